@@ -1,0 +1,134 @@
+# make        builds build/seecube; it never installs anything
+# make run    installs what is missing, builds, and opens an example (or TRACE=...)
+# make test   installs what is missing, and runs the tests, plain and under ASan and UBSan
+# make lint   clang-format and clang-tidy, on everything or on FILES=...
+#
+# A folder with rules of its own has a rules.mk.
+
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+
+# Each variant has a build folder of its own.
+VARIANT ?= plain
+ifeq ($(VARIANT),plain)
+BUILD ?= build
+CFLAGS ?= -O2 -g
+else ifeq ($(VARIANT),sanitize)
+BUILD ?= build/sanitize
+CFLAGS ?= -O1 -g1
+INSTRUMENT := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+else ifeq ($(VARIANT),thread)
+BUILD ?= build/thread
+CFLAGS ?= -O1 -g1
+INSTRUMENT := -fsanitize=thread
+else
+$(error VARIANT is plain, sanitize or thread)
+endif
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wundef -Wvla -Wwrite-strings \
+	-Wno-missing-field-initializers $(if $(STRICT),-Werror)
+
+LIBRARIES := libpng freetype2 fontconfig zlib inih libcjson libxxhash
+OTF2 ?= $(shell pkg-config --exists otf2 2>/dev/null && echo yes)
+ifeq ($(OTF2),yes)
+LIBRARIES += otf2
+FEATURES += -DSEECUBE_WITH_OTF2
+endif
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
+LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
+X_LIBS := -lXm -lXt -lXext -lX11
+
+SOURCE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -Isrc -I. -Itests \
+	$(FEATURES) $(LIBRARY_FLAGS) -DSEECUBE_VERSION='"$(VERSION)"' $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread $(CFLAGS) $(INSTRUMENT) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -Wl,--warn-unresolved-symbols
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+PROGRAM_SOURCES := $(wildcard src/cli/*.c src/ui/*.c)
+LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES),$(wildcard src/*/*.c views/*.c))
+TEST_SOURCES := $(wildcard tests/*/test_*.c)
+SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(wildcard tests/*/*.c))
+
+LIBRARY := $(BUILD)/libseecube.a
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
+PROGRAMS := $(BUILD)/seecube
+
+.PHONY: all programs run test check test-programs lint format clean libraries
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: programs
+
+include $(wildcard src/*/rules.mk tools/*/rules.mk)
+
+programs: $(PROGRAMS)
+
+libraries:
+	@tools/setup/packages.sh check build
+
+$(BUILD)/obj/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	@echo "  CC   $<"
+	@$(COMPILE) -c $< -o $@
+
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/seecube: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY)
+	@echo "  LINK $@"
+	@$(LINK) $^ $(LIBS) $(X_LIBS) -o $@
+
+$(call objects,views/view.c): views
+$(call objects,src/formats/reader.c): src/formats
+$(call objects,src/cli/command.c): src/cli
+
+run:
+	@tools/setup/packages.sh install build
+	@$(MAKE) -j$(JOBS) all
+	@tools/setup/run.sh $(BUILD) $(if $(TRACE),"$(TRACE)")
+
+# Tests. `make check ONLY=state/` runs those whose path holds that text, in one variant.
+
+TESTS := $(patsubst %.c,$(BUILD)/%,$(foreach t,$(TEST_SOURCES),$(if $(findstring $(or $(ONLY),/),$(t)),$(t))))
+
+$(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(LIBS) -lcmocka -lX11 -o $@
+
+test-programs: programs $(TESTS)
+
+check: test-programs
+	@tools/setup/run-tests.sh $(TESTS)
+
+test:
+	@tools/setup/packages.sh install build test
+	@$(MAKE) -j$(JOBS) test-programs
+	@$(MAKE) -j$(JOBS) test-programs VARIANT=sanitize
+	@tools/setup/run-tests.sh $(TESTS) $(TESTS:$(BUILD)/%=build/sanitize/%)
+
+FILES ?= $(shell find src views tools tests -name '*.[ch]' | sort)
+
+# The analyser's budget for a function is a tenth of its default, to keep the whole run short.
+lint:
+	@clang-format --dry-run --Werror $(filter %.c %.h,$(FILES))
+	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P $(JOBS) -I FILE \
+		clang-tidy --quiet FILE -- $(SOURCE_FLAGS) $(LINT_FLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=20000
+
+format:
+	@clang-format -i $(filter %.c %.h,$(FILES))
+
+clean:
+	rm -rf build
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,45 @@
+/* Reads text a line at a time, as people save it: plain or gzipped; UTF-8 or UTF-16, with or
+ * without a byte-order mark; LF, CRLF or CR. Lines come out as UTF-8 without their line end. */
+#ifndef SEECUBE_BASE_LINES_H
+#define SEECUBE_BASE_LINES_H
+
+#include "base/text.h"
+
+enum { LINE_LIMIT = 1 << 20 }; /* bytes; a longer line is an error */
+
+typedef struct LineReader LineReader;
+
+typedef struct {
+    Span text;       /* valid until the next call; a NUL follows it, and 16 readable bytes */
+    uint64_t number; /* from 1 */
+    bool unfinished; /* the file stops here with no line end, so the line may be cut off */
+} Line;
+
+/* What any iterator's `next` returns. */
+typedef enum { NEXT_ITEM, NEXT_END, NEXT_FAILED } Next;
+
+LineReader *lines_open(const char *path, Error *error);
+
+/* Reads bytes that the caller keeps alive. `name` stands for the file in errors. */
+LineReader *lines_open_memory(const char *name, const void *bytes, size_t size, Error *error);
+void lines_close(LineReader *reader);
+
+Next lines_next(LineReader *reader, Line *line, Error *error);
+
+const char *lines_path(const LineReader *reader);
+
+/* Bytes of the file, as it is on disk, that have been taken in so far. */
+uint64_t lines_consumed(const LineReader *reader);
+
+/* After NEXT_END: whether a gzip stream stopped short. What it held has been delivered. */
+bool lines_truncated(const LineReader *reader);
+
+/* For a growing file: an unfinished last line is held back, and after NEXT_END a later call of
+ * lines_next goes on with what has been written since. */
+void lines_follow(LineReader *reader);
+
+/* The start of a file's content, unzipped and, if it is UTF-16 text, as UTF-8 with no mark.
+ * For telling formats apart. */
+bool lines_peek(const char *path, char *head, size_t capacity, size_t *size, Error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* Working storage that need not fit in memory. It starts on the heap and, past a threshold, moves
+ * to a mapped file with no name in $TMPDIR (else /var/tmp, as /tmp is often memory). Disk space is
+ * reserved before it is mapped, so a full disk is an error and not a SIGBUS. */
+#ifndef SEECUBE_BASE_SCRATCH_H
+#define SEECUBE_BASE_SCRATCH_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+enum { SCRATCH_HEAP_LIMIT = 32 << 20 };
+
+/* Zeroed, it is empty and ready. */
+typedef struct {
+    void *bytes;       /* moves when the capacity grows */
+    size_t size;       /* in use */
+    size_t capacity;   /* reserved */
+    size_t heap_limit; /* the threshold; 0 means SCRATCH_HEAP_LIMIT */
+    bool mapped;
+    int descriptor; /* when mapped */
+} Scratch;
+
+/* Sets the size. Bytes that were never in use before are zero. */
+bool scratch_resize(Scratch *scratch, size_t size, Error *error);
+bool scratch_append(Scratch *scratch, const void *bytes, size_t size, Error *error);
+
+/* Leaves it empty and ready. */
+void scratch_free(Scratch *scratch);
+
+/* An empty read-write file with no name, in the same place. The caller closes it. -1 on failure. */
+int scratch_open_file(Error *error);
+
+#endif

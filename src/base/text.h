@@ -1,0 +1,54 @@
+/* Pieces of text that are not terminated, and UTF-8. Letter case is ASCII's in every locale. */
+#ifndef SEECUBE_BASE_TEXT_H
+#define SEECUBE_BASE_TEXT_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+/* Borrowed bytes. */
+typedef struct {
+    const char *start;
+    size_t length;
+} Span;
+
+/* printf("'%.*s'", SPAN_SHOWN(span)) shows at most its first 80 bytes. */
+#define SPAN_SHOWN(span) (int)((span).length < 80 ? (span).length : 80), (span).start
+
+/* NULL gives an empty span. */
+Span span_of(const char *text);
+
+/* Without blanks, tabs and no-break spaces at either end. */
+Span span_trim(Span span);
+
+/* These two ignore letter case. */
+bool span_is(Span span, const char *word);
+bool span_starts_with(Span span, const char *prefix);
+
+/* Takes the next run of non-blanks off `*rest`. False when none is left. */
+bool span_next_word(Span *rest, Span *word);
+
+/* Takes the text before the next `separator`, trimmed, off `*rest`. False after the last. */
+bool span_next_field(Span *rest, char separator, Span *field);
+
+/* Finds `word` among `choices`. A miss is a usage error: "unknown <what> 'x'; choose from ...". */
+bool span_choose(Span word, const char *const *choices, size_t count, const char *what,
+                 size_t *chosen, Error *error);
+
+/* yes, true, on, 1 and their opposites. */
+bool span_parse_flag(Span word, bool *flag, Error *error);
+
+/* Appends to the terminated text in a buffer of `size` bytes, cutting between characters. */
+void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Takes one character off non-empty `*rest`. A byte that is not UTF-8 is read as Windows-1252. */
+uint32_t utf8_next(Span *rest);
+
+/* Writes one to four bytes and returns how many. */
+size_t utf8_encode(uint32_t character, char out[4]);
+
+/* Copies `text` as terminated, valid UTF-8, with a blank for each control character, and returns
+ * its length. 3 * text.length + 1 bytes always suffice; with fewer it is cut between characters. */
+size_t utf8_clean(Span text, char *out, size_t size);
+
+#endif

@@ -1,0 +1,103 @@
+#include "cli/command.h"
+
+#include "base/memory.h"
+
+extern const Command window_command;
+extern const Command merge_command;
+extern const Command info_command;
+extern const Command messages_command;
+extern const Command dump_command;
+extern const Command state_command;
+extern const Command render_command;
+extern const Command embed_command;
+extern const Command config_command;
+extern const Command top_command;
+extern const Command profile_command;
+extern const Command waits_command;
+extern const Command find_command;
+extern const Command compare_command;
+extern const Command report_command;
+extern const Command record_command;
+
+static const Command *const commands[] = {
+#if __has_include("cli/window.c")
+    &window_command,
+#endif
+#if __has_include("cli/merge.c")
+    &merge_command,
+#endif
+#if __has_include("cli/info.c")
+    &info_command,
+#endif
+#if __has_include("cli/messages.c")
+    &messages_command,
+#endif
+#if __has_include("cli/dump.c")
+    &dump_command,
+#endif
+#if __has_include("cli/state.c")
+    &state_command,
+#endif
+#if __has_include("cli/render.c")
+    &render_command,
+#endif
+#if __has_include("cli/embed.c")
+    &embed_command,
+#endif
+#if __has_include("cli/config.c")
+    &config_command,
+#endif
+#if __has_include("cli/top.c")
+    &top_command,
+#endif
+#if __has_include("cli/profile.c")
+    &profile_command,
+#endif
+#if __has_include("cli/waits.c")
+    &waits_command,
+#endif
+#if __has_include("cli/find.c")
+    &find_command,
+#endif
+#if __has_include("cli/compare.c")
+    &compare_command,
+#endif
+#if __has_include("cli/report.c")
+    &report_command,
+#endif
+#if __has_include("cli/record.c")
+    &record_command,
+#endif
+    NULL,
+};
+
+size_t command_count(void) {
+    return COUNT_OF(commands) - 1;
+}
+
+const Command *command_at(size_t position) {
+    return commands[position];
+}
+
+void command_print_warnings(const Trace *trace) {
+    const Health *health = &trace_info(trace)->health;
+    for (size_t i = 0; i < health->finding_count; i++)
+        if (health->findings[i].severity == FINDING_WARNING)
+            fprintf(stderr, "warning: %s\n", health->findings[i].text);
+}
+
+Trace *command_open_trace(const Invocation *invocation, Error *error) {
+    Trace *trace =
+        replay_open_trace(invocation->inputs, &invocation->settings, invocation->progress, error);
+    if (trace)
+        command_print_warnings(trace);
+    return trace;
+}
+
+Replay *command_open_replay(const Invocation *invocation, Error *error) {
+    Replay *replay =
+        replay_open(invocation->inputs, &invocation->settings, invocation->progress, error);
+    if (replay)
+        command_print_warnings(replay->trace);
+    return replay;
+}

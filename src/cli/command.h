@@ -1,0 +1,57 @@
+/* A command, and the table of them all. main() parses the options that a command lists, prints its
+ * help, and turns its error into a message and an exit status. */
+#ifndef SEECUBE_CLI_COMMAND_H
+#define SEECUBE_CLI_COMMAND_H
+
+#include "replay/replay.h"
+
+typedef struct {
+    const char *name;       /* "output" is --output */
+    char letter;            /* 'o' is -o; 0 for none */
+    const char *value_name; /* for help; NULL for a flag */
+    const char *help;
+} Option;
+
+typedef struct Command Command;
+
+enum { COMMAND_MOST_OPTIONS = 16 };
+
+/* One run of a command. */
+typedef struct {
+    const Command *command;
+    Inputs inputs;                            /* the arguments that are not options */
+    Settings settings;                        /* the defaults, then --config, then the options */
+    const char *values[COMMAND_MOST_OPTIONS]; /* by position in `options`; "" for a flag; or NULL */
+    const Progress *progress;                 /* shown on a terminal; cancels on Ctrl-C */
+    int toolkit_count;                        /* the program's name and X toolkit options */
+    char **toolkit_arguments;
+    int status; /* the exit status after success; 0 unless the command sets it */
+} Invocation;
+
+typedef enum { INPUTS_NONE, INPUTS_OPTIONAL, INPUTS_REQUIRED } InputRule;
+
+struct Command {
+    const char *name;
+    const char *arguments; /* for the usage line: "INPUT... -o OUT.sct" */
+    const char *summary;   /* one line */
+    const char *details;   /* more for --help, ending in a line feed; may be NULL */
+    InputRule inputs;
+    const Option *options;
+    size_t option_count;
+    unsigned settings; /* the SettingsGroup values whose keys it takes as options */
+
+    /* Results go to stdout, which main() flushes and checks. */
+    bool (*run)(Invocation *invocation, Error *error);
+};
+
+size_t command_count(void);
+const Command *command_at(size_t position);
+
+/* Prints a trace's warnings to standard error. */
+void command_print_warnings(const Trace *trace);
+
+/* Opens the invocation's inputs and prints their warnings. */
+Trace *command_open_trace(const Invocation *invocation, Error *error);
+Replay *command_open_replay(const Invocation *invocation, Error *error);
+
+#endif

@@ -1,0 +1,36 @@
+/* A palette turns one parameter's values into colours: a scheme's map with its range settled. */
+#ifndef SEECUBE_COLOR_PALETTE_H
+#define SEECUBE_COLOR_PALETTE_H
+
+#include "color/scheme.h"
+#include "state/index.h"
+
+typedef struct Palette Palette;
+
+/* `distribution` gives the automatic range and the categories. Only `names` must outlive it. */
+Palette *palette_new(const Scheme *scheme, ParameterId parameter, const Distribution *distribution,
+                     const Names *names, Error *error);
+void palette_free(Palette *palette);
+
+/* A table look-up, quick enough for a million values a frame. */
+Rgb palette_color(const Palette *palette, double value);
+
+/* The colour of 0, or of no category. No other value looks like it. */
+Rgb palette_idle_color(const Palette *palette);
+
+/* Where a value lies on the ramp, 0 to 1. For a category, 0 if there is none and else 1. */
+double palette_position(const Palette *palette, double value);
+
+const Parameter *palette_parameter(const Palette *palette);
+
+/* The palettes of one scheme on one index, each made when it is first asked for. */
+typedef struct PaletteSet PaletteSet;
+
+PaletteSet *palette_set_new(Error *error);
+void palette_set_free(PaletteSet *set);
+
+/* Call it before each frame. Palettes handed out before stay valid unless either has changed. */
+void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *index);
+const Palette *palette_set_get(PaletteSet *set, ParameterId parameter, Error *error);
+
+#endif

@@ -1,0 +1,25 @@
+/* The key to one palette: the parameter's name and meaning, over a ramp with values and units or
+ * over a swatch for each category. */
+#ifndef SEECUBE_DRAW_LEGEND_H
+#define SEECUBE_DRAW_LEGEND_H
+
+#include "color/palette.h"
+#include "draw/typeface.h"
+
+typedef struct {
+    const Palette *palette;
+    const Theme *theme;
+    Typeface *typeface;
+    double scale; /* 1 gives text of 13 pixels */
+    Nanos window; /* named in the caption of a windowed parameter */
+} Legend;
+
+/* The height of any legend at this scale. */
+int legend_height(double scale);
+
+/* The width at which it looks best. Given less, it shortens what it says. */
+int legend_width(const Legend *legend);
+
+void legend_draw(const Legend *legend, Canvas *canvas, Box box);
+
+#endif

@@ -1,0 +1,54 @@
+/* What a reader hands its findings to. An intake serves one file on one thread. It batches and
+ * checks events, and applies the rules for damaged input, so that all formats behave alike.
+ * `line` is a line number, or 0 in a binary file, where the cause should name the record. */
+#ifndef SEECUBE_FORMATS_INTAKE_H
+#define SEECUBE_FORMATS_INTAKE_H
+
+#include "base/lines.h"
+#include "trace/info.h"
+
+typedef struct Intake Intake;
+
+/* A time, rank or peer past a stated limit is an error with the file and `line`. */
+bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *error);
+
+bool intake_name(Intake *intake, Span text, NameId *id, Error *error);
+
+/* The run had at least this many ranks, even if some have no events. */
+bool intake_rank_count(Intake *intake, uint64_t count, Error *error);
+
+/* Adds TRACE_ flags. */
+void intake_flags(Intake *intake, unsigned flags);
+
+bool intake_comm(Intake *intake, uint32_t id, const Rank *members, uint32_t size, Error *error);
+bool intake_host(Intake *intake, Rank rank, Span computer, Error *error);
+bool intake_machine(Intake *intake, Span name, uint64_t line, Error *error);
+bool intake_topology(Intake *intake, Span spec, uint64_t line, Error *error);
+
+/* A record did not parse, and `error` holds the cause alone. Returns true, having counted it, if
+ * reading goes on: the record is the `unfinished` last of its file, or the user asked for leniency.
+ * Otherwise puts file and line before the cause and returns false. */
+bool intake_bad_record(Intake *intake, uint64_t line, bool unfinished, Error *error);
+
+/* Counts something odd that is no error. The report gets one finding for each `what` over all
+ * files: "<what>: N, first at file:line. <meaning>". Both texts are string literals, as
+ * "Sends to MPI_PROC_NULL skipped" and "They move no data, so nothing is missing." */
+bool intake_tally(Intake *intake, Severity severity, const char *what, const char *meaning,
+                  uint64_t line, Error *error);
+
+/* Adds a finding as it is. The same text from several files is reported once. */
+bool intake_finding(Intake *intake, Severity severity, Error *error, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+/* Says how much of the file has been read. False means that the user cancelled. */
+bool intake_progress(Intake *intake, uint64_t done, uint64_t total, Error *error);
+
+/* Runs a text file through `parse`, with progress and the rules for damage: when `parse` returns
+ * LINE_BAD it leaves the cause alone in `error`, and intake_bad_record decides. */
+typedef enum { LINE_GOOD, LINE_BAD, LINE_FATAL } LineVerdict;
+typedef LineVerdict (*LineParser)(void *context, const Line *line, Error *error);
+
+bool intake_read_lines(Intake *intake, const char *path, LineParser parse, void *context,
+                       Error *error);
+
+#endif

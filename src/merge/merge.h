@@ -1,0 +1,28 @@
+/* The merger: per-node events in, one global trace out. It orders each rank's events, matches
+ * messages, repairs clocks, and reports on the health of the input. */
+#ifndef SEECUBE_MERGE_MERGE_H
+#define SEECUBE_MERGE_MERGE_H
+
+#include "base/progress.h"
+#include "trace/model.h"
+#include "trace/sink.h"
+#include "trace/trace.h"
+
+typedef struct {
+    /* Sends all events to `sink` and fills in the readers' part of `info`, as formats_read does. */
+    bool (*read)(void *context, const EventSink *sink, TraceInfo *info, const Progress *progress,
+                 Error *error);
+    void *context;
+    bool keep_clocks; /* --clock none */
+} MergeInput;
+
+/* Writes a complete .sct, with no index, to an empty file. `name` stands for it in errors. */
+bool merge_write(const MergeInput *input, int descriptor, const char *name,
+                 const Progress *progress, Error *error);
+
+/* Writes in the same way the part of a trace that a model selects: its messages, each as a whole,
+ * and the other events in its range, with activities and regions carried over the start. */
+bool merge_write_cut(const Trace *trace, const Model *model, int descriptor, const char *name,
+                     const Progress *progress, Error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* The machines, and what a message costs on each. The costs are approximate. */
+#ifndef SEECUBE_NETWORK_MACHINE_H
+#define SEECUBE_NETWORK_MACHINE_H
+
+#include "base/nanos.h"
+
+typedef struct {
+    const char *name;  /* as --machine takes it */
+    const char *title; /* "Intel iPSC/860" */
+    bool store_and_forward;
+    Nanos startup;
+    Nanos short_startup; /* in its place, for messages of up to `short_bytes` */
+    uint64_t short_bytes;
+    Nanos per_byte;
+    Nanos per_extra_hop;
+} Machine;
+
+/* Machine 0, "generic", stands where none is named: 1 us + 1 ns a byte. */
+size_t machine_count(void);
+const Machine *machine_at(size_t position);
+
+/* NULL or "" gives the generic one. An unknown name is a usage error that lists the names. */
+const Machine *machine_find(const char *name, Error *error);
+
+/* No hops cost as much as one. Never more than NANOS_LIMIT. */
+Nanos machine_cost(const Machine *machine, uint64_t bytes, uint32_t hops);
+
+#endif

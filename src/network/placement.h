@@ -1,0 +1,50 @@
+/* Which node each rank runs on, and the network that holds them. */
+#ifndef SEECUBE_NETWORK_PLACEMENT_H
+#define SEECUBE_NETWORK_PLACEMENT_H
+
+#include "network/network.h"
+
+/* A process, from 0, or one of the values below. */
+typedef int32_t Rank;
+
+enum {
+    RANK_NONE = -1,
+    RANK_HOST = -2, /* the front end: beside the network, and on no channel */
+    RANK_ALL = -3,  /* as the peer of a send before merging: a broadcast */
+};
+
+typedef struct {
+    Network network;
+    uint32_t rank_count;
+    NodeId *node_of;      /* by rank */
+    uint32_t *first_rank; /* node n has ranks[first_rank[n]] up to ranks[first_rank[n + 1]] */
+    Rank *ranks;          /* sorted by node, then by rank */
+    bool identity;        /* rank i is on node i */
+} Placement;
+
+typedef struct {
+    const char *topology;  /* as network_parse takes it; NULL: the smallest cube that fits */
+    const char *placement; /* identity (or NULL), gray, block:N, hosts, or a file's path */
+    uint32_t rank_count;
+    const uint32_t *host_of; /* by rank, equal on one computer and 0 if unknown; may be NULL */
+} PlacementRequest;
+
+bool placement_build(const PlacementRequest *request, Placement *placement, Error *error);
+void placement_free(Placement *placement);
+
+/* The host is at node_count, one past the network's last node. */
+static inline NodeId placement_node(const Placement *placement, Rank rank) {
+    return rank < 0 ? placement->network.node_count : placement->node_of[rank];
+}
+
+/* The route between two ranks. It is empty on one node, and to or from the host. */
+static inline Route placement_route(const Placement *placement, Rank source, Rank destination) {
+    if (source < 0 || destination < 0)
+        return (Route){&placement->network, 0, 0};
+    return (Route){&placement->network, placement->node_of[source],
+                   placement->node_of[destination]};
+}
+
+uint32_t placement_hops(const Placement *placement, Rank source, Rank destination);
+
+#endif

@@ -1,0 +1,21 @@
+/* Writes frames to PNG files or, through ffmpeg, to a film. It needs no display. */
+#ifndef SEECUBE_REPLAY_EXPORT_H
+#define SEECUBE_REPLAY_EXPORT_H
+
+#include "replay/settings.h"
+
+/* All borrowed for the call. */
+typedef struct {
+    const Index *index;
+    const char *title;
+    const Settings *settings; /* the views, colours, size, text scale, window and range of axes */
+    const char *path;         /* .png, with one %d or %04d for several frames; .mp4; or .gif */
+    TimeRange times;          /* evenly spaced, both ends included; one frame is at `from` */
+    uint32_t frame_count;
+    uint32_t frame_rate; /* of a film, a second; 0 gives 30 */
+} ExportRequest;
+
+/* Uses all cores, and gives the same bytes with any number. It may run on any thread. */
+bool export_frames(const ExportRequest *request, const Progress *progress, Error *error);
+
+#endif

@@ -1,0 +1,49 @@
+/* Composes a frame: views side by side, with captions, legends, the clock and what is inferred.
+ * The window and every export draw through here, so they cannot differ. */
+#ifndef SEECUBE_REPLAY_FRAME_H
+#define SEECUBE_REPLAY_FRAME_H
+
+#include "views/chart.h"
+
+/* All borrowed for the call. */
+typedef struct {
+    Sampler *sampler; /* already at the frame's time and window; composers may share one */
+    const char *title;
+    const ViewSpec *views;
+    size_t view_count;
+    const Scheme *scheme;
+    double text_scale; /* 1 is normal; text also grows with the size of the picture */
+    TimeRange range;   /* shown on time axes */
+    Target selection;
+    bool mark_current; /* outline views[current], for a window with several */
+    size_t current;
+} Frame;
+
+/* Keeps layouts and rasterised scenes between frames, and renews them when what they came from
+ * changes, the index included. A picture depends only on the Frame and the size. One thread. */
+typedef struct Composer Composer;
+
+Composer *composer_new(Error *error);
+void composer_free(Composer *composer);
+
+/* Paints every pixel. */
+bool composer_paint(Composer *composer, const Frame *frame, Canvas *canvas, Error *error);
+
+/* The calls below speak of the last picture painted, and take the frame that it was painted of. */
+
+/* Which view is at a pixel. False if none is. */
+bool composer_view_at(const Composer *composer, int x, int y, size_t *view);
+
+/* Where a view's drawing is, without its caption. */
+Box composer_view_box(const Composer *composer, size_t view);
+
+Pick composer_pick(Composer *composer, const Frame *frame, int x, int y);
+
+/* A view's camera after zooming by `factor` about a pixel, after a drag by so many pixels, and
+ * with a node in the middle and large enough to read. */
+Camera composer_zoomed(const Composer *composer, const Frame *frame, size_t view, double factor,
+                       int x, int y);
+Camera composer_panned(const Composer *composer, const Frame *frame, size_t view, int dx, int dy);
+Camera composer_centred(const Composer *composer, const Frame *frame, size_t view, NodeId node);
+
+#endif

@@ -1,0 +1,44 @@
+/* An open trace: merged on the way if need be, with a model and its index. */
+#ifndef SEECUBE_REPLAY_REPLAY_H
+#define SEECUBE_REPLAY_REPLAY_H
+
+#include "replay/settings.h"
+
+/* A model with its index. */
+typedef struct {
+    Model model;
+    Index *index;
+} Interpretation;
+
+/* It owns all that it points to. */
+typedef struct {
+    char *title; /* the name of the file or folder */
+    Trace *trace;
+    Interpretation *interpretation;
+} Replay;
+
+/* One .sct file, or any readable files and folders. */
+typedef struct {
+    const char *const *paths;
+    size_t count;
+} Inputs;
+
+/* The facts alone, for those who need no state. */
+Trace *replay_open_trace(Inputs inputs, const Settings *settings, const Progress *progress,
+                         Error *error);
+
+Replay *replay_open(Inputs inputs, const Settings *settings, const Progress *progress,
+                    Error *error);
+void replay_close(Replay *replay);
+
+/* Another model of an open trace. It may be built on another thread while the old one is in use,
+ * and put in the replay's field once the old one's samplers have been freed. */
+Interpretation *interpretation_new(const Trace *trace, const ModelOptions *options,
+                                   const Progress *progress, Error *error);
+void interpretation_free(Interpretation *interpretation);
+
+/* Writes a .sct file with its index, cut to the settings' filter and range, and opens it. */
+Trace *replay_merge(Inputs inputs, const Settings *settings, const char *path,
+                    const Progress *progress, Error *error);
+
+#endif

@@ -1,0 +1,52 @@
+/* The sequencer ties trace time to the wall clock. The time shown is worked out from when play
+ * began, so a slow frame is dropped and never adds drift. It has no timer: its user calls
+ * sequencer_tick for each frame while it plays, and nothing while it is paused. */
+#ifndef SEECUBE_REPLAY_SEQUENCER_H
+#define SEECUBE_REPLAY_SEQUENCER_H
+
+#include "trace/trace.h"
+
+typedef struct {
+    Nanos (*now)(void *context); /* never goes back */
+    void *context;
+} WallClock;
+
+WallClock wall_clock_system(void);
+
+/* Read the fields freely; change them through the functions. */
+typedef struct {
+    WallClock clock;
+    TimeRange whole; /* what can be sought */
+    TimeRange range; /* what plays and loops: the whole, or a part of it */
+    Nanos time;
+    Nanos speed;   /* trace time in a second of wall time; above 0 */
+    int direction; /* 1 or -1 */
+    bool playing;
+    bool loop;
+    Nanos stride;                    /* trace time that the last tick passed over; 0 after a seek */
+    Nanos anchor_wall, anchor_trace; /* a moment on both clocks, while playing */
+    Nanos travelled;                 /* trace time played since that moment */
+} Sequencer;
+
+/* Paused at the start, at a speed that plays the whole in ten seconds. */
+void sequencer_init(Sequencer *sequencer, WallClock clock, TimeRange whole);
+
+/* From the end that it would stop at, or from outside the range, it starts over. */
+void sequencer_play(Sequencer *sequencer, int direction);
+void sequencer_pause(Sequencer *sequencer);
+void sequencer_seek(Sequencer *sequencer, Nanos time);
+void sequencer_set_speed(Sequencer *sequencer, Nanos speed);
+void sequencer_set_loop(Sequencer *sequencer, bool loop);
+void sequencer_set_range(Sequencer *sequencer, TimeRange range);
+
+/* Brings `time` up to the wall clock, and pauses at the end unless it loops. */
+void sequencer_tick(Sequencer *sequencer);
+
+/* The window for this frame: `wanted`, or the last stride if that is longer. */
+Nanos sequencer_window(const Sequencer *sequencer, Nanos wanted);
+
+/* Pauses, and goes to the next event or mark in `direction`, or to that end if there is none. */
+bool sequencer_step(Sequencer *sequencer, const Trace *trace, int direction, bool marks_only,
+                    Error *error);
+
+#endif

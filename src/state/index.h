@@ -1,0 +1,48 @@
+/* An index holds what follows from a trace and a model: flights, checkpoints of the state, ranges
+ * of values, and summaries over time. It is disposable. Any number of threads may read one. */
+#ifndef SEECUBE_STATE_INDEX_H
+#define SEECUBE_STATE_INDEX_H
+
+#include "base/progress.h"
+#include "state/parameter.h"
+#include "trace/model.h"
+#include "trace/trace.h"
+
+typedef struct Index Index;
+
+/* Uses the index stored in the trace if it is of this version and model, and else builds one.
+ * The trace and the model must outlive it. */
+Index *index_open(const Trace *trace, const Model *model, const Progress *progress, Error *error);
+void index_close(Index *index);
+
+const Trace *index_trace(const Index *index);
+const Model *index_model(const Index *index);
+
+/* Differs between any two indexes that give different state, for caches of pictures. */
+uint64_t index_fingerprint(const Index *index);
+
+/* The index as bytes for trace_append_index. They are the same for the same trace and model. */
+const void *index_image(const Index *index, size_t *size);
+
+/* 1/100 of the model's range, and at least 1 ns. */
+Nanos index_default_window(const Index *index);
+
+/* A moment worth opening on: one of the busiest, with traffic in the default window. */
+Nanos index_telling_time(const Index *index);
+
+enum { DISTRIBUTION_BINS = 128, DISTRIBUTION_CATEGORIES = 64 };
+
+/* A parameter's values over the whole range, at the default window. */
+typedef struct {
+    double least; /* a low end for logarithmic scales: above 0 unless all values are 0 */
+    double most;
+    double zero_share;              /* of all values; the rest are in the bins */
+    double bins[DISTRIBUTION_BINS]; /* shares, in equal ratios from `least` to `most` */
+    uint32_t category_count;        /* for a category: the commonest codes, the commonest first */
+    double categories[DISTRIBUTION_CATEGORIES];
+} Distribution;
+
+bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
+                        Error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* Summaries over equal slices of time, for the traffic strip and the charts. The cost follows the
+ * size of the answer and not the length of the trace: wide slices come from a pyramid in the
+ * index, narrow ones from a replay. No burst is lost either way. */
+#ifndef SEECUBE_STATE_SUMMARY_H
+#define SEECUBE_STATE_SUMMARY_H
+
+#include "state/index.h"
+
+typedef struct {
+    double ranks[ACTIVITY_COUNT]; /* the mean number in each activity, the host aside */
+    double in_flight;             /* the mean number of messages */
+    double messages, bytes;       /* sent in the slice */
+} Slice;
+
+bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *slices,
+                    Error *error);
+
+typedef struct {
+    float share[ACTIVITY_COUNT]; /* of the cell's time and ranks; they add up to 1 */
+    float messages;              /* sent in the cell */
+} TimelineCell;
+
+/* Row r covers the ranks from first_rank + r * rank_count / rows up to the next row's. */
+typedef struct {
+    TimeRange range;
+    uint32_t columns;
+    uint32_t first_rank, rank_count;
+    uint32_t rows; /* at most rank_count */
+} TimelineRequest;
+
+/* Fills rows * columns cells, row by row. */
+bool summary_timeline(const Index *index, const TimelineRequest *request, TimelineCell *cells,
+                      Error *error);
+
+#endif

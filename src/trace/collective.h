@@ -1,0 +1,28 @@
+/* What a collective operation does, told from its name. */
+#ifndef SEECUBE_TRACE_COLLECTIVE_H
+#define SEECUBE_TRACE_COLLECTIVE_H
+
+#include "base/text.h"
+
+typedef enum {
+    COLLECTIVE_UNKNOWN,
+    COLLECTIVE_BARRIER,
+    COLLECTIVE_BROADCAST,
+    COLLECTIVE_SCATTER,
+    COLLECTIVE_REDUCE,
+    COLLECTIVE_GATHER,
+    COLLECTIVE_ALLREDUCE,
+    COLLECTIVE_ALLGATHER,
+    COLLECTIVE_ALLTOALL,
+    COLLECTIVE_REDUCE_SCATTER,
+    COLLECTIVE_SCAN,
+} CollectiveKind;
+
+/* Takes "bcast", "broadcast", "MPI_Bcast", "PMPI_Gatherv" and the like, in any letter case.
+ * Non-blocking and neighbourhood forms are unknown: their calls do not bound one another. */
+CollectiveKind collective_kind(Span name);
+
+/* Whether the name is one of the v and w forms, in which some pairs may exchange nothing. */
+bool collective_is_irregular(Span name);
+
+#endif

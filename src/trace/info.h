@@ -1,0 +1,60 @@
+/* What is known about a trace apart from its events. Readers begin it; the merger completes it. */
+#ifndef SEECUBE_TRACE_INFO_H
+#define SEECUBE_TRACE_INFO_H
+
+#include "trace/event.h"
+#include "trace/health.h"
+
+/* Stored in .sct files: add only at the end. */
+enum {
+    TRACE_HAS_HOST = 1 << 0,
+    TRACE_PROGRAM_ORDER = 1 << 1,   /* the input's order of a rank's events wins over their times */
+    TRACE_NO_RECEIVES = 1 << 2,     /* the tracer recorded none, so nothing piles up in queues */
+    TRACE_NO_SIZES = 1 << 3,        /* the input has no message sizes */
+    TRACE_CLOCKS_REPAIRED = 1 << 4, /* times are inferred */
+    TRACE_BUFFER_SIZES = 1 << 5,    /* a receive gives the size of its buffer, not of the message */
+    TRACE_GENERATED = 1 << 6,       /* the input says that a generator made it, not a real run */
+};
+
+typedef struct {
+    uint32_t id;
+    uint32_t size;
+    Rank *members; /* world ranks, in the communicator's order */
+} Communicator;
+
+/* It owns all that it points to. */
+typedef struct {
+    Names *names;
+    uint32_t rank_count; /* without the host */
+    unsigned flags;
+    char *format;        /* of the input, as "PICL"; NULL if unknown */
+    char *machine;       /* the defaults that the input names; NULL if none */
+    char *topology;      /* the same */
+    Communicator *comms; /* one that is not listed holds all ranks if its id is 0 */
+    size_t comm_count, comm_capacity;
+    NameId *host_of; /* by rank, up to host_count: the name of its computer */
+    size_t host_count, host_capacity;
+
+    /* From the merger. */
+    Nanos origin;   /* the input's time (on rank 0's clock) of merged time 0 */
+    Nanos duration; /* the time of the last event */
+    uint64_t event_count, message_count, byte_count;
+    uint64_t arrival_count;    /* messages whose arrival was observed */
+    uint64_t collective_count; /* calls, summed over ranks */
+    Nanos collective_time;     /* summed over ranks */
+    Health health;
+} TraceInfo;
+
+bool trace_info_init(TraceInfo *info, Error *error);
+void trace_info_free(TraceInfo *info);
+
+/* Copies the members. An id that is listed already is replaced. */
+bool trace_info_set_comm(TraceInfo *info, uint32_t id, const Rank *members, uint32_t size,
+                         Error *error);
+
+/* NULL if it is not listed. */
+const Communicator *trace_info_comm(const TraceInfo *info, uint32_t id);
+
+bool trace_info_set_host(TraceInfo *info, Rank rank, NameId host, Error *error);
+
+#endif

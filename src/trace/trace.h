@@ -1,0 +1,65 @@
+/* A merged trace: the facts of a run, mapped from a .sct file. It never changes once open, so any
+ * number of threads may read it, each with readers of its own. Blocks are checked as they are
+ * first needed, so any read can find damage and fail. */
+#ifndef SEECUBE_TRACE_TRACE_H
+#define SEECUBE_TRACE_TRACE_H
+
+#include "base/lines.h"
+#include "trace/info.h"
+
+typedef struct Trace Trace;
+
+/* Whether the file starts as a .sct file of any version does. */
+bool trace_is_merged_file(const char *path);
+
+Trace *trace_open(const char *path, Error *error);
+
+/* The descriptor stays the caller's, and may be closed at once. `name` stands for it in errors. */
+Trace *trace_open_descriptor(int descriptor, const char *name, Error *error);
+void trace_close(Trace *trace);
+
+const char *trace_name(const Trace *trace);
+const TraceInfo *trace_info(const Trace *trace);
+
+/* The stored index, aligned to 8 bytes, or NULL. The file format knows nothing of its content,
+ * which has a version and checksums of its own. */
+const void *trace_stored_index(const Trace *trace, size_t *size);
+
+/* Adds an index to the complete .sct file that is open for reading and writing as `descriptor`. */
+bool trace_append_index(int descriptor, const char *name, const void *bytes, size_t size,
+                        Error *error);
+
+/* Events are numbered from 0 in time order; ties keep each rank's order. */
+typedef struct EventReader EventReader;
+
+EventReader *event_reader_new(const Trace *trace, Error *error);
+void event_reader_free(EventReader *reader);
+
+/* `*event` is the reader's, and valid until its next call. */
+Next event_reader_next(EventReader *reader, const Event **event, Error *error);
+
+/* The number of the event that comes next. */
+uint64_t event_reader_position(const EventReader *reader);
+bool event_reader_seek(EventReader *reader, uint64_t position, Error *error);
+
+/* Goes to the first event at or after `time`. */
+bool event_reader_seek_time(EventReader *reader, Nanos time, Error *error);
+
+/* Messages, in send order. Reading near the last one read is cheap. */
+typedef struct MessageReader MessageReader;
+
+MessageReader *message_reader_new(const Trace *trace, Error *error);
+void message_reader_free(MessageReader *reader);
+
+/* Valid until the reader's next call. NULL on failure. */
+const Message *message_reader_get(MessageReader *reader, MessageId id, Error *error);
+
+/* The first message sent at or after `time`, or the message count. */
+bool message_reader_find_time(MessageReader *reader, Nanos time, MessageId *id, Error *error);
+
+/* The time of the nearest event strictly after `time` (or before it, for a negative `direction`),
+ * or NANOS_NEVER. With `marks_only`, blocks that hold no mark are not read. */
+bool trace_next_time(const Trace *trace, Nanos time, int direction, bool marks_only, Nanos *found,
+                     Error *error);
+
+#endif

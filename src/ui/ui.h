@@ -1,0 +1,18 @@
+/* The window. This header is all that the rest of the program sees of X. */
+#ifndef SEECUBE_UI_UI_H
+#define SEECUBE_UI_UI_H
+
+#include "replay/replay.h"
+
+typedef struct {
+    Inputs inputs;      /* none opens the default example */
+    Settings *settings; /* the caller's; the window changes them as the user does */
+    bool play;          /* start playing at once */
+    int toolkit_count;  /* the program's name, then the X toolkit's options such as -display */
+    char **toolkit_arguments;
+} UiRequest;
+
+/* Returns when the user quits. Fails if there is no display or the inputs cannot be opened. */
+bool ui_run(const UiRequest *request, Error *error);
+
+#endif

@@ -1,0 +1,77 @@
+#include "views/view.h"
+
+#include "base/memory.h"
+
+extern const ViewKind torus_view;
+extern const ViewKind karnaugh_view;
+extern const ViewKind cube_view;
+extern const ViewKind circle_view;
+extern const ViewKind butterfly_view;
+extern const ViewKind cycles_view;
+extern const ViewKind matrix_view;
+extern const ViewKind timeline_view;
+extern const ViewKind utilization_view;
+extern const ViewKind histogram_view;
+
+static const ViewKind *const kinds[] = {
+#if __has_include("views/torus.c")
+    &torus_view,
+#endif
+#if __has_include("views/karnaugh.c")
+    &karnaugh_view,
+#endif
+#if __has_include("views/cube.c")
+    &cube_view,
+#endif
+#if __has_include("views/circle.c")
+    &circle_view,
+#endif
+#if __has_include("views/butterfly.c")
+    &butterfly_view,
+#endif
+#if __has_include("views/cycles.c")
+    &cycles_view,
+#endif
+#if __has_include("views/matrix.c")
+    &matrix_view,
+#endif
+#if __has_include("views/timeline.c")
+    &timeline_view,
+#endif
+#if __has_include("views/utilization.c")
+    &utilization_view,
+#endif
+#if __has_include("views/histogram.c")
+    &histogram_view,
+#endif
+    NULL,
+};
+
+size_t view_kind_count(void) {
+    return COUNT_OF(kinds) - 1;
+}
+
+const ViewKind *view_kind_at(size_t position) {
+    return kinds[position];
+}
+
+const ViewKind *view_kind_find(Span name, Error *error) {
+    const char *names[COUNT_OF(kinds)];
+    for (size_t i = 0; i < view_kind_count(); i++)
+        names[i] = kinds[i]->name;
+    size_t chosen = 0;
+    return span_choose(name, names, view_kind_count(), "view", &chosen, error) ? kinds[chosen]
+                                                                               : NULL;
+}
+
+ViewSpec view_spec_default(const ViewKind *kind) {
+    return (ViewSpec){
+        .kind = kind,
+        .node = PARAM_NODE_ACTIVITY,
+        .channel = PARAM_CHANNEL_LOAD,
+        .pair = PARAM_PAIR_TOTAL_BYTES,
+        .subject = SUBJECT_PARAMETER,
+        .counted = PARAM_CHANNEL_LOAD,
+        .camera = {.zoom = 1, .x = 0.5, .y = 0.5},
+    };
+}
