@@ -22,6 +22,9 @@ const Machine *machine_at(size_t position);
 /* NULL or "" gives the generic one. An unknown name is a usage error that lists the names. */
 const Machine *machine_find(const char *name, Error *error);
 
+/* The part of the cost that a message of this size pays before its first byte moves. */
+Nanos machine_startup(const Machine *machine, uint64_t bytes);
+
 /* No hops cost as much as one. Never more than NANOS_LIMIT. */
 Nanos machine_cost(const Machine *machine, uint64_t bytes, uint32_t hops);
 

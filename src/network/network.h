@@ -30,6 +30,9 @@ typedef struct {
 
 Network network_hypercube(uint32_t dimensions);
 
+/* Of the smallest cube with that many nodes. */
+uint32_t network_cube_dimensions(uint32_t least_nodes);
+
 /* "hypercube[:D]", "torus:AxB..." or "mesh:AxB...". NULL, "" and "hypercube" give the smallest
  * cube of at least `least_nodes` nodes. A bad text is a usage error. */
 bool network_parse(const char *spec, uint32_t least_nodes, Network *network, Error *error);

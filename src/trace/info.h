@@ -30,7 +30,7 @@ typedef struct {
     char *format;        /* of the input, as "PICL"; NULL if unknown */
     char *machine;       /* the defaults that the input names; NULL if none */
     char *topology;      /* the same */
-    Communicator *comms; /* one that is not listed holds all ranks if its id is 0 */
+    Communicator *comms; /* sorted by id; if 0 is not listed, it holds all ranks */
     size_t comm_count, comm_capacity;
     NameId *host_of; /* by rank, up to host_count: the name of its computer */
     size_t host_count, host_capacity;

@@ -1,0 +1,128 @@
+#include "trace/model.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+static bool is_given(const char *text) {
+    return span_trim(span_of(text)).length > 0;
+}
+
+/* A bad default in the input is not the fault of the command line. */
+static bool blame_trace(Error *error) {
+    error_prefix(error, "in the trace");
+    error->kind = ERROR_FAILURE;
+    return false;
+}
+
+static bool resolve_machine(const ModelOptions *options, const TraceInfo *info, Model *model,
+                            Error *error) {
+    bool given = is_given(options->machine);
+    model->machine = machine_find(given ? options->machine : info->machine, error);
+    return model->machine || (!given && blame_trace(error));
+}
+
+static bool resolve_placement(const ModelOptions *options, const TraceInfo *info, Model *model,
+                              Error *error) {
+    bool given = is_given(options->topology);
+    PlacementRequest request = {given ? options->topology : info->topology, options->placement,
+                                info->rank_count};
+    Network named;
+    if (!network_parse(request.topology, 1, &named, error))
+        return !given && blame_trace(error);
+    model->topology_assumed = !is_given(request.topology) && model->machine == machine_at(0);
+
+    uint32_t *hosts = memory_new(info->rank_count, sizeof *hosts, error);
+    if (!hosts)
+        return false;
+    for (size_t rank = 0; rank < LESSER(info->host_count, info->rank_count); rank++)
+        hosts[rank] = info->host_of[rank];
+    request.host_of = hosts;
+    bool ok = placement_build(&request, &model->placement, error);
+    free(hosts);
+    return ok;
+}
+
+static bool resolve_range(const ModelOptions *options, Nanos duration, Model *model, Error *error) {
+    Nanos from = time_spec_resolve(options->from, duration, 0);
+    Nanos to = time_spec_resolve(options->to, duration, GREATER(duration, from));
+    if (to < from)
+        return FAIL_USAGE(error, "--from (%s) is after --to (%s)", nanos_brief(from).text,
+                          nanos_brief(to).text);
+    model->range = (TimeRange){from, LESSER(to, GREATER(duration, from))};
+    model->cut = from > 0 || to < duration;
+    return true;
+}
+
+static bool resolve_filter(const char *text, const TraceInfo *info, Model *model, Error *error) {
+    if (!is_given(text))
+        return true;
+    model->filter = filter_compile(text, info, error);
+    return model->filter && memory_replace_text(&model->filter_text, text, error);
+}
+
+static uint64_t hash_text(const char *text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+static uint64_t key_of(const Model *model) {
+    const Placement *placement = &model->placement;
+    int64_t numbers[] = {model->range.from, model->range.to, model->model_flights,
+                         model->model_collectives};
+    uint64_t key = XXH3_64bits(numbers, sizeof numbers);
+    key = XXH3_64bits_withSeed(placement->node_of, placement->rank_count * sizeof(NodeId), key);
+    key = hash_text(network_spec(&placement->network).text, key);
+    key = hash_text(model->machine->name, key);
+    return hash_text(model->filter_text ? model->filter_text : "", key);
+}
+
+bool model_build(const ModelOptions *options, const TraceInfo *info, Model *model, Error *error) {
+    *model = (Model){.model_flights = options->model_flights,
+                     .model_collectives = options->model_collectives};
+    if (!resolve_machine(options, info, model, error) ||
+        !resolve_placement(options, info, model, error) ||
+        !resolve_range(options, info->duration, model, error) ||
+        !resolve_filter(options->filter, info, model, error)) {
+        model_free(model);
+        return false;
+    }
+    model->key = key_of(model);
+    return true;
+}
+
+void model_free(Model *model) {
+    if (!model)
+        return;
+    placement_free(&model->placement);
+    if (model->filter)
+        filter_free(model->filter);
+    free(model->filter_text);
+    *model = (Model){0};
+}
+
+bool model_selects(const Model *model, const Message *message) {
+    return message->send >= model->range.from && message->send <= model->range.to &&
+           (!model->filter || filter_accepts(model->filter, message, &model->placement));
+}
+
+void model_describe_inferences(const Model *model, const TraceInfo *info, char *text, size_t size) {
+    const char *parts[4];
+    size_t count = 0;
+    bool expands = model->model_collectives && info->collective_count > 0;
+    if (info->message_count > 0 || expands)
+        parts[count++] = "routes";
+    if (info->arrival_count < info->message_count)
+        parts[count++] = "arrivals";
+    if (expands)
+        parts[count++] = "collectives";
+    if (info->flags & TRACE_CLOCKS_REPAIRED)
+        parts[count++] = "clocks";
+
+    text[0] = '\0';
+    for (size_t i = 0; i < count; i++)
+        text_append(text, size, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " and ", parts[i]);
+    text_append(text, size, "%s inferred", count > 0 ? "" : "nothing");
+}
