@@ -25,18 +25,23 @@ typedef struct {
 bool canvas_create(Canvas *canvas, int width, int height, Error *error);
 void canvas_destroy(Canvas *canvas);
 
-/* The same pixels, within `box`, with (0, 0) at its corner. */
+/* The same pixels, within `box`, with (0, 0) at its corner. The box is first cut to the canvas. */
 Canvas canvas_part(const Canvas *canvas, Box box);
 
 void canvas_copy(Canvas *canvas, int x, int y, const Canvas *source);
 void canvas_clear(Canvas *canvas, Rgb color);
 void canvas_fill_box(Canvas *canvas, Box box, Rgb color, double opacity);
+void canvas_outline_box(Canvas *canvas, Box box, int thickness, Rgb color, double opacity);
 void canvas_fill_rounded(Canvas *canvas, Point corner, Point opposite, double radius, Rgb color,
                          double opacity);
 void canvas_fill_disc(Canvas *canvas, Point centre, double radius, Rgb color, double opacity);
 void canvas_fill_convex(Canvas *canvas, const Point *corners, size_t count, Rgb color,
                         double opacity);
 void canvas_line(Canvas *canvas, Point from, Point to, double width, Rgb color, double opacity);
+
+static inline Rgb *canvas_row(const Canvas *canvas, int y) {
+    return canvas->pixels + (size_t)y * canvas->stride;
+}
 
 static inline bool box_holds(Box box, int x, int y) {
     return x >= box.x && y >= box.y && x - box.x < box.width && y - box.y < box.height;

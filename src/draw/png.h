@@ -4,8 +4,13 @@
 
 #include "draw/canvas.h"
 
+#include <stdio.h>
+
 /* The file appears whole or not at all. */
 bool canvas_save_png(const Canvas *canvas, const char *path, Error *error);
+
+/* To a stream that stays the caller's. `name` stands for it in errors. */
+bool canvas_write_png(const Canvas *canvas, FILE *stream, const char *name, Error *error);
 
 /* The caller destroys the canvas. */
 bool canvas_load_png(Canvas *canvas, const char *path, Error *error);

@@ -20,6 +20,9 @@ typedef struct {
 Typeface *typeface_new(Error *error);
 void typeface_free(Typeface *typeface);
 
+/* Bytes of rendered glyphs that it holds. They stay within a few MiB. */
+size_t typeface_cache_size(const Typeface *typeface);
+
 double typeface_width(Typeface *typeface, const TextStyle *style, const char *text);
 
 /* `at.y` is the middle of a capital letter's height. Returns the width drawn. */

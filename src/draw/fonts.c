@@ -1,0 +1,228 @@
+#include "draw/fonts.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+
+#include <fontconfig/fontconfig.h>
+#include <ft2build.h>
+#include FT_FREETYPE_H
+#include FT_OUTLINE_H
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FONTS = 64, REPLACEMENT_BOX = 0x25a1 };
+
+typedef struct {
+    FT_Face face;
+    char *path;
+    int position;    /* of the face in its file */
+    FT_F26Dot6 size; /* that the face is set to */
+} Font;
+
+struct Fonts {
+    FcConfig *config;
+    FT_Library library;
+    Font open[MOST_FONTS];
+    uint16_t count;
+    uint16_t main[2];        /* regular and bold */
+    FcFontSet *fallbacks[2]; /* the same; sorted when first needed */
+    double cap_height;
+};
+
+static FcPattern *make_request(Fonts *fonts, bool bold) {
+    FcPattern *request = FcNameParse((const FcChar8 *)"Inter,DejaVu Sans,sans\\-serif");
+    if (!request)
+        return NULL;
+    FcPatternAddInteger(request, FC_WEIGHT, bold ? FC_WEIGHT_SEMIBOLD : FC_WEIGHT_REGULAR);
+    FcPatternAddBool(request, FC_OUTLINE, FcTrue);
+    /* With the language fixed, the locale cannot change a picture. */
+    FcPatternAddString(request, FC_LANG, (const FcChar8 *)"en");
+    FcConfigSubstitute(fonts->config, request, FcMatchPattern);
+    FcDefaultSubstitute(request);
+    return request;
+}
+
+/* Fonts of coloured pictures, such as emoji, are refused: we draw in one ink. */
+static bool open_font(Fonts *fonts, const FcPattern *pattern, uint16_t *font) {
+    FcChar8 *file = NULL;
+    int position = 0;
+    if (FcPatternGetString(pattern, FC_FILE, 0, &file) != FcResultMatch)
+        return false;
+    FcPatternGetInteger(pattern, FC_INDEX, 0, &position);
+    const char *path = (const char *)file;
+    for (*font = 0; *font < fonts->count; ++*font)
+        if (fonts->open[*font].position == position && strcmp(fonts->open[*font].path, path) == 0)
+            return true;
+    FT_Face face = NULL;
+    if (fonts->count == MOST_FONTS || FT_New_Face(fonts->library, path, position, &face) != 0)
+        return false;
+    char *copy = FT_IS_SCALABLE(face) && !FT_HAS_COLOR(face) ? strdup(path) : NULL;
+    if (!copy) {
+        FT_Done_Face(face);
+        return false;
+    }
+    fonts->open[fonts->count++] = (Font){face, copy, position, 0};
+    return true;
+}
+
+static bool open_fallback(Fonts *fonts, uint32_t character, bool bold, uint16_t *font) {
+    if (!fonts->fallbacks[bold]) {
+        FcPattern *request = make_request(fonts, bold);
+        if (!request)
+            return false;
+        FcResult result;
+        fonts->fallbacks[bold] = FcFontSort(fonts->config, request, FcFalse, NULL, &result);
+        FcPatternDestroy(request);
+    }
+    const FcFontSet *set = fonts->fallbacks[bold];
+    for (int i = 0; set && i < set->nfont; i++) {
+        FcCharSet *characters = NULL;
+        if (FcPatternGetCharSet(set->fonts[i], FC_CHARSET, 0, &characters) == FcResultMatch &&
+            FcCharSetHasChar(characters, character) && open_font(fonts, set->fonts[i], font))
+            return true;
+    }
+    return false;
+}
+
+static bool open_main(Fonts *fonts, bool bold) {
+    FcPattern *request = make_request(fonts, bold);
+    if (!request)
+        return false;
+    FcResult result;
+    FcPattern *match = FcFontMatch(fonts->config, request, &result);
+    FcPatternDestroy(request);
+    bool opened = match && open_font(fonts, match, &fonts->main[bold]);
+    if (match)
+        FcPatternDestroy(match);
+    return opened || open_fallback(fonts, 'H', bold, &fonts->main[bold]);
+}
+
+static double in_ems(FT_Face face, FT_Pos units) {
+    return (double)units / face->units_per_EM;
+}
+
+Fonts *fonts_open(Error *error) {
+    Fonts *fonts = memory_new(1, sizeof *fonts, error);
+    if (!fonts)
+        return NULL;
+    fonts->config = FcInitLoadConfigAndFonts();
+    if (!fonts->config || FT_Init_FreeType(&fonts->library) != 0 || !open_main(fonts, false) ||
+        !open_main(fonts, true)) {
+        error_set(error, ERROR_FAILURE,
+                  "no font is installed; on Debian, install fonts-inter or fonts-dejavu-core");
+        fonts_close(fonts);
+        return NULL;
+    }
+    FT_Face face = fonts->open[fonts->main[0]].face;
+    bool measured = FT_Load_Char(face, 'H', FT_LOAD_NO_SCALE) == 0;
+    fonts->cap_height = measured ? in_ems(face, face->glyph->metrics.horiBearingY) : 0.72;
+    return fonts;
+}
+
+void fonts_close(Fonts *fonts) {
+    if (!fonts)
+        return;
+    for (uint16_t i = 0; i < fonts->count; i++)
+        free(fonts->open[i].path);
+    if (fonts->library)
+        FT_Done_FreeType(fonts->library);
+    for (size_t i = 0; i < COUNT_OF(fonts->fallbacks); i++)
+        if (fonts->fallbacks[i])
+            FcFontSetDestroy(fonts->fallbacks[i]);
+    if (fonts->config)
+        FcConfigDestroy(fonts->config);
+    free(fonts);
+}
+
+double fonts_cap_height(const Fonts *fonts) {
+    return fonts->cap_height;
+}
+
+static Glyph measure(const Fonts *fonts, uint16_t font, FT_UInt index) {
+    FT_Face face = fonts->open[font].face;
+    if (index == 0 || index > UINT16_MAX || FT_Load_Glyph(face, index, FT_LOAD_NO_SCALE) != 0)
+        return (Glyph){0};
+    float advance = (float)in_ems(face, face->glyph->metrics.horiAdvance);
+    return (Glyph){font, (uint16_t)index, advance, 0, FT_HAS_KERNING(face)};
+}
+
+static Glyph glyph_in(const Fonts *fonts, uint16_t font, uint32_t character) {
+    return measure(fonts, font, FT_Get_Char_Index(fonts->open[font].face, character));
+}
+
+/* A font with proportional digits may also hold a tabular set, under these usual names. */
+static Glyph tabular_digit(const Fonts *fonts, uint16_t font, uint32_t digit) {
+    static const char *const names[] = {"zero", "one", "two",   "three", "four",
+                                        "five", "six", "seven", "eight", "nine"};
+    static const char *const endings[] = {"tf", "tnum"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%s.%s", names[digit], endings[i]);
+        FT_UInt index = FT_Get_Name_Index(fonts->open[font].face, name);
+        if (index != 0)
+            return measure(fonts, font, index);
+    }
+    return glyph_in(fonts, font, '0' + digit);
+}
+
+static Glyph find_digit(const Fonts *fonts, uint16_t font, uint32_t digit) {
+    Glyph glyph = tabular_digit(fonts, font, digit);
+    float cell = tabular_digit(fonts, font, 0).advance;
+    return (Glyph){font, glyph.index, cell, (cell - glyph.advance) / 2, false};
+}
+
+/* Joiners, direction marks and variation selectors, which come with emoji and pasted text. */
+static bool is_invisible(uint32_t character) {
+    return (character >= 0x200b && character <= 0x200f) ||
+           (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2060 && character <= 0x2069) ||
+           (character >= 0xfe00 && character <= 0xfe0f) || character == 0xfeff ||
+           (character >= 0xe0000 && character <= 0xe01ef);
+}
+
+Glyph fonts_find(Fonts *fonts, uint32_t character, bool bold) {
+    uint16_t font = fonts->main[bold];
+    if (is_invisible(character))
+        return (Glyph){0};
+    if (character >= '0' && character <= '9')
+        return find_digit(fonts, font, character - '0');
+    bool control = character < ' ' || (character >= 0x7f && character < 0xa0);
+    const uint32_t choices[] = {control ? ' ' : character, REPLACEMENT_BOX, '?'};
+    Glyph glyph = {0};
+    for (size_t i = 0; i < COUNT_OF(choices) && glyph.index == 0; i++) {
+        glyph = glyph_in(fonts, font, choices[i]);
+        uint16_t other = 0;
+        if (glyph.index == 0 && open_fallback(fonts, choices[i], bold, &other))
+            glyph = glyph_in(fonts, other, choices[i]);
+    }
+    return glyph;
+}
+
+double fonts_kerning(Fonts *fonts, Glyph left, Glyph right) {
+    FT_Face face = fonts->open[left.font].face;
+    FT_Vector kerning;
+    if (left.font != right.font ||
+        FT_Get_Kerning(face, left.index, right.index, FT_KERNING_UNSCALED, &kerning) != 0)
+        return 0;
+    return in_ems(face, kerning.x);
+}
+
+GlyphImage fonts_render(Fonts *fonts, Glyph glyph, double size, double shift) {
+    Font *font = &fonts->open[glyph.font];
+    FT_F26Dot6 wanted = lround(size * 64);
+    if (font->size != wanted)
+        font->size = FT_Set_Char_Size(font->face, 0, wanted, 72, 72) == 0 ? wanted : 0;
+    FT_GlyphSlot slot = font->face->glyph;
+    if (font->size == 0 ||
+        FT_Load_Glyph(font->face, glyph.index, FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP) != 0 ||
+        slot->format != FT_GLYPH_FORMAT_OUTLINE)
+        return (GlyphImage){0};
+    FT_Outline_Translate(&slot->outline, lround(shift * 64), 0);
+    const FT_Bitmap *bitmap = &slot->bitmap;
+    if (FT_Render_Glyph(slot, FT_RENDER_MODE_LIGHT) != 0 || bitmap->pitch <= 0)
+        return (GlyphImage){0};
+    Box box = {slot->bitmap_left, -slot->bitmap_top, (int)bitmap->width, (int)bitmap->rows};
+    return (GlyphImage){box, bitmap->buffer, (size_t)bitmap->pitch};
+}

@@ -1,0 +1,100 @@
+#include "draw/png.h"
+
+#include "base/output.h"
+
+#include <errno.h>
+#include <png.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+enum { PIXEL_FORMAT = PNG_FORMAT_BGRA };
+#else
+enum { PIXEL_FORMAT = PNG_FORMAT_ARGB };
+#endif
+
+typedef struct {
+    const char *path;
+    FILE *stream;
+    Error *error;
+} Destination;
+
+static void on_error(png_structp png, png_const_charp message) {
+    const Destination *destination = png_get_error_ptr(png);
+    error_set_at(destination->error, destination->path, 0, "cannot write: %s",
+                 ferror(destination->stream) ? strerror(errno) : message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_structp png, png_const_charp message) {
+    (void)png;
+    (void)message;
+}
+
+static bool encode(png_structp png, png_infop info, const Canvas *canvas, FILE *stream) {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_init_io(png, stream);
+    /* Our pictures are mostly flat colour, where filters cost time and save nothing. */
+    png_set_compression_level(png, 1);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
+    png_set_compression_buffer_size(png, 1 << 16);
+    png_set_IHDR(png, info, (png_uint_32)canvas->width, (png_uint_32)canvas->height, 8,
+                 PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
+                 PNG_FILTER_TYPE_BASE);
+    png_write_info(png, info);
+    png_byte bytes[CANVAS_MOST_SIDE][3];
+    for (int y = 0; y < canvas->height; y++) {
+        const Rgb *row = canvas_row(canvas, y);
+        for (int x = 0; x < canvas->width; x++) {
+            Rgb color = row[x];
+            bytes[x][0] = (png_byte)(color >> 16);
+            bytes[x][1] = (png_byte)(color >> 8);
+            bytes[x][2] = (png_byte)color;
+        }
+        png_write_row(png, (png_const_bytep)bytes);
+    }
+    png_write_end(png, NULL);
+    return true;
+}
+
+bool canvas_write_png(const Canvas *canvas, FILE *stream, const char *name, Error *error) {
+    if (canvas->width > CANVAS_MOST_SIDE)
+        return FAIL_AT(error, name, 0, "the picture is over %d pixels wide", CANVAS_MOST_SIDE);
+    Destination destination = {name, stream, error};
+    png_structp png =
+        png_create_write_struct(PNG_LIBPNG_VER_STRING, &destination, on_error, on_warning);
+    png_infop info = png ? png_create_info_struct(png) : NULL;
+    bool done = info ? encode(png, info, canvas, stream) : FAIL_AT(error, name, 0, "out of memory");
+    png_destroy_write_struct(&png, &info);
+    return done;
+}
+
+bool canvas_save_png(const Canvas *canvas, const char *path, Error *error) {
+    Output *output = output_open(path, error);
+    if (!output)
+        return false;
+    if (canvas_write_png(canvas, output_stream(output), path, error))
+        return output_commit(output, error);
+    output_discard(output);
+    return false;
+}
+
+bool canvas_load_png(Canvas *canvas, const char *path, Error *error) {
+    *canvas = (Canvas){0};
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    if (!png_image_begin_read_from_file(&image, path))
+        return FAIL_AT(error, path, 0, "cannot read: %s", image.message);
+    if (!canvas_create(canvas, (int)image.width, (int)image.height, error)) {
+        png_image_free(&image);
+        error_locate(error, path, 0);
+        return false;
+    }
+    image.format = PIXEL_FORMAT;
+    if (!png_image_finish_read(&image, NULL, canvas->pixels, 0, NULL)) {
+        canvas_destroy(canvas);
+        return FAIL_AT(error, path, 0, "cannot read: %s", image.message);
+    }
+    for (size_t i = 0; i < canvas->stride * (size_t)canvas->height; i++)
+        canvas->pixels[i] &= 0xffffff;
+    return true;
+}

@@ -1,0 +1,268 @@
+#include "draw/typeface.h"
+
+#include "base/bounds.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "draw/fonts.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SIZE_STEPS = 4,   /* sizes are rounded to this many a pixel */
+    PHASES = 4,       /* and so are positions along a line */
+    MOST_SIZE = 2000, /* pixels an em */
+    CACHE_BYTES = 4 << 20,
+    MOST_GLYPHS = 1 << 14,
+    ASCII_COUNT = 128,
+    ELLIPSIS = 0x2026,
+};
+
+#define LINE_SPACING 1.4
+
+/* A rendered glyph in the cache. Its coverage follows it, with no gap between rows. */
+typedef struct {
+    Box box;
+} Stamp;
+
+/* Each cache is emptied when it is full. If memory runs out, text is drawn without it. */
+struct Typeface {
+    Fonts *fonts;
+    double cap_height;
+    Glyph ascii[2][ASCII_COUNT]; /* regular and bold; index 0 until first used */
+    Map glyph_places;            /* other characters, to their place in `glyphs` */
+    Glyph *glyphs;
+    size_t glyph_capacity;
+    Map stamp_places; /* glyph, size and phase, to an offset in `stamps` */
+    uint8_t *stamps;
+    size_t stamp_bytes, stamp_capacity;
+    uint8_t weights[2][256]; /* coverage as it is blended, for dark and for light ink */
+};
+
+Typeface *typeface_new(Error *error) {
+    Typeface *typeface = memory_new(1, sizeof *typeface, error);
+    if (!typeface)
+        return NULL;
+    typeface->fonts = fonts_open(error);
+    if (!typeface->fonts) {
+        free(typeface);
+        return NULL;
+    }
+    typeface->cap_height = fonts_cap_height(typeface->fonts);
+    /* Blending sRGB numbers thins light strokes on a dark ground, so their edges are raised. */
+    for (int i = 0; i < 256; i++) {
+        typeface->weights[0][i] = (uint8_t)lround(255 * pow(i / 255.0, 0.92));
+        typeface->weights[1][i] = (uint8_t)lround(255 * pow(i / 255.0, 0.72));
+    }
+    return typeface;
+}
+
+void typeface_free(Typeface *typeface) {
+    if (!typeface)
+        return;
+    fonts_close(typeface->fonts);
+    map_free(&typeface->glyph_places);
+    map_free(&typeface->stamp_places);
+    free(typeface->glyphs);
+    free(typeface->stamps);
+    free(typeface);
+}
+
+size_t typeface_cache_size(const Typeface *typeface) {
+    return typeface->stamp_bytes;
+}
+
+static Glyph find_other_glyph(Typeface *typeface, uint32_t character, bool bold) {
+    uint64_t key = (uint64_t)character << 1 | bold;
+    const uint64_t *known = map_find(&typeface->glyph_places, key);
+    if (known)
+        return typeface->glyphs[*known];
+    if (typeface->glyph_places.count == MOST_GLYPHS)
+        map_clear(&typeface->glyph_places);
+    Glyph glyph = fonts_find(typeface->fonts, character, bold);
+    size_t place = typeface->glyph_places.count;
+    Error ignored;
+    if (ARRAY_RESERVE(typeface->glyphs, typeface->glyph_capacity, place + 1, &ignored) &&
+        map_put(&typeface->glyph_places, key, place, &ignored))
+        typeface->glyphs[place] = glyph;
+    return glyph;
+}
+
+static Glyph find_glyph(Typeface *typeface, uint32_t character, bool bold) {
+    if (character >= ASCII_COUNT)
+        return find_other_glyph(typeface, character, bold);
+    Glyph *glyph = &typeface->ascii[bold][character];
+    if (glyph->index == 0)
+        *glyph = fonts_find(typeface->fonts, character, bold);
+    return *glyph;
+}
+
+static void remember(Typeface *typeface, uint64_t key, const GlyphImage *image) {
+    size_t width = (size_t)image->box.width, height = (size_t)image->box.height;
+    size_t bytes = sizeof(Stamp) + width * height;
+    if (typeface->stamp_bytes + bytes > CACHE_BYTES) {
+        map_clear(&typeface->stamp_places);
+        typeface->stamp_bytes = 0;
+    }
+    size_t place = typeface->stamp_bytes;
+    Error ignored;
+    if (!ARRAY_RESERVE(typeface->stamps, typeface->stamp_capacity, place + bytes, &ignored) ||
+        !map_put(&typeface->stamp_places, key, place, &ignored))
+        return;
+    memcpy(typeface->stamps + place, &(Stamp){image->box}, sizeof(Stamp));
+    for (size_t y = 0; y < height; y++)
+        memcpy(typeface->stamps + place + sizeof(Stamp) + y * width,
+               image->coverage + y * image->stride, width);
+    typeface->stamp_bytes += bytes;
+}
+
+static GlyphImage find_image(Typeface *typeface, Glyph glyph, double size, int phase) {
+    uint64_t key = (uint64_t)glyph.font << 48 | (uint64_t)glyph.index << 32 |
+                   (uint64_t)(size * SIZE_STEPS) << 8 | (uint64_t)phase;
+    const uint64_t *place = map_find(&typeface->stamp_places, key);
+    if (place) {
+        Stamp stamp;
+        memcpy(&stamp, typeface->stamps + *place, sizeof stamp);
+        return (GlyphImage){stamp.box, typeface->stamps + *place + sizeof stamp,
+                            (size_t)stamp.box.width};
+    }
+    GlyphImage image = fonts_render(typeface->fonts, glyph, size, (double)phase / PHASES);
+    remember(typeface, key, &image);
+    return image;
+}
+
+/* Walks along a line of text, and draws it if it has a canvas. */
+typedef struct {
+    Typeface *typeface;
+    const TextStyle *style;
+    double size;
+    Canvas *canvas;
+    const uint8_t *weights;
+    int baseline;
+    double x;
+    Glyph previous;
+} Pen;
+
+static Pen pen_new(Typeface *typeface, const TextStyle *style) {
+    double size = style->size > 1 ? LESSER(style->size, MOST_SIZE) : 1;
+    return (Pen){typeface, style, (double)(int)(size * SIZE_STEPS + 0.5) / SIZE_STEPS};
+}
+
+static void stamp_glyph(const Pen *pen, Glyph glyph, double at) {
+    const Canvas *canvas = pen->canvas;
+    if (glyph.index == 0 || at < -3 * pen->size || at > canvas->width + pen->size)
+        return;
+    /* The offset keeps the number positive, so that the cast rounds down. */
+    int steps = (int)((at + 4 * MOST_SIZE) * PHASES + 0.5);
+    GlyphImage image = find_image(pen->typeface, glyph, pen->size, steps % PHASES);
+    int left = steps / PHASES - 4 * MOST_SIZE + image.box.x, top = pen->baseline + image.box.y;
+    int first = GREATER(0, -left), end = LESSER(image.box.width, canvas->width - left);
+    int rows = LESSER(image.box.height, canvas->height - top);
+    Rgb color = pen->style->color;
+    for (int y = GREATER(0, -top); y < rows; y++) {
+        const uint8_t *coverage = image.coverage + (size_t)y * image.stride;
+        Rgb *row = canvas_row(canvas, top + y);
+        for (int x = first; x < end; x++)
+            row[left + x] = rgb_blend(row[left + x], color, pen->weights[coverage[x]]);
+    }
+}
+
+static void pen_put(Pen *pen, uint32_t character) {
+    Glyph glyph = find_glyph(pen->typeface, character, pen->style->bold);
+    if (pen->previous.kerns && glyph.kerns)
+        pen->x += fonts_kerning(pen->typeface->fonts, pen->previous, glyph) * pen->size;
+    if (pen->canvas)
+        stamp_glyph(pen, glyph, pen->x + glyph.inset * pen->size);
+    pen->x += glyph.advance * pen->size;
+    pen->previous = glyph;
+}
+
+/* As much of a text as fits a width. */
+typedef struct {
+    Span text;
+    bool ellipsis;
+    double width;
+} Fit;
+
+static void pen_write(Pen *pen, Span text, bool ellipsis) {
+    while (text.length > 0)
+        pen_put(pen, utf8_next(&text));
+    if (ellipsis) {
+        pen->previous = (Glyph){0};
+        pen_put(pen, ELLIPSIS);
+    }
+}
+
+/* The longest start of the text that is no wider than `room`. */
+static Fit fit_start(Pen pen, Span text, double room) {
+    Fit fit = {{text.start, 0}};
+    for (Span rest = text; rest.length > 0;) {
+        pen_put(&pen, utf8_next(&rest));
+        if (pen.x > room + 1e-6)
+            break;
+        fit = (Fit){{text.start, text.length - rest.length}, false, pen.x};
+    }
+    return fit;
+}
+
+static Fit fit_line(Pen pen, Span text) {
+    double room = pen.style->most_width > 0 ? pen.style->most_width : INFINITY;
+    Fit fit = fit_start(pen, text, room);
+    if (fit.text.length == text.length)
+        return fit;
+    double dots = find_glyph(pen.typeface, ELLIPSIS, pen.style->bold).advance * pen.size;
+    fit = fit_start(pen, text, room - dots);
+    return dots > room ? fit : (Fit){fit.text, true, fit.width + dots};
+}
+
+static double draw_line(Pen pen, Canvas *canvas, Point at, Span text) {
+    Fit fit = fit_line(pen, text);
+    if (!(at.y > -2 * pen.size && at.y < canvas->height + 2 * pen.size && isfinite(at.x)))
+        return fit.width;
+    Align align = pen.style->align;
+    pen.x = at.x - (align == ALIGN_LEFT ? 0 : align == ALIGN_RIGHT ? fit.width : fit.width / 2);
+    pen.baseline = (int)floor(at.y + pen.typeface->cap_height * pen.size / 2 + 0.5);
+    pen.canvas = canvas;
+    pen.weights = pen.typeface->weights[(pen.style->color >> 8 & 0xff) > 0x78];
+    pen_write(&pen, fit.text, fit.ellipsis);
+    return fit.width;
+}
+
+double typeface_width(Typeface *typeface, const TextStyle *style, const char *text) {
+    return fit_line(pen_new(typeface, style), span_of(text)).width;
+}
+
+double typeface_draw(Typeface *typeface, Canvas *canvas, Point at, const TextStyle *style,
+                     const char *text) {
+    return draw_line(pen_new(typeface, style), canvas, at, span_of(text));
+}
+
+/* The bytes of a paragraph's first line: whole words, or as much of one long word as fits. */
+static size_t first_line_length(Pen pen, Span paragraph) {
+    double room = pen.style->most_width > 0 ? pen.style->most_width : INFINITY;
+    size_t fitting = fit_start(pen, paragraph, room).text.length;
+    if (fitting == paragraph.length)
+        return fitting;
+    for (size_t length = fitting; length > 0; length--)
+        if (paragraph.start[length] == ' ')
+            return length;
+    Span rest = paragraph;
+    utf8_next(&rest);
+    return GREATER(fitting, paragraph.length - rest.length);
+}
+
+double typeface_draw_wrapped(Typeface *typeface, Canvas *canvas, Point at, const TextStyle *style,
+                             const char *text) {
+    Pen pen = pen_new(typeface, style);
+    double spacing = round(pen.size * LINE_SPACING), height = 0;
+    for (Span rest = span_of(text), paragraph; span_next_field(&rest, '\n', &paragraph);) {
+        do {
+            size_t length = first_line_length(pen, paragraph);
+            draw_line(pen, canvas, (Point){at.x, at.y + height}, (Span){paragraph.start, length});
+            paragraph = span_trim((Span){paragraph.start + length, paragraph.length - length});
+            height += spacing;
+        } while (paragraph.length > 0);
+    }
+    return height;
+}
