@@ -56,7 +56,7 @@ const ViewKind *view_kind_at(size_t position) {
 }
 
 const ViewKind *view_kind_find(Span name, Error *error) {
-    const char *names[COUNT_OF(kinds)];
+    const char *names[COUNT_OF(kinds)] = {0};
     for (size_t i = 0; i < view_kind_count(); i++)
         names[i] = kinds[i]->name;
     size_t chosen = 0;

@@ -29,6 +29,7 @@ typedef struct {
 /* Writes the digits, unterminated, into at least 20 bytes, and returns their end. */
 char *number_put(char *out, int64_t value);
 
+ShortText number_significant(double value, int digits);
 ShortText number_exact(double value);     /* the shortest text that reads back the same */
 ShortText number_grouped(uint64_t value); /* 1,048,576 */
 ShortText number_brief(double value);     /* three digits: 0.0125, 3.4, 120, 12.5k, 3.1M */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <pthread.h>
 #include <stddef.h>
 
 enum { PARALLEL_MOST_WORKERS = 16 };
@@ -17,5 +18,8 @@ typedef bool (*ParallelJob)(void *context, size_t job, size_t worker, Error *err
 /* Starts jobs 0 to count - 1 in order, on up to `workers` threads, the caller's among them. After
  * a failure no more are started, and the error is that of the lowest job that failed. */
 bool parallel_run(size_t count, size_t workers, ParallelJob job, void *context, Error *error);
+
+/* Starts one thread with a modest stack, for the caller to join. False if the system refuses. */
+bool parallel_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

@@ -15,6 +15,10 @@ typedef struct {
 /* printf("'%.*s'", SPAN_SHOWN(span)) shows at most its first 80 bytes. */
 #define SPAN_SHOWN(span) (int)((span).length < 80 ? (span).length : 80), (span).start
 
+static inline char ascii_lower(char c) {
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
 /* NULL gives an empty span. */
 Span span_of(const char *text);
 

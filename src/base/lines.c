@@ -1,0 +1,132 @@
+#include "base/lines.h"
+
+#include "base/bounds.h"
+#include "base/content.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { READ_SIZE = 48 << 10, SLACK = 1 + 16 };
+
+struct LineReader {
+    Content *content;
+    char *buffer;
+    size_t capacity;
+    size_t start, end; /* the bytes not yet handed out */
+    uint64_t number;
+    char line_end; /* '\r' for a file with no line feeds; 0 until a line end has been seen */
+    bool follow;
+};
+
+static LineReader *wrap(Content *content, Error *error) {
+    LineReader *reader = content ? memory_new(1, sizeof *reader, error) : NULL;
+    if (reader)
+        reader->content = content;
+    else
+        content_close(content);
+    return reader;
+}
+
+LineReader *lines_open(const char *path, Error *error) {
+    return wrap(content_open(path, error), error);
+}
+
+LineReader *lines_open_memory(const char *name, const void *bytes, size_t size, Error *error) {
+    return wrap(content_open_memory(name, bytes, size, error), error);
+}
+
+void lines_close(LineReader *reader) {
+    if (!reader)
+        return;
+    content_close(reader->content);
+    free(reader->buffer);
+    free(reader);
+}
+
+static bool refill(LineReader *reader, size_t *got, Error *error) {
+    size_t kept = reader->end - reader->start;
+    if (kept > 0)
+        memmove(reader->buffer, reader->buffer + reader->start, kept);
+    reader->start = 0;
+    reader->end = kept;
+    if (!ARRAY_RESERVE(reader->buffer, reader->capacity, kept + READ_SIZE + SLACK, error) ||
+        !content_read(reader->content, reader->buffer + kept, READ_SIZE, got, error))
+        return false;
+    reader->end += *got;
+    memset(reader->buffer + reader->end, 0, SLACK);
+    if (!reader->line_end && memchr(reader->buffer, '\n', reader->end))
+        reader->line_end = '\n';
+    else if (!reader->line_end && reader->end > 0 && memchr(reader->buffer, '\r', reader->end - 1))
+        reader->line_end = '\r';
+    return true;
+}
+
+static Next refuse_long_line(const LineReader *reader, Error *error) {
+    error_set_at(error, lines_path(reader), reader->number + 1,
+                 "the line is longer than the limit of 1 MiB");
+    return NEXT_FAILED;
+}
+
+static Next hand_out(LineReader *reader, size_t length, bool ended, Line *line, Error *error) {
+    char *text = reader->buffer + reader->start;
+    reader->start += length + (ended ? 1 : 0);
+    for (; length > 0 && text[length - 1] == '\r'; length--)
+        ended = true;
+    if (length > LINE_LIMIT)
+        return refuse_long_line(reader, error);
+    text[length] = '\0';
+    *line = (Line){{text, length}, ++reader->number, !ended};
+    return NEXT_ITEM;
+}
+
+Next lines_next(LineReader *reader, Line *line, Error *error) {
+    for (;;) {
+        size_t waiting = reader->end - reader->start;
+        if (reader->line_end) {
+            const char *text = reader->buffer + reader->start;
+            const char *end = memchr(text, reader->line_end, waiting);
+            if (end)
+                return hand_out(reader, (size_t)(end - text), true, line, error);
+        }
+        if (waiting > LINE_LIMIT + 1)
+            return refuse_long_line(reader, error);
+        size_t got = 0;
+        if (!refill(reader, &got, error))
+            return NEXT_FAILED;
+        if (got == 0)
+            return waiting == 0 || reader->follow ? NEXT_END
+                                                  : hand_out(reader, waiting, false, line, error);
+    }
+}
+
+const char *lines_path(const LineReader *reader) {
+    return content_name(reader->content);
+}
+
+uint64_t lines_consumed(const LineReader *reader) {
+    return content_consumed(reader->content);
+}
+
+bool lines_truncated(const LineReader *reader) {
+    return content_truncated(reader->content);
+}
+
+void lines_follow(LineReader *reader) {
+    reader->follow = true;
+}
+
+bool lines_peek(const char *path, char *head, size_t capacity, size_t *size, Error *error) {
+    Content *content = content_open(path, error);
+    bool ok = content != NULL;
+    *size = 0;
+    for (size_t got = 1; ok && got > 0 && *size < capacity;) {
+        char piece[4096];
+        ok = content_read(content, piece, sizeof piece, &got, error);
+        got = ok ? LESSER(got, capacity - *size) : 0;
+        memcpy(head + *size, piece, got);
+        *size += got;
+    }
+    content_close(content);
+    return ok;
+}
