@@ -51,13 +51,17 @@ static bool fail_too_large(Error *error) {
     return FAIL_USAGE(error, "a network has at most 1,048,576 (2^20) nodes");
 }
 
+bool network_check_cube(uint64_t dimensions, Error *error) {
+    return dimensions <= NETWORK_MOST_DIMENSIONS || fail_too_large(error);
+}
+
 static bool parse_cube(Span sizes, uint32_t least_nodes, Network *network, Error *error) {
     int64_t dimensions = network_cube_dimensions(least_nodes);
     if (sizes.start && !number_parse_integer(sizes, 0, INT64_MAX, &dimensions))
         return FAIL_USAGE(error, "'%.*s' is not a dimension; write, say, hypercube:4",
                           SPAN_SHOWN(sizes));
-    if (dimensions > NETWORK_MOST_DIMENSIONS)
-        return fail_too_large(error);
+    if (!network_check_cube((uint64_t)dimensions, error))
+        return false;
     *network = network_hypercube((uint32_t)dimensions);
     return true;
 }

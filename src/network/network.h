@@ -30,6 +30,9 @@ typedef struct {
 
 Network network_hypercube(uint32_t dimensions);
 
+/* A usage error, naming the limit, if there is no such cube. */
+bool network_check_cube(uint64_t dimensions, Error *error);
+
 /* Of the smallest cube with that many nodes. */
 uint32_t network_cube_dimensions(uint32_t least_nodes);
 
