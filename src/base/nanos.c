@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define WHOLE_SHARE INT64_C(1000000000)
-
 typedef struct {
     const char *symbol, *ascii;
     Nanos length;
@@ -156,7 +154,7 @@ static bool parse_percentage(Span text, TimeSpec *spec, Error *error) {
 bool time_spec_parse(Span text, TimeSpec *spec, Error *error) {
     text = span_trim(text);
     if (span_is(text, "end") || span_is(text, "start")) {
-        *spec = (TimeSpec){TIME_SHARE, span_is(text, "end") ? WHOLE_SHARE : 0};
+        *spec = (TimeSpec){TIME_SHARE, span_is(text, "end") ? TIME_WHOLE_SHARE : 0};
         return true;
     }
     if (text.length > 0 && text.start[text.length - 1] == '%')
@@ -174,12 +172,12 @@ Nanos time_spec_resolve(TimeSpec spec, Nanos duration, Nanos if_unset) {
     if (spec.kind == TIME_UNSET)
         return if_unset;
     Nanos time =
-        spec.kind == TIME_SHARE ? nanos_scale(duration, spec.value, WHOLE_SHARE) : spec.value;
+        spec.kind == TIME_SHARE ? nanos_scale(duration, spec.value, TIME_WHOLE_SHARE) : spec.value;
     return LESSER(time, NANOS_LIMIT);
 }
 
 ShortText time_spec_text(TimeSpec spec) {
-    static const Unit percent = {"%", "%", WHOLE_SHARE / 100, 7};
+    static const Unit percent = {"%", "%", TIME_WHOLE_SHARE / 100, 7};
     if (spec.kind == TIME_UNSET)
         return (ShortText){""};
     const Unit *unit = spec.kind == TIME_SHARE ? &percent : unit_for(spec.value);

@@ -37,10 +37,12 @@ ShortText nanos_clock(Nanos time, Nanos whole, Nanos step);
 /* time * numerator / denominator, rounded down, with no overflow on the way. */
 Nanos nanos_scale(Nanos time, int64_t numerator, int64_t denominator);
 
+#define TIME_WHOLE_SHARE INT64_C(1000000000)
+
 /* A time as the user gave it, before the length of the trace is known. Zeroed, it is unset. */
 typedef struct {
     enum { TIME_UNSET, TIME_ABSOLUTE, TIME_SHARE } kind;
-    int64_t value; /* nanoseconds, or billionths of the duration */
+    int64_t value; /* nanoseconds, or a share of the duration out of TIME_WHOLE_SHARE */
 } TimeSpec;
 
 /* What nanos_parse takes, a percentage, "start" or "end". A negative time is a usage error. */

@@ -61,10 +61,15 @@ static bool is_standard_output(const char *path) {
     return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "-") == 0;
 }
 
+bool output_is_stream(const char *path) {
+    struct stat found;
+    return is_standard_output(path) || (stat(path, &found) == 0 && !S_ISREG(found.st_mode));
+}
+
 static int open_descriptor(Output *output, const char *path) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    output->in_place = is_standard_output(path) || (exists && !S_ISREG(old.st_mode));
+    output->in_place = output_is_stream(path);
     if (output->in_place)
         return is_standard_output(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                                         : open(path, O_WRONLY | O_CLOEXEC);

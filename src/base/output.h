@@ -10,7 +10,9 @@
 
 typedef struct Output Output;
 
-/* A device or a pipe, such as /dev/stdout, is written in place. */
+/* Whether the path is "-" for standard output, a device or a pipe. These are written in place. */
+bool output_is_stream(const char *path);
+
 Output *output_open(const char *path, Error *error);
 
 /* Write through one of these two. The Output owns both. Unless the path is a device or a pipe,

@@ -1,6 +1,9 @@
 #include "cli/command.h"
 
 #include "base/memory.h"
+#include "cli/terminal.h"
+
+#include <inttypes.h>
 
 extern const Command window_command;
 extern const Command merge_command;
@@ -79,7 +82,16 @@ const Command *command_at(size_t position) {
     return commands[position];
 }
 
+bool command_integer(const Invocation *invocation, size_t option, int64_t least, int64_t most,
+                     int64_t *value, Error *error) {
+    const char *text = invocation->values[option];
+    return !text || number_parse_integer(span_of(text), least, most, value) ||
+           FAIL_USAGE(error, "--%s: '%.80s' is not a whole number from %" PRId64 " to %" PRId64,
+                      invocation->command->options[option].name, text, least, most);
+}
+
 void command_print_warnings(const Trace *trace) {
+    terminal_clear_progress();
     const Health *health = &trace_info(trace)->health;
     for (size_t i = 0; i < health->finding_count; i++)
         if (health->findings[i].severity == FINDING_WARNING)

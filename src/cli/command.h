@@ -25,7 +25,8 @@ typedef struct {
     const Progress *progress;                 /* shown on a terminal; cancels on Ctrl-C */
     int toolkit_count;                        /* the program's name and X toolkit options */
     char **toolkit_arguments;
-    int status; /* the exit status after success; 0 unless the command sets it */
+    bool list_views; /* --view list */
+    int status;      /* the exit status after success; 0 unless the command sets it */
 } Invocation;
 
 typedef enum { INPUTS_NONE, INPUTS_OPTIONAL, INPUTS_REQUIRED } InputRule;
@@ -39,6 +40,7 @@ struct Command {
     const Option *options;
     size_t option_count;
     unsigned settings; /* the SettingsGroup values whose keys it takes as options */
+    bool opens_window; /* it takes the X toolkit's options, and Ctrl-C ends it at once */
 
     /* Results go to stdout, which main() flushes and checks. */
     bool (*run)(Invocation *invocation, Error *error);
@@ -46,6 +48,10 @@ struct Command {
 
 size_t command_count(void);
 const Command *command_at(size_t position);
+
+/* An option's value as a whole number in [least, most]; `*value` stays if it was not given. */
+bool command_integer(const Invocation *invocation, size_t option, int64_t least, int64_t most,
+                     int64_t *value, Error *error);
 
 /* Prints a trace's warnings to standard error. */
 void command_print_warnings(const Trace *trace);

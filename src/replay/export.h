@@ -4,6 +4,8 @@
 
 #include "replay/settings.h"
 
+enum { EXPORT_FRAME_RATE = 30 };
+
 /* All borrowed for the call. */
 typedef struct {
     const Index *index;
@@ -12,8 +14,11 @@ typedef struct {
     const char *path;         /* .png, with one %d or %04d for several frames; .mp4; or .gif */
     TimeRange times;          /* evenly spaced, both ends included; one frame is at `from` */
     uint32_t frame_count;
-    uint32_t frame_rate; /* of a film, a second; 0 gives 30 */
+    uint32_t frame_rate; /* of a film, a second; 0 gives EXPORT_FRAME_RATE */
 } ExportRequest;
+
+/* Whether so many frames can be written under this name. A usage error says why not. */
+bool export_check_path(const char *path, uint32_t frame_count, Error *error);
 
 /* Uses all cores, and gives the same bytes with any number. It may run on any thread. */
 bool export_frames(const ExportRequest *request, const Progress *progress, Error *error);

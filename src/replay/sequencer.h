@@ -28,7 +28,10 @@ typedef struct {
     Nanos travelled;                 /* trace time played since that moment */
 } Sequencer;
 
-/* Paused at the start, at a speed that plays the whole in ten seconds. */
+/* The speed that plays a range in ten seconds. */
+Nanos sequencer_default_speed(TimeRange range);
+
+/* Paused at the start, at the default speed. */
 void sequencer_init(Sequencer *sequencer, WallClock clock, TimeRange whole);
 
 /* From the end that it would stop at, or from outside the range, it starts over. */

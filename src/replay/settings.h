@@ -44,6 +44,7 @@ typedef enum {
     SETTINGS_PICTURE = 1 << 3,
     SETTINGS_VIEW = 1 << 4, /* of one view; as an option, of all */
     SETTINGS_PLAY = 1 << 5,
+    SETTINGS_ALL = (1 << 6) - 1,
 } SettingsGroup;
 
 typedef struct {
@@ -58,6 +59,9 @@ const SettingsKey *settings_key_at(size_t position);
 
 /* Sets a key from text; "" restores its default. A bad key or value is a usage error. */
 bool settings_set(Settings *settings, const char *key, const char *value, Error *error);
+
+/* The same for one view, with a key of SETTINGS_VIEW. */
+bool settings_set_view(ViewSpec *view, const char *key, const char *value, Error *error);
 
 /* Applies a file on top of the settings. They are unchanged on failure. */
 bool settings_load(Settings *settings, const char *path, Error *error);

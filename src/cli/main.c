@@ -1,0 +1,88 @@
+/* Picks the command, runs it, and turns the outcome into a message and an exit status. */
+#include "cli/help.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STATUS_FAILURE = 1, STATUS_USAGE = 2 };
+
+static const Command *find_command(const char *name) {
+    for (size_t i = 0; i < command_count(); i++)
+        if (strcmp(name, command_at(i)->name) == 0)
+            return command_at(i);
+    return NULL;
+}
+
+/* A bare word that names no file is more likely a mistyped command than a missing trace. */
+static bool is_stray_word(const char *argument) {
+    return argument[0] != '-' && !strpbrk(argument, "./") && access(argument, F_OK) != 0;
+}
+
+static int complain(const Error *error, const Command *command) {
+    fprintf(stderr, "%s\n", error->text);
+    if (error->kind != ERROR_USAGE)
+        return STATUS_FAILURE;
+    fprintf(stderr, "See `seecube %s%s--help`.\n", command ? command->name : "",
+            command ? " " : "");
+    return STATUS_USAGE;
+}
+
+static void list_views(void) {
+    for (size_t i = 0; i < view_kind_count(); i++)
+        puts(view_kind_at(i)->name);
+}
+
+static int run(const Command *command, char *program, int count, char **arguments) {
+    Error error = {0};
+    Invocation invocation = {.command = command};
+    bool ok = options_parse(&invocation, program, count, arguments, &error);
+    if (ok && invocation.list_views) {
+        list_views();
+    } else if (ok) {
+        invocation.progress = command->opens_window ? NULL : terminal_begin();
+        ok = command->run(&invocation, &error);
+    }
+    options_free(&invocation);
+    terminal_end();
+    return ok ? invocation.status : complain(&error, command);
+}
+
+static int dispatch(int argc, char **argv) {
+    const char *first = argc > 1 ? argv[1] : "";
+    const Command *command = find_command(first);
+    if (strcmp(first, "help") == 0 || options_ask_for_help(argc - 1, argv + 1)) {
+        command = command || argc < 3 ? command : find_command(argv[2]);
+        if (command)
+            help_print_command(command);
+        else
+            help_print_overview();
+        return 0;
+    }
+    if (strcmp(first, "--version") == 0) {
+        puts("seecube " SEECUBE_VERSION);
+        return 0;
+    }
+    if (command)
+        return run(command, argv[0], argc - 2, argv + 2);
+    if (argc > 1 && is_stray_word(first)) {
+        Error error;
+        error_set(&error, ERROR_USAGE, "'%s' is neither a command nor a file", first);
+        return complain(&error, NULL);
+    }
+    return run(command_at(0), argv[0], argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv) {
+    /* A limit on file size then shows as a failed write, like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    int status = dispatch(argc, argv);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {
+        Error error;
+        error_set_system(&error, "standard output", "write");
+        return complain(&error, NULL);
+    }
+    return status;
+}

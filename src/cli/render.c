@@ -1,0 +1,64 @@
+/* seecube render: one picture, a sequence or a film, with no display. */
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "cli/command.h"
+#include "replay/export.h"
+#include "replay/film.h"
+#include "replay/sequencer.h"
+
+enum { OPTION_OUTPUT, OPTION_FRAMES, OPTION_FPS };
+enum { MOST_FRAMES = 1000000, MOST_FRAME_RATE = 240 };
+
+static const Option options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "F.png, f%04d.png for a sequence, F.mp4 or F.gif"},
+    [OPTION_FRAMES] = {"frames", 0, "N", "so many frames, evenly spaced, both ends included"},
+    [OPTION_FPS] = {"fps", 0, "N", "frames a second in a film; 30 unless set"},
+};
+
+/* A film with no count of frames lasts as long as play in the window would. */
+static int64_t film_frames(const Settings *settings, TimeRange range, int64_t rate) {
+    Nanos speed = settings->speed > 0 ? settings->speed : sequencer_default_speed(range);
+    int64_t frames = nanos_scale(range.to - range.from, rate, speed);
+    return CLAMPED(frames, 1, MOST_FRAMES);
+}
+
+static bool run(Invocation *invocation, Error *error) {
+    const Settings *settings = &invocation->settings;
+    const char *path = invocation->values[OPTION_OUTPUT];
+    int64_t frames = 0;
+    int64_t rate = EXPORT_FRAME_RATE;
+    if (invocation->inputs.count == 0 || !path)
+        return FAIL_USAGE(error, "name a trace and a picture: seecube render TRACE -o F.png");
+    if (!command_integer(invocation, OPTION_FRAMES, 1, MOST_FRAMES, &frames, error) ||
+        !command_integer(invocation, OPTION_FPS, 1, MOST_FRAME_RATE, &rate, error) ||
+        !export_check_path(path, (uint32_t)frames, error))
+        return false;
+    Replay *replay = command_open_replay(invocation, error);
+    if (!replay)
+        return false;
+
+    const Index *index = replay->interpretation->index;
+    TimeRange times = settings_range(settings, index);
+    if (frames == 0)
+        frames = film_is_named(path) ? film_frames(settings, times, rate) : 1;
+    if (frames == 1)
+        times.from = times.to = settings_time(settings, index);
+    ExportRequest request = {index, replay->title,    settings,      path,
+                             times, (uint32_t)frames, (uint32_t)rate};
+    bool ok = export_frames(&request, invocation->progress, error);
+    replay_close(replay);
+    return ok;
+}
+
+const Command render_command = {
+    .name = "render",
+    .arguments = "TRACE [--view V[,V]] [--at TIME | --frames N] -o FILE",
+    .summary = "Draw a picture, a sequence or a film, with no display.",
+    .details = "Without --at, one picture shows a busy moment. Films need ffmpeg.\n"
+               "`--view list` names the views.\n",
+    .inputs = INPUTS_OPTIONAL,
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .settings = SETTINGS_ALL,
+    .run = run,
+};

@@ -1,0 +1,35 @@
+/* seecube [TRACE]: the window. */
+#include "base/memory.h"
+#include "cli/command.h"
+#include "ui/ui.h"
+
+enum { OPTION_PLAY };
+
+static const Option options[] = {
+    [OPTION_PLAY] = {"play", 0, NULL, "start playing at once"},
+};
+
+static bool run(Invocation *invocation, Error *error) {
+    UiRequest request = {
+        .inputs = invocation->inputs,
+        .settings = &invocation->settings,
+        .play = invocation->values[OPTION_PLAY] != NULL,
+        .toolkit_count = invocation->toolkit_count,
+        .toolkit_arguments = invocation->toolkit_arguments,
+    };
+    return ui_run(&request, error);
+}
+
+const Command window_command = {
+    .name = "window",
+    .arguments = "[TRACE]",
+    .summary = "Replay a trace in the window; this is what runs when no command is named.",
+    .details = "With no trace it opens an example. It also takes the X toolkit's -display,\n"
+               "-geometry, -xrm, -name, -title and -iconic.\n",
+    .inputs = INPUTS_OPTIONAL,
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .settings = SETTINGS_ALL,
+    .opens_window = true,
+    .run = run,
+};

@@ -1,0 +1,162 @@
+#include "replay/export.h"
+
+#include "base/bounds.h"
+#include "base/parallel.h"
+#include "draw/png.h"
+#include "replay/film.h"
+#include "replay/frame.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What one thread draws with. */
+typedef struct {
+    Sampler *sampler;
+    Composer *composer;
+    Canvas canvas;
+} Easel;
+
+typedef struct {
+    const ExportRequest *request;
+    const Progress *progress;
+    Nanos window;
+    Easel easels[PARALLEL_MOST_WORKERS];
+
+    /* Frames are drawn side by side, and enter a film in turn. */
+    Film *film;
+    pthread_mutex_t lock;
+    pthread_cond_t turn_passed;
+    size_t turn;
+    bool abandoned;
+} Export;
+
+/* Puts the number in place of each %d or %04d, and % in place of %%. Returns how many numbers. */
+static int name_frame(const char *pattern, size_t number, char name[PATH_MAX]) {
+    int numbers = 0;
+    name[0] = '\0';
+    for (const char *at = pattern; *at; at++) {
+        size_t digits = *at == '%' ? strspn(at + 1, "0123456789") : 0;
+        if (*at == '%' && digits <= 2 && at[1 + digits] == 'd') {
+            text_append(name, PATH_MAX, "%0*zu", (int)strtol(at + 1, NULL, 10), number);
+            at += digits + 1;
+            numbers++;
+        } else {
+            text_append(name, PATH_MAX, "%c", *at);
+            at += at[0] == '%' && at[1] == '%';
+        }
+    }
+    return numbers;
+}
+
+bool export_check_path(const char *path, uint32_t frame_count, Error *error) {
+    if (film_is_named(path))
+        return true;
+    const char *dot = strrchr(path, '.');
+    if (dot && !strchr(dot, '/') && !span_is(span_of(dot), ".png"))
+        return FAIL_USAGE(error, "cannot write '%s': the name must end in .png, .mp4 or .gif",
+                          path);
+    char name[PATH_MAX];
+    if (name_frame(path, 0, name) == 0 && frame_count > 1)
+        return FAIL_USAGE(
+            error, "'%s' has no place for the frame's number; write as frame%%04d.png", path);
+    return true;
+}
+
+static Nanos frame_time(const ExportRequest *request, size_t number) {
+    TimeRange times = request->times;
+    if (request->frame_count < 2)
+        return times.from;
+    return times.from +
+           nanos_scale(times.to - times.from, (int64_t)number, request->frame_count - 1);
+}
+
+/* Never shorter than the step between frames, so that no burst falls between two. */
+static Nanos frame_window(const ExportRequest *request) {
+    Nanos window = settings_window(request->settings, request->index);
+    if (request->frame_count < 2)
+        return window;
+    Nanos gaps = request->frame_count - 1;
+    Nanos step = (llabs(request->times.to - request->times.from) + gaps - 1) / gaps;
+    return GREATER(window, step);
+}
+
+static bool set_up_easel(Easel *easel, const ExportRequest *request, Error *error) {
+    easel->sampler = sampler_new(request->index, error);
+    easel->composer = easel->sampler ? composer_new(error) : NULL;
+    return easel->composer && canvas_create(&easel->canvas, request->settings->width,
+                                            request->settings->height, error);
+}
+
+static bool paint(Export *export, Easel *easel, size_t number, Error *error) {
+    const ExportRequest *request = export->request;
+    if (!easel->sampler && !set_up_easel(easel, request, error))
+        return false;
+    Frame frame = {
+        .sampler = easel->sampler,
+        .title = request->title,
+        .views = request->settings->views,
+        .view_count = request->settings->view_count,
+        .scheme = request->settings->scheme,
+        .text_scale = request->settings->text_scale,
+        .range = settings_range(request->settings, request->index),
+    };
+    return sampler_seek(easel->sampler, frame_time(request, number), export->window, error) &&
+           composer_paint(easel->composer, &frame, &easel->canvas, error);
+}
+
+/* `frame` is NULL after a failure, which still takes its turn so that nobody waits for ever. */
+static bool add_in_turn(Export *export, size_t number, const Canvas *frame, Error *error) {
+    pthread_mutex_lock(&export->lock);
+    while (export->turn != number)
+        pthread_cond_wait(&export->turn_passed, &export->lock);
+    bool ok = frame && (export->abandoned || film_add(export->film, frame, error));
+    export->abandoned |= !ok;
+    export->turn++;
+    pthread_cond_broadcast(&export->turn_passed);
+    pthread_mutex_unlock(&export->lock);
+    return ok;
+}
+
+static bool export_frame(void *context, size_t number, size_t worker, Error *error) {
+    Export *export = context;
+    Easel *easel = &export->easels[worker];
+    bool painted = progress_step(export->progress, "Drawing frames", number,
+                                 export->request->frame_count, error) &&
+                   paint(export, easel, number, error);
+    if (export->film)
+        return add_in_turn(export, number, painted ? &easel->canvas : NULL, error);
+    char name[PATH_MAX];
+    name_frame(export->request->path, number, name);
+    return painted && canvas_save_png(&easel->canvas, name, error);
+}
+
+bool export_frames(const ExportRequest *request, const Progress *progress, Error *error) {
+    if (!export_check_path(request->path, request->frame_count, error))
+        return false;
+    Export export = {.request = request,
+                     .progress = progress,
+                     .window = frame_window(request),
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .turn_passed = PTHREAD_COND_INITIALIZER};
+    if (film_is_named(request->path)) {
+        FilmRequest film = {request->path, request->settings->width, request->settings->height,
+                            request->frame_rate ? request->frame_rate : EXPORT_FRAME_RATE,
+                            request->frame_count};
+        export.film = film_open(&film, error);
+        if (!export.film)
+            return false;
+    }
+    bool ok = parallel_run(request->frame_count, parallel_workers(), export_frame, &export, error);
+    for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++) {
+        canvas_destroy(&export.easels[i].canvas);
+        composer_free(export.easels[i].composer);
+        sampler_free(export.easels[i].sampler);
+    }
+    pthread_cond_destroy(&export.turn_passed);
+    pthread_mutex_destroy(&export.lock);
+    if (ok && export.film)
+        return film_commit(export.film, error);
+    film_discard(export.film);
+    return ok;
+}
