@@ -2,6 +2,7 @@
 # make run    installs what is missing, builds, and opens an example (or TRACE=...)
 # make test   installs what is missing, and runs the tests, plain and under ASan and UBSan
 # make lint   clang-format and clang-tidy, on everything or on FILES=...
+# make check-corpus CORPUS=DIR   compares results on real traces with DIR/expected.tsv
 #
 # A folder with rules of its own has a rules.mk.
 
@@ -58,7 +59,7 @@ LIBRARY := $(BUILD)/libseecube.a
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 PROGRAMS := $(BUILD)/seecube
 
-.PHONY: all programs run test check test-programs lint format clean libraries
+.PHONY: all programs run test check check-corpus test-programs lint format clean libraries
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -115,6 +116,9 @@ test:
 	@$(MAKE) -j$(JOBS) test-programs
 	@$(MAKE) -j$(JOBS) test-programs VARIANT=sanitize
 	@tools/setup/run-tests.sh $(TESTS) $(TESTS:$(BUILD)/%=build/sanitize/%)
+
+check-corpus: programs
+	@tools/setup/check-corpus.sh $(BUILD)/seecube "$(CORPUS)"
 
 FILES ?= $(shell find src views tools tests -name '*.[ch]' | sort)
 

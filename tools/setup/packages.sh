@@ -1,2 +1,91 @@
-#!/bin/sh
-exit 0
+#!/bin/bash
+# Finds what the machine lacks for some groups of work (build, test, lint).
+#   packages.sh check GROUP...     names what is essential and missing; installs nothing
+#   packages.sh install GROUP...   installs all that is missing on Debian and its kin, saying so
+#                                  first; elsewhere it does as check does
+set -euo pipefail
+
+# group, whether work stops without it, Debian package, how to look for it, what to look for
+readonly needs="
+build essential gcc                       compiler ${CC:-cc}
+build essential libc6-dev                 header  stdio.h
+build essential pkg-config                command pkg-config
+build essential libpng-dev                library libpng
+build essential libfreetype-dev           library freetype2
+build essential libfontconfig-dev         library fontconfig
+build essential zlib1g-dev                library zlib
+build essential libcjson-dev              library libcjson
+build essential libxxhash-dev             library libxxhash
+build essential libx11-dev                library x11
+build essential libxext-dev               library xext
+build essential libxt-dev                 library xt
+build essential libmotif-dev              header  Xm/Xm.h
+build optional  libopen-trace-format2-dev library otf2
+build optional  fontconfig                command fc-list
+build optional  fonts-inter               font    Inter
+build optional  fonts-dejavu-core         font    DejaVu Sans
+test  essential libcmocka-dev             library cmocka
+test  essential xvfb                      command Xvfb
+test  essential xdotool                   command xdotool
+test  essential jq                        command jq
+test  optional  ffmpeg                    command ffmpeg
+test  optional  locales                   file    /usr/share/i18n/locales/de_DE
+lint  essential clang-format              command clang-format
+lint  essential clang-tidy                command clang-tidy
+"
+
+present() {
+    local -r how=$1 what=$2
+    case $how in
+    compiler) command -v "${what%% *}" ;;
+    command) command -v "$what" ;;
+    library) pkg-config --exists "$what" ;;
+    header) echo "#include <$what>" | ${CC:-cc} ${CPPFLAGS:-} -M -x c - ;;
+    font) [[ -n $(fc-list "$what") ]] ;;
+    file) [[ -e $what ]] ;;
+    esac >/dev/null 2>&1
+}
+
+# Prints "package what" for each missing need of the groups.
+missing() {
+    local -r wanted=$1 groups=" ${*:2} "
+    local group importance package how what
+    while read -r group importance package how what; do
+        [[ $groups == *" $group "* && ($wanted == all || $importance == essential) ]] || continue
+        present "$how" "$what" || echo "$package $what"
+    done <<<"$needs"
+}
+
+check() {
+    local -r absent=$(missing essential "$@")
+    local package what
+    [[ -n $absent ]] || return 0
+    echo "Seecube needs these, which are missing:" >&2
+    while read -r package what; do
+        echo "  $what (on Debian: $package)" >&2
+    done <<<"$absent"
+    echo "On Debian and Ubuntu, \`make run\` and \`make test\` install them." >&2
+    return 1
+}
+
+install() {
+    local -a packages=() as_root=()
+    mapfile -t packages < <(missing all "$@" | cut -d' ' -f1)
+    if ((${#packages[@]} > 0)) && command -v apt-get >/dev/null; then
+        ((EUID == 0)) || as_root=(sudo)
+        echo "Installing with ${as_root[*]:+sudo }apt-get: ${packages[*]}"
+        "${as_root[@]}" apt-get update -qq || true
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends "${packages[@]}" ||
+            echo "That did not work; going on with what is here." >&2
+    fi
+    check "$@"
+}
+
+case ${1:-} in
+check | install) "$@" ;;
+*)
+    echo "usage: packages.sh check|install GROUP..." >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,161 @@
+#include "support/support.h"
+
+#include "base/csv.h"
+#include "base/keyfile.h"
+
+#include <string.h>
+
+/* The lines, each followed by | or, if unfinished, by ~. */
+static const char *joined(LineReader *reader) {
+    const char *all = "";
+    Error error;
+    Line line;
+    Next next;
+    while ((next = lines_next(reader, &line, &error)) == NEXT_ITEM)
+        all = test_format("%s%s%c", all, line.text.start, line.unfinished ? '~' : '|');
+    return next == NEXT_END ? all : test_format("%s", error.text);
+}
+
+static const char *lines_of(const char *path) {
+    Error error;
+    LineReader *reader = lines_open(path, &error);
+    assert_ok(reader, error);
+    const char *all = joined(reader);
+    all = test_format("%s%s", all, lines_truncated(reader) ? " truncated" : "");
+    lines_close(reader);
+    return all;
+}
+
+#define LINES_OF(literal) lines_of(test_write_bytes("lines", literal, sizeof(literal) - 1))
+
+static void every_line_end_and_encoding_gives_the_same_lines(void **state) {
+    (void)state;
+    assert_string_equal(LINES_OF("ab\n\ncd\n"), "ab||cd|");
+    assert_string_equal(LINES_OF("ab\r\n\r\ncd\r\n"), "ab||cd|");
+    assert_string_equal(LINES_OF("ab\r\rcd\r"), "ab||cd|");
+    assert_string_equal(LINES_OF("\xef\xbb\xbfxy\nz"), "xy|z~");
+    assert_string_equal(LINES_OF("\xff\xfex\0\xb5\0\n\0\x3d\xd8\x00\xde"), "xµ|😀~");
+    assert_string_equal(LINES_OF("\0w\0x\0\n\0y\0z"), "wx|yz~");
+    assert_string_equal(lines_of(test_write_gzip("a.gz", "ab\n\ncd\n")), "ab||cd|");
+    assert_string_equal(LINES_OF(""), "");
+}
+
+static void gzip_may_be_joined_or_cut_but_not_damaged(void **state) {
+    (void)state;
+    size_t size = 0;
+    const char *one = test_read(test_write_gzip("a.gz", "one\n"), &size);
+    char two[200];
+    memcpy(two, one, size);
+    memcpy(two + size, one, size);
+    assert_string_equal(lines_of(test_write_bytes("b.gz", two, 2 * size)), "one|one|");
+    assert_string_equal(lines_of(test_write_bytes("b.gz", two, size - 4)), "one| truncated");
+    two[size - 6] ^= 1;
+    assert_contains(lines_of(test_write_bytes("b.gz", two, size)),
+                    "b.gz: the gzip data is damaged");
+}
+
+static void a_line_may_reach_the_limit_but_not_pass_it(void **state) {
+    (void)state;
+    assert_int_equal(strlen(lines_of(test_write("long", test_format("%*s\n", LINE_LIMIT, "")))),
+                     LINE_LIMIT + 1);
+    assert_contains(lines_of(test_write("long", test_format("a\n%*s\n", LINE_LIMIT + 1, ""))),
+                    "long:2: the line is longer than the limit of 1 MiB");
+}
+
+static void a_followed_file_resumes_where_it_ended(void **state) {
+    (void)state;
+    Error error;
+    const char *path = test_write("growing", "one\ntw");
+    LineReader *reader = lines_open(path, &error);
+    assert_ok(reader, error);
+    lines_follow(reader);
+    assert_string_equal(joined(reader), "one|");
+    test_write("growing", "one\ntwo\nthree\n");
+    assert_string_equal(joined(reader), "two|three|");
+    lines_close(reader);
+}
+
+static bool collect(void *context, const KeyEntry *entry, Error *error) {
+    const char **all = context;
+    if (entry->key)
+        *all = test_format("%s%s/%s=<%s>", *all, entry->section, entry->key, entry->value);
+    return !entry->key || strcmp(entry->key, "version") != 0 ||
+           keyfile_check_version(entry->value, 1, "file", error);
+}
+
+static const char *entries_of(const char *text) {
+    Error error;
+    const char *all = "";
+    LineReader *lines = lines_open_memory("f", text, strlen(text), &error);
+    assert_ok(lines, error);
+    bool ok = keyfile_read(lines, collect, &all, &error);
+    lines_close(lines);
+    return ok ? all : test_format("%s", error.text);
+}
+
+static void key_files_forgive_case_blanks_and_comments(void **state) {
+    (void)state;
+    assert_string_equal(
+        entries_of("# c\n [ One ] ; c\n\tText_Scale: 2 ; big\nstop = #fff # white\n"),
+        "one/text-scale=<2>one/stop=<#fff>");
+    assert_string_equal(entries_of("a = \"x ; y\" == z\n"), "/a=<\"x ; y\" == z>");
+    assert_contains(entries_of("a = 1\n\nstray words\n"), "f:3: expected 'key = value'");
+    assert_contains(entries_of("[open\n"), "f:1: ");
+    assert_contains(entries_of("version = 2\n"), "f:1: this file is of version 2");
+}
+
+static const char *const awkward[] = {"",        " edge ", "a ; b", "; a", "# a", "\"",
+                                      "\"a\" b", "=1+1",   "'=1",   "-x",  "a,b", "it's"};
+
+static void any_value_survives_a_key_file(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(awkward); i++) {
+        char text[100] = "";
+        FILE *stream = fmemopen(text, sizeof text, "w");
+        keyfile_write(stream, "k", awkward[i]);
+        fclose(stream);
+        assert_string_equal(entries_of(text), test_format("/k=<%s>", awkward[i]));
+    }
+}
+
+static const char *csv_field(const char *text) {
+    char field[100] = "";
+    FILE *stream = fmemopen(field, sizeof field, "w");
+    csv_write_text(stream, text);
+    fclose(stream);
+    return test_format("%s", field);
+}
+
+static void formulas_stay_text_in_csv_and_read_back(void **state) {
+    (void)state;
+    assert_string_equal(csv_field("=1+1"), "'=1+1");
+    assert_string_equal(csv_field("@a,\"b\""), "\"'@a,\"\"b\"\"\"");
+    assert_string_equal(csv_field("'plain"), "'plain");
+    const char *names[] = {"=1+1", "'=1", "''-x", "'plain", "plain"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(csv_unguard(span_of(csv_field(names[i]))).start, names[i]);
+}
+
+static void messages_hold_no_escapes_or_broken_characters(void **state) {
+    (void)state;
+    Error error;
+    error_set_at(&error, "f", 3, "bad '%s'", "\033[2J caf\xe9");
+    assert_string_equal(error.text, "f:3: bad ' [2J café'");
+    char small[5] = "ab";
+    text_append(small, sizeof small, "%s", "cé");
+    assert_string_equal(small, "abc");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_line_end_and_encoding_gives_the_same_lines),
+        cmocka_unit_test(gzip_may_be_joined_or_cut_but_not_damaged),
+        cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
+        cmocka_unit_test(a_followed_file_resumes_where_it_ended),
+        cmocka_unit_test(key_files_forgive_case_blanks_and_comments),
+        cmocka_unit_test(any_value_survives_a_key_file),
+        cmocka_unit_test(formulas_stay_text_in_csv_and_read_back),
+        cmocka_unit_test(messages_hold_no_escapes_or_broken_characters),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

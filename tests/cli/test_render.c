@@ -1,0 +1,98 @@
+#include "support/support.h"
+
+#include "draw/png.h"
+
+#include <unistd.h>
+
+/* One message of 1 us, at 0.3 s of a second. */
+static const char *burst(void) {
+    return test_write(
+        "burst.csv", "time,node,event,peer\n0,0,mark\n0.3,0,send,1\n0.300001,1,recv,0\n1,3,mark\n");
+}
+
+static bool same_file(const char *one, const char *other) {
+    return RUN("cmp", test_path(one), test_path(other)).status == 0;
+}
+
+static void assert_done(Outcome outcome) {
+    assert_string_equal(outcome.err, "");
+    assert_int_equal(outcome.status, 0);
+}
+
+#define RENDER(name, ...)                                                                          \
+    assert_done(SEECUBE("render", burst(), "--size", "401x301", "-o", test_path(name), __VA_ARGS__))
+
+static void frames_span_both_ends_and_miss_no_burst(void **state) {
+    (void)state;
+    RENDER("seq/f%02d.png", "--frames", "3");
+    assert_string_equal(RUN("ls", test_path("seq")).out, "f00.png\nf01.png\nf02.png\n");
+    const char *times[] = {"0", "50%", "end"};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        RENDER("one.png", "--at", times[i], "--window", "0.5");
+        assert_true(same_file("one.png", test_format("seq/f%02zu.png", i)));
+    }
+    Error error;
+    Canvas canvas;
+    assert_ok(canvas_load_png(&canvas, test_path("one.png"), &error), error);
+    assert_true(canvas.width == 401 && canvas.height == 301);
+    canvas_destroy(&canvas);
+}
+
+static void any_number_of_threads_gives_the_same_bytes(void **state) {
+    (void)state;
+    for (int threads = 1; threads <= 3; threads += 2) {
+        setenv("SEECUBE_THREADS", test_format("%d", threads), 1);
+        RENDER(test_format("t%d/%%d.png", threads), "--frames", "7", "--view", "torus,timeline");
+    }
+    unsetenv("SEECUBE_THREADS");
+    for (int frame = 0; frame < 7; frame++)
+        assert_true(same_file(test_format("t1/%d.png", frame), test_format("t3/%d.png", frame)));
+    assert_false(same_file("t1/0.png", "t1/2.png"));
+}
+
+static void a_name_is_never_a_format_or_a_command(void **state) {
+    (void)state;
+    RENDER("%s%n 100%% é$(x)%d.png", "--frames", "2");
+    assert_int_equal(access(test_path("%s%n 100% é$(x)1.png"), R_OK), 0);
+}
+
+static void films_hold_every_frame(void **state) {
+    (void)state;
+    if (RUN("env", "ffprobe", "-version").status != 0)
+        skip();
+    const char *names[] = {"-a; b.mp4", "film.gif"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        RENDER(names[i], "--frames", "5");
+        Outcome probe = RUN("ffprobe", "-v", "error", "-count_frames", "-show_entries",
+                            "stream=nb_read_frames", test_path(names[i]));
+        assert_contains(probe.out, "nb_read_frames=5\n");
+    }
+}
+
+static void a_missing_or_failing_ffmpeg_is_named(void **state) {
+    (void)state;
+    const char *film = test_write("old.mp4", "precious");
+    const char *search = test_format("PATH=%s", test_path("bin"));
+    const char *command[] = {"env", search, test_program("seecube"), "render", burst(), "-o",
+                             film,  NULL};
+    Outcome outcome = test_run(command);
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.err, "ffmpeg, which is not installed");
+
+    RUN("chmod", "+x", test_write("bin/ffmpeg", "#!/bin/sh\necho no encoder >&2\nexit 1\n"));
+    outcome = test_run(command);
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.err, "ffmpeg failed: no encoder");
+    assert_string_equal(test_read(film, NULL), "precious");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(frames_span_both_ends_and_miss_no_burst),
+        cmocka_unit_test(any_number_of_threads_gives_the_same_bytes),
+        cmocka_unit_test(a_name_is_never_a_format_or_a_command),
+        cmocka_unit_test(films_hold_every_frame),
+        cmocka_unit_test(a_missing_or_failing_ffmpeg_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
