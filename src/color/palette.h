@@ -23,6 +23,23 @@ double palette_position(const Palette *palette, double value);
 
 const Parameter *palette_parameter(const Palette *palette);
 
+/* The map that it was made from, and for a number the range that it settled on. */
+const ColorMap *palette_map(const Palette *palette);
+Scale palette_scale(const Palette *palette);
+
+/* The highest value in the trace. */
+double palette_peak(const Palette *palette);
+
+typedef struct {
+    double value;
+    const char *name; /* as colormap_set_category takes it; valid as long as the palette */
+    Rgb color;
+} Category;
+
+/* The categories met in the trace: regions with the commonest first, the others by number. */
+size_t palette_category_count(const Palette *palette);
+Category palette_category(const Palette *palette, size_t position);
+
 /* The palettes of one scheme on one index, each made when it is first asked for. */
 typedef struct PaletteSet PaletteSet;
 

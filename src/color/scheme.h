@@ -3,7 +3,7 @@
 #define SEECUBE_COLOR_SCHEME_H
 
 #include "base/keyfile.h"
-#include "color/rgb.h"
+#include "color/colormap.h"
 
 /* The colours of everything that is not data. */
 typedef struct {
@@ -27,6 +27,22 @@ Scheme *scheme_copy(const Scheme *scheme, Error *error);
 void scheme_free(Scheme *scheme);
 
 const Theme *scheme_theme(const Scheme *scheme);
+void scheme_set_theme(Scheme *scheme, const Theme *theme);
+
+/* The scheme's own, and valid until it next changes. A parameter's map is its override if it has
+ * one, and else its type's. */
+const ColorMap *scheme_type_map(const Scheme *scheme, ValueType type);
+const ColorMap *scheme_map(const Scheme *scheme, ParameterId parameter);
+bool scheme_has_override(const Scheme *scheme, ParameterId parameter);
+
+/* These copy the map, or refuse it as colormap_check does. An override keeps only what was made to
+ * differ from its type's map (the ramp, the range and so on), and follows that map in the rest. */
+bool scheme_set_type_map(Scheme *scheme, ValueType type, const ColorMap *map, Error *error);
+bool scheme_set_override(Scheme *scheme, ParameterId parameter, const ColorMap *map, Error *error);
+void scheme_drop_override(Scheme *scheme, ParameterId parameter);
+
+/* Whether they have the same theme, maps and overrides. */
+bool scheme_equal(const Scheme *one, const Scheme *other);
 
 /* Equal for schemes that give the same colours, for caches of pictures. Cheap. */
 uint64_t scheme_fingerprint(const Scheme *scheme);

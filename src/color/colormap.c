@@ -1,0 +1,186 @@
+#include "color/colormap.h"
+
+#include "base/bounds.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Where the peak of a trace lies on the ramp when it is far from severe. */
+#define CALM_POSITION 0.6
+
+/* A peak of this share of `severe`, or less, is far from it. */
+#define CALM_SHARE 0.25
+
+/* An automatic logarithmic range covers this factor even if all values are equal. */
+#define LEAST_SPAN 4.0
+
+#define MOST_VALUE 1e30
+#define LEAST_VALUE 1e-30
+
+ColorMap colormap_plain(void) {
+    return (ColorMap){
+        .zero = 0x303030,
+        .ramp = {{{0, 0x606060}, {1, 0xffffff}}, 2},
+        .span = 1000,
+        .below = RGB_UNSET,
+        .above = RGB_UNSET,
+        .cycle = {{0x808080, 0xc0c0c0, 0xffffff}, 3},
+    };
+}
+
+static bool is_value(double value) {
+    return value == 0 || (value >= LEAST_VALUE && value <= MOST_VALUE);
+}
+
+bool colormap_check(const ColorMap *map, Error *error) {
+    const ValueRange *range = &map->range;
+    if (map->ramp.count < 1 || map->ramp.count > COLORMAP_MOST_STOPS)
+        return FAIL_USAGE(error, "a ramp has 1 to %d stops", COLORMAP_MOST_STOPS);
+    for (size_t i = 0; i < map->ramp.count; i++) {
+        double position = map->ramp.stops[i].position;
+        if (!(position >= (i ? map->ramp.stops[i - 1].position : 0) && position <= 1))
+            return FAIL_USAGE(error, "stops lie in order from 0%% to 100%%");
+    }
+    if (map->cycle.count < 1 || map->cycle.count > COLORMAP_MOST_CYCLE)
+        return FAIL_USAGE(error, "a cycle has 1 to %d colours", COLORMAP_MOST_CYCLE);
+    if ((range->fixed_low && !is_value(range->low)) ||
+        (range->fixed_high && !is_value(range->high)) || !is_value(map->severe))
+        return FAIL_USAGE(error, "a value is 0, or from 1e-30 to 1e30");
+    if (range->fixed_high && range->high <= (range->fixed_low ? range->low : 0))
+        return FAIL_USAGE(error, "a range must end above where it starts");
+    if (!(map->span >= LEAST_SPAN && map->span <= MOST_VALUE))
+        return FAIL_USAGE(error, "a span is from 4 to 1e30");
+    return true;
+}
+
+Rgb colormap_color_at(const ColorMap *map, double position) {
+    const ColorStop *stop = map->ramp.stops, *last = stop + map->ramp.count - 1;
+    while (stop < last && stop[1].position <= position)
+        stop++;
+    if (map->stepped || stop == last || position <= stop->position)
+        return stop->color;
+    double share = (position - stop->position) / (stop[1].position - stop->position);
+    return rgb_mix(stop->color, stop[1].color, share);
+}
+
+size_t colormap_move_stop(ColorMap *map, size_t stop, double position) {
+    ColorStop *stops = map->ramp.stops, moved = stops[stop];
+    moved.position = position > 0 ? round(LESSER(position, 1) * 1e6) / 1e6 : 0;
+    for (; stop > 0 && stops[stop - 1].position > moved.position; stop--)
+        stops[stop] = stops[stop - 1];
+    for (; stop + 1 < map->ramp.count && stops[stop + 1].position < moved.position; stop++)
+        stops[stop] = stops[stop + 1];
+    stops[stop] = moved;
+    return stop;
+}
+
+bool colormap_add_stop(ColorMap *map, double position, Rgb color, size_t *stop) {
+    if (map->ramp.count == COLORMAP_MOST_STOPS)
+        return false;
+    map->ramp.stops[map->ramp.count++].color = color;
+    *stop = colormap_move_stop(map, map->ramp.count - 1, position);
+    return true;
+}
+
+bool colormap_delete_stop(ColorMap *map, size_t stop) {
+    Ramp *ramp = &map->ramp;
+    if (ramp->count == 1 || stop >= ramp->count)
+        return false;
+    ramp->count--;
+    memmove(&ramp->stops[stop], &ramp->stops[stop + 1], (ramp->count - stop) * sizeof(ColorStop));
+    return true;
+}
+
+/* The entry for a name, and its place in the list, which is the count if it is new. */
+static size_t locate(const CategoryColors *list, const char *name, CategoryColor *entry) {
+    Span text = span_trim(span_of(name));
+    *entry = (CategoryColor){0};
+    size_t length = utf8_clean(text, entry->name, sizeof entry->name);
+    if (length < text.length) {
+        length = utf8_clean(text, entry->name, sizeof entry->name - 1);
+        entry->name[length] = '*';
+    }
+    size_t place = 0;
+    while (place < list->count && strcmp(list->entries[place].name, entry->name) != 0)
+        place++;
+    return place;
+}
+
+bool colormap_set_category(ColorMap *map, const char *name, Rgb color, Error *error) {
+    CategoryColor entry;
+    size_t place = locate(&map->categories, name, &entry);
+    if (entry.name[0] == '\0')
+        return FAIL_USAGE(error, "a category needs a name or a number");
+    if (place == COLORMAP_MOST_CATEGORIES)
+        return FAIL_USAGE(error, "a map names at most %d categories; NAME* stands for many",
+                          COLORMAP_MOST_CATEGORIES);
+    entry.color = color;
+    map->categories.entries[place] = entry;
+    map->categories.count = GREATER(map->categories.count, place + 1);
+    return true;
+}
+
+void colormap_drop_category(ColorMap *map, const char *name) {
+    CategoryColors *list = &map->categories;
+    CategoryColor entry;
+    size_t place = locate(list, name, &entry);
+    if (place == list->count)
+        return;
+    list->count--;
+    memmove(&list->entries[place], &list->entries[place + 1], (list->count - place) * sizeof entry);
+}
+
+bool colormap_find_category(const ColorMap *map, const char *name, Rgb *color) {
+    size_t best = 0;
+    for (size_t i = 0; i < map->categories.count; i++) {
+        const CategoryColor *entry = &map->categories.entries[i];
+        size_t length = strlen(entry->name);
+        if (strcmp(entry->name, name) == 0) {
+            *color = entry->color;
+            return true;
+        }
+        if (length > best && entry->name[length - 1] == '*' &&
+            strncmp(entry->name, name, length - 1) == 0) {
+            *color = entry->color;
+            best = length;
+        }
+    }
+    return best > 0;
+}
+
+/* Where on the ramp the highest value of the trace belongs. */
+static double peak_position(const ColorMap *map, double peak) {
+    if (peak >= map->severe)
+        return 1;
+    double calm = log(peak / map->severe) / log(CALM_SHARE);
+    return 1 - (1 - CALM_POSITION) * LESSER(calm, 1);
+}
+
+Scale colormap_scale(const ColorMap *map, const Distribution *distribution) {
+    const ValueRange *range = &map->range;
+    double peak = range->fixed_high ? range->high : distribution->most;
+    Scale scale = {0, peak > 0 ? peak : 1, map->logarithmic};
+    if (range->fixed_low && range->low > 0)
+        scale.low = range->low;
+    else if (map->logarithmic)
+        scale.low = CLAMPED(distribution->least, scale.high / map->span, scale.high / LEAST_SPAN);
+    if (scale.high <= scale.low)
+        scale.high = scale.low * LEAST_SPAN;
+    else if (!range->fixed_high && scale.high < map->severe)
+        scale.high = scale_value(&scale, 1 / peak_position(map, scale.high));
+    return scale;
+}
+
+double scale_position(const Scale *scale, double value) {
+    if (scale->logarithmic)
+        return log(value / scale->low) / log(scale->high / scale->low);
+    return (value - scale->low) / (scale->high - scale->low);
+}
+
+double scale_value(const Scale *scale, double position) {
+    if (position == 1)
+        return scale->high;
+    if (scale->logarithmic)
+        return scale->low * pow(scale->high / scale->low, position);
+    return scale->low + (scale->high - scale->low) * position;
+}
