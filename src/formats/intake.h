@@ -12,6 +12,9 @@ typedef struct Intake Intake;
 /* A time, rank or peer past a stated limit is an error with the file and `line`. */
 bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *error);
 
+/* Whether a number can be a rank. If not, the error has the file and `line`. */
+bool intake_check_rank(const Intake *intake, int64_t rank, uint64_t line, Error *error);
+
 bool intake_name(Intake *intake, Span text, NameId *id, Error *error);
 
 /* The run had at least this many ranks, even if some have no events. */
@@ -35,6 +38,9 @@ bool intake_bad_record(Intake *intake, uint64_t line, bool unfinished, Error *er
  * "Sends to MPI_PROC_NULL skipped" and "They move no data, so nothing is missing." */
 bool intake_tally(Intake *intake, Severity severity, const char *what, const char *meaning,
                   uint64_t line, Error *error);
+
+/* Counts a send or receive of `rank` that is skipped because its peer is MPI_PROC_NULL. */
+bool intake_null_peer(Intake *intake, Rank rank, uint64_t line, Error *error);
 
 /* Adds a finding as it is. The same text from several files is reported once. */
 bool intake_finding(Intake *intake, Severity severity, Error *error, const char *format, ...)

@@ -1,0 +1,101 @@
+#include "formats/filename.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+static const char digits[] = "0123456789";
+
+const char *filename_base(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool filename_ends_with(const char *path, const char *ending) {
+    size_t length = strlen(path), ending_length = strlen(ending);
+    return length >= ending_length && span_is(span_of(path + length - ending_length), ending);
+}
+
+Span filename_stem(const char *path) {
+    Span name = span_of(filename_base(path));
+    if (filename_ends_with(name.start, ".gz"))
+        name.length -= strlen(".gz");
+    for (size_t i = name.length; i-- > 1;)
+        if (name.start[i] == '.')
+            return (Span){name.start, i};
+    return name;
+}
+
+static bool is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+int64_t filename_node(const char *path) {
+    int64_t node = RANK_NONE;
+    for (const char *at = filename_base(path); *at;) {
+        Span run = {at, strspn(at, digits)};
+        if (run.length && !number_parse_integer(run, 0, INT64_MAX, &node))
+            node = INT64_MAX;
+        if (!run.length) {
+            while (is_letter(at[run.length]))
+                run.length++;
+            if (span_is(run, "host"))
+                node = RANK_HOST;
+        }
+        at += GREATER(run.length, 1);
+    }
+    return node;
+}
+
+static bool at_end_of_name(const char *at) {
+    return !*at || strcmp(at, ".gz") == 0;
+}
+
+bool filename_same_series(const char *a, const char *b) {
+    while (!at_end_of_name(a) && !at_end_of_name(b)) {
+        size_t a_run = strspn(a, digits), b_run = strspn(b, digits);
+        if (!(a_run && b_run) && *a != *b)
+            return false;
+        a += GREATER(a_run, 1);
+        b += GREATER(b_run, 1);
+    }
+    return at_end_of_name(a) && at_end_of_name(b);
+}
+
+int filename_compare(const char *a, const char *b) {
+    while (*a || *b) {
+        if (strspn(a, digits) && strspn(b, digits)) {
+            a += strspn(a, "0");
+            b += strspn(b, "0");
+            size_t a_run = strspn(a, digits), b_run = strspn(b, digits);
+            int order = a_run != b_run ? COMPARED(a_run, b_run) : strncmp(a, b, a_run);
+            if (order)
+                return order;
+            a += a_run;
+            b += b_run;
+        } else if (*a != *b) {
+            return COMPARED((unsigned char)*a, (unsigned char)*b);
+        } else {
+            a++;
+            b++;
+        }
+    }
+    return 0;
+}
+
+bool filename_is_aside(const char *path) {
+    static const char *const stems[] = {"readme",  "note",     "notes",   "license",
+                                        "licence", "makefile", "copying", "thumbs"};
+    static const char *const endings[] = {"~",    ".md",  ".rst", ".html", ".pdf",  ".png", ".gif",
+                                          ".svg", ".mp4", ".sh",  ".ini",  ".conf", ".bak"};
+    if (filename_base(path)[0] == '.')
+        return true;
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (span_is(filename_stem(path), stems[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (filename_ends_with(path, endings[i]))
+            return true;
+    return false;
+}

@@ -1,0 +1,28 @@
+/* What a file's name says. Results point into the path that was given. */
+#ifndef SEECUBE_FORMATS_FILENAME_H
+#define SEECUBE_FORMATS_FILENAME_H
+
+#include "network/placement.h"
+
+const char *filename_base(const char *path);
+
+/* Without the folder, a final ".gz" and the extension before that. */
+Span filename_stem(const char *path);
+
+/* Ignores letter case. `ending` includes its dot. */
+bool filename_ends_with(const char *path, const char *ending);
+
+/* The node of a per-node file: the last number in its name, or RANK_HOST if the word "host" comes
+ * after that. RANK_NONE if there is neither. The number is not checked against any limit. */
+int64_t filename_node(const char *path);
+
+/* Whether two names differ only in their numbers, as node3.csv and node12.csv.gz do. */
+bool filename_same_series(const char *a, const char *b);
+
+/* As strcmp, but that part9 comes before part10. */
+int filename_compare(const char *a, const char *b);
+
+/* Whether the name is that of a note, script or picture, which people keep beside their traces. */
+bool filename_is_aside(const char *path);
+
+#endif

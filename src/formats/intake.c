@@ -1,0 +1,310 @@
+#include "formats/intake.h"
+
+#include "base/bounds.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "formats/reading.h"
+#include "network/machine.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+enum {
+    BATCH_SIZE = 512,
+    LINES_BETWEEN_REPORTS = 1 << 14,
+    MOST_CACHED_NAMES = 1 << 16,
+    DEFAULT_TEXT_SIZE = 256,
+};
+
+typedef struct {
+    Span text;
+    NameId id;
+} CachedName;
+
+struct Intake {
+    Reading *reading;
+    const Input *input;
+    uint32_t source;
+    size_t worker;
+
+    Rank highest_rank;
+    unsigned flags;
+    uint64_t event_count, skipped_count, finding_count, bytes_reported;
+    Tally *tallies;
+    size_t tally_count, tally_capacity;
+
+    /* Names met before are found here, with no lock. */
+    Map name_places; /* hash of the text -> its position in `names` */
+    CachedName *names;
+    size_t name_count, name_capacity;
+
+    size_t batch_count;
+    Event batch[BATCH_SIZE];
+};
+
+Intake *intake_open(Reading *reading, const Input *input, uint32_t source, size_t worker,
+                    Error *error) {
+    Intake *intake = memory_new(1, sizeof *intake, error);
+    if (!intake)
+        return NULL;
+    intake->reading = reading;
+    intake->input = input;
+    intake->source = source;
+    intake->worker = worker;
+    intake->highest_rank = RANK_NONE;
+    return intake;
+}
+
+void intake_free(Intake *intake) {
+    if (!intake)
+        return;
+    map_free(&intake->name_places);
+    free(intake->names);
+    free(intake->tallies);
+    free(intake);
+}
+
+static Origin origin_at(const Intake *intake, uint64_t line) {
+    return (Origin){intake->source, intake->input->name, line};
+}
+
+static bool flush(Intake *intake, Error *error) {
+    const EventSink *sink = intake->reading->sink;
+    size_t count = intake->batch_count;
+    intake->batch_count = 0;
+    intake->event_count += count;
+    return count == 0 ||
+           sink->put(sink->context, intake->worker, intake->source, intake->batch, count, error);
+}
+
+bool intake_finish(Intake *intake, uint64_t *event_count, Error *error) {
+    Harvest *harvest = intake->reading->harvest;
+    if (!flush(intake, error))
+        return false;
+    *event_count = intake->event_count;
+    harvest_totals(harvest, (uint32_t)(intake->highest_rank + 1), intake->flags,
+                   intake->skipped_count);
+    for (size_t i = 0; i < intake->tally_count; i++)
+        if (!harvest_tally(harvest, &intake->tallies[i], error))
+            return false;
+    return intake_progress(intake, 1, 1, error);
+}
+
+bool intake_check_rank(const Intake *intake, int64_t rank, uint64_t line, Error *error) {
+    if (rank < 0)
+        return FAIL_AT(error, intake->input->path, line, "%" PRId64 " is not a node number", rank);
+    if (rank >= NETWORK_MOST_NODES)
+        return FAIL_AT(error, intake->input->path, line,
+                       "node %" PRId64 " is past the limit of %d (2^20) nodes", rank,
+                       NETWORK_MOST_NODES);
+    return true;
+}
+
+/* Counts a rank or the host as part of the run. */
+static bool admit_rank(Intake *intake, Rank rank, uint64_t line, Error *error) {
+    if (rank == RANK_HOST) {
+        intake->flags |= TRACE_HAS_HOST;
+        return true;
+    }
+    if (!intake_check_rank(intake, rank, line, error))
+        return false;
+    intake->highest_rank = GREATER(intake->highest_rank, rank);
+    return true;
+}
+
+bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *error) {
+    if (event->time > NANOS_LIMIT || event->time < -NANOS_LIMIT)
+        return FAIL_AT(error, intake->input->path, line,
+                       "the time is past the limit of 146 years from 0; is its unit right?");
+    if ((event->rank < 0 || event->rank > intake->highest_rank) &&
+        !admit_rank(intake, event->rank, line, error))
+        return false;
+    if ((event->peer < RANK_NONE || event->peer > intake->highest_rank) &&
+        !(event->peer == RANK_ALL && event->kind == EVENT_SEND) &&
+        !admit_rank(intake, event->peer, line, error))
+        return false;
+    intake->batch[intake->batch_count++] = *event;
+    return intake->batch_count < BATCH_SIZE || flush(intake, error);
+}
+
+bool intake_name(Intake *intake, Span text, NameId *id, Error *error) {
+    if (text.length == 0) {
+        *id = NAME_NONE;
+        return true;
+    }
+    uint64_t hash = XXH3_64bits(text.start, text.length);
+    const uint64_t *place = map_find(&intake->name_places, hash);
+    const CachedName *cached = place ? &intake->names[*place] : NULL;
+    if (cached && cached->text.length == text.length &&
+        memcmp(cached->text.start, text.start, text.length) == 0) {
+        *id = cached->id;
+        return true;
+    }
+    Span stored;
+    if (!harvest_name(intake->reading->harvest, text, id, &stored, error))
+        return false;
+    if (cached || intake->name_count == MOST_CACHED_NAMES)
+        return true;
+    if (!ARRAY_RESERVE(intake->names, intake->name_capacity, intake->name_count + 1, error))
+        return false;
+    intake->names[intake->name_count] = (CachedName){stored, *id};
+    return map_put(&intake->name_places, hash, intake->name_count++, error);
+}
+
+bool intake_rank_count(Intake *intake, uint64_t count, Error *error) {
+    if (count > NETWORK_MOST_NODES)
+        return FAIL_AT(error, intake->input->path, 0,
+                       "%" PRIu64 " nodes are past the limit of %d (2^20) nodes", count,
+                       NETWORK_MOST_NODES);
+    intake->highest_rank = GREATER(intake->highest_rank, (Rank)count - 1);
+    return true;
+}
+
+void intake_flags(Intake *intake, unsigned flags) {
+    intake->flags |= flags;
+}
+
+bool intake_comm(Intake *intake, uint32_t id, const Rank *members, uint32_t size, Error *error) {
+    for (uint32_t i = 0; i < size; i++)
+        if (!admit_rank(intake, members[i], 0, error))
+            return false;
+    Communicator comm = {id, size, (Rank *)members};
+    return harvest_comm(intake->reading->harvest, origin_at(intake, 0), &comm, error);
+}
+
+bool intake_host(Intake *intake, Rank rank, Span computer, Error *error) {
+    NameId name;
+    return rank == RANK_HOST ||
+           (admit_rank(intake, rank, 0, error) && intake_name(intake, computer, &name, error) &&
+            harvest_host(intake->reading->harvest, origin_at(intake, 0), rank, name, error));
+}
+
+static bool set_default(Intake *intake, DefaultKind kind, Span value, uint64_t line, Error *error) {
+    char text[DEFAULT_TEXT_SIZE];
+    utf8_clean(span_trim(value), text, sizeof text);
+    for (char *at = text; *at; at++)
+        if (*at >= 'A' && *at <= 'Z')
+            *at = (char)(*at - 'A' + 'a');
+    Network network;
+    if (kind == DEFAULT_MACHINE ? !machine_find(text, error)
+                                : !network_parse(text, 1, &network, error))
+        return intake_bad_record(intake, line, false, error);
+    return !text[0] ||
+           harvest_default(intake->reading->harvest, origin_at(intake, line), kind, text, error);
+}
+
+bool intake_machine(Intake *intake, Span name, uint64_t line, Error *error) {
+    return set_default(intake, DEFAULT_MACHINE, name, line, error);
+}
+
+bool intake_topology(Intake *intake, Span spec, uint64_t line, Error *error) {
+    return set_default(intake, DEFAULT_TOPOLOGY, spec, line, error);
+}
+
+/* `cause` may be `error`'s own text. */
+static bool count_oddity(Intake *intake, Severity severity, const char *what, const char *meaning,
+                         uint64_t line, const char *cause, Error *error) {
+    for (size_t i = 0; i < intake->tally_count; i++) {
+        if (intake->tallies[i].what == what) {
+            intake->tallies[i].count++;
+            return true;
+        }
+    }
+    if (!ARRAY_RESERVE(intake->tallies, intake->tally_capacity, intake->tally_count + 1, error))
+        return false;
+    Tally *tally = &intake->tallies[intake->tally_count++];
+    *tally = (Tally){severity, what, meaning, 1, origin_at(intake, line), ""};
+    text_append(tally->cause, sizeof tally->cause, "%s", cause);
+    return true;
+}
+
+bool intake_tally(Intake *intake, Severity severity, const char *what, const char *meaning,
+                  uint64_t line, Error *error) {
+    return count_oddity(intake, severity, what, meaning, line, "", error);
+}
+
+bool intake_null_peer(Intake *intake, Rank rank, uint64_t line, Error *error) {
+    return admit_rank(intake, rank, line, error) &&
+           intake_tally(intake, FINDING_WARNING,
+                        "Records with a negative peer (MPI_PROC_NULL) skipped",
+                        "They move no data, so nothing is missing from the pictures.", line, error);
+}
+
+static bool count_cut_file(Intake *intake, uint64_t line, Error *error) {
+    return intake_tally(intake, FINDING_WARNING, "Files cut off (truncated) in their last record",
+                        "They are used as far as they go, so their nodes may seem to stop early.",
+                        line, error);
+}
+
+bool intake_bad_record(Intake *intake, uint64_t line, bool unfinished, Error *error) {
+    if (!unfinished && !intake->reading->lenient) {
+        error_locate(error, intake->input->path, line);
+        return false;
+    }
+    intake->skipped_count++;
+    if (unfinished)
+        return count_cut_file(intake, line, error);
+    return count_oddity(intake, FINDING_WARNING, "Bad records skipped",
+                        "What they held is missing from the pictures, and may leave messages "
+                        "unmatched.",
+                        line, error->text, error);
+}
+
+bool intake_finding(Intake *intake, Severity severity, Error *error, const char *format, ...) {
+    char text[ERROR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return harvest_finding(intake->reading->harvest, origin_at(intake, intake->finding_count++),
+                           severity, text, error);
+}
+
+bool intake_progress(Intake *intake, uint64_t done, uint64_t total, Error *error) {
+    Reading *reading = intake->reading;
+    uint64_t bytes = intake->input->size;
+    if (done < total)
+        bytes = (uint64_t)((double)bytes * ((double)done / (double)total));
+    uint64_t step = bytes - LESSER(bytes, intake->bytes_reported);
+    intake->bytes_reported += step;
+    return progress_step(reading->progress, "Reading",
+                         atomic_fetch_add(&reading->bytes_done, step) + step, reading->bytes_total,
+                         error);
+}
+
+static bool parse_lines(Intake *intake, LineReader *lines, LineParser parse, void *context,
+                        Error *error) {
+    bool own_file = strcmp(lines_path(lines), intake->input->path) == 0;
+    LineVerdict verdict = LINE_GOOD;
+    Line line = {0};
+    Next next;
+    while ((next = lines_next(lines, &line, error)) == NEXT_ITEM) {
+        verdict = parse(context, &line, error);
+        if (verdict == LINE_FATAL)
+            return false;
+        if (verdict == LINE_BAD && !intake_bad_record(intake, line.number, line.unfinished, error))
+            return false;
+        if (line.number % LINES_BETWEEN_REPORTS == 0 &&
+            !intake_progress(intake, own_file ? lines_consumed(lines) : 0, intake->input->size,
+                             error))
+            return false;
+    }
+    if (next == NEXT_FAILED)
+        return false;
+    bool counted = verdict == LINE_BAD && line.unfinished;
+    return !lines_truncated(lines) || counted || count_cut_file(intake, line.number, error);
+}
+
+bool intake_read_lines(Intake *intake, const char *path, LineParser parse, void *context,
+                       Error *error) {
+    LineReader *lines = lines_open(path, error);
+    if (!lines)
+        return false;
+    bool ok = parse_lines(intake, lines, parse, context, error);
+    lines_close(lines);
+    return ok;
+}

@@ -1,0 +1,73 @@
+#include "formats/notation.h"
+
+#include <string.h>
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static size_t count_digits(Span text, size_t from) {
+    size_t end = from;
+    while (end < text.length && is_digit(text.start[end]))
+        end++;
+    return end - from;
+}
+
+static size_t sign_length(Span text) {
+    return text.length && (text.start[0] == '-' || text.start[0] == '+');
+}
+
+Notation notation_of(Span text) {
+    size_t last = 0, marks = 0;
+    bool mixed = false;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.start[i] != '.' && text.start[i] != ',')
+            continue;
+        mixed |= marks++ && text.start[i] != text.start[last];
+        last = i;
+    }
+    if (marks == 0)
+        return (Notation){0};
+    char mark = text.start[last];
+    if (marks > 1 && !mixed)
+        return (Notation){.decimal = notation_other_mark(mark)};
+    size_t first = sign_length(text), lead = count_digits(text, first);
+    bool doubtful = lead >= 1 && lead <= 3 && first + lead == last && text.start[first] != '0' &&
+                    text.length == last + 4 && count_digits(text, last + 1) == 3;
+    return doubtful ? (Notation){.doubtful = mark} : (Notation){.decimal = mark};
+}
+
+static bool separates_groups(uint32_t character, char decimal) {
+    enum { NO_BREAK_SPACE = 0xa0, THIN_SPACE = 0x2009, APOSTROPHE = 0x2019, NARROW_SPACE = 0x202f };
+    return character == (uint32_t)notation_other_mark(decimal) || character == ' ' ||
+           character == '\'' || character == '_' || character == NO_BREAK_SPACE ||
+           character == THIN_SPACE || character == APOSTROPHE || character == NARROW_SPACE;
+}
+
+bool notation_ungroup(Span text, char decimal, char out[NOTATION_TEXT_SIZE], Span *plain) {
+    enum { MINUS_SIGN = 0x2212 };
+    size_t length = 0, run = 0, groups = 0;
+    bool in_whole_part = true;
+    while (text.length) {
+        uint32_t character = utf8_next(&text);
+        if (in_whole_part && separates_groups(character, decimal)) {
+            /* Indian lakhs have groups of two, but the last is always of three. */
+            if (run > 3 || run < (groups ? 2U : 1U) || (!groups && out[length - run] == '0'))
+                return false;
+            groups++;
+            run = 0;
+            continue;
+        }
+        if (character == MINUS_SIGN)
+            character = '-';
+        if (character > 127 || length == NOTATION_TEXT_SIZE)
+            return false;
+        if (in_whole_part && is_digit((char)character))
+            run++;
+        else if (length > 0 || (character != '-' && character != '+'))
+            in_whole_part = false;
+        out[length++] = (char)character;
+    }
+    *plain = (Span){out, length};
+    return groups == 0 || run == 3;
+}

@@ -1,0 +1,29 @@
+/* One reading of a set of files, and how an intake is opened on it. Readers do not see it. */
+#ifndef SEECUBE_FORMATS_READING_H
+#define SEECUBE_FORMATS_READING_H
+
+#include "base/progress.h"
+#include "formats/harvest.h"
+#include "formats/inputs.h"
+#include "trace/sink.h"
+
+#include <stdatomic.h>
+
+/* It owns nothing that it points to. */
+typedef struct {
+    const EventSink *sink;
+    const Progress *progress;
+    Harvest *harvest;
+    bool lenient;
+    uint64_t bytes_total;
+    atomic_uint_fast64_t bytes_done;
+} Reading;
+
+Intake *intake_open(Reading *reading, const Input *input, uint32_t source, size_t worker,
+                    Error *error);
+
+/* Passes on what is still held, and says how many events the file had. */
+bool intake_finish(Intake *intake, uint64_t *event_count, Error *error);
+void intake_free(Intake *intake);
+
+#endif

@@ -1,0 +1,416 @@
+#include "formats/record.h"
+
+#include "base/csv.h"
+#include "base/memory.h"
+#include "formats/filename.h"
+#include "formats/notation.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <xxhash.h>
+
+const char *const field_names[FIELD_COUNT] = {
+    "time", "node", "event",   "peer", "tag",    "bytes", "comm",
+    "name", "id",   "request", "op",   "thread", "file",  "line",
+};
+
+enum { SECONDS_SCALE = 9, MOST_SAFE_DIGITS = 18 };
+
+/* One record on its way to being an event. A function that returns false has set `fatal` unless
+ * the fault is the record's alone. */
+typedef struct {
+    RecordRules *rules;
+    const Span *fields;
+    uint64_t line;
+    Error *error;
+    bool fatal;
+    bool null_peer;
+} Record;
+
+static bool check_fatal(Record *record, bool ok) {
+    record->fatal = !ok;
+    return ok;
+}
+
+/* Words */
+
+#define SPELLED(word, text)                                                                        \
+    ((word).length == sizeof(text) - 1 && !memcmp((word).start, text, sizeof(text) - 1))
+
+bool record_parse_kind(Span word, EventKind *kind, Error *error) {
+    size_t chosen = 0;
+    if (word.length == 0)
+        return FAIL(error, "the record has no event");
+    if (!span_choose(span_trim(word), event_kind_names, EVENT_KIND_COUNT, "event", &chosen, error))
+        return false;
+    *kind = (EventKind)chosen;
+    return true;
+}
+
+bool record_parse_activity(Span word, Activity *activity, Error *error) {
+    size_t chosen = 0;
+    if (!span_choose(span_trim(word), activity_names + ACTIVITY_COMPUTE,
+                     ACTIVITY_COUNT - ACTIVITY_COMPUTE, "state", &chosen, error))
+        return false;
+    *activity = (Activity)(ACTIVITY_COMPUTE + chosen);
+    return true;
+}
+
+/* The commonest words are tried first, without a call. */
+static bool read_kind(Span word, EventKind *kind, Error *error) {
+    *kind = SPELLED(word, "send")     ? EVENT_SEND
+            : SPELLED(word, "recv")   ? EVENT_RECV
+            : SPELLED(word, "state")  ? EVENT_STATE
+            : SPELLED(word, "enter")  ? EVENT_ENTER
+            : SPELLED(word, "leave")  ? EVENT_LEAVE
+            : SPELLED(word, "arrive") ? EVENT_ARRIVE
+                                      : EVENT_KIND_COUNT;
+    return *kind != EVENT_KIND_COUNT || record_parse_kind(word, kind, error);
+}
+
+static bool read_activity(Span word, Activity *activity, Error *error) {
+    *activity = SPELLED(word, "compute") ? ACTIVITY_COMPUTE
+                : SPELLED(word, "wait")  ? ACTIVITY_WAIT
+                : SPELLED(word, "send")  ? ACTIVITY_SEND
+                                         : ACTIVITY_NONE;
+    return *activity != ACTIVITY_NONE || record_parse_activity(word, activity, error);
+}
+
+/* What people and their tools write for "no value". */
+static bool is_placeholder(Span text) {
+    static const char *const words[] = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (span_is(text, words[i]))
+            return true;
+    return false;
+}
+
+/* Numbers */
+
+/* Appends the digits at `*at` to `*value`, which may wrap, and returns how many there were. */
+static inline size_t take_digits(const char **at, const char *end, uint64_t *value) {
+    const char *start = *at;
+    for (unsigned digit; *at < end && (digit = (unsigned)(**at - '0')) <= 9; ++*at)
+        *value = *value * 10 + digit;
+    return (size_t)(*at - start);
+}
+
+static inline bool plain_digits(Span text, uint64_t *value) {
+    *value = 0;
+    return text.length > 0 && text.length <= MOST_SAFE_DIGITS &&
+           take_digits(&text.start, text.start + text.length, value) == text.length;
+}
+
+/* Digits, perhaps with the file's decimal mark and no more decimals than nanoseconds need. */
+static inline bool plain_time(const RecordRules *rules, Span text, Nanos *time) {
+    static const uint64_t powers[] = {1,      10,      100,      1000,      10000,
+                                      100000, 1000000, 10000000, 100000000, 1000000000};
+    const char *at = text.start, *end = at + text.length;
+    uint64_t value = 0;
+    size_t whole = take_digits(&at, end, &value), decimals = 0, scale = (size_t)rules->time_scale;
+    if (at < end && *at == rules->decimal && rules->decimal) {
+        at++;
+        decimals = take_digits(&at, end, &value);
+    }
+    if (at < end || whole == 0 || scale > SECONDS_SCALE || decimals > scale ||
+        whole + scale > MOST_SAFE_DIGITS + 1)
+        return false;
+    value *= powers[scale - decimals];
+    *time = (Nanos)value;
+    return value <= NANOS_LIMIT;
+}
+
+/* The decimal mark by which to read `text`, or 0 if nobody can tell. */
+static char decimal_mark(RecordRules *rules, Field field, Span text) {
+    Notation notation = notation_of(text);
+    if (!notation.doubtful) {
+        if (field == FIELD_TIME && !rules->decimal)
+            rules->decimal = notation.decimal;
+        return notation.decimal ? notation.decimal : '.';
+    }
+    if (!rules->decimal && rules->settle_decimal)
+        rules->settle_decimal(rules, notation.doubtful, field);
+    /* A count has no fraction, so 4,096 can only be in thousands; but 4,000 may be 4. */
+    if (!rules->decimal && field != FIELD_TIME &&
+        memcmp(text.start + text.length - 3, "000", 3) != 0)
+        return notation_other_mark(notation.doubtful);
+    return rules->decimal;
+}
+
+static bool refuse_ambiguous(Record *record, Field field, Span text) {
+    return FAIL(record->error,
+                "%s '%.*s' is ambiguous: is that a decimal mark or a thousands separator? Save the "
+                "file without thousands separators, or put '# decimal: point' or '# decimal: "
+                "comma' at its top",
+                field_names[field], SPAN_SHOWN(text));
+}
+
+static bool read_unusual_time(Record *record, Nanos *time) {
+    RecordRules *rules = record->rules;
+    Span text = span_trim(record->fields[FIELD_TIME]), plain;
+    if (text.length == 0)
+        return FAIL(record->error, "the record has no time");
+    char decimal = decimal_mark(rules, FIELD_TIME, text), buffer[NOTATION_TEXT_SIZE];
+    if (!decimal)
+        return refuse_ambiguous(record, FIELD_TIME, text);
+    NumberStatus status = NUMBER_MALFORMED;
+    if (notation_ungroup(text, decimal, buffer, &plain))
+        status = number_parse_scaled(plain, rules->time_scale, time);
+    if (status == NUMBER_TOO_LARGE)
+        *time = NANOS_NEVER; /* which the intake refuses, naming the limit */
+    if (status != NUMBER_MALFORMED)
+        return true;
+    bool has_unit = (text.start[text.length - 1] | 0x20) == 's';
+    if (has_unit && nanos_parse(text, time, record->error))
+        return true;
+    return FAIL(record->error, "time '%.*s' is not a number%s", SPAN_SHOWN(text),
+                memchr(text.start, ':', text.length)
+                    ? "; write dates and times of day as seconds from any origin"
+                    : "");
+}
+
+static bool hexadecimal(Span text, uint64_t *value) {
+    if (!span_starts_with(text, "0x") || text.length < 3 || text.length > 18)
+        return false;
+    *value = 0;
+    for (size_t i = 2; i < text.length; i++) {
+        unsigned digit = (unsigned)(text.start[i] - '0');
+        unsigned letter = (unsigned)((text.start[i] | 0x20) - 'a');
+        if (digit > 9 && letter > 5)
+            return false;
+        *value = *value << 4 | (digit <= 9 ? digit : letter + 10);
+    }
+    return true;
+}
+
+static bool read_unusual_integer(Record *record, Field field, int64_t least, int64_t most,
+                                 int64_t *value) {
+    Span text = span_trim(record->fields[field]), plain;
+    if (is_placeholder(text))
+        return true;
+    uint64_t bits;
+    if (hexadecimal(text, &bits) && bits <= (uint64_t)most) {
+        *value = (int64_t)bits;
+        return true;
+    }
+    char decimal = decimal_mark(record->rules, field, text), buffer[NOTATION_TEXT_SIZE];
+    if (!decimal)
+        return refuse_ambiguous(record, field, text);
+    if (!notation_ungroup(text, decimal, buffer, &plain) ||
+        number_parse_scaled(plain, 0, value) == NUMBER_MALFORMED ||
+        number_parse_scaled(plain, 0, value) == NUMBER_ROUNDED)
+        return FAIL(record->error, "%s '%.*s' is not a whole number", field_names[field],
+                    SPAN_SHOWN(text));
+    if (!number_parse_integer(plain, least, most, value))
+        return FAIL(record->error, "%s '%.*s' is outside the limits, %" PRId64 " to %" PRId64,
+                    field_names[field], SPAN_SHOWN(text), least, most);
+    return true;
+}
+
+/* An absent value leaves `*value` as it is. */
+static inline bool read_integer(Record *record, Field field, int64_t least, int64_t most,
+                                int64_t *value) {
+    uint64_t digits;
+    if (record->fields[field].length == 0)
+        return true;
+    if (!plain_digits(record->fields[field], &digits) || digits > (uint64_t)most)
+        return read_unusual_integer(record, field, least, most, value);
+    *value = (int64_t)digits;
+    return true;
+}
+
+/* An id or a request. Only equality matters, so any other word stands for its hash. */
+static inline bool read_label(Span text, uint64_t *label) {
+    if (text.length == 0)
+        return false;
+    if (plain_digits(text, label))
+        return true;
+    int64_t number;
+    text = span_trim(text);
+    if (is_placeholder(text))
+        return false;
+    if (hexadecimal(text, label))
+        return true;
+    /* A column with gaps comes back from a data frame as 7.0; but 1e3 may be bare hexadecimal. */
+    Span whole = text;
+    if (text.length > 2 && (!memcmp(text.start + text.length - 2, ".0", 2) ||
+                            !memcmp(text.start + text.length - 2, ",0", 2)))
+        whole.length -= 2;
+    if (plain_digits(whole, label))
+        return true;
+    const char *at = text.start;
+    if (take_digits(&at, at + text.length, label) == text.length &&
+        number_parse_integer(text, 0, INT64_MAX, &number))
+        return true;
+    *label = XXH3_64bits(text.start, text.length) | UINT64_C(1) << 63;
+    return true;
+}
+
+/* Ranks */
+
+static bool read_unusual_rank(Record *record, Field field, Rank *rank) {
+    Span text = span_trim(record->fields[field]);
+    if (span_is(text, "host") || (field == FIELD_PEER && span_is(text, "all"))) {
+        *rank = span_is(text, "host") ? RANK_HOST : RANK_ALL;
+        return true;
+    }
+    if (is_placeholder(text) || (field == FIELD_PEER && span_is(text, "any")))
+        return true;
+    int64_t number = 0;
+    if (!read_unusual_integer(record, field, -INT64_MAX, INT64_MAX, &number))
+        return false;
+    if (number < 0 && field == FIELD_NODE)
+        return FAIL(record->error, "node '%.*s' is negative; nodes are numbered from 0, or 'host'",
+                    SPAN_SHOWN(text));
+    if (number < 0) {
+        record->null_peer = true;
+        return true;
+    }
+    *rank = (Rank)number;
+    return check_fatal(
+        record, intake_check_rank(record->rules->intake, number, record->line, record->error));
+}
+
+/* An absent value leaves `*rank` as it is. */
+static inline bool read_rank(Record *record, Field field, Rank *rank) {
+    uint64_t digits;
+    if (record->fields[field].length == 0)
+        return true;
+    if (!plain_digits(record->fields[field], &digits) || digits >= NETWORK_MOST_NODES)
+        return read_unusual_rank(record, field, rank);
+    *rank = (Rank)digits;
+    return true;
+}
+
+bool record_take_node_from_name(RecordRules *rules, uint64_t line, Error *error) {
+    int64_t node = filename_node(rules->path);
+    if (node == RANK_NONE)
+        return FAIL_AT(error, rules->path, line,
+                       "there is no node column, and no number in the file's name to stand for it");
+    if (node >= NETWORK_MOST_NODES)
+        return FAIL_AT(error, rules->path, line,
+                       "there is no node column, and the last number in the file's name is past "
+                       "the limit of %d (2^20) nodes",
+                       NETWORK_MOST_NODES);
+    rules->file_rank = (Rank)node;
+    return node == RANK_HOST || intake_rank_count(rules->intake, (uint64_t)node + 1, error);
+}
+
+/* Events */
+
+static inline bool read_name(Record *record, Field field, NameId *name) {
+    return record->fields[field].length == 0 ||
+           check_fatal(record,
+                       intake_name(record->rules->intake, csv_unguard(record->fields[field]), name,
+                                   record->error));
+}
+
+static bool read_size_and_comm(Record *record, Event *event) {
+    int64_t bytes = 0, comm = 0;
+    if (!read_integer(record, FIELD_BYTES, 0, INT64_MAX, &bytes) ||
+        !read_integer(record, FIELD_COMM, INT32_MIN, UINT32_MAX, &comm))
+        return false;
+    event->bytes = (uint64_t)bytes;
+    event->comm = (uint32_t)comm;
+    return true;
+}
+
+static void read_request(const Record *record, Event *event) {
+    if (read_label(record->fields[FIELD_REQUEST], &event->request))
+        event->flags |= EVENT_HAS_REQUEST;
+}
+
+static bool read_envelope(Record *record, Event *event) {
+    int64_t tag = 0;
+    bool any_tag = event->kind == EVENT_POST && span_is(record->fields[FIELD_TAG], "any");
+    if (!read_rank(record, FIELD_PEER, &event->peer) ||
+        (!any_tag && !read_integer(record, FIELD_TAG, INT32_MIN, INT32_MAX, &tag)))
+        return false;
+    event->tag = (int32_t)tag;
+    read_request(record, event);
+    return record->null_peer || read_size_and_comm(record, event);
+}
+
+static bool read_message(Record *record, Event *event) {
+    if (!read_envelope(record, event))
+        return false;
+    if (read_label(record->fields[FIELD_ID], &event->id))
+        event->flags |= EVENT_HAS_ID;
+    if (event->peer == RANK_NONE && !record->null_peer && !(event->flags & EVENT_HAS_ID))
+        return FAIL(record->error, "the %s has no peer", event_kind_names[event->kind]);
+    if (event->peer == RANK_ALL && event->kind != EVENT_SEND)
+        return FAIL(record->error, "only a send can have the peer 'all'");
+    return true;
+}
+
+static bool read_state(Record *record, Event *event) {
+    Activity activity;
+    if (!read_activity(record->fields[FIELD_NAME], &activity, record->error))
+        return false;
+    event->activity = activity & 0xfU;
+    if (activity != ACTIVITY_WAIT && activity != ACTIVITY_COLLECTIVE)
+        return true;
+    if (!read_rank(record, FIELD_PEER, &event->peer))
+        return false;
+    return activity == ACTIVITY_WAIT ||
+           (read_size_and_comm(record, event) && read_name(record, FIELD_OP, &event->name));
+}
+
+static bool read_details(Record *record, Event *event) {
+    bool ok = true;
+    switch (event->kind) {
+    case EVENT_SEND:
+    case EVENT_ARRIVE:
+    case EVENT_RECV:
+        return read_message(record, event);
+    case EVENT_POST:
+        ok = read_envelope(record, event);
+        event->bytes = 0;
+        break;
+    case EVENT_SENT:
+    case EVENT_CANCEL:
+        read_request(record, event);
+        break;
+    case EVENT_STATE:
+        ok = read_state(record, event);
+        break;
+    default:
+        return read_name(record, FIELD_NAME, &event->name);
+    }
+    /* Here the peer is only a hint, and a negative one is a wildcard. */
+    record->null_peer = false;
+    if (event->peer == RANK_ALL)
+        event->peer = RANK_NONE;
+    return ok;
+}
+
+static bool read_event(Record *record, Event *event) {
+    EventKind kind;
+    int64_t thread = 0, source_line = 0;
+    if ((!plain_time(record->rules, record->fields[FIELD_TIME], &event->time) &&
+         !read_unusual_time(record, &event->time)) ||
+        !read_kind(record->fields[FIELD_EVENT], &kind, record->error) ||
+        !read_rank(record, FIELD_NODE, &event->rank))
+        return false;
+    if (event->rank == RANK_NONE)
+        return FAIL(record->error, "the record has no node");
+    event->kind = kind & 0xfU;
+    if (!read_details(record, event) ||
+        !read_integer(record, FIELD_THREAD, 0, INT64_MAX, &thread) ||
+        !read_integer(record, FIELD_LINE, 0, UINT32_MAX, &source_line))
+        return false;
+    event->thread = (uint16_t)thread; /* a system's thread ids are large, but close together */
+    event->line = (uint32_t)source_line;
+    return read_name(record, FIELD_FILE, &event->file);
+}
+
+LineVerdict record_deliver(RecordRules *rules, const Span fields[FIELD_COUNT], uint64_t line,
+                           Error *error) {
+    Record record = {.rules = rules, .fields = fields, .line = line, .error = error};
+    Event event = {.rank = rules->file_rank, .peer = RANK_NONE};
+    if (!read_event(&record, &event))
+        return record.fatal ? LINE_FATAL : LINE_BAD;
+    bool ok = record.null_peer ? intake_null_peer(rules->intake, event.rank, line, error)
+                               : intake_event(rules->intake, &event, line, error);
+    return ok ? LINE_GOOD : LINE_FATAL;
+}

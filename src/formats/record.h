@@ -1,0 +1,56 @@
+/* Turns the fields of one record, as text, into an event. Tables and described traces share it, so
+ * a value means the same in both. */
+#ifndef SEECUBE_FORMATS_RECORD_H
+#define SEECUBE_FORMATS_RECORD_H
+
+#include "formats/intake.h"
+
+typedef enum {
+    FIELD_TIME,
+    FIELD_NODE,
+    FIELD_EVENT,
+    FIELD_PEER,
+    FIELD_TAG,
+    FIELD_BYTES,
+    FIELD_COMM,
+    FIELD_NAME,
+    FIELD_ID,
+    FIELD_REQUEST,
+    FIELD_OP,
+    FIELD_THREAD,
+    FIELD_FILE,
+    FIELD_LINE,
+    FIELD_COUNT
+} Field;
+
+extern const char *const field_names[FIELD_COUNT];
+
+typedef struct RecordRules RecordRules;
+
+/* How one file's records are to be read. */
+struct RecordRules {
+    Intake *intake;
+    const char *path;
+    int time_scale; /* the power of ten that turns a time into nanoseconds */
+    Rank file_rank; /* of a record with no node; RANK_NONE if it must have one */
+    char decimal;   /* '.' or ',', or 0 until the file has shown which */
+
+    /* Asked, while `decimal` is 0, about a value such as 1,250 that has `mark` in it. It sets
+     * `decimal` if it can tell. May be NULL. */
+    void (*settle_decimal)(RecordRules *rules, char mark, Field field);
+    void *context;
+};
+
+/* Hands the event to the intake. An absent field is empty. As for a LineParser, LINE_BAD leaves
+ * only the cause in `error`. */
+LineVerdict record_deliver(RecordRules *rules, const Span fields[FIELD_COUNT], uint64_t line,
+                           Error *error);
+
+/* Gives records with no node the one in the file's name. */
+bool record_take_node_from_name(RecordRules *rules, uint64_t line, Error *error);
+
+/* These take any letter case. */
+bool record_parse_kind(Span word, EventKind *kind, Error *error);
+bool record_parse_activity(Span word, Activity *activity, Error *error);
+
+#endif

@@ -1,0 +1,353 @@
+/* Seecube's own text format: a header row, then an event a row. See doc/table-format.md. */
+#include "base/memory.h"
+#include "formats/notation.h"
+#include "formats/reader.h"
+#include "formats/table_comment.h"
+#include "formats/table_header.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TITLE_ROWS = 100, SECONDS_SCALE = 9 };
+
+typedef struct {
+    RecordRules rules;
+    Cells cells;
+    TableHeader header;
+    uint64_t header_line; /* 0 until there is one */
+    char named_separator; /* by a "sep=;" line */
+    Error header_fault;   /* of the first row that was nearly a header; kind ERROR_NONE if none */
+    Span fields[FIELD_COUNT];
+    Field present[FIELD_COUNT]; /* the header's known_count fields */
+    uint64_t row_count, short_row_count;
+    bool surveyed, has_small_whole_times;
+
+    /* A row that goes on over several lines, inside quotes. */
+    char *held;
+    size_t held_length, held_capacity;
+    uint64_t held_line;
+    bool last_line_unfinished;
+} Table;
+
+/* Excel's way to name the separator. */
+static bool is_separator_line(Span row, char *separator) {
+    size_t quoted = span_starts_with(row, "\"");
+    if (row.length < quoted + 5 || !span_starts_with((Span){row.start + quoted, 4}, "sep="))
+        return false;
+    *separator = row.start[quoted + 4];
+    return true;
+}
+
+static bool is_blank_row(Span row) {
+    row = span_trim(row);
+    for (size_t i = 0; i < row.length; i++)
+        if (!row.start[i] || !strchr(" \t,;|\"\x1a", row.start[i]))
+            return false;
+    return true;
+}
+
+/* A header may be written as a comment, as NumPy and gnuplot do, if all its titles are known. */
+static HeaderVerdict parse_header(Span row, char separator, Cells *cells, TableHeader *header,
+                                  Error *error) {
+    Span comment;
+    if (!table_comment_text(row, &comment))
+        return table_header_parse(row, separator, cells, header, error);
+    HeaderVerdict verdict = table_header_parse(comment, separator, cells, header, error);
+    if (verdict == HEADER_FAILED ||
+        (verdict == HEADER_GOOD && header->known_count == header->column_count))
+        return verdict;
+    return HEADER_NONE;
+}
+
+/* The comments may be longer than the probe's head, so this reads the file itself. */
+static Claim probe_table(const Probe *probe) {
+    Error error;
+    LineReader *lines = lines_open(probe->path, &error);
+    Cells cells = {0};
+    HeaderVerdict verdict = HEADER_NONE;
+    char separator = 0;
+    Line line;
+    for (size_t titles = 0; lines && verdict == HEADER_NONE && titles <= MOST_TITLE_ROWS &&
+                            lines_next(lines, &line, &error) == NEXT_ITEM;) {
+        TableHeader header;
+        Span comment;
+        if (is_blank_row(line.text) || is_separator_line(line.text, &separator))
+            continue;
+        verdict = parse_header(line.text, separator, &cells, &header, &error);
+        titles += !table_comment_text(line.text, &comment);
+    }
+    cells_free(&cells);
+    lines_close(lines);
+    return verdict == HEADER_GOOD || verdict == HEADER_FAULTY ? CLAIM_TRACE : CLAIM_NONE;
+}
+
+/* Decimal marks */
+
+/* Reads ahead until a time shows which the decimal mark is. */
+static void survey_times(Table *table) {
+    Error error;
+    LineReader *lines = lines_open(table->rules.path, &error);
+    size_t column = table->header.column_of[FIELD_TIME];
+    Cells cells = {0};
+    Line line;
+    while (lines && !table->rules.decimal && lines_next(lines, &line, &error) == NEXT_ITEM) {
+        if (line.number <= table->header_line || line.unfinished ||
+            cells_split(&cells, line.text, table->header.separator, &error) != SPLIT_DONE ||
+            column >= cells.count)
+            continue;
+        Span text = cells.items[column], plain;
+        Notation notation = notation_of(text);
+        char buffer[NOTATION_TEXT_SIZE];
+        int64_t value;
+        if (notation.decimal && notation_ungroup(text, notation.decimal, buffer, &plain) &&
+            number_parse_scaled(plain, 0, &value) != NUMBER_MALFORMED)
+            table->rules.decimal = notation.decimal;
+        else if (!notation.doubtful && number_parse_integer(text, 1, 999, &value))
+            table->has_small_whole_times = true;
+    }
+    cells_free(&cells);
+    lines_close(lines);
+    table->surveyed = true;
+}
+
+static void settle_decimal(RecordRules *rules, char mark, Field field) {
+    Table *table = rules->context;
+    char separator = table->header.separator;
+    if (mark == '.' && separator == ',') {
+        rules->decimal = '.';
+        return;
+    }
+    if (!table->surveyed)
+        survey_times(table);
+    if (rules->decimal || field != FIELD_TIME)
+        return;
+    /* No time proves anything. 950 beside 1,200 looks like thousands; a column that always has
+     * three decimals, with the mark that goes with its separator, does not. */
+    bool usual_mark = (mark == ',') == (separator == ';');
+    bool in_seconds = rules->time_scale == SECONDS_SCALE;
+    bool steady = !table->has_small_whole_times;
+    if (mark == '.' ? usual_mark || in_seconds || steady : usual_mark + in_seconds + steady >= 2)
+        rules->decimal = mark;
+}
+
+/* Rows */
+
+static LineVerdict adopt_header(Table *table, const TableHeader *header, uint64_t line,
+                                Error *error) {
+    table->header = *header;
+    table->header_line = line;
+    table->rules.time_scale = header->time_scale;
+    table->rules.file_rank = RANK_NONE;
+    size_t count = 0;
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        table->fields[field] = span_of("");
+        if (header->column_of[field] != COLUMN_NONE)
+            table->present[count++] = field;
+    }
+    bool ok = header->column_of[FIELD_NODE] != COLUMN_NONE ||
+              record_take_node_from_name(&table->rules, line, error);
+    return ok ? LINE_GOOD : LINE_FATAL;
+}
+
+static void pick_fields(Table *table) {
+    for (size_t i = 0; i < table->header.known_count; i++) {
+        Field field = table->present[i];
+        size_t column = table->header.column_of[field];
+        table->fields[field] =
+            column < table->cells.count ? table->cells.items[column] : (Span){"", 0};
+    }
+    /* Between blanks a field cannot be empty, so a dash stands for that. */
+    for (size_t i = 0; table->header.separator == SEPARATOR_BLANKS && i < FIELD_COUNT; i++)
+        if (table->fields[i].length == 1 && table->fields[i].start[0] == '-')
+            table->fields[i].length = 0;
+}
+
+static bool is_digits(Span text) {
+    for (size_t i = 0; i < text.length; i++)
+        if (text.start[i] < '0' || text.start[i] > '9')
+            return false;
+    return text.length > 0;
+}
+
+/* Empty cells at the end are harmless, unless an unquoted 4,096 has pushed them there. */
+static bool has_surplus_cells(const Table *table) {
+    const Cells *cells = &table->cells;
+    if (!cells_are_empty(cells, table->header.column_count))
+        return true;
+    size_t bytes = table->header.column_of[FIELD_BYTES];
+    return table->header.separator == ',' && bytes != COLUMN_NONE &&
+           cells->items[bytes].length <= 3 && is_digits(cells->items[bytes]) &&
+           cells->items[bytes + 1].length == 3 && is_digits(cells->items[bytes + 1]);
+}
+
+static LineVerdict refuse_surplus(const Table *table, Error *error) {
+    error_set(error, ERROR_FAILURE, "the row has %zu fields, but the header has %zu; %s",
+              table->cells.count, table->header.column_count,
+              table->header.separator == ','
+                  ? "a decimal comma, a thousands separator or a comma in a name needs quotes "
+                    "around its field"
+                  : "a field with the separator in it needs quotes");
+    return LINE_BAD;
+}
+
+static LineVerdict read_cells(Table *table, uint64_t line, Error *error) {
+    bool surplus = table->cells.count > table->header.column_count;
+    if (surplus && has_surplus_cells(table))
+        return refuse_surplus(table, error);
+    pick_fields(table);
+    LineVerdict verdict = record_deliver(&table->rules, table->fields, line, error);
+    if (verdict == LINE_BAD && surplus && table->header.separator == ',' &&
+        is_digits(table->fields[FIELD_TIME]) && is_digits(table->fields[FIELD_EVENT]))
+        return refuse_surplus(table, error);
+    if (verdict != LINE_GOOD)
+        return verdict;
+    table->row_count++;
+    if (table->cells.count >= table->header.column_count)
+        return LINE_GOOD;
+    bool suspect =
+        table->short_row_count++ == 0 && table->row_count > 1 && table->last_line_unfinished;
+    if (suspect && !intake_tally(table->rules.intake, FINDING_WARNING,
+                                 "Files whose last row is short and has no line end",
+                                 "The row is used, but if it was cut off its last value is wrong.",
+                                 line, error))
+        return LINE_FATAL;
+    return LINE_GOOD;
+}
+
+/* A row that is no event may be blank, or a header again, as after `cat *.csv`. */
+static LineVerdict excuse_row(Table *table, const Line *line, Error *error) {
+    if (is_blank_row(line->text) || is_separator_line(line->text, &table->named_separator))
+        return LINE_GOOD;
+    Error ignored;
+    TableHeader header;
+    if (!line->unfinished && parse_header(line->text, table->named_separator, &table->cells,
+                                          &header, &ignored) == HEADER_GOOD)
+        return adopt_header(table, &header, line->number, error);
+    return LINE_BAD;
+}
+
+static bool hold_text(Table *table, Span text, Error *error) {
+    size_t length = table->held_length + text.length;
+    if (!ARRAY_RESERVE(table->held, table->held_capacity, length + 1 + ROW_PADDING, error))
+        return false;
+    memcpy(table->held + table->held_length, text.start, text.length);
+    memset(table->held + length, '\n', 1 + ROW_PADDING);
+    table->held_length = length + 1;
+    return true;
+}
+
+static bool drop_held_row(Table *table, bool unfinished, Error *error) {
+    table->held_length = 0;
+    error_set(error, ERROR_FAILURE, "a quote is opened and never closed");
+    return intake_bad_record(table->rules.intake, table->held_line, unfinished, error);
+}
+
+static bool looks_like_event(Table *table, Span row) {
+    Error ignored;
+    EventKind kind;
+    if (cells_split(&table->cells, row, table->header.separator, &ignored) != SPLIT_DONE)
+        return false;
+    pick_fields(table);
+    return table->fields[FIELD_TIME].length &&
+           record_parse_kind(table->fields[FIELD_EVENT], &kind, &ignored);
+}
+
+static LineVerdict continue_held_row(Table *table, const Line *line, Error *error) {
+    if (!hold_text(table, line->text, error))
+        return LINE_FATAL;
+    if (!memchr(line->text.start, '"', line->text.length))
+        return LINE_GOOD;
+    Span row = {table->held, table->held_length - 1};
+    SplitResult split = cells_split(&table->cells, row, table->header.separator, error);
+    if (split != SPLIT_DONE)
+        return split == SPLIT_OPEN_QUOTE ? LINE_GOOD : LINE_FATAL;
+    table->held_length = 0;
+    LineVerdict verdict = read_cells(table, table->held_line, error);
+    if (verdict == LINE_BAD)
+        return intake_bad_record(table->rules.intake, table->held_line, line->unfinished, error)
+                   ? LINE_GOOD
+                   : LINE_FATAL;
+    return verdict;
+}
+
+static LineVerdict read_row(Table *table, const Line *line, Error *error) {
+    SplitResult split = cells_split(&table->cells, line->text, table->header.separator, error);
+    if (split == SPLIT_FAILED)
+        return LINE_FATAL;
+    if (split == SPLIT_OPEN_QUOTE) {
+        table->held_line = line->number;
+        return hold_text(table, line->text, error) ? LINE_GOOD : LINE_FATAL;
+    }
+    LineVerdict verdict = read_cells(table, line->number, error);
+    return verdict == LINE_BAD ? excuse_row(table, line, error) : verdict;
+}
+
+static LineVerdict seek_header(Table *table, const Line *line, bool is_comment, Error *error) {
+    if (is_blank_row(line->text) || is_separator_line(line->text, &table->named_separator))
+        return LINE_GOOD;
+    TableHeader header;
+    HeaderVerdict verdict =
+        parse_header(line->text, table->named_separator, &table->cells, &header, error);
+    if (verdict == HEADER_FAILED)
+        return LINE_FATAL;
+    if (verdict == HEADER_GOOD)
+        return adopt_header(table, &header, line->number, error);
+    if (is_comment)
+        return LINE_GOOD;
+    if (line->unfinished)
+        return verdict == HEADER_FAULTY && !table->header_fault.kind ? LINE_BAD : LINE_GOOD;
+    if (verdict == HEADER_FAULTY && !table->header_fault.kind) {
+        table->header_fault = *error;
+        error_locate(&table->header_fault, table->rules.path, line->number);
+    }
+    return intake_tally(table->rules.intake, FINDING_NOTE, "Lines above a table's header",
+                        "They are taken for a title, and not read.", line->number, error)
+               ? LINE_GOOD
+               : LINE_FATAL;
+}
+
+static LineVerdict read_line(void *context, const Line *line, Error *error) {
+    Table *table = context;
+    table->last_line_unfinished = line->unfinished;
+    if (table->held_length) {
+        /* A stray quote must not swallow the rows after it. */
+        if (table->held_length < LINE_LIMIT / 64 && !looks_like_event(table, line->text))
+            return continue_held_row(table, line, error);
+        if (!drop_held_row(table, false, error))
+            return LINE_FATAL;
+    }
+    Span comment;
+    char first = line->text.start[0];
+    bool is_comment = (first < '0' || first > '9') && table_comment_text(line->text, &comment);
+    if (is_comment) {
+        /* Cut off, "torus:4x4" would read as another network. */
+        bool cut = line->unfinished && table->row_count == 0;
+        LineVerdict verdict =
+            cut ? LINE_GOOD : table_comment_apply(&table->rules, comment, line->number, error);
+        if (verdict != LINE_GOOD || table->header_line)
+            return verdict;
+    }
+    return table->header_line ? read_row(table, line, error)
+                              : seek_header(table, line, is_comment, error);
+}
+
+static bool read_table(Intake *intake, const char *path, Error *error) {
+    Table table = {
+        .rules = {
+            .intake = intake, .path = path, .settle_decimal = settle_decimal, .context = &table}};
+    bool ok = intake_read_lines(intake, path, read_line, &table, error) &&
+              (!table.held_length || drop_held_row(&table, table.last_line_unfinished, error));
+    if (ok && !table.header_line && table.header_fault.kind) {
+        *error = table.header_fault;
+        ok = false;
+    }
+    cells_free(&table.cells);
+    free(table.held);
+    return ok;
+}
+
+const Reader table_reader = {
+    .name = "table",
+    .probe = probe_table,
+    .read = read_table,
+};
