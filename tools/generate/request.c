@@ -1,0 +1,261 @@
+#include "tools/generate/request.h"
+
+#include "base/memory.h"
+#include "trace/size.h"
+
+#include <string.h>
+
+#define LONGEST_TIME (INT64_C(1000000) * NANOS_PER_SECOND)
+
+enum { DEFAULT_DIMENSIONS = 4, MOST_DRIFT = 100000000 /* parts per billion */ };
+
+typedef enum {
+    KEY_ROUNDS,
+    KEY_BYTES,
+    KEY_COMPUTE,
+    KEY_ROOT,
+    PHASE_KEY_COUNT,
+    KEY_DIMENSION = PHASE_KEY_COUNT,
+    KEY_NODES,
+    KEY_MACHINE,
+    KEY_LATENCY,
+    KEY_JITTER,
+    KEY_SEED,
+    KEY_NO_ARRIVE,
+    KEY_CLOCK_OFFSET,
+    KEY_CLOCK_DRIFT,
+    KEY_OUTPUT, /* from here on, they leave the run as it is */
+    KEY_SINGLE,
+    KEY_GZIP,
+    KEY_HELP,
+    KEY_COUNT
+} Key;
+
+static const struct {
+    const char *name;
+    char letter;
+    const char *value_name; /* NULL for a flag */
+    const char *help;
+} options[KEY_COUNT] = {
+    [KEY_ROUNDS] = {"rounds", 'r', "N", "times that each pattern repeats (1)"},
+    [KEY_BYTES] = {"bytes", 'b', "SIZE", "of each message (4k)"},
+    [KEY_COMPUTE] = {"compute", 0, "TIME", "work before each round or exchange step (1ms)"},
+    [KEY_ROOT] = {"root", 0, "NODE", "of a broadcast or a hot spot (0)"},
+    [KEY_DIMENSION] = {"dimension", 'd', "D", "of the cube (4, or the least that holds the nodes)"},
+    [KEY_NODES] = {"nodes", 'n', "N", "that take part (all)"},
+    [KEY_MACHINE] = {"machine", 0, "NAME", "whose costs apply (ipsc860)"},
+    [KEY_LATENCY] = {"latency", 0, "TIME", "in place of the machine's start-up time"},
+    [KEY_JITTER] = {"jitter", 0, "TIME", "mean random delay of each send and computation (0)"},
+    [KEY_SEED] = {"seed", 0, "N", "of the jitter and the clocks (1)"},
+    [KEY_NO_ARRIVE] = {"no-arrive", 0, NULL, "leave out arrive events, as most tracers do"},
+    [KEY_CLOCK_OFFSET] = {"clock-offset", 0, "TIME", "clocks are off by up to this, either way"},
+    [KEY_CLOCK_DRIFT] = {"clock-drift", 0, "PPM", "clocks run fast or slow by up to this"},
+    [KEY_OUTPUT] = {"output", 'o', "PATH", "a new folder; or NAME.csv, NAME.csv.gz or -"},
+    [KEY_SINGLE] = {"single", 0, NULL, "write one file, whatever its name"},
+    [KEY_GZIP] = {"gzip", 0, NULL, "compress the files"},
+    [KEY_HELP] = {"help", 'h', NULL, "show this"},
+};
+
+/* By key: NULL where not given, and "" for a flag. */
+typedef struct {
+    Span of[KEY_COUNT];
+} Values;
+
+static bool blame(Key key, Error *error) {
+    error_prefix(error, "--%s", options[key].name);
+    return false;
+}
+
+/* Each reader leaves its result alone if the key was not given. */
+
+static bool read_count(const Values *values, Key key, int64_t least, int64_t most, int64_t *count,
+                       Error *error) {
+    Span text = values->of[key];
+    return !text.start || number_parse_integer(text, least, most, count) ||
+           FAIL_USAGE(error, "--%s: '%.*s' is not a whole number from %lld to %lld",
+                      options[key].name, SPAN_SHOWN(text), (long long)least, (long long)most);
+}
+
+static bool read_time(const Values *values, Key key, Nanos *time, Error *error) {
+    if (values->of[key].start && !nanos_parse(values->of[key], time, error))
+        return blame(key, error);
+    return (*time >= 0 && *time <= LONGEST_TIME) ||
+           FAIL_USAGE(error, "--%s: the time must be from 0 to 1,000,000 s", options[key].name);
+}
+
+static bool read_bytes(const Values *values, int64_t *bytes, Error *error) {
+    if (values->of[KEY_BYTES].start && !size_parse(values->of[KEY_BYTES], bytes, error))
+        return blame(KEY_BYTES, error);
+    return *bytes <= PHASE_MOST_BYTES || FAIL_USAGE(error, "--bytes: the limit is 1 TiB");
+}
+
+static bool read_clocks(const Values *values, ClockLimits *clocks, Error *error) {
+    Span text = values->of[KEY_CLOCK_DRIFT];
+    if (text.start && (number_parse_scaled(text, 3, &clocks->drift) > NUMBER_ROUNDED ||
+                       clocks->drift < 0 || clocks->drift > MOST_DRIFT))
+        return FAIL_USAGE(error, "--clock-drift: '%.*s' is not 0 to 100,000 parts per million",
+                          SPAN_SHOWN(text));
+    return read_time(values, KEY_CLOCK_OFFSET, &clocks->offset, error);
+}
+
+static bool read_cube(const Values *values, Run *run, Error *error) {
+    int64_t dimensions = values->of[KEY_NODES].start ? NETWORK_MOST_DIMENSIONS : DEFAULT_DIMENSIONS;
+    if (!read_count(values, KEY_DIMENSION, 0, NETWORK_MOST_DIMENSIONS, &dimensions, error))
+        return false;
+    int64_t nodes = INT64_C(1) << dimensions;
+    if (!read_count(values, KEY_NODES, 1, nodes, &nodes, error))
+        return false;
+    run->nodes = (uint32_t)nodes;
+    run->dimensions = values->of[KEY_DIMENSION].start ? (uint32_t)dimensions
+                                                      : network_cube_dimensions(run->nodes);
+    return true;
+}
+
+static bool read_costs(const Values *values, Run *run, Error *error) {
+    const char *name = values->of[KEY_MACHINE].start;
+    const Machine *machine = machine_find(name ? name : "ipsc860", error);
+    if (!machine)
+        return false;
+    run->machine = *machine;
+    if (values->of[KEY_LATENCY].start)
+        run->machine.short_startup = 0;
+    int64_t seed = 1;
+    bool ok = read_time(values, KEY_LATENCY, &run->machine.startup, error) &&
+              read_time(values, KEY_JITTER, &run->jitter, error) &&
+              read_count(values, KEY_SEED, 0, INT64_MAX, &seed, error);
+    run->seed = (uint64_t)seed;
+    run->arrivals = !values->of[KEY_NO_ARRIVE].start;
+    return ok;
+}
+
+/* "pattern,key=value,...", on top of the options for all phases. */
+static bool read_phase(Span text, Values values, Run *run, Error *error) {
+    const char *keys[PHASE_KEY_COUNT];
+    for (size_t key = 0; key < PHASE_KEY_COUNT; key++)
+        keys[key] = options[key].name;
+
+    Span field = text;
+    span_next_field(&text, ',', &field);
+    Phase *phase = &run->phases[run->phase_count++];
+    *phase = (Phase){pattern_find(field, error), .rounds = 1, .bytes = 4096, .compute = 1000000};
+    if (!phase->pattern)
+        return false;
+    while (span_next_field(&text, ',', &field)) {
+        Span name = field;
+        size_t key;
+        span_next_field(&field, '=', &name);
+        if (!span_choose(name, keys, PHASE_KEY_COUNT, "phase setting", &key, error))
+            return false;
+        values.of[key] = field.length > 0 ? field : span_of("");
+    }
+    return read_count(&values, KEY_ROUNDS, 1, PHASE_MOST_ROUNDS, &phase->rounds, error) &&
+           read_count(&values, KEY_ROOT, 0, run->nodes - 1, &phase->root, error) &&
+           read_bytes(&values, &phase->bytes, error) &&
+           read_time(&values, KEY_COMPUTE, &phase->compute, error);
+}
+
+static bool ends_with(Span text, const char *ending) {
+    size_t length = strlen(ending);
+    return text.length >= length &&
+           span_is((Span){text.start + text.length - length, length}, ending);
+}
+
+static bool read_destination(const Values *values, Destination *destination, Error *error) {
+    Span path = values->of[KEY_OUTPUT];
+    if (path.length == 0)
+        return FAIL_USAGE(error, "say where the trace goes: -o FOLDER, -o NAME.csv or -o -");
+    bool zipped_name = ends_with(path, ".gz");
+    *destination = (Destination){.path = path.start,
+                                 .single = values->of[KEY_SINGLE].start || zipped_name ||
+                                           ends_with(path, ".csv") || span_is(path, "-"),
+                                 .gzip = values->of[KEY_GZIP].start || zipped_name};
+    return true;
+}
+
+/* Finds --name, --name=value or -x. */
+static Key find_option(const char *argument) {
+    size_t length = strcspn(argument, "=");
+    Key key = 0;
+    while (key < KEY_COUNT &&
+           !(argument[1] == '-' ? span_is((Span){argument + 2, length - 2}, options[key].name)
+                                : length == 2 && argument[1] == options[key].letter))
+        key++;
+    return key;
+}
+
+/* Takes the option at `**arguments`, and leaves that at its last word. */
+static bool take_option(char *const **arguments, Values *values, Error *error) {
+    const char *argument = **arguments, *equals = strchr(argument, '=');
+    Key key = find_option(argument);
+    if (key == KEY_COUNT)
+        return FAIL_USAGE(error, "unknown option '%.80s'", argument);
+    const char *value = equals ? equals + 1 : options[key].value_name ? *++*arguments : "";
+    if (!value || (equals && !options[key].value_name))
+        return FAIL_USAGE(error, "--%s %s value", options[key].name,
+                          value ? "takes no" : "needs a");
+    values->of[key] = span_of(value);
+    return true;
+}
+
+static void describe(const Values *values, const Span *phases, Request *request) {
+    char *text = request->command;
+    for (size_t i = 0; i < request->run.phase_count; i++)
+        text_append(text, sizeof request->command, " %s", phases[i].start);
+    for (Key key = 0; key < KEY_OUTPUT; key++)
+        if (values->of[key].start)
+            text_append(text, sizeof request->command, " --%s%s%s", options[key].name,
+                        options[key].value_name ? " " : "", values->of[key].start);
+}
+
+bool request_parse(char *const *arguments, Request *request, Error *error) {
+    *request = (Request){.command = "seecube-generate"};
+    Values values = {0};
+    Span phases[RUN_MOST_PHASES];
+    size_t phase_count = 0;
+    for (; *arguments; arguments++) {
+        if (**arguments == '-') {
+            if (!take_option(&arguments, &values, error))
+                return false;
+        } else if (phase_count < RUN_MOST_PHASES)
+            phases[phase_count++] = span_of(*arguments);
+        else
+            return FAIL_USAGE(error, "a run has at most %d phases", RUN_MOST_PHASES);
+    }
+    request->wants_help = values.of[KEY_HELP].start != NULL;
+    if (request->wants_help)
+        return true;
+    if (phase_count == 0)
+        return FAIL_USAGE(error, "name a pattern, such as exchange");
+    if (!read_cube(&values, &request->run, error) || !read_costs(&values, &request->run, error))
+        return false;
+    for (size_t i = 0; i < phase_count; i++)
+        if (!read_phase(phases[i], values, &request->run, error))
+            return false;
+    describe(&values, phases, request);
+    return read_clocks(&values, &request->clocks, error) &&
+           read_destination(&values, &request->destination, error);
+}
+
+void request_print_help(FILE *stream) {
+    fputs("Usage: seecube-generate PATTERN... [options] -o PATH\n\n"
+          "Simulates hypercube algorithms and writes a trace for each node. Several patterns\n"
+          "run one after another, and each may have its own rounds, bytes, compute and root:\n\n"
+          "  seecube-generate broadcast,bytes=64k exchange,rounds=10 -d 6 -o run\n\n"
+          "Patterns:\n",
+          stream);
+    for (size_t i = 0; i < pattern_count(); i++)
+        fprintf(stream, "  %-16s%s\n", pattern_at(i)->name, pattern_at(i)->summary);
+    fputs("\nOptions:\n", stream);
+    for (Key key = 0; key < KEY_COUNT; key++) {
+        char form[40] = "";
+        if (options[key].letter)
+            text_append(form, sizeof form, "-%c, ", options[key].letter);
+        text_append(form, sizeof form, "--%s %s", options[key].name,
+                    options[key].value_name ? options[key].value_name : "");
+        fprintf(stream, "  %-22s%s\n", form, options[key].help);
+    }
+    fputs("\nMachines:", stream);
+    for (size_t i = 0; i < machine_count(); i++)
+        fprintf(stream, " %s", machine_at(i)->name);
+    fputc('\n', stream);
+}

@@ -1,0 +1,24 @@
+/* What the generator's command line asks for. */
+#ifndef SEECUBE_GENERATE_REQUEST_H
+#define SEECUBE_GENERATE_REQUEST_H
+
+#include "tools/generate/clocks.h"
+#include "tools/generate/simulation.h"
+#include "tools/generate/spool.h"
+
+#include <stdio.h>
+
+/* It borrows from the arguments. */
+typedef struct {
+    Run run;
+    ClockLimits clocks;
+    Destination destination;
+    bool wants_help;    /* then nothing else is set */
+    char command[2048]; /* the arguments that shape the run, as one line */
+} Request;
+
+/* `arguments` starts after the program's name and ends with NULL. */
+bool request_parse(char *const *arguments, Request *request, Error *error);
+void request_print_help(FILE *stream);
+
+#endif

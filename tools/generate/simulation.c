@@ -1,0 +1,281 @@
+/* A send blocks until its message has arrived. So a node has one message on the way at most, and
+ * whether a message has arrived follows from how far its sender has come: none need be stored. */
+#include "tools/generate/simulation.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "tools/generate/agenda.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { TAGS_A_PHASE = 100 };
+
+#define NOBODY UINT32_MAX
+
+/* What a node does when it next acts. */
+typedef enum { DO_STEP, DO_SEND, DO_TRAVEL, DO_RECEIVE } Action;
+
+typedef struct {
+    Action action;
+    Activity activity;
+    uint64_t round;
+    uint32_t step_number;
+    Step step;
+    uint64_t delivered; /* the serial of its last send that has arrived */
+    bool blocked;       /* in a receive, and not on the agenda */
+    NodeId head;        /* how far its message has come */
+    NodeId next_waiter; /* in the queue for a channel */
+} Node;
+
+typedef struct {
+    bool busy;
+    NodeId first_waiter, last_waiter; /* while it is busy; NOBODY if none */
+} Channel;
+
+typedef struct {
+    const Run *run;
+    Recorder recorder;
+    Network network;
+    Node *nodes;
+    Channel *channels;
+    Agenda agenda;
+    Random random;
+    Nanos now;
+    bool failed;
+    Error *error;
+
+    const Phase *phase;
+    Team team;
+} Simulation;
+
+static int32_t phase_number(const Simulation *sim) {
+    return (int32_t)(sim->phase - sim->run->phases);
+}
+
+static void record(Simulation *sim, NodeId node, Event *event) {
+    event->time = sim->now;
+    event->rank = (Rank)node;
+    if (!sim->failed)
+        sim->failed = !sim->recorder.put(sim->recorder.context, event, sim->error);
+}
+
+static void record_phase(Simulation *sim, NodeId node, EventKind kind) {
+    NameId name = (NameId)phase_number(sim) + 1;
+    record(sim, node, &(Event){.kind = kind & 15, .peer = RANK_NONE, .name = name});
+}
+
+static void record_message(Simulation *sim, NodeId node, EventKind kind, Rank peer, int32_t tag) {
+    record(sim, node,
+           &(Event){.kind = kind & 15,
+                    .peer = peer,
+                    .tag = TAGS_A_PHASE * phase_number(sim) + tag,
+                    .bytes = (uint64_t)sim->phase->bytes});
+}
+
+static void set_activity(Simulation *sim, NodeId node, Activity activity, Rank awaited) {
+    if (sim->nodes[node].activity == activity && awaited == RANK_NONE)
+        return;
+    sim->nodes[node].activity = activity;
+    record(sim, node, &(Event){.kind = EVENT_STATE, .activity = activity & 15, .peer = awaited});
+}
+
+static Nanos draw_jitter(Simulation *sim) {
+    if (sim->run->jitter == 0)
+        return 0;
+    return (Nanos)(-log(1 - random_unit(&sim->random)) * (double)sim->run->jitter);
+}
+
+static void act_after(Simulation *sim, NodeId node, Nanos delay, Action action) {
+    sim->nodes[node].action = action;
+    agenda_add(&sim->agenda, sim->now + delay, node);
+}
+
+/* Numbers a node's steps from 1, through all rounds of a phase. */
+static uint64_t serial(const Simulation *sim, uint64_t round, uint32_t step_number) {
+    return round * 2 * sim->team.nodes + step_number + 1;
+}
+
+static bool has_arrived(const Simulation *sim, const Node *receiver) {
+    const Step *step = &receiver->step;
+    return sim->nodes[step->from].delivered >= serial(sim, receiver->round, step->sender_step);
+}
+
+/* The node's message has been granted its next channel. */
+static void cross_channel(Simulation *sim, NodeId sender) {
+    const Machine *machine = &sim->run->machine;
+    Node *node = &sim->nodes[sender];
+    Route route = {&sim->network, node->head, (NodeId)node->step.to};
+    ChannelId channel;
+    route_next(&route, &channel);
+    node->head = route.at;
+
+    Nanos delay = machine->per_extra_hop;
+    if (machine->store_and_forward)
+        delay = machine_cost(machine, (uint64_t)sim->phase->bytes, 1);
+    else if (route.at == route.to)
+        delay = machine->per_byte * sim->phase->bytes;
+    act_after(sim, sender, delay, DO_TRAVEL);
+}
+
+static void request_channel(Simulation *sim, NodeId sender, Channel *channel) {
+    if (!channel->busy) {
+        *channel = (Channel){true, NOBODY, NOBODY};
+        cross_channel(sim, sender);
+        return;
+    }
+    sim->nodes[sender].next_waiter = NOBODY;
+    if (channel->first_waiter == NOBODY)
+        channel->first_waiter = sender;
+    else
+        sim->nodes[channel->last_waiter].next_waiter = sender;
+    channel->last_waiter = sender;
+}
+
+static void release_channel(Simulation *sim, Channel *channel) {
+    NodeId waiter = channel->first_waiter;
+    channel->busy = waiter != NOBODY;
+    if (channel->busy) {
+        channel->first_waiter = sim->nodes[waiter].next_waiter;
+        cross_channel(sim, waiter);
+    }
+}
+
+/* A circuit is held until its message has arrived; otherwise each channel is, for its own hop. */
+static void release_behind(Simulation *sim, NodeId sender) {
+    const Node *node = &sim->nodes[sender];
+    bool hop_by_hop = sim->run->machine.store_and_forward;
+    if (!hop_by_hop && node->head != (NodeId)node->step.to)
+        return;
+    ChannelId channel;
+    for (Route route = {&sim->network, sender, node->head}; route_next(&route, &channel);)
+        if (!hop_by_hop || route.at == route.to)
+            release_channel(sim, &sim->channels[channel]);
+}
+
+static void deliver(Simulation *sim, NodeId sender) {
+    Node *node = &sim->nodes[sender];
+    NodeId destination = node->head;
+    node->delivered = serial(sim, node->round, node->step_number);
+    if (sim->run->arrivals)
+        record_message(sim, destination, EVENT_ARRIVE, (Rank)sender, node->step.tag);
+
+    /* Going on through the agenda lets the other arrivals of this instant come first. */
+    act_after(sim, sender, 0, DO_RECEIVE);
+    Node *receiver = &sim->nodes[destination];
+    if (receiver->blocked && has_arrived(sim, receiver)) {
+        receiver->blocked = false;
+        act_after(sim, destination, 0, DO_RECEIVE);
+    }
+}
+
+/* Each of the next four returns whether the node goes straight on to its next action. */
+
+static bool travel(Simulation *sim, NodeId sender) {
+    const Node *node = &sim->nodes[sender];
+    release_behind(sim, sender);
+    Route route = {&sim->network, node->head, (NodeId)node->step.to};
+    ChannelId channel;
+    if (route_next(&route, &channel))
+        request_channel(sim, sender, &sim->channels[channel]);
+    else
+        deliver(sim, sender);
+    return false;
+}
+
+static bool begin_step(Simulation *sim, NodeId id) {
+    Node *node = &sim->nodes[id];
+    if (!sim->phase->pattern->step(&sim->team, id, node->step_number, &node->step)) {
+        bool has_steps = node->step_number > 0;
+        node->step_number = 0;
+        if (has_steps && ++node->round < (uint64_t)sim->phase->rounds)
+            return true;
+        record_phase(sim, id, EVENT_LEAVE);
+        set_activity(sim, id, ACTIVITY_IDLE, RANK_NONE);
+        return false;
+    }
+    node->action = DO_SEND;
+    if (!node->step.computes || sim->phase->compute == 0)
+        return true;
+    set_activity(sim, id, ACTIVITY_COMPUTE, RANK_NONE);
+    act_after(sim, id, sim->phase->compute + draw_jitter(sim), DO_SEND);
+    return false;
+}
+
+static bool begin_send(Simulation *sim, NodeId id) {
+    Node *node = &sim->nodes[id];
+    node->action = DO_RECEIVE;
+    if (node->step.to == RANK_NONE)
+        return true;
+    set_activity(sim, id, ACTIVITY_SEND, RANK_NONE);
+    record_message(sim, id, EVENT_SEND, node->step.to, node->step.tag);
+    const Machine *machine = &sim->run->machine;
+    Nanos startup =
+        machine->store_and_forward ? 0 : machine_startup(machine, (uint64_t)sim->phase->bytes);
+    node->head = id;
+    act_after(sim, id, startup + draw_jitter(sim), DO_TRAVEL);
+    return false;
+}
+
+static bool receive(Simulation *sim, NodeId id) {
+    Node *node = &sim->nodes[id];
+    if (node->step.from != RANK_NONE) {
+        node->blocked = !has_arrived(sim, node);
+        if (node->blocked) {
+            set_activity(sim, id, ACTIVITY_WAIT, node->step.from);
+            return false;
+        }
+        record_message(sim, id, EVENT_RECV, node->step.from, node->step.tag);
+    }
+    node->step_number++;
+    node->action = DO_STEP;
+    return true;
+}
+
+static bool act(Simulation *sim, NodeId node) {
+    switch (sim->nodes[node].action) {
+    case DO_STEP:
+        return begin_step(sim, node);
+    case DO_SEND:
+        return begin_send(sim, node);
+    case DO_TRAVEL:
+        return travel(sim, node);
+    default:
+        return receive(sim, node);
+    }
+}
+
+static bool run_phase(Simulation *sim, const Phase *phase) {
+    uint32_t nodes = sim->run->nodes;
+    sim->phase = phase;
+    sim->team = (Team){nodes, network_cube_dimensions(nodes), (uint32_t)phase->root};
+    record_phase(sim, 0, EVENT_MARK);
+    for (NodeId node = 0; node < nodes; node++) {
+        sim->nodes[node] = (Node){.activity = ACTIVITY_NONE};
+        record_phase(sim, node, EVENT_ENTER);
+        act_after(sim, node, 0, DO_STEP);
+    }
+    for (Appointment next; !sim->failed && agenda_take(&sim->agenda, &next);) {
+        if (next.time > NANOS_LIMIT / 2)
+            return FAIL(sim->error, "the run would last more than 73 years");
+        sim->now = next.time;
+        while (act(sim, next.node))
+            continue;
+    }
+    return !sim->failed;
+}
+
+bool simulation_run(const Run *run, Recorder recorder, Error *error) {
+    Simulation sim = {run, recorder, network_hypercube(run->dimensions), .random = {run->seed},
+                      .error = error};
+    sim.nodes = memory_new(run->nodes, sizeof *sim.nodes, error);
+    sim.channels = memory_new(sim.network.channel_slots, sizeof *sim.channels, error);
+    sim.agenda.heap = memory_new(run->nodes, sizeof *sim.agenda.heap, error);
+    bool ok = sim.nodes && sim.channels && sim.agenda.heap;
+    for (size_t i = 0; ok && i < run->phase_count; i++)
+        ok = run_phase(&sim, &run->phases[i]);
+    free(sim.nodes);
+    free(sim.channels);
+    free(sim.agenda.heap);
+    return ok;
+}

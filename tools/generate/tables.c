@@ -1,0 +1,86 @@
+#include "tools/generate/tables.h"
+
+enum { EVENTS_BETWEEN_CHECKS = 1 << 16 };
+
+typedef struct {
+    const Request *request;
+    const Progress *progress;
+    Spool *spool;
+    Totals *totals;
+} Writer;
+
+static void write_header(const Request *request, char *text, size_t size) {
+    const Run *run = &request->run;
+    char command[sizeof request->command];
+    utf8_clean(span_of(request->command), command, sizeof command);
+    snprintf(text, size, "# version: 1\n# generated: %s\n# machine: %s\n# topology: hypercube",
+             command, run->machine.name);
+
+    /* With no dimension, a placement that packs the ranks also shrinks the cube. */
+    if (run->dimensions > network_cube_dimensions(run->nodes))
+        text_append(text, size, ":%u", run->dimensions);
+    text_append(text, size, "\n# nodes: %u\ntime,node,event,peer,tag,bytes,name\n", run->nodes);
+}
+
+static char *put_number(char *out, bool present, int64_t value) {
+    if (present)
+        out = number_put(out, value);
+    *out++ = ',';
+    return out;
+}
+
+static char *put_text(char *out, const char *text, char after) {
+    while (*text)
+        *out++ = *text++;
+    *out++ = after;
+    return out;
+}
+
+static const char *name_of(const Run *run, const Event *event) {
+    if (event->kind == EVENT_STATE)
+        return activity_names[event->activity];
+    return event->name == NAME_NONE ? "" : run->phases[event->name - 1].pattern->name;
+}
+
+static Nanos local_time(const Request *request, const Event *event) {
+    if (request->clocks.offset == 0 && request->clocks.drift == 0)
+        return event->time;
+    NodeClock clock = clock_of_node(request->clocks, request->run.seed, (uint32_t)event->rank);
+    return clock_reading(clock, event->time);
+}
+
+static bool write_row(void *context, const Event *event, Error *error) {
+    Writer *writer = context;
+    char *out = spool_begin_row(writer->spool, (uint32_t)event->rank, error);
+    if (!out)
+        return false;
+    bool is_message = event->kind <= EVENT_RECV;
+    out = nanos_put(out, local_time(writer->request, event));
+    *out++ = ',';
+    out = put_number(out, true, event->rank);
+    out = put_text(out, event_kind_names[event->kind], ',');
+    out = put_number(out, event->peer != RANK_NONE, event->peer);
+    out = put_number(out, is_message, event->tag);
+    out = put_number(out, is_message, (int64_t)event->bytes);
+    spool_end_row(writer->spool, put_text(out, name_of(&writer->request->run, event), '\n'));
+
+    Totals *totals = writer->totals;
+    totals->messages += event->kind == EVENT_SEND;
+    totals->duration = event->time;
+    return ++totals->events % EVENTS_BETWEEN_CHECKS != 0 ||
+           progress_step(writer->progress, "Generating", 0, 1, error);
+}
+
+bool tables_write(const Request *request, const Progress *progress, Totals *totals, Error *error) {
+    char header[sizeof request->command + 256];
+    write_header(request, header, sizeof header);
+    *totals = (Totals){0};
+    Writer writer = {request, progress,
+                     spool_open(&request->destination, request->run.nodes, header, error), totals};
+    if (!writer.spool)
+        return false;
+    if (simulation_run(&request->run, (Recorder){write_row, &writer}, error))
+        return spool_commit(writer.spool, error);
+    spool_discard(writer.spool);
+    return false;
+}

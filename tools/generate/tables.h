@@ -1,0 +1,16 @@
+/* Writes a simulated run in the table format. */
+#ifndef SEECUBE_GENERATE_TABLES_H
+#define SEECUBE_GENERATE_TABLES_H
+
+#include "base/progress.h"
+#include "tools/generate/request.h"
+
+typedef struct {
+    uint64_t events, messages;
+    Nanos duration;
+} Totals;
+
+/* `progress` serves only to cancel: the length of a run is not known beforehand. */
+bool tables_write(const Request *request, const Progress *progress, Totals *totals, Error *error);
+
+#endif
