@@ -97,8 +97,7 @@ void model_free(Model *model) {
     if (!model)
         return;
     placement_free(&model->placement);
-    if (model->filter)
-        filter_free(model->filter);
+    filter_free(model->filter);
     free(model->filter_text);
     *model = (Model){0};
 }

@@ -1,0 +1,292 @@
+/* A recursive-descent parser. doc/filter.md has the grammar. */
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "trace/filter_value.h"
+
+#include <stdlib.h>
+
+enum { MOST_NESTING = 100 };
+
+typedef struct {
+    const char *text;
+    const TraceInfo *info;
+    Filter *filter;
+    Token token; /* the next one */
+    unsigned nesting;
+    Error *error;
+} Parser;
+
+static Token take(Parser *parser) {
+    Token token = parser->token;
+    parser->token = filter_token_after(token);
+    return token;
+}
+
+static bool take_if(Parser *parser, TokenKind kind) {
+    if (parser->token.kind != kind)
+        return false;
+    take(parser);
+    return true;
+}
+
+/* Puts the token's column before the cause. */
+static bool blame(const Parser *parser, Token token) {
+    size_t column = 1;
+    Span before = {parser->text, (size_t)(token.text.start - parser->text)};
+    for (; before.length > 0; column++)
+        utf8_next(&before);
+    error_prefix(parser->error, "filter, column %zu", column);
+    return false;
+}
+
+#define FAIL_ON(parser, token, ...)                                                                \
+    (error_set((parser)->error, ERROR_USAGE, __VA_ARGS__), blame(parser, token), false)
+
+static bool fail_expecting(const Parser *parser, const char *what) {
+    Token token = parser->token;
+    if (token.kind == TOKEN_END)
+        return FAIL_ON(parser, token, "expected %s, but the filter ends", what);
+    if (token.kind == TOKEN_STRAY && (*token.text.start == '"' || *token.text.start == '\''))
+        return FAIL_ON(parser, token, "this quote is never closed");
+    return FAIL_ON(parser, token, "expected %s, not '%.*s'", what, SPAN_SHOWN(token.text));
+}
+
+static bool is_operand(Token token) {
+    return token.kind == TOKEN_WORD || token.kind == TOKEN_NUMBER || token.kind == TOKEN_QUOTED;
+}
+
+static FilterField field_named(Token token) {
+    FilterField field = 0;
+    while (field < FIELD_COUNT && !span_is(token.text, filter_field_names[field]))
+        field++;
+    return field;
+}
+
+static bool fail_naming_fields(const Parser *parser, Token token) {
+    if (token.kind == TOKEN_WORD)
+        error_set(parser->error, ERROR_USAGE, "unknown name '%.*s'", SPAN_SHOWN(token.text));
+    else
+        error_set(parser->error, ERROR_USAGE, "expected a name");
+    for (FilterField field = 0; field < FIELD_COUNT; field++)
+        text_append(parser->error->text, sizeof parser->error->text, "%s%s",
+                    field == 0 ? "; choose from " : ", ", filter_field_names[field]);
+    return blame(parser, token);
+}
+
+static bool add_term(Parser *parser, Term term, size_t *position) {
+    Filter *filter = parser->filter;
+    if (!ARRAY_RESERVE(filter->terms, filter->term_capacity, filter->term_count + 1, parser->error))
+        return false;
+    term.next = TERM_NONE;
+    *position = filter->term_count++;
+    filter->terms[*position] = term;
+    return true;
+}
+
+static bool add_interval(Parser *parser, int64_t low, int64_t high) {
+    Filter *filter = parser->filter;
+    if (!ARRAY_RESERVE(filter->intervals, filter->interval_capacity, filter->interval_count + 1,
+                       parser->error))
+        return false;
+    if (low <= high)
+        filter->intervals[filter->interval_count++] = (Interval){low, high};
+    return true;
+}
+
+static int compare_intervals(const void *a, const void *b) {
+    return COMPARED(((const Interval *)a)->low, ((const Interval *)b)->low);
+}
+
+/* Makes a term of the intervals that have been added since its `first`. */
+static bool add_within(Parser *parser, Term term, size_t *position) {
+    Filter *filter = parser->filter;
+    size_t added = filter->interval_count - term.first;
+    Interval *intervals = added > 0 ? filter->intervals + term.first : NULL;
+    if (intervals)
+        qsort(intervals, added, sizeof *intervals, compare_intervals);
+    for (size_t i = 0; i < added; i++) {
+        if (term.count > 0 && intervals[i].low <= intervals[term.count - 1].high)
+            intervals[term.count - 1].high =
+                GREATER(intervals[term.count - 1].high, intervals[i].high);
+        else
+            intervals[term.count++] = intervals[i];
+    }
+    filter->interval_count = term.first + term.count;
+    term.kind = TERM_WITHIN;
+    return add_term(parser, term, position);
+}
+
+static bool add_regions(Parser *parser, Token token) {
+    if (token.kind == TOKEN_NUMBER)
+        return FAIL_ON(parser, token, "region takes %s, not '%.*s'",
+                       filter_field_hint(FIELD_REGION), SPAN_SHOWN(token.text));
+    Span pattern = token.text;
+    if (token.kind == TOKEN_QUOTED)
+        pattern = (Span){pattern.start + 1, pattern.length - 2};
+    const Names *names = parser->info->names;
+    for (NameId id = 0; id < names_count(names); id++)
+        if (filter_name_matches(pattern, span_of(names_text(names, id))) &&
+            !add_interval(parser, id, id))
+            return false;
+    return true;
+}
+
+static bool read_value(Parser *parser, FilterField field, Token token, int64_t *value) {
+    return filter_parse_value(field, token, parser->info->duration, value, parser->error) ||
+           blame(parser, token);
+}
+
+static bool read_bound(Parser *parser, FilterField field, Token token, int64_t *value) {
+    if (field == FIELD_REGION || span_is(token.text, "host") || span_is(token.text, "never"))
+        return FAIL_ON(parser, token, "%s has no order; use == or !=",
+                       field == FIELD_REGION ? "a region" : "this value");
+    return read_value(parser, field, token, value);
+}
+
+static bool add_equal(Parser *parser, FilterField field, Token token) {
+    if (field == FIELD_REGION)
+        return add_regions(parser, token);
+    int64_t value;
+    return read_value(parser, field, token, &value) && add_interval(parser, value, value);
+}
+
+/* The ends leave out `host` and `never`. */
+static bool add_ordered(Parser *parser, FilterField field, unsigned orders, Token token) {
+    int64_t value, strict = !(orders & ORDER_EQUAL);
+    if (!read_bound(parser, field, token, &value))
+        return false;
+    if (orders & ORDER_GREATER)
+        return add_interval(parser, value + strict, NANOS_NEVER - 1);
+    return add_interval(parser, filter_field_type(field) == VALUE_NODE ? 0 : INT64_MIN,
+                        value - strict);
+}
+
+static bool take_operand(Parser *parser, FilterField field, Token *token) {
+    if (!is_operand(parser->token))
+        return fail_expecting(parser, filter_field_hint(field));
+    *token = take(parser);
+    return true;
+}
+
+static bool parse_member(Parser *parser, FilterField field) {
+    Token first, last;
+    if (!take_operand(parser, field, &first))
+        return false;
+    if (!take_if(parser, TOKEN_RANGE))
+        return add_equal(parser, field, first);
+    int64_t low, high;
+    if (!read_bound(parser, field, first, &low) || !take_operand(parser, field, &last) ||
+        !read_bound(parser, field, last, &high))
+        return false;
+    if (low > high)
+        return FAIL_ON(parser, first, "the range is empty, as '%.*s' is more than '%.*s'",
+                       SPAN_SHOWN(first.text), SPAN_SHOWN(last.text));
+    return add_interval(parser, low, high);
+}
+
+static bool parse_set(Parser *parser, FilterField field) {
+    bool round = take_if(parser, TOKEN_OPEN);
+    if (!round && !take_if(parser, TOKEN_SET_OPEN))
+        return parse_member(parser, field);
+    do {
+        if (!parse_member(parser, field))
+            return false;
+    } while (take_if(parser, TOKEN_COMMA));
+    return take_if(parser, round ? TOKEN_CLOSE : TOKEN_SET_CLOSE) ||
+           fail_expecting(parser, "a comma or the bracket that closes the set");
+}
+
+static bool add_comparison(Parser *parser, FilterField field, unsigned orders, Token operand,
+                           size_t *position) {
+    Term term = {.first = parser->filter->interval_count, .field = field, .orders = orders};
+    term.negated = orders == (ORDER_LESS | ORDER_GREATER);
+    if (term.negated)
+        term.orders = ORDER_EQUAL;
+
+    /* A region may well be called "time" or "source". */
+    term.other = field == FIELD_REGION ? FIELD_COUNT : field_named(operand);
+    if (term.other != FIELD_COUNT && filter_field_type(term.other) == filter_field_type(field)) {
+        term.kind = TERM_FIELDS;
+        return add_term(parser, term, position);
+    }
+    bool ok = term.orders == ORDER_EQUAL ? add_equal(parser, field, operand)
+                                         : add_ordered(parser, field, orders, operand);
+    return ok && add_within(parser, term, position);
+}
+
+/* The value comes first, as in `4k < bytes`. */
+static bool parse_mirrored_test(Parser *parser, Token operand, size_t *position) {
+    Token sign = take(parser);
+    FilterField field = field_named(take(parser));
+    if (!is_operand(operand) || sign.kind != TOKEN_COMPARISON || field == FIELD_COUNT)
+        return fail_naming_fields(parser, operand);
+    unsigned orders = (sign.orders & ORDER_EQUAL) | (sign.orders & ORDER_LESS ? ORDER_GREATER : 0) |
+                      (sign.orders & ORDER_GREATER ? ORDER_LESS : 0);
+    return add_comparison(parser, field, orders, operand, position);
+}
+
+static bool parse_test(Parser *parser, size_t *position) {
+    Token first = take(parser), operand;
+    FilterField field = field_named(first);
+    if (field == FIELD_COUNT)
+        return parse_mirrored_test(parser, first, position);
+    if (parser->token.kind == TOKEN_COMPARISON) {
+        unsigned orders = take(parser).orders;
+        return take_operand(parser, field, &operand) &&
+               add_comparison(parser, field, orders, operand, position);
+    }
+    Term term = {.first = parser->filter->interval_count, .field = field};
+    term.negated = take_if(parser, TOKEN_NOT);
+    if (!take_if(parser, TOKEN_IN))
+        return fail_expecting(parser, term.negated ? "in" : "==, !=, <, <=, >, >=, in or not in");
+    return parse_set(parser, field) && add_within(parser, term, position);
+}
+
+static bool parse_chain(Parser *parser, TokenKind joiner, size_t *position);
+
+static bool parse_group(Parser *parser, size_t *position) {
+    Token open = take(parser);
+    if (++parser->nesting > MOST_NESTING)
+        return FAIL_ON(parser, open, "parentheses nest more than %d deep", MOST_NESTING);
+    if (!parse_chain(parser, TOKEN_OR, position))
+        return false;
+    parser->nesting--;
+    return take_if(parser, TOKEN_CLOSE) || fail_expecting(parser, "&&, || or )");
+}
+
+static bool parse_factor(Parser *parser, size_t *position) {
+    bool negated = false;
+    while (take_if(parser, TOKEN_NOT))
+        negated = !negated;
+    bool grouped = parser->token.kind == TOKEN_OPEN;
+    if (!(grouped ? parse_group(parser, position) : parse_test(parser, position)))
+        return false;
+    parser->filter->terms[*position].negated ^= negated;
+    return true;
+}
+
+/* Factors joined by &&, or such chains joined by ||. */
+static bool parse_chain(Parser *parser, TokenKind joiner, size_t *position) {
+    size_t first = TERM_NONE, last = TERM_NONE;
+    do {
+        if (!(joiner == TOKEN_OR ? parse_chain(parser, TOKEN_AND, position)
+                                 : parse_factor(parser, position)))
+            return false;
+        *(last == TERM_NONE ? &first : &parser->filter->terms[last].next) = *position;
+        last = *position;
+    } while (take_if(parser, joiner));
+    Term chain = {.kind = joiner == TOKEN_OR ? TERM_ANY : TERM_ALL, .first = first};
+    return first == last || add_term(parser, chain, position);
+}
+
+Filter *filter_compile(const char *text, const TraceInfo *info, Error *error) {
+    Filter *filter = memory_new(1, sizeof *filter, error);
+    if (!filter)
+        return NULL;
+    Parser parser = {text, info, filter, filter_token_at(text), .error = error};
+    if (parse_chain(&parser, TOKEN_OR, &filter->root) &&
+        (parser.token.kind == TOKEN_END || fail_expecting(&parser, "&&, || or the end")))
+        return filter;
+    filter_free(filter);
+    return NULL;
+}
