@@ -170,7 +170,7 @@ static InputKind unclaimed_kind(Span head) {
 
 static bool classify(Input *input, Error *error) {
     char head[PROBE_SIZE + 1];
-    Probe probe = {input->path, {head, 0}};
+    Probe probe = {input->path, {head, 0}, !input->named};
     if (!lines_peek(input->path, head, PROBE_SIZE, &probe.head.length, error))
         return false;
     head[probe.head.length] = '\0';
