@@ -1,0 +1,390 @@
+/* Each rank's activity over time, a row each. Messages are arrows while they are few, and else
+ * marks that show how densely each rank sends. */
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "state/summary.h"
+#include "views/plot.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_ARROWS = 6000,
+    PIXELS_AN_ARROW = 90, /* of the area, at scale 1 */
+    MOST_CELLS = 1 << 21,
+};
+
+typedef struct {
+    Still still;
+    uint32_t rank_count;
+    bool has_host; /* in a lane below the ranks */
+    double pitch;  /* pixels from one rank to the next */
+    uint32_t rows, columns;
+    TimelineCell *cells;
+    size_t cell_capacity;
+    Flight *arrows;
+    size_t arrow_count, arrow_capacity, arrow_limit;
+    bool dense; /* there are too many messages for arrows */
+} Timeline;
+
+static int ranks_height(const Timeline *chart) {
+    return (int)lround(chart->pitch * chart->rank_count);
+}
+
+/* The middle of a rank's lane, from the top of the area. */
+static double lane_y(const Timeline *chart, Rank rank) {
+    if (rank < 0)
+        return (ranks_height(chart) + chart->still.area.height) / 2.0;
+    return (rank + 0.5) * chart->pitch;
+}
+
+/* The pixels of a row of cells, without the gap that sets tall rows apart. */
+static Box row_box(const Timeline *chart, uint32_t row) {
+    Box area = chart->still.area;
+    double height = (double)ranks_height(chart) / chart->rows;
+    int top = (int)lround(row * height), bottom = (int)lround((row + 1) * height);
+    int gap = height < 6 ? 0 : (int)fmax(1, height * 0.12);
+    return (Box){area.x, area.y + top + gap / 2, area.width, bottom - top - gap};
+}
+
+static const TimelineCell *cell_at(const Timeline *chart, uint32_t row, int x) {
+    size_t column = (size_t)x * chart->columns / (size_t)chart->still.area.width;
+    return &chart->cells[(size_t)row * chart->columns + column];
+}
+
+static Rgb cell_color(const TimelineCell *cell, const Rgb *colors) {
+    float red = 0.5f, green = 0.5f, blue = 0.5f;
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
+        float share = cell->share[activity];
+        red += share * (float)(colors[activity] >> 16);
+        green += share * (float)(colors[activity] >> 8 & 0xff);
+        blue += share * (float)(colors[activity] & 0xff);
+    }
+    return (Rgb)CLAMPED(red, 0, 255) << 16 | (Rgb)CLAMPED(green, 0, 255) << 8 |
+           (Rgb)CLAMPED(blue, 0, 255);
+}
+
+static void draw_activities(const Timeline *chart, Canvas *canvas, const Rgb *colors) {
+    for (uint32_t row = 0; row < chart->rows; row++) {
+        Canvas lane = canvas_part(canvas, row_box(chart, row));
+        for (int x = 0; x < lane.width; x++)
+            lane.pixels[x] = cell_color(cell_at(chart, row, x), colors);
+        Canvas first = canvas_part(&lane, (Box){0, 0, lane.width, 1});
+        for (int y = 1; y < lane.height; y++)
+            canvas_copy(&lane, 0, y, &first);
+    }
+}
+
+/* Bars along the foot of a tall row, and a tint over a thin one. Returns the messages counted. */
+static double draw_density(const Timeline *chart, const Plot *plot) {
+    Rgb ink = scheme_theme(plot->context->scheme)->text;
+    double peak = 0, total = 0, marked = 0, cell_count = (double)chart->rows * chart->columns;
+    for (size_t i = 0; i < (size_t)chart->rows * chart->columns; i++) {
+        peak = GREATER(peak, chart->cells[i].messages);
+        total += chart->cells[i].messages;
+        marked += chart->cells[i].messages > 0;
+    }
+    /* The more cells have a mark, the fainter each is, or they would hide the activities. */
+    double strength = 0.75 - 0.5 * sqrt(marked / cell_count);
+    for (uint32_t row = 0; row < chart->rows; row++) {
+        Box box = row_box(chart, row);
+        for (int x = 0; x < box.width; x++) {
+            double messages = cell_at(chart, row, x)->messages;
+            if (messages <= 0)
+                continue;
+            double share = sqrt(messages / peak), foot = box.y + box.height;
+            if (box.height < 8)
+                canvas_fill_box(plot->canvas, (Box){box.x + x, box.y, 1, box.height}, ink,
+                                strength * (0.2 + 0.8 * share));
+            else
+                canvas_fill_rounded(plot->canvas,
+                                    (Point){box.x + x, foot - fmax(1, share * box.height * 0.4)},
+                                    (Point){box.x + x + 1, foot}, 0, ink, strength + 0.15);
+        }
+    }
+    return total;
+}
+
+typedef struct {
+    Point from, to; /* within the area */
+} Arrow;
+
+static Arrow arrow_of(const Timeline *chart, const ChartContext *context, const Flight *flight) {
+    Box area = {0, 0, chart->still.area.width};
+    Arrow arrow = {
+        {plot_x_of(context, area, flight->message.send), lane_y(chart, flight->message.source)},
+        {plot_x_of(context, area, flight->end), lane_y(chart, flight->message.destination)}};
+    return arrow;
+}
+
+static double arrow_length(Arrow arrow) {
+    return hypot(arrow.to.x - arrow.from.x, arrow.to.y - arrow.from.y);
+}
+
+static void draw_arrow(Canvas *inside, Arrow arrow, double width, double head, Rgb color,
+                       double opacity) {
+    double length = arrow_length(arrow);
+    if (length < 2 * width) {
+        canvas_fill_disc(inside, arrow.from, 1.5 * width, color, opacity);
+        return;
+    }
+    head = fmin(head, length * 0.6);
+    Point back = {(arrow.from.x - arrow.to.x) / length * head,
+                  (arrow.from.y - arrow.to.y) / length * head};
+    Point neck = {arrow.to.x + back.x, arrow.to.y + back.y};
+    canvas_line(inside, arrow.from, neck, width, color, opacity);
+    const Point tip[] = {arrow.to,
+                         {neck.x + back.y * 0.36, neck.y - back.x * 0.36},
+                         {neck.x - back.y * 0.36, neck.y + back.x * 0.36}};
+    canvas_fill_convex(inside, tip, COUNT_OF(tip), color, opacity);
+}
+
+static void draw_arrows(const Timeline *chart, const Plot *plot) {
+    const ChartContext *context = plot->context;
+    Canvas inside = canvas_part(plot->canvas, plot->area);
+    double length = 1, width = 0.9 * context->scale, longest = plot->area.width + plot->area.height;
+    for (size_t i = 0; i < chart->arrow_count; i++)
+        length += fmin(arrow_length(arrow_of(chart, context, &chart->arrows[i])), longest);
+    /* The more of the area they would cover, the fainter they are. */
+    double cover = length * width / ((double)plot->area.width * plot->area.height);
+    double opacity = fmax(0.04, fmin(0.85, 0.11 / pow(cover, 0.7)));
+    double head = opacity > 0.3 ? fmin(6 * context->scale, chart->pitch * 0.5) : 0;
+    for (size_t i = 0; i < chart->arrow_count; i++)
+        draw_arrow(&inside, arrow_of(chart, context, &chart->arrows[i]), width, head,
+                   scheme_theme(context->scheme)->text, opacity);
+}
+
+static bool keep_arrow(void *memory, const Flight *flight) {
+    Timeline *chart = memory;
+    chart->dense = chart->arrow_count == chart->arrow_limit;
+    if (!chart->dense)
+        chart->arrows[chart->arrow_count++] = *flight;
+    return !chart->dense;
+}
+
+/* Those that were sent before the range and fly on into it. */
+static bool keep_earlier_arrows(Timeline *chart, const Index *index, Nanos from, Error *error) {
+    Sampler *sampler = sampler_new(index, error);
+    const Flight *flights = NULL;
+    size_t count = 0;
+    bool done = sampler && sampler_seek(sampler, from, 1, error) &&
+                sampler_flights(sampler, &flights, &count, error);
+    for (size_t i = 0; done && i < count && flights[i].message.send < from; i++)
+        keep_arrow(chart, &flights[i]);
+    sampler_free(sampler);
+    return done;
+}
+
+static bool gather_arrows(Timeline *chart, const ChartContext *context, Error *error) {
+    const Index *index = sampler_index(context->sampler);
+    Box area = chart->still.area;
+    double room = area.width / context->scale * area.height / context->scale / PIXELS_AN_ARROW;
+    chart->arrow_limit = (size_t)CLAMPED(room, 1, MOST_ARROWS);
+    chart->arrow_count = 0;
+    chart->dense = flights_estimate(index, context->range) > 8 * (uint64_t)MOST_ARROWS;
+    bool done = chart->dense ||
+                (ARRAY_RESERVE(chart->arrows, chart->arrow_capacity, chart->arrow_limit, error) &&
+                 flights_visit(index, context->range, keep_arrow, chart, error));
+    if (done && !chart->dense && context->range.from > 0)
+        done = keep_earlier_arrows(chart, index, context->range.from, error);
+    if (chart->dense)
+        chart->arrow_count = 0;
+    return done;
+}
+
+static bool gather_cells(Timeline *chart, const ChartContext *context, Error *error) {
+    chart->rows = LESSER(chart->rank_count, (uint32_t)GREATER(ranks_height(chart), 1));
+    chart->columns = LESSER((uint32_t)chart->still.area.width, MOST_CELLS / chart->rows);
+    TimelineRequest request = {context->range, chart->columns, 0, chart->rank_count, chart->rows};
+    return ARRAY_RESERVE(chart->cells, chart->cell_capacity, (size_t)chart->rows * chart->columns,
+                         error) &&
+           summary_timeline(sampler_index(context->sampler), &request, chart->cells, error);
+}
+
+static void draw_host_lane(const Timeline *chart, const Plot *plot) {
+    Box area = plot->area;
+    double y = area.y + lane_y(chart, RANK_HOST);
+    TextStyle style = plot_style(plot->context, ALIGN_RIGHT);
+    canvas_fill_box(plot->canvas, (Box){area.x, (int)y, area.width, 1}, style.color, 0.4);
+    typeface_draw(plot->context->typeface, plot->canvas,
+                  (Point){area.x - plot_pixels(plot->context, 6), y}, &style, "host");
+}
+
+static void draw_messages(const Timeline *chart, const Plot *plot) {
+    char note[96] = "";
+    if (chart->dense) {
+        text_append(note, sizeof note, "marks: the sends of %s messages",
+                    number_brief(draw_density(chart, plot)).text);
+    } else {
+        draw_arrows(chart, plot);
+        text_append(note, sizeof note, "%s message%s", number_grouped(chart->arrow_count).text,
+                    number_plural(chart->arrow_count));
+    }
+    bool nodes = index_model(sampler_index(plot->context->sampler))->placement.identity;
+    plot_headings(plot, nodes ? "node" : "rank", note);
+}
+
+static bool paint_still(void *memory, const ChartContext *context, Still *still, Error *error) {
+    Timeline *chart = memory;
+    const TraceInfo *info = trace_info(index_trace(sampler_index(context->sampler)));
+    chart->rank_count = info->rank_count;
+    chart->has_host = info->flags & TRACE_HAS_HOST;
+    Numbering numbering = plot_numbering(context, info->rank_count);
+    Plot plot = plot_new(context, &still->canvas,
+                         fmax(plot_numbering_width(context, &numbering),
+                              chart->has_host ? plot_text_width(context, "host") : 0));
+    still->area = plot.area;
+    chart->rows = 0;
+    chart->arrow_count = 0;
+    plot_time_axis(&plot);
+    if (info->rank_count == 0) {
+        plot_notice(&plot, "The trace has no nodes");
+        return true;
+    }
+    double height = plot.area.height;
+    if (chart->has_host)
+        height -= fmin(fmax(height / (info->rank_count + 1), 18 * context->scale), height / 2);
+    chart->pitch = height / info->rank_count;
+    Rgb colors[ACTIVITY_COUNT];
+    if (!plot_activity_colors(context, colors, error) || !gather_cells(chart, context, error) ||
+        !gather_arrows(chart, context, error))
+        return false;
+    draw_activities(chart, plot.canvas, colors);
+    if (chart->has_host)
+        draw_host_lane(chart, &plot);
+    draw_messages(chart, &plot);
+    plot.area.height = ranks_height(chart);
+    plot_numbers(&plot, SIDE_LEFT, &numbering);
+    return true;
+}
+
+static bool concerns(const Target *target, const Placement *placement, const Message *message) {
+    NodeId from = placement_node(placement, message->source);
+    NodeId to = placement_node(placement, message->destination);
+    if (target->kind == TARGET_CHANNEL)
+        return plot_route_crosses(placement_route(placement, message->source, message->destination),
+                                  target->channel);
+    return target->kind == TARGET_PAIR && from == target->node && to == target->peer;
+}
+
+static void outline_node(const Timeline *chart, const Plot *plot, NodeId node) {
+    const Placement *placement = &index_model(sampler_index(plot->context->sampler))->placement;
+    if (node >= placement->network.node_count)
+        return;
+    int thickness = plot_pixels(plot->context, 1.2);
+    int height = (int)fmax(round(chart->pitch), 1 + 2 * thickness);
+    for (uint32_t i = placement->first_rank[node]; i < placement->first_rank[node + 1]; i++) {
+        int top = (int)lround(lane_y(chart, placement->ranks[i]) - height / 2.0);
+        Box lane = {plot->area.x - thickness, plot->area.y + top, plot->area.width + 2 * thickness,
+                    height};
+        canvas_outline_box(plot->canvas, lane, thickness,
+                           scheme_theme(plot->context->scheme)->accent, 1);
+    }
+}
+
+static void draw_selection(const Timeline *chart, const Plot *plot, const Target *target) {
+    const ChartContext *context = plot->context;
+    const Placement *placement = &index_model(sampler_index(context->sampler))->placement;
+    const Theme *theme = scheme_theme(context->scheme);
+    Canvas inside = canvas_part(plot->canvas, plot->area);
+    double scale = context->scale;
+    if (target->kind == TARGET_MESSAGE) {
+        Arrow arrow = arrow_of(chart, context, &target->flight);
+        draw_arrow(&inside, arrow, 4.5 * scale, 0, theme->background, 0.7);
+        draw_arrow(&inside, arrow, 2.2 * scale, 11 * scale, theme->accent, 1);
+    } else if (target->kind == TARGET_NODE) {
+        outline_node(chart, plot, target->node);
+    } else if (chart->dense) {
+        bool pair = target->kind == TARGET_PAIR;
+        const Network *network = &placement->network;
+        outline_node(chart, plot,
+                     pair ? target->node : network_channel_from(network, target->channel));
+        outline_node(chart, plot,
+                     pair ? target->peer : network_channel_to(network, target->channel));
+    } else {
+        for (size_t i = 0; i < chart->arrow_count; i++)
+            if (concerns(target, placement, &chart->arrows[i].message))
+                draw_arrow(&inside, arrow_of(chart, context, &chart->arrows[i]), 1.4 * scale,
+                           7 * scale, theme->accent, 1);
+    }
+}
+
+static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Error *error) {
+    Timeline *chart = memory;
+    if (!still_show(&chart->still, paint_still, chart, context, canvas, error))
+        return false;
+    Plot plot = {context, canvas, chart->still.area};
+    if (chart->rows > 0 && context->selection && context->selection->kind != TARGET_NONE)
+        draw_selection(chart, &plot, context->selection);
+    plot_cursor(&plot);
+    return true;
+}
+
+static double distance_to(Arrow arrow, Point point) {
+    double dx = arrow.to.x - arrow.from.x, dy = arrow.to.y - arrow.from.y;
+    double x = point.x - arrow.from.x, y = point.y - arrow.from.y;
+    double share = (x * dx + y * dy) / fmax(dx * dx + dy * dy, 1e-9);
+    share = CLAMPED(share, 0, 1);
+    return hypot(x - share * dx, y - share * dy);
+}
+
+static void pick_message(const Timeline *chart, const ChartContext *context, Point point,
+                         Pick *pick) {
+    double nearest = 3 * context->scale;
+    for (size_t i = 0; i < chart->arrow_count; i++) {
+        double distance = distance_to(arrow_of(chart, context, &chart->arrows[i]), point);
+        if (distance < nearest) {
+            nearest = distance;
+            pick->target = (Target){.kind = TARGET_MESSAGE, .flight = chart->arrows[i]};
+        }
+    }
+}
+
+static void pick_at(void *memory, const ChartContext *context, int x, int y, Pick *pick) {
+    const Timeline *chart = memory;
+    Box area = chart->still.area;
+    if (!chart->still.drawn)
+        return;
+    plot_pick_time(context, area, x, pick);
+    if (chart->rows == 0 || y < area.y || y >= area.y + area.height || x >= area.x + area.width)
+        return;
+    const Placement *placement = &index_model(sampler_index(context->sampler))->placement;
+    Point point = {x - area.x + 0.5, y - area.y + 0.5};
+    uint32_t lane = (uint32_t)(point.y / chart->pitch);
+    Rank rank = lane < chart->rank_count ? (Rank)lane : RANK_HOST;
+    pick->target = (Target){.kind = TARGET_NODE, .node = placement_node(placement, rank)};
+    if (!pick->has_time)
+        return;
+    pick_message(chart, context, point, pick);
+    if (rank < 0 || pick->target.kind == TARGET_MESSAGE)
+        return;
+    uint32_t row = (uint32_t)((uint64_t)lane * chart->rows / chart->rank_count);
+    double shares[ACTIVITY_COUNT];
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        shares[activity] = cell_at(chart, row, x - area.x)->share[activity];
+    text_append(pick->text, sizeof pick->text, "At %s: ", nanos_brief(pick->time).text);
+    plot_describe_activities(shares, pick);
+}
+
+static void release(void *memory) {
+    Timeline *chart = memory;
+    canvas_destroy(&chart->still.canvas);
+    free(chart->cells);
+    free(chart->arrows);
+}
+
+static const Chart timeline_chart = {
+    .memory_size = sizeof(Timeline),
+    .release = release,
+    .paint = paint,
+    .pick = pick_at,
+    .legends = plot_activity_legend,
+};
+
+const ViewKind timeline_view = {
+    .name = "timeline",
+    .title = "Timeline",
+    .question = "What does each node do over time, and which messages does it wait for?",
+    .uses = VIEW_USES_TIME_AXIS | VIEW_USES_LABELS,
+    .chart = &timeline_chart,
+};
