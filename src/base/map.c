@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The slot that holds a non-zero key, or the free one where it belongs. */
+/* The slot that holds a key, or the free one where it belongs. */
 static MapEntry *slot_for(const Map *map, uint64_t key) {
+    if (key == 0)
+        return &map->entries[map->capacity];
     size_t mask = map->capacity - 1;
     size_t i = (size_t)map_mix(key) & mask;
     while (map->entries[i].key != key && map->entries[i].key != 0)
@@ -14,13 +16,19 @@ static MapEntry *slot_for(const Map *map, uint64_t key) {
     return &map->entries[i];
 }
 
+static bool is_taken(const Map *map, const MapEntry *slot, uint64_t key) {
+    return key == 0 ? map->has_zero : slot->key != 0;
+}
+
+static bool holds(const Map *map, uint64_t key) {
+    return map->count > 0 && is_taken(map, slot_for(map, key), key);
+}
+
 uint64_t *map_find(const Map *map, uint64_t key) {
     if (map->count == 0)
         return NULL;
-    if (key == 0)
-        return map->has_zero ? &map->entries[map->capacity].value : NULL;
     MapEntry *slot = slot_for(map, key);
-    return slot->key == key ? &slot->value : NULL;
+    return is_taken(map, slot, key) ? &slot->value : NULL;
 }
 
 static bool grow(Map *map, Error *error) {
@@ -40,13 +48,10 @@ static bool grow(Map *map, Error *error) {
 }
 
 uint64_t *map_insert(Map *map, uint64_t key, Error *error) {
-    if (map->count >= map->capacity / 2) {
-        uint64_t *found = map_find(map, key);
-        if (found || !grow(map, error))
-            return found;
-    }
-    MapEntry *slot = key == 0 ? &map->entries[map->capacity] : slot_for(map, key);
-    if (key == 0 ? !map->has_zero : slot->key == 0) {
+    if (map->count >= map->capacity / 2 && !holds(map, key) && !grow(map, error))
+        return NULL;
+    MapEntry *slot = slot_for(map, key);
+    if (!is_taken(map, slot, key)) {
         *slot = (MapEntry){key, 0};
         map->count++;
         map->has_zero |= key == 0;
@@ -77,8 +82,8 @@ static void close_gap(Map *map, size_t gap) {
 bool map_remove(Map *map, uint64_t key, uint64_t *value) {
     if (map->count == 0)
         return false;
-    MapEntry *slot = key == 0 ? &map->entries[map->capacity] : slot_for(map, key);
-    if (key == 0 ? !map->has_zero : slot->key == 0)
+    MapEntry *slot = slot_for(map, key);
+    if (!is_taken(map, slot, key))
         return false;
     if (value)
         *value = slot->value;

@@ -25,6 +25,7 @@ bool memory_grow(void *pointer_address, size_t *capacity, size_t needed, size_t 
 
 /* Makes room for `needed` items in `items`, a pointer with a size_t `capacity` beside it. */
 #define ARRAY_RESERVE(items, capacity, needed, error)                                              \
-    ((needed) <= (capacity) || memory_grow(&(items), &(capacity), needed, sizeof *(items), error))
+    (((items) && (needed) <= (capacity)) ||                                                        \
+     memory_grow(&(items), &(capacity), needed, sizeof *(items), error))
 
 #endif
