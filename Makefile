@@ -46,7 +46,7 @@ X_LIBS := -lXm -lXt -lXext -lX11
 SOURCE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -Isrc -I. -Itests \
 	$(FEATURES) $(LIBRARY_FLAGS) -DSEECUBE_VERSION='"$(VERSION)"' $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread $(CFLAGS) $(INSTRUMENT) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -Wl,--warn-unresolved-symbols
+LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -no-pie -Wl,--warn-unresolved-symbols
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
@@ -120,7 +120,7 @@ test:
 check-corpus: programs
 	@tools/setup/check-corpus.sh $(BUILD)/seecube "$(CORPUS)"
 
-FILES ?= $(shell find src views tools tests -name '*.[ch]' | sort)
+FILES ?= $(shell find src views include tools tests -name '*.[ch]' | sort)
 
 # The analyser's budget for a function is a tenth of its default, to keep the whole run short.
 lint:
