@@ -1,0 +1,58 @@
+/* Running totals of a group of ranks, and of the whole machine. The summary of any stretch of time
+ * is the difference of two. They follow from changes alone, with no other state. */
+#ifndef SEECUBE_STATE_CENSUS_H
+#define SEECUBE_STATE_CENSUS_H
+
+#include "state/change.h"
+#include "state/integral.h"
+
+enum { CENSUS_MOST_BYTES = (2 * ACTIVITY_COUNT + 2) * VARINT_MOST_BYTES };
+
+typedef struct {
+    Integral ranks[ACTIVITY_COUNT]; /* in each activity; ACTIVITY_NONE is what the others leave */
+    uint64_t messages;              /* sent */
+} Census;
+
+/* The rank whose census a change alters, or UINT32_MAX. */
+static inline uint32_t census_rank(const Change *change) {
+    if (change->kind == CHANGE_ACTIVITY)
+        return change->subject;
+    return change->kind == CHANGE_START ? change->departure.source : UINT32_MAX;
+}
+
+/* For a change that has such a rank. */
+static inline void census_apply(Census *census, const Change *change) {
+    if (change->kind == CHANGE_ACTIVITY) {
+        integral_lower(&census->ranks[change->activity.before], change->time);
+        integral_raise(&census->ranks[change->activity.after], change->time);
+    } else {
+        census->messages++;
+    }
+}
+
+uint8_t *census_put(uint8_t *out, const Census *census, Nanos time);
+void census_get(VarintReader *reader, Census *census, Nanos time);
+
+/* Groups hold 2^shift ranks. 0 where there are too few ranks to need a census by groups. */
+unsigned census_group_shift(uint32_t rank_count);
+
+/* The host's messages count in it, and its activities do not. */
+typedef struct {
+    Census census;
+    Integral flights;
+    uint64_t bytes; /* sent */
+} Totals;
+
+static inline void totals_apply(Totals *totals, const Change *change, uint32_t rank_count) {
+    if (change->kind == CHANGE_ACTIVITY && change->subject < rank_count) {
+        census_apply(&totals->census, change);
+    } else if (change->kind == CHANGE_START) {
+        totals->census.messages++;
+        totals->bytes += change->departure.bytes;
+        integral_raise(&totals->flights, change->time);
+    } else if (change->kind == CHANGE_END || change->kind == CHANGE_DELIVER) {
+        integral_lower(&totals->flights, change->time);
+    }
+}
+
+#endif

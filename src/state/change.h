@@ -1,0 +1,56 @@
+/* A change: one step of the state. An index holds them all, in time order. Ranks are numbered here
+ * from 0, with the host last, at rank_count. */
+#ifndef SEECUBE_STATE_CHANGE_H
+#define SEECUBE_STATE_CHANGE_H
+
+#include "trace/event.h"
+
+typedef enum {
+    CHANGE_ACTIVITY,
+    CHANGE_REGION,
+    CHANGE_START,   /* a message is sent, and its flight takes a free slot */
+    CHANGE_HOP,     /* with store and forward, a flight moves on to its next channel */
+    CHANGE_END,     /* a flight ends */
+    CHANGE_DELIVER, /* a flight ends and its message is received */
+    CHANGE_RECEIVE, /* a message is received at another time than the end of its flight */
+} ChangeKind;
+
+/* What the state needs to know of a flight. The rest is in the trace. */
+typedef struct {
+    uint64_t origin; /* its MessageId or, if it is modelled, region << 32 | comm */
+    uint64_t bytes;
+    Nanos duration;
+    uint32_t source, destination;
+    int32_t tag;
+    bool modelled;
+} Departure;
+
+/* The regions that a rank is in. */
+typedef struct {
+    uint32_t frame; /* the top of its stack, in the tree of stacks; 0 for none */
+    NameId name;    /* of that frame */
+} RankRegion;
+
+typedef struct {
+    Nanos time;
+    ChangeKind kind;
+    uint32_t subject; /* the slot of a flight that starts, hops or ends; else a rank */
+    union {
+        struct {
+            uint8_t before, after;
+        } activity;
+        RankRegion region;
+        Departure departure;
+        uint64_t received_bytes;
+    };
+} Change;
+
+static inline uint32_t rank_number(Rank rank, uint32_t rank_count) {
+    return rank < 0 ? rank_count : (uint32_t)rank;
+}
+
+static inline Rank rank_of_number(uint32_t number, uint32_t rank_count) {
+    return number == rank_count ? RANK_HOST : (Rank)number;
+}
+
+#endif

@@ -1,0 +1,208 @@
+#include "state/cursor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool cursor_init(Cursor *cursor, const TraceInfo *info, const Model *model, Error *error) {
+    const Network *network = &model->placement.network;
+    size_t ranks = (size_t)model->placement.rank_count + 1, nodes = (size_t)network->node_count + 1;
+    *cursor = (Cursor){
+        .model = model,
+        .queues = !(info->flags & TRACE_NO_RECEIVES),
+        .most_slots = UINT32_MAX,
+        .activities = memory_new(ranks, sizeof(uint8_t), error),
+        .regions = memory_new(ranks, sizeof(RankRegion), error),
+        .nodes = memory_new(nodes, sizeof(NodeState), error),
+        .channels = memory_new(network->channel_slots, sizeof(ChannelState), error),
+    };
+    return cursor->activities && cursor->regions && cursor->nodes && cursor->channels &&
+           bitset_init(&cursor->used_nodes, nodes, error) &&
+           bitset_init(&cursor->used_channels, network->channel_slots, error) &&
+           bitset_init(&cursor->changed_channels, network->channel_slots, error);
+}
+
+void cursor_free(Cursor *cursor) {
+    free(cursor->activities);
+    free(cursor->regions);
+    free(cursor->nodes);
+    free(cursor->channels);
+    free(cursor->flights);
+    free(cursor->used_nodes.words);
+    free(cursor->used_channels.words);
+    free(cursor->changed_channels.words);
+    free(cursor->live_slots.words);
+}
+
+void cursor_reset(Cursor *cursor) {
+    size_t ranks = (size_t)cursor->model->placement.rank_count + 1;
+    memset(cursor->activities, 0, ranks * sizeof *cursor->activities);
+    memset(cursor->regions, 0, ranks * sizeof *cursor->regions);
+    uint32_t i;
+    for (BitsetWalk walk = {&cursor->used_nodes}; bitset_next(&walk, &i);) {
+        cursor->nodes[i] = (NodeState){0};
+        bitset_remove(&cursor->used_nodes, i);
+    }
+    for (BitsetWalk walk = {&cursor->used_channels}; bitset_next(&walk, &i);) {
+        cursor->channels[i] = (ChannelState){0};
+        bitset_remove(&cursor->used_channels, i);
+        bitset_remove(&cursor->changed_channels, i);
+    }
+    for (BitsetWalk walk = {&cursor->live_slots}; bitset_next(&walk, &i);)
+        bitset_remove(&cursor->live_slots, i);
+    cursor->flights_started = 0;
+    cursor->tally = (MessageTally){0};
+}
+
+static bool grow_slots(Cursor *cursor, uint32_t slot, Error *error) {
+    size_t old_words = cursor->live_slots.word_count, capacity = old_words * 64;
+    Bitset slots;
+    if (!bitset_init(&slots, (size_t)slot + slot / 2, error))
+        return false;
+    if (!ARRAY_RESERVE(cursor->flights, capacity, slots.word_count * 64, error)) {
+        free(slots.words);
+        return false;
+    }
+    for (size_t i = 0; i < old_words; i++)
+        slots.words[i] = cursor->live_slots.words[i];
+    free(cursor->live_slots.words);
+    cursor->live_slots = slots;
+    return true;
+}
+
+Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
+    if (slot >= cursor->most_slots || bitset_has(&cursor->live_slots, slot))
+        return APPLY_IMPOSSIBLE;
+    if (slot / 64 >= cursor->live_slots.word_count && !grow_slots(cursor, slot, error))
+        return APPLY_FAILED;
+    bitset_add(&cursor->live_slots, slot);
+    return APPLIED;
+}
+
+Route cursor_route(const Cursor *cursor, const Departure *departure) {
+    const Placement *placement = &cursor->model->placement;
+    if (departure->source == placement->rank_count ||
+        departure->destination == placement->rank_count)
+        return (Route){&placement->network, 0, 0};
+    return (Route){&placement->network, cursor_node(cursor, departure->source),
+                   cursor_node(cursor, departure->destination)};
+}
+
+Route cursor_occupied(const Cursor *cursor, const LiveFlight *flight) {
+    Route route = {&cursor->model->placement.network, flight->at, flight->to};
+    ChannelId channel;
+    if (cursor->model->machine->store_and_forward && route_next(&route, &channel))
+        return (Route){route.network, flight->at, route.at};
+    return route;
+}
+
+static void enter_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
+    ChannelId id;
+    for (Route route = cursor_occupied(cursor, flight); route_next(&route, &id);) {
+        ChannelState *channel = &cursor->channels[id];
+        channel->busy_base -= channel->flights.level ? 0 : (uint64_t)time;
+        integral_raise(&channel->flights, time);
+        channel->bytes += flight->departure.bytes;
+        channel->total_bytes += flight->departure.bytes;
+        channel->total_messages++;
+        bitset_add(&cursor->used_channels, id);
+        bitset_add(&cursor->changed_channels, id);
+        cursor->peak.messages = GREATER(cursor->peak.messages, channel->flights.level);
+        cursor->peak.bytes = GREATER(cursor->peak.bytes, channel->bytes);
+        cursor->hops_walked++;
+    }
+}
+
+/* Returns the node at which those channels end. */
+static NodeId leave_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
+    Route route = cursor_occupied(cursor, flight);
+    for (ChannelId id; route_next(&route, &id);) {
+        ChannelState *channel = &cursor->channels[id];
+        integral_lower(&channel->flights, time);
+        channel->busy_base += channel->flights.level ? 0 : (uint64_t)time;
+        channel->bytes -= flight->departure.bytes;
+        bitset_add(&cursor->changed_channels, id);
+    }
+    return route.at;
+}
+
+static NodeState *use_node(Cursor *cursor, uint32_t rank) {
+    NodeId node = cursor_node(cursor, rank);
+    bitset_add(&cursor->used_nodes, node);
+    return &cursor->nodes[node];
+}
+
+static void add_message(Traffic *traffic, uint64_t bytes) {
+    traffic->messages++;
+    traffic->bytes += bytes;
+}
+
+static unsigned tally_bin(uint64_t value) {
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+/* Without a branch, as the next activity is hard to predict. */
+static void shift_level(Integral *integral, unsigned activities, const Change *change, Nanos time) {
+    uint64_t step = (uint64_t)(activities >> change->activity.after & 1) -
+                    (uint64_t)(activities >> change->activity.before & 1);
+    integral->level += step;
+    integral->base -= step * (uint64_t)time;
+}
+
+static void change_activity(Cursor *cursor, const Change *change) {
+    NodeState *node = use_node(cursor, change->subject);
+    Nanos time = GREATER(change->time, cursor->model->range.from);
+    shift_level(&node->computing, 1U << ACTIVITY_COMPUTE, change, time);
+    shift_level(&node->waiting, 1U << ACTIVITY_WAIT | 1U << ACTIVITY_COLLECTIVE, change, time);
+    cursor->activities[change->subject] = change->activity.after;
+}
+
+static Applied start_flight(Cursor *cursor, const Change *change, Error *error) {
+    Applied taken = cursor_take_slot(cursor, change->subject, error);
+    if (taken != APPLIED)
+        return taken;
+    const Departure *departure = &change->departure;
+    Route route = cursor_route(cursor, departure);
+    LiveFlight *flight = &cursor->flights[change->subject];
+    *flight = (LiveFlight){*departure, change->time, cursor->flights_started++, route.at, route.to};
+    add_message(&use_node(cursor, departure->source)->sent, departure->bytes);
+    if (cursor->queues || departure->modelled)
+        add_message(&use_node(cursor, departure->destination)->addressed, departure->bytes);
+    cursor->tally.sizes[tally_bin(departure->bytes)]++;
+    enter_channels(cursor, flight, change->time);
+    return APPLIED;
+}
+
+static Applied move_flight(Cursor *cursor, const Change *change) {
+    if (!bitset_has(&cursor->live_slots, change->subject))
+        return APPLY_IMPOSSIBLE;
+    LiveFlight *flight = &cursor->flights[change->subject];
+    const Departure *departure = &flight->departure;
+    flight->at = leave_channels(cursor, flight, change->time);
+    if (change->kind == CHANGE_HOP) {
+        enter_channels(cursor, flight, change->time);
+        return APPLIED;
+    }
+    if (change->kind == CHANGE_DELIVER)
+        add_message(&use_node(cursor, departure->destination)->received, departure->bytes);
+    cursor->tally.latencies[tally_bin((uint64_t)departure->duration)]++;
+    bitset_remove(&cursor->live_slots, change->subject);
+    return APPLIED;
+}
+
+Applied cursor_apply(Cursor *cursor, const Change *change, Error *error) {
+    switch (change->kind) {
+    case CHANGE_ACTIVITY:
+        change_activity(cursor, change);
+        return APPLIED;
+    case CHANGE_REGION:
+        cursor->regions[change->subject] = change->region;
+        return APPLIED;
+    case CHANGE_START:
+        return start_flight(cursor, change, error);
+    case CHANGE_RECEIVE:
+        add_message(&use_node(cursor, change->subject)->received, change->received_bytes);
+        return APPLIED;
+    default:
+        return move_flight(cursor, change);
+    }
+}

@@ -1,0 +1,148 @@
+/* A cursor is the state of every rank, node and channel at one time. Totals of time are integrals,
+ * so that only a change costs anything. */
+#ifndef SEECUBE_STATE_CURSOR_H
+#define SEECUBE_STATE_CURSOR_H
+
+#include "base/bounds.h"
+#include "state/bitset.h"
+#include "state/change.h"
+#include "state/integral.h"
+#include "state/sampler.h"
+
+typedef struct {
+    Integral flights;
+    uint64_t busy_base; /* of the integral whose level is 1 while there is any flight */
+    uint64_t bytes, total_messages, total_bytes;
+} ChannelState;
+
+typedef struct {
+    uint64_t messages, bytes;
+} Traffic;
+
+/* Sums over the node's ranks. */
+typedef struct {
+    Traffic sent, received;
+    Traffic addressed; /* sent to it */
+    Integral computing, waiting;
+} NodeState;
+
+typedef struct {
+    Departure departure;
+    Nanos send;
+    uint64_t sequence; /* its place in the order of sends */
+    NodeId at, to;     /* the rest of its route, from the first channel that it is on */
+} LiveFlight;
+
+/* It owns its arrays. Those by rank and by node have the host last. */
+typedef struct {
+    const Model *model;
+    bool queues; /* false where the trace has no receives */
+    Nanos time;
+    uint8_t *activities;
+    RankRegion *regions;
+    NodeState *nodes;
+    ChannelState *channels;
+    Bitset used_nodes, used_channels; /* the others are all zero */
+    Bitset changed_channels;          /* the cursor adds to it, and its owner removes from it */
+    LiveFlight *flights;              /* by slot */
+    Bitset live_slots;
+    uint64_t most_slots; /* a higher slot is damage */
+    uint64_t flights_started;
+    MessageTally tally;
+    uint64_t hops_walked; /* a measure of work */
+    Traffic peak;         /* the most that has been in flight on one channel */
+} Cursor;
+
+/* Free it also after a failure. */
+bool cursor_init(Cursor *cursor, const TraceInfo *info, const Model *model, Error *error);
+void cursor_free(Cursor *cursor);
+
+/* Back to before the first change. */
+void cursor_reset(Cursor *cursor);
+
+typedef enum { APPLIED, APPLY_IMPOSSIBLE, APPLY_FAILED } Applied;
+
+/* Only APPLY_FAILED sets the error. Neither of these sets the cursor's time. */
+Applied cursor_apply(Cursor *cursor, const Change *change, Error *error);
+Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error);
+
+static inline NodeId cursor_node(const Cursor *cursor, uint32_t rank) {
+    const Placement *placement = &cursor->model->placement;
+    if (rank == placement->rank_count)
+        return placement->network.node_count;
+    return placement->identity ? rank : placement->node_of[rank];
+}
+
+/* The route between a departure's ranks. */
+Route cursor_route(const Cursor *cursor, const Departure *departure);
+
+/* The channels that a flight is on now. */
+Route cursor_occupied(const Cursor *cursor, const LiveFlight *flight);
+
+/* The count, bytes or time behind any node or channel parameter but a category. For a windowed one
+ * it is the total of which that is the rate. A node's time is summed over its ranks. */
+static inline uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint32_t object) {
+    const NodeState *nodes = cursor->nodes;
+    const ChannelState *channels = cursor->channels;
+    switch (parameter) {
+    case PARAM_NODE_QUEUE:
+        return nodes[object].addressed.messages - nodes[object].received.messages;
+    case PARAM_NODE_QUEUE_BYTES:
+        return nodes[object].addressed.bytes - nodes[object].received.bytes;
+    case PARAM_NODE_SENT:
+        return nodes[object].sent.messages;
+    case PARAM_NODE_SENT_BYTES:
+    case PARAM_NODE_SEND_RATE:
+        return nodes[object].sent.bytes;
+    case PARAM_NODE_RECEIVED:
+        return nodes[object].received.messages;
+    case PARAM_NODE_RECEIVED_BYTES:
+        return nodes[object].received.bytes;
+    case PARAM_NODE_COMPUTE_TIME:
+    case PARAM_NODE_BUSY:
+        return integral_at(nodes[object].computing,
+                           GREATER(cursor->time, cursor->model->range.from));
+    case PARAM_NODE_WAIT_TIME:
+    case PARAM_NODE_WAITING:
+        return integral_at(nodes[object].waiting, GREATER(cursor->time, cursor->model->range.from));
+    case PARAM_CHANNEL_MESSAGES:
+        return channels[object].flights.level;
+    case PARAM_CHANNEL_BYTES:
+        return channels[object].bytes;
+    case PARAM_CHANNEL_TOTAL_MESSAGES:
+        return channels[object].total_messages;
+    case PARAM_CHANNEL_TOTAL_BYTES:
+    case PARAM_CHANNEL_RATE:
+        return channels[object].total_bytes;
+    case PARAM_CHANNEL_BUSY_TIME:
+    case PARAM_CHANNEL_BUSY:
+        return channels[object].busy_base +
+               (channels[object].flights.level ? (uint64_t)cursor->time : 0);
+    case PARAM_CHANNEL_FLIGHT_TIME:
+    case PARAM_CHANNEL_LOAD:
+        return integral_at(channels[object].flights, cursor->time);
+    default:
+        return 0;
+    }
+}
+
+/* What an amount is divided by, apart from the window: for a node's time, its number of ranks. */
+static inline uint32_t cursor_sharers(const Cursor *cursor, const Parameter *parameter,
+                                      uint32_t object) {
+    const Placement *placement = &cursor->model->placement;
+    if (placement->identity || parameter->object != OBJECT_NODE ||
+        (parameter->type != TYPE_TIME && parameter->type != TYPE_FRACTION) ||
+        object == placement->network.node_count)
+        return 1;
+    return GREATER(placement->first_rank[object + 1] - placement->first_rank[object], 1);
+}
+
+/* The value of an amount, which for a windowed parameter is its growth over the window. */
+static inline double cursor_value(const Cursor *cursor, const Parameter *parameter, uint32_t object,
+                                  uint64_t amount, Nanos window) {
+    double value = (double)amount * (parameter->type == TYPE_RATE ? (double)NANOS_PER_SECOND : 1);
+    return value /
+           (cursor_sharers(cursor, parameter, object) * (parameter->windowed ? (double)window : 1));
+}
+
+#endif

@@ -1,0 +1,99 @@
+#include "state/index_parts.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "state/distribution.h"
+#include "state/pairs.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+ImageSource index_source(const Trace *trace, const Model *model) {
+    const TraceInfo *info = trace_info(trace);
+    return (ImageSource){model->key, info->event_count, info->message_count,
+                         model->placement.rank_count, model->placement.network.channel_slots};
+}
+
+static bool find_image(Index *index, const Progress *progress, Error *error) {
+    const char *name = trace_name(index->trace);
+    size_t size = 0;
+    const void *stored = trace_stored_index(index->trace, &size);
+    if (image_is_current(stored, size)) {
+        ImageSource source = index_source(index->trace, index->model);
+        if (!image_open(&index->image, stored, size, name, error))
+            return false;
+        if (memcmp(&source, &index->image.header.source, sizeof source) == 0)
+            return true;
+    }
+    return index_build(index->trace, index->model, progress, &index->built, error) &&
+           image_open(&index->image, index->built.bytes, index->built.size, name, error);
+}
+
+/* The header's checksum covers the model and every part, but those hold names only by number. */
+static uint64_t fingerprint_of(const Index *index) {
+    const Names *names = trace_info(index->trace)->names;
+    uint64_t hash = index->image.header.checksum;
+    for (NameId id = 1; id < names_count(names); id++)
+        hash = XXH3_64bits_withSeed(names_text(names, id), strlen(names_text(names, id)), hash);
+    return hash;
+}
+
+Index *index_open(const Trace *trace, const Model *model, const Progress *progress, Error *error) {
+    Index *index = memory_new(1, sizeof *index, error);
+    if (!index)
+        return NULL;
+    index->trace = trace;
+    index->model = model;
+    index->pairs = pair_index_new(error);
+    if (!index->pairs || !find_image(index, progress, error)) {
+        index_close(index);
+        return NULL;
+    }
+    index->fingerprint = fingerprint_of(index);
+    return index;
+}
+
+void index_close(Index *index) {
+    if (!index)
+        return;
+    pair_index_free(index->pairs);
+    scratch_free(&index->built);
+    free(index);
+}
+
+const Trace *index_trace(const Index *index) {
+    return index->trace;
+}
+
+const Model *index_model(const Index *index) {
+    return index->model;
+}
+
+uint64_t index_fingerprint(const Index *index) {
+    return index->fingerprint;
+}
+
+const void *index_image(const Index *index, size_t *size) {
+    *size = index->image.size;
+    return index->image.bytes;
+}
+
+Nanos index_window_of(const Model *model) {
+    return GREATER((model->range.to - model->range.from) / 100, 1);
+}
+
+Nanos index_default_window(const Index *index) {
+    return index_window_of(index->model);
+}
+
+Nanos index_telling_time(const Index *index) {
+    return index->image.header.telling_time;
+}
+
+bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
+                        Error *error) {
+    if (parameter_get(parameter)->object == OBJECT_PAIR)
+        return pairs_distribution(index, parameter, distribution, error);
+    return distribution_read(&index->image, parameter, distribution, error);
+}

@@ -1,0 +1,28 @@
+/* The rules of the state: an interpreter turns events and messages, under a model, into changes. It
+ * is fed in time order, and looks at nothing beyond what it has been given. */
+#ifndef SEECUBE_STATE_INTERPRETER_H
+#define SEECUBE_STATE_INTERPRETER_H
+
+#include "state/regions.h"
+#include "trace/model.h"
+
+/* Takes the next changes: BLOCK_CHANGES of them, but for the last call. */
+typedef bool (*ChangeSink)(void *context, const Change *changes, size_t count, Error *error);
+
+typedef struct Interpreter Interpreter;
+
+/* It keeps `regions` up to date. That and the model must outlive it. */
+Interpreter *interpreter_new(const Model *model, Regions *regions, ChangeSink sink, void *context,
+                             Error *error);
+void interpreter_free(Interpreter *interpreter);
+
+/* `last` tells that the rank has no later event. */
+bool interpreter_add_event(Interpreter *interpreter, const Event *event, bool last, Error *error);
+
+/* At the time of its send. A message of a modelled collective has no id. */
+bool interpreter_add_message(Interpreter *interpreter, const Message *message, Error *error);
+
+/* Ends the flights that are under way, and hands over the last changes. */
+bool interpreter_finish(Interpreter *interpreter, Error *error);
+
+#endif

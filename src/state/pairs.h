@@ -1,0 +1,22 @@
+/* The index of pairs: for each pair of nodes with traffic, its sends and their running total of
+ * bytes. It is built from the stream when first needed, by whichever thread asks first. */
+#ifndef SEECUBE_STATE_PAIRS_H
+#define SEECUBE_STATE_PAIRS_H
+
+#include "state/index_parts.h"
+#include "state/sampler.h"
+
+PairIndex *pair_index_new(Error *error);
+void pair_index_free(PairIndex *pairs);
+
+/* Release `pairs` with free(). */
+typedef struct {
+    Pair *pairs;
+    size_t count, capacity;
+} PairList;
+
+bool pairs_sample(const Index *index, Nanos time, Nanos window, PairList *list, Error *error);
+bool pairs_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
+                        Error *error);
+
+#endif

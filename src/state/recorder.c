@@ -1,0 +1,150 @@
+#include "state/recorder.h"
+
+#include "state/checkpoint.h"
+#include "state/index_parts.h"
+#include "state/survey.h"
+
+#include <stdlib.h>
+
+/* Stored states are spaced by their size, so that they are a bounded share of the image and
+ * replaying from one costs a few times as much as loading it, on any network. A change is one unit
+ * of work, and so is each hop of a route. */
+enum {
+    WORK_AN_ITEM = 3,
+    LEAST_CHECKPOINT_WORK = 4096,
+    CHANGES_A_CENSUS_GROUP = 12,
+    LEAST_CENSUS_CHANGES = 1024,
+};
+
+typedef struct {
+    Series series;
+    unsigned shift;
+    uint32_t count;
+    Census *groups;
+    uint64_t written_at; /* in changes */
+} CensusSeries;
+
+struct Recorder {
+    const Trace *trace;
+    ImageWriter writer;
+    StreamPlace place;
+    uint64_t changes;
+    Totals totals;
+    Cursor cursor;
+    Survey *survey;
+    CensusSeries censuses[2];
+    size_t census_count;
+    uint64_t checkpoint_changes, checkpoint_work; /* when the last was written */
+    uint64_t checkpoint_items;                    /* when they were last counted */
+};
+
+static bool add_census(Recorder *recorder, Series series, unsigned shift, Error *error) {
+    uint32_t count = (recorder->cursor.model->placement.rank_count + (1U << shift) - 1) >> shift;
+    Census *groups = memory_new(count, sizeof *groups, error);
+    recorder->censuses[recorder->census_count++] = (CensusSeries){series, shift, count, groups};
+    return groups != NULL;
+}
+
+Recorder *recorder_new(const Trace *trace, const Model *model, Error *error) {
+    Recorder *recorder = memory_new(1, sizeof *recorder, error);
+    if (!recorder)
+        return NULL;
+    unsigned shift = census_group_shift(model->placement.rank_count);
+    recorder->trace = trace;
+    if (cursor_init(&recorder->cursor, trace_info(trace), model, error) &&
+        add_census(recorder, SERIES_RANK_CENSUS, 0, error) &&
+        (shift == 0 || add_census(recorder, SERIES_GROUP_CENSUS, shift, error)))
+        recorder->survey = survey_new(&recorder->cursor, error);
+    if (recorder->survey)
+        return recorder;
+    recorder_free(recorder);
+    return NULL;
+}
+
+void recorder_free(Recorder *recorder) {
+    if (!recorder)
+        return;
+    for (size_t i = 0; i < recorder->census_count; i++)
+        free(recorder->censuses[i].groups);
+    survey_free(recorder->survey);
+    cursor_free(&recorder->cursor);
+    image_writer_free(&recorder->writer);
+    free(recorder);
+}
+
+static bool write_census_if_due(Recorder *recorder, CensusSeries *census, Error *error) {
+    uint64_t spacing = (uint64_t)census->count * CHANGES_A_CENSUS_GROUP;
+    if (recorder->changes - census->written_at < GREATER(spacing, LEAST_CENSUS_CHANGES))
+        return true;
+    census->written_at = recorder->changes;
+    uint8_t *out =
+        image_begin_part(&recorder->writer, (size_t)census->count * CENSUS_MOST_BYTES, error);
+    if (!out)
+        return false;
+    for (uint32_t group = 0; group < census->count; group++)
+        out = census_put(out, &census->groups[group], recorder->place.time);
+    return image_end_part(&recorder->writer, out, census->series, recorder->place, error);
+}
+
+static bool is_checkpoint_due(const Recorder *recorder) {
+    uint64_t work = recorder->changes + recorder->cursor.hops_walked - recorder->checkpoint_work;
+    return work >= LEAST_CHECKPOINT_WORK + recorder->checkpoint_items * WORK_AN_ITEM &&
+           recorder->changes - recorder->checkpoint_changes >= recorder->checkpoint_items;
+}
+
+static bool write_checkpoint_if_due(Recorder *recorder, Error *error) {
+    if (!is_checkpoint_due(recorder))
+        return true;
+    /* The state may have grown since it was last counted. */
+    recorder->checkpoint_items = checkpoint_items(&recorder->cursor);
+    if (!is_checkpoint_due(recorder))
+        return true;
+    recorder->checkpoint_changes = recorder->changes;
+    recorder->checkpoint_work = recorder->changes + recorder->cursor.hops_walked;
+    return checkpoint_write(&recorder->writer, recorder->place, &recorder->cursor, error);
+}
+
+static bool look_before(Survey *survey, Nanos time, Error *error) {
+    while (survey_next_time(survey) < time)
+        if (!survey_look(survey, error))
+            return false;
+    return true;
+}
+
+static bool apply(Recorder *recorder, const Change *change, Error *error) {
+    uint32_t rank_count = recorder->cursor.model->placement.rank_count, rank = census_rank(change);
+    totals_apply(&recorder->totals, change, rank_count);
+    for (size_t i = 0; i < recorder->census_count && rank < rank_count; i++)
+        census_apply(&recorder->censuses[i].groups[rank >> recorder->censuses[i].shift], change);
+    return cursor_apply(&recorder->cursor, change, error) == APPLIED &&
+           ((change->kind != CHANGE_START && change->kind != CHANGE_REGION) ||
+            survey_note(recorder->survey, change, error));
+}
+
+bool recorder_add(void *context, const Change *changes, size_t count, Error *error) {
+    Recorder *recorder = context;
+    Nanos end = changes[count - 1].time;
+    bool look_due = survey_next_time(recorder->survey) < end;
+    if (!stream_write_block(&recorder->writer, recorder->place, &recorder->totals, changes, count,
+                            error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if ((look_due && !look_before(recorder->survey, changes[i].time, error)) ||
+            !apply(recorder, &changes[i], error))
+            return false;
+    recorder->changes += count;
+    recorder->place = (StreamPlace){end, recorder->place.block + 1};
+    for (size_t i = 0; i < recorder->census_count; i++)
+        if (!write_census_if_due(recorder, &recorder->censuses[i], error))
+            return false;
+    return write_checkpoint_if_due(recorder, error);
+}
+
+bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image, Error *error) {
+    ImageWriter *writer = &recorder->writer;
+    return look_before(recorder->survey, NANOS_NEVER, error) &&
+           survey_write(recorder->survey, &recorder->totals, recorder->place.time, writer, error) &&
+           regions_write(regions, writer, error) &&
+           image_finish(writer, index_source(recorder->trace, recorder->cursor.model),
+                        survey_telling_time(recorder->survey), image, error);
+}

@@ -1,0 +1,31 @@
+/* Stacks of regions. All stacks that occur form one tree of frames, so that a rank's state is one
+ * number however deep it is. Ranks are numbered as in changes. */
+#ifndef SEECUBE_STATE_REGIONS_H
+#define SEECUBE_STATE_REGIONS_H
+
+#include "state/change.h"
+#include "state/image.h"
+
+typedef struct Regions Regions;
+
+Regions *regions_new(uint32_t rank_count, Error *error);
+void regions_free(Regions *regions);
+
+/* Takes an enter or a leave. A leave closes the innermost region of its name on its thread and no
+ * other; one that names no open region is passed over. */
+bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *error);
+
+/* The stack of the rank's lowest thread that has one. */
+RankRegion regions_shown(const Regions *regions, uint32_t rank);
+
+bool regions_write(const Regions *regions, ImageWriter *writer, Error *error);
+
+/* Release `names` with free(). */
+typedef struct {
+    NameId *names; /* outermost first */
+    size_t count, capacity;
+} RegionPath;
+
+bool regions_read_path(const Image *image, uint32_t frame, RegionPath *path, Error *error);
+
+#endif

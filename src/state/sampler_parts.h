@@ -1,0 +1,43 @@
+/* The inside of a sampler, for this folder only. */
+#ifndef SEECUBE_STATE_SAMPLER_PARTS_H
+#define SEECUBE_STATE_SAMPLER_PARTS_H
+
+#include "state/checkpoint.h"
+#include "state/pairs.h"
+#include "state/regions.h"
+
+/* One parameter's values, kept so that a seek need only undo those that were active. */
+typedef struct {
+    double *values;
+    uint32_t *active;
+    uint32_t count, active_count;
+    uint64_t seek; /* for which they hold */
+} Column;
+
+typedef struct {
+    uint64_t sequence;
+    const LiveFlight *flight;
+} LiveEntry;
+
+struct Sampler {
+    const Index *index;
+    Player now, before;
+    Nanos window;
+    uint64_t seek; /* counted from 1 */
+    Column columns[PARAMETER_COUNT];
+    uint32_t *votes; /* by activity or name; all zero between uses */
+    uint32_t name_count;
+    PairList pairs;
+    uint64_t pairs_seek;
+    RegionPath path;
+    MessageReader *messages;
+    LiveEntry *live;
+    Flight *flights;
+    size_t live_count, live_capacity, flight_capacity;
+    uint64_t live_seek, flights_seek;
+};
+
+/* Fills `live` with the flights under way, in send order. */
+bool sampler_list_live(Sampler *sampler, Error *error);
+
+#endif

@@ -1,0 +1,60 @@
+/* The stream of changes in an index. It is cut into blocks, each of which starts with the totals
+ * so far and can be read by itself. */
+#ifndef SEECUBE_STATE_STREAM_H
+#define SEECUBE_STATE_STREAM_H
+
+#include "base/lines.h"
+#include "state/census.h"
+#include "state/image.h"
+
+enum { BLOCK_CHANGES = 256 };
+
+/* Writes at most BLOCK_CHANGES changes as the block that follows `place`. */
+bool stream_write_block(ImageWriter *writer, StreamPlace place, const Totals *totals,
+                        const Change *changes, size_t count, Error *error);
+
+enum { DEPARTURE_MOST_BYTES = 6 * VARINT_MOST_BYTES };
+
+/* The origin is stored as a step from `*previous`, which it then replaces. A departure that is
+ * out of range overruns the reader. */
+uint8_t *departure_put(uint8_t *out, const Departure *departure, uint64_t *previous);
+void departure_get(VarintReader *reader, Departure *departure, uint64_t *previous,
+                   uint32_t rank_count);
+
+/* A reader. With only `image` set, it is at the start. */
+typedef struct {
+    const Image *image;
+    uint64_t next_block;
+    size_t position, count; /* in `changes` */
+    Totals totals;          /* before the block that was read last */
+    Change changes[BLOCK_CHANGES];
+} Stream;
+
+void stream_go_to(Stream *stream, uint64_t block);
+
+/* Reads the next block, whose ranks, activities and times are then known to be in range. */
+Next stream_read_block(Stream *stream, Error *error);
+
+/* Goes to the start of the block that holds the first change at or after `time`. */
+bool stream_go_near(Stream *stream, Nanos time, Error *error);
+
+/* The next change, unless it comes after `until`. It is valid until the next call. */
+static inline Next stream_next(Stream *stream, Nanos until, const Change **change, Error *error) {
+    if (stream->position == stream->count) {
+        Next next = stream_read_block(stream, error);
+        if (next != NEXT_ITEM)
+            return next;
+    }
+    if (stream->changes[stream->position].time > until)
+        return NEXT_END;
+    *change = &stream->changes[stream->position++];
+    return NEXT_ITEM;
+}
+
+/* The same, passing over all but the starts of flights. */
+Next stream_next_start(Stream *stream, Nanos until, const Change **change, Error *error);
+
+/* Whether loading a stored state is a better way ahead than reading up to it. */
+bool stream_should_skip(const Stream *stream, const ImageEntry *state);
+
+#endif

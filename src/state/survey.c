@@ -1,0 +1,250 @@
+#include "state/survey.h"
+
+#include "state/distribution.h"
+#include "state/index_parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    WINDOWED_COUNT = 3,       /* parameters of a node, and of a channel */
+    LOOKS_A_TOTAL = 40,       /* totals only grow, so a few looks tell their distribution */
+    MOST_CODES = 1 << 14,     /* of one category; later ones are not counted */
+    WEIGHT_OF_LOOK = 1 << 20, /* being in a region at a look outweighs entering it */
+};
+
+/* An object's totals at the last even look and the last odd one. */
+typedef struct {
+    uint64_t amounts[2][WINDOWED_COUNT];
+} Earlier;
+
+struct Survey {
+    Cursor *cursor;
+    Nanos window, next_time;
+    uint32_t looks;
+    Earlier *nodes, *channels;
+    uint64_t earlier_flights[2];
+    double best_score;
+    Nanos telling_time;
+    Parameter parameters[PARAMETER_COUNT];
+    Map codes[PARAMETER_COUNT];
+    Gathering values[PARAMETER_COUNT];
+};
+
+Survey *survey_new(Cursor *cursor, Error *error) {
+    const Model *model = cursor->model;
+    const Network *network = &model->placement.network;
+    Survey *survey = memory_new(1, sizeof *survey, error);
+    if (!survey)
+        return NULL;
+    survey->cursor = cursor;
+    survey->window = index_window_of(model);
+    survey->next_time = model->range.from;
+    survey->telling_time = model->range.from + (model->range.to - model->range.from) / 2;
+    for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
+        survey->parameters[id] = *parameter_get(id);
+    survey->nodes = memory_new((size_t)network->node_count + 1, sizeof(Earlier), error);
+    survey->channels = memory_new(network->channel_slots, sizeof(Earlier), error);
+    if (survey->nodes && survey->channels)
+        return survey;
+    survey_free(survey);
+    return NULL;
+}
+
+void survey_free(Survey *survey) {
+    if (!survey)
+        return;
+    for (size_t i = 0; i < PARAMETER_COUNT; i++)
+        map_free(&survey->codes[i]);
+    free(survey->nodes);
+    free(survey->channels);
+    free(survey);
+}
+
+Nanos survey_next_time(const Survey *survey) {
+    return survey->next_time;
+}
+
+Nanos survey_telling_time(const Survey *survey) {
+    return survey->telling_time;
+}
+
+static bool count_code(Survey *survey, ParameterId id, int64_t code, uint64_t weight,
+                       Error *error) {
+    Map *codes = &survey->codes[id];
+    uint64_t *count = map_find(codes, (uint64_t)code);
+    if (count)
+        *count += weight;
+    return count || codes->count == MOST_CODES || map_put(codes, (uint64_t)code, weight, error);
+}
+
+/* These are inlined into their callers so that the choice of parameter costs nothing. */
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED void note_amount(Survey *survey, ParameterId id, uint32_t object) {
+    uint64_t amount = cursor_amount(survey->cursor, id, object);
+    if (amount)
+        gathering_add(&survey->values[id], (double)amount);
+}
+
+INLINED double look_at_amount(Survey *survey, ParameterId id, uint32_t object, uint64_t amount) {
+    if (amount == 0)
+        return 0;
+    double value =
+        cursor_value(survey->cursor, &survey->parameters[id], object, amount, survey->window);
+    gathering_add(&survey->values[id], value);
+    survey->values[id].hits++;
+    return value;
+}
+
+INLINED void look_at_level(Survey *survey, ParameterId id, uint32_t object) {
+    survey->values[id].hits += cursor_amount(survey->cursor, id, object) != 0;
+}
+
+INLINED double look_at_growth(Survey *survey, ParameterId id, uint32_t object, uint64_t *earlier) {
+    uint64_t amount = cursor_amount(survey->cursor, id, object), growth = amount - *earlier;
+    *earlier = amount;
+    return look_at_amount(survey, id, object, growth);
+}
+
+bool survey_note(Survey *survey, const Change *change, Error *error) {
+    if (change->kind == CHANGE_REGION)
+        return change->region.name == NAME_NONE ||
+               count_code(survey, PARAM_NODE_REGION, change->region.name, 1, error);
+    const Cursor *cursor = survey->cursor;
+    const LiveFlight *flight = &cursor->flights[change->subject];
+    NodeId destination = cursor_node(cursor, flight->departure.destination);
+    note_amount(survey, PARAM_NODE_QUEUE, destination);
+    note_amount(survey, PARAM_NODE_QUEUE_BYTES, destination);
+    Route route = {&cursor->model->placement.network, flight->at, flight->to};
+    ChannelId channel;
+    if (!route_next(&route, &channel))
+        return true;
+    note_amount(survey, PARAM_CHANNEL_MESSAGES, channel);
+    note_amount(survey, PARAM_CHANNEL_BYTES, channel);
+    return count_code(survey, PARAM_CHANNEL_TAG, flight->departure.tag, 1, error);
+}
+
+static void look_at_nodes(Survey *survey) {
+    uint32_t node;
+    for (BitsetWalk walk = {&survey->cursor->used_nodes}; bitset_next(&walk, &node);) {
+        uint64_t *earlier = survey->nodes[node].amounts[survey->looks % 2];
+        look_at_growth(survey, PARAM_NODE_SEND_RATE, node, &earlier[0]);
+        look_at_growth(survey, PARAM_NODE_BUSY, node, &earlier[1]);
+        look_at_growth(survey, PARAM_NODE_WAITING, node, &earlier[2]);
+        look_at_level(survey, PARAM_NODE_QUEUE, node);
+        look_at_level(survey, PARAM_NODE_QUEUE_BYTES, node);
+    }
+}
+
+/* Returns how much there is to see: more for many lit channels than for one very hot one. */
+static double look_at_channels(Survey *survey) {
+    Cursor *cursor = survey->cursor;
+    double score = 0;
+    uint32_t channel;
+    for (BitsetWalk walk = {&cursor->changed_channels}; bitset_next(&walk, &channel);) {
+        uint64_t *earlier = survey->channels[channel].amounts[survey->looks % 2];
+        double rate = look_at_growth(survey, PARAM_CHANNEL_RATE, channel, &earlier[0]);
+        double load = look_at_growth(survey, PARAM_CHANNEL_LOAD, channel, &earlier[1]);
+        look_at_growth(survey, PARAM_CHANNEL_BUSY, channel, &earlier[2]);
+        look_at_level(survey, PARAM_CHANNEL_MESSAGES, channel);
+        look_at_level(survey, PARAM_CHANNEL_BYTES, channel);
+        score += sqrt(load);
+        if (rate == 0 && load == 0 && cursor->channels[channel].flights.level == 0)
+            bitset_remove(&cursor->changed_channels, channel);
+    }
+    return score;
+}
+
+static bool is_total(const Parameter *parameter) {
+    ParameterId id = parameter->id;
+    return parameter->type != TYPE_CATEGORY && !parameter->windowed && id != PARAM_NODE_QUEUE &&
+           id != PARAM_NODE_QUEUE_BYTES && id != PARAM_CHANNEL_MESSAGES &&
+           id != PARAM_CHANNEL_BYTES;
+}
+
+static void look_at_totals(Survey *survey, bool due) {
+    const Cursor *cursor = survey->cursor;
+    const Network *network = &cursor->model->placement.network;
+    for (ParameterId id = 0; survey->parameters[id].object != OBJECT_PAIR; id++) {
+        bool of_node = survey->parameters[id].object == OBJECT_NODE;
+        bool total = is_total(&survey->parameters[id]);
+        if (!total || due)
+            survey->values[id].looks += of_node ? network->node_count : network->channel_count;
+        BitsetWalk walk = {of_node ? &cursor->used_nodes : &cursor->used_channels};
+        for (uint32_t object; total && due && bitset_next(&walk, &object);)
+            look_at_amount(survey, id, object, cursor_amount(cursor, id, object));
+    }
+}
+
+static bool look_at_regions(Survey *survey, Error *error) {
+    const Cursor *cursor = survey->cursor;
+    if (survey->codes[PARAM_NODE_REGION].count == 0)
+        return true;
+    for (uint32_t rank = 0; rank < cursor->model->placement.rank_count; rank++)
+        if (cursor->regions[rank].name != NAME_NONE &&
+            !count_code(survey, PARAM_NODE_REGION, cursor->regions[rank].name, WEIGHT_OF_LOOK,
+                        error))
+            return false;
+    return true;
+}
+
+static void rate_moment(Survey *survey, double score, bool last) {
+    uint64_t *earlier = &survey->earlier_flights[survey->looks % 2];
+    /* Messages that cross no channel, or take no time, decide only where there are no others. */
+    score += 1e-18 * (double)(survey->cursor->flights_started - *earlier);
+    *earlier = survey->cursor->flights_started;
+    /* At the very end the nodes have stopped, and there is nothing left to play. */
+    if (last)
+        score /= 1000;
+    if (score > survey->best_score) {
+        survey->best_score = score;
+        survey->telling_time = survey->next_time;
+    }
+}
+
+bool survey_look(Survey *survey, Error *error) {
+    TimeRange range = survey->cursor->model->range;
+    bool last = survey->next_time >= range.to;
+    survey->cursor->time = survey->next_time;
+    look_at_nodes(survey);
+    rate_moment(survey, look_at_channels(survey), last);
+    survey->looks++;
+    look_at_totals(survey, last || survey->looks % LOOKS_A_TOTAL == LOOKS_A_TOTAL / 2);
+    Nanos step = survey->looks % 2 ? survey->window / 2 : survey->window - survey->window / 2;
+    survey->next_time = last ? NANOS_NEVER : LESSER(survey->next_time + step, range.to);
+    return look_at_regions(survey, error);
+}
+
+static bool count_fixed_codes(Survey *survey, const Totals *totals, Nanos end, Error *error) {
+    for (int activity = ACTIVITY_COMPUTE; activity < ACTIVITY_COUNT; activity++) {
+        uint64_t time = integral_at(totals->census.ranks[activity], end + 1);
+        if (time && !count_code(survey, PARAM_NODE_ACTIVITY, activity, time, error))
+            return false;
+    }
+    for (uint32_t i = 0; i < survey->cursor->model->placement.network.dimensions; i++)
+        if (!count_code(survey, PARAM_CHANNEL_DIMENSION, i, 1, error))
+            return false;
+    return true;
+}
+
+bool survey_write(Survey *survey, const Totals *totals, Nanos end, ImageWriter *writer,
+                  Error *error) {
+    Traffic peak = survey->cursor->peak;
+    if (peak.messages)
+        gathering_add(&survey->values[PARAM_CHANNEL_MESSAGES], (double)peak.messages);
+    if (peak.bytes)
+        gathering_add(&survey->values[PARAM_CHANNEL_BYTES], (double)peak.bytes);
+    if (!count_fixed_codes(survey, totals, end, error))
+        return false;
+    for (ParameterId id = 0; survey->parameters[id].object != OBJECT_PAIR; id++) {
+        Distribution distribution;
+        if (survey->parameters[id].type == TYPE_CATEGORY)
+            distribution_of_categories(&survey->codes[id], &distribution);
+        else
+            distribution_of_values(&survey->values[id], &distribution);
+        if (!distribution_write(writer, &distribution, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,30 @@
+/* A survey watches the cursor that builds an index, and finds each parameter's distribution and a
+ * telling moment. It looks every half window, so any burst up to that long is wholly in one look.
+ * What is in flight or queued is also noted at every send, so that no peak passes between looks. */
+#ifndef SEECUBE_STATE_SURVEY_H
+#define SEECUBE_STATE_SURVEY_H
+
+#include "state/census.h"
+#include "state/cursor.h"
+#include "state/image.h"
+
+typedef struct Survey Survey;
+
+/* The cursor must outlive it. It sets the cursor's time and empties its set of changed channels. */
+Survey *survey_new(Cursor *cursor, Error *error);
+void survey_free(Survey *survey);
+
+/* The time of the next look, or NANOS_NEVER. Look once all changes up to then are applied. */
+Nanos survey_next_time(const Survey *survey);
+bool survey_look(Survey *survey, Error *error);
+
+/* Call it after the cursor has taken the start of a flight or a change of region. */
+bool survey_note(Survey *survey, const Change *change, Error *error);
+
+Nanos survey_telling_time(const Survey *survey);
+
+/* After the last look. `totals` are those after the last change, which was at `end`. */
+bool survey_write(Survey *survey, const Totals *totals, Nanos end, ImageWriter *writer,
+                  Error *error);
+
+#endif
