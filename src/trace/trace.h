@@ -5,6 +5,7 @@
 #define SEECUBE_TRACE_TRACE_H
 
 #include "base/lines.h"
+#include "base/progress.h"
 #include "trace/info.h"
 
 typedef struct Trace Trace;
@@ -18,6 +19,9 @@ Trace *trace_open(const char *path, Error *error);
 Trace *trace_open_descriptor(int descriptor, const char *name, Error *error);
 void trace_close(Trace *trace);
 
+/* Checks the checksum of every block now, the index included. Opening does so for a small file. */
+bool trace_verify(const Trace *trace, const Progress *progress, Error *error);
+
 const char *trace_name(const Trace *trace);
 const TraceInfo *trace_info(const Trace *trace);
 
@@ -29,7 +33,8 @@ const void *trace_stored_index(const Trace *trace, size_t *size);
 bool trace_append_index(int descriptor, const char *name, const void *bytes, size_t size,
                         Error *error);
 
-/* Events are numbered from 0 in time order; ties keep each rank's order. */
+/* Events are numbered from 0 in time order; ties are in order of rank, the host last, and keep
+ * each rank's order. Every send has a message, and their ids count up from 0. */
 typedef struct EventReader EventReader;
 
 EventReader *event_reader_new(const Trace *trace, Error *error);
@@ -45,7 +50,7 @@ bool event_reader_seek(EventReader *reader, uint64_t position, Error *error);
 /* Goes to the first event at or after `time`. */
 bool event_reader_seek_time(EventReader *reader, Nanos time, Error *error);
 
-/* Messages, in send order. Reading near the last one read is cheap. */
+/* Messages, in send order. Any one is read in constant time. */
 typedef struct MessageReader MessageReader;
 
 MessageReader *message_reader_new(const Trace *trace, Error *error);

@@ -1,0 +1,56 @@
+/* seecube merge: per-node traces to one .sct file. */
+#include "base/memory.h"
+#include "cli/command.h"
+
+#include <stdio.h>
+
+enum { OPTION_OUTPUT };
+
+static const Option options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "the merged trace to write"},
+};
+
+static void print_summary(const char *path, const TraceInfo *info) {
+    const Health *health = &info->health;
+    printf("%s: %s node%s, %s event%s, %s\n", path, number_grouped(info->rank_count).text,
+           number_plural(info->rank_count), number_grouped(info->event_count).text,
+           number_plural(info->event_count), nanos_brief(info->duration).text);
+    printf("Messages: %s (%s); %s matched, %s never received, %s never sent\n",
+           number_grouped(info->message_count).text, number_bytes((double)info->byte_count).text,
+           number_grouped(health->matched).text, number_grouped(health->unmatched_sends).text,
+           number_grouped(health->unmatched_receives).text);
+    printf("Clocks: %s; backwards messages: %s before, %s after\n",
+           info->flags & TRACE_CLOCKS_REPAIRED ? "repaired" : "unchanged",
+           number_grouped(health->reversed_before).text,
+           number_grouped(health->reversed_after).text);
+    for (size_t i = 0; i < health->finding_count; i++)
+        if (health->findings[i].severity == FINDING_NOTE)
+            printf("Note: %s\n", health->findings[i].text);
+}
+
+static bool run(Invocation *invocation, Error *error) {
+    const char *path = invocation->values[OPTION_OUTPUT];
+    if (!path)
+        return FAIL_USAGE(error, "merge needs a file to write: -o OUT.sct");
+    Trace *trace =
+        replay_merge(invocation->inputs, &invocation->settings, path, invocation->progress, error);
+    if (!trace)
+        return false;
+    command_print_warnings(trace);
+    print_summary(path, trace_info(trace));
+    trace_close(trace);
+    return true;
+}
+
+const Command merge_command = {
+    .name = "merge",
+    .arguments = "INPUT... -o OUT.sct",
+    .summary = "merge per-node traces into one file that opens at once",
+    .details = "Orders the events, matches messages, repairs clocks that disagree, and reports on\n"
+               "the health of the input. With --filter, --from or --to, only that part is kept.\n",
+    .inputs = INPUTS_REQUIRED,
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .settings = SETTINGS_READING | SETTINGS_MODEL,
+    .run = run,
+};

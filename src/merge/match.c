@@ -1,0 +1,170 @@
+/* Pairs arrivals and receives with sends, one destination at a time: first those that ids decide,
+ * then the rest by their order on each (source, communicator, tag). Time plays no part. */
+#include "base/map.h"
+#include "merge/merger.h"
+
+#include <string.h>
+
+/* The sends from one source that share a key, linked in their order. */
+typedef struct {
+    uint64_t key;
+    uint32_t source; /* its lane plus 1; 0 in a free slot */
+    uint32_t first, last;
+    uint32_t heads[END_COUNT]; /* the first that may still lack such an end */
+} Queue;
+
+/* One worker's queues for the lane in hand. Sends are numbered from the lane's first match. */
+typedef struct {
+    _Alignas(64) Merger *merger;
+    Match *matches;
+    uint32_t count;
+    bool by_id;
+    Scratch table, links;
+    size_t mask;
+} Inbox;
+
+static uint64_t order_key(uint32_t comm, int32_t tag) {
+    return (uint64_t)comm << 32 | (uint32_t)tag;
+}
+
+static Queue *queue_of(const Inbox *inbox, uint32_t source, uint64_t key) {
+    Queue *queues = inbox->table.bytes;
+    for (size_t place = (size_t)map_mix(key + source * UINT64_C(0x9e3779b97f4a7c15));; place++) {
+        Queue *queue = &queues[place & inbox->mask];
+        if (queue->source == 0 || (queue->source == source + 1 && queue->key == key))
+            return queue;
+    }
+}
+
+/* False if the table is too small. */
+static bool fill_queues(Inbox *inbox) {
+    const Merger *merger = inbox->merger;
+    uint32_t *next = inbox->links.bytes;
+    size_t used = 0;
+    memset(inbox->table.bytes, 0, inbox->table.size);
+    for (uint32_t i = 0; i < inbox->count; i++) {
+        const Match *match = &inbox->matches[i];
+        if (inbox->by_id && !match->has_id)
+            continue;
+        uint64_t key = inbox->by_id ? merger_extra(merger, &merger->steps[match->send])->id
+                                    : order_key(match->comm, match->tag);
+        Queue *queue = queue_of(inbox, match->source, key);
+        next[i] = NOWHERE;
+        if (queue->source != 0) {
+            next[queue->last] = i;
+            queue->last = i;
+        } else if (++used > inbox->mask * 2 / 3) {
+            return false;
+        } else {
+            *queue = (Queue){key, match->source + 1, i, i, {i, i}};
+        }
+    }
+    return true;
+}
+
+static bool build_queues(Inbox *inbox, bool by_id, Error *error) {
+    inbox->by_id = by_id;
+    if (!scratch_resize(&inbox->links, inbox->count * sizeof(uint32_t), error))
+        return false;
+    size_t enough = 4;
+    while ((enough - 1) * 2 / 3 < inbox->count)
+        enough *= 2;
+    for (size_t size = by_id ? enough : 256;; size *= 8) {
+        inbox->mask = LESSER(size, enough) - 1;
+        if (!scratch_resize(&inbox->table, (inbox->mask + 1) * sizeof(Queue), error))
+            return false;
+        if (fill_queues(inbox))
+            return true;
+    }
+}
+
+/* A queue ran dry, so a send may have been lost, and all after it paired one too early. */
+static void suspect_queue(const Inbox *inbox, const Queue *queue) {
+    const uint32_t *next = inbox->links.bytes;
+    for (uint32_t i = queue->first; i != NOWHERE && !inbox->matches[i].suspect; i = next[i])
+        inbox->matches[i].suspect = true;
+}
+
+static void match_end(const Inbox *inbox, uint32_t at, End end) {
+    const Merger *merger = inbox->merger;
+    Envelope *envelope = merger_envelope(merger, at);
+    const Extra *extra = merger_extra(merger, &merger->steps[at]);
+    bool has_id = extra && extra->flags & EVENT_HAS_ID;
+    if (envelope->link != NOWHERE || envelope->peer == RANK_NONE || (inbox->by_id && !has_id))
+        return;
+    Queue *queue = queue_of(inbox, merger_lane(merger, envelope->peer),
+                            inbox->by_id ? extra->id : order_key(envelope->comm, envelope->tag));
+    if (queue->source == 0)
+        return;
+    const uint32_t *next = inbox->links.bytes;
+    uint32_t *head = &queue->heads[end];
+    while (*head != NOWHERE && inbox->matches[*head].ends[end] != NOWHERE)
+        *head = next[*head];
+    if (*head == NOWHERE) {
+        if (!inbox->by_id && !has_id)
+            suspect_queue(inbox, queue);
+        return;
+    }
+    Match *match = &inbox->matches[*head];
+    if (!inbox->by_id && has_id && match->has_id)
+        return;
+    match->ends[end] = at;
+    envelope->link = (uint32_t)(match - merger->matches);
+    /* A receive that gives no size says nothing against the sender's. */
+    if (end == END_RECEIVE && envelope->bytes != 0)
+        match->size_differs = merger->info.flags & TRACE_BUFFER_SIZES
+                                  ? envelope->bytes < match->bytes
+                                  : envelope->bytes != match->bytes;
+}
+
+static bool match_ends(Inbox *inbox, uint32_t lane, bool by_id, Error *error) {
+    const Merger *merger = inbox->merger;
+    if (!build_queues(inbox, by_id, error))
+        return false;
+    for (uint32_t at = merger->first_step[lane]; at < merger->first_step[lane + 1]; at++) {
+        const Step *step = &merger->steps[at];
+        if (step->kind == EVENT_RECV && !step->posted)
+            match_end(inbox, at, END_RECEIVE);
+        else if (step->kind == EVENT_ARRIVE)
+            match_end(inbox, at, END_ARRIVE);
+        else if (step->kind == EVENT_POST && merger_envelope(merger, at)->link != NOWHERE)
+            match_end(inbox, merger_envelope(merger, at)->link, END_RECEIVE);
+        if (!merger_tick(merger, "Matching", at, merger->step_count, error))
+            return false;
+    }
+    return true;
+}
+
+static bool any_end_is_free(const Inbox *inbox) {
+    bool arrivals = inbox->merger->kind_counts[EVENT_ARRIVE] > 0;
+    for (const Match *match = inbox->matches; match < inbox->matches + inbox->count; match++)
+        if (match->ends[END_RECEIVE] == NOWHERE || (arrivals && match->ends[END_ARRIVE] == NOWHERE))
+            return true;
+    return false;
+}
+
+static bool match_lane(void *context, uint32_t lane, size_t worker, Error *error) {
+    Inbox *inbox = (Inbox *)context + worker;
+    const Merger *merger = inbox->merger;
+    inbox->matches = merger->matches + merger->first_match[lane];
+    inbox->count = merger->first_match[lane + 1] - merger->first_match[lane];
+    bool ids = false;
+    for (uint32_t i = 0; merger->extras && i < inbox->count && !ids; i++)
+        ids = inbox->matches[i].has_id;
+    return (!ids || match_ends(inbox, lane, true, error)) &&
+           (!any_end_is_free(inbox) || match_ends(inbox, lane, false, error));
+}
+
+bool merger_match(Merger *merger, Error *error) {
+    Inbox inboxes[PARALLEL_MOST_WORKERS];
+    for (size_t i = 0; i < merger->workers; i++)
+        inboxes[i] = (Inbox){.merger = merger,
+                             .table.heap_limit = WORKER_HEAP_LIMIT,
+                             .links.heap_limit = WORKER_HEAP_LIMIT};
+    bool ok = merger_each_lane(merger, match_lane, inboxes, error);
+    for (size_t i = 0; i < merger->workers; i++) {
+        scratch_free(&inboxes[i].table);
+        scratch_free(&inboxes[i].links);
+    }
+    return ok;
+}

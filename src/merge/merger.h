@@ -1,0 +1,190 @@
+/* The working state of one merge, and its passes. Only src/merge uses it.
+ *
+ * An event is held as a small Step, with an Envelope if it concerns a message or has more to say,
+ * and an Extra if it has rare fields. The steps of one rank are its *lane*; the host's lane comes
+ * last. All that grows with the trace is in Scratch storage, and is numbered in 32 bits. */
+#ifndef SEECUBE_MERGE_MERGER_H
+#define SEECUBE_MERGE_MERGER_H
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/scratch.h"
+#include "merge/merge.h"
+
+#include <stdlib.h>
+
+/* No step, envelope, extra, match or lane. */
+#define NOWHERE UINT32_MAX
+#define MERGE_MOST_EVENTS UINT64_C(4000000000)
+
+/* The heap that one worker's buffer may take before it moves to disk. */
+enum { WORKER_HEAP_LIMIT = 4 << 20 };
+
+typedef struct {
+    Nanos time;
+    uint32_t data; /* its envelope; with none, the peer of a state or else the name */
+    unsigned lane : 21;
+    unsigned kind : 4;
+    unsigned activity : 3;
+    unsigned has_envelope : 1;
+    unsigned posted : 1; /* a receive that takes the place of its post in matching */
+} Step;
+
+typedef struct {
+    uint64_t bytes;
+    Rank peer;
+    int32_t tag;
+    uint32_t comm;
+    NameId name;
+    uint32_t extra;
+    uint32_t link; /* send, arrive, recv: its match. post: its receive's step. sent: its send's */
+} Envelope;
+
+typedef struct {
+    uint64_t id, request;
+    NameId file;
+    uint32_t line;
+    uint16_t thread;
+    uint16_t flags;
+} Extra;
+
+typedef enum { END_ARRIVE, END_RECEIVE, END_COUNT } End;
+
+/* A send, and whatever was paired with it. */
+typedef struct {
+    uint64_t bytes;
+    uint32_t send, ends[END_COUNT]; /* steps */
+    uint32_t source, destination;   /* lanes */
+    int32_t tag;
+    uint32_t comm;
+    NameId region;
+    uint32_t number; /* its MessageId, once events are in order */
+    bool has_id;
+    bool suspect;      /* it was paired by order among more receives than there were sends */
+    bool size_differs; /* at the receive */
+} Match;
+
+/* Events that arrived together, from one input file. */
+typedef struct {
+    uint32_t source, first, count;
+} Delivery;
+
+enum { TALLY_EXAMPLES = 3 };
+
+/* How often something was seen, with the first few steps or lanes at which it was. */
+typedef struct {
+    uint64_t count;
+    uint32_t examples[TALLY_EXAMPLES];
+} Tally;
+
+typedef enum {
+    ODD_UNMATCHED_SEND, /* these name steps */
+    ODD_UNMATCHED_RECEIVE,
+    ODD_UNMATCHED_ARRIVAL,
+    ODD_NO_DESTINATION,
+    ODD_WITHDRAWN,
+    ODD_SIZE,
+    ODD_REVERSED,
+    ODD_WRONG_MATCH,
+    ODD_WRONG_COLLECTIVE,
+    ODD_STEP_BACK,
+    ODD_JUMP,
+    ODD_OPEN_REGION,
+    ODD_MISNESTED,
+    ODD_ENDS_WAITING,
+    ODD_STOPS_EARLY,
+    ODD_MISSING, /* this names lanes */
+    ODD_COUNT
+} Oddity;
+
+typedef struct {
+    const Progress *progress;
+    bool keep_clocks;
+    size_t workers;
+    TraceInfo info;
+
+    /* From reading. */
+    Scratch deliveries;
+    uint64_t kind_counts[EVENT_KIND_COUNT];
+    uint64_t broadcasts;
+    bool open_peers; /* some peers are to be found through ids */
+
+    uint32_t lane_count, step_count, match_count;
+    uint32_t *first_step;  /* by lane, and one more */
+    uint32_t *first_match; /* the same, by destination */
+    Step *steps;           /* by lane, each in its own order */
+    Envelope *envelopes;
+    Extra *extras;
+    Match *matches; /* by destination, then by send */
+    Scratch step_store, envelope_store, extra_store, match_store;
+
+    /* The steps as they were read; after that, room of the same size for one pass at a time. */
+    Scratch spare;
+
+    /* In `spare`, from the last pass: steps in time order, and matches in send order. */
+    uint32_t *step_order, *match_order;
+
+    Tally tallies[PARALLEL_MOST_WORKERS][ODD_COUNT]; /* by worker */
+} Merger;
+
+static inline uint32_t merger_lane(const Merger *merger, Rank rank) {
+    return rank == RANK_HOST ? merger->info.rank_count : (uint32_t)rank;
+}
+
+static inline Rank merger_rank(const Merger *merger, uint32_t lane) {
+    return lane == merger->info.rank_count ? RANK_HOST : (Rank)lane;
+}
+
+/* Sends, arrivals, receives, posts, completions, cancellations and collectives always have one. */
+static inline Envelope *merger_envelope(const Merger *merger, uint32_t step) {
+    return &merger->envelopes[merger->steps[step].data];
+}
+
+/* NULL if the step has none. */
+static inline const Extra *merger_extra(const Merger *merger, const Step *step) {
+    uint32_t extra = step->has_envelope ? merger->envelopes[step->data].extra : NOWHERE;
+    return extra == NOWHERE ? NULL : &merger->extras[extra];
+}
+
+static inline NameId merger_name(const Merger *merger, const Step *step) {
+    return step->has_envelope ? merger->envelopes[step->data].name : step->data;
+}
+
+/* The step at which a message first shows at its destination, or NOWHERE. */
+static inline uint32_t match_first_end(const Match *match) {
+    return LESSER(match->ends[END_ARRIVE], match->ends[END_RECEIVE]);
+}
+
+/* For every turn of a long loop: reports progress now and then, and is false if cancelled. */
+static inline bool merger_tick(const Merger *merger, const char *stage, uint32_t done,
+                               uint32_t total, Error *error) {
+    return done % 65536 != 0 || progress_step(merger->progress, stage, done, total, error);
+}
+
+void tally_add(Tally *tally, uint32_t example);
+
+/* The sum over all workers. */
+Tally merger_tally(const Merger *merger, Oddity oddity);
+
+/* Runs `visit` on every lane, in parallel. */
+typedef bool (*LaneVisitor)(void *context, uint32_t lane, size_t worker, Error *error);
+bool merger_each_lane(const Merger *merger, LaneVisitor visit, void *context, Error *error);
+
+/* Refuses a number of events that is past the limit. */
+bool merger_check_count(uint64_t events, Error *error);
+
+/* The passes, in their order. */
+bool merger_collect(Merger *merger, const MergeInput *input, Error *error);
+bool merger_find_peers(Merger *merger, Error *error);
+bool merger_group(Merger *merger, Error *error);
+bool merger_tie_requests(Merger *merger, Error *error);
+bool merger_list_sends(Merger *merger, Error *error);
+bool merger_match(Merger *merger, Error *error);
+bool merger_repair_clocks(Merger *merger, Error *error);
+bool merger_survey(Merger *merger, Error *error);
+bool merger_report(Merger *merger, Error *error);
+bool merger_order(Merger *merger, Error *error);
+bool merger_emit(Merger *merger, int descriptor, const char *name, Error *error);
+
+#endif

@@ -1,0 +1,17 @@
+/* A stable radix sort of 16-byte records that start with a signed key. */
+#ifndef SEECUBE_MERGE_SORT_H
+#define SEECUBE_MERGE_SORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Any record of this size and with such a start may be cast to it. */
+typedef struct __attribute__((may_alias)) {
+    int64_t key;
+    uint32_t first, second;
+} SortItem;
+
+/* `spare` has room for `count` items, and is overwritten. */
+void sort_items(SortItem *items, SortItem *spare, size_t count);
+
+#endif

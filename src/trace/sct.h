@@ -1,0 +1,130 @@
+/* The layout of a .sct file and the coding of its blocks, as doc/sct-format.md gives them. It is
+ * shared by the writer and the readers; everything else goes through trace.h and writer.h. */
+#ifndef SEECUBE_TRACE_SCT_H
+#define SEECUBE_TRACE_SCT_H
+
+#include "base/scratch.h"
+#include "base/varint.h"
+#include "trace/trace.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#define SCT_MAGIC "\x89SCT\r\n\x1a\n"
+
+enum {
+    SCT_VERSION = 1,
+    SCT_MAGIC_SIZE = 8,
+    SCT_HEADER_SIZE = 16,
+    SCT_BLOCK_HEADER_SIZE = 24,
+    SCT_CONTENTS_ROW_SIZE = 16,
+    SCT_MOST_CONTENTS = 1024,
+    SCT_BLOCK_ITEMS = 2048, /* the most events or messages in a block */
+    SCT_MOST_BLOCK_SIZE = SCT_BLOCK_HEADER_SIZE + 128 + SCT_BLOCK_ITEMS * 96,
+};
+
+#define SCT_TYPE(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
+
+enum {
+    SCT_EVENTS = SCT_TYPE('E', 'V', 'T', 'S'),
+    SCT_MESSAGES = SCT_TYPE('M', 'S', 'G', 'S'),
+    SCT_EVENT_DIRECTORY = SCT_TYPE('E', 'D', 'I', 'R'),
+    SCT_MESSAGE_DIRECTORY = SCT_TYPE('M', 'D', 'I', 'R'),
+    SCT_INFO = SCT_TYPE('I', 'N', 'F', 'O'),
+    SCT_INDEX = SCT_TYPE('i', 'n', 'd', 'x'),
+    SCT_CONTENTS = SCT_TYPE('T', 'O', 'C', ' '),
+    SCT_OPTIONAL_BIT = 0x20, /* a type that starts in lower case may be skipped */
+};
+
+static inline uint64_t sct_little_endian(uint64_t value) {
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    return __builtin_bswap64(value);
+#else
+    return value;
+#endif
+}
+
+static inline uint64_t sct_load(const uint8_t *at) {
+    uint64_t value;
+    memcpy(&value, at, sizeof value);
+    return sct_little_endian(value);
+}
+
+static inline void sct_store(uint8_t *at, uint64_t value) {
+    value = sct_little_endian(value);
+    memcpy(at, &value, sizeof value);
+}
+
+static inline uint64_t sct_padded(uint64_t size) {
+    return (size + 7) & ~UINT64_C(7);
+}
+
+/* Ranks are stored plus 2: the host is 0, and no rank is 1. */
+static inline uint64_t sct_rank_code(Rank rank) {
+    return (uint64_t)(rank - RANK_HOST);
+}
+
+/* RANK_NONE for a rank that the trace does not have. */
+static inline Rank sct_rank_of(uint64_t code, const TraceInfo *info) {
+    if (code >= (uint64_t)info->rank_count + 2 || (code == 0 && !(info->flags & TRACE_HAS_HOST)))
+        return RANK_NONE;
+    return (Rank)code + RANK_HOST;
+}
+
+/* Fills in the header of a block whose `size` bytes of content are given apart from it. */
+void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *content,
+              uint64_t size);
+
+/* What a directory knows of one block of events or messages. */
+typedef struct {
+    uint64_t offset;
+    uint64_t first;        /* the number of its first item */
+    uint64_t sends_before; /* in earlier blocks of events */
+    Nanos from, to;        /* the times of its first and last item */
+    uint32_t count;
+    uint16_t sends, marks;
+} SctEntry;
+
+typedef struct {
+    SctEntry *entries;
+    size_t count;
+} SctDirectory;
+
+struct Trace {
+    char *name;
+    const uint8_t *bytes; /* the mapped file */
+    size_t size;
+    TraceInfo info;
+    SctDirectory events, messages;
+    atomic_bool *checked; /* by block of messages: it has been found sound */
+    const uint8_t *index;
+    size_t index_size;
+};
+
+/* Gives the content of the block at `offset`, if it has this type and its checksum holds. */
+bool sct_open_block(const Trace *trace, uint64_t offset, uint32_t type, VarintReader *content,
+                    Error *error);
+
+/* Always false. `what` names the part, as "a block of events". */
+bool sct_damaged(const Trace *trace, const char *what, uint64_t offset, Error *error);
+
+/* The encoders take 1 to SCT_BLOCK_ITEMS items, describe them in `entry` but for its place in the
+ * file, and return the end of what they wrote. The decoders are false if anything is invalid. */
+
+uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *out, SctEntry *entry);
+bool sct_decode_events(VarintReader content, const SctEntry *entry, const TraceInfo *info,
+                       Event *events);
+
+uint8_t *sct_encode_messages(const Message *messages, uint32_t count, uint8_t *out,
+                             SctEntry *entry);
+bool sct_check_messages(VarintReader content, const SctEntry *entry, const TraceInfo *info);
+
+/* Takes one message, but for its id, from content that has passed sct_check_messages. */
+void sct_decode_message(const uint8_t *content, uint32_t row, Message *message);
+
+bool sct_encode_info(const TraceInfo *info, Scratch *out, Error *error);
+
+/* `info` has been set up by trace_info_init. Invalid content sets `content->overrun`. */
+bool sct_decode_info(VarintReader *content, TraceInfo *info, Error *error);
+
+#endif

@@ -1,0 +1,261 @@
+/* Opens a .sct file: its header, its table of contents, its facts and its directories. */
+#include "trace/sct.h"
+
+#include "base/memory.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+/* Up to this size, checking the whole file on opening takes no time that anyone could notice. */
+enum { SMALL_FILE = 4 << 20 };
+
+void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *content,
+              uint64_t size) {
+    sct_store(header, type);
+    sct_store(header + 8, size);
+    sct_store(header + 16, XXH3_64bits_withSeed(content, size, type));
+}
+
+bool sct_damaged(const Trace *trace, const char *what, uint64_t offset, Error *error) {
+    return FAIL_AT(error, trace->name, 0,
+                   "the merged trace is damaged (%s at byte %" PRIu64 "); merge it again", what,
+                   offset);
+}
+
+/* Finds a block's content without reading it. */
+static bool locate_block(const Trace *trace, uint64_t offset, uint32_t type,
+                         VarintReader *content) {
+    if (offset % 8 != 0 || offset < SCT_HEADER_SIZE || offset > trace->size ||
+        trace->size - offset < SCT_BLOCK_HEADER_SIZE)
+        return false;
+    const uint8_t *header = trace->bytes + offset;
+    uint64_t size = sct_load(header + 8);
+    if (sct_load(header) != type || size > trace->size - offset - SCT_BLOCK_HEADER_SIZE)
+        return false;
+    *content =
+        (VarintReader){header + SCT_BLOCK_HEADER_SIZE, header + SCT_BLOCK_HEADER_SIZE + size};
+    return true;
+}
+
+bool sct_open_block(const Trace *trace, uint64_t offset, uint32_t type, VarintReader *content,
+                    Error *error) {
+    if (!locate_block(trace, offset, type, content))
+        return sct_damaged(trace, "a bad block header", offset, error);
+    uint8_t header[SCT_BLOCK_HEADER_SIZE];
+    size_t size = (size_t)(content->end - content->at);
+    sct_seal(header, type, content->at, size);
+    if (memcmp(header, trace->bytes + offset, sizeof header) != 0)
+        return sct_damaged(trace, "a wrong checksum", offset, error);
+    for (size_t i = size; i < sct_padded(size); i++)
+        if (content->at[i] != 0)
+            return sct_damaged(trace, "bad padding", offset, error);
+    return true;
+}
+
+bool trace_verify(const Trace *trace, const Progress *progress, Error *error) {
+    for (uint64_t offset = SCT_HEADER_SIZE; offset < trace->size;) {
+        VarintReader content = {0};
+        uint32_t type = (uint32_t)sct_load(trace->bytes + offset);
+        if (!sct_open_block(trace, offset, type, &content, error) ||
+            !progress_step(progress, "Checking", offset, trace->size, error))
+            return false;
+        offset = sct_padded((uint64_t)(content.end - trace->bytes));
+    }
+    return true;
+}
+
+static bool read_info(Trace *trace, uint64_t offset, Error *error) {
+    VarintReader content = {0};
+    if (!sct_open_block(trace, offset, SCT_INFO, &content, error) ||
+        !sct_decode_info(&content, &trace->info, error))
+        return false;
+    return !content.overrun || sct_damaged(trace, "a bad summary", offset, error);
+}
+
+/* Entries are stored as increments, so that they can only be in order. */
+static bool read_entry(VarintReader *in, const SctEntry *last, Nanos duration, SctEntry *entry) {
+    uint64_t distance = varint_get(in), count = varint_get(in);
+    uint64_t pause = varint_get(in), span = varint_get(in);
+    uint64_t sends = varint_get(in), marks = varint_get(in);
+    uint64_t time_left = (uint64_t)(duration - last->to);
+    if (in->overrun || count == 0 || count > SCT_BLOCK_ITEMS || sends > count || marks > count ||
+        pause > time_left || span > time_left - pause || distance < SCT_HEADER_SIZE)
+        return false;
+    *entry = (SctEntry){.offset = last->offset + distance,
+                        .first = last->first + last->count,
+                        .sends_before = last->sends_before + last->sends,
+                        .from = last->to + (Nanos)pause,
+                        .to = last->to + (Nanos)(pause + span),
+                        .count = (uint32_t)count,
+                        .sends = (uint16_t)sends,
+                        .marks = (uint16_t)marks};
+    return entry->offset > last->offset;
+}
+
+static bool read_directory(Trace *trace, uint64_t offset, uint32_t type, Error *error) {
+    VarintReader content = {0};
+    if (!sct_open_block(trace, offset, type, &content, error))
+        return false;
+    bool events = type == SCT_EVENT_DIRECTORY;
+    SctDirectory *directory = events ? &trace->events : &trace->messages;
+    uint64_t count = varint_get(&content);
+    bool valid = count <= (uint64_t)(content.end - content.at) / 6;
+    directory->count = valid ? (size_t)count : 0;
+    directory->entries = memory_new(directory->count, sizeof(SctEntry), error);
+    if (!directory->entries)
+        return false;
+    SctEntry last = {0};
+    for (size_t i = 0; i < directory->count && valid; i++) {
+        valid = read_entry(&content, &last, trace->info.duration, &directory->entries[i]);
+        last = directory->entries[i];
+    }
+    const TraceInfo *info = &trace->info;
+    valid = valid && last.offset < trace->size &&
+            last.first + last.count == (events ? info->event_count : info->message_count) &&
+            last.sends_before + last.sends == (events ? info->message_count : 0);
+    return valid || sct_damaged(trace, "a bad directory", offset, error);
+}
+
+/* Where the blocks are that the table of contents lists; 0 for those that it does not. */
+typedef struct {
+    uint64_t info, events, messages, index;
+} Contents;
+
+static bool read_contents(const Trace *trace, Contents *contents, Error *error) {
+    uint64_t offset = sct_load(trace->bytes + trace->size - 8);
+    VarintReader rows = {0};
+    if (trace->size % 8 != 0 || !locate_block(trace, offset, SCT_CONTENTS, &rows) ||
+        rows.end != trace->bytes + trace->size)
+        return FAIL_AT(error, trace->name, 0,
+                       "the merged trace is cut short or damaged at its end; merge it again");
+    if (!sct_open_block(trace, offset, SCT_CONTENTS, &rows, error))
+        return false;
+    for (; rows.end - rows.at >= SCT_CONTENTS_ROW_SIZE; rows.at += SCT_CONTENTS_ROW_SIZE) {
+        uint64_t type = sct_load(rows.at), place = sct_load(rows.at + 8);
+        if (type == SCT_INFO)
+            contents->info = place;
+        else if (type == SCT_EVENT_DIRECTORY)
+            contents->events = place;
+        else if (type == SCT_MESSAGE_DIRECTORY)
+            contents->messages = place;
+        else if (type == SCT_INDEX)
+            contents->index = place;
+        else if (!(type & SCT_OPTIONAL_BIT))
+            return FAIL_AT(error, trace->name, 0,
+                           "the merged trace has a part that only a newer Seecube can read");
+    }
+    return true;
+}
+
+static bool check_header(const Trace *trace, Error *error) {
+    if (memcmp(trace->bytes, SCT_MAGIC, SCT_MAGIC_SIZE) != 0)
+        return FAIL_AT(error, trace->name, 0, "not a merged trace, or damaged at its start");
+    uint64_t version = sct_load(trace->bytes + SCT_MAGIC_SIZE);
+    if (version > SCT_VERSION)
+        return FAIL_AT(error, trace->name, 0,
+                       "the merged trace has format version %" PRIu64
+                       ", which is newer than this Seecube reads (%d)",
+                       version, SCT_VERSION);
+    return version != 0 || sct_damaged(trace, "version 0", SCT_MAGIC_SIZE, error);
+}
+
+static bool read_parts(Trace *trace, Error *error) {
+    Contents contents = {0};
+    if (!check_header(trace, error) || !read_contents(trace, &contents, error) ||
+        (trace->size <= SMALL_FILE && !trace_verify(trace, NULL, error)) ||
+        !read_info(trace, contents.info, error) ||
+        !read_directory(trace, contents.events, SCT_EVENT_DIRECTORY, error) ||
+        !read_directory(trace, contents.messages, SCT_MESSAGE_DIRECTORY, error))
+        return false;
+    if (contents.index != 0) {
+        VarintReader index;
+        if (!locate_block(trace, contents.index, SCT_INDEX, &index))
+            return sct_damaged(trace, "a bad block header", contents.index, error);
+        trace->index = index.at;
+        trace->index_size = (size_t)(index.end - index.at);
+    }
+    trace->checked = memory_new(trace->messages.count, sizeof *trace->checked, error);
+    return trace->checked != NULL;
+}
+
+static bool map_file(Trace *trace, int descriptor, Error *error) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return FAIL_SYSTEM(error, trace->name, "read");
+    if (!S_ISREG(status.st_mode))
+        return FAIL_AT(error, trace->name, 0, "a merged trace must be a regular file");
+    if (status.st_size < SCT_HEADER_SIZE)
+        return FAIL_AT(error, trace->name, 0, "the merged trace is cut short; merge it again");
+    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return FAIL_SYSTEM(error, trace->name, "map");
+    trace->bytes = bytes;
+    trace->size = (size_t)status.st_size;
+    return true;
+}
+
+Trace *trace_open_descriptor(int descriptor, const char *name, Error *error) {
+    Trace *trace = memory_new(1, sizeof *trace, error);
+    if (trace && memory_replace_text(&trace->name, name, error) &&
+        trace_info_init(&trace->info, error) && map_file(trace, descriptor, error) &&
+        read_parts(trace, error))
+        return trace;
+    trace_close(trace);
+    return NULL;
+}
+
+Trace *trace_open(const char *path, Error *error) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        error_set_system(error, path, "open");
+        return NULL;
+    }
+    Trace *trace = trace_open_descriptor(descriptor, path, error);
+    close(descriptor);
+    return trace;
+}
+
+bool trace_is_merged_file(const char *path) {
+    /* Only a regular file is opened: looking into a pipe would take its first bytes away. */
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    char magic[SCT_MAGIC_SIZE];
+    ssize_t size = read(descriptor, magic, sizeof magic);
+    close(descriptor);
+    return size >= 4 && memcmp(magic, SCT_MAGIC, (size_t)size) == 0;
+}
+
+void trace_close(Trace *trace) {
+    if (!trace)
+        return;
+    if (trace->bytes)
+        munmap((void *)trace->bytes, trace->size);
+    trace_info_free(&trace->info);
+    free(trace->events.entries);
+    free(trace->messages.entries);
+    free(trace->checked);
+    free(trace->name);
+    free(trace);
+}
+
+const char *trace_name(const Trace *trace) {
+    return trace->name;
+}
+
+const TraceInfo *trace_info(const Trace *trace) {
+    return &trace->info;
+}
+
+const void *trace_stored_index(const Trace *trace, size_t *size) {
+    *size = trace->index_size;
+    return trace->index;
+}

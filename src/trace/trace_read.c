@@ -1,0 +1,205 @@
+/* Reads the events and messages of an open trace. */
+#include "trace/sct.h"
+
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct EventReader {
+    const Trace *trace;
+    uint64_t position;
+    uint64_t first, count; /* the events that are decoded */
+    Event events[SCT_BLOCK_ITEMS];
+};
+
+struct MessageReader {
+    const Trace *trace;
+    uint64_t first, count; /* the messages of the block last used */
+    const uint8_t *content;
+    Message message;
+};
+
+/* The block that holds an item. Where all blocks before it are full, it needs no search. */
+static size_t block_of_item(const SctDirectory *directory, uint64_t item) {
+    size_t low = (size_t)(item / SCT_BLOCK_ITEMS), high = directory->count - 1;
+    if (item - directory->entries[low].first < directory->entries[low].count)
+        return low;
+    while (low < high) {
+        size_t middle = high - (high - low) / 2;
+        if (directory->entries[middle].first <= item)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+/* The first block that ends at or after `time`, or the number of blocks. */
+static size_t block_of_time(const SctDirectory *directory, Nanos time) {
+    size_t low = 0, high = directory->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (directory->entries[middle].to < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+EventReader *event_reader_new(const Trace *trace, Error *error) {
+    EventReader *reader = memory_new(1, sizeof *reader, error);
+    if (reader)
+        reader->trace = trace;
+    return reader;
+}
+
+void event_reader_free(EventReader *reader) {
+    free(reader);
+}
+
+static bool load_events(EventReader *reader, size_t block, Error *error) {
+    const Trace *trace = reader->trace;
+    const SctEntry *entry = &trace->events.entries[block];
+    if (reader->count > 0 && reader->first == entry->first)
+        return true;
+    reader->count = 0;
+    VarintReader content;
+    if (!sct_open_block(trace, entry->offset, SCT_EVENTS, &content, error))
+        return false;
+    if (!sct_decode_events(content, entry, &trace->info, reader->events))
+        return sct_damaged(trace, "bad events", entry->offset, error);
+    reader->first = entry->first;
+    reader->count = entry->count;
+    return true;
+}
+
+Next event_reader_next(EventReader *reader, const Event **event, Error *error) {
+    if (reader->position - reader->first >= reader->count) {
+        if (reader->position >= reader->trace->info.event_count)
+            return NEXT_END;
+        if (!load_events(reader, block_of_item(&reader->trace->events, reader->position), error))
+            return NEXT_FAILED;
+    }
+    *event = &reader->events[reader->position++ - reader->first];
+    return NEXT_ITEM;
+}
+
+uint64_t event_reader_position(const EventReader *reader) {
+    return reader->position;
+}
+
+bool event_reader_seek(EventReader *reader, uint64_t position, Error *error) {
+    if (position > reader->trace->info.event_count)
+        return FAIL_AT(error, reader->trace->name, 0, "there is no event %" PRIu64, position);
+    reader->position = position;
+    return true;
+}
+
+bool event_reader_seek_time(EventReader *reader, Nanos time, Error *error) {
+    size_t block = block_of_time(&reader->trace->events, time);
+    if (block == reader->trace->events.count)
+        return event_reader_seek(reader, reader->trace->info.event_count, error);
+    if (!load_events(reader, block, error))
+        return false;
+    uint64_t row = 0;
+    while (reader->events[row].time < time)
+        row++;
+    reader->position = reader->first + row;
+    return true;
+}
+
+/* The nearest time beyond `time` among the decoded events, or NANOS_NEVER. */
+static Nanos nearest_in_block(const EventReader *reader, Nanos time, bool back, bool marks_only) {
+    for (uint64_t i = 0; i < reader->count; i++) {
+        const Event *event = &reader->events[back ? reader->count - 1 - i : i];
+        if ((back ? event->time < time : event->time > time) &&
+            (!marks_only || event->kind == EVENT_MARK))
+            return event->time;
+    }
+    return NANOS_NEVER;
+}
+
+bool trace_next_time(const Trace *trace, Nanos time, int direction, bool marks_only, Nanos *found,
+                     Error *error) {
+    const SctDirectory *directory = &trace->events;
+    bool back = direction < 0;
+    EventReader *reader = event_reader_new(trace, error);
+    bool ok = reader != NULL;
+    size_t block = block_of_time(directory, back || time == NANOS_NEVER ? time : time + 1);
+    if (back && block == directory->count)
+        block--;
+    *found = NANOS_NEVER;
+    /* Going back, the number wraps round after block 0, which ends the loop too. */
+    for (; ok && *found == NANOS_NEVER && block < directory->count; block += back ? SIZE_MAX : 1) {
+        if (marks_only && directory->entries[block].marks == 0)
+            continue;
+        ok = load_events(reader, block, error);
+        *found = nearest_in_block(reader, time, back, marks_only);
+    }
+    event_reader_free(reader);
+    return ok;
+}
+
+MessageReader *message_reader_new(const Trace *trace, Error *error) {
+    MessageReader *reader = memory_new(1, sizeof *reader, error);
+    if (reader)
+        reader->trace = trace;
+    return reader;
+}
+
+void message_reader_free(MessageReader *reader) {
+    free(reader);
+}
+
+static bool load_messages(MessageReader *reader, size_t block, Error *error) {
+    const Trace *trace = reader->trace;
+    const SctEntry *entry = &trace->messages.entries[block];
+    if (!atomic_load_explicit(&trace->checked[block], memory_order_relaxed)) {
+        VarintReader content;
+        if (!sct_open_block(trace, entry->offset, SCT_MESSAGES, &content, error))
+            return false;
+        if (!sct_check_messages(content, entry, &trace->info))
+            return sct_damaged(trace, "bad messages", entry->offset, error);
+        atomic_store_explicit(&trace->checked[block], true, memory_order_relaxed);
+    }
+    reader->first = entry->first;
+    reader->count = entry->count;
+    reader->content = trace->bytes + entry->offset + SCT_BLOCK_HEADER_SIZE;
+    return true;
+}
+
+const Message *message_reader_get(MessageReader *reader, MessageId id, Error *error) {
+    if (id - reader->first >= reader->count) {
+        if (id >= reader->trace->info.message_count) {
+            error_set_at(error, reader->trace->name, 0, "there is no message %" PRIu64, id);
+            return NULL;
+        }
+        if (!load_messages(reader, block_of_item(&reader->trace->messages, id), error))
+            return NULL;
+    }
+    sct_decode_message(reader->content, (uint32_t)(id - reader->first), &reader->message);
+    reader->message.id = id;
+    return &reader->message;
+}
+
+bool message_reader_find_time(MessageReader *reader, Nanos time, MessageId *id, Error *error) {
+    const SctDirectory *directory = &reader->trace->messages;
+    size_t block = block_of_time(directory, time);
+    *id = reader->trace->info.message_count;
+    if (block == directory->count)
+        return true;
+    MessageId low = directory->entries[block].first, high = low + directory->entries[block].count;
+    while (low < high) {
+        const Message *message = message_reader_get(reader, low + (high - low) / 2, error);
+        if (!message)
+            return false;
+        if (message->send < time)
+            low = message->id + 1;
+        else
+            high = message->id;
+    }
+    *id = low;
+    return true;
+}
