@@ -55,7 +55,7 @@ static const Wording wordings[] = {
      "Such a region lasts to the end of its node's record."},
     {ODD_MISNESTED, FINDING_NOTE, SHOW_REGION, "leave does not close the innermost region",
      "leaves do not close the innermost region",
-     "It closes its own region with all inside, or nothing if that is not open."},
+     "It closes only the region that it names, if that is open."},
     {ODD_WITHDRAWN, FINDING_NOTE, SHOW_MOMENT, "send was cancelled", "sends were cancelled",
      "A cancelled send is not counted or drawn."},
 };

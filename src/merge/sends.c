@@ -41,20 +41,22 @@ static bool count_sends(void *context, size_t job, size_t worker, Error *error) 
     return true;
 }
 
-/* A leave closes the innermost region of its name, with any that are still open inside it. */
+/* A leave closes the innermost region of its name. Any inside that one stay open. */
 static void leave_region(const Listing *listing, uint32_t at, uint32_t *innermost,
                          Tally *misnested) {
     const Merger *merger = listing->merger;
     NameId name = merger_name(merger, &merger->steps[at]);
-    uint32_t entry = *innermost;
-    for (int depth = 0; entry != NOWHERE && name != NAME_NONE &&
-                        merger_name(merger, &merger->steps[entry]) != name;
-         depth++)
-        entry = depth < DEEPEST_LEAVE ? listing->outer[entry] : NOWHERE;
-    if (entry == NOWHERE || entry != *innermost)
-        tally_add(misnested, at);
-    if (entry != NOWHERE)
-        *innermost = listing->outer[entry];
+    uint32_t *link = innermost;
+    for (int depth = 0; *link != NOWHERE && depth <= DEEPEST_LEAVE; depth++) {
+        if (name == NAME_NONE || merger_name(merger, &merger->steps[*link]) == name) {
+            *link = listing->outer[*link];
+            if (depth > 0)
+                tally_add(misnested, at);
+            return;
+        }
+        link = &listing->outer[*link];
+    }
+    tally_add(misnested, at);
 }
 
 /* Tracers record the MPI call as a region too. The one around it says more about a message. */
