@@ -1,21 +1,15 @@
 /* A kind of view, one view's settings, and the table of all kinds. A network view is geometry
- * only (draw/scene.h); a chart reads the state and draws itself (views/chart.h). */
+ * only (views/network_view.h); a chart reads the state and draws itself (views/chart.h). */
 #ifndef SEECUBE_VIEWS_VIEW_H
 #define SEECUBE_VIEWS_VIEW_H
 
+#include "draw/camera.h"
+#include "draw/labels.h"
 #include "state/flights.h"
 
 typedef struct ViewKind ViewKind;
 
-typedef enum { LABELS_DECIMAL, LABELS_BINARY, LABELS_NONE } LabelStyle;
-typedef enum { ORDER_NATURAL, ORDER_GRAY } NodeOrder;
 typedef enum { SUBJECT_PARAMETER, SUBJECT_SIZES, SUBJECT_LATENCIES } HistogramSubject;
-
-/* Which part of a view is shown. */
-typedef struct {
-    double zoom; /* 1 fits the whole */
-    double x, y; /* the point in the middle of the view, as a share of the whole: 0.5 when fitted */
-} Camera;
 
 /* One open view. A plain value. */
 typedef struct {

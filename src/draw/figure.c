@@ -1,0 +1,184 @@
+#include "draw/figure.h"
+
+#include "base/bounds.h"
+
+#include <math.h>
+
+enum { MOST_STEPS = 96, MOST_CORNER_STEPS = 24 };
+
+/* An arrow's measures at one weight, across its path and to the right of it. */
+typedef struct {
+    double middle;
+    double shaft, head; /* half of each one's breadth */
+    double head_length;
+} Profile;
+
+static Spot spot_of(Point point) {
+    return (Spot){(float)point.x, (float)point.y};
+}
+
+static Point point_of(Spot spot) {
+    return (Point){spot.x, spot.y};
+}
+
+double point_distance(Point from, Point to) {
+    return sqrt((to.x - from.x) * (to.x - from.x) + (to.y - from.y) * (to.y - from.y));
+}
+
+Point point_towards(Point from, Point to, double distance) {
+    double whole = point_distance(from, to);
+    return whole > 0 ? point_between(from, to, distance / whole) : from;
+}
+
+Figure figure_box(Point centre, double width, double height, double corner_radius) {
+    Spot corner = spot_of((Point){centre.x - width / 2, centre.y - height / 2});
+    return (Figure){
+        .from = corner,
+        .to = spot_of((Point){centre.x + width / 2, centre.y + height / 2}),
+        .bend = corner,
+        .size = (float)LESSER(corner_radius, LESSER(width, height) / 2),
+    };
+}
+
+Figure figure_arrow(Point from, Point to, double breadth, uint32_t flags) {
+    return (Figure){spot_of(from), spot_of(to), spot_of(point_between(from, to, 0.5)),
+                    (float)breadth, flags | FIGURE_ARROW};
+}
+
+Figure figure_curve(Point from, Point bend, Point to, double breadth, uint32_t flags) {
+    return (Figure){spot_of(from), spot_of(to), spot_of(bend), (float)breadth,
+                    flags | FIGURE_ARROW | FIGURE_CURVED};
+}
+
+Bounds figure_bounds(const Figure *figure) {
+    double reach = figure->flags & FIGURE_ARROW ? 2 * figure->size + 2 : 0;
+    Spot from = figure->from, to = figure->to, bend = figure->bend;
+    return (Bounds){
+        .left = LESSER(LESSER(from.x, to.x), bend.x) - reach,
+        .top = LESSER(LESSER(from.y, to.y), bend.y) - reach,
+        .right = GREATER(GREATER(from.x, to.x), bend.x) + reach,
+        .bottom = GREATER(GREATER(from.y, to.y), bend.y) + reach,
+    };
+}
+
+/* The point at `share` of the path, and `offset` pixels to the right of it. */
+static Point path_point(const Figure *figure, double share, double offset) {
+    Point behind = point_between(point_of(figure->from), point_of(figure->bend), share);
+    Point ahead = point_between(point_of(figure->bend), point_of(figure->to), share);
+    Point on = point_between(behind, ahead, share);
+    double length = point_distance(behind, ahead);
+    if (length <= 0)
+        return on;
+    return (Point){on.x - (ahead.y - behind.y) * offset / length,
+                   on.y + (ahead.x - behind.x) * offset / length};
+}
+
+Point figure_middle(const Figure *figure) {
+    if (figure->flags & FIGURE_ARROW)
+        return path_point(figure, 0.5, 0);
+    return point_between(point_of(figure->from), point_of(figure->to), 0.5);
+}
+
+static double path_length(const Figure *figure) {
+    Point middle = path_point(figure, 0.5, 0);
+    return point_distance(point_of(figure->from), middle) +
+           point_distance(middle, point_of(figure->to));
+}
+
+static size_t path_steps(const Figure *figure) {
+    if (!(figure->flags & FIGURE_CURVED))
+        return 1;
+    return (size_t)fmin(2 + 0.7 * sqrt(path_length(figure)), MOST_STEPS);
+}
+
+/* Breadths are whole pixels and the gap between lanes is an odd number of them, so that an arrow
+ * along a row of pixel centres has sharp edges. */
+static Profile profile_at(const Figure *figure, unsigned weight, double length) {
+    static const double shares[WEIGHT_COUNT] = {0.14, 0.3, 0.48, 0.72, 1};
+    double breadth = fmax(1, figure->size * shares[weight]);
+    if (figure->size >= 4)
+        breadth = round(breadth);
+    double barb = fmin(1 + 0.3 * breadth + 0.07 * figure->size, 0.5 * figure->size);
+    double gap = floor(0.2 * figure->size) + 0.5;
+    Profile profile = {.shaft = breadth / 2, .head = breadth / 2};
+    if (figure->flags & FIGURE_BESIDE)
+        profile.middle = gap + breadth / 2;
+    if (!(figure->flags & FIGURE_HEADLESS) && length >= 6 && figure->size >= 2.5) {
+        profile.head += barb;
+        profile.head_length = fmin(1.5 * profile.head + 1, 0.55 * length);
+    }
+    return profile;
+}
+
+static size_t arrow_outline(const Figure *figure, unsigned weight, double margin, Point *corners) {
+    double length = path_length(figure);
+    if (length <= 0)
+        return 0;
+    Profile profile = profile_at(figure, weight, length);
+    double shaft = profile.shaft + margin, head = profile.head + 2 * margin;
+    bool headed = profile.head_length > 0;
+
+    /* A curve is not walked at an even pace, so each end has its own pixels a share. */
+    double start_pace = fmax(1, 2 * point_distance(point_of(figure->from), point_of(figure->bend)));
+    double end_pace = fmax(1, 2 * point_distance(point_of(figure->bend), point_of(figure->to)));
+    double start = -margin / start_pace;
+    double neck = fmax(0.3, 1 + (headed ? -profile.head_length - margin : margin) / end_pace);
+
+    size_t steps = path_steps(figure), count = 2 * (steps + 1) + (headed ? 3 : 0);
+    for (size_t step = 0; step <= steps; step++) {
+        double share = start + (neck - start) * (double)step / (double)steps;
+        corners[step] = path_point(figure, share, profile.middle - shaft);
+        corners[count - 1 - step] = path_point(figure, share, profile.middle + shaft);
+    }
+    if (headed) {
+        corners[steps + 1] = path_point(figure, neck, profile.middle - head);
+        corners[steps + 2] = path_point(figure, 1 + 1.6 * margin / end_pace, profile.middle);
+        corners[steps + 3] = path_point(figure, neck, profile.middle + head);
+    }
+    return count;
+}
+
+static size_t box_outline(const Figure *figure, double margin, Point *corners) {
+    double radius = fmax(0, figure->size + margin), inset = radius - margin;
+    double left = figure->from.x + inset, right = figure->to.x - inset;
+    double top = figure->from.y + inset, bottom = figure->to.y - inset;
+    const Point centres[] = {{right, bottom}, {left, bottom}, {left, top}, {right, top}};
+    size_t steps = (size_t)fmin(2 + 2 * sqrt(radius), MOST_CORNER_STEPS), count = 0;
+    for (size_t quarter = 0; quarter < 4; quarter++)
+        for (size_t step = 0; step <= steps; step++) {
+            double angle = ((double)quarter + (double)step / (double)steps) * M_PI_2;
+            corners[count++] = (Point){centres[quarter].x + radius * cos(angle),
+                                       centres[quarter].y + radius * sin(angle)};
+        }
+    return count;
+}
+
+size_t figure_outline(const Figure *figure, unsigned weight, double margin,
+                      Point corners[FIGURE_MOST_CORNERS]) {
+    return figure->flags & FIGURE_ARROW ? arrow_outline(figure, weight, margin, corners)
+                                        : box_outline(figure, margin, corners);
+}
+
+static double segment_distance(Point from, Point to, Point point) {
+    double dx = to.x - from.x, dy = to.y - from.y, square = dx * dx + dy * dy;
+    double share = square > 0 ? ((point.x - from.x) * dx + (point.y - from.y) * dy) / square : 0;
+    return point_distance(point_between(from, to, CLAMPED(share, 0, 1)), point);
+}
+
+double figure_distance(const Figure *figure, Point point) {
+    if (!(figure->flags & FIGURE_ARROW)) {
+        double radius = figure->size;
+        Point inner = {CLAMPED(point.x, figure->from.x + radius, figure->to.x - radius),
+                       CLAMPED(point.y, figure->from.y + radius, figure->to.y - radius)};
+        return fmax(0, point_distance(inner, point) - radius);
+    }
+    double offset = profile_at(figure, WEIGHT_MIDDLING, 0).middle, nearest = INFINITY;
+    size_t steps = path_steps(figure);
+    Point last = path_point(figure, 0, offset);
+    for (size_t step = 1; step <= steps; step++) {
+        Point next = path_point(figure, (double)step / (double)steps, offset);
+        nearest = fmin(nearest, segment_distance(last, next, point));
+        last = next;
+    }
+    return nearest;
+}

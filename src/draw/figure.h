@@ -1,0 +1,62 @@
+/* A figure: the geometry of one shape in a scene, in pixels. It is a box with round corners, or an
+ * arrow, whose breadth grows with the weight that it is drawn in. */
+#ifndef SEECUBE_DRAW_FIGURE_H
+#define SEECUBE_DRAW_FIGURE_H
+
+#include "draw/canvas.h"
+
+enum { WEIGHT_IDLE = 0, WEIGHT_MIDDLING = 2, WEIGHT_HOTTEST = 4, WEIGHT_COUNT };
+
+enum {
+    FIGURE_ARROW = 1 << 0,    /* and otherwise a box */
+    FIGURE_CURVED = 1 << 1,   /* a quadratic curve, drawn towards `bend` */
+    FIGURE_BESIDE = 1 << 2,   /* it keeps to the right of its path, as traffic does */
+    FIGURE_HEADLESS = 1 << 3, /* also any arrow that is too small for a head */
+};
+
+typedef struct {
+    float x, y;
+} Spot;
+
+typedef struct {
+    Spot from, to; /* for a box, the top left and the bottom right corner */
+    Spot bend;
+    float size; /* a box's corner radius; an arrow's breadth at WEIGHT_HOTTEST */
+    uint32_t flags;
+} Figure;
+
+typedef struct {
+    double left, top, right, bottom;
+} Bounds;
+
+enum { FIGURE_MOST_CORNERS = 208 };
+
+Figure figure_box(Point centre, double width, double height, double corner_radius);
+
+/* These two add FIGURE_ARROW to `flags`. */
+Figure figure_arrow(Point from, Point to, double breadth, uint32_t flags);
+Figure figure_curve(Point from, Point bend, Point to, double breadth, uint32_t flags);
+
+/* What it may cover at any weight. */
+Bounds figure_bounds(const Figure *figure);
+
+/* The middle of a box, or the point half way along an arrow. */
+Point figure_middle(const Figure *figure);
+
+/* The polygon around it, `margin` pixels out. Returns the number of corners. */
+size_t figure_outline(const Figure *figure, unsigned weight, double margin,
+                      Point corners[FIGURE_MOST_CORNERS]);
+
+/* From a point to the edge of a box (0 inside it), or to the middle line of an arrow. */
+double figure_distance(const Figure *figure, Point point);
+
+static inline Point point_between(Point from, Point to, double share) {
+    return (Point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
+}
+
+double point_distance(Point from, Point to);
+
+/* The point `distance` pixels from `from` on the way to `to`. */
+Point point_towards(Point from, Point to, double distance);
+
+#endif

@@ -1,0 +1,380 @@
+#include "draw/painter.h"
+
+#include "base/bounds.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "draw/scenery.h"
+#include "draw/stamp.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    HEAT_LEVELS = 256,
+    REMEMBERED_SHADES = 64,
+    MOST_RINGED = 4, /* shapes: more that are equally hot are a pattern, and not a hot spot */
+    SMALL_SHAPE = 30 /* pixels at scale 1: the hottest gets a ring if it is no larger */
+};
+
+typedef struct {
+    Pixel origin;
+    StampId stamps[WEIGHT_COUNT]; /* a node has only the first */
+} Sprite;
+
+typedef struct {
+    Pixel origin;
+    StampId stamp; /* 0 for no label */
+    bool empty;
+} NodeFace;
+
+/* What a value looks like. */
+typedef struct {
+    double value;
+    Rgb color, ink;
+    uint8_t heat, weight;
+    bool known;
+} Shade;
+
+typedef struct {
+    uint32_t shape;
+    Rgb color;
+    uint8_t heat, weight;
+} Stroke;
+
+struct Painter {
+    Stamps *stamps;
+    Sprite *sprites[LAYER_COUNT];
+    size_t sprite_capacity[LAYER_COUNT];
+    NodeFace *faces; /* by shape */
+    size_t face_capacity;
+    Stroke *strokes; /* two lists, each with room for every channel shape */
+    size_t stroke_capacity;
+    Shade shades[LAYER_COUNT][REMEMBERED_SHADES]; /* a frame has few distinct values, as a rule */
+};
+
+/* One call's arguments. */
+typedef struct {
+    Painter *painter;
+    const Easel *easel;
+    const Moment *moment;
+    Canvas *canvas;
+    Error *error;
+} Sitting;
+
+Painter *painter_new(Error *error) {
+    Painter *painter = memory_new(1, sizeof *painter, error);
+    if (!painter)
+        return NULL;
+    painter->stamps = stamps_new(error);
+    if (painter->stamps)
+        return painter;
+    free(painter);
+    return NULL;
+}
+
+void painter_free(Painter *painter) {
+    if (!painter)
+        return;
+    stamps_free(painter->stamps);
+    for (size_t layer = 0; layer < LAYER_COUNT; layer++)
+        free(painter->sprites[layer]);
+    free(painter->faces);
+    free(painter->strokes);
+    free(painter);
+}
+
+static bool prepare_sprites(Painter *painter, const Scene *scene, LayerId id, Error *error) {
+    const Layer *layer = &scene->layers[id];
+    if (!ARRAY_RESERVE(painter->sprites[id], painter->sprite_capacity[id], layer->count, error))
+        return false;
+    for (size_t i = 0; i < layer->count; i++)
+        painter->sprites[id][i] = (Sprite){.origin = stamp_origin(&layer->figures[i])};
+    for (size_t i = 0; i < REMEMBERED_SHADES; i++)
+        painter->shades[id][i].known = false;
+    return true;
+}
+
+static bool prepare_label(Painter *painter, const Easel *easel, size_t shape, Error *error) {
+    Box box = scenery_label_box(easel->scene, shape);
+    if (box.width <= 0)
+        return true;
+    NodeFace *face = &painter->faces[shape];
+    Canvas mask;
+    if (!canvas_create(&mask, box.width, box.height, error))
+        return false;
+    canvas_clear(&mask, 0);
+    scenery_draw_label(easel, shape, &mask, (Pixel){box.x, box.y}, 0xffffff);
+    face->origin = (Pixel){box.x, box.y};
+    bool ok = stamps_keep_mask(painter->stamps, &mask, &face->stamp, error);
+    canvas_destroy(&mask);
+    return ok;
+}
+
+bool painter_prepare(Painter *painter, const Easel *easel, Canvas *idle, Error *error) {
+    const Scene *scene = easel->scene;
+    size_t nodes = scene->layers[LAYER_NODES].count;
+    stamps_reset(painter->stamps, idle->width, idle->height);
+    if (!prepare_sprites(painter, scene, LAYER_CHANNELS, error) ||
+        !prepare_sprites(painter, scene, LAYER_NODES, error) ||
+        !ARRAY_RESERVE(painter->faces, painter->face_capacity, nodes, error) ||
+        !ARRAY_RESERVE(painter->strokes, painter->stroke_capacity,
+                       2 * scene->layers[LAYER_CHANNELS].count + 1, error))
+        return false;
+    for (size_t shape = 0; shape < nodes; shape++) {
+        painter->faces[shape] = (NodeFace){.empty = scenery_is_empty(easel, shape)};
+        if (!painter->faces[shape].empty && !prepare_label(painter, easel, shape, error))
+            return false;
+    }
+    return scenery_draw_idle(easel, painter->stamps, idle, error);
+}
+
+static bool is_category(const Palette *palette) {
+    return palette_parameter(palette)->type == TYPE_CATEGORY;
+}
+
+/* Boyer and Moore's vote: the majority if there is one, and else one of the commoner. */
+static uint32_t commonest(const uint32_t *member, const uint32_t *end, const double *values) {
+    uint32_t leader = *member, lead = 0;
+    for (; member < end; member++) {
+        if (isnan(values[*member]))
+            continue;
+        if (!lead)
+            leader = *member;
+        lead = values[*member] == values[leader] ? lead + 1 : lead - 1;
+    }
+    return leader;
+}
+
+static inline uint32_t shown_object(const Layer *layer, size_t shape, bool category,
+                                    const double *values) {
+    if (layer->member_count == layer->count)
+        return layer->members[shape];
+    const uint32_t *member = layer->members + layer->first[shape];
+    const uint32_t *end = layer->members + layer->first[shape + 1];
+    if (category)
+        return commonest(member, end, values);
+    uint32_t worst = *member;
+    double most = values[worst];
+    for (member++; member < end; member++)
+        if (values[*member] > most) {
+            worst = *member;
+            most = values[worst];
+        }
+    return worst;
+}
+
+static Shade shade_anew(const Palette *palette, double value, bool inked) {
+    double position = palette_position(palette, value);
+    Shade shade = {.value = value, .color = palette_color(palette, value), .known = true};
+    shade.heat = (uint8_t)(position * (HEAT_LEVELS - 1));
+    shade.weight = (uint8_t)LESSER(1 + position * WEIGHT_HOTTEST, WEIGHT_HOTTEST);
+    if (is_category(palette))
+        shade.weight = isnan(value) ? WEIGHT_IDLE : WEIGHT_MIDDLING;
+    else if (value == 0)
+        shade.weight = WEIGHT_IDLE;
+    if (inked)
+        shade.ink = rgb_ink_on(shade.color);
+    return shade;
+}
+
+static inline const Shade *shade_of(const Sitting *sitting, LayerId layer, double value) {
+    union {
+        double real;
+        uint64_t bits;
+    } key = {value};
+    Shade *shade = &sitting->painter->shades[layer][map_mix(key.bits) % REMEMBERED_SHADES];
+    if (!shade->known || !(shade->value == value || (isnan(value) && isnan(shade->value))))
+        *shade = shade_anew(sitting->easel->palettes[layer], value, layer == LAYER_NODES);
+    return shade;
+}
+
+static inline bool paint_shape(const Sitting *sitting, LayerId layer, size_t shape, unsigned weight,
+                               Rgb color) {
+    Sprite *sprite = &sitting->painter->sprites[layer][shape];
+    Stamps *stamps = sitting->painter->stamps;
+    if (!sprite->stamps[weight])
+        return stamps_draw(stamps, sitting->canvas,
+                           &sitting->easel->scene->layers[layer].figures[shape],
+                           &(Brush){.weight = weight, .color = color, .opacity = 1},
+                           &sprite->stamps[weight], sitting->error);
+    stamps_paint(stamps, sitting->canvas, sprite->stamps[weight], sprite->origin, color);
+    return true;
+}
+
+typedef struct {
+    Hottest hottest;
+    uint32_t shapes[MOST_RINGED];
+    size_t count; /* of the shapes that show its value, however many */
+} HotSpot;
+
+static void note_heat(HotSpot *spot, uint32_t shape, ChannelId channel, double value) {
+    if (value > spot->hottest.value)
+        *spot = (HotSpot){.hottest = {channel, value, true}};
+    if (channel != spot->hottest.channel) {
+        spot->hottest.alone = false;
+        spot->hottest.channel = LESSER(spot->hottest.channel, channel);
+    }
+    if (spot->count < MOST_RINGED)
+        spot->shapes[spot->count] = shape;
+    spot->count++;
+}
+
+/* The order of the shapes decides between equals, so the picture never depends on the past. */
+static bool paint_channels(const Sitting *sitting, HotSpot *spot) {
+    const Layer *layer = &sitting->easel->scene->layers[LAYER_CHANNELS];
+    const double *values = sitting->moment->values[LAYER_CHANNELS];
+    bool category = is_category(sitting->easel->palettes[LAYER_CHANNELS]);
+    Stroke *busy = sitting->painter->strokes, *sorted = busy + layer->count;
+    uint32_t places[HEAT_LEVELS + 1] = {0}, count = 0;
+    for (uint32_t shape = 0; shape < layer->count; shape++) {
+        ChannelId channel = shown_object(layer, shape, category, values);
+        double value = values[channel];
+        if (category ? isnan(value) : value == 0)
+            continue;
+        const Shade *shade = shade_of(sitting, LAYER_CHANNELS, value);
+        busy[count++] = (Stroke){shape, shade->color, shade->heat, shade->weight};
+        places[shade->heat + 1]++;
+        if (!category && value >= spot->hottest.value)
+            note_heat(spot, shape, channel, value);
+    }
+    for (size_t heat = 1; heat < HEAT_LEVELS; heat++)
+        places[heat] += places[heat - 1];
+    for (uint32_t i = 0; i < count; i++)
+        sorted[places[busy[i].heat]++] = busy[i];
+    for (uint32_t i = 0; i < count; i++)
+        if (!paint_shape(sitting, LAYER_CHANNELS, sorted[i].shape, sorted[i].weight,
+                         sorted[i].color))
+            return false;
+    return true;
+}
+
+static bool paint_node(const Sitting *sitting, size_t shape, double value) {
+    const NodeFace *face = &sitting->painter->faces[shape];
+    if (face->empty)
+        return true;
+    const Shade *shade = shade_of(sitting, LAYER_NODES, value);
+    if (!paint_shape(sitting, LAYER_NODES, shape, WEIGHT_IDLE, shade->color))
+        return false;
+    if (face->stamp)
+        stamps_paint(sitting->painter->stamps, sitting->canvas, face->stamp, face->origin,
+                     shade->ink);
+    return true;
+}
+
+static bool paint_nodes(const Sitting *sitting) {
+    const Layer *layer = &sitting->easel->scene->layers[LAYER_NODES];
+    const double *values = sitting->moment->values[LAYER_NODES];
+    bool category = is_category(sitting->easel->palettes[LAYER_NODES]);
+    for (size_t shape = 0; shape < layer->count; shape++)
+        if (!paint_node(sitting, shape, values[shown_object(layer, shape, category, values)]))
+            return false;
+    return true;
+}
+
+static int compare_objects(const void *one, const void *other) {
+    return COMPARED(*(const uint32_t *)one, *(const uint32_t *)other);
+}
+
+Chosen chosen_from(uint32_t *objects, size_t count) {
+    qsort(objects, count, sizeof *objects, compare_objects);
+    return (Chosen){objects, count};
+}
+
+static bool is_chosen(const Layer *layer, size_t shape, Chosen chosen) {
+    for (uint32_t i = layer->first[shape]; i < layer->first[shape + 1]; i++) {
+        uint32_t object = layer->members[i];
+        if (object >= chosen.objects[0] && object <= chosen.objects[chosen.count - 1] &&
+            bsearch(&object, chosen.objects, chosen.count, sizeof object, compare_objects))
+            return true;
+    }
+    return false;
+}
+
+/* A rim in the accent colour, with the shape in its own colour inside it. */
+static bool set_off(const Sitting *sitting, LayerId id, size_t shape) {
+    const Easel *easel = sitting->easel;
+    const Layer *layer = &easel->scene->layers[id];
+    const double *values = sitting->moment->values[id];
+    double value = values[shown_object(layer, shape, is_category(easel->palettes[id]), values)];
+    Shade shade = *shade_of(sitting, id, value);
+    double unit = fmax(1, round(easel->scene->request.scale));
+    Brush rim = {GREATER(shade.weight, WEIGHT_MIDDLING), (id == LAYER_NODES ? 4 : 2.5) * unit,
+                 easel->theme->accent, 1};
+    Brush gap = {rim.weight, (id == LAYER_NODES ? 1.5 : 0.75) * unit, easel->theme->background, 1};
+    Stamps *stamps = sitting->painter->stamps;
+    if (!stamps_draw(stamps, sitting->canvas, &layer->figures[shape], &rim, NULL, sitting->error) ||
+        !stamps_draw(stamps, sitting->canvas, &layer->figures[shape], &gap, NULL, sitting->error))
+        return false;
+    if (id == LAYER_CHANNELS)
+        return paint_shape(sitting, id, shape, rim.weight, shade.color);
+    if (sitting->painter->faces[shape].empty)
+        return scenery_draw_empty(easel, stamps, shape, sitting->canvas, sitting->error);
+    return paint_node(sitting, shape, value);
+}
+
+static bool paint_chosen(const Sitting *sitting, LayerId id) {
+    const Layer *layer = &sitting->easel->scene->layers[id];
+    Chosen chosen = sitting->moment->chosen[id];
+    for (size_t shape = 0; chosen.count && shape < layer->count; shape++)
+        if (is_chosen(layer, shape, chosen) && !set_off(sitting, id, shape))
+            return false;
+    return true;
+}
+
+/* Among thousands of small shapes, colour alone does not lead the eye to one. */
+static void ring_hot_spot(const Sitting *sitting, const HotSpot *spot) {
+    const Scene *scene = sitting->easel->scene;
+    double scale = scene->request.scale;
+    for (size_t i = 0; spot->count <= MOST_RINGED && i < spot->count; i++) {
+        const Figure *figure = &scene->layers[LAYER_CHANNELS].figures[spot->shapes[i]];
+        double length = hypot(figure->to.x - figure->from.x, figure->to.y - figure->from.y);
+        if (length <= SMALL_SHAPE * scale)
+            scenery_draw_ring(sitting->canvas, figure_middle(figure), length / 2 + 9 * scale,
+                              1.4 * scale, sitting->easel->theme->text);
+    }
+}
+
+bool painter_paint(Painter *painter, const Easel *easel, const Moment *moment, Canvas *canvas,
+                   Hottest *hottest, Error *error) {
+    Sitting sitting = {painter, easel, moment, canvas, error};
+    HotSpot spot = {.hottest.channel = CHANNEL_NONE};
+    if (!paint_channels(&sitting, &spot) || !paint_chosen(&sitting, LAYER_CHANNELS) ||
+        !paint_nodes(&sitting) || !paint_chosen(&sitting, LAYER_NODES))
+        return false;
+    ring_hot_spot(&sitting, &spot);
+    scenery_draw_pinned(easel, canvas);
+    *hottest = spot.hottest;
+    return true;
+}
+
+bool painter_pick(const Easel *easel, const Moment *moment, Point point, double reach,
+                  LayerId *layer, uint32_t *object) {
+    double best = INFINITY;
+    for (LayerId id = 0; id < LAYER_COUNT; id++) {
+        const Layer *shapes = &easel->scene->layers[id];
+        bool category = is_category(easel->palettes[id]);
+        for (size_t shape = 0; shape < shapes->count; shape++) {
+            const Figure *figure = &shapes->figures[shape];
+            Bounds bounds = figure_bounds(figure);
+            if (point.x < bounds.left - reach || point.x > bounds.right + reach ||
+                point.y < bounds.top - reach || point.y > bounds.bottom + reach)
+                continue;
+            double distance = figure_distance(figure, point);
+            if (distance > reach + (figure->flags & FIGURE_ARROW ? figure->size / 2 : 0))
+                continue;
+
+            /* What is painted on top wins: a node, then the hotter of channels that cross. */
+            uint32_t shown = shown_object(shapes, shape, category, moment->values[id]);
+            if (id == LAYER_NODES && distance == 0)
+                distance = -reach + point_distance(figure_middle(figure), point) / CANVAS_MOST_SIDE;
+            else if (id == LAYER_CHANNELS && figure->flags & FIGURE_ARROW)
+                distance -= palette_position(easel->palettes[id], moment->values[id][shown]);
+            if (distance < best) {
+                best = distance;
+                *layer = id;
+                *object = shown;
+            }
+        }
+    }
+    return best < INFINITY;
+}

@@ -1,0 +1,146 @@
+#include "draw/scenery.h"
+
+#include "base/bounds.h"
+
+#include <math.h>
+
+static NodeId node_of(const Scene *scene, size_t shape) {
+    const Layer *layer = &scene->layers[LAYER_NODES];
+    return layer->members[layer->first[shape]];
+}
+
+static double label_size(const Scene *scene, size_t shape) {
+    const Figure *figure = &scene->layers[LAYER_NODES].figures[shape];
+    bool host = node_of(scene, shape) == scene->request.network.node_count;
+    return host ? (figure->to.y - figure->from.y) / 2 : scene->label_size;
+}
+
+Box scenery_label_box(const Scene *scene, size_t shape) {
+    if (label_size(scene, shape) <= 0)
+        return (Box){0};
+    const Figure *figure = &scene->layers[LAYER_NODES].figures[shape];
+    int left = (int)floorf(figure->from.x), top = (int)floorf(figure->from.y);
+    return (Box){left, top, (int)figure->to.x + 1 - left, (int)figure->to.y + 1 - top};
+}
+
+void scenery_draw_label(const Easel *easel, size_t shape, Canvas *canvas, Pixel corner, Rgb color) {
+    const Scene *scene = easel->scene;
+    TextStyle style = {.size = label_size(scene, shape), .color = color, .align = ALIGN_CENTRE};
+    if (style.size <= 0)
+        return;
+    Label label =
+        label_lines(&scene->request.network, node_of(scene, shape), scene->request.labels);
+    Point middle = figure_middle(&scene->layers[LAYER_NODES].figures[shape]);
+    for (unsigned line = 0; line < label.count; line++) {
+        double down = (line - (label.count - 1) / 2.0) * LABEL_LINE_HEIGHT * style.size;
+        Point at = {middle.x - corner.x, middle.y - corner.y + down};
+        typeface_draw(easel->typeface, canvas, at, &style, label.lines[line].text);
+    }
+}
+
+bool scenery_is_empty(const Easel *easel, size_t shape) {
+    const Layer *layer = &easel->scene->layers[LAYER_NODES];
+    const Placement *placement = easel->placement;
+    for (uint32_t i = layer->first[shape]; i < layer->first[shape + 1]; i++) {
+        NodeId node = layer->members[i];
+        if (node == placement->network.node_count ||
+            placement->first_rank[node + 1] > placement->first_rank[node])
+            return false;
+    }
+    return true;
+}
+
+bool scenery_draw_empty(const Easel *easel, Stamps *stamps, size_t shape, Canvas *canvas,
+                        Error *error) {
+    const Figure *figure = &easel->scene->layers[LAYER_NODES].figures[shape];
+    const Theme *theme = easel->theme;
+    double line = fmax(1, floor(easel->scene->request.scale));
+    double least_side = fmin(figure->to.x - figure->from.x, figure->to.y - figure->from.y);
+    if (least_side <= 2 * line)
+        return true;
+    Brush rim = {.color = theme->rule, .opacity = 1};
+    Brush hollow = {.margin = -line, .color = theme->background, .opacity = 1};
+    if (!stamps_draw(stamps, canvas, figure, &rim, NULL, error) ||
+        !stamps_draw(stamps, canvas, figure, &hollow, NULL, error))
+        return false;
+    scenery_draw_label(easel, shape, canvas, (Pixel){0, 0},
+                       rgb_blend(theme->background, theme->faint_text, 150));
+    return true;
+}
+
+static void draw_captions(const Easel *easel, bool pinned, Canvas *canvas) {
+    for (size_t i = 0; i < easel->scene->caption_count; i++) {
+        const Caption *caption = &easel->scene->captions[i];
+        if ((caption->kind == CAPTION_PINNED) != pinned)
+            continue;
+        TextStyle style = {.size = caption->size, .align = caption->align};
+        style.color =
+            caption->kind == CAPTION_FAINT ? easel->theme->faint_text : easel->theme->text;
+        if (pinned) {
+            double width = typeface_width(easel->typeface, &style, caption->text);
+            double left = caption->at.x - width * style.align / 2, pad = 0.3 * style.size;
+            canvas_fill_rounded(canvas, (Point){left - pad, caption->at.y - 2.3 * pad},
+                                (Point){left + width + pad, caption->at.y + 2.3 * pad}, pad,
+                                easel->theme->background, 0.9);
+        }
+        typeface_draw(easel->typeface, canvas, caption->at, &style, caption->text);
+    }
+}
+
+void scenery_draw_pinned(const Easel *easel, Canvas *canvas) {
+    draw_captions(easel, true, canvas);
+}
+
+static void draw_refusal(const Easel *easel, Canvas *canvas) {
+    double scale = easel->scene->request.scale;
+    TextStyle style = {.size = 14 * scale, .color = easel->theme->text, .align = ALIGN_CENTRE};
+    style.most_width = fmin(0.9 * canvas->width, 460 * scale);
+    Point at = {canvas->width / 2.0, fmax(style.size, canvas->height / 2.0 - 2 * style.size)};
+    typeface_draw_wrapped(easel->typeface, canvas, at, &style, easel->scene->refusal);
+}
+
+static bool draw_guides(const Easel *easel, Stamps *stamps, Canvas *canvas, Error *error) {
+    for (size_t i = 0; i < easel->scene->guide_count; i++) {
+        const Figure *guide = &easel->scene->guides[i];
+        Brush brush = {.weight = WEIGHT_HOTTEST, .opacity = 1};
+        brush.color = guide->flags & FIGURE_ARROW ? easel->theme->rule : easel->theme->panel;
+        if (!stamps_draw(stamps, canvas, guide, &brush, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+bool scenery_draw_idle(const Easel *easel, Stamps *stamps, Canvas *canvas, Error *error) {
+    const Scene *scene = easel->scene;
+    canvas_clear(canvas, easel->theme->background);
+    if (scene->refusal[0])
+        draw_refusal(easel, canvas);
+    if (!draw_guides(easel, stamps, canvas, error))
+        return false;
+    const Layer *channels = &scene->layers[LAYER_CHANNELS];
+    Brush idle = {.color = palette_idle_color(easel->palettes[LAYER_CHANNELS]),
+                  .opacity = scene->idle_opacity};
+    for (size_t shape = 0; shape < channels->count; shape++)
+        if (!stamps_draw(stamps, canvas, &channels->figures[shape], &idle, NULL, error))
+            return false;
+    for (size_t shape = 0; shape < scene->layers[LAYER_NODES].count; shape++)
+        if (scenery_is_empty(easel, shape) &&
+            !scenery_draw_empty(easel, stamps, shape, canvas, error))
+            return false;
+    draw_captions(easel, false, canvas);
+    return true;
+}
+
+void scenery_draw_ring(Canvas *canvas, Point centre, double radius, double thickness, Rgb color) {
+    double reach = radius + thickness + 1;
+    int left = GREATER((int)(centre.x - reach), 0), top = GREATER((int)(centre.y - reach), 0);
+    for (int y = top; y < canvas->height && y < centre.y + reach; y++) {
+        Rgb *row = canvas_row(canvas, y);
+        for (int x = left; x < canvas->width && x < centre.x + reach; x++) {
+            double off = fabs(point_distance(centre, (Point){x + 0.5, y + 0.5}) - radius);
+            double covered = thickness / 2 + 0.5 - off;
+            if (covered > 0)
+                row[x] = rgb_blend(row[x], color, (uint32_t)(230 * LESSER(covered, 1)));
+        }
+    }
+}

@@ -1,0 +1,300 @@
+#include "draw/stamp.h"
+
+#include "base/bounds.h"
+#include "base/map.h"
+#include "base/memory.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+enum {
+    MOST_KEPT_MARKS = 6 << 20, /* 48 MiB; figures past it are rasterised each time */
+    LARGEST_SHARED = 400,      /* pixels across; a larger figure is cut to the canvas */
+    SUBPIXELS = 16,
+    OPAQUE = 255,
+};
+
+/* Pixels of one coverage in a row, from the stamp's origin. */
+typedef struct {
+    int16_t x, y;
+    uint16_t length, coverage;
+} Mark;
+
+typedef struct {
+    size_t first, count; /* among the marks */
+    Box box;             /* holds them all */
+} Stamp;
+
+typedef struct {
+    int first, last;
+} Extent;
+
+struct Stamps {
+    int width, height;
+    Stamp *stamps; /* by id - 1 */
+    size_t count, capacity;
+    Mark *marks;
+    size_t mark_count, mark_capacity;
+    Map ids; /* by the hash of a figure seen from its origin */
+
+    /* The rasteriser's work, over `window`. A cell holds the step in coverage from the pixel before
+     * it. All are 0 between figures. */
+    Box window;
+    float *cells;
+    size_t cell_capacity;
+    Extent *rows; /* the cells that were touched */
+    size_t row_capacity;
+};
+
+Stamps *stamps_new(Error *error) {
+    return memory_new(1, sizeof(Stamps), error);
+}
+
+void stamps_free(Stamps *stamps) {
+    if (!stamps)
+        return;
+    map_free(&stamps->ids);
+    free(stamps->stamps);
+    free(stamps->marks);
+    free(stamps->cells);
+    free(stamps->rows);
+    free(stamps);
+}
+
+void stamps_reset(Stamps *stamps, int width, int height) {
+    stamps->width = width;
+    stamps->height = height;
+    stamps->count = stamps->mark_count = 0;
+    map_clear(&stamps->ids);
+}
+
+static size_t cell_stride(const Stamps *stamps) {
+    return (size_t)stamps->window.width + 1;
+}
+
+static bool open_window(Stamps *stamps, Box window, Error *error) {
+    stamps->window = window;
+    size_t needed = cell_stride(stamps) * (size_t)window.height;
+    if (needed > stamps->cell_capacity) {
+        float *cells = memory_new(2 * needed, sizeof *cells, error);
+        if (!cells)
+            return false;
+        free(stamps->cells);
+        stamps->cells = cells;
+        stamps->cell_capacity = 2 * needed;
+    }
+    if (!ARRAY_RESERVE(stamps->rows, stamps->row_capacity, (size_t)window.height, error))
+        return false;
+    for (int y = 0; y < window.height; y++)
+        stamps->rows[y] = (Extent){INT_MAX, -1};
+    return true;
+}
+
+/* The part of an edge that is in row `y`: it runs from `left` to `right` and falls by `fall`. */
+static void add_to_row(Stamps *stamps, int y, double left, double right, double fall) {
+    float *cells = stamps->cells + (size_t)y * cell_stride(stamps);
+    int width = stamps->window.width;
+    right = GREATER(right, left + 1e-6);
+    double slope = fall / (right - left);
+    if (left < 0)
+        cells[0] += (float)(slope * (LESSER(right, 0) - left));
+    int first = (int)CLAMPED(left, 0, width), x = first;
+    for (; x < width && x < right; x++) {
+        double from = GREATER(left, x), to = LESSER(right, x + 1);
+        double part = slope * (to - from), middle = (from + to) / 2 - x;
+        cells[x] += (float)(part * (1 - middle));
+        cells[x + 1] += (float)(part * middle);
+    }
+    Extent *row = &stamps->rows[y];
+    *row = (Extent){LESSER(row->first, first), GREATER(row->last, x)};
+}
+
+static void add_edge(Stamps *stamps, Point from, Point to) {
+    Point top = from.y < to.y ? from : to, bottom = from.y < to.y ? to : from;
+    if (bottom.y - top.y < 1e-9)
+        return;
+    double sign = from.y < to.y ? 1 : -1, run = (bottom.x - top.x) / (bottom.y - top.y);
+    double origin = top.x - stamps->window.x;
+    double start = top.y - stamps->window.y, end = bottom.y - stamps->window.y;
+    int height = stamps->window.height;
+    for (int y = (int)CLAMPED(start, 0, height); y < height && y < end; y++) {
+        double upper = GREATER(start, y), lower = LESSER(end, y + 1);
+        double one = origin + (upper - start) * run, other = origin + (lower - start) * run;
+        add_to_row(stamps, y, LESSER(one, other), GREATER(one, other), sign * (lower - upper));
+    }
+}
+
+/* There must be room for one more mark. */
+static void add_pixel(Stamps *stamps, Stamp *stamp, int x, int y, unsigned coverage) {
+    if (!coverage)
+        return;
+    Mark *last = stamp->count ? &stamps->marks[stamp->first + stamp->count - 1] : NULL;
+    if (last && coverage == last->coverage && last->y == y && last->x + last->length == x)
+        last->length++;
+    else
+        stamps->marks[stamp->first + stamp->count++] =
+            (Mark){(int16_t)x, (int16_t)y, 1, (uint16_t)coverage};
+}
+
+static bool reserve_marks(Stamps *stamps, const Stamp *stamp, int more, Error *error) {
+    return ARRAY_RESERVE(stamps->marks, stamps->mark_capacity,
+                         stamp->first + stamp->count + (size_t)more, error);
+}
+
+/* Turns the cells into marks after those that are kept, and clears them even if that fails. */
+static bool gather_marks(Stamps *stamps, double opacity, Stamp *stamp, Error *error) {
+    Box window = stamps->window;
+    float most = (float)(OPAQUE * opacity);
+    bool ok = true;
+    *stamp = (Stamp){.first = stamps->mark_count, .box = window};
+    for (int y = 0; y < window.height; y++) {
+        Extent row = stamps->rows[y];
+        float *cells = stamps->cells + (size_t)y * cell_stride(stamps), sum = 0;
+        ok = ok && reserve_marks(stamps, stamp, window.width, error);
+        for (int x = row.first; x <= row.last; x++) {
+            sum += cells[x];
+            cells[x] = 0;
+            float covered = fabsf(sum);
+            if (ok && x < window.width)
+                add_pixel(stamps, stamp, window.x + x, window.y + y,
+                          (unsigned)(LESSER(covered, 1) * most + 0.5f));
+        }
+    }
+    return ok;
+}
+
+/* Only what lies in `limit` is rasterised. */
+static bool rasterise(Stamps *stamps, const Figure *figure, const Brush *brush, Box limit,
+                      Stamp *stamp, Error *error) {
+    Point corners[FIGURE_MOST_CORNERS];
+    size_t count = figure_outline(figure, brush->weight, brush->margin, corners);
+    Bounds bounds = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++)
+        bounds =
+            (Bounds){LESSER(bounds.left, corners[i].x), LESSER(bounds.top, corners[i].y),
+                     GREATER(bounds.right, corners[i].x), GREATER(bounds.bottom, corners[i].y)};
+    double left = fmax(floor(bounds.left), limit.x), top = fmax(floor(bounds.top), limit.y);
+    double right = fmin(ceil(bounds.right), limit.x + limit.width);
+    double bottom = fmin(ceil(bounds.bottom), limit.y + limit.height);
+    *stamp = (Stamp){.first = stamps->mark_count};
+    if (left >= right || top >= bottom)
+        return true;
+    Box window = {(int)left, (int)top, (int)(right - left), (int)(bottom - top)};
+    if (!open_window(stamps, window, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        add_edge(stamps, corners[i], corners[i + 1 < count ? i + 1 : 0]);
+    return gather_marks(stamps, brush->opacity, stamp, error);
+}
+
+static inline void paint_pixels(Rgb *pixel, int length, Rgb color, unsigned coverage) {
+    if (coverage == OPAQUE)
+        for (int i = 0; i < length; i++)
+            pixel[i] = color;
+    else
+        for (int i = 0; i < length; i++)
+            pixel[i] = rgb_blend(pixel[i], color, coverage);
+}
+
+static void paint_stamp(const Stamps *stamps, Canvas *canvas, const Stamp *stamp, Pixel origin,
+                        Rgb color) {
+    if (!stamp->count)
+        return;
+    const Mark *mark = stamps->marks + stamp->first, *end = mark + stamp->count;
+    int left = origin.x + stamp->box.x, top = origin.y + stamp->box.y;
+    if (left >= 0 && top >= 0 && left + stamp->box.width <= canvas->width &&
+        top + stamp->box.height <= canvas->height) {
+        for (; mark < end; mark++)
+            paint_pixels(canvas_row(canvas, origin.y + mark->y) + (origin.x + mark->x),
+                         mark->length, color, mark->coverage);
+        return;
+    }
+    for (; mark < end; mark++) {
+        int y = origin.y + mark->y, from = GREATER(origin.x + mark->x, 0);
+        int to = LESSER(origin.x + mark->x + mark->length, canvas->width);
+        if (y >= 0 && y < canvas->height && from < to)
+            paint_pixels(canvas_row(canvas, y) + from, to - from, color, mark->coverage);
+    }
+}
+
+void stamps_paint(const Stamps *stamps, Canvas *canvas, StampId id, Pixel origin, Rgb color) {
+    paint_stamp(stamps, canvas, &stamps->stamps[id - 1], origin, color);
+}
+
+static bool keep(Stamps *stamps, const Stamp *stamp, StampId *id, Error *error) {
+    if (!ARRAY_RESERVE(stamps->stamps, stamps->capacity, stamps->count + 1, error))
+        return false;
+    stamps->stamps[stamps->count++] = *stamp;
+    stamps->mark_count += stamp->count;
+    *id = (StampId)stamps->count;
+    return true;
+}
+
+static bool is_shared(const Figure *figure) {
+    Bounds bounds = figure_bounds(figure);
+    return bounds.right - bounds.left <= LARGEST_SHARED &&
+           bounds.bottom - bounds.top <= LARGEST_SHARED;
+}
+
+Pixel stamp_origin(const Figure *figure) {
+    if (!is_shared(figure))
+        return (Pixel){0, 0};
+    return (Pixel){(int)floorf(figure->from.x), (int)floorf(figure->from.y)};
+}
+
+static Spot seen_from(Spot spot, Pixel origin) {
+    return (Spot){floorf((spot.x - (float)origin.x) * SUBPIXELS + 0.5f) / SUBPIXELS,
+                  floorf((spot.y - (float)origin.y) * SUBPIXELS + 0.5f) / SUBPIXELS};
+}
+
+bool stamps_draw(Stamps *stamps, Canvas *canvas, const Figure *figure, const Brush *brush,
+                 StampId *kept, Error *error) {
+    bool shared = is_shared(figure);
+    Pixel origin = stamp_origin(figure);
+    struct {
+        Figure figure;
+        float weight, margin, opacity, shared;
+    } key = {{seen_from(figure->from, origin), seen_from(figure->to, origin),
+              seen_from(figure->bend, origin), figure->size, figure->flags},
+             (float)brush->weight,
+             (float)brush->margin,
+             (float)brush->opacity,
+             shared};
+    uint64_t hash = XXH3_64bits(&key, sizeof key);
+    const uint64_t *known = map_find(&stamps->ids, hash);
+    StampId id = known ? (StampId)*known : 0;
+    if (!id) {
+        Box limit = shared ? (Box){-2 * LARGEST_SHARED, -2 * LARGEST_SHARED, 4 * LARGEST_SHARED,
+                                   4 * LARGEST_SHARED}
+                           : (Box){0, 0, stamps->width, stamps->height};
+        Stamp stamp;
+        if (!rasterise(stamps, &key.figure, brush, limit, &stamp, error))
+            return false;
+
+        /* A figure on whole or half pixels is likely to come again, even if nobody asks for it. */
+        bool regular = shared && fmodf(2 * (key.figure.from.x + key.figure.to.y), 1) == 0;
+        if (!(kept || regular) || stamps->mark_count + stamp.count > MOST_KEPT_MARKS) {
+            paint_stamp(stamps, canvas, &stamp, origin, brush->color);
+            return true;
+        }
+        if (!keep(stamps, &stamp, &id, error) || !map_put(&stamps->ids, hash, id, error))
+            return false;
+    }
+    if (kept)
+        *kept = id;
+    stamps_paint(stamps, canvas, id, origin, brush->color);
+    return true;
+}
+
+bool stamps_keep_mask(Stamps *stamps, const Canvas *mask, StampId *kept, Error *error) {
+    Stamp stamp = {.first = stamps->mark_count, .box = {0, 0, mask->width, mask->height}};
+    for (int y = 0; y < mask->height; y++) {
+        if (!reserve_marks(stamps, &stamp, mask->width, error))
+            return false;
+        for (int x = 0; x < mask->width; x++)
+            add_pixel(stamps, &stamp, x, y, canvas_row(mask, y)[x] & OPAQUE);
+    }
+    return keep(stamps, &stamp, kept, error);
+}

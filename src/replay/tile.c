@@ -1,0 +1,325 @@
+#include "replay/tile.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "views/network_view.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+/* Pixels at scale 1. */
+enum { PICK_REACH = 6, READABLE_PITCH = 64, CLOSEST_PITCH = 320 };
+
+enum { CHART_MOST_ZOOM = 1024 };
+
+uint64_t key_with(uint64_t key, const void *bytes, size_t size) {
+    return XXH3_64bits_withSeed(bytes, size, key) | 1;
+}
+
+void tile_release(Tile *tile) {
+    if (tile->chart_memory && tile->kind->chart->release)
+        tile->kind->chart->release(tile->chart_memory);
+    free(tile->chart_memory);
+    scene_free(&tile->scene);
+    painter_free(tile->painter);
+    *tile = (Tile){.caption = tile->caption, .box = tile->box};
+}
+
+static bool take_kind(Tile *tile, const ViewKind *kind, Error *error) {
+    if (tile->kind == kind)
+        return true;
+    tile_release(tile);
+    if (kind->chart)
+        tile->chart_memory = memory_new(1, kind->chart->memory_size, error);
+    else
+        tile->painter = painter_new(error);
+    if (tile->chart_memory || tile->painter)
+        tile->kind = kind;
+    return tile->kind;
+}
+
+static bool has_area(const Tile *tile) {
+    return tile->box.width > 0 && tile->box.height > 0;
+}
+
+static bool set_easel(const Tile *tile, const Studio *studio, const ViewSpec *spec, Easel *easel,
+                      Error *error) {
+    *easel = (Easel){
+        .scene = &tile->scene,
+        .placement = &index_model(studio->index)->placement,
+        .theme = studio->theme,
+        .typeface = studio->typeface,
+    };
+    easel->palettes[LAYER_CHANNELS] = palette_set_get(studio->palettes, spec->channel, error);
+    easel->palettes[LAYER_NODES] = palette_set_get(studio->palettes, spec->node, error);
+    return easel->palettes[LAYER_CHANNELS] && easel->palettes[LAYER_NODES];
+}
+
+static uint64_t scene_key(const Tile *tile, const Studio *studio, const ViewSpec *spec) {
+    const uint64_t choices[] = {index_fingerprint(studio->index),
+                                scheme_fingerprint(studio->frame->scheme),
+                                spec->node,
+                                spec->channel,
+                                spec->labels,
+                                spec->order};
+    const double measures[] = {studio->scale, spec->camera.zoom, spec->camera.x, spec->camera.y};
+    uint64_t key = key_with(key_with(0, choices, sizeof choices), measures, sizeof measures);
+    return key_with(key, &tile->box, sizeof tile->box);
+}
+
+bool tile_prepare(Tile *tile, const Studio *studio, const ViewSpec *spec, Canvas *still,
+                  Error *error) {
+    if (!take_kind(tile, spec->kind, error))
+        return false;
+    uint64_t key = scene_key(tile, studio, spec);
+    if (spec->kind->chart || !has_area(tile) || key == tile->key)
+        return true;
+    SceneRequest request = {
+        .network = index_model(studio->index)->placement.network,
+        .has_host = trace_info(index_trace(studio->index))->flags & TRACE_HAS_HOST,
+        .width = tile->box.width,
+        .height = tile->box.height,
+        .scale = studio->scale,
+        .camera = spec->camera,
+        .labels = spec->labels,
+        .order = spec->order,
+    };
+    Canvas idle = canvas_part(still, tile->box);
+    Easel easel;
+    tile->key = 0;
+    if (!network_view_build(spec->kind, &request, &tile->scene, error) ||
+        !set_easel(tile, studio, spec, &easel, error) ||
+        !painter_prepare(tile->painter, &easel, &idle, error))
+        return false;
+    tile->key = key;
+    return true;
+}
+
+static ChartContext chart_context(const Studio *studio, const ViewSpec *spec) {
+    const Frame *frame = studio->frame;
+    return (ChartContext){
+        .spec = spec,
+        .sampler = frame->sampler,
+        .scheme = frame->scheme,
+        .palettes = studio->palettes,
+        .typeface = studio->typeface,
+        .scale = studio->scale,
+        .range = frame->range,
+        .selection = &frame->selection,
+    };
+}
+
+static bool sample(const Studio *studio, const ViewSpec *spec, Moment *moment, Error *error) {
+    Values channels, nodes;
+    if (!sampler_values(studio->frame->sampler, spec->channel, &channels, error) ||
+        !sampler_values(studio->frame->sampler, spec->node, &nodes, error))
+        return false;
+    *moment =
+        (Moment){.values = {[LAYER_CHANNELS] = channels.values, [LAYER_NODES] = nodes.values}};
+    return true;
+}
+
+/* The objects that a target stands for. */
+typedef struct {
+    NodeId nodes[2];
+    ChannelId *channels; /* owned */
+} Highlight;
+
+static bool is_placed(const Placement *placement, Rank rank) {
+    return rank == RANK_HOST || (rank >= 0 && (uint32_t)rank < placement->rank_count);
+}
+
+/* False for nothing, and for what is not in this network, as after a change of topology. */
+static bool target_ends(const Target *target, const Placement *placement, NodeId *from,
+                        NodeId *to) {
+    const Network *network = &placement->network;
+    const Message *message = &target->flight.message;
+    *from = target->node;
+    *to = target->kind == TARGET_PAIR ? target->peer : target->node;
+    if (target->kind == TARGET_MESSAGE) {
+        if (!is_placed(placement, message->source) || !is_placed(placement, message->destination))
+            return false;
+        *from = placement_node(placement, message->source);
+        *to = placement_node(placement, message->destination);
+    }
+    return target->kind != TARGET_NONE && GREATER(*from, *to) <= network->node_count;
+}
+
+static bool choose(const Target *target, const Placement *placement, Highlight *highlight,
+                   Moment *moment, Error *error) {
+    const Network *network = &placement->network;
+    NodeId from = 0, to = 0;
+    if (target->kind == TARGET_CHANNEL) {
+        moment->chosen[LAYER_CHANNELS] = (Chosen){&target->channel, 1};
+        return true;
+    }
+    if (!target_ends(target, placement, &from, &to))
+        return true;
+    *highlight = (Highlight){.nodes = {LESSER(from, to), GREATER(from, to)}};
+    moment->chosen[LAYER_NODES] = (Chosen){highlight->nodes, 2};
+    if (highlight->nodes[1] == network->node_count)
+        return true;
+    highlight->channels = memory_new(network_hops(network, from, to), sizeof(ChannelId), error);
+    if (!highlight->channels)
+        return false;
+    size_t count = 0;
+    ChannelId channel = 0;
+    for (Route route = {network, from, to}; route_next(&route, &channel);)
+        highlight->channels[count++] = channel;
+    moment->chosen[LAYER_CHANNELS] = chosen_from(highlight->channels, count);
+    return true;
+}
+
+static void describe_hottest(const Tile *tile, const ViewSpec *spec, Hottest hottest, char *text,
+                             size_t size) {
+    const Network *network = &tile->scene.request.network;
+    if (hottest.channel == CHANNEL_NONE)
+        return;
+    ShortText value = value_brief(parameter_get(spec->channel)->type, hottest.value);
+    text_append(
+        text, size, "hottest%s  %s → %s%s:  %s",
+        tile->scene.request.camera.zoom > 1 ? " in sight" : "",
+        label_text(network, network_channel_from(network, hottest.channel), spec->labels).text,
+        label_text(network, network_channel_to(network, hottest.channel), spec->labels).text,
+        hottest.alone ? "" : " and others", value.text);
+}
+
+/* The title, what else fits of `detail`, and at the right `reading`, which has the first claim. */
+static void draw_caption(const Tile *tile, const Studio *studio, const char *detail,
+                         const char *reading, Canvas *canvas) {
+    Canvas line = canvas_part(canvas, tile->caption);
+    double middle = line.height / 2.0, space = 12 * studio->scale;
+    TextStyle title = {12.5 * studio->scale, studio->theme->text, ALIGN_LEFT, true, line.width};
+    TextStyle right = {12 * studio->scale, studio->theme->text, ALIGN_RIGHT};
+    TextStyle faint = {12 * studio->scale, studio->theme->faint_text};
+    double from =
+        typeface_draw(studio->typeface, &line, (Point){0, middle}, &title, tile->kind->title) +
+        space;
+    double to = line.width;
+    if (reading[0] && from + typeface_width(studio->typeface, &right, reading) <= to)
+        to -= typeface_draw(studio->typeface, &line, (Point){to, middle}, &right, reading) + space;
+    faint.most_width = to - from;
+    if (faint.most_width > 5 * space)
+        typeface_draw(studio->typeface, &line, (Point){from, middle}, &faint, detail);
+}
+
+/* Whether the legends alone would leave in doubt which parameters this view shows. */
+static bool others_differ(const Frame *frame, const ViewSpec *spec) {
+    for (size_t i = 0; i < frame->view_count; i++)
+        if (frame->views[i].kind->network &&
+            (frame->views[i].node != spec->node || frame->views[i].channel != spec->channel))
+            return true;
+    return false;
+}
+
+static bool paint_network(Tile *tile, const Studio *studio, const ViewSpec *spec, Canvas *canvas,
+                          Error *error) {
+    Canvas part = canvas_part(canvas, tile->box);
+    Easel easel;
+    Moment moment;
+    Highlight highlight = {0};
+    Hottest hottest;
+    bool ok = set_easel(tile, studio, spec, &easel, error) &&
+              sample(studio, spec, &moment, error) &&
+              choose(&studio->frame->selection, easel.placement, &highlight, &moment, error) &&
+              painter_paint(tile->painter, &easel, &moment, &part, &hottest, error);
+    free(highlight.channels);
+    if (!ok)
+        return false;
+    char detail[256] = "", reading[160] = "";
+    if (others_differ(studio->frame, spec))
+        text_append(detail, sizeof detail, "%s, %s   ", parameter_get(spec->channel)->name,
+                    parameter_get(spec->node)->name);
+    if (tile->scene.request.camera.zoom > 1)
+        text_append(detail, sizeof detail, "zoom ×%s   ",
+                    number_brief(tile->scene.request.camera.zoom).text);
+    text_append(detail, sizeof detail, "%s", tile->scene.note);
+    describe_hottest(tile, spec, hottest, reading, sizeof reading);
+    draw_caption(tile, studio, detail, reading, canvas);
+    return true;
+}
+
+bool tile_paint(Tile *tile, const Studio *studio, const ViewSpec *spec, Canvas *canvas,
+                Error *error) {
+    if (!has_area(tile))
+        return true;
+    if (!spec->kind->chart)
+        return paint_network(tile, studio, spec, canvas, error);
+    Canvas part = canvas_part(canvas, tile->box);
+    ChartContext context = chart_context(studio, spec);
+    draw_caption(tile, studio, spec->kind->question, "", canvas);
+    return spec->kind->chart->paint(tile->chart_memory, &context, &part, error);
+}
+
+Pick tile_pick(const Tile *tile, const Studio *studio, const ViewSpec *spec, int x, int y) {
+    Pick pick = {0};
+    if (tile->kind != spec->kind || !box_holds(tile->box, x, y))
+        return pick;
+    x -= tile->box.x;
+    y -= tile->box.y;
+    if (spec->kind->chart) {
+        ChartContext context = chart_context(studio, spec);
+        spec->kind->chart->pick(tile->chart_memory, &context, x, y, &pick);
+        return pick;
+    }
+    Error ignored; /* the next picture will fail in the same way, and say why */
+    Easel easel;
+    Moment moment;
+    LayerId layer = LAYER_NODES;
+    uint32_t object = 0;
+    if (tile->key != scene_key(tile, studio, spec) ||
+        !set_easel(tile, studio, spec, &easel, &ignored) ||
+        !sample(studio, spec, &moment, &ignored) ||
+        !painter_pick(&easel, &moment, (Point){x + 0.5, y + 0.5}, PICK_REACH * studio->scale,
+                      &layer, &object))
+        return pick;
+    pick.target = layer == LAYER_NODES ? (Target){.kind = TARGET_NODE, .node = object}
+                                       : (Target){.kind = TARGET_CHANNEL, .channel = object};
+    return pick;
+}
+
+Camera tile_zoomed(const Tile *tile, const ViewSpec *spec, double factor, int x, int y) {
+    const Scene *scene = &tile->scene;
+    double most =
+        tile->key ? fmax(4, CLOSEST_PITCH * scene->request.scale / scene->pitch) : CHART_MOST_ZOOM;
+    return camera_zoomed(spec->camera, factor, most, (x - tile->box.x + 0.5) / tile->box.width,
+                         (y - tile->box.y + 0.5) / tile->box.height);
+}
+
+/* Moves the middle of the scene's camera to the node's first shape in sight, if there is one. */
+static void centre_on(const Scene *scene, NodeId node, Camera *camera) {
+    const Layer *layer = &scene->layers[LAYER_NODES];
+    const SceneRequest *request = &scene->request;
+    for (size_t shape = 0; shape < layer->count; shape++)
+        for (uint32_t i = layer->first[shape]; i < layer->first[shape + 1]; i++)
+            if (layer->members[i] == node) {
+                Point at = figure_middle(&layer->figures[shape]);
+                camera->x =
+                    request->camera.x + (at.x / request->width - 0.5) / request->camera.zoom;
+                camera->y =
+                    request->camera.y + (at.y / request->height - 0.5) / request->camera.zoom;
+                return;
+            }
+}
+
+Camera tile_centred(const Tile *tile, const Studio *studio, const ViewSpec *spec, NodeId node) {
+    if (!tile->key || tile->kind != spec->kind || tile->scene.refusal[0])
+        return spec->camera;
+    double readable = READABLE_PITCH * studio->scale / tile->scene.pitch;
+    Camera camera = {fmax(camera_settled(spec->camera).zoom, readable), 0.5, 0.5};
+
+    /* In the whole picture the node may be one of a crowd, so close in on it by steps. */
+    SceneRequest request = tile->scene.request;
+    request.camera = (Camera){1, 0.5, 0.5};
+    Scene scene = {0};
+    Error ignored;
+    while (network_view_build(spec->kind, &request, &scene, &ignored)) {
+        centre_on(&scene, node, &camera);
+        if (request.camera.zoom >= camera.zoom)
+            break;
+        request.camera = (Camera){fmin(8 * request.camera.zoom, camera.zoom), camera.x, camera.y};
+    }
+    scene_free(&scene);
+    return camera_settled(camera);
+}

@@ -1,0 +1,49 @@
+/* For the composer: one view's place in a frame, with what it keeps from one frame to the next. */
+#ifndef SEECUBE_REPLAY_TILE_H
+#define SEECUBE_REPLAY_TILE_H
+
+#include "draw/painter.h"
+#include "replay/frame.h"
+
+/* What all parts of one frame are drawn with. All borrowed. */
+typedef struct {
+    const Frame *frame;
+    const Index *index;
+    const Theme *theme;
+    PaletteSet *palettes;
+    Typeface *typeface;
+    double scale; /* of text and lines: 1 gives text of 13 pixels */
+} Studio;
+
+/* Zeroed, it is ready. */
+typedef struct {
+    Box caption, box; /* in the frame: the line above the drawing, and the drawing */
+    const ViewKind *kind;
+
+    void *chart_memory;
+
+    Scene scene;
+    Painter *painter;
+    uint64_t key; /* of what the scene and the idle picture came from; 0 if there are none */
+} Tile;
+
+void tile_release(Tile *tile);
+
+/* Renews the scene, and the tile's part of the frame's still picture, if they are out of date. */
+bool tile_prepare(Tile *tile, const Studio *studio, const ViewSpec *spec, Canvas *still,
+                  Error *error);
+
+/* Draws the view and its caption on a frame that holds a copy of the still picture. */
+bool tile_paint(Tile *tile, const Studio *studio, const ViewSpec *spec, Canvas *canvas,
+                Error *error);
+
+/* These take a pixel of the frame. */
+Pick tile_pick(const Tile *tile, const Studio *studio, const ViewSpec *spec, int x, int y);
+Camera tile_zoomed(const Tile *tile, const ViewSpec *spec, double factor, int x, int y);
+
+Camera tile_centred(const Tile *tile, const Studio *studio, const ViewSpec *spec, NodeId node);
+
+/* Adds bytes to the key of a cached picture. */
+uint64_t key_with(uint64_t key, const void *bytes, size_t size);
+
+#endif

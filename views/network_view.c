@@ -1,0 +1,142 @@
+#include "views/network_view.h"
+
+#include "base/bounds.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define LEAST_LABEL 8.0 /* pixels an em */
+
+bool network_view_build(const ViewKind *kind, const SceneRequest *request, Scene *scene,
+                        Error *error) {
+    scene_begin(scene, request, error);
+    bool ok = kind->network->lay_out(scene);
+    return scene_end(scene) && ok;
+}
+
+bool layout_needs_cube(Scene *scene, const char *view, uint32_t most_dimensions) {
+    const Network *network = &scene->request.network;
+    if (network->topology == TOPOLOGY_HYPERCUBE)
+        return layout_needs_at_most(scene, view, UINT32_C(1) << most_dimensions);
+    scene_refuse(scene, "The %s view needs a hypercube. The torus view can draw this %s.", view,
+                 network_title(network).text);
+    return false;
+}
+
+bool layout_needs_at_most(Scene *scene, const char *view, uint32_t most_nodes) {
+    const Network *network = &scene->request.network;
+    if (network->node_count <= most_nodes)
+        return true;
+    scene_refuse(scene,
+                 "The %s view stops at %s nodes, and this %s has %s. The torus view can "
+                 "draw it.",
+                 view, number_grouped(most_nodes).text, network_title(network).text,
+                 number_grouped(network->node_count).text);
+    return false;
+}
+
+/* An odd number of pixels about a pixel's centre has sharp edges. */
+static double odd(double length) {
+    return 2 * floor(length / 2) + 1;
+}
+
+/* `ems` is the room that a node with its label takes. */
+static double settle_label_size(Scene *scene, double pitch, double share, double ems) {
+    double scale = scene->request.scale;
+    double liked = CLAMPED(0.13 * pitch, 9.5 * scale, 18 * scale);
+    double size = floor(2 * fmin(liked, share * pitch / ems)) / 2;
+    bool shown = scene->request.labels != LABELS_NONE && size >= LEAST_LABEL;
+    scene->label_size = shown ? size : 0;
+    return scene->label_size;
+}
+
+static double bare_node_side(const Scene *scene, double pitch) {
+    return fmin(0.26 * pitch, 30 * scene->request.scale);
+}
+
+NodeLook layout_node_look(Scene *scene, double pitch, double share) {
+    LabelExtent ems = label_extent(&scene->request.network, scene->request.labels);
+    double size = settle_label_size(scene, pitch, share, fmax(ems.width, ems.height) + 0.3);
+    double side = odd(fmax(bare_node_side(scene, pitch), 2));
+    if (size == 0)
+        return (NodeLook){side, side, side > 3 ? 0.28 * side : 0};
+    double height = fmax(side, odd((ems.height + 0.3) * size));
+    double width = fmin((ems.width + 0.6) * size, share * pitch);
+    return (NodeLook){fmax(height, odd(width)), height, 0.28 * height};
+}
+
+NodeLook layout_disc_look(Scene *scene, double pitch, double share) {
+    LabelExtent ems = label_extent(&scene->request.network, scene->request.labels);
+    double across = hypot(ems.width, ems.height - 0.3) + 0.35;
+    double size = settle_label_size(scene, pitch, share, across);
+    double side = fmax(fmax(bare_node_side(scene, pitch), across * size), fmin(0.8 * pitch, 5));
+    side = fmax(side, 1.5);
+    return (NodeLook){side, side, side / 2};
+}
+
+void layout_node(Scene *scene, NodeId node, Point centre, NodeLook look) {
+    scene_node(scene, node, figure_box(centre, look.width, look.height, look.corner));
+}
+
+double layout_breadth(const Scene *scene, double pitch) {
+    double scale = scene->request.scale;
+    return fmin(fmin(0.3 * pitch, 3 * scale + 0.1 * pitch), 18 * scale);
+}
+
+double layout_margin_text(const Scene *scene) {
+    return 10.5 * scene->request.scale;
+}
+
+double layout_least_pitch(const Scene *scene) {
+    return 9 * sqrt(fmax(1, scene->request.scale));
+}
+
+uint32_t layout_crowd_side(Scene *scene, double pitch) {
+    uint32_t side = 1;
+    while (side < NETWORK_MOST_NODES && side * pitch < 0.7 * layout_least_pitch(scene))
+        side *= 2;
+    if (side == 1)
+        snprintf(scene->note, sizeof scene->note, "a cell is a node's worst channel");
+    else
+        snprintf(scene->note, sizeof scene->note, "a cell is the worst channel of %u×%u nodes",
+                 side, side);
+    return side;
+}
+
+void layout_crowd_cell(Scene *scene, Bounds cell) {
+    Point corner = scene_snap(scene, (Point){cell.left, cell.top});
+    Point opposite = scene_snap(scene, (Point){cell.right, cell.bottom});
+    Point middle = point_between(corner, opposite, 0.5);
+    double width = fmax(1, opposite.x - corner.x - 1), height = fmax(1, opposite.y - corner.y - 1);
+    scene_crowd(scene, LAYER_CHANNELS, figure_box(middle, width, height, 0));
+    double dot = fmax(2, floor(fmin(width, height) / 4));
+    Point dot_middle = {corner.x - 0.5 + dot / 2, corner.y - 0.5 + dot / 2};
+    scene_crowd(scene, LAYER_NODES, figure_box(dot_middle, dot, dot, 0));
+}
+
+Shelves shelves_of(Bounds room, uint32_t count, uint32_t across) {
+    return (Shelves){room, count, across, (count + across - 1) / across};
+}
+
+Point shelves_part_size(const Shelves *shelves) {
+    return (Point){(shelves->room.right - shelves->room.left) / shelves->across,
+                   (shelves->room.bottom - shelves->room.top) / shelves->down};
+}
+
+Point shelves_centre(const Shelves *shelves, uint32_t part, Point size) {
+    uint32_t row = part / shelves->across, column = part % shelves->across;
+    uint32_t in_row = LESSER(shelves->across, shelves->count - row * shelves->across);
+    Bounds room = shelves->room;
+    return (Point){(room.left + room.right) / 2 + (column - (in_row - 1) / 2.0) * size.x,
+                   (room.top + room.bottom) / 2 + (row - (shelves->down - 1) / 2.0) * size.y};
+}
+
+Point layout_centre(const Scene *scene) {
+    Bounds room = scene->room;
+    return (Point){(room.left + room.right) / 2, (room.top + room.bottom) / 2};
+}
+
+Point layout_on_circle(Point centre, double radius, double turn) {
+    return (Point){centre.x + radius * sin(2 * M_PI * turn),
+                   centre.y - radius * cos(2 * M_PI * turn)};
+}
