@@ -242,7 +242,7 @@ static bool parse_view(Span text, ViewSpec *view, Error *error) {
 static bool parse_views(void *field, const char *value, Error *error) {
     Settings *settings = field;
     Settings parsed = {0};
-    Span rest = span_of(value);
+    Span rest = span_of(value[0] ? value : view_kind_at(0)->name);
     for (Span item; span_next_field(&rest, ',', &item);) {
         ViewSpec view;
         if (!parse_view(item, &view, error) || !settings_add_view(&parsed, view, error)) {
@@ -293,7 +293,7 @@ static const Setting table[] = {
      "", TYPE(parse_length, format_time), IN_SETTINGS(window)},
 
     {{"view", "V[,V]", "the views, each with its own keys if need be: torus:node=queue", SETTINGS_PICTURE},
-     "torus", TYPE(parse_views, NULL), 0},
+     "", TYPE(parse_views, NULL), 0},
     {{"colors", "SCHEME", "a built-in colour scheme or a colour file", SETTINGS_PICTURE},
      "", TYPE(parse_colors, NULL), IN_SETTINGS(scheme), .path = true},
     {{"size", "WxH", "of exported pictures, in pixels", SETTINGS_PICTURE},
