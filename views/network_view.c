@@ -1,9 +1,11 @@
 #include "views/network_view.h"
 
 #include "base/bounds.h"
+#include "network/cycles.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define LEAST_LABEL 8.0 /* pixels an em */
 
@@ -76,6 +78,60 @@ NodeLook layout_disc_look(Scene *scene, double pitch, double share) {
 
 void layout_node(Scene *scene, NodeId node, Point centre, NodeLook look) {
     scene_node(scene, node, figure_box(centre, look.width, look.height, look.corner));
+}
+
+void layout_link(Scene *scene, ChannelId channel, const Point path[3], NodeLook look,
+                 double breadth, uint32_t flags) {
+    double clear = look.height / 2 + fmin(0.15 * look.height, 3 * scene->request.scale);
+    Point from =
+        point_towards(path[0], path[1], fmin(clear, 0.7 * point_distance(path[0], path[1])));
+    Point to = point_towards(path[2], path[1], fmin(clear, 0.7 * point_distance(path[2], path[1])));
+    bool straight = point_distance(path[1], point_between(path[0], path[2], 0.5)) < 0.25;
+    scene_channel(scene, channel,
+                  straight ? figure_arrow(from, to, breadth, flags)
+                           : figure_curve(from, path[1], to, breadth, flags));
+}
+
+static bool in_gray_order(const Scene *scene) {
+    return scene->request.order == ORDER_GRAY &&
+           scene->request.network.topology == TOPOLOGY_HYPERCUBE;
+}
+
+NodeId layout_node_at(const Scene *scene, uint32_t position) {
+    return in_gray_order(scene) ? gray_encode(position) : position;
+}
+
+uint32_t layout_position_of(const Scene *scene, NodeId node) {
+    return in_gray_order(scene) ? gray_decode(node) : node;
+}
+
+double layout_name_width(const Scene *scene) {
+    const Network *network = &scene->request.network;
+    ShortText longest = label_text(network, network->node_count - 1, scene->request.labels);
+    return LABEL_DIGIT_WIDTH * layout_margin_text(scene) * (double)strlen(longest.text);
+}
+
+uint32_t layout_naming_step(const Scene *scene, double pitch, double needed) {
+    if (scene->label_size > 0 || scene->request.labels == LABELS_NONE)
+        return 0;
+    uint32_t step = 1;
+    while (step < scene->request.network.node_count && step * pitch < needed)
+        step *= 2;
+    return step;
+}
+
+void layout_name_ring(Scene *scene, Point centre, double radius, const NodeId *nodes) {
+    const Network *network = &scene->request.network;
+    double text = layout_margin_text(scene), width = layout_name_width(scene);
+    uint32_t count = network->node_count;
+    uint32_t step = layout_naming_step(scene, 2 * M_PI * radius / count, 1.5 * width + 2 * text);
+    for (uint32_t position = 0; step && position < count; position += step) {
+        double turn = (double)position / count;
+        double out = 0.9 * text + fabs(sin(2 * M_PI * turn)) * (width - text) / 2;
+        NodeId node = nodes ? nodes[position] : layout_node_at(scene, position);
+        scene_caption(scene, layout_on_circle(centre, radius + out, turn), text, ALIGN_CENTRE,
+                      CAPTION_FAINT, "%s", label_text(network, node, scene->request.labels).text);
+    }
 }
 
 double layout_breadth(const Scene *scene, double pitch) {

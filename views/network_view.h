@@ -38,6 +38,26 @@ NodeLook layout_disc_look(Scene *scene, double pitch, double share);
 
 void layout_node(Scene *scene, NodeId node, Point centre, NodeLook look);
 
+/* A channel between the centres of two nodes, the first and the last point of `path`, that stops
+ * short of both. It curves towards the middle point. */
+void layout_link(Scene *scene, ChannelId channel, const Point path[3], NodeLook look,
+                 double breadth, uint32_t flags);
+
+/* The node at a place in the request's order. Only a hypercube has a Gray order. */
+NodeId layout_node_at(const Scene *scene, uint32_t position);
+uint32_t layout_position_of(const Scene *scene, NodeId node);
+
+/* For nodes in a row that are too small for labels: every how many to name beside them, given the
+ * pixels that a name needs. 0 for none. */
+uint32_t layout_naming_step(const Scene *scene, double pitch, double needed);
+
+/* Names some of the nodes of a ring, outside it. In pixels. `nodes` is NULL for the request's
+ * order. */
+void layout_name_ring(Scene *scene, Point centre, double radius, const NodeId *nodes);
+
+/* The width of the longest name in the text of margins. */
+double layout_name_width(const Scene *scene);
+
 /* The breadth of the hottest arrow between nodes `pitch` pixels apart. */
 double layout_breadth(const Scene *scene, double pitch);
 
