@@ -1,0 +1,93 @@
+#include "formats/foreign.h"
+
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *foreign_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static size_t unzipped_length(const char *path) {
+    size_t length = strlen(path);
+    return length > 3 && strcmp(path + length - 3, ".gz") == 0 ? length - 3 : length;
+}
+
+bool foreign_has_ending(const char *path, const char *ending) {
+    size_t length = unzipped_length(path), size = strlen(ending);
+    return length >= size && span_is((Span){path + length - size, size}, ending);
+}
+
+Path foreign_beside(const char *path, const char *format, ...) {
+    Path result = {""};
+    size_t folder = (size_t)(foreign_file_name(path) - path);
+    if (folder >= sizeof result.text)
+        return result;
+    memcpy(result.text, path, folder);
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(result.text + folder, sizeof result.text - folder, format, arguments);
+    va_end(arguments);
+    if (length < 0 || folder + (size_t)length >= sizeof result.text)
+        result.text[0] = '\0';
+    return result;
+}
+
+Path foreign_with_extension(const char *path, const char *extension) {
+    const char *name = foreign_file_name(path);
+    size_t length = unzipped_length(name), stem = length;
+    while (stem > 0 && name[stem - 1] != '.')
+        stem--;
+    return foreign_beside(path, "%.*s%s", (int)(stem > 0 ? stem - 1 : length), name, extension);
+}
+
+bool foreign_find(Path *path) {
+    if (access(path->text, F_OK) == 0)
+        return true;
+    Path zipped = foreign_beside(path->text, "%s.gz", foreign_file_name(path->text));
+    if (access(zipped.text, F_OK) != 0)
+        return false;
+    *path = zipped;
+    return true;
+}
+
+bool foreign_read_companion(Intake *intake, const char *path, LineParser parse, void *context,
+                            Error *error) {
+    LineReader *reader = lines_open(path, error);
+    if (!reader)
+        return false;
+    Line line;
+    Next next = NEXT_ITEM;
+    bool ok = true;
+    while (ok && (next = lines_next(reader, &line, error)) == NEXT_ITEM) {
+        LineVerdict verdict = parse(context, &line, error);
+        if (verdict == LINE_BAD)
+            error_locate(error, foreign_file_name(path), line.number);
+        ok = verdict == LINE_GOOD ||
+             (verdict == LINE_BAD && intake_bad_record(intake, 0, line.unfinished, error));
+    }
+    lines_close(reader);
+    return ok && next == NEXT_END;
+}
+
+bool foreign_tally_bad_peer(Intake *intake, uint64_t line, Error *error) {
+    return intake_tally(intake, FINDING_WARNING, "Message records with an impossible peer skipped",
+                        "The tracer named no rank of this run, so their other ends stay unmatched.",
+                        line, error);
+}
+
+bool foreign_list_world(Intake *intake, uint32_t id, uint32_t size, Error *error) {
+    Rank *members = memory_new(size, sizeof *members, error);
+    if (!members)
+        return false;
+    for (uint32_t i = 0; i < size; i++)
+        members[i] = (Rank)i;
+    bool ok = intake_comm(intake, id, members, size, error);
+    free(members);
+    return ok;
+}

@@ -1,0 +1,284 @@
+/* Reads OTF2 archives, as Score-P and EZTrace 2 write them, through libotf2. Locations are read one
+ * at a time, so that one file is open and one buffer is held. */
+#include "base/memory.h"
+#include "formats/foreign.h"
+#include "formats/reader.h"
+
+#include <string.h>
+
+#ifdef SEECUBE_WITH_OTF2
+#include "formats/otf2_events.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Between reports of progress. */
+enum { RECORDS_AT_ONCE = 1 << 18 };
+
+typedef struct {
+    Intake *intake;
+    const char *anchor;
+    Path file; /* the one being read */
+    OTF2_Reader *reader;
+    OTF2_EvtReaderCallbacks *callbacks;
+    bool is_plain; /* it has files of its own for each location */
+    Otf2Definitions definitions;
+    Threads threads;
+    Otf2Events events;
+    size_t with_tables, without_tables; /* locations, by whether they have local definitions */
+    jmp_buf escape;
+} Archive;
+
+/* The library has one error handler for the whole process, with no way to pass it an archive. */
+static _Thread_local Archive *archive_in_hand;
+
+/* Keeps the library quiet. It aborts when its handler returns from a failed assertion, and some
+ * damage to a file causes one, so then the handler does not return. */
+static OTF2_ErrorCode on_library_error(void *context, const char *file, uint64_t line,
+                                       const char *function, OTF2_ErrorCode code,
+                                       const char *format, va_list arguments) {
+    (void)context, (void)file, (void)line, (void)function, (void)format, (void)arguments;
+    if (code == OTF2_ABORT && archive_in_hand)
+        longjmp(archive_in_hand->escape, 1);
+    return code;
+}
+
+static void register_handler(void) {
+    OTF2_Error_RegisterCallback(on_library_error, NULL);
+}
+
+/* Names the file in hand. If one of our callbacks stopped the library, `error` has the cause. */
+static bool fail(const Archive *archive, OTF2_ErrorCode code, Error *error) {
+    if (code != OTF2_SUCCESS && code != OTF2_ERROR_INTERRUPTED_BY_CALLBACK)
+        return FAIL_AT(error, archive->file.text, 0, "the OTF2 archive is damaged (%s)",
+                       OTF2_Error_GetDescription(code));
+    if (error->kind != ERROR_CANCELLED &&
+        strncmp(error->text, archive->anchor, strlen(archive->anchor)) != 0)
+        error_locate(error, archive->file.text, 0);
+    return false;
+}
+
+static bool check(const Archive *archive, OTF2_ErrorCode code, Error *error) {
+    return code == OTF2_SUCCESS || fail(archive, code, error);
+}
+
+static void turn_to(Archive *archive, OTF2_LocationRef location, const char *extension) {
+    Path folder = foreign_with_extension(archive->anchor, "");
+    archive->file = foreign_beside(archive->anchor, "%s/%" PRIu64 "%s",
+                                   foreign_file_name(folder.text), location, extension);
+}
+
+static bool is_missing(const Archive *archive) {
+    return archive->is_plain && access(archive->file.text, F_OK) != 0;
+}
+
+/* The library reads on past the end of a file that was cut off, into whatever its buffer held. A
+ * whole file ends with the bytes 2 and 1, to which version control may have added a line feed. */
+static bool check_whole(const Archive *archive, Error *error) {
+    if (!archive->is_plain)
+        return true;
+    int descriptor = open(archive->file.text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return FAIL_SYSTEM(error, archive->file.text, "open this part of the OTF2 archive");
+    struct stat status;
+    char tail[3];
+    bool whole = fstat(descriptor, &status) == 0 && status.st_size >= 3 &&
+                 pread(descriptor, tail, 3, status.st_size - 3) == 3 &&
+                 (memcmp(tail + 1, "\2\1", 2) == 0 || memcmp(tail, "\2\1\n", 3) == 0);
+    close(descriptor);
+    return whole || FAIL_AT(error, archive->file.text, 0,
+                            "the OTF2 archive is damaged (this file is cut off)");
+}
+
+/* They hold clock offsets and tables of ids, which the library then applies by itself. */
+static bool read_local_definitions(Archive *archive, OTF2_LocationRef location, Error *error) {
+    turn_to(archive, location, ".def");
+    if (!is_missing(archive) && !check_whole(archive, error))
+        return false;
+    OTF2_DefReader *file =
+        is_missing(archive) ? NULL : OTF2_Reader_GetDefReader(archive->reader, location);
+    if (!file) {
+        archive->without_tables++;
+        return !archive->is_plain || is_missing(archive) ||
+               fail(archive, OTF2_ERROR_INVALID_DATA, error);
+    }
+    archive->with_tables++;
+    uint64_t count;
+    OTF2_ErrorCode code = OTF2_Reader_ReadAllLocalDefinitions(archive->reader, file, &count);
+    OTF2_Reader_CloseDefReader(archive->reader, file);
+    return check(archive, code, error);
+}
+
+static bool read_events(Archive *archive, size_t position, Error *error) {
+    OTF2_EvtReader *file =
+        OTF2_Reader_GetEvtReader(archive->reader, archive->definitions.locations[position].id);
+    if (!file)
+        return fail(archive, OTF2_ERROR_INVALID_DATA, error);
+    bool ok = check(archive,
+                    OTF2_Reader_RegisterEvtCallbacks(archive->reader, file, archive->callbacks,
+                                                     &archive->events),
+                    error);
+    for (uint64_t count = RECORDS_AT_ONCE; ok && count == RECORDS_AT_ONCE;)
+        ok = check(archive,
+                   OTF2_Reader_ReadLocalEvents(archive->reader, file, RECORDS_AT_ONCE, &count),
+                   error) &&
+             intake_progress(archive->intake, position, archive->definitions.location_count, error);
+    OTF2_Reader_CloseEvtReader(archive->reader, file);
+    return ok;
+}
+
+static bool read_location(Archive *archive, size_t position, uint16_t number, Error *error) {
+    const Otf2Location *location = &archive->definitions.locations[position];
+    turn_to(archive, location->id, ".evt");
+    if (!location->has_events && is_missing(archive))
+        return true;
+    if (location->rank == RANK_NONE)
+        return intake_tally(archive->intake, FINDING_NOTE, "Locations that are not ranks skipped",
+                            "They are metrics, accelerators or processes outside MPI.", 0, error);
+    if (!check_whole(archive, error) || !read_local_definitions(archive, location->id, error))
+        return false;
+    turn_to(archive, location->id, ".evt");
+    archive->events.rank = location->rank;
+    archive->events.bare_collective = false;
+    archive->events.thread = threads_get(&archive->threads, location->rank, number, error);
+    return archive->events.thread && read_events(archive, position, error);
+}
+
+static bool read_locations(Archive *archive, Error *error) {
+    const Otf2Location *locations = archive->definitions.locations;
+    size_t count = archive->definitions.location_count;
+    for (size_t i = 0; i < count; i++)
+        if (!check(archive, OTF2_Reader_SelectLocation(archive->reader, locations[i].id), error))
+            return false;
+    /* Local definitions are optional. */
+    OTF2_Reader_OpenDefFiles(archive->reader);
+    if (!check(archive, OTF2_Reader_OpenEvtFiles(archive->reader), error))
+        return false;
+    uint16_t workers = 0;
+    for (size_t i = 0; i < count; i++) {
+        workers = locations[i].is_main ? 0 : (uint16_t)(workers + (workers < UINT16_MAX));
+        if (!read_location(archive, i, workers, error))
+            return false;
+        if (i + 1 < count && locations[i + 1].rank == locations[i].rank)
+            continue;
+        workers = 0;
+        if (!threads_finish(&archive->threads, error))
+            return false;
+    }
+    return archive->with_tables == 0 || archive->without_tables == 0 ||
+           intake_finding(archive->intake, FINDING_WARNING, error,
+                          "Locations whose .def file is missing: %zu. Their clocks, regions and "
+                          "communicators may be wrong.",
+                          archive->without_tables);
+}
+
+static bool open_archive(Archive *archive, Error *error) {
+    archive->reader = OTF2_Reader_Open(archive->anchor);
+    if (!archive->reader)
+        return FAIL_AT(error, archive->anchor, 0,
+                       "libotf2 " OTF2_VERSION " cannot open the archive: it is damaged, or of a "
+                       "version or kind that this library does not read");
+    OTF2_FileSubstrate substrate;
+    char *creator = NULL;
+    if (!check(archive, OTF2_Reader_SetSerialCollectiveCallbacks(archive->reader), error) ||
+        !check(archive, OTF2_Reader_GetFileSubstrate(archive->reader, &substrate), error) ||
+        !check(archive, OTF2_Reader_GetCreator(archive->reader, &creator), error))
+        return false;
+    archive->is_plain = substrate == OTF2_SUBSTRATE_POSIX;
+    archive->events.by_score_p = span_starts_with(span_of(creator), "Score-P");
+    free(creator);
+    archive->callbacks = otf2_event_callbacks();
+    return archive->callbacks || FAIL(error, "out of memory");
+}
+
+static bool read_archive(Archive *archive, Error *error) {
+    if (!open_archive(archive, error))
+        return false;
+    archive->file = foreign_with_extension(archive->anchor, ".def");
+    if (!check_whole(archive, error))
+        return false;
+    OTF2_ErrorCode code;
+    if (!otf2_read_definitions(&archive->definitions, archive->reader, &code, error))
+        return fail(archive, code, error);
+    return read_locations(archive, error) && otf2_events_finish(&archive->events, error);
+}
+
+static bool read_guarded(Archive *archive, Error *error) {
+    if (setjmp(archive->escape) == 0)
+        return read_archive(archive, error);
+    return fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error);
+}
+
+static void close_guarded(Archive *archive) {
+    if (archive->reader && setjmp(archive->escape) == 0)
+        OTF2_Reader_Close(archive->reader);
+}
+
+static bool read_otf2(Intake *intake, const char *path, Error *error) {
+    size_t length = strlen(path);
+    if (length < 5 || strcmp(path + length - 5, ".otf2") != 0)
+        return FAIL_AT(
+            error, path, 0,
+            "an OTF2 anchor file must not be compressed, and its name must end in .otf2");
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_handler);
+    Archive archive = {.intake = intake,
+                       .anchor = path,
+                       .file = foreign_with_extension(path, ".otf2"),
+                       .definitions = {.intake = intake},
+                       .threads = {.intake = intake, .comm = COMM_UNKNOWN, .late_details = true},
+                       .events = {.definitions = &archive.definitions, .error = error}};
+    archive_in_hand = &archive;
+    bool ok = read_guarded(&archive, error);
+    close_guarded(&archive);
+    archive_in_hand = NULL;
+    if (archive.callbacks)
+        OTF2_EvtReaderCallbacks_Delete(archive.callbacks);
+    threads_free(&archive.threads);
+    otf2_free_definitions(&archive.definitions);
+    return ok;
+}
+
+#else
+
+static bool read_otf2(Intake *intake, const char *path, Error *error) {
+    (void)intake;
+    return FAIL_AT(error, path, 0,
+                   "this is an OTF2 trace, and this Seecube was built without libotf2; install "
+                   "it (libopen-trace-format2-dev on Debian) and build again");
+}
+
+#endif
+
+/* Score-P leaves these beside its archive. */
+static bool is_score_p_extra(const char *path) {
+    static const char *const endings[] = {"scorep.cfg", "scorep.filter", "scorep.log",
+                                          "MANIFEST.md", ".cubex"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (foreign_has_ending(path, endings[i])) {
+            Path anchor = foreign_beside(path, "traces.otf2");
+            return foreign_find(&anchor);
+        }
+    return false;
+}
+
+/* Every file of an archive starts with 3 and a byte that gives the byte order. */
+static Claim probe_otf2(const Probe *probe) {
+    static const char *const endings[] = {".def", ".evt", ".snap", ".thumb", ".marker"};
+    const char *head = probe->head.start;
+    if (probe->head.length < 2 || head[0] != 3 || (head[1] != 0x42 && head[1] != 0x23))
+        return is_score_p_extra(probe->path) ? CLAIM_COMPANION : CLAIM_NONE;
+    if (probe->head.length >= 7 && memcmp(head + 2, "OTF2", 5) == 0)
+        return CLAIM_TRACE;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (foreign_has_ending(probe->path, endings[i]))
+            return CLAIM_COMPANION;
+    return CLAIM_NONE;
+}
+
+const Reader otf2_reader = {.name = "OTF2", .probe = probe_otf2, .read = read_otf2};

@@ -1,0 +1,28 @@
+/* Turns the records of OTF2 locations into events. Only with SEECUBE_WITH_OTF2. */
+#ifndef SEECUBE_FORMATS_OTF2_EVENTS_H
+#define SEECUBE_FORMATS_OTF2_EVENTS_H
+
+#include "formats/otf2_definitions.h"
+#include "formats/threads.h"
+
+/* The context of the callbacks. One that fails leaves its cause in `error`, and interrupts. */
+typedef struct {
+    Otf2Definitions *definitions;
+    Error *error;
+    Thread *thread; /* of the location being read */
+    Rank rank;
+    bool by_score_p;      /* which counts a collective's bytes once for each member */
+    bool bare_collective; /* one has begun outside any MPI region */
+
+    uint64_t sends, receives, waits; /* so far, in the whole archive */
+    uint64_t posts, completions;
+    uint64_t exchanges, exchanged_messages;
+} Otf2Events;
+
+/* The caller deletes the result. */
+OTF2_EvtReaderCallbacks *otf2_event_callbacks(void);
+
+/* After the last location: reports what the tracer left out. */
+bool otf2_events_finish(const Otf2Events *events, Error *error);
+
+#endif

@@ -1,0 +1,349 @@
+/* Reads Paje traces, as SimGrid, Akypuera and EZTrace 1 write them. */
+#include "base/memory.h"
+#include "formats/fold.h"
+#include "formats/lockstep.h"
+#include "formats/paje_links.h"
+#include "formats/paje_model.h"
+#include "formats/reader.h"
+
+#include <string.h>
+
+/* Paje has no communicators. Collectives get this one, which is listed as all ranks in the end if
+ * nothing speaks against that, and otherwise stays unknown. */
+enum { COMM_PRESUMED = 1 };
+
+typedef struct {
+    Intake *intake;
+    PajeSyntax syntax;
+    PajeModel model;
+    PajeLinks links;
+    Lockstep collectives;
+    char time_text[32]; /* records come in long runs of one time */
+    size_t time_length;
+    Nanos time;
+    uint64_t message_count;
+    bool has_sizes;
+} Paje;
+
+static bool read_time(Paje *paje, Span text, Error *error) {
+    if (text.length == paje->time_length && memcmp(text.start, paje->time_text, text.length) == 0)
+        return true;
+    Nanos time;
+    NumberStatus status = number_parse_scaled(text, paje->model.by_eztrace ? 6 : 9, &time);
+    if (status == NUMBER_MALFORMED)
+        return FAIL(error, "the time '%.*s' is not a number", SPAN_SHOWN(text));
+    if (status == NUMBER_TOO_LARGE || time > NANOS_LIMIT || time < -NANOS_LIMIT)
+        return FAIL(error, "the time '%.*s' is past the limit of 146 years", SPAN_SHOWN(text));
+    paje->time = time;
+    paje->time_length = text.length <= sizeof paje->time_text ? text.length : SIZE_MAX;
+    if (text.length <= sizeof paje->time_text)
+        memcpy(paje->time_text, text.start, text.length);
+    return true;
+}
+
+static bool tally(Paje *paje, Severity severity, const char *what, const char *meaning,
+                  Error *error) {
+    return intake_tally(paje->intake, severity, what, meaning, paje->model.threads.line, error);
+}
+
+/* What a record's Type and container stand for. */
+typedef struct {
+    uint32_t type;
+    PajeContainer *container;
+    Thread *thread; /* NULL if the container is part of no rank */
+    Rank rank;
+} Subject;
+
+static inline LineVerdict find_thread(Paje *paje, Span token, uint32_t state_type, Subject *subject,
+                                      Error *error) {
+    PajeModel *model = &paje->model;
+    uint32_t position;
+    if (!paje_find_container(model, token, &position, error))
+        return LINE_BAD;
+    PajeContainer *container = subject->container = &model->containers[position];
+    subject->thread = container->thread;
+    if ((!container->thread || (state_type > 0 && state_type != container->state_type)) &&
+        !paje_thread(model, position, state_type, &subject->thread, error))
+        return LINE_FATAL;
+    subject->rank = model->containers[container->process].rank;
+    return LINE_GOOD;
+}
+
+static bool pop_state(Paje *paje, const Subject *subject, Error *error) {
+    bool in_collective = thread_activity(subject->thread) == ACTIVITY_COLLECTIVE;
+    if (!thread_leave(subject->thread, paje->time, NAME_NONE, error))
+        return false;
+    if (in_collective && thread_activity(subject->thread) != ACTIVITY_COLLECTIVE)
+        lockstep_leave(&paje->collectives, paje->model.ranks[subject->rank].collective_count - 1,
+                       paje->time);
+    return true;
+}
+
+static bool pop_all_states(Paje *paje, const Subject *subject, Error *error) {
+    while (thread_depth(subject->thread) > 0)
+        if (!pop_state(paje, subject, error))
+            return false;
+    return true;
+}
+
+static bool push_state(Paje *paje, const PajeRecord *record, const Subject *subject, Error *error) {
+    const Call *call = paje_value(&paje->model, subject->type, record->fields[PAJE_VALUE], error);
+    if (!call)
+        return false;
+    Call placed;
+    int64_t line;
+    if (record->fields[PAJE_FILE].length > 0 &&
+        number_parse_integer(record->fields[PAJE_LINE], 1, UINT32_MAX, &line)) {
+        placed = *call;
+        placed.line = (uint32_t)line;
+        if (!intake_name(paje->intake, record->fields[PAJE_FILE], &placed.file, error))
+            return false;
+        call = &placed;
+    }
+    if (call->activity == ACTIVITY_COLLECTIVE &&
+        thread_activity(subject->thread) != ACTIVITY_COLLECTIVE &&
+        !lockstep_enter(&paje->collectives, paje->model.ranks[subject->rank].collective_count++,
+                        call, paje->time, error))
+        return false;
+    return thread_enter(subject->thread, paje->time, call, error);
+}
+
+static bool change_state(Paje *paje, const PajeRecord *record, const Subject *subject,
+                         Error *error) {
+    if (!subject->thread)
+        return tally(paje, FINDING_NOTE, "State changes of containers that are not ranks skipped",
+                     "Only ranks and their threads are shown.", error);
+    switch (record->event) {
+    case PAJE_PUSH_STATE:
+        return push_state(paje, record, subject, error);
+    case PAJE_POP_STATE:
+        return pop_state(paje, subject, error);
+    case PAJE_SET_STATE:
+        return pop_all_states(paje, subject, error) && push_state(paje, record, subject, error);
+    default:
+        return pop_all_states(paje, subject, error);
+    }
+}
+
+static bool add_mark(Paje *paje, const PajeRecord *record, const Subject *subject, Error *error) {
+    if (!subject->thread)
+        return tally(paje, FINDING_NOTE, "Events of containers that are not ranks skipped",
+                     "Only ranks and their threads are shown.", error);
+    const Call *value = paje_value(&paje->model, subject->type, record->fields[PAJE_VALUE], error);
+    if (!value)
+        return false;
+    Event mark = {.time = paje->time, .peer = RANK_NONE, .name = value->name, .kind = EVENT_MARK};
+    return thread_deliver(subject->thread, &mark, error);
+}
+
+/* Takes a whole number and the underscore after it. */
+static inline bool take_key_part(const char **at, int64_t *value) {
+    bool negative = **at == '-';
+    const char *first = *at + negative, *digit = first;
+    for (*value = 0; *digit >= '0' && *digit <= '9' && digit - first < 10; digit++)
+        *value = *value * 10 + (*digit - '0');
+    *value = negative ? -*value : *value;
+    *at = digit + 1;
+    return digit > first && *digit == '_';
+}
+
+/* SimGrid's keys are source_destination_tag_counter, with actors counted from 1. So an end knows
+ * its peer even if the other end never comes. In MPI_Sendrecv the peer is wrong. */
+static void read_simgrid_key(const Paje *paje, Span key, LinkEnd *end, Rank *peer) {
+    const char *at = key.start;
+    int64_t source, destination, tag;
+    if (!take_key_part(&at, &source) || !take_key_part(&at, &destination) ||
+        !take_key_part(&at, &tag))
+        return;
+    end->tag = (int32_t)tag;
+    int64_t own = end->is_start ? source : destination,
+            other = end->is_start ? destination : source;
+    if (!end->in_exchange && own - 1 == end->rank && other >= 1 &&
+        (uint64_t)other <= paje->model.rank_count)
+        *peer = (Rank)(other - 1);
+}
+
+static bool add_link_end(Paje *paje, const PajeRecord *record, const Subject *subject,
+                         Error *error) {
+    const Call *call = thread_call(subject->thread, 0);
+    LinkEnd other, end = {.rank = subject->rank,
+                          .is_start = record->event == PAJE_START_LINK,
+                          .in_exchange = call && (call->traits & CALL_EXCHANGE)};
+    Event event = {.time = paje->time,
+                   .peer = RANK_NONE,
+                   .kind = end.is_start ? EVENT_SEND : EVENT_RECV,
+                   .flags = EVENT_HAS_ID};
+    if (paje->model.types[subject->type].is_simgrid)
+        read_simgrid_key(paje, record->fields[PAJE_KEY], &end, &event.peer);
+    int64_t number;
+    if (record->fields[PAJE_TAG].length > 0 &&
+        number_parse_integer(record->fields[PAJE_TAG], INT32_MIN, INT32_MAX, &number))
+        end.tag = (int32_t)number;
+    if (record->fields[PAJE_SIZE].length > 0 &&
+        number_parse_integer(record->fields[PAJE_SIZE], 0, INT64_MAX, &number)) {
+        end.bytes = (uint64_t)number;
+        paje->has_sizes |= end.is_start;
+    }
+
+    uint64_t owner = map_mix(paje_key(record->fields[PAJE_CONTAINER]) + map_mix(subject->type));
+    if (!paje_links_pair(&paje->links, paje_key(record->fields[PAJE_KEY]) ^ owner, &end, &other,
+                         error))
+        return false;
+    bool paired = other.rank != RANK_NONE;
+    const LinkEnd *start = paired && !end.is_start ? &other : &end;
+    event.peer = paired ? other.rank : event.peer;
+    event.id = end.id;
+    event.tag = start->tag;
+    event.bytes = start->bytes;
+    if (call && end.is_start) {
+        event.file = call->file;
+        event.line = call->line;
+    }
+    paje->message_count += end.is_start;
+    return thread_deliver(subject->thread, &event, error);
+}
+
+static LineVerdict read_link(Paje *paje, const PajeRecord *record, Subject *subject, Error *error) {
+    bool is_start = record->event == PAJE_START_LINK;
+    if (!paje->model.types[subject->type].is_message)
+        return line_fatal_unless(
+            !is_start || tally(paje, FINDING_NOTE, "Links that are not messages skipped",
+                               "They are edges of the platform, migrations or forks.", error));
+    LineVerdict verdict =
+        find_thread(paje, record->fields[is_start ? PAJE_START : PAJE_END], 0, subject, error);
+    if (verdict != LINE_GOOD)
+        return verdict;
+    return line_fatal_unless(
+        subject->thread ? add_link_end(paje, record, subject, error)
+                        : foreign_tally_bad_peer(paje->intake, paje->model.threads.line, error));
+}
+
+/* Its states end with it, unless it is blocked: a deadlock should show. */
+static LineVerdict destroy_container(Paje *paje, const PajeRecord *record, Error *error) {
+    uint32_t position;
+    if (!paje_find_container(&paje->model, record->fields[PAJE_NAME], &position, error))
+        return LINE_BAD;
+    PajeContainer *container = &paje->model.containers[position];
+    container->destroyed = paje->time;
+    Subject subject = {.thread = container->thread,
+                       .rank = paje->model.containers[container->process].rank};
+    if (subject.thread && !activity_communicates(thread_activity(subject.thread)) &&
+        !pop_all_states(paje, &subject, error))
+        return LINE_FATAL;
+    if (container->rank == RANK_NONE)
+        return LINE_GOOD;
+    Thread *main = threads_get(&paje->model.threads, container->rank, 0, error);
+    return line_fatal_unless(main && thread_touch(main, paje->time, error));
+}
+
+static LineVerdict read_occurrence(Paje *paje, const PajeRecord *record, Error *error) {
+    if (!read_time(paje, record->fields[PAJE_TIME], error))
+        return LINE_BAD;
+    if (record->event == PAJE_CREATE_CONTAINER)
+        return paje_create_container(&paje->model, record, paje->time, error);
+    if (record->event == PAJE_DESTROY_CONTAINER)
+        return destroy_container(paje, record, error);
+
+    Subject subject;
+    if (!paje_find_type(&paje->model, record->fields[PAJE_TYPE], &subject.type, error))
+        return LINE_BAD;
+    if (record->event == PAJE_START_LINK || record->event == PAJE_END_LINK)
+        return read_link(paje, record, &subject, error);
+    bool is_mark = record->event == PAJE_NEW_EVENT;
+    LineVerdict verdict = find_thread(paje, record->fields[PAJE_CONTAINER],
+                                      is_mark ? 0 : subject.type, &subject, error);
+    if (verdict != LINE_GOOD)
+        return verdict;
+    return line_fatal_unless(is_mark ? add_mark(paje, record, &subject, error)
+                                     : change_state(paje, record, &subject, error));
+}
+
+static LineVerdict read_line(void *context, const Line *line, Error *error) {
+    Paje *paje = context;
+    PajeRecord record;
+    paje->model.threads.line = line->number;
+    LineVerdict verdict = paje_parse(&paje->syntax, line, &record, error);
+    if (verdict != LINE_GOOD)
+        return verdict;
+    switch (record.event) {
+    case PAJE_DEFINE_CONTAINER_TYPE:
+    case PAJE_DEFINE_STATE_TYPE:
+    case PAJE_DEFINE_EVENT_TYPE:
+    case PAJE_DEFINE_VARIABLE_TYPE:
+    case PAJE_DEFINE_LINK_TYPE:
+        return paje_define_type(&paje->model, &record, error);
+    case PAJE_DEFINE_VALUE:
+        return paje_define_value(&paje->model, &record, error);
+    case PAJE_SET_VARIABLE:
+    case PAJE_ADD_VARIABLE:
+    case PAJE_SUB_VARIABLE:
+    case PAJE_NO_EVENT:
+        return LINE_GOOD;
+    case PAJE_TRACE_FILE:
+        return line_fatal_unless(tally(paje, FINDING_WARNING, "Included Paje files not read",
+                                       "Their events are missing; join them into one file.",
+                                       error));
+    case PAJE_UNKNOWN_EVENT:
+        return line_fatal_unless(tally(paje, FINDING_WARNING, "Records of an unknown kind skipped",
+                                       "Whatever they say is missing.", error));
+    default:
+        return read_occurrence(paje, &record, error);
+    }
+}
+
+static bool settle_collectives(Paje *paje, Error *error) {
+    uint32_t size = (uint32_t)paje->model.rank_count;
+    if (paje->collectives.count == 0)
+        return true;
+    if (!lockstep_agrees(&paje->collectives, size) || !lockstep_overlaps(&paje->collectives))
+        return intake_finding(paje->intake, FINDING_NOTE, error,
+                              "Paje names no communicators, and the ranks' collectives do not line "
+                              "up. They are shown, but bind no clocks and cannot be modelled.");
+    return foreign_list_world(paje->intake, COMM_PRESUMED, size, error) &&
+           intake_finding(paje->intake, FINDING_NOTE, error,
+                          "Paje names no communicators. All ranks call the same collectives "
+                          "together, so these are taken to span all ranks.");
+}
+
+static bool finish(Paje *paje, Error *error) {
+    Intake *intake = paje->intake;
+    if (paje->message_count > 0 && !paje->has_sizes)
+        intake_flags(intake, TRACE_NO_SIZES);
+    if (paje->model.by_eztrace &&
+        !intake_finding(intake, FINDING_NOTE, error,
+                        "EZTrace 1 wrote this trace, so its times are read as milliseconds."))
+        return false;
+    if (paje->links.open_exchanges > 0 &&
+        !intake_finding(intake, FINDING_WARNING, error,
+                        "Ends of links in MPI_Sendrecv that have no other end: %s. SimGrid writes "
+                        "wrong keys for that call, so its messages stay unmatched.",
+                        number_grouped(paje->links.open_exchanges).text))
+        return false;
+    return (paje->model.rank_count > 0 || paje_adopt_computers(&paje->model, error)) &&
+           threads_finish(&paje->model.threads, error) && settle_collectives(paje, error);
+}
+
+static bool read_paje(Intake *intake, const char *path, Error *error) {
+    Paje paje = {.intake = intake, .time_length = SIZE_MAX};
+    bool ok = paje_model_init(&paje.model, intake, error);
+    paje.model.threads.comm = COMM_PRESUMED;
+    ok = ok && intake_read_lines(intake, path, read_line, &paje, error) && finish(&paje, error);
+    paje_syntax_free(&paje.syntax);
+    paje_model_free(&paje.model);
+    paje_links_free(&paje.links);
+    lockstep_free(&paje.collectives);
+    return ok;
+}
+
+static Claim probe_paje(const Probe *probe) {
+    const char *at = probe->head.start, *end = at + probe->head.length;
+    bool in_comment = false;
+    for (; at < end && (in_comment || *at == '#' || (unsigned char)*at <= ' '); at++)
+        in_comment = (in_comment || *at == '#') && *at != '\n' && *at != '\r';
+    if (at == end || *at != '%')
+        return CLAIM_NONE;
+    Span rest = span_trim((Span){at + 1, (size_t)(end - at - 1)});
+    return span_starts_with(rest, "EventDef") ? CLAIM_TRACE : CLAIM_NONE;
+}
+
+const Reader paje_reader = {.name = "Paje", .probe = probe_paje, .read = read_paje};

@@ -1,0 +1,207 @@
+#include "formats/paje_syntax.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <xxhash.h>
+
+#define BIT(field) (1u << (field))
+
+enum {
+    DEFINITION = BIT(PAJE_NAME) | BIT(PAJE_TYPE),
+    OCCURRENCE = BIT(PAJE_TIME) | BIT(PAJE_TYPE) | BIT(PAJE_CONTAINER),
+};
+
+static const struct {
+    const char *name;
+    unsigned needed;
+} events[PAJE_UNKNOWN_EVENT + 1] = {
+    [PAJE_DEFINE_CONTAINER_TYPE] = {"PajeDefineContainerType", DEFINITION},
+    [PAJE_DEFINE_STATE_TYPE] = {"PajeDefineStateType", DEFINITION},
+    [PAJE_DEFINE_EVENT_TYPE] = {"PajeDefineEventType", DEFINITION},
+    [PAJE_DEFINE_VARIABLE_TYPE] = {"PajeDefineVariableType", DEFINITION},
+    [PAJE_DEFINE_LINK_TYPE] = {"PajeDefineLinkType", DEFINITION | BIT(PAJE_START) | BIT(PAJE_END)},
+    [PAJE_DEFINE_VALUE] = {"PajeDefineEntityValue", DEFINITION},
+    [PAJE_CREATE_CONTAINER] = {"PajeCreateContainer", OCCURRENCE | BIT(PAJE_NAME)},
+    [PAJE_DESTROY_CONTAINER] = {"PajeDestroyContainer", BIT(PAJE_TIME) | BIT(PAJE_NAME)},
+    [PAJE_SET_STATE] = {"PajeSetState", OCCURRENCE | BIT(PAJE_VALUE)},
+    [PAJE_PUSH_STATE] = {"PajePushState", OCCURRENCE | BIT(PAJE_VALUE)},
+    [PAJE_POP_STATE] = {"PajePopState", OCCURRENCE},
+    [PAJE_RESET_STATE] = {"PajeResetState", OCCURRENCE},
+    [PAJE_START_LINK] = {"PajeStartLink", OCCURRENCE | BIT(PAJE_START) | BIT(PAJE_KEY)},
+    [PAJE_END_LINK] = {"PajeEndLink", OCCURRENCE | BIT(PAJE_END) | BIT(PAJE_KEY)},
+    [PAJE_NEW_EVENT] = {"PajeNewEvent", OCCURRENCE | BIT(PAJE_VALUE)},
+    [PAJE_SET_VARIABLE] = {"PajeSetVariable", OCCURRENCE},
+    [PAJE_ADD_VARIABLE] = {"PajeAddVariable", OCCURRENCE},
+    [PAJE_SUB_VARIABLE] = {"PajeSubVariable", OCCURRENCE},
+    [PAJE_TRACE_FILE] = {"PajeTraceFile", 0},
+    [PAJE_UNKNOWN_EVENT] = {"", 0},
+};
+
+/* Today's name comes first, then older ones and those of other writers. */
+static const char *const field_names[PAJE_UNUSED_FIELD] = {
+    [PAJE_TIME] = "Time",
+    [PAJE_NAME] = "Name",
+    [PAJE_ALIAS] = "Alias",
+    [PAJE_TYPE] = "Type ContainerType EntityType",
+    [PAJE_CONTAINER] = "Container",
+    [PAJE_VALUE] = "Value",
+    [PAJE_KEY] = "Key",
+    [PAJE_START] = "StartContainer StartContainerType SourceContainer SourceContainerType",
+    [PAJE_END] = "EndContainer EndContainerType DestContainer DestContainerType",
+    [PAJE_SIZE] = "Size",
+    [PAJE_TAG] = "Tag MPITag",
+    [PAJE_FILE] = "File Filename Fname",
+    [PAJE_LINE] = "Line Linenumber Fnumber",
+};
+
+/* The top bit keeps it apart from the keys of short tokens. */
+uint64_t paje_long_key(Span token) {
+    return XXH3_64bits(token.start, token.length) | UINT64_C(1) << 63;
+}
+
+/* The first blank or control character, found eight bytes at a time. A NUL ends every line. */
+static inline const char *find_blank(const char *at) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    for (;; at += 8) {
+        uint64_t bytes;
+        memcpy(&bytes, at, sizeof bytes);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+        bytes = __builtin_bswap64(bytes);
+#endif
+        uint64_t blanks = (bytes - ones * 0x21) & ~bytes & ones * 0x80;
+        if (blanks)
+            return at + __builtin_ctzll(blanks) / 8;
+    }
+}
+
+/* A quote that is never closed gives no token. */
+static inline bool next_token(const char **cursor, const char *end, Span *token) {
+    const char *at = *cursor;
+    while (at < end && (unsigned char)*at <= ' ')
+        at++;
+    if (at >= end || *at == '#')
+        return false;
+    const char *stop = *at == '"' ? memchr(at + 1, '"', (size_t)(end - at - 1)) : find_blank(at);
+    if (!stop)
+        return false;
+    at += *at == '"';
+    *token = (Span){at, (size_t)(stop - at)};
+    *cursor = stop + 1;
+    return true;
+}
+
+static PajeField field_named(Span name) {
+    for (unsigned field = 0; field < PAJE_UNUSED_FIELD; field++) {
+        Span rest = span_of(field_names[field]), word;
+        while (span_next_word(&rest, &word))
+            if (word.length == name.length && strncasecmp(word.start, name.start, name.length) == 0)
+                return (PajeField)field;
+    }
+    return PAJE_UNUSED_FIELD;
+}
+
+/* The slot in `quick` for the key of one or two digits, or PAJE_QUICK_IDS. */
+static inline size_t quick_slot(uint64_t key) {
+    if ((key & ~UINT64_C(0x0f)) == 0x30)
+        return 0xf0 | (key & 0x0f);
+    return (key & ~UINT64_C(0x070f)) == 0x3030 ? (key >> 4 & 0x70) | (key & 0x0f) : PAJE_QUICK_IDS;
+}
+
+static LineVerdict begin_layout(PajeSyntax *syntax, const char *at, const char *end, Error *error) {
+    Span name, id;
+    if (!next_token(&at, end, &name) || !next_token(&at, end, &id))
+        return BAD_LINE(error, "%%EventDef needs the event's name and its number");
+    unsigned event = 0;
+    while (event < PAJE_UNKNOWN_EVENT && !span_is(name, events[event].name))
+        event++;
+    syntax->draft = (PajeLayout){.event = (PajeEvent)event};
+    syntax->draft_id = paje_key(id);
+    syntax->defining = true;
+    return LINE_GOOD;
+}
+
+static LineVerdict end_layout(PajeSyntax *syntax, Error *error) {
+    PajeLayout *layout = &syntax->draft;
+    unsigned missing = events[layout->event].needed;
+    syntax->defining = false;
+    for (unsigned i = 0; i < layout->count; i++) {
+        if (missing & BIT(layout->fields[i]))
+            layout->needed = i + 1;
+        missing &= ~BIT(layout->fields[i]);
+    }
+    if (missing) {
+        const char *names = field_names[__builtin_ctz(missing)];
+        return BAD_LINE(error, "%s is defined without the field %.*s", events[layout->event].name,
+                        (int)strcspn(names, " "), names);
+    }
+    if (!ARRAY_RESERVE(syntax->layouts, syntax->capacity, syntax->count + 1, error) ||
+        !map_put(&syntax->ids, syntax->draft_id, syntax->count + 1, error))
+        return LINE_FATAL;
+    syntax->layouts[syntax->count++] = *layout;
+    if (quick_slot(syntax->draft_id) < PAJE_QUICK_IDS)
+        syntax->quick[quick_slot(syntax->draft_id)] = (uint32_t)syntax->count;
+    return LINE_GOOD;
+}
+
+/* `at` is just after the per cent sign. */
+static LineVerdict parse_layout_line(PajeSyntax *syntax, const char *at, const char *end,
+                                     Error *error) {
+    Span word;
+    if (!next_token(&at, end, &word))
+        return LINE_GOOD;
+    if (span_is(word, "EventDef"))
+        return begin_layout(syntax, at, end, error);
+    if (!syntax->defining)
+        return BAD_LINE(error, "'%.*s' stands outside any %%EventDef", SPAN_SHOWN(word));
+    if (span_is(word, "EndEventDef"))
+        return end_layout(syntax, error);
+    if (syntax->draft.count == PAJE_MOST_FIELDS)
+        return BAD_LINE(error, "an event has more than %d fields", PAJE_MOST_FIELDS);
+    syntax->draft.fields[syntax->draft.count++] = (uint8_t)field_named(word);
+    return LINE_GOOD;
+}
+
+static inline const PajeLayout *find_layout(const PajeSyntax *syntax, Span id) {
+    uint64_t key = paje_key(id), position;
+    if (quick_slot(key) < PAJE_QUICK_IDS) {
+        position = syntax->quick[quick_slot(key)];
+    } else {
+        const uint64_t *found = map_find(&syntax->ids, key);
+        position = found ? *found : 0;
+    }
+    return position > 0 ? &syntax->layouts[position - 1] : NULL;
+}
+
+LineVerdict paje_parse(PajeSyntax *syntax, const Line *line, PajeRecord *record, Error *error) {
+    const char *at = line->text.start, *end = at + line->text.length;
+    Span id;
+    record->event = PAJE_NO_EVENT;
+    if (!next_token(&at, end, &id))
+        return LINE_GOOD;
+    if (*id.start == '%')
+        return parse_layout_line(syntax, id.start + 1, end, error);
+    const PajeLayout *layout = find_layout(syntax, id);
+    if (!layout)
+        return BAD_LINE(error, "no %%EventDef defines the event '%.*s'", SPAN_SHOWN(id));
+
+    static const PajeField optional[] = {PAJE_ALIAS, PAJE_SIZE, PAJE_TAG, PAJE_FILE, PAJE_LINE};
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        record->fields[optional[i]] = (Span){end, 0};
+    record->event = layout->event;
+    unsigned count = 0;
+    while (count < layout->count && next_token(&at, end, &record->fields[layout->fields[count]]))
+        count++;
+    /* Writers leave out extra fields at the end, but on a last line that is a sign of a cut. */
+    if (count < (line->unfinished ? layout->count : layout->needed))
+        return BAD_LINE(error, "%s has %u of its %u fields", events[layout->event].name, count,
+                        layout->count);
+    return LINE_GOOD;
+}
+
+void paje_syntax_free(PajeSyntax *syntax) {
+    free(syntax->layouts);
+    map_free(&syntax->ids);
+}

@@ -1,0 +1,290 @@
+#include "formats/threads.h"
+
+#include "base/memory.h"
+#include "formats/fold.h"
+
+#include <stdlib.h>
+
+/* How far out a leave looks for its region. */
+enum { MOST_MISNESTING = 256 };
+
+typedef struct {
+    Call call;
+    uint32_t ruler; /* the frame, this or an outer one, whose call sets the activity */
+} Frame;
+
+struct Thread {
+    Threads *threads;
+    Thread *main;
+    Rank rank;
+    uint16_t number;
+    bool holding;   /* `held` has not been passed on */
+    bool needed;    /* `held` is passed on even if it changes nothing */
+    bool unentered; /* the innermost region has not been delivered; it began at `now` */
+    Activity base, activity;
+    Nanos now; /* of the last record */
+    Frame *frames;
+    size_t depth, capacity;
+    Event held, passed; /* states */
+    Fold fold;          /* of a main thread: not empty once another thread has communicated */
+};
+
+static Event state_of(const Thread *thread, Nanos time, Activity activity) {
+    return (Event){.time = time,
+                   .rank = thread->rank,
+                   .peer = RANK_NONE,
+                   .thread = thread->number,
+                   .kind = EVENT_STATE,
+                   .activity = activity & 15};
+}
+
+static Thread *find_or_add(Threads *threads, Rank rank, uint16_t number, Error *error) {
+    uint64_t key = (uint64_t)(uint32_t)rank << 16 | number;
+    const uint64_t *position = map_find(&threads->positions, key);
+    if (position)
+        return threads->all[*position];
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    if (!ARRAY_RESERVE(threads->all, threads->capacity, threads->count + 1, error))
+        return NULL;
+    Thread *thread = memory_new(1, sizeof *thread, error);
+    if (!thread || !map_put(&threads->positions, key, threads->count, error)) {
+        free(thread);
+        return NULL;
+    }
+    *thread = (Thread){.threads = threads,
+                       .main = thread,
+                       .rank = rank,
+                       .number = number,
+                       .base = ACTIVITY_COMPUTE,
+                       .activity = ACTIVITY_COMPUTE,
+                       .now = INT64_MIN};
+    thread->passed = state_of(thread, INT64_MIN, ACTIVITY_COMPUTE);
+    return threads->all[threads->count++] = thread;
+}
+
+Thread *threads_get(Threads *threads, Rank rank, uint16_t number, Error *error) {
+    Thread *thread = find_or_add(threads, rank, number, error);
+    if (thread && number > 0 && !(thread->main = find_or_add(threads, rank, 0, error)))
+        return NULL;
+    return thread;
+}
+
+static bool emit(const Thread *thread, const Event *event, Error *error) {
+    return intake_event(thread->threads->intake, event, thread->threads->line, error);
+}
+
+static bool emit_region(const Thread *thread, EventKind kind, Nanos time, const Call *call,
+                        Error *error) {
+    Event event = {.time = time,
+                   .rank = thread->rank,
+                   .peer = RANK_NONE,
+                   .name = call->name,
+                   .file = kind == EVENT_ENTER ? call->file : NAME_NONE,
+                   .line = kind == EVENT_ENTER ? call->line : 0,
+                   .thread = thread->number,
+                   .kind = kind & 15};
+    return emit(thread, &event, error);
+}
+
+static bool pass_region(Thread *thread, Error *error) {
+    if (!thread->unentered)
+        return true;
+    thread->unentered = false;
+    return emit_region(thread, EVENT_ENTER, thread->now, &thread->frames[thread->depth - 1].call,
+                       error);
+}
+
+static bool pass_state(Thread *thread, Error *error) {
+    if (!thread->holding)
+        return true;
+    const Event *state = &thread->held;
+    bool is_news = thread->needed || state->activity != thread->passed.activity ||
+                   state->peer != thread->passed.peer || state->activity == ACTIVITY_COLLECTIVE;
+    thread->holding = thread->needed = false;
+    if (!is_news)
+        return true;
+    thread->passed = *state;
+    Fold *fold = &thread->main->fold;
+    return fold->count > 0 ? fold_add(fold, state, error) : emit(thread, state, error);
+}
+
+/* Passes on what has to come before an event at this time. The ends of a collective bind clocks, so
+ * they keep their place even among events of the same time. */
+static inline bool catch_up(Thread *thread, Nanos time, Error *error) {
+    if (thread->unentered && time > thread->now && !pass_region(thread, error))
+        return false;
+    if (!thread->holding)
+        return true;
+    bool due = thread->held.activity == ACTIVITY_COLLECTIVE
+                   ? !thread->threads->late_details
+                   : time > thread->held.time || thread->passed.activity == ACTIVITY_COLLECTIVE;
+    return !due || pass_state(thread, error);
+}
+
+/* Moves the thread on to `*time`, or else `*time` on to the thread. */
+static inline bool advance(Thread *thread, Nanos *time, Error *error) {
+    if (*time < thread->now) {
+        *time = thread->now;
+        if (!intake_tally(thread->threads->intake, FINDING_WARNING,
+                          "Records with an earlier time than the one before",
+                          "Each keeps its place and takes that time.", thread->threads->line,
+                          error))
+            return false;
+    }
+    bool ok = catch_up(thread, *time, error);
+    thread->now = *time;
+    return ok;
+}
+
+static const Call *ruling_call(const Thread *thread) {
+    return thread->depth > 0 ? &thread->frames[thread->frames[thread->depth - 1].ruler].call : NULL;
+}
+
+static void find_ruler(Frame *frames, size_t level) {
+    uint32_t outer = level > 0 ? frames[level - 1].ruler : 0;
+    bool rules = activity_engagement(frames[level].call.activity) >
+                 activity_engagement(frames[outer].call.activity);
+    frames[level].ruler = rules ? (uint32_t)level : outer;
+}
+
+/* Holds a new state if the open calls now make for another activity. */
+static bool update_activity(Thread *thread, Error *error) {
+    const Call *ruler = ruling_call(thread);
+    Activity activity = thread->base;
+    if (ruler && activity_engagement(ruler->activity) > activity_engagement(activity))
+        activity = (Activity)ruler->activity;
+    if (thread->number > 0 && !activity_communicates(activity))
+        activity = ACTIVITY_COMPUTE;
+    if (activity == thread->activity)
+        return true;
+
+    if (thread->activity == ACTIVITY_COLLECTIVE && !pass_state(thread, error))
+        return false;
+    Thread *main = thread->main;
+    if (thread != main && main->fold.count == 0 && !fold_begin(&main->fold, &main->passed, error))
+        return false;
+    thread->activity = activity;
+    thread->held = state_of(thread, thread->now, activity);
+    thread->holding = true;
+    if (activity == ACTIVITY_COLLECTIVE) {
+        thread->held.name = ruler ? ruler->operation : NAME_NONE;
+        thread->held.comm = thread->threads->comm;
+    }
+    return true;
+}
+
+bool thread_enter(Thread *thread, Nanos time, const Call *call, Error *error) {
+    if (!pass_region(thread, error) || !advance(thread, &time, error) ||
+        !ARRAY_RESERVE(thread->frames, thread->capacity, thread->depth + 1, error))
+        return false;
+    thread->frames[thread->depth].call = *call;
+    find_ruler(thread->frames, thread->depth++);
+    thread->unentered = thread->threads->skip_instant && (call->traits & CALL_MPI) &&
+                        call->activity != ACTIVITY_COLLECTIVE;
+    return (thread->unentered || emit_region(thread, EVENT_ENTER, time, call, error)) &&
+           update_activity(thread, error);
+}
+
+/* The level of the innermost region of that name, or the depth if there is none. */
+static size_t find_level(const Thread *thread, NameId name) {
+    for (size_t out = 1; out <= thread->depth && out <= MOST_MISNESTING; out++)
+        if (name == NAME_NONE || thread->frames[thread->depth - out].call.name == name)
+            return thread->depth - out;
+    return thread->depth;
+}
+
+bool thread_leave(Thread *thread, Nanos time, NameId name, Error *error) {
+    size_t level = find_level(thread, name);
+    if (level == thread->depth)
+        return intake_tally(thread->threads->intake, FINDING_NOTE,
+                            "Ends of regions that never began",
+                            "They are skipped; recording may have started inside them.",
+                            thread->threads->line, error);
+    if ((level + 1 < thread->depth && !pass_region(thread, error)) ||
+        !advance(thread, &time, error))
+        return false;
+    Call call = thread->frames[level].call;
+    bool entered = !thread->unentered;
+    thread->unentered = false;
+    for (thread->depth--; level < thread->depth; level++) {
+        thread->frames[level] = thread->frames[level + 1];
+        find_ruler(thread->frames, level);
+    }
+    return update_activity(thread, error) &&
+           (!entered || emit_region(thread, EVENT_LEAVE, time, &call, error));
+}
+
+bool thread_set_activity(Thread *thread, Nanos time, Activity activity, Error *error) {
+    thread->base = activity;
+    return advance(thread, &time, error) && update_activity(thread, error);
+}
+
+bool thread_touch(Thread *thread, Nanos time, Error *error) {
+    if (thread->number > 0 || time < thread->now || activity_communicates(thread->activity))
+        return true;
+    if (!advance(thread, &time, error))
+        return false;
+    thread->held = state_of(thread, time, thread->activity);
+    thread->holding = thread->needed = true;
+    return true;
+}
+
+static void note_sender(Thread *thread, const Event *event) {
+    if (event->kind != EVENT_RECV || !thread->holding || thread->activity != ACTIVITY_WAIT ||
+        event->time < thread->held.time)
+        return;
+    const Call *ruler = ruling_call(thread);
+    if (ruler && (ruler->traits & CALL_ONE_SENDER))
+        thread->held.peer = event->peer;
+}
+
+bool thread_deliver(Thread *thread, Event *event, Error *error) {
+    event->rank = thread->rank;
+    event->thread = thread->number;
+    note_sender(thread, event);
+    return catch_up(thread, event->time, error) && emit(thread, event, error);
+}
+
+bool thread_record(Thread *thread, Event *event, Error *error) {
+    note_sender(thread, event);
+    return advance(thread, &event->time, error) && thread_deliver(thread, event, error);
+}
+
+Event *thread_collective(Thread *thread) {
+    return thread->holding && thread->activity == ACTIVITY_COLLECTIVE ? &thread->held : NULL;
+}
+
+Activity thread_activity(const Thread *thread) {
+    return thread->activity;
+}
+
+size_t thread_depth(const Thread *thread) {
+    return thread->depth;
+}
+
+const Call *thread_call(const Thread *thread, size_t levels_out) {
+    return levels_out < thread->depth ? &thread->frames[thread->depth - 1 - levels_out].call : NULL;
+}
+
+bool threads_finish(Threads *threads, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < threads->count; i++)
+        ok = pass_region(threads->all[i], error) && pass_state(threads->all[i], error);
+    for (size_t i = 0; ok && i < threads->count; i++)
+        ok = fold_deliver(&threads->all[i]->fold, threads->intake, error);
+    threads_free(threads);
+    return ok;
+}
+
+void threads_free(Threads *threads) {
+    for (size_t i = 0; i < threads->count; i++) {
+        free(threads->all[i]->frames);
+        fold_free(&threads->all[i]->fold);
+        free(threads->all[i]);
+    }
+    free(threads->all);
+    map_free(&threads->positions);
+    threads->positions = (Map){0};
+    threads->all = NULL;
+    threads->count = threads->capacity = 0;
+}
