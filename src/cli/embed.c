@@ -66,7 +66,7 @@ static bool run(Invocation *invocation, Error *error) {
 const Command embed_command = {
     .name = "embed",
     .arguments = "--dimension D (--grids | --cycles)",
-    .summary = "print a hypercube's torus grids or Hamiltonian cycles as JSON",
+    .summary = "Print a hypercube's torus grids or Hamiltonian cycles as JSON.",
     .details = "Each grid holds every node once, and together the grids hold every link.\n"
                "An odd cube has a perfect matching left over beside its cycles.\n",
     .inputs = INPUTS_NONE,

@@ -1,0 +1,89 @@
+/* A cut is merged like any other input, with the selected part of a trace as its reader. */
+#include "base/memory.h"
+#include "merge/merge.h"
+#include "trace/selection.h"
+
+enum { BATCH_EVENTS = 512 };
+
+typedef struct {
+    const Trace *trace;
+    const Model *model;
+    const EventSink *sink;
+    Event batch[BATCH_EVENTS];
+    size_t count;
+} Cut;
+
+/* Names keep their ids, as they are added in the same order to an empty table. */
+static bool copy_tables(const TraceInfo *whole, TraceInfo *info, Error *error) {
+    bool ok = true;
+    for (NameId id = 1, copy; ok && id < names_count(whole->names); id++)
+        ok = names_intern(info->names, span_of(names_text(whole->names, id)), &copy, error);
+    for (size_t i = 0; ok && i < whole->comm_count; i++) {
+        const Communicator *comm = &whole->comms[i];
+        ok = trace_info_set_comm(info, comm->id, comm->members, comm->size, error);
+    }
+    for (size_t rank = 0; ok && rank < whole->host_count; rank++)
+        ok = trace_info_set_host(info, (Rank)rank, whole->host_of[rank], error);
+    return ok;
+}
+
+static bool note_cut(const Model *model, const TraceInfo *whole, Health *health, Error *error) {
+    if (model->cut &&
+        !health_add(health, FINDING_NOTE, error,
+                    "Cut from a trace of %s, between %s and %s. Times count from the cut's start, "
+                    "and messages sent before it are not shown.",
+                    nanos_brief(whole->duration).text, nanos_brief(model->range.from).text,
+                    nanos_brief(model->range.to).text))
+        return false;
+    return !model->filter ||
+           health_add(health, FINDING_NOTE, error,
+                      "Filtered by '%.500s'. Other messages are not shown.", model->filter_text);
+}
+
+static bool copy_info(const Cut *cut, TraceInfo *info, Error *error) {
+    const TraceInfo *whole = trace_info(cut->trace);
+    info->rank_count = whole->rank_count;
+    info->flags = whole->flags;
+    info->health.skipped_records = whole->health.skipped_records;
+    return memory_replace_text(&info->format, whole->format, error) &&
+           memory_replace_text(&info->machine, whole->machine, error) &&
+           memory_replace_text(&info->topology, whole->topology, error) &&
+           copy_tables(whole, info, error) && note_cut(cut->model, whole, &info->health, error);
+}
+
+static bool flush(Cut *cut, Error *error) {
+    size_t count = cut->count;
+    cut->count = 0;
+    return count == 0 || cut->sink->put(cut->sink->context, 0, 0, cut->batch, count, error);
+}
+
+static bool unmerge_event(void *context, const Event *merged, Error *error) {
+    Cut *cut = context;
+    Event *event = &cut->batch[cut->count++];
+    *event = *merged;
+    event->time += trace_info(cut->trace)->origin;
+    bool has_id = merged->kind <= EVENT_RECV && merged->id != MESSAGE_NONE;
+    event->id = has_id ? merged->id : 0;
+    event->flags = (merged->flags & EVENT_HAS_REQUEST) | (has_id ? EVENT_HAS_ID : 0);
+    return cut->count < BATCH_EVENTS || flush(cut, error);
+}
+
+static bool read_cut(void *context, const EventSink *sink, TraceInfo *info,
+                     const Progress *progress, Error *error) {
+    Cut *cut = context;
+    cut->sink = sink;
+    return copy_info(cut, info, error) &&
+           selection_events(cut->trace, cut->model, unmerge_event, cut, progress, error) &&
+           flush(cut, error);
+}
+
+bool merge_write_cut(const Trace *trace, const Model *model, int descriptor, const char *name,
+                     const Progress *progress, Error *error) {
+    Nanos duration = trace_info(trace)->duration;
+    if (model->range.from > duration)
+        return FAIL_USAGE(error, "--from (%s) is past the end of the trace (%s)",
+                          nanos_brief(model->range.from).text, nanos_brief(duration).text);
+    Cut cut = {trace, model};
+    MergeInput input = {read_cut, &cut, .keep_clocks = true};
+    return merge_write(&input, descriptor, name, progress, error);
+}
