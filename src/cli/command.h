@@ -19,8 +19,8 @@ enum { COMMAND_MOST_OPTIONS = 16 };
 /* One run of a command. */
 typedef struct {
     const Command *command;
-    Inputs inputs;                            /* the arguments that are not options */
-    Settings settings;                        /* the defaults, then --config, then the options */
+    Inputs inputs;     /* the arguments that are not options, with a NULL after them */
+    Settings settings; /* the defaults, then --config, then the options */
     const char *values[COMMAND_MOST_OPTIONS]; /* by position in `options`; "" for a flag; or NULL */
     const Progress *progress;                 /* shown on a terminal; cancels on Ctrl-C */
     int toolkit_count;                        /* the program's name and X toolkit options */

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Finds what the machine lacks for some groups of work (build, test, lint).
+# Finds what the machine lacks for some groups of work (the first column below).
 #   packages.sh check GROUP...     names what is essential and missing; installs nothing
 #   packages.sh install GROUP...   installs all that is missing on Debian and its kin, saying so
 #                                  first; elsewhere it does as check does
@@ -30,6 +30,15 @@ test  essential xdotool                   command xdotool
 test  essential jq                        command jq
 test  optional  ffmpeg                    command ffmpeg
 test  optional  locales                   file    /usr/share/i18n/locales/de_DE
+test  optional  libopenmpi-dev            library ompi
+test  optional  openmpi-bin               command mpirun.openmpi
+test  optional  mpich                     command mpirun.mpich
+test  optional  libmpich-dev              library mpich
+real  essential libopenmpi-dev            library ompi
+real  essential lammps                    command lmp
+real  essential lammps-examples           file    /usr/share/lammps/examples/melt/in.melt
+real  essential hpcc                      command hpcc
+real  essential jq                        command jq
 lint  essential clang-format              command clang-format
 lint  essential clang-tidy                command clang-tidy
 "

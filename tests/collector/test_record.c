@@ -1,0 +1,107 @@
+#include "support/support.h"
+
+#include "support/traces.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Runs one of programs/ under an MPI, on this machine only. Skips the test if that MPI is absent.
+ */
+static Outcome record(const char *mpi, const char *folder, const char *ranks, const char *name,
+                      const char *argument) {
+    const char *program = test_program(test_format("mpi/%s/%s", mpi, name));
+    if (access(program, X_OK) != 0)
+        skip();
+    if (strcmp(mpi, "mpich") == 0)
+        return SEECUBE("record", "-o", test_path(folder), "--", "env", "UCX_TLS=self,sm",
+                       "mpirun.mpich", "-hosts", "127.0.0.1", "-np", ranks, program, argument);
+    return SEECUBE("record", "-o", test_path(folder), "--", "mpirun.openmpi", "--allow-run-as-root",
+                   "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include",
+                   "lo", "--mca", "mpi_yield_when_idle", "1", "-np", ranks, program, argument);
+}
+
+static const char *sorted(const char *text) {
+    return RUN("sort", test_write("unsorted", text)).out;
+}
+
+static size_t occurrences(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+static void check_every_call(const char *mpi) {
+    Outcome run = record(mpi, mpi, "4", "every_call", NULL);
+    assert_contains(run.err, "Recorded 4 ranks");
+    assert_int_equal(run.status, 0);
+    Outcome messages = SEECUBE("messages", test_path(mpi));
+    assert_string_equal(messages.err, "");
+    const char *envelopes =
+        RUN("cut", "-d,", "-f1-4", test_write("messages", strchr(messages.out, '\n') + 1)).out;
+    assert_string_equal(sorted(envelopes), sorted(run.out));
+
+    Replay *replay = test_replay_path(test_path(mpi), NULL);
+    const TraceInfo *info = trace_info(replay->trace);
+    assert_int_equal(info->health.matched, 4 * (3 + 8 * 40 + 3 + 2 + 4 + 3 * 10));
+    assert_int_equal(info->health.size_mismatches + info->health.unmatched_receives, 0);
+    assert_int_equal(info->collective_count, 4 * 7);
+    assert_false(info->flags & TRACE_CLOCKS_REPAIRED);
+    assert_int_not_equal(names_find(info->names, span_of("=the \"first\", phase")), NAME_NONE);
+    replay_close(replay);
+    assert_int_equal(
+        occurrences(SEECUBE("messages", test_path(mpi), "--filter", "region == \"*first*\"").out,
+                    "\n"),
+        1 + 4 * 3);
+}
+
+static void every_call_of_open_mpi_is_matched(void **state) {
+    (void)state;
+    check_every_call("openmpi");
+}
+
+static void every_call_of_mpich_is_matched(void **state) {
+    (void)state;
+    check_every_call("mpich");
+}
+
+static void a_killed_job_shows_where_each_rank_was_stuck(void **state) {
+    (void)state;
+    assert_int_not_equal(record("openmpi", "stuck", "2", "trouble", "deadlock").status, 0);
+    Outcome end =
+        SEECUBE("state", test_path("stuck"), "--at", "end", "--param", "node.activity,node.region");
+    assert_contains(end.out, "0,wait,MPI_Recv\n1,wait,MPI_Iprobe\n");
+    /* Two seconds of polling are a few rows. */
+    assert_in_range(occurrences(test_read(test_path("stuck/rank-1.csv"), NULL), "\n"), 10, 100);
+}
+
+static void a_full_disk_costs_one_warning_a_rank(void **state) {
+    (void)state;
+    Outcome run = record("openmpi", "full", "2", "trouble", "full");
+    assert_int_equal(run.status, 0);
+    assert_int_equal(occurrences(run.out, "finished"), 2);
+    assert_int_equal(occurrences(run.err, "goes on unrecorded"), 2);
+    assert_int_equal(SEECUBE("info", test_path("full")).status, 0);
+}
+
+static void the_exit_status_is_passed_on_and_a_recording_is_kept(void **state) {
+    (void)state;
+    assert_int_equal(record("openmpi", "failed", "2", "trouble", "fail").status, 7);
+    Outcome again = SEECUBE("record", "-o", test_path("failed"), "--", "true");
+    assert_int_equal(again.status, 1);
+    assert_contains(again.err, "earlier recording");
+    again = SEECUBE("record", "--replace", "-o", test_path("failed"), "--", "true");
+    assert_int_equal(again.status, 0);
+    assert_contains(again.err, "no rank was recorded");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_call_of_open_mpi_is_matched),
+        cmocka_unit_test(every_call_of_mpich_is_matched),
+        cmocka_unit_test(a_killed_job_shows_where_each_rank_was_stuck),
+        cmocka_unit_test(a_full_disk_costs_one_warning_a_rank),
+        cmocka_unit_test(the_exit_status_is_passed_on_and_a_recording_is_kept),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,128 @@
+#include "call.h"
+
+/* Polls this close together are a loop that does nothing else. It counts once it is this long. */
+enum { POLL_GAP_NANOS = 50000, POLL_LEAST_NANOS = 1000000, POLL_LEAST_COUNT = 16 };
+
+/* The rank computes again when the last of its threads leaves MPI. */
+static atomic_int threads_inside;
+
+static _Thread_local struct {
+    int depth; /* MPI may call itself, as its file layer does */
+    int64_t first_poll, last_poll;
+    int poll_count;
+    bool polling; /* a wait has been written for the current run of polls */
+} self;
+
+static void write_entry(const char *function, Row state, const Row *send, int64_t time) {
+    Row rows[3];
+    size_t count = 0;
+    if (send && send->event)
+        rows[count++] = *send;
+    if (self.depth++ == 0) {
+        threads_inside++;
+        rows[count++] = (Row){.event = "enter", .name = function, .peer = NO_PEER};
+        rows[count++] = state;
+    }
+    for (size_t i = 0; i < count; i++)
+        rows[i].time = time;
+    journal_add(rows, count);
+}
+
+static void write_exit(const Row *outcome, int64_t time) {
+    Row rows[3];
+    size_t count = 0;
+    if (outcome && outcome->event)
+        rows[count++] = *outcome;
+    if (--self.depth == 0) {
+        if (--threads_inside == 0)
+            rows[count++] = row_state("compute", NO_PEER);
+        rows[count++] = (Row){.event = "leave", .peer = NO_PEER};
+    }
+    for (size_t i = 0; i < count; i++)
+        rows[i].time = time;
+    journal_add(rows, count);
+}
+
+static void end_polling(int64_t time) {
+    if (self.polling)
+        write_exit(NULL, time);
+    self.polling = false;
+    self.poll_count = 0;
+}
+
+void call_stop_polling(void) {
+    end_polling(self.last_poll);
+}
+
+void call_polled(const char *function) {
+    if (!journal_is_open())
+        return;
+    int64_t now = journal_now();
+    /* Once it is a wait, it takes a longer gap to end it: the process may just have lost its turn.
+     */
+    if (now - self.last_poll > (self.polling ? 100 * POLL_LEAST_NANOS : POLL_GAP_NANOS))
+        call_stop_polling();
+    if (self.poll_count == 0)
+        self.first_poll = now;
+    self.poll_count += self.poll_count < POLL_LEAST_COUNT;
+    self.last_poll = now;
+    if (!self.polling && self.poll_count == POLL_LEAST_COUNT &&
+        now - self.first_poll >= POLL_LEAST_NANOS) {
+        self.polling = true;
+        write_entry(function, row_state("wait", NO_PEER), NULL, self.first_poll);
+    }
+}
+
+void call_begin(const char *function, Row state, const Row *send) {
+    call_stop_polling();
+    write_entry(function, state, send, journal_now());
+}
+
+int call_end(const Row *outcome, int result) {
+    call_stop_polling();
+    write_exit(outcome, journal_now());
+    return result;
+}
+
+void call_note(Row row) {
+    if (!row.event)
+        return;
+    row.time = journal_now();
+    bool polled_until_now = self.polling && row.time - self.last_poll <= POLL_GAP_NANOS;
+    if (!polled_until_now)
+        call_stop_polling();
+    journal_add(&row, 1);
+    end_polling(row.time);
+}
+
+uint64_t datatype_bytes(int64_t count, MPI_Datatype type) {
+    MPI_Count size = 0;
+    if (count <= 0 || type == MPI_DATATYPE_NULL || PMPI_Type_size_x(type, &size) != MPI_SUCCESS ||
+        size < 0)
+        return 0;
+    return (uint64_t)count * (uint64_t)size;
+}
+
+Row row_send(const Comm *comm, int destination, int tag, int count, MPI_Datatype type) {
+    int peer = comm ? comm_world_rank(comm, destination) : NO_PEER;
+    if (peer == NO_PEER || tag < 0 || count < 0)
+        return (Row){.peer = NO_PEER};
+    return (Row){.event = "send",
+                 .peer = peer,
+                 .tag = tag,
+                 .comm = comm->id,
+                 .bytes = datatype_bytes(count, type)};
+}
+
+Row row_receive(const Comm *comm, const MPI_Status *status) {
+    int peer = comm ? comm_world_rank(comm, status->MPI_SOURCE) : NO_PEER;
+    MPI_Count bytes = 0;
+    if (peer == NO_PEER)
+        return (Row){.peer = NO_PEER};
+    PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
+    return (Row){.event = "recv",
+                 .peer = peer,
+                 .tag = status->MPI_TAG,
+                 .comm = comm->id,
+                 .bytes = bytes > 0 ? (uint64_t)bytes : 0};
+}

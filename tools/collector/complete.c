@@ -1,0 +1,159 @@
+/* The calls that complete requests: every form of Wait and Test. */
+#include "requests.h"
+
+#include <stdlib.h>
+
+enum { FEW = 32 };
+
+/* One such call. MPI overwrites the handles of finished requests, so they are copied first. */
+typedef struct {
+    const char *function;
+    bool waits;
+    int count;
+    const MPI_Request *requests;
+    Handle *handles; /* NULL if there was no room, and nothing is recorded */
+    MPI_Status *statuses;
+    void *allocated;
+    Handle few_handles[FEW];
+    MPI_Status few_statuses[FEW];
+} Completion;
+
+typedef enum { TESTS, WAITS } Manner;
+
+/* `statuses` is NULL where the program ignores them. Returns those to give to MPI. */
+static MPI_Status *begin(Completion *call, const char *function, Manner manner, int count,
+                         const MPI_Request *requests, MPI_Status *statuses) {
+    call->function = function;
+    call->waits = manner == WAITS;
+    call->count = requests && count > 0 ? count : 0;
+    call->requests = requests;
+    call->allocated =
+        count > FEW ? malloc((size_t)count * (sizeof(Handle) + sizeof(MPI_Status))) : NULL;
+    call->handles = count > FEW ? call->allocated : call->few_handles;
+    call->statuses = statuses ? statuses : MPI_STATUSES_IGNORE;
+    if (!call->handles) {
+        journal_give_up("cannot copy requests");
+        return call->statuses;
+    }
+    if (!statuses)
+        call->statuses = count > FEW ? (MPI_Status *)(call->handles + count) : call->few_statuses;
+    for (int i = 0; i < call->count; i++)
+        call->handles[i] = handle_of_request(requests[i]);
+    if (call->waits)
+        call_begin(function,
+                   row_state("wait", call->count == 1 ? requests_peer(call->handles[0]) : NO_PEER),
+                   NULL);
+    return call->statuses;
+}
+
+static MPI_Status *one(MPI_Status *status) {
+    return status == MPI_STATUS_IGNORE ? NULL : status;
+}
+
+static MPI_Status *many(MPI_Status *statuses) {
+    return statuses == MPI_STATUSES_IGNORE ? NULL : statuses;
+}
+
+/* `done` requests finished: those at `positions`, or the first ones where that is NULL. */
+static int end(Completion *call, int result, int done, const int *positions) {
+    if (!call->handles)
+        return result;
+    for (int i = 0; i < done && i < call->count; i++) {
+        int position = positions ? positions[i] : i;
+        bool good = result == MPI_SUCCESS || call->statuses[i].MPI_ERROR == MPI_SUCCESS;
+        if (good && position >= 0 && position < call->count)
+            call_note(requests_complete(call->handles[position], &call->statuses[i]));
+    }
+    /* A request that failed is gone too, and MPI may use its handle again. */
+    for (int i = 0; result != MPI_SUCCESS && i < call->count; i++)
+        if (call->requests[i] == MPI_REQUEST_NULL)
+            requests_free(call->handles[i], NULL);
+    free(call->allocated);
+    if (call->waits)
+        return call_end(NULL, result);
+    if (done > 0)
+        call_stop_polling();
+    else
+        call_polled(call->function);
+    return result;
+}
+
+static bool has_statuses(int result) {
+    return result == MPI_SUCCESS || result == MPI_ERR_IN_STATUS;
+}
+
+int MPI_Wait(MPI_Request *request, MPI_Status *status) {
+    Completion call;
+    int result = PMPI_Wait(request, begin(&call, "MPI_Wait", WAITS, 1, request, one(status)));
+    return end(&call, result, result == MPI_SUCCESS, NULL);
+}
+
+int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
+    Completion call;
+    int result = PMPI_Test(request, flag, begin(&call, "MPI_Test", TESTS, 1, request, one(status)));
+    return end(&call, result, result == MPI_SUCCESS && *flag, NULL);
+}
+
+int MPI_Waitany(int count, MPI_Request requests[], int *position, MPI_Status *status) {
+    Completion call;
+    status = begin(&call, "MPI_Waitany", WAITS, count, requests, one(status));
+    int result = PMPI_Waitany(count, requests, position, status);
+    return end(&call, result, result == MPI_SUCCESS, position);
+}
+
+int MPI_Testany(int count, MPI_Request requests[], int *position, int *flag, MPI_Status *status) {
+    Completion call;
+    status = begin(&call, "MPI_Testany", TESTS, count, requests, one(status));
+    int result = PMPI_Testany(count, requests, position, flag, status);
+    return end(&call, result, result == MPI_SUCCESS && *flag, position);
+}
+
+int MPI_Waitall(int count, MPI_Request requests[], MPI_Status *statuses) {
+    Completion call;
+    statuses = begin(&call, "MPI_Waitall", WAITS, count, requests, many(statuses));
+    int result = PMPI_Waitall(count, requests, statuses);
+    return end(&call, result, has_statuses(result) ? count : 0, NULL);
+}
+
+int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status *statuses) {
+    Completion call;
+    statuses = begin(&call, "MPI_Testall", TESTS, count, requests, many(statuses));
+    int result = PMPI_Testall(count, requests, flag, statuses);
+    return end(&call, result, has_statuses(result) && *flag ? count : 0, NULL);
+}
+
+int MPI_Waitsome(int count, MPI_Request requests[], int *done, int positions[],
+                 MPI_Status *statuses) {
+    Completion call;
+    statuses = begin(&call, "MPI_Waitsome", WAITS, count, requests, many(statuses));
+    int result = PMPI_Waitsome(count, requests, done, positions, statuses);
+    return end(&call, result, has_statuses(result) ? *done : 0, positions);
+}
+
+int MPI_Testsome(int count, MPI_Request requests[], int *done, int positions[],
+                 MPI_Status *statuses) {
+    Completion call;
+    statuses = begin(&call, "MPI_Testsome", TESTS, count, requests, many(statuses));
+    int result = PMPI_Testsome(count, requests, done, positions, statuses);
+    return end(&call, result, has_statuses(result) ? *done : 0, positions);
+}
+
+/* It reports a completion but keeps the request, so the Wait, Test or free that follows counts. */
+int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status) {
+    int result = PMPI_Request_get_status(request, flag, status);
+    if (result == MPI_SUCCESS && !*flag)
+        call_polled("MPI_Request_get_status");
+    else
+        call_stop_polling();
+    return result;
+}
+
+int MPI_Request_free(MPI_Request *request) {
+    if (request && *request != MPI_REQUEST_NULL && journal_is_open()) {
+        MPI_Status status;
+        int finished = 0;
+        PMPI_Request_get_status(*request, &finished, &status);
+        call_note(requests_free(handle_of_request(*request), finished ? &status : NULL));
+    }
+    return PMPI_Request_free(request);
+}

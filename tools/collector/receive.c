@@ -1,0 +1,135 @@
+/* The calls that receive or probe. */
+#include "requests.h"
+
+/* A blocking receive in progress. */
+typedef struct {
+    Comm *comm;
+    MPI_Status own;
+    MPI_Status *status; /* the program's, or `own` where it ignores it */
+} Receive;
+
+static MPI_Status *begin(Receive *receive, const char *function, MPI_Comm comm, int source,
+                         MPI_Status *status, const Row *send) {
+    receive->comm = comm_find(comm);
+    receive->status = status == MPI_STATUS_IGNORE ? &receive->own : status;
+    int peer = receive->comm ? comm_world_rank(receive->comm, source) : NO_PEER;
+    call_begin(function, row_state("wait", peer), send);
+    return receive->status;
+}
+
+static int end(const Receive *receive, int result) {
+    Row row = result == MPI_SUCCESS ? row_receive(receive->comm, receive->status) : (Row){0};
+    return call_end(&row, result);
+}
+
+int MPI_Recv(void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
+             MPI_Status *status) {
+    Receive receive;
+    status = begin(&receive, "MPI_Recv", comm, source, status, NULL);
+    return end(&receive, PMPI_Recv(buffer, count, type, source, tag, comm, status));
+}
+
+int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int to, int out_tag,
+                 void *in, int in_count, MPI_Datatype in_type, int source, int in_tag,
+                 MPI_Comm comm, MPI_Status *status) {
+    Receive receive;
+    Row send = row_send(comm_find(comm), to, out_tag, out_count, out_type);
+    status = begin(&receive, "MPI_Sendrecv", comm, source, status, &send);
+    return end(&receive, PMPI_Sendrecv(out, out_count, out_type, to, out_tag, in, in_count, in_type,
+                                       source, in_tag, comm, status));
+}
+
+int MPI_Sendrecv_replace(void *buffer, int count, MPI_Datatype type, int to, int out_tag,
+                         int source, int in_tag, MPI_Comm comm, MPI_Status *status) {
+    Receive receive;
+    Row send = row_send(comm_find(comm), to, out_tag, count, type);
+    status = begin(&receive, "MPI_Sendrecv_replace", comm, source, status, &send);
+    return end(&receive, PMPI_Sendrecv_replace(buffer, count, type, to, out_tag, source, in_tag,
+                                               comm, status));
+}
+
+static void post(Handle handle, MPI_Comm comm, int source, int tag) {
+    Request request = request_for_receive(comm_find(comm), source, tag);
+    request_number(&request);
+    call_note(request.start);
+    requests_add(handle, &request);
+}
+
+int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
+              MPI_Request *request) {
+    int result = PMPI_Irecv(buffer, count, type, source, tag, comm, request);
+    if (result == MPI_SUCCESS)
+        post(handle_of_request(*request), comm, source, tag);
+    return result;
+}
+
+int MPI_Recv_init(void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
+                  MPI_Request *request) {
+    int result = PMPI_Recv_init(buffer, count, type, source, tag, comm, request);
+    if (result == MPI_SUCCESS) {
+        Request prepared = request_for_receive(comm_find(comm), source, tag);
+        prepared.persistent = true;
+        requests_add(handle_of_request(*request), &prepared);
+    }
+    return result;
+}
+
+int MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
+    Receive receive;
+    status = begin(&receive, "MPI_Probe", comm, source, status, NULL);
+    return call_end(NULL, PMPI_Probe(source, tag, comm, status));
+}
+
+int MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status) {
+    int result = PMPI_Iprobe(source, tag, comm, found, status);
+    if (result == MPI_SUCCESS && !*found)
+        call_polled("MPI_Iprobe");
+    else
+        call_stop_polling();
+    return result;
+}
+
+/* A matched probe takes its message out of the queue, so it is the receive's place in the order. */
+int MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status) {
+    Receive receive;
+    status = begin(&receive, "MPI_Mprobe", comm, source, status, NULL);
+    int result = PMPI_Mprobe(source, tag, comm, message, status);
+    if (result == MPI_SUCCESS)
+        post(handle_of_message(*message), comm, status->MPI_SOURCE, status->MPI_TAG);
+    return call_end(NULL, result);
+}
+
+int MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI_Message *message,
+                MPI_Status *status) {
+    MPI_Status own;
+    status = status == MPI_STATUS_IGNORE ? &own : status;
+    int result = PMPI_Improbe(source, tag, comm, found, message, status);
+    if (result == MPI_SUCCESS && *found)
+        post(handle_of_message(*message), comm, status->MPI_SOURCE, status->MPI_TAG);
+    else
+        call_polled("MPI_Improbe");
+    return result;
+}
+
+int MPI_Mrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message,
+              MPI_Status *status) {
+    Handle handle = message ? handle_of_message(*message) : 0;
+    MPI_Status own;
+    status = status == MPI_STATUS_IGNORE ? &own : status;
+    call_begin("MPI_Mrecv", row_state("wait", requests_peer(handle)), NULL);
+    int result = PMPI_Mrecv(buffer, count, type, message, status);
+    /* Some versions of MPI leave this bit of the status unset here. */
+    if (result == MPI_SUCCESS)
+        PMPI_Status_set_cancelled(status, 0);
+    Row row = result == MPI_SUCCESS ? requests_complete(handle, status) : (Row){0};
+    return call_end(&row, result);
+}
+
+int MPI_Imrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message,
+               MPI_Request *request) {
+    Handle handle = message ? handle_of_message(*message) : 0;
+    int result = PMPI_Imrecv(buffer, count, type, message, request);
+    if (result == MPI_SUCCESS)
+        requests_rename(handle, handle_of_request(*request));
+    return result;
+}

@@ -1,0 +1,43 @@
+/* What we know of the program's outstanding requests and matched messages. */
+#ifndef SEECUBE_COLLECTOR_REQUESTS_H
+#define SEECUBE_COLLECTOR_REQUESTS_H
+
+#include "call.h"
+
+/* The bits of an MPI_Request or an MPI_Message. */
+typedef uint64_t Handle;
+
+Handle handle_of_request(MPI_Request request);
+Handle handle_of_message(MPI_Message message);
+
+typedef struct {
+    Row start; /* the send or the post, with the request's number once it has started */
+    Comm *comm;
+    bool receives, persistent;
+} Request;
+
+/* A request for a receive; its row has no event if the source is MPI_PROC_NULL. */
+Request request_for_receive(Comm *comm, int source, int tag);
+
+/* Gives the request's row a fresh number. */
+void request_number(Request *request);
+
+/* Remembers a request that has a message. */
+void requests_add(Handle handle, const Request *request);
+
+/* Starts a persistent request anew, and gives the row to write. Its event is NULL if unknown. */
+Row requests_restart(Handle handle);
+
+/* The world rank that a request waits for, or NO_PEER. */
+int requests_peer(Handle handle);
+
+/* Forgets a request, or makes a persistent one idle, and gives the row of its outcome. */
+Row requests_complete(Handle handle, const MPI_Status *status);
+
+/* Files a matched message under the request that now stands for it. */
+void requests_rename(Handle from, Handle to);
+
+/* Forgets any request. With the `status` of one that had finished, gives the row of its outcome. */
+Row requests_free(Handle handle, const MPI_Status *status);
+
+#endif

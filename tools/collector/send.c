@@ -1,0 +1,86 @@
+/* The calls that send. */
+#include "requests.h"
+
+typedef struct {
+    const void *buffer;
+    int count;
+    MPI_Datatype type;
+    int to, tag;
+    MPI_Comm comm;
+} Send;
+
+typedef int BlockingSend(const void *, int, MPI_Datatype, int, int, MPI_Comm);
+typedef int RequestedSend(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
+
+static Request request_for(Send send) {
+    Comm *comm = comm_find(send.comm);
+    return (Request){.start = row_send(comm, send.to, send.tag, send.count, send.type),
+                     .comm = comm};
+}
+
+static int send_blocking(const char *function, BlockingSend *call, Send send) {
+    Request request = request_for(send);
+    request_number(&request);
+    call_begin(function, row_state("send", NO_PEER), &request.start);
+    int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm);
+    Row outcome = {.event = result == MPI_SUCCESS ? "sent" : "cancel",
+                   .peer = NO_PEER,
+                   .request = request.start.request};
+    return call_end(request.start.event ? &outcome : NULL, result);
+}
+
+static int send_started(RequestedSend *call, Send send, MPI_Request *handle) {
+    Request request = request_for(send);
+    request_number(&request);
+    call_note(request.start);
+    int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm, handle);
+    if (result == MPI_SUCCESS)
+        requests_add(handle_of_request(*handle), &request);
+    else if (request.start.event)
+        call_note((Row){.event = "cancel", .peer = NO_PEER, .request = request.start.request});
+    return result;
+}
+
+static int send_prepared(RequestedSend *call, Send send, MPI_Request *handle) {
+    int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm, handle);
+    if (result == MPI_SUCCESS) {
+        Request request = request_for(send);
+        request.persistent = true;
+        requests_add(handle_of_request(*handle), &request);
+    }
+    return result;
+}
+
+/* Each of MPI's four modes has a blocking, a non-blocking and a persistent call. */
+#define WRAP_SENDS(blocking, started)                                                              \
+    int MPI_##blocking(const void *buffer, int count, MPI_Datatype type, int to, int tag,          \
+                       MPI_Comm comm) {                                                            \
+        return send_blocking("MPI_" #blocking, PMPI_##blocking,                                    \
+                             (Send){buffer, count, type, to, tag, comm});                          \
+    }                                                                                              \
+    int MPI_##started(const void *buffer, int count, MPI_Datatype type, int to, int tag,           \
+                      MPI_Comm comm, MPI_Request *request) {                                       \
+        return send_started(PMPI_##started, (Send){buffer, count, type, to, tag, comm}, request);  \
+    }                                                                                              \
+    int MPI_##blocking##_init(const void *buffer, int count, MPI_Datatype type, int to, int tag,   \
+                              MPI_Comm comm, MPI_Request *request) {                               \
+        return send_prepared(PMPI_##blocking##_init, (Send){buffer, count, type, to, tag, comm},   \
+                             request);                                                             \
+    }
+
+WRAP_SENDS(Send, Isend)
+WRAP_SENDS(Bsend, Ibsend)
+WRAP_SENDS(Ssend, Issend)
+WRAP_SENDS(Rsend, Irsend)
+
+int MPI_Start(MPI_Request *request) {
+    if (request)
+        call_note(requests_restart(handle_of_request(*request)));
+    return PMPI_Start(request);
+}
+
+int MPI_Startall(int count, MPI_Request requests[]) {
+    for (int i = 0; requests && i < count; i++)
+        call_note(requests_restart(handle_of_request(requests[i])));
+    return PMPI_Startall(count, requests);
+}
