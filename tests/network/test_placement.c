@@ -1,0 +1,103 @@
+#include "support/support.h"
+
+#include "network/placement.h"
+
+/* "hypercube:1: 0 0 1", or the error. */
+static const char *placed(PlacementRequest request) {
+    Error error;
+    Placement placement;
+    if (!placement_build(&request, &placement, &error))
+        return test_format("%s", error.text);
+    const char *text = test_format("%s:", network_spec(&placement.network).text);
+    for (uint32_t rank = 0; rank < request.rank_count; rank++)
+        text = test_format("%s %u", text, placement.node_of[rank]);
+
+    uint32_t listed = 0;
+    for (NodeId node = 0; node < placement.network.node_count; node++) {
+        assert_int_equal(placement.first_rank[node], listed);
+        for (uint32_t rank = 0; rank < request.rank_count; rank++)
+            if (placement.node_of[rank] == node)
+                assert_int_equal(placement.ranks[listed++], rank);
+    }
+    assert_int_equal(placement.first_rank[placement.network.node_count], request.rank_count);
+    placement_free(&placement);
+    return text;
+}
+
+#define PLACED(...) placed((PlacementRequest){__VA_ARGS__})
+
+static void rules_place_ranks_on_the_smallest_cube(void **state) {
+    (void)state;
+    assert_string_equal(PLACED(NULL, NULL, 0), "hypercube:0:");
+    assert_string_equal(PLACED(NULL, "identity", 3), "hypercube:2: 0 1 2");
+    assert_string_equal(PLACED(NULL, "gray", 6), "hypercube:3: 0 1 3 2 6 7");
+    assert_string_equal(PLACED(NULL, "block:3", 7), "hypercube:2: 0 0 0 1 1 1 2");
+    assert_string_equal(PLACED("mesh:3x2", "gray", 6), "mesh:3x2: 0 1 2 5 4 3");
+    const uint32_t hosts[] = {9, 4, 9, 0, 0, 4};
+    assert_string_equal(PLACED(NULL, "hosts", 6, hosts), "hypercube:2: 0 1 0 2 3 1");
+}
+
+static void gray_puts_successive_ranks_one_hop_apart(void **state) {
+    (void)state;
+    static const char *const specs[] = {"hypercube:7", "mesh:3x5x7", "torus:4x3x2x5", "mesh:105"};
+    for (size_t i = 0; i < COUNT_OF(specs); i++) {
+        Error error;
+        Placement placement;
+        assert_ok(placement_build(&(PlacementRequest){specs[i], "gray", 105}, &placement, &error),
+                  error);
+        for (Rank rank = 1; rank < 105; rank++)
+            assert_int_equal(placement_hops(&placement, rank - 1, rank), 1);
+        assert_int_equal(placement_hops(&placement, RANK_HOST, 7), 0);
+        placement_free(&placement);
+    }
+}
+
+static void refusals_say_what_would_do(void **state) {
+    (void)state;
+    assert_contains(PLACED("torus:3x3", NULL, 20), "hypercube:5 or --placement block:3 would fit");
+    assert_contains(PLACED(NULL, "hosts", 2), "names no hosts");
+    assert_contains(PLACED(NULL, "block:0", 2), "block:4");
+    assert_contains(PLACED(NULL, "grey", 2), "identity, gray, block:N, hosts");
+    assert_contains(PLACED(NULL, "no/such.csv", 2), "no/such.csv");
+}
+
+static void files_are_read_however_they_were_saved(void **state) {
+    (void)state;
+    static const char *const files[] = {
+        "0 5\n1 0\n2 5\n",
+        "\xef\xbb\xbfRank;Node\r\n2;5\r\n;\r\n1;0\r\n0;5",
+        "My placement, try 2\n\n\"node\",\"note\",\"rank\"\n5,a,0\n0,,1\n\"5\",c,2\n",
+        "# rank node\n0\t\t5 # first\n1\t0.0\n2\t5,0\n",
+        ",rank,node\n0,0,5\n1,1,0\n2,2,5\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        assert_string_equal(PLACED(NULL, test_write("map", files[i]), 3), "hypercube:3: 5 0 5");
+    assert_string_equal(PLACED(NULL, test_write_gzip("map.gz", files[0]), 3), "hypercube:3: 5 0 5");
+}
+
+static void faults_in_a_file_get_their_line(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"0 0\n1 x\n", "map:2: node 'x'"},
+        {"rank,node\nzero,0\n", "map:2: rank 'zero'"},
+        {"0 0\n\n1\n", "map:3: no node"},
+        {"0 0\n0 1\n", "map:2: rank 0 is on node 0 already"},
+        {"0 0\n2 1\n", "map:2: rank 2 is not in the trace"},
+        {"0 4\n", "map:1: node 4 is outside the network, whose last node is 3"},
+        {"0 -1\n", "map:1: node '-1'"},
+        {"0 0\n", "map: rank 1 has no node"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(PLACED("mesh:2x2", test_write("map", cases[i][0]), 2), cases[i][1]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rules_place_ranks_on_the_smallest_cube),
+        cmocka_unit_test(gray_puts_successive_ranks_one_hop_apart),
+        cmocka_unit_test(refusals_say_what_would_do),
+        cmocka_unit_test(files_are_read_however_they_were_saved),
+        cmocka_unit_test(faults_in_a_file_get_their_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
