@@ -85,9 +85,9 @@ $(BUILD)/seecube: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY)
 	@echo "  LINK $@"
 	@$(LINK) $^ $(LIBS) $(X_LIBS) -o $@
 
-$(call objects,views/view.c): views
 $(call objects,src/formats/reader.c): src/formats
 $(call objects,src/cli/command.c): src/cli
+$(call objects,views/view.c src/formats/reader.c src/cli/command.c): export CCACHE_DISABLE=1
 
 run:
 	@tools/setup/packages.sh install build

@@ -14,41 +14,12 @@ extern const ViewKind utilization_view;
 extern const ViewKind histogram_view;
 
 static const ViewKind *const kinds[] = {
-#if __has_include("views/torus.c")
-    &torus_view,
-#endif
-#if __has_include("views/karnaugh.c")
-    &karnaugh_view,
-#endif
-#if __has_include("views/cube.c")
-    &cube_view,
-#endif
-#if __has_include("views/circle.c")
-    &circle_view,
-#endif
-#if __has_include("views/butterfly.c")
-    &butterfly_view,
-#endif
-#if __has_include("views/cycles.c")
-    &cycles_view,
-#endif
-#if __has_include("views/matrix.c")
-    &matrix_view,
-#endif
-#if __has_include("views/timeline.c")
-    &timeline_view,
-#endif
-#if __has_include("views/utilization.c")
-    &utilization_view,
-#endif
-#if __has_include("views/histogram.c")
-    &histogram_view,
-#endif
-    NULL,
+    &torus_view,  &karnaugh_view, &cube_view,     &circle_view,      &butterfly_view,
+    &cycles_view, &matrix_view,   &timeline_view, &utilization_view, &histogram_view,
 };
 
 size_t view_kind_count(void) {
-    return COUNT_OF(kinds) - 1;
+    return COUNT_OF(kinds);
 }
 
 const ViewKind *view_kind_at(size_t position) {
@@ -56,7 +27,7 @@ const ViewKind *view_kind_at(size_t position) {
 }
 
 const ViewKind *view_kind_find(Span name, Error *error) {
-    const char *names[COUNT_OF(kinds)] = {0};
+    const char *names[COUNT_OF(kinds)];
     for (size_t i = 0; i < view_kind_count(); i++)
         names[i] = kinds[i]->name;
     size_t chosen = 0;

@@ -7,7 +7,7 @@
 /* One message of 1 us, at 0.3 s of a second. */
 static const char *burst(void) {
     return test_write(
-        "burst.csv", "time,node,event,peer\n0,0,mark\n0.3,0,send,1\n0.300001,1,recv,0\n1,3,mark\n");
+        "burst.csv", "time,node,event,peer\n0,0,mark\n0.3,0,send,1\n0.300001,1,recv,0\n1,2,mark\n");
 }
 
 static bool same_file(const char *one, const char *other) {
