@@ -34,7 +34,7 @@ static void draw_band(Scene *scene, const Butterfly *butterfly, uint32_t dimensi
     scene_caption(scene, (Point){fmax(margin, text), middle.y}, text, ALIGN_CENTRE,
                   margin < text ? CAPTION_PINNED : CAPTION_FAINT, "d%u", dimension);
 
-    double breadth = fmax(3 * scale, 0.8 * layout_breadth(scene, pitch));
+    double breadth = fmax((pitch < 8 ? 3.4 : 5) * scale, layout_breadth(scene, pitch));
     for (uint32_t position = 0; position < network->node_count; position++) {
         NodeId node = layout_node_at(scene, position), peer = node ^ 1u << dimension;
         Point from = place_of(scene, butterfly, position, dimension);

@@ -2,9 +2,8 @@
 #include "views/network_view.h"
 
 #include <math.h>
-#include <stdio.h>
 
-enum { MOST_NODES = 1024, MOST_WITH_TWO_LANES = 64 };
+enum { MOST_NODES = 1024 };
 
 typedef struct {
     Point centre; /* in pixels */
@@ -25,15 +24,9 @@ static void draw_chord(Scene *scene, const Circle *circle, ChannelId channel) {
     Point to = place_of(scene, circle, network_channel_to(network, channel));
     Point middle = point_between(from, to, 0.5);
     double bow =
-        fmin(0.6 * point_distance(from, to), 0.55 * point_distance(middle, circle->centre));
+        fmin(0.45 * point_distance(from, to), 0.5 * point_distance(middle, circle->centre));
     Point path[] = {from, point_towards(middle, circle->centre, bow), to};
-    if (network->node_count <= MOST_WITH_TWO_LANES) {
-        layout_link(scene, channel, path, circle->look, circle->breadth, FIGURE_BESIDE);
-        return;
-    }
-    Point half[] = {from, point_between(from, path[1], 0.5), point_between(middle, path[1], 0.5)};
-    scene_channel(scene, channel,
-                  figure_curve(half[0], half[1], half[2], circle->breadth, FIGURE_HEADLESS));
+    layout_link(scene, channel, path, circle->look, circle->breadth, FIGURE_BESIDE);
 }
 
 static bool lay_out(Scene *scene) {
@@ -49,18 +42,16 @@ static bool lay_out(Scene *scene) {
         .centre = scene_place(scene, layout_centre(scene)),
         .radius = network->node_count > 1 ? radius * zoom : 0,
         .look = layout_disc_look(scene, scene->pitch * zoom, 0.8),
-        .breadth = fmax(3.5 * scale, 0.7 * layout_breadth(scene, scene->pitch * zoom)),
+        .breadth = fmax(4.5 * scale, 0.8 * layout_breadth(scene, scene->pitch * zoom)),
     };
-    scene->idle_opacity = fmin(1, fmax(0.2, sqrt(zoom * 300 / (network->channel_count + 1.0))));
+    scene->idle_opacity = fmin(1, fmax(0.1, sqrt(zoom * 120 / (network->channel_count + 1.0))));
     for (ChannelId channel = 0; channel < network->channel_slots; channel++)
         if (network_has_channel(network, channel))
             draw_chord(scene, &circle, channel);
     for (NodeId node = 0; node < network->node_count; node++)
         layout_node(scene, node, place_of(scene, &circle, node), circle.look);
     layout_name_ring(scene, circle.centre, circle.radius + circle.look.height / 2, NULL);
-    if (network->node_count > MOST_WITH_TWO_LANES)
-        snprintf(scene->note, sizeof scene->note,
-                 "each half of a chord is the channel from its end");
+
     return true;
 }
 

@@ -8,7 +8,6 @@
 enum { MOST_DIMENSIONS = 10, TESSERACT = 4 };
 
 #define INNER_CUBE 0.42 /* of the outer one, in a tesseract */
-#define SPACING 1.45    /* of a level's corners, in widths of the level within */
 
 typedef struct {
     uint32_t dimensions;
@@ -18,14 +17,22 @@ typedef struct {
     double edge;
 } Projection;
 
+/* Between the corners of the level that starts at a dimension, in widths of the level within. A
+ * level with depth needs room for its far corners between its near ones. */
+static double spacing(uint32_t first, uint32_t dimensions) {
+    if (dimensions - first < 3)
+        return first == 3 ? 1.5 : 1.2;
+    return first == 3 ? 2.4 : 2.1;
+}
+
 static Projection project(uint32_t dimensions) {
     static const Point directions[] = {{1, 0}, {0, -1}, {0.46, -0.34}};
-    static const Point apart[] = {{1, 0}, {0, -0.86}, {0.5, -0.43}};
+    static const Point apart[] = {{1, 0}, {0, -0.8}, {0.5, -0.34}};
     Projection projection = {.dimensions = dimensions};
     double length = 1;
     for (uint32_t i = 0; i < (dimensions == TESSERACT ? 3 : dimensions); i++) {
         if (i && i % 3 == 0)
-            length = (dimensions - i > 2 ? SPACING * 1.3 : SPACING * 0.9) * projection.extent.x;
+            length = spacing(i, dimensions) * projection.extent.x;
         Point step = (i < 3 ? directions : apart)[i % 3];
         projection.steps[i] = (Point){step.x * length, step.y * length};
         projection.extent.x += fabs(projection.steps[i].x);
@@ -45,9 +52,13 @@ static Point place_of(const Scene *scene, const Projection *projection, NodeId n
 }
 
 /* A link between cubes is an arc, since a straight one would run along the edges in its way. */
+static bool is_arc(const Projection *projection, uint32_t dimension) {
+    return dimension >= 3 && projection->dimensions != TESSERACT;
+}
+
 static Point bend_of(const Projection *projection, uint32_t dimension, Point low, Point high) {
     Point middle = point_between(low, high, 0.5);
-    double bow = dimension < 3 || projection->dimensions == TESSERACT ? 0 : 0.13;
+    double bow = is_arc(projection, dimension) ? 0.13 : 0;
     return (Point){middle.x + bow * (high.y - low.y), middle.y - bow * (high.x - low.x)};
 }
 
@@ -64,9 +75,9 @@ static bool lay_out(Scene *scene) {
                            (scene->room.bottom - scene->room.top) / (projection.extent.y + air));
     projection.edge = fmin(projection.edge, 460 * scale);
     scene->pitch = projection.edge * (dimensions == TESSERACT ? 0.24 : 0.5);
-    NodeLook look = layout_disc_look(scene, scene->pitch * zoom, 0.6);
-    double breadth = fmax(3 * scale, 0.75 * layout_breadth(scene, scene->pitch * zoom));
-    scene->idle_opacity = fmin(1, fmax(0.22, sqrt(zoom * 250 / (network->channel_count + 1.0))));
+    NodeLook look = layout_disc_look(scene, scene->pitch * zoom, 0.66);
+    double breadth = fmax(4 * scale, 0.9 * layout_breadth(scene, scene->pitch * zoom));
+    scene->idle_opacity = fmin(1, fmax(0.4, sqrt(zoom * 900 / (network->channel_count + 1.0))));
 
     /* The longest links go first, so that among equals the small cubes are on top. */
     for (uint32_t dimension = dimensions; dimension-- > 0;)
@@ -77,7 +88,8 @@ static bool lay_out(Scene *scene) {
             Point bend = node < peer ? bend_of(&projection, dimension, from, to)
                                      : bend_of(&projection, dimension, to, from);
             layout_link(scene, network_channel_between(network, node, peer),
-                        (Point[]){from, bend, to}, look, breadth, FIGURE_BESIDE);
+                        (Point[]){from, bend, to}, look, breadth,
+                        FIGURE_BESIDE | (is_arc(&projection, dimension) ? FIGURE_DISTANT : 0));
         }
     for (NodeId node = 0; node < network->node_count; node++)
         layout_node(scene, node, place_of(scene, &projection, node), look);

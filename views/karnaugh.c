@@ -35,8 +35,8 @@ static void draw_glyphs(Scene *scene, const KarnaughMap *map) {
     const Network *network = &scene->request.network;
     double pitch = map->pitch * scene->request.camera.zoom;
     NodeLook look = layout_disc_look(scene, pitch, 0.44);
-    double inner = look.height / 2 + 0.03 * pitch, outer = 0.44 * pitch;
-    double breadth = fmin(layout_breadth(scene, pitch), 1.3 * pitch / fmax(network->dimensions, 6));
+    double inner = look.height / 2 + 0.03 * pitch, outer = 0.46 * pitch;
+    double breadth = fmin(layout_breadth(scene, pitch), 1.9 * pitch / fmax(network->dimensions, 9));
     for (uint32_t row = map->first_row; row < map->end_row; row++)
         for (uint32_t column = map->first_column; column < map->end_column; column++) {
             NodeId node = node_at(map, column, row);

@@ -63,7 +63,7 @@ NodeLook layout_node_look(Scene *scene, double pitch, double share) {
     if (size == 0)
         return (NodeLook){side, side, side > 3 ? 0.28 * side : 0};
     double height = fmax(side, odd((ems.height + 0.3) * size));
-    double width = fmin((ems.width + 0.6) * size, share * pitch);
+    double width = fmin((ems.width + 0.7) * size, share * pitch);
     return (NodeLook){fmax(height, odd(width)), height, 0.28 * height};
 }
 
@@ -71,8 +71,9 @@ NodeLook layout_disc_look(Scene *scene, double pitch, double share) {
     LabelExtent ems = label_extent(&scene->request.network, scene->request.labels);
     double across = hypot(ems.width, ems.height - 0.3) + 0.35;
     double size = settle_label_size(scene, pitch, share, across);
-    double side = fmax(fmax(bare_node_side(scene, pitch), across * size), fmin(0.8 * pitch, 5));
-    side = fmax(side, 1.5);
+    double side =
+        fmax(fmax(bare_node_side(scene, pitch), across * size), fmin(0.6 * share * pitch, 5));
+    side = fmax(side, 2);
     return (NodeLook){side, side, side / 2};
 }
 
@@ -136,7 +137,7 @@ void layout_name_ring(Scene *scene, Point centre, double radius, const NodeId *n
 
 double layout_breadth(const Scene *scene, double pitch) {
     double scale = scene->request.scale;
-    return fmin(fmin(0.3 * pitch, 3 * scale + 0.1 * pitch), 18 * scale);
+    return fmin(fmin(0.3 * pitch, 4.5 * scale + 0.1 * pitch), 18 * scale);
 }
 
 double layout_margin_text(const Scene *scene) {
@@ -154,8 +155,7 @@ uint32_t layout_crowd_side(Scene *scene, double pitch) {
     if (side == 1)
         snprintf(scene->note, sizeof scene->note, "a cell is a node's worst channel");
     else
-        snprintf(scene->note, sizeof scene->note, "a cell is the worst channel of %u×%u nodes",
-                 side, side);
+        snprintf(scene->note, sizeof scene->note, "a cell is the worst channel of about %s nodes", number_grouped((uint64_t)side * side).text);
     return side;
 }
 

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#define MOST_STRETCH 1.2 /* of the pitch one way, to fill the room */
+#define MOST_STRETCH 1.3 /* of the pitch one way, to fill the room */
 
 enum { LONGEST_UNFOLDED = 16, WIDEST_PITCH = 190 /* pixels at scale 1 */ };
 
@@ -145,12 +145,14 @@ static void arrange(Scene *scene, Plan *plan) {
     }
     Point pitch = fit_plan(scene, plan, &shelves), part = shelves_part_size(&shelves),
           step = {0, 0};
+ double tallest = 0;
     pitch = (Point){tidy_pitch(pitch.x, pitch.y), tidy_pitch(pitch.y, pitch.x)};
     scene->pitch = fmin(pitch.x, pitch.y);
     for (uint32_t i = 0; i < plan->count; i++) {
         plan->lattices[i].pitch = pitch;
         Point size = framed_size(scene, &plan->lattices[i]);
-        double air = 24 * scene->request.scale;
+        tallest = fmax(tallest, size.y - surround(scene, &plan->lattices[i]).y);
+ double air = 24 * scene->request.scale;
         step = (Point){fmax(step.x, fmin(size.x + air, part.x)),
                        fmax(step.y, fmin(size.y + air, part.y))};
     }
@@ -159,7 +161,7 @@ static void arrange(Scene *scene, Plan *plan) {
         Point centre = shelves_centre(&shelves, i, step), extent = lattice_extent(lattice);
         Point margin = lattice_margin(scene, lattice);
         lattice->corner = (Point){centre.x + (margin.x - extent.x * pitch.x) / 2,
-                                  centre.y + (margin.y - extent.y * pitch.y) / 2};
+                                  centre.y + (margin.y - tallest) / 2};
     }
 }
 

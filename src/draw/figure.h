@@ -12,6 +12,7 @@ enum {
     FIGURE_CURVED = 1 << 1,   /* a quadratic curve, drawn towards `bend` */
     FIGURE_BESIDE = 1 << 2,   /* it keeps to the right of its path, as traffic does */
     FIGURE_HEADLESS = 1 << 3, /* also any arrow that is too small for a head */
+    FIGURE_DISTANT = 1 << 4,  /* when idle, it is fainter than the rest */
 };
 
 typedef struct {

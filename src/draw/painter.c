@@ -12,8 +12,12 @@
 enum {
     HEAT_LEVELS = 256,
     REMEMBERED_SHADES = 64,
-    MOST_RINGED = 4, /* shapes: more that are equally hot are a pattern, and not a hot spot */
-    SMALL_SHAPE = 30 /* pixels at scale 1: the hottest gets a ring if it is no larger */
+    MOST_MARKED = 4, /* shapes: more that are equally hot are a pattern, and not a hot spot */
+
+    /* Among thousands of small shapes, colour alone does not lead the eye to one. So the hottest
+     * gets a glow or a ring, if it is no longer than this many pixels at scale 1. */
+    LONGEST_GLOWING = 48,
+    LONGEST_RINGED = 12,
 };
 
 typedef struct {
@@ -203,7 +207,7 @@ static inline bool paint_shape(const Sitting *sitting, LayerId layer, size_t sha
 
 typedef struct {
     Hottest hottest;
-    uint32_t shapes[MOST_RINGED];
+    uint32_t shapes[MOST_MARKED];
     size_t count; /* of the shapes that show its value, however many */
 } HotSpot;
 
@@ -214,9 +218,28 @@ static void note_heat(HotSpot *spot, uint32_t shape, ChannelId channel, double v
         spot->hottest.alone = false;
         spot->hottest.channel = LESSER(spot->hottest.channel, channel);
     }
-    if (spot->count < MOST_RINGED)
+    if (spot->count < MOST_MARKED)
         spot->shapes[spot->count] = shape;
     spot->count++;
+}
+
+static void mark_hot_spot(const Sitting *sitting, const HotSpot *spot, bool on_top) {
+    const Easel *easel = sitting->easel;
+    double scale = easel->scene->request.scale;
+    if (!spot->count || spot->count > MOST_MARKED)
+        return;
+    Shade shade = *shade_of(sitting, LAYER_CHANNELS, spot->hottest.value);
+    for (size_t i = 0; i < spot->count && shade.weight > WEIGHT_MIDDLING; i++) {
+        const Figure *figure = &easel->scene->layers[LAYER_CHANNELS].figures[spot->shapes[i]];
+        double span = hypot(figure->to.x - figure->from.x, figure->to.y - figure->from.y);
+        bool arrow = figure->flags & FIGURE_ARROW;
+        if (on_top && (!arrow || span <= LONGEST_RINGED * scale))
+            scenery_draw_ring(sitting->canvas, figure_middle(figure), span / 2 + 10 * scale,
+                              1.4 * scale, easel->theme->text);
+        if (!on_top && arrow && span <= LONGEST_GLOWING * scale)
+            scenery_draw_glow(sitting->canvas, figure_middle(figure), span + 26 * scale,
+                              shade.color);
+    }
 }
 
 /* The order of the shapes decides between equals, so the picture never depends on the past. */
@@ -241,6 +264,7 @@ static bool paint_channels(const Sitting *sitting, HotSpot *spot) {
         places[heat] += places[heat - 1];
     for (uint32_t i = 0; i < count; i++)
         sorted[places[busy[i].heat]++] = busy[i];
+    mark_hot_spot(sitting, spot, false);
     for (uint32_t i = 0; i < count; i++)
         if (!paint_shape(sitting, LAYER_CHANNELS, sorted[i].shape, sorted[i].weight,
                          sorted[i].color))
@@ -321,19 +345,6 @@ static bool paint_chosen(const Sitting *sitting, LayerId id) {
     return true;
 }
 
-/* Among thousands of small shapes, colour alone does not lead the eye to one. */
-static void ring_hot_spot(const Sitting *sitting, const HotSpot *spot) {
-    const Scene *scene = sitting->easel->scene;
-    double scale = scene->request.scale;
-    for (size_t i = 0; spot->count <= MOST_RINGED && i < spot->count; i++) {
-        const Figure *figure = &scene->layers[LAYER_CHANNELS].figures[spot->shapes[i]];
-        double length = hypot(figure->to.x - figure->from.x, figure->to.y - figure->from.y);
-        if (length <= SMALL_SHAPE * scale)
-            scenery_draw_ring(sitting->canvas, figure_middle(figure), length / 2 + 9 * scale,
-                              1.4 * scale, sitting->easel->theme->text);
-    }
-}
-
 bool painter_paint(Painter *painter, const Easel *easel, const Moment *moment, Canvas *canvas,
                    Hottest *hottest, Error *error) {
     Sitting sitting = {painter, easel, moment, canvas, error};
@@ -341,7 +352,7 @@ bool painter_paint(Painter *painter, const Easel *easel, const Moment *moment, C
     if (!paint_channels(&sitting, &spot) || !paint_chosen(&sitting, LAYER_CHANNELS) ||
         !paint_nodes(&sitting) || !paint_chosen(&sitting, LAYER_NODES))
         return false;
-    ring_hot_spot(&sitting, &spot);
+    mark_hot_spot(&sitting, &spot, true);
     scenery_draw_pinned(easel, canvas);
     *hottest = spot.hottest;
     return true;

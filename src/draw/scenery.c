@@ -118,11 +118,13 @@ bool scenery_draw_idle(const Easel *easel, Stamps *stamps, Canvas *canvas, Error
     if (!draw_guides(easel, stamps, canvas, error))
         return false;
     const Layer *channels = &scene->layers[LAYER_CHANNELS];
-    Brush idle = {.color = palette_idle_color(easel->palettes[LAYER_CHANNELS]),
-                  .opacity = scene->idle_opacity};
-    for (size_t shape = 0; shape < channels->count; shape++)
-        if (!stamps_draw(stamps, canvas, &channels->figures[shape], &idle, NULL, error))
+    Brush idle = {.color = palette_idle_color(easel->palettes[LAYER_CHANNELS])};
+    for (size_t shape = 0; shape < channels->count; shape++) {
+        const Figure *figure = &channels->figures[shape];
+        idle.opacity = scene->idle_opacity * (figure->flags & FIGURE_DISTANT ? 0.4 : 1);
+        if (!stamps_draw(stamps, canvas, figure, &idle, NULL, error))
             return false;
+    }
     for (size_t shape = 0; shape < scene->layers[LAYER_NODES].count; shape++)
         if (scenery_is_empty(easel, shape) &&
             !scenery_draw_empty(easel, stamps, shape, canvas, error))
@@ -131,16 +133,35 @@ bool scenery_draw_idle(const Easel *easel, Stamps *stamps, Canvas *canvas, Error
     return true;
 }
 
-void scenery_draw_ring(Canvas *canvas, Point centre, double radius, double thickness, Rgb color) {
-    double reach = radius + thickness + 1;
+/* Pixels within `reach` of a centre, cut to the canvas. */
+static Box box_about(const Canvas *canvas, Point centre, double reach) {
     int left = GREATER((int)(centre.x - reach), 0), top = GREATER((int)(centre.y - reach), 0);
-    for (int y = top; y < canvas->height && y < centre.y + reach; y++) {
+    return (Box){left, top, LESSER((int)(centre.x + reach) + 1, canvas->width) - left,
+                 LESSER((int)(centre.y + reach) + 1, canvas->height) - top};
+}
+
+void scenery_draw_ring(Canvas *canvas, Point centre, double radius, double thickness, Rgb color) {
+    Box box = box_about(canvas, centre, radius + thickness + 1);
+    for (int y = box.y; y < box.y + box.height; y++) {
         Rgb *row = canvas_row(canvas, y);
-        for (int x = left; x < canvas->width && x < centre.x + reach; x++) {
+        for (int x = box.x; x < box.x + box.width; x++) {
             double off = fabs(point_distance(centre, (Point){x + 0.5, y + 0.5}) - radius);
             double covered = thickness / 2 + 0.5 - off;
             if (covered > 0)
                 row[x] = rgb_blend(row[x], color, (uint32_t)(230 * LESSER(covered, 1)));
+        }
+    }
+}
+
+void scenery_draw_glow(Canvas *canvas, Point centre, double radius, Rgb color) {
+    Box box = box_about(canvas, centre, radius);
+    for (int y = box.y; y < box.y + box.height; y++) {
+        Rgb *row = canvas_row(canvas, y);
+        for (int x = box.x; x < box.x + box.width; x++) {
+            double dx = x + 0.5 - centre.x, dy = y + 0.5 - centre.y;
+            double near = 1 - (dx * dx + dy * dy) / (radius * radius);
+            if (near > 0)
+                row[x] = rgb_blend(row[x], color, (uint32_t)(84 * near * near * near));
         }
     }
 }

@@ -24,5 +24,6 @@ Box scenery_label_box(const Scene *scene, size_t shape);
 void scenery_draw_label(const Easel *easel, size_t shape, Canvas *canvas, Pixel corner, Rgb color);
 
 void scenery_draw_ring(Canvas *canvas, Point centre, double radius, double thickness, Rgb color);
+void scenery_draw_glow(Canvas *canvas, Point centre, double radius, Rgb color);
 
 #endif

@@ -82,7 +82,7 @@ static void divide(Border *border, Typeface *typeface, int width, int height) {
     border->notes = (Box){side, height - notes, inner, notes};
     border->legends = (Box){side, height - notes - legends, inner, legends};
     border->views =
-        (Box){side, header + space, inner, GREATER(border->legends.y - header - 2 * space, 0)};
+        (Box){side, header + space, inner, GREATER(border->legends.y - header - 3 * space, 0)};
 }
 
 void border_plan(Border *border, const Studio *studio, int width, int height) {
@@ -98,6 +98,11 @@ void border_plan(Border *border, const Studio *studio, int width, int height) {
     divide(border, studio->typeface, width, height);
     while (border->views.height < height / 2 && border->scale > 0.7) {
         border->scale *= 0.95;
+        divide(border, studio->typeface, width, height); }
+
+    /* A thumbnail is better off with its views than with their legends. */
+    if (border->views.height < height / 3) {
+        border->parameter_count = 0;
         divide(border, studio->typeface, width, height);
     }
 }
@@ -166,7 +171,8 @@ static void draw_header(const Border *border, const Studio *studio, Canvas *canv
         at.x += typeface_draw(typeface, canvas, at, &title, title_of(studio->frame)) + space;
 
     size_t brief = strlen(network);
-    text_append(network, sizeof network, ", %s node%s", number_grouped(nodes).text,
+    if (placement->network.topology == TOPOLOGY_HYPERCUBE || placement->network.dimensions > 1)
+ text_append(network, sizeof network, ", %s node%s", number_grouped(nodes).text,
                 number_plural(nodes));
     if (placement->rank_count != nodes)
         text_append(network, sizeof network, ", %s rank%s",

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CAPTION_HEIGHT = 24, TILE_SPACE = 14 }; /* pixels at scale 1 */
+enum { CAPTION_HEIGHT = 24, TILE_SPACE = 24 }; /* pixels at scale 1 */
 enum { MOST_STRIPS = 3 };
 
 struct Composer {

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <xxhash.h>
 
 /* Pixels at scale 1. */
@@ -176,13 +177,14 @@ static void describe_hottest(const Tile *tile, const ViewSpec *spec, Hottest hot
     const Network *network = &tile->scene.request.network;
     if (hottest.channel == CHANNEL_NONE)
         return;
-    ShortText value = value_brief(parameter_get(spec->channel)->type, hottest.value);
-    text_append(
-        text, size, "hottest%s  %s → %s%s:  %s",
-        tile->scene.request.camera.zoom > 1 ? " in sight" : "",
-        label_text(network, network_channel_from(network, hottest.channel), spec->labels).text,
-        label_text(network, network_channel_to(network, hottest.channel), spec->labels).text,
-        hottest.alone ? "" : " and others", value.text);
+    const Parameter *parameter = parameter_get(spec->channel);
+    NodeId from = network_channel_from(network, hottest.channel);
+    NodeId to = network_channel_to(network, hottest.channel);
+    text_append(text, size, "hottest%s: %s → %s%s, %s %s",
+                tile->scene.request.camera.zoom > 1 ? " in sight" : "",
+                label_text(network, from, spec->labels).text,
+                label_text(network, to, spec->labels).text, hottest.alone ? "" : " and others",
+                strchr(parameter->name, '.') + 1, value_brief(parameter->type, hottest.value).text);
 }
 
 /* The title, what else fits of `detail`, and at the right `reading`, which has the first claim. */
@@ -197,6 +199,8 @@ static void draw_caption(const Tile *tile, const Studio *studio, const char *det
         typeface_draw(studio->typeface, &line, (Point){0, middle}, &title, tile->kind->title) +
         space;
     double to = line.width;
+    if (studio->frame->view_count > 1)
+        canvas_fill_box(&line, (Box){0, line.height - 2, line.width, 1}, studio->theme->rule, 0.6);
     if (reading[0] && from + typeface_width(studio->typeface, &right, reading) <= to)
         to -= typeface_draw(studio->typeface, &line, (Point){to, middle}, &right, reading) + space;
     faint.most_width = to - from;
