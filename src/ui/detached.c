@@ -1,0 +1,88 @@
+/* A window of its own for each detached view. */
+#include "ui/parts.h"
+
+#include "ui/picture.h"
+#include "ui/viewing.h"
+
+#include <X11/Shell.h>
+
+enum { WIDTH = 760, HEIGHT = 620 };
+
+#define NO_VIEW SIZE_MAX
+
+typedef struct Detached {
+    App *app;
+    struct Detached *next;
+    Widget shell;
+    size_t view;           /* its position in the settings, or NO_VIEW once it has been closed */
+    const ViewKind *named; /* the kind that the title names */
+} Detached;
+
+void detached_forget_view(App *app, size_t view) {
+    for (Detached *window = app->detached; window; window = window->next)
+        if (window->view != NO_VIEW && window->view >= view)
+            window->view = window->view == view ? NO_VIEW : window->view - 1;
+}
+
+static void close_window(void *context) {
+    const Detached *window = context;
+    if (window->view < window->app->settings->view_count)
+        viewing_close(window->app, window->view);
+}
+
+static void on_focus(Widget shell, XtPointer context, XEvent *event, Boolean *go_on) {
+    (void)shell, (void)go_on;
+    const Detached *window = context;
+    if (event->type == FocusIn && event->xfocus.mode == NotifyNormal &&
+        window->view < window->app->settings->view_count)
+        viewing_make_current(window->app, window->view);
+}
+
+static Detached *open_window(App *app, size_t view) {
+    Widget shell = XtVaCreatePopupShell("view", topLevelShellWidgetClass, app->shell, NULL);
+    Detached *window = widget_state(shell, sizeof *window, NULL);
+    *window = (Detached){app, app->detached, shell, view};
+    app->detached = window;
+    picture_new(shell, &window->view, WIDTH, HEIGHT);
+    shell_on_close(shell, close_window, window);
+    XtAddEventHandler(shell, FocusChangeMask, False, on_focus, window);
+    return window;
+}
+
+static void show_view(App *app, size_t view) {
+    Detached *window = app->detached;
+    while (window && window->view != view)
+        window = window->next;
+    if (!window)
+        window = open_window(app, view);
+    const ViewKind *kind = app->settings->views[view].kind;
+    if (window->named == kind)
+        return;
+    char title[128] = "";
+    text_append(title, sizeof title, "%s - Seecube", kind->title);
+    shell_set_title(window->shell, title);
+    window->named = kind;
+    XtPopup(window->shell, XtGrabNone);
+}
+
+static void on_change(void *context, unsigned changes) {
+    (void)changes;
+    App *app = context;
+    const Settings *settings = app->settings;
+    for (Detached **link = &app->detached; *link;) {
+        Detached *window = *link;
+        if (window->view < settings->view_count && settings->views[window->view].detached) {
+            link = &window->next;
+        } else {
+            *link = window->next;
+            XtDestroyWidget(window->shell);
+        }
+    }
+    for (size_t view = 0; app->replay && view < settings->view_count; view++)
+        if (settings->views[view].detached)
+            show_view(app, view);
+}
+
+void detached_watch(App *app) {
+    app_watch(app->shell, CHANGED_VIEWS | CHANGED_TRACE, on_change, app);
+}

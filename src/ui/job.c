@@ -1,0 +1,149 @@
+#include "ui/job.h"
+
+#include "base/memory.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { REPORT_MILLISECONDS = 100 };
+
+struct Worker {
+    XtAppContext toolkit;
+    Handler changed;
+    void *context;
+    int wake[2]; /* a pipe, to which the thread writes one byte as it ends */
+    XtInputId input;
+    XtIntervalId timer;
+
+    bool running;
+    Job job;
+    pthread_t thread;
+    bool succeeded; /* these two are the thread's until it has been joined */
+    Error error;
+
+    atomic_bool cancelled;
+    _Atomic(const char *) stage;
+    _Atomic double fraction;
+};
+
+static bool report(void *context, const char *stage, double fraction) {
+    Worker *worker = context;
+    worker->stage = stage;
+    worker->fraction = fraction;
+    return !worker->cancelled;
+}
+
+static void *run(void *context) {
+    Worker *worker = context;
+    worker->succeeded =
+        worker->job.work(worker->job.context, &(Progress){report, worker}, &worker->error);
+    while (write(worker->wake[1], "", 1) < 0)
+        continue;
+    return NULL;
+}
+
+static void finish(Worker *worker) {
+    if (!worker->running)
+        return;
+    pthread_join(worker->thread, NULL);
+    char byte;
+    while (read(worker->wake[0], &byte, 1) < 0)
+        continue;
+    XtRemoveTimeOut(worker->timer);
+    worker->running = false;
+    Error error = worker->error; /* finishing may start another job */
+    bool succeeded = worker->succeeded;
+    if (worker->cancelled && (!succeeded || worker->job.replaceable)) {
+        error_set(&error, ERROR_CANCELLED, "cancelled");
+        succeeded = false;
+    }
+    worker->job.finish(worker->job.context, succeeded ? NULL : &error);
+    worker->changed(worker->context);
+}
+
+void worker_wait(Worker *worker, int milliseconds) {
+    struct pollfd ended = {.fd = worker->wake[0], .events = POLLIN};
+    if (worker->running && poll(&ended, 1, milliseconds) > 0)
+        finish(worker);
+}
+
+static void on_wake(XtPointer context, int *descriptor, XtInputId *id) {
+    (void)descriptor, (void)id;
+    worker_wait(context, 0);
+}
+
+static void on_timer(XtPointer context, XtIntervalId *id) {
+    (void)id;
+    Worker *worker = context;
+    worker->timer = XtAppAddTimeOut(worker->toolkit, REPORT_MILLISECONDS, on_timer, worker);
+    worker->changed(worker->context);
+}
+
+Worker *worker_new(XtAppContext toolkit, Handler changed, void *context, Error *error) {
+    Worker *worker = memory_new(1, sizeof *worker, error);
+    if (!worker)
+        return NULL;
+    if (pipe(worker->wake) != 0) {
+        error_set_system(error, "the window", "make a pipe");
+        free(worker);
+        return NULL;
+    }
+    fcntl(worker->wake[0], F_SETFD, FD_CLOEXEC);
+    fcntl(worker->wake[1], F_SETFD, FD_CLOEXEC);
+    worker->toolkit = toolkit;
+    worker->changed = changed;
+    worker->context = context;
+    worker->input =
+        XtAppAddInput(toolkit, worker->wake[0], (XtPointer)XtInputReadMask, on_wake, worker);
+    return worker;
+}
+
+void worker_cancel(Worker *worker) {
+    worker->cancelled = true;
+}
+
+static void abandon(Worker *worker) {
+    worker_cancel(worker);
+    finish(worker);
+}
+
+void worker_free(Worker *worker) {
+    if (!worker)
+        return;
+    abandon(worker);
+    XtRemoveInput(worker->input);
+    close(worker->wake[0]);
+    close(worker->wake[1]);
+    free(worker);
+}
+
+void worker_start(Worker *worker, Job job) {
+    Error error;
+    if (worker->running && !(worker->job.replaceable && job.replaceable)) {
+        error_set(&error, ERROR_FAILURE, "%s is still under way: wait for it, or cancel it",
+                  worker->job.title);
+        job.finish(job.context, &error);
+        return;
+    }
+    abandon(worker);
+    worker->job = job;
+    worker->cancelled = false;
+    worker->stage = "";
+    worker->fraction = 0;
+    worker->running = pthread_create(&worker->thread, NULL, run, worker) == 0;
+    if (worker->running) {
+        on_timer(worker, NULL);
+    } else {
+        error_set(&error, ERROR_FAILURE, "cannot start a thread");
+        job.finish(job.context, &error);
+    }
+}
+
+JobProgress worker_progress(const Worker *worker) {
+    return (JobProgress){worker->running ? worker->job.title : NULL, worker->stage,
+                         worker->fraction};
+}

@@ -1,0 +1,112 @@
+/* Looks at keys before the toolkit does, and runs their actions. */
+#include "ui/parts.h"
+
+#include "base/memory.h"
+#include "ui/actions.h"
+#include "ui/dialog.h"
+#include "ui/picture.h"
+
+#include <X11/XKBlib.h>
+#include <X11/Xutil.h>
+#include <X11/keysym.h>
+#include <Xm/MenuShell.h>
+#include <Xm/RowColumn.h>
+#include <Xm/TextF.h>
+
+/* Xt gives a dispatcher no context. */
+static XtEventDispatchProc usual_dispatch;
+
+static KeySym keysym_of(XKeyEvent *event) {
+    KeySym key = NoSymbol;
+    char text[8];
+    XLookupString(event, text, sizeof text, &key, NULL);
+    return key;
+}
+
+/* Motif takes NumLock and CapsLock for modifiers, which would disable its mnemonics. */
+static void ignore_locks(XKeyEvent *event) {
+    if (!IsKeypadKey(keysym_of(event)))
+        event->state &= ~XkbKeysymToModifiers(event->display, XK_Num_Lock);
+    if (event->state & (ControlMask | Mod1Mask) || menus_are_posted())
+        event->state &= ~(unsigned)LockMask;
+}
+
+static const Action *action_of(XKeyEvent *event) {
+    static const KeySym same[][2] = {{XK_equal, XK_plus},        {XK_KP_Add, XK_plus},
+                                     {XK_KP_Subtract, XK_minus}, {XK_KP_0, XK_0},
+                                     {XK_KP_Left, XK_Left},      {XK_KP_Right, XK_Right},
+                                     {XK_KP_Up, XK_Up},          {XK_KP_Down, XK_Down},
+                                     {XK_KP_Home, XK_Home},      {XK_KP_End, XK_End}};
+    KeySym key, upper;
+    XConvertCase(keysym_of(event), &key, &upper);
+    unsigned modifiers = event->state & (ControlMask | ShiftMask);
+    /* Whether a sign or a digit needs Shift depends on the keyboard's layout. */
+    if (key == upper && key > XK_space && key <= XK_asciitilde)
+        modifiers &= ControlMask;
+    for (size_t i = 0; i < COUNT_OF(same); i++)
+        if (key == same[i][0])
+            key = same[i][1];
+    return event->state & Mod1Mask ? NULL : action_for_key(key, modifiers);
+}
+
+static bool is_in_menu_bar(Widget widget) {
+    unsigned char type = XmWORK_AREA;
+    if (widget && XmIsRowColumn(XtParent(widget)))
+        XtVaGetValues(XtParent(widget), XmNrowColumnType, &type, NULL);
+    return type == XmMENU_BAR;
+}
+
+/* Whether a control that has the keyboard needs this key for itself. */
+static bool control_needs(Widget control, XKeyEvent *event) {
+    KeySym key = keysym_of(event);
+    if (IsFunctionKey(key))
+        return false;
+    if (XmIsTextField(control))
+        return !(event->state & ControlMask) || IsCursorKey(key);
+    return key == XK_space || IsCursorKey(key);
+}
+
+static bool run_key(XKeyEvent *event) {
+    Widget widget = XtWindowToWidget(event->display, event->window);
+    Widget picture = widget ? pictures_beside(widget) : NULL;
+    if (!picture || menus_are_posted() || *dialog_newest_title())
+        return false;
+    Widget focus = XmGetFocusWidget(picture);
+    if (is_in_menu_bar(focus))
+        return false;
+    if (focus && focus != picture) {
+        if (keysym_of(event) == XK_Escape)
+            return pictures_take_focus(picture);
+        if (control_needs(focus, event))
+            return false;
+    }
+    const Action *action = action_of(event);
+    if (action)
+        action_run(action, app_of(picture));
+    return action != NULL;
+}
+
+static Boolean dispatch_key(XEvent *event) {
+    ignore_locks(&event->xkey);
+    return run_key(&event->xkey) || usual_dispatch(event);
+}
+
+/* After a click on a control the keys go back to the picture, so that Space still plays. */
+static Boolean dispatch_release(XEvent *event) {
+    Boolean dispatched = usual_dispatch(event);
+    Widget widget = XtWindowToWidget(event->xany.display, event->xany.window);
+    if (!widget || XmIsTextField(widget) || menus_are_posted())
+        return dispatched;
+    bool from_menu = false;
+    for (; XmIsMenuShell(widget_shell(widget)); from_menu = true)
+        widget = XtParent(widget_shell(widget));
+    Widget focus = XmGetFocusWidget(widget);
+    if (!(from_menu && focus && XmIsTextField(focus))) /* the menu may have sent them there */
+        pictures_take_focus(widget);
+    return dispatched;
+}
+
+void keyboard_install(App *app) {
+    usual_dispatch = XtSetEventDispatcher(app->look.display, KeyPress, dispatch_key);
+    XtSetEventDispatcher(app->look.display, ButtonRelease, dispatch_release);
+}

@@ -1,0 +1,241 @@
+#include "ui/loading.h"
+
+#include "base/memory.h"
+#include "ui/playing.h"
+#include "ui/viewing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum {
+    LOAD_FIRST,
+    LOAD_ANOTHER,  /* another trace */
+    LOAD_AGAIN,    /* the same trace, read or modelled in another way */
+    LOAD_SETTINGS, /* the same, with every setting new */
+} Purpose;
+
+typedef struct {
+    App *app;
+    Purpose purpose;
+    bool play;
+    Settings settings; /* a copy for the worker */
+    char **paths;      /* none if only the model changes */
+    size_t path_count;
+    const Trace *trace; /* then, the open one */
+
+    /* The results: a replay or an interpretation, and what reads it. */
+    Replay *replay;
+    Interpretation *interpretation;
+    Sampler *sampler;
+    EventReader *events;
+    MessageReader *messages;
+} Load;
+
+#define SWAP(type, a, b)                                                                           \
+    do {                                                                                           \
+        type swapped = (a);                                                                        \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
+static void load_release(Load *load) {
+    if (load->sampler)
+        sampler_free(load->sampler);
+    if (load->events)
+        event_reader_free(load->events);
+    if (load->messages)
+        message_reader_free(load->messages);
+    interpretation_free(load->interpretation);
+    replay_close(load->replay);
+    for (size_t i = 0; i < load->path_count; i++)
+        free(load->paths[i]);
+    free((void *)load->paths);
+    settings_free(&load->settings);
+}
+
+/* A sampler's first look at pairs builds their index, which is no work for the window's thread. */
+static bool warm_up(const Load *load, const Index *index, Error *error) {
+    const Settings *settings = &load->settings;
+    const Pair *pairs;
+    size_t count;
+    bool shows_pairs = false;
+    for (size_t i = 0; i < settings->view_count; i++)
+        shows_pairs |= (settings->views[i].kind->uses & VIEW_USES_PAIR) != 0;
+    return sampler_seek(load->sampler, settings_time(settings, index),
+                        settings_window(settings, index), error) &&
+           (!shows_pairs || sampler_pairs(load->sampler, &pairs, &count, error));
+}
+
+static bool work(void *context, const Progress *progress, Error *error) {
+    Load *load = context;
+    if (load->path_count > 0)
+        load->replay = replay_open((Inputs){(const char *const *)load->paths, load->path_count},
+                                   &load->settings, progress, error);
+    else
+        load->interpretation =
+            interpretation_new(load->trace, &load->settings.model, progress, error);
+    const Interpretation *made = load->replay ? load->replay->interpretation : load->interpretation;
+    if (!made)
+        return false;
+    const Trace *trace = index_trace(made->index);
+    return (load->sampler = sampler_new(made->index, error)) &&
+           (load->events = event_reader_new(trace, error)) &&
+           (load->messages = message_reader_new(trace, error)) && warm_up(load, made->index, error);
+}
+
+/* Drops what was said of one trace's times and places. */
+static void forget_trace(Settings *settings) {
+    settings->at = settings->window = settings->zoom_from = settings->zoom_to = (TimeSpec){0};
+    settings->speed = 0;
+    for (size_t i = 0; i < settings->view_count; i++)
+        settings->views[i].camera = view_spec_default(settings->views[i].kind).camera;
+}
+
+/* The views and colours may have changed while the worker ran, so they are left alone. */
+static void adopt_settings(App *app, Load *load) {
+    Settings *settings = app->settings, *made = &load->settings;
+    if (load->purpose == LOAD_SETTINGS) {
+        SWAP(Settings, *settings, *made);
+        viewing_settle(app);
+        return;
+    }
+    SWAP(ModelOptions, settings->model, made->model);
+    SWAP(char *, settings->description, made->description);
+    settings->keep_clocks = made->keep_clocks;
+    settings->lenient = made->lenient;
+    if (load->purpose == LOAD_ANOTHER)
+        forget_trace(settings);
+    else if (load->purpose == LOAD_AGAIN)
+        playing_store(app, settings);
+}
+
+/* Exchanges all that reads a trace, so that releasing the load frees the old. */
+static void swap_trace(App *app, Load *load) {
+    SWAP(Sampler *, app->sampler, load->sampler);
+    SWAP(EventReader *, app->events, load->events);
+    SWAP(MessageReader *, app->messages, load->messages);
+    if (load->interpretation) {
+        SWAP(Interpretation *, app->replay->interpretation, load->interpretation);
+        return;
+    }
+    SWAP(Replay *, app->replay, load->replay);
+    SWAP(char **, app->paths, load->paths);
+    SWAP(size_t, app->path_count, load->path_count);
+}
+
+static void adopt(App *app, Load *load) {
+    bool resume = load->purpose == LOAD_AGAIN && app->sequencer.playing;
+    int direction = resume ? app->sequencer.direction : 1;
+    adopt_settings(app, load);
+    swap_trace(app, load);
+    app->selection = (Target){0};
+    app->picking = false;
+    playing_reset(app);
+    if (load->play || resume)
+        playing_toggle(app, direction);
+    app_changed(app, CHANGED_ALL);
+}
+
+static void finish(void *context, const Error *error) {
+    Load *load = context;
+    App *app = load->app;
+    if (!error) {
+        adopt(app, load);
+    } else if (load->purpose == LOAD_FIRST && error->kind != ERROR_CANCELLED) {
+        app->failure = *error;
+        app->quitting = true;
+    } else {
+        app_complain(app, load->path_count ? "Cannot open the trace" : "Cannot apply the model",
+                     error);
+    }
+    load_release(load);
+    free(load);
+}
+
+static bool copy_paths(Load *load, Inputs inputs, Error *error) {
+    load->paths = memory_new(inputs.count, sizeof *load->paths, error);
+    if (!load->paths)
+        return false;
+    for (; load->path_count < inputs.count; load->path_count++)
+        if (!memory_replace_text(&load->paths[load->path_count], inputs.paths[load->path_count],
+                                 error))
+            return false;
+    return true;
+}
+
+static void start(App *app, Purpose purpose, Inputs inputs, const Settings *settings, bool play) {
+    Error error;
+    Load *load = memory_new(1, sizeof *load, &error);
+    if (!load) {
+        app_complain(app, "Cannot open the trace", &error);
+        return;
+    }
+    *load = (Load){.app = app,
+                   .purpose = purpose,
+                   .play = play,
+                   .trace = app->replay ? app->replay->trace : NULL};
+    if (settings_copy(&load->settings, settings, &error) && copy_paths(load, inputs, &error))
+        worker_start(app->worker,
+                     (Job){inputs.count ? "Opening" : "Indexing", true, work, finish, load});
+    else
+        finish(load, &error);
+}
+
+static Inputs open_inputs(const App *app) {
+    return (Inputs){(const char *const *)app->paths, app->path_count};
+}
+
+void loading_start(App *app, Inputs inputs, bool play) {
+    start(app, LOAD_FIRST, inputs, app->settings, play);
+}
+
+void loading_open(App *app, Inputs inputs, bool example) {
+    Settings settings = *app->settings; /* borrows all that it points to */
+    settings.model = (ModelOptions){0};
+    settings.at = settings.window = (TimeSpec){0};
+    settings.description = example ? NULL : settings.description;
+    start(app, LOAD_ANOTHER, inputs, &settings, false);
+}
+
+void loading_read_again(App *app, const Settings *settings) {
+    start(app, LOAD_AGAIN, open_inputs(app), settings, false);
+}
+
+bool loading_change_model(App *app, const ModelOptions *options, Error *error) {
+    Model trial;
+    if (!model_build(options, trace_info(app->replay->trace), &trial, error))
+        return false;
+    model_free(&trial);
+    Settings settings = *app->settings;
+    settings.model = *options;
+    start(app, LOAD_AGAIN, (Inputs){0}, &settings, false);
+    return true;
+}
+
+static bool read_alike(const Settings *a, const Settings *b) {
+    return a->keep_clocks == b->keep_clocks && a->lenient == b->lenient &&
+           strcmp(a->description ? a->description : "", b->description ? b->description : "") == 0;
+}
+
+void loading_apply_settings(App *app, const Settings *settings) {
+    if (app->replay) {
+        start(app, LOAD_SETTINGS,
+              read_alike(settings, app->settings) ? (Inputs){0} : open_inputs(app), settings,
+              false);
+        return;
+    }
+    Load load = {.purpose = LOAD_SETTINGS};
+    Error error;
+    if (settings_copy(&load.settings, settings, &error))
+        adopt_settings(app, &load);
+    else
+        app_complain(app, "Cannot apply the settings", &error);
+    load_release(&load);
+    app_changed(app, CHANGED_ALL);
+}
+
+void loading_close(App *app) {
+    Load nothing = {0};
+    swap_trace(app, &nothing);
+    load_release(&nothing);
+}

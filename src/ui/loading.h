@@ -1,0 +1,27 @@
+/* Opens traces and builds other models of them in the background. What is on show stays until its
+ * successor is ready, and stays for good if that fails. */
+#ifndef SEECUBE_UI_LOADING_H
+#define SEECUBE_UI_LOADING_H
+
+#include "ui/app.h"
+
+/* What the window is started with: a failure ends the program. */
+void loading_start(App *app, Inputs inputs, bool play);
+
+/* Another trace, with the same views and colours but its own network, times and speed. An example
+ * is read with no trace description. */
+void loading_open(App *app, Inputs inputs, bool example);
+
+/* Reads the open trace's files again with the reading options of `settings`. */
+void loading_read_again(App *app, const Settings *settings);
+
+/* False, with nothing started, if the options do not suit the open trace. */
+bool loading_change_model(App *app, const ModelOptions *options, Error *error);
+
+/* Puts a copy of `settings` in place of the app's, and reads or indexes again if they need that. */
+void loading_apply_settings(App *app, const Settings *settings);
+
+/* Closes the open trace, at the end of the program. */
+void loading_close(App *app);
+
+#endif

@@ -1,0 +1,102 @@
+/* Lays out the main window. */
+#include "ui/parts.h"
+
+#include "base/bounds.h"
+#include "ui/picture.h"
+
+#include <Xm/Form.h>
+
+enum { WIDTH = 1360, HEIGHT = 860, LEAST_WIDTH = 640, LEAST_HEIGHT = 400 };
+
+typedef struct {
+    App *app;
+    Widget frame; /* the shell's one child, which outlives each `content` */
+    Widget content, picture, panel, log, transport;
+} MainWindow;
+
+static void fill(MainWindow *window) {
+    Widget content = window->content =
+        XtVaCreateWidget("content", xmFormWidgetClass, window->frame, NULL);
+    form_pin(content, "lrtb", 0);
+    Widget menu_bar = menu_bar_new(content);
+    form_pin(menu_bar, "lrt", 0);
+    Widget rule = rule_new(content);
+    form_pin(rule, "lr", 0);
+    form_join(rule, 't', menu_bar, 0);
+    Widget status = status_new(content);
+    form_pin(status, "lrb", 0);
+    window->transport = transport_new(content);
+    form_pin(window->transport, "lr", 0);
+    form_join(window->transport, 'b', status, 0);
+
+    window->picture = picture_new(content, NULL, 100, 100);
+    form_pin(window->picture, "l", 0);
+    form_join(window->picture, 't', rule, 0);
+    window->panel = panel_new(content);
+    form_pin(window->panel, "r", 0);
+    form_join(window->panel, 't', rule, 0);
+    form_join(window->panel, 'b', window->transport, 0);
+    window->log = event_log_new(content);
+    form_pin(window->log, "l", 0);
+    form_join(window->log, 'b', window->transport, 0);
+    XtVaSetValues(content, XmNinitialFocus, window->picture, NULL);
+}
+
+static void arrange(const MainWindow *window) {
+    const App *app = window->app;
+    Widget right = app->show_panel ? window->panel : NULL;
+    widget_show(window->panel, app->show_panel);
+    widget_show(window->log, app->show_log);
+    form_join(window->log, 'r', right, 0);
+    form_join(window->picture, 'r', right, 0);
+    form_join(window->picture, 'b', app->show_log ? window->log : window->transport, 0);
+}
+
+static void on_layout(void *context, unsigned changes) {
+    (void)changes;
+    MainWindow *window = context;
+    App *app = window->app;
+    if (!look_set_text_scale(&app->look, app->settings->text_scale) && window->content) {
+        arrange(window);
+        return;
+    }
+    /* Motif widgets take their fonts and margins when they are made. */
+    if (window->content)
+        XtDestroyWidget(window->content);
+    fill(window);
+    arrange(window);
+    XtManageChild(window->content);
+    pictures_take_focus(window->frame);
+    app_changed(app, CHANGED_TIME); /* the lists were hidden when they began to watch */
+}
+
+static void on_trace(void *context, unsigned changes) {
+    (void)changes;
+    const App *app = context;
+    char title[300] = "";
+    text_append(title, sizeof title, "%s%sSeecube", app->replay ? app->replay->title : "",
+                app->replay ? " - " : "");
+    shell_set_title(app->shell, title);
+}
+
+static void close_window(void *context) {
+    app_quit(context);
+}
+
+void main_window_build(App *app) {
+    const Look *look = &app->look;
+    Screen *screen = XtScreen(app->shell);
+    int width = LESSER(look_pixels(look, WIDTH), WidthOfScreen(screen) * 19 / 20);
+    int height = LESSER(look_pixels(look, HEIGHT), HeightOfScreen(screen) * 9 / 10);
+    XtVaSetValues(app->shell, XmNminWidth, LESSER(look_pixels(look, LEAST_WIDTH), width),
+                  XmNminHeight, LESSER(look_pixels(look, LEAST_HEIGHT), height),
+                  XmNmappedWhenManaged, False, NULL);
+    shell_on_close(app->shell, close_window, app);
+    MainWindow *window = widget_state(app->shell, sizeof *window, NULL);
+    window->app = app;
+    window->frame =
+        XtVaCreateManagedWidget("frame", xmFormWidgetClass, app->shell, XmNwidth, width, XmNheight,
+                                height, XmNresizePolicy, XmRESIZE_NONE, NULL);
+    app_watch(window->frame, CHANGED_LAYOUT, on_layout, window);
+    app_watch(window->frame, CHANGED_TRACE, on_trace, app);
+}

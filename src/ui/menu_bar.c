@@ -1,0 +1,69 @@
+/* The menus, made from the table of actions. */
+#include "ui/parts.h"
+
+#include "ui/actions.h"
+
+#include <Xm/PushB.h>
+#include <Xm/RowColumn.h>
+#include <Xm/Separator.h>
+#include <Xm/ToggleB.h>
+
+typedef struct {
+    Widget widget;
+    const Action *action;
+    size_t position; /* in the action's list */
+} Item;
+
+static void activate(void *context) {
+    const Item *item = context;
+    if (item->action->list)
+        action_choose(item->action, app_of(item->widget), item->position);
+    else
+        action_run(item->action, app_of(item->widget));
+}
+
+static void update(void *context) {
+    const Item *item = context;
+    const App *app = app_of(item->widget);
+    XtSetSensitive(item->widget, action_is_enabled(item->action, app));
+    if (item->action->checked)
+        XmToggleButtonSetState(item->widget, action_is_checked(item->action, app), False);
+}
+
+static Widget add_item(Widget menu, const Action *action, const char *label, size_t position) {
+    Widget widget = menu_add(
+        menu, action->checked ? xmToggleButtonWidgetClass : xmPushButtonWidgetClass, label);
+    Item *item = widget_state(widget, sizeof *item, NULL);
+    *item = (Item){widget, action, position};
+    widget_on(widget, action->checked ? XmNvalueChangedCallback : XmNactivateCallback, activate,
+              item);
+    widget_on(menu, XmNmapCallback, update, item);
+    return widget;
+}
+
+static void add_action(Widget menu, const Action *action) {
+    if (action->flags & ACTION_STARTS_GROUP)
+        XtVaCreateManagedWidget("line", xmSeparatorWidgetClass, menu, NULL);
+    if (!action->list) {
+        /* The key is only named here: as an accelerator, it would be stolen from text fields. */
+        Widget item = add_item(menu, action, action->label, 0);
+        if (action->key)
+            widget_set_string(item, XmNacceleratorText, action_key_name(action).text);
+    } else if (action->list->count() > 0) {
+        Widget submenu = menu_add_submenu(menu, action->label);
+        for (size_t i = 0, count = action->list->count(); i < count; i++)
+            add_item(submenu, action, action->list->label(i).text, i);
+    }
+}
+
+Widget menu_bar_new(Widget parent) {
+    Widget bar = XmCreateMenuBar(parent, (char *)"menuBar", NULL, 0);
+    for (MenuId id = 0; id < MENU_COUNT; id++) {
+        Widget menu = menu_add_submenu(bar, menu_labels[id]);
+        for (size_t i = 0; i < action_count(); i++)
+            if (action_at(i)->menu == id && !(action_at(i)->flags & ACTION_KEY_ONLY))
+                add_action(menu, action_at(i));
+    }
+    XtManageChild(bar);
+    return bar;
+}

@@ -1,0 +1,206 @@
+#include "ui/playing.h"
+
+#include "base/bounds.h"
+#include "ui/dialog.h"
+
+enum { NUDGES = 100 };
+
+static TimeSpec absolute(Nanos time) {
+    return (TimeSpec){TIME_ABSOLUTE, time};
+}
+
+static bool same_range(TimeRange a, TimeRange b) {
+    return a.from == b.from && a.to == b.to;
+}
+
+void playing_reset(App *app) {
+    Sequencer *sequencer = &app->sequencer;
+    const Settings *settings = app->settings;
+    sequencer_init(sequencer, wall_clock_system(), app_model(app)->range);
+    sequencer_set_range(sequencer, settings_range(settings, app_index(app)));
+    sequencer_set_speed(sequencer, settings->speed > 0 ? settings->speed
+                                                       : sequencer_default_speed(sequencer->range));
+    sequencer_set_loop(sequencer, settings->loop);
+    sequencer_seek(sequencer, settings_time(settings, app_index(app)));
+    app->untouched = settings->at.kind == TIME_UNSET;
+    app_changed(app, CHANGED_TIME | CHANGED_PLAY | CHANGED_RANGE);
+}
+
+void playing_store(const App *app, Settings *settings) {
+    if (app->replay && !app->untouched)
+        settings->at = absolute(app->sequencer.time);
+}
+
+void playing_toggle(App *app, int direction) {
+    Sequencer *sequencer = &app->sequencer;
+    if (sequencer->playing && (direction > 0 || sequencer->direction < 0)) {
+        playing_pause(app);
+        return;
+    }
+    if (app->untouched && direction > 0)
+        sequencer_seek(sequencer, sequencer->range.from);
+    app->untouched = false;
+    sequencer_play(sequencer, direction);
+    app_changed(app, CHANGED_PLAY | CHANGED_TIME);
+}
+
+void playing_pause(App *app) {
+    if (!app->sequencer.playing)
+        return;
+    sequencer_pause(&app->sequencer);
+    app_changed(app, CHANGED_PLAY | CHANGED_TIME);
+}
+
+void playing_seek(App *app, Nanos time) {
+    app->untouched = false;
+    sequencer_seek(&app->sequencer, time);
+    app_changed(app, CHANGED_TIME);
+}
+
+void playing_to_end(App *app, int direction) {
+    playing_pause(app);
+    playing_seek(app, direction < 0 ? app->sequencer.range.from : app->sequencer.range.to);
+}
+
+void playing_nudge(App *app, int direction) {
+    TimeRange range = app->sequencer.range;
+    Nanos step = (range.to - range.from) / NUDGES;
+    playing_seek(app, app->sequencer.time + direction * GREATER(step, 1));
+}
+
+static void step(App *app, int direction, bool marks_only) {
+    Error error;
+    app->untouched = false;
+    if (!sequencer_step(&app->sequencer, app->replay->trace, direction, marks_only, &error))
+        app_complain(app, "Cannot step", &error);
+    app_changed(app, CHANGED_PLAY | CHANGED_TIME);
+}
+
+void playing_step_event(App *app, int direction) {
+    step(app, direction, false);
+}
+
+void playing_step_mark(App *app, int direction) {
+    step(app, direction, true);
+}
+
+void playing_to_busiest(App *app) {
+    playing_pause(app);
+    playing_seek(app, index_telling_time(app_index(app)));
+}
+
+/* 0 plays the range in ten seconds. */
+static void set_speed(App *app, Nanos speed) {
+    app->settings->speed = speed;
+    sequencer_set_speed(&app->sequencer,
+                        speed > 0 ? speed : sequencer_default_speed(app->sequencer.range));
+    app_changed(app, CHANGED_PLAY);
+}
+
+void playing_change_speed(App *app, int direction) {
+    Nanos speed = app->sequencer.speed;
+    set_speed(app, direction > 0 ? LESSER(speed, NANOS_LIMIT / 2) * 2 : GREATER(speed / 2, 1));
+}
+
+static void set_loop(App *app, bool loop) {
+    app->settings->loop = loop;
+    sequencer_set_loop(&app->sequencer, loop);
+    app_changed(app, CHANGED_PLAY);
+}
+
+void playing_toggle_loop(App *app) {
+    set_loop(app, !app->sequencer.loop);
+}
+
+void playing_set_range(App *app, TimeRange range) {
+    Sequencer *sequencer = &app->sequencer;
+    range = (TimeRange){GREATER(range.from, sequencer->whole.from),
+                        LESSER(range.to, sequencer->whole.to)};
+    if (range.from >= range.to)
+        return;
+    bool whole = same_range(range, sequencer->whole);
+    app->settings->zoom_from = whole ? (TimeSpec){0} : absolute(range.from);
+    app->settings->zoom_to = whole ? (TimeSpec){0} : absolute(range.to);
+    sequencer_set_range(sequencer, range);
+    set_speed(app, app->settings->speed);
+    app_changed(app, CHANGED_RANGE | CHANGED_TIME);
+}
+
+void playing_zoom_range(App *app, double factor, Nanos about) {
+    TimeRange range = app->sequencer.range;
+    Nanos slack = factor < 1; /* so that rounding cannot keep a tiny range from growing */
+    playing_set_range(app,
+                      (TimeRange){about - (Nanos)((double)(about - range.from) / factor) - slack,
+                                  about + (Nanos)((double)(range.to - about) / factor) + slack});
+}
+
+void playing_cut_range(App *app, int direction) {
+    TimeRange range = app->sequencer.range, whole = app->sequencer.whole;
+    Nanos now = app->sequencer.time;
+    if (direction < 0)
+        playing_set_range(app, (TimeRange){now, now < range.to ? range.to : whole.to});
+    else
+        playing_set_range(app, (TimeRange){now > range.from ? range.from : whole.from, now});
+}
+
+void playing_whole_range(App *app) {
+    playing_set_range(app, app->sequencer.whole);
+}
+
+void playing_pick_range(App *app, Nanos one, Nanos other, bool done) {
+    app->picking = !done;
+    app->picked = (TimeRange){LESSER(one, other), GREATER(one, other)};
+    app_changed(app, CHANGED_RANGE);
+    if (!done || one == other)
+        return;
+    playing_set_range(app, app->picked);
+    set_loop(app, true);
+    if (app->sequencer.time < app->picked.from || app->sequencer.time > app->picked.to)
+        playing_seek(app, app->picked.from);
+}
+
+static bool accept_time(void *context, const char *text, Error *error) {
+    App *app = context;
+    TimeSpec time;
+    if (!time_spec_parse(span_of(text), &time, error))
+        return false;
+    playing_pause(app);
+    playing_seek(app, time_spec_resolve(time, trace_info(app->replay->trace)->duration, 0));
+    return true;
+}
+
+void playing_ask_time(App *app) {
+    dialog_prompt(app->shell,
+                  (Prompt){"Go to time", "Time", time_spec_text(absolute(app->sequencer.time)).text,
+                           "As 2.5ms, 40us, 30% or end.", accept_time, app});
+}
+
+static bool accept_speed(void *context, const char *text, Error *error) {
+    App *app = context;
+    if (!settings_set(app->settings, "speed", text, error))
+        return false;
+    set_speed(app, app->settings->speed);
+    return true;
+}
+
+void playing_ask_speed(App *app) {
+    dialog_prompt(app->shell,
+                  (Prompt){"Speed", "1 s shows",
+                           time_spec_text(absolute(app->sequencer.speed)).text,
+                           "1s is real time. Left empty, the range plays in ten seconds.",
+                           accept_speed, app});
+}
+
+static bool accept_window(void *context, const char *text, Error *error) {
+    App *app = context;
+    app_changed(app, CHANGED_TIME);
+    return settings_set(app->settings, "window", text, error);
+}
+
+void playing_ask_window(App *app) {
+    dialog_prompt(app->shell,
+                  (Prompt){"Averaging window", "Window", time_spec_text(app->settings->window).text,
+                           "Rates, fractions and load are taken over this much time, as 50us or "
+                           "5%. Left empty, it is 1% of the trace.",
+                           accept_window, app});
+}

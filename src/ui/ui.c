@@ -1,0 +1,104 @@
+/* Starts the toolkit, runs the window, and tidies up. */
+#include "ui/ui.h"
+
+#include "replay/examples.h"
+#include "ui/loading.h"
+#include "ui/parts.h"
+#include "ui/viewing.h"
+
+#include <X11/Shell.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A trace that opens, or fails to, within this time does so before the window appears. */
+enum { QUICK_OPEN_MILLISECONDS = 200 };
+
+/* Only the character set is taken from the user's locale, and only if it is UTF-8: our texts are,
+ * and numbers are written the same everywhere. */
+static String choose_locale(Display *display, String language, XtPointer context) {
+    (void)display, (void)language, (void)context;
+    if (!setlocale(LC_CTYPE, "") || strcmp(nl_langinfo(CODESET), "UTF-8") != 0 ||
+        !XSupportsLocale())
+        if (!setlocale(LC_CTYPE, "C.UTF-8") || !XSupportsLocale())
+            setlocale(LC_CTYPE, "C");
+    XSetLocaleModifiers("");
+    return setlocale(LC_CTYPE, NULL);
+}
+
+static Display *open_display(App *app, const UiRequest *request, Error *error) {
+    int count = request->toolkit_count;
+    char **arguments = (void *)XtCalloc((Cardinal)count + 1, sizeof *arguments); /* Xt edits them */
+    for (int i = 0; i < count; i++)
+        arguments[i] = request->toolkit_arguments[i];
+    XtSetLanguageProc(app->toolkit, choose_locale, NULL);
+    Display *display =
+        XtOpenDisplay(app->toolkit, NULL, "seecube", "Seecube", NULL, 0, &count, (void *)arguments);
+    XtFree((char *)arguments);
+    if (!display)
+        error_set(error, ERROR_FAILURE,
+                  "cannot open the display%s; `seecube render` writes pictures without one",
+                  getenv("DISPLAY") ? "" : ", as DISPLAY is not set");
+    return display;
+}
+
+static void on_job(void *context) {
+    app_changed(context, CHANGED_JOB);
+}
+
+static void start_loading(App *app, const UiRequest *request) {
+    if (request->inputs.count > 0) {
+        loading_start(app, request->inputs, request->play);
+        return;
+    }
+    /* Where the examples are not installed, the window opens empty. */
+    Error error;
+    char *example = examples_default(&error);
+    if (example)
+        loading_start(app, (Inputs){&(const char *){example}, 1}, request->play);
+    free(example);
+}
+
+static bool run(App *app, const UiRequest *request, Error *error) {
+    app->worker = worker_new(app->toolkit, on_job, app, error);
+    if (!app->worker)
+        return false;
+    app->tip = tip_new(app->shell);
+    viewing_settle(app);
+    start_loading(app, request);
+    main_window_build(app);
+    detached_watch(app);
+    publish_watch(app);
+    keyboard_install(app);
+    worker_wait(app->worker, QUICK_OPEN_MILLISECONDS);
+    if (!app->quitting)
+        XtMapWidget(app->shell);
+    while (!app->quitting)
+        XtAppProcessEvent(app->toolkit, XtIMAll);
+    worker_free(app->worker);
+    *error = app->failure;
+    return app->failure.kind == ERROR_NONE;
+}
+
+bool ui_run(const UiRequest *request, Error *error) {
+    App app = {.settings = request->settings, .show_panel = true};
+    XtToolkitInitialize();
+    app.toolkit = XtCreateApplicationContext();
+    Display *display = open_display(&app, request, error);
+    bool ok = display && look_open(&app.look, display, error);
+    if (ok) {
+        look_set_text_scale(&app.look, app.settings->text_scale);
+        app.shell =
+            XtVaAppCreateShell("seecube", "Seecube", applicationShellWidgetClass, display, NULL);
+        app_attach(&app);
+        ok = run(&app, request, error);
+        app.quitting = true;
+        XtDestroyWidget(app.shell);
+        loading_close(&app);
+        app_detach(&app);
+    }
+    look_close(&app.look);
+    XtDestroyApplicationContext(app.toolkit);
+    return ok;
+}

@@ -1,0 +1,204 @@
+#include "ui/viewing.h"
+
+#include "base/bounds.h"
+#include "ui/dialog.h"
+#include "ui/parts.h"
+#include "ui/picture.h"
+#include "ui/playing.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define ZOOM_STEP 1.5
+#define TEXT_STEP 0.25
+
+static size_t count_tiled(const Settings *settings) {
+    size_t count = 0;
+    for (size_t i = 0; i < settings->view_count; i++)
+        count += !settings->views[i].detached;
+    return count;
+}
+
+void viewing_settle(App *app) {
+    Settings *settings = app->settings;
+    if (count_tiled(settings) == 0)
+        settings->views[0].detached = false;
+    app->current_view = LESSER(app->current_view, settings->view_count - 1);
+    app_changed(app, CHANGED_VIEWS);
+}
+
+void viewing_set_kind(App *app, int kind) {
+    ViewSpec *view = app_view(app);
+    view->kind = view_kind_at((size_t)kind);
+    view->camera = view_spec_default(view->kind).camera;
+    app_changed(app, CHANGED_VIEWS);
+}
+
+static bool add(App *app, ViewSpec view) {
+    Error error;
+    if (!settings_add_view(app->settings, view, &error)) {
+        app_complain(app, "Cannot add a view", &error);
+        return false;
+    }
+    viewing_make_current(app, app->settings->view_count - 1);
+    return true;
+}
+
+void viewing_add(App *app, int kind) {
+    add(app, view_spec_default(view_kind_at((size_t)kind)));
+}
+
+void viewing_duplicate(App *app) {
+    ViewSpec view = *app_view(app);
+    view.detached = false;
+    add(app, view);
+}
+
+bool viewing_has_several(const App *app) {
+    return app->settings->view_count > 1;
+}
+
+void viewing_make_current(App *app, size_t view) {
+    if (view != app->current_view)
+        app_changed(app, CHANGED_VIEWS);
+    app->current_view = view;
+}
+
+static size_t wrapped(size_t position, int direction, size_t count) {
+    return (position + (direction > 0 ? 1 : count - 1)) % count;
+}
+
+void viewing_cycle(App *app, int direction) {
+    viewing_make_current(app, wrapped(app->current_view, direction, app->settings->view_count));
+}
+
+void viewing_close(App *app, size_t view) {
+    if (!viewing_has_several(app))
+        return;
+    settings_remove_view(app->settings, view);
+    detached_forget_view(app, view);
+    app->current_view -= app->current_view > view;
+    viewing_settle(app);
+}
+
+void viewing_close_current(App *app) {
+    viewing_close(app, app->current_view);
+}
+
+void viewing_toggle_detached(App *app) {
+    /* The main window's last view stays there, and a copy leaves. */
+    if (!app_view(app)->detached && count_tiled(app->settings) == 1 && !add(app, *app_view(app)))
+        return;
+    app_view(app)->detached = !app_view(app)->detached;
+    app_changed(app, CHANGED_VIEWS);
+}
+
+void viewing_zoom(App *app, int direction) {
+    double factor = pow(ZOOM_STEP, direction);
+    TimeRange range = app->sequencer.range;
+    if (app_view(app)->kind->uses & VIEW_USES_TIME_AXIS)
+        playing_zoom_range(app, factor, CLAMPED(app->sequencer.time, range.from, range.to));
+    else
+        pictures_zoom(app, app->current_view, factor);
+}
+
+void viewing_pan_across(App *app, int direction) {
+    pictures_pan(app, app->current_view, -direction / 8.0, 0);
+}
+
+void viewing_pan_down(App *app, int direction) {
+    pictures_pan(app, app->current_view, 0, -direction / 8.0);
+}
+
+void viewing_fit(App *app) {
+    ViewSpec *view = app_view(app);
+    view->camera = view_spec_default(view->kind).camera;
+    if (view->kind->uses & VIEW_USES_TIME_AXIS)
+        playing_whole_range(app);
+    app_changed(app, CHANGED_VIEWS);
+}
+
+void viewing_resize_text(App *app, int direction) {
+    double scale = direction ? app->settings->text_scale + direction * TEXT_STEP : 1;
+    app->settings->text_scale = CLAMPED(scale, 0.5, 3);
+    app_changed(app, CHANGED_LAYOUT | CHANGED_VIEWS);
+}
+
+void viewing_toggle_panel(App *app) {
+    app->show_panel = !app->show_panel;
+    app_changed(app, CHANGED_LAYOUT);
+}
+
+void viewing_toggle_log(App *app) {
+    app->show_log = !app->show_log;
+    app_changed(app, CHANGED_LAYOUT);
+}
+
+static const Network *network_of(const App *app) {
+    return &app_model(app)->placement.network;
+}
+
+static bool accept_node(void *context, const char *text, Error *error) {
+    App *app = context;
+    uint32_t last = network_of(app)->node_count - 1;
+    int64_t node;
+    if (!number_parse_integer(span_of(text), 0, last, &node))
+        return FAIL(error, "The nodes are numbered from 0 to %" PRIu32 ".", last);
+    app_select(app, (Target){.kind = TARGET_NODE, .node = (NodeId)node});
+    pictures_centre(app, app->current_view, (NodeId)node);
+    return true;
+}
+
+void viewing_ask_node(App *app) {
+    dialog_prompt(app->shell, (Prompt){"Go to node", "Node", "", NULL, accept_node, app});
+}
+
+/* The selected node, or the one that the selected channel leaves; else node 0. */
+static NodeId selected_node(const App *app) {
+    const Target *selection = &app->selection;
+    if (selection->kind == TARGET_CHANNEL)
+        return network_channel_from(network_of(app), selection->channel);
+    return selection->node < network_of(app)->node_count ? selection->node : 0;
+}
+
+void viewing_select_next_node(App *app, int direction) {
+    size_t node = selected_node(app);
+    if (app->selection.kind == TARGET_NODE)
+        node = wrapped(node, direction, network_of(app)->node_count);
+    app_select(app, (Target){.kind = TARGET_NODE, .node = (NodeId)node});
+}
+
+void viewing_select_next_channel(App *app, int direction) {
+    ChannelId channels[NETWORK_MOST_DIMENSIONS];
+    size_t count = network_channels_of(network_of(app), selected_node(app), channels), next = 0;
+    for (size_t i = 0; i < count; i++)
+        if (app->selection.kind == TARGET_CHANNEL && channels[i] == app->selection.channel)
+            next = wrapped(i, direction, count);
+    if (count > 0)
+        app_select(app, (Target){.kind = TARGET_CHANNEL, .channel = channels[next]});
+}
+
+void viewing_select_hottest(App *app) {
+    ParameterId shown = app_view(app)->channel;
+    Values values;
+    Error error;
+    if (!sampler_values(app->sampler,
+                        parameter_get(shown)->type == TYPE_CATEGORY ? PARAM_CHANNEL_LOAD : shown,
+                        &values, &error)) {
+        app_complain(app, "Cannot find the hottest channel", &error);
+        return;
+    }
+    if (values.active_count == 0) {
+        app_notice(app, "No channel is in use at this moment");
+        return;
+    }
+    ChannelId hottest = values.active[0];
+    for (uint32_t i = 1; i < values.active_count; i++)
+        if (values.values[values.active[i]] > values.values[hottest])
+            hottest = values.active[i];
+    app_select(app, (Target){.kind = TARGET_CHANNEL, .channel = hottest});
+}
+
+void viewing_select_nothing(App *app) {
+    app_select(app, (Target){0});
+}
