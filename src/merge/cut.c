@@ -3,6 +3,8 @@
 #include "merge/merge.h"
 #include "trace/selection.h"
 
+#include <string.h>
+
 enum { BATCH_EVENTS = 512 };
 
 typedef struct {
@@ -40,15 +42,34 @@ static bool note_cut(const Model *model, const TraceInfo *whole, Health *health,
                       "Filtered by '%.500s'. Other messages are not shown.", model->filter_text);
 }
 
+/* What the readers and the clock repair found cannot be found again. In a cut it is kept as notes,
+ * since the merger will warn of whatever still holds. */
+static bool copy_health(const Model *model, const TraceInfo *whole, Health *health, Error *error) {
+    const Health *old = &whole->health;
+    bool same = selection_is_whole(model);
+    for (size_t i = 0; i < old->finding_count; i++)
+        if (!health_add(health, same ? old->findings[i].severity : FINDING_NOTE, error, "%s%s",
+                        same ? "" : "Before the cut: ", old->findings[i].text))
+            return false;
+    health->skipped_records = old->skipped_records;
+    if (!same || !old->clocks)
+        return true;
+    health->reversed_before = old->reversed_before;
+    health->clocks = memory_new(whole->rank_count, sizeof *old->clocks, error);
+    if (health->clocks)
+        memcpy(health->clocks, old->clocks, whole->rank_count * sizeof *old->clocks);
+    return health->clocks != NULL;
+}
+
 static bool copy_info(const Cut *cut, TraceInfo *info, Error *error) {
     const TraceInfo *whole = trace_info(cut->trace);
     info->rank_count = whole->rank_count;
     info->flags = whole->flags;
-    info->health.skipped_records = whole->health.skipped_records;
     return memory_replace_text(&info->format, whole->format, error) &&
            memory_replace_text(&info->machine, whole->machine, error) &&
            memory_replace_text(&info->topology, whole->topology, error) &&
-           copy_tables(whole, info, error) && note_cut(cut->model, whole, &info->health, error);
+           copy_tables(whole, info, error) && note_cut(cut->model, whole, &info->health, error) &&
+           copy_health(cut->model, whole, &info->health, error);
 }
 
 static bool flush(Cut *cut, Error *error) {

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool health_add(Health *health, Severity severity, Error *error, const char *format, ...) {
     char raw[4 * ERROR_TEXT_SIZE], clean[sizeof raw];
@@ -13,6 +14,9 @@ bool health_add(Health *health, Severity severity, Error *error, const char *for
     vsnprintf(raw, sizeof raw, format, arguments);
     va_end(arguments);
     size_t length = utf8_clean(span_of(raw), clean, sizeof clean);
+    for (size_t i = 0; i < health->finding_count; i++)
+        if (strcmp(health->findings[i].text, clean) == 0)
+            return true;
 
     size_t count = health->finding_count + 1;
     if (!ARRAY_RESERVE(health->findings, health->finding_capacity, count, error))

@@ -31,6 +31,7 @@ typedef struct {
     size_t finding_count, finding_capacity;
 } Health;
 
+/* A text that is there already is not added again. */
 bool health_add(Health *health, Severity severity, Error *error, const char *format, ...)
     PRINTF_LIKE(4, 5);
 size_t health_warning_count(const Health *health);

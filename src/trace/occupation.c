@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* How far down a leave looks for its region, so that stray ones cannot take quadratic time. */
+enum { LEAVE_REACH = 4096 };
+
 bool occupations_init(Occupations *all, const TraceInfo *info, Error *error) {
     all->of = memory_new((size_t)info->rank_count + 1, sizeof *all->of, error);
     all->count = all->of ? (size_t)info->rank_count + 1 : 0;
@@ -19,7 +22,7 @@ void occupations_free(Occupations *all) {
 }
 
 const Event *occupation_region_left(const Occupation *occupation, const Event *leave) {
-    for (size_t i = occupation->depth; i-- > 0;) {
+    for (size_t i = occupation->depth; i-- > 0 && occupation->depth - i <= LEAVE_REACH;) {
         const Event *enter = &occupation->regions[i];
         if (enter->thread == leave->thread &&
             (leave->name == NAME_NONE || leave->name == enter->name))

@@ -1,6 +1,7 @@
 #include "trace/selection.h"
 
 #include "base/bounds.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "trace/occupation.h"
 
@@ -163,8 +164,8 @@ static bool cut_event(void *context, const Event *event, Error *error) {
            repeat_at(cutter, rank->state, event->time, error);
 }
 
-bool selection_events(const Trace *trace, const Model *model, EventVisitor visit, void *context,
-                      const Progress *progress, Error *error) {
+static bool walk_selected(const Trace *trace, const Model *model, EventVisitor visit, void *context,
+                          const Progress *progress, Error *error) {
     if (selection_is_whole(model))
         return walk(trace, NANOS_NEVER, "Copying", visit, context, progress, error);
     const TraceInfo *info = trace_info(trace);
@@ -182,5 +183,38 @@ bool selection_events(const Trace *trace, const Model *model, EventVisitor visit
     occupations_free(&cutter.ranks);
     free(cutter.selected);
     free(cutter.events_left);
+    return ok;
+}
+
+typedef struct {
+    EventVisitor visit;
+    void *context;
+    Map open_sends; /* by rank and request: those that no `sent` has completed */
+} Relay;
+
+/* Cancelled sends are gone from a merged trace. If their `cancel` kept a request that an earlier
+ * send also used, merging again would withdraw that one too. */
+static bool relay_event(void *context, const Event *event, Error *error) {
+    Relay *relay = context;
+    if (!(event->flags & EVENT_HAS_REQUEST))
+        return relay->visit(relay->context, event, error);
+    uint64_t key = map_mix(event->request) + (uint64_t)event->rank;
+    Event copy = *event;
+    if (event->kind == EVENT_SEND && !map_insert(&relay->open_sends, key, error))
+        return false;
+    if (event->kind == EVENT_SENT)
+        map_remove(&relay->open_sends, key, NULL);
+    if (event->kind == EVENT_CANCEL && map_find(&relay->open_sends, key)) {
+        copy.flags = 0;
+        copy.request = 0;
+    }
+    return relay->visit(relay->context, &copy, error);
+}
+
+bool selection_events(const Trace *trace, const Model *model, EventVisitor visit, void *context,
+                      const Progress *progress, Error *error) {
+    Relay relay = {visit, context};
+    bool ok = walk_selected(trace, model, relay_event, &relay, progress, error);
+    map_free(&relay.open_sends);
     return ok;
 }
