@@ -87,8 +87,9 @@ int filename_compare(const char *a, const char *b) {
 bool filename_is_aside(const char *path) {
     static const char *const stems[] = {"readme",  "note",     "notes",   "license",
                                         "licence", "makefile", "copying", "thumbs"};
-    static const char *const endings[] = {"~",    ".md",  ".rst", ".html", ".pdf",  ".png", ".gif",
-                                          ".svg", ".mp4", ".sh",  ".ini",  ".conf", ".bak"};
+    static const char *const endings[] = {"~",    ".md",   ".rst", ".html", ".pdf",
+                                          ".png", ".gif",  ".svg", ".mp4",  ".sh",
+                                          ".ini", ".conf", ".bak", ".desc"};
     if (filename_base(path)[0] == '.')
         return true;
     for (size_t i = 0; i < COUNT_OF(stems); i++)

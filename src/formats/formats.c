@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "formats/described.h"
 #include "formats/filename.h"
 #include "formats/reading.h"
 
@@ -10,12 +11,15 @@
 typedef struct {
     Reading reading;
     Inputs inputs;
+    Description *description; /* NULL if each file has a reader */
 } Job;
 
 /* A node that wrote nothing still took part in the run. A stray file, such as an empty
  * slurm-81234.out, must not add nodes, so the number counts only in a series of like names. */
 static bool count_empty_file(const Job *job, const Input *input, uint32_t source, Error *error) {
     int64_t node = filename_node(input->name);
+    if (job->description && node >= 0)
+        node -= job->description->first_node;
     if (node >= 0 && node < NETWORK_MOST_NODES && inputs_in_series(&job->inputs, input))
         harvest_totals(job->reading.harvest, (uint32_t)node + 1, 0, 0);
     Tally tally = {FINDING_WARNING,
@@ -40,7 +44,9 @@ static bool count_unknown_file(const Job *job, const Input *input, uint32_t sour
 static bool read_trace(Job *job, const Input *input, uint32_t source, size_t worker, Error *error) {
     Intake *intake = intake_open(&job->reading, input, source, worker, error);
     uint64_t event_count = 0;
-    bool ok = intake && input->reader->read(intake, input->path, error) &&
+    bool ok = intake &&
+              (job->description ? described_read(job->description, intake, input->path, error)
+                                : input->reader->read(intake, input->path, error)) &&
               intake_finish(intake, &event_count, error);
     intake_free(intake);
     return ok && (event_count > 0 || count_empty_file(job, input, source, error));
@@ -71,6 +77,9 @@ static bool is_used(const Inputs *inputs, const Reader *reader) {
 
 static bool name_format(const Job *job, TraceInfo *info, Error *error) {
     char names[256] = "";
+    if (job->description)
+        utf8_clean(span_of(job->description->name ? job->description->name : "described"), names,
+                   sizeof names);
     size_t used = 0;
     for (size_t i = 0; i < reader_count(); i++)
         if (is_used(&job->inputs, reader_at(i)))
@@ -99,10 +108,12 @@ static bool read_inputs(Job *job, TraceInfo *info, Error *error) {
 bool formats_read(const ReadRequest *request, const EventSink *sink, TraceInfo *info,
                   const Progress *progress, Error *error) {
     Job job = {.reading = {.sink = sink, .progress = progress, .lenient = request->lenient}};
-    if (request->description)
-        return FAIL(error, "trace descriptions cannot be read yet");
-    bool ok = inputs_gather(request, NULL, progress, &job.inputs, error) &&
+    if (request->description && !(job.description = description_load(request->description, error)))
+        return false;
+    const char *pattern = job.description ? job.description->files : NULL;
+    bool ok = inputs_gather(request, pattern, progress, &job.inputs, error) &&
               read_inputs(&job, info, error);
     inputs_free(&job.inputs);
+    description_free(job.description);
     return ok;
 }

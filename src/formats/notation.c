@@ -71,3 +71,17 @@ bool notation_ungroup(Span text, char decimal, char out[NOTATION_TEXT_SIZE], Spa
     *plain = (Span){out, length};
     return groups == 0 || run == 3;
 }
+
+bool notation_hexadecimal(Span text, uint64_t *value) {
+    if (!span_starts_with(text, "0x") || text.length < 3 || text.length > 18)
+        return false;
+    *value = 0;
+    for (size_t i = 2; i < text.length; i++) {
+        unsigned digit = (unsigned)(text.start[i] - '0');
+        unsigned letter = (unsigned)((text.start[i] | 0x20) - 'a');
+        if (digit > 9 && letter > 5)
+            return false;
+        *value = *value << 4 | (digit <= 9 ? digit : letter + 10);
+    }
+    return true;
+}

@@ -18,6 +18,9 @@ Notation notation_of(Span text);
  * are not of thousands, or the text is too long. */
 bool notation_ungroup(Span text, char decimal, char out[NOTATION_TEXT_SIZE], Span *plain);
 
+/* "0x1f", of up to 64 bits. */
+bool notation_hexadecimal(Span text, uint64_t *value);
+
 static inline char notation_other_mark(char mark) {
     return mark == '.' ? ',' : '.';
 }

@@ -21,6 +21,10 @@ typedef struct {
 
     /* The old format. */
     int32_t blocked_count; /* waits begun less those ended; ties may take it beyond 0 and 1 */
+    int64_t outer_block;   /* the type of the outermost collective block */
+    Event tied_call;       /* a collective begun inside it just now, which may really follow it */
+    int64_t tied_block;
+    bool has_tied_call;
     bool has_idle_time;
     Nanos idle_time;
     Nanos call_start; /* of a send or receive whose end has not been seen, or NANOS_NEVER */

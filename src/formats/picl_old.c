@@ -28,6 +28,7 @@ static bool end_call(PiclNode *node, const PiclRecord *next, Error *error) {
 bool picl_old_advance(PiclNode *node, const PiclRecord *record, Error *error) {
     bool later = !record || record->time != node->now;
     if (later) {
+        node->has_tied_call = false;
         node->blocked_count = CLAMPED(node->blocked_count, 0, 1);
         if (!picl_release(node, error))
             return false;
@@ -84,16 +85,38 @@ static bool apply_task(PiclNode *node, const PiclRecord *record, Error *error) {
     return true;
 }
 
-static bool apply_collective(PiclNode *node, const PiclRecord *record, Error *error) {
+static const char *operation_of(int64_t block) {
     static const char *const operations[] = {"barrier", "bcast", "bcast", "reduce", "gather"};
-    if (record->type == PICL_BLOCK_END)
+    return block >= -(int64_t)COUNT_OF(operations) ? operations[-1 - block] : "";
+}
+
+/* If the outer block ends at the instant another began, that one follows it and is no part of it.
+ */
+static bool end_collective(PiclNode *node, int64_t block, Error *error) {
+    if (!node->has_tied_call || node->collective_depth < 2 || block != node->outer_block)
         return picl_end_collective(node, error);
-    size_t which = (size_t)(-1 - record->values[0]);
+    node->has_tied_call = false;
+    node->collective_depth = 0;
+    node->outer_block = node->tied_block;
+    return picl_begin_collective(node, node->tied_call, operation_of(node->tied_block), error);
+}
+
+static bool apply_collective(PiclNode *node, const PiclRecord *record, Error *error) {
+    enum { FIRST_ROOTED = -2, LAST_ROOTED = -5 };
+    int64_t block = record->values[0];
+    if (record->type == PICL_BLOCK_END)
+        return end_collective(node, block, error);
     Event state = picl_event(node, EVENT_STATE);
-    if (which > 0 && which < COUNT_OF(operations) && record->value_count >= 3)
+    if (block <= FIRST_ROOTED && block >= LAST_ROOTED && record->value_count >= 3)
         state.peer = picl_rank(record->values[2]);
-    return picl_begin_collective(node, state, which < COUNT_OF(operations) ? operations[which] : "",
-                                 error);
+    if (node->collective_depth == 0) {
+        node->outer_block = block;
+    } else if (node->collective_depth == 1) {
+        node->tied_call = state;
+        node->tied_block = block;
+        node->has_tied_call = true;
+    }
+    return picl_begin_collective(node, state, operation_of(block), error);
 }
 
 LineVerdict picl_old_apply(PiclNode *node, const PiclRecord *record, Error *error) {

@@ -169,27 +169,13 @@ static bool read_unusual_time(Record *record, Nanos *time) {
                     : "");
 }
 
-static bool hexadecimal(Span text, uint64_t *value) {
-    if (!span_starts_with(text, "0x") || text.length < 3 || text.length > 18)
-        return false;
-    *value = 0;
-    for (size_t i = 2; i < text.length; i++) {
-        unsigned digit = (unsigned)(text.start[i] - '0');
-        unsigned letter = (unsigned)((text.start[i] | 0x20) - 'a');
-        if (digit > 9 && letter > 5)
-            return false;
-        *value = *value << 4 | (digit <= 9 ? digit : letter + 10);
-    }
-    return true;
-}
-
 static bool read_unusual_integer(Record *record, Field field, int64_t least, int64_t most,
                                  int64_t *value) {
     Span text = span_trim(record->fields[field]), plain;
     if (is_placeholder(text))
         return true;
     uint64_t bits;
-    if (hexadecimal(text, &bits) && bits <= (uint64_t)most) {
+    if (notation_hexadecimal(text, &bits) && bits <= (uint64_t)most) {
         *value = (int64_t)bits;
         return true;
     }
@@ -229,7 +215,7 @@ static inline bool read_label(Span text, uint64_t *label) {
     text = span_trim(text);
     if (is_placeholder(text))
         return false;
-    if (hexadecimal(text, label))
+    if (notation_hexadecimal(text, label))
         return true;
     /* A column with gaps comes back from a data frame as 7.0; but 1e3 may be bare hexadecimal. */
     Span whole = text;
@@ -282,11 +268,15 @@ static inline bool read_rank(Record *record, Field field, Rank *rank) {
     return true;
 }
 
-bool record_take_node_from_name(RecordRules *rules, uint64_t line, Error *error) {
+bool record_take_node_from_name(RecordRules *rules, int64_t first, uint64_t line, Error *error) {
     int64_t node = filename_node(rules->path);
     if (node == RANK_NONE)
         return FAIL_AT(error, rules->path, line,
                        "there is no node column, and no number in the file's name to stand for it");
+    if (node != RANK_HOST && node < first)
+        return FAIL_AT(error, rules->path, line,
+                       "the number in the file's name is below that of the first node");
+    node -= node == RANK_HOST ? 0 : first;
     if (node >= NETWORK_MOST_NODES)
         return FAIL_AT(error, rules->path, line,
                        "there is no node column, and the last number in the file's name is past "

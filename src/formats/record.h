@@ -46,8 +46,8 @@ struct RecordRules {
 LineVerdict record_deliver(RecordRules *rules, const Span fields[FIELD_COUNT], uint64_t line,
                            Error *error);
 
-/* Gives records with no node the one in the file's name. */
-bool record_take_node_from_name(RecordRules *rules, uint64_t line, Error *error);
+/* Gives records with no node the one in the file's name, where node 0 is called `first`. */
+bool record_take_node_from_name(RecordRules *rules, int64_t first, uint64_t line, Error *error);
 
 /* These take any letter case. */
 bool record_parse_kind(Span word, EventKind *kind, Error *error);

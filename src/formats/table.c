@@ -145,7 +145,7 @@ static LineVerdict adopt_header(Table *table, const TableHeader *header, uint64_
             table->present[count++] = field;
     }
     bool ok = header->column_of[FIELD_NODE] != COLUMN_NONE ||
-              record_take_node_from_name(&table->rules, line, error);
+              record_take_node_from_name(&table->rules, 0, line, error);
     return ok ? LINE_GOOD : LINE_FATAL;
 }
 

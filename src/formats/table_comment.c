@@ -162,6 +162,7 @@ static const struct {
 } switches[] = {
     {"order", "program", TRACE_PROGRAM_ORDER}, {"receives", "unrecorded", TRACE_NO_RECEIVES},
     {"sizes", "unrecorded", TRACE_NO_SIZES},   {"sizes", "buffers", TRACE_BUFFER_SIZES},
+    {"clocks", "repaired", TRACE_CLOCKS_REPAIRED},
     {"generated", NULL, TRACE_GENERATED},
 };
 
