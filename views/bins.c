@@ -38,7 +38,7 @@ static size_t bin_of(const Bins *bins, double value) {
     if (!(value > 0))
         return 0;
     double ranges = (double)(bins->count - bins->singles);
-    double place = scale_position(&bins->scale, value) * ranges + 1e-9;
+    double place = scale_position(&bins->scale, value) * ranges + (bins->whole ? 1e-9 : -1e-9);
     return bins->singles + (size_t)CLAMPED(place, 0, ranges - 1);
 }
 
@@ -57,7 +57,8 @@ static void make_category_bins(Bins *bins, const Palette *palette) {
 
 static void make_octave_bins(Bins *bins, const Distribution *distribution) {
     bool counted = bins->whole && bins->type == TYPE_COUNT;
-    double top = floor(log2(distribution->most)) + 1;
+    double top = log2(distribution->most);
+    top = bins->whole ? floor(top) + 1 : ceil(top);
     double octaves = top - floor(log2(distribution->least));
     octaves = fmax(LEAST_OCTAVES, fmin(octaves, bins->whole ? USUAL_BINS : MOST_OCTAVES));
     /* Finer bins than octaves would hold no whole number at the low end. */
@@ -80,8 +81,9 @@ static void make_number_bins(Bins *bins, const Palette *palette, const Distribut
         add_ranges(bins, (Scale){0, count * step}, (size_t)count);
     }
     for (Bin *bin = bins->bins + bins->singles; bin < bins->bins + bins->count; bin++) {
-        /* A logarithmic bin is coloured by its start, where round sizes and counts lie. */
-        double value = bins->scale.logarithmic ? bin->low * (1 + 1e-9) : (bin->low + bin->high) / 2;
+        /* A logarithmic bin is coloured by the end that it holds, where round values lie. */
+        double end = bins->whole ? bin->low * (1 + 1e-9) : bin->high * (1 - 1e-9);
+        double value = bins->scale.logarithmic ? end : (bin->low + bin->high) / 2;
         bin->color = palette_color(palette, value);
     }
 }
@@ -200,7 +202,7 @@ static bool count_messages(Bins *bins, BinCache *cache, const ChartContext *cont
     const MessageTally *now = sampler_tally(context->sampler), *final = &cache->final_tally;
     make_tally_bins(bins, sizes ? now->sizes : now->latencies,
                     sizes ? final->sizes : final->latencies,
-                    colormap_color_at(scheme_type_map(context->scheme, bins->type), 0.45));
+                    colormap_color_at(scheme_type_map(context->scheme, bins->type), 0.25));
     const Flight *flight = &selection->flight;
     if (selection->kind == TARGET_MESSAGE)
         bins->selected = bin_of(bins, sizes ? (double)flight->message.bytes

@@ -8,7 +8,7 @@
 enum { MOST_BINS = DISTRIBUTION_CATEGORIES + 4 };
 
 typedef struct {
-    double low, high; /* it holds low and not high; they are equal if it holds one value */
+    double low, high; /* equal if it holds one value */
     const char *name; /* of a category, valid as long as the palette; else NULL */
     Rgb color;
     uint64_t count;
@@ -21,7 +21,7 @@ typedef struct {
     size_t singles; /* the first so many hold one value each; the rest divide `scale` evenly */
     Scale scale;
     ValueType type;
-    bool whole;           /* values have no fraction */
+    bool whole;           /* values have no fraction; then a bin holds `low`, and else `high` */
     const char *noun;     /* what is counted, in the singular */
     const char *quantity; /* what the values are */
     uint64_t ceiling;     /* no count is higher */

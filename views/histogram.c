@@ -54,7 +54,7 @@ static Plot lay_out(Histogram *chart, const ChartContext *context, Canvas *canva
     chart->single_width = width / (double)bins->count;
     if (singles > 0 && ranges > 0) {
         chart->single_width = fmin(fmax(chart->single_width, 16 * context->scale), width / 4);
-        gap = fmin(12 * context->scale, width / 4);
+        gap = fmin(20 * context->scale, width / 4);
     }
     chart->ranges_x = plot.area.x + singles * chart->single_width + gap;
     chart->range_width = (plot.area.x + width - chart->ranges_x) / fmax(ranges, 1);
@@ -85,9 +85,7 @@ static Box bar_of(const Histogram *chart, const ChartContext *context, size_t bi
 }
 
 static void draw_levels(const Histogram *chart, const Plot *plot) {
-    Scale scale = {chart->logarithmic ? 1 : 0, chart->top, chart->logarithmic};
-    double most = fmin(plot->area.height / (28 * plot->context->scale), 9);
-    Ticks ticks = ticks_for(&scale, TYPE_COUNT, true, most);
+    Ticks ticks = plot_count_ticks(plot, chart->top, chart->logarithmic);
     for (size_t i = 0; i < ticks.count; i++)
         plot_level(plot, height_share(chart, ticks.values[i]), count_text(ticks.values[i]).text);
 }
@@ -157,7 +155,10 @@ static void label_values(const Histogram *chart, const Plot *plot) {
         return;
     bool bare = bins->type == TYPE_COUNT || bins->type == TYPE_FRACTION;
     double spacing = (bare ? 44 : bins->type == TYPE_RATE ? 76 : 58) * plot->context->scale;
-    Ticks ticks = ticks_for(&bins->scale, bins->type, bins->whole, fmin(width / spacing, 12));
+    /* Bins of whole counts start at powers of two, where the ticks of bytes fall. */
+    bool binary = bins->type == TYPE_COUNT && bins->whole && bins->scale.logarithmic;
+    Ticks ticks = ticks_for(&bins->scale, binary ? TYPE_BYTES : bins->type, bins->whole,
+                            fmin(width / spacing, 12));
     for (size_t i = 0; i < ticks.count; i++)
         if (ticks.values[i] > 0)
             plot_mark(plot, chart->ranges_x + scale_position(&bins->scale, ticks.values[i]) * width,
@@ -198,10 +199,11 @@ static void describe_bin(const Bins *bins, size_t place, Pick *pick) {
     if (place < bins->singles)
         text_append(pick->text, sizeof pick->text, "%s", bin->name ? bin->name : low.text);
     else if (place + 1 == bins->count)
-        text_append(pick->text, sizeof pick->text, "%s or more", low.text);
+        text_append(pick->text, sizeof pick->text, bins->whole ? "%s or more" : "over %s",
+                    low.text);
     else
-        text_append(pick->text, sizeof pick->text, "%s%sunder %s",
-                    place > bins->singles ? low.text : "", place > bins->singles ? " to " : "",
+        text_append(pick->text, sizeof pick->text, "%s to %s%s",
+                    place > bins->singles ? low.text : "over 0", bins->whole ? "under " : "",
                     value_brief(bins->type, bin->high).text);
 }
 
@@ -233,7 +235,7 @@ static const Chart histogram_chart = {
 const ViewKind histogram_view = {
     .name = "histogram",
     .title = "Histogram",
-    .question = "Is the load even, and how large and how slow are the messages?",
+    .question = "What is typical, and what stands out?",
     .uses = VIEW_USES_SUBJECT,
     .chart = &histogram_chart,
 };

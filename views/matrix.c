@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* In pixels. */
-#define LEAST_CELL 2.4
+#define LEAST_CELL 2.0
 #define LEAST_SPACED_CELL 7
 
 typedef struct {
@@ -80,8 +80,8 @@ static Plot lay_out(Matrix *matrix, const ChartContext *context, Canvas *canvas)
     matrix->shift = 0;
     for (matrix->side = shown; matrix->side > 1 && matrix->side * LEAST_CELL > size;)
         matrix->side = ((shown - 1) >> ++matrix->shift) + 1;
-    /* Gaps between cells of unequal size would beat against each other. */
-    if (size / (int)matrix->side >= LEAST_SPACED_CELL)
+    /* Cells of unequal size make patterns that are not in the data, so some room is given up. */
+    if (size % (int)matrix->side <= size / 5)
         size -= size % (int)matrix->side;
     plot.area = (Box){plot.area.x + (plot.area.width - size) / 2, plot.area.y + (height - size) / 2,
                       size, size};
@@ -122,9 +122,13 @@ static bool fill_cells(Matrix *matrix, const ChartContext *context, Error *error
 static void write_value(const Plot *plot, Box box, ValueType type, double value, Rgb color) {
     TextStyle style = plot_style(plot->context, ALIGN_CENTRE);
     style.color = rgb_ink_on(color);
+    ShortText text = value_brief(type, value);
+    double fit = 0.88 * box.width / plot_text_width(plot->context, text.text);
+    if (fit < 0.7)
+        return;
+    style.size *= fmin(fit, 1);
     Point middle = {box.x + box.width / 2.0, box.y + box.height / 2.0};
-    typeface_draw(plot->context->typeface, plot->canvas, middle, &style,
-                  value_brief(type, value).text);
+    typeface_draw(plot->context->typeface, plot->canvas, middle, &style, text.text);
 }
 
 static void draw_cells(const Matrix *matrix, const Plot *plot, const Palette *palette) {
@@ -132,10 +136,8 @@ static void draw_cells(const Matrix *matrix, const Plot *plot, const Palette *pa
     Box area = matrix->area;
     int gap = gap_of(matrix);
     ValueType type = palette_parameter(palette)->type;
-    const char *longest = type == TYPE_COUNT  ? "00.0k"
-                          : type == TYPE_RATE ? "0.00 MiB/s"
-                                              : "0.00 MiB";
-    bool written = plot_text_width(plot->context, longest) + 4 < edge(matrix, 1) - gap;
+    int room = type == TYPE_COUNT ? 26 : type == TYPE_BYTES ? 38 : 50;
+    bool written = edge(matrix, 1) >= plot_pixels(plot->context, room);
     canvas_fill_box(plot->canvas, area, palette_idle_color(palette), 1);
     for (uint32_t row = 0; row < matrix->side; row++) {
         for (uint32_t column = 0; column < matrix->side; column++) {

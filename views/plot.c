@@ -42,6 +42,14 @@ Plot plot_new(const ChartContext *context, Canvas *canvas, double label_width) {
     return (Plot){context, canvas, {left, top, GREATER(width, 1), GREATER(height, 1)}};
 }
 
+Plot plot_new_timed(const ChartContext *context, Canvas *canvas, double label_width) {
+    const TraceInfo *info = trace_info(index_trace(sampler_index(context->sampler)));
+    double width = plot_text_width(context, number_grouped(info->rank_count).text);
+    if (info->flags & TRACE_HAS_HOST)
+        width = fmax(width, plot_text_width(context, "host"));
+    return plot_new(context, canvas, fmax(width, label_width));
+}
+
 void plot_headings(const Plot *plot, const char *heading, const char *note) {
     const ChartContext *context = plot->context;
     TextStyle style = plot_style(context, ALIGN_LEFT);
@@ -82,6 +90,13 @@ void plot_level(const Plot *plot, double share, const char *text) {
     int y = area.y + area.height - (int)lround(share * area.height);
     canvas_fill_box(plot->canvas, (Box){area.x, y, area.width, 1}, theme_of(plot)->text, 0.09);
     label_left(plot, y + 0.5, text);
+}
+
+Ticks plot_count_ticks(const Plot *plot, double highest, bool logarithmic) {
+    bool binary = !logarithmic && highest == exp2(floor(log2(highest)));
+    double most = fmin(plot->area.height / (28 * plot->context->scale), 8);
+    return ticks_for(&(Scale){logarithmic ? 1 : 0, highest, logarithmic},
+                     binary ? TYPE_BYTES : TYPE_COUNT, true, most);
 }
 
 void plot_baseline(const Plot *plot) {
@@ -136,10 +151,11 @@ void plot_numbers(const Plot *plot, Side side, const Numbering *numbering) {
     double scale = plot->context->scale, taken = 0;
     double pitch = (double)(side == SIDE_LEFT ? area.height : area.width) / numbering->count;
     double room = side == SIDE_LEFT
-                      ? 13 * scale
+                      ? 11.5 * scale
                       : plot_numbering_width(plot->context, numbering) + (LABEL_GAP + 1) * scale;
     /* Where not all can be labelled, a few labels read better than as many as fit. */
-    room *= pitch < room ? 1.6 : 1;
+    if (pitch < room)
+        room = fmax(1.5 * room, pitch * numbering->count / 20);
     uint32_t stride = 1, end = numbering->first + numbering->count;
     while (stride * pitch < room && stride < numbering->count)
         stride *= 2;

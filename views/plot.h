@@ -24,6 +24,9 @@ double plot_text_width(const ChartContext *context, const char *text);
  * The area is at least one pixel each way. */
 Plot plot_new(const ChartContext *context, Canvas *canvas, double label_width);
 
+/* The same for a chart over time. Its margin is that of the others, so that their axes line up. */
+Plot plot_new_timed(const ChartContext *context, Canvas *canvas, double label_width);
+
 /* Above the plot: what the left axis counts, and at the right a note that may be cut short. */
 void plot_headings(const Plot *plot, const char *heading, const char *note);
 
@@ -36,6 +39,9 @@ void plot_notice(const Plot *plot, const char *text);
 
 /* A label at the left, and a faint line across the area. */
 void plot_level(const Plot *plot, double share, const char *text);
+
+/* Round counts for the left axis. They are powers of two if the highest is one. */
+Ticks plot_count_ticks(const Plot *plot, double highest, bool logarithmic);
 
 void plot_baseline(const Plot *plot);
 

@@ -111,10 +111,9 @@ typedef struct {
 
 static Arrow arrow_of(const Timeline *chart, const ChartContext *context, const Flight *flight) {
     Box area = {0, 0, chart->still.area.width};
-    Arrow arrow = {
+    return (Arrow){
         {plot_x_of(context, area, flight->message.send), lane_y(chart, flight->message.source)},
         {plot_x_of(context, area, flight->end), lane_y(chart, flight->message.destination)}};
-    return arrow;
 }
 
 static double arrow_length(Arrow arrow) {
@@ -149,9 +148,13 @@ static void draw_arrows(const Timeline *chart, const Plot *plot) {
     double cover = length * width / ((double)plot->area.width * plot->area.height);
     double opacity = fmax(0.04, fmin(0.85, 0.11 / pow(cover, 0.7)));
     double head = opacity > 0.3 ? fmin(6 * context->scale, chart->pitch * 0.5) : 0;
-    for (size_t i = 0; i < chart->arrow_count; i++)
-        draw_arrow(&inside, arrow_of(chart, context, &chart->arrows[i]), width, head,
-                   scheme_theme(context->scheme)->text, opacity);
+    for (size_t i = 0; i < chart->arrow_count; i++) {
+        Arrow arrow = arrow_of(chart, context, &chart->arrows[i]);
+        /* A short one hides little, so it need not fade as far as the mean. */
+        double shortness = length / (double)chart->arrow_count / (arrow_length(arrow) + 1);
+        draw_arrow(&inside, arrow, width, head, scheme_theme(context->scheme)->text,
+                   fmin(0.85, opacity * sqrt(CLAMPED(shortness, 1, 25))));
+    }
 }
 
 static bool keep_arrow(void *memory, const Flight *flight) {
@@ -230,9 +233,7 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
     chart->rank_count = info->rank_count;
     chart->has_host = info->flags & TRACE_HAS_HOST;
     Numbering numbering = plot_numbering(context, info->rank_count);
-    Plot plot = plot_new(context, &still->canvas,
-                         fmax(plot_numbering_width(context, &numbering),
-                              chart->has_host ? plot_text_width(context, "host") : 0));
+    Plot plot = plot_new_timed(context, &still->canvas, plot_numbering_width(context, &numbering));
     still->area = plot.area;
     chart->rows = 0;
     chart->arrow_count = 0;

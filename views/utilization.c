@@ -38,10 +38,7 @@ static void draw_column(const Plot *plot, int x, const Slice *slice, const Rgb *
 }
 
 static void draw_levels(const Plot *plot, uint32_t ranks) {
-    /* Machines come in powers of two, and so do the ticks for bytes. */
-    ValueType like = (ranks & (ranks - 1)) == 0 ? TYPE_BYTES : TYPE_COUNT;
-    double most = fmin(plot->area.height / (30 * plot->context->scale), 8);
-    Ticks ticks = ticks_for(&(Scale){0, ranks}, like, true, most);
+    Ticks ticks = plot_count_ticks(plot, ranks, false);
     for (size_t i = 0; i < ticks.count; i++)
         plot_level(plot, ticks.values[i] / ranks, number_grouped((uint64_t)ticks.values[i]).text);
 }
@@ -50,8 +47,7 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
     Utilization *chart = memory;
     const Index *index = sampler_index(context->sampler);
     uint32_t ranks = rank_count_of(context);
-    Plot plot =
-        plot_new(context, &still->canvas, plot_text_width(context, number_grouped(ranks).text));
+    Plot plot = plot_new_timed(context, &still->canvas, 0);
     Box area = still->area = plot.area;
     Rgb colors[ACTIVITY_COUNT];
     if (!plot_activity_colors(context, colors, error) ||

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Where the peak of a trace lies on the ramp when it is far from severe. */
-#define CALM_POSITION 0.6
+#define CALM_POSITION 0.4
 
 /* A peak of this share of `severe`, or less, is far from it. */
 #define CALM_SHARE 0.25

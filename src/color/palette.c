@@ -12,6 +12,9 @@ enum { RAMP_STEPS = 512, SMALL_CODES = 256 };
 /* Stops lie at whole millionths, so a value that was meant to be on one may fall just short. */
 #define STOP_SLACK 6e-7
 
+/* A shorter window than the default gives values above the trace's peak. */
+#define HEADROOM 4
+
 struct Palette {
     const Parameter *parameter;
     const Names *names;
@@ -19,7 +22,7 @@ struct Palette {
     bool categorical;
 
     Scale scale;
-    double peak;
+    double ceiling;
     double origin, gain; /* position = (value, or its logarithm, - origin) * gain */
     Rgb below, above;
     Rgb ramp[RAMP_STEPS + 1];
@@ -39,14 +42,15 @@ static Rgb not_idle(const Palette *palette, Rgb color) {
 static void build_ramp(Palette *palette, const Distribution *distribution) {
     const ColorMap *map = &palette->map;
     Scale scale = palette->scale = colormap_scale(map, distribution);
-    palette->peak = distribution->most;
+    bool calm = !map->range.fixed_high && distribution->most > scale.low;
+    palette->ceiling = calm ? fmin(scale.high, HEADROOM * distribution->most) : scale.high;
     palette->origin = scale.logarithmic ? log(scale.low) : scale.low;
     palette->gain = 1 / (scale.logarithmic ? log(scale.high / scale.low) : scale.high - scale.low);
     for (int step = 0; step <= RAMP_STEPS; step++)
         palette->ramp[step] = not_idle(palette, colormap_color_at(map, (double)step / RAMP_STEPS));
     palette->below = map->below == RGB_UNSET ? palette->ramp[0] : not_idle(palette, map->below);
-    palette->above =
-        map->above == RGB_UNSET ? palette->ramp[RAMP_STEPS] : not_idle(palette, map->above);
+    palette->above = map->above == RGB_UNSET ? palette_color(palette, palette->ceiling)
+                                             : not_idle(palette, map->above);
 }
 
 static int64_t code_of(double value) {
@@ -176,7 +180,7 @@ Rgb palette_color(const Palette *palette, double value) {
         return palette->map.zero;
     if (value < palette->scale.low)
         return palette->below;
-    if (value > palette->scale.high)
+    if (value > palette->ceiling)
         return palette->above;
     double position = ramp_position(palette, value);
     if (palette->map.stepped)
@@ -193,7 +197,8 @@ double palette_position(const Palette *palette, double value) {
         return palette_color(palette, value) != palette->map.zero;
     if (!(value > palette->scale.low))
         return 0;
-    return value >= palette->scale.high ? 1 : ramp_position(palette, value);
+    value = LESSER(value, palette->ceiling);
+    return value == palette->scale.high ? 1 : ramp_position(palette, value);
 }
 
 const Parameter *palette_parameter(const Palette *palette) {
@@ -208,8 +213,8 @@ Scale palette_scale(const Palette *palette) {
     return palette->scale;
 }
 
-double palette_peak(const Palette *palette) {
-    return palette->peak;
+double palette_ceiling(const Palette *palette) {
+    return palette->ceiling;
 }
 
 size_t palette_category_count(const Palette *palette) {

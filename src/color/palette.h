@@ -27,8 +27,9 @@ const Parameter *palette_parameter(const Palette *palette);
 const ColorMap *palette_map(const Palette *palette);
 Scale palette_scale(const Palette *palette);
 
-/* The highest value in the trace. */
-double palette_peak(const Palette *palette);
+/* Higher values look like this one. It is the scale's end, unless the trace stays far below that.
+ */
+double palette_ceiling(const Palette *palette);
 
 typedef struct {
     double value;

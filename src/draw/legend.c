@@ -100,7 +100,8 @@ static void list_steps(const Palette *palette, Keys *keys) {
     const ColorMap *map = palette_map(palette);
     Scale scale = palette_scale(palette);
     keys->keys[keys->count++] = (Key){map->zero, "0"};
-    double from = 0, end = map->above == RGB_UNSET ? INFINITY : scale.high * (1 + 1e-4);
+    double from = 0,
+           end = map->above == RGB_UNSET ? INFINITY : palette_ceiling(palette) * (1 + 1e-4);
     if (map->below != RGB_UNSET) {
         add_step(keys, parameter, map->below, 0, scale.low);
         from = scale.low;
@@ -108,6 +109,7 @@ static void list_steps(const Palette *palette, Keys *keys) {
     for (size_t i = 0; i < map->ramp.count; i++) {
         const ColorStop *stop = &map->ramp.stops[i];
         double to = i + 1 < map->ramp.count ? scale_value(&scale, stop[1].position) : end;
+        to = to > palette_ceiling(palette) * (1 + 1e-5) ? end : to;
         add_step(keys, parameter, stop->color, from, to);
         from = to;
     }
@@ -194,12 +196,18 @@ static void draw_mark(const Legend *legend, Canvas *canvas, Box bar, double posi
     *right = start - GAP * legend->scale;
 }
 
+/* The part of the ramp that values can reach. */
+static Scale shown_scale(const Palette *palette) {
+    Scale scale = palette_scale(palette);
+    scale.high = palette_ceiling(palette);
+    return scale;
+}
+
 static void draw_marks(const Legend *legend, Canvas *canvas, Box bar, double left) {
     const Parameter *parameter = palette_parameter(legend->palette);
-    Scale scale = palette_scale(legend->palette);
+    Scale scale = shown_scale(legend->palette);
     double right = canvas->width;
-    if (scale.high == palette_peak(legend->palette) ||
-        palette_map(legend->palette)->range.fixed_high)
+    if (!is_whole(parameter) || scale.high == floor(scale.high))
         draw_mark(legend, canvas, bar, 1, value_brief(parameter->type, scale.high).text, left,
                   &right);
     bool bare = parameter->type == TYPE_COUNT || parameter->type == TYPE_FRACTION;
@@ -212,7 +220,7 @@ static void draw_marks(const Legend *legend, Canvas *canvas, Box bar, double lef
 
 static void draw_ramp(const Legend *legend, Canvas *canvas) {
     const ColorMap *map = palette_map(legend->palette);
-    Scale scale = palette_scale(legend->palette);
+    Scale scale = shown_scale(legend->palette);
     int height = (int)lround(BAR_HEIGHT * legend->scale), gap = (int)lround(3 * legend->scale);
     Box swatch = {0, (int)lround(BAR_Y * legend->scale), height + gap, height};
     draw_swatch(legend, canvas, swatch, map->zero);
@@ -221,7 +229,7 @@ static void draw_ramp(const Legend *legend, Canvas *canvas) {
     typeface_draw(legend->typeface, canvas, (Point){swatch.width / 2.0, LABEL_Y * legend->scale},
                   &style, "0");
     int step = swatch.width + gap;
-    Box bar = {step + gap, swatch.y, canvas->width - step - gap, height};
+    Box bar = {step + 2 * gap, swatch.y, canvas->width - step - 2 * gap, height};
     if (map->below != RGB_UNSET) {
         draw_swatch(legend, canvas, (Box){bar.x, bar.y, swatch.width, height}, map->below);
         bar.x += step;
@@ -237,7 +245,7 @@ static void draw_ramp(const Legend *legend, Canvas *canvas) {
         canvas_fill_box(canvas, (Box){bar.x + x, bar.y, 1, height}, color, 1);
     }
     if (bar.width > 1)
-        draw_marks(legend, canvas, bar, step + gap / 2.0);
+        draw_marks(legend, canvas, bar, step + 2 * gap);
 }
 
 int legend_width(const Legend *legend) {
