@@ -163,10 +163,13 @@ static void draw_exit(const Drawing *drawing, const Site *site, Point place, uns
     Point from = moved(scene_snap(scene, place), side, sign * clear);
     Point to = moved(next, side, -sign * clear);
     NodeId peer = network_channel_to(drawing->network, channel);
-    bool folded_end = drawing->network->dimensions == 1 && forward && peer < site->node && !slots->axis->grid;
-    if (site->position[side] != (forward ? slots->axis->length - 1 : 0) && !folded_end) { scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_BESIDE));
-        return; }
- if (drawing->names_peers) {
+    bool folded_end =
+        drawing->network->dimensions == 1 && forward && peer < site->node && !slots->axis->grid;
+    if (site->position[side] != (forward ? slots->axis->length - 1 : 0) && !folded_end) {
+        scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_BESIDE));
+        return;
+    }
+    if (drawing->names_peers) {
         Point name = scene_snap(scene, moved(place, side, sign * 0.79 * slots->pitch));
         to = moved(scene_snap(scene, moved(place, side, sign * 0.66 * slots->pitch)), side,
                    sign / 2);

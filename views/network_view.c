@@ -45,7 +45,7 @@ static double odd(double length) {
 /* `ems` is the room that a node with its label takes. */
 static double settle_label_size(Scene *scene, double pitch, double share, double ems) {
     double scale = scene->request.scale;
-    double liked = CLAMPED(0.13 * pitch, 9.5 * scale, 18 * scale);
+    double liked = CLAMPED(0.13 * pitch, 9 * scale, 18 * scale);
     double size = floor(2 * fmin(liked, share * pitch / ems)) / 2;
     bool shown = scene->request.labels != LABELS_NONE && size >= LEAST_LABEL;
     scene->label_size = shown ? size : 0;
@@ -53,7 +53,7 @@ static double settle_label_size(Scene *scene, double pitch, double share, double
 }
 
 static double bare_node_side(const Scene *scene, double pitch) {
-    return fmin(0.26 * pitch, 30 * scene->request.scale);
+    return fmin(0.25 * pitch, 30 * scene->request.scale);
 }
 
 NodeLook layout_node_look(Scene *scene, double pitch, double share) {
@@ -137,7 +137,7 @@ void layout_name_ring(Scene *scene, Point centre, double radius, const NodeId *n
 
 double layout_breadth(const Scene *scene, double pitch) {
     double scale = scene->request.scale;
-    return fmin(fmin(0.3 * pitch, 4.5 * scale + 0.1 * pitch), 18 * scale);
+    return fmin(fmin(0.3 * pitch, 5.5 * scale + 0.09 * pitch), 18 * scale);
 }
 
 double layout_margin_text(const Scene *scene) {
@@ -155,7 +155,8 @@ uint32_t layout_crowd_side(Scene *scene, double pitch) {
     if (side == 1)
         snprintf(scene->note, sizeof scene->note, "a cell is a node's worst channel");
     else
-        snprintf(scene->note, sizeof scene->note, "a cell is the worst channel of about %s nodes", number_grouped((uint64_t)side * side).text);
+        snprintf(scene->note, sizeof scene->note, "a cell is the worst channel of about %s nodes",
+                 number_grouped((uint64_t)side * side).text);
     return side;
 }
 

@@ -145,14 +145,14 @@ static void arrange(Scene *scene, Plan *plan) {
     }
     Point pitch = fit_plan(scene, plan, &shelves), part = shelves_part_size(&shelves),
           step = {0, 0};
- double tallest = 0;
+    double tallest = 0;
     pitch = (Point){tidy_pitch(pitch.x, pitch.y), tidy_pitch(pitch.y, pitch.x)};
     scene->pitch = fmin(pitch.x, pitch.y);
     for (uint32_t i = 0; i < plan->count; i++) {
         plan->lattices[i].pitch = pitch;
         Point size = framed_size(scene, &plan->lattices[i]);
         tallest = fmax(tallest, size.y - surround(scene, &plan->lattices[i]).y);
- double air = 24 * scene->request.scale;
+        double air = 24 * scene->request.scale;
         step = (Point){fmax(step.x, fmin(size.x + air, part.x)),
                        fmax(step.y, fmin(size.y + air, part.y))};
     }

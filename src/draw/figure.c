@@ -94,12 +94,12 @@ static size_t path_steps(const Figure *figure) {
 /* Breadths are whole pixels and the gap between lanes is an odd number of them, so that an arrow
  * along a row of pixel centres has sharp edges. */
 static Profile profile_at(const Figure *figure, unsigned weight, double length) {
-    static const double shares[WEIGHT_COUNT] = {0.14, 0.3, 0.48, 0.72, 1};
+    static const double shares[WEIGHT_COUNT] = {0.13, 0.4, 0.55, 0.76, 1};
     double breadth = fmax(1, figure->size * shares[weight]);
     if (figure->size >= 4)
         breadth = round(breadth);
-    double barb = fmin(1 + 0.3 * breadth + 0.07 * figure->size, 0.5 * figure->size);
-    double gap = floor(0.2 * figure->size) + 0.5;
+    double barb = fmin(1 + 0.24 * breadth + 0.06 * figure->size, 0.45 * figure->size);
+    double gap = floor(0.17 * figure->size) + 0.5;
     Profile profile = {.shaft = breadth / 2, .head = breadth / 2};
     if (figure->flags & FIGURE_BESIDE)
         profile.middle = gap + breadth / 2;

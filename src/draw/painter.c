@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "draw/crowd.h"
 #include "draw/scenery.h"
 #include "draw/stamp.h"
 
@@ -53,6 +54,7 @@ struct Painter {
     size_t face_capacity;
     Stroke *strokes; /* two lists, each with room for every channel shape */
     size_t stroke_capacity;
+Poll poll; /* of the channels, if they are in crowds */
     Shade shades[LAYER_COUNT][REMEMBERED_SHADES]; /* a frame has few distinct values, as a rule */
 };
 
@@ -82,7 +84,8 @@ void painter_free(Painter *painter) {
     stamps_free(painter->stamps);
     for (size_t layer = 0; layer < LAYER_COUNT; layer++)
         free(painter->sprites[layer]);
-    free(painter->faces);
+    poll_free(&painter->poll);
+free(painter->faces);
     free(painter->strokes);
     free(painter);
 }
@@ -116,14 +119,15 @@ static bool prepare_label(Painter *painter, const Easel *easel, size_t shape, Er
 
 bool painter_prepare(Painter *painter, const Easel *easel, Canvas *idle, Error *error) {
     const Scene *scene = easel->scene;
-    size_t nodes = scene->layers[LAYER_NODES].count;
+    const Layer *channels = &scene->layers[LAYER_CHANNELS];
+size_t nodes = scene->layers[LAYER_NODES].count;
     stamps_reset(painter->stamps, idle->width, idle->height);
     if (!prepare_sprites(painter, scene, LAYER_CHANNELS, error) ||
         !prepare_sprites(painter, scene, LAYER_NODES, error) ||
         !ARRAY_RESERVE(painter->faces, painter->face_capacity, nodes, error) ||
         !ARRAY_RESERVE(painter->strokes, painter->stroke_capacity,
-                       2 * scene->layers[LAYER_CHANNELS].count + 1, error))
-        return false;
+                       2 * channels->count + 1, error)) return false;
+if (layer_has_crowds(channels) && !poll_prepare(&painter->poll, channels, scene->request.network.channel_slots, error)) return false;
     for (size_t shape = 0; shape < nodes; shape++) {
         painter->faces[shape] = (NodeFace){.empty = scenery_is_empty(easel, shape)};
         if (!painter->faces[shape].empty && !prepare_label(painter, easel, shape, error))
@@ -134,37 +138,6 @@ bool painter_prepare(Painter *painter, const Easel *easel, Canvas *idle, Error *
 
 static bool is_category(const Palette *palette) {
     return palette_parameter(palette)->type == TYPE_CATEGORY;
-}
-
-/* Boyer and Moore's vote: the majority if there is one, and else one of the commoner. */
-static uint32_t commonest(const uint32_t *member, const uint32_t *end, const double *values) {
-    uint32_t leader = *member, lead = 0;
-    for (; member < end; member++) {
-        if (isnan(values[*member]))
-            continue;
-        if (!lead)
-            leader = *member;
-        lead = values[*member] == values[leader] ? lead + 1 : lead - 1;
-    }
-    return leader;
-}
-
-static inline uint32_t shown_object(const Layer *layer, size_t shape, bool category,
-                                    const double *values) {
-    if (layer->member_count == layer->count)
-        return layer->members[shape];
-    const uint32_t *member = layer->members + layer->first[shape];
-    const uint32_t *end = layer->members + layer->first[shape + 1];
-    if (category)
-        return commonest(member, end, values);
-    uint32_t worst = *member;
-    double most = values[worst];
-    for (member++; member < end; member++)
-        if (values[*member] > most) {
-            worst = *member;
-            most = values[worst];
-        }
-    return worst;
 }
 
 static Shade shade_anew(const Palette *palette, double value, bool inked) {
@@ -249,8 +222,11 @@ static bool paint_channels(const Sitting *sitting, HotSpot *spot) {
     bool category = is_category(sitting->easel->palettes[LAYER_CHANNELS]);
     Stroke *busy = sitting->painter->strokes, *sorted = busy + layer->count;
     uint32_t places[HEAT_LEVELS + 1] = {0}, count = 0;
+const uint32_t *shown = layer_has_crowds(layer) ? NULL : layer->members;
+if (!shown && !category && sitting->moment->busy_count < layer->member_count)
+shown = poll_leaders(&sitting->painter->poll, layer, values, sitting->moment->busy, sitting->moment->busy_count);
     for (uint32_t shape = 0; shape < layer->count; shape++) {
-        ChannelId channel = shown_object(layer, shape, category, values);
+        ChannelId channel = shown ? shown[shape] : crowd_leader(layer, shape, category, values);
         double value = values[channel];
         if (category ? isnan(value) : value == 0)
             continue;
@@ -290,7 +266,7 @@ static bool paint_nodes(const Sitting *sitting) {
     const double *values = sitting->moment->values[LAYER_NODES];
     bool category = is_category(sitting->easel->palettes[LAYER_NODES]);
     for (size_t shape = 0; shape < layer->count; shape++)
-        if (!paint_node(sitting, shape, values[shown_object(layer, shape, category, values)]))
+        if (!paint_node(sitting, shape, values[layer_shown(layer, shape, category, values)]))
             return false;
     return true;
 }
@@ -319,7 +295,7 @@ static bool set_off(const Sitting *sitting, LayerId id, size_t shape) {
     const Easel *easel = sitting->easel;
     const Layer *layer = &easel->scene->layers[id];
     const double *values = sitting->moment->values[id];
-    double value = values[shown_object(layer, shape, is_category(easel->palettes[id]), values)];
+    double value = values[layer_shown(layer, shape, is_category(easel->palettes[id]), values)];
     Shade shade = *shade_of(sitting, id, value);
     double unit = fmax(1, round(easel->scene->request.scale));
     Brush rim = {GREATER(shade.weight, WEIGHT_MIDDLING), (id == LAYER_NODES ? 4 : 2.5) * unit,
@@ -375,7 +351,7 @@ bool painter_pick(const Easel *easel, const Moment *moment, Point point, double 
                 continue;
 
             /* What is painted on top wins: a node, then the hotter of channels that cross. */
-            uint32_t shown = shown_object(shapes, shape, category, moment->values[id]);
+            uint32_t shown = layer_shown(shapes, shape, category, moment->values[id]);
             if (id == LAYER_NODES && distance == 0)
                 distance = -reach + point_distance(figure_middle(figure), point) / CANVAS_MOST_SIDE;
             else if (id == LAYER_CHANNELS && figure->flags & FIGURE_ARROW)

@@ -190,8 +190,7 @@ static bool rasterise(Stamps *stamps, const Figure *figure, const Brush *brush, 
 }
 
 static inline void paint_pixels(Rgb *pixel, int length, Rgb color, unsigned coverage) {
-    if (coverage == OPAQUE)
-        for (int i = 0; i < length; i++)
+    if (length == 1) *pixel = rgb_blend(*pixel, color, coverage); else if (coverage == OPAQUE) for (int i = 0; i < length; i++)
             pixel[i] = color;
     else
         for (int i = 0; i < length; i++)
@@ -206,9 +205,9 @@ static void paint_stamp(const Stamps *stamps, Canvas *canvas, const Stamp *stamp
     int left = origin.x + stamp->box.x, top = origin.y + stamp->box.y;
     if (left >= 0 && top >= 0 && left + stamp->box.width <= canvas->width &&
         top + stamp->box.height <= canvas->height) {
-        for (; mark < end; mark++)
-            paint_pixels(canvas_row(canvas, origin.y + mark->y) + (origin.x + mark->x),
-                         mark->length, color, mark->coverage);
+        Rgb *pixels = canvas->pixels;
+ptrdiff_t stride = (ptrdiff_t)canvas->stride, start = origin.y * stride + origin.x;
+for (; mark < end; mark++) paint_pixels(pixels + (start + mark->y * stride + mark->x), mark->length, color, mark->coverage);
         return;
     }
     for (; mark < end; mark++) {

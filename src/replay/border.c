@@ -98,7 +98,8 @@ void border_plan(Border *border, const Studio *studio, int width, int height) {
     divide(border, studio->typeface, width, height);
     while (border->views.height < height / 2 && border->scale > 0.7) {
         border->scale *= 0.95;
-        divide(border, studio->typeface, width, height); }
+        divide(border, studio->typeface, width, height);
+    }
 
     /* A thumbnail is better off with its views than with their legends. */
     if (border->views.height < height / 3) {
@@ -172,8 +173,8 @@ static void draw_header(const Border *border, const Studio *studio, Canvas *canv
 
     size_t brief = strlen(network);
     if (placement->network.topology == TOPOLOGY_HYPERCUBE || placement->network.dimensions > 1)
- text_append(network, sizeof network, ", %s node%s", number_grouped(nodes).text,
-                number_plural(nodes));
+        text_append(network, sizeof network, ", %s node%s", number_grouped(nodes).text,
+                    number_plural(nodes));
     if (placement->rank_count != nodes)
         text_append(network, sizeof network, ", %s rank%s",
                     number_grouped(placement->rank_count).text,

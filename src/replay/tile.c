@@ -117,7 +117,7 @@ static bool sample(const Studio *studio, const ViewSpec *spec, Moment *moment, E
         !sampler_values(studio->frame->sampler, spec->node, &nodes, error))
         return false;
     *moment =
-        (Moment){.values = {[LAYER_CHANNELS] = channels.values, [LAYER_NODES] = nodes.values}};
+        (Moment){.values = {[LAYER_CHANNELS] = channels.values, [LAYER_NODES] = nodes.values}, .busy = channels.active, .busy_count = channels.active_count};
     return true;
 }
 
