@@ -65,7 +65,7 @@ PROGRAMS := $(BUILD)/seecube
 
 all: programs
 
-include $(wildcard src/*/rules.mk tools/*/rules.mk)
+include $(sort $(wildcard src/*/rules.mk tools/*/rules.mk))
 
 programs: $(PROGRAMS)
 

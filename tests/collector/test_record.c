@@ -1,24 +1,9 @@
 #include "support/support.h"
 
+#include "collector/job.h"
 #include "support/traces.h"
 
 #include <string.h>
-#include <unistd.h>
-
-/* Runs one of programs/ under an MPI, on this machine only. Skips the test if that MPI is absent.
- */
-static Outcome record(const char *mpi, const char *folder, const char *ranks, const char *name,
-                      const char *argument) {
-    const char *program = test_program(test_format("mpi/%s/%s", mpi, name));
-    if (access(program, X_OK) != 0)
-        skip();
-    if (strcmp(mpi, "mpich") == 0)
-        return SEECUBE("record", "-o", test_path(folder), "--", "env", "UCX_TLS=self,sm",
-                       "mpirun.mpich", "-hosts", "127.0.0.1", "-np", ranks, program, argument);
-    return SEECUBE("record", "-o", test_path(folder), "--", "mpirun.openmpi", "--allow-run-as-root",
-                   "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include",
-                   "lo", "--mca", "mpi_yield_when_idle", "1", "-np", ranks, program, argument);
-}
 
 static const char *sorted(const char *text) {
     return RUN("sort", test_write("unsorted", text)).out;
@@ -32,7 +17,7 @@ static size_t occurrences(const char *text, const char *part) {
 }
 
 static void check_every_call(const char *mpi) {
-    Outcome run = record(mpi, mpi, "4", "every_call", NULL);
+    Outcome run = job_record(mpi, mpi, "4", "every_call", NULL);
     assert_contains(run.err, "Recorded 4 ranks");
     assert_int_equal(run.status, 0);
     Outcome messages = SEECUBE("messages", test_path(mpi));
@@ -67,7 +52,7 @@ static void every_call_of_mpich_is_matched(void **state) {
 
 static void a_killed_job_shows_where_each_rank_was_stuck(void **state) {
     (void)state;
-    assert_int_not_equal(record("openmpi", "stuck", "2", "trouble", "deadlock").status, 0);
+    assert_int_not_equal(job_record("openmpi", "stuck", "2", "trouble", "deadlock").status, 0);
     Outcome end =
         SEECUBE("state", test_path("stuck"), "--at", "end", "--param", "node.activity,node.region");
     assert_contains(end.out, "0,wait,MPI_Recv\n1,wait,MPI_Iprobe\n");
@@ -77,7 +62,7 @@ static void a_killed_job_shows_where_each_rank_was_stuck(void **state) {
 
 static void a_full_disk_costs_one_warning_a_rank(void **state) {
     (void)state;
-    Outcome run = record("openmpi", "full", "2", "trouble", "full");
+    Outcome run = job_record("openmpi", "full", "2", "trouble", "full");
     assert_int_equal(run.status, 0);
     assert_int_equal(occurrences(run.out, "finished"), 2);
     assert_int_equal(occurrences(run.err, "goes on unrecorded"), 2);
@@ -86,7 +71,7 @@ static void a_full_disk_costs_one_warning_a_rank(void **state) {
 
 static void the_exit_status_is_passed_on_and_a_recording_is_kept(void **state) {
     (void)state;
-    assert_int_equal(record("openmpi", "failed", "2", "trouble", "fail").status, 7);
+    assert_int_equal(job_record("openmpi", "failed", "2", "trouble", "fail").status, 7);
     Outcome again = SEECUBE("record", "-o", test_path("failed"), "--", "true");
     assert_int_equal(again.status, 1);
     assert_contains(again.err, "earlier recording");

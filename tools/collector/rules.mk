@@ -33,18 +33,18 @@ $(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(wildcard tools/collector/*.h) i
 	@$(MPICC_$*) $(MPI_FLAGS) -fPIC -shared -ftls-model=initial-exec -flto \
 		-Wl,--version-script=tools/collector/exports.map $(COLLECTOR_SOURCES) -o $@
 
-# The tests' MPI programs, built with each MPI.
-MPI_TEST_SOURCES := $(wildcard tests/collector/programs/*.c)
+# MPI programs, the tests' and the teaching ones, are built with each MPI.
+vpath %.c tests/collector/programs tools/period
 
-define mpi_test_rules
-$(BUILD)/mpi/$(1)/%: tests/collector/programs/%.c include/seecube.h
+define mpi_program_rules
+$(BUILD)/mpi/$(1)/%: %.c $(wildcard include/*.h)
 	@mkdir -p $$(@D)
-	@$(MPICC_$(1)) $$(MPI_FLAGS) -Wno-stringop-overflow $$< -o $$@
+	@$(MPICC_$(1)) $$(MPI_FLAGS) -Wno-stringop-overflow $$< -lm -o $$@
 
-test-programs: $(MPI_TEST_SOURCES:tests/collector/programs/%.c=$(BUILD)/mpi/$(1)/%)
+test-programs: $(patsubst tests/collector/programs/%.c,$(BUILD)/mpi/$(1)/%,$(wildcard tests/collector/programs/*.c))
 endef
 
-$(foreach family,$(MPI_FAMILIES),$(eval $(call mpi_test_rules,$(family))))
+$(foreach family,$(MPI_FAMILIES),$(eval $(call mpi_program_rules,$(family))))
 
 .PHONY: check-real
 check-real:

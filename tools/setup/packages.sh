@@ -34,6 +34,7 @@ test  optional  libopenmpi-dev            library ompi
 test  optional  openmpi-bin               command mpirun.openmpi
 test  optional  mpich                     command mpirun.mpich
 test  optional  libmpich-dev              library mpich
+test  optional  libsimgrid-dev            command smpirun
 real  essential libopenmpi-dev            library ompi
 real  essential lammps                    command lmp
 real  essential lammps-examples           file    /usr/share/lammps/examples/melt/in.melt
