@@ -85,9 +85,23 @@ static void suspect_queue(const Inbox *inbox, const Queue *queue) {
         inbox->matches[i].suspect = true;
 }
 
-static void match_end(const Inbox *inbox, uint32_t at, End end) {
-    const Merger *merger = inbox->merger;
+void merger_attach(const Merger *merger, uint32_t number, uint32_t at) {
+    Match *match = &merger->matches[number];
     Envelope *envelope = merger_envelope(merger, at);
+    End end = step_end(&merger->steps[at]);
+    match->ends[end] = at;
+    envelope->link = number;
+    /* A receive that gives no size says nothing against the sender's. */
+    if (end == END_RECEIVE && envelope->bytes != 0)
+        match->size_differs = merger->info.flags & TRACE_BUFFER_SIZES
+                                  ? envelope->bytes < match->bytes
+                                  : envelope->bytes != match->bytes;
+}
+
+static void match_end(const Inbox *inbox, uint32_t at) {
+    const Merger *merger = inbox->merger;
+    End end = step_end(&merger->steps[at]);
+    const Envelope *envelope = merger_envelope(merger, at);
     const Extra *extra = merger_extra(merger, &merger->steps[at]);
     bool has_id = extra && extra->flags & EVENT_HAS_ID;
     if (envelope->link != NOWHERE || envelope->peer == RANK_NONE || (inbox->by_id && !has_id))
@@ -108,13 +122,7 @@ static void match_end(const Inbox *inbox, uint32_t at, End end) {
     Match *match = &inbox->matches[*head];
     if (!inbox->by_id && has_id && match->has_id)
         return;
-    match->ends[end] = at;
-    envelope->link = (uint32_t)(match - merger->matches);
-    /* A receive that gives no size says nothing against the sender's. */
-    if (end == END_RECEIVE && envelope->bytes != 0)
-        match->size_differs = merger->info.flags & TRACE_BUFFER_SIZES
-                                  ? envelope->bytes < match->bytes
-                                  : envelope->bytes != match->bytes;
+    merger_attach(merger, (uint32_t)(match - merger->matches), at);
 }
 
 static bool match_ends(Inbox *inbox, uint32_t lane, bool by_id, Error *error) {
@@ -122,13 +130,9 @@ static bool match_ends(Inbox *inbox, uint32_t lane, bool by_id, Error *error) {
     if (!build_queues(inbox, by_id, error))
         return false;
     for (uint32_t at = merger->first_step[lane]; at < merger->first_step[lane + 1]; at++) {
-        const Step *step = &merger->steps[at];
-        if (step->kind == EVENT_RECV && !step->posted)
-            match_end(inbox, at, END_RECEIVE);
-        else if (step->kind == EVENT_ARRIVE)
-            match_end(inbox, at, END_ARRIVE);
-        else if (step->kind == EVENT_POST && merger_envelope(merger, at)->link != NOWHERE)
-            match_end(inbox, merger_envelope(merger, at)->link, END_RECEIVE);
+        uint32_t end = merger_end_in_turn(merger, at);
+        if (end != NOWHERE)
+            match_end(inbox, end);
         if (!merger_tick(merger, "Matching", at, merger->step_count, error))
             return false;
     }

@@ -156,6 +156,22 @@ static inline uint32_t match_first_end(const Match *match) {
     return LESSER(match->ends[END_ARRIVE], match->ends[END_RECEIVE]);
 }
 
+/* Of an arrival or a receive. */
+static inline End step_end(const Step *step) {
+    return step->kind == EVENT_ARRIVE ? END_ARRIVE : END_RECEIVE;
+}
+
+/* The arrival or receive whose turn to be matched comes at a step, or NOWHERE. */
+static inline uint32_t merger_end_in_turn(const Merger *merger, uint32_t at) {
+    const Step *step = &merger->steps[at];
+    if (step->kind == EVENT_POST)
+        return merger_envelope(merger, at)->link;
+    return step->kind == EVENT_ARRIVE || (step->kind == EVENT_RECV && !step->posted) ? at : NOWHERE;
+}
+
+/* Makes an arrival or a receive that of a match. */
+void merger_attach(const Merger *merger, uint32_t number, uint32_t at);
+
 /* For every turn of a long loop: reports progress now and then, and is false if cancelled. */
 static inline bool merger_tick(const Merger *merger, const char *stage, uint32_t done,
                                uint32_t total, Error *error) {

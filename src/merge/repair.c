@@ -1,15 +1,188 @@
-/* Counts the messages that run backwards. */
-#include "merge/merger.h"
+/* Decides whether clocks need repair, and runs its stages. */
+#include "merge/clocks.h"
 
-bool merger_repair_clocks(Merger *merger, Error *error) {
-    merger->info.health.reversed_before = 0;
-    for (uint32_t i = 0; i < merger->match_count; i++) {
+/* Wrong matches and jumps spoil a fit, so it is made again without them. */
+enum { MOST_FITS = 4 };
+
+typedef struct {
+    _Alignas(64) uint64_t count;
+} Counter;
+
+typedef struct {
+    const Merger *merger;
+    Times times;
+    Counter counters[PARALLEL_MOST_WORKERS];
+} Check;
+
+typedef struct {
+    uint64_t messages, meetings;
+    uint64_t doubtful_meetings; /* among the meetings */
+} Backwards;
+
+static bool check_inbox(void *context, uint32_t lane, size_t worker, Error *error) {
+    Check *check = context;
+    const Merger *merger = check->merger;
+    uint64_t count = 0;
+    for (uint32_t i = merger->first_match[lane]; i < merger->first_match[lane + 1]; i++) {
         const Match *match = &merger->matches[i];
         uint32_t end = match_first_end(match);
-        merger->info.health.reversed_before +=
-            end != NOWHERE && merger->steps[end].time < merger->steps[match->send].time;
+        count += end != NOWHERE && time_at(check->times, end) < time_at(check->times, match->send);
         if (!merger_tick(merger, "Checking clocks", i, merger->match_count, error))
             return false;
     }
+    check->counters[worker].count += count;
     return true;
+}
+
+static bool count_backwards(const Clocks *clocks, Times times, Backwards *backwards, Error *error) {
+    Check check = {clocks->merger, times};
+    if (!merger_each_lane(clocks->merger, check_inbox, &check, error))
+        return false;
+    *backwards = (Backwards){0};
+    for (size_t worker = 0; worker < clocks->merger->workers; worker++)
+        backwards->messages += check.counters[worker].count;
+    for (uint32_t i = 0; i < clocks->meeting_count; i++) {
+        if (clocks_meeting_is_backwards(clocks, &clocks->meetings[i], times)) {
+            backwards->meetings++;
+            backwards->doubtful_meetings += clocks->meetings[i].doubtful;
+        }
+    }
+    return true;
+}
+
+static Times input_times(const Merger *merger) {
+    return (Times){&merger->steps[0].time, sizeof(Step) / sizeof(Nanos)};
+}
+
+/* Calls that may be out of step do not overrule messages that are all in order. */
+static bool is_sound(const Merger *merger, const Backwards *backwards) {
+    bool has_pairs = merger->match_count > 0 && merger->kind_counts[EVENT_RECV] > 0;
+    return backwards->messages == 0 &&
+           backwards->meetings == (has_pairs ? backwards->doubtful_meetings : 0);
+}
+
+static bool correct_lane(void *context, uint32_t lane, size_t worker, Error *error) {
+    (void)worker;
+    const Clocks *clocks = context;
+    const Merger *merger = clocks->merger;
+    LaneClock clock = clocks->lanes[lane];
+    Nanos last = -NANOS_LIMIT;
+    for (uint32_t at = merger->first_step[lane]; at < merger->first_step[lane + 1]; at++) {
+        Nanos time = lane_clock_correct(&clock, merger->steps[at].time);
+        clocks->fitted[at] = last = GREATER(last, time);
+        if (!merger_tick(merger, CLOCK_STAGE, at, merger->step_count, error))
+            return false;
+    }
+    return true;
+}
+
+static bool adopt_fit(void *context, uint32_t lane, size_t worker, Error *error) {
+    (void)worker;
+    const Clocks *clocks = context;
+    const Merger *merger = clocks->merger;
+    for (uint32_t at = merger->first_step[lane]; at < merger->first_step[lane + 1]; at++) {
+        merger->steps[at].time = clocks->fitted[at];
+        if (!merger_tick(merger, CLOCK_STAGE, at, merger->step_count, error))
+            return false;
+    }
+    return true;
+}
+
+static bool fit(Clocks *clocks, Backwards *left, Error *error) {
+    return clocks_find_bounds(clocks, error) && clocks_fit_drifts(clocks, error) &&
+           clocks_fit_offsets(clocks, error) &&
+           merger_each_lane(clocks->merger, correct_lane, clocks, error) &&
+           count_backwards(clocks, (Times){clocks->fitted, 1}, left, error);
+}
+
+typedef enum { ATTEMPT_FAILED, ATTEMPT_REPAIRED, ATTEMPT_AGAIN } Attempt;
+
+static Attempt attempt(Clocks *clocks, bool last, Error *error) {
+    Merger *merger = clocks->merger;
+    Backwards left;
+    if (!fit(clocks, &left, error))
+        return ATTEMPT_FAILED;
+    if (left.messages + left.meetings == 0)
+        return merger_each_lane(merger, adopt_fit, clocks, error) ? ATTEMPT_REPAIRED
+                                                                  : ATTEMPT_FAILED;
+    uint64_t undone = clocks->undone;
+    /* Pairing anew could give a message to a receive that the logical clock has passed. */
+    if (last)
+        clocks->rematch_budget = 0;
+    if (!clocks_run_logical(clocks, error))
+        return ATTEMPT_FAILED;
+    if (!last && clocks->undone == undone) {
+        bool jumps;
+        if (!clocks_remove_jumps(clocks, &jumps, error))
+            return ATTEMPT_FAILED;
+        if (jumps)
+            return ATTEMPT_AGAIN;
+        clocks_undo_misfits(clocks);
+    }
+    if (!last && clocks->undone > undone)
+        return ATTEMPT_AGAIN;
+    return clocks_smooth(clocks, error) ? ATTEMPT_REPAIRED : ATTEMPT_FAILED;
+}
+
+static bool repair(Clocks *clocks, Error *error) {
+    Merger *merger = clocks->merger;
+    clocks->lanes = memory_new(merger->lane_count, sizeof(LaneClock), error);
+    clocks->component = memory_new(merger->lane_count, sizeof(uint32_t), error);
+    clocks->by_component = memory_new(merger->lane_count, sizeof(uint32_t), error);
+    if (!clocks->lanes || !clocks->component || !clocks->by_component)
+        return false;
+    clocks->fitted = merger->spare.bytes;
+    clocks->logical = clocks->fitted + merger->step_count;
+    clocks->rematch_budget = 8 * (uint64_t)merger->step_count + 10000000;
+    if (clocks->backwards_meetings == 0)
+        clocks_undo_lost_sends(clocks, input_times(merger));
+    Attempt result = ATTEMPT_AGAIN;
+    for (int fits = 1; result == ATTEMPT_AGAIN; fits++) {
+        Backwards now;
+        if (clocks->undone > 0 && !count_backwards(clocks, input_times(merger), &now, error))
+            return false;
+        if (clocks->undone > 0 && is_sound(merger, &now))
+            return true;
+        result = attempt(clocks, fits == MOST_FITS, error);
+    }
+    merger->info.flags |= TRACE_CLOCKS_REPAIRED;
+    return result == ATTEMPT_REPAIRED && clocks_report(clocks, error);
+}
+
+static bool check_and_repair(Clocks *clocks, Error *error) {
+    Merger *merger = clocks->merger;
+    Health *health = &merger->info.health;
+    Backwards backwards;
+    if (!clocks_find_meetings(clocks, error) ||
+        !count_backwards(clocks, input_times(merger), &backwards, error))
+        return false;
+    /* A cut of a repaired trace brings the count of its original. */
+    health->reversed_before = GREATER(health->reversed_before, backwards.messages);
+    clocks->backwards_meetings = backwards.meetings;
+    if (!merger->keep_clocks && !is_sound(merger, &backwards))
+        return repair(clocks, error);
+    return backwards.meetings == 0 ||
+           health_add(health, FINDING_WARNING, error,
+                      "%s collective%s to end on one node before another has entered. Clocks were "
+                      "left as they are%s, so such nodes are shown out of step.",
+                      number_grouped(backwards.meetings).text,
+                      backwards.meetings == 1 ? " seems" : "s seem",
+                      merger->keep_clocks ? "" : ", as the nodes differ in their calls");
+}
+
+bool merger_repair_clocks(Merger *merger, Error *error) {
+    Clocks clocks = {merger};
+    bool ok = check_and_repair(&clocks, error);
+    if (!merger->keep_clocks &&
+        merger_tally(merger, ODD_STEP_BACK).count + merger_tally(merger, ODD_JUMP).count > 0)
+        merger->info.flags |= TRACE_CLOCKS_REPAIRED;
+    graph_free(&clocks.graph);
+    scratch_free(&clocks.call_store);
+    scratch_free(&clocks.meeting_store);
+    scratch_free(&clocks.bound_store);
+    scratch_free(&clocks.point_store);
+    free(clocks.lanes);
+    free(clocks.component);
+    free(clocks.by_component);
+    return ok;
 }
