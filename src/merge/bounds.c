@@ -90,11 +90,12 @@ static bool take_hulls(Clocks *clocks, size_t count, Error *error) {
     for (uint32_t i = 0, kept = 0; i < count;) {
         int64_t pair = points[i].key;
         Bound bound = {.first = kept};
-        for (; i < count && points[i].key == pair; i++, bound.samples++) {
+        for (; i < count && points[i].key == pair; i++) {
             if (i + LOOK_AHEAD < count) {
                 __builtin_prefetch(&merger->steps[points[i + LOOK_AHEAD].first]);
                 __builtin_prefetch(&merger->steps[points[i + LOOK_AHEAD].second]);
             }
+            bound.samples += merger->steps[points[i].first].kind == EVENT_SEND;
             bound.count = extend_hull(merger->steps, points + kept, bound.count, points[i]);
             if (!merger_tick(merger, CLOCK_STAGE, i, (uint32_t)count, error))
                 return false;

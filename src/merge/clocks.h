@@ -37,7 +37,7 @@ typedef struct {
 /* All that traffic in one direction says about two clocks. It goes with the Arc of its number. */
 typedef struct {
     uint32_t first, count; /* its points: the lower convex hull of (send, receive) */
-    uint32_t samples;      /* how many there were before taking the hull */
+    uint32_t samples;      /* how many messages there were; collectives have no least latency */
     uint32_t reverse;      /* the bound in the other direction, or NOWHERE */
     bool suspect;          /* as some of its matches are */
 } Bound;
