@@ -42,13 +42,16 @@ static const Rule mpi_rules[] = {
 };
 
 static const Rule state_rules[] = {
-    {"send sending", ACTIVITY_SEND, 0},
-    {"recv receive receiving", ACTIVITY_WAIT, CALL_ONE_SENDER},
-    {"sendrecv", ACTIVITY_WAIT, CALL_ONE_SENDER | CALL_EXCHANGE},
-    {"wait waiting", ACTIVITY_WAIT, 0},
+    {"compute computing running working", ACTIVITY_COMPUTE, CALL_PLAIN},
+    {"send sending", ACTIVITY_SEND, CALL_PLAIN},
+    {"recv receive receiving", ACTIVITY_WAIT, CALL_PLAIN | CALL_ONE_SENDER},
+    {"wait waiting", ACTIVITY_WAIT, CALL_PLAIN},
+    {"io i/o", ACTIVITY_IO, CALL_PLAIN},
+    {"idle sleep sleeping", ACTIVITY_IDLE, CALL_PLAIN},
+    {"sendrecv", ACTIVITY_WAIT, CALL_ONE_SENDER},
     {"barrier", ACTIVITY_COLLECTIVE, 0},
-    {"io i/o stdio_* eztrace_flush", ACTIVITY_IO, 0},
-    {"idle sleep sleeping suspend blocked blocked_* eztrace_synchronization", ACTIVITY_IDLE, 0},
+    {"stdio_* eztrace_flush", ACTIVITY_IO, 0},
+    {"suspend blocked blocked_* eztrace_synchronization", ACTIVITY_IDLE, 0},
 };
 
 static bool fits(Span pattern, const char *word) {

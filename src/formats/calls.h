@@ -13,6 +13,7 @@ enum {
     CALL_ONE_SENDER = 1 << 1, /* a wait that one message ends */
     CALL_EXCHANGE = 1 << 2,   /* MPI_Sendrecv */
     CALL_SUBGROUP = 1 << 3,   /* it may make a communicator of only some ranks */
+    CALL_PLAIN = 1 << 4, /* a state such as "computing", which names an activity and no region */
 };
 
 typedef struct {

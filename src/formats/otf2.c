@@ -205,6 +205,7 @@ static bool read_archive(Archive *archive, Error *error) {
     OTF2_ErrorCode code;
     if (!otf2_read_definitions(&archive->definitions, archive->reader, &code, error))
         return fail(archive, code, error);
+    otf2_events_begin(&archive->events);
     return read_locations(archive, error) && otf2_events_finish(&archive->events, error);
 }
 

@@ -35,13 +35,22 @@ static OTF2_CallbackCode tally(const Otf2Events *events, Severity severity, cons
         intake_tally(events->definitions->intake, severity, what, meaning, 0, events->error));
 }
 
+__extension__ typedef unsigned __int128 Wide;
+
+void otf2_events_begin(Otf2Events *events) {
+    uint64_t rate = events->definitions->ticks_per_second, second = NANOS_PER_SECOND;
+    events->tick_nanos = second / rate;
+    events->tick_fraction = (uint64_t)((((Wide)(second % rate) << 64) + rate - 1) / rate);
+}
+
 /* Clock corrections can put a record a little before the first tick. */
 static inline bool time_of(const Otf2Events *events, OTF2_TimeStamp ticks, Nanos *time) {
-    int64_t rate = (int64_t)events->definitions->ticks_per_second;
-    int64_t since = (int64_t)(ticks - events->definitions->first_tick), seconds = since / rate;
-    if (seconds >= NANOS_LIMIT / NANOS_PER_SECOND || seconds <= -NANOS_LIMIT / NANOS_PER_SECOND)
+    uint64_t first = events->definitions->first_tick;
+    Wide distance = ticks >= first ? ticks - first : first - ticks;
+    Wide nanos = distance * events->tick_nanos + (distance * events->tick_fraction >> 64);
+    if (nanos > NANOS_LIMIT)
         return FAIL(events->error, "a time is past the limit of 146 years");
-    *time = rate == NANOS_PER_SECOND ? since : nanos_scale(since, NANOS_PER_SECOND, rate);
+    *time = ticks >= first ? (Nanos)nanos : -(Nanos)nanos;
     return true;
 }
 
@@ -99,10 +108,10 @@ static OTF2_CallbackCode skip_message(Otf2Events *events, OTF2_TimeStamp ticks, 
     if (event->kind == EVENT_RECV && (event->flags & EVENT_HAS_REQUEST) &&
         record_request(events, ticks, EVENT_CANCEL, event->request) != OTF2_CALLBACK_SUCCESS)
         return OTF2_CALLBACK_INTERRUPT;
-    if (peer >= UINT32_MAX - 1)
-        return tally(events, FINDING_NOTE, "Messages to or from MPI_PROC_NULL skipped",
-                     "They move no data, so nothing is missing.");
-    return otf2_go_on_if(foreign_tally_bad_peer(events->definitions->intake, 0, events->error));
+    Intake *intake = events->definitions->intake;
+    return otf2_go_on_if(peer >= UINT32_MAX - 1
+                             ? intake_null_peer(intake, events->rank, 0, events->error)
+                             : foreign_tally_bad_peer(intake, 0, events->error));
 }
 
 /* `request` is NULL for a blocking call. */

@@ -9,7 +9,8 @@
 typedef struct {
     Otf2Definitions *definitions;
     Error *error;
-    Thread *thread; /* of the location being read */
+    uint64_t tick_nanos, tick_fraction; /* a tick is this many nanoseconds and 2^-64ths of one */
+    Thread *thread;                     /* of the location being read */
     Rank rank;
     bool by_score_p;      /* which counts a collective's bytes once for each member */
     bool bare_collective; /* one has begun outside any MPI region */
@@ -21,6 +22,9 @@ typedef struct {
 
 /* The caller deletes the result. */
 OTF2_EvtReaderCallbacks *otf2_event_callbacks(void);
+
+/* Once the definitions have been read. */
+void otf2_events_begin(Otf2Events *events);
 
 /* After the last location: reports what the tracer left out. */
 bool otf2_events_finish(const Otf2Events *events, Error *error);

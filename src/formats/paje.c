@@ -1,12 +1,10 @@
 /* Reads Paje traces, as SimGrid, Akypuera and EZTrace 1 write them. */
-#include "base/memory.h"
+#include "base/bounds.h"
 #include "formats/fold.h"
 #include "formats/lockstep.h"
 #include "formats/paje_links.h"
 #include "formats/paje_model.h"
 #include "formats/reader.h"
-
-#include <string.h>
 
 /* Paje has no communicators. Collectives get this one, which is listed as all ranks in the end if
  * nothing speaks against that, and otherwise stays unknown. */
@@ -18,26 +16,45 @@ typedef struct {
     PajeModel model;
     PajeLinks links;
     Lockstep collectives;
-    char time_text[32]; /* records come in long runs of one time */
-    size_t time_length;
-    Nanos time;
+    Nanos time; /* of the last record that has one */
+    Nanos latest;
     uint64_t message_count;
     bool has_sizes;
 } Paje;
 
+/* The usual form of a time, up to nine digits on either side of a point, without the general rules.
+ */
+static inline bool read_plain_seconds(Span text, Nanos *time) {
+    static const int32_t scales[] = {1000000000, 100000000, 10000000, 1000000, 100000,
+                                     10000,      1000,      100,      10,      1};
+    const char *at = text.start, *end = at + text.length;
+    uint64_t digits = 0;
+    for (; (unsigned char)(*at - '0') <= 9; at++)
+        digits = digits * 10 + (unsigned char)(*at - '0');
+    if (*at != '.' || at == text.start || at - text.start > 9)
+        return false;
+    const char *decimals = ++at;
+    for (; at - decimals < 9 && (unsigned char)(*at - '0') <= 9; at++)
+        digits = digits * 10 + (unsigned char)(*at - '0');
+    *time = (Nanos)digits * scales[at - decimals];
+    /* Further decimals that are less than half a nanosecond. */
+    if (*at >= '0' && *at < '5')
+        while ((unsigned char)(*at - '0') <= 9)
+            at++;
+    return at == end;
+}
+
 static bool read_time(Paje *paje, Span text, Error *error) {
-    if (text.length == paje->time_length && memcmp(text.start, paje->time_text, text.length) == 0)
-        return true;
     Nanos time;
-    NumberStatus status = number_parse_scaled(text, paje->model.by_eztrace ? 6 : 9, &time);
-    if (status == NUMBER_MALFORMED)
-        return FAIL(error, "the time '%.*s' is not a number", SPAN_SHOWN(text));
-    if (status == NUMBER_TOO_LARGE || time > NANOS_LIMIT || time < -NANOS_LIMIT)
-        return FAIL(error, "the time '%.*s' is past the limit of 146 years", SPAN_SHOWN(text));
+    if (paje->model.by_eztrace || !read_plain_seconds(text, &time)) {
+        NumberStatus status = number_parse_scaled(text, paje->model.by_eztrace ? 6 : 9, &time);
+        if (status == NUMBER_MALFORMED)
+            return FAIL(error, "the time '%.*s' is not a number", SPAN_SHOWN(text));
+        if (status == NUMBER_TOO_LARGE || time > NANOS_LIMIT || time < -NANOS_LIMIT)
+            return FAIL(error, "the time '%.*s' is past the limit of 146 years", SPAN_SHOWN(text));
+    }
     paje->time = time;
-    paje->time_length = text.length <= sizeof paje->time_text ? text.length : SIZE_MAX;
-    if (text.length <= sizeof paje->time_text)
-        memcpy(paje->time_text, text.start, text.length);
+    paje->latest = GREATER(paje->latest, time);
     return true;
 }
 
@@ -119,6 +136,7 @@ static bool change_state(Paje *paje, const PajeRecord *record, const Subject *su
     case PAJE_POP_STATE:
         return pop_state(paje, subject, error);
     case PAJE_SET_STATE:
+        subject->container->was_set |= subject->thread == subject->container->thread;
         return pop_all_states(paje, subject, error) && push_state(paje, record, subject, error);
     default:
         return pop_all_states(paje, subject, error);
@@ -163,6 +181,13 @@ static void read_simgrid_key(const Paje *paje, Span key, LinkEnd *end, Rank *pee
         *peer = (Rank)(other - 1);
 }
 
+static inline bool read_size(Span text, int64_t *size) {
+    size_t length = 0;
+    for (*size = 0; length < 18 && (unsigned char)(text.start[length] - '0') <= 9; length++)
+        *size = *size * 10 + (text.start[length] - '0');
+    return length == text.length || number_parse_integer(text, 0, INT64_MAX, size);
+}
+
 static bool add_link_end(Paje *paje, const PajeRecord *record, const Subject *subject,
                          Error *error) {
     const Call *call = thread_call(subject->thread, 0);
@@ -179,8 +204,7 @@ static bool add_link_end(Paje *paje, const PajeRecord *record, const Subject *su
     if (record->fields[PAJE_TAG].length > 0 &&
         number_parse_integer(record->fields[PAJE_TAG], INT32_MIN, INT32_MAX, &number))
         end.tag = (int32_t)number;
-    if (record->fields[PAJE_SIZE].length > 0 &&
-        number_parse_integer(record->fields[PAJE_SIZE], 0, INT64_MAX, &number)) {
+    if (record->fields[PAJE_SIZE].length > 0 && read_size(record->fields[PAJE_SIZE], &number)) {
         end.bytes = (uint64_t)number;
         paje->has_sizes |= end.is_start;
     }
@@ -305,6 +329,18 @@ static bool settle_collectives(Paje *paje, Error *error) {
                           "together, so these are taken to span all ranks.");
 }
 
+/* A state that was set lasts to the end of the trace. One that was pushed has lost its end. */
+static bool end_set_states(Paje *paje, Error *error) {
+    for (size_t i = 0; i < paje->model.container_count; i++) {
+        Thread *thread = paje->model.containers[i].thread;
+        if (paje->model.containers[i].was_set && thread_depth(thread) == 1 &&
+            !activity_communicates(thread_activity(thread)) &&
+            !thread_leave(thread, paje->latest, NAME_NONE, error))
+            return false;
+    }
+    return true;
+}
+
 static bool finish(Paje *paje, Error *error) {
     Intake *intake = paje->intake;
     if (paje->message_count > 0 && !paje->has_sizes)
@@ -320,11 +356,12 @@ static bool finish(Paje *paje, Error *error) {
                         number_grouped(paje->links.open_exchanges).text))
         return false;
     return (paje->model.rank_count > 0 || paje_adopt_computers(&paje->model, error)) &&
-           threads_finish(&paje->model.threads, error) && settle_collectives(paje, error);
+           end_set_states(paje, error) && threads_finish(&paje->model.threads, error) &&
+           settle_collectives(paje, error);
 }
 
 static bool read_paje(Intake *intake, const char *path, Error *error) {
-    Paje paje = {.intake = intake, .time_length = SIZE_MAX};
+    Paje paje = {.intake = intake, .latest = -NANOS_LIMIT};
     bool ok = paje_model_init(&paje.model, intake, error);
     paje.model.threads.comm = COMM_PRESUMED;
     ok = ok && intake_read_lines(intake, path, read_line, &paje, error) && finish(&paje, error);

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool put_key(PajeKeys *keys, uint64_t key, size_t position, Error *error) {
+    paje_recent(keys, key)->value = 0;
+    return map_put(&keys->positions, key, position, error);
+}
+
 bool paje_model_init(PajeModel *model, Intake *intake, Error *error) {
     *model = (PajeModel){.threads = {.intake = intake, .skip_instant = true}};
     if (!ARRAY_RESERVE(model->types, model->type_capacity, 1, error) ||
@@ -14,8 +19,8 @@ bool paje_model_init(PajeModel *model, Intake *intake, Error *error) {
     model->containers[model->container_count++] = (PajeContainer){.rank = RANK_NONE};
     static const char *const root_names[] = {"0", "/"};
     for (size_t i = 0; i < COUNT_OF(root_names); i++)
-        if (!map_put(&model->type_keys, paje_key(span_of(root_names[i])), 0, error) ||
-            !map_put(&model->container_keys, paje_key(span_of(root_names[i])), 0, error))
+        if (!put_key(&model->type_keys, paje_key(span_of(root_names[i])), 0, error) ||
+            !put_key(&model->container_keys, paje_key(span_of(root_names[i])), 0, error))
             return false;
     return true;
 }
@@ -28,37 +33,21 @@ void paje_model_free(PajeModel *model) {
     free(model->containers);
     free(model->values);
     free(model->ranks);
-    map_free(&model->type_keys);
-    map_free(&model->container_keys);
-    map_free(&model->value_keys);
+    map_free(&model->type_keys.positions);
+    map_free(&model->container_keys.positions);
+    map_free(&model->value_keys.positions);
     map_free(&model->extra_threads);
 }
 
 /* An alias wins over the name of another thing. `scope` keeps the values of each type apart. */
-static bool add_keys(Map *keys, uint64_t scope, const PajeRecord *record, size_t position,
+static bool add_keys(PajeKeys *keys, uint64_t scope, const PajeRecord *record, size_t position,
                      Error *error) {
     uint64_t name = paje_key(record->fields[PAJE_NAME]) ^ scope;
     Span alias = record->fields[PAJE_ALIAS];
     if (alias.length == 0)
-        return map_put(keys, name, position, error);
-    return (map_find(keys, name) || map_put(keys, name, position, error)) &&
-           map_put(keys, paje_key(alias) ^ scope, position, error);
-}
-
-static bool find(const Map *keys, Span token, const char *what, uint32_t *position, Error *error) {
-    const uint64_t *found = map_find(keys, paje_key(token));
-    if (!found)
-        return FAIL(error, "the %s '%.*s' has not been defined", what, SPAN_SHOWN(token));
-    *position = (uint32_t)*found;
-    return true;
-}
-
-bool paje_find_type(const PajeModel *model, Span token, uint32_t *type, Error *error) {
-    return find(&model->type_keys, token, "type", type, error);
-}
-
-bool paje_find_container(const PajeModel *model, Span token, uint32_t *container, Error *error) {
-    return find(&model->container_keys, token, "container", container, error);
+        return put_key(keys, name, position, error);
+    return (map_find(&keys->positions, name) || put_key(keys, name, position, error)) &&
+           put_key(keys, paje_key(alias) ^ scope, position, error);
 }
 
 static bool mentions(Span text, const char *word) {
@@ -122,10 +111,10 @@ LineVerdict paje_define_value(PajeModel *model, const PajeRecord *record, Error 
 
 const Call *paje_value(PajeModel *model, uint32_t type, Span token, Error *error) {
     uint64_t key = paje_key(token) ^ map_mix(type);
-    const uint64_t *found = map_find(&model->value_keys, key);
-    if (found)
-        return &model->values[*found];
-    if (!map_put(&model->value_keys, key, model->value_count, error) ||
+    uint32_t position;
+    if (paje_look_up(&model->value_keys, key, &position))
+        return &model->values[position];
+    if (!put_key(&model->value_keys, key, model->value_count, error) ||
         !add_value(model, token, error))
         return NULL;
     return &model->values[model->value_count - 1];

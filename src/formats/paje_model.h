@@ -24,6 +24,7 @@ typedef struct {
     uint32_t process; /* the container, this or an outer one, that is or may become its rank */
     Rank rank;        /* RANK_NONE unless it is a rank itself */
     char *name;       /* of a computer; NULL for others */
+    bool was_set;     /* the outermost state of `thread` was set, and so needs no end */
     Nanos created, destroyed;
 } PajeContainer;
 
@@ -31,6 +32,31 @@ typedef struct {
     uint32_t thread_count;
     size_t collective_count;
 } PajeRank;
+
+enum { PAJE_RECENT_BITS = 11 };
+
+/* Aliases and names, by their keys. Every line looks up two or three, so recent ones are at hand.
+ */
+typedef struct {
+    Map positions;
+    MapEntry recent[1 << PAJE_RECENT_BITS]; /* a value is a position plus 1 */
+} PajeKeys;
+
+static inline MapEntry *paje_recent(PajeKeys *keys, uint64_t key) {
+    return &keys->recent[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PAJE_RECENT_BITS)];
+}
+
+static inline bool paje_look_up(PajeKeys *keys, uint64_t key, uint32_t *position) {
+    MapEntry *recent = paje_recent(keys, key);
+    if (recent->key != key || recent->value == 0) {
+        const uint64_t *found = map_find(&keys->positions, key);
+        if (!found)
+            return false;
+        *recent = (MapEntry){key, *found + 1};
+    }
+    *position = (uint32_t)recent->value - 1;
+    return true;
+}
 
 /* Position 0 of types and of containers is the root. */
 typedef struct {
@@ -43,8 +69,8 @@ typedef struct {
     size_t value_count, value_capacity;
     PajeRank *ranks;
     size_t rank_count, rank_capacity;
-    Map type_keys, container_keys, value_keys; /* aliases and names to positions */
-    Map extra_threads;                         /* container and state type to a thread's number */
+    PajeKeys type_keys, container_keys, value_keys;
+    Map extra_threads; /* container and state type to a thread's number */
     bool has_named_ranks, has_message_type;
     bool by_eztrace;
 } PajeModel;
@@ -58,8 +84,16 @@ LineVerdict paje_create_container(PajeModel *model, const PajeRecord *record, Na
                                   Error *error);
 
 /* These give positions. False is a bad line. */
-bool paje_find_type(const PajeModel *model, Span token, uint32_t *type, Error *error);
-bool paje_find_container(const PajeModel *model, Span token, uint32_t *container, Error *error);
+static inline bool paje_find_type(PajeModel *model, Span token, uint32_t *type, Error *error) {
+    return paje_look_up(&model->type_keys, paje_key(token), type) ||
+           FAIL(error, "the type '%.*s' has not been defined", SPAN_SHOWN(token));
+}
+
+static inline bool paje_find_container(PajeModel *model, Span token, uint32_t *container,
+                                       Error *error) {
+    return paje_look_up(&model->container_keys, paje_key(token), container) ||
+           FAIL(error, "the container '%.*s' has not been defined", SPAN_SHOWN(token));
+}
 
 /* A value that was not defined is its own name. Valid until the next call; NULL on failure. */
 const Call *paje_value(PajeModel *model, uint32_t type, Span token, Error *error);

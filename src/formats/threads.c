@@ -25,8 +25,13 @@ struct Thread {
     Nanos now; /* of the last record */
     Frame *frames;
     size_t depth, capacity;
-    Event held, passed; /* states */
-    Fold fold;          /* of a main thread: not empty once another thread has communicated */
+    Event held; /* a state */
+    struct {
+        Nanos time;
+        Rank peer;
+        Activity activity;
+    } passed;  /* of the last state that was passed on */
+    Fold fold; /* of a main thread: not empty once another thread has communicated */
 };
 
 static Event state_of(const Thread *thread, Nanos time, Activity activity) {
@@ -57,8 +62,9 @@ static Thread *find_or_add(Threads *threads, Rank rank, uint16_t number, Error *
                        .number = number,
                        .base = ACTIVITY_COMPUTE,
                        .activity = ACTIVITY_COMPUTE,
-                       .now = INT64_MIN};
-    thread->passed = state_of(thread, INT64_MIN, ACTIVITY_COMPUTE);
+                       .now = INT64_MIN,
+                       .passed = {INT64_MIN, RANK_NONE, ACTIVITY_COMPUTE}};
+    thread->held = state_of(thread, INT64_MIN, ACTIVITY_COMPUTE);
     return threads->all[threads->count++] = thread;
 }
 
@@ -75,6 +81,8 @@ static bool emit(const Thread *thread, const Event *event, Error *error) {
 
 static bool emit_region(const Thread *thread, EventKind kind, Nanos time, const Call *call,
                         Error *error) {
+    if (call->traits & CALL_PLAIN)
+        return true;
     Event event = {.time = time,
                    .rank = thread->rank,
                    .peer = RANK_NONE,
@@ -103,7 +111,9 @@ static bool pass_state(Thread *thread, Error *error) {
     thread->holding = thread->needed = false;
     if (!is_news)
         return true;
-    thread->passed = *state;
+    thread->passed.time = state->time;
+    thread->passed.peer = state->peer;
+    thread->passed.activity = (Activity)state->activity;
     Fold *fold = &thread->main->fold;
     return fold->count > 0 ? fold_add(fold, state, error) : emit(thread, state, error);
 }
@@ -147,6 +157,23 @@ static void find_ruler(Frame *frames, size_t level) {
     frames[level].ruler = rules ? (uint32_t)level : outer;
 }
 
+/* It is on the path of nearly every record, and so changes the state in place. */
+static inline void hold_state(Thread *thread, NameId operation, uint32_t comm) {
+    Event *state = &thread->held;
+    state->time = thread->now;
+    state->activity = thread->activity & 15;
+    state->peer = RANK_NONE;
+    state->bytes = 0;
+    state->name = operation;
+    state->comm = comm;
+    thread->holding = true;
+}
+
+static bool begin_fold(Thread *main, Error *error) {
+    Event delivered = state_of(main, main->passed.time, main->passed.activity);
+    return fold_begin(&main->fold, &delivered, error);
+}
+
 /* Holds a new state if the open calls now make for another activity. */
 static bool update_activity(Thread *thread, Error *error) {
     const Call *ruler = ruling_call(thread);
@@ -160,16 +187,13 @@ static bool update_activity(Thread *thread, Error *error) {
 
     if (thread->activity == ACTIVITY_COLLECTIVE && !pass_state(thread, error))
         return false;
-    Thread *main = thread->main;
-    if (thread != main && main->fold.count == 0 && !fold_begin(&main->fold, &main->passed, error))
+    if (thread->number > 0 && thread->main->fold.count == 0 && !begin_fold(thread->main, error))
         return false;
     thread->activity = activity;
-    thread->held = state_of(thread, thread->now, activity);
-    thread->holding = true;
-    if (activity == ACTIVITY_COLLECTIVE) {
-        thread->held.name = ruler ? ruler->operation : NAME_NONE;
-        thread->held.comm = thread->threads->comm;
-    }
+    if (activity == ACTIVITY_COLLECTIVE)
+        hold_state(thread, ruler ? ruler->operation : NAME_NONE, thread->threads->comm);
+    else
+        hold_state(thread, NAME_NONE, 0);
     return true;
 }
 
@@ -224,8 +248,10 @@ bool thread_touch(Thread *thread, Nanos time, Error *error) {
         return true;
     if (!advance(thread, &time, error))
         return false;
-    thread->held = state_of(thread, time, thread->activity);
-    thread->holding = thread->needed = true;
+    if (thread->holding || thread->passed.time < time) {
+        hold_state(thread, NAME_NONE, 0);
+        thread->needed = true;
+    }
     return true;
 }
 

@@ -1,0 +1,325 @@
+#include "formats/foreign_story.h"
+
+#ifdef SEECUBE_WITH_OTF2
+
+#include <otf2/otf2.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Three ranks, a second thread of rank 0, and a metric. The clock ticks three times a microsecond.
+ */
+enum { RANKS = 3, WORKER = 3, METRIC = 4, LOCATIONS = 5 };
+static const uint64_t location_ids[LOCATIONS] = {900, 268435455, 7, 1ull << 32, 5};
+
+#define AT(microseconds) (UINT64_C(7400000000000000) + 3 * (uint64_t)(microseconds))
+
+enum { SELF, WORLD, ODD, GLOBAL, INTER };
+enum { SOLVE, SEND, RECV, WAIT, BCAST, SENDRECV, ALPHA, BETA, FILE_NAME };
+static const char *const strings[] = {"solve",    "MPI_Send",  "MPI_Recv",
+                                      "MPI_Wait", "MPI_Bcast", "MPI_Sendrecv",
+                                      "alpha",    "beta",      "solve.c"};
+
+typedef struct {
+    OTF2_Archive *archive;
+    OTF2_EvtWriter *of[LOCATIONS];
+    const char *folder;
+    int64_t offset; /* of rank 1's clock, in ticks */
+    bool without_mpi;
+} Run;
+
+static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *caller, bool final) {
+    (void)context, (void)type, (void)location, (void)caller, (void) final;
+    return OTF2_FLUSH;
+}
+
+static Run begin(const char *name) {
+    static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = always_flush};
+    Run run = {.folder = test_path(name)};
+    run.archive =
+        OTF2_Archive_Open(run.folder, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                          OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    assert_non_null(run.archive);
+    OTF2_Archive_SetFlushCallbacks(run.archive, &flush, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(run.archive);
+    OTF2_Archive_SetCreator(run.archive, "Score-P 8");
+    OTF2_Archive_OpenEvtFiles(run.archive);
+    for (size_t i = 0; i < LOCATIONS; i++)
+        run.of[i] = OTF2_Archive_GetEvtWriter(run.archive, location_ids[i]);
+    return run;
+}
+
+static void write_group(OTF2_GlobalDefWriter *writer, uint32_t id, OTF2_GroupType type,
+                        OTF2_GroupFlag flags, uint32_t size, const uint64_t *members) {
+    OTF2_GlobalDefWriter_WriteGroup(writer, id, 0, type, OTF2_PARADIGM_MPI, flags, size, members);
+    if (type != OTF2_GROUP_TYPE_COMM_LOCATIONS && id != INTER)
+        OTF2_GlobalDefWriter_WriteComm(writer, id, 0, id, OTF2_UNDEFINED_COMM, 0);
+}
+
+/* As in EZTrace's archives, the list of locations shares its id with a group of ranks. */
+static void write_comms(OTF2_GlobalDefWriter *writer) {
+    const OTF2_GroupType ranks = OTF2_GROUP_TYPE_COMM_GROUP;
+    write_group(writer, WORLD, OTF2_GROUP_TYPE_COMM_LOCATIONS, 0, RANKS, location_ids);
+    write_group(writer, WORLD, ranks, 0, RANKS, (const uint64_t[]){0, 1, 2});
+    write_group(writer, SELF, OTF2_GROUP_TYPE_COMM_SELF, 0, 0, NULL);
+    write_group(writer, ODD, ranks, 0, 2, (const uint64_t[]){2, 0});
+    write_group(writer, GLOBAL, ranks, OTF2_GROUP_FLAG_GLOBAL_MEMBERS, 2, (const uint64_t[]){2, 0});
+    write_group(writer, INTER, ranks, 0, 1, (const uint64_t[]){1});
+    OTF2_GlobalDefWriter_WriteInterComm(writer, INTER, 0, ODD, INTER, WORLD, 0);
+}
+
+static void write_definitions(const Run *run, OTF2_GlobalDefWriter *writer) {
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, 3000000, AT(0), 1, OTF2_UNDEFINED_TIMESTAMP);
+    OTF2_GlobalDefWriter_WriteGroup(writer, 9, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                    OTF2_PARADIGM_MEASUREMENT_SYSTEM, 0, LOCATIONS, location_ids);
+    if (!run->without_mpi)
+        write_comms(writer);
+    for (uint32_t i = 0; i < LOCATIONS; i++)
+        OTF2_GlobalDefWriter_WriteLocation(writer, location_ids[i], 0,
+                                           i == METRIC ? OTF2_LOCATION_TYPE_METRIC
+                                                       : OTF2_LOCATION_TYPE_CPU_THREAD,
+                                           2, i < RANKS ? 10 + i : 10);
+    for (uint32_t i = 0; i < RANKS; i++) {
+        OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, i, i == 0 ? ALPHA : BETA, 0,
+                                                 OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+        OTF2_GlobalDefWriter_WriteLocationGroup(writer, 10 + i, 0, OTF2_LOCATION_GROUP_TYPE_PROCESS,
+                                                i, OTF2_UNDEFINED_LOCATION_GROUP);
+    }
+    for (uint32_t i = 0; i < ALPHA; i++)
+        OTF2_GlobalDefWriter_WriteRegion(writer, i, i, i, i, OTF2_REGION_ROLE_FUNCTION,
+                                         OTF2_PARADIGM_USER, 0, FILE_NAME, i == SOLVE ? 12 : 0, 0);
+    for (uint32_t i = 0; i < COUNT_OF(strings); i++)
+        OTF2_GlobalDefWriter_WriteString(writer, i, strings[i]);
+}
+
+/* Returns the archive's folder. */
+static const char *finish(Run *run) {
+    for (size_t i = 0; i < LOCATIONS; i++)
+        OTF2_Archive_CloseEvtWriter(run->archive, run->of[i]);
+    OTF2_Archive_CloseEvtFiles(run->archive);
+    OTF2_Archive_OpenDefFiles(run->archive);
+    for (size_t i = 0; i < LOCATIONS; i++) {
+        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(run->archive, location_ids[i]);
+        for (int time = 0; i == 1 && time <= 1000; time += 1000)
+            OTF2_DefWriter_WriteClockOffset(writer, AT(time), run->offset, 0);
+        OTF2_Archive_CloseDefWriter(run->archive, writer);
+    }
+    OTF2_Archive_CloseDefFiles(run->archive);
+    write_definitions(run, OTF2_Archive_GetGlobalDefWriter(run->archive));
+    assert_int_equal(OTF2_Archive_Close(run->archive), OTF2_SUCCESS);
+    return run->folder;
+}
+
+#define WRITE(location, Record, time, ...)                                                         \
+    OTF2_EvtWriter_##Record(run.of[location], NULL, AT(time), __VA_ARGS__)
+
+static const char *write_ping(const char *name) {
+    Run run = begin(name);
+    run.offset = -300;
+    WRITE(0, Enter, 1, SOLVE);
+    WRITE(0, Enter, 2, SEND);
+    WRITE(0, MpiSend, 3, 1, WORLD, 7, 64);
+    WRITE(0, Leave, 4, SEND);
+    WRITE(0, Leave, 9, SOLVE);
+    WRITE(1, Enter, 101, RECV);
+    WRITE(1, MpiRecv, 105, 0, WORLD, 7, 64);
+    WRITE(1, Leave, 106, RECV);
+    WRITE(1, ProgramEnd, 108, 0);
+    return finish(&run);
+}
+
+static void locations_become_ranks_on_their_corrected_clocks(void **state) {
+    (void)state;
+    const char *folder = write_ping("ping");
+    test_write("ping/scorep.cfg", "SCOREP_ENABLE_TRACING=true\n");
+    Story story = story_read(folder);
+    assert_int_equal(story.rank_count, 3);
+    assert_string_equal(story.events[0], "2 send; 3 send 1 tag=7 bytes=64 comm=1; 4 compute; ");
+    assert_string_equal(story.regions[0], "1 enter solve at solve.c:12; 2 enter MPI_Send; "
+                                          "4 leave MPI_Send; 9 leave solve; ");
+    assert_string_equal(story.events[1],
+                        "1 wait 0; 5 recv 0 tag=7 bytes=64 comm=1; 6 compute; 8 compute; ");
+    assert_string_equal(story.hosts, "alpha beta beta ");
+    assert_string_equal(story_read(test_path("ping/traces.otf2")).events[1], story.events[1]);
+}
+
+static void peers_are_found_through_their_communicator(void **state) {
+    (void)state;
+    Run run = begin("peers");
+    WRITE(0, MpiSend, 1, 0, ODD, 0, 0);
+    WRITE(0, MpiSend, 2, 2, GLOBAL, 0, 0);
+    WRITE(0, MpiSend, 3, 0, INTER, 0, 0);
+    WRITE(1, MpiRecv, 4, 1, INTER, 0, 0);
+    WRITE(1, MpiSend, 5, 0, SELF, 0, 0);
+    Story story = story_read(finish(&run));
+    assert_string_equal(story.events[0], "1 send 2 comm=2; 2 send 2 comm=3; 3 send 1 comm=4; ");
+    assert_string_equal(story.events[1], "4 recv 0 comm=4; 5 send 1; ");
+    assert_string_equal(story.comms, "2: 2 0; 3: 2 0; ");
+}
+
+static void null_and_impossible_peers_are_counted(void **state) {
+    (void)state;
+    Run run = begin("null");
+    WRITE(0, MpiSend, 1, UINT32_MAX - 1, WORLD, 0, 0);
+    WRITE(0, MpiSend, 2, 2, ODD, 0, 0);
+    WRITE(0, MpiSend, 3, 0, 77, 0, 0);
+    WRITE(0, MpiIrecvRequest, 4, 8);
+    WRITE(0, MpiIrecv, 5, 32764, WORLD, 0, 0, 8);
+    Story story = story_read(finish(&run));
+    assert_int_equal(story.rank_count, 3);
+    assert_string_equal(story.events[0], "4 post request=8; 5 cancel request=8; ");
+    assert_contains(story.findings, "(MPI_PROC_NULL) skipped: 1");
+    assert_contains(story.findings, "impossible peer skipped: 3");
+}
+
+/* The first send and the first receive are cancelled. Another thread completes one receive. */
+static void receives_match_in_the_order_of_their_posting(void **state) {
+    (void)state;
+    Run run = begin("order");
+    for (int i = 1; i <= 3; i++)
+        WRITE(0, MpiIrecvRequest, i - 1, (uint64_t)i);
+    WRITE(0, MpiRequestCancelled, 3, 1);
+    WRITE(1, MpiIsend, 1, 0, WORLD, 0, 5, 1);
+    WRITE(1, MpiRequestCancelled, 2, 1);
+    WRITE(1, MpiIsend, 4, 0, WORLD, 0, 10, 1);
+    WRITE(1, MpiIsendComplete, 5, 1);
+    WRITE(1, MpiSend, 6, 0, WORLD, 0, 20);
+    WRITE(WORKER, MpiIrecv, 7, 1, WORLD, 0, 20, 3);
+    WRITE(0, MpiIrecv, 9, 1, WORLD, 0, 10, 2);
+    assert_string_equal(SEECUBE("messages", finish(&run)).out,
+                        "source,destination,tag,bytes,send,receive\n"
+                        "1,0,0,10,0.000004000,0.000009000\n1,0,0,20,0.000006000,0.000007000\n");
+}
+
+static void write_broadcast(Run run, int location, int from, int to, OTF2_CommRef comm) {
+    WRITE(location, Enter, from, BCAST);
+    OTF2_EvtWriter_MpiCollectiveBegin(run.of[location], NULL, AT(from));
+    WRITE(location, MpiCollectiveEnd, to, OTF2_COLLECTIVE_OP_BCAST, comm, 0, 16, 8);
+    WRITE(location, Leave, to, BCAST);
+}
+
+static void collectives_have_a_communicator_only_if_it_is_a_group(void **state) {
+    (void)state;
+    Run run = begin("collectives");
+    write_broadcast(run, 0, 1, 2, ODD);
+    write_broadcast(run, 0, 2, 3, SELF);
+    write_broadcast(run, 0, 3, 4, INTER);
+    OTF2_EvtWriter_MpiCollectiveBegin(run.of[1], NULL, AT(1));
+    WRITE(1, MpiCollectiveEnd, 2, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, 0, 24, 24);
+    Story story = story_read(finish(&run));
+    assert_string_equal(story.events[0], "1 collective bcast 2 bytes=8 comm=2; 2 compute; "
+                                         "2 collective bcast bytes=16 comm=-1; 3 compute; "
+                                         "3 collective bcast bytes=16 comm=-1; 4 compute; ");
+    assert_string_equal(story.events[1], "1 collective allreduce bytes=8 comm=1; 2 compute; ");
+}
+
+static void a_rank_does_what_its_most_engaged_thread_does(void **state) {
+    (void)state;
+    Run run = begin("threads");
+    WRITE(WORKER, Enter, 1, WAIT);
+    write_broadcast(run, 0, 2, 5, WORLD);
+    WRITE(WORKER, Leave, 3, WAIT);
+    WRITE(WORKER, Enter, 4, SEND);
+    WRITE(WORKER, MpiSend, 4, 2, WORLD, 0, 0);
+    WRITE(WORKER, Leave, 6, SEND);
+    assert_string_equal(story_read(finish(&run)).events[0],
+                        "1 wait thread=1; 2 collective bcast 0 bytes=8 comm=1; "
+                        "4 send 2 comm=1 thread=1; 5 send; 6 compute thread=1; ");
+}
+
+static void misnested_and_open_regions_keep_the_activity_right(void **state) {
+    (void)state;
+    Run run = begin("nesting");
+    WRITE(0, Enter, 1, WAIT);
+    WRITE(0, Enter, 2, SOLVE);
+    WRITE(0, Leave, 3, WAIT);
+    WRITE(0, Enter, 4, RECV);
+    WRITE(0, Leave, 5, SOLVE);
+    assert_string_equal(story_read(finish(&run)).events[0], "1 wait; 3 compute; 4 wait; ");
+}
+
+static void receives_that_were_not_recorded_are_recognised(void **state) {
+    (void)state;
+    Run run = begin("sends");
+    WRITE(0, MpiSend, 1, 1, WORLD, 0, 0);
+    WRITE(1, MpiIrecvRequest, 1, 8);
+    WRITE(1, Enter, 2, SENDRECV);
+    WRITE(1, Leave, 3, SENDRECV);
+    Story story = story_read(finish(&run));
+    assert_int_equal(story.flags, TRACE_NO_RECEIVES);
+    assert_contains(story.findings, "recorded no message: 1");
+}
+
+static void without_mpi_each_process_is_a_rank(void **state) {
+    (void)state;
+    Run run = begin("serial");
+    run.without_mpi = true;
+    WRITE(WORKER, Enter, 1, SOLVE);
+    Story story = story_read(finish(&run));
+    assert_int_equal(story.rank_count, 3);
+    assert_string_equal(story.regions[1], "1 enter solve thread=1 at solve.c:12; ");
+}
+
+static void a_file_that_is_cut_off_or_missing_is_an_error(void **state) {
+    (void)state;
+    static const char *const names[] = {"cut/traces.def", "cut/traces/900.def",
+                                        "cut/traces/900.evt"};
+    const char *folder = write_ping("cut");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t size;
+        const char *bytes = test_read(test_path(names[i]), &size);
+        for (size_t kept = 0; kept < size; kept += size / 4) {
+            test_write_bytes(names[i], bytes, kept);
+            assert_contains(story_of(folder).error,
+                            test_format("%s: the OTF2 archive is damaged", names[i]));
+        }
+        test_write_bytes(names[i], bytes, size);
+    }
+    assert_int_equal(unlink(test_path("cut/traces/900.def")), 0);
+    assert_contains(story_read(folder).findings, ".def file is missing: 1");
+    assert_int_equal(unlink(test_path("cut/traces/900.evt")), 0);
+    Outcome outcome = SEECUBE("info", folder);
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.err, "900.evt: cannot open");
+}
+
+static void the_library_says_nothing_of_its_own(void **state) {
+    (void)state;
+    const char *folder = write_ping("quiet");
+    test_write_bytes("quiet/traces/900.evt", "\7\7 not events at all, but whole \2\1", 33);
+    Outcome outcome = SEECUBE("info", folder);
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.err, "900.evt: the OTF2 archive is damaged");
+    assert_ptr_equal(strchr(outcome.err, '\n'), outcome.err + strlen(outcome.err) - 1);
+}
+
+#else
+
+static void the_missing_library_is_named(void **state) {
+    (void)state;
+    assert_contains(story_of(test_write_bytes("traces.otf2", "\3BOTF2\0\3\2", 9)).error,
+                    "built without libotf2");
+}
+
+#endif
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+#ifdef SEECUBE_WITH_OTF2
+        cmocka_unit_test(locations_become_ranks_on_their_corrected_clocks),
+        cmocka_unit_test(peers_are_found_through_their_communicator),
+        cmocka_unit_test(null_and_impossible_peers_are_counted),
+        cmocka_unit_test(receives_match_in_the_order_of_their_posting),
+        cmocka_unit_test(collectives_have_a_communicator_only_if_it_is_a_group),
+        cmocka_unit_test(a_rank_does_what_its_most_engaged_thread_does),
+        cmocka_unit_test(misnested_and_open_regions_keep_the_activity_right),
+        cmocka_unit_test(receives_that_were_not_recorded_are_recognised),
+        cmocka_unit_test(without_mpi_each_process_is_a_rank),
+        cmocka_unit_test(a_file_that_is_cut_off_or_missing_is_an_error),
+        cmocka_unit_test(the_library_says_nothing_of_its_own),
+#else
+        cmocka_unit_test(the_missing_library_is_named),
+#endif
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

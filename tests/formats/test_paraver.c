@@ -1,0 +1,131 @@
+#include "formats/foreign_story.h"
+
+static const char header[] = "#Paraver (01/02/2020 at 03:04):99:2(1,1):1:2(2:2,1:1),1\n";
+
+static const char *write_prv(const char *records) {
+    return test_write("bare/run.prv", test_format("%s%s", header, records));
+}
+
+static void unsorted_lines_tell_their_story_in_order(void **state) {
+    (void)state;
+    test_write("full/run.row", "LEVEL CPU SIZE 1\ncpu\n\nLEVEL NODE SIZE 2\nalpha\nbeta\n");
+    test_write("full/run.pcf", "STATES\n77 I/O\n\nEVENT_TYPE\n9 50000001 MPI\nVALUES\n0 Outside\n"
+                               "90 MPI_Ssend\n\nEVENT_TYPE\n0 60000019 User\nVALUES\n"
+                               "1 so..ve [solve]\n\nEVENT_TYPE\n0 80000001 Line\n0 80000002 Line\n"
+                               "VALUES\n4 71 (halo.F90, app)\n");
+    test_write_gzip("full/run.prv.gz",
+                    test_format("%s%s", header,
+                                "3:1:1:1:1:3:4:2:1:2:1:1:6:5000000000:7\n"
+                                "2:1:1:1:1:4:50000001:0\n"
+                                "1:1:1:1:1:3:4:4\n"
+                                "2:1:1:1:1:3:42000050:18446744073709551615:50000001:90:80000001:4\n"
+                                "2:1:1:1:1:2:60000019:1\n2:1:1:1:1:8:60000019:0\n"
+                                "1:1:1:1:1:5:7:77\n1:2:1:2:1:0:1:2\n"
+                                "2:2:1:2:1:1:50000001:2\n2:2:1:2:1:6:50000001:0\n"));
+    Story story = story_read(test_path("full"));
+    assert_string_equal(story.events[0],
+                        "2 compute; 3 send 1 tag=7 bytes=5000000000 #0 at "
+                        "halo.F90:71; 3 send; 4 compute; 5 io; 7 compute; 8 compute; ");
+    assert_string_equal(story.regions[0], "2 enter solve; 3 enter MPI_Ssend at halo.F90:71; "
+                                          "4 leave MPI_Ssend; 8 leave solve; ");
+    assert_string_equal(story.events[1],
+                        "0 idle; 1 wait 0; 6 recv 0 tag=7 bytes=5000000000 #0; 6 compute; ");
+    assert_string_equal(story.hosts, "beta alpha ");
+    assert_string_equal(story.findings, "");
+}
+
+static void the_header_sets_the_unit(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"_ns", "0.002"}, {"_us", "2"}, {"", "2"}, {"_ms", "2000"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *text = test_format("#Paraver (1/1/01 at 1:1):9%s:0:2:3(1:0,1:0,1:0):1(1:0)\n"
+                                       "1:0:1:1:1:2:-1:3\n",
+                                       cases[i][0]);
+        Story story = story_read(test_write("unit.prv", text));
+        assert_string_equal(story.events[0], test_format("%s wait; ", cases[i][1]));
+        assert_int_equal(story.rank_count, 3);
+    }
+}
+
+static const char broadcast[] = "2:1:1:1:1:1:50000002:7:50100001:0:50100002:16:50100004:5\n"
+                                "2:1:1:1:1:4:50000002:0\n1:1:1:1:1:1:4:13\n"
+                                "2:2:1:2:1:2:50000002:7:50100001:16:50100003:1:50100004:5\n"
+                                "2:2:1:2:1:3:50000002:0\n";
+
+static void every_member_learns_the_root(void **state) {
+    (void)state;
+    Story story = story_read(write_prv(test_format("c:1:5:2:2:1\ni:1:9:1:1:1:1\n%s", broadcast)));
+    assert_string_equal(story.events[0], "1 collective bcast 1 bytes=16 comm=5; 4 compute; ");
+    assert_string_equal(story.comms, "5: 1 0; ");
+}
+
+static void a_wrong_communicator_stays_unknown(void **state) {
+    (void)state;
+    Story story = story_read(write_prv(test_format("c:1:5:3:1:2:9\n%s", broadcast)));
+    assert_string_equal(story.events[0], "1 collective bcast bytes=16 comm=-1; 4 compute; ");
+    assert_int_equal(story.rank_count, 2);
+    assert_string_equal(story.comms, "");
+}
+
+static void collectives_of_a_cut_trace_must_overlap(void **state) {
+    (void)state;
+    const char *barriers =
+        "c:1:1:2:1:2\n2:1:1:1:1:1:50000002:8:50100004:1\n2:1:1:1:1:2:50000002:0\n"
+        "2:2:1:2:1:5:50000002:8:50100004:1\n2:2:1:2:1:6:50000002:0\n";
+    assert_string_equal(story_read(write_prv(barriers)).comms, "1: 0 1; ");
+    assert_string_equal(story_read(write_prv(test_format("#1:CUTTER:x\n%s", barriers))).comms, "");
+}
+
+static void a_second_thread_counts_while_it_communicates(void **state) {
+    (void)state;
+    Story story = story_read(write_prv("1:1:1:1:1:0:9:1\n1:1:1:1:2:0:2:5\n"
+                                       "2:1:1:1:2:2:50000001:1\n2:1:1:1:2:3:50000001:0\n"
+                                       "3:1:1:1:2:2:2:1:1:1:1:2:2:8:0\n"));
+    assert_string_equal(story.events[0],
+                        "0 compute; 2 send 0 bytes=8 thread=1 #0; "
+                        "2 recv 0 bytes=8 #0; 2 send thread=1; 3 compute thread=1; "
+                        "9 compute; ");
+}
+
+static void other_applications_and_impossible_peers_are_counted(void **state) {
+    (void)state;
+    Story story = story_read(write_prv("1:1:1:1:1:0:9:1\n2:1:2:12:1:1:30000000:3\n"
+                                       "3:1:1:1:1:2:2:1:1:7:1:2:3:8:0\n"));
+    assert_int_equal(story.rank_count, 2);
+    assert_contains(story.findings, "further applications skipped: 1");
+    assert_contains(story.findings, "impossible peer skipped: 1");
+}
+
+static void damage_is_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"1:1:1:1:1:0:9\n", ":2: a state is not"},
+                                           {"1:1:1:1:1:9:3:1\n", ":2: a state ends before"},
+                                           {"1:1:1:3:1:0:9:1\n", ":2: task 1.3 is not among the 2"},
+                                           {"2:1:1:1:1:0:7:1.5\n", ":2: a field is not"},
+                                           {"2:1:1:1:1:99999999999999999:7:1\n", "limit"},
+                                           {"3:1:1:1:1:2:2\n", ":2: a message does not have"},
+                                           {"hello\n", ":2: 'hello' is not a Paraver record"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(story_of(write_prv(cases[i][0])).error, cases[i][1]);
+    assert_contains(story_read(write_prv("1:1:1:1:1:0:9:1\n3:1:1:1:1:2")).findings, "cut off");
+    assert_contains(story_of(test_write("a.prv", "new format\n")).error,
+                    "\"new format\" is not read");
+    assert_contains(story_of(test_write("a.prv", "#Paraver (x):1:\n")).error, ":1: the header");
+    assert_contains(story_of(test_write("a.prv", "#Paraver ():1:0:1:99999999999(1:1)\n")).error,
+                    "limit");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(unsorted_lines_tell_their_story_in_order),
+        cmocka_unit_test(the_header_sets_the_unit),
+        cmocka_unit_test(every_member_learns_the_root),
+        cmocka_unit_test(a_wrong_communicator_stays_unknown),
+        cmocka_unit_test(collectives_of_a_cut_trace_must_overlap),
+        cmocka_unit_test(a_second_thread_counts_while_it_communicates),
+        cmocka_unit_test(other_applications_and_impossible_peers_are_counted),
+        cmocka_unit_test(damage_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
