@@ -165,14 +165,15 @@ static double segment_distance(Point from, Point to, Point point) {
     return point_distance(point_between(from, to, CLAMPED(share, 0, 1)), point);
 }
 
-double figure_distance(const Figure *figure, Point point) {
+double figure_distance(const Figure *figure, unsigned weight, Point point) {
     if (!(figure->flags & FIGURE_ARROW)) {
         double radius = figure->size;
         Point inner = {CLAMPED(point.x, figure->from.x + radius, figure->to.x - radius),
                        CLAMPED(point.y, figure->from.y + radius, figure->to.y - radius)};
         return fmax(0, point_distance(inner, point) - radius);
     }
-    double offset = profile_at(figure, WEIGHT_MIDDLING, 0).middle, nearest = INFINITY;
+    Profile profile = profile_at(figure, weight, 0);
+double offset = profile.middle, nearest = INFINITY;
     size_t steps = path_steps(figure);
     Point last = path_point(figure, 0, offset);
     for (size_t step = 1; step <= steps; step++) {
@@ -180,5 +181,5 @@ double figure_distance(const Figure *figure, Point point) {
         nearest = fmin(nearest, segment_distance(last, next, point));
         last = next;
     }
-    return nearest;
+    return fmax(0, nearest - profile.shaft);
 }

@@ -48,8 +48,8 @@ Point figure_middle(const Figure *figure);
 size_t figure_outline(const Figure *figure, unsigned weight, double margin,
                       Point corners[FIGURE_MOST_CORNERS]);
 
-/* From a point to the edge of a box (0 inside it), or to the middle line of an arrow. */
-double figure_distance(const Figure *figure, Point point);
+/* From a point to the edge of a box or of an arrow's shaft; 0 inside. */
+double figure_distance(const Figure *figure, unsigned weight, Point point);
 
 static inline Point point_between(Point from, Point to, double share) {
     return (Point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};

@@ -54,7 +54,7 @@ struct Painter {
     size_t face_capacity;
     Stroke *strokes; /* two lists, each with room for every channel shape */
     size_t stroke_capacity;
-Poll poll; /* of the channels, if they are in crowds */
+    Poll poll;                                    /* of the channels, if they are in crowds */
     Shade shades[LAYER_COUNT][REMEMBERED_SHADES]; /* a frame has few distinct values, as a rule */
 };
 
@@ -85,7 +85,7 @@ void painter_free(Painter *painter) {
     for (size_t layer = 0; layer < LAYER_COUNT; layer++)
         free(painter->sprites[layer]);
     poll_free(&painter->poll);
-free(painter->faces);
+    free(painter->faces);
     free(painter->strokes);
     free(painter);
 }
@@ -120,14 +120,16 @@ static bool prepare_label(Painter *painter, const Easel *easel, size_t shape, Er
 bool painter_prepare(Painter *painter, const Easel *easel, Canvas *idle, Error *error) {
     const Scene *scene = easel->scene;
     const Layer *channels = &scene->layers[LAYER_CHANNELS];
-size_t nodes = scene->layers[LAYER_NODES].count;
+    size_t nodes = scene->layers[LAYER_NODES].count;
     stamps_reset(painter->stamps, idle->width, idle->height);
     if (!prepare_sprites(painter, scene, LAYER_CHANNELS, error) ||
         !prepare_sprites(painter, scene, LAYER_NODES, error) ||
         !ARRAY_RESERVE(painter->faces, painter->face_capacity, nodes, error) ||
-        !ARRAY_RESERVE(painter->strokes, painter->stroke_capacity,
-                       2 * channels->count + 1, error)) return false;
-if (layer_has_crowds(channels) && !poll_prepare(&painter->poll, channels, scene->request.network.channel_slots, error)) return false;
+        !ARRAY_RESERVE(painter->strokes, painter->stroke_capacity, 2 * channels->count + 1, error))
+        return false;
+    if (layer_has_crowds(channels) &&
+        !poll_prepare(&painter->poll, channels, scene->request.network.channel_slots, error))
+        return false;
     for (size_t shape = 0; shape < nodes; shape++) {
         painter->faces[shape] = (NodeFace){.empty = scenery_is_empty(easel, shape)};
         if (!painter->faces[shape].empty && !prepare_label(painter, easel, shape, error))
@@ -222,9 +224,10 @@ static bool paint_channels(const Sitting *sitting, HotSpot *spot) {
     bool category = is_category(sitting->easel->palettes[LAYER_CHANNELS]);
     Stroke *busy = sitting->painter->strokes, *sorted = busy + layer->count;
     uint32_t places[HEAT_LEVELS + 1] = {0}, count = 0;
-const uint32_t *shown = layer_has_crowds(layer) ? NULL : layer->members;
-if (!shown && !category && sitting->moment->busy_count < layer->member_count)
-shown = poll_leaders(&sitting->painter->poll, layer, values, sitting->moment->busy, sitting->moment->busy_count);
+    const uint32_t *shown = layer_has_crowds(layer) ? NULL : layer->members;
+    if (!shown && !category && sitting->moment->busy_count < layer->member_count)
+        shown = poll_leaders(&sitting->painter->poll, layer, values, sitting->moment->busy,
+                             sitting->moment->busy_count);
     for (uint32_t shape = 0; shape < layer->count; shape++) {
         ChannelId channel = shown ? shown[shape] : crowd_leader(layer, shape, category, values);
         double value = values[channel];
@@ -346,18 +349,17 @@ bool painter_pick(const Easel *easel, const Moment *moment, Point point, double 
             if (point.x < bounds.left - reach || point.x > bounds.right + reach ||
                 point.y < bounds.top - reach || point.y > bounds.bottom + reach)
                 continue;
-            double distance = figure_distance(figure, point);
-            if (distance > reach + (figure->flags & FIGURE_ARROW ? figure->size / 2 : 0))
-                continue;
-
-            /* What is painted on top wins: a node, then the hotter of channels that cross. */
             uint32_t shown = layer_shown(shapes, shape, category, moment->values[id]);
-            if (id == LAYER_NODES && distance == 0)
-                distance = -reach + point_distance(figure_middle(figure), point) / CANVAS_MOST_SIDE;
-            else if (id == LAYER_CHANNELS && figure->flags & FIGURE_ARROW)
-                distance -= palette_position(easel->palettes[id], moment->values[id][shown]);
-            if (distance < best) {
-                best = distance;
+Shade shade = shade_anew(easel->palettes[id], moment->values[id][shown], false);
+double distance = figure_distance(figure, shade.weight, point);
+if (distance > reach) continue;
+
+/* What is painted on top wins: a node, then the hotter of channels that cross. */
+if (id == LAYER_NODES && distance == 0)
+  distance = point_distance(figure_middle(figure), point) / CANVAS_MOST_SIDE - 3;
+else if (distance < 0.5 && figure->flags & FIGURE_ARROW && shade.weight != WEIGHT_IDLE)
+  distance -= 1 + (double)shade.heat / HEAT_LEVELS;
+if (distance < best) { best = distance;
                 *layer = id;
                 *object = shown;
             }

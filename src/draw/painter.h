@@ -36,7 +36,7 @@ Chosen chosen_from(uint32_t *objects, size_t count);
 /* One frame, by layer. */
 typedef struct {
     const double *values[LAYER_COUNT]; /* by object */
-    const ChannelId *busy; /* all channels whose value is not 0, in any order */
+    const ChannelId *busy;             /* all channels whose value is not 0, in any order */
     size_t busy_count;
     Chosen chosen[LAYER_COUNT];
 } Moment;

@@ -190,7 +190,10 @@ static bool rasterise(Stamps *stamps, const Figure *figure, const Brush *brush, 
 }
 
 static inline void paint_pixels(Rgb *pixel, int length, Rgb color, unsigned coverage) {
-    if (length == 1) *pixel = rgb_blend(*pixel, color, coverage); else if (coverage == OPAQUE) for (int i = 0; i < length; i++)
+    if (length == 1)
+        *pixel = rgb_blend(*pixel, color, coverage);
+    else if (coverage == OPAQUE)
+        for (int i = 0; i < length; i++)
             pixel[i] = color;
     else
         for (int i = 0; i < length; i++)
@@ -206,8 +209,10 @@ static void paint_stamp(const Stamps *stamps, Canvas *canvas, const Stamp *stamp
     if (left >= 0 && top >= 0 && left + stamp->box.width <= canvas->width &&
         top + stamp->box.height <= canvas->height) {
         Rgb *pixels = canvas->pixels;
-ptrdiff_t stride = (ptrdiff_t)canvas->stride, start = origin.y * stride + origin.x;
-for (; mark < end; mark++) paint_pixels(pixels + (start + mark->y * stride + mark->x), mark->length, color, mark->coverage);
+        ptrdiff_t stride = (ptrdiff_t)canvas->stride, start = origin.y * stride + origin.x;
+        for (; mark < end; mark++)
+            paint_pixels(pixels + (start + mark->y * stride + mark->x), mark->length, color,
+                         mark->coverage);
         return;
     }
     for (; mark < end; mark++) {

@@ -116,8 +116,9 @@ static bool sample(const Studio *studio, const ViewSpec *spec, Moment *moment, E
     if (!sampler_values(studio->frame->sampler, spec->channel, &channels, error) ||
         !sampler_values(studio->frame->sampler, spec->node, &nodes, error))
         return false;
-    *moment =
-        (Moment){.values = {[LAYER_CHANNELS] = channels.values, [LAYER_NODES] = nodes.values}, .busy = channels.active, .busy_count = channels.active_count};
+    *moment = (Moment){.values = {[LAYER_CHANNELS] = channels.values, [LAYER_NODES] = nodes.values},
+                       .busy = channels.active,
+                       .busy_count = channels.active_count};
     return true;
 }
 

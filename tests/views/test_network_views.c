@@ -1,0 +1,199 @@
+#include "support/support.h"
+
+#include "draw/crowd.h"
+#include "views/network_view.h"
+
+#include <math.h>
+
+static const char *const shapes[] = {
+    "torus:2",   "torus:5",         "mesh:7",           "torus:70",          "mesh:33",
+    "torus:4x3", "mesh:2x2",        "torus:4x4x4",      "mesh:3x2x5",        "torus:2x3x2x4",
+    "torus:1x4", "torus:3x2x4x3x2", "mesh:3x3x2x2x2x3", "torus:8x8x8x4x4x3", "torus:5000"};
+
+static const ViewKind *kind_named(const char *name) {
+    Error error;
+    const ViewKind *kind = view_kind_find(span_of(name), &error);
+    assert_ok(kind, error);
+    return kind;
+}
+
+static SceneRequest request_for(const char *topology) {
+    Error error;
+    SceneRequest request = {.width = 1200, .height = 700, .scale = 1, .camera = {1, 0.5, 0.5}};
+    assert_ok(network_parse(topology, 1, &request.network, &error), error);
+    return request;
+}
+
+static SceneRequest cube_request(uint32_t dimensions) {
+    return request_for(test_format("hypercube:%u", dimensions));
+}
+
+static Scene built(const ViewKind *kind, SceneRequest request) {
+    Error error;
+    Scene scene = {0};
+    assert_ok(network_view_build(kind, &request, &scene, &error), error);
+    return scene;
+}
+
+/* By object: how many shapes stand for it. The caller frees it. */
+static uint32_t *tally(const Layer *layer, size_t count) {
+    uint32_t *times = calloc(count + 1, sizeof *times);
+    assert_non_null(times);
+    for (size_t i = 0; i < layer->member_count; i++) {
+        assert_in_range(layer->members[i], 0, count - 1);
+        times[layer->members[i]]++;
+    }
+    return times;
+}
+
+static void assert_complete(const Scene *scene) {
+    const Network *network = &scene->request.network;
+    size_t node_count = network->node_count + scene->request.has_host;
+    uint32_t *nodes = tally(&scene->layers[LAYER_NODES], node_count);
+    uint32_t *channels = tally(&scene->layers[LAYER_CHANNELS], network->channel_slots);
+    uint32_t most = layer_has_crowds(&scene->layers[LAYER_CHANNELS]) ? 1 : 2;
+    for (NodeId node = 0; node < node_count; node++)
+        if (!nodes[node])
+            fail_msg("%s: node %u has no shape", network_spec(network).text, node);
+    for (ChannelId channel = 0; channel < network->channel_slots; channel++)
+        if (network_has_channel(network, channel) != (channels[channel] > 0) ||
+            channels[channel] > most)
+            fail_msg("%s: channel %u has %u shapes", network_spec(network).text, channel,
+                     channels[channel]);
+    free(nodes);
+    free(channels);
+    const Layer *layer = &scene->layers[LAYER_NODES];
+    for (size_t i = 0; i < layer->count; i++) {
+        Bounds bounds = figure_bounds(&layer->figures[i]);
+        assert_true(bounds.left >= 0 && bounds.right <= scene->request.width);
+        assert_true(bounds.top >= 0 && bounds.bottom <= scene->request.height);
+    }
+}
+
+static void every_view_has_every_node_and_channel_of_a_cube(void **state) {
+    (void)state;
+    for (size_t i = 0; i < view_kind_count(); i++)
+        for (uint32_t dimensions = 0; view_kind_at(i)->network && dimensions <= 10; dimensions++) {
+            SceneRequest request = cube_request(dimensions);
+            request.has_host = dimensions % 2;
+            request.order = dimensions % 3 ? ORDER_NATURAL : ORDER_GRAY;
+            request.labels = dimensions % 4 ? LABELS_DECIMAL : LABELS_BINARY;
+            Scene scene = built(view_kind_at(i), request);
+            assert_string_equal(scene.refusal, "");
+            assert_complete(&scene);
+            scene_free(&scene);
+        }
+}
+
+static void assert_complete_or_refused(SceneRequest request) {
+    for (size_t i = 0; i < view_kind_count(); i++) {
+        if (!view_kind_at(i)->network)
+            continue;
+        Scene scene = built(view_kind_at(i), request);
+        if (scene.refusal[0]) {
+            assert_string_not_equal(view_kind_at(i)->name, "torus");
+            assert_contains(scene.refusal, view_kind_at(i)->name);
+            assert_contains(scene.refusal, network_title(&request.network).text);
+            assert_int_equal(scene.layers[LAYER_NODES].count, 0);
+        } else {
+            assert_complete(&scene);
+        }
+        scene_free(&scene);
+    }
+}
+
+static void other_networks_are_drawn_whole_or_refused_by_name(void **state) {
+    (void)state;
+    for (uint32_t dimensions = 11; dimensions <= 16; dimensions++)
+        assert_complete_or_refused(cube_request(dimensions));
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        assert_complete_or_refused(request_for(shapes[i]));
+}
+
+static NodeId nearest_node(const Scene *scene, Spot spot, double *distance) {
+    const Layer *layer = &scene->layers[LAYER_NODES];
+    NodeId nearest = 0;
+    *distance = INFINITY;
+    for (size_t i = 0; i < layer->count; i++) {
+        double off = figure_distance(&layer->figures[i], WEIGHT_IDLE, (Point){spot.x, spot.y});
+        if (off < *distance) {
+            *distance = off;
+            nearest = layer->members[i];
+        }
+    }
+    return nearest;
+}
+
+/* A stub or a spoke touches a node at one end only. */
+static void assert_arrows_join_their_nodes(const char *view, SceneRequest request) {
+    Scene scene = built(kind_named(view), request);
+    const Layer *layer = &scene.layers[LAYER_CHANNELS];
+    assert_true(layer->count >= request.network.channel_count);
+    for (size_t i = 0; i < layer->count; i++) {
+        double tail = 0, head = 0;
+        NodeId from = nearest_node(&scene, layer->figures[i].from, &tail);
+        NodeId to = nearest_node(&scene, layer->figures[i].to, &head);
+        assert_true(fmin(tail, head) < 7);
+        if (tail < 7)
+            assert_int_equal(from, network_channel_from(&request.network, layer->members[i]));
+        if (head < 7)
+            assert_int_equal(to, network_channel_to(&request.network, layer->members[i]));
+    }
+    scene_free(&scene);
+}
+
+static void an_arrow_runs_from_its_sender_to_its_receiver(void **state) {
+    (void)state;
+    const char *const views[] = {"torus", "karnaugh", "cube", "circle", "butterfly", "cycles"};
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        for (uint32_t dimensions = 1; dimensions <= 5; dimensions++) {
+            SceneRequest request = cube_request(dimensions);
+            request.order = dimensions % 2 ? ORDER_GRAY : ORDER_NATURAL;
+            assert_arrows_join_their_nodes(views[i], request);
+        }
+    for (uint32_t dimensions = 6; dimensions <= 7; dimensions++)
+        assert_arrows_join_their_nodes("torus", cube_request(dimensions));
+    for (size_t i = 0; i < 11; i++)
+        assert_arrows_join_their_nodes("torus", request_for(shapes[i]));
+}
+
+static void node_0_has_no_stubs_on_a_cube(void **state) {
+    (void)state;
+    for (uint32_t dimensions = 4; dimensions <= 10; dimensions++) {
+        SceneRequest request = cube_request(dimensions);
+        Scene scene = built(kind_named("torus"), request);
+        uint32_t *times = tally(&scene.layers[LAYER_CHANNELS], request.network.channel_slots);
+        for (uint32_t port = 0; port < dimensions; port++)
+            assert_int_equal(times[port], 1);
+        free(times);
+        scene_free(&scene);
+    }
+}
+
+static void zoom_turns_crowds_into_labelled_nodes_and_lists_only_those_in_sight(void **state) {
+    (void)state;
+    SceneRequest request = cube_request(16);
+    Scene scene = built(kind_named("torus"), request);
+    assert_true(layer_has_crowds(&scene.layers[LAYER_CHANNELS]));
+    assert_contains(scene.note, "worst channel");
+    Point first = figure_middle(&scene.layers[LAYER_NODES].figures[500]);
+    request.camera = (Camera){80 / scene.pitch, first.x / request.width, first.y / request.height};
+    scene_free(&scene);
+
+    scene = built(kind_named("torus"), request);
+    assert_false(layer_has_crowds(&scene.layers[LAYER_CHANNELS]));
+    assert_in_range(scene.layers[LAYER_NODES].count, 20, 16 * 10);
+    assert_true(scene.label_size >= 8);
+    scene_free(&scene);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_view_has_every_node_and_channel_of_a_cube),
+        cmocka_unit_test(other_networks_are_drawn_whole_or_refused_by_name),
+        cmocka_unit_test(an_arrow_runs_from_its_sender_to_its_receiver),
+        cmocka_unit_test(node_0_has_no_stubs_on_a_cube),
+        cmocka_unit_test(zoom_turns_crowds_into_labelled_nodes_and_lists_only_those_in_sight),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
