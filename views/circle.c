@@ -38,6 +38,7 @@ static bool lay_out(Scene *scene) {
     double radius =
         fmax(side / 4, side / 2 - fmax(24 * scale, layout_name_width(scene) + 6 * scale));
     scene->pitch = fmin(radius, 2 * M_PI * radius / network->node_count);
+    scene->left_edge = layout_centre(scene).x - side / 2;
     Circle circle = {
         .centre = scene_place(scene, layout_centre(scene)),
         .radius = network->node_count > 1 ? radius * zoom : 0,

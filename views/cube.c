@@ -7,7 +7,7 @@
 
 enum { MOST_DIMENSIONS = 10, TESSERACT = 4 };
 
-#define INNER_CUBE 0.42 /* of the outer one, in a tesseract */
+#define INNER_CUBE 0.44 /* of the outer one, in a tesseract */
 
 typedef struct {
     uint32_t dimensions;
@@ -27,13 +27,14 @@ static double spacing(uint32_t first, uint32_t dimensions) {
 
 static Projection project(uint32_t dimensions) {
     static const Point directions[] = {{1, 0}, {0, -1}, {0.46, -0.34}};
+    static const Point tesseract[] = {{1, 0}, {0, -1}, {0.56, -0.22}}; /* no two corners meet */
     static const Point apart[] = {{1, 0}, {0, -0.8}, {0.5, -0.34}};
     Projection projection = {.dimensions = dimensions};
     double length = 1;
     for (uint32_t i = 0; i < (dimensions == TESSERACT ? 3 : dimensions); i++) {
         if (i && i % 3 == 0)
             length = spacing(i, dimensions) * projection.extent.x;
-        Point step = (i < 3 ? directions : apart)[i % 3];
+        Point step = (dimensions == TESSERACT ? tesseract : i < 3 ? directions : apart)[i % 3];
         projection.steps[i] = (Point){step.x * length, step.y * length};
         projection.extent.x += fabs(projection.steps[i].x);
         projection.extent.y += fabs(projection.steps[i].y);
@@ -74,7 +75,8 @@ static bool lay_out(Scene *scene) {
     projection.edge = fmin((scene->room.right - scene->room.left) / (projection.extent.x + air),
                            (scene->room.bottom - scene->room.top) / (projection.extent.y + air));
     projection.edge = fmin(projection.edge, 460 * scale);
-    scene->pitch = projection.edge * (dimensions == TESSERACT ? 0.24 : 0.5);
+    scene->left_edge = projection.centre.x - (projection.extent.x + air) * projection.edge / 2;
+    scene->pitch = projection.edge * (dimensions == TESSERACT ? 0.21 : 0.5);
     NodeLook look = layout_disc_look(scene, scene->pitch * zoom, 0.66);
     double breadth = fmax(4 * scale, 0.9 * layout_breadth(scene, scene->pitch * zoom));
     scene->idle_opacity = fmin(1, fmax(0.4, sqrt(zoom * 900 / (network->channel_count + 1.0))));

@@ -128,6 +128,7 @@ static bool lay_out(Scene *scene) {
     map.corner = (Point){centre.x + (margin.x - columns * map.pitch) / 2,
                          centre.y + (margin.y - rows * map.pitch) / 2};
     scene->pitch = map.pitch;
+    scene->left_edge = map.corner.x - margin.x;
 
     Bounds visible = scene_visible(scene);
     map.first_column = cell_from(visible.left, map.corner.x, map.pitch, map.column_bits);
@@ -143,8 +144,7 @@ static bool lay_out(Scene *scene) {
     Point key = scene_place(scene, place_of(&map, columns, rows / 2));
     if (dimensions && key.x + KEY_ROOM * scale <= scene->request.width)
         draw_key(scene, (Point){key.x + 0.56 * KEY_ROOM * scale, key.y});
-    snprintf(scene->note, sizeof scene->note,
-             "spokes are channels out, clockwise from dimension 0");
+    snprintf(scene->note, sizeof scene->note, "spokes are channels out; dimension 0 is up");
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #define NODE_SHARE 0.56 /* of the pitch, at most */
 
@@ -163,8 +164,9 @@ static void draw_exit(const Drawing *drawing, const Site *site, Point place, uns
     Point from = moved(scene_snap(scene, place), side, sign * clear);
     Point to = moved(next, side, -sign * clear);
     NodeId peer = network_channel_to(drawing->network, channel);
-    bool folded_end =
-        drawing->network->dimensions == 1 && forward && peer < site->node && !slots->axis->grid;
+
+    /* The last row of a folded ring may end short of the edge. */
+    bool folded_end = drawing->network->dimensions == 1 && forward && peer < site->node;
     if (site->position[side] != (forward ? slots->axis->length - 1 : 0) && !folded_end) {
         scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_BESIDE));
         return;
@@ -264,6 +266,8 @@ static void draw_gap_numbers(const Drawing *drawing, unsigned side) {
     double edge = (along_top ? 0.7 : 1.1) * size;
     if (size < 7.5 || margin + depth * scene->request.camera.zoom < 3 * edge)
         return;
+    if (drawing->network->dimensions)
+        snprintf(scene->note, sizeof scene->note, "margins give each link's dimension");
     for (uint32_t slot = slots->first; slot <= slots->end && slots->first < slots->end; slot++) {
         bool last = slot == slots->count;
         int32_t gap = axis_gap(slots->axis, last ? slot - 1 : slot, last);

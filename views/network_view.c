@@ -45,9 +45,10 @@ static double odd(double length) {
 /* `ems` is the room that a node with its label takes. */
 static double settle_label_size(Scene *scene, double pitch, double share, double ems) {
     double scale = scene->request.scale;
-    double liked = CLAMPED(0.13 * pitch, 9 * scale, 18 * scale);
+    double least = fmax(LEAST_LABEL, 0.45 * LEAST_LABEL * scale);
+    double liked = fmax(least, CLAMPED(0.13 * pitch, 9 * scale, 18 * scale));
     double size = floor(2 * fmin(liked, share * pitch / ems)) / 2;
-    bool shown = scene->request.labels != LABELS_NONE && size >= LEAST_LABEL;
+    bool shown = scene->request.labels != LABELS_NONE && size >= least;
     scene->label_size = shown ? size : 0;
     return scene->label_size;
 }

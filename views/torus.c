@@ -162,6 +162,8 @@ static void arrange(Scene *scene, Plan *plan) {
         Point margin = lattice_margin(scene, lattice);
         lattice->corner = (Point){centre.x + (margin.x - extent.x * pitch.x) / 2,
                                   centre.y + (margin.y - tallest) / 2};
+        if (i == 0 || lattice->corner.x - margin.x < scene->left_edge)
+            scene->left_edge = lattice->corner.x - margin.x;
     }
 }
 

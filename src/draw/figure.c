@@ -173,7 +173,7 @@ double figure_distance(const Figure *figure, unsigned weight, Point point) {
         return fmax(0, point_distance(inner, point) - radius);
     }
     Profile profile = profile_at(figure, weight, 0);
-double offset = profile.middle, nearest = INFINITY;
+    double offset = profile.middle, nearest = INFINITY;
     size_t steps = path_steps(figure);
     Point last = path_point(figure, 0, offset);
     for (size_t step = 1; step <= steps; step++) {

@@ -12,6 +12,7 @@
 
 enum {
     HEAT_LEVELS = 256,
+    INK_STRENGTH = 215, /* of 255: hundreds of labels at full strength outshine the channels */
     REMEMBERED_SHADES = 64,
     MOST_MARKED = 4, /* shapes: more that are equally hot are a pattern, and not a hot spot */
 
@@ -152,7 +153,7 @@ static Shade shade_anew(const Palette *palette, double value, bool inked) {
     else if (value == 0)
         shade.weight = WEIGHT_IDLE;
     if (inked)
-        shade.ink = rgb_ink_on(shade.color);
+        shade.ink = rgb_blend(shade.color, rgb_ink_on(shade.color), INK_STRENGTH);
     return shade;
 }
 
@@ -350,16 +351,18 @@ bool painter_pick(const Easel *easel, const Moment *moment, Point point, double 
                 point.y < bounds.top - reach || point.y > bounds.bottom + reach)
                 continue;
             uint32_t shown = layer_shown(shapes, shape, category, moment->values[id]);
-Shade shade = shade_anew(easel->palettes[id], moment->values[id][shown], false);
-double distance = figure_distance(figure, shade.weight, point);
-if (distance > reach) continue;
+            Shade shade = shade_anew(easel->palettes[id], moment->values[id][shown], false);
+            double distance = figure_distance(figure, shade.weight, point);
+            if (distance > reach)
+                continue;
 
-/* What is painted on top wins: a node, then the hotter of channels that cross. */
-if (id == LAYER_NODES && distance == 0)
-  distance = point_distance(figure_middle(figure), point) / CANVAS_MOST_SIDE - 3;
-else if (distance < 0.5 && figure->flags & FIGURE_ARROW && shade.weight != WEIGHT_IDLE)
-  distance -= 1 + (double)shade.heat / HEAT_LEVELS;
-if (distance < best) { best = distance;
+            /* What is painted on top wins: a node, then the hotter of channels that cross. */
+            if (id == LAYER_NODES && distance == 0)
+                distance = point_distance(figure_middle(figure), point) / CANVAS_MOST_SIDE - 3;
+            else if (distance < 0.5 && figure->flags & FIGURE_ARROW && shade.weight != WEIGHT_IDLE)
+                distance -= 1 + (double)shade.heat / HEAT_LEVELS;
+            if (distance < best) {
+                best = distance;
                 *layer = id;
                 *object = shown;
             }

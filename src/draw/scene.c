@@ -16,6 +16,7 @@ void scene_begin(Scene *scene, const SceneRequest *request, Error *error) {
     double strip = request->has_host ? fmin(HOST_STRIP * request->scale, request->width / 4.0) : 0;
     scene->room = (Bounds){strip, 0, request->width, request->height};
     scene->pitch = LESSER(request->width, request->height);
+    scene->left_edge = strip;
     scene->label_size = 0;
     scene->idle_opacity = 1;
     scene->note[0] = scene->refusal[0] = '\0';
@@ -26,17 +27,10 @@ void scene_begin(Scene *scene, const SceneRequest *request, Error *error) {
     scene->error = error;
 }
 
-/* It stands just left of whatever the view drew, when all of that is in sight. */
 static void add_host(Scene *scene) {
     double strip = scene->room.left, size = strip / HOST_STRIP;
-    Point at = scene_snap(scene, (Point){strip / 2, scene->request.height / 2.0});
-    if (scene->request.camera.zoom == 1) {
-        double left = scene->request.width;
-        for (size_t id = 0; id < LAYER_COUNT; id++)
-            for (size_t i = 0; i < scene->layers[id].count; i++)
-                left = fmin(left, figure_bounds(&scene->layers[id].figures[i]).left);
-        at.x = fmax(at.x, floor(left - 2 * strip) + 0.5);
-    }
+    Point at = scene_snap(scene, (Point){fmax(strip / 2, scene->left_edge - 0.7 * strip),
+                                         scene->request.height / 2.0});
     scene_node(scene, scene->request.network.node_count,
                figure_box(at, HOST_WIDTH * size, HOST_HEIGHT * size, 5 * size));
 }

@@ -57,6 +57,7 @@ typedef struct {
 
     /* For the view to set. */
     double pitch;        /* between neighbouring nodes, in `room`; it sets the limit of zoom */
+    double left_edge;    /* of the drawing, in `room`: the host stands beside it */
     double label_size;   /* of the text on nodes, in pixels an em; 0 for none */
     double idle_opacity; /* less than 1 where so many channels cross that they would be a wall */
     char note[96];       /* how to read the picture, if that is not plain */

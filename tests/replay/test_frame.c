@@ -86,7 +86,8 @@ static Rgb mapped(const Stage *stage, ParameterId parameter, double value) {
 /* The pixels of one colour in the first view. */
 typedef struct {
     int count;
-    int x, y; /* their centre */
+    int x, y;           /* their centre */
+    int last_x, last_y; /* the last of them */
 } Patch;
 
 static Patch patch_of(const Stage *stage, Rgb color) {
@@ -95,8 +96,12 @@ static Patch patch_of(const Stage *stage, Rgb color) {
     for (int y = box.y; y < box.y + box.height; y++)
         for (int x = box.x; x < box.x + box.width; x++)
             if (canvas_row(&stage->canvas, y)[x] == color)
-                patch = (Patch){patch.count + 1, patch.x + x, patch.y + y};
-    return patch.count ? (Patch){patch.count, patch.x / patch.count, patch.y / patch.count} : patch;
+                patch = (Patch){patch.count + 1, patch.x + x, patch.y + y, x, y};
+    if (patch.count) {
+        patch.x /= patch.count;
+        patch.y /= patch.count;
+    }
+    return patch;
 }
 
 static Target target_at(Stage *stage, int x, int y) {
@@ -128,7 +133,7 @@ static void pixels_have_the_mapped_colours_and_pick_their_objects(void **state) 
         assert_int_equal(patch_of(&stage, mapped(&stage, PARAM_CHANNEL_LOAD, 2)).count, 0);
         Patch io = patch_of(&stage, mapped(&stage, PARAM_NODE_ACTIVITY, ACTIVITY_IO));
         assert_true(io.count > 20);
-        assert_node_at(&stage, io.x, io.y, 12);
+        assert_node_at(&stage, io.last_x, io.last_y, 12);
         stage_close(&stage);
     }
 }

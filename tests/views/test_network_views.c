@@ -157,6 +157,26 @@ static void an_arrow_runs_from_its_sender_to_its_receiver(void **state) {
         assert_arrows_join_their_nodes("torus", request_for(shapes[i]));
 }
 
+static void labelled_nodes_do_not_overlap(void **state) {
+    (void)state;
+    for (size_t kind = 0; kind < view_kind_count(); kind++)
+        for (uint32_t step = 0; view_kind_at(kind)->network && step < 16; step++) {
+            SceneRequest request = cube_request(1 + step / 2);
+            request.labels = step % 2 ? LABELS_BINARY : LABELS_DECIMAL;
+            Scene scene = built(view_kind_at(kind), request);
+            const Layer *layer = &scene.layers[LAYER_NODES];
+            for (size_t i = 0; scene.label_size > 0 && i < layer->count; i++) {
+                const Figure *one = &layer->figures[i];
+                for (size_t k = 0; k < i; k++)
+                    if (figure_distance(&layer->figures[k], WEIGHT_IDLE, figure_middle(one)) <
+                        (one->to.y - one->from.y) / 2)
+                        fail_msg("%s of a %u-cube: nodes %u and %u", view_kind_at(kind)->name,
+                                 request.network.dimensions, layer->members[i], layer->members[k]);
+            }
+            scene_free(&scene);
+        }
+}
+
 static void node_0_has_no_stubs_on_a_cube(void **state) {
     (void)state;
     for (uint32_t dimensions = 4; dimensions <= 10; dimensions++) {
@@ -192,6 +212,7 @@ int main(void) {
         cmocka_unit_test(every_view_has_every_node_and_channel_of_a_cube),
         cmocka_unit_test(other_networks_are_drawn_whole_or_refused_by_name),
         cmocka_unit_test(an_arrow_runs_from_its_sender_to_its_receiver),
+        cmocka_unit_test(labelled_nodes_do_not_overlap),
         cmocka_unit_test(node_0_has_no_stubs_on_a_cube),
         cmocka_unit_test(zoom_turns_crowds_into_labelled_nodes_and_lists_only_those_in_sight),
     };
