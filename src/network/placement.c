@@ -85,7 +85,7 @@ static bool choose_network(const char *topology, Placement *placement, Error *er
         needed = GREATER(needed, placement->node_of[rank] + 1);
     if (!network_parse(topology, needed, &placement->network, error))
         return false;
-    uint32_t held = placement->network.node_count;
+    uint32_t held = GREATER(placement->network.node_count, 1U);
     if (needed <= held)
         return true;
     return FAIL(error,

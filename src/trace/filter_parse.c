@@ -97,22 +97,26 @@ static int compare_intervals(const void *a, const void *b) {
     return COMPARED(((const Interval *)a)->low, ((const Interval *)b)->low);
 }
 
+/* Sorts one or more intervals and joins those that overlap. Returns how many are left. */
+static size_t join_intervals(Interval *intervals, size_t count) {
+    qsort(intervals, count, sizeof *intervals, compare_intervals);
+    Interval *last = intervals;
+    for (const Interval *next = intervals + 1; next < intervals + count; next++) {
+        if (next->low <= last->high)
+            last->high = GREATER(last->high, next->high);
+        else
+            *++last = *next;
+    }
+    return (size_t)(last - intervals) + 1;
+}
+
 /* Makes a term of the intervals that have been added since its `first`. */
 static bool add_within(Parser *parser, Term term, size_t *position) {
     Filter *filter = parser->filter;
     size_t added = filter->interval_count - term.first;
-    Interval *intervals = added > 0 ? filter->intervals + term.first : NULL;
-    if (intervals)
-        qsort(intervals, added, sizeof *intervals, compare_intervals);
-    for (size_t i = 0; i < added; i++) {
-        if (term.count > 0 && intervals[i].low <= intervals[term.count - 1].high)
-            intervals[term.count - 1].high =
-                GREATER(intervals[term.count - 1].high, intervals[i].high);
-        else
-            intervals[term.count++] = intervals[i];
-    }
-    filter->interval_count = term.first + term.count;
     term.kind = TERM_WITHIN;
+    term.count = added > 0 ? join_intervals(filter->intervals + term.first, added) : 0;
+    filter->interval_count = term.first + term.count;
     return add_term(parser, term, position);
 }
 
