@@ -86,20 +86,34 @@ static bool repeat_at(const Cutter *cutter, Event event, Nanos time, Error *erro
     return cutter->visit(cutter->context, &event, error);
 }
 
-static bool open_range(Cutter *cutter, Error *error) {
-    Nanos from = cutter->model->range.from;
-    cutter->where = IN_RANGE;
-    for (size_t slot = 0; slot < cutter->ranks.count; slot++) {
-        const Occupation *rank = &cutter->ranks.of[slot];
-        bool finished = cutter->events_left[slot] == 0 && !occupation_is_stuck(rank);
-        if (rank->state.activity == ACTIVITY_NONE || finished)
-            continue;
-        for (size_t i = 0; i < rank->depth; i++)
-            if (!repeat_at(cutter, rank->regions[i], from, error))
-                return false;
-        if (!repeat_at(cutter, rank->state, from, error))
+static bool fall_idle(const Cutter *cutter, size_t slot, Nanos time, Error *error) {
+    Event idle = {.id = MESSAGE_NONE,
+                  .rank = slot + 1 < cutter->ranks.count ? (Rank)slot : RANK_HOST,
+                  .peer = RANK_NONE,
+                  .kind = EVENT_STATE,
+                  .activity = ACTIVITY_IDLE};
+    return repeat_at(cutter, idle, time, error);
+}
+
+static bool carry_over(const Cutter *cutter, size_t slot, Nanos time, Error *error) {
+    const Occupation *rank = &cutter->ranks.of[slot];
+    if (rank->state.activity == ACTIVITY_NONE)
+        return true;
+
+    /* A rank that has finished gets one event, or it would be reported as missing. */
+    if (cutter->events_left[slot] == 0 && !occupation_is_stuck(rank))
+        return fall_idle(cutter, slot, time, error);
+    for (size_t i = 0; i < rank->depth; i++)
+        if (!repeat_at(cutter, rank->regions[i], time, error))
             return false;
-    }
+    return repeat_at(cutter, rank->state, time, error);
+}
+
+static bool open_range(Cutter *cutter, Error *error) {
+    cutter->where = IN_RANGE;
+    for (size_t slot = 0; slot < cutter->ranks.count; slot++)
+        if (!carry_over(cutter, slot, cutter->model->range.from, error))
+            return false;
     return true;
 }
 
@@ -109,7 +123,7 @@ static bool close_range(Cutter *cutter, Error *error) {
     cutter->where = AFTER_RANGE;
     for (size_t slot = 0; slot < cutter->ranks.count; slot++) {
         const Occupation *rank = &cutter->ranks.of[slot];
-        if (rank->state.activity == ACTIVITY_NONE || cutter->events_left[slot] == 0)
+        if (cutter->events_left[slot] == 0)
             continue;
         for (size_t i = rank->depth; i-- > 0;) {
             Event leave = rank->regions[i];
@@ -117,12 +131,7 @@ static bool close_range(Cutter *cutter, Error *error) {
             if (!repeat_at(cutter, leave, to, error))
                 return false;
         }
-        Event idle = {.id = MESSAGE_NONE,
-                      .rank = rank->state.rank,
-                      .peer = RANK_NONE,
-                      .kind = EVENT_STATE,
-                      .activity = ACTIVITY_IDLE};
-        if (!repeat_at(cutter, idle, to, error))
+        if (!fall_idle(cutter, slot, to, error))
             return false;
     }
     return true;

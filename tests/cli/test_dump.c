@@ -154,6 +154,15 @@ static void a_cut_carries_over_what_was_open(void **state) {
     assert_int_equal(SEECUBE("merge", trace, "--from", "11", "-o", cut).status, 2);
 }
 
+static void nodes_outside_a_cut_are_not_missing(void **state) {
+    (void)state;
+    const char *trace = test_write("apart.csv", "time,node,event,peer\n0,0,mark,\n4,1,send,2\n"
+                                                "5,2,recv,1\n9,3,mark,\n");
+    Outcome cut = SEECUBE("merge", trace, "--from", "3", "--to", "6", "-o", test_path("cut.sct"));
+    assert_contains(printed(cut), "4 nodes");
+    assert_string_equal(cut.err, "");
+}
+
 static void merging_a_merged_trace_keeps_its_report(void **state) {
     (void)state;
     const char *first = test_path("a/run.sct"), *second = test_path("b/run.sct");
@@ -210,6 +219,7 @@ int main(void) {
         cmocka_unit_test(dump_then_merge_keeps_the_state),
         cmocka_unit_test(a_filtered_merge_has_the_state_of_a_filtered_trace),
         cmocka_unit_test(a_cut_carries_over_what_was_open),
+        cmocka_unit_test(nodes_outside_a_cut_are_not_missing),
         cmocka_unit_test(merging_a_merged_trace_keeps_its_report),
         cmocka_unit_test(chrome_json_has_slices_and_flows),
         cmocka_unit_test(a_name_longer_than_the_buffer_comes_out_whole),
