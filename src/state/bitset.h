@@ -54,4 +54,14 @@ static inline bool bitset_next(BitsetWalk *walk, uint32_t *number) {
     return true;
 }
 
+enum { BITSET_BATCH = 64 };
+
+/* The next numbers together, for a caller who prefetches. Returns how many; 0 at the end. */
+static inline size_t bitset_next_batch(BitsetWalk *walk, uint32_t numbers[BITSET_BATCH]) {
+    size_t count = 0;
+    while (count < BITSET_BATCH && bitset_next(walk, &numbers[count]))
+        count++;
+    return count;
+}
+
 #endif

@@ -1,6 +1,8 @@
-/* Building an index: one pass over the trace, through an interpreter into a recorder. */
+/* Building an index: one pass over the trace, through an interpreter into a recorder. The two work
+ * side by side, the recorder on the batch of changes that the interpreter made last. */
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "state/collectives.h"
 #include "state/index_parts.h"
 #include "state/interpreter.h"
@@ -8,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { EVENTS_A_REPORT = 1 << 15, EVENTS_A_BACKWARD_STEP = 1 << 16 };
+enum { STEPS_A_BATCH = 1 << 15, EVENTS_A_BACKWARD_STEP = 1 << 16 };
 
 typedef struct {
     const TraceInfo *info;
@@ -16,12 +18,16 @@ typedef struct {
     const Progress *progress;
     EventReader *events;
     MessageReader *messages;
-    uint64_t *ends; /* by rank: one past the number of its last event */
+    uint64_t *ends;     /* by rank: one past the number of its last event */
+    uint64_t position;  /* of the event that is added next */
+    const Event *event; /* that event, if it has been read */
+    bool interpreted;   /* all of the trace */
     Scratch modelled;
     size_t modelled_done;
     Regions *regions;
     Recorder *recorder;
     Interpreter *interpreter;
+    Scratch making, made; /* batches of changes */
 } Build;
 
 static bool read_event(Build *build, const Event **event, Error *error) {
@@ -52,27 +58,16 @@ static bool find_last_events(Build *build, Error *error) {
     return event_reader_seek(build->events, 0, error);
 }
 
-static bool add_modelled_before(Build *build, Nanos time, uint64_t position, Error *error) {
-    const ModelledMessage *all = build->modelled.bytes;
-    size_t count = build->modelled.size / sizeof *all;
-    while (build->modelled_done < count && all[build->modelled_done].send < time) {
-        Message message = collectives_message(&all[build->modelled_done++]);
-        message.region = regions_shown(build->regions, (uint32_t)message.source).name;
-        if (!interpreter_add_message(build->interpreter, &message, error) ||
-            (build->modelled_done % EVENTS_A_REPORT == 0 &&
-             !progress_step(build->progress, "Indexing", position, build->info->event_count,
-                            error)))
-            return false;
-    }
-    return true;
+static bool add_modelled(Build *build, const ModelledMessage *modelled, Error *error) {
+    Message message = collectives_message(modelled);
+    message.region = regions_shown(build->regions, (uint32_t)message.source).name;
+    build->modelled_done++;
+    return interpreter_add_message(build->interpreter, &message, error);
 }
 
-static bool add_event(Build *build, uint64_t position, Error *error) {
-    const Event *event;
-    if (!read_event(build, &event, error) ||
-        !add_modelled_before(build, event->time, position, error))
-        return false;
-    bool last = build->ends[rank_number(event->rank, build->info->rank_count)] == position + 1;
+static bool add_event(Build *build, const Event *event, Error *error) {
+    bool last = build->ends[rank_number(event->rank, build->info->rank_count)] == ++build->position;
+    build->event = NULL;
     if (!interpreter_add_event(build->interpreter, event, last, error))
         return false;
     if (event->kind != EVENT_SEND || event->id == MESSAGE_NONE)
@@ -81,20 +76,58 @@ static bool add_event(Build *build, uint64_t position, Error *error) {
     return message && interpreter_add_message(build->interpreter, message, error);
 }
 
+/* Adds the next event or modelled message, whichever comes first. */
+static bool interpret_next(Build *build, Error *error) {
+    if (!build->event && build->position < build->info->event_count &&
+        !read_event(build, &build->event, error))
+        return false;
+    if (build->modelled_done < build->modelled.size / sizeof(ModelledMessage)) {
+        const ModelledMessage *next =
+            (ModelledMessage *)build->modelled.bytes + build->modelled_done;
+        if (!build->event || next->send < build->event->time)
+            return add_modelled(build, next, error);
+    }
+    if (build->event)
+        return add_event(build, build->event, error);
+    build->interpreted = true;
+    return interpreter_finish(build->interpreter, error);
+}
+
+static bool keep_changes(void *context, const Change *changes, size_t count, Error *error) {
+    return scratch_append(&((Build *)context)->making, changes, count * sizeof *changes, error);
+}
+
+static bool work_on_batch(void *context, size_t job, size_t worker, Error *error) {
+    (void)worker;
+    Build *build = context;
+    if (job == 1)
+        return recorder_add(build->recorder, build->made.bytes, build->made.size / sizeof(Change),
+                            error);
+    for (size_t step = 0; step < STEPS_A_BATCH && !build->interpreted; step++)
+        if (!interpret_next(build, error))
+            return false;
+    return true;
+}
+
 static bool run(Build *build, const Trace *trace, Scratch *image, Error *error) {
-    uint64_t count = build->info->event_count;
     if (!find_last_events(build, error) ||
         (build->model->model_collectives &&
          !collectives_expand(trace, build->progress, &build->modelled, error)))
         return false;
-    for (uint64_t position = 0; position < count; position++)
-        if ((position % EVENTS_A_REPORT == 0 &&
-             !progress_step(build->progress, "Indexing", position, count, error)) ||
-            !add_event(build, position, error))
+    size_t workers = LESSER(parallel_workers(), 2);
+    while (!build->interpreted || build->made.size > 0) {
+        bool both = !build->interpreted && build->made.size > 0;
+        if (!progress_step(build->progress, "Indexing", build->position, build->info->event_count,
+                           error) ||
+            !parallel_run(2, both ? workers : 1, work_on_batch, build, error))
             return false;
-    return add_modelled_before(build, NANOS_NEVER, count, error) &&
-           interpreter_finish(build->interpreter, error) &&
-           recorder_finish(build->recorder, build->regions, image, error);
+        Scratch spent = build->made;
+        build->made = build->making;
+        build->making = spent;
+        if (!scratch_resize(&build->making, 0, error))
+            return false;
+    }
+    return recorder_finish(build->recorder, build->regions, image, error);
 }
 
 bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *image,
@@ -111,13 +144,14 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
         .recorder = recorder_new(trace, model, error),
     };
     if (build.events && build.messages && build.ends && build.regions && build.recorder)
-        build.interpreter =
-            interpreter_new(model, build.regions, recorder_add, build.recorder, error);
+        build.interpreter = interpreter_new(model, build.regions, keep_changes, &build, error);
     bool built = build.interpreter && run(&build, trace, image, error);
     interpreter_free(build.interpreter);
     recorder_free(build.recorder);
     regions_free(build.regions);
     scratch_free(&build.modelled);
+    scratch_free(&build.making);
+    scratch_free(&build.made);
     free(build.ends);
     message_reader_free(build.messages);
     event_reader_free(build.events);

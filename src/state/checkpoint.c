@@ -209,16 +209,30 @@ bool player_init(Player *player, const Index *index, Error *error) {
     return true;
 }
 
+/* Picks the cheapest start: where the player is, the other player, or a checkpoint. */
+static bool start_near(Player *player, Nanos time, const Player *earlier, Error *error) {
+    ImageEntry start;
+    if (!image_find(player->stream.image, SERIES_CHECKPOINTS, time, &start, error))
+        return false;
+    bool copies = earlier && earlier->stream.next_block > start.place.block;
+    if (copies)
+        start.place.block = earlier->stream.next_block;
+    if (time >= player->last_change && !stream_should_skip(&player->stream, &start))
+        return true;
+    if (!copies)
+        return load(player, &start, error);
+    player->stream = earlier->stream;
+    player->last_change = earlier->last_change;
+    return cursor_copy(&player->cursor, &earlier->cursor, error);
+}
+
 static bool play(Player *player, Nanos time, Error *error) {
-    ImageEntry checkpoint;
-    if (!image_find(player->stream.image, SERIES_CHECKPOINTS, time, &checkpoint, error))
-        return false;
-    if ((time < player->last_change || stream_should_skip(&player->stream, &checkpoint)) &&
-        !load(player, &checkpoint, error))
-        return false;
+    Stream *stream = &player->stream;
     const Change *change;
     Next next;
-    while ((next = stream_next(&player->stream, time, &change, error)) == NEXT_ITEM) {
+    while ((next = stream_next(stream, time, &change, error)) == NEXT_ITEM) {
+        if (change == stream->changes)
+            cursor_prefetch(&player->cursor, stream->changes, stream->count);
         if (!check_applied(player, cursor_apply(&player->cursor, change, error), error))
             return false;
         player->last_change = change->time;
@@ -226,9 +240,9 @@ static bool play(Player *player, Nanos time, Error *error) {
     return next == NEXT_END;
 }
 
-bool player_seek(Player *player, Nanos time, Error *error) {
+bool player_seek(Player *player, Nanos time, const Player *earlier, Error *error) {
     player->cursor.time = time;
-    if (play(player, time, error))
+    if (start_near(player, time, earlier, error) && play(player, time, error))
         return true;
     player->last_change = NANOS_NEVER;
     return false;

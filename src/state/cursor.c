@@ -3,17 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Below this, the state stays in the caches and prefetching only costs. */
+enum { CACHED_CHANNELS = 1 << 15 };
+
 bool cursor_init(Cursor *cursor, const TraceInfo *info, const Model *model, Error *error) {
     const Network *network = &model->placement.network;
     size_t ranks = (size_t)model->placement.rank_count + 1, nodes = (size_t)network->node_count + 1;
+    uint64_t uses = info->message_count + (model->model_collectives ? info->collective_count : 0);
     *cursor = (Cursor){
         .model = model,
         .queues = !(info->flags & TRACE_NO_RECEIVES),
+        .expected_uses = uses,
         .most_slots = UINT32_MAX,
         .activities = memory_new(ranks, sizeof(uint8_t), error),
         .regions = memory_new(ranks, sizeof(RankRegion), error),
-        .nodes = memory_new(nodes, sizeof(NodeState), error),
-        .channels = memory_new(network->channel_slots, sizeof(ChannelState), error),
+        .nodes = pages_new(nodes, sizeof(NodeState), uses, error),
+        .channels = pages_new(network->channel_slots, sizeof(ChannelState), uses, error),
     };
     return cursor->activities && cursor->regions && cursor->nodes && cursor->channels &&
            bitset_init(&cursor->used_nodes, nodes, error) &&
@@ -78,54 +83,89 @@ Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
     return APPLIED;
 }
 
-Route cursor_route(const Cursor *cursor, const Departure *departure) {
-    const Placement *placement = &cursor->model->placement;
-    if (departure->source == placement->rank_count ||
-        departure->destination == placement->rank_count)
-        return (Route){&placement->network, 0, 0};
-    return (Route){&placement->network, cursor_node(cursor, departure->source),
-                   cursor_node(cursor, departure->destination)};
+bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error) {
+    size_t ranks = (size_t)cursor->model->placement.rank_count + 1;
+    cursor_reset(copy);
+    memcpy(copy->activities, cursor->activities, ranks * sizeof *cursor->activities);
+    memcpy(copy->regions, cursor->regions, ranks * sizeof *cursor->regions);
+    bitset_copy(&copy->used_nodes, &cursor->used_nodes);
+    bitset_copy(&copy->used_channels, &cursor->used_channels);
+    bitset_copy(&copy->changed_channels, &cursor->used_channels);
+    copy->flights_started = cursor->flights_started;
+    copy->tally = cursor->tally;
+    uint32_t i;
+    for (BitsetWalk walk = {&cursor->used_nodes}; bitset_next(&walk, &i);)
+        copy->nodes[i] = cursor->nodes[i];
+    for (BitsetWalk walk = {&cursor->used_channels}; bitset_next(&walk, &i);)
+        copy->channels[i] = cursor->channels[i];
+    for (BitsetWalk walk = {&cursor->live_slots}; bitset_next(&walk, &i);) {
+        if (cursor_take_slot(copy, i, error) != APPLIED)
+            return false;
+        copy->flights[i] = cursor->flights[i];
+    }
+    return true;
 }
 
-Route cursor_occupied(const Cursor *cursor, const LiveFlight *flight) {
-    Route route = {&cursor->model->placement.network, flight->at, flight->to};
-    ChannelId channel;
-    if (cursor->model->machine->store_and_forward && route_next(&route, &channel))
-        return (Route){route.network, flight->at, route.at};
-    return route;
-}
-
-static void enter_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
+static inline void prefetch_ends(const Cursor *cursor, const Departure *departure) {
+    PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, departure->source)]);
+    PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, departure->destination)]);
     ChannelId id;
-    for (Route route = cursor_occupied(cursor, flight); route_next(&route, &id);) {
-        ChannelState *channel = &cursor->channels[id];
-        channel->busy_base -= channel->flights.level ? 0 : (uint64_t)time;
-        integral_raise(&channel->flights, time);
-        channel->bytes += flight->departure.bytes;
-        channel->total_bytes += flight->departure.bytes;
-        channel->total_messages++;
-        bitset_add(&cursor->used_channels, id);
-        bitset_add(&cursor->changed_channels, id);
-        cursor->peak.messages = GREATER(cursor->peak.messages, channel->flights.level);
-        cursor->peak.bytes = GREATER(cursor->peak.bytes, channel->bytes);
-        cursor->hops_walked++;
+    for (Route route = cursor_route(cursor, departure); route_next(&route, &id);)
+        PREFETCH_ITEM(&cursor->channels[id]);
+}
+
+void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count) {
+    if (cursor->model->placement.network.channel_slots < CACHED_CHANNELS)
+        return;
+    for (const Change *change = changes; change < changes + count; change++) {
+        if (change->kind == CHANGE_ACTIVITY || change->kind == CHANGE_RECEIVE)
+            PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, change->subject)]);
+        else if (change->subject / 64 < cursor->live_slots.word_count)
+            PREFETCH_ITEM(&cursor->flights[change->subject]);
+    }
+    for (const Change *change = changes; change < changes + count; change++) {
+        if (change->kind == CHANGE_START)
+            prefetch_ends(cursor, &change->departure);
+        else if ((change->kind == CHANGE_END || change->kind == CHANGE_DELIVER) &&
+                 bitset_has(&cursor->live_slots, change->subject))
+            prefetch_ends(cursor, &cursor->flights[change->subject].departure);
     }
 }
 
-/* Returns the node at which those channels end. */
+static void enter_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
+    uint64_t bytes = flight->departure.bytes, hops = 0;
+    Traffic peak = cursor->peak;
+    ChannelId id;
+    for (Route route = cursor_occupied(cursor, flight); route_next(&route, &id); hops++) {
+        ChannelState *channel = &cursor->channels[id];
+        channel->busy_base -= (channel->flights.level == 0) * (uint64_t)time;
+        integral_raise(&channel->flights, time);
+        channel->bytes += bytes;
+        channel->total_bytes += bytes;
+        channel->total_messages++;
+        peak.messages = GREATER(peak.messages, channel->flights.level);
+        peak.bytes = GREATER(peak.bytes, channel->bytes);
+        bitset_add(&cursor->used_channels, id);
+        bitset_add(&cursor->changed_channels, id);
+    }
+    cursor->peak = peak;
+    cursor->hops_walked += hops;
+}
+
+/* Returns the node at which those channels end. They count as changed since the flight entered. */
 static NodeId leave_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
+    uint64_t bytes = flight->departure.bytes;
     Route route = cursor_occupied(cursor, flight);
     for (ChannelId id; route_next(&route, &id);) {
         ChannelState *channel = &cursor->channels[id];
         integral_lower(&channel->flights, time);
-        channel->busy_base += channel->flights.level ? 0 : (uint64_t)time;
-        channel->bytes -= flight->departure.bytes;
-        bitset_add(&cursor->changed_channels, id);
+        channel->busy_base += (channel->flights.level == 0) * (uint64_t)time;
+        channel->bytes -= bytes;
     }
     return route.at;
 }
 
-static NodeState *use_node(Cursor *cursor, uint32_t rank) {
+static inline NodeState *use_node(Cursor *cursor, uint32_t rank) {
     NodeId node = cursor_node(cursor, rank);
     bitset_add(&cursor->used_nodes, node);
     return &cursor->nodes[node];

@@ -7,6 +7,7 @@
 #include "state/bitset.h"
 #include "state/change.h"
 #include "state/integral.h"
+#include "state/pages.h"
 #include "state/sampler.h"
 
 typedef struct {
@@ -36,14 +37,15 @@ typedef struct {
 /* It owns its arrays. Those by rank and by node have the host last. */
 typedef struct {
     const Model *model;
-    bool queues; /* false where the trace has no receives */
+    bool queues;            /* false where the trace has no receives */
+    uint64_t expected_uses; /* of nodes and channels, for pages_new */
     Nanos time;
     uint8_t *activities;
     RankRegion *regions;
     NodeState *nodes;
     ChannelState *channels;
     Bitset used_nodes, used_channels; /* the others are all zero */
-    Bitset changed_channels;          /* the cursor adds to it, and its owner removes from it */
+    Bitset changed_channels;          /* the owner may remove those with no flight on them */
     LiveFlight *flights;              /* by slot */
     Bitset live_slots;
     uint64_t most_slots; /* a higher slot is damage */
@@ -60,6 +62,12 @@ void cursor_free(Cursor *cursor);
 /* Back to before the first change. */
 void cursor_reset(Cursor *cursor);
 
+/* Both are of one index. Every channel in use then counts as changed. */
+bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error);
+
+/* Fetches what a block of changes will touch into the caches. */
+void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count);
+
 typedef enum { APPLIED, APPLY_IMPOSSIBLE, APPLY_FAILED } Applied;
 
 /* Only APPLY_FAILED sets the error. Neither of these sets the cursor's time. */
@@ -74,10 +82,27 @@ static inline NodeId cursor_node(const Cursor *cursor, uint32_t rank) {
 }
 
 /* The route between a departure's ranks. */
-Route cursor_route(const Cursor *cursor, const Departure *departure);
+static inline Route cursor_route(const Cursor *cursor, const Departure *departure) {
+    const Placement *placement = &cursor->model->placement;
+    if (departure->source == placement->rank_count ||
+        departure->destination == placement->rank_count)
+        return (Route){&placement->network, 0, 0};
+    return (Route){&placement->network, cursor_node(cursor, departure->source),
+                   cursor_node(cursor, departure->destination)};
+}
 
 /* The channels that a flight is on now. */
-Route cursor_occupied(const Cursor *cursor, const LiveFlight *flight);
+static inline Route cursor_occupied(const Cursor *cursor, const LiveFlight *flight) {
+    const Network *network = &cursor->model->placement.network;
+    NodeId end = flight->to;
+    if (cursor->model->machine->store_and_forward) {
+        Route route = {network, flight->at, flight->to};
+        ChannelId channel;
+        route_next(&route, &channel);
+        end = route.at;
+    }
+    return (Route){network, flight->at, end};
+}
 
 /* The count, bytes or time behind any node or channel parameter but a category. For a windowed one
  * it is the total of which that is the rate. A node's time is summed over its ranks. */

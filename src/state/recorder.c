@@ -40,7 +40,7 @@ struct Recorder {
 
 static bool add_census(Recorder *recorder, Series series, unsigned shift, Error *error) {
     uint32_t count = (recorder->cursor.model->placement.rank_count + (1U << shift) - 1) >> shift;
-    Census *groups = memory_new(count, sizeof *groups, error);
+    Census *groups = pages_new(count, sizeof *groups, recorder->cursor.expected_uses, error);
     recorder->censuses[recorder->census_count++] = (CensusSeries){series, shift, count, groups};
     return groups != NULL;
 }
@@ -121,13 +121,21 @@ static bool apply(Recorder *recorder, const Change *change, Error *error) {
             survey_note(recorder->survey, change, error));
 }
 
-bool recorder_add(void *context, const Change *changes, size_t count, Error *error) {
-    Recorder *recorder = context;
+static void prefetch(const Recorder *recorder, const Change *changes, size_t count) {
+    const CensusSeries *ranks = &recorder->censuses[0];
+    for (size_t i = 0; i < count && recorder->census_count > 1; i++)
+        if (census_rank(&changes[i]) < ranks->count)
+            PREFETCH_ITEM(&ranks->groups[census_rank(&changes[i])]);
+    cursor_prefetch(&recorder->cursor, changes, count);
+}
+
+static bool add_block(Recorder *recorder, const Change *changes, size_t count, Error *error) {
     Nanos end = changes[count - 1].time;
     bool look_due = survey_next_time(recorder->survey) < end;
     if (!stream_write_block(&recorder->writer, recorder->place, &recorder->totals, changes, count,
                             error))
         return false;
+    prefetch(recorder, changes, count);
     for (size_t i = 0; i < count; i++)
         if ((look_due && !look_before(recorder->survey, changes[i].time, error)) ||
             !apply(recorder, &changes[i], error))
@@ -138,6 +146,13 @@ bool recorder_add(void *context, const Change *changes, size_t count, Error *err
         if (!write_census_if_due(recorder, &recorder->censuses[i], error))
             return false;
     return write_checkpoint_if_due(recorder, error);
+}
+
+bool recorder_add(Recorder *recorder, const Change *changes, size_t count, Error *error) {
+    for (size_t done = 0; done < count; done += BLOCK_CHANGES)
+        if (!add_block(recorder, changes + done, LESSER(count - done, BLOCK_CHANGES), error))
+            return false;
+    return true;
 }
 
 bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image, Error *error) {

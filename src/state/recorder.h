@@ -13,8 +13,8 @@ typedef struct Recorder Recorder;
 Recorder *recorder_new(const Trace *trace, const Model *model, Error *error);
 void recorder_free(Recorder *recorder);
 
-/* A ChangeSink, whose context is the recorder. */
-bool recorder_add(void *context, const Change *changes, size_t count, Error *error);
+/* Takes the next changes. Whole blocks of them make the smallest image. */
+bool recorder_add(Recorder *recorder, const Change *changes, size_t count, Error *error);
 
 /* Leaves the whole image in `image`, which the caller frees. */
 bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image, Error *error);

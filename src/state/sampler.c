@@ -48,8 +48,8 @@ bool sampler_seek(Sampler *sampler, Nanos time, Nanos window, Error *error) {
     /* Channels that had fallen out of the window may now be in it again. */
     if (time - sampler->window < sampler->before.cursor.time)
         bitset_copy(&now->changed_channels, &now->used_channels);
-    return player_seek(&sampler->before, time - sampler->window, error) &&
-           player_seek(&sampler->now, time, error);
+    return player_seek(&sampler->before, time - sampler->window, NULL, error) &&
+           player_seek(&sampler->now, time, &sampler->before, error);
 }
 
 const Index *sampler_index(const Sampler *sampler) {

@@ -9,6 +9,7 @@
 enum {
     WINDOWED_COUNT = 3,       /* parameters of a node, and of a channel */
     LOOKS_A_TOTAL = 40,       /* totals only grow, so a few looks tell their distribution */
+    MOST_NODES_A_LOOK = 2048, /* of more, a sample stands for all where no peak is at stake */
     MOST_CODES = 1 << 14,     /* of one category; later ones are not counted */
     WEIGHT_OF_LOOK = 1 << 20, /* being in a region at a look outweighs entering it */
 };
@@ -23,6 +24,7 @@ struct Survey {
     Nanos window, next_time;
     uint32_t looks;
     Earlier *nodes, *channels;
+    Bitset senders; /* nodes that have sent within the last window or so */
     uint64_t earlier_flights[2];
     double best_score;
     Nanos telling_time;
@@ -44,8 +46,10 @@ Survey *survey_new(Cursor *cursor, Error *error) {
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
         survey->parameters[id] = *parameter_get(id);
     survey->nodes = memory_new((size_t)network->node_count + 1, sizeof(Earlier), error);
-    survey->channels = memory_new(network->channel_slots, sizeof(Earlier), error);
-    if (survey->nodes && survey->channels)
+    survey->channels =
+        pages_new(network->channel_slots, sizeof(Earlier), cursor->expected_uses, error);
+    if (survey->nodes && survey->channels &&
+        bitset_init(&survey->senders, (size_t)network->node_count + 1, error))
         return survey;
     survey_free(survey);
     return NULL;
@@ -56,6 +60,7 @@ void survey_free(Survey *survey) {
         return;
     for (size_t i = 0; i < PARAMETER_COUNT; i++)
         map_free(&survey->codes[i]);
+    free(survey->senders.words);
     free(survey->nodes);
     free(survey->channels);
     free(survey);
@@ -113,6 +118,7 @@ bool survey_note(Survey *survey, const Change *change, Error *error) {
                count_code(survey, PARAM_NODE_REGION, change->region.name, 1, error);
     const Cursor *cursor = survey->cursor;
     const LiveFlight *flight = &cursor->flights[change->subject];
+    bitset_add(&survey->senders, cursor_node(cursor, flight->departure.source));
     NodeId destination = cursor_node(cursor, flight->departure.destination);
     note_amount(survey, PARAM_NODE_QUEUE, destination);
     note_amount(survey, PARAM_NODE_QUEUE_BYTES, destination);
@@ -125,33 +131,68 @@ bool survey_note(Survey *survey, const Change *change, Error *error) {
     return count_code(survey, PARAM_CHANNEL_TAG, flight->departure.tag, 1, error);
 }
 
-static void look_at_nodes(Survey *survey) {
+static void look_at_senders(Survey *survey) {
     uint32_t node;
-    for (BitsetWalk walk = {&survey->cursor->used_nodes}; bitset_next(&walk, &node);) {
+    for (BitsetWalk walk = {&survey->senders}; bitset_next(&walk, &node);) {
         uint64_t *earlier = survey->nodes[node].amounts[survey->looks % 2];
-        look_at_growth(survey, PARAM_NODE_SEND_RATE, node, &earlier[0]);
+        if (look_at_growth(survey, PARAM_NODE_SEND_RATE, node, &earlier[0]) == 0)
+            bitset_remove(&survey->senders, node);
+    }
+}
+
+/* It is odd, so that the sample does not fall in step with the dimensions of a cube. */
+static uint32_t sampling_step(const Survey *survey) {
+    return survey->cursor->model->placement.rank_count / MOST_NODES_A_LOOK | 1;
+}
+
+static void look_at_nodes(Survey *survey) {
+    static const ParameterId sampled[] = {PARAM_NODE_BUSY, PARAM_NODE_WAITING, PARAM_NODE_QUEUE,
+                                          PARAM_NODE_QUEUE_BYTES};
+    uint64_t hits[COUNT_OF(sampled)];
+    for (size_t i = 0; i < COUNT_OF(sampled); i++)
+        hits[i] = survey->values[sampled[i]].hits;
+    uint32_t node, step = sampling_step(survey);
+    for (BitsetWalk walk = {&survey->cursor->used_nodes}; bitset_next(&walk, &node);) {
+        if (step > 1 && node % step != 0)
+            continue;
+        uint64_t *earlier = survey->nodes[node].amounts[survey->looks % 2];
         look_at_growth(survey, PARAM_NODE_BUSY, node, &earlier[1]);
         look_at_growth(survey, PARAM_NODE_WAITING, node, &earlier[2]);
         look_at_level(survey, PARAM_NODE_QUEUE, node);
         look_at_level(survey, PARAM_NODE_QUEUE_BYTES, node);
     }
+    for (size_t i = 0; i < COUNT_OF(sampled); i++) {
+        Gathering *values = &survey->values[sampled[i]];
+        values->hits += (values->hits - hits[i]) * (step - 1);
+    }
+}
+
+/* Returns its load. */
+static inline double look_at_channel(Survey *survey, ChannelId channel) {
+    Cursor *cursor = survey->cursor;
+    uint64_t *earlier = survey->channels[channel].amounts[survey->looks % 2];
+    double rate = look_at_growth(survey, PARAM_CHANNEL_RATE, channel, &earlier[0]);
+    double load = look_at_growth(survey, PARAM_CHANNEL_LOAD, channel, &earlier[1]);
+    look_at_growth(survey, PARAM_CHANNEL_BUSY, channel, &earlier[2]);
+    look_at_level(survey, PARAM_CHANNEL_MESSAGES, channel);
+    look_at_level(survey, PARAM_CHANNEL_BYTES, channel);
+    if (rate == 0 && load == 0 && cursor->channels[channel].flights.level == 0)
+        bitset_remove(&cursor->changed_channels, channel);
+    return load;
 }
 
 /* Returns how much there is to see: more for many lit channels than for one very hot one. */
 static double look_at_channels(Survey *survey) {
-    Cursor *cursor = survey->cursor;
+    BitsetWalk walk = {&survey->cursor->changed_channels};
+    ChannelId channels[BITSET_BATCH];
     double score = 0;
-    uint32_t channel;
-    for (BitsetWalk walk = {&cursor->changed_channels}; bitset_next(&walk, &channel);) {
-        uint64_t *earlier = survey->channels[channel].amounts[survey->looks % 2];
-        double rate = look_at_growth(survey, PARAM_CHANNEL_RATE, channel, &earlier[0]);
-        double load = look_at_growth(survey, PARAM_CHANNEL_LOAD, channel, &earlier[1]);
-        look_at_growth(survey, PARAM_CHANNEL_BUSY, channel, &earlier[2]);
-        look_at_level(survey, PARAM_CHANNEL_MESSAGES, channel);
-        look_at_level(survey, PARAM_CHANNEL_BYTES, channel);
-        score += sqrt(load);
-        if (rate == 0 && load == 0 && cursor->channels[channel].flights.level == 0)
-            bitset_remove(&cursor->changed_channels, channel);
+    for (size_t count; (count = bitset_next_batch(&walk, channels)) > 0;) {
+        for (size_t i = 0; i < count; i++) {
+            PREFETCH_ITEM(&survey->cursor->channels[channels[i]]);
+            PREFETCH_ITEM(&survey->channels[channels[i]]);
+        }
+        for (size_t i = 0; i < count; i++)
+            score += sqrt(look_at_channel(survey, channels[i]));
     }
     return score;
 }
@@ -181,7 +222,8 @@ static bool look_at_regions(Survey *survey, Error *error) {
     const Cursor *cursor = survey->cursor;
     if (survey->codes[PARAM_NODE_REGION].count == 0)
         return true;
-    for (uint32_t rank = 0; rank < cursor->model->placement.rank_count; rank++)
+    for (uint32_t rank = 0; rank < cursor->model->placement.rank_count;
+         rank += sampling_step(survey))
         if (cursor->regions[rank].name != NAME_NONE &&
             !count_code(survey, PARAM_NODE_REGION, cursor->regions[rank].name, WEIGHT_OF_LOOK,
                         error))
@@ -207,6 +249,7 @@ bool survey_look(Survey *survey, Error *error) {
     TimeRange range = survey->cursor->model->range;
     bool last = survey->next_time >= range.to;
     survey->cursor->time = survey->next_time;
+    look_at_senders(survey);
     look_at_nodes(survey);
     rate_moment(survey, look_at_channels(survey), last);
     survey->looks++;

@@ -109,14 +109,21 @@ static void fill_amounts(Sampler *sampler, Parameter parameter, Column *column) 
     Bitset *candidates = recent       ? &now->changed_channels
                          : of_channel ? &now->used_channels
                                       : &now->used_nodes;
-    uint32_t object;
-    for (BitsetWalk walk = {candidates}; bitset_next(&walk, &object);) {
-        uint64_t amount = amount_of(sampler, &parameter, object);
-        if (amount)
-            activate(column, object,
-                     cursor_value(now, &parameter, object, amount, sampler->window));
-        else if (recent && is_quiet(sampler, object))
-            bitset_remove(candidates, object);
+    BitsetWalk walk = {candidates};
+    uint32_t objects[BITSET_BATCH];
+    for (size_t count; (count = bitset_next_batch(&walk, objects)) > 0;) {
+        for (size_t i = 0; i < count && recent; i++) {
+            PREFETCH_ITEM(&now->channels[objects[i]]);
+            PREFETCH_ITEM(&sampler->before.cursor.channels[objects[i]]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint64_t amount = amount_of(sampler, &parameter, objects[i]);
+            if (amount)
+                activate(column, objects[i],
+                         cursor_value(now, &parameter, objects[i], amount, sampler->window));
+            else if (recent && is_quiet(sampler, objects[i]))
+                bitset_remove(candidates, objects[i]);
+        }
     }
 }
 
@@ -135,7 +142,8 @@ static bool clear_column(Sampler *sampler, const Parameter *parameter, Column *c
     if (!column->active)
         column->active = memory_new(column->count, sizeof *column->active, error);
     if (column->active && !column->values) {
-        column->values = memory_new(column->count, sizeof *column->values, error);
+        column->values = pages_new(column->count, sizeof *column->values,
+                                   sampler->now.cursor.expected_uses, error);
         for (uint32_t i = 0; column->values && category && i < column->count; i++)
             column->values[i] = NAN;
     }

@@ -1,0 +1,15 @@
+/* Arrays by node or by channel, which on a large network are far larger than the caches. */
+#ifndef SEECUBE_STATE_PAGES_H
+#define SEECUBE_STATE_PAGES_H
+
+#include "base/memory.h"
+
+/* As memory_new, for an array of which about `uses` items will be written. Where that is few, the
+ * rest costs nothing. Where it is many, huge pages spare most page faults and TLB misses. */
+void *pages_new(size_t count, size_t item_size, uint64_t uses, Error *error);
+
+/* Asks for an item ahead of its use. It may lie across two cache lines. */
+#define PREFETCH_ITEM(item)                                                                        \
+    (__builtin_prefetch(item), __builtin_prefetch((const char *)((item) + 1) - 1))
+
+#endif

@@ -1,0 +1,202 @@
+#include "state/story.h"
+
+#include "base/bounds.h"
+
+#include <math.h>
+#include <string.h>
+
+static Nanos overlap(Nanos from, Nanos to, Nanos other_from, Nanos other_to) {
+    return GREATER(LESSER(to, other_to) - GREATER(from, other_from), 0);
+}
+
+void story_activity_times(const Story *story, Rank rank, Nanos from, Nanos to,
+                          Nanos times[ACTIVITY_COUNT]) {
+    memset(times, 0, ACTIVITY_COUNT * sizeof *times);
+    uint32_t activity = ACTIVITY_NONE;
+    Nanos since = -NANOS_LIMIT;
+    for (size_t i = 0; i < story->happening_count; i++) {
+        const Happening *happening = &story->happenings[i];
+        if (happening->rank != rank)
+            continue;
+        times[activity] += overlap(since, happening->time, from, to);
+        since = happening->time;
+        if (happening->kind == EVENT_STATE)
+            activity = happening->detail;
+        else if (activity == ACTIVITY_NONE)
+            activity = ACTIVITY_COMPUTE;
+    }
+    if (activity == ACTIVITY_COMPUTE || activity == ACTIVITY_IO || activity == ACTIVITY_IDLE)
+        activity = ACTIVITY_NONE;
+    times[activity] += overlap(since, NANOS_LIMIT, from, to);
+}
+
+Activity story_activity(const Story *story, Rank rank, Nanos time) {
+    Nanos times[ACTIVITY_COUNT];
+    story_activity_times(story, rank, time, time + 1, times);
+    Activity activity = ACTIVITY_NONE;
+    while (activity + 1 < ACTIVITY_COUNT && times[activity] == 0)
+        activity++;
+    return activity;
+}
+
+static size_t thread_regions(const Story *story, Rank rank, uint32_t thread, Nanos time,
+                             NameId names[STORY_DEPTH]) {
+    const Names *table = trace_info(story->replay->trace)->names;
+    size_t depth = 0;
+    for (size_t i = 0; i < story->happening_count && story->happenings[i].time <= time; i++) {
+        const Happening *row = &story->happenings[i];
+        if (row->rank != rank || row->thread != thread ||
+            (row->kind != EVENT_ENTER && row->kind != EVENT_LEAVE))
+            continue;
+        NameId name = row->detail ? names_find(table, (Span){"rrrr", row->detail}) : NAME_NONE;
+        if (row->kind == EVENT_ENTER) {
+            assert_true(depth < STORY_DEPTH);
+            names[depth++] = name;
+            continue;
+        }
+        size_t above = depth;
+        while (above > 0 && row->detail && names[above - 1] != name)
+            above--;
+        if (above > 0)
+            memmove(&names[above - 1], &names[above], (depth-- - above) * sizeof *names);
+    }
+    return depth;
+}
+
+size_t story_regions(const Story *story, Rank rank, Nanos time, NameId names[STORY_DEPTH]) {
+    size_t depth = 0;
+    for (uint32_t thread = 0; thread < STORY_THREADS && depth == 0; thread++)
+        depth = thread_regions(story, rank, thread, time, names);
+    return depth;
+}
+
+static double rank_value(const Story *story, ParameterId parameter, Rank rank, Nanos time) {
+    if (parameter == PARAM_NODE_ACTIVITY)
+        return story_activity(story, rank, time);
+    if (parameter == PARAM_NODE_REGION) {
+        NameId names[STORY_DEPTH];
+        size_t depth = story_regions(story, rank, time, names);
+        return depth ? (double)names[depth - 1] : NAN;
+    }
+    Nanos times[ACTIVITY_COUNT];
+    story_activity_times(story, rank, story->model->range.from, time, times);
+    return (double)(parameter == PARAM_NODE_COMPUTE_TIME
+                        ? times[ACTIVITY_COMPUTE]
+                        : times[ACTIVITY_WAIT] + times[ACTIVITY_COLLECTIVE]);
+}
+
+/* The mean of a time, or the commonest of a category, over the node's ranks. */
+static double node_value(const Story *story, ParameterId parameter, NodeId node, Nanos time) {
+    double values[STORY_DEPTH], sum = 0;
+    size_t count = 0, best_votes = 0;
+    for (Rank rank = RANK_HOST; rank < (Rank)story->plot.ranks; rank++)
+        if (rank != RANK_NONE && placement_node(&story->model->placement, rank) == node)
+            sum += values[count++] = rank_value(story, parameter, rank, time);
+    if (parameter_get(parameter)->type == TYPE_TIME)
+        return count ? sum / (double)count : 0;
+    double best = parameter == PARAM_NODE_ACTIVITY ? (double)ACTIVITY_NONE : NAN;
+    for (size_t i = 0; i < count; i++) {
+        size_t votes = 0;
+        for (size_t j = 0; j < count; j++)
+            votes += values[i] == values[j];
+        if (votes > best_votes) {
+            best = values[i];
+            best_votes = votes;
+        }
+    }
+    return best;
+}
+
+static void add_node_traffic(const Story *story, ParameterId parameter, Nanos time,
+                             double *values) {
+    const Placement *placement = &story->model->placement;
+    for (size_t i = 0; i < story->flight_count; i++) {
+        const Message *message = &story->flights[i].message;
+        double amount = parameter_get(parameter)->type == TYPE_BYTES ? (double)message->bytes : 1;
+        bool received = message->receive <= time;
+        if (message->send > time)
+            continue;
+        if (parameter == PARAM_NODE_SENT || parameter == PARAM_NODE_SENT_BYTES)
+            values[placement_node(placement, message->source)] += amount;
+        else if (parameter == PARAM_NODE_QUEUE || parameter == PARAM_NODE_QUEUE_BYTES
+                     ? !received && !story->plot.no_receives
+                     : received)
+            values[placement_node(placement, message->destination)] += amount;
+    }
+}
+
+static void add_channel_traffic(const Story *story, ParameterId parameter, Nanos time,
+                                double *values) {
+    Nanos covered = 0; /* the channel's busy time is counted up to here */
+    for (size_t i = 0; i < story->passage_count; i++) {
+        const Passage *passage = &story->passages[i];
+        double *value = &values[passage->channel];
+        if (i > 0 && passage[-1].channel != passage->channel)
+            covered = 0;
+        if (passage->from > time)
+            continue;
+        if (parameter == PARAM_CHANNEL_FLIGHT_TIME)
+            *value += (double)overlap(passage->from, passage->to, 0, time);
+        else if (parameter == PARAM_CHANNEL_BUSY_TIME)
+            *value += (double)overlap(passage->from, passage->to, covered, time);
+        else if (passage->to > time || parameter == PARAM_CHANNEL_TOTAL_MESSAGES ||
+                 parameter == PARAM_CHANNEL_TOTAL_BYTES)
+            *value += parameter_get(parameter)->type == TYPE_BYTES
+                          ? (double)passage->flight->message.bytes
+                          : 1;
+        covered = GREATER(covered, passage->to);
+    }
+}
+
+static uint32_t object_count(const Story *story, const Parameter *parameter) {
+    const Network *network = &story->model->placement.network;
+    return parameter->object == OBJECT_NODE ? network->node_count + 1 : network->channel_slots;
+}
+
+static double *values_at(const Story *story, ParameterId id, Nanos time) {
+    const Parameter *parameter = parameter_get(id);
+    const Network *network = &story->model->placement.network;
+    uint32_t count = object_count(story, parameter);
+    Error error;
+    double *values = memory_new(count, sizeof *values, &error);
+    assert_ok(values, error);
+    if (id == PARAM_CHANNEL_DIMENSION)
+        for (ChannelId i = 0; i < count; i++)
+            values[i] = network_has_channel(network, i)
+                            ? (double)network_channel_dimension(network, i)
+                            : NAN;
+    else if (parameter->object == OBJECT_CHANNEL)
+        add_channel_traffic(story, id, time, values);
+    else if (parameter->type == TYPE_CATEGORY || parameter->type == TYPE_TIME)
+        for (NodeId node = 0; node < count; node++)
+            values[node] = node_value(story, id, node, time);
+    else
+        add_node_traffic(story, id, time, values);
+    return values;
+}
+
+double *story_values(const Story *story, ParameterId parameter, Nanos time, Nanos window) {
+    static const ParameterId total_of[PARAMETER_COUNT] = {
+        [PARAM_NODE_SEND_RATE] = PARAM_NODE_SENT_BYTES,
+        [PARAM_NODE_BUSY] = PARAM_NODE_COMPUTE_TIME,
+        [PARAM_NODE_WAITING] = PARAM_NODE_WAIT_TIME,
+        [PARAM_CHANNEL_LOAD] = PARAM_CHANNEL_FLIGHT_TIME,
+        [PARAM_CHANNEL_RATE] = PARAM_CHANNEL_TOTAL_BYTES,
+        [PARAM_CHANNEL_BUSY] = PARAM_CHANNEL_BUSY_TIME,
+    };
+    const Parameter *about = parameter_get(parameter);
+    if (!about->windowed)
+        return values_at(story, parameter, time);
+    double *values = values_at(story, total_of[parameter], time);
+    double *earlier = values_at(story, total_of[parameter], time - window);
+    for (uint32_t i = 0; i < object_count(story, about); i++)
+        values[i] =
+            (values[i] - earlier[i]) / (double)window * (about->type == TYPE_RATE ? 1e9 : 1);
+    free(earlier);
+    return values;
+}
+
+void story_assert_close(double value, double expected, const char *file, int line) {
+    if (isnan(expected) ? !isnan(value) : !(fabs(value - expected) <= 1e-9 * (fabs(expected) + 1)))
+        support_fail(test_format("%.17g is not %.17g", value, expected), file, line);
+}
