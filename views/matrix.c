@@ -131,6 +131,15 @@ static void write_value(const Plot *plot, Box box, ValueType type, double value,
     typeface_draw(plot->context->typeface, plot->canvas, middle, &style, text.text);
 }
 
+/* A dark line within the bright one sets it off from any colour of the ramp. */
+static void mark_cell(const Plot *plot, Box box) {
+    const Theme *theme = scheme_theme(plot->context->scheme);
+    int thickness = plot_pixels(plot->context, 2);
+    if (box.width > 6 * thickness)
+        canvas_outline_box(plot->canvas, box, thickness + thickness / 2, theme->background, 1);
+    canvas_outline_box(plot->canvas, box, thickness, theme->accent, 1);
+}
+
 static void draw_cells(const Matrix *matrix, const Plot *plot, const Palette *palette) {
     const Theme *theme = scheme_theme(plot->context->scheme);
     Box area = matrix->area;
@@ -151,8 +160,7 @@ static void draw_cells(const Matrix *matrix, const Plot *plot, const Palette *pa
             if (written)
                 write_value(plot, box, type, cell->value, color);
             if (cell->marked)
-                canvas_outline_box(plot->canvas, box, plot_pixels(plot->context, 2), theme->accent,
-                                   1);
+                mark_cell(plot, box);
         }
     }
     for (uint32_t line = 1; gap > 0 && line <= matrix->side; line++) {

@@ -247,6 +247,27 @@ bool plot_pick_time(const ChartContext *context, Box area, int x, Pick *pick) {
     return pick->has_time;
 }
 
+void plot_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUNT],
+                const Rgb colors[ACTIVITY_COUNT]) {
+    /* From the floor up: useful work first, so that its share can be read off an axis. */
+    static const Activity order[ACTIVITY_COUNT] = {
+        ACTIVITY_COMPUTE, ACTIVITY_IO,   ACTIVITY_SEND, ACTIVITY_COLLECTIVE,
+        ACTIVITY_WAIT,    ACTIVITY_IDLE, ACTIVITY_NONE};
+    double tops[ACTIVITY_COUNT + 1] = {0};
+    for (int i = 0; i < ACTIVITY_COUNT; i++)
+        tops[i + 1] = fmin(tops[i] + shares[order[i]] * box.height, box.height);
+    tops[ACTIVITY_COUNT] = box.height;
+    /* The highest goes first, and each blends its top edge over the one above. */
+    for (int i = ACTIVITY_COUNT - 1; i >= 0; i--) {
+        if (tops[i + 1] <= tops[i])
+            continue;
+        int whole = (int)tops[i + 1], y = box.y + box.height - whole;
+        Rgb color = colors[order[i]];
+        canvas_fill_box(canvas, (Box){box.x, y, box.width, whole - (int)tops[i]}, color, 1);
+        canvas_fill_box(canvas, (Box){box.x, y - 1, box.width, 1}, color, tops[i + 1] - whole);
+    }
+}
+
 void plot_describe_activities(const double shares[ACTIVITY_COUNT], Pick *pick) {
     unsigned told = 0;
     for (int round = 0; round < ACTIVITY_COUNT; round++) {

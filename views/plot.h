@@ -69,6 +69,10 @@ void plot_cursor(const Plot *plot);
 /* Gives the pick the time at `x`. False, and it has none, if `x` is off the area. */
 bool plot_pick_time(const ChartContext *context, Box area, int x, Pick *pick);
 
+/* Fills a box with the activities' shares, one above another. */
+void plot_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUNT],
+                const Rgb colors[ACTIVITY_COUNT]);
+
 /* Appends the largest shares to a pick's text, as "wait 80%, send 20%". */
 void plot_describe_activities(const double shares[ACTIVITY_COUNT], Pick *pick);
 

@@ -1,5 +1,6 @@
 /* Each rank's activity over time, a row each. Messages are arrows while they are few, and else
- * marks that show how densely each rank sends. */
+ * marks that show how densely each rank sends. When many activities fall in every pixel, a blend
+ * would be grey all over, so ranks are gathered in bands that stack the activities' shares. */
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "state/summary.h"
@@ -12,6 +13,9 @@ enum {
     MOST_ARROWS = 6000,
     PIXELS_AN_ARROW = 90, /* of the area, at scale 1 */
     MOST_CELLS = 1 << 21,
+    LEAST_BAND = 22,      /* pixels high, at scale 1 */
+    BAND_COLUMN = 3,      /* pixels wide */
+    LEAST_BARRED_ROW = 9, /* pixels high, for its sends to have a strip of their own */
 };
 
 typedef struct {
@@ -24,7 +28,8 @@ typedef struct {
     size_t cell_capacity;
     Flight *arrows;
     size_t arrow_count, arrow_capacity, arrow_limit;
-    bool dense; /* there are too many messages for arrows */
+    bool dense;   /* there are too many messages for arrows */
+    bool stacked; /* and too many for a pixel to hold one activity */
 } Timeline;
 
 static int ranks_height(const Timeline *chart) {
@@ -43,7 +48,7 @@ static Box row_box(const Timeline *chart, uint32_t row) {
     Box area = chart->still.area;
     double height = (double)ranks_height(chart) / chart->rows;
     int top = (int)lround(row * height), bottom = (int)lround((row + 1) * height);
-    int gap = height < 6 ? 0 : (int)fmax(1, height * 0.12);
+    int gap = height < 6 ? 0 : (int)fmax(1, height * 0.1);
     return (Box){area.x, area.y + top + gap / 2, area.width, bottom - top - gap};
 }
 
@@ -64,42 +69,62 @@ static Rgb cell_color(const TimelineCell *cell, const Rgb *colors) {
            (Rgb)CLAMPED(blue, 0, 255);
 }
 
+static void shares_of(const TimelineCell *cell, double shares[ACTIVITY_COUNT]) {
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        shares[activity] = cell->share[activity];
+}
+
+/* How many pixels at the top of each row are kept for the bars that count its sends. */
+static int strip_height(const Timeline *chart) {
+    int height = ranks_height(chart) / (int)chart->rows;
+    return chart->dense && height >= LEAST_BARRED_ROW ? (height + 2) / 5 : 0;
+}
+
 static void draw_activities(const Timeline *chart, Canvas *canvas, const Rgb *colors) {
+    int strip = strip_height(chart);
     for (uint32_t row = 0; row < chart->rows; row++) {
-        Canvas lane = canvas_part(canvas, row_box(chart, row));
-        for (int x = 0; x < lane.width; x++)
-            lane.pixels[x] = cell_color(cell_at(chart, row, x), colors);
+        Box box = row_box(chart, row);
+        Canvas lane =
+            canvas_part(canvas, (Box){box.x, box.y + strip, box.width, box.height - strip});
+        for (int x = 0; x < lane.width; x++) {
+            const TimelineCell *cell = cell_at(chart, row, x);
+            double shares[ACTIVITY_COUNT];
+            if (chart->stacked) {
+                shares_of(cell, shares);
+                plot_stack(&lane, (Box){x, 0, 1, lane.height}, shares, colors);
+            } else {
+                lane.pixels[x] = cell_color(cell, colors);
+            }
+        }
         Canvas first = canvas_part(&lane, (Box){0, 0, lane.width, 1});
-        for (int y = 1; y < lane.height; y++)
+        for (int y = 1; !chart->stacked && y < lane.height; y++)
             canvas_copy(&lane, 0, y, &first);
     }
 }
 
-/* Bars along the foot of a tall row, and a tint over a thin one. Returns the messages counted. */
+/* Bars along the top of a tall row, and a tint over a thin one. Returns the messages counted. */
 static double draw_density(const Timeline *chart, const Plot *plot) {
-    Rgb ink = scheme_theme(plot->context->scheme)->text;
+    const Theme *theme = scheme_theme(plot->context->scheme);
     double peak = 0, total = 0, marked = 0, cell_count = (double)chart->rows * chart->columns;
     for (size_t i = 0; i < (size_t)chart->rows * chart->columns; i++) {
         peak = GREATER(peak, chart->cells[i].messages);
         total += chart->cells[i].messages;
         marked += chart->cells[i].messages > 0;
     }
-    /* The more cells have a mark, the fainter each is, or they would hide the activities. */
-    double strength = 0.75 - 0.5 * sqrt(marked / cell_count);
+    /* The more cells are tinted, the fainter each is, or they would hide the activities. */
+    double tint = fmax(0.1, 0.75 - sqrt(marked / cell_count));
+    int strip = strip_height(chart);
     for (uint32_t row = 0; row < chart->rows; row++) {
         Box box = row_box(chart, row);
-        for (int x = 0; x < box.width; x++) {
-            double messages = cell_at(chart, row, x)->messages;
-            if (messages <= 0)
-                continue;
-            double share = sqrt(messages / peak), foot = box.y + box.height;
-            if (box.height < 8)
-                canvas_fill_box(plot->canvas, (Box){box.x + x, box.y, 1, box.height}, ink,
-                                strength * (0.2 + 0.8 * share));
-            else
+        for (int x = box.x; x < box.x + box.width; x++) {
+            double messages = cell_at(chart, row, x - box.x)->messages, foot = box.y + strip;
+            if (messages > 0 && strip > 0)
                 canvas_fill_rounded(plot->canvas,
-                                    (Point){box.x + x, foot - fmax(1, share * box.height * 0.4)},
-                                    (Point){box.x + x + 1, foot}, 0, ink, strength + 0.15);
+                                    (Point){x, foot - fmax(0.6, messages / peak * strip)},
+                                    (Point){x + 1, foot}, 0, theme->faint_text, 0.8);
+            else if (messages > 0)
+                canvas_fill_box(plot->canvas, (Box){x, box.y, 1, box.height}, theme->text,
+                                tint * (0.2 + 0.8 * sqrt(messages / peak)));
         }
     }
     return total;
@@ -198,6 +223,16 @@ static bool gather_arrows(Timeline *chart, const ChartContext *context, Error *e
 static bool gather_cells(Timeline *chart, const ChartContext *context, Error *error) {
     chart->rows = LESSER(chart->rank_count, (uint32_t)GREATER(ranks_height(chart), 1));
     chart->columns = LESSER((uint32_t)chart->still.area.width, MOST_CELLS / chart->rows);
+    uint64_t messages = flights_estimate(sampler_index(context->sampler), context->range);
+    chart->stacked = chart->dense && 3 * messages > (uint64_t)chart->rows * chart->columns;
+    if (chart->stacked) {
+        uint32_t most =
+            (uint32_t)GREATER(ranks_height(chart) / plot_pixels(context, LEAST_BAND), 1);
+        for (chart->rows = chart->rank_count;
+             chart->rows > most && chart->pitch < LEAST_BARRED_ROW;)
+            chart->rows = (chart->rows + 1) / 2;
+        chart->columns = (chart->columns + BAND_COLUMN - 1) / BAND_COLUMN;
+    }
     TimelineRequest request = {context->range, chart->columns, 0, chart->rank_count, chart->rows};
     return ARRAY_RESERVE(chart->cells, chart->cell_capacity, (size_t)chart->rows * chart->columns,
                          error) &&
@@ -216,7 +251,8 @@ static void draw_host_lane(const Timeline *chart, const Plot *plot) {
 static void draw_messages(const Timeline *chart, const Plot *plot) {
     char note[96] = "";
     if (chart->dense) {
-        text_append(note, sizeof note, "marks: the sends of %s messages",
+        text_append(note, sizeof note, "%s: the sends of %s messages",
+                    strip_height(chart) > 0 ? "bars" : "specks",
                     number_brief(draw_density(chart, plot)).text);
     } else {
         draw_arrows(chart, plot);
@@ -224,7 +260,12 @@ static void draw_messages(const Timeline *chart, const Plot *plot) {
                     number_plural(chart->arrow_count));
     }
     bool nodes = index_model(sampler_index(plot->context->sampler))->placement.identity;
-    plot_headings(plot, nodes ? "node" : "rank", note);
+    char heading[48] = "";
+    text_append(heading, sizeof heading, "%s", nodes ? "node" : "rank");
+    if (chart->stacked && chart->rows < chart->rank_count)
+        text_append(heading, sizeof heading, "s, %u to a band",
+                    (chart->rank_count - 1) / chart->rows + 1);
+    plot_headings(plot, heading, note);
 }
 
 static bool paint_still(void *memory, const ChartContext *context, Still *still, Error *error) {
@@ -247,8 +288,8 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
         height -= fmin(fmax(height / (info->rank_count + 1), 18 * context->scale), height / 2);
     chart->pitch = height / info->rank_count;
     Rgb colors[ACTIVITY_COUNT];
-    if (!plot_activity_colors(context, colors, error) || !gather_cells(chart, context, error) ||
-        !gather_arrows(chart, context, error))
+    if (!plot_activity_colors(context, colors, error) || !gather_arrows(chart, context, error) ||
+        !gather_cells(chart, context, error))
         return false;
     draw_activities(chart, plot.canvas, colors);
     if (chart->has_host)
@@ -361,8 +402,7 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
         return;
     uint32_t row = (uint32_t)((uint64_t)lane * chart->rows / chart->rank_count);
     double shares[ACTIVITY_COUNT];
-    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-        shares[activity] = cell_at(chart, row, x - area.x)->share[activity];
+    shares_of(cell_at(chart, row, x - area.x), shares);
     text_append(pick->text, sizeof pick->text, "At %s: ", nanos_brief(pick->time).text);
     plot_describe_activities(shares, pick);
 }

@@ -13,28 +13,13 @@ typedef struct {
     size_t capacity;
 } Utilization;
 
-/* From the bottom up: useful work first, so that its share is read off the axis. */
-static const Activity stack[] = {ACTIVITY_COMPUTE,    ACTIVITY_IO,   ACTIVITY_SEND,
-                                 ACTIVITY_COLLECTIVE, ACTIVITY_WAIT, ACTIVITY_IDLE};
-
 static uint32_t rank_count_of(const ChartContext *context) {
     return GREATER(index_model(sampler_index(context->sampler))->placement.rank_count, 1);
 }
 
-/* Each band is filled from the floor, the highest first, so that no seam shows between two. */
-static void draw_column(const Plot *plot, int x, const Slice *slice, const Rgb *colors) {
-    Box area = plot->area;
-    double per_rank = (double)area.height / rank_count_of(plot->context);
-    double tops[COUNT_OF(stack) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(stack); i++)
-        tops[i + 1] = fmin(tops[i] + slice->ranks[stack[i]] * per_rank, area.height);
-    for (size_t i = COUNT_OF(stack); i-- > 0;) {
-        if (tops[i + 1] <= tops[i])
-            continue;
-        int whole = (int)tops[i + 1], y = area.y + area.height - whole;
-        canvas_fill_box(plot->canvas, (Box){x, y, 1, whole - (int)tops[i]}, colors[stack[i]], 1);
-        canvas_fill_box(plot->canvas, (Box){x, y - 1, 1, 1}, colors[stack[i]], tops[i + 1] - whole);
-    }
+static void shares_of(const Slice *slice, uint32_t ranks, double shares[ACTIVITY_COUNT]) {
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        shares[activity] = slice->ranks[activity] / ranks;
 }
 
 static void draw_levels(const Plot *plot, uint32_t ranks) {
@@ -54,16 +39,16 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
         !ARRAY_RESERVE(chart->slices, chart->capacity, (size_t)area.width, error) ||
         !summary_slices(index, context->range, (uint32_t)area.width, chart->slices, error))
         return false;
-    canvas_fill_box(plot.canvas, area, colors[ACTIVITY_NONE], 1);
-    double computing = 0;
+    double computing = 0, shares[ACTIVITY_COUNT];
     for (int x = 0; x < area.width; x++) {
-        draw_column(&plot, area.x + x, &chart->slices[x], colors);
-        computing += chart->slices[x].ranks[ACTIVITY_COMPUTE] / ranks / area.width;
+        shares_of(&chart->slices[x], ranks, shares);
+        plot_stack(plot.canvas, (Box){area.x + x, area.y, 1, area.height}, shares, colors);
+        computing += shares[ACTIVITY_COMPUTE] / area.width;
     }
     draw_levels(&plot, ranks);
     plot_time_axis(&plot);
     char note[64] = "";
-    text_append(note, sizeof note, "computing %.0f%% of the time", 100 * computing);
+    text_append(note, sizeof note, "computing %.1f%% of the time", 100 * computing);
     plot_headings(&plot, index_model(index)->placement.identity ? "nodes" : "ranks", note);
     return true;
 }
@@ -91,9 +76,7 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
     if (!chart->still.drawn || !plot_pick_time(context, chart->still.area, x, pick))
         return;
     double shares[ACTIVITY_COUNT];
-    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-        shares[activity] =
-            chart->slices[x - chart->still.area.x].ranks[activity] / rank_count_of(context);
+    shares_of(&chart->slices[x - chart->still.area.x], rank_count_of(context), shares);
     text_append(pick->text, sizeof pick->text, "At %s: ", nanos_brief(pick->time).text);
     plot_describe_activities(shares, pick);
 }

@@ -156,6 +156,14 @@ static double peak_position(const ColorMap *map, double peak) {
     return 1 - (1 - CALM_POSITION) * LESSER(calm, 1);
 }
 
+/* In a trace with contention, the low end that keeps a calm value from rising up the ramp. */
+static double least_low(const ColorMap *map, double peak) {
+    double calm = map->severe * CALM_SHARE;
+    if (map->range.fixed_high || peak <= calm * (1 + 1e-6))
+        return 0;
+    return calm * pow(calm / fmax(peak, map->severe), CALM_POSITION / (1 - CALM_POSITION));
+}
+
 Scale colormap_scale(const ColorMap *map, const Distribution *distribution) {
     const ValueRange *range = &map->range;
     double peak = range->fixed_high ? range->high : distribution->most;
@@ -163,7 +171,9 @@ Scale colormap_scale(const ColorMap *map, const Distribution *distribution) {
     if (range->fixed_low && range->low > 0)
         scale.low = range->low;
     else if (map->logarithmic)
-        scale.low = CLAMPED(distribution->least, scale.high / map->span, scale.high / LEAST_SPAN);
+        scale.low =
+            fmax(CLAMPED(distribution->least, scale.high / map->span, scale.high / LEAST_SPAN),
+                 least_low(map, scale.high));
     if (scale.high <= scale.low)
         scale.high = scale.low * LEAST_SPAN;
     else if (!range->fixed_high && scale.high < map->severe)

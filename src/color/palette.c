@@ -6,8 +6,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { RAMP_STEPS = 512, SMALL_CODES = 256 };
+enum { RAMP_STEPS = 512, TABLE_SIZE = 4096, SMALL_CODES = 256 };
 
 /* Stops lie at whole millionths, so a value that was meant to be on one may fall just short. */
 #define STOP_SLACK 6e-7
@@ -27,6 +28,11 @@ struct Palette {
     Rgb below, above;
     Rgb ramp[RAMP_STEPS + 1];
 
+    /* A positive double's bits rise about as its logarithm does, so they can index a table. */
+    uint64_t low_bits;
+    unsigned shift;
+    Rgb by_bits[TABLE_SIZE];
+
     Map colors;             /* by code, for the categories that are named or listed */
     Rgb small[SMALL_CODES]; /* the answers for the lowest codes */
     size_t listed_count;
@@ -39,6 +45,34 @@ static Rgb not_idle(const Palette *palette, Rgb color) {
     return color == palette->map.zero ? color ^ 1 : color;
 }
 
+static double ramp_position(const Palette *palette, double value) {
+    return ((palette->scale.logarithmic ? log(value) : value) - palette->origin) * palette->gain;
+}
+
+static Rgb smooth_color(const Palette *palette, double value) {
+    double position = ramp_position(palette, value);
+    return palette->ramp[position > 0 ? (int)(LESSER(position, 1) * RAMP_STEPS + 0.5) : 0];
+}
+
+static uint64_t bits_of(double value) {
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static void tabulate_logarithms(Palette *palette) {
+    palette->low_bits = bits_of(palette->scale.low);
+    uint64_t length = bits_of(palette->scale.high) - palette->low_bits;
+    while (length >> palette->shift >= TABLE_SIZE)
+        palette->shift++;
+    for (uint64_t i = 0; i <= length >> palette->shift; i++) {
+        uint64_t middle = palette->low_bits + ((2 * i + 1) << palette->shift) / 2;
+        double value = 0;
+        memcpy(&value, &middle, sizeof value);
+        palette->by_bits[i] = smooth_color(palette, value);
+    }
+}
+
 static void build_ramp(Palette *palette, const Distribution *distribution) {
     const ColorMap *map = &palette->map;
     Scale scale = palette->scale = colormap_scale(map, distribution);
@@ -48,6 +82,8 @@ static void build_ramp(Palette *palette, const Distribution *distribution) {
     palette->gain = 1 / (scale.logarithmic ? log(scale.high / scale.low) : scale.high - scale.low);
     for (int step = 0; step <= RAMP_STEPS; step++)
         palette->ramp[step] = not_idle(palette, colormap_color_at(map, (double)step / RAMP_STEPS));
+    if (scale.logarithmic)
+        tabulate_logarithms(palette);
     palette->below = map->below == RGB_UNSET ? palette->ramp[0] : not_idle(palette, map->below);
     palette->above = map->above == RGB_UNSET ? palette_color(palette, palette->ceiling)
                                              : not_idle(palette, map->above);
@@ -166,10 +202,6 @@ void palette_free(Palette *palette) {
     free(palette);
 }
 
-static double ramp_position(const Palette *palette, double value) {
-    return ((palette->scale.logarithmic ? log(value) : value) - palette->origin) * palette->gain;
-}
-
 Rgb palette_color(const Palette *palette, double value) {
     if (palette->categorical) {
         if (value >= 0 && value < SMALL_CODES)
@@ -182,10 +214,12 @@ Rgb palette_color(const Palette *palette, double value) {
         return palette->below;
     if (value > palette->ceiling)
         return palette->above;
-    double position = ramp_position(palette, value);
     if (palette->map.stepped)
-        return not_idle(palette, colormap_color_at(&palette->map, position + STOP_SLACK));
-    return palette->ramp[(int)(CLAMPED(position, 0, 1) * RAMP_STEPS + 0.5)];
+        return not_idle(
+            palette, colormap_color_at(&palette->map, ramp_position(palette, value) + STOP_SLACK));
+    if (palette->scale.logarithmic)
+        return palette->by_bits[(bits_of(value) - palette->low_bits) >> palette->shift];
+    return smooth_color(palette, value);
 }
 
 Rgb palette_idle_color(const Palette *palette) {

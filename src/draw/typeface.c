@@ -160,12 +160,21 @@ static void stamp_glyph(const Pen *pen, Glyph glyph, double at) {
     int first = GREATER(0, -left), end = LESSER(image.box.width, canvas->width - left);
     int rows = LESSER(image.box.height, canvas->height - top);
     Rgb color = pen->style->color;
+    const uint8_t *weights = pen->weights;
     for (int y = GREATER(0, -top); y < rows; y++) {
         const uint8_t *coverage = image.coverage + (size_t)y * image.stride;
         Rgb *row = canvas_row(canvas, top + y);
         for (int x = first; x < end; x++)
-            row[left + x] = rgb_blend(row[left + x], color, pen->weights[coverage[x]]);
+            if (coverage[x] != 0)
+                row[left + x] = rgb_blend(row[left + x], color, weights[coverage[x]]);
     }
+}
+
+static uint32_t next_character(Span *text) {
+    if ((unsigned char)text->start[0] >= ASCII_COUNT)
+        return utf8_next(text);
+    text->length--;
+    return (unsigned char)*text->start++;
 }
 
 static void pen_put(Pen *pen, uint32_t character) {
@@ -187,7 +196,7 @@ typedef struct {
 
 static void pen_write(Pen *pen, Span text, bool ellipsis) {
     while (text.length > 0)
-        pen_put(pen, utf8_next(&text));
+        pen_put(pen, next_character(&text));
     if (ellipsis) {
         pen->previous = (Glyph){0};
         pen_put(pen, ELLIPSIS);
@@ -198,7 +207,7 @@ static void pen_write(Pen *pen, Span text, bool ellipsis) {
 static Fit fit_start(Pen pen, Span text, double room) {
     Fit fit = {{text.start, 0}};
     for (Span rest = text; rest.length > 0;) {
-        pen_put(&pen, utf8_next(&rest));
+        pen_put(&pen, next_character(&rest));
         if (pen.x > room + 1e-6)
             break;
         fit = (Fit){{text.start, text.length - rest.length}, false, pen.x};

@@ -53,7 +53,8 @@ static void only_real_contention_reaches_the_top(void **state) {
         Palette *palette =
             palette_of(NULL, PARAM_CHANNEL_LOAD, (Distribution){1e-7, peaks[i]}, NULL);
         assert_float_equal(palette_position(palette, peaks[i]), positions[i], 1e-6);
-        assert_float_equal(palette_position(palette, peaks[i] / 64), 0, 1e-6);
+        assert_float_equal(palette_position(palette, peaks[i] / 128), 0, 1e-6);
+        assert_true(peaks[i] < 1 || palette_position(palette, 1) < 0.4001);
         palette_free(palette);
     }
 }

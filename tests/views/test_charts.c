@@ -196,7 +196,7 @@ static void many_messages_leave_the_timeline_readable(void **state) {
     paint(bench, 0);
     assert_int_equal(pixels_picking(bench, 0), 0);
     Rgb compute = color_of(bench, PARAM_NODE_ACTIVITY, ACTIVITY_COMPUTE);
-    assert_in_range(find(bench, compute, NULL), WIDTH * HEIGHT / 3, WIDTH * HEIGHT / 2);
+    assert_in_range(find(bench, compute, NULL), WIDTH * HEIGHT / 2, WIDTH * HEIGHT * 2 / 3);
     bench->context.range = (TimeRange){4000 * MICRO, 4010 * MICRO};
     paint(bench, 0);
     assert_true(pixels_picking(bench, 0) > 0);
