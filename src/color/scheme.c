@@ -200,15 +200,25 @@ static void list_builtins(Error *error) {
                     i ? ", " : "; the built-in schemes are ", builtin_schemes[i].name);
 }
 
-static bool apply_entry(void *scheme, const KeyEntry *entry, Error *error) {
-    return scheme_apply(scheme, entry, error);
+typedef struct {
+    Scheme *scheme;
+    bool has_keys;
+} Reading;
+
+static bool apply_entry(void *context, const KeyEntry *entry, Error *error) {
+    Reading *reading = context;
+    reading->has_keys |= entry->key != NULL;
+    return scheme_apply(reading->scheme, entry, error);
 }
 
 /* Applies a whole file, and closes it. */
 static bool apply_file(Scheme *scheme, LineReader *lines, Error *error) {
-    bool done = lines && keyfile_read(lines, apply_entry, scheme, error);
+    Reading reading = {scheme};
+    bool done = lines && keyfile_read(lines, apply_entry, &reading, error);
     if (done && lines_truncated(lines))
         done = FAIL_AT(error, lines_path(lines), 0, "the file is cut off");
+    if (done && !reading.has_keys)
+        done = FAIL_AT(error, lines_path(lines), 0, "the file holds no colours");
     lines_close(lines);
     return done;
 }

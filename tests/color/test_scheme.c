@@ -75,6 +75,7 @@ static void a_file_gives_only_what_differs(void **state) {
 static void damage_is_reported_with_line_and_cause(void **state) {
     (void)state;
     static const char *const cases[][2] = {
+        {"# nothing\n", ": the file holds no colours"},
         {"version = 2\n", ":1: "},
         {"base = sepia\n", ":1: unknown base 'sepia'; the built-in schemes are dark"},
         {"[theme]\ntext = red\n[scheme]\nbase = light\n", ":4: 'base' must come before"},

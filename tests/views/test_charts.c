@@ -181,18 +181,24 @@ static void the_timeline_shows_waits_and_messages(void **state) {
     bench_close(bench);
 }
 
-static void many_messages_leave_the_timeline_readable(void **state) {
-    (void)state;
+/* 8,000 messages around a ring, one each microsecond. */
+static Bench *open_ring(int nodes) {
     char *table = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&table, &size);
     fputs("time_us,node,event,peer\n", stream);
     for (int i = 0; i < 8000; i++)
-        fprintf(stream, "%d,%d,send,%d\n%d,%d,recv,%d\n", i, i % 2, !(i % 2), i + 1, !(i % 2),
-                i % 2);
+        fprintf(stream, "%d,%d,send,%d\n%d,%d,recv,%d\n", i, i % nodes, (i + 1) % nodes, i + 1,
+                (i + 1) % nodes, i % nodes);
     fclose(stream);
     Bench *bench = bench_open(table, NULL, "timeline");
     free(table);
+    return bench;
+}
+
+static void many_messages_leave_the_timeline_readable(void **state) {
+    (void)state;
+    Bench *bench = open_ring(2);
     paint(bench, 0);
     assert_int_equal(pixels_picking(bench, 0), 0);
     Rgb compute = color_of(bench, PARAM_NODE_ACTIVITY, ACTIVITY_COMPUTE);
@@ -200,6 +206,20 @@ static void many_messages_leave_the_timeline_readable(void **state) {
     bench->context.range = (TimeRange){4000 * MICRO, 4010 * MICRO};
     paint(bench, 0);
     assert_true(pixels_picking(bench, 0) > 0);
+    bench_close(bench);
+}
+
+static void a_crowded_timeline_gathers_ranks_in_bands(void **state) {
+    (void)state;
+    Bench *bench = open_ring(45);
+    paint(bench, 0);
+    Rgb compute = color_of(bench, PARAM_NODE_ACTIVITY, ACTIVITY_COMPUTE);
+    int bands = 0;
+    for (int y = 1; y < HEIGHT; y++)
+        bands += canvas_row(&bench->canvas, y)[WIDTH / 2] == compute &&
+                 canvas_row(&bench->canvas, y - 1)[WIDTH / 2] != compute;
+    assert_int_equal(bands, 12);
+    assert_contains(pick_at(bench, WIDTH / 2, HEIGHT / 2).text, "compute 100%");
     bench_close(bench);
 }
 
@@ -319,6 +339,7 @@ int main(void) {
         cmocka_unit_test(one_hot_pair_shows_on_a_large_cube),
         cmocka_unit_test(the_timeline_shows_waits_and_messages),
         cmocka_unit_test(many_messages_leave_the_timeline_readable),
+        cmocka_unit_test(a_crowded_timeline_gathers_ranks_in_bands),
         cmocka_unit_test(utilization_stacks_the_activities),
         cmocka_unit_test(the_histogram_counts_on_axes_that_hold_still),
         cmocka_unit_test(caches_never_show),
