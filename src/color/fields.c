@@ -69,9 +69,8 @@ static uint64_t stir(uint64_t hash, const void *bytes, size_t size) {
 static uint64_t field_hash(const ColorMap *map, Field field) {
     uint64_t hash = field;
     if (field == FIELD_RANGE) {
-        const double ends[] = {map->range.fixed_low ? map->range.low : -1,
-                               map->range.fixed_high ? map->range.high : -1};
-        return stir(hash, ends, sizeof ends);
+        hash = stir(hash + 1, &map->range.low, map->range.fixed_low ? sizeof(double) : 0);
+        return stir(hash + 1, &map->range.high, map->range.fixed_high ? sizeof(double) : 0);
     }
     if (field == FIELD_STOP) {
         for (size_t i = 0; i < map->ramp.count; i++)

@@ -29,29 +29,29 @@ static Ticks linear_ticks(const Scale *scale, bool binary, bool whole, double mo
     return ticks;
 }
 
-/* Every `stride`-th power of `base`, times each of `digits`, which end with 0. */
-static Ticks power_ticks(const Scale *scale, bool whole, double base, int stride,
-                         const double *digits) {
+/* Every `stride`-th power of `base`, with `each` (1 to 3) ticks from it to the next. */
+static Ticks power_ticks(const Scale *scale, bool whole, double base, int stride, int each) {
+    static const double digits[3][3] = {{1}, {1, 3}, {1, 2, 5}};
     Ticks ticks = {0};
     int first = (int)floor(log(scale->low) / log(base) / stride) * stride;
     for (int i = 0; i < MOST_TICKS; i++)
-        for (const double *digit = digits; *digit > 0; digit++)
-            offer(&ticks, scale, whole, *digit * pow(base, first + i * stride));
+        for (int digit = 0; digit < each; digit++)
+            offer(&ticks, scale, whole, digits[each - 1][digit] * pow(base, first + i * stride));
     return ticks;
 }
 
 Ticks ticks_for(const Scale *scale, ValueType type, bool whole, double most) {
-    static const double ones[] = {1, 0}, thirds[] = {1, 2, 5, 0}, halves[] = {1, 3, 0};
+
     bool binary = type == TYPE_BYTES || type == TYPE_RATE;
     most = CLAMPED(most, 1, MOST_TICKS - 2);
     double ratio = scale->logarithmic ? scale->high / scale->low : 1;
     if (ratio < 3)
         return linear_ticks(scale, binary, whole, scale->logarithmic ? most * 0.6 : most);
     if (binary)
-        return power_ticks(scale, whole, 2, (int)ceil(log2(ratio) / most), ones);
+        return power_ticks(scale, whole, 2, (int)ceil(log2(ratio) / most), 1);
     double each = most / log10(ratio); /* ticks to spare for a decade */
     return power_ticks(scale, whole, 10, (int)ceil(1 / each),
-                       each >= 3.3   ? thirds
-                       : each >= 2.1 ? halves
-                                     : ones);
+                       each >= 3.3   ? 3
+                       : each >= 2.1 ? 2
+                                     : 1);
 }
