@@ -1,6 +1,7 @@
 #include "formats/cells.h"
 
 #include "base/memory.h"
+#include "formats/bytewise.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,35 +20,18 @@ bool cells_are_empty(const Cells *cells, size_t first) {
 }
 
 /* Most rows have no quotes, blanks or accents. They are scanned eight bytes at a time. */
-
-#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (uint8_t)(value))
-
-static uint64_t load_bytes(const char *at) {
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word;
-}
-
-/* The top bit of each byte that is below `limit`, given bytes below 128. */
-static uint64_t bytes_below(uint64_t word, uint8_t limit) {
-    return ~(word + EACH_BYTE(0x80 - limit)) & EACH_BYTE(0x80);
-}
-
 static bool split_plain(Cells *cells, Span row, char separator) {
     Span *cell = cells->items;
     const char *start = row.start;
     for (size_t at = 0; at < row.length; at += 8) {
-        uint64_t word = load_bytes(row.start + at), inside = EACH_BYTE(0x80);
+        uint64_t word = bytewise_load(row.start + at), inside = EACH_BYTE(0x80);
         if (row.length - at < 8)
             inside >>= 8 * (8 - (row.length - at));
-        uint64_t found = bytes_below(word ^ EACH_BYTE(separator), 1) & inside;
-        if ((word | (bytes_below(word, '"' + 1) & ~found)) & inside)
+        uint64_t found = bytewise_below(word ^ EACH_BYTE(separator), 1) & inside;
+        if ((word | (bytewise_below(word, '"' + 1) & ~found)) & inside)
             return false;
         for (; found; found &= found - 1) {
-            const char *end = row.start + at + (__builtin_ctzll(found) >> 3);
+            const char *end = row.start + at + bytewise_first(found);
             *cell++ = (Span){start, (size_t)(end - start)};
             start = end + 1;
         }

@@ -254,14 +254,15 @@ static bool set_code(Description *description, const KeyEntry *entry, Error *err
 
 /* Aliases */
 
-static bool add_alias(Description *description, Map *aliases, const KeyEntry *entry, Error *error) {
+static bool add_alias(Description *description, Map *aliases, const char *key, const char *value,
+                      Error *error) {
     if (!ARRAY_RESERVE(description->aliases, description->alias_capacity,
                        description->alias_count + 1, error))
         return false;
     char **slot = &description->aliases[description->alias_count++];
     *slot = NULL;
-    return memory_replace_text(slot, entry->value, error) &&
-           map_put(aliases, description_key(span_of(entry->key)), description->alias_count, error);
+    return memory_replace_text(slot, value, error) &&
+           map_put(aliases, description_key(span_of(key)), description->alias_count, error);
 }
 
 static bool set_node(Description *description, const KeyEntry *entry, Error *error) {
@@ -273,7 +274,8 @@ static bool set_node(Description *description, const KeyEntry *entry, Error *err
         !number_parse_integer(value, 0, NETWORK_MOST_NODES - 1, &node))
         return FAIL(error, "a value stands for a node's number, host, all or none, not '%.80s'",
                     entry->value);
-    return add_alias(description, &description->node_aliases, entry, error);
+    const char *as_in_a_table = span_is(value, "none") ? "-1" : entry->value;
+    return add_alias(description, &description->node_aliases, entry->key, as_in_a_table, error);
 }
 
 /* The file as a whole */
@@ -321,7 +323,7 @@ static bool take_entry(void *context, const KeyEntry *entry, Error *error) {
     case SECTION_EVENTS:
         return set_code(description, entry, error);
     case SECTION_NAMES:
-        return add_alias(description, &description->name_aliases, entry, error);
+        return add_alias(description, &description->name_aliases, entry->key, entry->value, error);
     case SECTION_NODES:
         return set_node(description, entry, error);
     default:

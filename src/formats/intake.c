@@ -218,7 +218,7 @@ static bool count_oddity(Intake *intake, Severity severity, const char *what, co
         return false;
     Tally *tally = &intake->tallies[intake->tally_count++];
     *tally = (Tally){severity, what, meaning, 1, origin_at(intake, line), ""};
-    text_append(tally->cause, sizeof tally->cause, "%s", cause);
+    utf8_clean(span_of(cause), tally->cause, sizeof tally->cause);
     return true;
 }
 

@@ -37,6 +37,13 @@ Notation notation_of(Span text) {
     return doubtful ? (Notation){.doubtful = mark} : (Notation){.decimal = mark};
 }
 
+Notation notation_of_count(Span text) {
+    Notation notation = notation_of(text);
+    if (notation.doubtful && memcmp(text.start + text.length - 3, "000", 3) != 0)
+        notation.decimal = notation_other_mark(notation.doubtful);
+    return notation;
+}
+
 static bool separates_groups(uint32_t character, char decimal) {
     enum { NO_BREAK_SPACE = 0xa0, THIN_SPACE = 0x2009, APOSTROPHE = 0x2019, NARROW_SPACE = 0x202f };
     return character == (uint32_t)notation_other_mark(decimal) || character == ' ' ||

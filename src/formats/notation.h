@@ -14,6 +14,10 @@ typedef struct {
 
 Notation notation_of(Span text);
 
+/* The same of a count. It has no fraction, so 4,096 can only be in thousands; but 4,000 may be 4.
+ */
+Notation notation_of_count(Span text);
+
 /* Copies a number without its thousands separators. `decimal` is '.' or ','. False if the groups
  * are not of thousands, or the text is too long. */
 bool notation_ungroup(Span text, char decimal, char out[NOTATION_TEXT_SIZE], Span *plain);

@@ -8,7 +8,7 @@ enum { PROBE_SIZE = 16 << 10 };
 
 typedef struct {
     const char *path;
-    Span head; /* up to PROBE_SIZE bytes, as lines_peek gives them; never empty */
+    Span head;      /* up to PROBE_SIZE bytes, as lines_peek gives them; never empty */
     bool in_folder; /* it was found in a folder, and not named by the user */
 } Probe;
 

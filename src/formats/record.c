@@ -14,7 +14,7 @@ const char *const field_names[FIELD_COUNT] = {
     "name", "id",   "request", "op",   "thread", "file",  "line",
 };
 
-enum { SECONDS_SCALE = 9, MOST_SAFE_DIGITS = 18 };
+enum { MOST_SAFE_DIGITS = 18 };
 
 /* One record on its way to being an event. A function that returns false has set `fatal` unless
  * the fault is the record's alone. */
@@ -34,14 +34,11 @@ static bool check_fatal(Record *record, bool ok) {
 
 /* Words */
 
-#define SPELLED(word, text)                                                                        \
-    ((word).length == sizeof(text) - 1 && !memcmp((word).start, text, sizeof(text) - 1))
-
 bool record_parse_kind(Span word, EventKind *kind, Error *error) {
     size_t chosen = 0;
     if (word.length == 0)
         return FAIL(error, "the record has no event");
-    if (!span_choose(span_trim(word), event_kind_names, EVENT_KIND_COUNT, "event", &chosen, error))
+    if (!span_choose(word, event_kind_names, EVENT_KIND_COUNT, "event", &chosen, error))
         return false;
     *kind = (EventKind)chosen;
     return true;
@@ -49,36 +46,18 @@ bool record_parse_kind(Span word, EventKind *kind, Error *error) {
 
 bool record_parse_activity(Span word, Activity *activity, Error *error) {
     size_t chosen = 0;
-    if (!span_choose(span_trim(word), activity_names + ACTIVITY_COMPUTE,
-                     ACTIVITY_COUNT - ACTIVITY_COMPUTE, "state", &chosen, error))
+    if (word.length == 0)
+        return FAIL(error, "a state needs a name, such as compute or wait");
+    if (!span_choose(word, activity_names + ACTIVITY_COMPUTE, ACTIVITY_COUNT - ACTIVITY_COMPUTE,
+                     "state", &chosen, error))
         return false;
     *activity = (Activity)(ACTIVITY_COMPUTE + chosen);
     return true;
 }
 
-/* The commonest words are tried first, without a call. */
-static bool read_kind(Span word, EventKind *kind, Error *error) {
-    *kind = SPELLED(word, "send")     ? EVENT_SEND
-            : SPELLED(word, "recv")   ? EVENT_RECV
-            : SPELLED(word, "state")  ? EVENT_STATE
-            : SPELLED(word, "enter")  ? EVENT_ENTER
-            : SPELLED(word, "leave")  ? EVENT_LEAVE
-            : SPELLED(word, "arrive") ? EVENT_ARRIVE
-                                      : EVENT_KIND_COUNT;
-    return *kind != EVENT_KIND_COUNT || record_parse_kind(word, kind, error);
-}
-
-static bool read_activity(Span word, Activity *activity, Error *error) {
-    *activity = SPELLED(word, "compute") ? ACTIVITY_COMPUTE
-                : SPELLED(word, "wait")  ? ACTIVITY_WAIT
-                : SPELLED(word, "send")  ? ACTIVITY_SEND
-                                         : ACTIVITY_NONE;
-    return *activity != ACTIVITY_NONE || record_parse_activity(word, activity, error);
-}
-
 /* What people and their tools write for "no value". */
 static bool is_placeholder(Span text) {
-    static const char *const words[] = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"};
+    static const char *const words[] = {"", "-", "na", "n/a", "nan", "null", "none", "\\n"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (span_is(text, words[i]))
             return true;
@@ -87,37 +66,14 @@ static bool is_placeholder(Span text) {
 
 /* Numbers */
 
-/* Appends the digits at `*at` to `*value`, which may wrap, and returns how many there were. */
-static inline size_t take_digits(const char **at, const char *end, uint64_t *value) {
-    const char *start = *at;
-    for (unsigned digit; *at < end && (digit = (unsigned)(**at - '0')) <= 9; ++*at)
-        *value = *value * 10 + digit;
-    return (size_t)(*at - start);
-}
-
-static inline bool plain_digits(Span text, uint64_t *value) {
+static bool plain_digits(Span text, uint64_t *value) {
     *value = 0;
-    return text.length > 0 && text.length <= MOST_SAFE_DIGITS &&
-           take_digits(&text.start, text.start + text.length, value) == text.length;
-}
-
-/* Digits, perhaps with the file's decimal mark and no more decimals than nanoseconds need. */
-static inline bool plain_time(const RecordRules *rules, Span text, Nanos *time) {
-    static const uint64_t powers[] = {1,      10,      100,      1000,      10000,
-                                      100000, 1000000, 10000000, 100000000, 1000000000};
-    const char *at = text.start, *end = at + text.length;
-    uint64_t value = 0;
-    size_t whole = take_digits(&at, end, &value), decimals = 0, scale = (size_t)rules->time_scale;
-    if (at < end && *at == rules->decimal && rules->decimal) {
-        at++;
-        decimals = take_digits(&at, end, &value);
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.start[i] < '0' || text.start[i] > '9')
+            return false;
+        *value = *value * 10 + (uint64_t)(text.start[i] - '0');
     }
-    if (at < end || whole == 0 || scale > SECONDS_SCALE || decimals > scale ||
-        whole + scale > MOST_SAFE_DIGITS + 1)
-        return false;
-    value *= powers[scale - decimals];
-    *time = (Nanos)value;
-    return value <= NANOS_LIMIT;
+    return text.length > 0 && text.length <= MOST_SAFE_DIGITS;
 }
 
 /* The decimal mark by which to read `text`, or 0 if nobody can tell. */
@@ -130,11 +86,12 @@ static char decimal_mark(RecordRules *rules, Field field, Span text) {
     }
     if (!rules->decimal && rules->settle_decimal)
         rules->settle_decimal(rules, notation.doubtful, field);
-    /* A count has no fraction, so 4,096 can only be in thousands; but 4,000 may be 4. */
-    if (!rules->decimal && field != FIELD_TIME &&
-        memcmp(text.start + text.length - 3, "000", 3) != 0)
-        return notation_other_mark(notation.doubtful);
-    return rules->decimal;
+    if (!rules->decimal && field != FIELD_TIME)
+        return notation_of_count(text).decimal;
+    /* Beside 0.5 s, "1,250" is as likely a slip as twenty minutes. */
+    bool stray = field == FIELD_TIME && rules->time_scale == SECONDS_SCALE &&
+                 notation.doubtful != rules->decimal && !rules->decimal_is_declared;
+    return stray ? 0 : rules->decimal;
 }
 
 static bool refuse_ambiguous(Record *record, Field field, Span text) {
@@ -145,7 +102,7 @@ static bool refuse_ambiguous(Record *record, Field field, Span text) {
                 field_names[field], SPAN_SHOWN(text));
 }
 
-static bool read_unusual_time(Record *record, Nanos *time) {
+static bool read_time(Record *record, Nanos *time) {
     RecordRules *rules = record->rules;
     Span text = span_trim(record->fields[FIELD_TIME]), plain;
     if (text.length == 0)
@@ -154,12 +111,19 @@ static bool read_unusual_time(Record *record, Nanos *time) {
     if (!decimal)
         return refuse_ambiguous(record, FIELD_TIME, text);
     NumberStatus status = NUMBER_MALFORMED;
-    if (notation_ungroup(text, decimal, buffer, &plain))
+    if (!memchr(text.start, notation_other_mark(decimal), text.length))
+        status = number_parse_scaled(text, rules->time_scale, time);
+    if (status == NUMBER_MALFORMED && notation_ungroup(text, decimal, buffer, &plain))
         status = number_parse_scaled(plain, rules->time_scale, time);
     if (status == NUMBER_TOO_LARGE)
         *time = NANOS_NEVER; /* which the intake refuses, naming the limit */
     if (status != NUMBER_MALFORMED)
         return true;
+    int scale;
+    if (nanos_unit_scale(text, &scale))
+        return FAIL(record->error,
+                    "a row of units is not read; put the unit in the header, as 'time_%.*s'",
+                    SPAN_SHOWN(text));
     bool has_unit = (text.start[text.length - 1] | 0x20) == 's';
     if (has_unit && nanos_parse(text, time, record->error))
         return true;
@@ -182,20 +146,20 @@ static bool read_unusual_integer(Record *record, Field field, int64_t least, int
     char decimal = decimal_mark(record->rules, field, text), buffer[NOTATION_TEXT_SIZE];
     if (!decimal)
         return refuse_ambiguous(record, field, text);
-    if (!notation_ungroup(text, decimal, buffer, &plain) ||
-        number_parse_scaled(plain, 0, value) == NUMBER_MALFORMED ||
-        number_parse_scaled(plain, 0, value) == NUMBER_ROUNDED)
+    NumberStatus status = NUMBER_MALFORMED;
+    if (notation_ungroup(text, decimal, buffer, &plain))
+        status = number_parse_scaled(plain, 0, value);
+    if (status == NUMBER_MALFORMED || status == NUMBER_ROUNDED)
         return FAIL(record->error, "%s '%.*s' is not a whole number", field_names[field],
                     SPAN_SHOWN(text));
-    if (!number_parse_integer(plain, least, most, value))
+    if (status == NUMBER_TOO_LARGE || *value < least || *value > most)
         return FAIL(record->error, "%s '%.*s' is outside the limits, %" PRId64 " to %" PRId64,
                     field_names[field], SPAN_SHOWN(text), least, most);
     return true;
 }
 
 /* An absent value leaves `*value` as it is. */
-static inline bool read_integer(Record *record, Field field, int64_t least, int64_t most,
-                                int64_t *value) {
+static bool read_integer(Record *record, Field field, int64_t least, int64_t most, int64_t *value) {
     uint64_t digits;
     if (record->fields[field].length == 0)
         return true;
@@ -206,12 +170,11 @@ static inline bool read_integer(Record *record, Field field, int64_t least, int6
 }
 
 /* An id or a request. Only equality matters, so any other word stands for its hash. */
-static inline bool read_label(Span text, uint64_t *label) {
+static bool read_label(Span text, uint64_t *label) {
     if (text.length == 0)
         return false;
     if (plain_digits(text, label))
         return true;
-    int64_t number;
     text = span_trim(text);
     if (is_placeholder(text))
         return false;
@@ -223,10 +186,6 @@ static inline bool read_label(Span text, uint64_t *label) {
                             !memcmp(text.start + text.length - 2, ",0", 2)))
         whole.length -= 2;
     if (plain_digits(whole, label))
-        return true;
-    const char *at = text.start;
-    if (take_digits(&at, at + text.length, label) == text.length &&
-        number_parse_integer(text, 0, INT64_MAX, &number))
         return true;
     *label = XXH3_64bits(text.start, text.length) | UINT64_C(1) << 63;
     return true;
@@ -258,7 +217,7 @@ static bool read_unusual_rank(Record *record, Field field, Rank *rank) {
 }
 
 /* An absent value leaves `*rank` as it is. */
-static inline bool read_rank(Record *record, Field field, Rank *rank) {
+static bool read_rank(Record *record, Field field, Rank *rank) {
     uint64_t digits;
     if (record->fields[field].length == 0)
         return true;
@@ -288,7 +247,7 @@ bool record_take_node_from_name(RecordRules *rules, int64_t first, uint64_t line
 
 /* Events */
 
-static inline bool read_name(Record *record, Field field, NameId *name) {
+static bool read_name(Record *record, Field field, NameId *name) {
     return record->fields[field].length == 0 ||
            check_fatal(record,
                        intake_name(record->rules->intake, csv_unguard(record->fields[field]), name,
@@ -335,7 +294,7 @@ static bool read_message(Record *record, Event *event) {
 
 static bool read_state(Record *record, Event *event) {
     Activity activity;
-    if (!read_activity(record->fields[FIELD_NAME], &activity, record->error))
+    if (!record_parse_activity(record->fields[FIELD_NAME], &activity, record->error))
         return false;
     event->activity = activity & 0xfU;
     if (activity != ACTIVITY_WAIT && activity != ACTIVITY_COLLECTIVE)
@@ -377,9 +336,8 @@ static bool read_details(Record *record, Event *event) {
 static bool read_event(Record *record, Event *event) {
     EventKind kind;
     int64_t thread = 0, source_line = 0;
-    if ((!plain_time(record->rules, record->fields[FIELD_TIME], &event->time) &&
-         !read_unusual_time(record, &event->time)) ||
-        !read_kind(record->fields[FIELD_EVENT], &kind, record->error) ||
+    if (!read_time(record, &event->time) ||
+        !record_parse_kind(record->fields[FIELD_EVENT], &kind, record->error) ||
         !read_rank(record, FIELD_NODE, &event->rank))
         return false;
     if (event->rank == RANK_NONE)

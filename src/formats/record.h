@@ -25,15 +25,18 @@ typedef enum {
 
 extern const char *const field_names[FIELD_COUNT];
 
+enum { SECONDS_SCALE = 9 }; /* the time_scale of seconds */
+
 typedef struct RecordRules RecordRules;
 
 /* How one file's records are to be read. */
 struct RecordRules {
     Intake *intake;
     const char *path;
-    int time_scale; /* the power of ten that turns a time into nanoseconds */
-    Rank file_rank; /* of a record with no node; RANK_NONE if it must have one */
-    char decimal;   /* '.' or ',', or 0 until the file has shown which */
+    int time_scale;           /* the power of ten that turns a time into nanoseconds */
+    Rank file_rank;           /* of a record with no node; RANK_NONE if it must have one */
+    char decimal;             /* '.' or ',', or 0 until the file has shown which */
+    bool decimal_is_declared; /* and not only seen */
 
     /* Asked, while `decimal` is 0, about a value such as 1,250 that has `mark` in it. It sets
      * `decimal` if it can tell. May be NULL. */

@@ -1,26 +1,27 @@
 /* Seecube's own text format: a header row, then an event a row. See doc/table-format.md. */
 #include "base/memory.h"
-#include "formats/notation.h"
 #include "formats/reader.h"
 #include "formats/table_comment.h"
-#include "formats/table_header.h"
+#include "formats/table_decimal.h"
+#include "formats/table_quick.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TITLE_ROWS = 100, SECONDS_SCALE = 9 };
+enum { MOST_TITLE_ROWS = 100 };
 
 typedef struct {
     RecordRules rules;
     Cells cells;
     TableHeader header;
+    QuickPlan quick;
     uint64_t header_line; /* 0 until there is one */
     char named_separator; /* by a "sep=;" line */
     Error header_fault;   /* of the first row that was nearly a header; kind ERROR_NONE if none */
     Span fields[FIELD_COUNT];
     Field present[FIELD_COUNT]; /* the header's known_count fields */
     uint64_t row_count, short_row_count;
-    bool surveyed, has_small_whole_times;
+    DecimalSurvey survey;
 
     /* A row that goes on over several lines, inside quotes. */
     char *held;
@@ -38,10 +39,11 @@ static bool is_separator_line(Span row, char *separator) {
     return true;
 }
 
+/* Empty cells, or a rule or a fence around the table. */
 static bool is_blank_row(Span row) {
     row = span_trim(row);
     for (size_t i = 0; i < row.length; i++)
-        if (!row.start[i] || !strchr(" \t,;|\"\x1a", row.start[i]))
+        if (!row.start[i] || !strchr(" \t,;|\"`-=+\x1a", row.start[i]))
             return false;
     return true;
 }
@@ -81,60 +83,15 @@ static Claim probe_table(const Probe *probe) {
     return verdict == HEADER_GOOD || verdict == HEADER_FAULTY ? CLAIM_TRACE : CLAIM_NONE;
 }
 
-/* Decimal marks */
-
-/* Reads ahead until a time shows which the decimal mark is. */
-static void survey_times(Table *table) {
-    Error error;
-    LineReader *lines = lines_open(table->rules.path, &error);
-    size_t column = table->header.column_of[FIELD_TIME];
-    Cells cells = {0};
-    Line line;
-    while (lines && !table->rules.decimal && lines_next(lines, &line, &error) == NEXT_ITEM) {
-        if (line.number <= table->header_line || line.unfinished ||
-            cells_split(&cells, line.text, table->header.separator, &error) != SPLIT_DONE ||
-            column >= cells.count)
-            continue;
-        Span text = cells.items[column], plain;
-        Notation notation = notation_of(text);
-        char buffer[NOTATION_TEXT_SIZE];
-        int64_t value;
-        if (notation.decimal && notation_ungroup(text, notation.decimal, buffer, &plain) &&
-            number_parse_scaled(plain, 0, &value) != NUMBER_MALFORMED)
-            table->rules.decimal = notation.decimal;
-        else if (!notation.doubtful && number_parse_integer(text, 1, 999, &value))
-            table->has_small_whole_times = true;
-    }
-    cells_free(&cells);
-    lines_close(lines);
-    table->surveyed = true;
-}
-
 static void settle_decimal(RecordRules *rules, char mark, Field field) {
     Table *table = rules->context;
-    char separator = table->header.separator;
-    if (mark == '.' && separator == ',') {
-        rules->decimal = '.';
-        return;
-    }
-    if (!table->surveyed)
-        survey_times(table);
-    if (rules->decimal || field != FIELD_TIME)
-        return;
-    /* No time proves anything. 950 beside 1,200 looks like thousands; a column that always has
-     * three decimals, with the mark that goes with its separator, does not. */
-    bool usual_mark = (mark == ',') == (separator == ';');
-    bool in_seconds = rules->time_scale == SECONDS_SCALE;
-    bool steady = !table->has_small_whole_times;
-    if (mark == '.' ? usual_mark || in_seconds || steady : usual_mark + in_seconds + steady >= 2)
-        rules->decimal = mark;
+    rules->decimal = table_decimal_settle(&table->survey, rules->path, &table->header, mark, field);
 }
-
-/* Rows */
 
 static LineVerdict adopt_header(Table *table, const TableHeader *header, uint64_t line,
                                 Error *error) {
     table->header = *header;
+    table->quick = table_quick_plan(header);
     table->header_line = line;
     table->rules.time_scale = header->time_scale;
     table->rules.file_rank = RANK_NONE;
@@ -190,19 +147,9 @@ static LineVerdict refuse_surplus(const Table *table, Error *error) {
     return LINE_BAD;
 }
 
-static LineVerdict read_cells(Table *table, uint64_t line, Error *error) {
-    bool surplus = table->cells.count > table->header.column_count;
-    if (surplus && has_surplus_cells(table))
-        return refuse_surplus(table, error);
-    pick_fields(table);
-    LineVerdict verdict = record_deliver(&table->rules, table->fields, line, error);
-    if (verdict == LINE_BAD && surplus && table->header.separator == ',' &&
-        is_digits(table->fields[FIELD_TIME]) && is_digits(table->fields[FIELD_EVENT]))
-        return refuse_surplus(table, error);
-    if (verdict != LINE_GOOD)
-        return verdict;
+static inline LineVerdict count_row(Table *table, size_t cell_count, uint64_t line, Error *error) {
     table->row_count++;
-    if (table->cells.count >= table->header.column_count)
+    if (cell_count >= table->header.column_count)
         return LINE_GOOD;
     bool suspect =
         table->short_row_count++ == 0 && table->row_count > 1 && table->last_line_unfinished;
@@ -212,6 +159,18 @@ static LineVerdict read_cells(Table *table, uint64_t line, Error *error) {
                                  line, error))
         return LINE_FATAL;
     return LINE_GOOD;
+}
+
+static LineVerdict read_cells(Table *table, uint64_t line, Error *error) {
+    bool surplus = table->cells.count > table->header.column_count;
+    if (surplus && has_surplus_cells(table))
+        return refuse_surplus(table, error);
+    pick_fields(table);
+    LineVerdict verdict = record_deliver(&table->rules, table->fields, line, error);
+    if (verdict == LINE_BAD && surplus && table->header.separator == ',' &&
+        is_digits(table->fields[FIELD_TIME]) && is_digits(table->fields[FIELD_EVENT]))
+        return refuse_surplus(table, error);
+    return verdict == LINE_GOOD ? count_row(table, table->cells.count, line, error) : verdict;
 }
 
 /* A row that is no event may be blank, or a header again, as after `cat *.csv`. */
@@ -306,9 +265,7 @@ static LineVerdict seek_header(Table *table, const Line *line, bool is_comment, 
                : LINE_FATAL;
 }
 
-static LineVerdict read_line(void *context, const Line *line, Error *error) {
-    Table *table = context;
-    table->last_line_unfinished = line->unfinished;
+static LineVerdict read_any_line(Table *table, const Line *line, Error *error) {
     if (table->held_length) {
         /* A stray quote must not swallow the rows after it. */
         if (table->held_length < LINE_LIMIT / 64 && !looks_like_event(table, line->text))
@@ -320,15 +277,31 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
     char first = line->text.start[0];
     bool is_comment = (first < '0' || first > '9') && table_comment_text(line->text, &comment);
     if (is_comment) {
-        /* Cut off, "torus:4x4" would read as another network. */
-        bool cut = line->unfinished && table->row_count == 0;
-        LineVerdict verdict =
-            cut ? LINE_GOOD : table_comment_apply(&table->rules, comment, line->number, error);
+        LineVerdict verdict = table_comment_apply(&table->rules, comment, line->number, error);
+        if (verdict == LINE_FATAL && line->unfinished)
+            return LINE_BAD; /* as "# machine: ips" */
         if (verdict != LINE_GOOD || table->header_line)
             return verdict;
     }
     return table->header_line ? read_row(table, line, error)
                               : seek_header(table, line, is_comment, error);
+}
+
+static LineVerdict read_line(void *context, const Line *line, Error *error) {
+    Table *table = context;
+    table->last_line_unfinished = line->unfinished;
+    Event event;
+    Span name;
+    size_t cell_count = table->held_length ? 0
+                                           : table_quick_read(&table->quick, &table->rules,
+                                                              line->text, &event, &name);
+    if (cell_count == 0)
+        return read_any_line(table, line, error);
+    Intake *intake = table->rules.intake;
+    if ((name.length && !intake_name(intake, name, &event.name, error)) ||
+        !intake_event(intake, &event, line->number, error))
+        return LINE_FATAL;
+    return count_row(table, cell_count, line->number, error);
 }
 
 static bool read_table(Intake *intake, const char *path, Error *error) {

@@ -19,11 +19,22 @@ static bool is_one_of(char c, const char *characters) {
     return c && strchr(characters, c);
 }
 
+/* Such a row is an event whose first value a spreadsheet has lost. */
+static bool starts_with_spreadsheet_error(Span row) {
+    static const char *const errors[] = {"#N/A",  "#VALUE!", "#DIV/0!", "#REF!",
+                                         "#NUM!", "#NAME?",  "#NULL!",  "#WERT!"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (span_starts_with(row, errors[i]))
+            return true;
+    return false;
+}
+
 bool table_comment_text(Span row, Span *text) {
     size_t first = 0;
     while (first < row.length && is_one_of(row.start[first], " \t\"\xef\xbb\xbf"))
         first++;
-    if (first == row.length || row.start[first] != '#')
+    if (first == row.length || row.start[first] != '#' ||
+        starts_with_spreadsheet_error((Span){row.start + first, row.length - first}))
         return false;
     *text = (Span){row.start + first + 1, row.length - first - 1};
     while (text->length && is_one_of(text->start[text->length - 1], " \t\",;|"))
@@ -71,6 +82,7 @@ static LineVerdict apply_decimal(const Directive *directive, Error *error) {
     if (!span_choose(directive->value, marks, COUNT_OF(marks), "decimal mark", &chosen, error))
         return LINE_BAD;
     directive->rules->decimal = ".,"[chosen];
+    directive->rules->decimal_is_declared = true;
     return LINE_GOOD;
 }
 
@@ -160,10 +172,9 @@ static const struct {
     const char *value; /* NULL for any */
     unsigned flag;
 } switches[] = {
-    {"order", "program", TRACE_PROGRAM_ORDER}, {"receives", "unrecorded", TRACE_NO_RECEIVES},
-    {"sizes", "unrecorded", TRACE_NO_SIZES},   {"sizes", "buffers", TRACE_BUFFER_SIZES},
-    {"clocks", "repaired", TRACE_CLOCKS_REPAIRED},
-    {"generated", NULL, TRACE_GENERATED},
+    {"order", "program", TRACE_PROGRAM_ORDER},     {"receives", "unrecorded", TRACE_NO_RECEIVES},
+    {"sizes", "unrecorded", TRACE_NO_SIZES},       {"sizes", "buffers", TRACE_BUFFER_SIZES},
+    {"clocks", "repaired", TRACE_CLOCKS_REPAIRED}, {"generated", NULL, TRACE_GENERATED},
 };
 
 LineVerdict table_comment_apply(RecordRules *rules, Span text, uint64_t line, Error *error) {

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { SECONDS_SCALE = 9 };
-
 /* A column under its own name wins over one under another name. */
 typedef enum { MATCH_NONE, MATCH_ALIAS, MATCH_EXACT } Match;
 

@@ -1,0 +1,44 @@
+/* Looks at eight bytes of text at once. The first byte is the lowest of the word. */
+#ifndef SEECUBE_FORMATS_BYTEWISE_H
+#define SEECUBE_FORMATS_BYTEWISE_H
+
+#include <stdint.h>
+#include <string.h>
+
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (uint8_t)(value))
+
+static inline uint64_t bytewise_load(const char *at) {
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
+
+/* The top bit of each byte that is below `limit`. It holds up to the first byte above 127. */
+static inline uint64_t bytewise_below(uint64_t word, uint8_t limit) {
+    return ~(word + EACH_BYTE(0x80 - limit)) & EACH_BYTE(0x80);
+}
+
+/* The position of the first byte whose top bit is set; 8 if there is none. */
+static inline unsigned bytewise_first(uint64_t marks) {
+    return marks ? (unsigned)__builtin_ctzll(marks) >> 3 : 8;
+}
+
+/* How many of the leading bytes are from `low` to `high`, which are below 127. */
+static inline unsigned bytewise_run(uint64_t word, uint8_t low, uint8_t high) {
+    uint64_t outside =
+        word | bytewise_below(word, low) | ~bytewise_below(word, (uint8_t)(high + 1));
+    return bytewise_first(outside & EACH_BYTE(0x80));
+}
+
+/* The value of the first `count` bytes, 1 to 8, which are decimal digits. */
+static inline uint64_t bytewise_number(uint64_t word, unsigned count) {
+    word = (word & EACH_BYTE(0x0f)) << (64 - 8 * count);
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    return (word * 10000 + (word >> 32)) & UINT32_MAX;
+}
+
+#endif
