@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Every file of an archive starts with 3 and one of these. */
+enum { LITTLE_ENDIAN_MARK = 0x42, BIG_ENDIAN_MARK = 0x23 };
+
 #ifdef SEECUBE_WITH_OTF2
 #include "formats/otf2_events.h"
 
@@ -23,7 +26,8 @@ enum { RECORDS_AT_ONCE = 1 << 18 };
 typedef struct {
     Intake *intake;
     const char *anchor;
-    Path file; /* the one being read */
+    Path file;          /* the one being read */
+    uint64_t file_size; /* of the last one checked; 0 if unknown */
     OTF2_Reader *reader;
     OTF2_EvtReaderCallbacks *callbacks;
     bool is_plain; /* it has files of its own for each location */
@@ -79,7 +83,7 @@ static bool is_missing(const Archive *archive) {
 
 /* The library reads on past the end of a file that was cut off, into whatever its buffer held. A
  * whole file ends with the bytes 2 and 1, to which version control may have added a line feed. */
-static bool check_whole(const Archive *archive, Error *error) {
+static bool check_whole(Archive *archive, Error *error) {
     if (!archive->is_plain)
         return true;
     int descriptor = open(archive->file.text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -91,6 +95,7 @@ static bool check_whole(const Archive *archive, Error *error) {
                  pread(descriptor, tail, 3, status.st_size - 3) == 3 &&
                  (memcmp(tail + 1, "\2\1", 2) == 0 || memcmp(tail, "\2\1\n", 3) == 0);
     close(descriptor);
+    archive->file_size = whole ? (uint64_t)status.st_size : 0;
     return whole || FAIL_AT(error, archive->file.text, 0,
                             "the OTF2 archive is damaged (this file is cut off)");
 }
@@ -123,8 +128,11 @@ static bool read_events(Archive *archive, size_t position, Error *error) {
                     OTF2_Reader_RegisterEvtCallbacks(archive->reader, file, archive->callbacks,
                                                      &archive->events),
                     error);
-    for (uint64_t count = RECORDS_AT_ONCE; ok && count == RECORDS_AT_ONCE;)
-        ok = check(archive,
+    /* More records than bytes: the library is going round in a chunk that it has read before. */
+    for (uint64_t count = RECORDS_AT_ONCE, done = 0; ok && count == RECORDS_AT_ONCE; done += count)
+        ok = (!archive->is_plain || done <= archive->file_size ||
+              fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error)) &&
+             check(archive,
                    OTF2_Reader_ReadLocalEvents(archive->reader, file, RECORDS_AT_ONCE, &count),
                    error) &&
              intake_progress(archive->intake, position, archive->definitions.location_count, error);
@@ -140,9 +148,11 @@ static bool read_location(Archive *archive, size_t position, uint16_t number, Er
     if (location->rank == RANK_NONE)
         return intake_tally(archive->intake, FINDING_NOTE, "Locations that are not ranks skipped",
                             "They are metrics, accelerators or processes outside MPI.", 0, error);
-    if (!check_whole(archive, error) || !read_local_definitions(archive, location->id, error))
+    if (!read_local_definitions(archive, location->id, error))
         return false;
     turn_to(archive, location->id, ".evt");
+    if (!check_whole(archive, error))
+        return false;
     archive->events.rank = location->rank;
     archive->events.bare_collective = false;
     archive->events.thread = threads_get(&archive->threads, location->rank, number, error);
@@ -177,8 +187,26 @@ static bool read_locations(Archive *archive, Error *error) {
                           archive->without_tables);
 }
 
+/* The library believes the anchor's count of properties, which follows its numbers and three texts,
+ * and spends minutes and gigabytes on a damaged one. */
+static bool is_plausible_anchor(const char *path) {
+    enum { VERSION_AT = 7, TEXTS_AT = 46 };
+    char head[PROBE_SIZE];
+    size_t size, at = TEXTS_AT;
+    Error unused;
+    if (!lines_peek(path, head, sizeof head, &size, &unused) || size <= TEXTS_AT)
+        return false;
+    for (int texts = 0; texts < 3 && at < size; at++)
+        texts += head[at] == '\0';
+    if (head[VERSION_AT] == 1 || at + 4 > size)
+        return head[VERSION_AT] == 1 || size == sizeof head;
+    const char *high_half = head + at + (head[1] == LITTLE_ENDIAN_MARK ? 2 : 0);
+    return high_half[0] == 0 && high_half[1] == 0;
+}
+
 static bool open_archive(Archive *archive, Error *error) {
-    archive->reader = OTF2_Reader_Open(archive->anchor);
+    archive->reader =
+        is_plausible_anchor(archive->anchor) ? OTF2_Reader_Open(archive->anchor) : NULL;
     if (!archive->reader)
         return FAIL_AT(error, archive->anchor, 0,
                        "libotf2 " OTF2_VERSION " cannot open the archive: it is damaged, or of a "
@@ -268,11 +296,11 @@ static bool is_score_p_extra(const char *path) {
     return false;
 }
 
-/* Every file of an archive starts with 3 and a byte that gives the byte order. */
 static Claim probe_otf2(const Probe *probe) {
     static const char *const endings[] = {".def", ".evt", ".snap", ".thumb", ".marker"};
     const char *head = probe->head.start;
-    if (probe->head.length < 2 || head[0] != 3 || (head[1] != 0x42 && head[1] != 0x23))
+    if (probe->head.length < 2 || head[0] != 3 ||
+        (head[1] != LITTLE_ENDIAN_MARK && head[1] != BIG_ENDIAN_MARK))
         return is_score_p_extra(probe->path) ? CLAIM_COMPANION : CLAIM_NONE;
     if (probe->head.length >= 7 && memcmp(head + 2, "OTF2", 5) == 0)
         return CLAIM_TRACE;

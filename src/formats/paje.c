@@ -254,9 +254,9 @@ static LineVerdict destroy_container(Paje *paje, const PajeRecord *record, Error
     if (subject.thread && !activity_communicates(thread_activity(subject.thread)) &&
         !pop_all_states(paje, &subject, error))
         return LINE_FATAL;
-    if (container->rank == RANK_NONE)
+    if (subject.rank == RANK_NONE)
         return LINE_GOOD;
-    Thread *main = threads_get(&paje->model.threads, container->rank, 0, error);
+    Thread *main = threads_get(&paje->model.threads, subject.rank, 0, error);
     return line_fatal_unless(main && thread_touch(main, paje->time, error));
 }
 

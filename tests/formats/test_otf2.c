@@ -283,6 +283,23 @@ static void a_file_that_is_cut_off_or_missing_is_an_error(void **state) {
     assert_contains(outcome.err, "900.evt: cannot open");
 }
 
+static void a_damaged_anchor_is_refused(void **state) {
+    (void)state;
+    const char *folder = write_ping("anchor");
+    char bytes[256];
+    size_t size;
+    const char *whole = test_read(test_path("anchor/traces.otf2"), &size);
+    assert_in_range(size, 62, sizeof bytes);
+    memcpy(bytes, whole, size);
+    /* The count of properties follows the creator and an empty description. */
+    assert_string_equal(bytes + 47, "Score-P 8");
+    memset(bytes + 58, 0x7f, 4);
+    for (size_t kept = size; kept > 8; kept /= 2) {
+        test_write_bytes("anchor/traces.otf2", bytes, kept);
+        assert_contains(story_of(folder).error, "cannot open the archive");
+    }
+}
+
 static void the_library_says_nothing_of_its_own(void **state) {
     (void)state;
     const char *folder = write_ping("quiet");
@@ -316,6 +333,7 @@ int main(void) {
         cmocka_unit_test(receives_that_were_not_recorded_are_recognised),
         cmocka_unit_test(without_mpi_each_process_is_a_rank),
         cmocka_unit_test(a_file_that_is_cut_off_or_missing_is_an_error),
+        cmocka_unit_test(a_damaged_anchor_is_refused),
         cmocka_unit_test(the_library_says_nothing_of_its_own),
 #else
         cmocka_unit_test(the_missing_library_is_named),

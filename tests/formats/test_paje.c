@@ -144,10 +144,10 @@ static void threads_fold_into_their_process(void **state) {
         "5 f S \"EZTrace Flush\"\n5 r S Receiving\n6 0 h H 0 alpha\n"
         "6 0 p P h P#2\n6 0 t T p P#2_T#1\n6 0 u T p P#2_T#2\n"
         "11 0 S t Working\n12 0.001 S u Blocked\n13 0.002 S u\n12 0.002 S u r\n"
-        "12 0.003 S t Sending\n13 0.004 S u\n13 0.005 S t\n42 k u 0 L 0.006\n"));
+        "12 0.003 S t Sending\n13 0.004 S u\n13 0.005 S t\n42 k u 0 L 0.006\n7 0.007 T t\n"));
     assert_int_equal(story.rank_count, 3);
     assert_string_equal(story.events[2], "0 compute; 2 wait thread=1; 4 send; 5 compute; "
-                                         "6 send thread=1 #0; ");
+                                         "6 send thread=1 #0; 7 compute; ");
     assert_string_equal(story.hosts, "  alpha ");
     assert_contains(story.findings, "milliseconds");
 }
