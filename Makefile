@@ -4,6 +4,7 @@
 # make lint   clang-format and clang-tidy, on everything or on FILES=...
 # make check-corpus CORPUS=DIR   compares results on real traces with DIR/expected.tsv
 #
+# MOTIF=no and OTF2=no leave out the window and the OTF2 reader, as does a machine that lacks them.
 # A folder with rules of its own has a rules.mk.
 
 VERSION := 0.1.0
@@ -41,17 +42,25 @@ FEATURES += -DSEECUBE_WITH_OTF2
 endif
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
+
+MOTIF ?= $(shell printf '\043include <Xm/Xm.h>\n' | $(CC) $(CPPFLAGS) -M -x c - >/dev/null 2>&1 && echo yes)
+ifeq ($(MOTIF),yes)
+WINDOW_SOURCES := $(wildcard src/ui/*.c)
 X_LIBS := -lXm -lXt -lXext -lX11
+else
+WINDOW_SOURCES := src/cli/no_window.c
+EDITION := (no window)
+endif
 
 SOURCE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -Isrc -I. -Itests \
-	$(FEATURES) $(LIBRARY_FLAGS) -DSEECUBE_VERSION='"$(VERSION)"' $(CPPFLAGS)
+	$(FEATURES) $(LIBRARY_FLAGS) -DSEECUBE_VERSION='"$(strip $(VERSION) $(EDITION))"' $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread $(CFLAGS) $(INSTRUMENT) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -no-pie -Wl,--warn-unresolved-symbols
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-PROGRAM_SOURCES := $(wildcard src/cli/*.c src/ui/*.c)
-LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES),$(wildcard src/*/*.c views/*.c))
+PROGRAM_SOURCES := $(filter-out %/no_window.c,$(wildcard src/cli/*.c)) $(WINDOW_SOURCES)
+LIBRARY_SOURCES := $(filter-out src/cli/% src/ui/%,$(wildcard src/*/*.c views/*.c))
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(wildcard tests/*/*.c))
 
@@ -72,7 +81,16 @@ programs: $(PROGRAMS)
 libraries:
 	@tools/setup/packages.sh check build
 
-$(BUILD)/obj/%.o: %.c | libraries
+# Objects are made again when the compiler or the optional parts change.
+$(BUILD)/configuration: libraries
+	@mkdir -p $(@D)
+	@echo "$(CC) $(VERSION) motif=$(MOTIF) otf2=$(OTF2)" >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; $(TELL_WHAT_IS_LEFT_OUT) fi
+
+TELL_WHAT_IS_LEFT_OUT = $(if $(filter yes,$(MOTIF)),,echo "Building without the window: no Motif.";) \
+	$(if $(filter yes,$(OTF2)),,echo "Building without the OTF2 reader: no libotf2.";)
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/configuration
 	@mkdir -p $(@D)
 	@echo "  CC   $<"
 	@$(COMPILE) -c $< -o $@
@@ -90,7 +108,7 @@ $(call objects,src/cli/command.c): src/cli
 $(call objects,views/view.c src/formats/reader.c src/cli/command.c): export CCACHE_DISABLE=1
 
 run:
-	@tools/setup/packages.sh install build
+	@tools/setup/packages.sh install build window
 	@$(MAKE) -j$(JOBS) all
 	@tools/setup/run.sh $(BUILD) $(if $(TRACE),"$(TRACE)")
 
@@ -112,7 +130,7 @@ check: test-programs
 	@tools/setup/run-tests.sh $(TESTS)
 
 test:
-	@tools/setup/packages.sh install build test
+	@tools/setup/packages.sh install build window test
 	@$(MAKE) -j$(JOBS) test-programs
 	@$(MAKE) -j$(JOBS) test-programs VARIANT=sanitize
 	@tools/setup/run-tests.sh $(TESTS) $(TESTS:$(BUILD)/%=build/sanitize/%)

@@ -24,9 +24,8 @@ static void compare_and_split(int *keys, int partner, int type, int keep_upper) 
 }
 
 /* A tree of empty messages tells node 0 that all nodes have come this far. */
-static void report_to_node_0(int node, int dimensions) {
-    int type = dimensions;
-    for (int bit = 1; bit < 1 << dimensions && node % bit == 0; bit *= 2) {
+static void report_to_node_0(int node, int type) {
+    for (int bit = 1; bit < cube_node_count() && node % bit == 0; bit *= 2) {
         int partner = node ^ bit;
         if (node & bit)
             nwrite(NULL, 0, partner, type, NULL);

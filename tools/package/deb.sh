@@ -1,0 +1,42 @@
+#!/bin/bash
+# Makes a Debian package of a finished build.
+# Usage: deb.sh BUILD VERSION
+set -euo pipefail
+umask 022
+
+declare -r build=$1 version=$2 architecture=$(dpkg --print-architecture)
+declare -r work=$(mktemp -d)
+declare -r root=$work/debian/seecube package=$build/seecube_${version}_$architecture.deb
+trap 'rm -rf "$work"' EXIT
+
+tools/package/install.sh install "$build" "$root/usr" >/dev/null
+rm "$root/usr/share/seecube/installed-files"
+mv "$root"/usr/share/doc/seecube/{LICENSE,copyright}
+gzip -9n "$root/usr/share/man/man1/seecube.1"
+strip --strip-unneeded "$root"/usr/bin/* "$root"/usr/lib/seecube/*.so
+
+# A collector is only ever loaded beside its MPI, so the package need not depend on one.
+mkdir "$root/DEBIAN"
+echo "Source: seecube" >"$work/debian/control"
+declare -r libraries=$(cd "$work" && dpkg-shlibdeps -O debian/seecube/usr/bin/* 2>/dev/null | cut -d= -f2-)
+[[ -n $libraries ]] || {
+    echo "dpkg-shlibdeps found no dependencies" >&2
+    exit 1
+}
+
+cat >"$root/DEBIAN/control" <<END
+Package: seecube
+Version: $version
+Architecture: $architecture
+Maintainer: ${DEBFULLNAME:-The Seecube developers} <${DEBEMAIL:-seecube@localhost}>
+Installed-Size: $(du -sk "$root/usr" | cut -f1)
+Depends: $libraries, fonts-inter | fonts-dejavu-core
+Suggests: ffmpeg, openmpi-bin | mpich, libsimgrid-dev
+Section: science
+Priority: optional
+Description: visualizer of message-passing programs
+ Seecube merges the per-node traces of an MPI, iPSC or NCUBE program and
+ replays the state of every node and channel of its network in real time.
+END
+dpkg-deb --root-owner-group --build "$root" "$package" >/dev/null
+echo "Made $package"
