@@ -3,7 +3,7 @@
 # other files from its own place, so the root may be moved afterwards.
 # Usage: install.sh install|uninstall BUILD ROOT
 set -euo pipefail
-shopt -s nullglob
+shopt -s nullglob inherit_errexit
 
 declare -r action=$1 build=$2 root=$3
 declare -r manifest=share/seecube/installed-files
@@ -36,14 +36,15 @@ remove_files() {
 }
 
 copy_files() {
-    local source destination mode
+    local files source destination mode
+    files=$(list_files | sort)
     umask 022
     mkdir -p "$root/${manifest%/*}"
     while read -r source destination; do
         if [[ -x $source && $source != *.so ]]; then mode=755; else mode=644; fi
         echo "$destination" >>"$root/$manifest"
         install -D -m "$mode" "$source" "$root/$destination"
-    done < <(list_files | sort)
+    done <<<"$files"
 }
 
 if [[ -f $root/$manifest ]]; then
