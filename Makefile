@@ -55,7 +55,7 @@ endif
 SOURCE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -Isrc -I. -Itests \
 	$(FEATURES) $(LIBRARY_FLAGS) -DSEECUBE_VERSION='"$(strip $(VERSION) $(EDITION))"' $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread $(CFLAGS) $(INSTRUMENT) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS) -no-pie -Wl,--warn-unresolved-symbols
+LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
@@ -103,9 +103,8 @@ $(BUILD)/seecube: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY)
 	@echo "  LINK $@"
 	@$(LINK) $^ $(LIBS) $(X_LIBS) -o $@
 
-$(call objects,src/formats/reader.c): src/formats
 $(call objects,src/cli/command.c): src/cli
-$(call objects,views/view.c src/formats/reader.c src/cli/command.c): export CCACHE_DISABLE=1
+$(call objects,src/cli/command.c): export CCACHE_DISABLE=1
 
 run:
 	@tools/setup/packages.sh install build window

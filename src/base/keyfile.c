@@ -59,12 +59,19 @@ static bool unquote(Span value, char *out) {
     return false;
 }
 
+static bool ends_in_blank(Span text) {
+    Span trimmed = span_trim(text);
+    return text.length > 0 &&
+           (trimmed.length == 0 || trimmed.start + trimmed.length < text.start + text.length);
+}
+
 /* A comment starts at a blank and ';', or at '#' between blanks, which no colour looks like. */
 static Span without_comment(Span value) {
     bool quoted = false;
     for (size_t i = 0; i < value.length; i++) {
         quoted ^= value.start[i] == '"';
-        if (quoted || i == 0 || !is_blank(value.start[i - 1]))
+        if (quoted || (value.start[i] != ';' && value.start[i] != '#') ||
+            !ends_in_blank((Span){value.start, i}))
             continue;
         bool lone_hash =
             value.start[i] == '#' && i + 1 < value.length && is_blank(value.start[i + 1]);
