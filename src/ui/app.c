@@ -147,6 +147,8 @@ void app_follow_row(void *context, const SheetRow *row) {
     App *app = context;
     Target target = row->target;
     Error error;
+    if (app->pending & CHANGED_TRACE) /* the row is of the trace before */
+        return;
     if (row->message != MESSAGE_NONE &&
         !inspect_find_message(app_index(app), row->message, &target, &error))
         app_complain(app, "Cannot read the message", &error);

@@ -14,6 +14,7 @@ struct Dialog {
     int width;
     char title[128];
     bool mapped, closed;
+    Window former_focus; /* if the dialog had to take the keyboard itself */
     Dialog *older;
 };
 
@@ -49,10 +50,28 @@ static void release(void *state) {
     tell_watcher();
 }
 
+/* With no window manager, nobody else moves the keyboard to a dialog and back. */
+static void take_keyboard(Dialog *dialog) {
+    Display *display = XtDisplay(dialog->shell);
+    int revert;
+    XGetInputFocus(display, &dialog->former_focus, &revert);
+    XSetInputFocus(display, XtWindow(dialog->shell), RevertToPointerRoot, CurrentTime);
+}
+
+static void return_keyboard(const Dialog *dialog) {
+    Display *display = XtDisplay(dialog->shell);
+    XWindowAttributes former;
+    if (dialog->former_focus > PointerRoot && XtWindowToWidget(display, dialog->former_focus) &&
+        XGetWindowAttributes(display, dialog->former_focus, &former) &&
+        former.map_state == IsViewable)
+        XSetInputFocus(display, dialog->former_focus, RevertToPointerRoot, CurrentTime);
+}
+
 void dialog_close(Dialog *dialog) {
     if (dialog->closed)
         return;
     dialog->closed = true;
+    return_keyboard(dialog);
     XtUnmanageChild(dialog->form);
     XtDestroyWidget(dialog->shell);
 }
@@ -61,10 +80,20 @@ static void close_dialog(void *context) {
     dialog_close(context);
 }
 
+static bool has_window_manager(Widget shell) {
+    XWindowAttributes root;
+    XGetWindowAttributes(XtDisplay(shell), RootWindowOfScreen(XtScreen(shell)), &root);
+    return (root.all_event_masks & SubstructureRedirectMask) != 0;
+}
+
 static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean *go_on) {
-    (void)shell, (void)go_on;
+    (void)go_on;
     Dialog *dialog = context;
-    dialog->mapped |= event->type == MapNotify;
+    if (event->type != MapNotify || dialog->mapped || dialog->closed)
+        return;
+    dialog->mapped = true;
+    if (!has_window_manager(shell))
+        take_keyboard(dialog);
     tell_watcher();
 }
 
@@ -87,7 +116,7 @@ Dialog *dialog_new(Widget parent, const char *title, int width) {
         XtVaCreateWidget("form", xmFormWidgetClass, shell, XmNautoUnmanage, False, XmNdialogStyle,
                          XmDIALOG_PRIMARY_APPLICATION_MODAL, XmNnoResize, True, NULL);
     Widget column = column_new(dialog->form, MARGIN, 12);
-    form_pin(column, "lrtb", 0);
+    form_pin(column, "lrtb", 1);
     Listing *heading = text_new(column, width);
     sheet_add(listing_begin(heading), ROW_TITLE, NULL, "%s", title);
     listing_fit_height(heading);

@@ -54,6 +54,11 @@ static const char *const resources[][2] = {
     {"*XmTextField.marginWidth", "@7"},
     {"*XmTextField.marginHeight", "@5"},
     {"*XmTextField.blinkRate", "0"}, /* a blinking cursor would cost time while paused */
+    {"*XmTextField.cursorPositionVisible", "False"}, /* until it has the keyboard */
+    {"*dialog.form.shadowThickness", "1"},
+    {"*dialog.form.topShadowColor", "$lit"},
+    {"*dialog.form.bottomShadowColor", "$lit"},
+    {"*tip.borderColor", "$lit"},
     {"*XmList.background", "$back"},
     {"*XmList.selectColor", "$lit"},
     {"*XmList.listSpacing", "@5"},
@@ -88,7 +93,6 @@ static const char *const resources[][2] = {
     {"*XmMenuShell*XmSeparator.height", "@9"},
     {"*choice.background", "$control"},
     {"*choice.OptionButton.background", "$control"},
-    {"*choice.OptionButton.alignment", "XmALIGNMENT_BEGINNING"},
 };
 
 static XContext look_context(void) {

@@ -29,12 +29,13 @@ static void compose_frame(PictureArea *picture) {
         if (!shows(picture, i))
             continue;
         if (i == app->current_view) {
-            frame.mark_current = settings->view_count > 1;
+            frame.mark_current = true;
             frame.current = frame.view_count;
         }
         picture->views[frame.view_count] = settings->views[i];
         picture->positions[frame.view_count++] = i;
     }
+    frame.mark_current &= frame.view_count > 1;
     picture->frame = frame;
 }
 

@@ -183,10 +183,16 @@ void field_fill(Widget control) {
     form_join(control, 'l', XtNameToWidget(XtParent(control), "caption"), 0);
 }
 
+static void on_entry_focus(Widget entry, XtPointer context, XEvent *event, Boolean *go_on) {
+    (void)context, (void)go_on;
+    XtVaSetValues(entry, XmNcursorPositionVisible, event->type == FocusIn, NULL);
+}
+
 Widget entry_new(Widget parent, const char *text, int width) {
     Widget entry = XtVaCreateManagedWidget("entry", xmTextFieldWidgetClass, parent, XmNmaxLength,
                                            (int)sizeof(EntryText) / 4 - 1, NULL);
     XtVaSetValues(entry, XmNwidth, look_pixels(look_of(parent), width), NULL);
+    XtAddEventHandler(entry, FocusChangeMask, False, on_entry_focus, NULL);
     entry_set(entry, text);
     return entry;
 }

@@ -90,6 +90,8 @@ Choice *choice_new(Widget parent, int width, void (*chosen)(void *context, int v
     Widget widget = XmCreateOptionMenu(parent, (char *)"choice", arguments, XtNumber(arguments));
     XtUnmanageChild(XmOptionLabelGadget(widget));
     set_chevron(XmOptionButtonGadget(widget), icon_chevron_down);
+    XtVaSetValues(XmOptionButtonGadget(widget), XmNalignment, XmALIGNMENT_BEGINNING, XmNmarginLeft,
+                  look_pixels(look_of(parent), 6), NULL);
     XtManageChild(widget);
     Choice *choice = widget_state(widget, sizeof *choice, NULL);
     *choice = (Choice){widget, menu, width, chosen, context};

@@ -1,0 +1,74 @@
+/* Drives the real window on an X server of the test's own. Nothing here sleeps for a fixed time:
+ * each call waits for a condition, mostly on the state that the window publishes, and fails the
+ * test if that does not come. There is one desktop and one running program at a time. */
+#ifndef SEECUBE_TESTS_UI_DESKTOP_H
+#define SEECUBE_TESTS_UI_DESKTOP_H
+
+#include "support/support.h"
+
+#include "draw/canvas.h"
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Starts Xvfb, with no window manager, in place of any before, and sets DISPLAY to it. `screen` is
+ * as "1280x800x24"; `options` ends with NULL and may be NULL. */
+void desktop_start(const char *screen, const char *const *options);
+
+/* For cmocka: the set-up and tear-down of a group with a plain desktop, and the tear-down of a
+ * test, which ends a program that a failure left running. */
+int desktop_setup(void **state);
+int desktop_teardown(void **state);
+int desktop_reap(void **state);
+
+#define DESKTOP_TEST(test) cmocka_unit_test_teardown(test, desktop_reap)
+
+/* Starts seecube, and waits until it has painted a trace. */
+void desktop_launch(const char *const *arguments);
+
+/* Quits by the keyboard, and checks that it ended well and wrote nothing to standard error. */
+void desktop_quit(void);
+
+/* One value of the published state; "" if it is not there. */
+const char *desktop_state(const char *key);
+int64_t desktop_number(const char *key);
+
+void desktop_await(const char *key, const char *value);
+void desktop_await_part(const char *key, const char *part);
+
+/* Waits until a number of the state is from `least` to `most`, and returns it. */
+int64_t desktop_await_number(const char *key, int64_t least, int64_t most);
+
+/* Runs xdotool. */
+void desktop_do(const char *const *arguments);
+
+#define PRESS(...) desktop_do(WORDS("key", __VA_ARGS__))
+
+/* Presses a key, and waits for the dialog with this title. */
+void desktop_open_dialog(const char *key, const char *title);
+
+/* Types text, then Return. */
+void desktop_enter(const char *text);
+
+/* An X window by its name: a title, or a surface such as "picture" or "strip". It is sought inside
+ * the window named `within`, or everywhere if that is NULL. The box is on the screen. */
+Box desktop_box(const char *within, const char *name);
+
+/* Moves the pointer to a place given as shares of a box. */
+void desktop_point(Box box, double across, double down);
+
+/* Asks a window to close, as a window manager would. */
+void desktop_close_window(const char *title);
+
+/* What the screen shows in a box. The caller destroys the canvas. */
+Canvas desktop_snapshot(Box box);
+
+/* Waits until the screen shows the PNG file at `box`, within `tolerance` in each of R, G and B. */
+void desktop_await_picture(Box box, const char *path, int tolerance);
+
+/* The same, for what `seecube render` makes at the size of the box from these arguments. */
+void desktop_await_render(Box box, int tolerance, const char *const *arguments);
+
+/* Waits until the program has slept for a third of a second without waking once. */
+void desktop_await_rest(void);
+
+#endif

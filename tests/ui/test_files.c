@@ -1,0 +1,121 @@
+/* Opening, modelling, exporting and saving, in the real window. */
+#include "ui/desktop.h"
+#include "ui/sample.h"
+
+#include <unistd.h>
+
+static void open_trace(const char *path) {
+    desktop_open_dialog("ctrl+o", "Open a trace");
+    desktop_enter(path);
+}
+
+static void with_no_arguments_it_opens_an_example_and_then_a_folder(void **state) {
+    (void)state;
+    test_write("run/node0.csv", "time,event,peer\n1,send,1\n");
+    test_write("run/node1.csv", "time,event,peer\n2,recv,0\n");
+    desktop_launch(NULL);
+    assert_string_equal(desktop_state("topology"), "hypercube:8");
+    open_trace(test_path("run"));
+    desktop_await("trace", "run");
+    assert_string_equal(desktop_state("topology"), "hypercube:1");
+    assert_string_equal(desktop_state("to"), "1000000000");
+    desktop_quit();
+}
+
+static void a_failing_open_leaves_the_trace_as_it_was(void **state) {
+    (void)state;
+    const char *bad = test_write("bad.csv", "time,node,event\n1,0,mark\nsoon,0,mark\n3,0,mark\n");
+    desktop_launch(WORDS(sample_trace(), "--at", "3ms"));
+    open_trace(bad);
+    desktop_await("dialog", "Cannot open the trace");
+    PRESS("Return");
+    desktop_await("dialog", "");
+    assert_string_equal(desktop_state("trace"), "sample.csv");
+    desktop_await_render(desktop_box(NULL, "picture"), 0, WORDS(sample_trace(), "--at", "3ms"));
+    desktop_quit();
+
+    Outcome outcome = SEECUBE(bad);
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.err, "bad.csv:3:");
+}
+
+static void the_model_and_the_filter_change_on_an_open_trace(void **state) {
+    (void)state;
+    desktop_launch(WORDS(sample_trace(), "--at", "3ms"));
+    desktop_open_dialog("ctrl+m", "Network and model");
+    desktop_enter("mesh:3"); /* too small, so the dialog stays */
+    PRESS("BackSpace");
+    desktop_enter("4");
+    desktop_await("topology", "mesh:4");
+    desktop_await("dialog", "");
+    PRESS("ctrl+f");
+    desktop_enter("bytes > 2k"); /* its blanks and letters are also keys of the picture */
+    desktop_await("filter", "bytes > 2k");
+    assert_string_equal(desktop_state("playing"), "0");
+    desktop_await_render(
+        desktop_box(NULL, "picture"), 0,
+        WORDS(sample_trace(), "--at", "3ms", "--topology", "mesh:4", "--filter", "bytes > 2k"));
+    desktop_quit();
+}
+
+static void an_export_equals_render_with_the_saved_settings(void **state) {
+    (void)state;
+    const char *exported = test_path("exported.png"), *rendered = test_path("rendered.png");
+    const char *settings = test_path("saved.conf");
+    desktop_launch(WORDS(sample_trace(), "--view", "torus,timeline", "--colors", "light", "--size",
+                         "640x400"));
+    PRESS("plus", "Home", "period", "i", "Right", "ctrl+n");
+    desktop_await("views", "torus,timeline,torus");
+    desktop_open_dialog("ctrl+e", "Export");
+    desktop_enter(exported);
+    desktop_await_part("notice", "Exported");
+    desktop_open_dialog("ctrl+s", "Save settings");
+    desktop_enter(settings);
+    desktop_await("notice", "Saved saved.conf");
+    const char *time = desktop_state("time");
+    desktop_quit();
+
+    assert_int_equal(SEECUBE("render", sample_trace(), "--config", settings, "-o", rendered).status,
+                     0);
+    size_t exported_size, rendered_size;
+    const char *ours = test_read(exported, &exported_size);
+    const char *theirs = test_read(rendered, &rendered_size);
+    assert_int_equal(exported_size, rendered_size);
+    assert_memory_equal(ours, theirs, exported_size);
+
+    desktop_launch(WORDS(sample_trace()));
+    desktop_open_dialog("ctrl+l", "Load settings");
+    desktop_enter(settings);
+    desktop_await("views", "torus,timeline,torus");
+    assert_string_equal(desktop_state("time"), time);
+    assert_string_equal(desktop_state("from"), "1000000");
+    desktop_quit();
+}
+
+static void a_long_export_leaves_the_window_alive_and_can_be_cancelled(void **state) {
+    (void)state;
+    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
+    desktop_open_dialog("ctrl+e", "Export");
+    desktop_do(WORDS("type", "--delay", "0", test_path("frames/f%d.png")));
+    PRESS("Tab", "Tab", "Tab", "space", "Down", "Return", "Tab", "Tab", "Tab", "End");
+    desktop_enter("000");
+    desktop_await("job", "Exporting");
+    desktop_await("dialog", "");
+    PRESS("End");
+    desktop_await("time", "10000000");
+    PRESS("Escape");
+    desktop_await("notice", "Cancelled");
+    assert_int_not_equal(access(test_path("frames/f299999.png"), F_OK), 0);
+    desktop_quit();
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        DESKTOP_TEST(with_no_arguments_it_opens_an_example_and_then_a_folder),
+        DESKTOP_TEST(a_failing_open_leaves_the_trace_as_it_was),
+        DESKTOP_TEST(the_model_and_the_filter_change_on_an_open_trace),
+        DESKTOP_TEST(an_export_equals_render_with_the_saved_settings),
+        DESKTOP_TEST(a_long_export_leaves_the_window_alive_and_can_be_cancelled),
+    };
+    return cmocka_run_group_tests(tests, desktop_setup, desktop_teardown);
+}
