@@ -77,8 +77,8 @@ void inspect_health(const Index *index, Sheet *sheet) {
     char inferences[256] = "";
     model_describe_inferences(index_model(index), info, inferences, sizeof inferences);
     sheet_add(sheet, ROW_HEADING, NULL, "Trace");
-    inspect_summary(index, sheet);
     add_fact(sheet, "pictures", inferences);
+    inspect_summary(index, sheet);
 
     sheet_add(sheet, ROW_HEADING, NULL, "Matching");
     add_count(sheet, "matched messages", health->matched);

@@ -53,6 +53,7 @@ struct App {
     Sampler *sampler;    /* at the clock whenever watchers are called */
     EventReader *events; /* these two are for anyone to move, and keep their caches warm */
     MessageReader *messages;
+    enum { PAIRS_UNASKED, PAIRS_AWAITED, PAIRS_READY } pairs; /* their index */
     Sequencer sequencer;
     bool untouched; /* the clock is still where the trace opened, so play starts over */
 

@@ -7,7 +7,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROW_UNITS = 22, HEADING_GAP_UNITS = 10, BAR_UNITS = 4, NO_ROW = -1 };
+enum {
+    ROW_UNITS = 22,
+    HEADING_GAP_UNITS = 10,
+    PARAGRAPH_GAP_UNITS = 6,
+    BAR_UNITS = 4,
+    NO_ROW = -1
+};
 
 struct Listing {
     ListingOptions options;
@@ -86,10 +92,12 @@ static int paint_paragraph(const Listing *listing, const SheetRow *row, Canvas *
 static void advance(const Listing *listing, size_t position, int width, Box *box) {
     const SheetRow *row = &listing->sheet.rows[position];
     int margin = units(listing, listing->options.margin);
-    bool apart = position > 0 && (row->style == ROW_HEADING || row->style == ROW_WARNING);
     int y = position == 0 ? margin / 2 : box->y + box->height;
-    if (apart)
-        y += units(listing, row->style == ROW_HEADING ? HEADING_GAP_UNITS : 4);
+    if (position > 0 && row->style == ROW_HEADING)
+        y += units(listing, HEADING_GAP_UNITS);
+    else if (position > 0 && !row->columns && row[-1].style != ROW_HEADING &&
+             row[-1].style != ROW_TITLE && row[-1].style != ROW_STRONG)
+        y += units(listing, PARAGRAPH_GAP_UNITS);
     width -= units(listing, listing->options.gutter);
     *box = (Box){margin, y, width - 2 * margin, units(listing, ROW_UNITS)};
     if (!row->columns)

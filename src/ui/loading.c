@@ -53,19 +53,6 @@ static void load_release(Load *load) {
     settings_free(&load->settings);
 }
 
-/* A sampler's first look at pairs builds their index, which is no work for the window's thread. */
-static bool warm_up(const Load *load, const Index *index, Error *error) {
-    const Settings *settings = &load->settings;
-    const Pair *pairs;
-    size_t count;
-    bool shows_pairs = false;
-    for (size_t i = 0; i < settings->view_count; i++)
-        shows_pairs |= (settings->views[i].kind->uses & VIEW_USES_PAIR) != 0;
-    return sampler_seek(load->sampler, settings_time(settings, index),
-                        settings_window(settings, index), error) &&
-           (!shows_pairs || sampler_pairs(load->sampler, &pairs, &count, error));
-}
-
 static bool work(void *context, const Progress *progress, Error *error) {
     Load *load = context;
     if (load->path_count > 0)
@@ -80,7 +67,9 @@ static bool work(void *context, const Progress *progress, Error *error) {
     const Trace *trace = index_trace(made->index);
     return (load->sampler = sampler_new(made->index, error)) &&
            (load->events = event_reader_new(trace, error)) &&
-           (load->messages = message_reader_new(trace, error)) && warm_up(load, made->index, error);
+           (load->messages = message_reader_new(trace, error)) &&
+           sampler_seek(load->sampler, settings_time(&load->settings, made->index),
+                        settings_window(&load->settings, made->index), error);
 }
 
 /* Drops what was said of one trace's times and places. */
@@ -123,12 +112,21 @@ static void swap_trace(App *app, Load *load) {
     SWAP(size_t, app->path_count, load->path_count);
 }
 
+/* A node, a channel or a pair is still itself on the same network; a message may be filtered out.
+ */
+static bool selection_survives(const App *app, const Load *load) {
+    return load->interpretation && app->selection.kind != TARGET_MESSAGE &&
+           strcmp(network_spec(&app_model(app)->placement.network).text,
+                  network_spec(&load->interpretation->model.placement.network).text) == 0;
+}
+
 static void adopt(App *app, Load *load) {
+    if (!selection_survives(app, load))
+        app->selection = (Target){0};
     bool resume = load->purpose == LOAD_AGAIN && app->sequencer.playing;
     int direction = resume ? app->sequencer.direction : 1;
     adopt_settings(app, load);
     swap_trace(app, load);
-    app->selection = (Target){0};
     app->picking = false;
     playing_reset(app);
     if (load->play || resume)

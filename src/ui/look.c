@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TEXT_UNITS = 13, PLAIN_DPI = 96 };
+enum { TEXT_UNITS = 13, PLAIN_DPI = 96, LEAST_SCREEN_UNITS = 540 };
 
 /* Each is prefixed with the class. In a value, @N is N units, and $name is one of the colours or
  * fonts that `expand` knows. */
@@ -131,7 +131,7 @@ static double screen_dpi(Display *display) {
 }
 
 static long font_points(const Look *look) {
-    return lround(TEXT_UNITS * look->scale * 72 / screen_dpi(look->display));
+    return lround(TEXT_UNITS * look->scale * 72 / (look->density * PLAIN_DPI));
 }
 
 static ShortText expand(const Look *look, const char *value) {
@@ -201,7 +201,11 @@ static void copy_resources(XrmDatabase source, XrmDatabase *destination) {
 
 bool look_set_text_scale(Look *look, double text_scale) {
     /* The controls grow less than the picture's text, or they would leave it no room. */
-    double scale = screen_dpi(look->display) / PLAIN_DPI * sqrt(CLAMPED(text_scale, 1, 2.25));
+    double scale = look->density * sqrt(CLAMPED(text_scale, 1, 2.25));
+    /* The tallest dialog must still fit on the screen. */
+    double most =
+        (double)DisplayHeight(look->display, DefaultScreen(look->display)) / LEAST_SCREEN_UNITS;
+    scale = LESSER(scale, GREATER(most, 1));
     if (scale == look->scale)
         return false;
     look->scale = scale;
@@ -217,7 +221,8 @@ bool look_set_text_scale(Look *look, double text_scale) {
 }
 
 bool look_open(Look *look, Display *display, Error *error) {
-    *look = (Look){.display = display, .warning = 0xf0b95a};
+    *look =
+        (Look){.display = display, .density = screen_dpi(display) / PLAIN_DPI, .warning = 0xf0b95a};
     if (DefaultVisual(display, DefaultScreen(display))->class != TrueColor)
         return FAIL(error, "the window needs a TrueColor display");
     Scheme *scheme = scheme_load(NULL, error);

@@ -14,7 +14,8 @@ typedef struct {
     Rgb control;     /* the face of a button */
     Rgb control_lit; /* the same under the pointer */
     Rgb warning;
-    double scale; /* pixels a unit */
+    double density; /* of the screen: 1 at 96 dpi */
+    double scale;   /* pixels a unit */
     Typeface *typeface;
     Display *display;
     XrmDatabase user_resources; /* a copy of those found at the start, which win over ours */

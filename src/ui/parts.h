@@ -37,6 +37,9 @@ void detached_watch(App *app);
 /* Call it when a view has been removed from the settings, as those after it move up. */
 void detached_forget_view(App *app, size_t view);
 
+/* Indexes pairs when a view needs them. Call it before any picture is made. */
+void pairs_job_watch(App *app);
+
 /* Runs the actions' keys in every window that has a picture. */
 void keyboard_install(App *app);
 

@@ -2,16 +2,25 @@
 
 #include "base/bounds.h"
 #include "ui/picture_parts.h"
+#include "ui/viewing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum { PLAIN_HEIGHT = 800 }; /* of a frame whose text is of the normal size */
 
 static bool shows(const PictureArea *picture, size_t position) {
     return picture->only ? *picture->only == position
                          : !picture->app->settings->views[position].detached;
 }
 
-static void compose_frame(PictureArea *picture) {
+/* A frame's text grows with its size. On a dense screen, this makes up what that falls short by. */
+static double density_boost(const Look *look, const Canvas *canvas) {
+    double growth = GREATER((double)canvas->height / PLAIN_HEIGHT, 1);
+    return GREATER(look->density / growth, 1);
+}
+
+static void compose_frame(PictureArea *picture, const Canvas *canvas) {
     const App *app = picture->app;
     const Settings *settings = app->settings;
     Cardinal most = (Cardinal)settings->view_count;
@@ -22,7 +31,7 @@ static void compose_frame(PictureArea *picture) {
                    .title = app->replay->title,
                    .views = picture->views,
                    .scheme = settings->scheme,
-                   .text_scale = settings->text_scale,
+                   .text_scale = settings->text_scale * density_boost(&app->look, canvas),
                    .range = app->sequencer.range,
                    .selection = app->selection};
     for (size_t i = 0; i < settings->view_count; i++) {
@@ -67,7 +76,12 @@ static void paint(void *context, Canvas *canvas) {
         return;
     }
     Error error = {ERROR_NONE, ""};
-    compose_frame(picture);
+    compose_frame(picture, canvas);
+    if (app->pairs == PAIRS_AWAITED &&
+        viewing_needs_pairs(picture->views, picture->frame.view_count)) {
+        paint_words(picture, canvas, "Indexing pairs…");
+        return;
+    }
     picture->painted = picture->frame.view_count > 0 &&
                        (picture->composer || (picture->composer = composer_new(&error))) &&
                        composer_paint(picture->composer, &picture->frame, canvas, &error);

@@ -70,7 +70,7 @@ static void fill_glossary(void *context, Sheet *sheet) {
     sheet_add(sheet, ROW_HEADING, NULL, "Filters");
     sheet_add(sheet, ROW_PLAIN, NULL,
               "A filter selects whole messages by source, destination, tag, bytes, comm, hops, "
-              "latency, time and region:");
+              "latency, flight, time and region:");
     sheet_add(sheet, ROW_FAINT, NULL, "tag == 3 && bytes > 4k && source in 0..15");
 }
 

@@ -71,7 +71,8 @@ static void write_health(StatusLine *status, Writer *writer) {
 
 static void write_clock(const App *app, Writer *writer) {
     const Sequencer *sequencer = &app->sequencer;
-    Nanos whole = sequencer->whole.to, step = GREATER(sequencer->speed / 100, 1);
+    Nanos whole = sequencer->whole.to,
+          step = GREATER(LESSER(sequencer->speed / 100, whole / 1000), 1);
     char text[64] = "";
     text_append(text, sizeof text, "of %s", nanos_brief(whole).text);
     /* The clock keeps the room of its widest reading, so that what follows stands still. */

@@ -67,6 +67,7 @@ static bool run(App *app, const UiRequest *request, Error *error) {
     app->tip = tip_new(app->shell);
     viewing_settle(app);
     start_loading(app, request);
+    pairs_job_watch(app);
     main_window_build(app);
     detached_watch(app);
     publish_watch(app);

@@ -192,6 +192,10 @@ Widget entry_new(Widget parent, const char *text, int width) {
     Widget entry = XtVaCreateManagedWidget("entry", xmTextFieldWidgetClass, parent, XmNmaxLength,
                                            (int)sizeof(EntryText) / 4 - 1, NULL);
     XtVaSetValues(entry, XmNwidth, look_pixels(look_of(parent), width), NULL);
+    XtOverrideTranslations(entry, XtParseTranslationTable("Ctrl<Key>a: select-all()\n"
+                                                          "Ctrl<Key>c: copy-clipboard()\n"
+                                                          "Ctrl<Key>x: cut-clipboard()\n"
+                                                          "Ctrl<Key>v: paste-clipboard()"));
     XtAddEventHandler(entry, FocusChangeMask, False, on_entry_focus, NULL);
     entry_set(entry, text);
     return entry;

@@ -64,7 +64,7 @@ Widget menu_add_submenu(Widget menu, const char *label) {
     return submenu;
 }
 
-enum { CHOICE_MOST = 64, CHEVRON_UNITS = 20 };
+enum { CHOICE_MOST = 64, COLUMN_MOST = 16, CHEVRON_UNITS = 20 };
 
 typedef struct {
     Choice *choice;
@@ -119,6 +119,8 @@ void choice_add(Choice *choice, const char *label, int value) {
     Option *option = &choice->options[choice->count++];
     *option = (Option){choice, button, value};
     widget_on(button, XmNactivateCallback, choose, option);
+    if (choice->count > COLUMN_MOST)
+        XtVaSetValues(choice->menu, XmNpacking, XmPACK_COLUMN, XmNnumColumns, 2, NULL);
     if (choice->count == 1)
         choice_set(choice, value);
 }

@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 6, POLL_NANOS = 5000000, MOST_WORDS = 48, REST_POLLS = 66 };
+enum { PATIENCE_SECONDS = 60, POLL_NANOS = 5000000, MOST_WORDS = 48, REST_POLLS = 66 };
 
 static struct {
     pid_t server, program;

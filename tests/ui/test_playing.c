@@ -79,8 +79,7 @@ static void two_windows_show_the_same_instant(void **state) {
     desktop_await("playing", "0");
     const char *const *same = WORDS(sample_trace(), "--at", clock_now());
     desktop_await_render(desktop_box("Torus grids - Seecube", "picture"), 0, same);
-    Box main = desktop_box(SAMPLE_TITLE, "picture");
-    desktop_await_render(main, 0, same);
+    desktop_await_render(desktop_box(SAMPLE_TITLE, "picture"), 0, same);
     desktop_quit();
 }
 
@@ -97,7 +96,7 @@ static void closing_views_while_playing_is_safe(void **state) {
     desktop_quit();
 }
 
-static void a_click_selects_and_the_inspector_leads_to_messages(void **state) {
+static void the_keyboard_selects_and_the_inspector_leads_to_messages(void **state) {
     (void)state;
     desktop_launch(WORDS(sample_trace(), "--at", "3ms"));
     PRESS("h");
@@ -108,17 +107,28 @@ static void a_click_selects_and_the_inspector_leads_to_messages(void **state) {
     PRESS("Escape", "Escape");
     desktop_await("selection", "");
 
-    /* Going to a node puts it in the middle of the view, which is about that of the picture. */
     desktop_open_dialog("g", "Go to node");
     desktop_enter("2");
     desktop_await("selection", "Node 2");
-    desktop_await("dialog", "");
-    PRESS("plus", "plus", "Escape");
-    desktop_await("selection", "");
-    desktop_point(desktop_box(NULL, "picture"), 0.5, 0.48);
+    desktop_quit();
+}
+
+static void the_pointer_selects_and_picks_a_range_on_the_timeline(void **state) {
+    (void)state;
+    desktop_launch(WORDS(sample_trace(), "--view", "timeline"));
+    Box picture = desktop_box(NULL, "picture");
+    desktop_point(picture, 0.9, 0.22); /* on the first of four rows, after the last message */
     desktop_box(NULL, "tip");
     desktop_do(WORDS("click", "1"));
-    desktop_await("selection", "Node 2");
+    desktop_await("selection", "Node 0");
+    desktop_await_number("time", 8000000, SAMPLE_DURATION);
+    desktop_do(WORDS("mousedown", "1"));
+    desktop_point(picture, 0.5, 0.22);
+    desktop_do(WORDS("mouseup", "1"));
+    desktop_await_number("from", 4000000, 6000000);
+    assert_int_equal(desktop_number("to"), desktop_number("time"));
+    PRESS("0");
+    desktop_await("from", "0");
     desktop_quit();
 }
 
@@ -128,7 +138,8 @@ int main(void) {
         DESKTOP_TEST(the_first_space_plays_from_the_start_and_the_second_pauses),
         DESKTOP_TEST(keys_and_the_strip_seek),
         DESKTOP_TEST(closing_views_while_playing_is_safe),
-        DESKTOP_TEST(a_click_selects_and_the_inspector_leads_to_messages),
+        DESKTOP_TEST(the_keyboard_selects_and_the_inspector_leads_to_messages),
+        DESKTOP_TEST(the_pointer_selects_and_picks_a_range_on_the_timeline),
         DESKTOP_TEST(two_windows_show_the_same_instant),
     };
     return cmocka_run_group_tests(tests, desktop_setup, desktop_teardown);

@@ -62,6 +62,7 @@ static void every_dialog_opens_and_closes_and_text_grows(void **state) {
 
 static void the_controls_double_at_192_dpi(void **state) {
     (void)state;
+    desktop_start("1920x1080x24", NULL);
     desktop_launch(WORDS(sample_trace(), "-xrm", "Xft.dpi: 192"));
     Box play = desktop_box(NULL, "play");
     assert_int_equal(play.width, 72);

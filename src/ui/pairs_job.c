@@ -1,0 +1,38 @@
+/* Builds the index of pairs in the background when a view first needs it. Left to the first
+ * sampler that asks, that would freeze the window on a long trace. */
+#include "ui/parts.h"
+
+#include "ui/viewing.h"
+
+/* If it is done this soon, the user never sees that there was anything to wait for. */
+enum { QUICK_MILLISECONDS = 100 };
+
+static bool work(void *context, const Progress *progress, Error *error) {
+    (void)progress;
+    Distribution distribution;
+    return index_distribution(app_index(context), PARAM_PAIR_TOTAL_BYTES, &distribution, error);
+}
+
+/* After a failure the picture meets the same one, and says so. */
+static void finish(void *context, const Error *error) {
+    (void)error;
+    App *app = context;
+    app->pairs = PAIRS_READY;
+    app_changed(app, CHANGED_VIEWS);
+}
+
+static void on_change(void *context, unsigned changes) {
+    App *app = context;
+    if (changes & CHANGED_TRACE)
+        app->pairs = PAIRS_UNASKED;
+    if (!app->replay || app->pairs != PAIRS_UNASKED || worker_progress(app->worker).title ||
+        !viewing_needs_pairs(app->settings->views, app->settings->view_count))
+        return;
+    app->pairs = PAIRS_AWAITED;
+    worker_start(app->worker, (Job){"Indexing pairs", true, work, finish, app});
+    worker_wait(app->worker, QUICK_MILLISECONDS);
+}
+
+void pairs_job_watch(App *app) {
+    app_watch(app->shell, CHANGED_VIEWS | CHANGED_TRACE, on_change, app);
+}

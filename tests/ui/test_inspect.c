@@ -1,0 +1,135 @@
+/* The words of the inspector and of the event log, against the sample worked by hand. */
+#include "support/support.h"
+
+#include "replay/inspect.h"
+#include "support/traces.h"
+#include "ui/sample.h"
+
+#include <string.h>
+
+#define MS INT64_C(1000000)
+
+/* All rows, a line each. It empties the sheet. */
+static const char *take_text(Sheet *sheet) {
+    const char *text = "\n";
+    for (size_t i = 0; i < sheet->count; i++)
+        text = test_format("%s%s\n", text, sheet->rows[i].text);
+    sheet_free(sheet);
+    return text;
+}
+
+static const char *describe(const Replay *replay, Target target, Nanos time, Nanos window) {
+    Error error;
+    Sheet sheet = {0};
+    Sampler *sampler = sampler_new(replay->interpretation->index, &error);
+    assert_ok(sampler && sampler_seek(sampler, time, window, &error) &&
+                  inspect_target(sampler, &target, &sheet, &error),
+              error);
+    sampler_free(sampler);
+    return take_text(&sheet);
+}
+
+static Target channel(const Replay *replay, NodeId from, NodeId to) {
+    const Network *network = &replay->interpretation->model.placement.network;
+    return (Target){.kind = TARGET_CHANNEL, .channel = network_channel_between(network, from, to)};
+}
+
+static void a_channel_lists_the_messages_whose_routes_cross_it(void **state) {
+    (void)state;
+    Replay *replay = test_replay_path(sample_trace(), NULL);
+    const char *shared = describe(replay, channel(replay, 0, 1), 3 * MS, MS);
+    assert_contains(shared, "\nChannel 0 → 1\n");
+    assert_contains(shared, "\nchannel.bytes\t5 KiB\n");
+    assert_contains(shared, "In flight\tSize\tSent\n0 → 1\t1 KiB\t2 ms\n0 → 3\t4 KiB\t1 ms\n");
+    assert_contains(describe(replay, channel(replay, 1, 3), 5 * MS, 5 * MS),
+                    "Just landed\tSize\tSent\n0 → 3\t4 KiB\t1 ms\n");
+    assert_contains(describe(replay, channel(replay, 1, 0), 3 * MS, MS), "No messages");
+    replay_close(replay);
+}
+
+static void nodes_and_pairs_show_their_values(void **state) {
+    (void)state;
+    Replay *replay = test_replay_path(sample_trace(), OPTIONS("placement", "gray"));
+    const char *node = describe(replay, (Target){.kind = TARGET_NODE, .node = 2}, 3 * MS, MS);
+    assert_contains(node, "\nNode 2\naddress 10 · rank 3\n");
+    assert_contains(node, "\nnode.activity\twait\n");
+    assert_contains(describe(replay, (Target){.kind = TARGET_PAIR, .peer = 2}, 9 * MS, MS),
+                    "\npair.total_bytes\t4 KiB\n");
+    assert_contains(describe(replay, (Target){.kind = TARGET_PAIR, .peer = 3}, 9 * MS, MS),
+                    "\npair.total_messages\t0\n");
+    replay_close(replay);
+}
+
+static void a_message_shows_its_times_and_its_route(void **state) {
+    (void)state;
+    Replay *replay = test_replay_path(sample_trace(), NULL);
+    Target target = {0};
+    Error error;
+    assert_ok(inspect_find_message(replay->interpretation->index, 0, &target, &error), error);
+    const char *text = describe(replay, target, 0, MS);
+    assert_contains(text, "\nMessage 0 → 3\n");
+    assert_contains(text, "\nsent\t1 ms\nreceived\t4 ms\nsent in\tLöser 🚀\n");
+    assert_contains(text, "2 hops\nChannel 0 → 1\tdimension 0\nChannel 1 → 3\tdimension 1\n");
+    replay_close(replay);
+}
+
+static const char *log_at(const Replay *replay, Nanos time, size_t *past) {
+    Error error;
+    Sheet sheet = {0};
+    EventReader *events = event_reader_new(replay->trace, &error);
+    MessageReader *messages = message_reader_new(replay->trace, &error);
+    assert_ok(events && messages &&
+                  inspect_events(replay->interpretation->index, events, messages, time, &sheet,
+                                 past, &error),
+              error);
+    for (size_t i = 0; i < sheet.count; i++)
+        assert_int_equal(sheet.rows[i].time <= time, i < *past);
+    event_reader_free(events);
+    message_reader_free(messages);
+    return take_text(&sheet);
+}
+
+static void the_log_splits_at_the_clock_and_heeds_the_filter(void **state) {
+    (void)state;
+    size_t past;
+    Replay *replay = test_replay_path(sample_trace(), NULL);
+    assert_contains(log_at(replay, 2 * MS, &past), "\t0\t\tsend\tto 3 · 4 KiB · tag 7\n");
+    assert_int_equal(past, 6);
+    replay_close(replay);
+
+    replay = test_replay_path(sample_trace(), OPTIONS("filter", "tag == 9"));
+    const char *text = log_at(replay, 2 * MS, &past);
+    assert_int_equal(past, 4);
+    assert_null(strstr(text, "tag 7"));
+    assert_contains(text, "\trecv\tfrom 2 · 64 B · tag 9\n");
+    replay_close(replay);
+}
+
+static void the_report_says_what_is_lost_and_what_collectives_hide(void **state) {
+    (void)state;
+    const char *table = "time,node,event,peer,name,op\n"
+                        "0,0,state,,collective,barrier\n0,1,state,,collective,barrier\n"
+                        "1,0,state,,compute,\n1,1,state,,compute,\n4,0,send,1,,\n";
+    Replay *replay = test_replay(table, NULL);
+    Sheet sheet = {0};
+    inspect_health(replay->interpretation->index, &sheet);
+    const char *text = take_text(&sheet);
+    assert_contains(text, "\nsends never received\t1\n");
+    assert_contains(text, "Collectives take 25%");
+    replay_close(replay);
+
+    replay = test_replay(table, OPTIONS("collectives", "model"));
+    assert_true(inspect_hidden_share(replay->interpretation->index) == 0);
+    replay_close(replay);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_channel_lists_the_messages_whose_routes_cross_it),
+        cmocka_unit_test(nodes_and_pairs_show_their_values),
+        cmocka_unit_test(a_message_shows_its_times_and_its_route),
+        cmocka_unit_test(the_log_splits_at_the_clock_and_heeds_the_filter),
+        cmocka_unit_test(the_report_says_what_is_lost_and_what_collectives_hide),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
