@@ -8,7 +8,7 @@
 
 enum {
     WINDOWED_COUNT = 3,       /* parameters of a node, and of a channel */
-    LOOKS_A_TOTAL = 40,       /* totals only grow, so a few looks tell their distribution */
+    LOOKS_A_TOTAL = 50,       /* totals only grow, so a few looks tell their distribution */
     MOST_NODES_A_LOOK = 2048, /* of more, a sample stands for all where no peak is at stake */
     MOST_CODES = 1 << 14,     /* of one category; later ones are not counted */
     WEIGHT_OF_LOOK = 1 << 20, /* being in a region at a look outweighs entering it */
@@ -204,18 +204,35 @@ static bool is_total(const Parameter *parameter) {
            id != PARAM_CHANNEL_BYTES;
 }
 
-static void look_at_totals(Survey *survey, bool due) {
-    const Cursor *cursor = survey->cursor;
-    const Network *network = &cursor->model->placement.network;
-    for (ParameterId id = 0; survey->parameters[id].object != OBJECT_PAIR; id++) {
-        bool of_node = survey->parameters[id].object == OBJECT_NODE;
-        bool total = is_total(&survey->parameters[id]);
-        if (!total || due)
-            survey->values[id].looks += of_node ? network->node_count : network->channel_count;
-        BitsetWalk walk = {of_node ? &cursor->used_nodes : &cursor->used_channels};
-        for (uint32_t object; total && due && bitset_next(&walk, &object);)
-            look_at_amount(survey, id, object, cursor_amount(cursor, id, object));
+INLINED void look_at_total(Survey *survey, ParameterId id, uint32_t object) {
+    look_at_amount(survey, id, object, cursor_amount(survey->cursor, id, object));
+}
+
+static void look_at_totals(Survey *survey) {
+    uint32_t object;
+    for (BitsetWalk walk = {&survey->cursor->used_nodes}; bitset_next(&walk, &object);) {
+        look_at_total(survey, PARAM_NODE_SENT, object);
+        look_at_total(survey, PARAM_NODE_SENT_BYTES, object);
+        look_at_total(survey, PARAM_NODE_RECEIVED, object);
+        look_at_total(survey, PARAM_NODE_RECEIVED_BYTES, object);
+        look_at_total(survey, PARAM_NODE_COMPUTE_TIME, object);
+        look_at_total(survey, PARAM_NODE_WAIT_TIME, object);
     }
+    for (BitsetWalk walk = {&survey->cursor->used_channels}; bitset_next(&walk, &object);) {
+        look_at_total(survey, PARAM_CHANNEL_TOTAL_MESSAGES, object);
+        look_at_total(survey, PARAM_CHANNEL_TOTAL_BYTES, object);
+        look_at_total(survey, PARAM_CHANNEL_BUSY_TIME, object);
+        look_at_total(survey, PARAM_CHANNEL_FLIGHT_TIME, object);
+    }
+}
+
+/* Counts every object as looked at, also those that were passed over for being zero. */
+static void count_look(Survey *survey, bool with_totals) {
+    const Network *network = &survey->cursor->model->placement.network;
+    for (const Parameter *each = survey->parameters; each->object != OBJECT_PAIR; each++)
+        if (with_totals || !is_total(each))
+            survey->values[each->id].looks +=
+                each->object == OBJECT_NODE ? network->node_count : network->channel_count;
 }
 
 static bool look_at_regions(Survey *survey, Error *error) {
@@ -253,7 +270,10 @@ bool survey_look(Survey *survey, Error *error) {
     look_at_nodes(survey);
     rate_moment(survey, look_at_channels(survey), last);
     survey->looks++;
-    look_at_totals(survey, last || survey->looks % LOOKS_A_TOTAL == LOOKS_A_TOTAL / 2);
+    bool with_totals = last || survey->looks % LOOKS_A_TOTAL == LOOKS_A_TOTAL / 2;
+    if (with_totals)
+        look_at_totals(survey);
+    count_look(survey, with_totals);
     Nanos step = survey->looks % 2 ? survey->window / 2 : survey->window - survey->window / 2;
     survey->next_time = last ? NANOS_NEVER : LESSER(survey->next_time + step, range.to);
     return look_at_regions(survey, error);
