@@ -32,8 +32,10 @@ PiclDialect picl_dialect_of(Span line) {
         return PICL_VERBOSE;
     if (type < 0)
         return PICL_NEW;
-    bool has_third = span_next_word(&line, &word) && span_next_word(&line, &word);
-    return has_third && memchr(word.start, '.', word.length) ? PICL_NEW : PICL_COMPACT;
+    for (int skipped = 0; skipped < 2; skipped++)
+        if (!span_next_word(&line, &word))
+            return PICL_COMPACT;
+    return memchr(word.start, '.', word.length) ? PICL_NEW : PICL_COMPACT;
 }
 
 static bool take_word(Span *rest, const char *what, Span *word, Error *error) {

@@ -15,9 +15,9 @@ typedef struct {
 
 QuickPlan table_quick_plan(const TableHeader *header);
 
-/* `row` is as lines_next gives it. Returns how many cells it has, having filled in `event` but for
- * its name, whose text is `name`; or 0 if the row is not plain. */
-size_t table_quick_read(const QuickPlan *plan, const RecordRules *rules, Span row, Event *event,
+/* `text` is a row as lines_next gives it. Returns how many cells it has, having filled in `event`
+ * but for its name, whose text is `name`; or 0 if the row is not plain. */
+size_t table_quick_read(const QuickPlan *plan, const RecordRules *rules, Span text, Event *event,
                         Span *name);
 
 #endif

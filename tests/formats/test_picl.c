@@ -94,6 +94,15 @@ static void messages_inside_a_collective_leave_the_activity_alone(void **state) 
                     "0 0 state collective 'reduce' peer=2 bytes=16\n1000000000 0 state compute\n");
 }
 
+static void collectives_that_touch_are_two_calls(void **state) {
+    (void)state;
+    assert_string_equal(
+        listing_of_text("20 0 0 0 -1 0 0\n20 0 5 0 -5 9 2\n21 0 5 0 -1 0 0\n21 0 9 0 -5 9 2\n")
+            .events,
+        "0 0 state compute\n0 0 state collective 'barrier'\n"
+        "5000 0 state collective 'gather' peer=2\n9000 0 state compute\n");
+}
+
 static void requests_tie_non_blocking_calls(void **state) {
     (void)state;
     assert_string_equal(listing_of_text("-3 -57 0.0 0 0 1 2 5\n-4 -57 1e-9 0 0 1 2 11\n"
@@ -143,6 +152,7 @@ int main(void) {
         cmocka_unit_test(ties_may_come_in_any_order),
         cmocka_unit_test(the_host_broadcasts_and_is_no_node),
         cmocka_unit_test(messages_inside_a_collective_leave_the_activity_alone),
+        cmocka_unit_test(collectives_that_touch_are_two_calls),
         cmocka_unit_test(requests_tie_non_blocking_calls),
         cmocka_unit_test(a_send_that_never_returns_is_kept),
         cmocka_unit_test(marks_and_labels_have_names),
