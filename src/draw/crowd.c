@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Boyer and Moore's vote: the majority if there is one, and else one of those present. */
-static uint32_t commonest(const uint32_t *member, const uint32_t *end, const double *values) {
+static uint32_t majority(const uint32_t *member, const uint32_t *end, const double *values) {
     uint32_t leader = *member, lead = 0;
     for (; member < end && lead <= end - member; member++) {
         if (isnan(values[*member]))
@@ -30,7 +30,7 @@ uint32_t crowd_leader(const Layer *layer, size_t shape, bool category, const dou
     const uint32_t *member = layer->members + layer->first[shape];
     const uint32_t *end = layer->members + layer->first[shape + 1];
     if (category)
-        return commonest(member, end, values);
+        return majority(member, end, values);
     uint32_t leader = *member;
     double peak = values[leader];
     for (member++; member < end; member++)

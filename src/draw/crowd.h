@@ -1,5 +1,5 @@
 /* For the painter: which of its objects a shape shows. A crowd shows its greatest value, with the
- * lowest number among equals, or else its commonest category. */
+ * lowest number among equals, or else the category of its majority. */
 #ifndef SEECUBE_DRAW_CROWD_H
 #define SEECUBE_DRAW_CROWD_H
 

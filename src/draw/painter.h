@@ -1,6 +1,6 @@
 /* A painter colours one scene, frame after frame. All that stands still is drawn once, as the idle
  * picture; a frame is a copy of that with the busy channels over it, the hottest last, and then the
- * nodes. A crowd shows its greatest value, or its commonest category. */
+ * nodes. What a crowd shows is in draw/crowd.h. */
 #ifndef SEECUBE_DRAW_PAINTER_H
 #define SEECUBE_DRAW_PAINTER_H
 

@@ -89,8 +89,8 @@ void scene_channel(Scene *scene, ChannelId channel, Figure figure);
 
 /* A shape for many objects, which shows the worst of them: join them, then give their figure. A
  * crowd that nobody has joined is dropped. Where there are crowds, no channel has two shapes. */
-void scene_join_crowd(Scene *scene, LayerId layer, uint32_t object);
-void scene_crowd(Scene *scene, LayerId layer, Figure figure);
+void scene_join_crowd(Scene *scene, LayerId id, uint32_t object);
+void scene_crowd(Scene *scene, LayerId id, Figure figure);
 
 void scene_guide(Scene *scene, Figure figure);
 

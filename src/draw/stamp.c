@@ -130,12 +130,15 @@ static void add_edge(Stamps *stamps, Point from, Point to) {
 static void add_pixel(Stamps *stamps, Stamp *stamp, int x, int y, unsigned coverage) {
     if (!coverage)
         return;
-    Mark *last = stamp->count ? &stamps->marks[stamp->first + stamp->count - 1] : NULL;
-    if (last && coverage == last->coverage && last->y == y && last->x + last->length == x)
-        last->length++;
-    else
-        stamps->marks[stamp->first + stamp->count++] =
-            (Mark){(int16_t)x, (int16_t)y, 1, (uint16_t)coverage};
+    Mark *marks = stamps->marks + stamp->first;
+    if (stamp->count) {
+        Mark *last = &marks[stamp->count - 1];
+        if (coverage == last->coverage && last->y == y && last->x + last->length == x) {
+            last->length++;
+            return;
+        }
+    }
+    marks[stamp->count++] = (Mark){(int16_t)x, (int16_t)y, 1, (uint16_t)coverage};
 }
 
 static bool reserve_marks(Stamps *stamps, const Stamp *stamp, int more, Error *error) {

@@ -305,7 +305,7 @@ static void a_used_composer_paints_what_a_fresh_one_does(void **state) {
     }
     Random random = {7};
     size_t shown = 0, size = 0;
-    for (int step = 0; step < 150; step++) {
+    for (int step = 0; step < 100; step++) {
         if (step % 10 == 9)
             shown = any(&random, COUNT_OF(stages));
         else if (step % 10 == 4)

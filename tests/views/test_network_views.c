@@ -207,12 +207,40 @@ static void zoom_turns_crowds_into_labelled_nodes_and_lists_only_those_in_sight(
     scene_free(&scene);
 }
 
+static void polling_the_busy_finds_what_searching_each_crowd_does(void **state) {
+    (void)state;
+    enum { SLOTS = 13 << 13, BUSY = 9000 };
+    static double values[SLOTS];
+    static uint32_t busy[BUSY];
+    for (uint32_t i = 0; i < BUSY; i++) {
+        busy[i] = i * 7919 % SLOTS;
+        values[busy[i]] = 1 + i % 3;
+    }
+    Error error;
+    Scene scene = built(kind_named("torus"), cube_request(13));
+    const Layer *layer = &scene.layers[LAYER_CHANNELS];
+    Poll poll = {0};
+    assert_true(layer_has_crowds(layer));
+    assert_ok(poll_prepare(&poll, layer, SLOTS, &error), error);
+    const uint32_t *leaders = poll_leaders(&poll, layer, values, busy, BUSY);
+    for (size_t shape = 0; shape < layer->count; shape++) {
+        double most = 0;
+        for (uint32_t i = layer->first[shape]; i < layer->first[shape + 1]; i++)
+            most = fmax(most, values[layer->members[i]]);
+        assert_true(values[leaders[shape]] == most);
+        assert_true(most == 0 || leaders[shape] == crowd_leader(layer, shape, false, values));
+    }
+    poll_free(&poll);
+    scene_free(&scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_view_has_every_node_and_channel_of_a_cube),
         cmocka_unit_test(other_networks_are_drawn_whole_or_refused_by_name),
         cmocka_unit_test(an_arrow_runs_from_its_sender_to_its_receiver),
         cmocka_unit_test(labelled_nodes_do_not_overlap),
+        cmocka_unit_test(polling_the_busy_finds_what_searching_each_crowd_does),
         cmocka_unit_test(node_0_has_no_stubs_on_a_cube),
         cmocka_unit_test(zoom_turns_crowds_into_labelled_nodes_and_lists_only_those_in_sight),
     };
