@@ -332,7 +332,8 @@ void lattice_lay_out(Scene *scene, const Lattice *lattice) {
         slots.end = slot_from(&slots, to[side] + 2 * slots.pitch);
         drawing.slots[side] = slots;
     }
-    if (drawing.pitch < layout_least_pitch(scene)) {
+    bool crowded = drawing.pitch < layout_least_pitch(scene);
+    if (crowded) {
         draw_crowds(&drawing);
     } else {
         draw_panels(&drawing);
@@ -342,7 +343,7 @@ void lattice_lay_out(Scene *scene, const Lattice *lattice) {
     }
     double text = layout_margin_text(scene);
     Point at = scene_place(scene, lattice->corner);
-    at.y += 0.9 * text - lattice_margin(scene, lattice).y;
+    at.y += crowded ? -text : 0.9 * text - lattice_margin(scene, lattice).y;
     if (lattice->title[0])
         scene_caption(scene, at, text, ALIGN_LEFT, CAPTION_FAINT, "%s", lattice->title);
 }
