@@ -90,14 +90,15 @@ static bool report_uncertainty(const Clocks *clocks, const Extremes *most, Error
         return true;
     char drift[TEXT_SIZE] = "the traffic is too short or sparse to bound drift";
     if (clocks->drift_margin > 0 && clocks->drift_margin < 1e-3)
-        snprintf(drift, sizeof drift, "drifts, typically by %s ppm",
+        snprintf(drift, sizeof drift, "drifts, by about %s ppm",
                  number_brief(clocks->drift_margin * 1e6).text);
-    return health_add(health, FINDING_NOTE, error,
-                      "Repaired clocks are uncertain by at most %s (node %u); %s. Events on "
-                      "different nodes that are closer than that may be shown out of order, unless "
-                      "a message ties them.",
-                      nanos_brief(health->clocks[most->uncertainty].uncertainty).text,
-                      most->uncertainty, drift);
+    return health_add(
+        health, FINDING_NOTE, error,
+        "Repaired clocks are uncertain by at most %s (node %u); %s. Events on "
+        "different nodes that are closer than that may be shown out of order, unless "
+        "a message ties them. The error is far smaller if the quickest messages take equally "
+        "long each way.",
+        nanos_brief(health->clocks[most->uncertainty].uncertainty).text, most->uncertainty, drift);
 }
 
 bool clocks_report(const Clocks *clocks, Error *error) {

@@ -5,30 +5,29 @@
 
 #include <string.h>
 
-/* How many items ahead memory is asked for. The lanes are too many for the processor to follow. */
-enum { LOOK_AHEAD = 16 };
+/* The lanes are too many for the processor to follow. Steps are fetched a chunk at a time in loops
+ * with no branches, and matches are asked for ahead, so that the cache misses overlap. */
+enum { CHUNK = 256, LOOK_AHEAD = 16 };
 
 typedef struct {
     const Merger *merger;
     NameId *new_name; /* by the reader's number */
 } Emitter;
 
-static MessageId message_of(const Merger *merger, const Step *step) {
-    uint32_t link = merger->envelopes[step->data].link;
-    if (link != NOWHERE && step->kind >= EVENT_POST)
+static MessageId message_of(const Merger *merger, unsigned kind, uint32_t link) {
+    if (link != NOWHERE && kind >= EVENT_POST)
         link = merger_envelope(merger, link)->link;
-    return link == NOWHERE ? MESSAGE_NONE : merger->matches[link].number;
+    return link == NOWHERE ? MESSAGE_NONE : merger->numbers[link];
 }
 
-static void unpack_envelope(const Emitter *emitter, const Step *step, Event *event) {
-    const Envelope *envelope = &emitter->merger->envelopes[step->data];
+static void unpack_envelope(const Emitter *emitter, const Envelope *envelope, Event *event) {
     event->bytes = envelope->bytes;
     event->peer = envelope->peer;
     event->tag = envelope->tag;
     event->comm = envelope->comm;
     event->name = emitter->new_name[envelope->name];
-    if (step->kind <= EVENT_CANCEL)
-        event->id = message_of(emitter->merger, step);
+    if (event->kind <= EVENT_CANCEL)
+        event->id = message_of(emitter->merger, event->kind, envelope->link);
     if (envelope->extra == NOWHERE)
         return;
     const Extra *extra = &emitter->merger->extras[envelope->extra];
@@ -39,33 +38,37 @@ static void unpack_envelope(const Emitter *emitter, const Step *step, Event *eve
     event->flags = extra->flags & EVENT_HAS_REQUEST;
 }
 
+static void give_chunk(const Emitter *emitter, const uint32_t *order, uint32_t count,
+                       Event *events) {
+    const Merger *merger = emitter->merger;
+    Step steps[CHUNK];
+    Envelope envelopes[CHUNK];
+    uint32_t holders[CHUNK], held = 0;
+    for (uint32_t i = 0; i < count; i++)
+        steps[i] = merger->steps[order[i]];
+    for (uint32_t i = 0; i < count; i++) {
+        Step step = steps[i];
+        bool state = step.kind == EVENT_STATE;
+        events[i] = (Event){.time = step.time - merger->info.origin,
+                            .rank = merger_rank(merger, step.lane),
+                            .peer = state ? (Rank)step.data : RANK_NONE,
+                            .name = emitter->new_name[state | step.has_envelope ? 0 : step.data],
+                            .kind = step.kind,
+                            .activity = step.activity};
+        holders[held] = i;
+        held += step.has_envelope;
+    }
+    for (uint32_t i = 0; i < held; i++)
+        envelopes[i] = merger->envelopes[steps[holders[i]].data];
+    for (uint32_t i = 0; i < held; i++)
+        unpack_envelope(emitter, &envelopes[i], &events[holders[i]]);
+}
+
 static void give_events(const void *context, uint64_t first, uint32_t count, Event *events) {
     const Emitter *emitter = context;
-    const Merger *merger = emitter->merger;
-    const uint32_t *order = merger->step_order + first;
-    for (uint32_t i = 0; i < count; i++) {
-        if (i + 3 * LOOK_AHEAD < count) {
-            const Step *soon = &merger->steps[order[i + 2 * LOOK_AHEAD]];
-            const Step *next = &merger->steps[order[i + LOOK_AHEAD]];
-            __builtin_prefetch(&merger->steps[order[i + 3 * LOOK_AHEAD]]);
-            if (soon->has_envelope)
-                __builtin_prefetch(&merger->envelopes[soon->data]);
-            if (next->kind <= EVENT_RECV && merger->envelopes[next->data].link != NOWHERE)
-                __builtin_prefetch(&merger->matches[merger->envelopes[next->data].link].number);
-        }
-        const Step *step = &merger->steps[order[i]];
-        events[i] = (Event){.time = step->time - merger->info.origin,
-                            .rank = merger_rank(merger, step->lane),
-                            .peer = RANK_NONE,
-                            .kind = step->kind,
-                            .activity = step->activity};
-        if (step->has_envelope)
-            unpack_envelope(emitter, step, &events[i]);
-        else if (step->kind == EVENT_STATE)
-            events[i].peer = (Rank)step->data;
-        else
-            events[i].name = emitter->new_name[step->data];
-    }
+    for (uint32_t done = 0; done < count; done += CHUNK)
+        give_chunk(emitter, emitter->merger->step_order + first + done, LESSER(count - done, CHUNK),
+                   events + done);
 }
 
 static Nanos time_of(const Merger *merger, uint32_t step) {

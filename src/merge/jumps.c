@@ -6,21 +6,21 @@
 #include <string.h>
 
 enum {
-    MOST_BOUNDS = 256, /* in one window, so that drift does not close it */
-    LEAST_BOUNDS = 2,  /* on each side, for a window to be believed */
+    MOST_BOUNDS = 48,  /* in one window, so that drift does not close it */
+    LEAST_BOUNDS = 16, /* for a window to be believed */
     JUMP_WIDTHS = 2,   /* a jump is more than this many round trips */
 };
 
 typedef struct {
     Nanos low, high;
     uint32_t receives, sends;
-    uint32_t end; /* the first step that it does not cover */
+    uint32_t start, end; /* steps */
 } Window;
 
 /* Takes steps from `at` on, for as long as one correction suits them all. */
 static Window open_window(const Clocks *clocks, uint32_t at, uint32_t end) {
     const Merger *merger = clocks->merger;
-    Window window = {-NANOS_LIMIT, NANOS_LIMIT};
+    Window window = {-NANOS_LIMIT, NANOS_LIMIT, .start = at};
     for (; at < end && window.receives + window.sends < MOST_BOUNDS; at++) {
         uint32_t link =
             merger->steps[at].kind <= EVENT_RECV ? merger_envelope(merger, at)->link : NOWHERE;
@@ -42,14 +42,18 @@ static Window open_window(const Clocks *clocks, uint32_t at, uint32_t end) {
 }
 
 static bool is_firm(const Window *window) {
-    return window->sends >= LEAST_BOUNDS && window->receives >= LEAST_BOUNDS;
+    return window->sends > 0 && window->receives > 0 &&
+           window->sends + window->receives >= LEAST_BOUNDS;
 }
 
 /* What must be added to the later window's times to bring it in line; 0 if it is no jump. */
 static Nanos jump_between(const Clocks *clocks, const Window *before, const Window *after) {
     Nanos apart = GREATER(after->low - before->high, before->low - after->high);
-    Nanos width = LESSER(before->high - before->low, after->high - after->low);
-    if (apart <= 0 || apart / JUMP_WIDTHS < LESSER(width, GREATER(clocks->typical_gap, width / 4)))
+    Nanos width = GREATER(before->high - before->low, after->high - after->low);
+    Nanos span = clocks->fitted[before->end - 1] - clocks->fitted[before->start];
+    /* A clock that wanders moves its window too, but slowly, and with no clean break. */
+    if (after->start - before->end > before->end - before->start || apart < span / 64 ||
+        apart / JUMP_WIDTHS <= GREATER(width, clocks->typical_gap))
         return 0;
     return bounded_sum((after->low + after->high) / 2, -(before->low + before->high) / 2);
 }
@@ -75,23 +79,20 @@ static bool find_jumps(const Clocks *clocks, uint32_t first, uint32_t end) {
     Merger *merger = clocks->merger;
     bool found = false;
     Window before = {0};
-    for (uint32_t start = first, last_start = first; start < end;) {
+    for (uint32_t start = first; start < end;) {
         Window window = open_window(clocks, start, end);
         Nanos jump =
             is_firm(&before) && is_firm(&window) ? jump_between(clocks, &before, &window) : 0;
         if (jump != 0) {
-            uint32_t at =
-                jump > 0 ? before.end : place_jump(merger->steps, last_start, start, &jump);
+            uint32_t at = jump > 0 ? start : place_jump(merger->steps, before.start, start, &jump);
             if (!found)
                 memset(clocks->logical + first, 0, (end - first) * sizeof(Nanos));
             clocks->logical[at] = jump;
             tally_add(&merger->tallies[0][ODD_JUMP], at);
             found = true;
         }
-        if (is_firm(&window)) {
+        if (is_firm(&window))
             before = window;
-            last_start = start;
-        }
         start = window.end;
     }
     return found;

@@ -55,14 +55,14 @@ typedef enum { END_ARRIVE, END_RECEIVE, END_COUNT } End;
 typedef struct {
     uint64_t bytes;
     uint32_t send, ends[END_COUNT]; /* steps */
-    uint32_t source, destination;   /* lanes */
+    uint32_t source;                /* lanes */
+    unsigned destination : 21;
+    bool has_id : 1;
+    bool suspect : 1;      /* it was paired by order among more receives than there were sends */
+    bool size_differs : 1; /* at the receive */
     int32_t tag;
     uint32_t comm;
     NameId region;
-    uint32_t number; /* its MessageId, once events are in order */
-    bool has_id;
-    bool suspect;      /* it was paired by order among more receives than there were sends */
-    bool size_differs; /* at the receive */
 } Match;
 
 /* Events that arrived together, from one input file. */
@@ -122,8 +122,10 @@ typedef struct {
     /* The steps as they were read; after that, room of the same size for one pass at a time. */
     Scratch spare;
 
-    /* In `spare`, from the last pass: steps in time order, and matches in send order. */
-    uint32_t *step_order, *match_order;
+    /* In `spare`, from the last pass. */
+    uint32_t *step_order;  /* steps in time order */
+    uint32_t *match_order; /* matches in send order */
+    uint32_t *numbers;     /* by match: its MessageId */
 
     Tally tallies[PARALLEL_MOST_WORKERS][ODD_COUNT]; /* by worker */
 } Merger;

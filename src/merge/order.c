@@ -19,7 +19,7 @@ typedef struct {
     size_t slice_count, samples_a_slice, stretch_count;
     uint32_t sends_before[MOST_STRETCHES + 1]; /* by stretch; at first, the number in the last */
     uint32_t starts[MOST_STRETCHES];           /* where each stretch begins in the order */
-    uint32_t *sends;                           /* envelopes, packed from each stretch's start on */
+    uint32_t *sends;                           /* matches, packed from each stretch's start on */
 } Ordering;
 
 /* Slices end between steps, and not between times, so that any number of ties can be split. */
@@ -51,7 +51,7 @@ static uint32_t place_cursors(const Merger *merger, SortItem start, uint32_t *cu
     return before;
 }
 
-/* Takes the steps before `limit` as (time, step, envelope if it is a send). */
+/* Takes the steps before `limit` as (time, step, match if it is a send). */
 static bool gather_slice(const Merger *merger, SortItem limit, uint32_t *cursors, Scratch *buffer,
                          size_t *count, Error *error) {
     const Step *steps = merger->steps;
@@ -68,8 +68,9 @@ static bool gather_slice(const Merger *merger, SortItem limit, uint32_t *cursors
                     return false;
                 items = buffer->bytes;
             }
-            items[taken++] = (SortItem){steps[at].time, at,
-                                        steps[at].kind == EVENT_SEND ? steps[at].data : NOWHERE};
+            uint32_t match =
+                steps[at].kind == EVENT_SEND ? merger_envelope(merger, at)->link : NOWHERE;
+            items[taken++] = (SortItem){steps[at].time, at, match};
         }
         cursors[lane] = at;
     }
@@ -119,9 +120,9 @@ static bool number_messages(void *context, size_t stretch, size_t worker, Error 
     uint32_t first = ordering->sends_before[stretch];
     uint32_t count = ordering->sends_before[stretch + 1] - first;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t match = merger->envelopes[sends[i]].link;
+        uint32_t match = sends[i];
         merger->match_order[first + i] = match;
-        merger->matches[match].number = first + i;
+        merger->numbers[match] = first + i;
         if (!merger_tick(merger, "Numbering", i, count, error))
             return false;
     }
@@ -140,7 +141,8 @@ bool merger_order(Merger *merger, Error *error) {
 
     merger->step_order = merger->spare.bytes;
     merger->match_order = merger->step_order + merger->step_count;
-    Ordering ordering = {merger, samples, .sends = merger->match_order + merger->match_count};
+    merger->numbers = merger->match_order + merger->match_count;
+    Ordering ordering = {merger, samples, .sends = merger->numbers + merger->match_count};
     ordering.samples_a_slice =
         CLAMPED(4 * merger->lane_count, LEAST_SLICE, MOST_SLICE) / SAMPLE_STRIDE;
     ordering.slice_count = GREATER(count / ordering.samples_a_slice, 1);

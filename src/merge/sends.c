@@ -80,7 +80,7 @@ static void add_match(Merger *merger, Part *part, uint32_t at, const Extra *extr
                                               .send = at,
                                               .ends = {NOWHERE, NOWHERE},
                                               .source = merger->steps[at].lane,
-                                              .destination = destination,
+                                              .destination = destination & 0x1fffff,
                                               .tag = envelope->tag,
                                               .comm = envelope->comm,
                                               .region = region,

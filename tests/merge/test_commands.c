@@ -1,0 +1,59 @@
+#include "support/support.h"
+
+#include <cJSON.h>
+#include <string.h>
+
+static const char *const node0 = "time,event,peer,tag,bytes,name\n1700000000.000000001,enter,,,,z\n"
+                                 "1700000001,send,1,1,9007199254740993\n1700000002,send,1,2,5\n"
+                                 "1700000003,leave,,,,z\n";
+static const char *const node1 = "time,event,peer,tag,bytes,name\n1700000002,mark,,,,a\n"
+                                 "1700000004,recv,0,1,9007199254740993\n";
+
+static void the_order_of_files_does_not_matter(void **state) {
+    (void)state;
+    const char *a = test_write("run/node0.csv", node0), *b = test_write("run/node1.csv", node1);
+    Outcome outcome = SEECUBE("merge", a, b, "-o", test_path("ab.sct"));
+    assert_int_equal(outcome.status, 0);
+    assert_contains(outcome.out, "1 matched, 1 never received");
+    assert_contains(outcome.err, "node 0 to node 1, tag 2");
+    assert_int_equal(SEECUBE("merge", b, a, "-o", test_path("ba.sct")).status, 0);
+    assert_int_equal(RUN("cmp", test_path("ab.sct"), test_path("ba.sct")).status, 0);
+    assert_int_equal(SEECUBE("merge", a, b).status, 2);
+}
+
+static void json_has_exact_numbers_and_follows_the_model(void **state) {
+    (void)state;
+    const char *a = test_write("run/node0.csv", node0), *b = test_write("run/node1.csv", node1);
+    const char *text = SEECUBE("info", a, b, "--json").out;
+    assert_contains(text, "9007199254740998");
+    assert_contains(text, "3.999999999");
+    assert_contains(text, "hypercube:1");
+    cJSON *json = cJSON_Parse(
+        SEECUBE("info", a, b, "--json", "--filter", "tag == 2", "--topology", "mesh:3").out);
+    assert_non_null(json);
+    assert_int_equal(cJSON_GetNumberValue(cJSON_GetObjectItem(json, "bytes")), 5);
+    assert_int_equal(cJSON_GetNumberValue(cJSON_GetObjectItem(json, "matched")), 0);
+    assert_string_equal(cJSON_GetStringValue(cJSON_GetObjectItem(json, "topology")), "mesh:3");
+    assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(json, "warnings")), 1);
+    cJSON_Delete(json);
+    assert_contains(SEECUBE("info", a, b, "--from", "1.5").out, "Messages     1 of 2");
+}
+
+static void text_says_what_is_assumed_and_hidden(void **state) {
+    (void)state;
+    const char *path = test_write("calls.csv", "time,node,event,name,op\n0,0,state,compute\n"
+                                               "3,0,state,collective,barrier\n4,0,state,compute\n");
+    const char *text = SEECUBE("info", path).out;
+    assert_contains(text, "assumed");
+    assert_contains(text, "1 call, 25.0% of all node time; their traffic is hidden");
+    assert_contains(text, "no messages");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_order_of_files_does_not_matter),
+        cmocka_unit_test(json_has_exact_numbers_and_follows_the_model),
+        cmocka_unit_test(text_says_what_is_assumed_and_hidden),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
