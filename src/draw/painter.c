@@ -14,7 +14,8 @@ enum {
     HEAT_LEVELS = 256,
     INK_STRENGTH = 215, /* of 255: hundreds of labels at full strength outshine the channels */
     REMEMBERED_SHADES = 64,
-    MOST_MARKED = 4, /* shapes: more that are equally hot are a pattern, and not a hot spot */
+    MOST_BROAD = 1500, /* busy channels where they cross; more would merge into one blot */
+    MOST_MARKED = 4,   /* shapes: more that are equally hot are a pattern, and not a hot spot */
 
     /* Among thousands of small shapes, colour alone does not lead the eye to one. So the hottest
      * gets a glow or a ring, if it is no longer than this many pixels at scale 1. */
@@ -172,11 +173,14 @@ static inline bool paint_shape(const Sitting *sitting, LayerId layer, size_t sha
                                Rgb color) {
     Sprite *sprite = &sitting->painter->sprites[layer][shape];
     Stamps *stamps = sitting->painter->stamps;
-    if (!sprite->stamps[weight])
-        return stamps_draw(stamps, sitting->canvas,
-                           &sitting->easel->scene->layers[layer].figures[shape],
-                           &(Brush){.weight = weight, .color = color, .opacity = 1},
-                           &sprite->stamps[weight], sitting->error);
+    if (!sprite->stamps[weight]) {
+        const Figure *figure = &sitting->easel->scene->layers[layer].figures[shape];
+        bool hairline = layer == LAYER_CHANNELS && weight == WEIGHT_IDLE;
+        double opacity = !hairline ? 1 : figure->flags & FIGURE_DISTANT ? 0.1 : 0.2;
+        Brush brush = {.weight = weight, .color = color, .opacity = opacity, .coarse = hairline};
+        return stamps_draw(stamps, sitting->canvas, figure, &brush, &sprite->stamps[weight],
+                           sitting->error);
+    }
     stamps_paint(stamps, sitting->canvas, sprite->stamps[weight], sprite->origin, color);
     return true;
 }
@@ -218,6 +222,16 @@ static void mark_hot_spot(const Sitting *sitting, const HotSpot *spot, bool on_t
     }
 }
 
+/* How many of the coolest strokes are only hairlines. Strokes of one heat all fare alike. */
+static uint32_t hairline_count(const Scene *scene, const Stroke *sorted, uint32_t count) {
+    if (scene->idle_opacity == 1 || count <= MOST_BROAD)
+        return 0;
+    uint32_t thin = count - MOST_BROAD;
+    while (thin < count && sorted[thin].heat == sorted[thin - 1].heat)
+        thin++;
+    return thin;
+}
+
 /* The order of the shapes decides between equals, so the picture never depends on the past. */
 static bool paint_channels(const Sitting *sitting, HotSpot *spot) {
     const Layer *layer = &sitting->easel->scene->layers[LAYER_CHANNELS];
@@ -245,9 +259,10 @@ static bool paint_channels(const Sitting *sitting, HotSpot *spot) {
     for (uint32_t i = 0; i < count; i++)
         sorted[places[busy[i].heat]++] = busy[i];
     mark_hot_spot(sitting, spot, false);
+    uint32_t thin = hairline_count(sitting->easel->scene, sorted, count);
     for (uint32_t i = 0; i < count; i++)
-        if (!paint_shape(sitting, LAYER_CHANNELS, sorted[i].shape, sorted[i].weight,
-                         sorted[i].color))
+        if (!paint_shape(sitting, LAYER_CHANNELS, sorted[i].shape,
+                         i < thin ? WEIGHT_IDLE : sorted[i].weight, sorted[i].color))
             return false;
     return true;
 }

@@ -147,9 +147,9 @@ static bool reserve_marks(Stamps *stamps, const Stamp *stamp, int more, Error *e
 }
 
 /* Turns the cells into marks after those that are kept, and clears them even if that fails. */
-static bool gather_marks(Stamps *stamps, double opacity, Stamp *stamp, Error *error) {
+static bool gather_marks(Stamps *stamps, const Brush *brush, Stamp *stamp, Error *error) {
     Box window = stamps->window;
-    float most = (float)(OPAQUE * opacity);
+    float most = (float)(OPAQUE * brush->opacity);
     bool ok = true;
     *stamp = (Stamp){.first = stamps->mark_count, .box = window};
     for (int y = 0; y < window.height; y++) {
@@ -159,7 +159,7 @@ static bool gather_marks(Stamps *stamps, double opacity, Stamp *stamp, Error *er
         for (int x = row.first; x <= row.last; x++) {
             sum += cells[x];
             cells[x] = 0;
-            float covered = fabsf(sum);
+            float covered = brush->coarse ? (float)(fabsf(sum) > 0.45f) : fabsf(sum);
             if (ok && x < window.width)
                 add_pixel(stamps, stamp, window.x + x, window.y + y,
                           (unsigned)(LESSER(covered, 1) * most + 0.5f));
@@ -189,7 +189,7 @@ static bool rasterise(Stamps *stamps, const Figure *figure, const Brush *brush, 
         return false;
     for (size_t i = 0; i < count; i++)
         add_edge(stamps, corners[i], corners[i + 1 < count ? i + 1 : 0]);
-    return gather_marks(stamps, brush->opacity, stamp, error);
+    return gather_marks(stamps, brush, stamp, error);
 }
 
 static inline void paint_pixels(Rgb *pixel, int length, Rgb color, unsigned coverage) {
@@ -262,12 +262,13 @@ bool stamps_draw(Stamps *stamps, Canvas *canvas, const Figure *figure, const Bru
     Pixel origin = stamp_origin(figure);
     struct {
         Figure figure;
-        float weight, margin, opacity, shared;
+        float weight, margin, opacity, coarse, shared;
     } key = {{seen_from(figure->from, origin), seen_from(figure->to, origin),
               seen_from(figure->bend, origin), figure->size, figure->flags},
              (float)brush->weight,
              (float)brush->margin,
              (float)brush->opacity,
+             brush->coarse,
              shared};
     uint64_t hash = XXH3_64bits(&key, sizeof key);
     const uint64_t *known = map_find(&stamps->ids, hash);

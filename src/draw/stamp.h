@@ -22,6 +22,7 @@ typedef struct {
     double margin; /* as figure_outline takes them */
     Rgb color;
     double opacity; /* above 0, up to 1 */
+    bool coarse;    /* not antialiased, which is several times quicker for a thin line */
 } Brush;
 
 /* Paints a figure. If `kept` is not NULL, and while memory allows, it is given an id with which

@@ -239,9 +239,7 @@ Camera composer_zoomed(const Composer *composer, const Frame *frame, size_t view
 Camera composer_panned(const Composer *composer, const Frame *frame, size_t view, int dx, int dy) {
     if (!has_camera(composer, frame, view))
         return frame->views[view].camera;
-    Box box = composer->tiles[view].box;
-    return camera_panned(frame->views[view].camera, (double)dx / box.width,
-                         (double)dy / box.height);
+    return tile_panned(&composer->tiles[view], &frame->views[view], dx, dy);
 }
 
 Camera composer_centred(const Composer *composer, const Frame *frame, size_t view, NodeId node) {

@@ -284,12 +284,27 @@ Pick tile_pick(const Tile *tile, const Studio *studio, const ViewSpec *spec, int
     return pick;
 }
 
+/* What the camera's picture fills. For a chart that is the square in the middle. */
+static Box camera_box(const Tile *tile, const ViewSpec *spec) {
+    Box box = tile->box;
+    int side = LESSER(box.width, box.height);
+    if (!spec->kind->chart)
+        return box;
+    return (Box){box.x + (box.width - side) / 2, box.y + (box.height - side) / 2, side, side};
+}
+
 Camera tile_zoomed(const Tile *tile, const ViewSpec *spec, double factor, int x, int y) {
     const Scene *scene = &tile->scene;
     double most =
         tile->key ? fmax(4, CLOSEST_PITCH * scene->request.scale / scene->pitch) : CHART_MOST_ZOOM;
-    return camera_zoomed(spec->camera, factor, most, (x - tile->box.x + 0.5) / tile->box.width,
-                         (y - tile->box.y + 0.5) / tile->box.height);
+    Box box = camera_box(tile, spec);
+    return camera_zoomed(spec->camera, factor, most, (x - box.x + 0.5) / box.width,
+                         (y - box.y + 0.5) / box.height);
+}
+
+Camera tile_panned(const Tile *tile, const ViewSpec *spec, int dx, int dy) {
+    Box box = camera_box(tile, spec);
+    return camera_panned(spec->camera, (double)dx / box.width, (double)dy / box.height);
 }
 
 /* Moves the middle of the scene's camera to the node's first shape in sight, if there is one. */
