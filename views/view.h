@@ -5,7 +5,7 @@
 
 #include "draw/camera.h"
 #include "draw/labels.h"
-#include "state/flights.h"
+#include "state/target.h"
 
 typedef struct ViewKind ViewKind;
 
@@ -22,15 +22,6 @@ typedef struct {
     Camera camera;
     bool detached; /* in a window of its own */
 } ViewSpec;
-
-/* Something that the user points at or has selected. Zeroed, it is nothing. */
-typedef struct {
-    enum { TARGET_NONE, TARGET_NODE, TARGET_CHANNEL, TARGET_PAIR, TARGET_MESSAGE } kind;
-    NodeId node; /* also a pair's sender; node_count is the host */
-    NodeId peer; /* a pair's receiver */
-    ChannelId channel;
-    Flight flight;
-} Target;
 
 /* Which fields of a ViewSpec a kind of view heeds. */
 enum {

@@ -1,0 +1,168 @@
+#include "analysis/print.h"
+
+#include "base/bounds.h"
+#include "base/csv.h"
+
+#include <cJSON.h>
+
+enum { NOTE_WIDTH = 96, WIDEST_COLUMN = 48 };
+
+static size_t characters_in(const char *text) {
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
+static void print_wrapped(const char *text, FILE *stream) {
+    size_t column = 0;
+    Span rest = span_of(text), word;
+    while (span_next_word(&rest, &word)) {
+        bool breaks = column + 1 + word.length > NOTE_WIDTH;
+        fprintf(stream, "%s%.*s",
+                column == 0 ? ""
+                : breaks    ? "\n"
+                            : " ",
+                (int)word.length, word.start);
+        column = (breaks ? 0 : column + 1) + word.length;
+    }
+    if (column > 0)
+        fputc('\n', stream);
+}
+
+/* Blanks are owed until text follows them, so that no line ends in any. */
+static void print_cell(const char *text, size_t width, bool to_left, size_t *owed, FILE *stream) {
+    size_t padding = width - LESSER(width, characters_in(text));
+    *owed += 2 + (to_left ? 0 : padding);
+    if (*text) {
+        fprintf(stream, "%*s%s", (int)*owed, "", text);
+        *owed = 0;
+    }
+    *owed += to_left ? padding : 0;
+}
+
+/* Line 0 holds the titles. */
+static const char *text_at(const Table *table, size_t line, size_t column, ShortText *buffer) {
+    if (line == 0)
+        return table->layout->columns[column].title;
+    Datum datum = table_row(table, line - 1)[column];
+    return datum.type == DATUM_NONE ? "-" : datum_brief(datum, buffer);
+}
+
+static void print_grid(const Table *table, FILE *stream) {
+    const TableLayout *layout = table->layout;
+    size_t widths[TABLE_MOST_COLUMNS] = {0};
+    ShortText buffer;
+    for (size_t line = 0; line <= table->row_count; line++)
+        for (size_t i = 0; i < layout->column_count; i++) {
+            size_t width = characters_in(text_at(table, line, i, &buffer));
+            widths[i] = CLAMPED(width, widths[i], WIDEST_COLUMN);
+        }
+    for (size_t line = 0; line <= table->row_count; line++) {
+        size_t owed = 0;
+        for (size_t i = 0; i < layout->column_count; i++)
+            print_cell(text_at(table, line, i, &buffer), widths[i], layout->columns[i].is_text,
+                       &owed, stream);
+        fputc('\n', stream);
+    }
+}
+
+static void print_record(const Table *table, FILE *stream) {
+    const TableLayout *layout = table->layout;
+    size_t width = 0;
+    for (size_t i = 0; i < layout->column_count; i++)
+        width = GREATER(width, characters_in(layout->columns[i].title));
+    for (size_t i = 0; i < layout->column_count; i++) {
+        ShortText buffer;
+        size_t owed = 0;
+        print_cell(layout->columns[i].title, width, true, &owed, stream);
+        print_cell(text_at(table, 1, i, &buffer), 0, true, &owed, stream);
+        fputc('\n', stream);
+    }
+}
+
+void table_print_text(const Table *table, FILE *stream) {
+    fprintf(stream, "%s\n", table->layout->title);
+    if (table->row_count == 0) {
+        fputs("  none\n", stream);
+        return;
+    }
+    print_wrapped(table->layout->note, stream);
+    if (table->layout->is_record)
+        print_record(table, stream);
+    else
+        print_grid(table, stream);
+    if (table->omitted > 0)
+        fprintf(stream, "  and %s more\n", number_grouped(table->omitted).text);
+}
+
+void table_print_csv(const Table *table, FILE *stream) {
+    size_t columns = table->layout->column_count;
+    for (size_t i = 0; i < columns; i++)
+        fprintf(stream, "%s%c", table->layout->columns[i].key, i + 1 < columns ? ',' : '\n');
+    for (size_t row = 0; row < table->row_count; row++)
+        for (size_t i = 0; i < columns; i++) {
+            ShortText buffer;
+            Datum datum = table_row(table, row)[i];
+            if (datum.type == DATUM_TEXT)
+                csv_write_text(stream, datum.text);
+            else
+                fputs(datum_exact(datum, &buffer), stream);
+            fputc(i + 1 < columns ? ',' : '\n', stream);
+        }
+}
+
+static bool print_json_text(const char *text, FILE *stream, Error *error) {
+    cJSON *string = cJSON_CreateStringReference(text);
+    char *quoted = string ? cJSON_PrintUnformatted(string) : NULL;
+    cJSON_Delete(string);
+    if (!quoted)
+        return FAIL(error, "out of memory");
+    fputs(quoted, stream);
+    cJSON_free(quoted);
+    return true;
+}
+
+/* Rows go out one by one: a tree of a million would not fit, and cJSON's numbers are not exact. */
+static bool print_json_row(const Table *table, size_t row, FILE *stream, Error *error) {
+    for (size_t i = 0; i < table->layout->column_count; i++) {
+        ShortText buffer;
+        Datum datum = table_row(table, row)[i];
+        const char *text = datum_exact(datum, &buffer);
+        fprintf(stream, "%s\"%s\": ", i == 0 ? "{" : ", ", table->layout->columns[i].key);
+        if (datum.type != DATUM_TEXT)
+            fputs(*text ? text : "null", stream);
+        else if (!print_json_text(text, stream, error))
+            return false;
+    }
+    fputc('}', stream);
+    return true;
+}
+
+static bool print_json_table(const Table *table, FILE *stream, Error *error) {
+    fprintf(stream, "  \"%s\": ", table->layout->name);
+    if (table->layout->is_record && table->row_count == 1)
+        return print_json_row(table, 0, stream, error);
+    fputc('[', stream);
+    for (size_t row = 0; row < table->row_count; row++) {
+        fputs(row == 0 ? "\n    " : ",\n    ", stream);
+        if (!print_json_row(table, row, stream, error))
+            return false;
+    }
+    fputs(table->row_count > 0 ? "\n  ]" : "]", stream);
+    return true;
+}
+
+bool tables_print_json(const Table *tables, size_t count, const char *inferred, FILE *stream,
+                       Error *error) {
+    fputs(inferred ? "{\n  \"inferred\": " : "{", stream);
+    if (inferred && !print_json_text(inferred, stream, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        fputs(i > 0 || inferred ? ",\n" : "\n", stream);
+        if (!print_json_table(&tables[i], stream, error))
+            return false;
+    }
+    fputs("\n}\n", stream);
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Writes tables as aligned text for people, or exactly as CSV or JSON. */
+#ifndef SEECUBE_ANALYSIS_PRINT_H
+#define SEECUBE_ANALYSIS_PRINT_H
+
+#include "analysis/table.h"
+
+#include <stdio.h>
+
+/* The title, the note and the rows, with units. */
+void table_print_text(const Table *table, FILE *stream);
+
+/* A header of keys, and the rows. */
+void table_print_csv(const Table *table, FILE *stream);
+
+/* One object with a list of rows under each table's name, or an object for a record. It starts
+ * with the key "inferred" unless that text is NULL. */
+bool tables_print_json(const Table *tables, size_t count, const char *inferred, FILE *stream,
+                       Error *error);
+
+#endif

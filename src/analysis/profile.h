@@ -1,0 +1,21 @@
+/* Where the time went: the program's own regions, and the MPI calls made from them. */
+#ifndef SEECUBE_ANALYSIS_PROFILE_H
+#define SEECUBE_ANALYSIS_PROFILE_H
+
+#include "analysis/table.h"
+
+/* Both have the columns region, calls, inclusive, exclusive, share, wait_time, messages and bytes,
+ * summed over ranks and sorted by exclusive time. A call's time, waiting and traffic also count as
+ * those of the program's region around it. The region has no value for what is outside any. */
+enum { PROFILE_REGIONS, PROFILE_CALLS, PROFILE_TABLE_COUNT };
+
+typedef struct {
+    Table tables[PROFILE_TABLE_COUNT];
+} Profile;
+
+/* `limit` is of each table's rows; 0 for none. */
+bool profile_analyse(const Index *index, size_t limit, const Progress *progress, Profile *profile,
+                     Error *error);
+void profile_free(Profile *profile);
+
+#endif

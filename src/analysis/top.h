@@ -1,0 +1,61 @@
+/* Rankings: the hottest channels, the pairs that talk most, the nodes that wait longest, and the
+ * worst moments of contention. Like every analysis, it heeds the index's model, may run on any
+ * thread, and leaves nothing to free when it fails. Times are nanoseconds; sums stop at INT64_MAX.
+ */
+#ifndef SEECUBE_ANALYSIS_TOP_H
+#define SEECUBE_ANALYSIS_TOP_H
+
+#include "analysis/table.h"
+
+typedef enum {
+    BY_FLIGHT_TIME,
+    BY_BYTES,
+    BY_BUSY_TIME,
+    BY_PEAK,
+    BY_MESSAGES,
+    CHANNEL_ORDER_COUNT
+} ChannelOrder;
+
+/* The keys of the columns that they sort by. */
+extern const char *const channel_order_names[CHANNEL_ORDER_COUNT];
+
+/* Zeroed, it asks for all rows, with channels by flight time. */
+typedef struct {
+    ChannelOrder order;
+    size_t limit; /* of the rows of channels, pairs, nodes and messages; 0 for none */
+} TopRequest;
+
+typedef struct {
+    Nanos duration; /* of the model's range */
+    int64_t messages, bytes;
+    int64_t hops, hop_bytes; /* summed over messages */
+    Nanos flight_time;       /* summed over the messages that cross a channel */
+    int64_t routed_messages; /* those messages */
+    int64_t shared_messages; /* those that set out on a channel where another was in flight */
+    uint32_t channels_used;
+    uint32_t channels_shared;      /* those that ever had two or more in flight at once */
+    uint32_t peak;                 /* the most in flight at once on one channel */
+    Nanos compute_time, wait_time; /* summed over nodes */
+} TopTotals;
+
+enum {
+    TOP_TOTALS,     /* a record */
+    TOP_CHANNELS,   /* from, to, flight_time, bytes, messages, busy_time, peak, peak_at */
+    TOP_PAIRS,      /* from, to, bytes, messages, hops, mean_flight */
+    TOP_NODES,      /* node, wait_time, waiting, compute_time, sent_bytes, received_bytes */
+    TOP_DIMENSIONS, /* dimension, flight_time, bytes, messages, channels, load, peak */
+    TOP_MOMENTS,    /* moment, time, from, to, in_flight, bytes, lasts; worst first */
+    TOP_MESSAGES,   /* moment, source, destination, tag, bytes, send, flight_time, region */
+    TOP_TABLE_COUNT
+};
+
+typedef struct {
+    TopTotals totals;
+    Table tables[TOP_TABLE_COUNT];
+} Top;
+
+bool top_analyse(const Index *index, TopRequest request, const Progress *progress, Top *top,
+                 Error *error);
+void top_free(Top *top);
+
+#endif

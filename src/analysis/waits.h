@@ -1,0 +1,59 @@
+/* Waits explained: who made whom wait, the critical path, and who is blocked at the end.
+ * Times are nanoseconds, summed over ranks. */
+#ifndef SEECUBE_ANALYSIS_WAITS_H
+#define SEECUBE_ANALYSIS_WAITS_H
+
+#include "analysis/path.h"
+#include "analysis/table.h"
+
+typedef enum {
+    WAIT_LATE_SENDER,   /* the message had not been sent yet */
+    WAIT_IN_TRANSIT,    /* it had been sent, and not yet received */
+    WAIT_LATE_RECEIVER, /* a send could not complete, and its receive had not been posted */
+    WAIT_LATE_MEMBER,   /* in a collective, before the last member that was needed entered */
+    WAIT_IN_COLLECTIVE, /* in a collective, after that */
+    WAIT_BLOCKED,       /* the wait never ended */
+    WAIT_UNEXPLAINED,
+    WAIT_KIND_COUNT
+} WaitKind;
+
+/* "late sender" and so on. */
+extern const char *const wait_kind_names[WAIT_KIND_COUNT];
+
+typedef struct {
+    Nanos wait_time;                /* in `wait` and `collective` */
+    Nanos by_kind[WAIT_KIND_COUNT]; /* they add up to wait_time */
+    Nanos held_in_send;             /* for late receivers in `send`, which is not wait time */
+    Nanos path_time;                /* the length of the critical path */
+    Nanos path_in_messages;
+    Nanos path_in_releases;
+    uint32_t blocked_ranks; /* at the end of the trace, if the range reaches it */
+    uint32_t cycle_ranks;   /* those of them that wait for one another in cycles */
+} WaitTotals;
+
+enum {
+    WAITS_KINDS,        /* kind, time, share, waits */
+    WAITS_CAUSES,       /* node, region, kind, time, share, waits, longest; worst first */
+    WAITS_PATH,         /* part, time, share: the critical path by activity */
+    WAITS_PATH_NODES,   /* node, time, share */
+    WAITS_PATH_REGIONS, /* region, time, share */
+    WAITS_BLOCKED,      /* rank, node, activity, region, since, waits_for, cycle; cycles first */
+    WAITS_TABLE_COUNT
+};
+
+typedef struct {
+    WaitTotals totals;
+    Table tables[WAITS_TABLE_COUNT];
+    CriticalPath path;
+} Waits;
+
+/* `limit` is of the rows of causes, nodes, regions and blocked ranks; 0 for none. */
+bool waits_analyse(const Index *index, size_t limit, const Progress *progress, Waits *waits,
+                   Error *error);
+void waits_free(Waits *waits);
+
+/* The path's segments as a table: start, time, kind, rank, peer. The caller frees it. */
+bool waits_list_path(const Index *index, const Waits *waits, size_t limit, Table *table,
+                     Error *error);
+
+#endif

@@ -1,0 +1,60 @@
+#include "cli/tables.h"
+
+#include "analysis/print.h"
+#include "cli/terminal.h"
+
+enum { ROWS_IN_TEXT = 10, MOST_TABLES = 32 };
+
+bool tables_choose(const Invocation *invocation, TableChoice *choice, Error *error) {
+    const char *const *values = invocation->values;
+    if (values[TABLE_OPTION_JSON] && values[TABLE_OPTION_CSV])
+        return FAIL_USAGE(error, "choose one of --json and --csv");
+    choice->format = values[TABLE_OPTION_JSON]  ? TABLES_AS_JSON
+                     : values[TABLE_OPTION_CSV] ? TABLES_AS_CSV
+                                                : TABLES_AS_TEXT;
+    choice->only = values[TABLE_OPTION_NAME];
+    int64_t limit = choice->format == TABLES_AS_TEXT ? ROWS_IN_TEXT : 0;
+    bool ok = command_integer(invocation, TABLE_OPTION_LIMIT, 0, INT32_MAX, &limit, error);
+    choice->limit = (size_t)limit;
+    return ok;
+}
+
+static bool find_table(const char *name, const Table *tables, size_t count, size_t *found,
+                       Error *error) {
+    const char *names[MOST_TABLES];
+    size_t listed = 0;
+    for (; listed < count && listed < MOST_TABLES; listed++)
+        names[listed] = tables[listed].layout->name;
+    return span_choose(span_of(name), names, listed, "table", found, error);
+}
+
+bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
+                  const Index *index, Error *error) {
+    if (choice->only && !find_table(choice->only, tables, count, &usual, error))
+        return false;
+    if (choice->only || choice->format == TABLES_AS_CSV) {
+        tables += usual;
+        count = 1;
+    }
+    char inferred[256];
+    if (index)
+        model_describe_inferences(index_model(index), trace_info(index_trace(index)), inferred,
+                                  sizeof inferred);
+    terminal_clear_progress();
+    if (choice->format == TABLES_AS_JSON)
+        return tables_print_json(tables, count, index ? inferred : NULL, stdout, error);
+    if (choice->format == TABLES_AS_CSV) {
+        table_print_csv(tables, stdout);
+        return true;
+    }
+    for (size_t i = 0, shown = 0; i < count; i++) {
+        if (tables[i].row_count == 0 && i != usual && count > 1)
+            continue;
+        fputs(shown++ > 0 ? "\n" : "", stdout);
+        table_print_text(&tables[i], stdout);
+    }
+    if (index)
+        printf("\nOn a %s%s; %s.\n", network_title(&index_model(index)->placement.network).text,
+               index_model(index)->topology_assumed ? " (assumed)" : "", inferred);
+    return true;
+}

@@ -1,0 +1,16 @@
+/* An object that can be pointed at, selected, or named by a row of results. */
+#ifndef SEECUBE_STATE_TARGET_H
+#define SEECUBE_STATE_TARGET_H
+
+#include "state/flights.h"
+
+/* Zeroed, it is nothing. */
+typedef struct {
+    enum { TARGET_NONE, TARGET_NODE, TARGET_CHANNEL, TARGET_PAIR, TARGET_MESSAGE } kind;
+    NodeId node; /* also a pair's sender; node_count is the host */
+    NodeId peer; /* a pair's receiver */
+    ChannelId channel;
+    Flight flight;
+} Target;
+
+#endif
