@@ -153,11 +153,11 @@ static bool print_table(const Table *table, const Invocation *invocation, const 
     const Model *model = index_model(index);
     Nanos duration = trace_info(replay->trace)->duration;
     Nanos window = settings_window(&invocation->settings, index);
-    Nanos step = GREATER(time_spec_resolve(table->every, duration, 1), 1);
     TimeRange range = model->range;
     if (table->every.kind == TIME_UNSET)
         range.from = range.to = time_spec_resolve(invocation->settings.at, duration, 0);
-    for (Nanos time = range.from;; time += LESSER(step, range.to - time)) {
+    TimeSpec passed = {table->every.kind, 0};
+    for (Nanos time = range.from;;) {
         if (!progress_step(invocation->progress, "Writing", (uint64_t)(time - range.from),
                            (uint64_t)(range.to - range.from) + 1, error) ||
             !sampler_seek(table->sampler, time, window, error))
@@ -168,6 +168,10 @@ static bool print_table(const Table *table, const Invocation *invocation, const 
             return false;
         if (time >= range.to || ferror(stdout))
             return true;
+        /* Steps are added up before they are rounded, so that ten of 10% reach the end. */
+        passed.value += LESSER(table->every.value, INT64_MAX - passed.value);
+        Nanos offset = LESSER(time_spec_resolve(passed, duration, 0), range.to - range.from);
+        time = GREATER(range.from + offset, time + 1);
     }
 }
 

@@ -10,6 +10,9 @@
 #include "state/pages.h"
 #include "state/sampler.h"
 
+/* For what takes a parameter in a tight loop: inlined, the choice among them costs nothing. */
+#define INLINED static inline __attribute__((always_inline))
+
 typedef struct {
     Integral flights;
     uint64_t busy_base; /* of the integral whose level is 1 while there is any flight */
@@ -106,7 +109,7 @@ static inline Route cursor_occupied(const Cursor *cursor, const LiveFlight *flig
 
 /* The count, bytes or time behind any node or channel parameter but a category. For a windowed one
  * it is the total of which that is the rate. A node's time is summed over its ranks. */
-static inline uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint32_t object) {
+INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint32_t object) {
     const NodeState *nodes = cursor->nodes;
     const ChannelState *channels = cursor->channels;
     switch (parameter) {

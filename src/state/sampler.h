@@ -33,7 +33,7 @@ bool sampler_values(Sampler *sampler, ParameterId parameter, Values *values, Err
 
 typedef struct {
     double real;
-    int64_t whole; /* the same without rounding, unless the parameter is windowed or has no value */
+    int64_t whole; /* exact, a mean time to 1 ns; 0 if the parameter is windowed or has no value */
 } Value;
 
 /* A node or channel parameter of one object. */

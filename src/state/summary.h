@@ -1,6 +1,6 @@
 /* Summaries over equal slices of time, for the traffic strip and the charts. The cost follows the
- * size of the answer and not the length of the trace: wide slices come from a pyramid in the
- * index, narrow ones from a replay. No burst is lost either way. */
+ * size of the answer and not the length of the trace: a slice is the difference of the running
+ * totals at its edges, each replayed from the nearest that the index stores. No burst is lost. */
 #ifndef SEECUBE_STATE_SUMMARY_H
 #define SEECUBE_STATE_SUMMARY_H
 

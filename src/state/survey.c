@@ -83,9 +83,6 @@ static bool count_code(Survey *survey, ParameterId id, int64_t code, uint64_t we
     return count || codes->count == MOST_CODES || map_put(codes, (uint64_t)code, weight, error);
 }
 
-/* These are inlined into their callers so that the choice of parameter costs nothing. */
-#define INLINED static inline __attribute__((always_inline))
-
 INLINED void note_amount(Survey *survey, ParameterId id, uint32_t object) {
     uint64_t amount = cursor_amount(survey->cursor, id, object);
     if (amount)

@@ -7,8 +7,7 @@ static const Network *network_of(const Sampler *sampler) {
     return &sampler->index->model->placement.network;
 }
 
-static inline uint64_t amount_of(const Sampler *sampler, const Parameter *parameter,
-                                 uint32_t object) {
+INLINED uint64_t amount_of(const Sampler *sampler, const Parameter *parameter, uint32_t object) {
     uint64_t amount = cursor_amount(&sampler->now.cursor, parameter->id, object);
     if (parameter->windowed)
         amount -= cursor_amount(&sampler->before.cursor, parameter->id, object);

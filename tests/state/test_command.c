@@ -49,6 +49,16 @@ static void every_step_runs_from_start_to_end(void **state) {
                                      "0.001000000,0,3,4096\n");
 }
 
+static void steps_in_percent_do_not_drift(void **state) {
+    (void)state;
+    const char *path = test_write("odd.csv", "time_ns,node,event,name\n0,0,mark,a\n7,0,mark,b\n");
+    assert_string_equal(SEECUBE("state", path, "--every", "50%", "--param", "node.activity").out,
+                        "time,node,node.activity\n"
+                        "0.000000000,0,compute\n"
+                        "0.000000003,0,compute\n"
+                        "0.000000007,0,none\n");
+}
+
 static void large_numbers_stay_exact_and_small_ones_stay_visible(void **state) {
     (void)state;
     const char *path = test_write("far.csv", "time,node,event,peer,bytes\n"
@@ -113,6 +123,7 @@ int main(void) {
         cmocka_unit_test(nodes_are_printed_exactly),
         cmocka_unit_test(store_and_forward_takes_the_hops_in_turn),
         cmocka_unit_test(every_step_runs_from_start_to_end),
+        cmocka_unit_test(steps_in_percent_do_not_drift),
         cmocka_unit_test(large_numbers_stay_exact_and_small_ones_stay_visible),
         cmocka_unit_test(mistakes_are_usage_errors),
         cmocka_unit_test(parameters_are_found_by_name_and_documented),
