@@ -43,7 +43,7 @@ static void give_chunk(const Emitter *emitter, const uint32_t *order, uint32_t c
     const Merger *merger = emitter->merger;
     Step steps[CHUNK];
     Envelope envelopes[CHUNK];
-    uint32_t holders[CHUNK], held = 0;
+    uint32_t holders[CHUNK] = {0}, held = 0;
     for (uint32_t i = 0; i < count; i++)
         steps[i] = merger->steps[order[i]];
     for (uint32_t i = 0; i < count; i++) {

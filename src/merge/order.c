@@ -8,7 +8,7 @@
 
 enum {
     SAMPLE_STRIDE = 251, /* a prime, so as not to fall in step with a program's loop */
-    LEAST_SLICE = 1 << 14,
+    LEAST_SLICE = 1 << 11,
     MOST_SLICE = 1 << 20,
     MOST_STRETCHES = 8, /* each needs a cursor for every lane */
 };

@@ -19,7 +19,6 @@ static uint64_t saturated_sum(uint64_t a, uint64_t b) {
 }
 
 static void survey_inbox(Merger *merger, uint32_t lane, Tally *tallies, Totals *totals) {
-    /* Unless times were left as they were, no message runs backwards by now. */
     bool may_be_reversed = merger->info.health.reversed_before > 0;
     for (uint32_t i = merger->first_match[lane]; i < merger->first_match[lane + 1]; i++) {
         const Match *match = &merger->matches[i];

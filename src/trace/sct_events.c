@@ -30,9 +30,14 @@ static bool refers_to_message(unsigned kind) {
 
 static unsigned fields_of(const Event *event, const Event *last) {
     bool message = refers_to_message(event->kind) && event->id != MESSAGE_NONE;
-    return (event->peer != RANK_NONE ? FIELD_PEER : 0U) | (message ? FIELD_MESSAGE : 0U) |
-           (event->flags & EVENT_HAS_REQUEST ? FIELD_REQUEST : 0U) |
-           (event->bytes != last->bytes ? FIELD_BYTES : 0U) |
+    unsigned fields = (event->peer != RANK_NONE ? FIELD_PEER : 0U) |
+                      (message ? FIELD_MESSAGE : 0U) |
+                      (event->flags & EVENT_HAS_REQUEST ? FIELD_REQUEST : 0U);
+    if (((event->bytes ^ last->bytes) | (uint32_t)(event->tag ^ last->tag) |
+         (event->name ^ last->name) | (event->comm ^ last->comm) | (event->file ^ last->file) |
+         (event->line ^ last->line) | (uint32_t)(event->thread ^ last->thread)) == 0)
+        return fields;
+    return fields | (event->bytes != last->bytes ? FIELD_BYTES : 0U) |
            (event->tag != last->tag ? FIELD_TAG : 0U) |
            (event->name != last->name ? FIELD_NAME : 0U) |
            (event->comm != last->comm ? FIELD_COMM : 0U) |
@@ -41,7 +46,8 @@ static unsigned fields_of(const Event *event, const Event *last) {
            (event->thread != last->thread ? FIELD_THREAD : 0U);
 }
 
-static uint8_t *put_fields(uint8_t *out, unsigned fields, const Event *event, Context *context) {
+static inline uint8_t *put_fields(uint8_t *restrict out, unsigned fields, const Event *event,
+                                  Context *context) {
     Event *last = &context->last[event->kind];
     out = varint_put(out, fields);
     if (fields & FIELD_PEER)
@@ -83,7 +89,8 @@ static MessageId base_message(const Event *events, uint32_t count) {
     return base;
 }
 
-uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *out, SctEntry *entry) {
+uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *restrict out,
+                           SctEntry *entry) {
     MessageId base = base_message(events, count);
     Context context = {.next_send = base};
     Nanos time = events[0].time;

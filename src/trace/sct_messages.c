@@ -45,6 +45,7 @@ uint8_t *sct_encode_messages(const Message *messages, uint32_t count, uint8_t *o
     cells_of(&messages[0], most);
     for (uint32_t i = 1; i < count; i++) {
         cells_of(&messages[i], cells);
+#pragma GCC unroll 9
         for (size_t c = 0; c < COLUMNS; c++) {
             least[c] = LESSER(least[c], cells[c]);
             most[c] = GREATER(most[c], cells[c]);
@@ -62,6 +63,7 @@ uint8_t *sct_encode_messages(const Message *messages, uint32_t count, uint8_t *o
     out += ROWS_AT;
     for (uint32_t i = 0; i < count; i++) {
         cells_of(&messages[i], cells);
+#pragma GCC unroll 9
         for (size_t c = 0; c < COLUMNS; out += widths[c++])
             sct_store(out, cells[c] - least[c]);
     }

@@ -14,7 +14,7 @@ Event *script_add(Script *script, Nanos time, Rank rank, EventKind kind, Rank pe
 }
 
 void script_exchange(Script *script, unsigned dimensions, unsigned rounds, Random *random) {
-    Nanos now[64] = {0}, sent[64];
+    Nanos now[64] = {0}, sent[64] = {0};
     Rank ranks = 1 << dimensions;
     assert_true(ranks <= 64);
     for (unsigned step = 0; step < rounds * dimensions; step++) {
@@ -43,7 +43,9 @@ static bool read_script(void *context, const EventSink *sink, TraceInfo *info,
     (void)progress;
     const Script *script = context;
     info->flags = script->flags;
-    return sink->put(sink->context, 0, 0, script->events, script->count, error);
+    NameId id;
+    return names_intern(info->names, span_of("barrier"), &id, error) &&
+           sink->put(sink->context, 0, 0, script->events, script->count, error);
 }
 
 static const char *write_merged(const MergeInput *input, const char *name) {

@@ -5,6 +5,8 @@
 #include "base/random.h"
 #include "merge/merge.h"
 
+enum { SCRIPT_BARRIER = 1 }; /* the only name */
+
 /* Zeroed, it is empty and ready. */
 typedef struct {
     Event *events;

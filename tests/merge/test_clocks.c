@@ -233,12 +233,17 @@ static void repair_never_reorders_a_node(void **state) {
     for (uint64_t seed = 0; seed < 300; seed++) {
         Random random = {seed};
         Script script = {.flags = TRACE_PROGRAM_ORDER};
-        uint64_t ranks = 1 + seed % 6, range = UINT64_C(10) << (seed % 10 == 9 ? 48 : seed % 20);
+        uint64_t ranks = 1 + seed % 7, range = UINT64_C(10) << (seed % 10 == 9 ? 48 : seed % 20);
         for (uint64_t i = 0; i < 10 + seed; i++) {
             Nanos time = (Nanos)(random_below(&random, range) + i * (seed % 2 ? 0 : range / 2000));
             Rank rank = (Rank)random_below(&random, ranks);
             script_add(&script, time, rank, random_below(&random, 3) & 3,
                        (Rank)random_below(&random, ranks));
+            if (seed % 3 == 0 && random_below(&random, 4) == 0) {
+                Event *call = script_add(&script, time, rank, EVENT_STATE, RANK_NONE);
+                call->activity = ACTIVITY_COLLECTIVE;
+                call->name = SCRIPT_BARRIER;
+            }
         }
         expect(&script, remember_truth(&script), 0, 0, "");
     }
