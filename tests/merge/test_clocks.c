@@ -236,7 +236,7 @@ static void repair_never_reorders_a_node(void **state) {
         uint64_t ranks = 1 + seed % 7, range = UINT64_C(10) << (seed % 10 == 9 ? 48 : seed % 20);
         for (uint64_t i = 0; i < 10 + seed; i++) {
             Nanos time = (Nanos)(random_below(&random, range) + i * (seed % 2 ? 0 : range / 2000));
-            Rank rank = (Rank)random_below(&random, ranks);
+            Rank rank = i == 0 ? 0 : (Rank)random_below(&random, ranks);
             script_add(&script, time, rank, random_below(&random, 3) & 3,
                        (Rank)random_below(&random, ranks));
             if (seed % 3 == 0 && random_below(&random, 4) == 0) {
