@@ -105,8 +105,8 @@ void app_before_losing_colors(App *app, Handler go_on, void *context);
 
 void app_select(App *app, Target target);
 
-/* Selects a row's object and seeks to its moment. It suits ListingOptions.chosen. */
-void app_follow_row(void *app, const SheetRow *row);
+/* Selects a row's object and seeks to its moment. `context` is the app, to suit a listing. */
+void app_follow_row(void *context, const SheetRow *row);
 
 /* Says something in the status line for a few seconds. */
 void app_notice(App *app, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -2,6 +2,7 @@
 #include "ui/parts.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "ui/picture.h"
 
 #include <Xm/Form.h>
@@ -11,7 +12,9 @@ enum { WIDTH = 1360, HEIGHT = 860, LEAST_WIDTH = 640, LEAST_HEIGHT = 400 };
 typedef struct {
     App *app;
     Widget frame; /* the shell's one child, which outlives each `content` */
-    Widget content, picture, panel, log, transport;
+    Widget content;
+    Widget stage; /* the picture over the log, beside the panel */
+    Widget picture, log, panel;
 } MainWindow;
 
 static void fill(MainWindow *window) {
@@ -25,31 +28,38 @@ static void fill(MainWindow *window) {
     form_join(rule, 't', menu_bar, 0);
     Widget status = status_new(content);
     form_pin(status, "lrb", 0);
-    window->transport = transport_new(content);
-    form_pin(window->transport, "lr", 0);
-    form_join(window->transport, 'b', status, 0);
+    Widget transport = transport_new(content);
+    form_pin(transport, "lr", 0);
+    form_join(transport, 'b', status, 0);
 
-    window->picture = picture_new(content, NULL, 100, 100);
-    form_pin(window->picture, "l", 0);
-    form_join(window->picture, 't', rule, 0);
+    window->stage = form_new(content, "stage");
     window->panel = panel_new(content);
-    form_pin(window->panel, "r", 0);
-    form_join(window->panel, 't', rule, 0);
-    form_join(window->panel, 'b', window->transport, 0);
-    window->log = event_log_new(content);
-    form_pin(window->log, "l", 0);
-    form_join(window->log, 'b', window->transport, 0);
-    XtVaSetValues(content, XmNinitialFocus, window->picture, NULL);
+    const Widget middle[] = {window->stage, window->panel};
+    for (size_t i = 0; i < COUNT_OF(middle); i++) {
+        form_pin(middle[i], i == 0 ? "l" : "r", 0);
+        form_join(middle[i], 't', rule, 0);
+        form_join(middle[i], 'b', transport, 0);
+    }
+    window->picture = picture_new(window->stage, NULL, 100, 100);
+    form_pin(window->picture, "lrt", 0);
+    window->log = event_log_new(window->stage);
+    form_pin(window->log, "lrb", 0);
+    XtVaSetValues(content, XmNinitialFocus, window->stage, NULL);
 }
 
+/* A form warns if a child is ever joined to a hidden one, so the joins are undone first. */
 static void arrange(const MainWindow *window) {
     const App *app = window->app;
-    Widget right = app->show_panel ? window->panel : NULL;
+    if (!app->show_log)
+        form_pin(window->picture, "b", 0);
+    if (!app->show_panel)
+        form_pin(window->stage, "r", 0);
     widget_show(window->panel, app->show_panel);
     widget_show(window->log, app->show_log);
-    form_join(window->log, 'r', right, 0);
-    form_join(window->picture, 'r', right, 0);
-    form_join(window->picture, 'b', app->show_log ? window->log : window->transport, 0);
+    if (app->show_log)
+        form_join(window->picture, 'b', window->log, 0);
+    if (app->show_panel)
+        form_join(window->stage, 'r', window->panel, 0);
 }
 
 static void on_layout(void *context, unsigned changes) {

@@ -25,7 +25,12 @@ static void activate(void *context) {
 static void update(void *context) {
     const Item *item = context;
     const App *app = app_of(item->widget);
-    XtSetSensitive(item->widget, action_is_enabled(item->action, app));
+    const Look *look = &app->look;
+    /* Motif's insensitive text cannot be read on a dark menu; the action refuses to run anyway. */
+    Rgb ink = action_is_enabled(item->action, app)
+                  ? look->theme.text
+                  : rgb_blend(look->control, look->theme.faint_text, 170);
+    XtVaSetValues(item->widget, XmNforeground, look_pixel(look, ink), NULL);
     if (item->action->checked)
         XmToggleButtonSetState(item->widget, action_is_checked(item->action, app), False);
 }

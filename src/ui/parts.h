@@ -25,8 +25,8 @@ typedef struct {
     bool prominent;
 } IconButton;
 
-/* `button` is static. The size is in units. */
-Widget icon_button_new(Widget parent, const IconButton *button, int size);
+/* `design` is static. The size is in units. */
+Widget icon_button_new(Widget parent, const IconButton *design, int size);
 
 /* Moves the keyboard to the panel's filter field. */
 void panel_focus_filter(App *app);

@@ -243,6 +243,10 @@ void desktop_open_dialog(const char *key, const char *title) {
     desktop_await("dialog", title);
 }
 
+void desktop_open_menu(const char *letter) {
+    desktop_do(WORDS("keydown", "alt", "key", letter, "keyup", "alt"));
+}
+
 void desktop_enter(const char *text) {
     desktop_do(WORDS("type", "--delay", "0", "--", text));
     PRESS("Return");

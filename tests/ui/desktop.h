@@ -46,6 +46,9 @@ void desktop_do(const char *const *arguments);
 /* Presses a key, and waits for the dialog with this title. */
 void desktop_open_dialog(const char *key, const char *title);
 
+/* Presses Alt with a menu's mnemonic. */
+void desktop_open_menu(const char *letter);
+
 /* Types text, then Return. */
 void desktop_enter(const char *text);
 

@@ -2,6 +2,8 @@
 #include "ui/desktop.h"
 #include "ui/sample.h"
 
+#include "color/scheme.h"
+
 #include <unistd.h>
 
 static void open_trace(const char *path) {
@@ -19,6 +21,18 @@ static void with_no_arguments_it_opens_an_example_and_then_a_folder(void **state
     desktop_await("trace", "run");
     assert_string_equal(desktop_state("topology"), "hypercube:1");
     assert_string_equal(desktop_state("to"), "1000000000");
+    desktop_quit();
+}
+
+static void several_files_are_chosen_from_the_list(void **state) {
+    (void)state;
+    test_write("some/node0.csv", "time,event,peer\n1,send,1\n");
+    test_write("some/node1.csv", "time,event,peer\n3,recv,0\n");
+    test_write("some/node2.csv", "time,event,peer\n9,mark,\n");
+    desktop_launch(WORDS(sample_trace()));
+    open_trace(test_format("%s/", test_path("some"))); /* with a slash, it looks inside */
+    PRESS("shift+Tab", "space", "shift+Down", "Return");
+    desktop_await("to", "2000000000");
     desktop_quit();
 }
 
@@ -92,6 +106,26 @@ static void an_export_equals_render_with_the_saved_settings(void **state) {
     desktop_quit();
 }
 
+static void colours_are_chosen_and_a_file_is_replaced_only_after_asking(void **state) {
+    (void)state;
+    const char *path = test_write("mine.colors", "precious");
+    desktop_launch(WORDS(sample_trace()));
+    desktop_open_menu("c");
+    PRESS("s", "Down", "Return");
+    desktop_await_render(desktop_box(NULL, "picture"), 0,
+                         WORDS(sample_trace(), "--colors", scheme_builtin_name(1)));
+    desktop_open_menu("c");
+    PRESS("v");
+    desktop_await("dialog", "Save colours");
+    desktop_enter(path);
+    desktop_await("dialog", "Replace this file?");
+    assert_string_equal(test_read(path, NULL), "precious");
+    PRESS("Return");
+    desktop_await("notice", "Saved mine.colors");
+    desktop_await_render(desktop_box(NULL, "picture"), 0, WORDS(sample_trace(), "--colors", path));
+    desktop_quit();
+}
+
 static void a_long_export_leaves_the_window_alive_and_can_be_cancelled(void **state) {
     (void)state;
     desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
@@ -112,9 +146,11 @@ static void a_long_export_leaves_the_window_alive_and_can_be_cancelled(void **st
 int main(void) {
     const struct CMUnitTest tests[] = {
         DESKTOP_TEST(with_no_arguments_it_opens_an_example_and_then_a_folder),
+        DESKTOP_TEST(several_files_are_chosen_from_the_list),
         DESKTOP_TEST(a_failing_open_leaves_the_trace_as_it_was),
         DESKTOP_TEST(the_model_and_the_filter_change_on_an_open_trace),
         DESKTOP_TEST(an_export_equals_render_with_the_saved_settings),
+        DESKTOP_TEST(colours_are_chosen_and_a_file_is_replaced_only_after_asking),
         DESKTOP_TEST(a_long_export_leaves_the_window_alive_and_can_be_cancelled),
     };
     return cmocka_run_group_tests(tests, desktop_setup, desktop_teardown);

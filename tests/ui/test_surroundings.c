@@ -2,19 +2,15 @@
 #include "ui/desktop.h"
 #include "ui/sample.h"
 
-static void open_menu(const char *letter) {
-    desktop_do(WORDS("keydown", "alt", "key", letter, "keyup", "alt"));
-}
-
 static void keys_and_menus_work_with_num_lock_and_caps_lock(void **state) {
     (void)state;
     desktop_launch(WORDS(sample_trace()));
     PRESS("Num_Lock", "Caps_Lock", "Home", "m");
     desktop_await("time", "7000000");
-    open_menu("p");
+    desktop_open_menu("p");
     PRESS("l");
     desktop_await("loop", "1");
-    open_menu("f");
+    desktop_open_menu("f");
     PRESS("h");
     desktop_await("dialog", "Health report");
     PRESS("Escape");
@@ -49,7 +45,7 @@ static void every_dialog_opens_and_closes_and_text_grows(void **state) {
                                              {"w", "Averaging window"}};
     desktop_launch(WORDS(sample_trace()));
     Box before = desktop_box(NULL, "strip");
-    PRESS("ctrl+plus");
+    PRESS("e", "F9", "ctrl+plus", "F9");
     for (size_t i = 0; i < COUNT_OF(dialogs); i++) {
         desktop_open_dialog(dialogs[i][0], dialogs[i][1]);
         PRESS("Escape");
