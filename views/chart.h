@@ -3,6 +3,7 @@
 #ifndef SEECUBE_VIEWS_CHART_H
 #define SEECUBE_VIEWS_CHART_H
 
+#include "analysis/path.h"
 #include "color/palette.h"
 #include "draw/typeface.h"
 #include "state/sampler.h"
@@ -18,6 +19,7 @@ typedef struct {
     double scale;    /* of text and lines: 1 gives text of 13 pixels */
     TimeRange range; /* for a time axis */
     const Target *selection;
+    const CriticalPath *path; /* of the sampler's index, or NULL */
 } ChartContext;
 
 /* What is under the pointer. */

@@ -4,7 +4,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "state/summary.h"
-#include "views/plot.h"
+#include "views/path_line.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -296,6 +296,8 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
     if (chart->has_host)
         draw_host_lane(chart, &plot);
     draw_messages(chart, &plot);
+    if (context->path)
+        path_line_draw(&plot, (Lanes){chart->pitch, lane_y(chart, RANK_HOST)});
     plot.area.height = ranks_height(chart);
     plot_numbers(&plot, SIDE_LEFT, &numbering);
     return true;

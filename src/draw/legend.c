@@ -268,3 +268,28 @@ void legend_draw(const Legend *legend, Canvas *canvas, Box box) {
     else
         draw_ramp(legend, &part);
 }
+
+int legend_draw_path(const Legend *legend, Canvas *canvas, Box box) {
+    static const char meaning[] = "the chain of work and messages that the end waits for";
+    double scale = legend->scale, y = (BAR_Y + BAR_HEIGHT / 2) * scale;
+    TextStyle name = {CAPTION_SIZE * scale, legend->theme->text, ALIGN_LEFT, true, box.width};
+    TextStyle label = label_style(legend);
+    int liked = (int)ceil(typeface_width(legend->typeface, &label, meaning)) + 1;
+    Canvas part = canvas_part(canvas, box);
+    if (part.width == 0)
+        return liked;
+    label.most_width = part.width;
+    typeface_draw(legend->typeface, &part, (Point){0, CAPTION_Y * scale}, &name, "critical path");
+    const Point line[] = {{2 * scale, y - 4 * scale},
+                          {30 * scale, y - 4 * scale},
+                          {44 * scale, y + 4 * scale},
+                          {72 * scale, y + 4 * scale}};
+    for (size_t i = 0; i < 3; i++)
+        canvas_line(&part, line[i], line[i + 1], (i == 1 ? 2 : 3.4) * scale, name.color, 1);
+    canvas_outline_box(
+        &part, (Box){(int)(86 * scale), (int)(y - 7 * scale), (int)(14 * scale), (int)(14 * scale)},
+        (int)lround(2 * scale), name.color, 1);
+    typeface_draw(legend->typeface, &part, (Point){106 * scale, y}, &label, "where it is now");
+    typeface_draw(legend->typeface, &part, (Point){0, LABEL_Y * scale}, &label, meaning);
+    return liked;
+}

@@ -22,4 +22,8 @@ int legend_width(const Legend *legend);
 
 void legend_draw(const Legend *legend, Canvas *canvas, Box box);
 
+/* The key to the critical path, which has no palette. Returns the width that it likes; with an
+ * empty box it only measures. */
+int legend_draw_path(const Legend *legend, Canvas *canvas, Box box);
+
 #endif

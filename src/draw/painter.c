@@ -309,8 +309,8 @@ static bool is_chosen(const Layer *layer, size_t shape, Chosen chosen) {
     return false;
 }
 
-/* A rim in the accent colour, with the shape in its own colour inside it. */
-static bool set_off(const Sitting *sitting, LayerId id, size_t shape) {
+/* A rim, with the shape in its own colour inside it. */
+static bool set_off(const Sitting *sitting, LayerId id, size_t shape, Rgb color) {
     const Easel *easel = sitting->easel;
     const Layer *layer = &easel->scene->layers[id];
     const double *values = sitting->moment->values[id];
@@ -318,7 +318,7 @@ static bool set_off(const Sitting *sitting, LayerId id, size_t shape) {
     Shade shade = *shade_of(sitting, id, value);
     double unit = fmax(1, round(easel->scene->request.scale));
     Brush rim = {GREATER(shade.weight, WEIGHT_MIDDLING), (id == LAYER_NODES ? 4 : 2.5) * unit,
-                 easel->theme->accent, 1};
+                 color, 1};
     Brush gap = {rim.weight, (id == LAYER_NODES ? 1.5 : 0.75) * unit, easel->theme->background, 1};
     Stamps *stamps = sitting->painter->stamps;
     if (!stamps_draw(stamps, sitting->canvas, &layer->figures[shape], &rim, NULL, sitting->error) ||
@@ -331,13 +331,18 @@ static bool set_off(const Sitting *sitting, LayerId id, size_t shape) {
     return paint_node(sitting, shape, value);
 }
 
-static bool paint_chosen(const Sitting *sitting, LayerId id) {
+static bool set_off_all(const Sitting *sitting, LayerId id, Chosen chosen, Rgb color) {
     const Layer *layer = &sitting->easel->scene->layers[id];
-    Chosen chosen = sitting->moment->chosen[id];
     for (size_t shape = 0; chosen.count && shape < layer->count; shape++)
-        if (is_chosen(layer, shape, chosen) && !set_off(sitting, id, shape))
+        if (is_chosen(layer, shape, chosen) && !set_off(sitting, id, shape, color))
             return false;
     return true;
+}
+
+static bool paint_chosen(const Sitting *sitting, LayerId id) {
+    const Theme *theme = sitting->easel->theme;
+    return set_off_all(sitting, id, sitting->moment->traced[id], theme->text) &&
+           set_off_all(sitting, id, sitting->moment->chosen[id], theme->accent);
 }
 
 bool painter_paint(Painter *painter, const Easel *easel, const Moment *moment, Canvas *canvas,

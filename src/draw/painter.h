@@ -24,7 +24,7 @@ typedef struct {
 /* Takes up a new scene and draws its idle picture, on a canvas of the scene's size. */
 bool painter_prepare(Painter *painter, const Easel *easel, Canvas *idle, Error *error);
 
-/* Objects to set off in the accent colour. */
+/* Objects to set off with a rim. */
 typedef struct {
     const uint32_t *objects; /* ascending */
     size_t count;
@@ -38,7 +38,8 @@ typedef struct {
     const double *values[LAYER_COUNT]; /* by object */
     const ChannelId *busy;             /* all channels whose value is not 0, in any order */
     size_t busy_count;
-    Chosen chosen[LAYER_COUNT];
+    Chosen chosen[LAYER_COUNT]; /* the selection, in the accent colour */
+    Chosen traced[LAYER_COUNT]; /* the critical path, in the colour of text */
 } Moment;
 
 /* The busiest channel in sight. */

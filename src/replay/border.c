@@ -40,6 +40,8 @@ static void list_parameters(Border *border, const Frame *frame) {
         for (size_t i = 0; i < count; i++)
             add_parameter(border, used[i]);
     }
+    if (frame->path)
+        add_parameter(border, PARAMETER_COUNT);
 }
 
 static void write_note(Border *border, const Index *index) {
@@ -204,20 +206,29 @@ void border_draw_clock(const Border *border, const Studio *studio, Canvas *canva
 static bool draw_legends(const Border *border, const Studio *studio, size_t first, Box row,
                          Canvas *canvas, Error *error) {
     size_t count = LESSER(border->legends_across, border->parameter_count - first);
-    Legend legends[PARAMETER_COUNT];
+    Legend legends[PARAMETER_COUNT + 1];
+    int widths[PARAMETER_COUNT + 1];
     int space = scaled(border, LEGEND_SPACE), liked = 0;
     for (size_t i = 0; i < count; i++) {
-        legends[i] = (Legend){
-            palette_set_get(studio->palettes, border->parameters[first + i], error), studio->theme,
-            studio->typeface, studio->scale, sampler_window(studio->frame->sampler)};
-        if (!legends[i].palette)
-            return false;
-        liked += legend_width(&legends[i]);
+        ParameterId parameter = border->parameters[first + i];
+        legends[i] = (Legend){NULL, studio->theme, studio->typeface, studio->scale,
+                              sampler_window(studio->frame->sampler)};
+        if (parameter != PARAMETER_COUNT) {
+            legends[i].palette = palette_set_get(studio->palettes, parameter, error);
+            if (!legends[i].palette)
+                return false;
+        }
+        widths[i] = legends[i].palette ? legend_width(&legends[i])
+                                       : legend_draw_path(&legends[i], canvas, (Box){0});
+        liked += widths[i];
     }
     double shrink = fmin(1, (double)(row.width - ((int)count - 1) * space) / GREATER(liked, 1));
     for (size_t i = 0; i < count; i++) {
-        row.width = (int)(legend_width(&legends[i]) * shrink);
-        legend_draw(&legends[i], canvas, row);
+        row.width = (int)(widths[i] * shrink);
+        if (legends[i].palette)
+            legend_draw(&legends[i], canvas, row);
+        else
+            legend_draw_path(&legends[i], canvas, row);
         row.x += row.width + space;
     }
     return true;

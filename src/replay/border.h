@@ -8,7 +8,8 @@
 typedef struct {
     double scale; /* of text and lines, for the whole frame */
     Box header, views, legends, notes;
-    ParameterId parameters[PARAMETER_COUNT]; /* those that need a legend, each once */
+    /* Those that need a legend, each once. PARAMETER_COUNT stands for the critical path. */
+    ParameterId parameters[PARAMETER_COUNT + 1];
     size_t parameter_count, legends_across;
     char note[1024];
 } Border;

@@ -100,6 +100,7 @@ static bool paint(Export *export, Easel *easel, size_t number, Error *error) {
         .scheme = request->settings->scheme,
         .text_scale = request->settings->text_scale,
         .range = settings_range(request->settings, request->index),
+        .path = request->critical_path,
     };
     return sampler_seek(easel->sampler, frame_time(request, number), export->window, error) &&
            composer_paint(easel->composer, &frame, &easel->canvas, error);

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_REPLAY_EXPORT_H
 #define SEECUBE_REPLAY_EXPORT_H
 
+#include "analysis/path.h"
 #include "replay/settings.h"
 
 enum { EXPORT_FRAME_RATE = 30 };
@@ -14,7 +15,8 @@ typedef struct {
     const char *path;         /* .png, with one %d or %04d for several frames; .mp4; or .gif */
     TimeRange times;          /* evenly spaced, both ends included; one frame is at `from` */
     uint32_t frame_count;
-    uint32_t frame_rate; /* of a film, a second; 0 gives EXPORT_FRAME_RATE */
+    uint32_t frame_rate;               /* of a film, a second; 0 gives EXPORT_FRAME_RATE */
+    const CriticalPath *critical_path; /* of the index, if it is to be drawn; or NULL */
 } ExportRequest;
 
 /* Whether so many frames can be written under this name. A usage error says why not. */

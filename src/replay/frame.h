@@ -17,6 +17,7 @@ typedef struct {
     Target selection;
     bool mark_current; /* outline views[current], for a window with several */
     size_t current;
+    const CriticalPath *path; /* of the sampler's index, to be drawn; or NULL */
 } Frame;
 
 /* Keeps layouts and rasterised scenes between frames, and renews them when what they came from

@@ -24,6 +24,7 @@ typedef struct {
     TimeSpec zoom_from, zoom_to; /* the range on time axes and of the loop; unset: all */
     int width, height;           /* of exported pictures */
     double text_scale;
+    bool critical_path; /* draw it */
 
     /* How it plays. */
     Nanos speed; /* trace time in a second of play; 0 plays the whole in ten seconds */

@@ -304,6 +304,8 @@ static const Setting table[] = {
      "", TYPE(parse_time, format_time), IN_SETTINGS(zoom_from)},
     {{"zoom-to", "TIME", "where they end", SETTINGS_PICTURE},
      "", TYPE(parse_time, format_time), IN_SETTINGS(zoom_to)},
+    {{"critical-path", NULL, "draw the critical path in the timeline and the network views", SETTINGS_PICTURE},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(critical_path)},
 
     {{"speed", "TIME", "trace time in a second of play; the whole in 10 s unless set", SETTINGS_PLAY},
      "", TYPE(parse_speed, format_speed), IN_SETTINGS(speed)},

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "views/network_view.h"
+#include "views/path_line.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -108,6 +109,7 @@ static ChartContext chart_context(const Studio *studio, const ViewSpec *spec) {
         .scale = studio->scale,
         .range = frame->range,
         .selection = &frame->selection,
+        .path = frame->path,
     };
 }
 
@@ -149,17 +151,17 @@ static bool target_ends(const Target *target, const Placement *placement, NodeId
 }
 
 static bool choose(const Target *target, const Placement *placement, Highlight *highlight,
-                   Moment *moment, Error *error) {
+                   Chosen chosen[LAYER_COUNT], Error *error) {
     const Network *network = &placement->network;
     NodeId from = 0, to = 0;
     if (target->kind == TARGET_CHANNEL) {
-        moment->chosen[LAYER_CHANNELS] = (Chosen){&target->channel, 1};
+        chosen[LAYER_CHANNELS] = (Chosen){&target->channel, 1};
         return true;
     }
     if (!target_ends(target, placement, &from, &to))
         return true;
     *highlight = (Highlight){.nodes = {LESSER(from, to), GREATER(from, to)}};
-    moment->chosen[LAYER_NODES] = (Chosen){highlight->nodes, 2};
+    chosen[LAYER_NODES] = (Chosen){highlight->nodes, 2};
     if (highlight->nodes[1] == network->node_count)
         return true;
     highlight->channels = memory_new(network_hops(network, from, to), sizeof(ChannelId), error);
@@ -169,7 +171,21 @@ static bool choose(const Target *target, const Placement *placement, Highlight *
     ChannelId channel = 0;
     for (Route route = {network, from, to}; route_next(&route, &channel);)
         highlight->channels[count++] = channel;
-    moment->chosen[LAYER_CHANNELS] = chosen_from(highlight->channels, count);
+    chosen[LAYER_CHANNELS] = chosen_from(highlight->channels, count);
+    return true;
+}
+
+/* The node that the critical path is on now, or the route of its message. */
+static bool trace_path(const PathSegment *segment, const Placement *placement, Highlight *highlight,
+                       Chosen traced[LAYER_COUNT], Error *error) {
+    if (!segment)
+        return true;
+    Target target = {TARGET_PAIR, placement_node(placement, segment->rank),
+                     placement_node(placement, segment->peer)};
+    if (!choose(&target, placement, highlight, traced, error))
+        return false;
+    if (segment->kind != SEGMENT_MESSAGE)
+        traced[LAYER_CHANNELS].count = 0;
     return true;
 }
 
@@ -223,16 +239,23 @@ static bool paint_network(Tile *tile, const Studio *studio, const ViewSpec *spec
     Canvas part = canvas_part(canvas, tile->box);
     Easel easel;
     Moment moment;
-    Highlight highlight = {0};
+    Highlight highlight = {0}, on_path = {0};
+    const PathSegment *segment =
+        path_line_at(studio->frame->path, sampler_time(studio->frame->sampler));
     Hottest hottest;
-    bool ok = set_easel(tile, studio, spec, &easel, error) &&
-              sample(studio, spec, &moment, error) &&
-              choose(&studio->frame->selection, easel.placement, &highlight, &moment, error) &&
-              painter_paint(tile->painter, &easel, &moment, &part, &hottest, error);
+    bool ok =
+        set_easel(tile, studio, spec, &easel, error) && sample(studio, spec, &moment, error) &&
+        choose(&studio->frame->selection, easel.placement, &highlight, moment.chosen, error) &&
+        trace_path(segment, easel.placement, &on_path, moment.traced, error) &&
+        painter_paint(tile->painter, &easel, &moment, &part, &hottest, error);
     free(highlight.channels);
+    free(on_path.channels);
     if (!ok)
         return false;
     char detail[256] = "", reading[160] = "";
+    if (segment)
+        text_append(detail, sizeof detail, "critical path: %s   ",
+                    path_line_describe(segment, easel.placement).text);
     if (others_differ(studio->frame, spec))
         text_append(detail, sizeof detail, "%s, %s   ", parameter_get(spec->channel)->name,
                     parameter_get(spec->node)->name);

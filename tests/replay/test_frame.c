@@ -331,8 +331,32 @@ static void a_used_composer_paints_what_a_fresh_one_does(void **state) {
     scheme_free(light);
 }
 
+static void critical_path_is_drawn_where_it_is_now(void **state) {
+    Error error;
+    const PathSegment segments[] = {
+        {{0, HALF_WAY / 2}, MESSAGE_NONE, 3, 3, SEGMENT_RANK},
+        {{HALF_WAY / 2, 2 * HALF_WAY}, MESSAGE_NONE, 12, 12, SEGMENT_RANK}};
+    CriticalPath path = {0};
+    assert_ok(scratch_append(&path.segments, segments, sizeof segments, &error), error);
+    const char *const views[] = {"torus", "timeline"};
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        Stage stage;
+        stage_open(&stage, "", views[i]);
+        stage.frame.path = &path;
+        repaint(&stage);
+        Patch patch = patch_of(&stage, scheme_theme(stage.scheme)->text);
+        Target under = i == 0 ? target_at(&stage, patch.x, patch.y)
+                              : target_at(&stage, patch.last_x - 20, patch.last_y);
+        assert_true(patch.count > 100);
+        assert_int_equal(under.node, 12);
+        stage_close(&stage);
+    }
+    scratch_free(&path.segments);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(critical_path_is_drawn_where_it_is_now),
         cmocka_unit_test(pixels_have_the_mapped_colours_and_pick_their_objects),
         cmocka_unit_test(picking_forgives_a_near_miss_and_finds_the_host),
         cmocka_unit_test(one_hot_channel_of_a_large_cube_is_seen_and_reached),
