@@ -227,7 +227,8 @@ static void add_address(const Model *model, NodeId node, Sheet *sheet) {
         text_append(text, sizeof text, " · rank%s", number_plural(count));
     for (uint32_t i = 0; !placement->identity && i < LESSER(count, MOST_RANKS); i++)
         text_append(text, sizeof text, "%s %" PRId32, i ? "," : "", placement->ranks[first + i]);
-    sheet_add(sheet, ROW_FAINT, NULL, "%s%s", text, count > MOST_RANKS ? "…" : "");
+    if (text[0])
+        sheet_add(sheet, ROW_FAINT, NULL, "%s%s", text, count > MOST_RANKS ? "…" : "");
 }
 
 static void add_moment(const char *name, Nanos time, Sheet *sheet) {

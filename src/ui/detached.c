@@ -33,7 +33,7 @@ static void close_window(void *context) {
 static void on_focus(Widget shell, XtPointer context, XEvent *event, Boolean *go_on) {
     (void)shell, (void)go_on;
     const Detached *window = context;
-    if (event->type == FocusIn && event->xfocus.mode == NotifyNormal &&
+    if (widget_gains_focus(event) && event->xfocus.mode == NotifyNormal &&
         window->view < window->app->settings->view_count)
         viewing_make_current(window->app, window->view);
 }

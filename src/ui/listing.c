@@ -221,7 +221,7 @@ static void on_keyboard(Widget widget, XtPointer context, XEvent *event, Boolean
     (void)widget;
     Listing *listing = context;
     if (event->type != KeyPress) {
-        listing->focused = event->type == FocusIn;
+        listing->focused = widget_gains_focus(event);
         surface_redraw(listing->surface);
         return;
     }

@@ -128,6 +128,7 @@ static void adopt(App *app, Load *load) {
     adopt_settings(app, load);
     swap_trace(app, load);
     app->picking = false;
+    app->notice[0] = '\0';
     playing_reset(app);
     if (load->play || resume)
         playing_toggle(app, direction);

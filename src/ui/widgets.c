@@ -67,6 +67,10 @@ Widget widget_shell(Widget widget) {
     return widget;
 }
 
+bool widget_gains_focus(const XEvent *event) {
+    return event->type == FocusIn && event->xfocus.detail != NotifyPointer;
+}
+
 void widget_show(Widget widget, bool shown) {
     if (shown)
         XtManageChild(widget);
@@ -185,7 +189,7 @@ void field_fill(Widget control) {
 
 static void on_entry_focus(Widget entry, XtPointer context, XEvent *event, Boolean *go_on) {
     (void)context, (void)go_on;
-    XtVaSetValues(entry, XmNcursorPositionVisible, event->type == FocusIn, NULL);
+    XtVaSetValues(entry, XmNcursorPositionVisible, widget_gains_focus(event), NULL);
 }
 
 Widget entry_new(Widget parent, const char *text, int width) {

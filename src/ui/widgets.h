@@ -21,6 +21,10 @@ void widget_on(Widget widget, const char *callback, Handler handler, void *conte
 void widget_set_string(Widget widget, const char *resource, const char *text);
 
 Widget widget_shell(Widget widget);
+
+/* Whether a focus event brings the keyboard, and is not only about where the pointer rests. */
+bool widget_gains_focus(const XEvent *event);
+
 void widget_show(Widget widget, bool shown);
 
 /* Names a shell for the window manager, and gives it our icon. */
