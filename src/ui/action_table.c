@@ -2,6 +2,7 @@
 #include "ui/actions.h"
 
 #include "base/memory.h"
+#include "ui/color_editor.h"
 #include "ui/dialogs.h"
 #include "ui/files.h"
 #include "ui/parts.h"
@@ -133,6 +134,7 @@ static const Action actions[] = {
     {MENU_PLAY, "Range ends _here", "o", TRACE, WITH(playing_cut_range, 1)},
     {MENU_PLAY, "Wh_ole trace", "a", TRACE, playing_whole_range},
 
+    {MENU_COLORS, "_Edit colours…", "Ctrl+k", 0, color_editor_show},
     {MENU_COLORS, "_Scheme", NULL, 0, .run_with = files_use_builtin_colors, .list = &schemes},
     {MENU_COLORS, "_Load colours…", NULL, GROUP, files_ask_load_colors},
     {MENU_COLORS, "Sa_ve colours…", NULL, 0, files_ask_save_colors},

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "replay/examples.h"
+#include "ui/color_editor.h"
 #include "ui/file_chooser.h"
 #include "ui/loading.h"
 #include "ui/playing.h"
@@ -94,6 +95,7 @@ void files_ask_load_settings(App *app) {
 }
 
 static bool note_saved(App *app, const char *path) {
+    color_editor_note_saved(app);
     app_notice(app, "Saved %s", strrchr(path, '/') + 1);
     return true;
 }

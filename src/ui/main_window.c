@@ -7,7 +7,7 @@
 
 #include <Xm/Form.h>
 
-enum { WIDTH = 1360, HEIGHT = 860, LEAST_WIDTH = 640, LEAST_HEIGHT = 400 };
+enum { WIDTH = 1720, HEIGHT = 980, LEAST_WIDTH = 640, LEAST_HEIGHT = 400 };
 
 typedef struct {
     App *app;
