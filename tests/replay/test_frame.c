@@ -332,6 +332,7 @@ static void a_used_composer_paints_what_a_fresh_one_does(void **state) {
 }
 
 static void critical_path_is_drawn_where_it_is_now(void **state) {
+    (void)state;
     Error error;
     const PathSegment segments[] = {
         {{0, HALF_WAY / 2}, MESSAGE_NONE, 3, 3, SEGMENT_RANK},
