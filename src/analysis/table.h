@@ -67,6 +67,9 @@ typedef struct {
     bool is_record; /* it has one row, best shown as a list of titles and values */
 } TableLayout;
 
+/* The two fields of a layout, from an array of columns. */
+#define TABLE_COLUMNS(array) (array), sizeof(array) / sizeof((array)[0])
+
 /* What choosing a row does. */
 typedef struct {
     Target target; /* what it selects, if anything */

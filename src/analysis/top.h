@@ -1,6 +1,6 @@
 /* Rankings: the hottest channels, the pairs that talk most, the nodes that wait longest, and the
  * worst moments of contention. Like every analysis, it heeds the index's model, may run on any
- * thread, and leaves nothing to free when it fails. Times are nanoseconds; sums stop at INT64_MAX.
+ * thread, and leaves its result empty when it fails. Times are nanoseconds; sums stop at INT64_MAX.
  */
 #ifndef SEECUBE_ANALYSIS_TOP_H
 #define SEECUBE_ANALYSIS_TOP_H
@@ -22,7 +22,7 @@ extern const char *const channel_order_names[CHANNEL_ORDER_COUNT];
 /* Zeroed, it asks for all rows, with channels by flight time. */
 typedef struct {
     ChannelOrder order;
-    size_t limit; /* of the rows of channels, pairs, nodes and messages; 0 for none */
+    size_t limit; /* of channels, pairs, nodes, moments, and the messages of each; 0 for none */
 } TopRequest;
 
 typedef struct {
@@ -31,7 +31,8 @@ typedef struct {
     int64_t hops, hop_bytes; /* summed over messages */
     Nanos flight_time;       /* summed over the messages that cross a channel */
     int64_t routed_messages; /* those messages */
-    int64_t shared_messages; /* those that set out on a channel where another was in flight */
+    Nanos channel_time;      /* flight time summed over channels */
+    Nanos shared_time;       /* the part of it with two or more in flight on the channel */
     uint32_t channels_used;
     uint32_t channels_shared;      /* those that ever had two or more in flight at once */
     uint32_t peak;                 /* the most in flight at once on one channel */

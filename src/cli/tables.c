@@ -58,3 +58,13 @@ bool tables_print(const TableChoice *choice, const Table *tables, size_t count, 
                index_model(index)->topology_assumed ? " (assumed)" : "", inferred);
     return true;
 }
+
+bool tables_run(const Invocation *invocation, TableAnswer answer, Error *error) {
+    TableChoice choice;
+    if (!tables_choose(invocation, &choice, error))
+        return false;
+    Replay *replay = command_open_replay(invocation, error);
+    bool ok = replay && answer(replay->interpretation->index, &choice, invocation->progress, error);
+    replay_close(replay);
+    return ok;
+}

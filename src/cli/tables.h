@@ -33,4 +33,10 @@ bool tables_choose(const Invocation *invocation, TableChoice *choice, Error *err
 bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
                   const Index *index, Error *error);
 
+typedef bool (*TableAnswer)(const Index *index, const TableChoice *choice, const Progress *progress,
+                            Error *error);
+
+/* Reads the options, opens the trace, and has `answer` print. */
+bool tables_run(const Invocation *invocation, TableAnswer answer, Error *error);
+
 #endif

@@ -1,0 +1,46 @@
+#include "analysis/ledger.h"
+
+#include "analysis/sums.h"
+
+#include <stdlib.h>
+
+void *ledger_open(Ledger *ledger, uint64_t key, Error *error) {
+    uint64_t *position = map_insert(&ledger->positions, key, error);
+    if (!position)
+        return NULL;
+    if (*position == 0) {
+        if (!scratch_resize(&ledger->accounts, (ledger->count + 1) * ledger->account_size, error))
+            return NULL;
+        ((Account *)ledger_at(ledger, ledger->count))->key = key;
+        *position = ++ledger->count;
+    }
+    return ledger_at(ledger, *position - 1);
+}
+
+bool ledger_add(Ledger *ledger, uint64_t key, uint64_t amount, Error *error) {
+    Account *account = ledger_open(ledger, key, error);
+    if (account)
+        sum_add(&account->amount, amount);
+    return account != NULL;
+}
+
+static int compare_accounts(const void *a, const void *b) {
+    const Account *first = a, *second = b;
+    int order = COMPARED(second->amount, first->amount);
+    return order ? order : COMPARED(first->key, second->key);
+}
+
+void accounts_rank(void *accounts, size_t count, size_t account_size) {
+    if (count > 1)
+        qsort(accounts, count, account_size, compare_accounts);
+}
+
+void ledger_rank(Ledger *ledger) {
+    map_free(&ledger->positions);
+    accounts_rank(ledger->accounts.bytes, ledger->count, ledger->account_size);
+}
+
+void ledger_free(Ledger *ledger) {
+    scratch_free(&ledger->accounts);
+    map_free(&ledger->positions);
+}

@@ -1,0 +1,120 @@
+/* The worst moments of contention. One jam shows on many channels and for a long time, so a moment
+ * is listed only if it is well apart from every worse one and shares no message with it. */
+#include "analysis/sums.h"
+#include "analysis/traffic.h"
+
+#include <stdlib.h>
+
+enum { MOST_MOMENTS = 5, LEAST_GAPS_IN_RANGE = 20 };
+
+typedef struct {
+    const Model *model;
+    const Names *names;
+    Crowding listed[MOST_MOMENTS];
+    size_t count;
+    size_t limit; /* of each moment's messages */
+    Top *top;
+} Moments;
+
+static bool takes_part(const Model *model, const Flight *flight, const Crowding *moment) {
+    const Message *message = &flight->message;
+    if (message->send > moment->time || flight->end <= moment->time)
+        return false;
+    Route route = placement_route(&model->placement, message->source, message->destination);
+    uint32_t hops = network_hops(route.network, route.at, route.to);
+    ChannelId channel;
+    for (uint32_t hop = 0; route_next(&route, &channel); hop++)
+        if (channel == moment->channel) {
+            TimeRange time = flight_hop_time(flight, model->machine, hop, hops);
+            return time.from <= moment->time && moment->time < time.to;
+        }
+    return false;
+}
+
+static bool is_near_listed(const Moments *self, const Crowding *moment) {
+    Nanos gap = (self->model->range.to - self->model->range.from) / LEAST_GAPS_IN_RANGE;
+    for (size_t i = 0; i < self->count; i++)
+        if (llabs(self->listed[i].time - moment->time) <= gap)
+            return true;
+    return false;
+}
+
+static bool shares_a_message(const Moments *self, const Crowding *moment, const Flight *flights,
+                             size_t count) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t other = 0; other < self->count; other++)
+            if (takes_part(self->model, &flights[i], &self->listed[other]) &&
+                takes_part(self->model, &flights[i], moment))
+                return true;
+    return false;
+}
+
+static bool list_message(Moments *self, const Flight *flight, Nanos time, Error *error) {
+    const Placement *placement = &self->model->placement;
+    const Message *message = &flight->message;
+    int64_t bytes = 0;
+    sum_add(&bytes, message->bytes);
+    Datum cells[] = {
+        ID_DATUM((int64_t)self->count),
+        ID_DATUM(placement_node(placement, message->source)),
+        ID_DATUM(placement_node(placement, message->destination)),
+        ID_DATUM(message->tag),
+        BYTES_DATUM(bytes),
+        TIME_DATUM(message->send),
+        TIME_DATUM(flight->end - message->send),
+        datum_name(self->names, message->region),
+    };
+    RowLink link = {{TARGET_MESSAGE, .flight = *flight}, time};
+    return table_add_row(&self->top->tables[TOP_MESSAGES], cells, link, error);
+}
+
+static bool list_moment(Moments *self, const Crowding *moment, const Flight *flights, size_t count,
+                        Error *error) {
+    const Network *network = &self->model->placement.network;
+    self->listed[self->count++] = *moment;
+    size_t room =
+        table_limit(&self->top->tables[TOP_MESSAGES], (size_t)moment->in_flight, self->limit);
+    int64_t bytes = 0;
+    for (size_t i = 0, seen = 0; i < count; i++) {
+        if (!takes_part(self->model, &flights[i], moment))
+            continue;
+        sum_add(&bytes, flights[i].message.bytes);
+        if (seen++ < room && !list_message(self, &flights[i], moment->time, error))
+            return false;
+    }
+    Datum cells[] = {
+        ID_DATUM((int64_t)self->count),
+        TIME_DATUM(moment->time),
+        ID_DATUM(network_channel_from(network, moment->channel)),
+        ID_DATUM(network_channel_to(network, moment->channel)),
+        COUNT_DATUM(moment->in_flight),
+        BYTES_DATUM(bytes),
+        TIME_DATUM(moment->lasts),
+    };
+    RowLink link = {{TARGET_CHANNEL, .channel = moment->channel}, moment->time};
+    return table_add_row(&self->top->tables[TOP_MOMENTS], cells, link, error);
+}
+
+bool moments_list(Traffic *traffic, Sampler *sampler, size_t limit, const Progress *progress,
+                  Top *top, Error *error) {
+    const Index *index = sampler_index(sampler);
+    Moments self = {index_model(index), trace_info(index_trace(index))->names, .limit = limit,
+                    .top = top};
+    size_t most = limit > 0 ? LESSER(limit, MOST_MOMENTS) : MOST_MOMENTS;
+    qsort(traffic->worst, TRAFFIC_SLICES, sizeof *traffic->worst, crowding_compare);
+    for (size_t i = 0; i < TRAFFIC_SLICES && self.count < most; i++) {
+        const Crowding *moment = &traffic->worst[i];
+        const Flight *flights;
+        size_t count;
+        if (moment->in_flight == 0 || is_near_listed(&self, moment))
+            continue;
+        if (!progress_step(progress, "Finding moments", i, TRAFFIC_SLICES, error) ||
+            !sampler_seek(sampler, moment->time, 1, error) ||
+            !sampler_flights(sampler, &flights, &count, error))
+            return false;
+        if (!shares_a_message(&self, moment, flights, count) &&
+            !list_moment(&self, moment, flights, count, error))
+            return false;
+    }
+    return true;
+}

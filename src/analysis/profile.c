@@ -1,0 +1,202 @@
+#include "analysis/profile.h"
+
+#include "analysis/ledger.h"
+#include "analysis/sums.h"
+#include "analysis/walk.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static const TableColumn columns[] = {
+    {"region", "Region", true}, {"calls", "Calls"}, {"inclusive", "Inclusive"},
+    {"exclusive", "Exclusive"}, {"share", "Share"}, {"wait_time", "Waiting"},
+    {"messages", "Messages"},   {"bytes", "Bytes"},
+};
+
+static const TableLayout layouts[PROFILE_TABLE_COUNT] = {
+    [PROFILE_REGIONS] = {"regions", "The program's regions",
+                         "Summed over ranks. MPI calls count towards the region around them. A row "
+                         "with no name is what lies outside every region.",
+                         TABLE_COLUMNS(columns)},
+    [PROFILE_CALLS] = {"calls", "MPI calls", "", TABLE_COLUMNS(columns)},
+};
+
+typedef struct {
+    Account exclusive; /* its key is the name */
+    int64_t calls, messages, bytes;
+    Nanos inclusive, wait_time;
+    Nanos longest, longest_at; /* of its calls */
+    Rank longest_on;
+} RegionUse;
+
+typedef struct {
+    Walk walk;
+    const Model *model;
+    MessageReader *messages;
+    RegionUse *uses; /* by NameId */
+    Map depths;      /* how often a region is open, by strand << 32 | name */
+    bool failed;
+    Error *error;
+} Profiler;
+
+/* Time outside regions and waiting are the rank's; other time is each thread's. */
+static void spend(Profiler *self, const Walker *walker, Nanos until) {
+    if (walker->activity == ACTIVITY_NONE)
+        return;
+    uint64_t time = time_within(self->model->range, walker->latest, until);
+    if (walker->place.own == NAME_NONE)
+        sum_add(&self->uses[NAME_NONE].exclusive.amount, time);
+    if (!activity_waits(walker->activity))
+        return;
+    sum_add(&self->uses[walker->place.own].wait_time, time);
+    if (walker->place.call != NAME_NONE)
+        sum_add(&self->uses[walker->place.call].wait_time, time);
+}
+
+static void count_message(Profiler *self, Rank source, uint64_t bytes) {
+    Place place = walk_rank(&self->walk, source)->place;
+    self->uses[place.own].messages++;
+    sum_add(&self->uses[place.own].bytes, bytes);
+    if (place.call == NAME_NONE)
+        return;
+    self->uses[place.call].messages++;
+    sum_add(&self->uses[place.call].bytes, bytes);
+}
+
+static bool visit_event(void *context, const Event *event, Error *error) {
+    Profiler *self = context;
+    if (event->rank < 0)
+        return true;
+    spend(self, walk_rank(&self->walk, event->rank), event->time);
+    if (event->kind != EVENT_SEND)
+        return true;
+    const Message *message = message_reader_get(self->messages, event->id, error);
+    if (message && model_selects(self->model, message))
+        count_message(self, event->rank, message->bytes);
+    return message != NULL;
+}
+
+static void end_call(Profiler *self, const Passage *passage, bool outermost) {
+    TimeRange range = self->model->range;
+    RegionUse *use = &self->uses[passage->name];
+    uint64_t time = time_within(range, passage->entered, passage->time);
+    if (time == 0 && (passage->entered < range.from || passage->entered > range.to))
+        return;
+    if (outermost)
+        sum_add(&use->inclusive, time);
+    if (use->calls++ == 0 || (Nanos)time > use->longest) {
+        use->longest = (Nanos)time;
+        use->longest_at = GREATER(passage->entered, range.from);
+        use->longest_on = passage->rank;
+    }
+}
+
+static bool visit_passage(void *context, const Passage *passage, Error *error) {
+    Profiler *self = context;
+    uint64_t time = time_within(self->model->range, passage->since, passage->time);
+    if (passage->before.own != NAME_NONE)
+        sum_add(&self->uses[passage->before.own].exclusive.amount, time);
+    if (passage->before.call != NAME_NONE)
+        sum_add(&self->uses[passage->before.call].exclusive.amount, time);
+    if (passage->name == NAME_NONE)
+        return true;
+    uint64_t *depth =
+        map_insert(&self->depths, (uint64_t)passage->strand << 32 | passage->name, error);
+    if (!depth)
+        return false;
+    if (passage->leaves)
+        end_call(self, passage, --*depth == 0);
+    else
+        ++*depth;
+    return true;
+}
+
+/* The messages of modelled collectives have no events, so the walk stops for each. */
+static bool visit_flight(void *context, const Flight *flight) {
+    Profiler *self = context;
+    if (flight->message.id != MESSAGE_NONE)
+        return true;
+    self->failed = !walk_until(&self->walk, flight->message.send, self->error);
+    count_message(self, flight->message.source, flight->message.bytes);
+    return !self->failed;
+}
+
+static bool gather(Profiler *self, Error *error) {
+    Walk *walk = &self->walk;
+    if (self->model->model_collectives &&
+        (!flights_visit(walk->index, self->model->range, visit_flight, self, error) ||
+         self->failed))
+        return false;
+    if (!walk_until(walk, NANOS_NEVER, error))
+        return false;
+    for (uint32_t rank = 0; rank < walk->info->rank_count; rank++)
+        spend(self, &walk->walkers[rank], walk_rank_end(walk, &walk->walkers[rank]));
+    return walk_leave_all(walk, error);
+}
+
+static bool list_use(const Profiler *self, const RegionUse *use, double all_time, Table *table,
+                     Error *error) {
+    NameId name = (NameId)use->exclusive.key;
+    Datum cells[] = {
+        datum_name(self->walk.info->names, name),
+        name == NAME_NONE ? NO_DATUM : COUNT_DATUM(use->calls),
+        TIME_DATUM(name == NAME_NONE ? use->exclusive.amount : use->inclusive),
+        TIME_DATUM(use->exclusive.amount),
+        datum_share((double)use->exclusive.amount, all_time),
+        TIME_DATUM(use->wait_time),
+        COUNT_DATUM(use->messages),
+        BYTES_DATUM(use->bytes),
+    };
+    RowLink link = NO_LINK;
+    if (use->calls > 0)
+        link = (RowLink){{TARGET_NODE, placement_node(&self->model->placement, use->longest_on)},
+                         use->longest_at};
+    return table_add_row(table, cells, link, error);
+}
+
+static bool list_uses(Profiler *self, size_t limit, Profile *profile, Error *error) {
+    uint32_t count = names_count(self->walk.info->names);
+    double all_time = 0;
+    for (NameId name = 0; name < count; name++) {
+        self->uses[name].exclusive.key = name;
+        all_time += self->walk.is_call[name] ? 0 : (double)self->uses[name].exclusive.amount;
+    }
+    accounts_rank(self->uses, count, sizeof *self->uses);
+    for (const RegionUse *use = self->uses; use < self->uses + count; use++) {
+        bool is_call = self->walk.is_call[use->exclusive.key];
+        Table *table = &profile->tables[is_call ? PROFILE_CALLS : PROFILE_REGIONS];
+        if (use->calls == 0 && use->exclusive.amount == 0 && use->messages == 0)
+            continue;
+        if (limit > 0 && table->row_count == limit)
+            table->omitted++;
+        else if (!list_use(self, use, all_time, table, error))
+            return false;
+    }
+    return true;
+}
+
+bool profile_analyse(const Index *index, size_t limit, const Progress *progress, Profile *profile,
+                     Error *error) {
+    *profile = (Profile){{{&layouts[PROFILE_REGIONS]}, {&layouts[PROFILE_CALLS]}}};
+    const Trace *trace = index_trace(index);
+    Profiler self = {
+        .walk = {index, progress, "Profiling", visit_event, visit_passage, &self},
+        .model = index_model(index),
+        .messages = message_reader_new(trace, error),
+        .uses = memory_new(names_count(trace_info(trace)->names), sizeof *self.uses, error),
+        .error = error,
+    };
+    bool ok = self.messages && self.uses && walk_begin(&self.walk, error) && gather(&self, error) &&
+              list_uses(&self, limit, profile, error);
+    walk_end(&self.walk);
+    message_reader_free(self.messages);
+    map_free(&self.depths);
+    free(self.uses);
+    if (!ok)
+        profile_free(profile);
+    return ok;
+}
+
+void profile_free(Profile *profile) {
+    tables_free(profile->tables, PROFILE_TABLE_COUNT);
+}

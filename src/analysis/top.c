@@ -1,0 +1,285 @@
+#include "analysis/top.h"
+
+#include "analysis/sums.h"
+#include "analysis/traffic.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+const char *const channel_order_names[CHANNEL_ORDER_COUNT] = {"flight_time", "bytes", "busy_time",
+                                                              "peak", "messages"};
+
+static const TableColumn totals_columns[] = {
+    {"duration", "Duration"},
+    {"messages", "Messages"},
+    {"bytes", "Bytes"},
+    {"hop_bytes", "Hop-bytes"},
+    {"mean_hops", "Mean hops"},
+    {"mean_flight", "Mean flight"},
+    {"channels_used", "Channels used"},
+    {"channels_shared", "Channels ever shared"},
+    {"peak", "Most at once on a channel"},
+    {"shared", "Flight time on shared channels"},
+    {"compute_time", "Compute time"},
+    {"wait_time", "Wait time"},
+};
+static const TableColumn channel_columns[] = {
+    {"from", "From"},
+    {"to", "To"},
+    {"flight_time", "Flight time"},
+    {"bytes", "Bytes"},
+    {"messages", "Messages"},
+    {"busy_time", "Busy time"},
+    {"peak", "Most at once"},
+    {"peak_at", "First at"},
+};
+static const TableColumn pair_columns[] = {
+    {"from", "From"},         {"to", "To"},     {"bytes", "Bytes"},
+    {"messages", "Messages"}, {"hops", "Hops"}, {"mean_flight", "Mean flight"},
+};
+static const TableColumn node_columns[] = {
+    {"node", "Node"},          {"wait_time", "Wait time"},
+    {"waiting", "Of the run"}, {"compute_time", "Compute time"},
+    {"sent_bytes", "Sent"},    {"received_bytes", "Received"},
+};
+static const TableColumn dimension_columns[] = {
+    {"dimension", "Dimension"}, {"flight_time", "Flight time"}, {"bytes", "Bytes"},
+    {"messages", "Messages"},   {"channels", "Channels used"},  {"load", "Load"},
+    {"peak", "Most at once"},
+};
+static const TableColumn moment_columns[] = {
+    {"moment", "Moment"},       {"time", "Time"},   {"from", "From"},   {"to", "To"},
+    {"in_flight", "In flight"}, {"bytes", "Bytes"}, {"lasts", "Lasts"},
+};
+static const TableColumn message_columns[] = {
+    {"moment", "Moment"},
+    {"source", "Source"},
+    {"destination", "Destination"},
+    {"tag", "Tag"},
+    {"bytes", "Bytes"},
+    {"send", "Sent at"},
+    {"flight_time", "Flight time"},
+    {"region", "Region", true},
+};
+
+static const TableLayout layouts[TOP_TABLE_COUNT] = {
+    [TOP_TOTALS] = {"totals", "Totals", "", TABLE_COLUMNS(totals_columns), true},
+    [TOP_CHANNELS] = {"channels", "Hottest channels",
+                      "Flight time sums every message's time on the channel. Where it exceeds busy "
+                      "time, messages overlapped.",
+                      TABLE_COLUMNS(channel_columns)},
+    [TOP_PAIRS] = {"pairs", "Pairs that talk most", "", TABLE_COLUMNS(pair_columns)},
+    [TOP_NODES] = {"nodes", "Nodes that wait longest", "", TABLE_COLUMNS(node_columns)},
+    [TOP_DIMENSIONS] = {"dimensions", "Load by dimension",
+                        "Load is the mean number in flight on a used channel, over the run.",
+                        TABLE_COLUMNS(dimension_columns)},
+    [TOP_MOMENTS] =
+        {"moments", "Worst moments",
+         "The most messages in flight at once on one channel, at times that are well apart.",
+         TABLE_COLUMNS(moment_columns)},
+    [TOP_MESSAGES] = {"messages", "Messages at the worst moments", "",
+                      TABLE_COLUMNS(message_columns)},
+};
+
+typedef struct {
+    const Model *model;
+    const Network *network;
+    TopRequest request;
+    Traffic traffic;
+    Sampler *sampler;
+    Top *top;
+} Ranking;
+
+static Datum mean_time(Nanos sum, int64_t count) {
+    return count > 0 ? TIME_DATUM(sum / count) : NO_DATUM;
+}
+
+static bool list_channel(Ranking *self, NodeId from, NodeId to, Error *error) {
+    ChannelId channel = network_channel_between(self->network, from, to);
+    const ChannelUse *use = &self->traffic.channels[channel];
+    Nanos peak_at = use->figures[BY_PEAK] > 0 ? use->peak_at : NANOS_NEVER;
+    Datum cells[] = {
+        ID_DATUM(from),
+        ID_DATUM(to),
+        TIME_DATUM(use->figures[BY_FLIGHT_TIME]),
+        BYTES_DATUM(use->figures[BY_BYTES]),
+        COUNT_DATUM(use->figures[BY_MESSAGES]),
+        TIME_DATUM(use->figures[BY_BUSY_TIME]),
+        COUNT_DATUM(use->figures[BY_PEAK]),
+        datum_moment(peak_at),
+    };
+    RowLink link = {{TARGET_CHANNEL, .channel = channel}, peak_at};
+    return table_add_row(&self->top->tables[TOP_CHANNELS], cells, link, error);
+}
+
+static bool list_channels(Ranking *self, Error *error) {
+    const Traffic *traffic = &self->traffic;
+    Account *order = memory_new(traffic->used_count, sizeof *order, error);
+    if (!order)
+        return false;
+    for (size_t i = 0; i < traffic->used_count; i++) {
+        ChannelId channel = traffic->used[i];
+        order[i].key = (uint64_t)network_channel_from(self->network, channel) << 32 |
+                       network_channel_to(self->network, channel);
+        order[i].amount = traffic->channels[channel].figures[self->request.order];
+    }
+    accounts_rank(order, traffic->used_count, sizeof *order);
+    size_t count =
+        table_limit(&self->top->tables[TOP_CHANNELS], traffic->used_count, self->request.limit);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = list_channel(self, (NodeId)(order[i].key >> 32), (NodeId)order[i].key, error);
+    free(order);
+    return ok;
+}
+
+static bool list_pairs(Ranking *self, Error *error) {
+    Table *table = &self->top->tables[TOP_PAIRS];
+    Ledger *pairs = &self->traffic.pairs;
+    ledger_rank(pairs);
+    size_t count = table_limit(table, pairs->count, self->request.limit);
+    for (size_t i = 0; i < count; i++) {
+        const PairUse *pair = ledger_at(pairs, i);
+        NodeId from = (NodeId)(pair->bytes.key >> 32), to = (NodeId)pair->bytes.key;
+        Datum cells[] = {
+            ID_DATUM(from),
+            ID_DATUM(to),
+            BYTES_DATUM(pair->bytes.amount),
+            COUNT_DATUM(pair->messages),
+            COUNT_DATUM(network_hops(self->network, from, to)),
+            mean_time(pair->flight_time, pair->messages),
+        };
+        if (!table_add_row(table, cells, (RowLink){{TARGET_PAIR, from, to}, pair->slowest_at},
+                           error))
+            return false;
+    }
+    return true;
+}
+
+static int64_t node_total(Ranking *self, ParameterId parameter, NodeId node) {
+    return sampler_value(self->sampler, parameter, node).whole;
+}
+
+static bool list_node(Ranking *self, Account wait, Error *error) {
+    NodeId node = (NodeId)wait.key;
+    Datum cells[] = {
+        ID_DATUM(node),
+        TIME_DATUM(wait.amount),
+        datum_share((double)wait.amount, (double)self->top->totals.duration),
+        TIME_DATUM(node_total(self, PARAM_NODE_COMPUTE_TIME, node)),
+        BYTES_DATUM(node_total(self, PARAM_NODE_SENT_BYTES, node)),
+        BYTES_DATUM(node_total(self, PARAM_NODE_RECEIVED_BYTES, node)),
+    };
+    RowLink link = {{TARGET_NODE, node}, NANOS_NEVER};
+    return table_add_row(&self->top->tables[TOP_NODES], cells, link, error);
+}
+
+static bool list_nodes(Ranking *self, Error *error) {
+    const uint32_t *first_rank = self->model->placement.first_rank;
+    TopTotals *totals = &self->top->totals;
+    Account *order = memory_new(self->network->node_count, sizeof *order, error);
+    bool ok = order && sampler_seek(self->sampler, self->model->range.to, 1, error);
+    size_t count = 0;
+    for (NodeId node = 0; ok && node < self->network->node_count; node++) {
+        if (first_rank[node] == first_rank[node + 1])
+            continue;
+        order[count] = (Account){node, node_total(self, PARAM_NODE_WAIT_TIME, node)};
+        sum_add(&totals->wait_time, (uint64_t)order[count++].amount);
+        sum_add(&totals->compute_time, (uint64_t)node_total(self, PARAM_NODE_COMPUTE_TIME, node));
+    }
+    accounts_rank(order, count, sizeof *order);
+    count = table_limit(&self->top->tables[TOP_NODES], count, self->request.limit);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = list_node(self, order[i], error);
+    free(order);
+    return ok;
+}
+
+typedef struct {
+    ChannelUse sum; /* but for the peak, which is that of `hottest` */
+    ChannelId hottest;
+    int64_t channels;
+} DimensionUse;
+
+static void add_to_dimension(DimensionUse *dimension, ChannelId channel, const ChannelUse *use) {
+    int64_t *figures = dimension->sum.figures;
+    for (size_t i = 0; i < CHANNEL_ORDER_COUNT; i++)
+        if (i != BY_PEAK)
+            sum_add(&figures[i], (uint64_t)use->figures[i]);
+    if (dimension->channels++ == 0 || use->figures[BY_PEAK] > figures[BY_PEAK]) {
+        figures[BY_PEAK] = use->figures[BY_PEAK];
+        dimension->sum.peak_at = use->figures[BY_PEAK] > 0 ? use->peak_at : NANOS_NEVER;
+        dimension->hottest = channel;
+    }
+}
+
+static bool list_dimensions(Ranking *self, Error *error) {
+    DimensionUse dimensions[NETWORK_MOST_DIMENSIONS] = {0};
+    for (size_t i = 0; i < self->traffic.used_count; i++) {
+        ChannelId channel = self->traffic.used[i];
+        add_to_dimension(&dimensions[network_channel_dimension(self->network, channel)], channel,
+                         &self->traffic.channels[channel]);
+    }
+    for (uint32_t i = 0; i < self->network->dimensions; i++) {
+        const DimensionUse *use = &dimensions[i];
+        const int64_t *figures = use->sum.figures;
+        double room = (double)use->channels * (double)self->top->totals.duration;
+        Datum cells[] = {
+            ID_DATUM(i),
+            TIME_DATUM(figures[BY_FLIGHT_TIME]),
+            BYTES_DATUM(figures[BY_BYTES]),
+            COUNT_DATUM(figures[BY_MESSAGES]),
+            COUNT_DATUM(use->channels),
+            REAL_DATUM(room > 0 ? (double)figures[BY_FLIGHT_TIME] / room : 0),
+            COUNT_DATUM(figures[BY_PEAK]),
+        };
+        RowLink link = {{TARGET_CHANNEL, .channel = use->hottest}, use->sum.peak_at};
+        if (!table_add_row(&self->top->tables[TOP_DIMENSIONS], cells,
+                           use->channels ? link : NO_LINK, error))
+            return false;
+    }
+    return true;
+}
+
+static bool list_totals(Top *top, Error *error) {
+    const TopTotals *totals = &top->totals;
+    int64_t routed = totals->routed_messages;
+    Datum cells[] = {
+        TIME_DATUM(totals->duration),
+        COUNT_DATUM(totals->messages),
+        BYTES_DATUM(totals->bytes),
+        BYTES_DATUM(totals->hop_bytes),
+        routed > 0 ? REAL_DATUM((double)totals->hops / (double)routed) : NO_DATUM,
+        mean_time(totals->flight_time, routed),
+        COUNT_DATUM(totals->channels_used),
+        COUNT_DATUM(totals->channels_shared),
+        COUNT_DATUM(totals->peak),
+        datum_share((double)totals->shared_time, (double)totals->channel_time),
+        TIME_DATUM(totals->compute_time),
+        TIME_DATUM(totals->wait_time),
+    };
+    return table_add_row(&top->tables[TOP_TOTALS], cells, NO_LINK, error);
+}
+
+bool top_analyse(const Index *index, TopRequest request, const Progress *progress, Top *top,
+                 Error *error) {
+    const Model *model = index_model(index);
+    *top = (Top){.totals.duration = model->range.to - model->range.from};
+    for (size_t i = 0; i < TOP_TABLE_COUNT; i++)
+        top->tables[i].layout = &layouts[i];
+    Ranking self = {model, &model->placement.network, request, .top = top};
+    self.sampler = sampler_new(index, error);
+    bool ok = self.sampler && traffic_gather(index, progress, &self.traffic, &top->totals, error) &&
+              list_channels(&self, error) && list_pairs(&self, error) && list_nodes(&self, error) &&
+              list_dimensions(&self, error) && list_totals(top, error) &&
+              moments_list(&self.traffic, self.sampler, request.limit, progress, top, error);
+    sampler_free(self.sampler);
+    traffic_free(&self.traffic);
+    if (!ok)
+        top_free(top);
+    return ok;
+}
+
+void top_free(Top *top) {
+    tables_free(top->tables, TOP_TABLE_COUNT);
+}

@@ -1,0 +1,204 @@
+#include "analysis/traffic.h"
+
+#include "analysis/sums.h"
+#include "base/memory.h"
+#include "state/agenda.h"
+
+#include <stdlib.h>
+
+enum { FLIGHTS_A_REPORT = 1 << 13 };
+
+/* Appointments are of three kinds. START and HOP: a flight enters and leaves the channel that is
+ * their subject. END: a flight leaves the whole route from `subject` to the node in `bytes`. */
+typedef struct {
+    const Model *model;
+    const Network *network;
+    const Progress *progress;
+    Nanos end, slice; /* of the trace; the length of one */
+    Traffic *traffic;
+    TopTotals *totals;
+    Agenda agenda;
+    bool failed;
+    Error *error;
+} Gathering;
+
+int crowding_compare(const void *a, const void *b) {
+    const Crowding *first = a, *second = b;
+    if (first->in_flight != second->in_flight)
+        return COMPARED(second->in_flight, first->in_flight);
+    if (first->lasts != second->lasts)
+        return COMPARED(second->lasts, first->lasts);
+    int order = COMPARED(first->time, second->time);
+    return order ? order : COMPARED(first->channel, second->channel);
+}
+
+static void note_crowding(Gathering *self, Crowding crowding) {
+    Nanos slice = (crowding.time - self->model->range.from) / self->slice;
+    Crowding *worst = &self->traffic->worst[CLAMPED(slice, 0, TRAFFIC_SLICES - 1)];
+    if (crowding_compare(&crowding, worst) < 0)
+        *worst = crowding;
+    sum_add_times(&self->totals->shared_time, (uint64_t)crowding.lasts,
+                  (uint64_t)crowding.in_flight);
+}
+
+/* Only numbers in flight that last count, so the order of changes at one time does not matter. */
+static void change_channel(Gathering *self, ChannelId channel, Nanos time, int step) {
+    ChannelUse *use = &self->traffic->channels[channel];
+    Nanos lasts = time - use->since;
+    if (lasts > 0 && use->in_flight > 0) {
+        sum_add_times(&use->figures[BY_FLIGHT_TIME], (uint64_t)lasts, (uint64_t)use->in_flight);
+        use->figures[BY_BUSY_TIME] += lasts;
+        if (use->in_flight > use->figures[BY_PEAK]) {
+            use->figures[BY_PEAK] = use->in_flight;
+            use->peak_at = use->since;
+        }
+        if (use->in_flight > 1)
+            note_crowding(self, (Crowding){use->since, lasts, use->in_flight, channel});
+    }
+    use->since = time;
+    use->in_flight += step;
+}
+
+static void advance(Gathering *self, Nanos time) {
+    while (agenda_next_time(&self->agenda) <= time) {
+        Appointment due = agenda_take(&self->agenda);
+        if (due.kind != CHANGE_END) {
+            change_channel(self, due.subject, due.time, due.kind == CHANGE_START ? 1 : -1);
+            continue;
+        }
+        ChannelId channel;
+        for (Route r = {self->network, due.subject, (NodeId)due.bytes}; route_next(&r, &channel);)
+            change_channel(self, channel, due.time, -1);
+    }
+}
+
+static bool count_on_channel(Gathering *self, ChannelId channel, uint64_t bytes) {
+    Traffic *traffic = self->traffic;
+    int64_t *figures = traffic->channels[channel].figures;
+    sum_add(&figures[BY_BYTES], bytes);
+    if (figures[BY_MESSAGES]++ > 0)
+        return true;
+    if (!ARRAY_RESERVE(traffic->used, traffic->used_capacity, traffic->used_count + 1, self->error))
+        return false;
+    traffic->used[traffic->used_count++] = channel;
+    return true;
+}
+
+static bool plan(Gathering *self, Appointment appointment) {
+    appointment.time = LESSER(appointment.time, self->end);
+    return agenda_add(&self->agenda, appointment, self->error);
+}
+
+static bool fly_hop_by_hop(Gathering *self, const Flight *flight, Route route, uint32_t hops) {
+    ChannelId channel;
+    for (uint32_t hop = 0; route_next(&route, &channel); hop++) {
+        TimeRange time = flight_hop_time(flight, self->model->machine, hop, hops);
+        if (time.from > self->end)
+            break;
+        if (!count_on_channel(self, channel, flight->message.bytes) ||
+            !plan(self, (Appointment){time.from, 0, channel, CHANGE_START}) ||
+            !plan(self, (Appointment){time.to, 0, channel, CHANGE_HOP}))
+            return false;
+    }
+    return true;
+}
+
+static bool fly_whole_route(Gathering *self, const Flight *flight, Route route) {
+    if (!plan(self, (Appointment){flight->end, route.to, route.at, CHANGE_END}))
+        return false;
+    for (ChannelId channel; route_next(&route, &channel);) {
+        if (!count_on_channel(self, channel, flight->message.bytes))
+            return false;
+        change_channel(self, channel, flight->message.send, 1);
+    }
+    return true;
+}
+
+static bool count_on_pair(Gathering *self, const Message *message, Route route, Nanos lasts) {
+    PairUse *pair =
+        ledger_open(&self->traffic->pairs, (uint64_t)route.at << 32 | route.to, self->error);
+    if (!pair)
+        return false;
+    sum_add(&pair->bytes.amount, message->bytes);
+    sum_add(&pair->flight_time, (uint64_t)lasts);
+    if (pair->messages++ == 0 || lasts > pair->slowest) {
+        pair->slowest = lasts;
+        pair->slowest_at = message->send;
+    }
+    return true;
+}
+
+static bool add_flight(Gathering *self, const Flight *flight) {
+    const Message *message = &flight->message;
+    TopTotals *totals = self->totals;
+    totals->messages++;
+    sum_add(&totals->bytes, message->bytes);
+    if (message->source < 0 || message->destination < 0)
+        return true;
+    Route route = placement_route(&self->model->placement, message->source, message->destination);
+    uint32_t hops = network_hops(self->network, route.at, route.to);
+    Nanos lasts = GREATER(LESSER(flight->end, self->end) - message->send, 0);
+    if (!count_on_pair(self, message, route, lasts))
+        return false;
+    if (hops == 0)
+        return true;
+    totals->routed_messages++;
+    totals->hops += hops;
+    sum_add_times(&totals->hop_bytes, message->bytes, hops);
+    sum_add(&totals->flight_time, (uint64_t)lasts);
+    advance(self, message->send);
+    return self->model->machine->store_and_forward ? fly_hop_by_hop(self, flight, route, hops)
+                                                   : fly_whole_route(self, flight, route);
+}
+
+static bool visit_flight(void *context, const Flight *flight) {
+    Gathering *self = context;
+    TimeRange range = self->model->range;
+    self->failed = (self->totals->messages % FLIGHTS_A_REPORT == 0 &&
+                    !progress_step(self->progress, "Ranking channels",
+                                   time_within(range, range.from, flight->message.send),
+                                   (uint64_t)(range.to - range.from), self->error)) ||
+                   !add_flight(self, flight);
+    return !self->failed;
+}
+
+static void total_channels(const Traffic *traffic, TopTotals *totals) {
+    totals->channels_used = (uint32_t)traffic->used_count;
+    for (size_t i = 0; i < traffic->used_count; i++) {
+        const int64_t *figures = traffic->channels[traffic->used[i]].figures;
+        sum_add(&totals->channel_time, (uint64_t)figures[BY_FLIGHT_TIME]);
+        totals->channels_shared += figures[BY_PEAK] > 1;
+        totals->peak = GREATER(totals->peak, (uint32_t)figures[BY_PEAK]);
+    }
+}
+
+bool traffic_gather(const Index *index, const Progress *progress, Traffic *traffic,
+                    TopTotals *totals, Error *error) {
+    const Model *model = index_model(index);
+    Gathering self = {
+        .model = model,
+        .network = &model->placement.network,
+        .progress = progress,
+        .end = trace_info(index_trace(index))->duration,
+        .slice = (model->range.to - model->range.from) / TRAFFIC_SLICES + 1,
+        .traffic = traffic,
+        .totals = totals,
+        .error = error,
+    };
+    traffic->pairs.account_size = sizeof(PairUse);
+    traffic->channels = memory_new(self.network->channel_slots, sizeof(ChannelUse), error);
+    bool ok = traffic->channels && flights_visit(index, model->range, visit_flight, &self, error) &&
+              !self.failed;
+    if (ok) {
+        advance(&self, self.end);
+        total_channels(traffic, totals);
+    }
+    scratch_free(&self.agenda.items);
+    return ok;
+}
+
+void traffic_free(Traffic *traffic) {
+    free(traffic->channels);
+    free(traffic->used);
+    ledger_free(&traffic->pairs);
+}

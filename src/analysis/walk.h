@@ -1,0 +1,85 @@
+/* A walk through a trace's events that knows what each rank is doing, and in which of the program's
+ * own regions. Private to src/analysis. */
+#ifndef SEECUBE_ANALYSIS_WALK_H
+#define SEECUBE_ANALYSIS_WALK_H
+
+#include "state/change.h"
+#include "state/index.h"
+
+typedef struct {
+    NameId own;  /* the innermost region that is not an MPI call */
+    NameId call; /* the innermost region, if it is one */
+} Place;
+
+/* The one name that says most. */
+static inline NameId place_name(Place place) {
+    return place.own != NAME_NONE ? place.own : place.call;
+}
+
+typedef struct {
+    Activity activity;
+    Place place;     /* of its lowest thread that is in any region */
+    Nanos latest;    /* the time of its latest event */
+    uint32_t strand; /* its lowest thread's, or 0 */
+} Walker;
+
+/* A thread enters or leaves a region. */
+typedef struct {
+    Rank rank;
+    uint32_t strand; /* a number for the rank and thread */
+    NameId name;
+    bool leaves;
+    Nanos time;
+    Nanos entered; /* of a region that it leaves */
+    Place before;  /* where the thread was, */
+    Nanos since;   /* and since when */
+} Passage;
+
+/* The caller sets the fields down to `context` and zeroes the rest. */
+typedef struct {
+    const Index *index;
+    const Progress *progress;
+    const char *stage;
+    bool (*visit)(void *context, const Event *event, Error *error); /* before it takes effect */
+    bool (*pass)(void *context, const Passage *passage,
+                 Error *error); /* may be NULL; not the host */
+    void *context;
+
+    const TraceInfo *info;
+    Walker *walkers; /* by rank_number */
+    bool *is_call;   /* by NameId */
+    struct Strand *strands;
+    size_t strand_count, strand_capacity;
+    EventReader *reader;
+    const Event *ahead; /* read, but not yet due */
+    uint64_t done;
+} Walk;
+
+/* The caller calls walk_end even on failure. */
+bool walk_begin(Walk *walk, Error *error);
+void walk_end(Walk *walk);
+
+/* Goes on through the events at or before `time`. */
+bool walk_until(Walk *walk, Nanos time, Error *error);
+
+/* After the last event: leaves, at the rank's end, each region that is still open. */
+bool walk_leave_all(Walk *walk, Error *error);
+
+static inline Walker *walk_rank(const Walk *walk, Rank rank) {
+    return &walk->walkers[rank_number(rank, walk->info->rank_count)];
+}
+
+static inline bool activity_waits(Activity activity) {
+    return activity == ACTIVITY_WAIT || activity == ACTIVITY_COLLECTIVE;
+}
+
+static inline bool activity_blocks(Activity activity) {
+    return activity_waits(activity) || activity == ACTIVITY_SEND;
+}
+
+/* After the last event: a rank that was left blocked lasts as long as the trace. */
+static inline Nanos walk_rank_end(const Walk *walk, const Walker *walker) {
+    return activity_blocks(walker->activity) ? walk->info->duration : walker->latest;
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* seecube top: the hottest channels, pairs and nodes, and the worst moments. */
+#include "analysis/top.h"
+#include "base/memory.h"
+#include "cli/tables.h"
+
+enum { OPTION_BY = TABLE_OPTION_COUNT };
+
+static const Option options[] = {
+    TABLE_OPTIONS,
+    [OPTION_BY] = {"by", 0, "FIGURE",
+                   "rank channels by flight_time, bytes, busy_time, peak or messages"},
+};
+
+static bool run(Invocation *invocation, Error *error) {
+    const char *by = invocation->values[OPTION_BY];
+    TableChoice choice;
+    size_t order = BY_FLIGHT_TIME;
+    if (!tables_choose(invocation, &choice, error) ||
+        (by && !span_choose(span_of(by), channel_order_names, CHANNEL_ORDER_COUNT, "figure", &order,
+                            error)))
+        return false;
+    Replay *replay = command_open_replay(invocation, error);
+    if (!replay)
+        return false;
+    const Index *index = replay->interpretation->index;
+    TopRequest request = {(ChannelOrder)order, choice.limit};
+    Top top;
+    bool ok = top_analyse(index, request, invocation->progress, &top, error) &&
+              tables_print(&choice, top.tables, TOP_TABLE_COUNT, TOP_CHANNELS, index, error);
+    top_free(&top);
+    replay_close(replay);
+    return ok;
+}
+
+const Command top_command = {
+    .name = "top",
+    .arguments = "TRACE [--json | --csv] [--by FIGURE]",
+    .summary = "Rank channels, pairs and nodes, and find the worst moments.",
+    .details = "The tables are totals, channels, pairs, nodes, dimensions, moments and messages.\n"
+               "CSV holds the channels unless --table names another.\n",
+    .inputs = INPUTS_REQUIRED,
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .settings = SETTINGS_READING | SETTINGS_MODEL,
+    .run = run,
+};
