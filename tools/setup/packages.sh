@@ -40,6 +40,9 @@ real   essential lammps                    command  lmp
 real   essential lammps-examples           file     /usr/share/lammps/examples/melt/in.melt
 real   essential hpcc                      command  hpcc
 real   essential jq                        command  jq
+pictures essential xvfb command Xvfb
+pictures essential imagemagick command import
+pictures essential pngquant command pngquant
 deb    essential dpkg-dev                  command  dpkg-shlibdeps
 lint   essential clang-format              command  clang-format
 lint   essential clang-tidy                command  clang-tidy

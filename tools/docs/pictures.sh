@@ -1,0 +1,42 @@
+#!/bin/bash
+# Remakes the manual's pictures from the example traces.
+# Usage: pictures.sh SEECUBE FOLDER
+set -euo pipefail
+
+declare -r seecube=$1 folder=$2
+
+draw() {
+    local -r name=$1 trace=$2
+    "$seecube" render "traces/$trace" --size 1200x675 "${@:3}" -o "$folder/$name.png"
+}
+
+# Photographs the real window, on an X server of its own.
+photograph() {
+    local -r name=$1
+    local display
+    local -i server program
+    exec 3< <(exec Xvfb -displayfd 1 -screen 0 1920x1080x24 -nolisten tcp 2>/dev/null)
+    server=$!
+    read -r display <&3
+    DISPLAY=:$display "$seecube" window "${@:2}" &
+    program=$!
+    sleep 3
+    import -display ":$display" -window root -trim +repage "$folder/$name.png"
+    kill "$program" "$server"
+}
+
+photograph window traces/tour-8.csv.gz
+draw torus hotspot-7.csv.gz --size 1400x700
+draw slices alltoall-naive-6.csv.gz --topology torus:4x4x4 --at 10%
+draw karnaugh alltoall-naive-6.csv.gz --view karnaugh --at 5%
+draw cube exchange-4 --view cube
+draw circle ring-natural-4 --view circle,circle:order=gray --window 20%
+draw butterfly alltoall-naive-6.csv.gz --view butterfly --at 5%
+draw cycles alltoall-naive-6.csv.gz --view cycles --at 5%
+draw matrix tour-8.csv.gz --view matrix --at end
+draw timeline exchange-4 --view timeline --zoom-to 25%
+draw utilization tour-8.csv.gz --view utilization
+draw histogram tour-8.csv.gz --view histogram,histogram:histogram=latencies
+draw construction exchange-4 --view torus,cycles --channel dimension --at end
+
+pngquant --force --ext .png --nofs --strip 256 "$folder"/*.png
