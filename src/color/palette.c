@@ -144,6 +144,7 @@ static int compare_values(const void *one, const void *other) {
 }
 
 /* Tags and regions take the cycle in turn, so that the few of a trace never share a colour.
+ * One that is named keeps its turn, so that naming it leaves the others as they were.
  * Activities and dimensions take it by number, and so look the same in every trace. */
 static bool list_categories(Palette *palette, const Distribution *distribution, Error *error) {
     ParameterId id = palette->parameter->id;
@@ -155,13 +156,13 @@ static bool list_categories(Palette *palette, const Distribution *distribution, 
     if (id != PARAM_NODE_REGION)
         qsort(palette->listed, palette->listed_count, sizeof(double), compare_values);
     bool in_turn = id == PARAM_NODE_REGION || id == PARAM_CHANNEL_TAG;
-    for (size_t i = 0, turn = 0; i < palette->listed_count; i++) {
+    for (size_t i = 0; i < palette->listed_count; i++) {
         int64_t code = code_of(palette->listed[i]);
         category_name(palette, code, &palette->listed_names[i]);
         if (!color_by_name(palette, code, error))
             return false;
         if (in_turn && !map_find(&palette->colors, (uint64_t)code) &&
-            !map_put(&palette->colors, (uint64_t)code, cycle_color(palette, turn++), error))
+            !map_put(&palette->colors, (uint64_t)code, cycle_color(palette, i), error))
             return false;
     }
     return true;

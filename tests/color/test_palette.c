@@ -83,7 +83,7 @@ static void categories_go_by_name_then_in_turn(void **state) {
     static const char *const regions[] = {"main", "MPI_Send", "MPI_Wait", "solve"};
     for (size_t i = 0; i < COUNT_OF(regions); i++)
         assert_ok(names_intern(names, span_of(regions[i]), &(NameId){0}, &error), error);
-    const char *file = test_write("a.colors", "base = none\n[category]\ncycle = red, green\n"
+    const char *file = test_write("a.colors", "base = none\n[category]\ncycle = red, black, green\n"
                                               "category = MPI_Wait: white\ncategory = MPI_*: blue\n"
                                               "category = -7: gold\n");
     Distribution found = {.category_count = 3, .categories = {4, 3, 1}};
@@ -97,7 +97,7 @@ static void categories_go_by_name_then_in_turn(void **state) {
     found = (Distribution){.category_count = 3, .categories = {2000, -7, 1000}};
     palette = palette_of(file, PARAM_CHANNEL_TAG, found, names);
     assert_int_equal(palette_color(palette, -7), 0xffd700);
-    assert_int_equal(palette_color(palette, 1000), 0xff0000);
+    assert_int_equal(palette_color(palette, 1000), 0x000000);
     assert_int_equal(palette_color(palette, 2000), 0x00ff00);
     assert_int_equal(palette_color(palette, NAN), palette_idle_color(palette));
     assert_string_equal(palette_category(palette, 0).name, "-7");
