@@ -1,6 +1,7 @@
 #include "replay/color_board.h"
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "draw/ticks.h"
 
 #include <math.h>
@@ -10,13 +11,15 @@ enum {
     MARGIN = 12,
     CHIP = 28,
     CHIP_PITCH = 38,
-    RAMP_GAP = 8,
+    RAMP_GAP = 14,
     RAMP_HEIGHT = 26,
     AXIS_HEIGHT = 28,
     CAPTION_Y = 18,
-    PLOT_TOP = 50,
+    HINT_Y = 37,
+    PLOT_TOP = 54,
     BAR_PITCH = 5,
     HANDLE = 9,
+    SNAP = 3,
     ROW_HEIGHT = 30,
     GRID_MARGIN = 8,
 };
@@ -72,9 +75,23 @@ Point board_swatch_centre(const Board *board, size_t swatch) {
     return (Point){box.x + box.width / 2.0, box.y + box.height / 2.0};
 }
 
+static Ticks axis_ticks(const Board *board) {
+    ValueType type = color_edit_type(board->edit);
+    double spacing = type == TYPE_COUNT || type == TYPE_FRACTION ? 44 : type == TYPE_RATE ? 68 : 50;
+    return ticks_for(&board->edit->scale, type, false,
+                     ramp_box(board).width / (spacing * board->scale));
+}
+
 double board_position(const Board *board, double x) {
     Box ramp = ramp_box(board);
-    return CLAMPED((x - ramp.x) / ramp.width, 0, 1);
+    double position = CLAMPED((x - ramp.x) / ramp.width, 0, 1);
+    Ticks ticks = axis_ticks(board);
+    for (size_t i = 0; i < ticks.count && position > 0 && position < 1; i++) {
+        double tick = scale_position(&board->edit->scale, ticks.values[i]);
+        if (fabs(tick - position) * ramp.width <= SNAP * board->scale)
+            return CLAMPED(tick, 0, 1);
+    }
+    return round(position * 1000) / 1000;
 }
 
 BoardHit board_hit(const Board *board, int x, int y) {
@@ -221,6 +238,60 @@ static void draw_caption(const Board *board, Canvas *canvas) {
     at.x += typeface_draw(board->typeface, canvas, at, &name, parameter->name) + pixels(board, 8);
     left.most_width = fmax(end.x - at.x - pixels(board, 8), 1);
     typeface_draw(board->typeface, canvas, (Point){at.x, end.y}, &left, parameter->meaning);
+    left.most_width = board->width - 2 * pixels(board, MARGIN);
+    left.color = rgb_blend(board->theme->background, left.color, 200);
+    typeface_draw(board->typeface, canvas, (Point){pixels(board, MARGIN), pixels(board, HINT_Y)},
+                  &left, "Click the ramp to add a stop, and drag to move one. F1 lists the keys.");
+}
+
+/* An automatic range leaves the top of the ramp to worse traces than this. */
+static void draw_unreached(const Board *board, Canvas *canvas) {
+    Box ramp = ramp_box(board);
+    int from = (int)lround(board->edit->reach * ramp.width), top = pixels(board, PLOT_TOP);
+    Box box = {ramp.x + from, top, ramp.width - from, ramp.y - pixels(board, 4) - top};
+    if (box.width <= 0 || box.height <= 0)
+        return;
+    canvas_fill_box(canvas, box, board->theme->panel, 1);
+    TextStyle style = small_text(board, ALIGN_CENTRE);
+    if (typeface_width(board->typeface, &style, "not reached") < box.width)
+        typeface_draw(board->typeface, canvas,
+                      (Point){box.x + box.width / 2.0, box.y + box.height / 2.0}, &style,
+                      "not reached");
+}
+
+/* A little picture in the theme that is being edited, under its swatches. */
+static void draw_theme_sample(const Board *board, Canvas *canvas) {
+    static const double heights[] = {0.3, 0.5, 0.4, 0.75, 1, 0.85, 0.55, 0.65, 0.35, 0.2};
+    const Scheme *scheme = color_edit_scheme(board->edit);
+    const Theme *theme = scheme_theme(scheme);
+    Box last = swatch_box(board, board->edit->swatch_count - 1);
+    int margin = pixels(board, MARGIN + 2), top = last.y + last.height + margin;
+    Box page = {margin, top, board->width - 2 * margin, board->height - margin - top};
+    Box plot = {page.x + margin, top + 3 * margin, page.width - 2 * margin,
+                page.height - 4 * margin};
+    if (plot.height < 3 * margin)
+        return;
+    fill(canvas, page, pixels(board, 1), 4 * board->scale, board->theme->rule);
+    fill(canvas, page, 0, 4 * board->scale, theme->background);
+    fill(canvas, plot, 0, 6 * board->scale, theme->panel);
+    TextStyle title = {15 * board->scale, theme->text, .bold = true};
+    TextStyle faint = {12 * board->scale, theme->faint_text};
+    Point at = {plot.x, top + 1.5 * margin};
+    at.x += typeface_draw(board->typeface, canvas, at, &title, "A sample") + margin;
+    typeface_draw(board->typeface, canvas, at, &faint,
+                  "with a caption, bars, an axis and a cursor");
+    int pitch = (plot.width - 2 * margin) / (int)COUNT_OF(heights);
+    int left = plot.x + margin, floor = plot.y + plot.height - margin;
+    for (int i = 0; i < (int)COUNT_OF(heights); i++) {
+        int height = (int)(heights[i] * (plot.height - 2 * margin));
+        canvas_fill_box(
+            canvas, (Box){left + i * pitch + margin / 2, floor - height, pitch - margin, height},
+            colormap_color_at(scheme_type_map(scheme, TYPE_COUNT), heights[i]), 1);
+    }
+    canvas_fill_box(canvas, (Box){left, floor, plot.width - 2 * margin, pixels(board, 2)},
+                    theme->rule, 1);
+    canvas_fill_box(canvas, (Box){left + 7 * pitch, plot.y, pixels(board, 2), plot.height},
+                    theme->accent, 1);
 }
 
 static void draw_axis(const Board *board, Canvas *canvas) {
@@ -228,9 +299,7 @@ static void draw_axis(const Board *board, Canvas *canvas) {
     const Parameter *parameter = parameter_get(edit->place.parameter);
     Box ramp = ramp_box(board);
     TextStyle style = small_text(board, ALIGN_CENTRE);
-    bool bare = parameter->type == TYPE_COUNT || parameter->type == TYPE_FRACTION;
-    Ticks ticks = ticks_for(&edit->scale, parameter->type, false,
-                            ramp.width / ((bare ? 44 : 68) * board->scale));
+    Ticks ticks = axis_ticks(board);
     double free_from = ramp.x - pixels(board, RAMP_GAP);
     double free_to = ramp.x + ramp.width + pixels(board, RAMP_GAP);
     for (size_t i = 0; i < ticks.count; i++) {
@@ -290,11 +359,14 @@ static void draw_outsider(const Board *board, Canvas *canvas, size_t position) {
 
 void board_draw(const Board *board, Canvas *canvas) {
     const ColorEdit *edit = board->edit;
+    if (edit->place.scope == SCOPE_THEME)
+        draw_theme_sample(board, canvas);
     if (!color_edit_has_ramp(edit)) {
         draw_grid(board, canvas);
         return;
     }
     draw_caption(board, canvas);
+    draw_unreached(board, canvas);
     draw_histogram(board, canvas);
     Box ramp = ramp_box(board);
     for (int x = 0; x < ramp.width; x++)

@@ -30,7 +30,7 @@ BoardHit board_hit(const Board *board, int x, int y);
 /* The middle of a swatch, which may be scrolled out of sight. */
 Point board_swatch_centre(const Board *board, size_t swatch);
 
-/* The position on the ramp, 0 to 1, that is nearest to `x`. */
+/* The position on the ramp, 0 to 1, that is nearest to `x`. It snaps to the axis's marks. */
 double board_position(const Board *board, double x);
 
 /* Scrolls a grid by some rows, or as little as brings the selected swatch into sight. */

@@ -41,6 +41,7 @@ typedef struct {
     ColorMap map;
     Distribution distribution;
     Scale scale;
+    double reach; /* no value is coloured by the ramp beyond this position */
     Swatch swatches[MOST_SWATCHES];
     size_t swatch_count;
     Mixer mixer; /* holds the selected colour */

@@ -50,12 +50,12 @@ static void add_outside(ColorEdit *edit, SwatchKind kind, Rgb own, Rgb automatic
 
 static void list_ramp(ColorEdit *edit, const Palette *palette) {
     const ColorMap *map = &edit->map;
+    edit->reach = scale_position(&edit->scale, palette_ceiling(palette));
     add(edit, SWATCH_ZERO, 0, map->zero, "zero");
     add_outside(edit, SWATCH_BELOW, map->below, colormap_color_at(map, 0));
     for (size_t i = 0; i < map->ramp.count; i++)
         add_numbered(edit, SWATCH_STOP, i, map->ramp.stops[i].color);
-    add_outside(edit, SWATCH_ABOVE, map->above,
-                colormap_color_at(map, scale_position(&edit->scale, palette_ceiling(palette))));
+    add_outside(edit, SWATCH_ABOVE, map->above, colormap_color_at(map, edit->reach));
 }
 
 size_t swatches_find_category(const ColorEdit *edit, const char *name) {
@@ -175,9 +175,9 @@ static bool append_differences(ColorRemark *remark, const char *opening, const C
         {"cycle",
          own->cycle.count == common->cycle.count &&
              memcmp(own->cycle.colors, common->cycle.colors, own->cycle.count * sizeof(Rgb)) == 0},
-        {type == TYPE_CATEGORY ? "none" : "zero", own->zero == common->zero},
-        {"below", own->below == common->below},
-        {"above", own->above == common->above},
+        {type == TYPE_CATEGORY ? "colour of “none”" : "colour of zero", own->zero == common->zero},
+        {"colour below", own->below == common->below},
+        {"colour above", own->above == common->above},
     };
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -199,7 +199,7 @@ ColorRemark color_edit_remark(const ColorEdit *edit) {
     const char *type = value_type_names[parameter->type];
     ColorRemark remark = {""};
     if (edit->place.scope == SCOPE_OVERRIDE) {
-        bool any = append_differences(&remark, "Its own: ", own, common, parameter->type);
+        bool any = append_differences(&remark, "It has its own ", own, common, parameter->type);
         text_append(remark.text, sizeof remark.text,
                     any ? ". The rest follows the %s map."
                         : "The override follows the %s map until you change it.",
@@ -207,7 +207,7 @@ ColorRemark color_edit_remark(const ColorEdit *edit) {
     } else if (scheme_has_override(scheme, parameter->id)) {
         remark.warning = true;
         text_append(remark.text, sizeof remark.text, "%s has an override", parameter->name);
-        append_differences(&remark, ", which hides: ", own, common, parameter->type);
+        append_differences(&remark, ", which hides this map’s ", own, common, parameter->type);
         text_append(remark.text, sizeof remark.text, ".");
     } else {
         size_t overridden = 0;
@@ -216,8 +216,8 @@ ColorRemark color_edit_remark(const ColorEdit *edit) {
                 parameter_get(id)->type == parameter->type && scheme_has_override(scheme, id);
         text_append(remark.text, sizeof remark.text, "This map colours every %s parameter", type);
         if (overridden > 0)
-            text_append(remark.text, sizeof remark.text, "; %zu other%s override%s it", overridden,
-                        number_plural(overridden), overridden == 1 ? "s" : "");
+            text_append(remark.text, sizeof remark.text, "; %zu ha%s an override", overridden,
+                        overridden == 1 ? "s" : "ve");
         text_append(remark.text, sizeof remark.text, ".");
     }
     return remark;

@@ -3,6 +3,7 @@
 #ifndef SEECUBE_UI_COLOR_EDITOR_H
 #define SEECUBE_UI_COLOR_EDITOR_H
 
+#include "replay/sheet.h"
 #include "ui/app.h"
 
 /* Opens or raises it, on the map that colours the current view. */
@@ -10,5 +11,8 @@ void color_editor_show(App *app);
 
 /* Call it when the app's scheme has been written to a file. */
 void color_editor_note_saved(App *app);
+
+/* Adds a row for each of its keys. */
+void color_editor_list_keys(Sheet *sheet);
 
 #endif

@@ -3,7 +3,6 @@
 #include "ui/files.h"
 
 #include <ctype.h>
-#include <string.h>
 
 static ShortText capitalised(const char *word) {
     ShortText text = {""};
@@ -114,37 +113,15 @@ static ShortText stop_text(const ColorEdit *edit, bool *faint) {
     return value_brief(color_edit_type(edit), scale_value(&edit->scale, position));
 }
 
-static ShortText end_text(const ColorEdit *edit, bool fixed, double value) {
-    ShortText text = value_brief(color_edit_type(edit), value);
-    if (!fixed)
-        text_append(text.text, sizeof text.text, " (auto)");
-    return text;
-}
-
 /* A logarithmic scale cannot start at 0, and then finds its own start. */
 static ShortText low_text(const ColorEdit *edit, bool *faint) {
     *faint = !edit->map.range.fixed_low || edit->map.range.low != edit->scale.low;
-    return end_text(edit, !*faint, edit->scale.low);
+    return value_brief(color_edit_type(edit), edit->scale.low);
 }
 
 static ShortText high_text(const ColorEdit *edit, bool *faint) {
     *faint = !edit->map.range.fixed_high;
-    return end_text(edit, !*faint, edit->scale.high);
-}
-
-/* The user may change the number and leave the remark after it. */
-static EntryText without_remark(const char *text) {
-    EntryText bare = {""};
-    text_append(bare.text, sizeof bare.text, "%.*s", (int)strcspn(text, "("), text);
-    return bare;
-}
-
-static bool set_low(ColorEdit *edit, const char *text, Error *error) {
-    return color_edit_set_low(edit, without_remark(text).text, error);
-}
-
-static bool set_high(ColorEdit *edit, const char *text, Error *error) {
-    return color_edit_set_high(edit, without_remark(text).text, error);
+    return value_brief(color_edit_type(edit), edit->scale.high);
 }
 
 static ShortText no_text(const ColorEdit *edit, bool *faint) {
@@ -159,8 +136,8 @@ static ShortText color_text(const ColorEdit *edit, bool *faint) {
 }
 
 const EntryKind stop_entry = {stop_text, color_edit_place_stop};
-const EntryKind low_entry = {low_text, set_low};
-const EntryKind high_entry = {high_text, set_high};
+const EntryKind low_entry = {low_text, color_edit_set_low};
+const EntryKind high_entry = {high_text, color_edit_set_high};
 const EntryKind category_entry = {no_text, color_edit_add_category};
 const EntryKind color_entry = {color_text, color_edit_set_color};
 

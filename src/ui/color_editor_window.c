@@ -2,6 +2,7 @@
 #include "ui/color_editor_fields.h"
 
 #include "base/bounds.h"
+#include "ui/color_editor.h"
 #include "ui/dialog.h"
 
 #include <X11/Shell.h>
@@ -11,8 +12,8 @@
 
 enum {
     WIDTH = 560,
-    HEIGHT = 680,
-    LEAST_HEIGHT = 600,
+    HEIGHT = 700,
+    LEAST_HEIGHT = 640,
     MARGIN = 16,
     GAP = 8,
     INNER = WIDTH - 2 * MARGIN,
@@ -25,8 +26,7 @@ enum {
 typedef struct {
     Editor *editor;
     Choice *parameter;
-    Widget head, board, options, mixer;
-    Widget map_rows[2], ramp_rows[3], category_row;
+    Widget tabs, maps, remark, board, ramp_options, category_options, mixer;
     int arranged; /* for which kind of board, or -1 */
 } Layout;
 
@@ -67,22 +67,20 @@ static void paint_remark(void *context, Canvas *canvas, bool focused) {
     typeface_draw(look->typeface, canvas, (Point){0, canvas->height / 2.0}, &style, remark.text);
 }
 
-static Widget head_new(Layout *layout, Widget parent) {
+static Widget maps_new(Layout *layout, Widget parent) {
     Editor *editor = layout->editor;
-    Widget head = column_new(parent, 0, GAP);
-    segments_new(editor, head, &tab_segments, INNER);
-    Widget line = layout->map_rows[0] = line_new(head, "Values of");
+    Widget column = column_new(parent, 0, GAP), line = line_new(column, "Values of");
     layout->parameter = choice_new(line, HALF + GAP + QUARTER, choose_parameter, editor);
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
         choice_add(layout->parameter, parameter_get(id)->name, (int)id);
+    Widget choice = choice_widget(layout->parameter);
     Widget button = editor_button_new(editor, line, &override_button, QUARTER);
     form_pin(button, "rtb", 0);
-    line_add(choice_widget(layout->parameter));
-    form_join(choice_widget(layout->parameter), 'r', button, GAP);
-    layout->map_rows[1] = line_new(head, "Map for");
-    field_fill(segments_new(editor, layout->map_rows[1], &scope_segments, INNER - INDENT));
-    pad_new(editor, head, "remark", INNER, 20, (PadClient){paint_remark, .context = editor});
-    return head;
+    line_add(choice);
+    form_pin(choice, "tb", 2);
+    form_join(choice, 'r', button, GAP);
+    field_fill(segments_new(editor, line_new(column, "Map for"), &scope_segments, INNER - INDENT));
+    return column;
 }
 
 static Widget swatch_line_new(Editor *editor, Widget parent, const char *label,
@@ -94,15 +92,13 @@ static Widget swatch_line_new(Editor *editor, Widget parent, const char *label,
     return line;
 }
 
-static Widget options_new(Layout *layout, Widget parent) {
-    Editor *editor = layout->editor;
+static Widget ramp_options_new(Editor *editor, Widget parent) {
     Widget options = column_new(parent, 0, GAP);
-    layout->category_row = swatch_line_new(editor, options, "Add name", &category_entry);
-    layout->ramp_rows[0] = swatch_line_new(editor, options, "Stop at", &stop_entry);
-    Widget line = layout->ramp_rows[1] = line_new(options, "Ramp");
+    swatch_line_new(editor, options, "Stop at", &stop_entry);
+    Widget line = line_new(options, "Ramp");
     line_add(segments_new(editor, line, &blend_segments, HALF));
     line_add(segments_new(editor, line, &scale_segments, HALF));
-    line = layout->ramp_rows[2] = line_new(options, "Range");
+    line = line_new(options, "Range");
     line_add(segments_new(editor, line, &range_segments, HALF));
     line_add(editor_entry_new(editor, line, &low_entry, QUARTER));
     line_add(editor_entry_new(editor, line, &high_entry, QUARTER));
@@ -167,13 +163,69 @@ static void arrange(void *context) {
     if (layout->arranged == map + ramp)
         return;
     layout->arranged = map + ramp;
-    for (size_t i = 0; i < XtNumber(layout->map_rows); i++)
-        widget_show(layout->map_rows[i], map);
-    for (size_t i = 0; i < XtNumber(layout->ramp_rows); i++)
-        widget_show(layout->ramp_rows[i], ramp);
-    widget_show(layout->category_row, !ramp);
-    widget_show(layout->options, map);
-    form_join(layout->board, 'b', map ? layout->options : layout->mixer, GAP + 2);
+    /* A form goes astray if a child is joined to a hidden one, even for a moment. */
+    form_join(layout->remark, 't', layout->tabs, GAP);
+    form_join(layout->board, 'b', layout->mixer, GAP + 4);
+    widget_show(layout->maps, map);
+    widget_show(layout->ramp_options, ramp);
+    widget_show(layout->category_options, map && !ramp);
+    if (!map)
+        return;
+    form_join(layout->remark, 't', layout->maps, GAP);
+    form_join(layout->board, 'b', ramp ? layout->ramp_options : layout->category_options, GAP + 4);
+}
+
+static void fill(Layout *layout, Widget form) {
+    Editor *editor = layout->editor;
+    layout->tabs = segments_new(editor, form, &tab_segments, INNER);
+    layout->maps = maps_new(layout, form);
+    layout->remark = surface_widget(
+        pad_new(editor, form, "remark", INNER, 20, (PadClient){paint_remark, .context = editor}));
+    layout->board = editor_board_new(editor, form);
+    layout->ramp_options = ramp_options_new(editor, form);
+    layout->category_options = swatch_line_new(editor, form, "Add name", &category_entry);
+    layout->mixer = mixer_new(editor, form);
+    Widget footer = footer_new(editor, form);
+    const Widget all[] = {layout->tabs,         layout->maps,
+                          layout->remark,       layout->board,
+                          layout->ramp_options, layout->category_options,
+                          layout->mixer,        footer};
+    for (size_t i = 0; i < XtNumber(all); i++)
+        form_pin(all[i], "lr", MARGIN);
+    form_pin(layout->tabs, "t", MARGIN);
+    form_join(layout->maps, 't', layout->tabs, GAP + 4);
+    form_join(layout->board, 't', layout->remark, GAP);
+    form_join(layout->ramp_options, 'b', layout->mixer, GAP + 4);
+    form_join(layout->category_options, 'b', layout->mixer, GAP + 4);
+    form_join(layout->mixer, 'b', footer, GAP + 4);
+    form_pin(footer, "b", MARGIN);
+    /* Last, so that an entry which it hides has no typed text left to apply. */
+    editor_add_control(editor, arrange, layout);
+}
+
+void color_editor_list_keys(Sheet *sheet) {
+    static const SheetColumns columns = {{0.3, 0.7}};
+    static const char *const rows[][2] = {
+        {"Click, drag", "Add a stop on the ramp, or select one and move it"},
+        {"Arrows, Home, End", "Select a stop or a swatch; work a slider or a choice"},
+        {"Shift+Left, Right", "Move the stop by 1% (Ctrl: by 0.1%)"},
+        {"Insert, +", "Add a stop, or a colour to the cycle"},
+        {"Delete, right-click", "Delete it, or make the colour automatic"},
+        {"Return", "Type the colour, as #rrggbb or an X name"},
+        {"Tab, Shift+Tab", "Go to the next or previous control"},
+        {"Ctrl+1 to Ctrl+7", "Choose a type, or the theme"},
+        {"Ctrl+Z, Ctrl+Y", "Undo and redo"},
+        {"Ctrl+O, Ctrl+S", "Load and save colours"},
+        {"Space", "Play or pause"},
+        {"Esc", "Close the editor, and keep the changes"},
+    };
+    for (size_t i = 0; i < XtNumber(rows); i++)
+        sheet_add(sheet, ROW_VALUE, &columns, "%s\t%s", rows[i][0], rows[i][1]);
+}
+
+static void list_keys(void *context, Sheet *sheet) {
+    (void)context;
+    color_editor_list_keys(sheet);
 }
 
 static bool run_shortcut(Editor *editor, KeySym key, unsigned modifiers) {
@@ -185,6 +237,8 @@ static bool run_shortcut(Editor *editor, KeySym key, unsigned modifiers) {
                    key == XK_y || modifiers & ShiftMask ? color_edit_redo : color_edit_undo);
     else if (control && (key == XK_s || key == XK_o))
         (key == XK_s ? save_button : load_button).run(editor);
+    else if (key == XK_F1)
+        dialog_report(editor->app->shell, "Keys of the colour editor", 520, list_keys, NULL);
     else if (control && key == XK_q)
         app_quit(editor->app);
     else if (control && key >= XK_1 && key < XK_1 + (KeySym)tab_segments.count)
@@ -250,20 +304,7 @@ void editor_window_open(Editor *editor) {
     Widget form = XtVaCreateWidget("form", xmFormWidgetClass, editor->shell, NULL);
     Layout *layout = widget_state(form, sizeof *layout, NULL);
     *layout = (Layout){editor, .arranged = -1};
-    editor_add_control(editor, arrange, layout);
-    layout->head = head_new(layout, form);
-    layout->board = editor_board_new(editor, form);
-    layout->options = options_new(layout, form);
-    layout->mixer = mixer_new(editor, form);
-    Widget footer = footer_new(editor, form);
-    form_pin(layout->head, "lrt", MARGIN);
-    form_pin(footer, "lrb", MARGIN);
-    form_pin(layout->mixer, "lr", MARGIN);
-    form_join(layout->mixer, 'b', footer, MARGIN - 2);
-    form_pin(layout->options, "lr", MARGIN);
-    form_join(layout->options, 'b', layout->mixer, MARGIN - 2);
-    form_pin(layout->board, "lr", MARGIN);
-    form_join(layout->board, 't', layout->head, GAP);
+    fill(layout, form);
     XtVaSetValues(form, XmNinitialFocus, layout->board, NULL);
     listen_for_keys(editor, form);
     editor_report(editor, editor->complaint.kind == ERROR_NONE);
