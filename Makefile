@@ -3,6 +3,7 @@
 # make test   installs what is missing, and runs the tests, plain and under ASan and UBSan
 # make lint   clang-format and clang-tidy, on everything or on FILES=...
 # make check-corpus CORPUS=DIR   compares results on real traces with DIR/expected.tsv
+# make fuzz   runs libFuzzer on each parser, or on ONLY=name, for SECONDS=n each
 #
 # MOTIF=no and OTF2=no leave out the window and the OTF2 reader, as does a machine that lacks them.
 # A folder with rules of its own has a rules.mk.
@@ -26,8 +27,13 @@ else ifeq ($(VARIANT),thread)
 BUILD ?= build/thread
 CFLAGS ?= -O1 -g1
 INSTRUMENT := -fsanitize=thread
+else ifeq ($(VARIANT),fuzz)
+BUILD ?= build/fuzz
+CC := clang
+CFLAGS ?= -O1 -gline-tables-only
+INSTRUMENT := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 else
-$(error VARIANT is plain, sanitize or thread)
+$(error VARIANT is plain, sanitize, thread or fuzz)
 endif
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \

@@ -78,7 +78,7 @@ static void draw_captions(const Easel *easel, bool pinned, Canvas *canvas) {
             caption->kind == CAPTION_FAINT ? easel->theme->faint_text : easel->theme->text;
         if (pinned) {
             double width = typeface_width(easel->typeface, &style, caption->text);
-            double left = caption->at.x - width * style.align / 2, pad = 0.3 * style.size;
+            double left = caption->at.x - width * (int)style.align / 2, pad = 0.3 * style.size;
             canvas_fill_rounded(canvas, (Point){left - pad, caption->at.y - 2.3 * pad},
                                 (Point){left + width + pad, caption->at.y + 2.3 * pad}, pad,
                                 easel->theme->background, 0.9);

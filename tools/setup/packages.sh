@@ -44,6 +44,8 @@ pictures essential xvfb command Xvfb
 pictures essential imagemagick command import
 pictures essential pngquant command pngquant
 deb    essential dpkg-dev                  command  dpkg-shlibdeps
+fuzz   essential clang                     command  clang
+fuzz   essential libclang-rt-14-dev        runtime  fuzzer
 lint   essential clang-format              command  clang-format
 lint   essential clang-tidy                command  clang-tidy
 "
@@ -57,6 +59,7 @@ present() {
     header) echo "#include <$what>" | ${CC:-cc} ${CPPFLAGS:-} -M -x c - ;;
     font) [[ -n $(fc-list "$what") ]] ;;
     file) [[ -e $what ]] ;;
+    runtime) compgen -G "$(clang -print-runtime-dir)/libclang_rt.$what*.a" ;;
     esac >/dev/null 2>&1
 }
 
