@@ -30,7 +30,7 @@ draw torus hotspot-7.csv.gz --size 1400x700
 draw slices alltoall-naive-6.csv.gz --topology torus:4x4x4 --at 10%
 draw karnaugh alltoall-naive-6.csv.gz --view karnaugh --at 5%
 draw cube exchange-4 --view cube
-draw circle ring-natural-4 --view circle,circle:order=gray --window 20%
+draw circle ring-gray-4 --view circle,circle:order=gray --window 20%
 draw butterfly alltoall-naive-6.csv.gz --view butterfly --at 5%
 draw cycles alltoall-naive-6.csv.gz --view cycles --at 5%
 draw matrix tour-8.csv.gz --view matrix --at end
