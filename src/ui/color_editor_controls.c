@@ -192,6 +192,12 @@ static void select_text(void *context) {
                             XtLastTimestampProcessed(XtDisplay(widget)));
 }
 
+static void leave_entry(void *context) {
+    Widget widget = ((const Entry *)context)->widget;
+    apply_entry(context);
+    XmTextFieldClearSelection(widget, XtLastTimestampProcessed(XtDisplay(widget)));
+}
+
 Widget editor_entry_new(Editor *editor, Widget parent, const EntryKind *kind, int width) {
     Widget widget = entry_new(parent, "", width);
     Entry *entry = widget_state(widget, sizeof *entry, NULL);
@@ -199,7 +205,7 @@ Widget editor_entry_new(Editor *editor, Widget parent, const EntryKind *kind, in
     widget_on(widget, XmNactivateCallback, apply_entry, entry);
     widget_on(widget, XmNactivateCallback, select_text, entry);
     widget_on(widget, XmNfocusCallback, select_text, entry);
-    widget_on(widget, XmNlosingFocusCallback, apply_entry, entry);
+    widget_on(widget, XmNlosingFocusCallback, leave_entry, entry);
     editor_add_control(editor, update_entry, entry);
     return widget;
 }
@@ -234,8 +240,9 @@ static void press_button(void *context) {
 Widget editor_button_new(Editor *editor, Widget parent, const ButtonKind *kind, int width) {
     Button *button = widget_state(parent, sizeof *button, NULL);
     *button = (Button){editor, kind, button_new(parent, "Ag", press_button, button)};
-    XtVaSetValues(button->widget, XmNrecomputeSize, False, XmNmarginWidth, 0, XmNwidth,
-                  look_pixels(&editor->app->look, width), NULL);
+    /* As a tab group, it takes its turn after an entry on its left, and not before. */
+    XtVaSetValues(button->widget, XmNnavigationType, XmTAB_GROUP, XmNrecomputeSize, False,
+                  XmNmarginWidth, 0, XmNwidth, look_pixels(&editor->app->look, width), NULL);
     editor_add_control(editor, update_button, button);
     return button->widget;
 }
