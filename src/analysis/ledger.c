@@ -1,6 +1,6 @@
 #include "analysis/ledger.h"
 
-#include "analysis/sums.h"
+#include "base/bounds.h"
 
 #include <stdlib.h>
 
@@ -15,13 +15,6 @@ void *ledger_open(Ledger *ledger, uint64_t key, Error *error) {
         *position = ++ledger->count;
     }
     return ledger_at(ledger, *position - 1);
-}
-
-bool ledger_add(Ledger *ledger, uint64_t key, uint64_t amount, Error *error) {
-    Account *account = ledger_open(ledger, key, error);
-    if (account)
-        sum_add(&account->amount, amount);
-    return account != NULL;
 }
 
 static int compare_accounts(const void *a, const void *b) {

@@ -21,7 +21,6 @@ typedef struct {
 
 /* Zeroed but for its key if it is new, and valid until the next call. NULL on failure. */
 void *ledger_open(Ledger *ledger, uint64_t key, Error *error);
-bool ledger_add(Ledger *ledger, uint64_t key, uint64_t amount, Error *error);
 
 /* The greatest amount first, and then the least key. No account can be opened afterwards. */
 void ledger_rank(Ledger *ledger);

@@ -8,7 +8,7 @@
 
 typedef enum {
     SEGMENT_RANK,    /* time on `rank`, which is also `peer` */
-    SEGMENT_MESSAGE, /* `message`, from its send on `rank` to its receive on `peer` */
+    SEGMENT_MESSAGE, /* `message`, from its send on `rank` to its arrival at `peer` */
     SEGMENT_RELEASE, /* `rank` enters a collective or posts a receive, until `peer` can go on */
 } SegmentKind;
 

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+Datum datum_rank(Rank rank) {
+    return rank == RANK_HOST ? TEXT_DATUM("host") : ID_DATUM(rank);
+}
+
 Datum datum_node(const Network *network, NodeId node) {
     return node == network->node_count ? TEXT_DATUM("host") : ID_DATUM(node);
 }

@@ -34,7 +34,8 @@ typedef struct {
 #define REAL_DATUM(value) ((Datum){DATUM_REAL, .real = (value)})
 #define NO_DATUM ((Datum){DATUM_NONE})
 
-/* The node's number, or the text "host". */
+/* The number, or the text "host". */
+Datum datum_rank(Rank rank);
 Datum datum_node(const Network *network, NodeId node);
 
 /* No value for NAME_NONE, for NANOS_NEVER, and for a whole of 0. */

@@ -32,12 +32,12 @@ typedef struct {
 } WaitTotals;
 
 enum {
-    WAITS_KINDS,        /* kind, time, share, waits */
-    WAITS_CAUSES,       /* node, region, kind, time, share, waits, longest; worst first */
+    WAITS_KINDS,        /* kind, time, share, waits; only those that occur */
+    WAITS_CAUSES,       /* node, region, kind, time, share, worst_at; worst first */
     WAITS_PATH,         /* part, time, share: the critical path by activity */
     WAITS_PATH_NODES,   /* node, time, share */
     WAITS_PATH_REGIONS, /* region, time, share */
-    WAITS_BLOCKED,      /* rank, node, activity, region, since, waits_for, cycle; cycles first */
+    WAITS_BLOCKED,      /* rank, node, activity, region, since, waits_for, which, cycle */
     WAITS_TABLE_COUNT
 };
 

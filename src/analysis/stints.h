@@ -1,0 +1,105 @@
+/* Stints: each stretch in which a rank is blocked, with what ended it. They are the record from
+ * which waits are charged and the critical path is found. Private to src/analysis. */
+#ifndef SEECUBE_ANALYSIS_STINTS_H
+#define SEECUBE_ANALYSIS_STINTS_H
+
+#include "analysis/waits.h"
+#include "analysis/walk.h"
+#include "base/map.h"
+
+/* Once it is explained, a stint has three parts, any of which may be empty: up to `ready` it waits
+ * for `cause` to come, up to `done` for the transfer, and then for nothing that the trace shows. */
+typedef struct {
+    Nanos from, to;
+    Nanos ready, done; /* ready <= done <= to, but `ready` may precede `from` */
+    MessageId message; /* the last sent of those that it received; then, the one that ended it */
+    uint64_t outgoing; /* a send that it completed or, in a collective, its Meeting */
+    uint64_t previous; /* the rank's stint before it, from 1 */
+    Rank rank, cause;
+    NameId region;
+    uint8_t activity; /* `compute` for a receive in a trace that records no waiting */
+    uint8_t lateness; /* a WaitKind */
+    bool follows;     /* the critical path goes on through `cause` */
+    bool endless;
+} Stint;
+
+/* One collective operation. */
+typedef struct {
+    Nanos last_entry, root_entry; /* the second is NANOS_NEVER until a root enters */
+    uint32_t comm, ordinal;
+    uint32_t size, entered; /* the size is 0 if the members are unknown */
+    Rank last, root;
+    Rank absent;  /* a member that never enters, once it has been looked for */
+    uint8_t kind; /* CollectiveKind */
+} Meeting;
+
+typedef struct {
+    Nanos posted;  /* 1 more than the time when its receive began, or 0 */
+    NameId region; /* the sender's */
+    Rank source;
+} MessageNote;
+
+typedef struct {
+    uint64_t last;  /* its latest stint, from 1 */
+    uint64_t ended; /* the latest that has ended, from 1 */
+    bool in_stint;
+    bool send_blocks; /* the last send has no request */
+    Nanos first;      /* the time of its first event */
+    Nanos sent_at;
+    MessageId sent; /* its last send, from 1 */
+    Rank awaited;   /* as its state names it */
+    Rank posted;    /* the peer of its last post that no message meets */
+} RankNote;
+
+/* It owns all but the model and the info. */
+typedef struct {
+    const Model *model;
+    const TraceInfo *info;
+    MessageReader *reader;
+    Scratch stints; /* in order of `from`, but for those in `compute` */
+    Scratch meetings;
+    Scratch messages; /* a MessageNote for each */
+    RankNote *ranks;  /* by rank_number */
+    Map ordinals;     /* the calls so far, by comm << 32 | rank */
+    bool has_waits;
+    Rank last_rank; /* of the trace's last event */
+} Stints;
+
+/* Fills a zeroed Stints, which the caller frees even on failure. */
+bool stints_gather(const Index *index, const Progress *progress, Stints *stints, Error *error);
+void stints_free(Stints *stints);
+
+/* Settles each stint's parts and cause, which may rest on events after its end. */
+bool stints_explain(Stints *stints, const Progress *progress, Error *error);
+
+/* These follow stints_explain. Each fills its part of the result, in this order. */
+bool path_trace(const Stints *stints, Waits *waits, Error *error);
+bool blame_assign(const Index *index, const Stints *stints, size_t limit, const Progress *progress,
+                  Waits *waits, Error *error);
+bool blocked_list(Stints *stints, size_t limit, Waits *waits, Error *error);
+
+/* Beside the kinds of wait time: a late receiver of a rank in `send`. */
+enum { HELD_IN_SEND = WAIT_KIND_COUNT };
+
+static inline size_t stints_count(const Stints *stints) {
+    return stints->stints.size / sizeof(Stint);
+}
+
+/* `number` is from 1, and 0 gives NULL. */
+static inline Stint *stints_get(const Stints *stints, uint64_t number) {
+    return number ? (Stint *)stints->stints.bytes + (number - 1) : NULL;
+}
+
+static inline RankNote *stints_rank(const Stints *stints, Rank rank) {
+    return &stints->ranks[rank_number(rank, stints->info->rank_count)];
+}
+
+static inline MessageNote *stints_message(const Stints *stints, MessageId id) {
+    return (MessageNote *)stints->messages.bytes + id;
+}
+
+static inline Meeting *stints_meeting(const Stints *stints, uint64_t position) {
+    return (Meeting *)stints->meetings.bytes + position;
+}
+
+#endif
