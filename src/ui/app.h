@@ -20,7 +20,7 @@ typedef enum {
     CHANGED_SELECTION = 1 << 6,
     CHANGED_LAYOUT = 1 << 7,  /* which panels are shown, or the size of text */
     CHANGED_JOB = 1 << 8,     /* the background job, or the notice */
-    CHANGED_WINDOWS = 1 << 9, /* a dialog came or went, or a picture was exposed */
+    CHANGED_WINDOWS = 1 << 9, /* a dialog or a menu came or went, or a picture was exposed */
     CHANGED_ALL = (1 << 10) - 1,
 
     /* What a picture of the views depends on. */

@@ -101,6 +101,8 @@ void main_window_build(App *app) {
     XtVaSetValues(app->shell, XmNminWidth, LESSER(look_pixels(look, LEAST_WIDTH), width),
                   XmNminHeight, LESSER(look_pixels(look, LEAST_HEIGHT), height),
                   XmNmappedWhenManaged, False, NULL);
+    /* With no base size, Xlib would add the least size to the one that -geometry asks for. */
+    XtVaSetValues(app->shell, XmNbaseWidth, 0, XmNbaseHeight, 0, NULL);
     shell_on_close(app->shell, close_window, app);
     MainWindow *window = widget_state(app->shell, sizeof *window, NULL);
     window->app = app;

@@ -35,7 +35,8 @@ static void publish(const App *app) {
                 app->notice, dialog_newest_title());
     for (size_t i = 0; i < settings->view_count; i++)
         text_append(text, sizeof text, "%s%s", i ? "," : "", settings->views[i].kind->name);
-    text_append(text, sizeof text, "\ncurrent=%zu\n", app->current_view);
+    text_append(text, sizeof text, "\ncurrent=%zu\nmenus=%d\n", app->current_view,
+                menus_posted_count());
     if (app->replay)
         describe_replay(app, text, sizeof text);
     pictures_describe(app, text, sizeof text);
@@ -45,7 +46,7 @@ static void publish(const App *app) {
                     (unsigned char *)text, (int)strlen(text));
 }
 
-static void on_dialogs(void *context) {
+static void on_popup(void *context) {
     App *app = context;
     if (!app->quitting)
         tip_hide(app->tip);
@@ -62,6 +63,7 @@ static void on_any_change(void *context, unsigned changes) {
 }
 
 void publish_watch(App *app) {
-    dialogs_watch(on_dialogs, app);
+    dialogs_watch(on_popup, app);
+    menus_watch(on_popup, app);
     app_watch(app->shell, CHANGED_ALL, on_any_change, app);
 }

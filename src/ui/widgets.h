@@ -35,6 +35,10 @@ void shell_on_close(Widget shell, Handler handler, void *context);
 
 /* Whether a menu is posted, which then has the keyboard. */
 bool menus_are_posted(void);
+int menus_posted_count(void);
+
+/* Calls `handler` whenever a menu is posted or taken down. */
+void menus_watch(Handler handler, void *context);
 
 /* Layout. */
 

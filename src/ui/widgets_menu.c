@@ -10,22 +10,40 @@
 #include <ctype.h>
 
 /* Motif has no call that tells this. Menus grab the whole display, so one count serves. */
-static int posted_count;
+static struct {
+    int count;
+    Handler changed;
+    void *context;
+} posted_menus;
 
 bool menus_are_posted(void) {
-    return posted_count > 0;
+    return posted_menus.count > 0;
+}
+
+int menus_posted_count(void) {
+    return posted_menus.count;
+}
+
+void menus_watch(Handler handler, void *context) {
+    posted_menus.changed = handler;
+    posted_menus.context = context;
+}
+
+static void note(bool *posted, bool now) {
+    if (*posted == now)
+        return;
+    *posted = now;
+    posted_menus.count += now ? 1 : -1;
+    if (posted_menus.changed)
+        posted_menus.changed(posted_menus.context);
 }
 
 static void note_posted(void *context) {
-    bool *posted = context;
-    posted_count += !*posted;
-    *posted = true;
+    note(context, true);
 }
 
 static void note_unposted(void *context) {
-    bool *posted = context;
-    posted_count -= *posted;
-    *posted = false;
+    note(context, false);
 }
 
 Widget menu_new(Widget parent) {

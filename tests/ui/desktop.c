@@ -243,8 +243,20 @@ void desktop_open_dialog(const char *key, const char *title) {
     desktop_await("dialog", title);
 }
 
+static void change_menu(const char *const *arguments) {
+    int64_t before = desktop_number("menus");
+    desktop_do(arguments);
+    for (time_t since = time(NULL); desktop_number("menus") == before;)
+        wait_for("a menu to open or close", since);
+}
+
 void desktop_open_menu(const char *letter) {
-    desktop_do(WORDS("keydown", "alt", "key", letter, "keyup", "alt"));
+    desktop_await("menus", "0");
+    change_menu(WORDS("keydown", "alt", "key", letter, "keyup", "alt"));
+}
+
+void desktop_menu_key(const char *key) {
+    change_menu(WORDS("key", key));
 }
 
 void desktop_enter(const char *text) {

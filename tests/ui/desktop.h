@@ -46,8 +46,10 @@ void desktop_do(const char *const *arguments);
 /* Presses a key, and waits for the dialog with this title. */
 void desktop_open_dialog(const char *key, const char *title);
 
-/* Presses Alt with a menu's mnemonic. */
+/* These press Alt with a menu's mnemonic, or any key that opens or closes a menu, and wait until
+ * the keyboard has moved: a key sent sooner would go to where it was before. */
 void desktop_open_menu(const char *letter);
+void desktop_menu_key(const char *key);
 
 /* Types text, then Return. */
 void desktop_enter(const char *text);

@@ -111,7 +111,8 @@ static void colours_are_chosen_and_a_file_is_replaced_only_after_asking(void **s
     const char *path = test_write("mine.colors", "precious");
     desktop_launch(WORDS(sample_trace()));
     desktop_open_menu("c");
-    PRESS("s", "Down", "Return");
+    desktop_menu_key("s");
+    PRESS("Down", "Return");
     desktop_await_render(desktop_box(NULL, "picture"), 0,
                          WORDS(sample_trace(), "--colors", scheme_builtin_name(1)));
     desktop_open_menu("c");
@@ -131,7 +132,11 @@ static void a_long_export_leaves_the_window_alive_and_can_be_cancelled(void **st
     desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
     desktop_open_dialog("ctrl+e", "Export");
     desktop_do(WORDS("type", "--delay", "0", test_path("frames/f%d.png")));
-    PRESS("Tab", "Tab", "Tab", "space", "Down", "Return", "Tab", "Tab", "Tab", "End");
+    PRESS("Tab", "Tab", "Tab");
+    desktop_menu_key("space");
+    PRESS("Down");
+    desktop_menu_key("Return");
+    PRESS("Tab", "Tab", "Tab", "End");
     desktop_enter("000");
     desktop_await("job", "Exporting");
     desktop_await("dialog", "");

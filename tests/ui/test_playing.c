@@ -67,7 +67,8 @@ static void keys_and_the_strip_seek(void **state) {
 static void two_windows_show_the_same_instant(void **state) {
     (void)state;
     desktop_start("2000x800x24", NULL);
-    desktop_launch(WORDS(sample_trace(), "--speed", "1us", "--at", "3ms"));
+    desktop_launch(WORDS(sample_trace(), "--speed", "1us", "--at", "3ms", "-geometry", "1200x700"));
+    assert_int_equal(desktop_box(NULL, SAMPLE_TITLE).width, 1200);
     PRESS("ctrl+d");
     desktop_await("views", "torus,torus");
     desktop_box("Torus grids - Seecube", "picture");

@@ -87,9 +87,9 @@ static void it_draws_in_sixteen_bits(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESKTOP_TEST(keys_and_menus_work_with_num_lock_and_caps_lock),
         DESKTOP_TEST(it_takes_a_german_locale_and_an_emoji),
         DESKTOP_TEST(every_dialog_opens_and_closes_and_text_grows),
+        DESKTOP_TEST(keys_and_menus_work_with_num_lock_and_caps_lock),
         DESKTOP_TEST(the_controls_double_at_192_dpi),
         DESKTOP_TEST(it_draws_without_shared_memory),
         DESKTOP_TEST(it_draws_in_sixteen_bits),
