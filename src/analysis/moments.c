@@ -68,17 +68,29 @@ static bool list_message(Moments *self, const Flight *flight, Nanos time, Error 
     return table_add_row(&self->top->tables[TOP_MESSAGES], cells, link, error);
 }
 
+static void keep_common(Datum *common, NodeId node, bool first) {
+    if (first)
+        *common = ID_DATUM(node);
+    else if (common->whole != node)
+        *common = NO_DATUM;
+}
+
 static bool list_moment(Moments *self, const Crowding *moment, const Flight *flights, size_t count,
                         Error *error) {
-    const Network *network = &self->model->placement.network;
+    const Placement *placement = &self->model->placement;
+    const Network *network = &placement->network;
     self->listed[self->count++] = *moment;
     size_t room =
         table_limit(&self->top->tables[TOP_MESSAGES], (size_t)moment->in_flight, self->limit);
     int64_t bytes = 0;
+    Datum source = NO_DATUM, destination = NO_DATUM;
     for (size_t i = 0, seen = 0; i < count; i++) {
         if (!takes_part(self->model, &flights[i], moment))
             continue;
         sum_add(&bytes, flights[i].message.bytes);
+        keep_common(&source, placement_node(placement, flights[i].message.source), seen == 0);
+        keep_common(&destination, placement_node(placement, flights[i].message.destination),
+                    seen == 0);
         if (seen++ < room && !list_message(self, &flights[i], moment->time, error))
             return false;
     }
@@ -90,6 +102,8 @@ static bool list_moment(Moments *self, const Crowding *moment, const Flight *fli
         COUNT_DATUM(moment->in_flight),
         BYTES_DATUM(bytes),
         TIME_DATUM(moment->lasts),
+        source,
+        destination,
     };
     RowLink link = {{TARGET_CHANNEL, .channel = moment->channel}, moment->time};
     return table_add_row(&self->top->tables[TOP_MOMENTS], cells, link, error);

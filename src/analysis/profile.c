@@ -29,8 +29,16 @@ typedef struct {
     Rank longest_on;
 } RegionUse;
 
+/* A send outside any call. Some tracers write it just before they enter the call that made it. */
+typedef struct {
+    bool pending;
+    Nanos time;
+    uint64_t bytes;
+} LooseSend;
+
 typedef struct {
     Walk walk;
+    LooseSend *loose; /* by rank */
     const Model *model;
     MessageReader *messages;
     RegionUse *uses; /* by NameId */
@@ -53,14 +61,25 @@ static void spend(Profiler *self, const Walker *walker, Nanos until) {
         sum_add(&self->uses[walker->place.call].wait_time, time);
 }
 
-static void count_message(Profiler *self, Rank source, uint64_t bytes) {
-    Place place = walk_rank(&self->walk, source)->place;
-    self->uses[place.own].messages++;
-    sum_add(&self->uses[place.own].bytes, bytes);
-    if (place.call == NAME_NONE)
-        return;
-    self->uses[place.call].messages++;
-    sum_add(&self->uses[place.call].bytes, bytes);
+static void add_message(RegionUse *use, uint64_t bytes) {
+    use->messages++;
+    sum_add(&use->bytes, bytes);
+}
+
+static void count_message(Profiler *self, const Message *message) {
+    Place place = walk_rank(&self->walk, message->source)->place;
+    add_message(&self->uses[place.own], message->bytes);
+    if (place.call != NAME_NONE)
+        add_message(&self->uses[place.call], message->bytes);
+    self->loose[message->source] =
+        (LooseSend){place.call == NAME_NONE, message->send, message->bytes};
+}
+
+static void claim_loose_send(Profiler *self, const Event *enter) {
+    LooseSend *loose = &self->loose[enter->rank];
+    if (loose->pending && loose->time == enter->time && self->walk.traits[enter->name].sends)
+        add_message(&self->uses[enter->name], loose->bytes);
+    loose->pending = false;
 }
 
 static bool visit_event(void *context, const Event *event, Error *error) {
@@ -68,11 +87,13 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     if (event->rank < 0)
         return true;
     spend(self, walk_rank(&self->walk, event->rank), event->time);
+    if (event->kind == EVENT_ENTER)
+        claim_loose_send(self, event);
     if (event->kind != EVENT_SEND)
         return true;
     const Message *message = message_reader_get(self->messages, event->id, error);
-    if (message && model_selects(self->model, message))
-        count_message(self, event->rank, message->bytes);
+    if (message && message->source >= 0 && model_selects(self->model, message))
+        count_message(self, message);
     return message != NULL;
 }
 
@@ -117,7 +138,8 @@ static bool visit_flight(void *context, const Flight *flight) {
     if (flight->message.id != MESSAGE_NONE)
         return true;
     self->failed = !walk_until(&self->walk, flight->message.send, self->error);
-    count_message(self, flight->message.source, flight->message.bytes);
+    if (flight->message.source >= 0)
+        count_message(self, &flight->message);
     return !self->failed;
 }
 
@@ -159,11 +181,11 @@ static bool list_uses(Profiler *self, size_t limit, Profile *profile, Error *err
     double all_time = 0;
     for (NameId name = 0; name < count; name++) {
         self->uses[name].exclusive.key = name;
-        all_time += self->walk.is_call[name] ? 0 : (double)self->uses[name].exclusive.amount;
+        all_time += self->walk.traits[name].is_call ? 0 : (double)self->uses[name].exclusive.amount;
     }
     accounts_rank(self->uses, count, sizeof *self->uses);
     for (const RegionUse *use = self->uses; use < self->uses + count; use++) {
-        bool is_call = self->walk.is_call[use->exclusive.key];
+        bool is_call = self->walk.traits[use->exclusive.key].is_call;
         Table *table = &profile->tables[is_call ? PROFILE_CALLS : PROFILE_REGIONS];
         if (use->calls == 0 && use->exclusive.amount == 0 && use->messages == 0)
             continue;
@@ -184,14 +206,16 @@ bool profile_analyse(const Index *index, size_t limit, const Progress *progress,
         .model = index_model(index),
         .messages = message_reader_new(trace, error),
         .uses = memory_new(names_count(trace_info(trace)->names), sizeof *self.uses, error),
+        .loose = memory_new(trace_info(trace)->rank_count, sizeof *self.loose, error),
         .error = error,
     };
-    bool ok = self.messages && self.uses && walk_begin(&self.walk, error) && gather(&self, error) &&
-              list_uses(&self, limit, profile, error);
+    bool ok = self.messages && self.uses && self.loose && walk_begin(&self.walk, error) &&
+              gather(&self, error) && list_uses(&self, limit, profile, error);
     walk_end(&self.walk);
     message_reader_free(self.messages);
     map_free(&self.depths);
     free(self.uses);
+    free(self.loose);
     if (!ok)
         profile_free(profile);
     return ok;

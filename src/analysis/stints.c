@@ -157,7 +157,7 @@ static bool take_receive(Recorder *self, const Event *event, const Message *mess
     const Walker *walker = walk_rank(&self->walk, event->rank);
     Stint *stint = stint_ended_by(stints, event);
     MessageNote *note = stints_message(stints, message->id);
-    if (stint && note->posted == 0)
+    if (stint && stint->in_receive && note->posted == 0)
         note->posted = stint->from + 1;
     if (!stint && !stints->has_waits && !stints_rank(stints, event->rank)->in_stint &&
         (walker->activity == ACTIVITY_NONE || message->send >= walker->latest)) {
@@ -207,6 +207,11 @@ static bool take_ending(Recorder *self, const Event *event, Error *error) {
     return true;
 }
 
+static void locate_stint(const Recorder *self, Stint *stint, Place place) {
+    stint->region = place_name(place);
+    stint->in_receive = self->walk.traits[place.call].receives;
+}
+
 static bool visit_event(void *context, const Event *event, Error *error) {
     Recorder *self = context;
     Stints *stints = self->stints;
@@ -217,7 +222,7 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     if (walker->activity == ACTIVITY_NONE)
         *note = (RankNote){.first = event->time, .awaited = RANK_NONE, .posted = RANK_NONE};
     if (note->in_stint && event->time > walker->latest)
-        open_stint(stints, note)->region = place_name(walker->place);
+        locate_stint(self, open_stint(stints, note), walker->place);
     switch (event->kind) {
     case EVENT_STATE:
         return take_state(self, event, error);
@@ -247,7 +252,7 @@ static void end_open_stints(Recorder *self) {
         if (!stint)
             continue;
         stint->to = stints->info->duration;
-        stint->region = place_name(self->walk.walkers[i].place);
+        locate_stint(self, stint, self->walk.walkers[i].place);
         stint->endless = stint->message == MESSAGE_NONE && stint->done == stint->from;
     }
 }

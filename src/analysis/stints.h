@@ -21,6 +21,8 @@ typedef struct {
     uint8_t lateness; /* a WaitKind */
     bool follows;     /* the critical path goes on through `cause` */
     bool endless;
+    bool in_receive; /* in a call that posts its own receive, as MPI_Recv does and MPI_Wait does not
+                      */
 } Stint;
 
 /* One collective operation. */

@@ -48,8 +48,9 @@ static const TableColumn dimension_columns[] = {
     {"peak", "Most at once"},
 };
 static const TableColumn moment_columns[] = {
-    {"moment", "Moment"},       {"time", "Time"},   {"from", "From"},   {"to", "To"},
-    {"in_flight", "In flight"}, {"bytes", "Bytes"}, {"lasts", "Lasts"},
+    {"moment", "Moment"}, {"time", "Time"},           {"from", "From"},
+    {"to", "To"},         {"in_flight", "In flight"}, {"bytes", "Bytes"},
+    {"lasts", "Lasts"},   {"all_from", "All from"},   {"all_to", "All to"},
 };
 static const TableColumn message_columns[] = {
     {"moment", "Moment"},

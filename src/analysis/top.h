@@ -28,11 +28,14 @@ typedef struct {
 typedef struct {
     Nanos duration; /* of the model's range */
     int64_t messages, bytes;
-    int64_t hops, hop_bytes; /* summed over messages */
-    Nanos flight_time;       /* summed over the messages that cross a channel */
-    int64_t routed_messages; /* those messages */
-    Nanos channel_time;      /* flight time summed over channels */
-    Nanos shared_time;       /* the part of it with two or more in flight on the channel */
+    int64_t hops, hop_bytes;    /* summed over messages */
+    Nanos flight_time;          /* summed over the messages that cross a channel */
+    int64_t routed_messages;    /* those messages */
+    Nanos quickest, slowest;    /* of their flights */
+    uint64_t smallest, largest; /* of their sizes */
+    int64_t heaviest;           /* the most bytes on one channel */
+    Nanos channel_time;         /* flight time summed over channels */
+    Nanos shared_time;          /* the part of it with two or more in flight on the channel */
     uint32_t channels_used;
     uint32_t channels_shared;      /* those that ever had two or more in flight at once */
     uint32_t peak;                 /* the most in flight at once on one channel */
@@ -45,7 +48,7 @@ enum {
     TOP_PAIRS,      /* from, to, bytes, messages, hops, mean_flight */
     TOP_NODES,      /* node, wait_time, waiting, compute_time, sent_bytes, received_bytes */
     TOP_DIMENSIONS, /* dimension, flight_time, bytes, messages, channels, load, peak */
-    TOP_MOMENTS,    /* moment, time, from, to, in_flight, bytes, lasts; worst first */
+    TOP_MOMENTS,    /* moment, time, from, to, in_flight, bytes, lasts, all_from, all_to */
     TOP_MESSAGES,   /* moment, source, destination, tag, bytes, send, flight_time, region */
     TOP_TABLE_COUNT
 };

@@ -128,6 +128,16 @@ static bool count_on_pair(Gathering *self, const Message *message, Route route, 
     return true;
 }
 
+static void note_extremes(TopTotals *totals, const Flight *flight) {
+    bool first = totals->routed_messages++ == 0;
+    Nanos lasts = flight->end - flight->message.send;
+    uint64_t bytes = flight->message.bytes;
+    totals->quickest = first ? lasts : LESSER(totals->quickest, lasts);
+    totals->slowest = GREATER(totals->slowest, lasts);
+    totals->smallest = first ? bytes : LESSER(totals->smallest, bytes);
+    totals->largest = GREATER(totals->largest, bytes);
+}
+
 static bool add_flight(Gathering *self, const Flight *flight) {
     const Message *message = &flight->message;
     TopTotals *totals = self->totals;
@@ -142,7 +152,7 @@ static bool add_flight(Gathering *self, const Flight *flight) {
         return false;
     if (hops == 0)
         return true;
-    totals->routed_messages++;
+    note_extremes(totals, flight);
     totals->hops += hops;
     sum_add_times(&totals->hop_bytes, message->bytes, hops);
     sum_add(&totals->flight_time, (uint64_t)lasts);
@@ -167,6 +177,7 @@ static void total_channels(const Traffic *traffic, TopTotals *totals) {
     for (size_t i = 0; i < traffic->used_count; i++) {
         const int64_t *figures = traffic->channels[traffic->used[i]].figures;
         sum_add(&totals->channel_time, (uint64_t)figures[BY_FLIGHT_TIME]);
+        totals->heaviest = GREATER(totals->heaviest, figures[BY_BYTES]);
         totals->channels_shared += figures[BY_PEAK] > 1;
         totals->peak = GREATER(totals->peak, (uint32_t)figures[BY_PEAK]);
     }

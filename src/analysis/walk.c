@@ -24,10 +24,19 @@ typedef struct Strand {
     size_t depth, capacity;
 } Strand;
 
+static bool holds_word(Span name, const char *word) {
+    for (; name.length > 0; name.start++, name.length--)
+        if (span_starts_with(name, word))
+            return true;
+    return false;
+}
+
 /* SimGrid's replay calls its MPI calls actions. */
-static bool names_a_call(Span name) {
-    return span_starts_with(name, "mpi_") || span_starts_with(name, "pmpi_") ||
-           span_starts_with(name, "action_");
+static RegionTraits traits_of(Span name) {
+    bool is_call = span_starts_with(name, "mpi_") || span_starts_with(name, "pmpi_") ||
+                   span_starts_with(name, "action_");
+    return (RegionTraits){is_call, is_call && holds_word(name, "send"),
+                          is_call && holds_word(name, "recv")};
 }
 
 bool walk_begin(Walk *walk, Error *error) {
@@ -35,12 +44,12 @@ bool walk_begin(Walk *walk, Error *error) {
     const TraceInfo *info = walk->info = trace_info(trace);
     walk->strand_count = 1;
     walk->walkers = memory_new((size_t)info->rank_count + 1, sizeof *walk->walkers, error);
-    walk->is_call = memory_new(names_count(info->names), sizeof *walk->is_call, error);
+    walk->traits = memory_new(names_count(info->names), sizeof *walk->traits, error);
     walk->reader = event_reader_new(trace, error);
-    if (!walk->walkers || !walk->is_call || !walk->reader)
+    if (!walk->walkers || !walk->traits || !walk->reader)
         return false;
     for (NameId name = 1; name < names_count(info->names); name++)
-        walk->is_call[name] = names_a_call(span_of(names_text(info->names, name)));
+        walk->traits[name] = traits_of(span_of(names_text(info->names, name)));
     return true;
 }
 
@@ -49,7 +58,7 @@ void walk_end(Walk *walk) {
         free(walk->strands[i].regions);
     free(walk->strands);
     free(walk->walkers);
-    free(walk->is_call);
+    free(walk->traits);
     event_reader_free(walk->reader);
 }
 
@@ -71,8 +80,8 @@ static Place place_of(const Strand *strand) {
 }
 
 static void push(const Walk *walk, Strand *strand, OpenRegion region) {
-    region.place = walk->is_call[region.name] ? (Place){place_of(strand).own, region.name}
-                                              : (Place){region.name, NAME_NONE};
+    region.place = walk->traits[region.name].is_call ? (Place){place_of(strand).own, region.name}
+                                                     : (Place){region.name, NAME_NONE};
     strand->regions[strand->depth++] = region;
 }
 

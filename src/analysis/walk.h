@@ -11,6 +11,11 @@ typedef struct {
     NameId call; /* the innermost region, if it is one */
 } Place;
 
+typedef struct {
+    bool is_call;
+    bool sends, receives; /* it is a call whose name says so */
+} RegionTraits;
+
 /* The one name that says most. */
 static inline NameId place_name(Place place) {
     return place.own != NAME_NONE ? place.own : place.call;
@@ -46,8 +51,8 @@ typedef struct {
     void *context;
 
     const TraceInfo *info;
-    Walker *walkers; /* by rank_number */
-    bool *is_call;   /* by NameId */
+    Walker *walkers;      /* by rank_number */
+    RegionTraits *traits; /* by NameId */
     struct Strand *strands;
     size_t strand_count, strand_capacity;
     EventReader *reader;

@@ -1,0 +1,136 @@
+#include "report/gallery.h"
+
+#include "base/bounds.h"
+#include "report/html.h"
+
+enum { MOST_MOMENTS_DRAWN = 3, MOST_PICTURES = MOST_MOMENTS_DRAWN + 2, CAPTION_SIZE = 400 };
+
+/* The page is white and may be printed, so the default colours give way to the light ones. */
+static Scheme *choose_scheme(const Scheme *given, Error *error) {
+    Scheme *usual = scheme_load(NULL, error);
+    if (!usual)
+        return NULL;
+    bool is_usual = scheme_equal(given, usual);
+    scheme_free(usual);
+    return is_usual ? scheme_load("light", error) : scheme_copy(given, error);
+}
+
+bool gallery_open(Gallery *gallery, Error *error) {
+    gallery->scheme = choose_scheme(gallery->request->settings->scheme, error);
+    gallery->sampler = gallery->scheme ? sampler_new(gallery->request->index, error) : NULL;
+    gallery->composer = gallery->sampler ? composer_new(error) : NULL;
+    return gallery->composer != NULL;
+}
+
+void gallery_close(Gallery *gallery) {
+    composer_free(gallery->composer);
+    sampler_free(gallery->sampler);
+    scheme_free(gallery->scheme);
+}
+
+Rgb gallery_activity_color(const Gallery *gallery, Activity activity) {
+    const ColorMap *map = scheme_map(gallery->scheme, PARAM_NODE_ACTIVITY);
+    Rgb color;
+    return colormap_find_category(map, activity_names[activity], &color) ? color : map->zero;
+}
+
+/* `frame` has the views, and may have a selection and a path. The window is the whole run. */
+static bool draw(Gallery *gallery, Frame frame, Nanos time, const char *caption, Error *error) {
+    const Settings *settings = gallery->request->settings;
+    Nanos whole_run = GREATER(gallery->study->top.totals.duration, 1);
+    frame.sampler = gallery->sampler;
+    frame.title = gallery->request->title;
+    frame.scheme = gallery->scheme;
+    frame.text_scale = settings->text_scale;
+    frame.range = gallery->study->model->range;
+    Canvas canvas = {0};
+    bool ok = progress_step(gallery->progress, "Drawing", gallery->drawn++, MOST_PICTURES, error) &&
+              sampler_seek(frame.sampler, time, whole_run, error) &&
+              canvas_create(&canvas, settings->width, settings->height, error) &&
+              composer_paint(gallery->composer, &frame, &canvas, error) &&
+              html_figure(gallery->page, &canvas, caption, error);
+    canvas_destroy(&canvas);
+    return ok;
+}
+
+static bool find_view(const char *name, ViewSpec *view, Error *error) {
+    const ViewKind *kind = view_kind_find(span_of(name), error);
+    *view = view_spec_default(kind);
+    return kind != NULL;
+}
+
+/* The first network view of the settings. */
+static ViewSpec network_view(const Gallery *gallery, ParameterId node, ParameterId channel) {
+    const Settings *settings = gallery->request->settings;
+    ViewSpec view = view_spec_default(view_kind_at(0));
+    for (size_t i = settings->view_count; i-- > 0;)
+        if (settings->views[i].kind->network)
+            view = settings->views[i];
+    view.node = node;
+    view.channel = channel;
+    return view;
+}
+
+bool gallery_timeline(Gallery *gallery, Error *error) {
+    const Study *study = gallery->study;
+    ViewSpec view;
+    return find_view("timeline", &view, error) &&
+           draw(gallery, (Frame){.views = &view, .view_count = 1, .path = &study->waits.path},
+                study->model->range.to,
+                "What each rank did, from left to right, with the critical path drawn over it.",
+                error);
+}
+
+/* The telling time may fall just after a burst, when nothing is in flight. */
+static bool draw_busy_moment(Gallery *gallery, Frame frame, Error *error) {
+    const Table *channels = &gallery->study->top.tables[TOP_CHANNELS];
+    if (gallery->study->top.totals.peak == 0)
+        return true;
+    const Flight *flights;
+    size_t count;
+    Nanos time = index_telling_time(gallery->study->index);
+    if (!sampler_seek(gallery->sampler, time, 1, error) ||
+        !sampler_flights(gallery->sampler, &flights, &count, error))
+        return false;
+    return draw(gallery, frame, count > 0 ? time : channels->links[0].time,
+                "A moment with traffic. No channel has more than one message in flight, now or at "
+                "any other time.",
+                error);
+}
+
+bool gallery_moments(Gallery *gallery, Error *error) {
+    const Table *moments = &gallery->study->top.tables[TOP_MOMENTS];
+    ViewSpec view = network_view(gallery, PARAM_NODE_ACTIVITY, PARAM_CHANNEL_MESSAGES);
+    Frame frame = {.views = &view, .view_count = 1};
+    if (moments->row_count == 0)
+        return draw_busy_moment(gallery, frame, error);
+    for (size_t i = 0; i < LESSER(moments->row_count, MOST_MOMENTS_DRAWN); i++) {
+        char caption[CAPTION_SIZE] = "";
+        text_append(caption, sizeof caption,
+                    "Moment %zu, at %s: %s messages are in flight on the marked channel, from node "
+                    "%u to node %u.",
+                    i + 1, nanos_brief(moments->links[i].time).text,
+                    number_grouped((uint64_t)table_get(moments, i, "in_flight").whole).text,
+                    (NodeId)table_get(moments, i, "from").whole,
+                    (NodeId)table_get(moments, i, "to").whole);
+        frame.selection = moments->links[i].target;
+        if (!draw(gallery, frame, moments->links[i].time, caption, error))
+            return false;
+    }
+    return true;
+}
+
+bool gallery_totals(Gallery *gallery, Error *error) {
+    const Study *study = gallery->study;
+    ViewSpec views[2] = {network_view(gallery, PARAM_NODE_WAIT_TIME, PARAM_CHANNEL_LOAD)};
+    if (study->top.tables[TOP_PAIRS].row_count == 0)
+        return true;
+    if (!find_view("matrix", &views[1], error))
+        return false;
+    if (study->top.totals.bytes == 0)
+        views[1].pair = PARAM_PAIR_TOTAL_MESSAGES;
+    return draw(gallery, (Frame){.views = views, .view_count = 2}, study->model->range.to,
+                "The whole run: the mean number of messages in flight on each channel and the wait "
+                "time of each node, and beside them who sent how much to whom.",
+                error);
+}

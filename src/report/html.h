@@ -1,0 +1,26 @@
+/* Pieces of the page. Every text that these take is plain, and stays text. Private to src/report.
+ */
+#ifndef SEECUBE_REPORT_HTML_H
+#define SEECUBE_REPORT_HTML_H
+
+#include "analysis/table.h"
+#include "draw/canvas.h"
+
+#include <stdio.h>
+
+void html_style(FILE *page);
+
+/* Safe between tags and in a quoted attribute. */
+void html_text(FILE *page, const char *text);
+
+/* <tag>text</tag> */
+void html_element(FILE *page, const char *tag, const char *text);
+
+/* With its title and note; nothing if it has no rows. The column whose key is `barred` gets bars;
+ * that may be NULL. */
+void html_table(FILE *page, const Table *table, const char *barred);
+
+/* An embedded PNG. */
+bool html_figure(FILE *page, const Canvas *canvas, const char *caption, Error *error);
+
+#endif

@@ -1,0 +1,275 @@
+/* The findings. Each states what was measured, and names a cause only where the trace shows it. */
+#include "report/study.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+#define SAY(remark, ...) text_append((remark)->text, sizeof(remark)->text, __VA_ARGS__)
+#define LEAD(remark, ...) text_append((remark)->lead, sizeof(remark)->lead, __VA_ARGS__)
+
+enum { MOST_RANKS_NAMED = 8, MOST_NAME_BYTES = 120 };
+
+/* Shares from which something is much, and worth a mention. */
+static const double much = 0.25, notable = 0.05;
+
+static ShortText brief(Datum datum) {
+    ShortText buffer, text = {""};
+    text_append(text.text, sizeof text.text, "%s", datum_brief(datum, &buffer));
+    return text;
+}
+
+static ShortText cell(const Table *table, size_t row, const char *key) {
+    return brief(table_get(table, row, key));
+}
+
+static ShortText percent(double share) {
+    return brief(datum_share(share, 1));
+}
+
+static double share_of(int64_t part, int64_t whole) {
+    return whole > 0 ? (double)part / (double)whole : 0;
+}
+
+static void say_region(Remark *remark, Datum region) {
+    char name[MOST_NAME_BYTES] = "";
+    if (region.type != DATUM_TEXT)
+        return;
+    text_append(name, sizeof name, "%s", region.text);
+    SAY(remark, " in “%s%s”", name, strlen(name) < strlen(region.text) ? "…" : "");
+}
+
+static void say_chain(const Table *blocked, Remark *remark) {
+    for (size_t row = 0; row < blocked->row_count; row++) {
+        if (table_get(blocked, row, "waits_for").type == DATUM_NONE) {
+            SAY(remark, "%s", row ? ", for whom the trace names nobody. " : "");
+            return;
+        }
+        if (row == 0)
+            SAY(remark, "Rank %s waits for ", cell(blocked, 0, "rank").text);
+        ShortText awaited = cell(blocked, row, "waits_for");
+        SAY(remark, "%srank %s", row ? ", which waits for " : "", awaited.text);
+        if (row + 1 == MOST_RANKS_NAMED ||
+            strcmp(awaited.text, cell(blocked, row + 1, "rank").text) != 0) {
+            bool closes = strcmp(awaited.text, cell(blocked, 0, "rank").text) == 0;
+            if (!closes)
+                SAY(remark, ", which %s", table_get(blocked, row, "which").text);
+            SAY(remark, ". ");
+            return;
+        }
+    }
+}
+
+static bool remark_on_blocking(const Study *study, Remark *remark) {
+    const WaitTotals *totals = &study->waits.totals;
+    if (totals->blocked_ranks == 0)
+        return false;
+    remark->is_trouble = true;
+    LEAD(remark, "%s",
+         totals->cycle_ranks ? "The trace ends in a cycle of waiting." : "The trace ends blocked.");
+    SAY(remark, "%s rank%s still blocked at the end. ", number_grouped(totals->blocked_ranks).text,
+        totals->blocked_ranks == 1 ? " is" : "s are");
+    say_chain(&study->waits.tables[WAITS_BLOCKED], remark);
+    SAY(remark, "%s",
+        totals->cycle_ranks ? "That is a deadlock, unless the trace was cut short."
+                            : "The run may have hung, or been killed.");
+    return true;
+}
+
+static void say_worst_moment(const Table *moments, Remark *remark) {
+    SAY(remark, "At %s, %s messages were in flight at once on the channel from node %s to node %s",
+        cell(moments, 0, "time").text, cell(moments, 0, "in_flight").text,
+        cell(moments, 0, "from").text, cell(moments, 0, "to").text);
+    if (table_get(moments, 0, "all_to").type != DATUM_NONE)
+        SAY(remark, ", all bound for node %s", cell(moments, 0, "all_to").text);
+    else if (table_get(moments, 0, "all_from").type != DATUM_NONE)
+        SAY(remark, ", all from node %s", cell(moments, 0, "all_from").text);
+    SAY(remark, ". ");
+}
+
+static bool remark_on_sharing(const Study *study, Remark *remark) {
+    const TopTotals *totals = &study->top.totals;
+    double shared = share_of(totals->shared_time, totals->channel_time);
+    if (totals->peak == 0)
+        return false;
+    if (totals->peak == 1) {
+        LEAD(remark, "No message ever shares a channel.");
+        SAY(remark, "At no time did any channel have two messages in flight at once.");
+        return true;
+    }
+    remark->is_trouble = shared >= much;
+    LEAD(remark, "%s",
+         shared >= much      ? "Messages crowd the channels."
+         : shared >= notable ? "Messages sometimes share a channel."
+                             : "Messages seldom share a channel.");
+    say_worst_moment(&study->top.tables[TOP_MOMENTS], remark);
+    SAY(remark,
+        "Over the run, %s of the time that messages spent on channels was spent beside other "
+        "messages.",
+        percent(shared).text);
+    return true;
+}
+
+/* Flights can be set against one another only if the messages are of one size. */
+static bool remark_on_flights(const Study *study, Remark *remark) {
+    const TopTotals *totals = &study->top.totals;
+    if (totals->routed_messages < 2 || totals->quickest == 0 ||
+        totals->smallest != totals->largest || study->model->model_flights ||
+        study->info->flags & (TRACE_NO_SIZES | TRACE_NO_RECEIVES) ||
+        study->info->health.matched == 0)
+        return false;
+    Nanos mean = totals->flight_time / totals->routed_messages;
+    double ratio = share_of(mean, totals->quickest);
+    remark->is_trouble = ratio >= 3;
+    if (ratio >= 1.5)
+        LEAD(remark, "On average a message takes %s times as long as the quickest.",
+             (ratio < 10 ? number_significant(ratio, 2) : number_grouped((uint64_t)(ratio + 0.5)))
+                 .text);
+    else
+        LEAD(remark, "On average a message takes little longer than the quickest.");
+    SAY(remark,
+        "Every message on the network holds %s. The quickest took %s, the mean is %s, and the "
+        "slowest took %s.",
+        number_bytes((double)totals->largest).text, nanos_brief(totals->quickest).text,
+        nanos_brief(mean).text, nanos_brief(totals->slowest).text);
+    return true;
+}
+
+static bool remark_on_spread(const Study *study, Remark *remark) {
+    const TopTotals *totals = &study->top.totals;
+    const Network *network = &study->model->placement.network;
+    if (totals->channels_used < 2 || totals->hop_bytes == 0)
+        return false;
+    double mean = (double)totals->hop_bytes / totals->channels_used;
+    bool even = (double)totals->heaviest <= 1.25 * mean;
+    LEAD(remark, "The bytes are spread %s over the channels in use.", even ? "evenly" : "unevenly");
+    SAY(remark,
+        "Messages used %s of the %s channels and took %s hops on average. The heaviest channel "
+        "carried %s, against a mean of %s.",
+        number_grouped(totals->channels_used).text, number_grouped(network->channel_count).text,
+        cell(&study->top.tables[TOP_TOTALS], 0, "mean_hops").text,
+        number_bytes((double)totals->heaviest).text, number_bytes(mean).text);
+    if (even && totals->channels_used == network->channel_count &&
+        share_of(totals->shared_time, totals->channel_time) >= much)
+        SAY(remark, " So the crowding is a matter of timing, not of one overused link: look at the "
+                    "order of the sends.");
+    return true;
+}
+
+static WaitKind commonest_kind(const WaitTotals *totals) {
+    size_t most = 0;
+    for (size_t kind = 1; kind < WAIT_KIND_COUNT; kind++)
+        most = totals->by_kind[kind] > totals->by_kind[most] ? kind : most;
+    return (WaitKind)most;
+}
+
+static void say_culprit(const Table *causes, WaitKind kind, Remark *remark) {
+    for (size_t row = 0; row < causes->row_count; row++) {
+        if (strcmp(table_get(causes, row, "kind").text, wait_kind_names[kind]) != 0)
+            continue;
+        SAY(remark, " The largest part of that, %s, goes back to node %s",
+            cell(causes, row, "time").text, cell(causes, row, "node").text);
+        say_region(remark, table_get(causes, row, "region"));
+        SAY(remark, ".");
+        return;
+    }
+}
+
+static bool remark_on_waits(const Study *study, Remark *remark) {
+    static const char *const reasons[WAIT_KIND_COUNT] = {
+        [WAIT_LATE_SENDER] = "for messages that had not been sent yet",
+        [WAIT_IN_TRANSIT] = "for messages that were already on their way",
+        [WAIT_LATE_RECEIVER] = "for receivers that were not ready",
+        [WAIT_LATE_MEMBER] = "in collectives, for members that had not come yet",
+        [WAIT_IN_COLLECTIVE] = "for collectives to finish once their members had come",
+        [WAIT_BLOCKED] = "for something that never came",
+        [WAIT_UNEXPLAINED] = "for something that the trace does not show",
+    };
+    const WaitTotals *totals = &study->waits.totals;
+    if (totals->wait_time == 0)
+        return false;
+    WaitKind kind = commonest_kind(totals);
+    bool has_culprit =
+        kind == WAIT_LATE_SENDER || kind == WAIT_LATE_RECEIVER || kind == WAIT_LATE_MEMBER;
+    double waiting = study->shares[ACTIVITY_WAIT] + study->shares[ACTIVITY_COLLECTIVE];
+    remark->is_trouble = has_culprit && waiting >= much;
+    LEAD(remark, "Ranks wait for %s of their time.", percent(waiting).text);
+    SAY(remark, "Of that, %s is spent waiting %s.",
+        percent(share_of(totals->by_kind[kind], totals->wait_time)).text, reasons[kind]);
+    if (has_culprit)
+        say_culprit(&study->waits.tables[WAITS_CAUSES], kind, remark);
+    if (study->shares[ACTIVITY_SEND] >= much)
+        SAY(remark, " They spend another %s inside calls that send.",
+            percent(study->shares[ACTIVITY_SEND]).text);
+    return true;
+}
+
+static bool remark_on_path(const Study *study, Remark *remark) {
+    const Table *parts = &study->waits.tables[WAITS_PATH];
+    const Table *nodes = &study->waits.tables[WAITS_PATH_NODES];
+    const Table *regions = &study->waits.tables[WAITS_PATH_REGIONS];
+    if (parts->row_count == 0 || study->waits.totals.blocked_ranks > 0)
+        return false;
+    const char *part = table_get(parts, 0, "part").text;
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+        part = strcmp(part, activity_names[i]) == 0 ? activity_doings[i] : part;
+    LEAD(remark, "The critical path is %s %s.", cell(parts, 0, "share").text, part);
+    SAY(remark,
+        "This is the chain of work and messages that the end of the run waited for. Of its %s, "
+        "node %s has the most, %s",
+        nanos_brief(study->waits.totals.path_time).text, cell(nodes, 0, "node").text,
+        cell(nodes, 0, "share").text);
+    if (table_get(regions, 0, "region").type == DATUM_TEXT) {
+        SAY(remark, ", and %s lies", cell(regions, 0, "share").text);
+        say_region(remark, table_get(regions, 0, "region"));
+    }
+    SAY(remark, ".");
+    return true;
+}
+
+static bool remark_on_evidence(const Study *study, Remark *remark) {
+    const TraceInfo *info = study->info;
+    const Model *model = study->model;
+    size_t warnings = health_warning_count(&info->health);
+    LEAD(remark, "What this rests on.");
+    SAY(remark, "%s",
+        info->flags & TRACE_GENERATED ? "The trace was generated, not recorded from a real run. "
+                                      : "");
+    if (study->top.totals.messages == 0)
+        SAY(remark, "There are no messages%s. ",
+            model->filter || model->cut ? " in the selection" : "");
+    else
+        SAY(remark, "Routes are inferred, by dimension order on a %s%s. ",
+            network_title(&model->placement.network).text,
+            model->topology_assumed ? ", which is assumed because the trace names no network" : "");
+    if (info->arrival_count < info->message_count)
+        SAY(remark, "%s",
+            model->model_flights || info->flags & TRACE_NO_RECEIVES
+                ? "Flight times come from the machine's costs where the trace has no arrival. "
+                : "Where the trace has no arrival, a message counts as in flight until it is "
+                  "received, even if it lay in a queue. ");
+    if (info->collective_count > 0)
+        SAY(remark, "The traffic of collectives is %s. ",
+            model->model_collectives ? "modelled on textbook algorithms"
+                                     : "hidden; --collectives model infers it");
+    if (info->flags & TRACE_CLOCKS_REPAIRED)
+        SAY(remark, "Clocks were repaired, so times across ranks are inferred. ");
+    if (warnings > 0)
+        SAY(remark, "The trace has %zu warning%s, under Health.", warnings,
+            number_plural(warnings));
+    return remark->text[0] != '\0';
+}
+
+size_t study_remarks(const Study *study, Remark remarks[STUDY_MOST_REMARKS]) {
+    static bool (*const remarkers[])(const Study *study, Remark *remark) = {
+        remark_on_blocking, remark_on_sharing, remark_on_flights,  remark_on_spread,
+        remark_on_waits,    remark_on_path,    remark_on_evidence,
+    };
+    _Static_assert(COUNT_OF(remarkers) <= STUDY_MOST_REMARKS, "each needs room");
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(remarkers); i++) {
+        remarks[count] = (Remark){0};
+        count += remarkers[i](study, &remarks[count]);
+    }
+    return count;
+}

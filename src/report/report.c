@@ -1,0 +1,228 @@
+#include "report/report.h"
+
+#include "base/memory.h"
+#include "base/output.h"
+#include "report/gallery.h"
+#include "report/html.h"
+
+static void write_tile(FILE *page, const char *title, Datum datum) {
+    ShortText buffer;
+    fputs("<div>", page);
+    html_element(page, "dt", title);
+    html_element(page, "dd", datum.type == DATUM_NONE ? "–" : datum_brief(datum, &buffer));
+    fputs("</div>", page);
+}
+
+static void write_subtitle(FILE *page, const Study *study) {
+    const Model *model = study->model;
+    fprintf(page, "<p>%s rank%s on a %s%s", number_grouped(study->info->rank_count).text,
+            number_plural(study->info->rank_count), network_title(&model->placement.network).text,
+            model->topology_assumed ? " (assumed)" : "");
+    if (model->machine != machine_at(0))
+        fprintf(page, " · %s", model->machine->title);
+    if (model->cut)
+        fprintf(page, " · from %s to %s", nanos_brief(model->range.from).text,
+                nanos_brief(model->range.to).text);
+    if (model->filter_text) {
+        fputs(" · only messages where ", page);
+        html_element(page, "code", model->filter_text);
+    }
+    fputs("</p>\n", page);
+}
+
+static void write_tiles(FILE *page, const Study *study) {
+    const TopTotals *totals = &study->top.totals;
+    const Table *table = &study->top.tables[TOP_TOTALS];
+    fputs("<dl class=\"tiles\">", page);
+    write_tile(page, "Duration", TIME_DATUM(totals->duration));
+    write_tile(page, "Messages", COUNT_DATUM(totals->messages));
+    write_tile(page, "Bytes",
+               study->info->flags & TRACE_NO_SIZES ? NO_DATUM : BYTES_DATUM(totals->bytes));
+    write_tile(page, "Mean flight", table_get(table, 0, "mean_flight"));
+    write_tile(page, "Most on one channel", COUNT_DATUM(totals->peak));
+    write_tile(page, "Computing", datum_share(study->shares[ACTIVITY_COMPUTE], 1));
+    fputs("</dl>\n", page);
+}
+
+static void write_remark(FILE *page, const char *lead, const char *text, bool is_trouble) {
+    fputs(is_trouble ? "<li class=\"trouble\">" : "<li>", page);
+    html_element(page, "b", lead);
+    fputc(' ', page);
+    html_text(page, text);
+    fputs("</li>\n", page);
+}
+
+static bool write_findings(Gallery *gallery, Error *error) {
+    (void)error;
+    Remark remarks[STUDY_MOST_REMARKS];
+    size_t count = study_remarks(gallery->study, remarks);
+    fputs("<ul class=\"remarks\">\n", gallery->page);
+    for (size_t i = 0; i < count; i++)
+        write_remark(gallery->page, remarks[i].lead, remarks[i].text, remarks[i].is_trouble);
+    fputs("</ul>\n", gallery->page);
+    html_table(gallery->page, &gallery->study->waits.tables[WAITS_BLOCKED], NULL);
+    return true;
+}
+
+static bool write_traffic(Gallery *gallery, Error *error) {
+    const Table *tables = gallery->study->top.tables;
+    FILE *page = gallery->page;
+    fputs("<p>A channel is one direction of a link between two nodes. A message is in flight on "
+          "its route from "
+          "its send until it arrives. Messages on one channel at once must share it or take "
+          "turns.</p>\n",
+          page);
+    if (!gallery_moments(gallery, error))
+        return false;
+    html_table(page, &tables[TOP_MOMENTS], "in_flight");
+    Table first = tables[TOP_MESSAGES];
+    first.row_count = 0;
+    while (table_get(&tables[TOP_MESSAGES], first.row_count, "moment").whole == 1)
+        first.row_count++;
+    first.omitted = (size_t)table_get(&tables[TOP_MOMENTS], 0, "in_flight").whole - first.row_count;
+    html_table(page, &first, "flight_time");
+    html_table(page, &tables[TOP_TOTALS], NULL);
+    return true;
+}
+
+static bool write_rankings(Gallery *gallery, Error *error) {
+    const Table *tables = gallery->study->top.tables;
+    if (!gallery_totals(gallery, error))
+        return false;
+    html_table(gallery->page, &tables[TOP_CHANNELS], "flight_time");
+    html_table(gallery->page, &tables[TOP_PAIRS], "bytes");
+    html_table(gallery->page, &tables[TOP_NODES], "wait_time");
+    if (gallery->study->top.totals.channels_used > 0)
+        html_table(gallery->page, &tables[TOP_DIMENSIONS], "flight_time");
+    return true;
+}
+
+static void write_shares(const Gallery *gallery) {
+    const double *shares = gallery->study->shares;
+    FILE *page = gallery->page;
+    Rgb colors[ACTIVITY_COUNT];
+    fputs("<div class=\"shares\">", page);
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++) {
+        colors[i] = gallery_activity_color(gallery, (Activity)i);
+        fprintf(page, "<i style=\"flex:%d;background:#%06x\"></i>", (int)(shares[i] * 10000),
+                colors[i] & 0xffffff);
+    }
+    fputs("</div><p class=\"key\">", page);
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++) {
+        ShortText buffer;
+        if (shares[i] == 0)
+            continue;
+        fprintf(page, "<span><i style=\"background:#%06x\"></i>%s ", colors[i] & 0xffffff,
+                activity_doings[i]);
+        html_text(page, datum_brief(datum_share(shares[i], 1), &buffer));
+        fputs("</span>", page);
+    }
+    fputs("</p>\n", page);
+}
+
+static bool write_waits(Gallery *gallery, Error *error) {
+    const Table *tables = gallery->study->waits.tables;
+    FILE *page = gallery->page;
+    write_shares(gallery);
+    if (!gallery_timeline(gallery, error))
+        return false;
+    html_table(page, &tables[WAITS_KINDS], "time");
+    html_table(page, &tables[WAITS_CAUSES], "time");
+    html_table(page, &tables[WAITS_PATH], "time");
+    fputs("<div class=\"beside\">", page);
+    html_table(page, &tables[WAITS_PATH_NODES], "time");
+    html_table(page, &tables[WAITS_PATH_REGIONS], "time");
+    fputs("</div>\n", page);
+    return true;
+}
+
+static bool write_profile(Gallery *gallery, Error *error) {
+    (void)error;
+    for (size_t i = 0; i < PROFILE_TABLE_COUNT; i++)
+        html_table(gallery->page, &gallery->study->profile.tables[i], "exclusive");
+    return true;
+}
+
+static bool write_health(Gallery *gallery, Error *error) {
+    (void)error;
+    const Health *health = &gallery->study->info->health;
+    FILE *page = gallery->page;
+    fputs("<dl class=\"tiles\">", page);
+    write_tile(page, "Events", COUNT_DATUM(gallery->study->info->event_count));
+    write_tile(page, "Matched messages", COUNT_DATUM(health->matched));
+    write_tile(page, "Never received", COUNT_DATUM(health->unmatched_sends));
+    write_tile(page, "Never sent", COUNT_DATUM(health->unmatched_receives));
+    write_tile(page, "Backwards, as read", COUNT_DATUM(health->reversed_before));
+    write_tile(page, "Backwards, as shown", COUNT_DATUM(health->reversed_after));
+    fputs("</dl>\n<ul class=\"remarks\">\n", page);
+    for (size_t i = 0; i < health->finding_count; i++) {
+        bool warns = health->findings[i].severity == FINDING_WARNING;
+        write_remark(page, warns ? "Warning." : "Note.", health->findings[i].text, warns);
+    }
+    fprintf(page, "</ul>\n%s",
+            health->finding_count ? "" : "<p>Nothing was found wrong with the trace.</p>\n");
+    return true;
+}
+
+static const struct {
+    const char *anchor, *title;
+    bool (*write)(Gallery *gallery, Error *error);
+} sections[] = {
+    {"findings", "Findings", write_findings},   {"contention", "Contention", write_traffic},
+    {"waits", "Time and waiting", write_waits}, {"rankings", "Rankings", write_rankings},
+    {"profile", "Profile", write_profile},      {"health", "Health", write_health},
+};
+
+static void write_head(FILE *page, const char *title, const Study *study) {
+    fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" "
+          "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
+          page);
+    html_text(page, title);
+    fputs(" · Seecube report</title>\n", page);
+    html_style(page);
+    fputs("</head><body>\n<header><p>Seecube report</p>", page);
+    html_element(page, "h1", title);
+    write_subtitle(page, study);
+    write_tiles(page, study);
+    fputs("<nav>", page);
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        fprintf(page, "<a href=\"#%s\">%s</a>", sections[i].anchor, sections[i].title);
+    fputs("</nav></header>\n<main>\n", page);
+}
+
+static bool write_page(Gallery *gallery, Error *error) {
+    const Study *study = gallery->study;
+    FILE *page = gallery->page;
+    write_head(page, gallery->request->title, study);
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        fprintf(page, "<section id=\"%s\"><h2>%s</h2>\n", sections[i].anchor, sections[i].title);
+        if (!sections[i].write(gallery, error))
+            return false;
+        fputs("</section>\n", page);
+    }
+    char inferred[256];
+    model_describe_inferences(study->model, study->info, inferred, sizeof inferred);
+    fprintf(page,
+            "</main>\n<footer>Seecube %s · node events observed; %s</footer>\n</body></html>\n",
+            SEECUBE_VERSION, inferred);
+    return true;
+}
+
+bool report_save(const ReportRequest *request, const char *path, const Progress *progress,
+                 Error *error) {
+    Output *output = output_open(path, error);
+    if (!output)
+        return false;
+    Study study;
+    Gallery gallery = {request, &study, progress, output_stream(output)};
+    bool ok = study_make(request->index, request->limit, progress, &study, error) &&
+              gallery_open(&gallery, error) && write_page(&gallery, error);
+    gallery_close(&gallery);
+    study_free(&study);
+    if (ok)
+        return output_commit(output, error);
+    output_discard(output);
+    return false;
+}

@@ -1,0 +1,21 @@
+/* The report: one self-contained HTML page, with no scripts, on what a trace shows. */
+#ifndef SEECUBE_REPORT_REPORT_H
+#define SEECUBE_REPORT_REPORT_H
+
+#include "replay/settings.h"
+
+/* All borrowed for the call. */
+typedef struct {
+    const Index *index;
+    const char *title;
+    const Settings *settings; /* the pictures' size, text scale, colours and network view */
+    size_t limit;             /* of each ranking's rows; 0 for none */
+} ReportRequest;
+
+enum { REPORT_USUAL_LIMIT = 10 };
+
+/* The file appears whole or not at all; "-" is standard output. It may run on any thread. */
+bool report_save(const ReportRequest *request, const char *path, const Progress *progress,
+                 Error *error);
+
+#endif

@@ -1,0 +1,39 @@
+/* All the analyses of one trace, and what they show in plain sentences. */
+#ifndef SEECUBE_REPORT_STUDY_H
+#define SEECUBE_REPORT_STUDY_H
+
+#include "analysis/profile.h"
+#include "analysis/top.h"
+#include "analysis/waits.h"
+
+typedef struct {
+    const Index *index;
+    const Model *model;
+    const TraceInfo *info;
+    Top top;
+    Profile profile;
+    Waits waits;
+    double shares[ACTIVITY_COUNT]; /* of the ranks' time in any activity; all 0 if they have none */
+} Study;
+
+/* The caller frees it even on failure. */
+bool study_make(const Index *index, size_t limit, const Progress *progress, Study *study,
+                Error *error);
+void study_free(Study *study);
+
+/* "computing", "sending" and so on. */
+extern const char *const activity_doings[ACTIVITY_COUNT];
+
+/* Plain text, which may hold names from the trace. */
+typedef struct {
+    char lead[160];
+    char text[1200];
+    bool is_trouble;
+} Remark;
+
+enum { STUDY_MOST_REMARKS = 8 };
+
+/* The weightiest first. Returns how many. */
+size_t study_remarks(const Study *study, Remark remarks[STUDY_MOST_REMARKS]);
+
+#endif
