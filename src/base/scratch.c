@@ -132,3 +132,20 @@ void scratch_free(Scratch *scratch) {
     }
     *scratch = (Scratch){.heap_limit = scratch->heap_limit};
 }
+
+bool scratch_view(const Scratch *scratch, ScratchView *view, Error *error) {
+    *view = (ScratchView){0};
+    if (scratch->size == 0)
+        return true;
+    void *bytes = mmap(NULL, scratch->size, PROT_READ, MAP_SHARED, scratch->descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return FAIL_SYSTEM(error, scratch_folder(), "map a working file");
+    *view = (ScratchView){bytes, scratch->size};
+    return true;
+}
+
+void scratch_view_close(ScratchView *view) {
+    if (view->bytes)
+        munmap((void *)view->bytes, view->size);
+    *view = (ScratchView){0};
+}

@@ -30,4 +30,17 @@ void scratch_free(Scratch *scratch);
 /* An empty read-write file with no name, in the same place. The caller closes it. -1 on failure. */
 int scratch_open_file(Error *error);
 
+/* A second, read-only map of what a scratch holds now. It stays where it is when the scratch grows
+ * or is freed, and shows what is later written to those bytes. Zeroed, it is empty. */
+typedef struct {
+    const void *bytes;
+    size_t size;
+} ScratchView;
+
+/* For `heap_limit`: a scratch must be in a file from the start if it is to have views. */
+enum { SCRATCH_VIEWABLE = 1 };
+
+bool scratch_view(const Scratch *scratch, ScratchView *view, Error *error);
+void scratch_view_close(ScratchView *view);
+
 #endif

@@ -81,13 +81,18 @@ static bool flush(Intake *intake, Error *error) {
            sink->put(sink->context, intake->worker, intake->source, intake->batch, count, error);
 }
 
+bool intake_pass_on(Intake *intake, Error *error) {
+    harvest_totals(intake->reading->harvest, (uint32_t)(intake->highest_rank + 1), intake->flags,
+                   intake->skipped_count);
+    intake->skipped_count = 0;
+    return flush(intake, error);
+}
+
 bool intake_finish(Intake *intake, uint64_t *event_count, Error *error) {
     Harvest *harvest = intake->reading->harvest;
-    if (!flush(intake, error))
+    if (!intake_pass_on(intake, error))
         return false;
     *event_count = intake->event_count;
-    harvest_totals(harvest, (uint32_t)(intake->highest_rank + 1), intake->flags,
-                   intake->skipped_count);
     for (size_t i = 0; i < intake->tally_count; i++)
         if (!harvest_tally(harvest, &intake->tallies[i], error))
             return false;

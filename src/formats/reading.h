@@ -22,6 +22,9 @@ typedef struct {
 Intake *intake_open(Reading *reading, const Input *input, uint32_t source, size_t worker,
                     Error *error);
 
+/* Passes on the events and totals so far, in a file that goes on. */
+bool intake_pass_on(Intake *intake, Error *error);
+
 /* Passes on what is still held, and says how many events the file had. */
 bool intake_finish(Intake *intake, uint64_t *event_count, Error *error);
 void intake_free(Intake *intake);

@@ -1,6 +1,7 @@
 /* Seecube's own text format: a header row, then an event a row. See doc/table-format.md. */
+#include "formats/table.h"
+
 #include "base/memory.h"
-#include "formats/reader.h"
 #include "formats/table_comment.h"
 #include "formats/table_decimal.h"
 #include "formats/table_quick.h"
@@ -10,7 +11,7 @@
 
 enum { MOST_TITLE_ROWS = 100 };
 
-typedef struct {
+struct Table {
     RecordRules rules;
     Cells cells;
     TableHeader header;
@@ -28,7 +29,7 @@ typedef struct {
     size_t held_length, held_capacity;
     uint64_t held_line;
     bool last_line_unfinished;
-} Table;
+};
 
 /* Excel's way to name the separator. */
 static bool is_separator_line(Span row, char *separator) {
@@ -287,7 +288,7 @@ static LineVerdict read_any_line(Table *table, const Line *line, Error *error) {
                               : seek_header(table, line, is_comment, error);
 }
 
-static LineVerdict read_line(void *context, const Line *line, Error *error) {
+LineVerdict table_read_line(void *context, const Line *line, Error *error) {
     Table *table = context;
     table->last_line_unfinished = line->unfinished;
     Event event;
@@ -304,18 +305,31 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
     return count_row(table, cell_count, line->number, error);
 }
 
+Table *table_new(Intake *intake, const char *path, Error *error) {
+    Table *table = memory_new(1, sizeof *table, error);
+    if (table)
+        table->rules = (RecordRules){
+            .intake = intake, .path = path, .settle_decimal = settle_decimal, .context = table};
+    return table;
+}
+
+void table_free(Table *table) {
+    if (!table)
+        return;
+    cells_free(&table->cells);
+    free(table->held);
+    free(table);
+}
+
 static bool read_table(Intake *intake, const char *path, Error *error) {
-    Table table = {
-        .rules = {
-            .intake = intake, .path = path, .settle_decimal = settle_decimal, .context = &table}};
-    bool ok = intake_read_lines(intake, path, read_line, &table, error) &&
-              (!table.held_length || drop_held_row(&table, table.last_line_unfinished, error));
-    if (ok && !table.header_line && table.header_fault.kind) {
-        *error = table.header_fault;
+    Table *table = table_new(intake, path, error);
+    bool ok = table && intake_read_lines(intake, path, table_read_line, table, error) &&
+              (!table->held_length || drop_held_row(table, table->last_line_unfinished, error));
+    if (ok && !table->header_line && table->header_fault.kind) {
+        *error = table->header_fault;
         ok = false;
     }
-    cells_free(&table.cells);
-    free(table.held);
+    table_free(table);
     return ok;
 }
 

@@ -224,7 +224,7 @@ static Applied move_flight(Cursor *cursor, const Change *change) {
     }
     if (change->kind == CHANGE_DELIVER)
         add_message(&use_node(cursor, departure->destination)->received, departure->bytes);
-    cursor->tally.latencies[tally_bin((uint64_t)departure->duration)]++;
+    cursor->tally.latencies[tally_bin((uint64_t)(change->time - flight->send))]++;
     bitset_remove(&cursor->live_slots, change->subject);
     return APPLIED;
 }

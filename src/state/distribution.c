@@ -72,7 +72,7 @@ static bool is_commoner(MapEntry a, MapEntry b) {
     return a.value != b.value ? a.value > b.value : (int64_t)a.key < (int64_t)b.key;
 }
 
-void distribution_of_categories(const Map *weights, Distribution *distribution) {
+void distribution_add_categories(const Map *weights, Distribution *distribution) {
     MapEntry commonest[DISTRIBUTION_CATEGORIES + 1], entry;
     uint32_t count = 0;
     for (size_t position = 0; map_next(weights, &position, &entry);) {
@@ -82,9 +82,14 @@ void distribution_of_categories(const Map *weights, Distribution *distribution) 
         commonest[i] = entry;
         count += count < DISTRIBUTION_CATEGORIES;
     }
-    *distribution = (Distribution){.category_count = count};
-    for (uint32_t i = 0; i < count; i++)
-        distribution->categories[i] = (double)(int64_t)commonest[i].key;
+    for (uint32_t i = 0; i < count && distribution->category_count < DISTRIBUTION_CATEGORIES; i++) {
+        double code = (double)(int64_t)commonest[i].key;
+        uint32_t place = 0;
+        while (place < distribution->category_count && distribution->categories[place] != code)
+            place++;
+        distribution->categories[place] = code;
+        distribution->category_count += place == distribution->category_count;
+    }
 }
 
 static uint8_t *put_share(uint8_t *out, double share) {

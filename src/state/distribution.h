@@ -36,8 +36,9 @@ static inline void gathering_add(Gathering *gathering, double value) {
 
 void distribution_of_values(const Gathering *gathering, Distribution *distribution);
 
-/* `weights` is by code, as a signed 64-bit number. */
-void distribution_of_categories(const Map *weights, Distribution *distribution);
+/* Appends the commonest codes that are not listed yet. `weights` is by code, as a signed 64-bit
+ * number. */
+void distribution_add_categories(const Map *weights, Distribution *distribution);
 
 /* They are written in the order of the parameters. */
 bool distribution_write(ImageWriter *writer, const Distribution *distribution, Error *error);

@@ -17,6 +17,11 @@ Nanos flight_end(const Message *message, const Model *model, bool *inferred) {
     return CLAMPED(end, message->send, NANOS_LIMIT);
 }
 
+bool flight_is_open(const Message *message, const Model *model, const TraceInfo *info) {
+    return info->growing && message->arrive == NANOS_NEVER && message->receive == NANOS_NEVER &&
+           !model->model_flights && !(info->flags & TRACE_NO_RECEIVES);
+}
+
 bool flight_restore(const Index *index, MessageReader *messages, const Departure *departure,
                     Nanos send, Flight *flight, Error *error) {
     uint32_t rank_count = index->model->placement.rank_count;
@@ -44,6 +49,8 @@ bool flight_restore(const Index *index, MessageReader *messages, const Departure
         return false;
     flight->message = *message;
     flight->end = flight_end(message, index->model, &flight->end_inferred);
+    if (flight_is_open(message, index->model, trace_info(index->trace)))
+        flight->end = trace_info(index->trace)->duration + 1;
     return true;
 }
 

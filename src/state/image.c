@@ -39,10 +39,12 @@ bool image_open(Image *image, const void *bytes, size_t size, const char *name, 
     memcpy(header, bytes, sizeof *header);
     if (header->checksum != header_checksum(header) || !is_time(header->telling_time))
         return FAIL_DAMAGED(image, error);
-    for (size_t i = 0; i < SERIES_COUNT; i++)
+    for (size_t i = 0; i < SERIES_COUNT; i++) {
         if (header->tables[i].offset > size ||
             header->tables[i].count > (size - header->tables[i].offset) / sizeof(ImageEntry))
             return FAIL_DAMAGED(image, error);
+        image->tables[i] = image->bytes + header->tables[i].offset;
+    }
     return true;
 }
 
@@ -50,8 +52,7 @@ bool image_entry(const Image *image, Series series, uint64_t position, ImageEntr
                  Error *error) {
     if (position >= image_count(image, series))
         return FAIL_DAMAGED(image, error);
-    const uint8_t *table = image->bytes + image->header.tables[series].offset;
-    memcpy(entry, table + position * sizeof *entry, sizeof *entry);
+    memcpy(entry, image->tables[series] + position * sizeof *entry, sizeof *entry);
     if (entry->entry_checksum != entry_checksum(entry, position) || entry->offset > image->size ||
         entry->size > image->size - entry->offset || !is_time(entry->place.time) ||
         entry->place.block > image_count(image, SERIES_BLOCKS))
@@ -127,4 +128,32 @@ void image_writer_free(ImageWriter *writer) {
     scratch_free(&writer->bytes);
     for (size_t i = 0; i < SERIES_COUNT; i++)
         scratch_free(&writer->tables[i]);
+}
+
+void image_writer_share(ImageWriter *writer) {
+    writer->bytes.heap_limit = SCRATCH_VIEWABLE;
+    for (size_t i = 0; i < SERIES_COUNT; i++)
+        writer->tables[i].heap_limit = SCRATCH_VIEWABLE;
+}
+
+bool image_snapshot(const ImageWriter *writer, ImageSource source, ImageViews *views, Image *image,
+                    Error *error) {
+    if (!scratch_view(&writer->bytes, &views->bytes, error))
+        return false;
+    image->bytes = views->bytes.bytes;
+    image->size = writer->used;
+    image->header.source = source;
+    for (size_t i = 0; i < SERIES_COUNT; i++) {
+        if (!scratch_view(&writer->tables[i], &views->tables[i], error))
+            return false;
+        image->tables[i] = views->tables[i].bytes;
+        image->header.tables[i].count = views->tables[i].size / sizeof(ImageEntry);
+    }
+    return true;
+}
+
+void image_views_close(ImageViews *views) {
+    scratch_view_close(&views->bytes);
+    for (size_t i = 0; i < SERIES_COUNT; i++)
+        scratch_view_close(&views->tables[i]);
 }

@@ -53,6 +53,7 @@ typedef struct {
     size_t size;
     const char *name; /* of the trace, for errors */
     ImageHeader header;
+    const uint8_t *tables[SERIES_COUNT];
 } Image;
 
 /* Whether the bytes start as an index of this version and byte order does. */
@@ -91,5 +92,18 @@ bool image_end_part(ImageWriter *writer, const uint8_t *end, Series series, Stre
 bool image_finish(ImageWriter *writer, ImageSource source, Nanos telling_time, Scratch *image,
                   Error *error);
 void image_writer_free(ImageWriter *writer);
+
+/* What a snapshot of an image that is still being written keeps mapped. */
+typedef struct {
+    ScratchView bytes, tables[SERIES_COUNT];
+} ImageViews;
+
+/* Call it on an empty writer of which snapshots will be taken. */
+void image_writer_share(ImageWriter *writer);
+
+/* The parts so far. `image` borrows `views`, which the caller closes, also after a failure. */
+bool image_snapshot(const ImageWriter *writer, ImageSource source, ImageViews *views, Image *image,
+                    Error *error);
+void image_views_close(ImageViews *views);
 
 #endif

@@ -31,12 +31,12 @@ static bool find_image(Index *index, const Progress *progress, Error *error) {
 }
 
 /* The header's checksum covers the model and every part, but those hold names only by number. */
-static uint64_t fingerprint_of(const Index *index) {
+void index_take_fingerprint(Index *index) {
     const Names *names = trace_info(index->trace)->names;
-    uint64_t hash = index->image.header.checksum;
+    uint64_t hash = index->closing.header.checksum;
     for (NameId id = 1; id < names_count(names); id++)
         hash = XXH3_64bits_withSeed(names_text(names, id), strlen(names_text(names, id)), hash);
-    return hash;
+    index->fingerprint = hash;
 }
 
 Index *index_open(const Trace *trace, const Model *model, const Progress *progress, Error *error) {
@@ -50,7 +50,8 @@ Index *index_open(const Trace *trace, const Model *model, const Progress *progre
         index_close(index);
         return NULL;
     }
-    index->fingerprint = fingerprint_of(index);
+    index->closing = index->image;
+    index_take_fingerprint(index);
     return index;
 }
 
@@ -58,6 +59,7 @@ void index_close(Index *index) {
     if (!index)
         return;
     pair_index_free(index->pairs);
+    image_views_close(&index->views);
     scratch_free(&index->built);
     free(index);
 }
@@ -84,16 +86,17 @@ Nanos index_window_of(const Model *model) {
 }
 
 Nanos index_default_window(const Index *index) {
-    return index_window_of(index->model);
+    Nanos least = trace_info(index->trace)->growing ? INDEX_LEAST_LIVE_WINDOW : 1;
+    return GREATER(index_window_of(index->model), least);
 }
 
 Nanos index_telling_time(const Index *index) {
-    return index->image.header.telling_time;
+    return index->closing.header.telling_time;
 }
 
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error) {
     if (parameter_get(parameter)->object == OBJECT_PAIR)
         return pairs_distribution(index, parameter, distribution, error);
-    return distribution_read(&index->image, parameter, distribution, error);
+    return distribution_read(&index->closing, parameter, distribution, error);
 }

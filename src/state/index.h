@@ -24,7 +24,10 @@ uint64_t index_fingerprint(const Index *index);
 /* The index as bytes for trace_append_index. They are the same for the same trace and model. */
 const void *index_image(const Index *index, size_t *size);
 
-/* 1/100 of the model's range, and at least 1 ns. */
+/* A run that is still young would else be judged by windows far shorter than its later ones. */
+#define INDEX_LEAST_LIVE_WINDOW (NANOS_PER_SECOND / 5)
+
+/* 1/100 of the model's range, and at least 1 ns or, while the trace grows, the above. */
 Nanos index_default_window(const Index *index);
 
 /* A moment worth opening on: one of the busiest, with traffic in the default window. */

@@ -116,34 +116,63 @@ static bool take_slot(Interpreter *self, uint32_t *number, Error *error) {
     return ARRAY_RESERVE(self->slots, self->slot_capacity, self->slot_count, error);
 }
 
-bool interpreter_add_message(Interpreter *interpreter, const Message *message, Error *error) {
-    const Model *model = interpreter->model;
-    uint32_t number, rank_count = model->placement.rank_count;
-    if (!model_selects(model, message))
-        return true;
-    if (!advance(interpreter, message->send, error) || !take_slot(interpreter, &number, error))
+static inline bool start_flight(Interpreter *self, const Message *message, Nanos duration,
+                                uint32_t *number, Error *error) {
+    uint32_t rank_count = self->model->placement.rank_count;
+    if (!advance(self, message->send, error) || !take_slot(self, number, error))
         return false;
-    bool inferred, modelled = message->id == MESSAGE_NONE;
-    Nanos end = flight_end(message, model, &inferred);
-    Nanos receive = modelled ? end : GREATER(message->receive, message->send);
-    Departure departure = {
+    bool modelled = message->id == MESSAGE_NONE;
+    begin_change(self, CHANGE_START, *number)->departure = (Departure){
         .origin = modelled ? (uint64_t)message->region << 32 | message->comm : message->id,
         .bytes = message->bytes,
-        .duration = end - message->send,
+        .duration = duration,
         .source = rank_number(message->source, rank_count),
         .destination = rank_number(message->destination, rank_count),
         .tag = message->tag,
         .modelled = modelled,
     };
-    Slot *slot = &interpreter->slots[number];
-    *slot = (Slot){message->send, departure.duration, .parts = 1, .delivers = receive == end};
+    return end_change(self, error);
+}
+
+static inline bool plan_flight(Interpreter *self, uint32_t number, const Message *message,
+                               TimeRange time, bool delivers, Error *error) {
+    const Model *model = self->model;
+    Slot *slot = &self->slots[number];
+    *slot = (Slot){time.from, time.to - time.from, .parts = 1, .delivers = delivers};
     if (model->machine->store_and_forward)
         slot->parts = placement_hops(&model->placement, message->source, message->destination);
-    Appointment later = {receive, message->bytes, departure.destination, CHANGE_RECEIVE};
-    begin_change(interpreter, CHANGE_START, number)->departure = departure;
-    return end_change(interpreter, error) && plan_next_part(interpreter, number, error) &&
+    return plan_next_part(self, number, error);
+}
+
+bool interpreter_add_receive(Interpreter *interpreter, const Message *message, Nanos time,
+                             Error *error) {
+    uint32_t rank = rank_number(message->destination, interpreter->model->placement.rank_count);
+    return agenda_add(&interpreter->agenda,
+                      (Appointment){time, message->bytes, rank, CHANGE_RECEIVE}, error);
+}
+
+bool interpreter_add_message(Interpreter *interpreter, const Message *message, Error *error) {
+    if (!model_selects(interpreter->model, message))
+        return true;
+    uint32_t number;
+    bool inferred;
+    Nanos end = flight_end(message, interpreter->model, &inferred);
+    Nanos receive = message->id == MESSAGE_NONE ? end : GREATER(message->receive, message->send);
+    return start_flight(interpreter, message, end - message->send, &number, error) &&
+           plan_flight(interpreter, number, message, (TimeRange){message->send, end},
+                       receive == end, error) &&
            (receive == end || receive > NANOS_LIMIT ||
-            agenda_add(&interpreter->agenda, later, error));
+            interpreter_add_receive(interpreter, message, receive, error));
+}
+
+bool interpreter_open_flight(Interpreter *interpreter, const Message *message, uint32_t *slot,
+                             Error *error) {
+    return start_flight(interpreter, message, 0, slot, error);
+}
+
+bool interpreter_close_flight(Interpreter *interpreter, uint32_t slot, const Message *message,
+                              Nanos time, Error *error) {
+    return plan_flight(interpreter, slot, message, (TimeRange){time, time}, false, error);
 }
 
 static bool change_region(Interpreter *self, uint32_t rank, const Event *event, Error *error) {
@@ -184,9 +213,15 @@ bool interpreter_add_event(Interpreter *interpreter, const Event *event, bool la
     return end_change(interpreter, error);
 }
 
+bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error) {
+    if (!advance(interpreter, time, error))
+        return false;
+    size_t count = interpreter->change_count;
+    interpreter->change_count = 0;
+    return count == 0 ||
+           interpreter->sink(interpreter->context, interpreter->changes, count, error);
+}
+
 bool interpreter_finish(Interpreter *interpreter, Error *error) {
-    return advance(interpreter, NANOS_LIMIT, error) &&
-           (interpreter->change_count == 0 ||
-            interpreter->sink(interpreter->context, interpreter->changes, interpreter->change_count,
-                              error));
+    return interpreter_flush(interpreter, NANOS_LIMIT, error);
 }

@@ -6,7 +6,7 @@
 #include "state/regions.h"
 #include "trace/model.h"
 
-/* Takes the next changes: BLOCK_CHANGES of them, but for the last call. */
+/* Takes the next changes: BLOCK_CHANGES of them, but in a flush. */
 typedef bool (*ChangeSink)(void *context, const Change *changes, size_t count, Error *error);
 
 typedef struct Interpreter Interpreter;
@@ -21,6 +21,18 @@ bool interpreter_add_event(Interpreter *interpreter, const Event *event, bool la
 
 /* At the time of its send. A message of a modelled collective has no id. */
 bool interpreter_add_message(Interpreter *interpreter, const Message *message, Error *error);
+
+/* For a trace that grows, where a selected message's flight or receive may be told only when it
+ * comes. With store and forward, such a flight stays on its first hop until it is closed. */
+bool interpreter_open_flight(Interpreter *interpreter, const Message *message, uint32_t *slot,
+                             Error *error);
+bool interpreter_close_flight(Interpreter *interpreter, uint32_t slot, const Message *message,
+                              Nanos time, Error *error);
+bool interpreter_add_receive(Interpreter *interpreter, const Message *message, Nanos time,
+                             Error *error);
+
+/* Hands over all changes up to `time`. Nothing earlier may be added afterwards. */
+bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error);
 
 /* Ends the flights that are under way, and hands over the last changes. */
 bool interpreter_finish(Interpreter *interpreter, Error *error);

@@ -14,7 +14,10 @@ typedef struct {
 
 typedef struct {
     uint64_t key; /* from << 32 | to */
-    uint64_t first, count;
+    Send *sends;
+    size_t count;
+    size_t capacity;          /* 0 unless it owns its sends, as in a shared index */
+    size_t gathered, expired; /* sends: those in the distributions, and those past the window */
 } PairSends;
 
 struct PairIndex {
@@ -24,6 +27,13 @@ struct PairIndex {
     size_t count;
     Scratch sends; /* pair by pair, in time order */
     Distribution distributions[PARAMETER_COUNT - PARAM_PAIR_TOTAL_MESSAGES];
+    Gathering values[PARAMETER_COUNT - PARAM_PAIR_TOTAL_MESSAGES];
+
+    size_t sharers; /* owners besides the first */
+    bool growing;
+    size_t capacity;
+    uint64_t blocks_read;
+    Map numbers; /* by key: 1 + the pair's position */
 };
 
 PairIndex *pair_index_new(Error *error) {
@@ -39,10 +49,35 @@ PairIndex *pair_index_new(Error *error) {
 void pair_index_free(PairIndex *pairs) {
     if (!pairs)
         return;
+    pthread_mutex_lock(&pairs->lock);
+    bool shared = pairs->sharers-- > 0;
+    pthread_mutex_unlock(&pairs->lock);
+    if (shared)
+        return;
     pthread_mutex_destroy(&pairs->lock);
+    for (size_t i = 0; pairs->growing && i < pairs->count; i++)
+        free(pairs->pairs[i].sends);
+    map_free(&pairs->numbers);
     scratch_free(&pairs->sends);
     free(pairs->pairs);
     free(pairs);
+}
+
+PairIndex *pair_index_share(PairIndex *pairs) {
+    pthread_mutex_lock(&pairs->lock);
+    pairs->sharers++;
+    pairs->growing = true;
+    pthread_mutex_unlock(&pairs->lock);
+    return pairs;
+}
+
+static uint64_t bytes_of_first(const Send *sends, uint64_t count) {
+    return count ? sends[count - 1].total_bytes : 0;
+}
+
+static void add_send(PairSends *pair, const Change *change) {
+    uint64_t before = bytes_of_first(pair->sends, pair->count);
+    pair->sends[pair->count++] = (Send){change->time, before + change->departure.bytes};
 }
 
 /* The next send between two nodes. */
@@ -70,14 +105,10 @@ static bool read_sends(const Index *index, Map *numbers, bool store, Error *erro
         uint64_t *number = map_insert(numbers, key, error);
         if (!number)
             return false;
-        if (store) {
-            PairSends *pair = &index->pairs->pairs[*number];
-            Send *send = (Send *)index->pairs->sends.bytes + pair->first + pair->count;
-            uint64_t before = pair->count++ ? send[-1].total_bytes : 0;
-            *send = (Send){change->time, before + change->departure.bytes};
-        } else {
+        if (store)
+            add_send(&index->pairs->pairs[*number], change);
+        else
             ++*number;
-        }
     }
     return next == NEXT_END;
 }
@@ -94,25 +125,20 @@ static bool lay_out(PairIndex *self, Map *numbers, Error *error) {
     if (!self->pairs)
         return false;
     MapEntry entry;
-    for (size_t position = 0; map_next(numbers, &position, &entry);)
+    uint64_t total = 0;
+    for (size_t position = 0; map_next(numbers, &position, &entry); total += entry.value)
         self->pairs[self->count++].key = entry.key;
     qsort(self->pairs, self->count, sizeof *self->pairs, compare_pairs);
-    uint64_t total = 0;
+    if (!scratch_resize(&self->sends, total * sizeof(Send), error))
+        return false;
+    Send *next = self->sends.bytes;
     for (size_t i = 0; i < self->count; i++) {
         uint64_t *number = map_find(numbers, self->pairs[i].key);
-        self->pairs[i].first = total;
-        total += *number;
+        self->pairs[i].sends = next;
+        next += *number;
         *number = i;
     }
-    return scratch_resize(&self->sends, total * sizeof(Send), error);
-}
-
-static const Send *sends_of(const PairIndex *self, const PairSends *pair) {
-    return (const Send *)self->sends.bytes + pair->first;
-}
-
-static uint64_t bytes_of_first(const Send *sends, uint64_t count) {
-    return count ? sends[count - 1].total_bytes : 0;
+    return true;
 }
 
 static double rate_of(uint64_t bytes, Nanos window) {
@@ -120,8 +146,10 @@ static double rate_of(uint64_t bytes, Nanos window) {
 }
 
 /* Each value is taken as it stands just after a send, where all peaks are. */
-static void gather_pair(const Send *sends, uint64_t count, Nanos window, Gathering values[3]) {
-    for (uint64_t i = 0, expired = 0; i < count; i++) {
+static void gather_pair(PairSends *pair, Nanos window, Gathering values[3]) {
+    const Send *sends = pair->sends;
+    size_t expired = pair->expired;
+    for (size_t i = pair->gathered; i < pair->count; i++) {
         while (expired < i && sends[expired].time <= sends[i].time - window)
             expired++;
         uint64_t recent = sends[i].total_bytes - bytes_of_first(sends, expired);
@@ -131,38 +159,78 @@ static void gather_pair(const Send *sends, uint64_t count, Nanos window, Gatheri
         if (recent)
             gathering_add(&values[2], rate_of(recent, window));
     }
+    pair->gathered = pair->count;
+    pair->expired = expired;
 }
 
-static bool find_distributions(const Index *index, Error *error) {
+static void find_distributions(const Index *index) {
     PairIndex *self = index->pairs;
     uint64_t nodes = index->model->placement.network.node_count;
-    Gathering *values = memory_new(COUNT_OF(self->distributions), sizeof *values, error);
-    if (!values)
-        return false;
     for (size_t i = 0; i < self->count; i++)
-        gather_pair(sends_of(self, &self->pairs[i]), self->pairs[i].count,
-                    index_default_window(index), values);
+        gather_pair(&self->pairs[i], index_default_window(index), self->values);
     for (size_t i = 0; i < COUNT_OF(self->distributions); i++) {
-        values[i].hits = self->count;
-        values[i].looks = nodes * nodes;
-        distribution_of_values(&values[i], &self->distributions[i]);
+        self->values[i].hits = self->count;
+        self->values[i].looks = nodes * nodes;
+        distribution_of_values(&self->values[i], &self->distributions[i]);
     }
-    free(values);
+}
+
+static bool build(const Index *index, Error *error) {
+    PairIndex *self = index->pairs;
+    Map numbers = {0};
+    self->built = read_sends(index, &numbers, false, error) && lay_out(self, &numbers, error) &&
+                  read_sends(index, &numbers, true, error);
+    map_free(&numbers);
+    if (self->built)
+        find_distributions(index);
+    return self->built;
+}
+
+static bool append_send(PairIndex *self, uint64_t key, const Change *change, Error *error) {
+    if (!ARRAY_RESERVE(self->pairs, self->capacity, self->count + 1, error))
+        return false;
+    uint64_t *number = map_insert(&self->numbers, key, error);
+    if (!number)
+        return false;
+    if (*number == 0) {
+        self->pairs[self->count++] = (PairSends){key};
+        *number = self->count;
+    }
+    PairSends *pair = &self->pairs[*number - 1];
+    if (!ARRAY_RESERVE(pair->sends, pair->capacity, pair->count + 1, error))
+        return false;
+    add_send(pair, change);
     return true;
 }
 
-static bool ensure_built(const Index *index, Error *error) {
+/* Takes in the blocks that this snapshot has and the ones asked before did not. */
+static bool extend(const Index *index, Error *error) {
+    PairIndex *self = index->pairs;
+    uint64_t blocks = image_count(&index->image, SERIES_BLOCKS), key;
+    if (self->blocks_read >= blocks)
+        return true;
+    Stream stream = {.image = &index->image, .next_block = self->blocks_read};
+    self->blocks_read = blocks;
+    size_t known = self->count;
+    const Change *change;
+    Next next;
+    while ((next = next_send(&stream, &index->model->placement, &change, &key, error)) == NEXT_ITEM)
+        if (!append_send(self, key, change, error))
+            return false;
+    if (self->count > known) {
+        qsort(self->pairs, self->count, sizeof *self->pairs, compare_pairs);
+        for (size_t i = 0; i < self->count; i++)
+            *map_find(&self->numbers, self->pairs[i].key) = i + 1;
+    }
+    find_distributions(index);
+    return next == NEXT_END;
+}
+
+/* It leaves the lock held, also after a failure. */
+static bool lock_and_build(const Index *index, Error *error) {
     PairIndex *self = index->pairs;
     pthread_mutex_lock(&self->lock);
-    if (!self->built) {
-        Map numbers = {0};
-        self->built = read_sends(index, &numbers, false, error) && lay_out(self, &numbers, error) &&
-                      read_sends(index, &numbers, true, error) && find_distributions(index, error);
-        map_free(&numbers);
-    }
-    bool built = self->built;
-    pthread_mutex_unlock(&self->lock);
-    return built;
+    return self->growing ? extend(index, error) : self->built || build(index, error);
 }
 
 /* How many of the first `count` sends are at or before `time`. */
@@ -178,15 +246,13 @@ static uint64_t count_until(const Send *sends, uint64_t count, Nanos time) {
     return low;
 }
 
-bool pairs_sample(const Index *index, Nanos time, Nanos window, PairList *list, Error *error) {
-    const PairIndex *self = index->pairs;
-    if (!ensure_built(index, error) ||
-        !ARRAY_RESERVE(list->pairs, list->capacity, self->count, error))
+static bool sample(const PairIndex *self, Nanos time, Nanos window, PairList *list, Error *error) {
+    if (!ARRAY_RESERVE(list->pairs, list->capacity, self->count, error))
         return false;
     list->count = 0;
     for (size_t i = 0; i < self->count; i++) {
         const PairSends *pair = &self->pairs[i];
-        const Send *sends = sends_of(self, pair);
+        const Send *sends = pair->sends;
         uint64_t count = count_until(sends, pair->count, time);
         if (count == 0)
             continue;
@@ -198,12 +264,18 @@ bool pairs_sample(const Index *index, Nanos time, Nanos window, PairList *list, 
     return true;
 }
 
+bool pairs_sample(const Index *index, Nanos time, Nanos window, PairList *list, Error *error) {
+    bool ok = lock_and_build(index, error) && sample(index->pairs, time, window, list, error);
+    pthread_mutex_unlock(&index->pairs->lock);
+    return ok;
+}
+
 bool pairs_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error) {
-    if (!ensure_built(index, error))
-        return false;
+    bool ok = lock_and_build(index, error);
     *distribution = index->pairs->distributions[parameter - PARAM_PAIR_TOTAL_MESSAGES];
-    return true;
+    pthread_mutex_unlock(&index->pairs->lock);
+    return ok;
 }
 
 double pair_value(const Pair *pair, ParameterId parameter) {

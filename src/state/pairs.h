@@ -9,6 +9,10 @@
 PairIndex *pair_index_new(Error *error);
 void pair_index_free(PairIndex *pairs);
 
+/* One more owner, who frees it too. The snapshots of a growing index share one, and each question
+ * extends it by the blocks that are new. */
+PairIndex *pair_index_share(PairIndex *pairs);
+
 /* Release `pairs` with free(). */
 typedef struct {
     Pair *pairs;

@@ -163,3 +163,25 @@ bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image,
            image_finish(writer, index_source(recorder->trace, recorder->cursor.model),
                         survey_telling_time(recorder->survey), image, error);
 }
+
+void recorder_expect(Recorder *recorder, Nanos window) {
+    image_writer_share(&recorder->writer);
+    survey_set_window(recorder->survey, window);
+}
+
+bool recorder_snapshot(Recorder *recorder, const Regions *regions, Index *index, Error *error) {
+    ImageSource source = index_source(index->trace, index->model);
+    ImageWriter closing = {.digest = recorder->writer.digest};
+    Nanos present = trace_info(index->trace)->duration;
+    const char *name = index->image.name = trace_name(index->trace);
+    bool ok = look_before(recorder->survey, present, error);
+    survey_look_at_totals(recorder->survey, present);
+    ok = ok && survey_write(recorder->survey, &recorder->totals, present, &closing, error) &&
+         regions_write(regions, &closing, error) &&
+         image_finish(&closing, source, LESSER(survey_telling_time(recorder->survey), present),
+                      &index->built, error) &&
+         image_open(&index->closing, index->built.bytes, index->built.size, name, error) &&
+         image_snapshot(&recorder->writer, source, &index->views, &index->image, error);
+    image_writer_free(&closing);
+    return ok;
+}

@@ -3,9 +3,8 @@
 #ifndef SEECUBE_STATE_RECORDER_H
 #define SEECUBE_STATE_RECORDER_H
 
+#include "state/index.h"
 #include "state/regions.h"
-#include "trace/model.h"
-#include "trace/trace.h"
 
 typedef struct Recorder Recorder;
 
@@ -18,5 +17,12 @@ bool recorder_add(Recorder *recorder, const Change *changes, size_t count, Error
 
 /* Leaves the whole image in `image`, which the caller frees. */
 bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image, Error *error);
+
+/* For a trace that grows, whose model has a range with no end. Call it before each batch of
+ * changes, with the default window as it is then. */
+void recorder_expect(Recorder *recorder, Nanos window);
+
+/* Gives an index, which has its trace and model, the images of all changes so far. */
+bool recorder_snapshot(Recorder *recorder, const Regions *regions, Index *index, Error *error);
 
 #endif

@@ -130,7 +130,7 @@ bool sampler_rank_regions(Sampler *sampler, Rank rank, const NameId **regions, s
     uint32_t number, frame = 0;
     if (find_rank(sampler, rank, &number))
         frame = sampler->now.cursor.regions[number].frame;
-    if (!regions_read_path(&sampler->index->image, frame, &sampler->path, error))
+    if (!regions_read_path(&sampler->index->closing, frame, &sampler->path, error))
         return false;
     *regions = sampler->path.names;
     *count = sampler->path.count;

@@ -31,6 +31,7 @@ struct Survey {
     Parameter parameters[PARAMETER_COUNT];
     Map codes[PARAMETER_COUNT];
     Gathering values[PARAMETER_COUNT];
+    Distribution written[PARAMETER_COUNT];
 };
 
 Survey *survey_new(Cursor *cursor, Error *error) {
@@ -224,12 +225,22 @@ static void look_at_totals(Survey *survey) {
 }
 
 /* Counts every object as looked at, also those that were passed over for being zero. */
-static void count_look(Survey *survey, bool with_totals) {
+static void count_look(Survey *survey, bool totals) {
     const Network *network = &survey->cursor->model->placement.network;
     for (const Parameter *each = survey->parameters; each->object != OBJECT_PAIR; each++)
-        if (with_totals || !is_total(each))
+        if (is_total(each) == totals)
             survey->values[each->id].looks +=
                 each->object == OBJECT_NODE ? network->node_count : network->channel_count;
+}
+
+void survey_look_at_totals(Survey *survey, Nanos time) {
+    survey->cursor->time = time;
+    look_at_totals(survey);
+    count_look(survey, true);
+}
+
+void survey_set_window(Survey *survey, Nanos window) {
+    survey->window = window;
 }
 
 static bool look_at_regions(Survey *survey, Error *error) {
@@ -267,10 +278,9 @@ bool survey_look(Survey *survey, Error *error) {
     look_at_nodes(survey);
     rate_moment(survey, look_at_channels(survey), last);
     survey->looks++;
-    bool with_totals = last || survey->looks % LOOKS_A_TOTAL == LOOKS_A_TOTAL / 2;
-    if (with_totals)
-        look_at_totals(survey);
-    count_look(survey, with_totals);
+    if (last || survey->looks % LOOKS_A_TOTAL == LOOKS_A_TOTAL / 2)
+        survey_look_at_totals(survey, survey->next_time);
+    count_look(survey, false);
     Nanos step = survey->looks % 2 ? survey->window / 2 : survey->window - survey->window / 2;
     survey->next_time = last ? NANOS_NEVER : LESSER(survey->next_time + step, range.to);
     return look_at_regions(survey, error);
@@ -298,12 +308,12 @@ bool survey_write(Survey *survey, const Totals *totals, Nanos end, ImageWriter *
     if (!count_fixed_codes(survey, totals, end, error))
         return false;
     for (ParameterId id = 0; survey->parameters[id].object != OBJECT_PAIR; id++) {
-        Distribution distribution;
+        Distribution *distribution = &survey->written[id];
         if (survey->parameters[id].type == TYPE_CATEGORY)
-            distribution_of_categories(&survey->codes[id], &distribution);
+            distribution_add_categories(&survey->codes[id], distribution);
         else
-            distribution_of_values(&survey->values[id], &distribution);
-        if (!distribution_write(writer, &distribution, error))
+            distribution_of_values(&survey->values[id], distribution);
+        if (!distribution_write(writer, distribution, error))
             return false;
     }
     return true;

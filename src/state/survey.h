@@ -23,7 +23,12 @@ bool survey_note(Survey *survey, const Change *change, Error *error);
 
 Nanos survey_telling_time(const Survey *survey);
 
-/* After the last look. `totals` are those after the last change, which was at `end`. */
+/* For a trace that grows: another window for the looks to come, and a look at the totals now. */
+void survey_set_window(Survey *survey, Nanos window);
+void survey_look_at_totals(Survey *survey, Nanos time);
+
+/* `totals` are those after the last change, which was at `end`. In a later call on a trace that
+ * grows, categories keep their places, and so their colours. */
 bool survey_write(Survey *survey, const Totals *totals, Nanos end, ImageWriter *writer,
                   Error *error);
 

@@ -43,6 +43,7 @@ typedef struct {
     uint64_t collective_count; /* calls, summed over ranks */
     Nanos collective_time;     /* summed over ranks */
     Health health;
+    bool growing; /* a snapshot of a run that goes on: `duration` is its present. Never stored. */
 } TraceInfo;
 
 bool trace_info_init(TraceInfo *info, Error *error);

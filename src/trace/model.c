@@ -68,7 +68,7 @@ static uint64_t hash_text(const char *text, uint64_t seed) {
     return XXH3_64bits_withSeed(text, strlen(text), seed);
 }
 
-static uint64_t key_of(const Model *model) {
+uint64_t model_key(const Model *model) {
     const Placement *placement = &model->placement;
     int64_t numbers[] = {model->range.from, model->range.to, model->model_flights,
                          model->model_collectives};
@@ -89,7 +89,7 @@ bool model_build(const ModelOptions *options, const TraceInfo *info, Model *mode
         model_free(model);
         return false;
     }
-    model->key = key_of(model);
+    model->key = model_key(model);
     return true;
 }
 
@@ -121,6 +121,7 @@ void model_describe_inferences(const Model *model, const TraceInfo *info, char *
         parts[count++] = "clocks";
 
     text[0] = '\0';
+    text_append(text, size, "%s", info->growing ? "provisional; " : "");
     for (size_t i = 0; i < count; i++)
         text_append(text, size, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " and ", parts[i]);
     text_append(text, size, "%s inferred", count > 0 ? "" : "nothing");

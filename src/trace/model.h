@@ -30,6 +30,9 @@ typedef struct {
 bool model_build(const ModelOptions *options, const TraceInfo *info, Model *model, Error *error);
 void model_free(Model *model);
 
+/* Works out `key` from the other fields. */
+uint64_t model_key(const Model *model);
+
 /* Whether the filter accepts the message and the range holds its send. */
 bool model_selects(const Model *model, const Message *message);
 

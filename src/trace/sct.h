@@ -99,7 +99,13 @@ struct Trace {
     atomic_bool *checked; /* by block of messages: it has been found sound */
     const uint8_t *index;
     size_t index_size;
+
+    /* A snapshot has its directory of events here, and its messages as a plain array. */
+    ScratchView live_entries, live_messages;
 };
+
+/* Reads a message of a snapshot, as it stood at the snapshot's present. */
+void live_trace_read_message(const Trace *snapshot, MessageId id, Message *message);
 
 /* Gives the content of the block at `offset`, if it has this type and its checksum holds. */
 bool sct_open_block(const Trace *trace, uint64_t offset, uint32_t type, VarintReader *content,

@@ -239,8 +239,11 @@ void trace_close(Trace *trace) {
         return;
     if (trace->bytes)
         munmap((void *)trace->bytes, trace->size);
+    if (!trace->live_entries.bytes)
+        free(trace->events.entries);
+    scratch_view_close(&trace->live_entries);
+    scratch_view_close(&trace->live_messages);
     trace_info_free(&trace->info);
-    free(trace->events.entries);
     free(trace->messages.entries);
     free(trace->checked);
     free(trace->name);

@@ -176,6 +176,10 @@ const Message *message_reader_get(MessageReader *reader, MessageId id, Error *er
             error_set_at(error, reader->trace->name, 0, "there is no message %" PRIu64, id);
             return NULL;
         }
+        if (reader->trace->info.growing) {
+            live_trace_read_message(reader->trace, id, &reader->message);
+            return &reader->message;
+        }
         if (!load_messages(reader, block_of_item(&reader->trace->messages, id), error))
             return NULL;
     }
@@ -187,10 +191,12 @@ const Message *message_reader_get(MessageReader *reader, MessageId id, Error *er
 bool message_reader_find_time(MessageReader *reader, Nanos time, MessageId *id, Error *error) {
     const SctDirectory *directory = &reader->trace->messages;
     size_t block = block_of_time(directory, time);
-    *id = reader->trace->info.message_count;
-    if (block == directory->count)
-        return true;
-    MessageId low = directory->entries[block].first, high = low + directory->entries[block].count;
+    MessageId high = reader->trace->info.message_count;
+    MessageId low = reader->trace->info.growing ? 0 : high;
+    if (block < directory->count) {
+        low = directory->entries[block].first;
+        high = low + directory->entries[block].count;
+    }
     while (low < high) {
         const Message *message = message_reader_get(reader, low + (high - low) / 2, error);
         if (!message)

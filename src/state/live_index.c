@@ -1,0 +1,141 @@
+#include "state/live_index.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "state/flight_rules.h"
+#include "state/interpreter.h"
+#include "state/pairs.h"
+#include "state/recorder.h"
+
+#include <stdlib.h>
+
+#define LANDED UINT64_MAX
+
+enum { EVENTS_A_REPORT = 1 << 15 };
+
+struct LiveIndex {
+    Model model;     /* the latest snapshot's, with no end. It borrows, and only while extending. */
+    unsigned flags;  /* those of the trace that the state depends on */
+    uint64_t events; /* that are in the index */
+    uint64_t events_read;
+    Regions *regions;
+    Recorder *recorder;
+    Interpreter *interpreter;
+    PairIndex *pairs;
+    Map awaited; /* by message not yet received: the slot of its open flight, or LANDED */
+};
+
+LiveIndex *live_index_new(Error *error) {
+    return memory_new(1, sizeof(LiveIndex), error);
+}
+
+static void forget(LiveIndex *live) {
+    interpreter_free(live->interpreter);
+    recorder_free(live->recorder);
+    regions_free(live->regions);
+    pair_index_free(live->pairs);
+    map_free(&live->awaited);
+    *live = (LiveIndex){.events_read = live->events_read};
+}
+
+void live_index_free(LiveIndex *live) {
+    if (live)
+        forget(live);
+    free(live);
+}
+
+uint64_t live_index_events_read(const LiveIndex *live) {
+    return live->events_read;
+}
+
+static bool record(void *context, const Change *changes, size_t count, Error *error) {
+    return recorder_add(context, changes, count, error);
+}
+
+static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *model, Error *error) {
+    Model endless = *model;
+    endless.range.to = NANOS_LIMIT;
+    endless.key = model_key(&endless);
+    unsigned flags = trace_info(snapshot)->flags & TRACE_NO_RECEIVES;
+    if (endless.key != live->model.key || flags != live->flags)
+        forget(live);
+    live->model = endless;
+    live->flags = flags;
+    return live->interpreter ||
+           ((live->pairs = pair_index_new(error)) &&
+            (live->regions = regions_new(model->placement.rank_count, error)) &&
+            (live->recorder = recorder_new(snapshot, &live->model, error)) &&
+            (live->interpreter =
+                 interpreter_new(&live->model, live->regions, record, live->recorder, error)));
+}
+
+static bool add_message(LiveIndex *live, const Message *message, const TraceInfo *info,
+                        Error *error) {
+    if (message->receive != NANOS_NEVER || live->flags & TRACE_NO_RECEIVES ||
+        !model_selects(&live->model, message))
+        return interpreter_add_message(live->interpreter, message, error);
+    uint32_t slot;
+    if (flight_is_open(message, &live->model, info))
+        return interpreter_open_flight(live->interpreter, message, &slot, error) &&
+               map_put(&live->awaited, message->id, slot, error);
+    return interpreter_add_message(live->interpreter, message, error) &&
+           map_put(&live->awaited, message->id, LANDED, error);
+}
+
+/* An arrival or a receive that was not known when its message was added. */
+static bool add_end(LiveIndex *live, const Event *event, const Message *message, Error *error) {
+    uint64_t *known = map_find(&live->awaited, event->id), slot = *known;
+    *known = LANDED;
+    if (slot != LANDED &&
+        !interpreter_close_flight(live->interpreter, (uint32_t)slot, message, event->time, error))
+        return false;
+    if (event->kind == EVENT_ARRIVE)
+        return true;
+    map_remove(&live->awaited, event->id, NULL);
+    return interpreter_add_receive(live->interpreter, message, event->time, error);
+}
+
+static bool add_event(LiveIndex *live, const Event *event, MessageReader *messages,
+                      const TraceInfo *info, Error *error) {
+    if (!interpreter_add_event(live->interpreter, event, false, error))
+        return false;
+    bool sends = event->kind == EVENT_SEND;
+    if (!sends && (event->kind > EVENT_RECV || !map_find(&live->awaited, event->id)))
+        return true;
+    const Message *message = message_reader_get(messages, event->id, error);
+    return message &&
+           (sends ? add_message(live, message, info, error) : add_end(live, event, message, error));
+}
+
+static bool add_events(LiveIndex *live, const Trace *snapshot, const Progress *progress,
+                       Error *error) {
+    const TraceInfo *info = trace_info(snapshot);
+    EventReader *events = event_reader_new(snapshot, error);
+    MessageReader *messages = message_reader_new(snapshot, error);
+    bool ok = events && messages && event_reader_seek(events, live->events, error);
+    for (const Event *event; ok && live->events < info->event_count; live->events_read++)
+        ok = event_reader_next(events, &event, error) == NEXT_ITEM &&
+             add_event(live, event, messages, info, error) &&
+             (++live->events % EVENTS_A_REPORT != 0 ||
+              progress_step(progress, "Indexing", live->events, info->event_count, error));
+    message_reader_free(messages);
+    event_reader_free(events);
+    return ok && interpreter_flush(live->interpreter, info->duration, error);
+}
+
+Index *live_index_extend(LiveIndex *live, const Trace *snapshot, const Model *model,
+                         const Progress *progress, Error *error) {
+    Index *index = memory_new(1, sizeof *index, error);
+    if (index && adopt_model(live, snapshot, model, error)) {
+        *index = (Index){.trace = snapshot, .model = model, .pairs = pair_index_share(live->pairs)};
+        recorder_expect(live->recorder, index_default_window(index));
+        if (add_events(live, snapshot, progress, error) &&
+            recorder_snapshot(live->recorder, live->regions, index, error)) {
+            index_take_fingerprint(index);
+            return index;
+        }
+    }
+    index_close(index);
+    forget(live);
+    return NULL;
+}
