@@ -19,7 +19,7 @@ static void write_header(const Request *request, char *text, size_t size) {
     /* With no dimension, a placement that packs the ranks also shrinks the cube. */
     if (run->dimensions > network_cube_dimensions(run->nodes))
         text_append(text, size, ":%u", run->dimensions);
-    text_append(text, size, "\n# nodes: %u\ntime,node,event,peer,tag,bytes,name\n", run->nodes);
+    text_append(text, size, "\n# nodes: %u\n" TABLES_HEADER_ROW, run->nodes);
 }
 
 static char *put_number(char *out, bool present, int64_t value) {
@@ -49,21 +49,27 @@ static Nanos local_time(const Request *request, const Event *event) {
     return clock_reading(clock, event->time);
 }
 
-static bool write_row(void *context, const Event *event, Error *error) {
-    Writer *writer = context;
-    char *out = spool_begin_row(writer->spool, (uint32_t)event->rank, error);
+bool tables_put_row(Spool *spool, const Event *event, Nanos time, const char *name, Error *error) {
+    char *out = spool_begin_row(spool, (uint32_t)event->rank, error);
     if (!out)
         return false;
     bool is_message = event->kind <= EVENT_RECV;
-    out = nanos_put(out, local_time(writer->request, event));
+    out = nanos_put(out, time);
     *out++ = ',';
     out = put_number(out, true, event->rank);
     out = put_text(out, event_kind_names[event->kind], ',');
     out = put_number(out, event->peer != RANK_NONE, event->peer);
     out = put_number(out, is_message, event->tag);
     out = put_number(out, is_message, (int64_t)event->bytes);
-    spool_end_row(writer->spool, put_text(out, name_of(&writer->request->run, event), '\n'));
+    spool_end_row(spool, put_text(out, name, '\n'));
+    return true;
+}
 
+static bool write_row(void *context, const Event *event, Error *error) {
+    Writer *writer = context;
+    if (!tables_put_row(writer->spool, event, local_time(writer->request, event),
+                        name_of(&writer->request->run, event), error))
+        return false;
     Totals *totals = writer->totals;
     totals->messages += event->kind == EVENT_SEND;
     totals->duration = event->time;

@@ -13,4 +13,9 @@ typedef struct {
 /* `progress` serves only to cancel: the length of a run is not known beforehand. */
 bool tables_write(const Request *request, const Progress *progress, Totals *totals, Error *error);
 
+#define TABLES_HEADER_ROW "time,node,event,peer,tag,bytes,name\n"
+
+/* One row under that header, with the time on the node's clock and the text of the last column. */
+bool tables_put_row(Spool *spool, const Event *event, Nanos time, const char *name, Error *error);
+
 #endif

@@ -43,6 +43,16 @@ real   essential jq                        command  jq
 pictures essential xvfb command Xvfb
 pictures essential imagemagick command import
 pictures essential pngquant command pngquant
+bench  essential time                      file     /usr/bin/time
+bench  essential jq                        command  jq
+bench  essential vite                      command  vite
+bench  essential pajeng                    command  pj_dump
+bench  essential otf2-tools                command  otf2-print
+bench  essential libopen-trace-format2-dev library  otf2
+bench  essential libopenmpi-dev            library  ompi
+bench  essential eztrace                   command  eztrace
+bench  essential lammps                    command  lmp
+bench  essential lammps-examples           file     /usr/share/lammps/examples/melt/in.melt
 deb    essential dpkg-dev                  command  dpkg-shlibdeps
 fuzz   essential clang                     command  clang
 fuzz   essential libclang-rt-14-dev        runtime  fuzzer

@@ -1,0 +1,194 @@
+#!/bin/bash
+# Measures Seecube against its targets, beside other tools. The two sides of a ratio take turns, so
+# that a passing disturbance meets both. Inputs are kept in BUILD/bench, but for the largest.
+# Usage: bench.sh BUILD [PART...]
+#
+#   table      merging table files, with sound clocks and with bad ones; the size of the result
+#   paje       merging Paje, beside pj_dump
+#   picture    from Paje to a picture, beside ViTE
+#   otf2       merging OTF2, beside otf2-print
+#   longer     ten times the trace
+#   export     frames on one core and on two
+#   play       seeking, drawing and playing
+#   collector  what recording costs a program, beside EZTrace
+#   huge       100 million events in 512 MiB; it needs about 12 GB of disk
+#   quick      all but huge
+set -euo pipefail
+export LC_ALL=C
+
+declare -r here=$(dirname "$(realpath "$0")") build=$(realpath "$1")
+declare -r work=$build/bench seecube=$build/seecube
+declare -r log=$work/log out=$work/out
+declare -ra quick=(table paje picture otf2 longer export play collector)
+declare -ri steps=4000 events_a_step=1280 repeats=${REPEATS:-5}
+declare -ri slow_repeats=$(((repeats + 1) / 2))
+source "$here/measure.sh"
+
+# input FORMAT STEPS   prints the path of the workload, which it makes if need be.
+input() {
+    local -r path=$work/$1-$2
+    if [[ ! -e $path ]]; then
+        rm -rf "$path.new"
+        "$build/seecube-workload" "$1" "$path.new" "$2"
+        mv "$path.new" "$path"
+        sync -f "$path"
+    fi
+    echo "$path"
+}
+
+# merge NAME INPUT STEPS [PREFIX...]   measures a merge, and fails unless it matched every message.
+merge() {
+    rm -f "$out/$1.sct"
+    measure "$1" "${@:4}" "$seecube" merge "$2" -o "$out/$1.sct" &&
+        "$seecube" info "$out/$1.sct" --json 2>/dev/null |
+        jq -e ".matched == $3 * 256 and .reversed_after == 0" >/dev/null
+}
+
+megabytes() {
+    calculate "$(du -sb "$1" | cut -f1) / 1e6" '%.0f MB'
+}
+
+part_table() {
+    local -r sound=$(input table $steps) skewed=$(input skewed $steps)
+    local -ri events=$((steps * events_a_step))
+    for _ in $(seq $repeats); do
+        merge table "$sound" $steps
+        merge skewed "$skewed" $steps
+    done
+    show table "seecube merge, $(megabytes "$sound") of tables"
+    show skewed "the same with bad clocks"
+    local -r rate=$(calculate "$events / $(median table) / 1e6" %.2f) cost=$(ratio skewed table)
+    local -r size=$(calculate "$(stat -c %s "$out/table.sct") / $events" %.1f)
+    verdict "merge table files" "$rate million events a second" "$rate" '>=' 5
+    verdict "merge with clock repair" "$cost times as long" "$cost" '<=' 2
+    verdict ".sct size" "$size bytes an event" "$size" '<=' 32
+}
+
+part_paje() {
+    local -r trace=$(input paje $steps)
+    for _ in $(seq $repeats); do
+        merge paje "$trace" $steps
+        measure pj_dump pj_dump -q "$trace"
+    done
+    show paje "seecube merge, $(megabytes "$trace") of Paje"
+    show pj_dump "pj_dump -q"
+    local -r gain=$(ratio pj_dump paje)
+    verdict "merge Paje" "$gain times as fast as pj_dump" "$gain" '>=' 10
+}
+
+part_picture() {
+    # ViTE tells a format by the file's name.
+    ln -sf "$(input paje $steps)" "$out/run.trace"
+    for _ in $(seq $slow_repeats); do
+        measure picture "$seecube" render "$out/run.trace" -o "$out/first.png"
+        measure vite env QT_QPA_PLATFORM=offscreen vite "$out/run.trace" -e "$out/first.svg"
+        [[ -s $out/first.svg ]]
+        rm "$out/first.svg"
+    done
+    show picture "seecube render, from Paje"
+    show vite "vite -e"
+    local -r gain=$(ratio vite picture) thrift=$(ratio vite.mib picture.mib)
+    verdict "Paje to first picture" "$gain times as fast as ViTE" "$gain" '>=' 20
+    verdict "Paje to first picture, memory" "ViTE takes $thrift times as much" "$thrift" '>=' 10
+}
+
+part_otf2() {
+    local -r archive=$(input otf2 $steps)
+    for _ in $(seq $repeats); do
+        merge otf2 "$archive/traces.otf2" $steps
+        measure otf2-print otf2-print --silent "$archive/traces.otf2"
+    done
+    show otf2 "seecube merge, $(megabytes "$archive") of OTF2"
+    show otf2-print "otf2-print --silent"
+    local -r cost=$(ratio otf2 otf2-print)
+    verdict "merge OTF2" "$cost times as long as otf2-print" "$cost" '<=' 2
+}
+
+part_longer() {
+    local -r short=$(input table $steps) long=$(input table $((10 * steps)))
+    for _ in $(seq $slow_repeats); do
+        merge short "$short" $steps
+        merge long "$long" $((10 * steps))
+    done
+    show short "seecube merge, $(megabytes "$short") of tables"
+    show long "seecube merge, $(megabytes "$long")"
+    local -r cost=$(ratio long short)
+    verdict "ten times the trace" "$cost times as long" "$cost" '<=' 12
+}
+
+part_export() {
+    local cores
+    merge film "$(input table $steps)" $steps
+    mkdir "$out"/{1,2}
+    for _ in $(seq $slow_repeats); do
+        for cores in 1 2; do
+            measure "export$cores" env SEECUBE_THREADS=$cores \
+                "$seecube" render "$out/film.sct" --frames 120 -o "$out/$cores/f%04d.png"
+        done
+    done
+    show export1 "120 frames on one core"
+    show export2 "on two"
+    local -r gain=$(ratio export1 export2) differing=$(diff -rq "$out"/{1,2} | wc -l)
+    verdict "exporting frames" "$gain times as fast on two cores" "$gain" '>=' 1.7
+    verdict "exporting frames, same bytes" "$differing frames differ" "$differing" '<=' 0
+}
+
+part_play() {
+    "$here/play.sh" "$build"
+}
+
+part_collector() {
+    "$here/collector.sh" "$build"
+}
+
+part_huge() {
+    local -ra limited=(prlimit --data=$((512 << 20)))
+    local -ri huge_steps=78125 small_steps=782
+    local -i failures=0
+    local format
+    for format in skewed table; do
+        rm -f "$out"/*.sct
+        if merge "huge-$format" "$(input $format $huge_steps)" $huge_steps "${limited[@]}" &&
+            measure "frames-$format" "${limited[@]}" \
+                "$seecube" render "$out/huge-$format.sct" --frames 30 -o "$out/f%04d.png"; then
+            show "huge-$format" "seecube merge, 100 million events ($format)"
+            show "frames-$format" "30 frames of it"
+        else
+            failures+=1
+        fi
+        rm -rf "$work/$format-$huge_steps"
+    done
+    verdict "100 million events in 512 MiB" "$failures of 2 runs fail" $failures '<=' 0
+    merge small "$(input table $small_steps)" $small_steps
+    for _ in $(seq $((2 * repeats))); do
+        measure first-small "$seecube" render "$out/small.sct" -o "$out/first.png"
+        measure first-huge "$seecube" render "$out/huge-table.sct" -o "$out/first.png"
+    done
+    show first-small "first picture of 1 million events"
+    show first-huge "of 100 million"
+    local -r cost=$(ratio first-huge first-small)
+    verdict "first picture from a .sct" "$cost times as long" "$cost" '<=' 2
+}
+
+declare -a parts=()
+(($# > 1)) || parts=("${quick[@]}" huge)
+for part in "${@:2}"; do
+    if [[ $part == quick ]]; then
+        parts+=("${quick[@]}")
+    elif declare -F "part_$part" >/dev/null; then
+        parts+=("$part")
+    else
+        echo "bench.sh: no part is called '$part'; there are ${quick[*]} huge quick" >&2
+        exit 2
+    fi
+done
+
+trap 'rm -rf "$out"' EXIT
+echo "$("$seecube" --version); $(nproc) cores of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2);" \
+    "load $(cut -d' ' -f1 /proc/loadavg). Figures are medians."
+for part in "${parts[@]}"; do
+    rm -rf "$out"
+    mkdir -p "$out"
+    printf '\n%s\n' "$part"
+    "part_$part"
+done
