@@ -192,6 +192,16 @@ static void select_text(void *context) {
                             XtLastTimestampProcessed(XtDisplay(widget)));
 }
 
+static void activate_entry(void *context) {
+    const Entry *entry = context;
+    const Editor *editor = entry->editor;
+    apply_entry(context);
+    if (entry->kind->back_to_board && editor->complaint.kind == ERROR_NONE)
+        XmProcessTraversal(XtNameToWidget(editor->shell, "*board"), XmTRAVERSE_CURRENT);
+    else
+        select_text(context);
+}
+
 static void leave_entry(void *context) {
     Widget widget = ((const Entry *)context)->widget;
     apply_entry(context);
@@ -202,8 +212,7 @@ Widget editor_entry_new(Editor *editor, Widget parent, const EntryKind *kind, in
     Widget widget = entry_new(parent, "", width);
     Entry *entry = widget_state(widget, sizeof *entry, NULL);
     *entry = (Entry){editor, kind, widget};
-    widget_on(widget, XmNactivateCallback, apply_entry, entry);
-    widget_on(widget, XmNactivateCallback, select_text, entry);
+    widget_on(widget, XmNactivateCallback, activate_entry, entry);
     widget_on(widget, XmNfocusCallback, select_text, entry);
     widget_on(widget, XmNlosingFocusCallback, leave_entry, entry);
     editor_add_control(editor, update_entry, entry);

@@ -139,7 +139,7 @@ const EntryKind stop_entry = {stop_text, color_edit_place_stop};
 const EntryKind low_entry = {low_text, color_edit_set_low};
 const EntryKind high_entry = {high_text, color_edit_set_high};
 const EntryKind category_entry = {no_text, color_edit_add_category};
-const EntryKind color_entry = {color_text, color_edit_set_color};
+const EntryKind color_entry = {color_text, color_edit_set_color, .back_to_board = true};
 
 static const char *override_label(const ColorEdit *edit) {
     return has_override(edit) ? "Drop override" : "Make override";

@@ -74,6 +74,7 @@ Widget segments_new(Editor *editor, Widget parent, const SegmentsKind *kind, int
 typedef struct {
     ShortText (*text)(const ColorEdit *edit, bool *faint);
     bool (*apply)(ColorEdit *edit, const char *text, Error *error);
+    bool back_to_board; /* where the keyboard goes after Return */
 } EntryKind;
 
 Widget editor_entry_new(Editor *editor, Widget parent, const EntryKind *kind, int width);

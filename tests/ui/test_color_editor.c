@@ -95,8 +95,7 @@ static void the_keyboard_reaches_stops_overrides_and_the_theme(void **state) {
           "shift+Left"); /* an override, with a stop at 49% */
     type_color("#0f0");
     PRESS("ctrl+7");
-    desktop_do(WORDS("key", "End", "key", "--repeat", "7", "BackSpace"));
-    desktop_enter("navy");
+    type_color("navy");
     expect(test_format("%s[channel.load]\nstop = 0%%: red\nstop = 49%%: #0f0\nstop = 100%%: blue\n"
                        "[theme]\nbackground = navy\n",
                        red_and_blue));
