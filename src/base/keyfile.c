@@ -9,6 +9,8 @@
 /* INI libraries such as inih cut long lines and names silently, have no quoting, and are set up
  * through globals. This syntax is small enough to read directly. */
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 typedef struct {
     char *text;
     size_t capacity;
@@ -30,16 +32,29 @@ static Span after(Span text, const char *position) {
     return span_trim((Span){position, (size_t)(text.start + text.length - position)});
 }
 
+/* Text from a web page or a word processor has no-break spaces where blanks were typed. */
+static void copy_with_plain_blanks(Span text, char *out) {
+    for (size_t i = 0; i < text.length; i++) {
+        if (span_starts_with((Span){text.start + i, text.length - i}, NO_BREAK_SPACE)) {
+            *out++ = ' ';
+            i++;
+        } else {
+            *out++ = text.start[i];
+        }
+    }
+    *out = '\0';
+}
+
 static bool store_name(Buffer *buffer, Span name, bool hyphenate, Error *error) {
     name = span_trim(name);
     if (!ARRAY_RESERVE(buffer->text, buffer->capacity, name.length + 1, error))
         return false;
-    for (size_t i = 0; i < name.length; i++) {
-        buffer->text[i] = ascii_lower(name.start[i]);
-        if (hyphenate && (name.start[i] == '_' || is_blank(name.start[i])))
-            buffer->text[i] = '-';
+    copy_with_plain_blanks(name, buffer->text);
+    for (char *c = buffer->text; *c; c++) {
+        *c = ascii_lower(*c);
+        if (hyphenate && (*c == '_' || is_blank(*c)))
+            *c = '-';
     }
-    buffer->text[name.length] = '\0';
     return true;
 }
 
@@ -84,11 +99,8 @@ static Span without_comment(Span value) {
 static bool store_value(Buffer *buffer, Span value, Error *error) {
     if (!ARRAY_RESERVE(buffer->text, buffer->capacity, value.length + 1, error))
         return false;
-    if (!unquote(span_trim(value), buffer->text)) {
-        value = span_trim(without_comment(value));
-        memcpy(buffer->text, value.start, value.length);
-        buffer->text[value.length] = '\0';
-    }
+    if (!unquote(span_trim(value), buffer->text))
+        copy_with_plain_blanks(span_trim(without_comment(value)), buffer->text);
     return true;
 }
 
@@ -153,7 +165,8 @@ bool keyfile_check_version(const char *value, int newest, const char *what, Erro
 void keyfile_write(FILE *stream, const char *key, const char *value) {
     Span text = span_of(value);
     bool quoted = span_trim(without_comment(text)).length != text.length || text.start[0] == '"' ||
-                  text.start[0] == ';' || span_starts_with(text, "# ");
+                  text.start[0] == ';' || span_starts_with(text, "# ") ||
+                  strstr(value, NO_BREAK_SPACE);
     fprintf(stream, "%s =%s%s", key, text.length > 0 ? " " : "", quoted ? "\"" : "");
     for (size_t i = 0; i < text.length; i++) {
         char c = text.start[i];

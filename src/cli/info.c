@@ -156,7 +156,7 @@ static bool run(Invocation *invocation, Error *error) {
 const Command info_command = {
     .name = "info",
     .arguments = "TRACE",
-    .summary = "say what a trace holds, and how healthy it is",
+    .summary = "Say what a trace holds, and how healthy it is.",
     .details = "--filter, --from and --to narrow the duration and the counts of messages.\n"
                "The other figures and the health report are those of the whole trace.\n",
     .inputs = INPUTS_REQUIRED,

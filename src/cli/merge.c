@@ -45,7 +45,7 @@ static bool run(Invocation *invocation, Error *error) {
 const Command merge_command = {
     .name = "merge",
     .arguments = "INPUT... -o OUT.sct",
-    .summary = "merge per-node traces into one file that opens at once",
+    .summary = "Merge per-node traces into one file that opens at once.",
     .details = "Orders the events, matches messages, repairs clocks that disagree, and reports on\n"
                "the health of the input. With --filter, --from or --to, only that part is kept.\n",
     .inputs = INPUTS_REQUIRED,

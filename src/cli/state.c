@@ -194,7 +194,7 @@ static bool run(Invocation *invocation, Error *error) {
 const Command state_command = {
     .name = "state",
     .arguments = "TRACE --at TIME --param P[,P]",
-    .summary = "print the state of every node, channel or pair as CSV",
+    .summary = "Print the state of every node, channel or pair as CSV.",
     .details = "A row is a node, a channel, or a pair of nodes with traffic so far. With --every\n"
                "the rows repeat from the start of the trace to its end, both included.\n"
                "Rates, fractions and channel.load are taken over --window.\n",

@@ -1,4 +1,5 @@
 /* A cut is merged like any other input, with the selected part of a trace as its reader. */
+#include "base/bounds.h"
 #include "base/memory.h"
 #include "merge/merge.h"
 #include "trace/selection.h"
@@ -83,8 +84,9 @@ static bool unmerge_event(void *context, const Event *merged, Error *error) {
     Event *event = &cut->batch[cut->count++];
     *event = *merged;
     event->time += trace_info(cut->trace)->origin;
-    bool has_id = merged->kind <= EVENT_RECV && merged->id != MESSAGE_NONE;
-    event->id = has_id ? merged->id : 0;
+    /* An end with no message gets an id that no send has, so that it stays unmatched. */
+    bool has_id = merged->kind <= EVENT_RECV;
+    event->id = has_id ? LESSER(merged->id, trace_info(cut->trace)->message_count) : 0;
     event->flags = (merged->flags & EVENT_HAS_REQUEST) | (has_id ? EVENT_HAS_ID : 0);
     return cut->count < BATCH_EVENTS || flush(cut, error);
 }

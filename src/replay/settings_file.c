@@ -45,7 +45,7 @@ static bool begin_section(Loader *loader, const char *name, Error *error) {
 static bool apply_to_view(ViewSpec *view, const KeyEntry *entry, Error *error) {
     if (strcmp(entry->key, "kind") != 0)
         return settings_set_view(view, entry->key, entry->value, error);
-    view->kind = view_kind_find(span_of(entry->value), error);
+    view->kind = entry->value[0] ? view_kind_find(span_of(entry->value), error) : view_kind_at(0);
     return view->kind != NULL;
 }
 

@@ -99,13 +99,15 @@ static void key_files_forgive_case_blanks_and_comments(void **state) {
         entries_of("# c\n [ One ] ; c\n\tText_Scale: 2 ; big\nstop = #fff # white\n"),
         "one/text-scale=<2>one/stop=<#fff>");
     assert_string_equal(entries_of("a = \"x ; y\" == z\n"), "/a=<\"x ; y\" == z>");
+    assert_string_equal(entries_of("x\u00a0y = 1\u00a0to\u00a09\n"), "/x-y=<1 to 9>");
     assert_contains(entries_of("a = 1\n\nstray words\n"), "f:3: expected 'key = value'");
     assert_contains(entries_of("[open\n"), "f:1: ");
     assert_contains(entries_of("version = 2\n"), "f:1: this file is of version 2");
 }
 
-static const char *const awkward[] = {"",        " edge ", "a ; b", "; a", "# a", "\"",
-                                      "\"a\" b", "=1+1",   "'=1",   "-x",  "a,b", "it's"};
+static const char *const awkward[] = {"",    " edge ",  "a ; b",   "; a", "# a",
+                                      "\"",  "\"a\" b", "=1+1",    "'=1", "-x",
+                                      "a,b", "it's",    "x\u00a0y"};
 
 static void any_value_survives_a_key_file(void **state) {
     (void)state;

@@ -49,11 +49,20 @@ static void text_says_what_is_assumed_and_hidden(void **state) {
     assert_contains(text, "no messages");
 }
 
+static void a_match_that_was_undone_stays_so_in_a_cut(void **state) {
+    (void)state;
+    const char *path = test_write("undone.csv", "time,node,event,peer\n0,0,mark\n1,0,recv,0\n"
+                                                "2,0,send,0\n3,0,mark\n");
+    Outcome outcome = SEECUBE("merge", path, "--from", "0.5", "-o", test_path("cut.sct"));
+    assert_contains(outcome.out, "0 matched, 1 never received, 1 never sent");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_order_of_files_does_not_matter),
         cmocka_unit_test(json_has_exact_numbers_and_follows_the_model),
         cmocka_unit_test(text_says_what_is_assumed_and_hidden),
+        cmocka_unit_test(a_match_that_was_undone_stays_so_in_a_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -92,6 +92,13 @@ static void named_files_are_found_beside_the_settings(void **state) {
     assert_string_equal(settings->model.placement, placement);
 }
 
+static void an_empty_kind_is_the_default_view(void **state) {
+    Settings *settings = *state;
+    Error error;
+    assert_ok(settings_load(settings, test_write("a.conf", "[view]\nkind =\n"), &error), error);
+    assert_string_equal(settings->views[0].kind->name, "torus");
+}
+
 static void the_written_file_shows_every_key(void **state) {
     Settings *settings = *state;
     set(settings, "view", "torus,circle,matrix,histogram");
@@ -111,6 +118,7 @@ int main(void) {
                                         tear_down),
         cmocka_unit_test_setup_teardown(named_files_are_found_beside_the_settings, set_up,
                                         tear_down),
+        cmocka_unit_test_setup_teardown(an_empty_kind_is_the_default_view, set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_written_file_shows_every_key, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
