@@ -2,31 +2,76 @@
 
 #include "base/bounds.h"
 
-static void rise(Appointment *items, size_t hole, Appointment appointment) {
-    for (; hole > 0 && items[(hole - 1) / 2].time > appointment.time; hole = (hole - 1) / 2)
-        items[hole] = items[(hole - 1) / 2];
-    items[hole] = appointment;
+static inline void enter(Agenda *agenda, Appointment *item, uint32_t number) {
+    uint64_t time = (uint64_t)item->time, differing = (time ^ (uint64_t)agenda->last_time) | 1;
+    unsigned place = (63 - (unsigned)__builtin_clzll(differing)) / AGENDA_DIGIT_BITS;
+    unsigned digit = (time >> place * AGENDA_DIGIT_BITS) % AGENDA_DIGITS;
+    AgendaList *list = &agenda->lists[place][digit];
+    /* All ones where the list is empty: a test would be mispredicted half of the time. */
+    uint64_t earliest = (uint64_t)list->earliest | (0 - (uint64_t)(list->first == 0));
+    item->next = list->first;
+    *list = (AgendaList){(Nanos)LESSER(earliest, time), number};
+    agenda->digits[place] |= UINT64_C(1) << digit;
+    agenda->places |= 1U << place;
 }
 
-bool agenda_add(Agenda *agenda, Appointment appointment, Error *error) {
-    size_t needed = (agenda->count + 1) * sizeof appointment;
-    if (needed > agenda->items.size && !scratch_resize(&agenda->items, needed, error))
+static bool add_free_item(Agenda *agenda, Error *error) {
+    size_t number = GREATER(agenda->items.size / sizeof(Appointment), 1);
+    if (number > UINT32_MAX)
+        return FAIL(error, "more than 2^32 messages are under way at once");
+    if (!scratch_resize(&agenda->items, (number + 1) * sizeof(Appointment), error))
         return false;
-    rise(agenda->items.bytes, agenda->count++, appointment);
+    agenda->free_item = (uint32_t)number;
     return true;
 }
 
-/* The hole sinks to the bottom with no test to mispredict, and the last item rises from there. */
-Appointment agenda_take(Agenda *agenda) {
-    Appointment *items = agenda->items.bytes, first = items[0];
-    size_t count = --agenda->count, hole = 0;
-    for (size_t child = 1; child < count; child = 2 * hole + 1) {
-        __builtin_prefetch(&items[LESSER(4 * child + 3, count)]);
-        __builtin_prefetch(&items[LESSER(4 * child + 7, count)]);
-        child += (size_t)(items[child + 1].time < items[child].time) & (child + 1 < count);
-        items[hole] = items[child];
-        hole = child;
-    }
-    rise(items, hole, items[count]);
+Appointment *agenda_add_item(Agenda *agenda, Nanos time, Error *error) {
+    if (!agenda->free_item && !add_free_item(agenda, error))
+        return NULL;
+    uint32_t number = agenda->free_item;
+    Appointment *item = (Appointment *)agenda->items.bytes + number;
+    agenda->free_item = item->next;
+    item->time = GREATER(time, agenda->last_time);
+    agenda->next_time = LESSER(agenda_next_time(agenda), item->time);
+    enter(agenda, item, number);
+    return item;
+}
+
+static inline AgendaList *first_list(Agenda *agenda) {
+    int place = __builtin_ctz(agenda->places);
+    return &agenda->lists[place][__builtin_ctzll(agenda->digits[place])];
+}
+
+/* Empties the first list, and returns what was its first item. */
+static inline uint32_t take_list(Agenda *agenda) {
+    AgendaList *list = first_list(agenda);
+    uint32_t first = list->first;
+    uint64_t *digits = &agenda->digits[__builtin_ctz(agenda->places)];
+    list->first = 0;
+    *digits &= *digits - 1;
+    agenda->places &= agenda->places - (*digits == 0);
     return first;
+}
+
+const Appointment *agenda_take_item(Agenda *agenda) {
+    Appointment *items = agenda->items.bytes;
+    agenda->last_time = agenda->next_time;
+    /* Only a list of the lowest place is all of one time. Any other is spread over lower ones. */
+    if (!(agenda->places & 1) && items[first_list(agenda)->first].next) {
+        for (uint32_t number = take_list(agenda), next; number; number = next) {
+            next = items[number].next;
+            enter(agenda, &items[number], number);
+        }
+    }
+    AgendaList *list = first_list(agenda);
+    uint32_t number = list->first;
+    if (items[number].next)
+        list->first = items[number].next;
+    else
+        take_list(agenda);
+    items[number].next = agenda->free_item;
+    agenda->free_item = number;
+    if (agenda->places)
+        agenda->next_time = first_list(agenda)->earliest;
+    return &items[number];
 }

@@ -10,22 +10,51 @@ typedef struct {
     uint64_t bytes; /* of a receive */
     uint32_t subject;
     ChangeKind kind;
+    uint32_t next; /* the agenda's: in its list, or 0 */
 } Appointment;
 
-/* A heap. Zeroed, it is empty and ready; release `items` with scratch_free. */
+enum { AGENDA_DIGIT_BITS = 6, AGENDA_DIGITS = 1 << AGENDA_DIGIT_BITS, AGENDA_PLACES = 11 };
+
 typedef struct {
-    Scratch items;
-    size_t count;
+    Nanos earliest;
+    uint32_t first; /* 0 if it is empty */
+} AgendaList;
+
+/* A radix heap: an appointment is listed under the highest digit in which its time differs from the
+ * last one taken, so it moves only a few times however many there are. Zeroed, it is empty and
+ * ready; release `items` with scratch_free. */
+typedef struct {
+    Scratch items; /* from 1 */
+    uint32_t free_item;
+    Nanos last_time, next_time;
+    uint32_t places; /* these two have a bit for each place or list that is not empty */
+    uint64_t digits[AGENDA_PLACES];
+    AgendaList lists[AGENDA_PLACES][AGENDA_DIGITS];
 } Agenda;
 
-bool agenda_add(Agenda *agenda, Appointment appointment, Error *error);
+/* For the calls below. An item is valid until the next call; NULL is failure. */
+Appointment *agenda_add_item(Agenda *agenda, Nanos time, Error *error);
+const Appointment *agenda_take_item(Agenda *agenda);
+
+/* One that is earlier than the last one taken counts as due at the time of that. */
+static inline bool agenda_add(Agenda *agenda, Appointment appointment, Error *error) {
+    Appointment *item = agenda_add_item(agenda, appointment.time, error);
+    if (!item)
+        return false;
+    item->bytes = appointment.bytes;
+    item->subject = appointment.subject;
+    item->kind = appointment.kind;
+    return true;
+}
 
 /* NANOS_NEVER if it is empty. */
 static inline Nanos agenda_next_time(const Agenda *agenda) {
-    return agenda->count ? ((const Appointment *)agenda->items.bytes)->time : NANOS_NEVER;
+    return agenda->places ? agenda->next_time : NANOS_NEVER;
 }
 
 /* The agenda is not empty. */
-Appointment agenda_take(Agenda *agenda);
+static inline Appointment agenda_take(Agenda *agenda) {
+    return *agenda_take_item(agenda);
+}
 
 #endif

@@ -1,16 +1,15 @@
 /* Building an index: one pass over the trace, through an interpreter into a recorder. The two work
- * side by side, the recorder on the batch of changes that the interpreter made last. */
+ * side by side, with a relay between them. */
 #include "base/bounds.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "state/collectives.h"
 #include "state/index_parts.h"
-#include "state/interpreter.h"
 #include "state/recorder.h"
+#include "state/relay.h"
 
 #include <stdlib.h>
 
-enum { STEPS_A_BATCH = 1 << 15, EVENTS_A_BACKWARD_STEP = 1 << 16 };
+enum { STEPS_A_REPORT = 1 << 15, EVENTS_A_BACKWARD_STEP = 1 << 13 };
 
 typedef struct {
     const TraceInfo *info;
@@ -19,18 +18,17 @@ typedef struct {
     EventReader *events;
     MessageReader *messages;
     uint64_t *ends;     /* by rank: one past the number of its last event */
-    uint64_t position;  /* of the event that is added next */
-    const Event *event; /* that event, if it has been read */
-    bool interpreted;   /* all of the trace */
+    uint64_t first_end; /* the least of those that are not 0 */
     Scratch modelled;
     size_t modelled_done;
+    Nanos next_modelled; /* its send, or NANOS_NEVER */
     Regions *regions;
     Recorder *recorder;
+    Relay *relay;
     Interpreter *interpreter;
-    Scratch making, made; /* batches of changes */
 } Build;
 
-static bool read_event(Build *build, const Event **event, Error *error) {
+static inline bool read_event(Build *build, const Event **event, Error *error) {
     Next next = event_reader_next(build->events, event, error);
     if (next == NEXT_END)
         return FAIL(error, "the merged trace is damaged: it has fewer events than it says");
@@ -55,20 +53,40 @@ static bool find_last_events(Build *build, Error *error) {
             *known = GREATER(*known, position + 1);
         }
     }
+    build->first_end = UINT64_MAX;
+    for (uint32_t rank = 0; rank <= info->rank_count; rank++)
+        if (build->ends[rank])
+            build->first_end = LESSER(build->first_end, build->ends[rank]);
     return event_reader_seek(build->events, 0, error);
 }
 
-static bool add_modelled(Build *build, const ModelledMessage *modelled, Error *error) {
-    Message message = collectives_message(modelled);
-    message.region = regions_shown(build->regions, (uint32_t)message.source).name;
-    build->modelled_done++;
-    return interpreter_add_message(build->interpreter, &message, error);
+static bool report(const Build *build, Error *error) {
+    return progress_step(build->progress, "Indexing", event_reader_position(build->events),
+                         build->info->event_count, error);
 }
 
-static bool add_event(Build *build, const Event *event, Error *error) {
-    bool last = build->ends[rank_number(event->rank, build->info->rank_count)] == ++build->position;
-    build->event = NULL;
-    if (!interpreter_add_event(build->interpreter, event, last, error))
+/* Adds the modelled messages that are sent before `time`. */
+static bool add_modelled(Build *build, Nanos time, Error *error) {
+    const ModelledMessage *modelled = build->modelled.bytes;
+    size_t count = build->modelled.size / sizeof *modelled, next = build->modelled_done;
+    for (; next < count && modelled[next].send < time; next++) {
+        Message message = collectives_message(&modelled[next]);
+        message.region = regions_shown(build->regions, (uint32_t)message.source).name;
+        if (!interpreter_add_message(build->interpreter, &message, error) ||
+            (next % STEPS_A_REPORT == 0 && !report(build, error)))
+            return false;
+    }
+    build->modelled_done = next;
+    build->next_modelled = next < count ? modelled[next].send : NANOS_NEVER;
+    return true;
+}
+
+/* `end` is one past its number. */
+static inline bool add_event(Build *build, const Event *event, uint64_t end, Error *error) {
+    bool last = end >= build->first_end &&
+                build->ends[rank_number(event->rank, build->info->rank_count)] == end;
+    if ((build->next_modelled < event->time && !add_modelled(build, event->time, error)) ||
+        !interpreter_add_event(build->interpreter, event, last, error))
         return false;
     if (event->kind != EVENT_SEND || event->id == MESSAGE_NONE)
         return true;
@@ -76,58 +94,26 @@ static bool add_event(Build *build, const Event *event, Error *error) {
     return message && interpreter_add_message(build->interpreter, message, error);
 }
 
-/* Adds the next event or modelled message, whichever comes first. */
-static bool interpret_next(Build *build, Error *error) {
-    if (!build->event && build->position < build->info->event_count &&
-        !read_event(build, &build->event, error))
-        return false;
-    if (build->modelled_done < build->modelled.size / sizeof(ModelledMessage)) {
-        const ModelledMessage *next =
-            (ModelledMessage *)build->modelled.bytes + build->modelled_done;
-        if (!build->event || next->send < build->event->time)
-            return add_modelled(build, next, error);
-    }
-    if (build->event)
-        return add_event(build, build->event, error);
-    build->interpreted = true;
-    return interpreter_finish(build->interpreter, error);
-}
-
-static bool keep_changes(void *context, const Change *changes, size_t count, Error *error) {
-    return scratch_append(&((Build *)context)->making, changes, count * sizeof *changes, error);
-}
-
-static bool work_on_batch(void *context, size_t job, size_t worker, Error *error) {
-    (void)worker;
-    Build *build = context;
-    if (job == 1)
-        return recorder_add(build->recorder, build->made.bytes, build->made.size / sizeof(Change),
-                            error);
-    for (size_t step = 0; step < STEPS_A_BATCH && !build->interpreted; step++)
-        if (!interpret_next(build, error))
+static bool interpret(Build *build, Error *error) {
+    for (uint64_t position = 0, count = build->info->event_count; position < count; position++) {
+        const Event *event;
+        if ((position % STEPS_A_REPORT == 0 && !report(build, error)) ||
+            !read_event(build, &event, error) || !add_event(build, event, position + 1, error))
             return false;
-    return true;
+    }
+    return add_modelled(build, NANOS_NEVER, error) && interpreter_finish(build->interpreter, error);
+}
+
+static bool record(void *context, const Change *changes, size_t count, Error *error) {
+    return recorder_add(context, changes, count, error);
 }
 
 static bool run(Build *build, const Trace *trace, Scratch *image, Error *error) {
-    if (!find_last_events(build, error) ||
-        (build->model->model_collectives &&
-         !collectives_expand(trace, build->progress, &build->modelled, error)))
-        return false;
-    size_t workers = LESSER(parallel_workers(), 2);
-    while (!build->interpreted || build->made.size > 0) {
-        bool both = !build->interpreted && build->made.size > 0;
-        if (!progress_step(build->progress, "Indexing", build->position, build->info->event_count,
-                           error) ||
-            !parallel_run(2, both ? workers : 1, work_on_batch, build, error))
-            return false;
-        Scratch spent = build->made;
-        build->made = build->making;
-        build->making = spent;
-        if (!scratch_resize(&build->making, 0, error))
-            return false;
-    }
-    return recorder_finish(build->recorder, build->regions, image, error);
+    return find_last_events(build, error) &&
+           (!build->model->model_collectives ||
+            collectives_expand(trace, build->progress, &build->modelled, error)) &&
+           interpret(build, error) && relay_finish(build->relay, error) &&
+           recorder_finish(build->recorder, build->regions, image, error);
 }
 
 bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *image,
@@ -144,14 +130,15 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
         .recorder = recorder_new(trace, model, error),
     };
     if (build.events && build.messages && build.ends && build.regions && build.recorder)
-        build.interpreter = interpreter_new(model, build.regions, keep_changes, &build, error);
+        build.relay = relay_new(record, build.recorder, error);
+    if (build.relay)
+        build.interpreter = interpreter_new(model, build.regions, relay_pass, build.relay, error);
     bool built = build.interpreter && run(&build, trace, image, error);
     interpreter_free(build.interpreter);
+    relay_free(build.relay);
     recorder_free(build.recorder);
     regions_free(build.regions);
     scratch_free(&build.modelled);
-    scratch_free(&build.making);
-    scratch_free(&build.made);
     free(build.ends);
     message_reader_free(build.messages);
     event_reader_free(build.events);

@@ -45,6 +45,34 @@ typedef struct {
     };
 } Change;
 
+/* Changes are stored, and worked on, in blocks of at most so many. */
+enum { BLOCK_CHANGES = 256 };
+
+/* Sets of kinds. Changes of activity, of region and of messages do not affect each other, so each
+ * set can have a loop of its own, which spares a branch that is mostly mispredicted. */
+enum {
+    KINDS_ACTIVITY = 1 << CHANGE_ACTIVITY,
+    KINDS_REGION = 1 << CHANGE_REGION,
+    KINDS_MESSAGE = ~(KINDS_ACTIVITY | KINDS_REGION),
+};
+
+/* Some of a block's changes, in their order. */
+typedef struct {
+    size_t count;
+    const Change *changes[BLOCK_CHANGES];
+} ChangeList;
+
+static inline void changes_select(const Change *changes, size_t count, int kinds,
+                                  ChangeList *list) {
+    size_t selected = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        list->changes[selected] = &changes[i];
+        selected += (unsigned)kinds >> changes[i].kind & 1;
+    }
+    list->count = selected;
+}
+
 static inline uint32_t rank_number(Rank rank, uint32_t rank_count) {
     return rank < 0 ? rank_count : (uint32_t)rank;
 }

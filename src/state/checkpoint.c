@@ -3,9 +3,13 @@
 #include "state/index_parts.h"
 
 /* A checkpoint is the tally, every rank, and three lists: the nodes and channels in use and the
- * flights. An item of a list starts with 1 + the numbers skipped before it, and a 0 ends the list.
- */
-enum { ITEM_MOST_BYTES = 11 * VARINT_MOST_BYTES };
+ * flights. A list is rows, a batch at a time, and ends with a batch of none. */
+enum { SENT, RECEIVED = 2, ADDRESSED = 4, COMPUTING = 6, WAITING = 8, NODE = 10, NODE_COLUMNS };
+enum { FLIGHTS, OVERLAP = 2, BYTES, TOTAL_MESSAGES, TOTAL_BYTES, CHANNEL, CHANNEL_COLUMNS };
+enum { AGE = DEPARTURE_COLUMNS, SENDS_SINCE, AT, SLOT, FLIGHT_COLUMNS };
+
+/* With its share of a batch's overhead. The room of the tally's items covers each list's last. */
+enum { ITEM_MOST_BYTES = ROW_MOST_BYTES + 2 * VARINT_MOST_BYTES };
 
 static uint64_t count_members(const Bitset *set) {
     uint64_t count = 0;
@@ -19,31 +23,43 @@ uint64_t checkpoint_items(const Cursor *cursor) {
            count_members(&cursor->used_channels) + count_members(&cursor->live_slots);
 }
 
-static uint8_t *put_number(uint8_t *out, uint32_t number, uint32_t *next) {
-    out = varint_put(out, number - *next + 1);
-    *next = number + 1;
-    return out;
+/* Fills a column with the next members of a set. False when there are none. */
+static bool next_batch(BitsetWalk *walk, Rows *rows, size_t column) {
+    size_t count = 0;
+    for (uint32_t number; count < MOST_ROWS && bitset_next(walk, &number);)
+        rows->cells[column][count++] = number;
+    rows->count = count;
+    return count > 0;
 }
 
-/* False at the end of the list. A number that is not below `limit` overruns the reader. */
-static bool get_number(VarintReader *reader, uint64_t limit, uint32_t *number, uint32_t *next) {
-    uint64_t step = varint_get(reader);
-    if (step > limit - *next)
-        reader->overrun = true;
-    if (step == 0 || reader->overrun)
-        return false;
-    *next += (uint32_t)step;
-    *number = *next - 1;
-    return true;
+/* The last column holds numbers, and one that is not below `limit` overruns the reader. */
+static bool get_batch(VarintReader *reader, Rows *rows, size_t columns, uint64_t limit) {
+    uint64_t highest = 0;
+    for (size_t row = rows_get(reader, rows, columns); row-- > 0;)
+        highest = GREATER(highest, rows->cells[columns - 1][row]);
+    reader->overrun |= rows->count > 0 && highest >= limit;
+    return rows->count > 0 && !reader->overrun;
 }
 
-static uint8_t *put_traffic(uint8_t *out, Traffic traffic) {
-    return varint_put(varint_put(out, traffic.messages), traffic.bytes);
+/* Traffic and integrals take two columns each. */
+static inline void put_traffic(Rows *rows, size_t column, size_t row, Traffic traffic) {
+    rows->cells[column][row] = traffic.messages;
+    rows->cells[column + 1][row] = traffic.bytes;
 }
 
-static Traffic get_traffic(VarintReader *reader) {
-    uint64_t messages = varint_get(reader);
-    return (Traffic){messages, varint_get(reader)};
+static inline Traffic get_traffic(const Rows *rows, size_t column, size_t row) {
+    return (Traffic){rows->cells[column][row], rows->cells[column + 1][row]};
+}
+
+static inline void put_integral(Rows *rows, size_t column, size_t row, Integral integral,
+                                Nanos time) {
+    rows->cells[column][row] = integral.level;
+    rows->cells[column + 1][row] = integral_at(integral, time);
+}
+
+static inline Integral get_integral(const Rows *rows, size_t column, size_t row, Nanos time) {
+    uint64_t level = rows->cells[column][row];
+    return (Integral){level, rows->cells[column + 1][row] - level * (uint64_t)time};
 }
 
 static uint8_t *put_ranks(uint8_t *out, const Cursor *cursor) {
@@ -67,93 +83,116 @@ static void get_ranks(VarintReader *reader, Cursor *cursor) {
 }
 
 static uint8_t *put_nodes(uint8_t *out, const Cursor *cursor, Nanos time) {
-    uint32_t id, next = 0;
-    for (BitsetWalk walk = {&cursor->used_nodes}; bitset_next(&walk, &id);) {
-        const NodeState *node = &cursor->nodes[id];
-        out = put_traffic(put_number(out, id, &next), node->sent);
-        out = put_traffic(put_traffic(out, node->received), node->addressed);
-        out = integral_put(integral_put(out, node->computing, time), node->waiting, time);
+    Rows rows;
+    for (BitsetWalk walk = {&cursor->used_nodes}; next_batch(&walk, &rows, NODE);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            const NodeState *node = &cursor->nodes[rows.cells[NODE][row]];
+            put_traffic(&rows, SENT, row, node->sent);
+            put_traffic(&rows, RECEIVED, row, node->received);
+            put_traffic(&rows, ADDRESSED, row, node->addressed);
+            put_integral(&rows, COMPUTING, row, node->computing, time);
+            put_integral(&rows, WAITING, row, node->waiting, time);
+        }
+        out = rows_put(out, &rows, NODE_COLUMNS);
     }
-    return varint_put(out, 0);
+    return rows_put(out, &rows, NODE_COLUMNS);
 }
 
 static void get_nodes(VarintReader *reader, Cursor *cursor, Nanos time) {
     uint64_t limit = (uint64_t)cursor->model->placement.network.node_count + 1;
-    for (uint32_t id, next = 0; get_number(reader, limit, &id, &next);) {
-        NodeState *node = &cursor->nodes[id];
-        node->sent = get_traffic(reader);
-        node->received = get_traffic(reader);
-        node->addressed = get_traffic(reader);
-        node->computing = integral_get(reader, time);
-        node->waiting = integral_get(reader, time);
-        bitset_add(&cursor->used_nodes, id);
+    for (Rows rows; get_batch(reader, &rows, NODE_COLUMNS, limit);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            NodeId id = (NodeId)rows.cells[NODE][row];
+            cursor->nodes[id] = (NodeState){
+                .sent = get_traffic(&rows, SENT, row),
+                .received = get_traffic(&rows, RECEIVED, row),
+                .addressed = get_traffic(&rows, ADDRESSED, row),
+                .computing = get_integral(&rows, COMPUTING, row, time),
+                .waiting = get_integral(&rows, WAITING, row, time),
+            };
+            bitset_add(&cursor->used_nodes, id);
+        }
     }
+}
+
+/* The flight time less the busy time is 0 where flights never overlapped, so that is what is
+ * stored. This takes either the busy base or that overlap, and gives the other. */
+static inline uint64_t overlap_or_base(Integral flights, uint64_t either, Nanos time) {
+    return flights.base - either + (flights.level - (flights.level > 0)) * (uint64_t)time;
 }
 
 static uint8_t *put_channels(uint8_t *out, const Cursor *cursor, Nanos time) {
-    uint32_t id, next = 0;
-    for (BitsetWalk walk = {&cursor->used_channels}; bitset_next(&walk, &id);) {
-        const ChannelState *channel = &cursor->channels[id];
-        uint64_t level = channel->flights.level;
-        out = integral_put(put_number(out, id, &next), channel->flights, time);
-        /* The flight time less the busy time, which is 0 where flights never overlapped. */
-        out = varint_put(out, channel->flights.base - channel->busy_base +
-                                  (level ? (level - 1) * (uint64_t)time : 0));
-        out = varint_put(varint_put(out, channel->total_messages), channel->total_bytes);
-        if (level)
-            out = varint_put(out, channel->bytes);
+    Rows rows;
+    for (BitsetWalk walk = {&cursor->used_channels}; next_batch(&walk, &rows, CHANNEL);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            const ChannelState *channel = &cursor->channels[rows.cells[CHANNEL][row]];
+            put_integral(&rows, FLIGHTS, row, channel->flights, time);
+            rows.cells[OVERLAP][row] = overlap_or_base(channel->flights, channel->busy_base, time);
+            rows.cells[BYTES][row] = channel->bytes;
+            rows.cells[TOTAL_MESSAGES][row] = channel->total_messages;
+            rows.cells[TOTAL_BYTES][row] = channel->total_bytes;
+        }
+        out = rows_put(out, &rows, CHANNEL_COLUMNS);
     }
-    return varint_put(out, 0);
+    return rows_put(out, &rows, CHANNEL_COLUMNS);
 }
 
-static void get_channels(VarintReader *shared, Cursor *cursor, Nanos time) {
-    VarintReader reader = *shared; /* a copy stays in registers */
+static void get_channels(VarintReader *reader, Cursor *cursor, Nanos time) {
     uint64_t limit = cursor->model->placement.network.channel_slots;
-    for (uint32_t id, next = 0; get_number(&reader, limit, &id, &next);) {
-        ChannelState *channel = &cursor->channels[id];
-        channel->flights = integral_get(&reader, time);
-        uint64_t level = channel->flights.level;
-        channel->busy_base = channel->flights.base - varint_get(&reader) +
-                             (level ? (level - 1) * (uint64_t)time : 0);
-        channel->total_messages = varint_get(&reader);
-        channel->total_bytes = varint_get(&reader);
-        channel->bytes = level ? varint_get(&reader) : 0;
-        bitset_add(&cursor->used_channels, id);
+    for (Rows rows; get_batch(reader, &rows, CHANNEL_COLUMNS, limit);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            ChannelId id = (ChannelId)rows.cells[CHANNEL][row];
+            Integral flights = get_integral(&rows, FLIGHTS, row, time);
+            cursor->channels[id] = (ChannelState){
+                .flights = flights,
+                .busy_base = overlap_or_base(flights, rows.cells[OVERLAP][row], time),
+                .bytes = rows.cells[BYTES][row],
+                .total_messages = rows.cells[TOTAL_MESSAGES][row],
+                .total_bytes = rows.cells[TOTAL_BYTES][row],
+            };
+            bitset_add(&cursor->used_channels, id);
+        }
     }
     bitset_copy(&cursor->changed_channels, &cursor->used_channels);
-    *shared = reader;
 }
 
 static uint8_t *put_flights(uint8_t *out, const Cursor *cursor, Nanos time) {
-    uint32_t slot, next = 0;
-    uint64_t origin = 0;
+    Rows rows;
     out = varint_put(out, cursor->flights_started);
-    for (BitsetWalk walk = {&cursor->live_slots}; bitset_next(&walk, &slot);) {
-        const LiveFlight *flight = &cursor->flights[slot];
-        out = departure_put(put_number(out, slot, &next), &flight->departure, &origin);
-        out = varint_put(out, (uint64_t)(time - flight->send));
-        out = varint_put(varint_put(out, cursor->flights_started - flight->sequence), flight->at);
+    for (BitsetWalk walk = {&cursor->live_slots}; next_batch(&walk, &rows, SLOT);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            const LiveFlight *flight = &cursor->flights[rows.cells[SLOT][row]];
+            departure_put(&rows, row, &flight->departure);
+            rows.cells[AGE][row] = (uint64_t)(time - flight->send);
+            rows.cells[SENDS_SINCE][row] = cursor->flights_started - flight->sequence;
+            rows.cells[AT][row] = flight->at;
+        }
+        out = rows_put(out, &rows, FLIGHT_COLUMNS);
     }
-    return varint_put(out, 0);
+    return rows_put(out, &rows, FLIGHT_COLUMNS);
 }
 
 static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Error *error) {
     const Placement *placement = &cursor->model->placement;
-    uint64_t origin = 0;
     cursor->flights_started = varint_get(reader);
-    for (uint32_t slot, next = 0; get_number(reader, cursor->most_slots, &slot, &next);) {
-        Departure departure;
-        departure_get(reader, &departure, &origin, placement->rank_count);
-        uint64_t age = varint_get(reader);
-        uint64_t sequence = cursor->flights_started - varint_get(reader);
-        uint64_t at = varint_get(reader);
-        if (reader->overrun || age > (uint64_t)time || at >= placement->network.node_count)
-            return APPLY_IMPOSSIBLE;
-        Applied taken = cursor_take_slot(cursor, slot, error);
-        if (taken != APPLIED)
-            return taken;
-        cursor->flights[slot] = (LiveFlight){departure, time - (Nanos)age, sequence, (NodeId)at,
-                                             cursor_route(cursor, &departure).to};
+    for (Rows rows; get_batch(reader, &rows, FLIGHT_COLUMNS, cursor->most_slots);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            uint32_t slot = (uint32_t)rows.cells[SLOT][row];
+            Applied taken = cursor_take_slot(cursor, slot, error);
+            if (taken != APPLIED)
+                return taken;
+            LiveFlight *flight = &cursor->flights[slot];
+            if (!departure_get(&rows, row, placement->rank_count, &flight->departure) ||
+                rows.cells[AGE][row] > (uint64_t)time ||
+                rows.cells[AT][row] >= placement->network.node_count) {
+                bitset_remove(&cursor->live_slots, slot);
+                return APPLY_IMPOSSIBLE;
+            }
+            flight->send = time - (Nanos)rows.cells[AGE][row];
+            flight->sequence = cursor->flights_started - rows.cells[SENDS_SINCE][row];
+            flight->at = (NodeId)rows.cells[AT][row];
+            flight->to = cursor_route(cursor, &flight->departure).to;
+        }
     }
     return reader->overrun ? APPLY_IMPOSSIBLE : APPLIED;
 }
@@ -204,8 +243,8 @@ bool player_init(Player *player, const Index *index, Error *error) {
     stream_go_to(&player->stream, 0);
     if (!cursor_init(&player->cursor, trace_info(index->trace), index->model, error))
         return false;
-    /* Each flight takes more than eight bytes of the stream. */
-    player->cursor.most_slots = LESSER(index->image.size / 8, UINT32_MAX);
+    player->cursor.most_slots =
+        LESSER(image_count(&index->image, SERIES_BLOCKS) * BLOCK_CHANGES, UINT32_MAX);
     return true;
 }
 
@@ -227,15 +266,13 @@ static bool start_near(Player *player, Nanos time, const Player *earlier, Error 
 }
 
 static bool play(Player *player, Nanos time, Error *error) {
-    Stream *stream = &player->stream;
-    const Change *change;
+    const Change *changes;
+    size_t count;
     Next next;
-    while ((next = stream_next(stream, time, &change, error)) == NEXT_ITEM) {
-        if (change == stream->changes)
-            cursor_prefetch(&player->cursor, stream->changes, stream->count);
-        if (!check_applied(player, cursor_apply(&player->cursor, change, error), error))
+    while ((next = stream_next_run(&player->stream, time, &changes, &count, error)) == NEXT_ITEM) {
+        if (!check_applied(player, cursor_apply(&player->cursor, changes, count, error), error))
             return false;
-        player->last_change = change->time;
+        player->last_change = changes[count - 1].time;
     }
     return next == NEXT_END;
 }

@@ -74,7 +74,7 @@ static bool grow_slots(Cursor *cursor, uint32_t slot, Error *error) {
     return true;
 }
 
-Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
+inline Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
     if (slot >= cursor->most_slots || bitset_has(&cursor->live_slots, slot))
         return APPLY_IMPOSSIBLE;
     if (slot / 64 >= cursor->live_slots.word_count && !grow_slots(cursor, slot, error))
@@ -132,7 +132,7 @@ void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count) 
     }
 }
 
-static void enter_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
+INLINED void enter_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
     uint64_t bytes = flight->departure.bytes, hops = 0;
     Traffic peak = cursor->peak;
     ChannelId id;
@@ -229,20 +229,35 @@ static Applied move_flight(Cursor *cursor, const Change *change) {
     return APPLIED;
 }
 
-Applied cursor_apply(Cursor *cursor, const Change *change, Error *error) {
-    switch (change->kind) {
-    case CHANGE_ACTIVITY:
-        change_activity(cursor, change);
-        return APPLIED;
-    case CHANGE_REGION:
-        cursor->regions[change->subject] = change->region;
-        return APPLIED;
-    case CHANGE_START:
+void cursor_apply_activities(Cursor *cursor, const ChangeList *list) {
+    for (size_t i = 0; i < list->count; i++)
+        change_activity(cursor, list->changes[i]);
+}
+
+void cursor_apply_regions(Cursor *cursor, const ChangeList *list) {
+    for (size_t i = 0; i < list->count; i++)
+        cursor->regions[list->changes[i]->subject] = list->changes[i]->region;
+}
+
+Applied cursor_apply_message(Cursor *cursor, const Change *change, Error *error) {
+    if (change->kind == CHANGE_START)
         return start_flight(cursor, change, error);
-    case CHANGE_RECEIVE:
-        add_message(&use_node(cursor, change->subject)->received, change->received_bytes);
-        return APPLIED;
-    default:
+    if (change->kind != CHANGE_RECEIVE)
         return move_flight(cursor, change);
-    }
+    add_message(&use_node(cursor, change->subject)->received, change->received_bytes);
+    return APPLIED;
+}
+
+Applied cursor_apply(Cursor *cursor, const Change *changes, size_t count, Error *error) {
+    ChangeList list;
+    cursor_prefetch(cursor, changes, count);
+    changes_select(changes, count, KINDS_ACTIVITY, &list);
+    cursor_apply_activities(cursor, &list);
+    changes_select(changes, count, KINDS_REGION, &list);
+    cursor_apply_regions(cursor, &list);
+    changes_select(changes, count, KINDS_MESSAGE, &list);
+    Applied applied = APPLIED;
+    for (size_t i = 0; i < list.count && applied == APPLIED; i++)
+        applied = cursor_apply_message(cursor, list.changes[i], error);
+    return applied;
 }

@@ -73,8 +73,12 @@ void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count);
 
 typedef enum { APPLIED, APPLY_IMPOSSIBLE, APPLY_FAILED } Applied;
 
-/* Only APPLY_FAILED sets the error. Neither of these sets the cursor's time. */
-Applied cursor_apply(Cursor *cursor, const Change *change, Error *error);
+/* Only APPLY_FAILED sets the error. None of these sets the cursor's time. */
+void cursor_apply_activities(Cursor *cursor, const ChangeList *list);
+void cursor_apply_regions(Cursor *cursor, const ChangeList *list);
+Applied cursor_apply_message(Cursor *cursor, const Change *change, Error *error);
+Applied cursor_apply(Cursor *cursor, const Change *changes, size_t count,
+                     Error *error); /* of a block */
 Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error);
 
 static inline NodeId cursor_node(const Cursor *cursor, uint32_t rank) {

@@ -8,7 +8,7 @@
 
 /* Raise the version whenever the bytes or their meaning change: older indexes are then rebuilt. */
 #define IMAGE_MAGIC UINT64_C(0x7865646e69637321)
-enum { IMAGE_VERSION = 1 };
+enum { IMAGE_VERSION = 2 };
 
 static uint64_t header_checksum(const ImageHeader *header) {
     return XXH3_64bits(header, offsetof(ImageHeader, checksum));

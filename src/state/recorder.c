@@ -111,14 +111,57 @@ static bool look_before(Survey *survey, Nanos time, Error *error) {
     return true;
 }
 
-static bool apply(Recorder *recorder, const Change *change, Error *error) {
-    uint32_t rank_count = recorder->cursor.model->placement.rank_count, rank = census_rank(change);
-    totals_apply(&recorder->totals, change, rank_count);
-    for (size_t i = 0; i < recorder->census_count && rank < rank_count; i++)
-        census_apply(&recorder->censuses[i].groups[rank >> recorder->censuses[i].shift], change);
-    return cursor_apply(&recorder->cursor, change, error) == APPLIED &&
-           ((change->kind != CHANGE_START && change->kind != CHANGE_REGION) ||
-            survey_note(recorder->survey, change, error));
+static inline void count_in_censuses(Recorder *recorder, uint32_t rank, const Change *change) {
+    if (rank == recorder->cursor.model->placement.rank_count)
+        return;
+    census_apply(&recorder->censuses[0].groups[rank], change);
+    if (recorder->census_count > 1)
+        census_apply(&recorder->censuses[1].groups[rank >> recorder->censuses[1].shift], change);
+}
+
+/* No look falls between these changes. */
+static bool apply(Recorder *recorder, const Change *changes, size_t count, Error *error) {
+    Cursor *cursor = &recorder->cursor;
+    uint32_t rank_count = cursor->model->placement.rank_count;
+    ChangeList list;
+    changes_select(changes, count, KINDS_ACTIVITY, &list);
+    cursor_apply_activities(cursor, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        totals_apply(&recorder->totals, list.changes[i], rank_count);
+        count_in_censuses(recorder, list.changes[i]->subject, list.changes[i]);
+    }
+    changes_select(changes, count, KINDS_REGION, &list);
+    cursor_apply_regions(cursor, &list);
+    for (size_t i = 0; i < list.count; i++)
+        if (!survey_note(recorder->survey, list.changes[i], error))
+            return false;
+    changes_select(changes, count, KINDS_MESSAGE, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        const Change *change = list.changes[i];
+        if (cursor_apply_message(cursor, change, error) != APPLIED)
+            return false;
+        totals_apply(&recorder->totals, change, rank_count);
+        if (change->kind != CHANGE_START)
+            continue;
+        count_in_censuses(recorder, change->departure.source, change);
+        if (!survey_note(recorder->survey, change, error))
+            return false;
+    }
+    return true;
+}
+
+static bool apply_and_look(Recorder *recorder, const Change *changes, size_t count, Error *error) {
+    while (survey_next_time(recorder->survey) < changes[count - 1].time) {
+        size_t before = 0;
+        while (changes[before].time <= survey_next_time(recorder->survey))
+            before++;
+        if (!apply(recorder, changes, before, error) ||
+            !look_before(recorder->survey, changes[before].time, error))
+            return false;
+        changes += before;
+        count -= before;
+    }
+    return apply(recorder, changes, count, error);
 }
 
 static void prefetch(const Recorder *recorder, const Change *changes, size_t count) {
@@ -131,15 +174,12 @@ static void prefetch(const Recorder *recorder, const Change *changes, size_t cou
 
 static bool add_block(Recorder *recorder, const Change *changes, size_t count, Error *error) {
     Nanos end = changes[count - 1].time;
-    bool look_due = survey_next_time(recorder->survey) < end;
     if (!stream_write_block(&recorder->writer, recorder->place, &recorder->totals, changes, count,
                             error))
         return false;
     prefetch(recorder, changes, count);
-    for (size_t i = 0; i < count; i++)
-        if ((look_due && !look_before(recorder->survey, changes[i].time, error)) ||
-            !apply(recorder, &changes[i], error))
-            return false;
+    if (!apply_and_look(recorder, changes, count, error))
+        return false;
     recorder->changes += count;
     recorder->place = (StreamPlace){end, recorder->place.block + 1};
     for (size_t i = 0; i < recorder->census_count; i++)

@@ -2,113 +2,122 @@
 
 #include "base/bounds.h"
 
-/* A change is a head, the time since the one before, its subject, and what its kind adds. A head
- * below FIRST_KIND_HEAD is a change of activity: before * 8 + after. */
+/* A block is the totals, a row for each change, and then rows of what some kinds add: those of
+ * regions, of starts and of receives. A head is before * 8 + after for a change of activity, and
+ * else FIRST_KIND_HEAD + kind. A step is the time since the change before. */
+enum { HEAD, STEP, SUBJECT, CHANGE_COLUMNS };
+enum { FRAME, NAME, REGION_COLUMNS };
+
 enum {
     FIRST_KIND_HEAD = 64,
-    CHANGE_MOST_BYTES = 3 * VARINT_MOST_BYTES + DEPARTURE_MOST_BYTES,
-    TOTALS_MOST_BYTES = CENSUS_MOST_BYTES + 3 * VARINT_MOST_BYTES,
+    BLOCK_MOST_OVERHEAD = CENSUS_MOST_BYTES + 3 * VARINT_MOST_BYTES + 4 * ROWS_MOST_OVERHEAD,
     STATE_BYTES_A_BLOCK = 2048, /* loading this much takes about as long as replaying a block */
 };
 
-uint8_t *departure_put(uint8_t *out, const Departure *departure, uint64_t *previous) {
-    out = varint_put_signed(out, (int64_t)(departure->origin - *previous));
-    *previous = departure->origin;
-    out = varint_put(out, departure->bytes);
-    out = varint_put(out, (uint64_t)departure->duration * 2 + departure->modelled);
-    out = varint_put(out, departure->source);
-    out = varint_put(out, departure->destination);
-    return varint_put_signed(out, departure->tag);
+/* The places in a block of the changes of each kind. */
+typedef struct {
+    uint16_t counts[CHANGE_RECEIVE + 1];
+    uint8_t places[CHANGE_RECEIVE + 1][BLOCK_CHANGES];
+} Kinds;
+
+static inline void note_kind(Kinds *kinds, ChangeKind kind, size_t place) {
+    kinds->places[kind][kinds->counts[kind]++] = (uint8_t)place;
 }
 
-void departure_get(VarintReader *reader, Departure *departure, uint64_t *previous,
-                   uint32_t rank_count) {
-    departure->origin = *previous += (uint64_t)varint_get_signed(reader);
-    departure->bytes = varint_get(reader);
-    uint64_t duration = varint_get(reader);
-    departure->duration = (Nanos)(duration / 2);
-    departure->modelled = duration % 2;
-    departure->source = (uint32_t)varint_get(reader);
-    departure->destination = (uint32_t)varint_get(reader);
-    departure->tag = (int32_t)varint_get_signed(reader);
-    if (departure->duration > NANOS_LIMIT || departure->source > rank_count ||
-        departure->destination > rank_count)
-        reader->overrun = true;
-}
-
-static uint8_t *put_change(uint8_t *out, const Change *change, Nanos before, uint64_t *origin) {
-    *out++ = change->kind == CHANGE_ACTIVITY
-                 ? (uint8_t)(change->activity.before * 8 + change->activity.after)
-                 : (uint8_t)(FIRST_KIND_HEAD + change->kind);
-    out = varint_put(out, (uint64_t)(change->time - before));
-    out = varint_put(out, change->subject);
-    switch (change->kind) {
-    case CHANGE_REGION:
-        return varint_put(varint_put(out, change->region.frame), change->region.name);
-    case CHANGE_START:
-        return departure_put(out, &change->departure, origin);
-    case CHANGE_RECEIVE:
-        return varint_put(out, change->received_bytes);
-    default:
-        return out;
+static uint8_t *put_additions(uint8_t *out, const Change *changes, const Kinds *kinds, Rows *rows) {
+    rows->count = kinds->counts[CHANGE_REGION];
+    for (size_t row = 0; row < rows->count; row++) {
+        RankRegion region = changes[kinds->places[CHANGE_REGION][row]].region;
+        rows->cells[FRAME][row] = region.frame;
+        rows->cells[NAME][row] = region.name;
     }
+    out = rows_put(out, rows, REGION_COLUMNS);
+    rows->count = kinds->counts[CHANGE_START];
+    for (size_t row = 0; row < rows->count; row++)
+        departure_put(rows, row, &changes[kinds->places[CHANGE_START][row]].departure);
+    out = rows_put(out, rows, DEPARTURE_COLUMNS);
+    rows->count = kinds->counts[CHANGE_RECEIVE];
+    for (size_t row = 0; row < rows->count; row++)
+        rows->cells[0][row] = changes[kinds->places[CHANGE_RECEIVE][row]].received_bytes;
+    return rows_put(out, rows, 1);
+}
+
+static uint8_t *put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time) {
+    Rows rows;
+    Kinds kinds = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Change *change = &changes[i];
+        unsigned activities = change->activity.before * 8U + change->activity.after;
+        unsigned other = 0 - (unsigned)(change->kind != CHANGE_ACTIVITY); /* a mask, not a branch */
+        rows.cells[HEAD][i] = (activities & ~other) | ((FIRST_KIND_HEAD + change->kind) & other);
+        rows.cells[STEP][i] = (uint64_t)(change->time - time);
+        rows.cells[SUBJECT][i] = change->subject;
+        time = change->time;
+        note_kind(&kinds, change->kind, i);
+    }
+    rows.count = count;
+    return put_additions(rows_put(out, &rows, CHANGE_COLUMNS), changes, &kinds, &rows);
 }
 
 bool stream_write_block(ImageWriter *writer, StreamPlace place, const Totals *totals,
                         const Change *changes, size_t count, Error *error) {
-    uint8_t *out = image_begin_part(writer, TOTALS_MOST_BYTES + count * CHANGE_MOST_BYTES, error);
+    uint8_t *out = image_begin_part(writer, BLOCK_MOST_OVERHEAD + count * ROW_MOST_BYTES, error);
     if (!out)
         return false;
     out = census_put(out, &totals->census, place.time);
     out = integral_put(out, totals->flights, place.time);
     out = varint_put(out, totals->bytes);
-    uint64_t origin = 0;
-    for (size_t i = 0; i < count; i++)
-        out = put_change(out, &changes[i], i ? changes[i - 1].time : place.time, &origin);
+    out = put_changes(out, changes, count, place.time);
     return image_end_part(writer, out, SERIES_BLOCKS, place, error);
 }
 
-/* Reads all but the time. Slots are checked by the cursor, which knows those in use. */
-static bool get_change(VarintReader *reader, unsigned head, Change *change, uint64_t *origin,
-                       uint32_t rank_count) {
-    change->subject = (uint32_t)varint_get(reader);
-    if (head < FIRST_KIND_HEAD) {
-        change->kind = CHANGE_ACTIVITY;
-        change->activity.before = (uint8_t)(head / 8);
-        change->activity.after = (uint8_t)(head % 8);
-        return change->subject <= rank_count && head / 8 < ACTIVITY_COUNT &&
-               head % 8 < ACTIVITY_COUNT;
+/* Slots are not checked here but by the cursor, which knows those in use. */
+static bool get_additions(VarintReader *reader, Change *changes, const Kinds *kinds,
+                          uint32_t rank_count, Rows *rows) {
+    bool sound = true;
+    for (size_t i = 0; i < kinds->counts[CHANGE_ACTIVITY]; i++) {
+        const Change *change = &changes[kinds->places[CHANGE_ACTIVITY][i]];
+        sound &= change->subject <= rank_count && change->activity.before < ACTIVITY_COUNT &&
+                 change->activity.after < ACTIVITY_COUNT;
     }
-    change->kind = (ChangeKind)(head - FIRST_KIND_HEAD);
-    switch (change->kind) {
-    case CHANGE_REGION:
-        change->region.frame = (uint32_t)varint_get(reader);
-        change->region.name = (NameId)varint_get(reader);
-        return change->subject <= rank_count;
-    case CHANGE_START:
-        departure_get(reader, &change->departure, origin, rank_count);
-        return true;
-    case CHANGE_RECEIVE:
-        change->received_bytes = varint_get(reader);
-        return change->subject <= rank_count;
-    default:
-        return change->kind >= CHANGE_HOP && change->kind <= CHANGE_DELIVER;
+    sound &= rows_get(reader, rows, REGION_COLUMNS) == kinds->counts[CHANGE_REGION];
+    for (size_t row = 0; sound && row < rows->count; row++) {
+        Change *change = &changes[kinds->places[CHANGE_REGION][row]];
+        change->region =
+            (RankRegion){(uint32_t)rows->cells[FRAME][row], (NameId)rows->cells[NAME][row]};
+        sound = change->subject <= rank_count;
     }
+    sound &= rows_get(reader, rows, DEPARTURE_COLUMNS) == kinds->counts[CHANGE_START];
+    for (size_t row = 0; sound && row < rows->count; row++)
+        sound = departure_get(rows, row, rank_count,
+                              &changes[kinds->places[CHANGE_START][row]].departure);
+    sound &= rows_get(reader, rows, 1) == kinds->counts[CHANGE_RECEIVE];
+    for (size_t row = 0; sound && row < rows->count; row++) {
+        Change *change = &changes[kinds->places[CHANGE_RECEIVE][row]];
+        change->received_bytes = rows->cells[0][row];
+        sound = change->subject <= rank_count;
+    }
+    return sound && !reader->overrun && reader->at == reader->end;
 }
 
 static bool get_changes(Stream *stream, VarintReader reader, Nanos time) {
-    uint32_t rank_count = (uint32_t)stream->image->header.source.rank_count;
-    uint64_t origin = 0;
-    size_t count = 0;
-    for (; reader.at < reader.end && count < BLOCK_CHANGES; count++) {
-        unsigned head = *reader.at++;
-        uint64_t step = varint_get(&reader);
-        if (step > (uint64_t)(NANOS_LIMIT - time) ||
-            !get_change(&reader, head, &stream->changes[count], &origin, rank_count))
+    Rows rows;
+    Kinds kinds = {0};
+    size_t count = rows_get(&reader, &rows, CHANGE_COLUMNS);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t head = rows.cells[HEAD][i], step = rows.cells[STEP][i];
+        if (head > FIRST_KIND_HEAD + CHANGE_RECEIVE || step > (uint64_t)(NANOS_LIMIT - time))
             return false;
-        stream->changes[count].time = time += (Nanos)step;
+        Change *change = &stream->changes[i];
+        change->time = time += (Nanos)step;
+        change->kind = (ChangeKind)(head / FIRST_KIND_HEAD * (head % 8));
+        change->subject = (uint32_t)rows.cells[SUBJECT][i];
+        change->activity.before = (uint8_t)(head / 8);
+        change->activity.after = (uint8_t)(head % 8);
+        note_kind(&kinds, change->kind, i);
     }
-    if (count == 0 || reader.overrun || reader.at != reader.end)
+    uint32_t rank_count = (uint32_t)stream->image->header.source.rank_count;
+    if (count == 0 || !get_additions(&reader, stream->changes, &kinds, rank_count, &rows))
         return false;
     stream->position = 0;
     stream->count = count;
@@ -146,6 +155,20 @@ bool stream_go_near(Stream *stream, Nanos time, Error *error) {
         return false;
     stream_go_to(stream, entry.place.block);
     return stream_read_block(stream, error) != NEXT_FAILED;
+}
+
+Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t *count,
+                     Error *error) {
+    Next next = stream_next(stream, until, changes, error);
+    if (next != NEXT_ITEM)
+        return next;
+    size_t first = stream->position - 1, end = stream->count;
+    if (stream->changes[end - 1].time > until)
+        for (end = first + 1; stream->changes[end].time <= until;)
+            end++;
+    stream->position = end;
+    *count = end - first;
+    return NEXT_ITEM;
 }
 
 Next stream_next_start(Stream *stream, Nanos until, const Change **change, Error *error) {

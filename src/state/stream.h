@@ -6,20 +6,44 @@
 #include "base/lines.h"
 #include "state/census.h"
 #include "state/image.h"
-
-enum { BLOCK_CHANGES = 256 };
+#include "state/rows.h"
 
 /* Writes at most BLOCK_CHANGES changes as the block that follows `place`. */
 bool stream_write_block(ImageWriter *writer, StreamPlace place, const Totals *totals,
                         const Change *changes, size_t count, Error *error);
 
-enum { DEPARTURE_MOST_BYTES = 6 * VARINT_MOST_BYTES };
+enum {
+    DEPARTURE_ORIGIN,
+    DEPARTURE_BYTES,
+    DEPARTURE_DURATION, /* twice that, plus 1 if it is modelled */
+    DEPARTURE_SOURCE,
+    DEPARTURE_DESTINATION,
+    DEPARTURE_TAG,
+    DEPARTURE_COLUMNS
+};
 
-/* The origin is stored as a step from `*previous`, which it then replaces. A departure that is
- * out of range overruns the reader. */
-uint8_t *departure_put(uint8_t *out, const Departure *departure, uint64_t *previous);
-void departure_get(VarintReader *reader, Departure *departure, uint64_t *previous,
-                   uint32_t rank_count);
+static inline void departure_put(Rows *rows, size_t row, const Departure *departure) {
+    rows->cells[DEPARTURE_ORIGIN][row] = departure->origin;
+    rows->cells[DEPARTURE_BYTES][row] = departure->bytes;
+    rows->cells[DEPARTURE_DURATION][row] = (uint64_t)departure->duration * 2 + departure->modelled;
+    rows->cells[DEPARTURE_SOURCE][row] = departure->source;
+    rows->cells[DEPARTURE_DESTINATION][row] = departure->destination;
+    rows->cells[DEPARTURE_TAG][row] = (uint32_t)departure->tag;
+}
+
+/* False if it is out of range. */
+static inline bool departure_get(const Rows *rows, size_t row, uint32_t rank_count,
+                                 Departure *departure) {
+    departure->origin = rows->cells[DEPARTURE_ORIGIN][row];
+    departure->bytes = rows->cells[DEPARTURE_BYTES][row];
+    departure->duration = (Nanos)(rows->cells[DEPARTURE_DURATION][row] / 2);
+    departure->modelled = rows->cells[DEPARTURE_DURATION][row] % 2;
+    departure->source = (uint32_t)rows->cells[DEPARTURE_SOURCE][row];
+    departure->destination = (uint32_t)rows->cells[DEPARTURE_DESTINATION][row];
+    departure->tag = (int32_t)(uint32_t)rows->cells[DEPARTURE_TAG][row];
+    return departure->duration <= NANOS_LIMIT && departure->source <= rank_count &&
+           departure->destination <= rank_count;
+}
 
 /* A reader. With only `image` set, it is at the start. */
 typedef struct {
@@ -51,7 +75,11 @@ static inline Next stream_next(Stream *stream, Nanos until, const Change **chang
     return NEXT_ITEM;
 }
 
-/* The same, passing over all but the starts of flights. */
+/* The next changes that are in one block and not after `until`: at least one. */
+Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t *count,
+                     Error *error);
+
+/* The next change, passing over all but the starts of flights. */
 Next stream_next_start(Stream *stream, Nanos until, const Change **change, Error *error);
 
 /* Whether loading a stored state is a better way ahead than reading up to it. */

@@ -3,7 +3,6 @@
 #include "state/distribution.h"
 #include "state/index_parts.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -179,20 +178,24 @@ static inline double look_at_channel(Survey *survey, ChannelId channel) {
     return load;
 }
 
-/* Returns how much there is to see: more for many lit channels than for one very hot one. */
+/* Returns how much there is to see: the total load times the greatest, so that a hot spot counts
+ * for more than even traffic. */
 static double look_at_channels(Survey *survey) {
     BitsetWalk walk = {&survey->cursor->changed_channels};
     ChannelId channels[BITSET_BATCH];
-    double score = 0;
+    double total = 0, most = 0;
     for (size_t count; (count = bitset_next_batch(&walk, channels)) > 0;) {
         for (size_t i = 0; i < count; i++) {
             PREFETCH_ITEM(&survey->cursor->channels[channels[i]]);
             PREFETCH_ITEM(&survey->channels[channels[i]]);
         }
-        for (size_t i = 0; i < count; i++)
-            score += sqrt(look_at_channel(survey, channels[i]));
+        for (size_t i = 0; i < count; i++) {
+            double load = look_at_channel(survey, channels[i]);
+            total += load;
+            most = GREATER(most, load);
+        }
     }
-    return score;
+    return total * most;
 }
 
 static bool is_total(const Parameter *parameter) {
@@ -259,7 +262,7 @@ static bool look_at_regions(Survey *survey, Error *error) {
 static void rate_moment(Survey *survey, double score, bool last) {
     uint64_t *earlier = &survey->earlier_flights[survey->looks % 2];
     /* Messages that cross no channel, or take no time, decide only where there are no others. */
-    score += 1e-18 * (double)(survey->cursor->flights_started - *earlier);
+    score += 1e-60 * (double)(survey->cursor->flights_started - *earlier);
     *earlier = survey->cursor->flights_started;
     /* At the very end the nodes have stopped, and there is nothing left to play. */
     if (last)
