@@ -98,18 +98,37 @@ void command_print_warnings(const Trace *trace) {
             fprintf(stderr, "warning: %s\n", health->findings[i].text);
 }
 
+static bool spares_inputs(const Invocation *invocation, Error *error) {
+    for (size_t i = 0; i < invocation->command->option_count; i++)
+        if (invocation->command->options[i].letter == 'o' && invocation->values[i])
+            return replay_check_output(invocation->inputs, invocation->values[i], error);
+    return true;
+}
+
+static void print_opening_warnings(const Invocation *invocation, const Trace *trace) {
+    command_print_warnings(trace);
+    if (invocation->settings.keep_clocks && trace_info(trace)->health.clocks)
+        fputs("warning: --clock none cannot undo the repair in a merged trace. Name the files that "
+              "it was merged from.\n",
+              stderr);
+}
+
 Trace *command_open_trace(const Invocation *invocation, Error *error) {
+    if (!spares_inputs(invocation, error))
+        return NULL;
     Trace *trace =
         replay_open_trace(invocation->inputs, &invocation->settings, invocation->progress, error);
     if (trace)
-        command_print_warnings(trace);
+        print_opening_warnings(invocation, trace);
     return trace;
 }
 
 Replay *command_open_replay(const Invocation *invocation, Error *error) {
+    if (!spares_inputs(invocation, error))
+        return NULL;
     Replay *replay =
         replay_open(invocation->inputs, &invocation->settings, invocation->progress, error);
     if (replay)
-        command_print_warnings(replay->trace);
+        print_opening_warnings(invocation, replay->trace);
     return replay;
 }

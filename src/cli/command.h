@@ -56,7 +56,7 @@ bool command_integer(const Invocation *invocation, size_t option, int64_t least,
 /* Prints a trace's warnings to standard error. */
 void command_print_warnings(const Trace *trace);
 
-/* Opens the invocation's inputs and prints their warnings. */
+/* Opens the invocation's inputs and prints their warnings. Fails if -o would replace one. */
 Trace *command_open_trace(const Invocation *invocation, Error *error);
 Replay *command_open_replay(const Invocation *invocation, Error *error);
 

@@ -252,12 +252,13 @@ static bool first_line_is_readable(const char *path, Error *error) {
 }
 
 static bool refuse_file(const Input *input, Error *error) {
-    if (filename_ends_with(input->name, merged_ending))
-        return FAIL_AT(error, input->path, 0,
-                       "a merged trace can only be opened alone, and this one is damaged or was "
-                       "named with other files");
     if (input->kind == INPUT_EMPTY)
         return FAIL_AT(error, input->path, 0, "the file is empty: it holds no events");
+    if (filename_ends_with(input->name, merged_ending))
+        return FAIL_AT(error, input->path, 0,
+                       "not a merged trace, or damaged at its start; merge it again");
+    if (filename_ends_with(input->name, ".sct.gz"))
+        return FAIL_AT(error, input->path, 0, "a merged trace is read in place; gunzip it first");
     if (first_line_is_readable(input->path, error))
         error_set_at(error, input->path, 0, "not a trace in a known format");
     append_formats(error);

@@ -137,6 +137,11 @@ bool merger_report(Merger *merger, Error *error) {
                            number_plural(info->message_count))) {
         return false;
     }
+    if (info->byte_count == UINT64_MAX &&
+        !health_add(&info->health, FINDING_WARNING, error,
+                    "The sizes add up to 2^64 bytes or more, so some cannot be real. Totals of "
+                    "bytes, and rates, are wrong."))
+        return false;
     for (const Wording *wording = wordings; wording < wordings + COUNT_OF(wordings); wording++)
         if (!(no_receives && wording->oddity == ODD_UNMATCHED_SEND) &&
             !report_oddity(merger, wording, error))

@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/scratch.h"
+#include "formats/filename.h"
 #include "formats/formats.h"
+#include "formats/reader.h"
 #include "merge/merge.h"
 
 #include <limits.h>
@@ -151,18 +153,37 @@ static bool write_index(const Settings *settings, int descriptor, const char *pa
     return ok;
 }
 
+static bool same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static bool is_read_from(const char *folder, const char *path) {
+    char inside[PATH_MAX] = "", head[PROBE_SIZE];
+    text_append(inside, sizeof inside, "%s/%s", folder, filename_base(path));
+    Probe probe = {inside, {head, 0}, .in_folder = true};
+    Error ignored;
+    if (!same_file(inside, path) || filename_is_aside(inside) ||
+        !lines_peek(inside, head, sizeof head, &probe.head.length, &ignored))
+        return false;
+    for (size_t i = 0; probe.head.length > 0 && i < reader_count(); i++)
+        if (reader_at(i)->probe(&probe) != CLAIM_NONE)
+            return true;
+    return false;
+}
+
+bool replay_check_output(Inputs inputs, const char *path, Error *error) {
+    for (size_t i = 0; i < inputs.count && !output_is_stream(path); i++)
+        if (same_file(inputs.paths[i], path) || is_read_from(inputs.paths[i], path))
+            return FAIL_AT(error, path, 0, "it is one of the inputs, and would be lost");
+    return true;
+}
+
 static bool check_destination(Inputs inputs, const char *path, Error *error) {
-    struct stat target;
-    bool exists = stat(path, &target) == 0;
     if (output_is_stream(path))
         return FAIL_AT(error, path, 0, "a merged trace can be written only to a regular file");
-    for (size_t i = 0; exists && !is_merged(inputs) && i < inputs.count; i++) {
-        struct stat input;
-        if (stat(inputs.paths[i], &input) == 0 && input.st_dev == target.st_dev &&
-            input.st_ino == target.st_ino)
-            return FAIL_AT(error, path, 0, "it is one of the inputs, and would be lost");
-    }
-    return true;
+    return is_merged(inputs) || replay_check_output(inputs, path, error);
 }
 
 Trace *replay_merge(Inputs inputs, const Settings *settings, const char *path,

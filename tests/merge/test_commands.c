@@ -57,12 +57,46 @@ static void a_match_that_was_undone_stays_so_in_a_cut(void **state) {
     assert_contains(outcome.out, "0 matched, 1 never received, 1 never sent");
 }
 
+static void no_command_writes_over_its_input(void **state) {
+    (void)state;
+    const char *input = test_write("kept/node0.csv", node0), *folder = test_path("kept");
+    static const char *const commands[] = {"merge", "dump", "messages"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        assert_contains(SEECUBE(commands[i], input, "-o", input).err, "one of the inputs");
+        assert_contains(SEECUBE(commands[i], folder, "-o", input).err, "one of the inputs");
+    }
+    assert_string_equal(test_read(input, NULL), node0);
+    for (int again = 0; again < 2; again++)
+        assert_int_equal(SEECUBE("merge", folder, "-o", test_path("kept/all.sct")).status, 0);
+}
+
+static void what_a_merged_file_cannot_do_is_said(void **state) {
+    (void)state;
+    const char *path = test_write("late.csv", "time,node,event,peer\n2,0,send,1\n1,1,recv,0\n");
+    const char *merged = test_path("late.sct");
+    assert_contains(SEECUBE("merge", path, "--topology", "mesh:3", "-o", merged).out,
+                    "Give the same options");
+    assert_contains(SEECUBE("messages", merged, "--clock", "none").err, "cannot undo the repair");
+    assert_contains(SEECUBE("info", test_write("odd.sct", "words\n")).err, "damaged at its start");
+    assert_contains(SEECUBE("info", test_write_gzip("a.sct.gz", "\x89SCT")).err, "gunzip");
+}
+
+static void sizes_too_large_to_add_up_get_a_warning(void **state) {
+    (void)state;
+    const char *path = test_write("huge.csv", "time,node,event,peer,bytes\n0,0,send,1,9e18\n"
+                                              "0,0,send,1,9e18\n0,0,send,1,9e18\n");
+    assert_contains(SEECUBE("info", path).err, "2^64 bytes or more");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_order_of_files_does_not_matter),
         cmocka_unit_test(json_has_exact_numbers_and_follows_the_model),
         cmocka_unit_test(text_says_what_is_assumed_and_hidden),
         cmocka_unit_test(a_match_that_was_undone_stays_so_in_a_cut),
+        cmocka_unit_test(no_command_writes_over_its_input),
+        cmocka_unit_test(what_a_merged_file_cannot_do_is_said),
+        cmocka_unit_test(sizes_too_large_to_add_up_get_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
