@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "replay/inspect.h"
 #include "ui/actions.h"
+#include "ui/color_editor.h"
 #include "ui/dialog.h"
 
 static const SheetColumns key_columns = {{0.3, 0.7}};
@@ -51,6 +52,8 @@ static void fill_keys(void *context, Sheet *sheet) {
                           action_title(action).text);
         }
     }
+    sheet_add(sheet, ROW_HEADING, NULL, "Colour editor");
+    color_editor_list_keys(sheet);
 }
 
 void keys_dialog_show(App *app) {
