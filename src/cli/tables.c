@@ -54,7 +54,7 @@ bool tables_print(const TableChoice *choice, const Table *tables, size_t count, 
         table_print_text(&tables[i], stdout);
     }
     if (index)
-        printf("\nOn a %s%s; %s.\n", network_title(&index_model(index)->placement.network).text,
+        printf("\nNetwork: %s%s; %s.\n", network_title(&index_model(index)->placement.network).text,
                index_model(index)->topology_assumed ? " (assumed)" : "", inferred);
     return true;
 }

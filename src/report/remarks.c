@@ -3,12 +3,13 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 #define SAY(remark, ...) text_append((remark)->text, sizeof(remark)->text, __VA_ARGS__)
 #define LEAD(remark, ...) text_append((remark)->lead, sizeof(remark)->lead, __VA_ARGS__)
 
-enum { MOST_RANKS_NAMED = 8, MOST_NAME_BYTES = 120 };
+enum { MOST_RANKS_NAMED = 8, MOST_NAME_BYTES = 120, LEAST_CROWD = 6 };
 
 /* Shares from which something is much, and worth a mention. */
 static const double much = 0.25, notable = 0.05;
@@ -87,6 +88,16 @@ static void say_worst_moment(const Table *moments, Remark *remark) {
     SAY(remark, ". ");
 }
 
+static bool is_crowded(const TopTotals *totals) {
+    return totals->peak >= LEAST_CROWD &&
+           share_of(totals->shared_time, totals->channel_time) >= much;
+}
+
+static double communicating(const Study *study) {
+    const double *shares = study->shares;
+    return shares[ACTIVITY_SEND] + shares[ACTIVITY_WAIT] + shares[ACTIVITY_COLLECTIVE];
+}
+
 static bool remark_on_sharing(const Study *study, Remark *remark) {
     const TopTotals *totals = &study->top.totals;
     double shared = share_of(totals->shared_time, totals->channel_time);
@@ -97,11 +108,14 @@ static bool remark_on_sharing(const Study *study, Remark *remark) {
         SAY(remark, "At no time did any channel have two messages in flight at once.");
         return true;
     }
-    remark->is_trouble = shared >= much;
-    LEAD(remark, "%s",
-         shared >= much      ? "Messages crowd the channels."
-         : shared >= notable ? "Messages sometimes share a channel."
-                             : "Messages seldom share a channel.");
+    remark->is_trouble = is_crowded(totals);
+    if (remark->is_trouble)
+        LEAD(remark, "Messages crowd the channels.");
+    else
+        LEAD(remark, "Messages %s share a channel.",
+             shared >= much      ? "often"
+             : shared >= notable ? "sometimes"
+                                 : "seldom");
     say_worst_moment(&study->top.tables[TOP_MOMENTS], remark);
     SAY(remark,
         "Over the run, %s of the time that messages spent on channels was spent beside other "
@@ -110,23 +124,31 @@ static bool remark_on_sharing(const Study *study, Remark *remark) {
     return true;
 }
 
+static ShortText factor(double ratio) {
+    return ratio < 10 || ratio > 1e15 ? number_significant(ratio, 2)
+                                      : number_grouped((uint64_t)llround(ratio));
+}
+
 /* Flights can be set against one another only if the messages are of one size. */
 static bool remark_on_flights(const Study *study, Remark *remark) {
     const TopTotals *totals = &study->top.totals;
     if (totals->routed_messages < 2 || totals->quickest == 0 ||
         totals->smallest != totals->largest || study->model->model_flights ||
         study->info->flags & (TRACE_NO_SIZES | TRACE_NO_RECEIVES) ||
-        study->info->health.matched == 0)
+        study->info->health.unmatched_sends > 0 || study->info->health.matched == 0)
         return false;
     Nanos mean = totals->flight_time / totals->routed_messages;
-    double ratio = share_of(mean, totals->quickest);
-    remark->is_trouble = ratio >= 3;
-    if (ratio >= 1.5)
+    double usual = share_of(mean, totals->quickest),
+           worst = share_of(totals->slowest, totals->quickest);
+    remark->is_trouble = worst >= 3 && is_crowded(totals);
+    if (usual >= 3)
         LEAD(remark, "On average a message takes %s times as long as the quickest.",
-             (ratio < 10 ? number_significant(ratio, 2) : number_grouped((uint64_t)(ratio + 0.5)))
-                 .text);
+             factor(usual).text);
+    else if (worst >= 1.25)
+        LEAD(remark, "The slowest message takes %s times as long as the quickest.",
+             factor(worst).text);
     else
-        LEAD(remark, "On average a message takes little longer than the quickest.");
+        LEAD(remark, "All messages take about the same time.");
     SAY(remark,
         "Every message on the network holds %s. The quickest took %s, the mean is %s, and the "
         "slowest took %s.",
@@ -137,20 +159,21 @@ static bool remark_on_flights(const Study *study, Remark *remark) {
 
 static bool remark_on_spread(const Study *study, Remark *remark) {
     const TopTotals *totals = &study->top.totals;
-    const Network *network = &study->model->placement.network;
+    uint32_t channels = study->model->placement.network.channel_count;
     if (totals->channels_used < 2 || totals->hop_bytes == 0)
         return false;
     double mean = (double)totals->hop_bytes / totals->channels_used;
-    bool even = (double)totals->heaviest <= 1.25 * mean;
-    LEAD(remark, "The bytes are spread %s over the channels in use.", even ? "evenly" : "unevenly");
+    bool even = (double)totals->heaviest <= 1.25 * mean, all = totals->channels_used == channels;
+    LEAD(remark, "The bytes are spread %s over the channels%s.", even ? "evenly" : "unevenly",
+         all ? "" : " in use");
     SAY(remark,
-        "Messages used %s of the %s channels and took %s hops on average. The heaviest channel "
-        "carried %s, against a mean of %s.",
-        number_grouped(totals->channels_used).text, number_grouped(network->channel_count).text,
+        "Messages used %s of the %s channels, with routes of %s hop%s on average. The heaviest "
+        "channel carried %s, against a mean of %s.",
+        all ? "all" : number_grouped(totals->channels_used).text, number_grouped(channels).text,
         cell(&study->top.tables[TOP_TOTALS], 0, "mean_hops").text,
+        totals->hops == totals->routed_messages ? "" : "s",
         number_bytes((double)totals->heaviest).text, number_bytes(mean).text);
-    if (even && totals->channels_used == network->channel_count &&
-        share_of(totals->shared_time, totals->channel_time) >= much)
+    if (even && all && is_crowded(totals))
         SAY(remark, " So the crowding is a matter of timing, not of one overused link: look at the "
                     "order of the sends.");
     return true;
@@ -186,21 +209,22 @@ static bool remark_on_waits(const Study *study, Remark *remark) {
         [WAIT_UNEXPLAINED] = "for something that the trace does not show",
     };
     const WaitTotals *totals = &study->waits.totals;
-    if (totals->wait_time == 0)
+    if (communicating(study) == 0)
         return false;
-    WaitKind kind = commonest_kind(totals);
-    bool has_culprit =
-        kind == WAIT_LATE_SENDER || kind == WAIT_LATE_RECEIVER || kind == WAIT_LATE_MEMBER;
     double waiting = study->shares[ACTIVITY_WAIT] + study->shares[ACTIVITY_COLLECTIVE];
-    remark->is_trouble = has_culprit && waiting >= much;
-    LEAD(remark, "Ranks wait for %s of their time.", percent(waiting).text);
-    SAY(remark, "Of that, %s is spent waiting %s.",
+    LEAD(remark, "Ranks spend %s of their time communicating.", percent(communicating(study)).text);
+    SAY(remark, "They are in calls that send for %s of it, and wait for %s.",
+        percent(study->shares[ACTIVITY_SEND] / communicating(study)).text,
+        percent(waiting / communicating(study)).text);
+    if (totals->wait_time == 0)
+        return true;
+    WaitKind kind = commonest_kind(totals);
+    SAY(remark, " Of the waiting, %s is %s.",
         percent(share_of(totals->by_kind[kind], totals->wait_time)).text, reasons[kind]);
-    if (has_culprit)
+    if (kind == WAIT_LATE_SENDER || kind == WAIT_LATE_RECEIVER || kind == WAIT_LATE_MEMBER) {
+        remark->is_trouble = waiting >= much;
         say_culprit(&study->waits.tables[WAITS_CAUSES], kind, remark);
-    if (study->shares[ACTIVITY_SEND] >= much)
-        SAY(remark, " They spend another %s inside calls that send.",
-            percent(study->shares[ACTIVITY_SEND]).text);
+    }
     return true;
 }
 
@@ -215,12 +239,12 @@ static bool remark_on_path(const Study *study, Remark *remark) {
         part = strcmp(part, activity_names[i]) == 0 ? activity_doings[i] : part;
     LEAD(remark, "The critical path is %s %s.", cell(parts, 0, "share").text, part);
     SAY(remark,
-        "This is the chain of work and messages that the end of the run waited for. Of its %s, "
-        "node %s has the most, %s",
-        nanos_brief(study->waits.totals.path_time).text, cell(nodes, 0, "node").text,
-        cell(nodes, 0, "share").text);
+        "This is the chain of work and messages that the end of the run waited for. Of its %s, %s "
+        "is on node %s",
+        nanos_brief(study->waits.totals.path_time).text, cell(nodes, 0, "share").text,
+        cell(nodes, 0, "node").text);
     if (table_get(regions, 0, "region").type == DATUM_TEXT) {
-        SAY(remark, ", and %s lies", cell(regions, 0, "share").text);
+        SAY(remark, ", and %s is", cell(regions, 0, "share").text);
         say_region(remark, table_get(regions, 0, "region"));
     }
     SAY(remark, ".");
@@ -239,7 +263,7 @@ static bool remark_on_evidence(const Study *study, Remark *remark) {
         SAY(remark, "There are no messages%s. ",
             model->filter || model->cut ? " in the selection" : "");
     else
-        SAY(remark, "Routes are inferred, by dimension order on a %s%s. ",
+        SAY(remark, "Routes are inferred, by dimension order on the %s%s. ",
             network_title(&model->placement.network).text,
             model->topology_assumed ? ", which is assumed because the trace names no network" : "");
     if (info->arrival_count < info->message_count)

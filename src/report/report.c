@@ -15,7 +15,7 @@ static void write_tile(FILE *page, const char *title, Datum datum) {
 
 static void write_subtitle(FILE *page, const Study *study) {
     const Model *model = study->model;
-    fprintf(page, "<p>%s rank%s on a %s%s", number_grouped(study->info->rank_count).text,
+    fprintf(page, "<p>%s rank%s · %s%s", number_grouped(study->info->rank_count).text,
             number_plural(study->info->rank_count), network_title(&model->placement.network).text,
             model->topology_assumed ? " (assumed)" : "");
     if (model->machine != machine_at(0))
@@ -67,6 +67,10 @@ static bool write_findings(Gallery *gallery, Error *error) {
 static bool write_traffic(Gallery *gallery, Error *error) {
     const Table *tables = gallery->study->top.tables;
     FILE *page = gallery->page;
+    if (gallery->study->top.totals.channels_used == 0) {
+        fputs("<p>No message crosses a channel.</p>\n", page);
+        return true;
+    }
     fputs("<p>A channel is one direction of a link between two nodes. A message is in flight on "
           "its route from "
           "its send until it arrives. Messages on one channel at once must share it or take "
