@@ -4,11 +4,47 @@
 
 #include <stdlib.h>
 
+typedef enum {
+    FIELD_SOURCE,
+    FIELD_DESTINATION,
+    FIELD_TAG,
+    FIELD_BYTES,
+    FIELD_COMM,
+    FIELD_HOPS,
+    FIELD_LATENCY,
+    FIELD_FLIGHT,
+    FIELD_TIME,
+    FIELD_REGION,
+    FIELD_COUNT
+} MessageField;
+
+const Vocabulary message_vocabulary = {
+    .subject = "filter",
+    .fields =
+        {
+            [FIELD_SOURCE] = {"source", FILTER_NODE},
+            [FIELD_DESTINATION] = {"destination", FILTER_NODE},
+            [FIELD_TAG] = {"tag", FILTER_INTEGER},
+            [FIELD_BYTES] = {"bytes", FILTER_SIZE},
+            [FIELD_COMM] = {"comm", FILTER_INTEGER},
+            [FIELD_HOPS] = {"hops", FILTER_INTEGER},
+            [FIELD_LATENCY] = {"latency", FILTER_LATENCY},
+            [FIELD_FLIGHT] = {"flight", FILTER_LATENCY},
+            [FIELD_TIME] = {"time", FILTER_TIME},
+            [FIELD_REGION] = {"region", FILTER_NAME},
+        },
+    .count = FIELD_COUNT,
+};
+
+Filter *filter_compile(const char *text, const TraceInfo *info, Error *error) {
+    return filter_compile_in(&message_vocabulary, text, info, error);
+}
+
 static Nanos time_until(const Message *message, Nanos end) {
     return end == NANOS_NEVER ? NANOS_NEVER : end - message->send;
 }
 
-static int64_t value_of(FilterField field, const Message *message, const Placement *placement) {
+static int64_t value_of(MessageField field, const Message *message, const Placement *placement) {
     switch (field) {
     case FIELD_SOURCE:
         return message->source;
@@ -49,35 +85,64 @@ static bool is_within(const Filter *filter, const Term *term, int64_t value) {
 }
 
 /* `host` and `never` equal themselves, but are neither less nor greater than anything. */
-static bool is_ordered(FilterField field, int64_t value) {
-    return value != NANOS_NEVER && (field > FIELD_DESTINATION || value != RANK_HOST);
+static bool is_ordered(const Filter *filter, size_t field, int64_t value) {
+    return value != NANOS_NEVER &&
+           (filter->vocabulary.fields[field].type != FILTER_NODE || value != RANK_HOST);
 }
 
-static bool fields_compare(const Term *term, const Message *message, const Placement *placement) {
-    int64_t a = value_of(term->field, message, placement);
-    int64_t b = value_of(term->other, message, placement);
-    if (term->orders != ORDER_EQUAL && !(is_ordered(term->field, a) && is_ordered(term->other, b)))
+static bool fields_compare(const Filter *filter, const Term *term, const int64_t *values) {
+    int64_t a = values[term->field], b = values[term->other];
+    if (term->orders != ORDER_EQUAL &&
+        !(is_ordered(filter, term->field, a) && is_ordered(filter, term->other, b)))
         return false;
     return term->orders & (a < b ? ORDER_LESS : a > b ? ORDER_GREATER : ORDER_EQUAL);
 }
 
 /* It recurses no deeper than parentheses nest, which the parser bounds. */
-static bool holds(const Filter *filter, size_t position, const Message *message,
-                  const Placement *placement) {
+static bool holds(const Filter *filter, size_t position, const int64_t *values) {
     const Term *term = &filter->terms[position];
     if (term->kind == TERM_WITHIN)
-        return is_within(filter, term, value_of(term->field, message, placement)) != term->negated;
+        return is_within(filter, term, values[term->field]) != term->negated;
     if (term->kind == TERM_FIELDS)
-        return fields_compare(term, message, placement) != term->negated;
+        return fields_compare(filter, term, values) != term->negated;
     bool decisive = term->kind == TERM_ANY;
     for (size_t part = term->first; part != TERM_NONE; part = filter->terms[part].next)
-        if (holds(filter, part, message, placement) == decisive)
+        if (holds(filter, part, values) == decisive)
             return decisive != term->negated;
     return decisive == term->negated;
 }
 
+bool filter_holds(const Filter *filter, const int64_t *values) {
+    return holds(filter, filter->root, values);
+}
+
+bool filter_uses(const Filter *filter, size_t field) {
+    return filter->used >> field & 1;
+}
+
 bool filter_accepts(const Filter *filter, const Message *message, const Placement *placement) {
-    return holds(filter, filter->root, message, placement);
+    int64_t values[FIELD_COUNT] = {0};
+    for (uint32_t rest = filter->used; rest; rest &= rest - 1) {
+        MessageField field = (MessageField)__builtin_ctz(rest);
+        values[field] = value_of(field, message, placement);
+    }
+    return filter_holds(filter, values);
+}
+
+Interval filter_alike(const Filter *filter, size_t field, int64_t value) {
+    Interval alike = {INT64_MIN, INT64_MAX};
+    for (const Term *term = filter->terms; term < filter->terms + filter->term_count; term++) {
+        for (size_t i = 0; term->kind == TERM_WITHIN && term->field == field && i < term->count;
+             i++) {
+            Interval test = filter->intervals[term->first + i];
+            if (value < test.low)
+                test = (Interval){INT64_MIN, test.low - 1};
+            else if (value > test.high)
+                test = (Interval){test.high + 1, INT64_MAX};
+            alike = (Interval){GREATER(alike.low, test.low), LESSER(alike.high, test.high)};
+        }
+    }
+    return alike;
 }
 
 void filter_free(Filter *filter) {

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_NESTING = 100 };
+enum { MOST_NESTING = 100, NO_FIELD = FILTER_MOST_FIELDS };
 
 typedef struct {
     const char *text;
@@ -15,6 +15,10 @@ typedef struct {
     unsigned nesting;
     Error *error;
 } Parser;
+
+static const FilterField *field_at(const Parser *parser, size_t field) {
+    return &parser->filter->vocabulary.fields[field];
+}
 
 static Token take(Parser *parser) {
     Token token = parser->token;
@@ -35,7 +39,7 @@ static bool blame(const Parser *parser, Token token) {
     Span before = {parser->text, (size_t)(token.text.start - parser->text)};
     for (; before.length > 0; column++)
         utf8_next(&before);
-    error_prefix(parser->error, "filter, column %zu", column);
+    error_prefix(parser->error, "%s, column %zu", parser->filter->vocabulary.subject, column);
     return false;
 }
 
@@ -45,7 +49,8 @@ static bool blame(const Parser *parser, Token token) {
 static bool fail_expecting(const Parser *parser, const char *what) {
     Token token = parser->token;
     if (token.kind == TOKEN_END)
-        return FAIL_ON(parser, token, "expected %s, but the filter ends", what);
+        return FAIL_ON(parser, token, "expected %s, but the %s ends", what,
+                       parser->filter->vocabulary.subject);
     if (token.kind == TOKEN_STRAY && (*token.text.start == '"' || *token.text.start == '\''))
         return FAIL_ON(parser, token, "this quote is never closed");
     return FAIL_ON(parser, token, "expected %s, not '%.*s'", what, SPAN_SHOWN(token.text));
@@ -55,21 +60,24 @@ static bool is_operand(Token token) {
     return token.kind == TOKEN_WORD || token.kind == TOKEN_NUMBER || token.kind == TOKEN_QUOTED;
 }
 
-static FilterField field_named(Token token) {
-    FilterField field = 0;
-    while (field < FIELD_COUNT && !span_is(token.text, filter_field_names[field]))
-        field++;
-    return field;
+static size_t field_named(const Parser *parser, Token token) {
+    for (size_t field = 0; field < parser->filter->vocabulary.count; field++)
+        if (span_is(token.text, field_at(parser, field)->name))
+            return field;
+    return NO_FIELD;
 }
 
 static bool fail_naming_fields(const Parser *parser, Token token) {
+    const Vocabulary *vocabulary = &parser->filter->vocabulary;
     if (token.kind == TOKEN_WORD)
         error_set(parser->error, ERROR_USAGE, "unknown name '%.*s'", SPAN_SHOWN(token.text));
     else
         error_set(parser->error, ERROR_USAGE, "expected a name");
-    for (FilterField field = 0; field < FIELD_COUNT; field++)
+    for (size_t field = 0; field < vocabulary->count; field++)
         text_append(parser->error->text, sizeof parser->error->text, "%s%s",
-                    field == 0 ? "; choose from " : ", ", filter_field_names[field]);
+                    field == 0 ? "; choose from " : ", ", vocabulary->fields[field].name);
+    if (vocabulary->advice)
+        text_append(parser->error->text, sizeof parser->error->text, "; %s", vocabulary->advice);
     return blame(parser, token);
 }
 
@@ -78,6 +86,10 @@ static bool add_term(Parser *parser, Term term, size_t *position) {
     if (!ARRAY_RESERVE(filter->terms, filter->term_capacity, filter->term_count + 1, parser->error))
         return false;
     term.next = TERM_NONE;
+    if (term.kind == TERM_WITHIN || term.kind == TERM_FIELDS)
+        filter->used |= 1U << term.field;
+    if (term.kind == TERM_FIELDS)
+        filter->used |= 1U << term.other;
     *position = filter->term_count++;
     filter->terms[*position] = term;
     return true;
@@ -120,10 +132,10 @@ static bool add_within(Parser *parser, Term term, size_t *position) {
     return add_term(parser, term, position);
 }
 
-static bool add_regions(Parser *parser, Token token) {
+static bool add_names(Parser *parser, const FilterField *field, Token token) {
     if (token.kind == TOKEN_NUMBER)
-        return FAIL_ON(parser, token, "region takes %s, not '%.*s'",
-                       filter_field_hint(FIELD_REGION), SPAN_SHOWN(token.text));
+        return FAIL_ON(parser, token, "%s takes %s, not '%.*s'", field->name,
+                       filter_field_hint(field), SPAN_SHOWN(token.text));
     Span pattern = token.text;
     if (token.kind == TOKEN_QUOTED)
         pattern = (Span){pattern.start + 1, pattern.length - 2};
@@ -135,44 +147,48 @@ static bool add_regions(Parser *parser, Token token) {
     return true;
 }
 
-static bool read_value(Parser *parser, FilterField field, Token token, int64_t *value) {
-    return filter_parse_value(field, token, parser->info->duration, value, parser->error) ||
+static bool read_value(Parser *parser, size_t field, Token token, int64_t *value) {
+    return filter_parse_value(field_at(parser, field), token, parser->info->duration, value,
+                              parser->error) ||
            blame(parser, token);
 }
 
-static bool read_bound(Parser *parser, FilterField field, Token token, int64_t *value) {
-    if (field == FIELD_REGION || span_is(token.text, "host") || span_is(token.text, "never"))
+static bool read_bound(Parser *parser, size_t field, Token token, int64_t *value) {
+    FilterType type = field_at(parser, field)->type;
+    if (type == FILTER_NAME || type == FILTER_ACTIVITY)
         return FAIL_ON(parser, token, "%s has no order; use == or !=",
-                       field == FIELD_REGION ? "a region" : "this value");
+                       type == FILTER_NAME ? "a region" : "an activity");
+    if (span_is(token.text, "host") || span_is(token.text, "never"))
+        return FAIL_ON(parser, token, "this value has no order; use == or !=");
     return read_value(parser, field, token, value);
 }
 
-static bool add_equal(Parser *parser, FilterField field, Token token) {
-    if (field == FIELD_REGION)
-        return add_regions(parser, token);
+static bool add_equal(Parser *parser, size_t field, Token token) {
+    if (field_at(parser, field)->type == FILTER_NAME)
+        return add_names(parser, field_at(parser, field), token);
     int64_t value;
     return read_value(parser, field, token, &value) && add_interval(parser, value, value);
 }
 
 /* The ends leave out `host` and `never`. */
-static bool add_ordered(Parser *parser, FilterField field, unsigned orders, Token token) {
+static bool add_ordered(Parser *parser, size_t field, unsigned orders, Token token) {
     int64_t value, strict = !(orders & ORDER_EQUAL);
     if (!read_bound(parser, field, token, &value))
         return false;
     if (orders & ORDER_GREATER)
         return add_interval(parser, value + strict, NANOS_NEVER - 1);
-    return add_interval(parser, filter_field_type(field) == VALUE_NODE ? 0 : INT64_MIN,
+    return add_interval(parser, field_at(parser, field)->type == FILTER_NODE ? 0 : INT64_MIN,
                         value - strict);
 }
 
-static bool take_operand(Parser *parser, FilterField field, Token *token) {
+static bool take_operand(Parser *parser, size_t field, Token *token) {
     if (!is_operand(parser->token))
-        return fail_expecting(parser, filter_field_hint(field));
+        return fail_expecting(parser, filter_field_hint(field_at(parser, field)));
     *token = take(parser);
     return true;
 }
 
-static bool parse_member(Parser *parser, FilterField field) {
+static bool parse_member(Parser *parser, size_t field) {
     Token first, last;
     if (!take_operand(parser, field, &first))
         return false;
@@ -188,7 +204,7 @@ static bool parse_member(Parser *parser, FilterField field) {
     return add_interval(parser, low, high);
 }
 
-static bool parse_set(Parser *parser, FilterField field) {
+static bool parse_set(Parser *parser, size_t field) {
     bool round = take_if(parser, TOKEN_OPEN);
     if (!round && !take_if(parser, TOKEN_SET_OPEN))
         return parse_member(parser, field);
@@ -200,16 +216,16 @@ static bool parse_set(Parser *parser, FilterField field) {
            fail_expecting(parser, "a comma or the bracket that closes the set");
 }
 
-static bool add_comparison(Parser *parser, FilterField field, unsigned orders, Token operand,
+static bool add_comparison(Parser *parser, size_t field, unsigned orders, Token operand,
                            size_t *position) {
     Term term = {.first = parser->filter->interval_count, .field = field, .orders = orders};
     term.negated = orders == (ORDER_LESS | ORDER_GREATER);
     if (term.negated)
         term.orders = ORDER_EQUAL;
 
-    /* A region may well be called "time" or "source". */
-    term.other = field == FIELD_REGION ? FIELD_COUNT : field_named(operand);
-    if (term.other != FIELD_COUNT && filter_field_type(term.other) == filter_field_type(field)) {
+    term.other = field_named(parser, operand);
+    if (term.other != NO_FIELD &&
+        filter_fields_agree(field_at(parser, field), field_at(parser, term.other))) {
         term.kind = TERM_FIELDS;
         return add_term(parser, term, position);
     }
@@ -221,8 +237,8 @@ static bool add_comparison(Parser *parser, FilterField field, unsigned orders, T
 /* The value comes first, as in `4k < bytes`. */
 static bool parse_mirrored_test(Parser *parser, Token operand, size_t *position) {
     Token sign = take(parser);
-    FilterField field = field_named(take(parser));
-    if (!is_operand(operand) || sign.kind != TOKEN_COMPARISON || field == FIELD_COUNT)
+    size_t field = field_named(parser, take(parser));
+    if (!is_operand(operand) || sign.kind != TOKEN_COMPARISON || field == NO_FIELD)
         return fail_naming_fields(parser, operand);
     unsigned orders = (sign.orders & ORDER_EQUAL) | (sign.orders & ORDER_LESS ? ORDER_GREATER : 0) |
                       (sign.orders & ORDER_GREATER ? ORDER_LESS : 0);
@@ -231,8 +247,8 @@ static bool parse_mirrored_test(Parser *parser, Token operand, size_t *position)
 
 static bool parse_test(Parser *parser, size_t *position) {
     Token first = take(parser), operand;
-    FilterField field = field_named(first);
-    if (field == FIELD_COUNT)
+    size_t field = field_named(parser, first);
+    if (field == NO_FIELD)
         return parse_mirrored_test(parser, first, position);
     if (parser->token.kind == TOKEN_COMPARISON) {
         unsigned orders = take(parser).orders;
@@ -283,10 +299,12 @@ static bool parse_chain(Parser *parser, TokenKind joiner, size_t *position) {
     return first == last || add_term(parser, chain, position);
 }
 
-Filter *filter_compile(const char *text, const TraceInfo *info, Error *error) {
+Filter *filter_compile_in(const Vocabulary *vocabulary, const char *text, const TraceInfo *info,
+                          Error *error) {
     Filter *filter = memory_new(1, sizeof *filter, error);
     if (!filter)
         return NULL;
+    filter->vocabulary = *vocabulary;
     Parser parser = {text, info, filter, filter_token_at(text), .error = error};
     if (parse_chain(&parser, TOKEN_OR, &filter->root) &&
         (parser.token.kind == TOKEN_END || fail_expecting(&parser, "&&, || or the end")))

@@ -2,69 +2,106 @@
 
 #include "trace/size.h"
 
-const char *const filter_field_names[FIELD_COUNT] = {
-    [FIELD_SOURCE] = "source",   [FIELD_DESTINATION] = "destination",
-    [FIELD_TAG] = "tag",         [FIELD_BYTES] = "bytes",
-    [FIELD_COMM] = "comm",       [FIELD_HOPS] = "hops",
-    [FIELD_LATENCY] = "latency", [FIELD_FLIGHT] = "flight",
-    [FIELD_TIME] = "time",       [FIELD_REGION] = "region",
-};
-
-ValueType filter_field_type(FilterField field) {
-    static const ValueType types[FIELD_COUNT] = {
-        [FIELD_SOURCE] = VALUE_NODE,  [FIELD_DESTINATION] = VALUE_NODE,
-        [FIELD_TAG] = VALUE_INTEGER,  [FIELD_BYTES] = VALUE_SIZE,
-        [FIELD_COMM] = VALUE_INTEGER, [FIELD_HOPS] = VALUE_INTEGER,
-        [FIELD_LATENCY] = VALUE_TIME, [FIELD_FLIGHT] = VALUE_TIME,
-        [FIELD_TIME] = VALUE_TIME,    [FIELD_REGION] = VALUE_NAME,
-    };
-    return types[field];
-}
-
-const char *filter_field_hint(FilterField field) {
+const char *filter_field_hint(const FilterField *field) {
+    static const char time[] = "a time, such as 10us, 0.5s or 50%";
     static const char *const hints[] = {
-        [VALUE_NODE] = "a node number or host",
-        [VALUE_INTEGER] = "a whole number",
-        [VALUE_SIZE] = "a size, such as 512, 4k or 1MiB",
-        [VALUE_TIME] = "a time, such as 10us, 0.5s or 50%",
-        [VALUE_NAME] = "a name, such as \"solve\" or \"MPI_*\"",
+        [FILTER_NODE] = "a node number or host",
+        [FILTER_INTEGER] = "a whole number",
+        [FILTER_SIZE] = "a size, such as 512, 4k or 1MiB",
+        [FILTER_TIME] = time,
+        [FILTER_LATENCY] = time,
+        [FILTER_NAME] = "a name, such as \"solve\" or \"MPI_*\"",
+        [FILTER_ACTIVITY] = "compute, send, wait, collective, io, idle or none",
+        [FILTER_MEAN] = "a number, such as 2 or 0.5",
+        [FILTER_FRACTION] = "a fraction, such as 0.9 or 90%",
+        [FILTER_RATE] = "bytes a second, such as 100M or 1GB/s",
+        [FILTER_SPAN] = time,
     };
-    return hints[filter_field_type(field)];
+    return hints[field->type];
 }
 
-static bool parse_time(FilterField field, Span text, Nanos duration, int64_t *value) {
+static FilterType family_of(FilterType type) {
+    return type == FILTER_LATENCY ? FILTER_TIME : type;
+}
+
+/* A region may well be called "time" or "source", so a name is never taken for a field. */
+bool filter_fields_agree(const FilterField *one, const FilterField *other) {
+    return family_of(one->type) == family_of(other->type) && one->type < FILTER_NAME;
+}
+
+static bool parse_time(Span text, Nanos duration, int64_t *value) {
     Error ignored;
     TimeSpec spec;
-    if (field != FIELD_TIME && span_is(text, "never"))
-        *value = NANOS_NEVER;
-    else if (time_spec_parse(text, &spec, &ignored))
-        *value = time_spec_resolve(spec, duration, 0);
-    else /* the latency of a message that runs backwards is negative */
-        return nanos_parse(text, value, &ignored);
+    if (!time_spec_parse(text, &spec, &ignored))
+        return nanos_parse(text, value, &ignored); /* a backwards message's latency is negative */
+    *value = time_spec_resolve(spec, duration, 0);
     return true;
 }
 
-/* Values stay clear of the ends of int64_t, so that the parser can add or take 1. */
-static bool parse_value(FilterField field, Span text, Nanos duration, int64_t *value) {
+static bool take_suffix(Span *text, const char *suffix) {
+    size_t length = span_of(suffix).length;
+    if (text->length < length ||
+        !span_is((Span){text->start + text->length - length, length}, suffix))
+        return false;
+    *text = span_trim((Span){text->start, text->length - length});
+    return true;
+}
+
+static bool parse_units(FilterType type, Span text, Nanos duration, int64_t *units) {
+    enum { DIGITS_OF_ONE = 9, DIGITS_OF_PERCENT = 7 };
     Error ignored;
-    switch (filter_field_type(field)) {
-    case VALUE_NODE:
+    if (type == FILTER_SPAN)
+        return parse_time(text, duration, units);
+    if (type == FILTER_RATE) {
+        take_suffix(&text, "/s");
+        return size_parse(text, units, &ignored);
+    }
+    bool percent = type == FILTER_FRACTION && take_suffix(&text, "%");
+    return number_parse_scaled(text, percent ? DIGITS_OF_PERCENT : DIGITS_OF_ONE, units) <=
+               NUMBER_ROUNDED &&
+           (type != FILTER_FRACTION || *units <= FILTER_UNITS_IN_ONE);
+}
+
+static bool parse_activity(Span text, int64_t *value) {
+    if (text.length > 1 && (*text.start == '"' || *text.start == '\''))
+        text = (Span){text.start + 1, text.length - 2};
+    for (*value = 0; *value < ACTIVITY_COUNT; ++*value)
+        if (span_is(text, activity_names[*value]))
+            return true;
+    return false;
+}
+
+/* Values stay clear of the ends of int64_t, so that the parser can add or take 1. */
+static bool parse_value(FilterType type, Span text, Nanos duration, int64_t *value) {
+    Error ignored;
+    switch (type) {
+    case FILTER_NODE:
         *value = RANK_HOST;
         return span_is(text, "host") || number_parse_integer(text, 0, INT64_MAX / 2, value);
-    case VALUE_SIZE:
-        return size_parse(text, value, &ignored) && *value < INT64_MAX;
-    case VALUE_TIME:
-        return parse_time(field, text, duration, value);
-    default:
+    case FILTER_INTEGER:
         return number_parse_integer(text, INT64_MIN / 2, INT64_MAX / 2, value);
+    case FILTER_SIZE:
+        return size_parse(text, value, &ignored) && *value < INT64_MAX;
+    case FILTER_TIME:
+        return parse_time(text, duration, value);
+    case FILTER_LATENCY:
+        *value = NANOS_NEVER;
+        return span_is(text, "never") || parse_time(text, duration, value);
+    case FILTER_ACTIVITY:
+        return parse_activity(text, value);
+    default:
+        if (!parse_units(type, text, duration, value) || *value < 0 || *value >= INT64_MAX / 4)
+            return false;
+        *value *= 2;
+        return true;
     }
 }
 
-bool filter_parse_value(FilterField field, Token token, Nanos duration, int64_t *value,
+bool filter_parse_value(const FilterField *field, Token token, Nanos duration, int64_t *value,
                         Error *error) {
-    return parse_value(field, token.text, duration, value) ||
-           FAIL_USAGE(error, "%s takes %s, not '%.*s'", filter_field_names[field],
-                      filter_field_hint(field), SPAN_SHOWN(token.text));
+    return parse_value(field->type, token.text, duration, value) ||
+           FAIL_USAGE(error, "%s takes %s, not '%.*s'", field->name, filter_field_hint(field),
+                      SPAN_SHOWN(token.text));
 }
 
 /* After a mismatch only the last star need take more, so this is never exponential. */
