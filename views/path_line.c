@@ -6,23 +6,10 @@
 
 enum { MOST_SEGMENTS_A_PIXEL = 2 };
 
-/* How many segments end at or before `time`. */
-static size_t segments_ended(const CriticalPath *path, Nanos time) {
-    size_t low = 0, high = path_count(path);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (path_segments(path)[middle].time.to <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 const PathSegment *path_line_at(const CriticalPath *path, Nanos time) {
     if (!path || path_count(path) == 0)
         return NULL;
-    size_t position = segments_ended(path, time);
+    size_t position = path_find(path, time + 1);
     const PathSegment *segment = path_segments(path) + LESSER(position, path_count(path) - 1);
     return segment->time.from <= time && time <= segment->time.to ? segment : NULL;
 }
@@ -69,8 +56,8 @@ void path_line_draw(const Plot *plot, Lanes lanes) {
     const Theme *theme = scheme_theme(context->scheme);
     Canvas inside = canvas_part(plot->canvas, plot->area);
     canvas_fill_box(plot->canvas, plot->area, theme->background, 0.45);
-    size_t first = segments_ended(context->path, context->range.from);
-    size_t end = segments_ended(context->path, context->range.to) + 1;
+    size_t first = path_find(context->path, context->range.from);
+    size_t end = path_find(context->path, context->range.to) + 1;
     end = LESSER(end, path_count(context->path));
     if (end - first > (size_t)inside.width * MOST_SEGMENTS_A_PIXEL) {
         draw_dots(plot, lanes, &inside);

@@ -139,19 +139,14 @@ static const TableColumn link_columns[] = {{"time", "Time"},
 static const TableLayout *layout_of(const Condition *condition) {
     static const char turns[] = "Each is the first nanosecond at which the condition holds.";
     static const TableLayout layouts[] = {
-        {"hits", "Messages", "Each is found at its send.", message_columns,
-         COUNT_OF(message_columns)},
-        {"hits", "Events", "Each is a rank that enters a region or passes a mark.", event_columns,
-         COUNT_OF(event_columns)},
-        {"hits", "Crossings", turns, node_columns, COUNT_OF(node_columns)},
-        {"hits", "Crossings", turns, link_columns, COUNT_OF(link_columns)},
+        {"hits", "Messages", "Each is found at its send.", TABLE_COLUMNS(message_columns)},
+        {"hits", "Events", "Each is a rank that enters a region or passes a mark.",
+         TABLE_COLUMNS(event_columns)},
+        {"hits", "Crossings", turns, TABLE_COLUMNS(node_columns)},
+        {"hits", "Crossings", turns, TABLE_COLUMNS(link_columns)},
     };
     return &layouts[condition->kind +
                     (condition->kind == CONDITION_PARAMETER && condition->object != OBJECT_NODE)];
-}
-
-static Datum rank_datum(Rank rank) {
-    return rank < 0 ? TEXT_DATUM("host") : ID_DATUM(rank);
 }
 
 static Datum value_datum(const Hit *hit, const Names *names) {
@@ -179,8 +174,8 @@ static bool add_hit(const Index *index, const Hit *hit, Table *table, Error *err
     const Message *message = &target->flight.message;
     Datum cells[TABLE_MOST_COLUMNS] = {TIME_DATUM(hit->time)}, *cell = cells + 1;
     if (target->kind == TARGET_MESSAGE) {
-        *cell++ = rank_datum(message->source);
-        *cell++ = rank_datum(message->destination);
+        *cell++ = datum_rank(message->source);
+        *cell++ = datum_rank(message->destination);
         *cell++ = ID_DATUM(message->tag);
         *cell++ = BYTES_DATUM(message->bytes);
         *cell++ = COUNT_DATUM(placement_hops(placement, message->source, message->destination));
@@ -195,7 +190,7 @@ static bool add_hit(const Index *index, const Hit *hit, Table *table, Error *err
             *cell++ = datum_node(network, target->peer);
     }
     if (hit->event) {
-        *cell++ = rank_datum(hit->event->rank);
+        *cell++ = datum_rank(hit->event->rank);
         *cell++ = datum_name(names, hit->event->name);
         *cell++ = datum_name(names, hit->event->file);
         *cell = hit->event->line ? ID_DATUM(hit->event->line) : NO_DATUM;
