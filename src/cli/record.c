@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/command.h"
+#include "cli/watch.h"
 #include "replay/resources.h"
 
 #include <dirent.h>
@@ -16,13 +17,14 @@
 
 extern char **environ;
 
-enum { OPTION_OUTPUT, OPTION_REPLACE, OPTION_MPI };
+enum { OPTION_OUTPUT, OPTION_REPLACE, OPTION_MPI, OPTION_WATCH };
 
 static const Option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "DIR", "the folder for the traces, one a rank"},
     [OPTION_REPLACE] = {"replace", 0, NULL, "delete an earlier recording in that folder"},
     [OPTION_MPI] = {"mpi", 0, "openmpi|mpich",
                     "for a program that loads MPI as it runs, as Python does"},
+    [OPTION_WATCH] = {"watch", 0, NULL, "show the run in the window while it happens"},
 };
 
 static bool is_rank_file(const char *name) {
@@ -81,12 +83,13 @@ static bool set_preload(const char *mpi, Error *error) {
     return ok && (setenv("LD_PRELOAD", preload, 1) == 0 || FAIL_SYSTEM(error, name, "preload"));
 }
 
-static volatile sig_atomic_t job;
+static volatile sig_atomic_t job, told_to_leave;
 
 /* The terminal sends its signals to the job too, and a second Ctrl-C makes mpirun skip its
  * clean-up. */
 static void pass_on(int number, siginfo_t *origin, void *context) {
     (void)context;
+    told_to_leave |= number != SIGINT;
     if (job > 0 && origin->si_code == SI_USER)
         kill(job, number);
 }
@@ -116,7 +119,8 @@ static int wait_for_job(void) {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static void sum_up(const char *folder) {
+/* False if there is nothing to show. */
+static bool sum_up(const char *folder) {
     Error ignored;
     size_t ranks = 0;
     if (visit_rank_files(folder, false, &ranks, &ignored) && ranks > 0)
@@ -127,6 +131,7 @@ static void sum_up(const char *folder) {
               "its C interface; "
               "if it loads MPI as it runs, give --mpi.\n",
               stderr);
+    return ranks > 0;
 }
 
 static bool run(Invocation *invocation, Error *error) {
@@ -134,21 +139,26 @@ static bool run(Invocation *invocation, Error *error) {
     if (!folder || !folder[0])
         return FAIL_USAGE(error, "name a folder for the traces with -o DIR");
     if (!set_preload(invocation->values[OPTION_MPI], error) ||
-        !prepare_folder(folder, invocation->values[OPTION_REPLACE] != NULL, error) ||
-        !start_job((char *const *)invocation->inputs.paths, error))
+        !prepare_folder(folder, invocation->values[OPTION_REPLACE] != NULL, error))
         return false;
-    invocation->status = wait_for_job();
-    sum_up(folder);
-    return true;
+    Watch watch = invocation->values[OPTION_WATCH] ? watch_start(invocation, folder) : (Watch){0};
+    bool started = start_job((char *const *)invocation->inputs.paths, error);
+    if (started)
+        invocation->status = wait_for_job();
+    watch_end(watch, started && sum_up(folder) && !told_to_leave);
+    return started;
 }
 
 const Command record_command = {
     .name = "record",
     .arguments = "-o DIR -- mpirun -np 8 ./program",
     .summary = "Record an unmodified MPI program: one trace a rank.",
-    .details = "The exit status is the program's.\n",
+    .details =
+        "The exit status is the program's. The settings below are for the window of --watch.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),
+    .settings = SETTINGS_ALL,
+    .opens_window = true,
     .run = run,
 };

@@ -3,15 +3,22 @@
 #include "cli/command.h"
 #include "ui/ui.h"
 
-enum { OPTION_PLAY };
+enum { OPTION_PLAY, OPTION_FOLLOW };
 
 static const Option options[] = {
     [OPTION_PLAY] = {"play", 0, NULL, "start playing at once"},
+    [OPTION_FOLLOW] = {"follow", 0, "DIR", "show the run that is being recorded there, live"},
 };
 
 static bool run(Invocation *invocation, Error *error) {
+    const char *follow = invocation->values[OPTION_FOLLOW];
+    if (follow && (!follow[0] || invocation->inputs.count > 0))
+        return FAIL_USAGE(error, "--follow takes one folder, and no other trace");
+    if (follow && invocation->settings.description)
+        return FAIL_USAGE(error, "only tables can be followed, so --follow takes no description");
     UiRequest request = {
         .inputs = invocation->inputs,
+        .follow = follow,
         .settings = &invocation->settings,
         .play = invocation->values[OPTION_PLAY] != NULL,
         .toolkit_count = invocation->toolkit_count,

@@ -1,5 +1,6 @@
 /* Lists the sends by destination, each with the region that it was sent from. */
 #include "merge/merger.h"
+#include "merge/regions.h"
 
 #include <string.h>
 
@@ -59,15 +60,12 @@ static void leave_region(const Listing *listing, uint32_t at, uint32_t *innermos
     tally_add(misnested, at);
 }
 
-/* Tracers record the MPI call as a region too. The one around it says more about a message. */
 static NameId sending_region(const Listing *listing, uint32_t entry) {
     const Merger *merger = listing->merger;
     if (entry == NOWHERE)
         return NAME_NONE;
     NameId name = merger_name(merger, &merger->steps[entry]);
-    const char *text = names_text(merger->info.names, name);
-    bool is_call = strncmp(text + (text[0] == 'P'), "MPI_", 4) == 0;
-    if (!is_call || listing->outer[entry] == NOWHERE)
+    if (!region_is_call(names_text(merger->info.names, name)) || listing->outer[entry] == NOWHERE)
         return name;
     return merger_name(merger, &merger->steps[listing->outer[entry]]);
 }

@@ -5,6 +5,7 @@
 #include "ui/color_editor.h"
 #include "ui/dialogs.h"
 #include "ui/files.h"
+#include "ui/live.h"
 #include "ui/parts.h"
 #include "ui/playing.h"
 #include "ui/viewing.h"
@@ -31,7 +32,7 @@ static const ActionList schemes = {scheme_builtin_count, scheme_label};
 static const ActionList examples = {files_example_count, files_example_name};
 
 static bool is_playing(const App *app) {
-    return app->sequencer.playing;
+    return app->sequencer.playing || live_is_at_present(app);
 }
 
 static bool is_reversing(const App *app) {
@@ -127,7 +128,7 @@ static const Action actions[] = {
     {MENU_PLAY, "Next _mark", "m", TRACE, WITH(playing_step_mark, 1)},
     {MENU_PLAY, "Previous mar_k", "Shift+m", TRACE, WITH(playing_step_mark, -1)},
     {MENU_PLAY, "To the st_art", "Home", TRACE | GROUP, WITH(playing_to_end, -1), .id = "start"},
-    {MENU_PLAY, "To the _end", "End", TRACE, WITH(playing_to_end, 1), .id = "end"},
+    {MENU_PLAY, "To the _end, or the present", "End", TRACE, WITH(playing_to_end, 1), .id = "end"},
     {MENU_PLAY, "To a _busy moment", "b", TRACE, playing_to_busiest},
     {MENU_PLAY, "Go to _time…", "t", TRACE, playing_ask_time},
     {MENU_PLAY, "Range beg_ins here", "i", TRACE | GROUP, WITH(playing_cut_range, -1)},

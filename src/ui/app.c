@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "replay/inspect.h"
 #include "ui/dialog.h"
+#include "ui/live.h"
 #include "ui/playing.h"
 
 #include <X11/Xutil.h>
@@ -72,6 +73,7 @@ static void move_sampler(App *app) {
     Nanos window = settings_window(app->settings, app_index(app));
     if (app->sequencer.playing)
         window = sequencer_window(&app->sequencer, window);
+    window = GREATER(window, live_stride(app));
     Error error;
     if (sampler_seek(app->sampler, app->sequencer.time, window, &error))
         return;

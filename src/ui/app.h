@@ -11,7 +11,7 @@
 #include "ui/tip.h"
 
 typedef enum {
-    CHANGED_TRACE = 1 << 0, /* another trace, or another model of it */
+    CHANGED_TRACE = 1 << 0, /* another trace, another model of it, or more of a live one */
     CHANGED_TIME = 1 << 1,  /* the clock or the window */
     CHANGED_PLAY = 1 << 2,  /* playing, the direction, the speed or the loop */
     CHANGED_RANGE = 1 << 3, /* the range of time that is zoomed to, or is being picked */
@@ -21,7 +21,8 @@ typedef enum {
     CHANGED_LAYOUT = 1 << 7,  /* which panels are shown, or the size of text */
     CHANGED_JOB = 1 << 8,     /* the background job, or the notice */
     CHANGED_WINDOWS = 1 << 9, /* a dialog or a menu came or went, or a picture was exposed */
-    CHANGED_ALL = (1 << 10) - 1,
+    CHANGED_OPENED = 1 << 10, /* as CHANGED_TRACE, but not when a live trace only grows */
+    CHANGED_ALL = (1 << 11) - 1,
 
     /* What a picture of the views depends on. */
     CHANGED_PICTURE = CHANGED_TRACE | CHANGED_TIME | CHANGED_RANGE | CHANGED_VIEWS |
@@ -54,6 +55,7 @@ struct App {
     EventReader *events; /* these two are for anyone to move, and keep their caches warm */
     MessageReader *messages;
     enum { PAIRS_UNASKED, PAIRS_AWAITED, PAIRS_READY } pairs; /* their index */
+    struct Following *following; /* NULL unless a run is being followed */
     Sequencer sequencer;
     bool untouched; /* the clock is still where the trace opened, so play starts over */
 

@@ -53,6 +53,12 @@ static void load_release(Load *load) {
     settings_free(&load->settings);
 }
 
+static bool make_readers(Load *load, const Index *index, Error *error) {
+    return (load->sampler = sampler_new(index, error)) &&
+           (load->events = event_reader_new(index_trace(index), error)) &&
+           (load->messages = message_reader_new(index_trace(index), error));
+}
+
 static bool work(void *context, const Progress *progress, Error *error) {
     Load *load = context;
     if (load->path_count > 0)
@@ -62,12 +68,7 @@ static bool work(void *context, const Progress *progress, Error *error) {
         load->interpretation =
             interpretation_new(load->trace, &load->settings.model, progress, error);
     const Interpretation *made = load->replay ? load->replay->interpretation : load->interpretation;
-    if (!made)
-        return false;
-    const Trace *trace = index_trace(made->index);
-    return (load->sampler = sampler_new(made->index, error)) &&
-           (load->events = event_reader_new(trace, error)) &&
-           (load->messages = message_reader_new(trace, error)) &&
+    return made && make_readers(load, made->index, error) &&
            sampler_seek(load->sampler, settings_time(&load->settings, made->index),
                         settings_window(&load->settings, made->index), error);
 }
@@ -231,6 +232,16 @@ void loading_apply_settings(App *app, const Settings *settings) {
         app_complain(app, "Cannot apply the settings", &error);
     load_release(&load);
     app_changed(app, CHANGED_ALL);
+}
+
+bool loading_show(App *app, Replay *replay, const char *path, Error *error) {
+    Load load = {.replay = replay};
+    const Index *index = replay->interpretation->index;
+    bool ok = copy_paths(&load, (Inputs){&path, 1}, error) && make_readers(&load, index, error);
+    if (ok)
+        swap_trace(app, &load);
+    load_release(&load);
+    return ok;
 }
 
 void loading_close(App *app) {

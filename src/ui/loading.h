@@ -21,6 +21,10 @@ bool loading_change_model(App *app, const ModelOptions *options, Error *error);
 /* Puts a copy of `settings` in place of the app's, and reads or indexes again if they need that. */
 void loading_apply_settings(App *app, const Settings *settings);
 
+/* Takes over a replay, also after a failure, and puts it in place of the open one while no job is
+ * running. The caller sees to the clock and the selection, and calls app_changed. */
+bool loading_show(App *app, Replay *replay, const char *path, Error *error);
+
 /* Closes the open trace, at the end of the program. */
 void loading_close(App *app);
 

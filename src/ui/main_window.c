@@ -110,5 +110,5 @@ void main_window_build(App *app) {
         XtVaCreateManagedWidget("frame", xmFormWidgetClass, app->shell, XmNwidth, width, XmNheight,
                                 height, XmNresizePolicy, XmRESIZE_NONE, NULL);
     app_watch(window->frame, CHANGED_LAYOUT, on_layout, window);
-    app_watch(window->frame, CHANGED_TRACE, on_trace, app);
+    app_watch(window->frame, CHANGED_OPENED, on_trace, app);
 }

@@ -23,7 +23,7 @@ static void finish(void *context, const Error *error) {
 
 static void on_change(void *context, unsigned changes) {
     App *app = context;
-    if (changes & CHANGED_TRACE)
+    if (changes & CHANGED_OPENED)
         app->pairs = PAIRS_UNASKED;
     if (!app->replay || app->pairs != PAIRS_UNASKED || worker_progress(app->worker).title ||
         !viewing_needs_pairs(app->settings->views, app->settings->view_count))

@@ -133,7 +133,7 @@ static void on_change(void *context, unsigned changes) {
         widget_show(XtParent(choice_widget(choice)),
                     !choosers[id].use || view->kind->uses & choosers[id].use);
     }
-    if (changes & CHANGED_TRACE)
+    if (changes & CHANGED_OPENED)
         entry_set(panel->filter, panel->app->settings->model.filter);
 }
 
@@ -206,6 +206,6 @@ Widget panel_new(Widget parent) {
     form_pin(inspector, "rb", 0);
     form_join(inspector, 'l', edge, 0);
     form_join(inspector, 't', rule, 4);
-    app_watch(form, CHANGED_VIEWS | CHANGED_TRACE, on_change, panel);
+    app_watch(form, CHANGED_VIEWS | CHANGED_OPENED, on_change, panel);
     return form;
 }

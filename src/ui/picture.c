@@ -1,6 +1,7 @@
 #include "ui/picture.h"
 
 #include "base/bounds.h"
+#include "ui/live.h"
 #include "ui/picture_parts.h"
 #include "ui/viewing.h"
 
@@ -72,7 +73,8 @@ static void paint(void *context, Canvas *canvas) {
     if (!app->replay) {
         paint_words(picture, canvas,
                     worker_progress(app->worker).title ? "Opening…"
-                                                       : "Open a trace with File › Open (Ctrl+O).");
+                    : app->following                   ? live_words(app)
+                                     : "Open a trace with File › Open (Ctrl+O).");
         return;
     }
     Error error = {ERROR_NONE, ""};

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "ui/dialog.h"
+#include "ui/live.h"
 
 enum { NUDGES = 100 };
 
@@ -33,6 +34,8 @@ void playing_store(const App *app, Settings *settings) {
 
 void playing_toggle(App *app, int direction) {
     Sequencer *sequencer = &app->sequencer;
+    if (direction > 0 && live_toggle_hold(app))
+        return;
     if (sequencer->playing && (direction > 0 || sequencer->direction < 0)) {
         playing_pause(app);
         return;
@@ -58,6 +61,8 @@ void playing_seek(App *app, Nanos time) {
 }
 
 void playing_to_end(App *app, int direction) {
+    if (direction > 0 && live_go_to_present(app))
+        return;
     playing_pause(app);
     playing_seek(app, direction < 0 ? app->sequencer.range.from : app->sequencer.range.to);
 }

@@ -3,6 +3,7 @@
 
 #include "replay/inspect.h"
 #include "ui/dialog.h"
+#include "ui/live.h"
 #include "ui/picture.h"
 
 #include <inttypes.h>
@@ -35,8 +36,8 @@ static void publish(const App *app) {
                 app->notice, dialog_newest_title());
     for (size_t i = 0; i < settings->view_count; i++)
         text_append(text, sizeof text, "%s%s", i ? "," : "", settings->views[i].kind->name);
-    text_append(text, sizeof text, "\ncurrent=%zu\nmenus=%d\n", app->current_view,
-                menus_posted_count());
+    text_append(text, sizeof text, "\ncurrent=%zu\nmenus=%d\nlive=%s\n", app->current_view,
+                menus_posted_count(), live_state(app));
     if (app->replay)
         describe_replay(app, text, sizeof text);
     pictures_describe(app, text, sizeof text);

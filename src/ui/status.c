@@ -4,6 +4,7 @@
 #include "base/bounds.h"
 #include "replay/inspect.h"
 #include "ui/dialogs.h"
+#include "ui/live.h"
 #include "ui/surface.h"
 
 enum { HEIGHT = 34, MARGIN = 20, GAP = 22, PROGRESS_WIDTH = 220 };
@@ -69,6 +70,18 @@ static void write_health(StatusLine *status, Writer *writer) {
                warnings ? text : "No warnings");
 }
 
+static void write_live(const App *app, Writer *writer) {
+    const Look *look = writer->look;
+    if (!*live_words(app))
+        return;
+    double radius = 4.5 * look->scale;
+    bool present = live_is_at_present(app);
+    canvas_fill_disc(writer->canvas, (Point){writer->x + radius, writer->canvas->height / 2.0},
+                     radius, present ? look->warning : look->theme.faint_text, 1);
+    writer->x += 3.5 * radius;
+    write_text(writer, present ? look->warning : look->theme.text, live_words(app), GAP);
+}
+
 static void write_clock(const App *app, Writer *writer) {
     const Sequencer *sequencer = &app->sequencer;
     Nanos whole = sequencer->whole.to,
@@ -118,6 +131,7 @@ static void paint(void *context, Canvas *canvas) {
         write_job(status, &writer, job);
     } else if (app->replay) {
         write_health(status, &writer);
+        write_live(app, &writer);
         write_clock(app, &writer);
         if (app->notice[0])
             write_text(&writer, look->theme.accent, app->notice, GAP);

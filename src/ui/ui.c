@@ -2,6 +2,7 @@
 #include "ui/ui.h"
 
 #include "replay/examples.h"
+#include "ui/live.h"
 #include "ui/loading.h"
 #include "ui/parts.h"
 #include "ui/viewing.h"
@@ -66,7 +67,10 @@ static bool run(App *app, const UiRequest *request, Error *error) {
         return false;
     app->tip = tip_new(app->shell);
     viewing_settle(app);
-    start_loading(app, request);
+    if (!request->follow)
+        start_loading(app, request);
+    else if (!live_window_start(app, request->follow, request->job_pipe, &app->failure))
+        app->quitting = true;
     pairs_job_watch(app);
     main_window_build(app);
     detached_watch(app);
@@ -77,6 +81,7 @@ static bool run(App *app, const UiRequest *request, Error *error) {
         XtMapWidget(app->shell);
     while (!app->quitting)
         XtAppProcessEvent(app->toolkit, XtIMAll);
+    live_window_stop(app);
     worker_free(app->worker);
     *error = app->failure;
     return app->failure.kind == ERROR_NONE;

@@ -6,6 +6,8 @@
 
 typedef struct {
     Inputs inputs;      /* none opens the default example */
+    const char *follow; /* in their place: a folder that is being recorded into; or NULL */
+    int job_pipe;       /* then 0, or a descriptor that closes when the job has ended */
     Settings *settings; /* the caller's; the window changes them as the user does */
     bool play;          /* start playing at once */
     int toolkit_count;  /* the program's name, then the X toolkit's options such as -display */

@@ -20,6 +20,9 @@ static void check_every_call(const char *mpi) {
     Outcome run = job_record(mpi, mpi, "4", "every_call", NULL);
     assert_contains(run.err, "Recorded 4 ranks");
     assert_int_equal(run.status, 0);
+    const char *table = test_read(test_path(test_format("%s/rank-3.csv", mpi)), NULL);
+    assert_contains(table, "\n# alive: ");
+    assert_contains(table, "\n# end\n");
     Outcome messages = SEECUBE("messages", test_path(mpi));
     assert_string_equal(messages.err, "");
     const char *envelopes =
@@ -80,6 +83,16 @@ static void the_exit_status_is_passed_on_and_a_recording_is_kept(void **state) {
     assert_contains(again.err, "no rank was recorded");
 }
 
+static void watching_with_no_display_warns_and_runs_the_job(void **state) {
+    (void)state;
+    const char *job = "echo time,event > $SEECUBE_RECORD/rank-0.csv; exit 7";
+    Outcome run = RUN("env", "-u", "DISPLAY", test_program("seecube"), "record", "--watch", "-o",
+                      test_path("unseen"), "--", "sh", "-c", job);
+    assert_int_equal(run.status, 7);
+    assert_contains(run.err, "recorded all the same");
+    assert_contains(run.err, "Recorded 1 rank");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_of_open_mpi_is_matched),
@@ -87,6 +100,7 @@ int main(void) {
         cmocka_unit_test(a_killed_job_shows_where_each_rank_was_stuck),
         cmocka_unit_test(a_full_disk_costs_one_warning_a_rank),
         cmocka_unit_test(the_exit_status_is_passed_on_and_a_recording_is_kept),
+        cmocka_unit_test(watching_with_no_display_warns_and_runs_the_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -15,6 +16,7 @@
 enum { QUEUE_ROWS = 8192, TEXT_SIZE = 1 << 16, LONGEST_ROW = 256, FLUSH_NANOS = 200000000 };
 
 #define NANOS_PER_SECOND INT64_C(1000000000)
+#define QUIET_NANOS (FLUSH_NANOS * 3 / 2) /* with no row for this long, a sign of life is due */
 
 typedef struct {
     Row rows[QUEUE_ROWS];
@@ -27,6 +29,7 @@ static struct {
     int rank, descriptor;
     char path[PATH_MAX];
     int64_t epoch; /* added to the monotonic clock */
+    int64_t opened;
     pthread_t writer;
 
     pthread_mutex_t lock;
@@ -36,6 +39,7 @@ static struct {
     Queue *filling; /* the writer empties the other */
     Queue queues[2];
 
+    int64_t newest; /* the last time written */
     size_t text_size;
     char text[TEXT_SIZE];
 } journal;
@@ -122,6 +126,7 @@ static void put_row(const Row *row) {
     if (journal.text_size + 2 * LONGEST_ROW >= TEXT_SIZE)
         flush_text();
     if (row->event) {
+        journal.newest = row->time;
         char *out = put_number(journal.text + journal.text_size, (uint64_t)row->time, true);
         out = put_word(out, row->event);
         out = put_number(out, (uint64_t)row->peer, row->peer >= 0);
@@ -140,7 +145,16 @@ static void put_row(const Row *row) {
     journal.text[journal.text_size++] = '\n';
 }
 
+/* It tells `seecube --follow` that nothing has happened up to `time`, and that the rank lives. */
+static void put_sign_of_life(int64_t time) {
+    char text[64];
+    snprintf(text, sizeof text, "# alive: %" PRId64 "\n", time);
+    put_long_text(text);
+    journal.newest = time;
+}
+
 static void *write_rows(void *unused) {
+    put_sign_of_life(journal.opened);
     for (bool last = false; !last;) {
         flush_text();
         int64_t due = read_clock(CLOCK_MONOTONIC) + FLUSH_NANOS;
@@ -152,13 +166,17 @@ static void *write_rows(void *unused) {
         Queue *full = journal.filling;
         journal.filling = &journal.queues[full == journal.queues ? 1 : 0];
         last = journal.closing;
+        int64_t now = journal_now();
         pthread_cond_broadcast(&journal.has_room);
         pthread_mutex_unlock(&journal.lock);
 
         for (size_t i = 0; i < full->count; i++)
             put_row(&full->rows[i]);
         full->count = 0;
+        if (now - journal.newest > QUIET_NANOS)
+            put_sign_of_life(now);
     }
+    put_long_text("# end\n");
     flush_text();
     return unused;
 }
@@ -200,6 +218,7 @@ void journal_open(const char *folder, int rank, int rank_count) {
         (size_t)snprintf(journal.text, TEXT_SIZE, "# version: 1\n# nodes: %d\n# host %d: %s\n%s",
                          rank_count, rank, host, header);
     journal.epoch = measure_epoch();
+    journal.opened = journal_now();
     journal.filling = journal.queues;
     journal.open = true;
     errno = start_writer();

@@ -1,0 +1,402 @@
+/* Following tables that are written piece by piece, on a clock of the test's own. */
+#include "support/support.h"
+
+#include "base/bounds.h"
+#include "base/random.h"
+#include "replay/live.h"
+#include "state/sampler.h"
+#include "support/traces.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MS INT64_C(1000000)
+#define HEADER "time_ns,event,peer,tag,bytes,request,name\n"
+
+typedef struct {
+    const char *folder;
+    Live *live;
+    Nanos now;
+    LiveStatus status;
+    ModelOptions options;
+} Run;
+
+static Run run_begin(const char *name) {
+    Error error;
+    Run run = {name, live_new(test_path(name), false, &error)};
+    assert_ok(run.live, error);
+    return run;
+}
+
+static const char *rank_path(const Run *run, int rank) {
+    return test_path(test_format("%s/rank-%d.csv", run->folder, rank));
+}
+
+static void append_bytes(const Run *run, int rank, const char *text, size_t size) {
+    FILE *file = fopen(rank_path(run, rank), "a");
+    assert_non_null(file);
+    assert_int_equal(fwrite(text, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void append(const Run *run, int rank, const char *text) {
+    append_bytes(run, rank, text, strlen(text));
+}
+
+static LivePhase step(Run *run, Nanos elapsed) {
+    Error error;
+    assert_ok(live_step(run->live, run->now += elapsed, &run->status, &error), error);
+    return run->status.phase;
+}
+
+static Replay *snapshot(Run *run) {
+    Error error;
+    Replay *replay = live_snapshot(run->live, &run->options, NULL, &error);
+    assert_ok(replay, error);
+    return replay;
+}
+
+static Sampler *sample(const Replay *replay, Nanos time, Nanos window) {
+    Error error;
+    Sampler *sampler = sampler_new(replay->interpretation->index, &error);
+    assert_ok(sampler && sampler_seek(sampler, time, window, &error), error);
+    return sampler;
+}
+
+static Nanos present_of(const Replay *replay) {
+    return trace_info(replay->trace)->duration;
+}
+
+static Message message_of(const Replay *replay, MessageId id) {
+    Error error;
+    MessageReader *reader = message_reader_new(replay->trace, &error);
+    const Message *found = reader ? message_reader_get(reader, id, &error) : NULL;
+    assert_ok(found, error);
+    Message message = *found;
+    message_reader_free(reader);
+    return message;
+}
+
+static void compare_values(const Replay *const replays[2], Sampler *const samplers[2],
+                           ParameterId id) {
+    Error error;
+    Values values[2];
+    for (int i = 0; i < 2; i++)
+        assert_ok(sampler_values(samplers[i], id, &values[i], &error), error);
+    assert_int_equal(values[0].count, values[1].count);
+    if (id != PARAM_NODE_REGION) {
+        assert_memory_equal(values[0].values, values[1].values, values[0].count * sizeof(double));
+        return;
+    }
+    for (uint32_t node = 0; node < values[0].count; node++) {
+        const char *names[2];
+        for (int i = 0; i < 2; i++)
+            names[i] = names_text(trace_info(replays[i]->trace)->names,
+                                  (NameId)sampler_value(samplers[i], id, node).whole);
+        assert_string_equal(names[0], names[1]);
+    }
+}
+
+static void compare_state(const Replay *live, const Replay *merged, Nanos time) {
+    Error error;
+    const Replay *const replays[] = {live, merged};
+    Sampler *const samplers[] = {sample(live, time, 3 * MS), sample(merged, time, 3 * MS)};
+    for (ParameterId id = 0; parameter_get(id)->object != OBJECT_PAIR; id++)
+        compare_values(replays, samplers, id);
+    assert_memory_equal(sampler_tally(samplers[0]), sampler_tally(samplers[1]),
+                        sizeof(MessageTally));
+    const Pair *pairs[2];
+    size_t counts[2];
+    for (int i = 0; i < 2; i++)
+        assert_ok(sampler_pairs(samplers[i], &pairs[i], &counts[i], &error), error);
+    assert_int_equal(counts[0], counts[1]);
+    assert_memory_equal(pairs[0], pairs[1], counts[0] * sizeof(Pair));
+    sampler_free(samplers[0]);
+    sampler_free(samplers[1]);
+}
+
+enum { RANKS = 6, ROUNDS = 400, MOST_SNAPSHOTS = 200 };
+
+typedef struct {
+    char *text;
+    size_t size, written;
+} Script;
+
+/* Each round a rank sends two messages on one envelope, and completes the two receives that it
+ * posted in either order. One more message is under way for most of the run. */
+static void write_round(FILE *file, int rank, int round, Random *random) {
+    int distance = 1 + round % (RANKS - 1), tag = round % 3;
+    int to = (rank + distance) % RANKS, from = (rank + RANKS - distance) % RANKS;
+    Nanos time = round * MS + rank + 1;
+    int first = (int)random_below(random, 2);
+    fprintf(file, "%" PRId64 ",enter,,,,,phase %d\n", time, round / 50);
+    for (int i = 0; i < 2; i++)
+        fprintf(file, "%" PRId64 ",post,%d,%d,,%d,\n%" PRId64 ",send,%d,%d,%d,,\n", time, from, tag,
+                i + 1, time + i * 10, to, tag, 100 * round + i);
+    fprintf(file, "%" PRId64 ",state,,,,,wait\n", time += 1000);
+    for (int i = 0; i < 2; i++)
+        fprintf(file, "%" PRId64 ",recv,%d,%d,,%d,\n", time += (Nanos)random_below(random, 400000),
+                from, tag, (first ^ i) + 1);
+    fprintf(file, "%" PRId64 ",state,,,,,compute\n%" PRId64 ",leave,,,,,\n", time, time);
+    if (rank == 0 && round == 3)
+        fprintf(file, "%" PRId64 ",send,5,77,4096,,\n", time);
+    if (rank == 5 && round == ROUNDS - 20)
+        fprintf(file, "%" PRId64 ",recv,0,77,4096,,\n", time);
+}
+
+static Script script_of(int rank, Random *random) {
+    Script script = {0};
+    FILE *file = open_memstream(&script.text, &script.size);
+    fprintf(file, "# nodes: %d\n" HEADER "0,state,,,,,compute\n", RANKS);
+    for (int round = 0; round < ROUNDS; round++)
+        write_round(file, rank, round, random);
+    fprintf(file, "%" PRId64 ",state,,,,,wait\n# end\n", ROUNDS * MS);
+    assert_int_equal(fclose(file), 0);
+    return script;
+}
+
+/* Writes in pieces that end anywhere, and keeps every snapshot. Returns how many there are. */
+static size_t follow_script(Run *run, Replay **snapshots) {
+    Random random = {7};
+    Script scripts[RANKS];
+    uint64_t bytes = 0;
+    size_t count = 0;
+    for (int rank = 0; rank < RANKS; rank++)
+        bytes += (scripts[rank] = script_of(rank, &random)).size;
+    for (int turn = 0; run->status.phase != LIVE_ENDED; turn++) {
+        assert_true(turn < MOST_SNAPSHOTS);
+        for (int rank = 0; rank < LESSER(turn, RANKS); rank++) {
+            Script *script = &scripts[rank];
+            size_t size = 1 + (size_t)random_below(&random, 6000);
+            size = LESSER(size, script->size - script->written);
+            append_bytes(run, rank, script->text + script->written, size);
+            script->written += size;
+        }
+        step(run, 100 * MS);
+        if (run->status.advanced)
+            snapshots[count++] = snapshot(run);
+    }
+    assert_int_equal(run->status.bytes_read, bytes);
+    for (int rank = 0; rank < RANKS; rank++)
+        free(scripts[rank].text);
+    return count;
+}
+
+static void compare_messages(const Replay *live, const Replay *merged) {
+    assert_int_equal(trace_info(live->trace)->message_count, RANKS * ROUNDS * 2 + 1);
+    for (MessageId id = 0; id < trace_info(live->trace)->message_count; id++) {
+        Message a = message_of(live, id), b = message_of(merged, id);
+        assert_true(a.send == b.send && a.receive == b.receive && a.bytes == b.bytes);
+        assert_string_equal(names_text(trace_info(live->trace)->names, a.region),
+                            names_text(trace_info(merged->trace)->names, b.region));
+    }
+}
+
+static void check_script(const char *name, ModelOptions options, const char *const *same) {
+    Run run = run_begin(name);
+    run.options = options;
+    Replay *snapshots[MOST_SNAPSHOTS];
+    size_t count = follow_script(&run, snapshots);
+    Replay *merged = test_replay_path(test_path(name), same);
+    assert_true(count > 20);
+    assert_int_equal(live_events_indexed(run.live), trace_info(merged->trace)->event_count);
+    live_free(run.live);
+    compare_messages(snapshots[count - 1], merged);
+    for (size_t i = 0; i < count; i++) {
+        compare_state(snapshots[i], merged, present_of(snapshots[i]) / 3);
+        compare_state(snapshots[i], merged, present_of(snapshots[i]) - 1);
+        replay_close(snapshots[i]);
+    }
+    replay_close(merged);
+}
+
+static void every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice(void **state) {
+    (void)state;
+    check_script("plain", (ModelOptions){0}, NULL);
+}
+
+static void a_filter_finds_regions_that_appear_later(void **state) {
+    (void)state;
+    char filter[] = "region == \"phase 5\" || tag == 77", topology[] = "torus:3x2";
+    check_script("filtered", (ModelOptions){topology, .filter = filter},
+                 OPTIONS("filter", filter, "topology", topology));
+}
+
+static Run pair_begin(const char *name, const char *first, const char *second) {
+    Run run = run_begin(name);
+    append(&run, 0, test_format("# nodes: 2\n" HEADER "%s", first));
+    append(&run, 1, test_format("# nodes: 2\n" HEADER "%s", second));
+    return run;
+}
+
+static Nanos present_now(Run *run) {
+    Replay *replay = snapshot(run);
+    Nanos present = present_of(replay);
+    replay_close(replay);
+    return present;
+}
+
+static void a_deadlock_shows_while_the_clock_runs_and_death_is_noticed(void **state) {
+    (void)state;
+    Run run = pair_begin("stuck", "0,send,1,5,64,,\n10,state,,,,,send\n# alive: 400000000\n",
+                         "20,state,0,,,,wait\n# alive: 300000000\n7000000");
+    assert_int_equal(step(&run, 0), LIVE_CURRENT);
+    Replay *replay = snapshot(&run);
+    assert_int_equal(present_of(replay), 300 * MS);
+    Sampler *sampler = sample(replay, 300 * MS, MS);
+    assert_int_equal(sampler_rank_activity(sampler, 0), ACTIVITY_SEND);
+    assert_int_equal(sampler_rank_activity(sampler, 1), ACTIVITY_WAIT);
+    assert_int_equal(sampler_value(sampler, PARAM_NODE_QUEUE, 1).whole, 1);
+    Error error;
+    const Flight *flights;
+    size_t count;
+    assert_ok(sampler_flights(sampler, &flights, &count, &error), error);
+    assert_true(count == 1 && flights[0].end > 300 * MS);
+    sampler_free(sampler);
+
+    assert_int_equal(step(&run, 4900 * MS), LIVE_CURRENT);
+    assert_int_equal(step(&run, 100 * MS), LIVE_SILENT);
+    assert_false(run.status.advanced);
+    append(&run, 1, "000,recv,0,5,,,\n");
+    assert_int_equal(step(&run, 100 * MS), LIVE_CURRENT);
+    Replay *later = snapshot(&run);
+    assert_int_equal(message_of(later, 0).receive, 7000 * MS);
+    assert_int_equal(message_of(replay, 0).receive, NANOS_NEVER);
+    replay_close(later);
+    replay_close(replay);
+    live_free(run.live);
+}
+
+static void a_silent_table_is_awaited_for_a_second_and_its_late_rows_are_kept(void **state) {
+    (void)state;
+    Run run = pair_begin("silent", "0,mark,,,,,a\n500,recv,1,0,,,\n", "100,mark,,,,,a\n");
+    step(&run, 0);
+    assert_int_equal(present_now(&run), 100);
+    append(&run, 0, "900,mark,,,,,a\nnonsense\n");
+    step(&run, 999 * MS);
+    assert_int_equal(present_now(&run), 100);
+    step(&run, MS);
+    assert_int_equal(present_now(&run), 900);
+    append(&run, 1, "200,send,0,0,8,,\n");
+    assert_int_equal(step(&run, 60000 * MS), LIVE_CURRENT);
+    Replay *replay = snapshot(&run);
+    const Health *health = &trace_info(replay->trace)->health;
+    assert_true(message_of(replay, 0).send == 900 && message_of(replay, 0).receive == 900);
+    assert_true(health->matched == 1 && health->unmatched_receives == 0);
+    assert_true(health->skipped_records == 1 && health_warning_count(health) == 1);
+    replay_close(replay);
+    live_free(run.live);
+}
+
+static void a_clock_that_is_an_hour_off_is_aligned_and_messages_refine_it(void **state) {
+    (void)state;
+    /* After the starts are lined up, the first message still runs backwards by 300 ns. */
+    Run run = pair_begin("skewed", "0,mark,,,,,a\n1000,send,1,0,8,,\n2000,send,1,0,8,,\n# end\n",
+                         "3600000000000,mark,,,,,a\n3600000000700,recv,0,0,,,\n"
+                         "3600000001750,recv,0,0,,,\n# end\n");
+    step(&run, 0);
+    assert_int_equal(step(&run, MS), LIVE_ENDED);
+    Replay *replay = snapshot(&run);
+    assert_int_equal(message_of(replay, 0).receive, 1000);
+    assert_int_equal(message_of(replay, 1).receive, 2050);
+    assert_true(trace_info(replay->trace)->flags & TRACE_CLOCKS_REPAIRED);
+    replay_close(replay);
+    live_free(run.live);
+}
+
+static void a_rank_that_begins_late_keeps_its_clock_and_enlarges_the_network(void **state) {
+    (void)state;
+    Run run = run_begin("late");
+    assert_int_equal(step(&run, 0), LIVE_WAITING);
+    append(&run, 0, HEADER "0,mark,,,,,a\n");
+    test_write("late/notes.txt", "Not a table.\n");
+    step(&run, 0);
+    assert_int_equal(present_now(&run), 0);
+    append(&run, 5, HEADER "9000000000,send,0,0,8,,\n");
+    struct timespec later[2] = {{0, UTIME_OMIT}};
+    struct stat first;
+    assert_int_equal(stat(rank_path(&run, 0), &first), 0);
+    later[1] = (struct timespec){first.st_mtim.tv_sec + 9, first.st_mtim.tv_nsec};
+    assert_int_equal(utimensat(AT_FDCWD, rank_path(&run, 5), later, 0), 0);
+    step(&run, 9000 * MS);
+    Replay *replay = snapshot(&run);
+    assert_int_equal(message_of(replay, 0).send, 9000 * MS);
+    assert_int_equal(replay->interpretation->model.placement.network.node_count, 8);
+    replay_close(replay);
+    live_free(run.live);
+}
+
+static void a_new_recording_in_the_folder_starts_over(void **state) {
+    (void)state;
+    Run run = pair_begin("again", "0,mark,,,,,a\n900,mark,,,,,a\n", "900,mark,,,,,a\n");
+    step(&run, 0);
+    assert_int_equal(present_now(&run), 900);
+    assert_true(unlink(rank_path(&run, 0)) == 0 && unlink(rank_path(&run, 1)) == 0);
+    assert_int_equal(step(&run, MS), LIVE_WAITING);
+    append(&run, 0, HEADER "5000,mark,,,,,b\n5070,mark,,,,,b\n");
+    step(&run, MS);
+    assert_int_equal(present_now(&run), 70);
+    live_free(run.live);
+}
+
+static void a_category_keeps_its_place_when_another_becomes_commoner(void **state) {
+    (void)state;
+    Run run = pair_begin("tags", "0,send,1,9,8,,\n", "0,mark,,,,,a\n# end\n");
+    step(&run, 0);
+    replay_close(snapshot(&run));
+    append(&run, 0, "1,send,1,2,8,,\n2,send,1,2,8,,\n");
+    step(&run, MS);
+    Replay *replay = snapshot(&run);
+    Error error;
+    Distribution tags;
+    assert_ok(index_distribution(replay->interpretation->index, PARAM_CHANNEL_TAG, &tags, &error),
+              error);
+    assert_true(tags.category_count == 2 && tags.categories[0] == 9 && tags.categories[1] == 2);
+    replay_close(replay);
+    live_free(run.live);
+}
+
+static void a_thousand_tables_with_a_backlog_need_few_descriptors(void **state) {
+    (void)state;
+    enum { TABLES = 1024, MARKS = 5000 };
+    Run run = run_begin("many");
+    for (int rank = 0; rank < TABLES; rank++)
+        append(&run, rank, test_format(HEADER "0,send,%d,0,8,,\n# end\n", rank ^ 1));
+    FILE *file = fopen(rank_path(&run, 0), "a");
+    assert_non_null(file);
+    for (int i = 1; i <= MARKS; i++)
+        fprintf(file, "%d,mark,,,,,a\n%s", i, i == MARKS ? "# end\n" : "");
+    assert_int_equal(fclose(file), 0);
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, usual.rlim_max}), 0);
+    int steps = 0;
+    while (step(&run, MS) == LIVE_BEHIND)
+        steps++;
+    Replay *replay = snapshot(&run);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_true(steps > 3 && run.status.phase == LIVE_ENDED);
+    assert_int_equal(trace_info(replay->trace)->event_count, TABLES + MARKS);
+    replay_close(replay);
+    live_free(run.live);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice),
+        cmocka_unit_test(a_filter_finds_regions_that_appear_later),
+        cmocka_unit_test(a_deadlock_shows_while_the_clock_runs_and_death_is_noticed),
+        cmocka_unit_test(a_silent_table_is_awaited_for_a_second_and_its_late_rows_are_kept),
+        cmocka_unit_test(a_clock_that_is_an_hour_off_is_aligned_and_messages_refine_it),
+        cmocka_unit_test(a_rank_that_begins_late_keeps_its_clock_and_enlarges_the_network),
+        cmocka_unit_test(a_new_recording_in_the_folder_starts_over),
+        cmocka_unit_test(a_category_keeps_its_place_when_another_becomes_commoner),
+        cmocka_unit_test(a_thousand_tables_with_a_backlog_need_few_descriptors),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
