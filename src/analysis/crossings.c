@@ -165,7 +165,9 @@ static bool plan_object(void *context, uint32_t object, Error *error) {
 static bool start_at(Crossings *self, Nanos time, Error *error) {
     for (size_t i = 0; i < self->touched_count; i++)
         self->marks[self->touched[i].object] = UNTOUCHED;
-    self->touched_count = self->alarms.count = 0;
+    self->touched_count = 0;
+    scratch_free(&self->alarms.items);
+    self->alarms = (Agenda){0};
     map_clear(&self->alarm_of);
     self->now = time;
     return stepper_seek(self->stepper, time, error) &&

@@ -165,7 +165,7 @@ static bool advance_player(Stepper *stepper, Player *player, Nanos time, const V
                        : stepper->kind == OBJECT_CHANNEL
                            ? visit_channels(visit, cursor, change)
                            : change_pair(stepper, visit, cursor, change);
-        Applied applied = visited ? cursor_apply(cursor, change, visit->error) : APPLY_FAILED;
+        Applied applied = visited ? cursor_apply(cursor, change, 1, visit->error) : APPLY_FAILED;
         if (applied == APPLY_IMPOSSIBLE)
             image_set_damaged(player->stream.image, visit->error);
         if (applied != APPLIED)
