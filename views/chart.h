@@ -20,6 +20,7 @@ typedef struct {
     TimeRange range; /* for a time axis */
     const Target *selection;
     const CriticalPath *path; /* of the sampler's index, or NULL */
+    uint64_t source;          /* changes if the palettes do while the index and the scheme stay */
 } ChartContext;
 
 /* What is under the pointer. */

@@ -311,6 +311,7 @@ static uint64_t still_key(const ChartContext *context) {
         (uint64_t)context->range.to,
         (uint64_t)(context->scale * 0x1p40),
         context->spec->labels,
+        context->source,
         context->path ? path_count(context->path) : 0,
     };
     uint64_t key = 0;

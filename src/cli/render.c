@@ -22,6 +22,17 @@ static int64_t film_frames(const Settings *settings, TimeRange range, int64_t ra
     return CLAMPED(frames, 1, MOST_FRAMES);
 }
 
+static bool render(ExportRequest *request, const Progress *progress, Error *error) {
+    Timing timing = timing_of(request->settings, request->index, versus_index(request->versus));
+    if (request->frame_count == 0)
+        request->frame_count =
+            film_is_named(request->path)
+                ? (uint32_t)film_frames(request->settings, timing.range, request->frame_rate)
+                : 1;
+    request->times = request->frame_count == 1 ? (TimeRange){timing.at, timing.at} : timing.range;
+    return export_frames(request, progress, error);
+}
+
 static bool run(Invocation *invocation, Error *error) {
     const Settings *settings = &invocation->settings;
     const char *path = invocation->values[OPTION_OUTPUT];
@@ -37,15 +48,21 @@ static bool run(Invocation *invocation, Error *error) {
     if (!replay)
         return false;
 
-    const Index *index = replay->interpretation->index;
-    TimeRange times = settings_range(settings, index);
-    if (frames == 0)
-        frames = film_is_named(path) ? film_frames(settings, times, rate) : 1;
-    if (frames == 1)
-        times.from = times.to = settings_time(settings, index);
-    ExportRequest request = {index, replay->title,    settings,      path,
-                             times, (uint32_t)frames, (uint32_t)rate};
-    bool ok = export_frames(&request, invocation->progress, error);
+    ExportRequest request = {replay->interpretation->index,
+                             replay->title,
+                             settings,
+                             path,
+                             .frame_count = (uint32_t)frames,
+                             .frame_rate = (uint32_t)rate};
+    Versus *versus = NULL;
+    if (versus_is_wanted(settings))
+        versus = versus_open(replay->trace, replay->title, settings, invocation->progress, error);
+    if (versus && versus->trace)
+        command_print_warnings(versus->trace);
+    request.versus = versus;
+    bool ok =
+        (versus || !versus_is_wanted(settings)) && render(&request, invocation->progress, error);
+    versus_close(versus);
     replay_close(replay);
     return ok;
 }

@@ -49,6 +49,12 @@ void palette_set_free(PaletteSet *set);
 
 /* Call it before each frame. Palettes handed out before stay valid unless either has changed. */
 void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *index);
+
+/* The same for one side of a comparison. Both sides then have the same ranges, and give a region of
+ * one name the same colour. */
+void palette_set_bind_side(PaletteSet *set, const Scheme *scheme, const Index *const sides[2],
+                           size_t side);
+
 const Palette *palette_set_get(PaletteSet *set, ParameterId parameter, Error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "draw/legend.h"
+#include "replay/banner.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,11 +45,9 @@ static void list_parameters(Border *border, const Frame *frame) {
         add_parameter(border, PARAMETER_COUNT);
 }
 
-static void write_note(Border *border, const Index *index) {
+static void write_note(const Index *index, char *note, size_t size) {
     const Model *model = index_model(index);
     const TraceInfo *info = trace_info(index_trace(index));
-    char *note = border->note;
-    size_t size = sizeof border->note;
     model_describe_inferences(model, info, note, size);
     const char *then = "  ·  ";
     if (model->topology_assumed)
@@ -63,6 +62,29 @@ static void write_note(Border *border, const Index *index) {
                     nanos_brief(model->range.from).text, nanos_brief(model->range.to).text);
     if (model->filter_text)
         text_append(note, size, "%sfilter: %s", note[0] ? then : "", model->filter_text);
+}
+
+static void take_times(Border *border, const Index *index) {
+    border->duration = GREATER(border->duration, trace_info(index_trace(index))->duration);
+    border->end = GREATER(border->end, index_model(index)->range.to);
+}
+
+static void write_words(Border *border, const Frame *frame) {
+    take_times(border, sampler_index(frame->sampler));
+    write_note(sampler_index(frame->sampler), border->note, sizeof border->note);
+    if (!frame->versus.sampler) {
+        text_append(border->title, sizeof border->title, "%s", frame->title ? frame->title : "");
+        return;
+    }
+    take_times(border, sampler_index(frame->versus.sampler));
+    banner_headline(frame, border->title, sizeof border->title);
+    char left[sizeof border->note], right[sizeof border->note];
+    write_note(sampler_index(frame->versus.sampler), right, sizeof right);
+    if (strcmp(border->note, right) == 0)
+        return;
+    memcpy(left, border->note, sizeof left);
+    border->note[0] = '\0';
+    text_append(border->note, sizeof border->note, "Left: %s.   Right: %s.", left, right);
 }
 
 static void divide(Border *border, Typeface *typeface, int width, int height) {
@@ -90,7 +112,7 @@ static void divide(Border *border, Typeface *typeface, int width, int height) {
 void border_plan(Border *border, const Studio *studio, int width, int height) {
     *border = (Border){0};
     list_parameters(border, studio->frame);
-    write_note(border, studio->index);
+    write_words(border, studio->frame);
 
     /* Text grows with the picture, but gives way before the views have less than half of it. */
     double growth = fmin(width / 1280.0, height / 800.0);
@@ -110,18 +132,14 @@ void border_plan(Border *border, const Studio *studio, int width, int height) {
     }
 }
 
-static const char *title_of(const Frame *frame) {
-    return frame->title ? frame->title : "";
-}
-
 uint64_t border_key(const Border *border, const Studio *studio) {
     const Frame *frame = studio->frame;
-    const uint64_t sources[] = {index_fingerprint(studio->index), scheme_fingerprint(frame->scheme),
+    const uint64_t sources[] = {studio->source, scheme_fingerprint(frame->scheme),
                                 (uint64_t)sampler_window(frame->sampler)};
     uint64_t key = key_with(0, sources, sizeof sources);
     key = key_with(key, border->parameters, border->parameter_count * sizeof *border->parameters);
     key = key_with(key, border->note, strlen(border->note));
-    return key_with(key, title_of(frame), strlen(title_of(frame)));
+    return key_with(key, border->title, strlen(border->title));
 }
 
 typedef struct {
@@ -130,8 +148,8 @@ typedef struct {
     TextStyle now_style, whole_style;
 } Clock;
 
-static Clock clock_at(const Studio *studio, Nanos time) {
-    TimeRange range = index_model(studio->index)->range;
+static Clock clock_at(const Border *border, const Studio *studio, Nanos time) {
+    TimeRange range = {index_model(studio->index)->range.from, border->end};
     Nanos step = LESSER((range.to - range.from) / 1000, sampler_window(studio->frame->sampler));
     step = GREATER(step, 1);
     Clock clock = {
@@ -139,9 +157,8 @@ static Clock clock_at(const Studio *studio, Nanos time) {
         .now_style = {TITLE_SIZE * studio->scale, studio->theme->text, ALIGN_RIGHT, true},
         .whole_style = {DETAIL_SIZE * studio->scale, studio->theme->faint_text, ALIGN_RIGHT},
     };
-    Nanos duration = trace_info(index_trace(studio->index))->duration;
     text_append(clock.whole, sizeof clock.whole, "  of %s",
-                nanos_clock(duration, range.to, step).text);
+                nanos_clock(border->duration, range.to, step).text);
     return clock;
 }
 
@@ -158,7 +175,7 @@ static Box progress_track(const Border *border) {
 static void draw_header(const Border *border, const Studio *studio, Canvas *canvas) {
     const Placement *placement = &index_model(studio->index)->placement;
     Typeface *typeface = studio->typeface;
-    Clock clock = clock_at(studio, index_model(studio->index)->range.to);
+    Clock clock = clock_at(border, studio, border->end);
     Point end = header_end(border), at = {border->header.x, end.y};
     double space = 14 * studio->scale;
     end.x -= typeface_draw(typeface, canvas, end, &clock.whole_style, clock.whole);
@@ -166,12 +183,14 @@ static void draw_header(const Border *border, const Studio *studio, Canvas *canv
 
     uint32_t nodes = placement->network.node_count;
     char network[160] = "";
-    text_append(network, sizeof network, "%s", network_title(&placement->network).text);
+    bool alone = !studio->frame->versus.sampler; /* else the banners name the networks */
+    text_append(network, sizeof network, "%s",
+                alone ? network_title(&placement->network).text : "");
     TextStyle detail = {DETAIL_SIZE * studio->scale, studio->theme->faint_text};
     TextStyle title = {TITLE_SIZE * studio->scale, studio->theme->text, ALIGN_LEFT, true};
     title.most_width = end.x - at.x - typeface_width(typeface, &detail, network) - space;
-    if (title_of(studio->frame)[0] && title.most_width > 2 * space)
-        at.x += typeface_draw(typeface, canvas, at, &title, title_of(studio->frame)) + space;
+    if (border->title[0] && title.most_width > 2 * space)
+        at.x += typeface_draw(typeface, canvas, at, &title, border->title) + space;
 
     size_t brief = strlen(network);
     if (placement->network.topology == TOPOLOGY_HYPERCUBE || placement->network.dimensions > 1)
@@ -181,7 +200,7 @@ static void draw_header(const Border *border, const Studio *studio, Canvas *canv
         text_append(network, sizeof network, ", %s rank%s",
                     number_grouped(placement->rank_count).text,
                     number_plural(placement->rank_count));
-    if (at.x + typeface_width(typeface, &detail, network) > end.x)
+    if (!alone || at.x + typeface_width(typeface, &detail, network) > end.x)
         network[brief] = '\0';
     detail.most_width = fmax(1, end.x - at.x + 1);
     typeface_draw(typeface, canvas, at, &detail, network);
@@ -190,12 +209,14 @@ static void draw_header(const Border *border, const Studio *studio, Canvas *canv
 
 void border_draw_clock(const Border *border, const Studio *studio, Canvas *canvas) {
     Nanos time = sampler_time(studio->frame->sampler);
-    Clock clock = clock_at(studio, time);
+    Clock clock = clock_at(border, studio, time);
     Point at = header_end(border);
     at.x -= typeface_width(studio->typeface, &clock.whole_style, clock.whole);
     typeface_draw(studio->typeface, canvas, at, &clock.now_style, clock.now.text);
 
-    Nanos duration = trace_info(index_trace(studio->index))->duration;
+    if (studio->frame->versus.sampler)
+        return;
+    Nanos duration = border->duration;
     Box track = progress_track(border);
     if (duration > 0)
         track.width = (int)nanos_scale(CLAMPED(time, 0, duration), track.width, duration);

@@ -11,7 +11,8 @@ typedef struct {
     /* Those that need a legend, each once. PARAMETER_COUNT stands for the critical path. */
     ParameterId parameters[PARAMETER_COUNT + 1];
     size_t parameter_count, legends_across;
-    char note[1024];
+    char title[1024], note[1024];
+    Nanos duration, end; /* of the longer trace, and of its range */
 } Border;
 
 /* Divides a picture of this size. It does not use the studio's scale, but chooses it. */

@@ -1,5 +1,6 @@
 #include "replay/export.h"
 
+#include "analysis/waits.h"
 #include "base/bounds.h"
 #include "base/parallel.h"
 #include "draw/png.h"
@@ -12,7 +13,7 @@
 
 /* What one thread draws with. */
 typedef struct {
-    Sampler *sampler;
+    Sampler *sampler, *versus;
     Composer *composer;
     Canvas canvas;
 } Easel;
@@ -21,6 +22,9 @@ typedef struct {
     const ExportRequest *request;
     const Progress *progress;
     Nanos window;
+    TimeRange range;
+    Waits waits[2]; /* by side */
+    const CriticalPath *paths[2];
     Easel easels[PARALLEL_MOST_WORKERS];
 
     /* Frames are drawn side by side, and enter a film in turn. */
@@ -72,8 +76,7 @@ static Nanos frame_time(const ExportRequest *request, size_t number) {
 }
 
 /* Never shorter than the step between frames, so that no burst falls between two. */
-static Nanos frame_window(const ExportRequest *request) {
-    Nanos window = settings_window(request->settings, request->index);
+static Nanos frame_window(const ExportRequest *request, Nanos window) {
     if (request->frame_count < 2)
         return window;
     Nanos gaps = request->frame_count - 1;
@@ -84,8 +87,11 @@ static Nanos frame_window(const ExportRequest *request) {
 static bool set_up_easel(Easel *easel, const ExportRequest *request, Error *error) {
     easel->sampler = sampler_new(request->index, error);
     easel->composer = easel->sampler ? composer_new(error) : NULL;
-    return easel->composer && canvas_create(&easel->canvas, request->settings->width,
-                                            request->settings->height, error);
+    return easel->composer &&
+           (!request->versus ||
+            (easel->versus = sampler_new(versus_index(request->versus), error))) &&
+           canvas_create(&easel->canvas, request->settings->width, request->settings->height,
+                         error);
 }
 
 static bool paint(Export *export, Easel *easel, size_t number, Error *error) {
@@ -94,15 +100,20 @@ static bool paint(Export *export, Easel *easel, size_t number, Error *error) {
         return false;
     Frame frame = {
         .sampler = easel->sampler,
-        .title = request->title,
+        .title = request->versus ? request->versus->titles[0] : request->title,
         .views = request->settings->views,
         .view_count = request->settings->view_count,
         .scheme = request->settings->scheme,
         .text_scale = request->settings->text_scale,
-        .range = settings_range(request->settings, request->index),
-        .path = request->critical_path,
+        .range = export->range,
+        .path = export->paths[0],
     };
-    return sampler_seek(easel->sampler, frame_time(request, number), export->window, error) &&
+    if (request->versus)
+        frame.versus =
+            (FrameSide){easel->versus, request->versus->titles[1], .path = export->paths[1]};
+    Nanos time = frame_time(request, number);
+    return sampler_seek(easel->sampler, time, export->window, error) &&
+           (!easel->versus || sampler_seek(easel->versus, time, export->window, error)) &&
            composer_paint(easel->composer, &frame, &easel->canvas, error);
 }
 
@@ -132,28 +143,48 @@ static bool export_frame(void *context, size_t number, size_t worker, Error *err
     return painted && canvas_save_png(&easel->canvas, name, error);
 }
 
+static bool find_paths(Export *export, Error *error) {
+    const ExportRequest *request = export->request;
+    const Index *const indexes[] = {request->index, versus_index(request->versus)};
+    export->paths[0] = request->critical_path;
+    for (size_t side = 0; request->settings->critical_path && side < 2; side++) {
+        if (!indexes[side] || export->paths[side])
+            continue;
+        if (!waits_analyse(indexes[side], 1, export->progress, &export->waits[side], error))
+            return false;
+        export->paths[side] = &export->waits[side].path;
+    }
+    return true;
+}
+
+static bool open_film(Export *export, Error *error) {
+    const ExportRequest *request = export->request;
+    FilmRequest film = {request->path, request->settings->width, request->settings->height,
+                        request->frame_rate ? request->frame_rate : EXPORT_FRAME_RATE,
+                        request->frame_count};
+    return !film_is_named(request->path) || (export->film = film_open(&film, error));
+}
+
 bool export_frames(const ExportRequest *request, const Progress *progress, Error *error) {
     if (!export_check_path(request->path, request->frame_count, error))
         return false;
+    Timing timing = timing_of(request->settings, request->index, versus_index(request->versus));
     Export export = {.request = request,
                      .progress = progress,
-                     .window = frame_window(request),
+                     .window = frame_window(request, timing.window),
+                     .range = timing.range,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .turn_passed = PTHREAD_COND_INITIALIZER};
-    if (film_is_named(request->path)) {
-        FilmRequest film = {request->path, request->settings->width, request->settings->height,
-                            request->frame_rate ? request->frame_rate : EXPORT_FRAME_RATE,
-                            request->frame_count};
-        export.film = film_open(&film, error);
-        if (!export.film)
-            return false;
-    }
-    bool ok = parallel_run(request->frame_count, parallel_workers(), export_frame, &export, error);
+    bool ok = find_paths(&export, error) && open_film(&export, error) &&
+              parallel_run(request->frame_count, parallel_workers(), export_frame, &export, error);
     for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++) {
         canvas_destroy(&export.easels[i].canvas);
         composer_free(export.easels[i].composer);
         sampler_free(export.easels[i].sampler);
+        sampler_free(export.easels[i].versus);
     }
+    waits_free(&export.waits[0]);
+    waits_free(&export.waits[1]);
     pthread_cond_destroy(&export.turn_passed);
     pthread_mutex_destroy(&export.lock);
     if (ok && export.film)

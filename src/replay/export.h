@@ -3,7 +3,7 @@
 #define SEECUBE_REPLAY_EXPORT_H
 
 #include "analysis/path.h"
-#include "replay/settings.h"
+#include "replay/versus.h"
 
 enum { EXPORT_FRAME_RATE = 30 };
 
@@ -15,8 +15,10 @@ typedef struct {
     const char *path;         /* .png, with one %d or %04d for several frames; .mp4; or .gif */
     TimeRange times;          /* evenly spaced, both ends included; one frame is at `from` */
     uint32_t frame_count;
-    uint32_t frame_rate;               /* of a film, a second; 0 gives EXPORT_FRAME_RATE */
-    const CriticalPath *critical_path; /* of the index, if it is to be drawn; or NULL */
+    uint32_t frame_rate;  /* of a film, a second; 0 gives EXPORT_FRAME_RATE */
+    const Versus *versus; /* the second side, or NULL */
+    const CriticalPath
+        *critical_path; /* of the index; if NULL, it is found if the settings ask for it */
 } ExportRequest;
 
 /* Whether so many frames can be written under this name. A usage error says why not. */

@@ -2,20 +2,30 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "replay/banner.h"
 #include "replay/border.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CAPTION_HEIGHT = 24, TILE_SPACE = 24 }; /* pixels at scale 1 */
+enum { CAPTION_HEIGHT = 24, TILE_SPACE = 24, SIDE_SPACE = 40 }; /* pixels at scale 1 */
 enum { MOST_STRIPS = 3 };
+
+typedef struct {
+    PaletteSet *palettes;
+    Frame frame; /* as if this side were alone */
+    Box banner;
+    double peak; /* of channel.messages */
+    uint64_t peak_source;
+} Side;
 
 struct Composer {
     Typeface *typeface;
-    PaletteSet *palettes;
+    Side sides[2];
+    size_t side_count, view_count;
     Border border;
-    Tile *tiles;
+    Tile *tiles; /* the first side's, then the second's */
     size_t tile_count, tile_capacity;
 
     /* All that time does not change. A frame starts as a copy of it. */
@@ -28,9 +38,8 @@ Composer *composer_new(Error *error) {
     if (!composer)
         return NULL;
     composer->typeface = typeface_new(error);
-    if (composer->typeface)
-        composer->palettes = palette_set_new(error);
-    if (composer->palettes)
+    if (composer->typeface && (composer->sides[0].palettes = palette_set_new(error)) &&
+        (composer->sides[1].palettes = palette_set_new(error)))
         return composer;
     composer_free(composer);
     return NULL;
@@ -43,17 +52,37 @@ void composer_free(Composer *composer) {
         tile_release(&composer->tiles[i]);
     free(composer->tiles);
     canvas_destroy(&composer->still);
-    palette_set_free(composer->palettes);
+    palette_set_free(composer->sides[0].palettes);
+    palette_set_free(composer->sides[1].palettes);
     typeface_free(composer->typeface);
     free(composer);
 }
 
-static Studio studio_of(const Composer *composer, const Frame *frame) {
+static Frame side_frame(const Frame *frame, size_t side) {
+    Frame alone = *frame;
+    if (side > 0) {
+        alone.sampler = frame->versus.sampler;
+        alone.title = frame->versus.title;
+        alone.selection = frame->versus.selection;
+        alone.path = frame->versus.path;
+    }
+    return alone;
+}
+
+static Studio studio_of(Composer *composer, const Frame *frame, size_t side) {
+    const Index *const indexes[] = {sampler_index(frame->sampler),
+                                    frame->versus.sampler ? sampler_index(frame->versus.sampler)
+                                                          : NULL};
+    const uint64_t sources[] = {index_fingerprint(indexes[0]),
+                                indexes[1] ? index_fingerprint(indexes[1]) : 0, side};
+    composer->sides[side].frame = side_frame(frame, side);
+    palette_set_bind_side(composer->sides[side].palettes, frame->scheme, indexes, side);
     return (Studio){
-        .frame = frame,
-        .index = sampler_index(frame->sampler),
+        .frame = &composer->sides[side].frame,
+        .index = indexes[side],
+        .source = key_with(0, sources, sizeof sources),
         .theme = scheme_theme(frame->scheme),
-        .palettes = composer->palettes,
+        .palettes = composer->sides[side].palettes,
         .typeface = composer->typeface,
         .scale = composer->border.scale,
     };
@@ -101,8 +130,7 @@ static bool has_time_axis(const ViewSpec *spec) {
 }
 
 /* A few views of time are strips of the full width under the rest, so that their axes line up. */
-static void place_tiles(Composer *composer, const Frame *frame) {
-    double scale = composer->border.scale;
+static void place_tiles(Tile *tiles, const Frame *frame, Box upper, double scale) {
     int space = (int)lround(TILE_SPACE * scale), caption = (int)lround(CAPTION_HEIGHT * scale);
     size_t strips = 0;
     for (size_t i = 0; i < frame->view_count; i++)
@@ -110,7 +138,7 @@ static void place_tiles(Composer *composer, const Frame *frame) {
     if (strips > MOST_STRIPS)
         strips = 0;
     size_t others = frame->view_count - strips, strip = 0, other = 0;
-    Box upper = composer->border.views, lower = upper;
+    Box lower = upper;
     if (strips && others) {
         lower.height = (int)(upper.height * (0.2 + 0.13 * (double)strips));
         lower.y += upper.height - lower.height;
@@ -123,8 +151,27 @@ static void place_tiles(Composer *composer, const Frame *frame) {
         else
             box = grid_place(upper, other++, others, space);
         int line = LESSER(caption, box.height / 2);
-        composer->tiles[i].caption = (Box){box.x, box.y, box.width, line};
-        composer->tiles[i].box = (Box){box.x, box.y + line, box.width, box.height - line};
+        tiles[i].caption = (Box){box.x, box.y, box.width, line};
+        tiles[i].box = (Box){box.x, box.y + line, box.width, box.height - line};
+    }
+}
+
+static Tile *tile_at(const Composer *composer, size_t side, size_t view) {
+    return &composer->tiles[side * composer->view_count + view];
+}
+
+static void place_sides(Composer *composer, const Frame *frame) {
+    double scale = composer->border.scale;
+    for (size_t side = 0; side < composer->side_count; side++) {
+        Box room = composer->border.views;
+        share_out(&room.x, &room.width, side, composer->side_count,
+                  (int)lround(SIDE_SPACE * scale));
+        int banner = composer->side_count > 1 ? (int)lround(BANNER_HEIGHT * scale) : 0;
+        banner = LESSER(banner, room.height / 2);
+        composer->sides[side].banner = (Box){room.x, room.y, room.width, banner};
+        room.y += banner;
+        room.height -= banner;
+        place_tiles(tile_at(composer, side, 0), frame, room, scale);
     }
 }
 
@@ -138,7 +185,7 @@ static uint64_t layout_key(const Composer *composer, const Frame *frame, const C
     return key;
 }
 
-static bool renew_still(Composer *composer, const Studio *studio, const Canvas *canvas,
+static bool renew_still(Composer *composer, const Studio studio[2], const Canvas *canvas,
                         Error *error) {
     Canvas *still = &composer->still;
     uint64_t key = layout_key(composer, studio->frame, canvas);
@@ -162,9 +209,11 @@ static bool renew_still(Composer *composer, const Studio *studio, const Canvas *
             return false;
         composer->border_key = key;
     }
-    for (size_t i = 0; i < composer->tile_count; i++)
-        if (!tile_prepare(&composer->tiles[i], studio, &studio->frame->views[i], still, error))
-            return false;
+    for (size_t side = 0; side < composer->side_count; side++)
+        for (size_t i = 0; i < composer->view_count; i++)
+            if (!tile_prepare(tile_at(composer, side, i), &studio[side], &studio->frame->views[i],
+                              still, error))
+                return false;
     return true;
 }
 
@@ -182,46 +231,79 @@ static void mark_tile(const Tile *tile, const Studio *studio, Canvas *canvas) {
     canvas_outline_box(canvas, box, thickness, studio->theme->accent, 0.55);
 }
 
-bool composer_paint(Composer *composer, const Frame *frame, Canvas *canvas, Error *error) {
-    Studio studio = studio_of(composer, frame);
-    palette_set_bind(composer->palettes, frame->scheme, studio.index);
-    border_plan(&composer->border, &studio, canvas->width, canvas->height);
-    studio.scale = composer->border.scale;
-    if (!count_tiles(composer, frame->view_count, error))
-        return false;
-    place_tiles(composer, frame);
-    if (!renew_still(composer, &studio, canvas, error))
-        return false;
-    canvas_copy(canvas, 0, 0, &composer->still);
-    border_draw_clock(&composer->border, &studio, canvas);
-    for (size_t i = 0; i < composer->tile_count; i++)
-        if (!tile_paint(&composer->tiles[i], &studio, &frame->views[i], canvas, error))
+static bool paint_banner(Side *side, const Studio *studio, Nanos longest, Canvas *canvas,
+                         Error *error) {
+    if (side->peak_source != studio->source) {
+        Distribution messages;
+        if (!index_distribution(studio->index, PARAM_CHANNEL_MESSAGES, &messages, error))
             return false;
-    if (frame->mark_current && frame->current < composer->tile_count)
-        mark_tile(&composer->tiles[frame->current], &studio, canvas);
+        side->peak = messages.most;
+        side->peak_source = studio->source;
+    }
+    banner_draw(studio, side->banner, longest, side->peak, canvas);
     return true;
 }
 
+static bool paint_side(Composer *composer, size_t side, const Studio *studio, Canvas *canvas,
+                       Error *error) {
+    const Frame *frame = studio->frame;
+    for (size_t i = 0; i < composer->view_count; i++)
+        if (!tile_paint(tile_at(composer, side, i), studio, &frame->views[i], canvas, error))
+            return false;
+    if (frame->mark_current && frame->current < composer->view_count)
+        mark_tile(tile_at(composer, side, frame->current), studio, canvas);
+    return composer->side_count == 1 ||
+           paint_banner(&composer->sides[side], studio, composer->border.duration, canvas, error);
+}
+
+bool composer_paint(Composer *composer, const Frame *frame, Canvas *canvas, Error *error) {
+    size_t sides = frame->versus.sampler ? 2 : 1;
+    Studio studios[] = {studio_of(composer, frame, 0), studio_of(composer, frame, sides - 1)};
+    border_plan(&composer->border, studios, canvas->width, canvas->height);
+    studios[0].scale = studios[1].scale = composer->border.scale;
+    if (!count_tiles(composer, sides * frame->view_count, error))
+        return false;
+    composer->side_count = sides;
+    composer->view_count = frame->view_count;
+    place_sides(composer, frame);
+    if (!renew_still(composer, studios, canvas, error))
+        return false;
+    canvas_copy(canvas, 0, 0, &composer->still);
+    border_draw_clock(&composer->border, studios, canvas);
+    return paint_side(composer, 0, &studios[0], canvas, error) &&
+           (sides == 1 || paint_side(composer, 1, &studios[1], canvas, error));
+}
+
+size_t composer_side_at(const Composer *composer, int x) {
+    return composer->side_count > 1 && x >= composer->sides[1].banner.x;
+}
+
 bool composer_view_at(const Composer *composer, int x, int y, size_t *view) {
-    for (size_t i = 0; i < composer->tile_count; i++)
-        if (box_holds(whole_tile(&composer->tiles[i]), x, y)) {
+    for (size_t i = 0; i < composer->view_count; i++)
+        if (box_holds(whole_tile(tile_at(composer, composer_side_at(composer, x), i)), x, y)) {
             *view = i;
             return true;
         }
     return false;
 }
 
+Box composer_side_box(const Composer *composer, size_t side, size_t view) {
+    return side < composer->side_count && view < composer->view_count
+               ? tile_at(composer, side, view)->box
+               : (Box){0};
+}
+
 Box composer_view_box(const Composer *composer, size_t view) {
-    return view < composer->tile_count ? composer->tiles[view].box : (Box){0};
+    return composer_side_box(composer, 0, view);
 }
 
 Pick composer_pick(Composer *composer, const Frame *frame, int x, int y) {
-    size_t view = 0;
-    if (!composer_view_at(composer, x, y, &view) || view >= frame->view_count)
+    size_t view = 0, side = composer_side_at(composer, x);
+    if (!composer_view_at(composer, x, y, &view) || view >= frame->view_count ||
+        (side > 0 && !frame->versus.sampler))
         return (Pick){0};
-    Studio studio = studio_of(composer, frame);
-    palette_set_bind(composer->palettes, frame->scheme, studio.index);
-    return tile_pick(&composer->tiles[view], &studio, &frame->views[view], x, y);
+    Studio studio = studio_of(composer, frame, side);
+    return tile_pick(tile_at(composer, side, view), &studio, &frame->views[view], x, y);
 }
 
 static bool has_camera(const Composer *composer, const Frame *frame, size_t view) {
@@ -233,7 +315,8 @@ Camera composer_zoomed(const Composer *composer, const Frame *frame, size_t view
                        int x, int y) {
     if (!has_camera(composer, frame, view))
         return frame->views[view].camera;
-    return tile_zoomed(&composer->tiles[view], &frame->views[view], factor, x, y);
+    return tile_zoomed(tile_at(composer, composer_side_at(composer, x), view), &frame->views[view],
+                       factor, x, y);
 }
 
 Camera composer_panned(const Composer *composer, const Frame *frame, size_t view, int dx, int dy) {
@@ -245,6 +328,6 @@ Camera composer_panned(const Composer *composer, const Frame *frame, size_t view
 Camera composer_centred(const Composer *composer, const Frame *frame, size_t view, NodeId node) {
     if (!has_camera(composer, frame, view))
         return frame->views[view].camera;
-    Studio studio = studio_of(composer, frame);
+    Studio studio = {.scale = composer->border.scale};
     return tile_centred(&composer->tiles[view], &studio, &frame->views[view], node);
 }

@@ -5,6 +5,14 @@
 
 #include "views/chart.h"
 
+/* What a second side has of its own. The fields mean what the frame's do. */
+typedef struct {
+    Sampler *sampler; /* NULL if there is no second side */
+    const char *title;
+    Target selection;
+    const CriticalPath *path;
+} FrameSide;
+
 /* All borrowed for the call. */
 typedef struct {
     Sampler *sampler; /* already at the frame's time and window; composers may share one */
@@ -18,6 +26,7 @@ typedef struct {
     bool mark_current; /* outline views[current], for a window with several */
     size_t current;
     const CriticalPath *path; /* of the sampler's index, to be drawn; or NULL */
+    FrameSide versus;         /* shown in the same views and colours, to the right */
 } Frame;
 
 /* Keeps layouts and rasterised scenes between frames, and renews them when what they came from
@@ -38,6 +47,11 @@ bool composer_view_at(const Composer *composer, int x, int y, size_t *view);
 /* Where a view's drawing is, without its caption. */
 Box composer_view_box(const Composer *composer, size_t view);
 
+/* 1 for a column of the second side, and else 0; and where a view's drawing is on that side. */
+size_t composer_side_at(const Composer *composer, int x);
+Box composer_side_box(const Composer *composer, size_t side, size_t view);
+
+/* Its target is of the side at `x`. */
 Pick composer_pick(Composer *composer, const Frame *frame, int x, int y);
 
 /* A view's camera after zooming by `factor` about a pixel, after a drag by so many pixels, and

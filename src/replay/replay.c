@@ -77,8 +77,7 @@ void interpretation_free(Interpretation *interpretation) {
     free(interpretation);
 }
 
-/* The name of the one input, or of the folder that holds the first of several. */
-static char *title_of(Inputs inputs, Error *error) {
+char *replay_title(Inputs inputs, Error *error) {
     char path[PATH_MAX] = "";
     if (!realpath(inputs.paths[0], path))
         snprintf(path, sizeof path, "%s", inputs.paths[0]);
@@ -98,7 +97,7 @@ Replay *replay_open(Inputs inputs, const Settings *settings, const Progress *pro
     if (!replay)
         return NULL;
     replay->trace = replay_open_trace(inputs, settings, progress, error);
-    replay->title = replay->trace ? title_of(inputs, error) : NULL;
+    replay->title = replay->trace ? replay_title(inputs, error) : NULL;
     if (replay->title)
         replay->interpretation =
             interpretation_new(replay->trace, &settings->model, progress, error);

@@ -31,6 +31,10 @@ Replay *replay_open(Inputs inputs, const Settings *settings, const Progress *pro
                     Error *error);
 void replay_close(Replay *replay);
 
+/* The name of the one input, or of the folder that holds the first of several. Release it with
+ * free(). */
+char *replay_title(Inputs inputs, Error *error);
+
 /* Another model of an open trace. It may be built on another thread while the old one is in use,
  * and put in the replay's field once the old one's samplers have been freed. */
 Interpretation *interpretation_new(const Trace *trace, const ModelOptions *options,

@@ -18,7 +18,7 @@ bool settings_init(Settings *settings, Error *error) {
     return true;
 }
 
-enum { TEXT_FIELDS = 5 };
+enum { TEXT_FIELDS = 10 };
 
 static void list_texts(Settings *settings, char **texts[TEXT_FIELDS]) {
     texts[0] = &settings->description;
@@ -26,6 +26,11 @@ static void list_texts(Settings *settings, char **texts[TEXT_FIELDS]) {
     texts[2] = &settings->model.machine;
     texts[3] = &settings->model.placement;
     texts[4] = &settings->model.filter;
+    texts[5] = &settings->versus.trace;
+    texts[6] = &settings->versus.topology;
+    texts[7] = &settings->versus.placement;
+    texts[8] = &settings->versus.machine;
+    texts[9] = &settings->breakpoints;
 }
 
 bool settings_copy(Settings *copy, const Settings *settings, Error *error) {

@@ -6,6 +6,11 @@
 #include "color/scheme.h"
 #include "views/view.h"
 
+/* The second side of a comparison. Each is NULL where that side is as the first. */
+typedef struct {
+    char *trace, *topology, *placement, *machine;
+} VersusOptions;
+
 /* It owns all that it points to. */
 typedef struct {
     /* How traces are read. */
@@ -14,6 +19,7 @@ typedef struct {
     char *description; /* the path of a trace description, or NULL */
 
     ModelOptions model;
+    VersusOptions versus;
 
     /* What is shown. */
     ViewSpec *views; /* at least one */
@@ -29,6 +35,7 @@ typedef struct {
     /* How it plays. */
     Nanos speed; /* trace time in a second of play; 0 plays the whole in ten seconds */
     bool loop;
+    char *breakpoints; /* conditions with ; between them, or NULL */
 } Settings;
 
 bool settings_init(Settings *settings, Error *error);
@@ -45,7 +52,8 @@ typedef enum {
     SETTINGS_PICTURE = 1 << 3,
     SETTINGS_VIEW = 1 << 4, /* of one view; as an option, of all */
     SETTINGS_PLAY = 1 << 5,
-    SETTINGS_ALL = (1 << 6) - 1,
+    SETTINGS_VERSUS = 1 << 6,
+    SETTINGS_ALL = (1 << 7) - 1,
 } SettingsGroup;
 
 typedef struct {

@@ -17,8 +17,10 @@ static const char color_prefix[] = "colors.";
 static const struct {
     const char *name;
     SettingsGroup group;
-} sections[] = {{"reading", SETTINGS_READING}, {"model", SETTINGS_MODEL}, {"time", SETTINGS_TIME},
-                {"picture", SETTINGS_PICTURE}, {"play", SETTINGS_PLAY},   {"view", SETTINGS_VIEW}};
+} sections[] = {{"reading", SETTINGS_READING}, {"model", SETTINGS_MODEL},
+                {"compare", SETTINGS_VERSUS},  {"time", SETTINGS_TIME},
+                {"picture", SETTINGS_PICTURE}, {"play", SETTINGS_PLAY},
+                {"view", SETTINGS_VIEW}};
 
 typedef struct {
     Settings settings;

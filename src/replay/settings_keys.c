@@ -287,6 +287,15 @@ static const Setting table[] = {
     {{"collectives", "trace|model", "leave collectives as calls, or expand them into messages", SETTINGS_MODEL},
      "trace", TYPE(parse_modelled, format_modelled), IN_SETTINGS(model.model_collectives)},
 
+    {{"versus", "TRACE", "compare with this trace, side by side", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.trace), .path = true},
+    {{"versus-topology", "SPEC", "the second side's network", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.topology)},
+    {{"versus-placement", "HOW", "its placement", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.placement), .path = true},
+    {{"versus-machine", "NAME", "its machine", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.machine)},
+
     {{"at", "TIME", "the moment to show", SETTINGS_TIME},
      "", TYPE(parse_time, format_time), IN_SETTINGS(at)},
     {{"window", "TIME", "rates and fractions are over this long; 1% unless set", SETTINGS_TIME},
@@ -311,6 +320,8 @@ static const Setting table[] = {
      "", TYPE(parse_speed, format_speed), IN_SETTINGS(speed)},
     {{"loop", NULL, "play round and round", SETTINGS_PLAY},
      "no", TYPE(parse_flag, format_flag), IN_SETTINGS(loop)},
+    {{"break", "TESTS", "stop play at these conditions, as 'node.queue > 10; tag == 3'", SETTINGS_PLAY},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(breakpoints)},
 
     {{"node", "P", "the parameter that colours nodes", SETTINGS_VIEW},
      "node.activity", TYPE(parse_node, format_parameter), IN_VIEW(node), VIEW_USES_NODE},

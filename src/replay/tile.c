@@ -59,12 +59,9 @@ static bool set_easel(const Tile *tile, const Studio *studio, const ViewSpec *sp
 }
 
 static uint64_t scene_key(const Tile *tile, const Studio *studio, const ViewSpec *spec) {
-    const uint64_t choices[] = {index_fingerprint(studio->index),
-                                scheme_fingerprint(studio->frame->scheme),
-                                spec->node,
-                                spec->channel,
-                                spec->labels,
-                                spec->order};
+    const uint64_t choices[] = {studio->source, scheme_fingerprint(studio->frame->scheme),
+                                spec->node,     spec->channel,
+                                spec->labels,   spec->order};
     const double measures[] = {studio->scale, spec->camera.zoom, spec->camera.x, spec->camera.y};
     uint64_t key = key_with(key_with(0, choices, sizeof choices), measures, sizeof measures);
     return key_with(key, &tile->box, sizeof tile->box);
@@ -110,6 +107,7 @@ static ChartContext chart_context(const Studio *studio, const ViewSpec *spec) {
         .range = frame->range,
         .selection = &frame->selection,
         .path = frame->path,
+        .source = studio->source,
     };
 }
 

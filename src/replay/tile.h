@@ -9,6 +9,7 @@
 typedef struct {
     const Frame *frame;
     const Index *index;
+    uint64_t source; /* changes with either side's index, as the colours do */
     const Theme *theme;
     PaletteSet *palettes;
     Typeface *typeface;

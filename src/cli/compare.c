@@ -1,0 +1,88 @@
+/* seecube compare: how two runs differ, or two models of one. */
+#include "analysis/compare.h"
+#include "base/memory.h"
+#include "cli/tables.h"
+#include "cli/terminal.h"
+#include "replay/versus.h"
+
+enum { LINE_WIDTH = 96 };
+
+static const Option options[] = {TABLE_OPTIONS};
+
+static void print_sentence(const char *sentence) {
+    size_t column = 0;
+    Span rest = span_of(sentence);
+    for (Span word; span_next_word(&rest, &word); column += word.length + 1) {
+        bool breaks = column > 0 && column + word.length > LINE_WIDTH;
+        printf("%s%.*s", breaks ? "\n  " : column ? " " : "", (int)word.length, word.start);
+        column = breaks ? 2 : column;
+    }
+    putchar('\n');
+}
+
+static bool print_comparison(const CompareSide sides[2], const TableChoice *choice,
+                             const Progress *progress, Error *error) {
+    Comparison comparison;
+    if (!compare_analyse(sides, choice->limit, progress, &comparison, error))
+        return false;
+    bool prose = choice->format == TABLES_AS_TEXT && !choice->only;
+    terminal_clear_progress();
+    for (size_t i = 0; prose && i < comparison.sentence_count; i++)
+        print_sentence(comparison.sentences[i]);
+    fputs(prose ? "\n" : "", stdout);
+    size_t first = prose ? COMPARE_FIGURES : COMPARE_FINDINGS;
+    bool ok = tables_print(choice, comparison.tables + first, COMPARE_TABLE_COUNT - first,
+                           COMPARE_FIGURES - first, prose ? NULL : sides[0].index, error);
+    for (size_t i = 0; ok && prose && i < 2; i++) {
+        const Model *model = index_model(sides[i].index);
+        char inferred[256];
+        model_describe_inferences(model, trace_info(index_trace(sides[i].index)), inferred,
+                                  sizeof inferred);
+        printf("%s is on a %s%s; %s.\n", i ? "B" : "\nA",
+               network_title(&model->placement.network).text,
+               model->topology_assumed ? " (assumed)" : "", inferred);
+    }
+    compare_free(&comparison);
+    return ok;
+}
+
+static bool run(Invocation *invocation, Error *error) {
+    Settings *settings = &invocation->settings;
+    TableChoice choice;
+    if (invocation->inputs.count > 2)
+        return FAIL_USAGE(error, "name two traces at most; for a trace of many files, its folder");
+    if (!tables_choose(invocation, &choice, error) ||
+        (invocation->inputs.count == 2 &&
+         !settings_set(settings, "versus", invocation->inputs.paths[1], error)))
+        return false;
+    if (!versus_is_wanted(settings))
+        return FAIL_USAGE(error, "name a second trace, or give --versus-topology, "
+                                 "--versus-placement or --versus-machine");
+    invocation->inputs.count = 1;
+    Replay *replay = command_open_replay(invocation, error);
+    Versus *versus =
+        replay ? versus_open(replay->trace, replay->title, settings, invocation->progress, error)
+               : NULL;
+    if (versus && versus->trace)
+        command_print_warnings(versus->trace);
+    bool ok = versus &&
+              print_comparison((CompareSide[]){{replay->interpretation->index, versus->titles[0]},
+                                               {versus_index(versus), versus->titles[1]}},
+                               &choice, invocation->progress, error);
+    versus_close(versus);
+    replay_close(replay);
+    return ok;
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .arguments = "A [B] [--versus-placement HOW] [--versus-topology SPEC] [--csv | --json]",
+    .summary = "Tell how two runs differ, or one run under two models.",
+    .details = "The tables are findings, figures and channels. The model's options hold for both\n"
+               "sides, unless a --versus option gives B its own.\n",
+    .inputs = INPUTS_REQUIRED,
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .settings = SETTINGS_READING | SETTINGS_MODEL | SETTINGS_VERSUS,
+    .run = run,
+};

@@ -1,0 +1,108 @@
+#include "color/palette.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+struct PaletteSet {
+    const Scheme *scheme;
+    const Index *sides[2]; /* the second is NULL unless two are compared */
+    size_t side;
+    const Names *names;
+    Names *both_names; /* a copy of `names`, and after them the other side's regions */
+    uint64_t scheme_key, index_key;
+    Palette *palettes[PARAMETER_COUNT];
+};
+
+PaletteSet *palette_set_new(Error *error) {
+    return memory_new(1, sizeof(PaletteSet), error);
+}
+
+static void forget_palettes(PaletteSet *set) {
+    for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
+        palette_free(set->palettes[id]);
+        set->palettes[id] = NULL;
+    }
+    names_free(set->both_names);
+    set->both_names = NULL;
+}
+
+void palette_set_free(PaletteSet *set) {
+    if (set)
+        forget_palettes(set);
+    free(set);
+}
+
+static const Names *names_of(const Index *index) {
+    return trace_info(index_trace(index))->names;
+}
+
+void palette_set_bind_side(PaletteSet *set, const Scheme *scheme, const Index *const sides[2],
+                           size_t side) {
+    uint64_t scheme_key = scheme_fingerprint(scheme), index_key = index_fingerprint(sides[0]);
+    if (sides[1])
+        index_key += 2 * index_fingerprint(sides[1]) + 1;
+    const Names *names = names_of(sides[side]);
+    if (scheme_key != set->scheme_key || index_key != set->index_key || names != set->names)
+        forget_palettes(set);
+    set->scheme = scheme;
+    set->sides[0] = sides[0];
+    set->sides[1] = sides[1];
+    set->side = side;
+    set->names = names;
+    set->scheme_key = scheme_key;
+    set->index_key = index_key;
+}
+
+void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *index) {
+    palette_set_bind_side(set, scheme, (const Index *const[]){index, NULL}, 0);
+}
+
+/* Puts both sides' regions in the terms of `both_names`. */
+static bool share_names(PaletteSet *set, Distribution sides[2], Error *error) {
+    names_free(set->both_names);
+    set->both_names = names_new(error);
+    bool ok = set->both_names;
+    NameId id = NAME_NONE;
+    for (NameId own = 1; ok && own < names_count(set->names); own++)
+        ok = names_intern(set->both_names, span_of(names_text(set->names, own)), &id, error);
+    Distribution *other = &sides[!set->side];
+    for (uint32_t i = 0; ok && i < other->category_count; i++) {
+        const char *name =
+            names_text(names_of(set->sides[!set->side]), (NameId)other->categories[i]);
+        ok = names_intern(set->both_names, span_of(name), &id, error);
+        other->categories[i] = id;
+    }
+    return ok;
+}
+
+/* The bins stay the first's, as colours do not depend on them. */
+static void widen(Distribution *first, const Distribution *second) {
+    if (second->most > 0)
+        first->least = first->most > 0 ? LESSER(first->least, second->least) : second->least;
+    first->most = GREATER(first->most, second->most);
+    for (uint32_t i = 0; i < second->category_count; i++) {
+        uint32_t place = 0;
+        while (place < first->category_count && first->categories[place] != second->categories[i])
+            place++;
+        if (place == first->category_count && place < DISTRIBUTION_CATEGORIES)
+            first->categories[first->category_count++] = second->categories[i];
+    }
+}
+
+const Palette *palette_set_get(PaletteSet *set, ParameterId parameter, Error *error) {
+    if (set->palettes[parameter])
+        return set->palettes[parameter];
+    Distribution sides[2];
+    bool renamed = set->sides[1] && parameter == PARAM_NODE_REGION;
+    if (!index_distribution(set->sides[0], parameter, &sides[0], error) ||
+        (set->sides[1] && !index_distribution(set->sides[1], parameter, &sides[1], error)) ||
+        (renamed && !share_names(set, sides, error)))
+        return NULL;
+    if (set->sides[1])
+        widen(&sides[0], &sides[1]);
+    set->palettes[parameter] = palette_new(set->scheme, parameter, &sides[0],
+                                           renamed ? set->both_names : set->names, error);
+    return set->palettes[parameter];
+}

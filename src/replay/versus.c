@@ -1,0 +1,117 @@
+#include "replay/versus.h"
+
+#include "base/bounds.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool versus_is_wanted(const Settings *settings) {
+    const VersusOptions *options = &settings->versus;
+    return options->trace || options->topology || options->placement || options->machine;
+}
+
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
+/* Names what tells a side from the other. */
+static void write_title(char *title, const char *name, const VersusOptions *differing,
+                        const ModelOptions *options, const Model *model) {
+    char text[VERSUS_TITLE_SIZE] = "";
+    text_append(text, sizeof text, "%s", name);
+    if (differing->topology)
+        text_append(text, sizeof text, " on %s", network_spec(&model->placement.network).text);
+    if (differing->placement)
+        text_append(text, sizeof text, ", %s placement",
+                    options->placement ? last_part(options->placement) : "identity");
+    if (differing->machine)
+        text_append(text, sizeof text, ", %s", model->machine->title);
+    utf8_clean(span_of(text), title, VERSUS_TITLE_SIZE);
+}
+
+static bool write_titles(Versus *versus, const Trace *first, const char *const names[2],
+                         const Settings *settings, const ModelOptions *options, Error *error) {
+    Model model;
+    if (!model_build(&settings->model, trace_info(first), &model, error))
+        return false;
+    write_title(versus->titles[0], names[0], &settings->versus, &settings->model, &model);
+    write_title(versus->titles[1], names[1], &settings->versus, options,
+                &versus->interpretation->model);
+    model_free(&model);
+    if (strcmp(versus->titles[0], versus->titles[1]) == 0) {
+        text_append(versus->titles[0], VERSUS_TITLE_SIZE, " (A)");
+        text_append(versus->titles[1], VERSUS_TITLE_SIZE, " (B)");
+    }
+    return true;
+}
+
+Versus *versus_open(const Trace *first, const char *first_title, const Settings *settings,
+                    const Progress *progress, Error *error) {
+    const VersusOptions *wanted = &settings->versus;
+    ModelOptions options = settings->model;
+    options.topology = wanted->topology ? wanted->topology : options.topology;
+    options.placement = wanted->placement ? wanted->placement : options.placement;
+    options.machine = wanted->machine ? wanted->machine : options.machine;
+    Versus *versus = memory_new(1, sizeof *versus, error);
+    char *title = NULL;
+    if (versus && wanted->trace) {
+        Inputs inputs = {&(const char *){wanted->trace}, 1};
+        versus->trace = replay_open_trace(inputs, settings, progress, error);
+        title = versus->trace ? replay_title(inputs, error) : NULL;
+    }
+    if (versus && (title || !wanted->trace))
+        versus->interpretation =
+            interpretation_new(title ? versus->trace : first, &options, progress, error);
+    const char *const names[] = {first_title, title ? title : first_title};
+    bool ok = versus && versus->interpretation &&
+              write_titles(versus, first, names, settings, &options, error);
+    free(title);
+    if (ok)
+        return versus;
+    if (error->kind == ERROR_USAGE)
+        error_prefix(error, "second side");
+    versus_close(versus);
+    return NULL;
+}
+
+void versus_close(Versus *versus) {
+    if (!versus)
+        return;
+    interpretation_free(versus->interpretation);
+    trace_close(versus->trace);
+    free(versus);
+}
+
+const Index *versus_index(const Versus *versus) {
+    return versus ? versus->interpretation->index : NULL;
+}
+
+static Nanos duration_of(const Index *index) {
+    return trace_info(index_trace(index))->duration;
+}
+
+/* A busy moment at which both run, if there is one. The slower side has more to explain. */
+static Nanos telling_time(const Index *longer, const Index *shorter) {
+    Nanos time = index_telling_time(longer);
+    return time < index_model(shorter)->range.to ? time : index_telling_time(shorter);
+}
+
+Timing timing_of(const Settings *settings, const Index *index, const Index *other) {
+    const Index *longer = other && duration_of(other) > duration_of(index) ? other : index;
+    Timing timing = {index_model(longer)->range, settings_range(settings, longer),
+                     settings_time(settings, longer), settings_window(settings, longer),
+                     duration_of(longer)};
+    if (!other)
+        return timing;
+    const Index *shorter = longer == index ? other : index;
+    timing.whole.from = LESSER(timing.whole.from, index_model(shorter)->range.from);
+    Nanos from = time_spec_resolve(settings->zoom_from, timing.duration, timing.whole.from);
+    timing.range.from = CLAMPED(from, timing.whole.from, timing.range.from);
+    if (settings->at.kind == TIME_UNSET) {
+        Nanos telling = telling_time(longer, shorter);
+        timing.at = CLAMPED(telling, timing.range.from, timing.range.to);
+    }
+    return timing;
+}

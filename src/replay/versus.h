@@ -1,0 +1,36 @@
+/* The second side of a comparison: another trace, another model of the first, or both. The two
+ * sides run on one clock, in absolute time. */
+#ifndef SEECUBE_REPLAY_VERSUS_H
+#define SEECUBE_REPLAY_VERSUS_H
+
+#include "replay/replay.h"
+
+enum { VERSUS_TITLE_SIZE = 320 };
+
+/* It owns what it points to. */
+typedef struct {
+    Trace *trace; /* NULL if it is the first side's */
+    Interpretation *interpretation;
+    char titles[2][VERSUS_TITLE_SIZE]; /* of both sides; they differ */
+} Versus;
+
+bool versus_is_wanted(const Settings *settings);
+
+/* What the versus keys leave unset is as on the first side, whose trace must outlive it. */
+Versus *versus_open(const Trace *first, const char *first_title, const Settings *settings,
+                    const Progress *progress, Error *error);
+void versus_close(Versus *versus);
+
+/* NULL for NULL. */
+const Index *versus_index(const Versus *versus);
+
+/* The settings' times, for one side or two. A percentage is of the longer trace. */
+typedef struct {
+    TimeRange whole, range;
+    Nanos at, window, duration;
+} Timing;
+
+/* `other` may be NULL. */
+Timing timing_of(const Settings *settings, const Index *index, const Index *other);
+
+#endif
