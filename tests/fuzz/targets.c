@@ -47,7 +47,10 @@ static Verdict run_request(ReadRequest request, size_t choice, Error *fault) {
         return refusal(read, fault);
     Model model;
     bool ok = fuzz_check_order(trace, keep_clocks, fault);
-    if (ok && small_model(&models[choice % COUNT_OF(models)], trace, &model, fault)) {
+
+    /* The index costs more than all before it, so it is built for one length in four. */
+    if (ok && choice / COUNT_OF(models) % 4 == 0 &&
+        small_model(&models[choice % COUNT_OF(models)], trace, &model, fault)) {
         ok = fuzz_play(trace, &model, fault) &&
              (!model.cut || fuzz_cut(trace, &model, fault) || refusal(true, fault) == FUZZ_REFUSED);
         model_free(&model);

@@ -2,7 +2,7 @@
 #include "fuzz/targets.h"
 
 #include "base/bounds.h"
-#include "base/random.h"
+#include "tools/fuzz/mutate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,11 +39,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     abort();
 }
 
-/* A .sct file is full of offsets, so a change of length would nearly always end in a refusal. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed) {
     Random random = {seed};
-    if (!target->sealed || size == 0 || random_below(&random, 16) == 0)
+    uint64_t way = random_below(&random, 16);
+    if (size == 0 || way == 0 || (!target->sealed && way < 7))
         return LLVMFuzzerMutate(bytes, size, most);
+    if (!target->sealed)
+        return mutate_text((char *)bytes, size, most, &random);
+
+    /* A .sct file is full of offsets, so a change of length nearly always ends in a refusal. */
     size_t start = random_below(&random, size), length = LESSER(size - start, 16);
     LLVMFuzzerMutate(bytes + start, length, length);
     return size;

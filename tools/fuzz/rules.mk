@@ -1,6 +1,6 @@
 # make fuzz [ONLY=name] [SECONDS=n]   see doc/development.md
 
-FUZZ_SOURCES := tools/fuzz/main.c $(filter tests/fuzz/%,$(SUPPORT_SOURCES))
+FUZZ_SOURCES := $(wildcard tools/fuzz/*.c) $(filter tests/fuzz/%,$(SUPPORT_SOURCES))
 
 # Watching comparisons helps to guess a parser's words. In the loops behind it, it only costs time.
 ifeq ($(VARIANT),fuzz)

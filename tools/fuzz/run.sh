@@ -12,7 +12,6 @@ shift 2
 work=$(mktemp -d "$parent/seecube-fuzz-XXXXXX")
 trap 'rm -rf "$work"' EXIT
 export TMPDIR=$work SEECUBE_THREADS=1 UBSAN_OPTIONS=print_stacktrace=1
-export ASAN_OPTIONS=quarantine_size_mb=16:malloc_context_size=8
 
 run() {
     local -r target=$1
@@ -40,10 +39,11 @@ add_seeds() {
 fuzz() {
     local -r target=$1
     local -r corpus=$build/corpus/$target log=$build/$target.log TIMEFORMAT='CPU: %0U s + %0S s'
+    local -rx ASAN_OPTIONS=quarantine_size_mb=8:malloc_context_size=2
     local verdict=ok
     mkdir -p "$corpus" "$build/found"
     add_seeds "$target" "$corpus"
-    { time run "$target" -max_total_time="$seconds" -print_final_stats=1 -len_control=0 \
+    { time run "$target" -max_total_time="$seconds" -print_final_stats=1 -len_control=100 \
         -entropic=0 -dict=tools/fuzz/words.dict -artifact_prefix="$build/found/$target-" \
         "$corpus" "$inputs/$target"; } >"$log" 2>&1 || verdict=FAIL
     printf '%-4s %-12s %s runs, %s\n' $verdict "$target" \
