@@ -12,7 +12,9 @@ typedef enum {
     ROW_FAINT,
     ROW_STRONG,
     ROW_WARNING,
-    ROW_VALUE, /* a faint name, then its value */
+    ROW_VALUE,   /* a faint name, then its value */
+    ROW_SECTION, /* strong, with a gap above it */
+    ROW_ALARM,   /* the same, in the colour of a warning */
 } RowStyle;
 
 enum { SHEET_MOST_COLUMNS = 6 };
@@ -29,6 +31,7 @@ typedef struct {
     Target target;               /* what choosing the row selects, if anything */
     MessageId message;           /* a message to select in its place, or MESSAGE_NONE */
     Nanos time;                  /* where choosing the row seeks to, or NANOS_NEVER */
+    double bar;                  /* the share of the width that a bar behind the row fills */
 } SheetRow;
 
 /* Zeroed, it is empty and ready. It owns its rows and their texts. */

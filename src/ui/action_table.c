@@ -2,6 +2,7 @@
 #include "ui/actions.h"
 
 #include "base/memory.h"
+#include "ui/answers.h"
 #include "ui/color_editor.h"
 #include "ui/dialogs.h"
 #include "ui/files.h"
@@ -10,8 +11,8 @@
 #include "ui/playing.h"
 #include "ui/viewing.h"
 
-const char *const menu_labels[MENU_COUNT] = {"_File", "_View",    "_Select",
-                                             "_Play", "_Colours", "_Help"};
+const char *const menu_labels[MENU_COUNT] = {"_File",    "_View",    "_Select", "_Play",
+                                             "_Analyse", "_Colours", "_Help"};
 
 static ShortText short_text(const char *text) {
     ShortText result = {""};
@@ -55,6 +56,14 @@ static bool shows_log(const App *app) {
     return app->show_log;
 }
 
+static bool shows_answers(const App *app) {
+    return app->show_answers;
+}
+
+static bool draws_path(const App *app) {
+    return app->settings->critical_path;
+}
+
 static void escape(App *app) {
     if (worker_progress(app->worker).title)
         worker_cancel(app->worker);
@@ -75,6 +84,7 @@ static const Action actions[] = {
     {MENU_FILE, "_Network and model…", "Ctrl+m", TRACE | GROUP, model_dialog_show},
     {MENU_FILE, "_Health report", "Ctrl+i", TRACE, health_dialog_show},
     {MENU_FILE, "_Export…", "Ctrl+e", TRACE | GROUP, export_dialog_show},
+    {MENU_FILE, "Save re_port…", "Ctrl+p", TRACE, answers_ask_save_report},
     {MENU_FILE, "_Load settings…", "Ctrl+l", GROUP, files_ask_load_settings},
     {MENU_FILE, "_Save settings…", "Ctrl+s", 0, files_ask_save_settings},
     {MENU_FILE, "_Quit", "Ctrl+q", GROUP, app_quit},
@@ -134,6 +144,23 @@ static const Action actions[] = {
     {MENU_PLAY, "Range beg_ins here", "i", TRACE | GROUP, WITH(playing_cut_range, -1)},
     {MENU_PLAY, "Range ends _here", "o", TRACE, WITH(playing_cut_range, 1)},
     {MENU_PLAY, "Wh_ole trace", "a", TRACE, playing_whole_range},
+
+    {MENU_ANALYSE, "_Findings", "1", TRACE, WITH(answers_toggle, ANSWER_FINDINGS)},
+    {MENU_ANALYSE, "Hottest _channels", "2", TRACE | GROUP, WITH(answers_toggle, ANSWER_CHANNELS)},
+    {MENU_ANALYSE, "_Pairs that talk most", "3", TRACE, WITH(answers_toggle, ANSWER_PAIRS)},
+    {MENU_ANALYSE, "_Nodes that wait longest", "4", TRACE, WITH(answers_toggle, ANSWER_NODES)},
+    {MENU_ANALYSE, "_Load by dimension", "5", TRACE, WITH(answers_toggle, ANSWER_DIMENSIONS)},
+    {MENU_ANALYSE, "Worst _moments", "6", TRACE, WITH(answers_toggle, ANSWER_MOMENTS)},
+    {MENU_ANALYSE, "Profile of _regions", "7", TRACE | GROUP, WITH(answers_toggle, ANSWER_PROFILE)},
+    {MENU_ANALYSE, "_Waits and their causes", "8", TRACE, WITH(answers_toggle, ANSWER_WAITS)},
+    {MENU_ANALYSE, "Cr_itical path", "9", TRACE, WITH(answers_toggle, ANSWER_PATH)},
+    {MENU_ANALYSE, "_Blocked at the end", "d", TRACE, WITH(answers_toggle, ANSWER_BLOCKED)},
+    {MENU_ANALYSE, "Panel of _answers", "F8", GROUP, answers_toggle_panel, .id = "answers",
+     .checked = shows_answers},
+    {MENU_ANALYSE, "_Draw the critical path", "p", TRACE, answers_toggle_path,
+     .checked = draws_path},
+    {MENU_ANALYSE, "Cut to the _zoomed range, or undo that", "z", TRACE, answers_toggle_cut,
+     .enabled = answers_can_cut},
 
     {MENU_COLORS, "_Edit colours…", "Ctrl+k", 0, color_editor_show},
     {MENU_COLORS, "_Scheme", NULL, 0, .run_with = files_use_builtin_colors, .list = &schemes},

@@ -10,6 +10,7 @@ typedef enum {
     MENU_VIEW,
     MENU_SELECT,
     MENU_PLAY,
+    MENU_ANALYSE,
     MENU_COLORS,
     MENU_HELP,
     MENU_COUNT

@@ -46,6 +46,7 @@ struct App {
     Worker *worker;
     struct PictureArea *pictures; /* two lists, kept by picture.c and detached.c */
     struct Detached *detached;
+    struct Answers *answers;
 
     Settings *settings; /* the caller's */
     Replay *replay;     /* NULL until a trace has opened, as are the sampler and the readers */
@@ -63,7 +64,7 @@ struct App {
     Target selection;
     bool picking; /* a range of time is being dragged out, and is `picked` so far */
     TimeRange picked;
-    bool show_panel, show_log;
+    bool show_panel, show_log, show_answers;
     char notice[256]; /* a remark for the status line, such as "Saved a.png" */
     char *folder;     /* where file choosers start; may be NULL */
 

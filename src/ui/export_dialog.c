@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "replay/export.h"
+#include "ui/answers.h"
 #include "ui/file_chooser.h"
 
 #include <stdlib.h>
@@ -96,6 +97,7 @@ static bool start(void *context, Error *error) {
     *export = (Export){.app = app, .path = entry_get(form->path)};
     export->request =
         (ExportRequest){app_index(app), app->replay->title, &export->settings, export->path.text};
+    export->request.critical_path = answers_path(app);
     if (!read_frames(form, &export->request, error) ||
         !settings_set(app->settings, "size", entry_get(form->size).text, error) ||
         !may_write(form, export->path.text) ||

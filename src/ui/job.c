@@ -123,7 +123,7 @@ void worker_free(Worker *worker) {
 
 void worker_start(Worker *worker, Job job) {
     Error error;
-    if (worker->running && !(worker->job.replaceable && job.replaceable)) {
+    if (worker->running && !worker->job.yields && !(worker->job.replaceable && job.replaceable)) {
         error_set(&error, ERROR_FAILURE, "%s is still under way: wait for it, or cancel it",
                   worker->job.title);
         job.finish(job.context, &error);
@@ -145,5 +145,5 @@ void worker_start(Worker *worker, Job job) {
 
 JobProgress worker_progress(const Worker *worker) {
     return (JobProgress){worker->running ? worker->job.title : NULL, worker->stage,
-                         worker->fraction};
+                         worker->fraction, worker->job.yields};
 }

@@ -15,6 +15,7 @@ typedef struct {
     /* On the window's thread, exactly once. `error` is NULL after success. Frees the context. */
     void (*finish)(void *context, const Error *error);
     void *context;
+    bool yields; /* it is replaceable, even by a job that is not */
 } Job;
 
 typedef struct Worker Worker;
@@ -37,6 +38,7 @@ typedef struct {
     const char *title; /* NULL when there is no job */
     const char *stage;
     double fraction;
+    bool yields;
 } JobProgress;
 
 JobProgress worker_progress(const Worker *worker);

@@ -9,6 +9,7 @@
 
 enum {
     ROW_UNITS = 22,
+    SECTION_GAP_UNITS = 14,
     HEADING_GAP_UNITS = 10,
     PARAGRAPH_GAP_UNITS = 6,
     BAR_UNITS = 4,
@@ -32,15 +33,20 @@ static int units(const Listing *listing, double count) {
     return look_pixels(listing->look, count);
 }
 
+static bool starts_section(const SheetRow *row) {
+    return row->style == ROW_SECTION || row->style == ROW_ALARM;
+}
+
 static TextStyle cell_style(const Listing *listing, const SheetRow *row, size_t column) {
     const Theme *theme = &listing->look->theme;
     TextStyle style = look_text(listing->look, theme->text);
-    style.bold = row->style == ROW_TITLE || row->style == ROW_HEADING || row->style == ROW_STRONG;
+    style.bold = row->style == ROW_TITLE || row->style == ROW_HEADING || row->style == ROW_STRONG ||
+                 starts_section(row);
     style.size *= row->style == ROW_TITLE ? 1.2 : row->style == ROW_HEADING ? 0.9 : 1;
     if (row->style == ROW_FAINT || row->style == ROW_HEADING ||
         (row->style == ROW_VALUE && column == 0))
         style.color = theme->faint_text;
-    if (row->style == ROW_WARNING)
+    if (row->style == ROW_WARNING || row->style == ROW_ALARM)
         style.color = listing->look->warning;
     return style;
 }
@@ -93,7 +99,11 @@ static void advance(const Listing *listing, size_t position, int width, Box *box
     const SheetRow *row = &listing->sheet.rows[position];
     int margin = units(listing, listing->options.margin);
     int y = position == 0 ? margin / 2 : box->y + box->height;
-    if (position > 0 && row->style == ROW_HEADING)
+    if (position > 0 && starts_section(row))
+        y += units(listing, SECTION_GAP_UNITS);
+    else if (position > 0 && starts_section(&row[-1]))
+        y += units(listing, 2);
+    else if (position > 0 && row->style == ROW_HEADING)
         y += units(listing, HEADING_GAP_UNITS);
     else if (position > 0 && !row->columns && row[-1].style != ROW_HEADING &&
              row[-1].style != ROW_TITLE && row[-1].style != ROW_STRONG)
@@ -145,6 +155,13 @@ static void paint_scroll_bar(const Listing *listing, Canvas *canvas) {
                         listing->look->control_lit, 1);
 }
 
+static void paint_bar(const Listing *listing, const SheetRow *row, Canvas *canvas, Box box) {
+    int overhang = units(listing, 5), inset = units(listing, 1);
+    Box bar = {box.x - overhang, box.y + inset, (int)(row->bar * (box.width + 2 * overhang)),
+               box.height - 2 * inset};
+    canvas_fill_box(canvas, bar, listing->look->theme.accent, 0.13);
+}
+
 static void paint(void *context, Canvas *canvas) {
     Listing *listing = context;
     const Look *look = listing->look;
@@ -160,6 +177,8 @@ static void paint(void *context, Canvas *canvas) {
         if ((long)i == listing->lit && sheet_row_leads_somewhere(row))
             canvas_fill_box(canvas, (Box){0, shown.y, canvas->width, shown.height}, look->control,
                             1);
+        if (row->bar > 0)
+            paint_bar(listing, row, canvas, shown);
         if (row->columns)
             paint_cells(listing, row, canvas, shown);
         else
@@ -276,6 +295,11 @@ void listing_show(Listing *listing) {
 void listing_scroll_to(Listing *listing, size_t row, double share) {
     listing->wanted = (long)row;
     listing->wanted_share = share;
+}
+
+void listing_rewind(Listing *listing) {
+    listing->lit = listing->wanted = NO_ROW;
+    listing->scroll = 0;
 }
 
 int listing_fit_height(Listing *listing) {

@@ -28,6 +28,9 @@ void listing_show(Listing *listing);
 /* From the next listing_show, has a row `share` of the way down, or as near as can be. */
 void listing_scroll_to(Listing *listing, size_t row, double share);
 
+/* For a sheet on another subject: back to the top, with the cursor on no row. */
+void listing_rewind(Listing *listing);
+
 /* Asks for the height that shows the whole sheet, and returns it in pixels. */
 int listing_fit_height(Listing *listing);
 

@@ -1,6 +1,7 @@
 #include "ui/loading.h"
 
 #include "base/memory.h"
+#include "ui/answers.h"
 #include "ui/playing.h"
 #include "ui/viewing.h"
 
@@ -101,6 +102,7 @@ static void adopt_settings(App *app, Load *load) {
 
 /* Exchanges all that reads a trace, so that releasing the load frees the old. */
 static void swap_trace(App *app, Load *load) {
+    answers_forget(app);
     SWAP(Sampler *, app->sampler, load->sampler);
     SWAP(EventReader *, app->events, load->events);
     SWAP(MessageReader *, app->messages, load->messages);

@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "ui/answers.h"
 #include "ui/picture.h"
 
 #include <Xm/Form.h>
@@ -13,8 +14,8 @@ typedef struct {
     App *app;
     Widget frame; /* the shell's one child, which outlives each `content` */
     Widget content;
-    Widget stage; /* the picture over the log, beside the panel */
-    Widget picture, log, panel;
+    Widget stage; /* the picture over the log, between the panels */
+    Widget picture, log, answers, panel;
 } MainWindow;
 
 static void fill(MainWindow *window) {
@@ -33,10 +34,11 @@ static void fill(MainWindow *window) {
     form_join(transport, 'b', status, 0);
 
     window->stage = form_new(content, "stage");
+    window->answers = answers_panel_new(content);
     window->panel = panel_new(content);
-    const Widget middle[] = {window->stage, window->panel};
+    const Widget middle[] = {window->stage, window->answers, window->panel};
     for (size_t i = 0; i < COUNT_OF(middle); i++) {
-        form_pin(middle[i], i == 0 ? "l" : "r", 0);
+        form_pin(middle[i], middle[i] == window->panel ? "r" : "l", 0);
         form_join(middle[i], 't', rule, 0);
         form_join(middle[i], 'b', transport, 0);
     }
@@ -54,10 +56,15 @@ static void arrange(const MainWindow *window) {
         form_pin(window->picture, "b", 0);
     if (!app->show_panel)
         form_pin(window->stage, "r", 0);
+    if (!app->show_answers)
+        form_pin(window->stage, "l", 0);
+    widget_show(window->answers, app->show_answers);
     widget_show(window->panel, app->show_panel);
     widget_show(window->log, app->show_log);
     if (app->show_log)
         form_join(window->picture, 'b', window->log, 0);
+    if (app->show_answers)
+        form_join(window->stage, 'l', window->answers, 0);
     if (app->show_panel)
         form_join(window->stage, 'r', window->panel, 0);
 }

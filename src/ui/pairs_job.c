@@ -25,7 +25,8 @@ static void on_change(void *context, unsigned changes) {
     App *app = context;
     if (changes & CHANGED_OPENED)
         app->pairs = PAIRS_UNASKED;
-    if (!app->replay || app->pairs != PAIRS_UNASKED || worker_progress(app->worker).title ||
+    JobProgress job = worker_progress(app->worker);
+    if (!app->replay || app->pairs != PAIRS_UNASKED || (job.title && !job.yields) ||
         !viewing_needs_pairs(app->settings->views, app->settings->view_count))
         return;
     app->pairs = PAIRS_AWAITED;

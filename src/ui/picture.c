@@ -1,6 +1,7 @@
 #include "ui/picture.h"
 
 #include "base/bounds.h"
+#include "ui/answers.h"
 #include "ui/live.h"
 #include "ui/picture_parts.h"
 #include "ui/viewing.h"
@@ -34,7 +35,8 @@ static void compose_frame(PictureArea *picture, const Canvas *canvas) {
                    .scheme = settings->scheme,
                    .text_scale = settings->text_scale * density_boost(&app->look, canvas),
                    .range = app->sequencer.range,
-                   .selection = app->selection};
+                   .selection = app->selection,
+                   .path = answers_path(app)};
     for (size_t i = 0; i < settings->view_count; i++) {
         if (!shows(picture, i))
             continue;

@@ -2,6 +2,7 @@
 #include "ui/parts.h"
 
 #include "replay/inspect.h"
+#include "ui/answers.h"
 #include "ui/dialog.h"
 #include "ui/live.h"
 #include "ui/picture.h"
@@ -40,6 +41,7 @@ static void publish(const App *app) {
                 menus_posted_count(), live_state(app));
     if (app->replay)
         describe_replay(app, text, sizeof text);
+    answers_describe(app, text, sizeof text);
     pictures_describe(app, text, sizeof text);
     Display *display = app->look.display;
     XChangeProperty(display, XtWindow(app->shell), XInternAtom(display, "_SEECUBE_STATE", False),

@@ -2,6 +2,7 @@
 #include "ui/ui.h"
 
 #include "replay/examples.h"
+#include "ui/answers.h"
 #include "ui/live.h"
 #include "ui/loading.h"
 #include "ui/parts.h"
@@ -72,6 +73,7 @@ static bool run(App *app, const UiRequest *request, Error *error) {
     else if (!live_window_start(app, request->follow, request->job_pipe, &app->failure))
         app->quitting = true;
     pairs_job_watch(app);
+    answers_watch(app);
     main_window_build(app);
     detached_watch(app);
     publish_watch(app);

@@ -1,0 +1,255 @@
+#include "report/answer.h"
+
+#include "report/table_sheet.h"
+
+enum { MESSAGES_A_MOMENT = 8, ROWS_ABOVE_ANOTHER_TABLE = 12 };
+
+#define NAME_THEN_NUMBERS                                                                          \
+    { false, true, true, true, true, true }
+
+static const TableDesign channel_design = {
+    {{"from", "Channel", "to"},
+     {"flight_time"},
+     {"bytes"},
+     {"messages"},
+     {"busy_time", "Busy"},
+     {"peak", "Peak"}},
+    {{0.22, 0.17, 0.17, 0.18, 0.16, 0.10}, NAME_THEN_NUMBERS}};
+static const TableDesign pair_design = {
+    {{"from", "Pair", "to"}, {"bytes"}, {"messages"}, {"hops"}, {"mean_flight"}},
+    {{0.26, 0.18, 0.20, 0.13, 0.23}, NAME_THEN_NUMBERS}};
+static const TableDesign node_design = {{{"node"},
+                                         {"wait_time", "Waiting"},
+                                         {"waiting", "Of run"},
+                                         {"compute_time", "Computing"},
+                                         {"sent_bytes"},
+                                         {"received_bytes"}},
+                                        {{0.12, 0.17, 0.14, 0.21, 0.18, 0.18}, NAME_THEN_NUMBERS}};
+static const TableDesign dimension_design = {
+    {{"dimension"},
+     {"flight_time"},
+     {"bytes"},
+     {"channels", "Channels"},
+     {"load"},
+     {"peak", "Peak"}},
+    {{0.19, 0.19, 0.18, 0.18, 0.14, 0.12}, NAME_THEN_NUMBERS}};
+static const TableDesign moment_design = {
+    {{"from", "Channel", "to"}, {"time"}, {"in_flight"}, {"bytes"}, {"lasts"}},
+    {{0.26, 0.18, 0.18, 0.19, 0.19}, NAME_THEN_NUMBERS}};
+static const TableDesign message_design = {
+    {{"source", "Message", "destination"},
+     {"region"},
+     {"tag"},
+     {"bytes"},
+     {"send"},
+     {"flight_time", "Flight"}},
+    {{0.20, 0.24, 0.08, 0.16, 0.16, 0.16}, {false, false, true, true, true, true}}};
+static const TableDesign region_design = {
+    {{"region"}, {"calls"}, {"inclusive"}, {"exclusive"}, {"share"}},
+    {{0.38, 0.13, 0.18, 0.18, 0.13}, NAME_THEN_NUMBERS}};
+static const TableDesign region_traffic_design = {
+    {{"region"}, {"wait_time"}, {"messages"}, {"bytes"}},
+    {{0.44, 0.18, 0.20, 0.18}, NAME_THEN_NUMBERS}};
+static const TableDesign kind_design = {{{"kind"}, {"waits"}, {"time"}, {"share"}},
+                                        {{0.50, 0.20, 0.17, 0.13}, NAME_THEN_NUMBERS}};
+static const TableDesign cause_design = {
+    {{"node"}, {"region"}, {"kind"}, {"time"}, {"share"}},
+    {{0.11, 0.30, 0.29, 0.17, 0.13}, {false, false, false, true, true}}};
+static const TableDesign part_design = {{{"part"}, {"time"}, {"share"}},
+                                        {{0.66, 0.19, 0.15}, NAME_THEN_NUMBERS}};
+static const TableDesign path_node_design = {{{"node"}, {"time"}, {"share"}},
+                                             {{0.66, 0.19, 0.15}, NAME_THEN_NUMBERS}};
+static const TableDesign path_region_design = {{{"region"}, {"time"}, {"share"}},
+                                               {{0.66, 0.19, 0.15}, NAME_THEN_NUMBERS}};
+static const TableDesign blocked_design = {
+    {{"rank", "Waits for", "waits_for"}, {"which"}, {"region"}, {"since"}, {"cycle"}},
+    {{0.19, 0.30, 0.24, 0.16, 0.11}, {false, false, false, true, true}}};
+
+static void add_note(Sheet *sheet, const Table *table) {
+    if (table->layout->note[0])
+        sheet_add(sheet, ROW_FAINT, NULL, "%s", table->layout->note);
+}
+
+/* The only table of an answer, whose title is the panel's. */
+static void add_whole(Sheet *sheet, const Table *table, const TableDesign *design,
+                      const char *bar_key, const char *if_empty) {
+    if (table->row_count == 0) {
+        sheet_add(sheet, ROW_PLAIN, NULL, "%s", if_empty);
+        return;
+    }
+    add_note(sheet, table);
+    table_sheet(sheet, table, design, bar_key);
+}
+
+/* One of several tables. An empty one is left out. */
+static void add_section(Sheet *sheet, const Table *table, const TableDesign *design,
+                        const char *bar_key) {
+    if (table->row_count == 0)
+        return;
+    sheet_add(sheet, ROW_SECTION, NULL, "%s", table->layout->title);
+    add_whole(sheet, table, design, bar_key, "");
+}
+
+/* Borrows the table's first rows, so that the tables below it are not far to scroll to. */
+static Table head_of(const Table *table) {
+    Table head = *table;
+    head.row_count = table_limit(&head, table->row_count, ROWS_ABOVE_ANOTHER_TABLE);
+    return head;
+}
+
+static const Table *ranking(const Dossier *dossier, size_t table) {
+    return &dossier->tops[BY_FLIGHT_TIME].tables[table];
+}
+
+static void add_first_row(Sheet *sheet, const char *title, const Table *table,
+                          const TableDesign *design) {
+    if (table->row_count == 0)
+        return;
+    sheet_add(sheet, ROW_SECTION, NULL, "%s", title);
+    table_sheet_heads(sheet, table, design);
+    table_sheet_row(sheet, table, 0, design);
+}
+
+static void fill_findings(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    for (size_t i = 0; i < dossier->remark_count; i++) {
+        const Remark *remark = &dossier->remarks[i];
+        sheet_add(sheet, remark->is_trouble ? ROW_ALARM : ROW_SECTION, NULL, "%s", remark->lead);
+        if (remark->text[0])
+            sheet_add(sheet, ROW_PLAIN, NULL, "%s", remark->text);
+    }
+    add_first_row(sheet, "The worst moment", ranking(dossier, TOP_MOMENTS), &moment_design);
+    add_first_row(sheet, "The main cause of waiting", &dossier->waits.tables[WAITS_CAUSES],
+                  &cause_design);
+    sheet_add(sheet, ROW_SECTION, NULL, "Totals");
+    table_sheet_record(sheet, ranking(dossier, TOP_TOTALS));
+}
+
+static const char no_traffic[] = "No message crosses a channel.";
+
+static void fill_channels(const Dossier *dossier, Question question, Sheet *sheet) {
+    add_whole(sheet, &dossier->tops[question.order].tables[TOP_CHANNELS], &channel_design,
+              channel_order_names[question.order], no_traffic);
+}
+
+static void fill_pairs(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    add_whole(sheet, ranking(dossier, TOP_PAIRS), &pair_design, "bytes", no_traffic);
+}
+
+static void fill_nodes(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    add_whole(sheet, ranking(dossier, TOP_NODES), &node_design, "wait_time", "No node has a rank.");
+}
+
+static void fill_dimensions(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    add_whole(sheet, ranking(dossier, TOP_DIMENSIONS), &dimension_design, "flight_time",
+              no_traffic);
+}
+
+static void add_messages(const Dossier *dossier, size_t moment, Sheet *sheet) {
+    const Table *moments = ranking(dossier, TOP_MOMENTS);
+    const Table *messages = ranking(dossier, TOP_MESSAGES);
+    ShortText time;
+    sheet_add(sheet, ROW_SECTION, NULL, "At %s on channel %.0f → %.0f",
+              datum_brief(table_get(moments, moment, "time"), &time),
+              datum_number(table_get(moments, moment, "from")),
+              datum_number(table_get(moments, moment, "to")));
+    table_sheet_heads(sheet, messages, &message_design);
+    int64_t number = table_get(moments, moment, "moment").whole, shown = 0;
+    for (size_t row = 0; row < messages->row_count && shown < MESSAGES_A_MOMENT; row++) {
+        if (table_get(messages, row, "moment").whole == number) {
+            table_sheet_row(sheet, messages, row, &message_design);
+            shown++;
+        }
+    }
+    int64_t rest = table_get(moments, moment, "in_flight").whole - shown;
+    if (rest > 0)
+        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped((uint64_t)rest).text);
+}
+
+static void fill_moments(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    const Table *moments = ranking(dossier, TOP_MOMENTS);
+    add_whole(sheet, moments, &moment_design, "in_flight",
+              "No channel ever has two messages in flight at once.");
+    for (size_t moment = 0; moment < moments->row_count; moment++)
+        add_messages(dossier, moment, sheet);
+}
+
+static void fill_profile(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    for (size_t i = 0; i < PROFILE_TABLE_COUNT; i++) {
+        const Table *table = &dossier->profile.tables[i];
+        add_section(sheet, table, &region_design, "exclusive");
+        if (table->row_count > 0)
+            table_sheet(sheet, table, &region_traffic_design, "wait_time");
+    }
+}
+
+static void fill_waits(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    add_section(sheet, &dossier->waits.tables[WAITS_KINDS], &kind_design, "time");
+    add_section(sheet, &dossier->waits.tables[WAITS_CAUSES], &cause_design, "time");
+}
+
+static void fill_path(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    const Table *tables = dossier->waits.tables;
+    Table regions = head_of(&tables[WAITS_PATH_REGIONS]);
+    add_whole(sheet, &tables[WAITS_PATH], &part_design, "time", "The path takes no time.");
+    add_section(sheet, &regions, &path_region_design, "time");
+    add_section(sheet, &tables[WAITS_PATH_NODES], &path_node_design, "time");
+}
+
+static void fill_blocked(const Dossier *dossier, Question question, Sheet *sheet) {
+    (void)question;
+    const WaitTotals *totals = &dossier->waits.totals;
+    if (totals->blocked_ranks > 0)
+        sheet_add(sheet, ROW_ALARM, NULL, "Ranks blocked: %s. In a cycle: %s.",
+                  number_grouped(totals->blocked_ranks).text,
+                  number_grouped(totals->cycle_ranks).text);
+    add_whole(sheet, &dossier->waits.tables[WAITS_BLOCKED], &blocked_design, NULL,
+              "No rank is left blocked.");
+}
+
+static const struct {
+    const char *name, *title;
+    void (*fill)(const Dossier *dossier, Question question, Sheet *sheet);
+    AnalysisId analysis;  /* unless set, the first ranking */
+    const char *if_empty; /* for one that may add no row */
+} answers[ANSWER_COUNT] = {
+    [ANSWER_FINDINGS] = {"findings", "Findings", fill_findings, ANALYSIS_STUDY},
+    [ANSWER_CHANNELS] = {"channels", "Hottest channels", fill_channels},
+    [ANSWER_PAIRS] = {"pairs", "Pairs that talk most", fill_pairs},
+    [ANSWER_NODES] = {"nodes", "Nodes that wait longest", fill_nodes},
+    [ANSWER_DIMENSIONS] = {"dimensions", "Load by dimension", fill_dimensions},
+    [ANSWER_MOMENTS] = {"moments", "Worst moments", fill_moments},
+    [ANSWER_PROFILE] = {"profile", "Profile of regions", fill_profile, ANALYSIS_PROFILE,
+                        "The trace has no regions."},
+    [ANSWER_WAITS] = {"waits", "Waits and their causes", fill_waits, ANALYSIS_WAITS,
+                      "The trace shows no rank waiting."},
+    [ANSWER_PATH] = {"path", "Critical path", fill_path, ANALYSIS_WAITS},
+    [ANSWER_BLOCKED] = {"blocked", "Blocked at the end", fill_blocked, ANALYSIS_WAITS},
+};
+
+const char *answer_name(AnswerId id) {
+    return answers[id].name;
+}
+
+const char *answer_title(AnswerId id) {
+    return answers[id].title;
+}
+
+AnalysisId question_needs(Question question) {
+    return question.id == ANSWER_CHANNELS ? (AnalysisId)question.order
+                                          : answers[question.id].analysis;
+}
+
+void answer_fill(const Dossier *dossier, Question question, Sheet *sheet) {
+    size_t before = sheet->count;
+    answers[question.id].fill(dossier, question, sheet);
+    if (sheet->count == before && answers[question.id].if_empty)
+        sheet_add(sheet, ROW_PLAIN, NULL, "%s", answers[question.id].if_empty);
+}

@@ -1,0 +1,76 @@
+/* Makes and keeps the analyses that answers need. */
+#include "report/answer.h"
+
+#include <string.h>
+
+enum { MOST_ROWS = 50 };
+
+static bool make_study(const Index *index, const Progress *progress, Dossier *dossier,
+                       Error *error) {
+    Study study;
+    if (!study_make(index, MOST_ROWS, progress, &study, error)) {
+        study_free(&study);
+        return false;
+    }
+    dossier->remark_count = study_remarks(&study, dossier->remarks);
+    dossier->tops[BY_FLIGHT_TIME] = study.top;
+    dossier->profile = study.profile;
+    dossier->waits = study.waits;
+    dossier->has[BY_FLIGHT_TIME] = true;
+    dossier->has[ANALYSIS_PROFILE] = dossier->has[ANALYSIS_WAITS] = true;
+    return true;
+}
+
+static bool make(const Index *index, AnalysisId analysis, const Progress *progress,
+                 Dossier *dossier, Error *error) {
+    switch (analysis) {
+    case ANALYSIS_PROFILE:
+        return profile_analyse(index, MOST_ROWS, progress, &dossier->profile, error);
+    case ANALYSIS_WAITS:
+        return waits_analyse(index, MOST_ROWS, progress, &dossier->waits, error);
+    case ANALYSIS_STUDY:
+        return make_study(index, progress, dossier, error);
+    default:
+        return top_analyse(index, (TopRequest){(ChannelOrder)analysis, MOST_ROWS}, progress,
+                           &dossier->tops[analysis], error);
+    }
+}
+
+bool dossier_make(const Index *index, AnalysisId analysis, const Progress *progress,
+                  Dossier *dossier, Error *error) {
+    dossier->has[analysis] = make(index, analysis, progress, dossier, error);
+    return dossier->has[analysis];
+}
+
+static bool claim(Dossier *dossier, Dossier *other, size_t analysis) {
+    if (dossier->has[analysis] || !other->has[analysis])
+        return false;
+    dossier->has[analysis] = true;
+    other->has[analysis] = false;
+    return true;
+}
+
+void dossier_take(Dossier *dossier, Dossier *other) {
+    for (size_t order = 0; order < CHANNEL_ORDER_COUNT; order++)
+        if (claim(dossier, other, order))
+            dossier->tops[order] = other->tops[order];
+    if (claim(dossier, other, ANALYSIS_PROFILE))
+        dossier->profile = other->profile;
+    if (claim(dossier, other, ANALYSIS_WAITS))
+        dossier->waits = other->waits;
+    if (claim(dossier, other, ANALYSIS_STUDY)) {
+        memcpy(dossier->remarks, other->remarks, sizeof other->remarks);
+        dossier->remark_count = other->remark_count;
+    }
+}
+
+void dossier_free(Dossier *dossier) {
+    for (size_t order = 0; order < CHANNEL_ORDER_COUNT; order++)
+        if (dossier->has[order])
+            top_free(&dossier->tops[order]);
+    if (dossier->has[ANALYSIS_PROFILE])
+        profile_free(&dossier->profile);
+    if (dossier->has[ANALYSIS_WAITS])
+        waits_free(&dossier->waits);
+    *dossier = (Dossier){0};
+}
