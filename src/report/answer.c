@@ -62,8 +62,8 @@ static const TableDesign path_node_design = {{{"node"}, {"time"}, {"share"}},
 static const TableDesign path_region_design = {{{"region"}, {"time"}, {"share"}},
                                                {{0.66, 0.19, 0.15}, NAME_THEN_NUMBERS}};
 static const TableDesign blocked_design = {
-    {{"rank", "Waits for", "waits_for"}, {"which"}, {"region"}, {"since"}, {"cycle"}},
-    {{0.19, 0.30, 0.24, 0.16, 0.11}, {false, false, false, true, true}}};
+    {{"rank"}, {"region"}, {"waits_for"}, {"which"}, {"since"}, {"cycle"}},
+    {{0.10, 0.21, 0.16, 0.29, 0.14, 0.10}, {false, false, false, false, true, true}}};
 
 static void add_note(Sheet *sheet, const Table *table) {
     if (table->layout->note[0])
@@ -207,9 +207,9 @@ static void fill_blocked(const Dossier *dossier, Question question, Sheet *sheet
     (void)question;
     const WaitTotals *totals = &dossier->waits.totals;
     if (totals->blocked_ranks > 0)
-        sheet_add(sheet, ROW_ALARM, NULL, "Ranks blocked: %s. In a cycle: %s.",
-                  number_grouped(totals->blocked_ranks).text,
-                  number_grouped(totals->cycle_ranks).text);
+        sheet_add(sheet, ROW_ALARM, NULL, "The trace ends with %s rank%s blocked, %s in a cycle.",
+                  number_grouped(totals->blocked_ranks).text, number_plural(totals->blocked_ranks),
+                  totals->cycle_ranks > 0 ? number_grouped(totals->cycle_ranks).text : "none");
     add_whole(sheet, &dossier->waits.tables[WAITS_BLOCKED], &blocked_design, NULL,
               "No rank is left blocked.");
 }

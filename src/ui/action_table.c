@@ -56,10 +56,6 @@ static bool shows_log(const App *app) {
     return app->show_log;
 }
 
-static bool shows_answers(const App *app) {
-    return app->show_answers;
-}
-
 static bool draws_path(const App *app) {
     return app->settings->critical_path;
 }
@@ -155,8 +151,7 @@ static const Action actions[] = {
     {MENU_ANALYSE, "_Waits and their causes", "8", TRACE, WITH(answers_toggle, ANSWER_WAITS)},
     {MENU_ANALYSE, "Cr_itical path", "9", TRACE, WITH(answers_toggle, ANSWER_PATH)},
     {MENU_ANALYSE, "_Blocked at the end", "d", TRACE, WITH(answers_toggle, ANSWER_BLOCKED)},
-    {MENU_ANALYSE, "Panel of _answers", "F8", GROUP, answers_toggle_panel, .id = "answers",
-     .checked = shows_answers},
+    {MENU_ANALYSE, "Show or hide the _answers", "F8", GROUP, answers_toggle_panel, .id = "answers"},
     {MENU_ANALYSE, "_Draw the critical path", "p", TRACE, answers_toggle_path,
      .checked = draws_path},
     {MENU_ANALYSE, "Cut to the _zoomed range, or undo that", "z", TRACE, answers_toggle_cut,

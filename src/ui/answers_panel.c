@@ -63,7 +63,7 @@ static void on_change(void *context, unsigned changes) {
 }
 
 static Widget head_new(AnswersPanel *panel, Widget parent) {
-    static const IconButton close = {"answers", icon_cross, 1, icon_cross};
+    static const IconButton close = {"answers", icon_cross, 1};
     static const char *const orders[CHANNEL_ORDER_COUNT] = {[BY_FLIGHT_TIME] = "by flight time",
                                                             [BY_BYTES] = "by bytes",
                                                             [BY_BUSY_TIME] = "by busy time",

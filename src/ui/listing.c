@@ -68,7 +68,7 @@ static void paint_cells(const Listing *listing, const SheetRow *row, Canvas *can
         bool to_right = row->columns->to_right[i];
         double width = row->columns->share[i] * box.width;
         style.align = to_right ? ALIGN_RIGHT : ALIGN_LEFT;
-        style.most_width = width;
+        style.most_width = to_right ? width : width - style.size / 2;
         /* A name takes what its value leaves. */
         if (row->style == ROW_VALUE && i == 0 && row->columns->to_right[1]) {
             char value[512];
@@ -159,7 +159,7 @@ static void paint_bar(const Listing *listing, const SheetRow *row, Canvas *canva
     int overhang = units(listing, 5), inset = units(listing, 1);
     Box bar = {box.x - overhang, box.y + inset, (int)(row->bar * (box.width + 2 * overhang)),
                box.height - 2 * inset};
-    canvas_fill_box(canvas, bar, listing->look->theme.accent, 0.13);
+    canvas_fill_box(canvas, bar, listing->look->theme.accent, 0.1);
 }
 
 static void paint(void *context, Canvas *canvas) {
@@ -175,8 +175,8 @@ static void paint(void *context, Canvas *canvas) {
         if (shown.y + shown.height < 0)
             continue;
         if ((long)i == listing->lit && sheet_row_leads_somewhere(row))
-            canvas_fill_box(canvas, (Box){0, shown.y, canvas->width, shown.height}, look->control,
-                            1);
+            canvas_fill_box(canvas, (Box){0, shown.y, canvas->width, shown.height},
+                            row->bar > 0 ? look->control_lit : look->control, 1);
         if (row->bar > 0)
             paint_bar(listing, row, canvas, shown);
         if (row->columns)

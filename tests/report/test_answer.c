@@ -1,0 +1,117 @@
+/* The sheets of the window's answers, against the sample worked by hand. */
+#include "support/support.h"
+
+#include "report/answer.h"
+#include "support/traces.h"
+#include "ui/sample.h"
+
+#include <string.h>
+
+#define MS INT64_C(1000000)
+
+/* It closes the replay first, as a sheet must outlive it. */
+static Sheet answer(Replay *replay, Question question) {
+    Dossier dossier = {0};
+    Sheet sheet = {0};
+    Error error;
+    assert_ok(dossier_make(replay->interpretation->index, question_needs(question), NULL, &dossier,
+                           &error),
+              error);
+    answer_fill(&dossier, question, &sheet);
+    replay_close(replay);
+    dossier_free(&dossier);
+    return sheet;
+}
+
+static const SheetRow *row_with(const Sheet *sheet, const char *start) {
+    for (size_t i = 0; i < sheet->count; i++)
+        if (strncmp(sheet->rows[i].text, start, strlen(start)) == 0)
+            return &sheet->rows[i];
+    fail_msg("no row starts with '%s'", start);
+    return &sheet->spare;
+}
+
+static void channels_rank_by_the_figure_asked_for(void **state) {
+    (void)state;
+    Sheet sheet = answer(test_replay_path(sample_trace(), NULL), (Question){ANSWER_CHANNELS});
+    const SheetRow *hottest = row_with(&sheet, "0 → 1\t6 ms\t5 KiB\t2\t4 ms\t2");
+    assert_int_equal(hottest->target.kind, TARGET_CHANNEL);
+    assert_int_equal(hottest->time, 2 * MS);
+    assert_ptr_equal(row_with(&sheet, "1 → 3\t3 ms\t4 KiB"), hottest + 1);
+    assert_true(hottest[0].bar == 1 && hottest[1].bar == 0.5);
+    sheet_free(&sheet);
+
+    sheet = answer(test_replay_path(sample_trace(), NULL), (Question){ANSWER_CHANNELS, BY_BYTES});
+    assert_true(row_with(&sheet, "1 → 3")->bar == 0.8);
+    sheet_free(&sheet);
+}
+
+static void a_moment_lists_its_messages(void **state) {
+    (void)state;
+    Sheet sheet = answer(test_replay_path(sample_trace(), NULL), (Question){ANSWER_MOMENTS});
+    assert_string_equal(row_with(&sheet, "At ")->text, "At 2 ms on channel 0 → 1");
+    const SheetRow *message = row_with(&sheet, "0 → 3\tLöser 🚀\t7\t4 KiB\t1 ms\t3 ms");
+    assert_int_equal(message->target.kind, TARGET_MESSAGE);
+    assert_int_equal(message->target.flight.message.destination, 3);
+    assert_int_equal(message->time, 2 * MS);
+    sheet_free(&sheet);
+}
+
+static void a_deadlock_shows_who_waits_for_whom(void **state) {
+    (void)state;
+    const char *table = "time,node,event,peer,name\n0,0,state,1,wait\n0,1,state,0,wait\n"
+                        "1,2,mark,,done\n";
+    Sheet sheet = answer(test_replay(table, NULL), (Question){ANSWER_BLOCKED});
+    assert_int_equal(sheet.rows[0].style, ROW_ALARM);
+    assert_int_equal(row_with(&sheet, "0\t–\t1\tis blocked")->target.node, 0);
+    assert_int_equal(row_with(&sheet, "1\t–\t0\tis blocked")->target.node, 1);
+    sheet_free(&sheet);
+}
+
+static void a_tab_in_a_name_stays_in_its_cell(void **state) {
+    (void)state;
+    const char *table = "time,node,event,name\n0,0,enter,\"a\tb %s\"\n1,0,leave,\"a\tb %s\"\n";
+    Sheet sheet = answer(test_replay(table, NULL), (Question){ANSWER_PROFILE});
+    assert_string_equal(row_with(&sheet, "a b")->text, "a b %s\t1\t1 s\t1 s\t100%");
+    sheet_free(&sheet);
+}
+
+static void every_answer_says_something_of_a_trace_with_nothing_in_it(void **state) {
+    (void)state;
+    for (AnswerId id = 0; id < ANSWER_COUNT; id++) {
+        Sheet sheet = answer(test_replay("time,node,event\n0,0,mark\n", NULL), (Question){id});
+        assert_true(sheet.count > 0);
+        sheet_free(&sheet);
+    }
+}
+
+static void a_study_leaves_a_path_that_is_being_drawn_where_it_is(void **state) {
+    (void)state;
+    Replay *replay = test_replay_path(sample_trace(), NULL);
+    const Index *index = replay->interpretation->index;
+    Dossier kept = {0}, made = {0};
+    Error error;
+    assert_ok(dossier_make(index, ANALYSIS_WAITS, NULL, &kept, &error) &&
+                  dossier_make(index, ANALYSIS_STUDY, NULL, &made, &error),
+              error);
+    const PathSegment *segments = path_segments(&kept.waits.path);
+    dossier_take(&kept, &made);
+    dossier_free(&made);
+    assert_ptr_equal(path_segments(&kept.waits.path), segments);
+    for (AnswerId id = 0; id < ANSWER_COUNT; id++)
+        assert_true(kept.has[question_needs((Question){id})]);
+    dossier_free(&kept);
+    replay_close(replay);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(channels_rank_by_the_figure_asked_for),
+        cmocka_unit_test(a_moment_lists_its_messages),
+        cmocka_unit_test(a_deadlock_shows_who_waits_for_whom),
+        cmocka_unit_test(a_tab_in_a_name_stays_in_its_cell),
+        cmocka_unit_test(every_answer_says_something_of_a_trace_with_nothing_in_it),
+        cmocka_unit_test(a_study_leaves_a_path_that_is_being_drawn_where_it_is),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
