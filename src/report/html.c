@@ -47,7 +47,7 @@ static void write_row(FILE *page, const Table *table, size_t row, const char *ba
     for (size_t i = 0; i < table->layout->column_count; i++) {
         const TableColumn *column = &table->layout->columns[i];
         Datum datum = table_row(table, row)[i];
-        if (most > 0 && strcmp(column->key, barred) == 0)
+        if (barred && most > 0 && strcmp(column->key, barred) == 0)
             fprintf(page, "<td class=\"bar\" style=\"--part:%d%%\">",
                     (int)(100 * datum_number(datum) / most));
         else
