@@ -88,14 +88,20 @@ static void say_worst_moment(const Table *moments, Remark *remark) {
     SAY(remark, ". ");
 }
 
-static bool is_crowded(const TopTotals *totals) {
-    return totals->peak >= LEAST_CROWD &&
-           share_of(totals->shared_time, totals->channel_time) >= much;
-}
-
 static double communicating(const Study *study) {
     const double *shares = study->shares;
     return shares[ACTIVITY_SEND] + shares[ACTIVITY_WAIT] + shares[ACTIVITY_COLLECTIVE];
+}
+
+/* With no arrivals, the flights to ranks that are busy computing may be mostly time in a queue. */
+static bool flights_are_telling(const Study *study) {
+    return study->info->arrival_count == study->info->message_count || communicating(study) >= much;
+}
+
+static bool is_crowded(const Study *study) {
+    const TopTotals *totals = &study->top.totals;
+    return totals->peak >= LEAST_CROWD && flights_are_telling(study) &&
+           share_of(totals->shared_time, totals->channel_time) >= much;
 }
 
 static bool remark_on_sharing(const Study *study, Remark *remark) {
@@ -108,7 +114,7 @@ static bool remark_on_sharing(const Study *study, Remark *remark) {
         SAY(remark, "At no time did any channel have two messages in flight at once.");
         return true;
     }
-    remark->is_trouble = is_crowded(totals);
+    remark->is_trouble = is_crowded(study);
     if (remark->is_trouble)
         LEAD(remark, "Messages crowd the channels.");
     else
@@ -132,7 +138,7 @@ static ShortText factor(double ratio) {
 /* Flights can be set against one another only if the messages are of one size. */
 static bool remark_on_flights(const Study *study, Remark *remark) {
     const TopTotals *totals = &study->top.totals;
-    if (totals->routed_messages < 2 || totals->quickest == 0 ||
+    if (!flights_are_telling(study) || totals->routed_messages < 2 || totals->quickest == 0 ||
         totals->smallest != totals->largest || study->model->model_flights ||
         study->info->flags & (TRACE_NO_SIZES | TRACE_NO_RECEIVES) ||
         study->info->health.unmatched_sends > 0 || study->info->health.matched == 0)
@@ -140,7 +146,7 @@ static bool remark_on_flights(const Study *study, Remark *remark) {
     Nanos mean = totals->flight_time / totals->routed_messages;
     double usual = share_of(mean, totals->quickest),
            worst = share_of(totals->slowest, totals->quickest);
-    remark->is_trouble = worst >= 3 && is_crowded(totals);
+    remark->is_trouble = worst >= 3 && is_crowded(study);
     if (usual >= 3)
         LEAD(remark, "On average a message takes %s times as long as the quickest.",
              factor(usual).text);
@@ -173,7 +179,7 @@ static bool remark_on_spread(const Study *study, Remark *remark) {
         cell(&study->top.tables[TOP_TOTALS], 0, "mean_hops").text,
         totals->hops == totals->routed_messages ? "" : "s",
         number_bytes((double)totals->heaviest).text, number_bytes(mean).text);
-    if (even && all && is_crowded(totals))
+    if (even && all && is_crowded(study))
         SAY(remark, " So the crowding is a matter of timing, not of one overused link: look at the "
                     "order of the sends.");
     return true;

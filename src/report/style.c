@@ -51,7 +51,7 @@ static const char *const rules[] = {
     "footer{margin-top:48px;padding-top:12px;border-top:1px solid var(--rule);font-size:13px}",
     "@page{margin:16mm}",
     "@media print{body{max-width:none;padding:0;zoom:.72}nav{display:none}"
-    "figure,li,.table{break-inside:avoid}h2,h2+p{break-after:avoid}}",
+    "figure,li,p,.table{break-inside:avoid}h2,h2+p{break-after:avoid}}",
 };
 
 void html_style(FILE *page) {
