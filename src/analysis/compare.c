@@ -151,7 +151,7 @@ static void list_figures(const Measures *side, uint64_t differing_pairs,
         {"peak_messages", COUNT_DATUM(totals->peak)},
         {"time_shared", datum_share((double)totals->shared_time, (double)totals->channel_time)},
         {"wait_time", TIME_DATUM(totals->wait_time)},
-        {"send_time", TIME_DATUM(LESSER(side->sending + 0.5, 0x1p62))},
+        {"send_time", TIME_DATUM((Nanos)LESSER(side->sending + 0.5, 0x1p62))},
         {"compute_time", TIME_DATUM(totals->compute_time)},
     };
     memcpy(figures, all, sizeof all);
