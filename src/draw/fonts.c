@@ -29,6 +29,8 @@ struct Fonts {
     uint16_t main[2];        /* regular and bold */
     FcFontSet *fallbacks[2]; /* the same; sorted when first needed */
     double cap_height;
+    uint8_t *resized; /* the last coloured glyph */
+    size_t resized_capacity;
 };
 
 static FcPattern *make_request(Fonts *fonts, bool bold) {
@@ -44,7 +46,17 @@ static FcPattern *make_request(Fonts *fonts, bool bold) {
     return request;
 }
 
-/* Fonts of coloured pictures, such as emoji, are refused: we draw in one ink. */
+/* We draw outlines in one ink, or coloured bitmaps, of which the largest size is taken. */
+static bool prepare(FT_Face face) {
+    if (!FT_HAS_COLOR(face))
+        return FT_IS_SCALABLE(face);
+    int largest = 0;
+    for (int i = 1; i < face->num_fixed_sizes; i++)
+        if (face->available_sizes[i].y_ppem > face->available_sizes[largest].y_ppem)
+            largest = i;
+    return FT_Select_Size(face, largest) == 0 && face->size->metrics.y_ppem > 0;
+}
+
 static bool open_font(Fonts *fonts, const FcPattern *pattern, uint16_t *font) {
     FcChar8 *file = NULL;
     int position = 0;
@@ -58,7 +70,7 @@ static bool open_font(Fonts *fonts, const FcPattern *pattern, uint16_t *font) {
     FT_Face face = NULL;
     if (fonts->count == MOST_FONTS || FT_New_Face(fonts->library, path, position, &face) != 0)
         return false;
-    char *copy = FT_IS_SCALABLE(face) && !FT_HAS_COLOR(face) ? strdup(path) : NULL;
+    char *copy = prepare(face) ? strdup(path) : NULL;
     if (!copy) {
         FT_Done_Face(face);
         return false;
@@ -96,7 +108,8 @@ static bool open_main(Fonts *fonts, bool bold) {
     bool opened = match && open_font(fonts, match, &fonts->main[bold]);
     if (match)
         FcPatternDestroy(match);
-    return opened || open_fallback(fonts, 'H', bold, &fonts->main[bold]);
+    return (opened && !FT_HAS_COLOR(fonts->open[fonts->main[bold]].face)) ||
+           open_fallback(fonts, 'H', bold, &fonts->main[bold]);
 }
 
 static double in_ems(FT_Face face, FT_Pos units) {
@@ -133,6 +146,7 @@ void fonts_close(Fonts *fonts) {
             FcFontSetDestroy(fonts->fallbacks[i]);
     if (fonts->config)
         FcConfigDestroy(fonts->config);
+    free(fonts->resized);
     free(fonts);
 }
 
@@ -142,10 +156,14 @@ double fonts_cap_height(const Fonts *fonts) {
 
 static Glyph measure(const Fonts *fonts, uint16_t font, FT_UInt index) {
     FT_Face face = fonts->open[font].face;
-    if (index == 0 || index > UINT16_MAX || FT_Load_Glyph(face, index, FT_LOAD_NO_SCALE) != 0)
+    bool colored = FT_HAS_COLOR(face);
+    if (index == 0 || index > UINT16_MAX ||
+        FT_Load_Glyph(face, index, colored ? FT_LOAD_COLOR : FT_LOAD_NO_SCALE) != 0)
         return (Glyph){0};
-    float advance = (float)in_ems(face, face->glyph->metrics.horiAdvance);
-    return (Glyph){font, (uint16_t)index, advance, 0, FT_HAS_KERNING(face)};
+    FT_Pos units = face->glyph->metrics.horiAdvance;
+    double advance =
+        colored ? (double)units / 64 / face->size->metrics.y_ppem : in_ems(face, units);
+    return (Glyph){font, (uint16_t)index, (float)advance, 0, !colored && FT_HAS_KERNING(face)};
 }
 
 static Glyph glyph_in(const Fonts *fonts, uint16_t font, uint32_t character) {
@@ -173,12 +191,14 @@ static Glyph find_digit(const Fonts *fonts, uint16_t font, uint32_t digit) {
     return (Glyph){font, glyph.index, cell, (cell - glyph.advance) / 2, false};
 }
 
-/* Joiners, direction marks and variation selectors, which come with emoji and pasted text. */
+/* Joiners, direction marks, variation selectors and skin tones: they come with emoji and pasting.
+ */
 static bool is_invisible(uint32_t character) {
     return (character >= 0x200b && character <= 0x200f) ||
            (character >= 0x202a && character <= 0x202e) ||
            (character >= 0x2060 && character <= 0x2069) ||
            (character >= 0xfe00 && character <= 0xfe0f) || character == 0xfeff ||
+           (character >= 0x1f3fb && character <= 0x1f3ff) ||
            (character >= 0xe0000 && character <= 0xe01ef);
 }
 
@@ -209,8 +229,45 @@ double fonts_kerning(Fonts *fonts, Glyph left, Glyph right) {
     return in_ems(face, kerning.x);
 }
 
+/* The mean of the bitmap's pixels under pixel (x, y) of `box`. FreeType's colours come multiplied
+ * by their coverage, and ours do not. */
+static void resize_pixel(const FT_Bitmap *bitmap, Box box, int x, int y, uint8_t *pixel) {
+    int width = (int)bitmap->width, height = (int)bitmap->rows;
+    int left = x * width / box.width, right = GREATER((x + 1) * width / box.width, left + 1);
+    int top = y * height / box.height, bottom = GREATER((y + 1) * height / box.height, top + 1);
+    uint64_t sums[4] = {0};
+    for (int row = top; row < bottom; row++)
+        for (int byte = 4 * left; byte < 4 * right; byte++)
+            sums[byte % 4] += bitmap->buffer[(ptrdiff_t)row * bitmap->pitch + byte];
+    for (size_t i = 0; i < 3; i++)
+        pixel[i] = (uint8_t)LESSER(255 * sums[i] / GREATER(sums[3], 1), 255);
+    pixel[3] = (uint8_t)(sums[3] / (uint64_t)(right - left) / (uint64_t)(bottom - top));
+}
+
+static GlyphImage render_colored(Fonts *fonts, FT_Face face, Glyph glyph, double size) {
+    FT_GlyphSlot slot = face->glyph;
+    const FT_Bitmap *bitmap = &slot->bitmap;
+    if (FT_Load_Glyph(face, glyph.index, FT_LOAD_COLOR) != 0 ||
+        bitmap->pixel_mode != FT_PIXEL_MODE_BGRA || bitmap->pitch <= 0)
+        return (GlyphImage){0};
+    double scale = size / face->size->metrics.y_ppem;
+    Box box = {(int)lround(slot->bitmap_left * scale), (int)-lround(slot->bitmap_top * scale),
+               (int)lround(bitmap->width * scale), (int)lround(bitmap->rows * scale)};
+    size_t stride = 4 * (size_t)box.width;
+    Error ignored;
+    if (!ARRAY_RESERVE(fonts->resized, fonts->resized_capacity, stride * (size_t)box.height,
+                       &ignored))
+        return (GlyphImage){0};
+    for (int y = 0; y < box.height; y++)
+        for (int x = 0; x < box.width; x++)
+            resize_pixel(bitmap, box, x, y, fonts->resized + (size_t)y * stride + 4 * (size_t)x);
+    return (GlyphImage){box, fonts->resized, stride, true};
+}
+
 GlyphImage fonts_render(Fonts *fonts, Glyph glyph, double size, double shift) {
     Font *font = &fonts->open[glyph.font];
+    if (FT_HAS_COLOR(font->face))
+        return render_colored(fonts, font->face, glyph, size);
     FT_F26Dot6 wanted = lround(size * 64);
     if (font->size != wanted)
         font->size = FT_Set_Char_Size(font->face, 0, wanted, 72, 72) == 0 ? wanted : 0;

@@ -15,11 +15,13 @@ typedef struct {
     bool kerns;
 } Glyph;
 
-/* Coverage, row by row. The box is in pixels from the pen, on the baseline. */
+/* Coverage, row by row. The box is in pixels from the pen, on the baseline. A coloured glyph, such
+ * as an emoji, has four bytes a pixel: blue, green, red and coverage. */
 typedef struct {
     Box box;
     const uint8_t *coverage; /* valid until the next call on the fonts */
-    size_t stride;
+    size_t stride;           /* in bytes */
+    bool colored;
 } GlyphImage;
 
 Fonts *fonts_open(Error *error);

@@ -24,6 +24,8 @@ enum {
 /* A rendered glyph in the cache. Its coverage follows it, with no gap between rows. */
 typedef struct {
     Box box;
+    uint32_t row_bytes;
+    bool colored;
 } Stamp;
 
 /* Each cache is emptied when it is full. If memory runs out, text is drawn without it. */
@@ -99,7 +101,8 @@ static Glyph find_glyph(Typeface *typeface, uint32_t character, bool bold) {
 }
 
 static void remember(Typeface *typeface, uint64_t key, const GlyphImage *image) {
-    size_t width = (size_t)image->box.width, height = (size_t)image->box.height;
+    size_t width = (size_t)image->box.width * (image->colored ? 4 : 1);
+    size_t height = (size_t)image->box.height;
     size_t bytes = sizeof(Stamp) + width * height;
     if (typeface->stamp_bytes + bytes > CACHE_BYTES) {
         map_clear(&typeface->stamp_places);
@@ -110,7 +113,8 @@ static void remember(Typeface *typeface, uint64_t key, const GlyphImage *image) 
     if (!ARRAY_RESERVE(typeface->stamps, typeface->stamp_capacity, place + bytes, &ignored) ||
         !map_put(&typeface->stamp_places, key, place, &ignored))
         return;
-    memcpy(typeface->stamps + place, &(Stamp){image->box}, sizeof(Stamp));
+    memcpy(typeface->stamps + place, &(Stamp){image->box, (uint32_t)width, image->colored},
+           sizeof(Stamp));
     for (size_t y = 0; y < height; y++)
         memcpy(typeface->stamps + place + sizeof(Stamp) + y * width,
                image->coverage + y * image->stride, width);
@@ -124,8 +128,8 @@ static GlyphImage find_image(Typeface *typeface, Glyph glyph, double size, int p
     if (place) {
         Stamp stamp;
         memcpy(&stamp, typeface->stamps + *place, sizeof stamp);
-        return (GlyphImage){stamp.box, typeface->stamps + *place + sizeof stamp,
-                            (size_t)stamp.box.width};
+        return (GlyphImage){stamp.box, typeface->stamps + *place + sizeof stamp, stamp.row_bytes,
+                            stamp.colored};
     }
     GlyphImage image = fonts_render(typeface->fonts, glyph, size, (double)phase / PHASES);
     remember(typeface, key, &image);
@@ -149,6 +153,10 @@ static Pen pen_new(Typeface *typeface, const TextStyle *style) {
     return (Pen){typeface, style, (double)(int)(size * SIZE_STEPS + 0.5) / SIZE_STEPS};
 }
 
+static Rgb blend_colored(Rgb under, const uint8_t *pixel) {
+    return rgb_blend(under, (Rgb)pixel[2] << 16 | (Rgb)pixel[1] << 8 | pixel[0], pixel[3]);
+}
+
 static void stamp_glyph(const Pen *pen, Glyph glyph, double at) {
     const Canvas *canvas = pen->canvas;
     if (glyph.index == 0 || at < -3 * pen->size || at > canvas->width + pen->size)
@@ -165,7 +173,9 @@ static void stamp_glyph(const Pen *pen, Glyph glyph, double at) {
         const uint8_t *coverage = image.coverage + (size_t)y * image.stride;
         Rgb *row = canvas_row(canvas, top + y);
         for (int x = first; x < end; x++)
-            if (coverage[x] != 0)
+            if (image.colored)
+                row[left + x] = blend_colored(row[left + x], coverage + 4 * (size_t)x);
+            else if (coverage[x] != 0)
                 row[left + x] = rgb_blend(row[left + x], color, weights[coverage[x]]);
     }
 }

@@ -74,6 +74,20 @@ static void any_character_leaves_a_modest_mark(void **state) {
     assert_int_equal(ink_of(*state, (TextStyle){20}, "\t\x01\xe2\x80\x8d").width, 0);
 }
 
+/* The square is red whatever the ink, the second time from the cache. */
+static void an_emoji_keeps_its_own_colors(void **state) {
+    Fixture *fixture = *state;
+    if (!RUN("fc-list", "Noto Color Emoji").out[0])
+        skip();
+    for (int time = 0; time < 2; time++) {
+        typeface_draw(fixture->typeface, &fixture->canvas, (Point){200, 50},
+                      &(TextStyle){20, 0x0000ff, ALIGN_CENTRE}, "🟥");
+        Rgb middle = canvas_row(&fixture->canvas, 50)[200];
+        assert_true(middle >> 16 > 0xc0 && (middle & 0xff) < 0x60);
+        assert_in_range(take_ink(&fixture->canvas).height, 18, 26);
+    }
+}
+
 static void long_text_wraps_within_its_width(void **state) {
     Fixture *fixture = *state;
     TextStyle style = {10, 0xffffff, .most_width = 60};
@@ -145,6 +159,7 @@ int main(void) {
         cmocka_unit_test(text_stands_where_it_is_put),
         cmocka_unit_test(digits_have_one_width),
         cmocka_unit_test(any_character_leaves_a_modest_mark),
+        cmocka_unit_test(an_emoji_keeps_its_own_colors),
         cmocka_unit_test(long_text_wraps_within_its_width),
         cmocka_unit_test(the_cache_is_bounded_and_never_shows),
         cmocka_unit_test(ticks_are_round),

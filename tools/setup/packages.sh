@@ -29,6 +29,7 @@ test   essential xvfb                      command  Xvfb
 test   essential xdotool                   command  xdotool
 test   essential jq                        command  jq
 test   optional  ffmpeg                    command  ffmpeg
+test   optional  fonts-noto-color-emoji    font     Noto Color Emoji
 test   optional  locales                   file     /usr/share/i18n/locales/de_DE
 test   optional  libopenmpi-dev            library  ompi
 test   optional  openmpi-bin               command  mpirun.openmpi
