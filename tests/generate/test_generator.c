@@ -94,8 +94,8 @@ static void every_pattern_delivers_all_that_it_sends(void **state) {
         const char *pattern;
         int on_eight, on_five; /* messages a round, counted by hand */
     } cases[] = {{"exchange", 24, 10},     {"broadcast,root=3", 7, 4}, {"ring-gray", 8, 5},
-                 {"ring-natural", 8, 5},   {"transpose", 6, 3},        {"hotspot,root=2", 7, 4},
-                 {"alltoall-xor", 56, 20}, {"alltoall-naive", 56, 20}};
+                 {"ring-natural", 8, 5},   {"ring-shuffled", 8, 5},    {"transpose", 6, 3},
+                 {"hotspot,root=2", 7, 4}, {"alltoall-xor", 56, 20},   {"alltoall-naive", 56, 20}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *pattern = cases[i].pattern;
         Tally eight = tally_of(TABLE(pattern, "-d", "3", "-r", "3", "--jitter", "2ms"));

@@ -39,18 +39,47 @@ static bool broadcast(const Team *team, uint32_t node, uint32_t number, Step *st
     return number < team->dimensions;
 }
 
-/* The next node that exists, going `stride` positions at a time around the Gray code. */
-static Rank gray_neighbor(const Team *team, uint32_t node, uint32_t stride) {
-    uint32_t position = gray_decode(node);
+/* An order of all the cube's nodes: the node at a position. */
+typedef uint32_t (*RingOrder)(const Team *team, uint32_t position);
+
+/* The next node that exists, going `stride` positions at a time around the ring. */
+static Rank ring_neighbor(const Team *team, RingOrder order, uint32_t position, uint32_t stride) {
+    uint32_t node = order(team, position);
     do
         position = (position + stride) % cube_size(team);
-    while (gray_encode(position) >= team->nodes);
-    return partner(team, node, gray_encode(position));
+    while (order(team, position) >= team->nodes);
+    return partner(team, node, order(team, position));
+}
+
+static Step ring_step(const Team *team, RingOrder order, uint32_t position) {
+    return (Step){true, ring_neighbor(team, order, position, 1),
+                  ring_neighbor(team, order, position, cube_size(team) - 1)};
+}
+
+static uint32_t gray_order(const Team *team, uint32_t position) {
+    (void)team;
+    return gray_encode(position);
 }
 
 static bool ring_gray(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    *step =
-        (Step){true, gray_neighbor(team, node, 1), gray_neighbor(team, node, cube_size(team) - 1)};
+    *step = ring_step(team, gray_order, gray_decode(node));
+    return number == 0;
+}
+
+/* Folding the high half onto the low undoes itself, and so the inverse factor undoes the whole. */
+static uint32_t shuffle(const Team *team, uint32_t number, uint32_t odd_factor) {
+    uint32_t half = (team->dimensions + 1) / 2;
+    number = (number ^ number >> half) * odd_factor % cube_size(team);
+    return number ^ number >> half;
+}
+
+static uint32_t shuffled_order(const Team *team, uint32_t position) {
+    return shuffle(team, position, 3);
+}
+
+static bool ring_shuffled(const Team *team, uint32_t node, uint32_t number, Step *step) {
+    static const uint32_t a_third = 0xaaaaaaab; /* modulo any power of two */
+    *step = ring_step(team, shuffled_order, shuffle(team, node, a_third));
     return number == 0;
 }
 
@@ -102,6 +131,7 @@ static const Pattern patterns[] = {
     {"broadcast", "a binomial tree from the root", broadcast},
     {"ring-gray", "shift around a ring in Gray-code order: one hop a message", ring_gray},
     {"ring-natural", "shift around the ring 0, 1, 2, ...: up to d hops", ring_natural},
+    {"ring-shuffled", "shift around a ring in a scattered order: routes collide", ring_shuffled},
     {"transpose", "swap the high and low halves of the address", transpose},
     {"hotspot", "every node sends to the root", hotspot},
     {"alltoall-xor", "in step k, swap with node XOR k: no contention", alltoall_xor},
