@@ -2,6 +2,8 @@
 #include "ui/desktop.h"
 #include "ui/sample.h"
 
+#define RAMP(low) "[count]\nrange = 0 to 2.5\nstop = 12.5%: " low "\nstop = 100%: blue\n"
+
 static void keys_and_menus_work_with_num_lock_and_caps_lock(void **state) {
     (void)state;
     desktop_launch(WORDS(sample_trace()));
@@ -21,7 +23,7 @@ static void keys_and_menus_work_with_num_lock_and_caps_lock(void **state) {
     desktop_quit();
 }
 
-static void it_takes_a_german_locale_and_an_emoji(void **state) {
+static void it_takes_a_missing_locale_and_an_emoji(void **state) {
     (void)state;
     setenv("LC_ALL", "de_DE.UTF-8", 1);
     desktop_launch(WORDS(sample_trace(), "--node", "region", "--at", "2.5ms", "--filter",
@@ -33,6 +35,40 @@ static void it_takes_a_german_locale_and_an_emoji(void **state) {
     PRESS("e", "n", "ctrl+f", "End"); /* the log, the inspector and the field all show the name */
     desktop_enter(" && tag == 7");
     desktop_await("filter", "region == \"Löser 🚀\" && tag == 7");
+    desktop_quit();
+}
+
+/* The locale is built here, since few machines have it. On a German keypad the mark is a comma. */
+static void a_real_german_locale_changes_no_number(void **state) {
+    (void)state;
+    if (RUN("localedef", "-i", "de_DE", "-f", "UTF-8", test_path("locales/de_DE.UTF-8")).status)
+        skip();
+    setenv("LOCPATH", test_path("locales"), 1);
+    setenv("LC_ALL", "de_DE.UTF-8", 1);
+    const char *mark = RUN("locale", "decimal_point").out;
+    desktop_start("2000x900x24", NULL);
+    desktop_launch(WORDS(sample_trace(), "--colors", test_write("start.colors", RAMP("red"))));
+    unsetenv("LC_ALL");
+    unsetenv("LOCPATH");
+    assert_string_equal(mark, ",\n");
+
+    PRESS("Num_Lock");
+    desktop_open_dialog("t", "Go to time");
+    PRESS("KP_2", "comma", "KP_5", "m", "s", "KP_Enter");
+    desktop_await("time", "2500000");
+    PRESS("ctrl+k");
+    desktop_point(desktop_box("Colours", "remark"), 0.5, 0.5);
+    PRESS("Return");
+    desktop_enter("gold");
+    desktop_open_dialog("ctrl+s", "Save colours");
+    desktop_do(WORDS("mousemove", "1000", "8"));
+    desktop_enter(test_path("saved.colors"));
+    desktop_await("notice", "Saved saved.colors");
+    assert_contains(test_read(test_path("saved.colors"), NULL), "stop = 12.5%");
+    desktop_await_render(desktop_box(NULL, "picture"), 0,
+                         WORDS(sample_trace(), "--at", "2.5ms", "--colors",
+                               test_write("expected.colors", RAMP("gold"))));
+    PRESS("Num_Lock");
     desktop_quit();
 }
 
@@ -87,9 +123,10 @@ static void it_draws_in_sixteen_bits(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESKTOP_TEST(it_takes_a_german_locale_and_an_emoji),
+        DESKTOP_TEST(it_takes_a_missing_locale_and_an_emoji),
         DESKTOP_TEST(every_dialog_opens_and_closes_and_text_grows),
         DESKTOP_TEST(keys_and_menus_work_with_num_lock_and_caps_lock),
+        DESKTOP_TEST(a_real_german_locale_changes_no_number),
         DESKTOP_TEST(the_controls_double_at_192_dpi),
         DESKTOP_TEST(it_draws_without_shared_memory),
         DESKTOP_TEST(it_draws_in_sixteen_bits),
