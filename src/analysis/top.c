@@ -163,13 +163,14 @@ static int64_t node_total(Ranking *self, ParameterId parameter, NodeId node) {
 
 static bool list_node(Ranking *self, Account wait, Error *error) {
     NodeId node = (NodeId)wait.key;
+    bool unknown = trace_info(index_trace(sampler_index(self->sampler)))->flags & TRACE_NO_RECEIVES;
     Datum cells[] = {
         ID_DATUM(node),
         TIME_DATUM(wait.amount),
         datum_share((double)wait.amount, (double)self->top->totals.duration),
         TIME_DATUM(node_total(self, PARAM_NODE_COMPUTE_TIME, node)),
         BYTES_DATUM(node_total(self, PARAM_NODE_SENT_BYTES, node)),
-        BYTES_DATUM(node_total(self, PARAM_NODE_RECEIVED_BYTES, node)),
+        unknown ? NO_DATUM : BYTES_DATUM(node_total(self, PARAM_NODE_RECEIVED_BYTES, node)),
     };
     RowLink link = {{TARGET_NODE, node}, NANOS_NEVER};
     return table_add_row(&self->top->tables[TOP_NODES], cells, link, error);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { CAPTION_HEIGHT = 24, TILE_SPACE = 24, SIDE_SPACE = 40 }; /* pixels at scale 1 */
-enum { MOST_STRIPS = 3 };
+enum { MOST_STRIPS = 3, MOST_OVER_STRIPS = 4 }; /* more would be cramped: all share one grid */
 
 typedef struct {
     PaletteSet *palettes;
@@ -135,7 +135,7 @@ static void place_tiles(Tile *tiles, const Frame *frame, Box upper, double scale
     size_t strips = 0;
     for (size_t i = 0; i < frame->view_count; i++)
         strips += has_time_axis(&frame->views[i]);
-    if (strips > MOST_STRIPS)
+    if (strips > MOST_STRIPS || frame->view_count - strips > MOST_OVER_STRIPS)
         strips = 0;
     size_t others = frame->view_count - strips, strip = 0, other = 0;
     Box lower = upper;

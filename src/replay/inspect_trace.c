@@ -7,6 +7,8 @@
 
 enum { MOST_CLOCKS = 256 };
 
+#define TRIFLING_SHARE 0.01
+
 static const SheetColumns fact_columns = {{0.42, 0.58}, {false, true}};
 static const SheetColumns count_columns = {{0.7, 0.3}, {false, true}};
 static const SheetColumns clock_columns = {{0.16, 0.28, 0.28, 0.28}, {false, true, true, true}};
@@ -28,7 +30,9 @@ void inspect_summary(const Index *index, Sheet *sheet) {
     add_fact(sheet, "duration", nanos_brief(info->duration).text);
     add_fact(sheet, "ranks", number_grouped(info->rank_count).text);
     add_fact(sheet, "messages", number_grouped(info->message_count).text);
-    add_fact(sheet, "sent", number_bytes((double)info->byte_count).text);
+    add_fact(sheet, "sent",
+             info->flags & TRACE_NO_SIZES ? "not recorded"
+                                          : number_bytes((double)info->byte_count).text);
     sheet_add(sheet, ROW_VALUE, &fact_columns, "network\t%s%s",
               network_title(&model->placement.network).text,
               model->topology_assumed ? " (assumed)" : "");
@@ -40,7 +44,7 @@ void inspect_summary(const Index *index, Sheet *sheet) {
         sheet_add(sheet, ROW_WARNING, NULL, "This trace has no messages.");
     double hidden = inspect_hidden_share(index);
     if (hidden > 0)
-        sheet_add(sheet, ROW_WARNING, NULL,
+        sheet_add(sheet, hidden < TRIFLING_SHARE ? ROW_FAINT : ROW_WARNING, NULL,
                   "Collectives take %s of the time, and the trace hides their traffic. "
                   "File › Network and model can infer it.",
                   value_brief(TYPE_FRACTION, hidden).text);

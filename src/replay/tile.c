@@ -218,8 +218,8 @@ static void draw_caption(const Tile *tile, const Studio *studio, const char *det
         canvas_fill_box(&line, (Box){0, line.height - 2, line.width, 1}, studio->theme->rule, 0.6);
     if (reading[0] && from + typeface_width(studio->typeface, &right, reading) <= to)
         to -= typeface_draw(studio->typeface, &line, (Point){to, middle}, &right, reading) + space;
-    faint.most_width = to - from;
-    if (faint.most_width > 5 * space)
+    /* Half a sentence is only clutter. */
+    if (from + typeface_width(studio->typeface, &faint, detail) <= to)
         typeface_draw(studio->typeface, &line, (Point){from, middle}, &faint, detail);
 }
 
