@@ -15,6 +15,14 @@ typedef struct {
 bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *slices,
                     Error *error);
 
+/* Where the messages are, in a run that may be mostly start-up. */
+typedef struct {
+    TimeRange range; /* holds every flight, with a small margin; with none, the model's range */
+    Nanos busiest;   /* the end of the hundredth of `range` with the most in flight */
+} TrafficSpan;
+
+bool summary_traffic_span(const Index *index, TrafficSpan *span, Error *error);
+
 typedef struct {
     float share[ACTIVITY_COUNT]; /* of the cell's time and ranks; they add up to 1 */
     float messages;              /* sent in the cell */

@@ -59,6 +59,7 @@ struct App {
     struct Following *following; /* NULL unless a run is being followed */
     Sequencer sequencer;
     bool untouched; /* the clock is still where the trace opened, so play starts over */
+    bool fitted;    /* the range and the averaging window were chosen to fit the traffic */
 
     size_t current_view;
     Target selection;

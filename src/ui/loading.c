@@ -30,6 +30,7 @@ typedef struct {
     Sampler *sampler;
     EventReader *events;
     MessageReader *messages;
+    TrafficSpan traffic; /* of a trace that is new to the window */
 } Load;
 
 #define SWAP(type, a, b)                                                                           \
@@ -60,6 +61,10 @@ static bool make_readers(Load *load, const Index *index, Error *error) {
            (load->messages = message_reader_new(index_trace(index), error));
 }
 
+static bool is_new_trace(const Load *load) {
+    return load->purpose == LOAD_FIRST || load->purpose == LOAD_ANOTHER;
+}
+
 static bool work(void *context, const Progress *progress, Error *error) {
     Load *load = context;
     if (load->path_count > 0)
@@ -70,6 +75,7 @@ static bool work(void *context, const Progress *progress, Error *error) {
             interpretation_new(load->trace, &load->settings.model, progress, error);
     const Interpretation *made = load->replay ? load->replay->interpretation : load->interpretation;
     return made && make_readers(load, made->index, error) &&
+           (!is_new_trace(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
            sampler_seek(load->sampler, settings_time(&load->settings, made->index),
                         settings_window(&load->settings, made->index), error);
 }
@@ -133,6 +139,8 @@ static void adopt(App *app, Load *load) {
     app->picking = false;
     app->notice[0] = '\0';
     playing_reset(app);
+    if (is_new_trace(load))
+        playing_fit_traffic(app, load->traffic);
     if (load->play || resume)
         playing_toggle(app, direction);
     app_changed(app, CHANGED_ALL);

@@ -5,6 +5,7 @@
 #include "ui/live.h"
 
 enum { NUDGES = 100 };
+enum { SPARSE = 5 }; /* a run is so many times as long as its traffic */
 
 static TimeSpec absolute(Nanos time) {
     return (TimeSpec){TIME_ABSOLUTE, time};
@@ -27,8 +28,24 @@ void playing_reset(App *app) {
     app_changed(app, CHANGED_TIME | CHANGED_PLAY | CHANGED_RANGE);
 }
 
+void playing_fit_traffic(App *app, TrafficSpan traffic) {
+    Settings *settings = app->settings;
+    Nanos length = traffic.range.to - traffic.range.from;
+    Nanos whole = app->sequencer.whole.to - app->sequencer.whole.from;
+    app->fitted = length > 0 && length < whole / SPARSE && settings->at.kind == TIME_UNSET &&
+                  settings->window.kind == TIME_UNSET && settings->zoom_from.kind == TIME_UNSET &&
+                  settings->zoom_to.kind == TIME_UNSET;
+    if (!app->fitted)
+        return;
+    settings->window = absolute(GREATER(length / NUDGES, 1));
+    playing_set_range(app, traffic.range);
+    sequencer_seek(&app->sequencer, traffic.busiest);
+    app_notice(app, "All messages lie within %s, so play keeps to that. A shows the whole trace.",
+               nanos_brief(length).text);
+}
+
 void playing_store(const App *app, Settings *settings) {
-    if (app->replay && !app->untouched)
+    if (app->replay && (!app->untouched || app->fitted))
         settings->at = absolute(app->sequencer.time);
 }
 
@@ -91,7 +108,10 @@ void playing_step_mark(App *app, int direction) {
 
 void playing_to_busiest(App *app) {
     playing_pause(app);
-    playing_seek(app, index_telling_time(app_index(app)));
+    TrafficSpan traffic;
+    Error ignored;
+    bool fitted = app->fitted && summary_traffic_span(app_index(app), &traffic, &ignored);
+    playing_seek(app, fitted ? traffic.busiest : index_telling_time(app_index(app)));
 }
 
 /* 0 plays the range in ten seconds. */
@@ -149,6 +169,9 @@ void playing_cut_range(App *app, int direction) {
 }
 
 void playing_whole_range(App *app) {
+    if (app->fitted)
+        app->settings->window = (TimeSpec){0};
+    app->fitted = false;
     playing_set_range(app, app->sequencer.whole);
 }
 
@@ -198,6 +221,7 @@ void playing_ask_speed(App *app) {
 
 static bool accept_window(void *context, const char *text, Error *error) {
     App *app = context;
+    app->fitted = false;
     app_changed(app, CHANGED_TIME);
     return settings_set(app->settings, "window", text, error);
 }

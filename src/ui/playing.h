@@ -2,11 +2,16 @@
 #ifndef SEECUBE_UI_PLAYING_H
 #define SEECUBE_UI_PLAYING_H
 
+#include "state/summary.h"
 #include "ui/app.h"
 
 /* Sets the sequencer from the settings, and the settings from the sequencer. */
 void playing_reset(App *app);
 void playing_store(const App *app, Settings *settings);
+
+/* Where a run is mostly start-up and the settings name no time, narrows the range to its traffic.
+ */
+void playing_fit_traffic(App *app, TrafficSpan traffic);
 
 /* Plays in `direction`, or pauses if it is playing. */
 void playing_toggle(App *app, int direction);

@@ -16,6 +16,20 @@ static void it_opens_paused_on_what_render_draws_and_then_rests(void **state) {
     desktop_quit();
 }
 
+static void a_long_start_up_is_left_out_of_play_until_asked_for(void **state) {
+    (void)state;
+    desktop_launch(WORDS(test_write("late.csv", "time_ms,node,event,peer,tag,bytes,name\n"
+                                                "0,0,mark,,,,m\n900,0,send,1,0,8,\n"
+                                                "902,1,recv,0,0,8,\n1000,1,mark,,,,m\n")));
+    desktop_await_number("from", 899000000, 900000000);
+    desktop_await_number("to", 902000000, 903000000);
+    desktop_await_number("time", 900000000, 902000000);
+    PRESS("a");
+    desktop_await("from", "0");
+    desktop_await("speed", "100000000");
+    desktop_quit();
+}
+
 static void the_first_space_plays_from_the_start_and_the_second_pauses(void **state) {
     (void)state;
     /* So slow that it cannot get back to where it opened. */
@@ -136,6 +150,7 @@ static void the_pointer_selects_and_picks_a_range_on_the_timeline(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         DESKTOP_TEST(it_opens_paused_on_what_render_draws_and_then_rests),
+        DESKTOP_TEST(a_long_start_up_is_left_out_of_play_until_asked_for),
         DESKTOP_TEST(the_first_space_plays_from_the_start_and_the_second_pauses),
         DESKTOP_TEST(keys_and_the_strip_seek),
         DESKTOP_TEST(closing_views_while_playing_is_safe),
