@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "replay/export.h"
+#include "replay/film.h"
 #include "ui/answers.h"
 #include "ui/file_chooser.h"
 
@@ -41,7 +42,7 @@ typedef struct {
     App *app;
     Dialog *dialog;
     Widget path, size, from, to, count;
-    Choice *only_current, *over_range;
+    Choice *only_current, *over_range, *for_print;
     EntryText replaceable; /* a path that the user has agreed to replace */
 } ExportForm;
 
@@ -57,7 +58,8 @@ static bool read_frames(const ExportForm *form, ExportRequest *request, Error *e
     Nanos now = form->app->sequencer.time;
     int64_t count = 1;
     request->times = (TimeRange){now, now};
-    if (choice_get(form->over_range)) {
+    /* Nobody wants a film of one frame. */
+    if (choice_get(form->over_range) || film_is_named(request->path)) {
         if (!read_time(form, form->from, &request->times.from, error) ||
             !read_time(form, form->to, &request->times.to, error))
             return false;
@@ -101,7 +103,9 @@ static bool start(void *context, Error *error) {
     if (!read_frames(form, &export->request, error) ||
         !settings_set(app->settings, "size", entry_get(form->size).text, error) ||
         !may_write(form, export->path.text) ||
-        !settings_copy(&export->settings, app->settings, error)) {
+        !settings_copy(&export->settings, app->settings, error) ||
+        (choice_get(form->for_print) &&
+         !settings_set(&export->settings, "colors", "light", error))) {
         export_free(export);
         return false;
     }
@@ -156,8 +160,9 @@ void export_dialog_show(App *app) {
     snprintf(size, sizeof size, "%dx%d", app->settings->width, app->settings->height);
     form->app = app;
     form->dialog = dialog;
-    form->path = dialog_add_entry(dialog, "File", "",
-                                  "A .png, with %04d for a sequence; or a .mp4 or .gif film.");
+    form->path =
+        dialog_add_entry(dialog, "File", "",
+                         "A .png, with %04d for a sequence; or a .mp4 or .gif film of the range.");
     form->size = dialog_add_entry(dialog, "Size", size, NULL);
     form->only_current = dialog_add_choice(dialog, "Views", NULL, NULL);
     choice_add(form->only_current, "All views", false);
@@ -167,7 +172,10 @@ void export_dialog_show(App *app) {
     choice_add(form->over_range, "A range", true);
     form->from = add_time(dialog, "From", app->sequencer.range.from);
     form->to = add_time(dialog, "To", app->sequencer.range.to);
-    form->count = dialog_add_entry(dialog, "Frames", "300", NULL);
+    form->count = dialog_add_entry(dialog, "Frames", "300", "A film shows 30 a second.");
+    form->for_print = dialog_add_choice(dialog, "Colours", NULL, NULL);
+    choice_add(form->for_print, "As in the window", false);
+    choice_add(form->for_print, "Light, for print", true);
     choose_frames(form, false);
     dialog_add_button(dialog, "Browse…", browse, form);
     dialog_add_button(dialog, "Cancel", NULL, NULL);

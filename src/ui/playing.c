@@ -40,7 +40,7 @@ void playing_fit_traffic(App *app, TrafficSpan traffic) {
     settings->window = absolute(GREATER(length / NUDGES, 1));
     playing_set_range(app, traffic.range);
     sequencer_seek(&app->sequencer, traffic.busiest);
-    app_notice(app, "All messages lie within %s, so play keeps to that. A shows the whole trace.",
+    app_notice(app, "All messages lie within %s, and so does play. Press A for the whole trace.",
                nanos_brief(length).text);
 }
 

@@ -106,6 +106,24 @@ static void an_export_equals_render_with_the_saved_settings(void **state) {
     desktop_quit();
 }
 
+static void a_figure_for_print_leaves_the_window_dark(void **state) {
+    (void)state;
+    const char *exported = test_path("print.png"), *rendered = test_path("light.png");
+    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
+    desktop_open_dialog("ctrl+e", "Export");
+    desktop_do(WORDS("type", "--delay", "0", exported));
+    PRESS("Tab", "Tab", "Tab", "Tab");
+    desktop_menu_key("space");
+    PRESS("Down");
+    desktop_menu_key("Return");
+    PRESS("shift+Tab", "shift+Tab", "shift+Tab", "Return");
+    desktop_await_part("notice", "Exported");
+    desktop_await_render(desktop_box(NULL, "picture"), 0, WORDS(sample_trace()));
+    desktop_quit();
+    SEECUBE("render", sample_trace(), "--size", "320x200", "--colors", "light", "-o", rendered);
+    assert_int_equal(RUN("cmp", exported, rendered).status, 0);
+}
+
 static void colours_are_chosen_and_a_file_is_replaced_only_after_asking(void **state) {
     (void)state;
     const char *path = test_write("mine.colors", "precious");
@@ -155,6 +173,7 @@ int main(void) {
         DESKTOP_TEST(a_failing_open_leaves_the_trace_as_it_was),
         DESKTOP_TEST(the_model_and_the_filter_change_on_an_open_trace),
         DESKTOP_TEST(an_export_equals_render_with_the_saved_settings),
+        DESKTOP_TEST(a_figure_for_print_leaves_the_window_dark),
         DESKTOP_TEST(colours_are_chosen_and_a_file_is_replaced_only_after_asking),
         DESKTOP_TEST(a_long_export_leaves_the_window_alive_and_can_be_cancelled),
     };
