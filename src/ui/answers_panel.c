@@ -93,7 +93,6 @@ Widget answers_panel_new(Widget parent) {
     Widget edge = rule_new(form);
     form_pin(edge, "rtb", 0);
 
-    /* The list is made first, so that Tab comes to it first. */
     panel->listing = listing_new(form, (ListingOptions){.name = "answer",
                                                         .width = 100,
                                                         .height = 100,
