@@ -20,7 +20,7 @@
 #define ADOPTED UINT64_MAX
 
 typedef struct {
-    Input input;
+    Input *input; /* the intake points to it */
     Intake *intake;
     Table *table;
     ino_t inode;
@@ -32,7 +32,7 @@ struct LiveTables {
     Reading reading;
     Map seen; /* by the hash of a path: ADOPTED, or its size when it was last found to be no table
                */
-    Tail **tails;
+    Tail *tails;
     size_t count, capacity;
     char *buffer;
     size_t buffer_capacity;
@@ -55,34 +55,34 @@ void live_tables_free(LiveTables *tables) {
     if (!tables)
         return;
     for (size_t i = 0; i < tables->count; i++) {
-        table_free(tables->tails[i]->table);
-        intake_free(tables->tails[i]->intake);
-        free(tables->tails[i]->input.path);
-        free(tables->tails[i]);
+        table_free(tables->tails[i].table);
+        intake_free(tables->tails[i].intake);
+        free(tables->tails[i].input->path);
+        free(tables->tails[i].input);
     }
     harvest_free(tables->reading.harvest);
     map_free(&tables->seen);
-    free((void *)tables->tails);
+    free(tables->tails);
     free(tables->buffer);
     free(tables->path);
     free(tables);
 }
 
 static bool adopt(LiveTables *tables, const char *path, ino_t inode, Error *error) {
-    Tail *tail = ARRAY_RESERVE(tables->tails, tables->capacity, tables->count + 1, error)
-                     ? memory_new(1, sizeof *tail, error)
-                     : NULL;
-    if (!tail)
+    Input *input = ARRAY_RESERVE(tables->tails, tables->capacity, tables->count + 1, error)
+                       ? memory_new(1, sizeof *input, error)
+                       : NULL;
+    if (!input)
         return false;
-    uint32_t source = (uint32_t)tables->count;
-    tables->tails[tables->count++] = tail;
-    tail->inode = inode;
-    if (!memory_replace_text(&tail->input.path, path, error))
+    uint32_t source = (uint32_t)tables->count++;
+    Tail *tail = &tables->tails[source];
+    *tail = (Tail){input, .inode = inode};
+    if (!memory_replace_text(&input->path, path, error))
         return false;
-    const char *slash = strrchr(tail->input.path, '/');
-    tail->input.name = slash ? slash + 1 : tail->input.path;
-    tail->intake = intake_open(&tables->reading, &tail->input, source, 0, error);
-    tail->table = tail->intake ? table_new(tail->intake, tail->input.path, error) : NULL;
+    const char *slash = strrchr(input->path, '/');
+    input->name = slash ? slash + 1 : input->path;
+    tail->intake = intake_open(&tables->reading, input, source, 0, error);
+    tail->table = tail->intake ? table_new(tail->intake, tail->input->path, error) : NULL;
     return tail->table != NULL;
 }
 
@@ -131,7 +131,7 @@ static void note_sign_of_life(Span line, TableNews *news) {
 }
 
 static bool parse(Tail *tail, const char *text, TableNews *news, Error *error) {
-    LineReader *lines = lines_open_memory(tail->input.path, text, news->bytes, error);
+    LineReader *lines = lines_open_memory(tail->input->path, text, news->bytes, error);
     Next next = lines ? NEXT_ITEM : NEXT_FAILED;
     for (Line line; next == NEXT_ITEM && (next = lines_next(lines, &line, error)) == NEXT_ITEM;) {
         line.number = ++tail->line;
@@ -154,7 +154,7 @@ static bool fetch(LiveTables *tables, const Tail *tail, int descriptor, size_t s
         return false;
     ssize_t got = pread(descriptor, tables->buffer, size, (off_t)tail->offset);
     if (got < 0)
-        return FAIL_SYSTEM(error, tail->input.path, "read");
+        return FAIL_SYSTEM(error, tail->input->path, "read");
     for (news->bytes = (size_t)got; news->bytes > 0 && tables->buffer[news->bytes - 1] != '\n';)
         news->bytes--;
     return true;
@@ -164,7 +164,7 @@ static bool read_open(LiveTables *tables, Tail *tail, int descriptor, size_t lim
                       Error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
-        return FAIL_SYSTEM(error, tail->input.path, "read");
+        return FAIL_SYSTEM(error, tail->input->path, "read");
     news->replaced = status.st_ino != tail->inode || (uint64_t)status.st_size < tail->offset;
     news->modified = (Nanos)CLAMPED(status.st_mtim.tv_sec, 0, NANOS_LIMIT / NANOS_PER_SECOND - 1) *
                          NANOS_PER_SECOND +
@@ -179,7 +179,7 @@ static bool read_open(LiveTables *tables, Tail *tail, int descriptor, size_t lim
         if (!news->more)
             break;
         if (limit > LINE_LIMIT)
-            return FAIL_AT(error, tail->input.path, tail->line + 1,
+            return FAIL_AT(error, tail->input->path, tail->line + 1,
                            "the line is longer than the limit of 1 MiB");
     }
     return true;
@@ -188,11 +188,11 @@ static bool read_open(LiveTables *tables, Tail *tail, int descriptor, size_t lim
 /* Opening it each time also makes a network file system look at the file again. */
 bool live_tables_read(LiveTables *tables, size_t number, size_t limit, TableNews *news,
                       Error *error) {
-    Tail *tail = tables->tails[number];
-    int descriptor = open(tail->input.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    Tail *tail = &tables->tails[number];
+    int descriptor = open(tail->input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     *news = (TableNews){.alive = NANOS_NEVER, .replaced = descriptor < 0};
     if (descriptor < 0)
-        return errno == ENOENT || FAIL_SYSTEM(error, tail->input.path, "open");
+        return errno == ENOENT || FAIL_SYSTEM(error, tail->input->path, "open");
     bool ok = read_open(tables, tail, descriptor, limit, news, error);
     close(descriptor);
     return ok;

@@ -72,7 +72,7 @@ void inspect_health(const Index *index, Sheet *sheet) {
     const TraceInfo *info = trace_info(index_trace(index));
     const Health *health = &info->health;
     sheet_add(sheet, ROW_HEADING, NULL, "Findings");
-    if (health_warning_count(health) == 0)
+    if (health_warning_count(health) == 0 && !info->growing)
         sheet_add(sheet, ROW_PLAIN, NULL, "Nothing is wrong with this trace.");
     for (size_t i = 0; i < health->finding_count; i++)
         sheet_add(sheet, health->findings[i].severity == FINDING_WARNING ? ROW_WARNING : ROW_PLAIN,

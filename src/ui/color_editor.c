@@ -107,7 +107,7 @@ static void on_change(void *context, unsigned changes) {
     Error *error = &editor->complaint;
     if (!views_agree(editor)) /* a scheme was chosen or loaded */
         editor_report(editor, color_edit_restart(edit, editor->app->settings->scheme, error));
-    else if (changes & CHANGED_TRACE)
+    else if (changes & CHANGED_OPENED)
         editor_report(editor, color_edit_go(edit, edit->place.scope, edit->place.parameter, error));
     if (editor->shell && editor->built_scale != editor->app->look.scale) {
         editor_window_close(editor);

@@ -164,6 +164,12 @@ static void merge(App *app) {
         loading_start(app, (Inputs){&(const char *){self->path}, 1}, false);
 }
 
+static void finish(App *app) {
+    live_thread_stop(app->following->thread);
+    app->following->thread = NULL;
+    merge(app);
+}
+
 static void fail(App *app, const Error *error) {
     live_window_stop(app);
     if (app->replay) {
@@ -184,16 +190,16 @@ static void collect(App *app) {
     Replay *snapshot = NULL;
     LivePhase before = self->phase;
     Error error;
-    if (!live_thread_collect(self->thread, &snapshot, &self->phase, &error)) {
+    if (job_has_ended(self)) {
+        finish(app);
+    } else if (!live_thread_collect(self->thread, &snapshot, &self->phase, &error)) {
         replay_close(snapshot);
         fail(app, &error);
     } else if (snapshot) {
         if (!show_snapshot(app, snapshot, &error))
             fail(app, &error);
-    } else if (self->phase == LIVE_ENDED || job_has_ended(self)) {
-        live_thread_stop(self->thread);
-        self->thread = NULL;
-        merge(app);
+    } else if (self->phase == LIVE_ENDED) {
+        finish(app);
     } else if (self->phase == LIVE_SILENT && !self->merged) {
         merge(app);
     } else if (self->phase != before) {
