@@ -386,6 +386,60 @@ static void a_thousand_tables_with_a_backlog_need_few_descriptors(void **state) 
     live_free(run.live);
 }
 
+static void write_nonsense(const Run *run, int file, Nanos about, Random *random) {
+    static const char *const ranks[] = {"0", "1", "2", "5", "host", "all", ""};
+    static const Nanos wild[] = {NANOS_LIMIT, -NANOS_LIMIT};
+    EventKind kind = (EventKind)random_below(random, EVENT_KIND_COUNT);
+    Nanos time = about + (Nanos)random_below(random, 3000);
+    if (about > 90000 && random_below(random, 50) == 0)
+        time = wild[random_below(random, 2)];
+    const char *node = ranks[random_below(random, 5)], *peer = ranks[random_below(random, 7)];
+    append(run, file,
+           test_format("%" PRId64 ",%s,%s,%s,%d,%s\n", time, node, event_kind_names[kind], peer,
+                       (int)random_below(random, 4),
+                       activity_names[1 + random_below(random, ACTIVITY_COUNT - 1)]));
+}
+
+/* The flights that have ended and those under way are all the messages. */
+static void check_accounts(const Replay *replay) {
+    Error error;
+    Sampler *sampler = sample(replay, present_of(replay), MS);
+    const Flight *flights;
+    size_t count;
+    assert_ok(sampler_flights(sampler, &flights, &count, &error), error);
+    uint64_t queued = 0;
+    for (size_t bin = 0; bin < TALLY_BINS; bin++)
+        count += sampler_tally(sampler)->latencies[bin];
+    assert_int_equal(count, trace_info(replay->trace)->message_count);
+    for (NodeId node = 0; node <= replay->interpretation->model.placement.network.node_count;
+         node++)
+        queued += (uint64_t)sampler_value(sampler, PARAM_NODE_QUEUE, node).whole;
+    assert_int_equal(queued, trace_info(replay->trace)->health.unmatched_sends);
+    sampler_free(sampler);
+}
+
+static void nonsense_keeps_the_accounts_right_under_any_model(void **state) {
+    (void)state;
+    char machine[] = "ipsc1";
+    for (int model = 0; model < 4; model++) {
+        Random random = {(uint64_t)model};
+        Run run = run_begin(test_format("nonsense-%d", model));
+        run.options =
+            (ModelOptions){.machine = model % 2 ? machine : NULL, .model_flights = model > 1};
+        for (int file = 0; file < 3; file++)
+            append(&run, file, "time_ns,node,event,peer,request,name\n");
+        for (Nanos time = 0; time < 100000; time += 1000) {
+            for (int row = 0; row < 12; row++)
+                write_nonsense(&run, row % 3, time, &random);
+            step(&run, 300 * MS);
+            Replay *replay = snapshot(&run);
+            check_accounts(replay);
+            replay_close(replay);
+        }
+        live_free(run.live);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice),
@@ -397,6 +451,7 @@ int main(void) {
         cmocka_unit_test(a_new_recording_in_the_folder_starts_over),
         cmocka_unit_test(a_category_keeps_its_place_when_another_becomes_commoner),
         cmocka_unit_test(a_thousand_tables_with_a_backlog_need_few_descriptors),
+        cmocka_unit_test(nonsense_keeps_the_accounts_right_under_any_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
