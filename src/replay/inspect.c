@@ -13,6 +13,7 @@ enum {
 };
 
 static const SheetColumns value_columns = {{0.5, 0.5}, {false, true}};
+static const SheetColumns marked_columns = {{0.5, 0.27, 0.23}, {false, true, true}};
 static const SheetColumns message_columns = {{0.38, 0.3, 0.32}, {false, true, true}};
 
 ShortText inspect_rank_text(Rank rank) {
@@ -74,8 +75,26 @@ static bool pair_value_of(Sampler *sampler, const Target *target, ParameterId id
     return true;
 }
 
-static bool add_value(Sampler *sampler, const Target *target, ParameterId id, Sheet *sheet,
-                      Error *error) {
+static const char *basis(bool inferred) {
+    return inferred ? "inferred" : "observed";
+}
+
+static bool clocks_are_repaired(const Index *index) {
+    return trace_info(index_trace(index))->flags & TRACE_CLOCKS_REPAIRED;
+}
+
+/* Routes are always inferred; so are repaired times, and the messages of modelled collectives. */
+static bool is_inferred(const Index *index, const Parameter *parameter) {
+    bool timed = parameter->windowed || parameter->type == TYPE_TIME;
+    bool counts_messages = parameter->type == TYPE_COUNT || parameter->type == TYPE_BYTES ||
+                           parameter->type == TYPE_RATE;
+    return parameter->object == OBJECT_CHANNEL || (timed && clocks_are_repaired(index)) ||
+           (counts_messages && index_model(index)->model_collectives &&
+            trace_info(index_trace(index))->collective_count > 0);
+}
+
+static bool add_value(Sampler *sampler, const Target *target, ParameterId id, bool marked,
+                      Sheet *sheet, Error *error) {
     double value;
     if (target->kind != TARGET_PAIR)
         value =
@@ -87,7 +106,9 @@ static bool add_value(Sampler *sampler, const Target *target, ParameterId id, Sh
     const Names *names = trace_info(index_trace(sampler_index(sampler)))->names;
     ShortText buffer;
     const char *text = parameter_value_text(parameter, value, names, &buffer);
-    sheet_add(sheet, ROW_VALUE, &value_columns, "%s\t%s", parameter->name, *text ? text : "–");
+    sheet_add(sheet, ROW_VALUE, marked ? &marked_columns : &value_columns, "%s\t%s%s%s",
+              parameter->name, *text ? text : "–", marked ? "\t" : "",
+              marked ? basis(is_inferred(sampler_index(sampler), parameter)) : "");
     return true;
 }
 
@@ -97,7 +118,8 @@ static bool add_values(Sampler *sampler, const Target *target, Sheet *sheet, Err
                                                          : OBJECT_PAIR;
     sheet_add(sheet, ROW_HEADING, NULL, "Values");
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
-        if (parameter_get(id)->object == object && !add_value(sampler, target, id, sheet, error))
+        if (parameter_get(id)->object == object &&
+            !add_value(sampler, target, id, true, sheet, error))
             return false;
     return true;
 }
@@ -129,7 +151,8 @@ bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view
     };
     const ParameterId *ids = shown[target->kind];
     for (size_t i = 0; i < 3; i++)
-        if ((i == 0 || ids[i] != ids[0]) && !add_value(sampler, target, ids[i], sheet, error))
+        if ((i == 0 || ids[i] != ids[0]) &&
+            !add_value(sampler, target, ids[i], false, sheet, error))
             return false;
     return sheet_check(sheet, error);
 }
@@ -231,10 +254,11 @@ static void add_address(const Model *model, NodeId node, Sheet *sheet) {
         sheet_add(sheet, ROW_FAINT, NULL, "%s%s", text, count > MOST_RANKS ? "…" : "");
 }
 
-static void add_moment(const char *name, Nanos time, Sheet *sheet) {
+static void add_moment(const char *name, Nanos time, bool inferred, Sheet *sheet) {
     if (time != NANOS_NEVER)
-        sheet_add(sheet, ROW_VALUE, &value_columns, "%s\t%s", name, nanos_brief(time).text)->time =
-            time;
+        sheet_add(sheet, ROW_VALUE, &marked_columns, "%s\t%s\t%s", name, nanos_brief(time).text,
+                  basis(inferred))
+            ->time = time;
 }
 
 static void add_message(const Index *index, const Flight *flight, Sheet *sheet) {
@@ -243,9 +267,10 @@ static void add_message(const Index *index, const Flight *flight, Sheet *sheet) 
     if (message->id == MESSAGE_NONE)
         sheet_add(sheet, ROW_FAINT, NULL, "part of a modelled collective");
     add_message_facts(flight, sheet);
-    add_moment("sent", message->send, sheet);
-    add_moment("arrived", message->arrive, sheet);
-    add_moment("received", message->receive, sheet);
+    bool inferred = message->id == MESSAGE_NONE || clocks_are_repaired(index);
+    add_moment("sent", message->send, inferred, sheet);
+    add_moment("arrived", message->arrive, inferred, sheet);
+    add_moment("received", message->receive, inferred, sheet);
     if (message->receive == NANOS_NEVER && message->id != MESSAGE_NONE)
         sheet_add(sheet, ROW_VALUE, &value_columns, "received\tnot in the trace");
     if (message->comm != 0)
@@ -277,7 +302,9 @@ bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error 
         add_address(index_model(index), target->node, sheet);
     if (target->kind == TARGET_MESSAGE)
         add_message(index, &target->flight, sheet);
-    else if (!add_values(sampler, target, sheet, error) ||
+    else if ((target->kind == TARGET_NODE &&
+              !inspect_stacks(sampler, target->node, sheet, error)) ||
+             !add_values(sampler, target, sheet, error) ||
              !add_messages(sampler, target, sheet, error))
         return false;
     return sheet_check(sheet, error);

@@ -16,9 +16,12 @@ ShortText inspect_name(const Model *model, const Target *target);
 bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
                     Error *error);
 
-/* Its name, its messages in flight or sent in the window, and all its values. For a message, its
- * times and its route. */
+/* Its name, its messages in flight or sent in the window, and all its values, each marked as
+ * observed or inferred. For a message, its times and its route. */
 bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error *error);
+
+/* The open regions of a node's first ranks, with source file and line where the trace has them. */
+bool inspect_stacks(Sampler *sampler, NodeId node, Sheet *sheet, Error *error);
 
 /* Makes `target` the flight of a message, and leaves it alone if the model does not select it. */
 bool inspect_find_message(const Index *index, MessageId id, Target *target, Error *error);

@@ -117,6 +117,13 @@ void sequencer_tick(Sequencer *sequencer) {
     sequencer->travelled = now - anchored;
 }
 
+void sequencer_hold_back(Sequencer *sequencer, Nanos time) {
+    sequencer->stride -= LESSER((sequencer->time - time) * sequencer->direction, sequencer->stride);
+    sequencer->time = time;
+    sequencer->playing = true;
+    anchor(sequencer);
+}
+
 Nanos sequencer_window(const Sequencer *sequencer, Nanos wanted) {
     return GREATER(wanted, sequencer->stride);
 }

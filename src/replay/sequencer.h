@@ -45,6 +45,9 @@ void sequencer_set_range(Sequencer *sequencer, TimeRange range);
 /* Brings `time` up to the wall clock, and pauses at the end unless it loops. */
 void sequencer_tick(Sequencer *sequencer);
 
+/* Takes back the part of the last tick that lies past `time`, and plays on from there. */
+void sequencer_hold_back(Sequencer *sequencer, Nanos time);
+
 /* The window for this frame: `wanted`, or the last stride if that is longer. */
 Nanos sequencer_window(const Sequencer *sequencer, Nanos wanted);
 

@@ -4,11 +4,13 @@
 #include "base/memory.h"
 #include "ui/answers.h"
 #include "ui/color_editor.h"
+#include "ui/comparing.h"
 #include "ui/dialogs.h"
 #include "ui/files.h"
 #include "ui/live.h"
 #include "ui/parts.h"
 #include "ui/playing.h"
+#include "ui/stopping.h"
 #include "ui/viewing.h"
 
 const char *const menu_labels[MENU_COUNT] = {"_File",    "_View",    "_Select", "_Play",
@@ -79,6 +81,8 @@ static const Action actions[] = {
     {MENU_FILE, "Rea_ding options…", "Ctrl+Shift+r", 0, reading_dialog_show},
     {MENU_FILE, "_Network and model…", "Ctrl+m", TRACE | GROUP, model_dialog_show},
     {MENU_FILE, "_Health report", "Ctrl+i", TRACE, health_dialog_show},
+    {MENU_FILE, "_Compare…", "Ctrl+Shift+o", TRACE | GROUP, compare_dialog_show},
+    {MENU_FILE, "Stop com_paring", "Ctrl+Shift+w", TRACE, comparing_stop, .enabled = comparing_is_on},
     {MENU_FILE, "_Export…", "Ctrl+e", TRACE | GROUP, export_dialog_show},
     {MENU_FILE, "Save re_port…", "Ctrl+p", TRACE, answers_ask_save_report},
     {MENU_FILE, "_Load settings…", "Ctrl+l", GROUP, files_ask_load_settings},
@@ -133,6 +137,10 @@ static const Action actions[] = {
      .id = "event-back"},
     {MENU_PLAY, "Next _mark", "m", TRACE, WITH(playing_step_mark, 1)},
     {MENU_PLAY, "Previous mar_k", "Shift+m", TRACE, WITH(playing_step_mark, -1)},
+    {MENU_PLAY, "Breakpoints…", "Ctrl+b", TRACE | GROUP, breakpoints_dialog_show},
+    {MENU_PLAY, "Ne_xt hit", "k", TRACE, WITH(stopping_go, 1), .enabled = stopping_is_armed},
+    {MENU_PLAY, "Previo_us hit", "Shift+k", TRACE, WITH(stopping_go, -1),
+     .enabled = stopping_is_armed},
     {MENU_PLAY, "To the st_art", "Home", TRACE | GROUP, WITH(playing_to_end, -1), .id = "start"},
     {MENU_PLAY, "To the _end, or the present", "End", TRACE, WITH(playing_to_end, 1), .id = "end"},
     {MENU_PLAY, "To a _busy moment", "b", TRACE, playing_to_busiest},

@@ -2,9 +2,11 @@
 
 #include "base/bounds.h"
 #include "replay/inspect.h"
+#include "ui/comparing.h"
 #include "ui/dialog.h"
 #include "ui/live.h"
 #include "ui/playing.h"
+#include "ui/stopping.h"
 
 #include <X11/Xutil.h>
 #include <stdarg.h>
@@ -29,6 +31,7 @@ void app_detach(App *app) {
         XtRemoveTimeOut(app->notice_timer);
     XtFree((char *)app->watchers);
     free(app->folder);
+    breakpoints_free(&app->breakpoints);
 }
 
 App *app_of(Widget widget) {
@@ -45,6 +48,10 @@ const Model *app_model(const App *app) {
     return &app->replay->interpretation->model;
 }
 
+Timing app_timing(const App *app) {
+    return timing_of(app->settings, app_index(app), versus_index(app->second.versus));
+}
+
 ViewSpec *app_view(const App *app) {
     return &app->settings->views[app->current_view];
 }
@@ -55,7 +62,7 @@ static void on_frame(XtPointer context, XtIntervalId *id) {
     app->frame_timer = 0;
     if (!app->sequencer.playing)
         return;
-    sequencer_tick(&app->sequencer);
+    stopping_tick(app);
     app_changed(app, CHANGED_TIME | (app->sequencer.playing ? 0 : CHANGED_PLAY));
 }
 
@@ -70,12 +77,14 @@ static void schedule_frame(App *app) {
 }
 
 static void move_sampler(App *app) {
-    Nanos window = settings_window(app->settings, app_index(app));
+    Nanos window = app_timing(app).window;
     if (app->sequencer.playing)
         window = sequencer_window(&app->sequencer, window);
     window = GREATER(window, live_stride(app));
     Error error;
-    if (sampler_seek(app->sampler, app->sequencer.time, window, &error))
+    if (sampler_seek(app->sampler, app->sequencer.time, window, &error) &&
+        (!app->second.sampler ||
+         sampler_seek(app->second.sampler, app->sequencer.time, window, &error)))
         return;
     playing_pause(app);
     if (!*dialog_newest_title())
@@ -141,8 +150,7 @@ void app_before_losing_colors(App *app, Handler go_on, void *context) {
 }
 
 void app_select(App *app, Target target) {
-    app->selection = target;
-    app_changed(app, CHANGED_SELECTION);
+    comparing_select(app, 0, target);
 }
 
 void app_follow_row(void *context, const SheetRow *row) {

@@ -4,8 +4,8 @@
 #ifndef SEECUBE_UI_APP_H
 #define SEECUBE_UI_APP_H
 
-#include "replay/replay.h"
-#include "replay/sequencer.h"
+#include "replay/breakpoints.h"
+#include "replay/versus.h"
 #include "state/sampler.h"
 #include "ui/job.h"
 #include "ui/tip.h"
@@ -38,6 +38,13 @@ typedef struct {
     void *context;
 } Watcher;
 
+/* Zeroed, there is none. */
+typedef struct {
+    Versus *versus;
+    Sampler *sampler; /* at the clock, as the app's is */
+    Target selection;
+} SecondSide;
+
 struct App {
     XtAppContext toolkit;
     Widget shell;
@@ -57,6 +64,8 @@ struct App {
     MessageReader *messages;
     enum { PAIRS_UNASKED, PAIRS_AWAITED, PAIRS_READY } pairs; /* their index */
     struct Following *following; /* NULL unless a run is being followed */
+    SecondSide second;
+    Breakpoints breakpoints;
     Sequencer sequencer;
     bool untouched; /* the clock is still where the trace opened, so play starts over */
     bool fitted;    /* the range and the averaging window were chosen to fit the traffic */
@@ -98,6 +107,7 @@ void app_watch(Widget owner, unsigned changes, void (*notify)(void *context, uns
 /* These need an open trace. */
 const Index *app_index(const App *app);
 const Model *app_model(const App *app);
+Timing app_timing(const App *app);
 
 ViewSpec *app_view(const App *app); /* the current one */
 

@@ -50,7 +50,7 @@ static bool read_time(const ExportForm *form, Widget entry, Nanos *time, Error *
     TimeSpec spec;
     if (!time_spec_parse(span_of(entry_get(entry).text), &spec, error))
         return false;
-    *time = time_spec_resolve(spec, trace_info(form->app->replay->trace)->duration, 0);
+    *time = time_spec_resolve(spec, app_timing(form->app).duration, 0);
     return true;
 }
 
@@ -100,6 +100,7 @@ static bool start(void *context, Error *error) {
     export->request =
         (ExportRequest){app_index(app), app->replay->title, &export->settings, export->path.text};
     export->request.critical_path = answers_path(app);
+    export->request.versus = app->second.versus;
     if (!read_frames(form, &export->request, error) ||
         !settings_set(app->settings, "size", entry_get(form->size).text, error) ||
         !may_write(form, export->path.text) ||

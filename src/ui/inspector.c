@@ -1,6 +1,7 @@
 /* The inspector: all about the selection, or else about the trace. */
 #include "ui/parts.h"
 
+#include "analysis/compare.h"
 #include "replay/inspect.h"
 #include "ui/listing.h"
 
@@ -10,6 +11,20 @@ typedef struct {
     Target shown;
 } Inspector;
 
+/* Choosing a row selects on the first side, so only what means the same there can be chosen. */
+static void add_second_side(const App *app, Sheet *sheet) {
+    const SecondSide *second = &app->second;
+    Error error;
+    size_t first = sheet->count;
+    sheet_add(sheet, ROW_HEADING, NULL, "Right: %s", second->versus->titles[1]);
+    if (!inspect_target(second->sampler, &second->selection, sheet, &error))
+        sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
+    bool same = compare_same_network(app_index(app), versus_index(second->versus));
+    for (size_t i = first; i < sheet->count; i++)
+        if (!same || sheet->rows[i].target.kind == TARGET_MESSAGE)
+            sheet->rows[i].target = (Target){0};
+}
+
 static void update(void *context) {
     Inspector *inspector = context;
     App *app = inspector->app;
@@ -18,7 +33,10 @@ static void update(void *context) {
     if (app->selection.kind != inspector->shown.kind)
         listing_scroll_to(inspector->listing, 0, 0);
     inspector->shown = app->selection;
-    if (app->replay && app->selection.kind == TARGET_NONE) {
+    bool on_second = app->second.versus && app->second.selection.kind != TARGET_NONE;
+    if (app->second.versus && app->selection.kind != TARGET_NONE)
+        sheet_add(sheet, ROW_HEADING, NULL, "Left: %s", app->second.versus->titles[0]);
+    if (app->replay && app->selection.kind == TARGET_NONE && !on_second) {
         sheet_add(sheet, ROW_TITLE, NULL, "%s", app->replay->title);
         inspect_summary(app_index(app), sheet);
         sheet_add(sheet, ROW_HEADING, NULL, "Nothing is selected");
@@ -28,6 +46,8 @@ static void update(void *context) {
     } else if (app->replay && !inspect_target(app->sampler, &app->selection, sheet, &error)) {
         sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
     }
+    if (on_second)
+        add_second_side(app, sheet);
     listing_show(inspector->listing);
 }
 

@@ -5,6 +5,7 @@
 #include "replay/live_thread.h"
 #include "ui/loading.h"
 #include "ui/playing.h"
+#include "ui/stopping.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -137,7 +138,7 @@ static bool show_snapshot(App *app, Replay *snapshot, Error *error) {
     Following *self = app->following;
     bool first = !app->replay, continues = shows_snapshot(app);
     if (!first)
-        sequencer_tick(&app->sequencer);
+        stopping_tick(app);
     Place place = first ? (Place){app->settings->at.kind == TIME_UNSET} : current_place(app);
     if (!loading_show(app, snapshot, self->path, error))
         return false;

@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "ui/answers.h"
+#include "ui/comparing.h"
 #include "ui/playing.h"
+#include "ui/stopping.h"
 #include "ui/viewing.h"
 
 #include <stdlib.h>
@@ -23,6 +25,7 @@ typedef struct {
     char **paths;      /* none if only the model changes */
     size_t path_count;
     const Trace *trace; /* then, the open one */
+    const char *title;
 
     /* The results: a replay or an interpretation, and what reads it. */
     Replay *replay;
@@ -31,6 +34,7 @@ typedef struct {
     EventReader *events;
     MessageReader *messages;
     TrafficSpan traffic; /* of a trace that is new to the window */
+    SecondSide second;
 } Load;
 
 #define SWAP(type, a, b)                                                                           \
@@ -41,6 +45,7 @@ typedef struct {
     } while (0)
 
 static void load_release(Load *load) {
+    second_side_close(&load->second);
     if (load->sampler)
         sampler_free(load->sampler);
     if (load->events)
@@ -76,6 +81,11 @@ static bool work(void *context, const Progress *progress, Error *error) {
     const Interpretation *made = load->replay ? load->replay->interpretation : load->interpretation;
     return made && make_readers(load, made->index, error) &&
            (!is_new_trace(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
+           breakpoints_check(load->settings.breakpoints, trace_info(index_trace(made->index)),
+                             error) &&
+           second_side_open(&load->second, index_trace(made->index),
+                            load->replay ? load->replay->title : load->title, &load->settings,
+                            progress, error) &&
            sampler_seek(load->sampler, settings_time(&load->settings, made->index),
                         settings_window(&load->settings, made->index), error);
 }
@@ -94,9 +104,11 @@ static void adopt_settings(App *app, Load *load) {
     if (load->purpose == LOAD_SETTINGS) {
         SWAP(Settings, *settings, *made);
         viewing_settle(app);
+        stopping_load(app);
         return;
     }
     SWAP(ModelOptions, settings->model, made->model);
+    SWAP(VersusOptions, settings->versus, made->versus);
     SWAP(char *, settings->description, made->description);
     settings->keep_clocks = made->keep_clocks;
     settings->lenient = made->lenient;
@@ -109,6 +121,8 @@ static void adopt_settings(App *app, Load *load) {
 /* Exchanges all that reads a trace, so that releasing the load frees the old. */
 static void swap_trace(App *app, Load *load) {
     answers_forget(app);
+    breakpoints_bind(&app->breakpoints, NULL, 0);
+    SWAP(SecondSide, app->second, load->second);
     SWAP(Sampler *, app->sampler, load->sampler);
     SWAP(EventReader *, app->events, load->events);
     SWAP(MessageReader *, app->messages, load->messages);
@@ -136,10 +150,11 @@ static void adopt(App *app, Load *load) {
     int direction = resume ? app->sequencer.direction : 1;
     adopt_settings(app, load);
     swap_trace(app, load);
+    app_select(app, app->selection);
     app->picking = false;
     app->notice[0] = '\0';
     playing_reset(app);
-    if (is_new_trace(load))
+    if (is_new_trace(load) && !comparing_is_on(app))
         playing_fit_traffic(app, load->traffic);
     if (load->play || resume)
         playing_toggle(app, direction);
@@ -183,7 +198,8 @@ static void start(App *app, Purpose purpose, Inputs inputs, const Settings *sett
     *load = (Load){.app = app,
                    .purpose = purpose,
                    .play = play,
-                   .trace = app->replay ? app->replay->trace : NULL};
+                   .trace = app->replay ? app->replay->trace : NULL,
+                   .title = app->replay ? app->replay->title : NULL};
     if (settings_copy(&load->settings, settings, &error) && copy_paths(load, inputs, &error))
         worker_start(app->worker,
                      (Job){inputs.count ? "Opening" : "Indexing", true, work, finish, load});
@@ -202,6 +218,7 @@ void loading_start(App *app, Inputs inputs, bool play) {
 void loading_open(App *app, Inputs inputs, bool example) {
     Settings settings = *app->settings; /* borrows all that it points to */
     settings.model = (ModelOptions){0};
+    settings.versus = (VersusOptions){0};
     settings.at = settings.window = (TimeSpec){0};
     settings.description = example ? NULL : settings.description;
     start(app, LOAD_ANOTHER, inputs, &settings, false);

@@ -37,6 +37,11 @@ static void compose_frame(PictureArea *picture, const Canvas *canvas) {
                    .range = app->sequencer.range,
                    .selection = app->selection,
                    .path = answers_path(app)};
+    const SecondSide *second = &app->second;
+    if (second->versus) {
+        frame.title = second->versus->titles[0];
+        frame.versus = (FrameSide){second->sampler, second->versus->titles[1], second->selection};
+    }
     for (size_t i = 0; i < settings->view_count; i++) {
         if (!shows(picture, i))
             continue;

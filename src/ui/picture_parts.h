@@ -23,7 +23,7 @@ typedef struct PictureArea {
     bool hovering; /* the pointer rests at (hover_x, hover_y) */
     int hover_x, hover_y;
     bool gripped; /* a button went down on `gripped_view`, at `grip` */
-    size_t gripped_view;
+    size_t gripped_view, gripped_side;
     Pick grip;
     int band_from, band_to; /* the pixel columns of a range that is being dragged out */
 } PictureArea;

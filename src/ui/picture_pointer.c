@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "replay/inspect.h"
+#include "ui/comparing.h"
 #include "ui/playing.h"
 #include "ui/viewing.h"
 
@@ -23,7 +24,9 @@ void picture_update_tip(PictureArea *picture) {
         composer_view_at(picture->composer, x, y, &view)) {
         Pick pick = pick_at(picture, x, y);
         Error error;
-        if (!inspect_glance(app->sampler, &pick.target, &picture->views[view], sheet, &error))
+        Sampler *sampler =
+            composer_side_at(picture->composer, x) ? app->second.sampler : app->sampler;
+        if (!inspect_glance(sampler, &pick.target, &picture->views[view], sheet, &error))
             sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
         if (pick.text[0])
             sheet_add(sheet, ROW_PLAIN, NULL, "%s", pick.text);
@@ -50,6 +53,7 @@ static void press(PictureArea *picture, const Pointer *pointer) {
         composer_view_at(picture->composer, pointer->x, pointer->y, &picture->gripped_view);
     if (!picture->gripped)
         return;
+    picture->gripped_side = composer_side_at(picture->composer, pointer->x);
     picture->grip = pick_at(picture, pointer->x, pointer->y);
     picture->band_from = picture->band_to = pointer->x;
     viewing_make_current(picture->app, picture->positions[picture->gripped_view]);
@@ -57,7 +61,7 @@ static void press(PictureArea *picture, const Pointer *pointer) {
 
 /* Past the end of the axis, the band ends at the last column that has a time. */
 static void drag_range(PictureArea *picture, const Pointer *pointer) {
-    Box box = composer_view_box(picture->composer, picture->gripped_view);
+    Box box = composer_side_box(picture->composer, picture->gripped_side, picture->gripped_view);
     int x = CLAMPED(pointer->x, box.x, box.x + box.width - 1);
     Pick pick = pick_at(picture, x, pointer->press_y);
     while (!pick.has_time && x != picture->band_from) {
@@ -82,7 +86,7 @@ static void drag(PictureArea *picture, const Pointer *pointer) {
 
 static void click(PictureArea *picture) {
     const Pick *pick = &picture->grip;
-    app_select(picture->app, pick->target);
+    comparing_select(picture->app, picture->gripped_side, pick->target);
     if (pick->has_time && pick->target.kind != TARGET_MESSAGE)
         playing_seek(picture->app, pick->time);
 }

@@ -18,12 +18,13 @@ static bool same_range(TimeRange a, TimeRange b) {
 void playing_reset(App *app) {
     Sequencer *sequencer = &app->sequencer;
     const Settings *settings = app->settings;
-    sequencer_init(sequencer, wall_clock_system(), app_model(app)->range);
-    sequencer_set_range(sequencer, settings_range(settings, app_index(app)));
+    Timing timing = app_timing(app);
+    sequencer_init(sequencer, wall_clock_system(), timing.whole);
+    sequencer_set_range(sequencer, timing.range);
     sequencer_set_speed(sequencer, settings->speed > 0 ? settings->speed
                                                        : sequencer_default_speed(sequencer->range));
     sequencer_set_loop(sequencer, settings->loop);
-    sequencer_seek(sequencer, settings_time(settings, app_index(app)));
+    sequencer_seek(sequencer, timing.at);
     app->untouched = settings->at.kind == TIME_UNSET;
     app_changed(app, CHANGED_TIME | CHANGED_PLAY | CHANGED_RANGE);
 }
@@ -60,7 +61,9 @@ void playing_toggle(App *app, int direction) {
     if (app->untouched && direction > 0)
         sequencer_seek(sequencer, sequencer->range.from);
     app->untouched = false;
+    Nanos before = sequencer->time;
     sequencer_play(sequencer, direction);
+    app->breakpoints.start_seen &= sequencer->time == before;
     app_changed(app, CHANGED_PLAY | CHANGED_TIME);
 }
 
@@ -72,7 +75,7 @@ void playing_pause(App *app) {
 }
 
 void playing_seek(App *app, Nanos time) {
-    app->untouched = false;
+    app->untouched = app->breakpoints.start_seen = false;
     sequencer_seek(&app->sequencer, time);
     app_changed(app, CHANGED_TIME);
 }
@@ -93,8 +96,13 @@ void playing_nudge(App *app, int direction) {
 static void step(App *app, int direction, bool marks_only) {
     Error error;
     app->untouched = false;
-    if (!sequencer_step(&app->sequencer, app->replay->trace, direction, marks_only, &error))
+    Sequencer other = app->sequencer;
+    const Index *second = versus_index(app->second.versus);
+    if (!sequencer_step(&app->sequencer, app->replay->trace, direction, marks_only, &error) ||
+        (second && !sequencer_step(&other, index_trace(second), direction, marks_only, &error)))
         app_complain(app, "Cannot step", &error);
+    else if (second && COMPARED(app->sequencer.time, other.time) == direction)
+        app->sequencer = other;
     app_changed(app, CHANGED_PLAY | CHANGED_TIME);
 }
 
@@ -193,7 +201,7 @@ static bool accept_time(void *context, const char *text, Error *error) {
     if (!time_spec_parse(span_of(text), &time, error))
         return false;
     playing_pause(app);
-    playing_seek(app, time_spec_resolve(time, trace_info(app->replay->trace)->duration, 0));
+    playing_seek(app, time_spec_resolve(time, app_timing(app).duration, 0));
     return true;
 }
 

@@ -13,7 +13,7 @@ enum { HEIGHT = 46, BAR_UNITS = 3, INSET_UNITS = 5 };
 typedef struct {
     App *app;
     Surface *surface;
-    Slice *slices; /* one a bar; none until they are next needed */
+    Slice *slices; /* one a bar, and then the second side's; none until they are next needed */
     uint32_t count;
     double most; /* in flight in any of them */
 } Strip;
@@ -43,15 +43,17 @@ static void summarise(Strip *strip, uint32_t count) {
     if (count == strip->count)
         return;
     XtFree((char *)strip->slices);
-    strip->slices = (void *)XtCalloc(count, sizeof(Slice));
+    strip->slices = (void *)XtCalloc(2 * count, sizeof(Slice));
     strip->count = count;
     strip->most = 0;
     /* Damage that stops this is reported when the clock reaches it; the strip stays bare. */
     Error error;
-    if (!summary_slices(app_index(strip->app), strip->app->sequencer.whole, count, strip->slices,
-                        &error))
+    const Index *second = versus_index(strip->app->second.versus);
+    TimeRange whole = strip->app->sequencer.whole;
+    if (!summary_slices(app_index(strip->app), whole, count, strip->slices, &error) ||
+        (second && !summary_slices(second, whole, count, strip->slices + count, &error)))
         return;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < 2 * count; i++)
         strip->most = GREATER(strip->most, strip->slices[i].in_flight);
 }
 
@@ -60,14 +62,18 @@ static void paint_bars(Strip *strip, Canvas *canvas, double cursor) {
     Box track = track_of(strip);
     int pitch = GREATER(look_pixels(look, BAR_UNITS), 2);
     summarise(strip, (uint32_t)(track.width + pitch - 1) / (uint32_t)pitch);
-    for (uint32_t i = 0; i < strip->count; i++) {
+    /* In a comparison the first side stands on the middle, and the second hangs from it. */
+    uint32_t sides = strip->app->second.versus ? 2 : 1;
+    track.height /= (int)sides;
+    for (uint32_t i = 0; i < sides * strip->count; i++) {
         const Slice *slice = &strip->slices[i];
         bool busy = slice->in_flight > 0 || slice->messages > 0;
         /* The root keeps light traffic visible beside a burst. */
         double share = strip->most > 0 ? sqrt(slice->in_flight / strip->most) : 0;
         int height = busy ? GREATER((int)lround(share * track.height), pitch) : 1;
-        int x = track.x + (int)i * pitch;
-        canvas_fill_box(canvas, (Box){x, track.y + track.height - height, pitch - 1, height},
+        int x = track.x + (int)(i % strip->count) * pitch;
+        int y = track.y + track.height + (i < strip->count ? -height : 1);
+        canvas_fill_box(canvas, (Box){x, y, pitch - 1, height},
                         x < cursor ? look->theme.accent : look->theme.faint_text,
                         x < cursor ? 0.8 : 0.55);
     }
@@ -113,6 +119,9 @@ static void show_tip(const Strip *strip, const Pointer *pointer) {
         sheet_add(sheet, ROW_STRONG, NULL, "%s · %s in flight",
                   nanos_brief(time_at(strip, pointer->x)).text,
                   number_brief(slice->in_flight).text);
+        if (strip->app->second.versus)
+            sheet_add(sheet, ROW_PLAIN, NULL, "Below, the right side: %s in flight",
+                      number_brief(slice[strip->count].in_flight).text);
         sheet_add(sheet, ROW_FAINT, NULL, "Drag to seek, right-drag for a range");
     }
     tip_show(strip->app->tip, surface_widget(strip->surface), pointer->x, 0);

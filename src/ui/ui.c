@@ -6,6 +6,7 @@
 #include "ui/live.h"
 #include "ui/loading.h"
 #include "ui/parts.h"
+#include "ui/stopping.h"
 #include "ui/viewing.h"
 
 #include <X11/Shell.h>
@@ -68,6 +69,7 @@ static bool run(App *app, const UiRequest *request, Error *error) {
         return false;
     app->tip = tip_new(app->shell);
     viewing_settle(app);
+    stopping_load(app);
     if (!request->follow)
         start_loading(app, request);
     else if (!live_window_start(app, request->follow, request->job_pipe, &app->failure))

@@ -39,7 +39,7 @@ static void a_channel_lists_the_messages_whose_routes_cross_it(void **state) {
     Replay *replay = test_replay_path(sample_trace(), NULL);
     const char *shared = describe(replay, channel(replay, 0, 1), 3 * MS, MS);
     assert_contains(shared, "\nChannel 0 → 1\n");
-    assert_contains(shared, "\nchannel.bytes\t5 KiB\n");
+    assert_contains(shared, "\nchannel.bytes\t5 KiB\tinferred\n");
     assert_contains(shared, "In flight\tSize\tSent\n0 → 1\t1 KiB\t2 ms\n0 → 3\t4 KiB\t1 ms\n");
     assert_contains(describe(replay, channel(replay, 1, 3), 5 * MS, 5 * MS),
                     "Just landed\tSize\tSent\n0 → 3\t4 KiB\t1 ms\n");
@@ -52,11 +52,11 @@ static void nodes_and_pairs_show_their_values(void **state) {
     Replay *replay = test_replay_path(sample_trace(), OPTIONS("placement", "gray"));
     const char *node = describe(replay, (Target){.kind = TARGET_NODE, .node = 2}, 3 * MS, MS);
     assert_contains(node, "\nNode 2\naddress 10 · rank 3\n");
-    assert_contains(node, "\nnode.activity\twait\n");
+    assert_contains(node, "\nnode.activity\twait\tobserved\n");
     assert_contains(describe(replay, (Target){.kind = TARGET_PAIR, .peer = 2}, 9 * MS, MS),
-                    "\npair.total_bytes\t4 KiB\n");
+                    "\npair.total_bytes\t4 KiB\tobserved\n");
     assert_contains(describe(replay, (Target){.kind = TARGET_PAIR, .peer = 3}, 9 * MS, MS),
-                    "\npair.total_messages\t0\n");
+                    "\npair.total_messages\t0\tobserved\n");
     replay_close(replay);
 }
 
@@ -68,7 +68,7 @@ static void a_message_shows_its_times_and_its_route(void **state) {
     assert_ok(inspect_find_message(replay->interpretation->index, 0, &target, &error), error);
     const char *text = describe(replay, target, 0, MS);
     assert_contains(text, "\nMessage 0 → 3\n");
-    assert_contains(text, "\nsent\t1 ms\nreceived\t4 ms\nsent in\tLöser 🚀\n");
+    assert_contains(text, "\nsent\t1 ms\tobserved\nreceived\t4 ms\tobserved\nsent in\tLöser 🚀\n");
     assert_contains(text, "2 hops\nChannel 0 → 1\tdimension 0\nChannel 1 → 3\tdimension 1\n");
     replay_close(replay);
 }

@@ -1,0 +1,65 @@
+/* Breakpoints: conditions at which play stops. Time is searched in slices of a bounded number of
+ * events, so that a search can be left off, or cancelled, after any of them. One thread. */
+#ifndef SEECUBE_REPLAY_BREAKPOINTS_H
+#define SEECUBE_REPLAY_BREAKPOINTS_H
+
+#include "analysis/search.h"
+#include "replay/sequencer.h"
+
+typedef struct {
+    char *text;
+    bool enabled;
+    Search *search; /* made when it is first needed */
+} Breakpoint;
+
+/* Zeroed, it is empty and ready. It owns its items; `enabled` may be changed freely. */
+typedef struct {
+    Breakpoint *items;
+    size_t count, capacity;
+    const Index *index; /* borrowed; NULL while it is not bound */
+    Nanos window;
+    EventReader *events;
+    bool start_seen; /* the clock has stopped at the start of its range, and is still there */
+} Breakpoints;
+
+void breakpoints_free(Breakpoints *breakpoints);
+
+/* Adds each condition of a text that has ; between them. They are not checked. */
+bool breakpoints_add(Breakpoints *breakpoints, const char *text, Error *error);
+void breakpoints_remove(Breakpoints *breakpoints, size_t position);
+
+/* Checks each condition of such a text. */
+bool breakpoints_check(const char *text, const TraceInfo *info, Error *error);
+
+/* The enabled ones, as breakpoints_add takes them. Release it with free(). */
+char *breakpoints_text(const Breakpoints *breakpoints, Error *error);
+bool breakpoints_any_enabled(const Breakpoints *breakpoints);
+
+/* Says what to search, and is free if that is as before. Bind to NULL before the index closes. */
+void breakpoints_bind(Breakpoints *breakpoints, const Index *index, Nanos window);
+
+typedef struct {
+    Nanos time;        /* NANOS_NEVER if there is none */
+    Target target;     /* of the first hit at that time, */
+    size_t breakpoint; /* which is of this one */
+    uint64_t hits;     /* at that time, of all */
+} Stop;
+
+/* The first stop in `range`, or for a negative `direction` the last. */
+bool breakpoints_find(Breakpoints *breakpoints, TimeRange range, int direction,
+                      const Progress *progress, Stop *stop, Error *error);
+
+/* What is left of the sequencer's range in `direction`. The present moment is left out, unless it
+ * is where the range starts and the clock has not stopped there. */
+TimeRange breakpoints_ahead(const Breakpoints *breakpoints, const Sequencer *sequencer,
+                            int direction);
+
+/* Pauses the sequencer at a stop. */
+void breakpoints_stop_at(Breakpoints *breakpoints, Sequencer *sequencer, Nanos time);
+
+/* sequencer_tick, but it pauses at the first stop that it would pass. Once the search has taken
+ * `budget` of wall time, it holds the clock back to what has been searched. */
+bool breakpoints_tick(Breakpoints *breakpoints, Sequencer *sequencer, Nanos budget, Stop *stop,
+                      Error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* The second side of a comparison in the window. */
+#ifndef SEECUBE_UI_COMPARING_H
+#define SEECUBE_UI_COMPARING_H
+
+#include "ui/app.h"
+
+/* Fills a zeroed side if the settings ask for one. On any thread. Close it also after a failure. */
+bool second_side_open(SecondSide *side, const Trace *first, const char *first_title,
+                      const Settings *settings, const Progress *progress, Error *error);
+void second_side_close(SecondSide *side);
+
+bool comparing_is_on(const App *app);
+
+/* Selects an object of one side, and of the other too where it means the same there. */
+void comparing_select(App *app, size_t side, Target target);
+
+/* These need an open trace. */
+void compare_dialog_show(App *app);
+void comparing_stop(App *app);
+
+#endif
