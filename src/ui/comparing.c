@@ -59,6 +59,11 @@ static void finish(void *context, const Error *error) {
         second_side_close(&app->second);
         app->second = opening->side;
         comparing_select(app, 0, app->selection);
+        if (app->fitted && app->untouched) { /* to the first side's traffic alone */
+            app->settings->zoom_from = app->settings->zoom_to = app->settings->window =
+                (TimeSpec){0};
+            app->fitted = false;
+        }
         playing_store(app, app->settings);
         playing_reset(app);
         app_changed(app, CHANGED_ALL);
