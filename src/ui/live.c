@@ -191,9 +191,7 @@ static void collect(App *app) {
     Replay *snapshot = NULL;
     LivePhase before = self->phase;
     Error error;
-    if (job_has_ended(self)) {
-        finish(app);
-    } else if (!live_thread_collect(self->thread, &snapshot, &self->phase, &error)) {
+    if (!live_thread_collect(self->thread, &snapshot, &self->phase, &error)) {
         replay_close(snapshot);
         fail(app, &error);
     } else if (snapshot) {
@@ -217,10 +215,12 @@ static void on_timer(XtPointer context, XtIntervalId *id) {
     if (worker_progress(app->worker).title || app->pending & CHANGED_TRACE)
         return;
     self->merging = false; /* if it still is, it has failed or been cancelled */
-    if (self->thread)
-        collect(app);
-    else
+    if (!self->thread)
         live_window_stop(app);
+    else if (job_has_ended(self))
+        finish(app);
+    else
+        collect(app);
 }
 
 /* Repaired clocks may have moved the start. Messages are numbered anew. */
