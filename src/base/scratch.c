@@ -1,3 +1,5 @@
+#define _DEFAULT_SOURCE /* madvise */
+
 #include "base/scratch.h"
 
 #include "base/bounds.h"
@@ -12,6 +14,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+/* The page cache keeps what is written at once as one unit, which becomes resident as a whole. */
+enum { WRITE_SIZE = 64 << 10 };
 
 static const char *scratch_folder(void) {
     const char *folder = getenv("TMPDIR");
@@ -31,6 +36,16 @@ int scratch_open_file(Error *error) {
     unlink(path);
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     return descriptor;
+}
+
+static bool write_file(int descriptor, size_t offset, const char *bytes, size_t size, Error *error) {
+    for (size_t done = 0, piece; done < size; done += piece) {
+        piece = LESSER(size - done, WRITE_SIZE - (offset + done) % WRITE_SIZE);
+        if (!output_write_at(descriptor, scratch_folder(), bytes + done, piece, offset + done,
+                             error))
+            return false;
+    }
+    return true;
 }
 
 /* Reserves the part of the file from `reserved` on, and maps all of it. */
@@ -62,7 +77,7 @@ static bool move_to_file(Scratch *scratch, size_t capacity, Error *error) {
     if (descriptor < 0)
         return false;
     void *bytes =
-        output_write_at(descriptor, scratch_folder(), scratch->bytes, scratch->size, 0, error)
+        write_file(descriptor, 0, scratch->bytes, scratch->size, error)
             ? map_reserved(descriptor, 0, capacity, error)
             : NULL;
     if (!bytes) {
@@ -106,21 +121,54 @@ bool scratch_resize(Scratch *scratch, size_t size, Error *error) {
     return true;
 }
 
-bool scratch_append(Scratch *scratch, const void *bytes, size_t size, Error *error) {
-    if (size == 0)
-        return true;
-    if (!reserve(scratch, scratch->size + size, error))
+bool scratch_prepare(Scratch *scratch, size_t size, Error *error) {
+    if (!scratch_resize(scratch, size, error))
         return false;
-    /* A large write() fills the page cache for far less than a fault on each page of the map. */
-    if (scratch->mapped && size >= 16384) {
-        if (!output_write_at(scratch->descriptor, scratch_folder(), bytes, size, scratch->size,
-                             error))
-            return false;
-    } else {
-        memcpy((char *)scratch->bytes + scratch->size, bytes, size);
+    if (!scratch->mapped)
+        return true;
+    char *zeros = memory_new(WRITE_SIZE, 1, error);
+    bool ok = zeros != NULL;
+    for (size_t done = 0; done < size && ok; done += WRITE_SIZE)
+        ok = write_file(scratch->descriptor, done, zeros, LESSER(size - done, WRITE_SIZE), error);
+    free(zeros);
+    return ok;
+}
+
+bool scratch_read(const Scratch *scratch, size_t offset, void *bytes, size_t size, Error *error) {
+    if (!scratch->mapped && size > 0)
+        memcpy(bytes, (const char *)scratch->bytes + offset, size);
+    for (size_t done = 0; scratch->mapped && done < size;) {
+        errno = EIO;
+        ssize_t got =
+            pread(scratch->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got <= 0 && errno != EINTR)
+            return FAIL_SYSTEM(error, scratch_folder(), "read a working file");
+        done += got > 0 ? (size_t)got : 0;
     }
+    return true;
+}
+
+bool scratch_write(const Scratch *scratch, size_t offset, const void *bytes, size_t size,
+                   Error *error) {
+    /* A large write() fills the page cache for far less than a fault on each page of the map. */
+    if (scratch->mapped && size >= 16384)
+        return write_file(scratch->descriptor, offset, bytes, size, error);
+    if (size > 0)
+        memcpy((char *)scratch->bytes + offset, bytes, size);
+    return true;
+}
+
+bool scratch_append(Scratch *scratch, const void *bytes, size_t size, Error *error) {
+    if (!reserve(scratch, scratch->size + size, error) ||
+        !scratch_write(scratch, scratch->size, bytes, size, error))
+        return false;
     scratch->size += size;
     return true;
+}
+
+void scratch_release(const Scratch *scratch) {
+    if (scratch->mapped)
+        madvise(scratch->bytes, scratch->capacity, MADV_DONTNEED);
 }
 
 void scratch_free(Scratch *scratch) {

@@ -24,6 +24,19 @@ typedef struct {
 bool scratch_resize(Scratch *scratch, size_t size, Error *error);
 bool scratch_append(Scratch *scratch, const void *bytes, size_t size, Error *error);
 
+/* These copy within the size. In a file they cost less than first use of the same bytes in place,
+ * and make none of them resident. Threads may work on different bytes at once. */
+bool scratch_read(const Scratch *scratch, size_t offset, void *bytes, size_t size, Error *error);
+bool scratch_write(const Scratch *scratch, size_t offset, const void *bytes, size_t size,
+                   Error *error);
+
+/* As scratch_resize, for one that is empty and is about to be written all over, in place. */
+bool scratch_prepare(Scratch *scratch, size_t size, Error *error);
+
+/* Lets go of the pages of a file that are resident. Nothing is lost and no address changes, so
+ * other threads may go on using it. */
+void scratch_release(const Scratch *scratch);
+
 /* Leaves it empty and ready. */
 void scratch_free(Scratch *scratch);
 

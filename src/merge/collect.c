@@ -1,102 +1,220 @@
 /* The sink: packs what the readers deliver, in whatever order it comes. */
+#include "base/errand.h"
 #include "merge/merger.h"
+#include "merge/sort.h"
 
 #include <pthread.h>
 
-enum { PACK_SIZE = 1024 };
+enum { PACK_SIZE = 1 << 15 };
 
-/* Events are packed apart from the shared stores, so that the lock is held only to copy them. */
 typedef struct {
     Step steps[PACK_SIZE];
     Envelope envelopes[PACK_SIZE];
     Extra extras[PACK_SIZE];
     uint32_t step_count, envelope_count, extra_count;
+    uint32_t source;
+    bool mixed; /* its lanes are not in order */
+} Pack;
+
+/* Room to put a pack in the order of its lanes. */
+typedef struct {
+    SortItem items[2 * PACK_SIZE];
+    Pack sorted;
+} Sorter;
+
+/* Events are packed apart from the shared stores, so that the lock is held only to copy them. */
+typedef struct {
+    Merger *merger;
+    pthread_mutex_t *lock;
+    Pack *filling;
+    Pack *aside; /* the errand's, to store; or NULL */
+    Sorter *sorter;
+    Errand errand;
 
     /* Over all of this worker's packs. */
-    uint64_t kind_counts[EVENT_KIND_COUNT];
+    _Alignas(64) uint64_t kind_counts[EVENT_KIND_COUNT];
     uint64_t broadcasts, collectives;
     Rank highest;
-    bool host, open_peers;
+    bool host, open_peers, has_ids;
 } Packer;
 
 typedef struct {
-    Merger *merger;
     pthread_mutex_t lock;
-    Packer *packers[PARALLEL_MOST_WORKERS];
+    Packer packers[PARALLEL_MOST_WORKERS];
 } Collector;
 
 static void pack_envelope(Packer *packer, const Event *event, Rank peer, bool has_extra) {
-    packer->envelopes[packer->envelope_count++] =
+    Pack *pack = packer->filling;
+    pack->envelopes[pack->envelope_count++] =
         (Envelope){event->bytes, peer,        event->tag,
-                   event->comm,  event->name, has_extra ? packer->extra_count : NOWHERE,
+                   event->comm,  event->name, has_extra ? pack->extra_count : NOWHERE,
                    NOWHERE};
     if (has_extra)
-        packer->extras[packer->extra_count++] = (Extra){event->id,   event->request, event->file,
-                                                        event->line, event->thread,  event->flags};
+        pack->extras[pack->extra_count++] = (Extra){event->id,   event->request, event->file,
+                                                    event->line, event->thread,  event->flags};
     packer->broadcasts += peer == RANK_ALL;
     packer->collectives += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
     packer->open_peers |= peer == RANK_NONE && event->kind <= EVENT_RECV;
+    packer->has_ids |= event->flags & EVENT_HAS_ID;
 }
 
-static void pack_event(Packer *packer, const Event *event) {
-    bool state = event->kind == EVENT_STATE;
-    unsigned activity = state ? GREATER(event->activity, ACTIVITY_COMPUTE) : ACTIVITY_NONE;
-    Rank peer = event->peer == RANK_ALL && event->kind != EVENT_SEND ? RANK_NONE : event->peer;
-    bool has_extra = event->flags || event->file || event->line || event->thread;
-    bool has_envelope = event->kind <= EVENT_CANCEL || has_extra || event->bytes || event->tag ||
-                        event->comm || activity == ACTIVITY_COLLECTIVE ||
-                        (state ? event->name != NAME_NONE : peer != RANK_NONE);
-    uint32_t lane = event->rank == RANK_HOST ? NETWORK_MOST_NODES : (uint32_t)event->rank;
-    packer->steps[packer->step_count++] = (Step){.time = event->time,
-                                                 .data = has_envelope ? packer->envelope_count
-                                                         : state      ? (uint32_t)peer
-                                                                      : event->name,
-                                                 .lane = lane & 0x1fffff,
-                                                 .kind = event->kind,
-                                                 .activity = activity & 7,
-                                                 .has_envelope = has_envelope};
-    if (has_envelope)
-        pack_envelope(packer, event, peer, has_extra);
-    packer->kind_counts[event->kind]++;
-    packer->highest = GREATER(packer->highest, GREATER(event->rank, peer));
-    packer->host |= event->rank == RANK_HOST || peer == RANK_HOST;
+static void pack_events(Packer *packer, const Event *events, uint32_t count) {
+    Pack *pack = packer->filling;
+    Step *step = pack->steps + pack->step_count;
+    uint32_t last_lane = pack->step_count > 0 ? step[-1].lane : 0;
+    Rank highest = packer->highest;
+    bool host = false, mixed = false;
+    for (const Event *event = events; event < events + count; event++) {
+        unsigned kind = event->kind;
+        bool state = kind == EVENT_STATE;
+        unsigned activity = state ? GREATER(event->activity, ACTIVITY_COMPUTE) : ACTIVITY_NONE;
+        Rank peer = event->peer == RANK_ALL && kind != EVENT_SEND ? RANK_NONE : event->peer;
+        bool has_extra = (event->flags | event->file | event->line | event->thread) != 0;
+        uint32_t surplus = state ? event->name : (uint32_t)(peer - RANK_NONE);
+        bool has_envelope = (kind <= EVENT_CANCEL) | has_extra | (activity == ACTIVITY_COLLECTIVE) |
+                            ((event->bytes | (uint32_t)event->tag | event->comm | surplus) != 0);
+        uint32_t lane = event->rank == RANK_HOST ? NETWORK_MOST_NODES : (uint32_t)event->rank;
+        uint32_t data = state ? (uint32_t)peer : event->name;
+        *step++ = (Step){.time = event->time,
+                         .data = has_envelope ? pack->envelope_count : data,
+                         .lane = lane & 0x1fffff,
+                         .kind = kind & 15,
+                         .activity = activity & 7,
+                         .has_envelope = has_envelope};
+        if (has_envelope)
+            pack_envelope(packer, event, peer, has_extra);
+        packer->kind_counts[kind]++;
+        highest = GREATER(highest, GREATER(event->rank, peer));
+        host |= (event->rank == RANK_HOST) | (peer == RANK_HOST);
+        mixed |= lane < last_lane;
+        last_lane = lane;
+    }
+    pack->step_count += count;
+    pack->mixed |= mixed;
+    packer->highest = highest;
+    packer->host |= host;
 }
 
-static bool store_pack(Merger *merger, Packer *packer, uint32_t source, Error *error) {
+/* Envelopes and extras move with their steps, so that a walk along a lane finds them in runs. */
+static Pack *sort_pack(const Pack *pack, Sorter *sorter) {
+    Pack *sorted = &sorter->sorted;
+    uint32_t envelopes = 0, extras = 0;
+    for (uint32_t i = 0; i < pack->step_count; i++)
+        sorter->items[i] = (SortItem){pack->steps[i].lane, i};
+    sort_items(sorter->items, sorter->items + PACK_SIZE, pack->step_count);
+    for (uint32_t i = 0; i < pack->step_count; i++) {
+        Step *step = &sorted->steps[i];
+        *step = pack->steps[sorter->items[i].first];
+        if (!step->has_envelope)
+            continue;
+        Envelope *envelope = &sorted->envelopes[envelopes];
+        *envelope = pack->envelopes[step->data];
+        step->data = envelopes++;
+        if (envelope->extra == NOWHERE)
+            continue;
+        sorted->extras[extras] = pack->extras[envelope->extra];
+        envelope->extra = extras++;
+    }
+    sorted->step_count = pack->step_count;
+    sorted->envelope_count = envelopes;
+    sorted->extra_count = extras;
+    sorted->source = pack->source;
+    return sorted;
+}
+
+static bool count_steps(Scratch *rank_sizes, const Pack *pack, Error *error) {
+    for (uint32_t at = 0, end = 0; at < pack->step_count; at = end) {
+        uint32_t lane = pack->steps[at].lane;
+        if (lane == NETWORK_MOST_NODES)
+            break;
+        end = lane == pack->steps[pack->step_count - 1].lane ? pack->step_count : at;
+        while (end < pack->step_count && pack->steps[end].lane == lane)
+            end++;
+        size_t size = ((size_t)lane + 1) * sizeof(uint32_t);
+        if (size > rank_sizes->size && !scratch_resize(rank_sizes, size, error))
+            return false;
+        ((uint32_t *)rank_sizes->bytes)[lane] += end - at;
+    }
+    return true;
+}
+
+static bool append_pack(Merger *merger, Pack *pack, Error *error) {
     size_t steps = merger->spare.size / sizeof(Step);
     uint32_t envelopes = (uint32_t)(merger->envelope_store.size / sizeof(Envelope));
     uint32_t extras = (uint32_t)(merger->extra_store.size / sizeof(Extra));
-    for (Step *step = packer->steps; step < packer->steps + packer->step_count; step++)
-        step->data += step->has_envelope ? envelopes : 0;
-    for (uint32_t i = 0; packer->extra_count > 0 && i < packer->envelope_count; i++)
-        if (packer->envelopes[i].extra != NOWHERE)
-            packer->envelopes[i].extra += extras;
-    Delivery delivery = {source, (uint32_t)steps, packer->step_count};
-    return merger_check_count(steps + packer->step_count, error) &&
+    for (Step *step = pack->steps; step < pack->steps + pack->step_count; step++)
+        step->data += step->has_envelope * envelopes;
+    for (uint32_t i = 0; pack->extra_count > 0 && i < pack->envelope_count; i++)
+        if (pack->envelopes[i].extra != NOWHERE)
+            pack->envelopes[i].extra += extras;
+    Delivery delivery = {pack->source, (uint32_t)steps, pack->step_count, pack->steps[0].lane,
+                         pack->steps[pack->step_count - 1].lane};
+    return merger_check_count(steps + pack->step_count, error) &&
+           count_steps(&merger->rank_sizes, pack, error) &&
            scratch_append(&merger->deliveries, &delivery, sizeof delivery, error) &&
-           scratch_append(&merger->spare, packer->steps, packer->step_count * sizeof(Step),
-                          error) &&
-           scratch_append(&merger->envelope_store, packer->envelopes,
-                          packer->envelope_count * sizeof(Envelope), error) &&
-           scratch_append(&merger->extra_store, packer->extras, packer->extra_count * sizeof(Extra),
+           scratch_append(&merger->spare, pack->steps, pack->step_count * sizeof(Step), error) &&
+           scratch_append(&merger->envelope_store, pack->envelopes,
+                          pack->envelope_count * sizeof(Envelope), error) &&
+           scratch_append(&merger->extra_store, pack->extras, pack->extra_count * sizeof(Extra),
                           error);
+}
+
+static bool store_pack(Packer *packer, Pack *pack, Error *error) {
+    if (pack->mixed && !packer->sorter && !(packer->sorter = memory_new(1, sizeof(Sorter), error)))
+        return false;
+    Pack *sorted = pack->mixed ? sort_pack(pack, packer->sorter) : pack;
+    pthread_mutex_lock(packer->lock);
+    bool ok = append_pack(packer->merger, sorted, error);
+    pthread_mutex_unlock(packer->lock);
+    pack->step_count = pack->envelope_count = pack->extra_count = 0;
+    pack->mixed = false;
+    return ok;
+}
+
+static bool store_aside(void *context, Error *error) {
+    Packer *packer = context;
+    return store_pack(packer, packer->aside, error);
+}
+
+/* Stores what has been packed. A file that holds many ranks is likely to be the only one, with
+ * cores to spare, so its packs are stored while reading goes on. */
+static bool turn_pack(Packer *packer, Error *error) {
+    Pack *full = packer->filling;
+    if (!errand_wait(&packer->errand, error))
+        return false;
+    if (!full->mixed || full->step_count < PACK_SIZE || packer->merger->workers == 1)
+        return full->step_count == 0 || store_pack(packer, full, error);
+    if (!packer->aside && !(packer->aside = memory_new(1, sizeof(Pack), error)))
+        return false;
+    packer->filling = packer->aside;
+    packer->aside = full;
+    errand_start(&packer->errand, store_aside, packer);
+    return true;
 }
 
 static bool put_events(void *context, size_t worker, uint32_t source, const Event *events,
                        size_t count, Error *error) {
-    Collector *collector = context;
-    if (!collector->packers[worker])
-        collector->packers[worker] = memory_new(1, sizeof(Packer), error);
-    Packer *packer = collector->packers[worker];
-    bool ok = packer != NULL;
-    for (size_t done = 0; done < count && ok;) {
-        packer->step_count = packer->envelope_count = packer->extra_count = 0;
-        for (size_t end = LESSER(count, done + PACK_SIZE); done < end; done++)
-            pack_event(packer, &events[done]);
-        pthread_mutex_lock(&collector->lock);
-        ok = store_pack(collector->merger, packer, source, error);
-        pthread_mutex_unlock(&collector->lock);
+    Packer *packer = &((Collector *)context)->packers[worker];
+    if (!packer->filling && !(packer->filling = memory_new(1, sizeof(Pack), error)))
+        return false;
+    for (size_t done = 0, part; done < count; done += part) {
+        if ((packer->filling->step_count == PACK_SIZE || packer->filling->source != source) &&
+            !turn_pack(packer, error))
+            return false;
+        part = LESSER(count - done, PACK_SIZE - packer->filling->step_count);
+        packer->filling->source = source;
+        pack_events(packer, events + done, (uint32_t)part);
     }
+    return true;
+}
+
+/* Stores the rest if `ok`, and in any case frees the packs. */
+static bool finish_packer(Packer *packer, bool ok, Error *error) {
+    ok = ok && (!packer->filling || turn_pack(packer, error)) && errand_wait(&packer->errand, error);
+    errand_end(&packer->errand);
+    free(packer->filling);
+    free(packer->aside);
+    free(packer->sorter);
     return ok;
 }
 
@@ -104,6 +222,7 @@ static void add_up(Merger *merger, const Packer *packer) {
     for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
         merger->kind_counts[kind] += packer->kind_counts[kind];
     merger->broadcasts += packer->broadcasts;
+    merger->has_ids |= packer->has_ids;
     merger->open_peers |= packer->open_peers;
     merger->info.collective_count += packer->collectives;
     merger->info.rank_count = GREATER(merger->info.rank_count, (uint32_t)packer->highest + 1);
@@ -116,17 +235,18 @@ static int compare_deliveries(const void *left, const void *right) {
 }
 
 bool merger_collect(Merger *merger, const MergeInput *input, Error *error) {
-    Collector collector = {merger, PTHREAD_MUTEX_INITIALIZER};
+    Collector collector = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    Packer *packers = collector.packers;
+    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
+        packers[worker] = (Packer){.merger = merger, .lock = &collector.lock};
     EventSink sink = {put_events, &collector};
     bool ok = input->read(input->context, &sink, &merger->info, merger->progress, error);
+    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
+        ok = finish_packer(&packers[worker], ok, error);
     pthread_mutex_destroy(&collector.lock);
-    merger->info.rank_count = GREATER(merger->info.rank_count, 1);
     merger->info.collective_count = 0;
-    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++) {
-        if (collector.packers[worker])
-            add_up(merger, collector.packers[worker]);
-        free(collector.packers[worker]);
-    }
+    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
+        add_up(merger, &packers[worker]);
     merger->lane_count = merger->info.rank_count + 1;
     merger->step_count = (uint32_t)(merger->spare.size / sizeof(Step));
     merger->envelopes = merger->envelope_store.bytes;

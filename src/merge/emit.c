@@ -10,7 +10,7 @@
 enum { CHUNK = 256, LOOK_AHEAD = 16 };
 
 typedef struct {
-    const Merger *merger;
+    Merger *merger;
     NameId *new_name; /* by the reader's number */
 } Emitter;
 
@@ -69,6 +69,7 @@ static void give_events(const void *context, uint64_t first, uint32_t count, Eve
     for (uint32_t done = 0; done < count; done += CHUNK)
         give_chunk(emitter, emitter->merger->step_order + first + done, LESSER(count - done, CHUNK),
                    events + done);
+    merger_sweep(emitter->merger, count);
 }
 
 static Nanos time_of(const Merger *merger, uint32_t step) {
@@ -98,6 +99,7 @@ static void give_messages(const void *context, uint64_t first, uint32_t count, M
                                 .receive = time_of(merger, match->ends[END_RECEIVE]),
                                 .region = emitter->new_name[match->region]};
     }
+    merger_sweep(emitter->merger, (uint32_t)LESSER((uint64_t)count * merger->step_count / merger->match_count, UINT32_MAX));
 }
 
 static int compare_texts(const void *a, const void *b) {

@@ -4,70 +4,169 @@
 
 _Static_assert(sizeof(Step) == sizeof(SortItem), "steps are sorted as they are");
 
-static uint32_t lane_of(const Merger *merger, const Step *step) {
-    return LESSER((uint32_t)step->lane, merger->info.rank_count);
+enum {
+    BUFFER_STEPS = 1 << 18,
+    PIECE_STEPS = 1 << 9, /* read at once from a delivery that has steps of later lanes too */
+};
+
+typedef struct {
+    Merger *merger;
+    size_t part_count;
+    bool *disordered; /* by lane: its times go back somewhere */
+} Grouping;
+
+/* One worker's way through a run of lanes. It takes as many at once as fit in its buffer, or one
+ * that does not, and so writes the steps in long stretches. */
+typedef struct {
+    const Grouping *grouping;
+    uint32_t *taken;     /* by delivery: its steps that are of earlier lanes */
+    uint32_t *places;    /* by lane in hand: where in the buffer its next step goes */
+    uint32_t first, end; /* the lanes in hand */
+    uint32_t written;    /* the step at which the buffer starts */
+    Step last;           /* the one before it */
+    Step buffer[BUFFER_STEPS], piece[PIECE_STEPS];
+} Gatherer;
+
+static uint32_t lane_of(const Merger *merger, uint32_t lane_as_read) {
+    return LESSER(lane_as_read, merger->info.rank_count);
 }
 
-static bool is_broadcast(const Merger *merger, const Step *step) {
-    return merger->broadcasts > 0 && step->kind == EVENT_SEND &&
-           merger->envelopes[step->data].peer == RANK_ALL;
+static bool read_steps(const Merger *merger, uint32_t first, uint32_t count, Step *steps,
+                       Error *error) {
+    return scratch_read(&merger->spare, first * sizeof(Step), steps, count * sizeof(Step), error);
 }
 
-/* Leaves each lane's start in first_step[lane + 1], which filling the lane moves to its end. */
-static bool measure_lanes(Merger *merger, Error *error) {
-    const Step *steps = merger->spare.bytes;
-    uint32_t ranks = merger->info.rank_count;
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < merger->step_count; i++) {
-        uint32_t lane = lane_of(merger, &steps[i]);
-        uint32_t copies = is_broadcast(merger, &steps[i]) ? ranks - (lane < ranks) : 1;
-        merger->first_step[lane + 1] += copies;
-        total += copies;
-        if (!merger_tick(merger, "Counting", i, merger->step_count, error))
+static bool count_earlier(const Merger *merger, const Delivery *delivery, uint32_t lane,
+                          uint32_t *count, Error *error) {
+    uint32_t low = lane_of(merger, delivery->last_lane) < lane ? delivery->count : 0;
+    uint32_t high = lane_of(merger, delivery->first_lane) < lane ? delivery->count : 0;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        Step step;
+        if (!read_steps(merger, delivery->first + middle, 1, &step, error))
             return false;
+        if (lane_of(merger, step.lane) < lane)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    for (uint32_t lane = 0, start = 0; lane < merger->lane_count; lane++) {
-        uint32_t size = merger->first_step[lane + 1];
-        merger->first_step[lane + 1] = start;
-        start += size;
-    }
-    merger->step_count = (uint32_t)total;
-    return merger_check_count(total + merger->broadcasts, error);
+    *count = low;
+    return true;
 }
 
-/* Turns a send to all into one to each other rank. */
-static bool place_broadcast(Merger *merger, Step step, Error *error) {
-    Envelope envelope = merger->envelopes[step.data];
-    for (envelope.peer = 0; envelope.peer < (Rank)merger->info.rank_count; envelope.peer++) {
-        if (envelope.peer == (Rank)step.lane)
-            continue;
-        step.data = (uint32_t)(merger->envelope_store.size / sizeof envelope);
-        if (!scratch_append(&merger->envelope_store, &envelope, sizeof envelope, error))
+static bool write_buffer(Gatherer *gatherer, uint32_t count, Error *error) {
+    Merger *merger = gatherer->grouping->merger;
+    const Step *before = &gatherer->last;
+    for (Step *step = gatherer->buffer; step < gatherer->buffer + count; before = step++) {
+        if (step->lane == NETWORK_MOST_NODES)
+            step->lane = merger->info.rank_count & 0x1fffff;
+        if (step->time < before->time && step->lane == before->lane)
+            gatherer->grouping->disordered[step->lane] = true;
+    }
+    gatherer->last = *before;
+    size_t offset = gatherer->written * sizeof(Step);
+    gatherer->written += count;
+    return scratch_write(&merger->step_store, offset, gatherer->buffer, count * sizeof(Step),
+                         error) &&
+           progress_step(merger->progress, "Grouping", gatherer->written, merger->step_count, error);
+}
+
+/* Takes steps that are all of one lane. Only a lane that is in hand alone can fill the buffer. */
+static bool take_run(Gatherer *gatherer, uint32_t lane, uint32_t first, uint32_t count,
+                     Error *error) {
+    uint32_t *place = &gatherer->places[lane - gatherer->first];
+    if (*place + count > BUFFER_STEPS) {
+        if (!write_buffer(gatherer, *place, error))
             return false;
-        merger->envelopes = merger->envelope_store.bytes;
-        merger->steps[merger->first_step[step.lane + 1]++] = step;
+        *place = 0;
     }
-    return progress_step(merger->progress, "Grouping", merger->first_step[step.lane + 1],
-                         merger->step_count, error);
+    *place += count;
+    return read_steps(gatherer->grouping->merger, first, count, gatherer->buffer + *place - count,
+                      error);
 }
 
-static bool fill_lanes(Merger *merger, Error *error) {
-    const Delivery *deliveries = merger->deliveries.bytes;
-    uint32_t done = 0;
-    for (size_t i = 0; i < merger->deliveries.size / sizeof *deliveries; i++) {
-        const Step *from = (const Step *)merger->spare.bytes + deliveries[i].first;
-        for (const Step *end = from + deliveries[i].count; from < end; from++) {
-            Step step = *from;
-            step.lane = lane_of(merger, from) & 0x1fffff;
-            if (!is_broadcast(merger, from))
-                merger->steps[merger->first_step[step.lane + 1]++] = step;
-            else if (!place_broadcast(merger, step, error))
+static bool take_delivery(Gatherer *gatherer, const Delivery *delivery, uint32_t *taken,
+                          Error *error) {
+    const Merger *merger = gatherer->grouping->merger;
+    if (delivery->first_lane == delivery->last_lane) {
+        *taken = delivery->count;
+        return take_run(gatherer, lane_of(merger, delivery->first_lane), delivery->first,
+                        delivery->count, error);
+    }
+    while (*taken < delivery->count) {
+        uint32_t count = LESSER(delivery->count - *taken, PIECE_STEPS);
+        if (!read_steps(merger, delivery->first + *taken, count, gatherer->piece, error))
+            return false;
+        for (const Step *step = gatherer->piece; step < gatherer->piece + count; step++, ++*taken) {
+            uint32_t lane = lane_of(merger, step->lane);
+            if (lane >= gatherer->end)
+                return true;
+            uint32_t *place = &gatherer->places[lane - gatherer->first];
+            if (*place == BUFFER_STEPS && !write_buffer(gatherer, BUFFER_STEPS, error))
                 return false;
-            if (!merger_tick(merger, "Grouping", done++, merger->step_count, error))
-                return false;
+            *place %= BUFFER_STEPS;
+            gatherer->buffer[(*place)++] = *step;
         }
     }
     return true;
+}
+
+static bool gather_lanes(Gatherer *gatherer, uint32_t limit, Error *error) {
+    const Merger *merger = gatherer->grouping->merger;
+    const Delivery *deliveries = merger->deliveries.bytes;
+    gatherer->first = gatherer->end;
+    gatherer->written = merger->first_step[gatherer->first];
+    do
+        gatherer->places[gatherer->end - gatherer->first] =
+            merger->first_step[gatherer->end] - gatherer->written;
+    while (++gatherer->end < limit &&
+           merger->first_step[gatherer->end + 1] - gatherer->written <= BUFFER_STEPS);
+    for (size_t i = 0; i < merger->deliveries.size / sizeof *deliveries; i++)
+        if (gatherer->taken[i] < deliveries[i].count &&
+            lane_of(merger, deliveries[i].first_lane) < gatherer->end &&
+            !take_delivery(gatherer, &deliveries[i], &gatherer->taken[i], error))
+            return false;
+    return write_buffer(gatherer, merger->first_step[gatherer->end] - gatherer->written, error);
+}
+
+static bool gather_part(void *context, size_t part, size_t worker, Error *error) {
+    (void)worker;
+    const Grouping *grouping = context;
+    const Merger *merger = grouping->merger;
+    const Delivery *deliveries = merger->deliveries.bytes;
+    size_t count = merger->deliveries.size / sizeof *deliveries;
+    uint32_t first = merger_lane_from(merger, merger->step_count * part / grouping->part_count);
+    uint32_t end = merger_lane_from(merger, merger->step_count * (part + 1) / grouping->part_count);
+    Gatherer *gatherer = memory_new(1, sizeof *gatherer, error);
+    if (!gatherer)
+        return false;
+    gatherer->grouping = grouping;
+    gatherer->end = first;
+    gatherer->last.time = INT64_MIN;
+    gatherer->taken = memory_new(count, sizeof(uint32_t), error);
+    gatherer->places = memory_new(end - first, sizeof(uint32_t), error);
+    bool ok = gatherer->taken && gatherer->places;
+    for (size_t i = 0; i < count && ok; i++)
+        ok = count_earlier(merger, &deliveries[i], first, &gatherer->taken[i], error);
+    while (ok && gatherer->end < end)
+        ok = gather_lanes(gatherer, end, error);
+    free(gatherer->taken);
+    free(gatherer->places);
+    free(gatherer);
+    return ok;
+}
+
+static bool gather(Grouping *grouping, Error *error) {
+    Merger *merger = grouping->merger;
+    const uint32_t *sizes = merger->rank_sizes.bytes;
+    for (uint32_t rank = 0; rank < merger->info.rank_count; rank++)
+        merger->first_step[rank + 1] =
+            merger->first_step[rank] +
+            (rank < merger->rank_sizes.size / sizeof *sizes ? sizes[rank] : 0);
+    merger->first_step[merger->lane_count] = merger->step_count;
+    grouping->part_count = LESSER(merger->workers, merger->step_count / BUFFER_STEPS + 1);
+    return merger_size_steps(merger, error) &&
+           parallel_run(grouping->part_count, grouping->part_count, gather_part, grouping, error);
 }
 
 static uint16_t thread_of(const Merger *merger, const Step *step) {
@@ -109,27 +208,35 @@ static void mend_steps_back(Merger *merger, uint32_t first, uint32_t end, Tally 
 }
 
 static bool order_lane(void *context, uint32_t lane, size_t worker, Error *error) {
-    Merger *merger = context;
+    const Grouping *grouping = context;
+    Merger *merger = grouping->merger;
     uint32_t first = merger->first_step[lane], count = merger->first_step[lane + 1] - first;
-    if (count < 2)
+    if (!grouping->disordered[lane])
         return true;
     if (keeps_input_order(merger, merger->steps + first, count))
         mend_steps_back(merger, first, first + count, &merger->tallies[worker][ODD_STEP_BACK]);
     else
         sort_items((SortItem *)merger->steps + first, (SortItem *)merger->spare.bytes + first,
                    count);
+    merger_sweep(merger, count);
     return first / 65536 == (first + count) / 65536 ||
            progress_step(merger->progress, "Sorting", first, merger->step_count, error);
 }
 
-bool merger_group(Merger *merger, Error *error) {
-    merger->first_step = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
-    if (!merger->first_step || !measure_lanes(merger, error))
-        return false;
+bool merger_size_steps(Merger *merger, Error *error) {
     size_t size = ((size_t)merger->step_count + 1) * sizeof(Step);
-    if (!scratch_resize(&merger->step_store, size, error))
-        return false;
+    bool ok = scratch_resize(&merger->step_store, size, error) &&
+              scratch_resize(&merger->spare, size, error);
     merger->steps = merger->step_store.bytes;
-    return fill_lanes(merger, error) && scratch_resize(&merger->spare, size, error) &&
-           merger_each_lane(merger, order_lane, merger, error);
+    return ok;
+}
+
+bool merger_group(Merger *merger, Error *error) {
+    Grouping grouping = {merger, .disordered = memory_new(merger->lane_count, sizeof(bool), error)};
+    merger->first_step = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
+    bool ok = grouping.disordered && merger->first_step && gather(&grouping, error) &&
+              merger_expand_broadcasts(merger, error) &&
+              merger_each_lane(merger, order_lane, &grouping, error);
+    free(grouping.disordered);
+    return ok;
 }

@@ -21,6 +21,7 @@ typedef struct {
     bool by_id;
     Scratch table, links;
     size_t mask;
+    uint64_t backwards; /* over all its lanes */
 } Inbox;
 
 static uint64_t order_key(uint32_t comm, int32_t tag) {
@@ -38,7 +39,8 @@ static Queue *queue_of(const Inbox *inbox, uint32_t source, uint64_t key) {
 
 /* False if the table is too small. */
 static bool fill_queues(Inbox *inbox) {
-    const Merger *merger = inbox->merger;
+    const uint64_t *ids = inbox->merger->send_ids.bytes;
+    size_t first = (size_t)(inbox->matches - inbox->merger->matches);
     uint32_t *next = inbox->links.bytes;
     size_t used = 0;
     memset(inbox->table.bytes, 0, inbox->table.size);
@@ -46,7 +48,7 @@ static bool fill_queues(Inbox *inbox) {
         const Match *match = &inbox->matches[i];
         if (inbox->by_id && !match->has_id)
             continue;
-        uint64_t key = inbox->by_id ? merger_extra(merger, &merger->steps[match->send])->id
+        uint64_t key = inbox->by_id ? ids[first + i]
                                     : order_key(match->comm, match->tag);
         Queue *queue = queue_of(inbox, match->source, key);
         next[i] = NOWHERE;
@@ -133,7 +135,7 @@ static bool match_ends(Inbox *inbox, uint32_t lane, bool by_id, Error *error) {
         uint32_t end = merger_end_in_turn(merger, at);
         if (end != NOWHERE)
             match_end(inbox, end);
-        if (!merger_tick(merger, "Matching", at, merger->step_count, error))
+        if (!merger_pass(inbox->merger, "Matching", at, merger->step_count, error))
             return false;
     }
     return true;
@@ -147,16 +149,28 @@ static bool any_end_is_free(const Inbox *inbox) {
     return false;
 }
 
+static uint64_t count_backwards(const Merger *merger, uint32_t lane) {
+    const Nanos *sends = merger->send_times.bytes;
+    uint64_t count = 0;
+    for (uint32_t i = merger->first_match[lane]; i < merger->first_match[lane + 1]; i++) {
+        uint32_t end = match_first_end(&merger->matches[i]);
+        count += end != NOWHERE && merger->steps[end].time < sends[i];
+    }
+    return count;
+}
+
 static bool match_lane(void *context, uint32_t lane, size_t worker, Error *error) {
     Inbox *inbox = (Inbox *)context + worker;
     const Merger *merger = inbox->merger;
     inbox->matches = merger->matches + merger->first_match[lane];
     inbox->count = merger->first_match[lane + 1] - merger->first_match[lane];
     bool ids = false;
-    for (uint32_t i = 0; merger->extras && i < inbox->count && !ids; i++)
+    for (uint32_t i = 0; merger->has_ids && i < inbox->count && !ids; i++)
         ids = inbox->matches[i].has_id;
-    return (!ids || match_ends(inbox, lane, true, error)) &&
-           (!any_end_is_free(inbox) || match_ends(inbox, lane, false, error));
+    bool ok = (!ids || match_ends(inbox, lane, true, error)) &&
+              (!any_end_is_free(inbox) || match_ends(inbox, lane, false, error));
+    inbox->backwards += count_backwards(merger, lane);
+    return ok;
 }
 
 bool merger_match(Merger *merger, Error *error) {
@@ -169,6 +183,9 @@ bool merger_match(Merger *merger, Error *error) {
     for (size_t i = 0; i < merger->workers; i++) {
         scratch_free(&inboxes[i].table);
         scratch_free(&inboxes[i].links);
+        merger->backwards += inboxes[i].backwards;
     }
+    scratch_free(&merger->send_times);
+    scratch_free(&merger->send_ids);
     return ok;
 }

@@ -25,7 +25,7 @@ static bool list_calls(Clocks *clocks, Series *all, Error *error) {
     Call *open = NULL;
     for (uint32_t at = 0; at < merger->first_step[merger->info.rank_count]; at++) {
         const Step *step = &merger->steps[at];
-        if (!merger_tick(merger, "Finding collectives", at, merger->step_count, error))
+        if (!merger_pass(clocks->merger, "Finding collectives", at, merger->step_count, error))
             return false;
         if (step->kind != EVENT_STATE)
             continue;

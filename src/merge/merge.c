@@ -4,6 +4,20 @@
 /* Lanes are handed to workers in runs of about this many steps. */
 enum { JOB_STEPS = 1 << 16 };
 
+/* Steps between releases. A pass in time order then has to fetch a page of every lane again. */
+enum { LEAST_SWEEP = 1 << 19, SWEEP_A_LANE = 1 << 11 };
+
+void merger_sweep(Merger *merger, uint32_t steps) {
+    uint64_t interval = GREATER(LEAST_SWEEP, (uint64_t)merger->info.rank_count * SWEEP_A_LANE);
+    if (atomic_fetch_add(&merger->swept, steps) % interval + steps < interval)
+        return;
+    const Scratch *stores[] = {&merger->step_store,  &merger->envelope_store, &merger->extra_store,
+                               &merger->match_store, &merger->send_times,     &merger->send_ids,
+                               &merger->spare};
+    for (size_t i = 0; i < COUNT_OF(stores); i++)
+        scratch_release(stores[i]);
+}
+
 void tally_add(Tally *tally, uint32_t example) {
     size_t kept = (size_t)LESSER(tally->count, TALLY_EXAMPLES), place = kept;
     tally->count++;
@@ -33,8 +47,7 @@ typedef struct {
     void *context;
 } LaneWork;
 
-/* The first lane that starts at or after a step, or the number of lanes. */
-static uint32_t lane_from(const Merger *merger, uint64_t step) {
+uint32_t merger_lane_from(const Merger *merger, uint64_t step) {
     uint32_t low = 0, high = merger->lane_count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
@@ -48,8 +61,8 @@ static uint32_t lane_from(const Merger *merger, uint64_t step) {
 
 static bool visit_lanes(void *context, size_t job, size_t worker, Error *error) {
     const LaneWork *work = context;
-    uint32_t end = lane_from(work->merger, ((uint64_t)job + 1) * JOB_STEPS);
-    for (uint32_t lane = lane_from(work->merger, (uint64_t)job * JOB_STEPS); lane < end; lane++)
+    uint32_t end = merger_lane_from(work->merger, ((uint64_t)job + 1) * JOB_STEPS);
+    for (uint32_t lane = merger_lane_from(work->merger, (uint64_t)job * JOB_STEPS); lane < end; lane++)
         if (!work->visit(work->context, lane, worker, error))
             return false;
     return true;
@@ -70,6 +83,9 @@ bool merger_check_count(uint64_t events, Error *error) {
 static void merger_free(Merger *merger) {
     trace_info_free(&merger->info);
     scratch_free(&merger->deliveries);
+    scratch_free(&merger->rank_sizes);
+    scratch_free(&merger->send_times);
+    scratch_free(&merger->send_ids);
     scratch_free(&merger->step_store);
     scratch_free(&merger->envelope_store);
     scratch_free(&merger->extra_store);
@@ -83,6 +99,9 @@ bool merge_write(const MergeInput *input, int descriptor, const char *name,
                  const Progress *progress, Error *error) {
     Merger merger = {
         .progress = progress, .keep_clocks = input->keep_clocks, .workers = parallel_workers()};
+    /* Stores that grow piece by piece are copied as they leave the heap, so they leave it early. */
+    merger.spare.heap_limit = merger.envelope_store.heap_limit = merger.extra_store.heap_limit =
+        WORKER_HEAP_LIMIT;
     bool ok = trace_info_init(&merger.info, error) && merger_collect(&merger, input, error) &&
               merger_find_peers(&merger, error) && merger_group(&merger, error) &&
               merger_tie_requests(&merger, error) && merger_list_sends(&merger, error) &&

@@ -12,6 +12,7 @@
 #include "base/scratch.h"
 #include "merge/merge.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* No step, envelope, extra, match or lane. */
@@ -65,9 +66,10 @@ typedef struct {
     NameId region;
 } Match;
 
-/* Events that arrived together, from one input file. */
+/* Steps that arrived together, from one input file. They are stored by lane. */
 typedef struct {
     uint32_t source, first, count;
+    uint32_t first_lane, last_lane; /* as they are read, the host's is NETWORK_MOST_NODES */
 } Delivery;
 
 enum { TALLY_EXAMPLES = 3 };
@@ -106,8 +108,10 @@ typedef struct {
 
     /* From reading. */
     Scratch deliveries;
+    Scratch rank_sizes; /* a uint32_t by rank: its steps. Ranks past the end have none. */
     uint64_t kind_counts[EVENT_KIND_COUNT];
     uint64_t broadcasts;
+    bool has_ids;
     bool open_peers; /* some peers are to be found through ids */
 
     uint32_t lane_count, step_count, match_count;
@@ -118,6 +122,12 @@ typedef struct {
     Extra *extras;
     Match *matches; /* by destination, then by send */
     Scratch step_store, envelope_store, extra_store, match_store;
+
+    /* By match, until it has its ends: what would otherwise be fetched from the sender's lane. */
+    Scratch send_times, send_ids; /* Nanos and uint64_t; the ids only if any event has one */
+    uint64_t backwards; /* messages, by the clocks of the input */
+
+    atomic_uint_fast64_t swept; /* steps, over all passes */
 
     /* The steps as they were read; after that, room of the same size for one pass at a time. */
     Scratch spare;
@@ -180,6 +190,18 @@ static inline bool merger_tick(const Merger *merger, const char *stage, uint32_t
     return done % 65536 != 0 || progress_step(merger->progress, stage, done, total, error);
 }
 
+/* Counts the steps that a pass has been through, and now and then lets go of all resident pages, so
+ * that the memory in use does not grow with the trace. */
+void merger_sweep(Merger *merger, uint32_t steps);
+
+/* As merger_tick, for a pass that goes through the steps in order and does not come back. */
+static inline bool merger_pass(Merger *merger, const char *stage, uint32_t done, uint32_t total,
+                               Error *error) {
+    if (done % 65536 == 0)
+        merger_sweep(merger, 65536);
+    return merger_tick(merger, stage, done, total, error);
+}
+
 void tally_add(Tally *tally, uint32_t example);
 
 /* The sum over all workers. */
@@ -189,6 +211,12 @@ Tally merger_tally(const Merger *merger, Oddity oddity);
 typedef bool (*LaneVisitor)(void *context, uint32_t lane, size_t worker, Error *error);
 bool merger_each_lane(const Merger *merger, LaneVisitor visit, void *context, Error *error);
 
+/* The first lane that starts at or after a step, or the number of lanes. */
+uint32_t merger_lane_from(const Merger *merger, uint64_t step);
+
+/* Gives `steps` and `spare` room for step_count. */
+bool merger_size_steps(Merger *merger, Error *error);
+
 /* Refuses a number of events that is past the limit. */
 bool merger_check_count(uint64_t events, Error *error);
 
@@ -196,6 +224,7 @@ bool merger_check_count(uint64_t events, Error *error);
 bool merger_collect(Merger *merger, const MergeInput *input, Error *error);
 bool merger_find_peers(Merger *merger, Error *error);
 bool merger_group(Merger *merger, Error *error);
+bool merger_expand_broadcasts(Merger *merger, Error *error); /* within merger_group */
 bool merger_tie_requests(Merger *merger, Error *error);
 bool merger_list_sends(Merger *merger, Error *error);
 bool merger_match(Merger *merger, Error *error);

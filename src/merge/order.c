@@ -97,6 +97,7 @@ static bool order_stretch(void *context, size_t stretch, size_t worker, Error *e
             gather_slice(merger, slice_start(ordering, slice + 1), cursors, &buffer, &count, error);
         if (!ok || count == 0)
             continue;
+        merger_sweep(ordering->merger, (uint32_t)count);
         SortItem *items = buffer.bytes;
         sort_items(items, items + count, count);
         for (size_t i = 0; i < count; i++) {
@@ -135,8 +136,10 @@ bool merger_order(Merger *merger, Error *error) {
     if (!scratch_resize(&store, (2 * count + 1) * sizeof(SortItem), error))
         return false;
     SortItem *samples = store.bytes;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         samples[i] = (SortItem){merger->steps[i * SAMPLE_STRIDE].time, i * SAMPLE_STRIDE};
+        merger_sweep(merger, SAMPLE_STRIDE);
+    }
     sort_items(samples, samples + count, count);
 
     merger->step_order = merger->spare.bytes;

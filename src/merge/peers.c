@@ -43,7 +43,7 @@ static void visit_step(const Finder *finder, const Step *step) {
     }
 }
 
-/* Visits the steps of some kinds in the order of the input. */
+/* Visits the steps of some kinds in the order of their deliveries. */
 static bool visit_kinds(const Finder *finder, EventKind least, EventKind most, Error *error) {
     const Merger *merger = finder->merger;
     const Delivery *deliveries = merger->deliveries.bytes;
@@ -53,7 +53,7 @@ static bool visit_kinds(const Finder *finder, EventKind least, EventKind most, E
         for (const Step *end = step + deliveries[i].count; step < end; step++) {
             if (step->kind >= least && step->kind <= most)
                 visit_step(finder, step);
-            if (!merger_tick(merger, "Pairing", done++, merger->step_count, error))
+            if (!merger_pass(finder->merger, "Pairing", done++, merger->step_count, error))
                 return false;
         }
     }

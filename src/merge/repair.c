@@ -34,19 +34,25 @@ static bool check_inbox(void *context, uint32_t lane, size_t worker, Error *erro
     return true;
 }
 
+static Backwards with_meetings(const Clocks *clocks, Times times, uint64_t messages) {
+    Backwards backwards = {messages};
+    for (uint32_t i = 0; i < clocks->meeting_count; i++) {
+        if (clocks_meeting_is_backwards(clocks, &clocks->meetings[i], times)) {
+            backwards.meetings++;
+            backwards.doubtful_meetings += clocks->meetings[i].doubtful;
+        }
+    }
+    return backwards;
+}
+
 static bool count_backwards(const Clocks *clocks, Times times, Backwards *backwards, Error *error) {
     Check check = {clocks->merger, times};
     if (!merger_each_lane(clocks->merger, check_inbox, &check, error))
         return false;
-    *backwards = (Backwards){0};
+    uint64_t messages = 0;
     for (size_t worker = 0; worker < clocks->merger->workers; worker++)
-        backwards->messages += check.counters[worker].count;
-    for (uint32_t i = 0; i < clocks->meeting_count; i++) {
-        if (clocks_meeting_is_backwards(clocks, &clocks->meetings[i], times)) {
-            backwards->meetings++;
-            backwards->doubtful_meetings += clocks->meetings[i].doubtful;
-        }
-    }
+        messages += check.counters[worker].count;
+    *backwards = with_meetings(clocks, times, messages);
     return true;
 }
 
@@ -152,10 +158,9 @@ static bool repair(Clocks *clocks, Error *error) {
 static bool check_and_repair(Clocks *clocks, Error *error) {
     Merger *merger = clocks->merger;
     Health *health = &merger->info.health;
-    Backwards backwards;
-    if (!clocks_find_meetings(clocks, error) ||
-        !count_backwards(clocks, input_times(merger), &backwards, error))
+    if (!clocks_find_meetings(clocks, error))
         return false;
+    Backwards backwards = with_meetings(clocks, input_times(merger), merger->backwards);
     /* A cut of a repaired trace brings the count of its original. */
     health->reversed_before = GREATER(health->reversed_before, backwards.messages);
     clocks->backwards_meetings = backwards.meetings;

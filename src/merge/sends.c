@@ -2,24 +2,32 @@
 #include "merge/merger.h"
 #include "merge/regions.h"
 
-#include <string.h>
 
 enum {
     MOST_PARTS = 4,     /* each needs a counter for every lane */
     DEEPEST_LEAVE = 256 /* how far down a leave looks for its region */
 };
 
+/* A region that is open. */
+typedef struct {
+    uint32_t entry; /* a step */
+    uint32_t outer; /* the frame around it; of a free frame, the next that is free */
+    NameId name;
+} Frame;
+
 /* A run of lanes that one worker takes. */
 typedef struct {
     uint32_t first, end; /* steps */
     uint32_t *places;    /* by destination: first its number of sends, then where the next goes */
-    uint32_t *innermost; /* by thread: the step that entered its innermost region */
+    uint32_t *innermost; /* by thread: a frame */
     uint32_t thread_count;
+    Frame *frames; /* in the merger's spare room, where there is one for each step */
+    uint32_t frame_count, first_free;
 } Part;
 
 typedef struct {
     Merger *merger;
-    uint32_t *outer; /* by step that enters a region: the step that entered the one around it */
+    bool *is_call; /* by name: it is one of MPI's */
     Part parts[MOST_PARTS];
 } Listing;
 
@@ -28,7 +36,7 @@ static bool count_sends(void *context, size_t job, size_t worker, Error *error) 
     Merger *merger = listing->merger;
     const Part *part = &listing->parts[job];
     for (uint32_t at = part->first; at < part->end; at++) {
-        if (!merger_tick(merger, "Listing sends", at - part->first, part->end - part->first, error))
+        if (!merger_pass(merger, "Listing sends", at - part->first, part->end - part->first, error))
             return false;
         if (merger->steps[at].kind != EVENT_SEND)
             continue;
@@ -42,85 +50,107 @@ static bool count_sends(void *context, size_t job, size_t worker, Error *error) 
     return true;
 }
 
-/* A leave closes the innermost region of its name. Any inside that one stay open. */
-static void leave_region(const Listing *listing, uint32_t at, uint32_t *innermost,
-                         Tally *misnested) {
-    const Merger *merger = listing->merger;
-    NameId name = merger_name(merger, &merger->steps[at]);
-    uint32_t *link = innermost;
-    for (int depth = 0; *link != NOWHERE && depth <= DEEPEST_LEAVE; depth++) {
-        if (name == NAME_NONE || merger_name(merger, &merger->steps[*link]) == name) {
-            *link = listing->outer[*link];
-            if (depth > 0)
-                tally_add(misnested, at);
-            return;
-        }
-        link = &listing->outer[*link];
-    }
-    tally_add(misnested, at);
+static void enter_region(Part *part, uint32_t at, NameId name, uint32_t *innermost) {
+    uint32_t frame = part->first_free;
+    if (frame == NOWHERE)
+        frame = part->frame_count++;
+    else
+        part->first_free = part->frames[frame].outer;
+    part->frames[frame] = (Frame){at, *innermost, name};
+    *innermost = frame;
 }
 
-static NameId sending_region(const Listing *listing, uint32_t entry) {
-    const Merger *merger = listing->merger;
-    if (entry == NOWHERE)
+/* A leave closes the innermost region of its name. Any inside that one stay open. False if there
+ * are any, or if there is no such region. */
+static bool leave_region(Part *part, NameId name, uint32_t *innermost) {
+    uint32_t *link = innermost;
+    for (int depth = 0; *link != NOWHERE && depth <= DEEPEST_LEAVE; depth++) {
+        uint32_t number = *link;
+        Frame *frame = &part->frames[number];
+        if (name == NAME_NONE || frame->name == name) {
+            *link = frame->outer;
+            frame->outer = part->first_free;
+            part->first_free = number;
+            return depth == 0;
+        }
+        link = &frame->outer;
+    }
+    return false;
+}
+
+static NameId sending_region(const Listing *listing, const Part *part, uint32_t innermost) {
+    if (innermost == NOWHERE)
         return NAME_NONE;
-    NameId name = merger_name(merger, &merger->steps[entry]);
-    if (!region_is_call(names_text(merger->info.names, name)) || listing->outer[entry] == NOWHERE)
-        return name;
-    return merger_name(merger, &merger->steps[listing->outer[entry]]);
+    const Frame *frame = &part->frames[innermost];
+    return listing->is_call[frame->name] && frame->outer != NOWHERE
+               ? part->frames[frame->outer].name
+               : frame->name;
 }
 
 static void add_match(Merger *merger, Part *part, uint32_t at, const Extra *extra, NameId region) {
     Envelope *envelope = merger_envelope(merger, at);
     uint32_t destination = merger_lane(merger, envelope->peer);
-    envelope->link = part->places[destination]++;
-    merger->matches[envelope->link] = (Match){.bytes = envelope->bytes,
-                                              .send = at,
-                                              .ends = {NOWHERE, NOWHERE},
-                                              .source = merger->steps[at].lane,
-                                              .destination = destination & 0x1fffff,
-                                              .tag = envelope->tag,
-                                              .comm = envelope->comm,
-                                              .region = region,
-                                              .has_id = extra && extra->flags & EVENT_HAS_ID};
+    uint32_t number = envelope->link = part->places[destination]++;
+    bool has_id = extra && extra->flags & EVENT_HAS_ID;
+    merger->matches[number] = (Match){.bytes = envelope->bytes,
+                                      .send = at,
+                                      .ends = {NOWHERE, NOWHERE},
+                                      .source = merger->steps[at].lane,
+                                      .destination = destination & 0x1fffff,
+                                      .tag = envelope->tag,
+                                      .comm = envelope->comm,
+                                      .region = region,
+                                      .has_id = has_id};
+    ((Nanos *)merger->send_times.bytes)[number] = merger->steps[at].time;
+    if (has_id)
+        ((uint64_t *)merger->send_ids.bytes)[number] = extra->id;
 }
 
 static void list_step(const Listing *listing, Part *part, uint32_t at, Tally *tallies) {
-    const Step *step = &listing->merger->steps[at];
+    Merger *merger = listing->merger;
+    const Step *step = &merger->steps[at];
     if (step->kind != EVENT_SEND && step->kind != EVENT_ENTER && step->kind != EVENT_LEAVE)
         return;
-    const Extra *extra = merger_extra(listing->merger, step);
+    const Extra *extra = merger_extra(merger, step);
     uint32_t thread = extra ? extra->thread : 0;
     while (part->thread_count <= thread)
         part->innermost[part->thread_count++] = NOWHERE;
     uint32_t *innermost = &part->innermost[thread];
-    if (step->kind == EVENT_SEND) {
-        add_match(listing->merger, part, at, extra, sending_region(listing, *innermost));
-    } else if (step->kind == EVENT_LEAVE) {
-        leave_region(listing, at, innermost, &tallies[ODD_MISNESTED]);
-    } else {
-        listing->outer[at] = *innermost;
-        *innermost = at;
-    }
+    if (step->kind == EVENT_SEND)
+        add_match(merger, part, at, extra, sending_region(listing, part, *innermost));
+    else if (step->kind == EVENT_ENTER)
+        enter_region(part, at, merger_name(merger, step), innermost);
+    else if (!leave_region(part, merger_name(merger, step), innermost))
+        tally_add(&tallies[ODD_MISNESTED], at);
 }
 
 static bool list_part(void *context, size_t job, size_t worker, Error *error) {
     const Listing *listing = context;
     Merger *merger = listing->merger;
     Part part = listing->parts[job];
-    for (uint32_t at = part.first; at < part.end; part.thread_count = 0) {
+    part.frames = (Frame *)((Step *)merger->spare.bytes + part.first);
+    for (uint32_t at = part.first; at < part.end;) {
+        part.thread_count = part.frame_count = 0;
+        part.first_free = NOWHERE;
         for (uint32_t end = merger->first_step[merger->steps[at].lane + 1]; at < end; at++) {
-            if (!merger_tick(merger, "Listing sends", at - part.first, part.end - part.first,
+            if (!merger_pass(merger, "Listing sends", at - part.first, part.end - part.first,
                              error))
                 return false;
             list_step(listing, &part, at, merger->tallies[worker]);
         }
         for (uint32_t thread = 0; thread < part.thread_count; thread++)
             for (uint32_t open = part.innermost[thread]; open != NOWHERE;
-                 open = listing->outer[open])
-                tally_add(&merger->tallies[worker][ODD_OPEN_REGION], open);
+                 open = part.frames[open].outer)
+                tally_add(&merger->tallies[worker][ODD_OPEN_REGION], part.frames[open].entry);
     }
     return true;
+}
+
+static bool *find_calls(const Names *names, Error *error) {
+    bool *is_call = memory_new(names_count(names), sizeof *is_call, error);
+    for (NameId name = 0; is_call && name < names_count(names); name++)
+        is_call[name] = region_is_call(names_text(names, name));
+    return is_call;
 }
 
 static bool reserve_matches(Listing *listing, size_t part_count, Error *error) {
@@ -133,17 +163,19 @@ static bool reserve_matches(Listing *listing, size_t part_count, Error *error) {
         }
         merger->first_match[lane + 1] = merger->match_count;
     }
-    bool ok = scratch_resize(&merger->match_store,
-                             ((size_t)merger->match_count + 1) * sizeof(Match), error);
+    size_t count = (size_t)merger->match_count + 1;
+    bool ok = scratch_prepare(&merger->match_store, count * sizeof(Match), error) &&
+              scratch_prepare(&merger->send_times, count * sizeof(Nanos), error) &&
+              scratch_prepare(&merger->send_ids, merger->has_ids * count * sizeof(uint64_t), error);
     merger->matches = merger->match_store.bytes;
     return ok;
 }
 
 bool merger_list_sends(Merger *merger, Error *error) {
-    Listing listing = {merger, merger->spare.bytes};
+    Listing listing = {merger, find_calls(merger->info.names, error)};
     size_t count = LESSER(LESSER(merger->workers, MOST_PARTS), merger->step_count / 65536 + 1);
     merger->first_match = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
-    bool ok = merger->first_match != NULL;
+    bool ok = listing.is_call && merger->first_match;
     for (size_t i = 0; i < count && ok; i++) {
         Part *part = &listing.parts[i];
         part->first = i > 0 ? part[-1].end : 0;
@@ -161,5 +193,6 @@ bool merger_list_sends(Merger *merger, Error *error) {
         free(listing.parts[i].places);
         free(listing.parts[i].innermost);
     }
+    free(listing.is_call);
     return ok;
 }

@@ -65,7 +65,7 @@ static bool survey_lane(void *context, uint32_t lane, size_t worker, Error *erro
                 &tallies[step->kind == EVENT_RECV ? ODD_UNMATCHED_RECEIVE : ODD_UNMATCHED_ARRIVAL],
                 at);
         }
-        if (!merger_tick(merger, "Checking", at, merger->step_count, error))
+        if (!merger_pass(merger, "Checking", at, merger->step_count, error))
             return false;
     }
     collective_time += time_in_collective(state, &merger->steps[end - 1]);
