@@ -10,9 +10,10 @@ enum { LINE_LIMIT = 1 << 20 }; /* bytes; a longer line is an error */
 typedef struct LineReader LineReader;
 
 typedef struct {
-    Span text;       /* valid until the next call; a NUL follows it, and 16 readable bytes */
-    uint64_t number; /* from 1 */
-    bool unfinished; /* the file stops here with no line end, so the line may be cut off */
+    Span text;          /* valid until the next call; a NUL follows it, and 16 readable bytes */
+    uint64_t number;    /* from 1 */
+    bool unfinished;    /* the file stops here with no line end, so the line may be cut off */
+    const void *digest; /* NULL unless it comes through lookahead.h */
 } Line;
 
 /* What any iterator's `next` returns. */

@@ -38,7 +38,8 @@ int scratch_open_file(Error *error) {
     return descriptor;
 }
 
-static bool write_file(int descriptor, size_t offset, const char *bytes, size_t size, Error *error) {
+static bool write_file(int descriptor, size_t offset, const char *bytes, size_t size,
+                       Error *error) {
     for (size_t done = 0, piece; done < size; done += piece) {
         piece = LESSER(size - done, WRITE_SIZE - (offset + done) % WRITE_SIZE);
         if (!output_write_at(descriptor, scratch_folder(), bytes + done, piece, offset + done,
@@ -76,10 +77,9 @@ static bool move_to_file(Scratch *scratch, size_t capacity, Error *error) {
     int descriptor = scratch_open_file(error);
     if (descriptor < 0)
         return false;
-    void *bytes =
-        write_file(descriptor, 0, scratch->bytes, scratch->size, error)
-            ? map_reserved(descriptor, 0, capacity, error)
-            : NULL;
+    void *bytes = write_file(descriptor, 0, scratch->bytes, scratch->size, error)
+                      ? map_reserved(descriptor, 0, capacity, error)
+                      : NULL;
     if (!bytes) {
         close(descriptor);
         return false;

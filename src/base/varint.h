@@ -17,9 +17,28 @@ static inline uint8_t *varint_put(uint8_t *out, uint64_t value) {
     return out;
 }
 
+/* The same with no branch to guess between one byte and two, for numbers that are as often the one
+ * as the other. It always writes two bytes or more. */
+static inline uint8_t *varint_put_short(uint8_t *out, uint64_t value) {
+    if (value >= 1 << 14)
+        return varint_put(out, value);
+    unsigned more = value >= 0x80;
+    out[0] = (uint8_t)(value | more << 7);
+    out[1] = (uint8_t)(value >> 7);
+    return out + 1 + more;
+}
+
+static inline uint64_t varint_fold(int64_t value) {
+    return ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0);
+}
+
+static inline int64_t varint_unfold(uint64_t value) {
+    return (int64_t)((value >> 1) ^ (0 - (value & 1)));
+}
+
 /* Small negative numbers stay short: 0, -1, 1, -2 are stored as 0, 1, 2, 3. */
 static inline uint8_t *varint_put_signed(uint8_t *out, int64_t value) {
-    return varint_put(out, ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0));
+    return varint_put(out, varint_fold(value));
 }
 
 /* Reading past the end gives 0 and sets `overrun`, so a decoder may check once a record. */
@@ -41,8 +60,16 @@ static inline uint64_t varint_get(VarintReader *reader) {
 }
 
 static inline int64_t varint_get_signed(VarintReader *reader) {
-    uint64_t value = varint_get(reader);
-    return (int64_t)((value >> 1) ^ (0 - (value & 1)));
+    return varint_unfold(varint_get(reader));
+}
+
+/* As varint_get, where varint_put_short would pay. */
+static inline uint64_t varint_get_short(VarintReader *reader) {
+    if (reader->end - reader->at < 2 || reader->at[0] & reader->at[1] & 0x80)
+        return varint_get(reader);
+    unsigned low = reader->at[0], high = reader->at[1], more = low >> 7;
+    reader->at += 1 + more;
+    return (low & 0x7f) | (high << 7 & (0 - more));
 }
 
 #endif

@@ -94,9 +94,14 @@ static bool name_format(const Job *job, TraceInfo *info, Error *error) {
 }
 
 static bool read_inputs(Job *job, TraceInfo *info, Error *error) {
-    for (size_t i = 0; i < job->inputs.count; i++)
-        if (job->inputs.items[i].kind == INPUT_TRACE)
+    size_t traces = 0;
+    for (size_t i = 0; i < job->inputs.count; i++) {
+        if (job->inputs.items[i].kind == INPUT_TRACE) {
             job->reading.bytes_total += job->inputs.items[i].size;
+            traces++;
+        }
+    }
+    job->reading.workers_a_file = traces == 1 ? parallel_workers() : 1;
     job->reading.harvest = harvest_new(info, error);
     bool ok = job->reading.harvest && name_format(job, info, error) &&
               parallel_run(job->inputs.count, parallel_workers(), read_input, job, error) &&

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "formats/reading.h"
 #include "network/machine.h"
 
@@ -16,6 +17,7 @@
 enum {
     BATCH_SIZE = 512,
     LINES_BETWEEN_REPORTS = 1 << 14,
+    LEAST_SIZE_TO_LOOK_AHEAD = 1 << 16,
     MOST_CACHED_NAMES = 1 << 16,
     DEFAULT_TEXT_SIZE = 256,
 };
@@ -30,6 +32,7 @@ struct Intake {
     const Input *input;
     uint32_t source;
     size_t worker;
+    bool is_fork;
 
     Rank highest_rank;
     unsigned flags;
@@ -210,16 +213,26 @@ bool intake_topology(Intake *intake, Span spec, uint64_t line, Error *error) {
     return set_default(intake, DEFAULT_TOPOLOGY, spec, line, error);
 }
 
+static Tally *find_tally(const Intake *intake, const char *what) {
+    for (size_t i = 0; i < intake->tally_count; i++)
+        if (intake->tallies[i].what == what)
+            return &intake->tallies[i];
+    return NULL;
+}
+
+static bool reserve_tally(Intake *intake, Error *error) {
+    return ARRAY_RESERVE(intake->tallies, intake->tally_capacity, intake->tally_count + 1, error);
+}
+
 /* `cause` may be `error`'s own text. */
 static bool count_oddity(Intake *intake, Severity severity, const char *what, const char *meaning,
                          uint64_t line, const char *cause, Error *error) {
-    for (size_t i = 0; i < intake->tally_count; i++) {
-        if (intake->tallies[i].what == what) {
-            intake->tallies[i].count++;
-            return true;
-        }
+    Tally *known = find_tally(intake, what);
+    if (known) {
+        known->count++;
+        return true;
     }
-    if (!ARRAY_RESERVE(intake->tallies, intake->tally_capacity, intake->tally_count + 1, error))
+    if (!reserve_tally(intake, error))
         return false;
     Tally *tally = &intake->tallies[intake->tally_count++];
     *tally = (Tally){severity, what, meaning, 1, origin_at(intake, line), ""};
@@ -271,7 +284,7 @@ bool intake_finding(Intake *intake, Severity severity, Error *error, const char 
 
 bool intake_progress(Intake *intake, uint64_t done, uint64_t total, Error *error) {
     Reading *reading = intake->reading;
-    uint64_t bytes = intake->input->size;
+    uint64_t bytes = intake->is_fork ? 0 : intake->input->size;
     if (done < total)
         bytes = (uint64_t)((double)bytes * ((double)done / (double)total));
     uint64_t step = bytes - LESSER(bytes, intake->bytes_reported);
@@ -281,21 +294,23 @@ bool intake_progress(Intake *intake, uint64_t done, uint64_t total, Error *error
                          error);
 }
 
-static bool parse_lines(Intake *intake, LineReader *lines, LineParser parse, void *context,
-                        Error *error) {
+static bool parse_lines(Intake *intake, LineReader *lines, Lookahead *ahead, LineParser parse,
+                        void *context, Error *error) {
     bool own_file = strcmp(lines_path(lines), intake->input->path) == 0;
     LineVerdict verdict = LINE_GOOD;
     Line line = {0};
     Next next;
-    while ((next = lines_next(lines, &line, error)) == NEXT_ITEM) {
+    while ((next = ahead ? lookahead_next(ahead, &line, error) : lines_next(lines, &line, error)) ==
+           NEXT_ITEM) {
         verdict = parse(context, &line, error);
         if (verdict == LINE_FATAL)
             return false;
         if (verdict == LINE_BAD && !intake_bad_record(intake, line.number, line.unfinished, error))
             return false;
-        if (line.number % LINES_BETWEEN_REPORTS == 0 &&
-            !intake_progress(intake, own_file ? lines_consumed(lines) : 0, intake->input->size,
-                             error))
+        if (line.number % LINES_BETWEEN_REPORTS != 0)
+            continue;
+        uint64_t consumed = ahead ? lookahead_consumed(ahead) : lines_consumed(lines);
+        if (!intake_progress(intake, own_file ? consumed : 0, intake->input->size, error))
             return false;
     }
     if (next == NEXT_FAILED)
@@ -304,12 +319,48 @@ static bool parse_lines(Intake *intake, LineReader *lines, LineParser parse, voi
     return !lines_truncated(lines) || counted || count_cut_file(intake, line.number, error);
 }
 
+bool intake_read_digested(Intake *intake, const char *path, const Digester *digester,
+                          LineParser parse, void *context, Error *error) {
+    bool pays =
+        digester && intake_workers(intake) > 1 && intake->input->size >= LEAST_SIZE_TO_LOOK_AHEAD;
+    LineReader *lines = lines_open(path, error);
+    Lookahead *ahead = lines && pays ? lookahead_open(lines, digester, error) : NULL;
+    bool ok = lines && (ahead || !pays) && parse_lines(intake, lines, ahead, parse, context, error);
+    lookahead_close(ahead);
+    lines_close(lines);
+    return ok;
+}
+
 bool intake_read_lines(Intake *intake, const char *path, LineParser parse, void *context,
                        Error *error) {
-    LineReader *lines = lines_open(path, error);
-    if (!lines)
-        return false;
-    bool ok = parse_lines(intake, lines, parse, context, error);
-    lines_close(lines);
+    return intake_read_digested(intake, path, NULL, parse, context, error);
+}
+
+size_t intake_workers(const Intake *intake) {
+    return GREATER(intake->reading->workers_a_file, 1);
+}
+
+Intake *intake_fork(const Intake *intake, size_t number, Error *error) {
+    Intake *fork = intake_open(intake->reading, intake->input, intake->source,
+                               (intake->worker + number) % PARALLEL_MOST_WORKERS, error);
+    if (fork)
+        fork->is_fork = true;
+    return fork;
+}
+
+bool intake_join(Intake *intake, Intake *fork, bool ok, Error *error) {
+    if (!fork)
+        return ok;
+    ok = ok && intake_pass_on(fork, error);
+    intake->event_count += fork->event_count;
+    for (size_t i = 0; ok && i < fork->tally_count; i++) {
+        const Tally *found = &fork->tallies[i];
+        Tally *own = find_tally(intake, found->what);
+        if (own)
+            own->count += found->count;
+        else if ((ok = reserve_tally(intake, error)))
+            intake->tallies[intake->tally_count++] = *found;
+    }
+    intake_free(fork);
     return ok;
 }

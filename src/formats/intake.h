@@ -4,7 +4,7 @@
 #ifndef SEECUBE_FORMATS_INTAKE_H
 #define SEECUBE_FORMATS_INTAKE_H
 
-#include "base/lines.h"
+#include "base/lookahead.h"
 #include "trace/info.h"
 
 typedef struct Intake Intake;
@@ -56,5 +56,20 @@ typedef LineVerdict (*LineParser)(void *context, const Line *line, Error *error)
 
 bool intake_read_lines(Intake *intake, const char *path, LineParser parse, void *context,
                        Error *error);
+
+/* The same, but where a core is free, lines come with the digest that another thread has made. */
+bool intake_read_digested(Intake *intake, const char *path, const Digester *digester,
+                          LineParser parse, void *context, Error *error);
+
+/* How many threads may read this file: at least 1. */
+size_t intake_workers(const Intake *intake);
+
+/* An intake for another of those threads, numbered from 1, which reads other ranks. It notices a
+ * cancellation, but makes no progress. */
+Intake *intake_fork(const Intake *intake, size_t number, Error *error);
+
+/* Frees a fork, which may be NULL. If `ok`, what it found first counts as found after all that the
+ * intake has. */
+bool intake_join(Intake *intake, Intake *fork, bool ok, Error *error);
 
 #endif

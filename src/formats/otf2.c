@@ -1,6 +1,9 @@
-/* Reads OTF2 archives, as Score-P and EZTrace 2 write them, through libotf2. Locations are read one
- * at a time, so that one file is open and one buffer is held. */
+/* Reads OTF2 archives, as Score-P and EZTrace 2 write them, through libotf2. Each thread opens
+ * the archive for itself and reads a share of the ranks, one location at a time, so that it has one
+ * file open and holds one buffer. */
+#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "formats/foreign.h"
 #include "formats/reader.h"
 
@@ -20,8 +23,10 @@ enum { LITTLE_ENDIAN_MARK = 0x42, BIG_ENDIAN_MARK = 0x23 };
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Between reports of progress. */
-enum { RECORDS_AT_ONCE = 1 << 18 };
+enum {
+    RECORDS_AT_ONCE = 1 << 18, /* between reports of progress */
+    MOST_SHARES = 8,           /* each holds all the definitions */
+};
 
 typedef struct {
     Intake *intake;
@@ -34,6 +39,7 @@ typedef struct {
     Otf2Definitions definitions;
     Threads threads;
     Otf2Events events;
+    size_t first, end;                  /* its share of the locations */
     size_t with_tables, without_tables; /* locations, by whether they have local definitions */
     jmp_buf escape;
 } Archive;
@@ -135,7 +141,7 @@ static bool read_events(Archive *archive, size_t position, Error *error) {
              check(archive,
                    OTF2_Reader_ReadLocalEvents(archive->reader, file, RECORDS_AT_ONCE, &count),
                    error) &&
-             intake_progress(archive->intake, position, archive->definitions.location_count, error);
+             intake_progress(archive->intake, position, archive->end, error);
     OTF2_Reader_CloseEvtReader(archive->reader, file);
     return ok;
 }
@@ -161,8 +167,8 @@ static bool read_location(Archive *archive, size_t position, uint16_t number, Er
 
 static bool read_locations(Archive *archive, Error *error) {
     const Otf2Location *locations = archive->definitions.locations;
-    size_t count = archive->definitions.location_count;
-    for (size_t i = 0; i < count; i++)
+    size_t count = archive->end;
+    for (size_t i = archive->first; i < count; i++)
         if (!check(archive, OTF2_Reader_SelectLocation(archive->reader, locations[i].id), error))
             return false;
     /* Local definitions are optional. */
@@ -170,7 +176,7 @@ static bool read_locations(Archive *archive, Error *error) {
     if (!check(archive, OTF2_Reader_OpenEvtFiles(archive->reader), error))
         return false;
     uint16_t workers = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = archive->first; i < count; i++) {
         workers = locations[i].is_main ? 0 : (uint16_t)(workers + (workers < UINT16_MAX));
         if (!read_location(archive, i, workers, error))
             return false;
@@ -180,11 +186,7 @@ static bool read_locations(Archive *archive, Error *error) {
         if (!threads_finish(&archive->threads, error))
             return false;
     }
-    return archive->with_tables == 0 || archive->without_tables == 0 ||
-           intake_finding(archive->intake, FINDING_WARNING, error,
-                          "Locations whose .def file is missing: %zu. Their clocks, regions and "
-                          "communicators may be wrong.",
-                          archive->without_tables);
+    return true;
 }
 
 /* The library believes the anchor's count of properties, which follows its numbers and three texts,
@@ -224,7 +226,7 @@ static bool open_archive(Archive *archive, Error *error) {
     return archive->callbacks || FAIL(error, "out of memory");
 }
 
-static bool read_archive(Archive *archive, Error *error) {
+static bool read_definitions(Archive *archive, Error *error) {
     if (!open_archive(archive, error))
         return false;
     archive->file = foreign_with_extension(archive->anchor, ".def");
@@ -234,18 +236,92 @@ static bool read_archive(Archive *archive, Error *error) {
     if (!otf2_read_definitions(&archive->definitions, archive->reader, &code, error))
         return fail(archive, code, error);
     otf2_events_begin(&archive->events);
-    return read_locations(archive, error) && otf2_events_finish(&archive->events, error);
+    return true;
 }
 
-static bool read_guarded(Archive *archive, Error *error) {
-    if (setjmp(archive->escape) == 0)
-        return read_archive(archive, error);
-    return fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error);
+static bool run_guarded(Archive *archive, bool (*work)(Archive *, Error *), Error *error) {
+    archive->events.error = error;
+    archive_in_hand = archive;
+    if (setjmp(archive->escape) != 0) {
+        archive_in_hand = NULL;
+        return fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error);
+    }
+    bool ok = work(archive, error);
+    archive_in_hand = NULL;
+    return ok;
 }
 
-static void close_guarded(Archive *archive) {
-    if (archive->reader && setjmp(archive->escape) == 0)
-        OTF2_Reader_Close(archive->reader);
+static void init_archive(Archive *archive, Intake *intake, const char *path) {
+    *archive = (Archive){.intake = intake,
+                         .anchor = path,
+                         .file = foreign_with_extension(path, ".otf2"),
+                         .definitions = {.intake = intake},
+                         .threads = {.intake = intake, .comm = COMM_UNKNOWN, .late_details = true},
+                         .events = {.definitions = &archive->definitions}};
+}
+
+static bool close_reader(Archive *archive, Error *error) {
+    (void)error;
+    return !archive->reader || OTF2_Reader_Close(archive->reader) == OTF2_SUCCESS;
+}
+
+static void free_archive(Archive *archive) {
+    Error unused;
+    run_guarded(archive, close_reader, &unused);
+    if (archive->callbacks)
+        OTF2_EvtReaderCallbacks_Delete(archive->callbacks);
+    threads_free(&archive->threads);
+    otf2_free_definitions(&archive->definitions);
+}
+
+/* A share starts with a rank's first location. */
+static size_t share_start(const Otf2Definitions *definitions, size_t share, size_t share_count) {
+    const Otf2Location *locations = definitions->locations;
+    size_t at = definitions->location_count * share / share_count;
+    while (at > 0 && at < definitions->location_count &&
+           locations[at].rank == locations[at - 1].rank)
+        at++;
+    return at;
+}
+
+typedef struct {
+    Archive *shares; /* the first has its definitions */
+    size_t count;
+} Crew;
+
+static bool read_share(void *context, size_t share, size_t worker, Error *error) {
+    (void)worker;
+    const Crew *crew = context;
+    Archive *archive = &crew->shares[share];
+    if (share > 0 && !run_guarded(archive, read_definitions, error))
+        return false;
+    archive->first = share_start(&archive->definitions, share, crew->count);
+    archive->end = share_start(&archive->definitions, share + 1, crew->count);
+    return run_guarded(archive, read_locations, error);
+}
+
+static bool read_shares(Archive *shares, size_t count, Error *error) {
+    Archive *whole = shares;
+    bool ok = true;
+    for (size_t i = 1; i < count; i++) {
+        Intake *fork = ok ? intake_fork(whole->intake, i, error) : NULL;
+        init_archive(&shares[i], fork, whole->anchor);
+        ok = fork != NULL;
+    }
+    ok = ok && parallel_run(count, count, read_share, &(Crew){shares, count}, error);
+    for (Archive *share = shares + 1; share < shares + count; share++) {
+        whole->with_tables += share->with_tables;
+        whole->without_tables += share->without_tables;
+        otf2_events_add(&whole->events, &share->events);
+        ok = intake_join(whole->intake, share->intake, ok, error);
+        free_archive(share);
+    }
+    if (ok && whole->with_tables > 0 && whole->without_tables > 0)
+        ok = intake_finding(whole->intake, FINDING_WARNING, error,
+                            "Locations whose .def file is missing: %zu. Their clocks, regions and "
+                            "communicators may be wrong.",
+                            whole->without_tables);
+    return ok && otf2_events_finish(&whole->events, error);
 }
 
 static bool read_otf2(Intake *intake, const char *path, Error *error) {
@@ -256,20 +332,15 @@ static bool read_otf2(Intake *intake, const char *path, Error *error) {
             "an OTF2 anchor file must not be compressed, and its name must end in .otf2");
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_handler);
-    Archive archive = {.intake = intake,
-                       .anchor = path,
-                       .file = foreign_with_extension(path, ".otf2"),
-                       .definitions = {.intake = intake},
-                       .threads = {.intake = intake, .comm = COMM_UNKNOWN, .late_details = true},
-                       .events = {.definitions = &archive.definitions, .error = error}};
-    archive_in_hand = &archive;
-    bool ok = read_guarded(&archive, error);
-    close_guarded(&archive);
-    archive_in_hand = NULL;
-    if (archive.callbacks)
-        OTF2_EvtReaderCallbacks_Delete(archive.callbacks);
-    threads_free(&archive.threads);
-    otf2_free_definitions(&archive.definitions);
+    size_t count = LESSER(intake_workers(intake), MOST_SHARES);
+    Archive *shares = memory_new(count, sizeof *shares, error);
+    if (!shares)
+        return false;
+    init_archive(shares, intake, path);
+    bool ok = run_guarded(shares, read_definitions, error) &&
+              read_shares(shares, LESSER(count, shares->definitions.location_count), error);
+    free_archive(shares);
+    free(shares);
     return ok;
 }
 

@@ -20,7 +20,9 @@ typedef struct {
     Rank rank;
 } Process;
 
-static void *table_find(const DefinitionTable *table, uint64_t id, size_t size) {
+static inline void *table_find(const DefinitionTable *table, uint64_t id, size_t size) {
+    if (id < table->in_order)
+        return table->items + id * size;
     const uint64_t *position = map_find(&table->positions, id);
     return position ? table->items + *position * size : NULL;
 }
@@ -31,6 +33,8 @@ static bool table_add(DefinitionTable *table, uint64_t id, const void *item, siz
     if (!ARRAY_RESERVE(table->items, table->capacity, (table->count + 1) * size, error) ||
         !map_put(&table->positions, id, table->count, error))
         return false;
+    table->in_order =
+        id == table->count && id == table->in_order ? id + 1 : LESSER(id, table->in_order);
     memcpy(table->items + table->count++ * size, item, size);
     return true;
 }

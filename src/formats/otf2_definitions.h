@@ -16,6 +16,7 @@ typedef struct {
     Map positions; /* by id */
     char *items;
     size_t count, capacity; /* in items and in bytes */
+    uint64_t in_order;      /* the ids below it are their own positions, as in most archives */
 } DefinitionTable;
 
 typedef struct {

@@ -287,6 +287,16 @@ OTF2_EvtReaderCallbacks *otf2_event_callbacks(void) {
     return callbacks;
 }
 
+void otf2_events_add(Otf2Events *events, const Otf2Events *share) {
+    events->sends += share->sends;
+    events->receives += share->receives;
+    events->waits += share->waits;
+    events->posts += share->posts;
+    events->completions += share->completions;
+    events->exchanges += share->exchanges;
+    events->exchanged_messages += share->exchanged_messages;
+}
+
 bool otf2_events_finish(const Otf2Events *events, Error *error) {
     Intake *intake = events->definitions->intake;
     /* Waits that ended show that the run did receive, and was not merely stuck. */

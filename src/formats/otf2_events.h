@@ -15,7 +15,7 @@ typedef struct {
     bool by_score_p;      /* which counts a collective's bytes once for each member */
     bool bare_collective; /* one has begun outside any MPI region */
 
-    uint64_t sends, receives, waits; /* so far, in the whole archive */
+    uint64_t sends, receives, waits; /* so far */
     uint64_t posts, completions;
     uint64_t exchanges, exchanged_messages;
 } Otf2Events;
@@ -25,6 +25,9 @@ OTF2_EvtReaderCallbacks *otf2_event_callbacks(void);
 
 /* Once the definitions have been read. */
 void otf2_events_begin(Otf2Events *events);
+
+/* Adds the counts of another share of the locations. */
+void otf2_events_add(Otf2Events *events, const Otf2Events *share);
 
 /* After the last location: reports what the tracer left out. */
 bool otf2_events_finish(const Otf2Events *events, Error *error);

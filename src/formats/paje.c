@@ -2,6 +2,7 @@
 #include "base/bounds.h"
 #include "formats/fold.h"
 #include "formats/lockstep.h"
+#include "formats/paje_digest.h"
 #include "formats/paje_links.h"
 #include "formats/paje_model.h"
 #include "formats/reader.h"
@@ -20,33 +21,27 @@ typedef struct {
     Nanos latest;
     uint64_t message_count;
     bool has_sizes;
+
+    const Line *line; /* in hand */
+    const PajeDigest *digest;
+    bool is_split; /* `record` is of that line */
+    PajeRecord record;
+    PajeDigest own_digest; /* for a line that came with none */
 } Paje;
 
-/* The usual form of a time, up to nine digits on either side of a point, without the general rules.
- */
-static inline bool read_plain_seconds(Span text, Nanos *time) {
-    static const int32_t scales[] = {1000000000, 100000000, 10000000, 1000000, 100000,
-                                     10000,      1000,      100,      10,      1};
-    const char *at = text.start, *end = at + text.length;
-    uint64_t digits = 0;
-    for (; (unsigned char)(*at - '0') <= 9; at++)
-        digits = digits * 10 + (unsigned char)(*at - '0');
-    if (*at != '.' || at == text.start || at - text.start > 9)
-        return false;
-    const char *decimals = ++at;
-    for (; at - decimals < 9 && (unsigned char)(*at - '0') <= 9; at++)
-        digits = digits * 10 + (unsigned char)(*at - '0');
-    *time = (Nanos)digits * scales[at - decimals];
-    /* Further decimals that are less than half a nanosecond. */
-    if (*at >= '0' && *at < '5')
-        while ((unsigned char)(*at - '0') <= 9)
-            at++;
-    return at == end;
+/* A field's text, for the rare things that the digest does not tell. */
+static Span text_of(Paje *paje, PajeField field) {
+    Error unused; /* the line has been found good */
+    if (!paje->is_split)
+        paje_parse(&paje->syntax, paje->line, &paje->record, &unused);
+    paje->is_split = true;
+    return paje->record.fields[field];
 }
 
-static bool read_time(Paje *paje, Span text, Error *error) {
-    Nanos time;
-    if (paje->model.by_eztrace || !read_plain_seconds(text, &time)) {
+static bool read_time(Paje *paje, Error *error) {
+    Nanos time = paje->digest->time;
+    if (paje->model.by_eztrace || !paje->digest->has_time) {
+        Span text = text_of(paje, PAJE_TIME);
         NumberStatus status = number_parse_scaled(text, paje->model.by_eztrace ? 6 : 9, &time);
         if (status == NUMBER_MALFORMED)
             return FAIL(error, "the time '%.*s' is not a number", SPAN_SHOWN(text));
@@ -71,11 +66,12 @@ typedef struct {
     Rank rank;
 } Subject;
 
-static inline LineVerdict find_thread(Paje *paje, Span token, uint32_t state_type, Subject *subject,
-                                      Error *error) {
+static inline LineVerdict find_thread(Paje *paje, PajeField field, uint32_t state_type,
+                                      Subject *subject, Error *error) {
     PajeModel *model = &paje->model;
     uint32_t position;
-    if (!paje_find_container(model, token, &position, error))
+    if (!paje_look_up(&model->container_keys, paje->digest->container, &position) &&
+        !paje_find_container(model, text_of(paje, field), &position, error))
         return LINE_BAD;
     PajeContainer *container = subject->container = &model->containers[position];
     subject->thread = container->thread;
@@ -84,6 +80,11 @@ static inline LineVerdict find_thread(Paje *paje, Span token, uint32_t state_typ
         return LINE_FATAL;
     subject->rank = model->containers[container->process].rank;
     return LINE_GOOD;
+}
+
+static const Call *find_value(Paje *paje, uint32_t type, Error *error) {
+    const Call *call = paje_known_value(&paje->model, type, paje->digest->value);
+    return call ? call : paje_value(&paje->model, type, text_of(paje, PAJE_VALUE), error);
 }
 
 static bool pop_state(Paje *paje, const Subject *subject, Error *error) {
@@ -103,17 +104,17 @@ static bool pop_all_states(Paje *paje, const Subject *subject, Error *error) {
     return true;
 }
 
-static bool push_state(Paje *paje, const PajeRecord *record, const Subject *subject, Error *error) {
-    const Call *call = paje_value(&paje->model, subject->type, record->fields[PAJE_VALUE], error);
+static bool push_state(Paje *paje, const Subject *subject, Error *error) {
+    const Call *call = find_value(paje, subject->type, error);
     if (!call)
         return false;
     Call placed;
     int64_t line;
-    if (record->fields[PAJE_FILE].length > 0 &&
-        number_parse_integer(record->fields[PAJE_LINE], 1, UINT32_MAX, &line)) {
+    if (paje->digest->has_file &&
+        number_parse_integer(text_of(paje, PAJE_LINE), 1, UINT32_MAX, &line)) {
         placed = *call;
         placed.line = (uint32_t)line;
-        if (!intake_name(paje->intake, record->fields[PAJE_FILE], &placed.file, error))
+        if (!intake_name(paje->intake, text_of(paje, PAJE_FILE), &placed.file, error))
             return false;
         call = &placed;
     }
@@ -125,93 +126,65 @@ static bool push_state(Paje *paje, const PajeRecord *record, const Subject *subj
     return thread_enter(subject->thread, paje->time, call, error);
 }
 
-static bool change_state(Paje *paje, const PajeRecord *record, const Subject *subject,
-                         Error *error) {
+static bool change_state(Paje *paje, const Subject *subject, Error *error) {
     if (!subject->thread)
         return tally(paje, FINDING_NOTE, "State changes of containers that are not ranks skipped",
                      "Only ranks and their threads are shown.", error);
-    switch (record->event) {
+    switch (paje->digest->event) {
     case PAJE_PUSH_STATE:
-        return push_state(paje, record, subject, error);
+        return push_state(paje, subject, error);
     case PAJE_POP_STATE:
         return pop_state(paje, subject, error);
     case PAJE_SET_STATE:
         subject->container->was_set |= subject->thread == subject->container->thread;
-        return pop_all_states(paje, subject, error) && push_state(paje, record, subject, error);
+        return pop_all_states(paje, subject, error) && push_state(paje, subject, error);
     default:
         return pop_all_states(paje, subject, error);
     }
 }
 
-static bool add_mark(Paje *paje, const PajeRecord *record, const Subject *subject, Error *error) {
+static bool add_mark(Paje *paje, const Subject *subject, Error *error) {
     if (!subject->thread)
         return tally(paje, FINDING_NOTE, "Events of containers that are not ranks skipped",
                      "Only ranks and their threads are shown.", error);
-    const Call *value = paje_value(&paje->model, subject->type, record->fields[PAJE_VALUE], error);
+    const Call *value = find_value(paje, subject->type, error);
     if (!value)
         return false;
     Event mark = {.time = paje->time, .peer = RANK_NONE, .name = value->name, .kind = EVENT_MARK};
     return thread_deliver(subject->thread, &mark, error);
 }
 
-/* Takes a whole number and the underscore after it. */
-static inline bool take_key_part(const char **at, int64_t *value) {
-    bool negative = **at == '-';
-    const char *first = *at + negative, *digit = first;
-    for (*value = 0; *digit >= '0' && *digit <= '9' && digit - first < 10; digit++)
-        *value = *value * 10 + (*digit - '0');
-    *value = negative ? -*value : *value;
-    *at = digit + 1;
-    return digit > first && *digit == '_';
+/* By SimGrid's key an end knows its peer even if the other end never comes. In MPI_Sendrecv the
+ * peer is wrong. */
+static Rank peer_in_key(const Paje *paje, const LinkEnd *end) {
+    int32_t own = paje->digest->actors[!end->is_start], other = paje->digest->actors[end->is_start];
+    bool holds = !end->in_exchange && own - 1 == end->rank && other >= 1 &&
+                 (size_t)other <= paje->model.rank_count;
+    return holds ? other - 1 : RANK_NONE;
 }
 
-/* SimGrid's keys are source_destination_tag_counter, with actors counted from 1. So an end knows
- * its peer even if the other end never comes. In MPI_Sendrecv the peer is wrong. */
-static void read_simgrid_key(const Paje *paje, Span key, LinkEnd *end, Rank *peer) {
-    const char *at = key.start;
-    int64_t source, destination, tag;
-    if (!take_key_part(&at, &source) || !take_key_part(&at, &destination) ||
-        !take_key_part(&at, &tag))
-        return;
-    end->tag = (int32_t)tag;
-    int64_t own = end->is_start ? source : destination,
-            other = end->is_start ? destination : source;
-    if (!end->in_exchange && own - 1 == end->rank && other >= 1 &&
-        (uint64_t)other <= paje->model.rank_count)
-        *peer = (Rank)(other - 1);
-}
-
-static inline bool read_size(Span text, int64_t *size) {
-    size_t length = 0;
-    for (*size = 0; length < 18 && (unsigned char)(text.start[length] - '0') <= 9; length++)
-        *size = *size * 10 + (text.start[length] - '0');
-    return length == text.length || number_parse_integer(text, 0, INT64_MAX, size);
-}
-
-static bool add_link_end(Paje *paje, const PajeRecord *record, const Subject *subject,
-                         Error *error) {
+static bool add_link_end(Paje *paje, const Subject *subject, Error *error) {
     const Call *call = thread_call(subject->thread, 0);
     LinkEnd other, end = {.rank = subject->rank,
-                          .is_start = record->event == PAJE_START_LINK,
+                          .is_start = paje->digest->event == PAJE_START_LINK,
                           .in_exchange = call && (call->traits & CALL_EXCHANGE)};
     Event event = {.time = paje->time,
                    .peer = RANK_NONE,
                    .kind = end.is_start ? EVENT_SEND : EVENT_RECV,
                    .flags = EVENT_HAS_ID};
-    if (paje->model.types[subject->type].is_simgrid)
-        read_simgrid_key(paje, record->fields[PAJE_KEY], &end, &event.peer);
-    int64_t number;
-    if (record->fields[PAJE_TAG].length > 0 &&
-        number_parse_integer(record->fields[PAJE_TAG], INT32_MIN, INT32_MAX, &number))
-        end.tag = (int32_t)number;
-    if (record->fields[PAJE_SIZE].length > 0 && read_size(record->fields[PAJE_SIZE], &number)) {
-        end.bytes = (uint64_t)number;
+    const PajeDigest *digest = paje->digest;
+    bool by_simgrid = paje->model.types[subject->type].is_simgrid;
+    if (by_simgrid)
+        event.peer = peer_in_key(paje, &end);
+    if (by_simgrid || digest->has_tag)
+        end.tag = digest->tag;
+    if (digest->size >= 0) {
+        end.bytes = (uint64_t)digest->size;
         paje->has_sizes |= end.is_start;
     }
 
-    uint64_t owner = map_mix(paje_key(record->fields[PAJE_CONTAINER]) + map_mix(subject->type));
-    if (!paje_links_pair(&paje->links, paje_key(record->fields[PAJE_KEY]) ^ owner, &end, &other,
-                         error))
+    uint64_t owner = map_mix(digest->owner + map_mix(subject->type));
+    if (!paje_links_pair(&paje->links, digest->value ^ owner, &end, &other, error))
         return false;
     bool paired = other.rank != RANK_NONE;
     const LinkEnd *start = paired && !end.is_start ? &other : &end;
@@ -227,25 +200,24 @@ static bool add_link_end(Paje *paje, const PajeRecord *record, const Subject *su
     return thread_deliver(subject->thread, &event, error);
 }
 
-static LineVerdict read_link(Paje *paje, const PajeRecord *record, Subject *subject, Error *error) {
-    bool is_start = record->event == PAJE_START_LINK;
+static LineVerdict read_link(Paje *paje, Subject *subject, Error *error) {
+    bool is_start = paje->digest->event == PAJE_START_LINK;
     if (!paje->model.types[subject->type].is_message)
         return line_fatal_unless(
             !is_start || tally(paje, FINDING_NOTE, "Links that are not messages skipped",
                                "They are edges of the platform, migrations or forks.", error));
-    LineVerdict verdict =
-        find_thread(paje, record->fields[is_start ? PAJE_START : PAJE_END], 0, subject, error);
+    LineVerdict verdict = find_thread(paje, is_start ? PAJE_START : PAJE_END, 0, subject, error);
     if (verdict != LINE_GOOD)
         return verdict;
     return line_fatal_unless(
-        subject->thread ? add_link_end(paje, record, subject, error)
+        subject->thread ? add_link_end(paje, subject, error)
                         : foreign_tally_bad_peer(paje->intake, paje->model.threads.line, error));
 }
 
 /* Its states end with it, unless it is blocked: a deadlock should show. */
-static LineVerdict destroy_container(Paje *paje, const PajeRecord *record, Error *error) {
+static LineVerdict destroy_container(Paje *paje, Error *error) {
     uint32_t position;
-    if (!paje_find_container(&paje->model, record->fields[PAJE_NAME], &position, error))
+    if (!paje_find_container(&paje->model, text_of(paje, PAJE_NAME), &position, error))
         return LINE_BAD;
     PajeContainer *container = &paje->model.containers[position];
     container->destroyed = paje->time;
@@ -260,44 +232,51 @@ static LineVerdict destroy_container(Paje *paje, const PajeRecord *record, Error
     return line_fatal_unless(main && thread_touch(main, paje->time, error));
 }
 
-static LineVerdict read_occurrence(Paje *paje, const PajeRecord *record, Error *error) {
-    if (!read_time(paje, record->fields[PAJE_TIME], error))
+static LineVerdict read_occurrence(Paje *paje, Error *error) {
+    if (!read_time(paje, error))
         return LINE_BAD;
-    if (record->event == PAJE_CREATE_CONTAINER)
-        return paje_create_container(&paje->model, record, paje->time, error);
-    if (record->event == PAJE_DESTROY_CONTAINER)
-        return destroy_container(paje, record, error);
+    if (paje->digest->event == PAJE_CREATE_CONTAINER)
+        return paje_create_container(&paje->model, &paje->record, paje->time, error);
+    if (paje->digest->event == PAJE_DESTROY_CONTAINER)
+        return destroy_container(paje, error);
 
     Subject subject;
-    if (!paje_find_type(&paje->model, record->fields[PAJE_TYPE], &subject.type, error))
+    if (!paje_look_up(&paje->model.type_keys, paje->digest->type, &subject.type) &&
+        !paje_find_type(&paje->model, text_of(paje, PAJE_TYPE), &subject.type, error))
         return LINE_BAD;
-    if (record->event == PAJE_START_LINK || record->event == PAJE_END_LINK)
-        return read_link(paje, record, &subject, error);
-    bool is_mark = record->event == PAJE_NEW_EVENT;
-    LineVerdict verdict = find_thread(paje, record->fields[PAJE_CONTAINER],
-                                      is_mark ? 0 : subject.type, &subject, error);
+    if (paje->digest->event == PAJE_START_LINK || paje->digest->event == PAJE_END_LINK)
+        return read_link(paje, &subject, error);
+    bool is_mark = paje->digest->event == PAJE_NEW_EVENT;
+    LineVerdict verdict =
+        find_thread(paje, PAJE_CONTAINER, is_mark ? 0 : subject.type, &subject, error);
     if (verdict != LINE_GOOD)
         return verdict;
-    return line_fatal_unless(is_mark ? add_mark(paje, record, &subject, error)
-                                     : change_state(paje, record, &subject, error));
+    return line_fatal_unless(is_mark ? add_mark(paje, &subject, error)
+                                     : change_state(paje, &subject, error));
 }
 
 static LineVerdict read_line(void *context, const Line *line, Error *error) {
     Paje *paje = context;
-    PajeRecord record;
     paje->model.threads.line = line->number;
-    LineVerdict verdict = paje_parse(&paje->syntax, line, &record, error);
-    if (verdict != LINE_GOOD)
-        return verdict;
-    switch (record.event) {
+    paje->line = line;
+    paje->digest = line->digest;
+    paje->is_split = !paje->digest || !paje->digest->is_whole;
+    if (paje->is_split) {
+        LineVerdict verdict = paje_parse(&paje->syntax, line, &paje->record, error);
+        if (verdict != LINE_GOOD)
+            return verdict;
+        paje_digest(&paje->record, &paje->own_digest);
+        paje->digest = &paje->own_digest;
+    }
+    switch (paje->digest->event) {
     case PAJE_DEFINE_CONTAINER_TYPE:
     case PAJE_DEFINE_STATE_TYPE:
     case PAJE_DEFINE_EVENT_TYPE:
     case PAJE_DEFINE_VARIABLE_TYPE:
     case PAJE_DEFINE_LINK_TYPE:
-        return paje_define_type(&paje->model, &record, error);
+        return paje_define_type(&paje->model, &paje->record, error);
     case PAJE_DEFINE_VALUE:
-        return paje_define_value(&paje->model, &record, error);
+        return paje_define_value(&paje->model, &paje->record, error);
     case PAJE_SET_VARIABLE:
     case PAJE_ADD_VARIABLE:
     case PAJE_SUB_VARIABLE:
@@ -311,7 +290,7 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
         return line_fatal_unless(tally(paje, FINDING_WARNING, "Records of an unknown kind skipped",
                                        "Whatever they say is missing.", error));
     default:
-        return read_occurrence(paje, &record, error);
+        return read_occurrence(paje, error);
     }
 }
 
@@ -364,7 +343,11 @@ static bool read_paje(Intake *intake, const char *path, Error *error) {
     Paje paje = {.intake = intake, .latest = -NANOS_LIMIT};
     bool ok = paje_model_init(&paje.model, intake, error);
     paje.model.threads.comm = COMM_PRESUMED;
-    ok = ok && intake_read_lines(intake, path, read_line, &paje, error) && finish(&paje, error);
+    PajeDigester ahead = {0};
+    Digester digester = {paje_digest_line, &ahead, sizeof(PajeDigest)};
+    ok = ok && intake_read_digested(intake, path, &digester, read_line, &paje, error) &&
+         finish(&paje, error);
+    paje_syntax_free(&ahead.syntax);
     paje_syntax_free(&paje.syntax);
     paje_model_free(&paje.model);
     paje_links_free(&paje.links);

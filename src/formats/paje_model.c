@@ -17,7 +17,7 @@ bool paje_model_init(PajeModel *model, Intake *intake, Error *error) {
         return false;
     model->types[model->type_count++] = (PajeType){0};
     model->containers[model->container_count++] = (PajeContainer){.rank = RANK_NONE};
-    static const char *const root_names[] = {"0", "/"};
+    static const char root_names[][8] = {"0", "/"};
     for (size_t i = 0; i < COUNT_OF(root_names); i++)
         if (!put_key(&model->type_keys, paje_key(span_of(root_names[i])), 0, error) ||
             !put_key(&model->container_keys, paje_key(span_of(root_names[i])), 0, error))
@@ -110,11 +110,10 @@ LineVerdict paje_define_value(PajeModel *model, const PajeRecord *record, Error 
 }
 
 const Call *paje_value(PajeModel *model, uint32_t type, Span token, Error *error) {
-    uint64_t key = paje_key(token) ^ map_mix(type);
-    uint32_t position;
-    if (paje_look_up(&model->value_keys, key, &position))
-        return &model->values[position];
-    if (!put_key(&model->value_keys, key, model->value_count, error) ||
+    const Call *known = paje_known_value(model, type, paje_key(token));
+    if (known)
+        return known;
+    if (!put_key(&model->value_keys, paje_key(token) ^ map_mix(type), model->value_count, error) ||
         !add_value(model, token, error))
         return NULL;
     return &model->values[model->value_count - 1];

@@ -95,6 +95,14 @@ static inline bool paje_find_container(PajeModel *model, Span token, uint32_t *c
            FAIL(error, "the container '%.*s' has not been defined", SPAN_SHOWN(token));
 }
 
+/* By its key; NULL if it has not been met. */
+static inline const Call *paje_known_value(PajeModel *model, uint32_t type, uint64_t key) {
+    uint32_t position;
+    return paje_look_up(&model->value_keys, key ^ map_mix(type), &position)
+               ? &model->values[position]
+               : NULL;
+}
+
 /* A value that was not defined is its own name. Valid until the next call; NULL on failure. */
 const Call *paje_value(PajeModel *model, uint32_t type, Span token, Error *error);
 

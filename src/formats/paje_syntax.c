@@ -64,14 +64,9 @@ uint64_t paje_long_key(Span token) {
 
 /* The first blank or control character, found eight bytes at a time. A NUL ends every line. */
 static inline const char *find_blank(const char *at) {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
     for (;; at += 8) {
-        uint64_t bytes;
-        memcpy(&bytes, at, sizeof bytes);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        bytes = __builtin_bswap64(bytes);
-#endif
-        uint64_t blanks = (bytes - ones * 0x21) & ~bytes & ones * 0x80;
+        uint64_t bytes = bytewise_load(at);
+        uint64_t blanks = (bytes - EACH_BYTE(0x21)) & ~bytes & EACH_BYTE(0x80);
         if (blanks)
             return at + __builtin_ctzll(blanks) / 8;
     }

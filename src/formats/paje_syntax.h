@@ -3,6 +3,7 @@
 #define SEECUBE_FORMATS_PAJE_SYNTAX_H
 
 #include "base/map.h"
+#include "formats/bytewise.h"
 #include "formats/foreign.h"
 
 typedef enum {
@@ -79,14 +80,12 @@ void paje_syntax_free(PajeSyntax *syntax);
 
 uint64_t paje_long_key(Span token);
 
-/* Stands for a token of a line in tables: its bytes if it is short, or else a hash of them. */
+/* Stands for a token in tables: its bytes if it is short, or else a hash of them. Eight bytes are
+ * read from its start, as they can be in a line. */
 static inline uint64_t paje_key(Span token) {
     if (token.length > 7)
         return paje_long_key(token);
-    uint64_t key = 0;
-    for (size_t i = 0; i < token.length; i++)
-        key = key << 8 | (unsigned char)token.start[i];
-    return key;
+    return __builtin_bswap64(bytewise_load(token.start)) >> 8 >> (56 - 8 * token.length);
 }
 
 #endif

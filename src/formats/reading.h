@@ -15,6 +15,7 @@ typedef struct {
     const Progress *progress;
     Harvest *harvest;
     bool lenient;
+    size_t workers_a_file; /* 0 or 1 unless a file is the only one */
     uint64_t bytes_total;
     atomic_uint_fast64_t bytes_done;
 } Reading;

@@ -92,7 +92,7 @@ static void settle_decimal(RecordRules *rules, char mark, Field field) {
 static LineVerdict adopt_header(Table *table, const TableHeader *header, uint64_t line,
                                 Error *error) {
     table->header = *header;
-    table->quick = table_quick_plan(header);
+    table_quick_plan(&table->quick, header);
     table->header_line = line;
     table->rules.time_scale = header->time_scale;
     table->rules.file_rank = RANK_NONE;
@@ -291,18 +291,12 @@ static LineVerdict read_any_line(Table *table, const Line *line, Error *error) {
 LineVerdict table_read_line(void *context, const Line *line, Error *error) {
     Table *table = context;
     table->last_line_unfinished = line->unfinished;
-    Event event;
-    Span name;
-    size_t cell_count = table->held_length ? 0
-                                           : table_quick_read(&table->quick, &table->rules,
-                                                              line->text, &event, &name);
-    if (cell_count == 0)
-        return read_any_line(table, line, error);
-    Intake *intake = table->rules.intake;
-    if ((name.length && !intake_name(intake, name, &event.name, error)) ||
-        !intake_event(intake, &event, line->number, error))
+    size_t cell_count = 0;
+    if (!table->held_length &&
+        !table_quick_read(&table->quick, &table->rules, line, &cell_count, error))
         return LINE_FATAL;
-    return count_row(table, cell_count, line->number, error);
+    return cell_count > 0 ? count_row(table, cell_count, line->number, error)
+                          : read_any_line(table, line, error);
 }
 
 Table *table_new(Intake *intake, const char *path, Error *error) {

@@ -14,16 +14,16 @@ typedef struct {
     Span name;
 } Row;
 
-QuickPlan table_quick_plan(const TableHeader *header) {
-    QuickPlan plan = {.separator = header->separator};
+void table_quick_plan(QuickPlan *plan, const TableHeader *header) {
+    memset(plan, 0, sizeof *plan);
+    plan->separator = header->separator;
     if (!strchr(",;\t|", header->separator) || header->column_count > QUICK_MOST_COLUMNS)
-        return plan;
-    plan.column_count = header->column_count;
-    memset(plan.field_of, FIELD_COUNT, sizeof plan.field_of);
+        return;
+    plan->column_count = header->column_count;
+    memset(plan->field_of, FIELD_COUNT, sizeof plan->field_of);
     for (Field field = 0; field < FIELD_COUNT; field++)
         if (header->column_of[field] != COLUMN_NONE)
-            plan.field_of[header->column_of[field]] = (uint8_t)field;
-    return plan;
+            plan->field_of[header->column_of[field]] = (uint8_t)field;
 }
 
 /* Each of these returns the end of what it read, or NULL. The NUL after the row stops them all. */
@@ -172,8 +172,10 @@ static inline bool build_event(const Row *row, Rank file_rank, Event *event, Spa
     return kind != EVENT_KIND_COUNT;
 }
 
-size_t table_quick_read(const QuickPlan *plan, const RecordRules *rules, Span text, Event *event,
-                        Span *name) {
+/* Returns how many cells the row has, having filled in `event` but for its name, whose text is
+ * `name`; or 0 if the row is not plain. */
+static size_t read_row(const QuickPlan *plan, const RecordRules *rules, Span text, Event *event,
+                       Span *name) {
     const char *at = text.start, *end = at + text.length, separator = plan->separator;
     Row row;
     row.present = 0;
@@ -188,4 +190,50 @@ size_t table_quick_read(const QuickPlan *plan, const RecordRules *rules, Span te
             return at == end && build_event(&row, rules->file_rank, event, name) ? column + 1 : 0;
     }
     return 0;
+}
+
+/* The place in the memory for a row that starts with its time, or NULL. A row of another tail that
+ * was there is forgotten. */
+static inline QuickRow *recall(QuickPlan *plan, const RecordRules *rules, Span text) {
+    uint64_t time;
+    const char *at = plan->field_of[0] == FIELD_TIME ? take_time(text.start, rules, &time) : NULL;
+    if (!at || *at != plan->separator)
+        return NULL;
+    size_t length = text.length - (size_t)(at - text.start), count = length / 8 + 1;
+    if (count > QUICK_TAIL_WORDS)
+        return NULL;
+    uint64_t last = bytewise_load(at + length / 8 * 8) & ((UINT64_C(1) << length % 8 * 8) - 1);
+    uint64_t hash = last;
+    for (size_t i = 0; i + 1 < count; i++)
+        hash = hash * UINT64_C(0xbf58476d1ce4e5b9) + bytewise_load(at + 8 * i);
+    hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    QuickRow *row = &plan->rows[hash >> (64 - QUICK_MEMORY_BITS)];
+    uint64_t change = (row->length ^ length) | (uint32_t)(row->file_rank ^ rules->file_rank);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = i + 1 < count ? bytewise_load(at + 8 * i) : last;
+        change |= row->tail[i] ^ word;
+        row->tail[i] = word;
+    }
+    if (change) {
+        row->length = length;
+        row->file_rank = rules->file_rank;
+        row->cell_count = 0;
+    }
+    row->event.time = (Nanos)time;
+    return row;
+}
+
+bool table_quick_read(QuickPlan *plan, const RecordRules *rules, const Line *line,
+                      size_t *cell_count, Error *error) {
+    QuickRow own, *row = plan->column_count > 0 ? recall(plan, rules, line->text) : NULL;
+    if (!row || row->cell_count == 0) {
+        Span name;
+        row = row ? row : &own;
+        row->cell_count = (uint32_t)read_row(plan, rules, line->text, &row->event, &name);
+        if (row->cell_count > 0 && name.length &&
+            !intake_name(rules->intake, name, &row->event.name, error))
+            return false;
+    }
+    *cell_count = row->cell_count;
+    return row->cell_count == 0 || intake_event(rules->intake, &row->event, line->number, error);
 }

@@ -1,11 +1,11 @@
 /* The sink: packs what the readers deliver, in whatever order it comes. */
 #include "base/errand.h"
 #include "merge/merger.h"
-#include "merge/sort.h"
 
 #include <pthread.h>
+#include <string.h>
 
-enum { PACK_SIZE = 1 << 15 };
+enum { PACK_SIZE = 1 << 15, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 typedef struct {
     Step steps[PACK_SIZE];
@@ -16,19 +16,13 @@ typedef struct {
     bool mixed; /* its lanes are not in order */
 } Pack;
 
-/* Room to put a pack in the order of its lanes. */
-typedef struct {
-    SortItem items[2 * PACK_SIZE];
-    Pack sorted;
-} Sorter;
-
 /* Events are packed apart from the shared stores, so that the lock is held only to copy them. */
 typedef struct {
     Merger *merger;
     pthread_mutex_t *lock;
     Pack *filling;
-    Pack *aside; /* the errand's, to store; or NULL */
-    Sorter *sorter;
+    Pack *aside;  /* the errand's, to store; or NULL */
+    Pack *sorted; /* room to put one in the order of its lanes; or NULL */
     Errand errand;
 
     /* Over all of this worker's packs. */
@@ -43,19 +37,32 @@ typedef struct {
     Packer packers[PARALLEL_MOST_WORKERS];
 } Collector;
 
-static void pack_envelope(Packer *packer, const Event *event, Rank peer, bool has_extra) {
+static ExtraForm extra_form(const Event *event) {
+    if (event->file | event->line | event->thread)
+        return EXTRA_STORED;
+    if (event->flags == EVENT_HAS_ID && event->id <= UINT32_MAX && event->request == 0)
+        return EXTRA_ID;
+    if (event->flags == EVENT_HAS_REQUEST && event->request <= UINT32_MAX)
+        return EXTRA_REQUEST;
+    return event->flags ? EXTRA_STORED : EXTRA_NONE;
+}
+
+static ExtraForm pack_envelope(Packer *packer, const Event *event, Rank peer) {
     Pack *pack = packer->filling;
+    ExtraForm form = extra_form(event);
+    uint32_t extra = (uint32_t)(form == EXTRA_ID ? event->id : event->request);
+    if (form == EXTRA_STORED) {
+        extra = pack->extra_count++;
+        pack->extras[extra] = (Extra){event->id,   event->request, event->file,
+                                      event->line, event->thread,  event->flags};
+    }
     pack->envelopes[pack->envelope_count++] =
-        (Envelope){event->bytes, peer,        event->tag,
-                   event->comm,  event->name, has_extra ? pack->extra_count : NOWHERE,
-                   NOWHERE};
-    if (has_extra)
-        pack->extras[pack->extra_count++] = (Extra){event->id,   event->request, event->file,
-                                                    event->line, event->thread,  event->flags};
+        (Envelope){event->bytes, peer, event->tag, event->comm, event->name, extra, NOWHERE};
     packer->broadcasts += peer == RANK_ALL;
     packer->collectives += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
     packer->open_peers |= peer == RANK_NONE && event->kind <= EVENT_RECV;
     packer->has_ids |= event->flags & EVENT_HAS_ID;
+    return form;
 }
 
 static void pack_events(Packer *packer, const Event *events, uint32_t count) {
@@ -75,14 +82,18 @@ static void pack_events(Packer *packer, const Event *events, uint32_t count) {
                             ((event->bytes | (uint32_t)event->tag | event->comm | surplus) != 0);
         uint32_t lane = event->rank == RANK_HOST ? NETWORK_MOST_NODES : (uint32_t)event->rank;
         uint32_t data = state ? (uint32_t)peer : event->name;
+        ExtraForm form = EXTRA_NONE;
+        if (has_envelope) {
+            data = pack->envelope_count;
+            form = pack_envelope(packer, event, peer);
+        }
         *step++ = (Step){.time = event->time,
-                         .data = has_envelope ? pack->envelope_count : data,
+                         .data = data,
                          .lane = lane & 0x1fffff,
                          .kind = kind & 15,
                          .activity = activity & 7,
-                         .has_envelope = has_envelope};
-        if (has_envelope)
-            pack_envelope(packer, event, peer, has_extra);
+                         .has_envelope = has_envelope,
+                         .extra_form = form & 3};
         packer->kind_counts[kind]++;
         highest = GREATER(highest, GREATER(event->rank, peer));
         host |= (event->rank == RANK_HOST) | (peer == RANK_HOST);
@@ -95,27 +106,42 @@ static void pack_events(Packer *packer, const Event *events, uint32_t count) {
     packer->host |= host;
 }
 
+/* A stable sort by one digit of the lane. Returns the bits that any lane has above that digit. */
+static uint32_t sort_by_lane(const Step *from, Step *to, uint32_t count, unsigned shift) {
+    uint32_t places[DIGITS] = {0}, bits = 0;
+    for (const Step *step = from; step < from + count; step++) {
+        places[step->lane >> shift & (DIGITS - 1)]++;
+        bits |= step->lane;
+    }
+    for (uint32_t digit = 0, place = 0; digit < DIGITS; digit++) {
+        uint32_t size = places[digit];
+        places[digit] = place;
+        place += size;
+    }
+    for (const Step *step = from; step < from + count; step++)
+        to[places[step->lane >> shift & (DIGITS - 1)]++] = *step;
+    return bits >> shift >> DIGIT_BITS;
+}
+
 /* Envelopes and extras move with their steps, so that a walk along a lane finds them in runs. */
-static Pack *sort_pack(const Pack *pack, Sorter *sorter) {
-    Pack *sorted = &sorter->sorted;
-    uint32_t envelopes = 0, extras = 0;
-    for (uint32_t i = 0; i < pack->step_count; i++)
-        sorter->items[i] = (SortItem){pack->steps[i].lane, i};
-    sort_items(sorter->items, sorter->items + PACK_SIZE, pack->step_count);
-    for (uint32_t i = 0; i < pack->step_count; i++) {
-        Step *step = &sorted->steps[i];
-        *step = pack->steps[sorter->items[i].first];
+static Pack *sort_pack(Pack *pack, Pack *sorted) {
+    uint32_t count = pack->step_count, envelopes = 0, extras = 0;
+    if (sort_by_lane(pack->steps, sorted->steps, count, 0) != 0) {
+        memcpy(pack->steps, sorted->steps, count * sizeof(Step));
+        sort_by_lane(pack->steps, sorted->steps, count, DIGIT_BITS);
+    }
+    for (Step *step = sorted->steps; step < sorted->steps + count; step++) {
         if (!step->has_envelope)
             continue;
         Envelope *envelope = &sorted->envelopes[envelopes];
         *envelope = pack->envelopes[step->data];
         step->data = envelopes++;
-        if (envelope->extra == NOWHERE)
+        if (step->extra_form != EXTRA_STORED)
             continue;
         sorted->extras[extras] = pack->extras[envelope->extra];
         envelope->extra = extras++;
     }
-    sorted->step_count = pack->step_count;
+    sorted->step_count = count;
     sorted->envelope_count = envelopes;
     sorted->extra_count = extras;
     sorted->source = pack->source;
@@ -142,11 +168,11 @@ static bool append_pack(Merger *merger, Pack *pack, Error *error) {
     size_t steps = merger->spare.size / sizeof(Step);
     uint32_t envelopes = (uint32_t)(merger->envelope_store.size / sizeof(Envelope));
     uint32_t extras = (uint32_t)(merger->extra_store.size / sizeof(Extra));
-    for (Step *step = pack->steps; step < pack->steps + pack->step_count; step++)
+    for (Step *step = pack->steps; step < pack->steps + pack->step_count; step++) {
+        if (step->extra_form == EXTRA_STORED)
+            pack->envelopes[step->data].extra += extras;
         step->data += step->has_envelope * envelopes;
-    for (uint32_t i = 0; pack->extra_count > 0 && i < pack->envelope_count; i++)
-        if (pack->envelopes[i].extra != NOWHERE)
-            pack->envelopes[i].extra += extras;
+    }
     Delivery delivery = {pack->source, (uint32_t)steps, pack->step_count, pack->steps[0].lane,
                          pack->steps[pack->step_count - 1].lane};
     return merger_check_count(steps + pack->step_count, error) &&
@@ -160,9 +186,9 @@ static bool append_pack(Merger *merger, Pack *pack, Error *error) {
 }
 
 static bool store_pack(Packer *packer, Pack *pack, Error *error) {
-    if (pack->mixed && !packer->sorter && !(packer->sorter = memory_new(1, sizeof(Sorter), error)))
+    if (pack->mixed && !packer->sorted && !(packer->sorted = memory_new(1, sizeof(Pack), error)))
         return false;
-    Pack *sorted = pack->mixed ? sort_pack(pack, packer->sorter) : pack;
+    Pack *sorted = pack->mixed ? sort_pack(pack, packer->sorted) : pack;
     pthread_mutex_lock(packer->lock);
     bool ok = append_pack(packer->merger, sorted, error);
     pthread_mutex_unlock(packer->lock);
@@ -210,11 +236,12 @@ static bool put_events(void *context, size_t worker, uint32_t source, const Even
 
 /* Stores the rest if `ok`, and in any case frees the packs. */
 static bool finish_packer(Packer *packer, bool ok, Error *error) {
-    ok = ok && (!packer->filling || turn_pack(packer, error)) && errand_wait(&packer->errand, error);
+    ok =
+        ok && (!packer->filling || turn_pack(packer, error)) && errand_wait(&packer->errand, error);
     errand_end(&packer->errand);
     free(packer->filling);
     free(packer->aside);
-    free(packer->sorter);
+    free(packer->sorted);
     return ok;
 }
 

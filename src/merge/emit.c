@@ -20,7 +20,8 @@ static MessageId message_of(const Merger *merger, unsigned kind, uint32_t link) 
     return link == NOWHERE ? MESSAGE_NONE : merger->numbers[link];
 }
 
-static void unpack_envelope(const Emitter *emitter, const Envelope *envelope, Event *event) {
+static void unpack_envelope(const Emitter *emitter, const Step *step, const Envelope *envelope,
+                            Event *event) {
     event->bytes = envelope->bytes;
     event->peer = envelope->peer;
     event->tag = envelope->tag;
@@ -28,14 +29,14 @@ static void unpack_envelope(const Emitter *emitter, const Envelope *envelope, Ev
     event->name = emitter->new_name[envelope->name];
     if (event->kind <= EVENT_CANCEL)
         event->id = message_of(emitter->merger, event->kind, envelope->link);
-    if (envelope->extra == NOWHERE)
+    if (step->extra_form == EXTRA_NONE || step->extra_form == EXTRA_ID)
         return;
-    const Extra *extra = &emitter->merger->extras[envelope->extra];
-    event->request = extra->request;
-    event->file = emitter->new_name[extra->file];
-    event->line = extra->line;
-    event->thread = extra->thread;
-    event->flags = extra->flags & EVENT_HAS_REQUEST;
+    Extra extra = merger_extra(emitter->merger, step);
+    event->request = extra.request;
+    event->file = emitter->new_name[extra.file];
+    event->line = extra.line;
+    event->thread = extra.thread;
+    event->flags = extra.flags & EVENT_HAS_REQUEST;
 }
 
 static void give_chunk(const Emitter *emitter, const uint32_t *order, uint32_t count,
@@ -61,7 +62,7 @@ static void give_chunk(const Emitter *emitter, const uint32_t *order, uint32_t c
     for (uint32_t i = 0; i < held; i++)
         envelopes[i] = merger->envelopes[steps[holders[i]].data];
     for (uint32_t i = 0; i < held; i++)
-        unpack_envelope(emitter, &envelopes[i], &events[holders[i]]);
+        unpack_envelope(emitter, &steps[holders[i]], &envelopes[i], &events[holders[i]]);
 }
 
 static void give_events(const void *context, uint64_t first, uint32_t count, Event *events) {
@@ -99,7 +100,9 @@ static void give_messages(const void *context, uint64_t first, uint32_t count, M
                                 .receive = time_of(merger, match->ends[END_RECEIVE]),
                                 .region = emitter->new_name[match->region]};
     }
-    merger_sweep(emitter->merger, (uint32_t)LESSER((uint64_t)count * merger->step_count / merger->match_count, UINT32_MAX));
+    merger_sweep(
+        emitter->merger,
+        (uint32_t)LESSER((uint64_t)count * merger->step_count / merger->match_count, UINT32_MAX));
 }
 
 static int compare_texts(const void *a, const void *b) {

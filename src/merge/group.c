@@ -68,7 +68,8 @@ static bool write_buffer(Gatherer *gatherer, uint32_t count, Error *error) {
     gatherer->written += count;
     return scratch_write(&merger->step_store, offset, gatherer->buffer, count * sizeof(Step),
                          error) &&
-           progress_step(merger->progress, "Grouping", gatherer->written, merger->step_count, error);
+           progress_step(merger->progress, "Grouping", gatherer->written, merger->step_count,
+                         error);
 }
 
 /* Takes steps that are all of one lane. Only a lane that is in hand alone can fill the buffer. */
@@ -170,8 +171,7 @@ static bool gather(Grouping *grouping, Error *error) {
 }
 
 static uint16_t thread_of(const Merger *merger, const Step *step) {
-    const Extra *extra = merger_extra(merger, step);
-    return extra ? extra->thread : 0;
+    return merger_extra(merger, step).thread;
 }
 
 /* The order of the input says nothing about events of different threads. */

@@ -48,8 +48,7 @@ static bool fill_queues(Inbox *inbox) {
         const Match *match = &inbox->matches[i];
         if (inbox->by_id && !match->has_id)
             continue;
-        uint64_t key = inbox->by_id ? ids[first + i]
-                                    : order_key(match->comm, match->tag);
+        uint64_t key = inbox->by_id ? ids[first + i] : order_key(match->comm, match->tag);
         Queue *queue = queue_of(inbox, match->source, key);
         next[i] = NOWHERE;
         if (queue->source != 0) {
@@ -104,12 +103,12 @@ static void match_end(const Inbox *inbox, uint32_t at) {
     const Merger *merger = inbox->merger;
     End end = step_end(&merger->steps[at]);
     const Envelope *envelope = merger_envelope(merger, at);
-    const Extra *extra = merger_extra(merger, &merger->steps[at]);
-    bool has_id = extra && extra->flags & EVENT_HAS_ID;
+    Extra extra = merger_extra(merger, &merger->steps[at]);
+    bool has_id = extra.flags & EVENT_HAS_ID;
     if (envelope->link != NOWHERE || envelope->peer == RANK_NONE || (inbox->by_id && !has_id))
         return;
     Queue *queue = queue_of(inbox, merger_lane(merger, envelope->peer),
-                            inbox->by_id ? extra->id : order_key(envelope->comm, envelope->tag));
+                            inbox->by_id ? extra.id : order_key(envelope->comm, envelope->tag));
     if (queue->source == 0)
         return;
     const uint32_t *next = inbox->links.bytes;

@@ -5,17 +5,24 @@
 enum { JOB_STEPS = 1 << 16 };
 
 /* Steps between releases. A pass in time order then has to fetch a page of every lane again. */
-enum { LEAST_SWEEP = 1 << 19, SWEEP_A_LANE = 1 << 11 };
+enum { LEAST_SWEEP = 1 << 20, SWEEP_A_LANE = 1 << 12 };
+
+enum { STORE_COUNT = 7 };
+
+/* The stores that grow with the trace. */
+static Scratch *store_at(Merger *merger, size_t position) {
+    Scratch *stores[STORE_COUNT] = {
+        &merger->step_store,  &merger->spare,      &merger->envelope_store, &merger->match_store,
+        &merger->extra_store, &merger->send_times, &merger->send_ids};
+    return stores[position];
+}
 
 void merger_sweep(Merger *merger, uint32_t steps) {
     uint64_t interval = GREATER(LEAST_SWEEP, (uint64_t)merger->info.rank_count * SWEEP_A_LANE);
     if (atomic_fetch_add(&merger->swept, steps) % interval + steps < interval)
         return;
-    const Scratch *stores[] = {&merger->step_store,  &merger->envelope_store, &merger->extra_store,
-                               &merger->match_store, &merger->send_times,     &merger->send_ids,
-                               &merger->spare};
-    for (size_t i = 0; i < COUNT_OF(stores); i++)
-        scratch_release(stores[i]);
+    for (size_t i = 0; i < STORE_COUNT; i++)
+        scratch_release(store_at(merger, i));
 }
 
 void tally_add(Tally *tally, uint32_t example) {
@@ -62,7 +69,8 @@ uint32_t merger_lane_from(const Merger *merger, uint64_t step) {
 static bool visit_lanes(void *context, size_t job, size_t worker, Error *error) {
     const LaneWork *work = context;
     uint32_t end = merger_lane_from(work->merger, ((uint64_t)job + 1) * JOB_STEPS);
-    for (uint32_t lane = merger_lane_from(work->merger, (uint64_t)job * JOB_STEPS); lane < end; lane++)
+    for (uint32_t lane = merger_lane_from(work->merger, (uint64_t)job * JOB_STEPS); lane < end;
+         lane++)
         if (!work->visit(work->context, lane, worker, error))
             return false;
     return true;
@@ -80,17 +88,20 @@ bool merger_check_count(uint64_t events, Error *error) {
                 number_grouped(MERGE_MOST_EVENTS).text);
 }
 
+static bool free_store(void *merger, size_t job, size_t worker, Error *error) {
+    (void)worker, (void)error;
+    scratch_free(store_at(merger, job));
+    return true;
+}
+
 static void merger_free(Merger *merger) {
+    /* The system takes a while to drop the pages of a file. */
+    Error unused;
+    parallel_run(STORE_COUNT, merger->step_store.mapped ? merger->workers : 1, free_store, merger,
+                 &unused);
     trace_info_free(&merger->info);
     scratch_free(&merger->deliveries);
     scratch_free(&merger->rank_sizes);
-    scratch_free(&merger->send_times);
-    scratch_free(&merger->send_ids);
-    scratch_free(&merger->step_store);
-    scratch_free(&merger->envelope_store);
-    scratch_free(&merger->extra_store);
-    scratch_free(&merger->match_store);
-    scratch_free(&merger->spare);
     free(merger->first_step);
     free(merger->first_match);
 }

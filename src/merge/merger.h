@@ -22,6 +22,9 @@
 /* The heap that one worker's buffer may take before it moves to disk. */
 enum { WORKER_HEAP_LIMIT = 4 << 20 };
 
+/* What an envelope's `extra` is. Most tracers add just one small number, which needs no Extra. */
+typedef enum { EXTRA_NONE, EXTRA_STORED, EXTRA_ID, EXTRA_REQUEST } ExtraForm;
+
 typedef struct {
     Nanos time;
     uint32_t data; /* its envelope; with none, the peer of a state or else the name */
@@ -29,6 +32,7 @@ typedef struct {
     unsigned kind : 4;
     unsigned activity : 3;
     unsigned has_envelope : 1;
+    unsigned extra_form : 2;
     unsigned posted : 1; /* a receive that takes the place of its post in matching */
 } Step;
 
@@ -125,7 +129,7 @@ typedef struct {
 
     /* By match, until it has its ends: what would otherwise be fetched from the sender's lane. */
     Scratch send_times, send_ids; /* Nanos and uint64_t; the ids only if any event has one */
-    uint64_t backwards; /* messages, by the clocks of the input */
+    uint64_t backwards;           /* messages, by the clocks of the input */
 
     atomic_uint_fast64_t swept; /* steps, over all passes */
 
@@ -153,10 +157,15 @@ static inline Envelope *merger_envelope(const Merger *merger, uint32_t step) {
     return &merger->envelopes[merger->steps[step].data];
 }
 
-/* NULL if the step has none. */
-static inline const Extra *merger_extra(const Merger *merger, const Step *step) {
-    uint32_t extra = step->has_envelope ? merger->envelopes[step->data].extra : NOWHERE;
-    return extra == NOWHERE ? NULL : &merger->extras[extra];
+/* All zero if the step has none. */
+static inline Extra merger_extra(const Merger *merger, const Step *step) {
+    if (step->extra_form == EXTRA_NONE)
+        return (Extra){0};
+    uint32_t extra = merger->envelopes[step->data].extra;
+    if (step->extra_form == EXTRA_STORED)
+        return merger->extras[extra];
+    return step->extra_form == EXTRA_ID ? (Extra){.id = extra, .flags = EVENT_HAS_ID}
+                                        : (Extra){.request = extra, .flags = EVENT_HAS_REQUEST};
 }
 
 static inline NameId merger_name(const Merger *merger, const Step *step) {
@@ -191,7 +200,7 @@ static inline bool merger_tick(const Merger *merger, const char *stage, uint32_t
 }
 
 /* Counts the steps that a pass has been through, and now and then lets go of all resident pages, so
- * that the memory in use does not grow with the trace. */
+ * that little of a large trace is resident at once. */
 void merger_sweep(Merger *merger, uint32_t steps);
 
 /* As merger_tick, for a pass that goes through the steps in order and does not come back. */

@@ -10,7 +10,8 @@ enum {
     SAMPLE_STRIDE = 251, /* a prime, so as not to fall in step with a program's loop */
     LEAST_SLICE = 1 << 11,
     MOST_SLICE = 1 << 20,
-    MOST_STRETCHES = 8, /* each needs a cursor for every lane */
+    SEARCH_STEPS = 1 << 14, /* about what a search of one lane makes resident */
+    MOST_STRETCHES = 8,     /* each needs a cursor for every lane */
 };
 
 typedef struct {
@@ -34,7 +35,7 @@ static bool precedes(const Step *steps, uint32_t at, SortItem limit) {
 }
 
 /* Puts each lane's cursor at the start of a slice, and returns the number of steps before it. */
-static uint32_t place_cursors(const Merger *merger, SortItem start, uint32_t *cursors) {
+static uint32_t place_cursors(Merger *merger, SortItem start, uint32_t *cursors) {
     uint32_t before = 0;
     for (uint32_t lane = 0; lane < merger->lane_count; lane++) {
         uint32_t low = merger->first_step[lane], high = merger->first_step[lane + 1];
@@ -46,6 +47,8 @@ static uint32_t place_cursors(const Merger *merger, SortItem start, uint32_t *cu
                 high = middle;
         }
         cursors[lane] = low;
+        merger_sweep(merger,
+                     LESSER(merger->first_step[lane + 1] - merger->first_step[lane], SEARCH_STEPS));
         before += low - merger->first_step[lane];
     }
     return before;
@@ -87,7 +90,7 @@ static bool order_stretch(void *context, size_t stretch, size_t worker, Error *e
     uint32_t *cursors = memory_new(merger->lane_count, sizeof *cursors, error);
     if (!cursors)
         return false;
-    uint32_t start = place_cursors(merger, slice_start(ordering, first), cursors);
+    uint32_t start = place_cursors(ordering->merger, slice_start(ordering, first), cursors);
     uint32_t position = start, sends = start;
     Scratch buffer = {.heap_limit = 4 * WORKER_HEAP_LIMIT};
     bool ok = true;

@@ -25,14 +25,14 @@ static Slot *slot_of(const Finder *finder, uint64_t id) {
 }
 
 static void visit_step(const Finder *finder, const Step *step) {
-    const Extra *extra = merger_extra(finder->merger, step);
-    if (!extra || !(extra->flags & EVENT_HAS_ID))
+    Extra extra = merger_extra(finder->merger, step);
+    if (!(extra.flags & EVENT_HAS_ID))
         return;
     Rank rank = step->lane == NETWORK_MOST_NODES ? RANK_HOST : (Rank)step->lane;
-    Slot *slot = slot_of(finder, extra->id);
+    Slot *slot = slot_of(finder, extra.id);
     if (step->kind == EVENT_SEND) {
         if (slot->envelope == 0)
-            *slot = (Slot){extra->id, step->data + 1, rank};
+            *slot = (Slot){extra.id, step->data + 1, rank};
     } else if (slot->envelope != 0) {
         Envelope *end = &finder->merger->envelopes[step->data];
         Envelope *send = &finder->merger->envelopes[slot->envelope - 1];

@@ -72,9 +72,9 @@ static bool tie_lane(void *context, uint32_t lane, size_t worker, Error *error) 
     uint32_t first = merger->first_step[lane], end = merger->first_step[lane + 1];
     bool ok = true;
     for (uint32_t at = end; ok && at-- > first;) {
-        const Extra *extra = merger_extra(merger, &merger->steps[at]);
-        if (extra && extra->flags & EVENT_HAS_REQUEST)
-            ok = tie_step(tying, at, extra->request, worker, error);
+        Extra extra = merger_extra(merger, &merger->steps[at]);
+        if (extra.flags & EVENT_HAS_REQUEST)
+            ok = tie_step(tying, at, extra.request, worker, error);
         ok = ok && merger_pass(merger, "Matching", first + (end - at), merger->step_count, error);
     }
     map_free(&tying->endings[worker].receives);

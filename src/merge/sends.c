@@ -2,7 +2,6 @@
 #include "merge/merger.h"
 #include "merge/regions.h"
 
-
 enum {
     MOST_PARTS = 4,     /* each needs a counter for every lane */
     DEEPEST_LEAVE = 256 /* how far down a leave looks for its region */
@@ -87,11 +86,12 @@ static NameId sending_region(const Listing *listing, const Part *part, uint32_t 
                : frame->name;
 }
 
-static void add_match(Merger *merger, Part *part, uint32_t at, const Extra *extra, NameId region) {
+static void add_match(Merger *merger, Part *part, uint32_t at, NameId region) {
     Envelope *envelope = merger_envelope(merger, at);
     uint32_t destination = merger_lane(merger, envelope->peer);
     uint32_t number = envelope->link = part->places[destination]++;
-    bool has_id = extra && extra->flags & EVENT_HAS_ID;
+    Extra extra = merger_extra(merger, &merger->steps[at]);
+    bool has_id = extra.flags & EVENT_HAS_ID;
     merger->matches[number] = (Match){.bytes = envelope->bytes,
                                       .send = at,
                                       .ends = {NOWHERE, NOWHERE},
@@ -103,7 +103,7 @@ static void add_match(Merger *merger, Part *part, uint32_t at, const Extra *extr
                                       .has_id = has_id};
     ((Nanos *)merger->send_times.bytes)[number] = merger->steps[at].time;
     if (has_id)
-        ((uint64_t *)merger->send_ids.bytes)[number] = extra->id;
+        ((uint64_t *)merger->send_ids.bytes)[number] = extra.id;
 }
 
 static void list_step(const Listing *listing, Part *part, uint32_t at, Tally *tallies) {
@@ -111,13 +111,12 @@ static void list_step(const Listing *listing, Part *part, uint32_t at, Tally *ta
     const Step *step = &merger->steps[at];
     if (step->kind != EVENT_SEND && step->kind != EVENT_ENTER && step->kind != EVENT_LEAVE)
         return;
-    const Extra *extra = merger_extra(merger, step);
-    uint32_t thread = extra ? extra->thread : 0;
+    uint32_t thread = merger_extra(merger, step).thread;
     while (part->thread_count <= thread)
         part->innermost[part->thread_count++] = NOWHERE;
     uint32_t *innermost = &part->innermost[thread];
     if (step->kind == EVENT_SEND)
-        add_match(merger, part, at, extra, sending_region(listing, part, *innermost));
+        add_match(merger, part, at, sending_region(listing, part, *innermost));
     else if (step->kind == EVENT_ENTER)
         enter_region(part, at, merger_name(merger, step), innermost);
     else if (!leave_region(part, merger_name(merger, step), innermost))

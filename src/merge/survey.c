@@ -6,11 +6,12 @@ enum { SENDS_THAT_SHOW_NO_RECEIVES = 32 };
 
 typedef struct {
     _Alignas(64) uint64_t bytes;
-    uint64_t arrivals, collective_time;
+    uint64_t arrivals, receives, collective_time;
 } Totals;
 
 typedef struct {
     Merger *merger;
+    bool all_ends_matched;
     Totals totals[PARALLEL_MOST_WORKERS];
 } Survey;
 
@@ -18,13 +19,18 @@ static uint64_t saturated_sum(uint64_t a, uint64_t b) {
     return a + b < a ? UINT64_MAX : a + b;
 }
 
-static void survey_inbox(Merger *merger, uint32_t lane, Tally *tallies, Totals *totals) {
+static bool survey_inbox(void *context, uint32_t lane, size_t worker, Error *error) {
+    Survey *survey = context;
+    Merger *merger = survey->merger;
+    Tally *tallies = merger->tallies[worker];
+    Totals *totals = &survey->totals[worker];
     bool may_be_reversed = merger->info.health.reversed_before > 0;
     for (uint32_t i = merger->first_match[lane]; i < merger->first_match[lane + 1]; i++) {
         const Match *match = &merger->matches[i];
         uint32_t end = match_first_end(match);
         totals->bytes = saturated_sum(totals->bytes, match->bytes);
         totals->arrivals += match->ends[END_ARRIVE] != NOWHERE;
+        totals->receives += match->ends[END_RECEIVE] != NOWHERE;
         if (match->ends[END_RECEIVE] == NOWHERE)
             tally_add(&tallies[ODD_UNMATCHED_SEND], match->send);
         else if (match->size_differs)
@@ -32,7 +38,31 @@ static void survey_inbox(Merger *merger, uint32_t lane, Tally *tallies, Totals *
         if (may_be_reversed && end != NOWHERE &&
             merger->steps[end].time < merger->steps[match->send].time)
             tally_add(&tallies[ODD_REVERSED], match->send);
+        if (!merger_pass(merger, "Checking", i, merger->match_count, error))
+            return false;
     }
+    return true;
+}
+
+static bool survey_inboxes(Survey *survey, Error *error) {
+    const Merger *merger = survey->merger;
+    if (!merger_each_lane(merger, survey_inbox, survey, error))
+        return false;
+    uint64_t ends = 0;
+    for (size_t worker = 0; worker < merger->workers; worker++)
+        ends += survey->totals[worker].arrivals + survey->totals[worker].receives;
+    survey->all_ends_matched =
+        ends == merger->kind_counts[EVENT_ARRIVE] + merger->kind_counts[EVENT_RECV];
+    return true;
+}
+
+/* With no collective and no end that lacks its send, only a lane's last state has more to say. */
+static uint32_t first_to_survey(const Survey *survey, uint32_t first, uint32_t end) {
+    if (!survey->all_ends_matched || survey->merger->info.collective_count > 0)
+        return first;
+    while (--end > first && survey->merger->steps[end].kind != EVENT_STATE)
+        continue;
+    return end;
 }
 
 static uint64_t time_in_collective(const Step *state, const Step *until) {
@@ -45,7 +75,6 @@ static bool survey_lane(void *context, uint32_t lane, size_t worker, Error *erro
     Merger *merger = survey->merger;
     Tally *tallies = merger->tallies[worker];
     Totals *totals = &survey->totals[worker];
-    survey_inbox(merger, lane, tallies, totals);
     uint32_t first = merger->first_step[lane], end = merger->first_step[lane + 1];
     if (first == end) {
         if (lane < merger->info.rank_count)
@@ -54,12 +83,13 @@ static bool survey_lane(void *context, uint32_t lane, size_t worker, Error *erro
     }
     const Step *state = NULL;
     uint64_t collective_time = 0;
-    for (uint32_t at = first; at < end; at++) {
+    for (uint32_t at = first_to_survey(survey, first, end); at < end; at++) {
         const Step *step = &merger->steps[at];
         if (step->kind == EVENT_STATE) {
             collective_time += time_in_collective(state, step);
             state = step;
-        } else if ((step->kind == EVENT_RECV || step->kind == EVENT_ARRIVE) &&
+        } else if (!survey->all_ends_matched &&
+                   (step->kind == EVENT_RECV || step->kind == EVENT_ARRIVE) &&
                    merger_envelope(merger, at)->link == NOWHERE) {
             tally_add(
                 &tallies[step->kind == EVENT_RECV ? ODD_UNMATCHED_RECEIVE : ODD_UNMATCHED_ARRIVAL],
@@ -118,7 +148,8 @@ static bool find_early_stops(Merger *merger, Error *error) {
 
 bool merger_survey(Merger *merger, Error *error) {
     Survey survey = {merger};
-    if (!find_extent(merger, error) || !merger_each_lane(merger, survey_lane, &survey, error))
+    if (!find_extent(merger, error) || !survey_inboxes(&survey, error) ||
+        !merger_each_lane(merger, survey_lane, &survey, error))
         return false;
     TraceInfo *info = &merger->info;
     uint64_t collective_time = 0;

@@ -51,9 +51,9 @@ static inline uint8_t *put_fields(uint8_t *restrict out, unsigned fields, const 
     Event *last = &context->last[event->kind];
     out = varint_put(out, fields);
     if (fields & FIELD_PEER)
-        out = varint_put(out, sct_rank_code(event->peer));
+        out = varint_put_short(out, sct_rank_code(event->peer));
     if (fields & FIELD_MESSAGE)
-        out = varint_put_signed(out, (int64_t)(event->id - context->next_send));
+        out = varint_put_short(out, varint_fold((int64_t)(event->id - context->next_send)));
     if (fields & FIELD_REQUEST) {
         out = varint_put_signed(out, (int64_t)(event->request - last->request));
         last->request = event->request;
@@ -100,8 +100,8 @@ uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *restric
         unsigned fields = fields_of(event, &context.last[event->kind]);
         *out++ = (uint8_t)(event->kind | event->activity << HEAD_ACTIVITY_SHIFT |
                            (fields ? HEAD_HAS_FIELDS : 0));
-        out = varint_put(out, (uint64_t)(event->time - time));
-        out = varint_put(out, sct_rank_code(event->rank));
+        out = varint_put_short(out, (uint64_t)(event->time - time));
+        out = varint_put_short(out, sct_rank_code(event->rank));
         if (fields)
             out = put_fields(out, fields, event, &context);
         time = event->time;
@@ -123,7 +123,7 @@ static inline uint64_t get_below(VarintReader *in, uint64_t limit) {
 }
 
 static inline Rank get_rank(VarintReader *in, const TraceInfo *info) {
-    Rank rank = sct_rank_of(varint_get(in), info);
+    Rank rank = sct_rank_of(varint_get_short(in), info);
     in->overrun |= rank == RANK_NONE;
     return rank;
 }
@@ -156,7 +156,7 @@ static inline void get_fields(VarintReader *in, unsigned head, const TraceInfo *
     MessageId id = last->id;
     unsigned flags = 0;
     if (fields & FIELD_MESSAGE) {
-        id = context->next_send + (uint64_t)varint_get_signed(in);
+        id = context->next_send + (uint64_t)varint_unfold(varint_get_short(in));
         in->overrun |= id >= info->message_count || !refers_to_message(kind);
         flags = EVENT_HAS_ID;
     } else if (kind == EVENT_SEND) {
@@ -197,7 +197,7 @@ bool sct_decode_events(VarintReader content, const SctEntry *entry, const TraceI
         if (content.at == content.end || !head_is_valid(*content.at))
             return false;
         unsigned head = *content.at++;
-        uint64_t elapsed = varint_get(&content);
+        uint64_t elapsed = varint_get_short(&content);
         if (elapsed > (uint64_t)(entry->to - time))
             return false;
         time += (Nanos)elapsed;

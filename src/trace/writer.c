@@ -8,8 +8,8 @@
 
 #include <stdlib.h>
 
-/* Blocks are coded in rounds, each worker taking a batch, and then written in order. */
-enum { BATCH_BLOCKS = 64 };
+/* Blocks are coded in rounds of several batches, while those of the round before are written. */
+enum { BATCH_BLOCKS = 8, BATCHES_A_WORKER = 8 };
 
 typedef struct {
     int descriptor;
@@ -19,11 +19,12 @@ typedef struct {
     size_t contents_size;
 } File;
 
+typedef union {
+    Event events[SCT_BLOCK_ITEMS];
+    Message messages[SCT_BLOCK_ITEMS];
+} Items;
+
 typedef struct {
-    union {
-        Event events[SCT_BLOCK_ITEMS];
-        Message messages[SCT_BLOCK_ITEMS];
-    };
     SctEntry entries[BATCH_BLOCKS]; /* with offsets into `bytes` */
     size_t entry_count;
     uint8_t *bytes;
@@ -34,8 +35,11 @@ typedef struct {
 typedef struct {
     const TraceSource *source;
     uint32_t type;
-    uint64_t count, done; /* items */
-    Batch *batches;
+    uint64_t count, coded; /* items; those of earlier rounds */
+    File *file;
+    Items *items; /* by worker */
+    size_t batch_count;
+    Batch *coding, *writing;
     Scratch directory;
     SctEntry last;
 } Series;
@@ -71,16 +75,17 @@ static bool write_contents(File *file, Error *error) {
     return write_block(file, SCT_CONTENTS, file->contents, file->contents_size + 8, error);
 }
 
-static void encode_block(const Series *series, Batch *batch, uint64_t first, uint32_t count) {
+static void encode_block(const Series *series, Items *items, Batch *batch, uint64_t first,
+                         uint32_t count) {
     const TraceSource *source = series->source;
     SctEntry *entry = &batch->entries[batch->entry_count++];
     uint8_t *header = batch->bytes + batch->size, *content = header + SCT_BLOCK_HEADER_SIZE, *end;
     if (series->type == SCT_EVENTS) {
-        source->events(source->context, first, count, batch->events);
-        end = sct_encode_events(batch->events, count, content, entry);
+        source->events(source->context, first, count, items->events);
+        end = sct_encode_events(items->events, count, content, entry);
     } else {
-        source->messages(source->context, first, count, batch->messages);
-        end = sct_encode_messages(batch->messages, count, content, entry);
+        source->messages(source->context, first, count, items->messages);
+        end = sct_encode_messages(items->messages, count, content, entry);
     }
     sct_store(end, 0);
     sct_seal(header, series->type, content, (uint64_t)(end - content));
@@ -88,16 +93,14 @@ static void encode_block(const Series *series, Batch *batch, uint64_t first, uin
     batch->size += sct_padded((uint64_t)(end - header));
 }
 
-static bool encode_batch(void *context, size_t job, size_t worker, Error *error) {
-    (void)worker;
-    const Series *series = context;
-    Batch *batch = &series->batches[job];
+static bool encode_batch(const Series *series, size_t number, Items *items, Error *error) {
+    Batch *batch = &series->coding[number];
     batch->size = batch->entry_count = 0;
-    uint64_t first = series->done + job * BATCH_BLOCKS * SCT_BLOCK_ITEMS;
+    uint64_t first = series->coded + number * BATCH_BLOCKS * SCT_BLOCK_ITEMS;
     for (; first < series->count && batch->entry_count < BATCH_BLOCKS; first += SCT_BLOCK_ITEMS) {
         if (!ARRAY_RESERVE(batch->bytes, batch->capacity, batch->size + SCT_MOST_BLOCK_SIZE, error))
             return false;
-        encode_block(series, batch, first,
+        encode_block(series, items, batch, first,
                      (uint32_t)LESSER(series->count - first, SCT_BLOCK_ITEMS));
     }
     return true;
@@ -117,9 +120,32 @@ static bool write_batch(File *file, Series *series, const Batch *batch, Error *e
         if (!scratch_append(&series->directory, row, (size_t)(end - row), error))
             return false;
         series->last = entry;
-        series->done += entry.count;
     }
     return write_bytes(file, batch->bytes, batch->size, error);
+}
+
+static bool work_on_round(void *context, size_t job, size_t worker, Error *error) {
+    Series *series = context;
+    if (job > 0)
+        return encode_batch(series, job - 1, &series->items[worker], error);
+    for (size_t i = 0; i < series->batch_count; i++)
+        if (!write_batch(series->file, series, &series->writing[i], error))
+            return false;
+    return true;
+}
+
+static bool write_rounds(Series *series, size_t workers, const Progress *progress, Error *error) {
+    const char *stage = series->type == SCT_EVENTS ? "Writing events" : "Writing messages";
+    while (series->coded < series->count) {
+        if (!progress_step(progress, stage, series->coded, series->count, error) ||
+            !parallel_run(1 + series->batch_count, workers, work_on_round, series, error))
+            return false;
+        Batch *written = series->writing;
+        series->writing = series->coding;
+        series->coding = written;
+        series->coded += series->batch_count * BATCH_BLOCKS * SCT_BLOCK_ITEMS;
+    }
+    return work_on_round(series, 0, 0, error);
 }
 
 static bool write_series(File *file, Series *series, const Progress *progress, Error *error) {
@@ -127,21 +153,22 @@ static bool write_series(File *file, Series *series, const Progress *progress, E
     uint64_t blocks = (series->count + SCT_BLOCK_ITEMS - 1) / SCT_BLOCK_ITEMS;
     size_t workers = LESSER(parallel_workers(), blocks / BATCH_BLOCKS + 1);
     uint8_t head[VARINT_MOST_BYTES];
-    series->batches = memory_new(workers, sizeof(Batch), error);
-    bool ok = series->batches && scratch_append(&series->directory, head,
-                                                (size_t)(varint_put(head, blocks) - head), error);
-    while (ok && series->done < series->count) {
-        ok = progress_step(progress, events ? "Writing events" : "Writing messages", series->done,
-                           series->count, error) &&
-             parallel_run(workers, workers, encode_batch, series, error);
-        for (size_t i = 0; i < workers && ok; i++)
-            ok = write_batch(file, series, &series->batches[i], error);
-    }
+    series->file = file;
+    series->batch_count = workers * BATCHES_A_WORKER;
+    series->items = memory_new(workers, sizeof(Items), error);
+    Batch *batches = memory_new(2 * series->batch_count, sizeof(Batch), error);
+    series->coding = batches;
+    series->writing = batches ? batches + series->batch_count : NULL;
+    bool ok = batches && series->items &&
+              scratch_append(&series->directory, head, (size_t)(varint_put(head, blocks) - head),
+                             error) &&
+              write_rounds(series, workers, progress, error);
     ok = ok && write_listed(file, events ? SCT_EVENT_DIRECTORY : SCT_MESSAGE_DIRECTORY,
                             series->directory.bytes, series->directory.size, error);
-    for (size_t i = 0; series->batches && i < workers; i++)
-        free(series->batches[i].bytes);
-    free(series->batches);
+    for (size_t i = 0; batches && i < 2 * series->batch_count; i++)
+        free(batches[i].bytes);
+    free(batches);
+    free(series->items);
     scratch_free(&series->directory);
     return ok;
 }
