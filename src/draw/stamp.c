@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <xxhash.h>
 
 enum {
@@ -92,53 +93,80 @@ static bool open_window(Stamps *stamps, Box window, Error *error) {
     return true;
 }
 
-/* The part of an edge that is in row `y`: it runs from `left` to `right` and falls by `fall`. */
-static void add_to_row(Stamps *stamps, int y, double left, double right, double fall) {
-    float *cells = stamps->cells + (size_t)y * cell_stride(stamps);
-    int width = stamps->window.width;
-    right = GREATER(right, left + 1e-6);
-    double slope = fall / (right - left);
-    if (left < 0)
-        cells[0] += (float)(slope * (LESSER(right, 0) - left));
-    int first = (int)CLAMPED(left, 0, width), x = first;
-    for (; x < width && x < right; x++) {
-        double from = GREATER(left, x), to = LESSER(right, x + 1);
-        double part = slope * (to - from), middle = (from + to) / 2 - x;
-        cells[x] += (float)(part * (1 - middle));
-        cells[x + 1] += (float)(part * middle);
+/* The part of an edge that is in one row: it runs from `left` to `right` and falls by `fall`, which
+ * is `slope` for each pixel across. Returns the cells that it touched. */
+static inline Extent add_to_row(float *cells, int width, double left, double right, double fall,
+                                double slope) {
+    if (right <= 0) {
+        cells[0] += (float)fall;
+        return (Extent){0, 0};
     }
-    Extent *row = &stamps->rows[y];
-    *row = (Extent){LESSER(row->first, first), GREATER(row->last, x)};
+    if (left >= width)
+        return (Extent){width, width};
+    int first = left > 0 ? (int)left : 0, x = first;
+    if (left >= 0 && right <= x + 1) {
+        double beyond = fall * ((left + right) / 2 - x);
+        cells[x] += (float)(fall - beyond);
+        cells[x + 1] += (float)beyond;
+        return (Extent){x, x + 1};
+    }
+    double carried = left < 0 ? slope * -left : 0, from = GREATER(left, 0);
+    for (right = LESSER(right, width); from < right; from = ++x) {
+        double to = LESSER(right, x + 1), part = slope * (to - from);
+        double beyond = part * ((from + to) / 2 - x);
+        cells[x] += (float)(carried + part - beyond);
+        carried = beyond;
+    }
+    cells[x] += (float)carried;
+    return (Extent){first, x};
 }
 
 static void add_edge(Stamps *stamps, Point from, Point to) {
     Point top = from.y < to.y ? from : to, bottom = from.y < to.y ? to : from;
-    if (bottom.y - top.y < 1e-9)
+    Box window = stamps->window;
+    double start = top.y - window.y, end = bottom.y - window.y;
+    if (end - start < 1e-9 || end <= 0 || start >= window.height)
         return;
     double sign = from.y < to.y ? 1 : -1, run = (bottom.x - top.x) / (bottom.y - top.y);
-    double origin = top.x - stamps->window.x;
-    double start = top.y - stamps->window.y, end = bottom.y - stamps->window.y;
-    int height = stamps->window.height;
-    for (int y = (int)CLAMPED(start, 0, height); y < height && y < end; y++) {
-        double upper = GREATER(start, y), lower = LESSER(end, y + 1);
-        double one = origin + (upper - start) * run, other = origin + (lower - start) * run;
-        add_to_row(stamps, y, LESSER(one, other), GREATER(one, other), sign * (lower - upper));
+    double slope = sign / GREATER(fabs(run), 1e-12), origin = top.x - window.x;
+    double upper = GREATER(start, 0), one = origin + (upper - start) * run;
+    end = LESSER(end, window.height);
+    for (int y = (int)upper; upper < end; upper = ++y) {
+        double lower = LESSER(end, y + 1), other = origin + (lower - start) * run;
+        Extent touched =
+            add_to_row(stamps->cells + (size_t)y * cell_stride(stamps), window.width,
+                       LESSER(one, other), GREATER(one, other), sign * (lower - upper), slope);
+        Extent *row = &stamps->rows[y];
+        *row = (Extent){LESSER(row->first, touched.first), GREATER(row->last, touched.last)};
+        one = other;
     }
 }
 
-/* There must be room for one more mark. */
-static void add_pixel(Stamps *stamps, Stamp *stamp, int x, int y, unsigned coverage) {
-    if (!coverage)
+/* Turns one row's coverages into marks, from left to right. There must be room for one a pixel. */
+typedef struct {
+    Mark *next;
+    int y, from; /* where the run in hand began */
+    unsigned coverage;
+} Marker;
+
+/* End each row with a coverage of 0. */
+static inline void mark_pixel(Marker *marker, int x, unsigned coverage) {
+    if (coverage == marker->coverage)
         return;
-    Mark *marks = stamps->marks + stamp->first;
-    if (stamp->count) {
-        Mark *last = &marks[stamp->count - 1];
-        if (coverage == last->coverage && last->y == y && last->x + last->length == x) {
-            last->length++;
-            return;
-        }
-    }
-    marks[stamp->count++] = (Mark){(int16_t)x, (int16_t)y, 1, (uint16_t)coverage};
+    if (marker->coverage)
+        *marker->next++ = (Mark){(int16_t)marker->from, (int16_t)marker->y,
+                                 (uint16_t)(x - marker->from), (uint16_t)marker->coverage};
+    marker->from = x;
+    marker->coverage = coverage;
+}
+
+static Marker marker_after(const Stamps *stamps, const Stamp *stamp, int y) {
+    return (Marker){stamps->marks + stamp->first + stamp->count, y};
+}
+
+static inline void end_row(const Stamps *stamps, Stamp *stamp, Marker *marker, int x) {
+    mark_pixel(marker, x, 0);
+    stamp->count = (size_t)(marker->next - stamps->marks) - stamp->first;
 }
 
 static bool reserve_marks(Stamps *stamps, const Stamp *stamp, int more, Error *error) {
@@ -150,22 +178,28 @@ static bool reserve_marks(Stamps *stamps, const Stamp *stamp, int more, Error *e
 static bool gather_marks(Stamps *stamps, const Brush *brush, Stamp *stamp, Error *error) {
     Box window = stamps->window;
     float most = (float)(OPAQUE * brush->opacity);
-    bool ok = true;
+    bool coarse = brush->coarse;
     *stamp = (Stamp){.first = stamps->mark_count, .box = window};
     for (int y = 0; y < window.height; y++) {
-        Extent row = stamps->rows[y];
+        if (!reserve_marks(stamps, stamp, window.width, error)) {
+            memset(stamps->cells, 0, stamps->cell_capacity * sizeof *stamps->cells);
+            return false;
+        }
         float *cells = stamps->cells + (size_t)y * cell_stride(stamps), sum = 0;
-        ok = ok && reserve_marks(stamps, stamp, window.width, error);
-        for (int x = row.first; x <= row.last; x++) {
+        int end = LESSER(stamps->rows[y].last + 1, window.width);
+        Marker marker = marker_after(stamps, stamp, window.y + y);
+        for (int x = stamps->rows[y].first; x < end; x++) {
+            if (cells[x] == 0)
+                continue;
             sum += cells[x];
             cells[x] = 0;
-            float covered = brush->coarse ? (float)(fabsf(sum) > 0.45f) : fabsf(sum);
-            if (ok && x < window.width)
-                add_pixel(stamps, stamp, window.x + x, window.y + y,
-                          (unsigned)(LESSER(covered, 1) * most + 0.5f));
+            float covered = coarse ? (float)(fabsf(sum) > 0.45f) : fabsf(sum);
+            mark_pixel(&marker, window.x + x, (unsigned)(int)(LESSER(covered, 1) * most + 0.5f));
         }
+        cells[end] = 0;
+        end_row(stamps, stamp, &marker, window.x + end);
     }
-    return ok;
+    return true;
 }
 
 /* Only what lies in `limit` is rasterised. */
@@ -301,8 +335,10 @@ bool stamps_keep_mask(Stamps *stamps, const Canvas *mask, StampId *kept, Error *
     for (int y = 0; y < mask->height; y++) {
         if (!reserve_marks(stamps, &stamp, mask->width, error))
             return false;
+        Marker marker = marker_after(stamps, &stamp, y);
         for (int x = 0; x < mask->width; x++)
-            add_pixel(stamps, &stamp, x, y, canvas_row(mask, y)[x] & OPAQUE);
+            mark_pixel(&marker, x, canvas_row(mask, y)[x] & OPAQUE);
+        end_row(stamps, &stamp, &marker, mask->width);
     }
     return keep(stamps, &stamp, kept, error);
 }
