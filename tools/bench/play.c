@@ -1,0 +1,276 @@
+/* Times the engine without a window, for play.sh:
+ *
+ *     seecube-bench-play [--cpu] MEASURE TRACE [KEY=VALUE...]
+ *
+ * The keys are those of the settings. It prints lines of a name and a figure, with times in
+ * milliseconds on the wall clock or, with --cpu, of the processor. */
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "draw/painter.h"
+#include "replay/frame.h"
+#include "replay/replay.h"
+#include "views/network_view.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MOST_LAPS = 300, SEEKS = 60, BUILDS = 3, DRAG_STEPS = 20, TORUS_SIDE = 1024 };
+
+typedef struct {
+    clockid_t clock;
+    Settings settings;
+    Replay *replay;
+    const Index *index;
+    Sampler *sampler;
+    Composer *composer;
+    Canvas canvas;
+    Random random;
+} Bench;
+
+typedef struct {
+    double times[MOST_LAPS];
+    size_t count;
+} Laps;
+
+static double now(const Bench *bench) {
+    struct timespec time;
+    clock_gettime(bench->clock, &time);
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static void lap(const Bench *bench, Laps *laps, double start) {
+    laps->times[laps->count++] = now(bench) - start;
+}
+
+static int compare_times(const void *a, const void *b) {
+    return COMPARED(*(const double *)a, *(const double *)b);
+}
+
+static void report(const char *name, Laps *laps) {
+    qsort(laps->times, laps->count, sizeof *laps->times, compare_times);
+    printf("%s %.3f\n%s-worst %.3f\n", name, laps->times[laps->count / 2], name,
+           laps->times[laps->count - 1]);
+}
+
+static bool measure_index(Bench *bench, Error *error) {
+    Model model = *index_model(bench->index);
+    model.key++; /* so that the stored index does not serve */
+    Laps laps = {0};
+    while (laps.count < BUILDS) {
+        double start = now(bench);
+        Index *index = index_open(bench->replay->trace, &model, NULL, error);
+        if (!index)
+            return false;
+        lap(bench, &laps, start);
+        index_close(index);
+    }
+    report("index", &laps);
+    printf("events %llu\n", (unsigned long long)trace_info(bench->replay->trace)->event_count);
+    return true;
+}
+
+/* As in play, the window is no shorter than the step. */
+static bool sample(Bench *bench, Nanos time, Nanos step, Error *error) {
+    const ViewSpec *view = &bench->settings.views[0];
+    Nanos window = GREATER(settings_window(&bench->settings, bench->index), step);
+    Values values;
+    return sampler_seek(bench->sampler, time, window, error) &&
+           sampler_values(bench->sampler, view->channel, &values, error) &&
+           sampler_values(bench->sampler, view->node, &values, error);
+}
+
+static bool measure_seeks(Bench *bench, Error *error) {
+    Nanos end = index_model(bench->index)->range.to;
+    Laps laps = {0};
+    while (laps.count < SEEKS) {
+        double start = now(bench);
+        if (!sample(bench, (Nanos)random_below(&bench->random, (uint64_t)end + 1), 0, error))
+            return false;
+        lap(bench, &laps, start);
+    }
+    report("seek", &laps);
+    return true;
+}
+
+/* The speed whose frames are dearest, of those that cross the trace in 6 to 60,000 frames. */
+static bool measure_speeds(Bench *bench, Error *error) {
+    Nanos end = index_model(bench->index)->range.to;
+    Laps dearest = {.count = 1};
+    for (Nanos frames = 6; frames <= 60000; frames *= 10) {
+        Laps laps = {0};
+        for (Nanos frame = frames / 2; laps.count < SEEKS; frame = (frame + 1) % frames) {
+            double start = now(bench);
+            if (!sample(bench, nanos_scale(end, frame, frames), end / frames, error))
+                return false;
+            lap(bench, &laps, start);
+        }
+        qsort(laps.times, laps.count, sizeof *laps.times, compare_times);
+        if (laps.times[laps.count / 2] > dearest.times[dearest.count / 2])
+            dearest = laps;
+    }
+    report("play", &dearest);
+    return true;
+}
+
+static bool paint(Bench *bench, Nanos time, Laps *laps, Error *error) {
+    const Settings *settings = &bench->settings;
+    Frame frame = {.sampler = bench->sampler,
+                   .title = bench->replay->title,
+                   .views = settings->views,
+                   .view_count = settings->view_count,
+                   .scheme = settings->scheme,
+                   .text_scale = settings->text_scale,
+                   .range = settings_range(settings, bench->index)};
+    double start = now(bench);
+    if (!sampler_seek(bench->sampler, time, settings_window(settings, bench->index), error) ||
+        !composer_paint(bench->composer, &frame, &bench->canvas, error))
+        return false;
+    lap(bench, laps, start);
+    return true;
+}
+
+/* Whole pictures, a million events of the trace to every thirty. */
+static bool measure_frames(Bench *bench, Error *error) {
+    const TraceInfo *info = trace_info(bench->replay->trace);
+    Nanos frames = (Nanos)GREATER(info->event_count * 30 / 1000000, MOST_LAPS);
+    Laps first = {0}, laps = {0};
+    for (Nanos frame = 0; frame < MOST_LAPS; frame++)
+        if (!paint(bench, nanos_scale(info->duration, (frames - MOST_LAPS) / 2 + frame, frames),
+                   frame ? &laps : &first, error))
+            return false;
+    printf("first %.3f\n", first.times[0]);
+    report("frame", &laps);
+    return true;
+}
+
+static bool measure_drag(Bench *bench, Error *error) {
+    Laps laps = {0};
+    for (int step = 0; step < DRAG_STEPS; step++) {
+        bench->settings.views[0].camera = (Camera){1.5, 0.4 + 0.2 * step / DRAG_STEPS, 0.5};
+        if (!paint(bench, index_telling_time(bench->index), &laps, error))
+            return false;
+    }
+    report("drag", &laps);
+    return true;
+}
+
+/* Every frame has another tenth of the channels busy, each with a value of its own. */
+static bool paint_tenths(Bench *bench, Painter *painter, const Easel *easel, const Canvas *idle,
+                         Error *error) {
+    uint32_t slots = easel->placement->network.channel_slots;
+    Scale scale = palette_scale(easel->palettes[LAYER_CHANNELS]);
+    double *values = memory_new(slots, sizeof *values, error);
+    ChannelId *busy = memory_new(slots, sizeof *busy, error);
+    Values nodes;
+    bool ok = values && busy && sample(bench, index_telling_time(bench->index), 0, error) &&
+              sampler_values(bench->sampler, bench->settings.views[0].node, &nodes, error);
+    Laps copies = {0}, frames = {0};
+    while (ok && frames.count < MOST_LAPS) {
+        Moment moment = {{[LAYER_CHANNELS] = values, [LAYER_NODES] = nodes.values}, busy};
+        for (ChannelId channel = 0; channel < slots; channel++) {
+            bool lit = random_below(&bench->random, 10) == 0;
+            values[channel] = lit ? scale_value(&scale, random_unit(&bench->random)) : 0;
+            if (lit)
+                busy[moment.busy_count++] = channel;
+        }
+        double start = now(bench);
+        memcpy(bench->canvas.pixels, idle->pixels, sizeof(Rgb) * TORUS_SIDE * TORUS_SIDE);
+        lap(bench, &copies, start);
+        Hottest hottest;
+        ok = painter_paint(painter, easel, &moment, &bench->canvas, &hottest, error);
+        lap(bench, &frames, start);
+    }
+    if (ok) {
+        report("memcpy", &copies);
+        report("torus", &frames);
+    }
+    free(values);
+    free(busy);
+    return ok;
+}
+
+static bool measure_torus(Bench *bench, Error *error) {
+    const ViewSpec *view = &bench->settings.views[0];
+    const Placement *placement = &index_model(bench->index)->placement;
+    SceneRequest request = {placement->network, false,        TORUS_SIDE, TORUS_SIDE, 1,
+                            view->camera,       view->labels, view->order};
+    Scene scene = {0};
+    Canvas idle = {0};
+    Painter *painter = painter_new(error);
+    PaletteSet *palettes = palette_set_new(error);
+    Easel easel = {&scene, placement, scheme_theme(bench->settings.scheme),
+                   .typeface = typeface_new(error)};
+    if (palettes) {
+        palette_set_bind(palettes, bench->settings.scheme, bench->index);
+        easel.palettes[LAYER_CHANNELS] = palette_set_get(palettes, view->channel, error);
+        easel.palettes[LAYER_NODES] = palette_set_get(palettes, view->node, error);
+    }
+    canvas_destroy(&bench->canvas);
+    bool ok = canvas_create(&bench->canvas, TORUS_SIDE, TORUS_SIDE, error) && painter &&
+              easel.typeface && easel.palettes[LAYER_CHANNELS] && easel.palettes[LAYER_NODES] &&
+              canvas_create(&idle, TORUS_SIDE, TORUS_SIDE, error) &&
+              network_view_build(view->kind, &request, &scene, error) &&
+              painter_prepare(painter, &easel, &idle, error) &&
+              paint_tenths(bench, painter, &easel, &idle, error);
+    canvas_destroy(&idle);
+    typeface_free(easel.typeface);
+    palette_set_free(palettes);
+    painter_free(painter);
+    scene_free(&scene);
+    return ok;
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(Bench *bench, Error *error);
+} measures[] = {
+    {"index", measure_index},   {"seeks", measure_seeks}, {"speeds", measure_speeds},
+    {"frames", measure_frames}, {"drag", measure_drag},   {"torus", measure_torus},
+};
+
+/* `words` are the trace and the settings, and end with NULL. */
+static bool open_bench(Bench *bench, char **words, Error *error) {
+    Settings *settings = &bench->settings;
+    for (char **word = words + 1; *word; word++) {
+        char *sign = strchr(*word, '=');
+        if (sign)
+            *sign = '\0';
+        if (!settings_set(settings, *word, sign ? sign + 1 : "yes", error))
+            return false;
+    }
+    bench->replay = replay_open((Inputs){(const char *const *)words, 1}, settings, NULL, error);
+    if (!bench->replay)
+        return false;
+    bench->index = bench->replay->interpretation->index;
+    bench->sampler = sampler_new(bench->index, error);
+    bench->composer = composer_new(error);
+    return bench->sampler && bench->composer &&
+           canvas_create(&bench->canvas, settings->width, settings->height, error);
+}
+
+static bool run(Bench *bench, char **words, Error *error) {
+    if (words[0] && strcmp(words[0], "--cpu") == 0) {
+        bench->clock = CLOCK_PROCESS_CPUTIME_ID;
+        words++;
+    }
+    for (size_t i = 0; i < COUNT_OF(measures) && words[0] && words[1]; i++)
+        if (strcmp(words[0], measures[i].name) == 0)
+            return open_bench(bench, words + 1, error) && measures[i].run(bench, error);
+    return FAIL_USAGE(error, "name index, seeks, speeds, frames, drag or torus, and a trace");
+}
+
+int main(int count, char **words) {
+    Bench bench = {.clock = CLOCK_MONOTONIC, .random = {1}};
+    Error error = {ERROR_NONE, ""};
+    bool ok = count > 0 && settings_init(&bench.settings, &error) && run(&bench, words + 1, &error);
+    if (!ok)
+        fprintf(stderr, "seecube-bench-play: %s\n", error.text);
+    canvas_destroy(&bench.canvas);
+    composer_free(bench.composer);
+    sampler_free(bench.sampler);
+    replay_close(bench.replay);
+    settings_free(&bench.settings);
+    return !ok;
+}
