@@ -221,7 +221,8 @@ static bool gather_arrows(Timeline *chart, const ChartContext *context, Error *e
 }
 
 static bool gather_cells(Timeline *chart, const ChartContext *context, Error *error) {
-    chart->rows = LESSER(chart->rank_count, (uint32_t)GREATER(ranks_height(chart), 1));
+    chart->rows =
+        LESSER(summary_most_rows(chart->rank_count), (uint32_t)GREATER(ranks_height(chart), 1));
     chart->columns =
         LESSER((uint32_t)chart->still.area.width, MOST_CELLS / GREATER(chart->rows, 1));
     uint64_t messages = flights_estimate(sampler_index(context->sampler), context->range);

@@ -58,6 +58,18 @@ void canvas_copy(Canvas *canvas, int x, int y, const Canvas *source) {
                (size_t)box.width * sizeof(Rgb));
 }
 
+void canvas_slide(Canvas *canvas, int right, int down, Rgb fill) {
+    Box kept = clip(canvas, (Box){right, down, canvas->width, canvas->height});
+    for (int i = 0; i < kept.height && kept.width > 0; i++) {
+        int y = kept.y + (down > 0 ? kept.height - 1 - i : i);
+        memmove(canvas_row(canvas, y) + kept.x, canvas_row(canvas, y - down) + (kept.x - right),
+                (size_t)kept.width * sizeof(Rgb));
+    }
+    int width = canvas->width, height = canvas->height;
+    canvas_fill_box(canvas, (Box){right < 0 ? width + right : 0, 0, abs(right), height}, fill, 1);
+    canvas_fill_box(canvas, (Box){0, down < 0 ? height + down : 0, width, abs(down)}, fill, 1);
+}
+
 void canvas_clear(Canvas *canvas, Rgb color) {
     canvas_fill_box(canvas, (Box){0, 0, canvas->width, canvas->height}, color, 1);
 }

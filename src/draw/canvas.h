@@ -29,6 +29,10 @@ void canvas_destroy(Canvas *canvas);
 Canvas canvas_part(const Canvas *canvas, Box box);
 
 void canvas_copy(Canvas *canvas, int x, int y, const Canvas *source);
+
+/* Moves all pixels right and down by so many, and fills what that lays bare. */
+void canvas_slide(Canvas *canvas, int right, int down, Rgb fill);
+
 void canvas_clear(Canvas *canvas, Rgb color);
 void canvas_fill_box(Canvas *canvas, Box box, Rgb color, double opacity);
 void canvas_outline_box(Canvas *canvas, Box box, int thickness, Rgb color, double opacity);

@@ -228,6 +228,8 @@ static void draw_caption(const Board *board, Canvas *canvas) {
     if (edit->distribution.most > 0)
         text_append(peak, sizeof peak, "peak %s",
                     value_brief(parameter->type, edit->distribution.most).text);
+    else if (edit->index && !index_can_answer(edit->index, parameter->id))
+        text_append(peak, sizeof peak, "pairs not indexed yet");
     else
         text_append(peak, sizeof peak, edit->index ? "always zero" : "no trace");
     TextStyle right = small_text(board, ALIGN_RIGHT), left = small_text(board, ALIGN_LEFT);

@@ -101,7 +101,8 @@ static void list_categories(ColorEdit *edit, const Palette *palette) {
 static Palette *palette_in_hand(ColorEdit *edit, Error *error) {
     ParameterId parameter = edit->place.parameter;
     edit->distribution = (Distribution){0};
-    if (edit->index && !index_distribution(edit->index, parameter, &edit->distribution, error))
+    if (edit->index && index_can_answer(edit->index, parameter) &&
+        !index_distribution(edit->index, parameter, &edit->distribution, error))
         return NULL;
     Scheme *scheme = scheme_copy(color_edit_scheme(edit), error);
     if (!scheme)

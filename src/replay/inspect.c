@@ -95,6 +95,11 @@ static bool is_inferred(const Index *index, const Parameter *parameter) {
 
 static bool add_value(Sampler *sampler, const Target *target, ParameterId id, bool marked,
                       Sheet *sheet, Error *error) {
+    const Parameter *parameter = parameter_get(id);
+    if (!index_can_answer(sampler_index(sampler), id)) {
+        sheet_add(sheet, ROW_VALUE, &value_columns, "%s\tnot indexed yet", parameter->name);
+        return true;
+    }
     double value;
     if (target->kind != TARGET_PAIR)
         value =
@@ -102,7 +107,6 @@ static bool add_value(Sampler *sampler, const Target *target, ParameterId id, bo
                 .real;
     else if (!pair_value_of(sampler, target, id, &value, error))
         return false;
-    const Parameter *parameter = parameter_get(id);
     const Names *names = trace_info(index_trace(sampler_index(sampler)))->names;
     ShortText buffer;
     const char *text = parameter_value_text(parameter, value, names, &buffer);

@@ -74,7 +74,7 @@ static bool grow_slots(Cursor *cursor, uint32_t slot, Error *error) {
     return true;
 }
 
-inline Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
+Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
     if (slot >= cursor->most_slots || bitset_has(&cursor->live_slots, slot))
         return APPLY_IMPOSSIBLE;
     if (slot / 64 >= cursor->live_slots.word_count && !grow_slots(cursor, slot, error))

@@ -33,6 +33,17 @@ Nanos index_default_window(const Index *index);
 /* A moment worth opening on: one of the busiest, with traffic in the default window. */
 Nanos index_telling_time(const Index *index);
 
+/* Pairs have an index of their own, which the first question about them builds in a pass over the
+ * whole trace. Whoever cannot wait asks only when they are ready, and prepares them on another
+ * thread. After a failure or a cancel, a later call starts again. */
+bool index_pairs_are_ready(const Index *index);
+bool index_prepare_pairs(const Index *index, const Progress *progress, Error *error);
+
+/* Whether a question about the parameter is answered without that wait. */
+static inline bool index_can_answer(const Index *index, ParameterId parameter) {
+    return parameter_get(parameter)->object != OBJECT_PAIR || index_pairs_are_ready(index);
+}
+
 enum { DISTRIBUTION_BINS = 128, DISTRIBUTION_CATEGORIES = 64 };
 
 /* A parameter's values over the whole range, at the default window. */

@@ -5,7 +5,14 @@
 #include "state/stream.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+
+enum {
+    SENDS_A_REPORT = 1 << 14,
+    QUICK_BLOCKS = 256, /* pairs of so short a stream are indexed within a frame or two */
+    PAIRS_AHEAD = 8,    /* whose sends are fetched into the cache */
+};
 
 typedef struct {
     Nanos time;
@@ -20,10 +27,15 @@ typedef struct {
     size_t gathered, expired; /* sends: those in the distributions, and those past the window */
 } PairSends;
 
+/* The sends of a pair that were before the time of the last question, and before its window. */
+typedef struct {
+    uint32_t count, expired;
+} Guess;
+
 struct PairIndex {
     pthread_mutex_t lock;
-    bool built;
-    PairSends *pairs; /* sorted */
+    atomic_bool built; /* this may be read without the lock */
+    PairSends *pairs;  /* sorted */
     size_t count;
     Scratch sends; /* pair by pair, in time order */
     Distribution distributions[PARAMETER_COUNT - PARAM_PAIR_TOTAL_MESSAGES];
@@ -94,14 +106,24 @@ static Next next_send(Stream *stream, const Placement *placement, const Change *
     return next;
 }
 
+/* The two passes over the stream and the one over the pairs each count as a third. */
+static bool report(const Progress *progress, unsigned pass, uint64_t done, uint64_t total,
+                   Error *error) {
+    return progress_step(progress, "Indexing pairs", pass * total + done, 3 * total, error);
+}
+
 /* Counts each pair's sends in `numbers` or, once the pairs are laid out, stores the sends. */
-static bool read_sends(const Index *index, Map *numbers, bool store, Error *error) {
+static bool read_sends(const Index *index, Map *numbers, bool store, const Progress *progress,
+                       Error *error) {
     Stream stream = {.image = &index->image};
     const Change *change;
-    uint64_t key;
+    uint64_t key, blocks = image_count(&index->image, SERIES_BLOCKS), count = 0;
     Next next;
     while ((next = next_send(&stream, &index->model->placement, &change, &key, error)) ==
            NEXT_ITEM) {
+        if (count++ % SENDS_A_REPORT == 0 &&
+            !report(progress, store, stream.next_block, blocks, error))
+            return false;
         uint64_t *number = map_insert(numbers, key, error);
         if (!number)
             return false;
@@ -163,27 +185,35 @@ static void gather_pair(PairSends *pair, Nanos window, Gathering values[3]) {
     pair->expired = expired;
 }
 
-static void find_distributions(const Index *index) {
+static bool find_distributions(const Index *index, const Progress *progress, Error *error) {
     PairIndex *self = index->pairs;
     uint64_t nodes = index->model->placement.network.node_count;
-    for (size_t i = 0; i < self->count; i++)
+    for (size_t i = 0, unreported = 0; i < self->count; i++) {
         gather_pair(&self->pairs[i], index_default_window(index), self->values);
+        unreported += self->pairs[i].count;
+        if (unreported >= SENDS_A_REPORT && !report(progress, 2, i, self->count, error))
+            return false;
+        unreported %= SENDS_A_REPORT;
+    }
     for (size_t i = 0; i < COUNT_OF(self->distributions); i++) {
         self->values[i].hits = self->count;
         self->values[i].looks = nodes * nodes;
         distribution_of_values(&self->values[i], &self->distributions[i]);
     }
+    return true;
 }
 
-static bool build(const Index *index, Error *error) {
+static bool build(const Index *index, const Progress *progress, Error *error) {
     PairIndex *self = index->pairs;
     Map numbers = {0};
-    self->built = read_sends(index, &numbers, false, error) && lay_out(self, &numbers, error) &&
-                  read_sends(index, &numbers, true, error);
+    memset(self->values, 0, sizeof self->values); /* an earlier try may have been cancelled */
+    bool built = read_sends(index, &numbers, false, progress, error) &&
+                 lay_out(self, &numbers, error) &&
+                 read_sends(index, &numbers, true, progress, error) &&
+                 find_distributions(index, progress, error);
     map_free(&numbers);
-    if (self->built)
-        find_distributions(index);
-    return self->built;
+    self->built = built;
+    return built;
 }
 
 static bool append_send(PairIndex *self, uint64_t key, const Change *change, Error *error) {
@@ -222,60 +252,91 @@ static bool extend(const Index *index, Error *error) {
         for (size_t i = 0; i < self->count; i++)
             *map_find(&self->numbers, self->pairs[i].key) = i + 1;
     }
-    find_distributions(index);
-    return next == NEXT_END;
+    return find_distributions(index, NULL, error) && next == NEXT_END;
 }
 
 /* It leaves the lock held, also after a failure. */
-static bool lock_and_build(const Index *index, Error *error) {
+static bool lock_and_build(const Index *index, const Progress *progress, Error *error) {
     PairIndex *self = index->pairs;
     pthread_mutex_lock(&self->lock);
-    return self->growing ? extend(index, error) : self->built || build(index, error);
+    return self->growing ? extend(index, error) : self->built || build(index, progress, error);
 }
 
-/* How many of the first `count` sends are at or before `time`. */
-static uint64_t count_until(const Send *sends, uint64_t count, Nanos time) {
-    uint64_t low = 0;
-    while (low < count) {
-        uint64_t middle = low + (count - low) / 2;
+bool index_prepare_pairs(const Index *index, const Progress *progress, Error *error) {
+    bool ok = lock_and_build(index, progress, error);
+    pthread_mutex_unlock(&index->pairs->lock);
+    return ok;
+}
+
+bool index_pairs_are_ready(const Index *index) {
+    return index->pairs->built || trace_info(index->trace)->growing ||
+           image_count(&index->image, SERIES_BLOCKS) <= QUICK_BLOCKS;
+}
+
+/* How many of the sends are at or before `time`. Any guess will do, and a good one is quick. */
+static inline size_t count_until(const Send *sends, size_t count, Nanos time, size_t guess) {
+    size_t low = LESSER(guess, count), high = low;
+    for (size_t step = 1; low > 0 && sends[low - 1].time > time; step *= 2) {
+        high = low - 1;
+        low -= LESSER(step, low);
+    }
+    for (size_t step = 1; high < count && sends[high].time <= time; step *= 2) {
+        low = high + 1;
+        high = LESSER(high + step, count);
+    }
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
         if (sends[middle].time <= time)
             low = middle + 1;
         else
-            count = middle;
+            high = middle;
     }
     return low;
 }
 
 static bool sample(const PairIndex *self, Nanos time, Nanos window, PairList *list, Error *error) {
-    if (!ARRAY_RESERVE(list->pairs, list->capacity, self->count, error))
+    if (!ARRAY_RESERVE(list->pairs, list->capacity, self->count, error) ||
+        !scratch_resize(&list->guesses, self->count * sizeof(Guess), error))
         return false;
-    list->count = 0;
+    Guess *guesses = list->guesses.bytes;
+    size_t listed = 0;
     for (size_t i = 0; i < self->count; i++) {
+        size_t ahead = LESSER(i + PAIRS_AHEAD, self->count - 1);
+        __builtin_prefetch(self->pairs[ahead].sends +
+                           LESSER(guesses[ahead].count, self->pairs[ahead].count));
         const PairSends *pair = &self->pairs[i];
         const Send *sends = pair->sends;
-        uint64_t count = count_until(sends, pair->count, time);
+        size_t count = count_until(sends, pair->count, time, guesses[i].count);
+        size_t expired = count_until(sends, count, time - window, guesses[i].expired);
+        guesses[i] = (Guess){(uint32_t)count, (uint32_t)expired};
         if (count == 0)
             continue;
-        uint64_t bytes = bytes_of_first(sends, count);
-        uint64_t earlier = bytes_of_first(sends, count_until(sends, count, time - window));
-        list->pairs[list->count++] = (Pair){(NodeId)(pair->key >> 32), (NodeId)pair->key, count,
-                                            bytes, rate_of(bytes - earlier, window)};
+        uint64_t bytes = bytes_of_first(sends, count),
+                 recent = bytes - bytes_of_first(sends, expired);
+        list->pairs[listed++] = (Pair){(NodeId)(pair->key >> 32), (NodeId)pair->key, count, bytes,
+                                       recent ? rate_of(recent, window) : 0};
     }
+    list->count = listed;
     return true;
 }
 
 bool pairs_sample(const Index *index, Nanos time, Nanos window, PairList *list, Error *error) {
-    bool ok = lock_and_build(index, error) && sample(index->pairs, time, window, list, error);
+    bool ok = lock_and_build(index, NULL, error) && sample(index->pairs, time, window, list, error);
     pthread_mutex_unlock(&index->pairs->lock);
     return ok;
 }
 
 bool pairs_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error) {
-    bool ok = lock_and_build(index, error);
+    bool ok = lock_and_build(index, NULL, error);
     *distribution = index->pairs->distributions[parameter - PARAM_PAIR_TOTAL_MESSAGES];
     pthread_mutex_unlock(&index->pairs->lock);
     return ok;
+}
+
+void pair_list_free(PairList *list) {
+    free(list->pairs);
+    scratch_free(&list->guesses);
 }
 
 double pair_value(const Pair *pair, ParameterId parameter) {

@@ -13,11 +13,14 @@ void pair_index_free(PairIndex *pairs);
  * extends it by the blocks that are new. */
 PairIndex *pair_index_share(PairIndex *pairs);
 
-/* Release `pairs` with free(). */
+/* Zeroed, it is empty and ready. */
 typedef struct {
     Pair *pairs;
     size_t count, capacity;
+    Scratch guesses; /* by pair: where the last question found it */
 } PairList;
+
+void pair_list_free(PairList *list);
 
 bool pairs_sample(const Index *index, Nanos time, Nanos window, PairList *list, Error *error);
 bool pairs_distribution(const Index *index, ParameterId parameter, Distribution *distribution,

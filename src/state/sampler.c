@@ -33,7 +33,7 @@ void sampler_free(Sampler *sampler) {
     }
     message_reader_free(sampler->messages);
     free(sampler->votes);
-    free(sampler->pairs.pairs);
+    pair_list_free(&sampler->pairs);
     free(sampler->path.names);
     free(sampler->live);
     free(sampler->flights);

@@ -197,6 +197,11 @@ static bool sweep_columns(Sweep *sweep, TimelineCell *cells, Error *error) {
     return true;
 }
 
+uint32_t summary_most_rows(uint32_t rank_count) {
+    unsigned shift = census_group_shift(rank_count);
+    return shift <= 1 ? rank_count : rank_count >> shift;
+}
+
 bool summary_timeline(const Index *index, const TimelineRequest *request, TimelineCell *cells,
                       Error *error) {
     uint32_t rank_count = index->model->placement.rank_count;

@@ -36,6 +36,9 @@ typedef struct {
     uint32_t rows; /* at most rank_count */
 } TimelineRequest;
 
+/* With more rows than this for all ranks, the cost would follow the ranks and not the rows. */
+uint32_t summary_most_rows(uint32_t rank_count);
+
 /* Fills rows * columns cells, row by row. */
 bool summary_timeline(const Index *index, const TimelineRequest *request, TimelineCell *cells,
                       Error *error);

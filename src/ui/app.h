@@ -62,7 +62,7 @@ struct App {
     Sampler *sampler;    /* at the clock whenever watchers are called */
     EventReader *events; /* these two are for anyone to move, and keep their caches warm */
     MessageReader *messages;
-    enum { PAIRS_UNASKED, PAIRS_AWAITED, PAIRS_READY } pairs; /* their index */
+    enum { PAIRS_UNASKED, PAIRS_AWAITED, PAIRS_GIVEN_UP } pairs; /* the job that indexes them */
     struct Following *following; /* NULL unless a run is being followed */
     SecondSide second;
     Breakpoints breakpoints;

@@ -10,18 +10,35 @@
 enum { QUICK_MILLISECONDS = 100 };
 
 static bool work(void *context, const Progress *progress, Error *error) {
-    (void)progress;
-    Distribution distribution;
     const Index *second = versus_index(((const App *)context)->second.versus);
-    return index_distribution(app_index(context), PARAM_PAIR_TOTAL_BYTES, &distribution, error) &&
-           (!second || index_distribution(second, PARAM_PAIR_TOTAL_BYTES, &distribution, error));
+    return index_prepare_pairs(app_index(context), progress, error) &&
+           (!second || index_prepare_pairs(second, progress, error));
 }
 
-/* After a failure the picture meets the same one, and says so. */
 static void finish(void *context, const Error *error) {
-    (void)error;
     App *app = context;
-    app->pairs = PAIRS_READY;
+    app->pairs = error ? PAIRS_GIVEN_UP : PAIRS_UNASKED;
+    if (error && error->kind != ERROR_CANCELLED)
+        app_complain(app, "Cannot index the pairs", error);
+    app_changed(app, CHANGED_VIEWS | CHANGED_SELECTION | CHANGED_COLORS);
+}
+
+static bool are_ready(const App *app) {
+    const Index *second = versus_index(app->second.versus);
+    return index_pairs_are_ready(app_index(app)) && (!second || index_pairs_are_ready(second));
+}
+
+const char *pairs_job_words(const App *app, const ViewSpec *views, size_t count) {
+    if (!viewing_needs_pairs(views, count) || are_ready(app))
+        return NULL;
+    return app->pairs == PAIRS_GIVEN_UP ? "This needs an index of pairs. Click here to build it."
+                                        : "Indexing pairs…";
+}
+
+void pairs_job_try_again(App *app) {
+    if (app->pairs != PAIRS_GIVEN_UP)
+        return;
+    app->pairs = PAIRS_UNASKED;
     app_changed(app, CHANGED_VIEWS);
 }
 
@@ -36,7 +53,7 @@ static void on_change(void *context, unsigned changes) {
         app->pairs = PAIRS_UNASKED;
     JobProgress job = worker_progress(app->worker);
     if (!app->replay || app->pairs != PAIRS_UNASKED || (job.title && !job.yields) ||
-        !needs_pairs(app->settings))
+        !needs_pairs(app->settings) || are_ready(app))
         return;
     app->pairs = PAIRS_AWAITED;
     worker_start(app->worker, (Job){"Indexing pairs", true, work, finish, app});
@@ -44,5 +61,5 @@ static void on_change(void *context, unsigned changes) {
 }
 
 void pairs_job_watch(App *app) {
-    app_watch(app->shell, CHANGED_VIEWS | CHANGED_TRACE, on_change, app);
+    app_watch(app->shell, CHANGED_VIEWS | CHANGED_TRACE | CHANGED_JOB, on_change, app);
 }

@@ -40,6 +40,12 @@ void detached_forget_view(App *app, size_t view);
 /* Indexes pairs when a view needs them. Call it before any picture is made. */
 void pairs_job_watch(App *app);
 
+/* What to show in place of these views while they would have to wait for pairs, or else NULL. */
+const char *pairs_job_words(const App *app, const ViewSpec *views, size_t count);
+
+/* After a cancel or a failure, the job starts only when this is called. */
+void pairs_job_try_again(App *app);
+
 /* Runs the actions' keys in every window that has a picture. */
 void keyboard_install(App *app);
 

@@ -3,13 +3,17 @@
 #include "base/bounds.h"
 #include "ui/answers.h"
 #include "ui/live.h"
+#include "ui/parts.h"
 #include "ui/picture_parts.h"
 #include "ui/viewing.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { PLAIN_HEIGHT = 800 }; /* of a frame whose text is of the normal size */
+
+#define SLOW_NANOS (NANOS_PER_SECOND / 15)
 
 static bool shows(const PictureArea *picture, size_t position) {
     return picture->only ? *picture->only == position
@@ -73,6 +77,32 @@ static void paint_band(const PictureArea *picture, Canvas *canvas) {
     canvas_fill_box(canvas, box, scheme_theme(picture->frame.scheme)->accent, 0.25);
 }
 
+/* Paints the gripped view as it was, which needs no new layout, and moves its pixels. */
+static bool paint_slid(PictureArea *picture, Canvas *canvas, Error *error) {
+    Camera *camera = &picture->views[picture->gripped_view].camera;
+    Camera wanted = *camera, held = picture->held_camera;
+    *camera = held;
+    bool painted = composer_paint(picture->composer, &picture->frame, canvas, error);
+    *camera = wanted;
+    Canvas view = canvas_part(canvas, composer_view_box(picture->composer, picture->gripped_view));
+    canvas_slide(&view, (int)lround((held.x - wanted.x) * held.zoom * view.width),
+                 (int)lround((held.y - wanted.y) * held.zoom * view.height),
+                 scheme_theme(picture->frame.scheme)->background);
+    return painted;
+}
+
+static bool paint_frame(PictureArea *picture, Canvas *canvas, Error *error) {
+    if (picture->sliding && picture->gripped_view < picture->frame.view_count)
+        return paint_slid(picture, canvas, error);
+    WallClock clock = wall_clock_system();
+    Nanos start = clock.now(clock.context);
+    bool painted = composer_paint(picture->composer, &picture->frame, canvas, error);
+    if (picture->camera_moved)
+        picture->slow_camera = clock.now(clock.context) - start > SLOW_NANOS;
+    picture->camera_moved = false;
+    return painted;
+}
+
 static void paint(void *context, Canvas *canvas) {
     PictureArea *picture = context;
     App *app = picture->app;
@@ -86,14 +116,14 @@ static void paint(void *context, Canvas *canvas) {
     }
     Error error = {ERROR_NONE, ""};
     compose_frame(picture, canvas);
-    if (app->pairs == PAIRS_AWAITED &&
-        viewing_needs_pairs(picture->views, picture->frame.view_count)) {
-        paint_words(picture, canvas, "Indexing pairs…");
+    const char *words = pairs_job_words(app, picture->views, picture->frame.view_count);
+    if (words) {
+        paint_words(picture, canvas, words);
         return;
     }
     picture->painted = picture->frame.view_count > 0 &&
                        (picture->composer || (picture->composer = composer_new(&error))) &&
-                       composer_paint(picture->composer, &picture->frame, canvas, &error);
+                       paint_frame(picture, canvas, &error);
     if (!picture->painted)
         paint_words(picture, canvas, error.text);
     else if (picture->gripped && app->picking && picture->gripped_view < picture->frame.view_count)
@@ -119,6 +149,7 @@ void picture_set_camera(PictureArea *picture, size_t view, Camera camera) {
         return;
     /* The frame's copy too, so that several moves between two paintings add up. */
     picture->views[view].camera = camera;
+    picture->camera_moved = true;
     picture->app->settings->views[picture->positions[view]].camera = camera;
     app_changed(picture->app, CHANGED_VIEWS);
 }

@@ -26,6 +26,11 @@ typedef struct PictureArea {
     size_t gripped_view, gripped_side;
     Pick grip;
     int band_from, band_to; /* the pixel columns of a range that is being dragged out */
+
+    /* Where a move of the camera is slow to paint, a drag only slides the picture until it ends. */
+    bool camera_moved, slow_camera;
+    bool sliding;
+    Camera held_camera; /* the gripped view's, as the slide began */
 } PictureArea;
 
 /* Whether the composer may be asked about the last frame: the trace and the list of views are

@@ -4,6 +4,7 @@
 #include "base/bounds.h"
 #include "replay/inspect.h"
 #include "ui/comparing.h"
+#include "ui/parts.h"
 #include "ui/playing.h"
 #include "ui/viewing.h"
 
@@ -76,12 +77,16 @@ static void drag_range(PictureArea *picture, const Pointer *pointer) {
 
 static void drag(PictureArea *picture, const Pointer *pointer) {
     size_t view = picture->gripped_view;
-    if (picture->grip.has_time && pointer->button != Button2 && !pointer->modifiers)
+    if (picture->grip.has_time && pointer->button != Button2 && !pointer->modifiers) {
         drag_range(picture, pointer);
-    else
-        picture_set_camera(
-            picture, view,
-            composer_panned(picture->composer, &picture->frame, view, pointer->dx, pointer->dy));
+        return;
+    }
+    if (!picture->sliding)
+        picture->held_camera = picture->views[view].camera;
+    picture->sliding = picture->slow_camera && picture->views[view].kind->network;
+    picture_set_camera(
+        picture, view,
+        composer_panned(picture->composer, &picture->frame, view, pointer->dx, pointer->dy));
 }
 
 static void click(PictureArea *picture) {
@@ -111,4 +116,10 @@ void picture_point(void *context, const Pointer *pointer) {
     else if (picture->gripped && action == POINTER_CLICK && pointer->button == Button1)
         click(picture);
     picture->gripped &= action == POINTER_PRESS || action == POINTER_DRAG;
+    if (picture->sliding && !(picture->gripped && action == POINTER_DRAG)) {
+        picture->sliding = false;
+        app_changed(picture->app, CHANGED_VIEWS);
+    }
+    if (action == POINTER_CLICK && !picture->painted)
+        pairs_job_try_again(picture->app);
 }

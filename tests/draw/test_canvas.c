@@ -91,6 +91,23 @@ static void nothing_is_drawn_outside_a_part(void **state) {
     canvas_destroy(&source);
 }
 
+static void sliding_moves_pixels_and_fills_the_rest(void **state) {
+    (void)state;
+    enum { WIDTH = 4, HEIGHT = 3, BARE = 99 };
+    for (int move = 0; move < 11 * 9; move++) {
+        Rgb pixels[WIDTH * HEIGHT];
+        for (Rgb i = 0; i < WIDTH * HEIGHT; i++)
+            pixels[i] = i;
+        int right = move % 11 - 5, down = move / 11 - 4;
+        canvas_slide(&(Canvas){pixels, WIDTH, HEIGHT, WIDTH}, right, down, BARE);
+        for (int i = 0; i < WIDTH * HEIGHT; i++) {
+            int x = i % WIDTH - right, y = i / WIDTH - down;
+            bool inside = box_holds((Box){0, 0, WIDTH, HEIGHT}, x, y);
+            assert_int_equal(pixels[i], inside ? y * WIDTH + x : BARE);
+        }
+    }
+}
+
 static void a_png_holds_the_same_pixels(void **state) {
     (void)state;
     Random random = {3};
@@ -118,6 +135,7 @@ int main(void) {
         cmocka_unit_test(shapes_cover_their_area),
         cmocka_unit_test(triangles_match_supersampling),
         cmocka_unit_test(nothing_is_drawn_outside_a_part),
+        cmocka_unit_test(sliding_moves_pixels_and_fills_the_rest),
         cmocka_unit_test(a_png_holds_the_same_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

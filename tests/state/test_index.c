@@ -307,11 +307,41 @@ static void a_trace_of_one_instant_has_an_index(void **state) {
     replay_close(replay);
 }
 
+static bool refuse_the_last_third(void *context, const char *stage, double fraction) {
+    return count_report(context, stage, fraction) && fraction < 2.0 / 3;
+}
+
+static void pairs_are_prepared_with_progress_and_start_again_after_a_cancel(void **state) {
+    (void)state;
+    static const Plot long_run = {32, 8, 25000, 1000000, 10};
+    Story story = story_open(&long_run);
+    Error error;
+    int reports = 0;
+    assert_false(index_can_answer(story.index, PARAM_PAIR_RATE));
+    assert_true(index_can_answer(story.index, PARAM_CHANNEL_LOAD));
+    assert_false(
+        index_prepare_pairs(story.index, &(Progress){refuse_the_last_third, &reports}, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    assert_true(reports >= 5);
+    assert_false(index_pairs_are_ready(story.index));
+    assert_ok(index_prepare_pairs(story.index, NULL, &error), error);
+    assert_true(index_pairs_are_ready(story.index));
+
+    Index *fresh = index_open(story.replay->trace, story.model, NULL, &error);
+    assert_ok(fresh, error);
+    Distribution resumed = distribution_of(story.index, PARAM_PAIR_TOTAL_MESSAGES);
+    Distribution expected = distribution_of(fresh, PARAM_PAIR_TOTAL_MESSAGES);
+    assert_memory_equal(resumed.bins, expected.bins, sizeof expected.bins);
+    index_close(fresh);
+    story_close(&story);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stored_index_serves_only_its_model_and_version),
         cmocka_unit_test(one_core_and_two_build_the_same_bytes),
         cmocka_unit_test(building_can_be_cancelled),
+        cmocka_unit_test(pairs_are_prepared_with_progress_and_start_again_after_a_cancel),
         cmocka_unit_test(damage_is_reported_by_name),
         cmocka_unit_test(nonsense_with_good_checksums_is_survived),
         cmocka_unit_test(distributions_hold_the_peak_and_not_the_stray),
