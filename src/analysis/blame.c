@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { KINDS = HELD_IN_SEND + 1, LONGEST_CHAIN = 1024 };
+enum { KINDS = HELD_IN_SEND + 1, KIND_BITS = 4, LONGEST_CHAIN = 1024 };
 
 /* Ranks are numbered as by rank_number. */
 typedef struct Debtor {
@@ -22,7 +22,7 @@ typedef struct Debtor {
 } Debtor;
 
 typedef struct {
-    Account time; /* by node << 35 | kind << 32 | region */
+    Account time; /* by node, kind and region, from the highest bits down */
     int64_t worst;
     Nanos worst_at;
 } Cause;
@@ -51,7 +51,7 @@ static bool charge(Blame *self, Culprit culprit, TimeRange time, int32_t ranks, 
         return true;
     uint64_t node = placement_node(&self->stints->model->placement, culprit.rank);
     Cause *cause = ledger_open(&self->causes,
-                               node << 35 | (uint64_t)culprit.kind << 32 | culprit.region, error);
+                               (node << KIND_BITS | culprit.kind) << 32 | culprit.region, error);
     if (!cause)
         return false;
     sum_add(&cause->time.amount, (uint64_t)amount);
@@ -132,6 +132,12 @@ static bool charge_part(Blame *self, Culprit culprit, TimeRange time, Error *err
     return charge(self, culprit, time, 1, error);
 }
 
+static WaitKind kind_of_rest(const Stint *stint) {
+    if (stint->endless)
+        return WAIT_BLOCKED;
+    return stint->receiving ? WAIT_RECEIVING : WAIT_UNEXPLAINED;
+}
+
 static bool take_stint(Blame *self, const Stint *stint, Error *error) {
     Activity activity = (Activity)stint->activity;
     if (!activity_blocks(activity))
@@ -145,7 +151,7 @@ static bool take_stint(Blame *self, const Stint *stint, Error *error) {
     if (activity == ACTIVITY_SEND || stint->rank < 0)
         return true;
     Culprit transfer = {stint->rank, stint->region, WAIT_IN_COLLECTIVE};
-    Culprit rest = {stint->rank, stint->region, stint->endless ? WAIT_BLOCKED : WAIT_UNEXPLAINED};
+    Culprit rest = {stint->rank, stint->region, kind_of_rest(stint)};
     if (stint->message != MESSAGE_NONE) {
         const MessageNote *note = stints_message(self->stints, stint->message);
         transfer = (Culprit){note->source, note->region, WAIT_IN_TRANSIT};
@@ -196,8 +202,8 @@ static bool list_causes(Blame *self, size_t limit, Waits *waits, Error *error) {
     size_t count = table_limit(table, self->causes.count, limit);
     for (size_t i = 0; i < count; i++) {
         const Cause *cause = ledger_at(&self->causes, i);
-        NodeId node = (NodeId)(cause->time.key >> 35);
-        unsigned kind = cause->time.key >> 32 & 7;
+        NodeId node = (NodeId)(cause->time.key >> 32 >> KIND_BITS);
+        unsigned kind = cause->time.key >> 32 & ((1U << KIND_BITS) - 1);
         Datum cells[] = {
             datum_node(&self->stints->model->placement.network, node),
             datum_name(self->stints->info->names, (NameId)cause->time.key),
@@ -214,7 +220,7 @@ static bool list_causes(Blame *self, size_t limit, Waits *waits, Error *error) {
 
 bool blame_assign(const Index *index, const Stints *stints, size_t limit, const Progress *progress,
                   Waits *waits, Error *error) {
-    _Static_assert(KINDS <= 8, "a kind has three bits of a cause's key");
+    _Static_assert(KINDS <= 1 << KIND_BITS, "a kind must fit in a cause's key");
     Blame self = {
         .walk = {index, progress, "Charging waits", visit_event, NULL, &self},
         .stints = stints,

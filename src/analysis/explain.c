@@ -62,6 +62,11 @@ static bool explain_outgoing(Stints *stints, Stint *stint, Error *error) {
     return message != NULL;
 }
 
+static bool only_receives(const Stint *stint) {
+    return stint->activity == ACTIVITY_WAIT && stint->message != MESSAGE_NONE &&
+           stint->outgoing == MESSAGE_NONE && stint->done == stint->from && !stint->in_doubt;
+}
+
 bool stints_explain(Stints *stints, const Progress *progress, Error *error) {
     size_t count = stints_count(stints);
     for (size_t i = 0; i < count; i++) {
@@ -70,6 +75,7 @@ bool stints_explain(Stints *stints, const Progress *progress, Error *error) {
             !progress_step(progress, "Explaining waits", i, count, error))
             return false;
         stint->lateness = WAIT_LATE_SENDER;
+        stint->receiving = only_receives(stint);
         if (stint->activity == ACTIVITY_COMPUTE)
             stint->follows &= !stints->has_waits;
         else if (stint->activity == ACTIVITY_COLLECTIVE)

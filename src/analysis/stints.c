@@ -193,6 +193,13 @@ static void take_completion(const Stints *stints, const Event *event) {
         stint->outgoing = event->id;
 }
 
+static bool take_unknown_ending(const Stints *stints, const Event *event) {
+    Stint *stint = stint_ended_by(stints, event);
+    if (stint)
+        stint->in_doubt = true;
+    return true;
+}
+
 static bool take_ending(Recorder *self, const Event *event, Error *error) {
     const Model *model = self->stints->model;
     const Message *message = message_reader_get(self->stints->reader, event->id, error);
@@ -200,7 +207,7 @@ static bool take_ending(Recorder *self, const Event *event, Error *error) {
         return false;
     if (message->send > event->time ||
         (model->filter && !filter_accepts(model->filter, message, &model->placement)))
-        return true;
+        return take_unknown_ending(self->stints, event);
     if (event->kind == EVENT_RECV)
         return take_receive(self, event, message, error);
     take_completion(self->stints, event);
@@ -232,7 +239,7 @@ static bool visit_event(void *context, const Event *event, Error *error) {
         return !is_of_message || take_send(self, event, error);
     case EVENT_RECV:
     case EVENT_SENT:
-        return !is_of_message || take_ending(self, event, error);
+        return is_of_message ? take_ending(self, event, error) : take_unknown_ending(stints, event);
     case EVENT_POST:
     case EVENT_CANCEL:
         if (!is_of_message)
@@ -252,6 +259,7 @@ static void end_open_stints(Recorder *self) {
         if (!stint)
             continue;
         stint->to = stints->info->duration;
+        stint->in_doubt = true;
         locate_stint(self, stint, self->walk.walkers[i].place);
         stint->endless = stint->message == MESSAGE_NONE && stint->done == stint->from;
     }

@@ -8,7 +8,8 @@
 #include "base/map.h"
 
 /* Once it is explained, a stint has three parts, any of which may be empty: up to `ready` it waits
- * for `cause` to come, up to `done` for the transfer, and then for nothing that the trace shows. */
+ * for `cause` to come, up to `done` for the transfer, and then, unless it is `receiving`, for
+ * nothing that the trace shows. */
 typedef struct {
     Nanos from, to;
     Nanos ready, done; /* ready <= done <= to, but `ready` may precede `from` */
@@ -21,6 +22,9 @@ typedef struct {
     uint8_t lateness; /* a WaitKind */
     bool follows;     /* the critical path goes on through `cause` */
     bool endless;
+    bool in_doubt;   /* it may have waited for more than the messages that it is known to have
+                        received */
+    bool receiving;  /* it only takes in messages that had arrived */
     bool in_receive; /* in a call that posts its own receive, as MPI_Recv does and MPI_Wait does not
                       */
 } Stint;

@@ -5,8 +5,8 @@
 const char *const wait_kind_names[WAIT_KIND_COUNT] = {
     [WAIT_LATE_SENDER] = "late sender",       [WAIT_IN_TRANSIT] = "in transit",
     [WAIT_LATE_RECEIVER] = "late receiver",   [WAIT_LATE_MEMBER] = "late to a collective",
-    [WAIT_IN_COLLECTIVE] = "in a collective", [WAIT_BLOCKED] = "never ended",
-    [WAIT_UNEXPLAINED] = "unexplained",
+    [WAIT_IN_COLLECTIVE] = "in a collective", [WAIT_RECEIVING] = "receiving",
+    [WAIT_BLOCKED] = "never ended",           [WAIT_UNEXPLAINED] = "unexplained",
 };
 
 static const TableColumn kind_columns[] = {

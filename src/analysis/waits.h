@@ -12,6 +12,7 @@ typedef enum {
     WAIT_LATE_RECEIVER, /* a send could not complete, and its receive had not been posted */
     WAIT_LATE_MEMBER,   /* in a collective, before the last member that was needed entered */
     WAIT_IN_COLLECTIVE, /* in a collective, after that */
+    WAIT_RECEIVING,     /* its messages had all arrived before it began */
     WAIT_BLOCKED,       /* the wait never ended */
     WAIT_UNEXPLAINED,
     WAIT_KIND_COUNT

@@ -211,6 +211,7 @@ static bool remark_on_waits(const Study *study, Remark *remark) {
         [WAIT_LATE_RECEIVER] = "for receivers that were not ready",
         [WAIT_LATE_MEMBER] = "in collectives, for members that had not come yet",
         [WAIT_IN_COLLECTIVE] = "for collectives to finish once their members had come",
+        [WAIT_RECEIVING] = "the cost of receiving messages that had already arrived",
         [WAIT_BLOCKED] = "for something that never came",
         [WAIT_UNEXPLAINED] = "for something that the trace does not show",
     };

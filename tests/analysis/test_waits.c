@@ -86,10 +86,22 @@ static void the_last_sent_of_several_messages_ends_the_wait(void **state) {
            "0,40,work,1,;40,10,message,1,0;50,10,work,0,;");
 }
 
-static void a_message_that_had_arrived_explains_nothing(void **state) {
+static void taking_a_message_that_had_arrived_is_receiving(void **state) {
     (void)state;
     expect(HEADER "0,0,send,,1\n2,1,arrive,,0\n10,1,state,wait\n13,1,recv,,0\n13,1,state,compute\n",
-           NULL, "1,,unexplained,3;", "2,11,work,1,;");
+           NULL, "1,,receiving,3;", "2,11,work,1,;");
+    /* PICL stamps such a receive at the start of its wait. */
+    expect(HEADER "0,0,send,,1\n10,1,state,wait\n10,1,recv,,0\n14,1,state,compute\n", NULL,
+           "1,,receiving,4;", NULL);
+}
+
+static void a_wait_that_may_be_for_more_is_not_receiving(void **state) {
+    (void)state;
+#define FIRST HEADER "0,0,send,,1\n10,1,state,wait\n10,1,recv,,0\n"
+    expect(FIRST "30,2,send,,1\n40,1,recv,,2\n40,1,state,compute\n",
+           OPTIONS("filter", "source == 0"), "1,,unexplained,30;", NULL);
+    expect(FIRST "40,1,recv,,0\n40,1,state,compute\n", NULL, "1,,unexplained,30;", NULL);
+    expect(FIRST "40,0,mark,end\n", NULL, "1,,unexplained,30;", NULL);
 }
 
 static void a_late_receiver_shows_by_its_post(void **state) {
@@ -271,7 +283,8 @@ int main(void) {
         cmocka_unit_test(a_delay_is_charged_to_the_head_of_the_chain),
         cmocka_unit_test(heeds_the_model),
         cmocka_unit_test(the_last_sent_of_several_messages_ends_the_wait),
-        cmocka_unit_test(a_message_that_had_arrived_explains_nothing),
+        cmocka_unit_test(taking_a_message_that_had_arrived_is_receiving),
+        cmocka_unit_test(a_wait_that_may_be_for_more_is_not_receiving),
         cmocka_unit_test(a_late_receiver_shows_by_its_post),
         cmocka_unit_test(a_blocking_receive_is_its_own_post),
         cmocka_unit_test(a_collective_waits_for_the_members_that_it_needs),
