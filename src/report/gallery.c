@@ -6,17 +6,18 @@
 enum { MOST_MOMENTS_DRAWN = 3, MOST_PICTURES = MOST_MOMENTS_DRAWN + 2, CAPTION_SIZE = 400 };
 
 /* The page is white and may be printed, so the default colours give way to the light ones. */
-static Scheme *choose_scheme(const Scheme *given, Error *error) {
+static Scheme *choose_scheme(const ReportRequest *request, Error *error) {
+    const Scheme *given = request->settings->scheme;
     Scheme *usual = scheme_load(NULL, error);
     if (!usual)
         return NULL;
-    bool is_usual = scheme_equal(given, usual);
+    bool gives_way = !request->keep_colors && scheme_equal(given, usual);
     scheme_free(usual);
-    return is_usual ? scheme_load("light", error) : scheme_copy(given, error);
+    return gives_way ? scheme_load("light", error) : scheme_copy(given, error);
 }
 
 bool gallery_open(Gallery *gallery, Error *error) {
-    gallery->scheme = choose_scheme(gallery->request->settings->scheme, error);
+    gallery->scheme = choose_scheme(gallery->request, error);
     gallery->sampler = gallery->scheme ? sampler_new(gallery->request->index, error) : NULL;
     gallery->composer = gallery->sampler ? composer_new(error) : NULL;
     return gallery->composer != NULL;

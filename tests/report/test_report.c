@@ -45,6 +45,21 @@ static void names_a_deadlock_first(void **state) {
     assert_contains(page, "Rank 0 waits for rank 1, which waits for rank 0.");
 }
 
+static const char *report_in(const char *colors) {
+    const char *path = test_path("colored.html");
+    Outcome outcome = SEECUBE("report", "tests/inputs/must-load/deadlock.csv", "--size", "480x300",
+                              "--colors", colors, "-o", path);
+    assert_int_equal(outcome.status, 0);
+    return test_read(path, NULL);
+}
+
+static void is_light_unless_other_colors_are_named(void **state) {
+    (void)state;
+    const char *usual = report_of("tests/inputs/must-load/deadlock.csv");
+    assert_true(strcmp(usual, report_in("light")) == 0);
+    assert_true(strcmp(usual, report_in("dark")) != 0);
+}
+
 static const char *odd_names(void) {
     return test_write(
         "<i>&\".csv",
@@ -110,6 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(says_why_one_all_to_all_is_slower),
         cmocka_unit_test(names_a_deadlock_first),
+        cmocka_unit_test(is_light_unless_other_colors_are_named),
         cmocka_unit_test(is_self_contained_with_pictures_that_decode),
         cmocka_unit_test(a_browser_keeps_names_as_text),
         cmocka_unit_test(a_failure_leaves_no_page),
