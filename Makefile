@@ -109,9 +109,6 @@ $(BUILD)/seecube: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY)
 	@echo "  LINK $@"
 	@$(LINK) $^ $(LIBS) $(X_LIBS) -o $@
 
-$(call objects,src/cli/command.c): src/cli
-$(call objects,src/cli/command.c): export CCACHE_DISABLE=1
-
 run:
 	@tools/setup/packages.sh install build window
 	@$(MAKE) -j$(JOBS) all

@@ -2,10 +2,11 @@
 
 #include "base/bounds.h"
 #include "base/csv.h"
+#include "base/json.h"
 
-#include <cJSON.h>
+#include <string.h>
 
-enum { NOTE_WIDTH = 96, WIDEST_COLUMN = 48 };
+enum { LINE_WIDTH = 96, WIDEST_COLUMN = 48 };
 
 static size_t characters_in(const char *text) {
     size_t count = 0;
@@ -14,17 +15,17 @@ static size_t characters_in(const char *text) {
     return count;
 }
 
-static void print_wrapped(const char *text, FILE *stream) {
+void print_wrapped(const char *text, const char *indent, FILE *stream) {
     size_t column = 0;
-    Span rest = span_of(text), word;
-    while (span_next_word(&rest, &word)) {
-        bool breaks = column + 1 + word.length > NOTE_WIDTH;
-        fprintf(stream, "%s%.*s",
-                column == 0 ? ""
-                : breaks    ? "\n"
-                            : " ",
-                (int)word.length, word.start);
-        column = (breaks ? 0 : column + 1) + word.length;
+    for (Span rest = span_of(text), word; span_next_word(&rest, &word); column += word.length) {
+        if (column > 0 && column + 1 + word.length > LINE_WIDTH) {
+            fprintf(stream, "\n%s", indent);
+            column = strlen(indent);
+        } else if (column > 0) {
+            fputc(' ', stream);
+            column++;
+        }
+        fwrite(word.start, 1, word.length, stream);
     }
     if (column > 0)
         fputc('\n', stream);
@@ -87,7 +88,7 @@ void table_print_text(const Table *table, FILE *stream) {
         fputs("  none\n", stream);
         return;
     }
-    print_wrapped(table->layout->note, stream);
+    print_wrapped(table->layout->note, "", stream);
     if (table->layout->is_record)
         print_record(table, stream);
     else
@@ -112,57 +113,41 @@ void table_print_csv(const Table *table, FILE *stream) {
         }
 }
 
-static bool print_json_text(const char *text, FILE *stream, Error *error) {
-    cJSON *string = cJSON_CreateStringReference(text);
-    char *quoted = string ? cJSON_PrintUnformatted(string) : NULL;
-    cJSON_Delete(string);
-    if (!quoted)
-        return FAIL(error, "out of memory");
-    fputs(quoted, stream);
-    cJSON_free(quoted);
-    return true;
-}
-
-/* Rows go out one by one: a tree of a million would not fit, and cJSON's numbers are not exact. */
-static bool print_json_row(const Table *table, size_t row, FILE *stream, Error *error) {
+static void print_json_row(const Table *table, size_t row, FILE *stream) {
     for (size_t i = 0; i < table->layout->column_count; i++) {
         ShortText buffer;
         Datum datum = table_row(table, row)[i];
         const char *text = datum_exact(datum, &buffer);
         fprintf(stream, "%s\"%s\": ", i == 0 ? "{" : ", ", table->layout->columns[i].key);
-        if (datum.type != DATUM_TEXT)
+        if (datum.type == DATUM_TEXT)
+            json_write_text(stream, text);
+        else
             fputs(*text ? text : "null", stream);
-        else if (!print_json_text(text, stream, error))
-            return false;
     }
     fputc('}', stream);
-    return true;
 }
 
-static bool print_json_table(const Table *table, FILE *stream, Error *error) {
+static void print_json_table(const Table *table, FILE *stream) {
     fprintf(stream, "  \"%s\": ", table->layout->name);
-    if (table->layout->is_record && table->row_count == 1)
-        return print_json_row(table, 0, stream, error);
+    if (table->layout->is_record && table->row_count == 1) {
+        print_json_row(table, 0, stream);
+        return;
+    }
     fputc('[', stream);
     for (size_t row = 0; row < table->row_count; row++) {
         fputs(row == 0 ? "\n    " : ",\n    ", stream);
-        if (!print_json_row(table, row, stream, error))
-            return false;
+        print_json_row(table, row, stream);
     }
     fputs(table->row_count > 0 ? "\n  ]" : "]", stream);
-    return true;
 }
 
-bool tables_print_json(const Table *tables, size_t count, const char *inferred, FILE *stream,
-                       Error *error) {
+void tables_print_json(const Table *tables, size_t count, const char *inferred, FILE *stream) {
     fputs(inferred ? "{\n  \"inferred\": " : "{", stream);
-    if (inferred && !print_json_text(inferred, stream, error))
-        return false;
+    if (inferred)
+        json_write_text(stream, inferred);
     for (size_t i = 0; i < count; i++) {
         fputs(i > 0 || inferred ? ",\n" : "\n", stream);
-        if (!print_json_table(&tables[i], stream, error))
-            return false;
+        print_json_table(&tables[i], stream);
     }
     fputs("\n}\n", stream);
-    return true;
 }

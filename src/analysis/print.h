@@ -14,7 +14,9 @@ void table_print_csv(const Table *table, FILE *stream);
 
 /* One object with a list of rows under each table's name, or an object for a record. It starts
  * with the key "inferred" unless that text is NULL. */
-bool tables_print_json(const Table *tables, size_t count, const char *inferred, FILE *stream,
-                       Error *error);
+void tables_print_json(const Table *tables, size_t count, const char *inferred, FILE *stream);
+
+/* A paragraph, in lines that suit a terminal. `indent` starts each line but the first. */
+void print_wrapped(const char *text, const char *indent, FILE *stream);
 
 #endif

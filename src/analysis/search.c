@@ -36,8 +36,7 @@ Search *search_new(const Index *index, const char *condition, Nanos window, Erro
 void search_free(Search *search) {
     if (!search)
         return;
-    if (search->events)
-        event_reader_free(search->events);
+    event_reader_free(search->events);
     crossings_free(search->crossings);
     condition_free(&search->condition);
     free(search);

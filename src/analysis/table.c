@@ -106,6 +106,13 @@ Datum table_get(const Table *table, size_t row, const char *key) {
     return NO_DATUM;
 }
 
+double table_most(const Table *table, const char *key) {
+    double most = 0;
+    for (size_t row = 0; key && row < table->row_count; row++)
+        most = fmax(most, datum_number(table_get(table, row, key)));
+    return most;
+}
+
 size_t table_limit(Table *table, size_t count, size_t limit) {
     size_t kept = limit > 0 && limit < count ? limit : count;
     table->omitted += count - kept;

@@ -100,6 +100,9 @@ static inline const Datum *table_row(const Table *table, size_t row) {
 /* By a column's key. No value if there is no such row or column. */
 Datum table_get(const Table *table, size_t row, const char *key);
 
+/* The greatest number under a key, for bars. 0 if none is above that, or the key is NULL. */
+double table_most(const Table *table, const char *key);
+
 /* How many of `count` rows to add under a limit, where 0 is none. It notes the rest as omitted. */
 size_t table_limit(Table *table, size_t count, size_t limit);
 

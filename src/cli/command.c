@@ -22,60 +22,16 @@ extern const Command compare_command;
 extern const Command report_command;
 extern const Command record_command;
 
+/* In the order of --help. The first runs when none is named. */
 static const Command *const commands[] = {
-#if __has_include("cli/window.c")
-    &window_command,
-#endif
-#if __has_include("cli/merge.c")
-    &merge_command,
-#endif
-#if __has_include("cli/info.c")
-    &info_command,
-#endif
-#if __has_include("cli/messages.c")
-    &messages_command,
-#endif
-#if __has_include("cli/dump.c")
-    &dump_command,
-#endif
-#if __has_include("cli/state.c")
-    &state_command,
-#endif
-#if __has_include("cli/render.c")
-    &render_command,
-#endif
-#if __has_include("cli/embed.c")
-    &embed_command,
-#endif
-#if __has_include("cli/config.c")
-    &config_command,
-#endif
-#if __has_include("cli/top.c")
-    &top_command,
-#endif
-#if __has_include("cli/profile.c")
-    &profile_command,
-#endif
-#if __has_include("cli/waits.c")
-    &waits_command,
-#endif
-#if __has_include("cli/find.c")
-    &find_command,
-#endif
-#if __has_include("cli/compare.c")
-    &compare_command,
-#endif
-#if __has_include("cli/report.c")
-    &report_command,
-#endif
-#if __has_include("cli/record.c")
-    &record_command,
-#endif
-    NULL,
+    &window_command, &merge_command,   &info_command,    &messages_command,
+    &dump_command,   &state_command,   &render_command,  &embed_command,
+    &config_command, &top_command,     &profile_command, &waits_command,
+    &find_command,   &compare_command, &report_command,  &record_command,
 };
 
 size_t command_count(void) {
-    return COUNT_OF(commands) - 1;
+    return COUNT_OF(commands);
 }
 
 const Command *command_at(size_t position) {

@@ -1,24 +1,12 @@
 /* seecube compare: how two runs differ, or two models of one. */
 #include "analysis/compare.h"
+#include "analysis/print.h"
 #include "base/memory.h"
 #include "cli/tables.h"
 #include "cli/terminal.h"
 #include "replay/versus.h"
 
-enum { LINE_WIDTH = 96 };
-
 static const Option options[] = {TABLE_OPTIONS};
-
-static void print_sentence(const char *sentence) {
-    size_t column = 0;
-    Span rest = span_of(sentence);
-    for (Span word; span_next_word(&rest, &word); column += word.length + 1) {
-        bool breaks = column > 0 && column + word.length > LINE_WIDTH;
-        printf("%s%.*s", breaks ? "\n  " : column ? " " : "", (int)word.length, word.start);
-        column = breaks ? 2 : column;
-    }
-    putchar('\n');
-}
 
 static bool print_comparison(const CompareSide sides[2], const TableChoice *choice,
                              const Progress *progress, Error *error) {
@@ -28,7 +16,7 @@ static bool print_comparison(const CompareSide sides[2], const TableChoice *choi
     bool prose = choice->format == TABLES_AS_TEXT && !choice->only;
     terminal_clear_progress();
     for (size_t i = 0; prose && i < comparison.sentence_count; i++)
-        print_sentence(comparison.sentences[i]);
+        print_wrapped(comparison.sentences[i], "  ", stdout);
     fputs(prose ? "\n" : "", stdout);
     size_t first = prose ? COMPARE_FIGURES : COMPARE_FINDINGS;
     bool ok = tables_print(choice, comparison.tables + first, COMPARE_TABLE_COUNT - first,

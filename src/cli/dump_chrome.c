@@ -1,5 +1,6 @@
 /* A merged trace as trace-event JSON. A rank is a process with a track for its activity, one for
  * its messages, and one for the regions and marks of each thread. Times are in microseconds. */
+#include "base/json.h"
 #include "cli/listing.h"
 #include "trace/occupation.h"
 
@@ -10,18 +11,6 @@ typedef struct {
     Occupations ranks;
     MessageReader *messages;
 } Chrome;
-
-/* Names are valid UTF-8 already. */
-static void write_json_text(FILE *stream, const char *text) {
-    fputc('"', stream);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < ' ' || *at == '"' || *at == '\\')
-            fprintf(stream, "\\u%04x", *at);
-        else
-            fputc(*at, stream);
-    }
-    fputc('"', stream);
-}
 
 static void write_number(Listing *listing, const char *before, int64_t number) {
     listing_text(listing, before);
@@ -61,7 +50,7 @@ static bool end_with(Listing *listing, const char *text, Error *error) {
 static bool end_with_name(Listing *listing, const Event *event, Error *error) {
     listing_text(listing, ",\"name\":");
     if (event->kind != EVENT_STATE || event->name != NAME_NONE)
-        return listing_name(listing, event->name, write_json_text, error) &&
+        return listing_name(listing, event->name, json_write_text, error) &&
                end_with(listing, "}", error);
     listing_text(listing, "\"");
     listing_text(listing, activity_names[event->activity]);

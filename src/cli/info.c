@@ -3,6 +3,8 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/terminal.h"
+#include "trace/selection.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -14,28 +16,13 @@ static const Option options[] = {
     [OPTION_JSON] = {"json", 0, NULL, "write JSON"},
 };
 
-static void count_message(const Message *message, TraceOverview *overview) {
+static bool count_message(void *context, const Message *message, Error *error) {
+    (void)error;
+    TraceOverview *overview = context;
     overview->messages++;
     overview->bytes += LESSER(message->bytes, UINT64_MAX - overview->bytes);
     overview->matched += message->receive != NANOS_NEVER;
-}
-
-static bool count_selected(const Trace *trace, const Progress *progress, TraceOverview *overview,
-                           Error *error) {
-    const Model *model = overview->model;
-    MessageReader *reader = message_reader_new(trace, error);
-    MessageId first = 0, end = 0;
-    bool ok = reader && message_reader_find_time(reader, model->range.from, &first, error) &&
-              message_reader_find_time(reader, model->range.to + 1, &end, error);
-    for (MessageId id = first; id < end && ok; id++) {
-        const Message *message = message_reader_get(reader, id, error);
-        ok = message && (id % 65536 != 0 ||
-                         progress_step(progress, "Selecting", id - first, end - first, error));
-        if (ok && model_selects(model, message))
-            count_message(message, overview);
-    }
-    message_reader_free(reader);
-    return ok;
+    return true;
 }
 
 static bool take_overview(const Trace *trace, const Progress *progress, TraceOverview *overview,
@@ -47,8 +34,8 @@ static bool take_overview(const Trace *trace, const Progress *progress, TraceOve
     if (info->duration > 0)
         overview->collective_share =
             (double)info->collective_time / ((double)info->duration * info->rank_count);
-    if (model->filter || model->cut)
-        return count_selected(trace, progress, overview, error);
+    if (!selection_is_whole(model))
+        return selection_messages(trace, model, count_message, overview, progress, error);
     overview->messages = info->message_count;
     overview->bytes = info->byte_count;
     overview->matched = info->health.matched;
@@ -141,6 +128,7 @@ static bool run(Invocation *invocation, Error *error) {
     }
     TraceOverview overview = {trace_info(trace), &model};
     bool ok = take_overview(trace, invocation->progress, &overview, error);
+    terminal_clear_progress();
     /* The text holds the warnings, so they are not said twice on a terminal. */
     if (ok && (invocation->values[OPTION_JSON] || !isatty(STDOUT_FILENO)))
         command_print_warnings(trace);

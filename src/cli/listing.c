@@ -6,11 +6,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool flush(Listing *listing, Error *error) {
-    if (isatty(fileno(listing->stream)))
-        terminal_clear_progress();
+    terminal_make_way(listing->stream);
     fwrite(listing->buffer, 1, (size_t)(listing->at - listing->buffer), listing->stream);
     listing->at = listing->buffer;
     return !ferror(listing->stream) || FAIL_SYSTEM(error, listing->stream_name, "write");

@@ -3,6 +3,7 @@
 #include "base/csv.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/terminal.h"
 #include "state/sampler.h"
 
 #include <inttypes.h>
@@ -162,6 +163,7 @@ static bool print_table(const Table *table, const Invocation *invocation, const 
                            (uint64_t)(range.to - range.from) + 1, error) ||
             !sampler_seek(table->sampler, time, window, error))
             return false;
+        terminal_make_way(stdout);
         if (time == range.from)
             print_header(table);
         if (!print_rows(table, &model->placement.network, error))

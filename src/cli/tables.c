@@ -28,6 +28,16 @@ static bool find_table(const char *name, const Table *tables, size_t count, size
     return span_choose(span_of(name), names, listed, "table", found, error);
 }
 
+/* Of several tables, an empty one is left out unless it is the usual one. */
+static void print_as_text(const Table *tables, size_t count, size_t usual) {
+    for (size_t i = 0, shown = 0; i < count; i++) {
+        if (tables[i].row_count == 0 && i != usual && count > 1)
+            continue;
+        fputs(shown++ > 0 ? "\n" : "", stdout);
+        table_print_text(&tables[i], stdout);
+    }
+}
+
 bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
                   const Index *index, Error *error) {
     if (choice->only && !find_table(choice->only, tables, count, &usual, error))
@@ -42,18 +52,12 @@ bool tables_print(const TableChoice *choice, const Table *tables, size_t count, 
                                   sizeof inferred);
     terminal_clear_progress();
     if (choice->format == TABLES_AS_JSON)
-        return tables_print_json(tables, count, index ? inferred : NULL, stdout, error);
-    if (choice->format == TABLES_AS_CSV) {
+        tables_print_json(tables, count, index ? inferred : NULL, stdout);
+    else if (choice->format == TABLES_AS_CSV)
         table_print_csv(tables, stdout);
-        return true;
-    }
-    for (size_t i = 0, shown = 0; i < count; i++) {
-        if (tables[i].row_count == 0 && i != usual && count > 1)
-            continue;
-        fputs(shown++ > 0 ? "\n" : "", stdout);
-        table_print_text(&tables[i], stdout);
-    }
-    if (index)
+    else
+        print_as_text(tables, count, usual);
+    if (index && choice->format == TABLES_AS_TEXT)
         printf("\nNetwork: %s%s; %s.\n", network_title(&index_model(index)->placement.network).text,
                index_model(index)->topology_assumed ? " (assumed)" : "", inferred);
     return true;

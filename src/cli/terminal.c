@@ -74,6 +74,11 @@ void terminal_clear_progress(void) {
     line.shown = false;
 }
 
+void terminal_make_way(FILE *stream) {
+    if (line.shown && isatty(fileno(stream)))
+        terminal_clear_progress();
+}
+
 void terminal_end(void) {
     terminal_clear_progress();
     if (caught_signal != 0)

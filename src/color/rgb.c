@@ -107,7 +107,7 @@ static ShortText plain_name(Span text) {
         if (length + 1 == sizeof name.text)
             return (ShortText){{0}};
         if (letter != ' ' && letter != '\t')
-            name.text[length++] = (char)(letter >= 'A' && letter <= 'Z' ? letter + 32 : letter);
+            name.text[length++] = ascii_lower(letter);
     }
     char *grey = strstr(name.text, "grey");
     if (grey)

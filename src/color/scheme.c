@@ -215,8 +215,6 @@ static bool apply_entry(void *context, const KeyEntry *entry, Error *error) {
 static bool apply_file(Scheme *scheme, LineReader *lines, Error *error) {
     Reading reading = {scheme};
     bool done = lines && keyfile_read(lines, apply_entry, &reading, error);
-    if (done && lines_truncated(lines))
-        done = FAIL_AT(error, lines_path(lines), 0, "the file is cut off");
     if (done && !reading.has_keys)
         done = FAIL_AT(error, lines_path(lines), 0, "the file holds no colours");
     lines_close(lines);

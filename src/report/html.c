@@ -30,15 +30,18 @@ static void write_datum(FILE *page, Datum datum) {
     html_text(page, datum.type == DATUM_NONE ? "–" : datum_brief(datum, &buffer));
 }
 
+void html_fact(FILE *page, const char *title, Datum datum) {
+    fputs("<div>", page);
+    html_element(page, "dt", title);
+    fputs("<dd>", page);
+    write_datum(page, datum);
+    fputs("</dd></div>", page);
+}
+
 static void write_record(FILE *page, const Table *table) {
     fputs("<dl class=\"facts\">", page);
-    for (size_t i = 0; i < table->layout->column_count; i++) {
-        fputs("<div>", page);
-        html_element(page, "dt", table->layout->columns[i].title);
-        fputs("<dd>", page);
-        write_datum(page, table_row(table, 0)[i]);
-        fputs("</dd></div>", page);
-    }
+    for (size_t i = 0; i < table->layout->column_count; i++)
+        html_fact(page, table->layout->columns[i].title, table_row(table, 0)[i]);
     fputs("</dl>\n", page);
 }
 
@@ -67,9 +70,7 @@ static void write_grid(FILE *page, const Table *table, const char *barred) {
         fputs("</th>", page);
     }
     fputs("</tr></thead><tbody>\n", page);
-    double most = 0;
-    for (size_t row = 0; barred && row < table->row_count; row++)
-        most = GREATER(most, datum_number(table_get(table, row, barred)));
+    double most = table_most(table, barred);
     for (size_t row = 0; row < table->row_count; row++)
         write_row(page, table, row, barred, most);
     fputs("</tbody></table>\n", page);

@@ -16,6 +16,9 @@ void html_text(FILE *page, const char *text);
 /* <tag>text</tag> */
 void html_element(FILE *page, const char *tag, const char *text);
 
+/* One entry of a <dl>. */
+void html_fact(FILE *page, const char *title, Datum datum);
+
 /* With its title and note; nothing if it has no rows. The column whose key is `barred` gets bars;
  * that may be NULL. */
 void html_table(FILE *page, const Table *table, const char *barred);

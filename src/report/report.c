@@ -5,14 +5,6 @@
 #include "report/gallery.h"
 #include "report/html.h"
 
-static void write_tile(FILE *page, const char *title, Datum datum) {
-    ShortText buffer;
-    fputs("<div>", page);
-    html_element(page, "dt", title);
-    html_element(page, "dd", datum.type == DATUM_NONE ? "–" : datum_brief(datum, &buffer));
-    fputs("</div>", page);
-}
-
 static void write_subtitle(FILE *page, const Study *study) {
     const Model *model = study->model;
     fprintf(page, "<p>%s rank%s · %s%s", number_grouped(study->info->rank_count).text,
@@ -34,13 +26,13 @@ static void write_tiles(FILE *page, const Study *study) {
     const TopTotals *totals = &study->top.totals;
     const Table *table = &study->top.tables[TOP_TOTALS];
     fputs("<dl class=\"tiles\">", page);
-    write_tile(page, "Duration", TIME_DATUM(totals->duration));
-    write_tile(page, "Messages", COUNT_DATUM(totals->messages));
-    write_tile(page, "Bytes",
-               study->info->flags & TRACE_NO_SIZES ? NO_DATUM : BYTES_DATUM(totals->bytes));
-    write_tile(page, "Mean flight", table_get(table, 0, "mean_flight"));
-    write_tile(page, "Most on one channel", COUNT_DATUM(totals->peak));
-    write_tile(page, "Computing", datum_share(study->shares[ACTIVITY_COMPUTE], 1));
+    html_fact(page, "Duration", TIME_DATUM(totals->duration));
+    html_fact(page, "Messages", COUNT_DATUM(totals->messages));
+    html_fact(page, "Bytes",
+              study->info->flags & TRACE_NO_SIZES ? NO_DATUM : BYTES_DATUM(totals->bytes));
+    html_fact(page, "Mean flight", table_get(table, 0, "mean_flight"));
+    html_fact(page, "Most on one channel", COUNT_DATUM(totals->peak));
+    html_fact(page, "Computing", datum_share(study->shares[ACTIVITY_COMPUTE], 1));
     fputs("</dl>\n", page);
 }
 
@@ -152,12 +144,12 @@ static bool write_health(Gallery *gallery, Error *error) {
     const Health *health = &gallery->study->info->health;
     FILE *page = gallery->page;
     fputs("<dl class=\"tiles\">", page);
-    write_tile(page, "Events", COUNT_DATUM(gallery->study->info->event_count));
-    write_tile(page, "Matched messages", COUNT_DATUM(health->matched));
-    write_tile(page, "Never received", COUNT_DATUM(health->unmatched_sends));
-    write_tile(page, "Never sent", COUNT_DATUM(health->unmatched_receives));
-    write_tile(page, "Backwards, as read", COUNT_DATUM(health->reversed_before));
-    write_tile(page, "Backwards, as shown", COUNT_DATUM(health->reversed_after));
+    html_fact(page, "Events", COUNT_DATUM(gallery->study->info->event_count));
+    html_fact(page, "Matched messages", COUNT_DATUM(health->matched));
+    html_fact(page, "Never received", COUNT_DATUM(health->unmatched_sends));
+    html_fact(page, "Never sent", COUNT_DATUM(health->unmatched_receives));
+    html_fact(page, "Backwards, as read", COUNT_DATUM(health->reversed_before));
+    html_fact(page, "Backwards, as shown", COUNT_DATUM(health->reversed_after));
     fputs("</dl>\n<ul class=\"remarks\">\n", page);
     for (size_t i = 0; i < health->finding_count; i++) {
         bool warns = health->findings[i].severity == FINDING_WARNING;

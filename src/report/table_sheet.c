@@ -1,7 +1,5 @@
 #include "report/table_sheet.h"
 
-#include "base/bounds.h"
-
 #include <string.h>
 
 enum { CELL_SIZE = 256 };
@@ -45,18 +43,12 @@ SheetRow *table_sheet_row(Sheet *sheet, const Table *table, size_t row, const Ta
     return added;
 }
 
-static double bar_value(const Table *table, size_t row, const char *key) {
-    return key ? datum_number(table_get(table, row, key)) : 0;
-}
-
 void table_sheet(Sheet *sheet, const Table *table, const TableDesign *design, const char *bar_key) {
-    double most = 0;
-    for (size_t row = 0; row < table->row_count; row++)
-        most = GREATER(most, bar_value(table, row, bar_key));
+    double most = table_most(table, bar_key);
     table_sheet_heads(sheet, table, design);
     for (size_t row = 0; row < table->row_count; row++)
         table_sheet_row(sheet, table, row, design)->bar =
-            most > 0 ? bar_value(table, row, bar_key) / most : 0;
+            most > 0 ? datum_number(table_get(table, row, bar_key)) / most : 0;
     if (table->omitted > 0)
         sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(table->omitted).text);
 }

@@ -27,8 +27,7 @@ bool selection_messages(const Trace *trace, const Model *model, MessageVisitor v
         ok = message && report(progress, "Selecting", id, count, error) &&
              (!model_selects(model, message) || visit(context, message, error));
     }
-    if (reader)
-        message_reader_free(reader);
+    message_reader_free(reader);
     return ok;
 }
 
