@@ -83,10 +83,22 @@ static Widget head_new(AnswersPanel *panel, Widget parent) {
     return head;
 }
 
+/* In a narrow window it leaves room for the picture. */
+static void fit_width(Widget widget, XtPointer context, XEvent *event, Boolean *go_on) {
+    (void)widget, (void)event, (void)go_on;
+    Widget parent = XtParent((Widget)context);
+    Dimension room;
+    XtVaGetValues(parent, XmNwidth, &room, NULL);
+    int width = LESSER(look_pixels(look_of(parent), WIDTH), room * 2 / 5 + 1);
+    XtVaSetValues(context, XmNwidth, width, NULL);
+}
+
 Widget answers_panel_new(Widget parent) {
     Widget form = form_new(parent, "answers");
-    int width = LESSER(look_pixels(look_of(form), WIDTH), WidthOfScreen(XtScreen(form)) * 2 / 5);
-    XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth, width, XmNheight, 1, NULL);
+    XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth, look_pixels(look_of(form), WIDTH),
+                  XmNheight, 1, NULL);
+    XtAddEventHandler(parent, StructureNotifyMask, False, fit_width, form);
+    XtAddEventHandler(form, StructureNotifyMask, False, fit_width, form);
     AnswersPanel *panel = widget_state(form, sizeof *panel, NULL);
     panel->app = app_of(parent);
     panel->revision = UINT64_MAX;
