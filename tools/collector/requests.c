@@ -5,11 +5,12 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { BUCKETS = 4096 };
+enum { BUCKETS = 4096, LOOK_AHEAD = 64 };
 
 typedef struct Entry {
     struct Entry *next;
     Handle handle;
+    pthread_t maker;
     Request request;
 } Entry;
 
@@ -54,10 +55,16 @@ static void link_entry(Entry *entry) {
     bucket->last = entry;
 }
 
+/* The oldest, or soon after it one of this thread's own: a thread that was handed a freed handle
+ * may finish with it before the last owner has told us. */
 static Entry *find(Handle handle) {
     Entry *entry = bucket_of(handle)->first;
     while (entry && entry->handle != handle)
         entry = entry->next;
+    Entry *own = entry;
+    for (int i = 0; own && i < LOOK_AHEAD; i++, own = own->next)
+        if (own->handle == handle && pthread_equal(own->maker, pthread_self()))
+            return own;
     return entry;
 }
 
@@ -85,7 +92,7 @@ void requests_add(Handle handle, const Request *request) {
         journal_give_up("cannot remember a request");
         return;
     }
-    *entry = (Entry){.handle = handle, .request = *request};
+    *entry = (Entry){.handle = handle, .maker = pthread_self(), .request = *request};
     comm_hold(request->comm);
     pthread_mutex_lock(&lock);
     link_entry(entry);
