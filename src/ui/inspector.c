@@ -41,8 +41,8 @@ static void update(void *context) {
         inspect_summary(app_index(app), sheet);
         sheet_add(sheet, ROW_HEADING, NULL, "Nothing is selected");
         sheet_add(sheet, ROW_FAINT, NULL,
-                  "Click a node or a channel to see its values and messages, or press H for the "
-                  "hottest channel.");
+                  "Click a node or a channel to see its values and messages. H selects the "
+                  "hottest channel now, 2 ranks them over the run, and 1 tells the findings.");
     } else if (app->replay && !inspect_target(app->sampler, &app->selection, sheet, &error)) {
         sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
     }

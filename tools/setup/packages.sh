@@ -42,6 +42,7 @@ real   essential lammps-examples           file     /usr/share/lammps/examples/m
 real   essential hpcc                      command  hpcc
 real   essential jq                        command  jq
 pictures essential xvfb command Xvfb
+pictures essential xdotool command xdotool
 pictures essential imagemagick command import
 pictures essential pngquant command pngquant
 bench  essential time                      file     /usr/bin/time
