@@ -41,6 +41,12 @@ static void wait_for(const char *what, time_t since) {
     nanosleep(&(struct timespec){0, POLL_NANOS}, NULL);
 }
 
+void desktop_check(const char *failure) {
+    wait_for("it was asked to", time(NULL));
+    if (failure)
+        give_up(failure);
+}
+
 static const char *const *joined(const char **words, const char *const *head,
                                  const char *const *tail) {
     size_t count = 0;
@@ -264,13 +270,21 @@ void desktop_enter(const char *text) {
     PRESS("Return");
 }
 
-Box desktop_box(const char *within, const char *name) {
+bool desktop_find_box(const char *within, const char *name, Box *box) {
     Window root = DefaultRootWindow(desktop.display), child;
-    Window window = await_window(within ? await_window(root, within) : root, name);
+    Window parent = within ? find_window(root, within) : root;
+    Window window = parent ? find_window(parent, name) : None;
     XWindowAttributes facts;
-    assert_true(XGetWindowAttributes(desktop.display, window, &facts));
-    Box box = {.width = facts.width, .height = facts.height};
-    XTranslateCoordinates(desktop.display, window, root, 0, 0, &box.x, &box.y, &child);
+    if (!window || !XGetWindowAttributes(desktop.display, window, &facts))
+        return false;
+    *box = (Box){.width = facts.width, .height = facts.height};
+    return XTranslateCoordinates(desktop.display, window, root, 0, 0, &box->x, &box->y, &child);
+}
+
+Box desktop_box(const char *within, const char *name) {
+    Box box;
+    for (time_t since = time(NULL); !desktop_find_box(within, name, &box);)
+        wait_for(name, since);
     return box;
 }
 

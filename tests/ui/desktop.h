@@ -28,6 +28,10 @@ void desktop_launch(const char *const *arguments);
 /* Quits by the keyboard, and checks that it ended well and wrote nothing to standard error. */
 void desktop_quit(void);
 
+/* Fails the test, with the state and what the program has said, if it has ended or `failure` is
+ * not NULL. */
+void desktop_check(const char *failure);
+
 /* One value of the published state; "" if it is not there. */
 const char *desktop_state(const char *key);
 int64_t desktop_number(const char *key);
@@ -57,6 +61,9 @@ void desktop_enter(const char *text);
 /* An X window by its name: a title, or a surface such as "picture" or "strip". It is sought inside
  * the window named `within`, or everywhere if that is NULL. The box is on the screen. */
 Box desktop_box(const char *within, const char *name);
+
+/* The same, without waiting: false if there is no such window now. */
+bool desktop_find_box(const char *within, const char *name, Box *box);
 
 /* Moves the pointer to a place given as shares of a box. */
 void desktop_point(Box box, double across, double down);

@@ -1,0 +1,25 @@
+/* The things that the wear-out driver does to the window. A move need not succeed: whatever it
+ * leaves open is closed before the next. It names no file outside the current folder. */
+#ifndef SEECUBE_WEAR_MOVES_H
+#define SEECUBE_WEAR_MOVES_H
+
+#include "base/random.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    const char *name;
+    void (*make)(Random *random);
+} Move;
+
+size_t move_count(void);
+const Move *move_at(size_t position);
+
+/* Closes dialogs and menus, and has the window playing. It fails if the window does not answer. */
+void moves_settle(void);
+
+/* Saves the colours, so that quitting asks no question. */
+void moves_save_colors(void);
+
+#endif
