@@ -13,7 +13,7 @@ enum {
 };
 
 static const SheetColumns value_columns = {{0.5, 0.5}, {false, true}};
-static const SheetColumns marked_columns = {{0.5, 0.27, 0.23}, {false, true, true}};
+static const SheetColumns marked_columns = {{0.42, 0.33, 0.25}, {false, true, true}};
 static const SheetColumns message_columns = {{0.38, 0.3, 0.32}, {false, true, true}};
 
 ShortText inspect_rank_text(Rank rank) {

@@ -10,6 +10,7 @@
 enum { MOST_READ = 1 << 16, MOST_OPEN = 256, MOST_SHOWN = 24, MOST_RANKS = 4 };
 
 static const SheetColumns columns = {{0.52, 0.48}, {false, true}};
+static const SheetColumns name_alone = {{1}};
 
 /* The regions that a rank enters in a stretch of events and does not leave, outermost first. */
 typedef struct {
@@ -66,9 +67,9 @@ static void add_region(const Names *names, NameId name, const Event *enter, bool
     }
     if (enter && enter->line > 0)
         text_append(place, sizeof place, "%s%" PRIu32, place[0] ? ":" : "line ", enter->line);
-    SheetRow *row =
-        sheet_add(sheet, ROW_PLAIN, place[0] ? &columns : NULL, "%s%s%s%s", names_text(names, name),
-                  place[0] ? "\t" : "", place, place[0] && !sure ? " (inferred)" : "");
+    SheetRow *row = sheet_add(sheet, ROW_PLAIN, place[0] ? &columns : &name_alone, "%s%s%s%s",
+                              names_text(names, name), place[0] ? "\t" : "", place,
+                              place[0] && !sure ? " (inferred)" : "");
     row->time = sure ? enter->time : NANOS_NEVER;
 }
 

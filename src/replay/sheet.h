@@ -12,7 +12,7 @@ typedef enum {
     ROW_FAINT,
     ROW_STRONG,
     ROW_WARNING,
-    ROW_VALUE,   /* a faint name, then its value */
+    ROW_VALUE,   /* a faint name, its value, and perhaps a faint remark */
     ROW_SECTION, /* strong, with a gap above it */
     ROW_ALARM,   /* the same, in the colour of a warning */
 } RowStyle;

@@ -4,6 +4,7 @@
 #ifndef SEECUBE_UI_APP_H
 #define SEECUBE_UI_APP_H
 
+#include "analysis/waits.h"
 #include "replay/breakpoints.h"
 #include "replay/versus.h"
 #include "state/sampler.h"
@@ -43,6 +44,8 @@ typedef struct {
     Versus *versus;
     Sampler *sampler; /* at the clock, as the app's is */
     Target selection;
+    Waits waits; /* for its critical path */
+    bool has_waits;
 } SecondSide;
 
 struct App {

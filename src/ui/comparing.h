@@ -11,6 +11,9 @@ void second_side_close(SecondSide *side);
 
 bool comparing_is_on(const App *app);
 
+/* Finds the second side's critical path in the background, when that is to be drawn. */
+void comparing_watch(App *app);
+
 /* Selects an object of one side, and of the other too where it means the same there. */
 void comparing_select(App *app, size_t side, Target target);
 

@@ -44,7 +44,7 @@ static TextStyle cell_style(const Listing *listing, const SheetRow *row, size_t 
                  starts_section(row);
     style.size *= row->style == ROW_TITLE ? 1.2 : row->style == ROW_HEADING ? 0.9 : 1;
     if (row->style == ROW_FAINT || row->style == ROW_HEADING ||
-        (row->style == ROW_VALUE && column == 0))
+        (row->style == ROW_VALUE && column != 1))
         style.color = theme->faint_text;
     if (row->style == ROW_WARNING || row->style == ROW_ALARM)
         style.color = listing->look->warning;
@@ -74,7 +74,7 @@ static void paint_cells(const Listing *listing, const SheetRow *row, Canvas *can
             char value[512];
             next_cell(&(Span){rest.start, rest.length}, value, sizeof value);
             double taken = typeface_width(listing->look->typeface, &style, value) + style.size;
-            style.most_width = GREATER(width, box.width - taken);
+            style.most_width = GREATER(width, width + row->columns->share[1] * box.width - taken);
         }
         typeface_draw(listing->look->typeface, canvas,
                       (Point){to_right ? left + width : left, box.y + box.height / 2.0}, &style,

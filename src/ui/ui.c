@@ -3,6 +3,7 @@
 
 #include "replay/examples.h"
 #include "ui/answers.h"
+#include "ui/comparing.h"
 #include "ui/live.h"
 #include "ui/loading.h"
 #include "ui/parts.h"
@@ -76,6 +77,7 @@ static bool run(App *app, const UiRequest *request, Error *error) {
         app->quitting = true;
     pairs_job_watch(app);
     answers_watch(app);
+    comparing_watch(app);
     main_window_build(app);
     detached_watch(app);
     publish_watch(app);

@@ -28,6 +28,16 @@ static void play_stops_on_the_event_and_selects_its_object(void **state) {
     desktop_await_part("notice", "No breakpoint is hit after");
     PRESS("shift+k");
     desktop_await("time", "2000000");
+
+    desktop_open_dialog("ctrl+b", "Breakpoints");
+    PRESS("Tab", "space");
+    desktop_await("break", "channel.messages >= 2");
+    PRESS("Tab", "Tab", "Tab", "space");
+    desktop_await("break", "");
+    PRESS("Escape");
+    desktop_await("dialog", "");
+    PRESS("space");
+    desktop_await("time", "10000000");
     desktop_quit();
 }
 
@@ -41,6 +51,14 @@ static void a_second_side_opens_as_render_draws_it_and_closes_again(void **state
     desktop_await("versus", "longer.csv");
     desktop_await("to", "40000000");
     Box picture = desktop_box(NULL, "picture");
+    desktop_await_render(picture, 0,
+                         WORDS(sample_trace(), "--view", "timeline", "--versus", longer));
+
+    PRESS("p");
+    desktop_await_render(
+        picture, 0,
+        WORDS(sample_trace(), "--view", "timeline", "--versus", longer, "--critical-path"));
+    PRESS("p");
     desktop_await_render(picture, 0,
                          WORDS(sample_trace(), "--view", "timeline", "--versus", longer));
 
