@@ -60,7 +60,10 @@ static void tell_duration(const Measures *slow, const Measures *fast, Comparison
         say(comparison, "%s: its recorded times stay (%s), and only what is inferred can differ.",
             headline, times[0].text);
     else
-        say(comparison, "%s: %s against %s.", headline, times[0].text, times[1].text);
+        say(comparison, "%s: %s against %s.%s", headline, times[0].text, times[1].text,
+            index_model(slow->side.index)->cut || index_model(fast->side.index)->cut
+                ? " The rest is of the chosen range alone."
+                : "");
 }
 
 static void tell_traffic(const Measures *a, const Measures *b, uint64_t differing_pairs,
@@ -94,9 +97,10 @@ static double mean_hops(const Measures *side) {
 static void tell_distance(const Measures *a, const Measures *b, Comparison *comparison) {
     double far = mean_hops(a), near = mean_hops(b);
     if (GREATER(far, near) <= LESSER(far, near) * NOTICEABLE)
-        say(comparison, "It travels as far in both: %s hops on average.", number_brief(far).text);
+        say(comparison, "The traffic travels as far in both: the mean number of hops is %s.",
+            number_brief(far).text);
     else
-        say(comparison, "It travels %s hops on average in %s, and %s in %s.",
+        say(comparison, "The mean number of hops is %s in %s, and %s in %s.",
             number_brief(far).text, a->side.title, number_brief(near).text, b->side.title);
 }
 
@@ -157,6 +161,9 @@ static void tell_cause(const Measures *slow, const Measures *fast, Comparison *c
             "The likely cause is contention: %s sends no more, but its messages crowd onto the "
             "same "
             "channels at the same time.",
+            slow->side.title);
+    else if (more_flight && mean_hops(slow) > mean_hops(fast) * TELLING)
+        say(comparison, "A likely cause is distance: the messages of %s cross more channels.",
             slow->side.title);
 }
 

@@ -270,7 +270,7 @@ void legend_draw(const Legend *legend, Canvas *canvas, Box box) {
 }
 
 int legend_draw_path(const Legend *legend, Canvas *canvas, Box box) {
-    static const char meaning[] = "the chain of work and messages that the end waits for";
+    static const char meaning[] = "the chain that sets the run's length";
     double scale = legend->scale, y = (BAR_Y + BAR_HEIGHT / 2) * scale;
     TextStyle name = {CAPTION_SIZE * scale, legend->theme->text, ALIGN_LEFT, true, box.width};
     TextStyle label = label_style(legend);

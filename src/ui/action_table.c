@@ -82,7 +82,7 @@ static const Action actions[] = {
     {MENU_FILE, "_Network and model…", "Ctrl+m", TRACE | GROUP, model_dialog_show},
     {MENU_FILE, "_Health report", "Ctrl+i", TRACE, health_dialog_show},
     {MENU_FILE, "_Compare…", "Ctrl+Shift+o", TRACE | GROUP, compare_dialog_show},
-    {MENU_FILE, "Stop com_paring", "Ctrl+Shift+w", TRACE, comparing_stop, .enabled = comparing_is_on},
+    {MENU_FILE, "Stop comparin_g", "Ctrl+Shift+w", TRACE, comparing_stop, .enabled = comparing_is_on},
     {MENU_FILE, "_Export…", "Ctrl+e", TRACE | GROUP, export_dialog_show},
     {MENU_FILE, "Save re_port…", "Ctrl+p", TRACE, answers_ask_save_report},
     {MENU_FILE, "_Load settings…", "Ctrl+l", GROUP, files_ask_load_settings},

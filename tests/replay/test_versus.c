@@ -51,6 +51,12 @@ static void other_causes_are_not_called_contention(void **state) {
                      "9,3,send,0,200,\n10,0,recv,3,200,\n",
                 "--json", NULL);
     assert_contains(words, "Most of the difference is computing");
+    words = compare(HEAD "0,3,send,0,100,\n4,0,recv,3,100,\n4,3,send,0,200,\n8,0,recv,3,200,\n",
+                    "--json", "--topology=mesh:4");
+    assert_contains(words, "hops is 3 in other, and 2.67 in apart");
+    assert_null(strstr(words, "cause"));
+    words = compare(HEAD "0,7,send,0,300,\n8,0,recv,7,300,\n", "--json", NULL);
+    assert_contains(words, "A likely cause is distance");
     assert_null(strstr(compare(apart, NULL, NULL), "cause"));
 }
 
