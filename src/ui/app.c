@@ -7,6 +7,7 @@
 #include "ui/live.h"
 #include "ui/playing.h"
 #include "ui/stopping.h"
+#include "ui/viewing.h"
 
 #include <X11/Xutil.h>
 #include <stdarg.h>
@@ -167,6 +168,7 @@ void app_follow_row(void *context, const SheetRow *row) {
     if (row->time != NANOS_NEVER) {
         playing_pause(app);
         playing_seek(app, row->time);
+        viewing_reveal_jam(app);
     }
 }
 

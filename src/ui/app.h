@@ -72,6 +72,7 @@ struct App {
     Sequencer sequencer;
     bool untouched; /* the clock is still where the trace opened, so play starts over */
     bool fitted;    /* the range and the averaging window were chosen to fit the traffic */
+    bool counting;  /* views of load show the messages in flight instead, until play goes on */
 
     size_t current_view;
     Target selection;

@@ -148,6 +148,7 @@ static void adopt(App *app, Load *load) {
         app->selection = (Target){0};
     bool resume = load->purpose == LOAD_AGAIN && app->sequencer.playing;
     int direction = resume ? app->sequencer.direction : 1;
+    viewing_return_to_load(app);
     adopt_settings(app, load);
     swap_trace(app, load);
     app_select(app, app->selection);

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "ui/dialog.h"
 #include "ui/live.h"
+#include "ui/viewing.h"
 
 enum { NUDGES = 100 };
 enum { SPARSE = 5 }; /* a run is so many times as long as its traffic */
@@ -61,6 +62,7 @@ void playing_toggle(App *app, int direction) {
     if (app->untouched && direction > 0)
         sequencer_seek(sequencer, sequencer->range.from);
     app->untouched = false;
+    viewing_return_to_load(app);
     Nanos before = sequencer->time;
     sequencer_play(sequencer, direction);
     app->breakpoints.start_seen &= sequencer->time == before;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "replay/inspect.h"
 #include "ui/playing.h"
+#include "ui/viewing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,7 @@ static void announce(App *app, const Breakpoints *breakpoints, const Stop *stop)
         text_append(others, sizeof others, " and %s more", number_grouped(stop->hits - 1).text);
     app->untouched = false;
     app_select(app, stop->target);
+    viewing_reveal_jam(app);
     app_notice(app, "Stopped at %s: %s%s", breakpoints->items[stop->breakpoint].text,
                inspect_name(app_model(app), &stop->target).text, others);
     app_changed(app, CHANGED_PLAY | CHANGED_TIME);

@@ -211,3 +211,35 @@ void viewing_select_hottest(App *app) {
 void viewing_select_nothing(App *app) {
     app_select(app, (Target){0});
 }
+
+static bool replace_channel_parameter(App *app, ParameterId from, ParameterId to) {
+    bool replaced = false;
+    for (size_t i = 0; i < app->settings->view_count; i++) {
+        ViewSpec *view = &app->settings->views[i];
+        if (view->channel == to)
+            return false; /* the user's own choice, which could not be told from ours later */
+        replaced |= view->channel == from;
+    }
+    for (size_t i = 0; i < app->settings->view_count; i++)
+        if (app->settings->views[i].channel == from)
+            app->settings->views[i].channel = to;
+    app_changed(app, CHANGED_VIEWS);
+    return replaced;
+}
+
+void viewing_reveal_jam(App *app) {
+    Sampler *sampler = app->sampler;
+    Error ignored; /* drawing this moment reports it */
+    if (app->counting || app->selection.kind != TARGET_CHANNEL ||
+        !sampler_seek(sampler, app->sequencer.time, app_timing(app).window, &ignored))
+        return;
+    double now = sampler_value(sampler, PARAM_CHANNEL_MESSAGES, app->selection.channel).real;
+    if (sampler_value(sampler, PARAM_CHANNEL_LOAD, app->selection.channel).real < now / 2)
+        app->counting = replace_channel_parameter(app, PARAM_CHANNEL_LOAD, PARAM_CHANNEL_MESSAGES);
+}
+
+void viewing_return_to_load(App *app) {
+    if (app->counting)
+        replace_channel_parameter(app, PARAM_CHANNEL_MESSAGES, PARAM_CHANNEL_LOAD);
+    app->counting = false;
+}

@@ -39,4 +39,9 @@ void viewing_select_next_channel(App *app, int direction);
 void viewing_select_hottest(App *app);
 void viewing_select_nothing(App *app);
 
+/* Load is a mean over the recent past, so at the first moment of a jam it shows nothing. If the
+ * selected channel is such a case, views of load count messages until the second call. */
+void viewing_reveal_jam(App *app);
+void viewing_return_to_load(App *app);
+
 #endif

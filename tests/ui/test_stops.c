@@ -41,6 +41,20 @@ static void play_stops_on_the_event_and_selects_its_object(void **state) {
     desktop_quit();
 }
 
+static void a_jam_is_seen_from_its_first_moment(void **state) {
+    (void)state;
+    const char *jam = test_write("jam.csv", "time_ms,node,event,peer\n0,0,mark,\n1,0,send,1\n"
+                                            "1,0,send,1\n9,1,recv,0\n9,1,recv,0\n");
+    desktop_launch(WORDS(jam, "--speed", "1000s", "--break", "channel.messages >= 2", "--play"));
+    desktop_await("selection", "Channel 0 → 1");
+    PRESS("Escape");
+    Box picture = desktop_box(NULL, "picture");
+    desktop_await_render(picture, 0, WORDS(jam, "--at", "1ms", "--channel", "messages"));
+    PRESS("space");
+    desktop_await_render(picture, 0, WORDS(jam, "--at", "end"));
+    desktop_quit();
+}
+
 static void a_second_side_opens_as_render_draws_it_and_closes_again(void **state) {
     (void)state;
     const char *longer =
@@ -79,6 +93,7 @@ static void a_second_side_opens_as_render_draws_it_and_closes_again(void **state
 int main(void) {
     const struct CMUnitTest tests[] = {
         DESKTOP_TEST(play_stops_on_the_event_and_selects_its_object),
+        DESKTOP_TEST(a_jam_is_seen_from_its_first_moment),
         DESKTOP_TEST(a_second_side_opens_as_render_draws_it_and_closes_again),
     };
     return cmocka_run_group_tests(tests, desktop_setup, desktop_teardown);
