@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Below this, the state stays in the caches and prefetching only costs. */
-enum { CACHED_CHANNELS = 1 << 15 };
-
 bool cursor_init(Cursor *cursor, const TraceInfo *info, const Model *model, Error *error) {
     const Network *network = &model->placement.network;
     size_t ranks = (size_t)model->placement.rank_count + 1, nodes = (size_t)network->node_count + 1;
@@ -115,7 +112,7 @@ static inline void prefetch_ends(const Cursor *cursor, const Departure *departur
 }
 
 void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count) {
-    if (cursor->model->placement.network.channel_slots < CACHED_CHANNELS)
+    if (cursor_is_cached(cursor))
         return;
     for (const Change *change = changes; change < changes + count; change++) {
         if (change->kind == CHANGE_ACTIVITY || change->kind == CHANGE_RECEIVE)

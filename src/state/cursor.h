@@ -68,6 +68,11 @@ void cursor_reset(Cursor *cursor);
 /* Both are of one index. Every channel in use then counts as changed. */
 bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error);
 
+/* Whether the state is small enough to stay in the processor's caches. */
+static inline bool cursor_is_cached(const Cursor *cursor) {
+    return cursor->model->placement.network.channel_slots < 1 << 15;
+}
+
 /* Fetches what a block of changes will touch into the caches. */
 void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count);
 

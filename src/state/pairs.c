@@ -109,7 +109,7 @@ static Next next_send(Stream *stream, const Placement *placement, const Change *
 /* The two passes over the stream and the one over the pairs each count as a third. */
 static bool report(const Progress *progress, unsigned pass, uint64_t done, uint64_t total,
                    Error *error) {
-    return progress_step(progress, "Indexing pairs", pass * total + done, 3 * total, error);
+    return progress_step(progress, "Reading sends", pass * total + done, 3 * total, error);
 }
 
 /* Counts each pair's sends in `numbers` or, once the pairs are laid out, stores the sends. */

@@ -11,6 +11,7 @@
  * of work, and so is each hop of a route. */
 enum {
     WORK_AN_ITEM = 3,
+    WORK_AN_UNCACHED_ITEM = 1, /* there a change waits for memory, and loading does not */
     LEAST_CHECKPOINT_WORK = 4096,
     CHANGES_A_CENSUS_GROUP = 12,
     LEAST_CENSUS_CHANGES = 1024,
@@ -88,7 +89,8 @@ static bool write_census_if_due(Recorder *recorder, CensusSeries *census, Error 
 
 static bool is_checkpoint_due(const Recorder *recorder) {
     uint64_t work = recorder->changes + recorder->cursor.hops_walked - recorder->checkpoint_work;
-    return work >= LEAST_CHECKPOINT_WORK + recorder->checkpoint_items * WORK_AN_ITEM &&
+    uint64_t an_item = cursor_is_cached(&recorder->cursor) ? WORK_AN_ITEM : WORK_AN_UNCACHED_ITEM;
+    return work >= LEAST_CHECKPOINT_WORK + recorder->checkpoint_items * an_item &&
            recorder->changes - recorder->checkpoint_changes >= recorder->checkpoint_items;
 }
 

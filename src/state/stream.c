@@ -11,7 +11,7 @@ enum { FRAME, NAME, REGION_COLUMNS };
 enum {
     FIRST_KIND_HEAD = 64,
     BLOCK_MOST_OVERHEAD = CENSUS_MOST_BYTES + 3 * VARINT_MOST_BYTES + 4 * ROWS_MOST_OVERHEAD,
-    STATE_BYTES_A_BLOCK = 2048, /* loading this much takes about as long as replaying a block */
+    STATE_BYTES_A_BLOCK = 4096, /* loading this much takes about as long as replaying a block */
 };
 
 /* The places in a block of the changes of each kind. */

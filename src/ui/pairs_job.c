@@ -2,6 +2,7 @@
  * sampler that asks, that would freeze the window on a long trace. */
 #include "ui/parts.h"
 
+#include "ui/playing.h"
 #include "ui/viewing.h"
 
 #include <string.h>
@@ -15,9 +16,15 @@ static bool work(void *context, const Progress *progress, Error *error) {
            (!second || index_prepare_pairs(second, progress, error));
 }
 
+static bool stops_need_pairs(const Settings *settings) {
+    return settings->breakpoints && strstr(settings->breakpoints, "pair.");
+}
+
 static void finish(void *context, const Error *error) {
     App *app = context;
     app->pairs = error ? PAIRS_GIVEN_UP : PAIRS_UNASKED;
+    if (error && stops_need_pairs(app->settings))
+        playing_pause(app);
     if (error && error->kind != ERROR_CANCELLED)
         app_complain(app, "Cannot index the pairs", error);
     app_changed(app, CHANGED_VIEWS | CHANGED_SELECTION | CHANGED_COLORS);
@@ -42,9 +49,15 @@ void pairs_job_try_again(App *app) {
     app_changed(app, CHANGED_VIEWS);
 }
 
+bool pairs_job_holds_up_stops(App *app) {
+    if (!stops_need_pairs(app->settings) || are_ready(app))
+        return false;
+    pairs_job_try_again(app);
+    return true;
+}
+
 static bool needs_pairs(const Settings *settings) {
-    return viewing_needs_pairs(settings->views, settings->view_count) ||
-           (settings->breakpoints && strstr(settings->breakpoints, "pair."));
+    return viewing_needs_pairs(settings->views, settings->view_count) || stops_need_pairs(settings);
 }
 
 static void on_change(void *context, unsigned changes) {

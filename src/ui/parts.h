@@ -43,6 +43,9 @@ void pairs_job_watch(App *app);
 /* What to show in place of these views while they would have to wait for pairs, or else NULL. */
 const char *pairs_job_words(const App *app, const ViewSpec *views, size_t count);
 
+/* Whether a breakpoint on pairs must wait for their index. It then sees that the job runs. */
+bool pairs_job_holds_up_stops(App *app);
+
 /* After a cancel or a failure, the job starts only when this is called. */
 void pairs_job_try_again(App *app);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "replay/inspect.h"
+#include "ui/parts.h"
 #include "ui/playing.h"
 #include "ui/viewing.h"
 
@@ -46,8 +47,8 @@ static void announce(App *app, const Breakpoints *breakpoints, const Stop *stop)
 }
 
 void stopping_tick(App *app) {
-    if (app->pairs == PAIRS_AWAITED && stopping_is_armed(app)) {
-        sequencer_seek(&app->sequencer, app->sequencer.time); /* a search might wait for it too */
+    if (stopping_is_armed(app) && pairs_job_holds_up_stops(app)) {
+        sequencer_seek(&app->sequencer, app->sequencer.time);
         return;
     }
     Error error;
