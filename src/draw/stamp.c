@@ -111,11 +111,12 @@ static inline Extent add_to_row(float *cells, int width, double left, double rig
         return (Extent){x, x + 1};
     }
     double carried = left < 0 ? slope * -left : 0, from = GREATER(left, 0);
-    for (right = LESSER(right, width); from < right; from = ++x) {
+    for (; x < width && x < right; x++) {
         double to = LESSER(right, x + 1), part = slope * (to - from);
         double beyond = part * ((from + to) / 2 - x);
         cells[x] += (float)(carried + part - beyond);
         carried = beyond;
+        from = to;
     }
     cells[x] += (float)carried;
     return (Extent){first, x};
@@ -131,7 +132,7 @@ static void add_edge(Stamps *stamps, Point from, Point to) {
     double slope = sign / GREATER(fabs(run), 1e-12), origin = top.x - window.x;
     double upper = GREATER(start, 0), one = origin + (upper - start) * run;
     end = LESSER(end, window.height);
-    for (int y = (int)upper; upper < end; upper = ++y) {
+    for (int y = (int)upper; y < end; y++) {
         double lower = LESSER(end, y + 1), other = origin + (lower - start) * run;
         Extent touched =
             add_to_row(stamps->cells + (size_t)y * cell_stride(stamps), window.width,
@@ -139,6 +140,7 @@ static void add_edge(Stamps *stamps, Point from, Point to) {
         Extent *row = &stamps->rows[y];
         *row = (Extent){LESSER(row->first, touched.first), GREATER(row->last, touched.last)};
         one = other;
+        upper = lower;
     }
 }
 
