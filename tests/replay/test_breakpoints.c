@@ -118,7 +118,7 @@ static void a_loop_stops_on_every_lap_and_a_search_can_be_cancelled(void **state
     sequencer_init(&sequencer, (WallClock){read_clock, &wall}, replay->interpretation->model.range);
     sequencer_set_speed(&sequencer, 150 * NANOS_PER_SECOND);
     sequencer_set_loop(&sequencer, true);
-    Stop stop;
+    Stop stop = {0};
     for (Nanos i = 0; i < 5; i++) {
         sequencer_play(&sequencer, 1);
         while (sequencer.playing)
