@@ -161,9 +161,8 @@ void export_dialog_show(App *app) {
     snprintf(size, sizeof size, "%dx%d", app->settings->width, app->settings->height);
     form->app = app;
     form->dialog = dialog;
-    form->path =
-        dialog_add_entry(dialog, "File", "",
-                         "A .png, with %04d for a sequence; or a .mp4 or .gif film of the range.");
+    form->path = dialog_add_entry(
+        dialog, "File", "", "A .png, with %04d for a sequence; a .mp4 or .gif films the range.");
     form->size = dialog_add_entry(dialog, "Size", size, NULL);
     form->only_current = dialog_add_choice(dialog, "Views", NULL, NULL);
     choice_add(form->only_current, "All views", false);

@@ -31,7 +31,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The Seecube developers} <${DEBEMAIL:-seecube@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: $libraries, fonts-inter | fonts-dejavu-core
-Suggests: ffmpeg, openmpi-bin | mpich, libsimgrid-dev
+Suggests: ffmpeg, fonts-noto-color-emoji, openmpi-bin | mpich, libsimgrid-dev
 Section: science
 Priority: optional
 Description: visualizer of message-passing programs
