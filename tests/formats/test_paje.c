@@ -218,6 +218,35 @@ static void a_file_cut_anywhere_is_used_as_far_as_it_goes(void **state) {
     }
 }
 
+static Story story_on_threads(const char *path, const char *threads) {
+    setenv("SEECUBE_THREADS", threads, 1);
+    Story story = story_of(path);
+    unsetenv("SEECUBE_THREADS");
+    return story;
+}
+
+/* The comments make it long enough for lines to be split ahead, in several batches. */
+static void a_long_file_reads_the_same_on_two_threads(void **state) {
+    (void)state;
+    enum { COMMENTS = 40000 };
+    static char comments[2 * COMMENTS + 1];
+    for (size_t i = 0; i < sizeof comments - 1; i++)
+        comments[i] = i % 2 ? '\n' : '#';
+    const char *start = test_format("%s12 1e-6 S a solve\n%s", simgrid, comments);
+    const char *path = write_paje(start, "15 0.000003 L 0 PTP a 1_2_7_1 64\n13 4e-6 S a\n"
+                                         "16 0.000005 L 0 PTP b 1_2_7_1\n170 6e-6 S b new\n13 7");
+    Story one = story_on_threads(path, "1"), two = story_on_threads(path, "2");
+    assert_string_equal(two.events[1], "0 compute; 5 recv 0 tag=7 bytes=64 #0; 6 mark new; ");
+    assert_string_equal(two.events[0], one.events[0]);
+    assert_string_equal(two.regions[0], "1 enter solve; 4 leave solve; ");
+    assert_contains(two.findings, "cut off");
+    assert_string_equal(two.findings, one.findings);
+
+    path = write_paje(start, "13 4e-6 S nobody\n");
+    assert_contains(story_on_threads(path, "2").error, "'nobody' has not been defined");
+    assert_string_equal(story_on_threads(path, "2").error, story_on_threads(path, "1").error);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_become_activities_and_links_messages),
@@ -233,6 +262,7 @@ int main(void) {
         cmocka_unit_test(containers_with_other_names_are_numbered_as_they_are_made),
         cmocka_unit_test(a_platform_alone_opens_with_no_messages),
         cmocka_unit_test(a_gzipped_file_gives_matched_messages),
+        cmocka_unit_test(a_long_file_reads_the_same_on_two_threads),
         cmocka_unit_test(bad_lines_are_named_and_can_be_skipped),
         cmocka_unit_test(a_file_cut_anywhere_is_used_as_far_as_it_goes),
     };

@@ -87,6 +87,7 @@ part_picture() {
     done
     show picture "seecube render, from Paje"
     show vite "vite -e"
+    echo "    Memory is the peak resident size. The system's cache of working files is not in it."
     local -r gain=$(ratio vite picture) thrift=$(ratio vite.mib picture.mib)
     verdict "Paje to first picture" "$gain times as fast as ViTE" "$gain" '>=' 20
     verdict "Paje to first picture, memory" "ViTE takes $thrift times as much" "$thrift" '>=' 10
