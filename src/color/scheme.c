@@ -194,6 +194,10 @@ static const BuiltinScheme *find_builtin(Span name) {
     return NULL;
 }
 
+bool scheme_is_path(const char *text) {
+    return text[0] && !find_builtin(span_of(text));
+}
+
 static void list_builtins(Error *error) {
     for (size_t i = 0; i < builtin_scheme_count; i++)
         text_append(error->text, sizeof error->text, "%s%s",

@@ -21,6 +21,9 @@ typedef struct Scheme Scheme;
 size_t scheme_builtin_count(void);
 const char *scheme_builtin_name(size_t position);
 
+/* Whether scheme_load takes the text for a path. */
+bool scheme_is_path(const char *text);
+
 /* A built-in scheme's name or a file's path. NULL gives the default. */
 Scheme *scheme_load(const char *name_or_path, Error *error);
 Scheme *scheme_copy(const Scheme *scheme, Error *error);

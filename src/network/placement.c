@@ -52,18 +52,28 @@ static bool place_from_file(const PlacementRequest *request, Placement *placemen
                                error);
 }
 
+static bool is_block_rule(Span rule) {
+    return span_is(rule, "block") || span_starts_with(rule, "block:");
+}
+
+bool placement_is_path(const char *text) {
+    Span rule = span_trim(span_of(text));
+    return rule.length > 0 && !span_is(rule, "identity") && !span_is(rule, "gray") &&
+           !span_is(rule, "hosts") && !is_block_rule(rule);
+}
+
 /* For `gray` this gives positions along the path, as the network is not yet known. */
 static bool place_ranks(const PlacementRequest *request, Span rule, Placement *placement,
                         Error *error) {
-    if (rule.length == 0 || span_is(rule, "identity") || span_is(rule, "gray"))
-        return place_blocks(span_of("1"), placement, error);
-    if (span_is(rule, "block") || span_starts_with(rule, "block:")) {
+    if (placement_is_path(request->placement))
+        return place_from_file(request, placement, error);
+    if (is_block_rule(rule)) {
         size_t skipped = LESSER(rule.length, strlen("block:"));
         return place_blocks((Span){rule.start + skipped, rule.length - skipped}, placement, error);
     }
     if (span_is(rule, "hosts"))
         return place_hosts(request->host_of, placement, error);
-    return place_from_file(request, placement, error);
+    return place_blocks(span_of("1"), placement, error);
 }
 
 /* The path that runs back and forth through the rows. On a hypercube it is the Gray code. */

@@ -29,6 +29,9 @@ typedef struct {
     const uint32_t *host_of; /* by rank, equal on one computer and 0 if unknown; may be NULL */
 } PlacementRequest;
 
+/* Whether a request's `placement` is a path. The name of a rule is not, whatever files exist. */
+bool placement_is_path(const char *text);
+
 bool placement_build(const PlacementRequest *request, Placement *placement, Error *error);
 void placement_free(Placement *placement);
 

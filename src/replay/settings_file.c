@@ -51,10 +51,14 @@ static bool apply_to_view(ViewSpec *view, const KeyEntry *entry, Error *error) {
     return view->kind != NULL;
 }
 
+static bool is_path(const Setting *setting, const char *value) {
+    return setting->is_path && setting->is_path(value);
+}
+
 /* A file that the settings name is looked for beside them first. */
 static const char *beside_settings(const Loader *loader, const char *value, char path[PATH_MAX]) {
     const char *slash = strrchr(loader->path, '/');
-    if (!slash || value[0] == '/' || value[0] == '\0')
+    if (!slash || value[0] == '/')
         return value;
     path[0] = '\0';
     text_append(path, PATH_MAX, "%.*s/%s", (int)(slash - loader->path), loader->path, value);
@@ -71,7 +75,8 @@ static bool apply_key(Loader *loader, const KeyEntry *entry, Error *error) {
     if (!setting)
         return false;
     char path[PATH_MAX];
-    const char *value = setting->path ? beside_settings(loader, entry->value, path) : entry->value;
+    const char *value =
+        is_path(setting, entry->value) ? beside_settings(loader, entry->value, path) : entry->value;
     if (settings_set(settings, entry->key, value, error))
         return true;
     error_prefix(error, "%s", entry->key);
@@ -124,7 +129,7 @@ static void write_key(FILE *stream, const Setting *setting, const void *owner, b
     setting->type->format((const char *)owner + setting->offset, &value);
     /* A whole path still holds when the file is read from another folder. */
     char path[PATH_MAX];
-    if (setting->path && realpath(value.text, path))
+    if (is_path(setting, value.text) && realpath(value.text, path))
         value.text = path;
     if (explain)
         fprintf(stream, "# %s%s%s\n", setting->key.value_name ? setting->key.value_name : "yes|no",

@@ -257,6 +257,10 @@ static bool parse_views(void *field, const char *value, Error *error) {
     return true;
 }
 
+static bool is_given(const char *value) {
+    return value[0] != '\0';
+}
+
 #define TYPE(parse, format) (&(const FieldType){parse, format})
 #define IN_SETTINGS(field) offsetof(Settings, field)
 #define IN_VIEW(field) offsetof(ViewSpec, field)
@@ -268,14 +272,14 @@ static const Setting table[] = {
     {{"lenient", NULL, "skip and count bad records", SETTINGS_READING},
      "no", TYPE(parse_flag, format_flag), IN_SETTINGS(lenient)},
     {{"describe", "FILE", "read the input by this trace description", SETTINGS_READING},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(description), .path = true},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(description), .is_path = is_given},
 
     {{"topology", "SPEC", "hypercube[:D], torus:AxB... or mesh:AxB...", SETTINGS_MODEL},
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.topology)},
     {{"machine", "NAME", "whose costs and switching: ipsc1, ipsc2, ipsc860, ncube10, ncube2", SETTINGS_MODEL},
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.machine)},
     {{"placement", "HOW", "ranks on nodes: identity, gray, block:N, hosts or a file", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.placement), .path = true},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.placement), .is_path = placement_is_path},
     {{"filter", "TEST", "only these messages, as 'tag == 3 && bytes > 4k'", SETTINGS_MODEL},
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.filter)},
     {{"from", "TIME", "leave out what is before this time", SETTINGS_MODEL},
@@ -288,11 +292,11 @@ static const Setting table[] = {
      "trace", TYPE(parse_modelled, format_modelled), IN_SETTINGS(model.model_collectives)},
 
     {{"versus", "TRACE", "compare with this trace, side by side", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.trace), .path = true},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.trace), .is_path = is_given},
     {{"versus-topology", "SPEC", "the second side's network", SETTINGS_VERSUS},
      "", TYPE(parse_text, format_text), IN_SETTINGS(versus.topology)},
     {{"versus-placement", "HOW", "its placement", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.placement), .path = true},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.placement), .is_path = placement_is_path},
     {{"versus-machine", "NAME", "its machine", SETTINGS_VERSUS},
      "", TYPE(parse_text, format_text), IN_SETTINGS(versus.machine)},
 
@@ -304,7 +308,7 @@ static const Setting table[] = {
     {{"view", "V[,V]", "the views, each with its own keys if need be: torus:node=queue", SETTINGS_PICTURE},
      "", TYPE(parse_views, NULL), 0},
     {{"colors", "SCHEME", "a built-in colour scheme or a colour file", SETTINGS_PICTURE},
-     "", TYPE(parse_colors, NULL), IN_SETTINGS(scheme), .path = true},
+     "", TYPE(parse_colors, NULL), IN_SETTINGS(scheme), .is_path = scheme_is_path},
     {{"size", "WxH", "of exported pictures, in pixels", SETTINGS_PICTURE},
      "1600x900", TYPE(parse_size, format_size), 0},
     {{"text-scale", "N", "larger text, as 1.5 for a projector", SETTINGS_PICTURE},

@@ -22,7 +22,7 @@ typedef struct {
     const FieldType *type;
     size_t offset;     /* of the field in Settings or, for SETTINGS_VIEW, in ViewSpec */
     unsigned view_use; /* the VIEW_USES_ flag under which a view's key matters */
-    bool path;         /* the value may be a file's path */
+    bool (*is_path)(const char *value); /* NULL if no value is a file's path */
 } Setting;
 
 const Setting *setting_at(size_t position);

@@ -2,7 +2,9 @@
 
 #include "replay/settings.h"
 
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 static int set_up(void **state) {
     static Settings settings;
@@ -92,6 +94,24 @@ static void named_files_are_found_beside_the_settings(void **state) {
     assert_string_equal(settings->model.placement, placement);
 }
 
+/* A folder that MPI jobs are run from often has a file called hosts. */
+static void a_word_is_not_taken_for_a_file_of_its_name(void **state) {
+    Settings *settings = *state;
+    Error error;
+    char home[PATH_MAX];
+    test_write("job/hosts", "alpha slots=4\n");
+    test_write("job/light", "no colours\n");
+    assert_ok(settings_load(settings,
+                            test_write("job/a.conf", "placement = hosts\ncolors = light\n"),
+                            &error),
+              error);
+    assert_string_equal(settings->model.placement, "hosts");
+    assert_true(getcwd(home, sizeof home) && chdir(test_path("job")) == 0);
+    save_and_load(settings);
+    assert_int_equal(chdir(home), 0);
+    assert_string_equal(settings->model.placement, "hosts");
+}
+
 static void an_empty_kind_is_the_default_view(void **state) {
     Settings *settings = *state;
     Error error;
@@ -117,6 +137,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_mistake_names_its_line_and_changes_nothing, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(named_files_are_found_beside_the_settings, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_word_is_not_taken_for_a_file_of_its_name, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(an_empty_kind_is_the_default_view, set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_written_file_shows_every_key, set_up, tear_down),
