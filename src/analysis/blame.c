@@ -237,7 +237,7 @@ bool blame_assign(const Index *index, const Stints *stints, size_t limit, const 
     walk_end(&self.walk);
     path_time_end(&self.path);
     ledger_free(&self.causes);
-    scratch_free(&self.releases.items);
+    agenda_free(&self.releases);
     free(self.debtors);
     return ok;
 }

@@ -68,7 +68,7 @@ void crossings_free(Crossings *crossings) {
     stepper_free(crossings->stepper);
     free(crossings->marks);
     free(crossings->touched);
-    scratch_free(&crossings->alarms.items);
+    agenda_free(&crossings->alarms);
     map_free(&crossings->alarm_of);
     free(crossings);
 }
@@ -166,8 +166,7 @@ static bool start_at(Crossings *self, Nanos time, Error *error) {
     for (size_t i = 0; i < self->touched_count; i++)
         self->marks[self->touched[i].object] = UNTOUCHED;
     self->touched_count = 0;
-    scratch_free(&self->alarms.items);
-    self->alarms = (Agenda){0};
+    agenda_free(&self->alarms);
     map_clear(&self->alarm_of);
     self->now = time;
     return stepper_seek(self->stepper, time, error) &&

@@ -204,7 +204,7 @@ bool traffic_gather(const Index *index, const Progress *progress, Traffic *traff
         advance(&self, self.end);
         total_channels(traffic, totals);
     }
-    scratch_free(&self.agenda.items);
+    agenda_free(&self.agenda);
     return ok;
 }
 

@@ -1,13 +1,11 @@
 #include "analysis/walk.h"
 
 #include "base/memory.h"
+#include "state/regions.h"
 
 #include <stdlib.h>
 
-enum {
-    EVENTS_A_REPORT = 1 << 15,
-    LEAVE_REACH = 257, /* as for node.region */
-};
+enum { EVENTS_A_REPORT = 1 << 15 };
 
 typedef struct {
     NameId name;
@@ -105,7 +103,7 @@ static bool enter(Walk *walk, Strand *strand, const Event *event, Error *error) 
 static bool leave(Walk *walk, Strand *strand, NameId name, Nanos time, Error *error) {
     size_t depth = strand->depth, at = depth;
     while (at > 0 && name != NAME_NONE && strand->regions[at - 1].name != name)
-        if (depth - --at == LEAVE_REACH)
+        if (depth - --at > LEAVE_REACH)
             return true;
     if (at == 0)
         return true;

@@ -74,14 +74,6 @@ static inline Walker *walk_rank(const Walk *walk, Rank rank) {
     return &walk->walkers[rank_number(rank, walk->info->rank_count)];
 }
 
-static inline bool activity_waits(Activity activity) {
-    return activity == ACTIVITY_WAIT || activity == ACTIVITY_COLLECTIVE;
-}
-
-static inline bool activity_blocks(Activity activity) {
-    return activity_waits(activity) || activity == ACTIVITY_SEND;
-}
-
 /* After the last event: a rank that was left blocked lasts as long as the trace. */
 static inline Nanos walk_rank_end(const Walk *walk, const Walker *walker) {
     return activity_blocks(walker->activity) ? walk->info->duration : walker->latest;

@@ -16,7 +16,6 @@ struct LineReader {
     size_t start, end; /* the bytes not yet handed out */
     uint64_t number;
     char line_end; /* '\r' for a file with no line feeds; 0 until a line end has been seen */
-    bool follow;
 };
 
 static LineReader *wrap(Content *content, Error *error) {
@@ -95,8 +94,7 @@ Next lines_next(LineReader *reader, Line *line, Error *error) {
         if (!refill(reader, &got, error))
             return NEXT_FAILED;
         if (got == 0)
-            return waiting == 0 || reader->follow ? NEXT_END
-                                                  : hand_out(reader, waiting, false, line, error);
+            return waiting == 0 ? NEXT_END : hand_out(reader, waiting, false, line, error);
     }
 }
 
@@ -110,10 +108,6 @@ uint64_t lines_consumed(const LineReader *reader) {
 
 bool lines_truncated(const LineReader *reader) {
     return content_truncated(reader->content);
-}
-
-void lines_follow(LineReader *reader) {
-    reader->follow = true;
 }
 
 bool lines_peek(const char *path, char *head, size_t capacity, size_t *size, Error *error) {

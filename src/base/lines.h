@@ -35,10 +35,6 @@ uint64_t lines_consumed(const LineReader *reader);
 /* After NEXT_END: whether a gzip stream stopped short. What it held has been delivered. */
 bool lines_truncated(const LineReader *reader);
 
-/* For a growing file: an unfinished last line is held back, and after NEXT_END a later call of
- * lines_next goes on with what has been written since. */
-void lines_follow(LineReader *reader);
-
 /* The start of a file's content, unzipped and, if it is UTF-16 text, as UTF-8 with no mark.
  * For telling formats apart. */
 bool lines_peek(const char *path, char *head, size_t capacity, size_t *size, Error *error);

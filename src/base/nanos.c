@@ -41,14 +41,11 @@ bool nanos_unit_scale(Span unit, int *scale) {
 
 bool nanos_parse(Span text, Nanos *time, Error *error) {
     text = span_trim(text);
-    size_t digits = text.length;
-    while (digits > 0 && !strchr("0123456789.,", text.start[digits - 1]))
-        digits--;
-    Span unit = span_trim((Span){text.start + digits, text.length - digits});
+    Span digits = text, unit = number_take_unit(&digits);
     int scale = 9;
     Nanos value = 0;
     NumberStatus status = unit.length == 0 || nanos_unit_scale(unit, &scale)
-                              ? number_parse_scaled((Span){text.start, digits}, scale, &value)
+                              ? number_parse_scaled(digits, scale, &value)
                               : NUMBER_MALFORMED;
     if (status == NUMBER_MALFORMED)
         return FAIL_USAGE(error, "'%.*s' is not a time; write a number with s, ms, us or ns",

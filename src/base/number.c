@@ -110,6 +110,17 @@ bool number_parse_real(Span text, double *value) {
     return true;
 }
 
+static bool can_end_number(char c) {
+    return (c >= '0' && c <= '9') || c == '.' || c == ',';
+}
+
+Span number_take_unit(Span *text) {
+    size_t whole = text->length;
+    while (text->length > 0 && !can_end_number(text->start[text->length - 1]))
+        text->length--;
+    return span_trim((Span){text->start + text->length, whole - text->length});
+}
+
 static char *put_unsigned(char *out, uint64_t value) {
     char digits[20];
     size_t first = sizeof digits;

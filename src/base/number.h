@@ -21,6 +21,9 @@ bool number_parse_integer(Span text, int64_t least, int64_t most, int64_t *value
 /* A finite number, with a decimal point or comma. */
 bool number_parse_real(Span text, double *value);
 
+/* Splits "1.5 MiB" after its last digit or decimal mark. Returns the unit, trimmed. */
+Span number_take_unit(Span *text);
+
 /* Returned by value, so that printf("%s", number_grouped(n).text) needs no buffer. */
 typedef struct {
     char text[48];

@@ -44,6 +44,15 @@ bool span_is(Span span, const char *word) {
     return span_starts_with(span, word) && strlen(word) == span.length;
 }
 
+bool span_take_ending(Span *span, const char *ending) {
+    size_t length = strlen(ending);
+    if (length > span->length ||
+        !span_is((Span){span->start + span->length - length, length}, ending))
+        return false;
+    *span = span_trim((Span){span->start, span->length - length});
+    return true;
+}
+
 bool span_next_word(Span *rest, Span *word) {
     size_t first = 0;
     while (first < rest->length && is_blank(rest->start[first]))

@@ -29,6 +29,13 @@ Span span_trim(Span span);
 bool span_is(Span span, const char *word);
 bool span_starts_with(Span span, const char *prefix);
 
+/* Takes `ending`, in any letter case, and the blanks before it off `*span`, if it is there. */
+bool span_take_ending(Span *span, const char *ending);
+
+static inline bool span_ends_with(Span span, const char *ending) {
+    return span_take_ending(&span, ending);
+}
+
 /* Takes the next run of non-blanks off `*rest`. False when none is left. */
 bool span_next_word(Span *rest, Span *word);
 

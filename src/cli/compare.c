@@ -26,9 +26,7 @@ static bool print_comparison(const CompareSide sides[2], const TableChoice *choi
         char inferred[256];
         model_describe_inferences(model, trace_info(index_trace(sides[i].index)), inferred,
                                   sizeof inferred);
-        printf("%s is on a %s%s; %s.\n", i ? "B" : "\nA",
-               network_title(&model->placement.network).text,
-               model->topology_assumed ? " (assumed)" : "", inferred);
+        printf("%s is on a %s; %s.\n", i ? "B" : "\nA", model_network_title(model).text, inferred);
     }
     compare_free(&comparison);
     return ok;

@@ -58,8 +58,7 @@ bool tables_print(const TableChoice *choice, const Table *tables, size_t count, 
     else
         print_as_text(tables, count, usual);
     if (index && choice->format == TABLES_AS_TEXT)
-        printf("\nNetwork: %s%s; %s.\n", network_title(&index_model(index)->placement.network).text,
-               index_model(index)->topology_assumed ? " (assumed)" : "", inferred);
+        printf("\nNetwork: %s; %s.\n", model_network_title(index_model(index)).text, inferred);
     return true;
 }
 

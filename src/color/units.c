@@ -2,9 +2,9 @@
 #include "color/colormap.h"
 
 #include "base/memory.h"
+#include "trace/size.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     ValueType type;
@@ -12,17 +12,14 @@ typedef struct {
     double times, over;
 } Unit;
 
-/* A type's units for writing come first, the largest leading. A rate is bytes and "/s". */
+/* The first that suits is written. Sizes and times are read in every unit that filters take, and a
+ * rate is a size and "/s". */
 static const Unit units[] = {
     {TYPE_COUNT, "", 1, 1},         {TYPE_COUNT, "k", 1e3, 1},      {TYPE_COUNT, "M", 1e6, 1},
     {TYPE_COUNT, "G", 1e9, 1},      {TYPE_BYTES, "GiB", 0x1p30, 1}, {TYPE_BYTES, "MiB", 0x1p20, 1},
-    {TYPE_BYTES, "KiB", 0x1p10, 1}, {TYPE_BYTES, "B", 1, 1},        {TYPE_BYTES, "", 1, 1},
-    {TYPE_BYTES, "TiB", 0x1p40, 1}, {TYPE_BYTES, "k", 0x1p10, 1},   {TYPE_BYTES, "M", 0x1p20, 1},
-    {TYPE_BYTES, "G", 0x1p30, 1},   {TYPE_BYTES, "kB", 1e3, 1},     {TYPE_BYTES, "MB", 1e6, 1},
-    {TYPE_BYTES, "GB", 1e9, 1},     {TYPE_TIME, "s", 1e9, 1},       {TYPE_TIME, "ms", 1e6, 1},
-    {TYPE_TIME, "us", 1e3, 1},      {TYPE_TIME, "ns", 1, 1},        {TYPE_TIME, "µs", 1e3, 1},
-    {TYPE_TIME, "μs", 1e3, 1},      {TYPE_TIME, "", 1e9, 1},        {TYPE_FRACTION, "%", 1, 100},
-    {TYPE_FRACTION, "", 1, 1},
+    {TYPE_BYTES, "KiB", 0x1p10, 1}, {TYPE_BYTES, "B", 1, 1},        {TYPE_TIME, "s", 1e9, 1},
+    {TYPE_TIME, "ms", 1e6, 1},      {TYPE_TIME, "us", 1e3, 1},      {TYPE_TIME, "ns", 1, 1},
+    {TYPE_FRACTION, "%", 1, 100},   {TYPE_FRACTION, "", 1, 1},
 };
 
 static const char *const examples[VALUE_TYPE_COUNT] = {
@@ -34,28 +31,28 @@ static bool measures(const Unit *unit, ValueType type) {
     return unit->type == (type == TYPE_RATE ? TYPE_BYTES : type);
 }
 
-/* Takes `ending` and the blanks before it off the text, if it is there. */
-static bool take_ending(Span *text, const char *ending) {
-    size_t length = strlen(ending);
-    if (length > text->length ||
-        !span_is((Span){text->start + text->length - length, length}, ending))
-        return false;
-    *text = span_trim((Span){text->start, text->length - length});
-    return true;
+/* Its `times` is 0 if the type has no such unit. */
+static Unit unit_named(ValueType type, Span name) {
+    int scale = 9;
+    if (type == TYPE_BYTES || type == TYPE_RATE)
+        return (Unit){.times = (double)size_of_unit(name), .over = 1};
+    if (type == TYPE_TIME && (name.length == 0 || nanos_unit_scale(name, &scale)))
+        return (Unit){.times = pow(10, scale), .over = 1};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (units[i].type == type && span_is(name, units[i].name))
+            return units[i];
+    return (Unit){0};
 }
 
 bool value_parse(ValueType type, Span text, double *value, Error *error) {
-    Span whole = span_trim(text);
+    Span digits = span_trim(text);
     if (type == TYPE_RATE)
-        take_ending(&whole, "/s");
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        Span digits = whole;
-        double number = 0;
-        if (measures(&units[i], type) && take_ending(&digits, units[i].name) &&
-            number_parse_real(digits, &number) && number >= 0) {
-            *value = fabs(number) * units[i].times / units[i].over;
-            return true;
-        }
+        span_take_ending(&digits, "/s");
+    Unit unit = unit_named(type, number_take_unit(&digits));
+    double number = 0;
+    if (unit.times > 0 && number_parse_real(digits, &number) && number >= 0) {
+        *value = fabs(number) * unit.times / unit.over;
+        return true;
     }
     return FAIL_USAGE(error, "'%.*s' is not a %s value of 0 or more, such as %s", SPAN_SHOWN(text),
                       value_type_names[type], examples[type]);

@@ -15,10 +15,6 @@ static int64_t greatest_common_divisor(int64_t a, int64_t b) {
     return a;
 }
 
-static bool is_letter_of_unit(char c) {
-    return c != ' ' && c != '.' && c != ',' && (c < '0' || c > '9');
-}
-
 static bool parse_fraction(Span amount, Span unit, Tick *tick) {
     static const char *const frequencies[] = {"hz", "khz", "mhz", "ghz"};
     const int64_t attoseconds_in_nanosecond = 1000000000;
@@ -39,11 +35,8 @@ static bool parse_fraction(Span amount, Span unit, Tick *tick) {
 }
 
 bool tick_parse(Span text, Tick *tick, Error *error) {
-    Span amount = span_trim(text);
-    while (amount.length && is_letter_of_unit(amount.start[amount.length - 1]))
-        amount.length--;
-    Span unit = {amount.start + amount.length, span_trim(text).length - amount.length};
-    amount = amount.length ? span_trim(amount) : span_of("1");
+    Span amount = span_trim(text), unit = number_take_unit(&amount);
+    amount = amount.length ? amount : span_of("1");
     if (!parse_fraction(amount, unit, tick) || tick->numerator <= 0 || tick->denominator <= 0)
         return FAIL(error,
                     "'%.*s' is not a unit of time; write s, ms, us, ns or ps, a length such as "

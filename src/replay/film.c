@@ -26,13 +26,8 @@ struct Film {
     int complaints; /* a file that takes ffmpeg's messages */
 };
 
-static bool ends_with(const char *path, const char *ending) {
-    const char *dot = strrchr(path, '.');
-    return dot && span_is(span_of(dot), ending);
-}
-
 bool film_is_named(const char *path) {
-    return ends_with(path, ".mp4") || ends_with(path, ".gif");
+    return span_ends_with(span_of(path), ".mp4") || span_ends_with(span_of(path), ".gif");
 }
 
 static const char *gif_filter(const FilmRequest *request) {
@@ -47,7 +42,7 @@ static int spawn_encoder(Film *film, const FilmRequest *request, int input) {
     snprintf(size, sizeof size, "%dx%d", request->width, request->height);
     ShortText rate = number_exact(request->frame_rate);
     const char *layout = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "bgr0" : "0rgb";
-    bool gif = ends_with(request->path, ".gif");
+    bool gif = span_ends_with(span_of(request->path), ".gif");
     const char *filter = gif ? gif_filter(request) : "pad=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p";
     const char *arguments[] = {"ffmpeg",      "-v",     "error", "-y",   "-f", "rawvideo",
                                "-pix_fmt",    layout,   "-s",    size,   "-r", rate.text,

@@ -33,9 +33,7 @@ void inspect_summary(const Index *index, Sheet *sheet) {
     add_fact(sheet, "sent",
              info->flags & TRACE_NO_SIZES ? "not recorded"
                                           : number_bytes((double)info->byte_count).text);
-    sheet_add(sheet, ROW_VALUE, &fact_columns, "network\t%s%s",
-              network_title(&model->placement.network).text,
-              model->topology_assumed ? " (assumed)" : "");
+    sheet_add(sheet, ROW_VALUE, &fact_columns, "network\t%s", model_network_title(model).text);
     add_fact(sheet, "machine", model->machine->title);
     if (info->format)
         sheet_add(sheet, ROW_VALUE, &fact_columns, "format\t%s%s", info->format,

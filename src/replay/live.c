@@ -4,7 +4,6 @@
 #include "state/live_index.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct Live {
     char *path;
@@ -63,22 +62,10 @@ static bool interpret(Live *live, Replay *replay, ModelOptions options, const Pr
     return made->index != NULL;
 }
 
-static char *title_of(const char *path, Error *error) {
-    size_t end = strlen(path);
-    while (end > 1 && path[end - 1] == '/')
-        end--;
-    size_t start = end;
-    while (start > 0 && path[start - 1] != '/')
-        start--;
-    char title[256];
-    size_t length = utf8_clean((Span){path + start, end - start}, title, sizeof title);
-    return memory_copy_text(title, length, error);
-}
-
 Replay *live_snapshot(Live *live, const ModelOptions *options, const Progress *progress,
                       Error *error) {
     Replay *replay = memory_new(1, sizeof *replay, error);
-    if (replay && (replay->title = title_of(live->path, error)) &&
+    if (replay && (replay->title = replay_title((Inputs){&(const char *){live->path}, 1}, error)) &&
         (replay->trace = live_merge_snapshot(live->merge, error)) &&
         interpret(live, replay, *options, progress, error))
         return replay;

@@ -7,9 +7,8 @@
 
 static void write_subtitle(FILE *page, const Study *study) {
     const Model *model = study->model;
-    fprintf(page, "<p>%s rank%s · %s%s", number_grouped(study->info->rank_count).text,
-            number_plural(study->info->rank_count), network_title(&model->placement.network).text,
-            model->topology_assumed ? " (assumed)" : "");
+    fprintf(page, "<p>%s rank%s · %s", number_grouped(study->info->rank_count).text,
+            number_plural(study->info->rank_count), model_network_title(model).text);
     if (model->machine != machine_at(0))
         fprintf(page, " · %s", model->machine->title);
     if (model->cut)

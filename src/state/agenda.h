@@ -22,7 +22,7 @@ typedef struct {
 
 /* A radix heap: an appointment is listed under the highest digit in which its time differs from the
  * last one taken, so it moves only a few times however many there are. Zeroed, it is empty and
- * ready; release `items` with scratch_free. */
+ * ready. */
 typedef struct {
     Scratch items; /* from 1 */
     uint32_t free_item;
@@ -31,6 +31,12 @@ typedef struct {
     uint64_t digits[AGENDA_PLACES];
     AgendaList lists[AGENDA_PLACES][AGENDA_DIGITS];
 } Agenda;
+
+/* Leaves it empty and ready. */
+static inline void agenda_free(Agenda *agenda) {
+    scratch_free(&agenda->items);
+    *agenda = (Agenda){0};
+}
 
 /* For the calls below. An item is valid until the next call; NULL is failure. */
 Appointment *agenda_add_item(Agenda *agenda, Nanos time, Error *error);

@@ -50,7 +50,7 @@ void interpreter_free(Interpreter *interpreter) {
         return;
     free(interpreter->activities);
     free(interpreter->slots);
-    scratch_free(&interpreter->agenda.items);
+    agenda_free(&interpreter->agenda);
     free(interpreter);
 }
 
@@ -191,7 +191,7 @@ static Activity activity_after(Activity before, const Event *event, bool last) {
                      : before == ACTIVITY_NONE  ? ACTIVITY_COMPUTE
                                                 : before;
     /* A rank that ends blocked stays so, and a deadlock shows. */
-    bool blocked = after == ACTIVITY_SEND || after == ACTIVITY_WAIT || after == ACTIVITY_COLLECTIVE;
+    bool blocked = activity_blocks(after);
     return last && !blocked ? ACTIVITY_NONE : after;
 }
 

@@ -9,7 +9,6 @@
 
 enum {
     PAGE_FRAMES = 128,
-    LEAVE_REACH = 256,         /* how far down a stack a leave looks for its region */
     MOST_REMEMBERED = 1 << 20, /* frames that can be found again; others are made anew */
 };
 

@@ -6,6 +6,8 @@
 #include "state/change.h"
 #include "state/image.h"
 
+enum { LEAVE_REACH = 256 }; /* how many open regions a leave looks past for its own */
+
 typedef struct Regions Regions;
 
 Regions *regions_new(uint32_t rank_count, Error *error);

@@ -32,6 +32,15 @@ typedef enum {
     ACTIVITY_COUNT
 } Activity;
 
+static inline bool activity_waits(Activity activity) {
+    return activity == ACTIVITY_WAIT || activity == ACTIVITY_COLLECTIVE;
+}
+
+/* A rank whose events end in such an activity stays in it, so that a deadlock shows. */
+static inline bool activity_blocks(Activity activity) {
+    return activity_waits(activity) || activity == ACTIVITY_SEND;
+}
+
 /* As the table format spells them. */
 extern const char *const event_kind_names[EVENT_KIND_COUNT];
 extern const char *const activity_names[ACTIVITY_COUNT];

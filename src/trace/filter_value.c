@@ -38,25 +38,16 @@ static bool parse_time(Span text, Nanos duration, int64_t *value) {
     return true;
 }
 
-static bool take_suffix(Span *text, const char *suffix) {
-    size_t length = span_of(suffix).length;
-    if (text->length < length ||
-        !span_is((Span){text->start + text->length - length, length}, suffix))
-        return false;
-    *text = span_trim((Span){text->start, text->length - length});
-    return true;
-}
-
 static bool parse_units(FilterType type, Span text, Nanos duration, int64_t *units) {
     enum { DIGITS_OF_ONE = 9, DIGITS_OF_PERCENT = 7 };
     Error ignored;
     if (type == FILTER_SPAN)
         return parse_time(text, duration, units);
     if (type == FILTER_RATE) {
-        take_suffix(&text, "/s");
+        span_take_ending(&text, "/s");
         return size_parse(text, units, &ignored);
     }
-    bool percent = type == FILTER_FRACTION && take_suffix(&text, "%");
+    bool percent = type == FILTER_FRACTION && span_take_ending(&text, "%");
     return number_parse_scaled(text, percent ? DIGITS_OF_PERCENT : DIGITS_OF_ONE, units) <=
                NUMBER_ROUNDED &&
            (type != FILTER_FRACTION || *units <= FILTER_UNITS_IN_ONE);

@@ -107,6 +107,12 @@ bool model_selects(const Model *model, const Message *message) {
            (!model->filter || filter_accepts(model->filter, message, &model->placement));
 }
 
+ShortText model_network_title(const Model *model) {
+    ShortText title = network_title(&model->placement.network);
+    text_append(title.text, sizeof title.text, "%s", model->topology_assumed ? " (assumed)" : "");
+    return title;
+}
+
 void model_describe_inferences(const Model *model, const TraceInfo *info, char *text, size_t size) {
     const char *parts[4];
     size_t count = 0;

@@ -36,6 +36,9 @@ uint64_t model_key(const Model *model);
 /* Whether the filter accepts the message and the range holds its send. */
 bool model_selects(const Model *model, const Message *message);
 
+/* "4-cube", or "4-cube (assumed)". */
+ShortText model_network_title(const Model *model);
+
 /* What results rest on that was not observed, as "routes, arrivals and clocks inferred". */
 void model_describe_inferences(const Model *model, const TraceInfo *info, char *text, size_t size);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* How far down a leave looks for its region, so that stray ones cannot take quadratic time. */
-enum { LEAVE_REACH = 4096 };
+enum { MOST_SEARCHED = 4096 };
 
 bool occupations_init(Occupations *all, const TraceInfo *info, Error *error) {
     all->of = memory_new((size_t)info->rank_count + 1, sizeof *all->of, error);
@@ -22,7 +22,7 @@ void occupations_free(Occupations *all) {
 }
 
 const Event *occupation_region_left(const Occupation *occupation, const Event *leave) {
-    for (size_t i = occupation->depth; i-- > 0 && occupation->depth - i <= LEAVE_REACH;) {
+    for (size_t i = occupation->depth; i-- > 0 && occupation->depth - i <= MOST_SEARCHED;) {
         const Event *enter = &occupation->regions[i];
         if (enter->thread == leave->thread &&
             (leave->name == NAME_NONE || leave->name == enter->name))
@@ -62,7 +62,5 @@ bool occupation_update(Occupation *occupation, const Event *event, Error *error)
 }
 
 bool occupation_is_stuck(const Occupation *occupation) {
-    Activity activity = occupation->state.activity;
-    return activity == ACTIVITY_SEND || activity == ACTIVITY_WAIT ||
-           activity == ACTIVITY_COLLECTIVE;
+    return activity_blocks((Activity)occupation->state.activity);
 }

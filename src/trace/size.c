@@ -23,17 +23,9 @@ int64_t size_of_unit(Span unit) {
     return span_is(unit, "B");
 }
 
-static bool is_letter(char character) {
-    return (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
-}
-
 bool size_parse(Span text, int64_t *bytes, Error *error) {
     Span number = text = span_trim(text);
-    while (number.length > 0 && is_letter(number.start[number.length - 1]))
-        number.length--;
-    int64_t unit = size_of_unit((Span){text.start + number.length, text.length - number.length});
-    number = span_trim(number);
-
+    int64_t unit = size_of_unit(number_take_unit(&number));
     double real;
     if (unit == 0 || !number_parse_real(number, &real) || real < 0)
         return FAIL_USAGE(error, "'%.*s' is not a size; the units are " SIZE_UNITS,

@@ -103,9 +103,8 @@ static void write_model(const App *app, Writer *writer) {
     const Network *network = &model->placement.network;
     Rgb faint = writer->look->theme.faint_text;
     char text[256] = "";
-    text_append(text, sizeof text, "%s node%s, %s%s", number_grouped(network->node_count).text,
-                number_plural(network->node_count), network_title(network).text,
-                model->topology_assumed ? " (assumed)" : "");
+    text_append(text, sizeof text, "%s node%s, %s", number_grouped(network->node_count).text,
+                number_plural(network->node_count), model_network_title(model).text);
     write_text(writer, faint, text, GAP);
     text[0] = '\0';
     model_describe_inferences(model, trace_info(app->replay->trace), text, sizeof text);

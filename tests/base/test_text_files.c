@@ -62,19 +62,6 @@ static void a_line_may_reach_the_limit_but_not_pass_it(void **state) {
                     "long:2: the line is longer than the limit of 1 MiB");
 }
 
-static void a_followed_file_resumes_where_it_ended(void **state) {
-    (void)state;
-    Error error;
-    const char *path = test_write("growing", "one\ntw");
-    LineReader *reader = lines_open(path, &error);
-    assert_ok(reader, error);
-    lines_follow(reader);
-    assert_string_equal(joined(reader), "one|");
-    test_write("growing", "one\ntwo\nthree\n");
-    assert_string_equal(joined(reader), "two|three|");
-    lines_close(reader);
-}
-
 static bool collect(void *context, const KeyEntry *entry, Error *error) {
     const char **all = context;
     if (entry->key)
@@ -153,7 +140,7 @@ int main(void) {
         cmocka_unit_test(every_line_end_and_encoding_gives_the_same_lines),
         cmocka_unit_test(gzip_may_be_joined_or_cut_but_not_damaged),
         cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
-        cmocka_unit_test(a_followed_file_resumes_where_it_ended),
+
         cmocka_unit_test(key_files_forgive_case_blanks_and_comments),
         cmocka_unit_test(any_value_survives_a_key_file),
         cmocka_unit_test(formulas_stay_text_in_csv_and_read_back),

@@ -154,20 +154,14 @@ static bool read_phase(Span text, Values values, Run *run, Error *error) {
            read_time(&values, KEY_COMPUTE, &phase->compute, error);
 }
 
-static bool ends_with(Span text, const char *ending) {
-    size_t length = strlen(ending);
-    return text.length >= length &&
-           span_is((Span){text.start + text.length - length, length}, ending);
-}
-
 static bool read_destination(const Values *values, Destination *destination, Error *error) {
     Span path = values->of[KEY_OUTPUT];
     if (path.length == 0)
         return FAIL_USAGE(error, "say where the trace goes: -o FOLDER, -o NAME.csv or -o -");
-    bool zipped_name = ends_with(path, ".gz");
+    bool zipped_name = span_ends_with(path, ".gz");
     *destination = (Destination){.path = path.start,
                                  .single = values->of[KEY_SINGLE].start || zipped_name ||
-                                           ends_with(path, ".csv") || span_is(path, "-"),
+                                           span_ends_with(path, ".csv") || span_is(path, "-"),
                                  .gzip = values->of[KEY_GZIP].start || zipped_name};
     return true;
 }
