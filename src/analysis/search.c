@@ -42,10 +42,6 @@ void search_free(Search *search) {
     free(search);
 }
 
-const Condition *search_condition(const Search *search) {
-    return &search->condition;
-}
-
 /* One visit of messages or events. */
 typedef struct {
     const Search *search;

@@ -12,8 +12,6 @@ typedef struct Search Search;
 Search *search_new(const Index *index, const char *condition, Nanos window, Error *error);
 void search_free(Search *search);
 
-const Condition *search_condition(const Search *search);
-
 /* Visits the hits in `range`, in time order. The cost follows what happens in the range, plus a
  * seek unless it starts just after the last. */
 bool search_visit(Search *search, TimeRange range, HitVisitor visit, void *context,

@@ -13,8 +13,7 @@ const char *filename_base(const char *path) {
 }
 
 bool filename_ends_with(const char *path, const char *ending) {
-    size_t length = strlen(path), ending_length = strlen(ending);
-    return length >= ending_length && span_is(span_of(path + length - ending_length), ending);
+    return span_ends_with(span_of(path), ending);
 }
 
 Span filename_stem(const char *path) {

@@ -1,17 +1,13 @@
 #include "formats/foreign.h"
 
 #include "base/memory.h"
+#include "formats/filename.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-const char *foreign_file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 static size_t unzipped_length(const char *path) {
     size_t length = strlen(path);
@@ -25,7 +21,7 @@ bool foreign_has_ending(const char *path, const char *ending) {
 
 Path foreign_beside(const char *path, const char *format, ...) {
     Path result = {""};
-    size_t folder = (size_t)(foreign_file_name(path) - path);
+    size_t folder = (size_t)(filename_base(path) - path);
     if (folder >= sizeof result.text)
         return result;
     memcpy(result.text, path, folder);
@@ -39,7 +35,7 @@ Path foreign_beside(const char *path, const char *format, ...) {
 }
 
 Path foreign_with_extension(const char *path, const char *extension) {
-    const char *name = foreign_file_name(path);
+    const char *name = filename_base(path);
     size_t length = unzipped_length(name), stem = length;
     while (stem > 0 && name[stem - 1] != '.')
         stem--;
@@ -49,7 +45,7 @@ Path foreign_with_extension(const char *path, const char *extension) {
 bool foreign_find(Path *path) {
     if (access(path->text, F_OK) == 0)
         return true;
-    Path zipped = foreign_beside(path->text, "%s.gz", foreign_file_name(path->text));
+    Path zipped = foreign_beside(path->text, "%s.gz", filename_base(path->text));
     if (access(zipped.text, F_OK) != 0)
         return false;
     *path = zipped;
@@ -67,7 +63,7 @@ bool foreign_read_companion(Intake *intake, const char *path, LineParser parse, 
     while (ok && (next = lines_next(reader, &line, error)) == NEXT_ITEM) {
         LineVerdict verdict = parse(context, &line, error);
         if (verdict == LINE_BAD)
-            error_locate(error, foreign_file_name(path), line.number);
+            error_locate(error, filename_base(path), line.number);
         ok = verdict == LINE_GOOD ||
              (verdict == LINE_BAD && intake_bad_record(intake, 0, line.unfinished, error));
     }

@@ -17,9 +17,6 @@ typedef struct {
     char text[PATH_MAX]; /* empty if it would be too long, and so names no file */
 } Path;
 
-/* What follows the last slash. */
-const char *foreign_file_name(const char *path);
-
 /* Whether the text ends so, perhaps with ".gz" after it. */
 bool foreign_has_ending(const char *path, const char *ending);
 

@@ -13,6 +13,7 @@
 enum { LITTLE_ENDIAN_MARK = 0x42, BIG_ENDIAN_MARK = 0x23 };
 
 #ifdef SEECUBE_WITH_OTF2
+#include "formats/filename.h"
 #include "formats/otf2_events.h"
 
 #include <fcntl.h>
@@ -79,8 +80,8 @@ static bool check(const Archive *archive, OTF2_ErrorCode code, Error *error) {
 
 static void turn_to(Archive *archive, OTF2_LocationRef location, const char *extension) {
     Path folder = foreign_with_extension(archive->anchor, "");
-    archive->file = foreign_beside(archive->anchor, "%s/%" PRIu64 "%s",
-                                   foreign_file_name(folder.text), location, extension);
+    archive->file = foreign_beside(archive->anchor, "%s/%" PRIu64 "%s", filename_base(folder.text),
+                                   location, extension);
 }
 
 static bool is_missing(const Archive *archive) {

@@ -1,6 +1,7 @@
 /* Reads TAU's binary traces: a file for each thread, or one merged file. */
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "formats/filename.h"
 #include "formats/foreign.h"
 #include "formats/reader.h"
 #include "formats/tau_events.h"
@@ -82,7 +83,7 @@ static bool find_form(const unsigned char *head, size_t size, Form *form) {
 }
 
 static bool parse_file_name(const char *path, FileName *name) {
-    Span rest = span_of(foreign_file_name(path)), part;
+    Span rest = span_of(filename_base(path)), part;
     int64_t *numbers[] = {&name->node, &name->context, &name->thread, NULL};
     if (!span_next_field(&rest, '.', &name->prefix))
         return false;
@@ -172,7 +173,7 @@ static bool read_record(Tau *tau, const Record *record, Nanos time, Error *error
 }
 
 static bool bad_record(Tau *tau, const char *path, uint64_t number, bool is_cut, Error *error) {
-    error_set(error, ERROR_FAILURE, "record %" PRIu64 " of %s %s", number, foreign_file_name(path),
+    error_set(error, ERROR_FAILURE, "record %" PRIu64 " of %s %s", number, filename_base(path),
               is_cut ? "is cut off" : "has a time past the limit of 146 years");
     return intake_bad_record(tau->intake, 0, is_cut, error);
 }

@@ -17,8 +17,7 @@ void breakpoints_bind(Breakpoints *breakpoints, const Index *index, Nanos window
         search_free(breakpoints->items[i].search);
         breakpoints->items[i].search = NULL;
     }
-    if (breakpoints->events)
-        event_reader_free(breakpoints->events);
+    event_reader_free(breakpoints->events);
     breakpoints->events = NULL;
     breakpoints->index = index;
     breakpoints->window = window;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/scratch.h"
+#include "formats/filename.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -27,7 +28,7 @@ struct Film {
 };
 
 bool film_is_named(const char *path) {
-    return span_ends_with(span_of(path), ".mp4") || span_ends_with(span_of(path), ".gif");
+    return filename_ends_with(path, ".mp4") || filename_ends_with(path, ".gif");
 }
 
 static const char *gif_filter(const FilmRequest *request) {
@@ -42,7 +43,7 @@ static int spawn_encoder(Film *film, const FilmRequest *request, int input) {
     snprintf(size, sizeof size, "%dx%d", request->width, request->height);
     ShortText rate = number_exact(request->frame_rate);
     const char *layout = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "bgr0" : "0rgb";
-    bool gif = span_ends_with(span_of(request->path), ".gif");
+    bool gif = filename_ends_with(request->path, ".gif");
     const char *filter = gif ? gif_filter(request) : "pad=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p";
     const char *arguments[] = {"ffmpeg",      "-v",     "error", "-y",   "-f", "rawvideo",
                                "-pix_fmt",    layout,   "-s",    size,   "-r", rate.text,

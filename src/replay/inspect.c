@@ -332,7 +332,6 @@ bool inspect_find_message(const Index *index, MessageId id, Target *target, Erro
     const Message *message = reader ? message_reader_get(reader, id, error) : NULL;
     bool ok = message && flights_visit(index, (TimeRange){message->send, message->send}, search,
                                        &(Search){id, target}, error);
-    if (reader)
-        message_reader_free(reader);
+    message_reader_free(reader);
     return ok;
 }

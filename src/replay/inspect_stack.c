@@ -3,6 +3,7 @@
 #include "replay/inspect.h"
 
 #include "base/bounds.h"
+#include "formats/filename.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -61,10 +62,8 @@ static bool read_open(EventReader *events, Rank rank, uint64_t end, Open *open, 
 static void add_region(const Names *names, NameId name, const Event *enter, bool sure,
                        Sheet *sheet) {
     char place[256] = "";
-    if (enter && enter->file != NAME_NONE) {
-        const char *file = names_text(names, enter->file), *slash = strrchr(file, '/');
-        text_append(place, sizeof place, "%s", slash ? slash + 1 : file);
-    }
+    if (enter)
+        text_append(place, sizeof place, "%s", filename_base(names_text(names, enter->file)));
     if (enter && enter->line > 0)
         text_append(place, sizeof place, "%s%" PRIu32, place[0] ? ":" : "line ", enter->line);
     SheetRow *row = sheet_add(sheet, ROW_PLAIN, place[0] ? &columns : &name_alone, "%s%s%s%s",

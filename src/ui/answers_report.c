@@ -2,11 +2,11 @@
 #include "ui/answers.h"
 
 #include "base/memory.h"
+#include "formats/filename.h"
 #include "report/report.h"
 #include "ui/file_chooser.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     App *app;
@@ -31,7 +31,7 @@ static void finish(void *context, const Error *error) {
     if (error)
         app_complain(saving->app, "Cannot save the report", error);
     else
-        app_notice(saving->app, "Saved %s", strrchr(saving->path, '/') + 1);
+        app_notice(saving->app, "Saved %s", filename_base(saving->path));
     saving_free(saving);
 }
 

@@ -1,6 +1,7 @@
 /* Ties the editing of colours to the app: its scheme, its trace, and the question before a loss. */
 #include "ui/color_editor.h"
 
+#include "formats/filename.h"
 #include "ui/color_editor_parts.h"
 #include "ui/file_chooser.h"
 
@@ -68,7 +69,7 @@ static bool save_and_go_on(void *context, Inputs paths, Error *error) {
     if (!scheme_save(color_edit_scheme(editor->edit), paths.paths[0], error))
         return false;
     editor_run(editor, color_edit_mark_saved);
-    app_notice(editor->app, "Saved %s", strrchr(paths.paths[0], '/') + 1);
+    app_notice(editor->app, "Saved %s", filename_base(paths.paths[0]));
     return discard(editor, error);
 }
 

@@ -1,6 +1,7 @@
 #include "ui/files.h"
 
 #include "base/memory.h"
+#include "formats/filename.h"
 #include "replay/examples.h"
 #include "ui/color_editor.h"
 #include "ui/file_chooser.h"
@@ -63,7 +64,7 @@ size_t files_example_count(void) {
 ShortText files_example_name(size_t position) {
     char path[PATH_MAX];
     find_example(position, path);
-    const char *name = strrchr(path, '/') + 1;
+    const char *name = filename_base(path);
     ShortText text;
     utf8_clean((Span){name, strcspn(name, ".")}, text.text, sizeof text.text);
     return text;
@@ -96,7 +97,7 @@ void files_ask_load_settings(App *app) {
 
 static bool note_saved(App *app, const char *path) {
     color_editor_note_saved(app);
-    app_notice(app, "Saved %s", strrchr(path, '/') + 1);
+    app_notice(app, "Saved %s", filename_base(path));
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "ui/loading.h"
 
+#include "analysis/compare.h"
 #include "base/memory.h"
 #include "ui/answers.h"
 #include "ui/comparing.h"
@@ -46,12 +47,12 @@ typedef struct {
 
 static void load_release(Load *load) {
     second_side_close(&load->second);
-    if (load->sampler)
-        sampler_free(load->sampler);
-    if (load->events)
-        event_reader_free(load->events);
-    if (load->messages)
-        message_reader_free(load->messages);
+
+    sampler_free(load->sampler);
+
+    event_reader_free(load->events);
+
+    message_reader_free(load->messages);
     interpretation_free(load->interpretation);
     replay_close(load->replay);
     for (size_t i = 0; i < load->path_count; i++)
@@ -139,8 +140,7 @@ static void swap_trace(App *app, Load *load) {
  */
 static bool selection_survives(const App *app, const Load *load) {
     return load->interpretation && app->selection.kind != TARGET_MESSAGE &&
-           strcmp(network_spec(&app_model(app)->placement.network).text,
-                  network_spec(&load->interpretation->model.placement.network).text) == 0;
+           compare_same_network(app_index(app), load->interpretation->index);
 }
 
 static void adopt(App *app, Load *load) {

@@ -197,8 +197,30 @@ static void a_long_name_still_finds_its_color(void **state) {
     assert_false(colormap_find_category(&map, name, &color));
 }
 
+static void values_take_the_units_that_filters_do(void **state) {
+    (void)state;
+    static const struct {
+        ValueType type;
+        const char *text;
+        double value;
+    } good[] = {
+        {TYPE_BYTES, "1.5 KiB", 1536}, {TYPE_BYTES, "2TB", 2e12}, {TYPE_BYTES, "1e3", 1000},
+        {TYPE_RATE, "3 MB /s", 3e6},   {TYPE_TIME, "2", 2e9},     {TYPE_TIME, "20 µs", 2e4},
+        {TYPE_TIME, "5 msec", 5e6},    {TYPE_COUNT, "2k", 2000},  {TYPE_FRACTION, "50 %", 0.5}};
+    Error error;
+    double value = 0;
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        assert_ok(value_parse(good[i].type, span_of(good[i].text), &value, &error), error);
+        assert_true(value == good[i].value);
+    }
+    assert_false(value_parse(TYPE_BYTES, span_of("4 ms"), &value, &error));
+    assert_false(value_parse(TYPE_TIME, span_of("4 KiB"), &value, &error));
+    assert_false(value_parse(TYPE_TIME, span_of("ms"), &value, &error));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(values_take_the_units_that_filters_do),
         cmocka_unit_test(colors_are_hex_or_names),
         cmocka_unit_test(built_in_schemes_are_the_shipped_files),
         cmocka_unit_test(a_file_gives_only_what_differs),
