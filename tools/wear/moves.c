@@ -50,7 +50,7 @@ static bool catches_up(void) {
     return changes("loop", loop) && !desktop_state("dialog")[0];
 }
 
-void moves_settle(void) {
+static void close_what_is_open(void) {
     to_menu_bar();
     for (int tries = 0; !catches_up(); tries++) {
         desktop_check(tries == MOST_TRIES ? "the window does not answer" : NULL);
@@ -60,8 +60,18 @@ void moves_settle(void) {
         if (open[0])
             changes(key, open);
     }
-    if (desktop_number("playing") == 0)
-        PRESS("space");
+}
+
+void moves_settle(void) {
+    close_what_is_open();
+    if (desktop_number("playing") != 0)
+        return;
+    PRESS("space");
+    if (catches_up() && desktop_number("menus") == 0)
+        return;
+    /* The keyboard was on a chooser, which Space opens. */
+    close_what_is_open();
+    PRESS("Escape", "space");
 }
 
 /* Types into the dialog that a key opens, unless a question comes first. */
@@ -247,10 +257,10 @@ static void export(Random *random) {
 }
 
 void moves_save_colors(void) {
-    moves_settle();
+    close_what_is_open();
     PRESS("Escape");
     desktop_await("job", "");
-    moves_settle();
+    close_what_is_open();
     desktop_open_menu("c");
     PRESS("v");
     desktop_await("dialog", "Save colours");
