@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include "ui/desktop.h"
+
 static const char *small_trace(void) {
     return test_write("a.csv", "time,node,event,peer\n0,0,send,1\n1,1,recv,0\n");
 }
@@ -74,6 +76,7 @@ static void options_win_over_the_settings_file_in_any_order(void **state) {
 
 static void without_a_display_the_window_says_so(void **state) {
     (void)state;
+    desktop_forgive_toolkit_leaks();
     assert_refused(RUN("env", "-u", "DISPLAY", test_program("seecube"), small_trace()), 1,
                    "display");
 }

@@ -6,6 +6,7 @@
 #include <X11/Xutil.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -105,7 +106,15 @@ static int ignore_error(Display *display, XErrorEvent *event) {
     return 0;
 }
 
+void desktop_forgive_toolkit_leaks(void) {
+    char path[PATH_MAX];
+    assert_non_null(realpath("tests/ui/leaks.supp", path));
+    setenv("LSAN_OPTIONS",
+           test_format("suppressions='%s':print_suppressions=0:malloc_context_size=2", path), 1);
+}
+
 void desktop_start(const char *screen, const char *const *options) {
+    desktop_forgive_toolkit_leaks();
     desktop_teardown(NULL);
     int ends[2];
     assert_int_equal(pipe(ends), 0);
@@ -215,8 +224,6 @@ void desktop_do(const char *const *arguments) {
 }
 
 void desktop_launch(const char *const *arguments) {
-    setenv("LSAN_OPTIONS",
-           "suppressions=tests/ui/leaks.supp:print_suppressions=0:malloc_context_size=2", 1);
     setenv("HOME", test_path("home"), 1); /* away from the user's X resources */
     desktop.state[0] = '\0';
     /* The pointer rests on the menu bar, where it gives the window the keys and shows no tip. */

@@ -10,6 +10,9 @@
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* For the programs that this test starts from here on. desktop_start calls it. */
+void desktop_forgive_toolkit_leaks(void);
+
 /* Starts Xvfb, with no window manager, in place of any before, and sets DISPLAY to it. `screen` is
  * as "1280x800x24"; `options` ends with NULL and may be NULL. */
 void desktop_start(const char *screen, const char *const *options);

@@ -15,7 +15,6 @@ typedef struct {
 
 /* The window starts in a folder of copies, so that whatever it is made to save lands there. */
 static void move_to_own_folder(void) {
-    test_write("tests/ui/leaks.supp", test_read("tests/ui/leaks.supp", NULL));
     test_write("bad.csv", "time,node,event\n1,0,mark\nsoon,0,mark\n");
     test_write("silent.csv", "time,node,event\n1,0,mark\n");
     assert_int_equal(RUN("cp", "-R", "traces", test_path(".")).status, 0);
@@ -25,8 +24,8 @@ static void move_to_own_folder(void) {
 static void the_window_lasts(void **state) {
     const Plan *plan = *state;
     Random random = {(uint64_t)plan->seed};
-    move_to_own_folder();
     desktop_start("2000x900x24", NULL);
+    move_to_own_folder();
     desktop_launch(WORDS("traces/exchange-4", "--loop", "--size", "320x200"));
     size_t made = 0;
     for (time_t start = time(NULL); time(NULL) - start < plan->seconds; made++) {
