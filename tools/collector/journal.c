@@ -102,22 +102,45 @@ static void put_long_text(const char *text) {
     }
 }
 
-/* These two end the field with a comma. */
-static char *put_word(char *out, const char *word) {
-    out = word ? stpcpy(out, word) : out;
+/* These three end the field with a comma. */
+static inline char *put_word(char *out, const char *word) {
+    while (word && *word)
+        *out++ = *word++;
     *out++ = ',';
     return out;
 }
 
-static char *put_number(char *out, uint64_t value, bool shown) {
-    char digits[20];
-    size_t first = sizeof digits;
-    for (; shown; shown = value > 0) {
-        digits[--first] = (char)('0' + value % 10);
-        value /= 10;
+static inline char *put_number(char *out, uint64_t value, bool shown) {
+    if (shown) {
+        for (uint64_t rest = value; rest >= 10; rest /= 10)
+            out++;
+        char *digit = out++;
+        do
+            *digit-- = (char)('0' + value % 10);
+        while ((value /= 10) > 0);
     }
-    memcpy(out, digits + first, sizeof digits - first);
-    return put_word(out + sizeof digits - first, NULL);
+    *out++ = ',';
+    return out;
+}
+
+/* Rows come microseconds apart, so as a rule only the last few digits of the time change. */
+static char *put_time(char *out, int64_t time) {
+    static struct {
+        int64_t time;
+        size_t length; /* with the comma */
+        char text[24];
+    } last;
+    enum { TAIL_DIGITS = 6, TAIL = 1000000 };
+    if (time < TAIL || time / TAIL != last.time / TAIL) {
+        last.length = (size_t)(put_number(last.text, (uint64_t)time, true) - last.text);
+    } else if (time != last.time) {
+        uint32_t tail = (uint32_t)(time % TAIL);
+        for (size_t i = 0; i < TAIL_DIGITS; i++, tail /= 10)
+            last.text[last.length - 2 - i] = (char)('0' + tail % 10);
+    }
+    last.time = time;
+    memcpy(out, last.text, sizeof last.text);
+    return out + last.length;
 }
 
 static const char header[] = "time_ns,event,peer,tag,bytes,comm,request,thread,op,name\n";
@@ -127,7 +150,7 @@ static void put_row(const Row *row) {
         flush_text();
     if (row->event) {
         journal.newest = row->time;
-        char *out = put_number(journal.text + journal.text_size, (uint64_t)row->time, true);
+        char *out = put_time(journal.text + journal.text_size, row->time);
         out = put_word(out, row->event);
         out = put_number(out, (uint64_t)row->peer, row->peer >= 0);
         out = put_number(out, (uint64_t)row->tag, row->tag > 0);
