@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define STORED(name) "tests/released/0.1/" name
+#define STORED(name) ("tests/released/0.1/" name)
 
 static void assert_prints(Outcome outcome, const char *expected) {
     assert_int_equal(outcome.status, 0);
