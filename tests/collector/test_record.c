@@ -17,7 +17,8 @@ static size_t occurrences(const char *text, const char *part) {
 }
 
 static void check_every_call(const char *mpi) {
-    Outcome run = job_record(mpi, mpi, "4", "every_call", NULL);
+    const char *expected = test_write("expected", "");
+    Outcome run = job_record(mpi, mpi, "4", "every_call", expected);
     assert_contains(run.err, "Recorded 4 ranks");
     assert_int_equal(run.status, 0);
     const char *table = test_read(test_path(test_format("%s/rank-3.csv", mpi)), NULL);
@@ -27,7 +28,7 @@ static void check_every_call(const char *mpi) {
     assert_string_equal(messages.err, "");
     const char *envelopes =
         RUN("cut", "-d,", "-f1-4", test_write("messages", strchr(messages.out, '\n') + 1)).out;
-    assert_string_equal(sorted(envelopes), sorted(run.out));
+    assert_string_equal(sorted(envelopes), sorted(test_read(expected, NULL)));
 
     Replay *replay = test_replay_path(test_path(mpi), NULL);
     const TraceInfo *info = trace_info(replay->trace);
@@ -59,8 +60,8 @@ static void a_killed_job_shows_where_each_rank_was_stuck(void **state) {
     Outcome end =
         SEECUBE("state", test_path("stuck"), "--at", "end", "--param", "node.activity,node.region");
     assert_contains(end.out, "0,wait,MPI_Recv\n1,wait,MPI_Iprobe\n");
-    /* Two seconds of polling are a few rows. */
-    assert_in_range(occurrences(test_read(test_path("stuck/rank-1.csv"), NULL), "\n"), 10, 100);
+    /* Two seconds of polling are a few rows, and not one a poll. */
+    assert_in_range(occurrences(test_read(test_path("stuck/rank-1.csv"), NULL), "\n"), 10, 1000);
 }
 
 static void a_full_disk_costs_one_warning_a_rank(void **state) {

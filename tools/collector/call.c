@@ -1,7 +1,12 @@
 #include "call.h"
 
+#include <time.h>
+
 /* Polls this close together are a loop that does nothing else. It counts once it is this long. */
 enum { POLL_GAP_NANOS = 50000, POLL_LEAST_NANOS = 1000000, POLL_LEAST_COUNT = 16 };
+
+/* More processor time than this between two polls is work, and not just a switch of processes. */
+enum { POLL_WORK_NANOS = 200000 };
 
 /* The rank computes again when the last of its threads leaves MPI. */
 static atomic_int threads_inside;
@@ -9,6 +14,7 @@ static atomic_int threads_inside;
 static _Thread_local struct {
     int depth; /* MPI may call itself, as its file layer does */
     int64_t first_poll, last_poll;
+    int64_t accounted; /* processor time that polling explains */
     int poll_count;
     bool polling; /* a wait has been written for the current run of polls */
 } self;
@@ -54,13 +60,26 @@ void call_stop_polling(void) {
     end_polling(self.last_poll);
 }
 
+/* A long gap may only mean that the process lost its turn or slept. The processor's clock tells,
+ * but is dear to read, so it is read only then. */
+static bool worked_in_gap(int64_t gap) {
+    if (gap <= POLL_GAP_NANOS) {
+        self.accounted += gap;
+        return false;
+    }
+    struct timespec clock = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &clock);
+    int64_t used = (int64_t)clock.tv_sec * 1000000000 + clock.tv_nsec;
+    bool worked = used - self.accounted > POLL_WORK_NANOS;
+    self.accounted = used;
+    return worked;
+}
+
 void call_polled(const char *function) {
     if (!journal_is_open())
         return;
     int64_t now = journal_now();
-    /* Once it is a wait, it takes a longer gap to end it: the process may just have lost its turn.
-     */
-    if (now - self.last_poll > (self.polling ? 100 * POLL_LEAST_NANOS : POLL_GAP_NANOS))
+    if (worked_in_gap(now - self.last_poll))
         call_stop_polling();
     if (self.poll_count == 0)
         self.first_poll = now;

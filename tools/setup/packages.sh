@@ -7,59 +7,60 @@ set -euo pipefail
 
 # group, whether work stops without it, Debian package, how to look for it, what to look for
 readonly needs="
-build  essential gcc                       compiler ${CC:-cc}
-build  essential libc6-dev                 header   stdio.h
-build  essential pkg-config                command  pkg-config
-build  essential libpng-dev                library  libpng
-build  essential libfreetype-dev           library  freetype2
-build  essential libfontconfig-dev         library  fontconfig
-build  essential zlib1g-dev                library  zlib
-build  essential libcjson-dev              library  libcjson
-build  essential libxxhash-dev             library  libxxhash
-window essential libx11-dev                library  x11
-window essential libxext-dev               library  xext
-window essential libxt-dev                 library  xt
-window essential libmotif-dev              header   Xm/Xm.h
-build  optional  libopen-trace-format2-dev library  otf2
-build  optional  fontconfig                command  fc-list
-build  optional  fonts-inter               font     Inter
-build  optional  fonts-dejavu-core         font     DejaVu Sans
-test   essential libcmocka-dev             library  cmocka
-test   essential xvfb                      command  Xvfb
-test   essential xdotool                   command  xdotool
-test   essential jq                        command  jq
-test   optional  ffmpeg                    command  ffmpeg
-test   optional  fonts-noto-color-emoji    font     Noto Color Emoji
-test   optional  locales                   file     /usr/share/i18n/locales/de_DE
-test   optional  libopenmpi-dev            library  ompi
-test   optional  openmpi-bin               command  mpirun.openmpi
-test   optional  mpich                     command  mpirun.mpich
-test   optional  libmpich-dev              library  mpich
-test   optional  libsimgrid-dev            command  smpirun
-real   essential libopenmpi-dev            library  ompi
-real   essential lammps                    command  lmp
-real   essential lammps-examples           file     /usr/share/lammps/examples/melt/in.melt
-real   essential hpcc                      command  hpcc
-real   essential jq                        command  jq
-pictures essential xvfb command Xvfb
-pictures essential xdotool command xdotool
-pictures essential imagemagick command import
-pictures essential pngquant command pngquant
-bench  essential time                      file     /usr/bin/time
-bench  essential jq                        command  jq
-bench  essential vite                      command  vite
-bench  essential pajeng                    command  pj_dump
-bench  essential otf2-tools                command  otf2-print
-bench  essential libopen-trace-format2-dev library  otf2
-bench  essential libopenmpi-dev            library  ompi
-bench  essential eztrace                   command  eztrace
-bench  essential lammps                    command  lmp
-bench  essential lammps-examples           file     /usr/share/lammps/examples/melt/in.melt
-deb    essential dpkg-dev                  command  dpkg-shlibdeps
-fuzz   essential clang                     command  clang
-fuzz   essential libclang-rt-14-dev        runtime  fuzzer
-lint   essential clang-format              command  clang-format
-lint   essential clang-tidy                command  clang-tidy
+build    essential gcc                       compiler ${CC:-cc}
+build    essential libc6-dev                 header   stdio.h
+build    essential pkg-config                command  pkg-config
+build    essential libpng-dev                library  libpng
+build    essential libfreetype-dev           library  freetype2
+build    essential libfontconfig-dev         library  fontconfig
+build    essential zlib1g-dev                library  zlib
+build    essential libcjson-dev              library  libcjson
+build    essential libxxhash-dev             library  libxxhash
+window   essential libx11-dev                library  x11
+window   essential libxext-dev               library  xext
+window   essential libxt-dev                 library  xt
+window   essential libmotif-dev              header   Xm/Xm.h
+build    optional  libopen-trace-format2-dev library  otf2
+build    optional  fontconfig                command  fc-list
+build    optional  fonts-inter               font     Inter
+build    optional  fonts-dejavu-core         font     DejaVu Sans
+test     essential libcmocka-dev             library  cmocka
+test     essential xvfb                      command  Xvfb
+test     essential xdotool                   command  xdotool
+test     essential jq                        command  jq
+test     optional  ffmpeg                    command  ffmpeg
+test     optional  fonts-noto-color-emoji    font     Noto Color Emoji
+test     optional  locales                   file     /usr/share/i18n/locales/de_DE
+test     optional  libopenmpi-dev            library  ompi
+test     optional  openmpi-bin               command  mpirun.openmpi
+test     optional  mpich                     command  mpirun.mpich
+test     optional  libmpich-dev              library  mpich
+test     optional  libsimgrid-dev            command  smpirun
+real     essential libopenmpi-dev            library  ompi
+real     essential lammps                    command  lmp
+real     essential lammps-examples           file     /usr/share/lammps/examples/melt/in.melt
+real     essential hpcc                      command  hpcc
+real     essential jq                        command  jq
+pictures essential xvfb                      command  Xvfb
+pictures essential xdotool                   command  xdotool
+pictures essential imagemagick               command  import
+pictures essential pngquant                  command  pngquant
+bench    essential time                      file     /usr/bin/time
+bench    essential jq                        command  jq
+bench    essential vite                      command  vite
+bench    essential pajeng                    command  pj_dump
+bench    essential otf2-tools                command  otf2-print
+bench    essential libopen-trace-format2-dev library  otf2
+bench    essential libopenmpi-dev            library  ompi
+bench    essential eztrace                   command  eztrace
+bench    essential lammps                    command  lmp
+bench    essential lammps-examples           file     /usr/share/lammps/examples/melt/in.melt
+deb      essential dpkg-dev                  command  dpkg-shlibdeps
+fuzz     essential clang                     command  clang
+fuzz     essential libclang-rt-14-dev        runtime  fuzzer
+browser  optional  chromium                  command  chromium
+lint     essential clang-format              command  clang-format
+lint     essential clang-tidy                command  clang-tidy
 "
 
 present() {

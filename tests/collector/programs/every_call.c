@@ -1,8 +1,9 @@
 /* Four ranks use every way of sending that the collector covers. Each message has a size of its
- * own, so a wrong match shows. The program prints "source,destination,tag,bytes" for each message
- * that it receives, and the trace must hold just these. */
+ * own, so a wrong match shows. The program adds "source,destination,tag,bytes" to the file that it
+ * is given for each message that it receives, and the trace must hold just these. */
 #include "seecube.h"
 
+#include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -13,12 +14,12 @@ enum { RANKS = 4, ROOM = 4096, MANY = 40, THREADS = 3 };
 #define WORLD MPI_COMM_WORLD
 
 static int rank, next, previous;
+static int expectations; /* a file, as MPI's own messages may go to standard output */
 static const char out[ROOM];
 static char in[MANY][ROOM];
 
 static void expect(int source, int tag, int bytes) {
-    printf("%d,%d,%d,%d\n", source, rank, tag, bytes);
-    fflush(stdout);
+    dprintf(expectations, "%d,%d,%d,%d\n", source, rank, tag, bytes);
 }
 
 static void blocking_and_combined(void) {
@@ -176,6 +177,7 @@ int main(int argc, char **argv) {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     MPI_Comm_rank(WORLD, &rank);
+    expectations = open(argv[1], O_WRONLY | O_APPEND);
     next = (rank + 1) % RANKS;
     previous = (rank + RANKS - 1) % RANKS;
     seecube_enter("=the \"first\", phase");
