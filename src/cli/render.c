@@ -4,7 +4,9 @@
 #include "cli/command.h"
 #include "replay/export.h"
 #include "replay/film.h"
+#include "replay/fit.h"
 #include "replay/sequencer.h"
+#include "state/summary.h"
 
 enum { OPTION_OUTPUT, OPTION_FRAMES, OPTION_FPS };
 enum { MOST_FRAMES = 1000000, MOST_FRAME_RATE = 240 };
@@ -22,6 +24,21 @@ static int64_t film_frames(const Settings *settings, TimeRange range, int64_t ra
     return CLAMPED(frames, 1, MOST_FRAMES);
 }
 
+/* A film that is left to choose its own pace shows what the window would play. */
+static bool fit_film(Settings *settings, const Index *index, Error *error) {
+    TrafficSpan traffic;
+    if (settings->speed > 0 || versus_is_wanted(settings))
+        return true;
+    if (!summary_traffic_span(index, &traffic, error))
+        return false;
+    if (fit_to_traffic(settings, index_model(index)->range, traffic.range))
+        fprintf(stderr,
+                "All messages lie within %s, and so does the film. For the whole trace, give "
+                "--zoom-from 0.\n",
+                nanos_brief(traffic.range.to - traffic.range.from).text);
+    return true;
+}
+
 static bool render(ExportRequest *request, const Progress *progress, Error *error) {
     Timing timing = timing_of(request->settings, request->index, versus_index(request->versus));
     if (request->frame_count == 0)
@@ -34,7 +51,7 @@ static bool render(ExportRequest *request, const Progress *progress, Error *erro
 }
 
 static bool run(Invocation *invocation, Error *error) {
-    const Settings *settings = &invocation->settings;
+    Settings *settings = &invocation->settings;
     const char *path = invocation->values[OPTION_OUTPUT];
     int64_t frames = 0;
     int64_t rate = EXPORT_FRAME_RATE;
@@ -60,8 +77,9 @@ static bool run(Invocation *invocation, Error *error) {
     if (versus && versus->trace)
         command_print_warnings(versus->trace);
     request.versus = versus;
-    bool ok =
-        (versus || !versus_is_wanted(settings)) && render(&request, invocation->progress, error);
+    bool ok = (versus || !versus_is_wanted(settings)) &&
+              (frames > 0 || !film_is_named(path) || fit_film(settings, request.index, error)) &&
+              render(&request, invocation->progress, error);
     versus_close(versus);
     replay_close(replay);
     return ok;

@@ -1,12 +1,12 @@
 #include "ui/playing.h"
 
 #include "base/bounds.h"
+#include "replay/fit.h"
 #include "ui/dialog.h"
 #include "ui/live.h"
 #include "ui/viewing.h"
 
 enum { NUDGES = 100 };
-enum { SPARSE = 5 }; /* a run is so many times as long as its traffic */
 
 static TimeSpec absolute(Nanos time) {
     return (TimeSpec){TIME_ABSOLUTE, time};
@@ -31,19 +31,13 @@ void playing_reset(App *app) {
 }
 
 void playing_fit_traffic(App *app, TrafficSpan traffic) {
-    Settings *settings = app->settings;
-    Nanos length = traffic.range.to - traffic.range.from;
-    Nanos whole = app->sequencer.whole.to - app->sequencer.whole.from;
-    app->fitted = length > 0 && length < whole / SPARSE && settings->at.kind == TIME_UNSET &&
-                  settings->window.kind == TIME_UNSET && settings->zoom_from.kind == TIME_UNSET &&
-                  settings->zoom_to.kind == TIME_UNSET;
+    app->fitted = fit_to_traffic(app->settings, app->sequencer.whole, traffic.range);
     if (!app->fitted)
         return;
-    settings->window = absolute(GREATER(length / NUDGES, 1));
     playing_set_range(app, traffic.range);
     sequencer_seek(&app->sequencer, traffic.busiest);
     app_notice(app, "All messages lie within %s, and so does play. Press A for the whole trace.",
-               nanos_brief(length).text);
+               nanos_brief(traffic.range.to - traffic.range.from).text);
 }
 
 void playing_store(const App *app, Settings *settings) {

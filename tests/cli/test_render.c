@@ -69,6 +69,28 @@ static void films_hold_every_frame(void **state) {
     }
 }
 
+/* A stand-in for ffmpeg sums up the frames that it is sent. */
+#define FILM(...)                                                                                  \
+    RUN("env", test_format("PATH=%s:%s", test_path("summing"), getenv("PATH")),                    \
+        test_program("seecube"), "render", burst(), "--size", "400x300", "--fps", "1", "-o",       \
+        test_path("fit.mp4"), __VA_ARGS__)
+
+static void a_film_keeps_to_the_traffic_unless_it_is_given_times(void **state) {
+    (void)state;
+    const char *sum = test_path("sum");
+    RUN("chmod", "+x", test_write("summing/ffmpeg", test_format("#!/bin/sh\ncksum >'%s'\n", sum)));
+    assert_done(FILM("--frames", "10"));
+    const char *whole = test_read(sum, NULL);
+    assert_done(FILM("--zoom-from", "0"));
+    assert_string_equal(test_read(sum, NULL), whole);
+    assert_done(FILM("--speed", "100ms"));
+    assert_string_equal(test_read(sum, NULL), whole);
+    Outcome fitted = FILM("--view", "torus");
+    assert_int_equal(fitted.status, 0);
+    assert_contains(fitted.err, " µs, and so does the film");
+    assert_string_not_equal(test_read(sum, NULL), whole);
+}
+
 static void a_missing_or_failing_ffmpeg_is_named(void **state) {
     (void)state;
     const char *film = test_write("old.mp4", "precious");
@@ -92,6 +114,7 @@ int main(void) {
         cmocka_unit_test(any_number_of_threads_gives_the_same_bytes),
         cmocka_unit_test(a_name_is_never_a_format_or_a_command),
         cmocka_unit_test(films_hold_every_frame),
+        cmocka_unit_test(a_film_keeps_to_the_traffic_unless_it_is_given_times),
         cmocka_unit_test(a_missing_or_failing_ffmpeg_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,11 @@
+/* Play and films keep to the traffic of a run that is mostly start-up. */
+#ifndef SEECUBE_REPLAY_FIT_H
+#define SEECUBE_REPLAY_FIT_H
+
+#include "replay/settings.h"
+
+/* If `traffic` is a small part of `whole` and the user has chosen no times, this sets the zoomed
+ * range and the averaging window to suit it, and returns true. */
+bool fit_to_traffic(Settings *settings, TimeRange whole, TimeRange traffic);
+
+#endif
