@@ -249,20 +249,20 @@ bool player_init(Player *player, const Index *index, Error *error) {
 }
 
 /* Picks the cheapest start: where the player is, the other player, or a checkpoint. */
-static bool start_near(Player *player, Nanos time, const Player *earlier, Error *error) {
+static bool start_near(Player *player, Nanos time, const Player *other, Error *error) {
     ImageEntry start;
     if (!image_find(player->stream.image, SERIES_CHECKPOINTS, time, &start, error))
         return false;
-    bool copies = earlier && earlier->stream.next_block > start.place.block;
+    bool copies = other->last_change <= time && other->stream.next_block > start.place.block;
     if (copies)
-        start.place.block = earlier->stream.next_block;
+        start.place.block = other->stream.next_block;
     if (time >= player->last_change && !stream_should_skip(&player->stream, &start))
         return true;
     if (!copies)
         return load(player, &start, error);
-    player->stream = earlier->stream;
-    player->last_change = earlier->last_change;
-    return cursor_copy(&player->cursor, &earlier->cursor, error);
+    player->stream = other->stream;
+    player->last_change = other->last_change;
+    return cursor_copy(&player->cursor, &other->cursor, error);
 }
 
 static bool play(Player *player, Nanos time, Error *error) {
@@ -277,9 +277,9 @@ static bool play(Player *player, Nanos time, Error *error) {
     return next == NEXT_END;
 }
 
-bool player_seek(Player *player, Nanos time, const Player *earlier, Error *error) {
+bool player_seek(Player *player, Nanos time, const Player *other, Error *error) {
     player->cursor.time = time;
-    if (start_near(player, time, earlier, error) && play(player, time, error))
+    if (start_near(player, time, other, error) && play(player, time, error))
         return true;
     player->last_change = NANOS_NEVER;
     return false;

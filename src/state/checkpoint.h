@@ -20,8 +20,8 @@ typedef struct {
 /* Release it with cursor_free, also after a failure. */
 bool player_init(Player *player, const Index *index, Error *error);
 
-/* Leaves the cursor with every change at or before `time`. `earlier` is NULL or another player of
- * the index that is not past that time, and is copied where that beats any checkpoint. */
-bool player_seek(Player *player, Nanos time, const Player *earlier, Error *error);
+/* Leaves the cursor with every change at or before `time`. `other` is another player of the index,
+ * and is copied where that beats any checkpoint. */
+bool player_seek(Player *player, Nanos time, const Player *other, Error *error);
 
 #endif

@@ -41,15 +41,19 @@ void sampler_free(Sampler *sampler) {
 }
 
 bool sampler_seek(Sampler *sampler, Nanos time, Nanos window, Error *error) {
-    Cursor *now = &sampler->now.cursor;
+    Player *before = &sampler->before, *now = &sampler->now;
     time = CLAMPED(time, -NANOS_LIMIT, NANOS_LIMIT);
     sampler->window = CLAMPED(window, 1, NANOS_LIMIT);
     sampler->seek++;
+    Nanos start = time - sampler->window;
     /* Channels that had fallen out of the window may now be in it again. */
-    if (time - sampler->window < sampler->before.cursor.time)
-        bitset_copy(&now->changed_channels, &now->used_channels);
-    return player_seek(&sampler->before, time - sampler->window, NULL, error) &&
-           player_seek(&sampler->now, time, &sampler->before, error);
+    if (start < before->cursor.time)
+        bitset_copy(&now->cursor.changed_channels, &now->cursor.used_channels);
+    /* At high speed a window starts where the last one ended, or in reverse ends where that began.
+     * The player that is there moves second, so that the other can start from it. */
+    if (start < before->last_change && before->last_change <= time)
+        return player_seek(now, time, before, error) && player_seek(before, start, now, error);
+    return player_seek(before, start, now, error) && player_seek(now, time, before, error);
 }
 
 const Index *sampler_index(const Sampler *sampler) {

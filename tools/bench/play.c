@@ -17,6 +17,7 @@
 #include <time.h>
 
 enum { MOST_LAPS = 300, SEEKS = 60, BUILDS = 3, DRAG_STEPS = 20, TORUS_SIDE = 1024 };
+enum { PLAYED_FRAMES = 20, PLAY_ROUNDS = 4, PLAY_REPEATS = 7 };
 
 typedef struct {
     clockid_t clock;
@@ -94,23 +95,68 @@ static bool measure_seeks(Bench *bench, Error *error) {
     return true;
 }
 
-/* The speed whose frames are dearest, of those that cross the trace in 6 to 60,000 frames. */
-static bool measure_speeds(Bench *bench, Error *error) {
-    Nanos end = index_model(bench->index)->range.to;
-    Laps dearest = {.count = 1};
-    for (Nanos frames = 6; frames <= 60000; frames *= 10) {
-        Laps laps = {0};
-        for (Nanos frame = frames / 2; laps.count < SEEKS; frame = (frame + 1) % frames) {
-            double start = now(bench);
-            if (!sample(bench, nanos_scale(end, frame, frames), end / frames, error))
-                return false;
-            lap(bench, &laps, start);
-        }
-        qsort(laps.times, laps.count, sizeof *laps.times, compare_times);
-        if (laps.times[laps.count / 2] > dearest.times[dearest.count / 2])
-            dearest = laps;
+/* Some frames in the middle of the trace at one speed, each with the least time that it has taken.
+ */
+typedef struct {
+    Nanos start, step; /* the step is below 0 in reverse */
+    Nanos count;
+    double played[PLAYED_FRAMES], sought[PLAYED_FRAMES];
+} Stretch;
+
+/* Goes through the frames one after another or, to seek, to each from a third of the trace away. */
+static bool time_stretch(Bench *bench, Stretch *stretch, bool seek, Error *error) {
+    Nanos end = index_model(bench->index)->range.to, step = llabs(stretch->step);
+    double *least = seek ? stretch->sought : stretch->played;
+    for (Nanos i = 0; i < stretch->count; i++) {
+        Nanos before = stretch->start + i * stretch->step, time = before + stretch->step;
+        if ((seek || i == 0) && !sample(bench, seek ? (time + end / 3) % end : before, step, error))
+            return false;
+        double start = now(bench);
+        if (!sample(bench, time, step, error))
+            return false;
+        double taken = now(bench) - start;
+        least[i] = least[i] > 0 ? LESSER(least[i], taken) : taken;
     }
-    report("play", &dearest);
+    return true;
+}
+
+/* The mean frame of play, and the mean seek to the same moments with the same window. The trace
+ * takes `frames` frames, which are below 0 in reverse. */
+static bool time_speed(Bench *bench, Nanos frames, double *play, double *seek, Error *error) {
+    Nanos end = index_model(bench->index)->range.to;
+    Stretch stretch = {.step = end / frames, .count = LESSER(llabs(frames), PLAYED_FRAMES)};
+    stretch.start = (end - stretch.count * stretch.step) / 2;
+    for (int round = 0; round < 2 * PLAY_ROUNDS; round++)
+        if (!time_stretch(bench, &stretch, round % 2, error))
+            return false;
+    *play = *seek = 0;
+    for (Nanos i = 0; i < stretch.count; i++) {
+        *play += stretch.played[i] / (double)stretch.count;
+        *seek += stretch.sought[i] / (double)stretch.count;
+    }
+    return true;
+}
+
+static Nanos next_speed(Nanos frames) {
+    return frames > 0 ? frames * 2 : frames == -4 ? 4 : frames / 2;
+}
+
+/* Of the speeds that cross the trace in 4 to 65,536 frames, either way, the one whose frames cost
+ * the most against seeks. The worst of so many is partly chance, so it is then measured afresh. */
+static bool measure_speeds(Bench *bench, Error *error) {
+    Nanos dearest = 0;
+    double play, seek, most = 0;
+    for (Nanos frames = -65536; frames <= 65536; frames = next_speed(frames)) {
+        if (!time_speed(bench, frames, &play, &seek, error))
+            return false;
+        dearest = play / seek > most ? frames : dearest;
+        most = GREATER(play / seek, most);
+    }
+    for (int repeat = 0; repeat < PLAY_REPEATS; repeat++) {
+        if (!time_speed(bench, dearest, &play, &seek, error))
+            return false;
+        printf("play %.4f\nplay-to-seek %.4f\n", play, play / seek);
+    }
     return true;
 }
 

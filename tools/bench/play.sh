@@ -48,10 +48,11 @@ measure_engine() {
     local -r seek=$(printf '%s' "${samples[seeks]}" | sort -g | tail -n 1)
     verdict "random seek, 10-cube" "$(calculate "$seek" %.1f) ms" "$seek" '<=' 16
 
-    # A fast frame is a seek, so the two differ only by chance.
+    # At some speeds a frame does just what a seek to its moment does, and differs only by chance.
     probe long speeds "$long"
-    local -r play=$(ratio long.play long.seek)
-    verdict "playing at the dearest speed" "$play times a seek" "$play" '<=' 1.25
+    note "a frame at the dearest speed" "$(figure long.play) ms"
+    local -r play=$(calculate "$(median long.play-to-seek)" %.2f)
+    verdict "playing at the dearest speed" "$play times a seek" "$play" '<=' 1.05
 
     probe short torus "$short"
     note "torus frame; memcpy" "$(median short.torus | cut -c1-5) ms; $(median short.memcpy | cut -c1-5) ms"
