@@ -46,3 +46,12 @@ ViewSpec view_spec_default(const ViewKind *kind) {
         .camera = {.zoom = 1, .x = 0.5, .y = 0.5},
     };
 }
+
+bool views_need_pairs(const ViewSpec *views, size_t count) {
+    for (const ViewSpec *view = views; view < views + count; view++)
+        if (view->kind->uses & VIEW_USES_PAIR ||
+            (view->kind->uses & VIEW_USES_SUBJECT && view->subject == SUBJECT_PARAMETER &&
+             parameter_get(view->counted)->object == OBJECT_PAIR))
+            return true;
+    return false;
+}

@@ -54,4 +54,7 @@ const ViewKind *view_kind_find(Span name, Error *error);
 /* Fitted, and showing node.activity, channel.load and pair.total_bytes. */
 ViewSpec view_spec_default(const ViewKind *kind);
 
+/* Whether any of them shows a parameter of pairs, and so needs index_prepare_pairs. */
+bool views_need_pairs(const ViewSpec *views, size_t count);
+
 #endif

@@ -157,6 +157,15 @@ static bool find_paths(Export *export, Error *error) {
     return true;
 }
 
+/* The first frame would build them too, but with no progress and past cancelling. */
+static bool prepare_pairs(const Export *export, Error *error) {
+    const ExportRequest *request = export->request;
+    const Index *second = versus_index(request->versus);
+    return !views_need_pairs(request->settings->views, request->settings->view_count) ||
+           (index_prepare_pairs(request->index, export->progress, error) &&
+            (!second || index_prepare_pairs(second, export->progress, error)));
+}
+
 static bool open_film(Export *export, Error *error) {
     const ExportRequest *request = export->request;
     FilmRequest film = {request->path, request->settings->width, request->settings->height,
@@ -175,7 +184,8 @@ bool export_frames(const ExportRequest *request, const Progress *progress, Error
                      .range = timing.range,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .turn_passed = PTHREAD_COND_INITIALIZER};
-    bool ok = find_paths(&export, error) && open_film(&export, error) &&
+    bool ok = find_paths(&export, error) && prepare_pairs(&export, error) &&
+              open_film(&export, error) &&
               parallel_run(request->frame_count, parallel_workers(), export_frame, &export, error);
     for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++) {
         canvas_destroy(&export.easels[i].canvas);

@@ -45,7 +45,7 @@ Index *index_open(const Trace *trace, const Model *model, const Progress *progre
         return NULL;
     index->trace = trace;
     index->model = model;
-    index->pairs = pair_index_new(error);
+    index->pairs = pair_index_new(false, error);
     if (!index->pairs || !find_image(index, progress, error)) {
         index_close(index);
         return NULL;

@@ -62,7 +62,7 @@ static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *mod
     live->model = endless;
     live->flags = flags;
     return live->interpreter ||
-           ((live->pairs = pair_index_new(error)) &&
+           ((live->pairs = pair_index_new(true, error)) &&
             (live->regions = regions_new(model->placement.rank_count, error)) &&
             (live->recorder = recorder_new(snapshot, &live->model, error)) &&
             (live->interpreter =
@@ -129,8 +129,10 @@ Index *live_index_extend(LiveIndex *live, const Trace *snapshot, const Model *mo
     if (index && adopt_model(live, snapshot, model, error)) {
         *index = (Index){.trace = snapshot, .model = model, .pairs = pair_index_share(live->pairs)};
         recorder_expect(live->recorder, index_default_window(index));
+        /* Once pairs are looked at, whoever looks should not have to wait for them. */
         if (add_events(live, snapshot, progress, error) &&
-            recorder_snapshot(live->recorder, live->regions, index, error)) {
+            recorder_snapshot(live->recorder, live->regions, index, error) &&
+            (!pair_index_is_in_use(live->pairs) || index_prepare_pairs(index, progress, error))) {
             index_take_fingerprint(index);
             return index;
         }

@@ -6,12 +6,16 @@
 #include "state/index_parts.h"
 #include "state/sampler.h"
 
-PairIndex *pair_index_new(Error *error);
+/* The snapshots of a growing index share one, and each question extends it by the blocks that are
+ * new. */
+PairIndex *pair_index_new(bool growing, Error *error);
 void pair_index_free(PairIndex *pairs);
 
-/* One more owner, who frees it too. The snapshots of a growing index share one, and each question
- * extends it by the blocks that are new. */
+/* One more owner, who frees it too. */
 PairIndex *pair_index_share(PairIndex *pairs);
+
+/* Whether a question has been answered from it. This never waits. */
+bool pair_index_is_in_use(const PairIndex *pairs);
 
 /* Zeroed, it is empty and ready. */
 typedef struct {

@@ -3,7 +3,6 @@
 #include "ui/parts.h"
 
 #include "ui/playing.h"
-#include "ui/viewing.h"
 
 #include <string.h>
 
@@ -36,7 +35,7 @@ static bool are_ready(const App *app) {
 }
 
 const char *pairs_job_words(const App *app, const ViewSpec *views, size_t count) {
-    if (!viewing_needs_pairs(views, count) || are_ready(app))
+    if (!views_need_pairs(views, count) || are_ready(app))
         return NULL;
     return app->pairs == PAIRS_GIVEN_UP ? "This needs an index of pairs. Click here to build it."
                                         : "Indexing pairs…";
@@ -57,7 +56,7 @@ bool pairs_job_holds_up_stops(App *app) {
 }
 
 static bool needs_pairs(const Settings *settings) {
-    return viewing_needs_pairs(settings->views, settings->view_count) || stops_need_pairs(settings);
+    return views_need_pairs(settings->views, settings->view_count) || stops_need_pairs(settings);
 }
 
 static void on_change(void *context, unsigned changes) {

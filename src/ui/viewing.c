@@ -54,15 +54,6 @@ void viewing_duplicate(App *app) {
     add(app, view);
 }
 
-bool viewing_needs_pairs(const ViewSpec *views, size_t count) {
-    for (const ViewSpec *view = views; view < views + count; view++)
-        if (view->kind->uses & VIEW_USES_PAIR ||
-            (view->kind->uses & VIEW_USES_SUBJECT && view->subject == SUBJECT_PARAMETER &&
-             parameter_get(view->counted)->object == OBJECT_PAIR))
-            return true;
-    return false;
-}
-
 bool viewing_has_several(const App *app) {
     return app->settings->view_count > 1;
 }

@@ -12,7 +12,6 @@ void viewing_set_kind(App *app, int kind);
 void viewing_add(App *app, int kind);
 void viewing_duplicate(App *app);
 
-bool viewing_needs_pairs(const ViewSpec *views, size_t count);
 bool viewing_has_several(const App *app);
 void viewing_make_current(App *app, size_t view);
 void viewing_cycle(App *app, int direction);

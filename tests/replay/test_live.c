@@ -440,6 +440,58 @@ static void nonsense_keeps_the_accounts_right_under_any_model(void **state) {
     }
 }
 
+enum { LONG_STRETCH = 40000 }; /* sends: more than are indexed at the first question */
+
+/* Rank 0 sends to 1 and to `peer` in turn, with a microsecond between its sends. */
+static Replay *send_a_stretch(Run *run, int stretch, int peer) {
+    FILE *file = fopen(rank_path(run, 0), "a");
+    assert_non_null(file);
+    for (int i = stretch * LONG_STRETCH; i < (stretch + 1) * LONG_STRETCH; i++)
+        fprintf(file, "%d000,send,%d,0,8,,\n%d500,state,,,,,%s\n", i + 1, i % 2 ? 1 : peer, i + 1,
+                i % 2 ? "io" : "send");
+    assert_int_equal(fclose(file), 0);
+    while (step(run, 2000 * MS) == LIVE_BEHIND || run->status.advanced)
+        continue;
+    return snapshot(run);
+}
+
+static bool refuse_after_two(void *context, const char *stage, double fraction) {
+    (void)stage, (void)fraction;
+    return ++*(int *)context <= 2;
+}
+
+static void pairs_wait_for_a_first_preparing_and_then_keep_up(void **state) {
+    (void)state;
+    Error error;
+    Run run = run_begin("pairs");
+    append(&run, 0, "# nodes: 4\n" HEADER "0,mark,,,,,a\n");
+    for (int rank = 1; rank < 4; rank++)
+        append(&run, rank, "# nodes: 4\n" HEADER "0,mark,,,,,a\n# end\n");
+    Replay *first = send_a_stretch(&run, 0, 3);
+    const Index *index = first->interpretation->index;
+    assert_false(index_pairs_are_ready(index));
+    assert_false(index_prepare_pairs(index, &(Progress){refuse_after_two, &(int){0}}, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    assert_false(index_pairs_are_ready(index));
+    assert_ok(index_prepare_pairs(index, NULL, &error), error);
+
+    Replay *second = send_a_stretch(&run, 1, 2);
+    assert_true(index_pairs_are_ready(second->interpretation->index));
+    Sampler *sampler = sample(second, present_of(second), 1);
+    const Pair *pairs;
+    size_t count;
+    assert_ok(sampler_pairs(sampler, &pairs, &count, &error), error);
+    assert_int_equal(count, 3);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(pairs[i].to, i + 1);
+        assert_int_equal(pairs[i].total_messages, i ? LONG_STRETCH / 2 : LONG_STRETCH);
+    }
+    sampler_free(sampler);
+    replay_close(first);
+    replay_close(second);
+    live_free(run.live);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice),
@@ -452,6 +504,7 @@ int main(void) {
         cmocka_unit_test(a_category_keeps_its_place_when_another_becomes_commoner),
         cmocka_unit_test(a_thousand_tables_with_a_backlog_need_few_descriptors),
         cmocka_unit_test(nonsense_keeps_the_accounts_right_under_any_model),
+        cmocka_unit_test(pairs_wait_for_a_first_preparing_and_then_keep_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/random.h"
+#include "replay/export.h"
 #include "state/index_parts.h"
 #include "state/summary.h"
 
@@ -336,12 +337,45 @@ static void pairs_are_prepared_with_progress_and_start_again_after_a_cancel(void
     story_close(&story);
 }
 
+/* With hardly a send in the stream, it is the blocks that take the time. */
+static void preparing_pairs_reports_even_where_sends_are_rare(void **state) {
+    (void)state;
+    static const Plot sparse = {33, 8, 60000, 1000000, 10, .options = {"filter", "time < 20ns"}};
+    Story story = story_open(&sparse);
+    Error error;
+    int reports = 0;
+    uint64_t blocks = image_count(&story.index->image, SERIES_BLOCKS);
+    assert_true(blocks > 128);
+    assert_ok(index_prepare_pairs(story.index, &(Progress){count_report, &reports}, &error), error);
+    assert_true((uint64_t)reports >= 2 * blocks / 64);
+    story_close(&story);
+}
+
+static void an_export_that_needs_pairs_can_be_cancelled_while_it_indexes_them(void **state) {
+    (void)state;
+    static const Plot long_run = {32, 8, 25000, 1000000, 10};
+    Story story = story_open(&long_run);
+    Error error;
+    Settings settings;
+    int reports = 0;
+    assert_ok(settings_init(&settings, &error) && settings_set(&settings, "view", "matrix", &error),
+              error);
+    ExportRequest request = {story.index, "", &settings, test_path("m.png"), .frame_count = 1};
+    assert_false(export_frames(&request, &(Progress){refuse_the_last_third, &reports}, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    assert_false(index_pairs_are_ready(story.index));
+    settings_free(&settings);
+    story_close(&story);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stored_index_serves_only_its_model_and_version),
         cmocka_unit_test(one_core_and_two_build_the_same_bytes),
         cmocka_unit_test(building_can_be_cancelled),
         cmocka_unit_test(pairs_are_prepared_with_progress_and_start_again_after_a_cancel),
+        cmocka_unit_test(preparing_pairs_reports_even_where_sends_are_rare),
+        cmocka_unit_test(an_export_that_needs_pairs_can_be_cancelled_while_it_indexes_them),
         cmocka_unit_test(damage_is_reported_by_name),
         cmocka_unit_test(nonsense_with_good_checksums_is_survived),
         cmocka_unit_test(distributions_hold_the_peak_and_not_the_stray),
