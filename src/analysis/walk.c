@@ -1,26 +1,11 @@
 #include "analysis/walk.h"
 
 #include "base/memory.h"
-#include "state/regions.h"
+#include "trace/call.h"
 
 #include <stdlib.h>
 
 enum { EVENTS_A_REPORT = 1 << 15 };
-
-typedef struct {
-    NameId name;
-    Place place;
-    Nanos entered;
-} OpenRegion;
-
-/* One thread's open regions. A rank's strands are a list, lowest thread first. */
-typedef struct Strand {
-    Rank rank;
-    uint32_t thread, next;
-    Nanos since;
-    OpenRegion *regions;
-    size_t depth, capacity;
-} Strand;
 
 static bool holds_word(Span name, const char *word) {
     for (; name.length > 0; name.start++, name.length--)
@@ -29,10 +14,8 @@ static bool holds_word(Span name, const char *word) {
     return false;
 }
 
-/* SimGrid's replay calls its MPI calls actions. */
 static RegionTraits traits_of(Span name) {
-    bool is_call = span_starts_with(name, "mpi_") || span_starts_with(name, "pmpi_") ||
-                   span_starts_with(name, "action_");
+    bool is_call = call_prefix_length(name) > 0;
     return (RegionTraits){is_call, is_call && holds_word(name, "send"),
                           is_call && holds_word(name, "recv")};
 }
@@ -40,7 +23,6 @@ static RegionTraits traits_of(Span name) {
 bool walk_begin(Walk *walk, Error *error) {
     const Trace *trace = index_trace(walk->index);
     const TraceInfo *info = walk->info = trace_info(trace);
-    walk->strand_count = 1;
     walk->walkers = memory_new((size_t)info->rank_count + 1, sizeof *walk->walkers, error);
     walk->traits = memory_new(names_count(info->names), sizeof *walk->traits, error);
     walk->reader = event_reader_new(trace, error);
@@ -52,81 +34,67 @@ bool walk_begin(Walk *walk, Error *error) {
 }
 
 void walk_end(Walk *walk) {
-    for (size_t i = 1; i < walk->strand_count; i++)
-        free(walk->strands[i].regions);
-    free(walk->strands);
+    nesting_free(&walk->nesting);
     free(walk->walkers);
     free(walk->traits);
     event_reader_free(walk->reader);
 }
 
-static Strand *find_strand(Walk *walk, Walker *walker, const Event *event, Error *error) {
-    if (!ARRAY_RESERVE(walk->strands, walk->strand_capacity, walk->strand_count + 1, error))
-        return NULL;
-    uint32_t *link = &walker->strand;
-    while (*link && walk->strands[*link].thread < event->thread)
-        link = &walk->strands[*link].next;
-    if (!*link || walk->strands[*link].thread != event->thread) {
-        walk->strands[walk->strand_count] = (Strand){event->rank, event->thread, *link};
-        *link = (uint32_t)walk->strand_count++;
+/* A region's note is the innermost of the program's own regions, itself included. */
+static Place place_of(const Walk *walk, const RegionStack *stack) {
+    if (!stack || stack->depth == 0)
+        return (Place){0};
+    const OpenRegion *region = &stack->regions[stack->depth - 1];
+    return (Place){region->note,
+                   walk->traits[region->enter.name].is_call ? region->enter.name : NAME_NONE};
+}
+
+static void write_notes(const Walk *walk, const RegionStack *stack, size_t from) {
+    for (size_t i = from; i < stack->depth; i++) {
+        NameId name = stack->regions[i].enter.name;
+        NameId around = i > 0 ? stack->regions[i - 1].note : NAME_NONE;
+        stack->regions[i].note = walk->traits[name].is_call ? around : name;
     }
-    return &walk->strands[*link];
 }
 
-static Place place_of(const Strand *strand) {
-    return strand->depth > 0 ? strand->regions[strand->depth - 1].place : (Place){0};
+static bool report(Walk *walk, const RegionStack *stack, Passage passage, Error *error) {
+    if (!walk->pass || stack->rank < 0)
+        return true;
+    passage.rank = stack->rank;
+    passage.strand = (uint32_t)(stack - walk->nesting.stacks);
+    passage.before = place_of(walk, stack);
+    passage.since = stack->changed;
+    return walk->pass(walk->context, &passage, error);
 }
 
-static void push(const Walk *walk, Strand *strand, OpenRegion region) {
-    region.place = walk->traits[region.name].is_call ? (Place){place_of(strand).own, region.name}
-                                                     : (Place){region.name, NAME_NONE};
-    strand->regions[strand->depth++] = region;
-}
-
-static bool report(Walk *walk, Strand *strand, Passage passage, Error *error) {
-    passage.rank = strand->rank;
-    passage.strand = (uint32_t)(strand - walk->strands);
-    passage.before = place_of(strand);
-    passage.since = strand->since;
-    strand->since = passage.time;
-    return !walk->pass || strand->rank < 0 || walk->pass(walk->context, &passage, error);
-}
-
-static bool enter(Walk *walk, Strand *strand, const Event *event, Error *error) {
-    if (!report(walk, strand, (Passage){.name = event->name, .time = event->time}, error) ||
-        !ARRAY_RESERVE(strand->regions, strand->capacity, strand->depth + 1, error))
+static bool enter(Walk *walk, RegionStack *stack, const Event *event, Error *error) {
+    if (!report(walk, stack, (Passage){.name = event->name, .time = event->time}, error) ||
+        !region_stack_enter(stack, event, error))
         return false;
-    push(walk, strand, (OpenRegion){event->name, .entered = event->time});
+    write_notes(walk, stack, stack->depth - 1);
     return true;
 }
 
-static bool leave(Walk *walk, Strand *strand, NameId name, Nanos time, Error *error) {
-    size_t depth = strand->depth, at = depth;
-    while (at > 0 && name != NAME_NONE && strand->regions[at - 1].name != name)
-        if (depth - --at > LEAVE_REACH)
-            return true;
-    if (at == 0)
+static bool leave(Walk *walk, RegionStack *stack, NameId name, Nanos time, Error *error) {
+    OpenRegion *region = region_stack_find(stack, name);
+    if (!region)
         return true;
-    const OpenRegion *region = &strand->regions[at - 1];
     Passage passage = {
-        .name = region->name, .leaves = true, .time = time, .entered = region->entered};
-    if (!report(walk, strand, passage, error))
+        .name = region->enter.name, .leaves = true, .time = time, .entered = region->enter.time};
+    if (!report(walk, stack, passage, error))
         return false;
-    for (strand->depth = at - 1; at < depth; at++)
-        push(walk, strand, strand->regions[at]);
+    region_stack_leave(stack, region, time);
+    write_notes(walk, stack, (size_t)(region - stack->regions));
     return true;
 }
 
 static bool change_region(Walk *walk, Walker *walker, const Event *event, Error *error) {
-    Strand *strand = find_strand(walk, walker, event, error);
-    if (!strand ||
-        !(event->kind == EVENT_ENTER ? enter(walk, strand, event, error)
-                                     : leave(walk, strand, event->name, event->time, error)))
+    RegionStack *stack = nesting_stack_of(&walk->nesting, &walker->stacks, event, error);
+    if (!stack ||
+        !(event->kind == EVENT_ENTER ? enter(walk, stack, event, error)
+                                     : leave(walk, stack, event->name, event->time, error)))
         return false;
-    strand = &walk->strands[walker->strand];
-    while (strand->depth == 0 && strand->next)
-        strand = &walk->strands[strand->next];
-    walker->place = place_of(strand);
+    walker->place = place_of(walk, nesting_shown(&walk->nesting, walker->stacks));
     return true;
 }
 
@@ -161,11 +129,11 @@ bool walk_until(Walk *walk, Nanos time, Error *error) {
 }
 
 bool walk_leave_all(Walk *walk, Error *error) {
-    for (size_t i = 1; i < walk->strand_count; i++) {
-        Strand *strand = &walk->strands[i];
-        Nanos end = walk_rank_end(walk, walk_rank(walk, strand->rank));
-        while (strand->depth > 0)
-            if (!leave(walk, strand, NAME_NONE, end, error))
+    for (size_t i = 0; i < walk->nesting.count; i++) {
+        RegionStack *stack = &walk->nesting.stacks[i];
+        Nanos end = walk_rank_end(walk, walk_rank(walk, stack->rank));
+        while (stack->depth > 0)
+            if (!leave(walk, stack, NAME_NONE, end, error))
                 return false;
     }
     return true;

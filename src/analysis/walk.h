@@ -3,8 +3,8 @@
 #ifndef SEECUBE_ANALYSIS_WALK_H
 #define SEECUBE_ANALYSIS_WALK_H
 
-#include "state/change.h"
 #include "state/index.h"
+#include "trace/nesting.h"
 
 typedef struct {
     NameId own;  /* the innermost region that is not an MPI call */
@@ -25,7 +25,7 @@ typedef struct {
     Activity activity;
     Place place;     /* of its lowest thread that is in any region */
     Nanos latest;    /* the time of its latest event */
-    uint32_t strand; /* its lowest thread's, or 0 */
+    uint32_t stacks; /* its first, in `nesting` */
 } Walker;
 
 /* A thread enters or leaves a region. */
@@ -53,8 +53,7 @@ typedef struct {
     const TraceInfo *info;
     Walker *walkers;      /* by rank_number */
     RegionTraits *traits; /* by NameId */
-    struct Strand *strands;
-    size_t strand_count, strand_capacity;
+    Nesting nesting;
     EventReader *reader;
     const Event *ahead; /* read, but not yet due */
     uint64_t done;

@@ -29,7 +29,7 @@ static void begin_record(const Chrome *chrome, const char *phase, Rank rank, int
     Listing *listing = chrome->listing;
     listing_text(listing, ",\n{\"ph\":\"");
     listing_text(listing, phase);
-    write_number(listing, "\",\"pid\":", (int64_t)occupations_slot(&chrome->ranks, rank) + 1);
+    write_number(listing, "\",\"pid\":", rank_number(rank, chrome->ranks.rank_count) + 1);
     write_number(listing, ",\"tid\":", track);
 }
 
@@ -113,20 +113,19 @@ static bool write_message_end(const Chrome *chrome, const Event *event, Error *e
     return end_with(listing, ",\"bp\":\"e\",\"cat\":\"message\",\"name\":\"message\"}", error);
 }
 
-static bool write_event(const Chrome *chrome, const Occupation *rank, const Event *event,
+/* The ranks have taken the event in. `before` is the state that its own was in. */
+static bool write_event(const Chrome *chrome, const Event *before, const Event *event,
                         Error *error) {
-    const Event *enter;
+    const Event *left = &chrome->ranks.left;
     switch (event->kind) {
     case EVENT_SEND:
     case EVENT_ARRIVE:
     case EVENT_RECV:
         return write_message_end(chrome, event, error);
     case EVENT_STATE:
-        return rank->state.activity == ACTIVITY_NONE ||
-               write_slice(chrome, &rank->state, event->time, error);
+        return before->activity == ACTIVITY_NONE || write_slice(chrome, before, event->time, error);
     case EVENT_LEAVE:
-        enter = occupation_region_left(rank, event);
-        return !enter || write_slice(chrome, enter, event->time, error);
+        return left->kind != EVENT_ENTER || write_slice(chrome, left, event->time, error);
     case EVENT_MARK:
         begin_event(chrome, "i", event);
         listing_text(chrome->listing, ",\"s\":\"p\",\"cat\":\"mark\"");
@@ -137,10 +136,11 @@ static bool write_event(const Chrome *chrome, const Occupation *rank, const Even
 }
 
 static bool take_event(void *context, const Event *event, Error *error) {
-    const Chrome *chrome = context;
-    Occupation *rank = &chrome->ranks.of[occupations_slot(&chrome->ranks, event->rank)];
-    return (rank->state.activity != ACTIVITY_NONE || write_names(chrome, event->rank, error)) &&
-           write_event(chrome, rank, event, error) && occupation_update(rank, event, error);
+    Chrome *chrome = context;
+    Event before = occupation_of(&chrome->ranks, event->rank)->state;
+    return (before.activity != ACTIVITY_NONE || write_names(chrome, event->rank, error)) &&
+           occupations_update(&chrome->ranks, event, error) &&
+           write_event(chrome, &before, event, error);
 }
 
 static bool close_slices(const Chrome *chrome, const Occupation *rank, Error *error) {
@@ -149,9 +149,12 @@ static bool close_slices(const Chrome *chrome, const Occupation *rank, Error *er
     Nanos end = chrome->listing->model.range.to;
     if (!occupation_is_stuck(rank) || end < rank->latest)
         end = rank->latest;
-    for (size_t i = 0; i < rank->depth; i++)
-        if (!write_slice(chrome, &rank->regions[i], end, error))
-            return false;
+    const Nesting *nesting = &chrome->ranks.nesting;
+    for (const RegionStack *stack = nesting_stack(nesting, rank->stacks); stack;
+         stack = nesting_stack(nesting, stack->next))
+        for (size_t i = 0; i < stack->depth; i++)
+            if (!write_slice(chrome, &stack->regions[i].enter, end, error))
+                return false;
     return write_slice(chrome, &rank->state, end, error);
 }
 
@@ -166,7 +169,7 @@ bool dump_chrome(Listing *listing, Error *error) {
     bool ok = occupations_init(&chrome.ranks, listing->info, error) &&
               selection_events(listing->trace, &listing->model, take_event, &chrome,
                                listing->progress, error);
-    for (size_t slot = 0; ok && slot < chrome.ranks.count; slot++)
+    for (size_t slot = 0; ok && slot <= chrome.ranks.rank_count; slot++)
         ok = close_slices(&chrome, &chrome.ranks.of[slot], error);
     occupations_free(&chrome.ranks);
     message_reader_free(chrome.messages);

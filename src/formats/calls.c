@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "trace/call.h"
 #include "trace/collective.h"
 
 #include <string.h>
@@ -70,24 +71,12 @@ static const Rule *find_rule(const Rule *rules, size_t count, const char *word) 
     return NULL;
 }
 
-static bool drop_prefix(Span *name, const char *prefix) {
-    if (!span_starts_with(*name, prefix))
-        return false;
-    name->start += strlen(prefix);
-    name->length -= strlen(prefix);
-    return true;
-}
-
 /* In lower case, without arguments and without the endings of Fortran and large-count forms. */
 static void plain_word(Span name, char word[WORD_SIZE]) {
     static const char *const endings[] = {"_", "_", "_f08ts", "_f08", "_c"};
     size_t length = 0;
-    for (; length < LESSER(name.length, WORD_SIZE - 1) && name.start[length] != '('; length++) {
-        char letter = name.start[length];
-        word[length] = (char)(letter == ' '                    ? '_'
-                              : letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a'
-                                                               : letter);
-    }
+    for (; length < LESSER(name.length, WORD_SIZE - 1) && name.start[length] != '('; length++)
+        word[length] = name.start[length] == ' ' ? '_' : ascii_lower(name.start[length]);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         size_t size = strlen(endings[i]);
         if (length > size && memcmp(word + length - size, endings[i], size) == 0)
@@ -101,15 +90,13 @@ static bool describe(Intake *intake, Span name, bool is_state, Call *call, Error
     name = span_trim(name);
     if (!intake_name(intake, name.length > 0 ? name : span_of("unnamed"), &call->name, error))
         return false;
-    /* SimGrid's replay calls its steps actions. */
-    if (drop_prefix(&name, "mpi_") || drop_prefix(&name, "pmpi_") ||
-        (is_state && drop_prefix(&name, "action_")))
-        call->traits = CALL_MPI;
-    else if (!is_state)
+    size_t prefix = call_prefix_length(name);
+    if (!is_state && (prefix == 0 || span_starts_with(name, CALL_REPLAY_PREFIX)))
         return true;
+    call->traits = prefix > 0 ? CALL_MPI : 0;
 
     char word[WORD_SIZE];
-    plain_word(name, word);
+    plain_word((Span){name.start + prefix, name.length - prefix}, word);
     const Rule *rule = call->traits ? find_rule(mpi_rules, COUNT_OF(mpi_rules), word)
                                     : find_rule(state_rules, COUNT_OF(state_rules), word);
     if (!rule)

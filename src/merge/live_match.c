@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "merge/regions.h"
+#include "trace/nesting.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -239,7 +240,8 @@ static bool change_region(LiveMatcher *self, const Event *event, Error *error) {
     uint32_t innermost = (uint32_t)*stored, *place = &innermost;
     if (event->kind == EVENT_ENTER)
         return (*stored = new_link(self, (Link){event->name, .next = innermost}, error)) != 0;
-    for (size_t depth = 0; *place && depth < REACH; depth++, place = &self->links[*place].next) {
+    for (size_t depth = 0; *place && depth <= NESTING_REACH;
+         depth++, place = &self->links[*place].next) {
         if (event->name == NAME_NONE || event->name == self->links[*place].value) {
             unlink_at(self, place);
             break;

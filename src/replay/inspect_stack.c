@@ -4,59 +4,45 @@
 
 #include "base/bounds.h"
 #include "formats/filename.h"
+#include "trace/nesting.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-enum { MOST_READ = 1 << 16, MOST_OPEN = 256, MOST_SHOWN = 24, MOST_RANKS = 4 };
+enum { MOST_READ = 1 << 16, MOST_SHOWN = 24, MOST_RANKS = 4 };
 
 static const SheetColumns columns = {{0.52, 0.48}, {false, true}};
 static const SheetColumns name_alone = {{1}};
 
-/* The regions that a rank enters in a stretch of events and does not leave, outermost first. */
+/* The regions that a rank enters in a stretch of events and does not leave. */
 typedef struct {
-    Event enters[MOST_OPEN];
+    Nesting nesting;
+    const OpenRegion *regions; /* of the thread that the state shows, outermost first */
     size_t count;
 } Open;
 
-static void close_region(Open *open, size_t position) {
-    memmove(open->enters + position, open->enters + position + 1,
-            (--open->count - position) * sizeof *open->enters);
-}
-
-static void take_event(Open *open, const Event *event) {
-    if (event->kind == EVENT_ENTER) {
-        if (open->count == MOST_OPEN)
-            close_region(open, 0);
-        open->enters[open->count++] = *event;
-    }
-    for (size_t i = open->count; event->kind == EVENT_LEAVE && i-- > 0;)
-        if (open->enters[i].thread == event->thread &&
-            (event->name == NAME_NONE || event->name == open->enters[i].name)) {
-            close_region(open, i);
-            return;
-        }
-}
-
-/* Of the stretch that ends just before event `end`. Like the state, it keeps to the lowest thread.
- */
+/* Of the stretch that ends just before event `end`. `open` is zeroed. */
 static bool read_open(EventReader *events, Rank rank, uint64_t end, Open *open, Error *error) {
-    open->count = 0;
     if (!event_reader_seek(events, end - LESSER(end, MOST_READ), error))
         return false;
     const Event *event;
     Next next = NEXT_END;
+    uint32_t first = 0;
     while (event_reader_position(events) < end &&
            (next = event_reader_next(events, &event, error)) == NEXT_ITEM)
-        if (event->rank == rank)
-            take_event(open, event);
-    uint16_t lowest = UINT16_MAX;
-    for (size_t i = 0; i < open->count; i++)
-        lowest = LESSER(lowest, open->enters[i].thread);
-    for (size_t i = open->count; i-- > 0;)
-        if (open->enters[i].thread != lowest)
-            close_region(open, i);
+        if (event->rank == rank && (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) &&
+            !nesting_apply(&open->nesting, &first, event, NULL, error))
+            return false;
+    const RegionStack *shown = nesting_shown(&open->nesting, first);
+    open->regions = shown ? shown->regions : NULL;
+    open->count = shown ? shown->depth : 0;
     return next != NEXT_FAILED;
+}
+
+/* NULL unless a region of this name is open at this depth. */
+static const Event *enter_at(const Open *open, size_t depth, NameId name) {
+    return depth < open->count && open->regions[depth].enter.name == name
+               ? &open->regions[depth].enter
+               : NULL;
 }
 
 static void add_region(const Names *names, NameId name, const Event *enter, bool sure,
@@ -72,7 +58,19 @@ static void add_region(const Names *names, NameId name, const Event *enter, bool
     row->time = sure ? enter->time : NANOS_NEVER;
 }
 
-/* A region that was entered before the stretch is taken to be the one open early in the trace. */
+/* A region that was entered before the recent stretch is taken to be the one open early on. */
+static void add_regions(const Names *names, const NameId *regions, size_t count, const Open *recent,
+                        const Open *early, Sheet *sheet) {
+    for (size_t up = 1; up <= LESSER(count, MOST_SHOWN); up++) {
+        NameId name = regions[count - up];
+        const Event *sure = up <= recent->count ? enter_at(recent, recent->count - up, name) : NULL;
+        add_region(names, name, sure ? sure : enter_at(early, count - up, name), sure != NULL,
+                   sheet);
+    }
+    if (count > MOST_SHOWN)
+        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(count - MOST_SHOWN).text);
+}
+
 static bool add_stack(Sampler *sampler, EventReader *events, Rank rank, Sheet *sheet,
                       Error *error) {
     const Index *index = sampler_index(sampler);
@@ -82,30 +80,22 @@ static bool add_stack(Sampler *sampler, EventReader *events, Rank rank, Sheet *s
         return false;
     if (count == 0)
         return true;
-    Open recent, early = {.count = 0};
     if (!event_reader_seek_time(events, sampler_time(sampler) + 1, error))
-        return false;
-    uint64_t end = event_reader_position(events);
-    if (!read_open(events, rank, end, &recent, error) ||
-        (recent.count < count && !read_open(events, rank, LESSER(end, MOST_READ), &early, error)))
         return false;
     if (index_model(index)->placement.identity)
         sheet_add(sheet, ROW_HEADING, NULL, "Regions, innermost first");
     else
         sheet_add(sheet, ROW_HEADING, NULL, "Regions of rank %s", inspect_rank_text(rank).text);
-    for (size_t up = 1; up <= LESSER(count, MOST_SHOWN); up++) {
-        size_t depth = count - up;
-        bool sure = up <= recent.count && recent.enters[recent.count - up].name == regions[depth];
-        bool likely = depth < early.count && early.enters[depth].name == regions[depth];
-        add_region(trace_info(index_trace(index))->names, regions[depth],
-                   sure     ? &recent.enters[recent.count - up]
-                   : likely ? &early.enters[depth]
-                            : NULL,
-                   sure, sheet);
-    }
-    if (count > MOST_SHOWN)
-        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(count - MOST_SHOWN).text);
-    return true;
+    uint64_t end = event_reader_position(events);
+    Open recent = {0}, early = {0};
+    bool ok =
+        read_open(events, rank, end, &recent, error) &&
+        (recent.count >= count || read_open(events, rank, LESSER(end, MOST_READ), &early, error));
+    if (ok)
+        add_regions(trace_info(index_trace(index))->names, regions, count, &recent, &early, sheet);
+    nesting_free(&recent.nesting);
+    nesting_free(&early.nesting);
+    return ok;
 }
 
 bool inspect_stacks(Sampler *sampler, NodeId node, Sheet *sheet, Error *error) {

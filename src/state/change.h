@@ -73,12 +73,4 @@ static inline void changes_select(const Change *changes, size_t count, int kinds
     list->count = selected;
 }
 
-static inline uint32_t rank_number(Rank rank, uint32_t rank_count) {
-    return rank < 0 ? rank_count : (uint32_t)rank;
-}
-
-static inline Rank rank_of_number(uint32_t number, uint32_t rank_count) {
-    return number == rank_count ? RANK_HOST : (Rank)number;
-}
-
 #endif

@@ -45,6 +45,15 @@ static inline bool activity_blocks(Activity activity) {
 extern const char *const event_kind_names[EVENT_KIND_COUNT];
 extern const char *const activity_names[ACTIVITY_COUNT];
 
+/* Where an array is by rank, the host comes last, at `rank_count`. */
+static inline uint32_t rank_number(Rank rank, uint32_t rank_count) {
+    return rank < 0 ? rank_count : (uint32_t)rank;
+}
+
+static inline Rank rank_of_number(uint32_t number, uint32_t rank_count) {
+    return number == rank_count ? RANK_HOST : (Rank)number;
+}
+
 /* Messages are numbered from 0 in the order of their sends in the merged trace. */
 typedef uint64_t MessageId;
 

@@ -3,44 +3,21 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-/* How far down a leave looks for its region, so that stray ones cannot take quadratic time. */
-enum { MOST_SEARCHED = 4096 };
 
 bool occupations_init(Occupations *all, const TraceInfo *info, Error *error) {
-    all->of = memory_new((size_t)info->rank_count + 1, sizeof *all->of, error);
-    all->count = all->of ? (size_t)info->rank_count + 1 : 0;
+    *all = (Occupations){memory_new((size_t)info->rank_count + 1, sizeof *all->of, error),
+                         info->rank_count};
     return all->of != NULL;
 }
 
 void occupations_free(Occupations *all) {
-    for (size_t i = 0; i < all->count; i++)
-        free(all->of[i].regions);
+    nesting_free(&all->nesting);
     free(all->of);
     *all = (Occupations){0};
 }
 
-const Event *occupation_region_left(const Occupation *occupation, const Event *leave) {
-    for (size_t i = occupation->depth; i-- > 0 && occupation->depth - i <= MOST_SEARCHED;) {
-        const Event *enter = &occupation->regions[i];
-        if (enter->thread == leave->thread &&
-            (leave->name == NAME_NONE || leave->name == enter->name))
-            return enter;
-    }
-    return NULL;
-}
-
-static void leave_region(Occupation *occupation, const Event *leave) {
-    const Event *enter = occupation_region_left(occupation, leave);
-    if (!enter)
-        return;
-    size_t position = (size_t)(enter - occupation->regions);
-    memmove(occupation->regions + position, enter + 1,
-            (--occupation->depth - position) * sizeof *enter);
-}
-
-bool occupation_update(Occupation *occupation, const Event *event, Error *error) {
+bool occupations_update(Occupations *all, const Event *event, Error *error) {
+    Occupation *occupation = occupation_of(all, event->rank);
     occupation->latest = event->time;
     if (event->kind == EVENT_STATE)
         occupation->state = *event;
@@ -51,16 +28,6 @@ bool occupation_update(Occupation *occupation, const Event *event, Error *error)
                                     .peer = RANK_NONE,
                                     .kind = EVENT_STATE,
                                     .activity = ACTIVITY_COMPUTE};
-    if (event->kind == EVENT_LEAVE)
-        leave_region(occupation, event);
-    if (event->kind != EVENT_ENTER)
-        return true;
-    if (!ARRAY_RESERVE(occupation->regions, occupation->capacity, occupation->depth + 1, error))
-        return false;
-    occupation->regions[occupation->depth++] = *event;
-    return true;
-}
-
-bool occupation_is_stuck(const Occupation *occupation) {
-    return activity_blocks((Activity)occupation->state.activity);
+    return (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE) ||
+           nesting_apply(&all->nesting, &occupation->stacks, event, &all->left, error);
 }

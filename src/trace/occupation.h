@@ -3,34 +3,34 @@
 #define SEECUBE_TRACE_OCCUPATION_H
 
 #include "trace/info.h"
+#include "trace/nesting.h"
 
 typedef struct {
-    Event state;    /* in force; ACTIVITY_NONE before the rank's first event */
-    Event *regions; /* the `enter` events that are open, outermost first */
-    size_t depth, capacity;
-    Nanos latest; /* the time of its latest event */
+    Event state;     /* in force; ACTIVITY_NONE before the rank's first event */
+    Nanos latest;    /* the time of its latest event */
+    uint32_t stacks; /* its first, in `nesting` */
 } Occupation;
 
-/* One for each rank, and the last for the host. */
 typedef struct {
-    Occupation *of;
-    size_t count;
+    Occupation *of; /* by rank_number */
+    uint32_t rank_count;
+    Nesting nesting;
+    Event left; /* the enter that the latest leave closed; of another kind if it closed none */
 } Occupations;
 
 bool occupations_init(Occupations *all, const TraceInfo *info, Error *error);
 void occupations_free(Occupations *all);
 
-static inline size_t occupations_slot(const Occupations *all, Rank rank) {
-    return rank < 0 ? all->count - 1 : (size_t)rank;
+static inline Occupation *occupation_of(const Occupations *all, Rank rank) {
+    return &all->of[rank_number(rank, all->rank_count)];
 }
 
-/* Takes in a rank's next event. */
-bool occupation_update(Occupation *occupation, const Event *event, Error *error);
-
-/* The open region that a `leave` closes, or NULL. */
-const Event *occupation_region_left(const Occupation *occupation, const Event *leave);
+/* Takes in the next event. */
+bool occupations_update(Occupations *all, const Event *event, Error *error);
 
 /* Whether it stays in its activity after its last event, so that a deadlock shows. */
-bool occupation_is_stuck(const Occupation *occupation);
+static inline bool occupation_is_stuck(const Occupation *occupation) {
+    return activity_blocks((Activity)occupation->state.activity);
+}
 
 #endif

@@ -57,7 +57,7 @@ typedef struct {
     void *context;
     uint8_t *selected;     /* a bit for each message */
     Nanos until;           /* no later event is wanted */
-    uint64_t *events_left; /* by slot of `ranks` */
+    uint64_t *events_left; /* by rank_number */
     Occupations ranks;
     enum { BEFORE_RANGE, IN_RANGE, AFTER_RANGE } where;
 } Cutter;
@@ -76,7 +76,7 @@ static bool note_message(void *context, const Message *message, Error *error) {
 static bool count_event(void *context, const Event *event, Error *error) {
     (void)error;
     Cutter *cutter = context;
-    cutter->events_left[occupations_slot(&cutter->ranks, event->rank)]++;
+    cutter->events_left[rank_number(event->rank, cutter->ranks.rank_count)]++;
     return true;
 }
 
@@ -85,16 +85,32 @@ static bool repeat_at(const Cutter *cutter, Event event, Nanos time, Error *erro
     return cutter->visit(cutter->context, &event, error);
 }
 
-static bool fall_idle(const Cutter *cutter, size_t slot, Nanos time, Error *error) {
+static bool fall_idle(const Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
     Event idle = {.id = MESSAGE_NONE,
-                  .rank = slot + 1 < cutter->ranks.count ? (Rank)slot : RANK_HOST,
+                  .rank = rank_of_number(slot, cutter->ranks.rank_count),
                   .peer = RANK_NONE,
                   .kind = EVENT_STATE,
                   .activity = ACTIVITY_IDLE};
     return repeat_at(cutter, idle, time, error);
 }
 
-static bool carry_over(const Cutter *cutter, size_t slot, Nanos time, Error *error) {
+/* Enters again all the regions that a rank is in or, for EVENT_LEAVE, leaves them. */
+static bool repeat_regions(const Cutter *cutter, const Occupation *rank, EventKind kind, Nanos time,
+                           Error *error) {
+    const Nesting *nesting = &cutter->ranks.nesting;
+    for (const RegionStack *stack = nesting_stack(nesting, rank->stacks); stack;
+         stack = nesting_stack(nesting, stack->next)) {
+        for (size_t i = 0; i < stack->depth; i++) {
+            Event event = stack->regions[kind == EVENT_ENTER ? i : stack->depth - 1 - i].enter;
+            event.kind = kind & 0xfU;
+            if (!repeat_at(cutter, event, time, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool carry_over(const Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
     const Occupation *rank = &cutter->ranks.of[slot];
     if (rank->state.activity == ACTIVITY_NONE)
         return true;
@@ -102,15 +118,13 @@ static bool carry_over(const Cutter *cutter, size_t slot, Nanos time, Error *err
     /* A rank that has finished gets one event, or it would be reported as missing. */
     if (cutter->events_left[slot] == 0 && !occupation_is_stuck(rank))
         return fall_idle(cutter, slot, time, error);
-    for (size_t i = 0; i < rank->depth; i++)
-        if (!repeat_at(cutter, rank->regions[i], time, error))
-            return false;
-    return repeat_at(cutter, rank->state, time, error);
+    return repeat_regions(cutter, rank, EVENT_ENTER, time, error) &&
+           repeat_at(cutter, rank->state, time, error);
 }
 
 static bool open_range(Cutter *cutter, Error *error) {
     cutter->where = IN_RANGE;
-    for (size_t slot = 0; slot < cutter->ranks.count; slot++)
+    for (uint32_t slot = 0; slot <= cutter->ranks.rank_count; slot++)
         if (!carry_over(cutter, slot, cutter->model->range.from, error))
             return false;
     return true;
@@ -120,19 +134,11 @@ static bool open_range(Cutter *cutter, Error *error) {
 static bool close_range(Cutter *cutter, Error *error) {
     Nanos to = cutter->model->range.to;
     cutter->where = AFTER_RANGE;
-    for (size_t slot = 0; slot < cutter->ranks.count; slot++) {
-        const Occupation *rank = &cutter->ranks.of[slot];
-        if (cutter->events_left[slot] == 0)
-            continue;
-        for (size_t i = rank->depth; i-- > 0;) {
-            Event leave = rank->regions[i];
-            leave.kind = EVENT_LEAVE;
-            if (!repeat_at(cutter, leave, to, error))
-                return false;
-        }
-        if (!fall_idle(cutter, slot, to, error))
+    for (uint32_t slot = 0; slot <= cutter->ranks.rank_count; slot++)
+        if (cutter->events_left[slot] > 0 &&
+            !(repeat_regions(cutter, &cutter->ranks.of[slot], EVENT_LEAVE, to, error) &&
+              fall_idle(cutter, slot, to, error)))
             return false;
-    }
     return true;
 }
 
@@ -157,11 +163,11 @@ static bool cut_event(void *context, const Event *event, Error *error) {
     Cutter *cutter = context;
     if (!advance_to(cutter, event->time, error))
         return false;
-    size_t slot = occupations_slot(&cutter->ranks, event->rank);
+    uint32_t slot = rank_number(event->rank, cutter->ranks.rank_count);
     Occupation *rank = &cutter->ranks.of[slot];
     bool is_first = rank->state.activity == ACTIVITY_NONE;
     bool is_last = --cutter->events_left[slot] == 0;
-    if (!occupation_update(rank, event, error))
+    if (!occupations_update(&cutter->ranks, event, error))
         return false;
     if (is_kept(cutter, event))
         return cutter->visit(cutter->context, event, error);

@@ -1,0 +1,56 @@
+/* How regions nest. Each thread of a rank has a stack of them. A leave closes the innermost region
+ * of its name on its thread, and no other; with no name it closes the innermost of all. */
+#ifndef SEECUBE_TRACE_NESTING_H
+#define SEECUBE_TRACE_NESTING_H
+
+#include "trace/event.h"
+
+/* How many open regions a leave looks past for its own. One that finds none is passed over, and so
+ * stray leaves cannot take quadratic time. */
+enum { NESTING_REACH = 256 };
+
+typedef struct {
+    Event enter;
+    NameId note; /* for the stack's user; NAME_NONE at first */
+} OpenRegion;
+
+typedef struct {
+    Rank rank;
+    uint16_t thread;
+    uint32_t next;       /* the number of the stack of the rank's next higher thread, or 0 */
+    Nanos changed;       /* when a region was last entered or left */
+    OpenRegion *regions; /* outermost first */
+    size_t depth, capacity;
+} RegionStack;
+
+/* The stacks of any ranks, numbered from 1. For each rank the caller keeps `first`, the number of
+ * its lowest thread's stack, which starts as 0. Zeroed, it is empty and ready. */
+typedef struct {
+    RegionStack *stacks;
+    size_t count, capacity;
+} Nesting;
+
+void nesting_free(Nesting *nesting);
+
+/* NULL for 0. Pointers to stacks are valid until the next nesting_stack_of. */
+static inline RegionStack *nesting_stack(const Nesting *nesting, uint32_t number) {
+    return number ? &nesting->stacks[number - 1] : NULL;
+}
+
+/* The stack of the event's thread, which is made if need be. */
+RegionStack *nesting_stack_of(Nesting *nesting, uint32_t *first, const Event *event, Error *error);
+
+/* The stack that stands for a rank: that of its lowest thread that is in any region, or NULL. */
+const RegionStack *nesting_shown(const Nesting *nesting, uint32_t first);
+
+/* Takes in an enter or a leave. `*left`, unless `left` is NULL, gets the enter that it closes, and
+ * has another kind if there is none. */
+bool nesting_apply(Nesting *nesting, uint32_t *first, const Event *event, Event *left,
+                   Error *error);
+
+/* The same in steps, for those who must see the stack between them. */
+bool region_stack_enter(RegionStack *stack, const Event *enter, Error *error);
+OpenRegion *region_stack_find(const RegionStack *stack, NameId left); /* NULL if none is closed */
+void region_stack_leave(RegionStack *stack, OpenRegion *region, Nanos time);
+
+#endif

@@ -1,0 +1,42 @@
+/* All that keep stacks of regions must agree on which region a misnested leave closes. */
+#include "support/support.h"
+
+#include "trace/nesting.h"
+
+/* "outer" is left at 2 s from under `inner` other regions, and the rank goes on to 4 s. */
+static const char *buried(int inner) {
+    const char *rows = "time,node,event,name,peer\n0,0,enter,outer\n";
+    for (int i = 0; i < inner; i++)
+        rows = test_format("%s1,0,enter,inner\n", rows);
+    rows = test_format("%s2,0,leave,outer\n", rows);
+    for (int i = 0; i < inner; i++)
+        rows = test_format("%s2,0,leave,inner\n", rows);
+    return test_write("buried.csv", test_format("%s3,0,send,,1\n4,0,mark,end\n", rows));
+}
+
+static void expect_outer(int inner, int seconds, const char *region_at_3s) {
+    const char *trace = buried(inner);
+    assert_contains(SEECUBE("profile", trace, "--csv").out,
+                    test_format("\nouter,1,%d.000000000,", seconds));
+    assert_contains(SEECUBE("dump", trace, "--format", "chrome").out,
+                    test_format("%d000000.000,\"cat\":\"region\",\"name\":\"outer\"", seconds));
+    const char *row = test_format("\n0,%s\n", region_at_3s);
+    assert_contains(SEECUBE("state", trace, "--at", "3", "--param", "node.region").out, row);
+    const char *cut = test_write("cut.csv", SEECUBE("dump", trace, "--from", "2.5").out);
+    assert_contains(SEECUBE("state", cut, "--at", "0.5", "--param", "node.region").out, row);
+    assert_contains(SEECUBE("find", trace, "tag == 0", "--csv").out,
+                    test_format(",%s\n", region_at_3s));
+}
+
+static void a_leave_reaches_equally_far_everywhere(void **state) {
+    (void)state;
+    expect_outer(NESTING_REACH, 2, "");
+    expect_outer(NESTING_REACH + 1, 4, "outer");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_leave_reaches_equally_far_everywhere),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
