@@ -24,10 +24,9 @@ static Lead lead_of(const char *text) {
         for (ObjectKind object = 0; tested && object <= OBJECT_PAIR; object++)
             if (span_starts_with(token.text, object_prefixes[object]))
                 return (Lead){CONDITION_PARAMETER, .object = object, .name = token.text};
-        if (tested && span_is(token.text, "enter"))
-            return (Lead){CONDITION_EVENT, EVENT_ENTER};
-        if (tested && span_is(token.text, "mark"))
-            return (Lead){CONDITION_EVENT, EVENT_MARK};
+        for (EventKind event = EVENT_ENTER; tested && event <= EVENT_MARK; event++)
+            if (span_is(token.text, event_kind_names[event]))
+                return (Lead){CONDITION_EVENT, event};
         before_last = last;
         last = token.kind;
     }
@@ -95,7 +94,8 @@ bool condition_compile(const char *text, const TraceInfo *info, Condition *condi
     if (lead.kind == CONDITION_PARAMETER)
         return compile_parameters(text, info, lead.name, condition, error);
     Vocabulary words = message_vocabulary;
-    words.advice = "or test enter, mark, or a parameter such as node.queue or channel.messages";
+    words.advice =
+        "or test enter, leave, mark, or a parameter such as node.queue or channel.messages";
     if (lead.kind == CONDITION_EVENT)
         words = (Vocabulary){
             .fields = {[EVENT_FIELD_NAME] = {event_kind_names[lead.event], FILTER_NAME},

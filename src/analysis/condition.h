@@ -1,5 +1,5 @@
 /* A condition: a text in the filter's language that picks out moments. The names that it uses say
- * whether it is about messages, about entering regions or marks, or about parameters. */
+ * whether it is about messages, about regions or marks, or about parameters. */
 #ifndef SEECUBE_ANALYSIS_CONDITION_H
 #define SEECUBE_ANALYSIS_CONDITION_H
 
@@ -7,7 +7,7 @@
 
 typedef enum {
     CONDITION_MESSAGE,   /* one is sent */
-    CONDITION_EVENT,     /* a rank enters a region or passes a mark */
+    CONDITION_EVENT,     /* a rank enters or leaves a region, or passes a mark */
     CONDITION_PARAMETER, /* it turns true of a node, a channel or a pair */
 } ConditionKind;
 

@@ -1,6 +1,7 @@
 #include "analysis/search.h"
 
 #include "analysis/crossings.h"
+#include "analysis/leaves.h"
 #include "base/bounds.h"
 #include "base/memory.h"
 
@@ -13,6 +14,7 @@ struct Search {
     const Index *index;
     Condition condition;
     EventReader *events;  /* for CONDITION_EVENT */
+    Leaves leaves;        /* the same */
     Crossings *crossings; /* for CONDITION_PARAMETER */
 };
 
@@ -22,6 +24,7 @@ Search *search_new(const Index *index, const char *condition, Nanos window, Erro
         return NULL;
     search->index = index;
     const Trace *trace = index_trace(index);
+    search->leaves.trace = trace;
     bool ok = condition_compile(condition, trace_info(trace), &search->condition, error);
     if (ok && search->condition.kind == CONDITION_EVENT)
         ok = (search->events = event_reader_new(trace, error));
@@ -37,6 +40,7 @@ void search_free(Search *search) {
     if (!search)
         return;
     event_reader_free(search->events);
+    leaves_free(&search->leaves);
     crossings_free(search->crossings);
     condition_free(&search->condition);
     free(search);
@@ -44,7 +48,7 @@ void search_free(Search *search) {
 
 /* One visit of messages or events. */
 typedef struct {
-    const Search *search;
+    Search *search;
     TimeRange range;
     HitVisitor visit;
     void *context;
@@ -73,26 +77,35 @@ static bool test_flight(void *context, const Flight *flight) {
                         &(Hit){flight->message.send, {TARGET_MESSAGE, .flight = *flight}});
 }
 
-static bool sweep_events(Sweep *sweep) {
+static bool test_event(const Sweep *sweep, const Event *event) {
     const Search *search = sweep->search;
-    const Placement *placement = &index_model(search->index)->placement;
+    NodeId node = placement_node(&index_model(search->index)->placement, event->rank);
+    const int64_t values[EVENT_FIELD_COUNT] = {
+        [EVENT_FIELD_NAME] = event->name,
+        [EVENT_FIELD_NODE] = event->rank < 0 ? RANK_HOST : (int64_t)node,
+        [EVENT_FIELD_RANK] = event->rank,
+        [EVENT_FIELD_TIME] = event->time,
+    };
+    return !filter_holds(search->condition.filter, values) ||
+           sweep->visit(sweep->context, &(Hit){event->time, {TARGET_NODE, node}, event});
+}
+
+static bool sweep_events(Sweep *sweep) {
+    Search *search = sweep->search;
     if (!event_reader_seek_time(search->events, sweep->range.from, sweep->error))
         return false;
-    const Event *event;
+    const Event *read;
     Next next;
-    while ((next = event_reader_next(search->events, &event, sweep->error)) == NEXT_ITEM &&
-           event->time <= sweep->range.to && sweep_on(sweep, event->time)) {
-        if (event->kind != search->condition.event)
+    while ((next = event_reader_next(search->events, &read, sweep->error)) == NEXT_ITEM &&
+           read->time <= sweep->range.to && sweep_on(sweep, read->time)) {
+        if (read->kind != search->condition.event)
             continue;
-        NodeId node = placement_node(placement, event->rank);
-        const int64_t values[EVENT_FIELD_COUNT] = {
-            [EVENT_FIELD_NAME] = event->name,
-            [EVENT_FIELD_NODE] = event->rank < 0 ? RANK_HOST : (int64_t)node,
-            [EVENT_FIELD_RANK] = event->rank,
-            [EVENT_FIELD_TIME] = event->time,
-        };
-        if (filter_holds(search->condition.filter, values) &&
-            !sweep->visit(sweep->context, &(Hit){event->time, {TARGET_NODE, node}, event}))
+        Event event = *read;
+        if (event.kind == EVENT_LEAVE && event.name == NAME_NONE &&
+            !leaves_name(&search->leaves, event_reader_position(search->events) - 1,
+                         sweep->progress, &event.name, sweep->error))
+            return false;
+        if (!test_event(sweep, &event))
             break;
     }
     return next != NEXT_FAILED;
@@ -135,7 +148,7 @@ static const TableLayout *layout_of(const Condition *condition) {
     static const char turns[] = "Each is the first nanosecond at which the condition holds.";
     static const TableLayout layouts[] = {
         {"hits", "Messages", "Each is found at its send.", TABLE_COLUMNS(message_columns)},
-        {"hits", "Events", "Each is a rank that enters a region or passes a mark.",
+        {"hits", "Events", "Each is a rank that enters or leaves a region, or passes a mark.",
          TABLE_COLUMNS(event_columns)},
         {"hits", "Crossings", turns, TABLE_COLUMNS(node_columns)},
         {"hits", "Crossings", turns, TABLE_COLUMNS(link_columns)},

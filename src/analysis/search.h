@@ -13,7 +13,8 @@ Search *search_new(const Index *index, const char *condition, Nanos window, Erro
 void search_free(Search *search);
 
 /* Visits the hits in `range`, in time order. The cost follows what happens in the range, plus a
- * seek unless it starts just after the last. */
+ * seek unless it starts just after the last. To name a leave that has no name, the events before
+ * it are read, but only once. */
 bool search_visit(Search *search, TimeRange range, HitVisitor visit, void *context,
                   const Progress *progress, Error *error);
 

@@ -50,7 +50,7 @@ const Command find_command = {
     .summary = "Print the moments at which a breakpoint would stop.",
     .details = "A condition is in the filter's language, and tests one of:\n"
                "  a message     'tag == 3 && bytes > 4k'\n"
-               "  a region      'enter == \"solve*\" && node in 0..3'\n"
+               "  a region      'enter == \"solve*\" && node in 0..3', 'leave == solve'\n"
                "  a mark        'mark == checkpoint'\n"
                "  parameters    'channel.messages >= 3 && dimension == 0', 'node.queue > 10'\n",
     .inputs = INPUTS_REQUIRED,

@@ -107,10 +107,11 @@ void breakpoints_dialog_show(App *app) {
     Widget body = dialog_body(dialog);
     BreakForm *form = widget_state(body, sizeof *form, NULL);
     form->app = app;
-    form->entry = dialog_add_entry(dialog, "Stop when", NULL,
-                                   "A message: tag == 3 && bytes > 4k\n"
-                                   "A region: enter == \"solve*\" && node in 0..3\n"
-                                   "A parameter: channel.messages >= 3, or node.queue > 10");
+    form->entry =
+        dialog_add_entry(dialog, "Stop when", NULL,
+                         "A message: tag == 3 && bytes > 4k\n"
+                         "A region: enter == \"solve*\" && node in 0..3, or leave == solve\n"
+                         "A parameter: channel.messages >= 3, or node.queue > 10");
     form->none = label_new(body, "caption", "There are no breakpoints yet.");
     for (size_t i = 0; i < MOST_LISTED; i++) {
         form->rows[i] = (BreakRow){form, i};

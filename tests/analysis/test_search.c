@@ -1,6 +1,7 @@
 #include "state/story.h"
 
 #include "analysis/search.h"
+#include "support/traces.h"
 
 #include <string.h>
 
@@ -176,11 +177,35 @@ static void mistakes_give_their_column(void **state) {
     }
 }
 
+static void a_leave_is_found_by_the_region_that_it_closes(void **state) {
+    (void)state;
+    const char *trace = test_write(
+        "leaves.csv", "time_ns,node,event,name,thread\n0,0,enter,main\n1,0,enter,solve\n"
+                      "2,0,enter,solve,1\n3,0,enter,halo\n4,0,leave\n5,0,leave\n6,0,leave\n"
+                      "7,0,leave\n8,0,leave,,1\n1,1,enter,solve\n2,1,enter,halo\n"
+                      "3,1,leave,solve\n9,1,leave\n");
+    assert_string_equal(SEECUBE("find", trace, "leave == halo", "--csv").out,
+                        "time,node,rank,name,file,line\n0.000000004,0,0,halo,,\n"
+                        "0.000000009,1,1,halo,,\n");
+    static const Hits expected = {{3ULL << 32 | 1, 5ULL << 32, 8ULL << 32}, 3};
+    Replay *replay = test_replay_path(trace, NULL);
+    const Nanos steps[] = {LENGTH, 1, -2};
+    for (size_t way = 0; way < COUNT_OF(steps); way++) {
+        Error error;
+        Search *search = search_new(replay->interpretation->index, "leave == solve", 1, &error);
+        assert_ok(search, error);
+        assert_finds(search, steps[way], &expected, "leave");
+        search_free(search);
+    }
+    replay_close(replay);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crossings_are_those_of_trying_every_nanosecond),
         cmocka_unit_test(find_prints_the_planted_moments),
         cmocka_unit_test(mistakes_give_their_column),
+        cmocka_unit_test(a_leave_is_found_by_the_region_that_it_closes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
