@@ -60,6 +60,11 @@ typedef struct {
 
 bool top_analyse(const Index *index, TopRequest request, const Progress *progress, Top *top,
                  Error *error);
+
+/* Makes each row of nodes lead to the start of the node's longest wait or collective. That takes
+ * a pass over the events, which those who only print are spared. A failure leaves `top` whole. */
+bool top_link_waits(const Index *index, const Progress *progress, Top *top, Error *error);
+
 void top_free(Top *top);
 
 #endif

@@ -8,7 +8,8 @@ enum { MOST_ROWS = 50 };
 static bool make_study(const Index *index, const Progress *progress, Dossier *dossier,
                        Error *error) {
     Study study;
-    if (!study_make(index, MOST_ROWS, progress, &study, error)) {
+    if (!study_make(index, MOST_ROWS, progress, &study, error) ||
+        !top_link_waits(index, progress, &study.top, error)) {
         study_free(&study);
         return false;
     }
@@ -21,6 +22,17 @@ static bool make_study(const Index *index, const Progress *progress, Dossier *do
     return true;
 }
 
+/* Nodes are shown from the first ranking alone. */
+static bool make_top(const Index *index, ChannelOrder order, const Progress *progress, Top *top,
+                     Error *error) {
+    if (!top_analyse(index, (TopRequest){order, MOST_ROWS}, progress, top, error))
+        return false;
+    if (order != BY_FLIGHT_TIME || top_link_waits(index, progress, top, error))
+        return true;
+    top_free(top);
+    return false;
+}
+
 static bool make(const Index *index, AnalysisId analysis, const Progress *progress,
                  Dossier *dossier, Error *error) {
     switch (analysis) {
@@ -31,8 +43,7 @@ static bool make(const Index *index, AnalysisId analysis, const Progress *progre
     case ANALYSIS_STUDY:
         return make_study(index, progress, dossier, error);
     default:
-        return top_analyse(index, (TopRequest){(ChannelOrder)analysis, MOST_ROWS}, progress,
-                           &dossier->tops[analysis], error);
+        return make_top(index, (ChannelOrder)analysis, progress, &dossier->tops[analysis], error);
     }
 }
 

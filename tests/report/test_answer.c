@@ -104,6 +104,24 @@ static void a_study_leaves_a_path_that_is_being_drawn_where_it_is(void **state) 
     replay_close(replay);
 }
 
+static void expect_longest_waits(const char *const *options, Nanos of_node_0, Nanos of_node_1) {
+    const char *table = "time_ms,node,event,name\n0,0,state,wait\n2,0,state,compute\n"
+                        "3,0,state,collective\n4,0,mark,inside\n6,0,state,compute\n"
+                        "1,1,state,wait\n2,1,state,compute\n8,1,state,wait\n10,2,mark,end\n";
+    Sheet sheet = answer(test_replay(table, options), (Question){ANSWER_NODES});
+    assert_int_equal(row_with(&sheet, "0\t")->time, of_node_0);
+    assert_int_equal(row_with(&sheet, "1\t")->time, of_node_1);
+    sheet_free(&sheet);
+}
+
+static void a_node_leads_to_its_longest_wait(void **state) {
+    (void)state;
+    expect_longest_waits(NULL, 3 * MS, 8 * MS);
+    expect_longest_waits(OPTIONS("to", "4.5ms"), 0, 1 * MS);
+    expect_longest_waits(OPTIONS("from", "5ms", "to", "7ms"), 5 * MS, NANOS_NEVER);
+    expect_longest_waits(OPTIONS("placement", "block:2"), 3 * MS, NANOS_NEVER);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(channels_rank_by_the_figure_asked_for),
@@ -112,6 +130,7 @@ int main(void) {
         cmocka_unit_test(a_tab_in_a_name_stays_in_its_cell),
         cmocka_unit_test(every_answer_says_something_of_a_trace_with_nothing_in_it),
         cmocka_unit_test(a_study_leaves_a_path_that_is_being_drawn_where_it_is),
+        cmocka_unit_test(a_node_leads_to_its_longest_wait),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
