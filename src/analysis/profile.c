@@ -149,10 +149,10 @@ static bool gather(Profiler *self, Error *error) {
         (!flights_visit(walk->index, self->model->range, visit_flight, self, error) ||
          self->failed))
         return false;
-    if (!walk_until(walk, NANOS_NEVER, error))
+    if (!walk_finish(walk, self->model->range.to, error))
         return false;
     for (uint32_t rank = 0; rank < walk->info->rank_count; rank++)
-        spend(self, &walk->walkers[rank], walk_rank_end(walk, &walk->walkers[rank]));
+        spend(self, &walk->walkers[rank], walk->walkers[rank].end);
     return walk_leave_all(walk, error);
 }
 

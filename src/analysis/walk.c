@@ -1,6 +1,8 @@
 #include "analysis/walk.h"
 
+#include "base/bounds.h"
 #include "base/memory.h"
+#include "state/sampler.h"
 #include "trace/call.h"
 
 #include <stdlib.h>
@@ -128,10 +130,24 @@ bool walk_until(Walk *walk, Nanos time, Error *error) {
     }
 }
 
+/* Whether a rank has more to come is asked of the index, so that no later event need be read. */
+bool walk_finish(Walk *walk, Nanos time, Error *error) {
+    time = LESSER(time, walk->info->duration);
+    Sampler *sampler = sampler_new(walk->index, error);
+    bool ok = sampler && walk_until(walk, time, error) && sampler_seek(sampler, time, 1, error);
+    for (uint32_t number = 0; ok && number <= walk->info->rank_count; number++) {
+        Rank rank = rank_of_number(number, walk->info->rank_count);
+        Walker *walker = &walk->walkers[number];
+        walker->end = sampler_rank_activity(sampler, rank) != ACTIVITY_NONE ? time : walker->latest;
+    }
+    sampler_free(sampler);
+    return ok;
+}
+
 bool walk_leave_all(Walk *walk, Error *error) {
     for (size_t i = 0; i < walk->nesting.count; i++) {
         RegionStack *stack = &walk->nesting.stacks[i];
-        Nanos end = walk_rank_end(walk, walk_rank(walk, stack->rank));
+        Nanos end = walk_rank(walk, stack->rank)->end;
         while (stack->depth > 0)
             if (!leave(walk, stack, NAME_NONE, end, error))
                 return false;

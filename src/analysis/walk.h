@@ -25,6 +25,7 @@ typedef struct {
     Activity activity;
     Place place;     /* of its lowest thread that is in any region */
     Nanos latest;    /* the time of its latest event */
+    Nanos end;       /* of its life, or the time of walk_finish if it lives beyond that */
     uint32_t stacks; /* its first, in `nesting` */
 } Walker;
 
@@ -66,16 +67,14 @@ void walk_end(Walk *walk);
 /* Goes on through the events at or before `time`. */
 bool walk_until(Walk *walk, Nanos time, Error *error);
 
-/* After the last event: leaves, at the rank's end, each region that is still open. */
+/* Goes on to `time`, and stops there for good. Each rank then has its `end`. */
+bool walk_finish(Walk *walk, Nanos time, Error *error);
+
+/* After that: leaves, at the rank's end, each region that is still open. */
 bool walk_leave_all(Walk *walk, Error *error);
 
 static inline Walker *walk_rank(const Walk *walk, Rank rank) {
     return &walk->walkers[rank_number(rank, walk->info->rank_count)];
-}
-
-/* After the last event: a rank that was left blocked lasts as long as the trace. */
-static inline Nanos walk_rank_end(const Walk *walk, const Walker *walker) {
-    return activity_blocks(walker->activity) ? walk->info->duration : walker->latest;
 }
 
 #endif

@@ -73,6 +73,41 @@ static void modelled_collectives_are_traffic(void **state) {
            OPTIONS("collectives", "model"), "sum,2,12,12,8,2,16;", "");
 }
 
+static void at_the_end_of_the_range_ranks_have_finished_or_go_on(void **state) {
+    (void)state;
+    expect(HEADER "0,0,enter,finished\n3,0,mark\n0,1,enter,goes_on\n1,1,mark\n90,1,mark\n"
+                  "0,2,enter,stuck\n2,2,state,wait\n50,3,enter,not_begun\n60,3,leave\n",
+           OPTIONS("from", "1us", "to", "10us"),
+           "goes_on,1,9,9,0,0,0;stuck,1,9,9,8,0,0;finished,1,2,2,0,0,0;", "");
+}
+
+static bool note_furthest(void *furthest, const char *stage, double fraction) {
+    (void)stage;
+    *(double *)furthest = fraction;
+    return true;
+}
+
+static double share_read(const char *path, const char *to) {
+    Error error;
+    Profile profile;
+    double furthest = 0;
+    Replay *replay = test_replay_path(path, OPTIONS("to", to));
+    assert_ok(profile_analyse(replay->interpretation->index, 0,
+                              &(Progress){note_furthest, &furthest}, &profile, &error),
+              error);
+    profile_free(&profile);
+    replay_close(replay);
+    return furthest;
+}
+
+static void events_after_the_range_are_not_read(void **state) {
+    (void)state;
+    const char *path = test_path("long.csv");
+    assert_int_equal(GENERATE("exchange", "-d", "4", "-r", "300", "-o", path).status, 0);
+    assert_true(share_read(path, "end") > 0.6);
+    assert_true(share_read(path, "10%") < 0.15);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mpi_calls_count_towards_the_region_around_them),
@@ -82,6 +117,8 @@ int main(void) {
         cmocka_unit_test(regions_that_overlap_or_stay_open_end_sensibly),
         cmocka_unit_test(a_send_written_before_its_call_is_the_calls),
         cmocka_unit_test(modelled_collectives_are_traffic),
+        cmocka_unit_test(at_the_end_of_the_range_ranks_have_finished_or_go_on),
+        cmocka_unit_test(events_after_the_range_are_not_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
