@@ -7,53 +7,37 @@
 #include <math.h>
 #include <string.h>
 
-/* In the order of writing. */
-typedef enum {
-    FIELD_ZERO,
-    FIELD_SCALE,
-    FIELD_RANGE,
-    FIELD_SPAN,
-    FIELD_SEVERE,
-    FIELD_BLEND,
-    FIELD_STOP,
-    FIELD_BELOW,
-    FIELD_ABOVE,
-    FIELD_CYCLE,
-    FIELD_CATEGORY,
-    FIELD_COUNT
-} Field;
-
 #define BIT(field) (1u << (field))
 #define MEMBER(name) offsetof(ColorMap, name), sizeof((ColorMap *)0)->name
 
 static const struct {
     const char *key;
     size_t offset, size;
-} fields[FIELD_COUNT] = {
-    [FIELD_ZERO] = {"zero", MEMBER(zero)},
-    [FIELD_SCALE] = {"scale", MEMBER(logarithmic)},
-    [FIELD_RANGE] = {"range", MEMBER(range)},
-    [FIELD_SPAN] = {"span", MEMBER(span)},
-    [FIELD_SEVERE] = {"severe", MEMBER(severe)},
-    [FIELD_BLEND] = {"blend", MEMBER(stepped)},
-    [FIELD_STOP] = {"stop", MEMBER(ramp)},
-    [FIELD_BELOW] = {"below", MEMBER(below)},
-    [FIELD_ABOVE] = {"above", MEMBER(above)},
-    [FIELD_CYCLE] = {"cycle", MEMBER(cycle)},
-    [FIELD_CATEGORY] = {"category", MEMBER(categories)},
+} fields[MAP_FIELD_COUNT] = {
+    [MAP_ZERO] = {"zero", MEMBER(zero)},
+    [MAP_SCALE] = {"scale", MEMBER(logarithmic)},
+    [MAP_RANGE] = {"range", MEMBER(range)},
+    [MAP_SPAN] = {"span", MEMBER(span)},
+    [MAP_SEVERE] = {"severe", MEMBER(severe)},
+    [MAP_BLEND] = {"blend", MEMBER(stepped)},
+    [MAP_STOP] = {"stop", MEMBER(ramp)},
+    [MAP_BELOW] = {"below", MEMBER(below)},
+    [MAP_ABOVE] = {"above", MEMBER(above)},
+    [MAP_CYCLE] = {"cycle", MEMBER(cycle)},
+    [MAP_CATEGORY] = {"category", MEMBER(categories)},
 };
 
 static const char *const scale_names[] = {"linear", "logarithmic"};
 static const char *const blend_names[] = {"smooth", "stepped"};
 
 FieldSet fields_of_type(ValueType type) {
-    FieldSet categories = BIT(FIELD_CYCLE) | BIT(FIELD_CATEGORY);
-    return type == TYPE_CATEGORY ? categories | BIT(FIELD_ZERO)
-                                 : (BIT(FIELD_COUNT) - 1) & ~categories;
+    FieldSet categories = BIT(MAP_CYCLE) | BIT(MAP_CATEGORY);
+    return type == TYPE_CATEGORY ? categories | BIT(MAP_ZERO)
+                                 : (BIT(MAP_FIELD_COUNT) - 1) & ~categories;
 }
 
 void fields_copy(ColorMap *map, const ColorMap *source, FieldSet chosen) {
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (MapField field = 0; field < MAP_FIELD_COUNT; field++)
         if (chosen & BIT(field))
             memmove((char *)map + fields[field].offset, (const char *)source + fields[field].offset,
                     fields[field].size);
@@ -66,21 +50,21 @@ static uint64_t stir(uint64_t hash, const void *bytes, size_t size) {
 }
 
 /* Only what is in use counts: not padding, nor the slots past a list's end. */
-static uint64_t field_hash(const ColorMap *map, Field field) {
+static uint64_t field_hash(const ColorMap *map, MapField field) {
     uint64_t hash = field;
-    if (field == FIELD_RANGE) {
+    if (field == MAP_RANGE) {
         hash = stir(hash + 1, &map->range.low, map->range.fixed_low ? sizeof(double) : 0);
         return stir(hash + 1, &map->range.high, map->range.fixed_high ? sizeof(double) : 0);
     }
-    if (field == FIELD_STOP) {
+    if (field == MAP_STOP) {
         for (size_t i = 0; i < map->ramp.count; i++)
             hash =
                 stir(hash ^ map->ramp.stops[i].color, &map->ramp.stops[i].position, sizeof(double));
         return hash;
     }
-    if (field == FIELD_CYCLE)
+    if (field == MAP_CYCLE)
         return stir(hash, map->cycle.colors, map->cycle.count * sizeof(Rgb));
-    if (field == FIELD_CATEGORY) {
+    if (field == MAP_CATEGORY) {
         for (size_t i = 0; i < map->categories.count; i++) {
             const CategoryColor *entry = &map->categories.entries[i];
             hash += stir(map_mix(entry->color), entry->name, strlen(entry->name));
@@ -92,7 +76,7 @@ static uint64_t field_hash(const ColorMap *map, Field field) {
 
 uint64_t fields_hash(const ColorMap *map, FieldSet chosen) {
     uint64_t hash = 0;
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (MapField field = 0; field < MAP_FIELD_COUNT; field++)
         if (chosen & BIT(field))
             hash = map_mix(hash ^ field_hash(map, field));
     return hash;
@@ -100,7 +84,7 @@ uint64_t fields_hash(const ColorMap *map, FieldSet chosen) {
 
 FieldSet fields_differing(const ColorMap *one, const ColorMap *other) {
     FieldSet differing = 0;
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (MapField field = 0; field < MAP_FIELD_COUNT; field++)
         if (field_hash(one, field) != field_hash(other, field))
             differing |= BIT(field);
     return differing;
@@ -172,7 +156,7 @@ static bool parse_stop(ColorMap *map, MapDraft *draft, ValueType type, Span text
         return false;
     if (!(position >= 0 && position <= 1))
         return FAIL(error, "a stop at %.*s lies outside the ramp", SPAN_SHOWN(where));
-    if (!(draft->given & BIT(FIELD_STOP)))
+    if (!(draft->given & BIT(MAP_STOP)))
         map->ramp.count = 0;
     size_t stop = 0;
     return colormap_add_stop(map, position, color, &stop) ||
@@ -180,7 +164,7 @@ static bool parse_stop(ColorMap *map, MapDraft *draft, ValueType type, Span text
 }
 
 static bool parse_cycle(ColorCycle *cycle, const MapDraft *draft, Span text, Error *error) {
-    if (!(draft->given & BIT(FIELD_CYCLE)))
+    if (!(draft->given & BIT(MAP_CYCLE)))
         cycle->count = 0;
     for (Span item; span_next_field(&text, ',', &item);) {
         if (item.length == 0)
@@ -212,40 +196,40 @@ static bool parse_end_color(Span text, Rgb *color, Error *error) {
     return is_automatic(text) || rgb_parse(text, color, error);
 }
 
-static bool parse_field(ColorMap *map, MapDraft *draft, ValueType type, Field field, Span text,
+static bool parse_field(ColorMap *map, MapDraft *draft, ValueType type, MapField field, Span text,
                         Error *error) {
     switch (field) {
-    case FIELD_ZERO:
+    case MAP_ZERO:
         return rgb_parse(text, &map->zero, error);
-    case FIELD_SCALE:
+    case MAP_SCALE:
         return parse_switch(span_is(text, "log") ? span_of(scale_names[1]) : text, scale_names,
                             "scale", &map->logarithmic, error);
-    case FIELD_RANGE:
+    case MAP_RANGE:
         return parse_range(&map->range, type, text, error);
-    case FIELD_SPAN:
+    case MAP_SPAN:
         return value_parse(TYPE_COUNT, text, &map->span, error);
-    case FIELD_SEVERE:
+    case MAP_SEVERE:
         return value_parse(type, text, &map->severe, error);
-    case FIELD_BLEND:
+    case MAP_BLEND:
         return parse_switch(text, blend_names, "blend", &map->stepped, error);
-    case FIELD_STOP:
+    case MAP_STOP:
         return parse_stop(map, draft, type, text, error);
-    case FIELD_BELOW:
+    case MAP_BELOW:
         return parse_end_color(text, &map->below, error);
-    case FIELD_ABOVE:
+    case MAP_ABOVE:
         return parse_end_color(text, &map->above, error);
-    case FIELD_CYCLE:
+    case MAP_CYCLE:
         return parse_cycle(&map->cycle, draft, text, error);
     default:
         return parse_category(map, text, error);
     }
 }
 
-static bool find_field(ValueType type, const char *key, Field *found, Error *error) {
-    const char *keys[FIELD_COUNT];
-    Field allowed[FIELD_COUNT] = {0};
+static bool find_field(ValueType type, const char *key, MapField *found, Error *error) {
+    const char *keys[MAP_FIELD_COUNT];
+    MapField allowed[MAP_FIELD_COUNT] = {0};
     size_t count = 0, chosen = 0;
-    for (Field field = 0; field < FIELD_COUNT; field++) {
+    for (MapField field = 0; field < MAP_FIELD_COUNT; field++) {
         if (fields_of_type(type) & BIT(field)) {
             keys[count] = fields[field].key;
             allowed[count++] = field;
@@ -259,10 +243,10 @@ static bool find_field(ValueType type, const char *key, Field *found, Error *err
 
 bool fields_parse(ColorMap *map, MapDraft *draft, ValueType type, const char *key,
                   const char *value, Error *error) {
-    Field field = FIELD_ZERO;
+    MapField field = MAP_ZERO;
     if (!find_field(type, key, &field, error))
         return false;
-    if (draft->stops_by_value && (field == FIELD_RANGE || field == FIELD_SCALE))
+    if (draft->stops_by_value && (field == MAP_RANGE || field == MAP_SCALE))
         return FAIL(error, "'%s' must come before the stops that are given as values", key);
     ColorMap changed = *map;
     if (!parse_field(&changed, draft, type, field, span_trim(span_of(value)), error) ||
@@ -279,14 +263,14 @@ static void write_colored(FILE *stream, const char *key, const char *what, Rgb c
     keyfile_write(stream, key, text);
 }
 
-static void write_list(const ColorMap *map, Field field, FILE *stream) {
+static void write_list(const ColorMap *map, MapField field, FILE *stream) {
     const char *key = fields[field].key;
-    for (size_t i = 0; field == FIELD_STOP && i < map->ramp.count; i++) {
+    for (size_t i = 0; field == MAP_STOP && i < map->ramp.count; i++) {
         ShortText share = number_exact(round(map->ramp.stops[i].position * 1e6) / 1e4);
         text_append(share.text, sizeof share.text, "%%");
         write_colored(stream, key, share.text, map->ramp.stops[i].color);
     }
-    for (size_t i = 0; field == FIELD_CYCLE && i < map->cycle.count;) {
+    for (size_t i = 0; field == MAP_CYCLE && i < map->cycle.count;) {
         char text[80] = "";
         do
             text_append(text, sizeof text, "%s%s", text[0] ? ", " : "",
@@ -294,9 +278,9 @@ static void write_list(const ColorMap *map, Field field, FILE *stream) {
         while (++i < map->cycle.count && i % 8 != 0);
         keyfile_write(stream, key, text);
     }
-    if (field == FIELD_CATEGORY)
+    if (field == MAP_CATEGORY)
         keyfile_write(stream, key, "none");
-    for (size_t i = 0; field == FIELD_CATEGORY && i < map->categories.count; i++)
+    for (size_t i = 0; field == MAP_CATEGORY && i < map->categories.count; i++)
         write_colored(stream, key, map->categories.entries[i].name,
                       map->categories.entries[i].color);
 }
@@ -308,31 +292,31 @@ static void write_range(const ValueRange *range, ValueType type, FILE *stream) {
     if (range->fixed_low || range->fixed_high)
         text_append(text, sizeof text, " to %s",
                     range->fixed_high ? value_exact(type, range->high).text : "auto");
-    keyfile_write(stream, fields[FIELD_RANGE].key, text);
+    keyfile_write(stream, fields[MAP_RANGE].key, text);
 }
 
-static void write_field(const ColorMap *map, ValueType type, Field field, FILE *stream) {
+static void write_field(const ColorMap *map, ValueType type, MapField field, FILE *stream) {
     const char *key = fields[field].key;
-    Rgb color = field == FIELD_BELOW ? map->below : field == FIELD_ABOVE ? map->above : map->zero;
+    Rgb color = field == MAP_BELOW ? map->below : field == MAP_ABOVE ? map->above : map->zero;
     switch (field) {
-    case FIELD_ZERO:
-    case FIELD_BELOW:
-    case FIELD_ABOVE:
+    case MAP_ZERO:
+    case MAP_BELOW:
+    case MAP_ABOVE:
         keyfile_write(stream, key, color == RGB_UNSET ? "auto" : rgb_text(color).text);
         break;
-    case FIELD_SCALE:
+    case MAP_SCALE:
         keyfile_write(stream, key, scale_names[map->logarithmic]);
         break;
-    case FIELD_RANGE:
+    case MAP_RANGE:
         write_range(&map->range, type, stream);
         break;
-    case FIELD_SPAN:
+    case MAP_SPAN:
         keyfile_write(stream, key, value_exact(TYPE_COUNT, map->span).text);
         break;
-    case FIELD_SEVERE:
+    case MAP_SEVERE:
         keyfile_write(stream, key, value_exact(type, map->severe).text);
         break;
-    case FIELD_BLEND:
+    case MAP_BLEND:
         keyfile_write(stream, key, blend_names[map->stepped]);
         break;
     default:
@@ -341,7 +325,7 @@ static void write_field(const ColorMap *map, ValueType type, Field field, FILE *
 }
 
 void fields_write(const ColorMap *map, ValueType type, FieldSet chosen, FILE *stream) {
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (MapField field = 0; field < MAP_FIELD_COUNT; field++)
         if (chosen & BIT(field))
             write_field(map, type, field, stream);
 }

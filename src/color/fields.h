@@ -1,11 +1,27 @@
 /* The keys of a map in a colour file. Each is one field of a ColorMap, and an override either has
- * its own value for a field or follows the map of its type. Private to src/color. */
+ * its own value for a field or follows the map of its type. */
 #ifndef SEECUBE_COLOR_FIELDS_H
 #define SEECUBE_COLOR_FIELDS_H
 
 #include "color/colormap.h"
 
 #include <stdio.h>
+
+/* In the order of writing. */
+typedef enum {
+    MAP_ZERO,
+    MAP_SCALE,
+    MAP_RANGE,
+    MAP_SPAN,
+    MAP_SEVERE,
+    MAP_BLEND,
+    MAP_STOP,
+    MAP_BELOW,
+    MAP_ABOVE,
+    MAP_CYCLE,
+    MAP_CATEGORY,
+    MAP_FIELD_COUNT
+} MapField;
 
 /* One bit a field. */
 typedef unsigned FieldSet;

@@ -59,10 +59,6 @@ Rgb rgb_mix(Rgb from, Rgb to, double share) {
                           start.b + (end.b - start.b) * share});
 }
 
-double rgb_lightness(Rgb color) {
-    return oklab_of(color).lightness;
-}
-
 double rgb_distance(Rgb one, Rgb other) {
     Oklab p = oklab_of(one), q = oklab_of(other);
     return hypot(p.lightness - q.lightness, hypot(p.a - q.a, p.b - q.b));

@@ -17,8 +17,7 @@ static inline Rgb rgb_blend(Rgb under, Rgb top, uint32_t coverage) {
 /* The colour `share` (0 to 1) of the way from one to the other, in even steps to the eye. */
 Rgb rgb_mix(Rgb from, Rgb to, double share);
 
-/* As the eye sees them: black has lightness 0 and white 1, and that is also their distance. */
-double rgb_lightness(Rgb color);
+/* As the eye sees it. From black to white is 1. */
 double rgb_distance(Rgb one, Rgb other);
 
 /* Near black or near white, whichever reads better on `background`. */

@@ -32,13 +32,12 @@ struct Scheme {
     Draft draft;
 };
 
-static const char *const theme_keys[] = {"background", "panel",      "rule",
-                                         "text",       "faint-text", "accent"};
+const char *const theme_keys[THEME_COLOR_COUNT] = {"background", "panel",      "rule",
+                                                   "text",       "faint-text", "accent"};
 
-static Rgb *theme_color(Theme *theme, size_t key) {
-    Rgb *const colors[COUNT_OF(theme_keys)] = {&theme->background, &theme->panel,
-                                               &theme->rule,       &theme->text,
-                                               &theme->faint_text, &theme->accent};
+Rgb *theme_color(Theme *theme, size_t key) {
+    Rgb *const colors[THEME_COLOR_COUNT] = {&theme->background, &theme->panel,      &theme->rule,
+                                            &theme->text,       &theme->faint_text, &theme->accent};
     return colors[key];
 }
 
@@ -49,7 +48,7 @@ static ValueType type_of(ParameterId parameter) {
 /* Brings the overrides and the fingerprint up to date with a change. */
 static void settle(Scheme *scheme) {
     uint64_t hash = 0, type_hashes[VALUE_TYPE_COUNT];
-    for (size_t key = 0; key < COUNT_OF(theme_keys); key++)
+    for (size_t key = 0; key < THEME_COLOR_COUNT; key++)
         hash = map_mix(hash + 1 + *theme_color(&scheme->theme, key));
     for (ValueType type = 0; type < VALUE_TYPE_COUNT; type++)
         type_hashes[type] = fields_hash(&scheme->types[type], fields_of_type(type));
@@ -259,8 +258,7 @@ static bool apply_heading(Scheme *scheme, const KeyEntry *entry, Error *error) {
 static bool apply_theme(Scheme *scheme, const KeyEntry *entry, Error *error) {
     size_t key = 0;
     return !entry->key ||
-           (span_choose(span_of(entry->key), theme_keys, COUNT_OF(theme_keys), "key", &key,
-                        error) &&
+           (span_choose(span_of(entry->key), theme_keys, THEME_COLOR_COUNT, "key", &key, error) &&
             rgb_parse(span_of(entry->value), theme_color(&scheme->theme, key), error));
 }
 
@@ -331,7 +329,7 @@ void scheme_write(const Scheme *scheme, const char *prefix, FILE *stream) {
     fprintf(stream, "[%sscheme]\nversion = %d\nbase = none\n", prefix, SCHEME_VERSION);
     fprintf(stream, "\n[%stheme]\n", prefix);
     Theme theme = scheme->theme;
-    for (size_t key = 0; key < COUNT_OF(theme_keys); key++)
+    for (size_t key = 0; key < THEME_COLOR_COUNT; key++)
         keyfile_write(stream, theme_keys[key], rgb_text(*theme_color(&theme, key)).text);
     for (ValueType type = 0; type < VALUE_TYPE_COUNT; type++) {
         fprintf(stream, "\n[%s%s]\n", prefix, value_type_names[type]);

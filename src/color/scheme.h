@@ -15,6 +15,11 @@ typedef struct {
     Rgb accent; /* the selection and the time cursor */
 } Theme;
 
+/* The same colours by number, and their keys in a colour file. */
+enum { THEME_COLOR_COUNT = sizeof(Theme) / sizeof(Rgb) };
+extern const char *const theme_keys[THEME_COLOR_COUNT];
+Rgb *theme_color(Theme *theme, size_t key);
+
 typedef struct Scheme Scheme;
 
 /* The schemes of colormaps/, which are built in. The first is the default. */

@@ -144,7 +144,7 @@ static bool put_theme_color(ColorEdit *edit, Rgb color, bool gradual, Error *err
     if (!scheme)
         return false;
     Theme theme = *scheme_theme(scheme);
-    *swatches_theme_color(&theme, color_edit_selected(edit)->number) = color;
+    *theme_color(&theme, color_edit_selected(edit)->number) = color;
     scheme_set_theme(scheme, &theme);
     return record(edit, scheme, edit->place, gradual, error);
 }
@@ -330,6 +330,19 @@ bool color_edit_set_low(ColorEdit *edit, const char *text, Error *error) {
 bool color_edit_set_high(ColorEdit *edit, const char *text, Error *error) {
     ColorMap map = edit->map;
     return parse_end(color_edit_type(edit), text, &map.range.fixed_high, &map.range.high, error) &&
+           put_step(edit, &map, error);
+}
+
+bool color_edit_set_span(ColorEdit *edit, const char *text, Error *error) {
+    ColorMap map = edit->map;
+    return value_parse(TYPE_COUNT, span_of(text), &map.span, error) && put_step(edit, &map, error);
+}
+
+bool color_edit_set_severe(ColorEdit *edit, const char *text, Error *error) {
+    ColorMap map = edit->map;
+    map.severe = 0;
+    Span value = span_trim(span_of(text));
+    return (value.length == 0 || value_parse(color_edit_type(edit), value, &map.severe, error)) &&
            put_step(edit, &map, error);
 }
 

@@ -1,26 +1,9 @@
 #include "replay/color_swatches.h"
 
 #include "base/bounds.h"
-#include "base/memory.h"
 #include "color/palette.h"
 
 #include <string.h>
-
-static const struct {
-    const char *name;
-    size_t offset;
-} theme_colors[] = {
-    {"background", offsetof(Theme, background)},
-    {"panel", offsetof(Theme, panel)},
-    {"rule", offsetof(Theme, rule)},
-    {"text", offsetof(Theme, text)},
-    {"faint text", offsetof(Theme, faint_text)},
-    {"accent", offsetof(Theme, accent)},
-};
-
-Rgb *swatches_theme_color(Theme *theme, size_t number) {
-    return (Rgb *)(void *)((char *)theme + theme_colors[number].offset);
-}
 
 static Swatch *add(ColorEdit *edit, SwatchKind kind, size_t number, Rgb color, const char *name) {
     Swatch *swatch = &edit->swatches[edit->swatch_count++];
@@ -39,8 +22,12 @@ static void add_numbered(ColorEdit *edit, SwatchKind kind, size_t number, Rgb co
 
 static void list_theme(ColorEdit *edit) {
     Theme theme = *scheme_theme(color_edit_scheme(edit));
-    for (size_t i = 0; i < COUNT_OF(theme_colors); i++)
-        add(edit, SWATCH_THEME, i, *swatches_theme_color(&theme, i), theme_colors[i].name);
+    for (size_t i = 0; i < THEME_COLOR_COUNT; i++) {
+        char *hyphen =
+            strchr(add(edit, SWATCH_THEME, i, *theme_color(&theme, i), theme_keys[i])->name, '-');
+        if (hyphen)
+            *hyphen = ' ';
+    }
 }
 
 static void add_outside(ColorEdit *edit, SwatchKind kind, Rgb own, Rgb automatic) {
@@ -136,90 +123,4 @@ bool swatches_refresh(ColorEdit *edit, Error *error) {
     bool made = palette != NULL;
     palette_free(palette);
     return made;
-}
-
-static bool same_ramp(const Ramp *one, const Ramp *other) {
-    bool same = one->count == other->count;
-    for (size_t i = 0; same && i < one->count; i++)
-        same = one->stops[i].position == other->stops[i].position &&
-               one->stops[i].color == other->stops[i].color;
-    return same;
-}
-
-static bool same_range(const ValueRange *one, const ValueRange *other) {
-    return one->fixed_low == other->fixed_low && one->fixed_high == other->fixed_high &&
-           (!one->fixed_low || one->low == other->low) &&
-           (!one->fixed_high || one->high == other->high);
-}
-
-static bool same_categories(const CategoryColors *one, const CategoryColors *other) {
-    bool same = one->count == other->count;
-    for (size_t i = 0; same && i < one->count; i++)
-        same = one->entries[i].color == other->entries[i].color &&
-               strcmp(one->entries[i].name, other->entries[i].name) == 0;
-    return same;
-}
-
-/* Appends what an override has of its own, after `opening`. Returns whether there is anything. */
-static bool append_differences(ColorRemark *remark, const char *opening, const ColorMap *own,
-                               const ColorMap *common, ValueType type) {
-    const struct {
-        const char *name;
-        bool same;
-    } parts[] = {
-        {"stops", same_ramp(&own->ramp, &common->ramp)},
-        {"blend", own->stepped == common->stepped},
-        {"scale", own->logarithmic == common->logarithmic},
-        {"range", same_range(&own->range, &common->range) && own->span == common->span &&
-                      own->severe == common->severe},
-        {"categories", same_categories(&own->categories, &common->categories)},
-        {"cycle",
-         own->cycle.count == common->cycle.count &&
-             memcmp(own->cycle.colors, common->cycle.colors, own->cycle.count * sizeof(Rgb)) == 0},
-        {type == TYPE_CATEGORY ? "colour of “none”" : "colour of zero", own->zero == common->zero},
-        {"colour below", own->below == common->below},
-        {"colour above", own->above == common->above},
-    };
-    bool any = false;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (parts[i].same)
-            continue;
-        text_append(remark->text, sizeof remark->text, "%s%s", any ? ", " : opening, parts[i].name);
-        any = true;
-    }
-    return any;
-}
-
-ColorRemark color_edit_remark(const ColorEdit *edit) {
-    if (edit->place.scope == SCOPE_THEME)
-        return (ColorRemark){"The colours of everything in a picture that is not data."};
-    const Scheme *scheme = color_edit_scheme(edit);
-    const Parameter *parameter = parameter_get(edit->place.parameter);
-    const ColorMap *own = scheme_map(scheme, parameter->id);
-    const ColorMap *common = scheme_type_map(scheme, parameter->type);
-    const char *type = value_type_names[parameter->type];
-    ColorRemark remark = {""};
-    if (edit->place.scope == SCOPE_OVERRIDE) {
-        bool any = append_differences(&remark, "It has its own ", own, common, parameter->type);
-        text_append(remark.text, sizeof remark.text,
-                    any ? ". The rest follows the %s map."
-                        : "The override follows the %s map until you change it.",
-                    type);
-    } else if (scheme_has_override(scheme, parameter->id)) {
-        remark.warning = true;
-        text_append(remark.text, sizeof remark.text, "%s has an override", parameter->name);
-        append_differences(&remark, ", which hides this map’s ", own, common, parameter->type);
-        text_append(remark.text, sizeof remark.text, ".");
-    } else {
-        size_t overridden = 0;
-        for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
-            overridden +=
-                parameter_get(id)->type == parameter->type && scheme_has_override(scheme, id);
-        text_append(remark.text, sizeof remark.text, "This map colours every %s parameter", type);
-        if (overridden > 0)
-            text_append(remark.text, sizeof remark.text, "; %zu ha%s an override", overridden,
-                        overridden == 1 ? "s" : "ve");
-        text_append(remark.text, sizeof remark.text, ".");
-    }
-    return remark;
 }

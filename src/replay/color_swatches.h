@@ -13,6 +13,4 @@ size_t swatches_find_category(const ColorEdit *edit, const char *name);
 /* Whether a parameter can have a category of this name. One map names those of several. */
 bool swatches_name_suits(ParameterId parameter, const char *name);
 
-Rgb *swatches_theme_color(Theme *theme, size_t number);
-
 #endif

@@ -124,6 +124,17 @@ static ShortText high_text(const ColorEdit *edit, bool *faint) {
     return value_brief(color_edit_type(edit), edit->scale.high);
 }
 
+static ShortText span_text(const ColorEdit *edit, bool *faint) {
+    const ValueRange *range = &edit->map.range;
+    *faint = !edit->map.logarithmic || (range->fixed_low && range->low > 0);
+    return value_brief(TYPE_COUNT, edit->map.span);
+}
+
+static ShortText severe_text(const ColorEdit *edit, bool *faint) {
+    *faint = edit->map.range.fixed_high || edit->map.severe == 0;
+    return value_brief(color_edit_type(edit), edit->map.severe);
+}
+
 static ShortText no_text(const ColorEdit *edit, bool *faint) {
     (void)edit;
     *faint = false;
@@ -138,6 +149,8 @@ static ShortText color_text(const ColorEdit *edit, bool *faint) {
 const EntryKind stop_entry = {stop_text, color_edit_place_stop};
 const EntryKind low_entry = {low_text, color_edit_set_low};
 const EntryKind high_entry = {high_text, color_edit_set_high};
+const EntryKind span_entry = {span_text, color_edit_set_span};
+const EntryKind severe_entry = {severe_text, color_edit_set_severe};
 const EntryKind category_entry = {no_text, color_edit_add_category};
 const EntryKind color_entry = {color_text, color_edit_set_color, .back_to_board = true};
 

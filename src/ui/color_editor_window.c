@@ -12,8 +12,8 @@
 
 enum {
     WIDTH = 560,
-    HEIGHT = 700,
-    LEAST_HEIGHT = 640,
+    HEIGHT = 738,
+    LEAST_HEIGHT = 678,
     MARGIN = 16,
     GAP = 8,
     INNER = WIDTH - 2 * MARGIN,
@@ -102,6 +102,13 @@ static Widget ramp_options_new(Editor *editor, Widget parent) {
     line_add(segments_new(editor, line, &range_segments, HALF));
     line_add(editor_entry_new(editor, line, &low_entry, QUARTER));
     line_add(editor_entry_new(editor, line, &high_entry, QUARTER));
+    line = line_new(options, "Span");
+    line_add(editor_entry_new(editor, line, &span_entry, HALF));
+    Widget caption = label_new(line, "caption", "Severe");
+    XtVaSetValues(caption, XmNrecomputeSize, False, XmNalignment, XmALIGNMENT_END, XmNwidth,
+                  look_pixels(&editor->app->look, QUARTER), NULL);
+    line_add(caption);
+    line_add(editor_entry_new(editor, line, &severe_entry, QUARTER));
     return options;
 }
 

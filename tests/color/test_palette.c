@@ -113,21 +113,25 @@ static Rgb deuteranope(Rgb color) {
     return yellow << 16 | yellow << 8 | (Rgb)fmin(255, pow(fmax(blue, 0), 1 / 2.2));
 }
 
+/* Black and white lie 1 apart on the axis of lightness, so the law of cosines gives it. */
+static double lightness(Rgb color) {
+    return (pow(rgb_distance(color, 0x000000), 2) - pow(rgb_distance(color, 0xffffff), 2) + 1) / 2;
+}
+
 static void shipped_ramps_rise_in_contrast_for_all_eyes(void **state) {
     (void)state;
     for (size_t i = 0; i < scheme_builtin_count(); i++) {
         Error error;
         Scheme *scheme = scheme_load(scheme_builtin_name(i), &error);
-        double ground = rgb_lightness(scheme_theme(scheme)->background);
+        double ground = lightness(scheme_theme(scheme)->background);
         for (ParameterId id = PARAM_NODE_QUEUE; id < PARAMETER_COUNT; id++) {
             const ColorMap *map = scheme_map(scheme, id);
             if (parameter_get(id)->type == TYPE_CATEGORY)
                 continue;
-            double contrast = fabs(rgb_lightness(map->zero) - ground);
+            double contrast = fabs(lightness(map->zero) - ground);
             assert_true(contrast > 0.045);
             for (size_t stop = 0; stop < map->ramp.count; stop++) {
-                double next =
-                    fabs(rgb_lightness(deuteranope(map->ramp.stops[stop].color)) - ground);
+                double next = fabs(lightness(deuteranope(map->ramp.stops[stop].color)) - ground);
                 if (next < contrast + (stop == 0 ? 0.1 : 0.03))
                     fail_msg("%s: stop %zu does not rise", scheme_builtin_name(i), stop);
                 contrast = next;

@@ -158,6 +158,24 @@ static void ranges_and_the_colours_outside_them(void **state) {
     assert_true(edit->scale.high == 400);
 }
 
+static void span_and_severe_move_the_automatic_ends(void **state) {
+    ColorEdit *edit = *state;
+    DO(color_edit_set_fixed(edit, false, &error));
+    DO(color_edit_set_severe(edit, "1 KiB", &error));
+    assert_true(edit->scale.high > 400);
+    assert_int_not_equal(painted(edit, PARAM_CHANNEL_BYTES, 400), 0x0000ff);
+    DO(color_edit_set_severe(edit, " ", &error));
+    assert_int_equal(painted(edit, PARAM_CHANNEL_BYTES, 400), 0x0000ff);
+
+    DO(color_edit_set_logarithmic(edit, true, &error));
+    DO(color_edit_set_high(edit, "8000", &error));
+    assert_true(edit->scale.low == 100);
+    DO(color_edit_set_span(edit, "10", &error));
+    assert_true(edit->scale.low == 800);
+    REFUSED(color_edit_set_span(edit, "2", &error), "a span is from 4");
+    REFUSED(color_edit_set_severe(edit, "3 ms", &error), "not a bytes value");
+}
+
 static void a_refused_change_leaves_no_trace(void **state) {
     ColorEdit *edit = *state;
     REFUSED(color_edit_set_color(edit, "no such colour", &error), "no such colour");
@@ -278,6 +296,7 @@ int main(void) {
         EDIT_TEST(revert_reaches_further_than_the_history),
         EDIT_TEST(an_override_changes_one_parameter_and_is_pointed_out),
         EDIT_TEST(ranges_and_the_colours_outside_them),
+        EDIT_TEST(span_and_severe_move_the_automatic_ends),
         EDIT_TEST(a_refused_change_leaves_no_trace),
         EDIT_TEST(one_category_changes_and_the_others_stay),
         EDIT_TEST(sliders_agree_and_remember_the_hue_through_black),

@@ -150,6 +150,7 @@ static void the_fields_follow_one_another_by_tab(void **state) {
     PRESS("Right", "Tab", "2", "Tab");                  /* the blue stop goes to 2 */
     PRESS("Tab", "Tab", "Left", "Tab", "Right", "Tab"); /* smooth and logarithmic */
     PRESS("Tab", "1", "Tab", "3", "Tab");               /* from 1 to 3 */
+    PRESS("Tab", "Tab");
     desktop_enter("no such colour");
     expect("[count]\nrange = 1 to 3\nstop = 0%: red\nstop = 50%: blue\n");
     PRESS("Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "space"); /* Revert */
@@ -194,6 +195,17 @@ static void edits_show_during_play_and_outlast_the_trace_and_the_window(void **s
     desktop_quit(); /* with nothing left to ask about */
 }
 
+static void span_and_severe_shape_an_automatic_range(void **state) {
+    (void)state;
+    launch();
+    PRESS("Tab", "Tab", "Tab", "Tab", "Tab", "Right", "Tab", "Left"); /* logarithmic, automatic */
+    PRESS("Tab", "Tab", "Tab", "5", "Tab");
+    desktop_enter("9");
+    expect("[count]\nblend = stepped\nspan = 5\nsevere = 9\nstop = 0%: red\nstop = 100%: blue\n");
+    PRESS("ctrl+z", "ctrl+z", "ctrl+z", "ctrl+z");
+    desktop_quit(); /* with nothing left to ask about */
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DESKTOP_TEST(an_edit_shows_at_once_and_survives_save_and_load),
@@ -203,6 +215,7 @@ int main(void) {
         DESKTOP_TEST(the_question_can_save_first),
         DESKTOP_TEST(the_fields_follow_one_another_by_tab),
         DESKTOP_TEST(edits_show_during_play_and_outlast_the_trace_and_the_window),
+        DESKTOP_TEST(span_and_severe_shape_an_automatic_range),
     };
     return cmocka_run_group_tests(tests, setup, desktop_teardown);
 }
