@@ -26,7 +26,6 @@ typedef struct {
     int toolkit_count;                        /* the program's name and X toolkit options */
     char **toolkit_arguments;
     bool list_views; /* --view list */
-    bool has_colors; /* --colors was given */
     int status;      /* the exit status after success; 0 unless the command sets it */
 } Invocation;
 

@@ -113,7 +113,6 @@ static bool apply_settings(Parser *parser, Error *error) {
     for (size_t i = 0; i < settings_key_count(); i++) {
         const char *key = settings_key_at(i)->name;
         const char *value = parser->setting_values[i];
-        invocation->has_colors |= value && strcmp(key, "colors") == 0;
         if (value && strcmp(key, "view") == 0 && strcmp(value, "list") == 0) {
             invocation->list_views = true;
         } else if (value && !settings_set(settings, key, value, error)) {

@@ -21,7 +21,7 @@ static bool run(Invocation *invocation, Error *error) {
     if (!replay)
         return false;
     ReportRequest request = {replay->interpretation->index, replay->title, &invocation->settings,
-                             (size_t)limit, .keep_colors = invocation->has_colors};
+                             (size_t)limit};
     bool ok = report_save(&request, path, invocation->progress, error);
     replay_close(replay);
     return ok;

@@ -25,6 +25,7 @@ typedef struct {
     ViewSpec *views; /* at least one */
     size_t view_count, view_capacity;
     Scheme *scheme;
+    bool scheme_is_chosen;       /* by an option or a file, even if it is the default one */
     TimeSpec at;                 /* unset: a telling moment */
     TimeSpec window;             /* unset: 1/100 of the trace */
     TimeSpec zoom_from, zoom_to; /* the range on time axes and of the loop; unset: all */
@@ -75,7 +76,6 @@ bool settings_set_view(ViewSpec *view, const char *key, const char *value, Error
 /* Applies a file on top of the settings. They are unchanged on failure. */
 bool settings_load(Settings *settings, const char *path, Error *error);
 bool settings_save(const Settings *settings, const char *path, Error *error);
-void settings_write(const Settings *settings, FILE *stream);
 
 /* The settings resolved against an index. */
 Nanos settings_time(const Settings *settings, const Index *index);

@@ -88,7 +88,7 @@ static bool apply_entry(void *context, const KeyEntry *entry, Error *error) {
     if (span_starts_with(span_of(entry->section), color_prefix)) {
         KeyEntry inner = *entry;
         inner.section += strlen(color_prefix);
-        loader->has_colors = true;
+        loader->has_colors = loader->settings.scheme_is_chosen = true;
         return scheme_apply(loader->settings.scheme, &inner, error);
     }
     return entry->key ? apply_key(loader, entry, error)
@@ -151,8 +151,9 @@ static void write_view(FILE *stream, const ViewSpec *view, bool explain) {
     }
 }
 
-void settings_write(const Settings *settings, FILE *stream) {
+static void write_settings(const Settings *settings, FILE *stream) {
     const char *colors = builtin_name(settings->scheme);
+    bool is_default = colors == scheme_builtin_name(0) && !settings->scheme_is_chosen;
     fprintf(stream,
             "# Seecube settings, for --config. An empty value stands for the default.\n"
             "# A TIME is a number with s, ms, us or ns, a percentage, or end.\n"
@@ -168,7 +169,7 @@ void settings_write(const Settings *settings, FILE *stream) {
                     "# SCHEME: a built-in colour scheme or a colour file; sections named [%s*] "
                     "change it\n",
                     color_prefix);
-            keyfile_write(stream, "colors", colors ? colors : "");
+            keyfile_write(stream, "colors", colors && !is_default ? colors : "");
         }
     }
     for (size_t i = 0; i < settings->view_count; i++)
@@ -183,6 +184,6 @@ bool settings_save(const Settings *settings, const char *path, Error *error) {
     Output *output = output_open(path, error);
     if (!output)
         return false;
-    settings_write(settings, output_stream(output));
+    write_settings(settings, output_stream(output));
     return output_commit(output, error);
 }

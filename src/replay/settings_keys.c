@@ -213,8 +213,10 @@ static bool parse_colors(void *field, const char *value, Error *error) {
     Scheme *scheme = scheme_load(value[0] ? value : NULL, error);
     if (!scheme)
         return false;
-    scheme_free(*(Scheme **)field);
-    *(Scheme **)field = scheme;
+    Settings *settings = field;
+    scheme_free(settings->scheme);
+    settings->scheme = scheme;
+    settings->scheme_is_chosen = value[0] != '\0';
     return true;
 }
 
@@ -308,7 +310,7 @@ static const Setting table[] = {
     {{"view", "V[,V]", "the views, each with its own keys if need be: torus:node=queue", SETTINGS_PICTURE},
      "", TYPE(parse_views, NULL), 0},
     {{"colors", "SCHEME", "a built-in colour scheme or a colour file", SETTINGS_PICTURE},
-     "", TYPE(parse_colors, NULL), IN_SETTINGS(scheme), .is_path = scheme_is_path},
+     "", TYPE(parse_colors, NULL), 0, .is_path = scheme_is_path},
     {{"size", "WxH", "of exported pictures, in pixels", SETTINGS_PICTURE},
      "1600x900", TYPE(parse_size, format_size), 0},
     {{"text-scale", "N", "larger text, as 1.5 for a projector", SETTINGS_PICTURE},

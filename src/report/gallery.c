@@ -5,13 +5,13 @@
 
 enum { MOST_MOMENTS_DRAWN = 3, MOST_PICTURES = MOST_MOMENTS_DRAWN + 2, CAPTION_SIZE = 400 };
 
-/* The page is white and may be printed, so the default colours give way to the light ones. */
+/* The page is white and may be printed, so colours that nobody chose give way to light ones. */
 static Scheme *choose_scheme(const ReportRequest *request, Error *error) {
     const Scheme *given = request->settings->scheme;
     Scheme *usual = scheme_load(NULL, error);
     if (!usual)
         return NULL;
-    bool gives_way = !request->keep_colors && scheme_equal(given, usual);
+    bool gives_way = !request->settings->scheme_is_chosen && scheme_equal(given, usual);
     scheme_free(usual);
     return gives_way ? scheme_load("light", error) : scheme_copy(given, error);
 }

@@ -10,7 +10,6 @@ typedef struct {
     const char *title;
     const Settings *settings; /* the pictures' size, text scale, colours and network view */
     size_t limit;             /* of each ranking's rows; 0 for none */
-    bool keep_colors;         /* even the default scheme, which otherwise gives way to `light` */
 } ReportRequest;
 
 enum { REPORT_USUAL_LIMIT = 10 };

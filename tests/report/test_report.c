@@ -45,10 +45,10 @@ static void names_a_deadlock_first(void **state) {
     assert_contains(page, "Rank 0 waits for rank 1, which waits for rank 0.");
 }
 
-static const char *report_in(const char *colors) {
+static const char *report_with(const char *option, const char *value) {
     const char *path = test_path("colored.html");
     Outcome outcome = SEECUBE("report", "tests/inputs/must-load/deadlock.csv", "--size", "480x300",
-                              "--colors", colors, "-o", path);
+                              option, value, "-o", path);
     assert_int_equal(outcome.status, 0);
     return test_read(path, NULL);
 }
@@ -56,8 +56,14 @@ static const char *report_in(const char *colors) {
 static void is_light_unless_other_colors_are_named(void **state) {
     (void)state;
     const char *usual = report_of("tests/inputs/must-load/deadlock.csv");
-    assert_true(strcmp(usual, report_in("light")) == 0);
-    assert_true(strcmp(usual, report_in("dark")) != 0);
+    assert_true(strcmp(usual, report_with("--colors", "light")) == 0);
+    const char *dark = report_with("--colors", "dark");
+    assert_true(strcmp(usual, dark) != 0);
+
+    const char *saved = test_write("dark.conf", SEECUBE("config", "--colors", "dark").out);
+    assert_true(strcmp(dark, report_with("--config", saved)) == 0);
+    saved = test_write("plain.conf", SEECUBE("config").out);
+    assert_true(strcmp(usual, report_with("--config", saved)) == 0);
 }
 
 static const char *odd_names(void) {
