@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "cli/terminal.h"
 
-#include <inttypes.h>
-
 extern const Command window_command;
 extern const Command merge_command;
 extern const Command info_command;
@@ -41,9 +39,8 @@ const Command *command_at(size_t position) {
 bool command_integer(const Invocation *invocation, size_t option, int64_t least, int64_t most,
                      int64_t *value, Error *error) {
     const char *text = invocation->values[option];
-    return !text || number_parse_integer(span_of(text), least, most, value) ||
-           FAIL_USAGE(error, "--%s: '%.80s' is not a whole number from %" PRId64 " to %" PRId64,
-                      invocation->command->options[option].name, text, least, most);
+    return !text || option_integer(&invocation->command->options[option], span_of(text), least,
+                                   most, value, error);
 }
 
 void command_print_warnings(const Trace *trace) {

@@ -3,14 +3,8 @@
 #ifndef SEECUBE_CLI_COMMAND_H
 #define SEECUBE_CLI_COMMAND_H
 
+#include "base/option.h"
 #include "replay/replay.h"
-
-typedef struct {
-    const char *name;       /* "output" is --output */
-    char letter;            /* 'o' is -o; 0 for none */
-    const char *value_name; /* for help; NULL for a flag */
-    const char *help;
-} Option;
 
 typedef struct Command Command;
 

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include "cli/options.h"
 #include "formats/reader.h"
 
 enum { OPTION_WIDTH = 27 };
@@ -19,27 +20,18 @@ void help_print_overview(void) {
          "Exit status: 0 done, 1 bad input or a failure, 2 bad usage.");
 }
 
-static void print_option(const Option *option) {
-    char usage[96] = "";
-    if (option->letter)
-        text_append(usage, sizeof usage, "-%c, ", option->letter);
-    text_append(usage, sizeof usage, "--%s %s", option->name,
-                option->value_name ? option->value_name : "");
-    printf("  %-*s %s\n", OPTION_WIDTH, usage, option->help);
-}
-
 void help_print_command(const Command *command) {
     printf("Usage: seecube %s %s\n\n%s\n", command->name, command->arguments, command->summary);
     if (command->details)
         printf("\n%s", command->details);
     puts("\nOptions:");
     for (size_t i = 0; i < command->option_count; i++)
-        print_option(&command->options[i]);
+        option_write_help(&command->options[i], OPTION_WIDTH, stdout);
     if (command->settings)
-        print_option(&(Option){"config", 0, "FILE", "apply a settings file; options win over it"});
+        option_write_help(&config_option, OPTION_WIDTH, stdout);
     for (size_t i = 0; i < settings_key_count(); i++) {
-        const SettingsKey *key = settings_key_at(i);
-        if (key->group & command->settings)
-            print_option(&(Option){key->name, 0, key->value_name, key->help});
+        Option option = option_of_setting(settings_key_at(i));
+        if (settings_key_at(i)->group & command->settings)
+            option_write_help(&option, OPTION_WIDTH, stdout);
     }
 }

@@ -7,12 +7,13 @@
 
 typedef struct {
     Invocation *invocation;
-    char **arguments;
-    int count, next;
+    char *const *at; /* the argument in hand, in a list that ends with NULL */
     const char **paths;
     const char **setting_values; /* by key; applied in the table's order, after --config */
     const char *config;
 } Parser;
+
+const Option config_option = {"config", 0, "FILE", "apply a settings file; options win over it"};
 
 bool options_ask_for_help(int count, char **arguments) {
     for (int i = 0; i < count && strcmp(arguments[i], "--") != 0; i++)
@@ -21,78 +22,59 @@ bool options_ask_for_help(int count, char **arguments) {
     return false;
 }
 
-/* Where an option's value goes. */
-typedef struct {
-    const char **value;
-    bool flag;
-    const char *bare; /* a flag's value when it is given none */
-} Slot;
-
-static bool is_named(Span argument, const char *name, char letter) {
-    if (argument.length == 2)
-        return letter && argument.start[1] == letter;
-    return argument.length == strlen(name) + 2 && argument.start[1] == '-' &&
-           strncmp(argument.start + 2, name, argument.length - 2) == 0;
-}
-
-static Slot find_slot(Parser *parser, Span name) {
-    const Command *command = parser->invocation->command;
-    for (size_t i = 0; i < command->option_count; i++) {
-        const Option *option = &command->options[i];
-        if (is_named(name, option->name, option->letter))
-            return (Slot){&parser->invocation->values[i], !option->value_name, ""};
-    }
-    if (span_is(name, "--colours"))
-        name = span_of("--colors");
-    for (size_t i = 0; i < settings_key_count(); i++) {
-        const SettingsKey *key = settings_key_at(i);
-        if ((key->group & command->settings) && is_named(name, key->name, 0))
-            return (Slot){&parser->setting_values[i], !key->value_name, "yes"};
-    }
-    return (Slot){command->settings && is_named(name, "config", 0) ? &parser->config : NULL};
-}
-
 /* Passes on the X toolkit's own options, such as -display :1. */
-static bool take_toolkit_option(Parser *parser, char *argument) {
+static bool take_toolkit_option(Parser *parser) {
     static const char *const with_value[] = {"-display", "-geometry", "-xrm", "-name", "-title"};
     Invocation *invocation = parser->invocation;
+    char *argument = *parser->at;
     bool bare = strcmp(argument, "-iconic") == 0 || strcmp(argument, "-synchronous") == 0;
     bool valued = false;
     for (size_t i = 0; i < COUNT_OF(with_value); i++)
-        valued |= strcmp(argument, with_value[i]) == 0 && parser->next < parser->count;
+        valued |= strcmp(argument, with_value[i]) == 0 && parser->at[1];
     if (!invocation->command->opens_window || (!bare && !valued))
         return false;
     invocation->toolkit_arguments[invocation->toolkit_count++] = argument;
     if (valued)
-        invocation->toolkit_arguments[invocation->toolkit_count++] =
-            parser->arguments[parser->next++];
+        invocation->toolkit_arguments[invocation->toolkit_count++] = *++parser->at;
     return true;
 }
 
-static bool take_option(Parser *parser, const char *argument, Error *error) {
-    Span name = {argument, strcspn(argument, "=")};
-    const char *attached = argument[name.length] ? argument + name.length + 1 : NULL;
-    Slot slot = find_slot(parser, name);
-    if (!slot.value)
-        return FAIL_USAGE(error, "unknown option '%.*s'", SPAN_SHOWN(name));
-    if (attached && slot.flag && !slot.bare[0])
-        return FAIL_USAGE(error, "%.*s takes no value", SPAN_SHOWN(name));
-    if (!attached && !slot.flag && parser->next == parser->count)
-        return FAIL_USAGE(error, "%s needs a value", argument);
-    *slot.value = attached ? attached : slot.flag ? slot.bare : parser->arguments[parser->next++];
+/* A setting that is a flag may be given a value, as in --loop=no. */
+static bool take_setting(Parser *parser, const Option *option, const char **value, Error *error) {
+    const char *equals = strchr(*parser->at, '=');
+    if (option->value_name)
+        return option_take(option, &parser->at, value, error);
+    *value = equals ? equals + 1 : "yes";
     return true;
+}
+
+static bool take_option(Parser *parser, Error *error) {
+    const Command *command = parser->invocation->command;
+    Span word = option_word(*parser->at);
+    size_t own = option_find(command->options, command->option_count, word);
+    if (own < command->option_count)
+        return option_take(&command->options[own], &parser->at, &parser->invocation->values[own],
+                           error);
+    if (span_is(word, "--colours"))
+        word = span_of("--colors");
+    for (size_t i = 0; i < settings_key_count(); i++) {
+        Option option = option_of_setting(settings_key_at(i));
+        if (settings_key_at(i)->group & command->settings && option_find(&option, 1, word) == 0)
+            return take_setting(parser, &option, &parser->setting_values[i], error);
+    }
+    bool is_config = command->settings && option_find(&config_option, 1, word) == 0;
+    return option_take(is_config ? &config_option : NULL, &parser->at, &parser->config, error);
 }
 
 static bool take_arguments(Parser *parser, Error *error) {
     Invocation *invocation = parser->invocation;
-    bool options_ended = false;
-    while (parser->next < parser->count) {
-        char *argument = parser->arguments[parser->next++];
+    for (bool options_ended = false; *parser->at; parser->at++) {
+        const char *argument = *parser->at;
         if (options_ended || argument[0] != '-' || argument[1] == '\0')
             parser->paths[invocation->inputs.count++] = argument;
         else if (strcmp(argument, "--") == 0)
             options_ended = true;
-        else if (!take_toolkit_option(parser, argument) && !take_option(parser, argument, error))
+        else if (!take_toolkit_option(parser) && !take_option(parser, error))
             return false;
     }
     InputRule rule = invocation->command->inputs;
@@ -126,7 +108,7 @@ static bool apply_settings(Parser *parser, Error *error) {
 
 bool options_parse(Invocation *invocation, char *program, int count, char **arguments,
                    Error *error) {
-    Parser parser = {.invocation = invocation, .arguments = arguments, .count = count};
+    Parser parser = {.invocation = invocation, .at = arguments};
     invocation->inputs.paths = parser.paths =
         memory_new((size_t)count + 1, sizeof *parser.paths, error);
     invocation->toolkit_arguments = memory_new((size_t)count + 2, sizeof(char *), error);

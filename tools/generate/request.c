@@ -1,13 +1,12 @@
 #include "tools/generate/request.h"
 
 #include "base/memory.h"
+#include "base/option.h"
 #include "trace/size.h"
-
-#include <string.h>
 
 #define LONGEST_TIME (INT64_C(1000000) * NANOS_PER_SECOND)
 
-enum { DEFAULT_DIMENSIONS = 4, MOST_DRIFT = 100000000 /* parts per billion */ };
+enum { OPTION_WIDTH = 21, DEFAULT_DIMENSIONS = 4, MOST_DRIFT = 100000000 /* parts per billion */ };
 
 typedef enum {
     KEY_ROUNDS,
@@ -31,12 +30,7 @@ typedef enum {
     KEY_COUNT
 } Key;
 
-static const struct {
-    const char *name;
-    char letter;
-    const char *value_name; /* NULL for a flag */
-    const char *help;
-} options[KEY_COUNT] = {
+static const Option options[KEY_COUNT] = {
     [KEY_ROUNDS] = {"rounds", 'r', "N", "times that each pattern repeats (1)"},
     [KEY_BYTES] = {"bytes", 'b', "SIZE", "of each message (4k)"},
     [KEY_COMPUTE] = {"compute", 0, "TIME", "work before each round or exchange step (1ms)"},
@@ -70,10 +64,7 @@ static bool blame(Key key, Error *error) {
 
 static bool read_count(const Values *values, Key key, int64_t least, int64_t most, int64_t *count,
                        Error *error) {
-    Span text = values->of[key];
-    return !text.start || number_parse_integer(text, least, most, count) ||
-           FAIL_USAGE(error, "--%s: '%.*s' is not a whole number from %lld to %lld",
-                      options[key].name, SPAN_SHOWN(text), (long long)least, (long long)most);
+    return option_integer(&options[key], values->of[key], least, most, count, error);
 }
 
 static bool read_time(const Values *values, Key key, Nanos *time, Error *error) {
@@ -166,27 +157,12 @@ static bool read_destination(const Values *values, Destination *destination, Err
     return true;
 }
 
-/* Finds --name, --name=value or -x. */
-static Key find_option(const char *argument) {
-    size_t length = strcspn(argument, "=");
-    Key key = 0;
-    while (key < KEY_COUNT &&
-           !(argument[1] == '-' ? span_is((Span){argument + 2, length - 2}, options[key].name)
-                                : length == 2 && argument[1] == options[key].letter))
-        key++;
-    return key;
-}
-
 /* Takes the option at `**arguments`, and leaves that at its last word. */
 static bool take_option(char *const **arguments, Values *values, Error *error) {
-    const char *argument = **arguments, *equals = strchr(argument, '=');
-    Key key = find_option(argument);
-    if (key == KEY_COUNT)
-        return FAIL_USAGE(error, "unknown option '%.80s'", argument);
-    const char *value = equals ? equals + 1 : options[key].value_name ? *++*arguments : "";
-    if (!value || (equals && !options[key].value_name))
-        return FAIL_USAGE(error, "--%s %s value", options[key].name,
-                          value ? "takes no" : "needs a");
+    size_t key = option_find(options, KEY_COUNT, option_word(**arguments));
+    const char *value;
+    if (!option_take(key < KEY_COUNT ? &options[key] : NULL, arguments, &value, error))
+        return false;
     values->of[key] = span_of(value);
     return true;
 }
@@ -240,14 +216,8 @@ void request_print_help(FILE *stream) {
     for (size_t i = 0; i < pattern_count(); i++)
         fprintf(stream, "  %-16s%s\n", pattern_at(i)->name, pattern_at(i)->summary);
     fputs("\nOptions:\n", stream);
-    for (Key key = 0; key < KEY_COUNT; key++) {
-        char form[40] = "";
-        if (options[key].letter)
-            text_append(form, sizeof form, "-%c, ", options[key].letter);
-        text_append(form, sizeof form, "--%s %s", options[key].name,
-                    options[key].value_name ? options[key].value_name : "");
-        fprintf(stream, "  %-22s%s\n", form, options[key].help);
-    }
+    for (Key key = 0; key < KEY_COUNT; key++)
+        option_write_help(&options[key], OPTION_WIDTH, stream);
     fputs("\nMachines:", stream);
     for (size_t i = 0; i < machine_count(); i++)
         fprintf(stream, " %s", machine_at(i)->name);
