@@ -13,8 +13,10 @@ enum { COMMAND_MOST_OPTIONS = 16 };
 /* One run of a command. */
 typedef struct {
     const Command *command;
-    Inputs inputs;     /* the arguments that are not options, with a NULL after them */
-    Settings settings; /* the defaults, then --config, then the options */
+    Inputs inputs;         /* the arguments that are not options, with a NULL after them */
+    const char **words;    /* the same list, owned, */
+    ShortText *pipe_names; /* and room for the paths that replace some of it */
+    Settings settings;     /* the defaults, then --config, then the options */
     const char *values[COMMAND_MOST_OPTIONS]; /* by position in `options`; "" for a flag; or NULL */
     const Progress *progress;                 /* shown on a terminal; cancels on Ctrl-C */
     int toolkit_count;                        /* the program's name and X toolkit options */
@@ -23,7 +25,12 @@ typedef struct {
     int status;      /* the exit status after success; 0 unless the command sets it */
 } Invocation;
 
-typedef enum { INPUTS_NONE, INPUTS_OPTIONAL, INPUTS_REQUIRED } InputRule;
+typedef enum {
+    INPUTS_NONE,
+    INPUTS_OPTIONAL,
+    INPUTS_REQUIRED,
+    INPUTS_PROGRAM, /* they are no traces, but a program and its arguments */
+} InputRule;
 
 struct Command {
     const char *name;

@@ -16,7 +16,8 @@ void help_print_overview(void) {
           stdout);
     for (size_t i = 0; i < reader_count(); i++)
         printf(" %s%s", reader_at(i)->name, i + 1 < reader_count() ? "," : ".\n");
-    puts("A TIME is a number with s, ms, us or ns (bare: seconds), a percentage, or end.\n"
+    puts("It may come through a pipe, and - is standard input.\n"
+         "A TIME is a number with s, ms, us or ns (bare: seconds), a percentage, or end.\n"
          "Exit status: 0 done, 1 bad input or a failure, 2 bad usage.");
 }
 

@@ -1,6 +1,7 @@
 /* Picks the command, runs it, and turns the outcome into a message and an exit status. */
 #include "cli/help.h"
 #include "cli/options.h"
+#include "cli/pipes.h"
 #include "cli/terminal.h"
 
 #include <signal.h>
@@ -43,7 +44,9 @@ static int run(const Command *command, char *program, int count, char **argument
         list_views();
     } else if (ok) {
         invocation.progress = command->opens_window ? NULL : terminal_begin();
-        ok = command->run(&invocation, &error);
+        bool has_traces = command->inputs == INPUTS_OPTIONAL || command->inputs == INPUTS_REQUIRED;
+        ok = (!has_traces || pipes_replace(&invocation, &error)) &&
+             command->run(&invocation, &error);
     }
     options_free(&invocation);
     terminal_end();

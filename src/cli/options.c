@@ -7,8 +7,7 @@
 
 typedef struct {
     Invocation *invocation;
-    char *const *at; /* the argument in hand, in a list that ends with NULL */
-    const char **paths;
+    char *const *at;             /* the argument in hand, in a list that ends with NULL */
     const char **setting_values; /* by key; applied in the table's order, after --config */
     const char *config;
 } Parser;
@@ -71,7 +70,7 @@ static bool take_arguments(Parser *parser, Error *error) {
     for (bool options_ended = false; *parser->at; parser->at++) {
         const char *argument = *parser->at;
         if (options_ended || argument[0] != '-' || argument[1] == '\0')
-            parser->paths[invocation->inputs.count++] = argument;
+            invocation->words[invocation->inputs.count++] = argument;
         else if (strcmp(argument, "--") == 0)
             options_ended = true;
         else if (!take_toolkit_option(parser) && !take_option(parser, error))
@@ -79,8 +78,8 @@ static bool take_arguments(Parser *parser, Error *error) {
     }
     InputRule rule = invocation->command->inputs;
     if (rule == INPUTS_NONE && invocation->inputs.count > 0)
-        return FAIL_USAGE(error, "unexpected argument '%s'", parser->paths[0]);
-    if (rule == INPUTS_REQUIRED && invocation->inputs.count == 0)
+        return FAIL_USAGE(error, "unexpected argument '%s'", invocation->words[0]);
+    if (rule >= INPUTS_REQUIRED && invocation->inputs.count == 0)
         return FAIL_USAGE(error, "usage: seecube %s %s", invocation->command->name,
                           invocation->command->arguments);
     return true;
@@ -109,11 +108,11 @@ static bool apply_settings(Parser *parser, Error *error) {
 bool options_parse(Invocation *invocation, char *program, int count, char **arguments,
                    Error *error) {
     Parser parser = {.invocation = invocation, .at = arguments};
-    invocation->inputs.paths = parser.paths =
-        memory_new((size_t)count + 1, sizeof *parser.paths, error);
+    invocation->inputs.paths = invocation->words =
+        memory_new((size_t)count + 1, sizeof *invocation->words, error);
     invocation->toolkit_arguments = memory_new((size_t)count + 2, sizeof(char *), error);
     parser.setting_values = memory_new(settings_key_count(), sizeof *parser.setting_values, error);
-    bool ok = parser.paths && invocation->toolkit_arguments && parser.setting_values;
+    bool ok = invocation->words && invocation->toolkit_arguments && parser.setting_values;
     if (ok)
         invocation->toolkit_arguments[invocation->toolkit_count++] = program;
     ok = ok && take_arguments(&parser, error) && apply_settings(&parser, error);
@@ -122,7 +121,8 @@ bool options_parse(Invocation *invocation, char *program, int count, char **argu
 }
 
 void options_free(Invocation *invocation) {
-    free((void *)invocation->inputs.paths);
+    free(invocation->words);
+    free(invocation->pipe_names);
     free(invocation->toolkit_arguments);
     settings_free(&invocation->settings);
 }

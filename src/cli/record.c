@@ -155,7 +155,7 @@ const Command record_command = {
     .summary = "Record an unmodified MPI program: one trace a rank.",
     .details =
         "The exit status is the program's. The settings below are for the window of --watch.\n",
-    .inputs = INPUTS_REQUIRED,
+    .inputs = INPUTS_PROGRAM,
     .options = options,
     .option_count = COUNT_OF(options),
     .settings = SETTINGS_ALL,

@@ -30,7 +30,14 @@ static bool is_letter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+bool filename_is_descriptor(const char *path) {
+    Span folder = {path, (size_t)(filename_base(path) - path)};
+    return span_is(folder, "/dev/fd/") || span_is(folder, "/proc/self/fd/");
+}
+
 int64_t filename_node(const char *path) {
+    if (filename_is_descriptor(path))
+        return RANK_NONE;
     int64_t node = RANK_NONE;
     for (const char *at = filename_base(path); *at;) {
         Span run = {at, strspn(at, digits)};

@@ -12,8 +12,12 @@ Span filename_stem(const char *path);
 /* Ignores letter case. `ending` includes its dot. */
 bool filename_ends_with(const char *path, const char *ending);
 
+/* Whether the path stands for an open descriptor, as /dev/fd/63 does. */
+bool filename_is_descriptor(const char *path);
+
 /* The node of a per-node file: the last number in its name, or RANK_HOST if the word "host" comes
- * after that. RANK_NONE if there is neither. The number is not checked against any limit. */
+ * after that. RANK_NONE if there is neither, and for a descriptor. The number is not checked
+ * against any limit. */
 int64_t filename_node(const char *path);
 
 /* Whether two names differ only in their numbers, as node3.csv and node12.csv.gz do. */

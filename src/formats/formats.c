@@ -17,7 +17,7 @@ typedef struct {
 /* A node that wrote nothing still took part in the run. A stray file, such as an empty
  * slurm-81234.out, must not add nodes, so the number counts only in a series of like names. */
 static bool count_empty_file(const Job *job, const Input *input, uint32_t source, Error *error) {
-    int64_t node = filename_node(input->name);
+    int64_t node = filename_node(input->path);
     if (job->description && node >= 0)
         node -= job->description->first_node;
     if (node >= 0 && node < NETWORK_MOST_NODES && inputs_in_series(&job->inputs, input))

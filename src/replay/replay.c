@@ -81,7 +81,7 @@ char *replay_title(Inputs inputs, Error *error) {
     char path[PATH_MAX] = "";
     if (!realpath(inputs.paths[0], path))
         snprintf(path, sizeof path, "%s", inputs.paths[0]);
-    char *slash = strrchr(path, '/');
+    char *slash = filename_is_descriptor(path) ? NULL : strrchr(path, '/');
     if (slash && slash != path && inputs.count > 1) {
         *slash = '\0';
         slash = strrchr(path, '/');
