@@ -11,6 +11,8 @@ bool cursor_init(Cursor *cursor, const TraceInfo *info, const Model *model, Erro
         .model = model,
         .queues = !(info->flags & TRACE_NO_RECEIVES),
         .expected_uses = uses,
+        .timed = {model->range.from,
+                  model->range.to < info->duration ? model->range.to : NANOS_LIMIT},
         .most_slots = UINT32_MAX,
         .activities = memory_new(ranks, sizeof(uint8_t), error),
         .regions = memory_new(ranks, sizeof(RankRegion), error),
@@ -187,7 +189,7 @@ static void shift_level(Integral *integral, unsigned activities, const Change *c
 
 static void change_activity(Cursor *cursor, const Change *change) {
     NodeState *node = use_node(cursor, change->subject);
-    Nanos time = GREATER(change->time, cursor->model->range.from);
+    Nanos time = cursor_node_time(cursor, change->time);
     shift_level(&node->computing, 1U << ACTIVITY_COMPUTE, change, time);
     shift_level(&node->waiting, 1U << ACTIVITY_WAIT | 1U << ACTIVITY_COLLECTIVE, change, time);
     cursor->activities[change->subject] = change->activity.after;

@@ -42,6 +42,7 @@ typedef struct {
     const Model *model;
     bool queues;            /* false where the trace has no receives */
     uint64_t expected_uses; /* of nodes and channels, for pages_new */
+    TimeRange timed;        /* nodes' times count within it */
     Nanos time;
     uint8_t *activities;
     RankRegion *regions;
@@ -116,6 +117,10 @@ static inline Route cursor_occupied(const Cursor *cursor, const LiveFlight *flig
     return (Route){network, flight->at, end};
 }
 
+static inline Nanos cursor_node_time(const Cursor *cursor, Nanos time) {
+    return CLAMPED(time, cursor->timed.from, cursor->timed.to);
+}
+
 /* The count, bytes or time behind any node or channel parameter but a category. For a windowed one
  * it is the total of which that is the rate. A node's time is summed over its ranks. */
 INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint32_t object) {
@@ -137,11 +142,10 @@ INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint
         return nodes[object].received.bytes;
     case PARAM_NODE_COMPUTE_TIME:
     case PARAM_NODE_BUSY:
-        return integral_at(nodes[object].computing,
-                           GREATER(cursor->time, cursor->model->range.from));
+        return integral_at(nodes[object].computing, cursor_node_time(cursor, cursor->time));
     case PARAM_NODE_WAIT_TIME:
     case PARAM_NODE_WAITING:
-        return integral_at(nodes[object].waiting, GREATER(cursor->time, cursor->model->range.from));
+        return integral_at(nodes[object].waiting, cursor_node_time(cursor, cursor->time));
     case PARAM_CHANNEL_MESSAGES:
         return channels[object].flights.level;
     case PARAM_CHANNEL_BYTES:

@@ -79,7 +79,10 @@ static double rank_value(const Story *story, ParameterId parameter, Rank rank, N
         return depth ? (double)names[depth - 1] : NAN;
     }
     Nanos times[ACTIVITY_COUNT];
-    story_activity_times(story, rank, story->model->range.from, time, times);
+    TimeRange range = story->model->range;
+    if (range.to < trace_info(story->replay->trace)->duration)
+        time = LESSER(time, range.to);
+    story_activity_times(story, rank, range.from, time, times);
     return (double)(parameter == PARAM_NODE_COMPUTE_TIME
                         ? times[ACTIVITY_COMPUTE]
                         : times[ACTIVITY_WAIT] + times[ACTIVITY_COLLECTIVE]);

@@ -118,6 +118,15 @@ static void values_read_well(void **state) {
                         "");
 }
 
+static void node_times_count_only_within_the_range(void **state) {
+    (void)state;
+    assert_contains(SEECUBE("state", example(), "--from", "200us", "--to", "500us", "--at", "end",
+                            "--param", "node.compute_time,node.wait_time")
+                        .out,
+                    "\n0,0.000300000,0.000000000\n1,0.000000000,0.000000000\n"
+                    "2,0.000000000,0.000000000\n3,0.000000000,0.000300000\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes_are_printed_exactly),
@@ -128,6 +137,7 @@ int main(void) {
         cmocka_unit_test(mistakes_are_usage_errors),
         cmocka_unit_test(parameters_are_found_by_name_and_documented),
         cmocka_unit_test(values_read_well),
+        cmocka_unit_test(node_times_count_only_within_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
