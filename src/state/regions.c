@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "trace/nesting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,11 +75,11 @@ static bool push(Regions *regions, uint32_t *top, NameId name, Error *error) {
 }
 
 static bool leave(Regions *regions, uint32_t *top, NameId name, Error *error) {
-    NameId above[LEAVE_REACH];
+    NameId above[NESTING_REACH];
     size_t count = 0;
     uint32_t frame = *top;
     while (frame && name != NAME_NONE && frame_at(regions, frame).name != name) {
-        if (count == LEAVE_REACH)
+        if (count == NESTING_REACH)
             return true;
         above[count++] = frame_at(regions, frame).name;
         frame = frame_at(regions, frame).parent;

@@ -6,15 +6,12 @@
 #include "state/change.h"
 #include "state/image.h"
 
-enum { LEAVE_REACH = 256 }; /* how many open regions a leave looks past for its own */
-
 typedef struct Regions Regions;
 
 Regions *regions_new(uint32_t rank_count, Error *error);
 void regions_free(Regions *regions);
 
-/* Takes an enter or a leave. A leave closes the innermost region of its name on its thread and no
- * other; one that names no open region is passed over. */
+/* Takes an enter or a leave, by the rules of trace/nesting.h. */
 bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *error);
 
 /* The stack of the rank's lowest thread that has one. */

@@ -198,6 +198,19 @@ static void bytes_do_not_depend_on_threads_or_on_the_order_of_ranks(void **state
     free(by_rank.events);
 }
 
+static void a_message_is_of_the_region_around_a_call_in_any_spelling(void **state) {
+    (void)state;
+    Merged merged = merged_table("time_ns,node,event,peer,name\n0,0,enter,,solve\n"
+                                 "1,0,enter,,mpi_send_\n2,0,send,0,\n3,0,leave,,\n"
+                                 "4,0,enter,,PMPI_Send\n5,0,send,0,\n6,0,leave,,\n"
+                                 "7,0,enter,,mpish\n8,0,send,0,\n",
+                                 false);
+    const char *regions[] = {"solve", "solve", "mpish"};
+    for (size_t i = 0; i < COUNT_OF(regions); i++)
+        assert_string_equal(names_text(merged.info->names, merged.messages[i].region), regions[i]);
+    merged_free(&merged);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matching_equals_brute_force),
@@ -210,6 +223,7 @@ int main(void) {
         cmocka_unit_test(the_report_names_what_is_odd),
         cmocka_unit_test(missing_receives_and_missing_messages_are_recognised),
         cmocka_unit_test(bytes_do_not_depend_on_threads_or_on_the_order_of_ranks),
+        cmocka_unit_test(a_message_is_of_the_region_around_a_call_in_any_spelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
