@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "formats/filename.h"
 #include "formats/reading.h"
 #include "formats/table.h"
 
@@ -79,8 +80,7 @@ static bool adopt(LiveTables *tables, const char *path, ino_t inode, Error *erro
     *tail = (Tail){input, .inode = inode};
     if (!memory_replace_text(&input->path, path, error))
         return false;
-    const char *slash = strrchr(input->path, '/');
-    input->name = slash ? slash + 1 : input->path;
+    input->name = filename_base(input->path);
     tail->intake = intake_open(&tables->reading, input, source, 0, error);
     tail->table = tail->intake ? table_new(tail->intake, tail->input->path, error) : NULL;
     return tail->table != NULL;
@@ -94,7 +94,7 @@ static bool consider(LiveTables *tables, const char *path, Error *error) {
         *seen == (uint64_t)status.st_size)
         return seen != NULL;
     *seen = (uint64_t)status.st_size;
-    if (span_is(span_of(strrchr(path, '.')), ".gz") ||
+    if (filename_ends_with(path, ".gz") ||
         table_reader.probe(&(Probe){.path = path}) != CLAIM_TRACE)
         return true;
     *seen = ADOPTED;
@@ -109,7 +109,7 @@ bool live_tables_scan(LiveTables *tables, size_t *count, Error *error) {
     for (struct dirent *entry; folder && ok && (entry = readdir(folder));) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s", tables->path, entry->d_name);
-        ok = entry->d_name[0] == '.' || consider(tables, path, error);
+        ok = filename_is_aside(entry->d_name) || consider(tables, path, error);
     }
     if (folder)
         closedir(folder);

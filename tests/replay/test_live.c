@@ -492,6 +492,17 @@ static void pairs_wait_for_a_first_preparing_and_then_keep_up(void **state) {
     live_free(run.live);
 }
 
+static void a_backup_in_the_folder_is_no_table_of_the_run(void **state) {
+    (void)state;
+    Run run = pair_begin("backup", "0,send,1,9,8,,\n# end\n", "0,mark,,,,,a\n# end\n");
+    test_write("backup/rank-0.csv~", HEADER "0,send,1,9,8,,\n# end\n");
+    step(&run, 0);
+    Replay *replay = snapshot(&run);
+    assert_int_equal(trace_info(replay->trace)->message_count, 1);
+    replay_close(replay);
+    live_free(run.live);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice),
@@ -505,6 +516,7 @@ int main(void) {
         cmocka_unit_test(a_thousand_tables_with_a_backlog_need_few_descriptors),
         cmocka_unit_test(nonsense_keeps_the_accounts_right_under_any_model),
         cmocka_unit_test(pairs_wait_for_a_first_preparing_and_then_keep_up),
+        cmocka_unit_test(a_backup_in_the_folder_is_no_table_of_the_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
