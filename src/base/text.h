@@ -19,6 +19,10 @@ static inline char ascii_lower(char c) {
     return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }
 
+static inline bool ascii_is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
 /* NULL gives an empty span. */
 Span span_of(const char *text);
 

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "formats/foreign.h"
 #include "formats/notation.h"
 
 #include <inttypes.h>
@@ -120,18 +121,17 @@ static LineVerdict read_record(Described *described, const RawRecord *record, ui
         locator_find(&description->fields[FIELD_EVENT], record, &described->rooms[FIELD_EVENT]);
     const Code *code = description_code(description, value);
     if (code ? code->action_count == 0 : description->skips_other_codes)
-        return intake_tally(described->rules.intake, FINDING_NOTE,
-                            "Records that the description says to skip", "They are not shown.",
-                            line, error)
-                   ? LINE_GOOD
-                   : LINE_FATAL;
-    if (!code && description->code_count) {
-        error_set(error, ERROR_FAILURE,
-                  "the code '%.*s' is not under [events] in the description; list it there, or add "
-                  "'* = skip'",
-                  SPAN_SHOWN(value));
-        return LINE_BAD;
-    }
+        return line_fatal_unless(intake_tally(described->rules.intake, FINDING_NOTE,
+                                              "Records that the description says to skip",
+                                              "They are not shown.", line, error));
+    if (!code && value.length == 0)
+        return BAD_LINE(error, "there is nothing where the description says that the event is");
+    if (!code && description->code_count)
+        return BAD_LINE(
+            error,
+            "the code '%.*s' is not under [events] in the description; list it there, or add "
+            "'* = skip'",
+            SPAN_SHOWN(value));
     find_fields(described, code, record);
     if (!convert_time(described, error))
         return LINE_BAD;
@@ -154,7 +154,8 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
         return LINE_FATAL;
     if (cells_are_empty(&described->cells, 0) && !memchr(text.start, '"', text.length))
         return LINE_GOOD;
-    RawRecord record = {line->text, &described->cells, description->separator, false};
+    RawRecord record = {line->text, &described->cells, description->separator,
+                        description->decimal};
     return read_record(described, &record, line->number, error);
 }
 

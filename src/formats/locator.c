@@ -108,7 +108,7 @@ static bool parse_words(Span *rest, Locator *locator, Error *error) {
     }
     if (span_is(word, "column"))
         return parse_column(take_word(rest), rest, locator, error);
-    if (word.length && word.start[0] >= '0' && word.start[0] <= '9')
+    if (word.length && ascii_is_digit(word.start[0]))
         return parse_column(word, rest, locator, error);
     if (span_is(word, "characters")) {
         locator->kind = LOCATOR_CHARACTERS;
@@ -167,7 +167,15 @@ static Span find_characters(Span line, size_t offset, size_t width) {
 }
 
 static bool is_in_word(char c) {
-    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
+    return ascii_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
+}
+
+/* Whether a value that is not in quotes ends at this place in the text. */
+static bool ends_value(const RawRecord *record, Span text, size_t at) {
+    char c = text.start[at];
+    bool in_number = c == record->decimal && at > 0 && ascii_is_digit(text.start[at - 1]) &&
+                     at + 1 < text.length && ascii_is_digit(text.start[at + 1]);
+    return c == record->separator || (!in_number && strchr(" \t,;)]}", c));
 }
 
 /* The label "to" is found neither in "stop" nor in "total". */
@@ -182,11 +190,9 @@ static Span find_after(const RawRecord *record, Span label) {
         Span rest = span_trim((Span){value, (size_t)(end - value)});
         bool quoted = span_starts_with(rest, "\"");
         Span word = {rest.start + quoted, 0};
-        for (; word.length + quoted < rest.length; word.length++) {
-            char c = word.start[word.length];
-            if (quoted ? c == '"' : c == record->separator || strchr(" \t,;)]}", c))
-                break;
-        }
+        while (word.length + quoted < rest.length &&
+               !(quoted ? word.start[word.length] == '"' : ends_value(record, rest, word.length)))
+            word.length++;
         return word;
     }
     return span_of("");

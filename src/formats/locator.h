@@ -43,7 +43,7 @@ static inline bool locator_is_binary(const Locator *locator) {
 typedef struct {
     Span bytes;         /* a line, or a binary record that holds every field */
     const Cells *cells; /* of a line */
-    char separator;
+    char separator, decimal;
     bool big_endian;
 } RawRecord;
 

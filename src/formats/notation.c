@@ -2,13 +2,9 @@
 
 #include <string.h>
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static size_t count_digits(Span text, size_t from) {
     size_t end = from;
-    while (end < text.length && is_digit(text.start[end]))
+    while (end < text.length && ascii_is_digit(text.start[end]))
         end++;
     return end - from;
 }
@@ -69,7 +65,7 @@ bool notation_ungroup(Span text, char decimal, char out[NOTATION_TEXT_SIZE], Spa
             character = '-';
         if (character > 127 || length == NOTATION_TEXT_SIZE)
             return false;
-        if (in_whole_part && is_digit((char)character))
+        if (in_whole_part && ascii_is_digit((char)character))
             run++;
         else if (length > 0 || (character != '-' && character != '+'))
             in_whole_part = false;

@@ -166,6 +166,13 @@ static void a_mistake_is_reported_by_line(void **state) {
         assert_contains(read_text(cases[i][0], "").error, test_format("d.desc%s", cases[i][1]));
 }
 
+static void a_decimal_comma_does_not_end_a_value_after_its_label(void **state) {
+    (void)state;
+    const char *description =
+        "[text]\ndecimal = comma\n[fields]\ntime = after t=\nnode = after n=\nevent = 3\n";
+    assert_string_equal(read_text(description, "t=2,5, n=3, mark\n").events, "2500000000 3 mark\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_text_example_loads),
@@ -176,6 +183,7 @@ int main(void) {
         cmocka_unit_test(damaged_records_follow_the_usual_rules),
         cmocka_unit_test(ticks_are_exact),
         cmocka_unit_test(a_mistake_is_reported_by_line),
+        cmocka_unit_test(a_decimal_comma_does_not_end_a_value_after_its_label),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
