@@ -9,14 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static size_t unzipped_length(const char *path) {
-    size_t length = strlen(path);
-    return length > 3 && strcmp(path + length - 3, ".gz") == 0 ? length - 3 : length;
-}
-
 bool foreign_has_ending(const char *path, const char *ending) {
-    size_t length = unzipped_length(path), size = strlen(ending);
-    return length >= size && span_is((Span){path + length - size, size}, ending);
+    Span name = span_of(path);
+    span_take_ending(&name, ".gz");
+    return span_ends_with(name, ending);
 }
 
 Path foreign_beside(const char *path, const char *format, ...) {
@@ -35,11 +31,8 @@ Path foreign_beside(const char *path, const char *format, ...) {
 }
 
 Path foreign_with_extension(const char *path, const char *extension) {
-    const char *name = filename_base(path);
-    size_t length = unzipped_length(name), stem = length;
-    while (stem > 0 && name[stem - 1] != '.')
-        stem--;
-    return foreign_beside(path, "%.*s%s", (int)(stem > 0 ? stem - 1 : length), name, extension);
+    Span stem = filename_stem(path);
+    return foreign_beside(path, "%.*s%s", (int)stem.length, stem.start, extension);
 }
 
 bool foreign_find(Path *path) {

@@ -108,15 +108,14 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
     record.line = line->number;
     bool is_new = picl->dialect == PICL_NEW;
     if (is_new && is_definition(&record))
-        return picl_verdict(apply_definition(picl, &record, error));
+        return line_fatal_unless(apply_definition(picl, &record, error));
     if (record.node < 0 && record.node != PICL_HOST) {
         if (is_new)
-            return picl_verdict(intake_tally(picl->intake, FINDING_NOTE,
-                                             "PICL events of several processors at once",
-                                             "They are not shown.", record.line, error));
-        error_set(error, ERROR_FAILURE, "%" PRId64 " is neither a node nor the host (%d)",
-                  record.node, PICL_HOST);
-        return LINE_BAD;
+            return line_fatal_unless(intake_tally(picl->intake, FINDING_NOTE,
+                                                  "PICL events of several processors at once",
+                                                  "They are not shown.", record.line, error));
+        return BAD_LINE(error, "%" PRId64 " is neither a node nor the host (%d)", record.node,
+                        PICL_HOST);
     }
     PiclNode *node = find_node(picl, &record, error);
     if (!node || (!is_new && !picl_old_advance(node, &record, error)))

@@ -4,25 +4,25 @@
 #include "formats/picl_node.h"
 
 typedef enum {
-    CALL_PLAIN, /* it only sets the activity */
-    CALL_SEND,
-    CALL_START_SEND,
-    CALL_FINISH_SEND,
-    CALL_RECEIVE,
-    CALL_POST,
-    CALL_FINISH_RECEIVE,
-    CALL_CANCEL,
-    CALL_BARRIER,
-    CALL_ROOTED, /* a collective whose entry has bytes, root and group */
-    CALL_COLLECTIVE,
-} CallKind;
+    DOES_NOTHING, /* it only sets the activity */
+    DOES_SEND,
+    DOES_START_SEND,
+    DOES_FINISH_SEND,
+    DOES_RECEIVE,
+    DOES_POST,
+    DOES_FINISH_RECEIVE,
+    DOES_CANCEL,
+    DOES_BARRIER,
+    DOES_ROOTED, /* a collective whose entry has bytes, root and group */
+    DOES_COLLECTIVE,
+} Effect;
 
 typedef struct {
     int16_t event;
-    CallKind kind;
+    Effect kind;
     Activity activity;
     const char *operation;
-} Call;
+} Routine;
 
 enum {
     FIRST_SEND_RUN = -27, /* four runs of six events, one for each mode of non-blocking send */
@@ -33,44 +33,44 @@ enum {
     BUFFER_WRAPPED = -914,
 };
 
-static const Call calls[] = {
-    {-21, CALL_SEND, ACTIVITY_SEND},
-    {-22, CALL_SEND, ACTIVITY_SEND},
-    {-23, CALL_SEND, ACTIVITY_SEND},
-    {-24, CALL_SEND, ACTIVITY_SEND},
-    {-27, CALL_START_SEND, ACTIVITY_SEND},
-    {-28, CALL_FINISH_SEND, ACTIVITY_COMPUTE},
-    {-30, CALL_FINISH_SEND, ACTIVITY_SEND},
-    {-31, CALL_FINISH_SEND, ACTIVITY_SEND},
-    {-32, CALL_CANCEL, ACTIVITY_COMPUTE},
-    {-51, CALL_RECEIVE, ACTIVITY_WAIT},
-    {-52, CALL_RECEIVE, ACTIVITY_WAIT},
-    {-55, CALL_PLAIN, ACTIVITY_WAIT},
-    {-56, CALL_PLAIN, ACTIVITY_WAIT},
-    {-57, CALL_POST, ACTIVITY_COMPUTE},
-    {-58, CALL_FINISH_RECEIVE, ACTIVITY_COMPUTE},
-    {-60, CALL_FINISH_RECEIVE, ACTIVITY_WAIT},
-    {-61, CALL_FINISH_RECEIVE, ACTIVITY_WAIT},
-    {-62, CALL_CANCEL, ACTIVITY_COMPUTE},
-    {-201, CALL_PLAIN, ACTIVITY_IO},
-    {-202, CALL_PLAIN, ACTIVITY_IO},
-    {-221, CALL_PLAIN, ACTIVITY_IO},
-    {-251, CALL_PLAIN, ACTIVITY_IO},
-    {-402, CALL_BARRIER, ACTIVITY_COLLECTIVE, "barrier"},
-    {-601, CALL_PLAIN, ACTIVITY_IDLE},
-    {-780, CALL_COLLECTIVE, ACTIVITY_COLLECTIVE, "allgather"},
-    {-782, CALL_COLLECTIVE, ACTIVITY_COLLECTIVE, "allreduce"},
-    {-783, CALL_COLLECTIVE, ACTIVITY_COLLECTIVE, "alltoall"},
-    {-785, CALL_ROOTED, ACTIVITY_COLLECTIVE, "bcast"},
-    {-786, CALL_COLLECTIVE, ACTIVITY_COLLECTIVE, "gather"},
-    {-790, CALL_ROOTED, ACTIVITY_COLLECTIVE, "reduce"},
-    {-791, CALL_COLLECTIVE, ACTIVITY_COLLECTIVE, "reduce_scatter"},
-    {-792, CALL_COLLECTIVE, ACTIVITY_COLLECTIVE, "scan"},
-    {-793, CALL_COLLECTIVE, ACTIVITY_COLLECTIVE, "scatter"},
-    {-912, CALL_PLAIN, ACTIVITY_IO},
+static const Routine calls[] = {
+    {-21, DOES_SEND, ACTIVITY_SEND},
+    {-22, DOES_SEND, ACTIVITY_SEND},
+    {-23, DOES_SEND, ACTIVITY_SEND},
+    {-24, DOES_SEND, ACTIVITY_SEND},
+    {-27, DOES_START_SEND, ACTIVITY_SEND},
+    {-28, DOES_FINISH_SEND, ACTIVITY_COMPUTE},
+    {-30, DOES_FINISH_SEND, ACTIVITY_SEND},
+    {-31, DOES_FINISH_SEND, ACTIVITY_SEND},
+    {-32, DOES_CANCEL, ACTIVITY_COMPUTE},
+    {-51, DOES_RECEIVE, ACTIVITY_WAIT},
+    {-52, DOES_RECEIVE, ACTIVITY_WAIT},
+    {-55, DOES_NOTHING, ACTIVITY_WAIT},
+    {-56, DOES_NOTHING, ACTIVITY_WAIT},
+    {-57, DOES_POST, ACTIVITY_COMPUTE},
+    {-58, DOES_FINISH_RECEIVE, ACTIVITY_COMPUTE},
+    {-60, DOES_FINISH_RECEIVE, ACTIVITY_WAIT},
+    {-61, DOES_FINISH_RECEIVE, ACTIVITY_WAIT},
+    {-62, DOES_CANCEL, ACTIVITY_COMPUTE},
+    {-201, DOES_NOTHING, ACTIVITY_IO},
+    {-202, DOES_NOTHING, ACTIVITY_IO},
+    {-221, DOES_NOTHING, ACTIVITY_IO},
+    {-251, DOES_NOTHING, ACTIVITY_IO},
+    {-402, DOES_BARRIER, ACTIVITY_COLLECTIVE, "barrier"},
+    {-601, DOES_NOTHING, ACTIVITY_IDLE},
+    {-780, DOES_COLLECTIVE, ACTIVITY_COLLECTIVE, "allgather"},
+    {-782, DOES_COLLECTIVE, ACTIVITY_COLLECTIVE, "allreduce"},
+    {-783, DOES_COLLECTIVE, ACTIVITY_COLLECTIVE, "alltoall"},
+    {-785, DOES_ROOTED, ACTIVITY_COLLECTIVE, "bcast"},
+    {-786, DOES_COLLECTIVE, ACTIVITY_COLLECTIVE, "gather"},
+    {-790, DOES_ROOTED, ACTIVITY_COLLECTIVE, "reduce"},
+    {-791, DOES_COLLECTIVE, ACTIVITY_COLLECTIVE, "reduce_scatter"},
+    {-792, DOES_COLLECTIVE, ACTIVITY_COLLECTIVE, "scan"},
+    {-793, DOES_COLLECTIVE, ACTIVITY_COLLECTIVE, "scatter"},
+    {-912, DOES_NOTHING, ACTIVITY_IO},
 };
 
-static const Call *find_call(int64_t event) {
+static const Routine *find_call(int64_t event) {
     if (event <= FIRST_SEND_RUN && event >= LAST_SEND_RUN)
         event = FIRST_SEND_RUN - (FIRST_SEND_RUN - event) % SEND_RUN_LENGTH;
     for (size_t i = 0; i < COUNT_OF(calls); i++)
@@ -100,25 +100,25 @@ static void note_request(PiclNode *node, const PiclRecord *record) {
     node->request = (uint64_t)record->values[0];
 }
 
-static bool enter_collective(PiclNode *node, const PiclRecord *record, const Call *call,
+static bool enter_collective(PiclNode *node, const PiclRecord *record, const Routine *call,
                              Error *error) {
     Event state = picl_event(node, EVENT_STATE);
-    size_t group = call->kind == CALL_BARRIER ? 0 : 2;
-    if (call->kind != CALL_COLLECTIVE && record->value_count > group)
+    size_t group = call->kind == DOES_BARRIER ? 0 : 2;
+    if (call->kind != DOES_COLLECTIVE && record->value_count > group)
         state.comm = (uint32_t)CLAMPED(record->values[group], 0, UINT32_MAX);
-    if (call->kind == CALL_ROOTED && record->value_count >= 2) {
+    if (call->kind == DOES_ROOTED && record->value_count >= 2) {
         state.bytes = (uint64_t)GREATER(record->values[0], 0);
         state.peer = picl_rank(record->values[1]);
     }
     return picl_begin_collective(node, state, call->operation, error);
 }
 
-static LineVerdict enter_call(PiclNode *node, const PiclRecord *record, const Call *call,
+static LineVerdict enter_call(PiclNode *node, const PiclRecord *record, const Routine *call,
                               Error *error) {
     if (call->activity == ACTIVITY_COLLECTIVE)
-        return picl_verdict(picl_release(node, error) &&
-                            enter_collective(node, record, call, error));
-    bool sends = call->kind == CALL_SEND || call->kind == CALL_START_SEND;
+        return line_fatal_unless(picl_release(node, error) &&
+                                 enter_collective(node, record, call, error));
+    bool sends = call->kind == DOES_SEND || call->kind == DOES_START_SEND;
     Event send = picl_event(node, EVENT_SEND);
     LineVerdict verdict = sends ? read_envelope(node, record, &send, error) : LINE_GOOD;
     if (verdict != LINE_GOOD)
@@ -126,45 +126,45 @@ static LineVerdict enter_call(PiclNode *node, const PiclRecord *record, const Ca
     if (!picl_release(node, error) || !picl_set_activity(node, call->activity, node->now, error))
         return LINE_FATAL;
     note_request(node, record);
-    node->has_request &= call->kind != CALL_RECEIVE;
+    node->has_request &= call->kind != DOES_RECEIVE;
     /* A non-blocking send learns its request only as it returns. */
     node->held = send;
-    node->is_holding = call->kind == CALL_START_SEND;
-    return picl_verdict(call->kind != CALL_SEND || picl_give(node, &send, error));
+    node->is_holding = call->kind == DOES_START_SEND;
+    return line_fatal_unless(call->kind != DOES_SEND || picl_give(node, &send, error));
 }
 
-static LineVerdict complete_call(PiclNode *node, const PiclRecord *record, CallKind kind,
+static LineVerdict complete_call(PiclNode *node, const PiclRecord *record, Effect kind,
                                  Error *error) {
-    if (kind == CALL_START_SEND || kind == CALL_POST)
+    if (kind == DOES_START_SEND || kind == DOES_POST)
         note_request(node, record);
-    if (kind == CALL_START_SEND)
+    if (kind == DOES_START_SEND)
         node->held = with_request(node, node->held);
     if (!picl_release(node, error))
         return LINE_FATAL;
-    if (kind == CALL_RECEIVE || kind == CALL_FINISH_RECEIVE) {
+    if (kind == DOES_RECEIVE || kind == DOES_FINISH_RECEIVE) {
         Event receive = with_request(node, picl_event(node, EVENT_RECV));
         LineVerdict verdict = read_envelope(node, record, &receive, error);
-        return verdict == LINE_GOOD ? picl_verdict(picl_give(node, &receive, error)) : verdict;
+        return verdict == LINE_GOOD ? line_fatal_unless(picl_give(node, &receive, error)) : verdict;
     }
     if (!node->has_request ||
-        (kind != CALL_POST && kind != CALL_FINISH_SEND && kind != CALL_CANCEL))
+        (kind != DOES_POST && kind != DOES_FINISH_SEND && kind != DOES_CANCEL))
         return LINE_GOOD;
-    EventKind event_kind = kind == CALL_POST     ? EVENT_POST
-                           : kind == CALL_CANCEL ? EVENT_CANCEL
+    EventKind event_kind = kind == DOES_POST     ? EVENT_POST
+                           : kind == DOES_CANCEL ? EVENT_CANCEL
                                                  : EVENT_SENT;
     Event event = with_request(node, picl_event(node, event_kind));
-    return picl_verdict(picl_give(node, &event, error));
+    return line_fatal_unless(picl_give(node, &event, error));
 }
 
-static LineVerdict leave_call(PiclNode *node, const PiclRecord *record, const Call *call,
+static LineVerdict leave_call(PiclNode *node, const PiclRecord *record, const Routine *call,
                               Error *error) {
     if (call->activity == ACTIVITY_COLLECTIVE)
-        return picl_verdict(picl_end_collective(node, error));
+        return line_fatal_unless(picl_end_collective(node, error));
     LineVerdict verdict = complete_call(node, record, call->kind, error);
     node->has_request = false;
     if (verdict != LINE_GOOD)
         return verdict;
-    return picl_verdict(picl_set_activity(node, ACTIVITY_COMPUTE, node->now, error));
+    return line_fatal_unless(picl_set_activity(node, ACTIVITY_COMPUTE, node->now, error));
 }
 
 static bool apply_user_event(PiclNode *node, const PiclRecord *record, const Map *labels,
@@ -184,12 +184,12 @@ static bool apply_user_event(PiclNode *node, const PiclRecord *record, const Map
 LineVerdict picl_new_apply(PiclNode *node, const PiclRecord *record, const Map *labels,
                            Error *error) {
     if (record->type == PICL_REMARK || (record->event == TEXT_MESSAGE && record->data.length))
-        return picl_verdict(picl_mark(node, record->data, error));
+        return line_fatal_unless(picl_mark(node, record->data, error));
     if (record->event >= 0)
-        return picl_verdict(apply_user_event(node, record, labels, error));
+        return line_fatal_unless(apply_user_event(node, record, labels, error));
     if (record->event == BUFFER_FULL || record->event == BUFFER_WRAPPED)
-        return picl_verdict(record->type == PICL_EXIT || picl_report_full_buffer(node, error));
-    const Call *call = find_call(record->event);
+        return line_fatal_unless(record->type == PICL_EXIT || picl_report_full_buffer(node, error));
+    const Routine *call = find_call(record->event);
     if (!call || record->type == PICL_INSTANT)
         return LINE_GOOD;
     return record->type == PICL_ENTRY ? enter_call(node, record, call, error)

@@ -54,11 +54,9 @@ Rank picl_rank(int64_t number) {
 }
 
 LineVerdict picl_address(PiclNode *node, PiclEnvelope envelope, Event *event, Error *error) {
-    if (envelope.bytes < 0 || envelope.tag < INT32_MIN || envelope.tag > INT32_MAX) {
-        error_set(error, ERROR_FAILURE, "a message cannot have %" PRId64 " bytes and type %" PRId64,
-                  envelope.bytes, envelope.tag);
-        return LINE_BAD;
-    }
+    if (envelope.bytes < 0 || envelope.tag < INT32_MIN || envelope.tag > INT32_MAX)
+        return BAD_LINE(error, "a message cannot have %" PRId64 " bytes and type %" PRId64,
+                        envelope.bytes, envelope.tag);
     if (envelope.peer >= 0 && !intake_check_rank(node->intake, envelope.peer, node->line, error))
         return LINE_FATAL;
     bool broadcast = event->kind == EVENT_SEND && envelope.peer == PICL_EVERY_NODE;

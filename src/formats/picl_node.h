@@ -3,7 +3,7 @@
 #define SEECUBE_FORMATS_PICL_NODE_H
 
 #include "base/map.h"
-#include "formats/intake.h"
+#include "formats/foreign.h"
 #include "formats/picl_record.h"
 
 typedef struct {
@@ -37,10 +37,6 @@ typedef struct {
 typedef struct {
     int64_t peer, tag, bytes;
 } PiclEnvelope;
-
-static inline LineVerdict picl_verdict(bool ok) {
-    return ok ? LINE_GOOD : LINE_FATAL;
-}
 
 /* An event of the node at its present time. */
 Event picl_event(const PiclNode *node, EventKind kind);

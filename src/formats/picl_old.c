@@ -61,10 +61,11 @@ static LineVerdict apply_message(PiclNode *node, const PiclRecord *record, Error
     if (verdict != LINE_GOOD)
         return verdict;
     if (record->type == PICL_RECV_WAKING)
-        return picl_verdict(picl_give(node, &event, error) && change_blocking(node, -1, error));
+        return line_fatal_unless(picl_give(node, &event, error) &&
+                                 change_blocking(node, -1, error));
     /* A receive that did not block is stamped at the start of its call. The message was there by
      * then, so that is when its flight ends, and the wait is only the copying. */
-    return picl_verdict(
+    return line_fatal_unless(
         begin_call(node, record->type == PICL_SEND ? ACTIVITY_SEND : ACTIVITY_WAIT, error) &&
         picl_give(node, &event, error));
 }
@@ -126,10 +127,10 @@ LineVerdict picl_old_apply(PiclNode *node, const PiclRecord *record, Error *erro
     case PICL_RECV_WAKING:
         return apply_message(node, record, error);
     case PICL_RECV_BLOCKING:
-        return picl_verdict(change_blocking(node, 1, error));
+        return line_fatal_unless(change_blocking(node, 1, error));
     case PICL_SYNC:
-        return picl_verdict(picl_mark(node, span_of("sync"), error) &&
-                            begin_call(node, ACTIVITY_WAIT, error));
+        return line_fatal_unless(picl_mark(node, span_of("sync"), error) &&
+                                 begin_call(node, ACTIVITY_WAIT, error));
     case PICL_COMPSTATS:
         if (!picl_has_values(record, 2, "seconds and microseconds of idle time", error))
             return LINE_BAD;
@@ -139,21 +140,21 @@ LineVerdict picl_old_apply(PiclNode *node, const PiclRecord *record, Error *erro
     case PICL_MARK:
         if (!picl_has_values(record, 1, "a mark's type", error))
             return LINE_BAD;
-        return picl_verdict(picl_numbered_mark(node, record->values[0], error));
+        return line_fatal_unless(picl_numbered_mark(node, record->values[0], error));
     case PICL_MESSAGE:
-        return picl_verdict(picl_mark(node, record->data, error));
+        return line_fatal_unless(picl_mark(node, record->data, error));
     case PICL_STOP:
-        return picl_verdict(picl_report_full_buffer(node, error));
+        return line_fatal_unless(picl_report_full_buffer(node, error));
     case PICL_BLOCK_BEGIN:
     case PICL_BLOCK_END:
         if (!picl_has_values(record, 1, "a block's type", error))
             return LINE_BAD;
-        return picl_verdict(record->values[0] >= 0 ? apply_task(node, record, error)
-                                                   : apply_collective(node, record, error));
+        return line_fatal_unless(record->values[0] >= 0 ? apply_task(node, record, error)
+                                                        : apply_collective(node, record, error));
     default:
-        return picl_verdict((record->type >= 1 && record->type <= PICL_LAST_OLD_TYPE) ||
-                            intake_tally(node->intake, FINDING_NOTE,
-                                         "PICL records of unknown types",
-                                         "Only their times are used.", node->line, error));
+        return line_fatal_unless((record->type >= 1 && record->type <= PICL_LAST_OLD_TYPE) ||
+                                 intake_tally(node->intake, FINDING_NOTE,
+                                              "PICL records of unknown types",
+                                              "Only their times are used.", node->line, error));
     }
 }
