@@ -78,8 +78,8 @@ static bool read_number(const Row *row, size_t column, const char *what, int64_t
     if (column >= row->count || row->field[column].length == 0)
         return FAIL(error, "no %s; each row needs a rank and a node", what);
     if (!number_parse_integer(row->field[column], 0, INT64_MAX, value))
-        return FAIL(error, "%s '%.*s' is not a whole number from 0", what,
-                    SPAN_SHOWN(row->field[column]));
+        return FAIL(error, "%s '%.*s' is not a whole number from 0, with no thousands separators",
+                    what, SPAN_SHOWN(row->field[column]));
     return true;
 }
 

@@ -21,6 +21,7 @@ static void bad_usage_exits_with_2(void **state) {
     assert_refused(SEECUBE("info", trace, "--jason"), 2, "unknown option '--jason'");
     assert_refused(SEECUBE("info", trace, "--topology"), 2, "needs a value");
     assert_refused(SEECUBE("info", trace, "--clock", "fast"), 2, "auto, none");
+    assert_refused(SEECUBE("top", trace, "--limit", "1,000"), 2, "not a whole number");
     assert_refused(SEECUBE("render", trace), 2, "-o F.png");
     assert_refused(SEECUBE("render", trace, "-o", picture, "--at", "soon"), 2, "not a time");
     assert_refused(SEECUBE("render", trace, "-o", picture, "--window", "0"), 2, "longer than 0");
