@@ -58,12 +58,16 @@ static bool spares_inputs(const Invocation *invocation, Error *error) {
     return true;
 }
 
-static void print_opening_warnings(const Invocation *invocation, const Trace *trace) {
-    command_print_warnings(trace);
+void command_check_clocks(const Invocation *invocation, const Trace *trace) {
     if (invocation->settings.keep_clocks && trace_info(trace)->health.clocks)
         fputs("warning: --clock none cannot undo the repair in a merged trace. Name the files that "
               "it was merged from.\n",
               stderr);
+}
+
+static void print_opening_warnings(const Invocation *invocation, const Trace *trace) {
+    command_print_warnings(trace);
+    command_check_clocks(invocation, trace);
 }
 
 Trace *command_open_trace(const Invocation *invocation, Error *error) {
@@ -84,4 +88,12 @@ Replay *command_open_replay(const Invocation *invocation, Error *error) {
     if (replay)
         print_opening_warnings(invocation, replay->trace);
     return replay;
+}
+
+Versus *command_open_versus(const Invocation *invocation, const Replay *replay, Error *error) {
+    Versus *versus = versus_open(replay->trace, replay->title, &invocation->settings,
+                                 invocation->progress, error);
+    if (versus && versus->trace)
+        print_opening_warnings(invocation, versus->trace);
+    return versus;
 }

@@ -5,6 +5,7 @@
 
 #include "base/option.h"
 #include "replay/replay.h"
+#include "replay/versus.h"
 
 typedef struct Command Command;
 
@@ -57,8 +58,14 @@ bool command_integer(const Invocation *invocation, size_t option, int64_t least,
 /* Prints a trace's warnings to standard error. */
 void command_print_warnings(const Trace *trace);
 
+/* Warns if --clock none was given for a trace whose clocks are already repaired. */
+void command_check_clocks(const Invocation *invocation, const Trace *trace);
+
 /* Opens the invocation's inputs and prints their warnings. Fails if -o would replace one. */
 Trace *command_open_trace(const Invocation *invocation, Error *error);
 Replay *command_open_replay(const Invocation *invocation, Error *error);
+
+/* The same for the second side of a comparison. */
+Versus *command_open_versus(const Invocation *invocation, const Replay *replay, Error *error);
 
 #endif

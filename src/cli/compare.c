@@ -46,11 +46,7 @@ static bool run(Invocation *invocation, Error *error) {
                                  "--versus-placement or --versus-machine");
     invocation->inputs.count = 1;
     Replay *replay = command_open_replay(invocation, error);
-    Versus *versus =
-        replay ? versus_open(replay->trace, replay->title, settings, invocation->progress, error)
-               : NULL;
-    if (versus && versus->trace)
-        command_print_warnings(versus->trace);
+    Versus *versus = replay ? command_open_versus(invocation, replay, error) : NULL;
     bool ok = versus &&
               print_comparison((CompareSide[]){{replay->interpretation->index, versus->titles[0]},
                                                {versus_index(versus), versus->titles[1]}},

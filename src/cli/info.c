@@ -132,6 +132,8 @@ static bool run(Invocation *invocation, Error *error) {
     /* The text holds the warnings, so they are not said twice on a terminal. */
     if (ok && (invocation->values[OPTION_JSON] || !isatty(STDOUT_FILENO)))
         command_print_warnings(trace);
+    if (ok)
+        command_check_clocks(invocation, trace);
     if (ok && invocation->values[OPTION_JSON])
         ok = info_print_json(&overview, error);
     else if (ok)

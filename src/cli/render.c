@@ -71,11 +71,8 @@ static bool run(Invocation *invocation, Error *error) {
                              path,
                              .frame_count = (uint32_t)frames,
                              .frame_rate = (uint32_t)rate};
-    Versus *versus = NULL;
-    if (versus_is_wanted(settings))
-        versus = versus_open(replay->trace, replay->title, settings, invocation->progress, error);
-    if (versus && versus->trace)
-        command_print_warnings(versus->trace);
+    Versus *versus =
+        versus_is_wanted(settings) ? command_open_versus(invocation, replay, error) : NULL;
     request.versus = versus;
     bool ok = (versus || !versus_is_wanted(settings)) &&
               (frames > 0 || !film_is_named(path) || fit_film(settings, request.index, error)) &&

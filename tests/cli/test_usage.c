@@ -82,6 +82,17 @@ static void without_a_display_the_window_says_so(void **state) {
                    "display");
 }
 
+static void clock_none_says_that_it_cannot_undo_a_repair(void **state) {
+    (void)state;
+    const char *backwards =
+        test_write("backwards.csv", "time,node,event,peer\n5,0,send,1\n1,1,recv,0\n");
+    const char *merged = test_path("repaired.sct");
+    assert_int_equal(SEECUBE("merge", backwards, "-o", merged).status, 0);
+    assert_contains(SEECUBE("top", merged, "--clock", "none").err, "cannot undo");
+    assert_contains(SEECUBE("info", merged, "--clock", "none").err, "cannot undo");
+    assert_contains(SEECUBE("compare", backwards, merged, "--clock", "none").err, "cannot undo");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_usage_exits_with_2),
@@ -91,6 +102,7 @@ int main(void) {
         cmocka_unit_test(help_lists_a_commands_own_and_shared_options),
         cmocka_unit_test(options_win_over_the_settings_file_in_any_order),
         cmocka_unit_test(without_a_display_the_window_says_so),
+        cmocka_unit_test(clock_none_says_that_it_cannot_undo_a_repair),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
