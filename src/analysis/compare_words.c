@@ -1,5 +1,6 @@
 #include "analysis/compare_parts.h"
 
+#include "analysis/sums.h"
 #include "base/bounds.h"
 
 #include <stdarg.h>
@@ -17,10 +18,6 @@ static PRINTF_LIKE(2, 3) void say(Comparison *comparison, const char *format, ..
     va_end(arguments);
     text_append(comparison->sentences[comparison->sentence_count++], COMPARE_SENTENCE_SIZE, "%s",
                 text);
-}
-
-static double share_of(double part, double whole) {
-    return whole > 0 ? part / whole : 0;
 }
 
 static ShortText percent(double share) {
@@ -138,8 +135,7 @@ static double held_up(const Measures *side) {
 static void tell_times(const Measures *a, const Measures *b, Comparison *comparison) {
     say(comparison,
         "On average a message flies for %s in %s against %s in %s, and a node waits or sends for "
-        "%s "
-        "against %s.",
+        "%s against %s.",
         value_brief(TYPE_TIME, mean_flight(a)).text, a->side.title,
         value_brief(TYPE_TIME, mean_flight(b)).text, b->side.title,
         value_brief(TYPE_TIME, held_up(a)).text, value_brief(TYPE_TIME, held_up(b)).text);
@@ -159,8 +155,7 @@ static void tell_cause(const Measures *slow, const Measures *fast, Comparison *c
     else if (more_flight && a->peak > b->peak && shared_share(slow) > shared_share(fast) * TELLING)
         say(comparison,
             "The likely cause is contention: %s sends no more, but its messages crowd onto the "
-            "same "
-            "channels at the same time.",
+            "same channels at the same time.",
             slow->side.title);
     else if (more_flight && mean_hops(slow) > mean_hops(fast) * TELLING)
         say(comparison, "A likely cause is distance: the messages of %s cross more channels.",

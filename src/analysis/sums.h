@@ -15,6 +15,11 @@ static inline void sum_add_times(int64_t *sum, uint64_t amount, uint64_t times) 
     sum_add(sum, __builtin_mul_overflow(amount, times, &product) ? UINT64_MAX : product);
 }
 
+/* 0 of nothing. */
+static inline double share_of(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
 /* How much of the time from `from` to `to` lies in the range. */
 static inline uint64_t time_within(TimeRange range, Nanos from, Nanos to) {
     from = GREATER(from, range.from);

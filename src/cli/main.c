@@ -10,7 +10,7 @@
 
 enum { STATUS_FAILURE = 1, STATUS_USAGE = 2 };
 
-static const Command *find_command(const char *name) {
+static const Command *command_named(const char *name) {
     for (size_t i = 0; i < command_count(); i++)
         if (strcmp(name, command_at(i)->name) == 0)
             return command_at(i);
@@ -55,9 +55,9 @@ static int run(const Command *command, char *program, int count, char **argument
 
 static int dispatch(int argc, char **argv) {
     const char *first = argc > 1 ? argv[1] : "";
-    const Command *command = find_command(first);
+    const Command *command = command_named(first);
     if (strcmp(first, "help") == 0 || options_ask_for_help(argc - 1, argv + 1)) {
-        command = command || argc < 3 ? command : find_command(argv[2]);
+        command = command || argc < 3 ? command : command_named(argv[2]);
         if (command)
             help_print_command(command);
         else

@@ -47,13 +47,11 @@ typedef struct PaletteSet PaletteSet;
 PaletteSet *palette_set_new(Error *error);
 void palette_set_free(PaletteSet *set);
 
-/* Call it before each frame. Palettes handed out before stay valid unless either has changed. */
-void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *index);
-
-/* The same for one side of a comparison. Both sides then have the same ranges, and give a region of
- * one name the same colour. */
-void palette_set_bind_side(PaletteSet *set, const Scheme *scheme, const Index *const sides[2],
-                           size_t side);
+/* Call it before each frame. Palettes handed out before stay valid unless the scheme or an index
+ * has changed. The second index is NULL unless two are compared; both sides then have the same
+ * ranges, and give a region of one name the same colour. */
+void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *const sides[2],
+                      size_t side);
 
 const Palette *palette_set_get(PaletteSet *set, ParameterId parameter, Error *error);
 

@@ -38,8 +38,8 @@ static const Names *names_of(const Index *index) {
     return trace_info(index_trace(index))->names;
 }
 
-void palette_set_bind_side(PaletteSet *set, const Scheme *scheme, const Index *const sides[2],
-                           size_t side) {
+void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *const sides[2],
+                      size_t side) {
     uint64_t scheme_key = scheme_fingerprint(scheme), index_key = index_fingerprint(sides[0]);
     if (sides[1])
         index_key += 2 * index_fingerprint(sides[1]) + 1;
@@ -53,10 +53,6 @@ void palette_set_bind_side(PaletteSet *set, const Scheme *scheme, const Index *c
     set->names = names;
     set->scheme_key = scheme_key;
     set->index_key = index_key;
-}
-
-void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *index) {
-    palette_set_bind_side(set, scheme, (const Index *const[]){index, NULL}, 0);
 }
 
 /* Puts both sides' regions in the terms of `both_names`. */

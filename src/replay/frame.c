@@ -76,7 +76,7 @@ static Studio studio_of(Composer *composer, const Frame *frame, size_t side) {
     const uint64_t sources[] = {index_fingerprint(indexes[0]),
                                 indexes[1] ? index_fingerprint(indexes[1]) : 0, side};
     composer->sides[side].frame = side_frame(frame, side);
-    palette_set_bind_side(composer->sides[side].palettes, frame->scheme, indexes, side);
+    palette_set_bind(composer->sides[side].palettes, frame->scheme, indexes, side);
     return (Studio){
         .frame = &composer->sides[side].frame,
         .index = indexes[side],

@@ -1,6 +1,7 @@
 /* The findings. Each states what was measured, and names a cause only where the trace shows it. */
 #include "report/study.h"
 
+#include "analysis/sums.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -26,10 +27,6 @@ static ShortText cell(const Table *table, size_t row, const char *key) {
 
 static ShortText percent(double share) {
     return brief(datum_share(share, 1));
-}
-
-static double share_of(int64_t part, int64_t whole) {
-    return whole > 0 ? (double)part / (double)whole : 0;
 }
 
 static void say_region(Remark *remark, Datum region) {
@@ -101,12 +98,12 @@ static bool flights_are_telling(const Study *study) {
 static bool is_crowded(const Study *study) {
     const TopTotals *totals = &study->top.totals;
     return totals->peak >= LEAST_CROWD && flights_are_telling(study) &&
-           share_of(totals->shared_time, totals->channel_time) >= much;
+           share_of((double)totals->shared_time, (double)totals->channel_time) >= much;
 }
 
 static bool remark_on_sharing(const Study *study, Remark *remark) {
     const TopTotals *totals = &study->top.totals;
-    double shared = share_of(totals->shared_time, totals->channel_time);
+    double shared = share_of((double)totals->shared_time, (double)totals->channel_time);
     if (totals->peak == 0)
         return false;
     if (totals->peak == 1) {
@@ -144,8 +141,8 @@ static bool remark_on_flights(const Study *study, Remark *remark) {
         study->info->health.unmatched_sends > 0 || study->info->health.matched == 0)
         return false;
     Nanos mean = totals->flight_time / totals->routed_messages;
-    double usual = share_of(mean, totals->quickest),
-           worst = share_of(totals->slowest, totals->quickest);
+    double usual = share_of((double)mean, (double)totals->quickest),
+           worst = share_of((double)totals->slowest, (double)totals->quickest);
     remark->is_trouble = worst >= 3 && is_crowded(study);
     if (usual >= 3)
         LEAD(remark, "On average a message takes %s times as long as the quickest.",
@@ -227,7 +224,8 @@ static bool remark_on_waits(const Study *study, Remark *remark) {
         return true;
     WaitKind kind = commonest_kind(totals);
     SAY(remark, " Of the waiting, %s is %s.",
-        percent(share_of(totals->by_kind[kind], totals->wait_time)).text, reasons[kind]);
+        percent(share_of((double)totals->by_kind[kind], (double)totals->wait_time)).text,
+        reasons[kind]);
     if (kind == WAIT_LATE_SENDER || kind == WAIT_LATE_RECEIVER || kind == WAIT_LATE_MEMBER) {
         remark->is_trouble = waiting >= much;
         say_culprit(&study->waits.tables[WAITS_CAUSES], kind, remark);

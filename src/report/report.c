@@ -63,9 +63,8 @@ static bool write_traffic(Gallery *gallery, Error *error) {
         return true;
     }
     fputs("<p>A channel is one direction of a link between two nodes. A message is in flight on "
-          "its route from "
-          "its send until it arrives. Messages on one channel at once must share it or take "
-          "turns.</p>\n",
+          "its route from its send until it arrives. Messages on one channel at once must "
+          "share it or take turns.</p>\n",
           page);
     if (!gallery_moments(gallery, error))
         return false;

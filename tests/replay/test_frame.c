@@ -75,7 +75,8 @@ static Rgb mapped(const Stage *stage, ParameterId parameter, double value) {
     Error error;
     PaletteSet *set = palette_set_new(&error);
     assert_ok(set, error);
-    palette_set_bind(set, stage->scheme, stage->replay->interpretation->index);
+    palette_set_bind(set, stage->scheme,
+                     (const Index *[]){stage->replay->interpretation->index, NULL}, 0);
     const Palette *palette = palette_set_get(set, parameter, &error);
     assert_ok(palette, error);
     Rgb color = palette_color(palette, value);

@@ -77,7 +77,7 @@ static Rgb color_on(const Index *const sides[2], size_t side, const Scheme *sche
     Error error;
     PaletteSet *set = palette_set_new(&error);
     assert_ok(set, error);
-    palette_set_bind_side(set, scheme, sides, side);
+    palette_set_bind(set, scheme, sides, side);
     const Palette *palette =
         palette_set_get(set, region ? PARAM_NODE_REGION : PARAM_CHANNEL_FLIGHT_TIME, &error);
     assert_ok(palette, error);

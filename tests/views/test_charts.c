@@ -75,7 +75,8 @@ static void paint_on(Bench *bench, Canvas canvas, Nanos time) {
     if (!bench->memory)
         bench->memory = memory_new(1, chart->memory_size, &error);
     assert_ok(sampler_seek(bench->context.sampler, time, MICRO, &error), error);
-    palette_set_bind(bench->context.palettes, bench->scheme, sampler_index(bench->context.sampler));
+    palette_set_bind(bench->context.palettes, bench->scheme,
+                     (const Index *[]){sampler_index(bench->context.sampler), NULL}, 0);
     assert_ok(chart->paint(bench->memory, &bench->context, &canvas, &error), error);
 }
 

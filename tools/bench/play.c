@@ -249,7 +249,8 @@ static bool measure_torus(Bench *bench, Error *error) {
     Easel easel = {&scene, placement, scheme_theme(bench->settings.scheme),
                    .typeface = typeface_new(error)};
     if (palettes) {
-        palette_set_bind(palettes, bench->settings.scheme, bench->index);
+        palette_set_bind(palettes, bench->settings.scheme, (const Index *[]){bench->index, NULL},
+                         0);
         easel.palettes[LAYER_CHANNELS] = palette_set_get(palettes, view->channel, error);
         easel.palettes[LAYER_NODES] = palette_set_get(palettes, view->node, error);
     }
