@@ -62,7 +62,7 @@ Bounds figure_bounds(const Figure *figure) {
 }
 
 /* The point at `share` of the path, and `offset` pixels to the right of it. */
-static Point path_point(const Figure *figure, double share, double offset) {
+static inline Point path_point(const Figure *figure, double share, double offset) {
     Point behind = point_between(point_of(figure->from), point_of(figure->bend), share);
     Point ahead = point_between(point_of(figure->bend), point_of(figure->to), share);
     Point on = point_between(behind, ahead, share);
@@ -91,13 +91,16 @@ static size_t path_steps(const Figure *figure) {
     return (size_t)fmin(2 + 0.7 * sqrt(path_length(figure)), MOST_STEPS);
 }
 
+double figure_breadth(const Figure *figure, unsigned weight) {
+    static const double shares[WEIGHT_COUNT] = {0.13, 0.4, 0.55, 0.76, 1};
+    double breadth = GREATER(figure->size * shares[weight], 1);
+    return figure->size >= 4 ? (double)(int64_t)(breadth + 0.5) : breadth;
+}
+
 /* Breadths are whole pixels and the gap between lanes is an odd number of them, so that an arrow
  * along a row of pixel centres has sharp edges. */
 static Profile profile_at(const Figure *figure, unsigned weight, double length) {
-    static const double shares[WEIGHT_COUNT] = {0.13, 0.4, 0.55, 0.76, 1};
-    double breadth = fmax(1, figure->size * shares[weight]);
-    if (figure->size >= 4)
-        breadth = round(breadth);
+    double breadth = figure_breadth(figure, weight);
     double barb = fmin(1 + 0.24 * breadth + 0.06 * figure->size, 0.45 * figure->size);
     double gap = floor(0.17 * figure->size) + 0.5;
     Profile profile = {.shaft = breadth / 2, .head = breadth / 2};
@@ -110,32 +113,67 @@ static Profile profile_at(const Figure *figure, unsigned weight, double length) 
     return profile;
 }
 
+/* An arrow at one weight and margin: its measures, and where its parts are as shares of its path.
+ */
+typedef struct {
+    Profile profile;
+    double start, neck, tip;
+} Plan;
+
+static inline Plan plan_arrow(const Figure *figure, unsigned weight, double margin, double length) {
+    Profile profile = profile_at(figure, weight, length);
+    double to_neck = profile.head_length > 0 ? -profile.head_length - margin : margin;
+    profile.shaft += margin;
+    profile.head += 2 * margin;
+
+    /* A curve is not walked at an even pace, so each end has its own pixels a share. */
+    double start_pace = 2 * point_distance(point_of(figure->from), point_of(figure->bend));
+    double end_pace = 2 * point_distance(point_of(figure->bend), point_of(figure->to));
+    end_pace = GREATER(end_pace, 1);
+    return (Plan){profile, -margin / GREATER(start_pace, 1), GREATER(1 + to_neck / end_pace, 0.3),
+                  1 + 1.6 * margin / end_pace};
+}
+
+static inline Point shaft_point(const Figure *figure, const Plan *plan, size_t step, size_t steps,
+                                double offset) {
+    double share = plan->start + (plan->neck - plan->start) * (double)step / (double)steps;
+    return path_point(figure, share, plan->profile.middle + offset);
+}
+
+static size_t head_outline(const Figure *figure, const Plan *plan, Point *corners) {
+    Profile profile = plan->profile;
+    if (profile.head_length <= 0)
+        return 0;
+    corners[0] = path_point(figure, plan->neck, profile.middle - profile.head);
+    corners[1] = path_point(figure, plan->tip, profile.middle);
+    corners[2] = path_point(figure, plan->neck, profile.middle + profile.head);
+    return FIGURE_HEAD_CORNERS;
+}
+
 static size_t arrow_outline(const Figure *figure, unsigned weight, double margin, Point *corners) {
     double length = path_length(figure);
     if (length <= 0)
         return 0;
-    Profile profile = profile_at(figure, weight, length);
-    double shaft = profile.shaft + margin, head = profile.head + 2 * margin;
-    bool headed = profile.head_length > 0;
-
-    /* A curve is not walked at an even pace, so each end has its own pixels a share. */
-    double start_pace = fmax(1, 2 * point_distance(point_of(figure->from), point_of(figure->bend)));
-    double end_pace = fmax(1, 2 * point_distance(point_of(figure->bend), point_of(figure->to)));
-    double start = -margin / start_pace;
-    double neck = fmax(0.3, 1 + (headed ? -profile.head_length - margin : margin) / end_pace);
-
-    size_t steps = path_steps(figure), count = 2 * (steps + 1) + (headed ? 3 : 0);
+    Plan plan = plan_arrow(figure, weight, margin, length);
+    size_t steps = path_steps(figure);
+    size_t count = 2 * (steps + 1) + head_outline(figure, &plan, corners + steps + 1);
     for (size_t step = 0; step <= steps; step++) {
-        double share = start + (neck - start) * (double)step / (double)steps;
-        corners[step] = path_point(figure, share, profile.middle - shaft);
-        corners[count - 1 - step] = path_point(figure, share, profile.middle + shaft);
-    }
-    if (headed) {
-        corners[steps + 1] = path_point(figure, neck, profile.middle - head);
-        corners[steps + 2] = path_point(figure, 1 + 1.6 * margin / end_pace, profile.middle);
-        corners[steps + 3] = path_point(figure, neck, profile.middle + head);
+        corners[step] = shaft_point(figure, &plan, step, steps, -plan.profile.shaft);
+        corners[count - 1 - step] = shaft_point(figure, &plan, step, steps, plan.profile.shaft);
     }
     return count;
+}
+
+void figure_spine(const Figure *figure, double tolerance, Spine *spine) {
+    Point from = point_of(figure->from), to = point_of(figure->to);
+    Plan plan = plan_arrow(figure, WEIGHT_IDLE, 0, point_distance(from, to));
+    double bow = point_distance(point_of(figure->bend), point_between(from, to, 0.5)) / 2;
+    size_t steps = (size_t)LESSER(1 + sqrt(bow / tolerance), MOST_STEPS);
+    for (size_t step = 0; step <= steps; step++)
+        spine->points[step] = shaft_point(figure, &plan, step, steps, 0);
+    spine->count = steps + 1;
+    spine->breadth = 2 * plan.profile.shaft;
+    spine->head_count = head_outline(figure, &plan, spine->head);
 }
 
 static size_t box_outline(const Figure *figure, double margin, Point *corners) {

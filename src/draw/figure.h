@@ -30,7 +30,7 @@ typedef struct {
     double left, top, right, bottom;
 } Bounds;
 
-enum { FIGURE_MOST_CORNERS = 208 };
+enum { FIGURE_MOST_CORNERS = 208, FIGURE_HEAD_CORNERS = 3 };
 
 Figure figure_box(Point centre, double width, double height, double corner_radius);
 
@@ -44,9 +44,22 @@ Bounds figure_bounds(const Figure *figure);
 /* The middle of a box, or the point half way along an arrow. */
 Point figure_middle(const Figure *figure);
 
+/* Of an arrow's shaft, in pixels. */
+double figure_breadth(const Figure *figure, unsigned weight);
+
 /* The polygon around it, `margin` pixels out. Returns the number of corners. */
 size_t figure_outline(const Figure *figure, unsigned weight, double margin,
                       Point corners[FIGURE_MOST_CORNERS]);
+
+/* An arrow at WEIGHT_IDLE, as the middle line of its shaft and the outline of its head. */
+typedef struct {
+    Point points[FIGURE_MOST_CORNERS / 2], head[FIGURE_HEAD_CORNERS];
+    size_t count, head_count;
+    double breadth;
+} Spine;
+
+/* The line strays from a curve by about `tolerance` pixels. */
+void figure_spine(const Figure *figure, double tolerance, Spine *spine);
 
 /* From a point to the edge of a box or of an arrow's shaft; 0 inside. */
 double figure_distance(const Figure *figure, unsigned weight, Point point);

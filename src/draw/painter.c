@@ -1,73 +1,15 @@
-#include "draw/painter.h"
+#include "draw/painter_parts.h"
 
 #include "base/bounds.h"
-#include "base/map.h"
 #include "base/memory.h"
-#include "draw/crowd.h"
+#include "draw/hairline.h"
 #include "draw/scenery.h"
-#include "draw/stamp.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    HEAT_LEVELS = 256,
-    INK_STRENGTH = 215, /* of 255: hundreds of labels at full strength outshine the channels */
-    REMEMBERED_SHADES = 64,
-    MOST_BROAD = 1500, /* busy channels where they cross; more would merge into one blot */
-    MOST_MARKED = 4,   /* shapes: more that are equally hot are a pattern, and not a hot spot */
-
-    /* Among thousands of small shapes, colour alone does not lead the eye to one. So the hottest
-     * gets a glow or a ring, if it is no longer than this many pixels at scale 1. */
-    LONGEST_GLOWING = 48,
-    LONGEST_RINGED = 12,
-};
-
-typedef struct {
-    Pixel origin;
-    StampId stamps[WEIGHT_COUNT]; /* a node has only the first */
-} Sprite;
-
-typedef struct {
-    Pixel origin;
-    StampId stamp; /* 0 for no label */
-    bool empty;
-} NodeFace;
-
-/* What a value looks like. */
-typedef struct {
-    double value;
-    Rgb color, ink;
-    uint8_t heat, weight;
-    bool known;
-} Shade;
-
-typedef struct {
-    uint32_t shape;
-    Rgb color;
-    uint8_t heat, weight;
-} Stroke;
-
-struct Painter {
-    Stamps *stamps;
-    Sprite *sprites[LAYER_COUNT];
-    size_t sprite_capacity[LAYER_COUNT];
-    NodeFace *faces; /* by shape */
-    size_t face_capacity;
-    Stroke *strokes; /* two lists, each with room for every channel shape */
-    size_t stroke_capacity;
-    Poll poll;                                    /* of the channels, if they are in crowds */
-    Shade shades[LAYER_COUNT][REMEMBERED_SHADES]; /* a frame has few distinct values, as a rule */
-};
-
-/* One call's arguments. */
-typedef struct {
-    Painter *painter;
-    const Easel *easel;
-    const Moment *moment;
-    Canvas *canvas;
-    Error *error;
-} Sitting;
+/* Of 255: hundreds of labels at full strength outshine the channels. */
+enum { INK_STRENGTH = 215 };
 
 Painter *painter_new(Error *error) {
     Painter *painter = memory_new(1, sizeof *painter, error);
@@ -140,13 +82,9 @@ bool painter_prepare(Painter *painter, const Easel *easel, Canvas *idle, Error *
     return scenery_draw_idle(easel, painter->stamps, idle, error);
 }
 
-static bool is_category(const Palette *palette) {
-    return palette_parameter(palette)->type == TYPE_CATEGORY;
-}
-
-static Shade shade_anew(const Palette *palette, double value, bool inked) {
+Shade shade_anew(const Palette *palette, double value, bool inked) {
     double position = palette_position(palette, value);
-    Shade shade = {.value = value, .color = palette_color(palette, value), .known = true};
+    Shade shade = {.color = palette_color(palette, value), .known = true};
     shade.heat = (uint8_t)(position * (HEAT_LEVELS - 1));
     shade.weight = (uint8_t)LESSER(1 + position * WEIGHT_HOTTEST, WEIGHT_HOTTEST);
     if (is_category(palette))
@@ -158,112 +96,16 @@ static Shade shade_anew(const Palette *palette, double value, bool inked) {
     return shade;
 }
 
-static inline const Shade *shade_of(const Sitting *sitting, LayerId layer, double value) {
-    union {
-        double real;
-        uint64_t bits;
-    } key = {value};
-    Shade *shade = &sitting->painter->shades[layer][map_mix(key.bits) % REMEMBERED_SHADES];
-    if (!shade->known || !(shade->value == value || (isnan(value) && isnan(shade->value))))
-        *shade = shade_anew(sitting->easel->palettes[layer], value, layer == LAYER_NODES);
-    return shade;
-}
-
-static inline bool paint_shape(const Sitting *sitting, LayerId layer, size_t shape, unsigned weight,
-                               Rgb color) {
-    Sprite *sprite = &sitting->painter->sprites[layer][shape];
-    Stamps *stamps = sitting->painter->stamps;
-    if (!sprite->stamps[weight]) {
-        const Figure *figure = &sitting->easel->scene->layers[layer].figures[shape];
-        bool hairline = layer == LAYER_CHANNELS && weight == WEIGHT_IDLE;
-        double opacity = !hairline ? 1 : figure->flags & FIGURE_DISTANT ? 0.1 : 0.2;
-        Brush brush = {.weight = weight, .color = color, .opacity = opacity, .coarse = hairline};
-        return stamps_draw(stamps, sitting->canvas, figure, &brush, &sprite->stamps[weight],
-                           sitting->error);
-    }
-    stamps_paint(stamps, sitting->canvas, sprite->stamps[weight], sprite->origin, color);
-    return true;
-}
-
-typedef struct {
-    Hottest hottest;
-    uint32_t shapes[MOST_MARKED];
-    size_t count; /* of the shapes that show its value, however many */
-} HotSpot;
-
-static void note_heat(HotSpot *spot, uint32_t shape, ChannelId channel, double value) {
-    if (value > spot->hottest.value)
-        *spot = (HotSpot){.hottest = {channel, value, true}};
-    if (channel != spot->hottest.channel) {
-        spot->hottest.alone = false;
-        spot->hottest.channel = LESSER(spot->hottest.channel, channel);
-    }
-    if (spot->count < MOST_MARKED)
-        spot->shapes[spot->count] = shape;
-    spot->count++;
-}
-
-static void mark_hot_spot(const Sitting *sitting, const HotSpot *spot, bool on_top) {
-    const Easel *easel = sitting->easel;
-    double scale = easel->scene->request.scale;
-    if (!spot->count || spot->count > MOST_MARKED)
-        return;
-    Shade shade = *shade_of(sitting, LAYER_CHANNELS, spot->hottest.value);
-    for (size_t i = 0; i < spot->count && shade.weight > WEIGHT_MIDDLING; i++) {
-        const Figure *figure = &easel->scene->layers[LAYER_CHANNELS].figures[spot->shapes[i]];
-        double span = hypot(figure->to.x - figure->from.x, figure->to.y - figure->from.y);
-        bool arrow = figure->flags & FIGURE_ARROW;
-        if (on_top && (!arrow || span <= LONGEST_RINGED * scale))
-            scenery_draw_ring(sitting->canvas, figure_middle(figure), span / 2 + 10 * scale,
-                              1.4 * scale, easel->theme->text);
-        if (!on_top && arrow && span <= LONGEST_GLOWING * scale)
-            scenery_draw_glow(sitting->canvas, figure_middle(figure), span + 26 * scale,
-                              shade.color);
-    }
-}
-
-/* How many of the coolest strokes are only hairlines. Strokes of one heat all fare alike. */
-static uint32_t hairline_count(const Scene *scene, const Stroke *sorted, uint32_t count) {
-    if (scene->idle_opacity == 1 || count <= MOST_BROAD)
-        return 0;
-    uint32_t thin = count - MOST_BROAD;
-    while (thin < count && sorted[thin].heat == sorted[thin - 1].heat)
-        thin++;
-    return thin;
-}
-
-/* The order of the shapes decides between equals, so the picture never depends on the past. */
-static bool paint_channels(const Sitting *sitting, HotSpot *spot) {
-    const Layer *layer = &sitting->easel->scene->layers[LAYER_CHANNELS];
-    const double *values = sitting->moment->values[LAYER_CHANNELS];
-    bool category = is_category(sitting->easel->palettes[LAYER_CHANNELS]);
-    Stroke *busy = sitting->painter->strokes, *sorted = busy + layer->count;
-    uint32_t places[HEAT_LEVELS + 1] = {0}, count = 0;
-    const uint32_t *shown = layer_has_crowds(layer) ? NULL : layer->members;
-    if (!shown && !category && sitting->moment->busy_count < layer->member_count)
-        shown = poll_leaders(&sitting->painter->poll, layer, values, sitting->moment->busy,
-                             sitting->moment->busy_count);
-    for (uint32_t shape = 0; shape < layer->count; shape++) {
-        ChannelId channel = shown ? shown[shape] : crowd_leader(layer, shape, category, values);
-        double value = values[channel];
-        if (category ? isnan(value) : value == 0)
-            continue;
-        const Shade *shade = shade_of(sitting, LAYER_CHANNELS, value);
-        busy[count++] = (Stroke){shape, shade->color, shade->heat, shade->weight};
-        places[shade->heat + 1]++;
-        if (!category && value >= spot->hottest.value)
-            note_heat(spot, shape, channel, value);
-    }
-    for (size_t heat = 1; heat < HEAT_LEVELS; heat++)
-        places[heat] += places[heat - 1];
-    for (uint32_t i = 0; i < count; i++)
-        sorted[places[busy[i].heat]++] = busy[i];
-    mark_hot_spot(sitting, spot, false);
-    uint32_t thin = hairline_count(sitting->easel->scene, sorted, count);
-    for (uint32_t i = 0; i < count; i++)
-        if (!paint_shape(sitting, LAYER_CHANNELS, sorted[i].shape,
-                         i < thin ? WEIGHT_IDLE : sorted[i].weight, sorted[i].color))
-            return false;
+bool painter_draw_shape(const Sitting *sitting, LayerId layer, size_t shape, unsigned weight,
+                        Rgb color) {
+    const Figure *figure = &sitting->easel->scene->layers[layer].figures[shape];
+    bool hairline = layer == LAYER_CHANNELS && weight == WEIGHT_IDLE;
+    double opacity = !hairline ? 1 : figure->flags & FIGURE_DISTANT ? 0.1 : 0.2;
+    Brush brush = {.weight = weight, .color = color, .opacity = opacity, .coarse = hairline};
+    if (!hairline || !hairline_suits(figure))
+        return stamps_draw(sitting->painter->stamps, sitting->canvas, figure, &brush,
+                           &sitting->painter->sprites[layer][shape].stamps[weight], sitting->error);
+    hairline_draw(sitting->canvas, figure, &brush);
     return true;
 }
 
@@ -349,10 +191,10 @@ bool painter_paint(Painter *painter, const Easel *easel, const Moment *moment, C
                    Hottest *hottest, Error *error) {
     Sitting sitting = {painter, easel, moment, canvas, error};
     HotSpot spot = {.hottest.channel = CHANNEL_NONE};
-    if (!paint_channels(&sitting, &spot) || !paint_chosen(&sitting, LAYER_CHANNELS) ||
+    if (!strokes_paint(&sitting, &spot) || !paint_chosen(&sitting, LAYER_CHANNELS) ||
         !paint_nodes(&sitting) || !paint_chosen(&sitting, LAYER_NODES))
         return false;
-    mark_hot_spot(&sitting, &spot, true);
+    strokes_mark_hot_spot(&sitting, &spot, true);
     scenery_draw_pinned(easel, canvas);
     *hottest = spot.hottest;
     return true;

@@ -1,6 +1,7 @@
 #include "draw/scenery.h"
 
 #include "base/bounds.h"
+#include "draw/hairline.h"
 
 #include <math.h>
 
@@ -122,7 +123,9 @@ bool scenery_draw_idle(const Easel *easel, Stamps *stamps, Canvas *canvas, Error
     for (size_t shape = 0; shape < channels->count; shape++) {
         const Figure *figure = &channels->figures[shape];
         idle.opacity = scene->idle_opacity * (figure->flags & FIGURE_DISTANT ? 0.4 : 1);
-        if (!stamps_draw(stamps, canvas, figure, &idle, NULL, error))
+        if (scene->idle_opacity < 1 && hairline_suits(figure))
+            hairline_draw(canvas, figure, &idle);
+        else if (!stamps_draw(stamps, canvas, figure, &idle, NULL, error))
             return false;
     }
     for (size_t shape = 0; shape < scene->layers[LAYER_NODES].count; shape++)
@@ -155,11 +158,12 @@ void scenery_draw_ring(Canvas *canvas, Point centre, double radius, double thick
 
 void scenery_draw_glow(Canvas *canvas, Point centre, double radius, Rgb color) {
     Box box = box_about(canvas, centre, radius);
+    double fade = 1 / (radius * radius);
     for (int y = box.y; y < box.y + box.height; y++) {
         Rgb *row = canvas_row(canvas, y);
         for (int x = box.x; x < box.x + box.width; x++) {
             double dx = x + 0.5 - centre.x, dy = y + 0.5 - centre.y;
-            double near = 1 - (dx * dx + dy * dy) / (radius * radius);
+            double near = 1 - (dx * dx + dy * dy) * fade;
             if (near > 0)
                 row[x] = rgb_blend(row[x], color, (uint32_t)(84 * near * near * near));
         }

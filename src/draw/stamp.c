@@ -13,6 +13,7 @@
 enum {
     MOST_KEPT_MARKS = 6 << 20, /* 48 MiB; figures past it are rasterised each time */
     LARGEST_SHARED = 400,      /* pixels across; a larger figure is cut to the canvas */
+    MOST_PREFETCHED_ROWS = 32,
     SUBPIXELS = 16,
     OPAQUE = 255,
 };
@@ -264,6 +265,15 @@ static void paint_stamp(const Stamps *stamps, Canvas *canvas, const Stamp *stamp
 
 void stamps_paint(const Stamps *stamps, Canvas *canvas, StampId id, Pixel origin, Rgb color) {
     paint_stamp(stamps, canvas, &stamps->stamps[id - 1], origin, color);
+}
+
+void stamps_prefetch(const Stamps *stamps, const Canvas *canvas, StampId id, Pixel origin) {
+    Box box = stamps->stamps[id - 1].box;
+    int x = origin.x + box.x + box.width / 2, top = origin.y + box.y;
+    if (box.height > MOST_PREFETCHED_ROWS || x < 0 || x >= canvas->width)
+        return;
+    for (int y = GREATER(top, 0); y < LESSER(top + box.height, canvas->height); y++)
+        __builtin_prefetch(canvas_row(canvas, y) + x, 1);
 }
 
 static bool keep(Stamps *stamps, const Stamp *stamp, StampId *id, Error *error) {

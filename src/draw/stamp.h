@@ -39,6 +39,9 @@ Pixel stamp_origin(const Figure *figure);
 
 void stamps_paint(const Stamps *stamps, Canvas *canvas, StampId id, Pixel origin, Rgb color);
 
+/* Starts to fetch the pixels that a small stamp will cover. */
+void stamps_prefetch(const Stamps *stamps, const Canvas *canvas, StampId id, Pixel origin);
+
 /* Keeps what was drawn in white on a black canvas, with its top left corner as the origin. */
 bool stamps_keep_mask(Stamps *stamps, const Canvas *mask, StampId *kept, Error *error);
 

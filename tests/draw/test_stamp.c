@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "draw/stamp.h"
+#include "draw/hairline.h"
 
 #include <math.h>
 
@@ -114,6 +114,39 @@ static void figures_whole_pixels_apart_share_a_stamp(void **state) {
     canvas_destroy(&canvas);
 }
 
+/* The stamp's exact coverage is the measure. Some of these leave the canvas, and some turn from
+ * flat to steep. A coarse line must keep its ink to pixels that the stamp touches, but for a few.
+ */
+static void a_hairline_lies_where_its_stamp_does(void **state) {
+    (void)state;
+    const Figure figures[] = {
+        figure_arrow((Point){8, 60.5}, (Point){110, 60.5}, 5, FIGURE_BESIDE),
+        figure_arrow((Point){100, 110.2}, (Point){31, 7}, 14, 0),
+        figure_curve((Point){5, 110}, (Point){10, 10}, (Point){115, 6}, 5, FIGURE_BESIDE),
+        figure_curve((Point){-300, 20}, (Point){60, 90}, (Point){420, -35}, 5, 0),
+        figure_curve((Point){50, 380}, (Point){-60, 40}, (Point){130, -350}, 5, 0)};
+    for (size_t i = 0; i < 2 * COUNT_OF(figures); i++) {
+        const Figure *figure = &figures[i / 2];
+        Brush brush = {.weight = WEIGHT_IDLE, .color = 0xffffff, .opacity = 0.3};
+        Canvas stamp = drawn(*figure, brush, SIDE), line = drawn((Figure){0}, brush, SIDE);
+        brush.coarse = i % 2;
+        assert_true(hairline_suits(figure));
+        hairline_draw(&line, figure, &brush);
+        int wanted = 0, ink = 0, astray = 0;
+        for (int pixel = 0; pixel < SIDE * SIDE; pixel++) {
+            int here = (int)(line.pixels[pixel] & 255), there = (int)(stamp.pixels[pixel] & 255);
+            wanted += there;
+            ink += here;
+            astray += !brush.coarse ? abs(here - there) : there ? 0 : here;
+        }
+        assert_true(wanted > 2000);
+        assert_in_range(ink, wanted * 9 / 10, wanted * 21 / 20);
+        assert_in_range(astray, 0, wanted / 4);
+        canvas_destroy(&stamp);
+        canvas_destroy(&line);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ink_equals_area),
@@ -121,6 +154,7 @@ int main(void) {
         cmocka_unit_test(an_arrow_keeps_to_the_right_with_sharp_edges),
         cmocka_unit_test(cutting_at_the_edge_changes_no_pixel_inside),
         cmocka_unit_test(figures_whole_pixels_apart_share_a_stamp),
+        cmocka_unit_test(a_hairline_lies_where_its_stamp_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,9 +44,10 @@ static void repaint(Stage *stage) {
     stage->canvas = painted(stage->composer, &stage->frame, WIDTH, HEIGHT, 0);
 }
 
-static void stage_open(Stage *stage, const char *topology, const char *view) {
+static void stage_open_text(Stage *stage, const char *text, const char *topology,
+                            const char *view) {
     Error error;
-    *stage = (Stage){.replay = test_replay(table, OPTIONS("topology", topology))};
+    *stage = (Stage){.replay = test_replay(text, OPTIONS("topology", topology))};
     stage->network = &stage->replay->interpretation->model.placement.network;
     assert_ok(stage->scheme = scheme_load(NULL, &error), error);
     assert_ok(stage->composer = composer_new(&error), error);
@@ -61,6 +62,10 @@ static void stage_open(Stage *stage, const char *topology, const char *view) {
     assert_ok(stage->frame.sampler, error);
     assert_ok(sampler_seek(stage->frame.sampler, HALF_WAY, WINDOW, &error), error);
     repaint(stage);
+}
+
+static void stage_open(Stage *stage, const char *topology, const char *view) {
+    stage_open_text(stage, table, topology, view);
 }
 
 static void stage_close(Stage *stage) {
@@ -168,6 +173,25 @@ static void one_hot_channel_of_a_large_cube_is_seen_and_reached(void **state) {
     repaint(&stage);
     Box box = composer_view_box(stage.composer, 0);
     assert_node_at(&stage, box.x + box.width / 2, box.y + box.height / 2, 12345);
+    stage_close(&stage);
+}
+
+/* Every node of a 9-cube sends straight across the circle, and node 77 does so three times. Drawn
+ * broad, those arrows would fill it. */
+static void one_hot_channel_stands_out_of_hundreds_that_cross(void **state) {
+    (void)state;
+    static char text[1 << 15] = "time,node,event,peer,tag,bytes\n";
+    for (int i = 0; i < 512 + 2; i++) {
+        int node = i < 512 ? i : 77;
+        text_append(text, sizeof text, "0,%d,send,%d,0,8\n1,%d,recv,%d,0,8\n", node, node ^ 256,
+                    node ^ 256, node);
+    }
+    Stage stage;
+    stage_open_text(&stage, text, "hypercube:9", "circle");
+    Patch hot = patch_of(&stage, mapped(&stage, PARAM_CHANNEL_LOAD, 3));
+    assert_true(hot.count > 300);
+    assert_channel_at(&stage, hot.x, hot.y, 77, 77 ^ 256);
+    assert_in_range(patch_of(&stage, mapped(&stage, PARAM_CHANNEL_LOAD, 1)).count, 0, hot.count);
     stage_close(&stage);
 }
 
@@ -362,6 +386,7 @@ int main(void) {
         cmocka_unit_test(pixels_have_the_mapped_colours_and_pick_their_objects),
         cmocka_unit_test(picking_forgives_a_near_miss_and_finds_the_host),
         cmocka_unit_test(one_hot_channel_of_a_large_cube_is_seen_and_reached),
+        cmocka_unit_test(one_hot_channel_stands_out_of_hundreds_that_cross),
         cmocka_unit_test(zoom_holds_what_is_under_the_pointer_and_a_drag_carries_it),
         cmocka_unit_test(a_selection_lights_up_wherever_it_is_drawn),
         cmocka_unit_test(views_are_tiled_without_overlap),
