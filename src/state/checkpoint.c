@@ -1,7 +1,5 @@
 #include "state/checkpoint.h"
 
-#include "state/index_parts.h"
-
 /* A checkpoint is the tally, every rank, and three lists: the nodes and channels in use and the
  * flights. A list is rows, a batch at a time, and ends with a batch of none. */
 enum { SENT, RECEIVED = 2, ADDRESSED = 4, COMPUTING = 6, WAITING = 8, NODE = 10, NODE_COLUMNS };
@@ -210,77 +208,13 @@ bool checkpoint_write(ImageWriter *writer, StreamPlace place, const Cursor *curs
     return image_end_part(writer, out, SERIES_CHECKPOINTS, place, error);
 }
 
-static bool check_applied(const Player *player, Applied applied, Error *error) {
-    if (applied == APPLY_IMPOSSIBLE)
-        image_set_damaged(player->stream.image, error);
-    return applied == APPLIED;
-}
-
-static bool load(Player *player, const ImageEntry *checkpoint, Error *error) {
-    Cursor *cursor = &player->cursor;
-    Nanos time = checkpoint->place.time;
-    cursor_reset(cursor);
-    stream_go_to(&player->stream, checkpoint->place.block);
-    player->last_change = checkpoint->size ? time : INT64_MIN;
-    if (checkpoint->size == 0)
-        return true;
-    VarintReader reader;
-    if (!image_part(player->stream.image, checkpoint, &reader, error))
-        return false;
+Applied checkpoint_read(VarintReader *reader, Nanos time, Cursor *cursor, Error *error) {
     for (size_t i = 0; i < TALLY_BINS; i++) {
-        cursor->tally.sizes[i] = varint_get(&reader);
-        cursor->tally.latencies[i] = varint_get(&reader);
+        cursor->tally.sizes[i] = varint_get(reader);
+        cursor->tally.latencies[i] = varint_get(reader);
     }
-    get_ranks(&reader, cursor);
-    get_nodes(&reader, cursor, time);
-    get_channels(&reader, cursor, time);
-    return check_applied(player, get_flights(&reader, cursor, time, error), error);
-}
-
-bool player_init(Player *player, const Index *index, Error *error) {
-    player->stream.image = &index->image;
-    player->last_change = INT64_MIN;
-    stream_go_to(&player->stream, 0);
-    if (!cursor_init(&player->cursor, trace_info(index->trace), index->model, error))
-        return false;
-    player->cursor.most_slots =
-        LESSER(image_count(&index->image, SERIES_BLOCKS) * BLOCK_CHANGES, UINT32_MAX);
-    return true;
-}
-
-/* Picks the cheapest start: where the player is, the other player, or a checkpoint. */
-static bool start_near(Player *player, Nanos time, const Player *other, Error *error) {
-    ImageEntry start;
-    if (!image_find(player->stream.image, SERIES_CHECKPOINTS, time, &start, error))
-        return false;
-    bool copies = other->last_change <= time && other->stream.next_block > start.place.block;
-    if (copies)
-        start.place.block = other->stream.next_block;
-    if (time >= player->last_change && !stream_should_skip(&player->stream, &start))
-        return true;
-    if (!copies)
-        return load(player, &start, error);
-    player->stream = other->stream;
-    player->last_change = other->last_change;
-    return cursor_copy(&player->cursor, &other->cursor, error);
-}
-
-static bool play(Player *player, Nanos time, Error *error) {
-    const Change *changes;
-    size_t count;
-    Next next;
-    while ((next = stream_next_run(&player->stream, time, &changes, &count, error)) == NEXT_ITEM) {
-        if (!check_applied(player, cursor_apply(&player->cursor, changes, count, error), error))
-            return false;
-        player->last_change = changes[count - 1].time;
-    }
-    return next == NEXT_END;
-}
-
-bool player_seek(Player *player, Nanos time, const Player *other, Error *error) {
-    player->cursor.time = time;
-    if (start_near(player, time, other, error) && play(player, time, error))
-        return true;
-    player->last_change = NANOS_NEVER;
-    return false;
+    get_ranks(reader, cursor);
+    get_nodes(reader, cursor, time);
+    get_channels(reader, cursor, time);
+    return get_flights(reader, cursor, time, error);
 }

@@ -1,4 +1,4 @@
-/* Checkpoints: a cursor's whole state in an index, and moving a cursor through time by them. */
+/* Checkpoints: a cursor's whole state in an index. */
 #ifndef SEECUBE_STATE_CHECKPOINT_H
 #define SEECUBE_STATE_CHECKPOINT_H
 
@@ -10,18 +10,7 @@ uint64_t checkpoint_items(const Cursor *cursor);
 
 bool checkpoint_write(ImageWriter *writer, StreamPlace place, const Cursor *cursor, Error *error);
 
-/* A cursor with its place in the stream. */
-typedef struct {
-    Cursor cursor;
-    Stream stream;
-    Nanos last_change; /* the time of the last one applied; NANOS_NEVER after a failure */
-} Player;
-
-/* Release it with cursor_free, also after a failure. */
-bool player_init(Player *player, const Index *index, Error *error);
-
-/* Leaves the cursor with every change at or before `time`. `other` is another player of the index,
- * and is copied where that beats any checkpoint. */
-bool player_seek(Player *player, Nanos time, const Player *other, Error *error);
+/* Fills a cursor that has been reset from the checkpoint that was written at `time`. */
+Applied checkpoint_read(VarintReader *reader, Nanos time, Cursor *cursor, Error *error);
 
 #endif

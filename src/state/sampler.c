@@ -25,8 +25,8 @@ Sampler *sampler_new(const Index *index, Error *error) {
 void sampler_free(Sampler *sampler) {
     if (!sampler)
         return;
-    cursor_free(&sampler->now.cursor);
-    cursor_free(&sampler->before.cursor);
+    player_release(&sampler->now);
+    player_release(&sampler->before);
     for (size_t i = 0; i < PARAMETER_COUNT; i++) {
         free(sampler->columns[i].values);
         free(sampler->columns[i].active);

@@ -2,8 +2,8 @@
 #ifndef SEECUBE_STATE_SAMPLER_PARTS_H
 #define SEECUBE_STATE_SAMPLER_PARTS_H
 
-#include "state/checkpoint.h"
 #include "state/pairs.h"
+#include "state/player.h"
 #include "state/regions.h"
 
 /* One parameter's values, kept so that a seek need only undo those that were active. */

@@ -235,30 +235,41 @@ static uint64_t hops_walked(const Sampler *sampler) {
     return sampler->now.cursor.hops_walked + sampler->before.cursor.hops_walked;
 }
 
-/* The window is the step, as in fast play. A seek replays up to both of its ends. */
-static void fast_play_equals_seeks_for_less_work(void **state) {
-    Story story = story_open(*state);
+/* Plays from the middle, and at each frame seeks there from the end. A seek replays up to both ends
+ * of the window. */
+static void assert_play_equals_seeks_for_less_work(const Story *story, Nanos frames, Nanos step,
+                                                   Nanos window) {
     Error error;
-    Nanos length = story.plot.length;
-    Sampler *player = sampler_new(story.index, &error), *seeker = sampler_new(story.index, &error);
+    Nanos length = story->plot.length;
+    Sampler *player = sampler_new(story->index, &error),
+            *seeker = sampler_new(story->index, &error);
     assert_ok(player && seeker, error);
-    for (Nanos step = -length / 9; step <= length / 9; step += length / 9 * 2) {
-        uint64_t played = 0, sought = 0;
-        for (Nanos frame = -4; frame <= 4; frame++) {
-            Nanos time = length / 2 + frame * step;
-            assert_ok(sampler_seek(seeker, 2 * length, 1, &error), error);
-            uint64_t before[] = {hops_walked(player), hops_walked(seeker)};
-            assert_ok(sampler_seek(player, time, llabs(step), &error) &&
-                          sampler_seek(seeker, time, llabs(step), &error),
-                      error);
-            assert_same_state(player, seeker);
-            played += hops_walked(player) - before[0];
-            sought += hops_walked(seeker) - before[1];
-        }
-        assert_in_range(played, 1, sought * 3 / 4);
+    uint64_t played = 0, sought = 0;
+    for (Nanos frame = -frames / 2; frame <= frames / 2; frame++) {
+        Nanos time = length / 2 + frame * step;
+        assert_ok(sampler_seek(seeker, 2 * length, 1, &error), error);
+        uint64_t before[] = {hops_walked(player), hops_walked(seeker)};
+        assert_ok(sampler_seek(player, time, window, &error) &&
+                      sampler_seek(seeker, time, window, &error),
+                  error);
+        assert_same_state(player, seeker);
+        played += hops_walked(player) - before[0];
+        sought += hops_walked(seeker) - before[1];
     }
+    assert_in_range(played, 1, sought * 3 / 4);
     sampler_free(player);
     sampler_free(seeker);
+}
+
+/* In fast play the window is the step. */
+static void play_equals_seeks_for_less_work_either_way(void **state) {
+    Story story = story_open(*state);
+    Nanos length = story.plot.length;
+    for (Nanos sign = -1; sign <= 1; sign += 2) {
+        assert_play_equals_seeks_for_less_work(&story, 8, sign * length / 9, length / 9);
+        assert_play_equals_seeks_for_less_work(&story, 150, sign * length / 2000, length / 20);
+        assert_play_equals_seeks_for_less_work(&story, 150, sign * length / 2000, length / 900);
+    }
     story_close(&story);
 }
 
@@ -295,7 +306,7 @@ int main(void) {
              5000, .host = true, .options = {"machine", "ipsc1"}),
         WITH(a_seek_equals_a_replay_from_the_start, "a torus", 12, 30, 20000, 2000000, 20,
              .options = {"topology", "torus:4x4", "placement", "block:2", "from", "30%"}),
-        WITH(fast_play_equals_seeks_for_less_work, "a cube", 13, 16, 30000, 9000000, 20),
+        WITH(play_equals_seeks_for_less_work_either_way, "a cube", 13, 16, 30000, 9000000, 20),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,18 +95,21 @@ static bool measure_seeks(Bench *bench, Error *error) {
     return true;
 }
 
-/* Some frames in the middle of the trace at one speed, each with the least time that it has taken.
- */
+/* Some frames in the middle of the trace, each with the least time that it has taken. */
 typedef struct {
     Nanos start, step; /* the step is below 0 in reverse */
     Nanos count;
     double played[PLAYED_FRAMES], sought[PLAYED_FRAMES];
 } Stretch;
 
-/* Goes through the frames one after another or, to seek, to each from a third of the trace away. */
+/* Goes through the frames one after another or, to seek, to each from a third of the trace away.
+ * The sampler is new, so that it has nothing left from the round before. */
 static bool time_stretch(Bench *bench, Stretch *stretch, bool seek, Error *error) {
     Nanos end = index_model(bench->index)->range.to, step = llabs(stretch->step);
     double *least = seek ? stretch->sought : stretch->played;
+    sampler_free(bench->sampler);
+    if (!(bench->sampler = sampler_new(bench->index, error)))
+        return false;
     for (Nanos i = 0; i < stretch->count; i++) {
         Nanos before = stretch->start + i * stretch->step, time = before + stretch->step;
         if ((seek || i == 0) && !sample(bench, seek ? (time + end / 3) % end : before, step, error))

@@ -48,7 +48,8 @@ measure_engine() {
     local -r seek=$(printf '%s' "${samples[seeks]}" | sort -g | tail -n 1)
     verdict "random seek, 10-cube" "$(calculate "$seek" %.1f) ms" "$seek" '<=' 16
 
-    # At some speeds a frame does just what a seek to its moment does, and differs only by chance.
+    # Where a step passes a checkpoint but is shorter than the window, a frame is the very work of a
+    # seek to its moment, and differs only by chance. At every other speed it is less.
     probe long speeds "$long"
     note "a frame at the dearest speed" "$(figure long.play) ms"
     local -r play=$(calculate "$(median long.play-to-seek)" %.2f)
