@@ -3,22 +3,13 @@
 #include "analysis/sums.h"
 #include "base/bounds.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 /* Ratios below these are not worth a word, and not worth calling a cause. */
 #define NOTICEABLE 1.005
 #define TELLING 1.2
 
-static PRINTF_LIKE(2, 3) void say(Comparison *comparison, const char *format, ...) {
-    char text[2 * COMPARE_SENTENCE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    text_append(comparison->sentences[comparison->sentence_count++], COMPARE_SENTENCE_SIZE, "%s",
-                text);
-}
+#define SAY(comparison, ...)                                                                       \
+    text_append((comparison)->sentences[(comparison)->sentence_count++], COMPARE_SENTENCE_SIZE,    \
+                __VA_ARGS__)
 
 static ShortText percent(double share) {
     return value_brief(TYPE_FRACTION, share);
@@ -54,10 +45,10 @@ static void tell_duration(const Measures *slow, const Measures *fast, Comparison
     const ShortText times[] = {nanos_brief(trace_info(index_trace(slow->side.index))->duration),
                                nanos_brief(trace_info(index_trace(fast->side.index))->duration)};
     if (is_one_run(&slow->side, &fast->side))
-        say(comparison, "%s: its recorded times stay (%s), and only what is inferred can differ.",
+        SAY(comparison, "%s: its recorded times stay (%s), and only what is inferred can differ.",
             headline, times[0].text);
     else
-        say(comparison, "%s: %s against %s.%s", headline, times[0].text, times[1].text,
+        SAY(comparison, "%s: %s against %s.%s", headline, times[0].text, times[1].text,
             index_model(slow->side.index)->cut || index_model(fast->side.index)->cut
                 ? " The rest is of the chosen range alone."
                 : "");
@@ -73,14 +64,14 @@ static void tell_traffic(const Measures *a, const Measures *b, uint64_t differin
                     number_grouped((uint64_t)totals[i]->messages).text,
                     number_plural((uint64_t)totals[i]->messages));
     if (differing_pairs == 0 && a->totals.messages == b->totals.messages)
-        say(comparison, "Both send the same bytes between the same pairs of ranks: %s.",
+        SAY(comparison, "Both send the same bytes between the same pairs of ranks: %s.",
             traffic[0]);
     else if (differing_pairs == 0)
-        say(comparison,
+        SAY(comparison,
             "Both send the same bytes between the same pairs of ranks, but %s sends %s and %s %s.",
             a->side.title, traffic[0], b->side.title, traffic[1]);
     else
-        say(comparison, "The traffic differs for %s pair%s of ranks: %s sends %s, and %s %s.",
+        SAY(comparison, "The traffic differs for %s pair%s of ranks: %s sends %s, and %s %s.",
             number_grouped(differing_pairs).text, number_plural(differing_pairs), a->side.title,
             traffic[0], b->side.title, traffic[1]);
 }
@@ -94,10 +85,10 @@ static double mean_hops(const Measures *side) {
 static void tell_distance(const Measures *a, const Measures *b, Comparison *comparison) {
     double far = mean_hops(a), near = mean_hops(b);
     if (GREATER(far, near) <= LESSER(far, near) * NOTICEABLE)
-        say(comparison, "The traffic travels as far in both: the mean number of hops is %s.",
+        SAY(comparison, "The traffic travels as far in both: the mean number of hops is %s.",
             number_brief(far).text);
     else
-        say(comparison, "The mean number of hops is %s in %s, and %s in %s.",
+        SAY(comparison, "The mean number of hops is %s in %s, and %s in %s.",
             number_brief(far).text, a->side.title, number_brief(near).text, b->side.title);
 }
 
@@ -108,9 +99,9 @@ static double shared_share(const Measures *side) {
 static void tell_sharing(const Measures *side, Comparison *comparison) {
     const Network *network = &index_model(side->side.index)->placement.network;
     if (side->totals.peak < 2)
-        say(comparison, "In %s no two messages are ever on one channel at once.", side->side.title);
+        SAY(comparison, "In %s no two messages are ever on one channel at once.", side->side.title);
     else
-        say(comparison,
+        SAY(comparison,
             "In %s up to %s messages are on one channel at once (%u → %u, at %s), and messages "
             "share their channels for %s of their time on them.",
             side->side.title, number_grouped(side->totals.peak).text,
@@ -133,7 +124,7 @@ static double held_up(const Measures *side) {
 }
 
 static void tell_times(const Measures *a, const Measures *b, Comparison *comparison) {
-    say(comparison,
+    SAY(comparison,
         "On average a message flies for %s in %s against %s in %s, and a node waits or sends for "
         "%s against %s.",
         value_brief(TYPE_TIME, mean_flight(a)).text, a->side.title,
@@ -149,16 +140,16 @@ static void tell_cause(const Measures *slow, const Measures *fast, Comparison *c
     bool more_flight = (double)a->flight_time > (double)b->flight_time * TELLING;
     if (per_node(slow, a->compute_time) - per_node(fast, b->compute_time) >
         (double)(a->duration - b->duration) / 2)
-        say(comparison, "Most of the difference is computing, not communication.");
+        SAY(comparison, "Most of the difference is computing, not communication.");
     else if (more_flight && (double)a->bytes > (double)b->bytes * TELLING)
-        say(comparison, "A likely cause is that %s sends more.", slow->side.title);
+        SAY(comparison, "A likely cause is that %s sends more.", slow->side.title);
     else if (more_flight && a->peak > b->peak && shared_share(slow) > shared_share(fast) * TELLING)
-        say(comparison,
+        SAY(comparison,
             "The likely cause is contention: %s sends no more, but its messages crowd onto the "
             "same channels at the same time.",
             slow->side.title);
     else if (more_flight && mean_hops(slow) > mean_hops(fast) * TELLING)
-        say(comparison, "A likely cause is distance: the messages of %s cross more channels.",
+        SAY(comparison, "A likely cause is distance: the messages of %s cross more channels.",
             slow->side.title);
 }
 
@@ -172,7 +163,7 @@ void compare_write_sentences(const Measures sides[2], uint64_t differing_pairs,
     if (slow->totals.messages > 0 || fast->totals.messages > 0) {
         tell_distance(slow, fast, comparison);
         if (GREATER(slow->totals.peak, fast->totals.peak) < 2) {
-            say(comparison, "In neither are two messages ever on one channel at once.");
+            SAY(comparison, "In neither are two messages ever on one channel at once.");
         } else {
             tell_sharing(slow, comparison);
             tell_sharing(fast, comparison);
