@@ -94,7 +94,8 @@ $(BUILD)/configuration: libraries
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; $(TELL_WHAT_IS_LEFT_OUT) fi
 
 TELL_WHAT_IS_LEFT_OUT = $(if $(filter yes,$(MOTIF)),,echo "Building without the window: no Motif.";) \
-	$(if $(filter yes,$(OTF2)),,echo "Building without the OTF2 reader: no libotf2.";)
+	$(if $(filter yes,$(OTF2)),,echo "Building without the OTF2 reader: no libotf2.";) \
+	$(if $(MPI_FAMILIES),,echo "Building without the MPI collector, which \`seecube record\` needs: no mpicc.";)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/configuration
 	@mkdir -p $(@D)

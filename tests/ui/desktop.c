@@ -224,13 +224,17 @@ void desktop_do(const char *const *arguments) {
 }
 
 void desktop_launch(const char *const *arguments) {
+    desktop_launch_program(test_program("seecube"), arguments);
+}
+
+void desktop_launch_program(const char *path, const char *const *arguments) {
     setenv("HOME", test_path("home"), 1); /* away from the user's X resources */
     desktop.state[0] = '\0';
     /* The pointer rests on the menu bar, where it gives the window the keys and shows no tip. */
     XSetInputFocus(desktop.display, PointerRoot, RevertToPointerRoot, CurrentTime);
     XWarpPointer(desktop.display, None, DefaultRootWindow(desktop.display), 0, 0, 0, 0, 1000, 8);
     XSync(desktop.display, False);
-    desktop.program = spawn(WORDS(test_program("seecube")), arguments, test_path("stderr.txt"));
+    desktop.program = spawn(WORDS(path), arguments, test_path("stderr.txt"));
     desktop.window = await_window(DefaultRootWindow(desktop.display), NULL);
     desktop_await_number("frames", 1, INT64_MAX);
 }

@@ -27,6 +27,7 @@ int desktop_reap(void **state);
 
 /* Starts seecube, and waits until it has painted a trace. */
 void desktop_launch(const char *const *arguments);
+void desktop_launch_program(const char *path, const char *const *arguments);
 
 /* Quits by the keyboard, and checks that it ended well and wrote nothing to standard error. */
 void desktop_quit(void);

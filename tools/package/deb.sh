@@ -7,12 +7,15 @@ umask 022
 declare -r build=$1 version=$2 architecture=$(dpkg --print-architecture)
 declare -r work=$(mktemp -d)
 declare -r root=$work/debian/seecube package=$build/seecube_${version}_$architecture.deb
+declare -r maintainer="${DEBFULLNAME:-The Seecube developers} <${DEBEMAIL:-seecube@localhost}>"
 trap 'rm -rf "$work"' EXIT
 
 tools/package/install.sh install "$build" "$root/usr" >/dev/null
 rm "$root/usr/share/seecube/installed-files"
 mv "$root"/usr/share/doc/seecube/{LICENSE,copyright}
-gzip -9n "$root/usr/share/man/man1/seecube.1"
+printf 'seecube (%s) unstable; urgency=low\n\n  * Packaged by "make deb".\n\n -- %s  %s\n' \
+    "$version" "$maintainer" "$(date -R)" >"$root/usr/share/doc/seecube/changelog"
+gzip -9n "$root"/usr/share/{man/man1/*.1,doc/seecube/changelog}
 strip --strip-unneeded "$root"/usr/bin/* "$root"/usr/lib/seecube/*.so
 
 # A collector is only ever loaded beside its MPI, so the package need not depend on one.
@@ -28,7 +31,7 @@ cat >"$root/DEBIAN/control" <<END
 Package: seecube
 Version: $version
 Architecture: $architecture
-Maintainer: ${DEBFULLNAME:-The Seecube developers} <${DEBEMAIL:-seecube@localhost}>
+Maintainer: $maintainer
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: $libraries, fonts-inter | fonts-dejavu-core
 Suggests: ffmpeg, fonts-noto-color-emoji, openmpi-bin | mpich, libsimgrid-dev
@@ -38,5 +41,6 @@ Description: visualizer of message-passing programs
  Seecube merges the per-node traces of an MPI, iPSC or NCUBE program and
  replays the state of every node and channel of its network in real time.
 END
+(cd "$root" && find usr -type f -exec md5sum {} + >DEBIAN/md5sums)
 dpkg-deb --root-owner-group --build "$root" "$package" >/dev/null
 echo "Made $package"

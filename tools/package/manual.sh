@@ -1,9 +1,9 @@
 #!/bin/bash
-# Writes the man page from the program's own help, so that the two cannot differ.
-# Usage: manual.sh SEECUBE
+# Writes the man page of seecube or seecube-generate from its own help, so that the two cannot differ.
+# Usage: manual.sh PROGRAM VERSION
 set -euo pipefail
 
-declare -r seecube=$1
+declare -r seecube=$1 version=$2
 
 escaped() {
     sed -e 's/\\/\\e/g; s/-/\\-/g; s/^[.'\'']/\\\&&/'
@@ -18,10 +18,23 @@ options_of() {
     "$seecube" "$1" --help | sed -n '/^Options:/,$p' | tail -n +2
 }
 
+if [[ $seecube == *-generate ]]; then
+    cat <<END
+.TH SEECUBE\\-GENERATE 1 "" "seecube $version"
+.SH NAME
+seecube\\-generate \\- simulate hypercube algorithms, and write their traces
+$("$seecube" --help | as_options | sed -E 's/^  ([a-z\\-]+)  +(.*)/.TP\n.B \1\n\2/; s/^Usage: /.SH SYNOPSIS\n/
+        2s/.*/.SH DESCRIPTION/; s/^([A-Z][a-z]+): ?/.SH \U\1\n/; s/\n$//; s/^$/.PP/' | sed -z 's/\.PP\n\.SH/.SH/g')
+.SH SEE ALSO
+.BR seecube (1)
+END
+    exit
+fi
+
 declare -r shared=$(options_of config | grep -v -- --write)
 
 cat <<END
-.TH SEECUBE 1 "" "$("$seecube" --version | cut -d' ' -f1-2)"
+.TH SEECUBE 1 "" "seecube $version"
 .SH NAME
 seecube \\- show what a message-passing program does to its network
 .SH SYNOPSIS
@@ -55,5 +68,6 @@ Where working files go; /var/tmp unless set.
 .B SEECUBE_THREADS
 How many threads to use; all cores unless set.
 .SH SEE ALSO
+.BR seecube\\-generate (1).
 The manual and the examples, in share/doc/seecube and share/seecube under the installation's prefix.
 END

@@ -1,21 +1,28 @@
 # make install and make uninstall honour PREFIX and DESTDIR. make dist gives a tarball of the last
-# commit, and make deb a Debian package, both in the build folder.
+# commit, and make deb a Debian package, both in the build folder. make check-fresh tries them all.
 
-.PHONY: install uninstall dist deb
+.PHONY: install uninstall dist deb check-fresh
 
-install: programs $(BUILD)/seecube.1
+MAN_PAGES := $(BUILD)/seecube.1 $(BUILD)/seecube-generate.1
+
+install: programs $(MAN_PAGES)
 	@tools/package/install.sh install $(BUILD) "$(DESTDIR)$(PREFIX)"
 
 uninstall:
 	@tools/package/install.sh uninstall $(BUILD) "$(DESTDIR)$(PREFIX)"
 
-$(BUILD)/seecube.1: $(BUILD)/seecube tools/package/manual.sh
-	@tools/package/manual.sh $< >$@
+$(MAN_PAGES): %.1: % tools/package/manual.sh
+	@tools/package/manual.sh $< $(VERSION) >$@
 
 dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=seecube-$(VERSION)/ -o $(BUILD)/seecube-$(VERSION).tar.gz HEAD
 
-deb: programs $(BUILD)/seecube.1
-	@tools/setup/packages.sh check deb
+deb:
+	@tools/setup/packages.sh install build window deb
+	@$(MAKE) -j$(JOBS) programs $(MAN_PAGES)
 	@tools/package/deb.sh $(BUILD) $(VERSION)
+
+check-fresh: dist
+	@tools/setup/packages.sh install fresh
+	@tools/package/check-fresh.sh $(BUILD)/seecube-$(VERSION).tar.gz $(BUILD)/fresh

@@ -56,6 +56,11 @@ bench    essential eztrace                   command  eztrace
 bench    essential lammps                    command  lmp
 bench    essential lammps-examples           file     /usr/share/lammps/examples/melt/in.melt
 deb      essential dpkg-dev                  command  dpkg-shlibdeps
+deb      optional  libopenmpi-dev            library  ompi
+deb      optional  openmpi-bin               command  mpicc.openmpi
+deb      optional  libmpich-dev              library  mpich
+deb      optional  mpich                     command  mpicc.mpich
+fresh    essential debootstrap               file     /usr/sbin/debootstrap
 fuzz     essential clang                     command  clang
 fuzz     essential libclang-rt-14-dev        runtime  fuzzer
 browser  optional  chromium                  command  chromium
