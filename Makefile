@@ -95,7 +95,7 @@ $(BUILD)/configuration: libraries
 
 TELL_WHAT_IS_LEFT_OUT = $(if $(filter yes,$(MOTIF)),,echo "Building without the window: no Motif.";) \
 	$(if $(filter yes,$(OTF2)),,echo "Building without the OTF2 reader: no libotf2.";) \
-	$(if $(MPI_FAMILIES),,echo "Building without the MPI collector, which \`seecube record\` needs: no mpicc.";)
+	$(if $(strip $(MPI_FAMILIES)),,echo "Building without the MPI collector, which \`seecube record\` needs: no mpicc.";)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/configuration
 	@mkdir -p $(@D)

@@ -64,6 +64,7 @@ try builder the_window_and_otf2_can_be_left_out
 try user the_package_brings_what_it_needs
 try user removing_the_package_leaves_nothing
 try user a_login_node_builds_without_motif_otf2_or_mpi
+try user make_run_does_without_a_package_that_apt_lacks
 
 echo "Logs and screenshots are in $out"
 ((failed == 0)) || echo "The roots are kept in $work, with nothing mounted in them."

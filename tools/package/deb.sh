@@ -7,7 +7,7 @@ umask 022
 declare -r build=$1 version=$2 architecture=$(dpkg --print-architecture)
 declare -r work=$(mktemp -d)
 declare -r root=$work/debian/seecube package=$build/seecube_${version}_$architecture.deb
-declare -r maintainer="${DEBFULLNAME:-The Seecube developers} <${DEBEMAIL:-seecube@localhost}>"
+declare -r maintainer="${DEBFULLNAME:-The Seecube developers} <${DEBEMAIL:-nobody@seecube.invalid}>"
 trap 'rm -rf "$work"' EXIT
 
 tools/package/install.sh install "$build" "$root/usr" >/dev/null
@@ -34,6 +34,7 @@ Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: $libraries, fonts-inter | fonts-dejavu-core
+Recommends: fonts-inter
 Suggests: ffmpeg, fonts-noto-color-emoji, openmpi-bin | mpich, libsimgrid-dev
 Section: science
 Priority: optional

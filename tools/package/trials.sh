@@ -181,4 +181,11 @@ a_login_node_builds_without_motif_otf2_or_mpi() {
     record /usr/local openmpi "no collector was built"
 }
 
+make_run_does_without_a_package_that_apt_lacks() {
+    enter_sources
+    printf 'Package: libopen-trace-format2-dev\nPin: version *\nPin-Priority: -1\n' >/etc/apt/preferences
+    says "cannot install libopen-trace-format2-dev" make run CFLAGS=-O0
+    refuses "cannot open the display" build/seecube
+}
+
 "$1"

@@ -103,6 +103,22 @@ check() {
     return 1
 }
 
+# Prints those of the packages that apt can install. Debian's kin lack a few, or name them otherwise.
+on_offer() {
+    local package
+    if apt-get install --simulate "$@" >/dev/null 2>&1; then
+        printf '%s\n' "$@"
+        return
+    fi
+    for package; do
+        if apt-get install --simulate "$package" >/dev/null 2>&1; then
+            echo "$package"
+        else
+            echo "apt cannot install $package here; going on without it." >&2
+        fi
+    done
+}
+
 install() {
     local -a packages=() as_root=()
     mapfile -t packages < <(missing all "$@" | cut -d' ' -f1)
@@ -110,6 +126,7 @@ install() {
         ((EUID == 0)) || as_root=(sudo)
         echo "Installing with ${as_root[*]:+sudo }apt-get: ${packages[*]}"
         "${as_root[@]}" apt-get update -qq || true
+        mapfile -t packages < <(on_offer "${packages[@]}")
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -qq --no-install-recommends "${packages[@]}" ||
             echo "That did not work; going on with what is here." >&2
