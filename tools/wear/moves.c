@@ -1,8 +1,10 @@
 #include "ui/desktop.h"
 
+#include "tools/wear/growth.h"
 #include "tools/wear/moves.h"
 #include "views/view.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -64,7 +66,9 @@ static void close_what_is_open(void) {
 
 void moves_settle(void) {
     close_what_is_open();
-    if (desktop_number("playing") != 0)
+    if (strcmp(desktop_state("live"), "past") == 0 && desktop_number("playing") == 0)
+        PRESS("End");
+    if (desktop_number("playing") != 0 || desktop_state("live")[0])
         return;
     PRESS("space");
     if (catches_up() && desktop_number("menus") == 0)
@@ -256,7 +260,7 @@ static void export(Random *random) {
     PRESS("ctrl+w", ANY(random, "Escape", "ctrl+r", "Escape"));
 }
 
-void moves_save_colors(void) {
+void moves_quit(void) {
     close_what_is_open();
     PRESS("Escape");
     desktop_await("job", "");
@@ -264,9 +268,20 @@ void moves_save_colors(void) {
     desktop_open_menu("c");
     PRESS("v");
     desktop_await("dialog", "Save colours");
+    remove(test_path("last.colors"));
     desktop_enter(test_path("last.colors"));
     desktop_await("notice", "Saved last.colors");
+    desktop_quit();
+    growth_stop();
 }
+
+/* Only a new window can follow a run. */
+static void follow(Random *random) {
+    moves_quit();
+    desktop_launch(WORDS("--follow", growth_start(random), "--size", "320x200"));
+}
+
+const Move move_follow = {"follow a growing run", follow};
 
 static const Move moves[] = {
     {"add a view", add_view},

@@ -16,10 +16,14 @@ typedef struct {
 size_t move_count(void);
 const Move *move_at(size_t position);
 
-/* Closes dialogs and menus, and has the window playing. It fails if the window does not answer. */
+/* It quits the window and starts another, so it is not among the rest. */
+extern const Move move_follow;
+
+/* Closes dialogs and menus, and has the window playing, or keeping up with a run that it follows.
+ * It fails if the window does not answer. */
 void moves_settle(void);
 
-/* Saves the colours, so that quitting asks no question. */
-void moves_save_colors(void);
+/* Saves the colours, so that no question is asked, and requires that the window quits well. */
+void moves_quit(void);
 
 #endif

@@ -1,11 +1,13 @@
 /* Wears the window out: seeded moves during play, and then it must quit well, with nothing on
- * standard error. The seed fixes the moves but not their timing. */
+ * standard error. For the last third it follows runs as they grow. The seed fixes the moves but not
+ * their timing. */
 #include "ui/desktop.h"
 
 #include "base/number.h"
 #include "tools/wear/moves.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,15 +31,18 @@ static void the_window_lasts(void **state) {
     desktop_launch(WORDS("traces/exchange-4", "--loop", "--size", "320x200"));
     size_t made = 0;
     for (time_t start = time(NULL); time(NULL) - start < plan->seconds; made++) {
-        const Move *move = move_at(random_below(&random, move_count()));
+        const char *live = desktop_state("live");
+        bool late = time(NULL) - start > plan->seconds * 2 / 3;
+        const Move *move = late && (!live[0] || strcmp(live, "silent") == 0)
+                               ? &move_follow
+                               : move_at(random_below(&random, move_count()));
         moves_settle();
-        printf("%4zu  %-22s %s on %s: %s\n", made, move->name, desktop_state("trace"),
-               desktop_state("topology"), desktop_state("views"));
+        printf("%4zu  %-22s %s on %s: %s %s\n", made, move->name, desktop_state("trace"),
+               desktop_state("topology"), desktop_state("views"), live);
         fflush(stdout);
         move->make(&random);
     }
-    moves_save_colors();
-    desktop_quit();
+    moves_quit();
     printf("%zu moves, with no crash, leak or warning\n", made);
 }
 
