@@ -93,3 +93,37 @@ bool parallel_run(size_t count, size_t workers, ParallelJob job, void *context, 
     *error = first->error;
     return false;
 }
+
+typedef struct {
+    ParallelJob job, sequel;
+    void *context;
+    pthread_mutex_t lock;
+    pthread_cond_t moved;
+    size_t turn; /* the job whose sequel is next */
+    bool failed;
+} Queue;
+
+static bool run_in_turn(void *context, size_t job, size_t worker, Error *error) {
+    Queue *queue = context;
+    bool ok = queue->job(queue->context, job, worker, error);
+    pthread_mutex_lock(&queue->lock);
+    while (queue->turn != job)
+        pthread_cond_wait(&queue->moved, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+    ok = ok && (queue->failed || queue->sequel(queue->context, job, worker, error));
+    queue->failed |= !ok;
+    pthread_mutex_lock(&queue->lock);
+    queue->turn++;
+    pthread_cond_broadcast(&queue->moved);
+    pthread_mutex_unlock(&queue->lock);
+    return ok;
+}
+
+bool parallel_run_ordered(size_t count, size_t workers, ParallelJob job, ParallelJob sequel,
+                          void *context, Error *error) {
+    Queue queue = {job, sequel, context, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    bool ok = parallel_run(count, workers, run_in_turn, &queue, error);
+    pthread_cond_destroy(&queue.moved);
+    pthread_mutex_destroy(&queue.lock);
+    return ok;
+}

@@ -19,6 +19,11 @@ typedef bool (*ParallelJob)(void *context, size_t job, size_t worker, Error *err
  * a failure no more are started, and the error is that of the lowest job that failed. */
 bool parallel_run(size_t count, size_t workers, ParallelJob job, void *context, Error *error);
 
+/* The same, but each job is followed by its `sequel`, on the same worker. Sequels run one at a time,
+ * in the order of their jobs. */
+bool parallel_run_ordered(size_t count, size_t workers, ParallelJob job, ParallelJob sequel,
+                          void *context, Error *error);
+
 /* Starts one thread with a modest stack, for the caller to join. False if the system refuses. */
 bool parallel_start(pthread_t *thread, void *(*run)(void *), void *argument);
 

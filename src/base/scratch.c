@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/output.h"
+#include "base/pages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -92,27 +93,32 @@ static bool move_to_file(Scratch *scratch, size_t capacity, Error *error) {
     return true;
 }
 
+static bool fits_heap(const Scratch *scratch, size_t size) {
+    return size <= (scratch->heap_limit ? scratch->heap_limit : SCRATCH_HEAP_LIMIT);
+}
+
 static bool reserve(Scratch *scratch, size_t size, Error *error) {
     if (size <= scratch->capacity)
         return true;
     if (size > PTRDIFF_MAX / 2)
         return FAIL(error, "%s of working space is too much", number_bytes((double)size).text);
-    if (!scratch->mapped &&
-        size <= (scratch->heap_limit ? scratch->heap_limit : SCRATCH_HEAP_LIMIT))
+    if (!scratch->mapped && fits_heap(scratch, size))
         return memory_grow(&scratch->bytes, &scratch->capacity, size, 1, error);
     size_t capacity = GREATER(size, scratch->capacity * 2);
     return scratch->mapped ? grow_mapped(scratch, capacity, error)
                            : move_to_file(scratch, capacity, error);
 }
 
+/* Fresh pages from the system are zero already, and cost nothing until they are used. */
+static bool start_on_heap(Scratch *scratch, size_t size, uint64_t uses, Error *error) {
+    scratch->bytes = pages_new(size, 1, uses, error);
+    scratch->size = scratch->capacity = scratch->bytes ? size : 0;
+    return scratch->bytes != NULL;
+}
+
 bool scratch_resize(Scratch *scratch, size_t size, Error *error) {
-    if (!scratch->bytes && size > 0 &&
-        size <= (scratch->heap_limit ? scratch->heap_limit : SCRATCH_HEAP_LIMIT)) {
-        /* Fresh pages from the system are zero already, and cost nothing until they are used. */
-        scratch->bytes = memory_new(size, 1, error);
-        scratch->size = scratch->capacity = scratch->bytes ? size : 0;
-        return scratch->bytes != NULL;
-    }
+    if (!scratch->bytes && size > 0 && fits_heap(scratch, size))
+        return start_on_heap(scratch, size, 0, error);
     if (!reserve(scratch, size, error))
         return false;
     if (!scratch->mapped && scratch->bytes && size > scratch->size)
@@ -122,6 +128,8 @@ bool scratch_resize(Scratch *scratch, size_t size, Error *error) {
 }
 
 bool scratch_prepare(Scratch *scratch, size_t size, Error *error) {
+    if (!scratch->bytes && size > 0 && fits_heap(scratch, size))
+        return start_on_heap(scratch, size, size, error);
     if (!scratch_resize(scratch, size, error))
         return false;
     if (!scratch->mapped)

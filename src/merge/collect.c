@@ -57,7 +57,7 @@ static ExtraForm pack_envelope(Packer *packer, const Event *event, Rank peer) {
                                       event->line, event->thread,  event->flags};
     }
     pack->envelopes[pack->envelope_count++] =
-        (Envelope){event->bytes, peer, event->tag, event->comm, event->name, extra, NOWHERE};
+        (Envelope){event->bytes, peer, event->tag, event->comm, event->name, extra};
     packer->broadcasts += peer == RANK_ALL;
     packer->collectives += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
     packer->open_peers |= peer == RANK_NONE && event->kind <= EVENT_RECV;
@@ -175,6 +175,7 @@ static bool append_pack(Merger *merger, Pack *pack, Error *error) {
     }
     Delivery delivery = {pack->source, (uint32_t)steps, pack->step_count, pack->steps[0].lane,
                          pack->steps[pack->step_count - 1].lane};
+    merger->interleaved |= delivery.first_lane != delivery.last_lane;
     return merger_check_count(steps + pack->step_count, error) &&
            count_steps(&merger->rank_sizes, pack, error) &&
            scratch_append(&merger->deliveries, &delivery, sizeof delivery, error) &&

@@ -1,34 +1,53 @@
-/* Hands the ordered steps to the writer as events and messages. Names are put
- * in a canonical order first, as the readers' threads number them differently from run to run. */
+/* Hands the steps to the writer in the order of time, as events and messages. Names are put in a
+ * canonical order first, as the readers' threads number them differently from run to run. */
 #include "merge/merger.h"
+#include "merge/weave.h"
 #include "trace/writer.h"
 
 #include <string.h>
 
-/* The lanes are too many for the processor to follow. Steps are fetched a chunk at a time in loops
- * with no branches, and matches are asked for ahead, so that the cache misses overlap. */
-enum { CHUNK = 256, LOOK_AHEAD = 16 };
+/* The lanes are too many for the processor to follow. What steps refer to is fetched a chunk at a
+ * time, in loops with no branches, so that the cache misses overlap. */
+enum { CHUNK = 256 };
 
+/* One worker's blocks in the making. */
 typedef struct {
     Merger *merger;
-    NameId *new_name; /* by the reader's number */
+    const NameId *new_name; /* by the reader's number */
+    TracePart *part;
+    uint32_t event_count, message_count;
+    Event events[TRACE_BLOCK_ITEMS];
+    Message messages[TRACE_BLOCK_ITEMS];
 } Emitter;
+
+typedef struct {
+    Weave *weave;
+    Emitter *emitters; /* by worker */
+} Emission;
+
+/* Those of a chunk's steps that have an envelope. */
+typedef struct {
+    uint32_t count;
+    uint8_t places[CHUNK]; /* in the chunk */
+    Envelope envelopes[CHUNK];
+    uint32_t links[CHUNK];
+} Holders;
 
 static MessageId message_of(const Merger *merger, unsigned kind, uint32_t link) {
     if (link != NOWHERE && kind >= EVENT_POST)
-        link = merger_envelope(merger, link)->link;
-    return link == NOWHERE ? MESSAGE_NONE : merger->numbers[link];
+        link = merger_link(merger, link);
+    return link == NOWHERE ? MESSAGE_NONE : ((const uint32_t *)merger->numbers.bytes)[link];
 }
 
-static void unpack_envelope(const Emitter *emitter, const Step *step, const Envelope *envelope,
-                            Event *event) {
+static inline void unpack_envelope(const Emitter *emitter, const Step *step,
+                                   const Envelope *envelope, uint32_t link, Event *event) {
     event->bytes = envelope->bytes;
     event->peer = envelope->peer;
     event->tag = envelope->tag;
     event->comm = envelope->comm;
     event->name = emitter->new_name[envelope->name];
-    if (event->kind <= EVENT_CANCEL)
-        event->id = message_of(emitter->merger, event->kind, envelope->link);
+    if (step->kind <= EVENT_CANCEL)
+        event->id = message_of(emitter->merger, step->kind, link);
     if (step->extra_form == EXTRA_NONE || step->extra_form == EXTRA_ID)
         return;
     Extra extra = merger_extra(emitter->merger, step);
@@ -39,70 +58,125 @@ static void unpack_envelope(const Emitter *emitter, const Step *step, const Enve
     event->flags = extra.flags & EVENT_HAS_REQUEST;
 }
 
-static void give_chunk(const Emitter *emitter, const uint32_t *order, uint32_t count,
-                       Event *events) {
+static void unpack_steps(const Emitter *emitter, const Step *steps, uint32_t count,
+                         Event *restrict events, Holders *restrict holders) {
     const Merger *merger = emitter->merger;
-    Step steps[CHUNK];
-    Envelope envelopes[CHUNK];
-    uint32_t holders[CHUNK] = {0}, held = 0;
-    for (uint32_t i = 0; i < count; i++)
-        steps[i] = merger->steps[order[i]];
+    const NameId *new_name = emitter->new_name;
+    Nanos origin = merger->info.origin;
+    uint32_t host = merger->info.rank_count, held = 0;
     for (uint32_t i = 0; i < count; i++) {
         Step step = steps[i];
-        bool state = step.kind == EVENT_STATE;
-        events[i] = (Event){.time = step.time - merger->info.origin,
-                            .rank = merger_rank(merger, step.lane),
-                            .peer = state ? (Rank)step.data : RANK_NONE,
-                            .name = emitter->new_name[state | step.has_envelope ? 0 : step.data],
+        uint32_t state = 0 - (uint32_t)(step.kind == EVENT_STATE); /* masks, not branches */
+        uint32_t named = ~state & (step.has_envelope - 1U);
+        events[i] = (Event){.time = step.time - origin,
+                            .rank = step.lane == host ? RANK_HOST : (Rank)step.lane,
+                            .peer = (Rank)(step.data | ~state),
+                            .name = new_name[step.data & named],
                             .kind = step.kind,
                             .activity = step.activity};
-        holders[held] = i;
+        holders->places[held] = (uint8_t)i;
         held += step.has_envelope;
     }
+    holders->count = held;
+    for (uint32_t i = 0; i < held; i++) {
+        uint32_t envelope = steps[holders->places[i]].data;
+        holders->envelopes[i] = merger->envelopes[envelope];
+        holders->links[i] = merger->links[envelope] - 1;
+    }
     for (uint32_t i = 0; i < held; i++)
-        envelopes[i] = merger->envelopes[steps[holders[i]].data];
-    for (uint32_t i = 0; i < held; i++)
-        unpack_envelope(emitter, &steps[holders[i]], &envelopes[i], &events[holders[i]]);
-}
-
-static void give_events(const void *context, uint64_t first, uint32_t count, Event *events) {
-    const Emitter *emitter = context;
-    for (uint32_t done = 0; done < count; done += CHUNK)
-        give_chunk(emitter, emitter->merger->step_order + first + done, LESSER(count - done, CHUNK),
-                   events + done);
-    merger_sweep(emitter->merger, count);
+        unpack_envelope(emitter, &steps[holders->places[i]], &holders->envelopes[i],
+                        holders->links[i], &events[holders->places[i]]);
 }
 
 static Nanos time_of(const Merger *merger, uint32_t step) {
     return step == NOWHERE ? NANOS_NEVER : merger->steps[step].time - merger->info.origin;
 }
 
-static void give_messages(const void *context, uint64_t first, uint32_t count, Message *messages) {
-    const Emitter *emitter = context;
+static void add_messages(Emitter *emitter, const Event *events, const Holders *holders) {
     const Merger *merger = emitter->merger;
-    const uint32_t *order = merger->match_order + first;
-    for (uint32_t i = 0; i < count; i++) {
-        if (i + 2 * LOOK_AHEAD < count) {
-            const Match *next = &merger->matches[order[i + LOOK_AHEAD]];
-            __builtin_prefetch(&merger->matches[order[i + 2 * LOOK_AHEAD]]);
-            __builtin_prefetch(&merger->steps[next->send]);
-            __builtin_prefetch(&merger->steps[LESSER(match_first_end(next), merger->step_count)]);
-        }
-        const Match *match = &merger->matches[order[i]];
-        messages[i] = (Message){.id = first + i,
-                                .source = merger_rank(merger, match->source),
-                                .destination = merger_rank(merger, match->destination),
-                                .tag = match->tag,
-                                .comm = match->comm,
-                                .bytes = match->bytes,
-                                .send = time_of(merger, match->send),
-                                .arrive = time_of(merger, match->ends[END_ARRIVE]),
-                                .receive = time_of(merger, match->ends[END_RECEIVE]),
-                                .region = emitter->new_name[match->region]};
+    uint8_t sends[CHUNK] = {0};
+    Match matches[CHUNK];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < holders->count; i++) {
+        sends[count] = (uint8_t)i;
+        count += events[holders->places[i]].kind == EVENT_SEND;
     }
-    merger_sweep(
-        emitter->merger,
-        (uint32_t)LESSER((uint64_t)count * merger->step_count / merger->match_count, UINT32_MAX));
+    for (uint32_t i = 0; i < count; i++)
+        matches[i] = merger->matches[holders->links[sends[i]]];
+    for (uint32_t i = 0; i < count; i++) {
+        const Event *send = &events[holders->places[sends[i]]];
+        emitter->messages[emitter->message_count++] =
+            (Message){.id = send->id,
+                      .source = send->rank,
+                      .destination = send->peer,
+                      .tag = send->tag,
+                      .comm = send->comm,
+                      .bytes = send->bytes,
+                      .send = send->time,
+                      .arrive = time_of(merger, matches[i].ends[END_ARRIVE]),
+                      .receive = time_of(merger, matches[i].ends[END_RECEIVE]),
+                      .region = emitter->new_name[matches[i].region]};
+    }
+}
+
+/* Writes the blocks that have less than so much room left. */
+static bool make_room(Emitter *emitter, uint32_t events, uint32_t messages, Error *error) {
+    if (emitter->event_count + events > TRACE_BLOCK_ITEMS) {
+        if (!trace_part_add_events(emitter->part, emitter->events, emitter->event_count, error))
+            return false;
+        emitter->event_count = 0;
+    }
+    if (emitter->message_count + messages > TRACE_BLOCK_ITEMS) {
+        if (!trace_part_add_messages(emitter->part, emitter->messages, emitter->message_count,
+                                     error))
+            return false;
+        emitter->message_count = 0;
+    }
+    return true;
+}
+
+static bool emit_slice(void *context, Slice slice, Error *error) {
+    Emitter *emitter = context;
+    Holders holders;
+    for (uint32_t done = 0, count; done < slice.count; done += count) {
+        if (!make_room(emitter, 1, CHUNK, error))
+            return false;
+        Event *events = emitter->events + emitter->event_count;
+        count = LESSER(LESSER(slice.count - done, CHUNK), TRACE_BLOCK_ITEMS - emitter->event_count);
+        unpack_steps(emitter, (const Step *)slice.items + done, count, events, &holders);
+        add_messages(emitter, events, &holders);
+        emitter->event_count += count;
+    }
+    merger_sweep_across(emitter->merger, slice.count);
+    return true;
+}
+
+static bool give_part(void *context, size_t number, size_t worker, TracePart *part, Error *error) {
+    const Emission *emission = context;
+    Emitter *emitter = &emission->emitters[worker];
+    emitter->part = part;
+    return weave_visit(emission->weave, number, worker, emit_slice, emitter, error) &&
+           make_room(emitter, TRACE_BLOCK_ITEMS, TRACE_BLOCK_ITEMS, error);
+}
+
+static bool write_trace(Merger *merger, const NameId *new_name, int descriptor, const char *name,
+                        Error *error) {
+    size_t workers = LESSER(merger->workers, WEAVE_MOST_WORKERS);
+    Emission emission = {
+        weave_new(&merger->step_store, merger->first_step, merger->lane_count, error),
+        memory_new(workers, sizeof(Emitter), error)};
+    bool ok = emission.weave && emission.emitters;
+    for (size_t worker = 0; worker < workers && ok; worker++) {
+        emission.emitters[worker].merger = merger;
+        emission.emitters[worker].new_name = new_name;
+    }
+    if (ok) {
+        TraceSource source = {give_part, &emission, weave_part_count(emission.weave), workers};
+        ok = trace_write(&merger->info, &source, descriptor, name, merger->progress, error);
+    }
+    weave_free(emission.weave);
+    free(emission.emitters);
+    return ok;
 }
 
 static int compare_texts(const void *a, const void *b) {
@@ -147,12 +221,11 @@ static void tidy_ranks(TraceInfo *info, const NameId *new_name) {
 
 bool merger_emit(Merger *merger, int descriptor, const char *name, Error *error) {
     TraceInfo *info = &merger->info;
-    Emitter emitter = {merger, memory_new(names_count(info->names), sizeof(NameId), error)};
-    TraceSource source = {give_events, give_messages, &emitter};
-    bool ok = emitter.new_name && sort_names(info, emitter.new_name, error);
+    NameId *new_name = memory_new(names_count(info->names), sizeof(NameId), error);
+    bool ok = new_name && sort_names(info, new_name, error);
     if (ok)
-        tidy_ranks(info, emitter.new_name);
-    ok = ok && trace_write(info, &source, descriptor, name, merger->progress, error);
-    free(emitter.new_name);
+        tidy_ranks(info, new_name);
+    ok = ok && write_trace(merger, new_name, descriptor, name, error);
+    free(new_name);
     return ok;
 }

@@ -5,26 +5,34 @@
 _Static_assert(sizeof(Step) == sizeof(SortItem), "steps are sorted as they are");
 
 enum {
-    BUFFER_STEPS = 1 << 18,
-    PIECE_STEPS = 1 << 9, /* read at once from a delivery that has steps of later lanes too */
+    BUFFER_STEPS = 1 << 17,
+    MOST_PIECE = 1 << 12, /* steps read at once from a delivery of several lanes */
+    LEAST_PIECE = 1 << 6,
 };
 
 typedef struct {
     Merger *merger;
     size_t part_count;
     bool *disordered; /* by lane: its times go back somewhere */
+
+    /* Where lanes were interleaved, envelopes move with their steps. A walk along one lane would
+     * else touch pages all over their store. */
+    Scratch moved;
+    atomic_uint_fast32_t moved_count;
 } Grouping;
 
 /* One worker's way through a run of lanes. It takes as many at once as fit in its buffer, or one
  * that does not, and so writes the steps in long stretches. */
 typedef struct {
-    const Grouping *grouping;
+    Grouping *grouping;
     uint32_t *taken;     /* by delivery: its steps that are of earlier lanes */
     uint32_t *places;    /* by lane in hand: where in the buffer its next step goes */
     uint32_t first, end; /* the lanes in hand */
     uint32_t written;    /* the step at which the buffer starts */
     Step last;           /* the one before it */
-    Step buffer[BUFFER_STEPS], piece[PIECE_STEPS];
+    uint32_t envelope_count;
+    Step buffer[BUFFER_STEPS], piece[MOST_PIECE];
+    Envelope envelopes[BUFFER_STEPS]; /* of the buffer's steps, if they move */
 } Gatherer;
 
 static uint32_t lane_of(const Merger *merger, uint32_t lane_as_read) {
@@ -55,59 +63,94 @@ static bool count_earlier(const Merger *merger, const Delivery *delivery, uint32
 }
 
 static bool write_buffer(Gatherer *gatherer, uint32_t count, Error *error) {
-    Merger *merger = gatherer->grouping->merger;
-    const Step *before = &gatherer->last;
-    for (Step *step = gatherer->buffer; step < gatherer->buffer + count; before = step++) {
+    Grouping *grouping = gatherer->grouping;
+    Merger *merger = grouping->merger;
+    uint32_t envelopes = gatherer->envelope_count;
+    uint32_t base = (uint32_t)atomic_fetch_add(&grouping->moved_count, envelopes);
+    Step before = gatherer->last;
+    for (Step *step = gatherer->buffer; step < gatherer->buffer + count; before = *step++) {
         if (step->lane == NETWORK_MOST_NODES)
             step->lane = merger->info.rank_count & 0x1fffff;
-        if (step->time < before->time && step->lane == before->lane)
-            gatherer->grouping->disordered[step->lane] = true;
+        if (step->time < before.time && step->lane == before.lane)
+            grouping->disordered[step->lane] = true;
+        step->data += step->has_envelope * base;
     }
-    gatherer->last = *before;
+    gatherer->last = before;
     size_t offset = gatherer->written * sizeof(Step);
     gatherer->written += count;
+    gatherer->envelope_count = 0;
     return scratch_write(&merger->step_store, offset, gatherer->buffer, count * sizeof(Step),
                          error) &&
+           scratch_write(&grouping->moved, base * sizeof(Envelope), gatherer->envelopes,
+                         envelopes * sizeof(Envelope), error) &&
            progress_step(merger->progress, "Grouping", gatherer->written, merger->step_count,
                          error);
 }
 
-/* Takes steps that are all of one lane. Only a lane that is in hand alone can fill the buffer. */
-static bool take_run(Gatherer *gatherer, uint32_t lane, uint32_t first, uint32_t count,
-                     Error *error) {
-    uint32_t *place = &gatherer->places[lane - gatherer->first];
-    if (*place + count > BUFFER_STEPS) {
-        if (!write_buffer(gatherer, *place, error))
-            return false;
-        *place = 0;
+/* Only a lane that is in hand alone can fill the buffer. */
+static bool make_room(Gatherer *gatherer, uint32_t count, Error *error) {
+    uint32_t held = gatherer->places[0];
+    if (gatherer->end - gatherer->first > 1 || held + count <= BUFFER_STEPS)
+        return true;
+    gatherer->places[0] = 0;
+    return write_buffer(gatherer, held, error);
+}
+
+/* Takes a delivery that is all of one lane, and whose envelopes stay. */
+static bool take_whole(Gatherer *gatherer, const Delivery *delivery, Error *error) {
+    const Merger *merger = gatherer->grouping->merger;
+    if (!make_room(gatherer, delivery->count, error))
+        return false;
+    uint32_t *place = &gatherer->places[lane_of(merger, delivery->first_lane) - gatherer->first];
+    Step *room = gatherer->buffer + *place;
+    *place += delivery->count;
+    return read_steps(merger, delivery->first, delivery->count, room, error);
+}
+
+/* Takes the first steps of the piece, whose envelopes lie in a row. */
+static bool take_piece(Gatherer *gatherer, uint32_t count, Error *error) {
+    const Merger *merger = gatherer->grouping->merger;
+    const Step *step = gatherer->piece, *end = step + count, *holder = step;
+    if (!make_room(gatherer, count, error))
+        return false;
+    while (holder < end && !holder->has_envelope)
+        holder++;
+    uint32_t first = holder < end ? holder->data : 0, held = 0;
+    uint32_t shift = gatherer->envelope_count - first;
+    while (step < end) {
+        uint32_t lane = step->lane, *place = &gatherer->places[lane_of(merger, lane) - gatherer->first];
+        Step *out = gatherer->buffer + *place;
+        for (; step < end && step->lane == lane; step++, out++) {
+            *out = *step;
+            out->data += step->has_envelope * shift;
+            held += step->has_envelope;
+        }
+        *place = (uint32_t)(out - gatherer->buffer);
     }
-    *place += count;
-    return read_steps(gatherer->grouping->merger, first, count, gatherer->buffer + *place - count,
-                      error);
+    Envelope *room = gatherer->envelopes + gatherer->envelope_count;
+    gatherer->envelope_count += held;
+    return scratch_read(&merger->envelope_store, first * sizeof *room, room, held * sizeof *room,
+                        error);
 }
 
 static bool take_delivery(Gatherer *gatherer, const Delivery *delivery, uint32_t *taken,
                           Error *error) {
     const Merger *merger = gatherer->grouping->merger;
-    if (delivery->first_lane == delivery->last_lane) {
+    if (!merger->interleaved) {
         *taken = delivery->count;
-        return take_run(gatherer, lane_of(merger, delivery->first_lane), delivery->first,
-                        delivery->count, error);
+        return take_whole(gatherer, delivery, error);
     }
-    while (*taken < delivery->count) {
-        uint32_t count = LESSER(delivery->count - *taken, PIECE_STEPS);
+    uint32_t lanes = lane_of(merger, delivery->last_lane) - lane_of(merger, delivery->first_lane) + 1;
+    uint64_t share = (uint64_t)delivery->count * (gatherer->end - gatherer->first) / lanes;
+    uint32_t piece = (uint32_t)LESSER(share + share / 8 + LEAST_PIECE, MOST_PIECE);
+    for (uint32_t count = 0, own = 0; own == count && *taken < delivery->count; *taken += own) {
+        own = count = LESSER(delivery->count - *taken, piece);
         if (!read_steps(merger, delivery->first + *taken, count, gatherer->piece, error))
             return false;
-        for (const Step *step = gatherer->piece; step < gatherer->piece + count; step++, ++*taken) {
-            uint32_t lane = lane_of(merger, step->lane);
-            if (lane >= gatherer->end)
-                return true;
-            uint32_t *place = &gatherer->places[lane - gatherer->first];
-            if (*place == BUFFER_STEPS && !write_buffer(gatherer, BUFFER_STEPS, error))
-                return false;
-            *place %= BUFFER_STEPS;
-            gatherer->buffer[(*place)++] = *step;
-        }
+        while (own > 0 && lane_of(merger, gatherer->piece[own - 1].lane) >= gatherer->end)
+            own--;
+        if (!take_piece(gatherer, own, error))
+            return false;
     }
     return true;
 }
@@ -132,7 +175,7 @@ static bool gather_lanes(Gatherer *gatherer, uint32_t limit, Error *error) {
 
 static bool gather_part(void *context, size_t part, size_t worker, Error *error) {
     (void)worker;
-    const Grouping *grouping = context;
+    Grouping *grouping = context;
     const Merger *merger = grouping->merger;
     const Delivery *deliveries = merger->deliveries.bytes;
     size_t count = merger->deliveries.size / sizeof *deliveries;
@@ -167,7 +210,28 @@ static bool gather(Grouping *grouping, Error *error) {
     merger->first_step[merger->lane_count] = merger->step_count;
     grouping->part_count = LESSER(merger->workers, merger->step_count / BUFFER_STEPS + 1);
     return merger_size_steps(merger, error) &&
+           scratch_resize(&grouping->moved, merger->interleaved * merger->envelope_store.size, error) &&
            parallel_run(grouping->part_count, grouping->part_count, gather_part, grouping, error);
+}
+
+/* The system then uses their pages again, which is cheaper than finding fresh ones. */
+static bool drop_copies(Grouping *grouping, Error *error) {
+    Merger *merger = grouping->merger;
+    scratch_free(&merger->spare);
+    if (merger->interleaved) {
+        scratch_free(&merger->envelope_store);
+        merger->envelope_store = grouping->moved;
+        merger->envelopes = merger->envelope_store.bytes;
+        grouping->moved = (Scratch){0};
+    }
+    return merger_size_steps(merger, error);
+}
+
+static bool make_links(Merger *merger, Error *error) {
+    size_t count = merger->envelope_store.size / sizeof(Envelope) + 1;
+    bool ok = scratch_prepare(&merger->link_store, count * sizeof(uint32_t), error);
+    merger->links = merger->link_store.bytes;
+    return ok;
 }
 
 static uint16_t thread_of(const Merger *merger, const Step *step) {
@@ -232,11 +296,14 @@ bool merger_size_steps(Merger *merger, Error *error) {
 }
 
 bool merger_group(Merger *merger, Error *error) {
-    Grouping grouping = {merger, .disordered = memory_new(merger->lane_count, sizeof(bool), error)};
+    Grouping grouping = {merger, .disordered = memory_new(merger->lane_count, sizeof(bool), error),
+ .moved.heap_limit = WORKER_HEAP_LIMIT};
     merger->first_step = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
     bool ok = grouping.disordered && merger->first_step && gather(&grouping, error) &&
-              merger_expand_broadcasts(merger, error) &&
+              drop_copies(&grouping, error) && merger_expand_broadcasts(merger, error) &&
+              make_links(merger, error) &&
               merger_each_lane(merger, order_lane, &grouping, error);
+    scratch_free(&grouping.moved);
     free(grouping.disordered);
     return ok;
 }

@@ -69,7 +69,7 @@ static bool meet_needs(Run *run, uint32_t lane, Nanos *time) {
     Runner *runner = &run->runners[lane];
     unsigned kind = merger->steps[runner->at].kind;
     if (kind == EVENT_RECV || kind == EVENT_ARRIVE) {
-        uint32_t link = merger_envelope(merger, runner->at)->link;
+        uint32_t link = merger_link(merger, runner->at);
         if (link == NOWHERE)
             return true;
         const Match *match = &merger->matches[link];
@@ -96,13 +96,13 @@ static void announce(Run *run, Runner *runner, uint32_t at) {
     const Merger *merger = run->clocks->merger;
     const Step *step = &merger->steps[at];
     if (step->kind == EVENT_SEND) {
-        const Match *match = &merger->matches[merger_envelope(merger, at)->link];
+        const Match *match = &merger->matches[merger_link(merger, at)];
         const Runner *other = &run->runners[match->destination];
         if (other->awaits_send &&
             (other->at == match->ends[END_ARRIVE] || other->at == match->ends[END_RECEIVE]))
             make_ready(run, match->destination);
     } else if (step->kind == EVENT_STATE && step->activity == ACTIVITY_COLLECTIVE) {
-        runner->call = merger_envelope(merger, at)->link;
+        runner->call = merger_link(merger, at);
         if (runner->call != NOWHERE)
             enter_call(run, &run->clocks->calls[runner->call]);
     }
@@ -147,7 +147,7 @@ static Need need_of(const Run *run, uint32_t lane) {
         need.step = run->clocks->calls[need.meeting->missing].entry;
         need.suspect = need.meeting->doubtful;
     } else {
-        const Match *match = &merger->matches[merger_envelope(merger, runner->at)->link];
+        const Match *match = &merger->matches[merger_link(merger, runner->at)];
         need.step = match->send;
         need.suspect = match->suspect;
     }

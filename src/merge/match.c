@@ -17,8 +17,11 @@ typedef struct {
 typedef struct {
     _Alignas(64) Merger *merger;
     Match *matches;
+    const Label *labels;
     uint32_t count;
     bool by_id;
+    uint32_t (*heads)[END_COUNT]; /* by source: its first send that may still lack such an end */
+    bool has_queues;              /* they are built when an end is not that of such a head */
     Scratch table, links;
     size_t mask;
     uint64_t backwards; /* over all its lanes */
@@ -26,6 +29,11 @@ typedef struct {
 
 static uint64_t order_key(uint32_t comm, int32_t tag) {
     return (uint64_t)comm << 32 | (uint32_t)tag;
+}
+
+static uint64_t key_of(const Inbox *inbox, uint32_t send) {
+    const Label *label = &inbox->labels[send];
+    return inbox->by_id ? label->id : order_key(label->comm, label->tag);
 }
 
 static Queue *queue_of(const Inbox *inbox, uint32_t source, uint64_t key) {
@@ -39,8 +47,6 @@ static Queue *queue_of(const Inbox *inbox, uint32_t source, uint64_t key) {
 
 /* False if the table is too small. */
 static bool fill_queues(Inbox *inbox) {
-    const uint64_t *ids = inbox->merger->send_ids.bytes;
-    size_t first = (size_t)(inbox->matches - inbox->merger->matches);
     uint32_t *next = inbox->links.bytes;
     size_t used = 0;
     memset(inbox->table.bytes, 0, inbox->table.size);
@@ -48,7 +54,7 @@ static bool fill_queues(Inbox *inbox) {
         const Match *match = &inbox->matches[i];
         if (inbox->by_id && !match->has_id)
             continue;
-        uint64_t key = inbox->by_id ? ids[first + i] : order_key(match->comm, match->tag);
+        uint64_t key = key_of(inbox, i);
         Queue *queue = queue_of(inbox, match->source, key);
         next[i] = NOWHERE;
         if (queue->source != 0) {
@@ -63,14 +69,14 @@ static bool fill_queues(Inbox *inbox) {
     return true;
 }
 
-static bool build_queues(Inbox *inbox, bool by_id, Error *error) {
-    inbox->by_id = by_id;
+static bool build_queues(Inbox *inbox, Error *error) {
+    inbox->has_queues = true;
     if (!scratch_resize(&inbox->links, inbox->count * sizeof(uint32_t), error))
         return false;
     size_t enough = 4;
     while ((enough - 1) * 2 / 3 < inbox->count)
         enough *= 2;
-    for (size_t size = by_id ? enough : 256;; size *= 8) {
+    for (size_t size = inbox->by_id ? enough : 256;; size *= 8) {
         inbox->mask = LESSER(size, enough) - 1;
         if (!scratch_resize(&inbox->table, (inbox->mask + 1) * sizeof(Queue), error))
             return false;
@@ -86,55 +92,85 @@ static void suspect_queue(const Inbox *inbox, const Queue *queue) {
         inbox->matches[i].suspect = true;
 }
 
-void merger_attach(const Merger *merger, uint32_t number, uint32_t at) {
+void merger_attach(const Merger *merger, uint32_t number, uint32_t at, uint64_t bytes) {
     Match *match = &merger->matches[number];
-    Envelope *envelope = merger_envelope(merger, at);
     End end = step_end(&merger->steps[at]);
+    uint64_t received = merger_envelope(merger, at)->bytes;
     match->ends[end] = at;
-    envelope->link = number;
+    merger_set_link(merger, at, number);
     /* A receive that gives no size says nothing against the sender's. */
-    if (end == END_RECEIVE && envelope->bytes != 0)
-        match->size_differs = merger->info.flags & TRACE_BUFFER_SIZES
-                                  ? envelope->bytes < match->bytes
-                                  : envelope->bytes != match->bytes;
+    if (end == END_RECEIVE && received != 0)
+        match->size_differs =
+            merger->info.flags & TRACE_BUFFER_SIZES ? received < bytes : received != bytes;
 }
 
-static void match_end(const Inbox *inbox, uint32_t at) {
+/* An arrival or a receive, as it looks for its send. */
+typedef struct {
+    uint64_t key;
+    uint32_t source;
+    End end;
+    bool has_id;
+} Seeker;
+
+/* Most messages are taken in the order in which their source sent them. NOWHERE for any other. */
+static uint32_t find_at_head(const Inbox *inbox, Seeker seeker) {
+    uint32_t *head = &inbox->heads[seeker.source][seeker.end];
+    for (; *head < inbox->count && inbox->matches[*head].source == seeker.source; ++*head) {
+        const Match *match = &inbox->matches[*head];
+        if (match->ends[seeker.end] == NOWHERE && (match->has_id || !inbox->by_id))
+            return key_of(inbox, *head) == seeker.key ? *head : NOWHERE;
+    }
+    return NOWHERE;
+}
+
+static uint32_t find_in_queue(const Inbox *inbox, Seeker seeker) {
+    Queue *queue = queue_of(inbox, seeker.source, seeker.key);
+    if (queue->source == 0)
+        return NOWHERE;
+    const uint32_t *next = inbox->links.bytes;
+    uint32_t *head = &queue->heads[seeker.end];
+    while (*head != NOWHERE && inbox->matches[*head].ends[seeker.end] != NOWHERE)
+        *head = next[*head];
+    if (*head == NOWHERE && !seeker.has_id)
+        suspect_queue(inbox, queue);
+    return *head;
+}
+
+static bool match_end(Inbox *inbox, uint32_t at, Error *error) {
     const Merger *merger = inbox->merger;
-    End end = step_end(&merger->steps[at]);
     const Envelope *envelope = merger_envelope(merger, at);
     Extra extra = merger_extra(merger, &merger->steps[at]);
     bool has_id = extra.flags & EVENT_HAS_ID;
-    if (envelope->link != NOWHERE || envelope->peer == RANK_NONE || (inbox->by_id && !has_id))
-        return;
-    Queue *queue = queue_of(inbox, merger_lane(merger, envelope->peer),
-                            inbox->by_id ? extra.id : order_key(envelope->comm, envelope->tag));
-    if (queue->source == 0)
-        return;
-    const uint32_t *next = inbox->links.bytes;
-    uint32_t *head = &queue->heads[end];
-    while (*head != NOWHERE && inbox->matches[*head].ends[end] != NOWHERE)
-        *head = next[*head];
-    if (*head == NOWHERE) {
-        if (!inbox->by_id && !has_id)
-            suspect_queue(inbox, queue);
-        return;
+    if (merger_link(merger, at) != NOWHERE || envelope->peer == RANK_NONE ||
+        (inbox->by_id && !has_id))
+        return true;
+    Seeker seeker = {inbox->by_id ? extra.id : order_key(envelope->comm, envelope->tag),
+                     merger_lane(merger, envelope->peer), step_end(&merger->steps[at]), has_id};
+    uint32_t send = find_at_head(inbox, seeker);
+    if (send == NOWHERE) {
+        if (!inbox->has_queues && !build_queues(inbox, error))
+            return false;
+        send = find_in_queue(inbox, seeker);
     }
-    Match *match = &inbox->matches[*head];
-    if (!inbox->by_id && has_id && match->has_id)
-        return;
-    merger_attach(merger, (uint32_t)(match - merger->matches), at);
+    if (send != NOWHERE && (inbox->by_id || !has_id || !inbox->matches[send].has_id))
+        merger_attach(merger, (uint32_t)(inbox->matches - merger->matches) + send, at,
+                      inbox->labels[send].bytes);
+    return true;
 }
 
 static bool match_ends(Inbox *inbox, uint32_t lane, bool by_id, Error *error) {
     const Merger *merger = inbox->merger;
-    if (!build_queues(inbox, by_id, error))
-        return false;
-    for (uint32_t at = merger->first_step[lane]; at < merger->first_step[lane + 1]; at++) {
+    inbox->by_id = by_id;
+    inbox->has_queues = false;
+    for (uint32_t i = inbox->count; i-- > 0;) {
+        uint32_t *heads = inbox->heads[inbox->matches[i].source];
+        heads[END_ARRIVE] = heads[END_RECEIVE] = i;
+    }
+    for (uint32_t at = merger->first_step[lane], last = merger->first_step[lane + 1]; at < last;
+         at++) {
         uint32_t end = merger_end_in_turn(merger, at);
-        if (end != NOWHERE)
-            match_end(inbox, end);
-        if (!merger_pass(inbox->merger, "Matching", at, merger->step_count, error))
+        if ((end != NOWHERE && !match_end(inbox, end, error)) ||
+            !merger_pass(inbox->merger, "Matching", at, merger->step_count, error))
             return false;
     }
     return true;
@@ -149,11 +185,11 @@ static bool any_end_is_free(const Inbox *inbox) {
 }
 
 static uint64_t count_backwards(const Merger *merger, uint32_t lane) {
-    const Nanos *sends = merger->send_times.bytes;
+    const Label *labels = merger->labels.bytes;
     uint64_t count = 0;
     for (uint32_t i = merger->first_match[lane]; i < merger->first_match[lane + 1]; i++) {
         uint32_t end = match_first_end(&merger->matches[i]);
-        count += end != NOWHERE && merger->steps[end].time < sends[i];
+        count += end != NOWHERE && merger->steps[end].time < labels[i].time;
     }
     return count;
 }
@@ -161,7 +197,10 @@ static uint64_t count_backwards(const Merger *merger, uint32_t lane) {
 static bool match_lane(void *context, uint32_t lane, size_t worker, Error *error) {
     Inbox *inbox = (Inbox *)context + worker;
     const Merger *merger = inbox->merger;
+    if (!inbox->heads && !(inbox->heads = memory_new(merger->lane_count, sizeof *inbox->heads, error)))
+        return false;
     inbox->matches = merger->matches + merger->first_match[lane];
+    inbox->labels = (const Label *)merger->labels.bytes + merger->first_match[lane];
     inbox->count = merger->first_match[lane + 1] - merger->first_match[lane];
     bool ids = false;
     for (uint32_t i = 0; merger->has_ids && i < inbox->count && !ids; i++)
@@ -180,11 +219,11 @@ bool merger_match(Merger *merger, Error *error) {
                              .links.heap_limit = WORKER_HEAP_LIMIT};
     bool ok = merger_each_lane(merger, match_lane, inboxes, error);
     for (size_t i = 0; i < merger->workers; i++) {
+        free(inboxes[i].heads);
         scratch_free(&inboxes[i].table);
         scratch_free(&inboxes[i].links);
         merger->backwards += inboxes[i].backwards;
     }
-    scratch_free(&merger->send_times);
-    scratch_free(&merger->send_ids);
+    scratch_free(&merger->labels);
     return ok;
 }

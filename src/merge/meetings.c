@@ -40,8 +40,8 @@ static bool list_calls(Clocks *clocks, Series *all, Error *error) {
         if (series->lane != step->lane + 1U)
             series->calls = 0;
         series->lane = step->lane + 1U;
-        envelope->link = clocks->call_count++;
-        open = &clocks->calls[envelope->link];
+        merger_set_link(merger, at, clocks->call_count);
+        open = &clocks->calls[clocks->call_count++];
         *open = (Call){.entry = at, .exit = NOWHERE, .meeting = series->calls++};
         series->count = GREATER(series->count, series->calls);
     }

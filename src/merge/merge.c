@@ -4,25 +4,35 @@
 /* Lanes are handed to workers in runs of about this many steps. */
 enum { JOB_STEPS = 1 << 16 };
 
-/* Steps between releases. A pass in time order then has to fetch a page of every lane again. */
-enum { LEAST_SWEEP = 1 << 20, SWEEP_A_LANE = 1 << 12 };
+/* Steps between releases. A pass across the lanes then has to fetch a page of each again. */
+enum { SWEEP_ALONG = 1 << 18, LEAST_SWEEP_ACROSS = 1 << 19, SWEEP_A_LANE = 1 << 12 };
 
-enum { STORE_COUNT = 7 };
+/* The stores that grow with the trace. A pass across the lanes is all over the last few at once,
+ * so it keeps those. */
+enum { STORE_COUNT = 9, STORES_BY_STEP = 5 };
 
-/* The stores that grow with the trace. */
 static Scratch *store_at(Merger *merger, size_t position) {
     Scratch *stores[STORE_COUNT] = {
-        &merger->step_store,  &merger->spare,      &merger->envelope_store, &merger->match_store,
-        &merger->extra_store, &merger->send_times, &merger->send_ids};
+        &merger->step_store, &merger->envelope_store, &merger->extra_store,
+        &merger->spare,      &merger->sends,          &merger->link_store,
+        &merger->numbers,    &merger->match_store,    &merger->labels};
     return stores[position];
 }
 
-void merger_sweep(Merger *merger, uint32_t steps) {
-    uint64_t interval = GREATER(LEAST_SWEEP, (uint64_t)merger->info.rank_count * SWEEP_A_LANE);
+static void sweep(Merger *merger, uint32_t steps, uint64_t interval, size_t stores) {
     if (atomic_fetch_add(&merger->swept, steps) % interval + steps < interval)
         return;
-    for (size_t i = 0; i < STORE_COUNT; i++)
+    for (size_t i = 0; i < stores; i++)
         scratch_release(store_at(merger, i));
+}
+
+void merger_sweep(Merger *merger, uint32_t steps) {
+    sweep(merger, steps, GREATER(SWEEP_ALONG, merger->step_count / 32), STORE_COUNT);
+}
+
+void merger_sweep_across(Merger *merger, uint32_t steps) {
+    uint64_t interval = GREATER(LEAST_SWEEP_ACROSS, (uint64_t)merger->lane_count * SWEEP_A_LANE);
+    sweep(merger, steps, GREATER(interval, merger->step_count / 32), STORES_BY_STEP);
 }
 
 void tally_add(Tally *tally, uint32_t example) {
@@ -103,6 +113,7 @@ static void merger_free(Merger *merger) {
     scratch_free(&merger->deliveries);
     scratch_free(&merger->rank_sizes);
     free(merger->first_step);
+    free(merger->first_send);
     free(merger->first_match);
 }
 
@@ -118,7 +129,7 @@ bool merge_write(const MergeInput *input, int descriptor, const char *name,
               merger_tie_requests(&merger, error) && merger_list_sends(&merger, error) &&
               merger_match(&merger, error) && merger_repair_clocks(&merger, error) &&
               merger_survey(&merger, error) && merger_report(&merger, error) &&
-              merger_order(&merger, error) && merger_emit(&merger, descriptor, name, error);
+              merger_number_messages(&merger, error) && merger_emit(&merger, descriptor, name, error);
     merger_free(&merger);
     return ok;
 }

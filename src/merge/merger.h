@@ -25,7 +25,8 @@ enum { WORKER_HEAP_LIMIT = 4 << 20 };
 /* What an envelope's `extra` is. Most tracers add just one small number, which needs no Extra. */
 typedef enum { EXTRA_NONE, EXTRA_STORED, EXTRA_ID, EXTRA_REQUEST } ExtraForm;
 
-typedef struct {
+/* Steps are sorted as SortItems. */
+typedef struct __attribute__((may_alias)) {
     Nanos time;
     uint32_t data; /* its envelope; with none, the peer of a state or else the name */
     unsigned lane : 21;
@@ -36,14 +37,13 @@ typedef struct {
     unsigned posted : 1; /* a receive that takes the place of its post in matching */
 } Step;
 
-typedef struct {
+typedef struct __attribute__((packed, aligned(4))) {
     uint64_t bytes;
     Rank peer;
     int32_t tag;
     uint32_t comm;
     NameId name;
     uint32_t extra;
-    uint32_t link; /* send, arrive, recv: its match. post: its receive's step. sent: its send's */
 } Envelope;
 
 typedef struct {
@@ -58,17 +58,28 @@ typedef enum { END_ARRIVE, END_RECEIVE, END_COUNT } End;
 
 /* A send, and whatever was paired with it. */
 typedef struct {
-    uint64_t bytes;
     uint32_t send, ends[END_COUNT]; /* steps */
     uint32_t source;                /* lanes */
     unsigned destination : 21;
     bool has_id : 1;
     bool suspect : 1;      /* it was paired by order among more receives than there were sends */
     bool size_differs : 1; /* at the receive */
-    int32_t tag;
-    uint32_t comm;
     NameId region;
 } Match;
+
+/* What matching would otherwise have to fetch from the sender's lane. */
+typedef struct {
+    Nanos time;
+    uint64_t bytes;
+    uint64_t id; /* if the match has one */
+    int32_t tag;
+    uint32_t comm;
+} Label;
+
+typedef struct {
+    Nanos time; /* as it was read */
+    uint32_t step, match;
+} Send;
 
 /* Steps that arrived together, from one input file. They are stored by lane. */
 typedef struct {
@@ -116,33 +127,36 @@ typedef struct {
     uint64_t kind_counts[EVENT_KIND_COUNT];
     uint64_t broadcasts;
     bool has_ids;
+    bool interleaved; /* some delivery holds several lanes */
     bool open_peers; /* some peers are to be found through ids */
 
     uint32_t lane_count, step_count, match_count;
     uint32_t *first_step;  /* by lane, and one more */
+    uint32_t *first_send;  /* the same */
     uint32_t *first_match; /* the same, by destination */
     Step *steps;           /* by lane, each in its own order */
     Envelope *envelopes;
+    uint32_t *links; /* by envelope; see merger_link */
     Extra *extras;
     Match *matches; /* by destination, then by send */
-    Scratch step_store, envelope_store, extra_store, match_store;
+    Scratch step_store, envelope_store, link_store, extra_store, match_store;
 
-    /* By match, until it has its ends: what would otherwise be fetched from the sender's lane. */
-    Scratch send_times, send_ids; /* Nanos and uint64_t; the ids only if any event has one */
-    uint64_t backwards;           /* messages, by the clocks of the input */
+    Scratch labels;     /* by match, until matching is done */
+    Scratch sends;      /* by lane, until messages are numbered */
+    Scratch numbers;    /* a uint32_t by match, from then on: its MessageId */
+    uint64_t backwards; /* messages, by the clocks of the input */
 
     atomic_uint_fast64_t swept; /* steps, over all passes */
 
     /* The steps as they were read; after that, room of the same size for one pass at a time. */
     Scratch spare;
 
-    /* In `spare`, from the last pass. */
-    uint32_t *step_order;  /* steps in time order */
-    uint32_t *match_order; /* matches in send order */
-    uint32_t *numbers;     /* by match: its MessageId */
-
     Tally tallies[PARALLEL_MOST_WORKERS][ODD_COUNT]; /* by worker */
 } Merger;
+
+static inline uint64_t saturated_sum(uint64_t a, uint64_t b) {
+    return a + b < a ? UINT64_MAX : a + b;
+}
 
 static inline uint32_t merger_lane(const Merger *merger, Rank rank) {
     return rank == RANK_HOST ? merger->info.rank_count : (uint32_t)rank;
@@ -155,6 +169,17 @@ static inline Rank merger_rank(const Merger *merger, uint32_t lane) {
 /* Sends, arrivals, receives, posts, completions, cancellations and collectives always have one. */
 static inline Envelope *merger_envelope(const Merger *merger, uint32_t step) {
     return &merger->envelopes[merger->steps[step].data];
+}
+
+/* What a step with an envelope is tied to, or NOWHERE. For a send, an arrival or a receive that is
+ * its match; for a post, its receive's step; for a completion, its send's; for a collective, its
+ * call. Links lie apart from the envelopes, as it is dear to write all over a mapped file. */
+static inline uint32_t merger_link(const Merger *merger, uint32_t step) {
+    return merger->links[merger->steps[step].data] - 1;
+}
+
+static inline void merger_set_link(const Merger *merger, uint32_t step, uint32_t link) {
+    merger->links[merger->steps[step].data] = link + 1;
 }
 
 /* All zero if the step has none. */
@@ -186,28 +211,32 @@ static inline End step_end(const Step *step) {
 static inline uint32_t merger_end_in_turn(const Merger *merger, uint32_t at) {
     const Step *step = &merger->steps[at];
     if (step->kind == EVENT_POST)
-        return merger_envelope(merger, at)->link;
+        return merger_link(merger, at);
     return step->kind == EVENT_ARRIVE || (step->kind == EVENT_RECV && !step->posted) ? at : NOWHERE;
 }
 
-/* Makes an arrival or a receive that of a match. */
-void merger_attach(const Merger *merger, uint32_t number, uint32_t at);
+/* Makes an arrival or a receive that of a match, whose send has so many bytes. */
+void merger_attach(const Merger *merger, uint32_t number, uint32_t at, uint64_t bytes);
+
+enum { MERGER_TICK = 1 << 16 };
 
 /* For every turn of a long loop: reports progress now and then, and is false if cancelled. */
 static inline bool merger_tick(const Merger *merger, const char *stage, uint32_t done,
                                uint32_t total, Error *error) {
-    return done % 65536 != 0 || progress_step(merger->progress, stage, done, total, error);
+    return done % MERGER_TICK != 0 || progress_step(merger->progress, stage, done, total, error);
 }
 
-/* Counts the steps that a pass has been through, and now and then lets go of all resident pages, so
- * that little of a large trace is resident at once. */
+/* These count the steps that a pass has been through, and now and then let go of resident pages, so
+ * that little of a large trace is resident at once. A pass goes along the lanes, or across them in
+ * the order of time. */
 void merger_sweep(Merger *merger, uint32_t steps);
+void merger_sweep_across(Merger *merger, uint32_t steps);
 
 /* As merger_tick, for a pass that goes through the steps in order and does not come back. */
 static inline bool merger_pass(Merger *merger, const char *stage, uint32_t done, uint32_t total,
                                Error *error) {
-    if (done % 65536 == 0)
-        merger_sweep(merger, 65536);
+    if (done % MERGER_TICK == 0)
+        merger_sweep(merger, MERGER_TICK);
     return merger_tick(merger, stage, done, total, error);
 }
 
@@ -240,7 +269,7 @@ bool merger_match(Merger *merger, Error *error);
 bool merger_repair_clocks(Merger *merger, Error *error);
 bool merger_survey(Merger *merger, Error *error);
 bool merger_report(Merger *merger, Error *error);
-bool merger_order(Merger *merger, Error *error);
+bool merger_number_messages(Merger *merger, Error *error);
 bool merger_emit(Merger *merger, int descriptor, const char *name, Error *error);
 
 #endif

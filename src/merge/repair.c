@@ -135,7 +135,8 @@ static bool repair(Clocks *clocks, Error *error) {
     clocks->lanes = memory_new(merger->lane_count, sizeof(LaneClock), error);
     clocks->component = memory_new(merger->lane_count, sizeof(uint32_t), error);
     clocks->by_component = memory_new(merger->lane_count, sizeof(uint32_t), error);
-    if (!clocks->lanes || !clocks->component || !clocks->by_component)
+    if (!clocks->lanes || !clocks->component || !clocks->by_component ||
+        !scratch_prepare(&merger->spare, merger->spare.size, error))
         return false;
     clocks->fitted = merger->spare.bytes;
     clocks->logical = clocks->fitted + merger->step_count;

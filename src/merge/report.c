@@ -78,7 +78,7 @@ static void describe_message(const Merger *merger, uint32_t at, bool sizes, char
                 node_text(send ? rank : envelope->peer).text,
                 node_text(send ? envelope->peer : rank).text, envelope->tag);
     if (sizes) {
-        uint32_t receive = merger->matches[envelope->link].ends[END_RECEIVE];
+        uint32_t receive = merger->matches[merger_link(merger, at)].ends[END_RECEIVE];
         text_append(text, FINDING_SIZE, " %s bytes against %s,",
                     number_grouped(envelope->bytes).text,
                     number_grouped(merger_envelope(merger, receive)->bytes).text);

@@ -27,7 +27,7 @@ static uint32_t take_ending(Map *own, Map *other, uint64_t request) {
 static void tie_post(Merger *merger, uint32_t post, uint32_t ending) {
     if (ending == NOWHERE || merger->steps[ending].kind != EVENT_RECV)
         return;
-    merger_envelope(merger, post)->link = ending;
+    merger_set_link(merger, post, ending);
     merger->steps[ending].posted = true;
 }
 
@@ -36,11 +36,11 @@ static void tie_send(Merger *merger, uint32_t send, uint32_t ending, size_t work
     if (ending == NOWHERE)
         return;
     if (merger->steps[ending].kind == EVENT_SENT) {
-        merger_envelope(merger, ending)->link = send;
+        merger_set_link(merger, ending, send);
         return;
     }
     Envelope *envelope = merger_envelope(merger, send);
-    *envelope = (Envelope){.peer = RANK_NONE, .extra = envelope->extra, .link = NOWHERE};
+    *envelope = (Envelope){.peer = RANK_NONE, .extra = envelope->extra};
     merger->steps[send].kind = EVENT_CANCEL;
     tally_add(&merger->tallies[worker][ODD_WITHDRAWN], send);
 }

@@ -22,6 +22,8 @@ typedef struct {
     uint32_t thread_count;
     Frame *frames; /* in the merger's spare room, where there is one for each step */
     uint32_t frame_count, first_free;
+    Send *next_send;
+    uint64_t bytes; /* of its sends */
 } Part;
 
 typedef struct {
@@ -30,21 +32,38 @@ typedef struct {
     Part parts[MOST_PARTS];
 } Listing;
 
-static bool count_sends(void *context, size_t job, size_t worker, Error *error) {
-    Listing *listing = context;
-    Merger *merger = listing->merger;
-    const Part *part = &listing->parts[job];
-    for (uint32_t at = part->first; at < part->end; at++) {
-        if (!merger_pass(merger, "Listing sends", at - part->first, part->end - part->first, error))
-            return false;
-        if (merger->steps[at].kind != EVENT_SEND)
+/* Steps are taken a stretch at a time. Returns the end of the one that starts at `at`, or 0. */
+static uint32_t begin_stretch(Merger *merger, const Part *part, uint32_t at, uint32_t limit,
+                              Error *error) {
+    uint32_t done = at - part->first, total = part->end - part->first;
+    if (!merger_pass(merger, "Listing sends", done, total, error))
+        return 0;
+    return at + LESSER(limit - at, MERGER_TICK - done % MERGER_TICK);
+}
+
+static void count_stretch(Merger *merger, const Part *part, uint32_t at, uint32_t end,
+                          Tally *tallies) {
+    const Step *steps = merger->steps;
+    for (; at < end; at++) {
+        if (steps[at].kind != EVENT_SEND)
             continue;
         Envelope *envelope = merger_envelope(merger, at);
         if (envelope->peer == RANK_NONE) {
-            envelope->peer = merger_rank(merger, merger->steps[at].lane);
-            tally_add(&merger->tallies[worker][ODD_NO_DESTINATION], at);
+            envelope->peer = merger_rank(merger, steps[at].lane);
+            tally_add(&tallies[ODD_NO_DESTINATION], at);
         }
         part->places[merger_lane(merger, envelope->peer)]++;
+        merger->first_send[steps[at].lane + 1]++;
+    }
+}
+
+static bool count_sends(void *context, size_t job, size_t worker, Error *error) {
+    Listing *listing = context;
+    const Part *part = &listing->parts[job];
+    for (uint32_t at = part->first, end; at < part->end; at = end) {
+        if (!(end = begin_stretch(listing->merger, part, at, part->end, error)))
+            return false;
+        count_stretch(listing->merger, part, at, end, listing->merger->tallies[worker]);
     }
     return true;
 }
@@ -87,23 +106,22 @@ static NameId sending_region(const Listing *listing, const Part *part, uint32_t 
 }
 
 static void add_match(Merger *merger, Part *part, uint32_t at, NameId region) {
-    Envelope *envelope = merger_envelope(merger, at);
-    uint32_t destination = merger_lane(merger, envelope->peer);
-    uint32_t number = envelope->link = part->places[destination]++;
-    Extra extra = merger_extra(merger, &merger->steps[at]);
-    bool has_id = extra.flags & EVENT_HAS_ID;
-    merger->matches[number] = (Match){.bytes = envelope->bytes,
-                                      .send = at,
+    Step step = merger->steps[at];
+    Envelope envelope = merger->envelopes[step.data];
+    Extra extra = merger_extra(merger, &step);
+    uint32_t destination = merger_lane(merger, envelope.peer);
+    uint32_t number = part->places[destination]++;
+    merger_set_link(merger, at, number);
+    merger->matches[number] = (Match){.send = at,
                                       .ends = {NOWHERE, NOWHERE},
-                                      .source = merger->steps[at].lane,
+                                      .source = step.lane,
                                       .destination = destination & 0x1fffff,
-                                      .tag = envelope->tag,
-                                      .comm = envelope->comm,
-                                      .region = region,
-                                      .has_id = has_id};
-    ((Nanos *)merger->send_times.bytes)[number] = merger->steps[at].time;
-    if (has_id)
-        ((uint64_t *)merger->send_ids.bytes)[number] = extra.id;
+                                      .has_id = extra.flags & EVENT_HAS_ID,
+                                      .region = region};
+    ((Label *)merger->labels.bytes)[number] =
+        (Label){step.time, envelope.bytes, extra.id, envelope.tag, envelope.comm};
+    *part->next_send++ = (Send){step.time, at, number};
+    part->bytes = saturated_sum(part->bytes, envelope.bytes);
 }
 
 static void list_step(const Listing *listing, Part *part, uint32_t at, Tally *tallies) {
@@ -111,7 +129,7 @@ static void list_step(const Listing *listing, Part *part, uint32_t at, Tally *ta
     const Step *step = &merger->steps[at];
     if (step->kind != EVENT_SEND && step->kind != EVENT_ENTER && step->kind != EVENT_LEAVE)
         return;
-    uint32_t thread = merger_extra(merger, step).thread;
+    uint32_t thread = step->extra_form == EXTRA_STORED ? merger_extra(merger, step).thread : 0;
     while (part->thread_count <= thread)
         part->innermost[part->thread_count++] = NOWHERE;
     uint32_t *innermost = &part->innermost[thread];
@@ -124,24 +142,27 @@ static void list_step(const Listing *listing, Part *part, uint32_t at, Tally *ta
 }
 
 static bool list_part(void *context, size_t job, size_t worker, Error *error) {
-    const Listing *listing = context;
+    Listing *listing = context;
     Merger *merger = listing->merger;
     Part part = listing->parts[job];
     part.frames = (Frame *)((Step *)merger->spare.bytes + part.first);
     for (uint32_t at = part.first; at < part.end;) {
         part.thread_count = part.frame_count = 0;
         part.first_free = NOWHERE;
-        for (uint32_t end = merger->first_step[merger->steps[at].lane + 1]; at < end; at++) {
-            if (!merger_pass(merger, "Listing sends", at - part.first, part.end - part.first,
-                             error))
+        uint32_t lane = merger->steps[at].lane;
+        part.next_send = (Send *)merger->sends.bytes + merger->first_send[lane];
+        for (uint32_t end; at < merger->first_step[lane + 1];) {
+            if (!(end = begin_stretch(merger, &part, at, merger->first_step[lane + 1], error)))
                 return false;
-            list_step(listing, &part, at, merger->tallies[worker]);
+            for (; at < end; at++)
+                list_step(listing, &part, at, merger->tallies[worker]);
         }
         for (uint32_t thread = 0; thread < part.thread_count; thread++)
             for (uint32_t open = part.innermost[thread]; open != NOWHERE;
                  open = part.frames[open].outer)
                 tally_add(&merger->tallies[worker][ODD_OPEN_REGION], part.frames[open].entry);
     }
+    listing->parts[job].bytes = part.bytes;
     return true;
 }
 
@@ -161,11 +182,12 @@ static bool reserve_matches(Listing *listing, size_t part_count, Error *error) {
             merger->match_count += count;
         }
         merger->first_match[lane + 1] = merger->match_count;
+        merger->first_send[lane + 1] += merger->first_send[lane];
     }
     size_t count = (size_t)merger->match_count + 1;
     bool ok = scratch_prepare(&merger->match_store, count * sizeof(Match), error) &&
-              scratch_prepare(&merger->send_times, count * sizeof(Nanos), error) &&
-              scratch_prepare(&merger->send_ids, merger->has_ids * count * sizeof(uint64_t), error);
+              scratch_prepare(&merger->labels, count * sizeof(Label), error) &&
+              scratch_prepare(&merger->sends, count * sizeof(Send), error);
     merger->matches = merger->match_store.bytes;
     return ok;
 }
@@ -174,7 +196,8 @@ bool merger_list_sends(Merger *merger, Error *error) {
     Listing listing = {merger, find_calls(merger->info.names, error)};
     size_t count = LESSER(LESSER(merger->workers, MOST_PARTS), merger->step_count / 65536 + 1);
     merger->first_match = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
-    bool ok = listing.is_call && merger->first_match;
+    merger->first_send = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
+    bool ok = listing.is_call && merger->first_match && merger->first_send;
     for (size_t i = 0; i < count && ok; i++) {
         Part *part = &listing.parts[i];
         part->first = i > 0 ? part[-1].end : 0;
@@ -188,7 +211,9 @@ bool merger_list_sends(Merger *merger, Error *error) {
     ok = ok && parallel_run(count, count, count_sends, &listing, error) &&
          reserve_matches(&listing, count, error) &&
          parallel_run(count, count, list_part, &listing, error);
+    merger->info.byte_count = 0;
     for (size_t i = 0; i < count; i++) {
+        merger->info.byte_count = saturated_sum(merger->info.byte_count, listing.parts[i].bytes);
         free(listing.parts[i].places);
         free(listing.parts[i].innermost);
     }

@@ -10,12 +10,12 @@ static Nanos latest_time(const Clocks *clocks, uint32_t at) {
     const Merger *merger = clocks->merger;
     const Step *step = &merger->steps[at];
     if (step->kind == EVENT_SEND) {
-        uint32_t end = match_first_end(&merger->matches[merger_envelope(merger, at)->link]);
+        uint32_t end = match_first_end(&merger->matches[merger_link(merger, at)]);
         return end == NOWHERE ? NANOS_LIMIT : clocks->logical[end] - clocks->least_latency;
     }
-    if (step->activity != ACTIVITY_COLLECTIVE || merger_envelope(merger, at)->link == NOWHERE)
+    if (step->activity != ACTIVITY_COLLECTIVE || merger_link(merger, at) == NOWHERE)
         return NANOS_LIMIT;
-    const Call *call = &clocks->calls[merger_envelope(merger, at)->link];
+    const Call *call = &clocks->calls[merger_link(merger, at)];
     return call->gives ? clocks->meetings[call->meeting].first_exit : NANOS_LIMIT;
 }
 

@@ -32,26 +32,34 @@ static void sort_by_digit(const SortItem *from, SortItem *to, size_t count, uint
         to[places[((uint64_t)from[i].key - least) >> shift & mask]++] = from[i];
 }
 
-void sort_items(SortItem *items, SortItem *spare, size_t count) {
+SortItem *sort_items_somewhere(SortItem *items, SortItem *spare, size_t count) {
     if (count <= FEW) {
         sort_by_insertion(items, count);
-        return;
+        return items;
     }
     int64_t least = items[0].key, most = least;
+    uint64_t differing = 0;
     bool sorted = true;
     for (size_t i = 1; i < count; i++) {
         sorted &= items[i].key >= most;
+        differing |= (uint64_t)(items[i].key ^ items[0].key);
         least = LESSER(least, items[i].key);
         most = GREATER(most, items[i].key);
     }
     if (sorted)
-        return;
-    unsigned bits = 64 - (unsigned)__builtin_clzll((uint64_t)most - (uint64_t)least);
+        return items;
+    /* Low bits that all keys share need no pass. */
+    unsigned lowest = (unsigned)__builtin_ctzll(differing);
+    unsigned bits = 64 - (unsigned)__builtin_clzll((uint64_t)most - (uint64_t)least) - lowest;
     unsigned widest = count < 1024 ? 8 : MOST_DIGIT_BITS;
     unsigned passes = (bits + widest - 1) / widest, digit_bits = (bits + passes - 1) / passes;
     for (unsigned pass = 0; pass < passes; pass++)
         sort_by_digit(pass % 2 ? spare : items, pass % 2 ? items : spare, count, (uint64_t)least,
-                      pass * digit_bits, digit_bits);
-    if (passes % 2)
+                      lowest + pass * digit_bits, digit_bits);
+    return passes % 2 ? spare : items;
+}
+
+void sort_items(SortItem *items, SortItem *spare, size_t count) {
+    if (sort_items_somewhere(items, spare, count) != items)
         memcpy(items, spare, count * sizeof *items);
 }

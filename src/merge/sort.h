@@ -14,4 +14,7 @@ typedef struct __attribute__((may_alias)) {
 /* `spare` has room for `count` items, and is overwritten. */
 void sort_items(SortItem *items, SortItem *spare, size_t count);
 
+/* The same, but it returns whichever of the two the result is in. */
+SortItem *sort_items_somewhere(SortItem *items, SortItem *spare, size_t count);
+
 #endif

@@ -5,8 +5,8 @@
 enum { SENDS_THAT_SHOW_NO_RECEIVES = 32 };
 
 typedef struct {
-    _Alignas(64) uint64_t bytes;
-    uint64_t arrivals, receives, collective_time;
+    _Alignas(64) uint64_t arrivals;
+    uint64_t receives, collective_time;
 } Totals;
 
 typedef struct {
@@ -14,10 +14,6 @@ typedef struct {
     bool all_ends_matched;
     Totals totals[PARALLEL_MOST_WORKERS];
 } Survey;
-
-static uint64_t saturated_sum(uint64_t a, uint64_t b) {
-    return a + b < a ? UINT64_MAX : a + b;
-}
 
 static bool survey_inbox(void *context, uint32_t lane, size_t worker, Error *error) {
     Survey *survey = context;
@@ -28,7 +24,6 @@ static bool survey_inbox(void *context, uint32_t lane, size_t worker, Error *err
     for (uint32_t i = merger->first_match[lane]; i < merger->first_match[lane + 1]; i++) {
         const Match *match = &merger->matches[i];
         uint32_t end = match_first_end(match);
-        totals->bytes = saturated_sum(totals->bytes, match->bytes);
         totals->arrivals += match->ends[END_ARRIVE] != NOWHERE;
         totals->receives += match->ends[END_RECEIVE] != NOWHERE;
         if (match->ends[END_RECEIVE] == NOWHERE)
@@ -90,7 +85,7 @@ static bool survey_lane(void *context, uint32_t lane, size_t worker, Error *erro
             state = step;
         } else if (!survey->all_ends_matched &&
                    (step->kind == EVENT_RECV || step->kind == EVENT_ARRIVE) &&
-                   merger_envelope(merger, at)->link == NOWHERE) {
+                   merger_link(merger, at) == NOWHERE) {
             tally_add(
                 &tallies[step->kind == EVENT_RECV ? ODD_UNMATCHED_RECEIVE : ODD_UNMATCHED_ARRIVAL],
                 at);
@@ -131,8 +126,8 @@ static bool find_early_stops(Merger *merger, Error *error) {
             continue;
         const Envelope *envelope = merger_envelope(merger, at);
         bool alone = step->kind == EVENT_RECV
-                         ? envelope->link == NOWHERE
-                         : merger->matches[envelope->link].ends[END_RECEIVE] == NOWHERE;
+                         ? merger_link(merger, at) == NOWHERE
+                         : merger->matches[merger_link(merger, at)].ends[END_RECEIVE] == NOWHERE;
         if (!alone || envelope->peer == RANK_NONE)
             continue;
         uint32_t lane = merger_lane(merger, envelope->peer), end = merger->first_step[lane + 1];
@@ -153,9 +148,8 @@ bool merger_survey(Merger *merger, Error *error) {
         return false;
     TraceInfo *info = &merger->info;
     uint64_t collective_time = 0;
-    info->byte_count = info->arrival_count = 0;
+    info->arrival_count = 0;
     for (const Totals *part = survey.totals; part < survey.totals + merger->workers; part++) {
-        info->byte_count = saturated_sum(info->byte_count, part->bytes);
         info->arrival_count += part->arrivals;
         collective_time = saturated_sum(collective_time, part->collective_time);
     }

@@ -7,11 +7,10 @@ static bool same_queue(const Envelope *a, const Envelope *b) {
 }
 
 static uint32_t detach(const Merger *merger, uint32_t at) {
-    Envelope *envelope = merger_envelope(merger, at);
-    uint32_t number = envelope->link;
+    uint32_t number = merger_link(merger, at);
     if (number != NOWHERE)
         merger->matches[number].ends[step_end(&merger->steps[at])] = NOWHERE;
-    envelope->link = NOWHERE;
+    merger_set_link(merger, at, NOWHERE);
     return number;
 }
 
@@ -30,7 +29,7 @@ static void pass_along(Clocks *clocks, uint32_t wrong, uint32_t number) {
         if (passed && at != NOWHERE && merger->steps[at].kind == step->kind &&
             same_queue(merger_envelope(merger, at), merger_envelope(merger, wrong))) {
             uint32_t next = detach(merger, at);
-            merger_attach(merger, number, at);
+            merger_attach(merger, number, at, merger_envelope(merger, merger->matches[number].send)->bytes);
             number = next;
         }
         passed |= at == wrong;

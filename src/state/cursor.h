@@ -7,7 +7,7 @@
 #include "state/bitset.h"
 #include "state/change.h"
 #include "state/integral.h"
-#include "state/pages.h"
+#include "base/pages.h"
 #include "state/sampler.h"
 
 /* For what takes a parameter in a tight loop: inlined, the choice among them costs nothing. */

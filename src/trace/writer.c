@@ -1,6 +1,5 @@
 #include "trace/writer.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/parallel.h"
@@ -8,8 +7,9 @@
 
 #include <stdlib.h>
 
-/* Blocks are coded in rounds of several batches, while those of the round before are written. */
-enum { BATCH_BLOCKS = 8, BATCHES_A_WORKER = 8 };
+_Static_assert((int)TRACE_BLOCK_ITEMS <= (int)SCT_BLOCK_ITEMS, "the format limits a block");
+
+typedef enum { LIST_EVENTS, LIST_MESSAGES, LIST_COUNT } List;
 
 typedef struct {
     int descriptor;
@@ -19,30 +19,31 @@ typedef struct {
     size_t contents_size;
 } File;
 
-typedef union {
-    Event events[SCT_BLOCK_ITEMS];
-    Message messages[SCT_BLOCK_ITEMS];
-} Items;
+typedef struct {
+    SctEntry entry; /* with an offset into its part */
+    List list;
+} Block;
+
+struct TracePart {
+    _Alignas(64) uint8_t *bytes;
+    size_t size, capacity;
+    Block *blocks;
+    size_t block_count, block_capacity;
+};
 
 typedef struct {
-    SctEntry entries[BATCH_BLOCKS]; /* with offsets into `bytes` */
-    size_t entry_count;
-    uint8_t *bytes;
-    size_t size, capacity;
-} Batch;
+    Scratch rows; /* after room for their number */
+    uint64_t count;
+    SctEntry last;
+} Directory;
 
-/* All the blocks of one type, and their directory. */
 typedef struct {
     const TraceSource *source;
-    uint32_t type;
-    uint64_t count, coded; /* items; those of earlier rounds */
-    File *file;
-    Items *items; /* by worker */
-    size_t batch_count;
-    Batch *coding, *writing;
-    Scratch directory;
-    SctEntry last;
-} Series;
+    const Progress *progress;
+    File file;
+    Directory directories[LIST_COUNT];
+    TracePart parts[PARALLEL_MOST_WORKERS];
+} Writer;
 
 static bool write_bytes(File *file, const void *bytes, size_t size, Error *error) {
     file->offset += size;
@@ -75,118 +76,117 @@ static bool write_contents(File *file, Error *error) {
     return write_block(file, SCT_CONTENTS, file->contents, file->contents_size + 8, error);
 }
 
-static void encode_block(const Series *series, Items *items, Batch *batch, uint64_t first,
-                         uint32_t count) {
-    const TraceSource *source = series->source;
-    SctEntry *entry = &batch->entries[batch->entry_count++];
-    uint8_t *header = batch->bytes + batch->size, *content = header + SCT_BLOCK_HEADER_SIZE, *end;
-    if (series->type == SCT_EVENTS) {
-        source->events(source->context, first, count, items->events);
-        end = sct_encode_events(items->events, count, content, entry);
-    } else {
-        source->messages(source->context, first, count, items->messages);
-        end = sct_encode_messages(items->messages, count, content, entry);
-    }
+/* Returns where the content goes, or NULL. */
+static uint8_t *begin_block(TracePart *part, Error *error) {
+    if (!ARRAY_RESERVE(part->bytes, part->capacity, part->size + SCT_MOST_BLOCK_SIZE, error) ||
+        !ARRAY_RESERVE(part->blocks, part->block_capacity, part->block_count + 1, error))
+        return NULL;
+    return part->bytes + part->size + SCT_BLOCK_HEADER_SIZE;
+}
+
+static void end_block(TracePart *part, List list, SctEntry entry, uint8_t *end) {
+    uint8_t *header = part->bytes + part->size, *content = header + SCT_BLOCK_HEADER_SIZE;
     sct_store(end, 0);
-    sct_seal(header, series->type, content, (uint64_t)(end - content));
-    entry->offset = batch->size;
-    batch->size += sct_padded((uint64_t)(end - header));
+    sct_seal(header, list == LIST_EVENTS ? SCT_EVENTS : SCT_MESSAGES, content,
+             (uint64_t)(end - content));
+    entry.offset = part->size;
+    part->blocks[part->block_count++] = (Block){entry, list};
+    part->size += sct_padded((uint64_t)(end - header));
 }
 
-static bool encode_batch(const Series *series, size_t number, Items *items, Error *error) {
-    Batch *batch = &series->coding[number];
-    batch->size = batch->entry_count = 0;
-    uint64_t first = series->coded + number * BATCH_BLOCKS * SCT_BLOCK_ITEMS;
-    for (; first < series->count && batch->entry_count < BATCH_BLOCKS; first += SCT_BLOCK_ITEMS) {
-        if (!ARRAY_RESERVE(batch->bytes, batch->capacity, batch->size + SCT_MOST_BLOCK_SIZE, error))
-            return false;
-        encode_block(series, items, batch, first,
-                     (uint32_t)LESSER(series->count - first, SCT_BLOCK_ITEMS));
-    }
+bool trace_part_add_events(TracePart *part, const Event *events, uint32_t count, Error *error) {
+    SctEntry entry;
+    uint8_t *content = begin_block(part, error);
+    if (!content)
+        return false;
+    uint8_t *end = sct_encode_events(events, count, content, &entry);
+    end_block(part, LIST_EVENTS, entry, end);
     return true;
 }
 
-static bool write_batch(File *file, Series *series, const Batch *batch, Error *error) {
-    for (size_t i = 0; i < batch->entry_count; i++) {
-        SctEntry entry = batch->entries[i];
-        entry.offset += file->offset;
-        uint8_t row[6 * VARINT_MOST_BYTES], *end = row;
-        end = varint_put(end, entry.offset - series->last.offset);
-        end = varint_put(end, entry.count);
-        end = varint_put(end, (uint64_t)(entry.from - series->last.to));
-        end = varint_put(end, (uint64_t)(entry.to - entry.from));
-        end = varint_put(end, entry.sends);
-        end = varint_put(end, entry.marks);
-        if (!scratch_append(&series->directory, row, (size_t)(end - row), error))
-            return false;
-        series->last = entry;
-    }
-    return write_bytes(file, batch->bytes, batch->size, error);
-}
-
-static bool work_on_round(void *context, size_t job, size_t worker, Error *error) {
-    Series *series = context;
-    if (job > 0)
-        return encode_batch(series, job - 1, &series->items[worker], error);
-    for (size_t i = 0; i < series->batch_count; i++)
-        if (!write_batch(series->file, series, &series->writing[i], error))
-            return false;
+bool trace_part_add_messages(TracePart *part, const Message *messages, uint32_t count,
+                             Error *error) {
+    SctEntry entry;
+    uint8_t *content = begin_block(part, error);
+    if (!content)
+        return false;
+    uint8_t *end = sct_encode_messages(messages, count, content, &entry);
+    end_block(part, LIST_MESSAGES, entry, end);
     return true;
 }
 
-static bool write_rounds(Series *series, size_t workers, const Progress *progress, Error *error) {
-    const char *stage = series->type == SCT_EVENTS ? "Writing events" : "Writing messages";
-    while (series->coded < series->count) {
-        if (!progress_step(progress, stage, series->coded, series->count, error) ||
-            !parallel_run(1 + series->batch_count, workers, work_on_round, series, error))
-            return false;
-        Batch *written = series->writing;
-        series->writing = series->coding;
-        series->coding = written;
-        series->coded += series->batch_count * BATCH_BLOCKS * SCT_BLOCK_ITEMS;
-    }
-    return work_on_round(series, 0, 0, error);
+static bool add_row(Directory *directory, SctEntry entry, Error *error) {
+    uint8_t row[6 * VARINT_MOST_BYTES], *end = row;
+    end = varint_put(end, entry.offset - directory->last.offset);
+    end = varint_put(end, entry.count);
+    end = varint_put(end, (uint64_t)(entry.from - directory->last.to));
+    end = varint_put(end, (uint64_t)(entry.to - entry.from));
+    end = varint_put(end, entry.sends);
+    end = varint_put(end, entry.marks);
+    directory->last = entry;
+    directory->count++;
+    return scratch_append(&directory->rows, row, (size_t)(end - row), error);
 }
 
-static bool write_series(File *file, Series *series, const Progress *progress, Error *error) {
-    bool events = series->type == SCT_EVENTS;
-    uint64_t blocks = (series->count + SCT_BLOCK_ITEMS - 1) / SCT_BLOCK_ITEMS;
-    size_t workers = LESSER(parallel_workers(), blocks / BATCH_BLOCKS + 1);
-    uint8_t head[VARINT_MOST_BYTES];
-    series->file = file;
-    series->batch_count = workers * BATCHES_A_WORKER;
-    series->items = memory_new(workers, sizeof(Items), error);
-    Batch *batches = memory_new(2 * series->batch_count, sizeof(Batch), error);
-    series->coding = batches;
-    series->writing = batches ? batches + series->batch_count : NULL;
-    bool ok = batches && series->items &&
-              scratch_append(&series->directory, head, (size_t)(varint_put(head, blocks) - head),
-                             error) &&
-              write_rounds(series, workers, progress, error);
-    ok = ok && write_listed(file, events ? SCT_EVENT_DIRECTORY : SCT_MESSAGE_DIRECTORY,
-                            series->directory.bytes, series->directory.size, error);
-    for (size_t i = 0; batches && i < 2 * series->batch_count; i++)
-        free(batches[i].bytes);
-    free(batches);
-    free(series->items);
-    scratch_free(&series->directory);
+static bool code_part(void *context, size_t number, size_t worker, Error *error) {
+    Writer *writer = context;
+    TracePart *part = &writer->parts[worker];
+    part->size = part->block_count = 0;
+    return writer->source->give(writer->source->context, number, worker, part, error);
+}
+
+static bool write_part(void *context, size_t number, size_t worker, Error *error) {
+    Writer *writer = context;
+    const TracePart *part = &writer->parts[worker];
+    for (size_t i = 0; i < part->block_count; i++) {
+        Block block = part->blocks[i];
+        block.entry.offset += writer->file.offset;
+        if (!add_row(&writer->directories[block.list], block.entry, error))
+            return false;
+    }
+    return write_bytes(&writer->file, part->bytes, part->size, error) &&
+           progress_step(writer->progress, "Merging", number, writer->source->part_count, error);
+}
+
+static bool write_directory(Writer *writer, List list, Error *error) {
+    const Directory *directory = &writer->directories[list];
+    uint8_t count[VARINT_MOST_BYTES];
+    size_t size = (size_t)(varint_put(count, directory->count) - count);
+    uint8_t *start = (uint8_t *)directory->rows.bytes + VARINT_MOST_BYTES - size;
+    memcpy(start, count, size);
+    return write_listed(&writer->file,
+                        list == LIST_EVENTS ? SCT_EVENT_DIRECTORY : SCT_MESSAGE_DIRECTORY, start,
+                        size + directory->rows.size - VARINT_MOST_BYTES, error);
+}
+
+static bool write_items(Writer *writer, Error *error) {
+    const TraceSource *source = writer->source;
+    bool ok = true;
+    for (List list = 0; list < LIST_COUNT && ok; list++)
+        ok = scratch_resize(&writer->directories[list].rows, VARINT_MOST_BYTES, error);
+    ok = ok && parallel_run_ordered(source->part_count, source->workers, code_part, write_part,
+                                    writer, error);
+    for (List list = 0; list < LIST_COUNT; list++) {
+        ok = ok && write_directory(writer, list, error);
+        scratch_free(&writer->directories[list].rows);
+    }
+    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++) {
+        free(writer->parts[worker].bytes);
+        free(writer->parts[worker].blocks);
+    }
     return ok;
 }
 
 bool trace_write(const TraceInfo *info, const TraceSource *source, int descriptor, const char *name,
                  const Progress *progress, Error *error) {
-    File file = {.descriptor = descriptor, .name = name};
+    Writer writer = {source, progress, {.descriptor = descriptor, .name = name}};
     uint8_t header[SCT_HEADER_SIZE] = SCT_MAGIC;
     sct_store(header + SCT_MAGIC_SIZE, SCT_VERSION);
-    Series events = {source, SCT_EVENTS, info->event_count};
-    Series messages = {source, SCT_MESSAGES, info->message_count};
     Scratch facts = {0};
-    bool ok = write_bytes(&file, header, sizeof header, error) &&
-              write_series(&file, &events, progress, error) &&
-              write_series(&file, &messages, progress, error) &&
-              sct_encode_info(info, &facts, error) &&
-              write_listed(&file, SCT_INFO, facts.bytes, facts.size, error) &&
-              write_contents(&file, error);
+    bool ok = write_bytes(&writer.file, header, sizeof header, error) &&
+              write_items(&writer, error) && sct_encode_info(info, &facts, error) &&
+              write_listed(&writer.file, SCT_INFO, facts.bytes, facts.size, error) &&
+              write_contents(&writer.file, error);
     scratch_free(&facts);
     return ok;
 }

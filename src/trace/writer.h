@@ -5,12 +5,22 @@
 #include "base/progress.h"
 #include "trace/info.h"
 
-/* Each function fills in `count` items from number `first` on, as trace.h gives them back. They
- * are called from several threads at once, in any order. */
+enum { TRACE_BLOCK_ITEMS = 2048 };
+
+/* A stretch of the trace that one thread codes. */
+typedef struct TracePart TracePart;
+
+/* Each adds a block of 1 to TRACE_BLOCK_ITEMS items, as trace.h gives them back. */
+bool trace_part_add_events(TracePart *part, const Event *events, uint32_t count, Error *error);
+bool trace_part_add_messages(TracePart *part, const Message *messages, uint32_t count,
+                             Error *error);
+
+/* The parts, one after another, hold all events and all messages in their order. `give` is called
+ * from up to `workers` threads at once, each of which asks for rising numbers. */
 typedef struct {
-    void (*events)(const void *context, uint64_t first, uint32_t count, Event *events);
-    void (*messages)(const void *context, uint64_t first, uint32_t count, Message *messages);
-    const void *context;
+    bool (*give)(void *context, size_t number, size_t worker, TracePart *part, Error *error);
+    void *context;
+    size_t part_count, workers;
 } TraceSource;
 
 /* Writes to an empty file, for which `name` stands in errors. `info` gives the numbers of events

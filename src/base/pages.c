@@ -1,6 +1,6 @@
 #define _DEFAULT_SOURCE /* madvise */
 
-#include "state/pages.h"
+#include "base/pages.h"
 
 #include <sys/mman.h>
 

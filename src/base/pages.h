@@ -1,6 +1,6 @@
-/* Arrays by node or by channel, which on a large network are far larger than the caches. */
-#ifndef SEECUBE_STATE_PAGES_H
-#define SEECUBE_STATE_PAGES_H
+/* Arrays that may be far larger than the caches, such as those by channel or by message. */
+#ifndef SEECUBE_BASE_PAGES_H
+#define SEECUBE_BASE_PAGES_H
 
 #include "base/memory.h"
 
