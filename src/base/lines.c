@@ -1,13 +1,14 @@
 #include "base/lines.h"
 
 #include "base/bounds.h"
+#include "base/bytewise.h"
 #include "base/content.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { READ_SIZE = 48 << 10, SLACK = 1 + 16 };
+enum { READ_SIZE = 48 << 10, SCAN_SIZE = 4 * BYTEWISE_MASK_BYTES, SLACK = 1 + SCAN_SIZE };
 
 struct LineReader {
     Content *content;
@@ -96,6 +97,36 @@ Next lines_next(LineReader *reader, Line *line, Error *error) {
         if (got == 0)
             return waiting == 0 ? NEXT_END : hand_out(reader, waiting, false, line, error);
     }
+}
+
+static inline uint64_t find_line_feeds(const char *at) {
+    uint64_t feeds = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < SCAN_SIZE; i += BYTEWISE_MASK_BYTES)
+        feeds |= bytewise_mask(at + i, '\n', '\n') << i;
+    return feeds;
+}
+
+size_t lines_next_many(LineReader *reader, LinePlace *restrict places, size_t most, Span *text) {
+    if (reader->line_end != '\n')
+        return 0;
+    char *restrict bytes = reader->buffer + reader->start;
+    size_t size = LESSER(reader->end - reader->start, READ_SIZE);
+    size_t count = 0, start = 0;
+    for (size_t at = 0; at < size && count + SCAN_SIZE <= most; at += SCAN_SIZE) {
+        for (uint64_t feeds = find_line_feeds(bytes + at); feeds; feeds &= feeds - 1) {
+            size_t feed = at + (size_t)__builtin_ctzll(feeds), end = feed;
+            while (end > start && bytes[end - 1] == '\r')
+                end--;
+            bytes[end] = '\0';
+            places[count++] = (LinePlace){(uint32_t)start, (uint32_t)(end - start)};
+            start = feed + 1;
+        }
+    }
+    reader->start += start;
+    reader->number += count;
+    *text = (Span){bytes, start};
+    return count;
 }
 
 const char *lines_path(const LineReader *reader) {

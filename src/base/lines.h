@@ -27,6 +27,15 @@ void lines_close(LineReader *reader);
 
 Next lines_next(LineReader *reader, Line *line, Error *error);
 
+/* Where a line lies in some text. */
+typedef struct {
+    uint32_t start, length;
+} LinePlace;
+
+/* Up to `most` further lines, as far as they are whole and have been read in already: often many,
+ * and perhaps none. They lie in `*text`, to which what is said of a Line's text applies. */
+size_t lines_next_many(LineReader *reader, LinePlace *places, size_t most, Span *text);
+
 const char *lines_path(const LineReader *reader);
 
 /* Bytes of the file, as it is on disk, that have been taken in so far. */

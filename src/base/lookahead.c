@@ -6,18 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH_LINES = 1 << 14, BATCH_TEXT = 1 << 20, SLACK = 16 };
+enum { BATCH_LINES = 1 << 14, BATCH_TEXT = 1 << 20, LINES_AT_ONCE = 512, SLACK = 1 + 16 };
 
 typedef struct {
-    uint32_t starts[BATCH_LINES + 1]; /* in `text`; a NUL ends each line */
-    size_t count;
+    LineRun run;
+    LinePlace places[BATCH_LINES];
     char *text;
-    size_t capacity;
+    size_t size, capacity;
     char *digests;
-    uint64_t consumed;
-    bool unfinished; /* of its last line */
-    Next after;      /* NEXT_ITEM if there are more lines */
-    Error error;     /* if `after` is NEXT_FAILED */
+    Next after;  /* NEXT_ITEM if there are more lines */
+    Error error; /* if `after` is NEXT_FAILED */
 } Batch;
 
 struct Lookahead {
@@ -25,36 +23,70 @@ struct Lookahead {
     Digester digester;
     Batch *making, *made;
     Errand errand;
-    size_t position; /* in `made` */
-    uint64_t number; /* of the last line handed out */
 };
+
+/* Keeps and digests the lines whose places, in `text`, come next in the batch. */
+static bool add_lines(const Digester *digester, Batch *batch, Span text, size_t count) {
+    LineRun *run = &batch->run;
+    if (!ARRAY_RESERVE(batch->text, batch->capacity, batch->size + text.length + SLACK,
+                       &batch->error))
+        return false;
+    memcpy(batch->text + batch->size, text.start, text.length + SLACK);
+    Line line = {.number = run->first_number + run->count, .unfinished = run->unfinished};
+    char *digest = batch->digests + run->count * digester->size;
+    for (LinePlace *place = batch->places + run->count, *end = place + count; place < end;
+         place++) {
+        line.text = (Span){text.start + place->start, place->length};
+        digester->make(digester->context, &line, digest);
+        digest += digester->size;
+        line.number++;
+        place->start += (uint32_t)batch->size;
+    }
+    run->count += count;
+    batch->size += text.length + 1;
+    return true;
+}
+
+static Next read_more(LineReader *lines, const Digester *digester, Batch *batch) {
+    LinePlace *places = batch->places + batch->run.count;
+    Line line = {0};
+    size_t count = lines_next_many(lines, places, LINES_AT_ONCE, &line.text);
+    if (count == 0) {
+        Next next = lines_next(lines, &line, &batch->error);
+        if (next != NEXT_ITEM)
+            return next;
+        places[count++] = (LinePlace){0, (uint32_t)line.text.length};
+    }
+    batch->run.unfinished = line.unfinished;
+    if (add_lines(digester, batch, line.text, count))
+        return NEXT_ITEM;
+    batch->run.unfinished = false;
+    return NEXT_FAILED;
+}
 
 static bool make_batch(void *context, Error *unused) {
     (void)unused;
     const Lookahead *ahead = context;
     const Digester digester = ahead->digester;
-    LineReader *lines = ahead->lines;
     Batch *batch = ahead->making;
-    size_t size = 0, count = 0;
-    Next next = NEXT_ITEM;
-    Line line = {0};
-    while (count < BATCH_LINES && size < BATCH_TEXT && !line.unfinished &&
-           (next = lines_next(lines, &line, &batch->error)) == NEXT_ITEM) {
-        size_t length = line.text.length + 1;
-        if (!ARRAY_RESERVE(batch->text, batch->capacity, size + length + SLACK, &batch->error)) {
-            next = NEXT_FAILED;
-            line.unfinished = false;
-            break;
-        }
-        memcpy(batch->text + size, line.text.start, length + SLACK);
-        digester.make(digester.context, &line, batch->digests + count * digester.size);
-        batch->starts[++count] = (uint32_t)(size += length);
-    }
-    batch->count = count;
-    batch->consumed = lines_consumed(lines);
-    batch->unfinished = line.unfinished;
-    batch->after = next;
+    LineRun *run = &batch->run;
+    batch->size = 0;
+    do
+        batch->after = read_more(ahead->lines, &digester, batch);
+    while (batch->after == NEXT_ITEM && run->count + LINES_AT_ONCE <= BATCH_LINES &&
+           batch->size < BATCH_TEXT && !run->unfinished);
+    run->text = batch->text;
+    run->consumed = lines_consumed(ahead->lines);
     return true;
+}
+
+static void start_batch(Lookahead *ahead, uint64_t first_number) {
+    Batch *batch = ahead->making;
+    batch->run = (LineRun){.first_number = first_number,
+                           .places = batch->places,
+                           .digests = batch->digests,
+                           .digest_size = ahead->digester.size};
+    errand_start(&ahead->errand, make_batch, ahead);
 }
 
 static Batch *new_batch(size_t digest_size, Error *error) {
@@ -85,7 +117,7 @@ Lookahead *lookahead_open(LineReader *lines, const Digester *digester, Error *er
         return NULL;
     }
     ahead->made->after = NEXT_ITEM;
-    errand_start(&ahead->errand, make_batch, ahead);
+    start_batch(ahead, 1);
     return ahead;
 }
 
@@ -98,7 +130,7 @@ void lookahead_close(Lookahead *ahead) {
     free(ahead);
 }
 
-static Next turn_batch(Lookahead *ahead, Error *error) {
+Next lookahead_next(Lookahead *ahead, LineRun *run, Error *error) {
     Batch *spent = ahead->made;
     if (spent->after == NEXT_FAILED)
         *error = spent->error;
@@ -107,27 +139,8 @@ static Next turn_batch(Lookahead *ahead, Error *error) {
     errand_wait(&ahead->errand, error);
     ahead->made = ahead->making;
     ahead->making = spent;
-    ahead->position = 0;
+    *run = ahead->made->run;
     if (ahead->made->after == NEXT_ITEM)
-        errand_start(&ahead->errand, make_batch, ahead);
+        start_batch(ahead, run->first_number + run->count);
     return NEXT_ITEM;
-}
-
-Next lookahead_next(Lookahead *ahead, Line *line, Error *error) {
-    while (ahead->position == ahead->made->count) {
-        Next next = turn_batch(ahead, error);
-        if (next != NEXT_ITEM)
-            return next;
-    }
-    const Batch *batch = ahead->made;
-    size_t at = ahead->position++;
-    *line = (Line){{batch->text + batch->starts[at], batch->starts[at + 1] - batch->starts[at] - 1},
-                   ++ahead->number,
-                   ahead->position == batch->count && batch->unfinished,
-                   batch->digests + at * ahead->digester.size};
-    return NEXT_ITEM;
-}
-
-uint64_t lookahead_consumed(const Lookahead *ahead) {
-    return ahead->made->consumed;
 }

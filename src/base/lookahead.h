@@ -18,8 +18,26 @@ typedef struct Lookahead Lookahead;
 Lookahead *lookahead_open(LineReader *lines, const Digester *digester, Error *error);
 void lookahead_close(Lookahead *ahead);
 
-/* As lines_next and lines_consumed. */
-Next lookahead_next(Lookahead *ahead, Line *line, Error *error);
-uint64_t lookahead_consumed(const Lookahead *ahead);
+/* Lines in a row, which are valid until the next are asked for. */
+typedef struct {
+    size_t count;
+    uint64_t first_number;
+    const char *text;
+    const LinePlace *places;
+    const char *digests;
+    size_t digest_size;
+    bool unfinished;   /* of the last */
+    uint64_t consumed; /* as lines_consumed */
+} LineRun;
+
+/* As lines_next. A run may be empty. */
+Next lookahead_next(Lookahead *ahead, LineRun *run, Error *error);
+
+static inline Line line_of_run(const LineRun *run, size_t at) {
+    return (Line){{run->text + run->places[at].start, run->places[at].length},
+                  run->first_number + at,
+                  run->unfinished && at + 1 == run->count,
+                  run->digests + at * run->digest_size};
+}
 
 #endif

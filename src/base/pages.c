@@ -16,3 +16,7 @@ void *pages_new(size_t count, size_t item_size, uint64_t uses, Error *error) {
     }
     return items;
 }
+
+void pages_release(const void *map, size_t size) {
+    madvise((void *)map, size, MADV_DONTNEED);
+}

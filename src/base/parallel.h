@@ -19,8 +19,8 @@ typedef bool (*ParallelJob)(void *context, size_t job, size_t worker, Error *err
  * a failure no more are started, and the error is that of the lowest job that failed. */
 bool parallel_run(size_t count, size_t workers, ParallelJob job, void *context, Error *error);
 
-/* The same, but each job is followed by its `sequel`, on the same worker. Sequels run one at a time,
- * in the order of their jobs. */
+/* The same, but each job is followed by its `sequel`, on the same worker. Sequels run one at a
+ * time, in the order of their jobs. */
 bool parallel_run_ordered(size_t count, size_t workers, ParallelJob job, ParallelJob sequel,
                           void *context, Error *error);
 

@@ -1,5 +1,3 @@
-#define _DEFAULT_SOURCE /* madvise */
-
 #include "base/scratch.h"
 
 #include "base/bounds.h"
@@ -176,7 +174,7 @@ bool scratch_append(Scratch *scratch, const void *bytes, size_t size, Error *err
 
 void scratch_release(const Scratch *scratch) {
     if (scratch->mapped)
-        madvise(scratch->bytes, scratch->capacity, MADV_DONTNEED);
+        pages_release(scratch->bytes, scratch->capacity);
 }
 
 void scratch_free(Scratch *scratch) {

@@ -30,7 +30,8 @@ bool scratch_read(const Scratch *scratch, size_t offset, void *bytes, size_t siz
 bool scratch_write(const Scratch *scratch, size_t offset, const void *bytes, size_t size,
                    Error *error);
 
-/* As scratch_resize, for one that holds nothing of worth and is about to be written all over, in place. */
+/* As scratch_resize, for one that holds nothing of worth and is about to be written all over, in
+ * place. */
 bool scratch_prepare(Scratch *scratch, size_t size, Error *error);
 
 /* Lets go of the pages of a file that are resident. Nothing is lost and no address changes, so

@@ -63,13 +63,4 @@ static inline int64_t varint_get_signed(VarintReader *reader) {
     return varint_unfold(varint_get(reader));
 }
 
-/* As varint_get, where varint_put_short would pay. */
-static inline uint64_t varint_get_short(VarintReader *reader) {
-    if (reader->end - reader->at < 2 || reader->at[0] & reader->at[1] & 0x80)
-        return varint_get(reader);
-    unsigned low = reader->at[0], high = reader->at[1], more = low >> 7;
-    reader->at += 1 + more;
-    return (low & 0x7f) | (high << 7 & (0 - more));
-}
-
 #endif

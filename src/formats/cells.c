@@ -1,7 +1,7 @@
 #include "formats/cells.h"
 
+#include "base/bytewise.h"
 #include "base/memory.h"
-#include "formats/bytewise.h"
 
 #include <stdlib.h>
 #include <string.h>

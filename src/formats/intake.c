@@ -1,6 +1,7 @@
 #include "formats/intake.h"
 
 #include "base/bounds.h"
+#include "base/hints.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -15,7 +16,7 @@
 #include <xxhash.h>
 
 enum {
-    BATCH_SIZE = 512,
+    BATCH_SIZE = 256,
     LINES_BETWEEN_REPORTS = 1 << 14,
     LEAST_SIZE_TO_LOOK_AHEAD = 1 << 16,
     MOST_CACHED_NAMES = 1 << 16,
@@ -124,7 +125,7 @@ static bool admit_rank(Intake *intake, Rank rank, uint64_t line, Error *error) {
     return true;
 }
 
-bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *error) {
+SELDOM bool admit_event(Intake *intake, const Event *event, uint64_t line, Error *error) {
     if (event->time > NANOS_LIMIT || event->time < -NANOS_LIMIT)
         return FAIL_AT(error, intake->input->path, line,
                        "the time is past the limit of 146 years from 0; is its unit right?");
@@ -137,6 +138,19 @@ bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *erro
         return false;
     intake->batch[intake->batch_count++] = *event;
     return intake->batch_count < BATCH_SIZE || flush(intake, error);
+}
+
+/* Most events bring no new rank, and leave room in the batch. */
+bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *error) {
+    uint32_t ranks = (uint32_t)intake->highest_rank + 1;
+    size_t count = intake->batch_count;
+    if (RARELY((uint64_t)event->time + NANOS_LIMIT > 2 * (uint64_t)NANOS_LIMIT ||
+               (uint32_t)event->rank >= ranks || (uint32_t)event->peer + 1 > ranks ||
+               count == BATCH_SIZE - 1))
+        return admit_event(intake, event, line, error);
+    intake->batch_count = count + 1;
+    intake->batch[count] = *event;
+    return true;
 }
 
 bool intake_name(Intake *intake, Span text, NameId *id, Error *error) {
@@ -294,40 +308,69 @@ bool intake_progress(Intake *intake, uint64_t done, uint64_t total, Error *error
                          error);
 }
 
-static bool parse_lines(Intake *intake, LineReader *lines, Lookahead *ahead, LineParser parse,
-                        void *context, Error *error) {
-    bool own_file = strcmp(lines_path(lines), intake->input->path) == 0;
-    LineVerdict verdict = LINE_GOOD;
-    Line line = {0};
+typedef struct {
+    Intake *intake;
+    LineReader *lines;
+    LineParser parse;
+    void *context;
+    uint64_t last_number;
+    bool cut_counted; /* the last line was bad and unfinished */
+} Parsing;
+
+INLINED bool parse_line(Parsing *parsing, const Line *line, Error *error) {
+    LineVerdict verdict = parsing->parse(parsing->context, line, error);
+    parsing->last_number = line->number;
+    if (verdict == LINE_GOOD)
+        return true;
+    parsing->cut_counted = line->unfinished;
+    return verdict == LINE_BAD &&
+           intake_bad_record(parsing->intake, line->number, line->unfinished, error);
+}
+
+static bool report_lines(const Parsing *parsing, bool own_file, uint64_t consumed, Error *error) {
+    return intake_progress(parsing->intake, own_file ? consumed : 0, parsing->intake->input->size,
+                           error);
+}
+
+static bool parse_plain(Parsing *parsing, bool own_file, Error *error) {
+    Line line;
     Next next;
-    while ((next = ahead ? lookahead_next(ahead, &line, error) : lines_next(lines, &line, error)) ==
-           NEXT_ITEM) {
-        verdict = parse(context, &line, error);
-        if (verdict == LINE_FATAL)
+    while ((next = lines_next(parsing->lines, &line, error)) == NEXT_ITEM)
+        if (!parse_line(parsing, &line, error) ||
+            (line.number % LINES_BETWEEN_REPORTS == 0 &&
+             !report_lines(parsing, own_file, lines_consumed(parsing->lines), error)))
             return false;
-        if (verdict == LINE_BAD && !intake_bad_record(intake, line.number, line.unfinished, error))
-            return false;
-        if (line.number % LINES_BETWEEN_REPORTS != 0)
-            continue;
-        uint64_t consumed = ahead ? lookahead_consumed(ahead) : lines_consumed(lines);
-        if (!intake_progress(intake, own_file ? consumed : 0, intake->input->size, error))
-            return false;
+    return next == NEXT_END;
+}
+
+static bool parse_digested(Parsing *parsing, const Digester *digester, bool own_file,
+                           Error *error) {
+    Lookahead *ahead = lookahead_open(parsing->lines, digester, error);
+    bool ok = ahead != NULL;
+    Next next = NEXT_FAILED;
+    for (LineRun run; ok && (next = lookahead_next(ahead, &run, error)) == NEXT_ITEM;) {
+        for (size_t i = 0; i < run.count && ok; i++) {
+            Line line = line_of_run(&run, i);
+            ok = parse_line(parsing, &line, error);
+        }
+        ok = ok && report_lines(parsing, own_file, run.consumed, error);
     }
-    if (next == NEXT_FAILED)
-        return false;
-    bool counted = verdict == LINE_BAD && line.unfinished;
-    return !lines_truncated(lines) || counted || count_cut_file(intake, line.number, error);
+    lookahead_close(ahead);
+    return ok && next == NEXT_END;
 }
 
 bool intake_read_digested(Intake *intake, const char *path, const Digester *digester,
                           LineParser parse, void *context, Error *error) {
     bool pays =
         digester && intake_workers(intake) > 1 && intake->input->size >= LEAST_SIZE_TO_LOOK_AHEAD;
-    LineReader *lines = lines_open(path, error);
-    Lookahead *ahead = lines && pays ? lookahead_open(lines, digester, error) : NULL;
-    bool ok = lines && (ahead || !pays) && parse_lines(intake, lines, ahead, parse, context, error);
-    lookahead_close(ahead);
-    lines_close(lines);
+    bool own_file = strcmp(path, intake->input->path) == 0;
+    Parsing parsing = {intake, lines_open(path, error), parse, context};
+    bool ok = parsing.lines &&
+              (pays ? parse_digested(&parsing, digester, own_file, error)
+                    : parse_plain(&parsing, own_file, error)) &&
+              (!lines_truncated(parsing.lines) || parsing.cut_counted ||
+               count_cut_file(intake, parsing.last_number, error));
+    lines_close(parsing.lines);
     return ok;
 }
 

@@ -1,10 +1,13 @@
 #include "formats/paje_syntax.h"
 
+#include "base/hints.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #define BIT(field) (1u << (field))
@@ -170,7 +173,41 @@ static inline const PajeLayout *find_layout(const PajeSyntax *syntax, Span id) {
     return position > 0 ? &syntax->layouts[position - 1] : NULL;
 }
 
-LineVerdict paje_parse(PajeSyntax *syntax, const Line *line, PajeRecord *record, Error *error) {
+static inline void begin_record(PajeRecord *record, const PajeLayout *layout, const char *end) {
+    record->event = layout->event;
+    record->fields[PAJE_ALIAS] = record->fields[PAJE_SIZE] = record->fields[PAJE_TAG] =
+        record->fields[PAJE_FILE] = record->fields[PAJE_LINE] = (Span){end, 0};
+}
+
+/* The usual record is short, whole, and has no quotes or comment. Its tokens are all found at once,
+ * as the edges in a mask of its bytes. False for any other line. */
+INLINED bool split_plain(const PajeSyntax *syntax, Span text, PajeRecord *record) {
+    if (text.length >= 64)
+        return false;
+    uint64_t blanks = UINT64_MAX << text.length, marks = 0;
+    for (size_t at = 0; at < text.length; at += BYTEWISE_MASK_BYTES) {
+        blanks |= bytewise_mask(text.start + at, 0, ' ') << at;
+        marks |= bytewise_mask(text.start + at, '"', '%') << at;
+    }
+    uint64_t starts = ~blanks & blanks << 1, ends = blanks & ~blanks << 1;
+    if ((blanks | marks) & 1 || starts & marks)
+        return false;
+    const PajeLayout *layout =
+        find_layout(syntax, (Span){text.start, (size_t)__builtin_ctzll(ends)});
+    if (!layout)
+        return false;
+    begin_record(record, layout, text.start + text.length);
+    const uint8_t *field = layout->fields, *last = field + layout->count;
+    for (; starts && field < last; starts &= starts - 1) {
+        ends &= ends - 1;
+        unsigned start = (unsigned)__builtin_ctzll(starts), end = (unsigned)__builtin_ctzll(ends);
+        record->fields[*field++] = (Span){text.start + start, end - start};
+    }
+    return field == last;
+}
+
+SELDOM LineVerdict parse_any(PajeSyntax *syntax, const Line *line, PajeRecord *record,
+                             Error *error) {
     const char *at = line->text.start, *end = at + line->text.length;
     Span id;
     record->event = PAJE_NO_EVENT;
@@ -182,10 +219,7 @@ LineVerdict paje_parse(PajeSyntax *syntax, const Line *line, PajeRecord *record,
     if (!layout)
         return BAD_LINE(error, "no %%EventDef defines the event '%.*s'", SPAN_SHOWN(id));
 
-    static const PajeField optional[] = {PAJE_ALIAS, PAJE_SIZE, PAJE_TAG, PAJE_FILE, PAJE_LINE};
-    for (size_t i = 0; i < COUNT_OF(optional); i++)
-        record->fields[optional[i]] = (Span){end, 0};
-    record->event = layout->event;
+    begin_record(record, layout, end);
     unsigned count = 0;
     while (count < layout->count && next_token(&at, end, &record->fields[layout->fields[count]]))
         count++;
@@ -194,6 +228,11 @@ LineVerdict paje_parse(PajeSyntax *syntax, const Line *line, PajeRecord *record,
         return BAD_LINE(error, "%s has %u of its %u fields", events[layout->event].name, count,
                         layout->count);
     return LINE_GOOD;
+}
+
+LineVerdict paje_parse(PajeSyntax *syntax, const Line *line, PajeRecord *record, Error *error) {
+    return split_plain(syntax, line->text, record) ? LINE_GOOD
+                                                   : parse_any(syntax, line, record, error);
 }
 
 void paje_syntax_free(PajeSyntax *syntax) {

@@ -2,8 +2,8 @@
 #ifndef SEECUBE_FORMATS_PAJE_SYNTAX_H
 #define SEECUBE_FORMATS_PAJE_SYNTAX_H
 
+#include "base/bytewise.h"
 #include "base/map.h"
-#include "formats/bytewise.h"
 #include "formats/foreign.h"
 
 typedef enum {

@@ -1,6 +1,6 @@
 #include "formats/table_quick.h"
 
-#include "formats/bytewise.h"
+#include "base/bytewise.h"
 
 enum { MOST_DIGITS = 18, MOST_TIME_DIGITS = 19 };
 

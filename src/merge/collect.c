@@ -1,5 +1,6 @@
 /* The sink: packs what the readers deliver, in whatever order it comes. */
 #include "base/errand.h"
+#include "base/hints.h"
 #include "merge/merger.h"
 
 #include <pthread.h>
@@ -47,63 +48,67 @@ static ExtraForm extra_form(const Event *event) {
     return event->flags ? EXTRA_STORED : EXTRA_NONE;
 }
 
-static ExtraForm pack_envelope(Packer *packer, const Event *event, Rank peer) {
+/* Gives a step its envelope. */
+SELDOM Step pack_envelope(Packer *packer, const Event *event, Step step) {
     Pack *pack = packer->filling;
     ExtraForm form = extra_form(event);
+    Rank peer = event->peer == RANK_ALL && step.kind != EVENT_SEND ? RANK_NONE : event->peer;
     uint32_t extra = (uint32_t)(form == EXTRA_ID ? event->id : event->request);
     if (form == EXTRA_STORED) {
         extra = pack->extra_count++;
         pack->extras[extra] = (Extra){event->id,   event->request, event->file,
                                       event->line, event->thread,  event->flags};
     }
-    pack->envelopes[pack->envelope_count++] =
+    step.data = pack->envelope_count++;
+    step.has_envelope = true;
+    step.extra_form = form & 3;
+    pack->envelopes[step.data] =
         (Envelope){event->bytes, peer, event->tag, event->comm, event->name, extra};
-    packer->broadcasts += peer == RANK_ALL;
-    packer->collectives += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
-    packer->open_peers |= peer == RANK_NONE && event->kind <= EVENT_RECV;
+    packer->highest = GREATER(packer->highest, peer);
+    packer->collectives += step.activity == ACTIVITY_COLLECTIVE;
     packer->has_ids |= event->flags & EVENT_HAS_ID;
-    return form;
+    if (RARELY(peer < 0)) {
+        packer->host |= peer == RANK_HOST;
+        packer->broadcasts += peer == RANK_ALL;
+        packer->open_peers |= peer == RANK_NONE && step.kind <= EVENT_RECV;
+    }
+    return step;
+}
+
+INLINED bool has_details(const Event *event) {
+    return (event->bytes | (uint32_t)event->tag | event->comm | event->file | event->line |
+            event->thread | event->flags) != 0;
 }
 
 static void pack_events(Packer *packer, const Event *events, uint32_t count) {
     Pack *pack = packer->filling;
-    Step *step = pack->steps + pack->step_count;
-    uint32_t last_lane = pack->step_count > 0 ? step[-1].lane : 0;
-    Rank highest = packer->highest;
-    bool host = false, mixed = false;
-    for (const Event *event = events; event < events + count; event++) {
+    Step *restrict out = pack->steps + pack->step_count;
+    uint32_t last_lane = pack->step_count > 0 ? out[-1].lane : 0, mixed = 0;
+    Rank highest = 0;
+    for (const Event *event = events, *end = events + count; event < end; event++) {
         unsigned kind = event->kind;
-        bool state = kind == EVENT_STATE;
-        unsigned activity = state ? GREATER(event->activity, ACTIVITY_COMPUTE) : ACTIVITY_NONE;
-        Rank peer = event->peer == RANK_ALL && kind != EVENT_SEND ? RANK_NONE : event->peer;
-        bool has_extra = (event->flags | event->file | event->line | event->thread) != 0;
-        uint32_t surplus = state ? event->name : (uint32_t)(peer - RANK_NONE);
-        bool has_envelope = (kind <= EVENT_CANCEL) | has_extra | (activity == ACTIVITY_COLLECTIVE) |
-                            ((event->bytes | (uint32_t)event->tag | event->comm | surplus) != 0);
-        uint32_t lane = event->rank == RANK_HOST ? NETWORK_MOST_NODES : (uint32_t)event->rank;
-        uint32_t data = state ? (uint32_t)peer : event->name;
-        ExtraForm form = EXTRA_NONE;
-        if (has_envelope) {
-            data = pack->envelope_count;
-            form = pack_envelope(packer, event, peer);
+        uint32_t lane = LESSER((uint32_t)event->rank, NETWORK_MOST_NODES);
+        Step step = {.time = event->time, .lane = lane & 0x1fffff, .kind = kind & 15};
+        bool bare;
+        if (kind == EVENT_STATE) {
+            step.data = (uint32_t)event->peer;
+            unsigned activity = event->activity;
+            step.activity = (activity + (activity == ACTIVITY_NONE)) & 7;
+            highest = GREATER(highest, event->peer);
+            bare = event->activity != ACTIVITY_COLLECTIVE && event->name == NAME_NONE &&
+                   event->peer >= RANK_NONE;
+        } else {
+            step.data = event->name;
+            bare = kind > EVENT_CANCEL && event->peer == RANK_NONE;
         }
-        *step++ = (Step){.time = event->time,
-                         .data = data,
-                         .lane = lane & 0x1fffff,
-                         .kind = kind & 15,
-                         .activity = activity & 7,
-                         .has_envelope = has_envelope,
-                         .extra_form = form & 3};
+        *out++ = bare && !has_details(event) ? step : pack_envelope(packer, event, step);
         packer->kind_counts[kind]++;
-        highest = GREATER(highest, GREATER(event->rank, peer));
-        host |= (event->rank == RANK_HOST) | (peer == RANK_HOST);
-        mixed |= lane < last_lane;
+        mixed |= lane - last_lane;
         last_lane = lane;
     }
     pack->step_count += count;
-    pack->mixed |= mixed;
-    packer->highest = highest;
-    packer->host |= host;
+    pack->mixed |= mixed >> 31;
+    packer->highest = GREATER(packer->highest, highest);
 }
 
 /* A stable sort by one digit of the lane. Returns the bits that any lane has above that digit. */
@@ -148,18 +153,28 @@ static Pack *sort_pack(Pack *pack, Pack *sorted) {
     return sorted;
 }
 
-static bool count_steps(Scratch *rank_sizes, const Pack *pack, Error *error) {
+/* The end of the steps of a sorted pack that are in the lane of the one at `at`. */
+static uint32_t end_of_lane(const Pack *pack, uint32_t at) {
+    uint32_t lane = pack->steps[at].lane;
+    for (uint32_t stride = 1 << 9; stride > 0; stride /= 8)
+        while (at + stride < pack->step_count && pack->steps[at + stride].lane == lane)
+            at += stride;
+    return at + 1;
+}
+
+static bool count_steps(Merger *merger, const Pack *pack, Error *error) {
+    Scratch *sizes = &merger->rank_sizes;
     for (uint32_t at = 0, end = 0; at < pack->step_count; at = end) {
         uint32_t lane = pack->steps[at].lane;
-        if (lane == NETWORK_MOST_NODES)
+        if (lane == NETWORK_MOST_NODES) {
+            merger->has_host = true;
             break;
-        end = lane == pack->steps[pack->step_count - 1].lane ? pack->step_count : at;
-        while (end < pack->step_count && pack->steps[end].lane == lane)
-            end++;
+        }
+        end = end_of_lane(pack, at);
         size_t size = ((size_t)lane + 1) * sizeof(uint32_t);
-        if (size > rank_sizes->size && !scratch_resize(rank_sizes, size, error))
+        if (size > sizes->size && !scratch_resize(sizes, size, error))
             return false;
-        ((uint32_t *)rank_sizes->bytes)[lane] += end - at;
+        ((uint32_t *)sizes->bytes)[lane] += end - at;
     }
     return true;
 }
@@ -168,16 +183,16 @@ static bool append_pack(Merger *merger, Pack *pack, Error *error) {
     size_t steps = merger->spare.size / sizeof(Step);
     uint32_t envelopes = (uint32_t)(merger->envelope_store.size / sizeof(Envelope));
     uint32_t extras = (uint32_t)(merger->extra_store.size / sizeof(Extra));
-    for (Step *step = pack->steps; step < pack->steps + pack->step_count; step++) {
-        if (step->extra_form == EXTRA_STORED)
-            pack->envelopes[step->data].extra += extras;
+    for (uint32_t i = 0; pack->extra_count > 0 && i < pack->step_count; i++)
+        if (pack->steps[i].extra_form == EXTRA_STORED)
+            pack->envelopes[pack->steps[i].data].extra += extras;
+    for (Step *step = pack->steps, *end = step + pack->step_count; step < end; step++)
         step->data += step->has_envelope * envelopes;
-    }
     Delivery delivery = {pack->source, (uint32_t)steps, pack->step_count, pack->steps[0].lane,
                          pack->steps[pack->step_count - 1].lane};
     merger->interleaved |= delivery.first_lane != delivery.last_lane;
     return merger_check_count(steps + pack->step_count, error) &&
-           count_steps(&merger->rank_sizes, pack, error) &&
+           count_steps(merger, pack, error) &&
            scratch_append(&merger->deliveries, &delivery, sizeof delivery, error) &&
            scratch_append(&merger->spare, pack->steps, pack->step_count * sizeof(Step), error) &&
            scratch_append(&merger->envelope_store, pack->envelopes,
@@ -275,6 +290,9 @@ bool merger_collect(Merger *merger, const MergeInput *input, Error *error) {
     merger->info.collective_count = 0;
     for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
         add_up(merger, &packers[worker]);
+    merger->info.rank_count =
+        GREATER(merger->info.rank_count, (uint32_t)(merger->rank_sizes.size / sizeof(uint32_t)));
+    merger->info.flags |= merger->has_host ? TRACE_HAS_HOST : 0U;
     merger->lane_count = merger->info.rank_count + 1;
     merger->step_count = (uint32_t)(merger->spare.size / sizeof(Step));
     merger->envelopes = merger->envelope_store.bytes;

@@ -137,7 +137,7 @@ static bool make_room(Emitter *emitter, uint32_t events, uint32_t messages, Erro
 
 static bool emit_slice(void *context, Slice slice, Error *error) {
     Emitter *emitter = context;
-    Holders holders;
+    Holders holders = {0};
     for (uint32_t done = 0, count; done < slice.count; done += count) {
         if (!make_room(emitter, 1, CHUNK, error))
             return false;

@@ -118,7 +118,8 @@ static bool take_piece(Gatherer *gatherer, uint32_t count, Error *error) {
     uint32_t first = holder < end ? holder->data : 0, held = 0;
     uint32_t shift = gatherer->envelope_count - first;
     while (step < end) {
-        uint32_t lane = step->lane, *place = &gatherer->places[lane_of(merger, lane) - gatherer->first];
+        uint32_t lane = step->lane,
+                 *place = &gatherer->places[lane_of(merger, lane) - gatherer->first];
         Step *out = gatherer->buffer + *place;
         for (; step < end && step->lane == lane; step++, out++) {
             *out = *step;
@@ -140,7 +141,8 @@ static bool take_delivery(Gatherer *gatherer, const Delivery *delivery, uint32_t
         *taken = delivery->count;
         return take_whole(gatherer, delivery, error);
     }
-    uint32_t lanes = lane_of(merger, delivery->last_lane) - lane_of(merger, delivery->first_lane) + 1;
+    uint32_t lanes =
+        lane_of(merger, delivery->last_lane) - lane_of(merger, delivery->first_lane) + 1;
     uint64_t share = (uint64_t)delivery->count * (gatherer->end - gatherer->first) / lanes;
     uint32_t piece = (uint32_t)LESSER(share + share / 8 + LEAST_PIECE, MOST_PIECE);
     for (uint32_t count = 0, own = 0; own == count && *taken < delivery->count; *taken += own) {
@@ -210,7 +212,8 @@ static bool gather(Grouping *grouping, Error *error) {
     merger->first_step[merger->lane_count] = merger->step_count;
     grouping->part_count = LESSER(merger->workers, merger->step_count / BUFFER_STEPS + 1);
     return merger_size_steps(merger, error) &&
-           scratch_resize(&grouping->moved, merger->interleaved * merger->envelope_store.size, error) &&
+           scratch_resize(&grouping->moved, merger->interleaved * merger->envelope_store.size,
+                          error) &&
            parallel_run(grouping->part_count, grouping->part_count, gather_part, grouping, error);
 }
 
@@ -297,12 +300,11 @@ bool merger_size_steps(Merger *merger, Error *error) {
 
 bool merger_group(Merger *merger, Error *error) {
     Grouping grouping = {merger, .disordered = memory_new(merger->lane_count, sizeof(bool), error),
- .moved.heap_limit = WORKER_HEAP_LIMIT};
+                         .moved.heap_limit = WORKER_HEAP_LIMIT};
     merger->first_step = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
     bool ok = grouping.disordered && merger->first_step && gather(&grouping, error) &&
               drop_copies(&grouping, error) && merger_expand_broadcasts(merger, error) &&
-              make_links(merger, error) &&
-              merger_each_lane(merger, order_lane, &grouping, error);
+              make_links(merger, error) && merger_each_lane(merger, order_lane, &grouping, error);
     scratch_free(&grouping.moved);
     free(grouping.disordered);
     return ok;

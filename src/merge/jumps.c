@@ -22,8 +22,7 @@ static Window open_window(const Clocks *clocks, uint32_t at, uint32_t end) {
     const Merger *merger = clocks->merger;
     Window window = {-NANOS_LIMIT, NANOS_LIMIT, .start = at};
     for (; at < end && window.receives + window.sends < MOST_BOUNDS; at++) {
-        uint32_t link =
-            merger->steps[at].kind <= EVENT_RECV ? merger_link(merger, at) : NOWHERE;
+        uint32_t link = merger->steps[at].kind <= EVENT_RECV ? merger_link(merger, at) : NOWHERE;
         const Match *match = link == NOWHERE ? NULL : &merger->matches[link];
         if (!match || match->source == match->destination || match_first_end(match) == NOWHERE)
             continue;

@@ -197,7 +197,8 @@ static uint64_t count_backwards(const Merger *merger, uint32_t lane) {
 static bool match_lane(void *context, uint32_t lane, size_t worker, Error *error) {
     Inbox *inbox = (Inbox *)context + worker;
     const Merger *merger = inbox->merger;
-    if (!inbox->heads && !(inbox->heads = memory_new(merger->lane_count, sizeof *inbox->heads, error)))
+    if (!inbox->heads &&
+        !(inbox->heads = memory_new(merger->lane_count, sizeof *inbox->heads, error)))
         return false;
     inbox->matches = merger->matches + merger->first_match[lane];
     inbox->labels = (const Label *)merger->labels.bytes + merger->first_match[lane];

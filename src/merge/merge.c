@@ -129,7 +129,8 @@ bool merge_write(const MergeInput *input, int descriptor, const char *name,
               merger_tie_requests(&merger, error) && merger_list_sends(&merger, error) &&
               merger_match(&merger, error) && merger_repair_clocks(&merger, error) &&
               merger_survey(&merger, error) && merger_report(&merger, error) &&
-              merger_number_messages(&merger, error) && merger_emit(&merger, descriptor, name, error);
+              merger_number_messages(&merger, error) &&
+              merger_emit(&merger, descriptor, name, error);
     merger_free(&merger);
     return ok;
 }

@@ -126,9 +126,9 @@ typedef struct {
     Scratch rank_sizes; /* a uint32_t by rank: its steps. Ranks past the end have none. */
     uint64_t kind_counts[EVENT_KIND_COUNT];
     uint64_t broadcasts;
-    bool has_ids;
+    bool has_ids, has_host;
     bool interleaved; /* some delivery holds several lanes */
-    bool open_peers; /* some peers are to be found through ids */
+    bool open_peers;  /* some peers are to be found through ids */
 
     uint32_t lane_count, step_count, match_count;
     uint32_t *first_step;  /* by lane, and one more */

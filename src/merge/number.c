@@ -2,7 +2,8 @@
 #include "merge/merger.h"
 #include "merge/weave.h"
 
-_Static_assert(sizeof(Send) == sizeof(SortItem) && offsetof(Send, match) == offsetof(SortItem, second),
+_Static_assert(sizeof(Send) == sizeof(SortItem) &&
+                   offsetof(Send, match) == offsetof(SortItem, second),
                "sends are sorted as they are");
 
 typedef struct {
@@ -43,10 +44,9 @@ bool merger_number_messages(Merger *merger, Error *error) {
         return false;
     Numbering numbering = {
         merger, weave_new(&merger->sends, merger->first_send, merger->lane_count, error)};
-    bool ok = numbering.weave &&
-              parallel_run(weave_part_count(numbering.weave),
-                           LESSER(merger->workers, WEAVE_MOST_WORKERS), number_part, &numbering,
-                           error);
+    bool ok = numbering.weave && parallel_run(weave_part_count(numbering.weave),
+                                              LESSER(merger->workers, WEAVE_MOST_WORKERS),
+                                              number_part, &numbering, error);
     weave_free(numbering.weave);
     scratch_free(&merger->sends);
     return ok;

@@ -29,7 +29,8 @@ static void pass_along(Clocks *clocks, uint32_t wrong, uint32_t number) {
         if (passed && at != NOWHERE && merger->steps[at].kind == step->kind &&
             same_queue(merger_envelope(merger, at), merger_envelope(merger, wrong))) {
             uint32_t next = detach(merger, at);
-            merger_attach(merger, number, at, merger_envelope(merger, merger->matches[number].send)->bytes);
+            merger_attach(merger, number, at,
+                          merger_envelope(merger, merger->matches[number].send)->bytes);
             number = next;
         }
         passed |= at == wrong;

@@ -22,9 +22,9 @@ typedef SortItem Cut;
 
 typedef struct {
     uint32_t *cursors; /* by lane: its first item that has not been passed */
-    uint32_t passed;                /* items, over all lanes */
-    size_t slice;                   /* that the cursors are at */
-    Scratch buffer;                 /* a slice, and as much again */
+    uint32_t passed;   /* items, over all lanes */
+    size_t slice;      /* that the cursors are at */
+    Scratch buffer;    /* a slice, and as much again */
 } Weaver;
 
 struct Weave {
@@ -58,7 +58,9 @@ Weave *weave_new(const Scratch *store, const uint32_t *starts, uint32_t lane_cou
         return NULL;
     uint32_t slice = CLAMPED(SLICE_A_LANE * lane_count, LEAST_SLICE, MOST_SLICE);
     size_t stride = slice / SAMPLES_A_SLICE, samples = starts[lane_count] / stride;
-    *weave = (Weave){store->bytes, starts, lane_count,
+    *weave = (Weave){store->bytes,
+                     starts,
+                     lane_count,
                      .slice_count = GREATER(samples / SAMPLES_A_SLICE, 1),
                      .slices_a_part = GREATER(LEAST_PART / slice, 1),
                      .usual_run = CLAMPED(slice / lane_count, 1, MOST_FETCHED)};

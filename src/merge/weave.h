@@ -1,4 +1,5 @@
-/* Merges lanes of items, each in order of time, into one order: by time, then by place in the store.
+/* Merges lanes of items, each in order of time, into one order: by time, then by place in the
+ * store.
  *
  * A heap would cost a cache miss and a mispredicted branch for every doubling of the lanes. Time is
  * instead cut into slices of about equal numbers of items; each slice takes a run from every lane,

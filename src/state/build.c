@@ -9,16 +9,21 @@
 
 #include <stdlib.h>
 
-enum { STEPS_A_REPORT = 1 << 15, EVENTS_A_BACKWARD_STEP = 1 << 13 };
+enum {
+    STEPS_A_REPORT = 1 << 15,
+    RUNS_A_REPORT = 1 << 4,
+    RUNS_A_RELEASE = 1 << 9,
+    EVENTS_A_BACKWARD_STEP = 1 << 13,
+};
 
 typedef struct {
+    const Trace *trace;
     const TraceInfo *info;
     const Model *model;
     const Progress *progress;
     EventReader *events;
     MessageReader *messages;
-    uint64_t *ends;     /* by rank: one past the number of its last event */
-    uint64_t first_end; /* the least of those that are not 0 */
+    uint64_t *ends; /* by rank: one past the number of its last event */
     Scratch modelled;
     size_t modelled_done;
     Nanos next_modelled; /* its send, or NANOS_NEVER */
@@ -28,8 +33,9 @@ typedef struct {
     Interpreter *interpreter;
 } Build;
 
-static inline bool read_event(Build *build, const Event **event, Error *error) {
-    Next next = event_reader_next(build->events, event, error);
+static bool read_run(Build *build, EventRun *run, Error *error) {
+    *run = (EventRun){.first = event_reader_position(build->events), .ends = build->ends};
+    Next next = event_reader_next_run(build->events, &run->events, &run->count, error);
     if (next == NEXT_END)
         return FAIL(error, "the merged trace is damaged: it has fewer events than it says");
     return next == NEXT_ITEM;
@@ -44,19 +50,16 @@ static bool find_last_events(Build *build, Error *error) {
         if (!progress_step(build->progress, "Indexing", 0, info->event_count, error) ||
             !event_reader_seek(build->events, start, error))
             return false;
-        for (uint64_t position = start; position < end; position++) {
-            const Event *event;
-            if (!read_event(build, &event, error))
+        for (EventRun run; event_reader_position(build->events) < end;) {
+            if (!read_run(build, &run, error))
                 return false;
-            uint64_t *known = &build->ends[rank_number(event->rank, info->rank_count)];
-            missing -= *known == 0 && missing > 0;
-            *known = GREATER(*known, position + 1);
+            for (size_t i = 0; i < run.count; i++) {
+                uint64_t *known = &build->ends[rank_number(run.events[i].rank, info->rank_count)];
+                missing -= *known == 0 && missing > 0;
+                *known = GREATER(*known, run.first + i + 1);
+            }
         }
     }
-    build->first_end = UINT64_MAX;
-    for (uint32_t rank = 0; rank <= info->rank_count; rank++)
-        if (build->ends[rank])
-            build->first_end = LESSER(build->first_end, build->ends[rank]);
     return event_reader_seek(build->events, 0, error);
 }
 
@@ -71,7 +74,7 @@ static bool add_modelled(Build *build, Nanos time, Error *error) {
     size_t count = build->modelled.size / sizeof *modelled, next = build->modelled_done;
     for (; next < count && modelled[next].send < time; next++) {
         Message message = collectives_message(&modelled[next]);
-        message.region = regions_shown(build->regions, (uint32_t)message.source).name;
+        message.region = regions_shown(build->regions)[message.source].name;
         if (!interpreter_add_message(build->interpreter, &message, error) ||
             (next % STEPS_A_REPORT == 0 && !report(build, error)))
             return false;
@@ -81,25 +84,31 @@ static bool add_modelled(Build *build, Nanos time, Error *error) {
     return true;
 }
 
-/* `end` is one past its number. */
-static inline bool add_event(Build *build, const Event *event, uint64_t end, Error *error) {
-    bool last = end >= build->first_end &&
-                build->ends[rank_number(event->rank, build->info->rank_count)] == end;
-    if ((build->next_modelled < event->time && !add_modelled(build, event->time, error)) ||
-        !interpreter_add_event(build->interpreter, event, last, error))
-        return false;
-    if (event->kind != EVENT_SEND || event->id == MESSAGE_NONE)
-        return true;
-    const Message *message = message_reader_get(build->messages, event->id, error);
-    return message && interpreter_add_message(build->interpreter, message, error);
+/* Modelled messages come in between, after the events of their time. */
+static bool add_run(Build *build, EventRun run, Error *error) {
+    while (build->next_modelled < run.events[run.count - 1].time) {
+        EventRun before = run;
+        for (before.count = 0; run.events[before.count].time <= build->next_modelled;)
+            before.count++;
+        run.events += before.count;
+        run.first += before.count;
+        run.count -= before.count;
+        if (!interpreter_add_run(build->interpreter, before, build->messages, error) ||
+            !add_modelled(build, run.events[0].time, error))
+            return false;
+    }
+    return interpreter_add_run(build->interpreter, run, build->messages, error);
 }
 
 static bool interpret(Build *build, Error *error) {
-    for (uint64_t position = 0, count = build->info->event_count; position < count; position++) {
-        const Event *event;
-        if ((position % STEPS_A_REPORT == 0 && !report(build, error)) ||
-            !read_event(build, &event, error) || !add_event(build, event, position + 1, error))
+    for (uint64_t runs = 0; event_reader_position(build->events) < build->info->event_count;
+         runs++) {
+        EventRun run;
+        if ((runs % RUNS_A_REPORT == 0 && !report(build, error)) || !read_run(build, &run, error) ||
+            !add_run(build, run, error))
             return false;
+        if (runs % RUNS_A_RELEASE == RUNS_A_RELEASE - 1)
+            trace_release(build->trace);
     }
     return add_modelled(build, NANOS_NEVER, error) && interpreter_finish(build->interpreter, error);
 }
@@ -108,10 +117,10 @@ static bool record(void *context, const Change *changes, size_t count, Error *er
     return recorder_add(context, changes, count, error);
 }
 
-static bool run(Build *build, const Trace *trace, Scratch *image, Error *error) {
+static bool build_image(Build *build, Scratch *image, Error *error) {
     return find_last_events(build, error) &&
            (!build->model->model_collectives ||
-            collectives_expand(trace, build->progress, &build->modelled, error)) &&
+            collectives_expand(build->trace, build->progress, &build->modelled, error)) &&
            interpret(build, error) && relay_finish(build->relay, error) &&
            recorder_finish(build->recorder, build->regions, image, error);
 }
@@ -120,6 +129,7 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
                  Error *error) {
     const TraceInfo *info = trace_info(trace);
     Build build = {
+        .trace = trace,
         .info = info,
         .model = model,
         .progress = progress,
@@ -133,7 +143,7 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
         build.relay = relay_new(record, build.recorder, error);
     if (build.relay)
         build.interpreter = interpreter_new(model, build.regions, relay_pass, build.relay, error);
-    bool built = build.interpreter && run(&build, trace, image, error);
+    bool built = build.interpreter && build_image(&build, image, error);
     interpreter_free(build.interpreter);
     relay_free(build.relay);
     recorder_free(build.recorder);

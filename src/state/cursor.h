@@ -4,14 +4,12 @@
 #define SEECUBE_STATE_CURSOR_H
 
 #include "base/bounds.h"
+#include "base/hints.h"
+#include "base/pages.h"
 #include "state/bitset.h"
 #include "state/change.h"
 #include "state/integral.h"
-#include "base/pages.h"
 #include "state/sampler.h"
-
-/* For what takes a parameter in a tight loop: inlined, the choice among them costs nothing. */
-#define INLINED static inline __attribute__((always_inline))
 
 typedef struct {
     Integral flights;

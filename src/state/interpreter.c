@@ -1,6 +1,7 @@
 #include "state/interpreter.h"
 
 #include "base/bounds.h"
+#include "base/hints.h"
 #include "base/memory.h"
 #include "state/agenda.h"
 #include "state/flight_rules.h"
@@ -20,6 +21,7 @@ typedef struct {
 struct Interpreter {
     const Model *model;
     Regions *regions;
+    const RankRegion *shown;
     ChangeSink sink;
     void *context;
     Nanos now;
@@ -37,7 +39,8 @@ Interpreter *interpreter_new(const Model *model, Regions *regions, ChangeSink si
     Interpreter *self = memory_new(1, sizeof *self, error);
     if (!self)
         return NULL;
-    *self = (Interpreter){model, regions, sink, context, .free_slot = NO_SLOT};
+    *self =
+        (Interpreter){model, regions, regions_shown(regions), sink, context, .free_slot = NO_SLOT};
     self->activities = memory_new((size_t)model->placement.rank_count + 1, 1, error);
     if (self->activities)
         return self;
@@ -63,7 +66,7 @@ static Change *begin_change(Interpreter *self, ChangeKind kind, uint32_t subject
     return change;
 }
 
-static bool end_change(Interpreter *self, Error *error) {
+INLINED bool end_change(Interpreter *self, Error *error) {
     if (++self->change_count < BLOCK_CHANGES)
         return true;
     self->change_count = 0;
@@ -175,42 +178,66 @@ bool interpreter_close_flight(Interpreter *interpreter, uint32_t slot, const Mes
     return plan_flight(interpreter, slot, message, (TimeRange){time, time}, false, error);
 }
 
-static bool change_region(Interpreter *self, uint32_t rank, const Event *event, Error *error) {
-    uint32_t before = regions_shown(self->regions, rank).frame;
+INLINED bool change_region(Interpreter *self, uint32_t rank, const Event *event, Error *error) {
+    uint32_t before = self->shown[rank].frame;
     if (!regions_apply(self->regions, rank, event, error))
         return false;
-    RankRegion after = regions_shown(self->regions, rank);
+    RankRegion after = self->shown[rank];
     if (after.frame == before)
         return true;
     begin_change(self, CHANGE_REGION, rank)->region = after;
     return end_change(self, error);
 }
 
-static Activity activity_after(Activity before, const Event *event, bool last) {
-    Activity after = event->kind == EVENT_STATE ? (Activity)event->activity
-                     : before == ACTIVITY_NONE  ? ACTIVITY_COMPUTE
-                                                : before;
-    /* A rank that ends blocked stays so, and a deadlock shows. */
-    bool blocked = activity_blocks(after);
-    return last && !blocked ? ACTIVITY_NONE : after;
-}
-
-bool interpreter_add_event(Interpreter *interpreter, const Event *event, bool last, Error *error) {
-    uint32_t rank = rank_number(event->rank, interpreter->model->placement.rank_count);
-    if (!advance(interpreter, event->time, error))
-        return false;
-    if ((event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) &&
-        !change_region(interpreter, rank, event, error))
-        return false;
-    uint8_t before = interpreter->activities[rank];
-    uint8_t after = (uint8_t)activity_after((Activity)before, event, last);
+INLINED bool change_activity(Interpreter *self, uint32_t rank, uint8_t after, Error *error) {
+    uint8_t before = self->activities[rank];
     if (after == before)
         return true;
-    interpreter->activities[rank] = after;
-    Change *change = begin_change(interpreter, CHANGE_ACTIVITY, rank);
+    self->activities[rank] = after;
+    Change *change = begin_change(self, CHANGE_ACTIVITY, rank);
     change->activity.before = before;
     change->activity.after = after;
-    return end_change(interpreter, error);
+    return end_change(self, error);
+}
+
+INLINED bool add_event(Interpreter *self, const Event *event, uint32_t rank, bool last,
+                       Error *error) {
+    unsigned kind = event->kind;
+    if ((event->time != self->now || agenda_next_time(&self->agenda) <= event->time) &&
+        !advance(self, event->time, error))
+        return false;
+    if ((kind == EVENT_ENTER || kind == EVENT_LEAVE) && !change_region(self, rank, event, error))
+        return false;
+    if (kind != EVENT_STATE && self->activities[rank] != ACTIVITY_NONE && !last)
+        return true;
+    Activity after =
+        kind == EVENT_STATE ? event->activity : GREATER(self->activities[rank], ACTIVITY_COMPUTE);
+    /* A rank that ends blocked stays so, and a deadlock shows. */
+    if (RARELY(last) && !activity_blocks(after))
+        after = ACTIVITY_NONE;
+    return change_activity(self, rank, (uint8_t)after, error);
+}
+
+bool interpreter_add_event(Interpreter *interpreter, const Event *event, Error *error) {
+    uint32_t rank = rank_number(event->rank, interpreter->model->placement.rank_count);
+    return add_event(interpreter, event, rank, false, error);
+}
+
+bool interpreter_add_run(Interpreter *interpreter, EventRun run, MessageReader *messages,
+                         Error *error) {
+    uint32_t rank_count = interpreter->model->placement.rank_count;
+    uint64_t number = run.first;
+    for (const Event *event = run.events, *end = event + run.count; event < end; event++) {
+        uint32_t rank = rank_number(event->rank, rank_count);
+        if (!add_event(interpreter, event, rank, run.ends[rank] == ++number, error))
+            return false;
+        if (event->kind != EVENT_SEND)
+            continue;
+        const Message *message = message_reader_get(messages, event->id, error);
+        if (!message || !interpreter_add_message(interpreter, message, error))
+            return false;
+    }
+    return true;
 }
 
 bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error) {

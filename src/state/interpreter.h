@@ -5,6 +5,7 @@
 
 #include "state/regions.h"
 #include "trace/model.h"
+#include "trace/trace.h"
 
 /* Takes the next changes: BLOCK_CHANGES of them, but in a flush. */
 typedef bool (*ChangeSink)(void *context, const Change *changes, size_t count, Error *error);
@@ -16,8 +17,20 @@ Interpreter *interpreter_new(const Model *model, Regions *regions, ChangeSink si
                              Error *error);
 void interpreter_free(Interpreter *interpreter);
 
-/* `last` tells that the rank has no later event. */
-bool interpreter_add_event(Interpreter *interpreter, const Event *event, bool last, Error *error);
+/* Events in a row, of a trace that is whole. */
+typedef struct {
+    const Event *events;
+    size_t count;
+    uint64_t first;       /* the number of the first */
+    const uint64_t *ends; /* by rank: one past the number of its last event in the trace */
+} EventRun;
+
+/* Adds the events, and the messages of their sends. */
+bool interpreter_add_run(Interpreter *interpreter, EventRun run, MessageReader *messages,
+                         Error *error);
+
+/* Adds one event alone, which is not known to be its rank's last. */
+bool interpreter_add_event(Interpreter *interpreter, const Event *event, Error *error);
 
 /* At the time of its send. A message of a modelled collective has no id. */
 bool interpreter_add_message(Interpreter *interpreter, const Message *message, Error *error);

@@ -97,7 +97,7 @@ static bool add_end(LiveIndex *live, const Event *event, const Message *message,
 
 static bool add_event(LiveIndex *live, const Event *event, MessageReader *messages,
                       const TraceInfo *info, Error *error) {
-    if (!interpreter_add_event(live->interpreter, event, false, error))
+    if (!interpreter_add_event(live->interpreter, event, error))
         return false;
     bool sends = event->kind == EVENT_SEND;
     if (!sends && (event->kind > EVENT_RECV || !map_find(&live->awaited, event->id)))

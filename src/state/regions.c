@@ -1,6 +1,7 @@
 #include "state/regions.h"
 
 #include "base/bounds.h"
+#include "base/hints.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "trace/nesting.h"
@@ -10,6 +11,7 @@
 
 enum {
     PAGE_FRAMES = 128,
+    RECENT_BITS = 10,
     MOST_REMEMBERED = 1 << 20, /* frames that can be found again; others are made anew */
 };
 
@@ -29,6 +31,8 @@ struct Regions {
     uint32_t *first;     /* by rank: its first stack, or 0 */
     ThreadStack *stacks; /* from 1 */
     size_t count, capacity;
+    RankRegion *shown;                 /* by rank */
+    MapEntry recent[1 << RECENT_BITS]; /* of `frame_of` */
 };
 
 Regions *regions_new(uint32_t rank_count, Error *error) {
@@ -37,7 +41,8 @@ Regions *regions_new(uint32_t rank_count, Error *error) {
         return NULL;
     regions->count = 1;
     regions->first = memory_new((size_t)rank_count + 1, sizeof *regions->first, error);
-    if (regions->first && scratch_resize(&regions->frames, sizeof(Frame), error))
+    regions->shown = memory_new((size_t)rank_count + 1, sizeof *regions->shown, error);
+    if (regions->first && regions->shown && scratch_resize(&regions->frames, sizeof(Frame), error))
         return regions;
     regions_free(regions);
     return NULL;
@@ -48,6 +53,7 @@ void regions_free(Regions *regions) {
         return;
     scratch_free(&regions->frames);
     map_free(&regions->frame_of);
+    free(regions->shown);
     free(regions->first);
     free(regions->stacks);
     free(regions);
@@ -55,6 +61,10 @@ void regions_free(Regions *regions) {
 
 static Frame frame_at(const Regions *regions, uint32_t frame) {
     return ((const Frame *)regions->frames.bytes)[frame];
+}
+
+static MapEntry *recent_frame(Regions *regions, uint32_t top, NameId name) {
+    return &regions->recent[(top * 37 + name) % (1 << RECENT_BITS)];
 }
 
 static bool push(Regions *regions, uint32_t *top, NameId name, Error *error) {
@@ -70,6 +80,7 @@ static bool push(Regions *regions, uint32_t *top, NameId name, Error *error) {
         if (!scratch_append(&regions->frames, &(Frame){*top, name}, sizeof(Frame), error))
             return false;
     }
+    *recent_frame(regions, *top, name) = (MapEntry){(uint64_t)*top << 32 | name, *known};
     *top = (uint32_t)*known;
     return true;
 }
@@ -93,7 +104,16 @@ static bool leave(Regions *regions, uint32_t *top, NameId name, Error *error) {
     return true;
 }
 
-bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *error) {
+static RankRegion find_shown(const Regions *regions, uint32_t rank) {
+    for (uint32_t i = regions->first[rank]; i; i = regions->stacks[i].next) {
+        uint32_t top = regions->stacks[i].top;
+        if (top)
+            return (RankRegion){top, frame_at(regions, top).name};
+    }
+    return (RankRegion){0, NAME_NONE};
+}
+
+SELDOM bool apply_any(Regions *regions, uint32_t rank, const Event *event, Error *error) {
     if (!ARRAY_RESERVE(regions->stacks, regions->capacity, regions->count + 1, error))
         return false;
     uint32_t *link = &regions->first[rank];
@@ -104,17 +124,37 @@ bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *e
         *link = (uint32_t)regions->count++;
     }
     uint32_t *top = &regions->stacks[*link].top;
-    return event->kind == EVENT_ENTER ? push(regions, top, event->name, error)
-                                      : leave(regions, top, event->name, error);
+    bool ok = event->kind == EVENT_ENTER ? push(regions, top, event->name, error)
+                                         : leave(regions, top, event->name, error);
+    regions->shown[rank] = find_shown(regions, rank);
+    return ok;
 }
 
-RankRegion regions_shown(const Regions *regions, uint32_t rank) {
-    for (uint32_t i = regions->first[rank]; i; i = regions->stacks[i].next) {
-        uint32_t top = regions->stacks[i].top;
-        if (top)
-            return (RankRegion){top, frame_at(regions, top).name};
+/* As a rule, a rank's one thread enters a region as it did a moment ago, or leaves its innermost.
+ */
+bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *error) {
+    uint32_t number = regions->first[rank];
+    ThreadStack *stack = number ? &regions->stacks[number] : NULL;
+    if (!stack || stack->thread != event->thread || stack->next)
+        return apply_any(regions, rank, event, error);
+    uint32_t top = stack->top;
+    if (event->kind == EVENT_ENTER) {
+        MapEntry recent = *recent_frame(regions, top, event->name);
+        if (recent.key != ((uint64_t)top << 32 | event->name) || recent.value == 0)
+            return apply_any(regions, rank, event, error);
+        top = (uint32_t)recent.value;
+    } else {
+        if (frame_at(regions, top).name != event->name)
+            return apply_any(regions, rank, event, error);
+        top = frame_at(regions, top).parent;
     }
-    return (RankRegion){0, NAME_NONE};
+    stack->top = top;
+    regions->shown[rank] = (RankRegion){top, frame_at(regions, top).name};
+    return true;
+}
+
+const RankRegion *regions_shown(const Regions *regions) {
+    return regions->shown;
 }
 
 bool regions_write(const Regions *regions, ImageWriter *writer, Error *error) {

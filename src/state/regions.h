@@ -14,8 +14,8 @@ void regions_free(Regions *regions);
 /* Takes an enter or a leave, by the rules of trace/nesting.h. */
 bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *error);
 
-/* The stack of the rank's lowest thread that has one. */
-RankRegion regions_shown(const Regions *regions, uint32_t rank);
+/* By rank, the stack of its lowest thread that has one. The array stays where it is. */
+const RankRegion *regions_shown(const Regions *regions);
 
 bool regions_write(const Regions *regions, ImageWriter *writer, Error *error);
 

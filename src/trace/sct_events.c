@@ -2,7 +2,12 @@
  * kind in the block. */
 #include "trace/sct.h"
 
+#include "base/hints.h"
+
 enum { HEAD_ACTIVITY_SHIFT = 4, HEAD_HAS_FIELDS = 0x80 };
+
+/* Even of a damaged one: a head, and at most 13 numbers. */
+enum { MOST_EVENT_SIZE = 1 + 13 * VARINT_MOST_BYTES };
 
 enum {
     FIELD_PEER = 1 << 0,
@@ -20,46 +25,45 @@ enum {
 
 /* What coding carries from one event to the next. */
 typedef struct {
-    Event last[EVENT_KIND_COUNT];
-    MessageId next_send;
+    Event last[EVENT_KIND_COUNT]; /* the fields from FIELD_BYTES on; else as if all were absent */
+    uint64_t requests[EVENT_KIND_COUNT];
 } Context;
 
 static bool refers_to_message(unsigned kind) {
     return kind != EVENT_SEND && kind <= EVENT_CANCEL;
 }
 
-static unsigned fields_of(const Event *event, const Event *last) {
-    bool message = refers_to_message(event->kind) && event->id != MESSAGE_NONE;
-    unsigned fields = (event->peer != RANK_NONE ? FIELD_PEER : 0U) |
-                      (message ? FIELD_MESSAGE : 0U) |
-                      (event->flags & EVENT_HAS_REQUEST ? FIELD_REQUEST : 0U);
-    if (((event->bytes ^ last->bytes) | (uint32_t)(event->tag ^ last->tag) |
-         (event->name ^ last->name) | (event->comm ^ last->comm) | (event->file ^ last->file) |
-         (event->line ^ last->line) | (uint32_t)(event->thread ^ last->thread)) == 0)
-        return fields;
-    return fields | (event->bytes != last->bytes ? FIELD_BYTES : 0U) |
+INLINED uint64_t two_words(uint32_t low, uint32_t high) {
+    return low | (uint64_t)high << 32;
+}
+
+/* Most events differ from the last of their kind in no more than a peer, a message and a name. */
+INLINED bool is_usual(const Event *event, const Event *last) {
+    return ((event->bytes ^ last->bytes) |
+            (two_words((uint32_t)event->tag, event->comm) ^
+             two_words((uint32_t)last->tag, last->comm)) |
+            (two_words(event->file, event->line) ^ two_words(last->file, last->line)) |
+            (uint32_t)(event->thread ^ last->thread) | (event->flags & EVENT_HAS_REQUEST)) == 0;
+}
+
+static unsigned unusual_fields(const Event *event, const Event *last) {
+    return (event->flags & EVENT_HAS_REQUEST ? FIELD_REQUEST : 0U) |
+           (event->bytes != last->bytes ? FIELD_BYTES : 0U) |
            (event->tag != last->tag ? FIELD_TAG : 0U) |
-           (event->name != last->name ? FIELD_NAME : 0U) |
            (event->comm != last->comm ? FIELD_COMM : 0U) |
            (event->file != last->file ? FIELD_FILE : 0U) |
            (event->line != last->line ? FIELD_LINE : 0U) |
            (event->thread != last->thread ? FIELD_THREAD : 0U);
 }
 
-static inline uint8_t *put_fields(uint8_t *restrict out, unsigned fields, const Event *event,
-                                  Context *context) {
+/* Writes the fields from FIELD_REQUEST on. */
+SELDOM uint8_t *put_changes(uint8_t *restrict out, unsigned fields, const Event *event,
+                            Context *context) {
     Event *last = &context->last[event->kind];
-    out = varint_put(out, fields);
-    if (fields & FIELD_PEER)
-        out = varint_put_short(out, sct_rank_code(event->peer));
-    if (fields & FIELD_MESSAGE)
-        out = varint_put_short(out, varint_fold((int64_t)(event->id - context->next_send)));
     if (fields & FIELD_REQUEST) {
-        out = varint_put_signed(out, (int64_t)(event->request - last->request));
-        last->request = event->request;
+        out = varint_put_signed(out, (int64_t)(event->request - context->requests[event->kind]));
+        context->requests[event->kind] = event->request;
     }
-    if (fields < FIELD_BYTES)
-        return out;
     if (fields & FIELD_BYTES)
         out = varint_put(out, last->bytes = event->bytes);
     if (fields & FIELD_TAG)
@@ -77,6 +81,29 @@ static inline uint8_t *put_fields(uint8_t *restrict out, unsigned fields, const 
     return out;
 }
 
+/* Writes all that follows an event's rank. */
+INLINED uint8_t *put_fields(uint8_t *restrict out, const Event *event, unsigned kind,
+                            MessageId next_send, Context *context) {
+    Event *last = &context->last[kind];
+    bool message = refers_to_message(kind) && event->id != MESSAGE_NONE;
+    unsigned fields = (event->peer != RANK_NONE ? FIELD_PEER : 0U) |
+                      (message ? FIELD_MESSAGE : 0U) |
+                      (event->name != last->name ? FIELD_NAME : 0U);
+    bool usual = is_usual(event, last);
+    if (!usual)
+        fields |= unusual_fields(event, last);
+    if (fields == 0)
+        return out;
+    out = varint_put(out, fields);
+    if (fields & FIELD_PEER)
+        out = varint_put_short(out, sct_rank_code(event->peer));
+    if (fields & FIELD_MESSAGE)
+        out = varint_put_short(out, varint_fold((int64_t)(event->id - next_send)));
+    if (!usual)
+        return put_changes(out, fields, event, context);
+    return fields & FIELD_NAME ? varint_put(out, last->name = event->name) : out;
+}
+
 /* The number from which the block's references to messages are counted. */
 static MessageId base_message(const Event *events, uint32_t count) {
     MessageId base = 0;
@@ -91,122 +118,195 @@ static MessageId base_message(const Event *events, uint32_t count) {
 
 uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *restrict out,
                            SctEntry *entry) {
-    MessageId base = base_message(events, count);
-    Context context = {.next_send = base};
+    MessageId base = base_message(events, count), next_send = base;
+    Context context = {0};
     Nanos time = events[0].time;
     unsigned marks = 0;
     out = varint_put(out, base);
-    for (const Event *event = events; event < events + count; event++) {
-        unsigned fields = fields_of(event, &context.last[event->kind]);
-        *out++ = (uint8_t)(event->kind | event->activity << HEAD_ACTIVITY_SHIFT |
-                           (fields ? HEAD_HAS_FIELDS : 0));
-        out = varint_put_short(out, (uint64_t)(event->time - time));
-        out = varint_put_short(out, sct_rank_code(event->rank));
-        if (fields)
-            out = put_fields(out, fields, event, &context);
+    for (const Event *event = events, *end = events + count; event < end; event++) {
+        unsigned kind = event->kind;
+        uint8_t *head = out;
+        out = varint_put_short(out + 1, (uint64_t)(event->time - time));
+        uint8_t *fields = varint_put_short(out, sct_rank_code(event->rank));
+        out = put_fields(fields, event, kind, next_send, &context);
+        *head = (uint8_t)(kind | event->activity << HEAD_ACTIVITY_SHIFT |
+                          (out != fields ? HEAD_HAS_FIELDS : 0));
         time = event->time;
-        context.next_send += event->kind == EVENT_SEND;
-        marks += event->kind == EVENT_MARK;
+        next_send += kind == EVENT_SEND;
+        marks += kind == EVENT_MARK;
     }
     *entry = (SctEntry){.from = events[0].time,
                         .to = time,
                         .count = count,
-                        .sends = (uint16_t)(context.next_send - base),
+                        .sends = (uint16_t)(next_send - base),
                         .marks = (uint16_t)marks};
     return out;
 }
 
-static inline uint64_t get_below(VarintReader *in, uint64_t limit) {
-    uint64_t value = varint_get(in);
-    in->overrun |= value >= limit;
+/* Decoding reads with no check of the end, as it starts an event only where MOST_EVENT_SIZE bytes
+ * can be read. What it finds wrong is noted here, and looked at once a block. */
+typedef struct {
+    Context context;
+    const TraceInfo *info;
+    uint32_t names;
+    MessageId next_send;
+    Nanos time, end_time;
+    bool wrong;
+} Decoder;
+
+typedef struct {
+    uint64_t value;
+    const uint8_t *end;
+} Number;
+
+SELDOM Number get_long(const uint8_t *at, Decoder *decoder) {
+    VarintReader reader = {at, at + VARINT_MOST_BYTES};
+    uint64_t value = varint_get(&reader);
+    decoder->wrong |= reader.overrun;
+    return (Number){value, reader.at};
+}
+
+/* With no branch to guess between one byte and two. */
+INLINED uint64_t get(const uint8_t **at, Decoder *decoder) {
+    unsigned low = (*at)[0], high = (*at)[1], more = low >> 7;
+    if (RARELY(low & high & 0x80)) {
+        Number number = get_long(*at, decoder);
+        *at = number.end;
+        return number.value;
+    }
+    *at += 1 + more;
+    return (low & 0x7f) | (high << 7 & (0 - more));
+}
+
+INLINED uint64_t get_below(const uint8_t **at, Decoder *decoder, uint64_t limit) {
+    uint64_t value = get(at, decoder);
+    if (RARELY(value >= limit))
+        decoder->wrong = true;
     return value;
 }
 
-static inline Rank get_rank(VarintReader *in, const TraceInfo *info) {
-    Rank rank = sct_rank_of(varint_get_short(in), info);
-    in->overrun |= rank == RANK_NONE;
-    return rank;
+INLINED Rank get_rank(const uint8_t **at, Decoder *decoder, uint32_t rank_count) {
+    uint64_t code = get(at, decoder);
+    if (RARELY(code - sct_rank_code(0) >= rank_count))
+        decoder->wrong |= sct_rank_of(code, decoder->info) == RANK_NONE;
+    return (Rank)(uint32_t)(code - sct_rank_code(0));
 }
 
-static inline void get_changes(VarintReader *in, uint64_t fields, uint32_t names, Event *last) {
+/* Reads the fields from FIELD_REQUEST on. */
+SELDOM const uint8_t *get_changes(const uint8_t *at, uint64_t fields, Decoder *decoder,
+                                  Event *event) {
     const uint64_t word = UINT64_C(1) << 32;
+    Event *last = &decoder->context.last[event->kind];
+    decoder->wrong |= fields >= FIELD_END;
+    if (fields & FIELD_REQUEST) {
+        event->request = decoder->context.requests[event->kind] +=
+            (uint64_t)varint_unfold(get(&at, decoder));
+        event->flags |= EVENT_HAS_REQUEST;
+    }
     if (fields & FIELD_BYTES)
-        last->bytes = varint_get(in);
+        event->bytes = last->bytes = get(&at, decoder);
     if (fields & FIELD_TAG)
-        last->tag = (int32_t)(uint32_t)get_below(in, word);
+        event->tag = last->tag = (int32_t)(uint32_t)get_below(&at, decoder, word);
     if (fields & FIELD_NAME)
-        last->name = (NameId)get_below(in, names);
+        event->name = last->name = (NameId)get_below(&at, decoder, decoder->names);
     if (fields & FIELD_COMM)
-        last->comm = (uint32_t)get_below(in, word);
+        event->comm = last->comm = (uint32_t)get_below(&at, decoder, word);
     if (fields & FIELD_FILE)
-        last->file = (NameId)get_below(in, names);
+        event->file = last->file = (NameId)get_below(&at, decoder, decoder->names);
     if (fields & FIELD_LINE)
-        last->line = (uint32_t)get_below(in, word);
+        event->line = last->line = (uint32_t)get_below(&at, decoder, word);
     if (fields & FIELD_THREAD)
-        last->thread = (uint16_t)get_below(in, UINT16_MAX + 1);
+        event->thread = last->thread = (uint16_t)get_below(&at, decoder, UINT16_MAX + 1);
+    return at;
 }
 
 /* Reads all that follows an event's rank. */
-static inline void get_fields(VarintReader *in, unsigned head, const TraceInfo *info,
-                              uint32_t names, Context *context, Event *event) {
-    unsigned kind = head & 15;
-    Event *last = &context->last[kind];
-    uint64_t fields = head & HEAD_HAS_FIELDS ? get_below(in, FIELD_END) : 0;
-    Rank peer = fields & FIELD_PEER ? get_rank(in, info) : RANK_NONE;
-    MessageId id = last->id;
-    unsigned flags = 0;
+INLINED const uint8_t *get_fields(const uint8_t *at, unsigned kind, Decoder *decoder,
+                                  uint32_t rank_count, Event *event) {
+    uint64_t fields = *at < 0x80 ? *at++ : get(&at, decoder);
+    if (fields & FIELD_PEER)
+        event->peer = get_rank(&at, decoder, rank_count);
     if (fields & FIELD_MESSAGE) {
-        id = context->next_send + (uint64_t)varint_unfold(varint_get_short(in));
-        in->overrun |= id >= info->message_count || !refers_to_message(kind);
-        flags = EVENT_HAS_ID;
+        event->id = decoder->next_send + (uint64_t)varint_unfold(get(&at, decoder));
+        event->flags = EVENT_HAS_ID;
+        if (RARELY(event->id >= decoder->info->message_count || !refers_to_message(kind)))
+            decoder->wrong = true;
     } else if (kind == EVENT_SEND) {
-        id = context->next_send++;
-        in->overrun |= peer == RANK_NONE;
-        flags = EVENT_HAS_ID;
+        event->id = decoder->next_send++;
+        event->flags = EVENT_HAS_ID;
+        if (RARELY(!(fields & FIELD_PEER)))
+            decoder->wrong = true;
     }
-    if (fields & FIELD_REQUEST) {
-        last->request += (uint64_t)varint_get_signed(in);
-        flags |= EVENT_HAS_REQUEST;
-    }
-    if (fields >= FIELD_BYTES)
-        get_changes(in, fields, names, last);
-    *event = *last;
-    event->peer = peer;
-    event->id = id;
-    event->request = fields & FIELD_REQUEST ? last->request : 0;
-    event->kind = kind & 15;
-    event->activity = head >> HEAD_ACTIVITY_SHIFT & 7;
-    event->flags = flags & 255;
+    if (fields == FIELD_NAME)
+        event->name = decoder->context.last[kind].name =
+            (NameId)get_below(&at, decoder, decoder->names);
+    else if (fields >= FIELD_REQUEST)
+        at = get_changes(at, fields, decoder, event);
+    return at;
 }
 
-static bool head_is_valid(unsigned head) {
-    unsigned kind = head & 15, activity = head >> HEAD_ACTIVITY_SHIFT & 7;
-    return kind < EVENT_KIND_COUNT && activity < ACTIVITY_COUNT &&
-           (kind == EVENT_STATE) == (activity != ACTIVITY_NONE);
+static inline bool head_is_valid(unsigned head) {
+    enum { PLAIN = ((1 << EVENT_KIND_COUNT) - 1) & ~(1 << EVENT_STATE), STATE = 1 << EVENT_STATE };
+    enum { SEND = 1 << EVENT_SEND }; /* it needs a peer, and so fields */
+    _Static_assert(ACTIVITY_COUNT == 7, "a row for each activity");
+    static const uint16_t kinds[16] = {PLAIN & ~SEND, STATE, STATE, STATE, STATE, STATE, STATE, 0,
+                                       PLAIN,         STATE, STATE, STATE, STATE, STATE, STATE, 0};
+    return kinds[head >> HEAD_ACTIVITY_SHIFT] >> (head & 15) & 1;
+}
+
+/* Reads events that start before `limit`, until `end`. Returns the first that it did not read. */
+static Event *get_events(const uint8_t **cursor, const uint8_t *limit, Decoder *restrict decoder,
+                         Event *restrict event, const Event *end) {
+    const uint8_t *at = *cursor;
+    const uint32_t rank_count = decoder->info->rank_count;
+    uint64_t left = (uint64_t)(decoder->end_time - decoder->time);
+    for (; event < end && at < limit; event++) {
+        unsigned head = *at++, kind = head & 15;
+        uint64_t elapsed = get(&at, decoder);
+        if (RARELY(!head_is_valid(head) || elapsed > left)) {
+            decoder->wrong = true;
+            break;
+        }
+        left -= elapsed;
+        *event = decoder->context.last[kind];
+        event->time = decoder->end_time - (Nanos)left;
+        event->rank = get_rank(&at, decoder, rank_count);
+        event->kind = kind & 15;
+        event->activity = head >> HEAD_ACTIVITY_SHIFT & 7;
+        if (head & HEAD_HAS_FIELDS)
+            at = get_fields(at, kind, decoder, rank_count, event);
+    }
+    decoder->time = decoder->end_time - (Nanos)left;
+    *cursor = at;
+    return event;
 }
 
 bool sct_decode_events(VarintReader content, const SctEntry *entry, const TraceInfo *info,
                        Event *events) {
-    uint32_t names = names_count(info->names);
     MessageId base = varint_get(&content);
-    Context context = {.next_send = base};
-    for (unsigned kind = 0; kind <= EVENT_CANCEL; kind++)
-        context.last[kind].id = MESSAGE_NONE;
-    Nanos time = entry->from;
-    for (Event *event = events; event < events + entry->count; event++) {
-        if (content.at == content.end || !head_is_valid(*content.at))
-            return false;
-        unsigned head = *content.at++;
-        uint64_t elapsed = varint_get_short(&content);
-        if (elapsed > (uint64_t)(entry->to - time))
-            return false;
-        time += (Nanos)elapsed;
-        Rank rank = get_rank(&content, info);
-        get_fields(&content, head, info, names, &context, event);
-        event->time = time;
-        event->rank = rank;
-    }
-    return !content.overrun && content.at == content.end && events[0].time == entry->from &&
-           time == entry->to && context.next_send - base == entry->sends &&
+    Decoder decoder = {.info = info,
+                       .names = names_count(info->names),
+                       .next_send = base,
+                       .time = entry->from,
+                       .end_time = entry->to};
+    for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)
+        decoder.context.last[kind] =
+            (Event){.id = kind <= EVENT_CANCEL ? MESSAGE_NONE : 0, .peer = RANK_NONE};
+    Event *event = events, *end = events + entry->count;
+    const uint8_t *at = content.at;
+    if (content.end - at > MOST_EVENT_SIZE)
+        event = get_events(&at, content.end - MOST_EVENT_SIZE, &decoder, event, end);
+
+    /* The last few are read from a copy with room after it. */
+    uint8_t tail[2 * MOST_EVENT_SIZE] = {0};
+    size_t size = (size_t)(content.end - at);
+    if (size > MOST_EVENT_SIZE)
+        return false;
+    memcpy(tail, at, size);
+    at = tail;
+    event = get_events(&at, tail + size, &decoder, event, end);
+    return !content.overrun && !decoder.wrong && event == end && at == tail + size &&
+           events[0].time == entry->from && decoder.time == entry->to &&
+           decoder.next_send - base == entry->sends &&
            (entry->sends == 0 || base == entry->sends_before);
 }

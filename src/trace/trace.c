@@ -2,6 +2,7 @@
 #include "trace/sct.h"
 
 #include "base/memory.h"
+#include "base/pages.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -197,6 +198,11 @@ static bool map_file(Trace *trace, int descriptor, Error *error) {
     trace->bytes = bytes;
     trace->size = (size_t)status.st_size;
     return true;
+}
+
+void trace_release(const Trace *trace) {
+    if (!trace->info.growing)
+        pages_release(trace->bytes, trace->size);
 }
 
 Trace *trace_open_descriptor(int descriptor, const char *name, Error *error) {

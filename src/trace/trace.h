@@ -43,12 +43,19 @@ void event_reader_free(EventReader *reader);
 /* `*event` is the reader's, and valid until its next call. */
 Next event_reader_next(EventReader *reader, const Event **event, Error *error);
 
+/* The same for as many as it has at hand, which are at least one. */
+Next event_reader_next_run(EventReader *reader, const Event **events, size_t *count, Error *error);
+
 /* The number of the event that comes next. */
 uint64_t event_reader_position(const EventReader *reader);
 bool event_reader_seek(EventReader *reader, uint64_t position, Error *error);
 
 /* Goes to the first event at or after `time`. */
 bool event_reader_seek_time(EventReader *reader, Nanos time, Error *error);
+
+/* Lets go of the pages of the file that are resident, for a pass that does not come back to them.
+ * Nothing is lost, and other threads may go on reading. */
+void trace_release(const Trace *trace);
 
 /* Messages, in send order. Any one is read in constant time. */
 typedef struct MessageReader MessageReader;

@@ -86,6 +86,15 @@ Next event_reader_next(EventReader *reader, const Event **event, Error *error) {
     return NEXT_ITEM;
 }
 
+Next event_reader_next_run(EventReader *reader, const Event **events, size_t *count, Error *error) {
+    Next next = event_reader_next(reader, events, error);
+    if (next == NEXT_ITEM) {
+        *count = (size_t)(reader->first + reader->count - reader->position) + 1;
+        reader->position = reader->first + reader->count;
+    }
+    return next;
+}
+
 uint64_t event_reader_position(const EventReader *reader) {
     return reader->position;
 }

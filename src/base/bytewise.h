@@ -1,9 +1,14 @@
-/* Looks at eight bytes of text at once. The first byte is the lowest of the word. */
-#ifndef SEECUBE_FORMATS_BYTEWISE_H
-#define SEECUBE_FORMATS_BYTEWISE_H
+/* Looks at eight or sixteen bytes of text at once. The first byte is the lowest of a word, and the
+ * lowest bit of a mask. */
+#ifndef SEECUBE_BASE_BYTEWISE_H
+#define SEECUBE_BASE_BYTEWISE_H
 
 #include <stdint.h>
 #include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (uint8_t)(value))
 
@@ -39,6 +44,25 @@ static inline uint64_t bytewise_number(uint64_t word, unsigned count) {
     word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
     word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
     return (word * 10000 + (word >> 32)) & UINT32_MAX;
+}
+
+enum { BYTEWISE_MASK_BYTES = 16 };
+
+/* A bit for each of sixteen bytes that is from `low` to `high`. */
+static inline uint64_t bytewise_mask(const char *at, uint8_t low, uint8_t high) {
+#ifdef __SSE2__
+    __m128i bytes = _mm_loadu_si128((const void *)at), lows = _mm_set1_epi8((char)low);
+    if (low == high)
+        return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, lows));
+    __m128i above = _mm_sub_epi8(bytes, lows);
+    __m128i kept = _mm_min_epu8(above, _mm_set1_epi8((char)(high - low)));
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(above, kept));
+#else
+    uint64_t mask = 0;
+    for (unsigned i = 0; i < BYTEWISE_MASK_BYTES; i++)
+        mask |= (uint64_t)((uint8_t)((uint8_t)at[i] - low) <= high - low) << i;
+    return mask;
+#endif
 }
 
 #endif
