@@ -2,11 +2,9 @@
 
 #include "base/memory.h"
 #include "formats/fold.h"
+#include "trace/nesting.h"
 
 #include <stdlib.h>
-
-/* How far out a leave looks for its region. */
-enum { MOST_MISNESTING = 256 };
 
 typedef struct {
     Call call;
@@ -211,7 +209,7 @@ bool thread_enter(Thread *thread, Nanos time, const Call *call, Error *error) {
 
 /* The level of the innermost region of that name, or the depth if there is none. */
 static size_t find_level(const Thread *thread, NameId name) {
-    for (size_t out = 1; out <= thread->depth && out <= MOST_MISNESTING; out++)
+    for (size_t out = 1; out <= thread->depth && out <= NESTING_REACH + 1; out++)
         if (name == NAME_NONE || thread->frames[thread->depth - out].call.name == name)
             return thread->depth - out;
     return thread->depth;

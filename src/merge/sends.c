@@ -1,10 +1,10 @@
 /* Lists the sends by destination, each with the region that it was sent from. */
 #include "merge/merger.h"
 #include "merge/regions.h"
+#include "trace/nesting.h"
 
 enum {
-    MOST_PARTS = 4,     /* each needs a counter for every lane */
-    DEEPEST_LEAVE = 256 /* how far down a leave looks for its region */
+    MOST_PARTS = 4 /* each needs a counter for every lane */
 };
 
 /* A region that is open. */
@@ -82,7 +82,7 @@ static void enter_region(Part *part, uint32_t at, NameId name, uint32_t *innermo
  * are any, or if there is no such region. */
 static bool leave_region(Part *part, NameId name, uint32_t *innermost) {
     uint32_t *link = innermost;
-    for (int depth = 0; *link != NOWHERE && depth <= DEEPEST_LEAVE; depth++) {
+    for (int depth = 0; *link != NOWHERE && depth <= NESTING_REACH; depth++) {
         uint32_t number = *link;
         Frame *frame = &part->frames[number];
         if (name == NAME_NONE || frame->name == name) {
