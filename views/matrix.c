@@ -2,6 +2,7 @@
  * for a square of pairs and shows the worst of them. */
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "network/cycles.h"
 #include "views/plot.h"
 
 #include <math.h>
@@ -31,20 +32,15 @@ static const Placement *placement_of(const ChartContext *context) {
     return &index_model(sampler_index(context->sampler))->placement;
 }
 
-static uint32_t place_of(const Numbering *numbering, NodeId node) {
-    for (uint32_t shift = 1; numbering->gray && shift < 32; shift *= 2)
-        node ^= node >> shift;
-    return node;
-}
-
 /* The row or column of a node. It is `side` or more if the node is not shown. */
 static uint32_t line_of(const Matrix *matrix, const Numbering *numbering, NodeId node) {
-    return (place_of(numbering, node) - numbering->first) >> matrix->shift;
+    uint32_t place = numbering->gray ? gray_decode(node) : node;
+    return (place - numbering->first) >> matrix->shift;
 }
 
 static NodeId node_at(const Matrix *matrix, const Numbering *numbering, uint32_t line) {
     uint32_t place = numbering->first + (line << matrix->shift);
-    return numbering->gray ? place ^ place >> 1 : place;
+    return numbering->gray ? gray_encode(place) : place;
 }
 
 static int edge(const Matrix *matrix, uint32_t line) {
@@ -114,7 +110,7 @@ static bool fill_cells(Matrix *matrix, const ChartContext *context, Error *error
             *cell = (Cell){value, pair->from, pair->to, cell->marked};
         if (by_channel && value > 0 && !cell->marked)
             cell->marked =
-                plot_route_crosses((Route){network, pair->from, pair->to}, selection->channel);
+                route_crosses((Route){network, pair->from, pair->to}, selection->channel);
     }
     return true;
 }

@@ -1,8 +1,8 @@
 #include "views/plot.h"
 
 #include "base/bounds.h"
-#include "base/map.h"
 #include "base/memory.h"
+#include "network/cycles.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -160,7 +160,7 @@ void plot_numbers(const Plot *plot, Side side, const Numbering *numbering) {
     while (stride * pitch < room && stride < numbering->count)
         stride *= 2;
     for (uint32_t i = (numbering->first + stride - 1) / stride * stride; i < end; i += stride) {
-        ShortText label = number_label(numbering, numbering->gray ? i ^ i >> 1 : i);
+        ShortText label = number_label(numbering, numbering->gray ? gray_encode(i) : i);
         double along = (i - numbering->first + 0.5) * pitch;
         if (side == SIDE_BOTTOM) {
             plot_mark(plot, area.x + along, label.text, stride > 1, &taken);
@@ -245,97 +245,4 @@ bool plot_pick_time(const ChartContext *context, Box area, int x, Pick *pick) {
         pick->time = context->range.from + nanos_scale(context->range.to - context->range.from,
                                                        2 * (x - area.x) + 1, 2 * area.width);
     return pick->has_time;
-}
-
-void plot_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUNT],
-                const Rgb colors[ACTIVITY_COUNT]) {
-    /* From the floor up: useful work first, so that its share can be read off an axis. */
-    static const Activity order[ACTIVITY_COUNT] = {
-        ACTIVITY_COMPUTE, ACTIVITY_IO,   ACTIVITY_SEND, ACTIVITY_COLLECTIVE,
-        ACTIVITY_WAIT,    ACTIVITY_IDLE, ACTIVITY_NONE};
-    double tops[ACTIVITY_COUNT + 1] = {0};
-    for (int i = 0; i < ACTIVITY_COUNT; i++)
-        tops[i + 1] = fmin(tops[i] + shares[order[i]] * box.height, box.height);
-    tops[ACTIVITY_COUNT] = box.height;
-    /* The highest goes first, and each blends its top edge over the one above. */
-    for (int i = ACTIVITY_COUNT - 1; i >= 0; i--) {
-        if (tops[i + 1] <= tops[i])
-            continue;
-        int whole = (int)tops[i + 1], y = box.y + box.height - whole;
-        Rgb color = colors[order[i]];
-        canvas_fill_box(canvas, (Box){box.x, y, box.width, whole - (int)tops[i]}, color, 1);
-        canvas_fill_box(canvas, (Box){box.x, y - 1, box.width, 1}, color, tops[i + 1] - whole);
-    }
-}
-
-void plot_describe_activities(const double shares[ACTIVITY_COUNT], Pick *pick) {
-    unsigned told = 0;
-    for (int round = 0; round < ACTIVITY_COUNT; round++) {
-        int best = -1;
-        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-            if (!(told >> activity & 1) && shares[activity] >= (best < 0 ? 0.005 : shares[best]))
-                best = activity;
-        if (best < 0)
-            return;
-        text_append(pick->text, sizeof pick->text, "%s%s %.0f%%", told ? ", " : "",
-                    activity_names[best], 100 * shares[best]);
-        told |= 1u << best;
-    }
-}
-
-bool plot_activity_colors(const ChartContext *context, Rgb colors[ACTIVITY_COUNT], Error *error) {
-    const Palette *palette = palette_set_get(context->palettes, PARAM_NODE_ACTIVITY, error);
-    for (int activity = 0; palette && activity < ACTIVITY_COUNT; activity++)
-        colors[activity] = palette_color(palette, activity);
-    return palette != NULL;
-}
-
-size_t plot_activity_legend(const ViewSpec *spec, ParameterId parameters[CHART_MOST_LEGENDS]) {
-    (void)spec;
-    parameters[0] = PARAM_NODE_ACTIVITY;
-    return 1;
-}
-
-bool plot_route_crosses(Route route, ChannelId channel) {
-    for (ChannelId hop = 0; route_next(&route, &hop);)
-        if (hop == channel)
-            return true;
-    return false;
-}
-
-static uint64_t still_key(const ChartContext *context) {
-    const uint64_t parts[] = {
-        index_fingerprint(sampler_index(context->sampler)),
-        scheme_fingerprint(context->scheme),
-        (uint64_t)context->range.from,
-        (uint64_t)context->range.to,
-        (uint64_t)(context->scale * 0x1p40),
-        context->spec->labels,
-        context->source,
-        context->path ? path_count(context->path) : 0,
-    };
-    uint64_t key = 0;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        key = map_mix(key + parts[i] + 1);
-    return key;
-}
-
-bool still_show(Still *still, StillPainter painter, void *memory, const ChartContext *context,
-                Canvas *canvas, Error *error) {
-    if (canvas->width == 0 || canvas->height == 0)
-        return true;
-    if (still->canvas.width != canvas->width || still->canvas.height != canvas->height) {
-        still->drawn = false;
-        canvas_destroy(&still->canvas);
-        if (!canvas_create(&still->canvas, canvas->width, canvas->height, error))
-            return false;
-    }
-    uint64_t key = still_key(context);
-    if (!still->drawn || still->key != key) {
-        canvas_clear(&still->canvas, scheme_theme(context->scheme)->background);
-        still->key = key;
-        still->drawn = painter(memory, context, still, error);
-    }
-    canvas_copy(canvas, 0, 0, &still->canvas);
-    return still->drawn;
 }

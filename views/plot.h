@@ -1,4 +1,4 @@
-/* What the charts share: text, axes around a plot, the time cursor and a cached picture. */
+/* What the charts share: text, axes around a plot, and the time cursor. */
 #ifndef SEECUBE_VIEWS_PLOT_H
 #define SEECUBE_VIEWS_PLOT_H
 
@@ -68,33 +68,5 @@ void plot_cursor(const Plot *plot);
 
 /* Gives the pick the time at `x`. False, and it has none, if `x` is off the area. */
 bool plot_pick_time(const ChartContext *context, Box area, int x, Pick *pick);
-
-/* Fills a box with the activities' shares, one above another. */
-void plot_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUNT],
-                const Rgb colors[ACTIVITY_COUNT]);
-
-/* Appends the largest shares to a pick's text, as "wait 80%, send 20%". */
-void plot_describe_activities(const double shares[ACTIVITY_COUNT], Pick *pick);
-
-bool plot_activity_colors(const ChartContext *context, Rgb colors[ACTIVITY_COUNT], Error *error);
-size_t plot_activity_legend(const ViewSpec *spec, ParameterId parameters[CHART_MOST_LEGENDS]);
-
-/* The route holds the channel. */
-bool plot_route_crosses(Route route, ChannelId channel);
-
-/* The part of a chart over time that does not move in play. Zeroed, it is empty. */
-typedef struct {
-    Canvas canvas;
-    Box area;
-    uint64_t key;
-    bool drawn;
-} Still;
-
-typedef bool (*StillPainter)(void *memory, const ChartContext *context, Still *still, Error *error);
-
-/* Copies the picture to the canvas. If what it shows has changed, `painter` first draws it anew on
- * the background, and sets its area. */
-bool still_show(Still *still, StillPainter painter, void *memory, const ChartContext *context,
-                Canvas *canvas, Error *error);
 
 #endif

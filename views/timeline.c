@@ -4,7 +4,9 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "state/summary.h"
+#include "views/activities.h"
 #include "views/path_line.h"
+#include "views/still.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -91,7 +93,7 @@ static void draw_activities(const Timeline *chart, Canvas *canvas, const Rgb *co
             double shares[ACTIVITY_COUNT];
             if (chart->stacked) {
                 shares_of(cell, shares);
-                plot_stack(&lane, (Box){x, 0, 1, lane.height}, shares, colors);
+                activities_stack(&lane, (Box){x, 0, 1, lane.height}, shares, colors);
             } else {
                 lane.pixels[x] = cell_color(cell, colors);
             }
@@ -190,8 +192,15 @@ static bool keep_arrow(void *memory, const Flight *flight) {
     return !chart->dense;
 }
 
-/* Those that were sent before the range and fly on into it. */
+/* Those that were sent before the range and fly on into it. On a large network a sampler is dear,
+ * so the summary first tells whether they are none or too many. */
 static bool keep_earlier_arrows(Timeline *chart, const Index *index, Nanos from, Error *error) {
+    Slice first;
+    if (!summary_slices(index, (TimeRange){from, from + 1}, 1, &first, error))
+        return false;
+    chart->dense = first.in_flight > (double)chart->arrow_limit;
+    if (chart->dense || first.in_flight == 0)
+        return true;
     Sampler *sampler = sampler_new(index, error);
     const Flight *flights = NULL;
     size_t count = 0;
@@ -290,7 +299,7 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
         height -= fmin(fmax(height / (info->rank_count + 1), 18 * context->scale), height / 2);
     chart->pitch = height / info->rank_count;
     Rgb colors[ACTIVITY_COUNT];
-    if (!plot_activity_colors(context, colors, error) || !gather_arrows(chart, context, error) ||
+    if (!activities_colors(context, colors, error) || !gather_arrows(chart, context, error) ||
         !gather_cells(chart, context, error))
         return false;
     draw_activities(chart, plot.canvas, colors);
@@ -302,15 +311,6 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
     plot.area.height = ranks_height(chart);
     plot_numbers(&plot, SIDE_LEFT, &numbering);
     return true;
-}
-
-static bool concerns(const Target *target, const Placement *placement, const Message *message) {
-    NodeId from = placement_node(placement, message->source);
-    NodeId to = placement_node(placement, message->destination);
-    if (target->kind == TARGET_CHANNEL)
-        return plot_route_crosses(placement_route(placement, message->source, message->destination),
-                                  target->channel);
-    return target->kind == TARGET_PAIR && from == target->node && to == target->peer;
 }
 
 static void outline_node(const Timeline *chart, const Plot *plot, NodeId node) {
@@ -349,7 +349,7 @@ static void draw_selection(const Timeline *chart, const Plot *plot, const Target
                      pair ? target->peer : network_channel_to(network, target->channel));
     } else {
         for (size_t i = 0; i < chart->arrow_count; i++)
-            if (concerns(target, placement, &chart->arrows[i].message))
+            if (target_concerns(target, placement, &chart->arrows[i].message))
                 draw_arrow(&inside, arrow_of(chart, context, &chart->arrows[i]), 1.4 * scale,
                            7 * scale, theme->accent, 1);
     }
@@ -407,8 +407,7 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
     uint32_t row = (uint32_t)((uint64_t)lane * chart->rows / chart->rank_count);
     double shares[ACTIVITY_COUNT];
     shares_of(cell_at(chart, row, x - area.x), shares);
-    text_append(pick->text, sizeof pick->text, "At %s: ", nanos_brief(pick->time).text);
-    plot_describe_activities(shares, pick);
+    activities_describe(shares, pick);
 }
 
 static void release(void *memory) {
@@ -423,7 +422,7 @@ static const Chart timeline_chart = {
     .release = release,
     .paint = paint,
     .pick = pick_at,
-    .legends = plot_activity_legend,
+    .legends = activities_legend,
 };
 
 const ViewKind timeline_view = {

@@ -2,7 +2,9 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "state/summary.h"
+#include "views/activities.h"
 #include "views/plot.h"
+#include "views/still.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,14 +37,14 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
     Plot plot = plot_new_timed(context, &still->canvas, 0);
     Box area = still->area = plot.area;
     Rgb colors[ACTIVITY_COUNT];
-    if (!plot_activity_colors(context, colors, error) ||
+    if (!activities_colors(context, colors, error) ||
         !ARRAY_RESERVE(chart->slices, chart->capacity, (size_t)area.width, error) ||
         !summary_slices(index, context->range, (uint32_t)area.width, chart->slices, error))
         return false;
     double computing = 0, shares[ACTIVITY_COUNT];
     for (int x = 0; x < area.width; x++) {
         shares_of(&chart->slices[x], ranks, shares);
-        plot_stack(plot.canvas, (Box){area.x + x, area.y, 1, area.height}, shares, colors);
+        activities_stack(plot.canvas, (Box){area.x + x, area.y, 1, area.height}, shares, colors);
         computing += shares[ACTIVITY_COMPUTE] / area.width;
     }
     draw_levels(&plot, ranks);
@@ -77,8 +79,7 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
         return;
     double shares[ACTIVITY_COUNT];
     shares_of(&chart->slices[x - chart->still.area.x], rank_count_of(context), shares);
-    text_append(pick->text, sizeof pick->text, "At %s: ", nanos_brief(pick->time).text);
-    plot_describe_activities(shares, pick);
+    activities_describe(shares, pick);
 }
 
 static void release(void *memory) {
@@ -92,7 +93,7 @@ static const Chart utilization_chart = {
     .release = release,
     .paint = paint,
     .pick = pick_at,
-    .legends = plot_activity_legend,
+    .legends = activities_legend,
 };
 
 const ViewKind utilization_view = {

@@ -30,7 +30,7 @@ static void note_signal(int number) {
 }
 
 static void draw_line(const char *stage, double fraction) {
-    Nanos now = wall_clock_system().now(NULL);
+    Nanos now = wall_clock_now();
     if (now < line.due)
         return;
     line.due = now + REFRESH_NANOS;
@@ -60,7 +60,7 @@ static void handle(int number, void (*handler)(int)) {
 const Progress *terminal_begin(void) {
     static const Progress progress = {.report = report};
     line.wanted = isatty(STDERR_FILENO);
-    line.due = wall_clock_system().now(NULL) + QUIET_NANOS;
+    line.due = wall_clock_now() + QUIET_NANOS;
     handle(SIGALRM, end_by_signal);
     handle(SIGINT, note_signal);
     handle(SIGTERM, note_signal);

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_DRAW_HAIRLINE_H
 #define SEECUBE_DRAW_HAIRLINE_H
 
-#include "draw/stamp.h"
+#include "draw/raster.h"
 
 /* Whether the figure is such an arrow at WEIGHT_IDLE. */
 bool hairline_suits(const Figure *figure);

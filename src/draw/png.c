@@ -6,12 +6,6 @@
 #include <png.h>
 #include <string.h>
 
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-enum { PIXEL_FORMAT = PNG_FORMAT_BGRA };
-#else
-enum { PIXEL_FORMAT = PNG_FORMAT_ARGB };
-#endif
-
 typedef struct {
     const char *path;
     FILE *stream;
@@ -77,24 +71,4 @@ bool canvas_save_png(const Canvas *canvas, const char *path, Error *error) {
         return output_commit(output, error);
     output_discard(output);
     return false;
-}
-
-bool canvas_load_png(Canvas *canvas, const char *path, Error *error) {
-    *canvas = (Canvas){0};
-    png_image image = {.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_file(&image, path))
-        return FAIL_AT(error, path, 0, "cannot read: %s", image.message);
-    if (!canvas_create(canvas, (int)image.width, (int)image.height, error)) {
-        png_image_free(&image);
-        error_locate(error, path, 0);
-        return false;
-    }
-    image.format = PIXEL_FORMAT;
-    if (!png_image_finish_read(&image, NULL, canvas->pixels, 0, NULL)) {
-        canvas_destroy(canvas);
-        return FAIL_AT(error, path, 0, "cannot read: %s", image.message);
-    }
-    for (size_t i = 0; i < canvas->stride * (size_t)canvas->height; i++)
-        canvas->pixels[i] &= 0xffffff;
-    return true;
 }

@@ -12,7 +12,4 @@ bool canvas_save_png(const Canvas *canvas, const char *path, Error *error);
 /* To a stream that stays the caller's. `name` stands for it in errors. */
 bool canvas_write_png(const Canvas *canvas, FILE *stream, const char *name, Error *error);
 
-/* The caller destroys the canvas. */
-bool canvas_load_png(Canvas *canvas, const char *path, Error *error);
-
 #endif

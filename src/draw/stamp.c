@@ -4,10 +4,8 @@
 #include "base/map.h"
 #include "base/memory.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <xxhash.h>
 
 enum {
@@ -15,43 +13,28 @@ enum {
     LARGEST_SHARED = 400,      /* pixels across; a larger figure is cut to the canvas */
     MOST_PREFETCHED_ROWS = 32,
     SUBPIXELS = 16,
-    OPAQUE = 255,
 };
 
-/* Pixels of one coverage in a row, from the stamp's origin. */
 typedef struct {
-    int16_t x, y;
-    uint16_t length, coverage;
-} Mark;
-
-typedef struct {
-    size_t first, count; /* among the marks */
+    size_t first, count; /* among the marks, which are seen from its origin */
     Box box;             /* holds them all */
 } Stamp;
-
-typedef struct {
-    int first, last;
-} Extent;
 
 struct Stamps {
     int width, height;
     Stamp *stamps; /* by id - 1 */
     size_t count, capacity;
-    Mark *marks;
-    size_t mark_count, mark_capacity;
+    Marks marks;
     Map ids; /* by the hash of a figure seen from its origin */
-
-    /* The rasteriser's work, over `window`. A cell holds the step in coverage from the pixel before
-     * it. All are 0 between figures. */
-    Box window;
-    float *cells;
-    size_t cell_capacity;
-    Extent *rows; /* the cells that were touched */
-    size_t row_capacity;
+    Rasteriser *rasteriser;
 };
 
 Stamps *stamps_new(Error *error) {
-    return memory_new(1, sizeof(Stamps), error);
+    Stamps *stamps = memory_new(1, sizeof *stamps, error);
+    if (stamps && (stamps->rasteriser = rasteriser_new(error)))
+        return stamps;
+    free(stamps);
+    return NULL;
 }
 
 void stamps_free(Stamps *stamps) {
@@ -59,180 +42,22 @@ void stamps_free(Stamps *stamps) {
         return;
     map_free(&stamps->ids);
     free(stamps->stamps);
-    free(stamps->marks);
-    free(stamps->cells);
-    free(stamps->rows);
+    free(stamps->marks.items);
+    rasteriser_free(stamps->rasteriser);
     free(stamps);
 }
 
 void stamps_reset(Stamps *stamps, int width, int height) {
     stamps->width = width;
     stamps->height = height;
-    stamps->count = stamps->mark_count = 0;
+    stamps->count = stamps->marks.count = 0;
     map_clear(&stamps->ids);
-}
-
-static size_t cell_stride(const Stamps *stamps) {
-    return (size_t)stamps->window.width + 1;
-}
-
-static bool open_window(Stamps *stamps, Box window, Error *error) {
-    stamps->window = window;
-    size_t needed = cell_stride(stamps) * (size_t)window.height;
-    if (needed > stamps->cell_capacity) {
-        float *cells = memory_new(2 * needed, sizeof *cells, error);
-        if (!cells)
-            return false;
-        free(stamps->cells);
-        stamps->cells = cells;
-        stamps->cell_capacity = 2 * needed;
-    }
-    if (!ARRAY_RESERVE(stamps->rows, stamps->row_capacity, (size_t)window.height, error))
-        return false;
-    for (int y = 0; y < window.height; y++)
-        stamps->rows[y] = (Extent){INT_MAX, -1};
-    return true;
-}
-
-/* The part of an edge that is in one row: it runs from `left` to `right` and falls by `fall`, which
- * is `slope` for each pixel across. Returns the cells that it touched. */
-static inline Extent add_to_row(float *cells, int width, double left, double right, double fall,
-                                double slope) {
-    if (right <= 0) {
-        cells[0] += (float)fall;
-        return (Extent){0, 0};
-    }
-    if (left >= width)
-        return (Extent){width, width};
-    int first = left > 0 ? (int)left : 0, x = first;
-    if (left >= 0 && right <= x + 1) {
-        double beyond = fall * ((left + right) / 2 - x);
-        cells[x] += (float)(fall - beyond);
-        cells[x + 1] += (float)beyond;
-        return (Extent){x, x + 1};
-    }
-    double carried = left < 0 ? slope * -left : 0, from = GREATER(left, 0);
-    for (; x < width && x < right; x++) {
-        double to = LESSER(right, x + 1), part = slope * (to - from);
-        double beyond = part * ((from + to) / 2 - x);
-        cells[x] += (float)(carried + part - beyond);
-        carried = beyond;
-        from = to;
-    }
-    cells[x] += (float)carried;
-    return (Extent){first, x};
-}
-
-static void add_edge(Stamps *stamps, Point from, Point to) {
-    Point top = from.y < to.y ? from : to, bottom = from.y < to.y ? to : from;
-    Box window = stamps->window;
-    double start = top.y - window.y, end = bottom.y - window.y;
-    if (end - start < 1e-9 || end <= 0 || start >= window.height)
-        return;
-    double sign = from.y < to.y ? 1 : -1, run = (bottom.x - top.x) / (bottom.y - top.y);
-    double slope = sign / GREATER(fabs(run), 1e-12), origin = top.x - window.x;
-    double upper = GREATER(start, 0), one = origin + (upper - start) * run;
-    end = LESSER(end, window.height);
-    for (int y = (int)upper; y < end; y++) {
-        double lower = LESSER(end, y + 1), other = origin + (lower - start) * run;
-        Extent touched =
-            add_to_row(stamps->cells + (size_t)y * cell_stride(stamps), window.width,
-                       LESSER(one, other), GREATER(one, other), sign * (lower - upper), slope);
-        Extent *row = &stamps->rows[y];
-        *row = (Extent){LESSER(row->first, touched.first), GREATER(row->last, touched.last)};
-        one = other;
-        upper = lower;
-    }
-}
-
-/* Turns one row's coverages into marks, from left to right. There must be room for one a pixel. */
-typedef struct {
-    Mark *next;
-    int y, from; /* where the run in hand began */
-    unsigned coverage;
-} Marker;
-
-/* End each row with a coverage of 0. */
-static inline void mark_pixel(Marker *marker, int x, unsigned coverage) {
-    if (coverage == marker->coverage)
-        return;
-    if (marker->coverage)
-        *marker->next++ = (Mark){(int16_t)marker->from, (int16_t)marker->y,
-                                 (uint16_t)(x - marker->from), (uint16_t)marker->coverage};
-    marker->from = x;
-    marker->coverage = coverage;
-}
-
-static Marker marker_after(const Stamps *stamps, const Stamp *stamp, int y) {
-    return (Marker){stamps->marks + stamp->first + stamp->count, y};
-}
-
-static inline void end_row(const Stamps *stamps, Stamp *stamp, Marker *marker, int x) {
-    mark_pixel(marker, x, 0);
-    stamp->count = (size_t)(marker->next - stamps->marks) - stamp->first;
-}
-
-static bool reserve_marks(Stamps *stamps, const Stamp *stamp, int more, Error *error) {
-    return ARRAY_RESERVE(stamps->marks, stamps->mark_capacity,
-                         stamp->first + stamp->count + (size_t)more, error);
-}
-
-/* Turns the cells into marks after those that are kept, and clears them even if that fails. */
-static bool gather_marks(Stamps *stamps, const Brush *brush, Stamp *stamp, Error *error) {
-    Box window = stamps->window;
-    float most = (float)(OPAQUE * brush->opacity);
-    bool coarse = brush->coarse;
-    *stamp = (Stamp){.first = stamps->mark_count, .box = window};
-    for (int y = 0; y < window.height; y++) {
-        if (!reserve_marks(stamps, stamp, window.width, error)) {
-            memset(stamps->cells, 0, stamps->cell_capacity * sizeof *stamps->cells);
-            return false;
-        }
-        float *cells = stamps->cells + (size_t)y * cell_stride(stamps), sum = 0;
-        int end = LESSER(stamps->rows[y].last + 1, window.width);
-        Marker marker = marker_after(stamps, stamp, window.y + y);
-        for (int x = stamps->rows[y].first; x < end; x++) {
-            if (cells[x] == 0)
-                continue;
-            sum += cells[x];
-            cells[x] = 0;
-            float covered = coarse ? (float)(fabsf(sum) > 0.45f) : fabsf(sum);
-            mark_pixel(&marker, window.x + x, (unsigned)(int)(LESSER(covered, 1) * most + 0.5f));
-        }
-        cells[end] = 0;
-        end_row(stamps, stamp, &marker, window.x + end);
-    }
-    return true;
-}
-
-/* Only what lies in `limit` is rasterised. */
-static bool rasterise(Stamps *stamps, const Figure *figure, const Brush *brush, Box limit,
-                      Stamp *stamp, Error *error) {
-    Point corners[FIGURE_MOST_CORNERS];
-    size_t count = figure_outline(figure, brush->weight, brush->margin, corners);
-    Bounds bounds = {INFINITY, INFINITY, -INFINITY, -INFINITY};
-    for (size_t i = 0; i < count; i++)
-        bounds =
-            (Bounds){LESSER(bounds.left, corners[i].x), LESSER(bounds.top, corners[i].y),
-                     GREATER(bounds.right, corners[i].x), GREATER(bounds.bottom, corners[i].y)};
-    double left = fmax(floor(bounds.left), limit.x), top = fmax(floor(bounds.top), limit.y);
-    double right = fmin(ceil(bounds.right), limit.x + limit.width);
-    double bottom = fmin(ceil(bounds.bottom), limit.y + limit.height);
-    *stamp = (Stamp){.first = stamps->mark_count};
-    if (left >= right || top >= bottom)
-        return true;
-    Box window = {(int)left, (int)top, (int)(right - left), (int)(bottom - top)};
-    if (!open_window(stamps, window, error))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        add_edge(stamps, corners[i], corners[i + 1 < count ? i + 1 : 0]);
-    return gather_marks(stamps, brush, stamp, error);
 }
 
 static inline void paint_pixels(Rgb *pixel, int length, Rgb color, unsigned coverage) {
     if (length == 1)
         *pixel = rgb_blend(*pixel, color, coverage);
-    else if (coverage == OPAQUE)
+    else if (coverage == MARK_OPAQUE)
         for (int i = 0; i < length; i++)
             pixel[i] = color;
     else
@@ -244,7 +69,7 @@ static void paint_stamp(const Stamps *stamps, Canvas *canvas, const Stamp *stamp
                         Rgb color) {
     if (!stamp->count)
         return;
-    const Mark *mark = stamps->marks + stamp->first, *end = mark + stamp->count;
+    const Mark *mark = stamps->marks.items + stamp->first, *end = mark + stamp->count;
     int left = origin.x + stamp->box.x, top = origin.y + stamp->box.y;
     if (left >= 0 && top >= 0 && left + stamp->box.width <= canvas->width &&
         top + stamp->box.height <= canvas->height) {
@@ -280,7 +105,6 @@ static bool keep(Stamps *stamps, const Stamp *stamp, StampId *id, Error *error) 
     if (!ARRAY_RESERVE(stamps->stamps, stamps->capacity, stamps->count + 1, error))
         return false;
     stamps->stamps[stamps->count++] = *stamp;
-    stamps->mark_count += stamp->count;
     *id = (StampId)stamps->count;
     return true;
 }
@@ -320,17 +144,20 @@ bool stamps_draw(Stamps *stamps, Canvas *canvas, const Figure *figure, const Bru
     const uint64_t *known = map_find(&stamps->ids, hash);
     StampId id = known ? (StampId)*known : 0;
     if (!id) {
-        Box limit = shared ? (Box){-2 * LARGEST_SHARED, -2 * LARGEST_SHARED, 4 * LARGEST_SHARED,
-                                   4 * LARGEST_SHARED}
-                           : (Box){0, 0, stamps->width, stamps->height};
-        Stamp stamp;
-        if (!rasterise(stamps, &key.figure, brush, limit, &stamp, error))
+        Stamp stamp = {.first = stamps->marks.count, .box = {0, 0, stamps->width, stamps->height}};
+        if (shared)
+            stamp.box = (Box){-2 * LARGEST_SHARED, -2 * LARGEST_SHARED, 4 * LARGEST_SHARED,
+                              4 * LARGEST_SHARED};
+        if (!raster_figure(stamps->rasteriser, &key.figure, brush, &stamp.box, &stamps->marks,
+                           error))
             return false;
+        stamp.count = stamps->marks.count - stamp.first;
 
         /* A figure on whole or half pixels is likely to come again, even if nobody asks for it. */
         bool regular = shared && fmodf(2 * (key.figure.from.x + key.figure.to.y), 1) == 0;
-        if (!(kept || regular) || stamps->mark_count + stamp.count > MOST_KEPT_MARKS) {
+        if (!(kept || regular) || stamps->marks.count > MOST_KEPT_MARKS) {
             paint_stamp(stamps, canvas, &stamp, origin, brush->color);
+            stamps->marks.count = stamp.first;
             return true;
         }
         if (!keep(stamps, &stamp, &id, error) || !map_put(&stamps->ids, hash, id, error))
@@ -343,14 +170,9 @@ bool stamps_draw(Stamps *stamps, Canvas *canvas, const Figure *figure, const Bru
 }
 
 bool stamps_keep_mask(Stamps *stamps, const Canvas *mask, StampId *kept, Error *error) {
-    Stamp stamp = {.first = stamps->mark_count, .box = {0, 0, mask->width, mask->height}};
-    for (int y = 0; y < mask->height; y++) {
-        if (!reserve_marks(stamps, &stamp, mask->width, error))
-            return false;
-        Marker marker = marker_after(stamps, &stamp, y);
-        for (int x = 0; x < mask->width; x++)
-            mark_pixel(&marker, x, canvas_row(mask, y)[x] & OPAQUE);
-        end_row(stamps, &stamp, &marker, mask->width);
-    }
+    Stamp stamp = {.first = stamps->marks.count, .box = {0, 0, mask->width, mask->height}};
+    if (!raster_mask(mask, &stamps->marks, error))
+        return false;
+    stamp.count = stamps->marks.count - stamp.first;
     return keep(stamps, &stamp, kept, error);
 }

@@ -4,7 +4,7 @@
 #ifndef SEECUBE_DRAW_STAMP_H
 #define SEECUBE_DRAW_STAMP_H
 
-#include "draw/figure.h"
+#include "draw/raster.h"
 
 typedef struct Stamps Stamps;
 
@@ -16,14 +16,6 @@ void stamps_free(Stamps *stamps);
 
 /* Forgets all stamps. From now on they are for canvases of this size. */
 void stamps_reset(Stamps *stamps, int width, int height);
-
-typedef struct {
-    unsigned weight;
-    double margin; /* as figure_outline takes them */
-    Rgb color;
-    double opacity; /* above 0, up to 1 */
-    bool coarse;    /* not antialiased, which is several times quicker for a thin line */
-} Brush;
 
 /* Paints a figure. If `kept` is not NULL, and while memory allows, it is given an id with which
  * stamps_paint does the same at once. */

@@ -81,4 +81,11 @@ static inline bool route_next(Route *route, ChannelId *channel) {
     return true;
 }
 
+static inline bool route_crosses(Route route, ChannelId channel) {
+    for (ChannelId hop; route_next(&route, &hop);)
+        if (hop == channel)
+            return true;
+    return false;
+}
+
 #endif

@@ -160,10 +160,8 @@ static bool find_paths(Export *export, Error *error) {
 /* The first frame would build them too, but with no progress and past cancelling. */
 static bool prepare_pairs(const Export *export, Error *error) {
     const ExportRequest *request = export->request;
-    const Index *second = versus_index(request->versus);
     return !views_need_pairs(request->settings->views, request->settings->view_count) ||
-           (index_prepare_pairs(request->index, export->progress, error) &&
-            (!second || index_prepare_pairs(second, export->progress, error)));
+           versus_prepare_pairs(request->index, request->versus, export->progress, error);
 }
 
 static bool open_film(Export *export, Error *error) {

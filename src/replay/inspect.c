@@ -161,22 +161,6 @@ bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view
     return sheet_check(sheet, error);
 }
 
-static bool flight_concerns(const Flight *flight, const Placement *placement,
-                            const Target *target) {
-    const Message *message = &flight->message;
-    NodeId from = placement_node(placement, message->source);
-    NodeId to = placement_node(placement, message->destination);
-    if (target->kind == TARGET_NODE)
-        return from == target->node || to == target->node;
-    if (target->kind == TARGET_PAIR)
-        return from == target->node && to == target->peer;
-    Route route = placement_route(placement, message->source, message->destination);
-    for (ChannelId channel; route_next(&route, &channel);)
-        if (channel == target->channel)
-            return true;
-    return false;
-}
-
 /* The newest of the flights that concern a target. */
 typedef struct {
     const Placement *placement;
@@ -188,7 +172,8 @@ typedef struct {
 
 static bool gather(void *context, const Flight *flight) {
     Gathering *found = context;
-    if (flight->end <= found->ended_by && flight_concerns(flight, found->placement, found->target))
+    if (flight->end <= found->ended_by &&
+        target_concerns(found->target, found->placement, &flight->message))
         found->newest[found->count++ % MOST_MESSAGES] = *flight;
     return true;
 }

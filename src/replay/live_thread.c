@@ -55,9 +55,8 @@ static void publish(LiveThread *self, Replay *snapshot, LivePhase phase) {
 }
 
 static bool step(LiveThread *self, Error *error) {
-    WallClock clock = wall_clock_system();
     LiveStatus status;
-    if (!live_step(self->live, clock.now(clock.context), &status, error))
+    if (!live_step(self->live, wall_clock_now(), &status, error))
         return false;
     bool remodelled = take_model(self);
     Replay *snapshot = NULL;

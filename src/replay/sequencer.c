@@ -6,11 +6,15 @@
 
 enum { DEFAULT_PLAY_SECONDS = 10 };
 
-static Nanos system_now(void *context) {
-    (void)context;
+Nanos wall_clock_now(void) {
     struct timespec now = {0};
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (Nanos)now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
+}
+
+static Nanos system_now(void *context) {
+    (void)context;
+    return wall_clock_now();
 }
 
 WallClock wall_clock_system(void) {

@@ -12,6 +12,7 @@ typedef struct {
 } WallClock;
 
 WallClock wall_clock_system(void);
+Nanos wall_clock_now(void); /* of that clock */
 
 /* Read the fields freely; change them through the functions. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "replay/highlight.h"
 #include "views/network_view.h"
 #include "views/path_line.h"
 
@@ -122,71 +123,6 @@ static bool sample(const Studio *studio, const ViewSpec *spec, Moment *moment, E
     return true;
 }
 
-/* The objects that a target stands for. */
-typedef struct {
-    NodeId nodes[2];
-    ChannelId *channels; /* owned */
-} Highlight;
-
-static bool is_placed(const Placement *placement, Rank rank) {
-    return rank == RANK_HOST || (rank >= 0 && (uint32_t)rank < placement->rank_count);
-}
-
-/* False for nothing, and for what is not in this network, as after a change of topology. */
-static bool target_ends(const Target *target, const Placement *placement, NodeId *from,
-                        NodeId *to) {
-    const Network *network = &placement->network;
-    const Message *message = &target->flight.message;
-    *from = target->node;
-    *to = target->kind == TARGET_PAIR ? target->peer : target->node;
-    if (target->kind == TARGET_MESSAGE) {
-        if (!is_placed(placement, message->source) || !is_placed(placement, message->destination))
-            return false;
-        *from = placement_node(placement, message->source);
-        *to = placement_node(placement, message->destination);
-    }
-    return target->kind != TARGET_NONE && GREATER(*from, *to) <= network->node_count;
-}
-
-static bool choose(const Target *target, const Placement *placement, Highlight *highlight,
-                   Chosen chosen[LAYER_COUNT], Error *error) {
-    const Network *network = &placement->network;
-    NodeId from = 0, to = 0;
-    if (target->kind == TARGET_CHANNEL) {
-        chosen[LAYER_CHANNELS] = (Chosen){&target->channel, 1};
-        return true;
-    }
-    if (!target_ends(target, placement, &from, &to))
-        return true;
-    *highlight = (Highlight){.nodes = {LESSER(from, to), GREATER(from, to)}};
-    chosen[LAYER_NODES] = (Chosen){highlight->nodes, 2};
-    if (highlight->nodes[1] == network->node_count)
-        return true;
-    highlight->channels = memory_new(network_hops(network, from, to), sizeof(ChannelId), error);
-    if (!highlight->channels)
-        return false;
-    size_t count = 0;
-    ChannelId channel = 0;
-    for (Route route = {network, from, to}; route_next(&route, &channel);)
-        highlight->channels[count++] = channel;
-    chosen[LAYER_CHANNELS] = chosen_from(highlight->channels, count);
-    return true;
-}
-
-/* The node that the critical path is on now, or the route of its message. */
-static bool trace_path(const PathSegment *segment, const Placement *placement, Highlight *highlight,
-                       Chosen traced[LAYER_COUNT], Error *error) {
-    if (!segment)
-        return true;
-    Target target = {TARGET_PAIR, placement_node(placement, segment->rank),
-                     placement_node(placement, segment->peer)};
-    if (!choose(&target, placement, highlight, traced, error))
-        return false;
-    if (segment->kind != SEGMENT_MESSAGE)
-        traced[LAYER_CHANNELS].count = 0;
-    return true;
-}
-
 static void describe_hottest(const Tile *tile, const ViewSpec *spec, Hottest hottest, char *text,
                              size_t size) {
     const Network *network = &tile->scene.request.network;
@@ -241,13 +177,14 @@ static bool paint_network(Tile *tile, const Studio *studio, const ViewSpec *spec
     const PathSegment *segment =
         path_line_at(studio->frame->path, sampler_time(studio->frame->sampler));
     Hottest hottest;
-    bool ok =
-        set_easel(tile, studio, spec, &easel, error) && sample(studio, spec, &moment, error) &&
-        choose(&studio->frame->selection, easel.placement, &highlight, moment.chosen, error) &&
-        trace_path(segment, easel.placement, &on_path, moment.traced, error) &&
-        painter_paint(tile->painter, &easel, &moment, &part, &hottest, error);
-    free(highlight.channels);
-    free(on_path.channels);
+    bool ok = set_easel(tile, studio, spec, &easel, error) &&
+              sample(studio, spec, &moment, error) &&
+              highlight_target(&studio->frame->selection, easel.placement, &highlight,
+                               moment.chosen, error) &&
+              highlight_segment(segment, easel.placement, &on_path, moment.traced, error) &&
+              painter_paint(tile->painter, &easel, &moment, &part, &hottest, error);
+    highlight_release(&highlight);
+    highlight_release(&on_path);
     if (!ok)
         return false;
     char detail[256] = "", reading[160] = "";

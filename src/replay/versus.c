@@ -84,6 +84,12 @@ void versus_close(Versus *versus) {
     free(versus);
 }
 
+bool versus_prepare_pairs(const Index *first, const Versus *versus, const Progress *progress,
+                          Error *error) {
+    return index_prepare_pairs(first, progress, error) &&
+           (!versus || index_prepare_pairs(versus_index(versus), progress, error));
+}
+
 const Index *versus_index(const Versus *versus) {
     return versus ? versus->interpretation->index : NULL;
 }

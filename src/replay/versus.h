@@ -24,6 +24,10 @@ void versus_close(Versus *versus);
 /* NULL for NULL. */
 const Index *versus_index(const Versus *versus);
 
+/* index_prepare_pairs for both sides. `versus` may be NULL. */
+bool versus_prepare_pairs(const Index *first, const Versus *versus, const Progress *progress,
+                          Error *error);
+
 /* The settings' times, for one side or two. A percentage is of the longer trace. */
 typedef struct {
     TimeRange whole, range;

@@ -13,4 +13,7 @@ typedef struct {
     Flight flight;
 } Target;
 
+/* Whether a message starts or ends at a node, crosses a channel, or is one of a pair's. */
+bool target_concerns(const Target *target, const Placement *placement, const Message *message);
+
 #endif

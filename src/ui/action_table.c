@@ -10,6 +10,7 @@
 #include "ui/live.h"
 #include "ui/parts.h"
 #include "ui/playing.h"
+#include "ui/selecting.h"
 #include "ui/stopping.h"
 #include "ui/viewing.h"
 
@@ -66,7 +67,7 @@ static void escape(App *app) {
     if (worker_progress(app->worker).title)
         worker_cancel(app->worker);
     else
-        viewing_select_nothing(app);
+        selecting_nothing(app);
 }
 
 enum { TRACE = ACTION_NEEDS_TRACE, GROUP = ACTION_STARTS_GROUP, KEY_ONLY = ACTION_KEY_ONLY };
@@ -111,13 +112,13 @@ static const Action actions[] = {
     {MENU_VIEW, "S_maller text", "Ctrl+minus", 0, WITH(viewing_resize_text, -1)},
     {MENU_VIEW, "Normal _text", "Ctrl+0", 0, WITH(viewing_resize_text, 0)},
 
-    {MENU_SELECT, "_Hottest channel", "h", TRACE, viewing_select_hottest},
-    {MENU_SELECT, "_Go to node…", "g", TRACE, viewing_ask_node},
-    {MENU_SELECT, "Next _node", "n", TRACE, WITH(viewing_select_next_node, 1)},
-    {MENU_SELECT, "Previous node", "Shift+n", TRACE | KEY_ONLY, WITH(viewing_select_next_node, -1)},
-    {MENU_SELECT, "Next _channel of the node", "c", TRACE, WITH(viewing_select_next_channel, 1)},
+    {MENU_SELECT, "_Hottest channel", "h", TRACE, selecting_hottest},
+    {MENU_SELECT, "_Go to node…", "g", TRACE, selecting_ask_node},
+    {MENU_SELECT, "Next _node", "n", TRACE, WITH(selecting_next_node, 1)},
+    {MENU_SELECT, "Previous node", "Shift+n", TRACE | KEY_ONLY, WITH(selecting_next_node, -1)},
+    {MENU_SELECT, "Next _channel of the node", "c", TRACE, WITH(selecting_next_channel, 1)},
     {MENU_SELECT, "Previous channel of the node", "Shift+c", TRACE | KEY_ONLY,
-     WITH(viewing_select_next_channel, -1)},
+     WITH(selecting_next_channel, -1)},
     {MENU_SELECT, "N_othing, or cancel work", "Escape", 0, escape},
     {MENU_SELECT, "_Filter messages", "Ctrl+f", TRACE | GROUP, panel_focus_filter},
 

@@ -17,8 +17,8 @@ void comparing_watch(App *app);
 /* Selects an object of one side, and of the other too where it means the same there. */
 void comparing_select(App *app, size_t side, Target target);
 
-/* These need an open trace. */
-void compare_dialog_show(App *app);
+/* These need an open trace. The options are copied, and the side opens in the background. */
+bool comparing_start(App *app, VersusOptions options, Error *error);
 void comparing_stop(App *app);
 
 #endif

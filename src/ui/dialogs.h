@@ -6,6 +6,7 @@
 
 /* These need an open trace. */
 void model_dialog_show(App *app);
+void compare_dialog_show(App *app);
 void export_dialog_show(App *app);
 void health_dialog_show(App *app);
 

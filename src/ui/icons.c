@@ -101,7 +101,7 @@ void icon_chevron_right(const IconPen *pen) {
 }
 
 /* A 3-cube with one hot channel. */
-void icon_cube(const IconPen *pen) {
+static void icon_cube(const IconPen *pen) {
     IconPen thin = *pen;
     thin.unit /= 3;
     square(&thin, -8, -18, 26);

@@ -26,7 +26,6 @@ void icon_cross(const IconPen *pen);
 void icon_window(const IconPen *pen);
 void icon_chevron_down(const IconPen *pen);
 void icon_chevron_right(const IconPen *pen);
-void icon_cube(const IconPen *pen);
 
 /* A square of `side` units that lives as long as `owner`. */
 Pixmap icon_pixmap(Widget owner, IconPainter icon, int side, Rgb background);

@@ -47,11 +47,8 @@ typedef struct {
 
 static void load_release(Load *load) {
     second_side_close(&load->second);
-
     sampler_free(load->sampler);
-
     event_reader_free(load->events);
-
     message_reader_free(load->messages);
     interpretation_free(load->interpretation);
     replay_close(load->replay);

@@ -19,8 +19,7 @@ static bool is_shown(Widget widget) {
 
 static void on_change(void *context, unsigned changes) {
     Pace *pace = context;
-    WallClock clock = wall_clock_system();
-    Nanos now = clock.now(clock.context);
+    Nanos now = wall_clock_now();
     bool only_played = app_of(pace->widget)->sequencer.playing &&
                        !(changes & ~(unsigned)(CHANGED_TIME | CHANGED_WINDOWS | CHANGED_JOB));
     if (!is_shown(pace->widget) || (only_played && now - pace->updated < READING_NANOS))

@@ -10,9 +10,8 @@
 enum { QUICK_MILLISECONDS = 100 };
 
 static bool work(void *context, const Progress *progress, Error *error) {
-    const Index *second = versus_index(((const App *)context)->second.versus);
-    return index_prepare_pairs(app_index(context), progress, error) &&
-           (!second || index_prepare_pairs(second, progress, error));
+    const App *app = context;
+    return versus_prepare_pairs(app_index(app), app->second.versus, progress, error);
 }
 
 static bool stops_need_pairs(const Settings *settings) {

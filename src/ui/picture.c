@@ -96,11 +96,10 @@ static bool paint_slid(PictureArea *picture, Canvas *canvas, Error *error) {
 static bool paint_frame(PictureArea *picture, Canvas *canvas, Error *error) {
     if (picture->sliding && picture->gripped_view < picture->frame.view_count)
         return paint_slid(picture, canvas, error);
-    WallClock clock = wall_clock_system();
-    Nanos start = clock.now(clock.context);
+    Nanos start = wall_clock_now();
     bool painted = composer_paint(picture->composer, &picture->frame, canvas, error);
     if (picture->camera_moved)
-        picture->slow_camera = clock.now(clock.context) - start > SLOW_NANOS;
+        picture->slow_camera = wall_clock_now() - start > SLOW_NANOS;
     picture->camera_moved = false;
     return painted;
 }

@@ -1,12 +1,10 @@
 #include "ui/viewing.h"
 
 #include "base/bounds.h"
-#include "ui/dialog.h"
 #include "ui/parts.h"
 #include "ui/picture.h"
 #include "ui/playing.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #define ZOOM_STEP 1.5
@@ -64,12 +62,8 @@ void viewing_make_current(App *app, size_t view) {
     app->current_view = view;
 }
 
-static size_t wrapped(size_t position, int direction, size_t count) {
-    return (position + (direction > 0 ? 1 : count - 1)) % count;
-}
-
 void viewing_cycle(App *app, int direction) {
-    viewing_make_current(app, wrapped(app->current_view, direction, app->settings->view_count));
+    viewing_make_current(app, ring_step(app->current_view, direction, app->settings->view_count));
 }
 
 void viewing_close(App *app, size_t view) {
@@ -132,75 +126,6 @@ void viewing_toggle_panel(App *app) {
 void viewing_toggle_log(App *app) {
     app->show_log = !app->show_log;
     app_changed(app, CHANGED_LAYOUT);
-}
-
-static const Network *network_of(const App *app) {
-    return &app_model(app)->placement.network;
-}
-
-static bool accept_node(void *context, const char *text, Error *error) {
-    App *app = context;
-    uint32_t last = network_of(app)->node_count - 1;
-    int64_t node;
-    if (!number_parse_integer(span_of(text), 0, last, &node))
-        return FAIL(error, "The nodes are numbered from 0 to %" PRIu32 ".", last);
-    app_select(app, (Target){.kind = TARGET_NODE, .node = (NodeId)node});
-    pictures_centre(app, app->current_view, (NodeId)node);
-    return true;
-}
-
-void viewing_ask_node(App *app) {
-    dialog_prompt(app->shell, (Prompt){"Go to node", "Node", "", NULL, accept_node, app});
-}
-
-/* The selected node, or the one that the selected channel leaves; else node 0. */
-static NodeId selected_node(const App *app) {
-    const Target *selection = &app->selection;
-    if (selection->kind == TARGET_CHANNEL)
-        return network_channel_from(network_of(app), selection->channel);
-    return selection->node < network_of(app)->node_count ? selection->node : 0;
-}
-
-void viewing_select_next_node(App *app, int direction) {
-    size_t node = selected_node(app);
-    if (app->selection.kind == TARGET_NODE)
-        node = wrapped(node, direction, network_of(app)->node_count);
-    app_select(app, (Target){.kind = TARGET_NODE, .node = (NodeId)node});
-}
-
-void viewing_select_next_channel(App *app, int direction) {
-    ChannelId channels[NETWORK_MOST_DIMENSIONS];
-    size_t count = network_channels_of(network_of(app), selected_node(app), channels), next = 0;
-    for (size_t i = 0; i < count; i++)
-        if (app->selection.kind == TARGET_CHANNEL && channels[i] == app->selection.channel)
-            next = wrapped(i, direction, count);
-    if (count > 0)
-        app_select(app, (Target){.kind = TARGET_CHANNEL, .channel = channels[next]});
-}
-
-void viewing_select_hottest(App *app) {
-    ParameterId shown = app_view(app)->channel;
-    Values values;
-    Error error;
-    if (!sampler_values(app->sampler,
-                        parameter_get(shown)->type == TYPE_CATEGORY ? PARAM_CHANNEL_LOAD : shown,
-                        &values, &error)) {
-        app_complain(app, "Cannot find the hottest channel", &error);
-        return;
-    }
-    if (values.active_count == 0) {
-        app_notice(app, "No channel is in use at this moment");
-        return;
-    }
-    ChannelId hottest = values.active[0];
-    for (uint32_t i = 1; i < values.active_count; i++)
-        if (values.values[values.active[i]] > values.values[hottest])
-            hottest = values.active[i];
-    app_select(app, (Target){.kind = TARGET_CHANNEL, .channel = hottest});
-}
-
-void viewing_select_nothing(App *app) {
-    app_select(app, (Target){0});
 }
 
 static bool replace_channel_parameter(App *app, ParameterId from, ParameterId to) {

@@ -1,8 +1,13 @@
-/* What the user does to the views and the selection. A direction is 1 or -1. */
+/* What the user does to the views. A direction is 1 or -1. */
 #ifndef SEECUBE_UI_VIEWING_H
 #define SEECUBE_UI_VIEWING_H
 
 #include "ui/app.h"
+
+/* The next or the previous of `count` places in a ring. */
+static inline size_t ring_step(size_t position, int direction, size_t count) {
+    return (position + (direction > 0 ? 1 : count - 1)) % count;
+}
 
 /* Call it after the settings' views were replaced: the main window must have at least one. */
 void viewing_settle(App *app);
@@ -30,13 +35,6 @@ void viewing_fit(App *app);
 void viewing_resize_text(App *app, int direction);
 void viewing_toggle_panel(App *app);
 void viewing_toggle_log(App *app);
-
-/* These need an open trace. */
-void viewing_ask_node(App *app);
-void viewing_select_next_node(App *app, int direction);
-void viewing_select_next_channel(App *app, int direction);
-void viewing_select_hottest(App *app);
-void viewing_select_nothing(App *app);
 
 /* Load is a mean over the recent past, so at the first moment of a jam it shows nothing. If the
  * selected channel is such a case, views of load count messages until the second call. */

@@ -81,8 +81,7 @@ typedef struct {
 /* Without blanks at either end. */
 EntryText entry_get(Widget entry);
 
-/* An unmanaged menu pane, and its entries. A "_" in `label` marks the mnemonic. */
-Widget menu_new(Widget parent);
+/* The entries of a menu. A "_" in `label` marks the mnemonic. */
 Widget menu_add(Widget menu, WidgetClass class, const char *label);
 Widget menu_add_submenu(Widget menu, const char *label);
 

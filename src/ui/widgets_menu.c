@@ -46,7 +46,7 @@ static void note_unposted(void *context) {
     note(context, false);
 }
 
-Widget menu_new(Widget parent) {
+static Widget menu_new(Widget parent) {
     Widget menu = XmCreatePulldownMenu(parent, (char *)"menu", NULL, 0);
     bool *posted = widget_state(menu, sizeof *posted, note_unposted);
     widget_on(menu, XmNmapCallback, note_posted, posted);

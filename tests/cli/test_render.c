@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "draw/png.h"
+#include "support/pictures.h"
 
 #include <unistd.h>
 
@@ -31,9 +31,7 @@ static void frames_span_both_ends_and_miss_no_burst(void **state) {
         RENDER("one.png", "--at", times[i], "--window", "0.5");
         assert_true(same_file("one.png", test_format("seq/f%02zu.png", i)));
     }
-    Error error;
-    Canvas canvas;
-    assert_ok(canvas_load_png(&canvas, test_path("one.png"), &error), error);
+    Canvas canvas = test_read_png(test_path("one.png"));
     assert_true(canvas.width == 401 && canvas.height == 301);
     canvas_destroy(&canvas);
 }

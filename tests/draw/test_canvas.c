@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "draw/png.h"
+#include "support/pictures.h"
 
 #include <math.h>
 
@@ -117,16 +118,13 @@ static void a_png_holds_the_same_pixels(void **state) {
         canvas.pixels[i] = (Rgb)random_below(&random, 1 << 24);
     Canvas part = canvas_part(&canvas, (Box){3, 4, 31, 17});
     assert_ok(canvas_save_png(&part, test_path("a.png"), &error), error);
-    assert_ok(canvas_load_png(&loaded, test_path("a.png"), &error), error);
+    loaded = test_read_png(test_path("a.png"));
     assert_true(loaded.width == 31 && loaded.height == 17);
     for (int y = 0; y < 17; y++)
         assert_memory_equal(canvas_row(&loaded, y), canvas_row(&part, y), 31 * sizeof(Rgb));
     canvas_destroy(&loaded);
     canvas_destroy(&canvas);
 
-    const char *cut = test_write_bytes("cut.png", test_read(test_path("a.png"), NULL), 200);
-    assert_false(canvas_load_png(&loaded, cut, &error));
-    assert_contains(error.text, "cut.png: cannot read");
     assert_false(canvas_create(&canvas, CANVAS_MOST_SIDE + 1, 1, &error));
 }
 

@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include "draw/hairline.h"
+#include "draw/stamp.h"
 
 #include <math.h>
 

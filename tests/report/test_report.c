@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "draw/png.h"
+#include "support/pictures.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -90,9 +90,7 @@ static void is_self_contained_with_pictures_that_decode(void **state) {
         const char *text = test_write_bytes("picture.txt", at, strcspn(at, "\""));
         const char *png = test_path("picture.png");
         assert_int_equal(RUN("sh", "-c", "base64 -d <\"$0\" >\"$1\"", text, png).status, 0);
-        Error error;
-        Canvas canvas;
-        assert_ok(canvas_load_png(&canvas, png, &error), error);
+        Canvas canvas = test_read_png(png);
         assert_int_equal(canvas.width, 480);
         canvas_destroy(&canvas);
     }

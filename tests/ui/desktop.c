@@ -1,6 +1,6 @@
 #include "ui/desktop.h"
 
-#include "draw/png.h"
+#include "support/pictures.h"
 
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
@@ -355,9 +355,7 @@ static bool shows(Box box, const Canvas *expected, int tolerance) {
 }
 
 void desktop_await_picture(Box box, const char *path, int tolerance) {
-    Canvas expected;
-    Error error;
-    assert_ok(canvas_load_png(&expected, path, &error), error);
+    Canvas expected = test_read_png(path);
     assert_int_equal(expected.width, box.width);
     assert_int_equal(expected.height, box.height);
     for (time_t since = time(NULL); !shows(box, &expected, tolerance);)
