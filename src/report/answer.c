@@ -14,7 +14,7 @@ static const TableDesign channel_design = {
      {"messages"},
      {"busy_time", "Busy"},
      {"peak", "Peak"}},
-    {{0.22, 0.17, 0.17, 0.18, 0.16, 0.10}, NAME_THEN_NUMBERS}};
+    {{0.25, 0.17, 0.15, 0.17, 0.17, 0.09}, NAME_THEN_NUMBERS}};
 static const TableDesign pair_design = {
     {{"from", "Pair", "to"}, {"bytes"}, {"messages"}, {"hops"}, {"mean_flight"}},
     {{0.26, 0.18, 0.20, 0.13, 0.23}, NAME_THEN_NUMBERS}};

@@ -69,11 +69,11 @@ static void paint_cells(const Listing *listing, const SheetRow *row, Canvas *can
         double width = row->columns->share[i] * box.width;
         style.align = to_right ? ALIGN_RIGHT : ALIGN_LEFT;
         style.most_width = to_right ? width : width - style.size / 2;
-        /* A name takes what its value leaves. */
-        if (row->style == ROW_VALUE && i == 0 && row->columns->to_right[1]) {
+        /* A name takes what the number after it leaves. */
+        if (i == 0 && !to_right && row->columns->to_right[1]) {
             char value[512];
             next_cell(&(Span){rest.start, rest.length}, value, sizeof value);
-            double taken = typeface_width(listing->look->typeface, &style, value) + style.size;
+            double taken = typeface_width(listing->look->typeface, &style, value) + style.size / 2;
             style.most_width = GREATER(width, width + row->columns->share[1] * box.width - taken);
         }
         typeface_draw(listing->look->typeface, canvas,

@@ -7,6 +7,8 @@
 #include "ui/live.h"
 #include "ui/surface.h"
 
+#include <string.h>
+
 enum { HEIGHT = 34, MARGIN = 20, GAP = 22, PROGRESS_WIDTH = 220 };
 
 typedef struct {
@@ -59,7 +61,8 @@ static void write_job(StatusLine *status, Writer *writer, JobProgress job) {
                         radius, look->theme.accent, 1);
     writer->end = corner.x - 12 * look->scale;
     write_text(writer, look->theme.text, job.title, 8);
-    write_text(writer, look->theme.faint_text, job.stage, GAP);
+    if (strcmp(job.stage, job.title) != 0)
+        write_text(writer, look->theme.faint_text, job.stage, GAP);
 }
 
 static void write_health(StatusLine *status, Writer *writer) {

@@ -3,6 +3,7 @@
 #include "ui/sample.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define HOTTEST "0 → 1\t6 ms\t5 KiB\t2\t4 ms\t2"
 
@@ -95,6 +96,58 @@ static void the_trace_can_be_replaced_or_closed_while_it_is_analysed(void **stat
     desktop_quit();
 }
 
+/* Opens a trace whose routes are so long that it is slow to analyse, and asks for its channels. If
+ * they come before `cancel` takes effect, it tries again with twice the trace. */
+static void cancel_an_analysis(void (*cancel)(void)) {
+    for (int rounds = 1;; rounds *= 2) {
+        assert_true(rounds <= 64);
+        const char *path = test_path("slow.csv");
+        Outcome made = RUN(test_program("seecube-generate"), "transpose", "-d", "10", "-r",
+                           test_format("%d", 8 * rounds), "-o", path);
+        assert_int_equal(made.status, 0);
+        desktop_launch(WORDS(path, "--topology", "torus:1024x1"));
+        PRESS("2");
+        desktop_await("answer", "channels");
+        bool under_way = strcmp(desktop_state("job"), "Analysing") == 0;
+        if (under_way)
+            cancel();
+        desktop_await("job", "");
+        if (under_way && strcmp(desktop_state("answer_state"), "ready") != 0)
+            return;
+        desktop_reap(NULL);
+        assert_int_equal(remove(path), 0);
+    }
+}
+
+static void press_escape(void) {
+    PRESS("Escape");
+}
+
+static void click_cancel(void) {
+    Box status = desktop_box(NULL, "status");
+    desktop_point(status, 1 - 50.0 / status.width, 0.5);
+    desktop_do(WORDS("click", "1"));
+}
+
+static void escape_cancels_an_answer_until_it_is_chosen_again(void **state) {
+    (void)state;
+    cancel_an_analysis(press_escape);
+    desktop_await("answer_state", "stopped");
+    desktop_await_rest();
+    assert_string_equal(desktop_state("answer_row"), "");
+    PRESS("2");
+    desktop_await("answer_state", "ready");
+    assert_contains(desktop_state("answer_row"), " → ");
+    desktop_quit();
+}
+
+static void the_status_line_cancels_an_answer(void **state) {
+    (void)state;
+    cancel_an_analysis(click_cancel);
+    desktop_await("answer_state", "stopped");
+    desktop_quit();
+}
+
 static void a_run_that_is_followed_is_analysed_when_it_ends(void **state) {
     (void)state;
     const char *start = "# nodes: 1\ntime_ms,event,name\n0,enter,solve\n10,mark,a\n";
@@ -117,6 +170,8 @@ int main(void) {
         DESKTOP_TEST(the_path_is_drawn_as_render_draws_it),
         DESKTOP_TEST(the_saved_report_is_that_of_the_command),
         DESKTOP_TEST(the_trace_can_be_replaced_or_closed_while_it_is_analysed),
+        DESKTOP_TEST(escape_cancels_an_answer_until_it_is_chosen_again),
+        DESKTOP_TEST(the_status_line_cancels_an_answer),
         DESKTOP_TEST(a_run_that_is_followed_is_analysed_when_it_ends),
     };
     return cmocka_run_group_tests(tests, desktop_setup, desktop_teardown);
