@@ -34,7 +34,8 @@ typedef struct {
 enum { CHART_MOST_LEGENDS = 2 };
 
 typedef struct Chart {
-    /* One open chart's caches and last layout. They start zeroed; `release` frees what they own. */
+    /* One open chart's caches and last layout. They start zeroed. `release` frees what they own,
+     * and may be NULL. */
     size_t memory_size;
     void (*release)(void *memory);
 

@@ -220,13 +220,8 @@ static size_t legends(const ViewSpec *spec, ParameterId parameters[CHART_MOST_LE
     return spec->subject == SUBJECT_PARAMETER;
 }
 
-static void release(void *memory) {
-    (void)memory;
-}
-
 static const Chart histogram_chart = {
     .memory_size = sizeof(Histogram),
-    .release = release,
     .paint = paint,
     .pick = pick_at,
     .legends = legends,

@@ -131,11 +131,11 @@ Numbering plot_numbering(const ChartContext *context, uint32_t total) {
 }
 
 static ShortText number_label(const Numbering *numbering, uint32_t number) {
+    if (numbering->labels == LABELS_BINARY)
+        return label_bits(number, numbering->digits);
     ShortText label = {{0}};
     if (numbering->labels == LABELS_DECIMAL)
         number_put(label.text, number);
-    for (uint32_t i = 0; numbering->labels == LABELS_BINARY && i < numbering->digits; i++)
-        label.text[i] = (char)('0' + (number >> (numbering->digits - 1 - i) & 1));
     return label;
 }
 

@@ -41,7 +41,6 @@ static Ticks power_ticks(const Scale *scale, bool whole, double base, int stride
 }
 
 Ticks ticks_for(const Scale *scale, ValueType type, bool whole, double most) {
-
     bool binary = type == TYPE_BYTES || type == TYPE_RATE;
     most = CLAMPED(most, 1, MOST_TICKS - 2);
     double ratio = scale->logarithmic ? scale->high / scale->low : 1;

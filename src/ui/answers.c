@@ -97,7 +97,7 @@ static void on_change(void *context, unsigned changes) {
         stop(self);
     } else if (self->state == STATE_RUNNING && wanted != self->analysis) {
         self->state = STATE_WITHDRAWN;
-        worker_cancel(worker);
+        worker_withdraw(worker);
     } else if (self->state == STATE_IDLE && wanted != ANALYSIS_COUNT && !busy) {
         self->state = STATE_RUNNING;
         self->index = app_index(self->app);
@@ -125,7 +125,7 @@ void answers_forget(App *app) {
     if (!self)
         return;
     while (is_running(self)) {
-        worker_cancel(app->worker);
+        worker_withdraw(app->worker);
         worker_wait(app->worker, QUICK_MILLISECONDS);
     }
     dossier_free(&self->dossier);

@@ -25,6 +25,8 @@ struct Worker {
     bool succeeded; /* these two are the thread's until it has been joined */
     Error error;
 
+    Job next; /* waits for the running one, which has been cancelled; none has no title */
+
     atomic_bool cancelled;
     _Atomic(const char *) stage;
     _Atomic double fraction;
@@ -46,6 +48,18 @@ static void *run(void *context) {
     return NULL;
 }
 
+static void turn_away(Job job) {
+    Error error;
+    error_set(&error, ERROR_CANCELLED, "cancelled");
+    job.finish(job.context, &error);
+}
+
+static Job take_next(Worker *worker) {
+    Job next = worker->next;
+    worker->next = (Job){0};
+    return next;
+}
+
 static void finish(Worker *worker) {
     if (!worker->running)
         return;
@@ -62,6 +76,8 @@ static void finish(Worker *worker) {
         succeeded = false;
     }
     worker->job.finish(worker->job.context, succeeded ? NULL : &error);
+    if (worker->next.title)
+        worker_start(worker, take_next(worker));
     worker->changed(worker->context);
 }
 
@@ -102,34 +118,48 @@ Worker *worker_new(XtAppContext toolkit, Handler changed, void *context, Error *
     return worker;
 }
 
-void worker_cancel(Worker *worker) {
+void worker_withdraw(Worker *worker) {
     worker->cancelled = true;
 }
 
-static void abandon(Worker *worker) {
-    worker_cancel(worker);
-    finish(worker);
+void worker_cancel(Worker *worker) {
+    worker_withdraw(worker);
+    if (worker->next.title)
+        turn_away(take_next(worker));
 }
 
 void worker_free(Worker *worker) {
     if (!worker)
         return;
-    abandon(worker);
+    worker_cancel(worker);
+    finish(worker);
     XtRemoveInput(worker->input);
     close(worker->wake[0]);
     close(worker->wake[1]);
     free(worker);
 }
 
+/* The job that the user is waiting for. */
+static const Job *foremost(const Worker *worker) {
+    return worker->next.title ? &worker->next : &worker->job;
+}
+
 void worker_start(Worker *worker, Job job) {
     Error error;
-    if (worker->running && !worker->job.yields && !(worker->job.replaceable && job.replaceable)) {
+    const Job *rival = foremost(worker);
+    if (worker->running && !rival->yields && !(rival->replaceable && job.replaceable)) {
         error_set(&error, ERROR_FAILURE, "%s is still under way: wait for it, or cancel it",
-                  worker->job.title);
+                  rival->title);
         job.finish(job.context, &error);
         return;
     }
-    abandon(worker);
+    /* A job may take seconds to notice a cancel, and the window must not wait for that. */
+    if (worker->running) {
+        worker_cancel(worker);
+        worker->next = job;
+        worker->changed(worker->context);
+        return;
+    }
     worker->job = job;
     worker->cancelled = false;
     worker->stage = "";
@@ -144,6 +174,10 @@ void worker_start(Worker *worker, Job job) {
 }
 
 JobProgress worker_progress(const Worker *worker) {
-    return (JobProgress){worker->running ? worker->job.title : NULL, worker->stage,
-                         worker->fraction, worker->job.yields};
+    const Job *job = foremost(worker);
+    if (job == &worker->next)
+        return (JobProgress){job->title, "", 0, job->yields};
+    return (JobProgress){worker->running ? job->title : NULL,
+                         worker->cancelled ? "Cancelling…" : worker->stage, worker->fraction,
+                         job->yields};
 }

@@ -26,10 +26,13 @@ Worker *worker_new(XtAppContext toolkit, Handler changed, void *context, Error *
 /* Cancels a job that is running, and finishes it. It accepts NULL. */
 void worker_free(Worker *worker);
 
-/* If the job cannot start, it is finished at once with the reason. */
+/* If the job cannot start, it is finished at once with the reason. If it replaces one, it starts
+ * when that has ended. */
 void worker_start(Worker *worker, Job job);
 
+/* Both cancel the job that runs. Only the first also cancels one that waits to replace it. */
 void worker_cancel(Worker *worker);
+void worker_withdraw(Worker *worker);
 
 /* Waits for the job, if it ends that soon. */
 void worker_wait(Worker *worker, int milliseconds);

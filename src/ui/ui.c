@@ -87,6 +87,8 @@ static bool run(App *app, const UiRequest *request, Error *error) {
         XtMapWidget(app->shell);
     while (!app->quitting)
         XtAppProcessEvent(app->toolkit, XtIMAll);
+    XtUnmapWidget(app->shell); /* the threads may take a moment to stop */
+    XFlush(app->look.display);
     live_window_stop(app);
     worker_free(app->worker);
     *error = app->failure;

@@ -27,7 +27,7 @@ typedef struct {
 } Bench;
 
 static void forget(Bench *bench) {
-    if (bench->memory)
+    if (bench->memory && bench->spec.kind->chart->release)
         bench->spec.kind->chart->release(bench->memory);
     free(bench->memory);
     bench->memory = NULL;
