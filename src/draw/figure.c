@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { MOST_STEPS = 96, MOST_CORNER_STEPS = 24 };
+enum { PARTS_A_SIDE = 8, MOST_PARTS = 256 }; /* into which figure_may_touch cuts an arrow */
 
 /* An arrow's measures at one weight, across its path and to the right of it. */
 typedef struct {
@@ -59,6 +60,33 @@ Bounds figure_bounds(const Figure *figure) {
         .right = GREATER(GREATER(from.x, to.x), bend.x) + reach,
         .bottom = GREATER(GREATER(from.y, to.y), bend.y) + reach,
     };
+}
+
+/* With equal shares, a point of the path; else the bend of the part of it that lies between them.
+ */
+static Spot blossom(const Figure *figure, double one, double other) {
+    Point bend = point_of(figure->bend);
+    return spot_of(point_between(point_between(point_of(figure->from), bend, one),
+                                 point_between(bend, point_of(figure->to), one), other));
+}
+
+bool figure_may_touch(const Figure *figure, Bounds bounds) {
+    Bounds whole = figure_bounds(figure);
+    if (!bounds_overlap(whole, bounds))
+        return false;
+    double length = GREATER(whole.right - whole.left, whole.bottom - whole.top);
+    double side = GREATER(LESSER(bounds.right - bounds.left, bounds.bottom - bounds.top), 1);
+    int parts = (int)LESSER(PARTS_A_SIDE * length / side, MOST_PARTS);
+    if (!(figure->flags & FIGURE_ARROW) || parts < 2)
+        return true;
+    for (int i = 0; i < parts; i++) {
+        double start = (double)i / parts, end = (double)(i + 1) / parts;
+        Figure part = {blossom(figure, start, start), blossom(figure, end, end),
+                       blossom(figure, start, end), figure->size, figure->flags};
+        if (bounds_overlap(figure_bounds(&part), bounds))
+            return true;
+    }
+    return false;
 }
 
 /* The point at `share` of the path, and `offset` pixels to the right of it. */

@@ -30,6 +30,11 @@ typedef struct {
     double left, top, right, bottom;
 } Bounds;
 
+static inline bool bounds_overlap(Bounds one, Bounds other) {
+    return one.right > other.left && one.bottom > other.top && one.left < other.right &&
+           one.top < other.bottom;
+}
+
 enum { FIGURE_MOST_CORNERS = 208, FIGURE_HEAD_CORNERS = 3 };
 
 Figure figure_box(Point centre, double width, double height, double corner_radius);
@@ -40,6 +45,10 @@ Figure figure_curve(Point from, Point bend, Point to, double breadth, uint32_t f
 
 /* What it may cover at any weight. */
 Bounds figure_bounds(const Figure *figure);
+
+/* False only if it covers nothing in `bounds` at any weight. It is closer than figure_bounds for an
+ * arrow that is far longer than they are wide. */
+bool figure_may_touch(const Figure *figure, Bounds bounds);
 
 /* The middle of a box, or the point half way along an arrow. */
 Point figure_middle(const Figure *figure);

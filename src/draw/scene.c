@@ -74,9 +74,8 @@ Bounds scene_visible(const Scene *scene) {
                     (scene->request.height - origin.y) / zoom};
 }
 
-static bool in_sight(const Scene *scene, Bounds bounds) {
-    return bounds.right > 0 && bounds.bottom > 0 && bounds.left < scene->request.width &&
-           bounds.top < scene->request.height;
+static Bounds sight(const Scene *scene) {
+    return (Bounds){0, 0, scene->request.width, scene->request.height};
 }
 
 void scene_join_crowd(Scene *scene, LayerId id, uint32_t object) {
@@ -91,7 +90,7 @@ void scene_join_crowd(Scene *scene, LayerId id, uint32_t object) {
 void scene_crowd(Scene *scene, LayerId id, Figure figure) {
     Layer *layer = &scene->layers[id];
     uint32_t first = layer->count ? layer->first[layer->count] : 0;
-    if (first == layer->member_count || !in_sight(scene, figure_bounds(&figure))) {
+    if (first == layer->member_count || !figure_may_touch(&figure, sight(scene))) {
         layer->member_count = first;
         return;
     }
@@ -115,8 +114,17 @@ void scene_channel(Scene *scene, ChannelId channel, Figure figure) {
     scene_crowd(scene, LAYER_CHANNELS, figure);
 }
 
+const Figure *scene_find(const Scene *scene, LayerId id, uint32_t object) {
+    const Layer *layer = &scene->layers[id];
+    for (size_t shape = 0; shape < layer->count; shape++)
+        for (uint32_t i = layer->first[shape]; i < layer->first[shape + 1]; i++)
+            if (layer->members[i] == object)
+                return &layer->figures[shape];
+    return NULL;
+}
+
 void scene_guide(Scene *scene, Figure figure) {
-    if (!in_sight(scene, figure_bounds(&figure)))
+    if (!figure_may_touch(&figure, sight(scene)))
         return;
     if (ARRAY_RESERVE(scene->guides, scene->guide_capacity, scene->guide_count + 1, scene->error))
         scene->guides[scene->guide_count++] = figure;
@@ -127,7 +135,8 @@ void scene_guide(Scene *scene, Figure figure) {
 void scene_caption(Scene *scene, Point at, double size, Align align, CaptionKind kind,
                    const char *format, ...) {
     double reach = size * sizeof scene->captions->text;
-    if (!in_sight(scene, (Bounds){at.x - reach, at.y - size, at.x + reach, at.y + size}))
+    if (!bounds_overlap(sight(scene),
+                        (Bounds){at.x - reach, at.y - size, at.x + reach, at.y + size}))
         return;
     if (!ARRAY_RESERVE(scene->captions, scene->caption_capacity, scene->caption_count + 1,
                        scene->error)) {

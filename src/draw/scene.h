@@ -92,6 +92,9 @@ void scene_channel(Scene *scene, ChannelId channel, Figure figure);
 void scene_join_crowd(Scene *scene, LayerId id, uint32_t object);
 void scene_crowd(Scene *scene, LayerId id, Figure figure);
 
+/* The first shape that stands for an object, alone or in a crowd; NULL if none is in sight. */
+const Figure *scene_find(const Scene *scene, LayerId id, uint32_t object);
+
 void scene_guide(Scene *scene, Figure figure);
 
 /* `size` is in pixels an em. */

@@ -319,6 +319,13 @@ Camera composer_zoomed(const Composer *composer, const Frame *frame, size_t view
                        factor, x, y);
 }
 
+Camera composer_closed_in(const Composer *composer, const Frame *frame, size_t view,
+                          double factor) {
+    if (!has_camera(composer, frame, view))
+        return frame->views[view].camera;
+    return tile_closed_in(&composer->tiles[view], &frame->views[view], &frame->selection, factor);
+}
+
 Camera composer_panned(const Composer *composer, const Frame *frame, size_t view, int dx, int dy) {
     if (!has_camera(composer, frame, view))
         return frame->views[view].camera;

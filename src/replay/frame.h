@@ -61,4 +61,8 @@ Camera composer_zoomed(const Composer *composer, const Frame *frame, size_t view
 Camera composer_panned(const Composer *composer, const Frame *frame, size_t view, int dx, int dy);
 Camera composer_centred(const Composer *composer, const Frame *frame, size_t view, NodeId node);
 
+/* After zooming by `factor` about the middle, or in on a selected node or channel that is in sight.
+ */
+Camera composer_closed_in(const Composer *composer, const Frame *frame, size_t view, double factor);
+
 #endif

@@ -260,25 +260,41 @@ Camera tile_zoomed(const Tile *tile, const ViewSpec *spec, double factor, int x,
                          (y - box.y + 0.5) / box.height);
 }
 
+/* With a pixel of the scene in its middle. */
+static Camera centred_on(const Scene *scene, Point at, Camera camera) {
+    const SceneRequest *request = &scene->request;
+    camera.x = request->camera.x + (at.x / request->width - 0.5) / request->camera.zoom;
+    camera.y = request->camera.y + (at.y / request->height - 0.5) / request->camera.zoom;
+    return camera;
+}
+
+/* Where the selection is in the scene, if that is a node or a channel in sight. */
+static bool find_selection(const Tile *tile, const Target *selection, Point *place) {
+    const Figure *figure = NULL;
+    if (tile->key && selection->kind == TARGET_NODE)
+        figure = scene_find(&tile->scene, LAYER_NODES, selection->node);
+    if (tile->key && selection->kind == TARGET_CHANNEL)
+        figure = scene_find(&tile->scene, LAYER_CHANNELS, selection->channel);
+    if (!figure)
+        return false;
+    *place = figure_middle(figure);
+    return place->x >= 0 && place->y >= 0 && place->x < tile->box.width &&
+           place->y < tile->box.height;
+}
+
+Camera tile_closed_in(const Tile *tile, const ViewSpec *spec, const Target *selection,
+                      double factor) {
+    Box box = tile->box;
+    Camera camera = tile_zoomed(tile, spec, factor, box.x + box.width / 2, box.y + box.height / 2);
+    Point place;
+    if (factor <= 1 || !find_selection(tile, selection, &place))
+        return camera;
+    return camera_settled(centred_on(&tile->scene, place, camera));
+}
+
 Camera tile_panned(const Tile *tile, const ViewSpec *spec, int dx, int dy) {
     Box box = camera_box(tile, spec);
     return camera_panned(spec->camera, (double)dx / box.width, (double)dy / box.height);
-}
-
-/* Moves the middle of the scene's camera to the node's first shape in sight, if there is one. */
-static void centre_on(const Scene *scene, NodeId node, Camera *camera) {
-    const Layer *layer = &scene->layers[LAYER_NODES];
-    const SceneRequest *request = &scene->request;
-    for (size_t shape = 0; shape < layer->count; shape++)
-        for (uint32_t i = layer->first[shape]; i < layer->first[shape + 1]; i++)
-            if (layer->members[i] == node) {
-                Point at = figure_middle(&layer->figures[shape]);
-                camera->x =
-                    request->camera.x + (at.x / request->width - 0.5) / request->camera.zoom;
-                camera->y =
-                    request->camera.y + (at.y / request->height - 0.5) / request->camera.zoom;
-                return;
-            }
 }
 
 Camera tile_centred(const Tile *tile, const Studio *studio, const ViewSpec *spec, NodeId node) {
@@ -293,7 +309,9 @@ Camera tile_centred(const Tile *tile, const Studio *studio, const ViewSpec *spec
     Scene scene = {0};
     Error ignored;
     while (network_view_build(spec->kind, &request, &scene, &ignored)) {
-        centre_on(&scene, node, &camera);
+        const Figure *figure = scene_find(&scene, LAYER_NODES, node);
+        if (figure)
+            camera = centred_on(&scene, figure_middle(figure), camera);
         if (request.camera.zoom >= camera.zoom)
             break;
         request.camera = (Camera){fmin(8 * request.camera.zoom, camera.zoom), camera.x, camera.y};

@@ -42,6 +42,8 @@ bool tile_paint(Tile *tile, const Studio *studio, const ViewSpec *spec, Canvas *
 Pick tile_pick(const Tile *tile, const Studio *studio, const ViewSpec *spec, int x, int y);
 Camera tile_zoomed(const Tile *tile, const ViewSpec *spec, double factor, int x, int y);
 
+Camera tile_closed_in(const Tile *tile, const ViewSpec *spec, const Target *selection,
+                      double factor);
 Camera tile_panned(const Tile *tile, const ViewSpec *spec, int dx, int dy);
 Camera tile_centred(const Tile *tile, const Studio *studio, const ViewSpec *spec, NodeId node);
 

@@ -203,12 +203,9 @@ static PictureArea *find_view(const App *app, size_t position, size_t *view) {
 
 void pictures_zoom(App *app, size_t view, double factor) {
     PictureArea *picture = find_view(app, view, &view);
-    if (!picture)
-        return;
-    Box box = composer_view_box(picture->composer, view);
-    picture_set_camera(picture, view,
-                       composer_zoomed(picture->composer, &picture->frame, view, factor,
-                                       box.x + box.width / 2, box.y + box.height / 2));
+    if (picture)
+        picture_set_camera(picture, view,
+                           composer_closed_in(picture->composer, &picture->frame, view, factor));
 }
 
 void pictures_pan(App *app, size_t view, double across, double down) {

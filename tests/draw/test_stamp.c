@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include "base/random.h"
 #include "draw/hairline.h"
 #include "draw/stamp.h"
 
@@ -148,6 +149,26 @@ static void a_hairline_lies_where_its_stamp_does(void **state) {
     }
 }
 
+static void a_figure_that_leaves_ink_may_touch_and_few_others_do(void **state) {
+    (void)state;
+    Random random = {5};
+    int inked = 0, near = 0, boxed = 0;
+    for (int i = 0; i < 600; i++) {
+        Point path[3];
+        for (size_t k = 0; k < 3; k++)
+            path[k] = (Point){2000 * random_unit(&random) - 940, 2000 * random_unit(&random) - 940};
+        Figure curve = figure_curve(path[0], path[1], path[2], 6, FIGURE_BESIDE);
+        Bounds canvas = {0, 0, SIDE, SIDE};
+        bool inks = ink_of(curve, white) > 0, may = figure_may_touch(&curve, canvas);
+        assert_true(may || !inks);
+        inked += inks;
+        near += may;
+        boxed += bounds_overlap(figure_bounds(&curve), canvas);
+    }
+    assert_in_range(near, 30, inked * 3 / 2);
+    assert_true(boxed > 2 * near);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ink_equals_area),
@@ -156,6 +177,7 @@ int main(void) {
         cmocka_unit_test(cutting_at_the_edge_changes_no_pixel_inside),
         cmocka_unit_test(figures_whole_pixels_apart_share_a_stamp),
         cmocka_unit_test(a_hairline_lies_where_its_stamp_does),
+        cmocka_unit_test(a_figure_that_leaves_ink_may_touch_and_few_others_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

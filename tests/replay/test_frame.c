@@ -169,6 +169,15 @@ static void one_hot_channel_of_a_large_cube_is_seen_and_reached(void **state) {
     assert_in_range(hot.count, 20, 300);
     assert_channel_at(&stage, hot.x, hot.y, 8, 0);
 
+    stage.frame.selection = target_at(&stage, hot.x, hot.y);
+    for (int step = 0; step < 10; step++) {
+        stage.views[0].camera = composer_closed_in(stage.composer, &stage.frame, 0, 1.5);
+        repaint(&stage);
+    }
+    hot = patch_of(&stage, mapped(&stage, PARAM_CHANNEL_LOAD, 3));
+    assert_true(stage.views[0].camera.zoom > 50 && hot.count > 100);
+    assert_channel_at(&stage, hot.x, hot.y, 8, 0);
+
     stage.views[0].camera = composer_centred(stage.composer, &stage.frame, 0, 12345);
     repaint(&stage);
     Box box = composer_view_box(stage.composer, 0);
