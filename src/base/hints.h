@@ -1,4 +1,4 @@
-/* Hints to the compiler, for the few loops that every event of a trace goes through. */
+/* Hints to the compiler, for the few loops that every event goes through. */
 #ifndef SEECUBE_BASE_HINTS_H
 #define SEECUBE_BASE_HINTS_H
 

@@ -23,7 +23,7 @@ static const Option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "DIR", "the folder for the traces, one a rank"},
     [OPTION_REPLACE] = {"replace", 0, NULL, "delete an earlier recording in that folder"},
     [OPTION_MPI] = {"mpi", 0, "openmpi|mpich",
-                    "for a program that loads MPI as it runs, as Python does"},
+                    "use this collector, whichever MPI the program seems to have"},
     [OPTION_WATCH] = {"watch", 0, NULL, "show the run in the window while it happens"},
 };
 
@@ -128,8 +128,7 @@ static bool sum_up(const char *folder) {
                 folder);
     else
         fputs("warning: no rank was recorded. The program must call a shared MPI library through "
-              "its C interface; "
-              "if it loads MPI as it runs, give --mpi.\n",
+              "its C interface.\n",
               stderr);
     return ranks > 0;
 }

@@ -4,6 +4,7 @@
 #include "support/traces.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static const char *sorted(const char *text) {
     return RUN("sort", test_write("unsorted", text)).out;
@@ -73,6 +74,41 @@ static void a_full_disk_costs_one_warning_a_rank(void **state) {
     assert_int_equal(SEECUBE("info", test_path("full")).status, 0);
 }
 
+static void a_flood_from_two_threads_loses_no_row(void **state) {
+    (void)state;
+    assert_int_equal(job_record("openmpi", "flood", "2", "trouble", "flood").status, 0);
+    const char *table = test_read(test_path("flood/rank-1.csv"), NULL);
+    assert_int_equal(occurrences(table, ",leave,,,,,,1,,\n"), 6000);
+    assert_contains(table, ",recv,1,5999,4,,,,,\n");
+    Replay *replay = test_replay_path(test_path("flood"), NULL);
+    assert_int_equal(trace_info(replay->trace)->health.matched, 2 * 6001);
+    assert_int_equal(trace_info(replay->trace)->event_count, 2 * (2 + 6 * 6001 + 2 * 6000));
+    replay_close(replay);
+}
+
+static void a_program_that_loads_mpi_late_is_recorded(void **state) {
+    (void)state;
+    const char *const families[] = {"openmpi", "mpich"};
+    for (size_t i = 0; i < 2; i++) {
+        const char *folder = test_format("late-%s", families[i]);
+        const char *library = test_program(test_format("mpi/%s/trouble.so", families[i]));
+        assert_int_equal(job_record(families[i], folder, "2", "late_loader", library).status, 0);
+        assert_int_equal(occurrences(SEECUBE("messages", test_path(folder)).out, "\n"), 1 + 2);
+    }
+}
+
+static const char *exports_of(const char *library) {
+    return RUN("nm", "--dynamic", "--defined-only", "--just-symbols", test_program(library)).out;
+}
+
+static void the_chooser_stands_in_for_every_wrapped_call(void **state) {
+    (void)state;
+    if (access(test_program("libseecube-openmpi.so"), R_OK) != 0)
+        skip();
+    assert_contains(exports_of("libseecube-openmpi.so"), "MPI_Waitall\n");
+    assert_string_equal(exports_of("libseecube-record.so"), exports_of("libseecube-openmpi.so"));
+}
+
 static void the_exit_status_is_passed_on_and_a_recording_is_kept(void **state) {
     (void)state;
     assert_int_equal(job_record("openmpi", "failed", "2", "trouble", "fail").status, 7);
@@ -100,6 +136,9 @@ int main(void) {
         cmocka_unit_test(every_call_of_mpich_is_matched),
         cmocka_unit_test(a_killed_job_shows_where_each_rank_was_stuck),
         cmocka_unit_test(a_full_disk_costs_one_warning_a_rank),
+        cmocka_unit_test(a_flood_from_two_threads_loses_no_row),
+        cmocka_unit_test(a_program_that_loads_mpi_late_is_recorded),
+        cmocka_unit_test(the_chooser_stands_in_for_every_wrapped_call),
         cmocka_unit_test(the_exit_status_is_passed_on_and_a_recording_is_kept),
         cmocka_unit_test(watching_with_no_display_warns_and_runs_the_job),
     };

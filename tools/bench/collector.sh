@@ -8,7 +8,7 @@ declare -r build=$(realpath "$1") work=$(mktemp -d)
 declare -r log=$work/log
 declare -ra mpirun=(mpirun.openmpi --allow-run-as-root --oversubscribe --mca btl self,vader
     --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1)
-declare -ra record=("$build/seecube" record --replace -o trace --)
+declare -ra record=("$build/seecube" record -o trace --)
 declare -ri repeats=${REPEATS:-5}
 source "$(dirname "$0")/measure.sh"
 trap 'rm -rf "$work"' EXIT
@@ -16,6 +16,7 @@ cd "$work"
 
 # lammps NAME [PREFIX...]   also samples the time of LAMMPS's own loop, which leaves out starting.
 lammps() {
+    rm -rf trace
     measure "$1" "${@:2}" "${mpirun[@]}" -np 8 lmp -in in.melt -log none
     sample "$1.loop" "$(awk '/^Loop time of/ { print $4 }' "$log")"
 }
@@ -43,9 +44,9 @@ declare -r overhead=$(calculate "$(median overhead)" %.1f)
 verdict "recording LAMMPS" "$overhead% longer" "$overhead" '<' 2
 
 for _ in $(seq $repeats); do
+    rm -rf trace calls_trace
     call bare "${mpirun[@]}" -np 1
     call seecube "${record[@]}" "${mpirun[@]}" -np 1
-    rm -rf calls_trace
     call eztrace "${mpirun[@]}" -np 1 eztrace -t openmpi
 done
 declare -r ours=$(calculate "$(median seecube) - $(median bare)" %.0f)

@@ -8,8 +8,8 @@ enum { POLL_GAP_NANOS = 50000, POLL_LEAST_NANOS = 1000000, POLL_LEAST_COUNT = 16
 /* More processor time than this between two polls is work, and not just a switch of processes. */
 enum { POLL_WORK_NANOS = 200000 };
 
-/* The rank computes again when the last of its threads leaves MPI. */
-static atomic_int threads_inside;
+/* The rank computes again when the last of its threads leaves MPI. The pen guards this. */
+static int threads_inside;
 
 static _Thread_local struct {
     int depth; /* MPI may call itself, as its file layer does */
@@ -19,34 +19,33 @@ static _Thread_local struct {
     bool polling; /* a wait has been written for the current run of polls */
 } self;
 
-static void write_entry(const char *function, Row state, const Row *send, int64_t time) {
-    Row rows[3];
-    size_t count = 0;
+static void write_entry(const char *function, const Row *state, const Row *send, int64_t time) {
+    bool outermost = self.depth++ == 0;
+    Pen pen;
+    if (!journal_take_pen(&pen, time))
+        return;
     if (send && send->event)
-        rows[count++] = *send;
-    if (self.depth++ == 0) {
+        pen_put(&pen, send);
+    if (outermost) {
         threads_inside++;
-        rows[count++] = (Row){.event = "enter", .name = function, .peer = NO_PEER};
-        rows[count++] = state;
+        pen_put(&pen, &(Row){.event = "enter", .name = function, .peer = NO_PEER});
+        pen_put(&pen, state);
     }
-    for (size_t i = 0; i < count; i++)
-        rows[i].time = time;
-    journal_add(rows, count);
+    journal_return_pen(&pen);
 }
 
 static void write_exit(const Row *outcome, int64_t time) {
-    Row rows[3];
-    size_t count = 0;
+    bool outermost = --self.depth == 0;
+    Pen pen;
+    if (!journal_take_pen(&pen, time))
+        return;
     if (outcome && outcome->event)
-        rows[count++] = *outcome;
-    if (--self.depth == 0) {
-        if (--threads_inside == 0)
-            rows[count++] = row_state("compute", NO_PEER);
-        rows[count++] = (Row){.event = "leave", .peer = NO_PEER};
-    }
-    for (size_t i = 0; i < count; i++)
-        rows[i].time = time;
-    journal_add(rows, count);
+        pen_put(&pen, outcome);
+    if (outermost && --threads_inside == 0)
+        pen_put(&pen, &ROW_STATE("compute", NO_PEER));
+    if (outermost)
+        pen_put(&pen, &(Row){.event = "leave", .peer = NO_PEER});
+    journal_return_pen(&pen);
 }
 
 static void end_polling(int64_t time) {
@@ -88,11 +87,11 @@ void call_polled(const char *function) {
     if (!self.polling && self.poll_count == POLL_LEAST_COUNT &&
         now - self.first_poll >= POLL_LEAST_NANOS) {
         self.polling = true;
-        write_entry(function, row_state("wait", NO_PEER), NULL, self.first_poll);
+        write_entry(function, &ROW_STATE("wait", NO_PEER), NULL, self.first_poll);
     }
 }
 
-void call_begin(const char *function, Row state, const Row *send) {
+void call_begin(const char *function, const Row *state, const Row *send) {
     call_stop_polling();
     write_entry(function, state, send, journal_now());
 }
@@ -103,15 +102,19 @@ int call_end(const Row *outcome, int result) {
     return result;
 }
 
-void call_note(Row row) {
-    if (!row.event)
+void call_note(const Row *row) {
+    if (!row->event)
         return;
-    row.time = journal_now();
-    bool polled_until_now = self.polling && row.time - self.last_poll <= POLL_GAP_NANOS;
+    int64_t time = journal_now();
+    bool polled_until_now = self.polling && time - self.last_poll <= POLL_GAP_NANOS;
     if (!polled_until_now)
         call_stop_polling();
-    journal_add(&row, 1);
-    end_polling(row.time);
+    Pen pen;
+    if (journal_take_pen(&pen, time)) {
+        pen_put(&pen, row);
+        journal_return_pen(&pen);
+    }
+    end_polling(time);
 }
 
 uint64_t datatype_bytes(int64_t count, MPI_Datatype type) {
@@ -122,26 +125,24 @@ uint64_t datatype_bytes(int64_t count, MPI_Datatype type) {
     return (uint64_t)count * (uint64_t)size;
 }
 
-Row row_send(const Comm *comm, int destination, int tag, int count, MPI_Datatype type) {
-    int peer = comm ? comm_world_rank(comm, destination) : NO_PEER;
-    if (peer == NO_PEER || tag < 0 || count < 0)
-        return (Row){.peer = NO_PEER};
-    return (Row){.event = "send",
-                 .peer = peer,
-                 .tag = tag,
-                 .comm = comm->id,
-                 .bytes = datatype_bytes(count, type)};
+void row_send(Row *row, const Comm *comm, int destination, int tag, int count, MPI_Datatype type) {
+    row->peer = comm ? comm_world_rank(comm, destination) : NO_PEER;
+    if (row->peer == NO_PEER || tag < 0 || count < 0)
+        return;
+    row->event = "send";
+    row->tag = tag;
+    row->comm = comm->id;
+    row->bytes = datatype_bytes(count, type);
 }
 
-Row row_receive(const Comm *comm, const MPI_Status *status) {
-    int peer = comm ? comm_world_rank(comm, status->MPI_SOURCE) : NO_PEER;
+void row_receive(Row *row, const Comm *comm, const MPI_Status *status) {
+    row->peer = comm ? comm_world_rank(comm, status->MPI_SOURCE) : NO_PEER;
+    if (row->peer == NO_PEER)
+        return;
     MPI_Count bytes = 0;
-    if (peer == NO_PEER)
-        return (Row){.peer = NO_PEER};
     PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    return (Row){.event = "recv",
-                 .peer = peer,
-                 .tag = status->MPI_TAG,
-                 .comm = comm->id,
-                 .bytes = bytes > 0 ? (uint64_t)bytes : 0};
+    row->event = "recv";
+    row->tag = status->MPI_TAG;
+    row->comm = comm->id;
+    row->bytes = bytes > 0 ? (uint64_t)bytes : 0;
 }

@@ -7,13 +7,13 @@
 
 /* `state` has the activity as its name. `send` may be NULL; it is written just before the call's
  * region, so that the message belongs to the program's own phase. */
-void call_begin(const char *function, Row state, const Row *send);
+void call_begin(const char *function, const Row *state, const Row *send);
 
 /* `outcome`, such as a receive, may be NULL. Returns `result`. */
 int call_end(const Row *outcome, int result);
 
 /* A row outside any call, stamped now. */
-void call_note(Row row);
+void call_note(const Row *row);
 
 /* A test or a probe that found nothing. One such leaves no row, but a tight loop of them shows as
  * a single wait. */
@@ -22,13 +22,13 @@ void call_polled(const char *function);
 /* Ends such a wait, if there is one. */
 void call_stop_polling(void);
 
-static inline Row row_state(const char *activity, int peer) {
-    return (Row){.event = "state", .name = activity, .peer = peer};
-}
+#define ROW_STATE(activity, rank) ((Row){.event = "state", .name = (activity), .peer = (rank)})
 
-/* A row whose `event` is NULL stands for no message, as with MPI_PROC_NULL. */
-Row row_send(const Comm *comm, int destination, int tag, int count, MPI_Datatype type);
-Row row_receive(const Comm *comm, const MPI_Status *status);
+/* These fill in a row that is zeroed. Its `event` stays NULL for no message, as with MPI_PROC_NULL.
+ * Rows are never returned: a copy straight after the writing of their fields stalls the processor.
+ */
+void row_send(Row *row, const Comm *comm, int destination, int tag, int count, MPI_Datatype type);
+void row_receive(Row *row, const Comm *comm, const MPI_Status *status);
 
 uint64_t datatype_bytes(int64_t count, MPI_Datatype type);
 

@@ -34,11 +34,11 @@ static bool is_measurable(const Comm *comm) {
 
 static void begin(const char *function, const Comm *comm, int root, uint64_t bytes) {
     Row state =
-        row_state("collective", is_measurable(comm) ? comm_world_rank(comm, root) : NO_PEER);
+        ROW_STATE("collective", is_measurable(comm) ? comm_world_rank(comm, root) : NO_PEER);
     state.op = function;
     state.comm = comm ? comm->id : 0;
     state.bytes = bytes;
-    call_begin(function, state, NULL);
+    call_begin(function, &state, NULL);
 }
 
 int MPI_Barrier(MPI_Comm comm) {

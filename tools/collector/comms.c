@@ -81,7 +81,8 @@ static void list_members(const Comm *comm) {
         }
         length += (size_t)snprintf(line + length, size - length, " %d", comm->peers[i]);
     }
-    journal_add(&(Row){.owned = line}, 1);
+    journal_add_line(line);
+    free(line);
 }
 
 /* `birth` is any number that every member works out alike. */

@@ -41,7 +41,7 @@ static MPI_Status *begin(Completion *call, const char *function, Manner manner, 
         call->handles[i] = handle_of_request(requests[i]);
     if (call->waits)
         call_begin(function,
-                   row_state("wait", call->count == 1 ? requests_peer(call->handles[0]) : NO_PEER),
+                   &ROW_STATE("wait", call->count == 1 ? requests_peer(call->handles[0]) : NO_PEER),
                    NULL);
     return call->statuses;
 }
@@ -58,19 +58,24 @@ static MPI_Status *many(MPI_Status *statuses) {
 static int end(Completion *call, int result, int done, const int *positions) {
     if (!call->handles)
         return result;
+    Row last = {0}; /* it is written with the end of a wait, which spares a look at the clock */
     for (int i = 0; i < done && i < call->count; i++) {
         int position = positions ? positions[i] : i;
         bool good = result == MPI_SUCCESS || call->statuses[i].MPI_ERROR == MPI_SUCCESS;
-        if (good && position >= 0 && position < call->count)
-            call_note(requests_complete(call->handles[position], &call->statuses[i]));
+        if (!good || position < 0 || position >= call->count)
+            continue;
+        call_note(&last);
+        last = (Row){0};
+        requests_complete(call->handles[position], &call->statuses[i], &last);
     }
     /* A request that failed is gone too, and MPI may use its handle again. */
     for (int i = 0; result != MPI_SUCCESS && i < call->count; i++)
         if (call->requests[i] == MPI_REQUEST_NULL)
-            requests_free(call->handles[i], NULL);
+            requests_free(call->handles[i], NULL, NULL);
     free(call->allocated);
     if (call->waits)
-        return call_end(NULL, result);
+        return call_end(&last, result);
+    call_note(&last);
     if (done > 0)
         call_stop_polling();
     else
@@ -153,7 +158,9 @@ int MPI_Request_free(MPI_Request *request) {
         MPI_Status status;
         int finished = 0;
         PMPI_Request_get_status(*request, &finished, &status);
-        call_note(requests_free(handle_of_request(*request), finished ? &status : NULL));
+        Row row = {0};
+        requests_free(handle_of_request(*request), finished ? &status : NULL, &row);
+        call_note(&row);
     }
     return PMPI_Request_free(request);
 }

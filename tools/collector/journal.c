@@ -1,10 +1,16 @@
+#define _GNU_SOURCE /* sched_setaffinity */
+
 #include "journal.h"
+
+#include "base/bounds.h"
+#include "guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -13,35 +19,37 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { QUEUE_ROWS = 8192, TEXT_SIZE = 1 << 16, LONGEST_ROW = 256, FLUSH_NANOS = 200000000 };
+/* The writer is woken when the ring is half full. That is seldom enough to cost little, and the
+ * text is still in the processor's cache. */
+enum { RING_SIZE = 1 << 19, FLUSH_NANOS = 200000000 };
 
 #define NANOS_PER_SECOND INT64_C(1000000000)
 #define QUIET_NANOS (FLUSH_NANOS * 3 / 2) /* with no row for this long, a sign of life is due */
 
-typedef struct {
-    Row rows[QUEUE_ROWS];
-    size_t count;
-} Queue;
-
 static struct {
     atomic_bool open, warned;
     pid_t owner; /* a forked child has no writer */
-    int rank, descriptor;
+    int rank, rank_count, descriptor;
     char path[PATH_MAX];
     int64_t epoch; /* added to the monotonic clock */
     int64_t opened;
     pthread_t writer;
 
+    /* Only for going to sleep and waking. */
     pthread_mutex_t lock;
     pthread_cond_t wake_writer, has_room;
-    bool closing;
-    uint32_t thread_count;
-    Queue *filling; /* the writer empties the other */
-    Queue queues[2];
+    bool closing, woken;
 
-    int64_t newest; /* the last time written */
-    size_t text_size;
-    char text[TEXT_SIZE];
+    /* These belong to the thread that has the pen. */
+    uint32_t thread_count;
+    uint64_t next_stop; /* when so much has been put, the writer is due, or room is short */
+    int64_t stamp_time; /* its last eight digits are 0; only those change from row to row */
+    size_t stamp_length;
+    char stamp[STAMP_SIZE];
+
+    _Atomic uint64_t put, written;   /* bytes so far */
+    _Atomic int64_t newest;          /* the last time put */
+    char ring[RING_SIZE + PEN_ROOM]; /* what runs over its end is copied to its start */
 } journal;
 
 static _Thread_local uint32_t thread_number; /* from 1 */
@@ -84,123 +92,80 @@ void journal_give_up(const char *cause) {
                 cause, strerror(errno), journal.rank);
 }
 
-static void flush_text(void) {
-    for (size_t done = 0; done < journal.text_size && !journal.warned;) {
-        ssize_t written = write(journal.descriptor, journal.text + done, journal.text_size - done);
+static void write_text(const char *text, size_t size) {
+    for (size_t done = 0; done < size && !journal.warned;) {
+        ssize_t written = write(journal.descriptor, text + done, size - done);
         if (written < 0 && errno != EINTR)
             journal_give_up("cannot write");
         done += written > 0 ? (size_t)written : 0;
     }
-    journal.text_size = 0;
-}
-
-static void put_long_text(const char *text) {
-    for (; *text; text++) {
-        if (journal.text_size + LONGEST_ROW >= TEXT_SIZE)
-            flush_text();
-        journal.text[journal.text_size++] = *text;
-    }
-}
-
-/* These three end the field with a comma. */
-static inline char *put_word(char *out, const char *word) {
-    while (word && *word)
-        *out++ = *word++;
-    *out++ = ',';
-    return out;
-}
-
-static inline char *put_number(char *out, uint64_t value, bool shown) {
-    if (shown) {
-        for (uint64_t rest = value; rest >= 10; rest /= 10)
-            out++;
-        char *digit = out++;
-        do
-            *digit-- = (char)('0' + value % 10);
-        while ((value /= 10) > 0);
-    }
-    *out++ = ',';
-    return out;
-}
-
-/* Rows come microseconds apart, so as a rule only the last few digits of the time change. */
-static char *put_time(char *out, int64_t time) {
-    static struct {
-        int64_t time;
-        size_t length; /* with the comma */
-        char text[24];
-    } last;
-    enum { TAIL_DIGITS = 6, TAIL = 1000000 };
-    if (time < TAIL || time / TAIL != last.time / TAIL) {
-        last.length = (size_t)(put_number(last.text, (uint64_t)time, true) - last.text);
-    } else if (time != last.time) {
-        uint32_t tail = (uint32_t)(time % TAIL);
-        for (size_t i = 0; i < TAIL_DIGITS; i++, tail /= 10)
-            last.text[last.length - 2 - i] = (char)('0' + tail % 10);
-    }
-    last.time = time;
-    memcpy(out, last.text, sizeof last.text);
-    return out + last.length;
-}
-
-static const char header[] = "time_ns,event,peer,tag,bytes,comm,request,thread,op,name\n";
-
-static void put_row(const Row *row) {
-    if (journal.text_size + 2 * LONGEST_ROW >= TEXT_SIZE)
-        flush_text();
-    if (row->event) {
-        journal.newest = row->time;
-        char *out = put_time(journal.text + journal.text_size, row->time);
-        out = put_word(out, row->event);
-        out = put_number(out, (uint64_t)row->peer, row->peer >= 0);
-        out = put_number(out, (uint64_t)row->tag, row->tag > 0);
-        out = put_number(out, row->bytes, row->bytes > 0);
-        out = put_number(out, row->comm, row->comm > 0);
-        out = put_number(out, row->request, row->request > 0);
-        out = put_number(out, row->thread, row->thread > 0);
-        out = put_word(out, row->op);
-        journal.text_size = (size_t)(put_word(out, row->name) - 1 - journal.text);
-    }
-    if (row->owned) {
-        put_long_text(row->owned);
-        free(row->owned);
-    }
-    journal.text[journal.text_size++] = '\n';
 }
 
 /* It tells `seecube --follow` that nothing has happened up to `time`, and that the rank lives. */
-static void put_sign_of_life(int64_t time) {
+static void write_sign_of_life(int64_t time) {
     char text[64];
-    snprintf(text, sizeof text, "# alive: %" PRId64 "\n", time);
-    put_long_text(text);
-    journal.newest = time;
+    write_text(text, (size_t)snprintf(text, sizeof text, "# alive: %" PRId64 "\n", time));
+}
+
+static void write_head(void) {
+    char host[256] = "";
+    char text[512];
+    gethostname(host, sizeof host - 1);
+    write_text(text, (size_t)snprintf(text, sizeof text,
+                                      "# version: 1\n# nodes: %d\n# host %d: %s\n" ROW_HEADER
+                                      "# alive: %" PRId64 "\n",
+                                      journal.rank_count, journal.rank, host, journal.opened));
+}
+
+/* Returns whether the file now ends with a whole line. */
+static bool write_ring(void) {
+    uint64_t from = journal.written, to = journal.put;
+    size_t first = (size_t)LESSER(to - from, RING_SIZE - from % RING_SIZE);
+    write_text(journal.ring + from % RING_SIZE, first);
+    write_text(journal.ring, (size_t)(to - from) - first);
+    bool whole = to == 0 || journal.ring[(to - 1) % RING_SIZE] == '\n';
+    pthread_mutex_lock(&journal.lock);
+    journal.written = to;
+    pthread_cond_broadcast(&journal.has_room);
+    pthread_mutex_unlock(&journal.lock);
+    return whole;
+}
+
+/* False once the journal is closing. */
+static bool sleep_until_due(void) {
+    int64_t due = read_clock(CLOCK_MONOTONIC) + FLUSH_NANOS;
+    struct timespec deadline = {due / NANOS_PER_SECOND, due % NANOS_PER_SECOND};
+    pthread_mutex_lock(&journal.lock);
+    while (!journal.closing && !journal.woken &&
+           pthread_cond_timedwait(&journal.wake_writer, &journal.lock, &deadline) == 0)
+        continue;
+    journal.woken = false;
+    bool open = !journal.closing;
+    pthread_mutex_unlock(&journal.lock);
+    return open;
+}
+
+/* A launcher binds each rank to a core. The writer may use any that the launcher has, and so takes
+ * a free one where there is one. */
+static void leave_the_rank_its_core(void) {
+    cpu_set_t own, launchers;
+    if (sched_getaffinity(0, sizeof own, &own) != 0 ||
+        sched_getaffinity(getppid(), sizeof launchers, &launchers) != 0)
+        return;
+    CPU_OR(&own, &own, &launchers);
+    sched_setaffinity(0, sizeof own, &own);
 }
 
 static void *write_rows(void *unused) {
-    put_sign_of_life(journal.opened);
-    for (bool last = false; !last;) {
-        flush_text();
-        int64_t due = read_clock(CLOCK_MONOTONIC) + FLUSH_NANOS;
-        struct timespec deadline = {due / NANOS_PER_SECOND, due % NANOS_PER_SECOND};
-        pthread_mutex_lock(&journal.lock);
-        while (!journal.closing && journal.filling->count < QUEUE_ROWS / 2 &&
-               pthread_cond_timedwait(&journal.wake_writer, &journal.lock, &deadline) == 0)
-            continue;
-        Queue *full = journal.filling;
-        journal.filling = &journal.queues[full == journal.queues ? 1 : 0];
-        last = journal.closing;
+    leave_the_rank_its_core();
+    write_head();
+    for (int64_t last_sign = journal.opened; sleep_until_due();) {
         int64_t now = journal_now();
-        pthread_cond_broadcast(&journal.has_room);
-        pthread_mutex_unlock(&journal.lock);
-
-        for (size_t i = 0; i < full->count; i++)
-            put_row(&full->rows[i]);
-        full->count = 0;
-        if (now - journal.newest > QUIET_NANOS)
-            put_sign_of_life(now);
+        if (write_ring() && now - GREATER(journal.newest, last_sign) > QUIET_NANOS)
+            write_sign_of_life(last_sign = now);
     }
-    put_long_text("# end\n");
-    flush_text();
+    if (write_ring())
+        write_text("# end\n", strlen("# end\n"));
     return unused;
 }
 
@@ -235,14 +200,9 @@ void journal_open(const char *folder, int rank, int rank_count) {
         journal_give_up("cannot create");
         return;
     }
-    char host[256] = "";
-    gethostname(host, sizeof host - 1);
-    journal.text_size =
-        (size_t)snprintf(journal.text, TEXT_SIZE, "# version: 1\n# nodes: %d\n# host %d: %s\n%s",
-                         rank_count, rank, host, header);
+    journal.rank_count = rank_count;
     journal.epoch = measure_epoch();
     journal.opened = journal_now();
-    journal.filling = journal.queues;
     journal.open = true;
     errno = start_writer();
     if (errno != 0) {
@@ -265,6 +225,7 @@ void journal_close(void) {
     bool first = !journal.closing;
     journal.closing = true;
     pthread_cond_signal(&journal.wake_writer);
+    pthread_cond_broadcast(&journal.has_room);
     pthread_mutex_unlock(&journal.lock);
     if (first) {
         pthread_join(journal.writer, NULL);
@@ -272,20 +233,78 @@ void journal_close(void) {
     }
 }
 
-void journal_add(const Row *rows, size_t count) {
+/* Wakes the writer, and waits until half of the ring is free. False if the journal is closing. */
+SELDOM bool make_room(uint64_t put) {
+    enum { STRETCH = RING_SIZE / 2 - PEN_ROOM };
+    pthread_mutex_lock(&journal.lock);
+    journal.woken = put > 0;
+    pthread_cond_signal(&journal.wake_writer);
+    while (!journal.closing && put - journal.written > RING_SIZE / 2)
+        pthread_cond_wait(&journal.has_room, &journal.lock);
+    bool open = !journal.closing;
+    pthread_mutex_unlock(&journal.lock);
+    if (open)
+        journal.next_stop = put + STRETCH;
+    return open;
+}
+
+/* Where there is room for PEN_ROOM bytes, or NULL. */
+static char *find_room(void) {
+    uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
+    return RARELY(put >= journal.next_stop) && !make_room(put) ? NULL
+                                                               : journal.ring + put % RING_SIZE;
+}
+
+/* Hands the writer what has been put into that room. */
+static void hand_over(const char *end) {
+    uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
+    size_t place = (size_t)(end - journal.ring);
+    if (RARELY(place > RING_SIZE))
+        memcpy(journal.ring, journal.ring + RING_SIZE, place - RING_SIZE);
+    atomic_store_explicit(&journal.put, put - put % RING_SIZE + place, memory_order_release);
+}
+
+SELDOM void begin_stamp(int64_t time) {
+    journal.stamp_time = time - time % EIGHT_DIGITS;
+    journal.stamp_length = (size_t)snprintf(journal.stamp, STAMP_SIZE, "%08" PRId64 ",", time);
+}
+
+bool journal_take_pen(Pen *pen, int64_t time) {
+    if (!journal_is_open())
+        return false;
+    guard_enter();
+    pen->out = find_room();
+    if (RARELY(!pen->out)) {
+        guard_leave();
+        return false;
+    }
+    if (RARELY(thread_number == 0))
+        thread_number = ++journal.thread_count;
+    if (RARELY((uint64_t)(time - journal.stamp_time) >= EIGHT_DIGITS || !journal.stamp_length))
+        begin_stamp(time);
+    atomic_store_explicit(&journal.newest, time, memory_order_relaxed);
+    pen->thread = (thread_number - 1) % UINT16_MAX;
+    pen->stamp_length = journal.stamp_length;
+    memcpy(pen->stamp, journal.stamp, STAMP_SIZE);
+    pen->digits = eight_digits((uint32_t)(time - journal.stamp_time));
+    return true;
+}
+
+void journal_return_pen(const Pen *pen) {
+    hand_over(pen->out);
+    guard_leave();
+}
+
+void journal_add_line(const char *line) {
     if (!journal_is_open())
         return;
-    pthread_mutex_lock(&journal.lock);
-    if (thread_number == 0)
-        thread_number = ++journal.thread_count;
-    while (!journal.closing && journal.filling->count + count > QUEUE_ROWS)
-        pthread_cond_wait(&journal.has_room, &journal.lock);
-    Queue *queue = journal.filling;
-    for (size_t i = 0; i < count && !journal.closing; i++) {
-        queue->rows[queue->count] = rows[i];
-        queue->rows[queue->count].thread = (thread_number - 1) % UINT16_MAX;
-        if (++queue->count == QUEUE_ROWS / 2)
-            pthread_cond_signal(&journal.wake_writer);
+    guard_enter();
+    for (char *out; *line && (out = find_room());) {
+        size_t size = strnlen(line, PEN_ROOM - 1);
+        memcpy(out, line, size);
+        line += size;
+        out[size] = '\n';
+        hand_over(out + size + !*line);
     }
-    pthread_mutex_unlock(&journal.lock);
+    guard_leave();
 }

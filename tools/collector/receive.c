@@ -13,12 +13,14 @@ static MPI_Status *begin(Receive *receive, const char *function, MPI_Comm comm, 
     receive->comm = comm_find(comm);
     receive->status = status == MPI_STATUS_IGNORE ? &receive->own : status;
     int peer = receive->comm ? comm_world_rank(receive->comm, source) : NO_PEER;
-    call_begin(function, row_state("wait", peer), send);
+    call_begin(function, &ROW_STATE("wait", peer), send);
     return receive->status;
 }
 
 static int end(const Receive *receive, int result) {
-    Row row = result == MPI_SUCCESS ? row_receive(receive->comm, receive->status) : (Row){0};
+    Row row = {0};
+    if (result == MPI_SUCCESS)
+        row_receive(&row, receive->comm, receive->status);
     return call_end(&row, result);
 }
 
@@ -33,7 +35,8 @@ int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int to, 
                  void *in, int in_count, MPI_Datatype in_type, int source, int in_tag,
                  MPI_Comm comm, MPI_Status *status) {
     Receive receive;
-    Row send = row_send(comm_find(comm), to, out_tag, out_count, out_type);
+    Row send = {0};
+    row_send(&send, comm_find(comm), to, out_tag, out_count, out_type);
     status = begin(&receive, "MPI_Sendrecv", comm, source, status, &send);
     return end(&receive, PMPI_Sendrecv(out, out_count, out_type, to, out_tag, in, in_count, in_type,
                                        source, in_tag, comm, status));
@@ -42,7 +45,8 @@ int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int to, 
 int MPI_Sendrecv_replace(void *buffer, int count, MPI_Datatype type, int to, int out_tag,
                          int source, int in_tag, MPI_Comm comm, MPI_Status *status) {
     Receive receive;
-    Row send = row_send(comm_find(comm), to, out_tag, count, type);
+    Row send = {0};
+    row_send(&send, comm_find(comm), to, out_tag, count, type);
     status = begin(&receive, "MPI_Sendrecv_replace", comm, source, status, &send);
     return end(&receive, PMPI_Sendrecv_replace(buffer, count, type, to, out_tag, source, in_tag,
                                                comm, status));
@@ -51,7 +55,7 @@ int MPI_Sendrecv_replace(void *buffer, int count, MPI_Datatype type, int to, int
 static void post(Handle handle, MPI_Comm comm, int source, int tag) {
     Request request = request_for_receive(comm_find(comm), source, tag);
     request_number(&request);
-    call_note(request.start);
+    call_note(&request.start);
     requests_add(handle, &request);
 }
 
@@ -116,12 +120,14 @@ int MPI_Mrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message,
     Handle handle = message ? handle_of_message(*message) : 0;
     MPI_Status own;
     status = status == MPI_STATUS_IGNORE ? &own : status;
-    call_begin("MPI_Mrecv", row_state("wait", requests_peer(handle)), NULL);
+    call_begin("MPI_Mrecv", &ROW_STATE("wait", requests_peer(handle)), NULL);
     int result = PMPI_Mrecv(buffer, count, type, message, status);
     /* Some versions of MPI leave this bit of the status unset here. */
     if (result == MPI_SUCCESS)
         PMPI_Status_set_cancelled(status, 0);
-    Row row = result == MPI_SUCCESS ? requests_complete(handle, status) : (Row){0};
+    Row row = {0};
+    if (result == MPI_SUCCESS)
+        requests_complete(handle, status, &row);
     return call_end(&row, result);
 }
 

@@ -1,16 +1,15 @@
 #include "requests.h"
 
-#include "base/map.h"
+#include "guard.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-enum { BUCKETS = 4096, LOOK_AHEAD = 64 };
+enum { BUCKET_BITS = 12, LOOK_AHEAD = 64 };
 
 typedef struct Entry {
     struct Entry *next;
     Handle handle;
-    pthread_t maker;
+    const void *maker;
     Request request;
 } Entry;
 
@@ -20,8 +19,10 @@ typedef struct {
     Entry *first, *last;
 } Bucket;
 
-static Bucket buckets[BUCKETS];
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Bucket buckets[1 << BUCKET_BITS];
+static Entry *spare; /* entries that are free, as a list */
+static uint64_t last_number;
+static _Thread_local char this_thread; /* its address stands for the thread */
 
 Handle handle_of_request(MPI_Request request) {
     return (Handle)(uintptr_t)request;
@@ -40,12 +41,13 @@ Request request_for_receive(Comm *comm, int source, int tag) {
 }
 
 void request_number(Request *request) {
-    static _Atomic uint64_t last;
-    request->start.request = ++last;
+    guard_enter();
+    request->start.request = ++last_number;
+    guard_leave();
 }
 
 static Bucket *bucket_of(Handle handle) {
-    return &buckets[map_mix(handle) % BUCKETS];
+    return &buckets[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
 }
 
 static void link_entry(Entry *entry) {
@@ -63,7 +65,7 @@ static Entry *find(Handle handle) {
         entry = entry->next;
     Entry *own = entry;
     for (int i = 0; own && i < LOOK_AHEAD; i++, own = own->next)
-        if (own->handle == handle && pthread_equal(own->maker, pthread_self()))
+        if (own->handle == handle && own->maker == &this_thread)
             return own;
     return entry;
 }
@@ -81,80 +83,84 @@ static void unlink_entry(const Entry *entry) {
 static void drop(Entry *entry) {
     unlink_entry(entry);
     comm_release(entry->request.comm);
-    free(entry);
+    entry->next = spare;
+    spare = entry;
 }
 
 void requests_add(Handle handle, const Request *request) {
     if (!request->start.event)
         return;
-    Entry *entry = malloc(sizeof *entry);
-    if (!entry) {
-        journal_give_up("cannot remember a request");
-        return;
+    guard_enter();
+    Entry *entry = spare ? spare : malloc(sizeof *entry);
+    if (entry) {
+        spare = spare ? spare->next : NULL;
+        entry->handle = handle;
+        entry->maker = &this_thread;
+        entry->request = *request;
+        comm_hold(request->comm);
+        link_entry(entry);
     }
-    *entry = (Entry){.handle = handle, .maker = pthread_self(), .request = *request};
-    comm_hold(request->comm);
-    pthread_mutex_lock(&lock);
-    link_entry(entry);
-    pthread_mutex_unlock(&lock);
+    guard_leave();
+    if (!entry)
+        journal_give_up("cannot remember a request");
 }
 
-Row requests_restart(Handle handle) {
-    pthread_mutex_lock(&lock);
+void requests_restart(Handle handle, Row *row) {
+    guard_enter();
     Entry *entry = find(handle);
-    if (entry)
-        request_number(&entry->request);
-    Row row = entry ? entry->request.start : (Row){0};
-    pthread_mutex_unlock(&lock);
-    return row;
+    if (entry) {
+        entry->request.start.request = ++last_number;
+        *row = entry->request.start;
+    }
+    guard_leave();
 }
 
 int requests_peer(Handle handle) {
-    pthread_mutex_lock(&lock);
+    guard_enter();
     const Entry *entry = find(handle);
     int peer = entry ? entry->request.start.peer : NO_PEER;
-    pthread_mutex_unlock(&lock);
+    guard_leave();
     return peer;
 }
 
-static Row outcome_of(const Request *request, const MPI_Status *status) {
+static void tell_outcome(const Request *request, const MPI_Status *status, Row *row) {
     int cancelled = 0;
     PMPI_Test_cancelled(status, &cancelled);
-    Row row = {.event = cancelled ? "cancel" : "sent", .peer = NO_PEER};
+    row->request = request->start.request;
+    row->peer = NO_PEER;
     if (request->receives && !cancelled)
-        row = row_receive(request->comm, status);
-    row.request = request->start.request;
-    return row;
+        row_receive(row, request->comm, status);
+    else
+        row->event = cancelled ? "cancel" : "sent";
 }
 
-static Row finish(Handle handle, const MPI_Status *status, bool freed) {
-    pthread_mutex_lock(&lock);
+static void finish(Handle handle, const MPI_Status *status, bool freed, Row *row) {
+    guard_enter();
     Entry *entry = find(handle);
-    bool active = entry && entry->request.start.request != 0;
-    Row row = active && status ? outcome_of(&entry->request, status) : (Row){0};
+    if (entry && entry->request.start.request != 0 && status)
+        tell_outcome(&entry->request, status, row);
     if (entry && entry->request.persistent && !freed)
         entry->request.start.request = 0;
     else if (entry)
         drop(entry);
-    pthread_mutex_unlock(&lock);
-    return row;
+    guard_leave();
 }
 
-Row requests_complete(Handle handle, const MPI_Status *status) {
-    return finish(handle, status, false);
+void requests_complete(Handle handle, const MPI_Status *status, Row *row) {
+    finish(handle, status, false, row);
 }
 
-Row requests_free(Handle handle, const MPI_Status *status) {
-    return finish(handle, status, true);
+void requests_free(Handle handle, const MPI_Status *status, Row *row) {
+    finish(handle, status, true, row);
 }
 
 void requests_rename(Handle from, Handle to) {
-    pthread_mutex_lock(&lock);
+    guard_enter();
     Entry *entry = find(from);
     if (entry) {
         unlink_entry(entry);
         entry->handle = to;
         link_entry(entry);
     }
-    pthread_mutex_unlock(&lock);
+    guard_leave();
 }

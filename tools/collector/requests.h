@@ -1,4 +1,5 @@
-/* What we know of the program's outstanding requests and matched messages. */
+/* What we know of the program's outstanding requests and matched messages. A row that is
+ * given back must come zeroed, and stays so for a request that is unknown. */
 #ifndef SEECUBE_COLLECTOR_REQUESTS_H
 #define SEECUBE_COLLECTOR_REQUESTS_H
 
@@ -25,19 +26,19 @@ void request_number(Request *request);
 /* Remembers a request that has a message. */
 void requests_add(Handle handle, const Request *request);
 
-/* Starts a persistent request anew, and gives the row to write. Its event is NULL if unknown. */
-Row requests_restart(Handle handle);
+/* Starts a persistent request anew, and gives the row to write. */
+void requests_restart(Handle handle, Row *row);
 
 /* The world rank that a request waits for, or NO_PEER. */
 int requests_peer(Handle handle);
 
 /* Forgets a request, or makes a persistent one idle, and gives the row of its outcome. */
-Row requests_complete(Handle handle, const MPI_Status *status);
+void requests_complete(Handle handle, const MPI_Status *status, Row *row);
 
 /* Files a matched message under the request that now stands for it. */
 void requests_rename(Handle from, Handle to);
 
 /* Forgets any request. With the `status` of one that had finished, gives the row of its outcome. */
-Row requests_free(Handle handle, const MPI_Status *status);
+void requests_free(Handle handle, const MPI_Status *status, Row *row);
 
 #endif

@@ -22,26 +22,36 @@ COLLECTOR_SOURCES := $(filter-out %/chooser.c,$(wildcard tools/collector/*.c))
 PROGRAMS += $(BUILD)/libseecube-record.so $(MPI_FAMILIES:%=$(BUILD)/libseecube-%.so)
 LINT_FLAGS += -Iinclude $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
 
-$(BUILD)/libseecube-record.so: tools/collector/chooser.c | libraries
+$(BUILD)/libseecube-record.so: tools/collector/chooser.c tools/collector/wrapped.h | libraries
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
 	@$(CC) $(MPI_FLAGS) -fPIC -shared $< -ldl -o $@
 
-$(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(wildcard tools/collector/*.h) include/seecube.h
+$(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(wildcard tools/collector/*.h) include/seecube.h \
+		src/base/bounds.h src/base/hints.h src/base/map.h
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
-	@$(MPICC_$*) $(MPI_FLAGS) -fPIC -shared -ftls-model=initial-exec -flto \
+	@$(MPICC_$*) $(MPI_FLAGS) -fPIC -shared -ftls-model=initial-exec -fno-plt -flto \
 		-Wl,--version-script=tools/collector/exports.map $(COLLECTOR_SOURCES) -o $@
 
 # MPI programs, the tests' and the teaching ones, are built with each MPI.
 vpath %.c tests/collector/programs tools/period
 
+$(BUILD)/mpi/%/late_loader: late_loader.c
+	@mkdir -p $(@D)
+	@$(CC) $(MPI_FLAGS) $< -ldl -o $@
+
 define mpi_program_rules
+$(BUILD)/mpi/$(1)/%.so: %.c $(wildcard include/*.h)
+	@mkdir -p $$(@D)
+	@$(MPICC_$(1)) $$(MPI_FLAGS) -Wno-stringop-overflow -fPIC -shared $$< -o $$@
+
 $(BUILD)/mpi/$(1)/%: %.c $(wildcard include/*.h)
 	@mkdir -p $$(@D)
 	@$(MPICC_$(1)) $$(MPI_FLAGS) -Wno-stringop-overflow $$< -lm -o $$@
 
 test-programs: $(patsubst tests/collector/programs/%.c,$(BUILD)/mpi/$(1)/%,$(wildcard tests/collector/programs/*.c))
+test-programs: $(BUILD)/mpi/$(1)/trouble.so
 endef
 
 $(foreach family,$(MPI_FAMILIES),$(eval $(call mpi_program_rules,$(family))))

@@ -12,16 +12,16 @@ typedef struct {
 typedef int BlockingSend(const void *, int, MPI_Datatype, int, int, MPI_Comm);
 typedef int RequestedSend(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
 
-static Request request_for(Send send) {
-    Comm *comm = comm_find(send.comm);
-    return (Request){.start = row_send(comm, send.to, send.tag, send.count, send.type),
-                     .comm = comm};
+static void describe(Request *request, const Send *send) {
+    request->comm = comm_find(send->comm);
+    row_send(&request->start, request->comm, send->to, send->tag, send->count, send->type);
 }
 
 static int send_blocking(const char *function, BlockingSend *call, Send send) {
-    Request request = request_for(send);
+    Request request = {0};
+    describe(&request, &send);
     request_number(&request);
-    call_begin(function, row_state("send", NO_PEER), &request.start);
+    call_begin(function, &ROW_STATE("send", NO_PEER), &request.start);
     int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm);
     Row outcome = {.event = result == MPI_SUCCESS ? "sent" : "cancel",
                    .peer = NO_PEER,
@@ -30,22 +30,23 @@ static int send_blocking(const char *function, BlockingSend *call, Send send) {
 }
 
 static int send_started(RequestedSend *call, Send send, MPI_Request *handle) {
-    Request request = request_for(send);
+    Request request = {0};
+    describe(&request, &send);
     request_number(&request);
-    call_note(request.start);
+    call_note(&request.start);
     int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm, handle);
     if (result == MPI_SUCCESS)
         requests_add(handle_of_request(*handle), &request);
     else if (request.start.event)
-        call_note((Row){.event = "cancel", .peer = NO_PEER, .request = request.start.request});
+        call_note(&(Row){.event = "cancel", .peer = NO_PEER, .request = request.start.request});
     return result;
 }
 
 static int send_prepared(RequestedSend *call, Send send, MPI_Request *handle) {
     int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm, handle);
     if (result == MPI_SUCCESS) {
-        Request request = request_for(send);
-        request.persistent = true;
+        Request request = {.persistent = true};
+        describe(&request, &send);
         requests_add(handle_of_request(*handle), &request);
     }
     return result;
@@ -73,14 +74,20 @@ WRAP_SENDS(Bsend, Ibsend)
 WRAP_SENDS(Ssend, Issend)
 WRAP_SENDS(Rsend, Irsend)
 
+static void note_start(MPI_Request request) {
+    Row row = {0};
+    requests_restart(handle_of_request(request), &row);
+    call_note(&row);
+}
+
 int MPI_Start(MPI_Request *request) {
     if (request)
-        call_note(requests_restart(handle_of_request(*request)));
+        note_start(*request);
     return PMPI_Start(request);
 }
 
 int MPI_Startall(int count, MPI_Request requests[]) {
     for (int i = 0; requests && i < count; i++)
-        call_note(requests_restart(handle_of_request(requests[i])));
+        note_start(requests[i]);
     return PMPI_Startall(count, requests);
 }

@@ -1,5 +1,8 @@
 /* Two ranks exchange a message, and then get into the trouble that the argument names. */
+#include "seecube.h"
+
 #include <mpi.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -27,6 +30,31 @@ static void deadlock(int rank) {
         MPI_Iprobe(0, 0, MPI_COMM_WORLD, &value, MPI_STATUS_IGNORE);
 }
 
+enum { FLOOD = 6000 };
+
+static void *name_phases(void *unused) {
+    char name[300] = "";
+    memset(name, '"', sizeof name - 1);
+    for (int i = 0; i < FLOOD; i++) {
+        seecube_enter(name);
+        seecube_leave();
+    }
+    return unused;
+}
+
+/* Rows for many turns of the collector's ring, and from a thread that MPI was not told of. */
+static void flood(int rank) {
+    pthread_t thread;
+    int value = 0;
+    for (int i = 0; i < FLOOD; i++) {
+        if (i == FLOOD / 4 && pthread_create(&thread, NULL, name_phases, NULL) != 0)
+            MPI_Abort(MPI_COMM_WORLD, 1);
+        MPI_Sendrecv_replace(&value, 1, MPI_INT, rank, i, rank, i, MPI_COMM_WORLD,
+                             MPI_STATUS_IGNORE);
+    }
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv) {
     int rank = 0;
     MPI_Init(&argc, &argv);
@@ -34,6 +62,8 @@ int main(int argc, char **argv) {
     exchange(1 - rank);
     if (strcmp(argv[1], "deadlock") == 0)
         deadlock(rank);
+    if (strcmp(argv[1], "flood") == 0)
+        flood(rank);
     if (strcmp(argv[1], "full") == 0) {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, 1000});
         for (int i = 0; i < 50; i++)
