@@ -77,7 +77,7 @@ static void options_win_over_the_settings_file_in_any_order(void **state) {
 
 static void without_a_display_the_window_says_so(void **state) {
     (void)state;
-    desktop_forgive_toolkit_leaks();
+    desktop_forgive_toolkit();
     assert_refused(RUN("env", "-u", "DISPLAY", test_program("seecube"), small_trace()), 1,
                    "display");
 }

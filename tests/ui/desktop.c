@@ -106,15 +106,17 @@ static int ignore_error(Display *display, XErrorEvent *event) {
     return 0;
 }
 
-void desktop_forgive_toolkit_leaks(void) {
+void desktop_forgive_toolkit(void) {
     char path[PATH_MAX];
     assert_non_null(realpath("tests/ui/leaks.supp", path));
     setenv("LSAN_OPTIONS",
            test_format("suppressions='%s':print_suppressions=0:malloc_context_size=2", path), 1);
+    assert_non_null(realpath("tests/ui/threads.supp", path));
+    setenv("TSAN_OPTIONS", test_format("suppressions='%s'", path), 1);
 }
 
 void desktop_start(const char *screen, const char *const *options) {
-    desktop_forgive_toolkit_leaks();
+    desktop_forgive_toolkit();
     desktop_teardown(NULL);
     int ends[2];
     assert_int_equal(pipe(ends), 0);

@@ -11,7 +11,7 @@
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* For the programs that this test starts from here on. desktop_start calls it. */
-void desktop_forgive_toolkit_leaks(void);
+void desktop_forgive_toolkit(void);
 
 /* Starts Xvfb, with no window manager, in place of any before, and sets DISPLAY to it. `screen` is
  * as "1280x800x24"; `options` ends with NULL and may be NULL. */

@@ -60,6 +60,11 @@ measure_engine() {
     local -r torus=$(ratio short.torus short.memcpy)
     verdict "torus frame" "$torus times a memcpy" "$torus" '<=' 4
 
+    for name in circle cube; do
+        probe $name drag "$short" view=$name
+        note "moving the camera, 10-cube, $name view" "$(figure $name.drag) ms"
+    done
+
     probe long index "$long"
     note "building the index, 10-cube" \
         "$(calculate "$(median long.index) * 1e6 / $(median long.events)" %.0f) ns an event"
