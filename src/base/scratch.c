@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/output.h"
 #include "base/pages.h"
+#include "base/parallel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -177,10 +178,32 @@ void scratch_release(const Scratch *scratch) {
         pages_release(scratch->bytes, scratch->capacity);
 }
 
+static void *close_file(void *descriptor) {
+    close(*(int *)descriptor);
+    free(descriptor);
+    return NULL;
+}
+
+/* The system takes a while to drop the pages of a large file, and nobody need wait for that. */
+static bool close_aside(const Scratch *scratch) {
+    int *descriptor = scratch->size > SCRATCH_HEAP_LIMIT ? malloc(sizeof *descriptor) : NULL;
+    pthread_t thread;
+    if (!descriptor)
+        return false;
+    *descriptor = scratch->descriptor;
+    bool started = parallel_workers() > 1 && parallel_start(&thread, close_file, descriptor);
+    if (started)
+        pthread_detach(thread);
+    else
+        free(descriptor);
+    return started;
+}
+
 void scratch_free(Scratch *scratch) {
     if (scratch->mapped) {
         munmap(scratch->bytes, scratch->capacity);
-        close(scratch->descriptor);
+        if (!close_aside(scratch))
+            close(scratch->descriptor);
     } else {
         free(scratch->bytes);
     }

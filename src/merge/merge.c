@@ -98,17 +98,9 @@ bool merger_check_count(uint64_t events, Error *error) {
                 number_grouped(MERGE_MOST_EVENTS).text);
 }
 
-static bool free_store(void *merger, size_t job, size_t worker, Error *error) {
-    (void)worker, (void)error;
-    scratch_free(store_at(merger, job));
-    return true;
-}
-
 static void merger_free(Merger *merger) {
-    /* The system takes a while to drop the pages of a file. */
-    Error unused;
-    parallel_run(STORE_COUNT, merger->step_store.mapped ? merger->workers : 1, free_store, merger,
-                 &unused);
+    for (size_t i = 0; i < STORE_COUNT; i++)
+        scratch_free(store_at(merger, i));
     trace_info_free(&merger->info);
     scratch_free(&merger->deliveries);
     scratch_free(&merger->rank_sizes);

@@ -20,14 +20,21 @@ static inline uint32_t census_rank(const Change *change) {
     return change->kind == CHANGE_START ? change->departure.source : UINT32_MAX;
 }
 
-/* For a change that has such a rank. */
+/* For a change of activity. */
+static inline void census_shift(Census *census, const Change *change) {
+    Integral *before = &census->ranks[change->activity.before];
+    Integral *after = &census->ranks[change->activity.after];
+    Nanos time = change->time;
+    integral_lower(before, time);
+    integral_raise(after, time);
+}
+
+/* For a change that has a census_rank. */
 static inline void census_apply(Census *census, const Change *change) {
-    if (change->kind == CHANGE_ACTIVITY) {
-        integral_lower(&census->ranks[change->activity.before], change->time);
-        integral_raise(&census->ranks[change->activity.after], change->time);
-    } else {
+    if (change->kind == CHANGE_ACTIVITY)
+        census_shift(census, change);
+    else
         census->messages++;
-    }
 }
 
 uint8_t *census_put(uint8_t *out, const Census *census, Nanos time);

@@ -121,6 +121,21 @@ static inline void count_in_censuses(Recorder *recorder, uint32_t rank, const Ch
         census_apply(&recorder->censuses[1].groups[rank >> recorder->censuses[1].shift], change);
 }
 
+static void count_activities(Recorder *recorder, const ChangeList *list) {
+    uint32_t rank_count = recorder->cursor.model->placement.rank_count;
+    for (size_t census = 0; census < recorder->census_count; census++) {
+        CensusSeries series = recorder->censuses[census];
+        for (const Change *const *change = list->changes, *const *end = change + list->count;
+             change < end; change++) {
+            if ((*change)->subject == rank_count)
+                continue;
+            census_shift(&series.groups[(*change)->subject >> series.shift], *change);
+            if (census == 0)
+                census_shift(&recorder->totals.census, *change);
+        }
+    }
+}
+
 /* No look falls between these changes. */
 static bool apply(Recorder *recorder, const Change *changes, size_t count, Error *error) {
     Cursor *cursor = &recorder->cursor;
@@ -128,15 +143,11 @@ static bool apply(Recorder *recorder, const Change *changes, size_t count, Error
     ChangeList list;
     changes_select(changes, count, KINDS_ACTIVITY, &list);
     cursor_apply_activities(cursor, &list);
-    for (size_t i = 0; i < list.count; i++) {
-        totals_apply(&recorder->totals, list.changes[i], rank_count);
-        count_in_censuses(recorder, list.changes[i]->subject, list.changes[i]);
-    }
+    count_activities(recorder, &list);
     changes_select(changes, count, KINDS_REGION, &list);
     cursor_apply_regions(cursor, &list);
-    for (size_t i = 0; i < list.count; i++)
-        if (!survey_note(recorder->survey, list.changes[i], error))
-            return false;
+    if (!survey_note_regions(recorder->survey, &list, error))
+        return false;
     changes_select(changes, count, KINDS_MESSAGE, &list);
     for (size_t i = 0; i < list.count; i++) {
         const Change *change = list.changes[i];
@@ -146,7 +157,7 @@ static bool apply(Recorder *recorder, const Change *changes, size_t count, Error
         if (change->kind != CHANGE_START)
             continue;
         count_in_censuses(recorder, change->departure.source, change);
-        if (!survey_note(recorder->survey, change, error))
+        if (!survey_note_start(recorder->survey, change, error))
             return false;
     }
     return true;

@@ -10,6 +10,7 @@ enum {
     LOOKS_A_TOTAL = 50,       /* totals only grow, so a few looks tell their distribution */
     MOST_NODES_A_LOOK = 2048, /* of more, a sample stands for all where no peak is at stake */
     MOST_CODES = 1 << 14,     /* of one category; later ones are not counted */
+    RECENT_CODES = 64,
     WEIGHT_OF_LOOK = 1 << 20, /* being in a region at a look outweighs entering it */
 };
 
@@ -17,6 +18,12 @@ enum {
 typedef struct {
     uint64_t amounts[2][WINDOWED_COUNT];
 } Earlier;
+
+/* Where a code's count is, until its map gains a code. */
+typedef struct {
+    int64_t code;
+    uint64_t *count;
+} RecentCode;
 
 struct Survey {
     Cursor *cursor;
@@ -29,6 +36,7 @@ struct Survey {
     Nanos telling_time;
     Parameter parameters[PARAMETER_COUNT];
     Map codes[PARAMETER_COUNT];
+    RecentCode recent[PARAMETER_COUNT][RECENT_CODES];
     Gathering values[PARAMETER_COUNT];
     Distribution written[PARAMETER_COUNT];
 };
@@ -74,13 +82,27 @@ Nanos survey_telling_time(const Survey *survey) {
     return survey->telling_time;
 }
 
-static bool count_code(Survey *survey, ParameterId id, int64_t code, uint64_t weight,
-                       Error *error) {
+SELDOM bool count_other_code(Survey *survey, ParameterId id, int64_t code, uint64_t weight,
+                             Error *error) {
     Map *codes = &survey->codes[id];
     uint64_t *count = map_find(codes, (uint64_t)code);
-    if (count)
+    if (count) {
         *count += weight;
-    return count || codes->count == MOST_CODES || map_put(codes, (uint64_t)code, weight, error);
+        survey->recent[id][(uint64_t)code % RECENT_CODES] = (RecentCode){code, count};
+    }
+    if (count || codes->count == MOST_CODES)
+        return true;
+    memset(survey->recent[id], 0, sizeof survey->recent[id]);
+    return map_put(codes, (uint64_t)code, weight, error);
+}
+
+INLINED bool count_code(Survey *survey, ParameterId id, int64_t code, uint64_t weight,
+                        Error *error) {
+    RecentCode recent = survey->recent[id][(uint64_t)code % RECENT_CODES];
+    if (recent.code != code || !recent.count)
+        return count_other_code(survey, id, code, weight, error);
+    *recent.count += weight;
+    return true;
 }
 
 INLINED void note_amount(Survey *survey, ParameterId id, uint32_t object) {
@@ -109,10 +131,20 @@ INLINED double look_at_growth(Survey *survey, ParameterId id, uint32_t object, u
     return look_at_amount(survey, id, object, growth);
 }
 
-bool survey_note(Survey *survey, const Change *change, Error *error) {
-    if (change->kind == CHANGE_REGION)
-        return change->region.name == NAME_NONE ||
-               count_code(survey, PARAM_NODE_REGION, change->region.name, 1, error);
+bool survey_note_regions(Survey *survey, const ChangeList *list, Error *error) {
+    NameId names[BLOCK_CHANGES] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        names[count] = list->changes[i]->region.name;
+        count += names[count] != NAME_NONE;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!count_code(survey, PARAM_NODE_REGION, names[i], 1, error))
+            return false;
+    return true;
+}
+
+bool survey_note_start(Survey *survey, const Change *change, Error *error) {
     const Cursor *cursor = survey->cursor;
     const LiveFlight *flight = &cursor->flights[change->subject];
     bitset_add(&survey->senders, cursor_node(cursor, flight->departure.source));

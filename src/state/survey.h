@@ -18,8 +18,9 @@ void survey_free(Survey *survey);
 Nanos survey_next_time(const Survey *survey);
 bool survey_look(Survey *survey, Error *error);
 
-/* Call it after the cursor has taken the start of a flight or a change of region. */
-bool survey_note(Survey *survey, const Change *change, Error *error);
+/* Call these after the cursor has taken the changes. */
+bool survey_note_regions(Survey *survey, const ChangeList *list, Error *error);
+bool survey_note_start(Survey *survey, const Change *change, Error *error);
 
 Nanos survey_telling_time(const Survey *survey);
 

@@ -108,6 +108,34 @@ static void parallel_jobs_run_once_and_report_the_first_failure(void **state) {
     assert_int_equal(runs[99], 0);
 }
 
+typedef struct {
+    size_t in_hand[PARALLEL_MOST_WORKERS];
+    size_t order[100], count;
+} Sequels;
+
+static bool take_or_fail(void *context, size_t job, size_t worker, Error *error) {
+    ((Sequels *)context)->in_hand[worker] = job;
+    return job != 90 || FAIL(error, "job %zu", job);
+}
+
+static bool note_order(void *context, size_t job, size_t worker, Error *error) {
+    (void)job, (void)error;
+    Sequels *sequels = context;
+    sequels->order[sequels->count++] = sequels->in_hand[worker];
+    return true;
+}
+
+static void sequels_run_in_order_up_to_a_failure(void **state) {
+    (void)state;
+    Error error;
+    Sequels sequels = {0};
+    assert_false(parallel_run_ordered(100, 4, take_or_fail, note_order, &sequels, &error));
+    assert_string_equal(error.text, "job 90");
+    assert_int_equal(sequels.count, 90);
+    for (size_t i = 0; i < sequels.count; i++)
+        assert_int_equal(sequels.order[i], i);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array),
@@ -116,6 +144,7 @@ int main(void) {
         cmocka_unit_test(links_and_permissions_survive_a_rewrite),
         cmocka_unit_test(a_full_disk_is_reported),
         cmocka_unit_test(parallel_jobs_run_once_and_report_the_first_failure),
+        cmocka_unit_test(sequels_run_in_order_up_to_a_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

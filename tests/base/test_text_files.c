@@ -2,6 +2,8 @@
 
 #include "base/csv.h"
 #include "base/keyfile.h"
+#include "base/lookahead.h"
+#include "base/random.h"
 
 #include <string.h>
 
@@ -80,6 +82,41 @@ static const char *entries_of(const char *text) {
     return ok ? all : test_format("%s", error.text);
 }
 
+static void digest_length(void *context, const Line *line, void *digest) {
+    (void)context;
+    *(size_t *)digest = strlen(line->text.start) + (size_t)line->number;
+}
+
+/* Lines of every length up to more than one read, with LF or CRLF, and an unfinished last. */
+static void lines_read_ahead_are_the_same_lines(void **state) {
+    (void)state;
+    enum { SIZE = 400000 };
+    static char text[SIZE];
+    Random random = {4};
+    for (size_t i = 0; i < SIZE; i++)
+        text[i] = "\n\n\rabcde"[i / 60000 == 2 || i == SIZE - 1 ? 3 : random_below(&random, 8)];
+    Error error;
+    LineReader *plain = lines_open_memory("text", text, SIZE, &error);
+    LineReader *other = lines_open_memory("text", text, SIZE, &error);
+    Lookahead *ahead =
+        lookahead_open(other, &(Digester){digest_length, NULL, sizeof(size_t)}, &error);
+    Line expected = {0};
+    for (LineRun run; lookahead_next(ahead, &run, &error) == NEXT_ITEM;) {
+        for (size_t i = 0; i < run.count; i++) {
+            Line line = line_of_run(&run, i);
+            assert_int_equal(lines_next(plain, &expected, &error), NEXT_ITEM);
+            assert_string_equal(line.text.start, expected.text.start);
+            assert_true(line.text.length == expected.text.length &&
+                        line.number == expected.number && line.unfinished == expected.unfinished);
+            assert_int_equal(*(const size_t *)line.digest, line.text.length + line.number);
+        }
+    }
+    assert_true(expected.unfinished && expected.number > 50000);
+    lookahead_close(ahead);
+    lines_close(plain);
+    lines_close(other);
+}
+
 static void key_files_forgive_case_blanks_and_comments(void **state) {
     (void)state;
     assert_string_equal(
@@ -141,6 +178,7 @@ int main(void) {
         cmocka_unit_test(gzip_may_be_joined_or_cut_but_not_damaged),
         cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
 
+        cmocka_unit_test(lines_read_ahead_are_the_same_lines),
         cmocka_unit_test(key_files_forgive_case_blanks_and_comments),
         cmocka_unit_test(any_value_survives_a_key_file),
         cmocka_unit_test(formulas_stay_text_in_csv_and_read_back),
