@@ -109,7 +109,7 @@ bool painter_draw_shape(const Sitting *sitting, LayerId layer, size_t shape, uns
     return true;
 }
 
-static bool paint_node(const Sitting *sitting, size_t shape, double value) {
+static inline bool paint_node(const Sitting *sitting, size_t shape, double value) {
     const NodeFace *face = &sitting->painter->faces[shape];
     if (face->empty)
         return true;

@@ -143,6 +143,13 @@ static Box box_about(const Canvas *canvas, Point centre, double reach) {
                  LESSER((int)(centre.y + reach) + 1, canvas->height) - top};
 }
 
+/* The columns of a row of a box whose middles are within `reach` of a centre. */
+static Box row_about(Box box, int y, Point centre, double reach) {
+    double down = y + 0.5 - centre.y, half = sqrt(GREATER(reach * reach - down * down, 0));
+    int left = GREATER((int)(centre.x - half + 0.5), box.x);
+    return (Box){left, y, LESSER((int)(centre.x + half + 0.5), box.x + box.width) - left, 1};
+}
+
 void scenery_draw_ring(Canvas *canvas, Point centre, double radius, double thickness, Rgb color) {
     Box box = box_about(canvas, centre, radius + thickness + 1);
     for (int y = box.y; y < box.y + box.height; y++) {
@@ -156,16 +163,17 @@ void scenery_draw_ring(Canvas *canvas, Point centre, double radius, double thick
     }
 }
 
+/* Beyond nine tenths of its radius it is too faint to change a pixel. */
 void scenery_draw_glow(Canvas *canvas, Point centre, double radius, Rgb color) {
     Box box = box_about(canvas, centre, radius);
     double fade = 1 / (radius * radius);
     for (int y = box.y; y < box.y + box.height; y++) {
         Rgb *row = canvas_row(canvas, y);
-        for (int x = box.x; x < box.x + box.width; x++) {
-            double dx = x + 0.5 - centre.x, dy = y + 0.5 - centre.y;
-            double near = 1 - (dx * dx + dy * dy) * fade;
-            if (near > 0)
-                row[x] = rgb_blend(row[x], color, (uint32_t)(84 * near * near * near));
+        Box lit = row_about(box, y, centre, 0.9 * radius);
+        double dx = lit.x + 0.5 - centre.x, dy = y + 0.5 - centre.y, middle = 1 - dy * dy * fade;
+        for (int x = lit.x; x < lit.x + lit.width; x++, dx++) {
+            double near = middle - dx * dx * fade;
+            row[x] = rgb_blend(row[x], color, (uint32_t)(int)(84 * near * near * near));
         }
     }
 }

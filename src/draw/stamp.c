@@ -16,6 +16,7 @@ enum {
 };
 
 typedef struct {
+    bool solid;          /* it fills its box, as a small node does */
     size_t first, count; /* among the marks, which are seen from its origin */
     Box box;             /* holds them all */
 } Stamp;
@@ -65,6 +66,12 @@ static inline void paint_pixels(Rgb *pixel, int length, Rgb color, unsigned cove
             pixel[i] = rgb_blend(pixel[i], color, coverage);
 }
 
+static inline void fill_solid(Rgb *row, ptrdiff_t stride, Box box, Rgb color) {
+    for (int y = 0; y < box.height; y++, row += stride)
+        for (int x = 0; x < box.width; x++)
+            row[x] = color;
+}
+
 static void paint_stamp(const Stamps *stamps, Canvas *canvas, const Stamp *stamp, Pixel origin,
                         Rgb color) {
     if (!stamp->count)
@@ -75,6 +82,10 @@ static void paint_stamp(const Stamps *stamps, Canvas *canvas, const Stamp *stamp
         top + stamp->box.height <= canvas->height) {
         Rgb *pixels = canvas->pixels;
         ptrdiff_t stride = (ptrdiff_t)canvas->stride, start = origin.y * stride + origin.x;
+        if (stamp->solid) {
+            fill_solid(canvas_row(canvas, top) + left, stride, stamp->box, color);
+            return;
+        }
         for (; mark < end; mark++)
             paint_pixels(pixels + (start + mark->y * stride + mark->x), mark->length, color,
                          mark->coverage);
@@ -101,10 +112,19 @@ void stamps_prefetch(const Stamps *stamps, const Canvas *canvas, StampId id, Pix
         __builtin_prefetch(canvas_row(canvas, y) + x, 1);
 }
 
+static bool is_solid(const Stamps *stamps, const Stamp *stamp) {
+    int64_t bare = (int64_t)stamp->box.width * stamp->box.height;
+    for (size_t i = stamp->first; i < stamp->first + stamp->count; i++)
+        if (stamps->marks.items[i].coverage == MARK_OPAQUE)
+            bare -= stamps->marks.items[i].length;
+    return bare == 0;
+}
+
 static bool keep(Stamps *stamps, const Stamp *stamp, StampId *id, Error *error) {
     if (!ARRAY_RESERVE(stamps->stamps, stamps->capacity, stamps->count + 1, error))
         return false;
-    stamps->stamps[stamps->count++] = *stamp;
+    stamps->stamps[stamps->count] = *stamp;
+    stamps->stamps[stamps->count++].solid = is_solid(stamps, stamp);
     *id = (StampId)stamps->count;
     return true;
 }
