@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { STEPS_A_REPORT = 256 };
+
 size_t path_find(const CriticalPath *path, Nanos time) {
     size_t low = 0, high = path_count(path);
     while (low < high) {
@@ -43,11 +45,29 @@ static const Stint *take_stint(const Stints *stints, uint64_t *cursor, Nanos tim
     return NULL;
 }
 
-static bool trace_backwards(const Stints *stints, uint64_t *cursors, Waits *waits, Error *error) {
+/* Passes over the stints that end too late for the path, from number `unpassed` down. Taken in the
+ * order of their store, and not rank by rank, they do not each cost a wait for memory. */
+static uint64_t pass_later(const Stints *stints, uint64_t *cursors, uint64_t unpassed, Nanos time) {
+    for (const Stint *stint; (stint = stints_get(stints, unpassed)) && stint->done > time;
+         unpassed--) {
+        uint64_t *cursor = &cursors[rank_number(stint->rank, stints->info->rank_count)];
+        if (*cursor == unpassed)
+            *cursor = stint->previous;
+    }
+    return unpassed;
+}
+
+static bool trace_backwards(const Stints *stints, uint64_t *cursors, const Progress *progress,
+                            Waits *waits, Error *error) {
     TimeRange range = stints->model->range;
     Rank rank = stints->last_rank;
     Nanos time = stints->info->duration;
-    for (;;) {
+    uint64_t count = stints_count(stints), unpassed = count;
+    for (uint64_t steps = 0;; steps++) {
+        if (steps % STEPS_A_REPORT == 0 &&
+            !progress_step(progress, "Tracing the critical path", count - unpassed, count, error))
+            return false;
+        unpassed = pass_later(stints, cursors, unpassed, time);
         const Stint *stint =
             take_stint(stints, &cursors[rank_number(rank, stints->info->rank_count)], time);
         PathSegment work = {{stint ? stint->done : stints_rank(stints, rank)->first, time},
@@ -72,14 +92,14 @@ static bool trace_backwards(const Stints *stints, uint64_t *cursors, Waits *wait
     }
 }
 
-bool path_trace(const Stints *stints, Waits *waits, Error *error) {
+bool path_trace(const Stints *stints, const Progress *progress, Waits *waits, Error *error) {
     uint32_t rank_count = stints->info->rank_count;
     uint64_t *cursors = memory_new((size_t)rank_count + 1, sizeof *cursors, error);
     if (!cursors)
         return false;
     for (uint32_t i = 0; i <= rank_count; i++)
         cursors[i] = stints->ranks[i].last;
-    bool ok = trace_backwards(stints, cursors, waits, error);
+    bool ok = trace_backwards(stints, cursors, progress, waits, error);
     free(cursors);
     PathSegment *segments = waits->path.segments.bytes;
     for (size_t i = 0, count = path_count(&waits->path); i < count / 2; i++) {

@@ -79,7 +79,7 @@ void stints_free(Stints *stints);
 bool stints_explain(Stints *stints, const Progress *progress, Error *error);
 
 /* These follow stints_explain. Each fills its part of the result, in this order. */
-bool path_trace(const Stints *stints, Waits *waits, Error *error);
+bool path_trace(const Stints *stints, const Progress *progress, Waits *waits, Error *error);
 bool blame_assign(const Index *index, const Stints *stints, size_t limit, const Progress *progress,
                   Waits *waits, Error *error);
 bool blocked_list(Stints *stints, size_t limit, Waits *waits, Error *error);

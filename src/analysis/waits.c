@@ -61,7 +61,8 @@ bool waits_analyse(const Index *index, size_t limit, const Progress *progress, W
         waits->tables[i].layout = &layouts[i];
     Stints stints = {0};
     bool ok = stints_gather(index, progress, &stints, error) &&
-              stints_explain(&stints, progress, error) && path_trace(&stints, waits, error) &&
+              stints_explain(&stints, progress, error) &&
+              path_trace(&stints, progress, waits, error) &&
               blame_assign(index, &stints, limit, progress, waits, error) &&
               blocked_list(&stints, limit, waits, error);
     stints_free(&stints);
