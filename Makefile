@@ -146,8 +146,8 @@ FILES ?= $(shell find src views include tools tests -name '*.[ch]' | sort)
 # The analyser's budget for a function is a tenth of its default, to keep the whole run short.
 lint:
 	@clang-format --dry-run --Werror $(filter %.c %.h,$(FILES))
-	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P $(JOBS) -I FILE \
-		clang-tidy --quiet FILE -- $(SOURCE_FLAGS) $(LINT_FLAGS) -fno-caret-diagnostics \
+	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P $(JOBS) -I {} \
+		clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(LINT_FLAGS) $(WARNINGS) -fno-caret-diagnostics \
 		-Xclang -analyzer-config -Xclang max-nodes=20000
 
 format:

@@ -129,7 +129,7 @@ uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *restric
         out = varint_put_short(out + 1, (uint64_t)(event->time - time));
         uint8_t *fields = varint_put_short(out, sct_rank_code(event->rank));
         out = put_fields(fields, event, kind, next_send, &context);
-        *head = (uint8_t)(kind | event->activity << HEAD_ACTIVITY_SHIFT |
+        *head = (uint8_t)(kind | (unsigned)event->activity << HEAD_ACTIVITY_SHIFT |
                           (out != fields ? HEAD_HAS_FIELDS : 0));
         time = event->time;
         next_send += kind == EVENT_SEND;

@@ -133,7 +133,8 @@ static void edits_survive_save_and_load(void **state) {
     for (int round = 0; round < 40; round++) {
         Scheme *before = scheme_copy(scheme, &error);
         assert_true(scheme_equal(before, scheme));
-        const Parameter *parameter = parameter_get(random_below(&random, PARAMETER_COUNT));
+        const Parameter *parameter =
+            parameter_get((ParameterId)random_below(&random, PARAMETER_COUNT));
         ColorMap map = *scheme_map(scheme, parameter->id);
         edit_at_random(&map, &random);
         assert_ok(round % 2 ? scheme_set_override(scheme, parameter->id, &map, &error)

@@ -149,7 +149,7 @@ static void ranges_and_the_colours_outside_them(void **state) {
     } outside[] = {{0, 0}, {1, 99}, {4, 257}};
     for (size_t i = 0; i < COUNT_OF(outside); i++) {
         color_edit_select(edit, outside[i].swatch);
-        DO(color_edit_set_color(edit, rgb_text(0x10 << i).text, &error));
+        DO(color_edit_set_color(edit, rgb_text(0x10u << i).text, &error));
         assert_int_equal(painted(edit, PARAM_CHANNEL_BYTES, outside[i].value), 0x10 << i);
     }
     DO(color_edit_remove(edit, &error));

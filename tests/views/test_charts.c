@@ -325,7 +325,7 @@ static void odd_traces_and_sizes_are_sound(void **state) {
             choose(bench, chart_names[i % 4]);
             paint_and_pick_all_over(bench, boxes[i / 4], bench->context.range.to);
         }
-        for (int i = 0; i < PARAMETER_COUNT + 2; i++) {
+        for (unsigned i = 0; i < PARAMETER_COUNT + 2; i++) {
             bench->spec.counted = i % PARAMETER_COUNT;
             bench->spec.subject = i < PARAMETER_COUNT ? SUBJECT_PARAMETER : i - PARAMETER_COUNT + 1;
             paint_and_pick_all_over(bench, boxes[3], bench->context.range.to / 2);
