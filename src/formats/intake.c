@@ -136,21 +136,31 @@ SELDOM bool admit_event(Intake *intake, const Event *event, uint64_t line, Error
         !(event->peer == RANK_ALL && event->kind == EVENT_SEND) &&
         !admit_rank(intake, event->peer, line, error))
         return false;
-    intake->batch[intake->batch_count++] = *event;
-    return intake->batch_count < BATCH_SIZE || flush(intake, error);
+    return ++intake->batch_count < BATCH_SIZE || flush(intake, error);
+}
+
+Event *intake_room(Intake *intake) {
+    return &intake->batch[intake->batch_count];
 }
 
 /* Most events bring no new rank, and leave room in the batch. */
-bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *error) {
+INLINED bool take_event(Intake *intake, const Event *event, uint64_t line, Error *error) {
     uint32_t ranks = (uint32_t)intake->highest_rank + 1;
-    size_t count = intake->batch_count;
     if (RARELY((uint64_t)event->time + NANOS_LIMIT > 2 * (uint64_t)NANOS_LIMIT ||
                (uint32_t)event->rank >= ranks || (uint32_t)event->peer + 1 > ranks ||
-               count == BATCH_SIZE - 1))
+               intake->batch_count == BATCH_SIZE - 1))
         return admit_event(intake, event, line, error);
-    intake->batch_count = count + 1;
-    intake->batch[count] = *event;
+    intake->batch_count++;
     return true;
+}
+
+bool intake_take_room(Intake *intake, uint64_t line, Error *error) {
+    return take_event(intake, intake_room(intake), line, error);
+}
+
+bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *error) {
+    *intake_room(intake) = *event;
+    return take_event(intake, event, line, error);
 }
 
 bool intake_name(Intake *intake, Span text, NameId *id, Error *error) {

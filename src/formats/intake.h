@@ -12,6 +12,11 @@ typedef struct Intake Intake;
 /* A time, rank or peer past a stated limit is an error with the file and `line`. */
 bool intake_event(Intake *intake, const Event *event, uint64_t line, Error *error);
 
+/* The same in two steps, for an event that is written straight into the room. A copy of one that
+ * has only just been written stalls the processor. */
+Event *intake_room(Intake *intake);
+bool intake_take_room(Intake *intake, uint64_t line, Error *error);
+
 /* Whether a number can be a rank. If not, the error has the file and `line`. */
 bool intake_check_rank(const Intake *intake, int64_t rank, uint64_t line, Error *error);
 

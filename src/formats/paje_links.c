@@ -13,8 +13,9 @@ static bool add_end(PajeLinks *links, uint64_t *newest, const LinkEnd *end, Erro
             return false;
         position = ++links->count;
     }
-    links->ends[position] = *end;
-    links->ends[position].next = *newest > 0 ? links->ends[*newest].next : position;
+    size_t next = *newest > 0 ? links->ends[*newest].next : position;
+    links->ends[position] =
+        (LinkEnd){end->id, end->bytes, end->rank, end->is_start, end->tag, end->in_exchange, next};
     if (*newest > 0)
         links->ends[*newest].next = position;
     *newest = position;

@@ -10,8 +10,8 @@ typedef struct {
     uint64_t id; /* of the message */
     uint64_t bytes;
     Rank rank;
-    int32_t tag;
     bool is_start;
+    int32_t tag;
     bool in_exchange; /* it was made inside MPI_Sendrecv */
     size_t next;      /* in the ring of ends with its key, or in the free list */
 } LinkEnd;

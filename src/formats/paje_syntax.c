@@ -175,8 +175,10 @@ static inline const PajeLayout *find_layout(const PajeSyntax *syntax, Span id) {
 
 static inline void begin_record(PajeRecord *record, const PajeLayout *layout, const char *end) {
     record->event = layout->event;
-    record->fields[PAJE_ALIAS] = record->fields[PAJE_SIZE] = record->fields[PAJE_TAG] =
-        record->fields[PAJE_FILE] = record->fields[PAJE_LINE] = (Span){end, 0};
+    static const PajeField optional[] = {PAJE_ALIAS, PAJE_SIZE, PAJE_TAG, PAJE_FILE, PAJE_LINE};
+#pragma GCC unroll 5
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        record->fields[optional[i]] = (Span){end, 0};
 }
 
 /* The usual record is short, whole, and has no quotes or comment. Its tokens are all found at once,

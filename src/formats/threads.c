@@ -81,15 +81,16 @@ static bool emit_region(const Thread *thread, EventKind kind, Nanos time, const 
                         Error *error) {
     if (call->traits & CALL_PLAIN)
         return true;
-    Event event = {.time = time,
-                   .rank = thread->rank,
-                   .peer = RANK_NONE,
-                   .name = call->name,
-                   .file = kind == EVENT_ENTER ? call->file : NAME_NONE,
-                   .line = kind == EVENT_ENTER ? call->line : 0,
-                   .thread = thread->number,
-                   .kind = kind & 15};
-    return emit(thread, &event, error);
+    Intake *intake = thread->threads->intake;
+    *intake_room(intake) = (Event){.time = time,
+                                   .rank = thread->rank,
+                                   .peer = RANK_NONE,
+                                   .name = call->name,
+                                   .file = kind == EVENT_ENTER ? call->file : NAME_NONE,
+                                   .line = kind == EVENT_ENTER ? call->line : 0,
+                                   .thread = thread->number,
+                                   .kind = kind & 15};
+    return intake_take_room(intake, thread->threads->line, error);
 }
 
 static bool pass_region(Thread *thread, Error *error) {

@@ -131,6 +131,9 @@ static uint32_t sort_by_lane(const Step *from, Step *to, uint32_t count, unsigne
 /* Envelopes and extras move with their steps, so that a walk along a lane finds them in runs. */
 static Pack *sort_pack(Pack *pack, Pack *sorted) {
     uint32_t count = pack->step_count, envelopes = 0, extras = 0;
+    /* Another core may have them, and they are about to be taken in no order. */
+    for (uint32_t i = 0; i < pack->envelope_count; i += 2)
+        __builtin_prefetch(&pack->envelopes[i]);
     if (sort_by_lane(pack->steps, sorted->steps, count, 0) != 0) {
         memcpy(pack->steps, sorted->steps, count * sizeof(Step));
         sort_by_lane(pack->steps, sorted->steps, count, DIGIT_BITS);
@@ -153,28 +156,24 @@ static Pack *sort_pack(Pack *pack, Pack *sorted) {
     return sorted;
 }
 
-/* The end of the steps of a sorted pack that are in the lane of the one at `at`. */
-static uint32_t end_of_lane(const Pack *pack, uint32_t at) {
-    uint32_t lane = pack->steps[at].lane;
-    for (uint32_t stride = 1 << 9; stride > 0; stride /= 8)
-        while (at + stride < pack->step_count && pack->steps[at + stride].lane == lane)
-            at += stride;
-    return at + 1;
-}
-
-static bool count_steps(Merger *merger, const Pack *pack, Error *error) {
+/* Counts what each lane has of a sorted pack, and numbers its envelopes from `base`. */
+static bool count_lanes(Merger *merger, Pack *pack, uint32_t base, Error *error) {
     Scratch *sizes = &merger->rank_sizes;
-    for (uint32_t at = 0, end = 0; at < pack->step_count; at = end) {
-        uint32_t lane = pack->steps[at].lane;
-        if (lane == NETWORK_MOST_NODES) {
-            merger->has_host = true;
-            break;
+    for (Step *step = pack->steps, *end = step + pack->step_count; step < end;) {
+        const Step *first = step;
+        uint32_t lane = step->lane, envelopes = 0;
+        for (; step < end && step->lane == lane; step++) {
+            envelopes += step->has_envelope;
+            step->data += step->has_envelope * base;
         }
-        end = end_of_lane(pack, at);
-        size_t size = ((size_t)lane + 1) * sizeof(uint32_t);
+        merger->has_host |= lane == NETWORK_MOST_NODES;
+        if (lane == NETWORK_MOST_NODES)
+            break;
+        size_t size = ((size_t)lane + 1) * sizeof(LaneSize);
         if (size > sizes->size && !scratch_resize(sizes, size, error))
             return false;
-        ((uint32_t *)sizes->bytes)[lane] += end - at;
+        ((LaneSize *)sizes->bytes)[lane].steps += (uint32_t)(step - first);
+        ((LaneSize *)sizes->bytes)[lane].envelopes += envelopes;
     }
     return true;
 }
@@ -186,13 +185,11 @@ static bool append_pack(Merger *merger, Pack *pack, Error *error) {
     for (uint32_t i = 0; pack->extra_count > 0 && i < pack->step_count; i++)
         if (pack->steps[i].extra_form == EXTRA_STORED)
             pack->envelopes[pack->steps[i].data].extra += extras;
-    for (Step *step = pack->steps, *end = step + pack->step_count; step < end; step++)
-        step->data += step->has_envelope * envelopes;
     Delivery delivery = {pack->source, (uint32_t)steps, pack->step_count, pack->steps[0].lane,
                          pack->steps[pack->step_count - 1].lane};
     merger->interleaved |= delivery.first_lane != delivery.last_lane;
     return merger_check_count(steps + pack->step_count, error) &&
-           count_steps(merger, pack, error) &&
+           count_lanes(merger, pack, envelopes, error) &&
            scratch_append(&merger->deliveries, &delivery, sizeof delivery, error) &&
            scratch_append(&merger->spare, pack->steps, pack->step_count * sizeof(Step), error) &&
            scratch_append(&merger->envelope_store, pack->envelopes,
@@ -291,7 +288,7 @@ bool merger_collect(Merger *merger, const MergeInput *input, Error *error) {
     for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
         add_up(merger, &packers[worker]);
     merger->info.rank_count =
-        GREATER(merger->info.rank_count, (uint32_t)(merger->rank_sizes.size / sizeof(uint32_t)));
+        GREATER(merger->info.rank_count, (uint32_t)(merger->rank_sizes.size / sizeof(LaneSize)));
     merger->info.flags |= merger->has_host ? TRACE_HAS_HOST : 0U;
     merger->lane_count = merger->info.rank_count + 1;
     merger->step_count = (uint32_t)(merger->spare.size / sizeof(Step));

@@ -62,6 +62,8 @@ static void unpack_steps(const Emitter *emitter, const Step *steps, uint32_t cou
                          Event *restrict events, Holders *restrict holders) {
     const Merger *merger = emitter->merger;
     const NameId *new_name = emitter->new_name;
+    const Envelope *envelopes = merger->envelopes;
+    const uint32_t *links = merger->links;
     Nanos origin = merger->info.origin;
     uint32_t host = merger->info.rank_count, held = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -74,14 +76,21 @@ static void unpack_steps(const Emitter *emitter, const Step *steps, uint32_t cou
                             .name = new_name[step.data & named],
                             .kind = step.kind,
                             .activity = step.activity};
+        uint32_t envelope = step.data & (0U - step.has_envelope);
+        __builtin_prefetch(&envelopes[envelope]);
+        __builtin_prefetch(&links[envelope]);
         holders->places[held] = (uint8_t)i;
         held += step.has_envelope;
     }
     holders->count = held;
     for (uint32_t i = 0; i < held; i++) {
         uint32_t envelope = steps[holders->places[i]].data;
-        holders->envelopes[i] = merger->envelopes[envelope];
-        holders->links[i] = merger->links[envelope] - 1;
+        holders->envelopes[i] = envelopes[envelope];
+        holders->links[i] = links[envelope] - 1;
+        uint32_t match = LESSER(holders->links[i], merger->match_count); /* if it is one */
+        __builtin_prefetch((const uint32_t *)merger->numbers.bytes + match);
+        __builtin_prefetch(
+            &merger->matches[events[holders->places[i]].kind == EVENT_SEND ? match : 0]);
     }
     for (uint32_t i = 0; i < held; i++)
         unpack_envelope(emitter, &steps[holders->places[i]], &holders->envelopes[i],

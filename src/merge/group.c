@@ -1,6 +1,9 @@
 /* Gathers each rank's steps into its lane, and puts the lane in order. */
+#include "base/hints.h"
 #include "merge/merger.h"
 #include "merge/sort.h"
+
+#include <string.h>
 
 _Static_assert(sizeof(Step) == sizeof(SortItem), "steps are sorted as they are");
 
@@ -18,7 +21,7 @@ typedef struct {
     /* Where lanes were interleaved, envelopes move with their steps. A walk along one lane would
      * else touch pages all over their store. */
     Scratch moved;
-    atomic_uint_fast32_t moved_count;
+    uint32_t *first_envelope; /* there: by lane, and one more */
 } Grouping;
 
 /* One worker's way through a run of lanes. It takes as many at once as fit in its buffer, or one
@@ -26,13 +29,12 @@ typedef struct {
 typedef struct {
     Grouping *grouping;
     uint32_t *taken;     /* by delivery: its steps that are of earlier lanes */
-    uint32_t *places;    /* by lane in hand: where in the buffer its next step goes */
+    LaneSize *places;    /* by lane in hand: where in the buffers its next step and envelope go */
     uint32_t first, end; /* the lanes in hand */
-    uint32_t written;    /* the step at which the buffer starts */
-    Step last;           /* the one before it */
-    uint32_t envelope_count;
+    LaneSize written;    /* where the buffers start */
+    Step last;           /* the step before them */
     Step buffer[BUFFER_STEPS], piece[MOST_PIECE];
-    Envelope envelopes[BUFFER_STEPS]; /* of the buffer's steps, if they move */
+    Envelope envelopes[BUFFER_STEPS], piece_envelopes[MOST_PIECE]; /* of those, if they move */
 } Gatherer;
 
 static uint32_t lane_of(const Merger *merger, uint32_t lane_as_read) {
@@ -62,76 +64,88 @@ static bool count_earlier(const Merger *merger, const Delivery *delivery, uint32
     return true;
 }
 
-static bool write_buffer(Gatherer *gatherer, uint32_t count, Error *error) {
-    Grouping *grouping = gatherer->grouping;
-    Merger *merger = grouping->merger;
-    uint32_t envelopes = gatherer->envelope_count;
-    uint32_t base = (uint32_t)atomic_fetch_add(&grouping->moved_count, envelopes);
-    Step before = gatherer->last;
-    for (Step *step = gatherer->buffer; step < gatherer->buffer + count; before = *step++) {
-        if (step->lane == NETWORK_MOST_NODES)
-            step->lane = merger->info.rank_count & 0x1fffff;
-        if (step->time < before.time && step->lane == before.lane)
-            grouping->disordered[step->lane] = true;
-        step->data += step->has_envelope * base;
+static void find_disorder(Gatherer *gatherer, uint32_t count) {
+    const Grouping *grouping = gatherer->grouping;
+    Nanos last_time = gatherer->last.time;
+    uint32_t last_lane = gatherer->last.lane;
+    for (Step *step = gatherer->buffer, *end = step + count; step < end; step++) {
+        if (RARELY(step->lane == NETWORK_MOST_NODES))
+            step->lane = grouping->merger->info.rank_count & 0x1fffff;
+        if (RARELY(step->time < last_time) && step->lane == last_lane)
+            grouping->disordered[last_lane] = true;
+        last_time = step->time;
+        last_lane = step->lane;
     }
-    gatherer->last = before;
-    size_t offset = gatherer->written * sizeof(Step);
-    gatherer->written += count;
-    gatherer->envelope_count = 0;
-    return scratch_write(&merger->step_store, offset, gatherer->buffer, count * sizeof(Step),
-                         error) &&
-           scratch_write(&grouping->moved, base * sizeof(Envelope), gatherer->envelopes,
-                         envelopes * sizeof(Envelope), error) &&
-           progress_step(merger->progress, "Grouping", gatherer->written, merger->step_count,
-                         error);
+    gatherer->last = (Step){.time = last_time, .lane = last_lane & 0x1fffff};
 }
 
-/* Only a lane that is in hand alone can fill the buffer. */
+static bool write_buffers(Gatherer *gatherer, LaneSize size, Error *error) {
+    const Merger *merger = gatherer->grouping->merger;
+    LaneSize at = gatherer->written;
+    find_disorder(gatherer, size.steps);
+    gatherer->written = (LaneSize){at.steps + size.steps, at.envelopes + size.envelopes};
+    return scratch_write(&merger->step_store, at.steps * sizeof(Step), gatherer->buffer,
+                         size.steps * sizeof(Step), error) &&
+           scratch_write(&gatherer->grouping->moved, at.envelopes * sizeof(Envelope),
+                         gatherer->envelopes, size.envelopes * sizeof(Envelope), error) &&
+           progress_step(merger->progress, "Grouping", at.steps, merger->step_count, error);
+}
+
+/* Only a lane that is in hand alone can fill the buffers. */
 static bool make_room(Gatherer *gatherer, uint32_t count, Error *error) {
-    uint32_t held = gatherer->places[0];
-    if (gatherer->end - gatherer->first > 1 || held + count <= BUFFER_STEPS)
+    LaneSize held = gatherer->places[0];
+    if (gatherer->end - gatherer->first > 1 || held.steps + count <= BUFFER_STEPS)
         return true;
-    gatherer->places[0] = 0;
-    return write_buffer(gatherer, held, error);
+    gatherer->places[0] = (LaneSize){0};
+    return write_buffers(gatherer, held, error);
+}
+
+static LaneSize *place_of(const Gatherer *gatherer, uint32_t lane_as_read) {
+    return &gatherer->places[lane_of(gatherer->grouping->merger, lane_as_read) - gatherer->first];
 }
 
 /* Takes a delivery that is all of one lane, and whose envelopes stay. */
 static bool take_whole(Gatherer *gatherer, const Delivery *delivery, Error *error) {
-    const Merger *merger = gatherer->grouping->merger;
     if (!make_room(gatherer, delivery->count, error))
         return false;
-    uint32_t *place = &gatherer->places[lane_of(merger, delivery->first_lane) - gatherer->first];
-    Step *room = gatherer->buffer + *place;
-    *place += delivery->count;
-    return read_steps(merger, delivery->first, delivery->count, room, error);
+    LaneSize *place = place_of(gatherer, delivery->first_lane);
+    Step *room = gatherer->buffer + place->steps;
+    place->steps += delivery->count;
+    return read_steps(gatherer->grouping->merger, delivery->first, delivery->count, room, error);
 }
 
-/* Takes the first steps of the piece, whose envelopes lie in a row. */
+/* Those of the piece's first steps, which lie in a row. */
+static bool read_envelopes(Gatherer *gatherer, uint32_t count, Error *error) {
+    const Step *first = gatherer->piece, *end = first + count;
+    while (first < end && !first->has_envelope)
+        first++;
+    while (first < end && !end[-1].has_envelope)
+        end--;
+    return first == end || scratch_read(&gatherer->grouping->merger->envelope_store,
+                                        first->data * sizeof(Envelope), gatherer->piece_envelopes,
+                                        (end[-1].data + 1 - first->data) * sizeof(Envelope), error);
+}
+
 static bool take_piece(Gatherer *gatherer, uint32_t count, Error *error) {
-    const Merger *merger = gatherer->grouping->merger;
-    const Step *step = gatherer->piece, *end = step + count, *holder = step;
-    if (!make_room(gatherer, count, error))
+    if (!make_room(gatherer, count, error) || !read_envelopes(gatherer, count, error))
         return false;
-    while (holder < end && !holder->has_envelope)
-        holder++;
-    uint32_t first = holder < end ? holder->data : 0, held = 0;
-    uint32_t shift = gatherer->envelope_count - first;
-    while (step < end) {
-        uint32_t lane = step->lane,
-                 *place = &gatherer->places[lane_of(merger, lane) - gatherer->first];
-        Step *out = gatherer->buffer + *place;
+    const Envelope *envelopes = gatherer->piece_envelopes;
+    for (const Step *step = gatherer->piece, *end = step + count; step < end;) {
+        uint32_t lane = step->lane;
+        LaneSize *place = place_of(gatherer, lane);
+        Step *out = gatherer->buffer + place->steps;
+        uint32_t first = gatherer->written.envelopes + place->envelopes, next = first;
         for (; step < end && step->lane == lane; step++, out++) {
             *out = *step;
-            out->data += step->has_envelope * shift;
-            held += step->has_envelope;
+            out->data = step->data + step->has_envelope * (next - step->data);
+            next += step->has_envelope;
         }
-        *place = (uint32_t)(out - gatherer->buffer);
+        memcpy(gatherer->envelopes + place->envelopes, envelopes,
+               (next - first) * sizeof *envelopes);
+        envelopes += next - first;
+        *place = (LaneSize){(uint32_t)(out - gatherer->buffer), place->envelopes + next - first};
     }
-    Envelope *room = gatherer->envelopes + gatherer->envelope_count;
-    gatherer->envelope_count += held;
-    return scratch_read(&merger->envelope_store, first * sizeof *room, room, held * sizeof *room,
-                        error);
+    return true;
 }
 
 static bool take_delivery(Gatherer *gatherer, const Delivery *delivery, uint32_t *taken,
@@ -157,22 +171,26 @@ static bool take_delivery(Gatherer *gatherer, const Delivery *delivery, uint32_t
     return true;
 }
 
+/* Where a lane starts, counted from the start of the buffers. */
+static LaneSize start_of(const Gatherer *gatherer, uint32_t lane) {
+    const Grouping *grouping = gatherer->grouping;
+    return (LaneSize){grouping->merger->first_step[lane] - gatherer->written.steps,
+                      grouping->first_envelope[lane] - gatherer->written.envelopes};
+}
+
 static bool gather_lanes(Gatherer *gatherer, uint32_t limit, Error *error) {
     const Merger *merger = gatherer->grouping->merger;
     const Delivery *deliveries = merger->deliveries.bytes;
     gatherer->first = gatherer->end;
-    gatherer->written = merger->first_step[gatherer->first];
     do
-        gatherer->places[gatherer->end - gatherer->first] =
-            merger->first_step[gatherer->end] - gatherer->written;
-    while (++gatherer->end < limit &&
-           merger->first_step[gatherer->end + 1] - gatherer->written <= BUFFER_STEPS);
+        gatherer->places[gatherer->end - gatherer->first] = start_of(gatherer, gatherer->end);
+    while (++gatherer->end < limit && start_of(gatherer, gatherer->end + 1).steps <= BUFFER_STEPS);
     for (size_t i = 0; i < merger->deliveries.size / sizeof *deliveries; i++)
         if (gatherer->taken[i] < deliveries[i].count &&
             lane_of(merger, deliveries[i].first_lane) < gatherer->end &&
             !take_delivery(gatherer, &deliveries[i], &gatherer->taken[i], error))
             return false;
-    return write_buffer(gatherer, merger->first_step[gatherer->end] - gatherer->written, error);
+    return write_buffers(gatherer, start_of(gatherer, gatherer->end), error);
 }
 
 static bool gather_part(void *context, size_t part, size_t worker, Error *error) {
@@ -188,9 +206,10 @@ static bool gather_part(void *context, size_t part, size_t worker, Error *error)
         return false;
     gatherer->grouping = grouping;
     gatherer->end = first;
+    gatherer->written = start_of(gatherer, first);
     gatherer->last.time = INT64_MIN;
     gatherer->taken = memory_new(count, sizeof(uint32_t), error);
-    gatherer->places = memory_new(end - first, sizeof(uint32_t), error);
+    gatherer->places = memory_new(end - first, sizeof(LaneSize), error);
     bool ok = gatherer->taken && gatherer->places;
     for (size_t i = 0; i < count && ok; i++)
         ok = count_earlier(merger, &deliveries[i], first, &gatherer->taken[i], error);
@@ -204,16 +223,18 @@ static bool gather_part(void *context, size_t part, size_t worker, Error *error)
 
 static bool gather(Grouping *grouping, Error *error) {
     Merger *merger = grouping->merger;
-    const uint32_t *sizes = merger->rank_sizes.bytes;
-    for (uint32_t rank = 0; rank < merger->info.rank_count; rank++)
-        merger->first_step[rank + 1] =
-            merger->first_step[rank] +
-            (rank < merger->rank_sizes.size / sizeof *sizes ? sizes[rank] : 0);
+    const LaneSize *sizes = merger->rank_sizes.bytes;
+    size_t moving = merger->interleaved ? merger->envelope_store.size : 0;
+    for (uint32_t rank = 0; rank < merger->info.rank_count; rank++) {
+        LaneSize size = rank < merger->rank_sizes.size / sizeof size ? sizes[rank] : (LaneSize){0};
+        merger->first_step[rank + 1] = merger->first_step[rank] + size.steps;
+        grouping->first_envelope[rank + 1] =
+            grouping->first_envelope[rank] + (moving ? size.envelopes : 0);
+    }
     merger->first_step[merger->lane_count] = merger->step_count;
+    grouping->first_envelope[merger->lane_count] = (uint32_t)(moving / sizeof(Envelope));
     grouping->part_count = LESSER(merger->workers, merger->step_count / BUFFER_STEPS + 1);
-    return merger_size_steps(merger, error) &&
-           scratch_resize(&grouping->moved, merger->interleaved * merger->envelope_store.size,
-                          error) &&
+    return merger_size_steps(merger, error) && scratch_resize(&grouping->moved, moving, error) &&
            parallel_run(grouping->part_count, grouping->part_count, gather_part, grouping, error);
 }
 
@@ -302,10 +323,13 @@ bool merger_group(Merger *merger, Error *error) {
     Grouping grouping = {merger, .disordered = memory_new(merger->lane_count, sizeof(bool), error),
                          .moved.heap_limit = WORKER_HEAP_LIMIT};
     merger->first_step = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
-    bool ok = grouping.disordered && merger->first_step && gather(&grouping, error) &&
-              drop_copies(&grouping, error) && merger_expand_broadcasts(merger, error) &&
-              make_links(merger, error) && merger_each_lane(merger, order_lane, &grouping, error);
+    grouping.first_envelope = memory_new(merger->lane_count + 1, sizeof(uint32_t), error);
+    bool ok = grouping.disordered && grouping.first_envelope && merger->first_step &&
+              gather(&grouping, error) && drop_copies(&grouping, error) &&
+              merger_expand_broadcasts(merger, error) && make_links(merger, error) &&
+              merger_each_lane(merger, order_lane, &grouping, error);
     scratch_free(&grouping.moved);
+    free(grouping.first_envelope);
     free(grouping.disordered);
     return ok;
 }

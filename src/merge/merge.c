@@ -5,7 +5,7 @@
 enum { JOB_STEPS = 1 << 16 };
 
 /* Steps between releases. A pass across the lanes then has to fetch a page of each again. */
-enum { SWEEP_ALONG = 1 << 18, LEAST_SWEEP_ACROSS = 1 << 19, SWEEP_A_LANE = 1 << 12 };
+enum { SWEEP_ALONG = 1 << 18, LEAST_SWEEP_ACROSS = 1 << 19, SWEEP_A_LANE = 3 << 10 };
 
 /* The stores that grow with the trace. A pass across the lanes is all over the last few at once,
  * so it keeps those. */

@@ -87,6 +87,10 @@ typedef struct {
     uint32_t first_lane, last_lane; /* as they are read, the host's is NETWORK_MOST_NODES */
 } Delivery;
 
+typedef struct {
+    uint32_t steps, envelopes;
+} LaneSize;
+
 enum { TALLY_EXAMPLES = 3 };
 
 /* How often something was seen, with the first few steps or lanes at which it was. */
@@ -123,7 +127,7 @@ typedef struct {
 
     /* From reading. */
     Scratch deliveries;
-    Scratch rank_sizes; /* a uint32_t by rank: its steps. Ranks past the end have none. */
+    Scratch rank_sizes; /* a LaneSize by rank. Ranks past the end have nothing. */
     uint64_t kind_counts[EVENT_KIND_COUNT];
     uint64_t broadcasts;
     bool has_ids, has_host;
