@@ -53,6 +53,9 @@ void palette_set_free(PaletteSet *set);
 void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *const sides[2],
                       size_t side);
 
+/* Automatic ranges then suit values averaged over this window, and not the default one. */
+void palette_set_suit_window(PaletteSet *set, Nanos window);
+
 const Palette *palette_set_get(PaletteSet *set, ParameterId parameter, Error *error);
 
 #endif

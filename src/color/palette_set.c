@@ -9,6 +9,7 @@ struct PaletteSet {
     const Scheme *scheme;
     const Index *sides[2]; /* the second is NULL unless two are compared */
     size_t side;
+    Nanos window; /* 0 for the default */
     const Names *names;
     Names *both_names; /* a copy of `names`, and after them the other side's regions */
     uint64_t scheme_key, index_key;
@@ -55,6 +56,12 @@ void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *const 
     set->index_key = index_key;
 }
 
+void palette_set_suit_window(PaletteSet *set, Nanos window) {
+    if (window != set->window)
+        forget_palettes(set);
+    set->window = window;
+}
+
 /* Puts both sides' regions in the terms of `both_names`. */
 static bool share_names(PaletteSet *set, Distribution sides[2], Error *error) {
     names_free(set->both_names);
@@ -92,8 +99,9 @@ const Palette *palette_set_get(PaletteSet *set, ParameterId parameter, Error *er
         return set->palettes[parameter];
     Distribution sides[2];
     bool renamed = set->sides[1] && parameter == PARAM_NODE_REGION;
-    if (!index_distribution(set->sides[0], parameter, &sides[0], error) ||
-        (set->sides[1] && !index_distribution(set->sides[1], parameter, &sides[1], error)) ||
+    if (!index_distribution_over(set->sides[0], parameter, set->window, &sides[0], error) ||
+        (set->sides[1] &&
+         !index_distribution_over(set->sides[1], parameter, set->window, &sides[1], error)) ||
         (renamed && !share_names(set, sides, error)))
         return NULL;
     if (set->sides[1])

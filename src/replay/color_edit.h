@@ -30,9 +30,10 @@ enum {
     MOST_SWATCHES = DISTRIBUTION_CATEGORIES + COLORMAP_MOST_CATEGORIES + COLORMAP_MOST_CYCLE + 1,
 };
 
-/* Read its fields freely, and change all but `index` through the calls below. */
+/* Read its fields freely, and change all but `index` and `window` through the calls below. */
 typedef struct {
     const Index *index; /* borrowed, or NULL for no trace; call color_edit_go after a change */
+    Nanos window;       /* that the pictures average over, or 0; likewise */
     ColorHistory history;
     Scheme *saved; /* as last loaded or saved */
     ColorPlace place;

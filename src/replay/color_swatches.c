@@ -89,7 +89,7 @@ static Palette *palette_in_hand(ColorEdit *edit, Error *error) {
     ParameterId parameter = edit->place.parameter;
     edit->distribution = (Distribution){0};
     if (edit->index && index_can_answer(edit->index, parameter) &&
-        !index_distribution(edit->index, parameter, &edit->distribution, error))
+        !index_distribution_over(edit->index, parameter, edit->window, &edit->distribution, error))
         return NULL;
     Scheme *scheme = scheme_copy(color_edit_scheme(edit), error);
     if (!scheme)

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     const ExportRequest *request;
     const Progress *progress;
-    Nanos window;
+    Nanos chosen_window, window; /* the second is widened to the step between frames */
     TimeRange range;
     Waits waits[2]; /* by side */
     const CriticalPath *paths[2];
@@ -106,6 +106,7 @@ static bool paint(Export *export, Easel *easel, size_t number, Error *error) {
         .scheme = request->settings->scheme,
         .text_scale = request->settings->text_scale,
         .range = export->range,
+        .window = export->chosen_window,
         .path = export->paths[0],
     };
     if (request->versus)
@@ -178,6 +179,7 @@ bool export_frames(const ExportRequest *request, const Progress *progress, Error
     Timing timing = timing_of(request->settings, request->index, versus_index(request->versus));
     Export export = {.request = request,
                      .progress = progress,
+                     .chosen_window = timing.window,
                      .window = frame_window(request, timing.window),
                      .range = timing.range,
                      .lock = PTHREAD_MUTEX_INITIALIZER,

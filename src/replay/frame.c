@@ -74,9 +74,11 @@ static Studio studio_of(Composer *composer, const Frame *frame, size_t side) {
                                     frame->versus.sampler ? sampler_index(frame->versus.sampler)
                                                           : NULL};
     const uint64_t sources[] = {index_fingerprint(indexes[0]),
-                                indexes[1] ? index_fingerprint(indexes[1]) : 0, side};
+                                indexes[1] ? index_fingerprint(indexes[1]) : 0, side,
+                                (uint64_t)frame->window};
     composer->sides[side].frame = side_frame(frame, side);
     palette_set_bind(composer->sides[side].palettes, frame->scheme, indexes, side);
+    palette_set_suit_window(composer->sides[side].palettes, frame->window);
     return (Studio){
         .frame = &composer->sides[side].frame,
         .index = indexes[side],

@@ -22,6 +22,7 @@ typedef struct {
     const Scheme *scheme;
     double text_scale; /* 1 is normal; text also grows with the size of the picture */
     TimeRange range;   /* shown on time axes */
+    Nanos window; /* as chosen, for the colours; play may widen the sampler's. 0 is the default */
     Target selection;
     bool mark_current; /* outline views[current], for a window with several */
     size_t current;

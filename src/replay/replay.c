@@ -82,7 +82,8 @@ char *replay_title(Inputs inputs, Error *error) {
     if (!realpath(inputs.paths[0], path))
         snprintf(path, sizeof path, "%s", inputs.paths[0]);
     char *slash = filename_is_descriptor(path) ? NULL : strrchr(path, '/');
-    if (slash && slash != path && inputs.count > 1) {
+    /* Score-P gives every archive's anchor this one name. */
+    if (slash && slash != path && (inputs.count > 1 || strcmp(slash, "/traces.otf2") == 0)) {
         *slash = '\0';
         slash = strrchr(path, '/');
     }

@@ -5,6 +5,7 @@
 #include "state/distribution.h"
 #include "state/pairs.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -99,4 +100,22 @@ bool index_distribution(const Index *index, ParameterId parameter, Distribution 
     if (parameter_get(parameter)->object == OBJECT_PAIR)
         return pairs_distribution(index, parameter, distribution, error);
     return distribution_read(&index->closing, parameter, distribution, error);
+}
+
+bool index_distribution_over(const Index *index, ParameterId parameter, Nanos window,
+                             Distribution *distribution, Error *error) {
+    const Parameter *about = parameter_get(parameter);
+    Nanos usual = index_default_window(index);
+    if (!index_distribution(index, parameter, distribution, error))
+        return false;
+    if (!about->windowed || window <= 0 || window >= usual || distribution->most <= 0)
+        return true;
+    Distribution ceiling = {.most = about->type == TYPE_FRACTION ? 1 : HUGE_VAL};
+    if (parameter == PARAM_CHANNEL_LOAD &&
+        !index_distribution(index, PARAM_CHANNEL_MESSAGES, &ceiling, error))
+        return false;
+    double gain = CLAMPED(ceiling.most / distribution->most, 1, (double)usual / (double)window);
+    distribution->least *= gain;
+    distribution->most *= gain;
+    return true;
 }

@@ -59,4 +59,9 @@ typedef struct {
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error);
 
+/* The same for values averaged over `window`; 0 is the default. A shorter one than that lets them
+ * rise higher, so the distribution is stretched to the most that they then can be. */
+bool index_distribution_over(const Index *index, ParameterId parameter, Nanos window,
+                             Distribution *distribution, Error *error);
+
 #endif

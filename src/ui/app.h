@@ -70,9 +70,10 @@ struct App {
     SecondSide second;
     Breakpoints breakpoints;
     Sequencer sequencer;
-    bool untouched; /* the clock is still where the trace opened, so play starts over */
-    bool fitted;    /* the range and the averaging window were chosen to fit the traffic */
-    bool counting;  /* views of load show the messages in flight instead, until play goes on */
+    bool untouched;    /* the clock is still where the trace opened, so play starts over */
+    bool fitted;       /* the range and the averaging window were chosen to fit the traffic */
+    TimeRange traffic; /* if so, that range */
+    bool counting;     /* views of load show the messages in flight instead, until play goes on */
 
     size_t current_view;
     Target selection;

@@ -22,6 +22,7 @@ static Editor *editor_of(const App *app) {
 
 ColorEdit *editor_edit(Editor *editor) {
     editor->edit->index = editor->app->replay ? app_index(editor->app) : NULL;
+    editor->edit->window = editor->app->replay ? app_timing(editor->app).window : 0;
     return editor->edit;
 }
 
@@ -104,11 +105,12 @@ static void guard(App *app, Handler go_on, void *context) {
 
 static void on_change(void *context, unsigned changes) {
     Editor *editor = context;
+    Nanos window = editor->edit->window;
     ColorEdit *edit = editor_edit(editor);
     Error *error = &editor->complaint;
     if (!views_agree(editor)) /* a scheme was chosen or loaded */
         editor_report(editor, color_edit_restart(edit, editor->app->settings->scheme, error));
-    else if (changes & CHANGED_OPENED)
+    else if (changes & CHANGED_OPENED || (changes & CHANGED_RANGE && edit->window != window))
         editor_report(editor, color_edit_go(edit, edit->place.scope, edit->place.parameter, error));
     if (editor->shell && editor->built_scale != editor->app->look.scale) {
         editor_window_close(editor);
@@ -132,7 +134,8 @@ static Editor *editor_new(App *app) {
     editor->edit = edit;
     XSaveContext(app->look.display, None, editor_context(), (XPointer)editor);
     app->guard_colors = guard;
-    app_watch(app->shell, CHANGED_TRACE | CHANGED_COLORS | CHANGED_LAYOUT, on_change, editor);
+    app_watch(app->shell, CHANGED_TRACE | CHANGED_RANGE | CHANGED_COLORS | CHANGED_LAYOUT,
+              on_change, editor);
     return editor;
 }
 

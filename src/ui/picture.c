@@ -39,6 +39,7 @@ static void compose_frame(PictureArea *picture, const Canvas *canvas) {
                    .scheme = settings->scheme,
                    .text_scale = settings->text_scale * density_boost(&app->look, canvas),
                    .range = app->sequencer.range,
+                   .window = app_timing(app).window,
                    .selection = app->selection,
                    .path = answers_path(app)};
     const SecondSide *second = &app->second;

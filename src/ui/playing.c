@@ -34,6 +34,7 @@ void playing_fit_traffic(App *app, TrafficSpan traffic) {
     app->fitted = fit_to_traffic(app->settings, app->sequencer.whole, traffic.range);
     if (!app->fitted)
         return;
+    app->traffic = traffic.range;
     playing_set_range(app, traffic.range);
     sequencer_seek(&app->sequencer, traffic.busiest);
     app_notice(app, "All messages lie within %s, and so does play. Press A for the whole trace.",

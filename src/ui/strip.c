@@ -1,4 +1,4 @@
-/* The traffic strip: messages in flight over the whole trace, with the clock and the range. */
+/* The traffic strip: messages in flight over the trace, with the clock and the range. */
 #include "ui/parts.h"
 
 #include "base/bounds.h"
@@ -15,7 +15,8 @@ typedef struct {
     Surface *surface;
     Slice *slices; /* one a bar, and then the second side's; none until they are next needed */
     uint32_t count;
-    double most; /* in flight in any of them */
+    TimeRange extent; /* that they cover */
+    double most;      /* in flight in any of them */
 } Strip;
 
 /* Where time runs, within the strip. */
@@ -25,23 +26,33 @@ static Box track_of(const Strip *strip) {
     return (Box){inset, inset, GREATER(box.width - 2 * inset, 1), box.height - 2 * inset};
 }
 
+/* The whole trace; or its traffic alone, while play keeps within that. */
+static TimeRange extent_of(const App *app) {
+    TimeRange range = app->sequencer.range, traffic = app->traffic;
+    Nanos time = app->sequencer.time;
+    bool within = LESSER(range.from, time) >= traffic.from && GREATER(range.to, time) <= traffic.to;
+    return app->fitted && within ? traffic : app->sequencer.whole;
+}
+
 static double x_of(const Strip *strip, Nanos time) {
-    TimeRange whole = strip->app->sequencer.whole;
+    TimeRange whole = extent_of(strip->app);
     Box track = track_of(strip);
     return track.x +
            track.width * (double)(time - whole.from) / (double)GREATER(whole.to - whole.from, 1);
 }
 
 static Nanos time_at(const Strip *strip, int x) {
-    TimeRange whole = strip->app->sequencer.whole;
+    TimeRange whole = extent_of(strip->app);
     Box track = track_of(strip);
     return whole.from +
            nanos_scale(whole.to - whole.from, CLAMPED(x - track.x, 0, track.width), track.width);
 }
 
 static void summarise(Strip *strip, uint32_t count) {
-    if (count == strip->count)
+    TimeRange extent = extent_of(strip->app);
+    if (count == strip->count && extent.from == strip->extent.from && extent.to == strip->extent.to)
         return;
+    strip->extent = extent;
     XtFree((char *)strip->slices);
     strip->slices = (void *)XtCalloc(2 * count, sizeof(Slice));
     strip->count = count;
@@ -49,9 +60,8 @@ static void summarise(Strip *strip, uint32_t count) {
     /* Damage that stops this is reported when the clock reaches it; the strip stays bare. */
     Error error;
     const Index *second = versus_index(strip->app->second.versus);
-    TimeRange whole = strip->app->sequencer.whole;
-    if (!summary_slices(app_index(strip->app), whole, count, strip->slices, &error) ||
-        (second && !summary_slices(second, whole, count, strip->slices + count, &error)))
+    if (!summary_slices(app_index(strip->app), extent, count, strip->slices, &error) ||
+        (second && !summary_slices(second, extent, count, strip->slices + count, &error)))
         return;
     for (uint32_t i = 0; i < 2 * count; i++)
         strip->most = GREATER(strip->most, strip->slices[i].in_flight);
@@ -82,7 +92,7 @@ static void paint_bars(Strip *strip, Canvas *canvas, double cursor) {
 static void paint_range(const Strip *strip, Canvas *canvas) {
     const App *app = strip->app;
     TimeRange range = app->picking ? app->picked : app->sequencer.range;
-    if (range.from == app->sequencer.whole.from && range.to == app->sequencer.whole.to)
+    if (range.from == extent_of(app).from && range.to == extent_of(app).to)
         return;
     const Theme *theme = &app->look.theme;
     int from = (int)x_of(strip, range.from), to = (int)ceil(x_of(strip, range.to));

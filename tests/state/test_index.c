@@ -253,6 +253,31 @@ static Replay *open_burst(void) {
     return test_replay(table, NULL);
 }
 
+static double most_over(const Index *index, ParameterId parameter, Nanos window) {
+    Error error;
+    Distribution distribution;
+    assert_ok(index_distribution_over(index, parameter, window, &distribution, &error), error);
+    return distribution.most;
+}
+
+/* Two messages share a channel for 10 us of a second, whose default window is 10 ms. */
+static void a_shorter_window_raises_the_peak_to_what_can_be_seen(void **state) {
+    (void)state;
+    const char *table = "time_us,node,event,peer,bytes\n0,0,mark,,\n"
+                        "500001,0,send,1,50\n500001,0,send,1,50\n"
+                        "500011,1,recv,0,50\n500011,1,recv,0,50\n1000000,0,mark,,\n";
+    Replay *replay = test_replay_path(test_write("burst.csv", table), NULL);
+    const Index *index = replay->interpretation->index;
+    assert_close(most_over(index, PARAM_CHANNEL_LOAD, 0), 0.002);
+    assert_close(most_over(index, PARAM_CHANNEL_LOAD, 20000000), 0.002);
+    assert_close(most_over(index, PARAM_CHANNEL_LOAD, 100000), 0.2);
+    assert_close(most_over(index, PARAM_CHANNEL_LOAD, 1000), 2);
+    assert_close(most_over(index, PARAM_CHANNEL_BUSY, 1000), 1);
+    assert_close(most_over(index, PARAM_CHANNEL_RATE, 1000), 1e8);
+    assert_close(most_over(index, PARAM_CHANNEL_BYTES, 1000), 100);
+    replay_close(replay);
+}
+
 static void distributions_hold_the_peak_and_not_the_stray(void **state) {
     (void)state;
     Replay *replay = open_burst();
@@ -378,6 +403,7 @@ int main(void) {
         cmocka_unit_test(an_export_that_needs_pairs_can_be_cancelled_while_it_indexes_them),
         cmocka_unit_test(damage_is_reported_by_name),
         cmocka_unit_test(nonsense_with_good_checksums_is_survived),
+        cmocka_unit_test(a_shorter_window_raises_the_peak_to_what_can_be_seen),
         cmocka_unit_test(distributions_hold_the_peak_and_not_the_stray),
         cmocka_unit_test(the_shares_of_a_distribution_add_up),
         cmocka_unit_test(a_trace_of_one_instant_has_an_index),
