@@ -14,11 +14,30 @@ source "$(dirname "$0")/measure.sh"
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# lammps NAME [PREFIX...]   also samples the time of LAMMPS's own loop, which leaves out starting.
+# lammps NAME STEPS [PREFIX...]   also samples the time of the job, from mpirun's start to its end.
 lammps() {
     rm -rf trace
-    measure "$1" "${@:2}" "${mpirun[@]}" -np 8 lmp -in in.melt -log none
-    sample "$1.loop" "$(awk '/^Loop time of/ { print $4 }' "$log")"
+    sed "s/^run.*/run $2/" /usr/share/lammps/examples/melt/in.melt >in.melt
+    measure "$1" "${@:3}" bash -c 'TIMEFORMAT="job %R"; time "$@"' job \
+        "${mpirun[@]}" -np 8 lmp -in in.melt -log none
+    sample "$1.job" "$(awk '$1 == "job" { print $2 }' "$log")"
+}
+
+# overhead STEPS PAIRS   samples overhead.STEPS. Runs differ by more than is to be measured, so
+# there are many, in pairs whose order alternates.
+overhead() {
+    local -r plain=plain.$1 recorded=recorded.$1
+    local -i pair
+    for pair in $(seq "$2"); do
+        ((pair % 2)) || lammps "$plain" "$1"
+        lammps "$recorded" "$1" "${record[@]}"
+        ((pair % 2 == 0)) || lammps "$plain" "$1"
+        sample "overhead.$1" "$(calculate "100 * ($(latest "$recorded.job") / $(latest "$plain.job") - 1)")"
+    done
+    show "$plain" "LAMMPS melt, $1 steps, 8 ranks"
+    show "$recorded" "under seecube record, with its own start"
+    printf '    over %d pairs the job is %.1f%% longer, with a standard error of %s\n' \
+        "$2" "$(median "overhead.$1")" "$(median_error "overhead.$1")"
 }
 
 # call NAME COMMAND...
@@ -27,21 +46,10 @@ call() {
     sample "$1" "$(awk '$1 == "nanoseconds" { print $2 }' "$log")"
 }
 
-# Runs differ by more than is to be measured, so there are many, in pairs whose order alternates.
-sed 's/^run.*/run 1000/' /usr/share/lammps/examples/melt/in.melt >in.melt
-for pair in $(seq $((3 * repeats))); do
-    ((pair % 2)) || lammps plain
-    lammps recorded "${record[@]}"
-    ((pair % 2 == 0)) || lammps plain
-    sample overhead "$(calculate "100 * ($(latest recorded) / $(latest plain) - 1)")"
-    sample loop "$(calculate "100 * ($(latest recorded.loop) / $(latest plain.loop) - 1)")"
-done
-show plain "LAMMPS melt, 1000 steps, 8 ranks"
-show recorded "the same under seecube record"
-printf '    pairs of runs differ by %s%%; in the loop alone, the median is %.1f%%\n' \
-    "$(range overhead)" "$(median loop)"
-declare -r overhead=$(calculate "$(median overhead)" %.1f)
-verdict "recording LAMMPS" "$overhead% longer" "$overhead" '<' 2
+overhead 1000 $((8 * repeats))
+overhead 100 $((40 * repeats))
+declare -r cost=$(calculate "$(median overhead.100)" %.1f)
+verdict "recording LAMMPS, 100 steps" "$cost% longer" "$cost" '<' 2
 
 for _ in $(seq $repeats); do
     rm -rf trace calls_trace

@@ -18,6 +18,12 @@ median() {
         awk '{ value[NR] = $1 } END { printf "%.6f", (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
 }
 
+# Prints the standard error of that median, as it is for values that scatter normally.
+median_error() {
+    printf '%s' "${samples[$1]}" |
+        awk '{ sum += $1; squares += $1 * $1 } END { printf "%.1f", 1.25 * sqrt(squares - sum * sum / NR) / NR }'
+}
+
 # Prints the last value of a series.
 latest() {
     printf '%s' "${samples[$1]}" | tail -n 1

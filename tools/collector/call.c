@@ -8,7 +8,7 @@ enum { POLL_GAP_NANOS = 50000, POLL_LEAST_NANOS = 1000000, POLL_LEAST_COUNT = 16
 /* More processor time than this between two polls is work, and not just a switch of processes. */
 enum { POLL_WORK_NANOS = 200000 };
 
-/* The rank computes again when the last of its threads leaves MPI. The pen guards this. */
+/* The rank computes again when the last of its threads leaves MPI. Having a note guards this. */
 static int threads_inside;
 
 static _Thread_local struct {
@@ -19,33 +19,26 @@ static _Thread_local struct {
     bool polling; /* a wait has been written for the current run of polls */
 } self;
 
-static void write_entry(const char *function, const Row *state, const Row *send, int64_t time) {
+static void write_entry(const char *function, Edge edge, int peer, const Row *row, int64_t time) {
     bool outermost = self.depth++ == 0;
-    Pen pen;
-    if (!journal_take_pen(&pen, time))
+    Note *note = journal_begin_note(time, row);
+    if (!note)
         return;
-    if (send && send->event)
-        pen_put(&pen, send);
-    if (outermost) {
-        threads_inside++;
-        pen_put(&pen, &(Row){.event = "enter", .name = function, .peer = NO_PEER});
-        pen_put(&pen, state);
-    }
-    journal_return_pen(&pen);
+    threads_inside += outermost;
+    note->edge = (uint8_t)(outermost ? edge : EDGE_NONE);
+    note->function = function;
+    note->awaited = peer;
+    journal_end_note();
 }
 
 static void write_exit(const Row *outcome, int64_t time) {
     bool outermost = --self.depth == 0;
-    Pen pen;
-    if (!journal_take_pen(&pen, time))
+    Note *note = journal_begin_note(time, outcome);
+    if (!note)
         return;
-    if (outcome && outcome->event)
-        pen_put(&pen, outcome);
-    if (outermost && --threads_inside == 0)
-        pen_put(&pen, &ROW_STATE("compute", NO_PEER));
     if (outermost)
-        pen_put(&pen, &(Row){.event = "leave", .peer = NO_PEER});
-    journal_return_pen(&pen);
+        note->edge = --threads_inside == 0 ? EDGE_LEAVE_LAST : EDGE_LEAVE;
+    journal_end_note();
 }
 
 static void end_polling(int64_t time) {
@@ -87,13 +80,13 @@ void call_polled(const char *function) {
     if (!self.polling && self.poll_count == POLL_LEAST_COUNT &&
         now - self.first_poll >= POLL_LEAST_NANOS) {
         self.polling = true;
-        write_entry(function, &ROW_STATE("wait", NO_PEER), NULL, self.first_poll);
+        write_entry(function, EDGE_WAIT, NO_PEER, NULL, self.first_poll);
     }
 }
 
-void call_begin(const char *function, const Row *state, const Row *send) {
+void call_begin(const char *function, Edge edge, int peer, const Row *row) {
     call_stop_polling();
-    write_entry(function, state, send, journal_now());
+    write_entry(function, edge, peer, row, journal_now());
 }
 
 int call_end(const Row *outcome, int result) {
@@ -109,11 +102,8 @@ void call_note(const Row *row) {
     bool polled_until_now = self.polling && time - self.last_poll <= POLL_GAP_NANOS;
     if (!polled_until_now)
         call_stop_polling();
-    Pen pen;
-    if (journal_take_pen(&pen, time)) {
-        pen_put(&pen, row);
-        journal_return_pen(&pen);
-    }
+    if (journal_begin_note(time, row))
+        journal_end_note();
     end_polling(time);
 }
 
@@ -129,7 +119,7 @@ void row_send(Row *row, const Comm *comm, int destination, int tag, int count, M
     row->peer = comm ? comm_world_rank(comm, destination) : NO_PEER;
     if (row->peer == NO_PEER || tag < 0 || count < 0)
         return;
-    row->event = "send";
+    row->event = ROW_SEND;
     row->tag = tag;
     row->comm = comm->id;
     row->bytes = datatype_bytes(count, type);
@@ -141,7 +131,7 @@ void row_receive(Row *row, const Comm *comm, const MPI_Status *status) {
         return;
     MPI_Count bytes = 0;
     PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    row->event = "recv";
+    row->event = ROW_RECV;
     row->tag = status->MPI_TAG;
     row->comm = comm->id;
     row->bytes = bytes > 0 ? (uint64_t)bytes : 0;

@@ -5,9 +5,9 @@
 #include "comms.h"
 #include "journal.h"
 
-/* `state` has the activity as its name. `send` may be NULL; it is written just before the call's
- * region, so that the message belongs to the program's own phase. */
-void call_begin(const char *function, const Row *state, const Row *send);
+/* `row` may be NULL. A send is written just before the call's region, so that the message belongs
+ * to the program's own phase. */
+void call_begin(const char *function, Edge edge, int peer, const Row *row);
 
 /* `outcome`, such as a receive, may be NULL. Returns `result`. */
 int call_end(const Row *outcome, int result);
@@ -22,10 +22,9 @@ void call_polled(const char *function);
 /* Ends such a wait, if there is one. */
 void call_stop_polling(void);
 
-#define ROW_STATE(activity, rank) ((Row){.event = "state", .name = (activity), .peer = (rank)})
-
-/* These fill in a row that is zeroed. Its `event` stays NULL for no message, as with MPI_PROC_NULL.
- * Rows are never returned: a copy straight after the writing of their fields stalls the processor.
+/* These fill in a row that is zeroed. Its `event` stays ROW_NONE for no message, as with
+ * MPI_PROC_NULL. Rows are never returned: a copy straight after the writing of their fields stalls
+ * the processor.
  */
 void row_send(Row *row, const Comm *comm, int destination, int tag, int count, MPI_Datatype type);
 void row_receive(Row *row, const Comm *comm, const MPI_Status *status);

@@ -33,12 +33,9 @@ static bool is_measurable(const Comm *comm) {
 }
 
 static void begin(const char *function, const Comm *comm, int root, uint64_t bytes) {
-    Row state =
-        ROW_STATE("collective", is_measurable(comm) ? comm_world_rank(comm, root) : NO_PEER);
-    state.op = function;
-    state.comm = comm ? comm->id : 0;
-    state.bytes = bytes;
-    call_begin(function, &state, NULL);
+    call_begin(function, EDGE_COLLECTIVE,
+               is_measurable(comm) ? comm_world_rank(comm, root) : NO_PEER,
+               &(Row){.comm = comm ? comm->id : 0, .bytes = bytes});
 }
 
 int MPI_Barrier(MPI_Comm comm) {

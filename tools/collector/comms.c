@@ -81,8 +81,8 @@ static void list_members(const Comm *comm) {
         }
         length += (size_t)snprintf(line + length, size - length, " %d", comm->peers[i]);
     }
-    journal_add_line(line);
-    free(line);
+    if (journal_begin_note(journal_now(), &(Row){.event = ROW_LINE, .name = line}))
+        journal_end_note();
 }
 
 /* `birth` is any number that every member works out alike. */

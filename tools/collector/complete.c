@@ -40,9 +40,8 @@ static MPI_Status *begin(Completion *call, const char *function, Manner manner, 
     for (int i = 0; i < call->count; i++)
         call->handles[i] = handle_of_request(requests[i]);
     if (call->waits)
-        call_begin(function,
-                   &ROW_STATE("wait", call->count == 1 ? requests_peer(call->handles[0]) : NO_PEER),
-                   NULL);
+        call_begin(function, EDGE_WAIT,
+                   call->count == 1 ? requests_peer(call->handles[0]) : NO_PEER, NULL);
     return call->statuses;
 }
 

@@ -2,8 +2,9 @@
 
 #include "journal.h"
 
-#include "base/bounds.h"
+#include "base/hints.h"
 #include "guard.h"
+#include "sheet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,8 +21,8 @@
 #include <unistd.h>
 
 /* The writer is woken when the ring is half full. That is seldom enough to cost little, and the
- * text is still in the processor's cache. */
-enum { RING_SIZE = 1 << 19, FLUSH_NANOS = 200000000 };
+ * notes are still in the processor's cache. */
+enum { RING_NOTES = 1 << 12, FLUSH_NANOS = 200000000 };
 
 #define NANOS_PER_SECOND INT64_C(1000000000)
 #define QUIET_NANOS (FLUSH_NANOS * 3 / 2) /* with no row for this long, a sign of life is due */
@@ -40,16 +41,16 @@ static struct {
     pthread_cond_t wake_writer, has_room;
     bool closing, woken;
 
-    /* These belong to the thread that has the pen. */
-    uint32_t thread_count;
-    uint64_t next_stop; /* when so much has been put, the writer is due, or room is short */
-    int64_t stamp_time; /* its last eight digits are 0; only those change from row to row */
-    size_t stamp_length;
-    char stamp[STAMP_SIZE];
+    /* These belong to the thread that has a note. */
+    _Alignas(64) uint32_t thread_count;
+    uint64_t next_stop;   /* when so many have been put, the writer is due */
+    _Atomic uint64_t put; /* notes so far */
+    Note ring[RING_NOTES];
 
-    _Atomic uint64_t put, written;   /* bytes so far */
-    _Atomic int64_t newest;          /* the last time put */
-    char ring[RING_SIZE + PEN_ROOM]; /* what runs over its end is copied to its start */
+    /* These are the writer's. */
+    uint64_t written; /* notes so far; it changes under the lock */
+    int64_t newest;   /* the last time written */
+    Sheet sheet;
 } journal;
 
 static _Thread_local uint32_t thread_number; /* from 1 */
@@ -112,23 +113,23 @@ static void write_head(void) {
     char text[512];
     gethostname(host, sizeof host - 1);
     write_text(text, (size_t)snprintf(text, sizeof text,
-                                      "# version: 1\n# nodes: %d\n# host %d: %s\n" ROW_HEADER
+                                      "# version: 1\n# nodes: %d\n# host %d: %s\n" SHEET_HEADER
                                       "# alive: %" PRId64 "\n",
                                       journal.rank_count, journal.rank, host, journal.opened));
 }
 
-/* Returns whether the file now ends with a whole line. */
-static bool write_ring(void) {
-    uint64_t from = journal.written, to = journal.put;
-    size_t first = (size_t)LESSER(to - from, RING_SIZE - from % RING_SIZE);
-    write_text(journal.ring + from % RING_SIZE, first);
-    write_text(journal.ring, (size_t)(to - from) - first);
-    bool whole = to == 0 || journal.ring[(to - 1) % RING_SIZE] == '\n';
+static void write_ring(void) {
+    uint64_t end = journal.put;
+    for (uint64_t next = journal.written; next < end; next++) {
+        const Note *note = &journal.ring[next % RING_NOTES];
+        sheet_add(&journal.sheet, note);
+        journal.newest = note->time;
+    }
     pthread_mutex_lock(&journal.lock);
-    journal.written = to;
+    journal.written = end;
     pthread_cond_broadcast(&journal.has_room);
     pthread_mutex_unlock(&journal.lock);
-    return whole;
+    sheet_flush(&journal.sheet);
 }
 
 /* False once the journal is closing. */
@@ -159,13 +160,16 @@ static void leave_the_rank_its_core(void) {
 static void *write_rows(void *unused) {
     leave_the_rank_its_core();
     write_head();
-    for (int64_t last_sign = journal.opened; sleep_until_due();) {
+    journal.sheet.write = write_text;
+    journal.newest = journal.opened;
+    while (sleep_until_due()) {
         int64_t now = journal_now();
-        if (write_ring() && now - GREATER(journal.newest, last_sign) > QUIET_NANOS)
-            write_sign_of_life(last_sign = now);
+        write_ring();
+        if (now - journal.newest > QUIET_NANOS)
+            write_sign_of_life(journal.newest = now);
     }
-    if (write_ring())
-        write_text("# end\n", strlen("# end\n"));
+    write_ring();
+    write_text("# end\n", strlen("# end\n"));
     return unused;
 }
 
@@ -235,76 +239,49 @@ void journal_close(void) {
 
 /* Wakes the writer, and waits until half of the ring is free. False if the journal is closing. */
 SELDOM bool make_room(uint64_t put) {
-    enum { STRETCH = RING_SIZE / 2 - PEN_ROOM };
     pthread_mutex_lock(&journal.lock);
     journal.woken = put > 0;
     pthread_cond_signal(&journal.wake_writer);
-    while (!journal.closing && put - journal.written > RING_SIZE / 2)
+    while (!journal.closing && put - journal.written > RING_NOTES / 2)
         pthread_cond_wait(&journal.has_room, &journal.lock);
     bool open = !journal.closing;
     pthread_mutex_unlock(&journal.lock);
     if (open)
-        journal.next_stop = put + STRETCH;
+        journal.next_stop = put + RING_NOTES / 2;
     return open;
 }
 
-/* Where there is room for PEN_ROOM bytes, or NULL. */
-static char *find_room(void) {
-    uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
-    return RARELY(put >= journal.next_stop) && !make_room(put) ? NULL
-                                                               : journal.ring + put % RING_SIZE;
+static Note *drop(const Row *row) {
+    if (row && row->event >= ROW_ENTER)
+        free((void *)row->name);
+    return NULL;
 }
 
-/* Hands the writer what has been put into that room. */
-static void hand_over(const char *end) {
-    uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
-    size_t place = (size_t)(end - journal.ring);
-    if (RARELY(place > RING_SIZE))
-        memcpy(journal.ring, journal.ring + RING_SIZE, place - RING_SIZE);
-    atomic_store_explicit(&journal.put, put - put % RING_SIZE + place, memory_order_release);
-}
-
-SELDOM void begin_stamp(int64_t time) {
-    journal.stamp_time = time - time % EIGHT_DIGITS;
-    journal.stamp_length = (size_t)snprintf(journal.stamp, STAMP_SIZE, "%08" PRId64 ",", time);
-}
-
-bool journal_take_pen(Pen *pen, int64_t time) {
+Note *journal_begin_note(int64_t time, const Row *row) {
     if (!journal_is_open())
-        return false;
+        return drop(row);
     guard_enter();
-    pen->out = find_room();
-    if (RARELY(!pen->out)) {
+    uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
+    if (RARELY(put >= journal.next_stop) && !make_room(put)) {
         guard_leave();
-        return false;
+        return drop(row);
     }
     if (RARELY(thread_number == 0))
         thread_number = ++journal.thread_count;
-    if (RARELY((uint64_t)(time - journal.stamp_time) >= EIGHT_DIGITS || !journal.stamp_length))
-        begin_stamp(time);
-    atomic_store_explicit(&journal.newest, time, memory_order_relaxed);
-    pen->thread = (thread_number - 1) % UINT16_MAX;
-    pen->stamp_length = journal.stamp_length;
-    memcpy(pen->stamp, journal.stamp, STAMP_SIZE);
-    pen->digits = eight_digits((uint32_t)(time - journal.stamp_time));
-    return true;
+    /* The program has had the caches since the ring last came by here. */
+    __builtin_prefetch(&journal.ring[(put + 2) % RING_NOTES], 1);
+    Note *note = &journal.ring[put % RING_NOTES];
+    note->time = time;
+    note->thread = (uint16_t)((thread_number - 1) % UINT16_MAX);
+    note->edge = EDGE_NONE;
+    note->row.event = ROW_NONE;
+    if (row)
+        note->row = *row;
+    return note;
 }
 
-void journal_return_pen(const Pen *pen) {
-    hand_over(pen->out);
-    guard_leave();
-}
-
-void journal_add_line(const char *line) {
-    if (!journal_is_open())
-        return;
-    guard_enter();
-    for (char *out; *line && (out = find_room());) {
-        size_t size = strnlen(line, PEN_ROOM - 1);
-        memcpy(out, line, size);
-        line += size;
-        out[size] = '\n';
-        hand_over(out + size + !*line);
-    }
+void journal_end_note(void) {
+    uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
+    atomic_store_explicit(&journal.put, put + 1, memory_order_release);
     guard_leave();
 }

@@ -8,11 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_NAME = 1000 };
+
 /* It does not compile if the chooser would pass on a wrong number of arguments. */
 #define ZERO(number) 0
 #define ZERO_NONE
 #define CHECK_COUNT(name, count) _Static_assert(sizeof name(ARGUMENTS_##count(ZERO)), #name);
 WRAPPED_CALLS(CHECK_COUNT)
+
+static void note_state(const char *activity) {
+    call_note(&(Row){.event = ROW_STATE, .name = activity, .peer = NO_PEER});
+}
 
 static int start_recording(int result) {
     const char *folder = getenv("SEECUBE_RECORD");
@@ -30,7 +36,7 @@ static int start_recording(int result) {
     guard_favor();
     journal_open(folder, rank, rank_count);
     comms_begin();
-    call_note(&ROW_STATE("compute", NO_PEER));
+    note_state("compute");
     return result;
 }
 
@@ -43,21 +49,24 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
 }
 
 int MPI_Finalize(void) {
-    call_note(&ROW_STATE("idle", NO_PEER));
+    note_state("idle");
     int result = PMPI_Finalize();
     journal_close();
     return result;
 }
 
 int MPI_Abort(MPI_Comm comm, int code) {
-    call_note(&(Row){.event = "mark", .name = "MPI_Abort", .peer = NO_PEER});
+    call_note(&(Row){.event = ROW_MARK, .name = "MPI_Abort", .peer = NO_PEER});
     journal_close();
     return PMPI_Abort(comm, code);
 }
 
 /* In quotes, on one line, and with an apostrophe before what a spreadsheet would run. */
-static void quote_name(const char *name, char *field) {
+static char *csv_field(const char *name) {
     size_t length = strnlen(name, LONGEST_NAME);
+    char *field = malloc(2 * length + 4);
+    if (!field)
+        return NULL;
     char *out = field;
     *out++ = '"';
     char lead = name[strspn(name, "' \t\r\n")];
@@ -69,15 +78,17 @@ static void quote_name(const char *name, char *field) {
         *out++ = (unsigned char)name[i] < ' ' ? ' ' : name[i];
     }
     memcpy(out, "\"", 2);
+    return field;
 }
 
 void seecube_collect_phase(const char *name) {
     if (!journal_is_open())
         return;
     call_stop_polling();
-    char field[2 * LONGEST_NAME + 4];
-    field[0] = '\0';
-    if (name)
-        quote_name(name[0] ? name : "unnamed", field);
-    call_note(&(Row){.event = name ? "enter" : "leave", .name = field, .peer = NO_PEER});
+    Row row = {.event = name ? ROW_ENTER : ROW_LEAVE, .peer = NO_PEER};
+    row.name = name ? csv_field(name[0] ? name : "unnamed") : NULL;
+    if (name && !row.name)
+        journal_give_up("cannot copy a name");
+    else
+        call_note(&row);
 }

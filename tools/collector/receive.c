@@ -13,7 +13,7 @@ static MPI_Status *begin(Receive *receive, const char *function, MPI_Comm comm, 
     receive->comm = comm_find(comm);
     receive->status = status == MPI_STATUS_IGNORE ? &receive->own : status;
     int peer = receive->comm ? comm_world_rank(receive->comm, source) : NO_PEER;
-    call_begin(function, &ROW_STATE("wait", peer), send);
+    call_begin(function, EDGE_WAIT, peer, send);
     return receive->status;
 }
 
@@ -120,7 +120,7 @@ int MPI_Mrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message,
     Handle handle = message ? handle_of_message(*message) : 0;
     MPI_Status own;
     status = status == MPI_STATUS_IGNORE ? &own : status;
-    call_begin("MPI_Mrecv", &ROW_STATE("wait", requests_peer(handle)), NULL);
+    call_begin("MPI_Mrecv", EDGE_WAIT, requests_peer(handle), NULL);
     int result = PMPI_Mrecv(buffer, count, type, message, status);
     /* Some versions of MPI leave this bit of the status unset here. */
     if (result == MPI_SUCCESS)

@@ -36,7 +36,7 @@ Request request_for_receive(Comm *comm, int source, int tag) {
     Request request = {.start.peer = NO_PEER, .comm = comm, .receives = true};
     if (comm && source != MPI_PROC_NULL)
         request.start = (Row){
-            .event = "post", .peer = comm_world_rank(comm, source), .tag = tag, .comm = comm->id};
+            .event = ROW_POST, .peer = comm_world_rank(comm, source), .tag = tag, .comm = comm->id};
     return request;
 }
 
@@ -131,7 +131,7 @@ static void tell_outcome(const Request *request, const MPI_Status *status, Row *
     if (request->receives && !cancelled)
         row_receive(row, request->comm, status);
     else
-        row->event = cancelled ? "cancel" : "sent";
+        row->event = cancelled ? ROW_CANCEL : ROW_SENT;
 }
 
 static void finish(Handle handle, const MPI_Status *status, bool freed, Row *row) {

@@ -28,7 +28,7 @@ $(BUILD)/libseecube-record.so: tools/collector/chooser.c tools/collector/wrapped
 	@$(CC) $(MPI_FLAGS) -fPIC -shared $< -ldl -o $@
 
 $(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(wildcard tools/collector/*.h) include/seecube.h \
-		src/base/bounds.h src/base/hints.h src/base/map.h
+		src/base/hints.h src/base/map.h
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
 	@$(MPICC_$*) $(MPI_FLAGS) -fPIC -shared -ftls-model=initial-exec -fno-plt -flto \

@@ -17,36 +17,38 @@ static void describe(Request *request, const Send *send) {
     row_send(&request->start, request->comm, send->to, send->tag, send->count, send->type);
 }
 
-static int send_blocking(const char *function, BlockingSend *call, Send send) {
+static int send_blocking(const char *function, BlockingSend *call, const Send *send) {
     Request request = {0};
-    describe(&request, &send);
+    describe(&request, send);
     request_number(&request);
-    call_begin(function, &ROW_STATE("send", NO_PEER), &request.start);
-    int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm);
-    Row outcome = {.event = result == MPI_SUCCESS ? "sent" : "cancel",
+    call_begin(function, EDGE_SEND, NO_PEER, &request.start);
+    int result = call(send->buffer, send->count, send->type, send->to, send->tag, send->comm);
+    Row outcome = {.event = result == MPI_SUCCESS ? ROW_SENT : ROW_CANCEL,
                    .peer = NO_PEER,
                    .request = request.start.request};
     return call_end(request.start.event ? &outcome : NULL, result);
 }
 
-static int send_started(RequestedSend *call, Send send, MPI_Request *handle) {
+static int send_started(RequestedSend *call, const Send *send, MPI_Request *handle) {
     Request request = {0};
-    describe(&request, &send);
+    describe(&request, send);
     request_number(&request);
     call_note(&request.start);
-    int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm, handle);
+    int result =
+        call(send->buffer, send->count, send->type, send->to, send->tag, send->comm, handle);
     if (result == MPI_SUCCESS)
         requests_add(handle_of_request(*handle), &request);
     else if (request.start.event)
-        call_note(&(Row){.event = "cancel", .peer = NO_PEER, .request = request.start.request});
+        call_note(&(Row){.event = ROW_CANCEL, .peer = NO_PEER, .request = request.start.request});
     return result;
 }
 
-static int send_prepared(RequestedSend *call, Send send, MPI_Request *handle) {
-    int result = call(send.buffer, send.count, send.type, send.to, send.tag, send.comm, handle);
+static int send_prepared(RequestedSend *call, const Send *send, MPI_Request *handle) {
+    int result =
+        call(send->buffer, send->count, send->type, send->to, send->tag, send->comm, handle);
     if (result == MPI_SUCCESS) {
         Request request = {.persistent = true};
-        describe(&request, &send);
+        describe(&request, send);
         requests_add(handle_of_request(*handle), &request);
     }
     return result;
@@ -57,15 +59,15 @@ static int send_prepared(RequestedSend *call, Send send, MPI_Request *handle) {
     int MPI_##blocking(const void *buffer, int count, MPI_Datatype type, int to, int tag,          \
                        MPI_Comm comm) {                                                            \
         return send_blocking("MPI_" #blocking, PMPI_##blocking,                                    \
-                             (Send){buffer, count, type, to, tag, comm});                          \
+                             &(Send){buffer, count, type, to, tag, comm});                         \
     }                                                                                              \
     int MPI_##started(const void *buffer, int count, MPI_Datatype type, int to, int tag,           \
                       MPI_Comm comm, MPI_Request *request) {                                       \
-        return send_started(PMPI_##started, (Send){buffer, count, type, to, tag, comm}, request);  \
+        return send_started(PMPI_##started, &(Send){buffer, count, type, to, tag, comm}, request); \
     }                                                                                              \
     int MPI_##blocking##_init(const void *buffer, int count, MPI_Datatype type, int to, int tag,   \
                               MPI_Comm comm, MPI_Request *request) {                               \
-        return send_prepared(PMPI_##blocking##_init, (Send){buffer, count, type, to, tag, comm},   \
+        return send_prepared(PMPI_##blocking##_init, &(Send){buffer, count, type, to, tag, comm},  \
                              request);                                                             \
     }
 
