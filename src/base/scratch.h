@@ -34,6 +34,10 @@ bool scratch_write(const Scratch *scratch, size_t offset, const void *bytes, siz
  * place. */
 bool scratch_prepare(Scratch *scratch, size_t size, Error *error);
 
+/* For one that is empty, and will grow to about this size: takes that much heap at once, which
+ * costs far less than growing, and keeps it on the heap that far. */
+bool scratch_expect(Scratch *scratch, size_t size, Error *error);
+
 /* Lets go of the pages of a file that are resident. Nothing is lost and no address changes, so
  * other threads may go on using it. */
 void scratch_release(const Scratch *scratch);

@@ -156,8 +156,8 @@ static bool add_mark(Paje *paje, const Subject *subject, Error *error) {
 
 /* By SimGrid's key an end knows its peer even if the other end never comes. In MPI_Sendrecv the
  * peer is wrong. */
-static Rank peer_in_key(const Paje *paje, const LinkEnd *end) {
-    int32_t own = paje->digest->actors[!end->is_start], other = paje->digest->actors[end->is_start];
+static Rank peer_in_key(const Paje *paje, const PajeDigest *digest, const LinkEnd *end) {
+    int32_t own = digest->actors[!end->is_start], other = digest->actors[end->is_start];
     bool holds = !end->in_exchange && own - 1 == end->rank && other >= 1 &&
                  (size_t)other <= paje->model.rank_count;
     return holds ? other - 1 : RANK_NONE;
@@ -165,38 +165,37 @@ static Rank peer_in_key(const Paje *paje, const LinkEnd *end) {
 
 static bool add_link_end(Paje *paje, const Subject *subject, Error *error) {
     const Call *call = thread_call(subject->thread, 0);
-    LinkEnd other, end = {.rank = subject->rank,
-                          .is_start = paje->digest->event == PAJE_START_LINK,
-                          .in_exchange = call && (call->traits & CALL_EXCHANGE)};
-    Event event = {.time = paje->time,
-                   .peer = RANK_NONE,
-                   .kind = end.is_start ? EVENT_SEND : EVENT_RECV,
-                   .flags = EVENT_HAS_ID};
     const PajeDigest *digest = paje->digest;
     bool by_simgrid = paje->model.types[subject->type].is_simgrid;
-    if (by_simgrid)
-        event.peer = peer_in_key(paje, &end);
-    if (by_simgrid || digest->has_tag)
-        end.tag = digest->tag;
-    if (digest->size >= 0) {
-        end.bytes = (uint64_t)digest->size;
-        paje->has_sizes |= end.is_start;
-    }
-
+    LinkEnd other, end = {.bytes = digest->size > 0 ? (uint64_t)digest->size : 0,
+                          .rank = subject->rank,
+                          .is_start = digest->event == PAJE_START_LINK,
+                          .tag = by_simgrid || digest->has_tag ? digest->tag : 0,
+                          .in_exchange = call && (call->traits & CALL_EXCHANGE)};
     uint64_t owner = map_mix(digest->owner + map_mix(subject->type));
     if (!paje_links_pair(&paje->links, digest->value ^ owner, &end, &other, error))
         return false;
-    bool paired = other.rank != RANK_NONE;
-    const LinkEnd *start = paired && !end.is_start ? &other : &end;
-    event.peer = paired ? other.rank : event.peer;
-    event.id = end.id;
-    event.tag = start->tag;
-    event.bytes = start->bytes;
-    if (call && end.is_start) {
-        event.file = call->file;
-        event.line = call->line;
+    Rank peer = other.rank;
+    const LinkEnd *start = peer != RANK_NONE && !end.is_start ? &other : &end;
+    if (peer == RANK_NONE && by_simgrid && end.is_start) {
+        peer = peer_in_key(paje, digest, &end);
+    } else if (peer == RANK_NONE && by_simgrid) {
+        PajeDigest whole = *digest;
+        paje_digest_key(text_of(paje, PAJE_KEY), &whole);
+        peer = peer_in_key(paje, &whole, &end);
+        end.tag = whole.tag;
     }
+    paje->has_sizes |= end.is_start && digest->size >= 0;
     paje->message_count += end.is_start;
+    Event event = {.time = paje->time,
+                   .bytes = start->bytes,
+                   .id = end.id,
+                   .peer = peer,
+                   .tag = start->tag,
+                   .file = call && end.is_start ? call->file : NAME_NONE,
+                   .line = call && end.is_start ? call->line : 0,
+                   .kind = end.is_start ? EVENT_SEND : EVENT_RECV,
+                   .flags = EVENT_HAS_ID};
     return thread_deliver(subject->thread, &event, error);
 }
 

@@ -48,13 +48,14 @@ static inline bool take_key_part(const char **at, int64_t *value) {
 }
 
 /* SimGrid's keys are source_destination_tag_counter, with actors counted from 1. */
-static inline void read_simgrid_key(Span key, PajeDigest *digest) {
+void paje_digest_key(Span key, PajeDigest *digest) {
     const char *at = key.start;
     int64_t actors[2], tag;
     if (!take_key_part(&at, &actors[0]) || !take_key_part(&at, &actors[1]) ||
         !take_key_part(&at, &tag))
         return;
-    digest->tag = (int32_t)tag;
+    if (!digest->has_tag)
+        digest->tag = (int32_t)tag;
     for (size_t i = 0; i < 2; i++)
         digest->actors[i] = (uint64_t)actors[i] <= INT32_MAX ? (int32_t)actors[i] : 0;
 }
@@ -76,11 +77,12 @@ static inline void digest_link(const Span *fields, PajeField end, PajeDigest *di
     digest->owner = paje_key(fields[PAJE_CONTAINER]);
     digest->value = paje_key(fields[PAJE_KEY]);
     digest->size = read_size(fields[PAJE_SIZE]);
-    read_simgrid_key(fields[PAJE_KEY], digest);
     digest->has_tag = fields[PAJE_TAG].length > 0 &&
                       number_parse_integer(fields[PAJE_TAG], INT32_MIN, INT32_MAX, &tag);
     if (digest->has_tag)
         digest->tag = (int32_t)tag;
+    if (end == PAJE_START)
+        paje_digest_key(fields[PAJE_KEY], digest);
 }
 
 void paje_digest(const PajeRecord *record, PajeDigest *digest) {

@@ -23,6 +23,10 @@ typedef struct {
 
 void paje_digest(const PajeRecord *record, PajeDigest *digest);
 
+/* Adds the actors and the tag of a link's key. That is done for a start, but not for an end, which
+ * as a rule learns them from its start. */
+void paje_digest_key(Span key, PajeDigest *digest);
+
 /* Zeroed, it is ready. Free its syntax. */
 typedef struct {
     PajeSyntax syntax;

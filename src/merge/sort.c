@@ -5,7 +5,16 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { FEW = 32, MOST_DIGIT_BITS = 11 };
+enum { FEW = 32, MOST_DIGIT_BITS = 12 };
+
+/* Multiplying by this divides a multiple of 125, and makes any other number very large. */
+#define INVERSE_OF_125 UINT64_C(0x1cac083126e978d5)
+
+/* A key's digit is (key - least) * factor >> shift, and of that the lowest so many bits. */
+typedef struct {
+    uint64_t least, factor;
+    unsigned shift, bits;
+} Digit;
 
 static void sort_by_insertion(SortItem *items, size_t count) {
     for (size_t i = 1; i < count; i++) {
@@ -17,19 +26,28 @@ static void sort_by_insertion(SortItem *items, size_t count) {
     }
 }
 
-static void sort_by_digit(const SortItem *from, SortItem *to, size_t count, uint64_t least,
-                          unsigned shift, unsigned bits) {
-    size_t places[1 << MOST_DIGIT_BITS], mask = ((size_t)1 << bits) - 1;
+static void sort_by_digit(const SortItem *restrict from, SortItem *restrict to, size_t count,
+                          Digit digit) {
+    uint32_t places[1 << MOST_DIGIT_BITS], mask = (1U << digit.bits) - 1;
     memset(places, 0, (mask + 1) * sizeof *places);
     for (size_t i = 0; i < count; i++)
-        places[((uint64_t)from[i].key - least) >> shift & mask]++;
-    for (size_t digit = 0, place = 0; digit <= mask; digit++) {
-        size_t size = places[digit];
-        places[digit] = place;
+        places[((uint64_t)from[i].key - digit.least) * digit.factor >> digit.shift & mask]++;
+    for (uint32_t value = 0, place = 0; value <= mask; value++) {
+        uint32_t size = places[value];
+        places[value] = place;
         place += size;
     }
     for (size_t i = 0; i < count; i++)
-        to[places[((uint64_t)from[i].key - least) >> shift & mask]++] = from[i];
+        to[places[((uint64_t)from[i].key - digit.least) * digit.factor >> digit.shift & mask]++] =
+            from[i];
+}
+
+/* Many traces count in whole microseconds, and so have seven bits fewer to sort by. */
+static bool differ_by_125s(const SortItem *items, size_t count, int64_t least) {
+    for (size_t i = 0; i < count; i++)
+        if (((uint64_t)items[i].key - (uint64_t)least) * INVERSE_OF_125 > UINT64_MAX / 125)
+            return false;
+    return true;
 }
 
 SortItem *sort_items_somewhere(SortItem *items, SortItem *spare, size_t count) {
@@ -49,13 +67,14 @@ SortItem *sort_items_somewhere(SortItem *items, SortItem *spare, size_t count) {
     if (sorted)
         return items;
     /* Low bits that all keys share need no pass. */
-    unsigned lowest = (unsigned)__builtin_ctzll(differing);
-    unsigned bits = 64 - (unsigned)__builtin_clzll((uint64_t)most - (uint64_t)least) - lowest;
-    unsigned widest = count < 1024 ? 8 : MOST_DIGIT_BITS;
-    unsigned passes = (bits + widest - 1) / widest, digit_bits = (bits + passes - 1) / passes;
-    for (unsigned pass = 0; pass < passes; pass++)
-        sort_by_digit(pass % 2 ? spare : items, pass % 2 ? items : spare, count, (uint64_t)least,
-                      lowest + pass * digit_bits, digit_bits);
+    Digit digit = {(uint64_t)least, differ_by_125s(items, count, least) ? INVERSE_OF_125 : 1,
+                   (unsigned)__builtin_ctzll(differing)};
+    uint64_t range = ((uint64_t)most - digit.least) * digit.factor;
+    unsigned bits = 64 - (unsigned)__builtin_clzll(range) - digit.shift;
+    unsigned widest = count < 1024 ? 8 : MOST_DIGIT_BITS, passes = (bits + widest - 1) / widest;
+    digit.bits = (bits + passes - 1) / passes;
+    for (unsigned pass = 0; pass < passes; pass++, digit.shift += digit.bits)
+        sort_by_digit(pass % 2 ? spare : items, pass % 2 ? items : spare, count, digit);
     return passes % 2 ? spare : items;
 }
 

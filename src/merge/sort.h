@@ -11,7 +11,7 @@ typedef struct __attribute__((may_alias)) {
     uint32_t first, second;
 } SortItem;
 
-/* `spare` has room for `count` items, and is overwritten. */
+/* `count` is below 2^32. `spare` has room for as many items, and is overwritten. */
 void sort_items(SortItem *items, SortItem *spare, size_t count);
 
 /* The same, but it returns whichever of the two the result is in. */

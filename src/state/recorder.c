@@ -15,6 +15,8 @@ enum {
     LEAST_CHECKPOINT_WORK = 4096,
     CHANGES_A_CENSUS_GROUP = 12,
     LEAST_CENSUS_CHANGES = 1024,
+    IMAGE_BYTES_AN_EVENT = 8, /* about */
+    MOST_IMAGE_HEAP = 64 << 20,
 };
 
 typedef struct {
@@ -46,13 +48,21 @@ static bool add_census(Recorder *recorder, Series series, unsigned shift, Error 
     return groups != NULL;
 }
 
+static bool expect_image(Recorder *recorder, Error *error) {
+    const TraceInfo *info = trace_info(recorder->trace);
+    uint64_t size = info->event_count * IMAGE_BYTES_AN_EVENT;
+    return info->growing || size == 0 || size > 2 * (uint64_t)MOST_IMAGE_HEAP ||
+           scratch_expect(&recorder->writer.bytes, (size_t)LESSER(size, MOST_IMAGE_HEAP), error);
+}
+
 Recorder *recorder_new(const Trace *trace, const Model *model, Error *error) {
     Recorder *recorder = memory_new(1, sizeof *recorder, error);
     if (!recorder)
         return NULL;
     unsigned shift = census_group_shift(model->placement.rank_count);
     recorder->trace = trace;
-    if (cursor_init(&recorder->cursor, trace_info(trace), model, error) &&
+    if (expect_image(recorder, error) &&
+        cursor_init(&recorder->cursor, trace_info(trace), model, error) &&
         add_census(recorder, SERIES_RANK_CENSUS, 0, error) &&
         (shift == 0 || add_census(recorder, SERIES_GROUP_CENSUS, shift, error)))
         recorder->survey = survey_new(&recorder->cursor, error);

@@ -27,15 +27,16 @@ static bool check_slice(void *context, Slice slice, Error *error) {
     return true;
 }
 
-/* Times rise by less than `widest` a step. A third of the lanes are empty. */
-static void check_weave(uint32_t lane_count, uint32_t longest, uint64_t widest, Random *random) {
+/* Times rise by less than `widest` ticks a step. A third of the lanes are empty. */
+static void check_weave(uint32_t lane_count, uint32_t longest, uint64_t widest, int64_t tick,
+                        Random *random) {
     Error error;
     Scratch store = {0};
     uint32_t *starts = calloc(lane_count + 1, sizeof *starts), count = 0;
     for (uint32_t lane = 0; lane < lane_count; starts[++lane] = count) {
         uint64_t length = lane % 3 == 1 ? 0 : longest / 2 + random_below(random, longest / 2);
         for (SortItem item = {-1000}; length-- > 0;) {
-            item.key += (int64_t)random_below(random, widest);
+            item.key += (int64_t)random_below(random, widest) * tick;
             item.first = count++;
             assert_ok(scratch_append(&store, &item, sizeof item, &error), error);
         }
@@ -59,14 +60,15 @@ static void check_weave(uint32_t lane_count, uint32_t longest, uint64_t widest, 
 static void a_weave_equals_a_stable_sort(void **state) {
     (void)state;
     Random random = {5};
-    check_weave(3, 300000, 1000, &random);
-    check_weave(300, 2500, UINT64_C(1) << 40, &random);
-    check_weave(20000, 40, 3, &random);
+    check_weave(3, 300000, 1000, 1, &random);
+    check_weave(30, 30000, 9, 1000, &random);
+    check_weave(300, 2500, UINT64_C(1) << 40, 1, &random);
+    check_weave(20000, 40, 3, 1, &random);
 }
 
 static void any_number_of_ties_is_split(void **state) {
     (void)state;
-    check_weave(7, 100000, 1, &(Random){6});
+    check_weave(7, 100000, 1, 1, &(Random){6});
 }
 
 int main(void) {
