@@ -8,7 +8,7 @@
 _Static_assert(sizeof(Step) == sizeof(SortItem), "steps are sorted as they are");
 
 enum {
-    BUFFER_STEPS = 1 << 17,
+    BUFFER_STEPS = 1 << 18,
     MOST_PIECE = 1 << 12, /* steps read at once from a delivery of several lanes */
     LEAST_PIECE = 1 << 6,
 };
