@@ -62,8 +62,7 @@ static void unpack_steps(const Emitter *emitter, const Step *steps, uint32_t cou
                          Event *restrict events, Holders *restrict holders) {
     const Merger *merger = emitter->merger;
     const NameId *new_name = emitter->new_name;
-    static const Envelope none; /* a step without one asks for the first, which may not exist */
-    const Envelope *envelopes = merger->envelope_store.size > 0 ? merger->envelopes : &none;
+    const Envelope *envelopes = merger->envelopes;
     const uint32_t *links = merger->links;
     Nanos origin = merger->info.origin;
     uint32_t host = merger->info.rank_count, held = 0;

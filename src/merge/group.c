@@ -251,9 +251,12 @@ static bool drop_copies(Grouping *grouping, Error *error) {
     return merger_size_steps(merger, error);
 }
 
+/* Like the steps and the matches, envelopes and links then have a first item even if unused. */
 static bool make_links(Merger *merger, Error *error) {
-    size_t count = merger->envelope_store.size / sizeof(Envelope) + 1;
-    bool ok = scratch_prepare(&merger->link_store, count * sizeof(uint32_t), error);
+    size_t count = GREATER(merger->envelope_store.size / sizeof(Envelope), 1);
+    bool ok = scratch_resize(&merger->envelope_store, count * sizeof(Envelope), error) &&
+              scratch_prepare(&merger->link_store, (count + 1) * sizeof(uint32_t), error);
+    merger->envelopes = merger->envelope_store.bytes;
     merger->links = merger->link_store.bytes;
     return ok;
 }
