@@ -7,6 +7,7 @@ set -euo pipefail
 
 # group, whether work stops without it, Debian package, how to look for it, what to look for
 readonly needs="
+build    essential make                      command  make
 build    essential gcc                       compiler ${CC:-cc}
 build    essential libc6-dev                 header   stdio.h
 build    essential pkg-config                command  pkg-config
