@@ -1,6 +1,7 @@
 /* The second pass over the events, which charges waiting to its cause. At any time the ranks that
  * wait for latecomers form trees, and the waiting of a whole tree is charged to its root: the rank
  * that waits for no latecomer itself, in the region where it then is. */
+#include "analysis/forest.h"
 #include "analysis/path_time.h"
 #include "analysis/sums.h"
 #include "base/memory.h"
@@ -8,21 +9,24 @@
 
 #include <stdlib.h>
 
-enum { KINDS = HELD_IN_SEND + 1, KIND_BITS = 4, LONGEST_CHAIN = 1024 };
+enum { KIND_BITS = 4 };
+
+/* The kinds of waiting that chain, by the labels of the trees' edges. */
+static const WaitKind late_kinds[FOREST_LABELS] = {WAIT_LATE_SENDER, WAIT_LATE_RECEIVER,
+                                                   WAIT_LATE_MEMBER, WAIT_HELD_IN_SEND};
 
 /* Ranks are numbered as by rank_number. */
 typedef struct Debtor {
-    struct Debtor *awaited;  /* its parent in the tree */
-    struct Debtor *directly; /* in its place, where that would close a cycle or a very long chain */
-    int32_t below[KINDS];    /* the ranks in its subtree, by the kind of their waits */
-    int32_t direct[KINDS];   /* those that wait `directly` for it */
-    int32_t weight;          /* of its own wait: 1, or 0 for the host */
-    uint32_t kind;
-    Nanos since; /* it has been charged up to here */
+    ForestNode node;         /* first, so that a node's address is its Debtor's */
+    struct Debtor *directly; /* whom it waits for, where an edge would close a cycle */
+    LabelCounts wait;        /* its own; all 0 for the host */
+    LabelCounts below;       /* the waits in its tree, if it is the root */
+    LabelCounts direct;      /* of those that wait `directly` for it */
+    Nanos since;             /* it has been charged up to here */
 } Debtor;
 
 typedef struct {
-    Account time; /* by node, kind and region, from the highest bits down */
+    Account time; /* by rank number, kind and region, from the highest bits down */
     int64_t worst;
     Nanos worst_at;
 } Cause;
@@ -35,7 +39,7 @@ typedef struct {
     Agenda releases;
     Ledger causes;
     PathTime path;
-    int64_t time[KINDS], waits[KINDS];
+    int64_t time[BLOCKED_KIND_COUNT], waits[BLOCKED_KIND_COUNT];
 } Blame;
 
 typedef struct {
@@ -49,9 +53,9 @@ static bool charge(Blame *self, Culprit culprit, TimeRange time, int32_t ranks, 
     sum_add_times(&amount, time_within(self->range, time.from, time.to), (uint64_t)ranks);
     if (amount == 0)
         return true;
-    uint64_t node = placement_node(&self->stints->model->placement, culprit.rank);
+    uint64_t number = rank_number(culprit.rank, self->stints->info->rank_count);
     Cause *cause = ledger_open(&self->causes,
-                               (node << KIND_BITS | culprit.kind) << 32 | culprit.region, error);
+                               (number << KIND_BITS | culprit.kind) << 32 | culprit.region, error);
     if (!cause)
         return false;
     sum_add(&cause->time.amount, (uint64_t)amount);
@@ -65,66 +69,75 @@ static bool settle(Blame *self, Debtor *debtor, Nanos time, Error *error) {
     uint32_t number = (uint32_t)(debtor - self->debtors);
     TimeRange stretch = {debtor->since, time};
     debtor->since = time;
-    for (unsigned kind = 0; kind < KINDS && stretch.to > stretch.from; kind++) {
-        int32_t ranks = debtor->direct[kind] + (debtor->awaited ? 0 : debtor->below[kind]);
+    for (size_t label = 0; label < FOREST_LABELS && stretch.to > stretch.from; label++) {
+        int32_t ranks = debtor->direct.of[label] + debtor->below.of[label];
         if (ranks == 0)
             continue;
         Culprit culprit = {rank_of_number(number, self->stints->info->rank_count),
-                           place_name(self->walk.walkers[number].place), kind};
+                           place_name(self->walk.walkers[number].place), late_kinds[label]};
         if (!charge(self, culprit, stretch, ranks, error))
             return false;
     }
     return true;
 }
 
-/* Adds a rank and its subtree to all above it, or with a `sign` of -1 takes them away. */
-static bool weigh(Blame *self, const Debtor *waiter, int32_t sign, Nanos time, Error *error) {
+static void wait_directly(const Debtor *waiter, int32_t sign) {
+    for (size_t label = 0; label < FOREST_LABELS; label++)
+        waiter->directly->direct.of[label] += sign * waiter->wait.of[label];
+}
+
+static Debtor *root_of(Debtor *debtor) {
+    return (Debtor *)forest_root(&debtor->node);
+}
+
+static bool release(Blame *self, Debtor *waiter, Nanos time, Error *error) {
+    Debtor *charged = waiter->directly ? waiter->directly : root_of(waiter);
+    if (!settle(self, waiter, time, error) || !settle(self, charged, time, error))
+        return false;
     if (waiter->directly) {
-        bool ok = settle(self, waiter->directly, time, error);
-        waiter->directly->direct[waiter->kind] += sign * waiter->weight;
-        return ok;
+        wait_directly(waiter, -1);
+        waiter->directly = NULL;
+        return true;
     }
-    for (Debtor *above = waiter->awaited; above; above = above->awaited) {
-        if (!above->awaited && !settle(self, above, time, error))
-            return false;
-        for (unsigned kind = 0; kind < KINDS; kind++)
-            above->below[kind] += sign * waiter->below[kind];
-        above->below[waiter->kind] += sign * waiter->weight;
-    }
+    forest_cut(&waiter->node);
+    waiter->below = forest_count(&waiter->node);
+    charged->below = forest_count(&charged->node);
     return true;
 }
 
 static bool release_until(Blame *self, Nanos time, Error *error) {
     while (agenda_next_time(&self->releases) <= time) {
         Appointment due = agenda_take(&self->releases);
-        Debtor *waiter = &self->debtors[due.subject];
-        if (!walk_until(&self->walk, due.time, error) || !settle(self, waiter, due.time, error) ||
-            !weigh(self, waiter, -1, due.time, error))
+        if (!walk_until(&self->walk, due.time, error) ||
+            !release(self, &self->debtors[due.subject], due.time, error))
             return false;
-        waiter->awaited = waiter->directly = NULL;
     }
     return walk_until(&self->walk, time, error);
 }
 
-static bool can_hang_from(const Debtor *waiter, const Debtor *cause) {
-    for (int length = 0; cause && cause != waiter && length < LONGEST_CHAIN; length++)
-        cause = cause->awaited;
-    return !cause;
-}
-
-static bool begin_lateness(Blame *self, const Stint *stint, unsigned kind, Error *error) {
+static bool begin_lateness(Blame *self, const Stint *stint, WaitKind kind, Error *error) {
     uint32_t rank_count = self->stints->info->rank_count;
     uint32_t number = rank_number(stint->rank, rank_count);
     Debtor *waiter = &self->debtors[number];
     Debtor *cause = &self->debtors[rank_number(stint->cause, rank_count)];
-    if (!release_until(self, stint->from, error) || !settle(self, waiter, stint->from, error))
+    if (!release_until(self, stint->from, error))
         return false;
-    *(can_hang_from(waiter, cause) ? &waiter->awaited : &waiter->directly) = cause;
-    waiter->kind = kind;
-    waiter->weight = stint->rank >= 0;
-    Appointment release = {LESSER(stint->ready, self->range.to), .subject = number};
-    return weigh(self, waiter, 1, stint->from, error) &&
-           agenda_add(&self->releases, release, error);
+    Debtor *root = root_of(cause);
+    if (!settle(self, waiter, stint->from, error) ||
+        !settle(self, root == waiter ? cause : root, stint->from, error))
+        return false;
+    for (size_t label = 0; label < FOREST_LABELS; label++)
+        waiter->wait.of[label] = stint->rank >= 0 && late_kinds[label] == kind;
+    if (root == waiter) {
+        waiter->directly = cause;
+        wait_directly(waiter, 1);
+    } else {
+        forest_link(&waiter->node, &cause->node, waiter->wait);
+        waiter->below = (LabelCounts){0};
+        root->below = forest_count(&root->node);
+    }
+    Appointment due = {LESSER(stint->ready, self->range.to), .subject = number};
+    return agenda_add(&self->releases, due, error);
 }
 
 static bool charge_part(Blame *self, Culprit culprit, TimeRange time, Error *error) {
@@ -142,14 +155,17 @@ static bool take_stint(Blame *self, const Stint *stint, Error *error) {
     Activity activity = (Activity)stint->activity;
     if (!activity_blocks(activity))
         return true;
-    unsigned late = activity == ACTIVITY_SEND ? HELD_IN_SEND : stint->lateness;
+    WaitKind late = activity == ACTIVITY_SEND ? WAIT_HELD_IN_SEND : (WaitKind)stint->lateness;
     if (time_within(self->range, stint->from, stint->ready) > 0) {
         self->waits[late] += stint->rank >= 0;
         if (!begin_lateness(self, stint, late, error))
             return false;
     }
-    if (activity == ACTIVITY_SEND || stint->rank < 0)
+    if (stint->rank < 0)
         return true;
+    if (activity == ACTIVITY_SEND)
+        return charge_part(self, (Culprit){stint->rank, stint->region, WAIT_SENDING},
+                           (TimeRange){GREATER(stint->from, stint->ready), stint->to}, error);
     Culprit transfer = {stint->rank, stint->region, WAIT_IN_COLLECTIVE};
     Culprit rest = {stint->rank, stint->region, kind_of_rest(stint)};
     if (stint->message != MESSAGE_NONE) {
@@ -170,24 +186,24 @@ static bool visit_event(void *context, const Event *event, Error *error) {
                   event->time, error);
 }
 
-static Datum name_kind(unsigned kind) {
-    return TEXT_DATUM(kind == HELD_IN_SEND ? "late receiver of a send" : wait_kind_names[kind]);
-}
-
-static Datum share_of_waiting(const WaitTotals *totals, unsigned kind, Nanos time) {
-    return kind == HELD_IN_SEND ? NO_DATUM : datum_share((double)time, (double)totals->wait_time);
+static bool is_lateness(unsigned kind) {
+    for (size_t label = 0; label < FOREST_LABELS; label++)
+        if (late_kinds[label] == kind)
+            return true;
+    return false;
 }
 
 static bool list_kinds(const Blame *self, Waits *waits, Error *error) {
     WaitTotals *totals = &waits->totals;
-    totals->held_in_send = self->time[HELD_IN_SEND];
-    for (unsigned kind = 0; kind < WAIT_KIND_COUNT; kind++) {
-        totals->by_kind[kind] = self->time[kind];
-        sum_add(&totals->wait_time, (uint64_t)self->time[kind]);
+    for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
+        uint64_t time = (uint64_t)(totals->by_kind[kind] = self->time[kind]);
+        sum_add(&totals->blocked_time, time);
+        sum_add(&totals->wait_time, kind < WAIT_KIND_COUNT ? time : 0);
+        sum_add(&totals->lateness, is_lateness(kind) ? time : 0);
     }
-    for (unsigned kind = 0; kind < KINDS; kind++) {
-        Datum cells[] = {name_kind(kind), TIME_DATUM(self->time[kind]),
-                         share_of_waiting(totals, kind, self->time[kind]),
+    for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
+        Datum cells[] = {TEXT_DATUM(wait_kind_names[kind]), TIME_DATUM(self->time[kind]),
+                         datum_share((double)self->time[kind], (double)totals->blocked_time),
                          COUNT_DATUM(self->waits[kind])};
         if (self->time[kind] > 0 &&
             !table_add_row(&waits->tables[WAITS_KINDS], cells, NO_LINK, error))
@@ -196,21 +212,30 @@ static bool list_kinds(const Blame *self, Waits *waits, Error *error) {
     return true;
 }
 
+static Culprit culprit_of(const Blame *self, const Cause *cause) {
+    uint64_t key = cause->time.key;
+    return (Culprit){
+        rank_of_number((uint32_t)(key >> 32 >> KIND_BITS), self->stints->info->rank_count),
+        (NameId)key, key >> 32 & ((1U << KIND_BITS) - 1)};
+}
+
 static bool list_causes(Blame *self, size_t limit, Waits *waits, Error *error) {
+    const Placement *placement = &self->stints->model->placement;
     Table *table = &waits->tables[WAITS_CAUSES];
     ledger_rank(&self->causes);
     size_t count = table_limit(table, self->causes.count, limit);
     for (size_t i = 0; i < count; i++) {
         const Cause *cause = ledger_at(&self->causes, i);
-        NodeId node = (NodeId)(cause->time.key >> 32 >> KIND_BITS);
-        unsigned kind = cause->time.key >> 32 & ((1U << KIND_BITS) - 1);
+        Culprit culprit = culprit_of(self, cause);
+        NodeId node = placement_node(placement, culprit.rank);
         Datum cells[] = {
-            datum_node(&self->stints->model->placement.network, node),
-            datum_name(self->stints->info->names, (NameId)cause->time.key),
-            name_kind(kind),
+            datum_node(&placement->network, node),
+            datum_name(self->stints->info->names, culprit.region),
+            TEXT_DATUM(wait_kind_names[culprit.kind]),
             TIME_DATUM(cause->time.amount),
-            share_of_waiting(&waits->totals, kind, cause->time.amount),
+            datum_share((double)cause->time.amount, (double)waits->totals.blocked_time),
             TIME_DATUM(cause->worst_at),
+            datum_rank(culprit.rank),
         };
         if (!table_add_row(table, cells, (RowLink){{TARGET_NODE, node}, cause->worst_at}, error))
             return false;
@@ -218,13 +243,51 @@ static bool list_causes(Blame *self, size_t limit, Waits *waits, Error *error) {
     return true;
 }
 
+/* The causes are ranked, so going from the last leaves the region of the largest. */
+static void describe_late_rank(const Blame *self, LateRank *late) {
+    for (size_t i = self->causes.count; i-- > 0;) {
+        const Cause *cause = ledger_at(&self->causes, i);
+        Culprit culprit = culprit_of(self, cause);
+        if (culprit.rank != late->rank)
+            continue;
+        sum_add(&late->by_kind[culprit.kind], (uint64_t)cause->time.amount);
+        late->region = is_lateness(culprit.kind) ? culprit.region : late->region;
+    }
+}
+
+static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error) {
+    uint32_t rank_count = self->stints->info->rank_count;
+    Ledger ranks = {sizeof(Account)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < self->causes.count; i++) {
+        const Cause *cause = ledger_at(&self->causes, i);
+        Culprit culprit = culprit_of(self, cause);
+        if (!is_lateness(culprit.kind))
+            continue;
+        Account *account = ledger_open(&ranks, rank_number(culprit.rank, rank_count), error);
+        ok = account != NULL;
+        if (ok)
+            sum_add(&account->amount, (uint64_t)cause->time.amount);
+    }
+    ledger_rank(&ranks);
+    totals->late_rank_count = (uint32_t)LESSER(ranks.count, WAITS_LATE_RANKS);
+    for (uint32_t i = 0; i < totals->late_rank_count; i++) {
+        const Account *account = ledger_at(&ranks, i);
+        totals->late_ranks[i] =
+            (LateRank){rank_of_number((uint32_t)account->key, rank_count), account->amount};
+        describe_late_rank(self, &totals->late_ranks[i]);
+    }
+    ledger_free(&ranks);
+    return ok;
+}
+
 bool blame_assign(const Index *index, const Stints *stints, size_t limit, const Progress *progress,
                   Waits *waits, Error *error) {
-    _Static_assert(KINDS <= 1 << KIND_BITS, "a kind must fit in a cause's key");
+    _Static_assert(BLOCKED_KIND_COUNT <= 1 << KIND_BITS, "a kind must fit in a cause's key");
     Blame self = {
         .walk = {index, progress, "Charging waits", visit_event, NULL, &self},
         .stints = stints,
-        .range = stints->model->range,
+        .range = stints->span.range,
         .debtors = memory_new((size_t)stints->info->rank_count + 1, sizeof(Debtor), error),
         .causes = {sizeof(Cause)},
         .path = path_time_begin(stints, &self.walk, &waits->path),
@@ -233,7 +296,8 @@ bool blame_assign(const Index *index, const Stints *stints, size_t limit, const 
     for (size_t i = 1; ok && i <= stints_count(stints); i++)
         ok = take_stint(&self, stints_get(stints, i), error);
     ok = ok && release_until(&self, self.range.to, error) && list_kinds(&self, waits, error) &&
-         list_causes(&self, limit, waits, error) && path_time_list(&self.path, limit, waits, error);
+         list_causes(&self, limit, waits, error) && find_late_ranks(&self, &waits->totals, error) &&
+         path_time_list(&self.path, limit, waits, error);
     walk_end(&self.walk);
     path_time_end(&self.path);
     ledger_free(&self.causes);

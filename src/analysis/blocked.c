@@ -63,9 +63,9 @@ static bool examine(Stints *stints, Rank rank, Sleeper *sleeper, Error *error) {
             ? sent->destination
             : RANK_NONE;
     Rank awaited = note->awaited;
-    if (stint->activity == ACTIVITY_COLLECTIVE)
+    if (stint->activity == ACTIVITY_COLLECTIVE || (stint->meeting && awaited == RANK_NONE))
         awaited =
-            rank < 0 ? RANK_NONE : absent_member(stints, stints_meeting(stints, stint->outgoing));
+            rank < 0 ? RANK_NONE : absent_member(stints, stints_meeting(stints, stint->meeting));
     else if (stint->activity == ACTIVITY_WAIT && awaited == RANK_NONE)
         awaited = note->posted != RANK_NONE ? note->posted
                   : note->send_blocks       ? RANK_NONE

@@ -5,7 +5,6 @@
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "state/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,10 +23,10 @@ static const TableColumn channel_columns[] = {{"from", "From"},
                                               {"peak_a", "Peak A"},
                                               {"peak_b", "Peak B"}};
 
-static const TableLayout layouts[COMPARE_TABLE_COUNT] = {
+static const TableLayout layouts[COMPARE_MISSING] = {
     {"findings", "Findings", "What differs, in words.", TABLE_COLUMNS(finding_columns)},
     {"figures", "Figures",
-     "Flight time is summed over messages, and waiting, sending and computing over nodes.",
+     "Flight time is summed over messages, and waiting, sending and computing over ranks.",
      TABLE_COLUMNS(figure_columns)},
     {"channels", "Channels that differ most",
      "By flight time. The peak is the most messages in flight at once.",
@@ -86,21 +85,6 @@ static bool count_differing_pairs(Measures sides[2], const Progress *progress, u
     return ok;
 }
 
-static bool sum_node_times(const Index *index, TopTotals *totals, Error *error) {
-    const Model *model = index_model(index);
-    Sampler *sampler = sampler_new(index, error);
-    bool ok = sampler && sampler_seek(sampler, model->range.to, 1, error);
-    totals->duration = model->range.to - model->range.from;
-    for (NodeId node = 0; ok && node < model->placement.network.node_count; node++) {
-        sum_add(&totals->wait_time,
-                (uint64_t)sampler_value(sampler, PARAM_NODE_WAIT_TIME, node).whole);
-        sum_add(&totals->compute_time,
-                (uint64_t)sampler_value(sampler, PARAM_NODE_COMPUTE_TIME, node).whole);
-    }
-    sampler_free(sampler);
-    return ok;
-}
-
 static bool measure(Measures *side, Traffic *traffic, const Progress *progress, Error *error) {
     if (!traffic_gather(side->side.index, progress, traffic, &side->totals, error))
         return false;
@@ -112,17 +96,10 @@ static bool measure(Measures *side, Traffic *traffic, const Progress *progress, 
             side->peak_at = use->peak_at;
         }
     }
-    const Model *model = index_model(side->side.index);
-    Slice whole = {0};
-    if (!sum_node_times(side->side.index, &side->totals, error) ||
-        (side->totals.duration > 0 &&
-         !summary_slices(side->side.index, model->range, 1, &whole, error)))
+    if (!top_measure_times(side->side.index, progress, &side->totals, NULL, error))
         return false;
-    side->nodes = 0;
-    for (NodeId node = 0; node < model->placement.network.node_count; node++)
-        side->nodes += model->placement.first_rank[node + 1] > model->placement.first_rank[node];
-    side->sending = whole.ranks[ACTIVITY_SEND] * (double)side->totals.duration * side->nodes /
-                    GREATER(model->placement.rank_count, 1);
+    side->nodes = index_model(side->side.index)->placement.rank_count;
+    side->sending = (double)side->totals.efficiency.time[ACTIVITY_SEND];
     return true;
 }
 
@@ -131,11 +108,12 @@ typedef struct {
     Datum value;
 } Figure;
 
-enum { FIGURE_COUNT = 16 };
+enum { FIGURE_COUNT = 21 };
 
 static void list_figures(const Measures *side, uint64_t differing_pairs,
                          Figure figures[FIGURE_COUNT]) {
     const TopTotals *totals = &side->totals;
+    const Efficiency *efficiency = &totals->efficiency;
     const Figure all[FIGURE_COUNT] = {
         {"name", TEXT_DATUM(side->side.title)},
         {"duration", TIME_DATUM(totals->duration)},
@@ -151,8 +129,14 @@ static void list_figures(const Measures *side, uint64_t differing_pairs,
         {"peak_messages", COUNT_DATUM(totals->peak)},
         {"time_shared", datum_share((double)totals->shared_time, (double)totals->channel_time)},
         {"wait_time", TIME_DATUM(totals->wait_time)},
-        {"send_time", TIME_DATUM((Nanos)LESSER(side->sending + 0.5, 0x1p62))},
+        {"send_time", TIME_DATUM(efficiency->time[ACTIVITY_SEND])},
         {"compute_time", TIME_DATUM(totals->compute_time)},
+        {"load_balance", efficiency_datum(efficiency, efficiency->load_balance)},
+        {"communication_efficiency",
+         efficiency_datum(efficiency, efficiency->communication_efficiency)},
+        {"parallel_efficiency", efficiency_datum(efficiency, efficiency->parallel_efficiency)},
+        {"startup", TIME_DATUM(efficiency->span.startup)},
+        {"shutdown", TIME_DATUM(efficiency->span.shutdown)},
     };
     memcpy(figures, all, sizeof all);
 }
@@ -165,7 +149,9 @@ static bool add_figures(const Measures sides[2], uint64_t differing_pairs, Table
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
         double base = datum_number(a[i].value);
         const Datum cells[] = {TEXT_DATUM(a[i].name), a[i].value, b[i].value,
-                               base > 0 ? REAL_DATUM(datum_number(b[i].value) / base) : NO_DATUM};
+                               base > 0 && b[i].value.type != DATUM_NONE
+                                   ? REAL_DATUM(datum_number(b[i].value) / base)
+                                   : NO_DATUM};
         if (!table_add_row(table, cells, NO_LINK, error))
             return false;
     }
@@ -234,8 +220,9 @@ bool compare_analyse(const CompareSide sides[2], size_t limit, const Progress *p
                      Comparison *comparison, Error *error) {
     *comparison = (Comparison){0};
     Table *tables = comparison->tables;
-    for (size_t i = 0; i < COMPARE_TABLE_COUNT; i++)
+    for (size_t i = 0; i < COUNT_OF(layouts); i++)
         tables[i].layout = &layouts[i];
+    tables[COMPARE_MISSING].layout = &missing_traffic_sides_layout;
     Measures measures[] = {{sides[0]}, {sides[1]}};
     Traffic traffic[2] = {0};
     uint64_t differing_pairs = 0;
@@ -248,6 +235,11 @@ bool compare_analyse(const CompareSide sides[2], size_t limit, const Progress *p
     traffic_free(&traffic[1]);
     ok = ok && count_differing_pairs(measures, progress, &differing_pairs, error) &&
          add_figures(measures, differing_pairs, &tables[COMPARE_FIGURES], error);
+    for (size_t i = 0; ok && i < 2; i++) {
+        comparison->spans[i] = measures[i].totals.efficiency.span;
+        ok = missing_traffic_list(&measures[i].totals.missing, i ? "B" : "A",
+                                  &tables[COMPARE_MISSING], error);
+    }
     if (ok)
         compare_write_sentences(measures, differing_pairs, comparison);
     for (size_t i = 0; ok && i < comparison->sentence_count; i++)

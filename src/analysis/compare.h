@@ -2,6 +2,7 @@
 #ifndef SEECUBE_ANALYSIS_COMPARE_H
 #define SEECUBE_ANALYSIS_COMPARE_H
 
+#include "analysis/run_span.h"
 #include "analysis/table.h"
 
 /* Both borrowed. */
@@ -15,6 +16,7 @@ enum {
     COMPARE_FIGURES,  /* figure, a, b, ratio (b over a) */
     COMPARE_CHANNELS, /* from, to, and for each side flight_time, bytes and peak; none unless the
                          networks are the same */
+    COMPARE_MISSING,  /* kind, calls, time, share, bytes, side: traffic that no channel shows */
     COMPARE_TABLE_COUNT
 };
 
@@ -24,6 +26,7 @@ enum { COMPARE_MOST_SENTENCES = 8, COMPARE_SENTENCE_SIZE = 1024 };
 typedef struct {
     char sentences[COMPARE_MOST_SENTENCES][COMPARE_SENTENCE_SIZE];
     size_t sentence_count;
+    RunSpan spans[2];
     Table tables[COMPARE_TABLE_COUNT];
 } Comparison;
 

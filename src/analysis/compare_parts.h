@@ -11,8 +11,8 @@ typedef struct {
     uint64_t pairs;         /* of ranks, with traffic */
     ChannelId peak_channel; /* where the peak is first reached */
     Nanos peak_at;
-    uint32_t nodes; /* that have a rank */
-    double sending; /* nanoseconds in the activity `send`, summed over nodes */
+    uint32_t nodes; /* the ranks, over which the times are summed */
+    double sending; /* nanoseconds in the activity `send`, summed over ranks */
 } Measures;
 
 /* `differing_pairs` of ranks are sent other bytes on one side than on the other. */

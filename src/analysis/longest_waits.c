@@ -14,13 +14,14 @@ typedef struct {
 typedef struct {
     Walk walk;
     const Model *model;
+    TimeRange range;
     Nanos *since;  /* by rank: the time of its latest state */
     Wait *longest; /* by node */
 } Watch;
 
 static void end_state(Watch *self, Rank rank, Nanos time) {
     if (activity_waits(walk_rank(&self->walk, rank)->activity)) {
-        TimeRange range = self->model->range;
+        TimeRange range = self->range;
         Wait *longest = &self->longest[placement_node(&self->model->placement, rank)];
         uint64_t lasts = time_within(range, self->since[rank], time);
         if (lasts > longest->lasts)
@@ -44,6 +45,7 @@ bool top_link_waits(const Index *index, const Progress *progress, Top *top, Erro
     Watch self = {
         .walk = {index, progress, "Finding the longest waits", visit_event, NULL, &self},
         .model = model,
+        .range = top->totals.efficiency.span.range,
         .since = memory_new(info->rank_count, sizeof(Nanos), error),
         .longest = memory_new(model->placement.network.node_count, sizeof(Wait), error),
     };

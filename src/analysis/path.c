@@ -59,9 +59,10 @@ static uint64_t pass_later(const Stints *stints, uint64_t *cursors, uint64_t unp
 
 static bool trace_backwards(const Stints *stints, uint64_t *cursors, const Progress *progress,
                             Waits *waits, Error *error) {
-    TimeRange range = stints->model->range;
-    Rank rank = stints->last_rank;
-    Nanos time = stints->info->duration;
+    TimeRange range = stints->span.range;
+    bool shuts_down = stints->span.shutdown > 0;
+    Rank rank = shuts_down ? stints->span.last_rank : stints->last_rank;
+    Nanos time = shuts_down ? range.to : stints->info->duration;
     uint64_t count = stints_count(stints), unpassed = count;
     for (uint64_t steps = 0;; steps++) {
         if (steps % STEPS_A_REPORT == 0 &&

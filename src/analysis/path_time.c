@@ -8,7 +8,7 @@ enum { PART_MESSAGES = ACTIVITY_COUNT };
 typedef struct {
     Account time;
     Nanos longest, longest_at; /* of its stretches */
-    NodeId longest_on;
+    Rank longest_on;
 } PathUse;
 
 PathTime path_time_begin(const Stints *stints, const Walk *walk, const CriticalPath *path) {
@@ -25,13 +25,13 @@ void path_time_end(PathTime *sums) {
 /* A message's time is its sender's; any other is that of the rank that the segment leads to. */
 static bool charge(PathTime *sums, Nanos from, Nanos to, Error *error) {
     const PathSegment *segment = sums->segment;
-    const Placement *placement = &sums->stints->model->placement;
+    uint32_t rank_count = sums->stints->info->rank_count;
     const Walker *walker = walk_rank(sums->walk, segment->peer);
-    uint64_t keys[PATH_LEDGERS] = {walker->activity, placement_node(placement, segment->peer),
+    uint64_t keys[PATH_LEDGERS] = {walker->activity, rank_number(segment->peer, rank_count),
                                    place_name(walker->place)};
     if (segment->kind == SEGMENT_MESSAGE) {
         keys[PATH_BY_PART] = PART_MESSAGES;
-        keys[PATH_BY_NODE] = placement_node(placement, segment->rank);
+        keys[PATH_BY_RANK] = rank_number(segment->rank, rank_count);
         keys[PATH_BY_REGION] = stints_message(sums->stints, segment->message)->region;
     }
     for (size_t i = 0; i < PATH_LEDGERS; i++) {
@@ -40,7 +40,8 @@ static bool charge(PathTime *sums, Nanos from, Nanos to, Error *error) {
             return false;
         use->time.amount += to - from;
         if (to - from > use->longest)
-            *use = (PathUse){use->time, to - from, from, (NodeId)keys[PATH_BY_NODE]};
+            *use = (PathUse){use->time, to - from, from,
+                             rank_of_number((uint32_t)keys[PATH_BY_RANK], rank_count)};
     }
     return true;
 }
@@ -65,9 +66,9 @@ bool path_time_visit(PathTime *sums, const Event *event, Error *error) {
            sum_until(sums, event->time, error);
 }
 
-static Datum name_account(const PathTime *sums, size_t ledger, uint64_t key) {
-    if (ledger == PATH_BY_NODE)
-        return datum_node(&sums->stints->model->placement.network, (NodeId)key);
+static Datum name_account(const PathTime *sums, size_t ledger, uint64_t key, NodeId node) {
+    if (ledger == PATH_BY_RANK)
+        return datum_node(&sums->stints->model->placement.network, node);
     if (ledger == PATH_BY_REGION)
         return datum_name(sums->stints->info->names, (NameId)key);
     return TEXT_DATUM(key == PART_MESSAGES ? "messages in transit" : activity_names[key]);
@@ -83,10 +84,13 @@ bool path_time_list(PathTime *sums, size_t limit, Waits *waits, Error *error) {
         size_t count = table_limit(table, ledger->count, i == PATH_BY_PART ? 0 : limit);
         for (size_t row = 0; row < count; row++) {
             const PathUse *use = ledger_at(ledger, row);
+            NodeId node = placement_node(&sums->stints->model->placement, use->longest_on);
             Datum cells[] = {
-                name_account(sums, i, use->time.key), TIME_DATUM(use->time.amount),
-                datum_share((double)use->time.amount, (double)waits->totals.path_time)};
-            RowLink link = {{TARGET_NODE, use->longest_on}, use->longest_at};
+                name_account(sums, i, use->time.key, node), TIME_DATUM(use->time.amount),
+                datum_share((double)use->time.amount, (double)waits->totals.path_time),
+                datum_rank(use->longest_on), /* only the table of ranks has this column */
+            };
+            RowLink link = {{TARGET_NODE, node}, use->longest_at};
             if (!table_add_row(table, cells, link, error))
                 return false;
         }

@@ -1,4 +1,4 @@
-/* The critical path's time by activity, node and region, summed beside a walk through the events.
+/* The critical path's time by activity, rank and region, summed beside a walk through the events.
  * Private to src/analysis. */
 #ifndef SEECUBE_ANALYSIS_PATH_TIME_H
 #define SEECUBE_ANALYSIS_PATH_TIME_H
@@ -6,7 +6,7 @@
 #include "analysis/ledger.h"
 #include "analysis/stints.h"
 
-enum { PATH_BY_PART, PATH_BY_NODE, PATH_BY_REGION, PATH_LEDGERS };
+enum { PATH_BY_PART, PATH_BY_RANK, PATH_BY_REGION, PATH_LEDGERS };
 
 typedef struct {
     const Stints *stints;

@@ -40,6 +40,7 @@ typedef struct {
     Walk walk;
     LooseSend *loose; /* by rank */
     const Model *model;
+    const RunSpan *span;
     MessageReader *messages;
     RegionUse *uses; /* by NameId */
     Map depths;      /* how often a region is open, by strand << 32 | name */
@@ -51,7 +52,7 @@ typedef struct {
 static void spend(Profiler *self, const Walker *walker, Nanos until) {
     if (walker->activity == ACTIVITY_NONE)
         return;
-    uint64_t time = time_within(self->model->range, walker->latest, until);
+    uint64_t time = time_within(self->span->range, walker->latest, until);
     if (walker->place.own == NAME_NONE)
         sum_add(&self->uses[NAME_NONE].exclusive.amount, time);
     if (!activity_waits(walker->activity))
@@ -98,7 +99,7 @@ static bool visit_event(void *context, const Event *event, Error *error) {
 }
 
 static void end_call(Profiler *self, const Passage *passage, bool outermost) {
-    TimeRange range = self->model->range;
+    TimeRange range = self->span->range;
     RegionUse *use = &self->uses[passage->name];
     uint64_t time = time_within(range, passage->entered, passage->time);
     if (time == 0 && (passage->entered < range.from || passage->entered > range.to))
@@ -114,7 +115,7 @@ static void end_call(Profiler *self, const Passage *passage, bool outermost) {
 
 static bool visit_passage(void *context, const Passage *passage, Error *error) {
     Profiler *self = context;
-    uint64_t time = time_within(self->model->range, passage->since, passage->time);
+    uint64_t time = time_within(self->span->range, passage->since, passage->time);
     if (passage->before.own != NAME_NONE)
         sum_add(&self->uses[passage->before.own].exclusive.amount, time);
     if (passage->before.call != NAME_NONE)
@@ -199,18 +200,21 @@ static bool list_uses(Profiler *self, size_t limit, Profile *profile, Error *err
 
 bool profile_analyse(const Index *index, size_t limit, const Progress *progress, Profile *profile,
                      Error *error) {
-    *profile = (Profile){{{&layouts[PROFILE_REGIONS]}, {&layouts[PROFILE_CALLS]}}};
+    *profile = (Profile){.tables = {{&layouts[PROFILE_REGIONS]}, {&layouts[PROFILE_CALLS]}}};
     const Trace *trace = index_trace(index);
     Profiler self = {
         .walk = {index, progress, "Profiling", visit_event, visit_passage, &self},
         .model = index_model(index),
+        .span = &profile->span,
         .messages = message_reader_new(trace, error),
         .uses = memory_new(names_count(trace_info(trace)->names), sizeof *self.uses, error),
         .loose = memory_new(trace_info(trace)->rank_count, sizeof *self.loose, error),
         .error = error,
     };
-    bool ok = self.messages && self.uses && self.loose && walk_begin(&self.walk, error) &&
-              gather(&self, error) && list_uses(&self, limit, profile, error);
+    bool ok = self.messages && self.uses && self.loose &&
+              run_span_find(index, progress, &profile->span, error) &&
+              walk_begin(&self.walk, error) && gather(&self, error) &&
+              list_uses(&self, limit, profile, error);
     walk_end(&self.walk);
     message_reader_free(self.messages);
     map_free(&self.depths);

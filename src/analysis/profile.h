@@ -2,6 +2,7 @@
 #ifndef SEECUBE_ANALYSIS_PROFILE_H
 #define SEECUBE_ANALYSIS_PROFILE_H
 
+#include "analysis/run_span.h"
 #include "analysis/table.h"
 
 /* Both have the columns region, calls, inclusive, exclusive, share, wait_time, messages and bytes,
@@ -10,6 +11,7 @@
 enum { PROFILE_REGIONS, PROFILE_CALLS, PROFILE_TABLE_COUNT };
 
 typedef struct {
+    RunSpan span; /* the calls and times are within it */
     Table tables[PROFILE_TABLE_COUNT];
 } Profile;
 

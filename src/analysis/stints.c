@@ -1,25 +1,24 @@
 /* The first pass over the events, which records stints as they come. */
 #include "analysis/stints.h"
 
+#include "analysis/meetings.h"
+#include "analysis/probes.h"
 #include "base/bounds.h"
 #include "base/memory.h"
-#include "state/flight_rules.h"
-#include "trace/collective.h"
 
 #include <stdlib.h>
+
+/* The wait in which a receive was posted is looked for among so many of the sender's latest. */
+enum { MOST_STINTS_SEARCHED = 16 };
 
 typedef struct {
     Walk walk;
     Stints *stints;
-    Map open_meetings; /* from 1, by comm << 32 | ordinal */
+    Probes probes;
 } Recorder;
 
 static Stint *open_stint(const Stints *stints, const RankNote *note) {
     return note->in_stint ? stints_get(stints, note->last) : NULL;
-}
-
-static bool has_message(const Stint *stint) {
-    return stint->message != MESSAGE_NONE || stint->outgoing != MESSAGE_NONE;
 }
 
 static Stint *begin_stint(Stints *stints, Rank rank, Activity activity, Nanos time, Error *error) {
@@ -34,69 +33,47 @@ static Stint *begin_stint(Stints *stints, Rank rank, Activity activity, Nanos ti
     return stints_get(stints, note->last);
 }
 
+/* A blocking send and a Sendrecv complete their own send, whether or not the trace says so. */
+static void complete_own_send(const Stints *stints, const RankNote *note, Stint *stint) {
+    if (stint->call == CALL_IS_SENDRECV && stint->activity == ACTIVITY_WAIT && note->sent &&
+        note->sent_at >= stint->from && (stint->outgoing == MESSAGE_NONE || stint->send_assumed)) {
+        stint->outgoing = note->sent - 1;
+        stint->send_assumed = true;
+    } else if (stint->activity != ACTIVITY_SEND || stint->call == CALL_IS_SEND_START ||
+               stint->outgoing == MESSAGE_NONE) {
+        return;
+    }
+    MessageNote *message = stints_message(stints, stint->outgoing);
+    if (message->completed == 0)
+        message->completed = stint->to + 1;
+}
+
 static void end_stint(const Stints *stints, RankNote *note, Nanos time) {
     Stint *stint = open_stint(stints, note);
     if (!stint)
         return;
     stint->to = time;
     note->in_stint = false;
+    complete_own_send(stints, note, stint);
     if (time > stint->from)
         note->ended = note->last;
 }
 
 /* Calls that follow one another at once may have no change of state between them. */
-static bool split_stint(Stints *stints, const Event *event, Error *error) {
+static bool split_stint(Recorder *self, const Event *event, Error *error) {
+    Stints *stints = self->stints;
     RankNote *note = stints_rank(stints, event->rank);
     const Stint *stint = open_stint(stints, note);
-    if (!stint || stint->activity == ACTIVITY_COLLECTIVE || !has_message(stint) ||
-        stint->from == event->time ||
-        (stint->activity == ACTIVITY_SEND && event->kind != EVENT_SEND))
+    if (!stint || stint->activity == ACTIVITY_COLLECTIVE || stint->from == event->time)
+        return true;
+    bool has_returned = stint->call != CALL_IS_OTHER &&
+                        walk_rank(&self->walk, event->rank)->place.call == NAME_NONE;
+    if (!(has_returned || stint_has_ending(stint)) ||
+        (stint->activity == ACTIVITY_SEND && event->kind != EVENT_SEND) ||
+        (event->kind == EVENT_SEND && stint->call == CALL_IS_SENDRECV && !has_returned))
         return true;
     end_stint(stints, note, event->time);
     return begin_stint(stints, event->rank, (Activity)stint->activity, event->time, error) != NULL;
-}
-
-static bool add_meeting(Stints *stints, const Event *event, uint32_t ordinal, Error *error) {
-    const TraceInfo *info = stints->info;
-    const Communicator *comm = trace_info_comm(info, event->comm);
-    Meeting meeting = {
-        .root_entry = NANOS_NEVER,
-        .comm = event->comm,
-        .ordinal = ordinal,
-        .size = comm               ? comm->size
-                : event->comm == 0 ? info->rank_count
-                                   : 0,
-        .root = RANK_NONE,
-        .absent = RANK_NONE,
-        .kind = (uint8_t)collective_kind(span_of(names_text(info->names, event->name))),
-    };
-    return scratch_append(&stints->meetings, &meeting, sizeof meeting, error);
-}
-
-/* The k-th calls of a communicator's members are one operation. */
-static bool join_meeting(Recorder *self, const Event *event, Stint *stint, Error *error) {
-    Stints *stints = self->stints;
-    uint64_t comm = (uint64_t)event->comm << 32;
-    uint64_t *calls = map_insert(&stints->ordinals, comm | (uint32_t)event->rank, error);
-    if (!calls)
-        return false;
-    uint32_t ordinal = (uint32_t)(*calls)++;
-    uint64_t *number = map_insert(&self->open_meetings, comm | ordinal, error);
-    if (!number || (*number == 0 && !add_meeting(stints, event, ordinal, error)))
-        return false;
-    if (*number == 0)
-        *number = stints->meetings.size / sizeof(Meeting);
-    stint->outgoing = *number - 1;
-    Meeting *meeting = stints_meeting(stints, stint->outgoing);
-    meeting->last = event->rank;
-    meeting->last_entry = event->time;
-    if (event->peer == event->rank) {
-        meeting->root = event->rank;
-        meeting->root_entry = event->time;
-    }
-    if (++meeting->entered >= meeting->size)
-        map_remove(&self->open_meetings, comm | ordinal, NULL);
-    return true;
 }
 
 static bool take_state(Recorder *self, const Event *event, Error *error) {
@@ -114,13 +91,13 @@ static bool take_state(Recorder *self, const Event *event, Error *error) {
     if (activity == ACTIVITY_SEND && note->send_blocks && note->sent_at == event->time)
         stint->outgoing = note->sent - 1;
     return activity != ACTIVITY_COLLECTIVE || event->rank < 0 ||
-           join_meeting(self, event, stint, error);
+           meetings_take_state(stints, event, stint, error);
 }
 
 static bool take_send(Recorder *self, const Event *event, Error *error) {
     Stints *stints = self->stints;
     RankNote *note = stints_rank(stints, event->rank);
-    if (!split_stint(stints, event, error))
+    if (!split_stint(self, event, error))
         return false;
     stints_message(stints, event->id)->source = event->rank;
     stints_message(stints, event->id)->region =
@@ -149,7 +126,49 @@ static Stint *stint_ended_by(const Stints *stints, const Event *event) {
     bool just_ended = can_end(ended, event) && ended->to == event->time;
     if (!can_end(open, event))
         return just_ended ? ended : NULL;
-    return just_ended && !has_message(ended) ? ended : open;
+    return just_ended && !stint_has_ending(ended) ? ended : open;
+}
+
+/* Where the trace does not say which wait completes a send, it may be the one that the sender is in
+ * when the receive is posted. Of several such sends, a wait keeps the last posted. */
+static void offer_send(const Stints *stints, MessageId id) {
+    const MessageNote *message = stints_message(stints, id);
+    const RankNote *note = stints_rank(stints, message->source);
+    Stint *stint = stints_get(stints, note->last);
+    Nanos posted = message->posted - 1;
+    for (int i = 0; stint && stint->from >= posted && i < MOST_STINTS_SEARCHED; i++)
+        stint = stints_get(stints, stint->previous);
+    if (!stint || message->completed || id >= note->sent || stint->activity != ACTIVITY_WAIT ||
+        stint->call == CALL_IS_SENDRECV || stint->from >= posted ||
+        (stint != open_stint(stints, note) && stint->to < posted))
+        return;
+    if (stint->outgoing == MESSAGE_NONE ||
+        (stint->send_assumed &&
+         stints_message(stints, stint->outgoing)->posted < message->posted)) {
+        stint->outgoing = id;
+        stint->send_assumed = true;
+    }
+}
+
+static bool take_post(Recorder *self, const Event *event, Error *error) {
+    Stints *stints = self->stints;
+    stints_message(stints, event->id)->posted = event->time + 1;
+    offer_send(stints, event->id);
+    if (self->probes.queues.count == 0)
+        return true;
+    const Message *message = message_reader_get(stints->reader, event->id, error);
+    if (message)
+        probes_resolve(&self->probes, stints, message, event->time);
+    return message != NULL;
+}
+
+static bool take_unmatched_post(Stints *stints, const Event *event, Error *error) {
+    RankNote *note = stints_rank(stints, event->rank);
+    const Stint *stint = open_stint(stints, note);
+    if (event->kind == EVENT_POST && stint && stint->activity == ACTIVITY_COLLECTIVE)
+        return meetings_take_request(stints, event, stint, error);
+    note->posted = event->peer;
+    return true;
 }
 
 static bool take_receive(Recorder *self, const Event *event, const Message *message, Error *error) {
@@ -157,8 +176,11 @@ static bool take_receive(Recorder *self, const Event *event, const Message *mess
     const Walker *walker = walk_rank(&self->walk, event->rank);
     Stint *stint = stint_ended_by(stints, event);
     MessageNote *note = stints_message(stints, message->id);
-    if (stint && stint->in_receive && note->posted == 0)
+    /* A matched probe counts as a post, but the data only moves once MPI_Mrecv is called. */
+    if (stint && stint->in_receive && note->posted <= stint->from) {
         note->posted = stint->from + 1;
+        offer_send(stints, message->id);
+    }
     if (!stint && !stints->has_waits && !stints_rank(stints, event->rank)->in_stint &&
         (walker->activity == ACTIVITY_NONE || message->send >= walker->latest)) {
         stint = begin_stint(stints, event->rank, ACTIVITY_COMPUTE, message->send, error);
@@ -168,8 +190,7 @@ static bool take_receive(Recorder *self, const Event *event, const Message *mess
     }
     if (!stint)
         return true;
-    bool inferred;
-    Nanos arrival = flight_end(message, stints->model, &inferred);
+    Nanos arrival = GREATER(LESSER(message->arrive, message->receive), message->send);
     stint->done = GREATER(stint->done, LESSER(arrival, event->time));
     if (stint->message == MESSAGE_NONE || message->send > stint->ready) {
         stint->message = message->id;
@@ -188,35 +209,55 @@ static void take_completion(const Stints *stints, const Event *event) {
     if (!stint)
         return;
     stint->done = event->time;
-    if (stint->outgoing == MESSAGE_NONE || stints_message(stints, event->id)->posted >=
-                                               stints_message(stints, stint->outgoing)->posted)
+    if (stint->outgoing == MESSAGE_NONE || stint->send_assumed ||
+        stints_message(stints, event->id)->posted >=
+            stints_message(stints, stint->outgoing)->posted)
         stint->outgoing = event->id;
+    stint->send_assumed = false;
 }
 
-static bool take_unknown_ending(const Stints *stints, const Event *event) {
+static bool take_unknown_ending(Stints *stints, const Event *event) {
     Stint *stint = stint_ended_by(stints, event);
-    if (stint)
+    bool is_collective =
+        event->kind == EVENT_SENT && meetings_take_completion(stints, event, stint);
+    if (stint && !is_collective)
         stint->in_doubt = true;
     return true;
 }
 
 static bool take_ending(Recorder *self, const Event *event, Error *error) {
-    const Model *model = self->stints->model;
-    const Message *message = message_reader_get(self->stints->reader, event->id, error);
+    Stints *stints = self->stints;
+    const Message *message = message_reader_get(stints->reader, event->id, error);
     if (!message)
         return false;
-    if (message->send > event->time ||
-        (model->filter && !filter_accepts(model->filter, message, &model->placement)))
-        return take_unknown_ending(self->stints, event);
+    MessageNote *note = stints_message(stints, event->id);
+    if (event->kind == EVENT_SENT)
+        note->completed = event->time + 1;
+    else if (note->posted == 0 && self->probes.queues.count > 0)
+        probes_resolve(&self->probes, stints, message, event->time);
+    if (message->send > event->time || !stints_accept(stints, message))
+        return take_unknown_ending(stints, event);
     if (event->kind == EVENT_RECV)
         return take_receive(self, event, message, error);
     take_completion(self->stints, event);
     return true;
 }
 
-static void locate_stint(const Recorder *self, Stint *stint, Place place) {
+static bool locate_stint(Recorder *self, Stint *stint, Place place, Error *error) {
+    bool probed = call_probes((CallKind)stint->call);
     stint->region = place_name(place);
+    if (probed)
+        return true;
     stint->in_receive = self->walk.traits[place.call].receives;
+    stint->call = self->walk.call_kinds[place.call];
+    return stint->activity != ACTIVITY_WAIT || !call_probes((CallKind)stint->call) ||
+           probes_add(&self->probes, self->stints, stint->rank, error);
+}
+
+static bool take_enter(Recorder *self, const Event *event, Error *error) {
+    return split_stint(self, event, error) &&
+           (self->walk.call_kinds[event->name] != CALL_IS_COLLECTIVE_START || event->rank < 0 ||
+            meetings_take_start(self->stints, event, error));
 }
 
 static bool visit_event(void *context, const Event *event, Error *error) {
@@ -228,13 +269,14 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     stints->last_rank = event->rank;
     if (walker->activity == ACTIVITY_NONE)
         *note = (RankNote){.first = event->time, .awaited = RANK_NONE, .posted = RANK_NONE};
-    if (note->in_stint && event->time > walker->latest)
-        locate_stint(self, open_stint(stints, note), walker->place);
+    if (note->in_stint && event->time > walker->latest &&
+        !locate_stint(self, open_stint(stints, note), walker->place, error))
+        return false;
     switch (event->kind) {
     case EVENT_STATE:
         return take_state(self, event, error);
     case EVENT_ENTER:
-        return split_stint(stints, event, error);
+        return take_enter(self, event, error);
     case EVENT_SEND:
         return !is_of_message || take_send(self, event, error);
     case EVENT_RECV:
@@ -243,16 +285,14 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     case EVENT_POST:
     case EVENT_CANCEL:
         if (!is_of_message)
-            note->posted = event->peer;
-        else if (event->kind == EVENT_POST)
-            stints_message(stints, event->id)->posted = event->time + 1;
-        return true;
+            return take_unmatched_post(stints, event, error);
+        return event->kind != EVENT_POST || take_post(self, event, error);
     default:
         return true;
     }
 }
 
-static void end_open_stints(Recorder *self) {
+static bool end_open_stints(Recorder *self, Error *error) {
     Stints *stints = self->stints;
     for (uint32_t i = 0; i <= stints->info->rank_count; i++) {
         Stint *stint = open_stint(stints, &stints->ranks[i]);
@@ -260,9 +300,11 @@ static void end_open_stints(Recorder *self) {
             continue;
         stint->to = stints->info->duration;
         stint->in_doubt = true;
-        locate_stint(self, stint, self->walk.walkers[i].place);
+        if (!locate_stint(self, stint, self->walk.walkers[i].place, error))
+            return false;
         stint->endless = stint->message == MESSAGE_NONE && stint->done == stint->from;
     }
+    return true;
 }
 
 bool stints_gather(const Index *index, const Progress *progress, Stints *stints, Error *error) {
@@ -273,11 +315,11 @@ bool stints_gather(const Index *index, const Progress *progress, Stints *stints,
     stints->ranks = memory_new((size_t)info->rank_count + 1, sizeof *stints->ranks, error);
     bool ok = stints->reader && stints->ranks &&
               scratch_resize(&stints->messages, info->message_count * sizeof(MessageNote), error) &&
-              walk_begin(&self.walk, error) && walk_until(&self.walk, NANOS_NEVER, error);
-    if (ok)
-        end_open_stints(&self);
+              run_span_find(index, progress, &stints->span, error) &&
+              walk_begin(&self.walk, error) && walk_until(&self.walk, NANOS_NEVER, error) &&
+              end_open_stints(&self, error);
     walk_end(&self.walk);
-    map_free(&self.open_meetings);
+    probes_free(&self.probes);
     return ok;
 }
 
@@ -286,6 +328,9 @@ void stints_free(Stints *stints) {
     scratch_free(&stints->stints);
     scratch_free(&stints->meetings);
     scratch_free(&stints->messages);
+    scratch_free(&stints->starts);
     map_free(&stints->ordinals);
+    map_free(&stints->open_meetings);
+    map_free(&stints->requests);
     free(stints->ranks);
 }

@@ -9,22 +9,27 @@
 
 /* Once it is explained, a stint has three parts, any of which may be empty: up to `ready` it waits
  * for `cause` to come, up to `done` for the transfer, and then, unless it is `receiving`, for
- * nothing that the trace shows. */
+ * nothing that the trace shows. A blocked send has the same parts. `message` is then the message of
+ * the transfer, or MESSAGE_NONE in a collective; a probe only finds it, and a later stint receives
+ * it. All of it rests on the facts of the trace, and none on flights. */
 typedef struct {
     Nanos from, to;
-    Nanos ready, done; /* ready <= done <= to, but `ready` may precede `from` */
-    MessageId message; /* the last sent of those that it received; then, the one that ended it */
-    uint64_t outgoing; /* a send that it completed or, in a collective, its Meeting */
-    uint64_t previous; /* the rank's stint before it, from 1 */
+    Nanos ready, done;  /* ready <= done <= to, but `ready` may precede `from` */
+    MessageId message;  /* the last sent of those that it received; then, the one that ended it */
+    MessageId outgoing; /* a send that it completed */
+    uint64_t previous;  /* the rank's stint before it, from 1 */
     Rank rank, cause;
     NameId region;
+    uint32_t meeting; /* the collective that it is in or completes, from 1 */
+    uint8_t call;     /* CallKind */
     uint8_t activity; /* `compute` for a receive in a trace that records no waiting */
     uint8_t lateness; /* a WaitKind */
     bool follows;     /* the critical path goes on through `cause` */
     bool endless;
-    bool in_doubt;   /* it may have waited for more than the messages that it is known to have
-                        received */
-    bool receiving;  /* it only takes in messages that had arrived */
+    bool send_assumed; /* the trace does not say that it completed `outgoing` */
+    bool in_doubt;     /* it may have waited for more than the messages that it is known to have
+                          received */
+    bool receiving;    /* it only takes in messages that had arrived */
     bool in_receive; /* in a call that posts its own receive, as MPI_Recv does and MPI_Wait does not
                       */
 } Stint;
@@ -37,11 +42,13 @@ typedef struct {
     Rank last, root;
     Rank absent;  /* a member that never enters, once it has been looked for */
     uint8_t kind; /* CollectiveKind */
+    bool nonblocking;
 } Meeting;
 
 typedef struct {
-    Nanos posted;  /* 1 more than the time when its receive began, or 0 */
-    NameId region; /* the sender's */
+    Nanos posted;    /* 1 more than the time when its receive began, or 0 */
+    Nanos completed; /* the same for when its send completed */
+    NameId region;   /* the sender's */
     Rank source;
 } MessageNote;
 
@@ -52,21 +59,28 @@ typedef struct {
     bool send_blocks; /* the last send has no request */
     Nanos first;      /* the time of its first event */
     Nanos sent_at;
-    MessageId sent; /* its last send, from 1 */
-    Rank awaited;   /* as its state names it */
-    Rank posted;    /* the peer of its last post that no message meets */
+    MessageId sent;       /* its last send, from 1 */
+    Rank awaited;         /* as its state names it */
+    Rank posted;          /* the peer of its last post that no message meets */
+    uint32_t open_starts; /* its non-blocking collectives that are not known to be complete */
+    uint64_t last_start;  /* the latest that it started, from 1 */
 } RankNote;
 
 /* It owns all but the model and the info. */
 typedef struct {
     const Model *model;
     const TraceInfo *info;
+    RunSpan span;
     MessageReader *reader;
     Scratch stints; /* in order of `from`, but for those in `compute` */
     Scratch meetings;
-    Scratch messages; /* a MessageNote for each */
-    RankNote *ranks;  /* by rank_number */
-    Map ordinals;     /* the calls so far, by comm << 32 | rank */
+    Scratch starts;     /* of non-blocking collectives, in time order */
+    Scratch messages;   /* a MessageNote for each */
+    RankNote *ranks;    /* by rank_number */
+    Map ordinals;       /* the calls so far, by comm << 32 | rank */
+    Map open_meetings;  /* those that a member has yet to enter, by comm << 32 | ordinal */
+    Map requests;       /* the meeting of each open request for a non-blocking collective */
+    bool starts_differ; /* ranks start different numbers of those that name no communicator */
     bool has_waits;
     Rank last_rank; /* of the trace's last event */
 } Stints;
@@ -84,8 +98,16 @@ bool blame_assign(const Index *index, const Stints *stints, size_t limit, const 
                   Waits *waits, Error *error);
 bool blocked_list(Stints *stints, size_t limit, Waits *waits, Error *error);
 
-/* Beside the kinds of wait time: a late receiver of a rank in `send`. */
-enum { HELD_IN_SEND = WAIT_KIND_COUNT };
+/* Whether the trace names something that it completed. */
+static inline bool stint_has_ending(const Stint *stint) {
+    return stint->message != MESSAGE_NONE || stint->meeting != 0 ||
+           (stint->outgoing != MESSAGE_NONE && !stint->send_assumed);
+}
+
+static inline bool stints_accept(const Stints *stints, const Message *message) {
+    const Model *model = stints->model;
+    return !model->filter || filter_accepts(model->filter, message, &model->placement);
+}
 
 static inline size_t stints_count(const Stints *stints) {
     return stints->stints.size / sizeof(Stint);
@@ -104,8 +126,9 @@ static inline MessageNote *stints_message(const Stints *stints, MessageId id) {
     return (MessageNote *)stints->messages.bytes + id;
 }
 
-static inline Meeting *stints_meeting(const Stints *stints, uint64_t position) {
-    return (Meeting *)stints->meetings.bytes + position;
+/* `number` is from 1. */
+static inline Meeting *stints_meeting(const Stints *stints, uint32_t number) {
+    return (Meeting *)stints->meetings.bytes + (number - 1);
 }
 
 #endif

@@ -22,6 +22,11 @@ static const TableColumn totals_columns[] = {
     {"shared", "Flight time on shared channels"},
     {"compute_time", "Compute time"},
     {"wait_time", "Wait time"},
+    {"load_balance", "Load balance"},
+    {"communication_efficiency", "Communication efficiency"},
+    {"parallel_efficiency", "Parallel efficiency"},
+    {"startup", "Start-up"},
+    {"shutdown", "Shut-down"},
 };
 static const TableColumn channel_columns[] = {
     {"from", "From"},
@@ -63,14 +68,15 @@ static const TableColumn message_columns[] = {
     {"region", "Region", true},
 };
 
-static const TableLayout layouts[TOP_TABLE_COUNT] = {
+static const TableLayout layouts[TOP_MISSING] = {
     [TOP_TOTALS] = {"totals", "Totals", "", TABLE_COLUMNS(totals_columns), true},
     [TOP_CHANNELS] = {"channels", "Hottest channels",
                       "Flight time sums every message's time on the channel. Where it exceeds busy "
                       "time, messages overlapped.",
                       TABLE_COLUMNS(channel_columns)},
     [TOP_PAIRS] = {"pairs", "Pairs that talk most", "", TABLE_COLUMNS(pair_columns)},
-    [TOP_NODES] = {"nodes", "Nodes that wait longest", "", TABLE_COLUMNS(node_columns)},
+    [TOP_NODES] = {"nodes", "Nodes that wait longest", "Times are summed over a node's ranks.",
+                   TABLE_COLUMNS(node_columns)},
     [TOP_DIMENSIONS] = {"dimensions", "Load by dimension",
                         "Load is the mean number in flight on a used channel, over the run.",
                         TABLE_COLUMNS(dimension_columns)},
@@ -88,6 +94,7 @@ typedef struct {
     TopRequest request;
     Traffic traffic;
     Sampler *sampler;
+    RankTime *rank_times;
     Top *top;
 } Ranking;
 
@@ -161,14 +168,24 @@ static int64_t node_total(Ranking *self, ParameterId parameter, NodeId node) {
     return sampler_value(self->sampler, parameter, node).whole;
 }
 
-static bool list_node(Ranking *self, Account wait, Error *error) {
-    NodeId node = (NodeId)wait.key;
+typedef struct {
+    Account wait; /* by node */
+    Nanos compute;
+} NodeTime;
+
+static double span_length(const Ranking *self) {
+    return (double)run_span_length(&self->top->totals.efficiency.span);
+}
+
+static bool list_node(Ranking *self, const NodeTime *time, Error *error) {
+    NodeId node = (NodeId)time->wait.key;
+    const uint32_t *first_rank = &self->model->placement.first_rank[node];
     bool unknown = trace_info(index_trace(sampler_index(self->sampler)))->flags & TRACE_NO_RECEIVES;
     Datum cells[] = {
         ID_DATUM(node),
-        TIME_DATUM(wait.amount),
-        datum_share((double)wait.amount, (double)self->top->totals.duration),
-        TIME_DATUM(node_total(self, PARAM_NODE_COMPUTE_TIME, node)),
+        TIME_DATUM(time->wait.amount),
+        datum_share((double)time->wait.amount, span_length(self) * (first_rank[1] - first_rank[0])),
+        TIME_DATUM(time->compute),
         BYTES_DATUM(node_total(self, PARAM_NODE_SENT_BYTES, node)),
         unknown ? NO_DATUM : BYTES_DATUM(node_total(self, PARAM_NODE_RECEIVED_BYTES, node)),
     };
@@ -177,22 +194,24 @@ static bool list_node(Ranking *self, Account wait, Error *error) {
 }
 
 static bool list_nodes(Ranking *self, Error *error) {
-    const uint32_t *first_rank = self->model->placement.first_rank;
-    TopTotals *totals = &self->top->totals;
-    Account *order = memory_new(self->network->node_count, sizeof *order, error);
+    const Placement *placement = &self->model->placement;
+    NodeTime *order = memory_new(self->network->node_count, sizeof *order, error);
     bool ok = order && sampler_seek(self->sampler, self->model->range.to, 1, error);
+    for (uint32_t rank = 0; ok && rank < placement->rank_count; rank++) {
+        NodeTime *time = &order[placement_node(placement, (Rank)rank)];
+        sum_add(&time->wait.amount, (uint64_t)self->rank_times[rank].wait);
+        sum_add(&time->compute, (uint64_t)self->rank_times[rank].compute);
+    }
     size_t count = 0;
     for (NodeId node = 0; ok && node < self->network->node_count; node++) {
-        if (first_rank[node] == first_rank[node + 1])
-            continue;
-        order[count] = (Account){node, node_total(self, PARAM_NODE_WAIT_TIME, node)};
-        sum_add(&totals->wait_time, (uint64_t)order[count++].amount);
-        sum_add(&totals->compute_time, (uint64_t)node_total(self, PARAM_NODE_COMPUTE_TIME, node));
+        order[node].wait.key = node;
+        if (placement->first_rank[node] < placement->first_rank[node + 1])
+            order[count++] = order[node];
     }
     accounts_rank(order, count, sizeof *order);
     count = table_limit(&self->top->tables[TOP_NODES], count, self->request.limit);
     for (size_t i = 0; ok && i < count; i++)
-        ok = list_node(self, order[i], error);
+        ok = list_node(self, &order[i], error);
     free(order);
     return ok;
 }
@@ -225,7 +244,7 @@ static bool list_dimensions(Ranking *self, Error *error) {
     for (uint32_t i = 0; i < self->network->dimensions; i++) {
         const DimensionUse *use = &dimensions[i];
         const int64_t *figures = use->sum.figures;
-        double room = (double)use->channels * (double)self->top->totals.duration;
+        double room = (double)use->channels * span_length(self);
         Datum cells[] = {
             ID_DATUM(i),
             TIME_DATUM(figures[BY_FLIGHT_TIME]),
@@ -245,6 +264,7 @@ static bool list_dimensions(Ranking *self, Error *error) {
 
 static bool list_totals(Top *top, Error *error) {
     const TopTotals *totals = &top->totals;
+    const Efficiency *efficiency = &totals->efficiency;
     int64_t routed = totals->routed_messages;
     Datum cells[] = {
         TIME_DATUM(totals->duration),
@@ -259,22 +279,44 @@ static bool list_totals(Top *top, Error *error) {
         datum_share((double)totals->shared_time, (double)totals->channel_time),
         TIME_DATUM(totals->compute_time),
         TIME_DATUM(totals->wait_time),
+        efficiency_datum(efficiency, efficiency->load_balance),
+        efficiency_datum(efficiency, efficiency->communication_efficiency),
+        efficiency_datum(efficiency, efficiency->parallel_efficiency),
+        TIME_DATUM(efficiency->span.startup),
+        TIME_DATUM(efficiency->span.shutdown),
     };
     return table_add_row(&top->tables[TOP_TOTALS], cells, NO_LINK, error);
+}
+
+bool top_measure_times(const Index *index, const Progress *progress, TopTotals *totals,
+                       RankTime *by_rank, Error *error) {
+    TimeRange range = index_model(index)->range;
+    Efficiency *efficiency = &totals->efficiency;
+    if (!efficiency_measure(index, progress, efficiency, by_rank, error))
+        return false;
+    totals->duration = range.to - range.from;
+    totals->compute_time = efficiency->time[ACTIVITY_COMPUTE];
+    totals->wait_time = efficiency_wait_time(efficiency);
+    return missing_traffic_measure(index, &efficiency->span, progress, &totals->missing, error);
 }
 
 bool top_analyse(const Index *index, TopRequest request, const Progress *progress, Top *top,
                  Error *error) {
     const Model *model = index_model(index);
-    *top = (Top){.totals.duration = model->range.to - model->range.from};
-    for (size_t i = 0; i < TOP_TABLE_COUNT; i++)
+    *top = (Top){.tables[TOP_MISSING].layout = &missing_traffic_layout};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++)
         top->tables[i].layout = &layouts[i];
     Ranking self = {model, &model->placement.network, request, .top = top};
     self.sampler = sampler_new(index, error);
-    bool ok = self.sampler && traffic_gather(index, progress, &self.traffic, &top->totals, error) &&
+    self.rank_times = memory_new(model->placement.rank_count, sizeof *self.rank_times, error);
+    bool ok = self.sampler && self.rank_times &&
+              top_measure_times(index, progress, &top->totals, self.rank_times, error) &&
+              missing_traffic_list(&top->totals.missing, NULL, &top->tables[TOP_MISSING], error) &&
+              traffic_gather(index, progress, &self.traffic, &top->totals, error) &&
               list_channels(&self, error) && list_pairs(&self, error) && list_nodes(&self, error) &&
               list_dimensions(&self, error) && list_totals(top, error) &&
               moments_list(&self.traffic, self.sampler, request.limit, progress, top, error);
+    free(self.rank_times);
     sampler_free(self.sampler);
     traffic_free(&self.traffic);
     if (!ok)

@@ -5,7 +5,8 @@
 #ifndef SEECUBE_ANALYSIS_TOP_H
 #define SEECUBE_ANALYSIS_TOP_H
 
-#include "analysis/table.h"
+#include "analysis/efficiency.h"
+#include "analysis/missing_traffic.h"
 
 typedef enum {
     BY_FLIGHT_TIME,
@@ -39,7 +40,9 @@ typedef struct {
     uint32_t channels_used;
     uint32_t channels_shared;      /* those that ever had two or more in flight at once */
     uint32_t peak;                 /* the most in flight at once on one channel */
-    Nanos compute_time, wait_time; /* summed over nodes */
+    Nanos compute_time, wait_time; /* summed over ranks, within `efficiency.span` */
+    Efficiency efficiency;
+    MissingTraffic missing;
 } TopTotals;
 
 enum {
@@ -50,6 +53,7 @@ enum {
     TOP_DIMENSIONS, /* dimension, flight_time, bytes, messages, channels, load, peak */
     TOP_MOMENTS,    /* moment, time, from, to, in_flight, bytes, lasts, all_from, all_to */
     TOP_MESSAGES,   /* moment, source, destination, tag, bytes, send, flight_time, region */
+    TOP_MISSING,    /* kind, calls, time, share, bytes */
     TOP_TABLE_COUNT
 };
 
@@ -60,6 +64,10 @@ typedef struct {
 
 bool top_analyse(const Index *index, TopRequest request, const Progress *progress, Top *top,
                  Error *error);
+
+/* Fills the totals of time and of missing traffic alone. `by_rank` is as for efficiency_measure. */
+bool top_measure_times(const Index *index, const Progress *progress, TopTotals *totals,
+                       RankTime *by_rank, Error *error);
 
 /* Makes each row of nodes lead to the start of the node's longest wait or collective. That takes
  * a pass over the events, which those who only print are spared. A failure leaves `top` whole. */

@@ -2,22 +2,29 @@
 
 #include "analysis/stints.h"
 
-const char *const wait_kind_names[WAIT_KIND_COUNT] = {
-    [WAIT_LATE_SENDER] = "late sender",       [WAIT_IN_TRANSIT] = "in transit",
-    [WAIT_LATE_RECEIVER] = "late receiver",   [WAIT_LATE_MEMBER] = "late to a collective",
-    [WAIT_IN_COLLECTIVE] = "in a collective", [WAIT_RECEIVING] = "receiving",
-    [WAIT_BLOCKED] = "never ended",           [WAIT_UNEXPLAINED] = "unexplained",
+const char *const wait_kind_names[BLOCKED_KIND_COUNT] = {
+    [WAIT_LATE_SENDER] = "late sender",
+    [WAIT_IN_TRANSIT] = "in transit",
+    [WAIT_LATE_RECEIVER] = "late receiver",
+    [WAIT_LATE_MEMBER] = "late to a collective",
+    [WAIT_IN_COLLECTIVE] = "in a collective",
+    [WAIT_RECEIVING] = "receiving",
+    [WAIT_BLOCKED] = "never ended",
+    [WAIT_UNEXPLAINED] = "unexplained",
+    [WAIT_HELD_IN_SEND] = "late receiver of a send",
+    [WAIT_SENDING] = "sending",
 };
 
 static const TableColumn kind_columns[] = {
     {"kind", "Kind", true}, {"time", "Time"}, {"share", "Share"}, {"waits", "Waits"}};
 static const TableColumn cause_columns[] = {
-    {"node", "Node"},    {"region", "Region", true}, {"kind", "Kind", true},
-    {"time", "Waiting"}, {"share", "Share"},         {"worst_at", "Worst at"},
+    {"node", "Node"},   {"region", "Region", true}, {"kind", "Kind", true}, {"time", "Waiting"},
+    {"share", "Share"}, {"worst_at", "Worst at"},   {"rank", "Rank"},
 };
 static const TableColumn part_columns[] = {
     {"part", "Part", true}, {"time", "Time"}, {"share", "Share"}};
-static const TableColumn node_columns[] = {{"node", "Node"}, {"time", "Time"}, {"share", "Share"}};
+static const TableColumn node_columns[] = {
+    {"node", "Node"}, {"time", "Time"}, {"share", "Share"}, {"rank", "Rank"}};
 static const TableColumn region_columns[] = {
     {"region", "Region", true}, {"time", "Time"}, {"share", "Share"}};
 static const TableColumn blocked_columns[] = {
@@ -33,18 +40,19 @@ static const TableColumn segment_columns[] = {{"start", "Start"},
 
 static const TableLayout layouts[WAITS_TABLE_COUNT] = {
     [WAITS_KINDS] = {"kinds", "Why ranks waited",
-                     "Summed over ranks. The shares are of all wait time.",
+                     "Summed over ranks. The shares are of all blocked time: waiting, sending and "
+                     "in collectives.",
                      TABLE_COLUMNS(kind_columns)},
     [WAITS_CAUSES] = {"causes", "Who made them wait",
-                      "Waiting for a latecomer is charged to the node at the head of the chain, in "
+                      "Waiting for a latecomer is charged to the rank at the head of the chain, in "
                       "the region where it was meanwhile. Time in transit is charged to the "
-                      "sender, and the rest to the node that waited.",
+                      "sender, and the rest to the rank that waited.",
                       TABLE_COLUMNS(cause_columns)},
     [WAITS_PATH] = {"path", "The critical path",
                     "The chain of work and messages that ends with the run. Only time saved on it "
                     "can shorten the run.",
                     TABLE_COLUMNS(part_columns)},
-    [WAITS_PATH_NODES] = {"path_nodes", "The critical path by node", "",
+    [WAITS_PATH_NODES] = {"path_nodes", "The critical path by rank", "",
                           TABLE_COLUMNS(node_columns)},
     [WAITS_PATH_REGIONS] = {"path_regions", "The critical path by region", "",
                             TABLE_COLUMNS(region_columns)},
@@ -65,6 +73,7 @@ bool waits_analyse(const Index *index, size_t limit, const Progress *progress, W
               path_trace(&stints, progress, waits, error) &&
               blame_assign(index, &stints, limit, progress, waits, error) &&
               blocked_list(&stints, limit, waits, error);
+    waits->span = stints.span;
     stints_free(&stints);
     if (!ok)
         waits_free(waits);

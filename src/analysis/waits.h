@@ -1,9 +1,11 @@
 /* Waits explained: who made whom wait, the critical path, and who is blocked at the end.
- * Times are nanoseconds, summed over ranks. */
+ * Times are nanoseconds, summed over ranks, within the run's span. They rest on the facts of the
+ * trace, and do not depend on the network, the placement or the flights. */
 #ifndef SEECUBE_ANALYSIS_WAITS_H
 #define SEECUBE_ANALYSIS_WAITS_H
 
 #include "analysis/path.h"
+#include "analysis/run_span.h"
 #include "analysis/table.h"
 
 typedef enum {
@@ -15,17 +17,33 @@ typedef enum {
     WAIT_RECEIVING,     /* its messages had all arrived before it began */
     WAIT_BLOCKED,       /* the wait never ended */
     WAIT_UNEXPLAINED,
-    WAIT_KIND_COUNT
+    WAIT_KIND_COUNT, /* those above divide the wait time, and those below the time in `send` */
+    WAIT_HELD_IN_SEND = WAIT_KIND_COUNT, /* the send's receive had not been posted */
+    WAIT_SENDING,                        /* the rest */
+    BLOCKED_KIND_COUNT
 } WaitKind;
 
 /* "late sender" and so on. */
-extern const char *const wait_kind_names[WAIT_KIND_COUNT];
+extern const char *const wait_kind_names[BLOCKED_KIND_COUNT];
+
+/* The blocked time that is charged to one rank. */
+typedef struct {
+    Rank rank;
+    Nanos lateness; /* for its being a late sender, receiver or member: what others waited for it */
+    Nanos by_kind[BLOCKED_KIND_COUNT];
+    NameId region; /* of the largest row of `causes` among its lateness; may be NAME_NONE */
+} LateRank;
+
+enum { WAITS_LATE_RANKS = 8 };
 
 typedef struct {
-    Nanos wait_time;                /* in `wait` and `collective` */
-    Nanos by_kind[WAIT_KIND_COUNT]; /* they add up to wait_time */
-    Nanos held_in_send;             /* for late receivers in `send`, which is not wait time */
-    Nanos path_time;                /* the length of the critical path */
+    Nanos wait_time;                   /* in `wait` and `collective` */
+    Nanos blocked_time;                /* that, and the time in `send` */
+    Nanos by_kind[BLOCKED_KIND_COUNT]; /* they add up to blocked_time */
+    Nanos lateness; /* the part of it that is for late senders, receivers and members */
+    LateRank late_ranks[WAITS_LATE_RANKS]; /* those with any lateness, the most first */
+    uint32_t late_rank_count;
+    Nanos path_time; /* the length of the critical path */
     Nanos path_in_messages;
     Nanos path_in_releases;
     uint32_t blocked_ranks; /* at the end of the trace, if the range reaches it */
@@ -34,15 +52,16 @@ typedef struct {
 
 enum {
     WAITS_KINDS,        /* kind, time, share, waits; only those that occur */
-    WAITS_CAUSES,       /* node, region, kind, time, share, worst_at; worst first */
+    WAITS_CAUSES,       /* node, region, kind, time, share, worst_at, rank; worst first */
     WAITS_PATH,         /* part, time, share: the critical path by activity */
-    WAITS_PATH_NODES,   /* node, time, share */
+    WAITS_PATH_NODES,   /* node, time, share, rank: a row for each rank */
     WAITS_PATH_REGIONS, /* region, time, share */
     WAITS_BLOCKED,      /* rank, node, activity, region, since, waits_for, which, cycle */
     WAITS_TABLE_COUNT
 };
 
 typedef struct {
+    RunSpan span;
     WaitTotals totals;
     Table tables[WAITS_TABLE_COUNT];
     CriticalPath path;

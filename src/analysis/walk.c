@@ -27,8 +27,9 @@ bool walk_begin(Walk *walk, Error *error) {
     const TraceInfo *info = walk->info = trace_info(trace);
     walk->walkers = memory_new((size_t)info->rank_count + 1, sizeof *walk->walkers, error);
     walk->traits = memory_new(names_count(info->names), sizeof *walk->traits, error);
+    walk->call_kinds = call_kinds_new(info->names, error);
     walk->reader = event_reader_new(trace, error);
-    if (!walk->walkers || !walk->traits || !walk->reader)
+    if (!walk->walkers || !walk->traits || !walk->call_kinds || !walk->reader)
         return false;
     for (NameId name = 1; name < names_count(info->names); name++)
         walk->traits[name] = traits_of(span_of(names_text(info->names, name)));
@@ -39,6 +40,7 @@ void walk_end(Walk *walk) {
     nesting_free(&walk->nesting);
     free(walk->walkers);
     free(walk->traits);
+    free(walk->call_kinds);
     event_reader_free(walk->reader);
 }
 

@@ -3,6 +3,7 @@
 #ifndef SEECUBE_ANALYSIS_WALK_H
 #define SEECUBE_ANALYSIS_WALK_H
 
+#include "analysis/call_kind.h"
 #include "state/index.h"
 #include "trace/nesting.h"
 
@@ -54,6 +55,7 @@ typedef struct {
     const TraceInfo *info;
     Walker *walkers;      /* by rank_number */
     RegionTraits *traits; /* by NameId */
+    uint8_t *call_kinds;  /* CallKind, by NameId */
     Nesting nesting;
     EventReader *reader;
     const Event *ahead; /* read, but not yet due */

@@ -20,13 +20,17 @@ static bool print_comparison(const CompareSide sides[2], const TableChoice *choi
     fputs(prose ? "\n" : "", stdout);
     size_t first = prose ? COMPARE_FIGURES : COMPARE_FINDINGS;
     bool ok = tables_print(choice, comparison.tables + first, COMPARE_TABLE_COUNT - first,
-                           COMPARE_FIGURES - first, prose ? NULL : sides[0].index, error);
+                           COMPARE_FIGURES - first, prose ? NULL : sides[0].index, NULL, error);
     for (size_t i = 0; ok && prose && i < 2; i++) {
         const Model *model = index_model(sides[i].index);
         char inferred[256];
         model_describe_inferences(model, trace_info(index_trace(sides[i].index)), inferred,
                                   sizeof inferred);
         printf("%s is on a %s; %s.\n", i ? "B" : "\nA", model_network_title(model).text, inferred);
+        char set_apart[RUN_SPAN_TEXT_SIZE];
+        run_span_describe(&comparison.spans[i], set_apart);
+        if (set_apart[0])
+            printf("  %s\n", set_apart);
     }
     compare_free(&comparison);
     return ok;
@@ -60,8 +64,9 @@ const Command compare_command = {
     .name = "compare",
     .arguments = "A [B] [--versus-placement HOW] [--versus-topology SPEC] [--csv | --json]",
     .summary = "Tell how two runs differ, or one run under two models.",
-    .details = "The tables are findings, figures and channels. The model's options hold for both\n"
-               "sides, unless a --versus option gives B its own.\n",
+    .details =
+        "The tables are findings, figures, channels and missing_traffic. The model's options\n"
+        "hold for both sides, unless a --versus option gives B its own.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),

@@ -8,9 +8,9 @@ static const Option options[] = {TABLE_OPTIONS};
 static bool answer(const Index *index, const TableChoice *choice, const Progress *progress,
                    Error *error) {
     Profile profile;
-    bool ok =
-        profile_analyse(index, choice->limit, progress, &profile, error) &&
-        tables_print(choice, profile.tables, PROFILE_TABLE_COUNT, PROFILE_REGIONS, index, error);
+    bool ok = profile_analyse(index, choice->limit, progress, &profile, error) &&
+              tables_print(choice, profile.tables, PROFILE_TABLE_COUNT, PROFILE_REGIONS, index,
+                           &profile.span, error);
     profile_free(&profile);
     return ok;
 }

@@ -1,4 +1,5 @@
 /* seecube render: one picture, a sequence or a film, with no display. */
+#include "analysis/run_span.h"
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "cli/command.h"
@@ -9,6 +10,8 @@
 #include "state/summary.h"
 
 enum { OPTION_OUTPUT, OPTION_FRAMES, OPTION_FPS };
+/* A picture leaves out start-up and shut-down if they are more than one part in so many. */
+enum { PARTS_UNNOTICED = 20, WINDOWS = 100 };
 enum { MOST_FRAMES = 1000000, MOST_FRAME_RATE = 240 };
 
 static const Option options[] = {
@@ -24,18 +27,37 @@ static int64_t film_frames(const Settings *settings, TimeRange range, int64_t ra
     return CLAMPED(frames, 1, MOST_FRAMES);
 }
 
-/* A film that is left to choose its own pace shows what the window would play. */
-static bool fit_film(Settings *settings, const Index *index, Error *error) {
+/* With no times chosen, start-up and shut-down are left out. A film of a run with little traffic
+ * shows what the window would play. */
+static bool fit_to_run(Settings *settings, const Index *index, bool is_film,
+                       const Progress *progress, Error *error) {
+    RunSpan span;
     TrafficSpan traffic;
-    if (settings->speed > 0 || versus_is_wanted(settings))
+    if (settings->speed > 0 || versus_is_wanted(settings) || settings->at.kind != TIME_UNSET ||
+        settings->zoom_from.kind != TIME_UNSET || settings->zoom_to.kind != TIME_UNSET)
         return true;
-    if (!summary_traffic_span(index, &traffic, error))
+    if (!summary_traffic_span(index, &traffic, error) ||
+        !run_span_find(index, progress, &span, error))
         return false;
-    if (fit_to_traffic(settings, index_model(index)->range, traffic.range))
-        fprintf(stderr,
-                "All messages lie within %s, and so does the film. For the whole trace, give "
-                "--zoom-from 0.\n",
-                nanos_brief(traffic.range.to - traffic.range.from).text);
+    TimeRange whole = index_model(index)->range;
+    char text[RUN_SPAN_TEXT_SIZE] = "";
+    if (is_film && fit_to_traffic(settings, whole, traffic.range)) {
+        text_append(text, sizeof text, "All messages lie within %s, and so does the film.",
+                    nanos_brief(traffic.range.to - traffic.range.from).text);
+    } else if (span.startup + span.shutdown > (whole.to - whole.from) / PARTS_UNNOTICED) {
+        run_span_describe(&span, text);
+        settings->zoom_from = (TimeSpec){TIME_ABSOLUTE, span.range.from};
+        settings->zoom_to = (TimeSpec){TIME_ABSOLUTE, span.range.to};
+        if (settings->window.kind == TIME_UNSET)
+            settings->window =
+                (TimeSpec){TIME_ABSOLUTE, GREATER(run_span_length(&span) / WINDOWS, 1)};
+        /* The index chose its busy moment with a window that was made for the whole trace. */
+        if (!is_film && run_span_length(&span) < (whole.to - whole.from) / 2)
+            settings->at =
+                (TimeSpec){TIME_ABSOLUTE, CLAMPED(traffic.busiest, span.range.from, span.range.to)};
+    }
+    if (text[0])
+        fprintf(stderr, "%s For the whole trace, give --zoom-from 0.\n", text);
     return true;
 }
 
@@ -75,7 +97,8 @@ static bool run(Invocation *invocation, Error *error) {
         versus_is_wanted(settings) ? command_open_versus(invocation, replay, error) : NULL;
     request.versus = versus;
     bool ok = (versus || !versus_is_wanted(settings)) &&
-              (frames > 0 || !film_is_named(path) || fit_film(settings, request.index, error)) &&
+              (frames > 0 || fit_to_run(settings, request.index, film_is_named(path),
+                                        invocation->progress, error)) &&
               render(&request, invocation->progress, error);
     versus_close(versus);
     replay_close(replay);

@@ -1,7 +1,10 @@
 #include "cli/tables.h"
 
 #include "analysis/print.h"
+#include "base/memory.h"
 #include "cli/terminal.h"
+
+#include <string.h>
 
 enum { ROWS_IN_TEXT = 10, MOST_TABLES = 32 };
 
@@ -38,8 +41,27 @@ static void print_as_text(const Table *tables, size_t count, size_t usual) {
     }
 }
 
+/* What was set apart follows the tables, as the object "span". */
+static bool print_as_json(const Table *tables, size_t count, const char *inferred,
+                          const RunSpan *span, Error *error) {
+    static const TableColumn columns[] = {{"from"}, {"to"}, {"startup"}, {"shutdown"}};
+    static const TableLayout layout = {"span", "", "", TABLE_COLUMNS(columns), true};
+    Table all[MOST_TABLES + 1] = {0};
+    memcpy(all, tables, count * sizeof *tables);
+    all[count].layout = &layout;
+    if (span) {
+        Datum cells[] = {TIME_DATUM(span->range.from), TIME_DATUM(span->range.to),
+                         TIME_DATUM(span->startup), TIME_DATUM(span->shutdown)};
+        if (!table_add_row(&all[count], cells, NO_LINK, error))
+            return false;
+    }
+    tables_print_json(all, count + (span != NULL), inferred, stdout);
+    tables_free(&all[count], 1);
+    return true;
+}
+
 bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
-                  const Index *index, Error *error) {
+                  const Index *index, const RunSpan *span, Error *error) {
     if (choice->only && !find_table(choice->only, tables, count, &usual, error))
         return false;
     if (choice->only || choice->format == TABLES_AS_CSV) {
@@ -52,13 +74,17 @@ bool tables_print(const TableChoice *choice, const Table *tables, size_t count, 
                                   sizeof inferred);
     terminal_clear_progress();
     if (choice->format == TABLES_AS_JSON)
-        tables_print_json(tables, count, index ? inferred : NULL, stdout);
-    else if (choice->format == TABLES_AS_CSV)
+        return print_as_json(tables, count, index ? inferred : NULL, span, error);
+    if (choice->format == TABLES_AS_CSV)
         table_print_csv(tables, stdout);
     else
         print_as_text(tables, count, usual);
     if (index && choice->format == TABLES_AS_TEXT)
         printf("\nNetwork: %s; %s.\n", model_network_title(index_model(index)).text, inferred);
+    char set_apart[RUN_SPAN_TEXT_SIZE] = "";
+    if (span && choice->format == TABLES_AS_TEXT)
+        run_span_describe(span, set_apart);
+    print_wrapped(set_apart, "", stdout);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_CLI_TABLES_H
 #define SEECUBE_CLI_TABLES_H
 
+#include "analysis/run_span.h"
 #include "analysis/table.h"
 #include "cli/command.h"
 
@@ -29,9 +30,10 @@ typedef struct {
 bool tables_choose(const Invocation *invocation, TableChoice *choice, Error *error);
 
 /* Prints to standard output. CSV holds one table: the chosen one, or else tables[usual].
- * `index` gives the line on what is inferred, and may be NULL. */
+ * `index` gives the line on what is inferred, and `span` that on what is set apart. Both may be
+ * NULL. */
 bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
-                  const Index *index, Error *error);
+                  const Index *index, const RunSpan *span, Error *error);
 
 typedef bool (*TableAnswer)(const Index *index, const TableChoice *choice, const Progress *progress,
                             Error *error);

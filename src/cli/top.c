@@ -26,7 +26,8 @@ static bool run(Invocation *invocation, Error *error) {
     TopRequest request = {(ChannelOrder)order, choice.limit};
     Top top;
     bool ok = top_analyse(index, request, invocation->progress, &top, error) &&
-              tables_print(&choice, top.tables, TOP_TABLE_COUNT, TOP_CHANNELS, index, error);
+              tables_print(&choice, top.tables, TOP_TABLE_COUNT, TOP_CHANNELS, index,
+                           &top.totals.efficiency.span, error);
     top_free(&top);
     replay_close(replay);
     return ok;
@@ -36,8 +37,8 @@ const Command top_command = {
     .name = "top",
     .arguments = "TRACE [--json | --csv] [--by FIGURE]",
     .summary = "Rank channels, pairs and nodes, and find the worst moments.",
-    .details = "The tables are totals, channels, pairs, nodes, dimensions, moments and messages.\n"
-               "CSV holds the channels unless --table names another.\n",
+    .details = "The tables are totals, channels, pairs, nodes, dimensions, moments, messages and\n"
+               "missing_traffic. CSV holds the channels unless --table names another.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),

@@ -53,14 +53,16 @@ static const TableDesign region_traffic_design = {
 static const TableDesign kind_design = {{{"kind"}, {"waits"}, {"time"}, {"share"}},
                                         {{0.50, 0.20, 0.17, 0.13}, NAME_THEN_NUMBERS}};
 static const TableDesign cause_design = {
-    {{"node"}, {"region"}, {"kind"}, {"time"}, {"share"}},
+    {{"rank"}, {"region"}, {"kind"}, {"time"}, {"share"}},
     {{0.11, 0.30, 0.29, 0.17, 0.13}, {false, false, false, true, true}}};
 static const TableDesign part_design = {{{"part"}, {"time"}, {"share"}},
                                         {{0.66, 0.19, 0.15}, NAME_THEN_NUMBERS}};
-static const TableDesign path_node_design = {{{"node"}, {"time"}, {"share"}},
+static const TableDesign path_node_design = {{{"rank"}, {"time"}, {"share"}},
                                              {{0.66, 0.19, 0.15}, NAME_THEN_NUMBERS}};
 static const TableDesign path_region_design = {{{"region"}, {"time"}, {"share"}},
                                                {{0.66, 0.19, 0.15}, NAME_THEN_NUMBERS}};
+static const TableDesign missing_design = {{{"kind"}, {"calls"}, {"share"}, {"bytes"}},
+                                           {{0.44, 0.18, 0.20, 0.18}, NAME_THEN_NUMBERS}};
 static const TableDesign blocked_design = {
     {{"rank"}, {"region"}, {"waits_for"}, {"which"}, {"since"}, {"cycle"}},
     {{0.10, 0.21, 0.16, 0.29, 0.14, 0.10}, {false, false, false, false, true, true}}};
@@ -97,6 +99,13 @@ static Table head_of(const Table *table) {
     return head;
 }
 
+static void add_span(Sheet *sheet, const RunSpan *span) {
+    char text[RUN_SPAN_TEXT_SIZE];
+    run_span_describe(span, text);
+    if (text[0])
+        sheet_add(sheet, ROW_FAINT, NULL, "%s", text);
+}
+
 static const Table *ranking(const Dossier *dossier, size_t table) {
     return &dossier->tops[BY_FLIGHT_TIME].tables[table];
 }
@@ -123,6 +132,7 @@ static void fill_findings(const Dossier *dossier, Question question, Sheet *shee
                   &cause_design);
     sheet_add(sheet, ROW_SECTION, NULL, "Totals");
     table_sheet_record(sheet, ranking(dossier, TOP_TOTALS));
+    add_section(sheet, ranking(dossier, TOP_MISSING), &missing_design, NULL);
 }
 
 static const char no_traffic[] = "No message crosses a channel.";
@@ -186,12 +196,16 @@ static void fill_profile(const Dossier *dossier, Question question, Sheet *sheet
         if (table->row_count > 0)
             table_sheet(sheet, table, &region_traffic_design, "wait_time");
     }
+    if (dossier->profile.tables[PROFILE_REGIONS].row_count > 0)
+        add_span(sheet, &dossier->profile.span);
 }
 
 static void fill_waits(const Dossier *dossier, Question question, Sheet *sheet) {
     (void)question;
     add_section(sheet, &dossier->waits.tables[WAITS_KINDS], &kind_design, "time");
     add_section(sheet, &dossier->waits.tables[WAITS_CAUSES], &cause_design, "time");
+    if (dossier->waits.totals.blocked_time > 0)
+        add_span(sheet, &dossier->waits.span);
 }
 
 static void fill_path(const Dossier *dossier, Question question, Sheet *sheet) {
@@ -201,6 +215,7 @@ static void fill_path(const Dossier *dossier, Question question, Sheet *sheet) {
     add_whole(sheet, &tables[WAITS_PATH], &part_design, "time", "The path takes no time.");
     add_section(sheet, &regions, &path_region_design, "time");
     add_section(sheet, &tables[WAITS_PATH_NODES], &path_node_design, "time");
+    add_span(sheet, &dossier->waits.span);
 }
 
 static void fill_blocked(const Dossier *dossier, Question question, Sheet *sheet) {

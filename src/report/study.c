@@ -1,7 +1,5 @@
 #include "report/study.h"
 
-#include "state/summary.h"
-
 const char *const activity_doings[ACTIVITY_COUNT] = {
     [ACTIVITY_NONE] = "not running",
     [ACTIVITY_COMPUTE] = "computing",
@@ -12,27 +10,15 @@ const char *const activity_doings[ACTIVITY_COUNT] = {
     [ACTIVITY_IDLE] = "idle",
 };
 
-static bool share_out_time(Study *study, Error *error) {
-    Slice slice;
-    if (study->top.totals.duration == 0)
-        return true;
-    if (!summary_slices(study->index, study->model->range, 1, &slice, error))
-        return false;
-    double running = 0;
-    for (size_t i = ACTIVITY_COMPUTE; i < ACTIVITY_COUNT; i++)
-        running += slice.ranks[i];
-    for (size_t i = ACTIVITY_COMPUTE; i < ACTIVITY_COUNT && running > 0; i++)
-        study->shares[i] = slice.ranks[i] / running;
-    return true;
-}
-
 bool study_make(const Index *index, size_t limit, const Progress *progress, Study *study,
                 Error *error) {
     *study = (Study){index, index_model(index), trace_info(index_trace(index))};
-    return top_analyse(index, (TopRequest){.limit = limit}, progress, &study->top, error) &&
-           profile_analyse(index, limit, progress, &study->profile, error) &&
-           waits_analyse(index, limit, progress, &study->waits, error) &&
-           share_out_time(study, error);
+    if (!top_analyse(index, (TopRequest){.limit = limit}, progress, &study->top, error))
+        return false;
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        study->shares[activity] = efficiency_share(&study->top.totals.efficiency, activity);
+    return profile_analyse(index, limit, progress, &study->profile, error) &&
+           waits_analyse(index, limit, progress, &study->waits, error);
 }
 
 void study_free(Study *study) {

@@ -13,7 +13,7 @@ typedef struct {
     Top top;
     Profile profile;
     Waits waits;
-    double shares[ACTIVITY_COUNT]; /* of the ranks' time in any activity; all 0 if they have none */
+    double shares[ACTIVITY_COUNT]; /* as efficiency_share gives them */
 } Study;
 
 /* The caller frees it even on failure. */

@@ -123,9 +123,9 @@ static const char *blocking_send_to(const char *call) {
 /* The receive behind an MPI_Wait may have been posted long before. */
 static void a_blocking_receive_is_its_own_post(void **state) {
     (void)state;
-    expect(blocking_send_to("MPI_Recv"), NULL, "1,busy,late receiver of a send,40;0,,in transit,6;",
-           NULL);
-    expect(blocking_send_to("MPI_Wait"), NULL, "0,,in transit,6;", NULL);
+    expect(blocking_send_to("MPI_Recv"), NULL,
+           "1,busy,late receiver of a send,40;0,,in transit,6;0,,sending,5;", NULL);
+    expect(blocking_send_to("MPI_Wait"), NULL, "0,,sending,45;0,,in transit,6;", NULL);
 }
 
 /* Ranks 0, 1 and 2 enter at 10, 20 and 50, and the root is 1. */
@@ -228,7 +228,7 @@ static void check_sums(const Case *self) {
     assert_int_equal(waits->totals.wait_time, top.totals.wait_time);
     assert_int_equal(sum_of(&profile.tables[PROFILE_REGIONS], "wait_time"), top.totals.wait_time);
     assert_int_equal(sum_of(&waits->tables[WAITS_CAUSES], "time"),
-                     top.totals.wait_time + waits->totals.held_in_send);
+                     top.totals.wait_time + top.totals.efficiency.time[ACTIVITY_SEND]);
     for (size_t i = WAITS_PATH; i <= WAITS_PATH_REGIONS; i++)
         assert_int_equal(sum_of(&waits->tables[i], "time"), top.totals.duration);
     const PathSegment *segments = path_segments(&waits->path);

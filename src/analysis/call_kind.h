@@ -1,0 +1,40 @@
+/* What an MPI call does, as far as the analyses care, told from its name. */
+#ifndef SEECUBE_ANALYSIS_CALL_KIND_H
+#define SEECUBE_ANALYSIS_CALL_KIND_H
+
+#include "base/error.h"
+#include "trace/collective.h"
+#include "trace/names.h"
+
+typedef enum {
+    CALL_IS_OTHER, /* any other call, or no call */
+    CALL_IS_INIT,
+    CALL_IS_FINALIZE,
+    CALL_IS_PROBE,            /* returns once it has found a message */
+    CALL_IS_POLL,             /* Iprobe and Improbe, which may find none */
+    CALL_IS_WAIT,             /* completes one request */
+    CALL_IS_WAIT_MANY,        /* may complete several */
+    CALL_IS_TEST,             /* may complete none */
+    CALL_IS_SENDRECV,         /* returns once its own send and receive are complete */
+    CALL_IS_SEND_START,       /* starts a send that a later call completes */
+    CALL_IS_COLLECTIVE_START, /* starts a non-blocking collective */
+    CALL_IS_ONE_SIDED,        /* Put, Get and the like */
+    CALL_IS_WINDOW_SYNC,      /* completes one-sided transfers */
+} CallKind;
+
+static inline bool call_probes(CallKind kind) {
+    return kind == CALL_IS_PROBE || kind == CALL_IS_POLL;
+}
+
+static inline bool call_completes_requests(CallKind kind) {
+    return kind == CALL_IS_WAIT || kind == CALL_IS_WAIT_MANY || kind == CALL_IS_TEST;
+}
+
+/* The CallKind of each name, by NameId. The caller frees it. NULL on failure. */
+uint8_t *call_kinds_new(const Names *names, Error *error);
+
+/* For the operation of a `collective` state, which may lack the "MPI_". A non-blocking one has the
+ * kind of its blocking form. */
+CollectiveKind call_operation(Span name, bool *nonblocking);
+
+#endif

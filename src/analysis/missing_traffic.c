@@ -1,0 +1,153 @@
+#include "analysis/missing_traffic.h"
+
+#include "analysis/call_kind.h"
+#include "analysis/scan.h"
+#include "analysis/sums.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static const TableColumn columns[] = {
+    {"kind", "Calls of", true}, {"calls", "Calls"}, {"time", "Time"},
+    {"share", "Of all time"},   {"bytes", "Bytes"}, {"side", "In", true},
+};
+
+#define HEADING                                                                                    \
+    "missing_traffic", "Traffic missing from the channels",                                        \
+        "The trace has no messages for these calls. --collectives model infers those of blocking " \
+        "collectives whose operation and members are known."
+
+const TableLayout missing_traffic_layout = {HEADING, columns, COUNT_OF(columns) - 1};
+const TableLayout missing_traffic_sides_layout = {HEADING, TABLE_COLUMNS(columns)};
+
+/* The call that a rank is in: a region or, for a collective, a state. */
+typedef struct {
+    bool is_open;
+    bool has_messages;
+    bool is_state;
+    CallKind kind; /* CALL_IS_OTHER for a blocking collective */
+    Nanos from;
+    uint64_t bytes;
+    uint64_t pending; /* non-blocking collectives that no call has completed */
+} OpenCall;
+
+typedef struct {
+    const TraceInfo *info;
+    const Model *model;
+    TimeRange span;
+    const uint8_t *kinds; /* CallKind, by NameId */
+    OpenCall *calls;      /* by rank */
+    MissingCalls *sums;
+} Counter;
+
+static void end_call(Counter *self, OpenCall *call, Nanos time) {
+    bool counts = call->is_open && !call->has_messages;
+    bool completes = call_completes_requests(call->kind);
+    call->is_open = false;
+    if (!counts || (completes && call->pending == 0))
+        return;
+    MissingKind kind = call->kind == CALL_IS_OTHER                           ? MISSING_COLLECTIVES
+                       : completes || call->kind == CALL_IS_COLLECTIVE_START ? MISSING_NONBLOCKING
+                                                                             : MISSING_ONE_SIDED;
+    sum_add(&self->sums[kind].time, time_within(self->span, call->from, time));
+    if (call->kind == CALL_IS_COLLECTIVE_START)
+        call->pending++;
+    else if (completes && call->kind != CALL_IS_TEST)
+        call->pending = call->kind == CALL_IS_WAIT ? call->pending - 1 : 0;
+    TimeRange range = self->model->range;
+    if (completes || call->kind == CALL_IS_WINDOW_SYNC || call->from < range.from ||
+        call->from > range.to)
+        return;
+    self->sums[kind].calls++;
+    sum_add(&self->sums[kind].bytes, call->bytes);
+}
+
+static void begin_call(Counter *self, OpenCall *call, CallKind kind, const Event *event) {
+    end_call(self, call, event->time);
+    *call = (OpenCall){true,         false,        event->kind == EVENT_STATE, kind, event->time,
+                       event->bytes, call->pending};
+}
+
+static void take_collective(Counter *self, OpenCall *call, const Event *event) {
+    bool nonblocking;
+    CollectiveKind kind =
+        call_operation(span_of(names_text(self->info->names, event->name)), &nonblocking);
+    bool has_members = event->comm == 0 || trace_info_comm(self->info, event->comm);
+    if (nonblocking && call->is_open && call->kind == CALL_IS_COLLECTIVE_START)
+        call->bytes = event->bytes;
+    else if (nonblocking)
+        begin_call(self, call, CALL_IS_COLLECTIVE_START, event);
+    else if (!self->model->model_collectives || kind == COLLECTIVE_UNKNOWN || !has_members)
+        begin_call(self, call, CALL_IS_OTHER, event);
+}
+
+static bool moves_unseen_data(CallKind kind) {
+    return kind == CALL_IS_COLLECTIVE_START || kind == CALL_IS_ONE_SIDED;
+}
+
+static bool visit_event(void *context, const Event *event) {
+    Counter *self = context;
+    if (event->rank < 0)
+        return true;
+    OpenCall *call = &self->calls[event->rank];
+    CallKind kind = (CallKind)self->kinds[event->name];
+    if (event->kind == (call->is_state ? EVENT_STATE : EVENT_LEAVE))
+        end_call(self, call, event->time);
+    if (event->kind == EVENT_SEND || event->kind == EVENT_RECV ||
+        (event->kind == EVENT_SENT && event->id != MESSAGE_NONE))
+        call->has_messages = true;
+    else if (event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE)
+        take_collective(self, call, event);
+    else if (event->kind == EVENT_ENTER &&
+             (moves_unseen_data(kind) || kind == CALL_IS_WINDOW_SYNC ||
+              (call->pending > 0 && call_completes_requests(kind))))
+        begin_call(self, call, kind, event);
+    return true;
+}
+
+static bool may_have_any(const Counter *self) {
+    for (NameId name = 0; name < names_count(self->info->names); name++)
+        if (moves_unseen_data((CallKind)self->kinds[name]))
+            return true;
+    return self->info->collective_count > 0;
+}
+
+bool missing_traffic_measure(const Index *index, const RunSpan *span, const Progress *progress,
+                             MissingTraffic *missing, Error *error) {
+    const TraceInfo *info = trace_info(index_trace(index));
+    uint8_t *kinds = call_kinds_new(info->names, error);
+    *missing = (MissingTraffic){0};
+    Counter self = {info,
+                    index_model(index),
+                    span->range,
+                    kinds,
+                    memory_new(info->rank_count, sizeof(OpenCall), error),
+                    missing->by_kind};
+    Scan scan = {index_trace(index), progress, "Finding missing traffic", visit_event, &self};
+    bool ok = kinds && self.calls && (!may_have_any(&self) || scan_events(&scan, 0, error));
+    for (uint32_t rank = 0; ok && rank < info->rank_count; rank++)
+        end_call(&self, &self.calls[rank], info->duration);
+    for (MissingCalls *sum = self.sums; sum < self.sums + MISSING_KIND_COUNT; sum++)
+        sum->share = share_of((double)sum->time, (double)run_span_length(span) * info->rank_count);
+    free(kinds);
+    free(self.calls);
+    return ok;
+}
+
+bool missing_traffic_list(const MissingTraffic *missing, const char *side, Table *table,
+                          Error *error) {
+    static const char *const names[MISSING_KIND_COUNT] = {"collectives", "non-blocking collectives",
+                                                          "one-sided transfers"};
+    for (size_t kind = 0; kind < MISSING_KIND_COUNT; kind++) {
+        const MissingCalls *sum = &missing->by_kind[kind];
+        Datum cells[] = {TEXT_DATUM(names[kind]),
+                         COUNT_DATUM(sum->calls),
+                         TIME_DATUM(sum->time),
+                         datum_share(sum->share, 1),
+                         sum->bytes > 0 ? BYTES_DATUM(sum->bytes) : NO_DATUM,
+                         TEXT_DATUM(side)};
+        if (sum->calls > 0 && !table_add_row(table, cells, NO_LINK, error))
+            return false;
+    }
+    return true;
+}

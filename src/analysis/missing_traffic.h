@@ -1,0 +1,37 @@
+/* The calls that move data which no channel shows. Times are nanoseconds, summed over ranks. */
+#ifndef SEECUBE_ANALYSIS_MISSING_TRAFFIC_H
+#define SEECUBE_ANALYSIS_MISSING_TRAFFIC_H
+
+#include "analysis/run_span.h"
+#include "analysis/table.h"
+
+typedef enum {
+    MISSING_COLLECTIVES, /* blocking ones that are not modelled, and have no messages in the trace
+                          */
+    MISSING_NONBLOCKING, /* collectives, with the waits that complete them */
+    MISSING_ONE_SIDED,   /* transfers, with the calls that complete them */
+    MISSING_KIND_COUNT
+} MissingKind;
+
+typedef struct {
+    int64_t calls; /* that begin in the model's range */
+    Nanos time;    /* within the span */
+    double share;  /* of the span, for all ranks */
+    int64_t bytes; /* that the ranks give or get; 0 if the trace does not say */
+} MissingCalls;
+
+typedef struct {
+    MissingCalls by_kind[MISSING_KIND_COUNT];
+} MissingTraffic;
+
+bool missing_traffic_measure(const Index *index, const RunSpan *span, const Progress *progress,
+                             MissingTraffic *missing, Error *error);
+
+/* The table "missing_traffic": kind, calls, time, share, bytes. The second layout adds `side`. */
+extern const TableLayout missing_traffic_layout, missing_traffic_sides_layout;
+
+/* Adds a row for each kind that has calls. `side` is borrowed, and NULL for the first layout. */
+bool missing_traffic_list(const MissingTraffic *missing, const char *side, Table *table,
+                          Error *error);
+
+#endif

@@ -1,0 +1,237 @@
+#include "analysis/run_span.h"
+
+#include "analysis/call_kind.h"
+#include "analysis/scan.h"
+#include "base/bounds.h"
+#include "base/memory.h"
+#include "trace/call.h"
+
+#include <stdlib.h>
+
+/* A barrier only lines ranks up if no rank worked before it for more than one part in so many of
+ * the barrier itself, or of the run that follows. */
+enum { PARTS_OF_BARRIER = 10, PARTS_OF_RUN = 100 };
+
+enum { FIRST_TAIL = 4096, TAIL_GROWTH = 8 };
+
+typedef enum {
+    PHASE_ABSENT,
+    PHASE_IDLE, /* since its first event, and not in MPI_Init */
+    PHASE_IN_INIT,
+    PHASE_BEGUN,
+    PHASE_IN_BARRIER, /* its first communication, with all ranks */
+    PHASE_UNDER_WAY,
+} Phase;
+
+typedef struct {
+    Phase phase;
+    bool appeared; /* only its first event shows when it began */
+    Nanos began;
+    Nanos startup; /* it is known to have been starting until then */
+} RankStart;
+
+typedef struct {
+    const TraceInfo *info;
+    const uint8_t *calls; /* CallKind, by NameId */
+    RankStart *ranks;
+    uint32_t under_way;
+    Nanos first_send, first_wait; /* NANOS_NEVER until then */
+    uint32_t left_barrier;
+    Nanos barrier_entered, barrier_left; /* by the first rank, and by the last */
+    Nanos work_before_barrier;           /* the longest of any rank */
+} Start;
+
+static bool communicates(const Event *event) {
+    return event->kind <= EVENT_CANCEL ||
+           (event->kind == EVENT_STATE && activity_blocks((Activity)event->activity));
+}
+
+static bool is_full_barrier(const TraceInfo *info, const Event *event) {
+    if (event->kind != EVENT_STATE || event->activity != ACTIVITY_COLLECTIVE ||
+        collective_kind(span_of(names_text(info->names, event->name))) != COLLECTIVE_BARRIER)
+        return false;
+    const Communicator *comm = trace_info_comm(info, event->comm);
+    return !comm || comm->size == info->rank_count;
+}
+
+static void begin_rank(RankStart *rank, Nanos time, Nanos counts_until) {
+    *rank = (RankStart){PHASE_BEGUN, false, time, LESSER(time, counts_until)};
+}
+
+static void begin_communicating(Start *self, RankStart *rank, const Event *event) {
+    if (rank->appeared && event->time == rank->began)
+        rank->startup = 0;
+    if (!is_full_barrier(self->info, event)) {
+        rank->phase = PHASE_UNDER_WAY;
+        self->under_way++;
+        return;
+    }
+    rank->phase = PHASE_IN_BARRIER;
+    self->barrier_entered = LESSER(self->barrier_entered, event->time);
+    self->work_before_barrier = GREATER(self->work_before_barrier, event->time - rank->began);
+}
+
+/* A rank that is first seen as it communicates may have computed all along, so only its entering a
+ * state or a region of its own shows that it was absent. */
+static void take_first_event(Start *self, RankStart *rank, const Event *event) {
+    bool is_state = event->kind == EVENT_STATE;
+    if (is_state ? !communicates(event)
+                 : event->kind == EVENT_ENTER &&
+                       !call_prefix_length(span_of(names_text(self->info->names, event->name))))
+        begin_rank(rank, event->time, NANOS_NEVER);
+    rank->appeared = true;
+    rank->phase = is_state && event->activity == ACTIVITY_IDLE ? PHASE_IDLE : PHASE_BEGUN;
+}
+
+static void advance_rank(Start *self, RankStart *rank, const Event *event) {
+    bool is_init = self->calls[event->name] == CALL_IS_INIT;
+    bool is_busy = event->kind == EVENT_STATE && event->activity != ACTIVITY_IDLE;
+    if (rank->phase == PHASE_ABSENT)
+        take_first_event(self, rank, event);
+    if (rank->phase <= PHASE_BEGUN && event->kind == EVENT_ENTER && is_init)
+        rank->phase = PHASE_IN_INIT;
+    else if (rank->phase == PHASE_IN_INIT && event->kind == EVENT_LEAVE &&
+             (is_init || event->name == NAME_NONE))
+        begin_rank(rank, event->time, NANOS_NEVER);
+    /* One that sleeps while another waits for a message may be a late sender. */
+    else if (rank->phase == PHASE_IDLE && (is_busy || communicates(event)))
+        begin_rank(rank, event->time, self->first_wait);
+    if (rank->phase == PHASE_BEGUN && communicates(event)) {
+        begin_communicating(self, rank, event);
+    } else if (rank->phase == PHASE_IN_BARRIER && event->kind == EVENT_STATE) {
+        rank->phase = PHASE_UNDER_WAY;
+        self->under_way++;
+        self->left_barrier++;
+        self->barrier_left = event->time;
+    }
+}
+
+static bool visit_start(void *context, const Event *event) {
+    Start *self = context;
+    if (event->kind == EVENT_SEND)
+        self->first_send = LESSER(self->first_send, event->time);
+    if (event->kind == EVENT_STATE && event->activity == ACTIVITY_WAIT)
+        self->first_wait = LESSER(self->first_wait, event->time);
+    if (event->rank >= 0)
+        advance_rank(self, &self->ranks[event->rank], event);
+    return self->under_way < self->info->rank_count;
+}
+
+/* `end` is where shut-down begins. */
+static Nanos end_of_startup(const Start *self, Nanos end) {
+    Nanos time = 0;
+    for (uint32_t i = 0; i < self->info->rank_count; i++)
+        time = GREATER(time, self->ranks[i].startup);
+    if (self->left_barrier == self->info->rank_count && self->barrier_left < end &&
+        self->work_before_barrier <=
+            GREATER((self->barrier_left - self->barrier_entered) / PARTS_OF_BARRIER,
+                    (end - self->barrier_left) / PARTS_OF_RUN))
+        time = GREATER(time, self->barrier_left);
+    return LESSER(time, self->first_send);
+}
+
+static bool find_start(Scan scan, const uint8_t *calls, Nanos end, Nanos *start, Error *error) {
+    const TraceInfo *info = trace_info(scan.trace);
+    Start self = {info,
+                  calls,
+                  memory_new(info->rank_count, sizeof(RankStart), error),
+                  .first_send = NANOS_NEVER,
+                  .first_wait = NANOS_NEVER,
+                  .barrier_entered = NANOS_NEVER};
+    scan.visit = visit_start;
+    scan.context = &self;
+    bool ok = self.ranks && scan_events(&scan, 0, error);
+    if (ok)
+        *start = end_of_startup(&self, end);
+    free(self.ranks);
+    return ok;
+}
+
+typedef struct {
+    bool known; /* no earlier event could show that it had begun to shut down */
+    bool finalizing;
+    Activity activity;
+} RankEnd;
+
+typedef struct {
+    const TraceInfo *info;
+    const uint8_t *calls;
+    RankEnd *ranks; /* by rank_number */
+    Nanos time;     /* of the last event that is not part of a shut-down */
+    Rank rank;
+} End;
+
+static bool visit_end(void *context, const Event *event) {
+    End *self = context;
+    RankEnd *rank = &self->ranks[rank_number(event->rank, self->info->rank_count)];
+    bool was_idle = rank->activity == ACTIVITY_IDLE;
+    if (event->kind == EVENT_STATE)
+        rank->activity = (Activity)event->activity;
+    if (event->kind <= EVENT_RECV ||
+        !(rank->finalizing || (was_idle && rank->activity == ACTIVITY_IDLE))) {
+        self->time = event->time;
+        self->rank = event->rank;
+    }
+    rank->finalizing |= event->kind == EVENT_ENTER && self->calls[event->name] == CALL_IS_FINALIZE;
+    rank->known |= rank->finalizing || (event->kind == EVENT_STATE && communicates(event));
+    return true;
+}
+
+/* Reads the last `tail` events. A rank that ends blocked keeps the run going to the end. */
+static bool read_tail(Scan scan, End *self, uint64_t tail, bool *enough, Error *error) {
+    const TraceInfo *info = self->info;
+    uint64_t first = info->event_count - LESSER(tail, info->event_count);
+    scan.visit = visit_end;
+    scan.context = self;
+    self->ranks = memory_new((size_t)info->rank_count + 1, sizeof *self->ranks, error);
+    bool ok = self->ranks && scan_events(&scan, first, error), all_known = true;
+    for (uint32_t i = 0; ok && i < info->rank_count; i++) {
+        all_known &= self->ranks[i].known;
+        if (activity_blocks(self->ranks[i].activity))
+            self->time = info->duration;
+    }
+    *enough = all_known || first == 0;
+    free(self->ranks);
+    return ok;
+}
+
+static bool find_end(Scan scan, End *self, Error *error) {
+    bool enough = self->info->growing;
+    self->time = self->info->duration;
+    for (uint64_t tail = FIRST_TAIL; !enough; tail *= TAIL_GROWTH)
+        if (!read_tail(scan, self, tail, &enough, error))
+            return false;
+    return true;
+}
+
+bool run_span_find(const Index *index, const Progress *progress, RunSpan *span, Error *error) {
+    const TraceInfo *info = trace_info(index_trace(index));
+    TimeRange whole = index_model(index)->range, range = whole;
+    bool from_chosen = whole.from > 0, to_chosen = whole.to < info->duration;
+    Scan scan = {index_trace(index), progress, "Finding start-up and shut-down"};
+    uint8_t *calls = call_kinds_new(info->names, error);
+    End end = {info, calls};
+    bool ok = calls && find_end(scan, &end, error) &&
+              (from_chosen || find_start(scan, calls, end.time, &range.from, error));
+    free(calls);
+    range.to = to_chosen ? whole.to : LESSER(end.time, whole.to);
+    if (!ok || range.from >= range.to)
+        range = whole;
+    *span = (RunSpan){range, range.from - whole.from, whole.to - range.to,
+                      range.to < whole.to ? end.rank : RANK_NONE};
+    return ok;
+}
+
+void run_span_describe(const RunSpan *span, char text[RUN_SPAN_TEXT_SIZE]) {
+    text[0] = '\0';
+    if (span->startup == 0 && span->shutdown == 0)
+        return;
+    text_append(text, RUN_SPAN_TEXT_SIZE, "Set apart: ");
+    if (span->startup > 0)
+        text_append(text, RUN_SPAN_TEXT_SIZE, "%s of start-up%s", nanos_brief(span->startup).text,
+                    span->shutdown > 0 ? " and " : "");
+    if (span->shutdown > 0)
+        text_append(text, RUN_SPAN_TEXT_SIZE, "%s of shut-down", nanos_brief(span->shutdown).text);
+    text_append(text, RUN_SPAN_TEXT_SIZE, ", which leaves %s.",
+                nanos_brief(run_span_length(span)).text);
+}
