@@ -84,6 +84,14 @@ void call_polled(const char *function) {
     }
 }
 
+void call_poll_succeeded(void) {
+    if (!self.polling)
+        return;
+    int64_t now = journal_now();
+    if (!worked_in_gap(now - self.last_poll))
+        self.last_poll = now;
+}
+
 void call_begin(const char *function, Edge edge, int peer, const Row *row) {
     call_stop_polling();
     write_entry(function, edge, peer, row, journal_now());

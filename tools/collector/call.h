@@ -19,6 +19,9 @@ void call_note(const Row *row);
  * a single wait. */
 void call_polled(const char *function);
 
+/* One that succeeded, before its rows are written. Such a wait then lasts until now. */
+void call_poll_succeeded(void);
+
 /* Ends such a wait, if there is one. */
 void call_stop_polling(void);
 

@@ -1,7 +1,7 @@
 /* Collective calls. Each is one `collective` state, with the bytes that this rank gives or, failing
- * that, gets. The non-blocking forms need no wrapper: their time shows in the wait that ends them.
- */
-#include "call.h"
+ * that, gets. Within that of a non-blocking form, a `post` gives the operation a request, which a
+ * `sent` later completes. */
+#include "requests.h"
 
 enum { NO_ROOT = INT32_MIN };
 
@@ -38,186 +38,147 @@ static void begin(const char *function, const Comm *comm, int root, uint64_t byt
                &(Row){.comm = comm ? comm->id : 0, .bytes = bytes});
 }
 
-int MPI_Barrier(MPI_Comm comm) {
-    begin("MPI_Barrier", comm_find(comm), NO_ROOT, 0);
-    return call_end(NULL, PMPI_Barrier(comm));
+static int end_start(Comm *comm, const MPI_Request *handle, int result) {
+    if (!comm || result != MPI_SUCCESS)
+        return call_end(NULL, result);
+    Request request = {{.event = ROW_POST, .peer = NO_PEER, .comm = comm->id}, comm};
+    request_number(&request);
+    requests_add(handle_of_request(*handle), &request);
+    return call_end(&request.start, result);
 }
 
-int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Bcast", on, root, is_measurable(on) ? datatype_bytes(count, type) : 0);
-    return call_end(NULL, PMPI_Bcast(buffer, count, type, root, comm));
-}
+#define LIST(...) __VA_ARGS__
 
-int MPI_Reduce(const void *out, void *in, int count, MPI_Datatype type, MPI_Op op, int root,
-               MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Reduce", on, root, is_measurable(on) ? datatype_bytes(count, type) : 0);
-    return call_end(NULL, PMPI_Reduce(out, in, count, type, op, root, comm));
-}
+/* Defines both forms of an operation. `bytes` may use the parameters, and `on` for their Comm. */
+#define WRAP_COLLECTIVE(blocking, started, parameters, arguments, root, bytes)                     \
+    int MPI_##blocking(LIST parameters) {                                                          \
+        const Comm *on = comm_find(comm);                                                          \
+        begin("MPI_" #blocking, on, root, is_measurable(on) ? (bytes) : 0);                        \
+        return call_end(NULL, PMPI_##blocking(LIST arguments));                                    \
+    }                                                                                              \
+    int MPI_##started(LIST parameters, MPI_Request *request) {                                     \
+        Comm *on = comm_find(comm);                                                                \
+        begin("MPI_" #started, on, root, is_measurable(on) ? (bytes) : 0);                         \
+        return end_start(on, request, PMPI_##started(LIST arguments, request));                    \
+    }
 
-int MPI_Allreduce(const void *out, void *in, int count, MPI_Datatype type, MPI_Op op,
-                  MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Allreduce", on, NO_ROOT, is_measurable(on) ? datatype_bytes(count, type) : 0);
-    return call_end(NULL, PMPI_Allreduce(out, in, count, type, op, comm));
-}
+WRAP_COLLECTIVE(Barrier, Ibarrier, (MPI_Comm comm), (comm), NO_ROOT, 0)
 
-int MPI_Scan(const void *out, void *in, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Scan", on, NO_ROOT, is_measurable(on) ? datatype_bytes(count, type) : 0);
-    return call_end(NULL, PMPI_Scan(out, in, count, type, op, comm));
-}
+WRAP_COLLECTIVE(Bcast, Ibcast,
+                (void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm),
+                (buffer, count, type, root, comm), root, datatype_bytes(count, type))
 
-int MPI_Exscan(const void *out, void *in, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Exscan", on, NO_ROOT, is_measurable(on) ? datatype_bytes(count, type) : 0);
-    return call_end(NULL, PMPI_Exscan(out, in, count, type, op, comm));
-}
+WRAP_COLLECTIVE(Reduce, Ireduce,
+                (const void *out, void *in, int count, MPI_Datatype type, MPI_Op op, int root,
+                 MPI_Comm comm),
+                (out, in, count, type, op, root, comm), root, datatype_bytes(count, type))
 
-int MPI_Reduce_scatter_block(const void *out, void *in, int count, MPI_Datatype type, MPI_Op op,
-                             MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Reduce_scatter_block", on, NO_ROOT,
-          is_measurable(on) ? to_each(on, count, type) : 0);
-    return call_end(NULL, PMPI_Reduce_scatter_block(out, in, count, type, op, comm));
-}
+WRAP_COLLECTIVE(Allreduce, Iallreduce,
+                (const void *out, void *in, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm),
+                (out, in, count, type, op, comm), NO_ROOT, datatype_bytes(count, type))
 
-int MPI_Reduce_scatter(const void *out, void *in, const int counts[], MPI_Datatype type, MPI_Op op,
-                       MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Reduce_scatter", on, NO_ROOT, is_measurable(on) ? summed(on, counts, type) : 0);
-    return call_end(NULL, PMPI_Reduce_scatter(out, in, counts, type, op, comm));
-}
+WRAP_COLLECTIVE(Scan, Iscan,
+                (const void *out, void *in, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm),
+                (out, in, count, type, op, comm), NO_ROOT, datatype_bytes(count, type))
 
-int MPI_Gather(const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
-               MPI_Datatype in_type, int root, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    uint64_t bytes = 0;
-    if (is_measurable(on))
-        bytes =
-            in_place(out) ? datatype_bytes(in_count, in_type) : datatype_bytes(out_count, out_type);
-    begin("MPI_Gather", on, root, bytes);
-    return call_end(NULL, PMPI_Gather(out, out_count, out_type, in, in_count, in_type, root, comm));
-}
+WRAP_COLLECTIVE(Exscan, Iexscan,
+                (const void *out, void *in, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm),
+                (out, in, count, type, op, comm), NO_ROOT, datatype_bytes(count, type))
 
-int MPI_Gatherv(const void *out, int out_count, MPI_Datatype out_type, void *in,
-                const int in_counts[], const int in_places[], MPI_Datatype in_type, int root,
-                MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    uint64_t bytes = 0;
-    if (is_measurable(on))
-        bytes = in_place(out) ? datatype_bytes(in_counts[on->rank], in_type)
-                              : datatype_bytes(out_count, out_type);
-    begin("MPI_Gatherv", on, root, bytes);
-    return call_end(NULL, PMPI_Gatherv(out, out_count, out_type, in, in_counts, in_places, in_type,
-                                       root, comm));
-}
+WRAP_COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block,
+                (const void *out, void *in, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm),
+                (out, in, count, type, op, comm), NO_ROOT, to_each(on, count, type))
 
-int MPI_Allgather(const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
-                  MPI_Datatype in_type, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Allgather", on, NO_ROOT, is_measurable(on) ? datatype_bytes(in_count, in_type) : 0);
-    return call_end(NULL, PMPI_Allgather(out, out_count, out_type, in, in_count, in_type, comm));
-}
+WRAP_COLLECTIVE(Reduce_scatter, Ireduce_scatter,
+                (const void *out, void *in, const int counts[], MPI_Datatype type, MPI_Op op,
+                 MPI_Comm comm),
+                (out, in, counts, type, op, comm), NO_ROOT, summed(on, counts, type))
 
-int MPI_Allgatherv(const void *out, int out_count, MPI_Datatype out_type, void *in,
-                   const int in_counts[], const int in_places[], MPI_Datatype in_type,
-                   MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Allgatherv", on, NO_ROOT,
-          is_measurable(on) ? datatype_bytes(in_counts[on->rank], in_type) : 0);
-    return call_end(
-        NULL, PMPI_Allgatherv(out, out_count, out_type, in, in_counts, in_places, in_type, comm));
-}
+WRAP_COLLECTIVE(Gather, Igather,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
+                 MPI_Datatype in_type, int root, MPI_Comm comm),
+                (out, out_count, out_type, in, in_count, in_type, root, comm), root,
+                in_place(out) ? datatype_bytes(in_count, in_type)
+                              : datatype_bytes(out_count, out_type))
 
-int MPI_Scatter(const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
-                MPI_Datatype in_type, int root, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    uint64_t bytes = 0;
-    if (is_measurable(on))
-        bytes =
-            on->rank == root ? to_each(on, out_count, out_type) : datatype_bytes(in_count, in_type);
-    begin("MPI_Scatter", on, root, bytes);
-    return call_end(NULL,
-                    PMPI_Scatter(out, out_count, out_type, in, in_count, in_type, root, comm));
-}
+WRAP_COLLECTIVE(Gatherv, Igatherv,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in,
+                 const int in_counts[], const int in_places[], MPI_Datatype in_type, int root,
+                 MPI_Comm comm),
+                (out, out_count, out_type, in, in_counts, in_places, in_type, root, comm), root,
+                in_place(out) ? datatype_bytes(in_counts[on->rank], in_type)
+                              : datatype_bytes(out_count, out_type))
 
-int MPI_Scatterv(const void *out, const int out_counts[], const int out_places[],
+WRAP_COLLECTIVE(Allgather, Iallgather,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
+                 MPI_Datatype in_type, MPI_Comm comm),
+                (out, out_count, out_type, in, in_count, in_type, comm), NO_ROOT,
+                datatype_bytes(in_count, in_type))
+
+WRAP_COLLECTIVE(Allgatherv, Iallgatherv,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in,
+                 const int in_counts[], const int in_places[], MPI_Datatype in_type, MPI_Comm comm),
+                (out, out_count, out_type, in, in_counts, in_places, in_type, comm), NO_ROOT,
+                datatype_bytes(in_counts[on->rank], in_type))
+
+WRAP_COLLECTIVE(Scatter, Iscatter,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
+                 MPI_Datatype in_type, int root, MPI_Comm comm),
+                (out, out_count, out_type, in, in_count, in_type, root, comm), root,
+                on->rank == root ? to_each(on, out_count, out_type)
+                                 : datatype_bytes(in_count, in_type))
+
+WRAP_COLLECTIVE(Scatterv, Iscatterv,
+                (const void *out, const int out_counts[], const int out_places[],
                  MPI_Datatype out_type, void *in, int in_count, MPI_Datatype in_type, int root,
-                 MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    uint64_t bytes = 0;
-    if (is_measurable(on))
-        bytes =
-            on->rank == root ? summed(on, out_counts, out_type) : datatype_bytes(in_count, in_type);
-    begin("MPI_Scatterv", on, root, bytes);
-    return call_end(NULL, PMPI_Scatterv(out, out_counts, out_places, out_type, in, in_count,
-                                        in_type, root, comm));
-}
+                 MPI_Comm comm),
+                (out, out_counts, out_places, out_type, in, in_count, in_type, root, comm), root,
+                on->rank == root ? summed(on, out_counts, out_type)
+                                 : datatype_bytes(in_count, in_type))
 
-int MPI_Alltoall(const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
-                 MPI_Datatype in_type, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Alltoall", on, NO_ROOT, is_measurable(on) ? to_each(on, in_count, in_type) : 0);
-    return call_end(NULL, PMPI_Alltoall(out, out_count, out_type, in, in_count, in_type, comm));
-}
+WRAP_COLLECTIVE(Alltoall, Ialltoall,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
+                 MPI_Datatype in_type, MPI_Comm comm),
+                (out, out_count, out_type, in, in_count, in_type, comm), NO_ROOT,
+                to_each(on, in_count, in_type))
 
-int MPI_Alltoallv(const void *out, const int out_counts[], const int out_places[],
-                  MPI_Datatype out_type, void *in, const int in_counts[], const int in_places[],
-                  MPI_Datatype in_type, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    uint64_t bytes = 0;
-    if (is_measurable(on))
-        bytes = in_place(out) ? summed(on, in_counts, in_type) : summed(on, out_counts, out_type);
-    begin("MPI_Alltoallv", on, NO_ROOT, bytes);
-    return call_end(NULL, PMPI_Alltoallv(out, out_counts, out_places, out_type, in, in_counts,
-                                         in_places, in_type, comm));
-}
+WRAP_COLLECTIVE(Alltoallv, Ialltoallv,
+                (const void *out, const int out_counts[], const int out_places[],
+                 MPI_Datatype out_type, void *in, const int in_counts[], const int in_places[],
+                 MPI_Datatype in_type, MPI_Comm comm),
+                (out, out_counts, out_places, out_type, in, in_counts, in_places, in_type, comm),
+                NO_ROOT,
+                in_place(out) ? summed(on, in_counts, in_type) : summed(on, out_counts, out_type))
 
-int MPI_Alltoallw(const void *out, const int out_counts[], const int out_places[],
-                  const MPI_Datatype out_types[], void *in, const int in_counts[],
-                  const int in_places[], const MPI_Datatype in_types[], MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    uint64_t bytes = 0;
-    if (is_measurable(on))
-        bytes = in_place(out) ? summed_by_type(on, in_counts, in_types)
-                              : summed_by_type(on, out_counts, out_types);
-    begin("MPI_Alltoallw", on, NO_ROOT, bytes);
-    return call_end(NULL, PMPI_Alltoallw(out, out_counts, out_places, out_types, in, in_counts,
-                                         in_places, in_types, comm));
-}
+WRAP_COLLECTIVE(Alltoallw, Ialltoallw,
+                (const void *out, const int out_counts[], const int out_places[],
+                 const MPI_Datatype out_types[], void *in, const int in_counts[],
+                 const int in_places[], const MPI_Datatype in_types[], MPI_Comm comm),
+                (out, out_counts, out_places, out_types, in, in_counts, in_places, in_types, comm),
+                NO_ROOT,
+                in_place(out) ? summed_by_type(on, in_counts, in_types)
+                              : summed_by_type(on, out_counts, out_types))
 
-int MPI_Neighbor_allgather(const void *out, int out_count, MPI_Datatype out_type, void *in,
-                           int in_count, MPI_Datatype in_type, MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Neighbor_allgather", on, NO_ROOT,
-          is_measurable(on) ? datatype_bytes(out_count, out_type) : 0);
-    return call_end(NULL,
-                    PMPI_Neighbor_allgather(out, out_count, out_type, in, in_count, in_type, comm));
-}
+WRAP_COLLECTIVE(Neighbor_allgather, Ineighbor_allgather,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
+                 MPI_Datatype in_type, MPI_Comm comm),
+                (out, out_count, out_type, in, in_count, in_type, comm), NO_ROOT,
+                datatype_bytes(out_count, out_type))
 
-int MPI_Neighbor_allgatherv(const void *out, int out_count, MPI_Datatype out_type, void *in,
-                            const int in_counts[], const int in_places[], MPI_Datatype in_type,
-                            MPI_Comm comm) {
-    const Comm *on = comm_find(comm);
-    begin("MPI_Neighbor_allgatherv", on, NO_ROOT,
-          is_measurable(on) ? datatype_bytes(out_count, out_type) : 0);
-    return call_end(NULL, PMPI_Neighbor_allgatherv(out, out_count, out_type, in, in_counts,
-                                                   in_places, in_type, comm));
-}
+WRAP_COLLECTIVE(Neighbor_allgatherv, Ineighbor_allgatherv,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in,
+                 const int in_counts[], const int in_places[], MPI_Datatype in_type, MPI_Comm comm),
+                (out, out_count, out_type, in, in_counts, in_places, in_type, comm), NO_ROOT,
+                datatype_bytes(out_count, out_type))
 
-int MPI_Neighbor_alltoall(const void *out, int out_count, MPI_Datatype out_type, void *in,
-                          int in_count, MPI_Datatype in_type, MPI_Comm comm) {
-    begin("MPI_Neighbor_alltoall", comm_find(comm), NO_ROOT, 0);
-    return call_end(NULL,
-                    PMPI_Neighbor_alltoall(out, out_count, out_type, in, in_count, in_type, comm));
-}
+WRAP_COLLECTIVE(Neighbor_alltoall, Ineighbor_alltoall,
+                (const void *out, int out_count, MPI_Datatype out_type, void *in, int in_count,
+                 MPI_Datatype in_type, MPI_Comm comm),
+                (out, out_count, out_type, in, in_count, in_type, comm), NO_ROOT, 0)
 
-int MPI_Neighbor_alltoallv(const void *out, const int out_counts[], const int out_places[],
-                           MPI_Datatype out_type, void *in, const int in_counts[],
-                           const int in_places[], MPI_Datatype in_type, MPI_Comm comm) {
-    begin("MPI_Neighbor_alltoallv", comm_find(comm), NO_ROOT, 0);
-    return call_end(NULL, PMPI_Neighbor_alltoallv(out, out_counts, out_places, out_type, in,
-                                                  in_counts, in_places, in_type, comm));
-}
+WRAP_COLLECTIVE(Neighbor_alltoallv, Ineighbor_alltoallv,
+                (const void *out, const int out_counts[], const int out_places[],
+                 MPI_Datatype out_type, void *in, const int in_counts[], const int in_places[],
+                 MPI_Datatype in_type, MPI_Comm comm),
+                (out, out_counts, out_places, out_type, in, in_counts, in_places, in_type, comm),
+                NO_ROOT, 0)

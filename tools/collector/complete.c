@@ -57,6 +57,8 @@ static MPI_Status *many(MPI_Status *statuses) {
 static int end(Completion *call, int result, int done, const int *positions) {
     if (!call->handles)
         return result;
+    if (!call->waits && done > 0)
+        call_poll_succeeded();
     Row last = {0}; /* it is written with the end of a wait, which spares a look at the clock */
     for (int i = 0; i < done && i < call->count; i++) {
         int position = positions ? positions[i] : i;

@@ -86,10 +86,12 @@ int MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
 
 int MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status) {
     int result = PMPI_Iprobe(source, tag, comm, found, status);
-    if (result == MPI_SUCCESS && !*found)
+    if (result == MPI_SUCCESS && !*found) {
         call_polled("MPI_Iprobe");
-    else
+    } else {
+        call_poll_succeeded();
         call_stop_polling();
+    }
     return result;
 }
 
@@ -108,10 +110,12 @@ int MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI_Message *mes
     MPI_Status own;
     status = status == MPI_STATUS_IGNORE ? &own : status;
     int result = PMPI_Improbe(source, tag, comm, found, message, status);
-    if (result == MPI_SUCCESS && *found)
+    if (result == MPI_SUCCESS && *found) {
+        call_poll_succeeded();
         post(handle_of_message(*message), comm, status->MPI_SOURCE, status->MPI_TAG);
-    else
+    } else {
         call_polled("MPI_Improbe");
+    }
     return result;
 }
 

@@ -125,7 +125,9 @@ int requests_peer(Handle handle) {
 
 static void tell_outcome(const Request *request, const MPI_Status *status, Row *row) {
     int cancelled = 0;
-    PMPI_Test_cancelled(status, &cancelled);
+    /* A collective cannot be cancelled, and MPI need not fill in its status. */
+    if (request->receives || request->start.event != ROW_POST)
+        PMPI_Test_cancelled(status, &cancelled);
     row->request = request->start.request;
     row->peer = NO_PEER;
     if (request->receives && !cancelled)

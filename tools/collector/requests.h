@@ -12,7 +12,8 @@ Handle handle_of_request(MPI_Request request);
 Handle handle_of_message(MPI_Message message);
 
 typedef struct {
-    Row start; /* the send or the post, with the request's number once it has started */
+    Row start; /* the send, or the post of a receive or a collective, with the request's number once
+                  it has started */
     Comm *comm;
     bool receives, persistent;
 } Request;

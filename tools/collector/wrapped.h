@@ -27,16 +27,37 @@
     X(MPI_Gather, 8)                                                                               \
     X(MPI_Gatherv, 9)                                                                              \
     X(MPI_Graph_create, 6)                                                                         \
+    X(MPI_Iallgather, 8)                                                                           \
+    X(MPI_Iallgatherv, 9)                                                                          \
+    X(MPI_Iallreduce, 7)                                                                           \
+    X(MPI_Ialltoall, 8)                                                                            \
+    X(MPI_Ialltoallv, 10)                                                                          \
+    X(MPI_Ialltoallw, 10)                                                                          \
+    X(MPI_Ibarrier, 2)                                                                             \
+    X(MPI_Ibcast, 6)                                                                               \
     X(MPI_Ibsend, 7)                                                                               \
+    X(MPI_Iexscan, 7)                                                                              \
+    X(MPI_Igather, 9)                                                                              \
+    X(MPI_Igatherv, 10)                                                                            \
     X(MPI_Improbe, 6)                                                                              \
     X(MPI_Imrecv, 5)                                                                               \
+    X(MPI_Ineighbor_allgather, 8)                                                                  \
+    X(MPI_Ineighbor_allgatherv, 9)                                                                 \
+    X(MPI_Ineighbor_alltoall, 8)                                                                   \
+    X(MPI_Ineighbor_alltoallv, 10)                                                                 \
     X(MPI_Init, 2)                                                                                 \
     X(MPI_Init_thread, 4)                                                                          \
     X(MPI_Intercomm_create, 6)                                                                     \
     X(MPI_Intercomm_merge, 3)                                                                      \
     X(MPI_Iprobe, 5)                                                                               \
     X(MPI_Irecv, 7)                                                                                \
+    X(MPI_Ireduce, 8)                                                                              \
+    X(MPI_Ireduce_scatter, 7)                                                                      \
+    X(MPI_Ireduce_scatter_block, 7)                                                                \
     X(MPI_Irsend, 7)                                                                               \
+    X(MPI_Iscan, 7)                                                                                \
+    X(MPI_Iscatter, 9)                                                                             \
+    X(MPI_Iscatterv, 10)                                                                           \
     X(MPI_Isend, 7)                                                                                \
     X(MPI_Issend, 7)                                                                               \
     X(MPI_Mprobe, 5)                                                                               \
