@@ -48,6 +48,38 @@ static void text_shows_ten_rows_and_csv_all(void **state) {
                         "start,time,kind,rank,peer\n0.000000000,1000000.000000001,message,0,1\n");
 }
 
+static void what_is_left_out_is_said(void **state) {
+    (void)state;
+    const char *trace =
+        test_write("late.csv", "time,node,event,name,op,bytes\n0,0,state,idle\n9,0,state,compute\n"
+                               "9.5,0,state,collective,bcast,8\n10,0,state,compute\n");
+    const char *const commands[] = {"top", "waits", "profile"};
+    const char *line = "Set apart: 9 s of start-up, which leaves 1 s.";
+    const char *row = "{\"kind\": \"collectives\", \"calls\": 1, \"time\": 0.500000000, \"share\": "
+                      "0.5, \"bytes\": 8";
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        assert_contains(SEECUBE(commands[i], trace).out, line);
+        assert_contains(SEECUBE(commands[i], trace, "--json").out, "\"startup\": 9.000000000");
+    }
+    assert_contains(SEECUBE("compare", trace, trace).out, line);
+    assert_contains(SEECUBE("render", trace, "-o", test_path("late.png")).err, line);
+    assert_contains(SEECUBE("top", trace, "--json").out, row);
+    assert_contains(SEECUBE("waits", trace, "--json").out, row);
+    assert_contains(SEECUBE("compare", trace, trace, "--json").out, row);
+}
+
+static void compare_sums_times_over_ranks(void **state) {
+    (void)state;
+    const char *trace = test_write(
+        "two.csv", "time,node,event,name\n0,0,state,wait\n0,1,state,wait\n1,0,state,send\n"
+                   "2,1,state,compute\n5,0,state,compute\n9,1,mark,end\n");
+    assert_contains(SEECUBE("compare", trace, "--placement", "block:2", "--versus-placement",
+                            "identity", "--csv")
+                        .out,
+                    "wait_time,3.000000000,3.000000000,1\nsend_time,4.000000000,4.000000000,"
+                    "1\ncompute_time,7.000000000,7.000000000,1\n");
+}
+
 static void bad_options_are_usage_errors(void **state) {
     (void)state;
     Outcome table = SEECUBE("top", sample(), "--table", "nothing");
@@ -63,6 +95,8 @@ int main(void) {
         cmocka_unit_test(json_has_the_lists_with_exact_numbers),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(text_shows_ten_rows_and_csv_all),
+        cmocka_unit_test(what_is_left_out_is_said),
+        cmocka_unit_test(compare_sums_times_over_ranks),
         cmocka_unit_test(bad_options_are_usage_errors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

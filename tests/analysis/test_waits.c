@@ -153,6 +153,147 @@ static void a_collective_waits_for_the_members_that_it_needs(void **state) {
            "0,60,work,0,;");
 }
 
+static void nothing_depends_on_the_network(void **state) {
+    (void)state;
+    Case plain = open_case(chain, NULL);
+    const char *const *models[] = {OPTIONS("placement", "block:2"), OPTIONS("topology", "mesh:5"),
+                                   OPTIONS("machine", "ipsc860", "flight", "model")};
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        Case other = open_case(chain, models[i]);
+        assert_rows(&other.waits.tables[WAITS_CAUSES], "rank region kind time share",
+                    rows_text(&plain.waits.tables[WAITS_CAUSES], "rank region kind time share"));
+        assert_rows(&other.waits.tables[WAITS_PATH_NODES], "rank time", "0,110;2,12;1,8;");
+        if (i == 0)
+            assert_rows(&other.waits.tables[WAITS_PATH_NODES], "node", "0;1;0;");
+        close_case(&other);
+    }
+    const WaitTotals *totals = &plain.waits.totals;
+    assert_int_equal(totals->lateness, MICROSECONDS(189));
+    assert_int_equal(totals->late_rank_count, 2);
+    assert_int_equal(totals->late_ranks[0].lateness, MICROSECONDS(178));
+    assert_int_equal(totals->late_ranks[0].by_kind[WAIT_IN_TRANSIT], MICROSECONDS(6));
+    assert_string_equal(
+        names_text(trace_info(plain.replay->trace)->names, totals->late_ranks[0].region), "slow");
+    assert_int_equal(totals->late_ranks[1].rank, 1);
+    close_case(&plain);
+}
+
+/* All wait from 0, and each passes the message on after 1 µs, while all beyond it wait for it. */
+static void a_chain_of_any_length_is_followed(void **state) {
+    (void)state;
+    enum { RANKS = 3000 };
+    static char table[RANKS * 100] = HEADER "0,0,mark,start\n";
+    for (int i = 1, length = (int)strlen(table); i < RANKS; i++)
+        length += snprintf(table + length, sizeof table - (size_t)length,
+                           "0,%d,state,wait\n%d,%d,send,,%d\n%d,%d,recv,,%d\n%d,%d,state,compute\n",
+                           i, i, i - 1, i, i, i, i - 1, i, i);
+    Case self = open_case(table, NULL);
+    const Table *causes = &self.waits.tables[WAITS_CAUSES];
+    assert_int_equal(causes->row_count, RANKS - 1);
+    for (int rank = 0; rank < RANKS - 1; rank++) {
+        assert_int_equal(table_get(causes, (size_t)rank, "rank").whole, rank);
+        assert_int_equal(table_get(causes, (size_t)rank, "time").whole,
+                         MICROSECONDS(RANKS - 1 - rank));
+    }
+    close_case(&self);
+}
+
+/* Rank 0 sends to rank 1 at 40. */
+#define SENDS_LATE HEADER "0,0,enter,slow\n40,0,send,,1\n40,0,leave\n"
+#define CALL(name, from, to)                                                                       \
+#from ",1,enter," #name "\n" #from ",1,state,wait\n" #to ",1,leave\n" #to ",1,state,compute\n"
+
+static void a_probe_waits_for_the_message_that_it_finds(void **state) {
+    (void)state;
+    const char *causes = "0,slow,late sender,40;0,slow,in transit,5;";
+    const char *path = "0,40,work,0,;40,2,message,0,1;42,8,work,1,;";
+    expect(SENDS_LATE CALL(MPI_Probe, 0, 42) "50,1,recv,,0\n" CALL(MPI_Recv, 47, 50), NULL, causes,
+           path);
+    expect(SENDS_LATE
+           "42,1,post,,0,,7\n" CALL(MPI_Mprobe, 0, 42) "50,1,recv,,0,,7\n" CALL(MPI_Mrecv, 47, 50),
+           NULL, causes, path);
+    /* With no change of state between the calls. */
+    expect(SENDS_LATE "0,1,enter,MPI_Probe\n0,1,state,wait\n42,1,leave\n42,1,enter,MPI_Recv\n"
+                      "45,1,recv,,0\n45,1,leave\n45,1,state,compute\n50,1,mark,end\n",
+           NULL, causes, path);
+    /* The send falls between two polls. */
+    expect(SENDS_LATE CALL(MPI_Iprobe, 0, 20) CALL(MPI_Iprobe, 21, 39)
+               CALL(MPI_Iprobe, 41, 42) "50,1,recv,,0\n" CALL(MPI_Recv, 47, 50),
+           NULL, "0,slow,late sender,38;0,slow,in transit,4;", path);
+}
+
+static void a_probe_does_not_find_what_another_receive_takes(void **state) {
+    (void)state;
+    /* The receive from rank 2 was posted before the probe. */
+    expect(SENDS_LATE
+           "0,1,post,,2,,9\n0,2,send,,1\n43,1,recv,,2,,9\n" CALL(MPI_Probe, 0, 42) "44,1,recv,,0\n",
+           NULL, "0,slow,late sender,40;0,slow,in transit,2;", NULL);
+    /* The probe names its peer. */
+    expect(SENDS_LATE "0,2,send,,1\n0,1,enter,MPI_Probe\n0,1,state,wait,0\n42,1,leave\n42,1,state,"
+                      "compute\n43,1,recv,,2\n44,1,recv,,0\n",
+           NULL, "0,slow,late sender,40;0,slow,in transit,2;", NULL);
+}
+
+/* Rank 0 posts its receive from rank 1 at 40. */
+#define RECEIVES_LATE HEADER "0,0,enter,busy\n40,0,leave\n40,0,post,,1,,9\n41,0,recv,,1,,9\n"
+
+static void a_send_with_no_recorded_end_waits_for_its_receiver(void **state) {
+    (void)state;
+    const char *causes = "0,busy,late receiver,40;1,,in transit,5;";
+    const char *path = "0,40,work,0,;40,5,release,0,1;";
+    expect(RECEIVES_LATE "0,1,send,,0\n" CALL(MPI_Wait, 0, 45), NULL, causes, path);
+    expect(RECEIVES_LATE "0,1,send,,0\n" CALL(MPI_Waitall, 0, 45), NULL, causes, path);
+    expect(RECEIVES_LATE "0,1,send,,0\n0,2,send,,1\n45,1,recv,,2\n" CALL(MPI_Sendrecv, 0, 45), NULL,
+           causes, path);
+    /* The one request of this wait is the receive. */
+    expect(RECEIVES_LATE "0,1,send,,0\n0,2,send,,1\n45,1,recv,,2\n" CALL(MPI_Wait, 0, 45), NULL,
+           "2,,in transit,45;", NULL);
+    /* Another send of this size is seen to go ahead without its receive. */
+    expect(RECEIVES_LATE "0,1,send,,0\n" CALL(
+               MPI_Wait, 0, 45) "0,2,send,,0,,3\n1,2,sent,,,,3\n42,0,post,,2,,4\n43,0,recv,,2,,4\n",
+           NULL, "1,MPI_Wait,unexplained,45;", NULL);
+}
+
+static void a_blocked_send_has_a_share_and_is_on_the_path(void **state) {
+    (void)state;
+    Case self = open_case(RECEIVES_LATE "0,1,state,send\n0,1,send,,0\n50,1,state,compute\n", NULL);
+    assert_rows(&self.waits.tables[WAITS_KINDS], "kind share",
+                "late receiver of a send,0.8;sending,0.2;");
+    assert_rows(&self.waits.tables[WAITS_CAUSES], "rank share", "0,0.8;1,0.2;");
+    assert_rows(&self.segments, "start time kind rank peer", "0,40,work,0,;40,10,release,0,1;");
+    close_case(&self);
+}
+
+static void a_wait_for_a_nonblocking_collective_is_for_its_last_member(void **state) {
+    (void)state;
+    const char *causes = "0,slow,late to a collective,30;1,MPI_Wait,in a collective,5;";
+    const char *path = "0,40,work,0,;40,5,release,0,1;";
+#define STARTS                                                                                     \
+    HEADER "0,0,enter,slow\n40,0,leave\n40,0,enter,MPI_Iallreduce\n40,0,leave\n0,1,enter,MPI_"     \
+           "Iallreduce\n1,1,leave\n"
+    expect(STARTS CALL(MPI_Wait, 10, 45), NULL, causes, path);
+    expect(STARTS CALL(MPI_Test, 10, 20) CALL(MPI_Wait, 20, 45), NULL, causes, path);
+    /* The first wait completed it. */
+    expect(STARTS CALL(MPI_Wait, 10, 45) CALL(MPI_Wait, 50, 51), NULL,
+           test_format("%s1,MPI_Wait,unexplained,1;", causes), NULL);
+    /* Rank 2 starts none, so the communicator is not that of all ranks. */
+    expect(STARTS CALL(MPI_Wait, 10, 45) "0,2,mark,start\n", NULL, "1,MPI_Wait,in a collective,35;",
+           NULL);
+    /* As the collector writes it: with the communicator, and with a request. */
+    expect("# comm 1: 0 1\n" HEADER "0,2,mark,start\n0,0,enter,slow\n40,0,leave\n40,0,state,"
+                                    "collective,,MPI_Iallreduce,,1\n40,0,state,compute\n"
+           "0,1,state,collective,,MPI_Iallreduce,,1\n0,1,post,,,,5,1\n0,1,state,compute\n45,1,sent,"
+           ",,,5\n" CALL(MPI_Wait, 10, 45),
+           NULL, causes, path);
+}
+
+static void the_path_ends_with_the_last_rank_to_finalize(void **state) {
+    (void)state;
+    expect(HEADER "0,0,mark,start\n10,0,enter,MPI_Finalize\n90,0,leave\n0,1,mark,start\n30,1,enter,"
+                  "MPI_Finalize\n80,1,leave\n",
+           NULL, "", "0,30,work,1,;");
+}
+
 static void the_path_follows_messages_where_no_waiting_is_recorded(void **state) {
     (void)state;
     expect(HEADER "0,0,mark,start\n30,0,send,,1\n0,1,mark,start\n35,1,recv,,0\n40,1,mark,end\n",
@@ -193,6 +334,12 @@ static const char *nonsense(uint64_t seed) {
                                        "state,collective,%d,bcast",
                                        "state,collective,%d,barrier",
                                        "enter,MPI_Recv",
+                                       "enter,MPI_Probe",
+                                       "enter,MPI_Iprobe",
+                                       "enter,MPI_Waitall",
+                                       "enter,MPI_Sendrecv",
+                                       "enter,MPI_Ibarrier",
+                                       "state,collective,%d,ibcast",
                                        "enter,f",
                                        "leave"};
     static char text[16384];
@@ -230,7 +377,7 @@ static void check_sums(const Case *self) {
     assert_int_equal(sum_of(&waits->tables[WAITS_CAUSES], "time"),
                      top.totals.wait_time + top.totals.efficiency.time[ACTIVITY_SEND]);
     for (size_t i = WAITS_PATH; i <= WAITS_PATH_REGIONS; i++)
-        assert_int_equal(sum_of(&waits->tables[i], "time"), top.totals.duration);
+        assert_int_equal(sum_of(&waits->tables[i], "time"), run_span_length(&waits->span));
     const PathSegment *segments = path_segments(&waits->path);
     for (size_t i = 1; i < path_count(&waits->path); i++) {
         assert_int_equal(segments[i].time.from, segments[i - 1].time.to);
@@ -245,7 +392,7 @@ static void the_parts_add_up_on_any_trace(void **state) {
     const char *const *models[] = {
         OPTIONS("clock", "none"),
         OPTIONS("clock", "none", "from", "20%", "to", "70%", "flight", "model")};
-    for (uint64_t seed = 0; seed < 60; seed++) {
+    for (uint64_t seed = 0; seed < 200; seed++) {
         Case self = open_case(nonsense(seed), models[seed % 2]);
         check_sums(&self);
         close_case(&self);
@@ -270,7 +417,7 @@ static void each_analysis_can_be_cancelled(void **state) {
     Progress progress = {refuse, &allowed};
     assert_false(top_analyse(index, (TopRequest){0}, &progress, &top, &error));
     assert_false(profile_analyse(index, 0, &progress, &profile, &error));
-    for (int stage = 0; stage < 3; stage++) {
+    for (int stage = 0; stage < 6; stage++) {
         allowed = stage;
         assert_false(waits_analyse(index, 0, &progress, &waits, &error));
         assert_int_equal(error.kind, ERROR_CANCELLED);
@@ -288,6 +435,14 @@ int main(void) {
         cmocka_unit_test(a_late_receiver_shows_by_its_post),
         cmocka_unit_test(a_blocking_receive_is_its_own_post),
         cmocka_unit_test(a_collective_waits_for_the_members_that_it_needs),
+        cmocka_unit_test(nothing_depends_on_the_network),
+        cmocka_unit_test(a_chain_of_any_length_is_followed),
+        cmocka_unit_test(a_probe_waits_for_the_message_that_it_finds),
+        cmocka_unit_test(a_probe_does_not_find_what_another_receive_takes),
+        cmocka_unit_test(a_send_with_no_recorded_end_waits_for_its_receiver),
+        cmocka_unit_test(a_blocked_send_has_a_share_and_is_on_the_path),
+        cmocka_unit_test(a_wait_for_a_nonblocking_collective_is_for_its_last_member),
+        cmocka_unit_test(the_path_ends_with_the_last_rank_to_finalize),
         cmocka_unit_test(the_path_follows_messages_where_no_waiting_is_recorded),
         cmocka_unit_test(names_the_cycle_and_the_chains_at_the_end),
         cmocka_unit_test(the_parts_add_up_on_any_trace),
