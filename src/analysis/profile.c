@@ -102,7 +102,8 @@ static void end_call(Profiler *self, const Passage *passage, bool outermost) {
     TimeRange range = self->span->range;
     RegionUse *use = &self->uses[passage->name];
     uint64_t time = time_within(range, passage->entered, passage->time);
-    if (time == 0 && (passage->entered < range.from || passage->entered > range.to))
+    Nanos last_entry = self->span->shutdown > 0 ? range.to - 1 : range.to;
+    if (time == 0 && (passage->entered < range.from || passage->entered > last_entry))
         return;
     if (outermost)
         sum_add(&use->inclusive, time);

@@ -173,7 +173,7 @@ static bool visit_end(void *context, const Event *event) {
         self->rank = event->rank;
     }
     rank->finalizing |= event->kind == EVENT_ENTER && self->calls[event->name] == CALL_IS_FINALIZE;
-    rank->known |= rank->finalizing || (event->kind == EVENT_STATE && communicates(event));
+    rank->known |= rank->finalizing || communicates(event);
     return true;
 }
 

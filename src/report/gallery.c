@@ -35,15 +35,15 @@ Rgb gallery_activity_color(const Gallery *gallery, Activity activity) {
     return colormap_find_category(map, activity_names[activity], &color) ? color : map->zero;
 }
 
-/* `frame` has the views, and may have a selection and a path. The window is the whole run. */
+/* `frame` has the views, and may have a selection and a path. The window is the run's span. */
 static bool draw(Gallery *gallery, Frame frame, Nanos time, const char *caption, Error *error) {
     const Settings *settings = gallery->request->settings;
-    Nanos whole_run = GREATER(gallery->study->top.totals.duration, 1);
+    Nanos whole_run = GREATER(run_span_length(&gallery->study->waits.span), 1);
     frame.sampler = gallery->sampler;
     frame.title = gallery->request->title;
     frame.scheme = gallery->scheme;
     frame.text_scale = settings->text_scale;
-    frame.range = gallery->study->model->range;
+    frame.range = gallery->study->waits.span.range;
     Canvas canvas = {0};
     bool ok = progress_step(gallery->progress, "Drawing", gallery->drawn++, MOST_PICTURES, error) &&
               sampler_seek(frame.sampler, time, whole_run, error) &&
@@ -77,7 +77,7 @@ bool gallery_timeline(Gallery *gallery, Error *error) {
     ViewSpec view;
     return find_view("timeline", &view, error) &&
            draw(gallery, (Frame){.views = &view, .view_count = 1, .path = &study->waits.path},
-                study->model->range.to,
+                study->waits.span.range.to,
                 "What each rank did, from left to right, with the critical path drawn over it.",
                 error);
 }
@@ -130,7 +130,7 @@ bool gallery_totals(Gallery *gallery, Error *error) {
         return false;
     if (study->top.totals.bytes == 0)
         views[1].pair = PARAM_PAIR_TOTAL_MESSAGES;
-    return draw(gallery, (Frame){.views = views, .view_count = 2}, study->model->range.to,
+    return draw(gallery, (Frame){.views = views, .view_count = 2}, study->waits.span.range.to,
                 "The whole run: the mean number of messages in flight on each channel and the wait "
                 "time of each node, and beside them who sent how much to whom.",
                 error);

@@ -86,6 +86,7 @@ static bool write_rankings(Gallery *gallery, Error *error) {
     html_table(gallery->page, &tables[TOP_CHANNELS], "flight_time");
     html_table(gallery->page, &tables[TOP_PAIRS], "bytes");
     html_table(gallery->page, &tables[TOP_NODES], "wait_time");
+    html_table(gallery->page, &tables[TOP_MISSING], "share");
     if (gallery->study->top.totals.channels_used > 0)
         html_table(gallery->page, &tables[TOP_DIMENSIONS], "flight_time");
     return true;
@@ -112,6 +113,10 @@ static void write_shares(const Gallery *gallery) {
         fputs("</span>", page);
     }
     fputs("</p>\n", page);
+    char set_apart[RUN_SPAN_TEXT_SIZE];
+    run_span_describe(&gallery->study->waits.span, set_apart);
+    if (set_apart[0])
+        html_element(page, "p", set_apart);
 }
 
 static bool write_waits(Gallery *gallery, Error *error) {

@@ -62,6 +62,7 @@ static void what_is_left_out_is_said(void **state) {
         assert_contains(SEECUBE(commands[i], trace, "--json").out, "\"startup\": 9.000000000");
     }
     assert_contains(SEECUBE("compare", trace, trace).out, line);
+    assert_contains(SEECUBE("report", trace, "-o", "-").out, line);
     assert_contains(SEECUBE("render", trace, "-o", test_path("late.png")).err, line);
     assert_contains(SEECUBE("top", trace, "--json").out, row);
     assert_contains(SEECUBE("waits", trace, "--json").out, row);

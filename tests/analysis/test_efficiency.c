@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include "analysis/profile.h"
 #include "analysis/rows.h"
 #include "analysis/top.h"
 #include "support/traces.h"
@@ -44,6 +45,18 @@ static void the_efficiencies_are_those_of_pop(void **state) {
     expect(uneven, models[1], TOP_NODES, "node wait_time waiting compute_time", "0,900,0.45,1000;");
     expect(HEADER "0,0,send,,1\n9,1,recv,,0\n9,0,mark,end\n", NULL, TOP_TOTALS, "load_balance",
            ";");
+}
+
+static void the_profile_leaves_out_start_up_and_shut_down(void **state) {
+    (void)state;
+    Error error;
+    Profile profile;
+    Replay *replay = test_replay(uneven, NULL);
+    assert_ok(profile_analyse(replay->interpretation->index, 0, NULL, &profile, &error), error);
+    assert_rows(&profile.tables[PROFILE_CALLS], "region calls share",
+                "MPI_Barrier,2,0.45;MPI_Finalize,1,0.05;");
+    profile_free(&profile);
+    replay_close(replay);
 }
 
 static void the_busiest_ranks_are_listed(void **state) {
@@ -128,6 +141,7 @@ static void calls_with_no_messages_are_missing_traffic(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_efficiencies_are_those_of_pop),
+        cmocka_unit_test(the_profile_leaves_out_start_up_and_shut_down),
         cmocka_unit_test(the_busiest_ranks_are_listed),
         cmocka_unit_test(start_up_is_taken_from_evidence),
         cmocka_unit_test(a_late_first_message_is_not_start_up),

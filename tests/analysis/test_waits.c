@@ -281,7 +281,7 @@ static void a_wait_for_a_nonblocking_collective_is_for_its_last_member(void **st
            NULL);
     /* As the collector writes it: with the communicator, and with a request. */
     expect("# comm 1: 0 1\n" HEADER "0,2,mark,start\n0,0,enter,slow\n40,0,leave\n40,0,state,"
-                                    "collective,,MPI_Iallreduce,,1\n40,0,state,compute\n"
+           "collective,,MPI_Iallreduce,,1\n40,0,state,compute\n"
            "0,1,state,collective,,MPI_Iallreduce,,1\n0,1,post,,,,5,1\n0,1,state,compute\n45,1,sent,"
            ",,,5\n" CALL(MPI_Wait, 10, 45),
            NULL, causes, path);
