@@ -15,10 +15,10 @@ static const char *const patterns[] = {
     [CALL_IS_TEST] = "test testall testany testsome request_get_status",
     [CALL_IS_SENDRECV] = "sendrecv*",
     [CALL_IS_SEND_START] = "isend* issend irsend ibsend start startall",
-    [CALL_IS_COLLECTIVE_START] = "ibarrier ibcast igather* iscatter* iallgather* ialltoall* "
-                                 "ireduce* iallreduce iscan iexscan ineighbor_*",
-    [CALL_IS_ONE_SIDED] = "put rput get rget accumulate raccumulate get_accumulate "
-                          "rget_accumulate fetch_and_op compare_and_swap",
+    [CALL_IS_COLLECTIVE_START] = ("ibarrier ibcast igather* iscatter* iallgather* ialltoall* "
+                                  "ireduce* iallreduce iscan iexscan ineighbor_*"),
+    [CALL_IS_ONE_SIDED] = ("put rput get rget accumulate raccumulate get_accumulate "
+                           "rget_accumulate fetch_and_op compare_and_swap"),
     [CALL_IS_WINDOW_SYNC] = "win_fence win_complete win_wait win_unlock* win_flush*",
 };
 

@@ -48,15 +48,16 @@ static void splay(ForestNode *node) {
 
 /* Makes the way from the root to `node` one path, with `node` at the top of its splay tree. */
 static void expose(ForestNode *node) {
-    ForestNode *below = NULL;
-    for (ForestNode *at = node; at; below = at, at = at->parent) {
+    ForestNode *at = node, *below = NULL;
+    do {
         splay(at);
         if (at->child[1])
             add_counts(&at->own, &at->child[1]->total, 1);
         if (below)
             add_counts(&at->own, &below->total, -1);
         at->child[1] = below;
-    }
+        below = at;
+    } while ((at = at->parent));
     splay(node);
 }
 
