@@ -3,6 +3,7 @@
 # make test   installs what is missing, and runs the tests, plain and under ASan and UBSan
 # make lint   clang-format and clang-tidy, on everything or on FILES=...
 # make check-corpus CORPUS=DIR   compares results on real traces with DIR/expected.tsv
+# make check-wires WIRES=DIR     scores flights against simulated runs whose wires are known
 # make fuzz   runs libFuzzer on each parser, or on ONLY=name, for SECONDS=n each
 #
 # MOTIF=no and OTF2=no leave out the window and the OTF2 reader, as does a machine that lacks them.
@@ -74,7 +75,7 @@ LIBRARY := $(BUILD)/libseecube.a
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 PROGRAMS := $(BUILD)/seecube
 
-.PHONY: all programs run test check check-corpus test-programs lint format clean libraries
+.PHONY: all programs run test check check-corpus check-wires test-programs lint format clean libraries
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -140,6 +141,9 @@ test:
 
 check-corpus: programs
 	@tools/setup/check-corpus.sh $(BUILD)/seecube "$(CORPUS)"
+
+check-wires: programs
+	@tools/setup/check-wires.sh $(BUILD)/seecube "$(WIRES)"
 
 FILES ?= $(shell find src views include tools tests -name '*.[ch]' | sort)
 

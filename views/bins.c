@@ -205,8 +205,8 @@ static bool count_messages(Bins *bins, BinCache *cache, const ChartContext *cont
                     colormap_color_at(scheme_type_map(context->scheme, bins->type), 0.25));
     const Flight *flight = &selection->flight;
     if (selection->kind == TARGET_MESSAGE)
-        bins->selected = bin_of(bins, sizes ? (double)flight->message.bytes
-                                            : (double)(flight->end - flight->message.send));
+        bins->selected =
+            bin_of(bins, sizes ? (double)flight->message.bytes : (double)flight_time(flight));
     return true;
 }
 

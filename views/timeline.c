@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "state/summary.h"
 #include "views/activities.h"
+#include "views/arrow.h"
 #include "views/path_line.h"
 #include "views/still.h"
 
@@ -15,9 +16,10 @@ enum {
     MOST_ARROWS = 6000,
     PIXELS_AN_ARROW = 90, /* of the area, at scale 1 */
     MOST_CELLS = 1 << 21,
-    LEAST_BAND = 22,      /* pixels high, at scale 1 */
-    BAND_COLUMN = 3,      /* pixels wide */
-    LEAST_BARRED_ROW = 9, /* pixels high, for its sends to have a strip of their own */
+    LEAST_BAND = 22,       /* pixels high, at scale 1 */
+    BAND_COLUMN = 3,       /* pixels wide */
+    LEAST_WAITING_ROW = 6, /* pixels high, for held and queued messages to show along it */
+    LEAST_BARRED_ROW = 9,  /* pixels high, for its sends to have a strip of their own */
 };
 
 typedef struct {
@@ -132,37 +134,21 @@ static double draw_density(const Timeline *chart, const Plot *plot) {
     return total;
 }
 
-typedef struct {
-    Point from, to; /* within the area */
-} Arrow;
-
 static Arrow arrow_of(const Timeline *chart, const ChartContext *context, const Flight *flight) {
-    Box area = {0, 0, chart->still.area.width};
-    return (Arrow){
-        {plot_x_of(context, area, flight->message.send), lane_y(chart, flight->message.source)},
-        {plot_x_of(context, area, flight->end), lane_y(chart, flight->message.destination)}};
+    return arrow_of_flight(context, chart->still.area.width, lane_y(chart, flight->message.source),
+                           lane_y(chart, flight->message.destination), flight);
 }
 
-static double arrow_length(Arrow arrow) {
-    return hypot(arrow.to.x - arrow.from.x, arrow.to.y - arrow.from.y);
-}
-
-static void draw_arrow(Canvas *inside, Arrow arrow, double width, double head, Rgb color,
-                       double opacity) {
-    double length = arrow_length(arrow);
-    if (length < 2 * width) {
-        canvas_fill_disc(inside, arrow.from, 1.5 * width, color, opacity);
-        return;
-    }
-    head = fmin(head, length * 0.6);
-    Point back = {(arrow.from.x - arrow.to.x) / length * head,
-                  (arrow.from.y - arrow.to.y) / length * head};
-    Point neck = {arrow.to.x + back.x, arrow.to.y + back.y};
-    canvas_line(inside, arrow.from, neck, width, color, opacity);
-    const Point tip[] = {arrow.to,
-                         {neck.x + back.y * 0.36, neck.y - back.x * 0.36},
-                         {neck.x - back.y * 0.36, neck.y + back.x * 0.36}};
-    canvas_fill_convex(inside, tip, COUNT_OF(tip), color, opacity);
+/* Returns the phases that show, as bits. */
+static unsigned draw_waiting(const Timeline *chart, const Plot *plot) {
+    const ChartContext *context = plot->context;
+    Canvas inside = canvas_part(plot->canvas, plot->area);
+    unsigned phases = 0;
+    for (size_t i = 0; i < chart->arrow_count && chart->pitch >= LEAST_WAITING_ROW * context->scale;
+         i++)
+        phases |= arrow_draw_waiting(&inside, arrow_of(chart, context, &chart->arrows[i]),
+                                     context->scale, scheme_theme(context->scheme));
+    return phases;
 }
 
 static void draw_arrows(const Timeline *chart, const Plot *plot) {
@@ -179,7 +165,7 @@ static void draw_arrows(const Timeline *chart, const Plot *plot) {
         Arrow arrow = arrow_of(chart, context, &chart->arrows[i]);
         /* A short one hides little, so it need not fade as far as the mean. */
         double shortness = length / (double)chart->arrow_count / (arrow_length(arrow) + 1);
-        draw_arrow(&inside, arrow, width, head, scheme_theme(context->scheme)->text,
+        arrow_draw(&inside, arrow, width, head, scheme_theme(context->scheme)->text,
                    fmin(0.85, opacity * sqrt(CLAMPED(shortness, 1, 25))));
     }
 }
@@ -192,20 +178,20 @@ static bool keep_arrow(void *memory, const Flight *flight) {
     return !chart->dense;
 }
 
-/* Those that were sent before the range and fly on into it. On a large network a sampler is dear,
- * so the summary first tells whether they are none or too many. */
+/* Those that were sent before the range and are still under way in it. On a large network a sampler
+ * is dear, so the summary first tells whether they are none or too many. */
 static bool keep_earlier_arrows(Timeline *chart, const Index *index, Nanos from, Error *error) {
     Slice first;
     if (!summary_slices(index, (TimeRange){from, from + 1}, 1, &first, error))
         return false;
-    chart->dense = first.in_flight > (double)chart->arrow_limit;
-    if (chart->dense || first.in_flight == 0)
+    chart->dense = first.under_way > (double)chart->arrow_limit;
+    if (chart->dense || first.under_way == 0)
         return true;
     Sampler *sampler = sampler_new(index, error);
     const Flight *flights = NULL;
     size_t count = 0;
     bool done = sampler && sampler_seek(sampler, from, 1, error) &&
-                sampler_flights(sampler, &flights, &count, error);
+                sampler_messages(sampler, &flights, &count, error);
     for (size_t i = 0; done && i < count && flights[i].message.send < from; i++)
         keep_arrow(chart, &flights[i]);
     sampler_free(sampler);
@@ -266,9 +252,13 @@ static void draw_messages(const Timeline *chart, const Plot *plot) {
                     strip_height(chart) > 0 ? "bars" : "specks",
                     number_brief(draw_density(chart, plot)).text);
     } else {
+        unsigned phases = draw_waiting(chart, plot);
         draw_arrows(chart, plot);
-        text_append(note, sizeof note, "%s message%s", number_grouped(chart->arrow_count).text,
-                    number_plural(chart->arrow_count));
+        text_append(note, sizeof note, "%s%s%s%s message%s",
+                    phases & 1U << PHASE_HELD ? "dots: held  ·  " : "",
+                    phases ? "arrows: in flight  ·  " : "",
+                    phases & 1U << PHASE_QUEUED ? "dashes: queued  ·  " : "",
+                    number_grouped(chart->arrow_count).text, number_plural(chart->arrow_count));
     }
     bool nodes = index_model(sampler_index(plot->context->sampler))->placement.identity;
     char heading[48] = "";
@@ -336,8 +326,11 @@ static void draw_selection(const Timeline *chart, const Plot *plot, const Target
     double scale = context->scale;
     if (target->kind == TARGET_MESSAGE) {
         Arrow arrow = arrow_of(chart, context, &target->flight);
-        draw_arrow(&inside, arrow, 4.5 * scale, 0, theme->background, 0.7);
-        draw_arrow(&inside, arrow, 2.2 * scale, 11 * scale, theme->accent, 1);
+        Theme marked = *theme;
+        marked.text = theme->accent;
+        arrow_draw_waiting(&inside, arrow, 1.8 * scale, &marked);
+        arrow_draw(&inside, arrow, 4.5 * scale, 0, theme->background, 0.7);
+        arrow_draw(&inside, arrow, 2.2 * scale, 11 * scale, theme->accent, 1);
     } else if (target->kind == TARGET_NODE) {
         outline_node(chart, plot, target->node);
     } else if (chart->dense) {
@@ -350,7 +343,7 @@ static void draw_selection(const Timeline *chart, const Plot *plot, const Target
     } else {
         for (size_t i = 0; i < chart->arrow_count; i++)
             if (target_concerns(target, placement, &chart->arrows[i].message))
-                draw_arrow(&inside, arrow_of(chart, context, &chart->arrows[i]), 1.4 * scale,
+                arrow_draw(&inside, arrow_of(chart, context, &chart->arrows[i]), 1.4 * scale,
                            7 * scale, theme->accent, 1);
     }
 }
@@ -366,19 +359,11 @@ static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Err
     return true;
 }
 
-static double distance_to(Arrow arrow, Point point) {
-    double dx = arrow.to.x - arrow.from.x, dy = arrow.to.y - arrow.from.y;
-    double x = point.x - arrow.from.x, y = point.y - arrow.from.y;
-    double share = (x * dx + y * dy) / fmax(dx * dx + dy * dy, 1e-9);
-    share = CLAMPED(share, 0, 1);
-    return hypot(x - share * dx, y - share * dy);
-}
-
 static void pick_message(const Timeline *chart, const ChartContext *context, Point point,
                          Pick *pick) {
     double nearest = 3 * context->scale;
     for (size_t i = 0; i < chart->arrow_count; i++) {
-        double distance = distance_to(arrow_of(chart, context, &chart->arrows[i]), point);
+        double distance = arrow_distance(arrow_of(chart, context, &chart->arrows[i]), point);
         if (distance < nearest) {
             nearest = distance;
             pick->target = (Target){.kind = TARGET_MESSAGE, .flight = chart->arrows[i]};

@@ -63,7 +63,7 @@ static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Err
     if (context->selection && context->selection->kind == TARGET_MESSAGE) {
         const Flight *flight = &context->selection->flight;
         Canvas inside = canvas_part(canvas, plot.area);
-        double from = plot_x_of(context, plot.area, flight->message.send) - plot.area.x;
+        double from = plot_x_of(context, plot.area, flight->start) - plot.area.x;
         double to = fmax(plot_x_of(context, plot.area, flight->end) - plot.area.x, from + 2);
         canvas_fill_rounded(&inside, (Point){from, 0}, (Point){to, inside.height}, 0,
                             scheme_theme(context->scheme)->accent, 0.3);

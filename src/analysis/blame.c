@@ -4,8 +4,8 @@
 #include "analysis/forest.h"
 #include "analysis/path_time.h"
 #include "analysis/sums.h"
+#include "base/agenda.h"
 #include "base/memory.h"
-#include "state/agenda.h"
 
 #include <stdlib.h>
 
@@ -39,7 +39,7 @@ typedef struct {
     Agenda releases;
     Ledger causes;
     PathTime path;
-    int64_t time[BLOCKED_KIND_COUNT], waits[BLOCKED_KIND_COUNT];
+    int64_t time[BLOCKED_KIND_COUNT], waits[BLOCKED_KIND_COUNT], passed_on[BLOCKED_KIND_COUNT];
 } Blame;
 
 typedef struct {
@@ -75,6 +75,9 @@ static bool settle(Blame *self, Debtor *debtor, Nanos time, Error *error) {
             continue;
         Culprit culprit = {rank_of_number(number, self->stints->info->rank_count),
                            place_name(self->walk.walkers[number].place), late_kinds[label]};
+        if (activity_blocks(self->walk.walkers[number].activity))
+            sum_add_times(&self->passed_on[culprit.kind],
+                          time_within(self->range, stretch.from, stretch.to), (uint64_t)ranks);
         if (!charge(self, culprit, stretch, ranks, error))
             return false;
     }
@@ -181,7 +184,10 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     Blame *self = context;
     if (!path_time_visit(&self->path, event, error))
         return false;
-    return (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE) ||
+    bool blocked = activity_blocks(walk_rank(&self->walk, event->rank)->activity);
+    bool turns =
+        event->kind == EVENT_STATE && activity_blocks((Activity)event->activity) != blocked;
+    return (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE && !turns) ||
            settle(self, &self->debtors[rank_number(event->rank, self->stints->info->rank_count)],
                   event->time, error);
 }
@@ -197,6 +203,7 @@ static bool list_kinds(const Blame *self, Waits *waits, Error *error) {
     WaitTotals *totals = &waits->totals;
     for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
         uint64_t time = (uint64_t)(totals->by_kind[kind] = self->time[kind]);
+        totals->passed_on[kind] = self->passed_on[kind];
         sum_add(&totals->blocked_time, time);
         sum_add(&totals->wait_time, kind < WAIT_KIND_COUNT ? time : 0);
         sum_add(&totals->lateness, is_lateness(kind) ? time : 0);

@@ -5,6 +5,7 @@
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "flight/describe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -96,10 +97,14 @@ static bool measure(Measures *side, Traffic *traffic, const Progress *progress, 
             side->peak_at = use->peak_at;
         }
     }
-    if (!top_measure_times(side->side.index, progress, &side->totals, NULL, error))
+    const Index *index = side->side.index;
+    Waits waits;
+    if (!top_measure_times(index, progress, &side->totals, NULL, error) ||
+        !waits_analyse_contention(index, 1, progress, &waits, &side->contention, error))
         return false;
-    side->nodes = index_model(side->side.index)->placement.rank_count;
-    side->sending = (double)side->totals.efficiency.time[ACTIVITY_SEND];
+    side->waits = waits.totals;
+    side->losses = losses_of(index, &side->totals, &side->waits, &side->contention);
+    waits_free(&waits);
     return true;
 }
 
@@ -108,12 +113,13 @@ typedef struct {
     Datum value;
 } Figure;
 
-enum { FIGURE_COUNT = 21 };
+enum { FIGURE_COUNT = 26 };
 
 static void list_figures(const Measures *side, uint64_t differing_pairs,
                          Figure figures[FIGURE_COUNT]) {
     const TopTotals *totals = &side->totals;
     const Efficiency *efficiency = &totals->efficiency;
+    const FlightBasis *flights = index_flight_basis(side->side.index);
     const Figure all[FIGURE_COUNT] = {
         {"name", TEXT_DATUM(side->side.title)},
         {"duration", TIME_DATUM(totals->duration)},
@@ -137,6 +143,11 @@ static void list_figures(const Measures *side, uint64_t differing_pairs,
         {"parallel_efficiency", efficiency_datum(efficiency, efficiency->parallel_efficiency)},
         {"startup", TIME_DATUM(efficiency->span.startup)},
         {"shutdown", TIME_DATUM(efficiency->span.shutdown)},
+        {"contention_delay", TIME_DATUM(side->contention.delay)},
+        {"contention_wait", TIME_DATUM(side->contention.waited)},
+        {"bandwidth", COUNT_DATUM(flights->speed.bandwidth + 0.5)},
+        {"bandwidth_source", TEXT_DATUM(speed_source_names[flights->speed.source])},
+        {"ends_observed", COUNT_DATUM(flight_ends_observed(flights))},
     };
     memcpy(figures, all, sizeof all);
 }

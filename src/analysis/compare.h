@@ -20,12 +20,28 @@ enum {
     COMPARE_TABLE_COUNT
 };
 
-enum { COMPARE_MOST_SENTENCES = 8, COMPARE_SENTENCE_SIZE = 1024 };
+/* Why one run takes longer than the other. */
+typedef enum {
+    CAUSE_NONE, /* it does not */
+    CAUSE_CONTENTION,
+    CAUSE_TRAFFIC,
+    CAUSE_DISTANCE,
+    CAUSE_COMPUTING,
+    CAUSE_IMBALANCE,
+    CAUSE_UNKNOWN,
+    CAUSE_COUNT
+} CompareCause;
+
+/* "none", "contention" and so on. */
+extern const char *const compare_cause_names[CAUSE_COUNT];
+
+enum { COMPARE_MOST_SENTENCES = 10, COMPARE_SENTENCE_SIZE = 1024 };
 
 /* Its tables point into it, so it stays where it is. */
 typedef struct {
     char sentences[COMPARE_MOST_SENTENCES][COMPARE_SENTENCE_SIZE];
     size_t sentence_count;
+    CompareCause cause;
     RunSpan spans[2];
     Table tables[COMPARE_TABLE_COUNT];
 } Comparison;

@@ -1,11 +1,12 @@
 #include "analysis/crossings.h"
 
+#include "base/agenda.h"
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "state/agenda.h"
 #include "state/stepper.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,16 +50,17 @@ Crossings *crossings_new(const Index *index, const Condition *condition, Nanos w
     if (!self)
         return NULL;
     *self = (Crossings){condition, &index_model(index)->placement.network, .reached = NANOS_NEVER};
-    bool windowed = false;
+    bool windowed = false, follows_bytes = false;
     for (size_t i = 0; i < condition->watched_count; i++) {
         const Parameter *parameter = condition->watched[i].parameter;
         windowed |= parameter->windowed;
-        self->glides |= is_fine(parameter) && parameter->type != TYPE_RATE;
+        follows_bytes |= parameter_follows_bytes(parameter->id);
+        self->glides |= follows_bytes || (is_fine(parameter) && parameter->type != TYPE_RATE);
     }
     self->stepper = stepper_new(index, condition->object, windowed ? GREATER(window, 1) : 0, error);
-    if (self->stepper)
+    if (self->stepper && (!follows_bytes || stepper_follow_bytes(self->stepper, error)))
         return self;
-    free(self);
+    crossings_free(self);
     return NULL;
 }
 
@@ -110,6 +112,38 @@ static Nanos next_bound(const Crossings *self, const WatchedParameter *watched, 
     return wait >= NANOS_LIMIT ? reading.until : LESSER(time + (Nanos)wait, reading.until);
 }
 
+/* Unless `alarm` is NULL, it is lowered to when the value may next glide over a bound. */
+static int64_t read_amount(const Crossings *self, const WatchedParameter *watched, uint32_t object,
+                           Nanos time, Nanos *alarm) {
+    Reading reading = stepper_read(self->stepper, watched->parameter, object, time);
+    int64_t value = value_of(watched->parameter, reading);
+    if (alarm) {
+        Nanos bound = next_bound(self, watched, reading, value, time);
+        *alarm = LESSER(*alarm, bound);
+    }
+    return value;
+}
+
+/* The same for a parameter that follows bytes, which is not a ratio of whole numbers. Within a
+ * rounding error of a whole unit it counts as that, and the alarm errs on the early side. */
+static int64_t read_carried(const Crossings *self, const WatchedParameter *watched,
+                            ChannelId channel, Nanos time, Nanos *alarm) {
+    Trend trend = stepper_read_carried(self->stepper, watched->parameter->id, channel, time);
+    double scale = watched->parameter->type == TYPE_FRACTION ? FILTER_UNITS_IN_ONE : 1;
+    double units = fmin(trend.value * scale, 0x1p60), margin = units * 1e-14;
+    double whole = floor(units + margin);
+    int64_t value = 2 * (int64_t)whole + (units - whole > margin);
+    Interval alike = filter_alike(self->condition->filter, watched->field, value);
+    if (!alarm || trend.slope == 0 ||
+        (trend.slope > 0 ? alike.high >= INT64_MAX - 1 : alike.low <= 0))
+        return value;
+    int64_t bound = (trend.slope > 0 ? alike.high + 1 : alike.low) / 2;
+    double wait = (fabs((double)bound - units) - 4 * margin) / fabs(trend.slope * scale);
+    if (wait < (double)(NANOS_LIMIT - time))
+        *alarm = LESSER(*alarm, time + (Nanos)fmax(wait * (1 - 1e-12), 1));
+    return value;
+}
+
 static void place_object(const Crossings *self, uint32_t object, int64_t *values) {
     const Network *network = self->network;
     if (self->condition->object == OBJECT_NODE) {
@@ -136,12 +170,9 @@ static bool holds(const Crossings *self, uint32_t object, Nanos time, Nanos *ala
     place_object(self, object, values);
     for (size_t i = 0; i < condition->watched_count; i++) {
         const WatchedParameter *watched = &condition->watched[i];
-        Reading reading = stepper_read(self->stepper, watched->parameter, object, time);
-        values[watched->field] = value_of(watched->parameter, reading);
-        if (alarm && self->glides) {
-            Nanos bound = next_bound(self, watched, reading, values[watched->field], time);
-            *alarm = LESSER(*alarm, bound);
-        }
+        values[watched->field] =
+            (parameter_follows_bytes(watched->parameter->id) ? read_carried : read_amount)(
+                self, watched, object, time, self->glides ? alarm : NULL);
     }
     return filter_holds(condition->filter, values);
 }
@@ -238,6 +269,9 @@ static bool take_moment(Crossings *self, size_t *count, Error *error) {
 
 static Hit hit_of(const Crossings *self, uint32_t object) {
     const Parameter *parameter = self->condition->watched[0].parameter;
+    if (parameter_follows_bytes(parameter->id))
+        return (Hit){self->now, stepper_target(self->stepper, object), NULL, parameter,
+                     stepper_read_carried(self->stepper, parameter->id, object, self->now).value};
     Reading reading = stepper_read(self->stepper, parameter, object, self->now);
     double value = (double)reading.amount * (parameter->type == TYPE_RATE ? NANOS_PER_SECOND : 1);
     return (Hit){self->now, stepper_target(self->stepper, object), NULL, parameter,

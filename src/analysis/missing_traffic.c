@@ -1,9 +1,9 @@
 #include "analysis/missing_traffic.h"
 
-#include "analysis/call_kind.h"
 #include "analysis/scan.h"
 #include "analysis/sums.h"
 #include "base/memory.h"
+#include "trace/call_kind.h"
 
 #include <stdlib.h>
 

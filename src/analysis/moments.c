@@ -18,7 +18,7 @@ typedef struct {
 
 static bool takes_part(const Model *model, const Flight *flight, const Crowding *moment) {
     const Message *message = &flight->message;
-    if (message->send > moment->time || flight->end <= moment->time)
+    if (flight->start > moment->time || flight->end <= moment->time)
         return false;
     Route route = placement_route(&model->placement, message->source, message->destination);
     uint32_t hops = network_hops(route.network, route.at, route.to);
@@ -61,7 +61,7 @@ static bool list_message(Moments *self, const Flight *flight, Nanos time, Error 
         ID_DATUM(message->tag),
         BYTES_DATUM(bytes),
         TIME_DATUM(message->send),
-        TIME_DATUM(flight->end - message->send),
+        TIME_DATUM(flight_time(flight)),
         datum_name(self->names, message->region),
     };
     RowLink link = {{TARGET_MESSAGE, .flight = *flight}, time};

@@ -141,12 +141,18 @@ static void print_json_table(const Table *table, FILE *stream) {
     fputs(table->row_count > 0 ? "\n  ]" : "]", stream);
 }
 
-void tables_print_json(const Table *tables, size_t count, const char *inferred, FILE *stream) {
-    fputs(inferred ? "{\n  \"inferred\": " : "{", stream);
-    if (inferred)
-        json_write_text(stream, inferred);
+void tables_print_json(const KeyedText *texts, size_t text_count, const Table *tables, size_t count,
+                       FILE *stream) {
+    size_t written = 0;
+    fputc('{', stream);
+    for (size_t i = 0; i < text_count; i++) {
+        if (!texts[i].text)
+            continue;
+        fprintf(stream, "%s  \"%s\": ", written++ ? ",\n" : "\n", texts[i].key);
+        json_write_text(stream, texts[i].text);
+    }
     for (size_t i = 0; i < count; i++) {
-        fputs(i > 0 || inferred ? ",\n" : "\n", stream);
+        fputs(written++ ? ",\n" : "\n", stream);
         print_json_table(&tables[i], stream);
     }
     fputs("\n}\n", stream);

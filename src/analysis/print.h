@@ -12,9 +12,14 @@ void table_print_text(const Table *table, FILE *stream);
 /* A header of keys, and the rows. */
 void table_print_csv(const Table *table, FILE *stream);
 
-/* One object with a list of rows under each table's name, or an object for a record. It starts
- * with the key "inferred" unless that text is NULL. */
-void tables_print_json(const Table *tables, size_t count, const char *inferred, FILE *stream);
+typedef struct {
+    const char *key, *text;
+} KeyedText;
+
+/* One object with the texts that are not NULL, and then a list of rows under each table's name, or
+ * an object for a record. */
+void tables_print_json(const KeyedText *texts, size_t text_count, const Table *tables, size_t count,
+                       FILE *stream);
 
 /* A paragraph, in lines that suit a terminal. `indent` starts each line but the first. */
 void print_wrapped(const char *text, const char *indent, FILE *stream);

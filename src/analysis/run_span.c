@@ -1,10 +1,10 @@
 #include "analysis/run_span.h"
 
-#include "analysis/call_kind.h"
 #include "analysis/scan.h"
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "trace/call.h"
+#include "trace/call_kind.h"
 
 #include <stdlib.h>
 
@@ -15,16 +15,16 @@ enum { PARTS_OF_BARRIER = 10, PARTS_OF_RUN = 100 };
 enum { FIRST_TAIL = 4096, TAIL_GROWTH = 8 };
 
 typedef enum {
-    PHASE_ABSENT,
-    PHASE_IDLE, /* since its first event, and not in MPI_Init */
-    PHASE_IN_INIT,
-    PHASE_BEGUN,
-    PHASE_IN_BARRIER, /* its first communication, with all ranks */
-    PHASE_UNDER_WAY,
-} Phase;
+    START_ABSENT,
+    START_IDLE, /* since its first event, and not in MPI_Init */
+    START_IN_INIT,
+    START_BEGUN,
+    START_IN_BARRIER, /* its first communication, with all ranks */
+    START_UNDER_WAY,
+} StartPhase;
 
 typedef struct {
-    Phase phase;
+    StartPhase phase;
     bool appeared; /* only its first event shows when it began */
     Nanos began;
     Nanos startup; /* it is known to have been starting until then */
@@ -55,18 +55,18 @@ static bool is_full_barrier(const TraceInfo *info, const Event *event) {
 }
 
 static void begin_rank(RankStart *rank, Nanos time, Nanos counts_until) {
-    *rank = (RankStart){PHASE_BEGUN, false, time, LESSER(time, counts_until)};
+    *rank = (RankStart){START_BEGUN, false, time, LESSER(time, counts_until)};
 }
 
 static void begin_communicating(Start *self, RankStart *rank, const Event *event) {
     if (rank->appeared && event->time == rank->began)
         rank->startup = 0;
     if (!is_full_barrier(self->info, event)) {
-        rank->phase = PHASE_UNDER_WAY;
+        rank->phase = START_UNDER_WAY;
         self->under_way++;
         return;
     }
-    rank->phase = PHASE_IN_BARRIER;
+    rank->phase = START_IN_BARRIER;
     self->barrier_entered = LESSER(self->barrier_entered, event->time);
     self->work_before_barrier = GREATER(self->work_before_barrier, event->time - rank->began);
 }
@@ -80,26 +80,26 @@ static void take_first_event(Start *self, RankStart *rank, const Event *event) {
                        !call_prefix_length(span_of(names_text(self->info->names, event->name))))
         begin_rank(rank, event->time, NANOS_NEVER);
     rank->appeared = true;
-    rank->phase = is_state && event->activity == ACTIVITY_IDLE ? PHASE_IDLE : PHASE_BEGUN;
+    rank->phase = is_state && event->activity == ACTIVITY_IDLE ? START_IDLE : START_BEGUN;
 }
 
 static void advance_rank(Start *self, RankStart *rank, const Event *event) {
     bool is_init = self->calls[event->name] == CALL_IS_INIT;
     bool is_busy = event->kind == EVENT_STATE && event->activity != ACTIVITY_IDLE;
-    if (rank->phase == PHASE_ABSENT)
+    if (rank->phase == START_ABSENT)
         take_first_event(self, rank, event);
-    if (rank->phase <= PHASE_BEGUN && event->kind == EVENT_ENTER && is_init)
-        rank->phase = PHASE_IN_INIT;
-    else if (rank->phase == PHASE_IN_INIT && event->kind == EVENT_LEAVE &&
+    if (rank->phase <= START_BEGUN && event->kind == EVENT_ENTER && is_init)
+        rank->phase = START_IN_INIT;
+    else if (rank->phase == START_IN_INIT && event->kind == EVENT_LEAVE &&
              (is_init || event->name == NAME_NONE))
         begin_rank(rank, event->time, NANOS_NEVER);
     /* One that sleeps while another waits for a message may be a late sender. */
-    else if (rank->phase == PHASE_IDLE && (is_busy || communicates(event)))
+    else if (rank->phase == START_IDLE && (is_busy || communicates(event)))
         begin_rank(rank, event->time, self->first_wait);
-    if (rank->phase == PHASE_BEGUN && communicates(event)) {
+    if (rank->phase == START_BEGUN && communicates(event)) {
         begin_communicating(self, rank, event);
-    } else if (rank->phase == PHASE_IN_BARRIER && event->kind == EVENT_STATE) {
-        rank->phase = PHASE_UNDER_WAY;
+    } else if (rank->phase == START_IN_BARRIER && event->kind == EVENT_STATE) {
+        rank->phase = START_UNDER_WAY;
         self->under_way++;
         self->left_barrier++;
         self->barrier_left = event->time;
@@ -207,7 +207,7 @@ static bool find_end(Scan scan, End *self, Error *error) {
 bool run_span_find(const Index *index, const Progress *progress, RunSpan *span, Error *error) {
     const TraceInfo *info = trace_info(index_trace(index));
     TimeRange whole = index_model(index)->range, range = whole;
-    bool from_chosen = whole.from > 0, to_chosen = whole.to < info->duration;
+    bool from_chosen = index_model(index)->from_given, to_chosen = index_model(index)->to_given;
     Scan scan = {index_trace(index), progress, "Finding start-up and shut-down"};
     uint8_t *calls = call_kinds_new(info->names, error);
     End end = {info, calls};

@@ -187,7 +187,7 @@ static bool add_hit(const Index *index, const Hit *hit, Table *table, Error *err
         *cell++ = ID_DATUM(message->tag);
         *cell++ = BYTES_DATUM(message->bytes);
         *cell++ = COUNT_DATUM(placement_hops(placement, message->source, message->destination));
-        *cell++ = TIME_DATUM(target->flight.end - message->send);
+        *cell++ = TIME_DATUM(flight_time(&target->flight));
         *cell++ = datum_name(names, message->region);
     } else if (target->kind == TARGET_CHANNEL) {
         *cell++ = ID_DATUM(network_channel_from(network, target->channel));

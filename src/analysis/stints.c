@@ -15,10 +15,16 @@ typedef struct {
     Walk walk;
     Stints *stints;
     Probes probes;
+    const MessageRecord *records; /* the evidence, by message */
 } Recorder;
 
 static Stint *open_stint(const Stints *stints, const RankNote *note) {
     return note->in_stint ? stints_get(stints, note->last) : NULL;
+}
+
+/* From 1. A trace has fewer than 2^32 events. */
+static uint32_t number_of(const Stints *stints, const Stint *stint) {
+    return (uint32_t)(stint - stints_get(stints, 1)) + 1;
 }
 
 static Stint *begin_stint(Stints *stints, Rank rank, Activity activity, Nanos time, Error *error) {
@@ -46,6 +52,8 @@ static void complete_own_send(const Stints *stints, const RankNote *note, Stint 
     MessageNote *message = stints_message(stints, stint->outgoing);
     if (message->completed == 0)
         message->completed = stint->to + 1;
+    if (message->completed_in == 0)
+        message->completed_in = number_of(stints, stint);
 }
 
 static void end_stint(const Stints *stints, RankNote *note, Nanos time) {
@@ -176,9 +184,10 @@ static bool take_receive(Recorder *self, const Event *event, const Message *mess
     const Walker *walker = walk_rank(&self->walk, event->rank);
     Stint *stint = stint_ended_by(stints, event);
     MessageNote *note = stints_message(stints, message->id);
-    /* A matched probe counts as a post, but the data only moves once MPI_Mrecv is called. */
-    if (stint && stint->in_receive && note->posted <= stint->from) {
-        note->posted = stint->from + 1;
+    const MessageRecord *record = &self->records[message->id];
+    if ((record->flags & (EVIDENCE_POSTED | EVIDENCE_POST_GUESSED)) == EVIDENCE_POSTED &&
+        note->posted != record->posted + 1) {
+        note->posted = record->posted + 1;
         offer_send(stints, message->id);
     }
     if (!stint && !stints->has_waits && !stints_rank(stints, event->rank)->in_stint &&
@@ -190,6 +199,7 @@ static bool take_receive(Recorder *self, const Event *event, const Message *mess
     }
     if (!stint)
         return true;
+    note->received_in = number_of(stints, stint);
     Nanos arrival = GREATER(LESSER(message->arrive, message->receive), message->send);
     stint->done = GREATER(stint->done, LESSER(arrival, event->time));
     if (stint->message == MESSAGE_NONE || message->send > stint->ready) {
@@ -209,6 +219,7 @@ static void take_completion(const Stints *stints, const Event *event) {
     if (!stint)
         return;
     stint->done = event->time;
+    stints_message(stints, event->id)->completed_in = number_of(stints, stint);
     if (stint->outgoing == MESSAGE_NONE || stint->send_assumed ||
         stints_message(stints, event->id)->posted >=
             stints_message(stints, stint->outgoing)->posted)
@@ -248,7 +259,6 @@ static bool locate_stint(Recorder *self, Stint *stint, Place place, Error *error
     stint->region = place_name(place);
     if (probed)
         return true;
-    stint->in_receive = self->walk.traits[place.call].receives;
     stint->call = self->walk.call_kinds[place.call];
     return stint->activity != ACTIVITY_WAIT || !call_probes((CallKind)stint->call) ||
            probes_add(&self->probes, self->stints, stint->rank, error);
@@ -313,13 +323,17 @@ bool stints_gather(const Index *index, const Progress *progress, Stints *stints,
     stints->model = index_model(index);
     stints->reader = message_reader_new(index_trace(index), error);
     stints->ranks = memory_new((size_t)info->rank_count + 1, sizeof *stints->ranks, error);
-    bool ok = stints->reader && stints->ranks &&
-              scratch_resize(&stints->messages, info->message_count * sizeof(MessageNote), error) &&
-              run_span_find(index, progress, &stints->span, error) &&
-              walk_begin(&self.walk, error) && walk_until(&self.walk, NANOS_NEVER, error) &&
-              end_open_stints(&self, error);
+    Evidence *evidence = evidence_new(info->rank_count, error);
+    bool ok = evidence && evidence_read(evidence, index_trace(index), progress, error) &&
+              protocol_of_trace(index_trace(index), evidence, progress, &stints->protocol, error);
+    self.records = ok ? evidence_records(evidence)->bytes : NULL;
+    ok = ok && stints->reader && stints->ranks &&
+         scratch_resize(&stints->messages, info->message_count * sizeof(MessageNote), error) &&
+         run_span_find(index, progress, &stints->span, error) && walk_begin(&self.walk, error) &&
+         walk_until(&self.walk, NANOS_NEVER, error) && end_open_stints(&self, error);
     walk_end(&self.walk);
     probes_free(&self.probes);
+    evidence_free(evidence);
     return ok;
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/waits.h"
 #include "analysis/walk.h"
 #include "base/map.h"
+#include "flight/bounds.h"
 
 /* Once it is explained, a stint has three parts, any of which may be empty: up to `ready` it waits
  * for `cause` to come, up to `done` for the transfer, and then, unless it is `receiving`, for
@@ -30,8 +31,6 @@ typedef struct {
     bool in_doubt;     /* it may have waited for more than the messages that it is known to have
                           received */
     bool receiving;    /* it only takes in messages that had arrived */
-    bool in_receive; /* in a call that posts its own receive, as MPI_Recv does and MPI_Wait does not
-                      */
 } Stint;
 
 /* One collective operation. */
@@ -46,9 +45,10 @@ typedef struct {
 } Meeting;
 
 typedef struct {
-    Nanos posted;    /* 1 more than the time when its receive began, or 0 */
-    Nanos completed; /* the same for when its send completed */
-    NameId region;   /* the sender's */
+    Nanos posted;                       /* 1 more than the time when its receive began, or 0 */
+    Nanos completed;                    /* the same for when its send completed */
+    uint32_t received_in, completed_in; /* the stints of those two ends, from 1; 0 for none */
+    NameId region;                      /* the sender's */
     Rank source;
 } MessageNote;
 
@@ -71,6 +71,7 @@ typedef struct {
     const Model *model;
     const TraceInfo *info;
     RunSpan span;
+    Protocol protocol;
     MessageReader *reader;
     Scratch stints; /* in order of `from`, but for those in `compute` */
     Scratch meetings;
@@ -96,6 +97,8 @@ bool stints_explain(Stints *stints, const Progress *progress, Error *error);
 bool path_trace(const Stints *stints, const Progress *progress, Waits *waits, Error *error);
 bool blame_assign(const Index *index, const Stints *stints, size_t limit, const Progress *progress,
                   Waits *waits, Error *error);
+bool contention_measure(const Index *index, const Stints *stints, const Progress *progress,
+                        Contention *contention, Error *error);
 bool blocked_list(Stints *stints, size_t limit, Waits *waits, Error *error);
 
 /* Whether the trace names something that it completed. */

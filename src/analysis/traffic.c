@@ -1,15 +1,17 @@
 #include "analysis/traffic.h"
 
 #include "analysis/sums.h"
+#include "base/agenda.h"
 #include "base/memory.h"
-#include "state/agenda.h"
 
 #include <stdlib.h>
 
 enum { FLIGHTS_A_REPORT = 1 << 13 };
 
-/* Appointments are of three kinds. START and HOP: a flight enters and leaves the channel that is
- * their subject. END: a flight leaves the whole route from `subject` to the node in `bytes`. */
+/* The kinds of appointments. The subject is a channel, or the start of a route that leads to the
+ * node in `detail`. */
+enum { ENTERS_CHANNEL, LEAVES_CHANNEL, ENTERS_ROUTE, LEAVES_ROUTE };
+
 typedef struct {
     const Model *model;
     const Network *network;
@@ -62,13 +64,14 @@ static void change_channel(Gathering *self, ChannelId channel, Nanos time, int s
 static void advance(Gathering *self, Nanos time) {
     while (agenda_next_time(&self->agenda) <= time) {
         Appointment due = agenda_take(&self->agenda);
-        if (due.kind != CHANGE_END) {
-            change_channel(self, due.subject, due.time, due.kind == CHANGE_START ? 1 : -1);
+        int step = due.kind == ENTERS_CHANNEL || due.kind == ENTERS_ROUTE ? 1 : -1;
+        if (due.kind < ENTERS_ROUTE) {
+            change_channel(self, due.subject, due.time, step);
             continue;
         }
         ChannelId channel;
-        for (Route r = {self->network, due.subject, (NodeId)due.bytes}; route_next(&r, &channel);)
-            change_channel(self, channel, due.time, -1);
+        for (Route r = {self->network, due.subject, (NodeId)due.detail}; route_next(&r, &channel);)
+            change_channel(self, channel, due.time, step);
     }
 }
 
@@ -96,41 +99,44 @@ static bool fly_hop_by_hop(Gathering *self, const Flight *flight, Route route, u
         if (time.from > self->end)
             break;
         if (!count_on_channel(self, channel, flight->message.bytes) ||
-            !plan(self, (Appointment){time.from, 0, channel, CHANGE_START}) ||
-            !plan(self, (Appointment){time.to, 0, channel, CHANGE_HOP}))
+            !plan(self, (Appointment){time.from, 0, channel, ENTERS_CHANNEL}) ||
+            !plan(self, (Appointment){time.to, 0, channel, LEAVES_CHANNEL}))
             return false;
     }
     return true;
 }
 
 static bool fly_whole_route(Gathering *self, const Flight *flight, Route route) {
-    if (!plan(self, (Appointment){flight->end, route.to, route.at, CHANGE_END}))
+    bool held = flight->start > flight->message.send;
+    if ((held && !plan(self, (Appointment){flight->start, route.to, route.at, ENTERS_ROUTE})) ||
+        !plan(self, (Appointment){flight->end, route.to, route.at, LEAVES_ROUTE}))
         return false;
     for (ChannelId channel; route_next(&route, &channel);) {
         if (!count_on_channel(self, channel, flight->message.bytes))
             return false;
-        change_channel(self, channel, flight->message.send, 1);
+        if (!held)
+            change_channel(self, channel, flight->start, 1);
     }
     return true;
 }
 
-static bool count_on_pair(Gathering *self, const Message *message, Route route, Nanos lasts) {
+static bool count_on_pair(Gathering *self, const Flight *flight, Route route, Nanos lasts) {
     PairUse *pair =
         ledger_open(&self->traffic->pairs, (uint64_t)route.at << 32 | route.to, self->error);
     if (!pair)
         return false;
-    sum_add(&pair->bytes.amount, message->bytes);
+    sum_add(&pair->bytes.amount, flight->message.bytes);
     sum_add(&pair->flight_time, (uint64_t)lasts);
     if (pair->messages++ == 0 || lasts > pair->slowest) {
         pair->slowest = lasts;
-        pair->slowest_at = message->send;
+        pair->slowest_at = flight->start;
     }
     return true;
 }
 
 static void note_extremes(TopTotals *totals, const Flight *flight) {
     bool first = totals->routed_messages++ == 0;
-    Nanos lasts = flight->end - flight->message.send;
+    Nanos lasts = flight_time(flight);
     uint64_t bytes = flight->message.bytes;
     totals->quickest = first ? lasts : LESSER(totals->quickest, lasts);
     totals->slowest = GREATER(totals->slowest, lasts);
@@ -147,8 +153,8 @@ static bool add_flight(Gathering *self, const Flight *flight) {
         return true;
     Route route = placement_route(&self->model->placement, message->source, message->destination);
     uint32_t hops = network_hops(self->network, route.at, route.to);
-    Nanos lasts = GREATER(LESSER(flight->end, self->end) - message->send, 0);
-    if (!count_on_pair(self, message, route, lasts))
+    Nanos lasts = GREATER(LESSER(flight->end, self->end) - flight->start, 0);
+    if (!count_on_pair(self, flight, route, lasts))
         return false;
     if (hops == 0)
         return true;

@@ -62,8 +62,8 @@ static const TableLayout layouts[WAITS_TABLE_COUNT] = {
          TABLE_COLUMNS(blocked_columns)},
 };
 
-bool waits_analyse(const Index *index, size_t limit, const Progress *progress, Waits *waits,
-                   Error *error) {
+bool waits_analyse_contention(const Index *index, size_t limit, const Progress *progress,
+                              Waits *waits, Contention *contention, Error *error) {
     *waits = (Waits){0};
     for (size_t i = 0; i < WAITS_TABLE_COUNT; i++)
         waits->tables[i].layout = &layouts[i];
@@ -72,12 +72,18 @@ bool waits_analyse(const Index *index, size_t limit, const Progress *progress, W
               stints_explain(&stints, progress, error) &&
               path_trace(&stints, progress, waits, error) &&
               blame_assign(index, &stints, limit, progress, waits, error) &&
+              (!contention || contention_measure(index, &stints, progress, contention, error)) &&
               blocked_list(&stints, limit, waits, error);
     waits->span = stints.span;
     stints_free(&stints);
     if (!ok)
         waits_free(waits);
     return ok;
+}
+
+bool waits_analyse(const Index *index, size_t limit, const Progress *progress, Waits *waits,
+                   Error *error) {
+    return waits_analyse_contention(index, limit, progress, waits, NULL, error);
 }
 
 void waits_free(Waits *waits) {

@@ -41,6 +41,8 @@ typedef struct {
     Nanos blocked_time;                /* that, and the time in `send` */
     Nanos by_kind[BLOCKED_KIND_COUNT]; /* they add up to blocked_time */
     Nanos lateness; /* the part of it that is for late senders, receivers and members */
+    Nanos passed_on[BLOCKED_KIND_COUNT];   /* the part of that for a rank that was itself in a
+                                              transfer */
     LateRank late_ranks[WAITS_LATE_RANKS]; /* those with any lateness, the most first */
     uint32_t late_rank_count;
     Nanos path_time; /* the length of the critical path */
@@ -70,6 +72,16 @@ typedef struct {
 /* `limit` is of the rows of causes, nodes, regions and blocked ranks; 0 for none. */
 bool waits_analyse(const Index *index, size_t limit, const Progress *progress, Waits *waits,
                    Error *error);
+/* What sharing channels cost, which does depend on the network. */
+typedef struct {
+    int64_t slowed; /* messages whose flights took longer for it, */
+    Nanos delay;    /* and by how much in all */
+    Nanos waited;   /* the part of the blocked time that those delays account for */
+} Contention;
+
+/* The same, and the contention too. */
+bool waits_analyse_contention(const Index *index, size_t limit, const Progress *progress,
+                              Waits *waits, Contention *contention, Error *error);
 void waits_free(Waits *waits);
 
 /* The path's segments as a table: start, time, kind, rank, peer. The caller frees it. */

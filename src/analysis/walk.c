@@ -3,23 +3,14 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "state/sampler.h"
-#include "trace/call.h"
 
 #include <stdlib.h>
 
 enum { EVENTS_A_REPORT = 1 << 15 };
 
-static bool holds_word(Span name, const char *word) {
-    for (; name.length > 0; name.start++, name.length--)
-        if (span_starts_with(name, word))
-            return true;
-    return false;
-}
-
 static RegionTraits traits_of(Span name) {
-    bool is_call = call_prefix_length(name) > 0;
-    return (RegionTraits){is_call, is_call && holds_word(name, "send"),
-                          is_call && holds_word(name, "recv")};
+    unsigned traits = call_traits(name);
+    return (RegionTraits){traits != 0, traits & CALL_TRAIT_SENDS};
 }
 
 bool walk_begin(Walk *walk, Error *error) {

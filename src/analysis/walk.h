@@ -3,8 +3,8 @@
 #ifndef SEECUBE_ANALYSIS_WALK_H
 #define SEECUBE_ANALYSIS_WALK_H
 
-#include "analysis/call_kind.h"
 #include "state/index.h"
+#include "trace/call_kind.h"
 #include "trace/nesting.h"
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     bool is_call;
-    bool sends, receives; /* it is a call whose name says so */
+    bool sends; /* it is a call that does */
 } RegionTraits;
 
 /* The one name that says most. */

@@ -19,19 +19,13 @@ static bool print_comparison(const CompareSide sides[2], const TableChoice *choi
         print_wrapped(comparison.sentences[i], "  ", stdout);
     fputs(prose ? "\n" : "", stdout);
     size_t first = prose ? COMPARE_FIGURES : COMPARE_FINDINGS;
+    TableNotes notes = {prose ? NULL : sides[0].index,
+                        .cause = compare_cause_names[comparison.cause]};
     bool ok = tables_print(choice, comparison.tables + first, COMPARE_TABLE_COUNT - first,
-                           COMPARE_FIGURES - first, prose ? NULL : sides[0].index, NULL, error);
-    for (size_t i = 0; ok && prose && i < 2; i++) {
-        const Model *model = index_model(sides[i].index);
-        char inferred[256];
-        model_describe_inferences(model, trace_info(index_trace(sides[i].index)), inferred,
-                                  sizeof inferred);
-        printf("%s is on a %s; %s.\n", i ? "B" : "\nA", model_network_title(model).text, inferred);
-        char set_apart[RUN_SPAN_TEXT_SIZE];
-        run_span_describe(&comparison.spans[i], set_apart);
-        if (set_apart[0])
-            printf("  %s\n", set_apart);
-    }
+                           COMPARE_FIGURES - first, notes, error);
+    for (size_t i = 0; ok && prose && i < 2; i++)
+        tables_print_notes(i ? "B is on a " : "A is on a ",
+                           (TableNotes){sides[i].index, &comparison.spans[i]});
     compare_free(&comparison);
     return ok;
 }

@@ -19,7 +19,7 @@ static bool print_hits(const Invocation *invocation, const TableChoice *choice, 
     bool more = false;
     bool ok = search &&
               search_list(search, choice->limit, invocation->progress, &table, &more, error) &&
-              tables_print(choice, &table, 1, 0, index, NULL, error);
+              tables_print(choice, &table, 1, 0, (TableNotes){index}, error);
     if (ok && more && choice->format == TABLES_AS_TEXT)
         printf("These are the first %zu; --limit 0 prints all.\n", choice->limit);
     tables_free(&table, 1);

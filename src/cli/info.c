@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "flight/describe.h"
 #include "trace/selection.h"
 
 #include <stdio.h>
@@ -34,6 +35,8 @@ static bool take_overview(const Trace *trace, const Progress *progress, TraceOve
     if (info->duration > 0)
         overview->collective_share =
             (double)info->collective_time / ((double)info->duration * info->rank_count);
+    if (!index_find_flight_basis(trace, model, progress, &overview->flights, error))
+        return false;
     if (!selection_is_whole(model))
         return selection_messages(trace, model, count_message, overview, progress, error);
     overview->messages = info->message_count;
@@ -77,6 +80,12 @@ static void print_traffic(const TraceOverview *overview) {
     printf("Backwards    %s before clock repair, %s after\n",
            number_grouped(health->reversed_before).text,
            number_grouped(health->reversed_after).text);
+    printf("Link speed   %s\n", describe_link_speed(&overview->flights, overview->model).text);
+    if (info->message_count > 0)
+        printf("Flight ends  %s\n", describe_flight_ends(&overview->flights).text);
+    if (overview->flights.held > 0)
+        printf("Held         %s message%s, until the receive was posted\n",
+               number_grouped(overview->flights.held).text, number_plural(overview->flights.held));
     if (info->collective_count > 0)
         printf("Collectives  %s call%s, %.1f%% of all node time; %s\n",
                number_grouped(info->collective_count).text, number_plural(info->collective_count),

@@ -2,12 +2,13 @@
 #ifndef SEECUBE_CLI_INFO_H
 #define SEECUBE_CLI_INFO_H
 
-#include "trace/model.h"
+#include "flight/plan.h"
 
 /* It borrows what it points to. */
 typedef struct {
     const TraceInfo *info;
     const Model *model;
+    FlightBasis flights;
     uint64_t messages, bytes, matched; /* of those that the model selects */
     Nanos duration;                    /* of its range */
     double collective_share;           /* of all ranks' time, 0 to 1 */

@@ -3,6 +3,7 @@
 
 #include <cJSON.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 static bool add_count(cJSON *object, const char *key, uint64_t count) {
@@ -59,6 +60,19 @@ static bool add_traffic(cJSON *object, const TraceOverview *overview) {
            add_count(object, "skipped_records", health->skipped_records);
 }
 
+static bool add_flights(cJSON *object, const FlightBasis *basis) {
+    return cJSON_AddNumberToObject(object, "bandwidth", round(basis->speed.bandwidth)) &&
+           add_text(object, "bandwidth_source", speed_source_names[basis->speed.source]) &&
+           add_time(object, "latency", basis->speed.latency) &&
+           add_count(object, "ends_at_arrival", basis->ends[END_ARRIVAL]) &&
+           add_count(object, "ends_at_receive", basis->ends[END_RECEIVE]) &&
+           add_count(object, "ends_at_send", basis->ends[END_SEND]) &&
+           add_count(object, "ends_inferred", basis->ends[END_INFERRED]) &&
+           add_count(object, "held", basis->held) &&
+           (basis->held > 0 ? add_count(object, "rendezvous_bytes", basis->rendezvous_bytes)
+                            : add_text(object, "rendezvous_bytes", NULL));
+}
+
 static bool add_background(cJSON *object, const TraceOverview *overview) {
     const TraceInfo *info = overview->info;
     char share[32];
@@ -81,7 +95,8 @@ static bool add_background(cJSON *object, const TraceOverview *overview) {
 bool info_print_json(const TraceOverview *overview, Error *error) {
     const Health *health = &overview->info->health;
     cJSON *object = cJSON_CreateObject();
-    bool built = object && add_traffic(object, overview) && add_background(object, overview) &&
+    bool built = object && add_traffic(object, overview) &&
+                 add_flights(object, &overview->flights) && add_background(object, overview) &&
                  add_findings(object, "warnings", health, FINDING_WARNING) &&
                  add_findings(object, "notes", health, FINDING_NOTE) &&
                  add_clocks(object, overview->info);

@@ -39,7 +39,8 @@ static bool run(Invocation *invocation, Error *error) {
     command_print_warnings(trace);
     print_summary(path, trace_info(trace));
     const ModelOptions *model = &invocation->settings.model;
-    if (model->topology || model->machine || model->placement)
+    if (model->topology || model->machine || model->placement || model->bandwidth > 0 ||
+        model->latency.kind != TIME_UNSET)
         puts("Note: The file holds the index for this network, but not the choice of it. Give the "
              "same options when you open it.");
     trace_close(trace);

@@ -9,8 +9,8 @@ static bool answer(const Index *index, const TableChoice *choice, const Progress
                    Error *error) {
     Profile profile;
     bool ok = profile_analyse(index, choice->limit, progress, &profile, error) &&
-              tables_print(choice, profile.tables, PROFILE_TABLE_COUNT, PROFILE_REGIONS, index,
-                           &profile.span, error);
+              tables_print(choice, profile.tables, PROFILE_TABLE_COUNT, PROFILE_REGIONS,
+                           (TableNotes){index, &profile.span}, error);
     profile_free(&profile);
     return ok;
 }

@@ -3,6 +3,7 @@
 #include "analysis/print.h"
 #include "base/memory.h"
 #include "cli/terminal.h"
+#include "flight/describe.h"
 
 #include <string.h>
 
@@ -41,50 +42,80 @@ static void print_as_text(const Table *tables, size_t count, size_t usual) {
     }
 }
 
-/* What was set apart follows the tables, as the object "span". */
-static bool print_as_json(const Table *tables, size_t count, const char *inferred,
-                          const RunSpan *span, Error *error) {
+static bool list_span(const RunSpan *span, Table *table, Error *error) {
     static const TableColumn columns[] = {{"from"}, {"to"}, {"startup"}, {"shutdown"}};
     static const TableLayout layout = {"span", "", "", TABLE_COLUMNS(columns), true};
-    Table all[MOST_TABLES + 1] = {0};
+    Datum cells[] = {TIME_DATUM(span->range.from), TIME_DATUM(span->range.to),
+                     TIME_DATUM(span->startup), TIME_DATUM(span->shutdown)};
+    table->layout = &layout;
+    return table_add_row(table, cells, NO_LINK, error);
+}
+
+static bool list_flights(const FlightBasis *basis, Table *table, Error *error) {
+    static const TableColumn columns[] = {
+        {"bandwidth"}, {"bandwidth_source"}, {"ends_observed"}, {"ends_inferred"}};
+    static const TableLayout layout = {"flights", "", "", TABLE_COLUMNS(columns), true};
+    Datum cells[] = {COUNT_DATUM(basis->speed.bandwidth + 0.5),
+                     TEXT_DATUM(speed_source_names[basis->speed.source]),
+                     COUNT_DATUM(flight_ends_observed(basis)),
+                     COUNT_DATUM(basis->ends[END_INFERRED])};
+    table->layout = &layout;
+    return table_add_row(table, cells, NO_LINK, error);
+}
+
+/* The objects "span" and "flights" follow the tables. */
+static bool print_as_json(const Table *tables, size_t count, TableNotes notes, Error *error) {
+    Table all[MOST_TABLES + 2] = {0};
+    size_t total = count;
     memcpy(all, tables, count * sizeof *tables);
-    all[count].layout = &layout;
-    if (span) {
-        Datum cells[] = {TIME_DATUM(span->range.from), TIME_DATUM(span->range.to),
-                         TIME_DATUM(span->startup), TIME_DATUM(span->shutdown)};
-        if (!table_add_row(&all[count], cells, NO_LINK, error))
-            return false;
+    char inferred[256];
+    if (notes.index)
+        model_describe_inferences(index_model(notes.index), trace_info(index_trace(notes.index)),
+                                  inferred, sizeof inferred);
+    const KeyedText texts[] = {{"inferred", notes.index ? inferred : NULL}, {"cause", notes.cause}};
+    bool ok = (!notes.span || list_span(notes.span, &all[total++], error)) &&
+              (!notes.index || list_flights(index_flight_basis(notes.index), &all[total++], error));
+    if (ok)
+        tables_print_json(texts, COUNT_OF(texts), all, total, stdout);
+    tables_free(all + count, total - count);
+    return ok;
+}
+
+void tables_print_notes(const char *lead, TableNotes notes) {
+    if (notes.index) {
+        const Model *model = index_model(notes.index);
+        const TraceInfo *info = trace_info(index_trace(notes.index));
+        char inferred[256];
+        model_describe_inferences(model, info, inferred, sizeof inferred);
+        printf("\n%s%s; %s.\n", lead, model_network_title(model).text, inferred);
+        if (info->message_count > 0)
+            printf("Flights: %s.\n", describe_flights(index_flight_basis(notes.index)).text);
+        if (info->message_count > 0 && model->on_one_host)
+            puts("All ranks ran on one host and used no network: the channels are a what-if.");
     }
-    tables_print_json(all, count + (span != NULL), inferred, stdout);
-    tables_free(&all[count], 1);
-    return true;
+    char set_apart[RUN_SPAN_TEXT_SIZE] = "";
+    if (notes.span)
+        run_span_describe(notes.span, set_apart);
+    print_wrapped(set_apart, "", stdout);
 }
 
 bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
-                  const Index *index, const RunSpan *span, Error *error) {
+                  TableNotes notes, Error *error) {
     if (choice->only && !find_table(choice->only, tables, count, &usual, error))
         return false;
     if (choice->only || choice->format == TABLES_AS_CSV) {
         tables += usual;
         count = 1;
     }
-    char inferred[256];
-    if (index)
-        model_describe_inferences(index_model(index), trace_info(index_trace(index)), inferred,
-                                  sizeof inferred);
     terminal_clear_progress();
     if (choice->format == TABLES_AS_JSON)
-        return print_as_json(tables, count, index ? inferred : NULL, span, error);
-    if (choice->format == TABLES_AS_CSV)
+        return print_as_json(tables, count, notes, error);
+    if (choice->format == TABLES_AS_CSV) {
         table_print_csv(tables, stdout);
-    else
+    } else {
         print_as_text(tables, count, usual);
-    if (index && choice->format == TABLES_AS_TEXT)
-        printf("\nNetwork: %s; %s.\n", model_network_title(index_model(index)).text, inferred);
-    char set_apart[RUN_SPAN_TEXT_SIZE] = "";
-    if (span && choice->format == TABLES_AS_TEXT)
-        run_span_describe(span, set_apart);
-    print_wrapped(set_apart, "", stdout);
+        tables_print_notes("Network: ", notes);
+    }
     return true;
 }
 

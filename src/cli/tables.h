@@ -29,11 +29,19 @@ typedef struct {
 
 bool tables_choose(const Invocation *invocation, TableChoice *choice, Error *error);
 
-/* Prints to standard output. CSV holds one table: the chosen one, or else tables[usual].
- * `index` gives the line on what is inferred, and `span` that on what is set apart. Both may be
- * NULL. */
+/* What is said beside the tables. Each may be NULL. */
+typedef struct {
+    const Index *index;  /* gives what is inferred, and what the flights rest on */
+    const RunSpan *span; /* gives what is set apart */
+    const char *cause;   /* of a comparison, for JSON */
+} TableNotes;
+
+/* Prints to standard output. CSV holds one table: the chosen one, or else tables[usual]. */
 bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
-                  const Index *index, const RunSpan *span, Error *error);
+                  TableNotes notes, Error *error);
+
+/* In text: the network and what is inferred, after `lead`; the flights; and what is set apart. */
+void tables_print_notes(const char *lead, TableNotes notes);
 
 typedef bool (*TableAnswer)(const Index *index, const TableChoice *choice, const Progress *progress,
                             Error *error);

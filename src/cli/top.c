@@ -26,8 +26,8 @@ static bool run(Invocation *invocation, Error *error) {
     TopRequest request = {(ChannelOrder)order, choice.limit};
     Top top;
     bool ok = top_analyse(index, request, invocation->progress, &top, error) &&
-              tables_print(&choice, top.tables, TOP_TABLE_COUNT, TOP_CHANNELS, index,
-                           &top.totals.efficiency.span, error);
+              tables_print(&choice, top.tables, TOP_TABLE_COUNT, TOP_CHANNELS,
+                           (TableNotes){index, &top.totals.efficiency.span}, error);
     top_free(&top);
     replay_close(replay);
     return ok;

@@ -23,7 +23,8 @@ static bool answer(const Index *index, const TableChoice *choice, const Progress
               missing_traffic_measure(index, &waits.span, progress, &missing, error) &&
               missing_traffic_list(&missing, NULL, &tables[MISSING_TABLE], error);
     memcpy(tables, waits.tables, sizeof waits.tables);
-    ok = ok && tables_print(choice, tables, count, WAITS_CAUSES, index, &waits.span, error);
+    ok = ok &&
+         tables_print(choice, tables, count, WAITS_CAUSES, (TableNotes){index, &waits.span}, error);
     tables_free(&tables[MISSING_TABLE], TABLE_COUNT - MISSING_TABLE);
     waits_free(&waits);
     return ok;

@@ -11,7 +11,7 @@ static bool put_key(PajeKeys *keys, uint64_t key, size_t position, Error *error)
 }
 
 bool paje_model_init(PajeModel *model, Intake *intake, Error *error) {
-    *model = (PajeModel){.threads = {.intake = intake, .skip_instant = true}};
+    *model = (PajeModel){.threads = {.intake = intake}};
     if (!ARRAY_RESERVE(model->types, model->type_capacity, 1, error) ||
         !ARRAY_RESERVE(model->containers, model->container_capacity, 1, error))
         return false;

@@ -199,30 +199,46 @@ static LineVerdict read_events(Paraver *paraver, const char *at, const Object *o
     return LINE_GOOD;
 }
 
-/* A message flies from the start of its send to the end of its receive. The receive may well have
- * started before the send. */
+/* The logical receive is the time of the post, and the physical one that of the receive's end. In a
+ * simulator's trace the physical one may come first, and is then the arrival. */
+static bool add_receive(Paraver *paraver, Deed receive, Nanos sent, Nanos logical, Error *error) {
+    Deed other = receive;
+    if (logical < receive.time) {
+        other.time = logical;
+        other.kind = DEED_POST;
+        other.is_posted = receive.is_posted = true;
+    } else if (logical > receive.time) {
+        other.kind = DEED_ARRIVAL;
+        receive.time = logical;
+    }
+    if (receive.time == sent)
+        receive.kind = DEED_INSTANT_RECEIVE;
+    return (other.kind == DEED_RECEIVE || paraver_run_add(&paraver->run, &other, error)) &&
+           paraver_run_add(&paraver->run, &receive, error);
+}
+
+/* `sent` is the logical send. The physical one is the end of that call, which its region tells. */
 static LineVerdict read_message(Paraver *paraver, const char *at, const Object *sender, Nanos sent,
                                 Error *error) {
     Object receiver;
-    int64_t unused, received, bytes, tag;
-    if (!take_field(&at, &unused) || !take_object(&at, &receiver) || !take_field(&at, &unused) ||
+    int64_t unused, posted, received, bytes, tag;
+    if (!take_field(&at, &unused) || !take_object(&at, &receiver) || !take_field(&at, &posted) ||
         !take_field(&at, &received) || !take_field(&at, &bytes) || !take_field(&at, &tag) ||
         !is_at_end(at))
         return BAD_LINE(error, "a message does not have 15 fields that are whole numbers");
-    if (!to_nanos(paraver, &received, error))
+    if (!to_nanos(paraver, &posted, error) || !to_nanos(paraver, &received, error))
         return LINE_BAD;
     if (!is_rank(paraver, sender) || !is_rank(paraver, &receiver))
         return line_fatal_unless(foreign_tally_bad_peer(paraver->intake, paraver->line, error));
     Deed send = deed_of(paraver, sender, sent, DEED_SEND);
-    Deed receive = deed_of(paraver, &receiver, received,
-                           received == sent ? DEED_INSTANT_RECEIVE : DEED_RECEIVE);
+    Deed receive = deed_of(paraver, &receiver, received, DEED_RECEIVE);
     send.order = receive.order = paraver->message_count++;
     send.bytes = receive.bytes = (uint64_t)GREATER(bytes, 0);
     send.tag = receive.tag = (int32_t)tag;
     send.peer = receive.rank;
     receive.peer = send.rank;
     return line_fatal_unless(paraver_run_add(&paraver->run, &send, error) &&
-                             paraver_run_add(&paraver->run, &receive, error));
+                             add_receive(paraver, receive, sent, posted, error));
 }
 
 static LineVerdict read_record(Paraver *paraver, const Line *line, Error *error) {

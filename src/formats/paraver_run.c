@@ -183,8 +183,15 @@ static bool deliver_deed(ParaverRun *run, Thread *thread, const Deed *deed, Erro
                    .tag = deed->tag,
                    .file = call ? call->file : NAME_NONE,
                    .line = call ? call->line : 0,
-                   .kind = deed->kind == DEED_SEND ? EVENT_SEND : EVENT_RECV,
-                   .flags = EVENT_HAS_ID};
+                   .kind = deed->kind == DEED_SEND      ? EVENT_SEND
+                           : deed->kind == DEED_ARRIVAL ? EVENT_ARRIVE
+                           : deed->kind == DEED_POST    ? EVENT_POST
+                                                        : EVENT_RECV,
+                   .flags = deed->kind == DEED_POST ? 0 : EVENT_HAS_ID};
+    if (deed->is_posted) {
+        event.request = deed->order;
+        event.flags |= EVENT_HAS_REQUEST;
+    }
     return thread_record(thread, &event, error);
 }
 

@@ -12,11 +12,13 @@
 /* In their order at one time: a receive belongs to the call that ends then, and a state or a send
  * to the one that begins. Enters and leaves keep the order of the file. */
 typedef enum {
+    DEED_ARRIVAL,
     DEED_RECEIVE,
     DEED_STATE_END,
     DEED_ENTER,
     DEED_LEAVE,
     DEED_STATE,
+    DEED_POST,
     DEED_SEND,
     DEED_INSTANT_RECEIVE, /* at the very time of its send */
 } DeedKind;
@@ -40,6 +42,7 @@ typedef struct {
     uint8_t kind;     /* DeedKind */
     uint8_t activity; /* of a state */
     bool is_mpi, is_root;
+    bool is_posted; /* of a post and its receive, which `order` ties */
 } Deed;
 
 typedef struct {

@@ -16,9 +16,8 @@ struct Thread {
     Thread *main;
     Rank rank;
     uint16_t number;
-    bool holding;   /* `held` has not been passed on */
-    bool needed;    /* `held` is passed on even if it changes nothing */
-    bool unentered; /* the innermost region has not been delivered; it began at `now` */
+    bool holding; /* `held` has not been passed on */
+    bool needed;  /* `held` is passed on even if it changes nothing */
     Activity base, activity;
     Nanos now; /* of the last record */
     Frame *frames;
@@ -93,14 +92,6 @@ static bool emit_region(const Thread *thread, EventKind kind, Nanos time, const 
     return intake_take_room(intake, thread->threads->line, error);
 }
 
-static bool pass_region(Thread *thread, Error *error) {
-    if (!thread->unentered)
-        return true;
-    thread->unentered = false;
-    return emit_region(thread, EVENT_ENTER, thread->now, &thread->frames[thread->depth - 1].call,
-                       error);
-}
-
 static bool pass_state(Thread *thread, Error *error) {
     if (!thread->holding)
         return true;
@@ -120,8 +111,6 @@ static bool pass_state(Thread *thread, Error *error) {
 /* Passes on what has to come before an event at this time. The ends of a collective bind clocks, so
  * they keep their place even among events of the same time. */
 static inline bool catch_up(Thread *thread, Nanos time, Error *error) {
-    if (thread->unentered && time > thread->now && !pass_region(thread, error))
-        return false;
     if (!thread->holding)
         return true;
     bool due = thread->held.activity == ACTIVITY_COLLECTIVE
@@ -197,15 +186,12 @@ static bool update_activity(Thread *thread, Error *error) {
 }
 
 bool thread_enter(Thread *thread, Nanos time, const Call *call, Error *error) {
-    if (!pass_region(thread, error) || !advance(thread, &time, error) ||
+    if (!advance(thread, &time, error) ||
         !ARRAY_RESERVE(thread->frames, thread->capacity, thread->depth + 1, error))
         return false;
     thread->frames[thread->depth].call = *call;
     find_ruler(thread->frames, thread->depth++);
-    thread->unentered = thread->threads->skip_instant && (call->traits & CALL_MPI) &&
-                        call->activity != ACTIVITY_COLLECTIVE;
-    return (thread->unentered || emit_region(thread, EVENT_ENTER, time, call, error)) &&
-           update_activity(thread, error);
+    return emit_region(thread, EVENT_ENTER, time, call, error) && update_activity(thread, error);
 }
 
 /* The level of the innermost region of that name, or the depth if there is none. */
@@ -223,18 +209,14 @@ bool thread_leave(Thread *thread, Nanos time, NameId name, Error *error) {
                             "Ends of regions that never began",
                             "They are skipped; recording may have started inside them.",
                             thread->threads->line, error);
-    if ((level + 1 < thread->depth && !pass_region(thread, error)) ||
-        !advance(thread, &time, error))
+    if (!advance(thread, &time, error))
         return false;
     Call call = thread->frames[level].call;
-    bool entered = !thread->unentered;
-    thread->unentered = false;
     for (thread->depth--; level < thread->depth; level++) {
         thread->frames[level] = thread->frames[level + 1];
         find_ruler(thread->frames, level);
     }
-    return update_activity(thread, error) &&
-           (!entered || emit_region(thread, EVENT_LEAVE, time, &call, error));
+    return update_activity(thread, error) && emit_region(thread, EVENT_LEAVE, time, &call, error);
 }
 
 bool thread_set_activity(Thread *thread, Nanos time, Activity activity, Error *error) {
@@ -294,7 +276,7 @@ const Call *thread_call(const Thread *thread, size_t levels_out) {
 bool threads_finish(Threads *threads, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < threads->count; i++)
-        ok = pass_region(threads->all[i], error) && pass_state(threads->all[i], error);
+        ok = pass_state(threads->all[i], error);
     for (size_t i = 0; ok && i < threads->count; i++)
         ok = fold_deliver(&threads->all[i]->fold, threads->intake, error);
     threads_free(threads);

@@ -17,7 +17,6 @@ typedef struct {
     uint64_t line;     /* where the reader is, for errors; the reader keeps it up to date */
     uint32_t comm;     /* what collectives get unless the reader knows better */
     bool late_details; /* a collective's details may come at any time before it ends */
-    bool skip_instant; /* an MPI call that takes no time is no region, as in a simulation */
 
     Map positions; /* in `all`, by rank and number */
     Thread **all;

@@ -60,15 +60,17 @@ Nanos machine_startup(const Machine *machine, uint64_t bytes) {
     return is_short ? machine->short_startup : machine->startup;
 }
 
+Nanos machine_route_time(const Machine *machine, Nanos startup, Nanos wire, uint32_t hops) {
+    Nanos first = LESSER(startup + wire, NANOS_LIMIT), rest;
+    Nanos further = machine->store_and_forward ? first : machine->per_extra_hop;
+    if (__builtin_mul_overflow(further, GREATER(hops, 1U) - 1, &rest) || rest > NANOS_LIMIT - first)
+        return NANOS_LIMIT;
+    return first + rest;
+}
+
 Nanos machine_cost(const Machine *machine, uint64_t bytes, uint32_t hops) {
-    hops = GREATER(hops, 1U);
-    Nanos cost;
-    bool overflow = __builtin_mul_overflow(bytes, machine->per_byte, &cost) ||
-                    __builtin_add_overflow(cost, machine_startup(machine, bytes), &cost);
-    if (machine->store_and_forward)
-        overflow = overflow || __builtin_mul_overflow(cost, hops, &cost);
-    else
-        overflow =
-            overflow || __builtin_add_overflow(cost, machine->per_extra_hop * (hops - 1), &cost);
-    return overflow ? NANOS_LIMIT : LESSER(cost, NANOS_LIMIT);
+    Nanos wire;
+    if (__builtin_mul_overflow(bytes, machine->per_byte, &wire) || wire > NANOS_LIMIT)
+        return NANOS_LIMIT;
+    return machine_route_time(machine, machine_startup(machine, bytes), wire, hops);
 }

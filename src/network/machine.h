@@ -25,7 +25,11 @@ const Machine *machine_find(const char *name, Error *error);
 /* The part of the cost that a message of this size pays before its first byte moves. */
 Nanos machine_startup(const Machine *machine, uint64_t bytes);
 
-/* No hops cost as much as one. Never more than NANOS_LIMIT. */
+/* A lone message's time, from its start-up and the time of its bytes on one wire. No hops cost as
+ * much as one. No time here is more than NANOS_LIMIT. */
+Nanos machine_route_time(const Machine *machine, Nanos startup, Nanos wire, uint32_t hops);
+
+/* The same at the machine's own costs. */
 Nanos machine_cost(const Machine *machine, uint64_t bytes, uint32_t hops);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "draw/legend.h"
+#include "flight/describe.h"
 #include "replay/banner.h"
 
 #include <math.h>
@@ -50,6 +51,8 @@ static void write_note(const Index *index, char *note, size_t size) {
     const TraceInfo *info = trace_info(index_trace(index));
     model_describe_inferences(model, info, note, size);
     const char *then = "  ·  ";
+    if (info->message_count > 0)
+        text_append(note, size, "%s%s", then, describe_flights(index_flight_basis(index)).text);
     if (model->topology_assumed)
         text_append(note, size, "%sthe %s is an assumption", note[0] ? then : "",
                     network_title(&model->placement.network).text);

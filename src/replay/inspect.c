@@ -1,7 +1,10 @@
 /* Words about one node, channel, pair or message. */
 #include "replay/inspect.h"
 
+#include "analysis/sums.h"
 #include "base/bounds.h"
+#include "base/memory.h"
+#include "flight/describe.h"
 
 #include <inttypes.h>
 
@@ -129,13 +132,26 @@ static bool add_values(Sampler *sampler, const Target *target, Sheet *sheet, Err
 }
 
 static void add_message_facts(const Flight *flight, Sheet *sheet) {
-    const Message *message = &flight->message;
     sheet_add(sheet, ROW_VALUE, &value_columns, "size\t%s",
-              number_bytes((double)message->bytes).text);
-    sheet_add(sheet, ROW_VALUE, &value_columns, "tag\t%" PRId32, message->tag);
-    sheet_add(sheet, ROW_VALUE, &value_columns, "flies for%s\t%s",
-              flight->end_inferred ? " (inferred)" : "",
-              nanos_brief(flight->end - message->send).text);
+              number_bytes((double)flight->message.bytes).text);
+    sheet_add(sheet, ROW_VALUE, &value_columns, "tag\t%" PRId32, flight->message.tag);
+}
+
+/* How long it spent in each phase, with a bar for its share. Choosing a row goes to its start. */
+static void add_phases(const Flight *flight, Sheet *sheet) {
+    const Message *message = &flight->message;
+    bool received = message->receive != NANOS_NEVER;
+    Nanos edges[] = {message->send, flight->start, flight->end,
+                     received ? GREATER(message->receive, flight->end) : flight->end};
+    for (Phase phase = PHASE_HELD; phase <= (received ? PHASE_QUEUED : PHASE_IN_FLIGHT); phase++) {
+        Nanos time = edges[phase + 1] - edges[phase];
+        SheetRow *row = sheet_add(
+            sheet, ROW_VALUE, &value_columns, "%s%s\t%s", phase_names[phase],
+            phase == PHASE_IN_FLIGHT && flight->basis == END_INFERRED ? " (inferred)" : "",
+            nanos_brief(time).text);
+        row->bar = share_of((double)time, (double)(edges[3] - edges[0]));
+        row->time = edges[phase];
+    }
 }
 
 bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
@@ -146,6 +162,7 @@ bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view
     sheet_add(sheet, ROW_STRONG, NULL, "%s", inspect_name(model, target).text);
     if (target->kind == TARGET_MESSAGE) {
         add_message_facts(&target->flight, sheet);
+        add_phases(&target->flight, sheet);
         return sheet_check(sheet, error);
     }
     ParameterId shown[][3] = {
@@ -165,14 +182,18 @@ bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view
 typedef struct {
     const Placement *placement;
     const Target *target;
-    Nanos ended_by;
+    Nanos now;
+    Phase phase;                  /* of those to gather, at that time */
+    bool is_over;                 /* they are also no longer queued for a receive */
     Flight newest[MOST_MESSAGES]; /* a ring */
     size_t count;
 } Gathering;
 
 static bool gather(void *context, const Flight *flight) {
     Gathering *found = context;
-    if (flight->end <= found->ended_by &&
+    Nanos receive = flight->message.receive;
+    if (flight_phase(flight, found->now) == found->phase &&
+        (!found->is_over || receive <= found->now || receive == NANOS_NEVER) &&
         target_concerns(found->target, found->placement, &flight->message))
         found->newest[found->count++ % MOST_MESSAGES] = *flight;
     return true;
@@ -200,22 +221,32 @@ static bool add_messages(Sampler *sampler, const Target *target, Sheet *sheet, E
     const Placement *placement = &index_model(index)->placement;
     const Flight *flights;
     size_t count;
-    if (!sampler_flights(sampler, &flights, &count, error))
+    if (!sampler_messages(sampler, &flights, &count, error))
         return false;
-    Gathering flying = {.placement = placement, .target = target, .ended_by = NANOS_NEVER};
-    for (size_t i = 0; i < count; i++)
-        gather(&flying, &flights[i]);
-    add_gathered(&flying, "In flight", sheet);
-
+    static const struct {
+        Phase phase;
+        const char *heading;
+    } lists[] = {{PHASE_IN_FLIGHT, "In flight"}, {PHASE_HELD, "Held"}, {PHASE_QUEUED, "Queued"}};
     Nanos now = sampler_time(sampler);
+    size_t listed = 0;
+
+    /* A message that is held or queued is at a node, and on no channel. */
+    for (size_t list = 0; list < (target->kind == TARGET_CHANNEL ? 1 : COUNT_OF(lists)); list++) {
+        Gathering found = {placement, target, now, lists[list].phase};
+        for (size_t i = 0; i < count; i++)
+            gather(&found, &flights[i]);
+        add_gathered(&found, lists[list].heading, sheet);
+        listed += found.count;
+    }
     TimeRange lately = {now - LESSER(now, sampler_window(sampler)), now};
     while (lately.from < now && flights_estimate(index, lately) > MOST_VISITED)
         lately.from += (now - lately.from + 1) / 2;
-    Gathering landed = {.placement = placement, .target = target, .ended_by = now};
+    Gathering landed = {placement, target, now, PHASE_QUEUED,
+                        .is_over = target->kind != TARGET_CHANNEL};
     if (!flights_visit(index, lately, gather, &landed, error))
         return false;
     add_gathered(&landed, "Just landed", sheet);
-    if (flying.count + landed.count == 0)
+    if (listed + landed.count == 0)
         sheet_add(sheet, ROW_FAINT, NULL, "No messages now or in the last %s.",
                   nanos_brief(now - lately.from).text);
     return true;
@@ -256,9 +287,19 @@ static void add_message(const Index *index, const Flight *flight, Sheet *sheet) 
     if (message->id == MESSAGE_NONE)
         sheet_add(sheet, ROW_FAINT, NULL, "part of a modelled collective");
     add_message_facts(flight, sheet);
+    sheet_add(sheet, ROW_HEADING, NULL, "Phases");
+    add_phases(flight, sheet);
+    sheet_add(sheet, ROW_VALUE, &value_columns, "flight if alone\t%s",
+              nanos_brief(flight_lone_time(index, flight)).text);
+    if (message->id != MESSAGE_NONE)
+        sheet_add(sheet, ROW_FAINT, NULL, "The end of its flight is %s %s.",
+                  basis(flight->basis == END_INFERRED), end_basis_phrases[flight->basis]);
+    sheet_add(sheet, ROW_HEADING, NULL, "Times");
     bool inferred = message->id == MESSAGE_NONE || clocks_are_repaired(index);
     add_moment("sent", message->send, inferred, sheet);
-    add_moment("arrived", message->arrive, inferred, sheet);
+    if (flight->start > message->send)
+        add_moment("receive posted", flight->start, inferred, sheet);
+    add_moment("arrived", flight->end, inferred || flight->basis == END_INFERRED, sheet);
     add_moment("received", message->receive, inferred, sheet);
     if (message->receive == NANOS_NEVER && message->id != MESSAGE_NONE)
         sheet_add(sheet, ROW_VALUE, &value_columns, "received\tnot in the trace");

@@ -16,8 +16,8 @@ ShortText inspect_name(const Model *model, const Target *target);
 bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
                     Error *error);
 
-/* Its name, its messages in flight or sent in the window, and all its values, each marked as
- * observed or inferred. For a message, its times and its route. */
+/* Its name, its messages under way or sent in the window, and all its values, each marked as
+ * observed or inferred. For a message, its phases, its times and its route. */
 bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error *error);
 
 /* The open regions of a node's first ranks, with source file and line where the trace has them. */

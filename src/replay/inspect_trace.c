@@ -2,6 +2,8 @@
 #include "replay/inspect.h"
 
 #include "base/bounds.h"
+#include "flight/describe.h"
+#include "network/bandwidth.h"
 
 #include <inttypes.h>
 
@@ -35,6 +37,12 @@ void inspect_summary(const Index *index, Sheet *sheet) {
                                           : number_bytes((double)info->byte_count).text);
     sheet_add(sheet, ROW_VALUE, &fact_columns, "network\t%s", model_network_title(model).text);
     add_fact(sheet, "machine", model->machine->title);
+    const FlightBasis *flights = index_flight_basis(index);
+    sheet_add(sheet, ROW_VALUE, &fact_columns, "link speed\t%s (%s)",
+              bandwidth_brief(flights->speed.bandwidth).text,
+              speed_source_names[flights->speed.source]);
+    sheet_add(sheet, ROW_VALUE, &fact_columns, "ends observed\t%s",
+              number_grouped(flight_ends_observed(flights)).text);
     if (info->format)
         sheet_add(sheet, ROW_VALUE, &fact_columns, "format\t%s%s", info->format,
                   info->flags & TRACE_GENERATED ? ", generated" : "");
@@ -90,6 +98,10 @@ void inspect_health(const Index *index, Sheet *sheet) {
     add_count(sheet, "backwards messages in the input", health->reversed_before);
     add_count(sheet, "backwards messages now", health->reversed_after);
     add_count(sheet, "records skipped", health->skipped_records);
+    const FlightBasis *flights = index_flight_basis(index);
+    sheet_add(sheet, ROW_HEADING, NULL, "Ends of flights");
+    for (size_t i = 0; i < END_BASIS_COUNT; i++)
+        add_count(sheet, end_basis_phrases[i], flights->ends[i]);
     if (health->clocks)
         add_clocks(info, sheet);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "draw/canvas.h"
+#include "network/bandwidth.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,22 @@ static bool parse_speed(void *field, const char *value, Error *error) {
 static void format_speed(const void *field, SettingText *text) {
     Nanos speed = *(const Nanos *)field;
     format_time(&(TimeSpec){speed > 0 ? TIME_ABSOLUTE : TIME_UNSET, speed}, text);
+}
+
+static bool parse_bandwidth(void *field, const char *value, Error *error) {
+    if (value[0])
+        return bandwidth_parse(span_of(value), field, error);
+    *(double *)field = 0;
+    return true;
+}
+
+static void format_bandwidth(const void *field, SettingText *text) {
+    double bandwidth = *(const double *)field;
+    show(text, bandwidth > 0 ? bandwidth_exact(bandwidth).text : "", "", "");
+}
+
+static bool parse_latency(void *field, const char *value, Error *error) {
+    return model_parse_latency(span_of(value), field, error);
 }
 
 static bool parse_real(const char *value, double least, double most, double *real, Error *error) {
@@ -280,6 +297,10 @@ static const Setting table[] = {
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.topology)},
     {{"machine", "NAME", "whose costs and switching: ipsc1, ipsc2, ipsc860, ncube10, ncube2", SETTINGS_MODEL},
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.machine)},
+    {{"bandwidth", "SPEED", "of a link, as 100MB/s or 25Gbit/s; else the machine's, or estimated", SETTINGS_MODEL},
+     "", TYPE(parse_bandwidth, format_bandwidth), IN_SETTINGS(model.bandwidth)},
+    {{"latency", "TIME", "what a message takes besides its bytes; else the machine's, or 1us", SETTINGS_MODEL},
+     "", TYPE(parse_latency, format_time), IN_SETTINGS(model.latency)},
     {{"placement", "HOW", "ranks on nodes: identity, gray, block:N, hosts or a file", SETTINGS_MODEL},
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.placement), .is_path = placement_is_path},
     {{"filter", "TEST", "only these messages, as 'tag == 3 && bytes > 4k'", SETTINGS_MODEL},
@@ -288,7 +309,7 @@ static const Setting table[] = {
      "", TYPE(parse_time, format_time), IN_SETTINGS(model.from)},
     {{"to", "TIME", "leave out what is after this time", SETTINGS_MODEL},
      "", TYPE(parse_time, format_time), IN_SETTINGS(model.to)},
-    {{"flight", "trace|model", "end a flight with no arrival at its receive, or by the machine's cost", SETTINGS_MODEL},
+    {{"flight", "trace|model", "infer flights from the trace, or give each a lone message's cost", SETTINGS_MODEL},
      "trace", TYPE(parse_modelled, format_modelled), IN_SETTINGS(model.model_flights)},
     {{"collectives", "trace|model", "leave collectives as calls, or expand them into messages", SETTINGS_MODEL},
      "trace", TYPE(parse_modelled, format_modelled), IN_SETTINGS(model.model_collectives)},

@@ -1,41 +1,16 @@
 /* The findings. Each states what was measured, and names a cause only where the trace shows it. */
-#include "report/study.h"
+#include "report/wording.h"
 
 #include "analysis/sums.h"
 #include "base/memory.h"
+#include "flight/describe.h"
 
-#include <math.h>
 #include <string.h>
 
-#define SAY(remark, ...) text_append((remark)->text, sizeof(remark)->text, __VA_ARGS__)
-#define LEAD(remark, ...) text_append((remark)->lead, sizeof(remark)->lead, __VA_ARGS__)
+enum { MOST_RANKS_NAMED = 8 };
 
-enum { MOST_RANKS_NAMED = 8, MOST_NAME_BYTES = 120, LEAST_CROWD = 6 };
-
-/* Shares from which something is much, and worth a mention. */
-static const double much = 0.25, notable = 0.05;
-
-static ShortText brief(Datum datum) {
-    ShortText buffer, text = {""};
-    text_append(text.text, sizeof text.text, "%s", datum_brief(datum, &buffer));
-    return text;
-}
-
-static ShortText cell(const Table *table, size_t row, const char *key) {
-    return brief(table_get(table, row, key));
-}
-
-static ShortText percent(double share) {
-    return brief(datum_share(share, 1));
-}
-
-static void say_region(Remark *remark, Datum region) {
-    char name[MOST_NAME_BYTES] = "";
-    if (region.type != DATUM_TEXT)
-        return;
-    text_append(name, sizeof name, "%s", region.text);
-    SAY(remark, " in “%s%s”", name, strlen(name) < strlen(region.text) ? "…" : "");
-}
+/* Shares of the run from which a loss is trouble, and worth a mention. */
+static const double much = 0.1, notable = 0.02;
 
 static void say_chain(const Table *blocked, Remark *remark) {
     for (size_t row = 0; row < blocked->row_count; row++) {
@@ -44,12 +19,12 @@ static void say_chain(const Table *blocked, Remark *remark) {
             return;
         }
         if (row == 0)
-            SAY(remark, "Rank %s waits for ", cell(blocked, 0, "rank").text);
-        ShortText awaited = cell(blocked, row, "waits_for");
+            SAY(remark, "Rank %s waits for ", words_of_cell(blocked, 0, "rank").text);
+        ShortText awaited = words_of_cell(blocked, row, "waits_for");
         SAY(remark, "%srank %s", row ? ", which waits for " : "", awaited.text);
         if (row + 1 == MOST_RANKS_NAMED ||
-            strcmp(awaited.text, cell(blocked, row + 1, "rank").text) != 0) {
-            bool closes = strcmp(awaited.text, cell(blocked, 0, "rank").text) == 0;
+            strcmp(awaited.text, words_of_cell(blocked, row + 1, "rank").text) != 0) {
+            bool closes = strcmp(awaited.text, words_of_cell(blocked, 0, "rank").text) == 0;
             if (!closes)
                 SAY(remark, ", which %s", table_get(blocked, row, "which").text);
             SAY(remark, ". ");
@@ -74,96 +49,112 @@ static bool remark_on_blocking(const Study *study, Remark *remark) {
     return true;
 }
 
-static void say_worst_moment(const Table *moments, Remark *remark) {
-    SAY(remark, "At %s, %s messages were in flight at once on the channel from node %s to node %s",
-        cell(moments, 0, "time").text, cell(moments, 0, "in_flight").text,
-        cell(moments, 0, "from").text, cell(moments, 0, "to").text);
-    if (table_get(moments, 0, "all_to").type != DATUM_NONE)
-        SAY(remark, ", all bound for node %s", cell(moments, 0, "all_to").text);
-    else if (table_get(moments, 0, "all_from").type != DATUM_NONE)
-        SAY(remark, ", all from node %s", cell(moments, 0, "all_from").text);
-    SAY(remark, ". ");
-}
-
 static double communicating(const Study *study) {
     const double *shares = study->shares;
     return shares[ACTIVITY_SEND] + shares[ACTIVITY_WAIT] + shares[ACTIVITY_COLLECTIVE];
 }
 
-/* With no arrivals, the flights to ranks that are busy computing may be mostly time in a queue. */
-static bool flights_are_telling(const Study *study) {
-    return study->info->arrival_count == study->info->message_count || communicating(study) >= much;
+/* For a run with no loss that is much. */
+static void remark_on_sound_run(const Study *study, double lost, Remark *remark) {
+    const Efficiency *efficiency = &study->top.totals.efficiency;
+    if (study->waits.totals.blocked_time == 0 && study->info->message_count > 0) {
+        LEAD(remark, "The trace does not show what limits the run.");
+        SAY(remark, "It does not record when ranks are blocked, so all their time looks like "
+                    "computing.");
+        return;
+    }
+    bool idles = study->shares[ACTIVITY_IDLE] > study->shares[ACTIVITY_COMPUTE];
+    LEAD(remark, "%s",
+         lost >= 2 * much ? "No single cause holds the run up."
+         : idles          ? "Nothing holds the run up: ranks are mostly idle."
+                          : "Nothing holds the run up: computing limits it.");
+    SAY(remark, "Ranks compute for %s of their time.",
+        words_of_share(study->shares[ACTIVITY_COMPUTE]).text);
+    if (efficiency->known)
+        SAY(remark, " The parallel efficiency is %s.",
+            words_of_share(efficiency->parallel_efficiency).text);
 }
 
-static bool is_crowded(const Study *study) {
-    const TopTotals *totals = &study->top.totals;
-    return totals->peak >= LEAST_CROWD && flights_are_telling(study) &&
-           share_of((double)totals->shared_time, (double)totals->channel_time) >= much;
+/* Returns how many it wrote. Where contention adds much to the transfers, the two are one finding,
+ * since it is the part that can be avoided. */
+static size_t remark_on_losses(const Study *study, bool limit_is_named, Remark *remarks) {
+    Losses stakes = study->losses;
+    double span = (double)run_span_length(&study->waits.span), lost = 0;
+    if (contention_includes_transfers(&stakes)) {
+        stakes.time[LOSS_CONTENTION] += stakes.time[LOSS_TRANSFERS];
+        stakes.time[LOSS_TRANSFERS] = 0;
+    }
+    for (size_t kind = 0; kind < LOSS_COUNT; kind++)
+        lost += share_of(stakes.time[kind], span);
+    for (size_t count = 0;; count++) {
+        size_t worst = 0;
+        for (size_t kind = 0; kind < LOSS_COUNT; kind++)
+            worst = stakes.time[kind] > stakes.time[worst] ? kind : worst;
+        double share = share_of(stakes.time[worst], span);
+        if (count == 0 && share < much && !limit_is_named) {
+            remark_on_sound_run(study, lost, &remarks[count]);
+            continue;
+        }
+        if (share < notable)
+            return count;
+        remarks[count].is_trouble = share >= much;
+        remark_on_loss(study, (LossKind)worst, &remarks[count]);
+        stakes.time[worst] = 0;
+    }
 }
 
+static bool remark_on_time(const Study *study, Remark *remark) {
+    const Efficiency *efficiency = &study->top.totals.efficiency;
+    if (communicating(study) == 0)
+        return false;
+    LEAD(remark, "Ranks spend %s of their time communicating.",
+         words_of_share(communicating(study)).text);
+    SAY(remark, "They are in calls that send for %s of it, and wait for %s.",
+        words_of_share(study->shares[ACTIVITY_SEND] / communicating(study)).text,
+        words_of_share(1 - study->shares[ACTIVITY_SEND] / communicating(study)).text);
+    if (efficiency->known)
+        SAY(remark,
+            " The load balance is %s and the communication efficiency %s, which makes a parallel "
+            "efficiency of %s.",
+            words_of_share(efficiency->load_balance).text,
+            words_of_share(efficiency->communication_efficiency).text,
+            words_of_share(efficiency->parallel_efficiency).text);
+    char set_apart[RUN_SPAN_TEXT_SIZE];
+    run_span_describe(&efficiency->span, set_apart);
+    SAY(remark, "%s%s", set_apart[0] ? " " : "", set_apart);
+    return true;
+}
+
+/* Where sharing cost enough, it is among the losses. */
 static bool remark_on_sharing(const Study *study, Remark *remark) {
     const TopTotals *totals = &study->top.totals;
-    double shared = share_of((double)totals->shared_time, (double)totals->channel_time);
-    if (totals->peak == 0)
-        return false;
-    if (totals->peak == 1) {
+    double cost =
+        share_of(study->losses.time[LOSS_CONTENTION], (double)run_span_length(&study->waits.span));
+    if (study->model->on_one_host && study->info->rank_count > 1) {
+        LEAD(remark, "No network was used.");
+        SAY(remark,
+            "All ranks ran on one host. The pictures and the tables of channels lay them on a %s "
+            "as a what-if.",
+            network_title(&study->model->placement.network).text);
+    } else if (totals->peak == 1) {
         LEAD(remark, "No message ever shares a channel.");
         SAY(remark, "At no time did any channel have two messages in flight at once.");
-        return true;
+    } else if (totals->peak > 1 && cost < notable) {
+        LEAD(remark, "Messages share channels, %s.",
+             study->waits.totals.blocked_time > 0 ? "but ranks lose little by it"
+                                                  : "at a cost that the trace does not show");
+        say_worst_moment(study, remark);
+        if (study->waits.totals.blocked_time > 0)
+            SAY(remark, "Waiting for messages that were slowed takes %s of the run.",
+                words_of_share(cost).text);
     }
-    remark->is_trouble = is_crowded(study);
-    if (remark->is_trouble)
-        LEAD(remark, "Messages crowd the channels.");
-    else
-        LEAD(remark, "Messages %s share a channel.",
-             shared >= much      ? "often"
-             : shared >= notable ? "sometimes"
-                                 : "seldom");
-    say_worst_moment(&study->top.tables[TOP_MOMENTS], remark);
-    SAY(remark,
-        "Over the run, %s of the time that messages spent on channels was spent beside other "
-        "messages.",
-        percent(shared).text);
-    return true;
-}
-
-static ShortText factor(double ratio) {
-    return ratio < 10 || ratio > 1e15 ? number_significant(ratio, 2)
-                                      : number_grouped((uint64_t)llround(ratio));
-}
-
-/* Flights can be set against one another only if the messages are of one size. */
-static bool remark_on_flights(const Study *study, Remark *remark) {
-    const TopTotals *totals = &study->top.totals;
-    if (!flights_are_telling(study) || totals->routed_messages < 2 || totals->quickest == 0 ||
-        totals->smallest != totals->largest || study->model->model_flights ||
-        study->info->flags & (TRACE_NO_SIZES | TRACE_NO_RECEIVES) ||
-        study->info->health.unmatched_sends > 0 || study->info->health.matched == 0)
-        return false;
-    Nanos mean = totals->flight_time / totals->routed_messages;
-    double usual = share_of((double)mean, (double)totals->quickest),
-           worst = share_of((double)totals->slowest, (double)totals->quickest);
-    remark->is_trouble = worst >= 3 && is_crowded(study);
-    if (usual >= 3)
-        LEAD(remark, "On average a message takes %s times as long as the quickest.",
-             factor(usual).text);
-    else if (worst >= 1.25)
-        LEAD(remark, "The slowest message takes %s times as long as the quickest.",
-             factor(worst).text);
-    else
-        LEAD(remark, "All messages take about the same time.");
-    SAY(remark,
-        "Every message on the network holds %s. The quickest took %s, the mean is %s, and the "
-        "slowest took %s.",
-        number_bytes((double)totals->largest).text, nanos_brief(totals->quickest).text,
-        nanos_brief(mean).text, nanos_brief(totals->slowest).text);
-    return true;
+    return remark->lead[0] != '\0';
 }
 
 static bool remark_on_spread(const Study *study, Remark *remark) {
     const TopTotals *totals = &study->top.totals;
     uint32_t channels = study->model->placement.network.channel_count;
-    if (totals->channels_used < 2 || totals->hop_bytes == 0)
+    if (totals->channels_used < 2 || totals->hop_bytes == 0 || study->model->on_one_host)
         return false;
     double mean = (double)totals->hop_bytes / totals->channels_used;
     bool even = (double)totals->heaviest <= 1.25 * mean, all = totals->channels_used == channels;
@@ -173,63 +164,9 @@ static bool remark_on_spread(const Study *study, Remark *remark) {
         "Messages used %s of the %s channels, with routes of %s hop%s on average. The heaviest "
         "channel carried %s, against a mean of %s.",
         all ? "all" : number_grouped(totals->channels_used).text, number_grouped(channels).text,
-        cell(&study->top.tables[TOP_TOTALS], 0, "mean_hops").text,
+        words_of_cell(&study->top.tables[TOP_TOTALS], 0, "mean_hops").text,
         totals->hops == totals->routed_messages ? "" : "s",
         number_bytes((double)totals->heaviest).text, number_bytes(mean).text);
-    if (even && all && is_crowded(study))
-        SAY(remark, " So the crowding is a matter of timing, not of one overused link: look at the "
-                    "order of the sends.");
-    return true;
-}
-
-static WaitKind commonest_kind(const WaitTotals *totals) {
-    size_t most = 0;
-    for (size_t kind = 1; kind < WAIT_KIND_COUNT; kind++)
-        most = totals->by_kind[kind] > totals->by_kind[most] ? kind : most;
-    return (WaitKind)most;
-}
-
-static void say_culprit(const Table *causes, WaitKind kind, Remark *remark) {
-    for (size_t row = 0; row < causes->row_count; row++) {
-        if (strcmp(table_get(causes, row, "kind").text, wait_kind_names[kind]) != 0)
-            continue;
-        SAY(remark, " The largest part of that, %s, goes back to node %s",
-            cell(causes, row, "time").text, cell(causes, row, "node").text);
-        say_region(remark, table_get(causes, row, "region"));
-        SAY(remark, ".");
-        return;
-    }
-}
-
-static bool remark_on_waits(const Study *study, Remark *remark) {
-    static const char *const reasons[WAIT_KIND_COUNT] = {
-        [WAIT_LATE_SENDER] = "for messages that had not been sent yet",
-        [WAIT_IN_TRANSIT] = "for messages that were already on their way",
-        [WAIT_LATE_RECEIVER] = "for receivers that were not ready",
-        [WAIT_LATE_MEMBER] = "in collectives, for members that had not come yet",
-        [WAIT_IN_COLLECTIVE] = "for collectives to finish once their members had come",
-        [WAIT_RECEIVING] = "the cost of receiving messages that had already arrived",
-        [WAIT_BLOCKED] = "for something that never came",
-        [WAIT_UNEXPLAINED] = "for something that the trace does not show",
-    };
-    const WaitTotals *totals = &study->waits.totals;
-    if (communicating(study) == 0)
-        return false;
-    double waiting = study->shares[ACTIVITY_WAIT] + study->shares[ACTIVITY_COLLECTIVE];
-    LEAD(remark, "Ranks spend %s of their time communicating.", percent(communicating(study)).text);
-    SAY(remark, "They are in calls that send for %s of it, and wait for %s.",
-        percent(study->shares[ACTIVITY_SEND] / communicating(study)).text,
-        percent(waiting / communicating(study)).text);
-    if (totals->wait_time == 0)
-        return true;
-    WaitKind kind = commonest_kind(totals);
-    SAY(remark, " Of the waiting, %s is %s.",
-        percent(share_of((double)totals->by_kind[kind], (double)totals->wait_time)).text,
-        reasons[kind]);
-    if (kind == WAIT_LATE_SENDER || kind == WAIT_LATE_RECEIVER || kind == WAIT_LATE_MEMBER) {
-        remark->is_trouble = waiting >= much;
-        say_culprit(&study->waits.tables[WAITS_CAUSES], kind, remark);
-    }
     return true;
 }
 
@@ -242,14 +179,14 @@ static bool remark_on_path(const Study *study, Remark *remark) {
     const char *part = table_get(parts, 0, "part").text;
     for (size_t i = 0; i < ACTIVITY_COUNT; i++)
         part = strcmp(part, activity_names[i]) == 0 ? activity_doings[i] : part;
-    LEAD(remark, "The critical path is %s %s.", cell(parts, 0, "share").text, part);
+    LEAD(remark, "The critical path is %s %s.", words_of_cell(parts, 0, "share").text, part);
     SAY(remark,
         "This is the chain of work and messages that the end of the run waited for. Of its %s, %s "
-        "is on node %s",
-        nanos_brief(study->waits.totals.path_time).text, cell(nodes, 0, "share").text,
-        cell(nodes, 0, "node").text);
+        "is on rank %s",
+        nanos_brief(study->waits.totals.path_time).text, words_of_cell(nodes, 0, "share").text,
+        words_of_cell(nodes, 0, "rank").text);
     if (table_get(regions, 0, "region").type == DATUM_TEXT) {
-        SAY(remark, ", and %s is", cell(regions, 0, "share").text);
+        SAY(remark, ", and %s is", words_of_cell(regions, 0, "share").text);
         say_region(remark, table_get(regions, 0, "region"));
     }
     SAY(remark, ".");
@@ -271,16 +208,21 @@ static bool remark_on_evidence(const Study *study, Remark *remark) {
         SAY(remark, "Routes are inferred, by dimension order on the %s%s. ",
             network_title(&model->placement.network).text,
             model->topology_assumed ? ", which is assumed because the trace names no network" : "");
-    if (info->arrival_count < info->message_count)
-        SAY(remark, "%s",
-            model->model_flights || info->flags & TRACE_NO_RECEIVES
-                ? "Flight times come from the machine's costs where the trace has no arrival. "
-                : "Where the trace has no arrival, a message counts as in flight until it is "
-                  "received, even if it lay in a queue. ");
-    if (info->collective_count > 0)
-        SAY(remark, "The traffic of collectives is %s. ",
-            model->model_collectives ? "modelled on textbook algorithms"
-                                     : "hidden; --collectives model infers it");
+    if (study->top.totals.messages > 0)
+        SAY(remark, "The link speed is %s. Ends of flights: %s. ",
+            describe_link_speed(index_flight_basis(study->index), model).text,
+            describe_flight_ends(index_flight_basis(study->index)).text);
+    double missing = 0;
+    for (size_t kind = 0; kind < MISSING_KIND_COUNT; kind++)
+        missing += study->top.totals.missing.by_kind[kind].share;
+    if (info->collective_count > 0 && model->model_collectives)
+        SAY(remark, "The traffic of collectives is modelled on textbook algorithms. ");
+    if (missing > 0)
+        SAY(remark,
+            "Collectives or one-sided calls whose traffic is missing from the channels take %s of "
+            "the time%s. ",
+            words_of_share(missing).text,
+            model->model_collectives ? "" : "; --collectives model infers that of most");
     if (info->flags & TRACE_CLOCKS_REPAIRED)
         SAY(remark, "Clocks were repaired, so times across ranks are inferred. ");
     if (warnings > 0)
@@ -290,15 +232,16 @@ static bool remark_on_evidence(const Study *study, Remark *remark) {
 }
 
 size_t study_remarks(const Study *study, Remark remarks[STUDY_MOST_REMARKS]) {
-    static bool (*const remarkers[])(const Study *study, Remark *remark) = {
-        remark_on_blocking, remark_on_sharing, remark_on_flights,  remark_on_spread,
-        remark_on_waits,    remark_on_path,    remark_on_evidence,
+    static bool (*const background[])(const Study *study, Remark *remark) = {
+        remark_on_time, remark_on_sharing, remark_on_spread, remark_on_path, remark_on_evidence,
     };
-    _Static_assert(COUNT_OF(remarkers) <= STUDY_MOST_REMARKS, "each needs room");
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(remarkers); i++) {
+    _Static_assert(1 + LOSS_COUNT + COUNT_OF(background) <= STUDY_MOST_REMARKS, "each needs room");
+    memset(remarks, 0, STUDY_MOST_REMARKS * sizeof *remarks);
+    size_t count = remark_on_blocking(study, &remarks[0]);
+    count += remark_on_losses(study, count > 0, &remarks[count]);
+    for (size_t i = 0; i < COUNT_OF(background); i++) {
         remarks[count] = (Remark){0};
-        count += remarkers[i](study, &remarks[count]);
+        count += background[i](study, &remarks[count]);
     }
     return count;
 }

@@ -63,7 +63,8 @@ static bool write_traffic(Gallery *gallery, Error *error) {
         return true;
     }
     fputs("<p>A channel is one direction of a link between two nodes. A message is in flight on "
-          "its route from its send until it arrives. Messages on one channel at once must "
+          "its route while its bytes move, and not while it is held for its receive or lies in a "
+          "queue. Messages on one channel at once must "
           "share it or take turns.</p>\n",
           page);
     if (!gallery_moments(gallery, error))
@@ -167,7 +168,7 @@ static const struct {
     const char *anchor, *title;
     bool (*write)(Gallery *gallery, Error *error);
 } sections[] = {
-    {"findings", "Findings", write_findings},   {"contention", "Contention", write_traffic},
+    {"findings", "Findings", write_findings},   {"contention", "Channels", write_traffic},
     {"waits", "Time and waiting", write_waits}, {"rankings", "Rankings", write_rankings},
     {"profile", "Profile", write_profile},      {"health", "Health", write_health},
 };

@@ -17,8 +17,11 @@ bool study_make(const Index *index, size_t limit, const Progress *progress, Stud
         return false;
     for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
         study->shares[activity] = efficiency_share(&study->top.totals.efficiency, activity);
-    return profile_analyse(index, limit, progress, &study->profile, error) &&
-           waits_analyse(index, limit, progress, &study->waits, error);
+    if (!profile_analyse(index, limit, progress, &study->profile, error) ||
+        !waits_analyse_contention(index, limit, progress, &study->waits, &study->contention, error))
+        return false;
+    study->losses = losses_of(index, &study->top.totals, &study->waits.totals, &study->contention);
+    return true;
 }
 
 void study_free(Study *study) {

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_REPORT_STUDY_H
 #define SEECUBE_REPORT_STUDY_H
 
+#include "analysis/losses.h"
 #include "analysis/profile.h"
 #include "analysis/top.h"
 #include "analysis/waits.h"
@@ -13,6 +14,8 @@ typedef struct {
     Top top;
     Profile profile;
     Waits waits;
+    Contention contention;
+    Losses losses;
     double shares[ACTIVITY_COUNT]; /* as efficiency_share gives them */
 } Study;
 
@@ -31,9 +34,9 @@ typedef struct {
     bool is_trouble;
 } Remark;
 
-enum { STUDY_MOST_REMARKS = 8 };
+enum { STUDY_MOST_REMARKS = 16 };
 
-/* The weightiest first. Returns how many. */
+/* What limits the run comes first, and then the others by the time at stake. Returns how many. */
 size_t study_remarks(const Study *study, Remark remarks[STUDY_MOST_REMARKS]);
 
 #endif

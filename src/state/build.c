@@ -1,5 +1,5 @@
-/* Building an index: one pass over the trace, through an interpreter into a recorder. The two work
- * side by side, with a relay between them. */
+/* Building an index: once the flights are planned, one pass over the trace, through an interpreter
+ * into a recorder. The two work side by side, with a relay between them. */
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "state/collectives.h"
@@ -27,6 +27,7 @@ typedef struct {
     Scratch modelled;
     size_t modelled_done;
     Nanos next_modelled; /* its send, or NANOS_NEVER */
+    Planner *planner;
     Regions *regions;
     Recorder *recorder;
     Relay *relay;
@@ -34,7 +35,8 @@ typedef struct {
 } Build;
 
 static bool read_run(Build *build, EventRun *run, Error *error) {
-    *run = (EventRun){.first = event_reader_position(build->events), .ends = build->ends};
+    *run = (EventRun){
+        .info = build->info, .first = event_reader_position(build->events), .ends = build->ends};
     Next next = event_reader_next_run(build->events, &run->events, &run->count, error);
     if (next == NEXT_END)
         return FAIL(error, "the merged trace is damaged: it has fewer events than it says");
@@ -75,7 +77,7 @@ static bool add_modelled(Build *build, Nanos time, Error *error) {
     for (; next < count && modelled[next].send < time; next++) {
         Message message = collectives_message(&modelled[next]);
         message.region = regions_shown(build->regions)[message.source].name;
-        if (!interpreter_add_message(build->interpreter, &message, error) ||
+        if (!interpreter_add_message(build->interpreter, build->info, &message, error) ||
             (next % STEPS_A_REPORT == 0 && !report(build, error)))
             return false;
     }
@@ -107,8 +109,10 @@ static bool interpret(Build *build, Error *error) {
         if ((runs % RUNS_A_REPORT == 0 && !report(build, error)) || !read_run(build, &run, error) ||
             !add_run(build, run, error))
             return false;
-        if (runs % RUNS_A_RELEASE == RUNS_A_RELEASE - 1)
+        if (runs % RUNS_A_RELEASE == RUNS_A_RELEASE - 1) {
             trace_release(build->trace);
+            planner_release(build->planner);
+        }
     }
     return add_modelled(build, NANOS_NEVER, error) && interpreter_finish(build->interpreter, error);
 }
@@ -118,6 +122,9 @@ static bool record(void *context, const Change *changes, size_t count, Error *er
 }
 
 static bool build_image(Build *build, Scratch *image, Error *error) {
+    if (!planner_plan(build->planner, build->trace, build->progress, error))
+        return false;
+    recorder_set_basis(build->recorder, planner_basis(build->planner));
     return find_last_events(build, error) &&
            (!build->model->model_collectives ||
             collectives_expand(build->trace, build->progress, &build->modelled, error)) &&
@@ -136,18 +143,22 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
         .events = event_reader_new(trace, error),
         .messages = message_reader_new(trace, error),
         .ends = memory_new((size_t)info->rank_count + 1, sizeof *build.ends, error),
+        .planner = planner_new(model, error),
         .regions = regions_new(info->rank_count, error),
         .recorder = recorder_new(trace, model, error),
     };
-    if (build.events && build.messages && build.ends && build.regions && build.recorder)
+    if (build.events && build.messages && build.ends && build.planner && build.regions &&
+        build.recorder)
         build.relay = relay_new(record, build.recorder, error);
     if (build.relay)
-        build.interpreter = interpreter_new(model, build.regions, relay_pass, build.relay, error);
+        build.interpreter =
+            interpreter_new(model, build.planner, build.regions, relay_pass, build.relay, error);
     bool built = build.interpreter && build_image(&build, image, error);
     interpreter_free(build.interpreter);
     relay_free(build.relay);
     recorder_free(build.recorder);
     regions_free(build.regions);
+    planner_free(build.planner);
     scratch_free(&build.modelled);
     free(build.ends);
     message_reader_free(build.messages);

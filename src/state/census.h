@@ -17,7 +17,7 @@ typedef struct {
 static inline uint32_t census_rank(const Change *change) {
     if (change->kind == CHANGE_ACTIVITY)
         return change->subject;
-    return change->kind == CHANGE_START ? change->departure.source : UINT32_MAX;
+    return change->kind == CHANGE_SEND ? change->departure.source : UINT32_MAX;
 }
 
 /* For a change of activity. */
@@ -47,19 +47,23 @@ unsigned census_group_shift(uint32_t rank_count);
 typedef struct {
     Census census;
     Integral flights;
-    uint64_t bytes; /* sent */
+    uint64_t under_way; /* messages that are held, in flight, or queued for a receive to come */
+    uint64_t bytes;     /* sent */
 } Totals;
 
 static inline void totals_apply(Totals *totals, const Change *change, uint32_t rank_count) {
     if (change->kind == CHANGE_ACTIVITY && change->subject < rank_count) {
         census_apply(&totals->census, change);
-    } else if (change->kind == CHANGE_START) {
+    } else if (change->kind == CHANGE_SEND) {
         totals->census.messages++;
         totals->bytes += change->departure.bytes;
-        integral_raise(&totals->flights, change->time);
-    } else if (change->kind == CHANGE_END || change->kind == CHANGE_DELIVER) {
-        integral_lower(&totals->flights, change->time);
+        totals->under_way++;
     }
+    if (change_starts_flight(change))
+        integral_raise(&totals->flights, change->time);
+    else if (change_ends_flight(change))
+        integral_lower(&totals->flights, change->time);
+    totals->under_way -= change_frees_slot(change);
 }
 
 #endif

@@ -8,22 +8,37 @@
 typedef enum {
     CHANGE_ACTIVITY,
     CHANGE_REGION,
-    CHANGE_START,   /* a message is sent, and its flight takes a free slot */
-    CHANGE_HOP,     /* with store and forward, a flight moves on to its next channel */
-    CHANGE_END,     /* a flight ends */
-    CHANGE_DELIVER, /* a flight ends and its message is received */
-    CHANGE_RECEIVE, /* a message is received at another time than the end of its flight */
+
+    /* A message has a slot from its send until the last of its changes. */
+    CHANGE_SEND,    /* it is sent; unless its departure says `launched`, it is then held */
+    CHANGE_LAUNCH,  /* its flight starts */
+    CHANGE_HOP,     /* with store and forward, it moves on to its next channel */
+    CHANGE_PACE,    /* its bytes go on at another rate */
+    CHANGE_ARRIVE,  /* its flight ends, and it is queued */
+    CHANGE_DELIVER, /* its flight ends, and it is received */
+    CHANGE_END,     /* its flight ends, and it will never be received */
+    CHANGE_RECEIVE, /* it is received from the queue */
+    CHANGE_KIND_COUNT
 } ChangeKind;
 
-/* What the state needs to know of a flight. The rest is in the trace. */
+/* What the state needs to know of a message. The rest is in the trace. */
 typedef struct {
     uint64_t origin; /* its MessageId or, if it is modelled, region << 32 | comm */
     uint64_t bytes;
-    Nanos duration;
+    Nanos held, duration; /* from its send to its flight, and of that */
     uint32_t source, destination;
     int32_t tag;
+    uint8_t basis; /* EndBasis */
     bool modelled;
+    bool launched; /* its flight starts with the send and is a single leg */
+    bool open;     /* the run is followed, and has not yet shown when its flight starts */
 } Departure;
+
+/* A part of a flight in which its bytes move at one rate over the same channels. */
+typedef struct {
+    Nanos duration;
+    uint64_t bytes;
+} Leg;
 
 /* The regions that a rank is in. */
 typedef struct {
@@ -34,16 +49,29 @@ typedef struct {
 typedef struct {
     Nanos time;
     ChangeKind kind;
-    uint32_t subject; /* the slot of a flight that starts, hops or ends; else a rank */
+    uint32_t subject; /* the slot of a message, or else a rank */
     union {
         struct {
             uint8_t before, after;
         } activity;
         RankRegion region;
         Departure departure;
-        uint64_t received_bytes;
+        Leg leg; /* that a launch, a hop or a change of pace begins */
     };
 } Change;
+
+static inline bool change_starts_flight(const Change *change) {
+    return change->kind == CHANGE_SEND ? change->departure.launched : change->kind == CHANGE_LAUNCH;
+}
+
+static inline bool change_ends_flight(const Change *change) {
+    return change->kind >= CHANGE_ARRIVE && change->kind <= CHANGE_END;
+}
+
+/* Whether its message gives up its slot. */
+static inline bool change_frees_slot(const Change *change) {
+    return change->kind >= CHANGE_DELIVER;
+}
 
 /* Changes are stored, and worked on, in blocks of at most so many. */
 enum { BLOCK_CHANGES = 256 };

@@ -1,10 +1,12 @@
 #include "state/checkpoint.h"
 
 /* A checkpoint is the tally, every rank, and three lists: the nodes and channels in use and the
- * flights. A list is rows, a batch at a time, and ends with a batch of none. */
+ * messages under way. A list is rows, a batch at a time, and ends with a batch of none. */
 enum { SENT, RECEIVED = 2, ADDRESSED = 4, COMPUTING = 6, WAITING = 8, NODE = 10, NODE_COLUMNS };
 enum { FLIGHTS, OVERLAP = 2, BYTES, TOTAL_MESSAGES, TOTAL_BYTES, CHANNEL, CHANNEL_COLUMNS };
-enum { AGE = DEPARTURE_COLUMNS, SENDS_SINCE, AT, SLOT, FLIGHT_COLUMNS };
+enum { AGE = DEPARTURE_COLUMNS, SENDS_SINCE, AT, PHASE, LEG };
+enum { LEG_DURATION = LEG, LEG_BYTES, LEG_REST, LATER_BYTES, SLOT, FLIGHT_COLUMNS };
+_Static_assert((int)FLIGHT_COLUMNS <= (int)MOST_COLUMNS, "a flight must fit in a row");
 
 /* With its share of a batch's overhead. The room of the tally's items covers each list's last. */
 enum { ITEM_MOST_BYTES = ROW_MOST_BYTES + 2 * VARINT_MOST_BYTES };
@@ -154,6 +156,28 @@ static void get_channels(VarintReader *reader, Cursor *cursor, Nanos time) {
     bitset_copy(&cursor->changed_channels, &cursor->used_channels);
 }
 
+/* Most flights are a single leg. Each cell holds how the leg differs from that, and is then 0. */
+static void put_leg(Rows *rows, size_t row, const LiveFlight *flight) {
+    const Departure *departure = &flight->departure;
+    uint64_t end = (uint64_t)flight->send + (uint64_t)(departure->held + departure->duration);
+    bool flies = flight->phase == PHASE_IN_FLIGHT;
+    rows->cells[LEG_DURATION][row] =
+        flies ? (uint64_t)(departure->duration - flight->leg.duration) : 0;
+    rows->cells[LEG_BYTES][row] = flies ? departure->bytes - flight->leg.bytes : 0;
+    rows->cells[LEG_REST][row] = flies ? end - (uint64_t)flight->leg_end : 0;
+    rows->cells[LATER_BYTES][row] = flies ? flight->later_bytes : 0;
+}
+
+static void get_leg(const Rows *rows, size_t row, LiveFlight *flight) {
+    const Departure *departure = &flight->departure;
+    uint64_t end = (uint64_t)flight->send + (uint64_t)(departure->held + departure->duration);
+    flight->leg.duration =
+        (Nanos)(((uint64_t)departure->duration - rows->cells[LEG_DURATION][row]) & NANOS_LIMIT);
+    flight->leg.bytes = departure->bytes - rows->cells[LEG_BYTES][row];
+    flight->leg_end = (Nanos)(end - rows->cells[LEG_REST][row]);
+    flight->later_bytes = rows->cells[LATER_BYTES][row];
+}
+
 static uint8_t *put_flights(uint8_t *out, const Cursor *cursor, Nanos time) {
     Rows rows;
     out = varint_put(out, cursor->flights_started);
@@ -164,6 +188,8 @@ static uint8_t *put_flights(uint8_t *out, const Cursor *cursor, Nanos time) {
             rows.cells[AGE][row] = (uint64_t)(time - flight->send);
             rows.cells[SENDS_SINCE][row] = cursor->flights_started - flight->sequence;
             rows.cells[AT][row] = flight->at;
+            rows.cells[PHASE][row] = flight->phase;
+            put_leg(&rows, row, flight);
         }
         out = rows_put(out, &rows, FLIGHT_COLUMNS);
     }
@@ -181,7 +207,7 @@ static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Err
                 return taken;
             LiveFlight *flight = &cursor->flights[slot];
             if (!departure_get(&rows, row, placement->rank_count, &flight->departure) ||
-                rows.cells[AGE][row] > (uint64_t)time ||
+                rows.cells[AGE][row] > (uint64_t)time || rows.cells[PHASE][row] > PHASE_QUEUED ||
                 rows.cells[AT][row] >= placement->network.node_count) {
                 bitset_remove(&cursor->live_slots, slot);
                 return APPLY_IMPOSSIBLE;
@@ -190,6 +216,9 @@ static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Err
             flight->sequence = cursor->flights_started - rows.cells[SENDS_SINCE][row];
             flight->at = (NodeId)rows.cells[AT][row];
             flight->to = cursor_route(cursor, &flight->departure).to;
+            flight->phase = (Phase)rows.cells[PHASE][row];
+            get_leg(&rows, row, flight);
+            cursor_restore_backlog(cursor, flight);
         }
     }
     return reader->overrun ? APPLY_IMPOSSIBLE : APPLIED;

@@ -30,6 +30,7 @@ void cursor_free(Cursor *cursor) {
     free(cursor->regions);
     free(cursor->nodes);
     free(cursor->channels);
+    free(cursor->backlogs);
     free(cursor->flights);
     free(cursor->used_nodes.words);
     free(cursor->used_channels.words);
@@ -47,6 +48,8 @@ void cursor_reset(Cursor *cursor) {
         bitset_remove(&cursor->used_nodes, i);
     }
     for (BitsetWalk walk = {&cursor->used_channels}; bitset_next(&walk, &i);) {
+        if (cursor->backlogs && cursor->channels[i].flights.level > 0)
+            cursor->backlogs[i] = (Backlog){0};
         cursor->channels[i] = (ChannelState){0};
         bitset_remove(&cursor->used_channels, i);
         bitset_remove(&cursor->changed_channels, i);
@@ -82,6 +85,33 @@ Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
     return APPLIED;
 }
 
+/* Adds a flight's share to the backlogs of the channels that it is on, or takes it away. */
+static inline void shift_backlogs(Cursor *cursor, const LiveFlight *flight, bool adds) {
+    if (!cursor->backlogs)
+        return;
+    Backlog own = backlog_of_leg(flight->leg, flight->leg_end, flight->later_bytes);
+    own = adds ? own : backlog_negated(own);
+    ChannelId id;
+    for (Route route = cursor_occupied(cursor, flight); route_next(&route, &id);)
+        backlog_add(&cursor->backlogs[id], own);
+}
+
+void cursor_restore_backlog(Cursor *cursor, const LiveFlight *flight) {
+    if (flight->phase == PHASE_IN_FLIGHT)
+        shift_backlogs(cursor, flight, true);
+}
+
+bool cursor_follow_bytes(Cursor *cursor, Error *error) {
+    if (cursor->backlogs)
+        return true;
+    cursor->backlogs = pages_new(cursor->model->placement.network.channel_slots, sizeof(Backlog),
+                                 cursor->expected_uses, error);
+    uint32_t slot;
+    for (BitsetWalk walk = {&cursor->live_slots}; cursor->backlogs && bitset_next(&walk, &slot);)
+        cursor_restore_backlog(cursor, &cursor->flights[slot]);
+    return cursor->backlogs != NULL;
+}
+
 bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error) {
     size_t ranks = (size_t)cursor->model->placement.rank_count + 1;
     cursor_reset(copy);
@@ -101,6 +131,7 @@ bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error) {
         if (cursor_take_slot(copy, i, error) != APPLIED)
             return false;
         copy->flights[i] = cursor->flights[i];
+        cursor_restore_backlog(copy, &copy->flights[i]);
     }
     return true;
 }
@@ -109,24 +140,26 @@ static inline void prefetch_ends(const Cursor *cursor, const Departure *departur
     PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, departure->source)]);
     PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, departure->destination)]);
     ChannelId id;
-    for (Route route = cursor_route(cursor, departure); route_next(&route, &id);)
+    for (Route route = cursor_route(cursor, departure); route_next(&route, &id);) {
         PREFETCH_ITEM(&cursor->channels[id]);
+        if (cursor->backlogs)
+            PREFETCH_ITEM(&cursor->backlogs[id]);
+    }
 }
 
 void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count) {
     if (cursor_is_cached(cursor))
         return;
     for (const Change *change = changes; change < changes + count; change++) {
-        if (change->kind == CHANGE_ACTIVITY || change->kind == CHANGE_RECEIVE)
+        if (change->kind == CHANGE_ACTIVITY)
             PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, change->subject)]);
         else if (change->subject / 64 < cursor->live_slots.word_count)
             PREFETCH_ITEM(&cursor->flights[change->subject]);
     }
     for (const Change *change = changes; change < changes + count; change++) {
-        if (change->kind == CHANGE_START)
+        if (change->kind == CHANGE_SEND)
             prefetch_ends(cursor, &change->departure);
-        else if ((change->kind == CHANGE_END || change->kind == CHANGE_DELIVER) &&
-                 bitset_has(&cursor->live_slots, change->subject))
+        else if (change->kind > CHANGE_SEND && bitset_has(&cursor->live_slots, change->subject))
             prefetch_ends(cursor, &cursor->flights[change->subject].departure);
     }
 }
@@ -195,37 +228,68 @@ static void change_activity(Cursor *cursor, const Change *change) {
     cursor->activities[change->subject] = change->activity.after;
 }
 
-static Applied start_flight(Cursor *cursor, const Change *change, Error *error) {
+INLINED void begin_leg(Cursor *cursor, LiveFlight *flight, Leg leg, Nanos time) {
+    flight->leg = leg;
+    flight->leg_end = time + leg.duration;
+    flight->later_bytes -= leg.bytes;
+    shift_backlogs(cursor, flight, true);
+}
+
+/* Puts a flight on its route or, with store and forward, on its next channel. */
+INLINED void begin_crossing(Cursor *cursor, LiveFlight *flight, Leg leg, Nanos time) {
+    flight->phase = PHASE_IN_FLIGHT;
+    flight->later_bytes = flight->departure.bytes;
+    enter_channels(cursor, flight, time);
+    begin_leg(cursor, flight, leg, time);
+}
+
+INLINED void end_crossing(Cursor *cursor, LiveFlight *flight, Nanos time) {
+    shift_backlogs(cursor, flight, false);
+    flight->at = leave_channels(cursor, flight, time);
+}
+
+static Applied send_message(Cursor *cursor, const Change *change, Error *error) {
     Applied taken = cursor_take_slot(cursor, change->subject, error);
     if (taken != APPLIED)
         return taken;
     const Departure *departure = &change->departure;
     Route route = cursor_route(cursor, departure);
     LiveFlight *flight = &cursor->flights[change->subject];
-    *flight = (LiveFlight){*departure, change->time, cursor->flights_started++, route.at, route.to};
+    *flight = (LiveFlight){*departure, change->time, cursor->flights_started++,
+                           route.at,   route.to,     PHASE_HELD};
     add_message(&use_node(cursor, departure->source)->sent, departure->bytes);
     if (cursor->queues || departure->modelled)
         add_message(&use_node(cursor, departure->destination)->addressed, departure->bytes);
     cursor->tally.sizes[tally_bin(departure->bytes)]++;
-    enter_channels(cursor, flight, change->time);
+    if (departure->launched)
+        begin_crossing(cursor, flight, (Leg){departure->duration, departure->bytes}, change->time);
     return APPLIED;
 }
 
-static Applied move_flight(Cursor *cursor, const Change *change) {
-    if (!bitset_has(&cursor->live_slots, change->subject))
-        return APPLY_IMPOSSIBLE;
-    LiveFlight *flight = &cursor->flights[change->subject];
-    const Departure *departure = &flight->departure;
-    flight->at = leave_channels(cursor, flight, change->time);
-    if (change->kind == CHANGE_HOP) {
-        enter_channels(cursor, flight, change->time);
-        return APPLIED;
+/* While a run is followed, a flight may start and end at other times than its departure said. */
+static void move_message(Cursor *cursor, LiveFlight *flight, const Change *change) {
+    Departure *departure = &flight->departure;
+    if (change->kind == CHANGE_LAUNCH) {
+        departure->held = change->time - flight->send;
+        departure->duration = departure->open ? change->leg.duration : departure->duration;
+        departure->open = false;
+        begin_crossing(cursor, flight, change->leg, change->time);
+    } else if (change->kind == CHANGE_HOP) {
+        end_crossing(cursor, flight, change->time);
+        begin_crossing(cursor, flight, change->leg, change->time);
+    } else if (change->kind == CHANGE_PACE) {
+        shift_backlogs(cursor, flight, false);
+        begin_leg(cursor, flight, change->leg, change->time);
+    } else if (change_ends_flight(change)) {
+        end_crossing(cursor, flight, change->time);
+        flight->phase = PHASE_QUEUED;
+        departure->duration = change->time - flight->send - departure->held;
+        cursor->tally.latencies[tally_bin((uint64_t)departure->duration)]++;
     }
-    if (change->kind == CHANGE_DELIVER)
+    if (change->kind == CHANGE_DELIVER || change->kind == CHANGE_RECEIVE)
         add_message(&use_node(cursor, departure->destination)->received, departure->bytes);
-    cursor->tally.latencies[tally_bin((uint64_t)(change->time - flight->send))]++;
-    bitset_remove(&cursor->live_slots, change->subject);
-    return APPLIED;
+    if (change_frees_slot(change))
+        bitset_remove(&cursor->live_slots, change->subject);
 }
 
 void cursor_apply_activities(Cursor *cursor, const ChangeList *list) {
@@ -239,11 +303,15 @@ void cursor_apply_regions(Cursor *cursor, const ChangeList *list) {
 }
 
 Applied cursor_apply_message(Cursor *cursor, const Change *change, Error *error) {
-    if (change->kind == CHANGE_START)
-        return start_flight(cursor, change, error);
-    if (change->kind != CHANGE_RECEIVE)
-        return move_flight(cursor, change);
-    add_message(&use_node(cursor, change->subject)->received, change->received_bytes);
+    if (change->kind == CHANGE_SEND)
+        return send_message(cursor, change, error);
+    Phase needed = change->kind == CHANGE_LAUNCH    ? PHASE_HELD
+                   : change->kind == CHANGE_RECEIVE ? PHASE_QUEUED
+                                                    : PHASE_IN_FLIGHT;
+    if (!bitset_has(&cursor->live_slots, change->subject) ||
+        cursor->flights[change->subject].phase != needed)
+        return APPLY_IMPOSSIBLE;
+    move_message(cursor, &cursor->flights[change->subject], change);
     return APPLIED;
 }
 

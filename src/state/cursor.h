@@ -6,6 +6,7 @@
 #include "base/bounds.h"
 #include "base/hints.h"
 #include "base/pages.h"
+#include "state/backlog.h"
 #include "state/bitset.h"
 #include "state/change.h"
 #include "state/integral.h"
@@ -28,11 +29,18 @@ typedef struct {
     Integral computing, waiting;
 } NodeState;
 
+/* A message that has a slot. */
 typedef struct {
     Departure departure;
     Nanos send;
     uint64_t sequence; /* its place in the order of sends */
     NodeId at, to;     /* the rest of its route, from the first channel that it is on */
+    Phase phase;
+
+    /* While it is in flight. */
+    Leg leg;
+    Nanos leg_end;
+    uint64_t later_bytes; /* that its channels carry after this leg */
 } LiveFlight;
 
 /* It owns its arrays. Those by rank and by node have the host last. */
@@ -46,6 +54,7 @@ typedef struct {
     RankRegion *regions;
     NodeState *nodes;
     ChannelState *channels;
+    Backlog *backlogs;                /* by channel; NULL until cursor_follow_bytes */
     Bitset used_nodes, used_channels; /* the others are all zero */
     Bitset changed_channels;          /* the owner may remove those with no flight on them */
     LiveFlight *flights;              /* by slot */
@@ -66,6 +75,18 @@ void cursor_reset(Cursor *cursor);
 
 /* Both are of one index. Every channel in use then counts as changed. */
 bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error);
+
+/* Makes cursor_carried answer from now on, which slows the start and the end of each flight. */
+bool cursor_follow_bytes(Cursor *cursor, Error *error);
+
+/* For whoever has filled in a slot that is in flight, and its channels' states. */
+void cursor_restore_backlog(Cursor *cursor, const LiveFlight *flight);
+
+/* The bytes that have crossed a channel by the cursor's time. */
+static inline FineBytes cursor_carried(const Cursor *cursor, ChannelId channel) {
+    return fine_bytes(cursor->channels[channel].total_bytes) -
+           backlog_at(cursor->backlogs[channel], cursor->time);
+}
 
 /* Whether the state is small enough to stay in the processor's caches. */
 static inline bool cursor_is_cached(const Cursor *cursor) {
@@ -119,8 +140,9 @@ static inline Nanos cursor_node_time(const Cursor *cursor, Nanos time) {
     return CLAMPED(time, cursor->timed.from, cursor->timed.to);
 }
 
-/* The count, bytes or time behind any node or channel parameter but a category. For a windowed one
- * it is the total of which that is the rate. A node's time is summed over its ranks. */
+/* The count, bytes or time behind any node or channel parameter but a category, or one that
+ * follows bytes. For a windowed one it is the total of which that is the rate. A node's time is
+ * summed over its ranks. */
 INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint32_t object) {
     const NodeState *nodes = cursor->nodes;
     const ChannelState *channels = cursor->channels;
@@ -151,7 +173,6 @@ INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint
     case PARAM_CHANNEL_TOTAL_MESSAGES:
         return channels[object].total_messages;
     case PARAM_CHANNEL_TOTAL_BYTES:
-    case PARAM_CHANNEL_RATE:
         return channels[object].total_bytes;
     case PARAM_CHANNEL_BUSY_TIME:
     case PARAM_CHANNEL_BUSY:
@@ -182,6 +203,13 @@ static inline double cursor_value(const Cursor *cursor, const Parameter *paramet
     double value = (double)amount * (parameter->type == TYPE_RATE ? (double)NANOS_PER_SECOND : 1);
     return value /
            (cursor_sharers(cursor, parameter, object) * (parameter->windowed ? (double)window : 1));
+}
+
+/* The value of a parameter that follows bytes, of which so many were carried in the window. */
+static inline double carried_value(ParameterId parameter, double bytes, Nanos window,
+                                   double bandwidth) {
+    double rate = bytes * NANOS_PER_SECOND / (double)window;
+    return parameter == PARAM_CHANNEL_UTILIZATION ? rate / bandwidth : rate;
 }
 
 #endif

@@ -5,28 +5,33 @@
 #include "state/stream.h"
 #include "state/summary.h"
 
-Nanos flight_end(const Message *message, const Model *model, bool *inferred) {
-    Nanos end = message->arrive != NANOS_NEVER ? message->arrive : message->receive;
-    *inferred = false;
-    if (message->arrive == NANOS_NEVER && (end == NANOS_NEVER || model->model_flights)) {
-        uint32_t hops = placement_hops(&model->placement, message->source, message->destination);
-        Nanos modelled = message->send + machine_cost(model->machine, message->bytes, hops);
-        *inferred = modelled < end;
-        end = LESSER(end, modelled);
-    }
-    return CLAMPED(end, message->send, NANOS_LIMIT);
+const char *const phase_names[PHASE_QUEUED + 1] = {"held", "in flight", "queued"};
+
+Nanos flight_lone_time(const Index *index, const Flight *flight) {
+    return link_lone_time(index->model, trace_info(index->trace), &index_flight_basis(index)->speed,
+                          &flight->message);
 }
 
-bool flight_is_open(const Message *message, const Model *model, const TraceInfo *info) {
-    return info->growing && message->arrive == NANOS_NEVER && message->receive == NANOS_NEVER &&
-           !model->model_flights && !(info->flags & TRACE_NO_RECEIVES);
+/* A departure from a run that is followed holds what was known at its send. */
+static void bring_up_to_date(const Index *index, const Departure *departure, Flight *flight) {
+    const Message *message = &flight->message;
+    Nanos end = LESSER(message->arrive, message->receive);
+    end = GREATER(end, message->send);
+    if (departure->open && end == NANOS_NEVER) {
+        flight->start = flight->end = trace_info(index->trace)->duration + 1;
+    } else if (departure->open) {
+        flight->start = GREATER(end - flight_lone_time(index, flight), message->send);
+        flight->end = end;
+    } else {
+        flight->end = CLAMPED(end, flight->start, flight->end);
+    }
 }
 
 bool flight_restore(const Index *index, MessageReader *messages, const Departure *departure,
                     Nanos send, Flight *flight, Error *error) {
     uint32_t rank_count = index->model->placement.rank_count;
+    Nanos start = send + departure->held, end = start + departure->duration;
     if (departure->modelled) {
-        Nanos end = send + departure->duration;
         Message message = {
             .id = MESSAGE_NONE,
             .source = rank_of_number(departure->source, rank_count),
@@ -39,7 +44,7 @@ bool flight_restore(const Index *index, MessageReader *messages, const Departure
             .receive = end,
             .region = (NameId)(departure->origin >> 32),
         };
-        *flight = (Flight){message, end, true};
+        *flight = (Flight){message, start, end, END_INFERRED};
         return true;
     }
     if (departure->origin >= trace_info(index->trace)->message_count)
@@ -47,10 +52,9 @@ bool flight_restore(const Index *index, MessageReader *messages, const Departure
     const Message *message = message_reader_get(messages, departure->origin, error);
     if (!message)
         return false;
-    flight->message = *message;
-    flight->end = flight_end(message, index->model, &flight->end_inferred);
-    if (flight_is_open(message, index->model, trace_info(index->trace)))
-        flight->end = trace_info(index->trace)->duration + 1;
+    *flight = (Flight){*message, start, end, (EndBasis)departure->basis};
+    if (trace_info(index->trace)->growing)
+        bring_up_to_date(index, departure, flight);
     return true;
 }
 
@@ -61,7 +65,7 @@ static bool visit_all(const Index *index, MessageReader *messages, TimeRange ran
         return false;
     const Change *change;
     Next next;
-    while ((next = stream_next_start(&stream, range.to, &change, error)) == NEXT_ITEM) {
+    while ((next = stream_next_send(&stream, range.to, &change, error)) == NEXT_ITEM) {
         Flight flight;
         if (change->time < range.from)
             continue;
@@ -93,9 +97,8 @@ uint64_t flights_estimate(const Index *index, TimeRange range) {
 
 TimeRange flight_hop_time(const Flight *flight, const Machine *machine, uint32_t hop,
                           uint32_t hops) {
-    Nanos send = flight->message.send, duration = flight->end - send;
     if (!machine->store_and_forward || hops == 0)
-        return (TimeRange){send, flight->end};
-    return (TimeRange){send + nanos_scale(duration, hop, hops),
-                       send + nanos_scale(duration, (int64_t)hop + 1, hops)};
+        return (TimeRange){flight->start, flight->end};
+    return (TimeRange){flight->start + nanos_scale(flight_time(flight), hop, hops),
+                       flight->start + nanos_scale(flight_time(flight), (int64_t)hop + 1, hops)};
 }

@@ -4,11 +4,32 @@
 
 #include "state/index.h"
 
+typedef enum {
+    PHASE_HELD,      /* sent, and waiting for its receive to be posted */
+    PHASE_IN_FLIGHT, /* on the channels of its route */
+    PHASE_QUEUED,    /* at its destination, and not yet received */
+} Phase;
+
+/* "held", "in flight" and "queued". */
+extern const char *const phase_names[PHASE_QUEUED + 1];
+
 typedef struct {
-    Message message;   /* its id is MESSAGE_NONE if it is part of a modelled collective */
-    Nanos end;         /* it flies from message.send until just before this */
-    bool end_inferred; /* the end is neither an observed arrival nor the receive */
+    Message message;  /* its id is MESSAGE_NONE if it is part of a modelled collective */
+    Nanos start, end; /* it is held until the first, and in flight until just before the second */
+    EndBasis basis;
 } Flight;
+
+static inline Nanos flight_time(const Flight *flight) {
+    return flight->end - flight->start;
+}
+
+/* For a time at which the message has been sent and not received. */
+static inline Phase flight_phase(const Flight *flight, Nanos time) {
+    return time < flight->start ? PHASE_HELD : time < flight->end ? PHASE_IN_FLIGHT : PHASE_QUEUED;
+}
+
+/* How long it would be in flight if no other message were in its way. */
+Nanos flight_lone_time(const Index *index, const Flight *flight);
 
 /* Return false to stop early, which is no failure. */
 typedef bool (*FlightVisitor)(void *context, const Flight *flight);

@@ -2,13 +2,14 @@
 
 #include "base/bounds.h"
 #include "base/map.h"
+#include "network/bandwidth.h"
 
 #include <string.h>
 #include <xxhash.h>
 
 /* Raise the version whenever the bytes or their meaning change: older indexes are then rebuilt. */
 #define IMAGE_MAGIC UINT64_C(0x7865646e69637321)
-enum { IMAGE_VERSION = 2 };
+enum { IMAGE_VERSION = 3 };
 
 static uint64_t header_checksum(const ImageHeader *header) {
     return XXH3_64bits(header, offsetof(ImageHeader, checksum));
@@ -31,13 +32,20 @@ static bool is_time(Nanos time) {
     return time >= 0 && time <= NANOS_LIMIT;
 }
 
+static bool is_speed(double speed) {
+    return speed >= BANDWIDTH_LEAST && speed <= BANDWIDTH_MOST;
+}
+
 bool image_open(Image *image, const void *bytes, size_t size, const char *name, Error *error) {
     *image = (Image){.bytes = bytes, .size = size, .name = name};
     ImageHeader *header = &image->header;
+    const LinkSpeed *speed = &header->flights.speed;
     if (size < sizeof *header)
         return FAIL_DAMAGED(image, error);
     memcpy(header, bytes, sizeof *header);
-    if (header->checksum != header_checksum(header) || !is_time(header->telling_time))
+    if (header->checksum != header_checksum(header) || !is_time(header->telling_time) ||
+        !is_speed(speed->bandwidth) || !is_speed(speed->host_bandwidth) ||
+        !is_time(speed->latency) || speed->source >= SPEED_SOURCE_COUNT)
         return FAIL_DAMAGED(image, error);
     for (size_t i = 0; i < SERIES_COUNT; i++) {
         if (header->tables[i].offset > size ||
@@ -105,9 +113,10 @@ bool image_end_part(ImageWriter *writer, const uint8_t *end, Series series, Stre
     return scratch_append(table, &entry, sizeof entry, error);
 }
 
-bool image_finish(ImageWriter *writer, ImageSource source, Nanos telling_time, Scratch *image,
-                  Error *error) {
-    ImageHeader header = {IMAGE_MAGIC, IMAGE_VERSION, source, telling_time, writer->digest};
+bool image_finish(ImageWriter *writer, ImageSource source, const FlightBasis *flights,
+                  Nanos telling_time, Scratch *image, Error *error) {
+    ImageHeader header = {IMAGE_MAGIC, IMAGE_VERSION, source,
+                          *flights,    telling_time,  writer->digest};
     if (!scratch_resize(&writer->bytes, GREATER(writer->used, sizeof header), error))
         return false;
     for (size_t i = 0; i < SERIES_COUNT; i++) {

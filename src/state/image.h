@@ -7,6 +7,7 @@
 #include "base/nanos.h"
 #include "base/scratch.h"
 #include "base/varint.h"
+#include "flight/plan.h"
 
 typedef enum {
     SERIES_BLOCKS,        /* the stream of changes */
@@ -27,6 +28,7 @@ typedef struct {
     uint64_t magic; /* tells the byte order too */
     uint64_t version;
     ImageSource source;
+    FlightBasis flights;
     Nanos telling_time;
     uint64_t digest; /* of all parts */
     struct {
@@ -89,8 +91,8 @@ bool image_end_part(ImageWriter *writer, const uint8_t *end, Series series, Stre
                     Error *error);
 
 /* Adds the tables and the header, and hands the bytes over to `image`. */
-bool image_finish(ImageWriter *writer, ImageSource source, Nanos telling_time, Scratch *image,
-                  Error *error);
+bool image_finish(ImageWriter *writer, ImageSource source, const FlightBasis *flights,
+                  Nanos telling_time, Scratch *image, Error *error);
 void image_writer_free(ImageWriter *writer);
 
 /* What a snapshot of an image that is still being written keeps mapped. */

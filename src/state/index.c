@@ -16,19 +16,41 @@ ImageSource index_source(const Trace *trace, const Model *model) {
                          model->placement.rank_count, model->placement.network.channel_slots};
 }
 
-static bool find_image(Index *index, const Progress *progress, Error *error) {
-    const char *name = trace_name(index->trace);
+/* NEXT_END if the trace holds no image of this version and model. */
+static Next open_stored(const Trace *trace, const Model *model, Image *image, Error *error) {
     size_t size = 0;
-    const void *stored = trace_stored_index(index->trace, &size);
-    if (image_is_current(stored, size)) {
-        ImageSource source = index_source(index->trace, index->model);
-        if (!image_open(&index->image, stored, size, name, error))
-            return false;
-        if (memcmp(&source, &index->image.header.source, sizeof source) == 0)
-            return true;
-    }
+    const void *stored = trace_stored_index(trace, &size);
+    if (!image_is_current(stored, size))
+        return NEXT_END;
+    if (!image_open(image, stored, size, trace_name(trace), error))
+        return NEXT_FAILED;
+    ImageSource source = index_source(trace, model);
+    return memcmp(&source, &image->header.source, sizeof source) == 0 ? NEXT_ITEM : NEXT_END;
+}
+
+static bool find_image(Index *index, const Progress *progress, Error *error) {
+    Next stored = open_stored(index->trace, index->model, &index->image, error);
+    if (stored != NEXT_END)
+        return stored == NEXT_ITEM;
     return index_build(index->trace, index->model, progress, &index->built, error) &&
-           image_open(&index->image, index->built.bytes, index->built.size, name, error);
+           image_open(&index->image, index->built.bytes, index->built.size,
+                      trace_name(index->trace), error);
+}
+
+bool index_find_flight_basis(const Trace *trace, const Model *model, const Progress *progress,
+                             FlightBasis *basis, Error *error) {
+    Image image;
+    Next stored = open_stored(trace, model, &image, error);
+    if (stored == NEXT_ITEM)
+        *basis = image.header.flights;
+    if (stored != NEXT_END)
+        return stored == NEXT_ITEM;
+    Planner *planner = planner_new(model, error);
+    bool ok = planner && planner_plan(planner, trace, progress, error);
+    if (ok)
+        *basis = *planner_basis(planner);
+    planner_free(planner);
+    return ok;
 }
 
 /* The header's checksum covers the model and every part, but those hold names only by number. */
@@ -73,6 +95,10 @@ const Model *index_model(const Index *index) {
     return index->model;
 }
 
+const FlightBasis *index_flight_basis(const Index *index) {
+    return &index->closing.header.flights;
+}
+
 uint64_t index_fingerprint(const Index *index) {
     return index->fingerprint;
 }
@@ -111,6 +137,8 @@ bool index_distribution_over(const Index *index, ParameterId parameter, Nanos wi
     if (!about->windowed || window <= 0 || window >= usual || distribution->most <= 0)
         return true;
     Distribution ceiling = {.most = about->type == TYPE_FRACTION ? 1 : HUGE_VAL};
+    if (parameter == PARAM_CHANNEL_RATE)
+        ceiling.most = index_flight_basis(index)->speed.bandwidth;
     if (parameter == PARAM_CHANNEL_LOAD &&
         !index_distribution(index, PARAM_CHANNEL_MESSAGES, &ceiling, error))
         return false;

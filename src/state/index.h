@@ -4,6 +4,7 @@
 #define SEECUBE_STATE_INDEX_H
 
 #include "base/progress.h"
+#include "flight/plan.h"
 #include "state/parameter.h"
 #include "trace/model.h"
 #include "trace/trace.h"
@@ -17,6 +18,13 @@ void index_close(Index *index);
 
 const Trace *index_trace(const Index *index);
 const Model *index_model(const Index *index);
+
+/* The link speed, and how the ends of the flights are known. */
+const FlightBasis *index_flight_basis(const Index *index);
+
+/* The same without building an index. */
+bool index_find_flight_basis(const Trace *trace, const Model *model, const Progress *progress,
+                             FlightBasis *basis, Error *error);
 
 /* Differs between any two indexes that give different state, for caches of pictures. */
 uint64_t index_fingerprint(const Index *index);

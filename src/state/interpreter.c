@@ -1,25 +1,32 @@
 #include "state/interpreter.h"
 
+#include "base/agenda.h"
 #include "base/bounds.h"
 #include "base/hints.h"
 #include "base/memory.h"
-#include "state/agenda.h"
-#include "state/flight_rules.h"
 #include "state/stream.h"
 
 #include <stdlib.h>
 
 #define NO_SLOT UINT32_MAX
 
+/* A message that is under way. */
 typedef struct {
-    Nanos send, duration;
-    uint32_t part, parts; /* with store and forward, one a hop */
+    Nanos start, end;
+    Nanos receive; /* NANOS_NEVER if it is unknown */
+    uint64_t bytes;
+    uint64_t turn;      /* an appointment of an earlier turn no longer holds */
+    uint32_t leg, legs; /* those that have begun, and all */
     uint32_t next_free;
-    bool delivers; /* its message is received as it ends */
+    ChangeKind next;
+    bool by_hops; /* a leg is a hop, as with store and forward; else it is a step of `pace` */
+    bool is_open; /* its receive will be told when it comes */
+    RateCurve pace;
 } Slot;
 
 struct Interpreter {
     const Model *model;
+    const Planner *planner;
     Regions *regions;
     const RankRegion *shown;
     ChangeSink sink;
@@ -34,13 +41,13 @@ struct Interpreter {
     Change changes[BLOCK_CHANGES];
 };
 
-Interpreter *interpreter_new(const Model *model, Regions *regions, ChangeSink sink, void *context,
-                             Error *error) {
+Interpreter *interpreter_new(const Model *model, const Planner *planner, Regions *regions,
+                             ChangeSink sink, void *context, Error *error) {
     Interpreter *self = memory_new(1, sizeof *self, error);
     if (!self)
         return NULL;
-    *self =
-        (Interpreter){model, regions, regions_shown(regions), sink, context, .free_slot = NO_SLOT};
+    *self = (Interpreter){
+        model, planner, regions, regions_shown(regions), sink, context, .free_slot = NO_SLOT};
     self->activities = memory_new((size_t)model->placement.rank_count + 1, 1, error);
     if (self->activities)
         return self;
@@ -73,28 +80,56 @@ INLINED bool end_change(Interpreter *self, Error *error) {
     return self->sink(self->context, self->changes, BLOCK_CHANGES, error);
 }
 
-static bool plan_next_part(Interpreter *self, uint32_t number, Error *error) {
+/* Where so many legs of a flight end, and how many of its bytes are through by then. */
+static inline Leg progress_after(const Slot *slot, uint32_t legs) {
+    if (legs == 0 || legs == slot->legs)
+        return legs ? (Leg){slot->end - slot->start, slot->bytes} : (Leg){0};
+    if (slot->by_hops)
+        return (Leg){nanos_scale(slot->end - slot->start, legs, slot->legs)};
+    return (Leg){slot->pace.points[legs - 1].time - slot->start, slot->pace.points[legs - 1].bytes};
+}
+
+static inline bool plan_change(Interpreter *self, uint32_t number, ChangeKind kind, Nanos time,
+                               Error *error) {
     Slot *slot = &self->slots[number];
-    Appointment next = {.time = slot->send + slot->duration,
-                        .subject = number,
-                        .kind = slot->delivers ? CHANGE_DELIVER : CHANGE_END};
-    if (++slot->part < slot->parts) {
-        next.time = slot->send + nanos_scale(slot->duration, slot->part, slot->parts);
-        next.kind = CHANGE_HOP;
+    slot->next = kind;
+    return time == NANOS_NEVER ||
+           agenda_add(&self->agenda, (Appointment){time, slot->turn, number}, error);
+}
+
+static inline bool plan_end_of_leg(Interpreter *self, uint32_t number, Error *error) {
+    const Slot *slot = &self->slots[number];
+    ChangeKind kind = slot->leg < slot->legs       ? slot->by_hops ? CHANGE_HOP : CHANGE_PACE
+                      : slot->receive <= slot->end ? CHANGE_DELIVER
+                      : slot->receive != NANOS_NEVER || slot->is_open ? CHANGE_ARRIVE
+                                                                      : CHANGE_END;
+    return plan_change(self, number, kind, slot->start + progress_after(slot, slot->leg).duration,
+                       error);
+}
+
+/* Makes the next change of a message now, and plans the one after. */
+static inline bool step_message(Interpreter *self, uint32_t number, Error *error) {
+    Slot *slot = &self->slots[number];
+    Change *change = begin_change(self, slot->next, number);
+    if (change_frees_slot(change)) {
+        slot->next_free = self->free_slot;
+        self->free_slot = number;
+        return end_change(self, error);
     }
-    return agenda_add(&self->agenda, next, error);
+    if (slot->next == CHANGE_ARRIVE)
+        return end_change(self, error) &&
+               plan_change(self, number, CHANGE_RECEIVE, slot->receive, error);
+    Leg before = progress_after(slot, slot->leg), after = progress_after(slot, slot->leg + 1);
+    change->leg = (Leg){after.duration - before.duration,
+                        slot->by_hops ? slot->bytes : after.bytes - before.bytes};
+    slot->leg++;
+    return end_change(self, error) && plan_end_of_leg(self, number, error);
 }
 
 static bool keep_appointment(Interpreter *self, Error *error) {
     Appointment due = agenda_take(&self->agenda);
     self->now = due.time;
-    begin_change(self, due.kind, due.subject)->received_bytes = due.bytes;
-    if (due.kind == CHANGE_END || due.kind == CHANGE_DELIVER) {
-        self->slots[due.subject].next_free = self->free_slot;
-        self->free_slot = due.subject;
-    }
-    return end_change(self, error) &&
-           (due.kind != CHANGE_HOP || plan_next_part(self, due.subject, error));
+    return due.detail != self->slots[due.subject].turn || step_message(self, due.subject, error);
 }
 
 static inline bool advance(Interpreter *self, Nanos time, Error *error) {
@@ -114,68 +149,97 @@ static bool take_slot(Interpreter *self, uint32_t *number, Error *error) {
         return true;
     }
     if (self->slot_count == NO_SLOT)
-        return FAIL(error, "more than 2^32 messages are in flight at once");
+        return FAIL(error, "more than 2^32 messages are under way at once");
     *number = (uint32_t)self->slot_count++;
-    return ARRAY_RESERVE(self->slots, self->slot_capacity, self->slot_count, error);
+    if (!ARRAY_RESERVE(self->slots, self->slot_capacity, self->slot_count, error))
+        return false;
+    self->slots[*number].turn = 0;
+    return true;
 }
 
-static inline bool start_flight(Interpreter *self, const Message *message, Nanos duration,
-                                uint32_t *number, Error *error) {
-    uint32_t rank_count = self->model->placement.rank_count;
+static inline void adopt_plan(const Interpreter *self, Slot *slot, const Message *message,
+                              const FlightPlan *plan) {
+    slot->start = plan->start;
+    slot->end = plan->end;
+    slot->leg = 0;
+    slot->legs = 1;
+    slot->by_hops = self->model->machine->store_and_forward;
+    if (slot->by_hops) {
+        uint32_t hops =
+            placement_hops(&self->model->placement, message->source, message->destination);
+        slot->legs = GREATER(hops, 1);
+    } else if (plan->pace) {
+        slot->pace = *plan->pace;
+        slot->legs += slot->pace.count;
+    }
+}
+
+static inline bool send_message(Interpreter *self, const TraceInfo *info, const Message *message,
+                                bool is_open, uint32_t *number, Error *error) {
     if (!advance(self, message->send, error) || !take_slot(self, number, error))
         return false;
-    bool modelled = message->id == MESSAGE_NONE;
-    begin_change(self, CHANGE_START, *number)->departure = (Departure){
+    FlightPlan plan = planner_flight(self->planner, info, message);
+    Slot *slot = &self->slots[*number];
+    bool modelled = message->id == MESSAGE_NONE, planned = plan.start != NANOS_NEVER;
+    adopt_plan(self, slot, message, &plan);
+    slot->bytes = message->bytes;
+    slot->receive = modelled ? plan.end : message->receive;
+    slot->is_open = is_open;
+    bool launched = plan.start == message->send && slot->legs == 1;
+    uint32_t rank_count = self->model->placement.rank_count;
+    begin_change(self, CHANGE_SEND, *number)->departure = (Departure){
         .origin = modelled ? (uint64_t)message->region << 32 | message->comm : message->id,
         .bytes = message->bytes,
-        .duration = duration,
+        .held = planned ? plan.start - message->send : 0,
+        .duration = plan.end - plan.start,
         .source = rank_number(message->source, rank_count),
         .destination = rank_number(message->destination, rank_count),
         .tag = message->tag,
+        .basis = (uint8_t)plan.basis,
         .modelled = modelled,
+        .launched = launched,
+        .open = !planned,
     };
-    return end_change(self, error);
+    slot->leg = launched;
+    return end_change(self, error) &&
+           (launched ? plan_end_of_leg(self, *number, error)
+                     : plan_change(self, *number, CHANGE_LAUNCH, plan.start, error));
 }
 
-static inline bool plan_flight(Interpreter *self, uint32_t number, const Message *message,
-                               TimeRange time, bool delivers, Error *error) {
-    const Model *model = self->model;
-    Slot *slot = &self->slots[number];
-    *slot = (Slot){time.from, time.to - time.from, .parts = 1, .delivers = delivers};
-    if (model->machine->store_and_forward)
-        slot->parts = placement_hops(&model->placement, message->source, message->destination);
-    return plan_next_part(self, number, error);
+bool interpreter_add_message(Interpreter *interpreter, const TraceInfo *info,
+                             const Message *message, Error *error) {
+    uint32_t slot;
+    return !model_selects(interpreter->model, message) ||
+           send_message(interpreter, info, message, false, &slot, error);
 }
 
-bool interpreter_add_receive(Interpreter *interpreter, const Message *message, Nanos time,
-                             Error *error) {
-    uint32_t rank = rank_number(message->destination, interpreter->model->placement.rank_count);
-    return agenda_add(&interpreter->agenda,
-                      (Appointment){time, message->bytes, rank, CHANGE_RECEIVE}, error);
+bool interpreter_open_message(Interpreter *interpreter, const TraceInfo *info,
+                              const Message *message, uint32_t *slot, Error *error) {
+    return send_message(interpreter, info, message, true, slot, error);
 }
 
-bool interpreter_add_message(Interpreter *interpreter, const Message *message, Error *error) {
-    if (!model_selects(interpreter->model, message))
+bool interpreter_review_message(Interpreter *interpreter, const TraceInfo *info,
+                                const Message *message, uint32_t slot, Error *error) {
+    if (interpreter->slots[slot].start != NANOS_NEVER)
         return true;
-    uint32_t number;
-    bool inferred;
-    Nanos end = flight_end(message, interpreter->model, &inferred);
-    Nanos receive = message->id == MESSAGE_NONE ? end : GREATER(message->receive, message->send);
-    return start_flight(interpreter, message, end - message->send, &number, error) &&
-           plan_flight(interpreter, number, message, (TimeRange){message->send, end},
-                       receive == end, error) &&
-           (receive == end || receive > NANOS_LIMIT ||
-            interpreter_add_receive(interpreter, message, receive, error));
+    FlightPlan plan = planner_flight(interpreter->planner, info, message);
+    if (plan.start < interpreter->now)
+        plan = (FlightPlan){interpreter->now, GREATER(plan.end, interpreter->now)};
+    adopt_plan(interpreter, &interpreter->slots[slot], message, &plan);
+    return plan_change(interpreter, slot, CHANGE_LAUNCH, plan.start, error);
 }
 
-bool interpreter_open_flight(Interpreter *interpreter, const Message *message, uint32_t *slot,
-                             Error *error) {
-    return start_flight(interpreter, message, 0, slot, error);
-}
-
-bool interpreter_close_flight(Interpreter *interpreter, uint32_t slot, const Message *message,
-                              Nanos time, Error *error) {
-    return plan_flight(interpreter, slot, message, (TimeRange){time, time}, false, error);
+bool interpreter_close_message(Interpreter *interpreter, uint32_t slot, const Event *event,
+                               Error *error) {
+    Slot *own = &interpreter->slots[slot];
+    if (!advance(interpreter, event->time, error))
+        return false;
+    if (own->start == NANOS_NEVER)
+        own->start = own->end = event->time;
+    for (; own->next != CHANGE_RECEIVE; own->turn++)
+        if (!step_message(interpreter, slot, error))
+            return false;
+    return event->kind == EVENT_ARRIVE || step_message(interpreter, slot, error);
 }
 
 INLINED bool change_region(Interpreter *self, uint32_t rank, const Event *event, Error *error) {
@@ -234,7 +298,7 @@ bool interpreter_add_run(Interpreter *interpreter, EventRun run, MessageReader *
         if (event->kind != EVENT_SEND)
             continue;
         const Message *message = message_reader_get(messages, event->id, error);
-        if (!message || !interpreter_add_message(interpreter, message, error))
+        if (!message || !interpreter_add_message(interpreter, run.info, message, error))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #ifndef SEECUBE_STATE_INTERPRETER_H
 #define SEECUBE_STATE_INTERPRETER_H
 
+#include "flight/plan.h"
 #include "state/regions.h"
 #include "trace/model.h"
 #include "trace/trace.h"
@@ -12,13 +13,14 @@ typedef bool (*ChangeSink)(void *context, const Change *changes, size_t count, E
 
 typedef struct Interpreter Interpreter;
 
-/* It keeps `regions` up to date. That and the model must outlive it. */
-Interpreter *interpreter_new(const Model *model, Regions *regions, ChangeSink sink, void *context,
-                             Error *error);
+/* It keeps `regions` up to date. That, the model and the planner must outlive it. */
+Interpreter *interpreter_new(const Model *model, const Planner *planner, Regions *regions,
+                             ChangeSink sink, void *context, Error *error);
 void interpreter_free(Interpreter *interpreter);
 
 /* Events in a row, of a trace that is whole. */
 typedef struct {
+    const TraceInfo *info;
     const Event *events;
     size_t count;
     uint64_t first;       /* the number of the first */
@@ -33,16 +35,22 @@ bool interpreter_add_run(Interpreter *interpreter, EventRun run, MessageReader *
 bool interpreter_add_event(Interpreter *interpreter, const Event *event, Error *error);
 
 /* At the time of its send. A message of a modelled collective has no id. */
-bool interpreter_add_message(Interpreter *interpreter, const Message *message, Error *error);
+bool interpreter_add_message(Interpreter *interpreter, const TraceInfo *info,
+                             const Message *message, Error *error);
 
-/* For a trace that grows, where a selected message's flight or receive may be told only when it
- * comes. With store and forward, such a flight stays on its first hop until it is closed. */
-bool interpreter_open_flight(Interpreter *interpreter, const Message *message, uint32_t *slot,
-                             Error *error);
-bool interpreter_close_flight(Interpreter *interpreter, uint32_t slot, const Message *message,
-                              Nanos time, Error *error);
-bool interpreter_add_receive(Interpreter *interpreter, const Message *message, Nanos time,
-                             Error *error);
+/* For a trace that grows: a selected message whose receive is still to come. It keeps `*slot`
+ * until that has been added. */
+bool interpreter_open_message(Interpreter *interpreter, const TraceInfo *info,
+                              const Message *message, uint32_t *slot, Error *error);
+
+/* Starts its flight, if it was held with no known start and the planner now has one. */
+bool interpreter_review_message(Interpreter *interpreter, const TraceInfo *info,
+                                const Message *message, uint32_t slot, Error *error);
+
+/* Its arrival or its receive, which has just been added as an event. A flight ends there at the
+ * latest. */
+bool interpreter_close_message(Interpreter *interpreter, uint32_t slot, const Event *event,
+                               Error *error);
 
 /* Hands over all changes up to `time`. Nothing earlier may be added afterwards. */
 bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error);

@@ -2,14 +2,11 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "state/flight_rules.h"
 #include "state/interpreter.h"
 #include "state/pairs.h"
 #include "state/recorder.h"
 
 #include <stdlib.h>
-
-#define LANDED UINT64_MAX
 
 enum { EVENTS_A_REPORT = 1 << 15 };
 
@@ -18,11 +15,12 @@ struct LiveIndex {
     unsigned flags;  /* those of the trace that the state depends on */
     uint64_t events; /* that are in the index */
     uint64_t events_read;
+    Planner *planner;
     Regions *regions;
     Recorder *recorder;
     Interpreter *interpreter;
     PairIndex *pairs;
-    Map awaited; /* by message not yet received: the slot of its open flight, or LANDED */
+    Map awaited; /* by message not yet received: its slot */
 };
 
 LiveIndex *live_index_new(Error *error) {
@@ -33,6 +31,7 @@ static void forget(LiveIndex *live) {
     interpreter_free(live->interpreter);
     recorder_free(live->recorder);
     regions_free(live->regions);
+    planner_free(live->planner);
     pair_index_free(live->pairs);
     map_free(&live->awaited);
     *live = (LiveIndex){.events_read = live->events_read};
@@ -63,48 +62,55 @@ static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *mod
     live->flags = flags;
     return live->interpreter ||
            ((live->pairs = pair_index_new(true, error)) &&
+            (live->planner = planner_new(&live->model, error)) &&
             (live->regions = regions_new(model->placement.rank_count, error)) &&
             (live->recorder = recorder_new(snapshot, &live->model, error)) &&
-            (live->interpreter =
-                 interpreter_new(&live->model, live->regions, record, live->recorder, error)));
+            (live->interpreter = interpreter_new(&live->model, live->planner, live->regions, record,
+                                                 live->recorder, error)));
 }
 
 static bool add_message(LiveIndex *live, const Message *message, const TraceInfo *info,
                         Error *error) {
     if (message->receive != NANOS_NEVER || live->flags & TRACE_NO_RECEIVES ||
         !model_selects(&live->model, message))
-        return interpreter_add_message(live->interpreter, message, error);
+        return interpreter_add_message(live->interpreter, info, message, error);
     uint32_t slot;
-    if (flight_is_open(message, &live->model, info))
-        return interpreter_open_flight(live->interpreter, message, &slot, error) &&
-               map_put(&live->awaited, message->id, slot, error);
-    return interpreter_add_message(live->interpreter, message, error) &&
-           map_put(&live->awaited, message->id, LANDED, error);
+    return interpreter_open_message(live->interpreter, info, message, &slot, error) &&
+           map_put(&live->awaited, message->id, slot, error);
 }
 
-/* An arrival or a receive that was not known when its message was added. */
-static bool add_end(LiveIndex *live, const Event *event, const Message *message, Error *error) {
-    uint64_t *known = map_find(&live->awaited, event->id), slot = *known;
-    *known = LANDED;
-    if (slot != LANDED &&
-        !interpreter_close_flight(live->interpreter, (uint32_t)slot, message, event->time, error))
-        return false;
-    if (event->kind == EVENT_ARRIVE)
-        return true;
-    map_remove(&live->awaited, event->id, NULL);
-    return interpreter_add_receive(live->interpreter, message, event->time, error);
+/* An arrival or a receive of a message that had not been received when it was added. */
+static bool add_end(LiveIndex *live, const Event *event, Error *error) {
+    uint32_t slot = (uint32_t)*map_find(&live->awaited, event->id);
+    if (event->kind == EVENT_RECV)
+        map_remove(&live->awaited, event->id, NULL);
+    return interpreter_close_message(live->interpreter, slot, event, error);
 }
 
 static bool add_event(LiveIndex *live, const Event *event, MessageReader *messages,
                       const TraceInfo *info, Error *error) {
     if (!interpreter_add_event(live->interpreter, event, error))
         return false;
-    bool sends = event->kind == EVENT_SEND;
-    if (!sends && (event->kind > EVENT_RECV || !map_find(&live->awaited, event->id)))
-        return true;
+    if (event->kind != EVENT_SEND)
+        return event->kind > EVENT_RECV || !map_find(&live->awaited, event->id) ||
+               add_end(live, event, error);
     const Message *message = message_reader_get(messages, event->id, error);
-    return message &&
-           (sends ? add_message(live, message, info, error) : add_end(live, event, message, error));
+    return message && add_message(live, message, info, error);
+}
+
+static bool plan_flights(LiveIndex *live, const Trace *snapshot, MessageReader *messages,
+                         const Progress *progress, Error *error) {
+    if (!planner_plan(live->planner, snapshot, progress, error))
+        return false;
+    recorder_set_basis(live->recorder, planner_basis(live->planner));
+    MapEntry entry;
+    for (size_t position = 0; map_next(&live->awaited, &position, &entry);) {
+        const Message *message = message_reader_get(messages, entry.key, error);
+        if (!message || !interpreter_review_message(live->interpreter, trace_info(snapshot),
+                                                    message, (uint32_t)entry.value, error))
+            return false;
+    }
+    return true;
 }
 
 static bool add_events(LiveIndex *live, const Trace *snapshot, const Progress *progress,
@@ -112,7 +118,8 @@ static bool add_events(LiveIndex *live, const Trace *snapshot, const Progress *p
     const TraceInfo *info = trace_info(snapshot);
     EventReader *events = event_reader_new(snapshot, error);
     MessageReader *messages = message_reader_new(snapshot, error);
-    bool ok = events && messages && event_reader_seek(events, live->events, error);
+    bool ok = events && messages && plan_flights(live, snapshot, messages, progress, error) &&
+              event_reader_seek(events, live->events, error);
     for (const Event *event; ok && live->events < info->event_count; live->events_read++)
         ok = event_reader_next(events, &event, error) == NEXT_ITEM &&
              add_event(live, event, messages, info, error) &&

@@ -48,7 +48,7 @@ static inline bool read_sends(Work *work, Stage stage, SendTaker take) {
             stream_read_block(&stream, work->error) == NEXT_FAILED)
             return false;
         ChangeList starts;
-        changes_select(stream.changes, stream.count, 1 << CHANGE_START, &starts);
+        changes_select(stream.changes, stream.count, 1 << CHANGE_SEND, &starts);
         for (size_t i = 0; i < starts.count; i++) {
             uint32_t from = starts.changes[i]->departure.source;
             uint32_t to = starts.changes[i]->departure.destination;

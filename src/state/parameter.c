@@ -52,6 +52,8 @@ static const Parameter parameters[PARAMETER_COUNT] = {
         true),
     ROW(PARAM_CHANNEL_BUSY, "channel.busy", "share of time in use", OBJECT_CHANNEL, TYPE_FRACTION,
         true),
+    ROW(PARAM_CHANNEL_UTILIZATION, "channel.utilization", "share of the link's speed in use",
+        OBJECT_CHANNEL, TYPE_FRACTION, true),
     ROW(PARAM_PAIR_TOTAL_MESSAGES, "pair.total_messages", "messages sent so far", OBJECT_PAIR,
         TYPE_COUNT),
     ROW(PARAM_PAIR_TOTAL_BYTES, "pair.total_bytes", "bytes sent so far", OBJECT_PAIR, TYPE_BYTES),

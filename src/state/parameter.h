@@ -46,6 +46,7 @@ typedef enum {
     PARAM_CHANNEL_FLIGHT_TIME,
     PARAM_CHANNEL_RATE,
     PARAM_CHANNEL_BUSY,
+    PARAM_CHANNEL_UTILIZATION,
     PARAM_PAIR_TOTAL_MESSAGES,
     PARAM_PAIR_TOTAL_BYTES,
     PARAM_PAIR_RATE,
@@ -62,6 +63,11 @@ typedef struct {
 } Parameter;
 
 const Parameter *parameter_get(ParameterId id);
+
+/* Whether it tells of the bytes that a channel carried, which move all through their flights. */
+static inline bool parameter_follows_bytes(ParameterId id) {
+    return id == PARAM_CHANNEL_RATE || id == PARAM_CHANNEL_UTILIZATION;
+}
 
 /* By its full name, in any letter case. A miss is a usage error that lists the names. */
 const Parameter *parameter_find(Span name, Error *error);

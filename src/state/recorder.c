@@ -29,6 +29,7 @@ typedef struct {
 
 struct Recorder {
     const Trace *trace;
+    FlightBasis basis;
     ImageWriter writer;
     StreamPlace place;
     uint64_t changes;
@@ -63,9 +64,10 @@ Recorder *recorder_new(const Trace *trace, const Model *model, Error *error) {
     recorder->trace = trace;
     if (expect_image(recorder, error) &&
         cursor_init(&recorder->cursor, trace_info(trace), model, error) &&
+        cursor_follow_bytes(&recorder->cursor, error) &&
         add_census(recorder, SERIES_RANK_CENSUS, 0, error) &&
         (shift == 0 || add_census(recorder, SERIES_GROUP_CENSUS, shift, error)))
-        recorder->survey = survey_new(&recorder->cursor, error);
+        recorder->survey = survey_new(&recorder->cursor, &recorder->basis.speed, error);
     if (recorder->survey)
         return recorder;
     recorder_free(recorder);
@@ -81,6 +83,10 @@ void recorder_free(Recorder *recorder) {
     cursor_free(&recorder->cursor);
     image_writer_free(&recorder->writer);
     free(recorder);
+}
+
+void recorder_set_basis(Recorder *recorder, const FlightBasis *basis) {
+    recorder->basis = *basis;
 }
 
 static bool write_census_if_due(Recorder *recorder, CensusSeries *census, Error *error) {
@@ -164,10 +170,11 @@ static bool apply(Recorder *recorder, const Change *changes, size_t count, Error
         if (cursor_apply_message(cursor, change, error) != APPLIED)
             return false;
         totals_apply(&recorder->totals, change, rank_count);
-        if (change->kind != CHANGE_START)
-            continue;
-        count_in_censuses(recorder, change->departure.source, change);
-        if (!survey_note_start(recorder->survey, change, error))
+        if (change->kind == CHANGE_SEND) {
+            count_in_censuses(recorder, change->departure.source, change);
+            survey_note_send(recorder->survey, change);
+        }
+        if (change_starts_flight(change) && !survey_note_start(recorder->survey, change, error))
             return false;
     }
     return true;
@@ -224,7 +231,7 @@ bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image,
            survey_write(recorder->survey, &recorder->totals, recorder->place.time, writer, error) &&
            regions_write(regions, writer, error) &&
            image_finish(writer, index_source(recorder->trace, recorder->cursor.model),
-                        survey_telling_time(recorder->survey), image, error);
+                        &recorder->basis, survey_telling_time(recorder->survey), image, error);
 }
 
 void recorder_expect(Recorder *recorder, Nanos window) {
@@ -241,8 +248,9 @@ bool recorder_snapshot(Recorder *recorder, const Regions *regions, Index *index,
     survey_look_at_totals(recorder->survey, present);
     ok = ok && survey_write(recorder->survey, &recorder->totals, present, &closing, error) &&
          regions_write(regions, &closing, error) &&
-         image_finish(&closing, source, LESSER(survey_telling_time(recorder->survey), present),
-                      &index->built, error) &&
+         image_finish(&closing, source, &recorder->basis,
+                      LESSER(survey_telling_time(recorder->survey), present), &index->built,
+                      error) &&
          image_open(&index->closing, index->built.bytes, index->built.size, name, error) &&
          image_snapshot(&recorder->writer, source, &index->views, &index->image, error);
     image_writer_free(&closing);

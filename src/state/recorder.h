@@ -12,6 +12,9 @@ typedef struct Recorder Recorder;
 Recorder *recorder_new(const Trace *trace, const Model *model, Error *error);
 void recorder_free(Recorder *recorder);
 
+/* Call it before the first changes, and again when it has changed. */
+void recorder_set_basis(Recorder *recorder, const FlightBasis *basis);
+
 /* Takes the next changes. Whole blocks of them make the smallest image. */
 bool recorder_add(Recorder *recorder, const Change *changes, size_t count, Error *error);
 

@@ -83,17 +83,25 @@ static int compare_sends(const void *a, const void *b) {
     return COMPARED(((const LiveEntry *)a)->sequence, ((const LiveEntry *)b)->sequence);
 }
 
-bool sampler_list_live(Sampler *sampler, Error *error) {
+bool sampler_follow_bytes(Sampler *sampler, Error *error) {
+    return cursor_follow_bytes(&sampler->now.cursor, error) &&
+           cursor_follow_bytes(&sampler->before.cursor, error);
+}
+
+bool sampler_list_live(Sampler *sampler, bool all, Error *error) {
     const Cursor *cursor = &sampler->now.cursor;
-    if (sampler->live_seek == sampler->seek)
+    if (sampler->live_seek == sampler->seek && sampler->live_has_all == all)
         return true;
+    sampler->live_seek = sampler->flights_seek = 0;
+    sampler->live_has_all = all;
     sampler->live_count = 0;
     uint32_t slot;
     for (BitsetWalk walk = {&cursor->live_slots}; bitset_next(&walk, &slot);) {
         if (!ARRAY_RESERVE(sampler->live, sampler->live_capacity, sampler->live_count + 1, error))
             return false;
         const LiveFlight *flight = &cursor->flights[slot];
-        sampler->live[sampler->live_count++] = (LiveEntry){flight->sequence, flight};
+        if (all || flight->phase == PHASE_IN_FLIGHT)
+            sampler->live[sampler->live_count++] = (LiveEntry){flight->sequence, flight};
     }
     if (sampler->live_count > 1)
         qsort(sampler->live, sampler->live_count, sizeof *sampler->live, compare_sends);
@@ -101,8 +109,9 @@ bool sampler_list_live(Sampler *sampler, Error *error) {
     return true;
 }
 
-bool sampler_flights(Sampler *sampler, const Flight **flights, size_t *count, Error *error) {
-    if (!sampler_list_live(sampler, error) ||
+static bool list_flights(Sampler *sampler, bool all, const Flight **flights, size_t *count,
+                         Error *error) {
+    if (!sampler_list_live(sampler, all, error) ||
         !ARRAY_RESERVE(sampler->flights, sampler->flight_capacity, sampler->live_count, error))
         return false;
     for (size_t i = 0; i < sampler->live_count && sampler->flights_seek != sampler->seek; i++) {
@@ -115,6 +124,14 @@ bool sampler_flights(Sampler *sampler, const Flight **flights, size_t *count, Er
     *flights = sampler->flights;
     *count = sampler->live_count;
     return true;
+}
+
+bool sampler_flights(Sampler *sampler, const Flight **flights, size_t *count, Error *error) {
+    return list_flights(sampler, false, flights, count, error);
+}
+
+bool sampler_messages(Sampler *sampler, const Flight **flights, size_t *count, Error *error) {
+    return list_flights(sampler, true, flights, count, error);
 }
 
 static bool find_rank(const Sampler *sampler, Rank rank, uint32_t *number) {

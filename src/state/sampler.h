@@ -50,8 +50,12 @@ typedef struct {
 bool sampler_pairs(Sampler *sampler, const Pair **pairs, size_t *count, Error *error);
 double pair_value(const Pair *pair, ParameterId parameter);
 
-/* The flights under way now, in send order. */
+/* The messages in flight now, in send order. */
 bool sampler_flights(Sampler *sampler, const Flight **flights, size_t *count, Error *error);
+
+/* The same with those that are held, or queued for a receive to come. Each of the two calls
+ * overwrites the other's result. */
+bool sampler_messages(Sampler *sampler, const Flight **flights, size_t *count, Error *error);
 
 /* One rank's activity, and its open regions, outermost first. The host may be asked too. */
 Activity sampler_rank_activity(Sampler *sampler, Rank rank);

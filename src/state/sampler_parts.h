@@ -35,9 +35,19 @@ struct Sampler {
     Flight *flights;
     size_t live_count, live_capacity, flight_capacity;
     uint64_t live_seek, flights_seek;
+    bool live_has_all; /* phases */
 };
 
-/* Fills `live` with the flights under way, in send order. */
-bool sampler_list_live(Sampler *sampler, Error *error);
+/* Fills `live` with the messages in flight, or with those in all phases, in send order. */
+bool sampler_list_live(Sampler *sampler, bool all, Error *error);
+
+/* Call it before sampler_carried. */
+bool sampler_follow_bytes(Sampler *sampler, Error *error);
+
+/* The bytes that crossed a channel between the times of the two cursors. */
+static inline double sampler_carried(const Sampler *sampler, ChannelId channel) {
+    return fine_bytes_real(cursor_carried(&sampler->now.cursor, channel) -
+                           cursor_carried(&sampler->before.cursor, channel));
+}
 
 #endif

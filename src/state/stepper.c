@@ -108,26 +108,27 @@ static bool visit_node(const Visit *visit, const Cursor *cursor, uint32_t rank) 
 
 static bool visit_nodes(const Visit *visit, const Cursor *cursor, const Change *change) {
     switch (change->kind) {
-    case CHANGE_START:
+    case CHANGE_ACTIVITY:
+    case CHANGE_REGION:
+        return visit_node(visit, cursor, change->subject);
+    case CHANGE_SEND:
         return visit_node(visit, cursor, change->departure.source) &&
                visit_node(visit, cursor, change->departure.destination);
     case CHANGE_DELIVER:
+    case CHANGE_RECEIVE:
         return !bitset_has(&cursor->live_slots, change->subject) ||
                visit_node(visit, cursor, cursor->flights[change->subject].departure.destination);
-    case CHANGE_HOP:
-    case CHANGE_END:
-        return true;
     default:
-        return visit_node(visit, cursor, change->subject);
+        return true;
     }
 }
 
 /* The rest of the route is more than a store-and-forward flight changes, which does no harm. */
 static bool visit_channels(const Visit *visit, const Cursor *cursor, const Change *change) {
     Route route = {&cursor->model->placement.network};
-    if (change->kind == CHANGE_START) {
+    if (change->kind == CHANGE_SEND && change->departure.launched) {
         route = cursor_route(cursor, &change->departure);
-    } else if (change->kind >= CHANGE_HOP && change->kind <= CHANGE_DELIVER &&
+    } else if (change->kind >= CHANGE_LAUNCH && change->kind <= CHANGE_END &&
                bitset_has(&cursor->live_slots, change->subject)) {
         route.at = cursor->flights[change->subject].at;
         route.to = cursor->flights[change->subject].to;
@@ -141,7 +142,7 @@ static bool visit_channels(const Visit *visit, const Cursor *cursor, const Chang
 static bool change_pair(Stepper *stepper, const Visit *visit, const Cursor *cursor,
                         const Change *change) {
     const Departure *departure = &change->departure;
-    if (change->kind != CHANGE_START ||
+    if (change->kind != CHANGE_SEND ||
         GREATER(departure->source, departure->destination) == cursor->model->placement.rank_count)
         return true;
     PairState *pair = find_pair(stepper, cursor_node(cursor, departure->source),
@@ -215,6 +216,24 @@ static uint64_t amount_at(Stepper *stepper, const Parameter *parameter, uint32_t
     before->time = time - stepper->window;
     return cursor_amount(now, parameter->id, object) -
            (parameter->windowed ? cursor_amount(before, parameter->id, object) : 0);
+}
+
+bool stepper_follow_bytes(Stepper *stepper, Error *error) {
+    return sampler_follow_bytes(stepper->sampler, error);
+}
+
+Trend stepper_read_carried(Stepper *stepper, ParameterId parameter, ChannelId channel, Nanos time) {
+    Sampler *sampler = stepper->sampler;
+    Cursor *now = &sampler->now.cursor, *before = &sampler->before.cursor;
+    now->time = time;
+    before->time = time - stepper->window;
+    FineBytes entering = now->backlogs[channel].rate, leaving = before->backlogs[channel].rate;
+    double gain = entering >= leaving ? fine_bytes_real(entering - leaving)
+                                      : -fine_bytes_real(leaving - entering);
+    double bandwidth = index_flight_basis(sampler->index)->speed.bandwidth;
+    return (Trend){
+        carried_value(parameter, sampler_carried(sampler, channel), stepper->window, bandwidth),
+        carried_value(parameter, gain, stepper->window, bandwidth)};
 }
 
 Reading stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t object, Nanos time) {

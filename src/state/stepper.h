@@ -40,7 +40,17 @@ typedef struct {
     Nanos until;              /* up to this time or the object's next change */
 } Reading;
 
-/* At any time from the object's last change to its next. Not for a channel's categories. */
+/* At any time from the object's last change to its next. Not for a channel's categories, nor for
+ * a parameter that follows bytes. */
 Reading stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t object, Nanos time);
+
+/* A value, and what it gains in each nanosecond up to the channel's next change. */
+typedef struct {
+    double value, slope;
+} Trend;
+
+/* The same for a parameter that follows bytes. Call the first once before the second. */
+bool stepper_follow_bytes(Stepper *stepper, Error *error);
+Trend stepper_read_carried(Stepper *stepper, ParameterId parameter, ChannelId channel, Nanos time);
 
 #endif

@@ -3,24 +3,26 @@
 #include "base/bounds.h"
 
 /* A block is the totals, a row for each change, and then rows of what some kinds add: those of
- * regions, of starts and of receives. A head is before * 8 + after for a change of activity, and
+ * regions, of sends and of legs. A head is before * 8 + after for a change of activity, and
  * else FIRST_KIND_HEAD + kind. A step is the time since the change before. */
 enum { HEAD, STEP, SUBJECT, CHANGE_COLUMNS };
 enum { FRAME, NAME, REGION_COLUMNS };
+enum { LEG_DURATION, LEG_BYTES, LEG_COLUMNS };
 
 enum {
     FIRST_KIND_HEAD = 64,
-    BLOCK_MOST_OVERHEAD = CENSUS_MOST_BYTES + 3 * VARINT_MOST_BYTES + 4 * ROWS_MOST_OVERHEAD,
+    BLOCK_MOST_OVERHEAD = CENSUS_MOST_BYTES + 4 * VARINT_MOST_BYTES + 4 * ROWS_MOST_OVERHEAD,
     STATE_BYTES_A_BLOCK = 4096, /* loading this much takes about as long as replaying a block */
 };
 
-/* The places in a block of the changes of each kind. */
+/* The places in a block of the changes of each kind. All that begin a leg count as launches. */
 typedef struct {
-    uint16_t counts[CHANGE_RECEIVE + 1];
-    uint8_t places[CHANGE_RECEIVE + 1][BLOCK_CHANGES];
+    uint16_t counts[CHANGE_KIND_COUNT];
+    uint8_t places[CHANGE_KIND_COUNT][BLOCK_CHANGES];
 } Kinds;
 
 static inline void note_kind(Kinds *kinds, ChangeKind kind, size_t place) {
+    kind = kind == CHANGE_HOP || kind == CHANGE_PACE ? CHANGE_LAUNCH : kind;
     kinds->places[kind][kinds->counts[kind]++] = (uint8_t)place;
 }
 
@@ -32,14 +34,17 @@ static uint8_t *put_additions(uint8_t *out, const Change *changes, const Kinds *
         rows->cells[NAME][row] = region.name;
     }
     out = rows_put(out, rows, REGION_COLUMNS);
-    rows->count = kinds->counts[CHANGE_START];
+    rows->count = kinds->counts[CHANGE_SEND];
     for (size_t row = 0; row < rows->count; row++)
-        departure_put(rows, row, &changes[kinds->places[CHANGE_START][row]].departure);
+        departure_put(rows, row, &changes[kinds->places[CHANGE_SEND][row]].departure);
     out = rows_put(out, rows, DEPARTURE_COLUMNS);
-    rows->count = kinds->counts[CHANGE_RECEIVE];
-    for (size_t row = 0; row < rows->count; row++)
-        rows->cells[0][row] = changes[kinds->places[CHANGE_RECEIVE][row]].received_bytes;
-    return rows_put(out, rows, 1);
+    rows->count = kinds->counts[CHANGE_LAUNCH];
+    for (size_t row = 0; row < rows->count; row++) {
+        Leg leg = changes[kinds->places[CHANGE_LAUNCH][row]].leg;
+        rows->cells[LEG_DURATION][row] = (uint64_t)leg.duration;
+        rows->cells[LEG_BYTES][row] = leg.bytes;
+    }
+    return rows_put(out, rows, LEG_COLUMNS);
 }
 
 static uint8_t *put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time) {
@@ -66,6 +71,7 @@ bool stream_write_block(ImageWriter *writer, StreamPlace place, const Totals *to
         return false;
     out = census_put(out, &totals->census, place.time);
     out = integral_put(out, totals->flights, place.time);
+    out = varint_put(out, totals->under_way);
     out = varint_put(out, totals->bytes);
     out = put_changes(out, changes, count, place.time);
     return image_end_part(writer, out, SERIES_BLOCKS, place, error);
@@ -87,15 +93,15 @@ static bool get_additions(VarintReader *reader, Change *changes, const Kinds *ki
             (RankRegion){(uint32_t)rows->cells[FRAME][row], (NameId)rows->cells[NAME][row]};
         sound = change->subject <= rank_count;
     }
-    sound &= rows_get(reader, rows, DEPARTURE_COLUMNS) == kinds->counts[CHANGE_START];
+    sound &= rows_get(reader, rows, DEPARTURE_COLUMNS) == kinds->counts[CHANGE_SEND];
     for (size_t row = 0; sound && row < rows->count; row++)
         sound = departure_get(rows, row, rank_count,
-                              &changes[kinds->places[CHANGE_START][row]].departure);
-    sound &= rows_get(reader, rows, 1) == kinds->counts[CHANGE_RECEIVE];
+                              &changes[kinds->places[CHANGE_SEND][row]].departure);
+    sound &= rows_get(reader, rows, LEG_COLUMNS) == kinds->counts[CHANGE_LAUNCH];
     for (size_t row = 0; sound && row < rows->count; row++) {
-        Change *change = &changes[kinds->places[CHANGE_RECEIVE][row]];
-        change->received_bytes = rows->cells[0][row];
-        sound = change->subject <= rank_count;
+        changes[kinds->places[CHANGE_LAUNCH][row]].leg =
+            (Leg){(Nanos)rows->cells[LEG_DURATION][row], rows->cells[LEG_BYTES][row]};
+        sound = rows->cells[LEG_DURATION][row] <= NANOS_LIMIT;
     }
     return sound && !reader->overrun && reader->at == reader->end;
 }
@@ -106,11 +112,11 @@ static bool get_changes(Stream *stream, VarintReader reader, Nanos time) {
     size_t count = rows_get(&reader, &rows, CHANGE_COLUMNS);
     for (size_t i = 0; i < count; i++) {
         uint64_t head = rows.cells[HEAD][i], step = rows.cells[STEP][i];
-        if (head > FIRST_KIND_HEAD + CHANGE_RECEIVE || step > (uint64_t)(NANOS_LIMIT - time))
+        if (head >= FIRST_KIND_HEAD + CHANGE_KIND_COUNT || step > (uint64_t)(NANOS_LIMIT - time))
             return false;
         Change *change = &stream->changes[i];
         change->time = time += (Nanos)step;
-        change->kind = (ChangeKind)(head / FIRST_KIND_HEAD * (head % 8));
+        change->kind = (ChangeKind)(head / FIRST_KIND_HEAD * (head % FIRST_KIND_HEAD));
         change->subject = (uint32_t)rows.cells[SUBJECT][i];
         change->activity.before = (uint8_t)(head / 8);
         change->activity.after = (uint8_t)(head % 8);
@@ -135,6 +141,7 @@ Next stream_read_block(Stream *stream, Error *error) {
         return NEXT_FAILED;
     census_get(&reader, &stream->totals.census, entry.place.time);
     stream->totals.flights = integral_get(&reader, entry.place.time);
+    stream->totals.under_way = varint_get(&reader);
     stream->totals.bytes = varint_get(&reader);
     if (!get_changes(stream, reader, entry.place.time)) {
         image_set_damaged(stream->image, error);
@@ -171,11 +178,11 @@ Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t
     return NEXT_ITEM;
 }
 
-Next stream_next_start(Stream *stream, Nanos until, const Change **change, Error *error) {
+Next stream_next_send(Stream *stream, Nanos until, const Change **change, Error *error) {
     Next next;
     do
         next = stream_next(stream, until, change, error);
-    while (next == NEXT_ITEM && (*change)->kind != CHANGE_START);
+    while (next == NEXT_ITEM && (*change)->kind != CHANGE_SEND);
     return next;
 }
 

@@ -4,6 +4,7 @@
 #define SEECUBE_STATE_STREAM_H
 
 #include "base/lines.h"
+#include "flight/bounds.h"
 #include "state/census.h"
 #include "state/image.h"
 #include "state/rows.h"
@@ -15,34 +16,45 @@ bool stream_write_block(ImageWriter *writer, StreamPlace place, const Totals *to
 enum {
     DEPARTURE_ORIGIN,
     DEPARTURE_BYTES,
-    DEPARTURE_DURATION, /* twice that, plus 1 if it is modelled */
+    DEPARTURE_HELD,
+    DEPARTURE_DURATION,
     DEPARTURE_SOURCE,
     DEPARTURE_DESTINATION,
     DEPARTURE_TAG,
+    DEPARTURE_FLAGS, /* the basis, above a bit each for open, launched and modelled */
     DEPARTURE_COLUMNS
 };
 
 static inline void departure_put(Rows *rows, size_t row, const Departure *departure) {
     rows->cells[DEPARTURE_ORIGIN][row] = departure->origin;
     rows->cells[DEPARTURE_BYTES][row] = departure->bytes;
-    rows->cells[DEPARTURE_DURATION][row] = (uint64_t)departure->duration * 2 + departure->modelled;
+    rows->cells[DEPARTURE_HELD][row] = (uint64_t)departure->held;
+    rows->cells[DEPARTURE_DURATION][row] = (uint64_t)departure->duration;
     rows->cells[DEPARTURE_SOURCE][row] = departure->source;
     rows->cells[DEPARTURE_DESTINATION][row] = departure->destination;
     rows->cells[DEPARTURE_TAG][row] = (uint32_t)departure->tag;
+    rows->cells[DEPARTURE_FLAGS][row] = departure->basis * 8U + departure->open * 4U +
+                                        departure->launched * 2U + departure->modelled;
 }
 
 /* False if it is out of range. */
 static inline bool departure_get(const Rows *rows, size_t row, uint32_t rank_count,
                                  Departure *departure) {
+    uint64_t held = rows->cells[DEPARTURE_HELD][row], flags = rows->cells[DEPARTURE_FLAGS][row];
+    uint64_t duration = rows->cells[DEPARTURE_DURATION][row];
     departure->origin = rows->cells[DEPARTURE_ORIGIN][row];
     departure->bytes = rows->cells[DEPARTURE_BYTES][row];
-    departure->duration = (Nanos)(rows->cells[DEPARTURE_DURATION][row] / 2);
-    departure->modelled = rows->cells[DEPARTURE_DURATION][row] % 2;
+    departure->held = (Nanos)held;
+    departure->duration = (Nanos)duration;
     departure->source = (uint32_t)rows->cells[DEPARTURE_SOURCE][row];
     departure->destination = (uint32_t)rows->cells[DEPARTURE_DESTINATION][row];
     departure->tag = (int32_t)(uint32_t)rows->cells[DEPARTURE_TAG][row];
-    return departure->duration <= NANOS_LIMIT && departure->source <= rank_count &&
-           departure->destination <= rank_count;
+    departure->basis = (uint8_t)(flags / 8 % END_BASIS_COUNT);
+    departure->open = flags & 4;
+    departure->launched = flags & 2;
+    departure->modelled = flags & 1;
+    return (held | duration | (held + duration)) <= NANOS_LIMIT &&
+           departure->source <= rank_count && departure->destination <= rank_count;
 }
 
 /* A reader. With only `image` set, it is at the start. */
@@ -79,8 +91,8 @@ static inline Next stream_next(Stream *stream, Nanos until, const Change **chang
 Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t *count,
                      Error *error);
 
-/* The next change, passing over all but the starts of flights. */
-Next stream_next_start(Stream *stream, Nanos until, const Change **change, Error *error);
+/* The next change, passing over all but sends. */
+Next stream_next_send(Stream *stream, Nanos until, const Change **change, Error *error);
 
 /* Whether loading a stored state is a better way ahead than reading up to it. */
 bool stream_should_skip(const Stream *stream, const ImageEntry *state);

@@ -71,7 +71,7 @@ bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *
     Stream stream = {.image = &index->image};
     Totals totals = {0};
     Reading last = {0};
-    uint64_t last_flight_time = 0, last_bytes = 0;
+    uint64_t last_flight_time = 0, last_bytes = 0, last_under_way = 0;
     Nanos last_time = 0;
     for (uint32_t i = 0; count > 0 && i <= count; i++) {
         Edge edge = edge_at(range, i, count);
@@ -84,10 +84,12 @@ bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *
             slices[i - 1] = slice_of(&growth, width, index->model->placement.rank_count);
             slices[i - 1].in_flight = (double)(flight_time - last_flight_time) / width;
             slices[i - 1].bytes = (double)(totals.bytes - last_bytes);
+            slices[i - 1].under_way = (double)last_under_way;
         }
         last_time = edge.time;
         last_flight_time = flight_time;
         last_bytes = totals.bytes;
+        last_under_way = totals.under_way;
     }
     for (uint32_t i = count; i-- > 1;)
         if (is_instant(range, i - 1, count)) {

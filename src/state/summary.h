@@ -9,6 +9,7 @@
 typedef struct {
     double ranks[ACTIVITY_COUNT]; /* the mean number in each activity, the host aside */
     double in_flight;             /* the mean number of messages */
+    double under_way;             /* messages sent before it whose last change is still to come */
     double messages, bytes;       /* sent in the slice */
 } Slice;
 

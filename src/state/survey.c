@@ -27,6 +27,7 @@ typedef struct {
 
 struct Survey {
     Cursor *cursor;
+    const LinkSpeed *speed;
     Nanos window, next_time;
     uint32_t looks;
     Earlier *nodes, *channels;
@@ -41,13 +42,14 @@ struct Survey {
     Distribution written[PARAMETER_COUNT];
 };
 
-Survey *survey_new(Cursor *cursor, Error *error) {
+Survey *survey_new(Cursor *cursor, const LinkSpeed *speed, Error *error) {
     const Model *model = cursor->model;
     const Network *network = &model->placement.network;
     Survey *survey = memory_new(1, sizeof *survey, error);
     if (!survey)
         return NULL;
     survey->cursor = cursor;
+    survey->speed = speed;
     survey->window = index_window_of(model);
     survey->next_time = model->range.from;
     survey->telling_time = model->range.from + (model->range.to - model->range.from) / 2;
@@ -144,13 +146,16 @@ bool survey_note_regions(Survey *survey, const ChangeList *list, Error *error) {
     return true;
 }
 
+void survey_note_send(Survey *survey, const Change *change) {
+    bitset_add(&survey->senders, cursor_node(survey->cursor, change->departure.source));
+    NodeId destination = cursor_node(survey->cursor, change->departure.destination);
+    note_amount(survey, PARAM_NODE_QUEUE, destination);
+    note_amount(survey, PARAM_NODE_QUEUE_BYTES, destination);
+}
+
 bool survey_note_start(Survey *survey, const Change *change, Error *error) {
     const Cursor *cursor = survey->cursor;
     const LiveFlight *flight = &cursor->flights[change->subject];
-    bitset_add(&survey->senders, cursor_node(cursor, flight->departure.source));
-    NodeId destination = cursor_node(cursor, flight->departure.destination);
-    note_amount(survey, PARAM_NODE_QUEUE, destination);
-    note_amount(survey, PARAM_NODE_QUEUE_BYTES, destination);
     Route route = {&cursor->model->placement.network, flight->at, flight->to};
     ChannelId channel;
     if (!route_next(&route, &channel))
@@ -196,16 +201,30 @@ static void look_at_nodes(Survey *survey) {
     }
 }
 
+/* `earlier` is in units of 2^-16 bytes. Returns whether the channel carried any since. */
+static inline bool look_at_bytes(Survey *survey, ChannelId channel, uint64_t *earlier) {
+    static const ParameterId ids[] = {PARAM_CHANNEL_RATE, PARAM_CHANNEL_UTILIZATION};
+    uint64_t carried = (uint64_t)(cursor_carried(survey->cursor, channel) >> 48);
+    double bytes = (double)(carried - *earlier) * 0x1p-16;
+    *earlier = carried;
+    for (size_t i = 0; i < COUNT_OF(ids) && bytes > 0; i++) {
+        gathering_add(&survey->values[ids[i]],
+                      carried_value(ids[i], bytes, survey->window, survey->speed->bandwidth));
+        survey->values[ids[i]].hits++;
+    }
+    return bytes > 0;
+}
+
 /* Returns its load. */
 static inline double look_at_channel(Survey *survey, ChannelId channel) {
     Cursor *cursor = survey->cursor;
     uint64_t *earlier = survey->channels[channel].amounts[survey->looks % 2];
-    double rate = look_at_growth(survey, PARAM_CHANNEL_RATE, channel, &earlier[0]);
+    bool carried = look_at_bytes(survey, channel, &earlier[0]);
     double load = look_at_growth(survey, PARAM_CHANNEL_LOAD, channel, &earlier[1]);
     look_at_growth(survey, PARAM_CHANNEL_BUSY, channel, &earlier[2]);
     look_at_level(survey, PARAM_CHANNEL_MESSAGES, channel);
     look_at_level(survey, PARAM_CHANNEL_BYTES, channel);
-    if (rate == 0 && load == 0 && cursor->channels[channel].flights.level == 0)
+    if (!carried && load == 0 && cursor->channels[channel].flights.level == 0)
         bitset_remove(&cursor->changed_channels, channel);
     return load;
 }
@@ -219,6 +238,7 @@ static double look_at_channels(Survey *survey) {
     for (size_t count; (count = bitset_next_batch(&walk, channels)) > 0;) {
         for (size_t i = 0; i < count; i++) {
             PREFETCH_ITEM(&survey->cursor->channels[channels[i]]);
+            PREFETCH_ITEM(&survey->cursor->backlogs[channels[i]]);
             PREFETCH_ITEM(&survey->channels[channels[i]]);
         }
         for (size_t i = 0; i < count; i++) {

@@ -1,6 +1,6 @@
 /* A survey watches the cursor that builds an index, and finds each parameter's distribution and a
  * telling moment. It looks every half window, so any burst up to that long is wholly in one look.
- * What is in flight or queued is also noted at every send, so that no peak passes between looks. */
+ * What is in flight or queued is also noted as it rises, so that no peak passes between looks. */
 #ifndef SEECUBE_STATE_SURVEY_H
 #define SEECUBE_STATE_SURVEY_H
 
@@ -10,8 +10,9 @@
 
 typedef struct Survey Survey;
 
-/* The cursor must outlive it. It sets the cursor's time and empties its set of changed channels. */
-Survey *survey_new(Cursor *cursor, Error *error);
+/* The cursor, which follows bytes, and the speed must outlive it. It sets the cursor's time and
+ * empties its set of changed channels. */
+Survey *survey_new(Cursor *cursor, const LinkSpeed *speed, Error *error);
 void survey_free(Survey *survey);
 
 /* The time of the next look, or NANOS_NEVER. Look once all changes up to then are applied. */
@@ -20,6 +21,7 @@ bool survey_look(Survey *survey, Error *error);
 
 /* Call these after the cursor has taken the changes. */
 bool survey_note_regions(Survey *survey, const ChangeList *list, Error *error);
+void survey_note_send(Survey *survey, const Change *change);
 bool survey_note_start(Survey *survey, const Change *change, Error *error);
 
 Nanos survey_telling_time(const Survey *survey);

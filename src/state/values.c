@@ -14,6 +14,16 @@ INLINED uint64_t amount_of(const Sampler *sampler, const Parameter *parameter, u
     return amount;
 }
 
+/* The value of any parameter but a category. */
+INLINED double real_of(const Sampler *sampler, const Parameter *parameter, uint32_t object) {
+    if (parameter_follows_bytes(parameter->id))
+        return carried_value(parameter->id, sampler_carried(sampler, object), sampler->window,
+                             index_flight_basis(sampler->index)->speed.bandwidth);
+    uint64_t amount = amount_of(sampler, parameter, object);
+    return amount ? cursor_value(&sampler->now.cursor, parameter, object, amount, sampler->window)
+                  : 0;
+}
+
 static inline uint32_t rank_code(const Sampler *sampler, ParameterId parameter, uint32_t rank) {
     const Cursor *cursor = &sampler->now.cursor;
     if (parameter == PARAM_NODE_ACTIVITY)
@@ -68,7 +78,7 @@ static inline void activate(Column *column, uint32_t object, double value) {
 }
 
 static bool fill_tags(Sampler *sampler, Column *column, Error *error) {
-    if (!sampler_list_live(sampler, error))
+    if (!sampler_list_live(sampler, false, error))
         return false;
     for (size_t i = sampler->live_count; i-- > 0;) {
         const LiveFlight *flight = sampler->live[i].flight;
@@ -116,10 +126,9 @@ static void fill_amounts(Sampler *sampler, Parameter parameter, Column *column) 
             PREFETCH_ITEM(&sampler->before.cursor.channels[objects[i]]);
         }
         for (size_t i = 0; i < count; i++) {
-            uint64_t amount = amount_of(sampler, &parameter, objects[i]);
-            if (amount)
-                activate(column, objects[i],
-                         cursor_value(now, &parameter, objects[i], amount, sampler->window));
+            double value = real_of(sampler, &parameter, objects[i]);
+            if (value > 0)
+                activate(column, objects[i], value);
             else if (recent && is_quiet(sampler, objects[i]))
                 bitset_remove(candidates, objects[i]);
         }
@@ -156,7 +165,8 @@ static bool clear_column(Sampler *sampler, const Parameter *parameter, Column *c
 
 static bool fill_column(Sampler *sampler, const Parameter *parameter, Column *column,
                         Error *error) {
-    if (!clear_column(sampler, parameter, column, error))
+    if (!clear_column(sampler, parameter, column, error) ||
+        (parameter_follows_bytes(parameter->id) && !sampler_follow_bytes(sampler, error)))
         return false;
     if (parameter->id == PARAM_CHANNEL_TAG)
         return fill_tags(sampler, column, error);
@@ -200,9 +210,11 @@ Value sampler_value(Sampler *sampler, ParameterId parameter, uint32_t object) {
         double code = category_of(sampler, about, object);
         return (Value){code, isnan(code) ? 0 : (int64_t)code};
     }
+    Error ignored; /* with no memory to follow bytes, there is no value */
+    if (parameter_follows_bytes(parameter) && !sampler_follow_bytes(sampler, &ignored))
+        return (Value){NAN, 0};
     uint64_t amount = amount_of(sampler, about, object);
     uint64_t sharers = cursor_sharers(now, about, object);
     uint64_t whole = about->windowed ? 0 : (amount + sharers / 2) / sharers;
-    return (Value){cursor_value(now, about, object, amount, sampler->window),
-                   (int64_t)LESSER(whole, (uint64_t)INT64_MAX)};
+    return (Value){real_of(sampler, about, object), (int64_t)LESSER(whole, (uint64_t)INT64_MAX)};
 }

@@ -58,4 +58,15 @@ const Communicator *trace_info_comm(const TraceInfo *info, uint32_t id);
 
 bool trace_info_set_host(TraceInfo *info, Rank rank, NameId host, Error *error);
 
+/* A table may simply have no column of sizes. */
+static inline bool trace_info_has_sizes(const TraceInfo *info) {
+    return !(info->flags & TRACE_NO_SIZES) && info->byte_count > 0;
+}
+
+/* Whether the trace names one computer for both ranks. */
+static inline bool trace_info_same_host(const TraceInfo *info, Rank one, Rank other) {
+    return (size_t)one < info->host_count && (size_t)other < info->host_count &&
+           info->host_of[one] != NAME_NONE && info->host_of[one] == info->host_of[other];
+}
+
 #endif

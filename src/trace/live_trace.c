@@ -109,8 +109,8 @@ static bool copy_info(TraceInfo *copy, const TraceInfo *info, Error *error) {
 static bool add_findings(TraceInfo *info, Error *error) {
     Health *health = &info->health;
     return health_add(health, FINDING_NOTE, error,
-                      "The run is being followed, so all this is provisional. Messages not yet "
-                      "received are in flight, clocks are only roughly aligned, collectives are "
+                      "The run is being followed, so all this is provisional. Flights change as "
+                      "receives are seen, clocks are only roughly aligned, collectives are "
                       "not modelled, and the files are checked when the run has ended.") &&
            (health->skipped_records == 0 ||
             health_add(health, FINDING_WARNING, error,

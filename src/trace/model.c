@@ -11,6 +11,16 @@ static bool is_given(const char *text) {
     return span_trim(span_of(text)).length > 0;
 }
 
+bool model_parse_latency(Span text, TimeSpec *latency, Error *error) {
+    Nanos time = 0;
+    if (text.length > 0 && !nanos_parse(text, &time, error))
+        return false;
+    if (time < 0)
+        return FAIL_USAGE(error, "a latency cannot be negative");
+    *latency = (TimeSpec){text.length > 0 ? TIME_ABSOLUTE : TIME_UNSET, time};
+    return true;
+}
+
 /* A bad default in the input is not the fault of the command line. */
 static bool blame_trace(Error *error) {
     error_prefix(error, "in the trace");
@@ -53,6 +63,8 @@ static bool resolve_range(const ModelOptions *options, Nanos duration, Model *mo
         return FAIL_USAGE(error, "--from (%s) is after --to (%s)", nanos_brief(from).text,
                           nanos_brief(to).text);
     model->range = (TimeRange){from, LESSER(to, GREATER(duration, from))};
+    model->from_given = options->from.kind != TIME_UNSET;
+    model->to_given = options->to.kind != TIME_UNSET;
     model->cut = from > 0 || to < duration;
     return true;
 }
@@ -71,17 +83,28 @@ static uint64_t hash_text(const char *text, uint64_t seed) {
 uint64_t model_key(const Model *model) {
     const Placement *placement = &model->placement;
     int64_t numbers[] = {model->range.from, model->range.to, model->model_flights,
-                         model->model_collectives};
+                         model->model_collectives, model->latency};
     uint64_t key = XXH3_64bits(numbers, sizeof numbers);
+    key = XXH3_64bits_withSeed(&model->bandwidth, sizeof model->bandwidth, key);
     key = XXH3_64bits_withSeed(placement->node_of, placement->rank_count * sizeof(NodeId), key);
     key = hash_text(network_spec(&placement->network).text, key);
     key = hash_text(model->machine->name, key);
     return hash_text(model->filter_text ? model->filter_text : "", key);
 }
 
+static bool is_on_one_host(const TraceInfo *info) {
+    for (uint32_t rank = 0; rank < info->rank_count; rank++)
+        if (!trace_info_same_host(info, 0, (Rank)rank))
+            return false;
+    return info->rank_count > 0;
+}
+
 bool model_build(const ModelOptions *options, const TraceInfo *info, Model *model, Error *error) {
-    *model = (Model){.model_flights = options->model_flights,
-                     .model_collectives = options->model_collectives};
+    *model = (Model){.bandwidth = options->bandwidth,
+                     .latency = time_spec_resolve(options->latency, 0, NANOS_NEVER),
+                     .model_flights = options->model_flights,
+                     .model_collectives = options->model_collectives,
+                     .on_one_host = is_on_one_host(info)};
     if (!resolve_machine(options, info, model, error) ||
         !resolve_placement(options, info, model, error) ||
         !resolve_range(options, info->duration, model, error) ||

@@ -9,7 +9,9 @@
 typedef struct {
     char *topology, *machine, *placement, *filter;
     TimeSpec from, to;
-    bool model_flights;     /* a flight with no arrival ends after the machine's cost at most */
+    double bandwidth;       /* of a link, in bytes a second; 0 if it is not given */
+    TimeSpec latency;       /* of a message; not a share */
+    bool model_flights;     /* a flight with no arrival takes a lone message's time at most */
     bool model_collectives; /* expand collectives into their textbook messages */
 } ModelOptions;
 
@@ -21,10 +23,17 @@ typedef struct {
     char *filter_text; /* NULL likewise */
     TimeRange range;   /* what is shown; times keep their meaning in the whole trace */
     bool cut;          /* the range is less than the whole trace */
+    bool from_given, to_given;
+    double bandwidth; /* as given, or 0 */
+    Nanos latency;    /* as given, or NANOS_NEVER */
     bool model_flights, model_collectives;
+    bool on_one_host;      /* the trace names one computer for all ranks, so it used no network */
     bool topology_assumed; /* neither the user nor the trace named a network or a machine */
     uint64_t key;          /* equal for models that give the same state on this trace */
 } Model;
+
+/* A time that is not negative, or no text for none. Anything else is a usage error. */
+bool model_parse_latency(Span text, TimeSpec *latency, Error *error);
 
 /* `info` must outlive the model. */
 bool model_build(const ModelOptions *options, const TraceInfo *info, Model *model, Error *error);

@@ -1,6 +1,8 @@
-/* Chooses the network, the machine, the placement and what is inferred, on an open trace. */
+/* Chooses the network, its speed, the machine, the placement and what is inferred, on an open
+ * trace. */
 #include "ui/dialogs.h"
 
+#include "network/bandwidth.h"
 #include "ui/dialog.h"
 #include "ui/loading.h"
 
@@ -10,7 +12,7 @@ enum { MACHINE_OF_TRACE = -1 };
 
 typedef struct {
     App *app;
-    Widget topology, placement, filter, from, to, flights, collectives;
+    Widget topology, placement, bandwidth, latency, filter, from, to, flights, collectives;
     Choice *machine;
 } ModelForm;
 
@@ -36,7 +38,11 @@ static bool apply(void *context, Error *error) {
                             .filter = unless_empty(&filter),
                             .model_flights = XmToggleButtonGetState(form->flights),
                             .model_collectives = XmToggleButtonGetState(form->collectives)};
-    return read_time(form->from, &options.from, error) && read_time(form->to, &options.to, error) &&
+    EntryText bandwidth = entry_get(form->bandwidth), latency = entry_get(form->latency);
+    return (!bandwidth.text[0] ||
+            bandwidth_parse(span_of(bandwidth.text), &options.bandwidth, error)) &&
+           model_parse_latency(span_of(latency.text), &options.latency, error) &&
+           read_time(form->from, &options.from, error) && read_time(form->to, &options.to, error) &&
            loading_change_model(form->app, &options, error);
 }
 
@@ -64,8 +70,18 @@ void model_dialog_show(App *app) {
         dialog_add_entry(dialog, "Placement", options->placement,
                          "identity, gray, block:N, hosts, or a file of rank and node.");
     form->machine = add_machines(dialog, app);
+    const LinkSpeed *speed = &index_flight_basis(app_index(app))->speed;
+    snprintf(hint, sizeof hint, "As 100MB/s or 25Gbit/s; now %s (%s).",
+             bandwidth_brief(speed->bandwidth).text, speed_source_names[speed->source]);
+    form->bandwidth = dialog_add_entry(
+        dialog, "Bandwidth", options->bandwidth > 0 ? bandwidth_exact(options->bandwidth).text : "",
+        hint);
+    snprintf(hint, sizeof hint, "What a message takes besides its bytes; now %s.",
+             nanos_brief(speed->latency).text);
+    form->latency =
+        dialog_add_entry(dialog, "Latency", time_spec_text(options->latency).text, hint);
     form->flights =
-        dialog_add_toggle(dialog, "End flights after the machine’s cost", options->model_flights);
+        dialog_add_toggle(dialog, "Fly each message as if it were alone", options->model_flights);
     form->collectives =
         dialog_add_toggle(dialog, "Infer the messages of collectives", options->model_collectives);
     form->filter = dialog_add_entry(dialog, "Filter", options->filter,

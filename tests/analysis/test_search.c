@@ -45,6 +45,8 @@ static const Case cases[] = {
     {"channel.busy >= 1", PARAM_CHANNEL_BUSY, 1, 1},
     {"17ns <= channel.flight_time", PARAM_CHANNEL_FLIGHT_TIME, 17, 1e30},
     {"channel.rate > 0", PARAM_CHANNEL_RATE, HAIR, 1e30},
+    {"channel.rate > 1.2345GB/s", PARAM_CHANNEL_RATE, 1.2345e9 + 1e-3, 1e30},
+    {"channel.utilization in 0.0123456..0.456789", PARAM_CHANNEL_UTILIZATION, 0.0123456, 0.456789},
     {"node.queue > 1", PARAM_NODE_QUEUE, 2, 1e30},
     {"node.received == 2", PARAM_NODE_RECEIVED, 2, 2},
     {"node.wait_time > 11ns", PARAM_NODE_WAIT_TIME, 11 + HAIR, 1e30},
@@ -122,12 +124,14 @@ static void crossings_are_those_of_trying_every_nanosecond(void **state) {
 }
 
 /* 3 -> 0 goes by way of 2, and so shares 2 -> 0 from 2 s to 4 s. */
-static const char planted[] = "time,node,event,peer,tag,bytes,name,file,line\n"
-                              "0,0,state,,,,wait,,\n0,1,enter,,,,main,a.c,3\n"
-                              "1,2,send,0,3,8192,,,\n2,3,send,0,3,100,,,\n"
-                              "3,1,enter,,,,solve,a.c,40\n3.5,2,enter,,,,solve,,\n"
-                              "4,0,recv,2,3,8192,,,\n6,0,recv,3,3,100,,,\n"
-                              "7,2,send,0,1,8192,,,\n8,0,recv,2,1,8192,,,\n10,1,mark,,,,done,,\n";
+static const char planted[] =
+    "time,node,event,peer,tag,bytes,name,file,line\n"
+    "0,0,state,,,,wait,,\n0,1,enter,,,,main,a.c,3\n"
+    "1,2,send,0,3,8192,,,\n2,3,send,0,3,100,,,\n"
+    "3,1,enter,,,,solve,a.c,40\n3.5,2,enter,,,,solve,,\n"
+    "4,0,arrive,2,3,8192,,,\n6,0,arrive,3,3,100,,,\n8,0,arrive,2,1,8192,,,\n"
+    "4,0,recv,2,3,8192,,,\n6,0,recv,3,3,100,,,\n"
+    "7,2,send,0,1,8192,,,\n8,0,recv,2,1,8192,,,\n10,1,mark,,,,done,,\n";
 
 static void assert_rows(const char *condition, const char *option, const char *value,
                         const char *rows) {

@@ -8,6 +8,7 @@
 /* On a 2-cube, 0 to 3 goes by 1, and so meets 1 to 3 from 10 to 30. */
 static const char crossing[] = "time_us,node,event,peer,tag,bytes,name\n"
                                "0,0,send,3,1,100\n10,1,send,3,2,1000\n50,2,send,0,3,5000\n"
+                               "30,3,arrive,0,1,100\n40,3,arrive,1,2,1000\n"
                                "0,3,state,,,,wait\n30,3,recv,0,1,100\n40,3,recv,1,2,1000\n"
                                "40,3,state,,,,compute\n"
                                "52,0,state,,,,wait\n55,0,recv,2,3,5000\n55,0,state,,,,compute\n"
@@ -70,7 +71,7 @@ static void heeds_the_model(void **state) {
 
 static void a_flight_that_ends_as_another_starts_does_not_meet_it(void **state) {
     (void)state;
-    expect_channels("time_us,node,event,peer\n0,0,send,1\n5,0,send,1\n5,1,recv,0\n9,1,recv,0\n",
+    expect_channels("time_us,node,event,peer\n0,0,send,1\n5,0,send,1\n5,1,arrive,0\n9,1,arrive,0\n",
                     NULL, "0,1,9,1;");
 }
 

@@ -102,12 +102,13 @@ static const char *random_trace(uint64_t seed) {
     return test_write("random.csv", text);
 }
 
-static const char *state_of(const char *trace, const char *clock, const char *filter) {
+static const char *state_of(const char *trace, const char *clock, const char *filter,
+                            const char *flight) {
     const char *text = "";
     for (int channels = 0; channels < 2; channels++)
         text = test_format("%s%s", text,
-                           PRINTED("state", trace, "--clock", clock, "--filter", filter,
-                                   "--placement", "hosts", "--every", "3ms", "--param",
+                           PRINTED("state", trace, "--clock", clock, "--filter", filter, "--flight",
+                                   flight, "--placement", "hosts", "--every", "3ms", "--param",
                                    channels ? CHANNEL_PARAMETERS : NODE_PARAMETERS));
     return text;
 }
@@ -119,17 +120,18 @@ static void dump_then_merge_keeps_the_state(void **state) {
         const char *dump = PRINTED("dump", trace, "--clock", clock);
         const char *again = test_write("dump.csv", dump);
         assert_same(PRINTED("dump", again, "--clock", clock), dump);
-        assert_same(state_of(again, clock, ""), state_of(trace, clock, ""));
+        assert_same(state_of(again, clock, "", "trace"), state_of(trace, clock, "", "trace"));
     }
 }
 
+/* The messages that are cut away no longer share the links, so here each flies alone. */
 static void a_filtered_merge_has_the_state_of_a_filtered_trace(void **state) {
     (void)state;
     const char *filter = "tag == 1 && source != 2", *cut = test_path("cut.sct");
     for (uint64_t seed = 7; seed <= 9; seed++) {
         const char *trace = random_trace(seed);
         PRINTED("merge", trace, "--clock", "none", "--filter", filter, "-o", cut);
-        assert_same(state_of(cut, "none", ""), state_of(trace, "none", filter));
+        assert_same(state_of(cut, "none", "", "model"), state_of(trace, "none", filter, "model"));
     }
 }
 

@@ -4,9 +4,9 @@
 #include <glob.h>
 #include <string.h>
 
-static const char *const layers[] = {"base",   "network",  "trace", "formats", "merge",
-                                     "state",  "analysis", "color", "draw",    "views",
-                                     "replay", "report",   "ui",    "cli"};
+static const char *const layers[] = {"base",   "network", "trace",    "formats", "merge",
+                                     "flight", "state",   "analysis", "color",   "draw",
+                                     "views",  "replay",  "report",   "ui",      "cli"};
 
 /* The layer of a path such as "state/index.h". */
 static size_t layer_of(const char *path) {

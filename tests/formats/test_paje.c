@@ -57,11 +57,11 @@ static void calls_become_activities_and_links_messages(void **state) {
     assert_string_equal(story.findings, "");
 }
 
-static void an_instant_call_leaves_only_its_message(void **state) {
+static void an_instant_call_is_a_region_and_no_activity(void **state) {
     (void)state;
     Story story = simulated("12 1e-6 S a PMPI_Isend\n15 1e-6 L 0 PTP a 1_2_0_1 NA\n13 1e-6 S a\n");
     assert_string_equal(story.events[0], "0 compute; 1 send 1 #0; ");
-    assert_string_equal(story.regions[0], "");
+    assert_string_equal(story.regions[0], "1 enter PMPI_Isend; 1 leave PMPI_Isend; ");
     assert_int_equal(story.flags, TRACE_NO_SIZES);
 }
 
@@ -250,7 +250,7 @@ static void a_long_file_reads_the_same_on_two_threads(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_become_activities_and_links_messages),
-        cmocka_unit_test(an_instant_call_leaves_only_its_message),
+        cmocka_unit_test(an_instant_call_is_a_region_and_no_activity),
         cmocka_unit_test(ends_pair_in_any_order_and_keys_may_come_again),
         cmocka_unit_test(wrong_keys_of_sendrecv_name_no_peer),
         cmocka_unit_test(collectives_span_all_ranks_only_if_they_line_up),

@@ -28,10 +28,17 @@ static void unsorted_lines_tell_their_story_in_order(void **state) {
                         "halo.F90:71; 3 send; 4 compute; 5 io; 7 compute; 8 compute; ");
     assert_string_equal(story.regions[0], "2 enter solve; 3 enter MPI_Ssend at halo.F90:71; "
                                           "4 leave MPI_Ssend; 8 leave solve; ");
-    assert_string_equal(story.events[1],
-                        "0 idle; 1 wait 0; 6 recv 0 tag=7 bytes=5000000000 #0; 6 compute; ");
+    assert_string_equal(story.events[1], "0 idle; 1 post 0 tag=7 bytes=5000000000; 1 wait 0; 6 "
+                                         "recv 0 tag=7 bytes=5000000000 #0; 6 compute; ");
     assert_string_equal(story.hosts, "beta alpha ");
     assert_string_equal(story.findings, "");
+}
+
+static void a_physical_receive_before_the_logical_one_is_the_arrival(void **state) {
+    (void)state;
+    Story story = story_read(write_prv("3:1:1:1:1:2:2:2:1:2:1:9:4:8:0\n"));
+    assert_string_equal(story.events[1],
+                        "4 arrive 0 bytes=8 #0; 4 compute; 9 recv 0 bytes=8 #0; 9 compute; ");
 }
 
 static void the_header_sets_the_unit(void **state) {
@@ -119,6 +126,7 @@ static void damage_is_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unsorted_lines_tell_their_story_in_order),
+        cmocka_unit_test(a_physical_receive_before_the_logical_one_is_the_arrival),
         cmocka_unit_test(the_header_sets_the_unit),
         cmocka_unit_test(every_member_learns_the_root),
         cmocka_unit_test(a_wrong_communicator_stays_unknown),

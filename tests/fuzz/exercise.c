@@ -88,6 +88,7 @@ static bool sample_all(Sampler *sampler, Error *error) {
     }
     return sampler_pairs(sampler, &pairs, &count, error) &&
            sampler_flights(sampler, &flights, &count, error) &&
+           sampler_messages(sampler, &flights, &count, error) &&
            sampler_rank_regions(sampler, 0, &regions, &count, error);
 }
 

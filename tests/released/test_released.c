@@ -15,14 +15,23 @@ static void assert_prints(Outcome outcome, const char *expected) {
 }
 
 /* Asks again for the parameters that head the stored answer, after its `keys` first columns. */
-static void assert_same_state(const char *trace, const char *expected, int keys) {
+static Outcome ask_again(const char *trace, const char *expected, int keys) {
     const char *names = test_read(expected, NULL);
     for (int i = 0; i < keys; i++)
         names = strchr(names, ',') + 1;
     const char *parameters = test_format("%.*s", (int)strcspn(names, "\n"), names);
-    assert_prints(
-        SEECUBE("state", trace, "--every", "25%", "--window", "20%", "--param", parameters),
-        expected);
+    return SEECUBE("state", trace, "--every", "25%", "--window", "20%", "--param", parameters);
+}
+
+static const char *without_rate(const char *path) {
+    return RUN("cut", "-d,", "--complement", "-f13", path).out;
+}
+
+/* CHANGELOG.md says how channel.rate differs from the release's. */
+static void assert_same_channels(const char *trace) {
+    Outcome outcome = ask_again(trace, STORED("channels.expected"), 3);
+    assert_string_equal(without_rate(test_write("channels.csv", outcome.out)),
+                        without_rate(STORED("channels.expected")));
 }
 
 static void merged_traces_and_tables_give_the_same_results(void **state) {
@@ -31,9 +40,18 @@ static void merged_traces_and_tables_give_the_same_results(void **state) {
     for (size_t i = 0; i < COUNT_OF(traces); i++) {
         assert_prints(SEECUBE("messages", traces[i]), STORED("messages.expected"));
         assert_prints(SEECUBE("dump", traces[i]), STORED("dump.expected"));
-        assert_same_state(traces[i], STORED("nodes.expected"), 2);
-        assert_same_state(traces[i], STORED("channels.expected"), 3);
+        assert_prints(ask_again(traces[i], STORED("nodes.expected"), 2), STORED("nodes.expected"));
+        assert_same_channels(traces[i]);
     }
+}
+
+/* The release counted all 5 GB at the send. They are on the wire for 640 us. */
+static void merged_traces_get_the_flights_of_this_version(void **state) {
+    (void)state;
+    assert_contains(SEECUBE("state", STORED("run.sct"), "--at", "500us", "--window", "200us",
+                            "--param", "channel.rate")
+                        .out,
+                    "\n0,1,7812500000000.000000\n");
 }
 
 static void descriptions_read_the_same_messages(void **state) {
@@ -104,6 +122,7 @@ static void placement_files_place_the_same(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merged_traces_and_tables_give_the_same_results),
+        cmocka_unit_test(merged_traces_get_the_flights_of_this_version),
         cmocka_unit_test(descriptions_read_the_same_messages),
         cmocka_unit_test(colour_files_give_the_same_colours),
         cmocka_unit_test(settings_keep_every_value),

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -102,14 +103,34 @@ static void compare_values(const Replay *const replays[2], Sampler *const sample
     }
 }
 
+/* Flights that are inferred from the run so far are provisional, but come close. */
+static void compare_inferred(Sampler *const samplers[2], ParameterId id) {
+    Error error;
+    Values values[2];
+    double difference = 0, total = 0;
+    for (int i = 0; i < 2; i++)
+        assert_ok(sampler_values(samplers[i], id, &values[i], &error), error);
+    for (uint32_t i = 0; i < values[0].count; i++) {
+        difference += fabs(values[0].values[i] - values[1].values[i]);
+        total += values[1].values[i];
+    }
+    assert_true(difference <= 0.02 * total);
+}
+
 static void compare_state(const Replay *live, const Replay *merged, Nanos time) {
     Error error;
     const Replay *const replays[] = {live, merged};
     Sampler *const samplers[] = {sample(live, time, 3 * MS), sample(merged, time, 3 * MS)};
-    for (ParameterId id = 0; parameter_get(id)->object != OBJECT_PAIR; id++)
-        compare_values(replays, samplers, id);
+    bool exact = live->interpretation->model.model_flights;
+    for (ParameterId id = 0; parameter_get(id)->object != OBJECT_PAIR; id++) {
+        if (parameter_get(id)->object == OBJECT_NODE || id == PARAM_CHANNEL_TOTAL_BYTES ||
+            (exact && !parameter_follows_bytes(id)))
+            compare_values(replays, samplers, id);
+        else if (id == PARAM_CHANNEL_FLIGHT_TIME || id == PARAM_CHANNEL_BUSY_TIME)
+            compare_inferred(samplers, id);
+    }
     assert_memory_equal(sampler_tally(samplers[0]), sampler_tally(samplers[1]),
-                        sizeof(MessageTally));
+                        exact ? sizeof(MessageTally) : offsetof(MessageTally, latencies));
     const Pair *pairs[2];
     size_t counts[2];
     for (int i = 0; i < 2; i++)
@@ -217,14 +238,15 @@ static void check_script(const char *name, ModelOptions options, const char *con
 
 static void every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice(void **state) {
     (void)state;
-    check_script("plain", (ModelOptions){0}, NULL);
+    check_script("plain", (ModelOptions){.model_flights = true}, OPTIONS("flight", "model"));
+    check_script("shared", (ModelOptions){.bandwidth = 2e9}, OPTIONS("bandwidth", "2GB/s"));
 }
 
 static void a_filter_finds_regions_that_appear_later(void **state) {
     (void)state;
     char filter[] = "region == \"phase 5\" || tag == 77", topology[] = "torus:3x2";
-    check_script("filtered", (ModelOptions){topology, .filter = filter},
-                 OPTIONS("filter", filter, "topology", topology));
+    check_script("filtered", (ModelOptions){topology, .filter = filter, .model_flights = true},
+                 OPTIONS("filter", filter, "topology", topology, "flight", "model"));
 }
 
 static Run pair_begin(const char *name, const char *first, const char *second) {
@@ -256,7 +278,7 @@ static void a_deadlock_shows_while_the_clock_runs_and_death_is_noticed(void **st
     const Flight *flights;
     size_t count;
     assert_ok(sampler_flights(sampler, &flights, &count, &error), error);
-    assert_true(count == 1 && flights[0].end > 300 * MS);
+    assert_int_equal(count, 0);
     sampler_free(sampler);
 
     assert_int_equal(step(&run, 4900 * MS), LIVE_CURRENT);
@@ -269,6 +291,40 @@ static void a_deadlock_shows_while_the_clock_runs_and_death_is_noticed(void **st
     assert_int_equal(message_of(replay, 0).receive, NANOS_NEVER);
     replay_close(later);
     replay_close(replay);
+    live_free(run.live);
+}
+
+static Phase phase_now(Run *run, double *busy_time) {
+    Error error;
+    const Flight *flights;
+    size_t count;
+    step(run, 100 * MS);
+    Replay *replay = snapshot(run);
+    Sampler *sampler = sample(replay, present_of(replay), MS);
+    assert_ok(sampler_messages(sampler, &flights, &count, &error), error);
+    assert_int_equal(count, 1);
+    Phase phase = flight_phase(flights, present_of(replay));
+    *busy_time = sampler_value(sampler, PARAM_CHANNEL_BUSY_TIME, 0).real;
+    sampler_free(sampler);
+    replay_close(replay);
+    return phase;
+}
+
+/* 10 MB take 100 ms at this speed. They are sent at 1 ms, and their receive is posted at 250 ms. */
+static void a_large_message_is_held_until_its_post_and_then_flies(void **state) {
+    (void)state;
+    double busy_time;
+    Run run = pair_begin("held", "1000000,send,1,5,10000000,1,\n# alive: 900000000\n",
+                         "0,state,,,,,wait\n10,state,,,,,compute\n# alive: 200000000\n");
+    run.options.bandwidth = 1e8;
+    assert_int_equal(phase_now(&run, &busy_time), PHASE_HELD);
+    assert_true(busy_time == 0);
+    append(&run, 1, "250000000,post,0,5,,1,\n# alive: 300000000\n");
+    assert_int_equal(phase_now(&run, &busy_time), PHASE_IN_FLIGHT);
+    assert_true(busy_time == 50 * MS);
+    append(&run, 1, "# alive: 800000000\n");
+    assert_int_equal(phase_now(&run, &busy_time), PHASE_QUEUED);
+    assert_true(busy_time == 100 * MS + 1000);
     live_free(run.live);
 }
 
@@ -508,6 +564,7 @@ int main(void) {
         cmocka_unit_test(every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice),
         cmocka_unit_test(a_filter_finds_regions_that_appear_later),
         cmocka_unit_test(a_deadlock_shows_while_the_clock_runs_and_death_is_noticed),
+        cmocka_unit_test(a_large_message_is_held_until_its_post_and_then_flies),
         cmocka_unit_test(a_silent_table_is_awaited_for_a_second_and_its_late_rows_are_kept),
         cmocka_unit_test(a_clock_that_is_an_hour_off_is_aligned_and_messages_refine_it),
         cmocka_unit_test(a_rank_that_begins_late_keeps_its_clock_and_enlarges_the_network),

@@ -29,13 +29,14 @@ static void planted_contention_is_named_as_the_cause(void **state) {
     assert_contains(words, "the same bytes between the same pairs of ranks: 300 B in 2 messages");
     assert_contains(words, "up to 2 messages are on one channel at once (2 → 0, at 0 s)");
     assert_contains(words, "The likely cause is contention");
+    assert_contains(words, "\"cause\": \"contention\"");
     const char *figures = compare(crowded, "--csv", NULL);
     assert_contains(figures, "\nhop_bytes,500,500,1\n");
-    assert_contains(figures, "\nflight_time,2.000000000,11.000000000,5.5\n");
+    assert_contains(figures, "\nflight_time,1.500001000,10.000001000,6.66666");
     assert_contains(figures, "\npeak_messages,1,2,2\n");
     assert_contains(figures, "\nwait_time,2.000000000,6.000000000,3\n");
     assert_string_equal(strchr(compare(crowded, "--csv", "--table=channels"), '\n'),
-                        "\n2,0,2.000000000,11.000000000,300,300,1,2\n"
+                        "\n2,0,1.500001000,10.000001000,300,300,1,2\n"
                         "3,2,1.000000000,6.000000000,200,200,1,1\n");
 }
 
@@ -46,18 +47,54 @@ static void other_causes_are_not_called_contention(void **state) {
                 "--json", NULL);
     assert_contains(words, "The traffic differs for 2 pairs of ranks");
     assert_contains(words, "other sends more");
+    assert_contains(words, "\"cause\": \"traffic\"");
     words =
         compare(HEAD "0,0,mark,,,a\n0,2,mark,,,a\n0,3,mark,,,a\n8,2,send,0,100,\n9,0,recv,2,100,\n"
                      "9,3,send,0,200,\n10,0,recv,3,200,\n",
                 "--json", NULL);
     assert_contains(words, "Most of the difference is computing");
+    assert_contains(words, "\"cause\": \"computing\"");
     words = compare(HEAD "0,3,send,0,100,\n4,0,recv,3,100,\n4,3,send,0,200,\n8,0,recv,3,200,\n",
                     "--json", "--topology=mesh:4");
     assert_contains(words, "hops is 3 in other, and 2.67 in apart");
-    assert_null(strstr(words, "cause"));
+    assert_contains(words, "\"cause\": \"unknown\"");
     words = compare(HEAD "0,7,send,0,300,\n8,0,recv,7,300,\n", "--json", NULL);
     assert_contains(words, "A likely cause is distance");
-    assert_null(strstr(compare(apart, NULL, NULL), "cause"));
+    assert_contains(words, "\"cause\": \"distance\"");
+    assert_contains(compare(apart, "--json", NULL), "\"cause\": \"none\"");
+}
+
+/* The other ranks each send rank 1 a small message at once, which it picks up after computing. */
+static const char *picked_up_at(const char *name, int time) {
+    return test_write(name,
+                      test_format("time_us,node,event,peer,bytes,name\n"
+                                  "0,0,state,,,compute\n0,1,state,,,compute\n"
+                                  "0,2,state,,,compute\n0,3,state,,,compute\n"
+                                  "100,0,send,1,8\n100,2,send,1,8\n100,3,send,1,8\n"
+                                  "101,0,state,,,idle\n101,2,state,,,idle\n101,3,state,,,idle\n"
+                                  "%d,1,state,,,wait\n%d,1,recv,0,8\n%d,1,recv,2,8\n"
+                                  "%d,1,recv,3,8\n%d,1,state,,,compute\n",
+                                  time, time + 1, time + 2, time + 3, time + 3));
+}
+
+static void a_late_receiver_is_not_contention(void **state) {
+    (void)state;
+    const char *words =
+        SEECUBE("compare", picked_up_at("prompt", 110), picked_up_at("late", 90000), "--json").out;
+    assert_contains(words, "late takes 796 times as long as prompt");
+    assert_contains(words, "\"cause\": \"imbalance\"");
+    assert_contains(words, "rank 1 is late");
+}
+
+static void slower_links_are_not_contention(void **state) {
+    (void)state;
+    const char *slower = HEAD "0,0,state,,,wait\n0,2,send,0,100,\n0,3,send,0,200,\n"
+                              "20,0,recv,2,100,\n24,0,recv,3,200,\n";
+    const char *words =
+        SEECUBE("compare", test_write("crowded", crowded), test_write("slow", slower), "--json")
+            .out;
+    assert_contains(words, "\"cause\": \"unknown\"");
+    assert_contains(words, "the links of slow seem slower: 12.5 B/s against 50 B/s");
 }
 
 static void a_placement_changes_routes_but_not_the_traffic_matrix(void **state) {
@@ -149,6 +186,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planted_contention_is_named_as_the_cause),
         cmocka_unit_test(other_causes_are_not_called_contention),
+        cmocka_unit_test(a_late_receiver_is_not_contention),
+        cmocka_unit_test(slower_links_are_not_contention),
         cmocka_unit_test(a_placement_changes_routes_but_not_the_traffic_matrix),
         cmocka_unit_test(both_sides_share_their_colors_and_pick_their_own_objects),
     };

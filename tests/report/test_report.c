@@ -27,14 +27,14 @@ static size_t count_in(const char *text, const char *part) {
 static void says_why_one_all_to_all_is_slower(void **state) {
     (void)state;
     const char *naive = report_of("traces/alltoall-naive-6.csv.gz");
-    assert_contains(naive, "<b>Messages crowd the channels.</b>");
+    assert_contains(naive, "<ul class=\"remarks\">\n<li class=\"trouble\"><b>Contention:");
     assert_contains(naive, "32 messages were in flight at once on the channel from node 32 to node "
                            "0, all bound for node 0.");
     assert_contains(naive, "a matter of timing");
     assert_contains(naive, "The trace was generated");
     const char *orderly = report_of("traces/alltoall-xor-6.csv.gz");
     assert_contains(orderly, "<b>No message ever shares a channel.</b>");
-    assert_null(strstr(orderly, "<li class=\"trouble\">"));
+    assert_null(strstr(orderly, "<b>Contention"));
 }
 
 static void names_a_deadlock_first(void **state) {
@@ -111,7 +111,7 @@ static void a_browser_keeps_names_as_text(void **state) {
     assert_contains(dom, "<title>&lt;i&gt;&amp;\".csv · Seecube report</title>");
     assert_contains(dom, "<td class=\"text\">&lt;script&gt;document.title=1&lt;/script&gt;</td>");
     assert_contains(dom, "<td class=\"text\">\"&gt;&lt;img src=x&gt; &amp;amp;</td>");
-    assert_contains(dom, "goes back to node 0 in “&lt;script&gt;");
+    assert_contains(dom, "goes back to rank 0 in “&lt;script&gt;");
     assert_int_equal(count_in(dom, "<script"), 0);
     assert_int_equal(count_in(dom, "<img"), 3);
     assert_int_equal(count_in(dom, "<section id="), 6);

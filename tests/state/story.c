@@ -23,7 +23,8 @@ static void happen(Story *story, Nanos time, Rank rank, EventKind kind, uint64_t
         (Happening){time, order, rank, kind, (uint32_t)detail, (uint32_t)thread};
 }
 
-/* Some arrive before they are received, some are never received, and some run backwards. */
+/* Some are posted late, some arrive before they are received, some are never received, and some run
+ * backwards. */
 static void invent_message(Story *story, uint32_t number, Random *random) {
     const Plot *plot = &story->plot;
     Message *message = &story->messages[number];
@@ -31,7 +32,8 @@ static void invent_message(Story *story, uint32_t number, Random *random) {
     message->source = random_rank(plot, random);
     message->destination = random_rank(plot, random);
     message->tag = (int32_t)random_below(random, 9);
-    message->bytes = random_below(random, 2) * (UINT64_C(1) << random_below(random, 12));
+    message->comm = number;
+    message->bytes = random_below(random, 2) * (UINT64_C(1) << random_below(random, 20));
     message->send = random_time(plot, random, plot->length);
     happen(story, message->send, message->source, EVENT_SEND, number, 0);
     if (plot->no_receives)
@@ -46,6 +48,8 @@ static void invent_message(Story *story, uint32_t number, Random *random) {
         message->receive =
             fate == 18 ? GREATER(message->send - latency, 0) : message->send + latency;
         happen(story, message->receive, message->destination, EVENT_RECV, number, 0);
+        if (fate % 2 && latency > 0)
+            happen(story, message->send + latency / 4, message->destination, EVENT_POST, number, 0);
     }
 }
 
@@ -78,10 +82,11 @@ static void write_row(const Story *story, const Happening *row, FILE *table) {
     fprintf(table, "%" PRId64 ",", row->time);
     write_rank(table, row->rank);
     fprintf(table, "%s,%u,", event_kind_names[row->kind], row->thread);
-    if (row->kind <= EVENT_RECV) {
+    if (row->kind <= EVENT_POST) {
         const Message *message = &story->messages[row->detail];
         write_rank(table, row->kind == EVENT_SEND ? message->destination : message->source);
-        fprintf(table, "%d,%" PRIu64 ",%u,\n", message->tag, message->bytes, row->detail);
+        fprintf(table, "%d,%" PRIu64 ",%u,,%u,%u\n", message->tag, message->bytes, row->detail,
+                row->detail, row->detail);
     } else if (row->kind == EVENT_STATE) {
         fprintf(table, ",,,,%s\n", activity_names[row->detail]);
     } else {
@@ -93,7 +98,7 @@ static void open_replay(Story *story) {
     const char *path = test_path("story.csv");
     FILE *table = fopen(path, "w");
     assert_non_null(table);
-    fputs("time_ns,node,event,thread,peer,tag,bytes,id,name\n", table);
+    fputs("time_ns,node,event,thread,peer,tag,bytes,id,name,comm,request\n", table);
     for (size_t i = 0; i < story->happening_count; i++)
         write_row(story, &story->happenings[i], table);
     assert_int_equal(fclose(table), 0);
@@ -105,30 +110,57 @@ static void open_replay(Story *story) {
     story->model = &story->replay->interpretation->model;
 }
 
-static void fly(Story *story, const Message *message) {
+/* What holds of any flight, and all that there is to a modelled one. */
+static void check_plan(const Model *model, const Message *message, const FlightPlan *plan) {
+    uint32_t hops = placement_hops(&model->placement, message->source, message->destination);
+    Nanos lone = message->send + machine_cost(model->machine, message->bytes, hops);
+    Nanos latest = GREATER(LESSER(message->arrive, message->receive), message->send);
+    assert_in_range(plan->start, message->send, plan->end);
+    assert_true(plan->end <= latest);
+    if (message->arrive != NANOS_NEVER)
+        assert_int_equal(plan->end, latest);
+    else if (model->model_flights)
+        assert_int_equal(plan->end, LESSER(lone, latest));
+}
+
+static void fly(Story *story, const Message *message, const FlightPlan *plan) {
     const Model *model = story->model;
     uint32_t hops = placement_hops(&model->placement, message->source, message->destination);
-    Nanos modelled = message->send + machine_cost(model->machine, message->bytes, hops);
     Flight *flight = &story->flights[story->flight_count++];
-    if (message->arrive != NANOS_NEVER)
-        *flight = (Flight){*message, message->arrive};
-    else if (message->receive == NANOS_NEVER ||
-             (model->model_flights && modelled < message->receive))
-        *flight = (Flight){*message, modelled, true};
-    else
-        *flight = (Flight){*message, GREATER(message->receive, message->send)};
-
+    *flight = (Flight){*message, plan->start, plan->end, plan->basis};
     Route route = placement_route(&model->placement, message->source, message->destination);
-    Nanos duration = flight->end - message->send;
     ChannelId channel;
     for (Nanos hop = 0; route_next(&route, &channel); hop++) {
-        Passage passage = {channel, message->send, flight->end, flight};
+        Passage passage = {channel, flight->start, flight->end, flight};
+        if (plan->pace)
+            passage.pace = *plan->pace;
         if (model->machine->store_and_forward) {
-            passage.from = message->send + duration * hop / hops;
-            passage.to = message->send + duration * (hop + 1) / hops;
+            passage.from = flight->start + flight_time(flight) * hop / hops;
+            passage.to = flight->start + flight_time(flight) * (hop + 1) / hops;
         }
         story->passages[story->passage_count++] = passage;
     }
+}
+
+/* A message's communicator is its number in the story. */
+static void fly_all(Story *story) {
+    Error error;
+    const Trace *trace = story->replay->trace;
+    Planner *planner = planner_new(story->model, &error);
+    MessageReader *reader = message_reader_new(trace, &error);
+    assert_ok(planner && reader && planner_plan(planner, trace, NULL, &error), error);
+    for (MessageId id = 0; id < story->plot.messages; id++) {
+        const Message *merged = message_reader_get(reader, id, &error);
+        assert_ok(merged, error);
+        const Message *message = &story->messages[merged->comm];
+        FlightPlan plan = planner_flight(planner, trace_info(trace), merged);
+        check_plan(story->model, message, &plan);
+        if (message->send >= story->model->range.from && message->send <= story->model->range.to &&
+            (!story->plot.filter || story->plot.filter(message)))
+            fly(story, message, &plan);
+    }
+    message_reader_free(reader);
+    planner_free(planner);
 }
 
 static int compare_happenings(const void *a, const void *b) {
@@ -146,19 +178,14 @@ Story story_open(const Plot *plot) {
     Story story = {
         .plot = *plot,
         .messages = memory_new(plot->messages, sizeof(Message), &error),
-        .happenings = memory_new((size_t)plot->messages * 5 + 1, sizeof(Happening), &error),
+        .happenings = memory_new((size_t)plot->messages * 6 + 1, sizeof(Happening), &error),
         .flights = memory_new(plot->messages, sizeof(Flight), &error),
         .passages = memory_new((size_t)plot->messages * 20, sizeof(Passage), &error),
     };
     assert_ok(story.messages && story.happenings && story.flights && story.passages, error);
     invent(&story);
     open_replay(&story);
-    for (uint32_t i = 0; i < plot->messages; i++) {
-        const Message *message = &story.messages[i];
-        if (message->send >= story.model->range.from && message->send <= story.model->range.to &&
-            (!plot->filter || plot->filter(message)))
-            fly(&story, message);
-    }
+    fly_all(&story);
     qsort(story.happenings, story.happening_count, sizeof(Happening), compare_happenings);
     qsort(story.passages, story.passage_count, sizeof(Passage), compare_passages);
     return story;

@@ -1,5 +1,6 @@
 /* A seeded random run, and its state worked out by brute force from the run itself: nothing here
- * reads the merged trace or calls the state engine. */
+ * calls the state engine. Only the times of flights are the planner's, which tests/flight checks.
+ */
 #ifndef SEECUBE_TESTS_STATE_STORY_H
 #define SEECUBE_TESTS_STATE_STORY_H
 
@@ -33,6 +34,7 @@ typedef struct {
     ChannelId channel;
     Nanos from, to;
     const Flight *flight;
+    RateCurve pace;
 } Passage;
 
 typedef struct {

@@ -128,6 +128,39 @@ static void add_node_traffic(const Story *story, ParameterId parameter, Nanos ti
     }
 }
 
+/* The share of its bytes that are through at a time from its start on. */
+static long double share_through(const Passage *passage, Nanos time) {
+    Nanos from = passage->from;
+    long double before = 0;
+    for (uint32_t i = 0; i <= passage->pace.count; i++) {
+        bool last = i == passage->pace.count;
+        Nanos to = last ? passage->to : passage->pace.points[i].time;
+        long double after = last ? 1
+                                 : (long double)passage->pace.points[i].bytes /
+                                       (double)passage->flight->message.bytes;
+        if (time < to)
+            return before + (after - before) * (double)(time - from) / (double)(to - from);
+        from = to;
+        before = after;
+    }
+    return 1;
+}
+
+static double *rates_over(const Story *story, Nanos time, Nanos window, double unit) {
+    Error error;
+    double *values =
+        memory_new(story->model->placement.network.channel_slots, sizeof *values, &error);
+    assert_ok(values, error);
+    for (const Passage *each = story->passages; each < story->passages + story->passage_count;
+         each++) {
+        long double now = each->from <= time ? share_through(each, time) : 0;
+        long double then = each->from <= time - window ? share_through(each, time - window) : 0;
+        values[each->channel] += (double)(now - then) * (double)each->flight->message.bytes * 1e9 /
+                                 (double)window / unit;
+    }
+    return values;
+}
+
 static void add_channel_traffic(const Story *story, ParameterId parameter, Nanos time,
                                 double *values) {
     Nanos covered = 0; /* the channel's busy time is counted up to here */
@@ -184,10 +217,14 @@ double *story_values(const Story *story, ParameterId parameter, Nanos time, Nano
         [PARAM_NODE_BUSY] = PARAM_NODE_COMPUTE_TIME,
         [PARAM_NODE_WAITING] = PARAM_NODE_WAIT_TIME,
         [PARAM_CHANNEL_LOAD] = PARAM_CHANNEL_FLIGHT_TIME,
-        [PARAM_CHANNEL_RATE] = PARAM_CHANNEL_TOTAL_BYTES,
         [PARAM_CHANNEL_BUSY] = PARAM_CHANNEL_BUSY_TIME,
     };
     const Parameter *about = parameter_get(parameter);
+    if (parameter_follows_bytes(parameter))
+        return rates_over(story, time, window,
+                          parameter == PARAM_CHANNEL_RATE
+                              ? 1
+                              : index_flight_basis(story->index)->speed.bandwidth);
     if (!about->windowed)
         return values_at(story, parameter, time);
     double *values = values_at(story, total_of[parameter], time);

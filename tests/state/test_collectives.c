@@ -74,7 +74,7 @@ typedef struct {
 static bool keep(void *context, const Flight *flight) {
     Flights *all = context;
     assert_true(all->count < MOST_FLIGHTS);
-    assert_true(flight->message.id == MESSAGE_NONE && flight->end_inferred);
+    assert_true(flight->message.id == MESSAGE_NONE && flight->basis == END_INFERRED);
     all->flights[all->count++] = *flight;
     return true;
 }

@@ -33,10 +33,10 @@ static void store_and_forward_takes_the_hops_in_turn(void **state) {
     Outcome outcome = SEECUBE("state", example(), "--at", "60%", "--window", "200us", "--machine",
                               "ipsc1", "--param", "channel.tag,channel.busy_time,channel.rate");
     assert_contains(outcome.out, "from,to,channel.tag,channel.busy_time,channel.rate\n"
-                                 "0,1,,0.000400000,0.000000\n"
+                                 "0,1,,0.000400000,5120000.000000\n"
                                  "0,2,,0.000000000,0.000000\n"
                                  "1,0,,0.000000000,0.000000\n"
-                                 "1,3,7,0.000100000,20480000.000000\n");
+                                 "1,3,7,0.000100000,5120000.000000\n");
 }
 
 static void every_step_runs_from_start_to_end(void **state) {

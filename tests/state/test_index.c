@@ -245,10 +245,12 @@ static Replay *open_burst(void) {
     static char table[16384];
     snprintf(table, sizeof table, "time_us,node,event,peer,tag,bytes\n");
     for (int i = 0; i < 100; i++)
-        text_append(table, sizeof table, "%d,0,send,1,4,100\n%d,1,recv,0,4,100\n", i * 10000,
-                    i * 10000 + 1000);
+        text_append(table, sizeof table,
+                    "%d,0,send,1,4,100\n%d,1,arrive,0,4,100\n%d,1,recv,0,4,100\n", i * 10000,
+                    i * 10000 + 1000, i * 10000 + 1000);
     for (int i = 0; i < 10; i++)
-        text_append(table, sizeof table, "499000,2,send,3,9,5000\n501000,3,recv,2,9,5000\n");
+        text_append(table, sizeof table,
+                    "499000,2,send,3,9,5000\n501000,3,arrive,2,9,5000\n501000,3,recv,2,9,5000\n");
     text_append(table, sizeof table, "999999.999,3,send,1,2,1\n1000000,1,recv,3,2,1\n");
     return test_replay(table, NULL);
 }
@@ -265,7 +267,7 @@ static void a_shorter_window_raises_the_peak_to_what_can_be_seen(void **state) {
     (void)state;
     const char *table = "time_us,node,event,peer,bytes\n0,0,mark,,\n"
                         "500001,0,send,1,50\n500001,0,send,1,50\n"
-                        "500011,1,recv,0,50\n500011,1,recv,0,50\n1000000,0,mark,,\n";
+                        "500011,1,arrive,0,50\n500011,1,arrive,0,50\n1000000,0,mark,,\n";
     Replay *replay = test_replay_path(test_write("burst.csv", table), NULL);
     const Index *index = replay->interpretation->index;
     assert_close(most_over(index, PARAM_CHANNEL_LOAD, 0), 0.002);
@@ -273,7 +275,7 @@ static void a_shorter_window_raises_the_peak_to_what_can_be_seen(void **state) {
     assert_close(most_over(index, PARAM_CHANNEL_LOAD, 100000), 0.2);
     assert_close(most_over(index, PARAM_CHANNEL_LOAD, 1000), 2);
     assert_close(most_over(index, PARAM_CHANNEL_BUSY, 1000), 1);
-    assert_close(most_over(index, PARAM_CHANNEL_RATE, 1000), 1e8);
+    assert_close(most_over(index, PARAM_CHANNEL_RATE, 1000), 1e7);
     assert_close(most_over(index, PARAM_CHANNEL_BYTES, 1000), 100);
     replay_close(replay);
 }

@@ -97,9 +97,15 @@ static void check_pairs(const Story *story, Sampler *sampler) {
 /* The sum of these stands for a set of flights. */
 static uint64_t flight_hash(const Flight *flight) {
     const Message *message = &flight->message;
-    const int64_t fields[] = {message->source, message->destination,    message->tag,
-                              message->send,   (int64_t)message->bytes, message->receive,
-                              flight->end,     flight->end_inferred};
+    const int64_t fields[] = {message->source,
+                              message->destination,
+                              message->tag,
+                              message->send,
+                              (int64_t)message->bytes,
+                              message->receive,
+                              flight->start,
+                              flight->end,
+                              flight->basis};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         hash = map_mix(hash + (uint64_t)fields[i]);
@@ -121,7 +127,7 @@ static bool add_hash(void *context, const Flight *flight) {
 static void check_flights(const Story *story, Sampler *sampler) {
     Nanos time = sampler_time(sampler);
     TimeRange recent = {time - sampler_window(sampler), time};
-    uint64_t under_way = 0, sent = 0, sent_count = 0, visited = 0;
+    uint64_t in_flight = 0, under_way = 0, sent = 0, sent_count = 0, visited = 0;
     MessageTally tally = {0};
     for (size_t i = 0; i < story->flight_count; i++) {
         const Flight *flight = &story->flights[i];
@@ -129,8 +135,11 @@ static void check_flights(const Story *story, Sampler *sampler) {
             continue;
         tally.sizes[bit_length(flight->message.bytes)]++;
         if (flight->end <= time)
-            tally.latencies[bit_length((uint64_t)(flight->end - flight->message.send))]++;
-        else
+            tally.latencies[bit_length((uint64_t)flight_time(flight))]++;
+        else if (flight->start <= time)
+            in_flight += flight_hash(flight);
+        if (flight->end > time ||
+            (flight->message.receive > time && flight->message.receive != NANOS_NEVER))
             under_way += flight_hash(flight);
         sent += flight->message.send >= recent.from ? flight_hash(flight) : 0;
         sent_count += flight->message.send >= recent.from;
@@ -140,9 +149,13 @@ static void check_flights(const Story *story, Sampler *sampler) {
     size_t count;
     assert_ok(sampler_flights(sampler, &flights, &count, &error), error);
     for (size_t i = 0; i < count; i++) {
-        under_way -= flight_hash(&flights[i]);
+        in_flight -= flight_hash(&flights[i]);
         assert_true(i == 0 || flights[i - 1].message.id < flights[i].message.id);
     }
+    assert_int_equal(in_flight, 0);
+    assert_ok(sampler_messages(sampler, &flights, &count, &error), error);
+    for (size_t i = 0; i < count; i++)
+        under_way -= flight_hash(&flights[i]);
     assert_int_equal(under_way, 0);
     assert_memory_equal(sampler_tally(sampler), &tally, sizeof tally);
     assert_ok(flights_visit(story->index, recent, add_hash, &visited, &error), error);
@@ -301,6 +314,7 @@ int main(void) {
                .options = {"topology", "mesh:5x2", "placement", "block:3"}),
         AGREES("a filter and a range", 9, 16, 2500, 1000000, 100, .filter = is_large_with_low_tag,
                .options = {"filter", "tag < 5 && bytes > 16", "from", "200us", "to", "900us"}),
+        AGREES("crowded links", 14, 8, 1500, 20000000, 10, .options = {"bandwidth", "500MB/s"}),
         AGREES("no receives", 10, 8, 1500, 1000000, 10, .no_receives = true),
         WITH(a_seek_equals_a_replay_from_the_start, "store and forward", 11, 16, 15000, 200000000,
              5000, .host = true, .options = {"machine", "ipsc1"}),

@@ -37,7 +37,7 @@ static void a_filter_and_a_cut_change_the_answer(void **state) {
     PRESS("2");
     desktop_await("answer_row", HOTTEST);
     PRESS("i", "z");
-    desktop_await("answer_row", "2 → 0\t2 ms\t64 B\t1\t2 ms\t1");
+    desktop_await("answer_row", "2 → 0\t47.88 µs\t64 B\t1\t47.88 µs\t1");
     PRESS("z");
     desktop_await("answer_row", HOTTEST);
     PRESS("ctrl+f");

@@ -68,8 +68,35 @@ static void a_message_shows_its_times_and_its_route(void **state) {
     assert_ok(inspect_find_message(replay->interpretation->index, 0, &target, &error), error);
     const char *text = describe(replay, target, 0, MS);
     assert_contains(text, "\nMessage 0 → 3\n");
-    assert_contains(text, "\nsent\t1 ms\tobserved\nreceived\t4 ms\tobserved\nsent in\tLöser 🚀\n");
+    assert_contains(text, "\nsent\t1 ms\tobserved\narrived\t4 ms\tobserved\nreceived\t4 "
+                          "ms\tobserved\nsent in\tLöser 🚀\n");
     assert_contains(text, "2 hops\nChannel 0 → 1\tdimension 0\nChannel 1 → 3\tdimension 1\n");
+    replay_close(replay);
+}
+
+/* Rank 0 sends at 1 ms, rank 1 posts at 5, the send ends at 6, and rank 1 picks it up at 9. */
+static void held_in_flight_and_queued_are_told_apart(void **state) {
+    (void)state;
+    Replay *replay = test_replay("time_ms,node,event,peer,bytes,name,request\n"
+                                 "0,1,state,,,compute\n1,0,state,,,send\n1,0,send,1,1048576\n"
+                                 "5,1,post,0,,,1\n6,0,state,,,compute\n9,1,recv,0,1048576,,1\n",
+                                 NULL);
+    const char *const lists[] = {"\nHeld\t", "\nIn flight\t", "\nQueued\t"};
+    const Nanos times[] = {3 * MS, 5 * MS + 1, 8 * MS};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        const char *node = describe(replay, (Target){.kind = TARGET_NODE, .node = 1}, times[i], 1);
+        for (size_t list = 0; list < COUNT_OF(lists); list++)
+            assert_int_equal(strstr(node, lists[list]) != NULL, list == i);
+        assert_int_equal(
+            strstr(describe(replay, channel(replay, 0, 1), times[i], 1), "1 MiB\t1 ms") != NULL,
+            i == 1);
+    }
+    Target target = {0};
+    Error error;
+    assert_ok(inspect_find_message(replay->interpretation->index, 0, &target, &error), error);
+    const char *text = describe(replay, target, 0, MS);
+    assert_contains(text, "\nheld\t4 ms\nin flight\t1 ms\nqueued\t3 ms\n");
+    assert_contains(text, "The end of its flight is observed at a blocked send.");
     replay_close(replay);
 }
 
@@ -128,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_channel_lists_the_messages_whose_routes_cross_it),
         cmocka_unit_test(nodes_and_pairs_show_their_values),
         cmocka_unit_test(a_message_shows_its_times_and_its_route),
+        cmocka_unit_test(held_in_flight_and_queued_are_told_apart),
         cmocka_unit_test(the_log_splits_at_the_clock_and_heeds_the_filter),
         cmocka_unit_test(the_report_says_what_is_lost_and_what_collectives_hide),
     };

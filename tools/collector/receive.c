@@ -59,11 +59,17 @@ static void post(Handle handle, MPI_Comm comm, int source, int tag) {
     requests_add(handle, &request);
 }
 
+/* The post is noted first, since the call may take in the whole message before it returns. */
 int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
               MPI_Request *request) {
+    Request posted = request_for_receive(comm_find(comm), source, tag);
+    request_number(&posted);
+    call_note(&posted.start);
     int result = PMPI_Irecv(buffer, count, type, source, tag, comm, request);
     if (result == MPI_SUCCESS)
-        post(handle_of_request(*request), comm, source, tag);
+        requests_add(handle_of_request(*request), &posted);
+    else if (posted.start.event)
+        call_note(&(Row){.event = ROW_CANCEL, .peer = NO_PEER, .request = posted.start.request});
     return result;
 }
 

@@ -1,15 +1,14 @@
-/* Changes that are known ahead of their time, taken earliest first. */
-#ifndef SEECUBE_STATE_AGENDA_H
-#define SEECUBE_STATE_AGENDA_H
+/* An event queue: what is known ahead of its time, taken earliest first. */
+#ifndef SEECUBE_BASE_AGENDA_H
+#define SEECUBE_BASE_AGENDA_H
 
+#include "base/nanos.h"
 #include "base/scratch.h"
-#include "state/change.h"
 
 typedef struct {
     Nanos time;
-    uint64_t bytes; /* of a receive */
-    uint32_t subject;
-    ChangeKind kind;
+    uint64_t detail; /* these three are the caller's */
+    uint32_t subject, kind;
     uint32_t next; /* the agenda's: in its list, or 0 */
 } Appointment;
 
@@ -47,7 +46,7 @@ static inline bool agenda_add(Agenda *agenda, Appointment appointment, Error *er
     Appointment *item = agenda_add_item(agenda, appointment.time, error);
     if (!item)
         return false;
-    item->bytes = appointment.bytes;
+    item->detail = appointment.detail;
     item->subject = appointment.subject;
     item->kind = appointment.kind;
     return true;

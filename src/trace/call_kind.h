@@ -1,6 +1,6 @@
-/* What an MPI call does, as far as the analyses care, told from its name. */
-#ifndef SEECUBE_ANALYSIS_CALL_KIND_H
-#define SEECUBE_ANALYSIS_CALL_KIND_H
+/* What an MPI call does, told from its name. */
+#ifndef SEECUBE_TRACE_CALL_KIND_H
+#define SEECUBE_TRACE_CALL_KIND_H
 
 #include "base/error.h"
 #include "trace/collective.h"
@@ -29,6 +29,21 @@ static inline bool call_probes(CallKind kind) {
 static inline bool call_completes_requests(CallKind kind) {
     return kind == CALL_IS_WAIT || kind == CALL_IS_WAIT_MANY || kind == CALL_IS_TEST;
 }
+
+/* What it does with messages. */
+enum {
+    CALL_TRAIT_NAMED = 1 << 0, /* set for every MPI call */
+    CALL_TRAIT_SENDS = 1 << 1,
+    CALL_TRAIT_RECEIVES = 1 << 2,       /* it posts a receive */
+    CALL_TRAIT_STARTS = 1 << 3,         /* it returns without waiting for what it sends or posts */
+    CALL_TRAIT_SYNCHRONOUS = 1 << 4,    /* its send completes only once the receive is posted */
+    CALL_TRAIT_BUFFERS = 1 << 5,        /* its send completes once it is copied to a buffer */
+    CALL_TRAIT_COMPLETES_MANY = 1 << 6, /* it waits for all of several requests */
+    CALL_TRAIT_KINDS = CALL_TRAIT_SENDS | CALL_TRAIT_RECEIVES | CALL_TRAIT_STARTS,
+};
+
+/* 0 for a name that is not an MPI call's. */
+unsigned call_traits(Span name);
 
 /* The CallKind of each name, by NameId. The caller frees it. NULL on failure. */
 uint8_t *call_kinds_new(const Names *names, Error *error);

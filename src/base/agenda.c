@@ -1,4 +1,4 @@
-#include "state/agenda.h"
+#include "base/agenda.h"
 
 #include "base/bounds.h"
 

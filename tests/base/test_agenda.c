@@ -1,7 +1,7 @@
 #include "support/support.h"
 
+#include "base/agenda.h"
 #include "base/random.h"
-#include "state/agenda.h"
 
 enum { COUNT = 3000 };
 

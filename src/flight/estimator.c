@@ -1,0 +1,131 @@
+#include "flight/estimator.h"
+
+#include "base/bounds.h"
+#include "network/bandwidth.h"
+
+enum {
+    LEAST_SMALL_SENDS = 16,   /* that show the latency */
+    SHORTEST_INTERVAL = 1000, /* nanoseconds: many tracers' clocks are no finer */
+
+    /* The time of a small message is latency. That of a large one tells the link speed, and so does
+     * that of one in between, unless others are many times as large. */
+    LARGEST_SMALL_BYTES = 63,
+    LEAST_LARGE_BYTES = 4096,
+    MANY_TIMES = 16,
+};
+
+bool estimator_begin(Estimator *estimator, const Model *model, const TraceInfo *info,
+                     const Evidence *evidence, uint64_t count, Error *error) {
+    estimator->model = model;
+    estimator->info = info;
+    estimator->lacks_waits = !evidence || !evidence_shows(evidence, ACTIVITY_WAIT);
+    estimator->lacks_activities = !evidence || evidence_shows(evidence, ACTIVITY_NONE);
+    return model->bandwidth > 0 ||
+           (estimator->least = least_speed_new(&model->placement.network, count, error));
+}
+
+void estimator_free(Estimator *estimator) {
+    least_speed_free(estimator->least);
+    estimator->least = NULL;
+}
+
+static inline void note_quickest(Nanos *quickest, uint64_t *count, Nanos time) {
+    *quickest = (*count)++ == 0 ? time : LESSER(*quickest, time);
+}
+
+/* An interval shorter than the error of its two clocks would show any speed at all. */
+static inline Nanos shortest_credible(const TraceInfo *info, const Message *message) {
+    const ClockFit *clocks = info->health.clocks;
+    if (!clocks)
+        return SHORTEST_INTERVAL;
+    Nanos doubt =
+        GREATER(clocks[message->source].uncertainty, clocks[message->destination].uncertainty);
+    return GREATER(doubt, SHORTEST_INTERVAL);
+}
+
+static inline bool add_to_speed(Estimator *self, const Message *message, FlightBounds bounds,
+                                Error *error) {
+    const Model *model = self->model;
+    Nanos shortest = shortest_credible(self->info, message);
+    Nanos time = bounds.latest_end - bounds.start;
+    if (shortest > NANOS_LIMIT || message->bytes == 0 || time == 0)
+        return true;
+    time -= model->latency != NANOS_NEVER ? model->latency : 0;
+    time = GREATER(time, shortest);
+    bool bypassed = link_is_bypassed(model, self->info, message);
+    SpeedEstimate *estimate = bypassed ? &self->hosts : &self->links;
+    estimate->largest = GREATER(estimate->largest, message->bytes);
+    if (bounds.awaited || self->lacks_waits)
+        estimate->largest_awaited = GREATER(estimate->largest_awaited, message->bytes);
+    if (bypassed) {
+        double speed = (double)message->bytes * NANOS_PER_SECOND / (double)time;
+        estimate->least = GREATER(estimate->least, speed);
+        return true;
+    }
+    return !self->least ||
+           least_speed_add(
+               self->least, message->send,
+               placement_route(&model->placement, message->source, message->destination),
+               (Transmission){bounds.start, bounds.start + time, (double)message->bytes}, error);
+}
+
+bool estimator_add(Estimator *estimator, const Message *message, const MessageRecord *record,
+                   FlightBounds bounds, Error *error) {
+    Estimator *self = estimator;
+    if (message->source < 0 || message->destination < 0 || message->source == message->destination)
+        return true;
+    if ((record->flags & EVIDENCE_SENDER_BLOCKED) && bounds.start == message->send &&
+        message->bytes <= LARGEST_SMALL_BYTES && trace_info_has_sizes(self->info))
+        note_quickest(&self->quickest_small_send, &self->small_sends, record->sent - message->send);
+    if (bounds.latest_end == NANOS_NEVER)
+        return true;
+
+    /* Only its size says that it was held, and no estimate should rest on that. */
+    if (bounds.basis == END_INFERRED && !bounds.awaited)
+        bounds.start = message->send;
+    note_quickest(&self->quickest_message, &self->messages, bounds.latest_end - bounds.start);
+    self->any_awaited |= bounds.awaited || self->lacks_activities;
+    return add_to_speed(self, message, bounds, error);
+}
+
+/* Whether some message took as long as its bytes needed, so that the true speed is near the least.
+ * Those that nobody waited for, or that are small, show only that a link is not slower. */
+static bool is_tight(const Estimator *self, SpeedEstimate estimate) {
+    if (self->lacks_activities)
+        return estimate.largest > 0;
+    return estimate.largest_awaited > LARGEST_SMALL_BYTES &&
+           estimate.largest_awaited >= LESSER(estimate.largest / MANY_TIMES, LEAST_LARGE_BYTES);
+}
+
+static double speed_from(const Estimator *self, SpeedEstimate estimate, double otherwise) {
+    double speed = is_tight(self, estimate) ? estimate.least : GREATER(estimate.least, otherwise);
+    return CLAMPED(speed, BANDWIDTH_LEAST, BANDWIDTH_MOST);
+}
+
+/* Where even the quickest small send is slow, so is every message. And where the link speed is only
+ * assumed, what the quickest message took is put down to latency. */
+static Nanos latency_from(const Estimator *self, const LinkSpeed *speed) {
+    Nanos latency = speed->latency;
+    if (self->small_sends >= LEAST_SMALL_SENDS)
+        latency = GREATER(latency, self->quickest_small_send);
+    if (speed->source == SPEED_ASSUMED && self->any_awaited)
+        latency = GREATER(latency, self->quickest_message);
+    return latency;
+}
+
+LinkSpeed estimator_finish(Estimator *estimator) {
+    Estimator *self = estimator;
+    LinkSpeed speed = link_speed_of_model(self->model);
+    if (self->least) {
+        double least = least_speed_finish(self->least), assumed = speed.bandwidth;
+        self->links.least = GREATER(self->links.least, least);
+        speed.bandwidth = speed_from(self, self->links, assumed);
+        if (is_tight(self, self->links) || speed.bandwidth > assumed)
+            speed.source = SPEED_ESTIMATED;
+    }
+    speed.host_bandwidth = speed_from(self, self->hosts, speed.bandwidth);
+    if (self->model->latency == NANOS_NEVER)
+        speed.latency = latency_from(self, &speed);
+    estimator_free(self);
+    return speed;
+}

@@ -1,0 +1,39 @@
+/* Estimates from a trace what the model does not say about the links: their speed, the speed within
+ * a host, and the latency. */
+#ifndef SEECUBE_FLIGHT_ESTIMATOR_H
+#define SEECUBE_FLIGHT_ESTIMATOR_H
+
+#include "flight/bounds.h"
+#include "flight/least_speed.h"
+#include "flight/link_speed.h"
+
+typedef struct {
+    double least;                      /* that explains the messages, in bytes a second */
+    uint64_t largest, largest_awaited; /* of their sizes */
+} SpeedEstimate;
+
+/* Zeroed, it is empty and ready. */
+typedef struct {
+    const Model *model;
+    const TraceInfo *info;
+    LeastSpeed *least;
+    bool lacks_waits, lacks_activities;
+    SpeedEstimate links, hosts;
+    uint64_t messages, small_sends; /* that were received; that are small and blocked */
+    Nanos quickest_message, quickest_small_send;
+    bool any_awaited;
+} Estimator;
+
+/* Starts on about `count` messages, which add to those of earlier snapshots of the trace.
+ * `evidence` may be NULL. The model and `info` are in use until estimator_finish. */
+bool estimator_begin(Estimator *estimator, const Model *model, const TraceInfo *info,
+                     const Evidence *evidence, uint64_t count, Error *error);
+
+/* Messages come in the order of their sends. */
+bool estimator_add(Estimator *estimator, const Message *message, const MessageRecord *record,
+                   FlightBounds bounds, Error *error);
+
+LinkSpeed estimator_finish(Estimator *estimator);
+void estimator_free(Estimator *estimator);
+
+#endif

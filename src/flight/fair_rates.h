@@ -1,0 +1,44 @@
+/* The max-min fair rates of flows on given routes, by progressive filling. Private to sharing.c. */
+#ifndef SEECUBE_FLIGHT_FAIR_RATES_H
+#define SEECUBE_FLIGHT_FAIR_RATES_H
+
+#include "network/network.h"
+
+/* One channel in the problem at hand. */
+typedef struct {
+    double spare;   /* the share of it that no fixed flow takes */
+    double share;   /* of each flow that is not fixed yet, if it divided the spare */
+    double slowest; /* the least rate that any of those flows can have */
+    uint32_t unfixed;
+    ChannelId id;
+} FairChannel;
+
+typedef struct {
+    uint32_t flow; /* the caller's number for it */
+    uint32_t first_hop, hop_count;
+    double rate; /* as a share of one channel */
+} FairFlow;
+
+/* With only `local_of` set, it is empty and ready. */
+typedef struct {
+    uint32_t *local_of; /* owned; by ChannelId, its position in `channels` from 1, or 0 */
+    FairFlow *flows;
+    FairChannel *channels;
+    uint32_t *hops; /* positions in `channels` */
+    size_t flow_count, channel_count, hop_count;
+    size_t flow_capacity, channel_capacity, hop_capacity;
+} FairRates;
+
+/* Adds a flow to the problem, and then the channels of its route that it shares. */
+bool fair_rates_add_flow(FairRates *rates, uint32_t flow, Error *error);
+bool fair_rates_add_hop(FairRates *rates, ChannelId channel, Error *error);
+
+/* Sets each flow's rate, and reorders `flows`. Returns the hops that it visited. After about
+ * `allowance` of those it stops, and the flows that are left take the rates that they are sure of.
+ */
+uint64_t fair_rates_solve(FairRates *rates, uint64_t allowance);
+
+void fair_rates_clear(FairRates *rates);
+void fair_rates_free(FairRates *rates);
+
+#endif

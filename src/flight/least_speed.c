@@ -1,0 +1,197 @@
+/* Each channel keeps its open group: the messages since the last moment that none of them spans.
+ * An interval across such a moment is no denser than one of its parts, so groups are solved one by
+ * one, and most hold a single message. */
+#include "flight/least_speed.h"
+
+#include "base/bounds.h"
+#include "base/pages.h"
+#include "base/scratch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_GROUP = 1024, MOST_MEMBERS = 1 << 25 };
+
+typedef struct {
+    Transmission transmission;
+    uint32_t next; /* in its group, or among the free ones; 0 for none */
+} Member;
+
+typedef struct {
+    Nanos until;     /* the latest end of its members */
+    double rate_sum; /* of their mean rates, which is a speed that surely suffices */
+    uint32_t first, last, count;
+} Group;
+
+/* A stretch in which a channel that sends as early as it may is never idle. */
+typedef struct {
+    Nanos from;
+    double bytes;
+} BusyPeriod;
+
+struct LeastSpeed {
+    const Network *network;
+    double speed;  /* so far, in bytes a nanosecond */
+    Group *groups; /* by ChannelId */
+    ChannelId *used;
+    size_t used_count, used_capacity;
+    Scratch members; /* from 1 */
+    uint32_t free_member;
+    Transmission sorted[LARGEST_GROUP];
+    BusyPeriod periods[LARGEST_GROUP];
+};
+
+LeastSpeed *least_speed_new(const Network *network, uint64_t expected, Error *error) {
+    LeastSpeed *self = memory_new(1, sizeof *self, error);
+    if (!self)
+        return NULL;
+    self->network = network;
+    self->groups = pages_new(network->channel_slots, sizeof(Group), expected, error);
+    if (self->groups && scratch_resize(&self->members, sizeof(Member), error))
+        return self;
+    least_speed_free(self);
+    return NULL;
+}
+
+void least_speed_free(LeastSpeed *least) {
+    if (!least)
+        return;
+    scratch_free(&least->members);
+    free(least->groups);
+    free(least->used);
+    free(least);
+}
+
+static inline Member *member_at(const LeastSpeed *self, uint32_t number) {
+    return (Member *)self->members.bytes + number;
+}
+
+static bool lasts_until(BusyPeriod period, double speed, Nanos time) {
+    return period.bytes >= speed * (double)(time - period.from);
+}
+
+/* Adds bytes that may be sent from a time on to the first `count` periods. Returns their number. */
+static size_t add_to_periods(BusyPeriod *periods, size_t count, double speed, BusyPeriod added) {
+    size_t later = count;
+    while (later > 0 && periods[later - 1].from > added.from)
+        later--;
+    size_t own = later;
+    if (own > 0 && lasts_until(periods[own - 1], speed, added.from)) {
+        own--;
+        added = (BusyPeriod){periods[own].from, periods[own].bytes + added.bytes};
+    }
+    for (; later < count && lasts_until(added, speed, periods[later].from); later++)
+        added.bytes += periods[later].bytes;
+    memmove(periods + own + 1, periods + later, (count - later) * sizeof *periods);
+    periods[own] = added;
+    return own + 1 + count - later;
+}
+
+/* Sends the sorted messages at the present speed. If they cannot all be on time, it returns the
+ * density of an interval that needs more, and else no more than that speed. */
+static double densest_period(LeastSpeed *self, size_t count) {
+    double densest = 0;
+    for (size_t i = 0, periods = 0; i < count; i++) {
+        Transmission each = self->sorted[i];
+        periods = add_to_periods(self->periods, periods, self->speed,
+                                 (BusyPeriod){each.from, each.bytes});
+        BusyPeriod last = self->periods[periods - 1];
+        double density = last.bytes / (double)(each.to - last.from);
+        densest = GREATER(densest, density);
+    }
+    return densest;
+}
+
+static int compare_ends(const void *one, const void *other) {
+    return COMPARED(((const Transmission *)one)->to, ((const Transmission *)other)->to);
+}
+
+static void raise_speed_for(LeastSpeed *self, const Group *group) {
+    size_t count = 0;
+    for (uint32_t number = group->first; count < group->count; count++) {
+        self->sorted[count] = member_at(self, number)->transmission;
+        number = member_at(self, number)->next;
+    }
+    qsort(self->sorted, count, sizeof *self->sorted, compare_ends);
+    for (double needed; (needed = densest_period(self, count)) > self->speed * (1 + 1e-9);)
+        self->speed = needed;
+}
+
+static inline void solve_group(LeastSpeed *self, const Group *group) {
+    if (group->count > 1 && group->rate_sum > self->speed)
+        raise_speed_for(self, group);
+}
+
+/* Frees all members but the first. */
+static inline void shorten_group(LeastSpeed *self, Group *group) {
+    if (group->count > 1) {
+        member_at(self, group->last)->next = self->free_member;
+        self->free_member = member_at(self, group->first)->next;
+    }
+    group->last = group->first;
+    group->count = 1;
+}
+
+/* Makes one member of all. What it demands is no more than they did. */
+static void join_members(LeastSpeed *self, Group *group) {
+    solve_group(self, group);
+    Transmission *whole = &member_at(self, group->first)->transmission;
+    for (uint32_t number = group->first; number != group->last;) {
+        number = member_at(self, number)->next;
+        whole->from = LESSER(whole->from, member_at(self, number)->transmission.from);
+        whole->bytes += member_at(self, number)->transmission.bytes;
+    }
+    whole->to = group->until;
+    group->rate_sum = whole->bytes / (double)(whole->to - whole->from);
+    shorten_group(self, group);
+}
+
+static bool append_member(LeastSpeed *self, ChannelId channel, Error *error) {
+    Group *group = &self->groups[channel];
+    size_t made = self->members.size / sizeof(Member);
+    if (group->count == LARGEST_GROUP ||
+        (group->count > 1 && !self->free_member && made >= MOST_MEMBERS))
+        join_members(self, group);
+    uint32_t number = self->free_member;
+    if (number)
+        self->free_member = member_at(self, number)->next;
+    else if (scratch_resize(&self->members, (made + 1) * sizeof(Member), error))
+        number = (uint32_t)made;
+    else
+        return false;
+    if (group->count++ > 0) {
+        group->last = member_at(self, group->last)->next = number;
+        return true;
+    }
+    group->first = group->last = number;
+    if (!ARRAY_RESERVE(self->used, self->used_capacity, self->used_count + 1, error))
+        return false;
+    self->used[self->used_count++] = channel;
+    return true;
+}
+
+bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission transmission,
+                     Error *error) {
+    double rate = transmission.bytes / (double)(transmission.to - transmission.from);
+    for (ChannelId channel; route_next(&route, &channel);) {
+        Group *group = &least->groups[channel];
+        least->speed = GREATER(least->speed, rate);
+        if (group->count > 0 && group->until <= send) {
+            solve_group(least, group);
+            shorten_group(least, group);
+            group->rate_sum = 0;
+        } else if (!append_member(least, channel, error)) {
+            return false;
+        }
+        member_at(least, group->last)->transmission = transmission;
+        group->rate_sum += rate;
+        group->until = GREATER(group->until, transmission.to);
+    }
+    return true;
+}
+
+double least_speed_finish(LeastSpeed *least) {
+    for (size_t i = 0; i < least->used_count; i++)
+        solve_group(least, &least->groups[least->used[i]]);
+    return least->speed * NANOS_PER_SECOND;
+}

@@ -1,0 +1,31 @@
+/* The least link speed that explains a trace: that at which every channel could carry, in any
+ * interval, the messages that lie wholly within it. */
+#ifndef SEECUBE_FLIGHT_LEAST_SPEED_H
+#define SEECUBE_FLIGHT_LEAST_SPEED_H
+
+#include "base/nanos.h"
+#include "network/network.h"
+
+/* Bytes that were on the wire at no time but this. `from` is before `to`. */
+typedef struct {
+    Nanos from, to;
+    double bytes;
+} Transmission;
+
+typedef struct LeastSpeed LeastSpeed;
+
+/* The network must outlive it. `expected` is about the number of messages to come. */
+LeastSpeed *least_speed_new(const Network *network, uint64_t expected, Error *error);
+void least_speed_free(LeastSpeed *least);
+
+/* Messages come in the order of `send`, and none starts before that. */
+bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission transmission,
+                     Error *error);
+
+/* In bytes a second; 0 if nothing crossed a channel. Nothing is added afterwards.
+ *
+ * It is exact unless more than 1,024 messages on one channel overlap in an unbroken chain. Then the
+ * earlier ones count as one message, and the result may be a little low. */
+double least_speed_finish(LeastSpeed *least);
+
+#endif

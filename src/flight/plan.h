@@ -1,0 +1,54 @@
+/* Plans each message's flight: its bounds from the evidence, the link speed, and between the bounds
+ * a fair share of each channel. All messages share the wires, whichever the model selects. */
+#ifndef SEECUBE_FLIGHT_PLAN_H
+#define SEECUBE_FLIGHT_PLAN_H
+
+#include "flight/bounds.h"
+#include "flight/link_speed.h"
+#include "flight/sharing.h"
+
+/* Where a flight's rate changes: by each time, so many of its bytes are through. Both rise, and lie
+ * strictly within the flight. */
+typedef struct {
+    uint32_t count;
+    struct {
+        Nanos time;
+        uint64_t bytes;
+    } points[MOST_RATE_CHANGES];
+} RateCurve;
+
+/* A message is held from its send until `start`, in flight until just before `end`, and queued from
+ * then until it is received. */
+typedef struct {
+    Nanos start, end; /* NANOS_NEVER while a run that is followed has not yet shown the post */
+    EndBasis basis;
+    const RateCurve *pace; /* NULL if its bytes move evenly; valid until the planner next plans */
+} FlightPlan;
+
+/* What the flights of a whole trace rest on. It is stored in an index as it is. */
+typedef struct {
+    LinkSpeed speed;
+    uint64_t rendezvous_bytes;      /* as in Protocol */
+    uint64_t held;                  /* messages */
+    uint64_t ends[END_BASIS_COUNT]; /* messages */
+} FlightBasis;
+
+typedef struct Planner Planner;
+
+/* The model must outlive it. */
+Planner *planner_new(const Model *model, Error *error);
+void planner_free(Planner *planner);
+
+/* Plans all messages of a trace. Given later snapshots of one that grows, it plans the new
+ * messages, and again those that had not been received. */
+bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error);
+
+/* The message may also be a modelled collective's, which flies from its send to its receive. */
+FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const Message *message);
+
+const FlightBasis *planner_basis(const Planner *planner);
+
+/* Lets go of resident pages, as scratch_release does. */
+void planner_release(const Planner *planner);
+
+#endif

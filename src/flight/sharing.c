@@ -1,0 +1,253 @@
+#include "flight/sharing.h"
+
+#include "base/bounds.h"
+#include "base/heap.h"
+#include "base/pages.h"
+#include "base/scratch.h"
+#include "flight/fair_rates.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Work is counted in hops visited. Each start or end of a flow earns some for each of its hops,
+ * and solving spends it. */
+enum {
+    LEAST_WORK_A_HOP = 12,
+    SPARE_WORK = 2000000, /* shared out over the expected flows, for each hop of their routes */
+    MOST_HOPS_SOLVED = 1 << 24, /* with more under way, flows keep the rates that they have */
+};
+
+#define NO_FLOW UINT32_MAX
+
+typedef struct {
+    FlowResult result; /* `bytes_left` holds at `since` */
+    Nanos since;
+    double rate; /* as a share of one channel; 0 until it starts */
+    uint32_t next_free;
+} FlowState;
+
+struct Sharing {
+    const Network *network;
+    double nanos_a_byte;
+    Nanos now;
+    Scratch flows; /* FlowState */
+    uint32_t free_flow;
+    Heap due;           /* each flow's start or, after that, its end */
+    uint32_t *crossing; /* by ChannelId: the flows on it */
+    uint64_t hops;      /* of the flows under way */
+    bool unfair;        /* a flow has joined or left others since the rates were solved */
+    int64_t work, work_a_hop;
+    FairRates rates;
+};
+
+Sharing *sharing_new(const Network *network, double bandwidth, uint64_t expected_flows,
+                     Error *error) {
+    Sharing *self = memory_new(1, sizeof *self, error);
+    if (!self)
+        return NULL;
+    *self = (Sharing){
+        .network = network,
+        .nanos_a_byte = NANOS_PER_SECOND / bandwidth,
+        .free_flow = NO_FLOW,
+        .crossing = pages_new(network->channel_slots, sizeof(uint32_t), expected_flows, error),
+        .work_a_hop = LEAST_WORK_A_HOP + (int64_t)(SPARE_WORK / GREATER(expected_flows, 1)),
+        .rates = {memory_new(network->channel_slots, sizeof(uint32_t), error)},
+    };
+    if (self->crossing && self->rates.local_of)
+        return self;
+    sharing_free(self);
+    return NULL;
+}
+
+void sharing_free(Sharing *sharing) {
+    if (!sharing)
+        return;
+    scratch_free(&sharing->flows);
+    heap_free(&sharing->due);
+    fair_rates_free(&sharing->rates);
+    free(sharing->crossing);
+    free(sharing);
+}
+
+static inline FlowState *flow_at(const Sharing *self, uint32_t number) {
+    return (FlowState *)self->flows.bytes + number;
+}
+
+static inline Route route_of(const Sharing *self, const FlowState *state) {
+    return (Route){self->network, state->result.flow.from, state->result.flow.to};
+}
+
+/* When its bytes are through, at the rate that it has now. */
+static inline Nanos time_through(const Sharing *self, const FlowState *state) {
+    double needed = state->result.bytes_left * self->nanos_a_byte / state->rate + 0.5;
+    return needed < (double)(NANOS_LIMIT - state->since) ? state->since + (Nanos)needed
+                                                         : NANOS_LIMIT;
+}
+
+static inline Nanos end_of(const Sharing *self, const FlowState *state) {
+    Nanos through = time_through(self, state);
+    return GREATER(LESSER(through, state->result.flow.deadline), state->since);
+}
+
+static inline double bytes_left_now(const Sharing *self, const FlowState *state) {
+    double moved = (double)(self->now - state->since) * state->rate / self->nanos_a_byte;
+    return GREATER(state->result.bytes_left - moved, 0);
+}
+
+/* Puts a flow on its channels, with an equal share of the busiest. */
+static inline void start_flow(Sharing *self, FlowState *state) {
+    uint32_t most = 1, hops = 0;
+    ChannelId channel;
+    for (Route route = route_of(self, state); route_next(&route, &channel); hops++) {
+        uint32_t crossing = ++self->crossing[channel];
+        most = GREATER(most, crossing);
+    }
+    state->rate = 1.0 / most;
+    self->unfair |= most > 1;
+    self->hops += hops;
+    self->work += self->work_a_hop * hops;
+}
+
+static void end_flow(Sharing *self, uint32_t number) {
+    FlowState *state = flow_at(self, number);
+    uint32_t others = 0, hops = 0;
+    ChannelId channel;
+    for (Route route = route_of(self, state); route_next(&route, &channel); hops++)
+        others |= --self->crossing[channel];
+    self->unfair |= others > 0;
+    self->hops -= hops;
+    self->work += self->work_a_hop * hops;
+    state->result.end = self->now;
+    state->result.bytes_left =
+        time_through(self, state) > self->now ? bytes_left_now(self, state) : 0;
+    state->next_free = self->free_flow;
+    self->free_flow = number;
+}
+
+static bool add_free_flow(Sharing *self, Error *error) {
+    size_t number = self->flows.size / sizeof(FlowState);
+    if (number == NO_FLOW)
+        return FAIL(error, "more than 2^32 messages are under way at once");
+    if (!scratch_resize(&self->flows, self->flows.size + sizeof(FlowState), error))
+        return false;
+    self->free_flow = (uint32_t)number;
+    flow_at(self, self->free_flow)->next_free = NO_FLOW;
+    return true;
+}
+
+bool sharing_add(Sharing *sharing, const Flow *flow, Error *error) {
+    if (sharing->free_flow == NO_FLOW && !add_free_flow(sharing, error))
+        return false;
+    uint32_t number = sharing->free_flow;
+    FlowState *state = flow_at(sharing, number);
+    sharing->free_flow = state->next_free;
+    state->result.flow = *flow;
+    state->result.bytes_left = (double)flow->bytes;
+    state->result.change_count = 0;
+    state->since = GREATER(flow->start, sharing->now);
+    state->rate = 0;
+    if (state->since > sharing->now)
+        return heap_add(&sharing->due, number, state->since, error);
+    start_flow(sharing, state);
+    return heap_add(&sharing->due, number, end_of(sharing, state), error);
+}
+
+/* The area between the curve of bytes over time with the change at `position`, and without it. */
+static double weight_of_change(const FlowResult *result, uint32_t position, RateChange last) {
+    RateChange own = result->changes[position];
+    RateChange before =
+        position > 0 ? result->changes[position - 1] : (RateChange){result->flow.start, 0};
+    RateChange after = position + 1 < result->change_count ? result->changes[position + 1] : last;
+    return fabs((double)(own.time - before.time) * (after.bytes - before.bytes) -
+                (double)(after.time - before.time) * (own.bytes - before.bytes));
+}
+
+static void drop_least_change(FlowResult *result, RateChange last) {
+    uint32_t least = 0;
+    double least_weight = HUGE_VAL;
+    for (uint32_t i = 0; i < result->change_count; i++) {
+        double weight = weight_of_change(result, i, last);
+        least = weight < least_weight ? i : least;
+        least_weight = LESSER(weight, least_weight);
+    }
+    memmove(result->changes + least, result->changes + least + 1,
+            (--result->change_count - least) * sizeof *result->changes);
+}
+
+static void change_rate(Sharing *self, uint32_t number, double rate) {
+    FlowState *state = flow_at(self, number);
+    FlowResult *result = &state->result;
+    if (fabs(rate - state->rate) <= 1e-9 * rate)
+        return;
+    result->bytes_left = bytes_left_now(self, state);
+    if (self->now > state->since)
+        result->changes[result->change_count++] =
+            (RateChange){self->now, (double)result->flow.bytes - result->bytes_left};
+    state->since = self->now;
+    state->rate = rate;
+    if (result->change_count > MOST_RATE_CHANGES)
+        drop_least_change(result,
+                          (RateChange){time_through(self, state), (double)result->flow.bytes});
+    heap_change_key(&self->due, number, end_of(self, state));
+}
+
+static bool pose_problem(Sharing *self, Error *error) {
+    for (size_t i = 0; i < self->due.count; i++) {
+        uint32_t number = self->due.entries[i].item;
+        const FlowState *state = flow_at(self, number);
+        if (state->rate == 0)
+            continue;
+        if (!fair_rates_add_flow(&self->rates, number, error))
+            return false;
+        ChannelId channel;
+        for (Route route = route_of(self, state); route_next(&route, &channel);)
+            if (self->crossing[channel] > 1 && !fair_rates_add_hop(&self->rates, channel, error))
+                return false;
+    }
+    return true;
+}
+
+static bool make_fair(Sharing *self, Error *error) {
+    FairRates *rates = &self->rates;
+    if (!pose_problem(self, error))
+        return false;
+    /* Work that was saved up in a quiet stretch is not spent all at once in a busy one. */
+    self->work = LESSER(self->work, SPARE_WORK);
+    self->work -=
+        (int64_t)(fair_rates_solve(rates, (uint64_t)self->work) + self->hops + self->due.count);
+    for (size_t i = 0; i < rates->flow_count; i++)
+        change_rate(self, rates->flows[i].flow, rates->flows[i].rate);
+    fair_rates_clear(rates);
+    self->unfair = false;
+    return true;
+}
+
+static inline Nanos next_due(const Sharing *self) {
+    return self->due.count > 0 ? self->due.entries[0].key : NANOS_NEVER;
+}
+
+Next sharing_next(Sharing *sharing, Nanos until, const FlowResult **result, Error *error) {
+    Sharing *self = sharing;
+    for (;;) {
+        /* Rates matter only once time passes, so all that happens at one moment is solved once. */
+        if (self->unfair && LESSER(next_due(self), until) > self->now && self->work >= 0 &&
+            self->hops <= MOST_HOPS_SOLVED && !make_fair(self, error))
+            return NEXT_FAILED;
+        if (self->due.count == 0 || next_due(self) > until) {
+            self->now = GREATER(self->now, until);
+            return NEXT_END;
+        }
+        uint32_t number = self->due.entries[0].item;
+        FlowState *state = flow_at(self, number);
+        self->now = next_due(self);
+        if (state->rate > 0) {
+            heap_remove_first(&self->due);
+            end_flow(self, number);
+            *result = &state->result;
+            return NEXT_ITEM;
+        }
+        start_flow(self, state);
+        heap_change_key(&self->due, number, end_of(self, state));
+    }
+}

@@ -1,0 +1,55 @@
+/* Link sharing: flows of bytes on their routes, which share each channel with max-min fairness. No
+ * flow could then go faster without slowing one that is no faster. It knows nothing of traces. */
+#ifndef SEECUBE_FLIGHT_SHARING_H
+#define SEECUBE_FLIGHT_SHARING_H
+
+#include "base/lines.h"
+#include "base/nanos.h"
+#include "network/network.h"
+
+typedef struct {
+    uint64_t key; /* the caller's */
+    uint64_t bytes;
+    NodeId from, to;
+    Nanos start;
+    Nanos deadline; /* it stops then, whatever is left of it; NANOS_NEVER for none */
+    Nanos latency;  /* the caller's: what follows once its bytes are through */
+} Flow;
+
+/* A moment at which a flow's rate changed. */
+typedef struct {
+    Nanos time;
+    double bytes; /* that were through by then */
+} RateChange;
+
+enum { MOST_RATE_CHANGES = 3 };
+
+typedef struct {
+    Flow flow;
+    Nanos end;
+    double bytes_left; /* above 0 only at its deadline */
+    /* Of more changes than fit, those that matter most to its progress over time. */
+    uint32_t change_count;
+    RateChange changes[MOST_RATE_CHANGES + 1]; /* one is spare */
+} FlowResult;
+
+typedef struct Sharing Sharing;
+
+/* `bandwidth` is that of each channel, in bytes a second. The network must outlive it.
+ *
+ * Solving for the fair rates costs as much as there are flows under way, so it is rationed by the
+ * number of flows that are expected. With thousands it is done whenever one starts or ends. With
+ * millions, such changes are taken several at a time, and until then a new flow has an equal share
+ * of its busiest channel. */
+Sharing *sharing_new(const Network *network, double bandwidth, uint64_t expected_flows,
+                     Error *error);
+void sharing_free(Sharing *sharing);
+
+/* A flow starts no earlier than the time that sharing_next has reached. */
+bool sharing_add(Sharing *sharing, const Flow *flow, Error *error);
+
+/* Goes on to the next flow that ends at or before `until`. With NEXT_END it has reached `until`.
+ * `*result` is valid until the next call of any kind. */
+Next sharing_next(Sharing *sharing, Nanos until, const FlowResult **result, Error *error);
+
+#endif
