@@ -8,10 +8,11 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "trace/call_kind.h"
+#include "trace/read_ahead.h"
 
 #include <stdlib.h>
 
-enum { RUNS_A_REPORT = 1 << 4, RUNS_A_RELEASE = 1 << 9 };
+enum { RUNS_A_REPORT = 1 << 4, RUNS_A_RELEASE = 1 << 9, RECORDS_HEAP_LIMIT = 8 << 20 };
 
 /* Picking up a message that has arrived takes less than this, plus a nanosecond a byte. */
 enum { LONGEST_PICK_UP = 50000 };
@@ -67,6 +68,7 @@ Evidence *evidence_new(uint32_t rank_count, Error *error) {
         return NULL;
     self->ranks = memory_new((size_t)rank_count + 1, sizeof *self->ranks, error);
     self->rank_count = rank_count;
+    self->records.heap_limit = RECORDS_HEAP_LIMIT;
     if (self->ranks)
         return self;
     free(self);
@@ -397,26 +399,27 @@ static bool learn_names(Evidence *self, const Names *names, Error *error) {
     return true;
 }
 
-static bool read_events(Evidence *self, const Trace *trace, EventReader *reader,
-                        const Progress *progress, Error *error) {
-    const Event *events;
-    size_t count;
-    Next next;
-    for (uint64_t runs = 1;
-         (next = event_reader_next_run(reader, &events, &count, error)) == NEXT_ITEM; runs++) {
-        for (size_t i = 0; i < count; i++)
-            if (!take_event(self, &events[i], error))
-                return false;
-        self->position += count;
-        if (runs % RUNS_A_REPORT == 0 && !progress_step(progress, "Reading calls", self->position,
-                                                        trace_info(trace)->event_count, error))
+typedef struct {
+    Evidence *evidence;
+    const Trace *trace;
+    const Progress *progress;
+    uint64_t runs;
+} Reading;
+
+static bool take_run(void *context, const Event *events, size_t count, Error *error) {
+    Reading *reading = context;
+    Evidence *self = reading->evidence;
+    for (size_t i = 0; i < count; i++)
+        if (!take_event(self, &events[i], error))
             return false;
-        if (runs % RUNS_A_RELEASE == 0) {
-            trace_release(trace);
-            scratch_release(&self->records);
-        }
+    self->position += count;
+    if (++reading->runs % RUNS_A_RELEASE == 0) {
+        trace_release(reading->trace);
+        scratch_release(&self->records);
     }
-    return next == NEXT_END;
+    return reading->runs % RUNS_A_REPORT != 0 ||
+           progress_step(reading->progress, "Reading calls", self->position,
+                         trace_info(reading->trace)->event_count, error);
 }
 
 /* A wait that the trace ends in has received what it will. A send there never returned. */
@@ -431,17 +434,15 @@ static void judge_last_calls(const Evidence *self) {
 
 bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progress, Error *error) {
     const TraceInfo *info = trace_info(trace);
-    EventReader *reader = event_reader_new(trace, error);
     evidence->messages = message_reader_new(trace, error);
     evidence->growing = info->growing;
     bool ok =
-        reader && evidence->messages && learn_names(evidence, info->names, error) &&
+        evidence->messages && learn_names(evidence, info->names, error) &&
         scratch_resize(&evidence->records, info->message_count * sizeof(MessageRecord), error) &&
-        event_reader_seek(reader, evidence->position, error) &&
-        read_events(evidence, trace, reader, progress, error);
+        read_ahead_visit(trace, evidence->position, take_run, &(Reading){evidence, trace, progress},
+                         error);
     if (ok)
         judge_last_calls(evidence);
     message_reader_free(evidence->messages);
-    event_reader_free(reader);
     return ok;
 }

@@ -7,7 +7,8 @@
 #include <string.h>
 
 /* The lanes are too many for the processor to follow. What steps refer to is fetched a chunk at a
- * time, in loops with no branches, so that the cache misses overlap. */
+ * time, in short loops, so that the cache misses overlap. No dummy address is fetched to save a
+ * branch: if its page has been released, each such fetch walks the page tables. */
 enum { CHUNK = 256 };
 
 /* One worker's blocks in the making. */
@@ -76,21 +77,22 @@ static void unpack_steps(const Emitter *emitter, const Step *steps, uint32_t cou
                             .name = new_name[step.data & named],
                             .kind = step.kind,
                             .activity = step.activity};
-        uint32_t envelope = step.data & (0U - step.has_envelope);
-        __builtin_prefetch(&envelopes[envelope]);
-        __builtin_prefetch(&links[envelope]);
         holders->places[held] = (uint8_t)i;
         held += step.has_envelope;
     }
     holders->count = held;
+    for (uint32_t i = 0; i < held; i++) {
+        __builtin_prefetch(&envelopes[steps[holders->places[i]].data]);
+        __builtin_prefetch(&links[steps[holders->places[i]].data]);
+    }
     for (uint32_t i = 0; i < held; i++) {
         uint32_t envelope = steps[holders->places[i]].data;
         holders->envelopes[i] = envelopes[envelope];
         holders->links[i] = links[envelope] - 1;
         uint32_t match = LESSER(holders->links[i], merger->match_count); /* if it is one */
         __builtin_prefetch((const uint32_t *)merger->numbers.bytes + match);
-        __builtin_prefetch(
-            &merger->matches[events[holders->places[i]].kind == EVENT_SEND ? match : 0]);
+        if (events[holders->places[i]].kind == EVENT_SEND)
+            __builtin_prefetch(&merger->matches[match]);
     }
     for (uint32_t i = 0; i < held; i++)
         unpack_envelope(emitter, &steps[holders->places[i]], &holders->envelopes[i],
