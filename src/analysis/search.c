@@ -71,7 +71,7 @@ static bool test_flight(void *context, const Flight *flight) {
     const Search *search = sweep->search;
     if (!sweep_on(sweep, flight->message.send))
         return false;
-    return !filter_accepts(search->condition.filter, &flight->message,
+    return !filter_accepts(search->condition.filter, &flight->message, flight_time(flight),
                            &index_model(search->index)->placement) ||
            sweep->visit(sweep->context,
                         &(Hit){flight->message.send, {TARGET_MESSAGE, .flight = *flight}});

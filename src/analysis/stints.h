@@ -108,8 +108,7 @@ static inline bool stint_has_ending(const Stint *stint) {
 }
 
 static inline bool stints_accept(const Stints *stints, const Message *message) {
-    const Model *model = stints->model;
-    return !model->filter || filter_accepts(model->filter, message, &model->placement);
+    return model_accepts(stints->model, message);
 }
 
 static inline size_t stints_count(const Stints *stints) {

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "flight/describe.h"
+#include "flight/times.h"
 #include "trace/selection.h"
 
 #include <stdio.h>
@@ -131,7 +132,8 @@ static bool run(Invocation *invocation, Error *error) {
         replay_open_trace(invocation->inputs, &invocation->settings, invocation->progress, error);
     Model model;
     if (!trace || !trace_verify(trace, invocation->progress, error) ||
-        !model_build(&invocation->settings.model, trace_info(trace), &model, error)) {
+        !model_build_with_flights(&invocation->settings.model, trace, invocation->progress, &model,
+                                  error)) {
         trace_close(trace);
         return false;
     }

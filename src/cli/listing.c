@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/terminal.h"
+#include "flight/times.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,7 +66,8 @@ bool listing_run(const Invocation *invocation, const char *path,
     uint32_t names = names_count(listing.info->names);
     listing.encoded = memory_new(names, sizeof *listing.encoded, error);
     bool ok = listing.encoded &&
-              model_build(&invocation->settings.model, listing.info, &listing.model, error) &&
+              model_build_with_flights(&invocation->settings.model, trace, invocation->progress,
+                                       &listing.model, error) &&
               write_to(&listing, path, write, error);
     for (NameId name = 0; listing.encoded && name < names; name++)
         free(listing.encoded[name]);

@@ -29,8 +29,8 @@ void estimator_free(Estimator *estimator) {
     estimator->least = NULL;
 }
 
-static inline void note_quickest(Nanos *quickest, uint64_t *count, Nanos time) {
-    *quickest = (*count)++ == 0 ? time : LESSER(*quickest, time);
+static inline void note_quickest(Quickest *quickest, Nanos time) {
+    quickest->time = quickest->count++ == 0 ? time : LESSER(quickest->time, time);
 }
 
 /* An interval shorter than the error of its two clocks would show any speed at all. */
@@ -74,26 +74,37 @@ bool estimator_add(Estimator *estimator, const Message *message, const MessageRe
     Estimator *self = estimator;
     if (message->source < 0 || message->destination < 0 || message->source == message->destination)
         return true;
-    if ((record->flags & EVIDENCE_SENDER_BLOCKED) && bounds.start == message->send &&
-        message->bytes <= LARGEST_SMALL_BYTES && trace_info_has_sizes(self->info))
-        note_quickest(&self->quickest_small_send, &self->small_sends, record->sent - message->send);
+    bool is_small = message->bytes <= LARGEST_SMALL_BYTES && trace_info_has_sizes(self->info);
+    if (is_small && (record->flags & EVIDENCE_SENDER_BLOCKED) && bounds.start == message->send)
+        note_quickest(&self->small_sends, record->sent - message->send);
     if (bounds.latest_end == NANOS_NEVER)
         return true;
 
     /* Only its size says that it was held, and no estimate should rest on that. */
     if (bounds.basis == END_INFERRED && !bounds.awaited)
         bounds.start = message->send;
-    note_quickest(&self->quickest_message, &self->messages, bounds.latest_end - bounds.start);
+    note_quickest(&self->messages, bounds.latest_end - bounds.start);
+    if (is_small && bounds.awaited)
+        note_quickest(&self->small_awaited, bounds.latest_end - bounds.start);
     self->any_awaited |= bounds.awaited || self->lacks_activities;
     return add_to_speed(self, message, bounds, error);
 }
 
+/* The time of the quickest message, if small ones that were waited for take about that. Else 0. */
+static Nanos seen_latency(const Estimator *self) {
+    return self->small_awaited.count > 0 && self->small_awaited.time / 2 <= self->messages.time
+               ? self->messages.time
+               : 0;
+}
+
 /* Whether some message took as long as its bytes needed, so that the true speed is near the least.
- * Those that nobody waited for, or that are small, show only that a link is not slower. */
+ * Those that nobody waited for, or whose time is mostly latency, show only that a link is not
+ * slower. */
 static bool is_tight(const Estimator *self, SpeedEstimate estimate) {
     if (self->lacks_activities)
         return estimate.largest > 0;
     return estimate.largest_awaited > LARGEST_SMALL_BYTES &&
+           link_wire_time(estimate.least, estimate.largest_awaited) >= seen_latency(self) &&
            estimate.largest_awaited >= LESSER(estimate.largest / MANY_TIMES, LEAST_LARGE_BYTES);
 }
 
@@ -105,11 +116,11 @@ static double speed_from(const Estimator *self, SpeedEstimate estimate, double o
 /* Where even the quickest small send is slow, so is every message. And where the link speed is only
  * assumed, what the quickest message took is put down to latency. */
 static Nanos latency_from(const Estimator *self, const LinkSpeed *speed) {
-    Nanos latency = speed->latency;
-    if (self->small_sends >= LEAST_SMALL_SENDS)
-        latency = GREATER(latency, self->quickest_small_send);
+    Nanos latency = GREATER(speed->latency, seen_latency(self));
+    if (self->small_sends.count >= LEAST_SMALL_SENDS)
+        latency = GREATER(latency, self->small_sends.time);
     if (speed->source == SPEED_ASSUMED && self->any_awaited)
-        latency = GREATER(latency, self->quickest_message);
+        latency = GREATER(latency, self->messages.time);
     return latency;
 }
 

@@ -12,6 +12,11 @@ typedef struct {
     uint64_t largest, largest_awaited; /* of their sizes */
 } SpeedEstimate;
 
+typedef struct {
+    uint64_t count;
+    Nanos time; /* the least */
+} Quickest;
+
 /* Zeroed, it is empty and ready. */
 typedef struct {
     const Model *model;
@@ -19,8 +24,9 @@ typedef struct {
     LeastSpeed *least;
     bool lacks_waits, lacks_activities;
     SpeedEstimate links, hosts;
-    uint64_t messages, small_sends; /* that were received; that are small and blocked */
-    Nanos quickest_message, quickest_small_send;
+    Quickest messages;      /* that were received */
+    Quickest small_sends;   /* that blocked */
+    Quickest small_awaited; /* messages */
     bool any_awaited;
 } Estimator;
 

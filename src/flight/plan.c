@@ -334,3 +334,11 @@ FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const M
         record->held ? record->posted : message->send, record->end, (EndBasis)record->basis,
         record->pace ? (const RateCurve *)planner->paces.bytes + record->pace - 1 : NULL};
 }
+
+bool planner_selects(const Planner *planner, const TraceInfo *info, const Message *message) {
+    if (!filter_needs_flights(planner->model->filter))
+        return model_selects(planner->model, message);
+    FlightPlan plan = planner_flight(planner, info, message);
+    return model_selects_flight(planner->model, message,
+                                plan.end == NANOS_NEVER ? NANOS_NEVER : plan.end - plan.start);
+}

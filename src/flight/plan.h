@@ -46,6 +46,9 @@ bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress
 /* The message may also be a modelled collective's, which flies from its send to its receive. */
 FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const Message *message);
 
+/* Whether the planner's model selects the message, with its flight as planned. */
+bool planner_selects(const Planner *planner, const TraceInfo *info, const Message *message);
+
 const FlightBasis *planner_basis(const Planner *planner);
 
 /* Lets go of resident pages, as scratch_release does. */

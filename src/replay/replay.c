@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/scratch.h"
+#include "flight/times.h"
 #include "formats/filename.h"
 #include "formats/formats.h"
 #include "formats/reader.h"
@@ -57,7 +58,7 @@ Interpretation *interpretation_new(const Trace *trace, const ModelOptions *optio
                                    const Progress *progress, Error *error) {
     Interpretation *interpretation = memory_new(1, sizeof *interpretation, error);
     if (!interpretation ||
-        !model_build(options, trace_info(trace), &interpretation->model, error)) {
+        !model_build_with_flights(options, trace, progress, &interpretation->model, error)) {
         free(interpretation);
         return NULL;
     }
@@ -127,7 +128,7 @@ static bool write_facts(Inputs inputs, const Settings *settings, int descriptor,
         return merge_files(inputs, settings, descriptor, path, progress, error);
     Trace *whole = replay_open_trace(inputs, settings, progress, error);
     Model model;
-    bool ok = whole && model_build(options, trace_info(whole), &model, error);
+    bool ok = whole && model_build_with_flights(options, whole, progress, &model, error);
     if (ok) {
         ok = merge_write_cut(whole, &model, descriptor, path, progress, error);
         model_free(&model);

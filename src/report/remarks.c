@@ -65,9 +65,10 @@ static void remark_on_sound_run(const Study *study, double lost, Remark *remark)
     }
     bool idles = study->shares[ACTIVITY_IDLE] > study->shares[ACTIVITY_COMPUTE];
     LEAD(remark, "%s",
-         lost >= 2 * much ? "No single cause holds the run up."
-         : idles          ? "Nothing holds the run up: ranks are mostly idle."
-                          : "Nothing holds the run up: computing limits it.");
+         lost >= 2 * much   ? "No single cause holds the run up."
+         : idles            ? "Nothing holds the run up: ranks are mostly idle."
+         : lost >= much / 2 ? "Computing limits the run."
+                            : "Nothing holds the run up: computing limits it.");
     SAY(remark, "Ranks compute for %s of their time.",
         words_of_share(study->shares[ACTIVITY_COMPUTE]).text);
     if (efficiency->known)
@@ -75,12 +76,11 @@ static void remark_on_sound_run(const Study *study, double lost, Remark *remark)
             words_of_share(efficiency->parallel_efficiency).text);
 }
 
-/* Returns how many it wrote. Where contention adds much to the transfers, the two are one finding,
- * since it is the part that can be avoided. */
+/* Returns how many it wrote. */
 static size_t remark_on_losses(const Study *study, bool limit_is_named, Remark *remarks) {
     Losses stakes = study->losses;
     double span = (double)run_span_length(&study->waits.span), lost = 0;
-    if (contention_includes_transfers(&stakes)) {
+    if (contention_includes_transfers(study)) {
         stakes.time[LOSS_CONTENTION] += stakes.time[LOSS_TRANSFERS];
         stakes.time[LOSS_TRANSFERS] = 0;
     }

@@ -128,7 +128,7 @@ static void tell_contention(const Study *study, Remark *remark) {
     const Model *model = study->model;
     LEAD(remark, "Contention: messages slow one another on shared channels%s.",
          model->topology_assumed ? " of the assumed cube" : "");
-    if (contention_includes_transfers(&study->losses))
+    if (contention_includes_transfers(study))
         SAY(remark, "The transfers themselves take another %s. ",
             value_brief(TYPE_TIME, study->losses.time[LOSS_TRANSFERS]).text);
     SAY(remark,
@@ -170,7 +170,15 @@ static void tell_transfers(const Study *study, Remark *remark) {
         totals->messages == 1 ? "is" : "are", number_grouped((uint64_t)totals->messages).text);
     if (trace_info_has_sizes(study->info))
         SAY(remark, ", of %s on average", mean_size(totals).text);
-    SAY(remark, ". Send less, or compute while the messages travel.");
+    Nanos wire = link_wire_time(index_flight_basis(study->index)->speed.bandwidth,
+                                (uint64_t)totals->bytes / GREATER(study->info->rank_count, 1));
+    if (trace_info_has_sizes(study->info) && (double)wire < study->losses.time[LOSS_TRANSFERS] / 10)
+        SAY(remark,
+            ". At the link speed a rank's bytes need only %s, so the time goes into calls and "
+            "latency, or ranks share processors. Send fewer messages, or give each rank a core.",
+            nanos_brief(wire).text);
+    else
+        SAY(remark, ". Send less, or compute while the messages travel.");
 }
 
 static void tell_collectives(const Study *study, Remark *remark) {

@@ -209,7 +209,7 @@ static inline bool send_message(Interpreter *self, const TraceInfo *info, const 
 bool interpreter_add_message(Interpreter *interpreter, const TraceInfo *info,
                              const Message *message, Error *error) {
     uint32_t slot;
-    return !model_selects(interpreter->model, message) ||
+    return !planner_selects(interpreter->planner, info, message) ||
            send_message(interpreter, info, message, false, &slot, error);
 }
 

@@ -72,7 +72,7 @@ static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *mod
 static bool add_message(LiveIndex *live, const Message *message, const TraceInfo *info,
                         Error *error) {
     if (message->receive != NANOS_NEVER || live->flags & TRACE_NO_RECEIVES ||
-        !model_selects(&live->model, message))
+        !planner_selects(live->planner, info, message))
         return interpreter_add_message(live->interpreter, info, message, error);
     uint32_t slot;
     return interpreter_open_message(live->interpreter, info, message, &slot, error) &&

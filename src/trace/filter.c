@@ -40,11 +40,8 @@ Filter *filter_compile(const char *text, const TraceInfo *info, Error *error) {
     return filter_compile_in(&message_vocabulary, text, info, error);
 }
 
-static Nanos time_until(const Message *message, Nanos end) {
-    return end == NANOS_NEVER ? NANOS_NEVER : end - message->send;
-}
-
-static int64_t value_of(MessageField field, const Message *message, const Placement *placement) {
+static int64_t value_of(MessageField field, const Message *message, Nanos flight,
+                        const Placement *placement) {
     switch (field) {
     case FIELD_SOURCE:
         return message->source;
@@ -59,10 +56,9 @@ static int64_t value_of(MessageField field, const Message *message, const Placem
     case FIELD_HOPS:
         return placement_hops(placement, message->source, message->destination);
     case FIELD_LATENCY:
-        return time_until(message, message->receive);
+        return message->receive == NANOS_NEVER ? NANOS_NEVER : message->receive - message->send;
     case FIELD_FLIGHT:
-        return time_until(message,
-                          message->arrive != NANOS_NEVER ? message->arrive : message->receive);
+        return flight;
     case FIELD_TIME:
         return message->send;
     default:
@@ -120,11 +116,16 @@ bool filter_uses(const Filter *filter, size_t field) {
     return filter->used >> field & 1;
 }
 
-bool filter_accepts(const Filter *filter, const Message *message, const Placement *placement) {
+bool filter_needs_flights(const Filter *filter) {
+    return filter && filter_uses(filter, FIELD_FLIGHT);
+}
+
+bool filter_accepts(const Filter *filter, const Message *message, Nanos flight,
+                    const Placement *placement) {
     int64_t values[FIELD_COUNT] = {0};
     for (uint32_t rest = filter->used; rest; rest &= rest - 1) {
         MessageField field = (MessageField)__builtin_ctz(rest);
-        values[field] = value_of(field, message, placement);
+        values[field] = value_of(field, message, flight, placement);
     }
     return filter_holds(filter, values);
 }

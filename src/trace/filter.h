@@ -12,8 +12,12 @@ typedef struct Filter Filter;
 Filter *filter_compile(const char *text, const TraceInfo *info, Error *error);
 void filter_free(Filter *filter);
 
-/* Safe from any thread. `placement` gives `hops`. */
-bool filter_accepts(const Filter *filter, const Message *message, const Placement *placement);
+/* Safe from any thread. `flight` is the message's time in flight, and `placement` gives `hops`. */
+bool filter_accepts(const Filter *filter, const Message *message, Nanos flight,
+                    const Placement *placement);
+
+/* For a filter of messages, or NULL. */
+bool filter_needs_flights(const Filter *filter);
 
 typedef enum {
     FILTER_NODE, /* a number, or RANK_HOST */

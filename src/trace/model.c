@@ -122,12 +122,34 @@ void model_free(Model *model) {
     placement_free(&model->placement);
     filter_free(model->filter);
     free(model->filter_text);
+    scratch_free(&model->flight_times);
     *model = (Model){0};
 }
 
+/* A modelled message, or one of a run that is followed, has no entry. */
+static Nanos flight_time_of(const Model *model, const Message *message) {
+    if (message->id < model->flight_times.size / sizeof(Nanos))
+        return ((const Nanos *)model->flight_times.bytes)[message->id];
+    Nanos end = LESSER(message->arrive, message->receive);
+    return end == NANOS_NEVER ? NANOS_NEVER : end - message->send;
+}
+
+bool model_accepts(const Model *model, const Message *message) {
+    return !model->filter || filter_accepts(model->filter, message, flight_time_of(model, message),
+                                            &model->placement);
+}
+
+static bool holds_send(const Model *model, const Message *message) {
+    return message->send >= model->range.from && message->send <= model->range.to;
+}
+
 bool model_selects(const Model *model, const Message *message) {
-    return message->send >= model->range.from && message->send <= model->range.to &&
-           (!model->filter || filter_accepts(model->filter, message, &model->placement));
+    return holds_send(model, message) && model_accepts(model, message);
+}
+
+bool model_selects_flight(const Model *model, const Message *message, Nanos flight) {
+    return holds_send(model, message) &&
+           (!model->filter || filter_accepts(model->filter, message, flight, &model->placement));
 }
 
 ShortText model_network_title(const Model *model) {

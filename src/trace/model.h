@@ -2,6 +2,7 @@
 #ifndef SEECUBE_TRACE_MODEL_H
 #define SEECUBE_TRACE_MODEL_H
 
+#include "base/scratch.h"
 #include "network/machine.h"
 #include "trace/filter.h"
 
@@ -19,10 +20,11 @@ typedef struct {
 typedef struct {
     Placement placement; /* with the network */
     const Machine *machine;
-    Filter *filter;    /* NULL selects all */
-    char *filter_text; /* NULL likewise */
-    TimeRange range;   /* what is shown; times keep their meaning in the whole trace */
-    bool cut;          /* the range is less than the whole trace */
+    Filter *filter;       /* NULL selects all */
+    char *filter_text;    /* NULL likewise */
+    Scratch flight_times; /* Nanos by message, where the filter tests them; see flight/times.h */
+    TimeRange range;      /* what is shown; times keep their meaning in the whole trace */
+    bool cut;             /* the range is less than the whole trace */
     bool from_given, to_given;
     double bandwidth; /* as given, or 0 */
     Nanos latency;    /* as given, or NANOS_NEVER */
@@ -42,8 +44,14 @@ void model_free(Model *model);
 /* Works out `key` from the other fields. */
 uint64_t model_key(const Model *model);
 
-/* Whether the filter accepts the message and the range holds its send. */
+/* Whether the filter accepts the message. */
+bool model_accepts(const Model *model, const Message *message);
+
+/* Whether it does, and the range holds the send. */
 bool model_selects(const Model *model, const Message *message);
+
+/* The same for a message whose time in flight is at hand. */
+bool model_selects_flight(const Model *model, const Message *message, Nanos flight);
 
 /* "4-cube", or "4-cube (assumed)". */
 ShortText model_network_title(const Model *model);

@@ -2,7 +2,6 @@
 #include "ui/parts.h"
 
 #include "base/bounds.h"
-#include "flight/describe.h"
 #include "replay/inspect.h"
 #include "ui/dialogs.h"
 #include "ui/live.h"
@@ -120,8 +119,6 @@ static void write_model(const App *app, Writer *writer) {
                  value_brief(TYPE_FRACTION, hidden).text);
         write_text(writer, faint, text, GAP);
     }
-    if (trace_info(app->replay->trace)->message_count > 0)
-        write_text(writer, faint, describe_flights(index_flight_basis(app_index(app))).text, GAP);
 }
 
 static void paint(void *context, Canvas *canvas) {

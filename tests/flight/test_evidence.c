@@ -105,6 +105,20 @@ static void messages_share_a_channel_until_their_bytes_are_through(void **state)
         "3,2,50000000.000000,0.500000000\n");
 }
 
+/* The first message is 10 us in flight and 90 ms in the queue, and the second 300 us in flight. */
+static void filters_and_breakpoints_test_the_flight_and_not_the_queue(void **state) {
+    (void)state;
+    const char *table = HEAD SEND(0, 1, 1000, 100, 101) RECV(1, 0, 1000, 90000, 90001)
+        SEND(2, 3, 30000, 200, 201) RECV(3, 2, 30000, 50, 500);
+    const char *path = test_write("slow.csv", table);
+    expect(table, OPTIONS("bandwidth", "100MB/s", "filter", "flight > 100us"), "200-500 receive; ");
+    assert_string_equal(strchr(SEECUBE("messages", path, "--filter", "flight > 100us").out, '\n'),
+                        "\n2,3,0,30000,0.000200000,0.000500000\n");
+    assert_string_equal(strchr(SEECUBE("find", path, "flight > 100us", "--csv").out, '\n'),
+                        "\n0.000200000,2,3,0,30000,1,0.000300000,\n");
+    assert_contains(SEECUBE("info", path, "--filter", "latency > flight").out, "(1000 B)");
+}
+
 static void expect_speed(const char *table, const char *option, const char *value,
                          const char *speed) {
     const char *json = SEECUBE("info", test_write("speed.csv", table), "--json", option, value).out;
@@ -124,6 +138,21 @@ static void the_link_speed_names_its_source(void **state) {
     expect_speed(SHARED_TO_THE_END, "--machine", "ipsc860", "2500000 machine");
     expect_speed(HEAD SEND(0, 1, 8, 100, 101) RECV(1, 0, 8, 90000, 90001), NULL, NULL,
                  "1000000000 assumed");
+}
+
+/* Whatever their size, messages take 200 us. */
+static void latency_is_not_taken_for_a_slow_link(void **state) {
+    (void)state;
+    const char *table = HEAD IN(
+        0, wait, 50, 300,
+        "300,0,recv,2,3000\n300,0,recv,3,3000\n") "100,2,send,0,3000\n100,3,send,0,3000\n" SEND(0,
+                                                                                                1,
+                                                                                                8,
+                                                                                                400,
+                                                                                                401)
+        RECV(1, 0, 8, 350, 600);
+    expect_speed(table, NULL, NULL, "1000000000 assumed");
+    expect(table, NULL, "100-300 inferred; 100-300 inferred; 400-600 receive; ");
 }
 
 static void a_copy_within_a_host_says_nothing_of_the_links(void **state) {
@@ -151,7 +180,9 @@ int main(void) {
         cmocka_unit_test(the_call_tells_whether_a_send_is_held),
         cmocka_unit_test(the_end_of_a_buffered_send_is_no_end_of_a_flight),
         cmocka_unit_test(messages_share_a_channel_until_their_bytes_are_through),
+        cmocka_unit_test(filters_and_breakpoints_test_the_flight_and_not_the_queue),
         cmocka_unit_test(the_link_speed_names_its_source),
+        cmocka_unit_test(latency_is_not_taken_for_a_slow_link),
         cmocka_unit_test(a_copy_within_a_host_says_nothing_of_the_links),
         cmocka_unit_test(queued_messages_do_not_outrank_traffic),
     };

@@ -42,6 +42,11 @@ static int tear_down(void **state) {
     return 0;
 }
 
+static Nanos flight_of(const Message *message) {
+    Nanos end = message->arrive != NANOS_NEVER ? message->arrive : message->receive;
+    return end == NANOS_NEVER ? NANOS_NEVER : end - message->send;
+}
+
 /* The ids of the messages that pass, or the error. */
 static const char *selected(const Fixture *fixture, const char *text) {
     Error error;
@@ -52,7 +57,7 @@ static const char *selected(const Fixture *fixture, const char *text) {
     }
     char ids[COUNT_OF(messages) + 1] = "";
     for (size_t i = 0; i < COUNT_OF(messages); i++)
-        if (filter_accepts(filter, &messages[i], &fixture->placement))
+        if (filter_accepts(filter, &messages[i], flight_of(&messages[i]), &fixture->placement))
             text_append(ids, sizeof ids, "%zu", i);
     filter_free(filter);
     return test_format("%s", ids);
