@@ -115,7 +115,7 @@ static void filters_and_breakpoints_test_the_flight_and_not_the_queue(void **sta
     assert_string_equal(strchr(SEECUBE("messages", path, "--filter", "flight > 100us").out, '\n'),
                         "\n2,3,0,30000,0.000200000,0.000500000\n");
     assert_string_equal(strchr(SEECUBE("find", path, "flight > 100us", "--csv").out, '\n'),
-                        "\n0.000200000,2,3,0,30000,1,0.000300000,\n");
+                        "\n0.000200000,2,3,0,30000,1,0.000300000,MPI_Send\n");
     assert_contains(SEECUBE("info", path, "--filter", "latency > flight").out, "(1000 B)");
 }
 

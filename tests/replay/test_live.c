@@ -456,13 +456,15 @@ static void write_nonsense(const Run *run, int file, Nanos about, Random *random
                        activity_names[1 + random_below(random, ACTIVITY_COUNT - 1)]));
 }
 
-/* The flights that have ended and those under way are all the messages. */
+/* The flights that have ended, and the messages that are held or in flight, are all. */
 static void check_accounts(const Replay *replay) {
     Error error;
     Sampler *sampler = sample(replay, present_of(replay), MS);
     const Flight *flights;
-    size_t count;
-    assert_ok(sampler_flights(sampler, &flights, &count, &error), error);
+    size_t under_way, count = 0;
+    assert_ok(sampler_messages(sampler, &flights, &under_way, &error), error);
+    for (size_t i = 0; i < under_way; i++)
+        count += flight_phase(&flights[i], present_of(replay)) != PHASE_QUEUED;
     uint64_t queued = 0;
     for (size_t bin = 0; bin < TALLY_BINS; bin++)
         count += sampler_tally(sampler)->latencies[bin];
