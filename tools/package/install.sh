@@ -16,7 +16,7 @@ list_files() {
     for file in include/*.h; do echo "$file $file"; done
     for file in tools/period/*.{c,xml,sh}; do echo "$file share/seecube/${file#tools/}"; done
     find colormaps traces -type f -printf '%p share/seecube/%p\n'
-    find README.md LICENSE doc -type f -printf '%p share/doc/seecube/%p\n'
+    find README.md CHANGELOG.md LICENSE doc -type f -printf '%p share/doc/seecube/%p\n'
     for file in "$build"/seecube{,-generate}.1; do echo "$file share/man/man1/${file##*/}"; done
     echo "tools/package/completion.bash share/bash-completion/completions/seecube"
     if [[ $("$build/seecube" --version) != *"no window"* ]]; then
