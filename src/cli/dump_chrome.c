@@ -1,15 +1,25 @@
 /* A merged trace as trace-event JSON. A rank is a process with a track for its activity, one for
  * its messages, and one for the regions and marks of each thread. Times are in microseconds. */
+#include "base/bounds.h"
 #include "base/json.h"
+#include "base/map.h"
+#include "base/memory.h"
 #include "cli/listing.h"
 #include "trace/occupation.h"
 
+#include <stdlib.h>
+
 enum { TRACK_ACTIVITY = 1, TRACK_MESSAGES, TRACK_FIRST_THREAD };
+
+/* Nanoseconds from one end of a message to the next on a track. A viewer may round one away. */
+enum { LEAST_SPACING = 2 };
 
 typedef struct {
     Listing *listing;
     Occupations ranks;
     MessageReader *messages;
+    Nanos *free_from;   /* by rank number: where its track of messages has room */
+    Map received_early; /* the ids of messages whose receives were written with their sends */
 } Chrome;
 
 static void write_number(Listing *listing, const char *before, int64_t number) {
@@ -86,42 +96,71 @@ static bool write_names(const Chrome *chrome, Rank rank, Error *error) {
     return end_with(listing, ",\"name\":\"thread_name\",\"args\":{\"name\":\"regions\"}}", error);
 }
 
-/* A flow's ends attach to slices, so each end of a message is a slice of one nanosecond. */
-static bool write_message_end(const Chrome *chrome, const Event *event, Error *error) {
+/* A flow's end attaches to the innermost slice at its time, so each end of a message is a slice of
+ * one nanosecond, and is put off until no other is in its way. `end` gets that time. */
+static bool write_message_end(Chrome *chrome, Event *end, Nanos earliest, bool has_flow,
+                              Error *error) {
     Listing *listing = chrome->listing;
-    begin_event(chrome, "X", event);
+    Nanos *free_from = &chrome->free_from[rank_number(end->rank, chrome->ranks.rank_count)];
+    Nanos real = end->time;
+    end->time = GREATER(GREATER(real, earliest), *free_from);
+    *free_from = end->time + LEAST_SPACING;
+    begin_event(chrome, "X", end);
     listing_text(listing, ",\"dur\":0.001,\"cat\":\"message\",\"name\":\"");
-    listing_text(listing, event_kind_names[event->kind]);
+    listing_text(listing, event_kind_names[end->kind]);
     listing_text(listing, "\",\"args\":{\"peer\":\"");
-    listing_rank(listing, event->peer);
-    write_number(listing, "\",\"tag\":", event->tag);
-    write_number(listing, ",\"bytes\":", (int64_t)event->bytes);
-    write_number(listing, ",\"comm\":", event->comm);
+    listing_rank(listing, end->peer);
+    write_number(listing, "\",\"tag\":", end->tag);
+    write_number(listing, ",\"bytes\":", (int64_t)end->bytes);
+    write_number(listing, ",\"comm\":", end->comm);
+    if (end->time > real)
+        write_number(listing, ",\"shifted_ns\":", end->time - real);
     listing_text(listing, "}}");
-
-    bool has_flow = event->kind == EVENT_RECV && event->id != MESSAGE_NONE;
-    if (event->kind == EVENT_SEND && event->id != MESSAGE_NONE) {
-        const Message *message = message_reader_get(chrome->messages, event->id, error);
-        if (!message)
-            return false;
-        has_flow = message->receive != NANOS_NEVER;
-    }
     if (!has_flow)
         return listing_make_room(listing, error);
-    begin_event(chrome, event->kind == EVENT_SEND ? "s" : "f", event);
-    write_number(listing, ",\"id\":", (int64_t)event->id + 1);
+    begin_event(chrome, end->kind == EVENT_SEND ? "s" : "f", end);
+    write_number(listing, ",\"id\":", (int64_t)end->id + 1);
     return end_with(listing, ",\"bp\":\"e\",\"cat\":\"message\",\"name\":\"message\"}", error);
 }
 
+/* A flow must end after it starts, so a receive that is too soon for that follows its send here. */
+static bool write_send(Chrome *chrome, Event send, const Message *message, Error *error) {
+    if (!write_message_end(chrome, &send, 0, message->receive != NANOS_NEVER, error))
+        return false;
+    Nanos earliest = send.time + LEAST_SPACING;
+    if (message->receive < message->send || message->receive >= earliest)
+        return true;
+    Event receive = send;
+    receive.kind = EVENT_RECV;
+    receive.time = message->receive;
+    receive.rank = message->destination;
+    receive.peer = message->source;
+    return write_message_end(chrome, &receive, earliest, true, error) &&
+           (message->receive == message->send ||
+            map_put(&chrome->received_early, message->id, 0, error));
+}
+
+static bool write_message_event(Chrome *chrome, Event event, Error *error) {
+    if (event.kind == EVENT_ARRIVE || event.id == MESSAGE_NONE)
+        return write_message_end(chrome, &event, 0, false, error);
+    const Message *message = message_reader_get(chrome->messages, event.id, error);
+    if (!message)
+        return false;
+    if (event.kind == EVENT_SEND)
+        return write_send(chrome, event, message, error);
+    return message->receive == message->send ||
+           map_remove(&chrome->received_early, event.id, NULL) ||
+           write_message_end(chrome, &event, 0, true, error);
+}
+
 /* The ranks have taken the event in. `before` is the state that its own was in. */
-static bool write_event(const Chrome *chrome, const Event *before, const Event *event,
-                        Error *error) {
+static bool write_event(Chrome *chrome, const Event *before, const Event *event, Error *error) {
     const Event *left = &chrome->ranks.left;
     switch (event->kind) {
     case EVENT_SEND:
     case EVENT_ARRIVE:
     case EVENT_RECV:
-        return write_message_end(chrome, event, error);
+        return write_message_event(chrome, *event, error);
     case EVENT_STATE:
         return before->activity == ACTIVITY_NONE || write_slice(chrome, before, event->time, error);
     case EVENT_LEAVE:
@@ -164,14 +203,16 @@ bool dump_chrome(Listing *listing, Error *error) {
                           "{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"name\":\"process_sort_index\","
                           "\"args\":{\"sort_index\":0}}");
     Chrome chrome = {listing, .messages = message_reader_new(listing->trace, error)};
-    if (!chrome.messages)
-        return false;
-    bool ok = occupations_init(&chrome.ranks, listing->info, error) &&
+    chrome.free_from = memory_new((size_t)listing->info->rank_count + 1, sizeof(Nanos), error);
+    bool ok = chrome.messages && chrome.free_from &&
+              occupations_init(&chrome.ranks, listing->info, error) &&
               selection_events(listing->trace, &listing->model, take_event, &chrome,
                                listing->progress, error);
     for (size_t slot = 0; ok && slot <= chrome.ranks.rank_count; slot++)
         ok = close_slices(&chrome, &chrome.ranks.of[slot], error);
     occupations_free(&chrome.ranks);
     message_reader_free(chrome.messages);
+    map_free(&chrome.received_early);
+    free(chrome.free_from);
     return ok && end_with(listing, "\n]}\n", error);
 }

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FONTS = 64, REPLACEMENT_BOX = 0x25a1 };
+enum { MOST_FONTS = 64 };
 
 typedef struct {
     FT_Face face;
@@ -209,14 +209,11 @@ Glyph fonts_find(Fonts *fonts, uint32_t character, bool bold) {
     if (character >= '0' && character <= '9')
         return find_digit(fonts, font, character - '0');
     bool control = character < ' ' || (character >= 0x7f && character < 0xa0);
-    const uint32_t choices[] = {control ? ' ' : character, REPLACEMENT_BOX, '?'};
-    Glyph glyph = {0};
-    for (size_t i = 0; i < COUNT_OF(choices) && glyph.index == 0; i++) {
-        glyph = glyph_in(fonts, font, choices[i]);
-        uint16_t other = 0;
-        if (glyph.index == 0 && open_fallback(fonts, choices[i], bold, &other))
-            glyph = glyph_in(fonts, other, choices[i]);
-    }
+    uint32_t shown = control ? ' ' : character;
+    Glyph glyph = glyph_in(fonts, font, shown);
+    if (glyph.index == 0 && open_fallback(fonts, shown, bold, &font))
+        glyph = glyph_in(fonts, font, shown);
+    glyph.missing = glyph.index == 0;
     return glyph;
 }
 

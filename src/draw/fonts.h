@@ -13,6 +13,7 @@ typedef struct {
     float advance;
     float inset; /* to the right, to centre a narrow digit in the width that all digits have */
     bool kerns;
+    bool missing; /* no font has the character */
 } Glyph;
 
 /* Coverage, row by row. The box is in pixels from the pen, on the baseline. A coloured glyph, such
@@ -27,7 +28,7 @@ typedef struct {
 Fonts *fonts_open(Error *error);
 void fonts_close(Fonts *fonts);
 
-/* From the main font, else from any that has it, else a box that stands for it. Slow. */
+/* From the main font, else from any that has it. Slow. */
 Glyph fonts_find(Fonts *fonts, uint32_t character, bool bold);
 
 /* What to add to the advance between two glyphs. */

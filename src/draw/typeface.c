@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "draw/fonts.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -187,14 +189,26 @@ static uint32_t next_character(Span *text) {
     return (unsigned char)*text->start++;
 }
 
-static void pen_put(Pen *pen, uint32_t character) {
-    Glyph glyph = find_glyph(pen->typeface, character, pen->style->bold);
+static void pen_put_glyph(Pen *pen, Glyph glyph) {
     if (pen->previous.kerns && glyph.kerns)
         pen->x += fonts_kerning(pen->typeface->fonts, pen->previous, glyph) * pen->size;
     if (pen->canvas)
         stamp_glyph(pen, glyph, pen->x + glyph.inset * pen->size);
     pen->x += glyph.advance * pen->size;
     pen->previous = glyph;
+}
+
+/* A character that no font has is shown by its code, as [6C42], so that names stay distinct. */
+static void pen_put(Pen *pen, uint32_t character) {
+    Glyph glyph = find_glyph(pen->typeface, character, pen->style->bold);
+    if (!glyph.missing) {
+        pen_put_glyph(pen, glyph);
+        return;
+    }
+    char code[16];
+    snprintf(code, sizeof code, "[%04" PRIX32 "]", character);
+    for (const char *at = code; *at; at++)
+        pen_put_glyph(pen, find_glyph(pen->typeface, (unsigned char)*at, pen->style->bold));
 }
 
 /* As much of a text as fits a width. */

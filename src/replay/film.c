@@ -19,6 +19,9 @@ extern char **environ;
 /* One palette for a whole GIF makes ffmpeg hold every frame, so longer films get one a frame. */
 #define GIF_MOST_HELD_PIXELS 250e6
 
+/* A GIF's delays are hundredths of a second, and viewers stretch any below two to ten. */
+enum { GIF_MOST_FRAME_RATE = 50 };
+
 struct Film {
     const char *path;
     Output *output;
@@ -31,10 +34,32 @@ bool film_is_named(const char *path) {
     return filename_ends_with(path, ".mp4") || filename_ends_with(path, ".gif");
 }
 
-static const char *gif_filter(const FilmRequest *request) {
-    return (double)request->width * request->height * request->frame_count > GIF_MOST_HELD_PIXELS
-               ? "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none"
-               : "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none";
+typedef struct {
+    char text[256];
+} FilterGraph;
+
+static FilterGraph gif_filters(const FilmRequest *request) {
+    FilterGraph graph = {""};
+    if (request->frame_rate > GIF_MOST_FRAME_RATE)
+        text_append(graph.text, sizeof graph.text, "fps=%d:round=up,", GIF_MOST_FRAME_RATE);
+    bool is_long =
+        (double)request->width * request->height * request->frame_count > GIF_MOST_HELD_PIXELS;
+    text_append(graph.text, sizeof graph.text,
+                "split[a][b];[a]palettegen%s[p];[b][p]paletteuse=%sdither=none",
+                is_long ? "=stats_mode=single" : "", is_long ? "new=1:" : "");
+    return graph;
+}
+
+/* H.264 needs even sides, so the last row and column are repeated. Players guess the colour matrix
+ * from the size unless it is stated. */
+static FilterGraph mp4_filters(const FilmRequest *request) {
+    FilterGraph graph = {""};
+    int right = request->width % 2, bottom = request->height % 2;
+    text_append(graph.text, sizeof graph.text,
+                "format=gbrp,pad=iw+%d:ih+%d,fillborders=right=%d:bottom=%d:mode=smear,"
+                "scale=out_color_matrix=bt709:out_range=tv,format=yuv420p",
+                right, bottom, right, bottom);
+    return graph;
 }
 
 /* ffmpeg writes to its standard output, which is our file, so it never sees the user's path. */
@@ -44,11 +69,35 @@ static int spawn_encoder(Film *film, const FilmRequest *request, int input) {
     ShortText rate = number_exact(request->frame_rate);
     const char *layout = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "bgr0" : "0rgb";
     bool gif = filename_ends_with(request->path, ".gif");
-    const char *filter = gif ? gif_filter(request) : "pad=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p";
-    const char *arguments[] = {"ffmpeg",      "-v",     "error", "-y",   "-f", "rawvideo",
-                               "-pix_fmt",    layout,   "-s",    size,   "-r", rate.text,
-                               "-i",          "pipe:0", "-vf",   filter, "-f", gif ? "gif" : "mp4",
-                               "/dev/stdout", NULL};
+    FilterGraph filters = gif ? gif_filters(request) : mp4_filters(request);
+    const char *arguments[] = {"ffmpeg",
+                               "-v",
+                               "error",
+                               "-y",
+                               "-f",
+                               "rawvideo",
+                               "-pix_fmt",
+                               layout,
+                               "-s",
+                               size,
+                               "-r",
+                               rate.text,
+                               "-i",
+                               "pipe:0",
+                               "-vf",
+                               filters.text,
+                               "-colorspace",
+                               gif ? "rgb" : "bt709",
+                               "-color_primaries",
+                               "bt709",
+                               "-color_trc",
+                               "iec61966-2-1",
+                               "-color_range",
+                               gif ? "pc" : "tv",
+                               "-f",
+                               gif ? "gif" : "mp4",
+                               "/dev/stdout",
+                               NULL};
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
     if (failure != 0)

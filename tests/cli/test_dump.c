@@ -207,6 +207,28 @@ static void chrome_json_has_slices_and_flows(void **state) {
     cJSON_Delete(json);
 }
 
+/* Perfetto binds the end of a flow to the last slice of its track that starts at its time. Here
+ * each flow must join a send and a receive of its own tag, and run forwards. */
+static void chrome_flows_keep_to_their_messages_where_ends_tie(void **state) {
+    (void)state;
+    const char *trace = test_write("ties.csv", "time_ns,node,event,peer,tag\n"
+                                               "5,2,send,0,1\n5,2,send,1,2\n5,2,send,1,3\n"
+                                               "5,0,recv,2,1\n5,0,send,1,4\n5,0,send,0,5\n"
+                                               "5,0,recv,0,5\n6,1,recv,2,3\n"
+                                               "90,1,recv,2,2\n90,1,recv,0,4\n");
+    const char *bound =
+        ".traceEvents | map(select(.cat == \"message\")) as $all | "
+        "[$all[] | select(.id) | . as $flow | "
+        "[$all[] | select(.ph == \"X\" and .pid == $flow.pid and .ts == $flow.ts)] | "
+        "{id: $flow.id, slices: length, slice: last}] | group_by(.id) | "
+        "map(sort_by(.slice.ts) | map(\"\\(.slices) \\(.slice.name) \\(.slice.args.tag)\") | "
+        "join(\", \")) | sort | join(\"; \")";
+    const char *json = test_write("ties.json", PRINTED("dump", trace, "--format", "chrome"));
+    assert_string_equal(RUN("jq", "-j", bound, json).out,
+                        "1 send 1, 1 recv 1; 1 send 2, 1 recv 2; 1 send 3, 1 recv 3; "
+                        "1 send 4, 1 recv 4; 1 send 5, 1 recv 5");
+}
+
 static void a_name_longer_than_the_buffer_comes_out_whole(void **state) {
     (void)state;
     const char *name = test_format("x%0200000d", 7);
@@ -224,6 +246,7 @@ int main(void) {
         cmocka_unit_test(nodes_outside_a_cut_are_not_missing),
         cmocka_unit_test(merging_a_merged_trace_keeps_its_report),
         cmocka_unit_test(chrome_json_has_slices_and_flows),
+        cmocka_unit_test(chrome_flows_keep_to_their_messages_where_ends_tie),
         cmocka_unit_test(a_name_longer_than_the_buffer_comes_out_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include "support/pictures.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* One message of 1 us, at 0.3 s of a second. */
@@ -67,6 +68,47 @@ static void films_hold_every_frame(void **state) {
     }
 }
 
+static const char *probed(const char *name, const char *entries) {
+    return RUN("ffprobe", "-v", "error", "-min_delay", "2", "-show_entries", entries, "-of",
+               "csv=p=0", test_path(name))
+        .out;
+}
+
+/* ffprobe stretches short delays, as viewers do. */
+static void a_gif_keeps_its_speed_at_any_frame_rate(void **state) {
+    (void)state;
+    if (RUN("env", "ffprobe", "-version").status != 0)
+        skip();
+    const char *const rates[] = {"7", "30", "60", "120"};
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        RENDER("speed.gif", "--fps", rates[i], "--frames", rates[i]);
+        double seconds = 0;
+        char *rest = (char *)probed("speed.gif", "packet=duration_time");
+        while (*rest != '\0' && strcmp(rest, "\n") != 0)
+            seconds += strtod(rest, &rest);
+        assert_true(seconds > 0.975 && seconds < 1.025);
+    }
+}
+
+static void an_mp4_has_true_colours_to_its_edges(void **state) {
+    (void)state;
+    if (RUN("env", "ffprobe", "-version").status != 0)
+        skip();
+    assert_done(SEECUBE("render", burst(), "--size", "161x91", "--colors", "light", "--frames", "2",
+                        "-o", test_path("odd.mp4")));
+    assert_string_equal(
+        RUN("ffprobe", "-v", "error", "-show_entries",
+            "stream=width,height,color_range,color_space,color_transfer,color_primaries", "-of",
+            "csv=p=0", test_path("odd.mp4"))
+            .out,
+        "162,92,tv,bt709,iec61966-2-1,bt709\n");
+    assert_done(RUN("ffmpeg", "-v", "error", "-i", test_path("odd.mp4"), "-frames:v", "1",
+                    test_path("odd.png")));
+    Canvas frame = test_read_png(test_path("odd.png"));
+    assert_true((canvas_row(&frame, 91)[161] & 0xf0f0f0) == 0xf0f0f0);
+    canvas_destroy(&frame);
+}
+
 /* A stand-in for ffmpeg sums up the frames that it is sent. */
 #define FILM(...)                                                                                  \
     RUN("env", test_format("PATH=%s:%s", test_path("summing"), getenv("PATH")),                    \
@@ -112,6 +154,8 @@ int main(void) {
         cmocka_unit_test(any_number_of_threads_gives_the_same_bytes),
         cmocka_unit_test(a_name_is_never_a_format_or_a_command),
         cmocka_unit_test(films_hold_every_frame),
+        cmocka_unit_test(a_gif_keeps_its_speed_at_any_frame_rate),
+        cmocka_unit_test(an_mp4_has_true_colours_to_its_edges),
         cmocka_unit_test(a_film_keeps_to_the_traffic_unless_it_is_given_times),
         cmocka_unit_test(a_missing_or_failing_ffmpeg_is_named),
     };

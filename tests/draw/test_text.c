@@ -57,6 +57,14 @@ static void text_stands_where_it_is_put(void **state) {
     assert_in_range(ink.x + ink.width, 265, 290);
 }
 
+/* The last plane is for private use, so no font has these. */
+static void a_character_with_no_glyph_shows_its_code(void **state) {
+    Box ink = ink_of(*state, (TextStyle){20}, "\xf4\x8f\xbf\xbd");
+    Box code = ink_of(*state, (TextStyle){20}, "[10FFFD]");
+    assert_true(ink.width > 40);
+    assert_memory_equal(&ink, &code, sizeof ink);
+}
+
 static void digits_have_one_width(void **state) {
     Fixture *fixture = *state;
     TextStyle style = {13};
@@ -65,7 +73,7 @@ static void digits_have_one_width(void **state) {
 }
 
 static void any_character_leaves_a_modest_mark(void **state) {
-    static const char *const texts[] = {"🙂", "漢", "µ", "\xf4\x8f\xbf\xbd", "\xff"};
+    static const char *const texts[] = {"Ж", "µ", "\xff"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         Box ink = ink_of(*state, (TextStyle){20}, texts[i]);
         assert_in_range(ink.width, 4, 32);
@@ -157,6 +165,7 @@ static void legends_show_their_colors_within_their_box(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_stands_where_it_is_put),
+        cmocka_unit_test(a_character_with_no_glyph_shows_its_code),
         cmocka_unit_test(digits_have_one_width),
         cmocka_unit_test(any_character_leaves_a_modest_mark),
         cmocka_unit_test(an_emoji_keeps_its_own_colors),
