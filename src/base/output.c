@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 
+#include "base/mapping.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -19,6 +20,7 @@ struct Output {
     char *name;               /* as the user gave it */
     char target[PATH_MAX];    /* with links resolved, so that they survive the rename */
     char temporary[PATH_MAX]; /* empty while the file has no name */
+    FileKind kind;
     bool in_place;
     FILE *stream;
 };
@@ -86,11 +88,18 @@ static int open_descriptor(Output *output, const char *path) {
 }
 
 Output *output_open(const char *path, Error *error) {
+    return output_open_as(path, FILE_KIND_OTHER, error);
+}
+
+Output *output_open_as(const char *path, FileKind kind, Error *error) {
+    if (!output_is_stream(path) && !protected_check(path, kind, error))
+        return NULL;
     Output *output = memory_new(1, sizeof *output, error);
     if (!output || !memory_replace_text(&output->name, path, error)) {
         free(output);
         return NULL;
     }
+    output->kind = kind;
     int descriptor = open_descriptor(output, path);
     output->stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     if (!output->stream) {
@@ -141,8 +150,16 @@ static bool finish(Output *output) {
            (output->in_place || rename(output->temporary, output->target) == 0);
 }
 
+/* Inputs may have been opened since the output was. Settings and colours owe nothing to a trace. */
+static bool may_commit(const Output *output, Error *error) {
+    bool from_trace = output->kind != FILE_KIND_SETTINGS && output->kind != FILE_KIND_COLORS;
+    return (output->in_place || protected_check(output->name, output->kind, error)) &&
+           (!from_trace || mapping_check_all(error));
+}
+
 bool output_commit(Output *output, Error *error) {
-    bool ok = finish(output) || FAIL_SYSTEM(error, output->name, "write");
+    bool ok =
+        may_commit(output, error) && (finish(output) || FAIL_SYSTEM(error, output->name, "write"));
     if (ok)
         output->temporary[0] = '\0';
     output_discard(output);

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_BASE_OUTPUT_H
 #define SEECUBE_BASE_OUTPUT_H
 
-#include "base/error.h"
+#include "base/protected.h"
 
 #include <stddef.h>
 #include <stdio.h>
@@ -13,7 +13,12 @@ typedef struct Output Output;
 /* Whether the path is "-" for standard output, a device or a pipe. These are written in place. */
 bool output_is_stream(const char *path);
 
+/* Opening and committing both refuse to replace a file that this process reads. Committing also
+ * fails if a mapped input has changed, as the result may then be wrong. */
 Output *output_open(const char *path, Error *error);
+
+/* For saving back: it may replace a file that was read as the same kind. */
+Output *output_open_as(const char *path, FileKind kind, Error *error);
 
 /* Write through one of these two. The Output owns both. Unless the path is a device or a pipe,
  * the descriptor can also be read and mapped. A failed write to the stream is reported by

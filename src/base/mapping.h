@@ -1,0 +1,40 @@
+/* A read-only map of a file that another program may cut short or overwrite in place, as `cp` does.
+ * Reading past the new end would raise SIGBUS. Here the map is marked as lost instead, and reads as
+ * zeros from then on, so its reader must check what it reads. Any thread may call these. */
+#ifndef SEECUBE_BASE_MAPPING_H
+#define SEECUBE_BASE_MAPPING_H
+
+#include "base/error.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+    atomic_bool lost; /* it is set before the bytes become zeros */
+} Mapping;
+
+/* Maps the first `size` bytes. The descriptor stays the caller's. `name` stands for it in errors.
+ */
+Mapping *mapping_open(int descriptor, size_t size, const char *name, Error *error);
+void mapping_close(Mapping *mapping);
+
+/* Always false. It says that the file changed while it was open. */
+bool mapping_fail(const Mapping *mapping, Error *error);
+
+/* Looks at the size and the time of every mapped file, and marks as lost those that have changed.
+ * Fails if one is lost, or was closed as lost and mapping_take_loss has not told of it. */
+bool mapping_check_all(Error *error);
+
+/* The same look, for a program that goes on. True, with the message, once for each loss. */
+bool mapping_take_loss(Error *message);
+
+/* Whether a file that is open and lost is to blame for `error`; `cause` then says so. Its reader
+ * finds only zeros, and reports them as damage. */
+bool mapping_blame(const Error *error, Error *cause);
+
+/* For a handler of fatal signals: the message for a mapped file that has changed, or NULL. */
+const char *mapping_explain_crash(void);
+
+#endif
