@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/protected.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -44,6 +45,7 @@ Content *content_open_memory(const char *name, const void *bytes, size_t size, E
 }
 
 Content *content_open(const char *path, Error *error) {
+    protected_add(path);
     Content *content = content_open_memory(path, NULL, 0, error);
     if (!content)
         return NULL;

@@ -319,8 +319,11 @@ Scheme *scheme_load(const char *name_or_path, Error *error) {
     make_plain(scheme);
     if (apply_builtin(scheme, builtin ? builtin : builtin_schemes, error) &&
         (builtin || (apply_file(scheme, lines_open(name_or_path, error), error) &&
-                     scheme_check(scheme, error))))
+                     scheme_check(scheme, error)))) {
+        if (!builtin)
+            protected_add_as(name_or_path, FILE_KIND_COLORS);
         return scheme;
+    }
     scheme_free(scheme);
     return NULL;
 }
@@ -345,7 +348,7 @@ void scheme_write(const Scheme *scheme, const char *prefix, FILE *stream) {
 }
 
 bool scheme_save(const Scheme *scheme, const char *path, Error *error) {
-    Output *output = output_open(path, error);
+    Output *output = output_open_as(path, FILE_KIND_COLORS, error);
     if (!output)
         return false;
     fputs("# A Seecube colour scheme. Use it with --colors FILE.\n\n", output_stream(output));

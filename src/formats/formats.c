@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "formats/described.h"
 #include "formats/filename.h"
+#include "formats/parts.h"
 #include "formats/reading.h"
 
 #include <string.h>
@@ -94,6 +95,7 @@ static bool name_format(const Job *job, TraceInfo *info, Error *error) {
 }
 
 static bool read_inputs(Job *job, TraceInfo *info, Error *error) {
+    parts_protect(&job->inputs);
     size_t traces = 0;
     for (size_t i = 0; i < job->inputs.count; i++) {
         if (job->inputs.items[i].kind == INPUT_TRACE) {

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/protected.h"
 #include "replay/settings_keys.h"
 
 #include <stdlib.h>
@@ -80,6 +81,9 @@ bool settings_set(Settings *settings, const char *key, const char *value, Error 
     const Setting *setting = setting_find(key, error);
     if (!setting)
         return false;
+    /* A file that the settings name is the user's even if this command has no need to read it. */
+    if (setting->is_path && setting->is_path(value))
+        protected_add(value);
     if (setting->key.group != SETTINGS_VIEW)
         return setting_parse(setting, settings, value, error);
     for (size_t i = 0; i < settings->view_count; i++)

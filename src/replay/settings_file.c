@@ -106,8 +106,10 @@ bool settings_load(Settings *settings, const char *path, Error *error) {
         ok = false;
     }
     settings_free(ok ? settings : &loader.settings);
-    if (ok)
+    if (ok) {
         *settings = loader.settings;
+        protected_add_as(path, FILE_KIND_SETTINGS);
+    }
     return ok;
 }
 
@@ -181,7 +183,7 @@ static void write_settings(const Settings *settings, FILE *stream) {
 }
 
 bool settings_save(const Settings *settings, const char *path, Error *error) {
-    Output *output = output_open(path, error);
+    Output *output = output_open_as(path, FILE_KIND_SETTINGS, error);
     if (!output)
         return false;
     write_settings(settings, output_stream(output));

@@ -283,6 +283,19 @@ static void a_file_that_is_cut_off_or_missing_is_an_error(void **state) {
     assert_contains(outcome.err, "900.evt: cannot open");
 }
 
+static void no_part_of_an_archive_is_replaced(void **state) {
+    (void)state;
+    static const char *const parts[] = {"traces.def", "traces/7.evt", "traces/900.evt",
+                                        "traces/7.snap", "scorep.cfg"};
+    const char *anchor = write_ping("spared");
+    test_write("spared/traces/7.snap", "never read");
+    test_write("spared/scorep.cfg", "never read");
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(
+            SEECUBE("dump", anchor, "-o", test_path(test_format("spared/%s", parts[i]))).err,
+            "one of the inputs");
+}
+
 static void a_damaged_anchor_is_refused(void **state) {
     (void)state;
     const char *folder = write_ping("anchor");
@@ -333,6 +346,7 @@ int main(void) {
         cmocka_unit_test(receives_that_were_not_recorded_are_recognised),
         cmocka_unit_test(without_mpi_each_process_is_a_rank),
         cmocka_unit_test(a_file_that_is_cut_off_or_missing_is_an_error),
+        cmocka_unit_test(no_part_of_an_archive_is_replaced),
         cmocka_unit_test(a_damaged_anchor_is_refused),
         cmocka_unit_test(the_library_says_nothing_of_its_own),
 #else

@@ -63,7 +63,7 @@ static void no_command_writes_over_its_input(void **state) {
     static const char *const commands[] = {"merge", "dump", "messages"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         assert_contains(SEECUBE(commands[i], input, "-o", input).err, "one of the inputs");
-        assert_contains(SEECUBE(commands[i], folder, "-o", input).err, "one of the inputs");
+        assert_contains(SEECUBE(commands[i], folder, "-o", input).err, "would be lost");
     }
     assert_string_equal(test_read(input, NULL), node0);
     for (int again = 0; again < 2; again++)
