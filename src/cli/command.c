@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/memory.h"
+#include "base/output.h"
 #include "cli/terminal.h"
 
 extern const Command window_command;
@@ -51,10 +52,15 @@ void command_print_warnings(const Trace *trace) {
             fprintf(stderr, "warning: %s\n", health->findings[i].text);
 }
 
+/* The output would be refused in the end anyway. This spares the user the wait. */
 static bool spares_inputs(const Invocation *invocation, Error *error) {
-    for (size_t i = 0; i < invocation->command->option_count; i++)
-        if (invocation->command->options[i].letter == 'o' && invocation->values[i])
-            return replay_check_output(invocation->inputs, invocation->values[i], error);
+    for (size_t i = 0; i < invocation->inputs.count; i++)
+        protected_add(invocation->inputs.paths[i]);
+    for (size_t i = 0; i < invocation->command->option_count; i++) {
+        const char *path = invocation->values[i];
+        if (invocation->command->options[i].letter == 'o' && path && !output_is_stream(path))
+            return protected_check(path, FILE_KIND_OTHER, error);
+    }
     return true;
 }
 

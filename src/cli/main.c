@@ -1,4 +1,7 @@
 /* Picks the command, runs it, and turns the outcome into a message and an exit status. */
+#include "base/mapping.h"
+#include "base/protected.h"
+#include "cli/crash.h"
 #include "cli/help.h"
 #include "cli/options.h"
 #include "cli/pipes.h"
@@ -47,6 +50,9 @@ static int run(const Command *command, char *program, int count, char **argument
         bool has_traces = command->inputs == INPUTS_OPTIONAL || command->inputs == INPUTS_REQUIRED;
         ok = (!has_traces || pipes_replace(&invocation, &error)) &&
              command->run(&invocation, &error);
+        /* This is the cause of any damage that was found, and puts any result in doubt. */
+        if (!command->opens_window && !mapping_check_all(&error))
+            ok = false;
     }
     options_free(&invocation);
     terminal_end();
@@ -81,6 +87,8 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     /* A limit on file size then shows as a failed write, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+    crash_watch();
+    protected_begin();
     int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {
         Error error;

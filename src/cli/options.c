@@ -1,9 +1,11 @@
 #include "cli/options.h"
 
 #include "base/memory.h"
+#include "formats/filename.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     Invocation *invocation;
@@ -47,13 +49,37 @@ static bool take_setting(Parser *parser, const Option *option, const char **valu
     return true;
 }
 
+static bool is_in_series(const char *path, const char *other) {
+    size_t folder = (size_t)(filename_base(path) - path);
+    return other && strncmp(path, other, folder) == 0 && strcmp(path, other) != 0 &&
+           filename_same_series(path + folder, other + folder);
+}
+
+/* In `-o node-*.csv` the shell makes the first trace the output, and the rest follow it in order.
+ */
+static bool check_output_is_no_input(const char *path, char *const *following, Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !is_in_series(path, following[0]) ||
+        (filename_compare(path, following[0]) > 0 && !is_in_series(path, following[1])))
+        return true;
+    return FAIL_AT(error, path, 0,
+                   "it looks like one of the inputs, and would be lost; is the name of the output "
+                   "missing after -o?");
+}
+
+static bool take_own_option(Parser *parser, size_t position, Error *error) {
+    const Option *option = &parser->invocation->command->options[position];
+    const char **value = &parser->invocation->values[position];
+    return option_take(option, &parser->at, value, error) &&
+           (option->letter != 'o' || check_output_is_no_input(*value, parser->at + 1, error));
+}
+
 static bool take_option(Parser *parser, Error *error) {
     const Command *command = parser->invocation->command;
     Span word = option_word(*parser->at);
     size_t own = option_find(command->options, command->option_count, word);
     if (own < command->option_count)
-        return option_take(&command->options[own], &parser->at, &parser->invocation->values[own],
-                           error);
+        return take_own_option(parser, own, error);
     if (span_is(word, "--colours"))
         word = span_of("--colors");
     for (size_t i = 0; i < settings_key_count(); i++) {

@@ -6,13 +6,12 @@
 #include "flight/times.h"
 #include "formats/filename.h"
 #include "formats/formats.h"
-#include "formats/reader.h"
 #include "merge/merge.h"
+#include "replay/destination.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_merged(Inputs inputs) {
@@ -119,12 +118,14 @@ void replay_close(Replay *replay) {
     free(replay);
 }
 
+static bool is_cut(const ModelOptions *options) {
+    return options->filter || options->from.kind != TIME_UNSET || options->to.kind != TIME_UNSET;
+}
+
 static bool write_facts(Inputs inputs, const Settings *settings, int descriptor, const char *path,
                         const Progress *progress, Error *error) {
     const ModelOptions *options = &settings->model;
-    bool cut =
-        options->filter || options->from.kind != TIME_UNSET || options->to.kind != TIME_UNSET;
-    if (!cut && !is_merged(inputs))
+    if (!is_cut(options) && !is_merged(inputs))
         return merge_files(inputs, settings, descriptor, path, progress, error);
     Trace *whole = replay_open_trace(inputs, settings, progress, error);
     Model model;
@@ -154,42 +155,16 @@ static bool write_index(const Settings *settings, int descriptor, const char *pa
     return ok;
 }
 
-static bool same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-static bool is_read_from(const char *folder, const char *path) {
-    char inside[PATH_MAX] = "", head[PROBE_SIZE];
-    text_append(inside, sizeof inside, "%s/%s", folder, filename_base(path));
-    Probe probe = {inside, {head, 0}, .in_folder = true};
-    Error ignored;
-    if (!same_file(inside, path) || filename_is_aside(inside) ||
-        !lines_peek(inside, head, sizeof head, &probe.head.length, &ignored))
-        return false;
-    for (size_t i = 0; probe.head.length > 0 && i < reader_count(); i++)
-        if (reader_at(i)->probe(&probe) != CLAIM_NONE)
-            return true;
-    return false;
-}
-
-bool replay_check_output(Inputs inputs, const char *path, Error *error) {
-    for (size_t i = 0; i < inputs.count && !output_is_stream(path); i++)
-        if (same_file(inputs.paths[i], path) || is_read_from(inputs.paths[i], path))
-            return FAIL_AT(error, path, 0, "it is one of the inputs, and would be lost");
-    return true;
-}
-
-static bool check_destination(Inputs inputs, const char *path, Error *error) {
-    if (output_is_stream(path))
-        return FAIL_AT(error, path, 0, "a merged trace can be written only to a regular file");
-    return is_merged(inputs) || replay_check_output(inputs, path, error);
-}
-
 Trace *replay_merge(Inputs inputs, const Settings *settings, const char *path,
                     const Progress *progress, Error *error) {
-    Output *output = check_destination(inputs, path, error) ? output_open(path, error) : NULL;
+    for (size_t i = 0; i < inputs.count; i++)
+        protected_add(inputs.paths[i]);
+    /* Merging a merged trace onto itself renews its index and loses nothing, unless it is cut. */
+    if (is_merged(inputs) && !is_cut(&settings->model))
+        protected_add_as(inputs.paths[0], FILE_KIND_MERGED_TRACE);
+    Output *output = destination_check_merge(path, error)
+                         ? output_open_as(path, FILE_KIND_MERGED_TRACE, error)
+                         : NULL;
     if (!output)
         return NULL;
     int descriptor = output_descriptor(output);

@@ -41,9 +41,6 @@ Interpretation *interpretation_new(const Trace *trace, const ModelOptions *optio
                                    const Progress *progress, Error *error);
 void interpretation_free(Interpretation *interpretation);
 
-/* Refuses a path to write to that is an input, or a trace file in a folder that is one. */
-bool replay_check_output(Inputs inputs, const char *path, Error *error);
-
 /* Writes a .sct file with its index, cut to the settings' filter and range, and opens it. */
 Trace *replay_merge(Inputs inputs, const Settings *settings, const char *path,
                     const Progress *progress, Error *error);

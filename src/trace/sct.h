@@ -3,6 +3,7 @@
 #ifndef SEECUBE_TRACE_SCT_H
 #define SEECUBE_TRACE_SCT_H
 
+#include "base/mapping.h"
 #include "base/scratch.h"
 #include "base/varint.h"
 #include "trace/trace.h"
@@ -92,8 +93,10 @@ typedef struct {
 
 struct Trace {
     char *name;
-    const uint8_t *bytes; /* the mapped file */
+    const uint8_t *bytes; /* the file */
     size_t size;
+    uint8_t *copy;    /* it holds the bytes of a small file of the user's, */
+    Mapping *mapping; /* and this those of a large one; a working file is simply mapped */
     TraceInfo info;
     SctDirectory events, messages;
     atomic_bool *checked; /* by block of messages: it has been found sound */

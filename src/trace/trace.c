@@ -3,7 +3,9 @@
 
 #include "base/memory.h"
 #include "base/pages.h"
+#include "base/protected.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +14,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-/* Up to this size, checking the whole file on opening takes no time that anyone could notice. */
+/* Up to this size, reading and checking the whole file takes no time that anyone could notice. */
 enum { SMALL_FILE = 4 << 20 };
 
 void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *content,
@@ -23,6 +25,8 @@ void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *
 }
 
 bool sct_damaged(const Trace *trace, const char *what, uint64_t offset, Error *error) {
+    if (trace->mapping && trace->mapping->lost)
+        return mapping_fail(trace->mapping, error);
     return FAIL_AT(error, trace->name, 0,
                    "the merged trace is damaged (%s at byte %" PRIu64 "); merge it again", what,
                    offset);
@@ -184,7 +188,37 @@ static bool read_parts(Trace *trace, Error *error) {
     return trace->checked != NULL;
 }
 
-static bool map_file(Trace *trace, int descriptor, Error *error) {
+static bool copy_file(Trace *trace, int descriptor, Error *error) {
+    trace->bytes = trace->copy = memory_new(trace->size, 1, error);
+    for (size_t done = 0; trace->copy && done < trace->size;) {
+        ssize_t got = pread(descriptor, trace->copy + done, trace->size - done, (off_t)done);
+        if (got == 0)
+            return FAIL_AT(error, trace->name, 0, "the merged trace is cut short; merge it again");
+        if (got < 0 && errno != EINTR)
+            return FAIL_SYSTEM(error, trace->name, "read");
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return trace->copy != NULL;
+}
+
+/* A file that has a name may be cut short or overwritten by another program at any time. */
+static bool load_named_file(Trace *trace, int descriptor, Error *error) {
+    if (trace->size <= SMALL_FILE)
+        return copy_file(trace, descriptor, error);
+    trace->mapping = mapping_open(descriptor, trace->size, trace->name, error);
+    trace->bytes = trace->mapping ? trace->mapping->bytes : NULL;
+    return trace->mapping != NULL;
+}
+
+static bool load_working_file(Trace *trace, int descriptor, Error *error) {
+    void *bytes = mmap(NULL, trace->size, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return FAIL_SYSTEM(error, trace->name, "map");
+    trace->bytes = bytes;
+    return true;
+}
+
+static bool measure_file(Trace *trace, int descriptor, Error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return FAIL_SYSTEM(error, trace->name, "read");
@@ -192,36 +226,38 @@ static bool map_file(Trace *trace, int descriptor, Error *error) {
         return FAIL_AT(error, trace->name, 0, "a merged trace must be a regular file");
     if (status.st_size < SCT_HEADER_SIZE)
         return FAIL_AT(error, trace->name, 0, "the merged trace is cut short; merge it again");
-    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
-    if (bytes == MAP_FAILED)
-        return FAIL_SYSTEM(error, trace->name, "map");
-    trace->bytes = bytes;
     trace->size = (size_t)status.st_size;
     return true;
 }
 
 void trace_release(const Trace *trace) {
-    if (!trace->info.growing)
+    if (!trace->info.growing && !trace->copy)
         pages_release(trace->bytes, trace->size);
 }
 
-Trace *trace_open_descriptor(int descriptor, const char *name, Error *error) {
+static Trace *open_with(bool (*load)(Trace *, int, Error *), int descriptor, const char *name,
+                        Error *error) {
     Trace *trace = memory_new(1, sizeof *trace, error);
     if (trace && memory_replace_text(&trace->name, name, error) &&
-        trace_info_init(&trace->info, error) && map_file(trace, descriptor, error) &&
-        read_parts(trace, error))
+        trace_info_init(&trace->info, error) && measure_file(trace, descriptor, error) &&
+        load(trace, descriptor, error) && read_parts(trace, error))
         return trace;
     trace_close(trace);
     return NULL;
 }
 
+Trace *trace_open_descriptor(int descriptor, const char *name, Error *error) {
+    return open_with(load_working_file, descriptor, name, error);
+}
+
 Trace *trace_open(const char *path, Error *error) {
+    protected_add(path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {
         error_set_system(error, path, "open");
         return NULL;
     }
-    Trace *trace = trace_open_descriptor(descriptor, path, error);
+    Trace *trace = open_with(load_named_file, descriptor, path, error);
     close(descriptor);
     return trace;
 }
@@ -243,8 +279,10 @@ bool trace_is_merged_file(const char *path) {
 void trace_close(Trace *trace) {
     if (!trace)
         return;
-    if (trace->bytes)
+    if (trace->bytes && !trace->copy && !trace->mapping)
         munmap((void *)trace->bytes, trace->size);
+    mapping_close(trace->mapping);
+    free(trace->copy);
     if (!trace->live_entries.bytes)
         free(trace->events.entries);
     scratch_view_close(&trace->live_entries);

@@ -13,9 +13,12 @@ typedef struct Trace Trace;
 /* Whether the file starts as a .sct file of any version does. */
 bool trace_is_merged_file(const char *path);
 
+/* If another program changes the file, a small trace stays as it was, and reads of a large one
+ * fail; see base/mapping.h. */
 Trace *trace_open(const char *path, Error *error);
 
-/* The descriptor stays the caller's, and may be closed at once. `name` stands for it in errors. */
+/* For a file that no other program writes. The descriptor stays the caller's, and may be closed at
+ * once. `name` stands for it in errors. */
 Trace *trace_open_descriptor(int descriptor, const char *name, Error *error);
 void trace_close(Trace *trace);
 

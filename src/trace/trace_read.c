@@ -193,6 +193,12 @@ const Message *message_reader_get(MessageReader *reader, MessageId id, Error *er
             return NULL;
     }
     sct_decode_message(reader->content, (uint32_t)(id - reader->first), &reader->message);
+    /* A block is checked only once, and the file may have been lost since. */
+    const Mapping *mapping = reader->trace->mapping;
+    if (mapping && mapping->lost) {
+        mapping_fail(mapping, error);
+        return NULL;
+    }
     reader->message.id = id;
     return &reader->message;
 }
