@@ -3,9 +3,11 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/terminal.h"
 #include "replay/export.h"
 #include "replay/film.h"
 #include "replay/fit.h"
+#include "replay/frame_files.h"
 #include "replay/sequencer.h"
 #include "state/summary.h"
 
@@ -69,7 +71,17 @@ static bool render(ExportRequest *request, const Progress *progress, Error *erro
                 ? (uint32_t)film_frames(request->settings, timing.range, request->frame_rate)
                 : 1;
     request->times = request->frame_count == 1 ? (TimeRange){timing.at, timing.at} : timing.range;
-    return export_frames(request, progress, error);
+    size_t earlier = 0;
+    if ((export_is_sequence(request->path) &&
+         !frame_files_survey(request->path, request->frame_count, &earlier, error)) ||
+        !export_frames(request, progress, error))
+        return false;
+    if (earlier > request->frame_count) {
+        terminal_clear_progress();
+        fprintf(stderr, "Replaced an earlier sequence of %s frames with one of %s.\n",
+                number_grouped(earlier).text, number_grouped(request->frame_count).text);
+    }
+    return true;
 }
 
 static bool run(Invocation *invocation, Error *error) {

@@ -6,8 +6,8 @@
 #include "draw/png.h"
 #include "replay/film.h"
 #include "replay/frame.h"
+#include "replay/frame_files.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +26,7 @@ typedef struct {
     Waits waits[2]; /* by side */
     const CriticalPath *paths[2];
     Easel easels[PARALLEL_MOST_WORKERS];
+    FrameFiles *sequence; /* NULL for one picture or a film */
 
     /* Frames are drawn side by side, and enter a film in turn. */
     Film *film;
@@ -35,24 +36,6 @@ typedef struct {
     bool abandoned;
 } Export;
 
-/* Puts the number in place of each %d or %04d, and % in place of %%. Returns how many numbers. */
-static int name_frame(const char *pattern, size_t number, char name[PATH_MAX]) {
-    int numbers = 0;
-    name[0] = '\0';
-    for (const char *at = pattern; *at; at++) {
-        size_t digits = *at == '%' ? strspn(at + 1, "0123456789") : 0;
-        if (*at == '%' && digits <= 2 && at[1 + digits] == 'd') {
-            text_append(name, PATH_MAX, "%0*zu", (int)strtol(at + 1, NULL, 10), number);
-            at += digits + 1;
-            numbers++;
-        } else {
-            text_append(name, PATH_MAX, "%c", *at);
-            at += at[0] == '%' && at[1] == '%';
-        }
-    }
-    return numbers;
-}
-
 bool export_check_path(const char *path, uint32_t frame_count, Error *error) {
     if (film_is_named(path))
         return true;
@@ -60,11 +43,14 @@ bool export_check_path(const char *path, uint32_t frame_count, Error *error) {
     if (dot && !strchr(dot, '/') && !span_is(span_of(dot), ".png"))
         return FAIL_USAGE(error, "cannot write '%s': the name must end in .png, .mp4 or .gif",
                           path);
-    char name[PATH_MAX];
-    if (name_frame(path, 0, name) == 0 && frame_count > 1)
+    if (frame_count > 1 && !frame_files_is_pattern(path))
         return FAIL_USAGE(
             error, "'%s' has no place for the frame's number; write as frame%%04d.png", path);
     return true;
+}
+
+bool export_is_sequence(const char *path) {
+    return !film_is_named(path) && frame_files_is_pattern(path);
 }
 
 static Nanos frame_time(const ExportRequest *request, size_t number) {
@@ -139,9 +125,9 @@ static bool export_frame(void *context, size_t number, size_t worker, Error *err
                    paint(export, easel, number, error);
     if (export->film)
         return add_in_turn(export, number, painted ? &easel->canvas : NULL, error);
-    char name[PATH_MAX];
-    name_frame(export->request->path, number, name);
-    return painted && canvas_save_png(&easel->canvas, name, error);
+    if (export->sequence)
+        return painted && frame_files_write(export->sequence, number, &easel->canvas, error);
+    return painted && canvas_save_png(&easel->canvas, export->request->path, error);
 }
 
 static bool find_paths(Export *export, Error *error) {
@@ -165,8 +151,10 @@ static bool prepare_pairs(const Export *export, Error *error) {
            versus_prepare_pairs(request->index, request->versus, export->progress, error);
 }
 
-static bool open_film(Export *export, Error *error) {
+static bool open_destination(Export *export, Error *error) {
     const ExportRequest *request = export->request;
+    if (export_is_sequence(request->path))
+        return (export->sequence = frame_files_open(request->path, request->frame_count, error));
     FilmRequest film = {request->path, request->settings->width, request->settings->height,
                         request->frame_rate ? request->frame_rate : EXPORT_FRAME_RATE,
                         request->frame_count};
@@ -185,7 +173,7 @@ bool export_frames(const ExportRequest *request, const Progress *progress, Error
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .turn_passed = PTHREAD_COND_INITIALIZER};
     bool ok = find_paths(&export, error) && prepare_pairs(&export, error) &&
-              open_film(&export, error) &&
+              open_destination(&export, error) &&
               parallel_run(request->frame_count, parallel_workers(), export_frame, &export, error);
     for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++) {
         canvas_destroy(&export.easels[i].canvas);
@@ -199,6 +187,9 @@ bool export_frames(const ExportRequest *request, const Progress *progress, Error
     pthread_mutex_destroy(&export.lock);
     if (ok && export.film)
         return film_commit(export.film, error);
+    if (ok && export.sequence)
+        return frame_files_commit(export.sequence, error);
     film_discard(export.film);
+    frame_files_discard(export.sequence);
     return ok;
 }

@@ -24,6 +24,9 @@ typedef struct {
 /* Whether so many frames can be written under this name. A usage error says why not. */
 bool export_check_path(const char *path, uint32_t frame_count, Error *error);
 
+/* Whether the name stands for numbered files; see frame_files.h. */
+bool export_is_sequence(const char *path);
+
 /* Uses all cores, and gives the same bytes with any number. It may run on any thread. */
 bool export_frames(const ExportRequest *request, const Progress *progress, Error *error);
 

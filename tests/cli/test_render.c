@@ -55,6 +55,51 @@ static void a_name_is_never_a_format_or_a_command(void **state) {
     assert_int_equal(access(test_path("%s%n 100% é$(x)1.png"), R_OK), 0);
 }
 
+static void a_percent_sign_that_is_no_place_for_a_number_is_part_of_the_name(void **state) {
+    (void)state;
+    static const char *const names[] = {"at 50%done.png", "100%%.png", "my%20data.png", "5%.png"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        RENDER(names[i], "--at", "50%");
+        assert_int_equal(access(test_path(names[i]), R_OK), 0);
+    }
+    RENDER("words/50%done-%02dx.png", "--frames", "2");
+    assert_string_equal(RUN("ls", test_path("words")).out, "50%done-00x.png\n50%done-01x.png\n");
+}
+
+#define TRY_FRAMES(name, count)                                                                    \
+    SEECUBE("render", burst(), "--size", "401x301", "-o", test_path(name), "--frames", count)
+
+static void a_shorter_sequence_takes_the_place_of_the_whole_earlier_one(void **state) {
+    (void)state;
+    RENDER("a[*]//f%d.png", "--frames", "11");
+    test_write("a[*]/f03.png", "another pattern");
+    Outcome shorter = TRY_FRAMES("a[*]//f%d.png", "2");
+    assert_contains(shorter.err, "earlier sequence of 11 frames with one of 2");
+    assert_string_equal(RUN("env", "LC_ALL=C", "ls", "-A", test_path("a[*]")).out,
+                        "f0.png\nf03.png\nf1.png\n");
+}
+
+static void a_file_that_only_has_a_frames_name_is_not_deleted(void **state) {
+    (void)state;
+    RENDER("figures/f2024.png", "--at", "0");
+    assert_contains(TRY_FRAMES("figures/f%d.png", "2").err, "f2024.png: it has a frame's name");
+    assert_string_equal(RUN("ls", "-A", test_path("figures")).out, "f2024.png\n");
+    RENDER("runs/%d", "--frames", "2");
+    test_write("runs/2", "no picture");
+    assert_int_equal(TRY_FRAMES("runs/%d", "2").status, 1);
+    assert_string_equal(test_read(test_path("runs/2"), NULL), "no picture");
+}
+
+static void a_sequence_that_fails_leaves_the_earlier_one(void **state) {
+    (void)state;
+    test_write("parts/0/f.png", "precious");
+    Outcome outcome = SEECUBE("render", burst(), "--size", "401x301", "--frames", "2", "-o",
+                              test_format("%s/%%d/f.png", test_path("parts")));
+    assert_contains(outcome.err, "1/f.png: cannot write");
+    assert_string_equal(RUN("ls", "-A", test_path("parts/0")).out, "f.png\n");
+    assert_string_equal(test_read(test_path("parts/0/f.png"), NULL), "precious");
+}
+
 static void films_hold_every_frame(void **state) {
     (void)state;
     if (RUN("env", "ffprobe", "-version").status != 0)
@@ -153,6 +198,10 @@ int main(void) {
         cmocka_unit_test(frames_span_both_ends_and_miss_no_burst),
         cmocka_unit_test(any_number_of_threads_gives_the_same_bytes),
         cmocka_unit_test(a_name_is_never_a_format_or_a_command),
+        cmocka_unit_test(a_percent_sign_that_is_no_place_for_a_number_is_part_of_the_name),
+        cmocka_unit_test(a_shorter_sequence_takes_the_place_of_the_whole_earlier_one),
+        cmocka_unit_test(a_file_that_only_has_a_frames_name_is_not_deleted),
+        cmocka_unit_test(a_sequence_that_fails_leaves_the_earlier_one),
         cmocka_unit_test(films_hold_every_frame),
         cmocka_unit_test(a_gif_keeps_its_speed_at_any_frame_rate),
         cmocka_unit_test(an_mp4_has_true_colours_to_its_edges),
