@@ -1,11 +1,12 @@
 /* seecube record: runs an MPI job with the collector preloaded. */
+#include "base/bounds.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/command.h"
+#include "cli/recording.h"
 #include "cli/watch.h"
 #include "replay/resources.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -21,43 +22,15 @@ enum { OPTION_OUTPUT, OPTION_REPLACE, OPTION_MPI, OPTION_WATCH };
 
 static const Option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "DIR", "the folder for the traces, one a rank"},
-    [OPTION_REPLACE] = {"replace", 0, NULL, "delete an earlier recording in that folder"},
+    [OPTION_REPLACE] = {"replace", 0, NULL,
+                        "replace an earlier recording, once the new one is written"},
     [OPTION_MPI] = {"mpi", 0, "openmpi|mpich",
                     "use this collector, whichever MPI the program seems to have"},
     [OPTION_WATCH] = {"watch", 0, NULL, "show the run in the window while it happens"},
 };
 
-static bool is_rank_file(const char *name) {
-    size_t digits = strncmp(name, "rank-", 5) == 0 ? strspn(name + 5, "0123456789") : 0;
-    return digits > 0 && strcmp(name + 5 + digits, ".csv") == 0;
-}
-
-/* Counts the ranks' files in a folder, or deletes them. */
-static bool visit_rank_files(const char *folder, bool delete, size_t *count, Error *error) {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return FAIL_SYSTEM(error, folder, "read the folder");
-    bool ok = true;
-    *count = 0;
-    for (struct dirent *entry; ok && (entry = readdir(listing));) {
-        if (is_rank_file(entry->d_name) && delete)
-            ok = unlinkat(dirfd(listing), entry->d_name, 0) == 0 ||
-                 FAIL_SYSTEM(error, folder, "delete the earlier recording");
-        else if (is_rank_file(entry->d_name))
-            ++*count;
-    }
-    closedir(listing);
-    return ok;
-}
-
-static bool prepare_folder(const char *folder, bool replace, Error *error) {
-    size_t old_files = 0;
+static bool export_folder(const char *folder, Error *error) {
     char whole[PATH_MAX];
-    if (!output_make_folder(folder, error) || !visit_rank_files(folder, replace, &old_files, error))
-        return false;
-    if (old_files > 0)
-        return FAIL_AT(error, folder, 0,
-                       "it holds an earlier recording; name another folder, or give --replace");
     return (realpath(folder, whole) && setenv("SEECUBE_RECORD", whole, 1) == 0) ||
            FAIL_SYSTEM(error, folder, "use the folder");
 }
@@ -119,32 +92,68 @@ static int wait_for_job(void) {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-/* False if there is nothing to show. */
-static bool sum_up(const char *folder) {
-    Error ignored;
-    size_t ranks = 0;
-    if (visit_rank_files(folder, false, &ranks, &ignored) && ranks > 0)
-        fprintf(stderr, "Recorded %zu rank%s. To replay: seecube %s\n", ranks, number_plural(ranks),
-                folder);
-    else
+static void print_outcome(const char *folder, const RecordingState *state) {
+    size_t ranks = GREATER(state->ranks, state->files);
+    if (state->files == 0)
         fputs("warning: no rank was recorded. The program must call a shared MPI library through "
               "its C interface.\n",
               stderr);
-    return ranks > 0;
+    else if (state->begun == 0)
+        fprintf(stderr, "warning: no rank was recorded: the files in %s could not be written.\n",
+                folder);
+    else if (state->complete == ranks)
+        fprintf(stderr, "Recorded %zu rank%s. To replay: seecube %s\n", ranks, number_plural(ranks),
+                folder);
+    else if (state->complete < state->files)
+        fprintf(stderr,
+                "warning: the recording is incomplete: %zu of %zu ranks were stopped, or could not "
+                "write to the end. To replay what there is: seecube %s\n",
+                ranks - state->complete, ranks, folder);
+    else
+        fprintf(stderr,
+                "warning: the recording is incomplete: %s has the files of %zu of %zu ranks. The "
+                "others could not write, or wrote on other hosts.\n",
+                folder, state->files, ranks);
+}
+
+/* A job that succeeded and yet left files unfinished could not write them, perhaps for want of the
+ * room that the earlier recording takes. Neither is given up for the other then. */
+static bool settle_earlier(const char *folder, const RecordingState *state, int status,
+                           Error *error) {
+    if (!recording_has_earlier(folder))
+        return true;
+    if (state->begun == 0) {
+        if (!recording_restore_earlier(folder, error))
+            return false;
+        fprintf(stderr, "The earlier recording in %s is kept.\n", folder);
+    } else if (status == 0 && state->complete < state->files) {
+        fprintf(stderr, "The earlier recording is kept in %s/" RECORDING_EARLIER ".\n", folder);
+    } else {
+        return recording_delete_earlier(folder, error);
+    }
+    return true;
 }
 
 static bool run(Invocation *invocation, Error *error) {
     const char *folder = invocation->values[OPTION_OUTPUT];
     if (!folder || !folder[0])
         return FAIL_USAGE(error, "name a folder for the traces with -o DIR");
-    if (!set_preload(invocation->values[OPTION_MPI], error) ||
-        !prepare_folder(folder, invocation->values[OPTION_REPLACE] != NULL, error))
+    if (!set_preload(invocation->values[OPTION_MPI], error) || !output_make_folder(folder, error) ||
+        !export_folder(folder, error) ||
+        !recording_prepare(folder, invocation->values[OPTION_REPLACE] != NULL, error))
         return false;
     Watch watch = invocation->values[OPTION_WATCH] ? watch_start(invocation, folder) : (Watch){0};
     bool started = start_job((char *const *)invocation->inputs.paths, error);
     if (started)
         invocation->status = wait_for_job();
-    watch_end(watch, started && sum_up(folder) && !told_to_leave);
+    RecordingState state;
+    Error trouble;
+    bool inspected = recording_inspect(folder, &state, &trouble);
+    if (started && inspected)
+        print_outcome(folder, &state);
+    if (!inspected || !settle_earlier(folder, &state, invocation->status, &trouble))
+        fprintf(stderr, "warning: %s\n", trouble.text);
+    watch_end(watch, state.begun > 0 && !told_to_leave);
     return started;
 }
 

@@ -71,6 +71,8 @@ static void a_full_disk_costs_one_warning_a_rank(void **state) {
     assert_int_equal(run.status, 0);
     assert_int_equal(occurrences(run.out, "finished"), 2);
     assert_int_equal(occurrences(run.err, "goes on unrecorded"), 2);
+    assert_int_equal(occurrences(run.err, "Recorded"), 0);
+    assert_contains(run.err, "incomplete: 2 of 2 ranks");
     assert_int_equal(SEECUBE("info", test_path("full")).status, 0);
 }
 
@@ -118,11 +120,12 @@ static void the_exit_status_is_passed_on_and_a_recording_is_kept(void **state) {
     again = SEECUBE("record", "--replace", "-o", test_path("failed"), "--", "true");
     assert_int_equal(again.status, 0);
     assert_contains(again.err, "no rank was recorded");
+    assert_contains(test_read(test_path("failed/rank-1.csv"), NULL), "\n# nodes: 2\n");
 }
 
 static void watching_with_no_display_warns_and_runs_the_job(void **state) {
     (void)state;
-    const char *job = "echo time,event > $SEECUBE_RECORD/rank-0.csv; exit 7";
+    const char *job = "printf 'time,event\\n# end\\n' > $SEECUBE_RECORD/rank-0.csv; exit 7";
     Outcome run = RUN("env", "-u", "DISPLAY", test_program("seecube"), "record", "--watch", "-o",
                       test_path("unseen"), "--", "sh", "-c", job);
     assert_int_equal(run.status, 7);

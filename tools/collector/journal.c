@@ -233,7 +233,9 @@ void journal_close(void) {
     pthread_mutex_unlock(&journal.lock);
     if (first) {
         pthread_join(journal.writer, NULL);
-        close(journal.descriptor);
+        /* A network file system may report a failed write only now. */
+        if (close(journal.descriptor) != 0 && errno != EINTR)
+            journal_give_up("cannot write");
     }
 }
 
