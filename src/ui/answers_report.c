@@ -48,7 +48,8 @@ static bool start(void *context, Inputs paths, Error *error) {
         saving_free(saving);
         return false;
     }
-    worker_start(app->worker, (Job){"Writing the report", false, work, finish, saving});
+    worker_start(app->worker,
+                 (Job){"Writing the report", false, work, finish, saving, .saves = true});
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "ui/comparing.h"
 #include "ui/dialog.h"
 #include "ui/live.h"
+#include "ui/lost_file.h"
 #include "ui/playing.h"
 #include "ui/stopping.h"
 #include "ui/viewing.h"
@@ -12,6 +13,7 @@
 #include <X11/Xutil.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FRAME_NANOS = 16666667, NANOS_PER_MILLISECOND = 1000000, NOTICE_MILLISECONDS = 6000 };
 
@@ -94,6 +96,7 @@ static void move_sampler(App *app) {
 
 static Boolean refresh(XtPointer context) {
     App *app = context;
+    lost_file_check(app);
     if (app->replay && app->pending & (CHANGED_TRACE | CHANGED_TIME | CHANGED_PLAY))
         move_sampler(app);
     unsigned changes = app->pending;
@@ -196,7 +199,7 @@ void app_notice(App *app, const char *format, ...) {
 void app_complain(App *app, const char *title, const Error *error) {
     if (error->kind == ERROR_CANCELLED)
         app_notice(app, "Cancelled");
-    else if (!app->quitting)
+    else if (!app->quitting && !lost_file_explains(app, error))
         dialog_tell(app->shell, title, error->text);
 }
 
@@ -205,6 +208,21 @@ static void quit(void *context) {
     app->quitting = true;
 }
 
+static bool quit_despite_job(void *context, Error *error) {
+    (void)error;
+    app_before_losing_colors(context, quit, context);
+    return true;
+}
+
 void app_quit(App *app) {
-    app_before_losing_colors(app, quit, app);
+    static const char title[] = "Quit before it is written?";
+    JobProgress job = worker_progress(app->worker);
+    if (!job.saves) {
+        app_before_losing_colors(app, quit, app);
+    } else if (strcmp(dialog_newest_title(), title) != 0) {
+        char text[128] = "";
+        text_append(text, sizeof text, "%s is still under way. If you quit now, nothing is saved.",
+                    job.title);
+        dialog_ask(app->shell, title, text, "Quit", quit_despite_job, app);
+    }
 }

@@ -94,6 +94,7 @@ struct App {
     Watcher *watchers;
     size_t watcher_count;
 
+    bool telling_of_loss; /* the dialog of lost_file.c is open */
     bool quitting;
     Error failure; /* why the program ends, unless its kind is ERROR_NONE */
 };
@@ -133,6 +134,7 @@ void app_notice(App *app, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Shows an error in a dialog, or says that the work was cancelled. */
 void app_complain(App *app, const char *title, const Error *error);
 
+/* Asks first if a file is being written, or colour edits are unsaved. */
 void app_quit(App *app);
 
 #endif

@@ -2,8 +2,10 @@
 #include "ui/dialogs.h"
 
 #include "base/memory.h"
+#include "base/protected.h"
 #include "replay/export.h"
 #include "replay/film.h"
+#include "replay/frame_files.h"
 #include "ui/answers.h"
 #include "ui/file_chooser.h"
 
@@ -83,7 +85,28 @@ static bool start_replacing(void *context, Error *error) {
     return true;
 }
 
-static bool may_write(ExportForm *form, const char *path) {
+static bool may_write_frames(ExportForm *form, const ExportRequest *request, Error *error) {
+    size_t replaced;
+    if (!frame_files_survey(request->path, request->frame_count, &replaced, error))
+        return false;
+    if (replaced == 0 || strcmp(request->path, form->replaceable.text) == 0)
+        return true;
+    char text[ERROR_TEXT_SIZE] = "";
+    text_append(text, sizeof text,
+                "%s\nThe earlier sequence of %s frame%s will be deleted. The new one has %s.",
+                request->path, number_grouped(replaced).text, number_plural(replaced),
+                number_grouped(request->frame_count).text);
+    dialog_ask(form->path, "Replace these frames?", text, "Replace", start_replacing, form);
+    return false;
+}
+
+/* False with no error while the user is being asked. */
+static bool may_write(ExportForm *form, const ExportRequest *request, Error *error) {
+    const char *path = request->path;
+    if (export_is_sequence(path))
+        return may_write_frames(form, request, error);
+    if (!protected_check(path, FILE_KIND_OTHER, error))
+        return false;
     if (access(path, F_OK) != 0 || strcmp(path, form->replaceable.text) == 0)
         return true;
     dialog_ask(form->path, "Replace this file?", path, "Replace", start_replacing, form);
@@ -103,7 +126,7 @@ static bool start(void *context, Error *error) {
     export->request.versus = app->second.versus;
     if (!read_frames(form, &export->request, error) ||
         !settings_set(app->settings, "size", entry_get(form->size).text, error) ||
-        !may_write(form, export->path.text) ||
+        !may_write(form, &export->request, error) ||
         !settings_copy(&export->settings, app->settings, error) ||
         (choice_get(form->for_print) &&
          !settings_set(&export->settings, "colors", "light", error))) {
@@ -114,7 +137,7 @@ static bool start(void *context, Error *error) {
         export->settings.views[0] = *app_view(app);
         export->settings.view_count = 1;
     }
-    worker_start(app->worker, (Job){"Exporting", false, work, finish, export});
+    worker_start(app->worker, (Job){"Exporting", false, work, finish, export, .saves = true});
     return true;
 }
 
@@ -122,7 +145,9 @@ static bool take_path(void *context, Inputs paths, Error *error) {
     (void)error;
     ExportForm *form = context;
     entry_set(form->path, paths.paths[0]);
-    form->replaceable = entry_get(form->path); /* the chooser has asked */
+    /* The chooser has asked about a file, but it knows nothing of frames. */
+    if (!export_is_sequence(paths.paths[0]))
+        form->replaceable = entry_get(form->path);
     return true;
 }
 

@@ -176,8 +176,8 @@ void worker_start(Worker *worker, Job job) {
 JobProgress worker_progress(const Worker *worker) {
     const Job *job = foremost(worker);
     if (job == &worker->next)
-        return (JobProgress){job->title, "", 0, job->yields};
+        return (JobProgress){job->title, "", 0, job->yields, job->saves};
     return (JobProgress){worker->running ? job->title : NULL,
                          worker->cancelled ? "Cancelling…" : worker->stage, worker->fraction,
-                         job->yields};
+                         job->yields, worker->running && job->saves && !worker->cancelled};
 }

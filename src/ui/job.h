@@ -16,6 +16,7 @@ typedef struct {
     void (*finish)(void *context, const Error *error);
     void *context;
     bool yields; /* it is replaceable, even by a job that is not */
+    bool saves;  /* it writes a file for the user, who is asked before the window quits */
 } Job;
 
 typedef struct Worker Worker;
@@ -42,6 +43,7 @@ typedef struct {
     const char *stage;
     double fraction;
     bool yields;
+    bool saves; /* false once it has been cancelled */
 } JobProgress;
 
 JobProgress worker_progress(const Worker *worker);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "ui/answers.h"
 #include "ui/comparing.h"
+#include "ui/dialog.h"
 #include "ui/playing.h"
 #include "ui/stopping.h"
 #include "ui/viewing.h"
@@ -167,9 +168,11 @@ static void finish(void *context, const Error *error) {
     } else if (load->purpose == LOAD_FIRST && error->kind != ERROR_CANCELLED) {
         app->failure = *error;
         app->quitting = true;
+    } else if (load->path_count && error->kind != ERROR_CANCELLED && !app->quitting) {
+        /* This is about the file as it is now, even if the open trace has lost it. */
+        dialog_tell(app->shell, "Cannot open the trace", error->text);
     } else {
-        app_complain(app, load->path_count ? "Cannot open the trace" : "Cannot apply the model",
-                     error);
+        app_complain(app, "Cannot apply the model", error);
     }
     load_release(load);
     free(load);

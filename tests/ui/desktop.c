@@ -243,7 +243,11 @@ void desktop_launch_program(const char *path, const char *const *arguments) {
 
 void desktop_quit(void) {
     desktop_await("dialog", "");
-    PRESS("ctrl+q");
+    desktop_quit_with("ctrl+q");
+}
+
+void desktop_quit_with(const char *key) {
+    PRESS(key);
     int status = 0;
     pid_t program = desktop.program;
     for (time_t since = time(NULL); waitpid(program, &status, WNOHANG) == 0;) {

@@ -31,6 +31,7 @@ void desktop_launch_program(const char *path, const char *const *arguments);
 
 /* Quits by the keyboard, and checks that it ended well and wrote nothing to standard error. */
 void desktop_quit(void);
+void desktop_quit_with(const char *key);
 
 /* Fails the test, with the state and what the program has said, if it has ended or `failure` is
  * not NULL. */

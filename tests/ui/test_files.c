@@ -145,24 +145,110 @@ static void colours_are_chosen_and_a_file_is_replaced_only_after_asking(void **s
     desktop_quit();
 }
 
-static void a_long_export_leaves_the_window_alive_and_can_be_cancelled(void **state) {
-    (void)state;
-    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
+static void export_sequence(const char *name, const char *count) {
     desktop_open_dialog("ctrl+e", "Export");
-    desktop_do(WORDS("type", "--delay", "0", test_path("frames/f%d.png")));
+    desktop_do(WORDS("type", "--delay", "0", test_path(name)));
     PRESS("Tab", "Tab", "Tab");
     desktop_menu_key("space");
     PRESS("Down");
     desktop_menu_key("Return");
-    PRESS("Tab", "Tab", "Tab", "End");
-    desktop_enter("000");
+    PRESS("Tab", "Tab", "Tab", "End", "BackSpace", "BackSpace", "BackSpace");
+    desktop_enter(count);
+}
+
+static void a_long_export_leaves_the_window_alive_and_can_be_cancelled(void **state) {
+    (void)state;
+    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
+    export_sequence("frames/f%d.png", "300000");
     desktop_await("job", "Exporting");
     desktop_await("dialog", "");
     PRESS("End");
     desktop_await("time", "10000000");
     PRESS("Escape");
     desktop_await("notice", "Cancelled");
-    assert_int_not_equal(access(test_path("frames/f299999.png"), F_OK), 0);
+    assert_string_equal(RUN("ls", "-A", test_path("frames")).out, "");
+    desktop_quit();
+}
+
+static void quitting_during_an_export_asks_first(void **state) {
+    (void)state;
+    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
+    export_sequence("unfinished/f%d.png", "300000");
+    desktop_await("job", "Exporting");
+    desktop_open_dialog("ctrl+q", "Quit before it is written?");
+    PRESS("Escape");
+    desktop_await("dialog", "");
+    assert_string_equal(desktop_state("job"), "Exporting");
+    desktop_open_dialog("ctrl+q", "Quit before it is written?");
+    desktop_quit_with("Return");
+    assert_string_equal(RUN("ls", "-A", test_path("unfinished")).out, "");
+}
+
+static void frames_are_replaced_only_after_asking(void **state) {
+    (void)state;
+    SEECUBE("render", sample_trace(), "--size", "320x200", "--frames", "4", "-o",
+            test_path("again/f%d.png"));
+    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
+    export_sequence("again/f%d.png", "2");
+    desktop_await("dialog", "Replace these frames?");
+    assert_int_equal(access(test_path("again/f3.png"), F_OK), 0);
+    PRESS("Return");
+    desktop_await_part("notice", "Exported");
+    assert_string_equal(RUN("ls", "-A", test_path("again")).out, "f0.png\nf1.png\n");
+    desktop_quit();
+}
+
+static void save_over(const char *path) {
+    desktop_enter(path);
+    desktop_await("dialog", "Replace this file?");
+    PRESS("Return");
+}
+
+static void settings_and_colours_are_saved_back_but_never_over_the_trace(void **state) {
+    (void)state;
+    const char *trace = sample_trace(), *events = test_read(trace, NULL);
+    const char *settings = test_write("back.conf", "[picture]\nsize = 640x480\n");
+    const char *colors = test_write("back.colors", "[scheme]\nbase = light\n");
+    desktop_launch(WORDS(trace, "--config", settings, "--colors", colors));
+    desktop_open_dialog("ctrl+s", "Save settings");
+    save_over(trace);
+    desktop_await("dialog", "Save settings");
+    PRESS("Escape");
+    desktop_open_dialog("ctrl+s", "Save settings");
+    save_over(settings);
+    desktop_await("notice", "Saved back.conf");
+    desktop_await("dialog", "");
+    desktop_open_menu("c");
+    PRESS("v");
+    desktop_await("dialog", "Save colours");
+    save_over(colors);
+    desktop_await("notice", "Saved back.colors");
+    desktop_quit();
+    assert_string_equal(test_read(trace, NULL), events);
+}
+
+static void a_merged_trace_that_is_overwritten_in_play_can_be_read_again(void **state) {
+    (void)state;
+    const char *events = test_path("long.csv"), *large = test_path("large.sct");
+    const char *small = test_path("small.sct");
+    GENERATE("exchange", "-d", "6", "-r", "400", "--jitter", "9us", "-o", events);
+    SEECUBE("merge", events, "-o", large);
+    SEECUBE("merge", sample_trace(), "-o", small);
+    desktop_launch(WORDS(large, "--view", "torus,timeline", "--play", "--loop"));
+    assert_int_equal(RUN("cp", small, large).status, 0);
+    desktop_await("dialog", "The trace has changed");
+    PRESS("Escape");
+    desktop_await("dialog", "");
+    desktop_await_rest();
+    desktop_open_dialog("End", "The trace has changed");
+    PRESS("Return");
+    desktop_await("to", "10000000");
+
+    /* This one is small enough to be held in memory. */
+    assert_int_equal(truncate(large, 0), 0);
+    desktop_await("dialog", "");
+    PRESS("End");
+    desktop_await("time", "10000000");
     desktop_quit();
 }
 
@@ -176,6 +262,10 @@ int main(void) {
         DESKTOP_TEST(a_figure_for_print_leaves_the_window_dark),
         DESKTOP_TEST(colours_are_chosen_and_a_file_is_replaced_only_after_asking),
         DESKTOP_TEST(a_long_export_leaves_the_window_alive_and_can_be_cancelled),
+        DESKTOP_TEST(quitting_during_an_export_asks_first),
+        DESKTOP_TEST(frames_are_replaced_only_after_asking),
+        DESKTOP_TEST(settings_and_colours_are_saved_back_but_never_over_the_trace),
+        DESKTOP_TEST(a_merged_trace_that_is_overwritten_in_play_can_be_read_again),
     };
     return cmocka_run_group_tests(tests, desktop_setup, desktop_teardown);
 }
