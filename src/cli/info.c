@@ -92,7 +92,7 @@ static void print_traffic(const TraceOverview *overview) {
                number_grouped(info->collective_count).text, number_plural(info->collective_count),
                overview->collective_share * 100,
                overview->model->model_collectives
-                   ? "their traffic is modelled"
+                   ? "the traffic of blocking ones is modelled"
                    : "their traffic is hidden (see --collectives model)");
     if (health->skipped_records > 0)
         printf("Skipped      %s record%s\n", number_grouped(health->skipped_records).text,
