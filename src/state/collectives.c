@@ -17,11 +17,18 @@ typedef struct {
     NameId name;
 } Call;
 
+typedef struct {
+    uint64_t bytes;
+    uint32_t blocks;
+} Gathered;
+
 /* One rank's part in the operation at hand. */
 typedef struct {
     const Call *call;
-    Nanos ready;      /* for the next round */
-    Nanos next_ready; /* for the one after */
+    Nanos ready;              /* for the next round */
+    Nanos next_ready;         /* for the one after */
+    uint64_t block;           /* bytes: its own share of the data */
+    Gathered held, next_held; /* of a gather or an allgather, for the same two rounds */
 } Member;
 
 typedef struct {
@@ -82,18 +89,29 @@ static int compare_messages(const void *a, const void *b) {
     return order ? order : COMPARED(first->order, second->order);
 }
 
+/* The root that the calls name. TAU names none, but has sizes only at the root of a gather or a
+ * scatterv, so failing that it is the only member that has a size. */
+static Rank find_root(const Call *calls, uint32_t size) {
+    Rank sized = RANK_NONE;
+    uint32_t sized_count = 0;
+    for (uint32_t i = 0; i < size; i++) {
+        if (calls[i].root >= 0)
+            return calls[i].root;
+        sized = calls[i].bytes > 0 ? calls[i].rank : sized;
+        sized_count += calls[i].bytes > 0;
+    }
+    return sized_count == 1 ? sized : RANK_NONE;
+}
+
 /* Lines the calls up in the communicator's order, from the root on. False if one is missing, or
  * the members are unknown. */
 static bool line_up(Expansion *self, const Call *calls, uint32_t size, CollectiveKind kind) {
     const Communicator *comm = trace_info_comm(self->info, calls->comm);
     if (comm ? comm->size != size : calls->comm != 0 || size != self->info->rank_count)
         return false;
-    Rank root = RANK_NONE;
-    bool rooted = !algorithm_waits_for_all(kind) && kind != COLLECTIVE_SCAN;
-    for (uint32_t i = 0; i < size; i++) {
+    Rank root = collective_has_root(kind) ? find_root(calls, size) : RANK_NONE;
+    for (uint32_t i = 0; i < size; i++)
         self->latest[calls[i].rank] = i;
-        root = rooted && root < 0 ? calls[i].root : root;
-    }
     uint32_t first = 0;
     for (uint32_t i = 0; i < size; i++)
         first = (comm ? comm->members[i] : calls[i].rank) == root ? i : first;
@@ -108,20 +126,49 @@ static bool line_up(Expansion *self, const Call *calls, uint32_t size, Collectiv
     return true;
 }
 
-/* One member's data. A call gives what its rank puts in or, with nothing to put in, what it gets.
+/* The block of a member that has no size of its own. Where the root of a regular scatter does not
+ * know that it is one, as in TAU, it gives one block like any member. */
+static uint64_t root_block(const Call *root, CollectiveKind kind, bool irregular, uint32_t size) {
+    bool gives_all = kind == COLLECTIVE_SCATTER && (irregular || root->root >= 0);
+    return gives_all ? root->bytes / size : root->bytes;
+}
+
+/* formats/collective_bytes.h says what a call's bytes are. In a v form that names its root, a size
+ * of 0 is an empty block; in the other operations with a root it is a size that was not recorded.
  */
-static uint64_t block_bytes(CollectiveKind kind, const Call *from, const Call *to, uint32_t size) {
+static void find_blocks(Expansion *self, CollectiveKind kind, bool irregular, uint32_t size) {
+    const Call *root = self->members[0].call;
+    for (Member *member = self->members; member < self->members + size; member++) {
+        const Call *call = member->call;
+        member->block = call->bytes;
+        if (kind == COLLECTIVE_BARRIER)
+            member->block = 0;
+        else if (kind == COLLECTIVE_ALLTOALL || kind == COLLECTIVE_REDUCE_SCATTER)
+            member->block /= size;
+        else if (call->bytes == 0 && collective_has_root(kind) && !(irregular && call->root >= 0))
+            member->block = root_block(root, kind, irregular, size);
+        member->held = member->next_held = (Gathered){member->block, 1};
+    }
+}
+
+/* The bytes of a transfer, whose blocks the receiver of a gather or an allgather then holds. */
+static uint64_t carry(CollectiveKind kind, const Member *from, Member *to, uint32_t blocks) {
+    uint64_t bytes = 0;
     switch (kind) {
-    case COLLECTIVE_BARRIER:
-        return 0;
     case COLLECTIVE_BROADCAST:
+        return to->block;
     case COLLECTIVE_SCATTER:
-        return to->bytes ? to->bytes : from->bytes / (kind == COLLECTIVE_SCATTER ? size : 1);
-    case COLLECTIVE_ALLTOALL:
-    case COLLECTIVE_REDUCE_SCATTER:
-        return from->bytes / size;
+        for (uint32_t i = 0; i < blocks; i++)
+            bytes += to[i].block;
+        return bytes;
+    case COLLECTIVE_GATHER:
+    case COLLECTIVE_ALLGATHER:
+        /* The result that goes back to a member beyond the power of two lacks its own block. */
+        bytes = from->held.bytes - (blocks < from->held.blocks ? to->block : 0);
+        to->next_held = (Gathered){to->next_held.bytes + bytes, to->next_held.blocks + blocks};
+        return bytes;
     default:
-        return from->bytes;
+        return from->block;
     }
 }
 
@@ -152,7 +199,7 @@ static bool add_round(Expansion *self, CollectiveKind kind, uint32_t size, uint3
         ModelledMessage message = {
             .send = time.from,
             .end = time.to,
-            .bytes = block_bytes(kind, from->call, to->call, size) * transfer.blocks,
+            .bytes = carry(kind, from, to, transfer.blocks),
             .source = from->call->rank,
             .destination = to->call->rank,
             .comm = from->call->comm,
@@ -161,20 +208,23 @@ static bool add_round(Expansion *self, CollectiveKind kind, uint32_t size, uint3
         if (!scratch_append(self->messages, &message, sizeof message, error))
             return false;
     }
-    for (uint32_t i = 0; i < size; i++)
-        self->members[i].ready = self->members[i].next_ready;
+    for (Member *member = self->members; member < self->members + size; member++) {
+        member->ready = member->next_ready;
+        member->held = member->next_held;
+    }
     return progress_step(self->progress, "Modelling collectives", self->done,
                          self->calls.size / sizeof(Call), error);
 }
 
-static CollectiveKind kind_of(const Expansion *self, const Call *call) {
-    return collective_kind(span_of(names_text(self->info->names, call->name)));
+static Span name_of(const Expansion *self, const Call *call) {
+    return span_of(names_text(self->info->names, call->name));
 }
 
 static bool expand_operation(Expansion *self, const Call *calls, uint32_t size, Error *error) {
-    CollectiveKind kind = kind_of(self, calls);
+    CollectiveKind kind = collective_kind(name_of(self, calls));
     if (!line_up(self, calls, size, kind))
         return true;
+    find_blocks(self, kind, collective_is_irregular(name_of(self, calls)), size);
     Nanos last_entry = 0;
     for (uint32_t i = 0; i < size; i++)
         last_entry = GREATER(last_entry, calls[i].entry);
@@ -204,7 +254,7 @@ static bool expand_all(Expansion *self, Error *error) {
     uint64_t most = 0;
     for (size_t i = 0, size; i < count; i += size) {
         size = operation_size(calls + i, count - i);
-        most += algorithm_most_messages(kind_of(self, &calls[i]), (uint32_t)size);
+        most += algorithm_most_messages(collective_kind(name_of(self, &calls[i])), (uint32_t)size);
         if (most > MODELLED_MOST_MESSAGES)
             return FAIL(error, "modelling the collectives would pass the limit of %s messages",
                         number_grouped(MODELLED_MOST_MESSAGES).text);

@@ -18,6 +18,11 @@ typedef enum {
     COLLECTIVE_SCAN,
 } CollectiveKind;
 
+static inline bool collective_has_root(CollectiveKind kind) {
+    return kind == COLLECTIVE_BROADCAST || kind == COLLECTIVE_SCATTER ||
+           kind == COLLECTIVE_REDUCE || kind == COLLECTIVE_GATHER;
+}
+
 /* Takes "bcast", "broadcast", "MPI_Bcast", "PMPI_Gatherv" and the like, in any letter case.
  * Non-blocking and neighbourhood forms are unknown: their calls do not bound one another. */
 CollectiveKind collective_kind(Span name);

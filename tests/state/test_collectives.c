@@ -171,6 +171,50 @@ static void what_cannot_be_known_is_not_expanded(void **state) {
     assert_int_equal(flights_of(one_call("mystery", 4, 8, 0), MODELLED).count, 0);
 }
 
+/* Rank r has a block of 2^r - 1 bytes. Rank 0, whose block is empty, is the root if there is one.
+ */
+static Flights unequal_blocks(const char *operation, int ranks, const char *root) {
+    const char *table = HEADER;
+    for (int rank = 0; rank < ranks; rank++)
+        table = test_format("%s0,%d,state,collective,%s,0,%d,%s\n1000,%d,state,compute,,,,\n",
+                            table, rank, operation, (1 << rank) - 1, root, rank);
+    return flights_of(table, MODELLED);
+}
+
+/* What the rank receives, less what it sends if `net`. */
+static int64_t bytes_gained(const Flights *all, Rank rank, bool net) {
+    int64_t sum = 0;
+    for (const Flight *flight = all->flights; flight < all->flights + all->count; flight++)
+        sum += (int64_t)flight->message.bytes *
+               ((flight->message.destination == rank) - (net && flight->message.source == rank));
+    return sum;
+}
+
+static void unequal_blocks_reach_each_member_once(void **state) {
+    (void)state;
+    for (int ranks = 2; ranks <= 13; ranks++) {
+        int64_t total = (1 << ranks) - 1 - ranks;
+        Flights gather = unequal_blocks("gatherv", ranks, "0");
+        Flights scatter = unequal_blocks("scatterv", ranks, "0");
+        Flights allgather = unequal_blocks("allgatherv", ranks, "");
+        for (Rank rank = 0; rank < ranks; rank++) {
+            int64_t own = (1 << rank) - 1;
+            assert_int_equal(bytes_gained(&gather, rank, true), rank == 0 ? total : -own);
+            assert_int_equal(bytes_gained(&scatter, rank, true), rank == 0 ? -total : own);
+            assert_int_equal(bytes_gained(&allgather, rank, false), total - own);
+        }
+    }
+}
+
+static void an_empty_block_of_a_scatterv_stays_empty(void **state) {
+    (void)state;
+    Flights all = flights_of(HEADER "0,0,state,collective,scatterv,0,80,0\n9,0,state,compute,,,,\n"
+                                    "0,1,state,collective,scatterv,0,0,0\n9,1,state,compute,,,,\n",
+                             MODELLED);
+    assert_int_equal(all.count, 1);
+    assert_int_equal(all.flights[0].message.bytes, 0);
+}
+
 static void modelled_messages_are_traffic_like_any_other(void **state) {
     (void)state;
     const char *path = test_write("alltoall.csv", one_call("MPI_Alltoall", 4, 400, 0));
@@ -190,6 +234,8 @@ int main(void) {
         cmocka_unit_test(flights_lie_within_the_senders_call),
         cmocka_unit_test(a_sender_that_left_first_sent_ahead),
         cmocka_unit_test(what_cannot_be_known_is_not_expanded),
+        cmocka_unit_test(unequal_blocks_reach_each_member_once),
+        cmocka_unit_test(an_empty_block_of_a_scatterv_stays_empty),
         cmocka_unit_test(modelled_messages_are_traffic_like_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
