@@ -28,7 +28,10 @@ typedef struct {
     CallKind kind; /* CALL_IS_OTHER for a blocking collective */
     Nanos from;
     uint64_t bytes;
-    uint64_t pending; /* non-blocking collectives that no call has completed */
+    bool has_request; /* it starts a non-blocking collective with one, or completes one */
+    struct {
+        uint64_t with_request, without_request;
+    } pending; /* non-blocking collectives that no call has completed */
 } OpenCall;
 
 typedef struct {
@@ -40,20 +43,31 @@ typedef struct {
     MissingCalls *sums;
 } Counter;
 
+/* Counts off the collectives that have no request, and says whether a wait or a test was for one of
+ * either kind. A test that completes nothing may be polling any that is pending. */
+static bool settle_completion(OpenCall *call) {
+    uint64_t *unknown = &call->pending.without_request;
+    if (call->has_request)
+        return true;
+    if (call->kind == CALL_IS_TEST)
+        return *unknown + call->pending.with_request > 0;
+    if (*unknown == 0)
+        return false;
+    *unknown = call->kind == CALL_IS_WAIT ? *unknown - 1 : 0;
+    return true;
+}
+
 static void end_call(Counter *self, OpenCall *call, Nanos time) {
     bool counts = call->is_open && !call->has_messages;
     bool completes = call_completes_requests(call->kind);
     call->is_open = false;
-    if (!counts || (completes && call->pending == 0))
+    if (!counts || (completes && !settle_completion(call)))
         return;
     MissingKind kind = call->kind == CALL_IS_OTHER                           ? MISSING_COLLECTIVES
                        : completes || call->kind == CALL_IS_COLLECTIVE_START ? MISSING_NONBLOCKING
                                                                              : MISSING_ONE_SIDED;
     sum_add(&self->sums[kind].time, time_within(self->span, call->from, time));
-    if (call->kind == CALL_IS_COLLECTIVE_START)
-        call->pending++;
-    else if (completes && call->kind != CALL_IS_TEST)
-        call->pending = call->kind == CALL_IS_WAIT ? call->pending - 1 : 0;
+    call->pending.without_request += call->kind == CALL_IS_COLLECTIVE_START && !call->has_request;
     TimeRange range = self->model->range;
     if (completes || call->kind == CALL_IS_WINDOW_SYNC || call->from < range.from ||
         call->from > range.to)
@@ -64,8 +78,23 @@ static void end_call(Counter *self, OpenCall *call, Nanos time) {
 
 static void begin_call(Counter *self, OpenCall *call, CallKind kind, const Event *event) {
     end_call(self, call, event->time);
-    *call = (OpenCall){true,         false,        event->kind == EVENT_STATE, kind, event->time,
-                       event->bytes, call->pending};
+    *call = (OpenCall){.is_open = true,
+                       .is_state = event->kind == EVENT_STATE,
+                       .kind = kind,
+                       .from = event->time,
+                       .bytes = event->bytes,
+                       .pending = call->pending};
+}
+
+/* A `post` or a `sent` that belongs to no message. */
+static void take_request(OpenCall *call, const Event *event) {
+    if (event->kind == EVENT_POST && call->is_open && call->kind == CALL_IS_COLLECTIVE_START)
+        call->pending.with_request++;
+    else if (event->kind == EVENT_SENT && call->pending.with_request > 0)
+        call->pending.with_request--;
+    else
+        return;
+    call->has_request = true;
 }
 
 static void take_collective(Counter *self, OpenCall *call, const Event *event) {
@@ -96,11 +125,17 @@ static bool visit_event(void *context, const Event *event) {
     if (event->kind == EVENT_SEND || event->kind == EVENT_RECV ||
         (event->kind == EVENT_SENT && event->id != MESSAGE_NONE))
         call->has_messages = true;
+    else if (event->kind == EVENT_POST || event->kind == EVENT_SENT)
+        take_request(call, event);
+    else if (event->kind == EVENT_STATE && event->activity == ACTIVITY_SEND &&
+             call->kind == CALL_IS_ONE_SIDED)
+        call->bytes += event->bytes;
     else if (event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE)
         take_collective(self, call, event);
     else if (event->kind == EVENT_ENTER &&
              (moves_unseen_data(kind) || kind == CALL_IS_WINDOW_SYNC ||
-              (call->pending > 0 && call_completes_requests(kind))))
+              (call->pending.with_request + call->pending.without_request > 0 &&
+               call_completes_requests(kind))))
         begin_call(self, call, kind, event);
     return true;
 }

@@ -138,6 +138,21 @@ static void calls_with_no_messages_are_missing_traffic(void **state) {
            test_format("collectives,1,10,0.1,;%s", rest));
 }
 
+/* The test from 30 to 33 completes it. The wait before is for something else, as are the calls
+ * after. */
+static void a_request_tells_which_calls_were_for_a_collective(void **state) {
+    (void)state;
+    static const char table[] =
+        "time_us,node,event,name,op,bytes,request\n"
+        "0,0,enter,MPI_Ialltoall\n0,0,state,collective,ialltoall,64\n0,0,post,,,,5\n"
+        "1,0,leave\n1,0,state,compute\n" CALL(0, MPI_Wait, "wait", 10, 14)
+            CALL(0, MPI_Test, "wait", 20,
+                 22) "30,0,enter,MPI_Test\n30,0,state,wait\n33,0,sent,,,,5\n33,0,leave\n33,0,state,"
+                     "compute\n" CALL(0, MPI_Test, "wait", 40, 50)
+                         CALL(0, MPI_Wait, "wait", 60, 80);
+    expect(table, NULL, TOP_MISSING, "kind calls time bytes", "non-blocking collectives,1,6,64;");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_efficiencies_are_those_of_pop),
@@ -149,6 +164,7 @@ int main(void) {
         cmocka_unit_test(shut_down_is_found_however_many_events_it_has),
         cmocka_unit_test(a_chosen_end_of_the_range_stands),
         cmocka_unit_test(calls_with_no_messages_are_missing_traffic),
+        cmocka_unit_test(a_request_tells_which_calls_were_for_a_collective),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
