@@ -18,9 +18,11 @@ typedef struct {
 /* The first rule that fits wins. Calls that make communicators and windows wait for other ranks,
  * but move none of the program's data, and so are not counted as collectives. */
 static const Rule mpi_rules[] = {
-    {"send bsend ssend rsend isend ibsend issend irsend isendrecv* start startall put rput "
-     "accumulate raccumulate",
-     ACTIVITY_SEND, 0},
+    {"send bsend ssend rsend isend ibsend issend irsend isendrecv* start startall", ACTIVITY_SEND,
+     0},
+    {"put rput get rget accumulate raccumulate get_accumulate rget_accumulate fetch_and_op "
+     "compare_and_swap",
+     ACTIVITY_SEND, CALL_ONE_SIDED},
     {"recv mrecv wait waitany", ACTIVITY_WAIT, CALL_ONE_SENDER},
     {"sendrecv sendrecv_replace", ACTIVITY_WAIT, CALL_ONE_SENDER | CALL_EXCHANGE},
     {"waitall waitsome test testall testany testsome probe iprobe mprobe improbe comm_dup "
@@ -37,7 +39,7 @@ static const Rule mpi_rules[] = {
      ACTIVITY_COLLECTIVE, 0},
     {"ibarrier ibcast igather* iscatter* iallgather* ialltoall* ireduce* iallreduce iscan iexscan "
      "ineighbor_*",
-     ACTIVITY_SEND, 0},
+     ACTIVITY_SEND, CALL_STARTS_COLLECTIVE},
     {"file_*", ACTIVITY_IO, 0},
     {"init init_thread finalize", ACTIVITY_IDLE, 0},
 };
@@ -103,9 +105,14 @@ static bool describe(Intake *intake, Span name, bool is_state, Call *call, Error
         return true;
     call->activity = (uint8_t)rule->activity;
     call->traits |= (uint8_t)rule->traits;
-    if (rule->activity != ACTIVITY_COLLECTIVE)
+    bool starts = (rule->traits & CALL_STARTS_COLLECTIVE) != 0;
+    if (rule->activity != ACTIVITY_COLLECTIVE && !starts)
         return true;
-    call->kind = (uint8_t)collective_kind(span_of(word));
+    Span blocking = span_of(word + starts);
+    call->blocking_kind = (uint8_t)collective_kind(blocking);
+    call->kind = starts ? COLLECTIVE_UNKNOWN : call->blocking_kind;
+    if (collective_is_irregular(blocking))
+        call->traits |= CALL_IRREGULAR;
     return intake_name(intake, span_of(word), &call->operation, error);
 }
 

@@ -70,6 +70,11 @@ bool foreign_tally_bad_peer(Intake *intake, uint64_t line, Error *error) {
                         line, error);
 }
 
+bool foreign_tally_one_sided(Intake *intake, uint64_t line, Error *error) {
+    return intake_tally(intake, FINDING_WARNING, "One-sided transfers skipped",
+                        "Their traffic is missing from the channels.", line, error);
+}
+
 bool foreign_list_world(Intake *intake, uint32_t id, uint32_t size, Error *error) {
     Rank *members = memory_new(size, sizeof *members, error);
     if (!members)

@@ -36,6 +36,9 @@ bool foreign_read_companion(Intake *intake, const char *path, LineParser parse, 
 /* Counts a message whose other end is no rank of the run. */
 bool foreign_tally_bad_peer(Intake *intake, uint64_t line, Error *error);
 
+/* Counts a put, a get or an atomic. */
+bool foreign_tally_one_sided(Intake *intake, uint64_t line, Error *error);
+
 /* Lists a communicator of the ranks from 0 to size - 1. */
 bool foreign_list_world(Intake *intake, uint32_t id, uint32_t size, Error *error);
 

@@ -1,6 +1,6 @@
 /* Reads OTF2 archives, as Score-P and EZTrace 2 write them, through libotf2. Each thread opens
  * the archive for itself and reads a share of the ranks, one location at a time, so that it has one
- * file open and holds one buffer. */
+ * file open and holds one buffer. To read ahead for non-blocking collectives, it opens a second. */
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -29,19 +29,25 @@ enum {
     MOST_SHARES = 8,           /* each holds all the definitions */
 };
 
+/* One opening of the archive. */
+typedef struct {
+    OTF2_Reader *reader;
+    OTF2_EvtReaderCallbacks *callbacks;
+    size_t with_tables, without_tables; /* locations, by whether they have local definitions */
+} Pass;
+
 typedef struct {
     Intake *intake;
     const char *anchor;
     Path file;          /* the one being read */
     uint64_t file_size; /* of the last one checked; 0 if unknown */
-    OTF2_Reader *reader;
-    OTF2_EvtReaderCallbacks *callbacks;
-    bool is_plain; /* it has files of its own for each location */
+    Pass main, ahead;   /* the second is opened when first needed */
+    bool is_plain;      /* it has files of its own for each location */
     Otf2Definitions definitions;
     Threads threads;
     Otf2Events events;
-    size_t first, end;                  /* its share of the locations */
-    size_t with_tables, without_tables; /* locations, by whether they have local definitions */
+    size_t first, end; /* its share of the locations */
+    size_t position;   /* of the one that the main pass is in */
     jmp_buf escape;
 } Archive;
 
@@ -69,7 +75,8 @@ static bool fail(const Archive *archive, OTF2_ErrorCode code, Error *error) {
         return FAIL_AT(error, archive->file.text, 0, "the OTF2 archive is damaged (%s)",
                        OTF2_Error_GetDescription(code));
     if (error->kind != ERROR_CANCELLED &&
-        strncmp(error->text, archive->anchor, strlen(archive->anchor)) != 0)
+        strncmp(error->text, archive->anchor, strlen(archive->anchor)) != 0 &&
+        strncmp(error->text, archive->file.text, strlen(archive->file.text)) != 0)
         error_locate(error, archive->file.text, 0);
     return false;
 }
@@ -108,82 +115,94 @@ static bool check_whole(Archive *archive, Error *error) {
 }
 
 /* They hold clock offsets and tables of ids, which the library then applies by itself. */
-static bool read_local_definitions(Archive *archive, OTF2_LocationRef location, Error *error) {
+static bool read_local_definitions(Archive *archive, Pass *pass, OTF2_LocationRef location,
+                                   Error *error) {
     turn_to(archive, location, ".def");
     if (!is_missing(archive) && !check_whole(archive, error))
         return false;
     OTF2_DefReader *file =
-        is_missing(archive) ? NULL : OTF2_Reader_GetDefReader(archive->reader, location);
+        is_missing(archive) ? NULL : OTF2_Reader_GetDefReader(pass->reader, location);
     if (!file) {
-        archive->without_tables++;
+        pass->without_tables++;
         return !archive->is_plain || is_missing(archive) ||
                fail(archive, OTF2_ERROR_INVALID_DATA, error);
     }
-    archive->with_tables++;
+    pass->with_tables++;
     uint64_t count;
-    OTF2_ErrorCode code = OTF2_Reader_ReadAllLocalDefinitions(archive->reader, file, &count);
-    OTF2_Reader_CloseDefReader(archive->reader, file);
+    OTF2_ErrorCode code = OTF2_Reader_ReadAllLocalDefinitions(pass->reader, file, &count);
+    OTF2_Reader_CloseDefReader(pass->reader, file);
     return check(archive, code, error);
 }
 
-static bool read_events(Archive *archive, size_t position, Error *error) {
-    OTF2_EvtReader *file =
-        OTF2_Reader_GetEvtReader(archive->reader, archive->definitions.locations[position].id);
+static bool read_events(Archive *archive, Pass *pass, OTF2_LocationRef location, Error *error) {
+    if (!read_local_definitions(archive, pass, location, error))
+        return false;
+    turn_to(archive, location, ".evt");
+    if (!check_whole(archive, error))
+        return false;
+    OTF2_EvtReader *file = OTF2_Reader_GetEvtReader(pass->reader, location);
     if (!file)
         return fail(archive, OTF2_ERROR_INVALID_DATA, error);
-    bool ok = check(archive,
-                    OTF2_Reader_RegisterEvtCallbacks(archive->reader, file, archive->callbacks,
-                                                     &archive->events),
-                    error);
+    bool ok = check(
+        archive,
+        OTF2_Reader_RegisterEvtCallbacks(pass->reader, file, pass->callbacks, &archive->events),
+        error);
+    uint64_t file_size = archive->file_size;
     /* More records than bytes: the library is going round in a chunk that it has read before. */
     for (uint64_t count = RECORDS_AT_ONCE, done = 0; ok && count == RECORDS_AT_ONCE; done += count)
-        ok = (!archive->is_plain || done <= archive->file_size ||
-              fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error)) &&
-             check(archive,
-                   OTF2_Reader_ReadLocalEvents(archive->reader, file, RECORDS_AT_ONCE, &count),
-                   error) &&
-             intake_progress(archive->intake, position, archive->end, error);
-    OTF2_Reader_CloseEvtReader(archive->reader, file);
+        ok =
+            (!archive->is_plain || done <= file_size ||
+             fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error)) &&
+            check(archive, OTF2_Reader_ReadLocalEvents(pass->reader, file, RECORDS_AT_ONCE, &count),
+                  error) &&
+            intake_progress(archive->intake, archive->position, archive->end, error);
+    OTF2_Reader_CloseEvtReader(pass->reader, file);
     return ok;
 }
 
-static bool read_location(Archive *archive, size_t position, uint16_t number, Error *error) {
-    const Otf2Location *location = &archive->definitions.locations[position];
+/* A location that recorded nothing need not have a file. */
+static bool is_empty(Archive *archive, const Otf2Location *location) {
     turn_to(archive, location->id, ".evt");
-    if (!location->has_events && is_missing(archive))
+    return !location->has_events && is_missing(archive);
+}
+
+static bool read_location(Archive *archive, uint16_t number, Error *error) {
+    const Otf2Location *location = &archive->definitions.locations[archive->position];
+    if (is_empty(archive, location))
         return true;
     if (location->rank == RANK_NONE)
         return intake_tally(archive->intake, FINDING_NOTE, "Locations that are not ranks skipped",
                             "They are metrics, accelerators or processes outside MPI.", 0, error);
-    if (!read_local_definitions(archive, location->id, error))
-        return false;
-    turn_to(archive, location->id, ".evt");
-    if (!check_whole(archive, error))
-        return false;
     archive->events.rank = location->rank;
     archive->events.bare_collective = false;
     archive->events.thread = threads_get(&archive->threads, location->rank, number, error);
-    return archive->events.thread && read_events(archive, position, error);
+    return archive->events.thread && read_events(archive, &archive->main, location->id, error);
+}
+
+static bool select_share(Archive *archive, Pass *pass, Error *error) {
+    const Otf2Location *locations = archive->definitions.locations;
+    for (size_t i = archive->first; i < archive->end; i++)
+        if (!check(archive, OTF2_Reader_SelectLocation(pass->reader, locations[i].id), error))
+            return false;
+    /* Local definitions are optional. */
+    OTF2_Reader_OpenDefFiles(pass->reader);
+    return check(archive, OTF2_Reader_OpenEvtFiles(pass->reader), error);
 }
 
 static bool read_locations(Archive *archive, Error *error) {
     const Otf2Location *locations = archive->definitions.locations;
-    size_t count = archive->end;
-    for (size_t i = archive->first; i < count; i++)
-        if (!check(archive, OTF2_Reader_SelectLocation(archive->reader, locations[i].id), error))
-            return false;
-    /* Local definitions are optional. */
-    OTF2_Reader_OpenDefFiles(archive->reader);
-    if (!check(archive, OTF2_Reader_OpenEvtFiles(archive->reader), error))
+    if (!select_share(archive, &archive->main, error))
         return false;
     uint16_t workers = 0;
-    for (size_t i = archive->first; i < count; i++) {
+    for (size_t i = archive->first; i < archive->end; i++) {
+        archive->position = i;
         workers = locations[i].is_main ? 0 : (uint16_t)(workers + (workers < UINT16_MAX));
-        if (!read_location(archive, i, workers, error))
+        if (!read_location(archive, workers, error))
             return false;
-        if (i + 1 < count && locations[i + 1].rank == locations[i].rank)
+        if (i + 1 < archive->end && locations[i + 1].rank == locations[i].rank)
             continue;
         workers = 0;
+        otf2_collectives_reset(&archive->events.collectives);
         if (!threads_finish(&archive->threads, error))
             return false;
     }
@@ -207,24 +226,52 @@ static bool is_plausible_anchor(const char *path) {
     return high_half[0] == 0 && high_half[1] == 0;
 }
 
-static bool open_archive(Archive *archive, Error *error) {
-    archive->reader =
-        is_plausible_anchor(archive->anchor) ? OTF2_Reader_Open(archive->anchor) : NULL;
-    if (!archive->reader)
+/* Takes over `callbacks`, which may be NULL for want of memory. */
+static bool open_pass(Archive *archive, Pass *pass, OTF2_EvtReaderCallbacks *callbacks,
+                      Error *error) {
+    if (!(pass->callbacks = callbacks))
+        return FAIL(error, "out of memory");
+    pass->reader = is_plausible_anchor(archive->anchor) ? OTF2_Reader_Open(archive->anchor) : NULL;
+    if (!pass->reader)
         return FAIL_AT(error, archive->anchor, 0,
                        "libotf2 " OTF2_VERSION " cannot open the archive: it is damaged, or of a "
                        "version or kind that this library does not read");
+    return check(archive, OTF2_Reader_SetSerialCollectiveCallbacks(pass->reader), error);
+}
+
+/* Called from within the main pass. Any thread of the rank may complete a request. */
+static bool read_completions(void *context, Error *error) {
+    Archive *archive = context;
+    Pass *ahead = &archive->ahead;
+    if (!ahead->reader && !(open_pass(archive, ahead, otf2_completion_callbacks(), error) &&
+                            select_share(archive, ahead, error)))
+        return false;
+    const Otf2Location *locations = archive->definitions.locations;
+    Rank rank = archive->events.rank;
+    size_t i = archive->position;
+    while (i > archive->first && locations[i - 1].rank == rank)
+        i--;
+    for (; i < archive->end && locations[i].rank == rank; i++)
+        if (!is_empty(archive, &locations[i]) &&
+            !read_events(archive, ahead, locations[i].id, error))
+            return false;
+    turn_to(archive, locations[archive->position].id, ".evt");
+    return true;
+}
+
+static bool open_archive(Archive *archive, Error *error) {
+    if (!open_pass(archive, &archive->main, otf2_event_callbacks(), error))
+        return false;
     OTF2_FileSubstrate substrate;
     char *creator = NULL;
-    if (!check(archive, OTF2_Reader_SetSerialCollectiveCallbacks(archive->reader), error) ||
-        !check(archive, OTF2_Reader_GetFileSubstrate(archive->reader, &substrate), error) ||
-        !check(archive, OTF2_Reader_GetCreator(archive->reader, &creator), error))
+    if (!check(archive, OTF2_Reader_GetFileSubstrate(archive->main.reader, &substrate), error) ||
+        !check(archive, OTF2_Reader_GetCreator(archive->main.reader, &creator), error))
         return false;
     archive->is_plain = substrate == OTF2_SUBSTRATE_POSIX;
-    archive->events.by_score_p = span_starts_with(span_of(creator), "Score-P");
+    if (span_starts_with(span_of(creator), "Score-P"))
+        archive->definitions.tracer = OTF2_BY_SCORE_P;
     free(creator);
-    archive->callbacks = otf2_event_callbacks();
-    return archive->callbacks || FAIL(error, "out of memory");
+    return true;
 }
 
 static bool read_definitions(Archive *archive, Error *error) {
@@ -234,7 +281,7 @@ static bool read_definitions(Archive *archive, Error *error) {
     if (!check_whole(archive, error))
         return false;
     OTF2_ErrorCode code;
-    if (!otf2_read_definitions(&archive->definitions, archive->reader, &code, error))
+    if (!otf2_read_definitions(&archive->definitions, archive->main.reader, &code, error))
         return fail(archive, code, error);
     otf2_events_begin(&archive->events);
     return true;
@@ -253,24 +300,31 @@ static bool run_guarded(Archive *archive, bool (*work)(Archive *, Error *), Erro
 }
 
 static void init_archive(Archive *archive, Intake *intake, const char *path) {
-    *archive = (Archive){.intake = intake,
-                         .anchor = path,
-                         .file = foreign_with_extension(path, ".otf2"),
-                         .definitions = {.intake = intake},
-                         .threads = {.intake = intake, .comm = COMM_UNKNOWN, .late_details = true},
-                         .events = {.definitions = &archive->definitions}};
+    *archive =
+        (Archive){.intake = intake,
+                  .anchor = path,
+                  .file = foreign_with_extension(path, ".otf2"),
+                  .definitions = {.intake = intake},
+                  .threads = {.intake = intake, .comm = COMM_UNKNOWN, .late_details = true},
+                  .events = {.definitions = &archive->definitions,
+                             .collectives = {&archive->definitions, read_completions, archive}}};
 }
 
-static bool close_reader(Archive *archive, Error *error) {
+static bool close_readers(Archive *archive, Error *error) {
     (void)error;
-    return !archive->reader || OTF2_Reader_Close(archive->reader) == OTF2_SUCCESS;
+    if (archive->ahead.reader)
+        OTF2_Reader_Close(archive->ahead.reader);
+    return !archive->main.reader || OTF2_Reader_Close(archive->main.reader) == OTF2_SUCCESS;
 }
 
 static void free_archive(Archive *archive) {
     Error unused;
-    run_guarded(archive, close_reader, &unused);
-    if (archive->callbacks)
-        OTF2_EvtReaderCallbacks_Delete(archive->callbacks);
+    run_guarded(archive, close_readers, &unused);
+    if (archive->main.callbacks)
+        OTF2_EvtReaderCallbacks_Delete(archive->main.callbacks);
+    if (archive->ahead.callbacks)
+        OTF2_EvtReaderCallbacks_Delete(archive->ahead.callbacks);
+    otf2_collectives_reset(&archive->events.collectives);
     threads_free(&archive->threads);
     otf2_free_definitions(&archive->definitions);
 }
@@ -311,17 +365,17 @@ static bool read_shares(Archive *shares, size_t count, Error *error) {
     }
     ok = ok && parallel_run(count, count, read_share, &(Crew){shares, count}, error);
     for (Archive *share = shares + 1; share < shares + count; share++) {
-        whole->with_tables += share->with_tables;
-        whole->without_tables += share->without_tables;
+        whole->main.with_tables += share->main.with_tables;
+        whole->main.without_tables += share->main.without_tables;
         otf2_events_add(&whole->events, &share->events);
         ok = intake_join(whole->intake, share->intake, ok, error);
         free_archive(share);
     }
-    if (ok && whole->with_tables > 0 && whole->without_tables > 0)
+    if (ok && whole->main.with_tables > 0 && whole->main.without_tables > 0)
         ok = intake_finding(whole->intake, FINDING_WARNING, error,
                             "Locations whose .def file is missing: %zu. Their clocks, regions and "
                             "communicators may be wrong.",
-                            whole->without_tables);
+                            whole->main.without_tables);
     return ok && otf2_events_finish(&whole->events, error);
 }
 

@@ -64,6 +64,9 @@ static OTF2_CallbackCode on_clock(void *context, uint64_t resolution, uint64_t o
 
 static OTF2_CallbackCode on_string(void *context, OTF2_StringRef id, const char *text) {
     Otf2Definitions *definitions = context;
+    /* EZTrace does not name itself as the creator, but always defines this region. */
+    if (definitions->tracer == OTF2_BY_OTHER && strcmp(text, "EZTrace finalize") == 0)
+        definitions->tracer = OTF2_BY_EZTRACE;
     char *copy = memory_copy_text(text, strlen(text), definitions->error);
     if (copy && ADD(definitions, strings, id, copy))
         return OTF2_CALLBACK_SUCCESS;

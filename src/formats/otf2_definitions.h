@@ -43,10 +43,14 @@ typedef struct {
     const Otf2Group *peers;      /* the group that its peers are in; NULL if unknown */
 } Otf2Comm;
 
+/* Each has its own way to count the bytes of a collective. */
+typedef enum { OTF2_BY_OTHER, OTF2_BY_SCORE_P, OTF2_BY_EZTRACE } Otf2Tracer;
+
 /* Set `intake`, and zero the rest. */
 typedef struct {
     Intake *intake;
     Error *error;
+    Otf2Tracer tracer;
     uint64_t ticks_per_second, first_tick;
     uint32_t rank_count;
     Otf2Location *locations; /* by rank, each rank's main thread last */

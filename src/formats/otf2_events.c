@@ -10,25 +10,6 @@
         OTF2_TimeStamp ticks __attribute__((unused)), uint64_t position __attribute__((unused)),   \
         void *context, OTF2_AttributeList *attributes __attribute__((unused))
 
-/* By OTF2_CollectiveOp. Later operations make and free handles. */
-static const char *const operation_names[] = {"barrier",
-                                              "bcast",
-                                              "gather",
-                                              "gatherv",
-                                              "scatter",
-                                              "scatterv",
-                                              "allgather",
-                                              "allgatherv",
-                                              "alltoall",
-                                              "alltoallv",
-                                              "alltoallw",
-                                              "allreduce",
-                                              "reduce",
-                                              "reduce_scatter",
-                                              "scan",
-                                              "exscan",
-                                              "reduce_scatter_block"};
-
 static OTF2_CallbackCode tally(const Otf2Events *events, Severity severity, const char *what,
                                const char *meaning) {
     return otf2_go_on_if(
@@ -59,7 +40,9 @@ static OTF2_CallbackCode on_enter(RECORD, OTF2_RegionRef region) {
     const Call *call = otf2_region(events->definitions, region, events->error);
     Nanos time;
     return otf2_go_on_if(call && time_of(events, ticks, &time) &&
-                         thread_enter(events->thread, time, call, events->error));
+                         thread_enter(events->thread, time, call, events->error) &&
+                         (!(call->traits & CALL_ONE_SIDED) ||
+                          foreign_tally_one_sided(events->definitions->intake, 0, events->error)));
 }
 
 static OTF2_CallbackCode on_leave(RECORD, OTF2_RegionRef region) {
@@ -183,56 +166,14 @@ static OTF2_CallbackCode on_collective_begin(RECORD) {
         thread_set_activity(events->thread, time, ACTIVITY_COLLECTIVE, events->error));
 }
 
-/* Score-P counts a buffer once for each rank that gets it, its own unless the call is in place. */
-static uint64_t score_p_bytes(OTF2_CollectiveOp operation, uint64_t size, uint64_t sent,
-                              uint64_t received) {
-    uint64_t others = size > 1 ? size - 1 : 1;
-    switch (operation) {
-    case OTF2_COLLECTIVE_OP_BCAST:
-        return received > 0 ? received : sent / others;
-    case OTF2_COLLECTIVE_OP_ALLREDUCE:
-    case OTF2_COLLECTIVE_OP_ALLGATHER:
-    case OTF2_COLLECTIVE_OP_ALLGATHERV:
-        return sent / (sent % size == 0 ? size : others);
-    case OTF2_COLLECTIVE_OP_SCAN:
-        return (sent + received) / (size + 1);
-    case OTF2_COLLECTIVE_OP_EXSCAN:
-        return (sent + received) / others;
-    default:
-        return sent > 0 ? sent : received;
-    }
-}
+#define COLLECTIVE                                                                                 \
+    OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_t root, uint64_t sent, uint64_t received
 
-static bool describe_collective(Otf2Events *events, Event *state, OTF2_CollectiveOp operation,
-                                OTF2_CommRef comm_id, uint32_t root, uint64_t sent,
-                                uint64_t received) {
-    Otf2Definitions *definitions = events->definitions;
-    if (state->name == NAME_NONE &&
-        !intake_name(definitions->intake, span_of(operation_names[operation]), &state->name,
-                     events->error))
-        return false;
-    state->bytes = sent > 0 ? sent : received;
-    Otf2Comm *comm = otf2_comm(definitions, comm_id, events->rank);
-    if (comm && !otf2_list_comm(definitions, comm_id, comm, events->error))
-        return false;
-    if (!comm || !comm->is_listed)
-        return true;
-    state->comm = comm_id;
-    bool has_root =
-        operation == OTF2_COLLECTIVE_OP_REDUCE ||
-        (operation >= OTF2_COLLECTIVE_OP_BCAST && operation <= OTF2_COLLECTIVE_OP_SCATTERV);
-    state->peer = has_root ? otf2_world_rank(definitions, comm, root) : RANK_NONE;
-    if (events->by_score_p && comm->peers->size > 0)
-        state->bytes = score_p_bytes(operation, comm->peers->size, sent, received);
-    return true;
-}
-
-static OTF2_CallbackCode on_collective_end(RECORD, OTF2_CollectiveOp operation, OTF2_CommRef comm,
-                                           uint32_t root, uint64_t sent, uint64_t received) {
+static OTF2_CallbackCode on_collective_end(RECORD, COLLECTIVE) {
     Otf2Events *events = context;
-    Event *state = thread_collective(events->thread);
-    if (state && operation < COUNT_OF(operation_names) &&
-        !describe_collective(events, state, operation, comm, root, sent, received))
+    Otf2Collective collective = {operation, comm, root, sent, received};
+    if (!otf2_collectives_end(&events->collectives, events->thread, events->rank, &collective,
+                              events->error))
         return OTF2_CALLBACK_INTERRUPT;
     if (!events->bare_collective)
         return OTF2_CALLBACK_SUCCESS;
@@ -241,6 +182,28 @@ static OTF2_CallbackCode on_collective_end(RECORD, OTF2_CollectiveOp operation, 
     return otf2_go_on_if(
         time_of(events, ticks, &time) &&
         thread_set_activity(events->thread, time, ACTIVITY_COMPUTE, events->error));
+}
+
+static OTF2_CallbackCode on_collective_request(RECORD, uint64_t request) {
+    Otf2Events *events = context;
+    Event post = {
+        .request = request, .peer = RANK_NONE, .kind = EVENT_POST, .flags = EVENT_HAS_REQUEST};
+    return otf2_go_on_if(time_of(events, ticks, &post.time) &&
+                         otf2_collectives_start(&events->collectives, events->thread, events->rank,
+                                                ticks, &post, events->error));
+}
+
+static OTF2_CallbackCode on_collective_complete(RECORD, COLLECTIVE, uint64_t request) {
+    (void)comm, (void)root, (void)sent, (void)received;
+    return otf2_is_collective(operation) ? record_request(context, ticks, EVENT_SENT, request)
+                                         : OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_completion_ahead(RECORD, COLLECTIVE, uint64_t request) {
+    Otf2Events *events = context;
+    Otf2Completion completion = {request, ticks, {operation, comm, root, sent, received}};
+    return otf2_go_on_if(scratch_append(&events->collectives.completions, &completion,
+                                        sizeof completion, events->error));
 }
 
 static OTF2_CallbackCode on_measurement(RECORD, OTF2_MeasurementMode mode) {
@@ -256,11 +219,26 @@ static OTF2_CallbackCode on_flush(RECORD, OTF2_TimeStamp stop) {
                  "They hold up one rank, so others wait for it.");
 }
 
-static OTF2_CallbackCode on_one_sided(RECORD, OTF2_RmaWinRef window, uint32_t remote,
-                                      uint64_t bytes, uint64_t match) {
-    (void)window, (void)remote, (void)bytes, (void)match;
-    return tally(context, FINDING_WARNING, "One-sided transfers skipped",
-                 "Their traffic is missing from the channels.");
+/* MPI's calls were counted as they were entered, since EZTrace writes no such records. */
+static OTF2_CallbackCode record_transfer(Otf2Events *events, uint64_t bytes) {
+    const Call *call = thread_call(events->thread, 0);
+    return otf2_go_on_if(
+        call && (call->traits & CALL_ONE_SIDED)
+            ? thread_note_transfer(events->thread, bytes, events->error)
+            : foreign_tally_one_sided(events->definitions->intake, 0, events->error));
+}
+
+static OTF2_CallbackCode on_put_or_get(RECORD, OTF2_RmaWinRef window, uint32_t remote,
+                                       uint64_t bytes, uint64_t match) {
+    (void)window, (void)remote, (void)match;
+    return record_transfer(context, bytes);
+}
+
+static OTF2_CallbackCode on_atomic(RECORD, OTF2_RmaWinRef window, uint32_t remote,
+                                   OTF2_RmaAtomicType type, uint64_t sent, uint64_t received,
+                                   uint64_t match) {
+    (void)window, (void)remote, (void)type, (void)match;
+    return record_transfer(context, sent + received);
 }
 
 OTF2_EvtReaderCallbacks *otf2_event_callbacks(void) {
@@ -282,8 +260,21 @@ OTF2_EvtReaderCallbacks *otf2_event_callbacks(void) {
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, on_collective_end);
     OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_measurement);
     OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
-    OTF2_EvtReaderCallbacks_SetRmaPutCallback(callbacks, on_one_sided);
-    OTF2_EvtReaderCallbacks_SetRmaGetCallback(callbacks, on_one_sided);
+    OTF2_EvtReaderCallbacks_SetRmaPutCallback(callbacks, on_put_or_get);
+    OTF2_EvtReaderCallbacks_SetRmaGetCallback(callbacks, on_put_or_get);
+    OTF2_EvtReaderCallbacks_SetRmaAtomicCallback(callbacks, on_atomic);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(callbacks,
+                                                                    on_collective_request);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(callbacks,
+                                                                     on_collective_complete);
+    return callbacks;
+}
+
+OTF2_EvtReaderCallbacks *otf2_completion_callbacks(void) {
+    OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
+    if (callbacks)
+        OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(callbacks,
+                                                                         on_completion_ahead);
     return callbacks;
 }
 

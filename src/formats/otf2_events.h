@@ -2,8 +2,7 @@
 #ifndef SEECUBE_FORMATS_OTF2_EVENTS_H
 #define SEECUBE_FORMATS_OTF2_EVENTS_H
 
-#include "formats/otf2_definitions.h"
-#include "formats/threads.h"
+#include "formats/otf2_collectives.h"
 
 /* The context of the callbacks. One that fails leaves its cause in `error`, and interrupts. */
 typedef struct {
@@ -12,8 +11,8 @@ typedef struct {
     uint64_t tick_nanos, tick_fraction; /* a tick is this many nanoseconds and 2^-64ths of one */
     Thread *thread;                     /* of the location being read */
     Rank rank;
-    bool by_score_p;      /* which counts a collective's bytes once for each member */
-    bool bare_collective; /* one has begun outside any MPI region */
+    Otf2Collectives collectives; /* of the rank */
+    bool bare_collective;        /* one has begun outside any MPI region */
 
     uint64_t sends, receives, waits; /* so far */
     uint64_t posts, completions;
@@ -22,6 +21,9 @@ typedef struct {
 
 /* The caller deletes the result. */
 OTF2_EvtReaderCallbacks *otf2_event_callbacks(void);
+
+/* For reading ahead: these only add to the `completions` of the context's collectives. */
+OTF2_EvtReaderCallbacks *otf2_completion_callbacks(void);
 
 /* Once the definitions have been read. */
 void otf2_events_begin(Otf2Events *events);

@@ -154,17 +154,25 @@ static LineVerdict read_state(Paraver *paraver, const char *at, const Object *ob
                               paraver_run_add(&paraver->run, &last, error)));
 }
 
-/* Gathers what a line's events say about the call that it enters. */
-static LineVerdict read_details(Paraver *paraver, const char *at, Deed *details, bool *has_call,
-                                Error *error) {
+/* What a line's events say about the call that it enters. */
+typedef struct {
+    bool has_call, is_root;
+    uint64_t sent, received, one_sided; /* bytes */
+    uint32_t comm, place;
+} Details;
+
+static LineVerdict read_details(Paraver *paraver, const char *at, Details *details, Error *error) {
     int64_t type, value;
     do {
         if (!take_field(&at, &type) || !take_field(&at, &value))
             return BAD_LINE(error, "events are not 2:cpu:application:task:thread:time:type:value");
-        *has_call |= paraver_is_call(type);
-        if (value > 0 &&
-            (type == PARAVER_BYTES_SENT || (type == PARAVER_BYTES_RECEIVED && details->bytes == 0)))
-            details->bytes = (uint64_t)value;
+        details->has_call |= paraver_is_call(type);
+        if (type == PARAVER_BYTES_SENT)
+            details->sent = (uint64_t)GREATER(value, 0);
+        else if (type == PARAVER_BYTES_RECEIVED)
+            details->received = (uint64_t)GREATER(value, 0);
+        else if (type == PARAVER_ONE_SIDED_BYTES)
+            details->one_sided = (uint64_t)GREATER(value, 0);
         else if (type == PARAVER_IS_ROOT)
             details->is_root = value != 0;
         else if (type == PARAVER_COMM && value >= 0 && value < COMM_UNKNOWN)
@@ -176,23 +184,36 @@ static LineVerdict read_details(Paraver *paraver, const char *at, Deed *details,
     return is_at_end(at) ? LINE_GOOD : BAD_LINE(error, "a field is not a whole number");
 }
 
+static bool describe_call(Paraver *paraver, Deed *deed, int64_t type, int64_t value,
+                          const Details *details, Error *error) {
+    if (!paraver_find_call(&paraver->labels, type, value, &deed->call, error))
+        return false;
+    const Call *call = &paraver->labels.calls[deed->call];
+    deed->place = details->place;
+    deed->comm = details->comm;
+    if (call->activity == ACTIVITY_COLLECTIVE)
+        paraver_run_describe_collective(&paraver->run, deed, details->sent, details->received,
+                                        details->is_root);
+    if (!(call->traits & CALL_ONE_SIDED))
+        return true;
+    deed->bytes = details->one_sided;
+    return foreign_tally_one_sided(paraver->intake, paraver->line, error);
+}
+
 static LineVerdict read_events(Paraver *paraver, const char *at, const Object *object, Nanos time,
                                Error *error) {
-    Deed deed = deed_of(paraver, object, time, DEED_ENTER);
-    deed.place = PARAVER_NO_PLACE;
-    deed.comm = COMM_UNKNOWN;
-    bool has_call = false;
-    LineVerdict verdict = read_details(paraver, at, &deed, &has_call, error);
+    Details details = {.comm = COMM_UNKNOWN, .place = PARAVER_NO_PLACE};
+    LineVerdict verdict = read_details(paraver, at, &details, error);
     if (verdict != LINE_GOOD)
         return verdict;
-    paraver_run_note_time(&paraver->run, deed.rank, time);
-    for (int64_t type, value; has_call && take_field(&at, &type) && take_field(&at, &value);) {
+    paraver_run_note_time(&paraver->run, (Rank)object->task - 1, time);
+    for (int64_t type, value;
+         details.has_call && take_field(&at, &type) && take_field(&at, &value);) {
         if (!paraver_is_call(type))
             continue;
-        deed.order = paraver->deed_count++;
-        deed.kind = value != 0 ? DEED_ENTER : DEED_LEAVE;
+        Deed deed = deed_of(paraver, object, time, value != 0 ? DEED_ENTER : DEED_LEAVE);
         deed.is_mpi = paraver_is_mpi(type);
-        if ((value != 0 && !paraver_find_call(&paraver->labels, type, value, &deed.call, error)) ||
+        if ((value != 0 && !describe_call(paraver, &deed, type, value, &details, error)) ||
             !paraver_run_add(&paraver->run, &deed, error))
             return LINE_FATAL;
     }

@@ -34,12 +34,55 @@ static const struct {
     {"Send Receive", ACTIVITY_WAIT},
 };
 
-static const char *const known_calls[] = {
-    [1] = "MPI_Send",        [2] = "MPI_Recv",       [3] = "MPI_Isend",      [4] = "MPI_Irecv",
-    [5] = "MPI_Wait",        [6] = "MPI_Waitall",    [7] = "MPI_Bcast",      [8] = "MPI_Barrier",
-    [10] = "MPI_Allreduce",  [19] = "MPI_Comm_rank", [20] = "MPI_Comm_size", [22] = "MPI_Comm_dup",
-    [25] = "MPI_Comm_free",  [31] = "MPI_Init",      [32] = "MPI_Finalize",  [41] = "MPI_Sendrecv",
-    [43] = "MPI_Cart_create"};
+static const char *const known_calls[] = {[1] = "MPI_Send",
+                                          [2] = "MPI_Recv",
+                                          [3] = "MPI_Isend",
+                                          [4] = "MPI_Irecv",
+                                          [5] = "MPI_Wait",
+                                          [6] = "MPI_Waitall",
+                                          [7] = "MPI_Bcast",
+                                          [8] = "MPI_Barrier",
+                                          [9] = "MPI_Reduce",
+                                          [10] = "MPI_Allreduce",
+                                          [11] = "MPI_Alltoall",
+                                          [12] = "MPI_Alltoallv",
+                                          [13] = "MPI_Gather",
+                                          [14] = "MPI_Gatherv",
+                                          [15] = "MPI_Scatter",
+                                          [16] = "MPI_Scatterv",
+                                          [17] = "MPI_Allgather",
+                                          [18] = "MPI_Allgatherv",
+                                          [19] = "MPI_Comm_rank",
+                                          [20] = "MPI_Comm_size",
+                                          [22] = "MPI_Comm_dup",
+                                          [25] = "MPI_Comm_free",
+                                          [30] = "MPI_Scan",
+                                          [31] = "MPI_Init",
+                                          [32] = "MPI_Finalize",
+                                          [39] = "MPI_Test",
+                                          [41] = "MPI_Sendrecv",
+                                          [43] = "MPI_Cart_create",
+                                          [59] = "MPI_Waitany",
+                                          [60] = "MPI_Waitsome",
+                                          [65] = "MPI_Put",
+                                          [66] = "MPI_Get",
+                                          [67] = "MPI_Accumulate",
+                                          [68] = "MPI_Win_fence",
+                                          [80] = "MPI_Reduce_scatter",
+                                          [154] = "MPI_Ireduce",
+                                          [155] = "MPI_Iallreduce",
+                                          [156] = "MPI_Ibarrier",
+                                          [157] = "MPI_Ibcast",
+                                          [158] = "MPI_Ialltoall",
+                                          [159] = "MPI_Ialltoallv",
+                                          [160] = "MPI_Iallgather",
+                                          [161] = "MPI_Iallgatherv",
+                                          [162] = "MPI_Igather",
+                                          [163] = "MPI_Igatherv",
+                                          [164] = "MPI_Iscatter",
+                                          [165] = "MPI_Iscatterv",
+                                          [166] = "MPI_Ireduce_scatter",
+                                          [167] = "MPI_Iscan"};
 
 typedef struct {
     ParaverLabels *labels;
@@ -82,6 +125,9 @@ static bool add_call(ParaverLabels *labels, int64_t type, int64_t value, Span la
         return false;
     if (paraver_is_mpi(type))
         call.traits |= CALL_MPI;
+    /* Extrae gives a non-blocking collective its communicator and sizes as it starts. */
+    if (call.traits & CALL_STARTS_COLLECTIVE)
+        call.activity = ACTIVITY_COLLECTIVE;
     labels->calls[labels->count++] = call;
     return true;
 }

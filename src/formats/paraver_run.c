@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "formats/collective_bytes.h"
 #include "formats/threads.h"
 
 #include <stdlib.h>
@@ -36,6 +37,30 @@ bool paraver_run_add(ParaverRun *run, const Deed *deed, Error *error) {
     paraver_run_note_time(run, deed->rank, deed->time);
     run->ranks[deed->rank].deed_count++;
     return scratch_append(&run->deeds, deed, sizeof *deed, error);
+}
+
+/* Extrae flags the root of a gather or a scatter by its rank in the world, where MPI means that in
+ * the communicator. But only the true root has a size for the whole buffer. */
+static RootClaim root_claim(const RecordedCollective *call, bool is_flagged) {
+    if (call->kind != COLLECTIVE_GATHER && call->kind != COLLECTIVE_SCATTER)
+        return is_flagged && collective_has_root(call->kind) ? ROOT_CERTAIN : ROOT_NO;
+    if ((call->kind == COLLECTIVE_GATHER ? call->received : call->sent) > 0)
+        return ROOT_CERTAIN;
+    return is_flagged ? ROOT_FLAGGED : ROOT_NO;
+}
+
+void paraver_run_describe_collective(const ParaverRun *run, Deed *deed, uint64_t sent,
+                                     uint64_t received, bool is_flagged_root) {
+    const Call *call = &run->labels->calls[deed->call];
+    const uint64_t *position = map_find(&run->comm_positions, deed->comm);
+    RecordedCollective recorded = {.kind = (CollectiveKind)call->blocking_kind,
+                                   .is_irregular = (call->traits & CALL_IRREGULAR) != 0,
+                                   .members = position ? run->comms[*position].size : 0,
+                                   .sent = sent,
+                                   .received = received};
+    deed->bytes = collective_bytes_of_extrae(&recorded);
+    deed->root = (uint8_t)root_claim(&recorded, is_flagged_root);
+    deed->only_receives = recorded.is_irregular && !collective_has_root(recorded.kind) && sent == 0;
 }
 
 static int precedence(const Deed *deed) {
@@ -88,6 +113,16 @@ static ParaverComm *count_collective(ParaverRun *run, const Deed *deed) {
 }
 
 /* Only a root says that it is one, so the others learn it here. */
+static bool add_member(ParaverComm *comm, const Call *call, const Deed *deed, Error *error) {
+    if (!lockstep_enter(&comm->calls, comm->call_count - 1, call, deed->time, error))
+        return false;
+    Rank *root = &comm->calls.steps[comm->call_count - 1].root;
+    if (deed->root == ROOT_CERTAIN || (deed->root == ROOT_FLAGGED && *root == RANK_NONE))
+        *root = deed->rank;
+    return !(call->traits & CALL_IRREGULAR) || deed->only_receives ||
+           map_put(&comm->sent_in, comm->call_count, 1, error);
+}
+
 static bool line_up_collectives(ParaverRun *run, Error *error) {
     const Deed *deeds = run->deeds.bytes, *entry = NULL;
     ParaverComm *open = NULL;
@@ -95,11 +130,8 @@ static bool line_up_collectives(ParaverRun *run, Error *error) {
         const Deed *deed = &deeds[i];
         ParaverComm *comm = count_collective(run, deed);
         if (comm) {
-            if (!lockstep_enter(&comm->calls, comm->call_count - 1, &run->labels->calls[deed->call],
-                                deed->time, error))
+            if (!add_member(comm, &run->labels->calls[deed->call], deed, error))
                 return false;
-            if (deed->is_root)
-                comm->calls.steps[comm->call_count - 1].root = deed->rank;
             open = comm;
             entry = deed;
         } else if (open && deed->kind == DEED_LEAVE && deed->is_mpi && deed->rank == entry->rank &&
@@ -154,9 +186,12 @@ static bool enter_call(ParaverRun *run, Thread *thread, const Deed *deed, Error 
         if (comm && comm->is_sound) {
             state->comm = comm->id;
             state->peer = comm->calls.steps[comm->call_count - 1].root;
+            /* A call is in place for all members or for none. */
+            if (deed->only_receives && map_find(&comm->sent_in, comm->call_count))
+                state->bytes = 0;
         }
     }
-    return true;
+    return !(call.traits & CALL_ONE_SIDED) || thread_note_transfer(thread, deed->bytes, error);
 }
 
 /* A call that we know says more than a state. Outside MPI, other threads only wait for each other.
@@ -238,6 +273,7 @@ bool paraver_run_deliver(ParaverRun *run, Error *error) {
 void paraver_run_free(ParaverRun *run) {
     for (size_t i = 0; i < run->comm_count; i++) {
         free(run->comms[i].members);
+        map_free(&run->comms[i].sent_in);
         lockstep_free(&run->comms[i].calls);
     }
     free(run->comms);

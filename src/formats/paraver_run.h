@@ -23,6 +23,12 @@ typedef enum {
     DEED_INSTANT_RECEIVE, /* at the very time of its send */
 } DeedKind;
 
+typedef enum {
+    ROOT_NO,
+    ROOT_FLAGGED, /* Extrae says so, which for a gather or a scatter may be wrong */
+    ROOT_CERTAIN,
+} RootClaim;
+
 typedef struct {
     Nanos time;
     uint64_t order; /* counts up through the file; for a message it is the id */
@@ -41,8 +47,11 @@ typedef struct {
     uint16_t thread;
     uint8_t kind;     /* DeedKind */
     uint8_t activity; /* of a state */
-    bool is_mpi, is_root;
-    bool is_posted; /* of a post and its receive, which `order` ties */
+    uint8_t root;     /* RootClaim */
+    bool is_mpi;
+    bool only_receives; /* in an allgatherv or an alltoallv: it is in place, or has nothing to send
+                         */
+    bool is_posted;     /* of a post and its receive, which `order` ties */
 } Deed;
 
 typedef struct {
@@ -52,6 +61,7 @@ typedef struct {
     Rank caller; /* the rank being gone through, and its calls so far */
     size_t call_count;
     bool is_sound;
+    Map sent_in; /* the numbers, from 1, of the v and w calls in which a member has a sent size */
 } ParaverComm;
 
 typedef struct {
@@ -81,6 +91,10 @@ bool paraver_run_add_comm(ParaverRun *run, uint32_t id, Rank *members, uint32_t 
 /* The rank has a record at this time. */
 void paraver_run_note_time(ParaverRun *run, Rank rank, Nanos time);
 bool paraver_run_add(ParaverRun *run, const Deed *deed, Error *error);
+
+/* Sets the bytes and the root of a deed that enters a collective, from what Extrae records. */
+void paraver_run_describe_collective(const ParaverRun *run, Deed *deed, uint64_t sent,
+                                     uint64_t received, bool is_flagged_root);
 
 bool paraver_run_deliver(ParaverRun *run, Error *error);
 void paraver_run_free(ParaverRun *run);

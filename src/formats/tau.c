@@ -1,12 +1,12 @@
 /* Reads TAU's binary traces: a file for each thread, or one merged file. */
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "formats/collective_bytes.h"
 #include "formats/filename.h"
 #include "formats/foreign.h"
 #include "formats/reader.h"
 #include "formats/tau_events.h"
 #include "formats/threads.h"
-#include "trace/collective.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -129,14 +129,22 @@ static bool read_message(Tau *tau, const Record *record, Nanos time, bool is_sen
     return thread_record(tau->thread, &event, error);
 }
 
-/* TAU gives one block of an all-to-all, where we want all that the rank gives. */
-static void read_collective_size(const Tau *tau, uint64_t bytes) {
+/* Each size comes between two records of 0. One that overflowed TAU's int is negative. */
+static bool read_collective_size(const Tau *tau, uint64_t bytes, Error *error) {
     Event *state = thread_collective(tau->thread);
     const Call *call = thread_call(tau->thread, 0);
     if (!state || !call || bytes == 0 || bytes > UINT64_C(1) << 44)
-        return;
-    bool in_blocks = call->kind == COLLECTIVE_ALLTOALL && state->comm != COMM_UNKNOWN;
-    state->bytes = in_blocks ? bytes * tau->node_count : bytes;
+        return true;
+    RecordedCollective recorded = {.kind = (CollectiveKind)call->kind,
+                                   .is_irregular = (call->traits & CALL_IRREGULAR) != 0,
+                                   .members = state->comm != COMM_UNKNOWN ? tau->node_count : 0,
+                                   .sent = bytes};
+    state->bytes = collective_bytes_of_tau(&recorded);
+    return recorded.kind != COLLECTIVE_ALLTOALL || recorded.is_irregular ||
+           intake_tally(tau->intake, FINDING_NOTE, "Sizes of MPI_Alltoall read as one block",
+                        "A TAU from March 2026 or later records two, and its trace does not say "
+                        "so; the bytes are then twice too large.",
+                        0, error);
 }
 
 static bool read_record(Tau *tau, const Record *record, Nanos time, Error *error) {
@@ -165,8 +173,7 @@ static bool read_record(Tau *tau, const Record *record, Nanos time, Error *error
     case TAU_RECEIVE:
         return read_message(tau, record, time, event->meaning == TAU_SEND, error);
     case TAU_COLLECTIVE_SIZE:
-        read_collective_size(tau, record->parameter);
-        return true;
+        return read_collective_size(tau, record->parameter, error);
     default:
         return true;
     }

@@ -261,6 +261,28 @@ Event *thread_collective(Thread *thread) {
     return thread->holding && thread->activity == ACTIVITY_COLLECTIVE ? &thread->held : NULL;
 }
 
+bool thread_start_collective(Thread *thread, const Event *details, Error *error) {
+    if (thread->activity == ACTIVITY_COLLECTIVE && !pass_state(thread, error))
+        return false;
+    thread->frames[thread->depth - 1].call.activity = ACTIVITY_COLLECTIVE;
+    find_ruler(thread->frames, thread->depth - 1);
+    if (!update_activity(thread, error))
+        return false;
+    hold_state(thread, details->name, details->comm);
+    thread->held.bytes = details->bytes;
+    thread->held.peer = details->peer;
+    return pass_state(thread, error);
+}
+
+bool thread_note_transfer(Thread *thread, uint64_t bytes, Error *error) {
+    if (thread->activity != ACTIVITY_SEND || bytes == 0)
+        return true;
+    hold_state(thread, NAME_NONE, 0);
+    thread->held.bytes = bytes;
+    thread->needed = true;
+    return pass_state(thread, error);
+}
+
 Activity thread_activity(const Thread *thread) {
     return thread->activity;
 }

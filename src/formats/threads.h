@@ -51,6 +51,15 @@ bool thread_record(Thread *thread, Event *event, Error *error);
  * NULL if it is in none. Without `late_details`, ask straight after entering. */
 Event *thread_collective(Thread *thread);
 
+/* The innermost call, which must exist, starts a non-blocking collective: from the thread's last
+ * record until the call ends, its state is a collective with the name, comm, bytes and peer of
+ * `details`. One call may start several. */
+bool thread_start_collective(Thread *thread, const Event *details, Error *error);
+
+/* Gives the `send` state of a one-sided call the bytes that it moves. In any other activity it does
+ * nothing. */
+bool thread_note_transfer(Thread *thread, uint64_t bytes, Error *error);
+
 Activity thread_activity(const Thread *thread);
 size_t thread_depth(const Thread *thread);
 

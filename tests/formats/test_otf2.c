@@ -14,17 +14,17 @@ static const uint64_t location_ids[LOCATIONS] = {900, 268435455, 7, 1ull << 32, 
 #define AT(microseconds) (UINT64_C(7400000000000000) + 3 * (uint64_t)(microseconds))
 
 enum { SELF, WORLD, ODD, GLOBAL, INTER };
-enum { SOLVE, SEND, RECV, WAIT, BCAST, SENDRECV, ALPHA, BETA, FILE_NAME };
-static const char *const strings[] = {"solve",    "MPI_Send",  "MPI_Recv",
-                                      "MPI_Wait", "MPI_Bcast", "MPI_Sendrecv",
-                                      "alpha",    "beta",      "solve.c"};
+enum { SOLVE, SEND, RECV, WAIT, BCAST, SENDRECV, IBCAST, START, GET, ALPHA, BETA, FILE_NAME };
+static const char *const strings[] = {"solve",     "MPI_Send",     "MPI_Recv",   "MPI_Wait",
+                                      "MPI_Bcast", "MPI_Sendrecv", "MPI_Ibcast", "MPI_Startall",
+                                      "MPI_Get",   "alpha",        "beta",       "solve.c"};
 
 typedef struct {
     OTF2_Archive *archive;
     OTF2_EvtWriter *of[LOCATIONS];
     const char *folder;
     int64_t offset; /* of rank 1's clock, in ticks */
-    bool without_mpi;
+    bool without_mpi, by_eztrace;
 } Run;
 
 static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
@@ -42,7 +42,6 @@ static Run begin(const char *name) {
     assert_non_null(run.archive);
     OTF2_Archive_SetFlushCallbacks(run.archive, &flush, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(run.archive);
-    OTF2_Archive_SetCreator(run.archive, "Score-P 8");
     OTF2_Archive_OpenEvtFiles(run.archive);
     for (size_t i = 0; i < LOCATIONS; i++)
         run.of[i] = OTF2_Archive_GetEvtWriter(run.archive, location_ids[i]);
@@ -90,10 +89,14 @@ static void write_definitions(const Run *run, OTF2_GlobalDefWriter *writer) {
                                          OTF2_PARADIGM_USER, 0, FILE_NAME, i == SOLVE ? 12 : 0, 0);
     for (uint32_t i = 0; i < COUNT_OF(strings); i++)
         OTF2_GlobalDefWriter_WriteString(writer, i, strings[i]);
+    if (run->by_eztrace)
+        OTF2_GlobalDefWriter_WriteString(writer, COUNT_OF(strings), "EZTrace finalize");
 }
 
 /* Returns the archive's folder. */
 static const char *finish(Run *run) {
+    if (!run->by_eztrace)
+        OTF2_Archive_SetCreator(run->archive, "Score-P 8");
     for (size_t i = 0; i < LOCATIONS; i++)
         OTF2_Archive_CloseEvtWriter(run->archive, run->of[i]);
     OTF2_Archive_CloseEvtFiles(run->archive);
@@ -211,6 +214,123 @@ static void collectives_have_a_communicator_only_if_it_is_a_group(void **state) 
                                          "2 collective bcast bytes=16 comm=-1; 3 compute; "
                                          "3 collective bcast bytes=16 comm=-1; 4 compute; ");
     assert_string_equal(story.events[1], "1 collective allreduce bytes=8 comm=1; 2 compute; ");
+}
+
+static const char *write_alltoall(const char *name, bool by_eztrace, uint64_t sent,
+                                  uint64_t received) {
+    Run run = begin(name);
+    run.by_eztrace = by_eztrace;
+    OTF2_EvtWriter_MpiCollectiveBegin(run.of[0], NULL, AT(1));
+    WRITE(0, MpiCollectiveEnd, 2, OTF2_COLLECTIVE_OP_ALLTOALL, WORLD, 0, sent, received);
+    return finish(&run);
+}
+
+static void sizes_are_read_as_their_tracer_means_them(void **state) {
+    (void)state;
+    const char *folders[] = {write_alltoall("score-p", false, 300, 300),
+                             write_alltoall("score-p-in-place", false, 200, 200),
+                             write_alltoall("eztrace", true, 100, 100),
+                             write_alltoall("eztrace-in-place", true, 0, 100)};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        assert_string_equal(story_read(folders[i]).events[0],
+                            "1 collective alltoall bytes=300 comm=1; 2 compute; ");
+}
+
+static void write_start(Run run, int location, int time, uint64_t request) {
+    WRITE(location, Enter, time, IBCAST);
+    WRITE(location, NonBlockingCollectiveRequest, time + 1, request);
+    WRITE(location, Leave, time + 2, IBCAST);
+}
+
+static void write_completion(Run run, int location, int from, int to, uint32_t root, uint64_t bytes,
+                             uint64_t request) {
+    WRITE(location, Enter, from, WAIT);
+    WRITE(location, NonBlockingCollectiveComplete, to, OTF2_COLLECTIVE_OP_BCAST, WORLD, root, 0,
+          bytes, request);
+    WRITE(location, Leave, to, WAIT);
+}
+
+/* Request 7 is used twice, another thread completes request 8, and nothing completes request 9. */
+static void a_non_blocking_collective_starts_with_what_its_completion_says(void **state) {
+    (void)state;
+    Run run = begin("non-blocking");
+    write_start(run, 1, 10, 7);
+    write_completion(run, 1, 20, 25, 2, 64, 7);
+    write_start(run, 1, 30, 7);
+    write_completion(run, 1, 40, 45, 0, 16, 7);
+    write_start(run, 1, 50, 9);
+    write_start(run, 0, 10, 8);
+    write_completion(run, WORKER, 20, 25, 2, 64, 8);
+    Story story = story_read(finish(&run));
+    assert_string_equal(story.events[1],
+                        "10 collective ibcast 2 bytes=64 comm=1; 11 post request=7; 12 compute; "
+                        "20 wait; 25 sent request=7; 25 compute; "
+                        "30 collective ibcast 0 bytes=16 comm=1; 31 post request=7; 32 compute; "
+                        "40 wait; 45 sent request=7; 45 compute; 50 send; 52 compute; ");
+    assert_contains(story.events[0], "10 collective ibcast 2 bytes=64 comm=1; 11 post request=8; ");
+    assert_contains(story.events[0], "25 sent request=8 thread=1; ");
+}
+
+/* Request 3 is that of an MPI_Comm_idup, and request 4 starts outside any call. */
+static void one_call_may_start_several_collectives(void **state) {
+    (void)state;
+    Run run = begin("persistent");
+    WRITE(2, Enter, 1, START);
+    for (uint64_t request = 1; request <= 3; request++)
+        WRITE(2, NonBlockingCollectiveRequest, 1, request);
+    WRITE(2, Leave, 2, START);
+    WRITE(2, NonBlockingCollectiveRequest, 3, 4);
+    static const OTF2_CollectiveOp operations[] = {
+        OTF2_COLLECTIVE_OP_BARRIER, OTF2_COLLECTIVE_OP_SCAN, OTF2_COLLECTIVE_OP_CREATE_HANDLE,
+        OTF2_COLLECTIVE_OP_BARRIER};
+    for (uint64_t request = 1; request <= 4; request++)
+        WRITE(2, NonBlockingCollectiveComplete, 5, operations[request - 1], WORLD, 0, 0, 0,
+              request);
+    assert_string_equal(story_read(finish(&run)).events[2],
+                        "1 collective ibarrier comm=1; 1 post request=1; "
+                        "1 collective iscan comm=1; 1 post request=2; 2 compute; "
+                        "3 collective ibarrier comm=1; 3 post request=4; 3 compute; "
+                        "5 sent request=1; 5 sent request=2; 5 sent request=4; ");
+}
+
+/* Rank 2 is the root, and starts at 100. Only rank 0 waits for it: rank 1 waits later. */
+static void the_wait_for_a_non_blocking_collective_is_charged_to_its_root(void **state) {
+    (void)state;
+    Run run = begin("late-root");
+    static const int starts[RANKS] = {10, 150, 100}, waits[RANKS] = {20, 160, 110};
+    for (int rank = 0; rank < RANKS; rank++) {
+        WRITE(rank, Enter, 0, SOLVE);
+        write_start(run, rank, starts[rank], 1);
+        write_completion(run, rank, waits[rank], waits[rank] + (rank == 0 ? 90 : 10), 2, 64, 1);
+        WRITE(rank, Leave, 200, SOLVE);
+    }
+    const char *folder = finish(&run);
+    assert_contains(SEECUBE("waits", folder, "--csv", "--table", "causes").out,
+                    "2,solve,late to a collective,0.000080000");
+    assert_contains(SEECUBE("top", folder, "--csv", "--table", "missing_traffic").out,
+                    "non-blocking collectives,3,0.000116000");
+}
+
+static void one_sided_transfers_are_counted_with_their_bytes(void **state) {
+    (void)state;
+    Run run = begin("one-sided");
+    WRITE(0, Enter, 1, GET);
+    WRITE(0, RmaGet, 2, 0, 1, 100, 1);
+    WRITE(0, Leave, 3, GET);
+    WRITE(0, Enter, 3, GET);
+    WRITE(0, RmaAtomic, 3, 0, 1, OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE, 8, 8, 2);
+    WRITE(0, Leave, 4, GET);
+    /* EZTrace records only the call, and libraries other than MPI only the transfer. */
+    WRITE(1, Enter, 1, GET);
+    WRITE(1, Leave, 2, GET);
+    WRITE(2, RmaPut, 1, 0, 1, 100, 1);
+    const char *folder = finish(&run);
+    Story story = story_read(folder);
+    assert_string_equal(story.events[0], "1 send bytes=100; 3 send bytes=16; 4 compute; ");
+    assert_contains(story.findings, "One-sided transfers skipped: 4");
+    const char *missing = SEECUBE("top", folder, "--csv", "--table", "missing_traffic").out;
+    assert_contains(missing, "one-sided transfers,3,0.000004000,");
+    assert_contains(missing, ",116\n");
 }
 
 static void a_rank_does_what_its_most_engaged_thread_does(void **state) {
@@ -341,6 +461,11 @@ int main(void) {
         cmocka_unit_test(null_and_impossible_peers_are_counted),
         cmocka_unit_test(receives_match_in_the_order_of_their_posting),
         cmocka_unit_test(collectives_have_a_communicator_only_if_it_is_a_group),
+        cmocka_unit_test(sizes_are_read_as_their_tracer_means_them),
+        cmocka_unit_test(a_non_blocking_collective_starts_with_what_its_completion_says),
+        cmocka_unit_test(one_call_may_start_several_collectives),
+        cmocka_unit_test(the_wait_for_a_non_blocking_collective_is_charged_to_its_root),
+        cmocka_unit_test(one_sided_transfers_are_counted_with_their_bytes),
         cmocka_unit_test(a_rank_does_what_its_most_engaged_thread_does),
         cmocka_unit_test(misnested_and_open_regions_keep_the_activity_right),
         cmocka_unit_test(receives_that_were_not_recorded_are_recognised),

@@ -67,6 +67,59 @@ static void every_member_learns_the_root(void **state) {
     assert_string_equal(story.comms, "5: 1 0; ");
 }
 
+/* Both tasks make a call of that number from 1 to 4, on a communicator in which they swap ranks. */
+static Story story_of_call(int number, const char *first, const char *second) {
+    return story_read(write_prv(
+        test_format("c:1:5:2:2:1\n2:1:1:1:1:1:50000002:%d:%s:50100004:5\n2:1:1:1:1:4:50000002:0\n"
+                    "2:2:1:2:1:1:50000002:%d:%s:50100004:5\n2:2:1:2:1:4:50000002:0\n",
+                    number, first, number, second)));
+}
+
+#define SIZES(sent, received) "50100001:" #sent ":50100002:" #received
+
+static void the_root_of_a_gather_is_the_member_that_receives(void **state) {
+    (void)state;
+    Story story = story_of_call(13, SIZES(0, 16), SIZES(8, 0) ":50100003:1");
+    for (int rank = 0; rank < 2; rank++)
+        assert_string_equal(story.events[rank],
+                            "1 collective gather 0 bytes=8 comm=5; 4 compute; ");
+}
+
+static void a_member_that_sends_nothing_is_told_from_a_call_in_place(void **state) {
+    (void)state;
+    assert_string_equal(story_of_call(18, SIZES(0, 16), SIZES(0, 16)).events[0],
+                        "1 collective allgatherv bytes=8 comm=5; 4 compute; ");
+    assert_string_equal(story_of_call(18, SIZES(0, 16), SIZES(16, 16)).events[0],
+                        "1 collective allgatherv comm=5; 4 compute; ");
+}
+
+/* Extrae records no completion, so the wait is inferred. */
+static void a_non_blocking_collective_has_its_members_and_bytes(void **state) {
+    (void)state;
+    const char *path = write_prv("c:1:5:2:2:1\n1:1:1:1:1:0:90:1\n1:2:1:2:1:0:90:1\n"
+                                 "2:1:1:1:1:1:50000002:158:" SIZES(
+                                     8, 16) ":50100004:5\n2:1:1:1:1:2:50000002:0\n"
+                                            "2:1:1:1:1:3:50000001:5\n2:1:1:1:1:60:50000001:0\n"
+                                            "2:2:1:2:1:50:50000002:158:" SIZES(
+                                                8, 16) ":50100004:5\n2:2:1:2:1:51:50000002:0\n");
+    assert_contains(story_read(path).events[0],
+                    "1 collective ialltoall bytes=16 comm=5; 2 compute; ");
+    assert_contains(SEECUBE("waits", path, "--csv", "--table", "causes").out,
+                    "1,,late to a collective,0.000047000");
+    const char *missing = SEECUBE("top", path, "--csv", "--table", "missing_traffic").out;
+    assert_contains(missing, "non-blocking collectives,2,0.000059000,");
+    assert_contains(missing, ",32\n");
+}
+
+static void one_sided_transfers_are_counted_with_their_bytes(void **state) {
+    (void)state;
+    Story story =
+        story_read(write_prv("2:1:1:1:1:1:50000004:65:50001000:800\n2:1:1:1:1:2:50000004:0\n"
+                             "2:1:1:1:1:2:50000004:66:50001000:24\n2:1:1:1:1:3:50000004:0\n"));
+    assert_string_equal(story.events[0], "1 send bytes=800; 2 send bytes=24; 3 compute; ");
+    assert_contains(story.findings, "One-sided transfers skipped: 2, first at run.prv:2");
+}
+
 static void a_wrong_communicator_stays_unknown(void **state) {
     (void)state;
     Story story = story_read(write_prv(test_format("c:1:5:3:1:2:9\n%s", broadcast)));
@@ -129,6 +182,10 @@ int main(void) {
         cmocka_unit_test(a_physical_receive_before_the_logical_one_is_the_arrival),
         cmocka_unit_test(the_header_sets_the_unit),
         cmocka_unit_test(every_member_learns_the_root),
+        cmocka_unit_test(the_root_of_a_gather_is_the_member_that_receives),
+        cmocka_unit_test(a_member_that_sends_nothing_is_told_from_a_call_in_place),
+        cmocka_unit_test(a_non_blocking_collective_has_its_members_and_bytes),
+        cmocka_unit_test(one_sided_transfers_are_counted_with_their_bytes),
         cmocka_unit_test(a_wrong_communicator_stays_unknown),
         cmocka_unit_test(collectives_of_a_cut_trace_must_overlap),
         cmocka_unit_test(a_second_thread_counts_while_it_communicates),

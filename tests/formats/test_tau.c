@@ -111,6 +111,37 @@ static void collectives_span_all_ranks_unless_the_program_splits_them(void **sta
                         "11 collective alltoall bytes=8 comm=-1; 13 compute; ");
 }
 
+/* What each of four ranks sends and receives in the model of one call, whose size is recorded by
+ * `only_rank`, or by all if that is negative. */
+static const char *modelled_bytes(const char *call, int64_t size, int only_rank) {
+    for (uint64_t rank = 0; rank < 4; rank++) {
+        test_write(test_format("%s/events.%d.edf", call, (int)rank),
+                   test_format("%s7 MPI 0 \"MPI_%s()\" EntryExit\n", definitions, call));
+        int64_t own = only_rank < 0 || only_rank == (int)rank ? size : 0;
+        WRITE(test_format("%s/tautrace.%d.0.0.trc", call, (int)rank), usual, {INIT, rank, 0, 3, 10},
+              {7, rank, 0, 1, 11}, {SIZE, rank, 0, own, 19}, {7, rank, 0, -1, 20});
+    }
+    return SEECUBE("state", test_path(call), "--collectives", "model", "--at", "end", "--param",
+                   "node.sent_bytes,node.received_bytes")
+        .out;
+}
+
+static void every_collective_is_modelled_with_its_true_blocks(void **state) {
+    (void)state;
+    const char *to_all = "0,30,30\n1,30,30\n2,30,30\n3,30,30\n";
+    assert_contains(modelled_bytes("Alltoall", 10, -1), to_all);
+    assert_contains(modelled_bytes("Alltoallv", 80, -1), to_all);
+    assert_contains(modelled_bytes("Allgather", 10, -1), to_all);
+    assert_contains(modelled_bytes("Allgatherv", 40, -1), to_all);
+    assert_contains(modelled_bytes("Reduce_scatter", 10, -1), to_all);
+    const char *to_root = "0,20,10\n1,10,0\n2,0,30\n3,10,0\n";
+    assert_contains(modelled_bytes("Gather", 10, 2), to_root);
+    assert_contains(modelled_bytes("Gatherv", 40, 2), to_root);
+    const char *from_root = "0,10,20\n1,0,10\n2,30,0\n3,0,10\n";
+    assert_contains(modelled_bytes("Scatter", 10, 2), from_root);
+    assert_contains(modelled_bytes("Scatterv", 40, 2), from_root);
+}
+
 static void damage_is_counted_or_named(void **state) {
     (void)state;
     test_write("bad/events.0.edf", definitions);
@@ -135,6 +166,7 @@ int main(void) {
         cmocka_unit_test(a_merged_file_has_ids_of_its_own_and_replaces_the_others),
         cmocka_unit_test(the_files_of_threads_fold_into_their_node),
         cmocka_unit_test(collectives_span_all_ranks_unless_the_program_splits_them),
+        cmocka_unit_test(every_collective_is_modelled_with_its_true_blocks),
         cmocka_unit_test(damage_is_counted_or_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
