@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/notation.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -42,6 +43,9 @@ bool nanos_unit_scale(Span unit, int *scale) {
 bool nanos_parse(Span text, Nanos *time, Error *error) {
     text = span_trim(text);
     Span digits = text, unit = number_take_unit(&digits);
+    char buffer[NOTATION_TEXT_SIZE];
+    if (!notation_resolve(&digits, QUANTITY_REAL, buffer, error))
+        return false;
     int scale = 9;
     Nanos value = 0;
     NumberStatus status = unit.length == 0 || nanos_unit_scale(unit, &scale)

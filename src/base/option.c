@@ -1,8 +1,7 @@
 #include "base/option.h"
 
-#include "base/number.h"
+#include "base/notation.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 Span option_word(const char *argument) {
@@ -39,12 +38,10 @@ bool option_take(const Option *option, char *const **arguments, const char **val
 
 bool option_integer(const Option *option, Span text, int64_t least, int64_t most, int64_t *value,
                     Error *error) {
-    /* 1,000 would be read as 1, with a decimal comma. */
-    return !text.start ||
-           (!memchr(text.start, ',', text.length) &&
-            number_parse_integer(text, least, most, value)) ||
-           FAIL_USAGE(error, "--%s: '%.*s' is not a whole number from %" PRId64 " to %" PRId64,
-                      option->name, SPAN_SHOWN(text), least, most);
+    if (!text.start || notation_parse_integer(text, least, most, value, error))
+        return true;
+    error_prefix(error, "--%s", option->name);
+    return false;
 }
 
 void option_write_help(const Option *option, int width, FILE *stream) {

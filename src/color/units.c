@@ -2,6 +2,7 @@
 #include "color/colormap.h"
 
 #include "base/memory.h"
+#include "base/notation.h"
 #include "trace/size.h"
 
 #include <math.h>
@@ -49,6 +50,10 @@ bool value_parse(ValueType type, Span text, double *value, Error *error) {
     if (type == TYPE_RATE)
         span_take_ending(&digits, "/s");
     Unit unit = unit_named(type, number_take_unit(&digits));
+    char buffer[NOTATION_TEXT_SIZE];
+    /* No fraction is in the thousands, so 33,333% is clear. */
+    if (type != TYPE_FRACTION && !notation_resolve(&digits, QUANTITY_REAL, buffer, error))
+        return false;
     double number = 0;
     if (unit.times > 0 && number_parse_real(digits, &number) && number >= 0) {
         *value = fabs(number) * unit.times / unit.over;

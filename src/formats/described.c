@@ -2,8 +2,8 @@
 
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/notation.h"
 #include "formats/foreign.h"
-#include "formats/notation.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,51 +25,54 @@ static Span written(ShortText *room, int64_t value) {
     return (Span){room->text, (size_t)(number_put(room->text, value) - room->text)};
 }
 
+/* Copies a number, which may be hexadecimal, in plain decimal form. */
+static bool plain_number(const Description *description, Span text, char buffer[NOTATION_TEXT_SIZE],
+                         Span *plain) {
+    uint64_t bits;
+    if (!notation_hexadecimal(text, &bits) || bits > INT64_MAX)
+        return notation_ungroup(text, description->decimal, buffer, plain);
+    *plain = (Span){buffer, (size_t)(number_put(buffer, (int64_t)bits) - buffer)};
+    return true;
+}
+
 /* Times */
 
 static bool parse_ticks(const Description *description, Tick tick, Span text, Nanos *time) {
     char buffer[NOTATION_TEXT_SIZE];
-    uint64_t bits;
     Span plain;
-    if (notation_hexadecimal(text, &bits) && bits <= INT64_MAX)
-        plain = (Span){buffer, (size_t)(number_put(buffer, (int64_t)bits) - buffer)};
-    else if (!notation_ungroup(text, description->decimal, buffer, &plain))
-        return false;
-    return tick_time(tick, plain, time);
+    return plain_number(description, text, buffer, &plain) && tick_time(tick, plain, time);
 }
 
 static Nanos add_times(Nanos a, Nanos b) {
     return a > NANOS_LIMIT || b > NANOS_LIMIT ? NANOS_NEVER : a + b;
 }
 
-/* "14:03:07.25". */
-static bool parse_time_of_day(const Description *description, Span text, Nanos *time) {
-    Span hours, minutes, seconds;
-    int64_t hour, minute;
-    if (!span_next_field(&text, ':', &hours) || !span_next_field(&text, ':', &minutes) ||
-        !span_next_field(&text, ':', &seconds) || span_next_field(&text, ':', &hours) ||
-        !number_parse_integer(hours, 0, 99999, &hour) ||
-        !number_parse_integer(minutes, 0, 59, &minute) ||
-        !parse_ticks(description, (Tick){NANOS_PER_SECOND, 1}, seconds, time))
-        return false;
-    *time = add_times(*time, (hour * 60 + minute) * 60 * NANOS_PER_SECOND);
-    return true;
+/* A date in a column of its own takes the time of day in the next. */
+static void join_calendar_cells(Described *described, const Locator *locator) {
+    const Cells *cells = &described->cells;
+    size_t next = locator->offset + 1;
+    while (locator->kind == LOCATOR_COLUMN && next < cells->count &&
+           described->description->separator == SEPARATOR_BLANKS &&
+           calendar_join(&described->fields[FIELD_TIME], cells->items[next]))
+        next++;
 }
 
-/* Rewrites the time as nanoseconds. */
+/* Rewrites a count of ticks as nanoseconds. A date or a time of day is read as in a table. */
 static bool convert_time(Described *described, Error *error) {
     const Description *description = described->description;
     Span text = described->fields[FIELD_TIME], fraction_text = described->fields[FIELD_FRACTION];
     Nanos time, fraction = 0;
-    if (!parse_ticks(description, description->tick, text, &time) &&
-        !parse_time_of_day(description, text, &time))
+    if (fraction_text.length &&
+        !parse_ticks(description, description->fraction_tick, fraction_text, &fraction))
+        return FAIL(error, "the time's fraction '%.*s' is not a number", SPAN_SHOWN(fraction_text));
+    described->rules.time_fraction = fraction;
+    if (calendar_recognizes(text))
+        return true;
+    if (!parse_ticks(description, description->tick, text, &time))
         return FAIL(error, "time '%.*s' is not a number%s", SPAN_SHOWN(text),
                     description->decimal == '.' && memchr(text.start, ',', text.length)
                         ? "; for decimal commas the description needs 'decimal = comma'"
                         : "");
-    if (fraction_text.length &&
-        !parse_ticks(description, description->fraction_tick, fraction_text, &fraction))
-        return FAIL(error, "the time's fraction '%.*s' is not a number", SPAN_SHOWN(fraction_text));
     described->fields[FIELD_TIME] =
         written(&described->rooms[FIELD_TIME], add_times(time, fraction));
     return true;
@@ -80,9 +83,12 @@ static bool convert_time(Described *described, Error *error) {
 static void convert_rank(Described *described, Field field) {
     const Description *description = described->description;
     Span *text = &described->fields[field];
+    char buffer[NOTATION_TEXT_SIZE];
+    Span plain;
     int64_t number;
     if (!description_translate(description, &description->node_aliases, text) &&
-        description->first_node && number_parse_integer(*text, 0, INT64_MAX, &number))
+        description->first_node && plain_number(description, *text, buffer, &plain) &&
+        number_parse_integer(plain, 0, INT64_MAX, &number))
         *text = written(&described->rooms[field], number - description->first_node);
 }
 
@@ -93,6 +99,8 @@ static void find_fields(Described *described, const Code *code, const RawRecord 
             code && code->fields[i].line ? &code->fields[i] : &description->fields[i];
         described->fields[i] =
             locator->line ? locator_find(locator, record, &described->rooms[i]) : (Span){"", 0};
+        if (i == FIELD_TIME)
+            join_calendar_cells(described, locator);
     }
     convert_rank(described, FIELD_NODE);
     convert_rank(described, FIELD_PEER);
@@ -271,5 +279,6 @@ bool described_read(const Description *description, Intake *intake, const char *
                    ? read_binary(&described, error)
                    : intake_read_lines(intake, path, read_line, &described, error));
     cells_free(&described.cells);
+    day_tracker_free(&described.rules.days);
     return ok;
 }

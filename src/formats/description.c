@@ -1,9 +1,10 @@
 #include "formats/description.h"
 
 #include "base/memory.h"
-#include "formats/notation.h"
+#include "base/notation.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void free_locators(Locator locators[DESCRIBED_FIELD_COUNT]) {
     for (size_t i = 0; i < DESCRIBED_FIELD_COUNT; i++)
@@ -45,7 +46,12 @@ uint64_t description_key(Span value) {
     int64_t number;
     if (notation_hexadecimal(value, &key))
         return key;
-    if (number_parse_integer(value, -INT64_MAX, INT64_MAX, &number))
+    char buffer[NOTATION_TEXT_SIZE];
+    Span plain = value;
+    Error ignored; /* the code 1.000 is 1 */
+    if (value.length > strlen("1000"))
+        notation_resolve(&plain, QUANTITY_WHOLE, buffer, &ignored);
+    if (number_parse_integer(plain, -INT64_MAX, INT64_MAX, &number))
         return (uint64_t)number;
     for (size_t i = 0; i < value.length; i++) {
         char c = ascii_lower(value.start[i]);

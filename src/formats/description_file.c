@@ -1,6 +1,7 @@
 /* Loads a description, and finds its mistakes before any trace is read by it. */
 #include "base/keyfile.h"
 #include "base/memory.h"
+#include "base/notation.h"
 #include "formats/description.h"
 #include "network/machine.h"
 
@@ -49,9 +50,10 @@ static bool check_first_mention(Loader *loader, const KeyEntry *entry, Error *er
 
 static bool parse_number(const KeyEntry *entry, int64_t least, int64_t most, int64_t *value,
                          Error *error) {
-    return number_parse_integer(span_of(entry->value), least, most, value) ||
-           FAIL(error, "%s must be a whole number from %" PRId64 " to %" PRId64 ", not '%.80s'",
-                entry->key, least, most, entry->value);
+    if (notation_parse_integer(span_of(entry->value), least, most, value, error))
+        return true;
+    error_prefix(error, "%s", entry->key);
+    return false;
 }
 
 /* Whether the value is the second of two words. */
@@ -185,6 +187,7 @@ static bool set_field(Loader *loader, const KeyEntry *entry, Error *error) {
     if (locator->line)
         return refuse_repeat(entry, locator->line, error);
     locator->line = entry->line;
+    locator->has_thousands = key == FIELD_TIME || key == FIELD_FRACTION || key == FIELD_BYTES;
     return locator_parse(span_of(entry->value), locator, error);
 }
 
@@ -269,12 +272,14 @@ static bool set_node(Description *description, const KeyEntry *entry, Error *err
     if (strcmp(entry->key, "first") == 0)
         return parse_number(entry, 0, INT32_MAX, &description->first_node, error);
     Span value = span_of(entry->value);
-    int64_t node;
+    int64_t node = 0;
     if (!span_is(value, "host") && !span_is(value, "all") && !span_is(value, "none") &&
-        !number_parse_integer(value, 0, NETWORK_MOST_NODES - 1, &node))
+        !notation_parse_integer(value, 0, NETWORK_MOST_NODES - 1, &node, error))
         return FAIL(error, "a value stands for a node's number, host, all or none, not '%.80s'",
                     entry->value);
-    const char *as_in_a_table = span_is(value, "none") ? "-1" : entry->value;
+    ShortText number = number_exact(span_is(value, "none") ? -1 : (double)node);
+    bool is_word = span_is(value, "host") || span_is(value, "all");
+    const char *as_in_a_table = is_word ? entry->value : number.text;
     return add_alias(description, &description->node_aliases, entry->key, as_in_a_table, error);
 }
 

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "formats/thread_numbers.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -28,13 +29,21 @@ struct Harvest {
     HeldFinding *findings;
     size_t finding_count, finding_capacity;
     Map finding_places; /* hash of the text -> 1 + its position */
+    ThreadNumbers threads;
+
+    Nanos first_time_of_day; /* NANOS_NEVER until there is one */
+    uint32_t leading_source;
+    bool awaits_leader;
+    pthread_cond_t leader_answered;
 };
 
 Harvest *harvest_new(TraceInfo *info, Error *error) {
     Harvest *harvest = memory_new(1, sizeof *harvest, error);
     if (harvest) {
         pthread_mutex_init(&harvest->lock, NULL);
+        pthread_cond_init(&harvest->leader_answered, NULL);
         harvest->info = info;
+        harvest->first_time_of_day = NANOS_NEVER;
     }
     return harvest;
 }
@@ -49,6 +58,8 @@ void harvest_free(Harvest *harvest) {
     map_free(&harvest->finding_places);
     map_free(&harvest->comm_sources);
     map_free(&harvest->host_sources);
+    thread_numbers_free(&harvest->threads);
+    pthread_cond_destroy(&harvest->leader_answered);
     pthread_mutex_destroy(&harvest->lock);
     free(harvest);
 }
@@ -176,6 +187,37 @@ bool harvest_finding(Harvest *harvest, Origin origin, Severity severity, const c
                      Error *error) {
     pthread_mutex_lock(&harvest->lock);
     return unlock(harvest, hold_finding(harvest, origin, severity, text, error));
+}
+
+bool harvest_thread(Harvest *harvest, Rank rank, uint64_t id, uint16_t *number, Error *error) {
+    pthread_mutex_lock(&harvest->lock);
+    return unlock(harvest, thread_numbers_assign(&harvest->threads, rank, id, number, error));
+}
+
+void harvest_set_leading_source(Harvest *harvest, uint32_t source) {
+    harvest->leading_source = source;
+    harvest->awaits_leader = true;
+}
+
+void harvest_source_done(Harvest *harvest, uint32_t source) {
+    if (source != harvest->leading_source)
+        return;
+    pthread_mutex_lock(&harvest->lock);
+    harvest->awaits_leader = false;
+    pthread_cond_broadcast(&harvest->leader_answered);
+    pthread_mutex_unlock(&harvest->lock);
+}
+
+Nanos harvest_first_time_of_day(Harvest *harvest, uint32_t source, Nanos time) {
+    pthread_mutex_lock(&harvest->lock);
+    while (harvest->awaits_leader && source != harvest->leading_source)
+        pthread_cond_wait(&harvest->leader_answered, &harvest->lock);
+    if (harvest->first_time_of_day == NANOS_NEVER)
+        harvest->first_time_of_day = time;
+    time = harvest->first_time_of_day;
+    pthread_mutex_unlock(&harvest->lock);
+    harvest_source_done(harvest, source);
+    return time;
 }
 
 static bool hold_tally(Harvest *harvest, const Tally *tally, Error *error) {

@@ -41,6 +41,16 @@ bool harvest_tally(Harvest *harvest, const Tally *tally, Error *error);
 bool harvest_finding(Harvest *harvest, Origin origin, Severity severity, const char *text,
                      Error *error);
 
+/* As thread_numbers_assign, over all files. */
+bool harvest_thread(Harvest *harvest, Rank rank, uint64_t id, uint16_t *number, Error *error);
+
+/* Offers a source's first time of day, and returns the first that any source offered. So that this
+ * does not depend on threads, the others wait until the leading source, if one is set, has made its
+ * offer or is done. That source must be the first to be read. */
+Nanos harvest_first_time_of_day(Harvest *harvest, uint32_t source, Nanos time);
+void harvest_set_leading_source(Harvest *harvest, uint32_t source);
+void harvest_source_done(Harvest *harvest, uint32_t source);
+
 /* Writes the findings to the health report. */
 bool harvest_finish(Harvest *harvest, Error *error);
 

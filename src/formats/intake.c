@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "formats/reading.h"
+#include "formats/thread_numbers.h"
 #include "network/machine.h"
 
 #include <inttypes.h>
@@ -45,6 +46,7 @@ struct Intake {
     Map name_places; /* hash of the text -> its position in `names` */
     CachedName *names;
     size_t name_count, name_capacity;
+    Map threads; /* the same for threads: thread_key -> its number */
 
     size_t batch_count;
     Event batch[BATCH_SIZE];
@@ -67,6 +69,7 @@ void intake_free(Intake *intake) {
     if (!intake)
         return;
     map_free(&intake->name_places);
+    map_free(&intake->threads);
     free(intake->names);
     free(intake->tallies);
     free(intake);
@@ -185,6 +188,33 @@ bool intake_name(Intake *intake, Span text, NameId *id, Error *error) {
         return false;
     intake->names[intake->name_count] = (CachedName){stored, *id};
     return map_put(&intake->name_places, hash, intake->name_count++, error);
+}
+
+bool intake_thread(Intake *intake, Rank rank, uint64_t id, uint64_t line, uint16_t *number,
+                   Error *error) {
+    *number = 0;
+    if (id == 0)
+        return true;
+    const uint64_t *known = map_find(&intake->threads, thread_key(rank, id));
+    if (known) {
+        *number = (uint16_t)*known;
+        return true;
+    }
+    if (!harvest_thread(intake->reading->harvest, rank, id, number, error))
+        return false;
+    if (*number == 0) {
+        *number = (uint16_t)id;
+        if (!intake_tally(intake, FINDING_WARNING, "Threads past the limit of 65,536 in one rank",
+                          "Each is merged with an earlier thread, so regions that are open in both "
+                          "at once get wrong times.",
+                          line, error))
+            return false;
+    }
+    return map_put(&intake->threads, thread_key(rank, id), *number, error);
+}
+
+Nanos intake_first_time_of_day(Intake *intake, Nanos time) {
+    return harvest_first_time_of_day(intake->reading->harvest, intake->source, time);
 }
 
 bool intake_rank_count(Intake *intake, uint64_t count, Error *error) {

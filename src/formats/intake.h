@@ -22,6 +22,13 @@ bool intake_check_rank(const Intake *intake, int64_t rank, uint64_t line, Error 
 
 bool intake_name(Intake *intake, Span text, NameId *id, Error *error);
 
+/* The number that stands in events for a thread's id, which may be of any size. */
+bool intake_thread(Intake *intake, Rank rank, uint64_t id, uint64_t line, uint16_t *number,
+                   Error *error);
+
+/* Given the file's first time of day, returns that of the trace's first file. */
+Nanos intake_first_time_of_day(Intake *intake, Nanos time);
+
 /* The run had at least this many ranks, even if some have no events. */
 bool intake_rank_count(Intake *intake, uint64_t count, Error *error);
 

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/lines.h"
 #include "base/memory.h"
+#include "base/notation.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,9 +24,10 @@ static const struct {
 
 static bool parse_size(Span word, int64_t least, const char *what, size_t *size, Error *error) {
     int64_t value;
-    if (!number_parse_integer(word, least, LINE_LIMIT, &value))
-        return FAIL(error, "%s must be a number from %" PRId64 " to %d, not '%.*s'", what, least,
-                    LINE_LIMIT, SPAN_SHOWN(word));
+    if (!notation_parse_integer(word, least, LINE_LIMIT, &value, error)) {
+        error_prefix(error, "%s", what);
+        return false;
+    }
     *size = (size_t)value;
     return true;
 }
@@ -170,16 +172,28 @@ static bool is_in_word(char c) {
     return ascii_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
 }
 
+/* Whether the text goes on with exactly three digits after `at`. */
+static bool precedes_group(Span text, size_t at) {
+    size_t end = at + 1;
+    while (end < text.length && ascii_is_digit(text.start[end]))
+        end++;
+    return end - at == 4 && (end == text.length || !is_in_word(text.start[end]));
+}
+
 /* Whether a value that is not in quotes ends at this place in the text. */
-static bool ends_value(const RawRecord *record, Span text, size_t at) {
+static bool ends_value(const Locator *locator, const RawRecord *record, Span text, size_t at) {
     char c = text.start[at];
-    bool in_number = c == record->decimal && at > 0 && ascii_is_digit(text.start[at - 1]) &&
-                     at + 1 < text.length && ascii_is_digit(text.start[at + 1]);
+    bool between_digits = at > 0 && ascii_is_digit(text.start[at - 1]) && at + 1 < text.length &&
+                          ascii_is_digit(text.start[at + 1]);
+    bool in_number =
+        between_digits &&
+        (c == record->decimal || (c == ',' && locator->has_thousands && precedes_group(text, at)));
     return c == record->separator || (!in_number && strchr(" \t,;)]}", c));
 }
 
 /* The label "to" is found neither in "stop" nor in "total". */
-static Span find_after(const RawRecord *record, Span label) {
+static Span find_after(const Locator *locator, const RawRecord *record) {
+    Span label = span_of(locator->text);
     const char *line = record->bytes.start, *end = line + record->bytes.length;
     for (const char *at = line; (size_t)(end - at) >= label.length; at++) {
         const char *value = at + label.length;
@@ -191,7 +205,8 @@ static Span find_after(const RawRecord *record, Span label) {
         bool quoted = span_starts_with(rest, "\"");
         Span word = {rest.start + quoted, 0};
         while (word.length + quoted < rest.length &&
-               !(quoted ? word.start[word.length] == '"' : ends_value(record, rest, word.length)))
+               !(quoted ? word.start[word.length] == '"'
+                        : ends_value(locator, record, rest, word.length)))
             word.length++;
         return word;
     }
@@ -244,7 +259,7 @@ Span locator_find(const Locator *locator, const RawRecord *record, ShortText *ro
     case LOCATOR_CHARACTERS:
         return find_characters(record->bytes, locator->offset, locator->width);
     case LOCATOR_AFTER:
-        return find_after(record, span_of(locator->text));
+        return find_after(locator, record);
     case LOCATOR_UNSIGNED:
     case LOCATOR_SIGNED:
         return write_whole(locator, load_bits(locator, record), room);

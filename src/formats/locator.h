@@ -2,8 +2,8 @@
 #ifndef SEECUBE_FORMATS_LOCATOR_H
 #define SEECUBE_FORMATS_LOCATOR_H
 
+#include "base/cells.h"
 #include "base/number.h"
-#include "formats/cells.h"
 
 typedef enum {
     LOCATOR_UNSET,
@@ -29,6 +29,7 @@ typedef struct {
     size_t width;  /* characters or bytes */
     ByteOrder order;
     unsigned low_bit, bit_count; /* of a whole number; no count means all of it */
+    bool has_thousands;          /* after a label, the comma in 4,096 does not end the value */
     char *text;                  /* owned: the value or the label */
     uint64_t line;               /* of the description */
 } Locator;

@@ -2,10 +2,12 @@
 
 #include "base/csv.h"
 #include "base/memory.h"
+#include "base/notation.h"
 #include "formats/filename.h"
-#include "formats/notation.h"
+#include "trace/size.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -25,11 +27,24 @@ typedef struct {
     Error *error;
     bool fatal;
     bool null_peer;
+    bool is_ambiguous;
+    bool lacks_date; /* its time is a time of day */
 } Record;
 
 static bool check_fatal(Record *record, bool ok) {
     record->fatal = !ok;
     return ok;
+}
+
+/* For a value that did not parse, with the cause in the error. Returns whether to go on. */
+static bool excuse_value(Record *record, Field field) {
+    return !record->fatal && record->rules->inferred_fields >> field & 1 &&
+           check_fatal(record,
+                       intake_tally(record->rules->intake, FINDING_WARNING,
+                                    "Values that do not suit the title of their column",
+                                    "They are read as empty. If the column holds something else, "
+                                    "give it another title.",
+                                    record->line, record->error));
 }
 
 /* Words */
@@ -95,6 +110,7 @@ static char decimal_mark(RecordRules *rules, Field field, Span text) {
 }
 
 static bool refuse_ambiguous(Record *record, Field field, Span text) {
+    record->is_ambiguous = true;
     return FAIL(record->error,
                 "%s '%.*s' is ambiguous: is that a decimal mark or a thousands separator? Save the "
                 "file without thousands separators, or put '# decimal: point' or '# decimal: "
@@ -102,11 +118,23 @@ static bool refuse_ambiguous(Record *record, Field field, Span text) {
                 field_names[field], SPAN_SHOWN(text));
 }
 
+static bool read_calendar_time(Record *record, Span text, Nanos *time) {
+    bool has_date;
+    if (!calendar_parse(text, time, &has_date, record->error))
+        return false;
+    Nanos fraction = record->rules->time_fraction;
+    *time = *time > NANOS_LIMIT || fraction > NANOS_LIMIT ? NANOS_NEVER : *time + fraction;
+    record->lacks_date = !has_date && *time != NANOS_NEVER;
+    return true;
+}
+
 static bool read_time(Record *record, Nanos *time) {
     RecordRules *rules = record->rules;
     Span text = span_trim(record->fields[FIELD_TIME]), plain;
     if (text.length == 0)
         return FAIL(record->error, "the record has no time");
+    if (calendar_recognizes(text))
+        return read_calendar_time(record, text, time);
     char decimal = decimal_mark(rules, FIELD_TIME, text), buffer[NOTATION_TEXT_SIZE];
     if (!decimal)
         return refuse_ambiguous(record, FIELD_TIME, text);
@@ -127,10 +155,7 @@ static bool read_time(Record *record, Nanos *time) {
     bool has_unit = (text.start[text.length - 1] | 0x20) == 's';
     if (has_unit && nanos_parse(text, time, record->error))
         return true;
-    return FAIL(record->error, "time '%.*s' is not a number%s", SPAN_SHOWN(text),
-                memchr(text.start, ':', text.length)
-                    ? "; write dates and times of day as seconds from any origin"
-                    : "");
+    return FAIL(record->error, "time '%.*s' is not a number", SPAN_SHOWN(text));
 }
 
 static bool read_unusual_integer(Record *record, Field field, int64_t least, int64_t most,
@@ -163,10 +188,45 @@ static bool read_integer(Record *record, Field field, int64_t least, int64_t mos
     uint64_t digits;
     if (record->fields[field].length == 0)
         return true;
-    if (!plain_digits(record->fields[field], &digits) || digits > (uint64_t)most)
-        return read_unusual_integer(record, field, least, most, value);
-    *value = (int64_t)digits;
+    if (plain_digits(record->fields[field], &digits) && digits <= (uint64_t)most) {
+        *value = (int64_t)digits;
+        return true;
+    }
+    int64_t unusual = *value;
+    if (!read_unusual_integer(record, field, least, most, &unusual))
+        return !record->is_ambiguous && excuse_value(record, field);
+    *value = unusual;
     return true;
+}
+
+/* A size in a unit, its own or its column's, need not be whole: 1.5 KiB. */
+static bool read_size(Record *record, int64_t *bytes) {
+    RecordRules *rules = record->rules;
+    Span text = record->fields[FIELD_BYTES], plain;
+    int64_t unit = rules->size_unit;
+    if (ascii_lower(text.length ? text.start[text.length - 1] : '\0') > '9' &&
+        !span_starts_with(text, "0x") && !is_placeholder(text))
+        unit = size_of_unit(number_take_unit(&text));
+    else if (unit <= 1 || is_placeholder(text))
+        unit = 0;
+    if (unit == 0 || text.length == 0)
+        return read_integer(record, FIELD_BYTES, 0, INT64_MAX, bytes);
+    Notation notation = unit == 1 ? notation_of_count(text) : notation_of(text);
+    if (!notation.decimal && notation.doubtful && !rules->decimal && rules->settle_decimal)
+        rules->settle_decimal(rules, notation.doubtful, FIELD_BYTES);
+    char decimal = notation.decimal ? notation.decimal : notation.doubtful ? rules->decimal : '.';
+    if (!decimal)
+        return refuse_ambiguous(record, FIELD_BYTES, text);
+    char buffer[NOTATION_TEXT_SIZE];
+    double amount;
+    if (notation_ungroup(text, decimal, buffer, &plain) && number_parse_real(plain, &amount) &&
+        amount >= 0 && amount * (double)unit < 0x1p63) {
+        *bytes = llround(amount * (double)unit);
+        return true;
+    }
+    error_set(record->error, ERROR_FAILURE, "bytes '%.*s' is not a size",
+              SPAN_SHOWN(record->fields[FIELD_BYTES]));
+    return excuse_value(record, FIELD_BYTES);
 }
 
 /* An id or a request. Only equality matters, so any other word stands for its hash. */
@@ -222,7 +282,8 @@ static bool read_rank(Record *record, Field field, Rank *rank) {
     if (record->fields[field].length == 0)
         return true;
     if (!plain_digits(record->fields[field], &digits) || digits >= NETWORK_MOST_NODES)
-        return read_unusual_rank(record, field, rank);
+        return read_unusual_rank(record, field, rank) ||
+               (!record->is_ambiguous && excuse_value(record, field));
     *rank = (Rank)digits;
     return true;
 }
@@ -254,14 +315,44 @@ static bool read_name(Record *record, Field field, NameId *name) {
                                    record->error));
 }
 
+/* A name, as a communicator or a thread may have in place of a number. */
+static bool is_word(Span text) {
+    char first = ascii_lower(text.length ? text.start[0] : '\0');
+    return first >= 'a' && first <= 'z' && !is_placeholder(text);
+}
+
 static bool read_size_and_comm(Record *record, Event *event) {
     int64_t bytes = 0, comm = 0;
-    if (!read_integer(record, FIELD_BYTES, 0, INT64_MAX, &bytes) ||
-        !read_integer(record, FIELD_COMM, INT32_MIN, UINT32_MAX, &comm))
+    Span name = record->fields[FIELD_COMM];
+    if (!read_size(record, &bytes))
         return false;
+    if (!is_word(name)) {
+        if (!read_integer(record, FIELD_COMM, INT32_MIN, UINT32_MAX, &comm))
+            return false;
+    } else if (!span_is(name, "world") && !span_ends_with(name, "comm_world")) {
+        /* Clear of the small numbers that programs use, and of the highest, which readers do. */
+        comm = (int64_t)(XXH3_64bits(name.start, name.length) >> 34 | UINT64_C(1) << 30);
+    }
     event->bytes = (uint64_t)bytes;
     event->comm = (uint32_t)comm;
     return true;
+}
+
+static bool read_thread(Record *record, Event *event) {
+    Span text = record->fields[FIELD_THREAD];
+    int64_t number = 0;
+    uint64_t id = 0;
+    if (text.length == 0)
+        return true;
+    /* An id that is a pointer may take all 64 bits. */
+    if (is_word(text) || text.length > MOST_SAFE_DIGITS || span_starts_with(text, "0x"))
+        read_label(text, &id);
+    else if (read_integer(record, FIELD_THREAD, 0, INT64_MAX, &number))
+        id = (uint64_t)number;
+    else
+        return false;
+    return check_fatal(record, intake_thread(record->rules->intake, event->rank, id, record->line,
+                                             &event->thread, record->error));
 }
 
 static void read_request(const Record *record, Event *event) {
@@ -335,7 +426,7 @@ static bool read_details(Record *record, Event *event) {
 
 static bool read_event(Record *record, Event *event) {
     EventKind kind;
-    int64_t thread = 0, source_line = 0;
+    int64_t source_line = 0;
     if (!read_time(record, &event->time) ||
         !record_parse_kind(record->fields[FIELD_EVENT], &kind, record->error) ||
         !read_rank(record, FIELD_NODE, &event->rank))
@@ -343,11 +434,9 @@ static bool read_event(Record *record, Event *event) {
     if (event->rank == RANK_NONE)
         return FAIL(record->error, "the record has no node");
     event->kind = kind & 0xfU;
-    if (!read_details(record, event) ||
-        !read_integer(record, FIELD_THREAD, 0, INT64_MAX, &thread) ||
+    if (!read_details(record, event) || !read_thread(record, event) ||
         !read_integer(record, FIELD_LINE, 0, UINT32_MAX, &source_line))
         return false;
-    event->thread = (uint16_t)thread; /* a system's thread ids are large, but close together */
     event->line = (uint32_t)source_line;
     return read_name(record, FIELD_FILE, &event->file);
 }
@@ -358,6 +447,9 @@ LineVerdict record_deliver(RecordRules *rules, const Span fields[FIELD_COUNT], u
     Event event = {.rank = rules->file_rank, .peer = RANK_NONE};
     if (!read_event(&record, &event))
         return record.fatal ? LINE_FATAL : LINE_BAD;
+    if (record.lacks_date &&
+        !day_tracker_place(&rules->days, rules->intake, event.rank, line, &event.time, error))
+        return LINE_FATAL;
     bool ok = record.null_peer ? intake_null_peer(rules->intake, event.rank, line, error)
                                : intake_event(rules->intake, &event, line, error);
     return ok ? LINE_GOOD : LINE_FATAL;

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_FORMATS_RECORD_H
 #define SEECUBE_FORMATS_RECORD_H
 
-#include "formats/intake.h"
+#include "formats/calendar.h"
 
 typedef enum {
     FIELD_TIME,
@@ -37,6 +37,13 @@ struct RecordRules {
     Rank file_rank;           /* of a record with no node; RANK_NONE if it must have one */
     char decimal;             /* '.' or ',', or 0 until the file has shown which */
     bool decimal_is_declared; /* and not only seen */
+    int64_t size_unit;        /* the bytes in a size's unit; 0 stands for 1 */
+    Nanos time_fraction;      /* added to a time of day or a date; a description may have one */
+    DayTracker days;          /* owned */
+
+    /* A bit for each field whose column was only inferred from its title. A value that makes no
+     * sense there is left out with a warning, and is no fault of the record. */
+    unsigned inferred_fields;
 
     /* Asked, while `decimal` is 0, about a value such as 1,250 that has `mark` in it. It sets
      * `decimal` if it can tell. May be NULL. */

@@ -2,9 +2,11 @@
 #include "formats/table.h"
 
 #include "base/memory.h"
+#include "formats/filename.h"
 #include "formats/table_comment.h"
 #include "formats/table_decimal.h"
 #include "formats/table_quick.h"
+#include "formats/table_sizes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,9 +22,12 @@ struct Table {
     char named_separator; /* by a "sep=;" line */
     Error header_fault;   /* of the first row that was nearly a header; kind ERROR_NONE if none */
     Span fields[FIELD_COUNT];
-    Field present[FIELD_COUNT]; /* the header's known_count fields */
+    Field present[FIELD_COUNT]; /* those that have a column */
+    size_t present_count;
+    bool awaits_end; /* a "# alive" has come, and no "# end" after it */
     uint64_t row_count, short_row_count;
     DecimalSurvey survey;
+    SizesVerdict sizes;
 
     /* A row that goes on over several lines, inside quotes. */
     char *held;
@@ -40,15 +45,6 @@ static bool is_separator_line(Span row, char *separator) {
     return true;
 }
 
-/* Empty cells, or a rule or a fence around the table. */
-static bool is_blank_row(Span row) {
-    row = span_trim(row);
-    for (size_t i = 0; i < row.length; i++)
-        if (!row.start[i] || !strchr(" \t,;|\"`-=+\x1a", row.start[i]))
-            return false;
-    return true;
-}
-
 /* A header may be written as a comment, as NumPy and gnuplot do, if all its titles are known. */
 static HeaderVerdict parse_header(Span row, char separator, Cells *cells, TableHeader *header,
                                   Error *error) {
@@ -60,6 +56,34 @@ static HeaderVerdict parse_header(Span row, char separator, Cells *cells, TableH
         (verdict == HEADER_GOOD && header->known_count == header->column_count))
         return verdict;
     return HEADER_NONE;
+}
+
+/* Between blanks, "2024-12-31 14:03:07" arrives as two cells. */
+static void join_calendar_cells(Cells *cells, const TableHeader *header) {
+    size_t column = header->column_of[FIELD_TIME];
+    while (header->separator == SEPARATOR_BLANKS && column + 1 < cells->count &&
+           calendar_join(&cells->items[column], cells->items[column + 1])) {
+        cells->count--;
+        memmove(&cells->items[column + 1], &cells->items[column + 2],
+                (cells->count - column - 1) * sizeof *cells->items);
+    }
+}
+
+/* Many a table that is no trace has columns such as "time" and "type". */
+static bool has_event_below(LineReader *lines, const TableHeader *header, Cells *cells) {
+    Error ignored;
+    Line line;
+    for (size_t rows = 0; rows < MOST_TITLE_ROWS && lines_next(lines, &line, &ignored) == NEXT_ITEM;
+         rows++) {
+        EventKind kind;
+        if (cells_split(cells, line.text, header->separator, &ignored) != SPLIT_DONE)
+            continue;
+        join_calendar_cells(cells, header);
+        if (header->column_of[FIELD_EVENT] < cells->count &&
+            record_parse_kind(cells->items[header->column_of[FIELD_EVENT]], &kind, &ignored))
+            return true;
+    }
+    return false;
 }
 
 /* The comments may be longer than the probe's head, so this reads the file itself. */
@@ -74,9 +98,12 @@ static Claim probe_table(const Probe *probe) {
                             lines_next(lines, &line, &error) == NEXT_ITEM;) {
         TableHeader header;
         Span comment;
-        if (is_blank_row(line.text) || is_separator_line(line.text, &separator))
+        if (cells_row_is_blank(line.text) || is_separator_line(line.text, &separator))
             continue;
         verdict = parse_header(line.text, separator, &cells, &header, &error);
+        if (verdict == HEADER_GOOD && table_header_is_inferred(&header) && header.own_count < 3 &&
+            !has_event_below(lines, &header, &cells))
+            verdict = HEADER_NONE;
         titles += !table_comment_text(line.text, &comment);
     }
     cells_free(&cells);
@@ -89,35 +116,89 @@ static void settle_decimal(RecordRules *rules, char mark, Field field) {
     rules->decimal = table_decimal_settle(&table->survey, rules->path, &table->header, mark, field);
 }
 
+/* The collector writes "# alive" below its header, and "# end" when its rank finishes. */
+static bool check_recording_ended(Table *table, Error *error) {
+    bool ended = !table->awaits_end;
+    table->awaits_end = false;
+    return ended ||
+           intake_tally(table->rules.intake, FINDING_WARNING, "Recorded ranks that did not finish",
+                        "The job was killed, crashed or is still running, so the trace "
+                        "holds only the first part of the run.",
+                        0, error);
+}
+
+/* Where sizes are lacking, one of these columns may well hold them. */
+static bool name_ignored_columns(Table *table, Error *error) {
+    const TableHeader *header = &table->header;
+    bool has_sizes = header->column_of[FIELD_BYTES] != COLUMN_NONE;
+    return !header->ignored[0] ||
+           intake_finding(table->rules.intake, has_sizes ? FINDING_NOTE : FINDING_WARNING, error,
+                          "Columns that are not read: %s.%s", header->ignored,
+                          has_sizes ? "" : " If one holds the sizes of messages, call it 'bytes'.");
+}
+
+/* Where only other titles stand for the node, the file's number is for rows that give none. */
+static bool take_file_rank(Table *table, uint64_t line, Error *error) {
+    const TableHeader *header = &table->header;
+    bool has_node = header->column_of[FIELD_NODE] != COLUMN_NONE;
+    table->rules.file_rank = RANK_NONE;
+    if (has_node && !(header->inferred_fields & 1U << FIELD_NODE))
+        return true;
+    if (!has_node && header->column_of[COLUMN_SOURCE] == COLUMN_NONE)
+        return record_take_node_from_name(&table->rules, 0, line, error);
+    int64_t node = filename_node(table->rules.path);
+    if (node < NETWORK_MOST_NODES)
+        table->rules.file_rank = (Rank)node;
+    return true;
+}
+
 static LineVerdict adopt_header(Table *table, const TableHeader *header, uint64_t line,
                                 Error *error) {
+    if (table->header_line && !check_recording_ended(table, error))
+        return LINE_FATAL;
     table->header = *header;
     table_quick_plan(&table->quick, header);
+    table->quick.trusts_sizes = table->sizes == SIZES_WHOLE;
     table->header_line = line;
     table->rules.time_scale = header->time_scale;
-    table->rules.file_rank = RANK_NONE;
-    size_t count = 0;
+    table->rules.size_unit = header->size_unit;
+    table->rules.inferred_fields = header->inferred_fields;
+    table->present_count = 0;
     for (Field field = 0; field < FIELD_COUNT; field++) {
         table->fields[field] = span_of("");
         if (header->column_of[field] != COLUMN_NONE)
-            table->present[count++] = field;
+            table->present[table->present_count++] = field;
     }
-    bool ok = header->column_of[FIELD_NODE] != COLUMN_NONE ||
-              record_take_node_from_name(&table->rules, 0, line, error);
-    return ok ? LINE_GOOD : LINE_FATAL;
+    return take_file_rank(table, line, error) && name_ignored_columns(table, error) ? LINE_GOOD
+                                                                                    : LINE_FATAL;
+}
+
+static Span cell_of(const Table *table, unsigned kind) {
+    size_t column = table->header.column_of[kind];
+    Span cell = column < table->cells.count ? table->cells.items[column] : (Span){"", 0};
+    /* Between blanks a field cannot be empty, so a dash stands for that. */
+    if (table->header.separator == SEPARATOR_BLANKS && cell.length == 1 && cell.start[0] == '-')
+        cell.length = 0;
+    return cell;
+}
+
+/* A row of the receiving side has its node in the destination, and its peer in the source. */
+static void pick_ends(Table *table) {
+    Span *fields = table->fields, event = fields[FIELD_EVENT];
+    bool has_node = table->header.column_of[FIELD_NODE] != COLUMN_NONE;
+    bool receives = span_is(event, "recv") || span_is(event, "arrive") || span_is(event, "post") ||
+                    (has_node && span_is(event, "state"));
+    bool reversed = receives && table->header.column_of[COLUMN_SOURCE] != COLUMN_NONE;
+    fields[FIELD_PEER] = cell_of(table, reversed ? COLUMN_SOURCE : COLUMN_DESTINATION);
+    if (!has_node)
+        fields[FIELD_NODE] = cell_of(table, reversed ? COLUMN_DESTINATION : COLUMN_SOURCE);
 }
 
 static void pick_fields(Table *table) {
-    for (size_t i = 0; i < table->header.known_count; i++) {
-        Field field = table->present[i];
-        size_t column = table->header.column_of[field];
-        table->fields[field] =
-            column < table->cells.count ? table->cells.items[column] : (Span){"", 0};
-    }
-    /* Between blanks a field cannot be empty, so a dash stands for that. */
-    for (size_t i = 0; table->header.separator == SEPARATOR_BLANKS && i < FIELD_COUNT; i++)
-        if (table->fields[i].length == 1 && table->fields[i].start[0] == '-')
-            table->fields[i].length = 0;
+    for (size_t i = 0; i < table->present_count; i++)
+        table->fields[table->present[i]] = cell_of(table, table->present[i]);
+    if (table_header_has_ends(&table->header))
+        pick_ends(table);
 }
 
 static bool is_digits(Span text) {
@@ -132,10 +213,31 @@ static bool has_surplus_cells(const Table *table) {
     const Cells *cells = &table->cells;
     if (!cells_are_empty(cells, table->header.column_count))
         return true;
-    size_t bytes = table->header.column_of[FIELD_BYTES];
-    return table->header.separator == ',' && bytes != COLUMN_NONE &&
-           cells->items[bytes].length <= 3 && is_digits(cells->items[bytes]) &&
-           cells->items[bytes + 1].length == 3 && is_digits(cells->items[bytes + 1]);
+    return table->header.separator == ',' &&
+           cells_look_grouped(cells, table->header.column_of[FIELD_BYTES]);
+}
+
+static LineVerdict check_cut_size(Table *table, uint64_t line, Error *error) {
+    if (table->sizes == SIZES_WHOLE || !table_size_may_be_cut(&table->header, &table->cells))
+        return LINE_GOOD;
+    if (table->sizes == SIZES_UNSURVEYED)
+        table->sizes = table_sizes_survey(table->rules.path, &table->header);
+    table->quick.trusts_sizes = table->sizes == SIZES_WHOLE;
+    const Span *size = &table->cells.items[table->header.column_of[FIELD_BYTES]];
+    if (table->sizes == SIZES_CUT) {
+        error_set(error, ERROR_FAILURE,
+                  "'%.*s,%.*s' could be one size with a thousands separator, or two fields; put "
+                  "quotes around the size",
+                  SPAN_SHOWN(size[0]), SPAN_SHOWN(size[1]));
+        return LINE_BAD;
+    }
+    bool ok = table->sizes == SIZES_WHOLE ||
+              intake_tally(table->rules.intake, FINDING_WARNING,
+                           "Sizes followed by a comma and three digits",
+                           "They are read as two fields. If the comma is a thousands separator, "
+                           "the sizes are too small: put quotes around them.",
+                           line, error);
+    return ok ? LINE_GOOD : LINE_FATAL;
 }
 
 static LineVerdict refuse_surplus(const Table *table, Error *error) {
@@ -163,11 +265,15 @@ static inline LineVerdict count_row(Table *table, size_t cell_count, uint64_t li
 }
 
 static LineVerdict read_cells(Table *table, uint64_t line, Error *error) {
+    join_calendar_cells(&table->cells, &table->header);
     bool surplus = table->cells.count > table->header.column_count;
     if (surplus && has_surplus_cells(table))
         return refuse_surplus(table, error);
     pick_fields(table);
-    LineVerdict verdict = record_deliver(&table->rules, table->fields, line, error);
+    LineVerdict verdict = check_cut_size(table, line, error);
+    if (verdict != LINE_GOOD)
+        return verdict;
+    verdict = record_deliver(&table->rules, table->fields, line, error);
     if (verdict == LINE_BAD && surplus && table->header.separator == ',' &&
         is_digits(table->fields[FIELD_TIME]) && is_digits(table->fields[FIELD_EVENT]))
         return refuse_surplus(table, error);
@@ -176,7 +282,7 @@ static LineVerdict read_cells(Table *table, uint64_t line, Error *error) {
 
 /* A row that is no event may be blank, or a header again, as after `cat *.csv`. */
 static LineVerdict excuse_row(Table *table, const Line *line, Error *error) {
-    if (is_blank_row(line->text) || is_separator_line(line->text, &table->named_separator))
+    if (cells_row_is_blank(line->text) || is_separator_line(line->text, &table->named_separator))
         return LINE_GOOD;
     Error ignored;
     TableHeader header;
@@ -243,7 +349,7 @@ static LineVerdict read_row(Table *table, const Line *line, Error *error) {
 }
 
 static LineVerdict seek_header(Table *table, const Line *line, bool is_comment, Error *error) {
-    if (is_blank_row(line->text) || is_separator_line(line->text, &table->named_separator))
+    if (cells_row_is_blank(line->text) || is_separator_line(line->text, &table->named_separator))
         return LINE_GOOD;
     TableHeader header;
     HeaderVerdict verdict =
@@ -278,6 +384,10 @@ static LineVerdict read_any_line(Table *table, const Line *line, Error *error) {
     char first = line->text.start[0];
     bool is_comment = (first < '0' || first > '9') && table_comment_text(line->text, &comment);
     if (is_comment) {
+        if (span_is(comment, "end"))
+            table->awaits_end = false;
+        else if (span_starts_with(comment, "alive:"))
+            table->awaits_end = true;
         LineVerdict verdict = table_comment_apply(&table->rules, comment, line->number, error);
         if (verdict == LINE_FATAL && line->unfinished)
             return LINE_BAD; /* as "# machine: ips" */
@@ -311,6 +421,7 @@ void table_free(Table *table) {
     if (!table)
         return;
     cells_free(&table->cells);
+    day_tracker_free(&table->rules.days);
     free(table->held);
     free(table);
 }
@@ -318,7 +429,8 @@ void table_free(Table *table) {
 static bool read_table(Intake *intake, const char *path, Error *error) {
     Table *table = table_new(intake, path, error);
     bool ok = table && intake_read_lines(intake, path, table_read_line, table, error) &&
-              (!table->held_length || drop_held_row(table, table->last_line_unfinished, error));
+              (!table->held_length || drop_held_row(table, table->last_line_unfinished, error)) &&
+              check_recording_ended(table, error);
     if (ok && !table->header_line && table->header_fault.kind) {
         *error = table->header_fault;
         ok = false;

@@ -3,6 +3,7 @@
 #include "base/csv.h"
 #include "base/keyfile.h"
 #include "base/memory.h"
+#include "base/notation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +71,11 @@ static LineVerdict apply_topology(const Directive *directive, Error *error) {
 static LineVerdict apply_nodes(const Directive *directive, Error *error) {
     Intake *intake = directive->rules->intake;
     int64_t count;
-    if (!number_parse_integer(directive->value, 1, INT64_MAX, &count))
+    char buffer[NOTATION_TEXT_SIZE];
+    Span text = directive->value;
+    if (!notation_resolve(&text, QUANTITY_WHOLE, buffer, error))
+        return LINE_BAD;
+    if (!number_parse_integer(text, 1, INT64_MAX, &count))
         return LINE_GOOD;
     return fatal_unless(intake_check_rank(intake, count - 1, directive->line, error) &&
                         intake_rank_count(intake, (uint64_t)count, error));

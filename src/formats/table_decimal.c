@@ -1,6 +1,6 @@
 #include "formats/table_decimal.h"
 
-#include "formats/notation.h"
+#include "base/notation.h"
 
 /* A title such as "v1.2, final" proves nothing. */
 static char proven_mark(Span text, Notation notation) {

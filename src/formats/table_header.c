@@ -1,47 +1,9 @@
 #include "formats/table_header.h"
 
+#include "base/bounds.h"
 #include "base/memory.h"
 
 #include <string.h>
-
-/* A column under its own name wins over one under another name. */
-typedef enum { MATCH_NONE, MATCH_ALIAS, MATCH_EXACT } Match;
-
-static Span strip(Span text, const char *characters) {
-    while (text.length && text.start[0] && strchr(characters, text.start[0]))
-        text = (Span){text.start + 1, text.length - 1};
-    while (text.length && text.start[text.length - 1] &&
-           strchr(characters, text.start[text.length - 1]))
-        text.length--;
-    return text;
-}
-
-static Span after(Span text, const char *prefix) {
-    return (Span){text.start + strlen(prefix), text.length - strlen(prefix)};
-}
-
-/* Takes "_us", " (ms)", "[s]", "/ns", " in ms" or nothing. */
-static bool parse_unit(Span text, int *scale) {
-    text = strip(text, " _-./:([])");
-    if (span_starts_with(text, "in ") || span_starts_with(text, "in_"))
-        text = after(text, "in ");
-    *scale = SECONDS_SCALE;
-    return text.length == 0 || nanos_unit_scale(text, scale);
-}
-
-static Match match_title(Span title, Field *field, int *scale) {
-    title = strip(span_trim(title), "#*: \xef\xbb\xbf");
-    *field = FIELD_TIME;
-    if (span_starts_with(title, "timestamp") && parse_unit(after(title, "timestamp"), scale))
-        return MATCH_ALIAS;
-    if (span_starts_with(title, "time") && parse_unit(after(title, "time"), scale))
-        return span_is(title, "times") ? MATCH_ALIAS : MATCH_EXACT;
-    for (*field = FIELD_NODE; *field < FIELD_COUNT; ++*field)
-        if (span_is(title, field_names[*field]))
-            return MATCH_EXACT;
-    *field = FIELD_NODE;
-    return span_is(title, "rank") ? MATCH_ALIAS : MATCH_NONE;
-}
 
 /* Between blanks, "Time (ms)" arrives as two cells. */
 static bool is_unit_cell(const Cells *cells, size_t position, char separator) {
@@ -50,37 +12,86 @@ static bool is_unit_cell(const Cells *cells, size_t position, char separator) {
             span_starts_with(cells->items[position], "["));
 }
 
+/* Moves `*position` past a title, which is one cell or two. */
+static Title take_title(const Cells *cells, char separator, size_t *position) {
+    Span text = cells->items[(*position)++];
+    bool has_unit = is_unit_cell(cells, *position, separator);
+    return table_title_parse(text, has_unit ? cells->items[(*position)++] : span_of(""));
+}
+
+static void choose_columns(const Cells *cells, TableHeader *header, Match best[COLUMN_KIND_COUNT]) {
+    for (size_t i = 0; i < cells->count; header->column_count++) {
+        Title title = take_title(cells, header->separator, &i);
+        if (title.match == MATCH_EXACT && best[title.kind] == MATCH_EXACT)
+            header->repeated = (Field)title.kind;
+        if (title.match <= best[title.kind])
+            continue;
+        best[title.kind] = title.match;
+        header->column_of[title.kind] = header->column_count;
+        if (title.kind == FIELD_TIME)
+            header->time_scale = title.time_scale;
+        if (title.kind == FIELD_BYTES)
+            header->size_unit = title.size_unit;
+    }
+}
+
 static TableHeader read_titles(const Cells *cells, char separator) {
     TableHeader header = {.separator = separator, .repeated = FIELD_COUNT};
-    Match best[FIELD_COUNT] = {MATCH_NONE};
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        header.column_of[field] = COLUMN_NONE;
-    for (size_t i = 0; i < cells->count; i++, header.column_count++) {
-        Field field;
-        int scale = SECONDS_SCALE;
-        Match match = match_title(cells->items[i], &field, &scale);
-        if (is_unit_cell(cells, i + 1, separator) && !parse_unit(cells->items[++i], &scale) &&
-            field == FIELD_TIME)
-            continue;
-        if (match == MATCH_EXACT && best[field] == MATCH_EXACT)
-            header.repeated = field;
-        if (match == MATCH_NONE || match <= best[field])
-            continue;
-        header.known_count += best[field] == MATCH_NONE;
-        best[field] = match;
-        header.column_of[field] = header.column_count;
-        if (field == FIELD_TIME)
-            header.time_scale = scale;
+    Match best[COLUMN_KIND_COUNT] = {MATCH_NONE};
+    choose_columns(cells, &header, best);
+    if (best[FIELD_PEER] != MATCH_NONE || best[COLUMN_DESTINATION] == MATCH_NONE)
+        best[COLUMN_SOURCE] = best[COLUMN_DESTINATION] = MATCH_NONE;
+    /* A "msg_id" may count anything, so it does not overrule peers and tags. */
+    if (best[FIELD_ID] < MATCH_EXACT &&
+        (best[FIELD_PEER] != MATCH_NONE || best[COLUMN_DESTINATION] != MATCH_NONE))
+        best[FIELD_ID] = MATCH_NONE;
+    for (unsigned kind = 0; kind < COLUMN_KIND_COUNT; kind++) {
+        header.known_count += best[kind] != MATCH_NONE;
+        header.own_count += best[kind] >= MATCH_SYNONYM;
+        if (best[kind] == MATCH_NONE)
+            header.column_of[kind] = COLUMN_NONE;
+        else if (best[kind] < MATCH_SYNONYM)
+            header.inferred_fields |= 1U << (kind < FIELD_COUNT ? kind : FIELD_PEER);
     }
     return header;
 }
 
+static bool is_read(const TableHeader *header, size_t column) {
+    for (unsigned kind = 0; kind < COLUMN_KIND_COUNT; kind++)
+        if (header->column_of[kind] == column)
+            return true;
+    return false;
+}
+
+/* A column with no title is a data frame's index, or a margin. */
+static void list_ignored(const Cells *cells, TableHeader *header) {
+    const size_t room = sizeof header->ignored - sizeof " and more";
+    for (size_t i = 0, column = 0; i < cells->count; column++) {
+        Span text = cells->items[i];
+        i += is_unit_cell(cells, i + 1, header->separator) ? 2 : 1;
+        if (text.length == 0 || is_read(header, column))
+            continue;
+        size_t used = strlen(header->ignored);
+        if (used + LESSER(text.length, 80) + strlen(", ''") > room) {
+            text_append(header->ignored, sizeof header->ignored, " and more");
+            return;
+        }
+        text_append(header->ignored, sizeof header->ignored, "%s'%.*s'", used ? ", " : "",
+                    SPAN_SHOWN(text));
+    }
+}
+
+/* Other titles count only towards a good header: a table of results with the columns time, rank
+ * and size is no faulty trace. */
 static HeaderVerdict judge(const TableHeader *header, Error *error) {
     bool has_time = header->column_of[FIELD_TIME] != COLUMN_NONE;
     bool has_event = header->column_of[FIELD_EVENT] != COLUMN_NONE;
-    bool prose = header->separator == SEPARATOR_BLANKS && header->known_count < 5 &&
-                 header->known_count * 2 <= header->column_count;
-    if (prose || (!has_time && !has_event) || header->known_count < (has_time && has_event ? 2 : 3))
+    bool prose = header->separator == SEPARATOR_BLANKS && header->own_count < 5 &&
+                 header->own_count * 2 <= header->column_count &&
+                 header->known_count < header->column_count;
+    size_t needed = table_header_is_inferred(header) ? 3 : 2;
+    if (prose || (!has_time && !has_event) ||
+        (has_time && has_event ? header->known_count < needed : header->own_count < 3))
         return HEADER_NONE;
     if (!has_time)
         error_set(error, ERROR_FAILURE,
@@ -105,8 +116,10 @@ HeaderVerdict table_header_parse(Span row, char separator, Cells *cells, TableHe
         if (split == SPLIT_FAILED)
             return HEADER_FAILED;
         TableHeader candidate = read_titles(cells, separators[i]);
-        if (candidate.known_count > header->known_count)
+        if (candidate.known_count > header->known_count) {
             *header = candidate;
+            list_ignored(cells, header);
+        }
     }
     return header->known_count ? judge(header, error) : HEADER_NONE;
 }

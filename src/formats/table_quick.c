@@ -17,7 +17,8 @@ typedef struct {
 void table_quick_plan(QuickPlan *plan, const TableHeader *header) {
     memset(plan, 0, sizeof *plan);
     plan->separator = header->separator;
-    if (!strchr(",;\t|", header->separator) || header->column_count > QUICK_MOST_COLUMNS)
+    if (!strchr(",;\t|", header->separator) || header->column_count > QUICK_MOST_COLUMNS ||
+        header->size_unit > 1 || table_header_has_ends(header))
         return;
     plan->column_count = header->column_count;
     memset(plan->field_of, FIELD_COUNT, sizeof plan->field_of);
@@ -71,6 +72,11 @@ static inline const char *take_text(const char *start, char separator, Span *tex
         at++;
     *text = (Span){start, (size_t)(at - start)};
     return is_plain_edge(*start) && is_plain_edge(at[-1]) ? at : NULL;
+}
+
+/* Whether a size might go on in the next cell, as in 4,096. It ends at `at`. */
+static inline bool may_be_cut(uint64_t size, const char *at) {
+    return size - 1 < 999 && at[0] == ',' && bytewise_run(bytewise_load(at + 1), '0', '9') == 3;
 }
 
 static inline const char *take_cell(const char *start, unsigned field, char separator,
@@ -158,7 +164,6 @@ static inline bool build_event(const Row *row, Rank file_rank, Event *event, Spa
     *event = (Event){.time = (Nanos)row->numbers[FIELD_TIME],
                      .rank = (Rank)rank,
                      .peer = RANK_NONE,
-                     .thread = (uint16_t)number_or(row, FIELD_THREAD, 0),
                      .kind = kind & 0xfU};
     name->length = 0;
     if (kind == EVENT_STATE)
@@ -173,9 +178,9 @@ static inline bool build_event(const Row *row, Rank file_rank, Event *event, Spa
 }
 
 /* Returns how many cells the row has, having filled in `event` but for its name, whose text is
- * `name`; or 0 if the row is not plain. */
+ * `name`, and its thread, whose id is `thread`; or 0 if the row is not plain. */
 static size_t read_row(const QuickPlan *plan, const RecordRules *rules, Span text, Event *event,
-                       Span *name) {
+                       Span *name, uint64_t *thread) {
     const char *at = text.start, *end = at + text.length, separator = plan->separator;
     Row row;
     row.present = 0;
@@ -186,8 +191,13 @@ static size_t read_row(const QuickPlan *plan, const RecordRules *rules, Span tex
             continue;
         if (at < end && !(at = take_cell(at, plan->field_of[column], separator, rules, &row)))
             return 0;
-        if (*at != separator)
+        if (*at != separator) {
+            *thread = number_or(&row, FIELD_THREAD, 0);
             return at == end && build_event(&row, rules->file_rank, event, name) ? column + 1 : 0;
+        }
+        if (plan->field_of[column] == FIELD_BYTES && !plan->trusts_sizes &&
+            may_be_cut(row.numbers[FIELD_BYTES], at))
+            return 0;
     }
     return 0;
 }
@@ -228,10 +238,15 @@ bool table_quick_read(QuickPlan *plan, const RecordRules *rules, const Line *lin
     QuickRow own, *row = plan->column_count > 0 ? recall(plan, rules, line->text) : NULL;
     if (!row || row->cell_count == 0) {
         Span name;
+        uint64_t thread = 0;
         row = row ? row : &own;
-        row->cell_count = (uint32_t)read_row(plan, rules, line->text, &row->event, &name);
+        row->cell_count = (uint32_t)read_row(plan, rules, line->text, &row->event, &name, &thread);
         if (row->cell_count > 0 && name.length &&
             !intake_name(rules->intake, name, &row->event.name, error))
+            return false;
+        if (row->cell_count > 0 && thread &&
+            !intake_thread(rules->intake, row->event.rank, thread, line->number, &row->event.thread,
+                           error))
             return false;
     }
     *cell_count = row->cell_count;

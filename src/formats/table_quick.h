@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     size_t column_count; /* 0 if this table has no short cut */
     char separator;
+    bool trusts_sizes; /* until then, a size that a comma and three digits follow is not plain */
     uint8_t field_of[QUICK_MOST_COLUMNS]; /* FIELD_COUNT for a column that is ignored */
 
     /* Programs loop, so most rows differ from an earlier one only in their time. */

@@ -1,6 +1,7 @@
 #include "formats/tick.h"
 
 #include "base/memory.h"
+#include "base/notation.h"
 
 #include <math.h>
 
@@ -37,6 +38,10 @@ static bool parse_fraction(Span amount, Span unit, Tick *tick) {
 bool tick_parse(Span text, Tick *tick, Error *error) {
     Span amount = span_trim(text), unit = number_take_unit(&amount);
     amount = amount.length ? amount : span_of("1");
+    char buffer[NOTATION_TEXT_SIZE];
+    if (!notation_resolve(&amount, span_is(unit, "hz") ? QUANTITY_WHOLE : QUANTITY_REAL, buffer,
+                          error))
+        return false;
     if (!parse_fraction(amount, unit, tick) || tick->numerator <= 0 || tick->denominator <= 0)
         return FAIL(error,
                     "'%.*s' is not a unit of time; write s, ms, us, ns or ps, a length such as "

@@ -1,9 +1,9 @@
 #include "network/bandwidth.h"
 
 #include "base/memory.h"
+#include "base/notation.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
 
@@ -32,25 +32,17 @@ static double size_of_prefix(Span prefix) {
     return 0;
 }
 
-/* "1,250" could be a thousand times "1.25". */
-static bool may_group_thousands(Span number) {
-    const char *comma = memchr(number.start, ',', number.length);
-    return comma && number.start + number.length - comma == 4 && number.start[0] != '0';
-}
-
 bool bandwidth_parse(Span text, double *bandwidth, Error *error) {
     Span number = text = span_trim(text);
     Span unit = number_take_unit(&number);
+    char buffer[NOTATION_TEXT_SIZE];
+    if (!notation_resolve(&number, QUANTITY_REAL, buffer, error))
+        return false;
     double bytes = unit.length > 0 ? take_bits_or_bytes(&unit) : 1, real;
     bytes *= size_of_prefix(unit);
     if (bytes == 0 || !number_parse_real(number, &real))
         return FAIL_USAGE(error,
                           "'%.*s' is not a bandwidth in bytes or bits, such as 100MB/s or 25Gbit/s",
-                          SPAN_SHOWN(text));
-    if (may_group_thousands(number))
-        return FAIL_USAGE(error,
-                          "the comma in '%.*s' could set off thousands or decimals; leave it out, "
-                          "or write a decimal point",
                           SPAN_SHOWN(text));
     if (real * bytes < BANDWIDTH_LEAST || real * bytes > BANDWIDTH_MOST)
         return FAIL_USAGE(error, "'%.*s' is not a bandwidth from 1 B/s to 1 EB/s",

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/notation.h"
 #include "network/cycles.h"
 #include "network/placement_file.h"
 
@@ -12,8 +13,10 @@
 
 static bool place_blocks(Span text, Placement *placement, Error *error) {
     int64_t size;
-    if (!number_parse_integer(span_trim(text), 1, INT64_MAX, &size))
-        return FAIL_USAGE(error, "a block placement needs 1 or more ranks a node, as in block:4");
+    if (!notation_parse_integer(text, 1, INT64_MAX, &size, error)) {
+        error_prefix(error, "a block placement needs 1 or more ranks a node, as in block:4");
+        return false;
+    }
     for (uint32_t rank = 0; rank < placement->rank_count; rank++)
         placement->node_of[rank] = (NodeId)(rank / size);
     return true;

@@ -1,95 +1,137 @@
 #include "network/placement_file.h"
 
+#include "base/cells.h"
 #include "base/lines.h"
+#include "base/memory.h"
+#include "base/notation.h"
 
 #include <string.h>
 
 #define UNPLACED UINT32_MAX
 
-enum { MOST_FIELDS = 32 };
+typedef struct {
+    size_t rank, node; /* from 0 */
+    size_t count;      /* of the header, or else of the first row; 0 until there is one */
+} Columns;
 
 typedef struct {
     uint32_t rank_count, node_limit;
     NodeId *node_of;
-    size_t rank_column, node_column;
-    bool has_header, has_rows;
+    Cells cells; /* of the present row */
+    Columns columns;
+    Columns packed; /* the same without the header's empty cells */
+    char separator; /* the header's, or 0 if there is none */
+    bool has_rows;
 } Table;
 
-typedef struct {
-    Span field[MOST_FIELDS];
-    size_t count;
-} Row;
-
-static Span unquoted(Span field) {
-    if (field.length >= 2 && field.start[0] == '"' && field.start[field.length - 1] == '"')
-        return span_trim((Span){field.start + 1, field.length - 2});
-    return field;
+/* The position of the first `wanted` that is not in quotes, or the text's length. */
+static size_t find_unquoted(Span text, char wanted) {
+    bool quoted = false;
+    size_t at = 0;
+    for (; at < text.length && (quoted || text.start[at] != wanted); at++)
+        quoted ^= text.start[at] == '"';
+    return at;
 }
 
-/* The first of these that the line holds separates its fields; with none, blanks do. */
+/* The first of these that the row holds separates its fields; with none, blanks do. */
 static char separator_of(Span text) {
-    for (const char *separator = ";\t,=:"; *separator; separator++)
-        if (memchr(text.start, *separator, text.length))
+    for (const char *separator = ";\t|,=:"; *separator; separator++)
+        if (find_unquoted(text, *separator) < text.length)
             return *separator;
-    return 0;
+    return SEPARATOR_BLANKS;
 }
 
-static Row split(Span text) {
-    const char *comment = memchr(text.start, '#', text.length);
-    if (comment)
-        text.length = (size_t)(comment - text.start);
-    text = span_trim(text);
-    Row row = {.count = 0};
-    if (text.length == 0)
-        return row;
-    char separator = separator_of(text);
-    Span field;
-    while (row.count < MOST_FIELDS &&
-           (separator ? span_next_field(&text, separator, &field) : span_next_word(&text, &field)))
-        if (field.length > 0 || separator != '\t')
-            row.field[row.count++] = unquoted(field);
-    while (row.count > 0 && row.field[row.count - 1].length == 0)
-        row.count--;
-    return row;
+static void drop_empty_cells(Cells *cells) {
+    size_t kept = 0;
+    for (size_t i = 0; i < cells->count; i++)
+        if (cells->items[i].length > 0)
+            cells->items[kept++] = cells->items[i];
+    cells->count = kept;
 }
 
-static size_t column_named(const Row *row, const char *name) {
-    size_t column = 0;
-    while (column < row->count && !span_is(row->field[column], name))
-        column++;
-    return column;
+/* If a quote is never closed, the cells before it still count. */
+static bool split_row(Table *table, Span text, char separator, Error *error) {
+    return cells_split(&table->cells, text, separator, error) != SPLIT_FAILED;
 }
 
-/* Before the first row of numbers come a header and titles. Returns whether this was one. */
-static bool read_heading(Table *table, const Row *row) {
-    size_t rank = column_named(row, "rank"), node = column_named(row, "node");
-    if (rank < row->count && node < row->count) {
-        table->rank_column = rank;
-        table->node_column = node;
-        table->has_header = true;
-        return true;
-    }
-    double number;
-    return !table->has_header && !number_parse_real(row->field[0], &number);
+/* The first of `names` that is a title wins. The count of the cells if none is. */
+static size_t column_named(const Cells *cells, const char *const *names, size_t name_count) {
+    for (size_t name = 0; name < name_count; name++)
+        for (size_t column = 0; column < cells->count; column++)
+            if (span_is(span_trim(cells->items[column]), names[name]))
+                return column;
+    return cells->count;
 }
 
-static bool read_number(const Row *row, size_t column, const char *what, int64_t *value,
-                        Error *error) {
-    if (column >= row->count || row->field[column].length == 0)
-        return FAIL(error, "no %s; each row needs a rank and a node", what);
-    if (!number_parse_integer(row->field[column], 0, INT64_MAX, value))
-        return FAIL(error, "%s '%.*s' is not a whole number from 0, with no thousands separators",
-                    what, SPAN_SHOWN(row->field[column]));
+/* False, with `columns` as they were, unless the cells are a header. */
+static bool find_columns(const Cells *cells, Columns *columns) {
+    static const char *const ranks[] = {"rank",     "rank_id", "rank id", "mpi_rank",
+                                        "mpi rank", "process", "task"};
+    static const char *const nodes[] = {"node", "node_id", "node id"};
+    Columns found = {column_named(cells, ranks, COUNT_OF(ranks)),
+                     column_named(cells, nodes, COUNT_OF(nodes)), cells->count};
+    if (found.rank == found.count || found.node == found.count)
+        return false;
+    *columns = found;
     return true;
 }
 
-static bool read_row(Table *table, const Row *row, Error *error) {
-    if (row->count == 0 || (!table->has_rows && read_heading(table, row)))
+static bool take_header(Table *table, char separator) {
+    if (!find_columns(&table->cells, &table->columns))
+        return false;
+    table->separator = separator;
+    drop_empty_cells(&table->cells);
+    return find_columns(&table->cells, &table->packed);
+}
+
+/* A comment of just the two titles, as "# node rank", gives the order of the columns. */
+static bool read_comment(Table *table, Span text, Error *error) {
+    if (!split_row(table, text, separator_of(span_trim(text)), error))
+        return false;
+    drop_empty_cells(&table->cells);
+    if (table->cells.count == 2 && take_header(table, 0))
+        table->columns.count = 0;
+    return true;
+}
+
+/* Tabs may be doubled to line columns up, and bars may frame the row. Such empty cells do not
+ * count, unless the row has a cell for each of the header's. */
+static const Columns *align_row(Table *table, char separator) {
+    const Columns *columns = &table->columns;
+    Cells *cells = &table->cells;
+    if ((separator != '\t' && separator != '|') ||
+        (table->separator && cells->count == columns->count && cells->items[columns->rank].length &&
+         cells->items[columns->node].length))
+        return columns;
+    drop_empty_cells(cells);
+    return &table->packed;
+}
+
+static bool read_number(const Cells *cells, size_t column, const char *what, int64_t *value,
+                        Error *error) {
+    if (column >= cells->count || cells->items[column].length == 0)
+        return FAIL(error, "no %s; each row needs a rank and a node", what);
+    if (notation_parse_integer(cells->items[column], 0, INT64_MAX, value, error))
         return true;
-    table->has_rows = true;
+    error_prefix(error, "%s", what);
+    return false;
+}
+
+/* An unquoted 1,024 between commas makes its row one cell too long. */
+static bool check_row_length(const Cells *cells, const Columns *columns, Error *error) {
+    return cells->count <= columns->count ||
+           !(cells_look_grouped(cells, columns->rank) ||
+             cells_look_grouped(cells, columns->node)) ||
+           FAIL(error,
+                "the row has %zu fields, not %zu; a number with a thousands separator needs quotes "
+                "around it",
+                cells->count, columns->count);
+}
+
+static bool place_rank(Table *table, const Columns *columns, Error *error) {
     int64_t rank, node;
-    if (!read_number(row, table->rank_column, "rank", &rank, error) ||
-        !read_number(row, table->node_column, "node", &node, error))
+    if (!read_number(&table->cells, columns->rank, "rank", &rank, error) ||
+        !read_number(&table->cells, columns->node, "node", &node, error))
         return false;
     if (rank >= table->rank_count)
         return FAIL(error, "rank %lld is not in the trace, which has %u rank%s", (long long)rank,
@@ -104,12 +146,38 @@ static bool read_row(Table *table, const Row *row, Error *error) {
     return true;
 }
 
+static bool read_row(Table *table, Span line, Error *error) {
+    size_t comment = find_unquoted(line, '#');
+    Span text = span_trim((Span){line.start, comment});
+    if (text.length == 0)
+        return comment == line.length || table->has_rows || table->separator ||
+               read_comment(table, (Span){line.start + comment + 1, line.length - comment - 1},
+                            error);
+    char separator = separator_of(text);
+    if (table->separator && table->separator != SEPARATOR_BLANKS &&
+        memchr(text.start, table->separator, text.length))
+        separator = table->separator;
+    if (!split_row(table, (Span){line.start, comment}, separator, error))
+        return false;
+    if (cells_row_is_blank(text) || (!table->has_rows && take_header(table, separator)))
+        return true;
+    const Columns *columns = align_row(table, separator);
+    double number;
+    if (!table->has_rows && !table->separator &&
+        (table->cells.count == 0 || !number_parse_real(table->cells.items[0], &number)))
+        return true; /* a title */
+    table->has_rows = true;
+    if (!table->columns.count)
+        table->columns.count = table->cells.count;
+    return (separator != ',' || check_row_length(&table->cells, columns, error)) &&
+           place_rank(table, columns, error);
+}
+
 static bool read_rows(Table *table, LineReader *lines, Error *error) {
     Line line;
     Next next;
     while ((next = lines_next(lines, &line, error)) == NEXT_ITEM) {
-        Row row = split(line.text);
-        if (!read_row(table, &row, error)) {
+        if (!read_row(table, line.text, error)) {
             error_locate(error, lines_path(lines), line.number);
             return false;
         }
@@ -124,9 +192,10 @@ bool placement_file_read(const char *path, uint32_t rank_count, uint32_t node_li
         return false;
     for (uint32_t rank = 0; rank < rank_count; rank++)
         node_of[rank] = UNPLACED;
-    Table table = {rank_count, node_limit, node_of, .rank_column = 0, .node_column = 1};
+    Table table = {rank_count, node_limit, node_of, .columns = {0, 1}, .packed = {0, 1}};
     bool ok = read_rows(&table, lines, error);
     lines_close(lines);
+    cells_free(&table.cells);
     for (uint32_t rank = 0; ok && rank < rank_count; rank++)
         if (node_of[rank] == UNPLACED)
             return FAIL_AT(error, path, 0,

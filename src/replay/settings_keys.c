@@ -1,6 +1,7 @@
 #include "replay/settings_keys.h"
 
 #include "base/memory.h"
+#include "base/notation.h"
 #include "draw/canvas.h"
 #include "network/bandwidth.h"
 
@@ -75,8 +76,12 @@ static bool parse_latency(void *field, const char *value, Error *error) {
 }
 
 static bool parse_real(const char *value, double least, double most, double *real, Error *error) {
+    char buffer[NOTATION_TEXT_SIZE];
+    Span text = span_trim(span_of(value));
+    if (most >= 1000 && !notation_resolve(&text, QUANTITY_REAL, buffer, error))
+        return false;
     double parsed = 0;
-    if (!number_parse_real(span_trim(span_of(value)), &parsed) || parsed < least || parsed > most)
+    if (!number_parse_real(text, &parsed) || parsed < least || parsed > most)
         return FAIL_USAGE(error, "'%.80s' is not a number from %s to %s", value,
                           number_exact(least).text, number_exact(most).text);
     *real = parsed;
@@ -105,9 +110,9 @@ static bool parse_size(void *field, const char *value, Error *error) {
     const char *second = value + split + (cross ? strlen("×") : value[split] != '\0');
     int64_t width = 0;
     int64_t height = 0;
-    if (!number_parse_integer(span_trim((Span){value, split}), LEAST_SIDE, CANVAS_MOST_SIDE,
-                              &width) ||
-        !number_parse_integer(span_trim(span_of(second)), LEAST_SIDE, CANVAS_MOST_SIDE, &height))
+    if (!notation_parse_integer((Span){value, split}, LEAST_SIDE, CANVAS_MOST_SIDE, &width,
+                                error) ||
+        !notation_parse_integer(span_of(second), LEAST_SIDE, CANVAS_MOST_SIDE, &height, error))
         return FAIL_USAGE(error, "'%.80s' is not a size such as 1280x720, with sides from %d to %d",
                           value, LEAST_SIDE, CANVAS_MOST_SIDE);
     Settings *settings = field;

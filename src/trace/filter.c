@@ -116,6 +116,10 @@ bool filter_uses(const Filter *filter, size_t field) {
     return filter->used >> field & 1;
 }
 
+FilterWarning filter_warning(const Filter *filter) {
+    return filter ? filter->warning : (FilterWarning){""};
+}
+
 bool filter_needs_flights(const Filter *filter) {
     return filter && filter_uses(filter, FIELD_FLIGHT);
 }

@@ -16,6 +16,15 @@ void filter_free(Filter *filter);
 bool filter_accepts(const Filter *filter, const Message *message, Nanos flight,
                     const Placement *placement);
 
+/* As "the trace has no region named 'sovle'"; empty if there is nothing to say. */
+typedef struct {
+    char text[256];
+} FilterWarning;
+
+/* Lists the names and patterns in the text that match nothing. They are no mistake, because a run
+ * that is followed may yet reach them, and one filter serves many traces. `filter` may be NULL. */
+FilterWarning filter_warning(const Filter *filter);
+
 /* For a filter of messages, or NULL. */
 bool filter_needs_flights(const Filter *filter);
 

@@ -1,9 +1,11 @@
 /* A recursive-descent parser. doc/filter.md has the grammar. */
 #include "base/bounds.h"
 #include "base/memory.h"
+#include "base/notation.h"
 #include "trace/filter_value.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_NESTING = 100, NO_FIELD = FILTER_MOST_FIELDS };
 
@@ -13,6 +15,7 @@ typedef struct {
     Filter *filter;
     Token token; /* the next one */
     unsigned nesting;
+    bool in_set; /* where a comma separates members */
     Error *error;
 } Parser;
 
@@ -21,7 +24,7 @@ static const FilterField *field_at(const Parser *parser, size_t field) {
 }
 
 static Token take(Parser *parser) {
-    Token token = parser->token;
+    Token token = parser->in_set ? parser->token : filter_token_with_commas(parser->token);
     parser->token = filter_token_after(token);
     return token;
 }
@@ -132,6 +135,24 @@ static bool add_within(Parser *parser, Term term, size_t *position) {
     return add_term(parser, term, position);
 }
 
+static void warn_of_missing_name(Parser *parser, const FilterField *field, Span pattern) {
+    const TraceInfo *info = parser->info;
+    char *text = parser->filter->warning.text;
+    const size_t size = sizeof parser->filter->warning.text;
+    if (!text[0])
+        text_append(text, size, "the trace %s no %s named", info->growing ? "so far has" : "has",
+                    strcmp(field->name, "mark") == 0 ? "mark" : "region");
+    else
+        text_append(text, size, " or");
+    text_append(text, size, " '%.*s'", SPAN_SHOWN(pattern));
+    for (NameId id = 0; id < names_count(info->names); id++) {
+        if (span_is(pattern, names_text(info->names, id))) {
+            text_append(text, size, " (but it has '%s')", names_text(info->names, id));
+            break;
+        }
+    }
+}
+
 static bool add_names(Parser *parser, const FilterField *field, Token token) {
     if (token.kind == TOKEN_NUMBER)
         return FAIL_ON(parser, token, "%s takes %s, not '%.*s'", field->name,
@@ -140,10 +161,13 @@ static bool add_names(Parser *parser, const FilterField *field, Token token) {
     if (token.kind == TOKEN_QUOTED)
         pattern = (Span){pattern.start + 1, pattern.length - 2};
     const Names *names = parser->info->names;
+    size_t before = parser->filter->interval_count;
     for (NameId id = 0; id < names_count(names); id++)
         if (filter_name_matches(pattern, span_of(names_text(names, id))) &&
             !add_interval(parser, id, id))
             return false;
+    if (parser->filter->interval_count == before)
+        warn_of_missing_name(parser, field, pattern);
     return true;
 }
 
@@ -204,14 +228,43 @@ static bool parse_member(Parser *parser, size_t field) {
     return add_interval(parser, low, high);
 }
 
+/* {100,200} is two members. But in {4,096} and in {1,500, 2,500} the commas may well be thousands
+ * separators. This looks through the set that starts at the next token. */
+static bool check_set_commas(const Parser *parser) {
+    Token suspect = {TOKEN_END};
+    bool has_zero_group = false, has_spaced_comma = false;
+    for (Token token = parser->token;
+         token.kind != TOKEN_END && token.kind != TOKEN_CLOSE && token.kind != TOKEN_SET_CLOSE;
+         token = filter_token_after(token)) {
+        has_spaced_comma |= token.kind == TOKEN_COMMA && token.text.start[1] == ' ';
+        const char *comma = token.text.start + token.text.length;
+        if (token.kind != TOKEN_NUMBER || *comma != ',' || strspn(comma + 1, "0123456789") != 3)
+            continue;
+        Span pair = {token.text.start, token.text.length + strlen(",000")};
+        if (notation_of(pair).doubtful && !has_zero_group) {
+            suspect = (Token){TOKEN_NUMBER, pair};
+            has_zero_group = comma[1] == '0';
+        }
+    }
+    return suspect.kind == TOKEN_END || !(has_zero_group || has_spaced_comma) ||
+           FAIL_ON(parser, suspect,
+                   "'%.*s' is ambiguous in a set: leave out a thousands separator, or put a blank "
+                   "after the comma between two members",
+                   SPAN_SHOWN(suspect.text));
+}
+
 static bool parse_set(Parser *parser, size_t field) {
     bool round = take_if(parser, TOKEN_OPEN);
     if (!round && !take_if(parser, TOKEN_SET_OPEN))
         return parse_member(parser, field);
+    if (!check_set_commas(parser))
+        return false;
+    parser->in_set = true;
     do {
         if (!parse_member(parser, field))
             return false;
     } while (take_if(parser, TOKEN_COMMA));
+    parser->in_set = false;
     return take_if(parser, round ? TOKEN_CLOSE : TOKEN_SET_CLOSE) ||
            fail_expecting(parser, "a comma or the bracket that closes the set");
 }

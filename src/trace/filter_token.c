@@ -57,8 +57,8 @@ static Span span_between(const char *start, const char *end) {
 }
 
 /* The unit may stand apart, as in "4 KiB". */
-static Token number_at(const char *start) {
-    const char *end = word_end(start), *after = skip_blanks(end);
+static Token number_until(const char *start, const char *end) {
+    const char *after = skip_blanks(end);
     Span unit = span_between(after, word_end(after));
     int scale;
     if (is_digit(end[-1]) && unit.length > 0 &&
@@ -88,5 +88,14 @@ Token filter_token_at(const char *text) {
     if (quote)
         return (Token){TOKEN_QUOTED, span_between(start, quote + 1)};
     const char *digit = start + (*start == '-' || *start == '+');
-    return is_digit(digit[*digit == '.']) ? number_at(start) : word_at(start);
+    return is_digit(digit[*digit == '.']) ? number_until(start, word_end(start)) : word_at(start);
+}
+
+Token filter_token_with_commas(Token token) {
+    const char *end = token.text.start + token.text.length;
+    if (token.kind != TOKEN_NUMBER)
+        return token;
+    while (is_digit(end[-1]) && end[0] == ',' && is_digit(end[1]))
+        end = word_end(end + 1);
+    return number_until(token.text.start, end);
 }

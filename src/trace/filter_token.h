@@ -32,6 +32,10 @@ typedef struct {
 /* The first token of a terminated text. */
 Token filter_token_at(const char *text);
 
+/* A number ends at a comma, as it must in a set. This gives all of 1,000 or 0,5ms, and any other
+ * token as it is. */
+Token filter_token_with_commas(Token token);
+
 static inline Token filter_token_after(Token token) {
     return filter_token_at(token.text.start + token.text.length);
 }

@@ -27,6 +27,7 @@ struct Filter {
     Interval *intervals; /* names are numbers too: their NameIds */
     size_t interval_count, interval_capacity;
     size_t root;
+    FilterWarning warning;
 };
 
 #endif

@@ -1,5 +1,6 @@
 #include "trace/filter_value.h"
 
+#include "base/notation.h"
 #include "trace/size.h"
 
 const char *filter_field_hint(const FilterField *field) {
@@ -47,6 +48,9 @@ static bool parse_units(FilterType type, Span text, Nanos duration, int64_t *uni
         span_take_ending(&text, "/s");
         return size_parse(text, units, &ignored);
     }
+    char buffer[NOTATION_TEXT_SIZE];
+    if (type == FILTER_MEAN && !notation_resolve(&text, QUANTITY_REAL, buffer, &ignored))
+        return false;
     bool percent = type == FILTER_FRACTION && span_take_ending(&text, "%");
     return number_parse_scaled(text, percent ? DIGITS_OF_PERCENT : DIGITS_OF_ONE, units) <=
                NUMBER_ROUNDED &&
@@ -68,9 +72,10 @@ static bool parse_value(FilterType type, Span text, Nanos duration, int64_t *val
     switch (type) {
     case FILTER_NODE:
         *value = RANK_HOST;
-        return span_is(text, "host") || number_parse_integer(text, 0, INT64_MAX / 2, value);
+        return span_is(text, "host") ||
+               notation_parse_integer(text, 0, INT64_MAX / 2, value, &ignored);
     case FILTER_INTEGER:
-        return number_parse_integer(text, INT64_MIN / 2, INT64_MAX / 2, value);
+        return notation_parse_integer(text, INT64_MIN / 2, INT64_MAX / 2, value, &ignored);
     case FILTER_SIZE:
         return size_parse(text, value, &ignored) && *value < INT64_MAX;
     case FILTER_TIME:
@@ -88,9 +93,20 @@ static bool parse_value(FilterType type, Span text, Nanos duration, int64_t *val
     }
 }
 
+/* Leaves the error if it is. */
+static bool is_ambiguous(FilterType type, Span text, Error *error) {
+    char buffer[NOTATION_TEXT_SIZE];
+    bool has_unit = number_take_unit(&text).length > 0;
+    bool whole = type == FILTER_NODE || type == FILTER_INTEGER ||
+                 (!has_unit && (type == FILTER_SIZE || type == FILTER_RATE));
+    return !notation_resolve(&text, whole ? QUANTITY_WHOLE : QUANTITY_REAL, buffer, error);
+}
+
 bool filter_parse_value(const FilterField *field, Token token, Nanos duration, int64_t *value,
                         Error *error) {
-    return parse_value(field->type, token.text, duration, value) ||
+    if (parse_value(field->type, token.text, duration, value))
+        return true;
+    return !is_ambiguous(field->type, token.text, error) &&
            FAIL_USAGE(error, "%s takes %s, not '%.*s'", field->name, filter_field_hint(field),
                       SPAN_SHOWN(token.text));
 }

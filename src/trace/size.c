@@ -1,7 +1,7 @@
 #include "trace/size.h"
 
 #include "base/memory.h"
-#include "base/number.h"
+#include "base/notation.h"
 
 #include <math.h>
 
@@ -26,6 +26,9 @@ int64_t size_of_unit(Span unit) {
 bool size_parse(Span text, int64_t *bytes, Error *error) {
     Span number = text = span_trim(text);
     int64_t unit = size_of_unit(number_take_unit(&number));
+    char buffer[NOTATION_TEXT_SIZE];
+    if (!notation_resolve(&number, unit == 1 ? QUANTITY_WHOLE : QUANTITY_REAL, buffer, error))
+        return false;
     double real;
     if (unit == 0 || !number_parse_real(number, &real) || real < 0)
         return FAIL_USAGE(error, "'%.*s' is not a size; the units are " SIZE_UNITS,

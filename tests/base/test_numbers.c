@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include "base/nanos.h"
+#include "base/notation.h"
 #include "base/random.h"
 #include "base/varint.h"
 
@@ -97,6 +98,37 @@ static void scaling_time_does_not_overflow(void **state) {
     assert_int_equal(nanos_scale(-7, 1, 2), -4);
 }
 
+static const char *without_groups(const char *written, Quantity quantity) {
+    Error error;
+    char buffer[NOTATION_TEXT_SIZE];
+    Span text = span_of(written);
+    return notation_resolve(&text, quantity, buffer, &error) ? test_format("%.*s", SPAN_SHOWN(text))
+                                                             : "ambiguous";
+}
+
+static void thousands_are_read_as_meant_or_refused(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        /* as written, as a real, as a whole number */
+        {"1,250", "ambiguous", "1250"},      {"2,000", "ambiguous", "2000"},
+        {"1.250", "1.250", "1250"},          {"2.000", "2.000", "ambiguous"},
+        {"0,250", "0,250", "0,250"},         {"1,25", "1,25", "1,25"},
+        {"1,000,000", "1000000", "1000000"}, {"1.000.000", "1000000", "1000000"},
+        {"1,000.5", "1000.5", "1000.5"},     {"-1 000", "-1000", "-1000"},
+        {"1,00,0", "1,00,0", "1,00,0"},      {"", "", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(without_groups(cases[i][0], QUANTITY_REAL), cases[i][1]);
+        assert_string_equal(without_groups(cases[i][0], QUANTITY_WHOLE), cases[i][2]);
+    }
+    assert_int_equal(resolved("2,000,000ns"), 2000000);
+    assert_int_equal(resolved("1.125ms"), 1125000);
+    assert_int_equal(resolved("12,500%"), 1000);
+    Error error;
+    assert_false(nanos_parse(span_of("1,250us"), &(Nanos){0}, &error));
+    assert_contains(error.text, "thousands separator or a decimal mark; write 1250 or 1.25");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(epoch_times_keep_every_nanosecond),
@@ -106,6 +138,7 @@ int main(void) {
         cmocka_unit_test(times_take_units_percentages_and_end),
         cmocka_unit_test(figures_for_people_are_short),
         cmocka_unit_test(scaling_time_does_not_overflow),
+        cmocka_unit_test(thousands_are_read_as_meant_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,6 +116,7 @@ static void ticks_are_exact(void **state) {
         {"2.4GHz", "2400000000000000012", 1000000000000000005},
         {"ps", "7000", 7},
         {"32.768 kHz", "32768", 1000000000},
+        {"32,768 Hz", "32768", 1000000000},
         {"10 ms", "-0.25", -2500000},
         {"s", "1e30", NANOS_NEVER},
     };
@@ -143,11 +144,12 @@ static void a_mistake_is_reported_by_line(void **state) {
         {"\n[binary]\n[fields]\n", ":2: [binary] needs the size of a record"},
         {TEXT_START "size = 4\n", ":6: unknown field 'size'"},
         {TEXT_START "node = 4\n", ":6: 'node' was already given on line 4"},
-        {TEXT_START "tag = column 0\n", ":6: a column must be a number from 1"},
+        {TEXT_START "tag = column 0\n", ":6: a column: '0' is not a whole number from 1"},
         {TEXT_START "tag = column 4 5\n", ":6: '5' is left over"},
         {TEXT_START "tag = characters 9-3\n", ":6: the end of the range"},
         {TEXT_START "tag = u8 at 0\n", ":6: a line of text has no offsets"},
         {TEXT_START "time-unit = 0 ms\n", ":6: '0 ms' is not a unit of time"},
+        {TEXT_START "time-unit = 2,400 MHz\n", ":6: '2,400' is ambiguous"},
         {TEXT_START "fraction = 4\n", ":6: a fraction needs its unit"},
         {TEXT_START "[events]\nS = sned\n", ":7: unknown event 'sned'"},
         {TEXT_START "[events]\nS =\n", ":7: an event is missing"},
@@ -173,6 +175,30 @@ static void a_decimal_comma_does_not_end_a_value_after_its_label(void **state) {
     assert_string_equal(read_text(description, "t=2,5, n=3, mark\n").events, "2500000000 3 mark\n");
 }
 
+static void a_log_may_have_dates_or_run_past_midnight(void **state) {
+    (void)state;
+    assert_string_equal(read_text(TEXT_START, "23:59:59,900 0 mark\n00:00:00.150 0 mark\n").events,
+                        "86399900000000 0 mark\n86400150000000 0 mark\n");
+    assert_string_equal(read_text(TEXT_START "fraction = 4\nfraction-unit = ms\n",
+                                  "23:59:59 0 mark 900\n00:00:00 0 mark 150\n")
+                            .events,
+                        "86399900000000 0 mark\n86400150000000 0 mark\n");
+    assert_string_equal(read_text("[text]\n[fields]\ntime = 1\nnode = 3\nevent = 4\n",
+                                  "1970-01-02 00:00:01,500 0 mark\n")
+                            .events,
+                        "86401500000000 0 mark\n");
+}
+
+static void numbers_in_a_log_may_have_thousands_separators(void **state) {
+    (void)state;
+    Listing listing =
+        read_text("nodes = 2,000\n" TEXT_START "peer = after to=\nbytes = after len=\n"
+                  "[events]\n1000 = send\n[nodes]\nfirst = 1\n",
+                  "0 1,024 1,000 to=0x10,512 len=1,048,576,x\n");
+    assert_string_equal(listing.events, "0 1023 send peer=15 bytes=1048576\n");
+    assert_int_equal(listing.rank_count, 2000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_text_example_loads),
@@ -184,6 +210,8 @@ int main(void) {
         cmocka_unit_test(ticks_are_exact),
         cmocka_unit_test(a_mistake_is_reported_by_line),
         cmocka_unit_test(a_decimal_comma_does_not_end_a_value_after_its_label),
+        cmocka_unit_test(a_log_may_have_dates_or_run_past_midnight),
+        cmocka_unit_test(numbers_in_a_log_may_have_thousands_separators),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/random.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define HEADER "time,node,event,peer,tag,bytes,name\n"
@@ -29,7 +30,7 @@ static void every_event_and_column_is_read(void **state) {
         "0 1 enter 'solve'\n0 1 leave\n-500000000 1 mark 'here'\n");
     assert_int_equal(listing.rank_count, 6);
     assert_int_equal(listing.flags, TRACE_HAS_HOST);
-    assert_string_equal(listing.findings, "");
+    assert_string_equal(listing.findings, "note: Columns that are not read: 'colour'.\n");
 }
 
 static void tables_as_people_save_them_read_alike(void **state) {
@@ -130,7 +131,13 @@ static void a_bad_row_is_named_with_its_cause(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"x,0,mark", "time 'x' is not a number"},
-        {"12:00:01,0,mark", "as seconds"},
+        {"12:00,0,mark", "nor hours, minutes and seconds"},
+        {"01/02/2024 12:00:01,0,mark", "day and month could be in either order"},
+        {"2023-02-29T12:00:01,0,mark", "does not exist"},
+        {"2024-01-02,0,mark", "no time of day"},
+        {"9999-01-02 00:00:00,0,mark", "146 years"},
+        {"1,0,send,1,0,4,096", "'4,096' could be one size with a thousands separator"},
+        {"# nodes: 1.000", "ambiguous"},
         {"#N/A,0,mark", "time '#N/A'"},
         {"\"1,250\",0,mark", "ambiguous"},
         {"1,,mark", "no node"},
@@ -166,7 +173,7 @@ static void a_bad_row_is_named_with_its_cause(void **state) {
 
 static void a_bad_header_or_doubtful_file_is_named_too(void **state) {
     (void)state;
-    assert_contains(listing_refusal("time,node,kind,peer\n0,0,send,1\n"),
+    assert_contains(listing_refusal("time,node,what,peer\n0,0,send,1\n"),
                     "t.csv:1: the header has no 'event'");
     assert_contains(listing_refusal("\ntime_min,node,event,peer\n"),
                     "t.csv:2: the header has no 'time'");
@@ -300,6 +307,171 @@ static void the_short_cut_agrees_with_the_long_way(void **state) {
     assert_string_equal(quick.findings, slow.findings);
 }
 
+static void columns_go_by_their_usual_names(void **state) {
+    (void)state;
+    static const char *const headers[] = {
+        "time,node,event,peer,tag,size,comm",
+        "time,node,event,peer,msg_tag,length,communicator",
+        "t,process,type,partner,Message Tag,len,comm_id",
+        "wtime,MPI rank,kind,peer_rank,tag,nbytes,MPI_Comm",
+        "time,rank,event_type,dest,tag,msg_size,comm",
+        "Time,Rank,Event,Peer,Tag,Size (bytes),Comm",
+        "time,node,event,peer,tag,size_in_bytes,comm",
+    };
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        Listing listing = listing_of_text(test_format("%s\n1,2,send,3,7,4096,5\n", headers[i]));
+        assert_string_equal(listing.events, "1000000000 2 send peer=3 tag=7 bytes=4096 comm=5\n");
+        assert_string_equal(listing.findings, "");
+    }
+}
+
+static void sizes_take_units_and_communicators_names(void **state) {
+    (void)state;
+    static const char *const forms[] = {
+        "time,node,event,peer,size_KiB\n0,0,send,1,1.5\n",
+        "time node event peer bytes (KiB)\n0 0 send 1 1.5\n",
+        "time;node;event;peer;Size [kB]\n0,0;0;send;1;1,536\n",
+        "time,node,event,peer,bytes,comm\n0,0,send,1,1.5 KiB,MPI_COMM_WORLD\n",
+        "time;node;event;peer;bytes\n0;0;send;1;1,536 B\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        assert_string_equal(listing_of_text(forms[i]).events, "0 0 send peer=1 bytes=1536\n");
+    const char *row = listing_of_text("time,node,event,peer,comm\n0,0,send,1,row\n").events;
+    assert_contains(row, "comm=");
+    assert_string_not_equal(row,
+                            listing_of_text("time,node,event,peer,comm\n0,0,send,1,col\n").events);
+}
+
+static void sources_and_destinations_give_node_and_peer(void **state) {
+    (void)state;
+    const char *expected = "0 2 send peer=5\n0 5 recv peer=2\n";
+    assert_string_equal(listing_of_text("time,event,src,dst\n0,send,2,5\n0,recv,2,5\n").events,
+                        expected);
+    assert_string_equal(
+        listing_of_text("time,rank,event,source,dest\n0,2,send,,5\n0,5,recv,2,\n").events,
+        expected);
+}
+
+static void a_column_that_is_not_read_is_named(void **state) {
+    (void)state;
+    assert_contains(listing_of_text(",time,node,event,peer,count,x\n0,0,0,send,1,4,\n").findings,
+                    "warning: Columns that are not read: 'count', 'x'.");
+    Listing both = listing_of_text("time,node,event,peer,size,msg_size\n0,0,send,1,16,64\n");
+    assert_string_equal(both.events, "0 0 send peer=1 bytes=64\n");
+    assert_string_equal(both.findings, "note: Columns that are not read: 'size'.\n");
+}
+
+static void a_usual_name_for_something_else_stops_nothing(void **state) {
+    (void)state;
+    Listing listing = listing_of_text("time,node,event,peer,size\n0,0,send,1,large\n");
+    assert_string_equal(listing.events, "0 0 send peer=1\n");
+    assert_contains(listing.findings, "warning: Values that do not suit the title");
+    test_write("results/0.csv", "time,event\n0,mark\n");
+    test_write("results/a.csv", "time,rank,size\n0.5,0,64\n");
+    test_write("results/b.csv", "time,rank,type,size\n0.5,0,weak,64\n");
+    Listing folder = LISTING_OF(test_path("results"));
+    assert_string_equal(folder.events, "0 0 mark\n");
+    assert_contains(folder.findings, "no known format, passed over: 2");
+}
+
+static void a_size_that_may_be_cut_at_its_comma_is_reported(void **state) {
+    (void)state;
+    const char *header = "time,node,event,peer,bytes,tag\n";
+    assert_contains(listing_refusal(HEADER "0,0,send,1,0,8,192\n"), "t.csv:2: '8,192' could be");
+    assert_contains(listing_refusal(test_format("%s0,0,send,1,1,500\n0,0,send,1,64\n", header)),
+                    "t.csv:2: '1,500' could be");
+    assert_contains(listing_of_text(test_format("%s0,0,send,1,4,096\n", header)).findings,
+                    "warning: Sizes followed by a comma and three digits: 1");
+    const char *const sound[] = {
+        test_format("%s0,0,send,1,8,100\n", header),
+        test_format("%s0,0,send,1,8,007\n0,0,send,1,4096,007\n", header),
+        HEADER "0,0,send,1,0,8,100\n0,0,send,1,0,8,99\n",
+        HEADER "0,0,send,1,0,\"8\",096\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(sound); i++) {
+        Listing listing = listing_of_text(sound[i]);
+        assert_contains(listing.events, "bytes=8\n");
+        assert_string_equal(listing.findings, "");
+    }
+}
+
+/* The expected seconds are those of `date -u -d TEXT +%s`. */
+static void dates_are_times_since_1970(void **state) {
+    (void)state;
+    static const char *const texts[] = {
+        "2024-02-29T23:59:59.25Z",       "2024-02-29 23:59:59.250",
+        "\"2024-02-29 23:59:59,250\"",   "2024-03-01T05:29:59.25+05:30",
+        "2024-02-29 15:59:59.25 -0800",  "2024/2/29 11:59:59.25 PM",
+        "2024-02-29 23:59:59.250000 UTC"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        for (const char *separator = ", "; *separator; separator++) {
+            const char *text = test_format("time_us%cnode%cevent\n%s%c0%cmark\n", *separator,
+                                           *separator, texts[i], *separator, *separator);
+            assert_string_equal(listing_of_text(text).events, "1709251199250000000 0 mark\n");
+        }
+    }
+    assert_string_equal(listing_of_text(HEADER "2100-03-01T00:00:00.000000001,0,mark\n"
+                                               "1969-12-31T23:59:59,0,mark\n")
+                            .events,
+                        "4107542400000000001 0 mark\n-1000000000 0 mark\n");
+}
+
+static void times_of_day_go_on_past_midnight(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        /* By time, by node, and with rows a little out of order. */
+        {"23:59:59,0\n00:00:01,1\n00:00:02,0", "86399 86401 86402 "},
+        {"23:59:59,0\n00:00:02,0\n23:59:58,1\n00:00:01,1", "86399 86402 86398 86401 "},
+        {"00:00:01,0\n23:59:59,0\n00:00:02,0", "1 -1 2 "},
+        /* Long runs. */
+        {"20:00:00,0\n04:00:00,0\n19:00:00,0\n01:00:00,0\n20:00:01,1",
+         "72000 100800 154800 176400 72001 "},
+        {"00:00:00,0\n20:00:00,0\n49:00:00,0\n00:00:00,1", "0 72000 176400 0 "},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char text[256] = "event,time,node\n", seconds[128] = "";
+        for (Span rest = span_of(cases[i][0]), row; span_next_field(&rest, '\n', &row);)
+            text_append(text, sizeof text, "mark,%.*s\n", SPAN_SHOWN(row));
+        for (const char *at = listing_of_text(text).events; *at; at = strchr(at, '\n') + 1)
+            text_append(seconds, sizeof seconds, "%lld ", strtoll(at, NULL, 10) / 1000000000);
+        assert_string_equal(seconds, cases[i][1]);
+    }
+}
+
+static void a_file_that_begins_after_midnight_follows_the_others(void **state) {
+    (void)state;
+    test_write("night/0.csv", "time,event\n23:59:59,mark\n");
+    test_write("night/1.csv", "time,event\n00:00:01,mark\n");
+    Listing listing = LISTING_OF(test_path("night"));
+    assert_string_equal(listing.events, "86399000000000 0 mark\n86401000000000 1 mark\n");
+    assert_contains(listing.findings, "note: Times of day on the other side of midnight: 1");
+}
+
+static void threads_stay_distinct_whatever_their_ids(void **state) {
+    (void)state;
+    assert_string_equal(
+        listing_of_text("time,node,event,thread\n0,0,mark,5\n0,0,mark,65541\n0,0,mark,65536\n"
+                        "0,0,mark,\"65541\"\n0,1,mark,65541\n0,0,mark,0xffff800000000005\n"
+                        "0,0,mark,65535\n")
+            .events,
+        "0 0 mark thread=5\n0 0 mark thread=65535\n0 0 mark thread=65534\n0 0 mark thread=65535\n"
+        "0 1 mark thread=5\n0 0 mark thread=65533\n0 0 mark thread=65532\n");
+    test_write("threads/a.csv", "time,node,event,tid\n0,0,mark,7\n");
+    test_write("threads/b.csv", "time,node,event,tid\n0,0,mark,65543\n");
+    const char *events = LISTING_OF(test_path("threads")).events;
+    assert_contains(events, "thread=7\n");
+    assert_contains(events, "thread=65535\n");
+}
+
+static void a_recording_with_no_end_did_not_finish(void **state) {
+    (void)state;
+    const char *rank = HEADER "# alive: 1\n0,0,mark\n";
+    const char *warning = "warning: Recorded ranks that did not finish: 1, first at t.csv.";
+    assert_contains(listing_of_text(rank).findings, warning);
+    assert_contains(listing_of_text(test_format("%s%s# end\n", rank, rank)).findings, warning);
+    assert_string_equal(listing_of_text(test_format("%s# end,,,\n", rank)).findings, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_event_and_column_is_read),
@@ -318,6 +490,17 @@ int main(void) {
         cmocka_unit_test(comments_set_the_facts),
         cmocka_unit_test(the_header_may_follow_many_comments),
         cmocka_unit_test(the_short_cut_agrees_with_the_long_way),
+        cmocka_unit_test(columns_go_by_their_usual_names),
+        cmocka_unit_test(sizes_take_units_and_communicators_names),
+        cmocka_unit_test(sources_and_destinations_give_node_and_peer),
+        cmocka_unit_test(a_column_that_is_not_read_is_named),
+        cmocka_unit_test(a_usual_name_for_something_else_stops_nothing),
+        cmocka_unit_test(a_size_that_may_be_cut_at_its_comma_is_reported),
+        cmocka_unit_test(dates_are_times_since_1970),
+        cmocka_unit_test(times_of_day_go_on_past_midnight),
+        cmocka_unit_test(a_file_that_begins_after_midnight_follows_the_others),
+        cmocka_unit_test(threads_stay_distinct_whatever_their_ids),
+        cmocka_unit_test(a_recording_with_no_end_did_not_finish),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

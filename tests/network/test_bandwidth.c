@@ -16,7 +16,8 @@ static void bits_and_bytes_are_told_apart(void **state) {
         double bytes;
     } cases[] = {{"100MB/s", 1e8},       {"25Gbit/s", 3.125e9}, {"25 Gb/s", 3.125e9},
                  {"10Gbps", 1.25e9},     {"1GBps", 1e9},        {"1.5KiB/s", 1536},
-                 {"100 Mbit/s", 1.25e7}, {"2800000", 2.8e6},    {"1e9", 1e9}};
+                 {"100 Mbit/s", 1.25e7}, {"2800000", 2.8e6},    {"1e9", 1e9},
+                 {"2,800,000", 2.8e6},   {"1,25 GB/s", 1.25e9}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_true(parsed(cases[i].text) == cases[i].bytes);
         assert_true(parsed(bandwidth_exact(cases[i].bytes).text) == cases[i].bytes);
@@ -26,7 +27,8 @@ static void bits_and_bytes_are_told_apart(void **state) {
 
 static void what_is_ambiguous_or_no_speed_is_refused(void **state) {
     (void)state;
-    const char *const texts[] = {"10gb/s", "fast", "", "0", "-1MB/s", "1e30", "5 MB/h", "nan"};
+    const char *const texts[] = {"10gb/s", "fast",   "",    "0",        "-1MB/s",
+                                 "1e30",   "5 MB/h", "nan", "1,250MB/s"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         Error error;
         double bandwidth;

@@ -69,6 +69,15 @@ static void files_are_read_however_they_were_saved(void **state) {
         "My placement, try 2\n\n\"node\",\"note\",\"rank\"\n5,a,0\n0,,1\n\"5\",c,2\n",
         "# rank node\n0\t\t5 # first\n1\t0.0\n2\t5,0\n",
         ",rank,node\n0,0,5\n1,1,0\n2,2,5\n",
+        "host,rank,node\n\"a, b\",0,5\n\"#1\",1,0\n\"x\"\"y\",2,5\n",
+        "0,5,\"a;b\"\n1,0,\"a\tb\"\n2,5\n",
+        "rank,node,note\n0,5,a;b\n1,0,\n2,5,5\" disk\n",
+        "note\trank\tnode\n\t0\t5\nx\t1\t0\n\t2\t5\n",
+        "| Node ID | MPI rank |\n|---|---|\n| 5 | 0 |\n| 0 | 1 |\n| 5 | 2 |\n",
+        "\trank\tnode\n7\t0\t5\n8\t1\t0\n9\t2\t5\n",
+        "rank\t\tnode\n0\t5\n1\t\t0\n\t2\t5\n",
+        "# node rank\n5 0\n0 1\n5 2\n",
+        "rank node\n0: 5\n1=0\n2, 5\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         assert_string_equal(PLACED(NULL, test_write("map", files[i]), 3), "hypercube:3: 5 0 5");
@@ -78,17 +87,25 @@ static void files_are_read_however_they_were_saved(void **state) {
 static void faults_in_a_file_get_their_line(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"0 0\n1 x\n", "map:2: node 'x'"},
-        {"rank,node\nzero,0\n", "map:2: rank 'zero'"},
+        {"0 0\n1 x\n", "map:2: node: 'x'"},
+        {"rank,node\nzero,0\n", "map:2: rank: 'zero'"},
         {"0 0\n\n1\n", "map:3: no node"},
         {"0 0\n0 1\n", "map:2: rank 0 is on node 0 already"},
         {"0 0\n2 1\n", "map:2: rank 2 is not in the trace"},
         {"0 4\n", "map:1: node 4 is outside the network, whose last node is 3"},
-        {"0 -1\n", "map:1: node '-1'"},
+        {"0 -1\n", "map:1: node: '-1'"},
+        {"0;1.000\n", "map:1: node: '1.000' is ambiguous"},
+        {"0,0\n1,1,024\n", "map:2: the row has 3 fields, not 2"},
         {"0 0\n", "map: rank 1 has no node"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(PLACED("mesh:2x2", test_write("map", cases[i][0]), 2), cases[i][1]);
+}
+
+static void nodes_may_have_thousands_separators(void **state) {
+    (void)state;
+    assert_string_equal(PLACED(NULL, test_write("map", "0,\"1,000\"\n1;1.024\n"), 2),
+                        "hypercube:11: 1000 1024");
 }
 
 int main(void) {
@@ -98,6 +115,7 @@ int main(void) {
         cmocka_unit_test(refusals_say_what_would_do),
         cmocka_unit_test(files_are_read_however_they_were_saved),
         cmocka_unit_test(faults_in_a_file_get_their_line),
+        cmocka_unit_test(nodes_may_have_thousands_separators),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,6 +69,10 @@ static void expressions_select_what_they_say(void **state) {
         {"bytes>=4KiB&&bytes<1M", "01"},
         {"bytes == 1kB || bytes > 4.5 GiB", "34"},
         {"4k < bytes", "13"},
+        {"bytes > 4,096", "13"},
+        {"1,000 == bytes || bytes in 4,097..1,000,000 B", "14"},
+        {"time == 0,5 ms", "1"},
+        {"tag in {3,400,40}", "013"},
         {"tag < 0", "2"},
         {"tag != 3", "234"},
         {"TAG = 3 AND NOT comm = 2", "0"},
@@ -105,6 +109,10 @@ static void mistakes_get_their_column_and_what_is_valid(void **state) {
         {"tag == 1 && sise > 4", "column 13: unknown name 'sise'; choose from source, destin"},
         {"region == 'φ' || x", "column 18: unknown name 'x'"},
         {"bytes > 10us", "column 9: bytes takes a size"},
+        {"time > 2,000us", "column 8: '2,000' is ambiguous"},
+        {"bytes > 1,500k", "column 9: '1,500' is ambiguous"},
+        {"bytes in {4,096}", "column 11: '4,096' is ambiguous in a set"},
+        {"bytes in {8, 1,500}", "column 14: '1,500' is ambiguous in a set"},
         {"time > 4k", "column 8: time takes a time"},
         {"tag == \"a\"", "column 8: tag takes a whole number"},
         {"tag == 1.5", "column 8: tag takes a whole number"},
@@ -170,12 +178,32 @@ static void random_expressions_agree_with_c(void **state) {
     }
 }
 
+static const char *warning_of(const TraceInfo *info, const char *text) {
+    Error error;
+    Filter *filter = filter_compile(text, info, &error);
+    assert_ok(filter, error);
+    const char *warning = test_format("%s", filter_warning(filter).text);
+    filter_free(filter);
+    return warning;
+}
+
+static void a_region_that_the_trace_lacks_is_named(void **state) {
+    TraceInfo info = ((const Fixture *)*state)->info;
+    assert_string_equal(warning_of(&info, "region in {solve, MPI_*, ''}"), "");
+    assert_string_equal(warning_of(&info, "region in {Solve, MPI_*} && region != 'io*'"),
+                        "the trace has no region named 'Solve' (but it has 'solve') or 'io*'");
+    info.growing = true;
+    assert_string_equal(warning_of(&info, "region == later"),
+                        "the trace so far has no region named 'later'");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expressions_select_what_they_say),
         cmocka_unit_test(mistakes_get_their_column_and_what_is_valid),
         cmocka_unit_test(length_is_free_but_nesting_is_bounded),
         cmocka_unit_test(random_expressions_agree_with_c),
+        cmocka_unit_test(a_region_that_the_trace_lacks_is_named),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

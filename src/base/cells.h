@@ -1,6 +1,6 @@
 /* Cuts a row of text into cells, with the quoting of CSV. */
-#ifndef SEECUBE_FORMATS_CELLS_H
-#define SEECUBE_FORMATS_CELLS_H
+#ifndef SEECUBE_BASE_CELLS_H
+#define SEECUBE_BASE_CELLS_H
 
 #include "base/text.h"
 
@@ -24,5 +24,12 @@ SplitResult cells_split(Cells *cells, Span row, char separator, Error *error);
 void cells_free(Cells *cells);
 
 bool cells_are_empty(const Cells *cells, size_t first);
+
+/* Whether a cell and the next could be one number cut at its thousands separator: 4 and 096,
+ * with no quotes or blanks between them. */
+bool cells_look_grouped(const Cells *cells, size_t first);
+
+/* Whether a row is only empty cells, or a rule or a fence around a table. */
+bool cells_row_is_blank(Span row);
 
 #endif

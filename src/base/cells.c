@@ -1,4 +1,4 @@
-#include "formats/cells.h"
+#include "base/cells.h"
 
 #include "base/bytewise.h"
 #include "base/memory.h"
@@ -15,6 +15,29 @@ void cells_free(Cells *cells) {
 bool cells_are_empty(const Cells *cells, size_t first) {
     for (size_t i = first; i < cells->count; i++)
         if (cells->items[i].length)
+            return false;
+    return true;
+}
+
+static bool is_digits(Span text) {
+    for (size_t i = 0; i < text.length; i++)
+        if (!ascii_is_digit(text.start[i]))
+            return false;
+    return text.length > 0;
+}
+
+bool cells_look_grouped(const Cells *cells, size_t first) {
+    if (first >= cells->count || first + 1 == cells->count)
+        return false;
+    Span lead = cells->items[first], group = cells->items[first + 1];
+    return lead.length <= 3 && is_digits(lead) && lead.start[0] != '0' && group.length == 3 &&
+           is_digits(group) && group.start == lead.start + lead.length + 1;
+}
+
+bool cells_row_is_blank(Span row) {
+    row = span_trim(row);
+    for (size_t i = 0; i < row.length; i++)
+        if (!row.start[i] || !strchr(" \t,;|\"`-=+\x1a", row.start[i]))
             return false;
     return true;
 }

@@ -1,5 +1,6 @@
-#include "formats/notation.h"
+#include "base/notation.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static size_t count_digits(Span text, size_t from) {
@@ -73,6 +74,44 @@ bool notation_ungroup(Span text, char decimal, char out[NOTATION_TEXT_SIZE], Spa
     }
     *plain = (Span){out, length};
     return groups == 0 || run == 3;
+}
+
+static bool refuse_ambiguous(Span text, Error *error) {
+    int lead = (int)text.length - 4;
+    const char *tail = text.start + lead + 1;
+    int decimals = 3;
+    while (decimals > 0 && tail[decimals - 1] == '0')
+        decimals--;
+    return FAIL_USAGE(error,
+                      "'%.*s' is ambiguous: the %s could be a thousands separator or a decimal "
+                      "mark; write %.*s%.3s or %.*s%s%.*s",
+                      SPAN_SHOWN(text), tail[-1] == ',' ? "comma" : "point", lead, text.start, tail,
+                      lead, text.start, decimals ? "." : "", decimals, tail);
+}
+
+bool notation_resolve(Span *text, Quantity quantity, char out[NOTATION_TEXT_SIZE], Error *error) {
+    Notation notation = quantity == QUANTITY_WHOLE ? notation_of_count(*text) : notation_of(*text);
+    char unsafe_mark = quantity == QUANTITY_WHOLE ? '.' : ',';
+    if (!notation.decimal && notation.doubtful == unsafe_mark)
+        return refuse_ambiguous(*text, error);
+    Span plain;
+    if (notation_ungroup(*text, notation.decimal ? notation.decimal : '.', out, &plain))
+        *text = plain;
+    return true;
+}
+
+bool notation_parse_integer(Span text, int64_t least, int64_t most, int64_t *value, Error *error) {
+    char buffer[NOTATION_TEXT_SIZE];
+    Span plain = text = span_trim(text);
+    if (!notation_resolve(&plain, QUANTITY_WHOLE, buffer, error))
+        return false;
+    if (number_parse_integer(plain, least, most, value))
+        return true;
+    error_set(error, ERROR_USAGE, "'%.*s' is not a whole number from %" PRId64, SPAN_SHOWN(text),
+              least);
+    if (most < INT64_MAX)
+        text_append(error->text, sizeof error->text, " to %" PRId64, most);
+    return false;
 }
 
 bool notation_hexadecimal(Span text, uint64_t *value) {
