@@ -50,6 +50,7 @@ static bool read_trace(Job *job, const Input *input, uint32_t source, size_t wor
                                 : input->reader->read(intake, input->path, error)) &&
               intake_finish(intake, &event_count, error);
     intake_free(intake);
+    harvest_source_done(job->reading.harvest, source);
     return ok && (event_count > 0 || count_empty_file(job, input, source, error));
 }
 
@@ -105,6 +106,9 @@ static bool read_inputs(Job *job, TraceInfo *info, Error *error) {
     }
     job->reading.workers_a_file = traces == 1 ? parallel_workers() : 1;
     job->reading.harvest = harvest_new(info, error);
+    for (size_t i = job->inputs.count; job->reading.harvest && i-- > 0;)
+        if (job->inputs.items[i].kind == INPUT_TRACE)
+            harvest_set_leading_source(job->reading.harvest, (uint32_t)i);
     bool ok = job->reading.harvest && name_format(job, info, error) &&
               parallel_run(job->inputs.count, parallel_workers(), read_input, job, error) &&
               harvest_finish(job->reading.harvest, error);
