@@ -2,6 +2,7 @@
 #include "ui/dialogs.h"
 
 #include "base/memory.h"
+#include "base/notation.h"
 #include "base/protected.h"
 #include "replay/export.h"
 #include "replay/film.h"
@@ -67,7 +68,8 @@ static bool read_frames(const ExportForm *form, ExportRequest *request, Error *e
             return false;
         if (request->times.from > request->times.to)
             return FAIL(error, "The range ends before it begins.");
-        if (!number_parse_integer(span_of(entry_get(form->count).text), 1, MOST_FRAMES, &count))
+        if (!notation_parse_integer(span_of(entry_get(form->count).text), 1, MOST_FRAMES, &count,
+                                    error))
             return FAIL(error, "The number of frames is from 1 to %s.",
                         number_grouped(MOST_FRAMES).text);
     }

@@ -1,5 +1,6 @@
 #include "ui/selecting.h"
 
+#include "base/notation.h"
 #include "ui/dialog.h"
 #include "ui/picture.h"
 #include "ui/viewing.h"
@@ -14,7 +15,7 @@ static bool accept_node(void *context, const char *text, Error *error) {
     App *app = context;
     uint32_t last = network_of(app)->node_count - 1;
     int64_t node;
-    if (!number_parse_integer(span_of(text), 0, last, &node))
+    if (!notation_parse_integer(span_of(text), 0, last, &node, error))
         return FAIL(error, "The nodes are numbered from 0 to %" PRIu32 ".", last);
     app_select(app, (Target){.kind = TARGET_NODE, .node = (NodeId)node});
     pictures_centre(app, app->current_view, (NodeId)node);

@@ -1,6 +1,7 @@
 #include "tools/generate/request.h"
 
 #include "base/memory.h"
+#include "base/notation.h"
 #include "base/option.h"
 #include "trace/size.h"
 
@@ -82,6 +83,9 @@ static bool read_bytes(const Values *values, int64_t *bytes, Error *error) {
 
 static bool read_clocks(const Values *values, ClockLimits *clocks, Error *error) {
     Span text = values->of[KEY_CLOCK_DRIFT];
+    char buffer[NOTATION_TEXT_SIZE];
+    if (text.start && !notation_resolve(&text, QUANTITY_REAL, buffer, error))
+        return false;
     if (text.start && (number_parse_scaled(text, 3, &clocks->drift) > NUMBER_ROUNDED ||
                        clocks->drift < 0 || clocks->drift > MOST_DRIFT))
         return FAIL_USAGE(error, "--clock-drift: '%.*s' is not 0 to 100,000 parts per million",
