@@ -108,6 +108,15 @@ bool condition_compile(const char *text, const TraceInfo *info, Condition *condi
     return condition->filter;
 }
 
+FilterWarning condition_warning(const char *text, const TraceInfo *info) {
+    Error ignored;
+    Condition condition;
+    condition_compile(text, info, &condition, &ignored);
+    FilterWarning warning = filter_warning(condition.filter);
+    condition_free(&condition);
+    return warning;
+}
+
 void condition_free(Condition *condition) {
     filter_free(condition->filter);
     condition->filter = NULL;

@@ -47,4 +47,7 @@ typedef struct {
 /* Return false to stop early, which is no failure. */
 typedef bool (*HitVisitor)(void *context, const Hit *hit);
 
+/* The filter_warning of a condition or a filter. One that does not compile has none. */
+FilterWarning condition_warning(const char *text, const TraceInfo *info);
+
 #endif

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "analysis/condition.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/terminal.h"
@@ -71,9 +72,16 @@ void command_check_clocks(const Invocation *invocation, const Trace *trace) {
               stderr);
 }
 
+void command_check_names(const char *subject, const char *text, const Trace *trace) {
+    FilterWarning warning = text ? condition_warning(text, trace_info(trace)) : (FilterWarning){""};
+    if (warning.text[0])
+        fprintf(stderr, "warning: %s: %s.\n", subject, warning.text);
+}
+
 static void print_opening_warnings(const Invocation *invocation, const Trace *trace) {
     command_print_warnings(trace);
     command_check_clocks(invocation, trace);
+    command_check_names("filter", invocation->settings.model.filter, trace);
 }
 
 Trace *command_open_trace(const Invocation *invocation, Error *error) {

@@ -61,6 +61,9 @@ void command_print_warnings(const Trace *trace);
 /* Warns if --clock none was given for a trace whose clocks are already repaired. */
 void command_check_clocks(const Invocation *invocation, const Trace *trace);
 
+/* Warns if a filter or a condition, which may be NULL, names a region that the trace lacks. */
+void command_check_names(const char *subject, const char *text, const Trace *trace);
+
 /* Opens the invocation's inputs and prints their warnings. Fails if -o would replace one. */
 Trace *command_open_trace(const Invocation *invocation, Error *error);
 Replay *command_open_replay(const Invocation *invocation, Error *error);

@@ -15,6 +15,7 @@ static bool print_hits(const Invocation *invocation, const TableChoice *choice, 
                        const char *condition, Error *error) {
     Search *search =
         search_new(index, condition, settings_window(&invocation->settings, index), error);
+    command_check_names("condition", condition, index_trace(index));
     Table table = {0};
     bool more = false;
     bool ok = search &&

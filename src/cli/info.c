@@ -145,6 +145,8 @@ static bool run(Invocation *invocation, Error *error) {
         command_print_warnings(trace);
     if (ok)
         command_check_clocks(invocation, trace);
+    if (ok)
+        command_check_names("filter", invocation->settings.model.filter, trace);
     if (ok && invocation->values[OPTION_JSON])
         ok = info_print_json(&overview, error);
     else if (ok)

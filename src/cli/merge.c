@@ -37,6 +37,7 @@ static bool run(Invocation *invocation, Error *error) {
     if (!trace)
         return false;
     command_print_warnings(trace);
+    command_check_names("filter", invocation->settings.model.filter, trace);
     print_summary(path, trace_info(trace));
     const ModelOptions *model = &invocation->settings.model;
     if (model->topology || model->machine || model->placement || model->bandwidth > 0 ||

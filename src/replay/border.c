@@ -65,6 +65,9 @@ static void write_note(const Index *index, char *note, size_t size) {
                     nanos_brief(model->range.from).text, nanos_brief(model->range.to).text);
     if (model->filter_text)
         text_append(note, size, "%sfilter: %s", note[0] ? then : "", model->filter_text);
+    FilterWarning warning = filter_warning(model->filter);
+    if (warning.text[0])
+        text_append(note, size, "; %s", warning.text);
 }
 
 static void take_times(Border *border, const Index *index) {

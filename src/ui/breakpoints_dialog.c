@@ -1,6 +1,7 @@
 /* Lists the breakpoints: a switch and a button for each, and a field for another. */
 #include "ui/stopping.h"
 
+#include "analysis/condition.h"
 #include "ui/dialog.h"
 
 #include <Xm/ToggleB.h>
@@ -26,8 +27,12 @@ static void show_rows(const BreakForm *form) {
     widget_show(form->none, breakpoints->count == 0);
     for (size_t i = 0; i < MOST_LISTED; i++) {
         if (i < breakpoints->count) {
-            char text[256];
-            utf8_clean(span_of(breakpoints->items[i].text), text, sizeof text);
+            char text[512];
+            utf8_clean(span_of(breakpoints->items[i].text), text, sizeof text / 2);
+            FilterWarning warning =
+                condition_warning(breakpoints->items[i].text, trace_info(form->app->replay->trace));
+            if (warning.text[0])
+                text_append(text, sizeof text, "  (%s)", warning.text);
             widget_set_string(form->rows[i].toggle, XmNlabelString, text);
             XmToggleButtonSetState(form->rows[i].toggle, breakpoints->items[i].enabled, False);
         }

@@ -1,6 +1,7 @@
 #include "ui/loading.h"
 
 #include "analysis/compare.h"
+#include "analysis/condition.h"
 #include "base/memory.h"
 #include "ui/answers.h"
 #include "ui/comparing.h"
@@ -152,6 +153,12 @@ static void adopt(App *app, Load *load) {
     app_select(app, app->selection);
     app->picking = false;
     app->notice[0] = '\0';
+    for (size_t i = 0; i < app->breakpoints.count; i++) {
+        const Breakpoint *item = &app->breakpoints.items[i];
+        FilterWarning warning = condition_warning(item->text, trace_info(app->replay->trace));
+        if (item->enabled && warning.text[0])
+            app_notice(app, "Breakpoint: %s", warning.text);
+    }
     playing_reset(app);
     if (is_new_trace(load) && !comparing_is_on(app))
         playing_fit_traffic(app, load->traffic);

@@ -113,6 +113,7 @@ static void write_model(const App *app, Writer *writer) {
     model_describe_inferences(model, trace_info(app->replay->trace), text, sizeof text);
     write_text(writer, faint, text, GAP);
     write_text(writer, writer->look->warning, model->filter || model->cut ? "filtered" : "", GAP);
+    write_text(writer, writer->look->warning, filter_warning(model->filter).text, GAP);
     double hidden = inspect_hidden_share(app_index(app));
     if (hidden > 0) {
         snprintf(text, sizeof text, "collectives hide %s of the time",

@@ -21,7 +21,14 @@ static void bad_usage_exits_with_2(void **state) {
     assert_refused(SEECUBE("info", trace, "--jason"), 2, "unknown option '--jason'");
     assert_refused(SEECUBE("info", trace, "--topology"), 2, "needs a value");
     assert_refused(SEECUBE("info", trace, "--clock", "fast"), 2, "auto, none");
-    assert_refused(SEECUBE("top", trace, "--limit", "1,000"), 2, "not a whole number");
+    assert_refused(SEECUBE("top", trace, "--limit", "1.5"), 2, "not a whole number");
+    assert_refused(SEECUBE("top", trace, "--to", "2,000us"), 2, "'2,000' is ambiguous");
+    const char *settings = test_write("a.conf", "[model]\nto = 2,000us\n");
+    assert_refused(SEECUBE("top", trace, "--config", settings), 1,
+                   "a.conf:2: to: '2,000' is ambig");
+    const char *colors = test_write("a.colors", "[bytes]\nrange = 1 to 1,000 KiB\n");
+    assert_refused(SEECUBE("render", trace, "--colors", colors, "-o", test_path("a.png")), 1,
+                   "a.colors:2: '1,000' is ambiguous");
     assert_refused(SEECUBE("render", trace), 2, "-o F.png");
     assert_refused(SEECUBE("render", trace, "-o", picture, "--at", "soon"), 2, "not a time");
     assert_refused(SEECUBE("render", trace, "-o", picture, "--window", "0"), 2, "longer than 0");
@@ -36,6 +43,15 @@ static void bad_input_exits_with_1_and_keeps_the_old_output(void **state) {
     assert_refused(SEECUBE("merge", bad, "-o", old), 1, "bad.csv:3: ");
     assert_refused(SEECUBE("merge", test_path("absent.csv"), "-o", old), 1, "absent.csv");
     assert_string_equal(test_read(old, NULL), "precious");
+}
+
+static void a_missing_region_gets_a_warning(void **state) {
+    (void)state;
+    const char *trace = small_trace();
+    Outcome filtered = SEECUBE("messages", trace, "--filter", "region == solve");
+    assert_int_equal(filtered.status, 0);
+    assert_contains(filtered.err, "warning: filter: the trace has no region named 'solve'.");
+    assert_contains(SEECUBE("find", trace, "mark == done").err, "has no mark named 'done'");
 }
 
 static void merge_never_overwrites_its_input(void **state) {
@@ -96,6 +112,7 @@ static void clock_none_says_that_it_cannot_undo_a_repair(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_usage_exits_with_2),
+        cmocka_unit_test(a_missing_region_gets_a_warning),
         cmocka_unit_test(bad_input_exits_with_1_and_keeps_the_old_output),
         cmocka_unit_test(merge_never_overwrites_its_input),
         cmocka_unit_test(running_out_of_room_leaves_nothing_behind),
