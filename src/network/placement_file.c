@@ -5,9 +5,12 @@
 #include "base/memory.h"
 #include "base/notation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define UNPLACED UINT32_MAX
+
+enum { MOST_HELD = 16 << 10 }; /* bytes of a row that goes on over several lines */
 
 typedef struct {
     size_t rank, node; /* from 0 */
@@ -22,6 +25,11 @@ typedef struct {
     Columns packed; /* the same without the header's empty cells */
     char separator; /* the header's, or 0 if there is none */
     bool has_rows;
+
+    /* A row that goes on over several lines, inside quotes. */
+    char *held;
+    size_t held_length, held_capacity;
+    uint64_t line; /* where the present row starts */
 } Table;
 
 /* The position of the first `wanted` that is not in quotes, or the text's length. */
@@ -146,6 +154,12 @@ static bool place_rank(Table *table, const Columns *columns, Error *error) {
     return true;
 }
 
+static char row_separator(const Table *table, Span text) {
+    bool as_header = table->separator && table->separator != SEPARATOR_BLANKS &&
+                     memchr(text.start, table->separator, text.length);
+    return as_header ? table->separator : separator_of(text);
+}
+
 static bool read_row(Table *table, Span line, Error *error) {
     size_t comment = find_unquoted(line, '#');
     Span text = span_trim((Span){line.start, comment});
@@ -153,10 +167,7 @@ static bool read_row(Table *table, Span line, Error *error) {
         return comment == line.length || table->has_rows || table->separator ||
                read_comment(table, (Span){line.start + comment + 1, line.length - comment - 1},
                             error);
-    char separator = separator_of(text);
-    if (table->separator && table->separator != SEPARATOR_BLANKS &&
-        memchr(text.start, table->separator, text.length))
-        separator = table->separator;
+    char separator = row_separator(table, text);
     if (!split_row(table, (Span){line.start, comment}, separator, error))
         return false;
     if (cells_row_is_blank(text) || (!table->has_rows && take_header(table, separator)))
@@ -173,16 +184,67 @@ static bool read_row(Table *table, Span line, Error *error) {
            place_rank(table, columns, error);
 }
 
+static bool hold_text(Table *table, Span text, Error *error) {
+    size_t length = table->held_length + text.length;
+    if (!ARRAY_RESERVE(table->held, table->held_capacity, length + 1 + ROW_PADDING, error))
+        return false;
+    memcpy(table->held + table->held_length, text.start, text.length);
+    memset(table->held + length, ' ', 1 + ROW_PADDING);
+    table->held_length = length + 1;
+    return true;
+}
+
+static bool read_held_row(Table *table, Error *error) {
+    Span row = {table->held, table->held_length};
+    table->held_length = 0;
+    return row.length == 0 || read_row(table, row, error);
+}
+
+static bool has_open_quote(Table *table, Span text) {
+    Error ignored;
+    text.length = find_unquoted(text, '#');
+    return cells_split(&table->cells, text, row_separator(table, text), &ignored) ==
+           SPLIT_OPEN_QUOTE;
+}
+
+static bool has_rank_and_node(Table *table, Span text) {
+    Error ignored;
+    int64_t number;
+    text.length = find_unquoted(text, '#');
+    char separator = row_separator(table, text);
+    if (!split_row(table, text, separator, &ignored))
+        return false;
+    const Columns *columns = align_row(table, separator);
+    return read_number(&table->cells, columns->rank, "rank", &number, &ignored) &&
+           read_number(&table->cells, columns->node, "node", &number, &ignored);
+}
+
+static bool read_line(Table *table, const Line *line, Error *error) {
+    /* A stray quote must not swallow the rows after it. */
+    if (table->held_length && !memchr(line->text.start, '"', line->text.length) &&
+        has_rank_and_node(table, line->text) && !read_held_row(table, error))
+        return false;
+    if (!table->held_length)
+        table->line = line->number;
+    if (!hold_text(table, line->text, error))
+        return false;
+    bool goes_on = (table->separator || table->has_rows) && table->held_length < MOST_HELD &&
+                   has_open_quote(table, (Span){table->held, table->held_length});
+    return goes_on || read_held_row(table, error);
+}
+
 static bool read_rows(Table *table, LineReader *lines, Error *error) {
     Line line;
-    Next next;
-    while ((next = lines_next(lines, &line, error)) == NEXT_ITEM) {
-        if (!read_row(table, line.text, error)) {
-            error_locate(error, lines_path(lines), line.number);
-            return false;
-        }
-    }
-    return next == NEXT_END;
+    Next next = NEXT_END;
+    bool ok = true;
+    while (ok && (next = lines_next(lines, &line, error)) == NEXT_ITEM)
+        ok = read_line(table, &line, error);
+    if (ok && next == NEXT_FAILED)
+        return false;
+    if (ok && read_held_row(table, error))
+        return true;
+    error_locate(error, lines_path(lines), table->line);
+    return false;
 }
 
 bool placement_file_read(const char *path, uint32_t rank_count, uint32_t node_limit,
@@ -196,6 +258,7 @@ bool placement_file_read(const char *path, uint32_t rank_count, uint32_t node_li
     bool ok = read_rows(&table, lines, error);
     lines_close(lines);
     cells_free(&table.cells);
+    free(table.held);
     for (uint32_t rank = 0; ok && rank < rank_count; rank++)
         if (node_of[rank] == UNPLACED)
             return FAIL_AT(error, path, 0,

@@ -76,6 +76,8 @@ static void files_are_read_however_they_were_saved(void **state) {
         "| Node ID | MPI rank |\n|---|---|\n| 5 | 0 |\n| 0 | 1 |\n| 5 | 2 |\n",
         "\trank\tnode\n7\t0\t5\n8\t1\t0\n9\t2\t5\n",
         "rank\t\tnode\n0\t5\n1\t\t0\n\t2\t5\n",
+        "note,rank,node\n\"two\n\n# lines, 7\",0,5\n,1,0\n,2,5\n",
+        "rank,node,note\n0,5,\"stray\n1,0\n2,5,\"stray",
         "# node rank\n5 0\n0 1\n5 2\n",
         "rank node\n0: 5\n1=0\n2, 5\n",
     };
