@@ -117,6 +117,12 @@ bool calendar_parse(Span text, Nanos *time, bool *has_date, Error *error) {
     int64_t date[3], days = 0;
     Span rest = text;
     *has_date = take_date(&rest, date);
+    /* Only with points is the day known to come first. */
+    if (*has_date && date[2] >= FIRST_YEAR && memchr(text.start, '.', strlen("31."))) {
+        int64_t day = date[0];
+        date[0] = date[2];
+        date[2] = day;
+    }
     if (*has_date && date[0] < FIRST_YEAR)
         return FAIL(error,
                     "the date in '%.*s' does not start with its year, so day and month could be "

@@ -11,7 +11,8 @@
 bool calendar_recognizes(Span text);
 
 /* Reads [YYYY-MM-DD[T]] hh:mm:ss[.f] [AM|PM] [Z|+hh:mm], as nanoseconds from the start of 1970 in
- * UTC, or from midnight if there is no date. Past NANOS_LIMIT the time is NANOS_NEVER. */
+ * UTC, or from midnight if there is no date. DD.MM.YYYY is a date too. Past NANOS_LIMIT the time is
+ * NANOS_NEVER. */
 bool calendar_parse(Span text, Nanos *time, bool *has_date, Error *error);
 
 /* Where blanks separate cells, they also cut a date from its time, and a time from AM or a zone. If

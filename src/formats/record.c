@@ -118,6 +118,31 @@ static bool refuse_ambiguous(Record *record, Field field, Span text) {
                 field_names[field], SPAN_SHOWN(text));
 }
 
+/* The same for an amount in a unit, which may have a fraction whatever its column. Only what other
+ * values prove can settle a doubt. */
+static char decimal_mark_of_amount(RecordRules *rules, Notation notation) {
+    if (notation.decimal || !notation.doubtful)
+        return notation.decimal ? notation.decimal : '.';
+    if (!rules->decimal && rules->settle_decimal)
+        rules->settle_decimal(rules, notation.doubtful, FIELD_BYTES);
+    return rules->decimal;
+}
+
+static bool read_time_in_unit(Record *record, Span amount, int scale, Nanos *time) {
+    Notation notation = notation_of(amount);
+    char decimal = decimal_mark_of_amount(record->rules, notation), buffer[NOTATION_TEXT_SIZE];
+    if (!decimal && notation.doubtful == ',')
+        return refuse_ambiguous(record, FIELD_TIME, record->fields[FIELD_TIME]);
+    Span plain;
+    NumberStatus status = notation_ungroup(amount, decimal ? decimal : '.', buffer, &plain)
+                              ? number_parse_scaled(plain, scale, time)
+                              : NUMBER_MALFORMED;
+    if (status == NUMBER_TOO_LARGE)
+        *time = NANOS_NEVER;
+    return status != NUMBER_MALFORMED || FAIL(record->error, "time '%.*s' is not a number",
+                                              SPAN_SHOWN(record->fields[FIELD_TIME]));
+}
+
 static bool read_calendar_time(Record *record, Span text, Nanos *time) {
     bool has_date;
     if (!calendar_parse(text, time, &has_date, record->error))
@@ -135,6 +160,11 @@ static bool read_time(Record *record, Nanos *time) {
         return FAIL(record->error, "the record has no time");
     if (calendar_recognizes(text))
         return read_calendar_time(record, text, time);
+    int scale;
+    Span amount = text;
+    if (ascii_lower(text.start[text.length - 1]) == 's' &&
+        nanos_unit_scale(number_take_unit(&amount), &scale) && amount.length > 0)
+        return read_time_in_unit(record, amount, scale, time);
     char decimal = decimal_mark(rules, FIELD_TIME, text), buffer[NOTATION_TEXT_SIZE];
     if (!decimal)
         return refuse_ambiguous(record, FIELD_TIME, text);
@@ -147,14 +177,10 @@ static bool read_time(Record *record, Nanos *time) {
         *time = NANOS_NEVER; /* which the intake refuses, naming the limit */
     if (status != NUMBER_MALFORMED)
         return true;
-    int scale;
     if (nanos_unit_scale(text, &scale))
         return FAIL(record->error,
                     "a row of units is not read; put the unit in the header, as 'time_%.*s'",
                     SPAN_SHOWN(text));
-    bool has_unit = (text.start[text.length - 1] | 0x20) == 's';
-    if (has_unit && nanos_parse(text, time, record->error))
-        return true;
     return FAIL(record->error, "time '%.*s' is not a number", SPAN_SHOWN(text));
 }
 
@@ -211,10 +237,8 @@ static bool read_size(Record *record, int64_t *bytes) {
         unit = 0;
     if (unit == 0 || text.length == 0)
         return read_integer(record, FIELD_BYTES, 0, INT64_MAX, bytes);
-    Notation notation = unit == 1 ? notation_of_count(text) : notation_of(text);
-    if (!notation.decimal && notation.doubtful && !rules->decimal && rules->settle_decimal)
-        rules->settle_decimal(rules, notation.doubtful, FIELD_BYTES);
-    char decimal = notation.decimal ? notation.decimal : notation.doubtful ? rules->decimal : '.';
+    char decimal =
+        decimal_mark_of_amount(rules, unit == 1 ? notation_of_count(text) : notation_of(text));
     if (!decimal)
         return refuse_ambiguous(record, FIELD_BYTES, text);
     char buffer[NOTATION_TEXT_SIZE];

@@ -18,10 +18,12 @@ static void survey_row(DecimalSurvey *survey, const TableHeader *header, const C
            size_column = header->column_of[FIELD_BYTES];
     if (time_column >= cells->count || header->column_of[FIELD_EVENT] >= cells->count)
         return;
-    if (size_column < cells->count && !survey->by_sizes)
+    if (size_column < cells->count && header->size_unit == 1 && !survey->by_sizes)
         survey->by_sizes =
             proven_mark(cells->items[size_column], notation_of_count(cells->items[size_column]));
     Span time = cells->items[time_column];
+    if (span_ends_with(time, "s"))
+        number_take_unit(&time);
     Notation notation = notation_of(time);
     int64_t value;
     survey->by_times = proven_mark(time, notation);

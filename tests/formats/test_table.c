@@ -121,6 +121,9 @@ static void the_rest_of_the_file_settles_a_doubtful_mark(void **state) {
         {"time_us;node;event\n1,250;0;mark\n2,500;0;mark\n", "1250 0"},
         {"time_us,node,event,peer,bytes\n\"1,250\",0,send,1,\"4,096\"\n", "1250000 0"},
         {"# decimal: point\ntime_us\tnode\tevent\n1,250\t0\tmark\n", "1250000 0"},
+        {"time;node;event\n1,250ms;0;mark\n7,5ms;0;mark\n", "1250000 0"},
+        {"time;node;event\n2,000us;0;mark\n7.5us;0;mark\n", "2000000 0"},
+        {"time;node;event\n1.250ms;0;mark\n", "1250000 0"},
         {"time;node;event;peer;bytes\n1;0;send;1;2.000\n1,5;0;mark\n", "bytes=2000"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -179,6 +182,8 @@ static void a_bad_header_or_doubtful_file_is_named_too(void **state) {
                     "t.csv:2: the header has no 'time'");
     assert_contains(listing_refusal("time,node,event,node\n"),
                     "t.csv:1: the header has two 'node'");
+    assert_contains(listing_refusal("time,node,event\n\"2,000us\",0,mark\n"),
+                    "t.csv:2: time '2,000us' is ambiguous");
     assert_contains(listing_refusal("time,event\n0,mark\n"), "t.csv:1: there is no node column");
     assert_contains(listing_refusal("time_us;node;event\n950;0;mark\n1.200;0;mark\n"),
                     "t.csv:3: time '1.200' is ambiguous");
@@ -399,10 +404,10 @@ static void a_size_that_may_be_cut_at_its_comma_is_reported(void **state) {
 static void dates_are_times_since_1970(void **state) {
     (void)state;
     static const char *const texts[] = {
-        "2024-02-29T23:59:59.25Z",       "2024-02-29 23:59:59.250",
-        "\"2024-02-29 23:59:59,250\"",   "2024-03-01T05:29:59.25+05:30",
-        "2024-02-29 15:59:59.25 -0800",  "2024/2/29 11:59:59.25 PM",
-        "2024-02-29 23:59:59.250000 UTC"};
+        "2024-02-29T23:59:59.25Z",      "2024-02-29 23:59:59.250",
+        "\"2024-02-29 23:59:59,250\"",  "2024-03-01T05:29:59.25+05:30",
+        "2024-02-29 15:59:59.25 -0800", "2024/2/29 11:59:59.25 PM",
+        "29.02.2024 23:59:59.25",       "2024-02-29 23:59:59.250000 UTC"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         for (const char *separator = ", "; *separator; separator++) {
             const char *text = test_format("time_us%cnode%cevent\n%s%c0%cmark\n", *separator,
