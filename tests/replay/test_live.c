@@ -294,6 +294,27 @@ static void a_deadlock_shows_while_the_clock_runs_and_death_is_noticed(void **st
     live_free(run.live);
 }
 
+static void a_filter_may_name_a_region_that_comes_later(void **state) {
+    (void)state;
+    Run run = pair_begin("later", "0,send,1,5,8,,\n# alive: 100\n", "# alive: 100\n");
+    run.options.filter = (char[]){"region == solve"};
+    step(&run, 0);
+    Replay *early = snapshot(&run);
+    assert_string_equal(filter_warning(early->interpretation->model.filter).text,
+                        "the trace so far has no region named 'solve'");
+    append(&run, 0, "200,enter,,,,,solve\n300,send,1,5,64,,\n# alive: 400000000\n");
+    append(&run, 1, "# alive: 400000000\n");
+    step(&run, 100 * MS);
+    Replay *late = snapshot(&run);
+    assert_string_equal(filter_warning(late->interpretation->model.filter).text, "");
+    Sampler *sampler = sample(late, present_of(late), MS);
+    assert_int_equal(sampler_value(sampler, PARAM_NODE_SENT, 0).whole, 1);
+    sampler_free(sampler);
+    replay_close(late);
+    replay_close(early);
+    live_free(run.live);
+}
+
 static Phase phase_now(Run *run, double *busy_time) {
     Error error;
     const Flight *flights;
@@ -565,6 +586,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice),
         cmocka_unit_test(a_filter_finds_regions_that_appear_later),
+        cmocka_unit_test(a_filter_may_name_a_region_that_comes_later),
         cmocka_unit_test(a_deadlock_shows_while_the_clock_runs_and_death_is_noticed),
         cmocka_unit_test(a_large_message_is_held_until_its_post_and_then_flies),
         cmocka_unit_test(a_silent_table_is_awaited_for_a_second_and_its_late_rows_are_kept),
