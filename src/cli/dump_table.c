@@ -85,7 +85,8 @@ static bool write_row(void *context, const Event *event, Error *error) {
     listing_text(listing, ",");
     listing_rank(listing, event->peer);
     write_number(listing, has_envelope, event->tag);
-    write_number(listing, is_message || is_collective, (int64_t)event->bytes);
+    write_number(listing, is_message || is_collective || (is_state && event->bytes > 0),
+                 (int64_t)event->bytes);
     write_number(listing, has_envelope || is_collective, event->comm);
     if (!write_name(listing, !is_state, event->name, error))
         return false;

@@ -3,6 +3,9 @@
 /* The size of an int or a float. Few collectives move anything but multiples of it. */
 enum { WORD_BYTES = 4 };
 
+/* Up to here a block is a few numbers, and three are as likely as four. */
+enum { LARGEST_FEW_BYTES = 64 };
+
 static uint64_t first_nonzero(uint64_t first, uint64_t second) {
     return first > 0 ? first : second;
 }
@@ -95,8 +98,8 @@ typedef struct {
 } Decision;
 
 /* For a total that fits both. Failing all else, the size with more factors of two wins. But where
- * one is just twice the other, as with two members, that says nothing, and in place is the rarer.
- */
+ * one is just twice the other, as with two members, or both are small, that says nothing, and in
+ * place is the rarer. */
 static void decide_by_history(Decision *decision, Blocks blocks) {
     uint64_t plain = blocks.total / blocks.count, in_place = blocks.total / blocks.count_in_place;
     bool seen_plain = map_find(&decision->history->blocks, plain) != NULL;
@@ -107,8 +110,8 @@ static void decide_by_history(Decision *decision, Blocks blocks) {
     } else if (last) {
         decision->in_place = *last != 0;
     } else {
-        decision->in_place =
-            in_place != 2 * plain && __builtin_ctzll(in_place) > __builtin_ctzll(plain);
+        decision->in_place = plain > LARGEST_FEW_BYTES && in_place != 2 * plain &&
+                             __builtin_ctzll(in_place) > __builtin_ctzll(plain);
         decision->is_guess = true;
     }
 }

@@ -412,6 +412,12 @@ static bool read_state(Record *record, Event *event) {
     if (!record_parse_activity(record->fields[FIELD_NAME], &activity, record->error))
         return false;
     event->activity = activity & 0xfU;
+    if (activity == ACTIVITY_SEND) {
+        int64_t bytes = 0;
+        bool ok = read_size(record, &bytes);
+        event->bytes = (uint64_t)bytes;
+        return ok;
+    }
     if (activity != ACTIVITY_WAIT && activity != ACTIVITY_COLLECTIVE)
         return true;
     if (!read_rank(record, FIELD_PEER, &event->peer))

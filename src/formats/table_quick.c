@@ -138,6 +138,8 @@ static inline bool build_state(const Row *row, Event *event) {
                       : word == WORD("wait")  ? ACTIVITY_WAIT
                       : word == WORD("send")  ? ACTIVITY_SEND
                                               : ACTIVITY_NONE;
+    if (event->activity == ACTIVITY_SEND)
+        return !(row->present & 1U << FIELD_BYTES);
     return event->activity == ACTIVITY_WAIT ? build_peer(row, event)
                                             : event->activity != ACTIVITY_NONE;
 }

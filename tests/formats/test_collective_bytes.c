@@ -252,6 +252,7 @@ static void a_size_that_fits_both_follows_the_earlier_calls(void **state) {
 
     assert_int_equal(first_by_score_p(allreduce(2, 16)), 8);
     assert_int_equal(first_by_score_p(allreduce(3, 24)), 8);
+    assert_int_equal(first_by_score_p(allreduce(4, 96)), 24);
 }
 
 int main(void) {

@@ -118,6 +118,8 @@ static void one_sided_transfers_are_counted_with_their_bytes(void **state) {
                              "2:1:1:1:1:2:50000004:66:50001000:24\n2:1:1:1:1:3:50000004:0\n"));
     assert_string_equal(story.events[0], "1 send bytes=800; 2 send bytes=24; 3 compute; ");
     assert_contains(story.findings, "One-sided transfers skipped: 2, first at run.prv:2");
+    const char *table = test_write("dump.csv", SEECUBE("dump", test_path("bare/run.prv")).out);
+    assert_contains(SEECUBE("dump", table).out, ",state,,,800,,send,");
 }
 
 static void a_wrong_communicator_stays_unknown(void **state) {
