@@ -71,7 +71,7 @@ bool merger_find_peers(Merger *merger, Error *error) {
         return false;
     Finder finder = {merger, table.bytes, size - 1};
     bool ok = visit_kinds(&finder, EVENT_SEND, EVENT_SEND, error) &&
-              visit_kinds(&finder, EVENT_ARRIVE, EVENT_RECV, error);
+              visit_kinds(&finder, EVENT_ARRIVE, EVENT_POST, error);
     scratch_free(&table);
     return ok;
 }
