@@ -1,10 +1,14 @@
-/* Reads Paje traces, as SimGrid, Akypuera and EZTrace 1 write them. */
+/* Reads Paje traces, as SimGrid, Akypuera, EZTrace 1 and StarPU write them. */
 #include "base/bounds.h"
+#include "base/hints.h"
 #include "formats/fold.h"
 #include "formats/lockstep.h"
 #include "formats/paje_digest.h"
+#include "formats/paje_eztrace.h"
 #include "formats/paje_links.h"
 #include "formats/paje_model.h"
+#include "formats/paje_simgrid.h"
+#include "formats/paje_starpu.h"
 #include "formats/reader.h"
 
 /* Paje has no communicators. Collectives get this one, which is listed as all ranks in the end if
@@ -16,10 +20,12 @@ typedef struct {
     PajeSyntax syntax;
     PajeModel model;
     PajeLinks links;
+    Simgrid simgrid;
     Lockstep collectives;
     Nanos time; /* of the last record that has one */
     Nanos latest;
-    uint64_t message_count;
+    uint64_t message_count, collective_link_count;
+    uint64_t record_count, skipped_count, variable_count;
     bool has_sizes;
 
     const Line *line; /* in hand */
@@ -38,11 +44,15 @@ static Span text_of(Paje *paje, PajeField field) {
     return paje->record.fields[field];
 }
 
+static inline bool counts_milliseconds(const Paje *paje) {
+    return paje->model.writer == PAJE_BY_EZTRACE || paje->model.writer == PAJE_BY_STARPU;
+}
+
 static bool read_time(Paje *paje, Error *error) {
     Nanos time = paje->digest->time;
-    if (paje->model.by_eztrace || !paje->digest->has_time) {
+    if (counts_milliseconds(paje) || !paje->digest->has_time) {
         Span text = text_of(paje, PAJE_TIME);
-        NumberStatus status = number_parse_scaled(text, paje->model.by_eztrace ? 6 : 9, &time);
+        NumberStatus status = number_parse_scaled(text, counts_milliseconds(paje) ? 6 : 9, &time);
         if (status == NUMBER_MALFORMED)
             return FAIL(error, "the time '%.*s' is not a number", SPAN_SHOWN(text));
         if (status == NUMBER_TOO_LARGE || time > NANOS_LIMIT || time < -NANOS_LIMIT)
@@ -55,6 +65,7 @@ static bool read_time(Paje *paje, Error *error) {
 
 static bool tally(Paje *paje, Severity severity, const char *what, const char *meaning,
                   Error *error) {
+    paje->skipped_count++;
     return intake_tally(paje->intake, severity, what, meaning, paje->model.threads.line, error);
 }
 
@@ -79,16 +90,23 @@ static inline LineVerdict find_thread(Paje *paje, PajeField field, uint32_t stat
         !paje_thread(model, position, state_type, &subject->thread, error))
         return LINE_FATAL;
     subject->rank = model->containers[container->process].rank;
-    return LINE_GOOD;
+    return line_fatal_unless(paje->simgrid.rank_count == model->rank_count ||
+                             simgrid_add_ranks(&paje->simgrid, model->rank_count, error));
 }
 
-static const Call *find_value(Paje *paje, uint32_t type, Error *error) {
-    const Call *call = paje_known_value(&paje->model, type, paje->digest->value);
-    return call ? call : paje_value(&paje->model, type, text_of(paje, PAJE_VALUE), error);
+static const PajeValue *find_value(Paje *paje, uint32_t type, Error *error) {
+    const PajeValue *value = paje_known_value(&paje->model, type, paje->digest->value);
+    return value ? value : paje_value(&paje->model, type, text_of(paje, PAJE_VALUE), error);
 }
 
 static bool pop_state(Paje *paje, const Subject *subject, Error *error) {
     bool in_collective = thread_activity(subject->thread) == ACTIVITY_COLLECTIVE;
+    if (simgrid_is_in_call(&paje->simgrid, subject->rank)) {
+        const Call *call = thread_call(subject->thread, 0);
+        if (call && (call->traits & CALL_MPI) &&
+            !simgrid_leave(&paje->simgrid, subject->rank, paje->time, error))
+            return false;
+    }
     if (!thread_leave(subject->thread, paje->time, NAME_NONE, error))
         return false;
     if (in_collective && thread_activity(subject->thread) != ACTIVITY_COLLECTIVE)
@@ -104,9 +122,25 @@ static bool pop_all_states(Paje *paje, const Subject *subject, Error *error) {
     return true;
 }
 
+SELDOM bool end_empty_waitany(Paje *paje, const Subject *subject, Error *error) {
+    const Call *call = thread_call(subject->thread, 0);
+    Nanos entry = paje->simgrid.ranks[subject->rank].entry;
+    return !call || !(call->traits & CALL_MPI) ||
+           (simgrid_leave(&paje->simgrid, subject->rank, entry, error) &&
+            thread_leave(subject->thread, entry, NAME_NONE, error));
+}
+
 static bool push_state(Paje *paje, const Subject *subject, Error *error) {
-    const Call *call = find_value(paje, subject->type, error);
-    if (!call)
+    const PajeValue *value = find_value(paje, subject->type, error);
+    if (!value)
+        return false;
+    const Call *call = &value->call;
+    if (RARELY(simgrid_is_in_empty_waitany(&paje->simgrid, subject->rank)) &&
+        ((call->traits & CALL_MPI) || call->activity == ACTIVITY_COMPUTE) &&
+        !end_empty_waitany(paje, subject, error))
+        return false;
+    if ((call->traits & CALL_MPI) &&
+        !simgrid_enter(&paje->simgrid, subject->rank, value->simgrid_call, paje->time, error))
         return false;
     Call placed;
     int64_t line;
@@ -126,6 +160,19 @@ static bool push_state(Paje *paje, const Subject *subject, Error *error) {
     return thread_enter(subject->thread, paje->time, call, error);
 }
 
+/* StarPU may set a task a second time, with its details. */
+SELDOM bool set_starpu_state(Paje *paje, const Subject *subject, Error *error) {
+    const PajeValue *value = find_value(paje, subject->type, error);
+    if (!value)
+        return false;
+    const Call *current = thread_call(subject->thread, 0);
+    if (current && current->name == value->call.name && subject->container->last_set == paje->time)
+        return true;
+    subject->container->last_set = paje->time;
+    return starpu_set_state(&paje->model, subject->container, value, paje->time, error) &&
+           pop_all_states(paje, subject, error) && push_state(paje, subject, error);
+}
+
 static bool change_state(Paje *paje, const Subject *subject, Error *error) {
     if (!subject->thread)
         return tally(paje, FINDING_NOTE, "State changes of containers that are not ranks skipped",
@@ -137,6 +184,8 @@ static bool change_state(Paje *paje, const Subject *subject, Error *error) {
         return pop_state(paje, subject, error);
     case PAJE_SET_STATE:
         subject->container->was_set |= subject->thread == subject->container->thread;
+        if (paje->model.writer == PAJE_BY_STARPU)
+            return set_starpu_state(paje, subject, error);
         return pop_all_states(paje, subject, error) && push_state(paje, subject, error);
     default:
         return pop_all_states(paje, subject, error);
@@ -147,67 +196,86 @@ static bool add_mark(Paje *paje, const Subject *subject, Error *error) {
     if (!subject->thread)
         return tally(paje, FINDING_NOTE, "Events of containers that are not ranks skipped",
                      "Only ranks and their threads are shown.", error);
-    const Call *value = find_value(paje, subject->type, error);
+    const PajeValue *value = find_value(paje, subject->type, error);
     if (!value)
         return false;
-    Event mark = {.time = paje->time, .peer = RANK_NONE, .name = value->name, .kind = EVENT_MARK};
+    Event mark = {
+        .time = paje->time, .peer = RANK_NONE, .name = value->call.name, .kind = EVENT_MARK};
     return thread_deliver(subject->thread, &mark, error);
 }
 
-/* By SimGrid's key an end knows its peer even if the other end never comes. In MPI_Sendrecv the
- * peer is wrong. */
-static Rank peer_in_key(const Paje *paje, const PajeDigest *digest, const LinkEnd *end) {
-    int32_t own = digest->actors[!end->is_start], other = digest->actors[end->is_start];
-    bool holds = !end->in_exchange && own - 1 == end->rank && other >= 1 &&
-                 (size_t)other <= paje->model.rank_count;
-    return holds ? other - 1 : RANK_NONE;
+/* Where a start has no field for the size or the tag, some writers put them into its value. */
+static Event send_of_link(Paje *paje, const Subject *subject, bool has_simgrid_key) {
+    const PajeDigest *digest = paje->digest;
+    const Call *call = thread_call(subject->thread, 0);
+    int64_t size = digest->size, in_value;
+    int32_t tag = has_simgrid_key || digest->has_tag ? digest->tag : 0;
+    if (paje->model.writer == PAJE_BY_EZTRACE)
+        eztrace_read_link(text_of(paje, PAJE_VALUE), &size, &tag);
+    else if (paje->model.writer == PAJE_BY_STARPU &&
+             number_parse_integer(text_of(paje, PAJE_VALUE), 0, INT64_MAX, &in_value))
+        size = in_value;
+    paje->has_sizes |= size >= 0;
+    paje->message_count++;
+    paje->collective_link_count += paje->model.types[subject->type].is_collective;
+    return (Event){.time = paje->time,
+                   .bytes = size > 0 ? (uint64_t)size : 0,
+                   .rank = subject->rank,
+                   .tag = tag,
+                   .file = call ? call->file : NAME_NONE,
+                   .line = call ? call->line : 0,
+                   .kind = EVENT_SEND};
+}
+
+static bool add_simgrid_link_end(Paje *paje, const Subject *subject, Error *error) {
+    Simgrid *simgrid = &paje->simgrid;
+    if (paje->digest->event == PAJE_END_LINK)
+        return simgrid_end_link(simgrid, subject->thread, subject->rank, paje->time, paje->digest,
+                                error);
+    Event send = send_of_link(paje, subject, true);
+    return simgrid_start_link(simgrid, subject->thread, &send, paje->digest->actors[1],
+                              &paje->links.next_id, error);
 }
 
 static bool add_link_end(Paje *paje, const Subject *subject, Error *error) {
-    const Call *call = thread_call(subject->thread, 0);
     const PajeDigest *digest = paje->digest;
-    bool by_simgrid = paje->model.types[subject->type].is_simgrid;
-    LinkEnd other, end = {.bytes = digest->size > 0 ? (uint64_t)digest->size : 0,
-                          .rank = subject->rank,
-                          .is_start = digest->event == PAJE_START_LINK,
-                          .tag = by_simgrid || digest->has_tag ? digest->tag : 0,
-                          .in_exchange = call && (call->traits & CALL_EXCHANGE)};
+    bool is_start = digest->event == PAJE_START_LINK;
+    bool has_simgrid_key = paje->model.types[subject->type].is_simgrid;
+    if (has_simgrid_key && simgrid_key_holds(digest, subject->rank))
+        return add_simgrid_link_end(paje, subject, error);
+    Event event = is_start ? send_of_link(paje, subject, has_simgrid_key)
+                           : (Event){.time = paje->time,
+                                     .tag = has_simgrid_key || digest->has_tag ? digest->tag : 0,
+                                     .kind = EVENT_RECV};
+    LinkEnd other,
+        end = {.bytes = event.bytes, .rank = subject->rank, .is_start = is_start, .tag = event.tag};
     uint64_t owner = map_mix(digest->owner + map_mix(subject->type));
     if (!paje_links_pair(&paje->links, digest->value ^ owner, &end, &other, error))
         return false;
-    Rank peer = other.rank;
-    const LinkEnd *start = peer != RANK_NONE && !end.is_start ? &other : &end;
-    if (peer == RANK_NONE && by_simgrid && end.is_start) {
-        peer = peer_in_key(paje, digest, &end);
-    } else if (peer == RANK_NONE && by_simgrid) {
-        PajeDigest whole = *digest;
-        paje_digest_key(text_of(paje, PAJE_KEY), &whole);
-        peer = peer_in_key(paje, &whole, &end);
-        end.tag = whole.tag;
+    if (!is_start && other.rank != RANK_NONE) {
+        event.bytes = other.bytes;
+        event.tag = other.tag;
     }
-    paje->has_sizes |= end.is_start && digest->size >= 0;
-    paje->message_count += end.is_start;
-    Event event = {.time = paje->time,
-                   .bytes = start->bytes,
-                   .id = end.id,
-                   .peer = peer,
-                   .tag = start->tag,
-                   .file = call && end.is_start ? call->file : NAME_NONE,
-                   .line = call && end.is_start ? call->line : 0,
-                   .kind = end.is_start ? EVENT_SEND : EVENT_RECV,
-                   .flags = EVENT_HAS_ID};
+    event.peer = other.rank;
+    event.id = end.id;
+    event.flags = EVENT_HAS_ID;
     return thread_deliver(subject->thread, &event, error);
 }
 
 static LineVerdict read_link(Paje *paje, Subject *subject, Error *error) {
     bool is_start = paje->digest->event == PAJE_START_LINK;
-    if (!paje->model.types[subject->type].is_message)
+    if (!paje->model.types[subject->type].is_message) {
+        paje->skipped_count += !is_start;
         return line_fatal_unless(
-            !is_start || tally(paje, FINDING_NOTE, "Links that are not messages skipped",
-                               "They are edges of the platform, migrations or forks.", error));
+            !is_start ||
+            tally(paje, FINDING_NOTE, "Links that are not messages skipped",
+                  "They are edges of the platform, migrations, forks or copies within a process.",
+                  error));
+    }
     LineVerdict verdict = find_thread(paje, is_start ? PAJE_START : PAJE_END, 0, subject, error);
     if (verdict != LINE_GOOD)
         return verdict;
+    paje->skipped_count += !subject->thread;
     return line_fatal_unless(
         subject->thread ? add_link_end(paje, subject, error)
                         : foreign_tally_bad_peer(paje->intake, paje->model.threads.line, error));
@@ -220,12 +288,15 @@ static LineVerdict destroy_container(Paje *paje, Error *error) {
         return LINE_BAD;
     PajeContainer *container = &paje->model.containers[position];
     container->destroyed = paje->time;
+    container->is_destroyed = true;
+    if (container->runs_task && !starpu_set_state(&paje->model, container, NULL, paje->time, error))
+        return LINE_FATAL;
     Subject subject = {.thread = container->thread,
                        .rank = paje->model.containers[container->process].rank};
     if (subject.thread && !activity_communicates(thread_activity(subject.thread)) &&
         !pop_all_states(paje, &subject, error))
         return LINE_FATAL;
-    if (subject.rank == RANK_NONE)
+    if (subject.rank == RANK_NONE || paje->model.writer == PAJE_BY_STARPU)
         return LINE_GOOD;
     Thread *main = threads_get(&paje->model.threads, subject.rank, 0, error);
     return line_fatal_unless(main && thread_touch(main, paje->time, error));
@@ -245,6 +316,10 @@ static LineVerdict read_occurrence(Paje *paje, Error *error) {
         return LINE_BAD;
     if (paje->digest->event == PAJE_START_LINK || paje->digest->event == PAJE_END_LINK)
         return read_link(paje, &subject, error);
+    if (paje->model.types[subject.type].is_skipped)
+        return line_fatal_unless(
+            tally(paje, FINDING_NOTE, "States and events of StarPU's runtime skipped",
+                  "The workers' states and the program's own events are shown.", error));
     bool is_mark = paje->digest->event == PAJE_NEW_EVENT;
     LineVerdict verdict =
         find_thread(paje, PAJE_CONTAINER, is_mark ? 0 : subject.type, &subject, error);
@@ -252,6 +327,12 @@ static LineVerdict read_occurrence(Paje *paje, Error *error) {
         return verdict;
     return line_fatal_unless(is_mark ? add_mark(paje, &subject, error)
                                      : change_state(paje, &subject, error));
+}
+
+static LineVerdict define_type(Paje *paje, Error *error) {
+    LineVerdict verdict = paje_define_type(&paje->model, &paje->record, error);
+    paje->simgrid.is_writer |= paje->model.writer == PAJE_BY_SIMGRID;
+    return verdict;
 }
 
 static LineVerdict read_line(void *context, const Line *line, Error *error) {
@@ -267,19 +348,25 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
         paje_digest(&paje->record, &paje->own_digest);
         paje->digest = &paje->own_digest;
     }
+    paje->record_count += paje->digest->event != PAJE_NO_EVENT;
     switch (paje->digest->event) {
     case PAJE_DEFINE_CONTAINER_TYPE:
     case PAJE_DEFINE_STATE_TYPE:
     case PAJE_DEFINE_EVENT_TYPE:
     case PAJE_DEFINE_VARIABLE_TYPE:
     case PAJE_DEFINE_LINK_TYPE:
-        return paje_define_type(&paje->model, &paje->record, error);
+        return define_type(paje, error);
     case PAJE_DEFINE_VALUE:
+        paje->simgrid.is_replay |= span_is(text_of(paje, PAJE_NAME), "smpi_replay_run_init");
         return paje_define_value(&paje->model, &paje->record, error);
     case PAJE_SET_VARIABLE:
     case PAJE_ADD_VARIABLE:
     case PAJE_SUB_VARIABLE:
+        paje->variable_count++;
+        return LINE_GOOD;
     case PAJE_NO_EVENT:
+        if (paje->record_count == 0)
+            simgrid_read_comment(&paje->simgrid, line->text);
         return LINE_GOOD;
     case PAJE_TRACE_FILE:
         return line_fatal_unless(tally(paje, FINDING_WARNING, "Included Paje files not read",
@@ -307,41 +394,87 @@ static bool settle_collectives(Paje *paje, Error *error) {
                           "together, so these are taken to span all ranks.");
 }
 
-/* A state that was set lasts to the end of the trace. One that was pushed has lost its end. */
-static bool end_set_states(Paje *paje, Error *error) {
-    for (size_t i = 0; i < paje->model.container_count; i++) {
-        Thread *thread = paje->model.containers[i].thread;
-        if (paje->model.containers[i].was_set && thread_depth(thread) == 1 &&
-            !activity_communicates(thread_activity(thread)) &&
-            !thread_leave(thread, paje->latest, NAME_NONE, error))
+/* A container lasts until it or one around it is destroyed, or else to the end of the trace. */
+static bool end_containers(Paje *paje, Error *error) {
+    PajeContainer *containers = paje->model.containers;
+    containers[0].destroyed = paje->latest;
+    for (size_t i = 1; i < paje->model.container_count; i++) {
+        PajeContainer *container = &containers[i];
+        if (!container->is_destroyed)
+            container->destroyed = containers[container->parent].destroyed;
+        if (paje->model.writer == PAJE_BY_STARPU && container->rank != RANK_NONE &&
+            !thread_touch(container->thread, container->destroyed, error))
             return false;
     }
     return true;
 }
 
+/* A state that was set lasts as long as its container. One that was pushed has lost its end. */
+static bool end_set_states(Paje *paje, Error *error) {
+    for (size_t i = 0; i < paje->model.container_count; i++) {
+        const PajeContainer *container = &paje->model.containers[i];
+        Thread *thread = container->thread;
+        if (container->was_set && thread_depth(thread) == 1 &&
+            !activity_communicates(thread_activity(thread)) &&
+            !thread_leave(thread, container->destroyed, NAME_NONE, error))
+            return false;
+    }
+    return true;
+}
+
+static bool report_assumptions(const Paje *paje, Error *error) {
+    const PajeModel *model = &paje->model;
+    char ranks[200] = "";
+    if (model->has_named_ranks)
+        text_append(ranks, sizeof ranks, "containers named like rank-0 or P#0 are the ranks");
+    else
+        text_append(ranks, sizeof ranks,
+                    "containers of the type '%s' are the ranks, in the order of their making",
+                    model->types[model->rank_type].name);
+    return intake_finding(
+        paje->intake, FINDING_NOTE, error,
+        "The tracer that wrote this Paje file is not known. Seecube assumes that times are "
+        "seconds, "
+        "and that %s. Records skipped: %s of %s, including the %s that set variables.",
+        ranks, number_grouped(paje->skipped_count + paje->variable_count).text,
+        number_grouped(paje->record_count).text, number_grouped(paje->variable_count).text);
+}
+
+static bool report_writer(const Paje *paje, Error *error) {
+    switch (paje->model.writer) {
+    case PAJE_BY_EZTRACE:
+        return intake_finding(
+                   paje->intake, FINDING_NOTE, error,
+                   "EZTrace 1 wrote this trace, so its times are read as milliseconds.") &&
+               (paje->collective_link_count == 0 ||
+                intake_finding(paje->intake, FINDING_NOTE, error,
+                               "Messages that stand for collectives: %s. EZTrace 1 draws them with "
+                               "no size, whichever messages the MPI library really sent.",
+                               number_grouped(paje->collective_link_count).text));
+    case PAJE_BY_STARPU:
+        return intake_finding(paje->intake, FINDING_NOTE, error,
+                              "StarPU wrote this trace, so its times are read as milliseconds. A "
+                              "rank computes while any of its workers runs a task.");
+    default:
+        return paje->simgrid.is_writer || paje->model.rank_count == 0 ||
+               report_assumptions(paje, error);
+    }
+}
+
 static bool finish(Paje *paje, Error *error) {
-    Intake *intake = paje->intake;
     if (paje->message_count > 0 && !paje->has_sizes)
-        intake_flags(intake, TRACE_NO_SIZES);
-    if (paje->model.by_eztrace &&
-        !intake_finding(intake, FINDING_NOTE, error,
-                        "EZTrace 1 wrote this trace, so its times are read as milliseconds."))
-        return false;
-    if (paje->links.open_exchanges > 0 &&
-        !intake_finding(intake, FINDING_WARNING, error,
-                        "Ends of links in MPI_Sendrecv that have no other end: %s. SimGrid writes "
-                        "wrong keys for that call, so its messages stay unmatched.",
-                        number_grouped(paje->links.open_exchanges).text))
-        return false;
+        intake_flags(paje->intake, TRACE_NO_SIZES);
     return (paje->model.rank_count > 0 || paje_adopt_computers(&paje->model, error)) &&
-           end_set_states(paje, error) && threads_finish(&paje->model.threads, error) &&
-           settle_collectives(paje, error);
+           report_writer(paje, error) && simgrid_finish(&paje->simgrid, error) &&
+           end_containers(paje, error) && end_set_states(paje, error) &&
+           threads_finish(&paje->model.threads, error) && settle_collectives(paje, error);
 }
 
 static bool read_paje(Intake *intake, const char *path, Error *error) {
     Paje paje = {.intake = intake, .latest = -NANOS_LIMIT};
     bool ok = paje_model_init(&paje.model, intake, error);
     paje.model.threads.comm = COMM_PRESUMED;
+    paje.simgrid = (Simgrid){.path = path, .receives.threads = &paje.model.threads};
     PajeDigester ahead = {0};
     Digester digester = {paje_digest_line, &ahead, sizeof(PajeDigest)};
     ok = ok && intake_read_digested(intake, path, &digester, read_line, &paje, error) &&
@@ -350,6 +483,7 @@ static bool read_paje(Intake *intake, const char *path, Error *error) {
     paje_syntax_free(&paje.syntax);
     paje_model_free(&paje.model);
     paje_links_free(&paje.links);
+    simgrid_free(&paje.simgrid);
     lockstep_free(&paje.collectives);
     return ok;
 }

@@ -48,7 +48,7 @@ static inline bool take_key_part(const char **at, int64_t *value) {
 }
 
 /* SimGrid's keys are source_destination_tag_counter, with actors counted from 1. */
-void paje_digest_key(Span key, PajeDigest *digest) {
+static inline void digest_key(Span key, PajeDigest *digest) {
     const char *at = key.start;
     int64_t actors[2], tag;
     if (!take_key_part(&at, &actors[0]) || !take_key_part(&at, &actors[1]) ||
@@ -57,7 +57,8 @@ void paje_digest_key(Span key, PajeDigest *digest) {
     if (!digest->has_tag)
         digest->tag = (int32_t)tag;
     for (size_t i = 0; i < 2; i++)
-        digest->actors[i] = (uint64_t)actors[i] <= INT32_MAX ? (int32_t)actors[i] : 0;
+        digest->actors[i] = (int32_t)actors[i];
+    digest->has_actors = digest->actors[0] == actors[0] && digest->actors[1] == actors[1];
 }
 
 static inline int64_t read_size(Span text) {
@@ -78,11 +79,10 @@ static inline void digest_link(const Span *fields, PajeField end, PajeDigest *di
     digest->value = paje_key(fields[PAJE_KEY]);
     digest->size = read_size(fields[PAJE_SIZE]);
     digest->has_tag = fields[PAJE_TAG].length > 0 &&
-                      number_parse_integer(fields[PAJE_TAG], INT32_MIN, INT32_MAX, &tag);
-    if (digest->has_tag)
-        digest->tag = (int32_t)tag;
-    if (end == PAJE_START)
-        paje_digest_key(fields[PAJE_KEY], digest);
+                      number_parse_integer(fields[PAJE_TAG], INT32_MIN, INT64_MAX, &tag);
+    if (digest->has_tag) /* StarPU's tags have 64 bits */
+        digest->tag = (int32_t)(tag > INT32_MAX ? tag & INT32_MAX : tag);
+    digest_key(fields[PAJE_KEY], digest);
 }
 
 void paje_digest(const PajeRecord *record, PajeDigest *digest) {

@@ -12,20 +12,17 @@ typedef struct {
     uint64_t value;     /* of a link, its Key */
     uint64_t owner;     /* a link's Container. What follows is of links too. */
     int64_t size;       /* negative if there is none */
-    int32_t actors[2];  /* source and destination, as in a key of SimGrid's; 0 if unknown */
+    int32_t actors[2];  /* if `has_actors`: source and destination, as in a key of SimGrid's */
     int32_t tag;        /* if `has_tag`; else from such a key, or 0 */
     uint8_t event;      /* PajeEvent */
     bool is_whole;      /* the line is good, and has nothing else to say that is often wanted */
     bool has_time : 1;  /* it is plain seconds */
     bool has_tag : 1;
+    bool has_actors : 1;
     bool has_file : 1;
 } PajeDigest;
 
 void paje_digest(const PajeRecord *record, PajeDigest *digest);
-
-/* Adds the actors and the tag of a link's key. That is done for a start, but not for an end, which
- * as a rule learns them from its start. */
-void paje_digest_key(Span key, PajeDigest *digest);
 
 /* Zeroed, it is ready. Free its syntax. */
 typedef struct {

@@ -15,11 +15,10 @@ static bool add_end(PajeLinks *links, uint64_t *newest, const LinkEnd *end, Erro
     }
     size_t next = *newest > 0 ? links->ends[*newest].next : position;
     links->ends[position] =
-        (LinkEnd){end->id, end->bytes, end->rank, end->is_start, end->tag, end->in_exchange, next};
+        (LinkEnd){end->id, end->bytes, end->rank, end->is_start, end->tag, next};
     if (*newest > 0)
         links->ends[*newest].next = position;
     *newest = position;
-    links->open_exchanges += end->in_exchange;
     return true;
 }
 
@@ -41,7 +40,6 @@ bool paje_links_pair(PajeLinks *links, uint64_t key, LinkEnd *end, LinkEnd *othe
         links->ends[*newest].next = other->next;
     links->ends[oldest].next = links->first_free;
     links->first_free = oldest;
-    links->open_exchanges -= other->in_exchange;
     return true;
 }
 

@@ -12,8 +12,7 @@ typedef struct {
     Rank rank;
     bool is_start;
     int32_t tag;
-    bool in_exchange; /* it was made inside MPI_Sendrecv */
-    size_t next;      /* in the ring of ends with its key, or in the free list */
+    size_t next; /* in the ring of ends with its key, or in the free list */
 } LinkEnd;
 
 /* Zeroed, it is empty and ready. */
@@ -22,7 +21,6 @@ typedef struct {
     LinkEnd *ends; /* position 0 is not used */
     size_t count, capacity, first_free;
     uint64_t next_id;
-    uint64_t open_exchanges;
 } PajeLinks;
 
 /* Gives `end` its id. `*other` becomes the opposite end, with RANK_NONE if that is still to come.

@@ -1,6 +1,9 @@
 #include "formats/paje_model.h"
 
 #include "base/memory.h"
+#include "formats/paje_eztrace.h"
+#include "formats/paje_simgrid.h"
+#include "formats/paje_starpu.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,25 +71,41 @@ static bool names_messages(Span name, const PajeType *start, const PajeType *end
            !(start->is_computer && mentions(name, "-HOST"));
 }
 
+static void notice_writer(PajeModel *model, const PajeRecord *definition) {
+    if (model->writer != PAJE_BY_UNKNOWN)
+        return;
+    if (eztrace_defines(definition))
+        model->writer = PAJE_BY_EZTRACE;
+    else if (starpu_defines(definition) && model->rank_count == 0)
+        model->writer = PAJE_BY_STARPU;
+    else if (span_is(definition->fields[PAJE_NAME], "MIGRATE_LINK"))
+        model->writer = PAJE_BY_SIMGRID;
+}
+
 LineVerdict paje_define_type(PajeModel *model, const PajeRecord *record, Error *error) {
     Span name = record->fields[PAJE_NAME];
     PajeType type = {0};
+    uint32_t start = 0, end = 0;
+    text_append(type.name, sizeof type.name, "%.*s", SPAN_SHOWN(name));
+    notice_writer(model, record);
     if (record->event == PAJE_DEFINE_CONTAINER_TYPE) {
         type.is_process = mentions(name, "process") && !mentions(name, "processor");
         type.is_computer =
             span_is(name, "host") || span_is(name, "node") || span_is(name, "machine");
         type.is_platform = span_is(name, "link") || span_is(name, "router");
     } else if (record->event == PAJE_DEFINE_LINK_TYPE) {
-        uint32_t start, end;
         if (!paje_find_type(model, record->fields[PAJE_START], &start, error) ||
             !paje_find_type(model, record->fields[PAJE_END], &end, error))
             return LINE_BAD;
         type.is_message = names_messages(name, &model->types[start], &model->types[end]);
         type.is_simgrid = span_is(name, "MPI_LINK");
-        model->types[start].is_link_end |= type.is_message;
-        model->types[end].is_link_end |= type.is_message;
-        model->has_message_type |= type.is_message;
+        type.is_collective = span_is(record->fields[PAJE_ALIAS], "L_MPI_Coll");
     }
+    if (model->writer == PAJE_BY_STARPU)
+        starpu_describe_type(record, &type);
+    model->types[start].is_link_end |= type.is_message;
+    model->types[end].is_link_end |= type.is_message;
+    model->has_message_type |= type.is_message;
     if (!ARRAY_RESERVE(model->types, model->type_capacity, model->type_count + 1, error))
         return LINE_FATAL;
     model->types[model->type_count] = type;
@@ -96,21 +115,27 @@ LineVerdict paje_define_type(PajeModel *model, const PajeRecord *record, Error *
 static bool add_value(PajeModel *model, Span name, Error *error) {
     if (!ARRAY_RESERVE(model->values, model->value_capacity, model->value_count + 1, error))
         return false;
-    return call_of_state(model->threads.intake, name, &model->values[model->value_count++], error);
+    PajeValue *value = &model->values[model->value_count++];
+    *value = (PajeValue){.simgrid_call = (uint8_t)simgrid_call_named(name)};
+    if (!call_of_state(model->threads.intake, name, &value->call, error))
+        return false;
+    if (model->writer == PAJE_BY_STARPU)
+        starpu_describe_value(name, value);
+    return true;
 }
 
 LineVerdict paje_define_value(PajeModel *model, const PajeRecord *record, Error *error) {
     uint32_t type;
     if (!paje_find_type(model, record->fields[PAJE_TYPE], &type, error))
         return LINE_BAD;
-    model->by_eztrace |= span_starts_with(record->fields[PAJE_NAME], "EZTrace ");
+    notice_writer(model, record);
     return line_fatal_unless(
         add_keys(&model->value_keys, map_mix(type), record, model->value_count, error) &&
         add_value(model, record->fields[PAJE_NAME], error));
 }
 
-const Call *paje_value(PajeModel *model, uint32_t type, Span token, Error *error) {
-    const Call *known = paje_known_value(model, type, paje_key(token));
+const PajeValue *paje_value(PajeModel *model, uint32_t type, Span token, Error *error) {
+    const PajeValue *known = paje_known_value(model, type, paje_key(token));
     if (known)
         return known;
     if (!put_key(&model->value_keys, paje_key(token) ^ map_mix(type), model->value_count, error) ||
@@ -145,11 +170,24 @@ static bool make_rank(PajeModel *model, uint32_t position, uint64_t rank, Error 
     PajeContainer *container = &model->containers[position];
     container->rank = (Rank)rank;
     container->process = position;
+    model->rank_type = container->type;
     const char *computer =
         container->name ? container->name : model->containers[container->parent].name;
     Thread *main = threads_get(&model->threads, container->rank, 0, error);
     return main && thread_touch(main, container->created, error) &&
            (!computer || intake_host(intake, container->rank, span_of(computer), error));
+}
+
+/* Its main thread has the activity of all its workers. */
+static bool make_starpu_rank(PajeModel *model, uint32_t position, Span alias, Error *error) {
+    int64_t named = starpu_rank(alias);
+    uint64_t rank = named < 0 ? model->rank_count : (uint64_t)named;
+    Nanos created = model->containers[position].created;
+    Thread *main;
+    if (!make_rank(model, position, rank, error) || !paje_thread(model, position, 0, &main, error))
+        return false;
+    model->ranks[rank].last_change = created;
+    return thread_set_activity(main, created, ACTIVITY_IDLE, error);
 }
 
 LineVerdict paje_create_container(PajeModel *model, const PajeRecord *record, Nanos time,
@@ -171,7 +209,14 @@ LineVerdict paje_create_container(PajeModel *model, const PajeRecord *record, Na
          !(made.name = memory_copy_text(name.start, name.length, error))))
         return LINE_FATAL;
     model->containers[model->container_count++] = made;
+    model->containers[made.parent].last_child = position;
 
+    if (model->writer == PAJE_BY_STARPU) {
+        model->has_named_ranks = true;
+        return line_fatal_unless(
+            !model->types[made.type].is_process ||
+            make_starpu_rank(model, position, record->fields[PAJE_ALIAS], error));
+    }
     int64_t rank = rank_in_name(name);
     model->has_named_ranks |= rank >= 0;
     if (rank < 0 && made.process == position && model->types[made.type].is_numbered)

@@ -1,21 +1,33 @@
 /* The types, values and containers that a Paje file defines, and which containers are ranks.
  *
- * A container named rank-N, rankN or P#N is rank N. In a file with no such names the ranks are the
- * containers that messages can join, or else those that have states, in the order of their making.
- * Whatever a rank holds is a thread of it. */
+ * A container named rank-N, rankN or P#N is rank N, and so is StarPU's program N. In a file with no
+ * such names the ranks are the containers that messages can join, or else those that have states,
+ * in the order of their making. Whatever a rank holds is a thread of it. */
 #ifndef SEECUBE_FORMATS_PAJE_MODEL_H
 #define SEECUBE_FORMATS_PAJE_MODEL_H
 
 #include "formats/paje_syntax.h"
 #include "formats/threads.h"
 
+/* Which tracer wrote the file, as far as its definitions have shown. */
+typedef enum { PAJE_BY_UNKNOWN, PAJE_BY_SIMGRID, PAJE_BY_EZTRACE, PAJE_BY_STARPU } PajeWriter;
+
 typedef struct {
-    bool is_message;  /* of a link type */
-    bool is_simgrid;  /* of a link type: keys hold the actors and the tag */
-    bool is_link_end; /* this and the rest are of a container type */
+    bool is_skipped;    /* of a state or event type */
+    bool is_message;    /* of a link type */
+    bool is_simgrid;    /* of a link type: keys hold the actors and the tag */
+    bool is_collective; /* of a link type: EZTrace draws a collective with such links */
+    bool is_link_end;   /* this and the rest are of a container type */
     bool is_process, is_computer, is_platform;
     bool is_numbered; /* its containers are ranks in the order of their making */
+    char name[42];
 } PajeType;
+
+typedef struct {
+    Call call;
+    uint8_t simgrid_call; /* SimgridCall */
+    bool is_task;         /* of StarPU */
+} PajeValue;
 
 typedef struct {
     Thread *thread;      /* for links, marks and states of `state_type`; NULL until needed */
@@ -25,12 +37,20 @@ typedef struct {
     Rank rank;        /* RANK_NONE unless it is a rank itself */
     char *name;       /* of a computer; NULL for others */
     bool was_set;     /* the outermost state of `thread` was set, and so needs no end */
+    bool is_destroyed;
     Nanos created, destroyed;
+
+    /* For StarPU. */
+    uint32_t last_child;
+    bool runs_task, has_other_states;
+    Nanos last_set;
 } PajeContainer;
 
 typedef struct {
     uint32_t thread_count;
     size_t collective_count;
+    uint32_t running_count; /* these two are for StarPU: containers that run a task */
+    Nanos last_change;
 } PajeRank;
 
 enum { PAJE_RECENT_BITS = 11 };
@@ -65,14 +85,15 @@ typedef struct {
     size_t type_count, type_capacity;
     PajeContainer *containers;
     size_t container_count, container_capacity;
-    Call *values;
+    PajeValue *values;
     size_t value_count, value_capacity;
     PajeRank *ranks;
     size_t rank_count, rank_capacity;
     PajeKeys type_keys, container_keys, value_keys;
     Map extra_threads; /* container and state type to a thread's number */
     bool has_named_ranks, has_message_type;
-    bool by_eztrace;
+    uint32_t rank_type; /* of the last container that became a rank */
+    PajeWriter writer;
 } PajeModel;
 
 bool paje_model_init(PajeModel *model, Intake *intake, Error *error);
@@ -96,7 +117,7 @@ static inline bool paje_find_container(PajeModel *model, Span token, uint32_t *c
 }
 
 /* By its key; NULL if it has not been met. */
-static inline const Call *paje_known_value(PajeModel *model, uint32_t type, uint64_t key) {
+static inline const PajeValue *paje_known_value(PajeModel *model, uint32_t type, uint64_t key) {
     uint32_t position;
     return paje_look_up(&model->value_keys, key ^ map_mix(type), &position)
                ? &model->values[position]
@@ -104,7 +125,7 @@ static inline const Call *paje_known_value(PajeModel *model, uint32_t type, uint
 }
 
 /* A value that was not defined is its own name. Valid until the next call; NULL on failure. */
-const Call *paje_value(PajeModel *model, uint32_t type, Span token, Error *error);
+const PajeValue *paje_value(PajeModel *model, uint32_t type, Span token, Error *error);
 
 /* The thread that takes a container's states of that type, or with type 0 its links and marks.
  * `*thread` is NULL if the container belongs to no rank. */

@@ -175,8 +175,9 @@ static inline const PajeLayout *find_layout(const PajeSyntax *syntax, Span id) {
 
 static inline void begin_record(PajeRecord *record, const PajeLayout *layout, const char *end) {
     record->event = layout->event;
-    static const PajeField optional[] = {PAJE_ALIAS, PAJE_SIZE, PAJE_TAG, PAJE_FILE, PAJE_LINE};
-#pragma GCC unroll 5
+    static const PajeField optional[] = {PAJE_ALIAS, PAJE_VALUE, PAJE_SIZE,
+                                         PAJE_TAG,   PAJE_FILE,  PAJE_LINE};
+#pragma GCC unroll 6
     for (size_t i = 0; i < COUNT_OF(optional); i++)
         record->fields[optional[i]] = (Span){end, 0};
 }

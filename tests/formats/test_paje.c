@@ -1,30 +1,11 @@
 #include "formats/foreign_story.h"
 
+#include "formats/paje_layouts.h"
+
 #include <string.h>
 
-#define LAYOUT(name, id, fields) "%EventDef Paje" name " " id "\n" fields "%EndEventDef\n"
-#define F(name) "% " name " string\n"
-#define OCCURRENCE F("Time") F("Type") F("Container")
-
-/* clang-format off */
-static const char layouts[] =
-    "# written by a test\n\n"
-    LAYOUT("DefineContainerType", "0", F("Alias") F("Type") F("Name"))
-    LAYOUT("DefineStateType", "2", F("Alias") F("Type") F("Name"))
-    LAYOUT("DefineLinkType", "4", F("Alias") F("Type") F("StartContainerType") F("EndContainerType") F("Name"))
-    LAYOUT("DefineEntityValue", "5", F("Alias") F("Type") F("Name"))
-    LAYOUT("CreateContainer", "6", F("Time") F("Alias") F("Type") F("Container") F("Name"))
-    LAYOUT("DestroyContainer", "7", F("Time") F("Type") F("Name"))
-    LAYOUT("SetState", "11", OCCURRENCE F("Value"))
-    LAYOUT("PushState", "12", OCCURRENCE F("Value"))
-    LAYOUT("PopState", "13", OCCURRENCE)
-    LAYOUT("ResetState", "14", OCCURRENCE)
-    LAYOUT("StartLink", "15", OCCURRENCE F("Value") F("StartContainer") F("Key") F("Size"))
-    LAYOUT("EndLink", "16", OCCURRENCE F("Value") F("EndContainer") F("Key"))
-    LAYOUT("NewEvent", "170", OCCURRENCE F("Value"));
-/* clang-format on */
-
 static const char simgrid[] = "0 P 0 MPI\n2 S P MPI_STATE\n4 L 0 P P MPI_LINK\n"
+                              "4 M 0 P P MIGRATE_LINK\n"
                               "6 0 b P 0 \"rank-1\"\n6 0 a P 0 \"rank-0\"\n";
 
 static const char *write_paje(const char *start, const char *records) {
@@ -41,17 +22,17 @@ static void calls_become_activities_and_links_messages(void **state) {
                             "12 0.0000009999  S b 9\n"
                             "12 2e-6 S a \"the solver\"\n"
                             "12 3e-6 S a PMPI_Send # a value that was never defined\n"
-                            "15 3e-6 L 0 PTP a 1_2_-7_1 64\n"
+                            "15 3e-6 L 0 PTP a 1_2_7_1 64\n"
                             "13 0.000004 S a\n"
-                            "16 0.000005000499 L 0 PTP b 1_2_-7_1\n"
+                            "16 0.000005000499 L 0 PTP b 1_2_7_1\n"
                             "13 5e-6 S b\n"
                             "170 6e-6 S b checkpoint\n"
                             "7 7e-6 P a\n");
-    assert_string_equal(story.events[0], "0 compute; 3 send 1 tag=-7 bytes=64 #0; 3 send; "
+    assert_string_equal(story.events[0], "0 compute; 3 send 1 tag=7 bytes=64; 3 send; "
                                          "4 compute; 7 compute; ");
     assert_string_equal(story.regions[0], "2 enter the solver; 3 enter PMPI_Send; "
                                           "4 leave PMPI_Send; 7 leave the solver; ");
-    assert_string_equal(story.events[1], "0 compute; 1 wait 0; 5 recv 0 tag=-7 bytes=64 #0; "
+    assert_string_equal(story.events[1], "0 compute; 1 wait 0; 5 recv 0 tag=7 bytes=64; "
                                          "5 compute; 6 mark checkpoint; ");
     assert_int_equal(story.flags, 0);
     assert_string_equal(story.findings, "");
@@ -60,7 +41,7 @@ static void calls_become_activities_and_links_messages(void **state) {
 static void an_instant_call_is_a_region_and_no_activity(void **state) {
     (void)state;
     Story story = simulated("12 1e-6 S a PMPI_Isend\n15 1e-6 L 0 PTP a 1_2_0_1 NA\n13 1e-6 S a\n");
-    assert_string_equal(story.events[0], "0 compute; 1 send 1 #0; ");
+    assert_string_equal(story.events[0], "0 compute; 1 send 1; ");
     assert_string_equal(story.regions[0], "1 enter PMPI_Isend; 1 leave PMPI_Isend; ");
     assert_int_equal(story.flags, TRACE_NO_SIZES);
 }
@@ -74,14 +55,6 @@ static void ends_pair_in_any_order_and_keys_may_come_again(void **state) {
                                          "6 send bytes=3 #2; 6 send bytes=4 #3; ");
     assert_string_equal(story.events[1],
                         "0 compute; 4 recv #0; 7 recv 0 bytes=2 #1; 8 recv 0 bytes=3 #2; ");
-}
-
-static void wrong_keys_of_sendrecv_name_no_peer(void **state) {
-    (void)state;
-    Story story = simulated("12 1e-6 S a PMPI_Sendrecv\n15 1e-6 L 0 PTP a 1_1_0_1 8\n"
-                            "16 2e-6 L 0 PTP a 1_1_0_2\n13 2e-6 S a\n");
-    assert_contains(story.events[0], "1 send bytes=8 #0; ");
-    assert_contains(story.findings, "MPI_Sendrecv that have no other end: 2");
 }
 
 static void collectives_span_all_ranks_only_if_they_line_up(void **state) {
@@ -163,6 +136,92 @@ static void containers_with_other_names_are_numbered_as_they_are_made(void **sta
     assert_contains(story.findings, "not ranks skipped: 1");
 }
 
+static void an_unknown_writer_is_told_what_was_assumed(void **state) {
+    (void)state;
+    const char *types = LAYOUT("SetVariable", "8", OCCURRENCE) "0 A 0 App\n0 W A Worker\n"
+                                                               "2 S A Stage\n4 L 0 W W Link\n";
+    const char *records = "12 0 S app setup\n8 0 S x\n"
+                          "15 1 L 0 v x k 5\n16 2 L 0 v x k\n";
+    const char *findings =
+        story_read(write_paje(types, test_format("6 0 app A 0 app\n6 0 x W app left\n%s", records)))
+            .findings;
+    assert_contains(findings, "times are seconds");
+    assert_contains(findings, "containers of the type 'Worker' are the ranks, in the order");
+    assert_contains(findings, "Records skipped: 2 of 10, including the 1 that set variables");
+    findings = story_read(write_paje(types, test_format("6 0 app A 0 app\n6 0 x W app rank3\n%s",
+                                                        records)))
+                   .findings;
+    assert_contains(findings, "containers named like rank-0");
+}
+
+static void a_set_state_ends_with_the_container_around_it(void **state) {
+    (void)state;
+    Story story = simulated("0 T P Thread\n2 U T State\n6 0 t T a t\n11 1e-6 U t phase\n"
+                            "7 2e-6 P a\n170 9e-6 S b late\n");
+    assert_string_equal(story.regions[0], "1 enter phase; 2 leave phase; ");
+}
+
+static void eztrace_has_size_and_hexadecimal_tag_in_the_value(void **state) {
+    (void)state;
+    Story story = story_read(write_paje(
+        LAYOUT("StartLink", "42", OCCURRENCE F("Value") F("SourceContainer") F("Key")),
+        "0 P 0 Process\n4 L_MPI_P2P 0 P P \"MPI point to point communication\"\n"
+        "4 L_MPI_Coll 0 P P \"MPI collective communication\"\n6 0 a P 0 P#0\n6 0 b P 0 P#1\n"
+        "42 0.001 L_MPI_P2P 0 \"src=0, dest=1, len=640, tag=1f\" a k\n"
+        "16 0.002 L_MPI_P2P 0 \"src=0, dest=1, len=640, tag=1f\" b k\n"
+        "42 0.003 L_MPI_Coll 0 \"src=0, dest=1\" a k\n16 0.004 L_MPI_Coll 0 v b k\n"));
+    assert_string_equal(story.events[0], "0 compute; 1 send tag=31 bytes=640 #0; 3 send #1; ");
+    assert_string_equal(story.events[1], "0 compute; 2 recv 0 tag=31 bytes=640 #0; 4 recv 0 #1; ");
+    assert_int_equal(story.flags, 0);
+    assert_contains(story.findings, "stand for collectives: 1");
+}
+
+static const char starpu[] =
+    LAYOUT("StartLink", "23",
+           OCCURRENCE F("Value") F("StartContainer") F("Key")
+               F("MPITAG")) "0 MPIP 0 \"MPI Program\"\n0 P MPIP Program\n0 Mn P \"Memory Node\"\n0 "
+                            "T Mn Thread\n"
+                            "0 Mm Mn \"Memory Manager\"\n0 W T Worker\n0 MPICt P \"MPI "
+                            "Communication Thread\"\n"
+                            "2 S T \"Thread State\"\n2 WS W \"Worker State\"\n2 Ctx1 W InCtx1\n"
+                            "5 I WS Idle\n5 Fi WS FetchingInput\n5 E S Executing\n5 B S Overhead\n"
+                            "4 MPIL MPIP MPICt MPICt \"MPI communication\"\n4 F P Mm Mm "
+                            "\"Intra-node data Fetch\"\n"
+                            "6 0 MPIroot MPIP 0 root\n";
+
+static void starpu_has_a_rank_for_each_program(void **state) {
+    (void)state;
+    Story story = story_read(write_paje(
+        starpu, "6 0 1_p P MPIroot 1_program\n6 0 1_mn0 Mn 1_p m\n6 0 1_mm0 Mm 1_mn0 mm\n"
+                "6 0 1_t T 1_mn0 t\n6 0 1_w0 W 1_t w0\n6 0 1_w1 W 1_t w1\n"
+                "6 0 1_mpict MPICt 1_p c\n"
+                "11 0.001 WS 1_w0 Fi\n11 0.002 WS 1_w0 gemm\n11 0.002 WS 1_w0 gemm\n"
+                "11 0.002 Ctx1 1_w0 gemm\n11 0.003 WS 1_w1 barrier\n11 0.004 WS 1_w0 I\n"
+                "11 0.005 WS 1_w1 I\n15 0.001 F 1_p 8 1_mm0 com_1 8\n16 0.002 F 1_p 8 1_mm0 com_1\n"
+                "6 0 0_p P MPIroot 0_program\n6 0 0_mpict MPICt 0_p c\n"
+                "23 0.006 MPIL MPIroot 4096 1_mpict mpicom_0 4294967303\n"
+                "16 0.008 MPIL MPIroot 4096 0_mpict mpicom_0\n"));
+    assert_int_equal(story.rank_count, 2);
+    assert_string_equal(story.regions[1],
+                        "1 enter FetchingInput thread=1; 2 leave FetchingInput thread=1; "
+                        "2 enter gemm thread=1; 3 enter barrier thread=2; 4 leave gemm thread=1; "
+                        "5 leave barrier thread=2; ");
+    assert_string_equal(story.events[1], "0 idle; 2 compute; 5 idle; "
+                                         "6 send tag=7 bytes=4096 thread=3 #0; 8 idle; ");
+    assert_string_equal(story.events[0], "0 idle; 8 recv 1 tag=7 bytes=4096 thread=1 #0; 8 idle; ");
+    assert_contains(story.findings, "StarPU wrote this trace");
+}
+
+static void a_starpu_task_with_no_end_stops_with_its_thread(void **state) {
+    (void)state;
+    Story story = story_read(
+        write_paje(starpu, "6 0 p P MPIroot program\n6 0 mn0 Mn p m\n6 0 t T mn0 t\n6 0 w0 W t w0\n"
+                           "11 0.001 WS w0 gemm\n11 0.001 S t E\n11 0.003 S t B\n7 0.005 T t\n"));
+    assert_int_equal(story.rank_count, 1);
+    assert_contains(story.regions[0], "3 leave gemm");
+    assert_string_equal(story.events[0], "0 idle; 1 compute; 3 idle; 5 idle; ");
+}
+
 static void a_platform_alone_opens_with_no_messages(void **state) {
     (void)state;
     const char *path = write_paje("0 H 0 HOST\n0 K 0 LINK\n4 E 0 H K 0-HOST1-LINK2\n",
@@ -213,7 +272,7 @@ static void a_file_cut_anywhere_is_used_as_far_as_it_goes(void **state) {
     const char *last = "15 2e-6 L 0 PTP a 1_2_0_2 8";
     for (int length = 1; length < (int)strlen(last); length++) {
         Story story = simulated(test_format("15 1e-6 L 0 PTP a 1_2_0_1 8\n%.*s", length, last));
-        assert_string_equal(story.events[0], "0 compute; 1 send 1 bytes=8 #0; ");
+        assert_string_equal(story.events[0], "0 compute; 1 send 1 bytes=8; ");
         assert_contains(story.findings, "cut off");
     }
 }
@@ -236,7 +295,7 @@ static void a_long_file_reads_the_same_on_two_threads(void **state) {
     const char *path = write_paje(start, "15 0.000003 L 0 PTP a 1_2_7_1 64\n13 4e-6 S a\n"
                                          "16 0.000005 L 0 PTP b 1_2_7_1\n170 6e-6 S b new\n13 7");
     Story one = story_on_threads(path, "1"), two = story_on_threads(path, "2");
-    assert_string_equal(two.events[1], "0 compute; 5 recv 0 tag=7 bytes=64 #0; 6 mark new; ");
+    assert_string_equal(two.events[1], "0 compute; 5 recv 0 tag=7 bytes=64; 6 mark new; ");
     assert_string_equal(two.events[0], one.events[0]);
     assert_string_equal(two.regions[0], "1 enter solve; 4 leave solve; ");
     assert_contains(two.findings, "cut off");
@@ -252,7 +311,6 @@ int main(void) {
         cmocka_unit_test(calls_become_activities_and_links_messages),
         cmocka_unit_test(an_instant_call_is_a_region_and_no_activity),
         cmocka_unit_test(ends_pair_in_any_order_and_keys_may_come_again),
-        cmocka_unit_test(wrong_keys_of_sendrecv_name_no_peer),
         cmocka_unit_test(collectives_span_all_ranks_only_if_they_line_up),
         cmocka_unit_test(a_deadlock_stays_in_its_wait),
         cmocka_unit_test(set_and_reset_end_every_state_of_their_type),
@@ -260,6 +318,11 @@ int main(void) {
         cmocka_unit_test(a_time_that_steps_back_does_not_leave_a_rank_waiting),
         cmocka_unit_test(threads_fold_into_their_process),
         cmocka_unit_test(containers_with_other_names_are_numbered_as_they_are_made),
+        cmocka_unit_test(an_unknown_writer_is_told_what_was_assumed),
+        cmocka_unit_test(a_set_state_ends_with_the_container_around_it),
+        cmocka_unit_test(eztrace_has_size_and_hexadecimal_tag_in_the_value),
+        cmocka_unit_test(starpu_has_a_rank_for_each_program),
+        cmocka_unit_test(a_starpu_task_with_no_end_stops_with_its_thread),
         cmocka_unit_test(a_platform_alone_opens_with_no_messages),
         cmocka_unit_test(a_gzipped_file_gives_matched_messages),
         cmocka_unit_test(a_long_file_reads_the_same_on_two_threads),
