@@ -77,8 +77,8 @@ typedef struct {
     Rank rank;
 } Subject;
 
-static inline LineVerdict find_thread(Paje *paje, PajeField field, uint32_t state_type,
-                                      Subject *subject, Error *error) {
+INLINED LineVerdict find_thread(Paje *paje, PajeField field, uint32_t state_type, Subject *subject,
+                                Error *error) {
     PajeModel *model = &paje->model;
     uint32_t position;
     if (!paje_look_up(&model->container_keys, paje->digest->container, &position) &&
@@ -87,11 +87,11 @@ static inline LineVerdict find_thread(Paje *paje, PajeField field, uint32_t stat
     PajeContainer *container = subject->container = &model->containers[position];
     subject->thread = container->thread;
     if ((!container->thread || (state_type > 0 && state_type != container->state_type)) &&
-        !paje_thread(model, position, state_type, &subject->thread, error))
+        (!paje_thread(model, position, state_type, &subject->thread, error) ||
+         !simgrid_add_ranks(&paje->simgrid, model->rank_count, error)))
         return LINE_FATAL;
     subject->rank = model->containers[container->process].rank;
-    return line_fatal_unless(paje->simgrid.rank_count == model->rank_count ||
-                             simgrid_add_ranks(&paje->simgrid, model->rank_count, error));
+    return LINE_GOOD;
 }
 
 static const PajeValue *find_value(Paje *paje, uint32_t type, Error *error) {
@@ -249,8 +249,10 @@ static bool add_link_end(Paje *paje, const Subject *subject, Error *error) {
                                      .kind = EVENT_RECV};
     LinkEnd other,
         end = {.bytes = event.bytes, .rank = subject->rank, .is_start = is_start, .tag = event.tag};
-    uint64_t owner = map_mix(digest->owner + map_mix(subject->type));
-    if (!paje_links_pair(&paje->links, digest->value ^ owner, &end, &other, error))
+    uint64_t key = digest->has_actors
+                       ? paje_link_key(text_of(paje, PAJE_CONTAINER), text_of(paje, PAJE_KEY))
+                       : digest->value;
+    if (!paje_links_pair(&paje->links, key ^ map_mix(subject->type), &end, &other, error))
         return false;
     if (!is_start && other.rank != RANK_NONE) {
         event.bytes = other.bytes;
@@ -281,6 +283,13 @@ static LineVerdict read_link(Paje *paje, Subject *subject, Error *error) {
                         : foreign_tally_bad_peer(paje->intake, paje->model.threads.line, error));
 }
 
+static LineVerdict create_container(Paje *paje, Error *error) {
+    LineVerdict verdict = paje_create_container(&paje->model, &paje->record, paje->time, error);
+    return verdict == LINE_GOOD
+               ? line_fatal_unless(simgrid_add_ranks(&paje->simgrid, paje->model.rank_count, error))
+               : verdict;
+}
+
 /* Its states end with it, unless it is blocked: a deadlock should show. */
 static LineVerdict destroy_container(Paje *paje, Error *error) {
     uint32_t position;
@@ -306,7 +315,7 @@ static LineVerdict read_occurrence(Paje *paje, Error *error) {
     if (!read_time(paje, error))
         return LINE_BAD;
     if (paje->digest->event == PAJE_CREATE_CONTAINER)
-        return paje_create_container(&paje->model, &paje->record, paje->time, error);
+        return create_container(paje, error);
     if (paje->digest->event == PAJE_DESTROY_CONTAINER)
         return destroy_container(paje, error);
 
@@ -403,7 +412,7 @@ static bool end_containers(Paje *paje, Error *error) {
         if (!container->is_destroyed)
             container->destroyed = containers[container->parent].destroyed;
         if (paje->model.writer == PAJE_BY_STARPU && container->rank != RANK_NONE &&
-            !thread_touch(container->thread, container->destroyed, error))
+            container->thread && !thread_touch(container->thread, container->destroyed, error))
             return false;
     }
     return true;

@@ -1,5 +1,7 @@
 #include "formats/paje_digest.h"
 
+#include "base/hints.h"
+
 static inline bool is_digit(char c) {
     return (unsigned char)(c - '0') <= 9;
 }
@@ -36,15 +38,17 @@ static inline bool read_plain_seconds(Span text, Nanos *time) {
 }
 
 /* Takes a whole number of up to ten digits, and the underscore after it. */
-static inline bool take_key_part(const char **at, int64_t *value) {
+INLINED bool take_key_part(const char **at, int64_t *value) {
     bool negative = **at == '-';
-    uint64_t digits;
-    *at += negative;
-    unsigned count = take_digits(at, &digits);
-    for (; count < 10 && is_digit(**at); count++)
-        digits = digits * 10 + (unsigned char)(*(*at)++ - '0');
+    const char *first = *at + negative, *end = first;
+    uint64_t digits = 0;
+    for (; is_digit(*end); end++)
+        digits = digits * 10 + (unsigned char)(*end - '0');
+    if (*end != '_' || end == first || end - first > 10)
+        return false;
     *value = negative ? -(int64_t)digits : (int64_t)digits;
-    return count > 0 && *(*at)++ == '_';
+    *at = end + 1;
+    return true;
 }
 
 /* SimGrid's keys are source_destination_tag_counter, with actors counted from 1. */
@@ -75,14 +79,14 @@ static inline int64_t read_size(Span text) {
 static inline void digest_link(const Span *fields, PajeField end, PajeDigest *digest) {
     int64_t tag;
     digest->container = paje_key(fields[end]);
-    digest->owner = paje_key(fields[PAJE_CONTAINER]);
-    digest->value = paje_key(fields[PAJE_KEY]);
     digest->size = read_size(fields[PAJE_SIZE]);
     digest->has_tag = fields[PAJE_TAG].length > 0 &&
                       number_parse_integer(fields[PAJE_TAG], INT32_MIN, INT64_MAX, &tag);
     if (digest->has_tag) /* StarPU's tags have 64 bits */
         digest->tag = (int32_t)(tag > INT32_MAX ? tag & INT32_MAX : tag);
     digest_key(fields[PAJE_KEY], digest);
+    if (!digest->has_actors)
+        digest->value = paje_link_key(fields[PAJE_CONTAINER], fields[PAJE_KEY]);
 }
 
 void paje_digest(const PajeRecord *record, PajeDigest *digest) {

@@ -9,9 +9,8 @@ typedef struct {
     Nanos time;         /* if `has_time` */
     uint64_t type;      /* these are keys */
     uint64_t container; /* of a link, the one at this end */
-    uint64_t value;     /* of a link, its Key */
-    uint64_t owner;     /* a link's Container. What follows is of links too. */
-    int64_t size;       /* negative if there is none */
+    uint64_t value;     /* of a link, its paje_link_key unless it `has_actors` */
+    int64_t size;       /* negative if there is none. This and what follows is of links. */
     int32_t actors[2];  /* if `has_actors`: source and destination, as in a key of SimGrid's */
     int32_t tag;        /* if `has_tag`; else from such a key, or 0 */
     uint8_t event;      /* PajeEvent */
@@ -21,6 +20,11 @@ typedef struct {
     bool has_actors : 1;
     bool has_file : 1;
 } PajeDigest;
+
+/* A link's Key is unique only within its Container. */
+static inline uint64_t paje_link_key(Span container, Span key) {
+    return paje_key(key) + map_mix(map_mix(paje_key(container)));
+}
 
 void paje_digest(const PajeRecord *record, PajeDigest *digest);
 

@@ -76,7 +76,7 @@ static void notice_writer(PajeModel *model, const PajeRecord *definition) {
         return;
     if (eztrace_defines(definition))
         model->writer = PAJE_BY_EZTRACE;
-    else if (starpu_defines(definition) && model->rank_count == 0)
+    else if (starpu_defines(definition) && model->container_count == 1)
         model->writer = PAJE_BY_STARPU;
     else if (span_is(definition->fields[PAJE_NAME], "MIGRATE_LINK"))
         model->writer = PAJE_BY_SIMGRID;

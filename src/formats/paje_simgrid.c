@@ -268,7 +268,7 @@ bool simgrid_end_link(Simgrid *simgrid, Thread *thread, Rank rank, Nanos time,
             !correct_sendrecv_peer(simgrid, &actor, error))
             return false;
     }
-    if (actor > NETWORK_MOST_NODES)
+    if (actor > 0 && rank_of_actor(simgrid, actor) == RANK_NONE)
         return foreign_tally_bad_peer(simgrid->receives.threads->intake,
                                       simgrid->receives.threads->line, error);
     Receive receive = {time, actor > 0 ? actor - 1 : RANK_NONE, link->tag};
