@@ -4,7 +4,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+#include <time.h>
 
 enum { ROUNDS = 3, ROOM = 4096, PARTNERS = 3 };
 
@@ -19,6 +19,11 @@ typedef struct {
 
 static Message outgoing[PARTNERS], incoming[PARTNERS];
 static MPI_Request sends[PARTNERS], receives[PARTNERS];
+
+static void pause_for(long microseconds) {
+    struct timespec length = {.tv_nsec = 1000 * microseconds};
+    nanosleep(&length, NULL);
+}
 
 static int after(int partner) {
     return (rank + partner + 1) % size;
@@ -132,7 +137,7 @@ static void wildcard_behind_post(int round) {
     send_to(after(0), 0, 1, round);
     send_to(after(0), 1, 2, round);
     receive(1, before(0), MPI_ANY_TAG);
-    usleep(500);
+    pause_for(500);
     wait_for(0);
 }
 
@@ -161,7 +166,7 @@ static void sendrecv_in_a_line(int round) {
     exchange(rank + 1 < size ? rank + 1 : MPI_PROC_NULL, rank > 0 ? rank - 1 : MPI_PROC_NULL, 0,
              round);
     if (rank == 0) {
-        usleep(1000);
+        pause_for(1000);
         send_to(1, 1, 0, round);
     } else if (rank == 1) {
         receive(1, 0, 0);
@@ -279,7 +284,7 @@ int main(int argc, char **argv) {
     MPI_Comm_size(comm, &size);
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
         for (int round = 0; round < ROUNDS && strcmp(argv[1], ways[i].name) == 0; round++) {
-            usleep(100 * (unsigned)(1 + (world_rank * 5 + round * 3) % 8));
+            pause_for(100L * (1 + (world_rank * 5 + round * 3) % 8));
             ways[i].run(round);
         }
     MPI_Finalize();
