@@ -140,7 +140,7 @@ test:
 	@tools/setup/run-tests.sh $(TESTS) $(TESTS:$(BUILD)/%=build/sanitize/%)
 
 check-corpus: programs
-	@tools/setup/check-corpus.sh $(BUILD)/seecube "$(CORPUS)"
+	@tools/setup/check-corpus.sh $(BUILD)/seecube "$(CORPUS)" .ci/corpus-corrections.tsv
 
 check-wires: programs
 	@tools/setup/check-wires.sh $(BUILD)/seecube "$(WIRES)"

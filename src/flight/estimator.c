@@ -104,7 +104,7 @@ static bool is_tight(const Estimator *self, SpeedEstimate estimate) {
     if (self->lacks_activities)
         return estimate.largest > 0;
     return estimate.largest_awaited > LARGEST_SMALL_BYTES &&
-           link_wire_time(estimate.least, estimate.largest_awaited) >= seen_latency(self) &&
+           link_wire_time(estimate.least, estimate.largest_awaited) / 2 >= seen_latency(self) &&
            estimate.largest_awaited >= LESSER(estimate.largest / MANY_TIMES, LEAST_LARGE_BYTES);
 }
 

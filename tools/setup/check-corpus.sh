@@ -1,13 +1,14 @@
 #!/bin/bash
 # Compares Seecube with the figures that come with a corpus of real traces.
-# Usage: check-corpus.sh SEECUBE DIR
+# Usage: check-corpus.sh SEECUBE DIR [CORRECTIONS]
 #
 # DIR/expected.tsv has a header, then for each trace: path, nodes, messages, matched, bytes,
 # reversed_before, and duration (within 1%; "-" if unknown).
+# A row in the file CORRECTIONS replaces the one for the same path.
 # DIR/PATH.channels.csv, where there is one, gives SimGrid's bytes on each channel of that trace.
 set -euo pipefail
 
-declare -r seecube=$1 corpus=$2
+declare -r seecube=$1 corpus=$2 corrections=${3:-/dev/null}
 declare -i passed=0 failed=0
 
 verdict() {
@@ -64,7 +65,8 @@ while read -r -a row; do
     if [[ -f $corpus/${row[0]}.channels.csv ]]; then
         verdict "${row[0]} (channels)" "$(compare_channels "$corpus/${row[0]}" "$(topology_of "${row[0]}")")"
     fi
-done < <(tail -n +2 "$corpus/expected.tsv")
+done < <(awk 'FILENAME == ARGV[1] { corrected[$1] = $0; next }
+    FNR > 1 { print $1 in corrected ? corrected[$1] : $0 }' "$corrections" "$corpus/expected.tsv")
 
 echo "$passed passed, $failed failed"
 ((failed == 0 && passed > 0))
