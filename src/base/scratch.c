@@ -18,7 +18,7 @@
 /* The page cache keeps what is written at once as one unit, which becomes resident as a whole. */
 enum { WRITE_SIZE = 64 << 10 };
 
-static const char *scratch_folder(void) {
+const char *scratch_folder(void) {
     const char *folder = getenv("TMPDIR");
     if (folder && folder[0])
         return folder;

@@ -45,6 +45,9 @@ void scratch_release(const Scratch *scratch);
 /* Leaves it empty and ready. */
 void scratch_free(Scratch *scratch);
 
+/* Where working files go. */
+const char *scratch_folder(void);
+
 /* An empty read-write file with no name, in the same place. The caller closes it. -1 on failure. */
 int scratch_open_file(Error *error);
 
