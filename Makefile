@@ -41,7 +41,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wundef -Wvla -Wwrite-strings \
 	-Wno-missing-field-initializers $(if $(STRICT),-Werror)
 
-LIBRARIES := libpng freetype2 fontconfig zlib libcjson libxxhash
+LIBRARIES := libpng freetype2 fontconfig zlib libarchive libcjson libxxhash
 OTF2 ?= $(shell pkg-config --exists otf2 2>/dev/null && echo yes)
 ifeq ($(OTF2),yes)
 LIBRARIES += otf2

@@ -5,6 +5,7 @@
 #include "base/protected.h"
 #include "base/text.h"
 
+#include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -12,26 +13,177 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { PACKED_SIZE = 16 << 10, WIDE_SIZE = 4 << 10, GZIP_WINDOW_BITS = 15 + 16 };
+enum { BLOCK_SIZE = 16 << 10, LONGEST_MAGIC = 5, GZIP_WINDOW_BITS = 15 + 16 };
 
-typedef enum { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP } Packing;
-typedef enum { ENCODING_UNKNOWN, ENCODING_BYTES, ENCODING_UTF16_LE, ENCODING_UTF16_BE } Encoding;
+typedef struct {
+    const char *name;
+    const char *magic;
+    int filter; /* libarchive's */
+} Compression;
+
+static const Compression compressions[] = {
+    {"gzip", "\x1f\x8b\x08", ARCHIVE_FILTER_GZIP},
+    {"xz", "\3757zXZ", ARCHIVE_FILTER_XZ},
+    {"zstd", "\x28\xb5\x2f\xfd", ARCHIVE_FILTER_ZSTD},
+    {"zstd", "\x50\x2a\x4d\x18", ARCHIVE_FILTER_ZSTD}, /* pzstd starts with a skippable frame */
+    {"bzip2", "BZh", ARCHIVE_FILTER_BZIP2},
+};
 
 struct Content {
     char *name;
-    int descriptor; /* -1 when reading `memory` */
-    Span memory;
+    int descriptor; /* -1 when reading memory */
+    Span waiting;   /* the part of the block, or of the memory, that is yet to be used */
     uint64_t consumed;
+    int read_errno; /* of a read that failed */
+    bool at_end;    /* of the file on disk */
 
-    Packing packing;
-    z_stream zip;
+    const Compression *compression; /* NULL if there is none */
+    bool truncated;
+    struct archive *archive; /* for all but gzip */
+    Span decompressed;       /* its output that is yet to be used */
+    bool archive_ended;
+    z_stream gzip;
     bool inside_member; /* a gzip file is a run of members */
-    uint8_t packed[PACKED_SIZE];
 
-    Encoding encoding;
-    size_t wide_size;
-    uint8_t wide[WIDE_SIZE]; /* UTF-16 that is yet to be converted */
+    char block[BLOCK_SIZE];
 };
+
+/* The file on disk */
+
+/* 0 at the end, and after a failure, which `read_errno` then tells. */
+static size_t read_file(Content *content, void *out, size_t capacity) {
+    ssize_t got = 0;
+    while (content->descriptor >= 0 && (got = read(content->descriptor, out, capacity)) < 0 &&
+           errno == EINTR)
+        continue;
+    if (got < 0)
+        content->read_errno = errno;
+    content->at_end = got <= 0;
+    content->consumed += (uint64_t)GREATER(got, 0);
+    return (size_t)GREATER(got, 0);
+}
+
+static bool check_reads(const Content *content, Error *error) {
+    if (content->read_errno == 0)
+        return true;
+    errno = content->read_errno;
+    return FAIL_SYSTEM(error, content->name, "read");
+}
+
+/* Empty at the end. */
+static Span take_block(Content *content) {
+    Span block = content->waiting;
+    content->waiting.length = 0;
+    return block.length > 0
+               ? block
+               : (Span){content->block, read_file(content, content->block, BLOCK_SIZE)};
+}
+
+/* Moves bytes from the start of `*from`, and returns how many. */
+static size_t take_bytes(Span *from, char *out, size_t capacity) {
+    size_t size = LESSER(capacity, from->length);
+    if (size > 0) {
+        memcpy(out, from->start, size);
+        *from = (Span){from->start + size, from->length - size};
+    }
+    return size;
+}
+
+static size_t read_plain(Content *content, char *out, size_t capacity) {
+    size_t size = take_bytes(&content->waiting, out, capacity);
+    for (size_t got = 1; got > 0 && size < capacity; size += got)
+        got = read_file(content, out + size, capacity - size);
+    return size;
+}
+
+static bool refuse_damage(const Content *content, const char *cause, Error *error) {
+    return FAIL_AT(error, content->name, 0, "the %s data is damaged (%s)",
+                   content->compression->name, cause ? cause : "no cause given");
+}
+
+/* gzip. libarchive's filter for it does not verify the checksum, so that most damage would be read
+ * as other events, and it drops the last 64 KiB of a file that is cut off. */
+
+static bool read_gzip(Content *content, void *out, size_t capacity, size_t *size, Error *error) {
+    z_stream *gzip = &content->gzip;
+    uInt room = (uInt)LESSER(capacity, UINT32_MAX);
+    gzip->next_out = out;
+    gzip->avail_out = room;
+    for (bool drained = false; gzip->avail_out > 0 && !drained;) {
+        if (gzip->avail_in == 0) {
+            Span block = take_block(content);
+            gzip->next_in = (Bytef *)block.start;
+            gzip->avail_in = (uInt)block.length;
+            drained = block.length == 0;
+        }
+        /* Tape and block copies pad the last member with zeros. */
+        for (; !content->inside_member && gzip->avail_in > 0 && !*gzip->next_in; gzip->avail_in--)
+            gzip->next_in++;
+        content->inside_member |= gzip->avail_in > 0;
+        int status = content->inside_member ? inflate(gzip, Z_NO_FLUSH) : Z_OK;
+        if (status == Z_STREAM_END) {
+            content->inside_member = false;
+            inflateReset(gzip);
+        } else if (status != Z_OK && status != Z_BUF_ERROR) {
+            return refuse_damage(content, gzip->msg ? gzip->msg : zError(status), error);
+        }
+    }
+    content->truncated = content->at_end && content->inside_member;
+    *size = room - gzip->avail_out;
+    return true;
+}
+
+/* xz, zstd and bzip2 */
+
+static la_ssize_t give_block(struct archive *archive, void *content, const void **bytes) {
+    (void)archive;
+    Span block = take_block(content);
+    *bytes = block.start;
+    return (la_ssize_t)block.length;
+}
+
+/* A filter that fails after it has asked for more than the file has was cut off. */
+static bool end_filter(Content *content, la_ssize_t status, Error *error) {
+    bool failed = status < 0;
+    if (failed && !content->at_end)
+        return refuse_damage(content, archive_error_string(content->archive), error);
+    content->archive_ended = true;
+    content->truncated = failed;
+    return true;
+}
+
+static bool open_filter(Content *content, Error *error) {
+    struct archive *archive = content->archive = archive_read_new();
+    if (!archive)
+        return FAIL_AT(error, content->name, 0, "out of memory to decompress it");
+    archive_read_support_filter_by_code(archive, content->compression->filter);
+    archive_read_support_format_raw(archive);
+    archive_read_support_format_empty(archive);
+    struct archive_entry *entry;
+    int status = archive_read_open(archive, content, NULL, give_block, NULL);
+    if (status == ARCHIVE_OK)
+        status = archive_read_next_header(archive, &entry);
+    return status == ARCHIVE_OK || end_filter(content, status, error);
+}
+
+static bool read_filter(Content *content, char *out, size_t capacity, size_t *size, Error *error) {
+    Span *block = &content->decompressed;
+    for (*size = 0; *size < capacity && !content->archive_ended;) {
+        if (block->length == 0) {
+            const void *bytes = NULL;
+            size_t length = 0;
+            la_int64_t offset;
+            int status = archive_read_data_block(content->archive, &bytes, &length, &offset);
+            if (status != ARCHIVE_OK)
+                return end_filter(content, status, error);
+            *block = (Span){bytes, length};
+        }
+        *size += take_bytes(block, out + *size, capacity - *size);
+    }
+    return true;
+}
+
+/* Opening and reading */
 
 Content *content_open_memory(const char *name, const void *bytes, size_t size, Error *error) {
     Content *content = memory_new(1, sizeof *content, error);
@@ -40,8 +192,27 @@ Content *content_open_memory(const char *name, const void *bytes, size_t size, E
         return NULL;
     }
     content->descriptor = -1;
-    content->memory = (Span){bytes, size};
+    content->waiting = (Span){bytes, size};
+    content->consumed = size;
     return content;
+}
+
+static bool detect_compression(Content *content, Error *error) {
+    size_t size = 0;
+    while (size < LONGEST_MAGIC && !content->at_end)
+        size += read_file(content, content->block + size, BLOCK_SIZE - size);
+    content->waiting = (Span){content->block, size};
+    for (size_t i = 0; i < COUNT_OF(compressions); i++) {
+        size_t length = strlen(compressions[i].magic);
+        if (size >= length && memcmp(content->block, compressions[i].magic, length) == 0)
+            content->compression = &compressions[i];
+    }
+    if (!content->compression)
+        return true;
+    if (content->compression->filter != ARCHIVE_FILTER_GZIP)
+        return open_filter(content, error);
+    return inflateInit2(&content->gzip, GZIP_WINDOW_BITS) == Z_OK ||
+           FAIL_AT(error, content->name, 0, "out of memory to decompress it");
 }
 
 Content *content_open(const char *path, Error *error) {
@@ -50,180 +221,55 @@ Content *content_open(const char *path, Error *error) {
     if (!content)
         return NULL;
     content->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (content->descriptor < 0) {
+    if (content->descriptor < 0)
         error_set_system(error, path, "open");
-        content_close(content);
-        return NULL;
-    }
-    return content;
+    else if (detect_compression(content, error) && check_reads(content, error))
+        return content;
+    content_close(content);
+    return NULL;
 }
 
 void content_close(Content *content) {
     if (!content)
         return;
-    if (content->packing == PACKING_GZIP)
-        inflateEnd(&content->zip);
+    if (content->archive)
+        archive_read_free(content->archive);
+    else if (content->compression)
+        inflateEnd(&content->gzip);
     if (content->descriptor >= 0)
         close(content->descriptor);
     free(content->name);
     free(content);
 }
 
-static bool read_raw(Content *content, void *out, size_t capacity, size_t *size, Error *error) {
-    if (content->descriptor < 0) {
-        *size = LESSER(capacity, content->memory.length - (size_t)content->consumed);
-        if (*size > 0)
-            memcpy(out, content->memory.start + content->consumed, *size);
-    } else {
-        ssize_t got = 0;
-        do
-            got = read(content->descriptor, out, capacity);
-        while (got < 0 && errno == EINTR);
-        if (got < 0)
-            return FAIL_SYSTEM(error, content->name, "read");
-        *size = (size_t)got;
-    }
-    content->consumed += *size;
-    return true;
-}
-
-static bool read_gzip(Content *content, void *out, size_t capacity, size_t *size, Error *error) {
-    z_stream *zip = &content->zip;
-    uInt room = (uInt)LESSER(capacity, UINT32_MAX);
-    zip->next_out = out;
-    zip->avail_out = room;
-    for (bool drained = false; zip->avail_out > 0 && !drained;) {
-        if (zip->avail_in == 0) {
-            size_t got = 0;
-            if (!read_raw(content, content->packed, PACKED_SIZE, &got, error))
-                return false;
-            zip->next_in = content->packed;
-            zip->avail_in = (uInt)got;
-            drained = got == 0;
-        }
-        /* Tape and block copies pad the last member with zeros. */
-        for (; !content->inside_member && zip->avail_in > 0 && *zip->next_in == 0; zip->avail_in--)
-            zip->next_in++;
-        content->inside_member |= zip->avail_in > 0;
-        int status = content->inside_member ? inflate(zip, Z_NO_FLUSH) : Z_OK;
-        if (status == Z_STREAM_END) {
-            content->inside_member = false;
-            inflateReset(zip);
-        } else if (status != Z_OK && status != Z_BUF_ERROR) {
-            return FAIL_AT(error, content->name, 0, "the gzip data is damaged (%s)",
-                           zip->msg ? zip->msg : zError(status));
-        }
-    }
-    *size = room - zip->avail_out;
-    return true;
-}
-
-static bool read_unpacked(Content *content, void *out, size_t capacity, size_t *size,
-                          Error *error) {
-    if (content->packing == PACKING_GZIP)
-        return read_gzip(content, out, capacity, size, error);
-    if (content->packing == PACKING_NONE)
-        return read_raw(content, out, capacity, size, error);
-    if (!read_raw(content, out, LESSER(capacity, PACKED_SIZE), size, error))
-        return false;
-    if (*size < 3 || memcmp(out, "\x1f\x8b\x08", 3) != 0) {
-        content->packing = *size > 0 ? PACKING_NONE : PACKING_UNKNOWN;
-        return true;
-    }
-    memcpy(content->packed, out, *size);
-    content->zip.next_in = content->packed;
-    content->zip.avail_in = (uInt)*size;
-    if (inflateInit2(&content->zip, GZIP_WINDOW_BITS) != Z_OK)
-        return FAIL_AT(error, content->name, 0, "out of memory to unzip it");
-    content->packing = PACKING_GZIP;
-    return read_gzip(content, out, capacity, size, error);
-}
-
-/* UTF-16 with no mark shows as ASCII text with a zero before or after each character. */
-static bool is_widened_ascii(const uint8_t *bytes, size_t size, size_t zero_side) {
-    for (size_t i = 0; i + 1 < LESSER(size, 16); i += 2) {
-        uint8_t letter = bytes[i + 1 - zero_side];
-        bool text = (letter >= ' ' && letter < 0x7f) || (letter >= '\t' && letter <= '\r');
-        if (bytes[i + zero_side] != 0 || !text)
-            return false;
-    }
-    return size >= 8;
-}
-
-/* Returns the length of the byte-order mark. */
-static size_t detect_encoding(Content *content, const uint8_t *bytes, size_t size) {
-    bool little_mark = size >= 2 && memcmp(bytes, "\xff\xfe", 2) == 0;
-    bool big_mark = size >= 2 && memcmp(bytes, "\xfe\xff", 2) == 0;
-    if (little_mark || is_widened_ascii(bytes, size, 1))
-        content->encoding = ENCODING_UTF16_LE;
-    else if (big_mark || is_widened_ascii(bytes, size, 0))
-        content->encoding = ENCODING_UTF16_BE;
+bool content_read(Content *content, void *out, size_t capacity, size_t *size, Error *error) {
+    bool ok = true;
+    if (!content->compression)
+        *size = read_plain(content, out, capacity);
+    else if (content->archive)
+        ok = read_filter(content, out, capacity, size, error);
     else
-        content->encoding = ENCODING_BYTES;
-    if (size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0)
-        return 3;
-    return little_mark || big_mark ? 2 : 0;
+        ok = read_gzip(content, out, capacity, size, error);
+    return check_reads(content, error) && ok;
 }
 
-static uint32_t wide_unit(const Content *content, size_t at) {
-    size_t high = content->encoding == ENCODING_UTF16_LE ? 1 : 0;
-    return (uint32_t)content->wide[at + high] << 8 | content->wide[at + 1 - high];
-}
-
-/* Converts the whole characters that are waiting, as far as they fit. */
-static size_t convert_wide(Content *content, char *out, size_t capacity) {
-    size_t at = 0;
-    size_t size = 0;
-    for (; at + 2 <= content->wide_size && size + 4 <= capacity; at += 2) {
-        uint32_t character = wide_unit(content, at);
-        bool leads_pair = (character & 0xfc00) == 0xd800;
-        if (leads_pair && at + 4 > content->wide_size)
-            break;
-        if (leads_pair && (wide_unit(content, at + 2) & 0xfc00) == 0xdc00) {
-            at += 2;
-            character = 0x10000 + ((character & 0x3ff) << 10) + (wide_unit(content, at) & 0x3ff);
-        } else if ((character & 0xf800) == 0xd800) {
-            character = 0xfffd;
-        }
-        size += utf8_encode(character, out + size);
+int64_t content_seek(Content *content, int64_t offset, int whence) {
+    if (whence == SEEK_CUR)
+        offset -= (int64_t)content->waiting.length;
+    off_t position = lseek(content->descriptor, offset, whence);
+    if (position >= 0) {
+        content->waiting.length = 0;
+        content->consumed = (uint64_t)position;
     }
-    content->wide_size -= at;
-    memmove(content->wide, content->wide + at, content->wide_size);
-    return size;
-}
-
-static bool read_wide(Content *content, char *out, size_t capacity, size_t *size, Error *error) {
-    for (size_t got = 1; (*size = convert_wide(content, out, capacity)) == 0 && got > 0;) {
-        if (!read_unpacked(content, content->wide + content->wide_size,
-                           WIDE_SIZE - content->wide_size, &got, error))
-            return false;
-        content->wide_size += got;
-    }
-    return true;
-}
-
-bool content_read(Content *content, char *out, size_t capacity, size_t *size, Error *error) {
-    if (content->encoding == ENCODING_UNKNOWN) {
-        if (!read_unpacked(content, out, LESSER(capacity, WIDE_SIZE), size, error))
-            return false;
-        if (*size == 0)
-            return true;
-        size_t mark = detect_encoding(content, (const uint8_t *)out, *size);
-        *size -= mark;
-        if (content->encoding != ENCODING_BYTES) {
-            memcpy(content->wide, out + mark, *size);
-            content->wide_size = *size;
-        } else if (*size > 0) {
-            memmove(out, out + mark, *size);
-            return true;
-        }
-    }
-    return content->encoding == ENCODING_BYTES ? read_unpacked(content, out, capacity, size, error)
-                                               : read_wide(content, out, capacity, size, error);
+    return position;
 }
 
 const char *content_name(const Content *content) {
     return content->name;
+}
+
+bool content_is_compressed(const Content *content) {
+    return content->compression != NULL;
 }
 
 uint64_t content_consumed(const Content *content) {
@@ -231,5 +277,5 @@ uint64_t content_consumed(const Content *content) {
 }
 
 bool content_truncated(const Content *content) {
-    return content->inside_member;
+    return content->truncated;
 }

@@ -2,7 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/bytewise.h"
-#include "base/content.h"
+#include "base/encoding.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -12,6 +12,7 @@ enum { READ_SIZE = 48 << 10, SCAN_SIZE = 4 * BYTEWISE_MASK_BYTES, SLACK = 1 + SC
 
 struct LineReader {
     Content *content;
+    Decoder *decoder;
     char *buffer;
     size_t capacity;
     size_t start, end; /* the bytes not yet handed out */
@@ -21,11 +22,13 @@ struct LineReader {
 
 static LineReader *wrap(Content *content, Error *error) {
     LineReader *reader = content ? memory_new(1, sizeof *reader, error) : NULL;
-    if (reader)
+    if (reader && (reader->decoder = decoder_open(content, error))) {
         reader->content = content;
-    else
-        content_close(content);
-    return reader;
+        return reader;
+    }
+    free(reader);
+    content_close(content);
+    return NULL;
 }
 
 LineReader *lines_open(const char *path, Error *error) {
@@ -39,6 +42,7 @@ LineReader *lines_open_memory(const char *name, const void *bytes, size_t size, 
 void lines_close(LineReader *reader) {
     if (!reader)
         return;
+    decoder_close(reader->decoder);
     content_close(reader->content);
     free(reader->buffer);
     free(reader);
@@ -51,9 +55,13 @@ static bool refill(LineReader *reader, size_t *got, Error *error) {
     reader->start = 0;
     reader->end = kept;
     if (!ARRAY_RESERVE(reader->buffer, reader->capacity, kept + READ_SIZE + SLACK, error) ||
-        !content_read(reader->content, reader->buffer + kept, READ_SIZE, got, error))
+        !decoder_read(reader->decoder, reader->buffer + kept, READ_SIZE, got, error))
         return false;
     reader->end += *got;
+    if (reader->number == 0 && encoding_lacks_mark((Span){reader->buffer, reader->end}))
+        return FAIL_AT(error, lines_path(reader), 0,
+                       "the text seems to be UTF-16 with no byte-order mark; save it as UTF-8, or "
+                       "with a mark");
     memset(reader->buffer + reader->end, 0, SLACK);
     if (!reader->line_end && memchr(reader->buffer, '\n', reader->end))
         reader->line_end = '\n';
@@ -142,16 +150,16 @@ bool lines_truncated(const LineReader *reader) {
 }
 
 bool lines_peek(const char *path, char *head, size_t capacity, size_t *size, Error *error) {
-    Content *content = content_open(path, error);
-    bool ok = content != NULL;
+    LineReader *reader = lines_open(path, error);
+    bool ok = reader != NULL;
     *size = 0;
     for (size_t got = 1; ok && got > 0 && *size < capacity;) {
         char piece[4096];
-        ok = content_read(content, piece, sizeof piece, &got, error);
+        ok = decoder_read(reader->decoder, piece, sizeof piece, &got, error);
         got = ok ? LESSER(got, capacity - *size) : 0;
         memcpy(head + *size, piece, got);
         *size += got;
     }
-    content_close(content);
+    lines_close(reader);
     return ok;
 }

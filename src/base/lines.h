@@ -1,5 +1,5 @@
-/* Reads text a line at a time, as people save it: plain or gzipped; UTF-8 or UTF-16, with or
- * without a byte-order mark; LF, CRLF or CR. Lines come out as UTF-8 without their line end. */
+/* Reads text a line at a time, as people save it: plain or compressed; in UTF-8, or in what a
+ * byte-order mark says; with LF, CRLF or CR. Lines come out without their line end. */
 #ifndef SEECUBE_BASE_LINES_H
 #define SEECUBE_BASE_LINES_H
 
@@ -41,11 +41,10 @@ const char *lines_path(const LineReader *reader);
 /* Bytes of the file, as it is on disk, that have been taken in so far. */
 uint64_t lines_consumed(const LineReader *reader);
 
-/* After NEXT_END: whether a gzip stream stopped short. What it held has been delivered. */
+/* After NEXT_END: whether the compressed data stopped short. What it held has been delivered. */
 bool lines_truncated(const LineReader *reader);
 
-/* The start of a file's content, unzipped and, if it is UTF-16 text, as UTF-8 with no mark.
- * For telling formats apart. */
+/* The start of a file's text, as encoding.h gives it. For telling formats apart. */
 bool lines_peek(const char *path, char *head, size_t capacity, size_t *size, Error *error);
 
 #endif

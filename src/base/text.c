@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { REPLACEMENT_CHARACTER = 0xfffd };
+
 Span span_of(const char *text) {
     return text ? (Span){text, strlen(text)} : (Span){"", 0};
 }
@@ -123,14 +125,6 @@ void text_append(char *buffer, size_t size, const char *format, ...) {
         buffer[last] = '\0';
 }
 
-static uint32_t from_windows_1252(uint8_t byte) {
-    static const uint16_t differing[32] = {
-        0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-        0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178};
-    return byte >= 0x80 && byte < 0xa0 ? differing[byte - 0x80] : byte;
-}
-
 uint32_t utf8_next(Span *rest) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     uint8_t lead = (uint8_t)rest->start[0];
@@ -144,7 +138,7 @@ uint32_t utf8_next(Span *rest) {
     bool surrogate = character >= 0xd800 && character < 0xe000;
     if (!valid || character < least[length] || character > 0x10ffff || surrogate) {
         length = 1;
-        character = from_windows_1252(lead);
+        character = lead < 0x80 ? lead : REPLACEMENT_CHARACTER;
     }
     *rest = (Span){rest->start + length, rest->length - length};
     return character;
@@ -161,13 +155,31 @@ size_t utf8_encode(uint32_t character, char out[4]) {
     return length;
 }
 
+/* Whether utf8_next, which took `length` bytes for this character, met a byte that is not UTF-8. */
+static bool is_stray_byte(uint32_t character, size_t length) {
+    return character == REPLACEMENT_CHARACTER && length == 1;
+}
+
+bool utf8_is_valid(Span text) {
+    while (text.length > 0) {
+        size_t before = text.length;
+        uint32_t character = utf8_next(&text);
+        if (is_stray_byte(character, before - text.length))
+            return false;
+    }
+    return true;
+}
+
 size_t utf8_clean(Span text, char *out, size_t size) {
     size_t used = 0;
     while (text.length > 0) {
+        const char *start = text.start;
         uint32_t character = utf8_next(&text);
         bool control = character < 0x20 || (character >= 0x7f && character < 0xa0);
-        char bytes[4];
-        size_t length = utf8_encode(control ? ' ' : character, bytes);
+        char bytes[UTF8_CLEAN_GROWTH + 1];
+        size_t length = is_stray_byte(character, (size_t)(text.start - start))
+                            ? (size_t)snprintf(bytes, sizeof bytes, "\\x%02X", (uint8_t)*start)
+                            : utf8_encode(control ? ' ' : character, bytes);
         if (used + length >= size)
             break;
         memcpy(out + used, bytes, length);

@@ -56,14 +56,19 @@ bool span_parse_flag(Span word, bool *flag, Error *error);
 /* Appends to the terminated text in a buffer of `size` bytes, cutting between characters. */
 void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Takes one character off non-empty `*rest`. A byte that is not UTF-8 is read as Windows-1252. */
+/* Takes one character off non-empty `*rest`. A byte that is not UTF-8 is read as U+FFFD. */
 uint32_t utf8_next(Span *rest);
+
+bool utf8_is_valid(Span text);
 
 /* Writes one to four bytes and returns how many. */
 size_t utf8_encode(uint32_t character, char out[4]);
 
-/* Copies `text` as terminated, valid UTF-8, with a blank for each control character, and returns
- * its length. 3 * text.length + 1 bytes always suffice; with fewer it is cut between characters. */
+enum { UTF8_CLEAN_GROWTH = 4 };
+
+/* Copies `text` as terminated, valid UTF-8, and returns its length. A control character becomes a
+ * blank, and a byte that is not UTF-8 an escape such as \xB3. UTF8_CLEAN_GROWTH * text.length + 1
+ * bytes always suffice; with fewer it is cut between characters. */
 size_t utf8_clean(Span text, char *out, size_t size);
 
 #endif

@@ -16,10 +16,22 @@ bool filename_ends_with(const char *path, const char *ending) {
     return span_ends_with(span_of(path), ending);
 }
 
+const char *const filename_compression_endings[] = {".gz", ".xz", ".zst", ".bz2", NULL};
+
+Span filename_uncompressed(const char *path) {
+    Span whole = span_of(path);
+    for (const char *const *ending = filename_compression_endings; *ending; ending++)
+        if (span_ends_with(whole, *ending))
+            return (Span){path, whole.length - strlen(*ending)};
+    return whole;
+}
+
+bool filename_is_compressed(const char *path) {
+    return path[filename_uncompressed(path).length] != '\0';
+}
+
 Span filename_stem(const char *path) {
-    Span name = span_of(filename_base(path));
-    if (filename_ends_with(name.start, ".gz"))
-        name.length -= strlen(".gz");
+    Span name = filename_uncompressed(filename_base(path));
     for (size_t i = name.length; i-- > 1;)
         if (name.start[i] == '.')
             return (Span){name.start, i};
@@ -39,7 +51,8 @@ int64_t filename_node(const char *path) {
     if (filename_is_descriptor(path))
         return RANK_NONE;
     int64_t node = RANK_NONE;
-    for (const char *at = filename_base(path); *at;) {
+    Span name = filename_uncompressed(filename_base(path));
+    for (const char *at = name.start; at < name.start + name.length;) {
         Span run = {at, strspn(at, digits)};
         if (run.length && !number_parse_integer(run, 0, INT64_MAX, &node))
             node = INT64_MAX;
@@ -54,19 +67,26 @@ int64_t filename_node(const char *path) {
     return node;
 }
 
-static bool at_end_of_name(const char *at) {
-    return !*at || strcmp(at, ".gz") == 0;
-}
-
 bool filename_same_series(const char *a, const char *b) {
-    while (!at_end_of_name(a) && !at_end_of_name(b)) {
+    const char *a_end = a + filename_uncompressed(a).length;
+    const char *b_end = b + filename_uncompressed(b).length;
+    while (a < a_end && b < b_end) {
         size_t a_run = strspn(a, digits), b_run = strspn(b, digits);
         if (!(a_run && b_run) && *a != *b)
             return false;
         a += GREATER(a_run, 1);
         b += GREATER(b_run, 1);
     }
-    return at_end_of_name(a) && at_end_of_name(b);
+    return a == a_end && b == b_end;
+}
+
+bool filename_suits_copy(const char *name, const char *original) {
+    Span stem = filename_stem(name), first = filename_stem(original);
+    if (stem.length < first.length || memcmp(stem.start, first.start, first.length) != 0)
+        return false;
+    /* In trace.1 and trace.2 the extension is the node. */
+    return stem.length == first.length ? filename_node(name) == filename_node(original)
+                                       : strchr(" (", stem.start[first.length]) != NULL;
 }
 
 int filename_compare(const char *a, const char *b) {
@@ -93,16 +113,16 @@ int filename_compare(const char *a, const char *b) {
 bool filename_is_aside(const char *path) {
     static const char *const stems[] = {"readme",  "note",     "notes",   "license",
                                         "licence", "makefile", "copying", "thumbs"};
-    static const char *const endings[] = {"~",    ".md",   ".rst", ".html", ".pdf",
-                                          ".png", ".gif",  ".svg", ".mp4",  ".sh",
-                                          ".ini", ".conf", ".bak", ".desc"};
+    static const char *const endings[] = {"~",    ".md",   ".rst",  ".html", ".pdf", ".png",
+                                          ".gif", ".svg",  ".mp4",  ".sh",   ".ini", ".conf",
+                                          ".bak", ".desc", ".orig", "#"};
     if (filename_base(path)[0] == '.')
         return true;
     for (size_t i = 0; i < COUNT_OF(stems); i++)
         if (span_is(filename_stem(path), stems[i]))
             return true;
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (filename_ends_with(path, endings[i]))
+        if (span_ends_with(filename_uncompressed(path), endings[i]))
             return true;
     return false;
 }

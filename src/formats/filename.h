@@ -6,7 +6,14 @@
 
 const char *filename_base(const char *path);
 
-/* Without the folder, a final ".gz" and the extension before that. */
+/* ".gz" and the like. NULL ends the list. */
+extern const char *const filename_compression_endings[];
+
+/* The path without such an ending, and whether it has one. */
+Span filename_uncompressed(const char *path);
+bool filename_is_compressed(const char *path);
+
+/* Without the folder, a final ".gz" or the like, and the extension before that. */
 Span filename_stem(const char *path);
 
 /* Ignores letter case. `ending` includes its dot. */
@@ -22,6 +29,10 @@ int64_t filename_node(const char *path);
 
 /* Whether two names differ only in their numbers, as node3.csv and node12.csv.gz do. */
 bool filename_same_series(const char *a, const char *b);
+
+/* Whether a copy of `original` might have this name: the same but for compression and extension,
+ * or with what a file manager adds, as in "node3 (1).csv" and "node3 copy.csv". */
+bool filename_suits_copy(const char *name, const char *original);
 
 /* As strcmp, but that part9 comes before part10. */
 int filename_compare(const char *a, const char *b);

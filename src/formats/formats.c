@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "formats/described.h"
+#include "formats/duplicates.h"
 #include "formats/filename.h"
 #include "formats/parts.h"
 #include "formats/reading.h"
@@ -23,11 +24,20 @@ static bool count_empty_file(const Job *job, const Input *input, uint32_t source
         node -= job->description->first_node;
     if (node >= 0 && node < NETWORK_MOST_NODES && inputs_in_series(&job->inputs, input))
         harvest_totals(job->reading.harvest, (uint32_t)node + 1, 0, 0);
+    if (input->cut_off) {
+        Tally cut = {FINDING_WARNING,
+                     "Compressed files cut off (truncated) before their first event",
+                     "Their nodes are drawn, but do nothing.",
+                     1,
+                     {source, input_label(input), 0},
+                     ""};
+        return harvest_tally(job->reading.harvest, &cut, error);
+    }
     Tally tally = {FINDING_WARNING,
                    "Empty files, with no events",
                    "Their nodes are drawn, but do nothing.",
                    1,
-                   {source, input->name, 0},
+                   {source, input_label(input), 0},
                    ""};
     return harvest_tally(job->reading.harvest, &tally, error);
 }
@@ -37,9 +47,58 @@ static bool count_unknown_file(const Job *job, const Input *input, uint32_t sour
                    "Files in no known format, passed over",
                    "If they are part of the trace, their events are missing from the pictures.",
                    1,
-                   {source, input->name, 0},
+                   {source, input_label(input), 0},
                    ""};
     return harvest_tally(job->reading.harvest, &tally, error);
+}
+
+static bool count_archive(const Job *job, const Input *input, uint32_t source, Error *error) {
+    Tally tally = {
+        FINDING_WARNING,
+        "Archives inside the trace's folder, passed over",
+        "If they hold a further part of the trace, its events are missing from the pictures.",
+        1,
+        {source, input_label(input), 0},
+        ""};
+    return harvest_tally(job->reading.harvest, &tally, error);
+}
+
+static bool count_copy(const Job *job, const Input *input, uint32_t source, Error *error) {
+    Tally tally = {FINDING_NOTE,
+                   "Copies of other files, passed over",
+                   "Their events count once.",
+                   1,
+                   {source, input_label(input), 0},
+                   ""};
+    text_append(tally.cause, sizeof tally.cause, "the same as %s", input_label(input->original));
+    return harvest_tally(job->reading.harvest, &tally, error);
+}
+
+static bool count_unpacking_losses(const Job *job, Error *error) {
+    const Workspace *workspace = &job->inputs.workspace;
+    for (uint32_t i = 0; i < workspace->count; i++) {
+        const Unpacked *unpacked = &workspace->items[i];
+        Tally links = {
+            FINDING_WARNING,
+            "Links and special files in archives, passed over",
+            "If they stand for files of the trace, those events are missing from the pictures.",
+            unpacked->skipped,
+            {i, unpacked->first_skipped, 0},
+            ""};
+        if (links.count > 0 && !harvest_tally(job->reading.harvest, &links, error))
+            return false;
+        if (!unpacked->cut_off)
+            continue;
+        char text[ERROR_TEXT_SIZE] = "";
+        text_append(
+            text, sizeof text,
+            "The archive %.*s is cut off (truncated). It is used as far as it goes, so nodes "
+            "may be missing or seem to stop early.",
+            (int)strlen(unpacked->shown) - 1, unpacked->shown);
+        if (!harvest_finding(job->reading.harvest, (Origin){0}, FINDING_WARNING, text, error))
+            return false;
+    }
+    return true;
 }
 
 static bool read_trace(Job *job, const Input *input, uint32_t source, size_t worker, Error *error) {
@@ -65,6 +124,10 @@ static bool read_input(void *context, size_t position, size_t worker, Error *err
         return count_empty_file(job, input, source, error);
     case INPUT_COMPANION:
         return true;
+    case INPUT_ARCHIVE:
+        return count_archive(job, input, source, error);
+    case INPUT_COPY:
+        return count_copy(job, input, source, error);
     default:
         return count_unknown_file(job, input, source, error);
     }
@@ -105,15 +168,35 @@ static bool read_inputs(Job *job, TraceInfo *info, Error *error) {
         }
     }
     job->reading.workers_a_file = traces == 1 ? parallel_workers() : 1;
-    job->reading.harvest = harvest_new(info, error);
-    for (size_t i = job->inputs.count; job->reading.harvest && i-- > 0;)
+    Duplicates *duplicates = NULL;
+    if (traces > 1) {
+        if (!(duplicates = duplicates_new(&job->inputs, job->reading.sink, error)))
+            return false;
+        job->reading.sink = duplicates_sink(duplicates);
+    }
+    Harvest *harvest = job->reading.harvest = harvest_new(info, error);
+    for (size_t i = job->inputs.count; harvest && i-- > 0;)
         if (job->inputs.items[i].kind == INPUT_TRACE)
-            harvest_set_leading_source(job->reading.harvest, (uint32_t)i);
-    bool ok = job->reading.harvest && name_format(job, info, error) &&
+            harvest_set_leading_source(harvest, (uint32_t)i);
+    bool ok = harvest && name_format(job, info, error) && count_unpacking_losses(job, error) &&
               parallel_run(job->inputs.count, parallel_workers(), read_input, job, error) &&
-              harvest_finish(job->reading.harvest, error);
-    harvest_free(job->reading.harvest);
+              (!duplicates || duplicates_check(duplicates, harvest, error)) &&
+              harvest_finish(harvest, error);
+    harvest_free(harvest);
+    duplicates_free(duplicates);
     return ok;
+}
+
+/* Readers name files by the paths that they were given. */
+static bool rename_in_findings(const Workspace *workspace, Health *health, Error *error) {
+    for (size_t i = 0; workspace->count > 0 && i < health->finding_count; i++) {
+        char text[4 * ERROR_TEXT_SIZE] = "";
+        text_append(text, sizeof text, "%s", health->findings[i].text);
+        workspace_rename(workspace, text, sizeof text);
+        if (!memory_replace_text(&health->findings[i].text, text, error))
+            return false;
+    }
+    return true;
 }
 
 bool formats_read(const ReadRequest *request, const EventSink *sink, TraceInfo *info,
@@ -123,7 +206,10 @@ bool formats_read(const ReadRequest *request, const EventSink *sink, TraceInfo *
         return false;
     const char *pattern = job.description ? job.description->files : NULL;
     bool ok = inputs_gather(request, pattern, progress, &job.inputs, error) &&
-              read_inputs(&job, info, error);
+              read_inputs(&job, info, error) &&
+              rename_in_findings(&job.inputs.workspace, &info->health, error);
+    if (!ok)
+        workspace_rename(&job.inputs.workspace, error->text, sizeof error->text);
     inputs_free(&job.inputs);
     description_free(job.description);
     return ok;

@@ -7,7 +7,7 @@
 #include "trace/sink.h"
 
 typedef struct {
-    const char *const *paths; /* files and folders, in any order */
+    const char *const *paths; /* files, folders and archives, in any order */
     size_t path_count;
     const char *description; /* the path of a trace description to read them by, or NULL */
     bool lenient;            /* skip and count bad records */

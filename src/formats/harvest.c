@@ -35,6 +35,8 @@ struct Harvest {
     uint32_t leading_source;
     bool awaits_leader;
     pthread_cond_t leader_answered;
+    char **texts;
+    size_t text_count, text_capacity;
 };
 
 Harvest *harvest_new(TraceInfo *info, Error *error) {
@@ -53,6 +55,9 @@ void harvest_free(Harvest *harvest) {
         return;
     for (size_t i = 0; i < harvest->finding_count; i++)
         free(harvest->findings[i].text);
+    for (size_t i = 0; i < harvest->text_count; i++)
+        free(harvest->texts[i]);
+    free(harvest->texts);
     free(harvest->findings);
     free(harvest->tallies);
     map_free(&harvest->finding_places);
@@ -117,6 +122,18 @@ bool harvest_name(Harvest *harvest, Span text, NameId *id, Span *stored, Error *
     if (ok)
         *stored = span_of(names_text(harvest->info->names, *id));
     return unlock(harvest, ok);
+}
+
+const char *harvest_copy_text(Harvest *harvest, const char *text, Error *error) {
+    pthread_mutex_lock(&harvest->lock);
+    char *copy =
+        ARRAY_RESERVE(harvest->texts, harvest->text_capacity, harvest->text_count + 1, error)
+            ? memory_copy_text(text, strlen(text), error)
+            : NULL;
+    if (copy)
+        harvest->texts[harvest->text_count++] = copy;
+    pthread_mutex_unlock(&harvest->lock);
+    return copy;
 }
 
 void harvest_totals(Harvest *harvest, uint32_t rank_count, unsigned flags, uint64_t skipped) {

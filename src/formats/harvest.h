@@ -32,6 +32,9 @@ void harvest_free(Harvest *harvest);
 /* `stored` is the table's own copy of the text, which never moves. */
 bool harvest_name(Harvest *harvest, Span text, NameId *id, Span *stored, Error *error);
 
+/* A copy of the text that lasts as long as the harvest, for an Origin. */
+const char *harvest_copy_text(Harvest *harvest, const char *text, Error *error);
+
 void harvest_totals(Harvest *harvest, uint32_t rank_count, unsigned flags, uint64_t skipped);
 bool harvest_comm(Harvest *harvest, Origin origin, const Communicator *comm, Error *error);
 bool harvest_host(Harvest *harvest, Origin origin, Rank rank, NameId computer, Error *error);

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "formats/filename.h"
 #include "formats/reading.h"
 #include "formats/thread_numbers.h"
 #include "network/machine.h"
@@ -27,6 +28,7 @@ enum {
 typedef struct {
     Span text;
     NameId id;
+    char *copy; /* what `text` points to, if the table holds the name in another form */
 } CachedName;
 
 struct Intake {
@@ -47,6 +49,10 @@ struct Intake {
     CachedName *names;
     size_t name_count, name_capacity;
     Map threads; /* the same for threads: thread_key -> its number */
+
+    char *invalid_name; /* the first that is not UTF-8 */
+    char **text_paths;  /* of the text files that were read, in order */
+    size_t text_count, text_capacity;
 
     size_t batch_count;
     Event batch[BATCH_SIZE];
@@ -70,13 +76,19 @@ void intake_free(Intake *intake) {
         return;
     map_free(&intake->name_places);
     map_free(&intake->threads);
+    for (size_t i = 0; i < intake->name_count; i++)
+        free(intake->names[i].copy);
+    for (size_t i = 0; i < intake->text_count; i++)
+        free(intake->text_paths[i]);
+    free(intake->text_paths);
+    free(intake->invalid_name);
     free(intake->names);
     free(intake->tallies);
     free(intake);
 }
 
 static Origin origin_at(const Intake *intake, uint64_t line) {
-    return (Origin){intake->source, intake->input->name, line};
+    return (Origin){intake->source, input_label(intake->input), line};
 }
 
 static bool flush(Intake *intake, Error *error) {
@@ -95,9 +107,54 @@ bool intake_pass_on(Intake *intake, Error *error) {
     return flush(intake, error);
 }
 
+/* The first line of a file that holds the text, or 0. */
+static uint64_t find_line(const char *path, const char *text) {
+    Error ignored;
+    LineReader *lines = lines_open(path, &ignored);
+    uint64_t found = 0;
+    for (Line line; lines && !found && lines_next(lines, &line, &ignored) == NEXT_ITEM;)
+        if (strstr(line.text.start, text))
+            found = line.number;
+    lines_close(lines);
+    return found;
+}
+
+/* Many formats define a name in one place and use it in another, so it is looked up again. */
+static bool locate_invalid_name(Intake *intake, Origin *origin, Error *error) {
+    /* Quoting may have changed the rest of it. */
+    Span rest = span_of(intake->invalid_name), piece;
+    while (span_next_field(&rest, '"', &piece) && utf8_is_valid(piece))
+        continue;
+    char sought[DEFAULT_TEXT_SIZE], file[ERROR_TEXT_SIZE];
+    snprintf(sought, sizeof sought, "%.*s", (int)piece.length, piece.start);
+    for (size_t i = 0; i < intake->text_count; i++) {
+        if (!(origin->line = find_line(intake->text_paths[i], sought)))
+            continue;
+        snprintf(file, sizeof file, "%.*s%s", (int)(filename_base(origin->file) - origin->file),
+                 origin->file, filename_base(intake->text_paths[i]));
+        origin->file = harvest_copy_text(intake->reading->harvest, file, error);
+        break;
+    }
+    return origin->file != NULL;
+}
+
+static bool count_invalid_names(Intake *intake, Error *error) {
+    Tally tally = {
+        FINDING_WARNING,
+        "Files with names that are not UTF-8",
+        "Such bytes are shown as escapes. To see the letters, convert the file with iconv.",
+        1,
+        origin_at(intake, 0),
+        ""};
+    utf8_clean(span_of(intake->invalid_name), tally.cause, sizeof tally.cause);
+    return locate_invalid_name(intake, &tally.first, error) &&
+           harvest_tally(intake->reading->harvest, &tally, error);
+}
+
 bool intake_finish(Intake *intake, uint64_t *event_count, Error *error) {
     Harvest *harvest = intake->reading->harvest;
-    if (!intake_pass_on(intake, error))
+    if (!intake_pass_on(intake, error) ||
+        (intake->invalid_name && !count_invalid_names(intake, error)))
         return false;
     *event_count = intake->event_count;
     for (size_t i = 0; i < intake->tally_count; i++)
@@ -182,11 +239,20 @@ bool intake_name(Intake *intake, Span text, NameId *id, Error *error) {
     Span stored;
     if (!harvest_name(intake->reading->harvest, text, id, &stored, error))
         return false;
+    bool changed =
+        stored.length != text.length || memcmp(stored.start, text.start, text.length) != 0;
+    if (changed && !intake->invalid_name && !utf8_is_valid(text) &&
+        !(intake->invalid_name = memory_copy_text(text.start, text.length, error)))
+        return false;
     if (cached || intake->name_count == MOST_CACHED_NAMES)
         return true;
     if (!ARRAY_RESERVE(intake->names, intake->name_capacity, intake->name_count + 1, error))
         return false;
-    intake->names[intake->name_count] = (CachedName){stored, *id};
+    char *copy = changed ? memory_copy_text(text.start, text.length, error) : NULL;
+    if (changed && !copy)
+        return false;
+    intake->names[intake->name_count] =
+        (CachedName){{copy ? copy : stored.start, text.length}, *id, copy};
     return map_put(&intake->name_places, hash, intake->name_count++, error);
 }
 
@@ -399,12 +465,23 @@ static bool parse_digested(Parsing *parsing, const Digester *digester, bool own_
     return ok && next == NEXT_END;
 }
 
+LineReader *intake_open_text(Intake *intake, const char *path, Error *error) {
+    char *copy =
+        ARRAY_RESERVE(intake->text_paths, intake->text_capacity, intake->text_count + 1, error)
+            ? memory_copy_text(path, strlen(path), error)
+            : NULL;
+    if (!copy)
+        return NULL;
+    intake->text_paths[intake->text_count++] = copy;
+    return lines_open(path, error);
+}
+
 bool intake_read_digested(Intake *intake, const char *path, const Digester *digester,
                           LineParser parse, void *context, Error *error) {
     bool pays =
         digester && intake_workers(intake) > 1 && intake->input->size >= LEAST_SIZE_TO_LOOK_AHEAD;
     bool own_file = strcmp(path, intake->input->path) == 0;
-    Parsing parsing = {intake, lines_open(path, error), parse, context};
+    Parsing parsing = {intake, intake_open_text(intake, path, error), parse, context};
     bool ok = parsing.lines &&
               (pays ? parse_digested(&parsing, digester, own_file, error)
                     : parse_plain(&parsing, own_file, error)) &&
@@ -436,6 +513,8 @@ bool intake_join(Intake *intake, Intake *fork, bool ok, Error *error) {
         return ok;
     ok = ok && intake_pass_on(fork, error);
     intake->event_count += fork->event_count;
+    if (ok && !intake->invalid_name)
+        ok = memory_replace_text(&intake->invalid_name, fork->invalid_name, error);
     for (size_t i = 0; ok && i < fork->tally_count; i++) {
         const Tally *found = &fork->tallies[i];
         Tally *own = find_tally(intake, found->what);

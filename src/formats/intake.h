@@ -61,6 +61,10 @@ bool intake_finding(Intake *intake, Severity severity, Error *error, const char 
 /* Says how much of the file has been read. False means that the user cancelled. */
 bool intake_progress(Intake *intake, uint64_t done, uint64_t total, Error *error);
 
+/* As lines_open, for the trace's file or one that goes with it. A warning about a name that is not
+ * UTF-8 can then give the line where it stands. */
+LineReader *intake_open_text(Intake *intake, const char *path, Error *error);
+
 /* Runs a text file through `parse`, with progress and the rules for damage: when `parse` returns
  * LINE_BAD it leaves the cause alone in `error`, and intake_bad_record decides. */
 typedef enum { LINE_GOOD, LINE_BAD, LINE_FATAL } LineVerdict;

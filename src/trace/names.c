@@ -66,10 +66,10 @@ bool names_intern(Names *names, Span text, NameId *id, Error *error) {
     *id = names_find(names, text);
     if (*id != NAME_NONE || text.length == 0)
         return true;
-    char *buffer = memory_new(text.length + 1, 3, error);
+    char *buffer = memory_new(text.length + 1, UTF8_CLEAN_GROWTH, error);
     if (!buffer)
         return false;
-    Span clean = {buffer, utf8_clean(text, buffer, 3 * text.length + 1)};
+    Span clean = {buffer, utf8_clean(text, buffer, UTF8_CLEAN_GROWTH * text.length + 1)};
     *id = names_find(names, clean);
     bool ok = *id != NAME_NONE || clean.length == 0 || add(names, clean, id, error);
     free(buffer);

@@ -21,7 +21,8 @@ static const char *joined(LineReader *reader) {
 static const char *lines_of(const char *path) {
     Error error;
     LineReader *reader = lines_open(path, &error);
-    assert_ok(reader, error);
+    if (!reader)
+        return test_format("%s", error.text);
     const char *all = joined(reader);
     all = test_format("%s%s", all, lines_truncated(reader) ? " truncated" : "");
     lines_close(reader);
@@ -37,9 +38,31 @@ static void every_line_end_and_encoding_gives_the_same_lines(void **state) {
     assert_string_equal(LINES_OF("ab\r\rcd\r"), "ab||cd|");
     assert_string_equal(LINES_OF("\xef\xbb\xbfxy\nz"), "xy|z~");
     assert_string_equal(LINES_OF("\xff\xfex\0\xb5\0\n\0\x3d\xd8\x00\xde"), "xµ|😀~");
-    assert_string_equal(LINES_OF("\0w\0x\0\n\0y\0z"), "wx|yz~");
+    assert_string_equal(LINES_OF("\xfe\xff\0w\1\x42\0\n\0y\0"), "wł|y~");
+    assert_string_equal(LINES_OF("\xff\xfe\0\0\x42\1\0\0\n\0\0\0"), "ł|");
+    assert_string_equal(LINES_OF("\0\0\xfe\xff\0\0\1\x42\0\0\0\n"), "ł|");
     assert_string_equal(lines_of(test_write_gzip("a.gz", "ab\n\ncd\n")), "ab||cd|");
     assert_string_equal(LINES_OF(""), "");
+}
+
+static void utf16_needs_its_mark_and_whole_characters(void **state) {
+    (void)state;
+    assert_contains(LINES_OF("\0w\0x\0\n\0y\0z"), "lines: the text seems to be UTF-16 with no");
+    assert_contains(LINES_OF("w\0x\0\n\0y\0z\0"), "lines: the text seems to be UTF-16 with no");
+    assert_contains(LINES_OF("\xff\xfex\0\n\0\x3d\xd8y\0"),
+                    "lines:2: the text is not valid UTF-16LE");
+}
+
+/* Six bytes a line, so that pairs of surrogates lie across the ends of buffers. */
+static void long_utf16_is_converted_whole(void **state) {
+    (void)state;
+    enum { LINES = 3000 };
+    static char wide[2 + 6 * LINES] = "\xff\xfe", expected[5 * LINES + 1];
+    for (size_t i = 0; i < LINES; i++) {
+        memcpy(wide + 2 + 6 * i, "\x3d\xd8\x00\xde\n", 6);
+        memcpy(expected + 5 * i, "😀|", 6);
+    }
+    assert_string_equal(lines_of(test_write_bytes("wide", wide, sizeof wide)), expected);
 }
 
 static void gzip_may_be_joined_or_cut_but_not_damaged(void **state) {
@@ -166,7 +189,7 @@ static void messages_hold_no_escapes_or_broken_characters(void **state) {
     (void)state;
     Error error;
     error_set_at(&error, "f", 3, "bad '%s'", "\033[2J caf\xe9");
-    assert_string_equal(error.text, "f:3: bad ' [2J café'");
+    assert_string_equal(error.text, "f:3: bad ' [2J caf\\xE9'");
     char small[5] = "ab";
     text_append(small, sizeof small, "%s", "cé");
     assert_string_equal(small, "abc");
@@ -175,6 +198,8 @@ static void messages_hold_no_escapes_or_broken_characters(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_line_end_and_encoding_gives_the_same_lines),
+        cmocka_unit_test(utf16_needs_its_mark_and_whole_characters),
+        cmocka_unit_test(long_utf16_is_converted_whole),
         cmocka_unit_test(gzip_may_be_joined_or_cut_but_not_damaged),
         cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
 

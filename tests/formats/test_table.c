@@ -97,7 +97,7 @@ static void names_keep_their_quotes_breaks_and_formulas(void **state) {
             "e\n")
             .events,
         "0 0 mark ' a,\"b\" '\n0 0 mark 'two  # lines'\n0 0 mark '=1+1'\n"
-        "0 0 mark '5\" disk'\n0 0 mark 'Größe'\n");
+        "0 0 mark '5\" disk'\n0 0 mark 'Gr\\xF6\\xDFe'\n");
 }
 
 static const char *with_id(const char *word) {

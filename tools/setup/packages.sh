@@ -15,6 +15,7 @@ build    essential libpng-dev                library  libpng
 build    essential libfreetype-dev           library  freetype2
 build    essential libfontconfig-dev         library  fontconfig
 build    essential zlib1g-dev                library  zlib
+build    essential libarchive-dev            library  libarchive
 build    essential libcjson-dev              library  libcjson
 build    essential libxxhash-dev             library  libxxhash
 window   essential libx11-dev                library  x11
@@ -29,6 +30,10 @@ test     essential libcmocka-dev             library  cmocka
 test     essential xvfb                      command  Xvfb
 test     essential xdotool                   command  xdotool
 test     essential jq                        command  jq
+test     essential xz-utils                  command  xz
+test     essential zstd                      command  zstd
+test     essential bzip2                     command  bzip2
+test     essential zip                       command  zip
 test     optional  ffmpeg                    command  ffmpeg
 test     optional  fonts-noto-color-emoji    font     Noto Color Emoji
 test     optional  locales                   file     /usr/share/i18n/locales/de_DE
