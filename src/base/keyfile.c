@@ -146,7 +146,7 @@ bool keyfile_read(LineReader *lines, KeyHandler handler, void *context, Error *e
     free(parts.key.text);
     free(parts.value.text);
     if (next == NEXT_END && lines_truncated(lines))
-        return FAIL_AT(error, lines_path(lines), 0, "the gzip data is cut off");
+        return FAIL_AT(error, lines_path(lines), 0, "the compressed data is cut off");
     return next == NEXT_END;
 }
 

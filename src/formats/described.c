@@ -1,6 +1,7 @@
 #include "formats/described.h"
 
 #include "base/bounds.h"
+#include "base/content.h"
 #include "base/memory.h"
 #include "base/notation.h"
 #include "formats/foreign.h"
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 enum { RECORDS_BETWEEN_REPORTS = 1 << 14 };
 
@@ -167,27 +167,15 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
     return read_record(described, &record, line->number, error);
 }
 
-/* Binary. zlib reads plain files too, and leaves alone bytes that look like a text's mark. */
+/* Binary */
 
-static bool read_bytes(gzFile file, const char *path, char *out, size_t wanted, size_t *got,
-                       Error *error) {
-    *got = gzfread(out, 1, wanted, file);
-    int status = Z_OK;
-    if (*got < wanted)
-        gzerror(file, &status);
-    if (status == Z_ERRNO)
-        return FAIL_SYSTEM(error, path, "read");
-    return status == Z_OK || status == Z_BUF_ERROR ||
-           FAIL_AT(error, path, 0, "the gzip data is damaged");
-}
-
-static bool skip_header(const Described *described, gzFile file, Error *error) {
+static bool skip_header(const Described *described, Content *file, Error *error) {
     const char *path = described->rules.path;
     Span magic = span_of(described->description->magic);
     char piece[4096];
     for (uint64_t left = described->description->skip; left > 0;) {
         size_t got, wanted = (size_t)LESSER(left, sizeof piece);
-        if (!read_bytes(file, path, piece, wanted, &got, error))
+        if (!content_read(file, piece, wanted, &got, error))
             return false;
         size_t compared = LESSER(got, magic.length);
         if (memcmp(piece, magic.start, compared) != 0)
@@ -218,37 +206,35 @@ static bool read_binary_record(Described *described, Span bytes, uint64_t number
     return intake_bad_record(described->rules.intake, 0, false, error);
 }
 
-static bool read_binary_records(Described *described, gzFile file, char *bytes, Error *error) {
+static bool read_binary_records(Described *described, Content *file, char *bytes, Error *error) {
     Intake *intake = described->rules.intake;
     const char *path = described->rules.path;
     struct stat status;
     uint64_t file_size = stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
     size_t size = described->description->record_size, got;
     for (uint64_t number = 1;; number++) {
-        if (!read_bytes(file, path, bytes, size, &got, error))
+        if (!content_read(file, bytes, size, &got, error))
             return false;
         if (got < size)
             break;
         if (!read_binary_record(described, (Span){bytes, size}, number, error))
             return false;
         if (number % RECORDS_BETWEEN_REPORTS == 0 &&
-            !intake_progress(intake, (uint64_t)gzoffset(file), file_size, error))
+            !intake_progress(intake, content_consumed(file), file_size, error))
             return false;
     }
-    int ending;
-    gzerror(file, &ending);
-    return (got == 0 && ending != Z_BUF_ERROR) || intake_bad_record(intake, 0, true, error);
+    return (got == 0 && !content_truncated(file)) || intake_bad_record(intake, 0, true, error);
 }
 
 static bool read_binary(Described *described, Error *error) {
-    gzFile file = gzopen(described->rules.path, "rbe");
+    Content *file = content_open(described->rules.path, error);
     if (!file)
-        return FAIL_SYSTEM(error, described->rules.path, "open");
+        return false;
     char *bytes = memory_new(described->description->record_size, 1, error);
     bool ok = bytes && skip_header(described, file, error) &&
               read_binary_records(described, file, bytes, error);
     free(bytes);
-    gzclose(file);
+    content_close(file);
     return ok;
 }
 

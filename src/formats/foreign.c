@@ -10,9 +10,7 @@
 #include <unistd.h>
 
 bool foreign_has_ending(const char *path, const char *ending) {
-    Span name = span_of(path);
-    span_take_ending(&name, ".gz");
-    return span_ends_with(name, ending);
+    return span_ends_with(filename_uncompressed(path), ending);
 }
 
 Path foreign_beside(const char *path, const char *format, ...) {
@@ -38,16 +36,19 @@ Path foreign_with_extension(const char *path, const char *extension) {
 bool foreign_find(Path *path) {
     if (access(path->text, F_OK) == 0)
         return true;
-    Path zipped = foreign_beside(path->text, "%s.gz", filename_base(path->text));
-    if (access(zipped.text, F_OK) != 0)
-        return false;
-    *path = zipped;
-    return true;
+    for (const char *const *ending = filename_compression_endings; *ending; ending++) {
+        Path compressed = foreign_beside(path->text, "%s%s", filename_base(path->text), *ending);
+        if (access(compressed.text, F_OK) == 0) {
+            *path = compressed;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool foreign_read_companion(Intake *intake, const char *path, LineParser parse, void *context,
                             Error *error) {
-    LineReader *reader = lines_open(path, error);
+    LineReader *reader = intake_open_text(intake, path, error);
     if (!reader)
         return false;
     Line line;

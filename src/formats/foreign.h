@@ -17,7 +17,7 @@ typedef struct {
     char text[PATH_MAX]; /* empty if it would be too long, and so names no file */
 } Path;
 
-/* Whether the text ends so, perhaps with ".gz" after it. */
+/* Whether the text ends so, perhaps with ".gz" or the like after it. */
 bool foreign_has_ending(const char *path, const char *ending);
 
 /* A file in the same folder as `path`. */
@@ -26,7 +26,7 @@ Path foreign_beside(const char *path, const char *format, ...) PRINTF_LIKE(2, 3)
 /* The file that has `path`'s name with another extension. */
 Path foreign_with_extension(const char *path, const char *extension);
 
-/* Whether the file is there. If only a gzipped one is, the path is changed to that. */
+/* Whether the file is there. If only a compressed one is, the path is changed to that. */
 bool foreign_find(Path *path);
 
 /* Runs a small file that goes with the main one through `parse`. It makes no progress. */

@@ -94,8 +94,7 @@ static bool consider(LiveTables *tables, const char *path, Error *error) {
         *seen == (uint64_t)status.st_size)
         return seen != NULL;
     *seen = (uint64_t)status.st_size;
-    if (filename_ends_with(path, ".gz") ||
-        table_reader.probe(&(Probe){.path = path}) != CLAIM_TRACE)
+    if (filename_is_compressed(path) || table_reader.probe(&(Probe){.path = path}) != CLAIM_TRACE)
         return true;
     *seen = ADOPTED;
     return adopt(tables, path, status.st_ino, error);

@@ -1,5 +1,6 @@
 /* Reads TAU's binary traces: a file for each thread, or one merged file. */
 #include "base/bounds.h"
+#include "base/content.h"
 #include "base/memory.h"
 #include "formats/collective_bytes.h"
 #include "formats/filename.h"
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 enum {
     SHORT_RECORD = 24,
@@ -186,29 +186,27 @@ static bool bad_record(Tau *tau, const char *path, uint64_t number, bool is_cut,
 }
 
 /* `total` is the size of the file, or 0 if it is to make no progress. */
-static bool read_records(Tau *tau, const char *path, gzFile file, uint64_t total, Error *error) {
+static bool read_records(Tau *tau, const char *path, Content *file, uint64_t total, Error *error) {
     unsigned char buffer[BUFFER_SIZE];
     Form form = {SHORT_RECORD};
     uint64_t number = 0;
-    for (int size = BUFFER_SIZE; size == BUFFER_SIZE;) {
-        if ((size = gzread(file, buffer, BUFFER_SIZE)) < 0)
-            return FAIL_AT(error, path, 0, "cannot read the file");
-        if (number == 0 && size >= LONG_RECORD - 8 && !find_form(buffer, (size_t)size, &form))
+    for (size_t size = BUFFER_SIZE; size == BUFFER_SIZE;) {
+        if (!content_read(file, buffer, BUFFER_SIZE, &size, error))
+            return false;
+        if (number == 0 && size >= LONG_RECORD - 8 && !find_form(buffer, size, &form))
             return FAIL_AT(error, path, 0, "the first record is not that of a TAU trace");
         size_t at = 0;
-        for (; at + form.size <= (size_t)size; at += form.size, number++) {
+        for (; at + form.size <= size; at += form.size, number++) {
             Record record = decode(buffer + at, form);
             if (!(record.microseconds <= NANOS_LIMIT / 1000
                       ? read_record(tau, &record, (Nanos)record.microseconds * 1000, error)
                       : bad_record(tau, path, number, false, error)))
                 return false;
         }
-        int status;
-        gzerror(file, &status);
-        if (size < BUFFER_SIZE && (at < (size_t)size || status == Z_BUF_ERROR) &&
+        if (size < BUFFER_SIZE && (at < size || content_truncated(file)) &&
             !bad_record(tau, path, number, true, error))
             return false;
-        if (total > 0 && !intake_progress(tau->intake, (uint64_t)gzoffset(file), total, error))
+        if (total > 0 && !intake_progress(tau->intake, content_consumed(file), total, error))
             return false;
     }
     return true;
@@ -216,11 +214,11 @@ static bool read_records(Tau *tau, const char *path, gzFile file, uint64_t total
 
 static bool read_file(Tau *tau, const char *path, bool is_main, Error *error) {
     struct stat status;
-    gzFile file = stat(path, &status) == 0 ? gzopen(path, "rbe") : NULL;
-    if (!file)
+    if (stat(path, &status) != 0)
         return FAIL_SYSTEM(error, path, "open");
-    bool ok = read_records(tau, path, file, is_main ? (uint64_t)status.st_size : 0, error);
-    gzclose(file);
+    Content *file = content_open(path, error);
+    bool ok = file && read_records(tau, path, file, is_main ? (uint64_t)status.st_size : 0, error);
+    content_close(file);
     return ok;
 }
 

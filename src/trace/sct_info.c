@@ -119,9 +119,9 @@ static bool get_text(VarintReader *in, char **text, Error *error) {
     Span span = get_span(in);
     if (span.length == 0)
         return true;
-    *text = memory_new(span.length + 1, 3, error);
+    *text = memory_new(span.length + 1, UTF8_CLEAN_GROWTH, error);
     if (*text)
-        utf8_clean(span, *text, 3 * span.length + 1);
+        utf8_clean(span, *text, UTF8_CLEAN_GROWTH * span.length + 1);
     return *text != NULL;
 }
 
