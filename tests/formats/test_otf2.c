@@ -416,6 +416,22 @@ static void no_part_of_an_archive_is_replaced(void **state) {
             "one of the inputs");
 }
 
+static void an_archive_may_be_packed_or_have_compressed_parts(void **state) {
+    (void)state;
+    const char *expected = SEECUBE("dump", write_ping("packed")).out, *folder = test_path("packed");
+    const char *tar = test_path("packed.txz");
+    assert_contains(expected, ",send,");
+    assert_int_equal(RUN("tar", "cJf", tar, "-C", folder, ".").status, 0);
+    assert_string_equal(SEECUBE("dump", tar).out, expected);
+    assert_int_equal(RUN("xz", test_path("packed/traces/900.evt")).status, 0);
+    assert_string_equal(SEECUBE("dump", folder).out, expected);
+    assert_int_equal(RUN("xz", "-d", test_path("packed/traces/900.evt.xz")).status, 0);
+    assert_int_equal(RUN("gzip", "-r", folder).status, 0);
+    assert_string_equal(SEECUBE("dump", folder).out, expected);
+    assert_int_equal(RUN("rm", test_path("packed/traces/900.evt.gz")).status, 0);
+    assert_contains(SEECUBE("dump", folder).err, test_path("packed/traces/900.evt: cannot open"));
+}
+
 static void a_damaged_anchor_is_refused(void **state) {
     (void)state;
     const char *folder = write_ping("anchor");
@@ -472,6 +488,7 @@ int main(void) {
         cmocka_unit_test(without_mpi_each_process_is_a_rank),
         cmocka_unit_test(a_file_that_is_cut_off_or_missing_is_an_error),
         cmocka_unit_test(no_part_of_an_archive_is_replaced),
+        cmocka_unit_test(an_archive_may_be_packed_or_have_compressed_parts),
         cmocka_unit_test(a_damaged_anchor_is_refused),
         cmocka_unit_test(the_library_says_nothing_of_its_own),
 #else
