@@ -28,6 +28,7 @@ static void write_header(FILE *stream, const TraceInfo *info) {
         {TRACE_NO_SIZES, "sizes: unrecorded"},
         {TRACE_BUFFER_SIZES, "sizes: buffers"},
         {TRACE_CLOCKS_REPAIRED, "clocks: repaired"},
+        {TRACE_GUESSED_COMMS, "communicators: guessed"},
     };
     fputs("# version: 1\n", stream);
     if (info->rank_count > 0)

@@ -397,6 +397,7 @@ static bool settle_collectives(Paje *paje, Error *error) {
         return intake_finding(paje->intake, FINDING_NOTE, error,
                               "Paje names no communicators, and the ranks' collectives do not line "
                               "up. They are shown, but bind no clocks and cannot be modelled.");
+    intake_flags(paje->intake, TRACE_GUESSED_COMMS);
     return foreign_list_world(paje->intake, COMM_PRESUMED, size, error) &&
            intake_finding(paje->intake, FINDING_NOTE, error,
                           "Paje names no communicators. All ranks call the same collectives "

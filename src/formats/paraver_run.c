@@ -147,6 +147,7 @@ static bool line_up_collectives(ParaverRun *run, Error *error) {
 static bool settle_comm(ParaverRun *run, ParaverComm *comm, Error *error) {
     if (comm->calls.count == 0)
         return true;
+    intake_flags(run->intake, run->is_cut ? TRACE_GUESSED_COMMS : 0);
     comm->caller = RANK_NONE;
     comm->is_sound = lockstep_agrees(&comm->calls, comm->size) &&
                      (!run->is_cut || lockstep_overlaps(&comm->calls));

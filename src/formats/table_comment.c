@@ -177,9 +177,13 @@ static const struct {
     const char *value; /* NULL for any */
     unsigned flag;
 } switches[] = {
-    {"order", "program", TRACE_PROGRAM_ORDER},     {"receives", "unrecorded", TRACE_NO_RECEIVES},
-    {"sizes", "unrecorded", TRACE_NO_SIZES},       {"sizes", "buffers", TRACE_BUFFER_SIZES},
-    {"clocks", "repaired", TRACE_CLOCKS_REPAIRED}, {"generated", NULL, TRACE_GENERATED},
+    {"order", "program", TRACE_PROGRAM_ORDER},
+    {"receives", "unrecorded", TRACE_NO_RECEIVES},
+    {"sizes", "unrecorded", TRACE_NO_SIZES},
+    {"sizes", "buffers", TRACE_BUFFER_SIZES},
+    {"clocks", "repaired", TRACE_CLOCKS_REPAIRED},
+    {"generated", NULL, TRACE_GENERATED},
+    {"communicators", "guessed", TRACE_GUESSED_COMMS},
 };
 
 LineVerdict table_comment_apply(RecordRules *rules, Span text, uint64_t line, Error *error) {

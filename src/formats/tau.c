@@ -255,7 +255,7 @@ static bool read_tau(Intake *intake, const char *path, Error *error) {
                .threads = {.intake = intake, .late_details = true}};
     FileName name;
     bool is_per_node = parse_file_name(path, &name);
-    intake_flags(intake, TRACE_BUFFER_SIZES);
+    intake_flags(intake, TRACE_BUFFER_SIZES | TRACE_GUESSED_COMMS);
     bool ok = read_definitions(&tau, path, is_per_node ? &name : NULL, error);
     /* Records name no communicator. In a program that makes no smaller ones, it holds all ranks. */
     tau.threads.comm = tau.events.makes_subgroups ? COMM_UNKNOWN : 0;

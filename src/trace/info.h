@@ -14,6 +14,7 @@ enum {
     TRACE_CLOCKS_REPAIRED = 1 << 4, /* times are inferred */
     TRACE_BUFFER_SIZES = 1 << 5,    /* a receive gives the size of its buffer, not of the message */
     TRACE_GENERATED = 1 << 6,       /* the input says that a generator made it, not a real run */
+    TRACE_GUESSED_COMMS = 1 << 7,   /* which collective calls belong together is a reader's guess */
 };
 
 typedef struct {
