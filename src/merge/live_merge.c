@@ -1,6 +1,7 @@
 #include "merge/live_merge.h"
 
 #include "base/bounds.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "formats/live_tables.h"
 #include "merge/live_match.h"
@@ -53,6 +54,7 @@ struct LiveMerge {
     Turn *turns;
     size_t lane_count, lane_capacity, turn_count, turn_capacity;
     size_t begun_count, reference; /* the lane that began first */
+    Map host_lanes;                /* by a host's name: 1 + the first lane that began there */
     Nanos began;                   /* on the caller's clock */
     uint64_t bytes_read;
 };
@@ -101,6 +103,7 @@ void live_merge_free(LiveMerge *merge) {
     live_trace_free(merge->trace);
     live_tables_free(merge->tables);
     trace_info_free(&merge->info);
+    map_free(&merge->host_lanes);
     free(merge->lanes);
     free(merge->turns);
     free(merge->path);
@@ -129,13 +132,36 @@ static Nanos coarse_shift(const Lane *lane, const Lane *reference) {
     return llabs(by_writing - by_start) <= SKEW ? by_start : by_writing;
 }
 
+/* Tables of one host share a clock, unless the times at which they were written rule that out. */
+static bool may_share_clock(const Lane *lane, const Lane *other) {
+    return lane->lead == NANOS_NEVER || other->lead == NANOS_NEVER ||
+           llabs(limited(lane->lead - other->lead)) <= SKEW;
+}
+
+static bool align(LiveMerge *self, Lane *lane, Error *error) {
+    const TraceInfo *info = &self->info;
+    size_t rank = lane->count > 0 ? (size_t)lane->held[0].event.rank : SIZE_MAX;
+    lane->shift = coarse_shift(lane, &self->lanes[self->reference]);
+    if (rank < info->host_count && info->host_of[rank] != NAME_NONE) {
+        uint64_t *first = map_insert(&self->host_lanes, info->host_of[rank], error);
+        if (!first)
+            return false;
+        if (*first == 0)
+            *first = (uint64_t)(lane - self->lanes) + 1;
+        if (may_share_clock(lane, &self->lanes[*first - 1]))
+            lane->shift = self->lanes[*first - 1].shift;
+    }
+    self->info.flags |= lane->shift ? TRACE_CLOCKS_REPAIRED : 0U;
+    return true;
+}
+
 static int compare_held(const void *left, const void *right) {
     const Held *a = left, *b = right;
     int order = COMPARED(a->event.time, b->event.time);
     return order ? order : COMPARED(a->order, b->order);
 }
 
-static void take_news(LiveMerge *self, Lane *lane, const TableNews *news, Nanos now) {
+static bool take_news(LiveMerge *self, Lane *lane, const TableNews *news, Nanos now, Error *error) {
     self->bytes_read += news->bytes;
     lane->heard = now;
     lane->ended = news->ended;
@@ -147,17 +173,16 @@ static void take_news(LiveMerge *self, Lane *lane, const TableNews *news, Nanos 
         qsort(lane->held, lane->count, sizeof *lane->held, compare_held);
     lane->unsorted = false;
     if (!lane->begun)
-        return;
+        return true;
     lane->lead = news->more ? NANOS_NEVER : limited(lane->newest - news->modified);
     if (lane->aligned)
-        return;
+        return true;
     lane->aligned = true;
     if (self->begun_count++ == 0) {
         self->reference = (size_t)(lane - self->lanes);
         self->began = now;
     }
-    lane->shift = self->keep_clocks ? 0 : coarse_shift(lane, &self->lanes[self->reference]);
-    self->info.flags |= lane->shift ? TRACE_CLOCKS_REPAIRED : 0U;
+    return self->keep_clocks || align(self, lane, error);
 }
 
 static bool read_lane(LiveMerge *self, size_t number, Nanos now, bool *replaced, Error *error) {
@@ -176,9 +201,7 @@ static bool read_lane(LiveMerge *self, size_t number, Nanos now, bool *replaced,
         return false;
     *replaced |= news.replaced;
     lane->more = news.more;
-    if (news.bytes > 0)
-        take_news(self, lane, &news, now);
-    return true;
+    return news.bytes == 0 || take_news(self, lane, &news, now, error);
 }
 
 static bool read_lanes(LiveMerge *self, Nanos now, bool *replaced, Error *error) {

@@ -386,6 +386,21 @@ static void a_clock_that_is_an_hour_off_is_aligned_and_messages_refine_it(void *
     live_free(run.live);
 }
 
+static void ranks_of_one_host_are_shifted_together(void **state) {
+    (void)state;
+    Run run = run_begin("hosts");
+    append(&run, 0, "# host 0: a\n" HEADER "0,mark,,,,,a\n# end\n");
+    append(&run, 1, "# host 1: b\n" HEADER "3600000000000,send,2,0,8,,\n# end\n");
+    append(&run, 2, "# host 2: b\n" HEADER "3600000005000,recv,1,0,,,\n# end\n");
+    step(&run, 0);
+    assert_int_equal(step(&run, MS), LIVE_ENDED);
+    Replay *replay = snapshot(&run);
+    assert_int_equal(message_of(replay, 0).send, 0);
+    assert_int_equal(message_of(replay, 0).receive, 5000);
+    replay_close(replay);
+    live_free(run.live);
+}
+
 static void a_rank_that_begins_late_keeps_its_clock_and_enlarges_the_network(void **state) {
     (void)state;
     Run run = run_begin("late");
@@ -591,6 +606,7 @@ int main(void) {
         cmocka_unit_test(a_large_message_is_held_until_its_post_and_then_flies),
         cmocka_unit_test(a_silent_table_is_awaited_for_a_second_and_its_late_rows_are_kept),
         cmocka_unit_test(a_clock_that_is_an_hour_off_is_aligned_and_messages_refine_it),
+        cmocka_unit_test(ranks_of_one_host_are_shifted_together),
         cmocka_unit_test(a_rank_that_begins_late_keeps_its_clock_and_enlarges_the_network),
         cmocka_unit_test(a_new_recording_in_the_folder_starts_over),
         cmocka_unit_test(a_category_keeps_its_place_when_another_becomes_commoner),
