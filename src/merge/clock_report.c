@@ -80,8 +80,9 @@ static bool report_uncertainty(const Clocks *clocks, const Extremes *most, Error
     Health *health = &clocks->merger->info.health;
     if (most->unbounded > 0 &&
         !health_add(health, FINDING_WARNING, error,
-                    "The clock is uncertain without limit on %s node%s (first node %u): traffic "
-                    "with node 0 runs one way or not at all. Such a clock is moved no more than it "
+                    "The clock offset of %s node%s (first node %u) cannot be known from this "
+                    "traffic, which runs one way or not at all between there and node 0. Such a "
+                    "clock is moved no more than it "
                     "must be, so flights to and from it may look far too short or too long.",
                     number_grouped(most->unbounded).text, number_plural(most->unbounded),
                     most->first_unbounded))

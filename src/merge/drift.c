@@ -4,10 +4,11 @@
 #include "merge/solve.h"
 
 #include <math.h>
+#include <string.h>
 
-#define RATE_STEPS 1e12      /* the solver counts in whole numbers */
-#define CRYSTAL_DRIFT 500e-6 /* more is believed only where no line without it fits */
-#define MOST_DRIFT 0.02      /* more is taken for a jump */
+#define MOST_DRIFT 0.02 /* more is taken for a jump */
+
+enum { HALVINGS = 32 };
 
 /* x is the time on one clock, and y how far the other is ahead, both from a common origin. */
 typedef struct {
@@ -77,6 +78,16 @@ static double widest_slope(const Hull *above, const Hull *below) {
     return slope;
 }
 
+/* The slope nearest to 0 that leaves a gap. There is none at 0, and there is one at `widest`. */
+static double least_slope(const Hull *above, const Hull *below, double widest) {
+    double fails = 0, fits = widest;
+    for (int i = 0; i < HALVINGS; i++) {
+        double middle = (fails + fits) / 2;
+        *(gap_at(above, below, middle) < 0 ? &fails : &fits) = middle;
+    }
+    return fits;
+}
+
 static double lane_span(const Merger *merger, uint32_t lane) {
     return (double)(merger->steps[merger->first_step[lane + 1] - 1].time -
                     merger->steps[merger->first_step[lane]].time);
@@ -102,13 +113,23 @@ static Relation relate_both_ways(const Clocks *clocks, uint32_t number, Median *
     Hull above = hull_of(clocks, forward, forward), below = hull_of(clocks, back, forward);
     double span = fmin(point_at(&above, above.count - 1).x, point_at(&below, below.count - 1).x) -
                   fmax(0, point_at(&below, 0).x);
-    double slope = widest_slope(&above, &below), gap = gap_at(&above, &below, 0);
-    if (gap >= 0 &&
-        !is_believable(clocks, arc, LESSER(forward->samples, back->samples), span, slope))
-        slope = 0;
-    else if (fabs(slope) > MOST_DRIFT)
+    double widest = widest_slope(&above, &below);
+    double slope = CLAMPED(widest, -MOST_DRIFT, MOST_DRIFT), gap = gap_at(&above, &below, slope);
+    double level_gap = gap_at(&above, &below, 0);
+    bool symmetric = clocks_pair_is_symmetric(clocks, number, (Nanos)CLAMPED(gap, -4e18, 4e18));
+    if (level_gap >= 0) {
+        if (!symmetric ||
+            !is_believable(clocks, arc, LESSER(forward->samples, back->samples), span, widest)) {
+            slope = 0;
+            gap = level_gap;
+        }
+    } else if (isinf(widest)) {
         return (Relation){0};
-    gap = gap_at(&above, &below, slope);
+    } else if (gap > 0 && (!symmetric || slope != widest)) {
+        /* Between wide bounds the middle means nothing, so little more is taken than is needed. */
+        double most = 1.5 * fabs(least_slope(&above, &below, slope));
+        slope = CLAMPED(slope, -most, most);
+    }
     /* Clocks that wander fit no line exactly, but the best one still takes out most of the drift.
      */
     if (gap < 0 && (fabs(slope) > CRYSTAL_DRIFT || -gap > fabs(slope) * span / 8))
@@ -130,8 +151,11 @@ static Relation relate_one_way(const Clocks *clocks, uint32_t number) {
     while (middle + 2 < hull.count && point_at(&hull, middle + 1).x < span / 2)
         middle++;
     double slope = slope_at(&hull, middle);
-    return is_believable(clocks, arc, bound->samples, span, slope) ? relation_of(arc, slope, 1)
-                                                                   : (Relation){0};
+    /* A receiver that falls ever further behind tilts the floor too. */
+    bool harmless = fabs(slope) * span <= (double)GREATER(clocks->proven_error, bound->awaited);
+    return harmless && is_believable(clocks, arc, bound->samples, span, slope)
+               ? relation_of(arc, slope, 1)
+               : (Relation){0};
 }
 
 static bool relate_all(Clocks *clocks, Scratch *relations, Error *error) {
@@ -160,7 +184,9 @@ bool clocks_fit_drifts(Clocks *clocks, Error *error) {
     int64_t *rates = memory_new(count, sizeof *rates, error);
     uint32_t *groups = memory_new(count, sizeof *groups, error);
     Scratch relations = {0};
+    memset(clocks->lanes, 0, count * sizeof *clocks->lanes);
     bool ok = rates && groups && relate_all(clocks, &relations, error) &&
+              clocks_relate_exit_rates(clocks, &relations, error) &&
               solve_differences(&relations, count, rates, groups, merger->progress, error);
     for (uint32_t lane = 0; lane < count && ok; lane++) {
         double rate = CLAMPED((double)rates[lane] / RATE_STEPS, -2 * MOST_DRIFT, 2 * MOST_DRIFT);

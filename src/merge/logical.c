@@ -9,7 +9,7 @@ enum { LIFT_DECAY = 100000 };
 typedef struct {
     Nanos lift, lifted_at; /* the last lift, and its fitted time */
     uint32_t at;           /* the next step */
-    uint32_t call;         /* the one that it is inside, or NOWHERE */
+    uint32_t call;         /* the first to end of those that it is inside, or NOWHERE */
     uint32_t next;         /* the next lane that is ready, or that waits for the same meeting */
     uint32_t visit;        /* the last search for a cycle that came by */
     bool awaits_send;
@@ -56,9 +56,8 @@ static void enter_call(Run *run, const Call *call) {
 /* The meeting that holds back a lane's next step, or NULL. */
 static Meeting *meeting_to_leave(const Run *run, const Runner *runner) {
     const Call *call = runner->call == NOWHERE ? NULL : &run->clocks->calls[runner->call];
-    Meeting *meeting = call && call->takes && call->exit == runner->at
-                           ? &run->clocks->meetings[call->meeting]
-                           : NULL;
+    Meeting *meeting =
+        call && call->exit == runner->at ? &run->clocks->meetings[call->meeting] : NULL;
     return meeting && meeting->binds ? meeting : NULL;
 }
 
@@ -91,10 +90,22 @@ static bool meet_needs(Run *run, uint32_t lane, Nanos *time) {
     return true;
 }
 
+/* Each thread of a lane may be inside a call. They are listed in the order of their exits. */
+static void open_call(Call *calls, Runner *runner, uint32_t number) {
+    uint32_t *place = &runner->call;
+    while (*place != NOWHERE && calls[*place].exit < calls[number].exit)
+        place = &calls[*place].next_open;
+    calls[number].next_open = *place;
+    *place = number;
+}
+
 /* Lets others go on that waited for a step that has just been taken. */
 static void announce(Run *run, Runner *runner, uint32_t at) {
     const Merger *merger = run->clocks->merger;
     const Step *step = &merger->steps[at];
+    Call *calls = run->clocks->calls;
+    if (runner->call != NOWHERE && calls[runner->call].exit == at)
+        runner->call = calls[runner->call].next_open;
     if (step->kind == EVENT_SEND) {
         const Match *match = &merger->matches[merger_link(merger, at)];
         const Runner *other = &run->runners[match->destination];
@@ -102,9 +113,12 @@ static void announce(Run *run, Runner *runner, uint32_t at) {
             (other->at == match->ends[END_ARRIVE] || other->at == match->ends[END_RECEIVE]))
             make_ready(run, match->destination);
     } else if (step->kind == EVENT_STATE && step->activity == ACTIVITY_COLLECTIVE) {
-        runner->call = merger_link(merger, at);
-        if (runner->call != NOWHERE)
-            enter_call(run, &run->clocks->calls[runner->call]);
+        uint32_t number = merger_link(merger, at);
+        if (number == NOWHERE)
+            return;
+        if (calls[number].takes)
+            open_call(calls, runner, number);
+        enter_call(run, &calls[number]);
     }
 }
 

@@ -7,7 +7,15 @@ typedef struct {
     uint32_t lane, calls; /* the last lane that called, plus 1, and how often it has */
     uint32_t first, count;
     uint32_t most_members;
+    uint32_t last_call; /* of that lane */
+    bool concurrent;    /* threads were in two calls at once, so the id stands for several */
 } Series;
+
+/* The collective call that a thread made last. */
+typedef struct {
+    Call *call;     /* NULL once the thread has had another state */
+    uint32_t depth; /* of the regions that it has entered since */
+} ThreadCall;
 
 /* NULL if the members of the communicator are unknown: one id may then stand for several. */
 static Series *series_of(const TraceInfo *info, Series *all, uint32_t id) {
@@ -19,31 +27,65 @@ static Series *series_of(const TraceInfo *info, Series *all, uint32_t id) {
     return series;
 }
 
-/* Leaves in each call's `meeting` its position in its series. */
-static bool list_calls(Clocks *clocks, Series *all, Error *error) {
+/* A call ends at its thread's next state. But states are the rank's, so while other threads
+ * communicate this one may get none; the end of the call's region then counts. */
+static void follow_call(ThreadCall *thread, const Step *steps, uint32_t at, uint32_t last_state) {
+    Call *call = thread->call;
+    if (steps[call->entry].lane != steps[at].lane) {
+        thread->call = NULL;
+    } else if (steps[at].kind == EVENT_STATE) {
+        if (call->exit == NOWHERE || last_state == call->entry)
+            call->exit = at;
+        thread->call = NULL;
+    } else if (steps[at].kind == EVENT_ENTER) {
+        thread->depth++;
+    } else if (call->exit == NOWHERE && thread->depth-- == 0) {
+        call->exit = at;
+    }
+}
+
+static Call *add_call(Clocks *clocks, Series *series, uint32_t at) {
+    uint32_t lane = clocks->merger->steps[at].lane;
+    if (series->lane != lane + 1)
+        series->calls = 0;
+    else if (clocks->calls[series->last_call].exit == NOWHERE)
+        series->concurrent = true;
+    series->lane = lane + 1;
+    series->last_call = clocks->call_count;
+    merger_set_link(clocks->merger, at, clocks->call_count);
+    Call *call = &clocks->calls[clocks->call_count++];
+    *call = (Call){.entry = at, .exit = NOWHERE, .meeting = series->calls++};
+    series->count = GREATER(series->count, series->calls);
+    return call;
+}
+
+/* Leaves in each call's `meeting` its position in its series. `threads` is zeroed room. */
+static bool list_calls(Clocks *clocks, Series *all, ThreadCall *threads, Error *error) {
     const Merger *merger = clocks->merger;
-    Call *open = NULL;
+    uint32_t last_state = NOWHERE, open_count = 0;
     for (uint32_t at = 0; at < merger->first_step[merger->info.rank_count]; at++) {
         const Step *step = &merger->steps[at];
         if (!merger_pass(clocks->merger, "Finding collectives", at, merger->step_count, error))
             return false;
-        if (step->kind != EVENT_STATE)
+        bool is_state = step->kind == EVENT_STATE;
+        if (open_count > 0 &&
+            (is_state || step->kind == EVENT_ENTER || step->kind == EVENT_LEAVE)) {
+            ThreadCall *thread = &threads[merger_extra(merger, step).thread];
+            if (thread->call) {
+                follow_call(thread, merger->steps, at, last_state);
+                open_count -= !thread->call;
+            }
+        }
+        if (!is_state)
             continue;
-        if (open && merger->steps[open->entry].lane == step->lane)
-            open->exit = at;
-        open = NULL;
-        Envelope *envelope =
-            step->activity == ACTIVITY_COLLECTIVE ? merger_envelope(merger, at) : NULL;
-        Series *series = envelope ? series_of(&merger->info, all, envelope->comm) : NULL;
-        if (!series)
-            continue;
-        if (series->lane != step->lane + 1U)
-            series->calls = 0;
-        series->lane = step->lane + 1U;
-        merger_set_link(merger, at, clocks->call_count);
-        open = &clocks->calls[clocks->call_count++];
-        *open = (Call){.entry = at, .exit = NOWHERE, .meeting = series->calls++};
-        series->count = GREATER(series->count, series->calls);
+        last_state = at;
+        Series *series = step->activity == ACTIVITY_COLLECTIVE
+                             ? series_of(&merger->info, all, merger_envelope(merger, at)->comm)
+                             : NULL;
+        if (series) {
+            threads[merger_extra(merger, step).thread] = (ThreadCall){add_call(clocks, series, at)};
+            open_count++;
+        }
     }
     return true;
 }
@@ -85,11 +127,16 @@ static void assign_roles(const Clocks *clocks, Meeting *meeting, const Envelope 
     bool from_root = kind == COLLECTIVE_BROADCAST || kind == COLLECTIVE_SCATTER;
     bool to_root = kind == COLLECTIVE_REDUCE || kind == COLLECTIVE_GATHER;
     meeting->binds = !from_root && !to_root;
+    meeting->shortest_call = NANOS_LIMIT;
     for (uint32_t i = meeting->first; i != NOWHERE; i = clocks->calls[i].next) {
         Call *call = &clocks->calls[i];
         bool root = (from_root || to_root) && (Rank)merger->steps[call->entry].lane == agreed->peer;
         call->gives = !from_root || root;
         call->takes = (!to_root || root) && call->exit != NOWHERE;
+        if (call->takes)
+            meeting->shortest_call =
+                LESSER(meeting->shortest_call, bounded_sum(merger->steps[call->exit].time,
+                                                           -merger->steps[call->entry].time));
         meeting->anchor = root ? i : meeting->anchor;
         meeting->binds |= root;
     }
@@ -114,10 +161,12 @@ bool clocks_find_meetings(Clocks *clocks, Error *error) {
     if (info->collective_count == 0)
         return true;
     Series *all = memory_new(info->comm_count + 1, sizeof *all, error);
-    bool ok =
-        all && scratch_resize(&clocks->call_store, info->collective_count * sizeof(Call), error);
+    ThreadCall *threads = memory_new(UINT16_MAX + 1, sizeof *threads, error);
+    bool ok = all && threads &&
+              scratch_resize(&clocks->call_store, info->collective_count * sizeof(Call), error);
     clocks->calls = clocks->call_store.bytes;
-    ok = ok && list_calls(clocks, all, error);
+    ok = ok && list_calls(clocks, all, threads, error);
+    free(threads);
     for (size_t i = 0; ok && i <= info->comm_count; i++) {
         all[i].first = clocks->meeting_count;
         clocks->meeting_count += all[i].count;
@@ -128,13 +177,13 @@ bool clocks_find_meetings(Clocks *clocks, Error *error) {
     if (ok)
         join_meetings(clocks, all);
     for (size_t i = 0; ok && i <= info->comm_count; i++)
-        if (all[i].count > 0)
+        if (all[i].count > 0 && !all[i].concurrent)
             judge_series(clocks, &all[i]);
     free(all);
     return ok;
 }
 
-bool clocks_meeting_is_backwards(const Clocks *clocks, const Meeting *meeting, Times times) {
+Nanos clocks_meeting_violation(const Clocks *clocks, const Meeting *meeting, Times times) {
     Nanos last_entry = INT64_MIN, first_exit = INT64_MAX;
     for (uint32_t i = meeting->first; meeting->binds && i != NOWHERE; i = clocks->calls[i].next) {
         const Call *call = &clocks->calls[i];
@@ -143,5 +192,5 @@ bool clocks_meeting_is_backwards(const Clocks *clocks, const Meeting *meeting, T
         if (call->takes)
             first_exit = LESSER(first_exit, time_at(times, call->exit));
     }
-    return first_exit < last_entry;
+    return first_exit < last_entry ? bounded_sum(last_entry, -first_exit) : 0;
 }

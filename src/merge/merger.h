@@ -262,6 +262,9 @@ bool merger_size_steps(Merger *merger, Error *error);
 /* Refuses a number of events that is past the limit. */
 bool merger_check_count(uint64_t events, Error *error);
 
+/* As "node 3" or "the host". */
+ShortText merger_node_text(Rank rank);
+
 /* The passes, in their order. */
 bool merger_collect(Merger *merger, const MergeInput *input, Error *error);
 bool merger_find_peers(Merger *merger, Error *error);

@@ -1,6 +1,5 @@
-/* How far each clock is off, once its drift is out. What traffic can tell comes in three grades:
- * pairs that talk both ways, rings of one-way traffic, and one-way traffic that never comes back.
- */
+/* How far each clock is off, once its drift is out. Clocks that traffic ties closely are fitted by
+ * least squares, and form groups. Groups are then moved no more than their bounds demand. */
 #include "merge/clocks.h"
 #include "merge/solve.h"
 
@@ -11,18 +10,21 @@ enum { MOST_LEAST_LATENCY = 1000 };
 typedef struct {
     Nanos *moves, *limits;
     uint32_t *groups, *rings;
+    struct Ring {
+        bool broken;     /* something in it ran backwards */
+        bool uneven;     /* there is no sign that its links are equally quick */
+        Nanos low, high; /* of the moves that would make them so */
+    } * components;
 } Room;
 
 static void measure_arcs(const Clocks *clocks) {
-    const Step *steps = clocks->merger->steps;
     for (uint32_t i = 0; i < clocks->graph.arc_count; i++) {
         Arc *arc = &clocks->graph.arcs[i];
         const SortItem *point = clocks->points + clocks->bounds[i].first;
         arc->length = NANOS_LIMIT;
         for (const SortItem *end = point + clocks->bounds[i].count; point < end; point++) {
-            Nanos latency = bounded_sum(
-                lane_clock_correct(&clocks->lanes[arc->to], steps[point->second].time),
-                -lane_clock_correct(&clocks->lanes[arc->from], steps[point->first].time));
+            Nanos latency = bounded_sum(clocks_corrected(clocks, point->second),
+                                        -clocks_corrected(clocks, point->first));
             arc->length = LESSER(arc->length, latency);
         }
     }
@@ -69,6 +71,8 @@ static void survey_pairs(Clocks *clocks) {
     clocks->typical_gap = (Nanos)median_value(&gaps);
 }
 
+/* Its weight is 0 if the bounds are so wide that their middle could be further off than the clocks
+ * are. */
 static Relation relate_pair(const Clocks *clocks, uint32_t number) {
     const Bound *forward = &clocks->bounds[number], *back = &clocks->bounds[forward->reverse];
     const Arc *arc = &clocks->graph.arcs[number];
@@ -76,9 +80,14 @@ static Relation relate_pair(const Clocks *clocks, uint32_t number) {
     Nanos gap = gap_of(clocks, number), difference = (home - there) / 2;
     double width = gap >= 0 ? (double)GREATER(gap, clocks->typical_gap)
                             : (double)clocks->typical_gap - 4 * (double)gap;
-    /* A few slow messages are no reason to move clocks that may well agree. */
-    if (there >= 0 && home >= 0 && LESSER(forward->samples, back->samples) < MANY_SAMPLES)
-        difference = 0;
+    if (gap >= 0 && !clocks_pair_is_symmetric(clocks, number, gap)) {
+        if (gap > clocks->proven_error)
+            return (Relation){0};
+        /* Slow messages are no reason to move clocks much further than they must go. */
+        Nanos needed = there < 0 ? -there : LESSER(home, 0);
+        if (needed == 0 || gap > GREATER(llabs(needed), QUICK_ROUND_TRIP))
+            difference = needed;
+    }
     /* Where the directions contradict each other and one is suspect, the other is believed. */
     if (gap < 0 && forward->suspect != back->suspect)
         difference = forward->suspect ? LESSER(home, 0) : GREATER(-there, 0);
@@ -95,10 +104,11 @@ static bool fit_pairs(const Clocks *clocks, const Room *room, Error *error) {
         if (!starts_pair(clocks, i))
             continue;
         Relation relation = relate_pair(clocks, i);
-        ok = scratch_append(&relations, &relation, sizeof relation, error);
+        ok = relation.weight == 0 || scratch_append(&relations, &relation, sizeof relation, error);
     }
-    ok = ok && solve_differences(&relations, clocks->graph.node_count, room->moves, room->groups,
-                                 clocks->merger->progress, error);
+    ok = ok && clocks_relate_exit_shifts(clocks, &relations, error) &&
+         solve_differences(&relations, clocks->graph.node_count, room->moves, room->groups,
+                           clocks->merger->progress, error);
     if (ok)
         move_lanes(clocks, room->moves, NULL);
     scratch_free(&relations);
@@ -110,63 +120,79 @@ static bool is_in_ring(const Clocks *clocks, const Room *room, const Arc *arc) {
            room->groups[arc->from] != room->groups[arc->to];
 }
 
+static struct Ring *ring_of(const Clocks *clocks, const Room *room, uint32_t lane) {
+    return &room->components[clocks->component[lane]];
+}
+
+static void find_broken_rings(const Clocks *clocks, const Room *room) {
+    const Graph *graph = &clocks->graph;
+    for (const Arc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
+        if (is_in_ring(clocks, room, arc) && arc->length < 0)
+            ring_of(clocks, room, arc->to)->broken = true;
+}
+
+/* One late receiver would pass for latency on every link. So a ring keeps its moves only if they
+ * are small beside the error, or if its messages were quick and were waited for. */
+static void drop_doubtful_moves(const Clocks *clocks, const Room *room) {
+    const Graph *graph = &clocks->graph;
+    for (uint32_t i = 0; i < graph->arc_count; i++) {
+        const Arc *arc = &graph->arcs[i];
+        if (!is_in_ring(clocks, room, arc))
+            continue;
+        struct Ring *ring = ring_of(clocks, room, arc->to);
+        Nanos move = room->moves[room->groups[arc->to]];
+        Nanos latency =
+            bounded_sum(arc->length, bounded_sum(move, -room->moves[room->groups[arc->from]]));
+        ring->low = LESSER(ring->low, move);
+        ring->high = GREATER(ring->high, move);
+        ring->uneven |= clocks->bounds[i].samples < MANY_SAMPLES ||
+                        latency > QUICK_ROUND_TRIP / 2 || clocks->bounds[i].awaited <= latency / 2;
+    }
+    for (uint32_t lane = 0; lane < graph->node_count; lane++) {
+        const struct Ring *ring = ring_of(clocks, room, lane);
+        if (ring->uneven && bounded_sum(ring->high, -ring->low) > clocks->proven_error / 2)
+            room->moves[lane] = 0;
+    }
+}
+
 /* The latencies round a ring have a fixed sum, so asking for all to be 0 shares it out evenly.
- * Rings in which nothing runs backwards are left alone. */
+ * Rings in which nothing ran backwards are left alone. */
 static bool fit_rings(const Clocks *clocks, const Room *room, Error *error) {
     const Graph *graph = &clocks->graph;
-    uint32_t *is_broken = room->rings;
-    for (uint32_t i = 0; i < graph->arc_count; i++)
-        if (is_in_ring(clocks, room, &graph->arcs[i]) && graph->arcs[i].length < 0)
-            is_broken[clocks->component[graph->arcs[i].to]] = true;
     Scratch relations = {0};
     bool ok = true;
     for (uint32_t i = 0; i < graph->arc_count && ok; i++) {
         const Arc *arc = &graph->arcs[i];
         Relation relation = {room->groups[arc->from], room->groups[arc->to], -arc->length, 1};
-        if (is_in_ring(clocks, room, arc) && is_broken[clocks->component[arc->to]])
+        if (is_in_ring(clocks, room, arc) && ring_of(clocks, room, arc->to)->broken)
             ok = scratch_append(&relations, &relation, sizeof relation, error);
     }
     ok = ok && solve_differences(&relations, graph->node_count, room->moves, room->rings,
                                  clocks->merger->progress, error);
-    if (ok)
+    if (ok) {
+        drop_doubtful_moves(clocks, room);
         move_lanes(clocks, room->moves, room->groups);
+    }
     scratch_free(&relations);
     return ok;
 }
 
-/* How far an arc's sender may move later against its receiver. */
-static Nanos play_of(const Clocks *clocks, const Arc *arc) {
-    return arc->length < 0 ? bounded_sum(arc->length, -clocks->least_latency) : arc->length;
+static bool fit_least(const Clocks *clocks, const Room *room, const uint32_t *groups,
+                      Nanos most_slack, Error *error) {
+    if (!clocks_find_least_change(clocks, groups, most_slack, room->moves, error))
+        return false;
+    move_lanes(clocks, room->moves, groups);
+    return true;
 }
 
-/* Moves whole components as little as will do. Node 0 stays: those that send towards it are
- * first pulled back, and then receivers are pushed on. */
-static void fit_one_way(const Clocks *clocks, const Room *room) {
-    const Graph *graph = &clocks->graph;
-    const uint32_t *component = clocks->component, *first = graph->first_arc[GRAPH_BACKWARD];
-    Nanos *latest = room->limits, *moves = room->moves;
-    for (uint32_t i = 0; i < graph->node_count; i++)
-        latest[i] = i == component[0] ? 0 : NANOS_NEVER;
-    for (uint32_t i = graph->node_count; i-- > 0;) {
-        uint32_t lane = clocks->by_component[i], own = component[lane];
-        moves[own] = LESSER(latest[own], 0);
-        for (uint32_t a = first[lane]; a < first[lane + 1] && latest[own] != NANOS_NEVER; a++) {
-            uint32_t sender = component[graph->arcs[a].from];
-            Nanos limit = bounded_sum(latest[own], play_of(clocks, &graph->arcs[a]));
-            if (sender != own)
-                latest[sender] = LESSER(latest[sender], limit);
-        }
-    }
-    for (uint32_t i = 0; i < graph->node_count; i++) {
-        uint32_t lane = clocks->by_component[i], own = component[lane];
-        for (uint32_t a = first[lane]; a < first[lane + 1]; a++) {
-            uint32_t sender = component[graph->arcs[a].from];
-            Nanos needed = bounded_sum(moves[sender], -play_of(clocks, &graph->arcs[a]));
-            if (sender != own)
-                moves[own] = GREATER(moves[own], needed);
-        }
-    }
-    move_lanes(clocks, moves, component);
+/* Evening out a ring may upset traffic that leaves it, so the groups are moved once more. Last,
+ * single clocks may give way. Large contradictions are left: they are jumps or wrong matches. */
+static bool fit_groups(const Clocks *clocks, const Room *room, Error *error) {
+    find_broken_rings(clocks, room);
+    return fit_least(clocks, room, room->groups, NANOS_LIMIT, error) &&
+           fit_rings(clocks, room, error) &&
+           fit_least(clocks, room, room->groups, NANOS_LIMIT, error) &&
+           fit_least(clocks, room, clocks->clock_of, clocks->typical_gap / 4, error);
 }
 
 /* A clock could be moved until every path to it, or from it, held a message that took no time. */
@@ -183,14 +209,16 @@ bool clocks_fit_offsets(Clocks *clocks, Error *error) {
     uint32_t count = clocks->graph.node_count;
     Room room = {memory_new(count, sizeof(Nanos), error), memory_new(count, sizeof(Nanos), error),
                  memory_new(count, sizeof(uint32_t), error),
-                 memory_new(count, sizeof(uint32_t), error)};
+                 memory_new(count, sizeof(uint32_t), error),
+                 memory_new(count, sizeof(struct Ring), error)};
     measure_arcs(clocks);
     survey_pairs(clocks);
-    bool ok = room.moves && room.limits && room.groups && room.rings &&
-              fit_pairs(clocks, &room, error) && fit_rings(clocks, &room, error);
-    if (ok)
-        fit_one_way(clocks, &room);
-    ok = ok && find_uncertainties(clocks, &room, error);
+    bool ok = room.moves && room.limits && room.groups && room.rings && room.components &&
+              fit_pairs(clocks, &room, error) && fit_groups(clocks, &room, error) &&
+              find_uncertainties(clocks, &room, error);
+    for (uint32_t lane = 0; lane < count; lane++)
+        clocks->lanes[lane] = clocks->lanes[clocks->clock_of[lane]];
+    free(room.components);
     free(room.moves);
     free(room.limits);
     free(room.groups);

@@ -6,6 +6,7 @@ enum { MOST_FITS = 4 };
 
 typedef struct {
     _Alignas(64) uint64_t count;
+    Nanos worst;
 } Counter;
 
 typedef struct {
@@ -17,27 +18,34 @@ typedef struct {
 typedef struct {
     uint64_t messages, meetings;
     uint64_t doubtful_meetings; /* among the meetings */
+    Nanos worst;                /* the most by which any runs backwards */
 } Backwards;
 
 static bool check_inbox(void *context, uint32_t lane, size_t worker, Error *error) {
     Check *check = context;
     const Merger *merger = check->merger;
-    uint64_t count = 0;
+    Counter *counter = &check->counters[worker];
     for (uint32_t i = merger->first_match[lane]; i < merger->first_match[lane + 1]; i++) {
         const Match *match = &merger->matches[i];
         uint32_t end = match_first_end(match);
-        count += end != NOWHERE && time_at(check->times, end) < time_at(check->times, match->send);
+        Nanos sent = time_at(check->times, match->send);
+        if (end != NOWHERE && time_at(check->times, end) < sent) {
+            counter->count++;
+            counter->worst =
+                GREATER(counter->worst, bounded_sum(sent, -time_at(check->times, end)));
+        }
         if (!merger_tick(merger, "Checking clocks", i, merger->match_count, error))
             return false;
     }
-    check->counters[worker].count += count;
     return true;
 }
 
 static Backwards with_meetings(const Clocks *clocks, Times times, uint64_t messages) {
     Backwards backwards = {messages};
     for (uint32_t i = 0; i < clocks->meeting_count; i++) {
-        if (clocks_meeting_is_backwards(clocks, &clocks->meetings[i], times)) {
+        Nanos violation = clocks_meeting_violation(clocks, &clocks->meetings[i], times);
+        if (violation > 0) {
+            backwards.worst = GREATER(backwards.worst, violation);
             backwards.meetings++;
             backwards.doubtful_meetings += clocks->meetings[i].doubtful;
         }
@@ -49,15 +57,12 @@ static bool count_backwards(const Clocks *clocks, Times times, Backwards *backwa
     Check check = {clocks->merger, times};
     if (!merger_each_lane(clocks->merger, check_inbox, &check, error))
         return false;
-    uint64_t messages = 0;
-    for (size_t worker = 0; worker < clocks->merger->workers; worker++)
-        messages += check.counters[worker].count;
-    *backwards = with_meetings(clocks, times, messages);
+    *backwards = with_meetings(clocks, times, 0);
+    for (size_t worker = 0; worker < clocks->merger->workers; worker++) {
+        backwards->messages += check.counters[worker].count;
+        backwards->worst = GREATER(backwards->worst, check.counters[worker].worst);
+    }
     return true;
-}
-
-static Times input_times(const Merger *merger) {
-    return (Times){&merger->steps[0].time, sizeof(Step) / sizeof(Nanos)};
 }
 
 /* Calls that may be out of step do not overrule messages that are all in order. */
@@ -94,11 +99,24 @@ static bool adopt_fit(void *context, uint32_t lane, size_t worker, Error *error)
     return true;
 }
 
-static bool fit(Clocks *clocks, Backwards *left, Error *error) {
+static bool fit_once(Clocks *clocks, bool ignores_hosts, Backwards *left, Error *error) {
+    clocks->ignores_hosts = ignores_hosts;
     return clocks_find_bounds(clocks, error) && clocks_fit_drifts(clocks, error) &&
            clocks_fit_offsets(clocks, error) &&
            merger_each_lane(clocks->merger, correct_lane, clocks, error) &&
            count_backwards(clocks, (Times){clocks->fitted, 1}, left, error);
+}
+
+/* Ranks of one host that do not talk to each other may still be shown to differ, by their traffic
+ * with other hosts: a clock for each then fits far better. */
+static bool fit(Clocks *clocks, Backwards *left, Error *error) {
+    if (!fit_once(clocks, false, left, error))
+        return false;
+    Nanos worst_if_shared = left->worst;
+    if (!clocks->shares_clocks || worst_if_shared == 0)
+        return true;
+    return fit_once(clocks, true, left, error) &&
+           (left->worst < worst_if_shared / 4 || fit_once(clocks, false, left, error));
 }
 
 typedef enum { ATTEMPT_FAILED, ATTEMPT_REPAIRED, ATTEMPT_AGAIN } Attempt;
@@ -133,10 +151,7 @@ static Attempt attempt(Clocks *clocks, bool last, Error *error) {
 static bool repair(Clocks *clocks, Error *error) {
     Merger *merger = clocks->merger;
     clocks->lanes = memory_new(merger->lane_count, sizeof(LaneClock), error);
-    clocks->component = memory_new(merger->lane_count, sizeof(uint32_t), error);
-    clocks->by_component = memory_new(merger->lane_count, sizeof(uint32_t), error);
-    if (!clocks->lanes || !clocks->component || !clocks->by_component ||
-        !scratch_prepare(&merger->spare, merger->spare.size, error))
+    if (!clocks->lanes || !scratch_prepare(&merger->spare, merger->spare.size, error))
         return false;
     clocks->fitted = merger->spare.bytes;
     clocks->logical = clocks->fitted + merger->step_count;
@@ -156,24 +171,44 @@ static bool repair(Clocks *clocks, Error *error) {
     return result == ATTEMPT_REPAIRED && clocks_report(clocks, error);
 }
 
+static bool report_unrepaired(const Clocks *clocks, uint64_t meetings, Error *error) {
+    Merger *merger = clocks->merger;
+    const char *reason = merger->info.flags & TRACE_GUESSED_COMMS
+                             ? ", as the trace does not say which calls belong together"
+                         : merger->keep_clocks ? ""
+                                               : ", as the nodes differ in their calls";
+    return meetings == 0 ||
+           health_add(&merger->info.health, FINDING_WARNING, error,
+                      "%s collective%s to end on one node before another has entered. Clocks were "
+                      "left as they are%s, so such nodes are shown out of step.",
+                      number_grouped(meetings).text, meetings == 1 ? " seems" : "s seem", reason);
+}
+
 static bool check_and_repair(Clocks *clocks, Error *error) {
     Merger *merger = clocks->merger;
     Health *health = &merger->info.health;
     if (!clocks_find_meetings(clocks, error))
         return false;
     Backwards backwards = with_meetings(clocks, input_times(merger), merger->backwards);
+    uint64_t meetings = backwards.meetings;
     /* A cut of a repaired trace brings the count of its original. */
     health->reversed_before = GREATER(health->reversed_before, backwards.messages);
+    if (merger->keep_clocks)
+        return report_unrepaired(clocks, meetings, error);
+    if (merger->info.flags & TRACE_GUESSED_COMMS) {
+        for (uint32_t i = 0; i < clocks->meeting_count; i++)
+            clocks->meetings[i].binds = false;
+        backwards = (Backwards){backwards.messages};
+    }
     clocks->backwards_meetings = backwards.meetings;
-    if (!merger->keep_clocks && !is_sound(merger, &backwards))
+    clocks->clock_of = memory_new(merger->lane_count, sizeof(uint32_t), error);
+    clocks->component = memory_new(merger->lane_count, sizeof(uint32_t), error);
+    clocks->by_component = memory_new(merger->lane_count, sizeof(uint32_t), error);
+    if (!clocks->clock_of || !clocks->component || !clocks->by_component)
+        return false;
+    if (!is_sound(merger, &backwards))
         return repair(clocks, error);
-    return backwards.meetings == 0 ||
-           health_add(health, FINDING_WARNING, error,
-                      "%s collective%s to end on one node before another has entered. Clocks were "
-                      "left as they are%s, so such nodes are shown out of step.",
-                      number_grouped(backwards.meetings).text,
-                      backwards.meetings == 1 ? " seems" : "s seem",
-                      merger->keep_clocks ? "" : ", as the nodes differ in their calls");
+    return report_unrepaired(clocks, meetings, error) && clocks_check_one_way(clocks, error);
 }
 
 bool merger_repair_clocks(Merger *merger, Error *error) {
@@ -188,6 +223,7 @@ bool merger_repair_clocks(Merger *merger, Error *error) {
     scratch_free(&clocks.bound_store);
     scratch_free(&clocks.point_store);
     free(clocks.lanes);
+    free(clocks.clock_of);
     free(clocks.component);
     free(clocks.by_component);
     return ok;

@@ -60,7 +60,7 @@ static const Wording wordings[] = {
      "A cancelled send is not counted or drawn."},
 };
 
-static ShortText node_text(Rank rank) {
+ShortText merger_node_text(Rank rank) {
     ShortText text = {""};
     if (rank >= 0)
         text_append(text.text, sizeof text.text, "node %d", rank);
@@ -75,8 +75,8 @@ static void describe_message(const Merger *merger, uint32_t at, bool sizes, char
     Rank rank = merger_rank(merger, merger->steps[at].lane);
     bool send = merger->steps[at].kind == EVENT_SEND;
     text_append(text, FINDING_SIZE, "%s to %s, tag %d,",
-                node_text(send ? rank : envelope->peer).text,
-                node_text(send ? envelope->peer : rank).text, envelope->tag);
+                merger_node_text(send ? rank : envelope->peer).text,
+                merger_node_text(send ? envelope->peer : rank).text, envelope->tag);
     if (sizes) {
         uint32_t receive = merger->matches[merger_link(merger, at)].ends[END_RECEIVE];
         text_append(text, FINDING_SIZE, " %s bytes against %s,",
@@ -87,7 +87,7 @@ static void describe_message(const Merger *merger, uint32_t at, bool sizes, char
 
 static void describe_step(const Merger *merger, Show show, uint32_t at, char *text) {
     const Step *step = &merger->steps[at];
-    ShortText node = node_text(merger_rank(merger, step->lane));
+    ShortText node = merger_node_text(merger_rank(merger, step->lane));
     if (show == SHOW_MESSAGE || show == SHOW_SIZES) {
         describe_message(merger, at, show == SHOW_SIZES, text);
     } else if (show == SHOW_REGION) {
@@ -109,7 +109,8 @@ static bool report_oddity(Merger *merger, const Wording *wording, Error *error) 
     for (size_t i = 0; i < LESSER(tally.count, TALLY_EXAMPLES); i++) {
         text_append(examples, sizeof examples, "%s", i > 0 ? "; " : "");
         if (wording->show == SHOW_NODE)
-            text_append(examples, sizeof examples, "%s", node_text((Rank)tally.examples[i]).text);
+            text_append(examples, sizeof examples, "%s",
+                        merger_node_text((Rank)tally.examples[i]).text);
         else
             describe_step(merger, wording->show, tally.examples[i], examples);
     }

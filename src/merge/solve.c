@@ -131,6 +131,12 @@ void median_offer(Median *median, double value) {
     median->kept[median->count++] = value;
 }
 
+void median_clear(Median *median) {
+    median->count = 0;
+    median->offered = 0;
+    median->thinning = 0;
+}
+
 static int compare_doubles(const void *a, const void *b) {
     return COMPARED(*(const double *)a, *(const double *)b);
 }

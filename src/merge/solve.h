@@ -27,6 +27,9 @@ typedef struct {
 
 void median_offer(Median *median, double value);
 
+/* Empties it, more cheaply than zeroing does. */
+void median_clear(Median *median);
+
 /* 0 if none was offered. */
 double median_value(Median *median);
 

@@ -128,7 +128,7 @@ static void one_way_traffic_moves_clocks_as_little_as_will_do(void **state) {
     for (size_t rank = 0; rank < COUNT_OF(offsets); rank++)
         assert_int_equal(merged.info->health.clocks[rank].offset, offsets[rank]);
     assert_int_equal(merged.info->health.reversed_before, 2);
-    assert_contains(merged_findings(&merged), "uncertain without limit on 3 nodes");
+    assert_contains(merged_findings(&merged), "offset of 3 nodes (first node 1) cannot be known");
     merged_free(&merged);
 }
 
@@ -162,6 +162,96 @@ static void collectives_bind_by_their_kind(void **state) {
         const ClockFit *clocks = merged.info->health.clocks;
         assert_int_equal(clocks ? clocks[1].offset : 0, cases[i].offset);
         assert_int_equal(merged.info->collective_time, 20000);
+        merged_free(&merged);
+    }
+}
+
+#define BARRIER "state,,collective,barrier\n"
+#define COMPUTE "state,,compute\n"
+
+/* The offsets of nodes 1 to 3, in microseconds. */
+static const char *offsets_of(const char *table) {
+    Merged merged = merged_table(table, false);
+    const ClockFit *clocks = merged.info->health.clocks;
+    const char *text = clocks ? "" : "none";
+    for (uint32_t rank = 1; clocks && rank < merged.info->rank_count; rank++)
+        text = test_format("%s%s%g", text, rank > 1 ? " " : "", (double)clocks[rank].offset / 1000);
+    merged_free(&merged);
+    return text;
+}
+
+/* Node 2 enters 60 us after the others have left. Node 0 waited for 3 s, and node 1 for 20 ms. */
+static void a_late_entry_moves_only_its_own_clock(void **state) {
+    (void)state;
+    assert_string_equal(offsets_of(HEAD "20000,0," BARRIER "3020000,0," COMPUTE "3000000,1," BARRIER
+                                        "3020000,1," COMPUTE "3020060,2," BARRIER
+                                        "3020100,2," COMPUTE),
+                        "0 61");
+}
+
+/* Each of nodes 1 and 2 agrees with node 0, but 1 leaves 50 us before 2 enters. */
+static void all_members_of_a_collective_are_satisfied_together(void **state) {
+    (void)state;
+    Merged merged = merged_table(HEAD "0,0," BARRIER "905000,0," COMPUTE "1000,1," BARRIER
+                                      "900000,1," COMPUTE "900050,2," BARRIER "909000,2," COMPUTE,
+                                 false);
+    const ClockFit *clocks = merged.info->health.clocks;
+    assert_true(clocks[1].offset == -50000 && clocks[2].offset == 0);
+    assert_null(strstr(merged_findings(&merged), "single events"));
+    merged_free(&merged);
+}
+
+static void ranks_of_one_host_share_a_clock_unless_that_is_ruled_out(void **state) {
+    (void)state;
+    const char *table = "# host 0: a\n# host 1: b\n# host 2: b\n" HEAD
+                        "1000,0,send,1\n500,1,recv,0\n600,2,mark,,a\n";
+    assert_string_equal(offsets_of(table), "-501 -501");
+    /* By a message within the host. */
+    assert_string_equal(offsets_of(test_format("%s700,2,send,1\n650,1,recv,2\n", table)), "-501 0");
+    /* By their traffic with another host. */
+    assert_string_equal(offsets_of(test_format("%s700,2,send,0\n1010,0,recv,2\n", table)),
+                        "-501 0");
+}
+
+static void a_guessed_communicator_moves_no_clock(void **state) {
+    (void)state;
+    const char *table = HEAD "0,0," BARRIER "10,0," COMPUTE "1000,1," BARRIER "1010,1," COMPUTE;
+    assert_string_equal(offsets_of(table), "1000");
+    table = test_format("# communicators: guessed\n%s", table);
+    assert_string_equal(offsets_of(table), "none");
+    assert_string_equal(offsets_of(SEECUBE("dump", test_path("table.sct")).out), "none");
+    assert_string_equal(offsets_of(test_format("%s2000,0,send,1\n1980,1,recv,0\n", table)), "-21");
+}
+
+/* On node 0 both threads are inside at once, so they cannot be on one communicator. */
+static void concurrent_calls_with_one_id_move_no_clock(void **state) {
+    (void)state;
+    assert_string_equal(offsets_of("time_us,node,thread,event,peer,name,op\n"
+                                   "0,0,1," BARRIER "10,0,2," BARRIER "30,0,2," COMPUTE
+                                   "510,0,1," COMPUTE "20,1,1," BARRIER "30,1,1," COMPUTE
+                                   "500,1,2," BARRIER "510,1,2," COMPUTE),
+                        "none");
+}
+
+static void one_way_traffic_that_may_hide_an_offset_gets_a_warning(void **state) {
+    (void)state;
+    const char *sender = HEAD "0,0," COMPUTE "1000,0,send,1\n";
+    const char *late = "800000,1," COMPUTE "802000,1,recv,0\n";
+    const struct {
+        const char *before, *receiver, *after;
+        size_t warnings;
+    } cases[] = {{"", late, "", 1},
+                 {"# host 0: a\n# host 1: a\n", late, "", 0},
+                 {"", late, "803000,1,send,0\n804000,0,recv,1\n", 0},
+                 {"", "0,1," COMPUTE "802000,1,recv,0\n", "", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Merged merged = merged_table(
+            test_format("%s%s%s%s", cases[i].before, sender, cases[i].receiver, cases[i].after),
+            false);
+        assert_int_equal(health_warning_count(&merged.info->health), cases[i].warnings);
+        if (cases[i].warnings > 0)
+            assert_contains(merged_findings(&merged), "cannot be known from this traffic");
+        assert_false(merged.info->flags & TRACE_CLOCKS_REPAIRED);
         merged_free(&merged);
     }
 }
@@ -270,6 +360,12 @@ int main(void) {
         cmocka_unit_test(one_way_traffic_moves_clocks_as_little_as_will_do),
         cmocka_unit_test(clock_none_changes_nothing),
         cmocka_unit_test(collectives_bind_by_their_kind),
+        cmocka_unit_test(a_late_entry_moves_only_its_own_clock),
+        cmocka_unit_test(all_members_of_a_collective_are_satisfied_together),
+        cmocka_unit_test(ranks_of_one_host_share_a_clock_unless_that_is_ruled_out),
+        cmocka_unit_test(a_guessed_communicator_moves_no_clock),
+        cmocka_unit_test(concurrent_calls_with_one_id_move_no_clock),
+        cmocka_unit_test(one_way_traffic_that_may_hide_an_offset_gets_a_warning),
         cmocka_unit_test(a_jump_either_way_is_taken_out),
         cmocka_unit_test(a_stray_reading_moves_nothing_else),
         cmocka_unit_test(a_lost_send_costs_one_match),
