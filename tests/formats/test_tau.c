@@ -62,7 +62,7 @@ static void all_four_forms_read_alike(void **state) {
         assert_string_equal(story.regions[3],
                             "10 enter run(\"x\") at /src/a b.c:12; 11 enter MPI_Recv; "
                             "13 leave MPI_Recv; 15 leave run(\"x\"); ");
-        assert_int_equal(story.flags, TRACE_BUFFER_SIZES);
+        assert_int_equal(story.flags, TRACE_BUFFER_SIZES | TRACE_GUESSED_COMMS);
         assert_string_equal(story.findings, "");
     }
 }
