@@ -3,9 +3,12 @@
 #include "base/bounds.h"
 #include "network/bandwidth.h"
 
+#include <math.h>
+
 enum {
     LEAST_SMALL_SENDS = 16,   /* that show the latency */
     SHORTEST_INTERVAL = 1000, /* nanoseconds: many tracers' clocks are no finer */
+    CLOSE_BOUND = 1000000,    /* nanoseconds of a clock's uncertainty */
 
     /* The time of a small message is latency. That of a large one tells the link speed, and so does
      * that of one in between, unless others are many times as large. */
@@ -33,13 +36,26 @@ static inline void note_quickest(Quickest *quickest, Nanos time) {
     quickest->time = quickest->count++ == 0 ? time : LESSER(quickest->time, time);
 }
 
-/* An interval shorter than the error of its two clocks would show any speed at all. */
+/* The most by which repair moved one of a message's clocks against the other. */
+static Nanos relative_correction(const TraceInfo *info, const Message *message) {
+    const ClockFit *one = &info->health.clocks[message->source];
+    const ClockFit *other = &info->health.clocks[message->destination];
+    double most = fabs((double)one->offset - (double)other->offset) +
+                  fabs(one->drift - other->drift) / 1e6 * (double)info->duration;
+    return (Nanos)fmin(most, (double)NANOS_LIMIT);
+}
+
+/* An interval shorter than the error of its two clocks would show any speed at all. Wide bounds
+ * come from imbalance, and would make links look slow: such clocks are trusted as sound ones are,
+ * but for what they were moved by. */
 static inline Nanos shortest_credible(const TraceInfo *info, const Message *message) {
     const ClockFit *clocks = info->health.clocks;
     if (!clocks)
         return SHORTEST_INTERVAL;
     Nanos doubt =
         GREATER(clocks[message->source].uncertainty, clocks[message->destination].uncertainty);
+    if (doubt > CLOSE_BOUND && doubt != NANOS_NEVER)
+        doubt = LESSER(doubt, GREATER(relative_correction(info, message), SHORTEST_INTERVAL));
     return GREATER(doubt, SHORTEST_INTERVAL);
 }
 
