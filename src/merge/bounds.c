@@ -204,16 +204,23 @@ static Nanos time_awaited(const Merger *merger, SortItem point) {
     return 0;
 }
 
+static void note_point(const Merger *merger, SortItem point, Bound *bound) {
+    Nanos awaited = time_awaited(merger, point);
+    bound->awaited = GREATER(bound->awaited, awaited);
+    if (merger->steps[point.second].kind != EVENT_ARRIVE)
+        return;
+    uint64_t size = saturated_sum(merger_envelope(merger, point.first)->bytes, 1);
+    bound->least_arrived = bound->least_arrived == 0 ? size : LESSER(bound->least_arrived, size);
+}
+
 static void describe_bounds(const Clocks *clocks) {
     const Merger *merger = clocks->merger;
     const Graph *graph = &clocks->graph;
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         Bound *bound = &clocks->bounds[i];
         bound->reverse = graph_find(graph, graph->arcs[i].to, graph->arcs[i].from);
-        for (uint32_t p = bound->first; p < bound->first + bound->count; p++) {
-            Nanos awaited = time_awaited(merger, clocks->points[p]);
-            bound->awaited = GREATER(bound->awaited, awaited);
-        }
+        for (uint32_t p = bound->first; p < bound->first + bound->count; p++)
+            note_point(merger, clocks->points[p], bound);
     }
     for (uint32_t i = 0; i < merger->match_count; i++) {
         const Match *match = &merger->matches[i];
@@ -238,12 +245,15 @@ bool clocks_find_bounds(Clocks *clocks, Error *error) {
     return true;
 }
 
-/* It takes many messages, and two of three signs: the round trip is quick; it is less than the
- * error that is to be repaired; the receivers were not late. */
+/* It takes many messages, and either arrivals of the same size each way or two of three signs: the
+ * round trip is quick; half of it is within the proven error; no receiver was late. */
 bool clocks_pair_is_symmetric(const Clocks *clocks, uint32_t arc, Nanos gap) {
     const Bound *forward = &clocks->bounds[arc], *back = &clocks->bounds[forward->reverse];
-    bool quick = gap <= QUICK_ROUND_TRIP, small = gap <= clocks->proven_error;
+    bool same_arrivals =
+        forward->least_arrived > 0 && forward->least_arrived == back->least_arrived;
+    bool quick = gap <= QUICK_ROUND_TRIP, small = gap / 2 <= clocks->proven_error;
     bool awaited = LESSER(forward->awaited, back->awaited) >= gap / 4 ||
                    (quick && clocks->merger->kind_counts[EVENT_STATE] == 0);
-    return LESSER(forward->samples, back->samples) >= MANY_SAMPLES && quick + small + awaited >= 2;
+    return LESSER(forward->samples, back->samples) >= MANY_SAMPLES &&
+           (same_arrivals || quick + small + awaited >= 2);
 }

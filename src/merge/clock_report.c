@@ -19,7 +19,7 @@ static ClockFit fit_of(const Clocks *clocks, uint32_t lane, Nanos start) {
     if (merger->first_step[lane] == merger->first_step[lane + 1])
         return (ClockFit){.uncertainty = lane == 0 ? 0 : NANOS_NEVER};
     double drift = clock->excess / (1 - clock->excess);
-    Nanos since_start = clocks->fitted[merger->first_step[lane]] - start;
+    Nanos since_start = clocks->fitted[merger->first_step[clocks->clock_of[lane]]] - start;
     return (ClockFit){bounded_sum(-clock->shift, -(Nanos)(drift * (double)since_start)),
                       drift * 1e6, clock->uncertainty};
 }

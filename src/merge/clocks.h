@@ -11,6 +11,10 @@
 /* From this many samples on, the quickest of them trace out the least latency. */
 enum { MANY_SAMPLES = 16 };
 
+/* Least latencies show a clock far more closely than they bound it. Other estimates may be off by
+ * their whole width, which counts this many times in their weight. */
+enum { LOOSE_FACTOR = 16 };
+
 /* A longer round trip more likely shows a late receiver, or a large message, than latency. */
 #define QUICK_ROUND_TRIP (NANOS_PER_SECOND / 1000)
 
@@ -49,6 +53,7 @@ typedef struct {
     uint32_t reverse;      /* the bound in the other direction, or NOWHERE */
     bool suspect;          /* as some of its matches are */
     Nanos awaited; /* the longest wait for just one of its points; NANOS_LIMIT for an arrival */
+    uint64_t least_arrived; /* the size of the smallest arrival among its points, plus 1; or 0 */
 } Bound;
 
 /* What is taken to be wrong with one lane's clock. */

@@ -116,16 +116,18 @@ static Relation relate_both_ways(const Clocks *clocks, uint32_t number, Median *
     double widest = widest_slope(&above, &below);
     double slope = CLAMPED(widest, -MOST_DRIFT, MOST_DRIFT), gap = gap_at(&above, &below, slope);
     double level_gap = gap_at(&above, &below, 0);
-    bool symmetric = clocks_pair_is_symmetric(clocks, number, (Nanos)CLAMPED(gap, -4e18, 4e18));
+    /* Where both hulls follow the line all along, to level it would close the gap by its rise. */
+    bool well_seen = gap - level_gap >= fabs(slope) * span / 2 &&
+                     clocks_pair_is_symmetric(clocks, number, (Nanos)CLAMPED(gap, -4e18, 4e18));
     if (level_gap >= 0) {
-        if (!symmetric ||
+        if (!well_seen ||
             !is_believable(clocks, arc, LESSER(forward->samples, back->samples), span, widest)) {
             slope = 0;
-            gap = level_gap;
+            gap = fmax(gap, level_gap);
         }
     } else if (isinf(widest)) {
         return (Relation){0};
-    } else if (gap > 0 && (!symmetric || slope != widest)) {
+    } else if (gap > 0 && (!well_seen || fabs(slope) > CRYSTAL_DRIFT)) {
         /* Between wide bounds the middle means nothing, so little more is taken than is needed. */
         double most = 1.5 * fabs(least_slope(&above, &below, slope));
         slope = CLAMPED(slope, -most, most);
@@ -136,6 +138,8 @@ static Relation relate_both_ways(const Clocks *clocks, uint32_t number, Median *
         return (Relation){0};
     double margin = (fabs(gap) + 100) / fmax(span, 1);
     median_offer(margins, margin);
+    if (!well_seen && slope != widest)
+        margin *= LOOSE_FACTOR;
     return relation_of(arc, slope,
                        (forward->suspect || back->suspect ? 1e-4 : 1) / (margin * margin));
 }

@@ -9,10 +9,8 @@
 /* Ranks do not steadily leave a collective this far apart. */
 #define MOST_STAGGER (NANOS_PER_SECOND / 100)
 
-enum {
-    STEADY_COUNT = 4,  /* exits that can show a difference to be steady */
-    WIDTH_FACTOR = 16, /* a message is trusted this much more than an exit that is as precise */
-};
+/* So many exits can show a difference to be steady. */
+enum { STEADY_COUNT = 4 };
 
 /* The exits of two clocks from the same meetings. In a sample, `first` and `second` are calls. */
 typedef struct {
@@ -104,14 +102,14 @@ static Relation relate_rates(Exits *exits) {
     double slope = rise / span, width = width_about(exits, early_y - slope * early_x, slope);
     if (fabs(rise) < 2 * width)
         return (Relation){0};
-    double margin = WIDTH_FACTOR * width / span;
+    double margin = LOOSE_FACTOR * width / span;
     return (Relation){exits->from, exits->to, llround(log1p(slope) * RATE_STEPS),
                       1 / (margin * margin)};
 }
 
 static Relation relate_shifts(Exits *exits) {
     double level = median_between(exits, y_of, -INFINITY, INFINITY);
-    double width = WIDTH_FACTOR * width_about(exits, level, 0);
+    double width = LOOSE_FACTOR * width_about(exits, level, 0);
     Nanos difference = bounded_sum(exits->base, (Nanos)level), proven = exits->clocks->proven_error;
     bool steady = exits->end - exits->samples >= STEADY_COUNT &&
                   (double)llabs(difference) > fmax(width, (double)MOST_STAGGER);

@@ -6,16 +6,32 @@
 /* No message is given more than this for being quick. */
 enum { MOST_LEAST_LATENCY = 1000 };
 
+/* Zeroed, it holds just 0. */
+typedef struct {
+    Nanos low, high;
+} Spread;
+
+/* A strongly connected component of several groups. */
+typedef struct {
+    bool broken;          /* something in it ran backwards */
+    bool uneven;          /* there is no sign that its links are equally quick */
+    Spread moves, shifts; /* that would make them so, and that its clocks would then have */
+} Ring;
+
 /* Working room, by lane. */
 typedef struct {
     Nanos *moves, *limits;
     uint32_t *groups, *rings;
-    struct Ring {
-        bool broken;     /* something in it ran backwards */
-        bool uneven;     /* there is no sign that its links are equally quick */
-        Nanos low, high; /* of the moves that would make them so */
-    } * components;
+    Ring *components;
 } Room;
+
+static void spread_add(Spread *spread, Nanos value) {
+    *spread = (Spread){LESSER(spread->low, value), GREATER(spread->high, value)};
+}
+
+static Nanos spread_width(Spread spread) {
+    return bounded_sum(spread.high, -spread.low);
+}
 
 static void measure_arcs(const Clocks *clocks) {
     for (uint32_t i = 0; i < clocks->graph.arc_count; i++) {
@@ -88,6 +104,8 @@ static Relation relate_pair(const Clocks *clocks, uint32_t number) {
         if (needed == 0 || gap > GREATER(llabs(needed), QUICK_ROUND_TRIP))
             difference = needed;
     }
+    if (forward->samples == 0 || back->samples == 0)
+        width *= LOOSE_FACTOR;
     /* Where the directions contradict each other and one is suspect, the other is believed. */
     if (gap < 0 && forward->suspect != back->suspect)
         difference = forward->suspect ? LESSER(home, 0) : GREATER(-there, 0);
@@ -120,7 +138,7 @@ static bool is_in_ring(const Clocks *clocks, const Room *room, const Arc *arc) {
            room->groups[arc->from] != room->groups[arc->to];
 }
 
-static struct Ring *ring_of(const Clocks *clocks, const Room *room, uint32_t lane) {
+static Ring *ring_of(const Clocks *clocks, const Room *room, uint32_t lane) {
     return &room->components[clocks->component[lane]];
 }
 
@@ -132,25 +150,26 @@ static void find_broken_rings(const Clocks *clocks, const Room *room) {
 }
 
 /* One late receiver would pass for latency on every link. So a ring keeps its moves only if they
- * are small beside the error, or if its messages were quick and were waited for. */
+ * leave its clocks near the proven error, or if its messages were quick and were waited for. */
 static void drop_doubtful_moves(const Clocks *clocks, const Room *room) {
     const Graph *graph = &clocks->graph;
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         const Arc *arc = &graph->arcs[i];
         if (!is_in_ring(clocks, room, arc))
             continue;
-        struct Ring *ring = ring_of(clocks, room, arc->to);
+        Ring *ring = ring_of(clocks, room, arc->to);
         Nanos move = room->moves[room->groups[arc->to]];
         Nanos latency =
             bounded_sum(arc->length, bounded_sum(move, -room->moves[room->groups[arc->from]]));
-        ring->low = LESSER(ring->low, move);
-        ring->high = GREATER(ring->high, move);
+        spread_add(&ring->moves, move);
+        spread_add(&ring->shifts, bounded_sum(clocks->lanes[arc->to].shift, move));
         ring->uneven |= clocks->bounds[i].samples < MANY_SAMPLES ||
                         latency > QUICK_ROUND_TRIP / 2 || clocks->bounds[i].awaited <= latency / 2;
     }
     for (uint32_t lane = 0; lane < graph->node_count; lane++) {
-        const struct Ring *ring = ring_of(clocks, room, lane);
-        if (ring->uneven && bounded_sum(ring->high, -ring->low) > clocks->proven_error / 2)
+        const Ring *ring = ring_of(clocks, room, lane);
+        if (ring->uneven && spread_width(ring->moves) > clocks->proven_error / 2 &&
+            spread_width(ring->shifts) / 2 > clocks->proven_error)
             room->moves[lane] = 0;
     }
 }
@@ -210,7 +229,7 @@ bool clocks_fit_offsets(Clocks *clocks, Error *error) {
     Room room = {memory_new(count, sizeof(Nanos), error), memory_new(count, sizeof(Nanos), error),
                  memory_new(count, sizeof(uint32_t), error),
                  memory_new(count, sizeof(uint32_t), error),
-                 memory_new(count, sizeof(struct Ring), error)};
+                 memory_new(count, sizeof(Ring), error)};
     measure_arcs(clocks);
     survey_pairs(clocks);
     bool ok = room.moves && room.limits && room.groups && room.rings && room.components &&

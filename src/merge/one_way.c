@@ -60,12 +60,13 @@ bool clocks_check_one_way(Clocks *clocks, Error *error) {
         }
     }
     return !worst ||
-           health_add(&clocks->merger->info.health, FINDING_WARNING, error,
-                      "Clock offsets cannot be known from this traffic, which runs one way only. "
-                      "The record of %s starts at least %s after that of %s, and all from there "
-                      "takes as long to reach it. If that is an offset, flights and the whole run "
-                      "look too long by as much.",
-                      merger_node_text(merger_rank(clocks->merger, worst->to)).text,
-                      nanos_brief(most).text,
-                      merger_node_text(merger_rank(clocks->merger, worst->from)).text);
+           health_add(
+               &clocks->merger->info.health, FINDING_WARNING, error,
+               "Clock offsets cannot be known from this traffic, which runs one way only. "
+               "The record of %s starts at least %s after that of %s, and all traffic "
+               "between them takes that long. If that is an offset, flights and the whole run "
+               "look too long by as much.",
+               merger_node_text(merger_rank(clocks->merger, worst->to)).text,
+               nanos_brief(most).text,
+               merger_node_text(merger_rank(clocks->merger, worst->from)).text);
 }

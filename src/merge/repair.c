@@ -174,7 +174,7 @@ static bool repair(Clocks *clocks, Error *error) {
 static bool report_unrepaired(const Clocks *clocks, uint64_t meetings, Error *error) {
     Merger *merger = clocks->merger;
     const char *reason = merger->info.flags & TRACE_GUESSED_COMMS
-                             ? ", as the trace does not say which calls belong together"
+                             ? ", since the communicator is only a guess"
                          : merger->keep_clocks ? ""
                                                : ", as the nodes differ in their calls";
     return meetings == 0 ||

@@ -213,6 +213,19 @@ static void ranks_of_one_host_share_a_clock_unless_that_is_ruled_out(void **stat
                         "-501 0");
 }
 
+/* A megabyte takes 1 ms. The barrier leaves node 1's clock free by nearly a second. */
+static void wide_bounds_do_not_make_links_look_slow(void **state) {
+    (void)state;
+    const char *path = test_write(
+        "wide.csv", HEAD "0,1,state,0,wait\n100,0,send,1,,,1000000\n1100,1,recv,0\n2000,1," BARRIER
+                         "900000,1," COMPUTE "900010,0," BARRIER "900020,0," COMPUTE);
+    Outcome outcome = SEECUBE("info", path, "--json");
+    assert_contains(outcome.err, "were repaired");
+    const char *key = "\"bandwidth\":";
+    assert_contains(outcome.out, key);
+    assert_true(fabs(strtod(strstr(outcome.out, key) + strlen(key), NULL) / 1e9 - 1) < 0.02);
+}
+
 static void a_guessed_communicator_moves_no_clock(void **state) {
     (void)state;
     const char *table = HEAD "0,0," BARRIER "10,0," COMPUTE "1000,1," BARRIER "1010,1," COMPUTE;
@@ -363,6 +376,7 @@ int main(void) {
         cmocka_unit_test(a_late_entry_moves_only_its_own_clock),
         cmocka_unit_test(all_members_of_a_collective_are_satisfied_together),
         cmocka_unit_test(ranks_of_one_host_share_a_clock_unless_that_is_ruled_out),
+        cmocka_unit_test(wide_bounds_do_not_make_links_look_slow),
         cmocka_unit_test(a_guessed_communicator_moves_no_clock),
         cmocka_unit_test(concurrent_calls_with_one_id_move_no_clock),
         cmocka_unit_test(one_way_traffic_that_may_hide_an_offset_gets_a_warning),

@@ -34,7 +34,8 @@ static void json_has_exact_numbers_and_follows_the_model(void **state) {
     assert_int_equal(cJSON_GetNumberValue(cJSON_GetObjectItem(json, "bytes")), 5);
     assert_int_equal(cJSON_GetNumberValue(cJSON_GetObjectItem(json, "matched")), 0);
     assert_string_equal(cJSON_GetStringValue(cJSON_GetObjectItem(json, "topology")), "mesh:3");
-    assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(json, "warnings")), 1);
+    /* A send is never received, and node 1 starts late with traffic one way. */
+    assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(json, "warnings")), 2);
     cJSON_Delete(json);
     assert_contains(SEECUBE("info", a, b, "--from", "1.5").out, "Messages     1 of 2");
 }
