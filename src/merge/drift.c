@@ -155,8 +155,9 @@ static Relation relate_one_way(const Clocks *clocks, uint32_t number) {
     while (middle + 2 < hull.count && point_at(&hull, middle + 1).x < span / 2)
         middle++;
     double slope = slope_at(&hull, middle);
-    /* A receiver that falls ever further behind tilts the floor too. */
-    bool harmless = fabs(slope) * span <= (double)GREATER(clocks->proven_error, bound->awaited);
+    /* A receiver that falls ever further behind tilts the floor too, though not that of arrivals.
+     */
+    bool harmless = fabs(slope) * span <= (double)clocks->proven_error || bound->least_arrived > 0;
     return harmless && is_believable(clocks, arc, bound->samples, span, slope)
                ? relation_of(arc, slope, 1)
                : (Relation){0};
