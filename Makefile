@@ -50,9 +50,12 @@ endif
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
 
+# The C files in some folders, at any depth.
+sources = $(sort $(shell find $(1) -name '*.c'))
+
 MOTIF ?= $(shell printf '\043include <Xm/Xm.h>\n' | $(CC) $(CPPFLAGS) -M -x c - >/dev/null 2>&1 && echo yes)
 ifeq ($(MOTIF),yes)
-WINDOW_SOURCES := $(wildcard src/ui/*.c)
+WINDOW_SOURCES := $(call sources,src/ui)
 X_LIBS := -lXm -lXt -lXext -lX11
 else
 WINDOW_SOURCES := src/cli/no_window.c
@@ -66,8 +69,8 @@ LINK = $(CC) $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-PROGRAM_SOURCES := $(filter-out %/no_window.c,$(wildcard src/cli/*.c)) $(WINDOW_SOURCES)
-LIBRARY_SOURCES := $(filter-out src/cli/% src/ui/%,$(wildcard src/*/*.c views/*.c))
+PROGRAM_SOURCES := $(filter-out %/no_window.c,$(call sources,src/cli)) $(WINDOW_SOURCES)
+LIBRARY_SOURCES := $(filter-out src/cli/% src/ui/%,$(call sources,src views))
 TEST_SOURCES := $(wildcard tests/*/test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(wildcard tests/*/*.c))
 

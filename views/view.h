@@ -1,11 +1,12 @@
 /* A kind of view, one view's settings, and the table of all kinds. A network view is geometry
- * only (views/network_view.h); a chart reads the state and draws itself (views/chart.h). */
+ * only (views/network/network_view.h); a chart reads the state and draws itself
+ * (views/charts/chart.h). */
 #ifndef SEECUBE_VIEWS_VIEW_H
 #define SEECUBE_VIEWS_VIEW_H
 
 #include "draw/camera.h"
 #include "draw/labels.h"
-#include "state/target.h"
+#include "query/target.h"
 
 typedef struct ViewKind ViewKind;
 

@@ -1,7 +1,7 @@
 #include "analysis/losses.h"
 
 #include "analysis/sums.h"
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <math.h>
 

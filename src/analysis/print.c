@@ -1,8 +1,8 @@
 #include "analysis/print.h"
 
-#include "base/bounds.h"
-#include "base/csv.h"
-#include "base/json.h"
+#include "base/minmax.h"
+#include "text/csv.h"
+#include "text/json.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "analysis/profile.h"
 
-#include "analysis/ledger.h"
+#include "analysis/keyed_totals.h"
 #include "analysis/sums.h"
 #include "analysis/walk.h"
 #include "base/memory.h"

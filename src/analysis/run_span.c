@@ -1,8 +1,8 @@
 #include "analysis/run_span.h"
 
 #include "analysis/scan.h"
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "trace/call.h"
 #include "trace/call_kind.h"
 

@@ -4,7 +4,7 @@
 #ifndef SEECUBE_ANALYSIS_RUN_SPAN_H
 #define SEECUBE_ANALYSIS_RUN_SPAN_H
 
-#include "state/index.h"
+#include "index/index.h"
 
 typedef struct {
     TimeRange range;

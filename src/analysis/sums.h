@@ -2,7 +2,7 @@
 #ifndef SEECUBE_ANALYSIS_SUMS_H
 #define SEECUBE_ANALYSIS_SUMS_H
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "base/nanos.h"
 
 static inline void sum_add(int64_t *sum, uint64_t amount) {

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_ANALYSIS_TABLE_H
 #define SEECUBE_ANALYSIS_TABLE_H
 
-#include "state/target.h"
+#include "query/target.h"
 
 typedef enum {
     DATUM_NONE,     /* no value: empty in text and CSV, null in JSON */

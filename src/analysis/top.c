@@ -143,11 +143,11 @@ static bool list_channels(Ranking *self, Error *error) {
 
 static bool list_pairs(Ranking *self, Error *error) {
     Table *table = &self->top->tables[TOP_PAIRS];
-    Ledger *pairs = &self->traffic.pairs;
-    ledger_rank(pairs);
+    KeyedTotals *pairs = &self->traffic.pairs;
+    keyed_totals_rank(pairs);
     size_t count = table_limit(table, pairs->count, self->request.limit);
     for (size_t i = 0; i < count; i++) {
-        const PairUse *pair = ledger_at(pairs, i);
+        const PairUse *pair = keyed_totals_at(pairs, i);
         NodeId from = (NodeId)(pair->bytes.key >> 32), to = (NodeId)pair->bytes.key;
         Datum cells[] = {
             ID_DATUM(from),

@@ -1,7 +1,7 @@
 #include "analysis/traffic.h"
 
 #include "analysis/sums.h"
-#include "base/agenda.h"
+#include "base/event_queue.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -19,7 +19,7 @@ typedef struct {
     Nanos end, slice; /* of the trace; the length of one */
     Traffic *traffic;
     TopTotals *totals;
-    Agenda agenda;
+    EventQueue agenda;
     bool failed;
     Error *error;
 } Gathering;
@@ -62,8 +62,8 @@ static void change_channel(Gathering *self, ChannelId channel, Nanos time, int s
 }
 
 static void advance(Gathering *self, Nanos time) {
-    while (agenda_next_time(&self->agenda) <= time) {
-        Appointment due = agenda_take(&self->agenda);
+    while (event_queue_next_time(&self->agenda) <= time) {
+        QueueEntry due = event_queue_take(&self->agenda);
         int step = due.kind == ENTERS_CHANNEL || due.kind == ENTERS_ROUTE ? 1 : -1;
         if (due.kind < ENTERS_ROUTE) {
             change_channel(self, due.subject, due.time, step);
@@ -87,9 +87,9 @@ static bool count_on_channel(Gathering *self, ChannelId channel, uint64_t bytes)
     return true;
 }
 
-static bool plan(Gathering *self, Appointment appointment) {
+static bool plan(Gathering *self, QueueEntry appointment) {
     appointment.time = LESSER(appointment.time, self->end);
-    return agenda_add(&self->agenda, appointment, self->error);
+    return event_queue_add(&self->agenda, appointment, self->error);
 }
 
 static bool fly_hop_by_hop(Gathering *self, const Flight *flight, Route route, uint32_t hops) {
@@ -99,8 +99,8 @@ static bool fly_hop_by_hop(Gathering *self, const Flight *flight, Route route, u
         if (time.from > self->end)
             break;
         if (!count_on_channel(self, channel, flight->message.bytes) ||
-            !plan(self, (Appointment){time.from, 0, channel, ENTERS_CHANNEL}) ||
-            !plan(self, (Appointment){time.to, 0, channel, LEAVES_CHANNEL}))
+            !plan(self, (QueueEntry){time.from, 0, channel, ENTERS_CHANNEL}) ||
+            !plan(self, (QueueEntry){time.to, 0, channel, LEAVES_CHANNEL}))
             return false;
     }
     return true;
@@ -108,8 +108,8 @@ static bool fly_hop_by_hop(Gathering *self, const Flight *flight, Route route, u
 
 static bool fly_whole_route(Gathering *self, const Flight *flight, Route route) {
     bool held = flight->start > flight->message.send;
-    if ((held && !plan(self, (Appointment){flight->start, route.to, route.at, ENTERS_ROUTE})) ||
-        !plan(self, (Appointment){flight->end, route.to, route.at, LEAVES_ROUTE}))
+    if ((held && !plan(self, (QueueEntry){flight->start, route.to, route.at, ENTERS_ROUTE})) ||
+        !plan(self, (QueueEntry){flight->end, route.to, route.at, LEAVES_ROUTE}))
         return false;
     for (ChannelId channel; route_next(&route, &channel);) {
         if (!count_on_channel(self, channel, flight->message.bytes))
@@ -122,7 +122,7 @@ static bool fly_whole_route(Gathering *self, const Flight *flight, Route route) 
 
 static bool count_on_pair(Gathering *self, const Flight *flight, Route route, Nanos lasts) {
     PairUse *pair =
-        ledger_open(&self->traffic->pairs, (uint64_t)route.at << 32 | route.to, self->error);
+        keyed_totals_open(&self->traffic->pairs, (uint64_t)route.at << 32 | route.to, self->error);
     if (!pair)
         return false;
     sum_add(&pair->bytes.amount, flight->message.bytes);
@@ -210,12 +210,12 @@ bool traffic_gather(const Index *index, const Progress *progress, Traffic *traff
         advance(&self, self.end);
         total_channels(traffic, totals);
     }
-    agenda_free(&self.agenda);
+    event_queue_free(&self.agenda);
     return ok;
 }
 
 void traffic_free(Traffic *traffic) {
     free(traffic->channels);
     free(traffic->used);
-    ledger_free(&traffic->pairs);
+    keyed_totals_free(&traffic->pairs);
 }

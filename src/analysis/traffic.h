@@ -2,9 +2,9 @@
 #ifndef SEECUBE_ANALYSIS_TRAFFIC_H
 #define SEECUBE_ANALYSIS_TRAFFIC_H
 
-#include "analysis/ledger.h"
+#include "analysis/keyed_totals.h"
 #include "analysis/top.h"
-#include "state/sampler.h"
+#include "query/sampler.h"
 
 typedef struct {
     int64_t figures[CHANNEL_ORDER_COUNT];
@@ -33,7 +33,7 @@ typedef struct {
     ChannelUse *channels; /* by ChannelId */
     ChannelId *used;
     size_t used_count, used_capacity;
-    Ledger pairs;
+    KeyedTotals pairs;
     Crowding worst[TRAFFIC_SLICES]; /* of each slice of the range; in_flight is 0 or at least 2 */
 } Traffic;
 

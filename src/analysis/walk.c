@@ -1,8 +1,8 @@
 #include "analysis/walk.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
-#include "state/sampler.h"
+#include "base/minmax.h"
+#include "query/sampler.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_ANALYSIS_WALK_H
 #define SEECUBE_ANALYSIS_WALK_H
 
-#include "state/index.h"
+#include "index/index.h"
 #include "trace/call_kind.h"
 #include "trace/nesting.h"
 

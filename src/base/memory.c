@@ -1,7 +1,7 @@
 #include "base/memory.h"
 
-#include "base/bounds.h"
-#include "base/number.h"
+#include "base/minmax.h"
+#include "text/number.h"
 
 #include <stdlib.h>
 #include <string.h>

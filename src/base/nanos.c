@@ -1,8 +1,8 @@
 #include "base/nanos.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
-#include "base/notation.h"
+#include "base/minmax.h"
+#include "text/notation.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_BASE_NANOS_H
 #define SEECUBE_BASE_NANOS_H
 
-#include "base/number.h"
+#include "text/number.h"
 
 typedef int64_t Nanos;
 

@@ -2,8 +2,8 @@
 
 #include "base/parallel.h"
 
-#include "base/bounds.h"
-#include "base/number.h"
+#include "base/minmax.h"
+#include "text/number.h"
 
 #include <pthread.h>
 #include <sched.h>

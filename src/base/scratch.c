@@ -1,11 +1,11 @@
 #include "base/scratch.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
-#include "base/number.h"
+#include "base/minmax.h"
 #include "base/output.h"
 #include "base/pages.h"
 #include "base/parallel.h"
+#include "text/number.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "analysis/condition.h"
+#include "analysis/search/condition.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/terminal.h"

@@ -3,9 +3,9 @@
 #ifndef SEECUBE_CLI_COMMAND_H
 #define SEECUBE_CLI_COMMAND_H
 
-#include "base/option.h"
 #include "replay/replay.h"
 #include "replay/versus.h"
+#include "text/option.h"
 
 typedef struct Command Command;
 

@@ -3,7 +3,7 @@
 #define SEECUBE_CLI_LISTING_H
 
 #include "cli/command.h"
-#include "trace/selection.h"
+#include "model/selection.h"
 
 enum { LISTING_BUFFER = 1 << 16, LISTING_ROOM = 512 };
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/scratch.h"
-#include "formats/filename.h"
+#include "formats/common/filename.h"
 
 #include <errno.h>
 #include <fcntl.h>

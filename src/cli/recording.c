@@ -1,9 +1,9 @@
 #include "cli/recording.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
-#include "base/number.h"
+#include "base/minmax.h"
 #include "base/output.h"
+#include "text/number.h"
 
 #include <dirent.h>
 #include <fcntl.h>

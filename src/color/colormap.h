@@ -4,7 +4,7 @@
 #define SEECUBE_COLOR_COLORMAP_H
 
 #include "color/rgb.h"
-#include "state/index.h"
+#include "index/index.h"
 
 enum {
     COLORMAP_MOST_STOPS = 32,

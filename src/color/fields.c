@@ -1,8 +1,8 @@
 #include "color/fields.h"
 
-#include "base/keyfile.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "text/keyfile.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "color/palette.h"
 
-#include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 
 #include <math.h>
 #include <stdlib.h>

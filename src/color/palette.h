@@ -3,7 +3,7 @@
 #define SEECUBE_COLOR_PALETTE_H
 
 #include "color/scheme.h"
-#include "state/index.h"
+#include "index/index.h"
 
 typedef struct Palette Palette;
 

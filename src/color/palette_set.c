@@ -1,7 +1,7 @@
 #include "color/palette.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "color/rgb.h"
 
-#include "base/bounds.h"
-#include "base/lines.h"
 #include "base/memory.h"
+#include "base/minmax.h"
+#include "text/lines.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_COLOR_RGB_H
 #define SEECUBE_COLOR_RGB_H
 
-#include "base/number.h"
+#include "text/number.h"
 
 typedef uint32_t Rgb; /* 0x00RRGGBB, in sRGB */
 

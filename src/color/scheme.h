@@ -2,8 +2,8 @@
 #ifndef SEECUBE_COLOR_SCHEME_H
 #define SEECUBE_COLOR_SCHEME_H
 
-#include "base/keyfile.h"
 #include "color/colormap.h"
+#include "text/keyfile.h"
 
 /* The colours of everything that is not data. */
 typedef struct {

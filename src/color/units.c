@@ -2,8 +2,8 @@
 #include "color/colormap.h"
 
 #include "base/memory.h"
-#include "base/notation.h"
-#include "trace/size.h"
+#include "text/notation.h"
+#include "text/size.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "draw/camera.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "draw/canvas.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 
 #include <math.h>
 #include <stdlib.h>

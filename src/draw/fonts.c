@@ -1,7 +1,7 @@
 #include "draw/fonts.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 
 #include <fontconfig/fontconfig.h>
 #include <ft2build.h>

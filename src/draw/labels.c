@@ -1,6 +1,6 @@
 #include "draw/labels.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <stdio.h>
 #include <string.h>

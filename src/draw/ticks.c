@@ -1,6 +1,6 @@
 #include "draw/ticks.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "draw/typeface.h"
 
-#include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "draw/fonts.h"
 
 #include <inttypes.h>

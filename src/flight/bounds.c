@@ -1,6 +1,6 @@
 #include "flight/bounds.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 enum {
     MESSAGES_A_REPORT = 1 << 14,

@@ -1,6 +1,6 @@
 #include "flight/estimator.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "network/bandwidth.h"
 
 #include <math.h>

@@ -3,10 +3,10 @@
  * a call that has ended is judged only when its rank's time moves on. */
 #include "flight/evidence.h"
 
-#include "base/bounds.h"
 #include "base/hints.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "trace/call_kind.h"
 #include "trace/read_ahead.h"
 

@@ -1,7 +1,7 @@
 #include "flight/fair_rates.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 
 #include <stdlib.h>
 

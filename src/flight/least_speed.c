@@ -3,7 +3,7 @@
  * one, and most hold a single message. */
 #include "flight/least_speed.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "base/pages.h"
 #include "base/scratch.h"
 

@@ -1,6 +1,6 @@
 #include "flight/link_speed.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 const char *const speed_source_names[SPEED_SOURCE_COUNT] = {"given", "machine", "estimated",
                                                             "assumed"};

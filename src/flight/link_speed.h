@@ -2,7 +2,7 @@
 #ifndef SEECUBE_FLIGHT_LINK_SPEED_H
 #define SEECUBE_FLIGHT_LINK_SPEED_H
 
-#include "trace/model.h"
+#include "model/model.h"
 
 typedef enum {
     SPEED_GIVEN,     /* by --bandwidth */

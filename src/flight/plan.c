@@ -1,8 +1,8 @@
 #include "flight/plan.h"
 
-#include "base/bounds.h"
 #include "base/hints.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "flight/estimator.h"
 
 #include <math.h>

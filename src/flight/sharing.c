@@ -1,7 +1,7 @@
 #include "flight/sharing.h"
 
-#include "base/bounds.h"
 #include "base/heap.h"
+#include "base/minmax.h"
 #include "base/pages.h"
 #include "base/scratch.h"
 #include "flight/fair_rates.h"

@@ -3,9 +3,9 @@
 #ifndef SEECUBE_FLIGHT_SHARING_H
 #define SEECUBE_FLIGHT_SHARING_H
 
-#include "base/lines.h"
 #include "base/nanos.h"
 #include "network/network.h"
+#include "text/lines.h"
 
 typedef struct {
     uint64_t key; /* the caller's */

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_FLIGHT_TIMES_H
 #define SEECUBE_FLIGHT_TIMES_H
 
-#include "trace/model.h"
+#include "model/model.h"
 #include "trace/trace.h"
 
 /* As model_build, for a model that is to select messages of a whole trace. If its filter tests

@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "formats/described.h"
-#include "formats/duplicates.h"
-#include "formats/filename.h"
-#include "formats/parts.h"
-#include "formats/reading.h"
+#include "formats/common/duplicates.h"
+#include "formats/common/filename.h"
+#include "formats/common/read_state.h"
+#include "formats/described/described.h"
+#include "formats/inputs/parts.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ static bool count_empty_file(const Job *job, const Input *input, uint32_t source
     if (job->description && node >= 0)
         node -= job->description->first_node;
     if (node >= 0 && node < NETWORK_MOST_NODES && inputs_in_series(&job->inputs, input))
-        harvest_totals(job->reading.harvest, (uint32_t)node + 1, 0, 0);
+        metadata_totals(job->reading.metadata, (uint32_t)node + 1, 0, 0);
     if (input->cut_off) {
         Tally cut = {FINDING_WARNING,
                      "Compressed files cut off (truncated) before their first event",
@@ -31,7 +31,7 @@ static bool count_empty_file(const Job *job, const Input *input, uint32_t source
                      1,
                      {source, input_label(input), 0},
                      ""};
-        return harvest_tally(job->reading.harvest, &cut, error);
+        return metadata_tally(job->reading.metadata, &cut, error);
     }
     Tally tally = {FINDING_WARNING,
                    "Empty files, with no events",
@@ -39,7 +39,7 @@ static bool count_empty_file(const Job *job, const Input *input, uint32_t source
                    1,
                    {source, input_label(input), 0},
                    ""};
-    return harvest_tally(job->reading.harvest, &tally, error);
+    return metadata_tally(job->reading.metadata, &tally, error);
 }
 
 static bool count_unknown_file(const Job *job, const Input *input, uint32_t source, Error *error) {
@@ -49,7 +49,7 @@ static bool count_unknown_file(const Job *job, const Input *input, uint32_t sour
                    1,
                    {source, input_label(input), 0},
                    ""};
-    return harvest_tally(job->reading.harvest, &tally, error);
+    return metadata_tally(job->reading.metadata, &tally, error);
 }
 
 static bool count_archive(const Job *job, const Input *input, uint32_t source, Error *error) {
@@ -60,7 +60,7 @@ static bool count_archive(const Job *job, const Input *input, uint32_t source, E
         1,
         {source, input_label(input), 0},
         ""};
-    return harvest_tally(job->reading.harvest, &tally, error);
+    return metadata_tally(job->reading.metadata, &tally, error);
 }
 
 static bool count_copy(const Job *job, const Input *input, uint32_t source, Error *error) {
@@ -71,7 +71,7 @@ static bool count_copy(const Job *job, const Input *input, uint32_t source, Erro
                    {source, input_label(input), 0},
                    ""};
     text_append(tally.cause, sizeof tally.cause, "the same as %s", input_label(input->original));
-    return harvest_tally(job->reading.harvest, &tally, error);
+    return metadata_tally(job->reading.metadata, &tally, error);
 }
 
 static bool count_unpacking_losses(const Job *job, Error *error) {
@@ -85,7 +85,7 @@ static bool count_unpacking_losses(const Job *job, Error *error) {
             unpacked->skipped,
             {i, unpacked->first_skipped, 0},
             ""};
-        if (links.count > 0 && !harvest_tally(job->reading.harvest, &links, error))
+        if (links.count > 0 && !metadata_tally(job->reading.metadata, &links, error))
             return false;
         if (!unpacked->cut_off)
             continue;
@@ -95,21 +95,21 @@ static bool count_unpacking_losses(const Job *job, Error *error) {
             "The archive %.*s is cut off (truncated). It is used as far as it goes, so nodes "
             "may be missing or seem to stop early.",
             (int)strlen(unpacked->shown) - 1, unpacked->shown);
-        if (!harvest_finding(job->reading.harvest, (Origin){0}, FINDING_WARNING, text, error))
+        if (!metadata_finding(job->reading.metadata, (Origin){0}, FINDING_WARNING, text, error))
             return false;
     }
     return true;
 }
 
 static bool read_trace(Job *job, const Input *input, uint32_t source, size_t worker, Error *error) {
-    Intake *intake = intake_open(&job->reading, input, source, worker, error);
+    ReaderContext *intake = reader_open(&job->reading, input, source, worker, error);
     uint64_t event_count = 0;
     bool ok = intake &&
               (job->description ? described_read(job->description, intake, input->path, error)
                                 : input->reader->read(intake, input->path, error)) &&
-              intake_finish(intake, &event_count, error);
-    intake_free(intake);
-    harvest_source_done(job->reading.harvest, source);
+              reader_finish(intake, &event_count, error);
+    reader_free(intake);
+    metadata_source_done(job->reading.metadata, source);
     return ok && (event_count > 0 || count_empty_file(job, input, source, error));
 }
 
@@ -174,15 +174,15 @@ static bool read_inputs(Job *job, TraceInfo *info, Error *error) {
             return false;
         job->reading.sink = duplicates_sink(duplicates);
     }
-    Harvest *harvest = job->reading.harvest = harvest_new(info, error);
-    for (size_t i = job->inputs.count; harvest && i-- > 0;)
+    ReadMetadata *metadata = job->reading.metadata = metadata_new(info, error);
+    for (size_t i = job->inputs.count; metadata && i-- > 0;)
         if (job->inputs.items[i].kind == INPUT_TRACE)
-            harvest_set_leading_source(harvest, (uint32_t)i);
-    bool ok = harvest && name_format(job, info, error) && count_unpacking_losses(job, error) &&
+            metadata_set_leading_source(metadata, (uint32_t)i);
+    bool ok = metadata && name_format(job, info, error) && count_unpacking_losses(job, error) &&
               parallel_run(job->inputs.count, parallel_workers(), read_input, job, error) &&
-              (!duplicates || duplicates_check(duplicates, harvest, error)) &&
-              harvest_finish(harvest, error);
-    harvest_free(harvest);
+              (!duplicates || duplicates_check(duplicates, metadata, error)) &&
+              metadata_finish(metadata, error);
+    metadata_free(metadata);
     duplicates_free(duplicates);
     return ok;
 }

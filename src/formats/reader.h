@@ -2,7 +2,7 @@
 #ifndef SEECUBE_FORMATS_READER_H
 #define SEECUBE_FORMATS_READER_H
 
-#include "formats/intake.h"
+#include "formats/common/reader_context.h"
 
 enum { PROBE_SIZE = 16 << 10 };
 
@@ -23,7 +23,7 @@ typedef struct {
     Claim (*probe)(const Probe *probe);
 
     /* Reads one claimed file. Several files may be read at once, each with its own intake. */
-    bool (*read)(Intake *intake, const char *path, Error *error);
+    bool (*read)(ReaderContext *intake, const char *path, Error *error);
 } Reader;
 
 /* In the order in which they are asked. */

@@ -1,6 +1,6 @@
 /* The sink: packs what the readers deliver, in whatever order it comes. */
-#include "base/errand.h"
 #include "base/hints.h"
+#include "base/task.h"
 #include "merge/merger.h"
 
 #include <pthread.h>
@@ -24,7 +24,7 @@ typedef struct {
     Pack *filling;
     Pack *aside;  /* the errand's, to store; or NULL */
     Pack *sorted; /* room to put one in the order of its lanes; or NULL */
-    Errand errand;
+    Task errand;
 
     /* Over all of this worker's packs. */
     _Alignas(64) uint64_t kind_counts[EVENT_KIND_COUNT];
@@ -219,7 +219,7 @@ static bool store_aside(void *context, Error *error) {
  * cores to spare, so its packs are stored while reading goes on. */
 static bool turn_pack(Packer *packer, Error *error) {
     Pack *full = packer->filling;
-    if (!errand_wait(&packer->errand, error))
+    if (!task_wait(&packer->errand, error))
         return false;
     if (!full->mixed || full->step_count < PACK_SIZE || packer->merger->workers == 1)
         return full->step_count == 0 || store_pack(packer, full, error);
@@ -227,7 +227,7 @@ static bool turn_pack(Packer *packer, Error *error) {
         return false;
     packer->filling = packer->aside;
     packer->aside = full;
-    errand_start(&packer->errand, store_aside, packer);
+    task_start(&packer->errand, store_aside, packer);
     return true;
 }
 
@@ -249,9 +249,8 @@ static bool put_events(void *context, size_t worker, uint32_t source, const Even
 
 /* Stores the rest if `ok`, and in any case frees the packs. */
 static bool finish_packer(Packer *packer, bool ok, Error *error) {
-    ok =
-        ok && (!packer->filling || turn_pack(packer, error)) && errand_wait(&packer->errand, error);
-    errand_end(&packer->errand);
+    ok = ok && (!packer->filling || turn_pack(packer, error)) && task_wait(&packer->errand, error);
+    task_end(&packer->errand);
     free(packer->filling);
     free(packer->aside);
     free(packer->sorted);

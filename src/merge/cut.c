@@ -1,8 +1,8 @@
 /* A cut is merged like any other input, with the selected part of a trace as its reader. */
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "merge/merge.h"
-#include "trace/selection.h"
+#include "model/selection.h"
 
 #include <string.h>
 

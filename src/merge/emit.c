@@ -1,7 +1,7 @@
 /* Hands the steps to the writer in the order of time, as events and messages. Names are put in a
  * canonical order first, as the readers' threads number them differently from run to run. */
+#include "merge/kway_merge.h"
 #include "merge/merger.h"
-#include "merge/weave.h"
 #include "trace/writer.h"
 
 #include <string.h>
@@ -22,7 +22,7 @@ typedef struct {
 } Emitter;
 
 typedef struct {
-    Weave *weave;
+    KwayMerge *weave;
     Emitter *emitters; /* by worker */
 } Emission;
 
@@ -166,7 +166,7 @@ static bool give_part(void *context, size_t number, size_t worker, TracePart *pa
     const Emission *emission = context;
     Emitter *emitter = &emission->emitters[worker];
     emitter->part = part;
-    return weave_visit(emission->weave, number, worker, emit_slice, emitter, error) &&
+    return kway_merge_visit(emission->weave, number, worker, emit_slice, emitter, error) &&
            make_room(emitter, TRACE_BLOCK_ITEMS, TRACE_BLOCK_ITEMS, error);
 }
 
@@ -174,7 +174,7 @@ static bool write_trace(Merger *merger, const NameId *new_name, int descriptor, 
                         Error *error) {
     size_t workers = LESSER(merger->workers, WEAVE_MOST_WORKERS);
     Emission emission = {
-        weave_new(&merger->step_store, merger->first_step, merger->lane_count, error),
+        kway_merge_new(&merger->step_store, merger->first_step, merger->lane_count, error),
         memory_new(workers, sizeof(Emitter), error)};
     bool ok = emission.weave && emission.emitters;
     for (size_t worker = 0; worker < workers && ok; worker++) {
@@ -182,10 +182,10 @@ static bool write_trace(Merger *merger, const NameId *new_name, int descriptor, 
         emission.emitters[worker].new_name = new_name;
     }
     if (ok) {
-        TraceSource source = {give_part, &emission, weave_part_count(emission.weave), workers};
+        TraceSource source = {give_part, &emission, kway_merge_part_count(emission.weave), workers};
         ok = trace_write(&merger->info, &source, descriptor, name, merger->progress, error);
     }
-    weave_free(emission.weave);
+    kway_merge_free(emission.weave);
     free(emission.emitters);
     return ok;
 }

@@ -4,7 +4,7 @@
 #define SEECUBE_MERGE_MERGE_H
 
 #include "base/progress.h"
-#include "trace/model.h"
+#include "model/model.h"
 #include "trace/sink.h"
 #include "trace/trace.h"
 

@@ -6,8 +6,8 @@
 #ifndef SEECUBE_MERGE_MERGER_H
 #define SEECUBE_MERGE_MERGER_H
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/parallel.h"
 #include "base/scratch.h"
 #include "merge/merge.h"

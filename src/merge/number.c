@@ -1,6 +1,6 @@
 /* Numbers the messages in the order of their sends. */
+#include "merge/kway_merge.h"
 #include "merge/merger.h"
-#include "merge/weave.h"
 
 _Static_assert(sizeof(Send) == sizeof(SortItem) &&
                    offsetof(Send, match) == offsetof(SortItem, second),
@@ -8,7 +8,7 @@ _Static_assert(sizeof(Send) == sizeof(SortItem) &&
 
 typedef struct {
     Merger *merger;
-    Weave *weave;
+    KwayMerge *weave;
 } Numbering;
 
 static bool retime_sends(void *context, uint32_t lane, size_t worker, Error *error) {
@@ -32,7 +32,7 @@ static bool number_slice(void *context, Slice slice, Error *error) {
 
 static bool number_part(void *context, size_t part, size_t worker, Error *error) {
     const Numbering *numbering = context;
-    return weave_visit(numbering->weave, part, worker, number_slice, numbering->merger, error);
+    return kway_merge_visit(numbering->weave, part, worker, number_slice, numbering->merger, error);
 }
 
 bool merger_number_messages(Merger *merger, Error *error) {
@@ -43,11 +43,11 @@ bool merger_number_messages(Merger *merger, Error *error) {
                          error))
         return false;
     Numbering numbering = {
-        merger, weave_new(&merger->sends, merger->first_send, merger->lane_count, error)};
-    bool ok = numbering.weave && parallel_run(weave_part_count(numbering.weave),
+        merger, kway_merge_new(&merger->sends, merger->first_send, merger->lane_count, error)};
+    bool ok = numbering.weave && parallel_run(kway_merge_part_count(numbering.weave),
                                               LESSER(merger->workers, WEAVE_MOST_WORKERS),
                                               number_part, &numbering, error);
-    weave_free(numbering.weave);
+    kway_merge_free(numbering.weave);
     scratch_free(&merger->sends);
     return ok;
 }

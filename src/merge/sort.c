@@ -1,6 +1,6 @@
 #include "merge/sort.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <stdbool.h>
 #include <string.h>

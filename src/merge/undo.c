@@ -1,6 +1,6 @@
 /* Undoes matches that cannot be right. They come from lost records: with one send missing, every
  * later send in its queue is paired with the receive before its own. */
-#include "merge/clocks.h"
+#include "merge/clocks/clocks.h"
 
 static bool same_queue(const Envelope *a, const Envelope *b) {
     return a->peer == b->peer && a->comm == b->comm && a->tag == b->tag;

@@ -1,7 +1,7 @@
 #include "network/bandwidth.h"
 
 #include "base/memory.h"
-#include "base/notation.h"
+#include "text/notation.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_NETWORK_BANDWIDTH_H
 #define SEECUBE_NETWORK_BANDWIDTH_H
 
-#include "base/number.h"
+#include "text/number.h"
 
 #define BANDWIDTH_LEAST 1.0
 #define BANDWIDTH_MOST 1e18

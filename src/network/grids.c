@@ -1,7 +1,7 @@
 #include "network/grids.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "network/cycles.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "network/machine.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 
 static const Machine machines[] = {
     {.name = "generic", .title = "generic machine", .startup = 1000, .per_byte = 1},

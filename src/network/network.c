@@ -1,6 +1,6 @@
 #include "network/network.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <stdio.h>
 

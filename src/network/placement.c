@@ -1,11 +1,11 @@
 #include "network/placement.h"
 
-#include "base/bounds.h"
 #include "base/map.h"
 #include "base/memory.h"
-#include "base/notation.h"
+#include "base/minmax.h"
 #include "network/cycles.h"
 #include "network/placement_file.h"
+#include "text/notation.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "network/placement_file.h"
 
-#include "base/cells.h"
-#include "base/lines.h"
 #include "base/memory.h"
-#include "base/notation.h"
+#include "text/cells.h"
+#include "text/lines.h"
+#include "text/notation.h"
 
 #include <stdlib.h>
 #include <string.h>

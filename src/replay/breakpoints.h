@@ -3,7 +3,7 @@
 #ifndef SEECUBE_REPLAY_BREAKPOINTS_H
 #define SEECUBE_REPLAY_BREAKPOINTS_H
 
-#include "analysis/search.h"
+#include "analysis/search/search.h"
 #include "replay/sequencer.h"
 
 typedef struct {

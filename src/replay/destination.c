@@ -1,7 +1,7 @@
 #include "replay/destination.h"
 
 #include "base/output.h"
-#include "formats/filename.h"
+#include "formats/common/filename.h"
 #include "formats/reader.h"
 #include "trace/trace.h"
 

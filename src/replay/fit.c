@@ -1,6 +1,6 @@
 #include "replay/fit.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 enum { SPARSE = 5 }; /* a run is so many times as long as its traffic */
 enum { WINDOWS = 100 };

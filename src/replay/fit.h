@@ -2,7 +2,7 @@
 #ifndef SEECUBE_REPLAY_FIT_H
 #define SEECUBE_REPLAY_FIT_H
 
-#include "replay/settings.h"
+#include "settings/settings.h"
 
 /* If `traffic` is a small part of `whole` and the user has chosen no times, this sets the zoomed
  * range and the averaging window to suit it, and returns true. */

@@ -1,7 +1,7 @@
 #include "replay/live.h"
 
 #include "base/memory.h"
-#include "state/live_index.h"
+#include "index/live_index.h"
 
 #include <stdlib.h>
 

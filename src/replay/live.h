@@ -2,7 +2,7 @@
 #ifndef SEECUBE_REPLAY_LIVE_H
 #define SEECUBE_REPLAY_LIVE_H
 
-#include "merge/live_merge.h"
+#include "merge/live/merge.h"
 #include "replay/replay.h"
 
 typedef struct Live Live;

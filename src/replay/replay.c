@@ -4,7 +4,7 @@
 #include "base/output.h"
 #include "base/scratch.h"
 #include "flight/times.h"
-#include "formats/filename.h"
+#include "formats/common/filename.h"
 #include "formats/formats.h"
 #include "merge/merge.h"
 #include "replay/destination.h"

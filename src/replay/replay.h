@@ -2,7 +2,7 @@
 #ifndef SEECUBE_REPLAY_REPLAY_H
 #define SEECUBE_REPLAY_REPLAY_H
 
-#include "replay/settings.h"
+#include "settings/settings.h"
 
 /* A model with its index. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "replay/sequencer.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <time.h>
 

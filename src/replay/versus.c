@@ -1,7 +1,7 @@
 #include "replay/versus.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 
 #include <stdlib.h>
 #include <string.h>

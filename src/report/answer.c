@@ -106,7 +106,7 @@ static void add_span(Sheet *sheet, const RunSpan *span) {
         sheet_add(sheet, ROW_FAINT, NULL, "%s", text);
 }
 
-static const Table *ranking(const Dossier *dossier, size_t table) {
+static const Table *ranking(const AnalysisCache *dossier, size_t table) {
     return &dossier->tops[BY_FLIGHT_TIME].tables[table];
 }
 
@@ -119,7 +119,7 @@ static void add_first_row(Sheet *sheet, const char *title, const Table *table,
     table_sheet_row(sheet, table, 0, design);
 }
 
-static void fill_findings(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_findings(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     for (size_t i = 0; i < dossier->remark_count; i++) {
         const Remark *remark = &dossier->remarks[i];
@@ -137,28 +137,28 @@ static void fill_findings(const Dossier *dossier, Question question, Sheet *shee
 
 static const char no_traffic[] = "No message crosses a channel.";
 
-static void fill_channels(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_channels(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     add_whole(sheet, &dossier->tops[question.order].tables[TOP_CHANNELS], &channel_design,
               channel_order_names[question.order], no_traffic);
 }
 
-static void fill_pairs(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_pairs(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     add_whole(sheet, ranking(dossier, TOP_PAIRS), &pair_design, "bytes", no_traffic);
 }
 
-static void fill_nodes(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_nodes(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     add_whole(sheet, ranking(dossier, TOP_NODES), &node_design, "wait_time", "No node has a rank.");
 }
 
-static void fill_dimensions(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_dimensions(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     add_whole(sheet, ranking(dossier, TOP_DIMENSIONS), &dimension_design, "flight_time",
               no_traffic);
 }
 
-static void add_messages(const Dossier *dossier, size_t moment, Sheet *sheet) {
+static void add_messages(const AnalysisCache *dossier, size_t moment, Sheet *sheet) {
     const Table *moments = ranking(dossier, TOP_MOMENTS);
     const Table *messages = ranking(dossier, TOP_MESSAGES);
     ShortText time;
@@ -179,7 +179,7 @@ static void add_messages(const Dossier *dossier, size_t moment, Sheet *sheet) {
         sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped((uint64_t)rest).text);
 }
 
-static void fill_moments(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_moments(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     const Table *moments = ranking(dossier, TOP_MOMENTS);
     add_whole(sheet, moments, &moment_design, "in_flight",
@@ -188,7 +188,7 @@ static void fill_moments(const Dossier *dossier, Question question, Sheet *sheet
         add_messages(dossier, moment, sheet);
 }
 
-static void fill_profile(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_profile(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     for (size_t i = 0; i < PROFILE_TABLE_COUNT; i++) {
         const Table *table = &dossier->profile.tables[i];
@@ -200,7 +200,7 @@ static void fill_profile(const Dossier *dossier, Question question, Sheet *sheet
         add_span(sheet, &dossier->profile.span);
 }
 
-static void fill_waits(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_waits(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     add_section(sheet, &dossier->waits.tables[WAITS_KINDS], &kind_design, "time");
     add_section(sheet, &dossier->waits.tables[WAITS_CAUSES], &cause_design, "time");
@@ -208,7 +208,7 @@ static void fill_waits(const Dossier *dossier, Question question, Sheet *sheet) 
         add_span(sheet, &dossier->waits.span);
 }
 
-static void fill_path(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_path(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     const Table *tables = dossier->waits.tables;
     Table regions = head_of(&tables[WAITS_PATH_REGIONS]);
@@ -218,7 +218,7 @@ static void fill_path(const Dossier *dossier, Question question, Sheet *sheet) {
     add_span(sheet, &dossier->waits.span);
 }
 
-static void fill_blocked(const Dossier *dossier, Question question, Sheet *sheet) {
+static void fill_blocked(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     (void)question;
     const WaitTotals *totals = &dossier->waits.totals;
     if (totals->blocked_ranks > 0)
@@ -231,7 +231,7 @@ static void fill_blocked(const Dossier *dossier, Question question, Sheet *sheet
 
 static const struct {
     const char *name, *title;
-    void (*fill)(const Dossier *dossier, Question question, Sheet *sheet);
+    void (*fill)(const AnalysisCache *dossier, Question question, Sheet *sheet);
     AnalysisId analysis;  /* unless set, the first ranking */
     const char *if_empty; /* for one that may add no row */
 } answers[ANSWER_COUNT] = {
@@ -262,7 +262,7 @@ AnalysisId question_needs(Question question) {
                                           : answers[question.id].analysis;
 }
 
-void answer_fill(const Dossier *dossier, Question question, Sheet *sheet) {
+void answer_fill(const AnalysisCache *dossier, Question question, Sheet *sheet) {
     size_t before = sheet->count;
     answers[question.id].fill(dossier, question, sheet);
     if (sheet->count == before && answers[question.id].if_empty)

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_REPORT_ANSWER_H
 #define SEECUBE_REPORT_ANSWER_H
 
-#include "replay/sheet.h"
+#include "inspect/sheet.h"
 #include "report/study.h"
 
 typedef enum {
@@ -38,7 +38,7 @@ typedef enum {
 AnalysisId question_needs(Question question);
 
 /* The analyses of one index that have been made so far. Zeroed, it has none. It borrows names from
- * the trace, which only dossier_free does not read. */
+ * the trace, which only analysis_cache_free does not read. */
 typedef struct {
     bool has[ANALYSIS_COUNT];
     Top tops[CHANNEL_ORDER_COUNT];
@@ -46,18 +46,18 @@ typedef struct {
     Waits waits;
     Remark remarks[STUDY_MOST_REMARKS];
     size_t remark_count;
-} Dossier;
+} AnalysisCache;
 
 /* Fills an empty dossier with one analysis. It may run on any thread. */
-bool dossier_make(const Index *index, AnalysisId analysis, const Progress *progress,
-                  Dossier *dossier, Error *error);
+bool analysis_cache_make(const Index *index, AnalysisId analysis, const Progress *progress,
+                         AnalysisCache *dossier, Error *error);
 
 /* Moves from `other` what `dossier` lacks. What it already has stays where it is. */
-void dossier_take(Dossier *dossier, Dossier *other);
+void analysis_cache_take(AnalysisCache *dossier, AnalysisCache *other);
 
-void dossier_free(Dossier *dossier);
+void analysis_cache_free(AnalysisCache *dossier);
 
 /* Adds the answer's rows. The dossier must have what the question needs. */
-void answer_fill(const Dossier *dossier, Question question, Sheet *sheet);
+void answer_fill(const AnalysisCache *dossier, Question question, Sheet *sheet);
 
 #endif

@@ -1,6 +1,6 @@
 #include "report/gallery.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "report/html.h"
 
 enum { MOST_MOMENTS_DRAWN = 3, MOST_PICTURES = MOST_MOMENTS_DRAWN + 2, CAPTION_SIZE = 400 };

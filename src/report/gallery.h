@@ -2,7 +2,7 @@
 #ifndef SEECUBE_REPORT_GALLERY_H
 #define SEECUBE_REPORT_GALLERY_H
 
-#include "replay/frame.h"
+#include "compose/frame.h"
 #include "report/report.h"
 #include "report/study.h"
 

@@ -1,6 +1,6 @@
 #include "report/html.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "draw/png.h"
 
 #include <stdlib.h>

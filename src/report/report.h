@@ -2,7 +2,7 @@
 #ifndef SEECUBE_REPORT_REPORT_H
 #define SEECUBE_REPORT_REPORT_H
 
-#include "replay/settings.h"
+#include "settings/settings.h"
 
 /* All borrowed for the call. */
 typedef struct {

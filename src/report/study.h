@@ -5,7 +5,7 @@
 #include "analysis/losses.h"
 #include "analysis/profile.h"
 #include "analysis/top.h"
-#include "analysis/waits.h"
+#include "analysis/waits/waits.h"
 
 typedef struct {
     const Index *index;

@@ -4,7 +4,7 @@
 #define SEECUBE_REPORT_TABLE_SHEET_H
 
 #include "analysis/table.h"
-#include "replay/sheet.h"
+#include "inspect/sheet.h"
 
 typedef struct {
     const char *key;   /* of the table's column */

@@ -3,14 +3,14 @@
 #ifndef SEECUBE_STATE_CURSOR_H
 #define SEECUBE_STATE_CURSOR_H
 
-#include "base/bounds.h"
+#include "base/bitset.h"
 #include "base/hints.h"
+#include "base/minmax.h"
 #include "base/pages.h"
+#include "query/sampler.h"
 #include "state/backlog.h"
-#include "state/bitset.h"
 #include "state/change.h"
 #include "state/integral.h"
-#include "state/sampler.h"
 
 typedef struct {
     Integral flights;

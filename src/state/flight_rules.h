@@ -2,8 +2,8 @@
 #ifndef SEECUBE_STATE_FLIGHT_RULES_H
 #define SEECUBE_STATE_FLIGHT_RULES_H
 
+#include "index/flights.h"
 #include "state/change.h"
-#include "state/flights.h"
 
 /* The whole flight behind a departure at `send`. */
 bool flight_restore(const Index *index, MessageReader *messages, const Departure *departure,

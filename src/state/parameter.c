@@ -1,6 +1,6 @@
 #include "state/parameter.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "trace/event.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_STATE_PARAMETER_H
 #define SEECUBE_STATE_PARAMETER_H
 
-#include "base/number.h"
+#include "text/number.h"
 #include "trace/names.h"
 
 typedef enum { OBJECT_NODE, OBJECT_CHANNEL, OBJECT_PAIR } ObjectKind;

@@ -1,7 +1,7 @@
 #include "trace/read_ahead.h"
 
-#include "base/errand.h"
 #include "base/parallel.h"
+#include "base/task.h"
 
 enum { RUNS_A_BATCH = 8 };
 
@@ -38,19 +38,19 @@ static bool decode_batch(void *context, Error *error) {
 bool read_ahead_visit(const Trace *trace, uint64_t position, EventRunVisitor visit, void *context,
                       Error *error) {
     Batch batches[2] = {{trace, position}, {trace}};
-    Errand errand = {0};
+    Task errand = {0};
     bool ok = decode_batch(&batches[0], error);
     for (size_t turn = 0; ok && batches[turn].count > 0; turn = !turn) {
         Batch *now = &batches[turn], *next = &batches[!turn];
         bool in_parallel = !is_at_end(now) && parallel_workers() > 1;
         next->position = now->position;
         if (in_parallel)
-            errand_start(&errand, decode_batch, next);
+            task_start(&errand, decode_batch, next);
         for (size_t i = 0; ok && i < now->count; i++)
             ok = visit(context, now->runs[i].events, now->runs[i].count, error);
-        ok = ok && (in_parallel ? errand_wait(&errand, error) : decode_batch(next, error));
+        ok = ok && (in_parallel ? task_wait(&errand, error) : decode_batch(next, error));
     }
-    errand_end(&errand);
+    task_end(&errand);
     for (size_t i = 0; i < RUNS_A_BATCH; i++) {
         event_reader_free(batches[0].runs[i].reader);
         event_reader_free(batches[1].runs[i].reader);

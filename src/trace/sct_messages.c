@@ -2,7 +2,7 @@
  * each column stores its least value once, and the excess over it in as few bytes as it needs. */
 #include "trace/sct.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 enum { SEND, ARRIVE, RECEIVE, SOURCE, DESTINATION, TAG, COMM, BYTES, REGION, COLUMNS };
 

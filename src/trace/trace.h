@@ -4,8 +4,8 @@
 #ifndef SEECUBE_TRACE_TRACE_H
 #define SEECUBE_TRACE_TRACE_H
 
-#include "base/lines.h"
 #include "base/progress.h"
+#include "text/lines.h"
 #include "trace/info.h"
 
 typedef struct Trace Trace;

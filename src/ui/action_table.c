@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "ui/answers.h"
-#include "ui/color_editor.h"
+#include "ui/color_editor/editor.h"
 #include "ui/comparing.h"
-#include "ui/dialogs.h"
+#include "ui/dialogs/dialogs.h"
 #include "ui/files.h"
 #include "ui/live.h"
 #include "ui/parts.h"

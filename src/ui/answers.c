@@ -17,7 +17,7 @@ typedef enum {
 typedef struct Answers {
     App *app;
     Question question;
-    Dossier dossier;
+    AnalysisCache dossier;
     uint64_t revision;
     State state;
     Error failure; /* why it stopped */
@@ -25,7 +25,7 @@ typedef struct Answers {
     /* The worker's while it runs. */
     const Index *index;
     AnalysisId analysis;
-    Dossier made;
+    AnalysisCache made;
 } Answers;
 
 static bool is_running(const Answers *self) {
@@ -47,7 +47,7 @@ static void revise(Answers *self) {
 
 static bool work(void *context, const Progress *progress, Error *error) {
     Answers *self = context;
-    return dossier_make(self->index, self->analysis, progress, &self->made, error);
+    return analysis_cache_make(self->index, self->analysis, progress, &self->made, error);
 }
 
 static void finish(void *context, const Error *error) {
@@ -57,8 +57,8 @@ static void finish(void *context, const Error *error) {
     if (error)
         self->failure = *error;
     else
-        dossier_take(&self->dossier, &self->made);
-    dossier_free(&self->made);
+        analysis_cache_take(&self->dossier, &self->made);
+    analysis_cache_free(&self->made);
     if (is_answered(self) != was_answered)
         revise(self);
     if (!had_path && answers_path(self->app))
@@ -109,7 +109,7 @@ static void on_change(void *context, unsigned changes) {
 
 static void release(void *state) {
     Answers *self = state;
-    dossier_free(&self->dossier);
+    analysis_cache_free(&self->dossier);
     self->app->answers = NULL;
 }
 
@@ -128,7 +128,7 @@ void answers_forget(App *app) {
         worker_withdraw(app->worker);
         worker_wait(app->worker, QUICK_MILLISECONDS);
     }
-    dossier_free(&self->dossier);
+    analysis_cache_free(&self->dossier);
     self->state = STATE_IDLE;
     revise(self);
 }
@@ -204,7 +204,7 @@ void answers_toggle_path(App *app) {
 }
 
 const CriticalPath *answers_path(const App *app) {
-    const Dossier *dossier = &app->answers->dossier;
+    const AnalysisCache *dossier = &app->answers->dossier;
     return app->settings->critical_path && dossier->has[ANALYSIS_WAITS] ? &dossier->waits.path
                                                                         : NULL;
 }

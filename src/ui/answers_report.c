@@ -2,9 +2,9 @@
 #include "ui/answers.h"
 
 #include "base/memory.h"
-#include "formats/filename.h"
+#include "formats/common/filename.h"
 #include "report/report.h"
-#include "ui/file_chooser.h"
+#include "ui/widgets/file_chooser.h"
 
 #include <stdlib.h>
 

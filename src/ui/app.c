@@ -1,14 +1,14 @@
 #include "ui/app.h"
 
-#include "base/bounds.h"
-#include "replay/inspect.h"
+#include "base/minmax.h"
+#include "inspect/inspect.h"
 #include "ui/comparing.h"
-#include "ui/dialog.h"
+#include "ui/dialogs/lost_file.h"
 #include "ui/live.h"
-#include "ui/lost_file.h"
 #include "ui/playing.h"
 #include "ui/stopping.h"
 #include "ui/viewing.h"
+#include "ui/widgets/dialog.h"
 
 #include <X11/Xutil.h>
 #include <stdarg.h>

@@ -4,12 +4,12 @@
 #ifndef SEECUBE_UI_APP_H
 #define SEECUBE_UI_APP_H
 
-#include "analysis/waits.h"
+#include "analysis/waits/waits.h"
+#include "query/sampler.h"
 #include "replay/breakpoints.h"
 #include "replay/versus.h"
-#include "state/sampler.h"
 #include "ui/job.h"
-#include "ui/tip.h"
+#include "ui/widgets/tip.h"
 
 typedef enum {
     CHANGED_TRACE = 1 << 0, /* another trace, another model of it, or more of a live one */

@@ -1,6 +1,6 @@
 #include "ui/comparing.h"
 
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "base/memory.h"
 #include "ui/playing.h"
 

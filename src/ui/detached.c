@@ -1,7 +1,7 @@
 /* A window of its own for each detached view. */
 #include "ui/parts.h"
 
-#include "ui/picture.h"
+#include "ui/panels/picture.h"
 #include "ui/viewing.h"
 
 #include <X11/Shell.h>

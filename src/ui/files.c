@@ -1,12 +1,12 @@
 #include "ui/files.h"
 
 #include "base/memory.h"
-#include "formats/filename.h"
+#include "formats/common/filename.h"
 #include "replay/examples.h"
-#include "ui/color_editor.h"
-#include "ui/file_chooser.h"
+#include "ui/color_editor/editor.h"
 #include "ui/loading.h"
 #include "ui/playing.h"
+#include "ui/widgets/file_chooser.h"
 
 #include <dirent.h>
 #include <limits.h>

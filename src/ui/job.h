@@ -3,7 +3,7 @@
 #define SEECUBE_UI_JOB_H
 
 #include "base/progress.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 typedef struct {
     const char *title; /* a literal, as "Exporting" */

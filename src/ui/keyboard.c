@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "ui/actions.h"
-#include "ui/dialog.h"
-#include "ui/picture.h"
+#include "ui/panels/picture.h"
+#include "ui/widgets/dialog.h"
 
 #include <X11/XKBlib.h>
 #include <X11/Xutil.h>

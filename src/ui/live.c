@@ -1,7 +1,7 @@
 #include "ui/live.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "replay/live_thread.h"
 #include "ui/loading.h"
 #include "ui/playing.h"

@@ -1,14 +1,14 @@
 #include "ui/loading.h"
 
-#include "analysis/compare.h"
-#include "analysis/condition.h"
+#include "analysis/compare/compare.h"
+#include "analysis/search/condition.h"
 #include "base/memory.h"
 #include "ui/answers.h"
 #include "ui/comparing.h"
-#include "ui/dialog.h"
 #include "ui/playing.h"
 #include "ui/stopping.h"
 #include "ui/viewing.h"
+#include "ui/widgets/dialog.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Lays out the main window. */
 #include "ui/parts.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "ui/answers.h"
-#include "ui/picture.h"
+#include "ui/panels/picture.h"
 
 #include <Xm/Form.h>
 

@@ -4,7 +4,7 @@
 #define SEECUBE_UI_PARTS_H
 
 #include "ui/app.h"
-#include "ui/icons.h"
+#include "ui/widgets/icons.h"
 
 /* Fills the app's shell, and fills it anew whenever the size of text changes. */
 void main_window_build(App *app);

@@ -1,10 +1,10 @@
 #include "ui/playing.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "replay/fit.h"
-#include "ui/dialog.h"
 #include "ui/live.h"
 #include "ui/viewing.h"
+#include "ui/widgets/dialog.h"
 
 enum { NUDGES = 100 };
 

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_UI_PLAYING_H
 #define SEECUBE_UI_PLAYING_H
 
-#include "state/summary.h"
+#include "query/summary.h"
 #include "ui/app.h"
 
 /* Sets the sequencer from the settings, and the settings from the sequencer. */

@@ -1,11 +1,11 @@
 /* Publishes the window's state as lines of key=value, for scripts and tests. */
 #include "ui/parts.h"
 
-#include "replay/inspect.h"
+#include "inspect/inspect.h"
 #include "ui/answers.h"
-#include "ui/dialog.h"
 #include "ui/live.h"
-#include "ui/picture.h"
+#include "ui/panels/picture.h"
+#include "ui/widgets/dialog.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "ui/selecting.h"
 
-#include "base/notation.h"
-#include "ui/dialog.h"
-#include "ui/picture.h"
+#include "text/notation.h"
+#include "ui/panels/picture.h"
 #include "ui/viewing.h"
+#include "ui/widgets/dialog.h"
 
 #include <inttypes.h>
 

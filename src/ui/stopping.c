@@ -1,7 +1,7 @@
 #include "ui/stopping.h"
 
 #include "base/memory.h"
-#include "replay/inspect.h"
+#include "inspect/inspect.h"
 #include "ui/parts.h"
 #include "ui/playing.h"
 #include "ui/viewing.h"

@@ -1,8 +1,8 @@
 #include "ui/viewing.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
+#include "ui/panels/picture.h"
 #include "ui/parts.h"
-#include "ui/picture.h"
 #include "ui/playing.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "analysis/forest.h"
+#include "analysis/waits/forest.h"
 #include "base/map.h"
 
 enum { NODES = 40, NO_PARENT = -1 };

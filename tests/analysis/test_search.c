@@ -1,6 +1,6 @@
 #include "state/story.h"
 
-#include "analysis/search.h"
+#include "analysis/search/search.h"
 #include "support/traces.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "analysis/rows.h"
 #include "analysis/top.h"
-#include "state/sampler.h"
+#include "query/sampler.h"
 #include "support/traces.h"
 
 /* On a 2-cube, 0 to 3 goes by 1, and so meets 1 to 3 from 10 to 30. */

@@ -3,7 +3,7 @@
 #include "analysis/profile.h"
 #include "analysis/rows.h"
 #include "analysis/top.h"
-#include "analysis/waits.h"
+#include "analysis/waits/waits.h"
 #include "base/map.h"
 #include "support/traces.h"
 

@@ -8,7 +8,7 @@ static const char *const layers[] = {"base",   "network", "trace",    "formats",
                                      "flight", "state",   "analysis", "color",   "draw",
                                      "views",  "replay",  "report",   "ui",      "cli"};
 
-/* The layer of a path such as "state/index.h". */
+/* The layer of a path such as "index/index.h". */
 static size_t layer_of(const char *path) {
     size_t layer = 0;
     while (layer < COUNT_OF(layers) &&

@@ -5,7 +5,7 @@
  * must be in the output. A ```text block is a pattern for the reader's own files. */
 #include "support/support.h"
 
-#include "replay/settings.h"
+#include "settings/settings.h"
 #include "ui/desktop.h"
 
 #include <glob.h>

@@ -1,8 +1,8 @@
 #include "support/support.h"
 
 #include "base/random.h"
-#include "draw/hairline.h"
-#include "draw/stamp.h"
+#include "draw/scene/hairline.h"
+#include "draw/scene/mask.h"
 
 #include <math.h>
 
@@ -15,11 +15,11 @@ static Canvas drawn(Figure figure, Brush brush, int side) {
     Canvas canvas;
     assert_ok(canvas_create(&canvas, side, side, &error), error);
     canvas_clear(&canvas, 0);
-    Stamps *stamps = stamps_new(&error);
+    MaskCache *stamps = mask_cache_new(&error);
     assert_ok(stamps, error);
-    stamps_reset(stamps, side, side);
-    assert_ok(stamps_draw(stamps, &canvas, &figure, &brush, NULL, &error), error);
-    stamps_free(stamps);
+    mask_cache_reset(stamps, side, side);
+    assert_ok(mask_cache_draw(stamps, &canvas, &figure, &brush, NULL, &error), error);
+    mask_cache_free(stamps);
     return canvas;
 }
 
@@ -100,19 +100,19 @@ static void figures_whole_pixels_apart_share_a_stamp(void **state) {
     (void)state;
     Error error;
     Canvas canvas = drawn(figure_box((Point){0, 0}, 0, 0, 0), white, SIDE);
-    Stamps *stamps = stamps_new(&error);
+    MaskCache *stamps = mask_cache_new(&error);
     assert_ok(stamps, error);
-    stamps_reset(stamps, SIDE, SIDE);
+    mask_cache_reset(stamps, SIDE, SIDE);
     const Point centres[] = {{10.25, 10}, {77.25, 31}, {77.5, 61}};
-    StampId ids[3] = {0};
+    MaskId ids[3] = {0};
     for (size_t i = 0; i < 3; i++) {
         Figure box = figure_box(centres[i], 9, 9, 2);
-        assert_ok(stamps_draw(stamps, &canvas, &box, &white, &ids[i], &error), error);
+        assert_ok(mask_cache_draw(stamps, &canvas, &box, &white, &ids[i], &error), error);
     }
     assert_int_equal(ids[0], ids[1]);
     assert_int_not_equal(ids[0], ids[2]);
     assert_int_equal(canvas_row(&canvas, 31)[77], 0xffffff);
-    stamps_free(stamps);
+    mask_cache_free(stamps);
     canvas_destroy(&canvas);
 }
 

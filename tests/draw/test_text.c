@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "draw/legend.h"
 #include "draw/ticks.h"
 

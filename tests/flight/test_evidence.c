@@ -3,7 +3,7 @@
 #include "support/support.h"
 
 #include "base/text.h"
-#include "state/flights.h"
+#include "index/flights.h"
 #include "support/traces.h"
 
 #include <inttypes.h>

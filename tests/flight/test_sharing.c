@@ -1,8 +1,8 @@
 /* Link sharing and the least link speed, against brute force. */
 #include "support/support.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/random.h"
 #include "flight/least_speed.h"
 #include "flight/sharing.h"

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "flight/textbook.h"
-#include "state/flights.h"
+#include "index/flights.h"
 #include "support/traces.h"
 
 #include <math.h>

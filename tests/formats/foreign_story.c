@@ -1,6 +1,6 @@
 #include "formats/foreign_story.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "formats/formats.h"
 
 #include <inttypes.h>

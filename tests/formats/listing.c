@@ -1,6 +1,6 @@
 #include "formats/listing.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <inttypes.h>
 #include <pthread.h>

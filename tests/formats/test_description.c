@@ -1,6 +1,6 @@
 #include "formats/listing.h"
 
-#include "formats/tick.h"
+#include "formats/common/tick.h"
 
 #include <string.h>
 

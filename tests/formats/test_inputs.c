@@ -1,6 +1,6 @@
 #include "formats/listing.h"
 
-#include "formats/filename.h"
+#include "formats/common/filename.h"
 
 #include <glob.h>
 #include <string.h>

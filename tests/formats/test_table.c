@@ -1,6 +1,6 @@
 #include "formats/listing.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "base/random.h"
 
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 #include "fuzz/exercise.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/scratch.h"
+#include "compose/frame.h"
 #include "merge/merge.h"
-#include "replay/frame.h"
-#include "state/summary.h"
+#include "query/summary.h"
 
 #include <unistd.h>
 

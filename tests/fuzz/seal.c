@@ -1,6 +1,6 @@
 #include "fuzz/seal.h"
 
-#include "state/image.h"
+#include "index/image.h"
 #include "trace/sct.h"
 
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 /* The generator's rows are read here by a parser of the test's own, and not by the merger. */
 #include "support/support.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "base/nanos.h"
 #include "network/network.h"
 

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "base/output.h"
 #include "formats/formats.h"
 #include "merge/script.h"

@@ -2,7 +2,7 @@
  * Repair must move no time by much more than those errors, and must not change who is blamed. */
 #include "support/support.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "merge/script.h"
 
 #include <inttypes.h>

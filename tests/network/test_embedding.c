@@ -10,21 +10,21 @@ typedef struct {
     uint32_t dimensions;
     uint32_t *used, *visited;
     uint32_t visit;
-} Ledger;
+} KeyedTotals;
 
-static Ledger ledger_new(uint32_t dimensions) {
+static KeyedTotals keyed_totals_new(uint32_t dimensions) {
     uint32_t *room = calloc((size_t)2 << dimensions, sizeof *room);
     assert_non_null(room);
-    return (Ledger){dimensions, room, room + ((size_t)1 << dimensions), 0};
+    return (KeyedTotals){dimensions, room, room + ((size_t)1 << dimensions), 0};
 }
 
-static void visit_once(Ledger *ledger, NodeId node) {
+static void visit_once(KeyedTotals *ledger, NodeId node) {
     if (node >> ledger->dimensions || ledger->visited[node] == ledger->visit)
         fail_msg("%u-cube: node %u is outside or comes twice", ledger->dimensions, node);
     ledger->visited[node] = ledger->visit;
 }
 
-static void use_once(Ledger *ledger, NodeId a, NodeId b) {
+static void use_once(KeyedTotals *ledger, NodeId a, NodeId b) {
     uint32_t bit = a ^ b;
     if (bit == 0 || (bit & (bit - 1)) || (ledger->used[a] & bit))
         fail_msg("%u-cube: %u-%u is no link or comes twice", ledger->dimensions, a, b);
@@ -32,7 +32,7 @@ static void use_once(Ledger *ledger, NodeId a, NodeId b) {
     ledger->used[b] |= bit;
 }
 
-static void close_with_all_used(Ledger *ledger) {
+static void close_with_all_used(KeyedTotals *ledger) {
     uint32_t all = (1U << ledger->dimensions) - 1;
     for (NodeId node = 0; node <= all; node++)
         if (ledger->used[node] != all)
@@ -49,7 +49,7 @@ static void cycles_are_hamiltonian_and_use_each_link_once(void **state) {
         assert_int_equal(cycles.count, d / 2);
         assert_int_equal(cycles.length, 1U << d);
         assert_int_equal(cycles.partner != NULL, d % 2);
-        Ledger ledger = ledger_new(d);
+        KeyedTotals ledger = keyed_totals_new(d);
         for (size_t c = 0; c < cycles.count; c++) {
             const NodeId *cycle = cycles.nodes + c * cycles.length;
             assert_int_equal(cycle[0], 0);
@@ -69,7 +69,7 @@ static void cycles_are_hamiltonian_and_use_each_link_once(void **state) {
     }
 }
 
-static void use_gap(Ledger *ledger, const GridAxis *axis, uint32_t gap, NodeId other_bits) {
+static void use_gap(KeyedTotals *ledger, const GridAxis *axis, uint32_t gap, NodeId other_bits) {
     if (axis->gap[gap] == GAP_EMPTY)
         return;
     NodeId a = axis->bits[gap], b = axis->bits[(gap + 1) % axis->length];
@@ -85,7 +85,7 @@ static void grids_hold_every_node_and_share_out_the_links(void **state) {
         CubeGrids grids;
         assert_ok(grids_build(d, &grids, &error), error);
         assert_int_equal(grids.count, d == 0 ? 1 : (d + 3) / 4);
-        Ledger ledger = ledger_new(d);
+        KeyedTotals ledger = keyed_totals_new(d);
         for (const Grid *grid = grids.grid; grid < grids.grid + grids.count; grid++) {
             assert_int_equal(grid->columns.length, 1U << (d + 1) / 2);
             assert_int_equal(grid->rows.length, 1U << d / 2);

@@ -1,7 +1,7 @@
 #include "state/story.h"
 
+#include "inspect/inspect.h"
 #include "replay/breakpoints.h"
-#include "replay/inspect.h"
 
 enum { MOST_STOPS = 4096, LENGTH = 1000000 };
 

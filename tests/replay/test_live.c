@@ -1,10 +1,10 @@
 /* Following tables that are written piece by piece, on a clock of the test's own. */
 #include "support/support.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "base/random.h"
+#include "query/sampler.h"
 #include "replay/live.h"
-#include "state/sampler.h"
 #include "support/traces.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "replay/frame.h"
+#include "compose/frame.h"
 #include "support/traces.h"
 
 #include <string.h>

@@ -11,15 +11,15 @@
 
 /* It closes the replay first, as a sheet must outlive it. */
 static Sheet answer(Replay *replay, Question question) {
-    Dossier dossier = {0};
+    AnalysisCache dossier = {0};
     Sheet sheet = {0};
     Error error;
-    assert_ok(dossier_make(replay->interpretation->index, question_needs(question), NULL, &dossier,
-                           &error),
+    assert_ok(analysis_cache_make(replay->interpretation->index, question_needs(question), NULL,
+                                  &dossier, &error),
               error);
     answer_fill(&dossier, question, &sheet);
     replay_close(replay);
-    dossier_free(&dossier);
+    analysis_cache_free(&dossier);
     return sheet;
 }
 
@@ -89,18 +89,18 @@ static void a_study_leaves_a_path_that_is_being_drawn_where_it_is(void **state) 
     (void)state;
     Replay *replay = test_replay_path(sample_trace(), NULL);
     const Index *index = replay->interpretation->index;
-    Dossier kept = {0}, made = {0};
+    AnalysisCache kept = {0}, made = {0};
     Error error;
-    assert_ok(dossier_make(index, ANALYSIS_WAITS, NULL, &kept, &error) &&
-                  dossier_make(index, ANALYSIS_STUDY, NULL, &made, &error),
+    assert_ok(analysis_cache_make(index, ANALYSIS_WAITS, NULL, &kept, &error) &&
+                  analysis_cache_make(index, ANALYSIS_STUDY, NULL, &made, &error),
               error);
     const PathSegment *segments = path_segments(&kept.waits.path);
-    dossier_take(&kept, &made);
-    dossier_free(&made);
+    analysis_cache_take(&kept, &made);
+    analysis_cache_free(&made);
     assert_ptr_equal(path_segments(&kept.waits.path), segments);
     for (AnswerId id = 0; id < ANSWER_COUNT; id++)
         assert_true(kept.has[question_needs((Question){id})]);
-    dossier_free(&kept);
+    analysis_cache_free(&kept);
     replay_close(replay);
 }
 

@@ -1,6 +1,6 @@
 #include "state/story.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "base/random.h"
 
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 
 #include "support/support.h"
 
-#include "state/sampler.h"
+#include "query/sampler.h"
 #include "support/traces.h"
 
 enum { STORY_THREADS = 3, STORY_DEPTH = 512 };

@@ -1,6 +1,6 @@
 #include "state/story.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 
 #include <math.h>
 #include <string.h>

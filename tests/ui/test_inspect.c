@@ -1,7 +1,7 @@
 /* The words of the inspector and of the event log, against the sample worked by hand. */
 #include "support/support.h"
 
-#include "replay/inspect.h"
+#include "inspect/inspect.h"
 #include "support/traces.h"
 #include "ui/sample.h"
 

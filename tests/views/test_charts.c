@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "support/traces.h"
-#include "views/chart.h"
+#include "views/charts/chart.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
-#include "draw/crowd.h"
-#include "views/network_view.h"
+#include "draw/scene/aggregate.h"
+#include "views/network/network_view.h"
 
 #include <math.h>
 

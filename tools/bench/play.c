@@ -4,13 +4,13 @@
  *
  * The keys are those of the settings. It prints lines of a name and a figure, with times in
  * milliseconds on the wall clock or, with --cpu, of the processor. */
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/random.h"
-#include "draw/painter.h"
-#include "replay/frame.h"
+#include "compose/frame.h"
+#include "draw/scene/painter.h"
 #include "replay/replay.h"
-#include "views/network_view.h"
+#include "views/network/network_view.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -206,8 +206,8 @@ static bool measure_drag(Bench *bench, Error *error) {
 }
 
 /* Every frame has another tenth of the channels busy, each with a value of its own. */
-static bool paint_tenths(Bench *bench, Painter *painter, const Easel *easel, const Canvas *idle,
-                         Error *error) {
+static bool paint_tenths(Bench *bench, Painter *painter, const PaintContext *easel,
+                         const Canvas *idle, Error *error) {
     uint32_t slots = easel->placement->network.channel_slots;
     Scale scale = palette_scale(easel->palettes[LAYER_CHANNELS]);
     double *values = memory_new(slots, sizeof *values, error);
@@ -249,8 +249,8 @@ static bool measure_torus(Bench *bench, Error *error) {
     Canvas idle = {0};
     Painter *painter = painter_new(error);
     PaletteSet *palettes = palette_set_new(error);
-    Easel easel = {&scene, placement, scheme_theme(bench->settings.scheme),
-                   .typeface = typeface_new(error)};
+    PaintContext easel = {&scene, placement, scheme_theme(bench->settings.scheme),
+                          .typeface = typeface_new(error)};
     if (palettes) {
         palette_set_bind(palettes, bench->settings.scheme, (const Index *[]){bench->index, NULL},
                          0);

@@ -1,7 +1,7 @@
 #include "tools/bench/workload.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/random.h"
 
 #include <stdlib.h>

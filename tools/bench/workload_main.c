@@ -1,5 +1,5 @@
 /* seecube-workload: writes the inputs of the benchmarks. */
-#include "base/number.h"
+#include "text/number.h"
 #include "tools/bench/workload.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* libFuzzer's way into the targets. run.sh sets FUZZ_TARGET, and FUZZ_FOLDER to an empty folder. */
 #include "fuzz/targets.h"
 
-#include "base/bounds.h"
+#include "base/minmax.h"
 #include "tools/fuzz/mutate.h"
 
 #include <stdio.h>

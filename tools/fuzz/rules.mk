@@ -4,7 +4,8 @@ FUZZ_SOURCES := $(wildcard tools/fuzz/*.c) $(filter tests/fuzz/%,$(SUPPORT_SOURC
 
 # Watching comparisons helps to guess a parser's words. In the loops behind it, it only costs time.
 ifeq ($(VARIANT),fuzz)
-$(call objects,$(wildcard src/state/*.c src/draw/*.c src/color/palette.c src/color/rgb.c views/*.c)): \
+$(call objects,$(call sources,src/state src/index src/query src/draw views) \
+	src/color/palette.c src/color/rgb.c): \
 	INSTRUMENT += -fno-sanitize-coverage=trace-cmp
 endif
 

@@ -8,18 +8,18 @@ typedef struct {
     Nanos time;
     uint64_t order;
     uint32_t node;
-} Appointment;
+} QueueEntry;
 
 /* The caller provides `heap`, with room for all that will be pending at once. */
 typedef struct {
-    Appointment *heap;
+    QueueEntry *heap;
     size_t count;
     uint64_t added;
-} Agenda;
+} EventQueue;
 
-void agenda_add(Agenda *agenda, Nanos time, uint32_t node);
+void event_queue_add(EventQueue *agenda, Nanos time, uint32_t node);
 
 /* Takes the earliest. False if there is none. */
-bool agenda_take(Agenda *agenda, Appointment *first);
+bool event_queue_take(EventQueue *agenda, QueueEntry *first);
 
 #endif

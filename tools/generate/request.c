@@ -1,9 +1,9 @@
 #include "tools/generate/request.h"
 
 #include "base/memory.h"
-#include "base/notation.h"
-#include "base/option.h"
-#include "trace/size.h"
+#include "text/notation.h"
+#include "text/option.h"
+#include "text/size.h"
 
 #define LONGEST_TIME (INT64_C(1000000) * NANOS_PER_SECOND)
 

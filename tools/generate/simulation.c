@@ -39,7 +39,7 @@ typedef struct {
     Network network;
     Node *nodes;
     Channel *channels;
-    Agenda agenda;
+    EventQueue agenda;
     Random random;
     Nanos now;
     bool failed;
@@ -88,7 +88,7 @@ static Nanos draw_jitter(Simulation *sim) {
 
 static void act_after(Simulation *sim, NodeId node, Nanos delay, Action action) {
     sim->nodes[node].action = action;
-    agenda_add(&sim->agenda, sim->now + delay, node);
+    event_queue_add(&sim->agenda, sim->now + delay, node);
 }
 
 /* Numbers a node's steps from 1, through all rounds of a phase. */
@@ -255,7 +255,7 @@ static bool run_phase(Simulation *sim, const Phase *phase) {
         record_phase(sim, node, EVENT_ENTER);
         act_after(sim, node, 0, DO_STEP);
     }
-    for (Appointment next; !sim->failed && agenda_take(&sim->agenda, &next);) {
+    for (QueueEntry next; !sim->failed && event_queue_take(&sim->agenda, &next);) {
         if (next.time > NANOS_LIMIT / 2)
             return FAIL(sim->error, "the run would last more than 73 years");
         sim->now = next.time;

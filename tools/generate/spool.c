@@ -2,8 +2,8 @@
 
 #include "tools/generate/spool.h"
 
-#include "base/bounds.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/output.h"
 
 #include <dirent.h>

@@ -3,7 +3,7 @@
  * their timing. */
 #include "ui/desktop.h"
 
-#include "base/number.h"
+#include "text/number.h"
 #include "tools/wear/moves.h"
 
 #include <stdio.h>

@@ -1,0 +1,123 @@
+#include "analysis/search/condition.h"
+
+#include "model/filter_token.h"
+
+static const char *const object_prefixes[] = {
+    [OBJECT_NODE] = "node.", [OBJECT_CHANNEL] = "channel.", [OBJECT_PAIR] = "pair."};
+
+/* Where the names of a text lead. */
+typedef struct {
+    ConditionKind kind;
+    EventKind event;
+    ObjectKind object;
+    Span name;
+} Lead;
+
+/* A word after == or in a set may be a region's name, whatever it looks like. */
+static Lead lead_of(const char *text) {
+    TokenKind before_last = TOKEN_END, last = TOKEN_END;
+    for (Token token = filter_token_at(text), next; token.kind != TOKEN_END; token = next) {
+        next = filter_token_after(token);
+        bool tested = next.kind == TOKEN_COMPARISON || next.kind == TOKEN_IN ||
+                      next.kind == TOKEN_NOT || last == TOKEN_END ||
+                      (last == TOKEN_COMPARISON && before_last == TOKEN_NUMBER);
+        for (ObjectKind object = 0; tested && object <= OBJECT_PAIR; object++)
+            if (span_starts_with(token.text, object_prefixes[object]))
+                return (Lead){CONDITION_PARAMETER, .object = object, .name = token.text};
+        for (EventKind event = EVENT_ENTER; tested && event <= EVENT_MARK; event++)
+            if (span_is(token.text, event_kind_names[event]))
+                return (Lead){CONDITION_EVENT, event};
+        before_last = last;
+        last = token.kind;
+    }
+    return (Lead){CONDITION_MESSAGE};
+}
+
+static FilterType type_of(const Parameter *parameter) {
+    switch (parameter->type) {
+    case TYPE_CATEGORY:
+        return parameter->id == PARAM_NODE_REGION ? FILTER_NAME : FILTER_ACTIVITY;
+    case TYPE_COUNT:
+        return parameter->windowed ? FILTER_MEAN : FILTER_INTEGER;
+    case TYPE_BYTES:
+        return FILTER_SIZE;
+    case TYPE_TIME:
+        return FILTER_SPAN;
+    case TYPE_RATE:
+        return FILTER_RATE;
+    default:
+        return FILTER_FRACTION;
+    }
+}
+
+/* A channel's dimension is `dimension`, and a test of messages finds a tag. */
+static bool can_watch(const Parameter *parameter, ObjectKind object) {
+    return parameter->object == object &&
+           (object == OBJECT_NODE || parameter->type != TYPE_CATEGORY);
+}
+
+static bool compile_parameters(const char *text, const TraceInfo *info, Span first,
+                               Condition *condition, Error *error) {
+    ObjectKind object = condition->object;
+    Vocabulary words = {
+        .subject = "condition",
+        .fields = {[OBJECT_FIELD_FROM] = {object == OBJECT_NODE ? "node" : "from", FILTER_NODE},
+                   [OBJECT_FIELD_TO] = {"to", FILTER_NODE},
+                   [OBJECT_FIELD_DIMENSION] = {"dimension", FILTER_INTEGER}},
+        .count = object == OBJECT_NODE   ? 1
+                 : object == OBJECT_PAIR ? 2
+                                         : 3,
+    };
+    const Parameter *parameters[FILTER_MOST_FIELDS] = {0};
+    for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
+        const Parameter *parameter = parameter_get(id);
+        if (can_watch(parameter, object)) {
+            parameters[words.count] = parameter;
+            words.fields[words.count++] = (FilterField){parameter->name, type_of(parameter)};
+        }
+    }
+    condition->filter = filter_compile_in(&words, text, info, error);
+    for (size_t field = 0; condition->filter && field < words.count; field++) {
+        if (!parameters[field] || !filter_uses(condition->filter, field))
+            continue;
+        size_t place = span_is(first, parameters[field]->name) ? 0 : condition->watched_count;
+        condition->watched[condition->watched_count++] = condition->watched[0];
+        condition->watched[place] = (WatchedParameter){parameters[field], field};
+    }
+    return condition->filter;
+}
+
+bool condition_compile(const char *text, const TraceInfo *info, Condition *condition,
+                       Error *error) {
+    Lead lead = lead_of(text);
+    *condition = (Condition){.kind = lead.kind, .event = lead.event, .object = lead.object};
+    if (lead.kind == CONDITION_PARAMETER)
+        return compile_parameters(text, info, lead.name, condition, error);
+    Vocabulary words = message_vocabulary;
+    words.advice =
+        "or test enter, leave, mark, or a parameter such as node.queue or channel.messages";
+    if (lead.kind == CONDITION_EVENT)
+        words = (Vocabulary){
+            .fields = {[EVENT_FIELD_NAME] = {event_kind_names[lead.event], FILTER_NAME},
+                       [EVENT_FIELD_NODE] = {"node", FILTER_NODE},
+                       [EVENT_FIELD_RANK] = {"rank", FILTER_NODE},
+                       [EVENT_FIELD_TIME] = {"time", FILTER_TIME}},
+            .count = EVENT_FIELD_COUNT};
+    words.subject = "condition";
+    condition->filter = filter_compile_in(&words, text, info, error);
+    return condition->filter;
+}
+
+FilterWarning condition_warning(const char *text, const TraceInfo *info) {
+    Error ignored;
+    Condition condition;
+    condition_compile(text, info, &condition, &ignored);
+    FilterWarning warning = filter_warning(condition.filter);
+    condition_free(&condition);
+    return warning;
+}
+
+void condition_free(Condition *condition) {
+    filter_free(condition->filter);
+    condition->filter = NULL;
+}

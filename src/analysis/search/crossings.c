@@ -1,0 +1,308 @@
+#include "analysis/search/crossings.h"
+
+#include "base/event_queue.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "query/stepper.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOMENTS_A_REPORT = 4096 };
+
+__extension__ typedef unsigned __int128 Wide;
+
+typedef enum { UNTOUCHED, WAS_FALSE, WAS_TRUE } Mark;
+
+typedef struct {
+    uint64_t order; /* by node, or by from and to */
+    uint32_t object;
+} Touched;
+
+struct Crossings {
+    const Condition *condition;
+    const Network *network;
+    Stepper *stepper;
+    bool glides;   /* a watched parameter can move with no change */
+    Nanos now;     /* the moment in hand */
+    Nanos reached; /* the end of the last range, if all of it was visited; else NANOS_NEVER */
+
+    uint8_t *marks; /* by object: a Mark for the moment in hand */
+    size_t mark_count;
+    Touched *touched;
+    size_t touched_count, touched_capacity;
+
+    /* When to look at an object again. Looking too early is harmless, so only an earlier alarm
+     * replaces one, and the agenda does not grow with the trace. */
+    EventQueue alarms;
+    Map alarm_of;
+};
+
+static bool is_fine(const Parameter *parameter) {
+    return parameter->windowed || parameter->type == TYPE_TIME;
+}
+
+Crossings *crossings_new(const Index *index, const Condition *condition, Nanos window,
+                         Error *error) {
+    Crossings *self = memory_new(1, sizeof *self, error);
+    if (!self)
+        return NULL;
+    *self = (Crossings){condition, &index_model(index)->placement.network, .reached = NANOS_NEVER};
+    bool windowed = false, follows_bytes = false;
+    for (size_t i = 0; i < condition->watched_count; i++) {
+        const Parameter *parameter = condition->watched[i].parameter;
+        windowed |= parameter->windowed;
+        follows_bytes |= parameter_follows_bytes(parameter->id);
+        self->glides |= follows_bytes || (is_fine(parameter) && parameter->type != TYPE_RATE);
+    }
+    self->stepper = stepper_new(index, condition->object, windowed ? GREATER(window, 1) : 0, error);
+    if (self->stepper && (!follows_bytes || stepper_follow_bytes(self->stepper, error)))
+        return self;
+    crossings_free(self);
+    return NULL;
+}
+
+void crossings_free(Crossings *crossings) {
+    if (!crossings)
+        return;
+    stepper_free(crossings->stepper);
+    free(crossings->marks);
+    free(crossings->touched);
+    event_queue_free(&crossings->alarms);
+    map_free(&crossings->alarm_of);
+    free(crossings);
+}
+
+/* The filter's units in an amount of 1, before it is divided. A second has as many nanoseconds. */
+static uint64_t units_of(const Parameter *parameter) {
+    return parameter->windowed ? FILTER_UNITS_IN_ONE : 1;
+}
+
+/* As the filter takes it. */
+static int64_t value_of(const Parameter *parameter, Reading reading) {
+    if (!is_fine(parameter))
+        return (int64_t)LESSER(reading.amount, (uint64_t)INT64_MAX - 1);
+    Wide scaled = (Wide)reading.amount * units_of(parameter);
+    Wide divisor = (Wide)reading.sharers * reading.window, whole = scaled / divisor;
+    return 2 * (int64_t)LESSER(whole, INT64_MAX / 4) + (whole * divisor != scaled);
+}
+
+/* The least amount whose value is at least `value`, which is above 0. */
+static Wide amount_for(const Parameter *parameter, Reading reading, int64_t value) {
+    Wide scaled, units = units_of(parameter);
+    if (__builtin_mul_overflow((Wide)(value / 2), (Wide)reading.sharers * reading.window, &scaled))
+        return (Wide)UINT64_MAX * UINT64_MAX;
+    return scaled / units + (value % 2 || scaled % units);
+}
+
+/* When a reading next glides over a bound of the condition, or stops being sure. */
+static Nanos next_bound(const Crossings *self, const WatchedParameter *watched, Reading reading,
+                        int64_t value, Nanos time) {
+    if (reading.slope == 0)
+        return reading.until;
+    Interval alike = filter_alike(self->condition->filter, watched->field, value);
+    if (reading.slope > 0 ? alike.high >= INT64_MAX - 1 : alike.low <= 0)
+        return reading.until;
+    Wide way = reading.slope > 0
+                   ? amount_for(watched->parameter, reading, alike.high + 1) - reading.amount
+                   : reading.amount - amount_for(watched->parameter, reading, alike.low) + 1;
+    Wide speed = (uint64_t)llabs(reading.slope), wait = (way + speed - 1) / speed;
+    return wait >= NANOS_LIMIT ? reading.until : LESSER(time + (Nanos)wait, reading.until);
+}
+
+/* Unless `alarm` is NULL, it is lowered to when the value may next glide over a bound. */
+static int64_t read_amount(const Crossings *self, const WatchedParameter *watched, uint32_t object,
+                           Nanos time, Nanos *alarm) {
+    Reading reading = stepper_read(self->stepper, watched->parameter, object, time);
+    int64_t value = value_of(watched->parameter, reading);
+    if (alarm) {
+        Nanos bound = next_bound(self, watched, reading, value, time);
+        *alarm = LESSER(*alarm, bound);
+    }
+    return value;
+}
+
+/* The same for a parameter that follows bytes, which is not a ratio of whole numbers. Within a
+ * rounding error of a whole unit it counts as that, and the alarm errs on the early side. */
+static int64_t read_carried(const Crossings *self, const WatchedParameter *watched,
+                            ChannelId channel, Nanos time, Nanos *alarm) {
+    Trend trend = stepper_read_carried(self->stepper, watched->parameter->id, channel, time);
+    double scale = watched->parameter->type == TYPE_FRACTION ? FILTER_UNITS_IN_ONE : 1;
+    double units = fmin(trend.value * scale, 0x1p60), margin = units * 1e-14;
+    double whole = floor(units + margin);
+    int64_t value = 2 * (int64_t)whole + (units - whole > margin);
+    Interval alike = filter_alike(self->condition->filter, watched->field, value);
+    if (!alarm || trend.slope == 0 ||
+        (trend.slope > 0 ? alike.high >= INT64_MAX - 1 : alike.low <= 0))
+        return value;
+    int64_t bound = (trend.slope > 0 ? alike.high + 1 : alike.low) / 2;
+    double wait = (fabs((double)bound - units) - 4 * margin) / fabs(trend.slope * scale);
+    if (wait < (double)(NANOS_LIMIT - time))
+        *alarm = LESSER(*alarm, time + (Nanos)fmax(wait * (1 - 1e-12), 1));
+    return value;
+}
+
+static void place_object(const Crossings *self, uint32_t object, int64_t *values) {
+    const Network *network = self->network;
+    if (self->condition->object == OBJECT_NODE) {
+        values[OBJECT_FIELD_FROM] = object == network->node_count ? RANK_HOST : (int64_t)object;
+    } else if (self->condition->object == OBJECT_PAIR) {
+        Target pair = stepper_target(self->stepper, object);
+        values[OBJECT_FIELD_FROM] = pair.node;
+        values[OBJECT_FIELD_TO] = pair.peer;
+    } else {
+        const Filter *filter = self->condition->filter;
+        if (filter_uses(filter, OBJECT_FIELD_FROM))
+            values[OBJECT_FIELD_FROM] = network_channel_from(network, object);
+        if (filter_uses(filter, OBJECT_FIELD_TO))
+            values[OBJECT_FIELD_TO] = network_channel_to(network, object);
+        if (filter_uses(filter, OBJECT_FIELD_DIMENSION))
+            values[OBJECT_FIELD_DIMENSION] = network_channel_dimension(network, object);
+    }
+}
+
+/* Unless `alarm` is NULL, it is lowered to when the answer may next differ with no change. */
+static bool holds(const Crossings *self, uint32_t object, Nanos time, Nanos *alarm) {
+    const Condition *condition = self->condition;
+    int64_t values[FILTER_MOST_FIELDS];
+    place_object(self, object, values);
+    for (size_t i = 0; i < condition->watched_count; i++) {
+        const WatchedParameter *watched = &condition->watched[i];
+        values[watched->field] =
+            (parameter_follows_bytes(watched->parameter->id) ? read_carried : read_amount)(
+                self, watched, object, time, self->glides ? alarm : NULL);
+    }
+    return filter_holds(condition->filter, values);
+}
+
+static bool set_alarm(Crossings *self, uint32_t object, Nanos time, Error *error) {
+    if (time == NANOS_NEVER)
+        return true;
+    const uint64_t *set = map_find(&self->alarm_of, object);
+    return (set && (Nanos)*set <= time) ||
+           (map_put(&self->alarm_of, object, (uint64_t)time, error) &&
+            event_queue_add(&self->alarms, (QueueEntry){.time = time, .subject = object}, error));
+}
+
+static bool plan_object(void *context, uint32_t object, Error *error) {
+    Crossings *self = context;
+    Nanos alarm = NANOS_NEVER;
+    holds(self, object, self->now, &alarm);
+    return set_alarm(self, object, alarm, error);
+}
+
+static bool start_at(Crossings *self, Nanos time, Error *error) {
+    for (size_t i = 0; i < self->touched_count; i++)
+        self->marks[self->touched[i].object] = UNTOUCHED;
+    self->touched_count = 0;
+    event_queue_free(&self->alarms);
+    map_clear(&self->alarm_of);
+    self->now = time;
+    return stepper_seek(self->stepper, time, error) &&
+           (!self->glides || stepper_visit_used(self->stepper, plan_object, self, error));
+}
+
+/* Notes, before the moment's first change to an object, whether the condition held of it. */
+static bool touch(void *context, uint32_t object, Error *error) {
+    Crossings *self = context;
+    if (object >= self->mark_count) {
+        size_t old = self->mark_count;
+        if (!ARRAY_RESERVE(self->marks, self->mark_count, (size_t)object + 1, error))
+            return false;
+        memset(self->marks + old, UNTOUCHED, self->mark_count - old);
+    }
+    if (self->marks[object] != UNTOUCHED)
+        return true;
+    if (!ARRAY_RESERVE(self->touched, self->touched_capacity, self->touched_count + 1, error))
+        return false;
+    self->touched[self->touched_count++] = (Touched){.object = object};
+    self->marks[object] = holds(self, object, self->now - 1, NULL) ? WAS_TRUE : WAS_FALSE;
+    return true;
+}
+
+static bool ring_alarms(Crossings *self, Error *error) {
+    while (event_queue_next_time(&self->alarms) == self->now) {
+        uint32_t object = event_queue_take(&self->alarms).subject;
+        const uint64_t *set = map_find(&self->alarm_of, object);
+        if (!set || (Nanos)*set != self->now)
+            continue;
+        map_remove(&self->alarm_of, object, NULL);
+        if (!touch(self, object, error))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t order_of(const Crossings *self, uint32_t object) {
+    Target target = stepper_target(self->stepper, object);
+    if (target.kind == TARGET_CHANNEL)
+        return (uint64_t)network_channel_from(self->network, object) << 32 |
+               network_channel_to(self->network, object);
+    return (uint64_t)target.node << 32 | target.peer;
+}
+
+static int compare_touched(const void *one, const void *other) {
+    return COMPARED(((const Touched *)one)->order, ((const Touched *)other)->order);
+}
+
+/* Takes in a moment, and leaves its hits, in order, as the first `*count` of `touched`. */
+static bool take_moment(Crossings *self, size_t *count, Error *error) {
+    if (!ring_alarms(self, error) || !stepper_advance(self->stepper, self->now, touch, self, error))
+        return false;
+    bool ok = true;
+    *count = 0;
+    for (size_t i = 0; i < self->touched_count; i++) {
+        uint32_t object = self->touched[i].object;
+        Nanos alarm = NANOS_NEVER;
+        if (holds(self, object, self->now, &alarm) && self->marks[object] == WAS_FALSE)
+            self->touched[(*count)++] = (Touched){order_of(self, object), object};
+        self->marks[object] = UNTOUCHED;
+        ok = ok && set_alarm(self, object, alarm, error);
+    }
+    self->touched_count = 0;
+    if (*count > 1)
+        qsort(self->touched, *count, sizeof *self->touched, compare_touched);
+    return ok;
+}
+
+static Hit hit_of(const Crossings *self, uint32_t object) {
+    const Parameter *parameter = self->condition->watched[0].parameter;
+    if (parameter_follows_bytes(parameter->id))
+        return (Hit){self->now, stepper_target(self->stepper, object), NULL, parameter,
+                     stepper_read_carried(self->stepper, parameter->id, object, self->now).value};
+    Reading reading = stepper_read(self->stepper, parameter, object, self->now);
+    double value = (double)reading.amount * (parameter->type == TYPE_RATE ? NANOS_PER_SECOND : 1);
+    return (Hit){self->now, stepper_target(self->stepper, object), NULL, parameter,
+                 value / ((double)reading.sharers * (double)reading.window)};
+}
+
+bool crossings_visit(Crossings *crossings, TimeRange range, HitVisitor visit, void *context,
+                     const Progress *progress, Error *error) {
+    Crossings *self = crossings;
+    bool goes_on = self->reached == range.from - 1;
+    self->reached = NANOS_NEVER;
+    if (!goes_on && !start_at(self, range.from - 1, error))
+        return false;
+    for (uint64_t moments = 1;; moments++) {
+        size_t count = 0;
+        if (!stepper_next_time(self->stepper, &self->now, error))
+            return false;
+        self->now = LESSER(self->now, event_queue_next_time(&self->alarms));
+        if (self->now > range.to)
+            break;
+        if (!take_moment(self, &count, error) ||
+            (moments % MOMENTS_A_REPORT == 0 &&
+             !progress_step(progress, "Searching", (uint64_t)(self->now - range.from),
+                            (uint64_t)(range.to - range.from), error)))
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            Hit hit = hit_of(self, self->touched[i].object);
+            if (!visit(context, &hit))
+                return true;
+        }
+    }
+    self->reached = range.to;
+    return true;
+}

@@ -1,0 +1,20 @@
+/* For the search: the moments at which a condition on parameters turns true of an object. That is
+ * at a change of the object, or where a time or a windowed value glides over a bound. Both are
+ * found to the nanosecond: it holds at t, and did not at t - 1 ns. */
+#ifndef SEECUBE_ANALYSIS_SEARCH_CROSSINGS_H
+#define SEECUBE_ANALYSIS_SEARCH_CROSSINGS_H
+
+#include "analysis/search/condition.h"
+
+typedef struct Crossings Crossings;
+
+/* The index and the condition must outlive it. */
+Crossings *crossings_new(const Index *index, const Condition *condition, Nanos window,
+                         Error *error);
+void crossings_free(Crossings *crossings);
+
+/* As search_visit. */
+bool crossings_visit(Crossings *crossings, TimeRange range, HitVisitor visit, void *context,
+                     const Progress *progress, Error *error);
+
+#endif

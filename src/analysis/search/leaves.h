@@ -1,0 +1,23 @@
+/* Names the regions that leaves with no name close. Only the events before such a leave tell, so
+ * they are read, once, as far as is asked. Private to src/analysis. */
+#ifndef SEECUBE_ANALYSIS_SEARCH_LEAVES_H
+#define SEECUBE_ANALYSIS_SEARCH_LEAVES_H
+
+#include "base/scratch.h"
+#include "trace/occupation.h"
+#include "trace/trace.h"
+
+/* Set `trace`, which it borrows, and zero the rest. */
+typedef struct {
+    const Trace *trace;
+    EventReader *reader;
+    Occupations ranks;
+    Scratch found; /* a position and a name for each so far */
+} Leaves;
+
+/* `position` is that of a leave with no name. `*name` is NAME_NONE if no region was open. */
+bool leaves_name(Leaves *leaves, uint64_t position, const Progress *progress, NameId *name,
+                 Error *error);
+void leaves_free(Leaves *leaves);
+
+#endif

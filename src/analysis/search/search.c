@@ -1,0 +1,240 @@
+#include "analysis/search/search.h"
+
+#include "analysis/search/crossings.h"
+#include "analysis/search/leaves.h"
+#include "base/memory.h"
+#include "base/minmax.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ITEMS_A_REPORT = 1 << 14 };
+
+struct Search {
+    const Index *index;
+    Condition condition;
+    EventReader *events;  /* for CONDITION_EVENT */
+    Leaves leaves;        /* the same */
+    Crossings *crossings; /* for CONDITION_PARAMETER */
+};
+
+Search *search_new(const Index *index, const char *condition, Nanos window, Error *error) {
+    Search *search = memory_new(1, sizeof *search, error);
+    if (!search)
+        return NULL;
+    search->index = index;
+    const Trace *trace = index_trace(index);
+    search->leaves.trace = trace;
+    bool ok = condition_compile(condition, trace_info(trace), &search->condition, error);
+    if (ok && search->condition.kind == CONDITION_EVENT)
+        ok = (search->events = event_reader_new(trace, error));
+    if (ok && search->condition.kind == CONDITION_PARAMETER)
+        ok = (search->crossings = crossings_new(index, &search->condition, window, error));
+    if (ok)
+        return search;
+    search_free(search);
+    return NULL;
+}
+
+void search_free(Search *search) {
+    if (!search)
+        return;
+    event_reader_free(search->events);
+    leaves_free(&search->leaves);
+    crossings_free(search->crossings);
+    condition_free(&search->condition);
+    free(search);
+}
+
+/* One visit of messages or events. */
+typedef struct {
+    Search *search;
+    TimeRange range;
+    HitVisitor visit;
+    void *context;
+    const Progress *progress;
+    Error *error;
+    uint64_t seen;
+    bool cancelled;
+} Sweep;
+
+static bool sweep_on(Sweep *sweep, Nanos time) {
+    TimeRange range = sweep->range;
+    sweep->cancelled = ++sweep->seen % ITEMS_A_REPORT == 0 &&
+                       !progress_step(sweep->progress, "Searching", (uint64_t)(time - range.from),
+                                      (uint64_t)(range.to - range.from), sweep->error);
+    return !sweep->cancelled;
+}
+
+static bool test_flight(void *context, const Flight *flight) {
+    Sweep *sweep = context;
+    const Search *search = sweep->search;
+    if (!sweep_on(sweep, flight->message.send))
+        return false;
+    return !filter_accepts(search->condition.filter, &flight->message, flight_time(flight),
+                           &index_model(search->index)->placement) ||
+           sweep->visit(sweep->context,
+                        &(Hit){flight->message.send, {TARGET_MESSAGE, .flight = *flight}});
+}
+
+static bool test_event(const Sweep *sweep, const Event *event) {
+    const Search *search = sweep->search;
+    NodeId node = placement_node(&index_model(search->index)->placement, event->rank);
+    const int64_t values[EVENT_FIELD_COUNT] = {
+        [EVENT_FIELD_NAME] = event->name,
+        [EVENT_FIELD_NODE] = event->rank < 0 ? RANK_HOST : (int64_t)node,
+        [EVENT_FIELD_RANK] = event->rank,
+        [EVENT_FIELD_TIME] = event->time,
+    };
+    return !filter_holds(search->condition.filter, values) ||
+           sweep->visit(sweep->context, &(Hit){event->time, {TARGET_NODE, node}, event});
+}
+
+static bool sweep_events(Sweep *sweep) {
+    Search *search = sweep->search;
+    if (!event_reader_seek_time(search->events, sweep->range.from, sweep->error))
+        return false;
+    const Event *read;
+    Next next;
+    while ((next = event_reader_next(search->events, &read, sweep->error)) == NEXT_ITEM &&
+           read->time <= sweep->range.to && sweep_on(sweep, read->time)) {
+        if (read->kind != search->condition.event)
+            continue;
+        Event event = *read;
+        if (event.kind == EVENT_LEAVE && event.name == NAME_NONE &&
+            !leaves_name(&search->leaves, event_reader_position(search->events) - 1,
+                         sweep->progress, &event.name, sweep->error))
+            return false;
+        if (!test_event(sweep, &event))
+            break;
+    }
+    return next != NEXT_FAILED;
+}
+
+bool search_visit(Search *search, TimeRange range, HitVisitor visit, void *context,
+                  const Progress *progress, Error *error) {
+    TimeRange whole = index_model(search->index)->range;
+    range = (TimeRange){GREATER(range.from, whole.from), LESSER(range.to, whole.to)};
+    if (range.from > range.to)
+        return true;
+    if (search->crossings)
+        return crossings_visit(search->crossings, range, visit, context, progress, error);
+    Sweep sweep = {search, range, visit, context, progress, error};
+    bool ok = search->events ? sweep_events(&sweep)
+                             : flights_visit(search->index, range, test_flight, &sweep, error);
+    return ok && !sweep.cancelled;
+}
+
+static const TableColumn message_columns[] = {{"time", "Time"},
+                                              {"source", "Source"},
+                                              {"destination", "Destination"},
+                                              {"tag", "Tag"},
+                                              {"bytes", "Size"},
+                                              {"hops", "Hops"},
+                                              {"flight_time", "Flight time"},
+                                              {"region", "Region", true}};
+static const TableColumn event_columns[] = {{"time", "Time"},       {"node", "Node"},
+                                            {"rank", "Rank"},       {"name", "Name", true},
+                                            {"file", "File", true}, {"line", "Line"}};
+static const TableColumn node_columns[] = {
+    {"time", "Time"}, {"node", "Node"}, {"parameter", "Parameter", true}, {"value", "Value"}};
+static const TableColumn link_columns[] = {{"time", "Time"},
+                                           {"from", "From"},
+                                           {"to", "To"},
+                                           {"parameter", "Parameter", true},
+                                           {"value", "Value"}};
+
+static const TableLayout *layout_of(const Condition *condition) {
+    static const char turns[] = "Each is the first nanosecond at which the condition holds.";
+    static const TableLayout layouts[] = {
+        {"hits", "Messages", "Each is found at its send.", TABLE_COLUMNS(message_columns)},
+        {"hits", "Events", "Each is a rank that enters or leaves a region, or passes a mark.",
+         TABLE_COLUMNS(event_columns)},
+        {"hits", "Crossings", turns, TABLE_COLUMNS(node_columns)},
+        {"hits", "Crossings", turns, TABLE_COLUMNS(link_columns)},
+    };
+    return &layouts[condition->kind +
+                    (condition->kind == CONDITION_PARAMETER && condition->object != OBJECT_NODE)];
+}
+
+static Datum value_datum(const Hit *hit, const Names *names) {
+    int64_t whole = (int64_t)fmin(round(hit->value), 0x1p62);
+    switch (hit->parameter->type) {
+    case TYPE_CATEGORY:
+        return hit->parameter->id == PARAM_NODE_REGION ? datum_name(names, (NameId)whole)
+                                                       : TEXT_DATUM(activity_names[whole]);
+    case TYPE_BYTES:
+        return BYTES_DATUM(whole);
+    case TYPE_TIME:
+        return TIME_DATUM(whole);
+    case TYPE_FRACTION:
+        return datum_share(hit->value, 1);
+    default:
+        return hit->parameter->windowed ? REAL_DATUM(hit->value) : COUNT_DATUM(whole);
+    }
+}
+
+static bool add_hit(const Index *index, const Hit *hit, Table *table, Error *error) {
+    const Placement *placement = &index_model(index)->placement;
+    const Network *network = &placement->network;
+    const Names *names = trace_info(index_trace(index))->names;
+    const Target *target = &hit->target;
+    const Message *message = &target->flight.message;
+    Datum cells[TABLE_MOST_COLUMNS] = {TIME_DATUM(hit->time)}, *cell = cells + 1;
+    if (target->kind == TARGET_MESSAGE) {
+        *cell++ = datum_rank(message->source);
+        *cell++ = datum_rank(message->destination);
+        *cell++ = ID_DATUM(message->tag);
+        *cell++ = BYTES_DATUM(message->bytes);
+        *cell++ = COUNT_DATUM(placement_hops(placement, message->source, message->destination));
+        *cell++ = TIME_DATUM(flight_time(&target->flight));
+        *cell++ = datum_name(names, message->region);
+    } else if (target->kind == TARGET_CHANNEL) {
+        *cell++ = ID_DATUM(network_channel_from(network, target->channel));
+        *cell++ = ID_DATUM(network_channel_to(network, target->channel));
+    } else {
+        *cell++ = datum_node(network, target->node);
+        if (target->kind == TARGET_PAIR)
+            *cell++ = datum_node(network, target->peer);
+    }
+    if (hit->event) {
+        *cell++ = datum_rank(hit->event->rank);
+        *cell++ = datum_name(names, hit->event->name);
+        *cell++ = datum_name(names, hit->event->file);
+        *cell = hit->event->line ? ID_DATUM(hit->event->line) : NO_DATUM;
+    } else if (hit->parameter) {
+        *cell++ = TEXT_DATUM(hit->parameter->name);
+        *cell = value_datum(hit, names);
+    }
+    return table_add_row(table, cells, (RowLink){*target, hit->time}, error);
+}
+
+typedef struct {
+    const Index *index;
+    size_t limit;
+    Table *table;
+    Error *error;
+    bool more, failed;
+} Listing;
+
+static bool list_hit(void *context, const Hit *hit) {
+    Listing *listing = context;
+    listing->more = listing->limit > 0 && listing->table->row_count == listing->limit;
+    if (listing->more)
+        return false;
+    listing->failed = !add_hit(listing->index, hit, listing->table, listing->error);
+    return !listing->failed;
+}
+
+bool search_list(Search *search, size_t limit, const Progress *progress, Table *table, bool *more,
+                 Error *error) {
+    *table = (Table){.layout = layout_of(&search->condition)};
+    Listing listing = {search->index, limit, table, error};
+    bool ok = search_visit(search, index_model(search->index)->range, list_hit, &listing, progress,
+                           error) &&
+              !listing.failed;
+    *more = listing.more;
+    if (!ok)
+        tables_free(table, 1);
+    return ok;
+}

@@ -1,0 +1,314 @@
+/* The second pass over the events, which charges waiting to its cause. At any time the ranks that
+ * wait for latecomers form trees, and the waiting of a whole tree is charged to its root: the rank
+ * that waits for no latecomer itself, in the region where it then is. */
+#include "analysis/sums.h"
+#include "analysis/waits/forest.h"
+#include "analysis/waits/path_time.h"
+#include "base/event_queue.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+enum { KIND_BITS = 4 };
+
+/* The kinds of waiting that chain, by the labels of the trees' edges. */
+static const WaitKind late_kinds[FOREST_LABELS] = {WAIT_LATE_SENDER, WAIT_LATE_RECEIVER,
+                                                   WAIT_LATE_MEMBER, WAIT_HELD_IN_SEND};
+
+/* Ranks are numbered as by rank_number. */
+typedef struct WaitTreeNode {
+    ForestNode node;               /* first, so that a node's address is its Debtor's */
+    struct WaitTreeNode *directly; /* whom it waits for, where an edge would close a cycle */
+    LabelCounts wait;              /* its own; all 0 for the host */
+    LabelCounts below;             /* the waits in its tree, if it is the root */
+    LabelCounts direct;            /* of those that wait `directly` for it */
+    Nanos since;                   /* it has been charged up to here */
+} WaitTreeNode;
+
+typedef struct {
+    Account time; /* by rank number, kind and region, from the highest bits down */
+    int64_t worst;
+    Nanos worst_at;
+} Cause;
+
+typedef struct {
+    Walk walk;
+    const WaitIntervals *stints;
+    TimeRange range;
+    WaitTreeNode *debtors;
+    EventQueue releases;
+    KeyedTotals causes;
+    PathTime path;
+    int64_t time[BLOCKED_KIND_COUNT], waits[BLOCKED_KIND_COUNT], passed_on[BLOCKED_KIND_COUNT];
+} Blame;
+
+typedef struct {
+    Rank rank;
+    NameId region;
+    unsigned kind;
+} Culprit;
+
+static bool charge(Blame *self, Culprit culprit, TimeRange time, int32_t ranks, Error *error) {
+    int64_t amount = 0;
+    sum_add_times(&amount, time_within(self->range, time.from, time.to), (uint64_t)ranks);
+    if (amount == 0)
+        return true;
+    uint64_t number = rank_number(culprit.rank, self->stints->info->rank_count);
+    Cause *cause = keyed_totals_open(
+        &self->causes, (number << KIND_BITS | culprit.kind) << 32 | culprit.region, error);
+    if (!cause)
+        return false;
+    sum_add(&cause->time.amount, (uint64_t)amount);
+    sum_add(&self->time[culprit.kind], (uint64_t)amount);
+    if (amount > cause->worst)
+        *cause = (Cause){cause->time, amount, GREATER(time.from, self->range.from)};
+    return true;
+}
+
+static bool settle(Blame *self, WaitTreeNode *debtor, Nanos time, Error *error) {
+    uint32_t number = (uint32_t)(debtor - self->debtors);
+    TimeRange stretch = {debtor->since, time};
+    debtor->since = time;
+    for (size_t label = 0; label < FOREST_LABELS && stretch.to > stretch.from; label++) {
+        int32_t ranks = debtor->direct.of[label] + debtor->below.of[label];
+        if (ranks == 0)
+            continue;
+        Culprit culprit = {rank_of_number(number, self->stints->info->rank_count),
+                           place_name(self->walk.walkers[number].place), late_kinds[label]};
+        if (activity_blocks(self->walk.walkers[number].activity))
+            sum_add_times(&self->passed_on[culprit.kind],
+                          time_within(self->range, stretch.from, stretch.to), (uint64_t)ranks);
+        if (!charge(self, culprit, stretch, ranks, error))
+            return false;
+    }
+    return true;
+}
+
+static void wait_directly(const WaitTreeNode *waiter, int32_t sign) {
+    for (size_t label = 0; label < FOREST_LABELS; label++)
+        waiter->directly->direct.of[label] += sign * waiter->wait.of[label];
+}
+
+static WaitTreeNode *root_of(WaitTreeNode *debtor) {
+    return (WaitTreeNode *)forest_root(&debtor->node);
+}
+
+static bool release(Blame *self, WaitTreeNode *waiter, Nanos time, Error *error) {
+    WaitTreeNode *charged = waiter->directly ? waiter->directly : root_of(waiter);
+    if (!settle(self, waiter, time, error) || !settle(self, charged, time, error))
+        return false;
+    if (waiter->directly) {
+        wait_directly(waiter, -1);
+        waiter->directly = NULL;
+        return true;
+    }
+    forest_cut(&waiter->node);
+    waiter->below = forest_count(&waiter->node);
+    charged->below = forest_count(&charged->node);
+    return true;
+}
+
+static bool release_until(Blame *self, Nanos time, Error *error) {
+    while (event_queue_next_time(&self->releases) <= time) {
+        QueueEntry due = event_queue_take(&self->releases);
+        if (!walk_until(&self->walk, due.time, error) ||
+            !release(self, &self->debtors[due.subject], due.time, error))
+            return false;
+    }
+    return walk_until(&self->walk, time, error);
+}
+
+static bool begin_lateness(Blame *self, const WaitInterval *stint, WaitKind kind, Error *error) {
+    uint32_t rank_count = self->stints->info->rank_count;
+    uint32_t number = rank_number(stint->rank, rank_count);
+    WaitTreeNode *waiter = &self->debtors[number];
+    WaitTreeNode *cause = &self->debtors[rank_number(stint->cause, rank_count)];
+    if (!release_until(self, stint->from, error))
+        return false;
+    WaitTreeNode *root = root_of(cause);
+    if (!settle(self, waiter, stint->from, error) ||
+        !settle(self, root == waiter ? cause : root, stint->from, error))
+        return false;
+    for (size_t label = 0; label < FOREST_LABELS; label++)
+        waiter->wait.of[label] = stint->rank >= 0 && late_kinds[label] == kind;
+    if (root == waiter) {
+        waiter->directly = cause;
+        wait_directly(waiter, 1);
+    } else {
+        forest_link(&waiter->node, &cause->node, waiter->wait);
+        waiter->below = (LabelCounts){0};
+        root->below = forest_count(&root->node);
+    }
+    QueueEntry due = {LESSER(stint->ready, self->range.to), .subject = number};
+    return event_queue_add(&self->releases, due, error);
+}
+
+static bool charge_part(Blame *self, Culprit culprit, TimeRange time, Error *error) {
+    self->waits[culprit.kind] += time_within(self->range, time.from, time.to) > 0;
+    return charge(self, culprit, time, 1, error);
+}
+
+static WaitKind kind_of_rest(const WaitInterval *stint) {
+    if (stint->endless)
+        return WAIT_BLOCKED;
+    return stint->receiving ? WAIT_RECEIVING : WAIT_UNEXPLAINED;
+}
+
+static bool take_stint(Blame *self, const WaitInterval *stint, Error *error) {
+    Activity activity = (Activity)stint->activity;
+    if (!activity_blocks(activity))
+        return true;
+    WaitKind late = activity == ACTIVITY_SEND ? WAIT_HELD_IN_SEND : (WaitKind)stint->lateness;
+    if (time_within(self->range, stint->from, stint->ready) > 0) {
+        self->waits[late] += stint->rank >= 0;
+        if (!begin_lateness(self, stint, late, error))
+            return false;
+    }
+    if (stint->rank < 0)
+        return true;
+    if (activity == ACTIVITY_SEND)
+        return charge_part(self, (Culprit){stint->rank, stint->region, WAIT_SENDING},
+                           (TimeRange){GREATER(stint->from, stint->ready), stint->to}, error);
+    Culprit transfer = {stint->rank, stint->region, WAIT_IN_COLLECTIVE};
+    Culprit rest = {stint->rank, stint->region, kind_of_rest(stint)};
+    if (stint->message != MESSAGE_NONE) {
+        const MessageNote *note = wait_intervals_message(self->stints, stint->message);
+        transfer = (Culprit){note->source, note->region, WAIT_IN_TRANSIT};
+    }
+    return charge_part(self, transfer, (TimeRange){GREATER(stint->from, stint->ready), stint->done},
+                       error) &&
+           charge_part(self, rest, (TimeRange){stint->done, stint->to}, error);
+}
+
+static bool visit_event(void *context, const Event *event, Error *error) {
+    Blame *self = context;
+    if (!path_time_visit(&self->path, event, error))
+        return false;
+    bool blocked = activity_blocks(walk_rank(&self->walk, event->rank)->activity);
+    bool turns =
+        event->kind == EVENT_STATE && activity_blocks((Activity)event->activity) != blocked;
+    return (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE && !turns) ||
+           settle(self, &self->debtors[rank_number(event->rank, self->stints->info->rank_count)],
+                  event->time, error);
+}
+
+static bool is_lateness(unsigned kind) {
+    for (size_t label = 0; label < FOREST_LABELS; label++)
+        if (late_kinds[label] == kind)
+            return true;
+    return false;
+}
+
+static bool list_kinds(const Blame *self, Waits *waits, Error *error) {
+    WaitTotals *totals = &waits->totals;
+    for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
+        uint64_t time = (uint64_t)(totals->by_kind[kind] = self->time[kind]);
+        totals->passed_on[kind] = self->passed_on[kind];
+        sum_add(&totals->blocked_time, time);
+        sum_add(&totals->wait_time, kind < WAIT_KIND_COUNT ? time : 0);
+        sum_add(&totals->lateness, is_lateness(kind) ? time : 0);
+    }
+    for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
+        Datum cells[] = {TEXT_DATUM(wait_kind_names[kind]), TIME_DATUM(self->time[kind]),
+                         datum_share((double)self->time[kind], (double)totals->blocked_time),
+                         COUNT_DATUM(self->waits[kind])};
+        if (self->time[kind] > 0 &&
+            !table_add_row(&waits->tables[WAITS_KINDS], cells, NO_LINK, error))
+            return false;
+    }
+    return true;
+}
+
+static Culprit culprit_of(const Blame *self, const Cause *cause) {
+    uint64_t key = cause->time.key;
+    return (Culprit){
+        rank_of_number((uint32_t)(key >> 32 >> KIND_BITS), self->stints->info->rank_count),
+        (NameId)key, key >> 32 & ((1U << KIND_BITS) - 1)};
+}
+
+static bool list_causes(Blame *self, size_t limit, Waits *waits, Error *error) {
+    const Placement *placement = &self->stints->model->placement;
+    Table *table = &waits->tables[WAITS_CAUSES];
+    keyed_totals_rank(&self->causes);
+    size_t count = table_limit(table, self->causes.count, limit);
+    for (size_t i = 0; i < count; i++) {
+        const Cause *cause = keyed_totals_at(&self->causes, i);
+        Culprit culprit = culprit_of(self, cause);
+        NodeId node = placement_node(placement, culprit.rank);
+        Datum cells[] = {
+            datum_node(&placement->network, node),
+            datum_name(self->stints->info->names, culprit.region),
+            TEXT_DATUM(wait_kind_names[culprit.kind]),
+            TIME_DATUM(cause->time.amount),
+            datum_share((double)cause->time.amount, (double)waits->totals.blocked_time),
+            TIME_DATUM(cause->worst_at),
+            datum_rank(culprit.rank),
+        };
+        if (!table_add_row(table, cells, (RowLink){{TARGET_NODE, node}, cause->worst_at}, error))
+            return false;
+    }
+    return true;
+}
+
+/* The causes are ranked, so going from the last leaves the region of the largest. */
+static void describe_late_rank(const Blame *self, LateRank *late) {
+    for (size_t i = self->causes.count; i-- > 0;) {
+        const Cause *cause = keyed_totals_at(&self->causes, i);
+        Culprit culprit = culprit_of(self, cause);
+        if (culprit.rank != late->rank)
+            continue;
+        sum_add(&late->by_kind[culprit.kind], (uint64_t)cause->time.amount);
+        late->region = is_lateness(culprit.kind) ? culprit.region : late->region;
+    }
+}
+
+static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error) {
+    uint32_t rank_count = self->stints->info->rank_count;
+    KeyedTotals ranks = {sizeof(Account)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < self->causes.count; i++) {
+        const Cause *cause = keyed_totals_at(&self->causes, i);
+        Culprit culprit = culprit_of(self, cause);
+        if (!is_lateness(culprit.kind))
+            continue;
+        Account *account = keyed_totals_open(&ranks, rank_number(culprit.rank, rank_count), error);
+        ok = account != NULL;
+        if (ok)
+            sum_add(&account->amount, (uint64_t)cause->time.amount);
+    }
+    keyed_totals_rank(&ranks);
+    totals->late_rank_count = (uint32_t)LESSER(ranks.count, WAITS_LATE_RANKS);
+    for (uint32_t i = 0; i < totals->late_rank_count; i++) {
+        const Account *account = keyed_totals_at(&ranks, i);
+        totals->late_ranks[i] =
+            (LateRank){rank_of_number((uint32_t)account->key, rank_count), account->amount};
+        describe_late_rank(self, &totals->late_ranks[i]);
+    }
+    keyed_totals_free(&ranks);
+    return ok;
+}
+
+bool blame_assign(const Index *index, const WaitIntervals *stints, size_t limit,
+                  const Progress *progress, Waits *waits, Error *error) {
+    _Static_assert(BLOCKED_KIND_COUNT <= 1 << KIND_BITS, "a kind must fit in a cause's key");
+    Blame self = {
+        .walk = {index, progress, "Charging waits", visit_event, NULL, &self},
+        .stints = stints,
+        .range = stints->span.range,
+        .debtors = memory_new((size_t)stints->info->rank_count + 1, sizeof(WaitTreeNode), error),
+        .causes = {sizeof(Cause)},
+        .path = path_time_begin(stints, &self.walk, &waits->path),
+    };
+    bool ok = self.debtors && walk_begin(&self.walk, error);
+    for (size_t i = 1; ok && i <= wait_intervals_count(stints); i++)
+        ok = take_stint(&self, wait_intervals_get(stints, i), error);
+    ok = ok && release_until(&self, self.range.to, error) && list_kinds(&self, waits, error) &&
+         list_causes(&self, limit, waits, error) && find_late_ranks(&self, &waits->totals, error) &&
+         path_time_list(&self.path, limit, waits, error);
+    walk_end(&self.walk);
+    path_time_end(&self.path);
+    keyed_totals_free(&self.causes);
+    event_queue_free(&self.releases);
+    free(self.debtors);
+    return ok;
+}

@@ -1,0 +1,131 @@
+/* What contention cost. A flight that took longer than it would have alone is put down to it only
+ * as far as sharing its channels explains that. A wait then counts by how much sooner it would have
+ * ended, had none of its messages been delayed. */
+#include "analysis/waits/intervals.h"
+
+#include "analysis/sums.h"
+#include "base/minmax.h"
+#include "flight/sharing.h"
+#include "index/flights.h"
+
+enum {
+    FLIGHTS_A_REPORT = 1 << 13,
+
+    /* Real networks lose more to sharing than fair shares do, but a delay of many times as much
+     * has another cause. */
+    MOST_TIMES_SHARED = 3,
+
+    /* A message below both limits is bound by latency, and no link speed tells what it shares. */
+    LEAST_BYTES = 512,
+    LEAST_WIRE_TIME = 100000,
+};
+
+/* When the flights of a stint's messages had all ended, and when they would have alone. */
+typedef struct {
+    Nanos real, alone;
+} Ending;
+
+typedef struct {
+    const Index *index;
+    const WaitIntervals *stints;
+    const Progress *progress;
+    Sharing *sharing;
+    Scratch endings; /* by stint */
+    uint64_t seen;
+    Contention *result;
+    Error *error;
+    bool failed;
+} Measurer;
+
+static void note_end(Measurer *self, MessageId id, Nanos end, Nanos delay) {
+    self->result->slowed += delay > 0;
+    sum_add(&self->result->delay, (uint64_t)delay);
+    if (id == MESSAGE_NONE)
+        return;
+    const MessageNote *note = wait_intervals_message(self->stints, id);
+    const uint32_t numbers[] = {note->received_in, note->completed_in};
+    for (size_t i = 0; i < 2; i++) {
+        if (numbers[i] == 0)
+            continue;
+        Ending *ending = (Ending *)self->endings.bytes + numbers[i] - 1;
+        *ending = (Ending){GREATER(ending->real, end), GREATER(ending->alone, end - delay)};
+    }
+}
+
+/* A flow's deadline is the end of its flight. */
+static bool finish_flows(Measurer *self, Nanos until) {
+    double bandwidth = index_flight_basis(self->index)->speed.bandwidth;
+    const FlowResult *result;
+    Next next;
+    while ((next = sharing_next(self->sharing, until, &result, self->error)) == NEXT_ITEM) {
+        const Flow *flow = &result->flow;
+        Nanos wire = link_wire_time(bandwidth, flow->bytes);
+        Nanos shared = result->end - flow->start - wire;
+        Nanos excess = flow->deadline - flow->start - wire - flow->latency;
+        bool counts = LESSER(shared, excess) > GREATER(wire / 100, 1) &&
+                      (flow->bytes >= LEAST_BYTES || wire >= LEAST_WIRE_TIME);
+        Nanos delay = excess / MOST_TIMES_SHARED < shared ? excess : shared * MOST_TIMES_SHARED;
+        note_end(self, flow->key, flow->deadline, counts ? delay : 0);
+    }
+    return next == NEXT_END;
+}
+
+static bool add_flight(Measurer *self, const Flight *flight) {
+    const Model *model = self->stints->model;
+    const Message *message = &flight->message;
+    if (link_is_bypassed(model, self->stints->info, message)) {
+        note_end(self, message->id, flight->end, 0);
+        return true;
+    }
+    Route route = placement_route(&model->placement, message->source, message->destination);
+    Flow flow = {message->id,
+                 message->bytes,
+                 route.at,
+                 route.to,
+                 flight->start,
+                 flight->end,
+                 link_latency(model, &index_flight_basis(self->index)->speed, message)};
+    return finish_flows(self, message->send) && sharing_add(self->sharing, &flow, self->error);
+}
+
+static bool visit_flight(void *context, const Flight *flight) {
+    Measurer *self = context;
+    self->failed = (self->seen++ % FLIGHTS_A_REPORT == 0 &&
+                    !progress_step(self->progress, "Measuring contention", self->seen,
+                                   self->stints->info->message_count, self->error)) ||
+                   !add_flight(self, flight);
+    return !self->failed;
+}
+
+static void sum_waiting(const Measurer *self) {
+    for (size_t i = 0; i < wait_intervals_count(self->stints); i++) {
+        const WaitInterval *stint = wait_intervals_get(self->stints, i + 1);
+        Ending ending = ((const Ending *)self->endings.bytes)[i];
+        Nanos from = GREATER(stint->from, stint->ready);
+        if (activity_blocks((Activity)stint->activity) && stint->rank >= 0)
+            sum_add(&self->result->waited,
+                    time_within(self->stints->span.range, GREATER(from, ending.alone),
+                                LESSER(stint->to, ending.real)));
+    }
+}
+
+bool contention_measure(const Index *index, const WaitIntervals *stints, const Progress *progress,
+                        Contention *contention, Error *error) {
+    const Model *model = stints->model;
+    *contention = (Contention){0};
+    if (model->on_one_host)
+        return true;
+    Measurer self = {index, stints, progress, .result = contention, .error = error};
+    self.sharing =
+        sharing_new(&model->placement.network, index_flight_basis(index)->speed.bandwidth,
+                    flights_estimate(index, model->range), error);
+    bool ok = self.sharing &&
+              scratch_resize(&self.endings, wait_intervals_count(stints) * sizeof(Ending), error) &&
+              flights_visit(index, model->range, visit_flight, &self, error) && !self.failed &&
+              finish_flows(&self, NANOS_NEVER);
+    if (ok)
+        sum_waiting(&self);
+    sharing_free(self.sharing);
+    scratch_free(&self.endings);
+    return ok;
+}

@@ -1,0 +1,38 @@
+/* The critical path: the chain of work and messages that ends with the run, followed backwards
+ * through every wait to the rank that ended it. waits_analyse finds it. */
+#ifndef SEECUBE_ANALYSIS_WAITS_PATH_H
+#define SEECUBE_ANALYSIS_WAITS_PATH_H
+
+#include "base/scratch.h"
+#include "trace/event.h"
+
+typedef enum {
+    SEGMENT_RANK,    /* time on `rank`, which is also `peer` */
+    SEGMENT_MESSAGE, /* `message`, from its send on `rank` to its arrival at `peer` */
+    SEGMENT_RELEASE, /* `rank` enters a collective or posts a receive, until `peer` can go on */
+} SegmentKind;
+
+typedef struct {
+    TimeRange time;
+    MessageId message; /* MESSAGE_NONE unless it is a SEGMENT_MESSAGE */
+    Rank rank, peer;
+    SegmentKind kind;
+} PathSegment;
+
+/* Segments in time order. Each starts when, and on the rank where, the one before ends. */
+typedef struct {
+    Scratch segments;
+} CriticalPath;
+
+static inline size_t path_count(const CriticalPath *path) {
+    return path->segments.size / sizeof(PathSegment);
+}
+
+static inline const PathSegment *path_segments(const CriticalPath *path) {
+    return path->segments.bytes;
+}
+
+/* The position of the first segment that ends at or after `time`, or the count. */
+size_t path_find(const CriticalPath *path, Nanos time);
+
+#endif

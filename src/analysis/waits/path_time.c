@@ -1,0 +1,99 @@
+#include "analysis/waits/path_time.h"
+
+#include "analysis/sums.h"
+
+/* The parts of the path are the activities, and this. */
+enum { PART_MESSAGES = ACTIVITY_COUNT };
+
+typedef struct {
+    Account time;
+    Nanos longest, longest_at; /* of its stretches */
+    Rank longest_on;
+} PathUse;
+
+PathTime path_time_begin(const WaitIntervals *stints, const Walk *walk, const CriticalPath *path) {
+    const PathSegment *first = path_segments(path);
+    return (PathTime){stints, walk, first, first ? first + path_count(path) : NULL,
+                      .ledgers = {{sizeof(PathUse)}, {sizeof(PathUse)}, {sizeof(PathUse)}}};
+}
+
+void path_time_end(PathTime *sums) {
+    for (size_t i = 0; i < PATH_LEDGERS; i++)
+        keyed_totals_free(&sums->ledgers[i]);
+}
+
+/* A message's time is its sender's; any other is that of the rank that the segment leads to. */
+static bool charge(PathTime *sums, Nanos from, Nanos to, Error *error) {
+    const PathSegment *segment = sums->segment;
+    uint32_t rank_count = sums->stints->info->rank_count;
+    const Walker *walker = walk_rank(sums->walk, segment->peer);
+    uint64_t keys[PATH_LEDGERS] = {walker->activity, rank_number(segment->peer, rank_count),
+                                   place_name(walker->place)};
+    if (segment->kind == SEGMENT_MESSAGE) {
+        keys[PATH_BY_PART] = PART_MESSAGES;
+        keys[PATH_BY_RANK] = rank_number(segment->rank, rank_count);
+        keys[PATH_BY_REGION] = wait_intervals_message(sums->stints, segment->message)->region;
+    }
+    for (size_t i = 0; i < PATH_LEDGERS; i++) {
+        PathUse *use = keyed_totals_open(&sums->ledgers[i], keys[i], error);
+        if (!use)
+            return false;
+        use->time.amount += to - from;
+        if (to - from > use->longest)
+            *use = (PathUse){use->time, to - from, from,
+                             rank_of_number((uint32_t)keys[PATH_BY_RANK], rank_count)};
+    }
+    return true;
+}
+
+static bool sum_until(PathTime *sums, Nanos time, Error *error) {
+    for (; sums->segment != sums->end; sums->segment++) {
+        Nanos from = GREATER(sums->segment->time.from, sums->summed);
+        Nanos to = LESSER(sums->segment->time.to, time);
+        if (to > from && !charge(sums, from, to, error))
+            return false;
+        if (sums->segment->time.to > time)
+            break;
+    }
+    sums->summed = time;
+    return true;
+}
+
+bool path_time_visit(PathTime *sums, const Event *event, Error *error) {
+    const PathSegment *segment = sums->segment;
+    return segment == sums->end ||
+           (event->rank != segment->peer && event->time < segment->time.to) ||
+           sum_until(sums, event->time, error);
+}
+
+static Datum name_account(const PathTime *sums, size_t ledger, uint64_t key, NodeId node) {
+    if (ledger == PATH_BY_RANK)
+        return datum_node(&sums->stints->model->placement.network, node);
+    if (ledger == PATH_BY_REGION)
+        return datum_name(sums->stints->info->names, (NameId)key);
+    return TEXT_DATUM(key == PART_MESSAGES ? "messages in transit" : activity_names[key]);
+}
+
+bool path_time_list(PathTime *sums, size_t limit, Waits *waits, Error *error) {
+    if (!sum_until(sums, NANOS_NEVER, error))
+        return false;
+    for (size_t i = 0; i < PATH_LEDGERS; i++) {
+        Table *table = &waits->tables[WAITS_PATH + i];
+        KeyedTotals *ledger = &sums->ledgers[i];
+        keyed_totals_rank(ledger);
+        size_t count = table_limit(table, ledger->count, i == PATH_BY_PART ? 0 : limit);
+        for (size_t row = 0; row < count; row++) {
+            const PathUse *use = keyed_totals_at(ledger, row);
+            NodeId node = placement_node(&sums->stints->model->placement, use->longest_on);
+            Datum cells[] = {
+                name_account(sums, i, use->time.key, node), TIME_DATUM(use->time.amount),
+                datum_share((double)use->time.amount, (double)waits->totals.path_time),
+                datum_rank(use->longest_on), /* only the table of ranks has this column */
+            };
+            RowLink link = {{TARGET_NODE, node}, use->longest_at};
+            if (!table_add_row(table, cells, link, error))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,286 @@
+#include "compose/border.h"
+
+#include "base/minmax.h"
+#include "compose/banner.h"
+#include "draw/legend.h"
+#include "flight/describe.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Pixels at scale 1. */
+enum {
+    SIDE_MARGIN = 16,
+    HEADER_HEIGHT = 44,
+    NOTE_SIZE = 11,
+    NOTE_LINE = 16,
+    LEGEND_SPACE = 28,
+    NARROWEST_LEGEND = 190,
+    TITLE_SIZE = 16,
+    DETAIL_SIZE = 13,
+};
+
+enum { MOST_NOTE_LINES = 3 };
+
+static int scaled(const Border *border, double length) {
+    return (int)lround(length * border->scale);
+}
+
+static void add_parameter(Border *border, ParameterId parameter) {
+    for (size_t i = 0; i < border->parameter_count; i++)
+        if (border->parameters[i] == parameter)
+            return;
+    border->parameters[border->parameter_count++] = parameter;
+}
+
+static void list_parameters(Border *border, const Frame *frame) {
+    for (size_t view = 0; view < frame->view_count; view++) {
+        const ViewSpec *spec = &frame->views[view];
+        ParameterId used[CHART_MOST_LEGENDS] = {spec->channel, spec->node};
+        const Chart *chart = spec->kind->chart;
+        size_t count = !chart ? 2 : chart->legends ? chart->legends(spec, used) : 0;
+        for (size_t i = 0; i < count; i++)
+            add_parameter(border, used[i]);
+    }
+    if (frame->path)
+        add_parameter(border, PARAMETER_COUNT);
+}
+
+static void write_note(const Index *index, char *note, size_t size) {
+    const Model *model = index_model(index);
+    const TraceInfo *info = trace_info(index_trace(index));
+    model_describe_inferences(model, info, note, size);
+    const char *then = "  ·  ";
+    if (info->message_count > 0)
+        text_append(note, size, "%s%s", then, describe_flights(index_flight_basis(index)).text);
+    if (model->topology_assumed)
+        text_append(note, size, "%sthe %s is an assumption", note[0] ? then : "",
+                    network_title(&model->placement.network).text);
+    if (info->flags & TRACE_GENERATED)
+        text_append(note, size, "%sgenerated trace, not a real run", note[0] ? then : "");
+    if (!info->message_count)
+        text_append(note, size, "%sthe trace has no messages", note[0] ? then : "");
+    if (model->cut)
+        text_append(note, size, "%sonly messages sent from %s to %s", note[0] ? then : "",
+                    nanos_brief(model->range.from).text, nanos_brief(model->range.to).text);
+    if (model->filter_text)
+        text_append(note, size, "%sfilter: %s", note[0] ? then : "", model->filter_text);
+    FilterWarning warning = filter_warning(model->filter);
+    if (warning.text[0])
+        text_append(note, size, "; %s", warning.text);
+}
+
+static void take_times(Border *border, const Index *index) {
+    border->duration = GREATER(border->duration, trace_info(index_trace(index))->duration);
+    border->end = GREATER(border->end, index_model(index)->range.to);
+}
+
+static void write_words(Border *border, const Frame *frame) {
+    take_times(border, sampler_index(frame->sampler));
+    write_note(sampler_index(frame->sampler), border->note, sizeof border->note);
+    if (!frame->versus.sampler) {
+        text_append(border->title, sizeof border->title, "%s", frame->title ? frame->title : "");
+        return;
+    }
+    take_times(border, sampler_index(frame->versus.sampler));
+    banner_headline(frame, border->title, sizeof border->title);
+    char left[sizeof border->note], right[sizeof border->note];
+    write_note(sampler_index(frame->versus.sampler), right, sizeof right);
+    if (strcmp(border->note, right) == 0)
+        return;
+    memcpy(left, border->note, sizeof left);
+    border->note[0] = '\0';
+    text_append(border->note, sizeof border->note, "Left: %s.   Right: %s.", left, right);
+}
+
+static void divide(Border *border, Typeface *typeface, int width, int height) {
+    int side = scaled(border, SIDE_MARGIN), inner = GREATER(width - 2 * side, 1);
+    size_t count = border->parameter_count;
+    size_t fitting = (size_t)GREATER(1, inner / scaled(border, NARROWEST_LEGEND + LEGEND_SPACE));
+    size_t rows = (count + fitting - 1) / fitting;
+    border->legends_across = rows ? (count + rows - 1) / rows : 1;
+
+    /* Breaking between words wastes a little of each line. */
+    TextStyle style = {.size = NOTE_SIZE * border->scale};
+    double lines = typeface_width(typeface, &style, border->note) / inner;
+    lines = lines <= 1 ? 1 : fmin(ceil(lines * 1.12), MOST_NOTE_LINES);
+    int notes = scaled(border, NOTE_LINE * lines + 8);
+    int legends = (int)rows * (legend_height(border->scale) + scaled(border, 4));
+    int header = scaled(border, HEADER_HEIGHT), space = scaled(border, 6);
+
+    border->header = (Box){side, 0, inner, header};
+    border->notes = (Box){side, height - notes, inner, notes};
+    border->legends = (Box){side, height - notes - legends, inner, legends};
+    border->views =
+        (Box){side, header + space, inner, GREATER(border->legends.y - header - 3 * space, 0)};
+}
+
+void border_plan(Border *border, const FrameContext *studio, int width, int height) {
+    *border = (Border){0};
+    list_parameters(border, studio->frame);
+    write_words(border, studio->frame);
+
+    /* Text grows with the picture, but gives way before the views have less than half of it. */
+    double growth = fmin(width / 1280.0, height / 800.0);
+    growth = growth > 1 ? pow(growth, 0.9) : fmax(sqrt(growth), 0.85);
+    double wish = studio->frame->text_scale > 0 ? studio->frame->text_scale : 1;
+    border->scale = fmax(0.5, fmin(wish * growth, width / 400.0));
+    divide(border, studio->typeface, width, height);
+    while (border->views.height < height / 2 && border->scale > 0.7) {
+        border->scale *= 0.95;
+        divide(border, studio->typeface, width, height);
+    }
+
+    /* A thumbnail is better off with its views than with their legends. */
+    if (border->views.height < height / 3) {
+        border->parameter_count = 0;
+        divide(border, studio->typeface, width, height);
+    }
+}
+
+uint64_t border_key(const Border *border, const FrameContext *studio) {
+    const Frame *frame = studio->frame;
+    const uint64_t sources[] = {studio->source, scheme_fingerprint(frame->scheme),
+                                (uint64_t)sampler_window(frame->sampler)};
+    uint64_t key = key_with(0, sources, sizeof sources);
+    key = key_with(key, border->parameters, border->parameter_count * sizeof *border->parameters);
+    key = key_with(key, border->note, strlen(border->note));
+    return key_with(key, border->title, strlen(border->title));
+}
+
+typedef struct {
+    ShortText now;
+    char whole[64];
+    TextStyle now_style, whole_style;
+} Clock;
+
+static Clock clock_at(const Border *border, const FrameContext *studio, Nanos time) {
+    TimeRange range = {index_model(studio->index)->range.from, border->end};
+    Nanos step = LESSER((range.to - range.from) / 1000, sampler_window(studio->frame->sampler));
+    step = GREATER(step, 1);
+    Clock clock = {
+        .now = nanos_clock(time, range.to, step),
+        .now_style = {TITLE_SIZE * studio->scale, studio->theme->text, ALIGN_RIGHT, true},
+        .whole_style = {DETAIL_SIZE * studio->scale, studio->theme->faint_text, ALIGN_RIGHT},
+    };
+    text_append(clock.whole, sizeof clock.whole, "  of %s",
+                nanos_clock(border->duration, range.to, step).text);
+    return clock;
+}
+
+static Point header_end(const Border *border) {
+    return (Point){border->header.x + border->header.width, border->header.height * 0.52};
+}
+
+static Box progress_track(const Border *border) {
+    int thickness = GREATER(scaled(border, 2), 1);
+    return (Box){border->header.x, border->header.height - thickness, border->header.width,
+                 thickness};
+}
+
+static void draw_header(const Border *border, const FrameContext *studio, Canvas *canvas) {
+    const Placement *placement = &index_model(studio->index)->placement;
+    Typeface *typeface = studio->typeface;
+    Clock clock = clock_at(border, studio, border->end);
+    Point end = header_end(border), at = {border->header.x, end.y};
+    double space = 14 * studio->scale;
+    end.x -= typeface_draw(typeface, canvas, end, &clock.whole_style, clock.whole);
+    end.x -= typeface_width(typeface, &clock.now_style, clock.now.text) + space;
+
+    uint32_t nodes = placement->network.node_count;
+    char network[160] = "";
+    bool alone = !studio->frame->versus.sampler; /* else the banners name the networks */
+    text_append(network, sizeof network, "%s",
+                alone ? network_title(&placement->network).text : "");
+    TextStyle detail = {DETAIL_SIZE * studio->scale, studio->theme->faint_text};
+    TextStyle title = {TITLE_SIZE * studio->scale, studio->theme->text, ALIGN_LEFT, true};
+    title.most_width = end.x - at.x - typeface_width(typeface, &detail, network) - space;
+    if (border->title[0] && title.most_width > 2 * space)
+        at.x += typeface_draw(typeface, canvas, at, &title, border->title) + space;
+
+    size_t brief = strlen(network);
+    if (placement->network.topology == TOPOLOGY_HYPERCUBE || placement->network.dimensions > 1)
+        text_append(network, sizeof network, ", %s node%s", number_grouped(nodes).text,
+                    number_plural(nodes));
+    if (placement->rank_count != nodes)
+        text_append(network, sizeof network, ", %s rank%s",
+                    number_grouped(placement->rank_count).text,
+                    number_plural(placement->rank_count));
+    if (!alone || at.x + typeface_width(typeface, &detail, network) > end.x)
+        network[brief] = '\0';
+    detail.most_width = fmax(1, end.x - at.x + 1);
+    typeface_draw(typeface, canvas, at, &detail, network);
+    canvas_fill_box(canvas, progress_track(border), studio->theme->rule, 0.6);
+}
+
+void border_draw_clock(const Border *border, const FrameContext *studio, Canvas *canvas) {
+    Nanos time = sampler_time(studio->frame->sampler);
+    Clock clock = clock_at(border, studio, time);
+    Point at = header_end(border);
+    at.x -= typeface_width(studio->typeface, &clock.whole_style, clock.whole);
+    typeface_draw(studio->typeface, canvas, at, &clock.now_style, clock.now.text);
+
+    if (studio->frame->versus.sampler)
+        return;
+    Nanos duration = border->duration;
+    Box track = progress_track(border);
+    if (duration > 0)
+        track.width = (int)nanos_scale(CLAMPED(time, 0, duration), track.width, duration);
+    canvas_fill_box(canvas, track, studio->theme->accent, 1);
+}
+
+/* One row of legends. Each has the width that it likes, or its share if they do not all fit. */
+static bool draw_legends(const Border *border, const FrameContext *studio, size_t first, Box row,
+                         Canvas *canvas, Error *error) {
+    size_t count = LESSER(border->legends_across, border->parameter_count - first);
+    Legend legends[PARAMETER_COUNT + 1];
+    int widths[PARAMETER_COUNT + 1];
+    int space = scaled(border, LEGEND_SPACE), liked = 0;
+    for (size_t i = 0; i < count; i++) {
+        ParameterId parameter = border->parameters[first + i];
+        legends[i] = (Legend){NULL, studio->theme, studio->typeface, studio->scale,
+                              sampler_window(studio->frame->sampler)};
+        if (parameter != PARAMETER_COUNT) {
+            legends[i].palette = palette_set_get(studio->palettes, parameter, error);
+            if (!legends[i].palette)
+                return false;
+        }
+        widths[i] = legends[i].palette ? legend_width(&legends[i])
+                                       : legend_draw_path(&legends[i], canvas, (Box){0});
+        liked += widths[i];
+    }
+    double shrink = fmin(1, (double)(row.width - ((int)count - 1) * space) / GREATER(liked, 1));
+    for (size_t i = 0; i < count; i++) {
+        row.width = (int)(widths[i] * shrink);
+        if (legends[i].palette)
+            legend_draw(&legends[i], canvas, row);
+        else
+            legend_draw_path(&legends[i], canvas, row);
+        row.x += row.width + space;
+    }
+    return true;
+}
+
+bool border_draw_still(const Border *border, const FrameContext *studio, Canvas *canvas,
+                       Error *error) {
+    int below = border->views.y + border->views.height;
+    Rgb background = studio->theme->background;
+    canvas_fill_box(canvas, (Box){0, 0, canvas->width, border->views.y}, background, 1);
+    canvas_fill_box(canvas, (Box){0, below, canvas->width, canvas->height - below}, background, 1);
+    draw_header(border, studio, canvas);
+
+    Box row = border->legends;
+    row.height = legend_height(border->scale);
+    for (size_t first = 0; first < border->parameter_count; first += border->legends_across) {
+        if (row.y >= below && !draw_legends(border, studio, first, row, canvas, error))
+            return false;
+        row.y += row.height + scaled(border, 4);
+    }
+    TextStyle style = {.size = NOTE_SIZE * studio->scale,
+                       .color = studio->theme->faint_text,
+                       .most_width = border->notes.width};
+    Point at = {border->notes.x, border->notes.y + NOTE_LINE * studio->scale / 2};
+    if (border->notes.y >= below)
+        typeface_draw_wrapped(studio->typeface, canvas, at, &style, border->note);
+    return true;
+}

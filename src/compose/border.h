@@ -1,0 +1,30 @@
+/* For the composer: what surrounds the views. Above them are the title, the network and the clock;
+ * below them the legends, and a line that says what the picture rests on. */
+#ifndef SEECUBE_COMPOSE_BORDER_H
+#define SEECUBE_COMPOSE_BORDER_H
+
+#include "compose/tile.h"
+
+typedef struct {
+    double scale; /* of text and lines, for the whole frame */
+    Box header, views, legends, notes;
+    /* Those that need a legend, each once. PARAMETER_COUNT stands for the critical path. */
+    ParameterId parameters[PARAMETER_COUNT + 1];
+    size_t parameter_count, legends_across;
+    char title[1024], note[1024];
+    Nanos duration, end; /* of the longer trace, and of its range */
+} Border;
+
+/* Divides a picture of this size. It does not use the studio's scale, but chooses it. */
+void border_plan(Border *border, const FrameContext *studio, int width, int height);
+
+/* Changes when border_draw_still would draw something else. */
+uint64_t border_key(const Border *border, const FrameContext *studio);
+
+/* Paints every pixel above and below the views. */
+bool border_draw_still(const Border *border, const FrameContext *studio, Canvas *canvas,
+                       Error *error);
+
+void border_draw_clock(const Border *border, const FrameContext *studio, Canvas *canvas);
+
+#endif

@@ -1,0 +1,68 @@
+#include "compose/highlight.h"
+
+#include "base/memory.h"
+#include "base/minmax.h"
+
+#include <stdlib.h>
+
+static bool is_placed(const Placement *placement, Rank rank) {
+    return rank == RANK_HOST || (rank >= 0 && (uint32_t)rank < placement->rank_count);
+}
+
+/* False for nothing, and for what is not in this network, as after a change of topology. */
+static bool target_ends(const Target *target, const Placement *placement, NodeId *from,
+                        NodeId *to) {
+    const Network *network = &placement->network;
+    const Message *message = &target->flight.message;
+    *from = target->node;
+    *to = target->kind == TARGET_PAIR ? target->peer : target->node;
+    if (target->kind == TARGET_MESSAGE) {
+        if (!is_placed(placement, message->source) || !is_placed(placement, message->destination))
+            return false;
+        *from = placement_node(placement, message->source);
+        *to = placement_node(placement, message->destination);
+    }
+    return target->kind != TARGET_NONE && GREATER(*from, *to) <= network->node_count;
+}
+
+bool highlight_target(const Target *target, const Placement *placement, Highlight *highlight,
+                      Chosen chosen[LAYER_COUNT], Error *error) {
+    const Network *network = &placement->network;
+    NodeId from = 0, to = 0;
+    if (target->kind == TARGET_CHANNEL) {
+        chosen[LAYER_CHANNELS] = (Chosen){&target->channel, 1};
+        return true;
+    }
+    if (!target_ends(target, placement, &from, &to))
+        return true;
+    *highlight = (Highlight){.nodes = {LESSER(from, to), GREATER(from, to)}};
+    chosen[LAYER_NODES] = (Chosen){highlight->nodes, 2};
+    if (highlight->nodes[1] == network->node_count)
+        return true;
+    highlight->channels = memory_new(network_hops(network, from, to), sizeof(ChannelId), error);
+    if (!highlight->channels)
+        return false;
+    size_t count = 0;
+    ChannelId channel = 0;
+    for (Route route = {network, from, to}; route_next(&route, &channel);)
+        highlight->channels[count++] = channel;
+    chosen[LAYER_CHANNELS] = chosen_from(highlight->channels, count);
+    return true;
+}
+
+bool highlight_segment(const PathSegment *segment, const Placement *placement, Highlight *highlight,
+                       Chosen traced[LAYER_COUNT], Error *error) {
+    if (!segment)
+        return true;
+    Target target = {TARGET_PAIR, placement_node(placement, segment->rank),
+                     placement_node(placement, segment->peer)};
+    if (!highlight_target(&target, placement, highlight, traced, error))
+        return false;
+    if (segment->kind != SEGMENT_MESSAGE)
+        traced[LAYER_CHANNELS].count = 0;
+    return true;
+}
+
+void highlight_release(Highlight *highlight) {
+    free(highlight->channels);
+}

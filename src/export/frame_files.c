@@ -1,0 +1,225 @@
+#include "export/frame_files.h"
+
+#include "base/mapping.h"
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "base/protected.h"
+#include "draw/png.h"
+#include "formats/common/filename.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct FrameFiles {
+    const char *pattern;
+    size_t count;
+    bool *pending; /* by frame: its hidden file exists */
+};
+
+typedef struct {
+    char text[PATH_MAX];
+} FileName;
+
+/* Names */
+
+static const char digits[] = "0123456789";
+
+/* The length of the place for a number that starts here, or 0. */
+static size_t placeholder_length(const char *at) {
+    size_t width = *at == '%' ? strspn(at + 1, digits) : 0;
+    if (*at != '%' || width > 2 || at[1 + width] != 'd')
+        return 0;
+    unsigned char after = (unsigned char)ascii_lower(at[2 + width]);
+    bool begins_word = (after >= 'a' && after <= 'z') || after > SCHAR_MAX;
+    return begins_word && at[1] != '0' ? 0 : 2 + width;
+}
+
+static size_t literal_length(const char *at) {
+    return at[0] == '%' && at[1] == '%' ? 2 : 1;
+}
+
+bool frame_files_is_pattern(const char *name) {
+    for (const char *at = name; *at; at += literal_length(at))
+        if (placeholder_length(at))
+            return true;
+    return false;
+}
+
+static FileName frame_name(const char *pattern, size_t number) {
+    FileName name = {""};
+    for (const char *at = pattern; *at;) {
+        size_t length = placeholder_length(at);
+        size_t used = strlen(name.text);
+        if (length)
+            snprintf(name.text + used, PATH_MAX - used, "%0*zu", (int)strtol(at + 1, NULL, 10),
+                     number);
+        else if (used + 1 < PATH_MAX)
+            name.text[used] = *at;
+        at += length ? length : literal_length(at);
+    }
+    return name;
+}
+
+static FileName hidden_name(const FrameFiles *files, size_t number) {
+    FileName name = frame_name(files->pattern, number);
+    size_t folder = (size_t)(filename_base(name.text) - name.text);
+    snprintf(name.text + folder, PATH_MAX - folder, ".seecube-%ld-%lx-%zu", (long)getpid(),
+             (unsigned long)(uintptr_t)files, number);
+    return name;
+}
+
+/* A shell's pattern that matches every frame's name, and some others. */
+static FileName wildcard_name(const char *pattern) {
+    static const char any_number[] = "[0-9]*";
+    FileName name = {""};
+    char *out = name.text;
+    for (const char *at = pattern; *at && out + sizeof any_number < name.text + PATH_MAX;) {
+        size_t length = placeholder_length(at);
+        if (length) {
+            out = stpcpy(out, any_number);
+        } else {
+            if (strchr("*?[\\", *at))
+                *out++ = '\\';
+            *out++ = *at;
+        }
+        at += length ? length : literal_length(at);
+    }
+    return name;
+}
+
+/* Whether the path is the name of a frame, and of which. */
+static bool frame_number(const char *pattern, const char *path, size_t *number) {
+    size_t start = 0;
+    for (const char *at = pattern; !placeholder_length(at); at += literal_length(at))
+        start++;
+    if (strlen(path) <= start)
+        return false;
+    *number = 0;
+    for (const char *at = path + start; ascii_is_digit(*at) && *number < UINT32_MAX; at++) {
+        *number = *number * 10 + (size_t)(*at - '0');
+        if (strcmp(frame_name(pattern, *number).text, path) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* What is there already */
+
+static bool is_png(const char *path) {
+    static const char signature[] = "\x89PNG";
+    char head[sizeof signature - 1];
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    bool png = fread(head, sizeof head, 1, file) == 1 && memcmp(head, signature, sizeof head) == 0;
+    fclose(file);
+    return png;
+}
+
+/* A file that has a frame's name is replaced or, if it lies beyond the new sequence, deleted. */
+static bool check_existing(const char *path, size_t number, size_t count, size_t earlier,
+                           Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    if (!protected_check(path, FILE_KIND_OTHER, error))
+        return false;
+    if (!S_ISREG(status.st_mode) || (number >= count && (number >= earlier || !is_png(path))))
+        return FAIL_AT(error, path, 0,
+                       "it has a frame's name, but is not part of an earlier sequence from 0; "
+                       "move it, or choose another name");
+    return access(path, W_OK) == 0 || FAIL_SYSTEM(error, path, "write");
+}
+
+/* The frames that are numbered from 0 with no gap. A name that had to be cut has no number. */
+static size_t earlier_length(const char *pattern) {
+    size_t length = 0;
+    for (;; length++) {
+        FileName name = frame_name(pattern, length);
+        if (strlen(name.text) + 1 == PATH_MAX || access(name.text, F_OK) != 0)
+            return length;
+    }
+}
+
+bool frame_files_survey(const char *pattern, size_t count, size_t *replaced, Error *error) {
+    size_t earlier = earlier_length(pattern);
+    glob_t found = {0};
+    bool ok = glob(wildcard_name(pattern).text, 0, NULL, &found) != GLOB_NOSPACE ||
+              FAIL_AT(error, pattern, 0, "out of memory for the list of frames");
+    *replaced = 0;
+    for (size_t i = 0, number; ok && i < found.gl_pathc; i++) {
+        if (!frame_number(pattern, found.gl_pathv[i], &number))
+            continue;
+        ok = check_existing(found.gl_pathv[i], number, count, earlier, error);
+        ++*replaced;
+    }
+    globfree(&found);
+    return ok;
+}
+
+/* Writing */
+
+FrameFiles *frame_files_open(const char *pattern, size_t count, Error *error) {
+    size_t replaced;
+    if (!frame_files_survey(pattern, count, &replaced, error))
+        return NULL;
+    FrameFiles *files = memory_new(1, sizeof *files, error);
+    if (!files)
+        return NULL;
+    *files = (FrameFiles){pattern, count, memory_new(count, sizeof(bool), error)};
+    if (files->pending)
+        return files;
+    free(files);
+    return NULL;
+}
+
+bool frame_files_write(FrameFiles *files, size_t number, const Canvas *frame, Error *error) {
+    FileName name = frame_name(files->pattern, number);
+    FILE *stream = fopen(hidden_name(files, number).text, "wbxe");
+    if (!stream)
+        return FAIL_SYSTEM(error, name.text, "write");
+    files->pending[number] = true;
+    bool written = canvas_write_png(frame, stream, name.text, error);
+    bool closed = fclose(stream) == 0;
+    return written && (closed || FAIL_SYSTEM(error, name.text, "write"));
+}
+
+/* All earlier frames go before the first new one comes, so that not even a kill mixes them. */
+static bool remove_earlier(const FrameFiles *files, Error *error) {
+    size_t replaced;
+    if (!frame_files_survey(files->pattern, files->count, &replaced, error))
+        return false;
+    for (size_t number = GREATER(replaced, files->count); number-- > 0;) {
+        FileName name = frame_name(files->pattern, number);
+        if (unlink(name.text) != 0 && errno != ENOENT)
+            return FAIL_SYSTEM(error, name.text, "replace");
+    }
+    return true;
+}
+
+bool frame_files_commit(FrameFiles *files, Error *error) {
+    bool ok = mapping_check_all(error) && remove_earlier(files, error);
+    for (size_t number = 0; ok && number < files->count; number++) {
+        FileName name = frame_name(files->pattern, number);
+        ok = rename(hidden_name(files, number).text, name.text) == 0 ||
+             FAIL_SYSTEM(error, name.text, "write");
+        files->pending[number] = !ok;
+    }
+    frame_files_discard(files);
+    return ok;
+}
+
+void frame_files_discard(FrameFiles *files) {
+    if (!files)
+        return;
+    for (size_t number = 0; number < files->count; number++)
+        if (files->pending[number])
+            unlink(hidden_name(files, number).text);
+    free(files->pending);
+    free(files);
+}

@@ -1,0 +1,30 @@
+/* The files of a sequence of frames. They are written under hidden names and take the place of an
+ * earlier sequence all together, so a folder never holds frames of two runs. */
+#ifndef SEECUBE_EXPORT_FRAME_FILES_H
+#define SEECUBE_EXPORT_FRAME_FILES_H
+
+#include "draw/canvas.h"
+
+/* Whether a name has a place for a frame's number: %d, or with a width, as %04d. Where it begins a
+ * word, as in "50%done", it is none, unless the width starts with 0. In a pattern, %% stands for %.
+ */
+bool frame_files_is_pattern(const char *name);
+
+/* Counts the files that a sequence of `count` frames would replace or delete. It deletes the rest
+ * of an earlier sequence: PNG files numbered from 0 with no gap. It fails if any other file would
+ * be left with a frame's name, or if one is an input or read-only. */
+bool frame_files_survey(const char *pattern, size_t count, size_t *replaced, Error *error);
+
+typedef struct FrameFiles FrameFiles;
+
+/* `pattern` is borrowed. */
+FrameFiles *frame_files_open(const char *pattern, size_t count, Error *error);
+
+/* Threads may write different frames at once. */
+bool frame_files_write(FrameFiles *files, size_t number, const Canvas *frame, Error *error);
+
+/* Each frees the FrameFiles. Commit needs every frame to be written. Discard accepts NULL. */
+bool frame_files_commit(FrameFiles *files, Error *error);
+void frame_files_discard(FrameFiles *files);
+
+#endif

@@ -1,0 +1,10 @@
+/* Reads a trace by its description. */
+#ifndef SEECUBE_FORMATS_DESCRIBED_DESCRIBED_H
+#define SEECUBE_FORMATS_DESCRIBED_DESCRIBED_H
+
+#include "formats/described/description.h"
+
+bool described_read(const Description *description, ReaderContext *intake, const char *path,
+                    Error *error);
+
+#endif

@@ -1,0 +1,75 @@
+/* A trace description: how to read a format that Seecube has never seen. See doc/descriptions.md.
+ * Once loaded it does not change, so several threads may read by one. */
+#ifndef SEECUBE_FORMATS_DESCRIBED_DESCRIPTION_H
+#define SEECUBE_FORMATS_DESCRIBED_DESCRIPTION_H
+
+#include "base/map.h"
+#include "formats/common/record.h"
+#include "formats/common/tick.h"
+#include "formats/described/locator.h"
+
+enum {
+    DESCRIPTION_VERSION = 1,
+    DESCRIPTION_MOST_ACTIONS = 4,
+    FIELD_FRACTION = FIELD_COUNT, /* a second part of the time, as a timeval's microseconds */
+    DESCRIBED_FIELD_COUNT,
+};
+
+typedef enum { LAYOUT_UNSET, LAYOUT_TEXT, LAYOUT_BINARY } Layout;
+
+typedef struct {
+    EventKind kind;
+    char *name; /* in place of the record's; may be NULL */
+    char *op;   /* the same */
+} Action;
+
+/* What one value of the event field stands for. */
+typedef struct {
+    Action actions[DESCRIPTION_MOST_ACTIONS];
+    size_t action_count; /* 0: such records are skipped */
+    uint64_t line;       /* where it is listed under [events]; 0 if nowhere */
+    uint64_t fields_line;
+    Locator fields[DESCRIBED_FIELD_COUNT]; /* those that differ for this code */
+} Code;
+
+typedef struct {
+    char *name, *files, *machine, *topology; /* NULL if not given */
+    uint32_t node_count;
+    unsigned flags; /* TRACE_ */
+
+    Layout layout;
+    char separator, decimal;
+    char *comment;
+    uint64_t skip;      /* lines of text, or bytes of a binary file */
+    size_t record_size; /* bytes */
+    bool big_endian;
+    char *magic;
+
+    Tick tick, fraction_tick;
+    Locator fields[DESCRIBED_FIELD_COUNT];
+
+    Code *codes;
+    size_t code_count, code_capacity;
+    Map code_places; /* description_key -> its position in `codes` */
+    bool skips_other_codes;
+
+    /* Values that stand for others, by description_key: 1 + a position in `aliases`. */
+    Map name_aliases, node_aliases;
+    char **aliases;
+    size_t alias_count, alias_capacity;
+    int64_t first_node;
+} Description;
+
+Description *description_load(const char *path, Error *error);
+void description_free(Description *description);
+
+/* Equal for 16, 016 and 0x10, and for MSG_OUT and msg-out. */
+uint64_t description_key(Span value);
+
+/* NULL if the code is not listed. */
+const Code *description_code(const Description *description, Span value);
+
+/* Replaces `*value` if `aliases`, one of the description's two maps, has it. */
+bool description_translate(const Description *description, const Map *aliases, Span *value);
+
+#endif

@@ -1,0 +1,58 @@
+/* Turns the files, folders and archives that the user named into a list of files, each with its
+ * reader. */
+#ifndef SEECUBE_FORMATS_INPUTS_INPUTS_H
+#define SEECUBE_FORMATS_INPUTS_INPUTS_H
+
+#include "formats/formats.h"
+#include "formats/inputs/unpack.h"
+#include "formats/reader.h"
+
+typedef enum {
+    INPUT_TRACE,
+    INPUT_COMPANION,
+    INPUT_EMPTY,   /* nothing in it but blanks and comments */
+    INPUT_STUB,    /* it stops inside its first line, too soon to tell its format */
+    INPUT_ARCHIVE, /* a zip or tar that lies in a folder; one that is named gives way to its files
+                    */
+    INPUT_COPY,    /* of another input */
+    INPUT_UNKNOWN,
+} InputKind;
+
+typedef struct Input {
+    char *path;         /* as the user would write it, or in a working folder */
+    char *real_path;    /* with no links in it */
+    const char *name;   /* the last part of `path` */
+    char *member;       /* "run.zip/run/node3.csv" if it comes from an archive, or NULL */
+    uint64_t size;      /* bytes on disk */
+    uint64_t head_hash; /* of the start of its content */
+    bool named;         /* by the user, and not only found in a folder */
+    bool cut_off;       /* it has no events because its compressed data stops short */
+    bool lacks_mark;    /* it is unknown because it is UTF-16 with no byte-order mark */
+    InputKind kind;
+    const Reader *reader; /* of a trace or a companion; NULL if a description is to read it */
+    const struct Input *original; /* of a copy */
+} Input;
+
+/* How findings name the file. */
+static inline const char *input_label(const Input *input) {
+    return input->member ? input->member : input->name;
+}
+
+/* Zeroed, it is empty and ready. It owns its paths, and the working folders that they lie in. */
+typedef struct {
+    Input *items;
+    size_t count, capacity;
+    Workspace workspace;
+} Inputs;
+
+/* Lists each file once, in an order that depends only on the names. At least one is a trace, and
+ * none that was named is unknown. With a description, `pattern` chooses among a folder's files as
+ * a shell would; it may be NULL. An error may name a working folder: see workspace_rename. */
+bool inputs_gather(const ReadRequest *request, const char *pattern, const Progress *progress,
+                   Inputs *inputs, Error *error);
+void inputs_free(Inputs *inputs);
+
+/* Whether another of the files is a trace whose name differs from this one's only in numbers. */
+bool inputs_in_series(const Inputs *inputs, const Input *input);
+
+#endif

@@ -1,0 +1,91 @@
+/* The syntax of Paje: tokens, and the record layouts that a file declares for itself. */
+#ifndef SEECUBE_FORMATS_PAJE_SYNTAX_H
+#define SEECUBE_FORMATS_PAJE_SYNTAX_H
+
+#include "base/map.h"
+#include "formats/common/foreign.h"
+#include "text/bytewise.h"
+
+typedef enum {
+    PAJE_DEFINE_CONTAINER_TYPE,
+    PAJE_DEFINE_STATE_TYPE,
+    PAJE_DEFINE_EVENT_TYPE,
+    PAJE_DEFINE_VARIABLE_TYPE,
+    PAJE_DEFINE_LINK_TYPE,
+    PAJE_DEFINE_VALUE,
+    PAJE_CREATE_CONTAINER,
+    PAJE_DESTROY_CONTAINER,
+    PAJE_SET_STATE,
+    PAJE_PUSH_STATE,
+    PAJE_POP_STATE,
+    PAJE_RESET_STATE,
+    PAJE_START_LINK,
+    PAJE_END_LINK,
+    PAJE_NEW_EVENT,
+    PAJE_SET_VARIABLE,
+    PAJE_ADD_VARIABLE,
+    PAJE_SUB_VARIABLE,
+    PAJE_TRACE_FILE,
+    PAJE_UNKNOWN_EVENT,
+    PAJE_NO_EVENT, /* a blank line, a comment or part of a layout */
+} PajeEvent;
+
+typedef enum {
+    PAJE_TIME,
+    PAJE_NAME,
+    PAJE_ALIAS,
+    PAJE_TYPE,
+    PAJE_CONTAINER,
+    PAJE_VALUE,
+    PAJE_KEY,
+    PAJE_START, /* a link's container, or for a link type its type */
+    PAJE_END,
+    PAJE_SIZE,
+    PAJE_TAG,
+    PAJE_FILE,
+    PAJE_LINE,
+    PAJE_UNUSED_FIELD,
+    PAJE_FIELD_COUNT
+} PajeField;
+
+enum { PAJE_MOST_FIELDS = 64, PAJE_QUICK_IDS = 256 };
+
+typedef struct {
+    PajeEvent event;
+    uint8_t fields[PAJE_MOST_FIELDS]; /* PajeField */
+    unsigned count;
+    unsigned needed; /* tokens up to the last field that the event cannot do without */
+} PajeLayout;
+
+/* Zeroed, it is empty and ready. */
+typedef struct {
+    PajeLayout *layouts;
+    size_t count, capacity;
+    Map ids;                        /* key of an id to position + 1 */
+    uint32_t quick[PAJE_QUICK_IDS]; /* the same for ids of one or two digits */
+    bool defining;                  /* `draft` is open */
+    PajeLayout draft;
+    uint64_t draft_id;
+} PajeSyntax;
+
+/* A field that the line lacks is empty. The spans point into the line. */
+typedef struct {
+    PajeEvent event;
+    Span fields[PAJE_FIELD_COUNT];
+} PajeRecord;
+
+/* Takes in a line of a layout, or splits a record. */
+LineVerdict paje_parse(PajeSyntax *syntax, const Line *line, PajeRecord *record, Error *error);
+void paje_syntax_free(PajeSyntax *syntax);
+
+uint64_t paje_long_key(Span token);
+
+/* Stands for a token in tables: its bytes if it is short, or else a hash of them. Eight bytes are
+ * read from its start, as they can be in a line. */
+static inline uint64_t paje_key(Span token) {
+    if (token.length > 7)
+        return paje_long_key(token);
+    return __builtin_bswap64(bytewise_load(token.start)) >> 8 >> (56 - 8 * token.length);
+}
+
+#endif

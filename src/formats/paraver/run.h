@@ -1,0 +1,102 @@
+/* Gathers what the lines of a Paraver trace say, which come in no reliable order, and delivers it
+ * rank by rank in the order of time. Large traces are gathered on disk. */
+#ifndef SEECUBE_FORMATS_PARAVER_RUN_H
+#define SEECUBE_FORMATS_PARAVER_RUN_H
+
+#include "base/scratch.h"
+#include "formats/common/lockstep.h"
+#include "formats/paraver/labels.h"
+
+#define PARAVER_NO_PLACE UINT32_MAX
+
+/* In their order at one time: a receive belongs to the call that ends then, and a state or a send
+ * to the one that begins. Enters and leaves keep the order of the file. */
+typedef enum {
+    DEED_ARRIVAL,
+    DEED_RECEIVE,
+    DEED_STATE_END,
+    DEED_ENTER,
+    DEED_LEAVE,
+    DEED_STATE,
+    DEED_POST,
+    DEED_SEND,
+    DEED_INSTANT_RECEIVE, /* at the very time of its send */
+} ParaverRecordKind;
+
+typedef enum {
+    ROOT_NO,
+    ROOT_FLAGGED, /* Extrae says so, which for a gather or a scatter may be wrong */
+    ROOT_CERTAIN,
+} RootClaim;
+
+typedef struct {
+    Nanos time;
+    uint64_t order; /* counts up through the file; for a message it is the id */
+    uint64_t bytes;
+    union {
+        struct {
+            Rank peer;
+            int32_t tag;
+        };
+        struct {
+            uint32_t call, place; /* positions in the labels' calls */
+        };
+    };
+    uint32_t comm;
+    Rank rank;
+    uint16_t thread;
+    uint8_t kind;     /* ParaverRecordKind */
+    uint8_t activity; /* of a state */
+    uint8_t root;     /* RootClaim */
+    bool is_mpi;
+    bool only_receives; /* in an allgatherv or an alltoallv: it is in place, or has nothing to send
+                         */
+    bool is_posted;     /* of a post and its receive, which `order` ties */
+} ParaverRecord;
+
+typedef struct {
+    uint32_t id, size;
+    Rank *members;
+    Lockstep calls;
+    Rank caller; /* the rank being gone through, and its calls so far */
+    size_t call_count;
+    bool is_sound;
+    Map sent_in; /* the numbers, from 1, of the v and w calls in which a member has a sent size */
+} ParaverComm;
+
+typedef struct {
+    size_t deed_count;
+    TimeRange life; /* from its first record to its last; `from` is NANOS_NEVER if it has none */
+} ParaverRank;
+
+/* Set `intake` and `labels`, and zero the rest. */
+typedef struct {
+    ReaderContext *intake;
+    const ParaverLabels *labels;
+    ParaverRank *ranks;
+    uint32_t rank_count;
+    Scratch deeds;
+    Map comm_positions;
+    ParaverComm *comms;
+    size_t comm_count, comm_capacity;
+    Nanos start; /* the earliest time of any record, a rank's or not */
+    bool is_cut; /* it was cut from a longer trace, perhaps in the middle of a collective */
+} ParaverRun;
+
+bool paraver_run_begin(ParaverRun *run, uint64_t rank_count, Error *error);
+
+/* Takes over `members`, also on failure. */
+bool paraver_run_add_comm(ParaverRun *run, uint32_t id, Rank *members, uint32_t size, Error *error);
+
+/* The rank has a record at this time. */
+void paraver_run_note_time(ParaverRun *run, Rank rank, Nanos time);
+bool paraver_run_add(ParaverRun *run, const ParaverRecord *deed, Error *error);
+
+/* Sets the bytes and the root of a deed that enters a collective, from what Extrae records. */
+void paraver_run_describe_collective(const ParaverRun *run, ParaverRecord *deed, uint64_t sent,
+                                     uint64_t received, bool is_flagged_root);
+
+bool paraver_run_deliver(ParaverRun *run, Error *error);
+void paraver_run_free(ParaverRun *run);
+
+#endif

@@ -1,0 +1,167 @@
+/* Building an index: once the flights are planned, one pass over the trace, through an interpreter
+ * into a recorder. The two work side by side, with a relay between them. */
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "index/index_parts.h"
+#include "index/recorder.h"
+#include "index/relay.h"
+#include "model/collectives.h"
+
+#include <stdlib.h>
+
+enum {
+    STEPS_A_REPORT = 1 << 15,
+    RUNS_A_REPORT = 1 << 4,
+    RUNS_A_RELEASE = 1 << 9,
+    EVENTS_A_BACKWARD_STEP = 1 << 13,
+};
+
+typedef struct {
+    const Trace *trace;
+    const TraceInfo *info;
+    const Model *model;
+    const Progress *progress;
+    EventReader *events;
+    MessageReader *messages;
+    uint64_t *ends; /* by rank: one past the number of its last event */
+    Scratch modelled;
+    size_t modelled_done;
+    Nanos next_modelled; /* its send, or NANOS_NEVER */
+    Planner *planner;
+    Regions *regions;
+    Recorder *recorder;
+    Relay *relay;
+    Interpreter *interpreter;
+} Build;
+
+static bool read_run(Build *build, EventRun *run, Error *error) {
+    *run = (EventRun){
+        .info = build->info, .first = event_reader_position(build->events), .ends = build->ends};
+    Next next = event_reader_next_run(build->events, &run->events, &run->count, error);
+    if (next == NEXT_END)
+        return FAIL(error, "the merged trace is damaged: it has fewer events than it says");
+    return next == NEXT_ITEM;
+}
+
+/* Reads from the end until every rank has been met, which is seldom far. */
+static bool find_last_events(Build *build, Error *error) {
+    const TraceInfo *info = build->info;
+    uint64_t missing = (uint64_t)info->rank_count + (info->flags & TRACE_HAS_HOST ? 1 : 0);
+    for (uint64_t end = info->event_count, start; end > 0 && missing > 0; end = start) {
+        start = (end - 1) / EVENTS_A_BACKWARD_STEP * EVENTS_A_BACKWARD_STEP;
+        if (!progress_step(build->progress, "Indexing", 0, info->event_count, error) ||
+            !event_reader_seek(build->events, start, error))
+            return false;
+        for (EventRun run; event_reader_position(build->events) < end;) {
+            if (!read_run(build, &run, error))
+                return false;
+            for (size_t i = 0; i < run.count; i++) {
+                uint64_t *known = &build->ends[rank_number(run.events[i].rank, info->rank_count)];
+                missing -= *known == 0 && missing > 0;
+                *known = GREATER(*known, run.first + i + 1);
+            }
+        }
+    }
+    return event_reader_seek(build->events, 0, error);
+}
+
+static bool report(const Build *build, Error *error) {
+    return progress_step(build->progress, "Indexing", event_reader_position(build->events),
+                         build->info->event_count, error);
+}
+
+/* Adds the modelled messages that are sent before `time`. */
+static bool add_modelled(Build *build, Nanos time, Error *error) {
+    const ModelledMessage *modelled = build->modelled.bytes;
+    size_t count = build->modelled.size / sizeof *modelled, next = build->modelled_done;
+    for (; next < count && modelled[next].send < time; next++) {
+        Message message = collectives_message(&modelled[next]);
+        message.region = regions_shown(build->regions)[message.source].name;
+        if (!interpreter_add_message(build->interpreter, build->info, &message, error) ||
+            (next % STEPS_A_REPORT == 0 && !report(build, error)))
+            return false;
+    }
+    build->modelled_done = next;
+    build->next_modelled = next < count ? modelled[next].send : NANOS_NEVER;
+    return true;
+}
+
+/* Modelled messages come in between, after the events of their time. */
+static bool add_run(Build *build, EventRun run, Error *error) {
+    while (build->next_modelled < run.events[run.count - 1].time) {
+        EventRun before = run;
+        for (before.count = 0; run.events[before.count].time <= build->next_modelled;)
+            before.count++;
+        run.events += before.count;
+        run.first += before.count;
+        run.count -= before.count;
+        if (!interpreter_add_run(build->interpreter, before, build->messages, error) ||
+            !add_modelled(build, run.events[0].time, error))
+            return false;
+    }
+    return interpreter_add_run(build->interpreter, run, build->messages, error);
+}
+
+static bool interpret(Build *build, Error *error) {
+    for (uint64_t runs = 0; event_reader_position(build->events) < build->info->event_count;
+         runs++) {
+        EventRun run;
+        if ((runs % RUNS_A_REPORT == 0 && !report(build, error)) || !read_run(build, &run, error) ||
+            !add_run(build, run, error))
+            return false;
+        if (runs % RUNS_A_RELEASE == RUNS_A_RELEASE - 1) {
+            trace_release(build->trace);
+            planner_release(build->planner);
+        }
+    }
+    return add_modelled(build, NANOS_NEVER, error) && interpreter_finish(build->interpreter, error);
+}
+
+static bool record(void *context, const Change *changes, size_t count, Error *error) {
+    return recorder_add(context, changes, count, error);
+}
+
+static bool build_image(Build *build, Scratch *image, Error *error) {
+    if (!planner_plan(build->planner, build->trace, build->progress, error))
+        return false;
+    recorder_set_basis(build->recorder, planner_basis(build->planner));
+    return find_last_events(build, error) &&
+           (!build->model->model_collectives ||
+            collectives_expand(build->trace, build->progress, &build->modelled, error)) &&
+           interpret(build, error) && relay_finish(build->relay, error) &&
+           recorder_finish(build->recorder, build->regions, image, error);
+}
+
+bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *image,
+                 Error *error) {
+    const TraceInfo *info = trace_info(trace);
+    Build build = {
+        .trace = trace,
+        .info = info,
+        .model = model,
+        .progress = progress,
+        .events = event_reader_new(trace, error),
+        .messages = message_reader_new(trace, error),
+        .ends = memory_new((size_t)info->rank_count + 1, sizeof *build.ends, error),
+        .planner = planner_new(model, error),
+        .regions = regions_new(info->rank_count, error),
+        .recorder = recorder_new(trace, model, error),
+    };
+    if (build.events && build.messages && build.ends && build.planner && build.regions &&
+        build.recorder)
+        build.relay = relay_new(record, build.recorder, error);
+    if (build.relay)
+        build.interpreter =
+            interpreter_new(model, build.planner, build.regions, relay_pass, build.relay, error);
+    bool built = build.interpreter && build_image(&build, image, error);
+    interpreter_free(build.interpreter);
+    relay_free(build.relay);
+    recorder_free(build.recorder);
+    regions_free(build.regions);
+    planner_free(build.planner);
+    scratch_free(&build.modelled);
+    free(build.ends);
+    message_reader_free(build.messages);
+    event_reader_free(build.events);
+    return built;
+}

@@ -1,0 +1,249 @@
+#include "index/checkpoint.h"
+
+/* A checkpoint is the tally, every rank, and three lists: the nodes and channels in use and the
+ * messages under way. A list is rows, a batch at a time, and ends with a batch of none. */
+enum { SENT, RECEIVED = 2, ADDRESSED = 4, COMPUTING = 6, WAITING = 8, NODE = 10, NODE_COLUMNS };
+enum { FLIGHTS, OVERLAP = 2, BYTES, TOTAL_MESSAGES, TOTAL_BYTES, CHANNEL, CHANNEL_COLUMNS };
+enum { AGE = DEPARTURE_COLUMNS, SENDS_SINCE, AT, PHASE, LEG };
+enum { LEG_DURATION = LEG, LEG_BYTES, LEG_REST, LATER_BYTES, SLOT, FLIGHT_COLUMNS };
+_Static_assert((int)FLIGHT_COLUMNS <= (int)MOST_COLUMNS, "a flight must fit in a row");
+
+/* With its share of a batch's overhead. The room of the tally's items covers each list's last. */
+enum { ITEM_MOST_BYTES = ROW_MOST_BYTES + 2 * VARINT_MOST_BYTES };
+
+static uint64_t count_members(const Bitset *set) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < set->word_count; i++)
+        count += set->words[i] ? (uint64_t)__builtin_popcountll(set->words[i]) : 0;
+    return count;
+}
+
+uint64_t checkpoint_items(const Cursor *cursor) {
+    return TALLY_BINS + cursor->model->placement.rank_count + count_members(&cursor->used_nodes) +
+           count_members(&cursor->used_channels) + count_members(&cursor->live_slots);
+}
+
+/* Fills a column with the next members of a set. False when there are none. */
+static bool next_batch(BitsetWalk *walk, Rows *rows, size_t column) {
+    size_t count = 0;
+    for (uint32_t number; count < MOST_ROWS && bitset_next(walk, &number);)
+        rows->cells[column][count++] = number;
+    rows->count = count;
+    return count > 0;
+}
+
+/* The last column holds numbers, and one that is not below `limit` overruns the reader. */
+static bool get_batch(VarintReader *reader, Rows *rows, size_t columns, uint64_t limit) {
+    uint64_t highest = 0;
+    for (size_t row = rows_get(reader, rows, columns); row-- > 0;)
+        highest = GREATER(highest, rows->cells[columns - 1][row]);
+    reader->overrun |= rows->count > 0 && highest >= limit;
+    return rows->count > 0 && !reader->overrun;
+}
+
+/* Traffic and integrals take two columns each. */
+static inline void put_traffic(Rows *rows, size_t column, size_t row, Traffic traffic) {
+    rows->cells[column][row] = traffic.messages;
+    rows->cells[column + 1][row] = traffic.bytes;
+}
+
+static inline Traffic get_traffic(const Rows *rows, size_t column, size_t row) {
+    return (Traffic){rows->cells[column][row], rows->cells[column + 1][row]};
+}
+
+static inline void put_integral(Rows *rows, size_t column, size_t row, Integral integral,
+                                Nanos time) {
+    rows->cells[column][row] = integral.level;
+    rows->cells[column + 1][row] = integral_at(integral, time);
+}
+
+static inline Integral get_integral(const Rows *rows, size_t column, size_t row, Nanos time) {
+    uint64_t level = rows->cells[column][row];
+    return (Integral){level, rows->cells[column + 1][row] - level * (uint64_t)time};
+}
+
+static uint8_t *put_ranks(uint8_t *out, const Cursor *cursor) {
+    for (uint32_t rank = 0; rank <= cursor->model->placement.rank_count; rank++) {
+        RankRegion region = cursor->regions[rank];
+        out = varint_put(out, (uint64_t)region.frame * ACTIVITY_COUNT + cursor->activities[rank]);
+        if (region.frame)
+            out = varint_put(out, region.name);
+    }
+    return out;
+}
+
+static void get_ranks(VarintReader *reader, Cursor *cursor) {
+    for (uint32_t rank = 0; rank <= cursor->model->placement.rank_count; rank++) {
+        uint64_t both = varint_get(reader);
+        cursor->activities[rank] = (uint8_t)(both % ACTIVITY_COUNT);
+        if (both >= ACTIVITY_COUNT)
+            cursor->regions[rank] =
+                (RankRegion){(uint32_t)(both / ACTIVITY_COUNT), (NameId)varint_get(reader)};
+    }
+}
+
+static uint8_t *put_nodes(uint8_t *out, const Cursor *cursor, Nanos time) {
+    Rows rows;
+    for (BitsetWalk walk = {&cursor->used_nodes}; next_batch(&walk, &rows, NODE);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            const NodeState *node = &cursor->nodes[rows.cells[NODE][row]];
+            put_traffic(&rows, SENT, row, node->sent);
+            put_traffic(&rows, RECEIVED, row, node->received);
+            put_traffic(&rows, ADDRESSED, row, node->addressed);
+            put_integral(&rows, COMPUTING, row, node->computing, time);
+            put_integral(&rows, WAITING, row, node->waiting, time);
+        }
+        out = rows_put(out, &rows, NODE_COLUMNS);
+    }
+    return rows_put(out, &rows, NODE_COLUMNS);
+}
+
+static void get_nodes(VarintReader *reader, Cursor *cursor, Nanos time) {
+    uint64_t limit = (uint64_t)cursor->model->placement.network.node_count + 1;
+    for (Rows rows; get_batch(reader, &rows, NODE_COLUMNS, limit);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            NodeId id = (NodeId)rows.cells[NODE][row];
+            cursor->nodes[id] = (NodeState){
+                .sent = get_traffic(&rows, SENT, row),
+                .received = get_traffic(&rows, RECEIVED, row),
+                .addressed = get_traffic(&rows, ADDRESSED, row),
+                .computing = get_integral(&rows, COMPUTING, row, time),
+                .waiting = get_integral(&rows, WAITING, row, time),
+            };
+            bitset_add(&cursor->used_nodes, id);
+        }
+    }
+}
+
+/* The flight time less the busy time is 0 where flights never overlapped, so that is what is
+ * stored. This takes either the busy base or that overlap, and gives the other. */
+static inline uint64_t overlap_or_base(Integral flights, uint64_t either, Nanos time) {
+    return flights.base - either + (flights.level - (flights.level > 0)) * (uint64_t)time;
+}
+
+static uint8_t *put_channels(uint8_t *out, const Cursor *cursor, Nanos time) {
+    Rows rows;
+    for (BitsetWalk walk = {&cursor->used_channels}; next_batch(&walk, &rows, CHANNEL);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            const ChannelState *channel = &cursor->channels[rows.cells[CHANNEL][row]];
+            put_integral(&rows, FLIGHTS, row, channel->flights, time);
+            rows.cells[OVERLAP][row] = overlap_or_base(channel->flights, channel->busy_base, time);
+            rows.cells[BYTES][row] = channel->bytes;
+            rows.cells[TOTAL_MESSAGES][row] = channel->total_messages;
+            rows.cells[TOTAL_BYTES][row] = channel->total_bytes;
+        }
+        out = rows_put(out, &rows, CHANNEL_COLUMNS);
+    }
+    return rows_put(out, &rows, CHANNEL_COLUMNS);
+}
+
+static void get_channels(VarintReader *reader, Cursor *cursor, Nanos time) {
+    uint64_t limit = cursor->model->placement.network.channel_slots;
+    for (Rows rows; get_batch(reader, &rows, CHANNEL_COLUMNS, limit);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            ChannelId id = (ChannelId)rows.cells[CHANNEL][row];
+            Integral flights = get_integral(&rows, FLIGHTS, row, time);
+            cursor->channels[id] = (ChannelState){
+                .flights = flights,
+                .busy_base = overlap_or_base(flights, rows.cells[OVERLAP][row], time),
+                .bytes = rows.cells[BYTES][row],
+                .total_messages = rows.cells[TOTAL_MESSAGES][row],
+                .total_bytes = rows.cells[TOTAL_BYTES][row],
+            };
+            bitset_add(&cursor->used_channels, id);
+        }
+    }
+    bitset_copy(&cursor->changed_channels, &cursor->used_channels);
+}
+
+/* Most flights are a single leg. Each cell holds how the leg differs from that, and is then 0. */
+static void put_leg(Rows *rows, size_t row, const LiveFlight *flight) {
+    const Departure *departure = &flight->departure;
+    uint64_t end = (uint64_t)flight->send + (uint64_t)(departure->held + departure->duration);
+    bool flies = flight->phase == PHASE_IN_FLIGHT;
+    rows->cells[LEG_DURATION][row] =
+        flies ? (uint64_t)(departure->duration - flight->leg.duration) : 0;
+    rows->cells[LEG_BYTES][row] = flies ? departure->bytes - flight->leg.bytes : 0;
+    rows->cells[LEG_REST][row] = flies ? end - (uint64_t)flight->leg_end : 0;
+    rows->cells[LATER_BYTES][row] = flies ? flight->later_bytes : 0;
+}
+
+static void get_leg(const Rows *rows, size_t row, LiveFlight *flight) {
+    const Departure *departure = &flight->departure;
+    uint64_t end = (uint64_t)flight->send + (uint64_t)(departure->held + departure->duration);
+    flight->leg.duration =
+        (Nanos)(((uint64_t)departure->duration - rows->cells[LEG_DURATION][row]) & NANOS_LIMIT);
+    flight->leg.bytes = departure->bytes - rows->cells[LEG_BYTES][row];
+    flight->leg_end = (Nanos)(end - rows->cells[LEG_REST][row]);
+    flight->later_bytes = rows->cells[LATER_BYTES][row];
+}
+
+static uint8_t *put_flights(uint8_t *out, const Cursor *cursor, Nanos time) {
+    Rows rows;
+    out = varint_put(out, cursor->flights_started);
+    for (BitsetWalk walk = {&cursor->live_slots}; next_batch(&walk, &rows, SLOT);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            const LiveFlight *flight = &cursor->flights[rows.cells[SLOT][row]];
+            departure_put(&rows, row, &flight->departure);
+            rows.cells[AGE][row] = (uint64_t)(time - flight->send);
+            rows.cells[SENDS_SINCE][row] = cursor->flights_started - flight->sequence;
+            rows.cells[AT][row] = flight->at;
+            rows.cells[PHASE][row] = flight->phase;
+            put_leg(&rows, row, flight);
+        }
+        out = rows_put(out, &rows, FLIGHT_COLUMNS);
+    }
+    return rows_put(out, &rows, FLIGHT_COLUMNS);
+}
+
+static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Error *error) {
+    const Placement *placement = &cursor->model->placement;
+    cursor->flights_started = varint_get(reader);
+    for (Rows rows; get_batch(reader, &rows, FLIGHT_COLUMNS, cursor->most_slots);) {
+        for (size_t row = 0; row < rows.count; row++) {
+            uint32_t slot = (uint32_t)rows.cells[SLOT][row];
+            Applied taken = cursor_take_slot(cursor, slot, error);
+            if (taken != APPLIED)
+                return taken;
+            LiveFlight *flight = &cursor->flights[slot];
+            if (!departure_get(&rows, row, placement->rank_count, &flight->departure) ||
+                rows.cells[AGE][row] > (uint64_t)time || rows.cells[PHASE][row] > PHASE_QUEUED ||
+                rows.cells[AT][row] >= placement->network.node_count) {
+                bitset_remove(&cursor->live_slots, slot);
+                return APPLY_IMPOSSIBLE;
+            }
+            flight->send = time - (Nanos)rows.cells[AGE][row];
+            flight->sequence = cursor->flights_started - rows.cells[SENDS_SINCE][row];
+            flight->at = (NodeId)rows.cells[AT][row];
+            flight->to = cursor_route(cursor, &flight->departure).to;
+            flight->phase = (Phase)rows.cells[PHASE][row];
+            get_leg(&rows, row, flight);
+            cursor_restore_backlog(cursor, flight);
+        }
+    }
+    return reader->overrun ? APPLY_IMPOSSIBLE : APPLIED;
+}
+
+bool checkpoint_write(ImageWriter *writer, StreamPlace place, const Cursor *cursor, Error *error) {
+    uint8_t *out = image_begin_part(writer, checkpoint_items(cursor) * ITEM_MOST_BYTES, error);
+    if (!out)
+        return false;
+    for (size_t i = 0; i < TALLY_BINS; i++)
+        out = varint_put(varint_put(out, cursor->tally.sizes[i]), cursor->tally.latencies[i]);
+    out = put_ranks(out, cursor);
+    out = put_nodes(out, cursor, place.time);
+    out = put_channels(out, cursor, place.time);
+    out = put_flights(out, cursor, place.time);
+    return image_end_part(writer, out, SERIES_CHECKPOINTS, place, error);
+}
+
+Applied checkpoint_read(VarintReader *reader, Nanos time, Cursor *cursor, Error *error) {
+    for (size_t i = 0; i < TALLY_BINS; i++) {
+        cursor->tally.sizes[i] = varint_get(reader);
+        cursor->tally.latencies[i] = varint_get(reader);
+    }
+    get_ranks(reader, cursor);
+    get_nodes(reader, cursor, time);
+    get_channels(reader, cursor, time);
+    return get_flights(reader, cursor, time, error);
+}

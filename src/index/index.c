@@ -1,0 +1,149 @@
+#include "index/index_parts.h"
+
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "index/distribution.h"
+#include "index/pairs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+ImageSource index_source(const Trace *trace, const Model *model) {
+    const TraceInfo *info = trace_info(trace);
+    return (ImageSource){model->key, info->event_count, info->message_count,
+                         model->placement.rank_count, model->placement.network.channel_slots};
+}
+
+/* NEXT_END if the trace holds no image of this version and model. */
+static Next open_stored(const Trace *trace, const Model *model, Image *image, Error *error) {
+    size_t size = 0;
+    const void *stored = trace_stored_index(trace, &size);
+    if (!image_is_current(stored, size))
+        return NEXT_END;
+    if (!image_open(image, stored, size, trace_name(trace), error))
+        return NEXT_FAILED;
+    ImageSource source = index_source(trace, model);
+    return memcmp(&source, &image->header.source, sizeof source) == 0 ? NEXT_ITEM : NEXT_END;
+}
+
+static bool find_image(Index *index, const Progress *progress, Error *error) {
+    Next stored = open_stored(index->trace, index->model, &index->image, error);
+    if (stored != NEXT_END)
+        return stored == NEXT_ITEM;
+    return index_build(index->trace, index->model, progress, &index->built, error) &&
+           image_open(&index->image, index->built.bytes, index->built.size,
+                      trace_name(index->trace), error);
+}
+
+bool index_find_flight_basis(const Trace *trace, const Model *model, const Progress *progress,
+                             FlightBasis *basis, Error *error) {
+    Image image;
+    Next stored = open_stored(trace, model, &image, error);
+    if (stored == NEXT_ITEM)
+        *basis = image.header.flights;
+    if (stored != NEXT_END)
+        return stored == NEXT_ITEM;
+    Planner *planner = planner_new(model, error);
+    bool ok = planner && planner_plan(planner, trace, progress, error);
+    if (ok)
+        *basis = *planner_basis(planner);
+    planner_free(planner);
+    return ok;
+}
+
+/* The header's checksum covers the model and every part, but those hold names only by number. */
+void index_take_fingerprint(Index *index) {
+    const Names *names = trace_info(index->trace)->names;
+    uint64_t hash = index->closing.header.checksum;
+    for (NameId id = 1; id < names_count(names); id++)
+        hash = XXH3_64bits_withSeed(names_text(names, id), strlen(names_text(names, id)), hash);
+    index->fingerprint = hash;
+}
+
+Index *index_open(const Trace *trace, const Model *model, const Progress *progress, Error *error) {
+    Index *index = memory_new(1, sizeof *index, error);
+    if (!index)
+        return NULL;
+    index->trace = trace;
+    index->model = model;
+    index->pairs = pair_index_new(false, error);
+    if (!index->pairs || !find_image(index, progress, error)) {
+        index_close(index);
+        return NULL;
+    }
+    index->closing = index->image;
+    index_take_fingerprint(index);
+    return index;
+}
+
+void index_close(Index *index) {
+    if (!index)
+        return;
+    pair_index_free(index->pairs);
+    image_views_close(&index->views);
+    scratch_free(&index->built);
+    free(index);
+}
+
+const Trace *index_trace(const Index *index) {
+    return index->trace;
+}
+
+const Model *index_model(const Index *index) {
+    return index->model;
+}
+
+const FlightBasis *index_flight_basis(const Index *index) {
+    return &index->closing.header.flights;
+}
+
+uint64_t index_fingerprint(const Index *index) {
+    return index->fingerprint;
+}
+
+const void *index_image(const Index *index, size_t *size) {
+    *size = index->image.size;
+    return index->image.bytes;
+}
+
+Nanos index_window_of(const Model *model) {
+    return GREATER((model->range.to - model->range.from) / 100, 1);
+}
+
+Nanos index_default_window(const Index *index) {
+    Nanos least = trace_info(index->trace)->growing ? INDEX_LEAST_LIVE_WINDOW : 1;
+    return GREATER(index_window_of(index->model), least);
+}
+
+Nanos index_telling_time(const Index *index) {
+    return index->closing.header.telling_time;
+}
+
+bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
+                        Error *error) {
+    if (parameter_get(parameter)->object == OBJECT_PAIR)
+        return pairs_distribution(index, parameter, distribution, error);
+    return distribution_read(&index->closing, parameter, distribution, error);
+}
+
+bool index_distribution_over(const Index *index, ParameterId parameter, Nanos window,
+                             Distribution *distribution, Error *error) {
+    const Parameter *about = parameter_get(parameter);
+    Nanos usual = index_default_window(index);
+    if (!index_distribution(index, parameter, distribution, error))
+        return false;
+    if (!about->windowed || window <= 0 || window >= usual || distribution->most <= 0)
+        return true;
+    Distribution ceiling = {.most = about->type == TYPE_FRACTION ? 1 : HUGE_VAL};
+    if (parameter == PARAM_CHANNEL_RATE)
+        ceiling.most = index_flight_basis(index)->speed.bandwidth;
+    if (parameter == PARAM_CHANNEL_LOAD &&
+        !index_distribution(index, PARAM_CHANNEL_MESSAGES, &ceiling, error))
+        return false;
+    double gain = CLAMPED(ceiling.most / distribution->most, 1, (double)usual / (double)window);
+    distribution->least *= gain;
+    distribution->most *= gain;
+    return true;
+}

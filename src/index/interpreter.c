@@ -1,0 +1,318 @@
+#include "index/interpreter.h"
+
+#include "base/event_queue.h"
+#include "base/hints.h"
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "index/stream.h"
+
+#include <stdlib.h>
+
+#define NO_SLOT UINT32_MAX
+
+/* A message that is under way. */
+typedef struct {
+    Nanos start, end;
+    Nanos receive; /* NANOS_NEVER if it is unknown */
+    uint64_t bytes;
+    uint64_t turn;      /* an appointment of an earlier turn no longer holds */
+    uint32_t leg, legs; /* those that have begun, and all */
+    uint32_t next_free;
+    ChangeKind next;
+    bool by_hops; /* a leg is a hop, as with store and forward; else it is a step of `pace` */
+    bool is_open; /* its receive will be told when it comes */
+    RateCurve pace;
+} Slot;
+
+struct Interpreter {
+    const Model *model;
+    const Planner *planner;
+    Regions *regions;
+    const RankRegion *shown;
+    ChangeSink sink;
+    void *context;
+    Nanos now;
+    uint8_t *activities; /* by rank */
+    EventQueue agenda;
+    Slot *slots;
+    size_t slot_count, slot_capacity;
+    uint32_t free_slot;
+    size_t change_count;
+    Change changes[BLOCK_CHANGES];
+};
+
+Interpreter *interpreter_new(const Model *model, const Planner *planner, Regions *regions,
+                             ChangeSink sink, void *context, Error *error) {
+    Interpreter *self = memory_new(1, sizeof *self, error);
+    if (!self)
+        return NULL;
+    *self = (Interpreter){
+        model, planner, regions, regions_shown(regions), sink, context, .free_slot = NO_SLOT};
+    self->activities = memory_new((size_t)model->placement.rank_count + 1, 1, error);
+    if (self->activities)
+        return self;
+    free(self);
+    return NULL;
+}
+
+void interpreter_free(Interpreter *interpreter) {
+    if (!interpreter)
+        return;
+    free(interpreter->activities);
+    free(interpreter->slots);
+    event_queue_free(&interpreter->agenda);
+    free(interpreter);
+}
+
+/* The caller fills in what the kind adds, and then calls end_change. */
+static Change *begin_change(Interpreter *self, ChangeKind kind, uint32_t subject) {
+    Change *change = &self->changes[self->change_count];
+    change->time = self->now;
+    change->kind = kind;
+    change->subject = subject;
+    return change;
+}
+
+INLINED bool end_change(Interpreter *self, Error *error) {
+    if (++self->change_count < BLOCK_CHANGES)
+        return true;
+    self->change_count = 0;
+    return self->sink(self->context, self->changes, BLOCK_CHANGES, error);
+}
+
+/* Where so many legs of a flight end, and how many of its bytes are through by then. */
+static inline Leg progress_after(const Slot *slot, uint32_t legs) {
+    if (legs == 0 || legs == slot->legs)
+        return legs ? (Leg){slot->end - slot->start, slot->bytes} : (Leg){0};
+    if (slot->by_hops)
+        return (Leg){nanos_scale(slot->end - slot->start, legs, slot->legs)};
+    return (Leg){slot->pace.points[legs - 1].time - slot->start, slot->pace.points[legs - 1].bytes};
+}
+
+static inline bool plan_change(Interpreter *self, uint32_t number, ChangeKind kind, Nanos time,
+                               Error *error) {
+    Slot *slot = &self->slots[number];
+    slot->next = kind;
+    return time == NANOS_NEVER ||
+           event_queue_add(&self->agenda, (QueueEntry){time, slot->turn, number}, error);
+}
+
+static inline bool plan_end_of_leg(Interpreter *self, uint32_t number, Error *error) {
+    const Slot *slot = &self->slots[number];
+    ChangeKind kind = slot->leg < slot->legs       ? slot->by_hops ? CHANGE_HOP : CHANGE_PACE
+                      : slot->receive <= slot->end ? CHANGE_DELIVER
+                      : slot->receive != NANOS_NEVER || slot->is_open ? CHANGE_ARRIVE
+                                                                      : CHANGE_END;
+    return plan_change(self, number, kind, slot->start + progress_after(slot, slot->leg).duration,
+                       error);
+}
+
+/* Makes the next change of a message now, and plans the one after. */
+static inline bool step_message(Interpreter *self, uint32_t number, Error *error) {
+    Slot *slot = &self->slots[number];
+    Change *change = begin_change(self, slot->next, number);
+    if (change_frees_slot(change)) {
+        slot->next_free = self->free_slot;
+        self->free_slot = number;
+        return end_change(self, error);
+    }
+    if (slot->next == CHANGE_ARRIVE)
+        return end_change(self, error) &&
+               plan_change(self, number, CHANGE_RECEIVE, slot->receive, error);
+    Leg before = progress_after(slot, slot->leg), after = progress_after(slot, slot->leg + 1);
+    change->leg = (Leg){after.duration - before.duration,
+                        slot->by_hops ? slot->bytes : after.bytes - before.bytes};
+    slot->leg++;
+    return end_change(self, error) && plan_end_of_leg(self, number, error);
+}
+
+static bool keep_appointment(Interpreter *self, Error *error) {
+    QueueEntry due = event_queue_take(&self->agenda);
+    self->now = due.time;
+    return due.detail != self->slots[due.subject].turn || step_message(self, due.subject, error);
+}
+
+static inline bool advance(Interpreter *self, Nanos time, Error *error) {
+    if (time < self->now || time > NANOS_LIMIT)
+        return FAIL(error, "the merged trace is damaged: its times are out of order");
+    while (event_queue_next_time(&self->agenda) <= time)
+        if (!keep_appointment(self, error))
+            return false;
+    self->now = time;
+    return true;
+}
+
+static bool take_slot(Interpreter *self, uint32_t *number, Error *error) {
+    if (self->free_slot != NO_SLOT) {
+        *number = self->free_slot;
+        self->free_slot = self->slots[*number].next_free;
+        return true;
+    }
+    if (self->slot_count == NO_SLOT)
+        return FAIL(error, "more than 2^32 messages are under way at once");
+    *number = (uint32_t)self->slot_count++;
+    if (!ARRAY_RESERVE(self->slots, self->slot_capacity, self->slot_count, error))
+        return false;
+    self->slots[*number].turn = 0;
+    return true;
+}
+
+static inline void adopt_plan(const Interpreter *self, Slot *slot, const Message *message,
+                              const FlightPlan *plan) {
+    slot->start = plan->start;
+    slot->end = plan->end;
+    slot->leg = 0;
+    slot->legs = 1;
+    slot->by_hops = self->model->machine->store_and_forward;
+    if (slot->by_hops) {
+        uint32_t hops =
+            placement_hops(&self->model->placement, message->source, message->destination);
+        slot->legs = GREATER(hops, 1);
+    } else if (plan->pace) {
+        slot->pace = *plan->pace;
+        slot->legs += slot->pace.count;
+    }
+}
+
+static inline bool send_message(Interpreter *self, const TraceInfo *info, const Message *message,
+                                bool is_open, uint32_t *number, Error *error) {
+    if (!advance(self, message->send, error) || !take_slot(self, number, error))
+        return false;
+    FlightPlan plan = planner_flight(self->planner, info, message);
+    Slot *slot = &self->slots[*number];
+    bool modelled = message->id == MESSAGE_NONE, planned = plan.start != NANOS_NEVER;
+    adopt_plan(self, slot, message, &plan);
+    slot->bytes = message->bytes;
+    slot->receive = modelled ? plan.end : message->receive;
+    slot->is_open = is_open;
+    bool launched = plan.start == message->send && slot->legs == 1;
+    uint32_t rank_count = self->model->placement.rank_count;
+    begin_change(self, CHANGE_SEND, *number)->departure = (Departure){
+        .origin = modelled ? (uint64_t)message->region << 32 | message->comm : message->id,
+        .bytes = message->bytes,
+        .held = planned ? plan.start - message->send : 0,
+        .duration = plan.end - plan.start,
+        .source = rank_number(message->source, rank_count),
+        .destination = rank_number(message->destination, rank_count),
+        .tag = message->tag,
+        .basis = (uint8_t)plan.basis,
+        .modelled = modelled,
+        .launched = launched,
+        .open = !planned,
+    };
+    slot->leg = launched;
+    return end_change(self, error) &&
+           (launched ? plan_end_of_leg(self, *number, error)
+                     : plan_change(self, *number, CHANGE_LAUNCH, plan.start, error));
+}
+
+bool interpreter_add_message(Interpreter *interpreter, const TraceInfo *info,
+                             const Message *message, Error *error) {
+    uint32_t slot;
+    return !planner_selects(interpreter->planner, info, message) ||
+           send_message(interpreter, info, message, false, &slot, error);
+}
+
+bool interpreter_open_message(Interpreter *interpreter, const TraceInfo *info,
+                              const Message *message, uint32_t *slot, Error *error) {
+    return send_message(interpreter, info, message, true, slot, error);
+}
+
+bool interpreter_review_message(Interpreter *interpreter, const TraceInfo *info,
+                                const Message *message, uint32_t slot, Error *error) {
+    if (interpreter->slots[slot].start != NANOS_NEVER)
+        return true;
+    FlightPlan plan = planner_flight(interpreter->planner, info, message);
+    if (plan.start < interpreter->now)
+        plan = (FlightPlan){interpreter->now, GREATER(plan.end, interpreter->now)};
+    adopt_plan(interpreter, &interpreter->slots[slot], message, &plan);
+    return plan_change(interpreter, slot, CHANGE_LAUNCH, plan.start, error);
+}
+
+bool interpreter_close_message(Interpreter *interpreter, uint32_t slot, const Event *event,
+                               Error *error) {
+    Slot *own = &interpreter->slots[slot];
+    if (!advance(interpreter, event->time, error))
+        return false;
+    if (own->start == NANOS_NEVER)
+        own->start = own->end = event->time;
+    for (; own->next != CHANGE_RECEIVE; own->turn++)
+        if (!step_message(interpreter, slot, error))
+            return false;
+    return event->kind == EVENT_ARRIVE || step_message(interpreter, slot, error);
+}
+
+INLINED bool change_region(Interpreter *self, uint32_t rank, const Event *event, Error *error) {
+    uint32_t before = self->shown[rank].frame;
+    if (!regions_apply(self->regions, rank, event, error))
+        return false;
+    RankRegion after = self->shown[rank];
+    if (after.frame == before)
+        return true;
+    begin_change(self, CHANGE_REGION, rank)->region = after;
+    return end_change(self, error);
+}
+
+INLINED bool change_activity(Interpreter *self, uint32_t rank, uint8_t after, Error *error) {
+    uint8_t before = self->activities[rank];
+    if (after == before)
+        return true;
+    self->activities[rank] = after;
+    Change *change = begin_change(self, CHANGE_ACTIVITY, rank);
+    change->activity.before = before;
+    change->activity.after = after;
+    return end_change(self, error);
+}
+
+INLINED bool add_event(Interpreter *self, const Event *event, uint32_t rank, bool last,
+                       Error *error) {
+    unsigned kind = event->kind;
+    if ((event->time != self->now || event_queue_next_time(&self->agenda) <= event->time) &&
+        !advance(self, event->time, error))
+        return false;
+    if ((kind == EVENT_ENTER || kind == EVENT_LEAVE) && !change_region(self, rank, event, error))
+        return false;
+    if (kind != EVENT_STATE && self->activities[rank] != ACTIVITY_NONE && !last)
+        return true;
+    Activity after =
+        kind == EVENT_STATE ? event->activity : GREATER(self->activities[rank], ACTIVITY_COMPUTE);
+    /* A rank that ends blocked stays so, and a deadlock shows. */
+    if (RARELY(last) && !activity_blocks(after))
+        after = ACTIVITY_NONE;
+    return change_activity(self, rank, (uint8_t)after, error);
+}
+
+bool interpreter_add_event(Interpreter *interpreter, const Event *event, Error *error) {
+    uint32_t rank = rank_number(event->rank, interpreter->model->placement.rank_count);
+    return add_event(interpreter, event, rank, false, error);
+}
+
+bool interpreter_add_run(Interpreter *interpreter, EventRun run, MessageReader *messages,
+                         Error *error) {
+    uint32_t rank_count = interpreter->model->placement.rank_count;
+    uint64_t number = run.first;
+    for (const Event *event = run.events, *end = event + run.count; event < end; event++) {
+        uint32_t rank = rank_number(event->rank, rank_count);
+        if (!add_event(interpreter, event, rank, run.ends[rank] == ++number, error))
+            return false;
+        if (event->kind != EVENT_SEND)
+            continue;
+        const Message *message = message_reader_get(messages, event->id, error);
+        if (!message || !interpreter_add_message(interpreter, run.info, message, error))
+            return false;
+    }
+    return true;
+}
+
+bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error) {
+    if (!advance(interpreter, time, error))
+        return false;
+    size_t count = interpreter->change_count;
+    interpreter->change_count = 0;
+    return count == 0 ||
+           interpreter->sink(interpreter->context, interpreter->changes, count, error);
+}
+
+bool interpreter_finish(Interpreter *interpreter, Error *error) {
+    return interpreter_flush(interpreter, NANOS_LIMIT, error);
+}

@@ -1,0 +1,150 @@
+#include "index/live_index.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "index/interpreter.h"
+#include "index/pairs.h"
+#include "index/recorder.h"
+
+#include <stdlib.h>
+
+enum { EVENTS_A_REPORT = 1 << 15 };
+
+struct LiveIndex {
+    Model model;     /* the latest snapshot's, with no end. It borrows, and only while extending. */
+    unsigned flags;  /* those of the trace that the state depends on */
+    uint64_t events; /* that are in the index */
+    uint64_t events_read;
+    Planner *planner;
+    Regions *regions;
+    Recorder *recorder;
+    Interpreter *interpreter;
+    PairIndex *pairs;
+    Map awaited; /* by message not yet received: its slot */
+};
+
+LiveIndex *live_index_new(Error *error) {
+    return memory_new(1, sizeof(LiveIndex), error);
+}
+
+static void forget(LiveIndex *live) {
+    interpreter_free(live->interpreter);
+    recorder_free(live->recorder);
+    regions_free(live->regions);
+    planner_free(live->planner);
+    pair_index_free(live->pairs);
+    map_free(&live->awaited);
+    *live = (LiveIndex){.events_read = live->events_read};
+}
+
+void live_index_free(LiveIndex *live) {
+    if (live)
+        forget(live);
+    free(live);
+}
+
+uint64_t live_index_events_read(const LiveIndex *live) {
+    return live->events_read;
+}
+
+static bool record(void *context, const Change *changes, size_t count, Error *error) {
+    return recorder_add(context, changes, count, error);
+}
+
+static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *model, Error *error) {
+    Model endless = *model;
+    endless.range.to = NANOS_LIMIT;
+    endless.key = model_key(&endless);
+    unsigned flags = trace_info(snapshot)->flags & TRACE_NO_RECEIVES;
+    if (endless.key != live->model.key || flags != live->flags)
+        forget(live);
+    live->model = endless;
+    live->flags = flags;
+    return live->interpreter ||
+           ((live->pairs = pair_index_new(true, error)) &&
+            (live->planner = planner_new(&live->model, error)) &&
+            (live->regions = regions_new(model->placement.rank_count, error)) &&
+            (live->recorder = recorder_new(snapshot, &live->model, error)) &&
+            (live->interpreter = interpreter_new(&live->model, live->planner, live->regions, record,
+                                                 live->recorder, error)));
+}
+
+static bool add_message(LiveIndex *live, const Message *message, const TraceInfo *info,
+                        Error *error) {
+    if (message->receive != NANOS_NEVER || live->flags & TRACE_NO_RECEIVES ||
+        !planner_selects(live->planner, info, message))
+        return interpreter_add_message(live->interpreter, info, message, error);
+    uint32_t slot;
+    return interpreter_open_message(live->interpreter, info, message, &slot, error) &&
+           map_put(&live->awaited, message->id, slot, error);
+}
+
+/* An arrival or a receive of a message that had not been received when it was added. */
+static bool add_end(LiveIndex *live, const Event *event, Error *error) {
+    uint32_t slot = (uint32_t)*map_find(&live->awaited, event->id);
+    if (event->kind == EVENT_RECV)
+        map_remove(&live->awaited, event->id, NULL);
+    return interpreter_close_message(live->interpreter, slot, event, error);
+}
+
+static bool add_event(LiveIndex *live, const Event *event, MessageReader *messages,
+                      const TraceInfo *info, Error *error) {
+    if (!interpreter_add_event(live->interpreter, event, error))
+        return false;
+    if (event->kind != EVENT_SEND)
+        return event->kind > EVENT_RECV || !map_find(&live->awaited, event->id) ||
+               add_end(live, event, error);
+    const Message *message = message_reader_get(messages, event->id, error);
+    return message && add_message(live, message, info, error);
+}
+
+static bool plan_flights(LiveIndex *live, const Trace *snapshot, MessageReader *messages,
+                         const Progress *progress, Error *error) {
+    if (!planner_plan(live->planner, snapshot, progress, error))
+        return false;
+    recorder_set_basis(live->recorder, planner_basis(live->planner));
+    MapEntry entry;
+    for (size_t position = 0; map_next(&live->awaited, &position, &entry);) {
+        const Message *message = message_reader_get(messages, entry.key, error);
+        if (!message || !interpreter_review_message(live->interpreter, trace_info(snapshot),
+                                                    message, (uint32_t)entry.value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_events(LiveIndex *live, const Trace *snapshot, const Progress *progress,
+                       Error *error) {
+    const TraceInfo *info = trace_info(snapshot);
+    EventReader *events = event_reader_new(snapshot, error);
+    MessageReader *messages = message_reader_new(snapshot, error);
+    bool ok = events && messages && plan_flights(live, snapshot, messages, progress, error) &&
+              event_reader_seek(events, live->events, error);
+    for (const Event *event; ok && live->events < info->event_count; live->events_read++)
+        ok = event_reader_next(events, &event, error) == NEXT_ITEM &&
+             add_event(live, event, messages, info, error) &&
+             (++live->events % EVENTS_A_REPORT != 0 ||
+              progress_step(progress, "Indexing", live->events, info->event_count, error));
+    message_reader_free(messages);
+    event_reader_free(events);
+    return ok && interpreter_flush(live->interpreter, info->duration, error);
+}
+
+Index *live_index_extend(LiveIndex *live, const Trace *snapshot, const Model *model,
+                         const Progress *progress, Error *error) {
+    Index *index = memory_new(1, sizeof *index, error);
+    if (index && adopt_model(live, snapshot, model, error)) {
+        *index = (Index){.trace = snapshot, .model = model, .pairs = pair_index_share(live->pairs)};
+        recorder_expect(live->recorder, index_default_window(index));
+        /* Once pairs are looked at, whoever looks should not have to wait for them. */
+        if (add_events(live, snapshot, progress, error) &&
+            recorder_snapshot(live->recorder, live->regions, index, error) &&
+            (!pair_index_is_in_use(live->pairs) || index_prepare_pairs(index, progress, error))) {
+            index_take_fingerprint(index);
+            return index;
+        }
+    }
+    index_close(index);
+    forget(live);
+    return NULL;
+}

@@ -1,0 +1,22 @@
+/* The index of a trace that grows. Each snapshot of the trace extends it by the events that are
+ * new, and gets an Index like any other, which may outlive this on any thread. */
+#ifndef SEECUBE_INDEX_LIVE_INDEX_H
+#define SEECUBE_INDEX_LIVE_INDEX_H
+
+#include "index/index.h"
+
+typedef struct LiveIndex LiveIndex;
+
+LiveIndex *live_index_new(Error *error);
+void live_index_free(LiveIndex *live);
+
+/* `snapshot` is of the same trace as the one before. It and the model must outlive the result.
+ * The model's range ends at the present, and it does not model collectives. Where it differs from
+ * the one before in more than that end, indexing starts over. */
+Index *live_index_extend(LiveIndex *live, const Trace *snapshot, const Model *model,
+                         const Progress *progress, Error *error);
+
+/* A measure of its work so far. */
+uint64_t live_index_events_read(const LiveIndex *live);
+
+#endif

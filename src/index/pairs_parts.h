@@ -1,0 +1,55 @@
+/* The inside of an index of pairs: pairs_build.c fills it, and pairs.c answers from it. */
+#ifndef SEECUBE_INDEX_PAIRS_PARTS_H
+#define SEECUBE_INDEX_PAIRS_PARTS_H
+
+#include "index/distribution.h"
+#include "index/pairs.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct {
+    Nanos time;
+    uint64_t total_bytes; /* of its pair, with this send */
+} Send;
+
+typedef struct {
+    uint64_t key; /* from << 32 | to */
+    Send *sends;
+    size_t count;
+    size_t capacity;          /* 0 unless it owns its sends, as in a shared index */
+    size_t gathered, expired; /* sends: those in the distributions, and those past the window */
+} PairSends;
+
+struct PairIndex {
+    bool growing;
+    atomic_size_t owners;
+    _Atomic uint64_t blocks_ready; /* of the stream: their pairs can be asked for */
+
+    pthread_mutex_t lock; /* for the rest */
+    PairSends *pairs;     /* sorted, but for those of a growing index past `sorted_count` */
+    size_t count;
+    Scratch sends; /* pair by pair, in time order, unless it is growing */
+    Distribution distributions[PARAMETER_COUNT - PARAM_PAIR_TOTAL_MESSAGES];
+    Gathering values[PARAMETER_COUNT - PARAM_PAIR_TOTAL_MESSAGES];
+    bool whole; /* the last work on it was finished */
+
+    /* Only while growing. */
+    size_t capacity, sorted_count;
+    uint64_t blocks_read;
+    Error failure; /* if a block was taken in only in part, which cannot be made good */
+    Map numbers;   /* by key: 1 + the pair's position */
+};
+
+static inline uint64_t bytes_of_first(const Send *sends, uint64_t count) {
+    return count ? sends[count - 1].total_bytes : 0;
+}
+
+static inline double rate_of(uint64_t bytes, Nanos window) {
+    return (double)bytes * (double)NANOS_PER_SECOND / (double)window;
+}
+
+/* Takes in what it lacks of the index's stream. The caller holds the lock. */
+bool pair_index_complete(const Index *index, const Progress *progress, Error *error);
+
+#endif

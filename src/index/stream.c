@@ -1,0 +1,191 @@
+#include "index/stream.h"
+
+#include "base/minmax.h"
+
+/* A block is the totals, a row for each change, and then rows of what some kinds add: those of
+ * regions, of sends and of legs. A head is before * 8 + after for a change of activity, and
+ * else FIRST_KIND_HEAD + kind. A step is the time since the change before. */
+enum { HEAD, STEP, SUBJECT, CHANGE_COLUMNS };
+enum { FRAME, NAME, REGION_COLUMNS };
+enum { LEG_DURATION, LEG_BYTES, LEG_COLUMNS };
+
+enum {
+    FIRST_KIND_HEAD = 64,
+    BLOCK_MOST_OVERHEAD = CENSUS_MOST_BYTES + 4 * VARINT_MOST_BYTES + 4 * ROWS_MOST_OVERHEAD,
+    STATE_BYTES_A_BLOCK = 4096, /* loading this much takes about as long as replaying a block */
+};
+
+/* The places in a block of the changes of each kind. All that begin a leg count as launches. */
+typedef struct {
+    uint16_t counts[CHANGE_KIND_COUNT];
+    uint8_t places[CHANGE_KIND_COUNT][BLOCK_CHANGES];
+} Kinds;
+
+static inline void note_kind(Kinds *kinds, ChangeKind kind, size_t place) {
+    kind = kind == CHANGE_HOP || kind == CHANGE_PACE ? CHANGE_LAUNCH : kind;
+    kinds->places[kind][kinds->counts[kind]++] = (uint8_t)place;
+}
+
+static uint8_t *put_additions(uint8_t *out, const Change *changes, const Kinds *kinds, Rows *rows) {
+    rows->count = kinds->counts[CHANGE_REGION];
+    for (size_t row = 0; row < rows->count; row++) {
+        RankRegion region = changes[kinds->places[CHANGE_REGION][row]].region;
+        rows->cells[FRAME][row] = region.frame;
+        rows->cells[NAME][row] = region.name;
+    }
+    out = rows_put(out, rows, REGION_COLUMNS);
+    rows->count = kinds->counts[CHANGE_SEND];
+    for (size_t row = 0; row < rows->count; row++)
+        departure_put(rows, row, &changes[kinds->places[CHANGE_SEND][row]].departure);
+    out = rows_put(out, rows, DEPARTURE_COLUMNS);
+    rows->count = kinds->counts[CHANGE_LAUNCH];
+    for (size_t row = 0; row < rows->count; row++) {
+        Leg leg = changes[kinds->places[CHANGE_LAUNCH][row]].leg;
+        rows->cells[LEG_DURATION][row] = (uint64_t)leg.duration;
+        rows->cells[LEG_BYTES][row] = leg.bytes;
+    }
+    return rows_put(out, rows, LEG_COLUMNS);
+}
+
+static uint8_t *put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time) {
+    Rows rows;
+    Kinds kinds = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Change *change = &changes[i];
+        unsigned activities = change->activity.before * 8U + change->activity.after;
+        unsigned other = 0 - (unsigned)(change->kind != CHANGE_ACTIVITY); /* a mask, not a branch */
+        rows.cells[HEAD][i] = (activities & ~other) | ((FIRST_KIND_HEAD + change->kind) & other);
+        rows.cells[STEP][i] = (uint64_t)(change->time - time);
+        rows.cells[SUBJECT][i] = change->subject;
+        time = change->time;
+        note_kind(&kinds, change->kind, i);
+    }
+    rows.count = count;
+    return put_additions(rows_put(out, &rows, CHANGE_COLUMNS), changes, &kinds, &rows);
+}
+
+bool stream_write_block(ImageWriter *writer, StreamPlace place, const Totals *totals,
+                        const Change *changes, size_t count, Error *error) {
+    uint8_t *out = image_begin_part(writer, BLOCK_MOST_OVERHEAD + count * ROW_MOST_BYTES, error);
+    if (!out)
+        return false;
+    out = running_totals_put(out, &totals->census, place.time);
+    out = integral_put(out, totals->flights, place.time);
+    out = varint_put(out, totals->under_way);
+    out = varint_put(out, totals->bytes);
+    out = put_changes(out, changes, count, place.time);
+    return image_end_part(writer, out, SERIES_BLOCKS, place, error);
+}
+
+/* Slots are not checked here but by the cursor, which knows those in use. */
+static bool get_additions(VarintReader *reader, Change *changes, const Kinds *kinds,
+                          uint32_t rank_count, Rows *rows) {
+    bool sound = true;
+    for (size_t i = 0; i < kinds->counts[CHANGE_ACTIVITY]; i++) {
+        const Change *change = &changes[kinds->places[CHANGE_ACTIVITY][i]];
+        sound &= change->subject <= rank_count && change->activity.before < ACTIVITY_COUNT &&
+                 change->activity.after < ACTIVITY_COUNT;
+    }
+    sound &= rows_get(reader, rows, REGION_COLUMNS) == kinds->counts[CHANGE_REGION];
+    for (size_t row = 0; sound && row < rows->count; row++) {
+        Change *change = &changes[kinds->places[CHANGE_REGION][row]];
+        change->region =
+            (RankRegion){(uint32_t)rows->cells[FRAME][row], (NameId)rows->cells[NAME][row]};
+        sound = change->subject <= rank_count;
+    }
+    sound &= rows_get(reader, rows, DEPARTURE_COLUMNS) == kinds->counts[CHANGE_SEND];
+    for (size_t row = 0; sound && row < rows->count; row++)
+        sound = departure_get(rows, row, rank_count,
+                              &changes[kinds->places[CHANGE_SEND][row]].departure);
+    sound &= rows_get(reader, rows, LEG_COLUMNS) == kinds->counts[CHANGE_LAUNCH];
+    for (size_t row = 0; sound && row < rows->count; row++) {
+        changes[kinds->places[CHANGE_LAUNCH][row]].leg =
+            (Leg){(Nanos)rows->cells[LEG_DURATION][row], rows->cells[LEG_BYTES][row]};
+        sound = rows->cells[LEG_DURATION][row] <= NANOS_LIMIT;
+    }
+    return sound && !reader->overrun && reader->at == reader->end;
+}
+
+static bool get_changes(Stream *stream, VarintReader reader, Nanos time) {
+    Rows rows;
+    Kinds kinds = {0};
+    size_t count = rows_get(&reader, &rows, CHANGE_COLUMNS);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t head = rows.cells[HEAD][i], step = rows.cells[STEP][i];
+        if (head >= FIRST_KIND_HEAD + CHANGE_KIND_COUNT || step > (uint64_t)(NANOS_LIMIT - time))
+            return false;
+        Change *change = &stream->changes[i];
+        change->time = time += (Nanos)step;
+        change->kind = (ChangeKind)(head / FIRST_KIND_HEAD * (head % FIRST_KIND_HEAD));
+        change->subject = (uint32_t)rows.cells[SUBJECT][i];
+        change->activity.before = (uint8_t)(head / 8);
+        change->activity.after = (uint8_t)(head % 8);
+        note_kind(&kinds, change->kind, i);
+    }
+    uint32_t rank_count = (uint32_t)stream->image->header.source.rank_count;
+    if (count == 0 || !get_additions(&reader, stream->changes, &kinds, rank_count, &rows))
+        return false;
+    stream->position = 0;
+    stream->count = count;
+    return true;
+}
+
+Next stream_read_block(Stream *stream, Error *error) {
+    if (stream->next_block >= image_count(stream->image, SERIES_BLOCKS))
+        return NEXT_END;
+    ImageEntry entry;
+    VarintReader reader;
+    stream->position = stream->count = 0;
+    if (!image_entry(stream->image, SERIES_BLOCKS, stream->next_block, &entry, error) ||
+        !image_part(stream->image, &entry, &reader, error))
+        return NEXT_FAILED;
+    running_totals_get(&reader, &stream->totals.census, entry.place.time);
+    stream->totals.flights = integral_get(&reader, entry.place.time);
+    stream->totals.under_way = varint_get(&reader);
+    stream->totals.bytes = varint_get(&reader);
+    if (!get_changes(stream, reader, entry.place.time)) {
+        image_set_damaged(stream->image, error);
+        return NEXT_FAILED;
+    }
+    stream->next_block++;
+    return NEXT_ITEM;
+}
+
+void stream_go_to(Stream *stream, uint64_t block) {
+    stream->next_block = block;
+    stream->position = stream->count = 0;
+}
+
+bool stream_go_near(Stream *stream, Nanos time, Error *error) {
+    ImageEntry entry;
+    if (!image_find(stream->image, SERIES_BLOCKS, GREATER(time, 0) - 1, &entry, error))
+        return false;
+    stream_go_to(stream, entry.place.block);
+    return stream_read_block(stream, error) != NEXT_FAILED;
+}
+
+Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t *count,
+                     Error *error) {
+    Next next = stream_next(stream, until, changes, error);
+    if (next != NEXT_ITEM)
+        return next;
+    size_t first = stream->position - 1, end = stream->count;
+    if (stream->changes[end - 1].time > until)
+        for (end = first + 1; stream->changes[end].time <= until;)
+            end++;
+    stream->position = end;
+    *count = end - first;
+    return NEXT_ITEM;
+}
+
+Next stream_next_send(Stream *stream, Nanos until, const Change **change, Error *error) {
+    Next next;
+    do
+        next = stream_next(stream, until, change, error);
+    while (next == NEXT_ITEM && (*change)->kind != CHANGE_SEND);
+    return next;
+}
+
+bool stream_should_skip(const Stream *stream, const ImageEntry *state) {
+    return state->place.block > stream->next_block + state->size / STATE_BYTES_A_BLOCK;
+}

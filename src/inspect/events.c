@@ -1,0 +1,105 @@
+/* The rows of the event log. */
+#include "inspect/inspect.h"
+
+#include "base/minmax.h"
+
+#include <inttypes.h>
+
+/* How far a filter may make us look for events to show, on either side of the clock. */
+enum { MOST_SCANNED = 5000 };
+
+static const SheetColumns columns = {{0.17, 0.09, 0.03, 0.11, 0.6}, {true, true}};
+
+void inspect_event_heads(Sheet *sheet) {
+    sheet_add(sheet, ROW_HEADING, &columns, "Time\tRank\t\tEvent\tDetails");
+}
+
+static bool has_message(const Event *event) {
+    return event->kind <= EVENT_CANCEL && event->id != MESSAGE_NONE;
+}
+
+static void describe(const Event *event, const Names *names, char *text, size_t size) {
+    const char *name = names_text(names, event->name);
+    if (event->kind <= EVENT_RECV) {
+        text_append(text, size, "%s %s · %s · tag %" PRId32 "%s",
+                    event->kind == EVENT_SEND ? "to" : "from", inspect_rank_text(event->peer).text,
+                    number_bytes((double)event->bytes).text, event->tag,
+                    has_message(event) ? "" : " · never sent");
+    } else if (event->kind <= EVENT_CANCEL) {
+        text_append(text, size, "request %" PRIu64, event->request);
+    } else if (event->kind == EVENT_STATE) {
+        text_append(text, size, "%s%s%s", activity_names[event->activity], *name ? " · " : "",
+                    name);
+        if (event->peer != RANK_NONE)
+            text_append(text, size, " %s %s", event->activity == ACTIVITY_WAIT ? "for" : "· root",
+                        inspect_rank_text(event->peer).text);
+    } else {
+        text_append(text, size, "%s", name);
+    }
+    if (event->file != NAME_NONE)
+        text_append(text, size, " · %s:%" PRIu32, names_text(names, event->file), event->line);
+}
+
+static void add_event(const Index *index, const Event *event, RowStyle style, Sheet *sheet) {
+    const TraceInfo *info = trace_info(index_trace(index));
+    char details[512] = "";
+    describe(event, info->names, details, sizeof details);
+    SheetRow *row =
+        sheet_add(sheet, style, &columns, "%s\t%s\t\t%s\t%s",
+                  nanos_clock(event->time, info->duration, 1).text,
+                  inspect_rank_text(event->rank).text, event_kind_names[event->kind], details);
+    row->time = event->time;
+    row->target = (Target){.kind = TARGET_NODE,
+                           .node = placement_node(&index_model(index)->placement, event->rank)};
+    if (has_message(event))
+        row->message = event->id;
+}
+
+/* The events to show, in a ring that keeps the last ones. */
+typedef struct {
+    Event events[INSPECT_EVENTS_BEFORE];
+    size_t count;
+} Ring;
+
+/* Reads up to `scanned` events, or until `wanted` have been kept. */
+static bool collect(const Model *model, EventReader *events, MessageReader *messages,
+                    uint64_t scanned, size_t wanted, Ring *ring, Error *error) {
+    for (; scanned > 0 && ring->count < wanted; scanned--) {
+        const Event *event;
+        Next next = event_reader_next(events, &event, error);
+        if (next != NEXT_ITEM)
+            return next == NEXT_END;
+        if (model->filter && has_message(event)) {
+            const Message *message = message_reader_get(messages, event->id, error);
+            if (!message)
+                return false;
+            if (!model_selects(model, message))
+                continue;
+        }
+        ring->events[ring->count++ % INSPECT_EVENTS_BEFORE] = *event;
+    }
+    return true;
+}
+
+bool inspect_events(const Index *index, EventReader *events, MessageReader *messages, Nanos time,
+                    Sheet *sheet, size_t *past, Error *error) {
+    const Model *model = index_model(index);
+    if (!event_reader_seek_time(events, time + 1, error))
+        return false;
+    uint64_t position = event_reader_position(events);
+    uint64_t reach = model->filter ? MOST_SCANNED : INSPECT_EVENTS_BEFORE;
+    uint64_t back = LESSER(position, reach);
+    Ring before = {0}, after = {0};
+    if (!event_reader_seek(events, position - back, error) ||
+        !collect(model, events, messages, back, SIZE_MAX, &before, error) ||
+        !collect(model, events, messages, reach, INSPECT_EVENTS_AFTER, &after, error))
+        return false;
+
+    *past = LESSER(before.count, INSPECT_EVENTS_BEFORE);
+    for (size_t i = before.count - *past; i < before.count; i++)
+        add_event(index, &before.events[i % INSPECT_EVENTS_BEFORE],
+                  i + 1 == before.count ? ROW_STRONG : ROW_PLAIN, sheet);
+    for (size_t i = 0; i < after.count; i++)
+        add_event(index, &after.events[i], ROW_FAINT, sheet);
+    return sheet_check(sheet, error);
+}

@@ -1,0 +1,363 @@
+/* Words about one node, channel, pair or message. */
+#include "inspect/inspect.h"
+
+#include "analysis/sums.h"
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "flight/describe.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_MESSAGES = 12,   /* listed for one object */
+    MOST_VISITED = 20000, /* flights looked through for them, so that a frame stays cheap */
+    MOST_RANKS = 8,
+    MOST_HOPS = 64,
+};
+
+static const SheetColumns value_columns = {{0.5, 0.5}, {false, true}};
+static const SheetColumns marked_columns = {{0.42, 0.33, 0.25}, {false, true, true}};
+static const SheetColumns message_columns = {{0.38, 0.3, 0.32}, {false, true, true}};
+
+ShortText inspect_rank_text(Rank rank) {
+    ShortText text = {""};
+    if (rank >= 0)
+        text_append(text.text, sizeof text.text, "%" PRId32, rank);
+    else
+        text_append(text.text, sizeof text.text, "%s", rank == RANK_HOST ? "host" : "?");
+    return text;
+}
+
+static ShortText ends_text(const char *what, Rank from, Rank to) {
+    ShortText text = {""};
+    text_append(text.text, sizeof text.text, "%s%s → %s", what, inspect_rank_text(from).text,
+                inspect_rank_text(to).text);
+    return text;
+}
+
+ShortText inspect_name(const Model *model, const Target *target) {
+    const Network *network = &model->placement.network;
+    ShortText text = {""};
+    switch (target->kind) {
+    case TARGET_NODE:
+        if (target->node == network->node_count)
+            return (ShortText){"Host"};
+        text_append(text.text, sizeof text.text, "Node %" PRIu32, target->node);
+        break;
+    case TARGET_CHANNEL:
+        return ends_text("Channel ", (Rank)network_channel_from(network, target->channel),
+                         (Rank)network_channel_to(network, target->channel));
+    case TARGET_PAIR:
+        return ends_text("Pair ", (Rank)target->node, (Rank)target->peer);
+    case TARGET_MESSAGE:
+        return ends_text("Message ", target->flight.message.source,
+                         target->flight.message.destination);
+    case TARGET_NONE:
+        break;
+    }
+    return text;
+}
+
+static bool pair_value_of(Sampler *sampler, const Target *target, ParameterId id, double *value,
+                          Error *error) {
+    const Pair *pairs;
+    size_t count;
+    if (!sampler_pairs(sampler, &pairs, &count, error))
+        return false;
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const Pair *pair = &pairs[middle];
+        if (pair->from < target->node || (pair->from == target->node && pair->to < target->peer))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool found = low < count && pairs[low].from == target->node && pairs[low].to == target->peer;
+    *value = found ? pair_value(&pairs[low], id) : 0;
+    return true;
+}
+
+static const char *basis(bool inferred) {
+    return inferred ? "inferred" : "observed";
+}
+
+static bool clocks_are_repaired(const Index *index) {
+    return trace_info(index_trace(index))->flags & TRACE_CLOCKS_REPAIRED;
+}
+
+/* Routes are always inferred; so are repaired times, and the messages of modelled collectives. */
+static bool is_inferred(const Index *index, const Parameter *parameter) {
+    bool timed = parameter->windowed || parameter->type == TYPE_TIME;
+    bool counts_messages = parameter->type == TYPE_COUNT || parameter->type == TYPE_BYTES ||
+                           parameter->type == TYPE_RATE;
+    return parameter->object == OBJECT_CHANNEL || (timed && clocks_are_repaired(index)) ||
+           (counts_messages && index_model(index)->model_collectives &&
+            trace_info(index_trace(index))->collective_count > 0);
+}
+
+static bool add_value(Sampler *sampler, const Target *target, ParameterId id, bool marked,
+                      Sheet *sheet, Error *error) {
+    const Parameter *parameter = parameter_get(id);
+    if (!index_can_answer(sampler_index(sampler), id)) {
+        sheet_add(sheet, ROW_VALUE, &value_columns, "%s\tnot indexed yet", parameter->name);
+        return true;
+    }
+    double value;
+    if (target->kind != TARGET_PAIR)
+        value =
+            sampler_value(sampler, id, target->kind == TARGET_NODE ? target->node : target->channel)
+                .real;
+    else if (!pair_value_of(sampler, target, id, &value, error))
+        return false;
+    const Names *names = trace_info(index_trace(sampler_index(sampler)))->names;
+    ShortText buffer;
+    const char *text = parameter_value_text(parameter, value, names, &buffer);
+    sheet_add(sheet, ROW_VALUE, marked ? &marked_columns : &value_columns, "%s\t%s%s%s",
+              parameter->name, *text ? text : "–", marked ? "\t" : "",
+              marked ? basis(is_inferred(sampler_index(sampler), parameter)) : "");
+    return true;
+}
+
+static bool add_values(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {
+    ObjectKind object = target->kind == TARGET_NODE      ? OBJECT_NODE
+                        : target->kind == TARGET_CHANNEL ? OBJECT_CHANNEL
+                                                         : OBJECT_PAIR;
+    sheet_add(sheet, ROW_HEADING, NULL, "Values");
+    for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
+        if (parameter_get(id)->object == object &&
+            !add_value(sampler, target, id, true, sheet, error))
+            return false;
+    return true;
+}
+
+static void add_message_facts(const Flight *flight, Sheet *sheet) {
+    sheet_add(sheet, ROW_VALUE, &value_columns, "size\t%s",
+              number_bytes((double)flight->message.bytes).text);
+    sheet_add(sheet, ROW_VALUE, &value_columns, "tag\t%" PRId32, flight->message.tag);
+}
+
+/* How long it spent in each phase, with a bar for its share. Choosing a row goes to its start. */
+static void add_phases(const Flight *flight, Sheet *sheet) {
+    const Message *message = &flight->message;
+    bool received = message->receive != NANOS_NEVER;
+    Nanos edges[] = {message->send, flight->start, flight->end,
+                     received ? GREATER(message->receive, flight->end) : flight->end};
+    for (Phase phase = PHASE_HELD; phase <= (received ? PHASE_QUEUED : PHASE_IN_FLIGHT); phase++) {
+        Nanos time = edges[phase + 1] - edges[phase];
+        SheetRow *row = sheet_add(
+            sheet, ROW_VALUE, &value_columns, "%s%s\t%s", phase_names[phase],
+            phase == PHASE_IN_FLIGHT && flight->basis == END_INFERRED ? " (inferred)" : "",
+            nanos_brief(time).text);
+        row->bar = share_of((double)time, (double)(edges[3] - edges[0]));
+        row->time = edges[phase];
+    }
+}
+
+bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
+                    Error *error) {
+    const Model *model = index_model(sampler_index(sampler));
+    if (target->kind == TARGET_NONE)
+        return true;
+    sheet_add(sheet, ROW_STRONG, NULL, "%s", inspect_name(model, target).text);
+    if (target->kind == TARGET_MESSAGE) {
+        add_message_facts(&target->flight, sheet);
+        add_phases(&target->flight, sheet);
+        return sheet_check(sheet, error);
+    }
+    ParameterId shown[][3] = {
+        [TARGET_NODE] = {view->node, PARAM_NODE_QUEUE, PARAM_NODE_WAITING},
+        [TARGET_CHANNEL] = {view->channel, PARAM_CHANNEL_MESSAGES, PARAM_CHANNEL_RATE},
+        [TARGET_PAIR] = {view->pair, PARAM_PAIR_TOTAL_MESSAGES, PARAM_PAIR_TOTAL_BYTES},
+    };
+    const ParameterId *ids = shown[target->kind];
+    for (size_t i = 0; i < 3; i++)
+        if ((i == 0 || ids[i] != ids[0]) &&
+            !add_value(sampler, target, ids[i], false, sheet, error))
+            return false;
+    return sheet_check(sheet, error);
+}
+
+/* The newest of the flights that concern a target. */
+typedef struct {
+    const Placement *placement;
+    const Target *target;
+    Nanos now;
+    Phase phase;                  /* of those to gather, at that time */
+    bool is_over;                 /* they are also no longer queued for a receive */
+    Flight newest[MOST_MESSAGES]; /* a ring */
+    size_t count;
+} Gathering;
+
+static bool gather(void *context, const Flight *flight) {
+    Gathering *found = context;
+    Nanos receive = flight->message.receive;
+    if (flight_phase(flight, found->now) == found->phase &&
+        (!found->is_over || receive <= found->now || receive == NANOS_NEVER) &&
+        target_concerns(found->target, found->placement, &flight->message))
+        found->newest[found->count++ % MOST_MESSAGES] = *flight;
+    return true;
+}
+
+static void add_gathered(const Gathering *found, const char *heading, Sheet *sheet) {
+    if (found->count == 0)
+        return;
+    sheet_add(sheet, ROW_HEADING, &message_columns, "%s\tSize\tSent", heading);
+    size_t shown = LESSER(found->count, MOST_MESSAGES);
+    for (size_t i = 1; i <= shown; i++) {
+        const Flight *flight = &found->newest[(found->count - i) % MOST_MESSAGES];
+        const Message *message = &flight->message;
+        sheet_add(sheet, ROW_PLAIN, &message_columns, "%s\t%s\t%s",
+                  ends_text("", message->source, message->destination).text,
+                  number_bytes((double)message->bytes).text, nanos_brief(message->send).text)
+            ->target = (Target){.kind = TARGET_MESSAGE, .flight = *flight};
+    }
+    if (found->count > shown)
+        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(found->count - shown).text);
+}
+
+static bool add_messages(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {
+    const Index *index = sampler_index(sampler);
+    const Placement *placement = &index_model(index)->placement;
+    const Flight *flights;
+    size_t count;
+    if (!sampler_messages(sampler, &flights, &count, error))
+        return false;
+    static const struct {
+        Phase phase;
+        const char *heading;
+    } lists[] = {{PHASE_IN_FLIGHT, "In flight"}, {PHASE_HELD, "Held"}, {PHASE_QUEUED, "Queued"}};
+    Nanos now = sampler_time(sampler);
+    size_t listed = 0;
+
+    /* A message that is held or queued is at a node, and on no channel. */
+    for (size_t list = 0; list < (target->kind == TARGET_CHANNEL ? 1 : COUNT_OF(lists)); list++) {
+        Gathering found = {placement, target, now, lists[list].phase};
+        for (size_t i = 0; i < count; i++)
+            gather(&found, &flights[i]);
+        add_gathered(&found, lists[list].heading, sheet);
+        listed += found.count;
+    }
+    TimeRange lately = {now - LESSER(now, sampler_window(sampler)), now};
+    while (lately.from < now && flights_estimate(index, lately) > MOST_VISITED)
+        lately.from += (now - lately.from + 1) / 2;
+    Gathering landed = {placement, target, now, PHASE_QUEUED,
+                        .is_over = target->kind != TARGET_CHANNEL};
+    if (!flights_visit(index, lately, gather, &landed, error))
+        return false;
+    add_gathered(&landed, "Just landed", sheet);
+    if (listed + landed.count == 0)
+        sheet_add(sheet, ROW_FAINT, NULL, "No messages now or in the last %s.",
+                  nanos_brief(now - lately.from).text);
+    return true;
+}
+
+static void add_address(const Model *model, NodeId node, Sheet *sheet) {
+    const Placement *placement = &model->placement;
+    const Network *network = &placement->network;
+    if (node == network->node_count)
+        return;
+    char text[256] = "";
+    bool cube = network->topology == TOPOLOGY_HYPERCUBE;
+    for (uint32_t i = 0; i < network->dimensions; i++)
+        text_append(text, sizeof text, "%s%" PRIu32,
+                    i == 0 ? (cube ? "address " : "at ") : (cube ? "" : ", "),
+                    network_coordinate(network, node, cube ? network->dimensions - 1 - i : i));
+    uint32_t first = placement->first_rank[node], count = placement->first_rank[node + 1] - first;
+    if (count == 0)
+        text_append(text, sizeof text, " · no rank");
+    else if (!placement->identity)
+        text_append(text, sizeof text, " · rank%s", number_plural(count));
+    for (uint32_t i = 0; !placement->identity && i < LESSER(count, MOST_RANKS); i++)
+        text_append(text, sizeof text, "%s %" PRId32, i ? "," : "", placement->ranks[first + i]);
+    if (text[0])
+        sheet_add(sheet, ROW_FAINT, NULL, "%s%s", text, count > MOST_RANKS ? "…" : "");
+}
+
+static void add_moment(const char *name, Nanos time, bool inferred, Sheet *sheet) {
+    if (time != NANOS_NEVER)
+        sheet_add(sheet, ROW_VALUE, &marked_columns, "%s\t%s\t%s", name, nanos_brief(time).text,
+                  basis(inferred))
+            ->time = time;
+}
+
+static void add_message(const Index *index, const Flight *flight, Sheet *sheet) {
+    const Message *message = &flight->message;
+    const Model *model = index_model(index);
+    if (message->id == MESSAGE_NONE)
+        sheet_add(sheet, ROW_FAINT, NULL, "part of a modelled collective");
+    add_message_facts(flight, sheet);
+    sheet_add(sheet, ROW_HEADING, NULL, "Phases");
+    add_phases(flight, sheet);
+    sheet_add(sheet, ROW_VALUE, &value_columns, "flight if alone\t%s",
+              nanos_brief(flight_lone_time(index, flight)).text);
+    if (message->id != MESSAGE_NONE)
+        sheet_add(sheet, ROW_FAINT, NULL, "The end of its flight is %s %s.",
+                  basis(flight->basis == END_INFERRED), end_basis_phrases[flight->basis]);
+    sheet_add(sheet, ROW_HEADING, NULL, "Times");
+    bool inferred = message->id == MESSAGE_NONE || clocks_are_repaired(index);
+    add_moment("sent", message->send, inferred, sheet);
+    if (flight->start > message->send)
+        add_moment("receive posted", flight->start, inferred, sheet);
+    add_moment("arrived", flight->end, inferred || flight->basis == END_INFERRED, sheet);
+    add_moment("received", message->receive, inferred, sheet);
+    if (message->receive == NANOS_NEVER && message->id != MESSAGE_NONE)
+        sheet_add(sheet, ROW_VALUE, &value_columns, "received\tnot in the trace");
+    if (message->comm != 0)
+        sheet_add(sheet, ROW_VALUE, &value_columns, "communicator\t%" PRIu32, message->comm);
+    if (message->region != NAME_NONE)
+        sheet_add(sheet, ROW_VALUE, &value_columns, "sent in\t%s",
+                  names_text(trace_info(index_trace(index))->names, message->region));
+
+    uint32_t hops = placement_hops(&model->placement, message->source, message->destination);
+    sheet_add(sheet, ROW_HEADING, NULL, "Route (inferred): %" PRIu32 " hop%s", hops,
+              number_plural(hops));
+    Route route = placement_route(&model->placement, message->source, message->destination);
+    Target hop = {.kind = TARGET_CHANNEL};
+    for (uint32_t i = 0; i < MOST_HOPS && route_next(&route, &hop.channel); i++)
+        sheet_add(sheet, ROW_PLAIN, &value_columns, "%s\tdimension %" PRIu32,
+                  inspect_name(model, &hop).text,
+                  network_channel_dimension(route.network, hop.channel))
+            ->target = hop;
+    if (hops > MOST_HOPS)
+        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(hops - MOST_HOPS).text);
+}
+
+bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {
+    const Index *index = sampler_index(sampler);
+    if (target->kind == TARGET_NONE)
+        return true;
+    sheet_add(sheet, ROW_TITLE, NULL, "%s", inspect_name(index_model(index), target).text);
+    if (target->kind == TARGET_NODE)
+        add_address(index_model(index), target->node, sheet);
+    if (target->kind == TARGET_MESSAGE)
+        add_message(index, &target->flight, sheet);
+    else if ((target->kind == TARGET_NODE &&
+              !inspect_stacks(sampler, target->node, sheet, error)) ||
+             !add_values(sampler, target, sheet, error) ||
+             !add_messages(sampler, target, sheet, error))
+        return false;
+    return sheet_check(sheet, error);
+}
+
+typedef struct {
+    MessageId id;
+    Target *target;
+} Search;
+
+static bool search(void *context, const Flight *flight) {
+    const Search *wanted = context;
+    if (flight->message.id != wanted->id)
+        return true;
+    *wanted->target = (Target){.kind = TARGET_MESSAGE, .flight = *flight};
+    return false;
+}
+
+bool inspect_find_message(const Index *index, MessageId id, Target *target, Error *error) {
+    MessageReader *reader = message_reader_new(index_trace(index), error);
+    const Message *message = reader ? message_reader_get(reader, id, error) : NULL;
+    bool ok = message && flights_visit(index, (TimeRange){message->send, message->send}, search,
+                                       &(Search){id, target}, error);
+    message_reader_free(reader);
+    return ok;
+}

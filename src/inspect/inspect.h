@@ -1,0 +1,49 @@
+/* Words about what the user points at, about the events near a moment, and about a whole trace.
+ * Each call that takes a sheet adds rows to it. */
+#ifndef SEECUBE_INSPECT_INSPECT_H
+#define SEECUBE_INSPECT_INSPECT_H
+
+#include "inspect/sheet.h"
+#include "query/sampler.h"
+
+/* "5", or "host". */
+ShortText inspect_rank_text(Rank rank);
+
+/* "Node 5", "Channel 5 → 13", "Pair 0 → 7", "Message 0 → 7"; "" for nothing. */
+ShortText inspect_name(const Model *model, const Target *target);
+
+/* Its name, then the values that `view` shows of it, at the sampler's time. */
+bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
+                    Error *error);
+
+/* Its name, its messages under way or sent in the window, and all its values, each marked as
+ * observed or inferred. For a message, its phases, its times and its route. */
+bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error *error);
+
+/* The open regions of a node's first ranks, with source file and line where the trace has them. */
+bool inspect_stacks(Sampler *sampler, NodeId node, Sheet *sheet, Error *error);
+
+/* Makes `target` the flight of a message, and leaves it alone if the model does not select it. */
+bool inspect_find_message(const Index *index, MessageId id, Target *target, Error *error);
+
+enum { INSPECT_EVENTS_BEFORE = 60, INSPECT_EVENTS_AFTER = 30 };
+
+/* The heads of the columns that inspect_events fills. */
+void inspect_event_heads(Sheet *sheet);
+
+/* The last events at or before `time`, then the next ones, faint; messages that the model does not
+ * select are left out. `*past` is how many are of the first sort. The readers are of the index's
+ * trace, and are the caller's so that their caches last from frame to frame. */
+bool inspect_events(const Index *index, EventReader *events, MessageReader *messages, Nanos time,
+                    Sheet *sheet, size_t *past, Error *error);
+
+/* The share of all ranks' time that is in collectives whose traffic the model does not show. */
+double inspect_hidden_share(const Index *index);
+
+/* The size of the trace, its model, and what is inferred or hidden. */
+void inspect_summary(const Index *index, Sheet *sheet);
+
+/* The health report. */
+void inspect_health(const Index *index, Sheet *sheet);
+
+#endif

@@ -1,0 +1,52 @@
+#include "inspect/sheet.h"
+
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+SheetRow *sheet_add(Sheet *sheet, RowStyle style, const SheetColumns *columns, const char *format,
+                    ...) {
+    char text[ERROR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    Error error;
+    char *copy = memory_copy_text(text, strlen(text), &error);
+    if (!copy || !ARRAY_RESERVE(sheet->rows, sheet->capacity, sheet->count + 1, &error)) {
+        free(copy);
+        sheet->failed = true;
+        return &sheet->spare;
+    }
+    sheet->rows[sheet->count] = (SheetRow){.style = style,
+                                           .text = copy,
+                                           .columns = columns,
+                                           .message = MESSAGE_NONE,
+                                           .time = NANOS_NEVER};
+    return &sheet->rows[sheet->count++];
+}
+
+bool sheet_check(const Sheet *sheet, Error *error) {
+    return !sheet->failed || FAIL(error, "out of memory");
+}
+
+void sheet_clear(Sheet *sheet) {
+    for (size_t i = 0; i < sheet->count; i++)
+        free(sheet->rows[i].text);
+    sheet->count = 0;
+    sheet->failed = false;
+}
+
+void sheet_free(Sheet *sheet) {
+    sheet_clear(sheet);
+    free(sheet->rows);
+    *sheet = (Sheet){0};
+}
+
+bool sheet_row_leads_somewhere(const SheetRow *row) {
+    return row->target.kind != TARGET_NONE || row->time != NANOS_NEVER;
+}

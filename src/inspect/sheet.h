@@ -1,0 +1,58 @@
+/* A sheet: rows of text for people, in columns, where a row may stand for an object and a moment.
+ * The window's lists show sheets; nothing here knows a toolkit. */
+#ifndef SEECUBE_INSPECT_SHEET_H
+#define SEECUBE_INSPECT_SHEET_H
+
+#include "views/view.h"
+
+typedef enum {
+    ROW_PLAIN,
+    ROW_TITLE,
+    ROW_HEADING,
+    ROW_FAINT,
+    ROW_STRONG,
+    ROW_WARNING,
+    ROW_VALUE,   /* a faint name, its value, and perhaps a faint remark */
+    ROW_SECTION, /* strong, with a gap above it */
+    ROW_ALARM,   /* the same, in the colour of a warning */
+} RowStyle;
+
+enum { SHEET_MOST_COLUMNS = 6 };
+
+typedef struct {
+    double share[SHEET_MOST_COLUMNS]; /* of the width; they add up to 1 */
+    bool to_right[SHEET_MOST_COLUMNS];
+} SheetColumns;
+
+typedef struct {
+    RowStyle style;
+    char *text;                  /* cells, with tabs between them; a single cell is a paragraph */
+    const SheetColumns *columns; /* static; NULL for a paragraph */
+    Target target;               /* what choosing the row selects, if anything */
+    MessageId message;           /* a message to select in its place, or MESSAGE_NONE */
+    Nanos time;                  /* where choosing the row seeks to, or NANOS_NEVER */
+    double bar;                  /* the share of the width that a bar behind the row fills */
+} SheetRow;
+
+/* Zeroed, it is empty and ready. It owns its rows and their texts. */
+typedef struct {
+    SheetRow *rows;
+    size_t count, capacity;
+    bool failed;    /* memory ran out since it was last cleared, so rows are missing */
+    SheetRow spare; /* stands in for a missing row, so that those who add rows need not check */
+} Sheet;
+
+/* The result is valid until the next row is added. */
+SheetRow *sheet_add(Sheet *sheet, RowStyle style, const SheetColumns *columns, const char *format,
+                    ...) PRINTF_LIKE(4, 5);
+
+/* Fails if rows are missing. */
+bool sheet_check(const Sheet *sheet, Error *error);
+
+void sheet_clear(Sheet *sheet);
+void sheet_free(Sheet *sheet);
+
+/* Whether choosing the row does anything. */
+bool sheet_row_leads_somewhere(const SheetRow *row);
+
+#endif

@@ -1,0 +1,176 @@
+/* The least moves that satisfy every message and all members of every collective together. Each
+ * bound limits the difference of two moves, so this is a search for shortest paths, by Bellman and
+ * Ford's method. Group 0 stays: those that hold it back are first moved earlier, and then those
+ * that still receive too early are moved later. */
+#include "merge/clocks/clocks.h"
+
+#include <string.h>
+
+/* Rounds are limited by the work that they take; most traces need two or three. */
+enum { LEAST_ROUNDS = 16, MOST_WORK = 100000000 };
+
+typedef struct {
+    const Clocks *clocks;
+    const uint32_t *groups;
+    Nanos slack; /* by which every bound is loosened */
+    GraphDirection direction;
+
+    /* By group. Backwards, a distance is the latest move that is allowed, or NANOS_NEVER; forwards,
+     * it is the move, negated. */
+    Nanos *distances;
+    uint32_t *parents; /* the group that set the distance, or NOWHERE */
+    uint32_t *visits;
+    bool changed;
+} Search;
+
+typedef enum { SEARCH_FAILED, SEARCH_SOLVED, SEARCH_CONTRADICTED } Outcome;
+
+static void relax(Search *search, uint32_t from, uint32_t to, Nanos length) {
+    if (from == to || search->distances[from] == NANOS_NEVER)
+        return;
+    Nanos distance = bounded_sum(search->distances[from], bounded_sum(length, search->slack));
+    if (distance < search->distances[to]) {
+        search->distances[to] = distance;
+        search->parents[to] = from;
+        search->changed = true;
+    }
+}
+
+/* The arcs into a clock. A message that runs backwards is given the least latency. */
+static void relax_arcs(Search *search, uint32_t clock) {
+    const Graph *graph = &search->clocks->graph;
+    const uint32_t *first = graph->first_arc[GRAPH_BACKWARD];
+    for (uint32_t i = first[clock]; i < first[clock + 1]; i++) {
+        const Arc *arc = &graph->arcs[i];
+        uint32_t sender = search->groups[arc->from], receiver = search->groups[arc->to];
+        Nanos length = arc->length < 0 ? arc->length - search->clocks->least_latency : arc->length;
+        if (search->direction == GRAPH_FORWARD)
+            relax(search, sender, receiver, length);
+        else
+            relax(search, receiver, sender, length);
+    }
+}
+
+/* A call's entry or its exit, as a path passes through the meeting. */
+typedef struct {
+    uint32_t group; /* NOWHERE if it bounds nothing */
+    Nanos time;     /* negated in a backward search */
+} CallEnd;
+
+static CallEnd call_end(const Search *search, const Call *call, bool is_source) {
+    const Clocks *clocks = search->clocks;
+    bool forward = search->direction == GRAPH_FORWARD, is_entry = forward == is_source;
+    if (!(is_entry ? call->gives : call->takes))
+        return (CallEnd){NOWHERE};
+    uint32_t at = is_entry ? call->entry : call->exit;
+    Nanos time = clocks_corrected(clocks, at);
+    return (CallEnd){search->groups[clocks->clock_of[clocks->merger->steps[at].lane]],
+                     forward ? time : -time};
+}
+
+/* Of all pairs of members, only those with the last entry, or the first exit, can bind. */
+static void relax_meeting(Search *search, const Meeting *meeting) {
+    const Call *calls = search->clocks->calls;
+    CallEnd binding = {NOWHERE};
+    Nanos least = NANOS_NEVER;
+    for (uint32_t i = meeting->first; i != NOWHERE; i = calls[i].next) {
+        CallEnd source = call_end(search, &calls[i], true);
+        if (source.group == NOWHERE || search->distances[source.group] == NANOS_NEVER)
+            continue;
+        Nanos distance = bounded_sum(search->distances[source.group], -source.time);
+        if (distance < least) {
+            least = distance;
+            binding = source;
+        }
+    }
+    for (uint32_t i = meeting->first; binding.group != NOWHERE && i != NOWHERE; i = calls[i].next) {
+        CallEnd target = call_end(search, &calls[i], false);
+        if (target.group != NOWHERE)
+            relax(search, binding.group, target.group, bounded_sum(target.time, -binding.time));
+    }
+}
+
+/* Parents form a cycle only where its bounds contradict each other. */
+static bool has_cycle(const Search *search) {
+    uint32_t count = search->clocks->graph.node_count;
+    memset(search->visits, 0, count * sizeof *search->visits);
+    for (uint32_t start = 0; start < count; start++) {
+        uint32_t group = start;
+        for (; group != NOWHERE && search->visits[group] == 0; group = search->parents[group])
+            search->visits[group] = start + 1;
+        if (group != NOWHERE && search->visits[group] == start + 1)
+            return true;
+    }
+    return false;
+}
+
+/* Rounds go with the flow of one-way traffic and against it in turn. If they run out, the logical
+ * clock does the rest. */
+static Outcome find_distances(Search *search, GraphDirection direction, Error *error) {
+    const Clocks *clocks = search->clocks;
+    uint32_t count = clocks->graph.node_count;
+    size_t rounds =
+        LEAST_ROUNDS + MOST_WORK / ((size_t)count + clocks->graph.arc_count + clocks->call_count);
+    memset(search->parents, 0xff, count * sizeof *search->parents);
+    search->direction = direction;
+    search->changed = true;
+    for (size_t round = 0; search->changed && round < rounds; round++) {
+        search->changed = false;
+        bool rising = (round % 2 == 0) == (direction == GRAPH_FORWARD);
+        for (uint32_t i = 0; i < count; i++)
+            relax_arcs(search, clocks->by_component[rising ? i : count - 1 - i]);
+        for (uint32_t i = 0; i < clocks->meeting_count; i++)
+            if (clocks->meetings[i].binds)
+                relax_meeting(search, &clocks->meetings[i]);
+        if (has_cycle(search))
+            return SEARCH_CONTRADICTED;
+        if (!progress_step(clocks->merger->progress, CLOCK_STAGE, round, rounds, error))
+            return SEARCH_FAILED;
+    }
+    return SEARCH_SOLVED;
+}
+
+static Outcome find_moves(Search *search, Error *error) {
+    uint32_t count = search->clocks->graph.node_count;
+    Nanos *distances = search->distances;
+    for (uint32_t group = 0; group < count; group++)
+        distances[group] = group == 0 ? 0 : NANOS_NEVER;
+    Outcome outcome = find_distances(search, GRAPH_BACKWARD, error);
+    if (outcome != SEARCH_SOLVED)
+        return outcome;
+    for (uint32_t group = 0; group < count; group++)
+        distances[group] = -LESSER(distances[group], 0);
+    outcome = find_distances(search, GRAPH_FORWARD, error);
+    for (uint32_t group = count; group-- > 0;)
+        distances[group] = bounded_sum(distances[0], -distances[group]);
+    return outcome;
+}
+
+static bool is_one_group(const Clocks *clocks, const uint32_t *groups) {
+    for (uint32_t i = 0; i < clocks->graph.arc_count; i++)
+        if (groups[clocks->graph.arcs[i].from] != groups[clocks->graph.arcs[i].to])
+            return false;
+    return true;
+}
+
+bool clocks_find_least_change(const Clocks *clocks, const uint32_t *groups, Nanos most_slack,
+                              Nanos *moves, Error *error) {
+    uint32_t count = clocks->graph.node_count;
+    memset(moves, 0, count * sizeof *moves);
+    if (is_one_group(clocks, groups))
+        return true;
+    Search search = {clocks, groups, .distances = moves,
+                     .parents = memory_new(count, sizeof(uint32_t), error),
+                     .visits = memory_new(count, sizeof(uint32_t), error)};
+    Outcome outcome = search.parents && search.visits ? find_moves(&search, error) : SEARCH_FAILED;
+    while (outcome == SEARCH_CONTRADICTED && search.slack < most_slack) {
+        Nanos more = search.slack > most_slack / 4 ? most_slack : 4 * search.slack;
+        search.slack = LESSER(GREATER(more, clocks->least_latency + 1), most_slack);
+        outcome = find_moves(&search, error);
+    }
+    if (outcome == SEARCH_CONTRADICTED)
+        memset(moves, 0, count * sizeof *moves);
+    free(search.parents);
+    free(search.visits);
+    return outcome != SEARCH_FAILED;
+}

@@ -1,0 +1,43 @@
+/* The words and signs of the filter language. */
+#ifndef SEECUBE_MODEL_FILTER_TOKEN_H
+#define SEECUBE_MODEL_FILTER_TOKEN_H
+
+#include "base/text.h"
+
+typedef enum {
+    TOKEN_END,
+    TOKEN_WORD,
+    TOKEN_NUMBER, /* with its unit */
+    TOKEN_QUOTED,
+    TOKEN_COMPARISON,
+    TOKEN_IN,
+    TOKEN_AND,
+    TOKEN_OR,
+    TOKEN_NOT,
+    TOKEN_OPEN,
+    TOKEN_CLOSE,
+    TOKEN_SET_OPEN,
+    TOKEN_SET_CLOSE,
+    TOKEN_COMMA,
+    TOKEN_RANGE,
+    TOKEN_STRAY, /* a character with no meaning, or a quote that is never closed */
+} TokenKind;
+
+typedef struct {
+    TokenKind kind;
+    Span text;       /* as it was written, quotes included */
+    unsigned orders; /* of a comparison: ORDER_ values */
+} Token;
+
+/* The first token of a terminated text. */
+Token filter_token_at(const char *text);
+
+/* A number ends at a comma, as it must in a set. This gives all of 1,000 or 0,5ms, and any other
+ * token as it is. */
+Token filter_token_with_commas(Token token);
+
+static inline Token filter_token_after(Token token) {
+    return filter_token_at(token.text.start + token.text.length);
+}
+
+#endif

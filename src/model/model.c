@@ -1,0 +1,179 @@
+#include "model/model.h"
+
+#include "base/memory.h"
+#include "base/minmax.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+static bool is_given(const char *text) {
+    return span_trim(span_of(text)).length > 0;
+}
+
+bool model_parse_latency(Span text, TimeSpec *latency, Error *error) {
+    Nanos time = 0;
+    if (text.length > 0 && !nanos_parse(text, &time, error))
+        return false;
+    if (time < 0)
+        return FAIL_USAGE(error, "a latency cannot be negative");
+    *latency = (TimeSpec){text.length > 0 ? TIME_ABSOLUTE : TIME_UNSET, time};
+    return true;
+}
+
+/* A bad default in the input is not the fault of the command line. */
+static bool blame_trace(Error *error) {
+    error_prefix(error, "in the trace");
+    error->kind = ERROR_FAILURE;
+    return false;
+}
+
+static bool resolve_machine(const ModelOptions *options, const TraceInfo *info, Model *model,
+                            Error *error) {
+    bool given = is_given(options->machine);
+    model->machine = machine_find(given ? options->machine : info->machine, error);
+    return model->machine || (!given && blame_trace(error));
+}
+
+static bool resolve_placement(const ModelOptions *options, const TraceInfo *info, Model *model,
+                              Error *error) {
+    bool given = is_given(options->topology);
+    PlacementRequest request = {given ? options->topology : info->topology, options->placement,
+                                info->rank_count};
+    Network named;
+    if (!network_parse(request.topology, 1, &named, error))
+        return !given && blame_trace(error);
+    model->topology_assumed = !is_given(request.topology) && model->machine == machine_at(0);
+
+    uint32_t *hosts = memory_new(info->rank_count, sizeof *hosts, error);
+    if (!hosts)
+        return false;
+    for (size_t rank = 0; rank < LESSER(info->host_count, info->rank_count); rank++)
+        hosts[rank] = info->host_of[rank];
+    request.host_of = hosts;
+    bool ok = placement_build(&request, &model->placement, error);
+    free(hosts);
+    return ok;
+}
+
+static bool resolve_range(const ModelOptions *options, Nanos duration, Model *model, Error *error) {
+    Nanos from = time_spec_resolve(options->from, duration, 0);
+    Nanos to = time_spec_resolve(options->to, duration, GREATER(duration, from));
+    if (to < from)
+        return FAIL_USAGE(error, "--from (%s) is after --to (%s)", nanos_brief(from).text,
+                          nanos_brief(to).text);
+    model->range = (TimeRange){from, LESSER(to, GREATER(duration, from))};
+    model->from_given = options->from.kind != TIME_UNSET;
+    model->to_given = options->to.kind != TIME_UNSET;
+    model->cut = from > 0 || to < duration;
+    return true;
+}
+
+static bool resolve_filter(const char *text, const TraceInfo *info, Model *model, Error *error) {
+    if (!is_given(text))
+        return true;
+    model->filter = filter_compile(text, info, error);
+    return model->filter && memory_replace_text(&model->filter_text, text, error);
+}
+
+static uint64_t hash_text(const char *text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+uint64_t model_key(const Model *model) {
+    const Placement *placement = &model->placement;
+    int64_t numbers[] = {model->range.from, model->range.to, model->model_flights,
+                         model->model_collectives, model->latency};
+    uint64_t key = XXH3_64bits(numbers, sizeof numbers);
+    key = XXH3_64bits_withSeed(&model->bandwidth, sizeof model->bandwidth, key);
+    key = XXH3_64bits_withSeed(placement->node_of, placement->rank_count * sizeof(NodeId), key);
+    key = hash_text(network_spec(&placement->network).text, key);
+    key = hash_text(model->machine->name, key);
+    return hash_text(model->filter_text ? model->filter_text : "", key);
+}
+
+static bool is_on_one_host(const TraceInfo *info) {
+    for (uint32_t rank = 0; rank < info->rank_count; rank++)
+        if (!trace_info_same_host(info, 0, (Rank)rank))
+            return false;
+    return info->rank_count > 0;
+}
+
+bool model_build(const ModelOptions *options, const TraceInfo *info, Model *model, Error *error) {
+    *model = (Model){.bandwidth = options->bandwidth,
+                     .latency = time_spec_resolve(options->latency, 0, NANOS_NEVER),
+                     .model_flights = options->model_flights,
+                     .model_collectives = options->model_collectives,
+                     .on_one_host = is_on_one_host(info)};
+    if (!resolve_machine(options, info, model, error) ||
+        !resolve_placement(options, info, model, error) ||
+        !resolve_range(options, info->duration, model, error) ||
+        !resolve_filter(options->filter, info, model, error)) {
+        model_free(model);
+        return false;
+    }
+    model->key = model_key(model);
+    return true;
+}
+
+void model_free(Model *model) {
+    if (!model)
+        return;
+    placement_free(&model->placement);
+    filter_free(model->filter);
+    free(model->filter_text);
+    scratch_free(&model->flight_times);
+    *model = (Model){0};
+}
+
+/* A modelled message, or one of a run that is followed, has no entry. */
+static Nanos flight_time_of(const Model *model, const Message *message) {
+    if (message->id < model->flight_times.size / sizeof(Nanos))
+        return ((const Nanos *)model->flight_times.bytes)[message->id];
+    Nanos end = LESSER(message->arrive, message->receive);
+    return end == NANOS_NEVER ? NANOS_NEVER : end - message->send;
+}
+
+bool model_accepts(const Model *model, const Message *message) {
+    return !model->filter || filter_accepts(model->filter, message, flight_time_of(model, message),
+                                            &model->placement);
+}
+
+static bool holds_send(const Model *model, const Message *message) {
+    return message->send >= model->range.from && message->send <= model->range.to;
+}
+
+bool model_selects(const Model *model, const Message *message) {
+    return holds_send(model, message) && model_accepts(model, message);
+}
+
+bool model_selects_flight(const Model *model, const Message *message, Nanos flight) {
+    return holds_send(model, message) &&
+           (!model->filter || filter_accepts(model->filter, message, flight, &model->placement));
+}
+
+ShortText model_network_title(const Model *model) {
+    ShortText title = network_title(&model->placement.network);
+    text_append(title.text, sizeof title.text, "%s", model->topology_assumed ? " (assumed)" : "");
+    return title;
+}
+
+void model_describe_inferences(const Model *model, const TraceInfo *info, char *text, size_t size) {
+    const char *parts[4];
+    size_t count = 0;
+    bool expands = model->model_collectives && info->collective_count > 0;
+    if (info->message_count > 0 || expands)
+        parts[count++] = "routes";
+    if (info->arrival_count < info->message_count)
+        parts[count++] = "arrivals";
+    if (expands)
+        parts[count++] = "collectives";
+    if (info->flags & TRACE_CLOCKS_REPAIRED)
+        parts[count++] = "clocks";
+
+    text[0] = '\0';
+    text_append(text, size, "%s", info->growing ? "provisional; " : "");
+    for (size_t i = 0; i < count; i++)
+        text_append(text, size, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " and ", parts[i]);
+    text_append(text, size, "%s inferred", count > 0 ? "" : "nothing");
+}

@@ -1,0 +1,62 @@
+/* A model: the choices that turn the facts of a trace into traffic on a network. */
+#ifndef SEECUBE_MODEL_MODEL_H
+#define SEECUBE_MODEL_MODEL_H
+
+#include "base/scratch.h"
+#include "model/filter.h"
+#include "network/machine.h"
+
+/* As the user gave them. Zeroed, they are the defaults; NULL texts defer to the trace. */
+typedef struct {
+    char *topology, *machine, *placement, *filter;
+    TimeSpec from, to;
+    double bandwidth;       /* of a link, in bytes a second; 0 if it is not given */
+    TimeSpec latency;       /* of a message; not a share */
+    bool model_flights;     /* a flight with no arrival takes a lone message's time at most */
+    bool model_collectives; /* expand collectives into their textbook messages */
+} ModelOptions;
+
+/* The same, resolved against one trace. It owns what it points to, but for `machine`. */
+typedef struct {
+    Placement placement; /* with the network */
+    const Machine *machine;
+    Filter *filter;       /* NULL selects all */
+    char *filter_text;    /* NULL likewise */
+    Scratch flight_times; /* Nanos by message, where the filter tests them; see flight/times.h */
+    TimeRange range;      /* what is shown; times keep their meaning in the whole trace */
+    bool cut;             /* the range is less than the whole trace */
+    bool from_given, to_given;
+    double bandwidth; /* as given, or 0 */
+    Nanos latency;    /* as given, or NANOS_NEVER */
+    bool model_flights, model_collectives;
+    bool on_one_host;      /* the trace names one computer for all ranks, so it used no network */
+    bool topology_assumed; /* neither the user nor the trace named a network or a machine */
+    uint64_t key;          /* equal for models that give the same state on this trace */
+} Model;
+
+/* A time that is not negative, or no text for none. Anything else is a usage error. */
+bool model_parse_latency(Span text, TimeSpec *latency, Error *error);
+
+/* `info` must outlive the model. */
+bool model_build(const ModelOptions *options, const TraceInfo *info, Model *model, Error *error);
+void model_free(Model *model);
+
+/* Works out `key` from the other fields. */
+uint64_t model_key(const Model *model);
+
+/* Whether the filter accepts the message. */
+bool model_accepts(const Model *model, const Message *message);
+
+/* Whether it does, and the range holds the send. */
+bool model_selects(const Model *model, const Message *message);
+
+/* The same for a message whose time in flight is at hand. */
+bool model_selects_flight(const Model *model, const Message *message, Nanos flight);
+
+/* "4-cube", or "4-cube (assumed)". */
+ShortText model_network_title(const Model *model);
+
+/* What results rest on that was not observed, as "routes, arrivals and clocks inferred". */
+void model_describe_inferences(const Model *model, const TraceInfo *info, char *text, size_t size);
+
+#endif

@@ -1,0 +1,234 @@
+#include "model/selection.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "trace/occupation.h"
+
+#include <stdlib.h>
+
+enum { STEPS_BETWEEN_REPORTS = 1 << 15 };
+
+static bool report(const Progress *progress, const char *stage, uint64_t done, uint64_t total,
+                   Error *error) {
+    return done % STEPS_BETWEEN_REPORTS != 0 || progress_step(progress, stage, done, total, error);
+}
+
+bool selection_messages(const Trace *trace, const Model *model, MessageVisitor visit, void *context,
+                        const Progress *progress, Error *error) {
+    uint64_t count = trace_info(trace)->message_count;
+    MessageReader *reader = message_reader_new(trace, error);
+    MessageId id = 0;
+    bool ok = reader && message_reader_find_time(reader, model->range.from, &id, error);
+    for (; ok && id < count; id++) {
+        const Message *message = message_reader_get(reader, id, error);
+        if (message && message->send > model->range.to)
+            break;
+        ok = message && report(progress, "Selecting", id, count, error) &&
+             (!model_selects(model, message) || visit(context, message, error));
+    }
+    message_reader_free(reader);
+    return ok;
+}
+
+/* Visits every event up to and at `until`. */
+static bool walk(const Trace *trace, Nanos until, const char *stage, EventVisitor visit,
+                 void *context, const Progress *progress, Error *error) {
+    EventReader *reader = event_reader_new(trace, error);
+    if (!reader)
+        return false;
+    uint64_t total = trace_info(trace)->event_count;
+    bool ok = true;
+    for (uint64_t done = 0; ok; done++) {
+        const Event *event;
+        Next next = event_reader_next(reader, &event, error);
+        if (next == NEXT_END || (next == NEXT_ITEM && event->time > until))
+            break;
+        ok = next == NEXT_ITEM && report(progress, stage, done, total, error) &&
+             visit(context, event, error);
+    }
+    event_reader_free(reader);
+    return ok;
+}
+
+typedef struct {
+    const Model *model;
+    EventVisitor visit;
+    void *context;
+    uint8_t *selected;     /* a bit for each message */
+    Nanos until;           /* no later event is wanted */
+    uint64_t *events_left; /* by rank_number */
+    Occupations ranks;
+    enum { BEFORE_RANGE, IN_RANGE, AFTER_RANGE } where;
+} Cutter;
+
+static bool note_message(void *context, const Message *message, Error *error) {
+    (void)error;
+    Cutter *cutter = context;
+    cutter->selected[message->id / 8] |= (uint8_t)(1U << message->id % 8);
+    if (message->arrive != NANOS_NEVER)
+        cutter->until = GREATER(cutter->until, message->arrive);
+    if (message->receive != NANOS_NEVER)
+        cutter->until = GREATER(cutter->until, message->receive);
+    return true;
+}
+
+static bool count_event(void *context, const Event *event, Error *error) {
+    (void)error;
+    Cutter *cutter = context;
+    cutter->events_left[rank_number(event->rank, cutter->ranks.rank_count)]++;
+    return true;
+}
+
+static bool repeat_at(const Cutter *cutter, Event event, Nanos time, Error *error) {
+    event.time = time;
+    return cutter->visit(cutter->context, &event, error);
+}
+
+static bool fall_idle(const Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
+    Event idle = {.id = MESSAGE_NONE,
+                  .rank = rank_of_number(slot, cutter->ranks.rank_count),
+                  .peer = RANK_NONE,
+                  .kind = EVENT_STATE,
+                  .activity = ACTIVITY_IDLE};
+    return repeat_at(cutter, idle, time, error);
+}
+
+/* Enters again all the regions that a rank is in or, for EVENT_LEAVE, leaves them. */
+static bool repeat_regions(const Cutter *cutter, const Occupation *rank, EventKind kind, Nanos time,
+                           Error *error) {
+    const Nesting *nesting = &cutter->ranks.nesting;
+    for (const RegionStack *stack = nesting_stack(nesting, rank->stacks); stack;
+         stack = nesting_stack(nesting, stack->next)) {
+        for (size_t i = 0; i < stack->depth; i++) {
+            Event event = stack->regions[kind == EVENT_ENTER ? i : stack->depth - 1 - i].enter;
+            event.kind = kind & 0xfU;
+            if (!repeat_at(cutter, event, time, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool carry_over(const Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
+    const Occupation *rank = &cutter->ranks.of[slot];
+    if (rank->state.activity == ACTIVITY_NONE)
+        return true;
+
+    /* A rank that has finished gets one event, or it would be reported as missing. */
+    if (cutter->events_left[slot] == 0 && !occupation_is_stuck(rank))
+        return fall_idle(cutter, slot, time, error);
+    return repeat_regions(cutter, rank, EVENT_ENTER, time, error) &&
+           repeat_at(cutter, rank->state, time, error);
+}
+
+static bool open_range(Cutter *cutter, Error *error) {
+    cutter->where = IN_RANGE;
+    for (uint32_t slot = 0; slot <= cutter->ranks.rank_count; slot++)
+        if (!carry_over(cutter, slot, cutter->model->range.from, error))
+            return false;
+    return true;
+}
+
+/* Without this, a rank that the cut catches in a wait would look deadlocked. */
+static bool close_range(Cutter *cutter, Error *error) {
+    Nanos to = cutter->model->range.to;
+    cutter->where = AFTER_RANGE;
+    for (uint32_t slot = 0; slot <= cutter->ranks.rank_count; slot++)
+        if (cutter->events_left[slot] > 0 &&
+            !(repeat_regions(cutter, &cutter->ranks.of[slot], EVENT_LEAVE, to, error) &&
+              fall_idle(cutter, slot, to, error)))
+            return false;
+    return true;
+}
+
+static bool advance_to(Cutter *cutter, Nanos time, Error *error) {
+    TimeRange range = cutter->model->range;
+    if (cutter->where == BEFORE_RANGE && time >= range.from && !open_range(cutter, error))
+        return false;
+    return cutter->where != IN_RANGE || time <= range.to || close_range(cutter, error);
+}
+
+static bool is_kept(const Cutter *cutter, const Event *event) {
+    bool in_range = cutter->where == IN_RANGE;
+    if (event->kind >= EVENT_STATE)
+        return in_range;
+    if (event->id == MESSAGE_NONE)
+        return in_range && !cutter->model->filter;
+    bool selected = cutter->selected[event->id / 8] >> event->id % 8 & 1;
+    return selected && (in_range || event->kind <= EVENT_RECV);
+}
+
+static bool cut_event(void *context, const Event *event, Error *error) {
+    Cutter *cutter = context;
+    if (!advance_to(cutter, event->time, error))
+        return false;
+    uint32_t slot = rank_number(event->rank, cutter->ranks.rank_count);
+    Occupation *rank = &cutter->ranks.of[slot];
+    bool is_first = rank->state.activity == ACTIVITY_NONE;
+    bool is_last = --cutter->events_left[slot] == 0;
+    if (!occupations_update(&cutter->ranks, event, error))
+        return false;
+    if (is_kept(cutter, event))
+        return cutter->visit(cutter->context, event, error);
+
+    /* A rank's first and last events bound its activity, so a state takes their place. */
+    bool is_bound = is_first || (is_last && !occupation_is_stuck(rank));
+    return cutter->where != IN_RANGE || !is_bound ||
+           repeat_at(cutter, rank->state, event->time, error);
+}
+
+static bool walk_selected(const Trace *trace, const Model *model, EventVisitor visit, void *context,
+                          const Progress *progress, Error *error) {
+    if (selection_is_whole(model))
+        return walk(trace, NANOS_NEVER, "Copying", visit, context, progress, error);
+    const TraceInfo *info = trace_info(trace);
+    if (model->range.from > info->duration)
+        return true;
+    Cutter cutter = {model, visit, context, .until = model->range.to};
+    cutter.selected = memory_new(info->message_count / 8 + 1, 1, error);
+    cutter.events_left = memory_new((size_t)info->rank_count + 1, sizeof(uint64_t), error);
+    bool ok = cutter.selected && cutter.events_left &&
+              occupations_init(&cutter.ranks, info, error) &&
+              selection_messages(trace, model, note_message, &cutter, progress, error) &&
+              walk(trace, NANOS_NEVER, "Counting", count_event, &cutter, progress, error) &&
+              walk(trace, cutter.until, "Cutting", cut_event, &cutter, progress, error) &&
+              advance_to(&cutter, NANOS_NEVER, error);
+    occupations_free(&cutter.ranks);
+    free(cutter.selected);
+    free(cutter.events_left);
+    return ok;
+}
+
+typedef struct {
+    EventVisitor visit;
+    void *context;
+    Map open_sends; /* by rank and request: those that no `sent` has completed */
+} Relay;
+
+/* Cancelled sends are gone from a merged trace. If their `cancel` kept a request that an earlier
+ * send also used, merging again would withdraw that one too. */
+static bool relay_event(void *context, const Event *event, Error *error) {
+    Relay *relay = context;
+    if (!(event->flags & EVENT_HAS_REQUEST))
+        return relay->visit(relay->context, event, error);
+    uint64_t key = map_mix(event->request) + (uint64_t)event->rank;
+    Event copy = *event;
+    if (event->kind == EVENT_SEND && !map_insert(&relay->open_sends, key, error))
+        return false;
+    if (event->kind == EVENT_SENT)
+        map_remove(&relay->open_sends, key, NULL);
+    if (event->kind == EVENT_CANCEL && map_find(&relay->open_sends, key)) {
+        copy.flags = 0;
+        copy.request = 0;
+    }
+    return relay->visit(relay->context, &copy, error);
+}
+
+bool selection_events(const Trace *trace, const Model *model, EventVisitor visit, void *context,
+                      const Progress *progress, Error *error) {
+    Relay relay = {visit, context};
+    bool ok = walk_selected(trace, model, relay_event, &relay, progress, error);
+    map_free(&relay.open_sends);
+    return ok;
+}

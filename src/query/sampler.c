@@ -1,0 +1,163 @@
+#include "query/sampler_parts.h"
+
+#include "state/flight_rules.h"
+
+#include <stdlib.h>
+
+Sampler *sampler_new(const Index *index, Error *error) {
+    Sampler *sampler = memory_new(1, sizeof *sampler, error);
+    if (!sampler)
+        return NULL;
+    sampler->index = index;
+    sampler->window = 1;
+    sampler->seek = 1;
+    sampler->name_count = names_count(trace_info(index->trace)->names);
+    sampler->votes =
+        memory_new((size_t)sampler->name_count + ACTIVITY_COUNT, sizeof *sampler->votes, error);
+    sampler->messages = message_reader_new(index->trace, error);
+    if (sampler->votes && sampler->messages && player_init(&sampler->now, index, error) &&
+        player_init(&sampler->before, index, error))
+        return sampler;
+    sampler_free(sampler);
+    return NULL;
+}
+
+void sampler_free(Sampler *sampler) {
+    if (!sampler)
+        return;
+    player_release(&sampler->now);
+    player_release(&sampler->before);
+    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
+        free(sampler->columns[i].values);
+        free(sampler->columns[i].active);
+    }
+    message_reader_free(sampler->messages);
+    free(sampler->votes);
+    pair_list_free(&sampler->pairs);
+    free(sampler->path.names);
+    free(sampler->live);
+    free(sampler->flights);
+    free(sampler);
+}
+
+bool sampler_seek(Sampler *sampler, Nanos time, Nanos window, Error *error) {
+    Player *before = &sampler->before, *now = &sampler->now;
+    time = CLAMPED(time, -NANOS_LIMIT, NANOS_LIMIT);
+    sampler->window = CLAMPED(window, 1, NANOS_LIMIT);
+    sampler->seek++;
+    Nanos start = time - sampler->window;
+    /* Channels that had fallen out of the window may now be in it again. */
+    if (start < before->cursor.time)
+        bitset_copy(&now->cursor.changed_channels, &now->cursor.used_channels);
+    /* At high speed a window starts where the last one ended, or in reverse ends where that began.
+     * The player that is there moves second, so that the other can start from it. */
+    if (start < before->last_change && before->last_change <= time)
+        return player_seek(now, time, before, error) && player_seek(before, start, now, error);
+    return player_seek(before, start, now, error) && player_seek(now, time, before, error);
+}
+
+const Index *sampler_index(const Sampler *sampler) {
+    return sampler->index;
+}
+
+Nanos sampler_time(const Sampler *sampler) {
+    return sampler->now.cursor.time;
+}
+
+Nanos sampler_window(const Sampler *sampler) {
+    return sampler->window;
+}
+
+bool sampler_pairs(Sampler *sampler, const Pair **pairs, size_t *count, Error *error) {
+    if (sampler->pairs_seek != sampler->seek &&
+        !pairs_sample(sampler->index, sampler_time(sampler), sampler->window, &sampler->pairs,
+                      error))
+        return false;
+    sampler->pairs_seek = sampler->seek;
+    *pairs = sampler->pairs.pairs;
+    *count = sampler->pairs.count;
+    return true;
+}
+
+static int compare_sends(const void *a, const void *b) {
+    return COMPARED(((const LiveEntry *)a)->sequence, ((const LiveEntry *)b)->sequence);
+}
+
+bool sampler_follow_bytes(Sampler *sampler, Error *error) {
+    return cursor_follow_bytes(&sampler->now.cursor, error) &&
+           cursor_follow_bytes(&sampler->before.cursor, error);
+}
+
+bool sampler_list_live(Sampler *sampler, bool all, Error *error) {
+    const Cursor *cursor = &sampler->now.cursor;
+    if (sampler->live_seek == sampler->seek && sampler->live_has_all == all)
+        return true;
+    sampler->live_seek = sampler->flights_seek = 0;
+    sampler->live_has_all = all;
+    sampler->live_count = 0;
+    uint32_t slot;
+    for (BitsetWalk walk = {&cursor->live_slots}; bitset_next(&walk, &slot);) {
+        if (!ARRAY_RESERVE(sampler->live, sampler->live_capacity, sampler->live_count + 1, error))
+            return false;
+        const LiveFlight *flight = &cursor->flights[slot];
+        if (all || flight->phase == PHASE_IN_FLIGHT)
+            sampler->live[sampler->live_count++] = (LiveEntry){flight->sequence, flight};
+    }
+    if (sampler->live_count > 1)
+        qsort(sampler->live, sampler->live_count, sizeof *sampler->live, compare_sends);
+    sampler->live_seek = sampler->seek;
+    return true;
+}
+
+static bool list_flights(Sampler *sampler, bool all, const Flight **flights, size_t *count,
+                         Error *error) {
+    if (!sampler_list_live(sampler, all, error) ||
+        !ARRAY_RESERVE(sampler->flights, sampler->flight_capacity, sampler->live_count, error))
+        return false;
+    for (size_t i = 0; i < sampler->live_count && sampler->flights_seek != sampler->seek; i++) {
+        const LiveFlight *live = sampler->live[i].flight;
+        if (!flight_restore(sampler->index, sampler->messages, &live->departure, live->send,
+                            &sampler->flights[i], error))
+            return false;
+    }
+    sampler->flights_seek = sampler->seek;
+    *flights = sampler->flights;
+    *count = sampler->live_count;
+    return true;
+}
+
+bool sampler_flights(Sampler *sampler, const Flight **flights, size_t *count, Error *error) {
+    return list_flights(sampler, false, flights, count, error);
+}
+
+bool sampler_messages(Sampler *sampler, const Flight **flights, size_t *count, Error *error) {
+    return list_flights(sampler, true, flights, count, error);
+}
+
+static bool find_rank(const Sampler *sampler, Rank rank, uint32_t *number) {
+    uint32_t rank_count = sampler->index->model->placement.rank_count;
+    *number = rank_number(rank, rank_count);
+    return rank == RANK_HOST || *number < rank_count;
+}
+
+Activity sampler_rank_activity(Sampler *sampler, Rank rank) {
+    uint32_t number;
+    return find_rank(sampler, rank, &number) ? (Activity)sampler->now.cursor.activities[number]
+                                             : ACTIVITY_NONE;
+}
+
+bool sampler_rank_regions(Sampler *sampler, Rank rank, const NameId **regions, size_t *count,
+                          Error *error) {
+    uint32_t number, frame = 0;
+    if (find_rank(sampler, rank, &number))
+        frame = sampler->now.cursor.regions[number].frame;
+    if (!regions_read_path(&sampler->index->closing, frame, &sampler->path, error))
+        return false;
+    *regions = sampler->path.names;
+    *count = sampler->path.count;
+    return true;
+}
+
+const MessageTally *sampler_tally(Sampler *sampler) {
+    return &sampler->now.cursor.tally;
+}

@@ -1,0 +1,75 @@
+/* A sampler gives every parameter at one time. It is two cursors, a window apart. An index may
+ * have any number of samplers; each belongs to one thread at a time. */
+#ifndef SEECUBE_QUERY_SAMPLER_H
+#define SEECUBE_QUERY_SAMPLER_H
+
+#include "index/flights.h"
+
+typedef struct Sampler Sampler;
+
+/* The index must outlive it. Seek before asking anything. */
+Sampler *sampler_new(const Index *index, Error *error);
+void sampler_free(Sampler *sampler);
+
+/* Any time, in either direction; `window` is above 0. A short way forward costs only the events
+ * passed, and no move costs more than loading a checkpoint and replaying from it. */
+bool sampler_seek(Sampler *sampler, Nanos time, Nanos window, Error *error);
+
+const Index *sampler_index(const Sampler *sampler);
+Nanos sampler_time(const Sampler *sampler);
+Nanos sampler_window(const Sampler *sampler);
+
+/* All that the calls below point to is the sampler's, and valid until its next seek. */
+
+typedef struct {
+    const double *values; /* by ChannelId, or by NodeId with the host last, at node_count */
+    uint32_t count;
+    const uint32_t *active; /* the objects whose value is not 0 (for a category: not NAN) */
+    uint32_t active_count;
+} Values;
+
+/* A node or channel parameter of every object. Asking again before the next seek is free. */
+bool sampler_values(Sampler *sampler, ParameterId parameter, Values *values, Error *error);
+
+typedef struct {
+    double real;
+    int64_t whole; /* exact, a mean time to 1 ns; 0 if the parameter is windowed or has no value */
+} Value;
+
+/* A node or channel parameter of one object. */
+Value sampler_value(Sampler *sampler, ParameterId parameter, uint32_t object);
+
+typedef struct {
+    NodeId from, to;
+    uint64_t total_messages, total_bytes;
+    double rate;
+} Pair;
+
+/* The pairs of nodes with traffic so far, sorted by from and to; the host has none. The first
+ * call on an index builds its index of pairs. */
+bool sampler_pairs(Sampler *sampler, const Pair **pairs, size_t *count, Error *error);
+double pair_value(const Pair *pair, ParameterId parameter);
+
+/* The messages in flight now, in send order. */
+bool sampler_flights(Sampler *sampler, const Flight **flights, size_t *count, Error *error);
+
+/* The same with those that are held, or queued for a receive to come. Each of the two calls
+ * overwrites the other's result. */
+bool sampler_messages(Sampler *sampler, const Flight **flights, size_t *count, Error *error);
+
+/* One rank's activity, and its open regions, outermost first. The host may be asked too. */
+Activity sampler_rank_activity(Sampler *sampler, Rank rank);
+bool sampler_rank_regions(Sampler *sampler, Rank rank, const NameId **regions, size_t *count,
+                          Error *error);
+
+/* Bin 0 counts the value 0, and bin b the values from 2^(b-1) to 2^b - 1. */
+enum { TALLY_BINS = 65 };
+
+typedef struct {
+    uint64_t sizes[TALLY_BINS];     /* bytes, of the messages sent so far */
+    uint64_t latencies[TALLY_BINS]; /* nanoseconds, of the flights ended so far */
+} MessageTally;
+
+const MessageTally *sampler_tally(Sampler *sampler);
+
+#endif

@@ -1,0 +1,53 @@
+/* The inside of a sampler, for this folder only. */
+#ifndef SEECUBE_QUERY_SAMPLER_PARTS_H
+#define SEECUBE_QUERY_SAMPLER_PARTS_H
+
+#include "index/pairs.h"
+#include "index/player.h"
+#include "index/regions.h"
+
+/* One parameter's values, kept so that a seek need only undo those that were active. */
+typedef struct {
+    double *values;
+    uint32_t *active;
+    uint32_t count, active_count;
+    uint64_t seek; /* for which they hold */
+} Column;
+
+typedef struct {
+    uint64_t sequence;
+    const LiveFlight *flight;
+} LiveEntry;
+
+struct Sampler {
+    const Index *index;
+    Player now, before;
+    Nanos window;
+    uint64_t seek; /* counted from 1 */
+    Column columns[PARAMETER_COUNT];
+    uint32_t *votes; /* by activity or name; all zero between uses */
+    uint32_t name_count;
+    PairList pairs;
+    uint64_t pairs_seek;
+    RegionPath path;
+    MessageReader *messages;
+    LiveEntry *live;
+    Flight *flights;
+    size_t live_count, live_capacity, flight_capacity;
+    uint64_t live_seek, flights_seek;
+    bool live_has_all; /* phases */
+};
+
+/* Fills `live` with the messages in flight, or with those in all phases, in send order. */
+bool sampler_list_live(Sampler *sampler, bool all, Error *error);
+
+/* Call it before sampler_carried. */
+bool sampler_follow_bytes(Sampler *sampler, Error *error);
+
+/* The bytes that crossed a channel between the times of the two cursors. */
+static inline double sampler_carried(const Sampler *sampler, ChannelId channel) {
+    return fine_bytes_real(cursor_carried(&sampler->now.cursor, channel) -
+                           cursor_carried(&sampler->before.cursor, channel));
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* A stepper goes through the state one moment after another, and says which nodes, channels or
+ * pairs each moment changes. Between two changes of an object, each of its parameters is constant
+ * or moves along a straight line, so nothing need be sampled. One thread. */
+#ifndef SEECUBE_QUERY_STEPPER_H
+#define SEECUBE_QUERY_STEPPER_H
+
+#include "query/target.h"
+
+typedef struct Stepper Stepper;
+
+/* With a `window` of 0, windowed parameters may not be asked for. The index must outlive it. */
+Stepper *stepper_new(const Index *index, ObjectKind kind, Nanos window, Error *error);
+void stepper_free(Stepper *stepper);
+
+/* Takes in every change at or before `time`. */
+bool stepper_seek(Stepper *stepper, Nanos time, Error *error);
+
+/* When the next change happens or leaves the window; NANOS_NEVER if none does. */
+bool stepper_next_time(Stepper *stepper, Nanos *time, Error *error);
+
+/* An object is a NodeId, a ChannelId, or the stepper's own number for a pair, counted from 0. */
+typedef bool (*ObjectVisitor)(void *context, uint32_t object, Error *error);
+
+/* Takes in the changes at `time`, which is not after the next. `visit` sees each object before
+ * each change to it. */
+bool stepper_advance(Stepper *stepper, Nanos time, ObjectVisitor visit, void *context,
+                     Error *error);
+
+/* Visits the nodes or channels that anything has happened to. */
+bool stepper_visit_used(const Stepper *stepper, ObjectVisitor visit, void *context, Error *error);
+
+Target stepper_target(const Stepper *stepper, uint32_t object);
+
+/* A value is amount / divisor: a category's code, a count, bytes or nanoseconds, and if it is
+ * windowed, that in each nanosecond. */
+typedef struct {
+    uint64_t amount;
+    uint64_t sharers, window; /* their product is the divisor */
+    int64_t slope;            /* what the amount gains in each nanosecond, */
+    Nanos until;              /* up to this time or the object's next change */
+} Reading;
+
+/* At any time from the object's last change to its next. Not for a channel's categories, nor for
+ * a parameter that follows bytes. */
+Reading stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t object, Nanos time);
+
+/* A value, and what it gains in each nanosecond up to the channel's next change. */
+typedef struct {
+    double value, slope;
+} Trend;
+
+/* The same for a parameter that follows bytes. Call the first once before the second. */
+bool stepper_follow_bytes(Stepper *stepper, Error *error);
+Trend stepper_read_carried(Stepper *stepper, ParameterId parameter, ChannelId channel, Nanos time);
+
+#endif

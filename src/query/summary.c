@@ -1,0 +1,230 @@
+#include "query/summary.h"
+
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "index/index_parts.h"
+#include "index/stream.h"
+
+#include <stdlib.h>
+
+/* The edge between two slices. A message at an edge belongs to the later one, but for the last. */
+typedef struct {
+    Nanos time;
+    Nanos until; /* the last changes that belong before it */
+} Edge;
+
+static Edge edge_at(TimeRange range, uint32_t number, uint32_t count) {
+    Nanos from = CLAMPED(range.from, -NANOS_LIMIT, NANOS_LIMIT);
+    Nanos to = CLAMPED(range.to, from, NANOS_LIMIT);
+    Nanos time = from + nanos_scale(GREATER(to - from, 1), number, count);
+    return (Edge){time, number == count ? to : time - 1};
+}
+
+/* A slice of less than a nanosecond looks like the next one, and holds no message. */
+static bool is_instant(TimeRange range, uint32_t number, uint32_t count) {
+    return edge_at(range, number, count).time == edge_at(range, number + 1, count).time;
+}
+
+/* A census as it stood at the last edge. */
+typedef struct {
+    uint64_t time[ACTIVITY_COUNT], messages;
+} Reading;
+
+/* What has accrued since the last reading, which it replaces. */
+static inline Reading read_census(const RunningTotals *census, Nanos time, Reading *last) {
+    Reading growth = {.messages = census->messages - last->messages};
+    last->messages = census->messages;
+    for (size_t i = ACTIVITY_COMPUTE; i < ACTIVITY_COUNT; i++) {
+        growth.time[i] = integral_at(census->ranks[i], time) - last->time[i];
+        last->time[i] += growth.time[i];
+    }
+    return growth;
+}
+
+static bool advance_totals(Stream *stream, Totals *totals, Nanos until, Error *error) {
+    uint32_t rank_count = (uint32_t)stream->image->header.source.rank_count;
+    if (stream->count == 0 || stream->changes[stream->count - 1].time <= until) {
+        if (!stream_go_near(stream, until + 1, error))
+            return false;
+        *totals = stream->totals;
+    }
+    const Change *change;
+    Next next;
+    while ((next = stream_next(stream, until, &change, error)) == NEXT_ITEM)
+        totals_apply(totals, change, rank_count);
+    return next == NEXT_END;
+}
+
+static Slice slice_of(const Reading *growth, double width, uint32_t rank_count) {
+    Slice slice = {.messages = (double)growth->messages};
+    double active = 0;
+    for (size_t i = ACTIVITY_COMPUTE; i < ACTIVITY_COUNT; i++) {
+        slice.ranks[i] = (double)growth->time[i] / width;
+        active += (double)growth->time[i];
+    }
+    slice.ranks[ACTIVITY_NONE] = GREATER(rank_count - active / width, 0);
+    return slice;
+}
+
+bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *slices,
+                    Error *error) {
+    Stream stream = {.image = &index->image};
+    Totals totals = {0};
+    Reading last = {0};
+    uint64_t last_flight_time = 0, last_bytes = 0, last_under_way = 0;
+    Nanos last_time = 0;
+    for (uint32_t i = 0; count > 0 && i <= count; i++) {
+        Edge edge = edge_at(range, i, count);
+        if (!advance_totals(&stream, &totals, edge.until, error))
+            return false;
+        Reading growth = read_census(&totals.census, edge.time, &last);
+        uint64_t flight_time = integral_at(totals.flights, edge.time);
+        if (i > 0 && edge.time > last_time) {
+            double width = (double)(edge.time - last_time);
+            slices[i - 1] = slice_of(&growth, width, index->model->placement.rank_count);
+            slices[i - 1].in_flight = (double)(flight_time - last_flight_time) / width;
+            slices[i - 1].bytes = (double)(totals.bytes - last_bytes);
+            slices[i - 1].under_way = (double)last_under_way;
+        }
+        last_time = edge.time;
+        last_flight_time = flight_time;
+        last_bytes = totals.bytes;
+        last_under_way = totals.under_way;
+    }
+    for (uint32_t i = count; i-- > 1;)
+        if (is_instant(range, i - 1, count)) {
+            slices[i - 1] = slices[i];
+            slices[i - 1].messages = slices[i - 1].bytes = 0;
+        }
+    return true;
+}
+
+/* The censuses of the groups that a timeline shows, moving forward in time. */
+typedef struct {
+    const TimelineRequest *request;
+    uint32_t rank_count; /* of the trace */
+    Series series;
+    unsigned shift;
+    uint32_t first, count; /* groups */
+    RunningTotals *groups;
+    Reading *last;
+    Stream stream;
+} Sweep;
+
+static bool load_censuses(Sweep *sweep, const ImageEntry *entry, Error *error) {
+    VarintReader reader;
+    if (!image_part(sweep->stream.image, entry, &reader, error))
+        return false;
+    for (uint32_t group = 0; group < sweep->first + sweep->count; group++)
+        running_totals_get(&reader, &sweep->groups[group < sweep->first ? 0 : group - sweep->first],
+                           entry->place.time);
+    stream_go_to(&sweep->stream, entry->place.block);
+    return !reader.overrun || FAIL_DAMAGED(sweep->stream.image, error);
+}
+
+static bool advance_sweep(Sweep *sweep, Nanos until, Error *error) {
+    ImageEntry entry;
+    if (!image_find(sweep->stream.image, sweep->series, until, &entry, error) ||
+        (stream_should_skip(&sweep->stream, &entry) && !load_censuses(sweep, &entry, error)))
+        return false;
+    const Change *change;
+    Next next;
+    while ((next = stream_next(&sweep->stream, until, &change, error)) == NEXT_ITEM) {
+        uint32_t rank = running_totals_rank(change), group = (rank >> sweep->shift) - sweep->first;
+        if (rank < sweep->rank_count && group < sweep->count)
+            running_totals_apply(&sweep->groups[group], change);
+    }
+    return next == NEXT_END;
+}
+
+static uint32_t row_start(const TimelineRequest *request, uint32_t row) {
+    return request->first_rank + (uint32_t)((uint64_t)row * request->rank_count / request->rows);
+}
+
+/* A group that two rows share is divided between them by its ranks. `cells` is the column's top. */
+static void fill_column(Sweep *sweep, Nanos time, double width, TimelineCell *cells) {
+    const TimelineRequest *request = sweep->request;
+    uint32_t rank = request->first_rank, group_end = 0;
+    Reading growth = {0};
+    double group_size = 1;
+    for (uint32_t row = 0; row < request->rows; row++) {
+        uint32_t row_end = row_start(request, row + 1);
+        double scale = 1 / (width * GREATER(row_end - rank, 1)), sums[ACTIVITY_COUNT] = {0};
+        double messages = 0, active = 0;
+        while (rank < row_end) {
+            if (rank >= group_end) {
+                uint32_t group = rank >> sweep->shift, i = group - sweep->first;
+                growth = read_census(&sweep->groups[i], time, &sweep->last[i]);
+                group_end = LESSER((group + 1) << sweep->shift, sweep->rank_count);
+                group_size = group_end - (group << sweep->shift);
+            }
+            uint32_t end = LESSER(group_end, row_end);
+            double part = (end - rank) / group_size;
+            for (size_t i = ACTIVITY_COMPUTE; i < ACTIVITY_COUNT; i++)
+                sums[i] += part * (double)(int64_t)growth.time[i];
+            messages += part * (double)growth.messages;
+            rank = end;
+        }
+        TimelineCell *cell = &cells[(size_t)row * request->columns];
+        for (size_t i = ACTIVITY_COMPUTE; i < ACTIVITY_COUNT; i++) {
+            cell->share[i] = (float)CLAMPED(sums[i] * scale, 0, 1);
+            active += sums[i] * scale;
+        }
+        cell->share[ACTIVITY_NONE] = active < 1 - 1e-12 ? (float)LESSER(1 - active, 1) : 0;
+        cell->messages = (float)messages;
+    }
+}
+
+static bool sweep_columns(Sweep *sweep, TimelineCell *cells, Error *error) {
+    const TimelineRequest *request = sweep->request;
+    Nanos last_time = 0;
+    for (uint32_t i = 0; i <= request->columns; i++) {
+        Edge edge = edge_at(request->range, i, request->columns);
+        if (!advance_sweep(sweep, edge.until, error))
+            return false;
+        for (uint32_t group = 0; i == 0 && group < sweep->count; group++)
+            read_census(&sweep->groups[group], edge.time, &sweep->last[group]);
+        if (i > 0 && edge.time > last_time)
+            fill_column(sweep, edge.time, (double)(edge.time - last_time), &cells[i - 1]);
+        last_time = edge.time;
+    }
+    for (uint32_t i = request->columns - 1; i-- > 0;) {
+        uint32_t rows = is_instant(request->range, i, request->columns) ? request->rows : 0;
+        for (uint32_t row = 0; row < rows; row++) {
+            TimelineCell *cell = &cells[(size_t)row * request->columns + i];
+            *cell = cell[1];
+            cell->messages = 0;
+        }
+    }
+    return true;
+}
+
+uint32_t summary_most_rows(uint32_t rank_count) {
+    unsigned shift = running_totals_group_shift(rank_count);
+    return shift <= 1 ? rank_count : rank_count >> shift;
+}
+
+bool summary_timeline(const Index *index, const TimelineRequest *request, TimelineCell *cells,
+                      Error *error) {
+    uint32_t rank_count = index->model->placement.rank_count;
+    if (request->rows == 0 || request->columns == 0)
+        return true;
+    if (request->rows > request->rank_count ||
+        (uint64_t)request->first_rank + request->rank_count > rank_count)
+        return FAIL(error, "a timeline was asked for ranks that the trace does not have");
+    Sweep sweep = {request, rank_count, SERIES_RANK_CENSUS, .stream = {.image = &index->image}};
+    unsigned shift = running_totals_group_shift(rank_count);
+    if (shift > 0 && request->rank_count / request->rows >= 1U << shift) {
+        sweep.series = SERIES_GROUP_CENSUS;
+        sweep.shift = shift;
+    }
+    sweep.first = request->first_rank >> sweep.shift;
+    sweep.count =
+        ((request->first_rank + request->rank_count - 1) >> sweep.shift) - sweep.first + 1;
+    sweep.groups = memory_new(sweep.count, sizeof *sweep.groups, error);
+    sweep.last = memory_new(sweep.count, sizeof *sweep.last, error);
+    bool filled = sweep.groups && sweep.last && sweep_columns(&sweep, cells, error);
+    free(sweep.groups);
+    free(sweep.last);
+    return filled;
+}

@@ -1,0 +1,47 @@
+/* Summaries over equal slices of time, for the traffic strip and the charts. The cost follows the
+ * size of the answer and not the length of the trace: a slice is the difference of the running
+ * totals at its edges, each replayed from the nearest that the index stores. No burst is lost. */
+#ifndef SEECUBE_QUERY_SUMMARY_H
+#define SEECUBE_QUERY_SUMMARY_H
+
+#include "index/index.h"
+
+typedef struct {
+    double ranks[ACTIVITY_COUNT]; /* the mean number in each activity, the host aside */
+    double in_flight;             /* the mean number of messages */
+    double under_way;             /* messages sent before it whose last change is still to come */
+    double messages, bytes;       /* sent in the slice */
+} Slice;
+
+bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *slices,
+                    Error *error);
+
+/* Where the messages are, in a run that may be mostly start-up. */
+typedef struct {
+    TimeRange range; /* holds every flight, with a small margin; with none, the model's range */
+    Nanos busiest;   /* the end of the hundredth of `range` with the most in flight */
+} TrafficSpan;
+
+bool summary_traffic_span(const Index *index, TrafficSpan *span, Error *error);
+
+typedef struct {
+    float share[ACTIVITY_COUNT]; /* of the cell's time and ranks; they add up to 1 */
+    float messages;              /* sent in the cell */
+} TimelineCell;
+
+/* Row r covers the ranks from first_rank + r * rank_count / rows up to the next row's. */
+typedef struct {
+    TimeRange range;
+    uint32_t columns;
+    uint32_t first_rank, rank_count;
+    uint32_t rows; /* at most rank_count */
+} TimelineRequest;
+
+/* With more rows than this for all ranks, the cost would follow the ranks and not the rows. */
+uint32_t summary_most_rows(uint32_t rank_count);
+
+/* Fills rows * columns cells, row by row. */
+bool summary_timeline(const Index *index, const TimelineRequest *request, TimelineCell *cells,
+                      Error *error);
+
+#endif

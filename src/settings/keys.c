@@ -1,0 +1,406 @@
+#include "settings/keys.h"
+
+#include "base/memory.h"
+#include "draw/canvas.h"
+#include "network/bandwidth.h"
+#include "text/notation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_SIDE = 16 };
+
+static void show(SettingText *text, const char *first, const char *separator, const char *second) {
+    snprintf(text->buffer, sizeof text->buffer, "%s%s%s", first, separator, second);
+    text->text = text->buffer;
+}
+
+static bool parse_text(void *field, const char *value, Error *error) {
+    return memory_replace_text(field, value[0] ? value : NULL, error);
+}
+
+static void format_text(const void *field, SettingText *text) {
+    text->text = span_of(*(char *const *)field).start;
+}
+
+static bool parse_time(void *field, const char *value, Error *error) {
+    if (value[0])
+        return time_spec_parse(span_of(value), field, error);
+    *(TimeSpec *)field = (TimeSpec){0};
+    return true;
+}
+
+static bool parse_length(void *field, const char *value, Error *error) {
+    TimeSpec length = {0};
+    if (!parse_time(&length, value, error))
+        return false;
+    if (length.kind != TIME_UNSET && length.value == 0)
+        return FAIL_USAGE(error, "it must be longer than 0");
+    *(TimeSpec *)field = length;
+    return true;
+}
+
+static void format_time(const void *field, SettingText *text) {
+    show(text, time_spec_text(*(const TimeSpec *)field).text, "", "");
+}
+
+static bool parse_speed(void *field, const char *value, Error *error) {
+    Nanos speed = 0;
+    if (value[0] && !nanos_parse(span_of(value), &speed, error))
+        return false;
+    if (value[0] && speed <= 0)
+        return FAIL_USAGE(error, "it must be above 0");
+    *(Nanos *)field = speed;
+    return true;
+}
+
+static void format_speed(const void *field, SettingText *text) {
+    Nanos speed = *(const Nanos *)field;
+    format_time(&(TimeSpec){speed > 0 ? TIME_ABSOLUTE : TIME_UNSET, speed}, text);
+}
+
+static bool parse_bandwidth(void *field, const char *value, Error *error) {
+    if (value[0])
+        return bandwidth_parse(span_of(value), field, error);
+    *(double *)field = 0;
+    return true;
+}
+
+static void format_bandwidth(const void *field, SettingText *text) {
+    double bandwidth = *(const double *)field;
+    show(text, bandwidth > 0 ? bandwidth_exact(bandwidth).text : "", "", "");
+}
+
+static bool parse_latency(void *field, const char *value, Error *error) {
+    return model_parse_latency(span_of(value), field, error);
+}
+
+static bool parse_real(const char *value, double least, double most, double *real, Error *error) {
+    char buffer[NOTATION_TEXT_SIZE];
+    Span text = span_trim(span_of(value));
+    if (most >= 1000 && !notation_resolve(&text, QUANTITY_REAL, buffer, error))
+        return false;
+    double parsed = 0;
+    if (!number_parse_real(text, &parsed) || parsed < least || parsed > most)
+        return FAIL_USAGE(error, "'%.80s' is not a number from %s to %s", value,
+                          number_exact(least).text, number_exact(most).text);
+    *real = parsed;
+    return true;
+}
+
+static bool parse_text_scale(void *field, const char *value, Error *error) {
+    return parse_real(value, 0.25, 8, field, error);
+}
+
+static bool parse_zoom(void *field, const char *value, Error *error) {
+    return parse_real(value, 0.01, 1e7, field, error);
+}
+
+static bool parse_centre(void *field, const char *value, Error *error) {
+    return parse_real(value, -100, 100, field, error);
+}
+
+static void format_real(const void *field, SettingText *text) {
+    show(text, number_exact(*(const double *)field).text, "", "");
+}
+
+static bool parse_size(void *field, const char *value, Error *error) {
+    const char *cross = strstr(value, "×");
+    size_t split = cross ? (size_t)(cross - value) : strcspn(value, "xX");
+    const char *second = value + split + (cross ? strlen("×") : value[split] != '\0');
+    int64_t width = 0;
+    int64_t height = 0;
+    if (!notation_parse_integer((Span){value, split}, LEAST_SIDE, CANVAS_MOST_SIDE, &width,
+                                error) ||
+        !notation_parse_integer(span_of(second), LEAST_SIDE, CANVAS_MOST_SIDE, &height, error))
+        return FAIL_USAGE(error, "'%.80s' is not a size such as 1280x720, with sides from %d to %d",
+                          value, LEAST_SIDE, CANVAS_MOST_SIDE);
+    Settings *settings = field;
+    settings->width = (int)width;
+    settings->height = (int)height;
+    return true;
+}
+
+static void format_size(const void *field, SettingText *text) {
+    const Settings *settings = field;
+    show(text, number_exact(settings->width).text, "x", number_exact(settings->height).text);
+}
+
+static bool parse_flag(void *field, const char *value, Error *error) {
+    return span_parse_flag(span_of(value), field, error);
+}
+
+static void format_flag(const void *field, SettingText *text) {
+    text->text = *(const bool *)field ? "yes" : "no";
+}
+
+/* A bool that users know by two words. */
+static bool parse_either(const char *const words[2], bool *flag, const char *value, Error *error) {
+    size_t chosen = 0;
+    if (!span_choose(span_of(value), words, 2, "choice", &chosen, error))
+        return false;
+    *flag = chosen == 1;
+    return true;
+}
+
+static const char *const clock_words[] = {"auto", "none"};
+static const char *const model_words[] = {"trace", "model"};
+static const char *const order_words[] = {[ORDER_NATURAL] = "natural", [ORDER_GRAY] = "gray"};
+static const char *const label_words[] = {
+    [LABELS_DECIMAL] = "decimal", [LABELS_BINARY] = "binary", [LABELS_NONE] = "none"};
+
+static bool parse_clock(void *field, const char *value, Error *error) {
+    return parse_either(clock_words, field, value, error);
+}
+
+static void format_clock(const void *field, SettingText *text) {
+    text->text = clock_words[*(const bool *)field];
+}
+
+static bool parse_modelled(void *field, const char *value, Error *error) {
+    return parse_either(model_words, field, value, error);
+}
+
+static void format_modelled(const void *field, SettingText *text) {
+    text->text = model_words[*(const bool *)field];
+}
+
+static bool parse_order(void *field, const char *value, Error *error) {
+    bool gray = false;
+    if (!parse_either(order_words, &gray, value, error))
+        return false;
+    *(NodeOrder *)field = gray ? ORDER_GRAY : ORDER_NATURAL;
+    return true;
+}
+
+static void format_order(const void *field, SettingText *text) {
+    text->text = order_words[*(const NodeOrder *)field];
+}
+
+static bool parse_labels(void *field, const char *value, Error *error) {
+    size_t chosen = 0;
+    if (!span_choose(span_of(value), label_words, COUNT_OF(label_words), "choice", &chosen, error))
+        return false;
+    *(LabelStyle *)field = (LabelStyle)chosen;
+    return true;
+}
+
+static void format_labels(const void *field, SettingText *text) {
+    text->text = label_words[*(const LabelStyle *)field];
+}
+
+static bool store_parameter(const Parameter *parameter, ParameterId *field) {
+    if (parameter)
+        *field = parameter->id;
+    return parameter != NULL;
+}
+
+static bool parse_node(void *field, const char *value, Error *error) {
+    return store_parameter(parameter_find_for(OBJECT_NODE, span_of(value), error), field);
+}
+
+static bool parse_channel(void *field, const char *value, Error *error) {
+    return store_parameter(parameter_find_for(OBJECT_CHANNEL, span_of(value), error), field);
+}
+
+static bool parse_pair(void *field, const char *value, Error *error) {
+    return store_parameter(parameter_find_for(OBJECT_PAIR, span_of(value), error), field);
+}
+
+static void format_parameter(const void *field, SettingText *text) {
+    text->text = parameter_get(*(const ParameterId *)field)->name;
+}
+
+static bool parse_subject(void *field, const char *value, Error *error) {
+    ViewSpec *view = field;
+    Span word = span_of(value);
+    HistogramSubject subject = span_is(word, "sizes")       ? SUBJECT_SIZES
+                               : span_is(word, "latencies") ? SUBJECT_LATENCIES
+                                                            : SUBJECT_PARAMETER;
+    if (subject == SUBJECT_PARAMETER &&
+        !store_parameter(parameter_find(word, error), &view->counted))
+        return FAIL_USAGE(error, "%s, sizes, latencies", error->text);
+    view->subject = subject;
+    return true;
+}
+
+static void format_subject(const void *field, SettingText *text) {
+    const ViewSpec *view = field;
+    text->text = view->subject == SUBJECT_SIZES       ? "sizes"
+                 : view->subject == SUBJECT_LATENCIES ? "latencies"
+                                                      : parameter_get(view->counted)->name;
+}
+
+static bool parse_colors(void *field, const char *value, Error *error) {
+    Scheme *scheme = scheme_load(value[0] ? value : NULL, error);
+    if (!scheme)
+        return false;
+    Settings *settings = field;
+    scheme_free(settings->scheme);
+    settings->scheme = scheme;
+    settings->scheme_is_chosen = value[0] != '\0';
+    return true;
+}
+
+/* "torus", or "torus:node=queue:labels=binary". */
+static bool parse_view(Span text, ViewSpec *view, Error *error) {
+    Span part = {0};
+    span_next_field(&text, ':', &part);
+    const ViewKind *kind = view_kind_find(part, error);
+    if (!kind)
+        return false;
+    *view = view_spec_default(kind);
+    while (span_next_field(&text, ':', &part)) {
+        char name[128] = "";
+        text_append(name, sizeof name, "%.*s", SPAN_SHOWN(part));
+        char *value = strchr(name, '=');
+        if (!value)
+            return FAIL_USAGE(error, "expected key=value after '%s:', not '%s'", kind->name, name);
+        *value++ = '\0';
+        if (!settings_set_view(view, name, value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_views(void *field, const char *value, Error *error) {
+    Settings *settings = field;
+    Settings parsed = {0};
+    Span rest = span_of(value[0] ? value : view_kind_at(0)->name);
+    for (Span item; span_next_field(&rest, ',', &item);) {
+        ViewSpec view;
+        if (!parse_view(item, &view, error) || !settings_add_view(&parsed, view, error)) {
+            free(parsed.views);
+            return false;
+        }
+    }
+    free(settings->views);
+    settings->views = parsed.views;
+    settings->view_count = parsed.view_count;
+    settings->view_capacity = parsed.view_capacity;
+    return true;
+}
+
+static bool is_given(const char *value) {
+    return value[0] != '\0';
+}
+
+#define TYPE(parse, format) (&(const FieldType){parse, format})
+#define IN_SETTINGS(field) offsetof(Settings, field)
+#define IN_VIEW(field) offsetof(ViewSpec, field)
+
+/* clang-format off */
+static const Setting table[] = {
+    {{"clock", "auto|none", "repair clocks that disagree, or leave them", SETTINGS_READING},
+     "auto", TYPE(parse_clock, format_clock), IN_SETTINGS(keep_clocks)},
+    {{"lenient", NULL, "skip and count bad records", SETTINGS_READING},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(lenient)},
+    {{"describe", "FILE", "read the input by this trace description", SETTINGS_READING},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(description), .is_path = is_given},
+
+    {{"topology", "SPEC", "hypercube[:D], torus:AxB... or mesh:AxB...", SETTINGS_MODEL},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.topology)},
+    {{"machine", "NAME", "whose costs and switching: ipsc1, ipsc2, ipsc860, ncube10, ncube2", SETTINGS_MODEL},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.machine)},
+    {{"bandwidth", "SPEED", "of a link, as 100MB/s or 25Gbit/s; else the machine's, or estimated", SETTINGS_MODEL},
+     "", TYPE(parse_bandwidth, format_bandwidth), IN_SETTINGS(model.bandwidth)},
+    {{"latency", "TIME", "what a message takes besides its bytes; else the machine's, or 1us", SETTINGS_MODEL},
+     "", TYPE(parse_latency, format_time), IN_SETTINGS(model.latency)},
+    {{"placement", "HOW", "ranks on nodes: identity, gray, block:N, hosts or a file", SETTINGS_MODEL},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.placement), .is_path = placement_is_path},
+    {{"filter", "TEST", "only these messages, as 'tag == 3 && bytes > 4k'", SETTINGS_MODEL},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.filter)},
+    {{"from", "TIME", "leave out what is before this time", SETTINGS_MODEL},
+     "", TYPE(parse_time, format_time), IN_SETTINGS(model.from)},
+    {{"to", "TIME", "leave out what is after this time", SETTINGS_MODEL},
+     "", TYPE(parse_time, format_time), IN_SETTINGS(model.to)},
+    {{"flight", "trace|model", "infer flights from the trace, or give each a lone message's cost", SETTINGS_MODEL},
+     "trace", TYPE(parse_modelled, format_modelled), IN_SETTINGS(model.model_flights)},
+    {{"collectives", "trace|model", "leave collectives as calls, or expand them into messages", SETTINGS_MODEL},
+     "trace", TYPE(parse_modelled, format_modelled), IN_SETTINGS(model.model_collectives)},
+
+    {{"versus", "TRACE", "compare with this trace, side by side", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.trace), .is_path = is_given},
+    {{"versus-topology", "SPEC", "the second side's network", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.topology)},
+    {{"versus-placement", "HOW", "its placement", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.placement), .is_path = placement_is_path},
+    {{"versus-machine", "NAME", "its machine", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.machine)},
+
+    {{"at", "TIME", "the moment to show", SETTINGS_TIME},
+     "", TYPE(parse_time, format_time), IN_SETTINGS(at)},
+    {{"window", "TIME", "rates and fractions are over this long; 1% unless set", SETTINGS_TIME},
+     "", TYPE(parse_length, format_time), IN_SETTINGS(window)},
+
+    {{"view", "V[,V]", "the views, each with its own keys if need be: torus:node=queue", SETTINGS_PICTURE},
+     "", TYPE(parse_views, NULL), 0},
+    {{"colors", "SCHEME", "a built-in colour scheme or a colour file", SETTINGS_PICTURE},
+     "", TYPE(parse_colors, NULL), 0, .is_path = scheme_is_path},
+    {{"size", "WxH", "of exported pictures, in pixels", SETTINGS_PICTURE},
+     "1600x900", TYPE(parse_size, format_size), 0},
+    {{"text-scale", "N", "larger text, as 1.5 for a projector", SETTINGS_PICTURE},
+     "1", TYPE(parse_text_scale, format_real), IN_SETTINGS(text_scale)},
+    {{"zoom-from", "TIME", "where time axes, play and frames begin", SETTINGS_PICTURE},
+     "", TYPE(parse_time, format_time), IN_SETTINGS(zoom_from)},
+    {{"zoom-to", "TIME", "where they end", SETTINGS_PICTURE},
+     "", TYPE(parse_time, format_time), IN_SETTINGS(zoom_to)},
+    {{"critical-path", NULL, "draw the critical path in the timeline and the network views", SETTINGS_PICTURE},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(critical_path)},
+
+    {{"speed", "TIME", "trace time in a second of play; the whole in 10 s unless set", SETTINGS_PLAY},
+     "", TYPE(parse_speed, format_speed), IN_SETTINGS(speed)},
+    {{"loop", NULL, "play round and round", SETTINGS_PLAY},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(loop)},
+    {{"break", "TESTS", "stop play at these conditions, as 'node.queue > 10; tag == 3'", SETTINGS_PLAY},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(breakpoints)},
+
+    {{"node", "P", "the parameter that colours nodes", SETTINGS_VIEW},
+     "node.activity", TYPE(parse_node, format_parameter), IN_VIEW(node), VIEW_USES_NODE},
+    {{"channel", "P", "the parameter that colours channels", SETTINGS_VIEW},
+     "channel.load", TYPE(parse_channel, format_parameter), IN_VIEW(channel), VIEW_USES_CHANNEL},
+    {{"pair", "P", "the parameter that colours the matrix", SETTINGS_VIEW},
+     "pair.total_bytes", TYPE(parse_pair, format_parameter), IN_VIEW(pair), VIEW_USES_PAIR},
+    {{"histogram", "WHAT", "what the histogram counts: a parameter, sizes or latencies", SETTINGS_VIEW},
+     "channel.load", TYPE(parse_subject, format_subject), 0, VIEW_USES_SUBJECT},
+    {{"labels", "STYLE", "of nodes: decimal, binary or none", SETTINGS_VIEW},
+     "decimal", TYPE(parse_labels, format_labels), IN_VIEW(labels), VIEW_USES_LABELS},
+    {{"order", "natural|gray", "of nodes along a circle or an axis", SETTINGS_VIEW},
+     "natural", TYPE(parse_order, format_order), IN_VIEW(order), VIEW_USES_ORDER},
+    {{"zoom", "N", "1 fits the whole view", SETTINGS_VIEW},
+     "1", TYPE(parse_zoom, format_real), IN_VIEW(camera.zoom), VIEW_USES_CAMERA},
+    {{"center-x", "N", "the middle of a zoomed view, 0 (left) to 1", SETTINGS_VIEW},
+     "0.5", TYPE(parse_centre, format_real), IN_VIEW(camera.x), VIEW_USES_CAMERA},
+    {{"center-y", "N", "the same, 0 (top) to 1", SETTINGS_VIEW},
+     "0.5", TYPE(parse_centre, format_real), IN_VIEW(camera.y), VIEW_USES_CAMERA},
+    {{"detached", NULL, "show the view in a window of its own", SETTINGS_VIEW},
+     "no", TYPE(parse_flag, format_flag), IN_VIEW(detached)},
+};
+/* clang-format on */
+
+size_t settings_key_count(void) {
+    return COUNT_OF(table);
+}
+
+const SettingsKey *settings_key_at(size_t position) {
+    return &table[position].key;
+}
+
+const Setting *setting_at(size_t position) {
+    return &table[position];
+}
+
+const Setting *setting_find(const char *name, Error *error) {
+    const char *names[COUNT_OF(table)];
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        names[i] = table[i].key.name;
+    size_t chosen = 0;
+    Span wanted = span_of(span_is(span_of(name), "colours") ? "colors" : name);
+    return span_choose(wanted, names, COUNT_OF(names), "setting", &chosen, error) ? &table[chosen]
+                                                                                  : NULL;
+}
+
+bool setting_parse(const Setting *setting, void *owner, const char *value, Error *error) {
+    return setting->type->parse((char *)owner + setting->offset,
+                                value[0] ? value : setting->fallback, error);
+}

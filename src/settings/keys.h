@@ -1,0 +1,36 @@
+/* The table of settings keys, shared by the settings and their file. */
+#ifndef SEECUBE_SETTINGS_KEYS_H
+#define SEECUBE_SETTINGS_KEYS_H
+
+#include "settings/settings.h"
+
+/* A value as text. */
+typedef struct {
+    const char *text; /* in `buffer`, in the settings, or static */
+    char buffer[2 * sizeof(ShortText)];
+} SettingText;
+
+/* How one kind of field is read and written. */
+typedef struct {
+    bool (*parse)(void *field, const char *value, Error *error);
+    void (*format)(const void *field, SettingText *text); /* NULL if the file writes it itself */
+} FieldType;
+
+typedef struct {
+    SettingsKey key;
+    const char *fallback; /* the default, as text */
+    const FieldType *type;
+    size_t offset;     /* of the field in Settings or, for SETTINGS_VIEW, in ViewSpec */
+    unsigned view_use; /* the VIEW_USES_ flag under which a view's key matters */
+    bool (*is_path)(const char *value); /* NULL if no value is a file's path */
+} Setting;
+
+const Setting *setting_at(size_t position);
+
+/* A miss is a usage error that lists the keys. */
+const Setting *setting_find(const char *name, Error *error);
+
+/* `owner` is the Settings or, for SETTINGS_VIEW, a ViewSpec. "" stands for the default. */
+bool setting_parse(const Setting *setting, void *owner, const char *value, Error *error);
+
+#endif

@@ -1,0 +1,85 @@
+/* Settings: every choice that shapes a result. One table of keys serves the command line, where
+ * `key` is `--key`, the settings file and the window. */
+#ifndef SEECUBE_SETTINGS_SETTINGS_H
+#define SEECUBE_SETTINGS_SETTINGS_H
+
+#include "color/scheme.h"
+#include "views/view.h"
+
+/* The second side of a comparison. Each is NULL where that side is as the first. */
+typedef struct {
+    char *trace, *topology, *placement, *machine;
+} VersusOptions;
+
+/* It owns all that it points to. */
+typedef struct {
+    /* How traces are read. */
+    bool keep_clocks;
+    bool lenient;
+    char *description; /* the path of a trace description, or NULL */
+
+    ModelOptions model;
+    VersusOptions versus;
+
+    /* What is shown. */
+    ViewSpec *views; /* at least one */
+    size_t view_count, view_capacity;
+    Scheme *scheme;
+    bool scheme_is_chosen;       /* by an option or a file, even if it is the default one */
+    TimeSpec at;                 /* unset: a telling moment */
+    TimeSpec window;             /* unset: 1/100 of the trace */
+    TimeSpec zoom_from, zoom_to; /* the range on time axes and of the loop; unset: all */
+    int width, height;           /* of exported pictures */
+    double text_scale;
+    bool critical_path; /* draw it */
+
+    /* How it plays. */
+    Nanos speed; /* trace time in a second of play; 0 plays the whole in ten seconds */
+    bool loop;
+    char *breakpoints; /* conditions with ; between them, or NULL */
+} Settings;
+
+bool settings_init(Settings *settings, Error *error);
+bool settings_copy(Settings *copy, const Settings *settings, Error *error);
+void settings_free(Settings *settings);
+
+bool settings_add_view(Settings *settings, ViewSpec view, Error *error);
+void settings_remove_view(Settings *settings, size_t position);
+
+typedef enum {
+    SETTINGS_READING = 1 << 0,
+    SETTINGS_MODEL = 1 << 1,
+    SETTINGS_TIME = 1 << 2,
+    SETTINGS_PICTURE = 1 << 3,
+    SETTINGS_VIEW = 1 << 4, /* of one view; as an option, of all */
+    SETTINGS_PLAY = 1 << 5,
+    SETTINGS_VERSUS = 1 << 6,
+    SETTINGS_ALL = (1 << 7) - 1,
+} SettingsGroup;
+
+typedef struct {
+    const char *name;
+    const char *value_name; /* for help; NULL for a flag, which takes yes or no in a file */
+    const char *help;
+    SettingsGroup group;
+} SettingsKey;
+
+size_t settings_key_count(void);
+const SettingsKey *settings_key_at(size_t position);
+
+/* Sets a key from text; "" restores its default. A bad key or value is a usage error. */
+bool settings_set(Settings *settings, const char *key, const char *value, Error *error);
+
+/* The same for one view, with a key of SETTINGS_VIEW. */
+bool settings_set_view(ViewSpec *view, const char *key, const char *value, Error *error);
+
+/* Applies a file on top of the settings. They are unchanged on failure. */
+bool settings_load(Settings *settings, const char *path, Error *error);
+bool settings_save(const Settings *settings, const char *path, Error *error);
+
+/* The settings resolved against an index. */
+Nanos settings_time(const Settings *settings, const Index *index);
+Nanos settings_window(const Settings *settings, const Index *index);
+TimeRange settings_range(const Settings *settings, const Index *index);
+
+#endif

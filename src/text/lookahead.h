@@ -1,0 +1,43 @@
+/* Reads lines on a second thread, ahead of their use. That thread also does the part of parsing
+ * that does not depend on what earlier lines meant, and hands it over as each line's digest. */
+#ifndef SEECUBE_TEXT_LOOKAHEAD_H
+#define SEECUBE_TEXT_LOOKAHEAD_H
+
+#include "text/lines.h"
+
+typedef struct {
+    void (*make)(void *context, const Line *line, void *digest); /* for every line, in order */
+    void *context;
+    size_t size; /* of a digest */
+} Digester;
+
+typedef struct Lookahead Lookahead;
+
+/* `lines` and the digester's context are borrowed. They are in use until lookahead_next has come to
+ * the end or has failed, or else until closing. */
+Lookahead *lookahead_open(LineReader *lines, const Digester *digester, Error *error);
+void lookahead_close(Lookahead *ahead);
+
+/* Lines in a row, which are valid until the next are asked for. */
+typedef struct {
+    size_t count;
+    uint64_t first_number;
+    const char *text;
+    const LinePlace *places;
+    const char *digests;
+    size_t digest_size;
+    bool unfinished;   /* of the last */
+    uint64_t consumed; /* as lines_consumed */
+} LineRun;
+
+/* As lines_next. A run may be empty. */
+Next lookahead_next(Lookahead *ahead, LineRun *run, Error *error);
+
+static inline Line line_of_run(const LineRun *run, size_t at) {
+    return (Line){{run->text + run->places[at].start, run->places[at].length},
+                  run->first_number + at,
+                  run->unfinished && at + 1 == run->count,
+                  run->digests + at * run->digest_size};
+}
+
+#endif

@@ -1,0 +1,96 @@
+/* What the files of the colour editor share. Its controls live as long as their widgets, and
+ * redraw themselves whenever editor_report is called. Lengths are in units. */
+#ifndef SEECUBE_UI_COLOR_EDITOR_PARTS_H
+#define SEECUBE_UI_COLOR_EDITOR_PARTS_H
+
+#include "color_editor/edit.h"
+#include "ui/app.h"
+#include "ui/widgets/surface.h"
+
+enum { EDITOR_MOST_CONTROLS = 40, CONTROL_HEIGHT = 30 };
+
+typedef struct {
+    App *app;
+    ColorEdit *edit;
+    Error complaint; /* about the last thing tried, unless its kind is ERROR_NONE */
+
+    Widget shell;       /* NULL while it is closed */
+    double built_scale; /* the look's, when the shell was made */
+    struct {
+        Handler update;
+        void *context;
+    } controls[EDITOR_MOST_CONTROLS];
+    size_t control_count;
+
+    Handler go_on; /* what waits for the answer about unsaved edits */
+    void *go_on_context;
+} Editor;
+
+/* The edit, bound to the trace that is open now. Use it for every change. */
+ColorEdit *editor_edit(Editor *editor);
+
+/* Call it after every change, with its result: it updates the controls and the views. A change
+ * that fails leaves its cause in `complaint`. */
+void editor_report(Editor *editor, bool done);
+
+/* Runs a change that needs no argument, and reports it. */
+void editor_run(Editor *editor, bool (*change)(ColorEdit *edit, Error *error));
+
+void editor_add_control(Editor *editor, Handler update, void *context);
+
+void editor_window_open(Editor *editor);
+void editor_window_close(Editor *editor);
+
+KeySym editor_keysym(XKeyEvent *event);
+
+/* A pad is a surface that takes the keyboard. */
+typedef struct {
+    void (*paint)(void *context, Canvas *canvas, bool focused); /* over the panel's colour */
+    void (*point)(void *context, const Pointer *pointer);
+    bool (*key)(void *context, KeySym key, unsigned modifiers); /* returns whether it was used */
+    void *context;
+} PadClient;
+
+/* With no `key`, it only shows. */
+Surface *pad_new(Editor *editor, Widget parent, const char *name, int width, int height,
+                 PadClient client);
+
+/* A rounded, sunken background for a whole pad, with a ring if it has the keyboard. */
+void pad_paint_well(const Look *look, Canvas *canvas, bool focused);
+
+/* A few choices side by side. */
+typedef struct {
+    const char *name;
+    int count;
+    ShortText (*label)(const ColorEdit *edit, int segment);
+    int (*current)(const ColorEdit *edit);
+    bool (*choose)(Editor *editor, int segment, Error *error);
+} SegmentsKind;
+
+/* The kinds are static. */
+Widget segments_new(Editor *editor, Widget parent, const SegmentsKind *kind, int width);
+
+/* A text field that is applied by Return, or by leaving it. */
+typedef struct {
+    ShortText (*text)(const ColorEdit *edit, bool *faint);
+    bool (*apply)(ColorEdit *edit, const char *text, Error *error);
+    bool back_to_board; /* where the keyboard goes after Return */
+} EntryKind;
+
+Widget editor_entry_new(Editor *editor, Widget parent, const EntryKind *kind, int width);
+
+/* A button whose label, and whether it looks usable, follow the edit. */
+typedef struct {
+    const char *label; /* or: */
+    const char *(*label_for)(const ColorEdit *edit);
+    bool (*usable)(const ColorEdit *edit);         /* NULL for always */
+    bool (*change)(ColorEdit *edit, Error *error); /* or: */
+    void (*run)(Editor *editor);
+} ButtonKind;
+
+Widget editor_button_new(Editor *editor, Widget parent, const ButtonKind *kind, int width);
+
+Widget editor_board_new(Editor *editor, Widget parent);
+Widget editor_slider_new(Editor *editor, Widget parent, MixPart part, int width);
+
+#endif

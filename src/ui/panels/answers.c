@@ -1,0 +1,126 @@
+/* The panel of answers: a choice of question over a list whose rows select and seek. */
+#include "ui/answers.h"
+
+#include "base/minmax.h"
+#include "ui/parts.h"
+#include "ui/playing.h"
+#include "ui/widgets/list.h"
+
+enum { WIDTH = 480, MARGIN = 16, QUESTION_WIDTH = 200, ORDER_WIDTH = 150 };
+
+typedef struct {
+    App *app;
+    Choice *question, *order;
+    Listing *listing;
+    uint64_t revision; /* of what it shows */
+    Question shown;
+} AnswersPanel;
+
+static void choose(void *context, int value) {
+    (void)value;
+    const AnswersPanel *panel = context;
+    answers_ask(panel->app, (Question){(AnswerId)choice_get(panel->question),
+                                       (ChannelOrder)choice_get(panel->order)});
+}
+
+/* A moment outside the zoomed range would not show on a time axis. */
+static void follow_row(void *context, const SheetRow *row) {
+    App *app = context;
+    TimeRange range = app->sequencer.range;
+    if (row->time != NANOS_NEVER && (row->time < range.from || row->time > range.to))
+        playing_whole_range(app);
+    app_follow_row(app, row);
+}
+
+static void add_scope(const App *app, Sheet *sheet) {
+    const Model *model = app_model(app);
+    if (model->filter_text)
+        sheet_add(sheet, ROW_WARNING, NULL, "Only messages with %s", model->filter_text);
+    if (model->cut)
+        sheet_add(sheet, ROW_WARNING, NULL, "Only from %s to %s",
+                  nanos_brief(model->range.from).text, nanos_brief(model->range.to).text);
+}
+
+static void on_change(void *context, unsigned changes) {
+    (void)changes;
+    AnswersPanel *panel = context;
+    const App *app = panel->app;
+    if (panel->revision == answers_revision(app))
+        return;
+    panel->revision = answers_revision(app);
+    Question question = answers_question(app);
+    if (question.id != panel->shown.id || question.order != panel->shown.order)
+        listing_rewind(panel->listing);
+    panel->shown = question;
+    choice_set(panel->question, (int)question.id);
+    choice_set(panel->order, (int)question.order);
+    widget_show(choice_widget(panel->order), question.id == ANSWER_CHANNELS);
+    Sheet *sheet = listing_begin(panel->listing);
+    if (app->replay)
+        add_scope(app, sheet);
+    answers_fill(app, sheet);
+    listing_show(panel->listing);
+}
+
+static Widget head_new(AnswersPanel *panel, Widget parent) {
+    static const IconButton close = {"answers", icon_cross, 1};
+    static const char *const orders[CHANNEL_ORDER_COUNT] = {[BY_FLIGHT_TIME] = "by flight time",
+                                                            [BY_BYTES] = "by bytes",
+                                                            [BY_BUSY_TIME] = "by busy time",
+                                                            [BY_PEAK] = "by peak",
+                                                            [BY_MESSAGES] = "by messages"};
+    Widget head = form_new(parent, "head");
+    panel->question = choice_new(head, QUESTION_WIDTH, choose, panel);
+    for (AnswerId id = 0; id < ANSWER_COUNT; id++)
+        choice_add(panel->question, answer_title(id), (int)id);
+    form_pin(choice_widget(panel->question), "ltb", 0);
+    panel->order = choice_new(head, ORDER_WIDTH, choose, panel);
+    for (int order = 0; order < CHANNEL_ORDER_COUNT; order++)
+        choice_add(panel->order, orders[order], order);
+    form_pin(choice_widget(panel->order), "tb", 0);
+    form_join(choice_widget(panel->order), 'l', choice_widget(panel->question), 8);
+    form_pin(icon_button_new(head, &close, 28), "rtb", 0);
+    return head;
+}
+
+/* In a narrow window it leaves room for the picture. */
+static void fit_width(Widget widget, XtPointer context, XEvent *event, Boolean *go_on) {
+    (void)widget, (void)event, (void)go_on;
+    Widget parent = XtParent((Widget)context);
+    Dimension room;
+    XtVaGetValues(parent, XmNwidth, &room, NULL);
+    int width = LESSER(look_pixels(look_of(parent), WIDTH), room * 2 / 5 + 1);
+    XtVaSetValues(context, XmNwidth, width, NULL);
+}
+
+Widget answers_panel_new(Widget parent) {
+    Widget form = form_new(parent, "answers");
+    XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth, look_pixels(look_of(form), WIDTH),
+                  XmNheight, 1, NULL);
+    XtAddEventHandler(parent, StructureNotifyMask, False, fit_width, form);
+    XtAddEventHandler(form, StructureNotifyMask, False, fit_width, form);
+    AnswersPanel *panel = widget_state(form, sizeof *panel, NULL);
+    panel->app = app_of(parent);
+    panel->revision = UINT64_MAX;
+    Widget edge = rule_new(form);
+    form_pin(edge, "rtb", 0);
+
+    panel->listing = listing_new(form, (ListingOptions){.name = "answer",
+                                                        .width = 100,
+                                                        .height = 100,
+                                                        .margin = MARGIN,
+                                                        .chosen = follow_row,
+                                                        .context = panel->app});
+    Widget head = head_new(panel, form);
+    form_pin(head, "t", 10);
+    form_pin(head, "lr", MARGIN);
+    Widget rule = rule_new(form);
+    form_pin(rule, "lr", 0);
+    form_join(rule, 't', head, 10);
+    Widget list = listing_widget(panel->listing);
+    form_pin(list, "lb", 0);
+    form_join(list, 'r', edge, 0);
+    form_join(list, 't', rule, 4);
+    app_watch(form, CHANGED_TRACE | CHANGED_JOB, on_change, panel);
+    return form;
+}

@@ -1,0 +1,67 @@
+/* The inspector: all about the selection, or else about the trace. */
+#include "ui/parts.h"
+
+#include "analysis/compare/compare.h"
+#include "inspect/inspect.h"
+#include "ui/widgets/list.h"
+
+typedef struct {
+    App *app;
+    Listing *listing;
+    Target shown;
+} Inspector;
+
+/* Choosing a row selects on the first side, so only what means the same there can be chosen. */
+static void add_second_side(const App *app, Sheet *sheet) {
+    const SecondSide *second = &app->second;
+    Error error;
+    size_t first = sheet->count;
+    sheet_add(sheet, ROW_HEADING, NULL, "Right: %s", second->versus->titles[1]);
+    if (!inspect_target(second->sampler, &second->selection, sheet, &error))
+        sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
+    bool same = compare_same_network(app_index(app), versus_index(second->versus));
+    for (size_t i = first; i < sheet->count; i++)
+        if (!same || sheet->rows[i].target.kind == TARGET_MESSAGE)
+            sheet->rows[i].target = (Target){0};
+}
+
+static void update(void *context) {
+    Inspector *inspector = context;
+    App *app = inspector->app;
+    Sheet *sheet = listing_begin(inspector->listing);
+    Error error;
+    if (app->selection.kind != inspector->shown.kind)
+        listing_scroll_to(inspector->listing, 0, 0);
+    inspector->shown = app->selection;
+    bool on_second = app->second.versus && app->second.selection.kind != TARGET_NONE;
+    if (app->second.versus && app->selection.kind != TARGET_NONE)
+        sheet_add(sheet, ROW_HEADING, NULL, "Left: %s", app->second.versus->titles[0]);
+    if (app->replay && app->selection.kind == TARGET_NONE && !on_second) {
+        sheet_add(sheet, ROW_TITLE, NULL, "%s", app->replay->title);
+        inspect_summary(app_index(app), sheet);
+        sheet_add(sheet, ROW_HEADING, NULL, "Nothing is selected");
+        sheet_add(sheet, ROW_FAINT, NULL,
+                  "Click a node or a channel to see its values and messages. H selects the "
+                  "hottest channel now, 2 ranks them over the run, and 1 tells the findings.");
+    } else if (app->replay && !inspect_target(app->sampler, &app->selection, sheet, &error)) {
+        sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
+    }
+    if (on_second)
+        add_second_side(app, sheet);
+    listing_show(inspector->listing);
+}
+
+Widget inspector_new(Widget parent) {
+    Inspector *inspector = widget_state(parent, sizeof *inspector, NULL);
+    inspector->app = app_of(parent);
+    inspector->listing = listing_new(parent, (ListingOptions){.name = "inspector",
+                                                              .width = 100,
+                                                              .height = 100,
+                                                              .margin = 16,
+                                                              .chosen = app_follow_row,
+                                                              .context = inspector->app});
+    Widget widget = listing_widget(inspector->listing);
+    watch_at_reading_pace(widget, CHANGED_TRACE | CHANGED_TIME | CHANGED_SELECTION, update,
+                          inspector);
+    return widget;
+}

@@ -1,0 +1,211 @@
+/* The side panel: the current view's choosers, the filter, and the inspector. */
+#include "ui/parts.h"
+
+#include "base/memory.h"
+#include "ui/loading.h"
+#include "ui/panels/picture.h"
+#include "ui/viewing.h"
+
+#include <string.h>
+
+enum { WIDTH = 300, MARGIN = 16, INDENT = 76, CONTROL_WIDTH = WIDTH - 2 * MARGIN - INDENT };
+
+typedef enum { KIND, NODES, CHANNELS, PAIRS, COUNTS, LABELS, ORDER, CHOOSER_COUNT } ChooserId;
+
+/* A histogram's subjects follow the parameters in one list. */
+enum { COUNT_SIZES = PARAMETER_COUNT, COUNT_LATENCIES };
+
+static const struct {
+    const char *label;
+    unsigned use; /* the VIEW_USES_ flag that shows it; 0 for always */
+} choosers[CHOOSER_COUNT] = {
+    [KIND] = {"Show", 0},
+    [NODES] = {"Nodes", VIEW_USES_NODE},
+    [CHANNELS] = {"Channels", VIEW_USES_CHANNEL},
+    [PAIRS] = {"Pairs", VIEW_USES_PAIR},
+    [COUNTS] = {"Counts", VIEW_USES_SUBJECT},
+    [LABELS] = {"Labels", VIEW_USES_LABELS},
+    [ORDER] = {"Order", VIEW_USES_ORDER},
+};
+
+typedef struct {
+    App *app;
+    ChooserId id;
+    Choice *choice;
+} Chooser;
+
+typedef struct {
+    App *app;
+    Widget heading, filter;
+    size_t shown_view, shown_count; /* what the heading says */
+    Chooser choosers[CHOOSER_COUNT];
+} Panel;
+
+static int value_of(const ViewSpec *view, ChooserId id) {
+    int kind = 0;
+    while (view_kind_at((size_t)kind) != view->kind)
+        kind++;
+    int counts = view->subject == SUBJECT_SIZES       ? COUNT_SIZES
+                 : view->subject == SUBJECT_LATENCIES ? COUNT_LATENCIES
+                                                      : (int)view->counted;
+    const int values[CHOOSER_COUNT] = {[KIND] = kind,
+                                       [NODES] = (int)view->node,
+                                       [CHANNELS] = (int)view->channel,
+                                       [PAIRS] = (int)view->pair,
+                                       [COUNTS] = counts,
+                                       [LABELS] = (int)view->labels,
+                                       [ORDER] = (int)view->order};
+    return values[id];
+}
+
+static void choose(void *context, int value) {
+    const Chooser *chooser = context;
+    ViewSpec *view = app_view(chooser->app);
+    switch (chooser->id) {
+    case NODES:
+        view->node = (ParameterId)value;
+        break;
+    case CHANNELS:
+        view->channel = (ParameterId)value;
+        break;
+    case PAIRS:
+        view->pair = (ParameterId)value;
+        break;
+    case COUNTS:
+        view->subject = value == COUNT_SIZES       ? SUBJECT_SIZES
+                        : value == COUNT_LATENCIES ? SUBJECT_LATENCIES
+                                                   : SUBJECT_PARAMETER;
+        view->counted = value < PARAMETER_COUNT ? (ParameterId)value : view->counted;
+        break;
+    case LABELS:
+        view->labels = (LabelStyle)value;
+        break;
+    case ORDER:
+        view->order = (NodeOrder)value;
+        break;
+    default:
+        viewing_set_kind(chooser->app, value);
+    }
+    app_changed(chooser->app, CHANGED_VIEWS);
+}
+
+static void add_options(const Panel *panel) {
+    const Chooser *all = panel->choosers;
+    for (size_t i = 0; i < view_kind_count(); i++)
+        choice_add(all[KIND].choice, view_kind_at(i)->title, (int)i);
+    choice_add(all[COUNTS].choice, "message sizes", COUNT_SIZES);
+    choice_add(all[COUNTS].choice, "message latencies", COUNT_LATENCIES);
+    const ChooserId by_object[] = {
+        [OBJECT_NODE] = NODES, [OBJECT_CHANNEL] = CHANNELS, [OBJECT_PAIR] = PAIRS};
+    for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
+        const Parameter *parameter = parameter_get(id);
+        choice_add(all[by_object[parameter->object]].choice, strchr(parameter->name, '.') + 1,
+                   (int)id);
+        choice_add(all[COUNTS].choice, parameter->name, (int)id);
+    }
+    choice_add(all[LABELS].choice, "decimal", LABELS_DECIMAL);
+    choice_add(all[LABELS].choice, "binary", LABELS_BINARY);
+    choice_add(all[LABELS].choice, "none", LABELS_NONE);
+    choice_add(all[ORDER].choice, "natural", ORDER_NATURAL);
+    choice_add(all[ORDER].choice, "Gray code", ORDER_GRAY);
+}
+
+static void show_heading(Panel *panel) {
+    size_t view = panel->app->current_view, count = panel->app->settings->view_count;
+    if (view == panel->shown_view && count == panel->shown_count)
+        return;
+    char text[64] = "View";
+    if (count > 1)
+        text_append(text, sizeof text, " %zu of %zu", view + 1, count);
+    widget_set_string(panel->heading, XmNlabelString, text);
+    panel->shown_view = view;
+    panel->shown_count = count;
+}
+
+static void on_change(void *context, unsigned changes) {
+    Panel *panel = context;
+    const ViewSpec *view = app_view(panel->app);
+    show_heading(panel);
+    for (ChooserId id = 0; id < CHOOSER_COUNT; id++) {
+        Choice *choice = panel->choosers[id].choice;
+        if (choice_get(choice) != value_of(view, id))
+            choice_set(choice, value_of(view, id));
+        widget_show(XtParent(choice_widget(choice)),
+                    !choosers[id].use || view->kind->uses & choosers[id].use);
+    }
+    if (changes & CHANGED_OPENED)
+        entry_set(panel->filter, panel->app->settings->model.filter);
+}
+
+static void apply_filter(void *context) {
+    const Panel *panel = context;
+    App *app = panel->app;
+    if (!app->replay)
+        return;
+    EntryText text = entry_get(panel->filter);
+    ModelOptions options = app->settings->model;
+    options.filter = text.text[0] ? text.text : NULL;
+    Error error;
+    if (loading_change_model(app, &options, &error))
+        pictures_take_focus(panel->filter);
+    else
+        app_complain(app, "Cannot apply the filter", &error);
+}
+
+void panel_focus_filter(App *app) {
+    Widget panel = XtNameToWidget(app->shell, "*panel");
+    app->show_panel = true;
+    XtManageChild(panel);
+    app_changed(app, CHANGED_LAYOUT);
+    XmProcessTraversal(XtNameToWidget(panel, "*entry"), XmTRAVERSE_CURRENT);
+}
+
+static void add_heading(Panel *panel, Widget column) {
+    static const IconButton buttons[] = {
+        {"duplicate", icon_plus, 1}, {"detach", icon_window, 1}, {"close", icon_cross, 1}};
+    Widget form = form_new(column, "head"), row = row_new(form, 2);
+    for (size_t i = 0; i < COUNT_OF(buttons); i++)
+        icon_button_new(row, &buttons[i], 28);
+    form_pin(row, "rtb", 0);
+    panel->heading = label_new(form, "heading", "View");
+    form_pin(panel->heading, "ltb", 0);
+}
+
+static Widget controls_new(Panel *panel, Widget parent) {
+    Widget column = column_new(parent, 0, 6);
+    add_heading(panel, column);
+    for (ChooserId id = 0; id < CHOOSER_COUNT; id++) {
+        Chooser *chooser = &panel->choosers[id];
+        Widget field = field_new(column, choosers[id].label, INDENT);
+        *chooser = (Chooser){panel->app, id, choice_new(field, CONTROL_WIDTH, choose, chooser)};
+        field_fill(choice_widget(chooser->choice));
+    }
+    add_options(panel);
+    panel->filter = entry_new(field_new(column, "Filter", INDENT), "", CONTROL_WIDTH);
+    field_fill(panel->filter);
+    widget_on(panel->filter, XmNactivateCallback, apply_filter, panel);
+    return column;
+}
+
+Widget panel_new(Widget parent) {
+    Widget form = form_new(parent, "panel");
+    XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth,
+                  look_pixels(look_of(form), WIDTH) + 1, XmNheight, 1, NULL);
+    Panel *panel = widget_state(form, sizeof *panel, NULL);
+    panel->app = app_of(parent);
+    Widget edge = rule_new(form);
+    form_pin(edge, "ltb", 0);
+
+    Widget controls = controls_new(panel, form);
+    form_pin(controls, "t", 10);
+    form_pin(controls, "lr", MARGIN);
+    Widget rule = rule_new(form);
+    form_pin(rule, "lr", 0);
+    form_join(rule, 't', controls, MARGIN);
+    Widget inspector = inspector_new(form);
+    form_pin(inspector, "rb", 0);
+    form_join(inspector, 'l', edge, 0);
+    form_join(inspector, 't', rule, 4);
+    app_watch(form, CHANGED_VIEWS | CHANGED_OPENED, on_change, panel);
+    return form;
+}

@@ -1,0 +1,174 @@
+/* The status line: the clock and what the pictures rest on; or the background job, with Cancel. */
+#include "ui/parts.h"
+
+#include "base/minmax.h"
+#include "inspect/inspect.h"
+#include "ui/dialogs/dialogs.h"
+#include "ui/live.h"
+#include "ui/widgets/surface.h"
+
+#include <string.h>
+
+enum { HEIGHT = 34, MARGIN = 20, GAP = 22, PROGRESS_WIDTH = 220 };
+
+typedef struct {
+    App *app;
+    Surface *surface;
+    Box link; /* what a click follows: Cancel during a job, and else the health report */
+    bool lit;
+} StatusLine;
+
+/* Writes from left to right, up to `end`. */
+typedef struct {
+    const Look *look;
+    Canvas *canvas;
+    double x, end;
+} Writer;
+
+static void write_text(Writer *writer, Rgb color, const char *text, double gap) {
+    TextStyle style = look_text(writer->look, color);
+    style.most_width = writer->end - writer->x;
+    if (*text && style.most_width > 3 * style.size)
+        writer->x += typeface_draw(writer->look->typeface, writer->canvas,
+                                   (Point){writer->x, writer->canvas->height / 2.0}, &style, text) +
+                     gap * writer->look->scale;
+}
+
+static void write_link(StatusLine *status, Writer *writer, Rgb color, const char *text) {
+    const Look *look = writer->look;
+    TextStyle style = look_text(look, color);
+    int padding = look_pixels(look, 9), inset = look_pixels(look, 5);
+    int width = (int)typeface_width(look->typeface, &style, text) + 2 * padding;
+    Box box = {(int)writer->end + padding - width, 0, width, writer->canvas->height};
+    canvas_fill_rounded(writer->canvas, (Point){box.x, inset},
+                        (Point){box.x + width, box.height - inset}, inset,
+                        status->lit ? look->control_lit : look->control, 1);
+    typeface_draw(look->typeface, writer->canvas, (Point){box.x + padding, box.height / 2.0},
+                  &style, text);
+    status->link = box;
+    writer->end = box.x - 12 * look->scale;
+}
+
+static void write_job(StatusLine *status, Writer *writer, JobProgress job) {
+    const Look *look = writer->look;
+    write_link(status, writer, look->theme.text, "Cancel (Esc)");
+    double width = PROGRESS_WIDTH * look->scale, radius = 3 * look->scale;
+    Point corner = {writer->end - width, writer->canvas->height / 2.0 - radius};
+    double done = 2 * radius + (width - 2 * radius) * CLAMPED(job.fraction, 0, 1);
+    canvas_fill_rounded(writer->canvas, corner, (Point){corner.x + width, corner.y + 2 * radius},
+                        radius, look->control, 1);
+    canvas_fill_rounded(writer->canvas, corner, (Point){corner.x + done, corner.y + 2 * radius},
+                        radius, look->theme.accent, 1);
+    writer->end = corner.x - 12 * look->scale;
+    write_text(writer, look->theme.text, job.title, 8);
+    if (strcmp(job.stage, job.title) != 0)
+        write_text(writer, look->theme.faint_text, job.stage, GAP);
+}
+
+static void write_health(StatusLine *status, Writer *writer) {
+    size_t warnings = health_warning_count(&trace_info(status->app->replay->trace)->health);
+    char text[64] = "";
+    text_append(text, sizeof text, "%zu warning%s", warnings, number_plural(warnings));
+    write_link(status, writer, warnings ? writer->look->warning : writer->look->theme.faint_text,
+               warnings ? text : "No warnings");
+}
+
+static void write_live(const App *app, Writer *writer) {
+    const Look *look = writer->look;
+    if (!*live_words(app))
+        return;
+    double radius = 4.5 * look->scale;
+    bool present = live_is_at_present(app);
+    canvas_fill_disc(writer->canvas, (Point){writer->x + radius, writer->canvas->height / 2.0},
+                     radius, present ? look->warning : look->theme.faint_text, 1);
+    writer->x += 3.5 * radius;
+    write_text(writer, present ? look->warning : look->theme.text, live_words(app), GAP);
+}
+
+static void write_clock(const App *app, Writer *writer) {
+    const Sequencer *sequencer = &app->sequencer;
+    Nanos whole = sequencer->whole.to,
+          step = GREATER(LESSER(sequencer->speed / 100, whole / 1000), 1);
+    char text[64] = "";
+    text_append(text, sizeof text, "of %s", nanos_brief(whole).text);
+    /* The clock keeps the room of its widest reading, so that what follows stands still. */
+    TextStyle style = look_text(writer->look, 0);
+    Typeface *typeface = writer->look->typeface;
+    ShortText now = nanos_clock(sequencer->time, whole, step);
+    writer->x += typeface_width(typeface, &style, nanos_clock(whole, whole, step).text) -
+                 typeface_width(typeface, &style, now.text);
+    write_text(writer, writer->look->theme.text, now.text, 5);
+    write_text(writer, writer->look->theme.faint_text, text, GAP);
+}
+
+static void write_model(const App *app, Writer *writer) {
+    const Model *model = app_model(app);
+    const Network *network = &model->placement.network;
+    Rgb faint = writer->look->theme.faint_text;
+    char text[256] = "";
+    text_append(text, sizeof text, "%s node%s, %s", number_grouped(network->node_count).text,
+                number_plural(network->node_count), model_network_title(model).text);
+    write_text(writer, faint, text, GAP);
+    text[0] = '\0';
+    model_describe_inferences(model, trace_info(app->replay->trace), text, sizeof text);
+    write_text(writer, faint, text, GAP);
+    write_text(writer, writer->look->warning, model->filter || model->cut ? "filtered" : "", GAP);
+    write_text(writer, writer->look->warning, filter_warning(model->filter).text, GAP);
+    double hidden = inspect_hidden_share(app_index(app));
+    if (hidden > 0) {
+        snprintf(text, sizeof text, "collectives hide %s of the time",
+                 value_brief(TYPE_FRACTION, hidden).text);
+        write_text(writer, faint, text, GAP);
+    }
+}
+
+static void paint(void *context, Canvas *canvas) {
+    StatusLine *status = context;
+    const App *app = status->app;
+    const Look *look = &app->look;
+    Writer writer = {look, canvas, MARGIN * look->scale, canvas->width - MARGIN * look->scale};
+    JobProgress job = worker_progress(app->worker);
+    canvas_clear(canvas, look->theme.panel);
+    status->link = (Box){0};
+    if (job.title) {
+        write_job(status, &writer, job);
+    } else if (app->replay) {
+        write_health(status, &writer);
+        write_live(app, &writer);
+        write_clock(app, &writer);
+        if (app->notice[0])
+            write_text(&writer, look->theme.accent, app->notice, GAP);
+        write_model(app, &writer);
+    }
+}
+
+static void point(void *context, const Pointer *pointer) {
+    StatusLine *status = context;
+    App *app = status->app;
+    bool lit = pointer->action != POINTER_LEAVE && box_holds(status->link, pointer->x, pointer->y);
+    if (lit != status->lit) {
+        status->lit = lit;
+        surface_redraw(status->surface);
+    }
+    if (!lit || pointer->action != POINTER_CLICK)
+        return;
+    if (worker_progress(app->worker).title)
+        worker_cancel(app->worker);
+    else if (app->replay)
+        health_dialog_show(app);
+}
+
+static void on_change(void *context, unsigned changes) {
+    (void)changes;
+    surface_redraw(((StatusLine *)context)->surface);
+}
+
+Widget status_new(Widget parent) {
+    StatusLine *status = widget_state(parent, sizeof *status, NULL);
+    status->app = app_of(parent);
+    status->surface =
+        surface_new(parent, "status", 100, HEIGHT, (SurfaceClient){paint, point, status});
+    Widget widget = surface_widget(status->surface);
+    app_watch(widget, CHANGED_TRACE | CHANGED_TIME | CHANGED_PLAY | CHANGED_JOB, on_change, status);
+    return widget;
+}

@@ -1,0 +1,273 @@
+#include "ui/widgets/dialog.h"
+
+#include "ui/widgets/list.h"
+
+#include <Xm/DialogS.h>
+#include <Xm/Form.h>
+#include <Xm/TextF.h>
+
+enum { MARGIN = 22, SPACING = 8, INDENT = 110, BUTTON_WIDTH = 88 };
+
+struct Dialog {
+    Widget shell, form, body, buttons, main_button;
+    Listing *complaint;
+    int width;
+    char title[128];
+    bool mapped, closed;
+    Window former_focus; /* if the dialog had to take the keyboard itself */
+    Dialog *older;
+};
+
+/* The open dialogs, of which the display has one stack. */
+static struct {
+    Dialog *newest;
+    Handler changed;
+    void *context;
+} open_dialogs;
+
+void dialogs_watch(Handler handler, void *context) {
+    open_dialogs.changed = handler;
+    open_dialogs.context = context;
+}
+
+const char *dialog_newest_title(void) {
+    for (const Dialog *dialog = open_dialogs.newest; dialog; dialog = dialog->older)
+        if (dialog->mapped)
+            return dialog->title;
+    return "";
+}
+
+static void tell_watcher(void) {
+    if (open_dialogs.changed)
+        open_dialogs.changed(open_dialogs.context);
+}
+
+static void release(void *state) {
+    Dialog **link = &open_dialogs.newest;
+    while (*link != state)
+        link = &(*link)->older;
+    *link = (*link)->older;
+    tell_watcher();
+}
+
+/* With no window manager, nobody else moves the keyboard to a dialog and back. */
+static void take_keyboard(Dialog *dialog) {
+    Display *display = XtDisplay(dialog->shell);
+    int revert;
+    XGetInputFocus(display, &dialog->former_focus, &revert);
+    XSetInputFocus(display, XtWindow(dialog->shell), RevertToPointerRoot, CurrentTime);
+}
+
+static void return_keyboard(const Dialog *dialog) {
+    Display *display = XtDisplay(dialog->shell);
+    XWindowAttributes former;
+    if (dialog->former_focus > PointerRoot && XtWindowToWidget(display, dialog->former_focus) &&
+        XGetWindowAttributes(display, dialog->former_focus, &former) &&
+        former.map_state == IsViewable)
+        XSetInputFocus(display, dialog->former_focus, RevertToPointerRoot, CurrentTime);
+}
+
+void dialog_close(Dialog *dialog) {
+    if (dialog->closed)
+        return;
+    dialog->closed = true;
+    return_keyboard(dialog);
+    XtUnmanageChild(dialog->form);
+    XtDestroyWidget(dialog->shell);
+}
+
+static void close_dialog(void *context) {
+    dialog_close(context);
+}
+
+static bool has_window_manager(Widget shell) {
+    XWindowAttributes root;
+    XGetWindowAttributes(XtDisplay(shell), RootWindowOfScreen(XtScreen(shell)), &root);
+    return (root.all_event_masks & SubstructureRedirectMask) != 0;
+}
+
+static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean *go_on) {
+    (void)go_on;
+    Dialog *dialog = context;
+    if (event->type != MapNotify || dialog->mapped || dialog->closed)
+        return;
+    dialog->mapped = true;
+    if (!has_window_manager(shell))
+        take_keyboard(dialog);
+    tell_watcher();
+}
+
+static Listing *text_new(Widget parent, int width) {
+    return listing_new(
+        parent, (ListingOptions){.name = "text", .width = width, .height = 1, .passive = true});
+}
+
+Dialog *dialog_new(Widget parent, const char *title, int width) {
+    Widget shell = XtVaCreatePopupShell("dialog", xmDialogShellWidgetClass, widget_shell(parent),
+                                        XmNallowShellResize, True, NULL);
+    Dialog *dialog = widget_state(shell, sizeof *dialog, release);
+    *dialog = (Dialog){.shell = shell, .width = width, .older = open_dialogs.newest};
+    open_dialogs.newest = dialog;
+    text_append(dialog->title, sizeof dialog->title, "%s", title);
+    shell_on_close(shell, close_dialog, dialog);
+    XtAddEventHandler(shell, StructureNotifyMask, False, on_structure, dialog);
+
+    dialog->form =
+        XtVaCreateWidget("form", xmFormWidgetClass, shell, XmNautoUnmanage, False, XmNdialogStyle,
+                         XmDIALOG_PRIMARY_APPLICATION_MODAL, XmNnoResize, True, NULL);
+    Widget column = column_new(dialog->form, MARGIN, 12);
+    form_pin(column, "lrtb", 1);
+    Listing *heading = text_new(column, width);
+    sheet_add(listing_begin(heading), ROW_TITLE, NULL, "%s", title);
+    listing_fit_height(heading);
+    dialog->body = column_new(column, 0, SPACING);
+    dialog->complaint = text_new(column, width);
+    dialog->buttons = row_new(form_new(column, "footer"), SPACING);
+    form_pin(dialog->buttons, "rtb", 0);
+    return dialog;
+}
+
+Widget dialog_body(const Dialog *dialog) {
+    return dialog->body;
+}
+
+static Widget add_text(Widget parent, int width, RowStyle style, const char *text) {
+    Listing *listing = text_new(parent, width);
+    Sheet *sheet = listing_begin(listing);
+    Span line, rest = span_of(text);
+    while (span_next_field(&rest, '\n', &line))
+        sheet_add(sheet, style, NULL, "%.*s", (int)line.length, line.start);
+    listing_fit_height(listing);
+    return listing_widget(listing);
+}
+
+void dialog_add_text(Dialog *dialog, RowStyle style, const char *text) {
+    add_text(dialog->body, dialog->width, style, text);
+}
+
+Widget dialog_add_entry(Dialog *dialog, const char *label, const char *text, const char *hint) {
+    Widget group = column_new(dialog->body, 0, 1);
+    Widget entry = entry_new(field_new(group, label, INDENT), text, dialog->width - INDENT);
+    field_fill(entry);
+    if (hint)
+        field_fill(add_text(field_new(group, "", INDENT + 2), dialog->width - INDENT - 2, ROW_FAINT,
+                            hint));
+    return entry;
+}
+
+void dialog_show_entry(Widget entry, bool shown) {
+    widget_show(XtParent(XtParent(entry)), shown);
+}
+
+Choice *dialog_add_choice(Dialog *dialog, const char *label,
+                          void (*chosen)(void *context, int value), void *context) {
+    Choice *choice =
+        choice_new(field_new(dialog->body, label, INDENT), dialog->width - INDENT, chosen, context);
+    field_fill(choice_widget(choice));
+    return choice;
+}
+
+Widget dialog_add_toggle(Dialog *dialog, const char *text, bool on) {
+    Widget toggle = toggle_new(field_new(dialog->body, "", INDENT), text, on);
+    field_fill(toggle);
+    return toggle;
+}
+
+void dialog_run(Dialog *dialog, DialogAction action, void *context) {
+    Error error = {ERROR_NONE, ""};
+    if (dialog->closed)
+        return;
+    if (!action || action(context, &error)) {
+        dialog_close(dialog);
+        return;
+    }
+    Sheet *sheet = listing_begin(dialog->complaint);
+    if (error.kind != ERROR_NONE)
+        sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
+    listing_fit_height(dialog->complaint);
+    listing_show(dialog->complaint);
+}
+
+typedef struct {
+    Dialog *dialog;
+    DialogAction action;
+    void *context;
+} Press;
+
+static void press(void *context) {
+    const Press *pressed = context;
+    dialog_run(pressed->dialog, pressed->action, pressed->context);
+}
+
+void dialog_add_button(Dialog *dialog, const char *label, DialogAction action, void *context) {
+    Press *pressed = widget_state(dialog->buttons, sizeof *pressed, NULL);
+    *pressed = (Press){dialog, action, context};
+    Widget button = button_new(dialog->buttons, label, press, pressed);
+    Dimension width, least = (Dimension)look_pixels(look_of(button), BUTTON_WIDTH);
+    XtVaGetValues(button, XmNwidth, &width, NULL);
+    XtVaSetValues(button, XmNrecomputeSize, False, XmNwidth, width < least ? least : width, NULL);
+    if (!action)
+        XtVaSetValues(dialog->form, XmNcancelButton, button, NULL);
+    dialog->main_button = button;
+}
+
+void dialog_show(Dialog *dialog, Widget focus) {
+    const Look *look = look_of(dialog->shell);
+    XtVaSetValues(dialog->main_button, XmNbackground, look_pixel(look, look->theme.accent),
+                  XmNforeground, look_pixel(look, rgb_ink_on(look->theme.accent)),
+                  XmNhighlightColor, look_pixel(look, look->theme.text), NULL);
+    XtVaSetValues(dialog->form, XmNdefaultButton, dialog->main_button, NULL);
+    XtManageChild(dialog->form);
+    shell_set_title(dialog->shell, dialog->title);
+    XmProcessTraversal(focus ? focus : dialog->main_button, XmTRAVERSE_CURRENT);
+    if (focus && XmIsTextField(focus))
+        XmTextFieldSetSelection(focus, 0, XmTextFieldGetLastPosition(focus),
+                                XtLastTimestampProcessed(look->display));
+}
+
+void dialog_tell(Widget parent, const char *title, const char *text) {
+    Dialog *dialog = dialog_new(parent, title, 460);
+    dialog_add_text(dialog, ROW_PLAIN, text);
+    dialog_add_button(dialog, "Close", NULL, NULL);
+    dialog_show(dialog, NULL);
+}
+
+void dialog_ask(Widget parent, const char *title, const char *text, const char *verb,
+                DialogAction action, void *context) {
+    Dialog *dialog = dialog_new(parent, title, 420);
+    dialog_add_text(dialog, ROW_PLAIN, text);
+    dialog_add_button(dialog, "Cancel", NULL, NULL);
+    dialog_add_button(dialog, verb, action, context);
+    dialog_show(dialog, NULL);
+}
+
+typedef struct {
+    Prompt prompt;
+    Widget entry;
+} Asking;
+
+static bool answer(void *context, Error *error) {
+    const Asking *asking = context;
+    return asking->prompt.accept(asking->prompt.context, entry_get(asking->entry).text, error);
+}
+
+void dialog_prompt(Widget parent, Prompt prompt) {
+    Dialog *dialog = dialog_new(parent, prompt.title, 420);
+    Asking *asking = widget_state(dialog->body, sizeof *asking, NULL);
+    *asking = (Asking){prompt, dialog_add_entry(dialog, prompt.label, prompt.text, prompt.hint)};
+    dialog_add_button(dialog, "Cancel", NULL, NULL);
+    dialog_add_button(dialog, "OK", answer, asking);
+    dialog_show(dialog, asking->entry);
+}
+
+void dialog_report(Widget parent, const char *title, int width,
+                   void (*fill)(void *context, Sheet *sheet), void *context) {
+    Dialog *dialog = dialog_new(parent, title, width);
+    Listing *listing =
+        listing_new(dialog->body,
+                    (ListingOptions){.name = "report", .width = width, .height = 1, .gutter = 14});
+    fill(context, listing_begin(listing));
+    listing_fit_height(listing);
+    dialog_add_button(dialog, "Close", NULL, NULL);
+    dialog_show(dialog, listing_widget(listing));
+}

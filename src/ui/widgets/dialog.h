@@ -1,0 +1,69 @@
+/* Dialogs: a heading, a column of fields, a line for what is wrong, and a row of buttons. Return
+ * presses the main button and Escape closes. None of them blocks: play goes on behind. */
+#ifndef SEECUBE_UI_WIDGETS_DIALOG_H
+#define SEECUBE_UI_WIDGETS_DIALOG_H
+
+#include "inspect/sheet.h"
+#include "ui/widgets/widgets.h"
+
+typedef struct Dialog Dialog;
+
+/* Returns true to close the dialog. On false it stays and shows the error, unless that is
+ * ERROR_NONE. */
+typedef bool (*DialogAction)(void *context, Error *error);
+
+/* `width` is that of the body, in units. It lives until it is closed. */
+Dialog *dialog_new(Widget parent, const char *title, int width);
+
+/* The column that holds the fields. State given to it (widget_state) lives as long as it does. */
+Widget dialog_body(const Dialog *dialog);
+
+/* Labelled fields. `hint` goes below the field, and may be NULL. */
+Widget dialog_add_entry(Dialog *dialog, const char *label, const char *text, const char *hint);
+Choice *dialog_add_choice(Dialog *dialog, const char *label,
+                          void (*chosen)(void *context, int value), void *context);
+Widget dialog_add_toggle(Dialog *dialog, const char *text, bool on);
+void dialog_add_text(Dialog *dialog, RowStyle style, const char *text);
+
+/* Shows or hides an entry with its label and its hint. */
+void dialog_show_entry(Widget entry, bool shown);
+
+/* From left to right; the last is the main one. With no action, the button closes the dialog. */
+void dialog_add_button(Dialog *dialog, const char *label, DialogAction action, void *context);
+
+/* `focus` gets the keyboard; NULL gives it to the main button. */
+void dialog_show(Dialog *dialog, Widget focus);
+
+/* Runs an action as a button would. */
+void dialog_run(Dialog *dialog, DialogAction action, void *context);
+
+void dialog_close(Dialog *dialog);
+
+/* The title of the newest open dialog, or "". */
+const char *dialog_newest_title(void);
+
+/* Calls `handler` whenever a dialog has appeared or closed. */
+void dialogs_watch(Handler handler, void *context);
+
+/* Ready-made dialogs. */
+
+void dialog_tell(Widget parent, const char *title, const char *text);
+
+/* Calls `action` if the user presses the button labelled `verb`. `context` must outlive it. */
+void dialog_ask(Widget parent, const char *title, const char *text, const char *verb,
+                DialogAction action, void *context);
+
+typedef struct {
+    const char *title, *label, *text, *hint;
+    bool (*accept)(void *context, const char *text, Error *error);
+    void *context;
+} Prompt;
+
+/* Asks for one line of text. */
+void dialog_prompt(Widget parent, Prompt prompt);
+
+/* Shows the sheet that `fill` writes, with a scroll bar if need be. */
+void dialog_report(Widget parent, const char *title, int width,
+                   void (*fill)(void *context, Sheet *sheet), void *context);
+
+#endif

@@ -1,0 +1,28 @@
+/* A dialog that browses folders, for choosing what to open or where to save. */
+#ifndef SEECUBE_UI_WIDGETS_FILE_CHOOSER_H
+#define SEECUBE_UI_WIDGETS_FILE_CHOOSER_H
+
+#include "replay/replay.h"
+#include "ui/widgets/dialog.h"
+
+typedef enum {
+    CHOOSE_INPUTS, /* one or more files and folders */
+    CHOOSE_FILE,
+    CHOOSE_NEW_FILE, /* it asks before one is replaced */
+} ChooserMode;
+
+typedef struct {
+    const char *title;
+    const char *verb; /* on the main button */
+    ChooserMode mode;
+    const char *name; /* to suggest; may be NULL */
+    char **folder;    /* where to start (NULL: here), replaced by where the user ends; malloc'd */
+
+    /* The paths are borrowed. On failure the chooser stays open and shows the error. */
+    bool (*chosen)(void *context, Inputs paths, Error *error);
+    void *context;
+} FileRequest;
+
+void file_chooser_show(Widget parent, FileRequest request);
+
+#endif

@@ -1,0 +1,159 @@
+/* The menus and choices of ui/widgets/widgets.h. */
+#include "ui/widgets/widgets.h"
+
+#include "ui/widgets/icons.h"
+
+#include <Xm/CascadeB.h>
+#include <Xm/MenuShell.h>
+#include <Xm/PushB.h>
+#include <Xm/RowColumn.h>
+#include <ctype.h>
+
+/* Motif has no call that tells this. Menus grab the whole display, so one count serves. */
+static struct {
+    int count;
+    Handler changed;
+    void *context;
+} posted_menus;
+
+bool menus_are_posted(void) {
+    return posted_menus.count > 0;
+}
+
+int menus_posted_count(void) {
+    return posted_menus.count;
+}
+
+void menus_watch(Handler handler, void *context) {
+    posted_menus.changed = handler;
+    posted_menus.context = context;
+}
+
+static void note(bool *posted, bool now) {
+    if (*posted == now)
+        return;
+    *posted = now;
+    posted_menus.count += now ? 1 : -1;
+    if (posted_menus.changed)
+        posted_menus.changed(posted_menus.context);
+}
+
+static void note_posted(void *context) {
+    note(context, true);
+}
+
+static void note_unposted(void *context) {
+    note(context, false);
+}
+
+static Widget menu_new(Widget parent) {
+    Widget menu = XmCreatePulldownMenu(parent, (char *)"menu", NULL, 0);
+    bool *posted = widget_state(menu, sizeof *posted, note_unposted);
+    widget_on(menu, XmNmapCallback, note_posted, posted);
+    widget_on(menu, XmNunmapCallback, note_unposted, posted);
+    return menu;
+}
+
+Widget menu_add(Widget menu, WidgetClass class, const char *label) {
+    char text[256] = "";
+    KeySym mnemonic = NoSymbol;
+    for (size_t length = 0; *label && length + 1 < sizeof text; label++) {
+        if (*label == '_' && mnemonic == NoSymbol && isalpha((unsigned char)label[1]))
+            mnemonic = (unsigned char)label[1];
+        else
+            text[length++] = *label;
+    }
+    Widget item = XtVaCreateManagedWidget("item", class, menu, XmNmnemonic, mnemonic, NULL);
+    widget_set_string(item, XmNlabelString, text);
+    return item;
+}
+
+static void set_chevron(Widget cascade, IconPainter chevron) {
+    XtVaSetValues(cascade, XmNcascadePixmap,
+                  icon_pixmap(cascade, chevron, 14, look_of(cascade)->control), NULL);
+}
+
+Widget menu_add_submenu(Widget menu, const char *label) {
+    Widget submenu = menu_new(menu);
+    Widget cascade = menu_add(menu, xmCascadeButtonWidgetClass, label);
+    XtVaSetValues(cascade, XmNsubMenuId, submenu, NULL);
+    if (XmIsMenuShell(XtParent(menu)))
+        set_chevron(cascade, icon_chevron_right);
+    return submenu;
+}
+
+enum { CHOICE_MOST = 64, COLUMN_MOST = 16, CHEVRON_UNITS = 20 };
+
+typedef struct {
+    Choice *choice;
+    Widget button;
+    int value;
+} Option;
+
+struct Choice {
+    Widget widget, menu;
+    int width;
+    void (*chosen)(void *context, int value);
+    void *context;
+    int value;
+    Option options[CHOICE_MOST];
+    size_t count;
+};
+
+Choice *choice_new(Widget parent, int width, void (*chosen)(void *context, int value),
+                   void *context) {
+    Widget menu = menu_new(parent);
+    Arg arguments[] = {
+        {XmNsubMenuId, (XtArgVal)menu}, {XmNmarginWidth, 0}, {XmNmarginHeight, 0}, {XmNspacing, 0}};
+    Widget widget = XmCreateOptionMenu(parent, (char *)"choice", arguments, XtNumber(arguments));
+    XtUnmanageChild(XmOptionLabelGadget(widget));
+    set_chevron(XmOptionButtonGadget(widget), icon_chevron_down);
+    XtVaSetValues(XmOptionButtonGadget(widget), XmNalignment, XmALIGNMENT_BEGINNING, XmNmarginLeft,
+                  look_pixels(look_of(parent), 6), NULL);
+    XtManageChild(widget);
+    Choice *choice = widget_state(widget, sizeof *choice, NULL);
+    *choice = (Choice){widget, menu, width, chosen, context};
+    return choice;
+}
+
+static void choose(void *context) {
+    const Option *option = context;
+    Choice *choice = option->choice;
+    choice->value = option->value;
+    if (choice->chosen)
+        choice->chosen(choice->context, option->value);
+}
+
+void choice_add(Choice *choice, const char *label, int value) {
+    if (choice->count == CHOICE_MOST)
+        return;
+    const Look *look = look_of(choice->widget);
+    Widget button = XtVaCreateWidget("item", xmPushButtonWidgetClass, choice->menu, NULL);
+    widget_set_string(button, XmNlabelString, label);
+    /* An option menu is as wide as its widest entry, and there is no other way to size it. */
+    XtVaSetValues(button, XmNrecomputeSize, False, XmNwidth,
+                  look_pixels(look, choice->width - CHEVRON_UNITS), NULL);
+    XtManageChild(button);
+    Option *option = &choice->options[choice->count++];
+    *option = (Option){choice, button, value};
+    widget_on(button, XmNactivateCallback, choose, option);
+    if (choice->count > COLUMN_MOST)
+        XtVaSetValues(choice->menu, XmNpacking, XmPACK_COLUMN, XmNnumColumns, 2, NULL);
+    if (choice->count == 1)
+        choice_set(choice, value);
+}
+
+void choice_set(Choice *choice, int value) {
+    choice->value = value;
+    for (size_t i = 0; i < choice->count; i++)
+        if (choice->options[i].value == value)
+            XtVaSetValues(choice->widget, XmNmenuHistory, choice->options[i].button, NULL);
+}
+
+int choice_get(const Choice *choice) {
+    return choice->value;
+}
+
+Widget choice_widget(const Choice *choice) {
+    return choice->widget;
+}

@@ -1,0 +1,18 @@
+/* The tip: a few rows of text in a small window beside the pointer. */
+#ifndef SEECUBE_UI_WIDGETS_TIP_H
+#define SEECUBE_UI_WIDGETS_TIP_H
+
+#include "inspect/sheet.h"
+#include "ui/widgets/look.h"
+
+typedef struct Tip Tip;
+
+/* It lives as long as `owner`. */
+Tip *tip_new(Widget owner);
+
+/* Fill the sheet, then show it near a pixel of a widget. An empty sheet hides the tip. */
+Sheet *tip_begin(Tip *tip);
+void tip_show(Tip *tip, Widget widget, int x, int y);
+void tip_hide(Tip *tip);
+
+#endif

@@ -1,0 +1,100 @@
+/* Small helpers over Motif: state that lives with a widget, layout, and labelled controls.
+ * Lengths are in units (ui/widgets/look.h), texts are UTF-8, and widgets are managed unless it says
+ * so. */
+#ifndef SEECUBE_UI_WIDGETS_WIDGETS_H
+#define SEECUBE_UI_WIDGETS_WIDGETS_H
+
+#include "ui/widgets/look.h"
+
+/* Zeroed memory that is freed when `widget` is destroyed, after `release` (may be NULL) has been
+ * called on it. Like the toolkit's own allocations, it does not fail. */
+void *widget_state(Widget widget, size_t size, void (*release)(void *state));
+
+/* The same, for state that is needed before its widget is made. It comes from XtCalloc. */
+void widget_adopt(Widget widget, void *state, void (*release)(void *state));
+
+typedef void (*Handler)(void *context);
+
+/* Calls `handler` from one of a widget's callback lists. */
+void widget_on(Widget widget, const char *callback, Handler handler, void *context);
+
+/* Sets a resource that is an XmString. */
+void widget_set_string(Widget widget, const char *resource, const char *text);
+
+Widget widget_shell(Widget widget);
+
+/* Whether a focus event brings the keyboard, and is not only about where the pointer rests. */
+bool widget_gains_focus(const XEvent *event);
+
+void widget_show(Widget widget, bool shown);
+
+/* Names a shell for the window manager, and gives it our icon. */
+void shell_set_title(Widget shell, const char *title);
+
+/* Calls `handler`, in place of closing the shell, when the window manager asks for that. */
+void shell_on_close(Widget shell, Handler handler, void *context);
+
+/* Whether a menu is posted, which then has the keyboard. */
+bool menus_are_posted(void);
+int menus_posted_count(void);
+
+/* Calls `handler` whenever a menu is posted or taken down. */
+void menus_watch(Handler handler, void *context);
+
+/* Layout. */
+
+Widget form_new(Widget parent, const char *name);
+
+/* Fixes the sides of a form's child to the form: any of "l", "r", "t" and "b". */
+void form_pin(Widget child, const char *sides, int gap);
+
+/* Fixes one side of a form's child to a sibling. */
+void form_join(Widget child, char side, Widget sibling, int gap);
+
+/* Children one below another, all of its width; and one beside another. */
+Widget column_new(Widget parent, int margin, int spacing);
+Widget row_new(Widget parent, int spacing);
+
+/* A line one pixel thick, which a form stretches. */
+Widget rule_new(Widget parent);
+
+/* Controls. */
+
+/* `role` is the widget's name: "label", "heading" for bold or "caption" for faint. */
+Widget label_new(Widget parent, const char *role, const char *text);
+
+Widget button_new(Widget parent, const char *text, Handler handler, void *context);
+
+Widget toggle_new(Widget parent, const char *text, bool on);
+
+/* A form with a label `indent` wide. Make a control in it, then call field_fill on that. */
+Widget field_new(Widget parent, const char *label, int indent);
+void field_fill(Widget control);
+
+/* NULL is the empty text. */
+Widget entry_new(Widget parent, const char *text, int width);
+void entry_set(Widget entry, const char *text);
+
+typedef struct {
+    char text[4096];
+} EntryText;
+
+/* Without blanks at either end. */
+EntryText entry_get(Widget entry);
+
+/* The entries of a menu. A "_" in `label` marks the mnemonic. */
+Widget menu_add(Widget menu, WidgetClass class, const char *label);
+Widget menu_add_submenu(Widget menu, const char *label);
+
+/* One of several values, from a menu. It lives as long as its widget. */
+typedef struct Choice Choice;
+
+/* `chosen` may be NULL. */
+Choice *choice_new(Widget parent, int width, void (*chosen)(void *context, int value),
+                   void *context);
+void choice_add(Choice *choice, const char *label, int value);
+void choice_set(Choice *choice, int value);
+int choice_get(const Choice *choice);
+Widget choice_widget(const Choice *choice);
+
+#endif

@@ -1,0 +1,414 @@
+/* Stored indexes, damaged ones, and what an index knows of the whole run. */
+#include "state/story.h"
+
+#include "base/minmax.h"
+#include "base/random.h"
+#include "export/export.h"
+#include "index/index_parts.h"
+#include "query/summary.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+static const Plot small_run = {31, 8, 1500, 1000000, 10, .host = true};
+
+static Distribution distribution_of(const Index *index, ParameterId parameter) {
+    Error error;
+    Distribution distribution;
+    assert_ok(index_distribution(index, parameter, &distribution, &error), error);
+    return distribution;
+}
+
+static bool count_report(void *context, const char *stage, double fraction) {
+    (void)stage;
+    (void)fraction;
+    ++*(int *)context;
+    return true;
+}
+
+static bool refuse(void *context, const char *stage, double fraction) {
+    return !count_report(context, stage, fraction);
+}
+
+static const char *merge_story(const char *name) {
+    const char *path = test_path(name);
+    assert_int_equal(SEECUBE("merge", test_path("story.csv"), "--clock", "none", "-o", path).status,
+                     0);
+    return path;
+}
+
+/* The caller frees it. */
+static uint8_t *copy_image(const Image *image) {
+    Error error;
+    uint8_t *copy = memory_new(image->size, 1, &error);
+    assert_ok(copy, error);
+    return memcpy(copy, image->bytes, image->size);
+}
+
+/* Replaces the file's index, under the file's own good checksums, and frees `bytes`. */
+static void store(const char *path, uint8_t *bytes, size_t size) {
+    Error error;
+    int descriptor = open(path, O_RDWR);
+    assert_ok(trace_append_index(descriptor, path, bytes, size, &error), error);
+    close(descriptor);
+    free(bytes);
+}
+
+static void store_flipped(const char *path, const Image *image, uint64_t place) {
+    uint8_t *copy = copy_image(image);
+    copy[place] ^= 2;
+    store(path, copy, image->size);
+}
+
+/* Opens the file under the options' model. Returns whether that built an index. */
+static bool reopening_builds(const char *path, ModelOptions options, uint64_t *fingerprint) {
+    Error error;
+    int reports = 0;
+    Trace *trace = trace_open(path, &error);
+    assert_ok(trace, error);
+    Interpretation *interpretation =
+        interpretation_new(trace, &options, &(Progress){count_report, &reports}, &error);
+    assert_ok(interpretation, error);
+    *fingerprint = index_fingerprint(interpretation->index);
+    interpretation_free(interpretation);
+    trace_close(trace);
+    return reports > 0;
+}
+
+static void a_stored_index_serves_only_its_model_and_version(void **state) {
+    (void)state;
+    Story story = story_open(&small_run);
+    const char *path = merge_story("stored.sct");
+    uint64_t fingerprint;
+    assert_false(reopening_builds(path, (ModelOptions){0}, &fingerprint));
+    assert_int_equal(fingerprint, index_fingerprint(story.index));
+    assert_true(reopening_builds(path, (ModelOptions){.model_flights = true}, &fingerprint));
+    assert_int_not_equal(fingerprint, index_fingerprint(story.index));
+    store_flipped(path, &story.index->image, offsetof(ImageHeader, version));
+    assert_true(reopening_builds(path, (ModelOptions){0}, &fingerprint));
+    assert_int_equal(fingerprint, index_fingerprint(story.index));
+    story_close(&story);
+}
+
+static void one_core_and_two_build_the_same_bytes(void **state) {
+    (void)state;
+    Story story = story_open(&(Plot){32, 4096, 20000, 1000000, 1});
+    Error error;
+    size_t size;
+    setenv("SEECUBE_THREADS", "1", 1);
+    Index *again = index_open(story.replay->trace, story.model, NULL, &error);
+    unsetenv("SEECUBE_THREADS");
+    assert_ok(again, error);
+    const void *bytes = index_image(again, &size);
+    assert_int_equal(size, story.index->image.size);
+    assert_memory_equal(bytes, story.index->image.bytes, size);
+    index_close(again);
+    story_close(&story);
+}
+
+static void building_can_be_cancelled(void **state) {
+    (void)state;
+    Story story = story_open(&small_run);
+    Error error;
+    int reports = 0;
+    assert_null(
+        index_open(story.replay->trace, story.model, &(Progress){refuse, &reports}, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    story_close(&story);
+}
+
+static bool go_on(void *context, const Flight *flight) {
+    (void)context;
+    return flight != NULL;
+}
+
+static bool ask_sampler(Sampler *sampler, Nanos time, Error *error) {
+    Values values;
+    const Flight *flights;
+    const NameId *regions;
+    const Pair *pairs;
+    size_t count;
+    bool answered = sampler_seek(sampler, time, 5000, error);
+    for (ParameterId id = 0; answered && id < PARAMETER_COUNT; id++)
+        answered = sampler_values(sampler, id, &values, error);
+    return answered && sampler_flights(sampler, &flights, &count, error) &&
+           sampler_rank_regions(sampler, 1, &regions, &count, error) &&
+           sampler_pairs(sampler, &pairs, &count, error);
+}
+
+static bool ask_everything(const Index *index, Error *error) {
+    Sampler *sampler = sampler_new(index, error);
+    TimeRange all = index_model(index)->range;
+    bool answered = sampler != NULL;
+    for (Nanos time = all.to; answered && time > 0; time -= all.to / 3)
+        answered = ask_sampler(sampler, time, error);
+    sampler_free(sampler);
+    Distribution distribution;
+    for (ParameterId id = 0; answered && id < PARAMETER_COUNT; id++)
+        answered = index_distribution(index, id, &distribution, error);
+    Slice slices[4];
+    TimelineCell cells[4 * 8];
+    return answered && flights_visit(index, all, go_on, NULL, error) &&
+           summary_slices(index, all, 4, slices, error) &&
+           summary_timeline(index, &(TimelineRequest){all, 4, 0, 8, 8}, cells, error);
+}
+
+static bool file_answers(const char *path, Error *error) {
+    Trace *trace = trace_open(path, error);
+    assert_ok(trace, *error);
+    Interpretation *interpretation = interpretation_new(trace, &(ModelOptions){0}, NULL, error);
+    bool answered = interpretation && ask_everything(interpretation->index, error);
+    interpretation_free(interpretation);
+    trace_close(trace);
+    return answered;
+}
+
+static ImageEntry entry_of(const Image *image, Series series, uint64_t position) {
+    Error error;
+    ImageEntry entry;
+    assert_ok(image_entry(image, series, position, &entry, &error), error);
+    return entry;
+}
+
+static void damage_is_reported_by_name(void **state) {
+    (void)state;
+    Story story = story_open(&small_run);
+    const Image *image = &story.index->image;
+    const char *path = merge_story("damaged.sct");
+    const uint64_t places[] = {
+        offsetof(ImageHeader, telling_time),
+        image->header.tables[SERIES_BLOCKS].offset + 3 * sizeof(ImageEntry),
+        entry_of(image, SERIES_BLOCKS, 5).offset + 100,
+        entry_of(image, SERIES_CHECKPOINTS, image_count(image, SERIES_CHECKPOINTS) - 1).offset,
+        entry_of(image, SERIES_DISTRIBUTIONS, PARAM_CHANNEL_LOAD).offset + 2,
+    };
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        store_flipped(path, image, places[i]);
+        assert_false(file_answers(path, &error));
+        assert_contains(error.text, "damaged.sct: its index is damaged");
+    }
+    store(path, copy_image(image), image->size / 2);
+    assert_false(file_answers(path, &error));
+    store(path, copy_image(image), image->size);
+    assert_ok(file_answers(path, &error), error);
+    story_close(&story);
+}
+
+/* Changes a few bytes of one part, and mends the checksums so that only the decoders can tell. */
+static void falsify(const Image *image, uint8_t *copy, Series series, Random *random) {
+    uint64_t position = random_below(random, image_count(image, series));
+    ImageEntry entry = entry_of(image, series, position);
+    for (int i = 0; i < 3; i++) {
+        uint8_t byte = (uint8_t)random_next(random);
+        copy[entry.offset + random_below(random, entry.size)] = byte;
+    }
+    entry.part_checksum = (uint32_t)XXH3_64bits(copy + entry.offset, entry.size);
+    entry.entry_checksum =
+        (uint32_t)XXH3_64bits_withSeed(&entry, offsetof(ImageEntry, entry_checksum), position);
+    memcpy(copy + image->header.tables[series].offset + position * sizeof entry, &entry,
+           sizeof entry);
+}
+
+static void nonsense_with_good_checksums_is_survived(void **state) {
+    (void)state;
+    static const Series series[] = {SERIES_BLOCKS,       SERIES_CHECKPOINTS, SERIES_BLOCKS,
+                                    SERIES_CHECKPOINTS,  SERIES_RANK_CENSUS, SERIES_FRAMES,
+                                    SERIES_DISTRIBUTIONS};
+    Story story = story_open(&small_run);
+    const Image *image = &story.index->image;
+    size_t refused = 0, tries = 140, size;
+    const char *sound = test_read(merge_story("sound.sct"), &size);
+    Error error;
+    Random random = {5};
+    for (size_t i = 0; i < tries; i++) {
+        const char *path = test_write_bytes("nonsense.sct", sound, size);
+        uint8_t *copy = copy_image(image);
+        falsify(image, copy, series[i % COUNT_OF(series)], &random);
+        store(path, copy, image->size);
+        if (!file_answers(path, &error)) {
+            assert_contains(error.text, "its index is damaged");
+            refused++;
+        }
+    }
+    assert_in_range(refused, 1, tries - 1);
+    story_close(&story);
+}
+
+/* A second of steady 1 ms messages, with one of a nanosecond, and a burst of ten 2 ms ones across
+ * the edge between two windows. */
+static Replay *open_burst(void) {
+    static char table[16384];
+    snprintf(table, sizeof table, "time_us,node,event,peer,tag,bytes\n");
+    for (int i = 0; i < 100; i++)
+        text_append(table, sizeof table,
+                    "%d,0,send,1,4,100\n%d,1,arrive,0,4,100\n%d,1,recv,0,4,100\n", i * 10000,
+                    i * 10000 + 1000, i * 10000 + 1000);
+    for (int i = 0; i < 10; i++)
+        text_append(table, sizeof table,
+                    "499000,2,send,3,9,5000\n501000,3,arrive,2,9,5000\n501000,3,recv,2,9,5000\n");
+    text_append(table, sizeof table, "999999.999,3,send,1,2,1\n1000000,1,recv,3,2,1\n");
+    return test_replay(table, NULL);
+}
+
+static double most_over(const Index *index, ParameterId parameter, Nanos window) {
+    Error error;
+    Distribution distribution;
+    assert_ok(index_distribution_over(index, parameter, window, &distribution, &error), error);
+    return distribution.most;
+}
+
+/* Two messages share a channel for 10 us of a second, whose default window is 10 ms. */
+static void a_shorter_window_raises_the_peak_to_what_can_be_seen(void **state) {
+    (void)state;
+    const char *table = "time_us,node,event,peer,bytes\n0,0,mark,,\n"
+                        "500001,0,send,1,50\n500001,0,send,1,50\n"
+                        "500011,1,arrive,0,50\n500011,1,arrive,0,50\n1000000,0,mark,,\n";
+    Replay *replay = test_replay_path(test_write("burst.csv", table), NULL);
+    const Index *index = replay->interpretation->index;
+    assert_close(most_over(index, PARAM_CHANNEL_LOAD, 0), 0.002);
+    assert_close(most_over(index, PARAM_CHANNEL_LOAD, 20000000), 0.002);
+    assert_close(most_over(index, PARAM_CHANNEL_LOAD, 100000), 0.2);
+    assert_close(most_over(index, PARAM_CHANNEL_LOAD, 1000), 2);
+    assert_close(most_over(index, PARAM_CHANNEL_BUSY, 1000), 1);
+    assert_close(most_over(index, PARAM_CHANNEL_RATE, 1000), 1e7);
+    assert_close(most_over(index, PARAM_CHANNEL_BYTES, 1000), 100);
+    replay_close(replay);
+}
+
+static void distributions_hold_the_peak_and_not_the_stray(void **state) {
+    (void)state;
+    Replay *replay = open_burst();
+    const Index *index = replay->interpretation->index;
+    Distribution load = distribution_of(index, PARAM_CHANNEL_LOAD);
+    assert_int_equal(index_default_window(index), 10000000);
+    assert_close(load.most, 2);
+    assert_true(load.least > 0.09 && load.least <= 0.1);
+    assert_close(distribution_of(index, PARAM_CHANNEL_MESSAGES).most, 10);
+    assert_close(distribution_of(index, PARAM_CHANNEL_BYTES).most, 50000);
+    assert_close(distribution_of(index, PARAM_NODE_QUEUE).most, 10);
+    assert_close(distribution_of(index, PARAM_NODE_SEND_RATE).most, 5e6);
+    assert_close(distribution_of(index, PARAM_CHANNEL_TOTAL_MESSAGES).most, 100);
+    assert_close(distribution_of(index, PARAM_PAIR_RATE).most, 5e6);
+    assert_close(distribution_of(index, PARAM_PAIR_TOTAL_BYTES).most, 50000);
+    Distribution tags = distribution_of(index, PARAM_CHANNEL_TAG);
+    assert_int_equal(tags.category_count, 3);
+    assert_true(tags.categories[0] == 4 && tags.categories[1] == 9 && tags.categories[2] == 2);
+    assert_in_range(index_telling_time(index), 501000000, 509000000);
+    replay_close(replay);
+}
+
+static void the_shares_of_a_distribution_add_up(void **state) {
+    (void)state;
+    Story story = story_open(&small_run);
+    for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
+        Distribution distribution = distribution_of(story.index, id);
+        if (parameter_get(id)->type == TYPE_CATEGORY) {
+            assert_true(distribution.category_count >= 3);
+            continue;
+        }
+        double sum = distribution.zero_share;
+        for (size_t i = 0; i < DISTRIBUTION_BINS; i++)
+            sum += distribution.bins[i];
+        assert_true(fabs(sum - 1) < 1e-6);
+        assert_true(distribution.least > 0 && distribution.least < distribution.most);
+    }
+    story_close(&story);
+}
+
+static void a_trace_of_one_instant_has_an_index(void **state) {
+    (void)state;
+    Replay *replay = test_replay("time,node,event,name\n5,0,mark,only\n", NULL);
+    const Index *index = replay->interpretation->index;
+    Error error;
+    Slice slice;
+    assert_int_equal(index_default_window(index), 1);
+    assert_int_equal(index_telling_time(index), 0);
+    assert_close(distribution_of(index, PARAM_CHANNEL_LOAD).most, 0);
+    assert_close(distribution_of(index, PARAM_PAIR_RATE).zero_share, 1);
+    assert_ok(summary_slices(index, (TimeRange){0, 0}, 1, &slice, &error), error);
+    assert_close(slice.ranks[ACTIVITY_NONE], 1);
+    replay_close(replay);
+}
+
+static bool refuse_the_last_third(void *context, const char *stage, double fraction) {
+    return count_report(context, stage, fraction) && fraction < 2.0 / 3;
+}
+
+static void pairs_are_prepared_with_progress_and_start_again_after_a_cancel(void **state) {
+    (void)state;
+    static const Plot long_run = {32, 8, 25000, 1000000, 10};
+    Story story = story_open(&long_run);
+    Error error;
+    int reports = 0;
+    assert_false(index_can_answer(story.index, PARAM_PAIR_RATE));
+    assert_true(index_can_answer(story.index, PARAM_CHANNEL_LOAD));
+    assert_false(
+        index_prepare_pairs(story.index, &(Progress){refuse_the_last_third, &reports}, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    assert_true(reports >= 5);
+    assert_false(index_pairs_are_ready(story.index));
+    assert_ok(index_prepare_pairs(story.index, NULL, &error), error);
+    assert_true(index_pairs_are_ready(story.index));
+
+    Index *fresh = index_open(story.replay->trace, story.model, NULL, &error);
+    assert_ok(fresh, error);
+    Distribution resumed = distribution_of(story.index, PARAM_PAIR_TOTAL_MESSAGES);
+    Distribution expected = distribution_of(fresh, PARAM_PAIR_TOTAL_MESSAGES);
+    assert_memory_equal(resumed.bins, expected.bins, sizeof expected.bins);
+    index_close(fresh);
+    story_close(&story);
+}
+
+/* With hardly a send in the stream, it is the blocks that take the time. */
+static void preparing_pairs_reports_even_where_sends_are_rare(void **state) {
+    (void)state;
+    static const Plot sparse = {33, 8, 60000, 1000000, 10, .options = {"filter", "time < 20ns"}};
+    Story story = story_open(&sparse);
+    Error error;
+    int reports = 0;
+    uint64_t blocks = image_count(&story.index->image, SERIES_BLOCKS);
+    assert_true(blocks > 128);
+    assert_ok(index_prepare_pairs(story.index, &(Progress){count_report, &reports}, &error), error);
+    assert_true((uint64_t)reports >= 2 * blocks / 64);
+    story_close(&story);
+}
+
+static void an_export_that_needs_pairs_can_be_cancelled_while_it_indexes_them(void **state) {
+    (void)state;
+    static const Plot long_run = {32, 8, 25000, 1000000, 10};
+    Story story = story_open(&long_run);
+    Error error;
+    Settings settings;
+    int reports = 0;
+    assert_ok(settings_init(&settings, &error) && settings_set(&settings, "view", "matrix", &error),
+              error);
+    ExportRequest request = {story.index, "", &settings, test_path("m.png"), .frame_count = 1};
+    assert_false(export_frames(&request, &(Progress){refuse_the_last_third, &reports}, &error));
+    assert_int_equal(error.kind, ERROR_CANCELLED);
+    assert_false(index_pairs_are_ready(story.index));
+    settings_free(&settings);
+    story_close(&story);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stored_index_serves_only_its_model_and_version),
+        cmocka_unit_test(one_core_and_two_build_the_same_bytes),
+        cmocka_unit_test(building_can_be_cancelled),
+        cmocka_unit_test(pairs_are_prepared_with_progress_and_start_again_after_a_cancel),
+        cmocka_unit_test(preparing_pairs_reports_even_where_sends_are_rare),
+        cmocka_unit_test(an_export_that_needs_pairs_can_be_cancelled_while_it_indexes_them),
+        cmocka_unit_test(damage_is_reported_by_name),
+        cmocka_unit_test(nonsense_with_good_checksums_is_survived),
+        cmocka_unit_test(a_shorter_window_raises_the_peak_to_what_can_be_seen),
+        cmocka_unit_test(distributions_hold_the_peak_and_not_the_stray),
+        cmocka_unit_test(the_shares_of_a_distribution_add_up),
+        cmocka_unit_test(a_trace_of_one_instant_has_an_index),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,72 @@
+/* What the charts share: text, axes around a plot, and the time cursor. */
+#ifndef SEECUBE_VIEWS_CHARTS_PLOT_H
+#define SEECUBE_VIEWS_CHARTS_PLOT_H
+
+#include "draw/ticks.h"
+#include "views/charts/chart.h"
+
+/* Data goes in `area`, and axes around it. */
+typedef struct {
+    const ChartContext *context;
+    Canvas *canvas;
+    Box area;
+} Plot;
+
+typedef enum { SIDE_LEFT, SIDE_BOTTOM } Side;
+
+/* A length at scale 1, in whole pixels and at least one. */
+int plot_pixels(const ChartContext *context, double length);
+
+TextStyle plot_style(const ChartContext *context, Align align);
+double plot_text_width(const ChartContext *context, const char *text);
+
+/* Leaves a line of headings above, an axis below, and `label_width` pixels for labels at the left.
+ * The area is at least one pixel each way. */
+Plot plot_new(const ChartContext *context, Canvas *canvas, double label_width);
+
+/* The same for a chart over time. Its margin is that of the others, so that their axes line up. */
+Plot plot_new_timed(const ChartContext *context, Canvas *canvas, double label_width);
+
+/* Above the plot: what the left axis counts, and at the right a note that may be cut short. */
+void plot_headings(const Plot *plot, const char *heading, const char *note);
+
+/* Under the labels of the bottom axis. It takes PLOT_TITLE_HEIGHT more than plot_new leaves. */
+enum { PLOT_TITLE_HEIGHT = 16 };
+void plot_title_below(const Plot *plot, const char *text);
+
+/* In the middle of the area, for a chart with nothing to show. */
+void plot_notice(const Plot *plot, const char *text);
+
+/* A label at the left, and a faint line across the area. */
+void plot_level(const Plot *plot, double share, const char *text);
+
+/* Round counts for the left axis. They are powers of two if the highest is one. */
+Ticks plot_count_ticks(const Plot *plot, double highest, bool logarithmic);
+
+void plot_baseline(const Plot *plot);
+
+/* A label below `x`, unless it would start before `*taken`, which it moves past itself. */
+void plot_mark(const Plot *plot, double x, const char *text, bool tick, double *taken);
+
+/* Numbered things, such as nodes, laid evenly along a side of the area. */
+typedef struct {
+    uint32_t first, count;
+    LabelStyle labels;
+    uint32_t digits; /* of a binary label */
+    bool gray;       /* place i holds the number whose Gray code rank is i */
+} Numbering;
+
+/* For `total` things, all of them shown. */
+Numbering plot_numbering(const ChartContext *context, uint32_t total);
+double plot_numbering_width(const ChartContext *context, const Numbering *numbering);
+void plot_numbers(const Plot *plot, Side side, const Numbering *numbering);
+
+/* The context's range of time runs from the area's left edge to its right. */
+double plot_x_of(const ChartContext *context, Box area, Nanos time);
+void plot_time_axis(const Plot *plot);
+void plot_cursor(const Plot *plot);
+
+/* Gives the pick the time at `x`. False, and it has none, if `x` is off the area. */
+bool plot_pick_time(const ChartContext *context, Box area, int x, Pick *pick);
+
+#endif

@@ -1,0 +1,105 @@
+/* How many ranks are in each activity over time, stacked. */
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "query/summary.h"
+#include "views/charts/activities.h"
+#include "views/charts/plot.h"
+#include "views/charts/still.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    Still still;
+    Slice *slices; /* one for each column of the area */
+    size_t capacity;
+} Utilization;
+
+static uint32_t rank_count_of(const ChartContext *context) {
+    return GREATER(index_model(sampler_index(context->sampler))->placement.rank_count, 1);
+}
+
+static void shares_of(const Slice *slice, uint32_t ranks, double shares[ACTIVITY_COUNT]) {
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        shares[activity] = slice->ranks[activity] / ranks;
+}
+
+static void draw_levels(const Plot *plot, uint32_t ranks) {
+    Ticks ticks = plot_count_ticks(plot, ranks, false);
+    for (size_t i = 0; i < ticks.count; i++)
+        plot_level(plot, ticks.values[i] / ranks, number_grouped((uint64_t)ticks.values[i]).text);
+}
+
+static bool paint_still(void *memory, const ChartContext *context, Still *still, Error *error) {
+    Utilization *chart = memory;
+    const Index *index = sampler_index(context->sampler);
+    uint32_t ranks = rank_count_of(context);
+    Plot plot = plot_new_timed(context, &still->canvas, 0);
+    Box area = still->area = plot.area;
+    Rgb colors[ACTIVITY_COUNT];
+    if (!activities_colors(context, colors, error) ||
+        !ARRAY_RESERVE(chart->slices, chart->capacity, (size_t)area.width, error) ||
+        !summary_slices(index, context->range, (uint32_t)area.width, chart->slices, error))
+        return false;
+    double computing = 0, shares[ACTIVITY_COUNT];
+    for (int x = 0; x < area.width; x++) {
+        shares_of(&chart->slices[x], ranks, shares);
+        activities_stack(plot.canvas, (Box){area.x + x, area.y, 1, area.height}, shares, colors);
+        computing += shares[ACTIVITY_COMPUTE] / area.width;
+    }
+    draw_levels(&plot, ranks);
+    plot_time_axis(&plot);
+    char note[64] = "";
+    text_append(note, sizeof note, "computing %.1f%% of the time", 100 * computing);
+    plot_headings(&plot, index_model(index)->placement.identity ? "nodes" : "ranks", note);
+    return true;
+}
+
+static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Error *error) {
+    Utilization *chart = memory;
+    if (!still_show(&chart->still, paint_still, chart, context, canvas, error))
+        return false;
+    Plot plot = {context, canvas, chart->still.area};
+    if (context->selection && context->selection->kind == TARGET_MESSAGE) {
+        const Flight *flight = &context->selection->flight;
+        Canvas inside = canvas_part(canvas, plot.area);
+        double from = plot_x_of(context, plot.area, flight->start) - plot.area.x;
+        double to = fmax(plot_x_of(context, plot.area, flight->end) - plot.area.x, from + 2);
+        canvas_fill_rounded(&inside, (Point){from, 0}, (Point){to, inside.height}, 0,
+                            scheme_theme(context->scheme)->accent, 0.3);
+    }
+    plot_cursor(&plot);
+    return true;
+}
+
+static void pick_at(void *memory, const ChartContext *context, int x, int y, Pick *pick) {
+    const Utilization *chart = memory;
+    (void)y;
+    if (!chart->still.drawn || !plot_pick_time(context, chart->still.area, x, pick))
+        return;
+    double shares[ACTIVITY_COUNT];
+    shares_of(&chart->slices[x - chart->still.area.x], rank_count_of(context), shares);
+    activities_describe(shares, pick);
+}
+
+static void release(void *memory) {
+    Utilization *chart = memory;
+    canvas_destroy(&chart->still.canvas);
+    free(chart->slices);
+}
+
+static const Chart utilization_chart = {
+    .memory_size = sizeof(Utilization),
+    .release = release,
+    .paint = paint,
+    .pick = pick_at,
+    .legends = activities_legend,
+};
+
+const ViewKind utilization_view = {
+    .name = "utilization",
+    .title = "Utilization",
+    .question = "How much of the machine computes, sends or waits, and when?",
+    .uses = VIEW_USES_TIME_AXIS,
+    .chart = &utilization_chart,
+};

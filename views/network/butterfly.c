@@ -1,0 +1,101 @@
+/* The butterfly view: the nodes in a row, once for each stage, and a band between two rows for each
+ * dimension. An arrow across a band is a channel, from its sender above to its receiver below. */
+#include "views/network/network_view.h"
+
+#include <math.h>
+
+enum { MOST_DIMENSIONS = 10, WIDEST_PITCH = 170 /* pixels at scale 1 */ };
+
+typedef struct {
+    Point first; /* in the room: the first node of the first row */
+    Point pitch;
+    NodeLook look;
+} Butterfly;
+
+static Point place_of(const Scene *scene, const Butterfly *butterfly, double position, double row) {
+    Point at = {butterfly->first.x + position * butterfly->pitch.x,
+                butterfly->first.y + row * butterfly->pitch.y};
+    Point snapped = scene_snap(scene, at);
+    if (butterfly->pitch.x * scene->request.camera.zoom < 8)
+        snapped.x = scene_place(scene, at).x;
+    return snapped;
+}
+
+static void draw_band(Scene *scene, const Butterfly *butterfly, uint32_t dimension) {
+    const Network *network = &scene->request.network;
+    double scale = scene->request.scale, text = layout_margin_text(scene);
+    double pitch = scene->pitch * scene->request.camera.zoom;
+    Point corner = place_of(scene, butterfly, -0.5, dimension);
+    Point opposite = place_of(scene, butterfly, network->node_count - 0.5, dimension + 1);
+    Point middle = point_between(corner, opposite, 0.5);
+    if (dimension % 2 == 0)
+        scene_guide(scene, figure_box(middle, opposite.x - corner.x, opposite.y - corner.y, 0));
+    double margin = corner.x - 1.5 * text;
+    scene_caption(scene, (Point){fmax(margin, text), middle.y}, text, ALIGN_CENTRE,
+                  margin < text ? CAPTION_PINNED : CAPTION_FAINT, "d%u", dimension);
+
+    double breadth = fmax((pitch < 8 ? 3.4 : 5) * scale, layout_breadth(scene, pitch));
+    for (uint32_t position = 0; position < network->node_count; position++) {
+        NodeId node = layout_node_at(scene, position), peer = node ^ 1u << dimension;
+        Point from = place_of(scene, butterfly, position, dimension);
+        Point to = place_of(scene, butterfly, layout_position_of(scene, peer), dimension + 1);
+        from.y += butterfly->look.height / 2 + 1.5 * scale;
+        to.y -= butterfly->look.height / 2 + 1.5 * scale;
+        scene_channel(scene, network_channel_between(network, node, peer),
+                      figure_arrow(from, to, breadth, pitch < 8 ? FIGURE_HEADLESS : 0));
+    }
+}
+
+static void draw_rows(Scene *scene, const Butterfly *butterfly) {
+    const Network *network = &scene->request.network;
+    for (uint32_t row = 0; row <= network->dimensions; row++)
+        for (uint32_t position = 0; position < network->node_count; position++)
+            layout_node(scene, layout_node_at(scene, position),
+                        place_of(scene, butterfly, position, row), butterfly->look);
+    double text = layout_margin_text(scene);
+    uint32_t step = layout_naming_step(scene, butterfly->pitch.x * scene->request.camera.zoom,
+                                       layout_name_width(scene) + text);
+    for (uint32_t position = 0; step && position < network->node_count; position += step) {
+        Point at = place_of(scene, butterfly, position, 0);
+        at.y -= butterfly->look.height / 2 + 0.9 * text;
+        scene_caption(
+            scene, (Point){at.x, fmax(at.y, 0.7 * text)}, text, ALIGN_CENTRE,
+            at.y < 0 ? CAPTION_PINNED : CAPTION_FAINT, "%s",
+            label_text(network, layout_node_at(scene, position), scene->request.labels).text);
+    }
+}
+
+static bool lay_out(Scene *scene) {
+    if (!layout_needs_cube(scene, "butterfly", MOST_DIMENSIONS))
+        return true;
+    const Network *network = &scene->request.network;
+    double scale = scene->request.scale, zoom = scene->request.camera.zoom;
+    double margin = 3 * layout_margin_text(scene), widest = WIDEST_PITCH * scale;
+    double width = fmax(1, scene->room.right - scene->room.left - margin);
+    double height = fmax(1, scene->room.bottom - scene->room.top - 42 * scale);
+    Butterfly butterfly = {.pitch = {fmin(width / network->node_count, widest),
+                                     fmin(height / fmax(1, network->dimensions), 1.5 * widest)}};
+    Point centre = layout_centre(scene);
+    butterfly.first =
+        (Point){centre.x + (margin - (network->node_count - 1) * butterfly.pitch.x) / 2,
+                centre.y + 2 * scale - network->dimensions * butterfly.pitch.y / 2};
+    scene->pitch = fmin(butterfly.pitch.x, 0.7 * butterfly.pitch.y);
+    butterfly.look = layout_node_look(scene, scene->pitch * zoom, 0.88);
+    if (scene->label_size == 0 && scene->pitch * zoom < 24 * scale) {
+        double pitch = scene->pitch * zoom;
+        butterfly.look = (NodeLook){pitch < 4 ? pitch : 0.7 * pitch, 2 * floor(2.5 * scale) + 1, 0};
+    }
+    scene->idle_opacity = fmin(1, fmax(0.14, scene->pitch * zoom / 20));
+    for (uint32_t dimension = 0; dimension < network->dimensions; dimension++)
+        draw_band(scene, &butterfly, dimension);
+    draw_rows(scene, &butterfly);
+    return true;
+}
+
+const ViewKind butterfly_view = {
+    .name = "butterfly",
+    .title = "Butterfly",
+    .question = "Which stage is the algorithm in? Each dimension's channels make one band.",
+    .uses = VIEW_USES_NETWORK | VIEW_USES_ORDER,
+    .network = &(const NetworkView){lay_out},
+};

@@ -1,0 +1,349 @@
+#include "views/network/lattice.h"
+
+#include "base/minmax.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define NODE_SHARE 0.56 /* of the pitch, at most */
+
+/* Along an axis, a lattice is a run of slots: the places of its first slice, then of the next. */
+typedef struct {
+    const LatticeAxis *axis;
+    uint32_t count;
+    double lead;   /* in pitches, from the edge to the first slot */
+    double period; /* from a slice to the next */
+    double start, pitch;
+    uint32_t first, end; /* the slots in sight */
+} Slots;
+
+typedef struct {
+    Scene *scene;
+    const Lattice *lattice;
+    const Network *network;
+    Slots slots[2];
+    double pitch; /* in pixels, the lesser */
+    NodeLook look;
+    double breadth;
+    bool names_peers; /* there is room to say where each stub leads */
+} Drawing;
+
+/* From an end node to the edge of its slice, in pitches. */
+static double apron(const LatticeAxis *axis) {
+    return axis->wraps ? 0.92 : 0.5;
+}
+
+static Slots slots_of(const Lattice *lattice, unsigned side) {
+    const LatticeAxis *axis = &lattice->axes[side];
+    uint32_t across = lattice->slices_across;
+    uint32_t slices = side == LATTICE_COLUMNS ? across : (lattice->slice_count - 1) / across + 1;
+    double between = lattice->slice_count == 1 ? 0 : side == LATTICE_ROWS ? 0.65 : 0.25;
+    return (Slots){
+        .axis = axis,
+        .count = slices * axis->length,
+        .lead = apron(axis) + (side == LATTICE_ROWS ? between : between / 2),
+        .period = axis->length - 1 + 2 * apron(axis) + between,
+        .start = side == LATTICE_COLUMNS ? lattice->corner.x : lattice->corner.y,
+        .pitch = side == LATTICE_COLUMNS ? lattice->pitch.x : lattice->pitch.y,
+    };
+}
+
+static double slots_extent(const Slots *slots) {
+    uint32_t slices = slots->count / slots->axis->length;
+    return slices * slots->period;
+}
+
+Point lattice_extent(const Lattice *lattice) {
+    Slots columns = slots_of(lattice, LATTICE_COLUMNS), rows = slots_of(lattice, LATTICE_ROWS);
+    return (Point){slots_extent(&columns), slots_extent(&rows)};
+}
+
+Point lattice_margin(const Scene *scene, const Lattice *lattice) {
+    double text = layout_margin_text(scene);
+    bool numbered = lattice->axes[LATTICE_COLUMNS].grid;
+    return (Point){numbered ? 2.4 * text : 0,
+                   (numbered ? 1.7 * text : 0) + (lattice->title[0] ? 1.9 * text : 0)};
+}
+
+static double slot_place(const Slots *slots, uint32_t slot) {
+    uint32_t slice = slot / slots->axis->length, position = slot % slots->axis->length;
+    return slots->start + (slots->lead + slice * slots->period + position) * slots->pitch;
+}
+
+/* The first slot at or after a place in the room; `count` if there is none. */
+static uint32_t slot_from(const Slots *slots, double place) {
+    double along = fmax(0, (place - slots->start) / slots->pitch - slots->lead);
+    double slice = floor(along / slots->period), length = slots->axis->length;
+    double position = fmin(ceil(along - slice * slots->period), length);
+    return (uint32_t)fmin(slice * length + position, slots->count);
+}
+
+static uint32_t grid_position(const LatticeAxis *axis, uint32_t position) {
+    return (position + axis->length - axis->roll) % axis->length;
+}
+
+static NodeId axis_share(const LatticeAxis *axis, uint32_t position) {
+    return axis->grid ? axis->grid->bits[grid_position(axis, position)] : position * axis->stride;
+}
+
+/* The dimension of the links in the gap after a position or before it. */
+static int32_t axis_gap(const LatticeAxis *axis, uint32_t position, bool forward) {
+    uint32_t gap = forward ? position : (position + axis->length - 1) % axis->length;
+    if (gap == axis->length - 1 && !axis->wraps)
+        return GAP_EMPTY;
+    return axis->grid ? axis->grid->gap[grid_position(axis, gap)] : axis->dimension;
+}
+
+/* The channel that leaves a node through a gap, or CHANNEL_NONE. */
+static ChannelId gap_channel(const Network *network, NodeId node, int32_t gap, bool forward) {
+    if (gap == GAP_EMPTY)
+        return CHANNEL_NONE;
+    uint32_t dimension = (uint32_t)gap;
+    if (network->topology == TOPOLOGY_HYPERCUBE)
+        return node * network->ports + dimension;
+    if (network->size[dimension] == 2) {
+        uint32_t stride = network->stride[dimension];
+        bool low = network_coordinate(network, node, dimension) == 0;
+        return network_channel_between(network, node, low ? node + stride : node - stride);
+    }
+    ChannelId channel = node * network->ports + 2 * dimension + !forward;
+    return network_has_channel(network, channel) ? channel : CHANNEL_NONE;
+}
+
+static NodeId slice_first_node(const Drawing *drawing, uint32_t slice) {
+    const Network *network = drawing->network;
+    NodeId node = 0;
+    for (uint32_t left = drawing->lattice->slice_dimensions; left; left &= left - 1) {
+        int dimension = __builtin_ctz(left);
+        node += slice % network->size[dimension] * network->stride[dimension];
+        slice /= network->size[dimension];
+    }
+    return node;
+}
+
+/* What is at one slot of each axis. */
+typedef struct {
+    NodeId node;
+    uint32_t position[2];
+} Site;
+
+static bool site_at(const Drawing *drawing, uint32_t column, uint32_t row, Site *site) {
+    const Lattice *lattice = drawing->lattice;
+    const LatticeAxis *columns = &lattice->axes[LATTICE_COLUMNS];
+    const LatticeAxis *rows = &lattice->axes[LATTICE_ROWS];
+    uint32_t slice = row / rows->length * lattice->slices_across + column / columns->length;
+    *site = (Site){.position = {column % columns->length, row % rows->length}};
+    site->node = slice_first_node(drawing, slice) + axis_share(columns, site->position[0]) +
+                 axis_share(rows, site->position[1]);
+    return slice < lattice->slice_count && site->node < drawing->network->node_count;
+}
+
+static ChannelId site_channel(const Drawing *drawing, const Site *site, unsigned side,
+                              bool forward) {
+    int32_t gap = axis_gap(&drawing->lattice->axes[side], site->position[side], forward);
+    return gap_channel(drawing->network, site->node, gap, forward);
+}
+
+static Point moved(Point point, unsigned side, double distance) {
+    return side == LATTICE_COLUMNS ? (Point){point.x + distance, point.y}
+                                   : (Point){point.x, point.y + distance};
+}
+
+/* The channel that leaves a node, and at the edge of a slice also the one that comes back. */
+static void draw_exit(const Drawing *drawing, const Site *site, Point place, unsigned side,
+                      bool forward) {
+    Scene *scene = drawing->scene;
+    ChannelId channel = site_channel(drawing, site, side, forward);
+    if (channel == CHANNEL_NONE)
+        return;
+    const Slots *slots = &drawing->slots[side];
+    double sign = forward ? 1 : -1;
+    double half = (side == LATTICE_COLUMNS ? drawing->look.width : drawing->look.height) / 2;
+    double clear = half + floor(fmin(0.035 * drawing->pitch + 0.6, 6 * scene->request.scale));
+    Point next = scene_snap(scene, moved(place, side, sign * slots->pitch));
+    Point from = moved(scene_snap(scene, place), side, sign * clear);
+    Point to = moved(next, side, -sign * clear);
+    NodeId peer = network_channel_to(drawing->network, channel);
+
+    /* The last row of a folded ring may end short of the edge. */
+    bool folded_end = drawing->network->dimensions == 1 && forward && peer < site->node;
+    if (site->position[side] != (forward ? slots->axis->length - 1 : 0) && !folded_end) {
+        scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_BESIDE));
+        return;
+    }
+    if (drawing->names_peers) {
+        Point name = scene_snap(scene, moved(place, side, sign * 0.79 * slots->pitch));
+        to = moved(scene_snap(scene, moved(place, side, sign * 0.66 * slots->pitch)), side,
+                   sign / 2);
+        scene_caption(scene, name, 0.85 * scene->label_size, ALIGN_CENTRE, CAPTION_FAINT, "%s",
+                      label_text(drawing->network, peer, scene->request.labels).text);
+    }
+    scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_BESIDE));
+    scene_channel(scene, network_channel_between(drawing->network, peer, site->node),
+                  figure_arrow(to, from, drawing->breadth, FIGURE_BESIDE));
+}
+
+static void draw_sites(Drawing *drawing) {
+    Scene *scene = drawing->scene;
+    const Slots *columns = &drawing->slots[LATTICE_COLUMNS], *rows = &drawing->slots[LATTICE_ROWS];
+    drawing->look = layout_node_look(scene, drawing->pitch, NODE_SHARE);
+    drawing->breadth = layout_breadth(scene, drawing->pitch);
+    drawing->names_peers = scene->label_size > 0 && drawing->look.width < 0.29 * drawing->pitch &&
+                           label_lines(drawing->network, 0, scene->request.labels).count == 1;
+    for (uint32_t row = rows->first; row < rows->end; row++)
+        for (uint32_t column = columns->first; column < columns->end; column++) {
+            Site site;
+            if (!site_at(drawing, column, row, &site))
+                continue;
+            Point place = {slot_place(columns, column), slot_place(rows, row)};
+            layout_node(scene, site.node, scene_snap(scene, place), drawing->look);
+            for (unsigned way = 0; way < 4; way++)
+                draw_exit(drawing, &site, place, way / 2, way % 2);
+        }
+}
+
+static void join_crowd(const Drawing *drawing, uint32_t column, uint32_t row) {
+    Site site;
+    if (!site_at(drawing, column, row, &site))
+        return;
+    scene_join_crowd(drawing->scene, LAYER_NODES, site.node);
+    for (unsigned way = 0; way < 4; way++) {
+        ChannelId channel = site_channel(drawing, &site, way / 2, way % 2);
+        if (channel != CHANNEL_NONE)
+            scene_join_crowd(drawing->scene, LAYER_CHANNELS, channel);
+    }
+}
+
+/* Slots that share a cell. */
+typedef struct {
+    uint32_t first, end;
+    double from, to; /* in the room */
+} Band;
+
+/* The band that holds a slot. A band is part of one slice, or else whole slices. */
+static Band band_at(const Slots *slots, uint32_t slot, uint32_t side) {
+    uint32_t length = slots->axis->length;
+    Band band;
+    if (side <= length) {
+        band.first = slot - slot % length % side;
+        band.end = LESSER(band.first + side, slot - slot % length + length);
+    } else {
+        side = (uint32_t)ceil(side / slots->period) * length;
+        band.first = slot - slot % side;
+        band.end = LESSER(band.first + side, slots->count);
+    }
+    band.from = slot_place(slots, band.first) - slots->pitch / 2;
+    band.to = slot_place(slots, band.end - 1) + slots->pitch / 2;
+    return band;
+}
+
+static void draw_crowds(const Drawing *drawing) {
+    const Slots *columns = &drawing->slots[LATTICE_COLUMNS], *rows = &drawing->slots[LATTICE_ROWS];
+    uint32_t side = layout_crowd_side(drawing->scene, drawing->pitch);
+    for (Band down = {.end = rows->first}; down.end < rows->end;) {
+        down = band_at(rows, down.end, side);
+        for (Band along = {.end = columns->first}; along.end < columns->end;) {
+            along = band_at(columns, along.end, side);
+            for (uint32_t row = down.first; row < down.end; row++)
+                for (uint32_t column = along.first; column < along.end; column++)
+                    join_crowd(drawing, column, row);
+            layout_crowd_cell(drawing->scene, (Bounds){along.from, down.from, along.to, down.to});
+        }
+    }
+}
+
+/* Each gap's dimension, in the margin, or at the edge of the picture if that is out of sight. */
+static void draw_gap_numbers(const Drawing *drawing, unsigned side) {
+    Scene *scene = drawing->scene;
+    const Slots *slots = &drawing->slots[side];
+    double size = fmin(layout_margin_text(scene), 0.66 * drawing->pitch);
+    Point corner = scene_place(scene, drawing->lattice->corner),
+          extent = lattice_extent(drawing->lattice);
+    bool along_top = side == LATTICE_COLUMNS, roomy = drawing->pitch > 3 * size;
+    double margin = along_top ? corner.y - 0.85 * size : corner.x - (roomy ? 1.2 : 0.9) * size;
+    double depth =
+        along_top ? extent.y * drawing->lattice->pitch.y : extent.x * drawing->lattice->pitch.x;
+    double edge = (along_top ? 0.7 : 1.1) * size;
+    if (size < 7.5 || margin + depth * scene->request.camera.zoom < 3 * edge)
+        return;
+    if (drawing->network->dimensions)
+        snprintf(scene->note, sizeof scene->note, "margins give each link's dimension");
+    for (uint32_t slot = slots->first; slot <= slots->end && slots->first < slots->end; slot++) {
+        bool last = slot == slots->count;
+        int32_t gap = axis_gap(slots->axis, last ? slot - 1 : slot, last);
+        if (gap == GAP_EMPTY)
+            continue;
+        double place = slot_place(slots, slot - last) + (last ? 0.5 : -0.5) * slots->pitch;
+        Point at = scene_snap(scene, (Point){place, place});
+        *(along_top ? &at.y : &at.x) = fmax(margin, edge);
+        scene_caption(scene, at, size, ALIGN_CENTRE, margin < edge ? CAPTION_PINNED : CAPTION_FAINT,
+                      "%s%d", roomy ? "d" : "", gap);
+    }
+}
+
+static void draw_slice_name(const Drawing *drawing, uint32_t slice, Point corner) {
+    double size = fmin(layout_margin_text(drawing->scene), 0.42 * drawing->pitch);
+    if (size < 7.5 || drawing->lattice->slice_count == 1)
+        return;
+    const Network *network = drawing->network;
+    NodeId node = slice_first_node(drawing, slice);
+    char name[64] = "";
+    for (uint32_t dimension = 0; dimension < network->dimensions; dimension++) {
+        text_append(name, sizeof name, dimension ? ", " : "(");
+        if (drawing->lattice->slice_dimensions >> dimension & 1)
+            text_append(name, sizeof name, "%u", network_coordinate(network, node, dimension));
+        else
+            text_append(name, sizeof name, "∗");
+    }
+    scene_caption(drawing->scene, (Point){corner.x + 2, corner.y - 0.75 * size}, size, ALIGN_LEFT,
+                  CAPTION_FAINT, "%s)", name);
+}
+
+static void draw_panels(const Drawing *drawing) {
+    const Slots *columns = &drawing->slots[LATTICE_COLUMNS], *rows = &drawing->slots[LATTICE_ROWS];
+    uint32_t width = columns->axis->length, height = rows->axis->length;
+    Point reach = {apron(columns->axis) * columns->pitch, apron(rows->axis) * rows->pitch};
+    for (uint32_t y = rows->first / height; y * height < rows->end; y++)
+        for (uint32_t x = columns->first / width; x * width < columns->end; x++) {
+            uint32_t slice = y * drawing->lattice->slices_across + x;
+            if (slice >= drawing->lattice->slice_count)
+                return;
+            Point from =
+                scene_snap(drawing->scene, (Point){slot_place(columns, x * width) - reach.x,
+                                                   slot_place(rows, y * height) - reach.y});
+            Point to = scene_snap(drawing->scene,
+                                  (Point){slot_place(columns, (x + 1) * width - 1) + reach.x,
+                                          slot_place(rows, (y + 1) * height - 1) + reach.y});
+            double corner = fmin(8 * drawing->scene->request.scale, 0.3 * drawing->pitch);
+            scene_guide(drawing->scene, figure_box(point_between(from, to, 0.5), to.x - from.x + 1,
+                                                   to.y - from.y + 1, corner));
+            draw_slice_name(drawing, slice, from);
+        }
+}
+
+void lattice_lay_out(Scene *scene, const Lattice *lattice) {
+    Drawing drawing = {.scene = scene, .lattice = lattice, .network = &scene->request.network};
+    drawing.pitch = fmin(lattice->pitch.x, lattice->pitch.y) * scene->request.camera.zoom;
+    Bounds visible = scene_visible(scene);
+    const double from[] = {visible.left, visible.top}, to[] = {visible.right, visible.bottom};
+    for (unsigned side = 0; side < 2; side++) {
+        Slots slots = slots_of(lattice, side);
+        slots.first = slot_from(&slots, from[side] - 2 * slots.pitch);
+        slots.end = slot_from(&slots, to[side] + 2 * slots.pitch);
+        drawing.slots[side] = slots;
+    }
+    bool crowded = drawing.pitch < layout_least_pitch(scene);
+    if (crowded) {
+        draw_crowds(&drawing);
+    } else {
+        draw_panels(&drawing);
+        draw_sites(&drawing);
+        for (unsigned side = 0; side < 2 && lattice->axes[side].grid; side++)
+            draw_gap_numbers(&drawing, side);
+    }
+    double text = layout_margin_text(scene);
+    Point at = scene_place(scene, lattice->corner);
+    at.y += crowded ? -text : 0.9 * text - lattice_margin(scene, lattice).y;
+    if (lattice->title[0])
+        scene_caption(scene, at, text, ALIGN_LEFT, CAPTION_FAINT, "%s", lattice->title);
+}

@@ -1,0 +1,45 @@
+/* A lattice: a 2-D grid of nodes whose gaps hold links, repeated in one or more slices. It is how
+ * the torus view draws a grid of a hypercube, and two dimensions of a torus or a mesh. */
+#ifndef SEECUBE_VIEWS_NETWORK_LATTICE_H
+#define SEECUBE_VIEWS_NETWORK_LATTICE_H
+
+#include "network/grids.h"
+#include "views/network/network_view.h"
+
+typedef struct {
+    uint32_t length;
+
+    /* On a hypercube: its axis, and how many places that is rolled forward. */
+    const GridAxis *grid;
+    uint32_t roll;
+
+    /* Elsewhere: the step in node number, and the dimension of all its gaps or GAP_EMPTY. */
+    uint32_t stride;
+    int32_t dimension;
+
+    bool wraps; /* its last gap holds links too, which are drawn as stubs at both ends */
+} LatticeAxis;
+
+enum { LATTICE_COLUMNS, LATTICE_ROWS };
+
+typedef struct {
+    LatticeAxis axes[2];
+    uint32_t slice_dimensions; /* a bit for each dimension whose coordinate tells slices apart */
+    uint32_t slice_count;
+    char title[64];
+
+    /* Its place in the room. */
+    uint32_t slices_across;
+    Point corner; /* top left */
+    Point pitch;
+} Lattice;
+
+/* Its width and height, in pitches. */
+Point lattice_extent(const Lattice *lattice);
+
+/* The room that its title and dimension numbers need to its left and above it, in pixels. */
+Point lattice_margin(const Scene *scene, const Lattice *lattice);
+
+void lattice_lay_out(Scene *scene, const Lattice *lattice);
+
+#endif
