@@ -85,7 +85,8 @@ static inline void load_row(const uint8_t *content, uint32_t row, uint64_t cells
     const uint8_t *at = content + ROWS_AT + (size_t)row * content[ROW_SIZE_AT];
 #pragma GCC unroll 9
     for (size_t c = 0; c < COLUMNS; c++) {
-        uint8_t width = content[WIDTHS_AT + c];
+        /* The width was checked, but another program may have overwritten the mapped file since. */
+        uint8_t width = LESSER(content[WIDTHS_AT + c], 8);
         cells[c] = sct_load(content + c * 8) + (sct_load(at) & masks[width]);
         at += width;
     }
