@@ -1,6 +1,7 @@
 # make        builds build/seecube; it never installs anything
 # make run    installs what is missing, builds, and opens an example (or TRACE=...)
 # make test   installs what is missing, and runs the tests, plain and under ASan and UBSan
+# make check-threads   runs the tests of the threaded parts under ThreadSanitizer
 # make lint   clang-format and clang-tidy, on everything or on FILES=...
 # make check-corpus CORPUS=DIR   compares results on real traces with DIR/expected.tsv
 # make check-wires WIRES=DIR     scores flights against simulated runs whose wires are known
@@ -78,7 +79,7 @@ LIBRARY := $(BUILD)/libseecube.a
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 PROGRAMS := $(BUILD)/seecube
 
-.PHONY: all programs run test check check-corpus check-wires test-programs lint format clean libraries
+.PHONY: all programs run test check check-threads check-corpus check-wires test-programs lint format clean libraries
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -119,9 +120,10 @@ run:
 	@$(MAKE) -j$(JOBS) all
 	@tools/setup/run.sh $(BUILD) $(if $(TRACE),"$(TRACE)")
 
-# Tests. `make check ONLY=state/` runs those whose path holds that text, in one variant.
+# Tests. `make check ONLY="state/ index/"` runs those whose path holds such a text, in one variant.
 
-TESTS := $(patsubst %.c,$(BUILD)/%,$(foreach t,$(TEST_SOURCES),$(if $(findstring $(or $(ONLY),/),$(t)),$(t))))
+selected = $(strip $(foreach text,$(or $(ONLY),/),$(findstring $(text),$(1))))
+TESTS := $(patsubst %.c,$(BUILD)/%,$(foreach t,$(TEST_SOURCES),$(if $(call selected,$(t)),$(t))))
 
 $(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
 	@rm -f $@
@@ -141,6 +143,11 @@ test:
 	@$(MAKE) -j$(JOBS) test-programs
 	@$(MAKE) -j$(JOBS) test-programs VARIANT=sanitize
 	@tools/setup/run-tests.sh $(TESTS) $(TESTS:$(BUILD)/%=build/sanitize/%)
+
+THREADED := base/ text/ formats/ merge/ flight/ index/ query/ replay/ cli/test_render ui/test_live \
+	ui/test_files ui/test_answers
+check-threads:
+	@$(MAKE) -j$(JOBS) check VARIANT=thread ONLY="$(THREADED)"
 
 check-corpus: programs
 	@tools/setup/check-corpus.sh $(BUILD)/seecube "$(CORPUS)" .ci/corpus-corrections.tsv

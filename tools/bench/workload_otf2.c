@@ -20,14 +20,14 @@ typedef struct {
     uint64_t record_counts[WORKLOAD_RANKS];
     Nanos duration;
     OTF2_ErrorCode code; /* the first failure */
-} Archive;
+} WorkloadArchive;
 
-static void note(Archive *archive, OTF2_ErrorCode code) {
+static void note(WorkloadArchive *archive, OTF2_ErrorCode code) {
     if (archive->code == OTF2_SUCCESS)
         archive->code = code;
 }
 
-static bool is_sound(const Archive *archive, Error *error) {
+static bool is_sound(const WorkloadArchive *archive, Error *error) {
     return archive->code == OTF2_SUCCESS ||
            FAIL(error, "libotf2: %s", OTF2_Error_GetDescription(archive->code));
 }
@@ -39,7 +39,7 @@ static OTF2_FlushType allow_flush(void *context, OTF2_FileType type, OTF2_Locati
 }
 
 static bool write_records(void *context, const Event *event, Error *error) {
-    Archive *archive = context;
+    WorkloadArchive *archive = context;
     OTF2_EvtWriter *writer = archive->writers[event->rank];
     OTF2_TimeStamp ticks = FIRST_TICK + (uint64_t)event->time;
     if (event->kind != EVENT_STATE)
@@ -58,7 +58,7 @@ static bool write_records(void *context, const Event *event, Error *error) {
     return is_sound(archive, error);
 }
 
-static bool write_ranks(Archive *archive, uint32_t steps, Error *error) {
+static bool write_ranks(WorkloadArchive *archive, uint32_t steps, Error *error) {
     OTF2_Archive *whole = archive->archive;
     note(archive, OTF2_Archive_OpenEvtFiles(whole));
     for (uint32_t rank = 0; rank < WORKLOAD_RANKS; rank++)
@@ -77,7 +77,7 @@ static bool write_ranks(Archive *archive, uint32_t steps, Error *error) {
     return true;
 }
 
-static void define_ranks(Archive *archive, OTF2_GlobalDefWriter *writer) {
+static void define_ranks(WorkloadArchive *archive, OTF2_GlobalDefWriter *writer) {
     uint64_t members[WORKLOAD_RANKS];
     for (uint32_t rank = 0; rank < WORKLOAD_RANKS; rank++) {
         char name[32];
@@ -101,7 +101,7 @@ static void define_ranks(Archive *archive, OTF2_GlobalDefWriter *writer) {
                                                  OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
 }
 
-static void write_definitions(Archive *archive) {
+static void write_definitions(WorkloadArchive *archive) {
     static const char *const texts[TEXT_FIRST_RANK] = {
         "MPI_Send", "MPI_Recv", "", "cluster", "Master thread", "MPI_COMM_WORLD"};
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(archive->archive);
@@ -121,9 +121,9 @@ static void write_definitions(Archive *archive) {
 
 bool workload_write_otf2(const char *folder, uint32_t steps, Error *error) {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = allow_flush};
-    Archive archive = {OTF2_Archive_Open(folder, "traces", OTF2_FILEMODE_WRITE, EVENT_CHUNK,
-                                         DEFINITION_CHUNK, OTF2_SUBSTRATE_POSIX,
-                                         OTF2_COMPRESSION_NONE)};
+    WorkloadArchive archive = {OTF2_Archive_Open(folder, "traces", OTF2_FILEMODE_WRITE, EVENT_CHUNK,
+                                                 DEFINITION_CHUNK, OTF2_SUBSTRATE_POSIX,
+                                                 OTF2_COMPRESSION_NONE)};
     if (!archive.archive)
         return FAIL_AT(error, folder, 0, "libotf2 cannot make an archive here");
     note(&archive, OTF2_Archive_SetFlushCallbacks(archive.archive, &flushing, NULL));

@@ -27,7 +27,7 @@ static const struct {
 typedef struct {
     FILE *stream;
     Nanos time; /* of the last record */
-} Paje;
+} WorkloadPaje;
 
 static const char *type_of(Span field) {
     if (span_is(field, "Time"))
@@ -37,12 +37,12 @@ static const char *type_of(Span field) {
     return span_is(field, "Size") ? "int" : "string";
 }
 
-static void begin_record(const Paje *paje, int id) {
+static void begin_record(const WorkloadPaje *paje, int id) {
     fprintf(paje->stream, "%d %" PRId64 ".%06" PRId64, id, paje->time / NANOS_PER_SECOND,
             paje->time % NANOS_PER_SECOND / 1000);
 }
 
-static void write_head(const Paje *paje) {
+static void write_head(const WorkloadPaje *paje) {
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         fprintf(paje->stream, "%%EventDef Paje%s %d\n", layouts[i].name, layouts[i].id);
         for (Span rest = span_of(layouts[i].fields), field; span_next_word(&rest, &field);)
@@ -60,7 +60,7 @@ static void write_head(const Paje *paje) {
 
 static bool write_record(void *context, const Event *event, Error *error) {
     (void)error;
-    Paje *paje = context;
+    WorkloadPaje *paje = context;
     int own = event->rank + 1, other = event->peer + 1;
     paje->time = event->time;
     if (event->kind == EVENT_STATE) {
@@ -82,7 +82,7 @@ bool workload_write_paje(const char *path, uint32_t steps, Error *error) {
     Output *output = output_open(path, error);
     if (!output)
         return false;
-    Paje paje = {output_stream(output)};
+    WorkloadPaje paje = {output_stream(output)};
     write_head(&paje);
     if (!workload_run(steps, (Recorder){write_record, &paje}, error)) {
         output_discard(output);

@@ -8,7 +8,7 @@ enum { POLL_GAP_NANOS = 50000, POLL_LEAST_NANOS = 1000000, POLL_LEAST_COUNT = 16
 /* More processor time than this between two polls is work, and not just a switch of processes. */
 enum { POLL_WORK_NANOS = 200000 };
 
-/* The rank computes again when the last of its threads leaves MPI. Having a note guards this. */
+/* The rank computes again when the last of its threads leaves MPI. The journal lock guards this. */
 static int threads_inside;
 
 static _Thread_local struct {
@@ -19,26 +19,27 @@ static _Thread_local struct {
     bool polling; /* a wait has been written for the current run of polls */
 } self;
 
-static void write_entry(const char *function, Edge edge, int peer, const Row *row, int64_t time) {
+static void write_entry(const char *function, CallBoundary boundary, int peer, const TableRow *row,
+                        int64_t time) {
     bool outermost = self.depth++ == 0;
-    Note *note = journal_begin_note(time, row);
-    if (!note)
+    JournalEntry *entry = journal_begin_entry(time, row);
+    if (!entry)
         return;
     threads_inside += outermost;
-    note->edge = (uint8_t)(outermost ? edge : EDGE_NONE);
-    note->function = function;
-    note->awaited = peer;
-    journal_end_note();
+    entry->boundary = (uint8_t)(outermost ? boundary : BOUNDARY_NONE);
+    entry->function = function;
+    entry->awaited = peer;
+    journal_end_entry();
 }
 
-static void write_exit(const Row *outcome, int64_t time) {
+static void write_exit(const TableRow *outcome, int64_t time) {
     bool outermost = --self.depth == 0;
-    Note *note = journal_begin_note(time, outcome);
-    if (!note)
+    JournalEntry *entry = journal_begin_entry(time, outcome);
+    if (!entry)
         return;
     if (outermost)
-        note->edge = --threads_inside == 0 ? EDGE_LEAVE_LAST : EDGE_LEAVE;
-    journal_end_note();
+        entry->boundary = --threads_inside == 0 ? BOUNDARY_LEAVE_LAST : BOUNDARY_LEAVE;
+    journal_end_entry();
 }
 
 static void end_polling(int64_t time) {
@@ -53,7 +54,7 @@ void call_stop_polling(void) {
 }
 
 /* A long gap may only mean that the process lost its turn or slept. The processor's clock tells,
- * but is dear to read, so it is read only then. */
+ * but is slow to read, so it is read only then. */
 static bool worked_in_gap(int64_t gap) {
     if (gap <= POLL_GAP_NANOS) {
         self.accounted += gap;
@@ -80,7 +81,7 @@ void call_polled(const char *function) {
     if (!self.polling && self.poll_count == POLL_LEAST_COUNT &&
         now - self.first_poll >= POLL_LEAST_NANOS) {
         self.polling = true;
-        write_entry(function, EDGE_WAIT, NO_PEER, NULL, self.first_poll);
+        write_entry(function, BOUNDARY_WAIT, NO_PEER, NULL, self.first_poll);
     }
 }
 
@@ -92,26 +93,26 @@ void call_poll_succeeded(void) {
         self.last_poll = now;
 }
 
-void call_begin(const char *function, Edge edge, int peer, const Row *row) {
+void call_begin(const char *function, CallBoundary boundary, int peer, const TableRow *row) {
     call_stop_polling();
-    write_entry(function, edge, peer, row, journal_now());
+    write_entry(function, boundary, peer, row, journal_now());
 }
 
-int call_end(const Row *outcome, int result) {
+int call_end(const TableRow *outcome, int result) {
     call_stop_polling();
     write_exit(outcome, journal_now());
     return result;
 }
 
-void call_note(const Row *row) {
+void call_write_row(const TableRow *row) {
     if (!row->event)
         return;
     int64_t time = journal_now();
     bool polled_until_now = self.polling && time - self.last_poll <= POLL_GAP_NANOS;
     if (!polled_until_now)
         call_stop_polling();
-    if (journal_begin_note(time, row))
-        journal_end_note();
+    if (journal_begin_entry(time, row))
+        journal_end_entry();
     end_polling(time);
 }
 
@@ -123,7 +124,8 @@ uint64_t datatype_bytes(int64_t count, MPI_Datatype type) {
     return (uint64_t)count * (uint64_t)size;
 }
 
-void row_send(Row *row, const Comm *comm, int destination, int tag, int count, MPI_Datatype type) {
+void row_send(TableRow *row, const Comm *comm, int destination, int tag, int count,
+              MPI_Datatype type) {
     row->peer = comm ? comm_world_rank(comm, destination) : NO_PEER;
     if (row->peer == NO_PEER || tag < 0 || count < 0)
         return;
@@ -133,7 +135,7 @@ void row_send(Row *row, const Comm *comm, int destination, int tag, int count, M
     row->bytes = datatype_bytes(count, type);
 }
 
-void row_receive(Row *row, const Comm *comm, const MPI_Status *status) {
+void row_receive(TableRow *row, const Comm *comm, const MPI_Status *status) {
     row->peer = comm ? comm_world_rank(comm, status->MPI_SOURCE) : NO_PEER;
     if (row->peer == NO_PEER)
         return;

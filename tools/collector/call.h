@@ -7,13 +7,13 @@
 
 /* `row` may be NULL. A send is written just before the call's region, so that the message belongs
  * to the program's own phase. */
-void call_begin(const char *function, Edge edge, int peer, const Row *row);
+void call_begin(const char *function, CallBoundary boundary, int peer, const TableRow *row);
 
 /* `outcome`, such as a receive, may be NULL. Returns `result`. */
-int call_end(const Row *outcome, int result);
+int call_end(const TableRow *outcome, int result);
 
 /* A row outside any call, stamped now. */
-void call_note(const Row *row);
+void call_write_row(const TableRow *row);
 
 /* A test or a probe that found nothing. One such leaves no row, but a tight loop of them shows as
  * a single wait. */
@@ -29,8 +29,9 @@ void call_stop_polling(void);
  * MPI_PROC_NULL. Rows are never returned: a copy straight after the writing of their fields stalls
  * the processor.
  */
-void row_send(Row *row, const Comm *comm, int destination, int tag, int count, MPI_Datatype type);
-void row_receive(Row *row, const Comm *comm, const MPI_Status *status);
+void row_send(TableRow *row, const Comm *comm, int destination, int tag, int count,
+              MPI_Datatype type);
+void row_receive(TableRow *row, const Comm *comm, const MPI_Status *status);
 
 uint64_t datatype_bytes(int64_t count, MPI_Datatype type);
 

@@ -33,15 +33,15 @@ static bool is_measurable(const Comm *comm) {
 }
 
 static void begin(const char *function, const Comm *comm, int root, uint64_t bytes) {
-    call_begin(function, EDGE_COLLECTIVE,
+    call_begin(function, BOUNDARY_COLLECTIVE,
                is_measurable(comm) ? comm_world_rank(comm, root) : NO_PEER,
-               &(Row){.comm = comm ? comm->id : 0, .bytes = bytes});
+               &(TableRow){.comm = comm ? comm->id : 0, .bytes = bytes});
 }
 
 static int end_start(Comm *comm, const MPI_Request *handle, int result) {
     if (!comm || result != MPI_SUCCESS)
         return call_end(NULL, result);
-    Request request = {{.event = ROW_POST, .peer = NO_PEER, .comm = comm->id}, comm};
+    TrackedRequest request = {{.event = ROW_POST, .peer = NO_PEER, .comm = comm->id}, comm};
     request_number(&request);
     requests_add(handle_of_request(*handle), &request);
     return call_end(&request.start, result);

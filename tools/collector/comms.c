@@ -81,8 +81,8 @@ static void list_members(const Comm *comm) {
         }
         length += (size_t)snprintf(line + length, size - length, " %d", comm->peers[i]);
     }
-    if (journal_begin_note(journal_now(), &(Row){.event = ROW_LINE, .name = line}))
-        journal_end_note();
+    if (journal_begin_entry(journal_now(), &(TableRow){.event = ROW_LINE, .name = line}))
+        journal_end_entry();
 }
 
 /* `birth` is any number that every member works out alike. */
@@ -152,7 +152,7 @@ Comm *comm_find(MPI_Comm handle) {
     return comm;
 }
 
-static int born_of(MPI_Comm parent_handle, const MPI_Comm *child, int result) {
+static int record_creation(MPI_Comm parent_handle, const MPI_Comm *child, int result) {
     Comm *parent = result == MPI_SUCCESS ? comm_find(parent_handle) : NULL;
     uint64_t birth = parent ? next_birth(parent) : 0;
     if (parent && *child != MPI_COMM_NULL)
@@ -204,48 +204,50 @@ int MPI_Intercomm_create(MPI_Comm local, int leader, MPI_Comm bridge, int remote
 }
 
 int MPI_Intercomm_merge(MPI_Comm comm, int high, MPI_Comm *made) {
-    return born_of(comm, made, PMPI_Intercomm_merge(comm, high, made));
+    return record_creation(comm, made, PMPI_Intercomm_merge(comm, high, made));
 }
 
 int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *made) {
-    return born_of(comm, made, PMPI_Comm_create(comm, group, made));
+    return record_creation(comm, made, PMPI_Comm_create(comm, group, made));
 }
 
 int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *made) {
-    return born_of(comm, made, PMPI_Comm_split(comm, color, key, made));
+    return record_creation(comm, made, PMPI_Comm_split(comm, color, key, made));
 }
 
 int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *made) {
-    return born_of(comm, made, PMPI_Comm_split_type(comm, type, key, info, made));
+    return record_creation(comm, made, PMPI_Comm_split_type(comm, type, key, info, made));
 }
 
 int MPI_Cart_create(MPI_Comm comm, int count, const int sizes[], const int periods[], int reorder,
                     MPI_Comm *made) {
-    return born_of(comm, made, PMPI_Cart_create(comm, count, sizes, periods, reorder, made));
+    return record_creation(comm, made,
+                           PMPI_Cart_create(comm, count, sizes, periods, reorder, made));
 }
 
 int MPI_Cart_sub(MPI_Comm comm, const int kept[], MPI_Comm *made) {
-    return born_of(comm, made, PMPI_Cart_sub(comm, kept, made));
+    return record_creation(comm, made, PMPI_Cart_sub(comm, kept, made));
 }
 
 int MPI_Graph_create(MPI_Comm comm, int count, const int index[], const int edges[], int reorder,
                      MPI_Comm *made) {
-    return born_of(comm, made, PMPI_Graph_create(comm, count, index, edges, reorder, made));
+    return record_creation(comm, made, PMPI_Graph_create(comm, count, index, edges, reorder, made));
 }
 
 int MPI_Dist_graph_create(MPI_Comm comm, int count, const int sources[], const int degrees[],
                           const int targets[], const int weights[], MPI_Info info, int reorder,
                           MPI_Comm *made) {
-    return born_of(comm, made,
-                   PMPI_Dist_graph_create(comm, count, sources, degrees, targets, weights, info,
-                                          reorder, made));
+    return record_creation(comm, made,
+                           PMPI_Dist_graph_create(comm, count, sources, degrees, targets, weights,
+                                                  info, reorder, made));
 }
 
 int MPI_Dist_graph_create_adjacent(MPI_Comm comm, int in_count, const int sources[],
                                    const int in_weights[], int out_count, const int targets[],
                                    const int out_weights[], MPI_Info info, int reorder,
                                    MPI_Comm *made) {
-    return born_of(comm, made,
-                   PMPI_Dist_graph_create_adjacent(comm, in_count, sources, in_weights, out_count,
-                                                   targets, out_weights, info, reorder, made));
+    return record_creation(comm, made,
+                           PMPI_Dist_graph_create_adjacent(comm, in_count, sources, in_weights,
+                                                           out_count, targets, out_weights, info,
+                                                           reorder, made));
 }

@@ -40,7 +40,7 @@ static MPI_Status *begin(Completion *call, const char *function, Manner manner, 
     for (int i = 0; i < call->count; i++)
         call->handles[i] = handle_of_request(requests[i]);
     if (call->waits)
-        call_begin(function, EDGE_WAIT,
+        call_begin(function, BOUNDARY_WAIT,
                    call->count == 1 ? requests_peer(call->handles[0]) : NO_PEER, NULL);
     return call->statuses;
 }
@@ -59,14 +59,15 @@ static int end(Completion *call, int result, int done, const int *positions) {
         return result;
     if (!call->waits && done > 0)
         call_poll_succeeded();
-    Row last = {0}; /* it is written with the end of a wait, which spares a look at the clock */
+    TableRow last = {
+        0}; /* it is written with the end of a wait, which spares a look at the clock */
     for (int i = 0; i < done && i < call->count; i++) {
         int position = positions ? positions[i] : i;
         bool good = result == MPI_SUCCESS || call->statuses[i].MPI_ERROR == MPI_SUCCESS;
         if (!good || position < 0 || position >= call->count)
             continue;
-        call_note(&last);
-        last = (Row){0};
+        call_write_row(&last);
+        last = (TableRow){0};
         requests_complete(call->handles[position], &call->statuses[i], &last);
     }
     /* A request that failed is gone too, and MPI may use its handle again. */
@@ -76,7 +77,7 @@ static int end(Completion *call, int result, int done, const int *positions) {
     free(call->allocated);
     if (call->waits)
         return call_end(&last, result);
-    call_note(&last);
+    call_write_row(&last);
     if (done > 0)
         call_stop_polling();
     else
@@ -159,9 +160,9 @@ int MPI_Request_free(MPI_Request *request) {
         MPI_Status status;
         int finished = 0;
         PMPI_Request_get_status(*request, &finished, &status);
-        Row row = {0};
+        TableRow row = {0};
         requests_free(handle_of_request(*request), finished ? &status : NULL, &row);
-        call_note(&row);
+        call_write_row(&row);
     }
     return PMPI_Request_free(request);
 }

@@ -3,8 +3,8 @@
 #include "journal.h"
 
 #include "base/hints.h"
-#include "guard.h"
-#include "sheet.h"
+#include "lock.h"
+#include "table_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,11 +21,11 @@
 #include <unistd.h>
 
 /* The writer is woken when the ring is half full. That is seldom enough to cost little, and the
- * notes are still in the processor's cache. */
-enum { RING_NOTES = 1 << 12, FLUSH_NANOS = 200000000 };
+ * entries are still in the processor's cache. */
+enum { RING_ENTRIES = 1 << 12, FLUSH_NANOS = 200000000 };
 
 #define NANOS_PER_SECOND INT64_C(1000000000)
-#define QUIET_NANOS (FLUSH_NANOS * 3 / 2) /* with no row for this long, a sign of life is due */
+#define QUIET_NANOS (FLUSH_NANOS * 3 / 2) /* with no row for this long, a heartbeat is due */
 
 static struct {
     atomic_bool open, warned;
@@ -41,16 +41,16 @@ static struct {
     pthread_cond_t wake_writer, has_room;
     bool closing, woken;
 
-    /* These belong to the thread that has a note. */
+    /* These belong to the thread that is writing an entry. */
     _Alignas(64) uint32_t thread_count;
     uint64_t next_stop;   /* when so many have been put, the writer is due */
-    _Atomic uint64_t put; /* notes so far */
-    Note ring[RING_NOTES];
+    _Atomic uint64_t put; /* entries so far */
+    JournalEntry ring[RING_ENTRIES];
 
     /* These are the writer's. */
-    uint64_t written; /* notes so far; it changes under the lock */
+    uint64_t written; /* entries so far; it changes under the lock */
     int64_t newest;   /* the last time written */
-    Sheet sheet;
+    TableText table;
 } journal;
 
 static _Thread_local uint32_t thread_number; /* from 1 */
@@ -103,7 +103,7 @@ static void write_text(const char *text, size_t size) {
 }
 
 /* It tells `seecube --follow` that nothing has happened up to `time`, and that the rank lives. */
-static void write_sign_of_life(int64_t time) {
+static void write_heartbeat(int64_t time) {
     char text[64];
     write_text(text, (size_t)snprintf(text, sizeof text, "# alive: %" PRId64 "\n", time));
 }
@@ -113,7 +113,7 @@ static void write_head(void) {
     char text[512];
     gethostname(host, sizeof host - 1);
     write_text(text, (size_t)snprintf(text, sizeof text,
-                                      "# version: 1\n# nodes: %d\n# host %d: %s\n" SHEET_HEADER
+                                      "# version: 1\n# nodes: %d\n# host %d: %s\n" TABLE_TEXT_HEADER
                                       "# alive: %" PRId64 "\n",
                                       journal.rank_count, journal.rank, host, journal.opened));
 }
@@ -121,15 +121,15 @@ static void write_head(void) {
 static void write_ring(void) {
     uint64_t end = journal.put;
     for (uint64_t next = journal.written; next < end; next++) {
-        const Note *note = &journal.ring[next % RING_NOTES];
-        sheet_add(&journal.sheet, note);
-        journal.newest = note->time;
+        const JournalEntry *entry = &journal.ring[next % RING_ENTRIES];
+        table_text_add(&journal.table, entry);
+        journal.newest = entry->time;
     }
     pthread_mutex_lock(&journal.lock);
     journal.written = end;
     pthread_cond_broadcast(&journal.has_room);
     pthread_mutex_unlock(&journal.lock);
-    sheet_flush(&journal.sheet);
+    table_text_flush(&journal.table);
 }
 
 /* False once the journal is closing. */
@@ -160,13 +160,13 @@ static void leave_the_rank_its_core(void) {
 static void *write_rows(void *unused) {
     leave_the_rank_its_core();
     write_head();
-    journal.sheet.write = write_text;
+    journal.table.write = write_text;
     journal.newest = journal.opened;
     while (sleep_until_due()) {
         int64_t now = journal_now();
         write_ring();
         if (now - journal.newest > QUIET_NANOS)
-            write_sign_of_life(journal.newest = now);
+            write_heartbeat(journal.newest = now);
     }
     write_ring();
     write_text("# end\n", strlen("# end\n"));
@@ -244,46 +244,46 @@ SELDOM bool make_room(uint64_t put) {
     pthread_mutex_lock(&journal.lock);
     journal.woken = put > 0;
     pthread_cond_signal(&journal.wake_writer);
-    while (!journal.closing && put - journal.written > RING_NOTES / 2)
+    while (!journal.closing && put - journal.written > RING_ENTRIES / 2)
         pthread_cond_wait(&journal.has_room, &journal.lock);
     bool open = !journal.closing;
     pthread_mutex_unlock(&journal.lock);
     if (open)
-        journal.next_stop = put + RING_NOTES / 2;
+        journal.next_stop = put + RING_ENTRIES / 2;
     return open;
 }
 
-static Note *drop(const Row *row) {
+static JournalEntry *drop(const TableRow *row) {
     if (row && row->event >= ROW_ENTER)
         free((void *)row->name);
     return NULL;
 }
 
-Note *journal_begin_note(int64_t time, const Row *row) {
+JournalEntry *journal_begin_entry(int64_t time, const TableRow *row) {
     if (!journal_is_open())
         return drop(row);
-    guard_enter();
+    lock_acquire();
     uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
     if (RARELY(put >= journal.next_stop) && !make_room(put)) {
-        guard_leave();
+        lock_release();
         return drop(row);
     }
     if (RARELY(thread_number == 0))
         thread_number = ++journal.thread_count;
     /* The program has had the caches since the ring last came by here. */
-    __builtin_prefetch(&journal.ring[(put + 2) % RING_NOTES], 1);
-    Note *note = &journal.ring[put % RING_NOTES];
-    note->time = time;
-    note->thread = (uint16_t)((thread_number - 1) % UINT16_MAX);
-    note->edge = EDGE_NONE;
-    note->row.event = ROW_NONE;
+    __builtin_prefetch(&journal.ring[(put + 2) % RING_ENTRIES], 1);
+    JournalEntry *entry = &journal.ring[put % RING_ENTRIES];
+    entry->time = time;
+    entry->thread = (uint16_t)((thread_number - 1) % UINT16_MAX);
+    entry->boundary = BOUNDARY_NONE;
+    entry->row.event = ROW_NONE;
     if (row)
-        note->row = *row;
-    return note;
+        entry->row = *row;
+    return entry;
 }
 
-void journal_end_note(void) {
+void journal_end_entry(void) {
     uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
     atomic_store_explicit(&journal.put, put + 1, memory_order_release);
-    guard_leave();
+    lock_release();
 }

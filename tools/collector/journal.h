@@ -1,4 +1,4 @@
-/* The journal of one rank: notes are put into memory, and a thread of its own writes them as a
+/* The journal of one rank: entries are put into memory, and a thread of its own writes them as a
  * table several times a second. A rank that hangs or is killed so leaves all but its last moment.
  * If anything fails, the journal warns once and stops; the program never notices. */
 #ifndef SEECUBE_COLLECTOR_JOURNAL_H
@@ -22,10 +22,10 @@ void journal_give_up(const char *cause);
 /* Nanoseconds since the epoch, on a clock that never steps. */
 int64_t journal_now(void);
 
-/* From any thread: gives a note that has this time, the row if there is one, and no edge. No other
- * thread has one until it is ended. NULL if nothing is being recorded; what the row owns is then
- * freed. */
-Note *journal_begin_note(int64_t time, const Row *row);
-void journal_end_note(void);
+/* From any thread: gives an entry with this time, the row if there is one, and no boundary. No
+ * other thread has one until it is ended. NULL if nothing is being recorded; what the row owns is
+ * then freed. */
+JournalEntry *journal_begin_entry(int64_t time, const TableRow *row);
+void journal_end_entry(void);
 
 #endif

@@ -1,7 +1,7 @@
 /* The start and the end of recording, and the program's own phases. */
 #include "call.h"
 
-#include "guard.h"
+#include "lock.h"
 #include "seecube.h"
 #include "wrapped.h"
 
@@ -17,7 +17,7 @@ enum { LONGEST_NAME = 1000 };
 WRAPPED_CALLS(CHECK_COUNT)
 
 static void note_state(const char *activity) {
-    call_note(&(Row){.event = ROW_STATE, .name = activity, .peer = NO_PEER});
+    call_write_row(&(TableRow){.event = ROW_STATE, .name = activity, .peer = NO_PEER});
 }
 
 static int start_recording(int result) {
@@ -33,7 +33,7 @@ static int start_recording(int result) {
     int rank_count = 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &rank_count);
-    guard_favor();
+    lock_bias();
     journal_open(folder, rank, rank_count);
     comms_begin();
     note_state("compute");
@@ -56,7 +56,7 @@ int MPI_Finalize(void) {
 }
 
 int MPI_Abort(MPI_Comm comm, int code) {
-    call_note(&(Row){.event = ROW_MARK, .name = "MPI_Abort", .peer = NO_PEER});
+    call_write_row(&(TableRow){.event = ROW_MARK, .name = "MPI_Abort", .peer = NO_PEER});
     journal_close();
     return PMPI_Abort(comm, code);
 }
@@ -85,10 +85,10 @@ void seecube_collect_phase(const char *name) {
     if (!journal_is_open())
         return;
     call_stop_polling();
-    Row row = {.event = name ? ROW_ENTER : ROW_LEAVE, .peer = NO_PEER};
+    TableRow row = {.event = name ? ROW_ENTER : ROW_LEAVE, .peer = NO_PEER};
     row.name = name ? csv_field(name[0] ? name : "unnamed") : NULL;
     if (name && !row.name)
         journal_give_up("cannot copy a name");
     else
-        call_note(&row);
+        call_write_row(&row);
 }

@@ -1,26 +1,26 @@
 #include "requests.h"
 
-#include "guard.h"
+#include "lock.h"
 
 #include <stdlib.h>
 
 enum { BUCKET_BITS = 12, LOOK_AHEAD = 64 };
 
-typedef struct Entry {
-    struct Entry *next;
+typedef struct RequestSlot {
+    struct RequestSlot *next;
     Handle handle;
     const void *maker;
-    Request request;
-} Entry;
+    TrackedRequest request;
+} RequestSlot;
 
 /* Oldest first, because handles repeat: MPI gives one handle to all sends that finish at once, and
  * may hand a freed one to another thread before we have heard that it completed. */
 typedef struct {
-    Entry *first, *last;
+    RequestSlot *first, *last;
 } Bucket;
 
 static Bucket buckets[1 << BUCKET_BITS];
-static Entry *spare; /* entries that are free, as a list */
+static RequestSlot *spare; /* entries that are free, as a list */
 static uint64_t last_number;
 static _Thread_local char this_thread; /* its address stands for the thread */
 
@@ -32,25 +32,25 @@ Handle handle_of_message(MPI_Message message) {
     return ~(Handle)(uintptr_t)message;
 }
 
-Request request_for_receive(Comm *comm, int source, int tag) {
-    Request request = {.start.peer = NO_PEER, .comm = comm, .receives = true};
+TrackedRequest request_for_receive(Comm *comm, int source, int tag) {
+    TrackedRequest request = {.start.peer = NO_PEER, .comm = comm, .receives = true};
     if (comm && source != MPI_PROC_NULL)
-        request.start = (Row){
+        request.start = (TableRow){
             .event = ROW_POST, .peer = comm_world_rank(comm, source), .tag = tag, .comm = comm->id};
     return request;
 }
 
-void request_number(Request *request) {
-    guard_enter();
+void request_number(TrackedRequest *request) {
+    lock_acquire();
     request->start.request = ++last_number;
-    guard_leave();
+    lock_release();
 }
 
 static Bucket *bucket_of(Handle handle) {
     return &buckets[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
 }
 
-static void link_entry(Entry *entry) {
+static void link_entry(RequestSlot *entry) {
     Bucket *bucket = bucket_of(entry->handle);
     entry->next = NULL;
     *(bucket->last ? &bucket->last->next : &bucket->first) = entry;
@@ -59,39 +59,39 @@ static void link_entry(Entry *entry) {
 
 /* The oldest, or soon after it one of this thread's own: a thread that was handed a freed handle
  * may finish with it before the last owner has told us. */
-static Entry *find(Handle handle) {
-    Entry *entry = bucket_of(handle)->first;
+static RequestSlot *find(Handle handle) {
+    RequestSlot *entry = bucket_of(handle)->first;
     while (entry && entry->handle != handle)
         entry = entry->next;
-    Entry *own = entry;
+    RequestSlot *own = entry;
     for (int i = 0; own && i < LOOK_AHEAD; i++, own = own->next)
         if (own->handle == handle && own->maker == &this_thread)
             return own;
     return entry;
 }
 
-static void unlink_entry(const Entry *entry) {
+static void unlink_entry(const RequestSlot *entry) {
     Bucket *bucket = bucket_of(entry->handle);
-    Entry *before = NULL;
-    for (Entry *at = bucket->first; at != entry; at = at->next)
+    RequestSlot *before = NULL;
+    for (RequestSlot *at = bucket->first; at != entry; at = at->next)
         before = at;
     *(before ? &before->next : &bucket->first) = entry->next;
     if (bucket->last == entry)
         bucket->last = before;
 }
 
-static void drop(Entry *entry) {
+static void drop(RequestSlot *entry) {
     unlink_entry(entry);
     comm_release(entry->request.comm);
     entry->next = spare;
     spare = entry;
 }
 
-void requests_add(Handle handle, const Request *request) {
+void requests_add(Handle handle, const TrackedRequest *request) {
     if (!request->start.event)
         return;
-    guard_enter();
-    Entry *entry = spare ? spare : malloc(sizeof *entry);
+    lock_acquire();
+    RequestSlot *entry = spare ? spare : malloc(sizeof *entry);
     if (entry) {
         spare = spare ? spare->next : NULL;
         entry->handle = handle;
@@ -100,30 +100,30 @@ void requests_add(Handle handle, const Request *request) {
         comm_hold(request->comm);
         link_entry(entry);
     }
-    guard_leave();
+    lock_release();
     if (!entry)
         journal_give_up("cannot remember a request");
 }
 
-void requests_restart(Handle handle, Row *row) {
-    guard_enter();
-    Entry *entry = find(handle);
+void requests_restart(Handle handle, TableRow *row) {
+    lock_acquire();
+    RequestSlot *entry = find(handle);
     if (entry) {
         entry->request.start.request = ++last_number;
         *row = entry->request.start;
     }
-    guard_leave();
+    lock_release();
 }
 
 int requests_peer(Handle handle) {
-    guard_enter();
-    const Entry *entry = find(handle);
+    lock_acquire();
+    const RequestSlot *entry = find(handle);
     int peer = entry ? entry->request.start.peer : NO_PEER;
-    guard_leave();
+    lock_release();
     return peer;
 }
 
-static void tell_outcome(const Request *request, const MPI_Status *status, Row *row) {
+static void tell_outcome(const TrackedRequest *request, const MPI_Status *status, TableRow *row) {
     int cancelled = 0;
     /* A collective cannot be cancelled, and MPI need not fill in its status. */
     if (request->receives || request->start.event != ROW_POST)
@@ -136,33 +136,33 @@ static void tell_outcome(const Request *request, const MPI_Status *status, Row *
         row->event = cancelled ? ROW_CANCEL : ROW_SENT;
 }
 
-static void finish(Handle handle, const MPI_Status *status, bool freed, Row *row) {
-    guard_enter();
-    Entry *entry = find(handle);
+static void finish(Handle handle, const MPI_Status *status, bool freed, TableRow *row) {
+    lock_acquire();
+    RequestSlot *entry = find(handle);
     if (entry && entry->request.start.request != 0 && status)
         tell_outcome(&entry->request, status, row);
     if (entry && entry->request.persistent && !freed)
         entry->request.start.request = 0;
     else if (entry)
         drop(entry);
-    guard_leave();
+    lock_release();
 }
 
-void requests_complete(Handle handle, const MPI_Status *status, Row *row) {
+void requests_complete(Handle handle, const MPI_Status *status, TableRow *row) {
     finish(handle, status, false, row);
 }
 
-void requests_free(Handle handle, const MPI_Status *status, Row *row) {
+void requests_free(Handle handle, const MPI_Status *status, TableRow *row) {
     finish(handle, status, true, row);
 }
 
 void requests_rename(Handle from, Handle to) {
-    guard_enter();
-    Entry *entry = find(from);
+    lock_acquire();
+    RequestSlot *entry = find(from);
     if (entry) {
         unlink_entry(entry);
         entry->handle = to;
         link_entry(entry);
     }
-    guard_leave();
+    lock_release();
 }

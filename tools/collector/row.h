@@ -1,4 +1,4 @@
-/* What the program's threads note of a call. It is small and quickly filled in; making text of it
+/* What the program's threads record of a call. It is small and quickly filled in; making text of it
  * is left to the journal's writer. */
 #ifndef SEECUBE_COLLECTOR_ROW_H
 #define SEECUBE_COLLECTOR_ROW_H
@@ -30,26 +30,26 @@ typedef struct {
     int32_t peer, tag;
     uint32_t comm;
     RowKind event;
-} Row;
+} TableRow;
 
-/* The rows that come at the edge of a call. */
+/* The rows that come at the start or the end of a call. */
 typedef enum {
-    EDGE_NONE,
-    EDGE_SEND, /* these three enter the call's region, and set that activity */
-    EDGE_WAIT,
-    EDGE_COLLECTIVE, /* its comm and bytes are those of a row of no kind */
-    EDGE_LEAVE,
-    EDGE_LEAVE_LAST, /* no other thread is in MPI, so the rank computes */
-} Edge;
+    BOUNDARY_NONE,
+    BOUNDARY_SEND, /* these three enter the call's region, and set that activity */
+    BOUNDARY_WAIT,
+    BOUNDARY_COLLECTIVE, /* its comm and bytes are those of a row of no kind */
+    BOUNDARY_LEAVE,
+    BOUNDARY_LEAVE_LAST, /* no other thread is in MPI, so the rank computes */
+} CallBoundary;
 
-/* A row, if it has a kind, and then an edge. */
+/* A row, if it has a kind, and then a call boundary. */
 typedef struct {
     _Alignas(64) int64_t time;
-    Row row;
+    TableRow row;
     const char *function; /* that is entered */
     int32_t awaited;      /* the peer of that activity */
     uint16_t thread;
-    uint8_t edge; /* Edge */
-} Note;
+    uint8_t boundary; /* CallBoundary */
+} JournalEntry;
 
 #endif

@@ -10,7 +10,7 @@ enum { SIDE = 16, TYPE_A = 1000, TYPE_B = 2000 };
 
 typedef struct {
     long at[SIDE][SIDE];
-} Block;
+} MatrixBlock;
 
 static long entry_of_a(long row, long column) {
     return (3 * row + column * column) % 11;
@@ -32,9 +32,9 @@ static long node_at(long row, long column, long ring) {
 }
 
 /* NX selects by type alone, so each step has types of its own. */
-static void shift(Block *a, long a_to, Block *b, long b_to, long step) {
-    Block next_a;
-    Block next_b;
+static void shift(MatrixBlock *a, long a_to, MatrixBlock *b, long b_to, long step) {
+    MatrixBlock next_a;
+    MatrixBlock next_b;
     long ids[] = {
         irecv(TYPE_A + step, &next_a, sizeof next_a), irecv(TYPE_B + step, &next_b, sizeof next_b),
         isend(TYPE_A + step, a, sizeof *a, a_to, 0), isend(TYPE_B + step, b, sizeof *b, b_to, 0)};
@@ -44,7 +44,7 @@ static void shift(Block *a, long a_to, Block *b, long b_to, long step) {
     *b = next_b;
 }
 
-static void multiply_and_add(Block *sum, const Block *a, const Block *b) {
+static void multiply_and_add(MatrixBlock *sum, const MatrixBlock *a, const MatrixBlock *b) {
     for (int i = 0; i < SIDE; i++)
         for (int j = 0; j < SIDE; j++)
             for (int k = 0; k < SIDE; k++)
@@ -57,7 +57,7 @@ int main(void) {
         cube_fail("cannon needs 4, 16, 64... nodes");
     long row = position_of(mynode() / ring);
     long column = position_of(mynode() % ring);
-    Block a, b, product = {0}, expected = {0};
+    MatrixBlock a, b, product = {0}, expected = {0};
     for (long i = 0; i < SIDE; i++) {
         for (long j = 0; j < SIDE; j++) {
             a.at[i][j] = entry_of_a(row * SIDE + i, column * SIDE + j);

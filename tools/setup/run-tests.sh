@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs cmocka programs side by side, shows the output of those that fail, and ends with the totals.
 # Usage: run-tests.sh PROGRAM...
+# A test is skipped if the machine lacks a tool that it needs. Where CI is set, that is a failure.
 set -euo pipefail
 
 run_one() {
@@ -20,20 +21,22 @@ count() {
 export -f run_one
 printf '%s\0' "$@" | xargs -0 -r -n 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'run_one "$0"'
 
-declare -i passed=0 failed=0 skipped=0 good bad status
+declare -i passed=0 failed=0 skipped=0 good bad skips status
 for program in "$@"; do
     good=$(count OK "$program.log")
     bad=$(count FAILED "$program.log")
+    skips=$(count SKIPPED "$program.log")
+    if [[ -n ${CI:-} ]]; then bad+=skips skips=0; fi
     status=$(<"$program.status")
     # A crash, a leak or a program that ran nothing is a failure too.
-    if ((bad == 0 && (status != 0 || good == 0))); then bad=1; fi
+    if ((bad == 0 && (status != 0 || good + skips == 0))); then bad=1; fi
     if ((bad > 0)); then
         cat "$program.log"
         echo "FAIL $program (exit status $status)"
     else
         echo "ok   $program ($good)"
     fi
-    passed+=good failed+=bad skipped+=$(count SKIPPED "$program.log")
+    passed+=good failed+=bad skipped+=skips
 done
 
 if ((skipped > 0)); then

@@ -1,4 +1,4 @@
-#include "sheet.h"
+#include "table_text.h"
 
 #include "base/hints.h"
 
@@ -21,10 +21,10 @@ typedef struct {
 
 /* Writes rows of one time and one thread. */
 typedef struct {
-    const Sheet *sheet;
+    const TableText *table;
     uint64_t digits; /* the last eight of the time */
     uint32_t thread;
-} Pen;
+} RowWriter;
 
 /* A digit in each byte, the highest in the lowest. */
 INLINED uint64_t eight_digits(uint32_t value) {
@@ -72,61 +72,61 @@ INLINED char *put_word(char *out, const Word *word) {
 }
 
 /* Writes all that comes before the operation and the name. */
-INLINED char *begin_row(char *restrict out, Pen pen, const Row *row) {
+INLINED char *begin_row(char *restrict out, RowWriter writer, const TableRow *row) {
     static const Word events[] = {
         [ROW_SEND] = WORD("send,"), [ROW_RECV] = WORD("recv,"),     [ROW_POST] = WORD("post,"),
         [ROW_SENT] = WORD("sent,"), [ROW_CANCEL] = WORD("cancel,"), [ROW_STATE] = WORD("state,"),
         [ROW_MARK] = WORD("mark,"), [ROW_LEAVE] = WORD("leave,"),   [ROW_ENTER] = WORD("enter,"),
     };
-    memcpy(out, pen.sheet->stamp, STAMP_SIZE);
-    out += pen.sheet->stamp_length;
-    put_digits(out - 9, pen.digits);
+    memcpy(out, writer.table->time_text, TIME_TEXT_SIZE);
+    out += writer.table->time_text_length;
+    put_digits(out - 9, writer.digits);
     out = put_word(out, &events[row->event]);
     out = put_number(out, (uint64_t)row->peer, row->peer >= 0);
     out = put_number(out, (uint64_t)row->tag, row->tag > 0);
     out = put_number(out, row->bytes, row->bytes > 0);
     out = put_number(out, row->comm, row->comm > 0);
     out = put_number(out, row->request, row->request > 0);
-    return put_number(out, pen.thread, pen.thread > 0);
+    return put_number(out, writer.thread, writer.thread > 0);
 }
 
-INLINED char *put_edge(char *out, Pen pen, const Note *note) {
-    static const Word activities[] = {[EDGE_SEND] = WORD(",send\n"),
-                                      [EDGE_WAIT] = WORD(",wait\n"),
-                                      [EDGE_COLLECTIVE] = WORD(",collective\n"),
-                                      [EDGE_LEAVE_LAST] = WORD(",compute\n")};
-    if (note->edge >= EDGE_LEAVE) {
-        if (note->edge == EDGE_LEAVE_LAST)
-            out = put_word(begin_row(out, pen, &(Row){.event = ROW_STATE, .peer = NO_PEER}),
-                           &activities[EDGE_LEAVE_LAST]);
-        out = begin_row(out, pen, &(Row){.event = ROW_LEAVE, .peer = NO_PEER});
+INLINED char *put_edge(char *out, RowWriter writer, const JournalEntry *entry) {
+    static const Word activities[] = {[BOUNDARY_SEND] = WORD(",send\n"),
+                                      [BOUNDARY_WAIT] = WORD(",wait\n"),
+                                      [BOUNDARY_COLLECTIVE] = WORD(",collective\n"),
+                                      [BOUNDARY_LEAVE_LAST] = WORD(",compute\n")};
+    if (entry->boundary >= BOUNDARY_LEAVE) {
+        if (entry->boundary == BOUNDARY_LEAVE_LAST)
+            out = put_word(begin_row(out, writer, &(TableRow){.event = ROW_STATE, .peer = NO_PEER}),
+                           &activities[BOUNDARY_LEAVE_LAST]);
+        out = begin_row(out, writer, &(TableRow){.event = ROW_LEAVE, .peer = NO_PEER});
         return stpcpy(out, ",\n");
     }
-    out = begin_row(out, pen, &(Row){.event = ROW_ENTER, .peer = NO_PEER});
+    out = begin_row(out, writer, &(TableRow){.event = ROW_ENTER, .peer = NO_PEER});
     *out++ = ',';
-    out = stpcpy(out, note->function);
+    out = stpcpy(out, entry->function);
     *out++ = '\n';
-    Row state = {.event = ROW_STATE, .peer = note->awaited};
-    if (note->edge != EDGE_COLLECTIVE)
-        return put_word(begin_row(out, pen, &state), &activities[note->edge]);
-    state.comm = note->row.comm;
-    state.bytes = note->row.bytes;
-    out = stpcpy(begin_row(out, pen, &state), note->function);
-    return put_word(out, &activities[EDGE_COLLECTIVE]);
+    TableRow state = {.event = ROW_STATE, .peer = entry->awaited};
+    if (entry->boundary != BOUNDARY_COLLECTIVE)
+        return put_word(begin_row(out, writer, &state), &activities[entry->boundary]);
+    state.comm = entry->row.comm;
+    state.bytes = entry->row.bytes;
+    out = stpcpy(begin_row(out, writer, &state), entry->function);
+    return put_word(out, &activities[BOUNDARY_COLLECTIVE]);
 }
 
-void sheet_flush(Sheet *sheet) {
-    sheet->write(sheet->text, sheet->size);
-    sheet->size = 0;
+void table_text_flush(TableText *table) {
+    table->write(table->text, table->size);
+    table->size = 0;
 }
 
 /* Puts a name of any length at `out`, and returns its end. */
-SELDOM char *put_name(Sheet *sheet, char *out, const Row *row) {
+SELDOM char *put_name(TableText *table, char *out, const TableRow *row) {
     for (const char *at = row->name; *at; at++) {
-        sheet->size = (size_t)(out - sheet->text);
-        if (sheet->size > SHEET_SIZE - MOST_NOTE_BYTES) {
-            sheet_flush(sheet);
-            out = sheet->text;
+        table->size = (size_t)(out - table->text);
+        if (table->size > TABLE_TEXT_SIZE - MOST_NOTE_BYTES) {
+            table_text_flush(table);
+            out = table->text;
         }
         *out++ = *at;
     }
@@ -135,28 +135,30 @@ SELDOM char *put_name(Sheet *sheet, char *out, const Row *row) {
     return out;
 }
 
-SELDOM void begin_stamp(Sheet *sheet, int64_t time) {
-    sheet->stamp_time = time - time % EIGHT_DIGITS;
-    sheet->stamp_length = (size_t)snprintf(sheet->stamp, STAMP_SIZE, "%08" PRId64 ",", time);
+SELDOM void set_base_time(TableText *table, int64_t time) {
+    table->base_time = time - time % EIGHT_DIGITS;
+    table->time_text_length =
+        (size_t)snprintf(table->time_text, TIME_TEXT_SIZE, "%08" PRId64 ",", time);
 }
 
-void sheet_add(Sheet *sheet, const Note *note) {
-    if (sheet->size > SHEET_SIZE - MOST_NOTE_BYTES)
-        sheet_flush(sheet);
-    if ((uint64_t)(note->time - sheet->stamp_time) >= EIGHT_DIGITS || !sheet->stamp_length)
-        begin_stamp(sheet, note->time);
-    Pen pen = {sheet, eight_digits((uint32_t)(note->time - sheet->stamp_time)), note->thread};
-    char *out = sheet->text + sheet->size;
-    if (note->row.event != ROW_NONE) {
-        if (note->row.event != ROW_LINE) {
-            out = begin_row(out, pen, &note->row);
+void table_text_add(TableText *table, const JournalEntry *entry) {
+    if (table->size > TABLE_TEXT_SIZE - MOST_NOTE_BYTES)
+        table_text_flush(table);
+    if ((uint64_t)(entry->time - table->base_time) >= EIGHT_DIGITS || !table->time_text_length)
+        set_base_time(table, entry->time);
+    RowWriter writer = {table, eight_digits((uint32_t)(entry->time - table->base_time)),
+                        entry->thread};
+    char *out = table->text + table->size;
+    if (entry->row.event != ROW_NONE) {
+        if (entry->row.event != ROW_LINE) {
+            out = begin_row(out, writer, &entry->row);
             *out++ = ',';
         }
-        if (note->row.name)
-            out = put_name(sheet, out, &note->row);
+        if (entry->row.name)
+            out = put_name(table, out, &entry->row);
         *out++ = '\n';
     }
-    if (note->edge != EDGE_NONE)
-        out = put_edge(out, pen, note);
-    sheet->size = (size_t)(out - sheet->text);
+    if (entry->boundary != BOUNDARY_NONE)
+        out = put_edge(out, writer, entry);
+    table->size = (size_t)(out - table->text);
 }
