@@ -8,6 +8,7 @@
 #include "settings/settings.h"
 #include "ui/desktop.h"
 
+#include <ctype.h>
 #include <glob.h>
 #include <limits.h>
 #include <string.h>
@@ -24,6 +25,7 @@ static const char local_mpirun[] =
 
 static int set_up_group(void **state) {
     glob("README.md", 0, NULL, &pages);
+    glob("CHANGELOG.md", GLOB_APPEND, NULL, &pages);
     glob("doc/*.md", GLOB_APPEND, NULL, &pages);
     glob("traces/README.md", GLOB_APPEND, NULL, &pages);
     glob("traces/*/README.md", GLOB_APPEND, NULL, &pages);
@@ -137,47 +139,94 @@ static void the_commands_shown_run(void **state) {
     assert_true(commands > 30);
 }
 
+/* A heading's anchor is its text in lower case, with hyphens for blanks and no punctuation. */
+static bool has_heading(const char *page, const char *anchor) {
+    for (const char *text = test_read(page, NULL); *text;) {
+        const char *line = next_line(&text);
+        if (*line != '#')
+            continue;
+        const char *made = "";
+        for (line += strspn(line, "# "); *line; line++) {
+            int letter = *line == ' ' ? '-' : tolower((unsigned char)*line);
+            if (isalnum(letter) || letter == '-' || letter == '_')
+                made = test_format("%s%c", made, letter);
+        }
+        if (strcmp(made, anchor) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* `link` points just after the opening bracket of "(file#anchor)". Either part may be absent. */
+static void check_link(const char *page, const char *link) {
+    int folder = strrchr(page, '/') ? (int)(strrchr(page, '/') - page) + 1 : 0;
+    int length = (int)strcspn(link, "#)");
+    const char *target = length ? test_format("%.*s%.*s", folder, page, length, link) : page;
+    if (access(target, F_OK) != 0)
+        fail_msg("%s: there is no %s", page, target);
+    if (link[length] != '#')
+        return;
+    const char *rest = link + length + 1;
+    const char *anchor = test_format("%.*s", (int)strcspn(rest, ")"), rest);
+    if (!has_heading(target, anchor))
+        fail_msg("%s: %s has no heading for #%s", page, target, anchor);
+}
+
 static void every_link_leads_somewhere_and_every_page_is_listed(void **state) {
     (void)state;
     const char *readme = test_read("README.md", NULL);
     for (size_t i = 0; i < pages.gl_pathc; i++) {
         const char *page = pages.gl_pathv[i];
-        int folder = strrchr(page, '/') ? (int)(strrchr(page, '/') - page) + 1 : 0;
         if (starts_with(page, "doc/"))
             assert_contains(readme, test_format("(%s)", page));
-        for (const char *at = test_read(page, NULL); (at = strstr(at, "]("));) {
-            at += 2;
-            const char *target =
-                test_format("./%.*s%.*s", folder, page, (int)strcspn(at, "#)"), at);
-            if (access(target, F_OK) != 0)
-                fail_msg("%s: there is no %s", page, target);
-        }
+        for (const char *at = test_read(page, NULL); (at = strstr(at, "](")); at += 2)
+            check_link(page, at + 2);
     }
+}
+
+static void assert_some_page_shows(const char *text) {
+    for (size_t i = 0; i < pages.gl_pathc; i++)
+        if (strstr(test_read(pages.gl_pathv[i], NULL), text))
+            return;
+    fail_msg("no page shows `%s`", text);
 }
 
 static void every_command_view_parameter_and_setting_is_documented(void **state) {
     (void)state;
-    const char *commands = test_read("doc/commands.md", NULL);
+    assert_contains(command_names(), "\nrender\n");
     for (const char *names = command_names() + 1; *names;)
-        assert_contains(commands, test_format("`seecube %s", next_line(&names)));
+        assert_some_page_shows(test_format("seecube %s", next_line(&names)));
+    const char *views = test_read("doc/views.md", NULL);
     for (size_t i = 0; i < view_kind_count(); i++)
-        assert_contains(test_read("doc/views.md", NULL),
-                        test_format("## %s\n", view_kind_at(i)->name));
+        assert_contains(views, test_format("### %s\n", view_kind_at(i)->name));
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
-        assert_contains(test_read("doc/parameters.md", NULL),
-                        test_format("`%s`", parameter_get(id)->name));
-    for (size_t i = 0; i < settings_key_count(); i++)
-        assert_contains(test_read("doc/settings.md", NULL),
-                        test_format("%s`", settings_key_at(i)->name));
+        assert_contains(views, test_format("`%s`", parameter_get(id)->name));
+    const char *scripts = test_read("doc/scripts.md", NULL);
+    for (size_t i = 0; i < settings_key_count(); i++) {
+        const char *key = settings_key_at(i)->name;
+        if (!strstr(scripts, test_format("`--%s`", key)))
+            assert_contains(scripts, test_format("`%s`", key));
+    }
     for (size_t i = 0; i < scheme_builtin_count(); i++)
         assert_contains(test_read("doc/colors.md", NULL),
                         test_format("`%s`", scheme_builtin_name(i)));
+}
+
+/* The file is the page's only indented block. */
+static void the_color_file_shown_loads(void **state) {
+    (void)state;
+    const char *text = RUN("sed", "-n", "s/^    //p", "doc/colors.md").out;
+    assert_contains(text, "stop = ");
+    run_line("doc/colors.md",
+             test_format("seecube render traces/exchange-4 --colors '%s' -o '%s'",
+                         test_write("shown.colors", text), test_path("shown.png")));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_link_leads_somewhere_and_every_page_is_listed),
         cmocka_unit_test(every_command_view_parameter_and_setting_is_documented),
+        cmocka_unit_test(the_color_file_shown_loads),
         DESKTOP_TEST(the_commands_shown_run),
     };
     return cmocka_run_group_tests(tests, set_up_group, tear_down_group);
