@@ -59,11 +59,11 @@ static void add_event(const Index *index, const Event *event, RowStyle style, Sh
 typedef struct {
     Event events[INSPECT_EVENTS_BEFORE];
     size_t count;
-} Ring;
+} EventRing;
 
 /* Reads up to `scanned` events, or until `wanted` have been kept. */
 static bool collect(const Model *model, EventReader *events, MessageReader *messages,
-                    uint64_t scanned, size_t wanted, Ring *ring, Error *error) {
+                    uint64_t scanned, size_t wanted, EventRing *ring, Error *error) {
     for (; scanned > 0 && ring->count < wanted; scanned--) {
         const Event *event;
         Next next = event_reader_next(events, &event, error);
@@ -89,7 +89,7 @@ bool inspect_events(const Index *index, EventReader *events, MessageReader *mess
     uint64_t position = event_reader_position(events);
     uint64_t reach = model->filter ? MOST_SCANNED : INSPECT_EVENTS_BEFORE;
     uint64_t back = LESSER(position, reach);
-    Ring before = {0}, after = {0};
+    EventRing before = {0}, after = {0};
     if (!event_reader_seek(events, position - back, error) ||
         !collect(model, events, messages, back, SIZE_MAX, &before, error) ||
         !collect(model, events, messages, reach, INSPECT_EVENTS_AFTER, &after, error))

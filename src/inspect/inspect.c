@@ -154,8 +154,8 @@ static void add_phases(const Flight *flight, Sheet *sheet) {
     }
 }
 
-bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
-                    Error *error) {
+bool inspect_tooltip(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
+                     Error *error) {
     const Model *model = index_model(sampler_index(sampler));
     if (target->kind == TARGET_NONE)
         return true;
@@ -187,10 +187,10 @@ typedef struct {
     bool is_over;                 /* they are also no longer queued for a receive */
     Flight newest[MOST_MESSAGES]; /* a ring */
     size_t count;
-} Gathering;
+} FlightList;
 
 static bool gather(void *context, const Flight *flight) {
-    Gathering *found = context;
+    FlightList *found = context;
     Nanos receive = flight->message.receive;
     if (flight_phase(flight, found->now) == found->phase &&
         (!found->is_over || receive <= found->now || receive == NANOS_NEVER) &&
@@ -199,7 +199,7 @@ static bool gather(void *context, const Flight *flight) {
     return true;
 }
 
-static void add_gathered(const Gathering *found, const char *heading, Sheet *sheet) {
+static void add_gathered(const FlightList *found, const char *heading, Sheet *sheet) {
     if (found->count == 0)
         return;
     sheet_add(sheet, ROW_HEADING, &message_columns, "%s\tSize\tSent", heading);
@@ -232,23 +232,23 @@ static bool add_messages(Sampler *sampler, const Target *target, Sheet *sheet, E
 
     /* A message that is held or queued is at a node, and on no channel. */
     for (size_t list = 0; list < (target->kind == TARGET_CHANNEL ? 1 : COUNT_OF(lists)); list++) {
-        Gathering found = {placement, target, now, lists[list].phase};
+        FlightList found = {placement, target, now, lists[list].phase};
         for (size_t i = 0; i < count; i++)
             gather(&found, &flights[i]);
         add_gathered(&found, lists[list].heading, sheet);
         listed += found.count;
     }
-    TimeRange lately = {now - LESSER(now, sampler_window(sampler)), now};
-    while (lately.from < now && flights_estimate(index, lately) > MOST_VISITED)
-        lately.from += (now - lately.from + 1) / 2;
-    Gathering landed = {placement, target, now, PHASE_QUEUED,
-                        .is_over = target->kind != TARGET_CHANNEL};
-    if (!flights_visit(index, lately, gather, &landed, error))
+    TimeRange recent = {now - LESSER(now, sampler_window(sampler)), now};
+    while (recent.from < now && flights_estimate(index, recent) > MOST_VISITED)
+        recent.from += (now - recent.from + 1) / 2;
+    FlightList landed = {placement, target, now, PHASE_QUEUED,
+                         .is_over = target->kind != TARGET_CHANNEL};
+    if (!flights_visit(index, recent, gather, &landed, error))
         return false;
     add_gathered(&landed, "Just landed", sheet);
     if (listed + landed.count == 0)
         sheet_add(sheet, ROW_FAINT, NULL, "No messages now or in the last %s.",
-                  nanos_brief(now - lately.from).text);
+                  nanos_brief(now - recent.from).text);
     return true;
 }
 
@@ -343,10 +343,10 @@ bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error 
 typedef struct {
     MessageId id;
     Target *target;
-} Search;
+} MessageSearch;
 
 static bool search(void *context, const Flight *flight) {
-    const Search *wanted = context;
+    const MessageSearch *wanted = context;
     if (flight->message.id != wanted->id)
         return true;
     *wanted->target = (Target){.kind = TARGET_MESSAGE, .flight = *flight};
@@ -357,7 +357,7 @@ bool inspect_find_message(const Index *index, MessageId id, Target *target, Erro
     MessageReader *reader = message_reader_new(index_trace(index), error);
     const Message *message = reader ? message_reader_get(reader, id, error) : NULL;
     bool ok = message && flights_visit(index, (TimeRange){message->send, message->send}, search,
-                                       &(Search){id, target}, error);
+                                       &(MessageSearch){id, target}, error);
     message_reader_free(reader);
     return ok;
 }

@@ -13,8 +13,8 @@ ShortText inspect_rank_text(Rank rank);
 ShortText inspect_name(const Model *model, const Target *target);
 
 /* Its name, then the values that `view` shows of it, at the sampler's time. */
-bool inspect_glance(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
-                    Error *error);
+bool inspect_tooltip(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
+                     Error *error);
 
 /* Its name, its messages under way or sent in the window, and all its values, each marked as
  * observed or inferred. For a message, its phases, its times and its route. */

@@ -18,10 +18,11 @@ typedef struct {
     Nesting nesting;
     const OpenRegion *regions; /* of the thread that the state shows, outermost first */
     size_t count;
-} Open;
+} OpenRegions;
 
 /* Of the stretch that ends just before event `end`. `open` is zeroed. */
-static bool read_open(EventReader *events, Rank rank, uint64_t end, Open *open, Error *error) {
+static bool read_open(EventReader *events, Rank rank, uint64_t end, OpenRegions *open,
+                      Error *error) {
     if (!event_reader_seek(events, end - LESSER(end, MOST_READ), error))
         return false;
     const Event *event;
@@ -39,7 +40,7 @@ static bool read_open(EventReader *events, Rank rank, uint64_t end, Open *open, 
 }
 
 /* NULL unless a region of this name is open at this depth. */
-static const Event *enter_at(const Open *open, size_t depth, NameId name) {
+static const Event *enter_at(const OpenRegions *open, size_t depth, NameId name) {
     return depth < open->count && open->regions[depth].enter.name == name
                ? &open->regions[depth].enter
                : NULL;
@@ -59,8 +60,8 @@ static void add_region(const Names *names, NameId name, const Event *enter, bool
 }
 
 /* A region that was entered before the recent stretch is taken to be the one open early on. */
-static void add_regions(const Names *names, const NameId *regions, size_t count, const Open *recent,
-                        const Open *early, Sheet *sheet) {
+static void add_regions(const Names *names, const NameId *regions, size_t count,
+                        const OpenRegions *recent, const OpenRegions *early, Sheet *sheet) {
     for (size_t up = 1; up <= LESSER(count, MOST_SHOWN); up++) {
         NameId name = regions[count - up];
         const Event *sure = up <= recent->count ? enter_at(recent, recent->count - up, name) : NULL;
@@ -87,7 +88,7 @@ static bool add_stack(Sampler *sampler, EventReader *events, Rank rank, Sheet *s
     else
         sheet_add(sheet, ROW_HEADING, NULL, "Regions of rank %s", inspect_rank_text(rank).text);
     uint64_t end = event_reader_position(events);
-    Open recent = {0}, early = {0};
+    OpenRegions recent = {0}, early = {0};
     bool ok =
         read_open(events, rank, end, &recent, error) &&
         (recent.count >= count || read_open(events, rank, LESSER(end, MOST_READ), &early, error));

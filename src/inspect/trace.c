@@ -9,7 +9,7 @@
 
 enum { MOST_CLOCKS = 256 };
 
-#define TRIFLING_SHARE 0.01
+#define NEGLIGIBLE_SHARE 0.01
 
 static const SheetColumns fact_columns = {{0.42, 0.58}, {false, true}};
 static const SheetColumns count_columns = {{0.7, 0.3}, {false, true}};
@@ -50,7 +50,7 @@ void inspect_summary(const Index *index, Sheet *sheet) {
         sheet_add(sheet, ROW_WARNING, NULL, "This trace has no messages.");
     double hidden = inspect_hidden_share(index);
     if (hidden > 0)
-        sheet_add(sheet, hidden < TRIFLING_SHARE ? ROW_FAINT : ROW_WARNING, NULL,
+        sheet_add(sheet, hidden < NEGLIGIBLE_SHARE ? ROW_FAINT : ROW_WARNING, NULL,
                   "Collectives take %s of the time, and the trace hides their traffic. "
                   "File › Network and model can infer it.",
                   value_brief(TYPE_FRACTION, hidden).text);
@@ -64,10 +64,10 @@ static void add_clocks(const TraceInfo *info, Sheet *sheet) {
     sheet_add(sheet, ROW_HEADING, &clock_columns, "Clock of rank\tOffset\tDrift\tUncertainty");
     for (uint32_t rank = 0; rank < LESSER(info->rank_count, MOST_CLOCKS); rank++) {
         const ClockFit *fit = &info->health.clocks[rank];
-        ShortText doubt = nanos_brief(fit->uncertainty);
+        ShortText uncertainty = nanos_brief(fit->uncertainty);
         sheet_add(sheet, ROW_PLAIN, &clock_columns, "%" PRIu32 "\t%s\t%.1f ppm\t%s", rank,
                   nanos_brief(fit->offset).text, fit->drift,
-                  fit->uncertainty == NANOS_NEVER ? "unbounded" : doubt.text);
+                  fit->uncertainty == NANOS_NEVER ? "unbounded" : uncertainty.text);
     }
     if (info->rank_count > MOST_CLOCKS)
         sheet_add(sheet, ROW_FAINT, NULL, "and %s more",

@@ -200,15 +200,15 @@ bool breakpoints_tick(Breakpoints *breakpoints, Sequencer *sequencer, Nanos budg
                       Error *error) {
     int direction = sequencer->direction;
     Nanos before = sequencer->time;
-    bool guarded = sequencer->playing && breakpoints_any_enabled(breakpoints);
-    bool new_lap =
+    bool armed = sequencer->playing && breakpoints_any_enabled(breakpoints);
+    bool wrapped =
         sequencer->loop && before == (direction > 0 ? sequencer->range.to : sequencer->range.from);
     TimeRange rest =
-        new_lap ? sequencer->range : breakpoints_ahead(breakpoints, sequencer, direction);
+        wrapped ? sequencer->range : breakpoints_ahead(breakpoints, sequencer, direction);
     *stop = (Stop){NANOS_NEVER};
     sequencer_tick(sequencer);
     breakpoints->start_seen &= sequencer->time == before;
-    if (!guarded)
+    if (!armed)
         return true;
     *(direction > 0 ? &rest.to : &rest.from) = sequencer->time;
     Nanos deadline = wall_time(sequencer) + budget;

@@ -142,3 +142,7 @@ bool sequencer_step(Sequencer *sequencer, const Trace *trace, int direction, boo
     sequencer_seek(sequencer, found == NANOS_NEVER ? end : found);
     return true;
 }
+
+bool sequencer_is_zoomed(const Sequencer *sequencer) {
+    return sequencer->range.from > sequencer->whole.from || sequencer->range.to < sequencer->whole.to;
+}

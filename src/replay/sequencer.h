@@ -43,6 +43,9 @@ void sequencer_set_speed(Sequencer *sequencer, Nanos speed);
 void sequencer_set_loop(Sequencer *sequencer, bool loop);
 void sequencer_set_range(Sequencer *sequencer, TimeRange range);
 
+/* Whether the range is only a part of the whole. */
+bool sequencer_is_zoomed(const Sequencer *sequencer);
+
 /* Brings `time` up to the wall clock, and pauses at the end unless it loops. */
 void sequencer_tick(Sequencer *sequencer);
 

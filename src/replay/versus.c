@@ -99,7 +99,7 @@ static Nanos duration_of(const Index *index) {
 }
 
 /* A busy moment at which both run, if there is one. The slower side has more to explain. */
-static Nanos telling_time(const Index *longer, const Index *shorter) {
+static Nanos busy_time(const Index *longer, const Index *shorter) {
     Nanos time = index_telling_time(longer);
     return time < index_model(shorter)->range.to ? time : index_telling_time(shorter);
 }
@@ -116,8 +116,8 @@ Timing timing_of(const Settings *settings, const Index *index, const Index *othe
     Nanos from = time_spec_resolve(settings->zoom_from, timing.duration, timing.whole.from);
     timing.range.from = CLAMPED(from, timing.whole.from, timing.range.from);
     if (settings->at.kind == TIME_UNSET) {
-        Nanos telling = telling_time(longer, shorter);
-        timing.at = CLAMPED(telling, timing.range.from, timing.range.to);
+        Nanos busy = busy_time(longer, shorter);
+        timing.at = CLAMPED(busy, timing.range.from, timing.range.to);
     }
     return timing;
 }

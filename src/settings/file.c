@@ -27,9 +27,9 @@ typedef struct {
     const char *path;
     bool has_views; /* the first [view] replaces the views that there were */
     bool has_colors;
-} Loader;
+} SettingsLoader;
 
-static bool begin_section(Loader *loader, const char *name, Error *error) {
+static bool begin_section(SettingsLoader *loader, const char *name, Error *error) {
     const char *names[COUNT_OF(sections)];
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         names[i] = sections[i].name;
@@ -56,7 +56,8 @@ static bool is_path(const Setting *setting, const char *value) {
 }
 
 /* A file that the settings name is looked for beside them first. */
-static const char *beside_settings(const Loader *loader, const char *value, char path[PATH_MAX]) {
+static const char *beside_settings(const SettingsLoader *loader, const char *value,
+                                   char path[PATH_MAX]) {
     const char *slash = strrchr(loader->path, '/');
     if (!slash || value[0] == '/')
         return value;
@@ -65,7 +66,7 @@ static const char *beside_settings(const Loader *loader, const char *value, char
     return access(path, F_OK) == 0 ? path : value;
 }
 
-static bool apply_key(Loader *loader, const KeyEntry *entry, Error *error) {
+static bool apply_key(SettingsLoader *loader, const KeyEntry *entry, Error *error) {
     Settings *settings = &loader->settings;
     if (strcmp(entry->key, "version") == 0)
         return keyfile_check_version(entry->value, SETTINGS_VERSION, "settings file", error);
@@ -84,7 +85,7 @@ static bool apply_key(Loader *loader, const KeyEntry *entry, Error *error) {
 }
 
 static bool apply_entry(void *context, const KeyEntry *entry, Error *error) {
-    Loader *loader = context;
+    SettingsLoader *loader = context;
     if (span_starts_with(span_of(entry->section), color_prefix)) {
         KeyEntry inner = *entry;
         inner.section += strlen(color_prefix);
@@ -96,7 +97,7 @@ static bool apply_entry(void *context, const KeyEntry *entry, Error *error) {
 }
 
 bool settings_load(Settings *settings, const char *path, Error *error) {
-    Loader loader = {.path = path};
+    SettingsLoader loader = {.path = path};
     LineReader *lines = lines_open(path, error);
     bool ok = lines && settings_copy(&loader.settings, settings, error) &&
               keyfile_read(lines, apply_entry, &loader, error);

@@ -110,8 +110,8 @@ Nanos settings_time(const Settings *settings, const Index *index) {
     if (settings->at.kind != TIME_UNSET)
         return time_spec_resolve(settings->at, duration_of(index), 0);
     TimeRange range = settings_range(settings, index);
-    Nanos telling = index_telling_time(index);
-    return CLAMPED(telling, range.from, range.to);
+    Nanos busy = index_telling_time(index);
+    return CLAMPED(busy, range.from, range.to);
 }
 
 Nanos settings_window(const Settings *settings, const Index *index) {

@@ -1,6 +1,10 @@
-/* The state of the window, and how its parts learn of changes. Whoever changes something calls
- * app_changed. When the toolkit is next idle the sampler is brought to the clock, and each part
- * that watches for such a change is called once, however many there were. */
+/* The state of the window, and how its parts learn of changes. Code that changes the App calls
+ * app_changed. When the toolkit is next idle, the sampler is moved to the clock's time, and each
+ * watcher of those changes is called once, however many there were.
+ *
+ * The App does not know its parts: it reaches them only through watchers and the hooks below. The
+ * folders of ui/ depend on one another in this order: widgets, the App, controllers, picture,
+ * color_editor, dialogs, panels, main_window. */
 #ifndef SEECUBE_UI_APP_H
 #define SEECUBE_UI_APP_H
 
@@ -9,6 +13,7 @@
 #include "replay/breakpoints.h"
 #include "replay/versus.h"
 #include "ui/job.h"
+#include "ui/widgets/surface.h"
 #include "ui/widgets/tip.h"
 
 typedef enum {
@@ -28,7 +33,7 @@ typedef enum {
     /* What a picture of the views depends on. */
     CHANGED_PICTURE = CHANGED_TRACE | CHANGED_TIME | CHANGED_RANGE | CHANGED_VIEWS |
                       CHANGED_COLORS | CHANGED_SELECTION,
-} Change;
+} AppChange;
 
 typedef struct App App;
 
@@ -39,102 +44,114 @@ typedef struct {
     void *context;
 } Watcher;
 
-/* Zeroed, there is none. */
+/* The right side of a comparison. It owns what it points to, and is zeroed if there is none. */
 typedef struct {
     Versus *versus;
-    Sampler *sampler; /* at the clock, as the app's is */
+    Sampler *sampler; /* at the same time as the app's */
     Target selection;
-    Waits waits; /* for its critical path */
+    Waits waits; /* holds its critical path */
     bool has_waits;
 } SecondSide;
 
+/* It owns all that it points to, except the settings. */
 struct App {
     XtAppContext toolkit;
     Widget shell;
-    Look look;
+    Skin skin;
     Tip *tip;
     Worker *worker;
-    struct PictureArea *pictures; /* two lists, kept by picture.c and detached.c */
-    struct Detached *detached;
-    struct Answers *answers;
+    const struct Action *actions; /* static */
+    size_t action_count;
 
-    Settings *settings; /* the caller's */
-    Replay *replay;     /* NULL until a trace has opened, as are the sampler and the readers */
-    char **paths;       /* what the replay was read from */
+    /* The private state of some parts. Each is NULL until its part sets it. */
+    struct PictureArea *pictures; /* a linked list */
+    struct ViewWindow *detached;  /* a linked list */
+    struct Answers *answers;
+    struct ColorEditor *color_editor;
+    struct Follower *follower; /* set while a live run is followed */
+
+    Settings *settings;
+    Replay *replay; /* NULL until a trace has opened, as are the sampler and the readers */
+    char **paths;   /* what the replay was read from */
     size_t path_count;
-    Sampler *sampler;    /* at the clock whenever watchers are called */
-    EventReader *events; /* these two are for anyone to move, and keep their caches warm */
+    Sampler *sampler;    /* at the clock's time whenever watchers are called */
+    EventReader *events; /* any part may move these two; sharing them keeps their caches warm */
     MessageReader *messages;
-    enum { PAIRS_UNASKED, PAIRS_AWAITED, PAIRS_GIVEN_UP } pairs; /* the job that indexes them */
-    struct Following *following; /* NULL unless a run is being followed */
+    enum { PAIRS_IDLE, PAIRS_RUNNING, PAIRS_FAILED } pairs; /* the job that indexes pairs */
     SecondSide second;
     Breakpoints breakpoints;
     Sequencer sequencer;
-    bool untouched;    /* the clock is still where the trace opened, so play starts over */
-    bool fitted;       /* the range and the averaging window were chosen to fit the traffic */
-    TimeRange traffic; /* if so, that range */
-    bool counting;     /* views of load show the messages in flight instead, until play goes on */
-
-    size_t current_view;
+    bool untouched;      /* the clock has not moved since the trace opened, so play starts over */
+    bool held;           /* the user has paused a live run at its latest time */
+    bool fitted;         /* the range and the averaging window were chosen to fit the traffic */
+    TimeRange traffic;   /* if so, that range */
+    bool counting;       /* views of load show the messages in flight instead, until play resumes */
+    size_t current_view; /* a position in the settings' views */
     Target selection;
-    bool picking; /* a range of time is being dragged out, and is `picked` so far */
+    bool picking; /* the user is dragging out a range of time, which is `picked` so far */
     TimeRange picked;
     bool show_panel, show_log, show_answers;
-    char notice[256]; /* a remark for the status line, such as "Saved a.png" */
+    char notice[256]; /* a message for the status line, such as "Saved a.png" */
     char *folder;     /* where file choosers start; may be NULL */
 
-    /* Lets a part with unsaved colour edits ask first. It calls `go_on` if they may be lost. */
-    void (*guard_colors)(App *app, Handler go_on, void *context);
-    const char *wanted_scheme; /* the built-in scheme that waits for that answer */
+    XtWorkProc refresh; /* gets the App when idle after a change; calls app_notify_watchers */
+    bool (*explain_error)(App *app, const Error *error); /* true if it has told the user */
+    /* The colour editor sets these two. The first calls `proceed` if unsaved edits may be lost. */
+    void (*guard_colors)(App *app, Handler proceed, void *context);
+    void (*on_colors_saved)(App *app);
+    const char *wanted_scheme; /* static: the built-in scheme to load if the user agrees */
 
     unsigned pending; /* changes that watchers have not seen */
-    XtWorkProcId refresh;
+    XtWorkProcId refresh_id;
     XtIntervalId frame_timer, notice_timer;
     Nanos next_frame; /* on the wall clock */
     Watcher *watchers;
     size_t watcher_count;
-
-    bool telling_of_loss; /* the dialog of lost_file.c is open */
+    bool lost_file_shown; /* the dialog of lost_file.c is open */
     bool quitting;
     Error failure; /* why the program ends, unless its kind is ERROR_NONE */
 };
 
-/* Registers the app for app_of; its shell must exist. */
+/* Registers the app for app_of. Its shell must exist. */
 void app_attach(App *app);
 void app_detach(App *app);
 App *app_of(Widget widget);
 
+/* `changes` are AppChange flags. */
 void app_changed(App *app, unsigned changes);
+void app_notify_watchers(App *app);
 
-/* Calls `notify` after any of `changes`, for as long as `owner` lives, and once to begin with. */
+/* Calls `notify` now, and after any of `changes` for as long as `owner` lives. */
 void app_watch(Widget owner, unsigned changes, void (*notify)(void *context, unsigned changes),
                void *context);
+void app_redraw_on(Surface *surface, unsigned changes);
+
+bool app_is_busy(const App *app);     /* a background job is running */
+bool app_trace_grows(const App *app); /* the open trace is a snapshot of an unfinished run */
+ViewSpec *app_view(const App *app);   /* the current view */
 
 /* These need an open trace. */
 const Index *app_index(const App *app);
 const Model *app_model(const App *app);
 Timing app_timing(const App *app);
 
-ViewSpec *app_view(const App *app); /* the current one */
-
-/* Takes over `scheme`; every view follows. */
+/* Takes ownership of `scheme`, and applies it to every view. */
 void app_set_scheme(App *app, Scheme *scheme);
 
-/* Calls `go_on` at once, or once the user has agreed to lose unsaved colour edits. */
-void app_before_losing_colors(App *app, Handler go_on, void *context);
+/* Calls `proceed` at once, or after the user has agreed to lose unsaved colour edits. */
+void app_before_losing_colors(App *app, Handler proceed, void *context);
 
-void app_select(App *app, Target target);
+/* Selects an object on side 0, or on side 1 of a comparison. If both sides have the same network,
+ * anything but a message is selected on both. */
+void app_select(App *app, size_t side, Target target);
 
-/* Selects a row's object and seeks to its moment. `context` is the app, to suit a listing. */
-void app_follow_row(void *context, const SheetRow *row);
-
-/* Says something in the status line for a few seconds. */
+/* Shows a message in the status line for a few seconds. */
 void app_notice(App *app, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Shows an error in a dialog, or says that the work was cancelled. */
-void app_complain(App *app, const char *title, const Error *error);
+/* Shows an error in a dialog. A cancellation gets only a notice. */
+void app_show_error(App *app, const char *title, const Error *error);
 
-/* Asks first if a file is being written, or colour edits are unsaved. */
+/* Asks first if a file is being written or colour edits are unsaved. */
 void app_quit(App *app);
 
 #endif

@@ -1,14 +1,17 @@
 /* Starts the toolkit, runs the window, and tidies up. */
 #include "ui/ui.h"
 
-#include "replay/examples.h"
-#include "ui/answers.h"
-#include "ui/comparing.h"
-#include "ui/live.h"
-#include "ui/loading.h"
-#include "ui/parts.h"
-#include "ui/stopping.h"
-#include "ui/viewing.h"
+#include "ui/controllers/answers.h"
+#include "ui/controllers/comparison.h"
+#include "ui/controllers/follower.h"
+#include "ui/controllers/loader.h"
+#include "ui/controllers/pairs_job.h"
+#include "ui/controllers/stops.h"
+#include "ui/controllers/views.h"
+#include "ui/dialogs/dialogs.h"
+#include "ui/examples.h"
+#include "ui/main_window/main_window.h"
+#include "ui/picture/picture.h"
 
 #include <X11/Shell.h>
 #include <langinfo.h>
@@ -53,14 +56,14 @@ static void on_job(void *context) {
 
 static void start_loading(App *app, const UiRequest *request) {
     if (request->inputs.count > 0) {
-        loading_start(app, request->inputs, request->play);
+        loader_start(app, request->inputs, request->play);
         return;
     }
     /* Where the examples are not installed, the window opens empty. */
     Error error;
     char *example = examples_default(&error);
     if (example)
-        loading_start(app, (Inputs){&(const char *){example}, 1}, request->play);
+        loader_start(app, (Inputs){&(const char *){example}, 1}, request->play);
     free(example);
 }
 
@@ -69,17 +72,17 @@ static bool run(App *app, const UiRequest *request, Error *error) {
     if (!app->worker)
         return false;
     app->tip = tip_new(app->shell);
-    viewing_settle(app);
-    stopping_load(app);
+    views_normalize(app);
+    stops_load(app);
     if (!request->follow)
         start_loading(app, request);
-    else if (!live_window_start(app, request->follow, request->job_pipe, &app->failure))
+    else if (!follower_start(app, request->follow, request->job_pipe, &app->failure))
         app->quitting = true;
     pairs_job_watch(app);
     answers_watch(app);
-    comparing_watch(app);
+    comparison_watch(app);
     main_window_build(app);
-    detached_watch(app);
+    view_windows_watch(app);
     publish_watch(app);
     keyboard_install(app);
     worker_wait(app->worker, QUICK_OPEN_MILLISECONDS);
@@ -88,31 +91,35 @@ static bool run(App *app, const UiRequest *request, Error *error) {
     while (!app->quitting)
         XtAppProcessEvent(app->toolkit, XtIMAll);
     XtUnmapWidget(app->shell); /* the threads may take a moment to stop */
-    XFlush(app->look.display);
-    live_window_stop(app);
+    XFlush(app->skin.display);
+    follower_stop(app);
     worker_free(app->worker);
     *error = app->failure;
     return app->failure.kind == ERROR_NONE;
 }
 
 bool ui_run(const UiRequest *request, Error *error) {
-    App app = {.settings = request->settings, .show_panel = true};
+    App app = {.settings = request->settings,
+               .show_panel = true,
+               .refresh = main_window_refresh,
+               .explain_error = lost_file_explains};
+    action_table_install(&app);
     XtToolkitInitialize();
     app.toolkit = XtCreateApplicationContext();
     Display *display = open_display(&app, request, error);
-    bool ok = display && look_open(&app.look, display, error);
+    bool ok = display && skin_open(&app.skin, display, error);
     if (ok) {
-        look_set_text_scale(&app.look, app.settings->text_scale);
+        skin_set_text_scale(&app.skin, app.settings->text_scale);
         app.shell =
             XtVaAppCreateShell("seecube", "Seecube", applicationShellWidgetClass, display, NULL);
         app_attach(&app);
         ok = run(&app, request, error);
         app.quitting = true;
         XtDestroyWidget(app.shell);
-        loading_close(&app);
+        loader_close(&app);
         app_detach(&app);
     }
-    look_close(&app.look);
+    skin_close(&app.skin);
     XtDestroyApplicationContext(app.toolkit);
     return ok;
 }

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "ui/playing.h"
+#include "ui/controllers/playback.h"
 
 #include <X11/Xutil.h>
 #include <X11/keysym.h>
@@ -16,10 +16,8 @@ KeySym editor_keysym(XKeyEvent *event) {
         {XK_KP_Down, XK_Down},     {XK_KP_Home, XK_Home},    {XK_KP_End, XK_End},
         {XK_KP_Add, XK_Insert},    {XK_plus, XK_Insert},     {XK_KP_Insert, XK_Insert},
         {XK_KP_Delete, XK_Delete}, {XK_BackSpace, XK_Delete}};
-    KeySym key = NoSymbol, upper;
-    char text[8];
-    XLookupString(event, text, sizeof text, &key, NULL);
-    XConvertCase(key, &key, &upper);
+    KeySym key, upper;
+    XConvertCase(event_keysym(event), &key, &upper);
     for (size_t i = 0; i < COUNT_OF(same); i++)
         if (key == same[i][0])
             return same[i][1];
@@ -35,7 +33,7 @@ typedef struct {
 
 static void paint_pad(void *context, Canvas *canvas) {
     const Pad *pad = context;
-    canvas_clear(canvas, pad->editor->app->look.theme.panel);
+    canvas_clear(canvas, pad->editor->app->skin.theme.panel);
     pad->client.paint(pad->client.context, canvas, pad->focused);
 }
 
@@ -50,7 +48,7 @@ static void point_at_pad(void *context, const Pointer *pointer) {
         color_edit_finish(pad->editor->edit);
 }
 
-static void on_pad_event(Widget widget, XtPointer context, XEvent *event, Boolean *go_on) {
+static void on_pad_event(Widget widget, XtPointer context, XEvent *event, Boolean *proceed) {
     (void)widget;
     Pad *pad = context;
     if (event->type != KeyPress) {
@@ -61,9 +59,9 @@ static void on_pad_event(Widget widget, XtPointer context, XEvent *event, Boolea
     }
     KeySym key = editor_keysym(&event->xkey);
     if (key == XK_space && pad->editor->app->replay)
-        playing_toggle(pad->editor->app, 1);
+        playback_toggle(pad->editor->app, 1);
     else if (pad->client.key(pad->client.context, key, event->xkey.state))
-        *go_on = False;
+        *proceed = False;
 }
 
 static void redraw(void *surface) {
@@ -85,14 +83,14 @@ Surface *pad_new(Editor *editor, Widget parent, const char *name, int width, int
     return pad->surface;
 }
 
-void pad_paint_well(const Look *look, Canvas *canvas, bool focused) {
-    double radius = 7 * look->scale, ring = focused ? look_pixels(look, 1) : 0;
+void pad_paint_well(const Skin *skin, Canvas *canvas, bool focused) {
+    double radius = 7 * skin->scale, ring = focused ? skin_pixels(skin, 1) : 0;
     if (focused)
         canvas_fill_rounded(canvas, (Point){0, 0}, (Point){canvas->width, canvas->height}, radius,
-                            look->theme.accent, 1);
+                            skin->theme.accent, 1);
     canvas_fill_rounded(canvas, (Point){ring, ring},
                         (Point){canvas->width - ring, canvas->height - ring}, radius - ring,
-                        look->theme.background, 1);
+                        skin->theme.background, 1);
 }
 
 typedef struct {
@@ -104,21 +102,21 @@ typedef struct {
 static void paint_segments(void *context, Canvas *canvas, bool focused) {
     const Segments *segments = context;
     const ColorEdit *edit = segments->editor->edit;
-    const Look *look = &segments->editor->app->look;
-    pad_paint_well(look, canvas, focused);
-    int inset = look_pixels(look, 3);
+    const Skin *skin = &segments->editor->app->skin;
+    pad_paint_well(skin, canvas, focused);
+    int inset = skin_pixels(skin, 3);
     double width = (canvas->width - 2.0 * inset) / segments->kind->count;
     for (int i = 0; i < segments->kind->count; i++) {
         bool current = i == segments->kind->current(edit);
         double left = inset + i * width;
         if (current)
             canvas_fill_rounded(canvas, (Point){left, inset},
-                                (Point){left + width, canvas->height - inset}, 5 * look->scale,
-                                look->control_lit, 1);
-        TextStyle style = look_text(look, current ? look->theme.text : look->theme.faint_text);
+                                (Point){left + width, canvas->height - inset}, 5 * skin->scale,
+                                skin->control_hot, 1);
+        TextStyle style = skin_text(skin, current ? skin->theme.text : skin->theme.faint_text);
         style.align = ALIGN_CENTRE;
         style.most_width = width;
-        typeface_draw(look->typeface, canvas, (Point){left + width / 2, canvas->height / 2.0},
+        typeface_draw(skin->typeface, canvas, (Point){left + width / 2, canvas->height / 2.0},
                       &style, segments->kind->label(edit, i).text);
     }
 }
@@ -127,7 +125,7 @@ static void choose_segment(const Segments *segments, int segment) {
     Editor *editor = segments->editor;
     segment = CLAMPED(segment, 0, segments->kind->count - 1);
     if (segment != segments->kind->current(editor->edit))
-        editor_report(editor, segments->kind->choose(editor, segment, &editor->complaint));
+        editor_report(editor, segments->kind->choose(editor, segment, &editor->failure));
 }
 
 static void point_at_segments(void *context, const Pointer *pointer) {
@@ -155,9 +153,9 @@ Widget segments_new(Editor *editor, Widget parent, const SegmentsKind *kind, int
 }
 
 static void set_faint(Widget widget, bool faint) {
-    const Look *look = look_of(widget);
+    const Skin *skin = skin_of(widget);
     XtVaSetValues(widget, XmNforeground,
-                  look_pixel(look, faint ? look->theme.faint_text : look->theme.text), NULL);
+                  skin_pixel(skin, faint ? skin->theme.faint_text : skin->theme.text), NULL);
 }
 
 typedef struct {
@@ -165,10 +163,10 @@ typedef struct {
     const EntryKind *kind;
     Widget widget;
     ShortText shown;
-} Entry;
+} EditorEntry;
 
 static void update_entry(void *context) {
-    Entry *entry = context;
+    EditorEntry *entry = context;
     bool faint = false;
     entry->shown = entry->kind->text(entry->editor->edit, &faint);
     if (strcmp(entry_get(entry->widget).text, entry->shown.text) != 0)
@@ -178,40 +176,39 @@ static void update_entry(void *context) {
 
 /* Text that is as it was shown is left alone, since it may be a rounded value. */
 static void apply_entry(void *context) {
-    const Entry *entry = context;
+    const EditorEntry *entry = context;
     Editor *editor = entry->editor;
     EntryText text = entry_get(entry->widget);
     if (editor->shell && strcmp(text.text, entry->shown.text) != 0)
-        editor_report(editor,
-                      entry->kind->apply(editor_edit(editor), text.text, &editor->complaint));
+        editor_report(editor, entry->kind->apply(editor_edit(editor), text.text, &editor->failure));
 }
 
 static void select_text(void *context) {
-    Widget widget = ((const Entry *)context)->widget;
+    Widget widget = ((const EditorEntry *)context)->widget;
     XmTextFieldSetSelection(widget, 0, XmTextFieldGetLastPosition(widget),
                             XtLastTimestampProcessed(XtDisplay(widget)));
 }
 
 static void activate_entry(void *context) {
-    const Entry *entry = context;
+    const EditorEntry *entry = context;
     const Editor *editor = entry->editor;
     apply_entry(context);
-    if (entry->kind->back_to_board && editor->complaint.kind == ERROR_NONE)
+    if (entry->kind->back_to_board && editor->failure.kind == ERROR_NONE)
         XmProcessTraversal(XtNameToWidget(editor->shell, "*board"), XmTRAVERSE_CURRENT);
     else
         select_text(context);
 }
 
 static void leave_entry(void *context) {
-    Widget widget = ((const Entry *)context)->widget;
+    Widget widget = ((const EditorEntry *)context)->widget;
     apply_entry(context);
     XmTextFieldClearSelection(widget, XtLastTimestampProcessed(XtDisplay(widget)));
 }
 
 Widget editor_entry_new(Editor *editor, Widget parent, const EntryKind *kind, int width) {
     Widget widget = entry_new(parent, "", width);
-    Entry *entry = widget_state(widget, sizeof *entry, NULL);
-    *entry = (Entry){editor, kind, widget};
+    EditorEntry *entry = widget_state(widget, sizeof *entry, NULL);
+    *entry = (EditorEntry){editor, kind, widget};
     widget_on(widget, XmNactivateCallback, activate_entry, entry);
     widget_on(widget, XmNfocusCallback, select_text, entry);
     widget_on(widget, XmNlosingFocusCallback, leave_entry, entry);
@@ -224,11 +221,11 @@ typedef struct {
     const ButtonKind *kind;
     Widget widget;
     const char *shown;
-} Button;
+} EditorButton;
 
 /* It is dimmed and not disabled, so that it keeps the keyboard and its place in the tab order. */
 static void update_button(void *context) {
-    Button *button = context;
+    EditorButton *button = context;
     const ButtonKind *kind = button->kind;
     const ColorEdit *edit = button->editor->edit;
     const char *label = kind->label ? kind->label : kind->label_for(edit);
@@ -239,7 +236,7 @@ static void update_button(void *context) {
 }
 
 static void press_button(void *context) {
-    const Button *button = context;
+    const EditorButton *button = context;
     if (button->kind->change)
         editor_run(button->editor, button->kind->change);
     else
@@ -247,11 +244,11 @@ static void press_button(void *context) {
 }
 
 Widget editor_button_new(Editor *editor, Widget parent, const ButtonKind *kind, int width) {
-    Button *button = widget_state(parent, sizeof *button, NULL);
-    *button = (Button){editor, kind, button_new(parent, "Ag", press_button, button)};
+    EditorButton *button = widget_state(parent, sizeof *button, NULL);
+    *button = (EditorButton){editor, kind, button_new(parent, "Ag", press_button, button)};
     /* As a tab group, it takes its turn after an entry on its left, and not before. */
     XtVaSetValues(button->widget, XmNnavigationType, XmTAB_GROUP, XmNrecomputeSize, False,
-                  XmNmarginWidth, 0, XmNwidth, look_pixels(&editor->app->look, width), NULL);
+                  XmNmarginWidth, 0, XmNwidth, skin_pixels(&editor->app->skin, width), NULL);
     editor_add_control(editor, update_button, button);
     return button->widget;
 }

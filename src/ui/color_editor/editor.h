@@ -9,9 +9,6 @@
 /* Opens or raises it, on the map that colours the current view. */
 void color_editor_show(App *app);
 
-/* Call it when the app's scheme has been written to a file. */
-void color_editor_note_saved(App *app);
-
 /* Adds a row for each of its keys. */
 void color_editor_list_keys(Sheet *sheet);
 

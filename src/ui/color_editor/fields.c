@@ -1,6 +1,6 @@
 #include "ui/color_editor/fields.h"
 
-#include "ui/files.h"
+#include "ui/controllers/files.h"
 
 #include <ctype.h>
 

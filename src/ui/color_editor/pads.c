@@ -13,7 +13,7 @@ typedef struct {
     Board board;
     bool scrolled; /* by the wheel, and so it need not show the selection */
     bool holding;  /* a stop, by a point that is `grip` pixels to the right of its middle */
-    double grip;
+    double grab;
 } BoardPad;
 
 static void paint_board(void *context, Canvas *canvas, bool focused) {
@@ -23,7 +23,7 @@ static void paint_board(void *context, Canvas *canvas, bool focused) {
     if (!pad->scrolled)
         board_reveal(&pad->board);
     pad->scrolled = false;
-    pad_paint_well(&pad->editor->app->look, canvas, focused);
+    pad_paint_well(&pad->editor->app->skin, canvas, focused);
     board_draw(&pad->board, canvas);
 }
 
@@ -35,15 +35,14 @@ static void press_board(BoardPad *pad, const Pointer *pointer) {
     pad->holding = false;
     if (hit.kind == HIT_SWATCH) {
         color_edit_select(edit, hit.swatch);
-        done = pointer->button != Button3 || color_edit_remove(edit, &editor->complaint);
+        done = pointer->button != Button3 || color_edit_remove(edit, &editor->failure);
     } else if (hit.kind == HIT_RAMP && left) {
-        done =
-            color_edit_add_stop(edit, board_position(&pad->board, pointer->x), &editor->complaint);
+        done = color_edit_add_stop(edit, board_position(&pad->board, pointer->x), &editor->failure);
     } else {
         return;
     }
     pad->holding = done && left && color_edit_selected(edit)->kind == SWATCH_STOP;
-    pad->grip = pointer->x - board_swatch_centre(&pad->board, edit->place.swatch).x;
+    pad->grab = pointer->x - board_swatch_centre(&pad->board, edit->place.swatch).x;
     editor_report(editor, done);
 }
 
@@ -53,9 +52,9 @@ static void point_at_board(void *context, const Pointer *pointer) {
     if (pointer->action == POINTER_PRESS) {
         press_board(pad, pointer);
     } else if (pointer->action == POINTER_DRAG && pad->holding) {
-        double position = board_position(&pad->board, pointer->x - pad->grip);
+        double position = board_position(&pad->board, pointer->x - pad->grab);
         editor_report(editor,
-                      color_edit_move_stop(editor_edit(editor), position, &editor->complaint));
+                      color_edit_move_stop(editor_edit(editor), position, &editor->failure));
     } else if (pointer->action == POINTER_WHEEL) {
         board_scroll(&pad->board, -pointer->notches);
         pad->scrolled = true;
@@ -82,7 +81,7 @@ static bool key_on_board(void *context, KeySym key, unsigned modifiers) {
         XmProcessTraversal(XtNameToWidget(editor->shell, "*mixer*entry"), XmTRAVERSE_CURRENT);
     } else if (across && modifiers & (ShiftMask | ControlMask)) {
         double distance = across * (modifiers & ControlMask ? 0.001 : 0.01);
-        editor_report(editor, nudge_stop(edit, distance, &editor->complaint));
+        editor_report(editor, nudge_stop(edit, distance, &editor->failure));
     } else if (step) {
         color_edit_select(edit, (size_t)GREATER((int)edit->place.swatch + step, 0));
         editor_report(editor, true);
@@ -93,11 +92,11 @@ static bool key_on_board(void *context, KeySym key, unsigned modifiers) {
 }
 
 Widget editor_board_new(Editor *editor, Widget parent) {
-    const Look *look = &editor->app->look;
+    const Skin *skin = &editor->app->skin;
     BoardPad *pad = widget_state(parent, sizeof *pad, NULL);
     PadClient client = {paint_board, point_at_board, key_on_board, pad};
     *pad = (BoardPad){editor, pad_new(editor, parent, "board", 100, 100, client),
-                      .board = {editor->edit, &look->theme, look->typeface, look->scale}};
+                      .board = {editor->edit, &skin->theme, skin->typeface, skin->scale}};
     return surface_widget(pad->surface);
 }
 
@@ -113,12 +112,12 @@ typedef struct {
 } Slider;
 
 static Box track_of(const Slider *slider) {
-    const Look *look = &slider->editor->app->look;
+    const Skin *skin = &slider->editor->app->skin;
     Box box = surface_box(slider->surface);
-    int left = look_pixels(look, slider->part < MIX_RED ? LABEL_WIDTH : LABEL_WIDTH * 0.7);
-    int height = look_pixels(look, TRACK_HEIGHT);
+    int left = skin_pixels(skin, slider->part < MIX_RED ? LABEL_WIDTH : LABEL_WIDTH * 0.7);
+    int height = skin_pixels(skin, TRACK_HEIGHT);
     return (Box){left, (box.height - height) / 2,
-                 GREATER(box.width - left - look_pixels(look, NUMBER_WIDTH), 1), height};
+                 GREATER(box.width - left - skin_pixels(skin, NUMBER_WIDTH), 1), height};
 }
 
 static void paint_track(const Slider *slider, Canvas *canvas, Box track) {
@@ -139,7 +138,7 @@ static void paint_track(const Slider *slider, Canvas *canvas, Box track) {
 
 static void paint_slider(void *context, Canvas *canvas, bool focused) {
     const Slider *slider = context;
-    const Look *look = &slider->editor->app->look;
+    const Skin *skin = &slider->editor->app->skin;
     const Mixer *mixer = &slider->editor->edit->mixer;
     Box track = track_of(slider);
     paint_track(slider, canvas, track);
@@ -147,22 +146,22 @@ static void paint_slider(void *context, Canvas *canvas, bool focused) {
     Point knob = {track.x + (double)track.width * amount / mixer_most(slider->part),
                   track.y + track.height / 2.0};
     if (focused)
-        canvas_fill_disc(canvas, knob, (KNOB + 3.5) * look->scale, look->theme.accent, 1);
-    canvas_fill_disc(canvas, knob, (KNOB + 1.5) * look->scale, look->theme.panel, 1);
-    canvas_fill_disc(canvas, knob, KNOB * look->scale, look->theme.text, 1);
-    canvas_fill_disc(canvas, knob, (KNOB - 2) * look->scale, mixer->color, 1);
-    TextStyle style = look_text(look, look->theme.faint_text);
-    typeface_draw(look->typeface, canvas, (Point){0, knob.y}, &style, part_names[slider->part]);
-    style = look_text(look, look->theme.text);
+        canvas_fill_disc(canvas, knob, (KNOB + 3.5) * skin->scale, skin->theme.accent, 1);
+    canvas_fill_disc(canvas, knob, (KNOB + 1.5) * skin->scale, skin->theme.panel, 1);
+    canvas_fill_disc(canvas, knob, KNOB * skin->scale, skin->theme.text, 1);
+    canvas_fill_disc(canvas, knob, (KNOB - 2) * skin->scale, mixer->color, 1);
+    TextStyle style = skin_text(skin, skin->theme.faint_text);
+    typeface_draw(skin->typeface, canvas, (Point){0, knob.y}, &style, part_names[slider->part]);
+    style = skin_text(skin, skin->theme.text);
     style.align = ALIGN_RIGHT;
-    typeface_draw(look->typeface, canvas, (Point){canvas->width - 1, knob.y}, &style,
+    typeface_draw(skin->typeface, canvas, (Point){canvas->width - 1, knob.y}, &style,
                   number_grouped((uint64_t)amount).text);
 }
 
 static void slide_to(const Slider *slider, double amount) {
     Editor *editor = slider->editor;
     editor_report(editor,
-                  color_edit_mix(editor_edit(editor), slider->part, amount, &editor->complaint));
+                  color_edit_mix(editor_edit(editor), slider->part, amount, &editor->failure));
 }
 
 static void slide_by(const Slider *slider, int step) {
@@ -173,7 +172,7 @@ static void slide_by(const Slider *slider, int step) {
 static void point_at_slider(void *context, const Pointer *pointer) {
     const Slider *slider = context;
     Box track = track_of(slider);
-    int reach = look_pixels(&slider->editor->app->look, KNOB);
+    int reach = skin_pixels(&slider->editor->app->skin, KNOB);
     bool on_track =
         pointer->press_x >= track.x - reach && pointer->press_x <= track.x + track.width + reach;
     if (pointer->action == POINTER_WHEEL)

@@ -9,10 +9,10 @@
 
 enum { EDITOR_MOST_CONTROLS = 40, CONTROL_HEIGHT = 30 };
 
-typedef struct {
+typedef struct ColorEditor {
     App *app;
     ColorEdit *edit;
-    Error complaint; /* about the last thing tried, unless its kind is ERROR_NONE */
+    Error failure; /* about the last thing tried, unless its kind is ERROR_NONE */
 
     Widget shell;       /* NULL while it is closed */
     double built_scale; /* the look's, when the shell was made */
@@ -22,8 +22,8 @@ typedef struct {
     } controls[EDITOR_MOST_CONTROLS];
     size_t control_count;
 
-    Handler go_on; /* what waits for the answer about unsaved edits */
-    void *go_on_context;
+    Handler proceed; /* what waits for the answer about unsaved edits */
+    void *proceed_context;
 } Editor;
 
 /* The edit, bound to the trace that is open now. Use it for every change. */
@@ -35,6 +35,9 @@ void editor_report(Editor *editor, bool done);
 
 /* Runs a change that needs no argument, and reports it. */
 void editor_run(Editor *editor, bool (*change)(ColorEdit *edit, Error *error));
+
+/* Whether the app's scheme equals the one being edited. */
+bool editor_matches_app(const Editor *editor);
 
 void editor_add_control(Editor *editor, Handler update, void *context);
 
@@ -56,7 +59,7 @@ Surface *pad_new(Editor *editor, Widget parent, const char *name, int width, int
                  PadClient client);
 
 /* A rounded, sunken background for a whole pad, with a ring if it has the keyboard. */
-void pad_paint_well(const Look *look, Canvas *canvas, bool focused);
+void pad_paint_well(const Skin *skin, Canvas *canvas, bool focused);
 
 /* A few choices side by side. */
 typedef struct {

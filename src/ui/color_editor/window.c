@@ -28,7 +28,7 @@ typedef struct {
     Choice *parameter;
     Widget tabs, maps, remark, board, ramp_options, category_options, mixer;
     int arranged; /* for which kind of board, or -1 */
-} Layout;
+} EditorLayout;
 
 /* Lines of controls, each fixed to the one before it. */
 
@@ -49,25 +49,25 @@ static void line_add(Widget control) {
 static void choose_parameter(void *context, int parameter) {
     Editor *editor = context;
     editor_report(editor, color_edit_go(editor_edit(editor), SCOPE_OVERRIDE, (ParameterId)parameter,
-                                        &editor->complaint));
+                                        &editor->failure));
 }
 
 static void paint_remark(void *context, Canvas *canvas, bool focused) {
     (void)focused;
     const Editor *editor = context;
-    const Look *look = &editor->app->look;
+    const Skin *skin = &editor->app->skin;
     ColorRemark remark = color_edit_remark(editor->edit);
-    if (editor->complaint.kind != ERROR_NONE) {
+    if (editor->failure.kind != ERROR_NONE) {
         remark = (ColorRemark){"", true};
-        text_append(remark.text, sizeof remark.text, "%s.", editor->complaint.text);
+        text_append(remark.text, sizeof remark.text, "%s.", editor->failure.text);
         remark.text[0] = (char)toupper((unsigned char)remark.text[0]);
     }
-    TextStyle style = look_text(look, remark.warning ? look->warning : look->theme.faint_text);
+    TextStyle style = skin_text(skin, remark.warning ? skin->warning : skin->theme.faint_text);
     style.most_width = canvas->width;
-    typeface_draw(look->typeface, canvas, (Point){0, canvas->height / 2.0}, &style, remark.text);
+    typeface_draw(skin->typeface, canvas, (Point){0, canvas->height / 2.0}, &style, remark.text);
 }
 
-static Widget maps_new(Layout *layout, Widget parent) {
+static Widget maps_new(EditorLayout *layout, Widget parent) {
     Editor *editor = layout->editor;
     Widget column = column_new(parent, 0, GAP), line = line_new(column, "Values of");
     layout->parameter = choice_new(line, HALF + GAP + QUARTER, choose_parameter, editor);
@@ -106,7 +106,7 @@ static Widget ramp_options_new(Editor *editor, Widget parent) {
     line_add(editor_entry_new(editor, line, &span_entry, HALF));
     Widget caption = label_new(line, "caption", "Severe");
     XtVaSetValues(caption, XmNrecomputeSize, False, XmNalignment, XmALIGNMENT_END, XmNwidth,
-                  look_pixels(&editor->app->look, QUARTER), NULL);
+                  skin_pixels(&editor->app->skin, QUARTER), NULL);
     line_add(caption);
     line_add(editor_entry_new(editor, line, &severe_entry, QUARTER));
     return options;
@@ -115,18 +115,18 @@ static Widget ramp_options_new(Editor *editor, Widget parent) {
 static void paint_sample(void *context, Canvas *canvas, bool focused) {
     (void)focused;
     const Editor *editor = context;
-    const Look *look = &editor->app->look;
+    const Skin *skin = &editor->app->skin;
     const Swatch *swatch = color_edit_selected(editor->edit);
-    double rim = look_pixels(look, 1), radius = 7 * look->scale;
+    double rim = skin_pixels(skin, 1), radius = 7 * skin->scale;
     canvas_fill_rounded(canvas, (Point){0, 0}, (Point){canvas->width, canvas->height}, radius,
-                        look->theme.rule, 1);
+                        skin->theme.rule, 1);
     canvas_fill_rounded(canvas, (Point){rim, rim},
                         (Point){canvas->width - rim, canvas->height - rim}, radius - rim,
                         swatch->color, 1);
-    TextStyle style = look_text(look, rgb_ink_on(swatch->color));
+    TextStyle style = skin_text(skin, rgb_ink_on(swatch->color));
     style.align = ALIGN_CENTRE;
     style.most_width = canvas->width - 2 * radius;
-    typeface_draw(look->typeface, canvas, (Point){canvas->width / 2.0, canvas->height / 2.0},
+    typeface_draw(skin->typeface, canvas, (Point){canvas->width / 2.0, canvas->height / 2.0},
                   &style, swatch->name);
 }
 
@@ -162,7 +162,7 @@ static Widget footer_new(Editor *editor, Widget parent) {
 }
 
 static void arrange(void *context) {
-    Layout *layout = context;
+    EditorLayout *layout = context;
     const ColorEdit *edit = layout->editor->edit;
     bool map = edit->place.scope != SCOPE_THEME, ramp = color_edit_has_ramp(edit);
     if (choice_get(layout->parameter) != (int)edit->place.parameter)
@@ -182,7 +182,7 @@ static void arrange(void *context) {
     form_join(layout->board, 'b', ramp ? layout->ramp_options : layout->category_options, GAP + 4);
 }
 
-static void fill(Layout *layout, Widget form) {
+static void fill(EditorLayout *layout, Widget form) {
     Editor *editor = layout->editor;
     layout->tabs = segments_new(editor, form, &tab_segments, INNER);
     layout->maps = maps_new(layout, form);
@@ -249,17 +249,17 @@ static bool run_shortcut(Editor *editor, KeySym key, unsigned modifiers) {
     else if (control && key == XK_q)
         app_quit(editor->app);
     else if (control && key >= XK_1 && key < XK_1 + (KeySym)tab_segments.count)
-        editor_report(editor, tab_segments.choose(editor, (int)(key - XK_1), &editor->complaint));
+        editor_report(editor, tab_segments.choose(editor, (int)(key - XK_1), &editor->failure));
     else
         return false;
     return true;
 }
 
-static void on_key(Widget widget, XtPointer context, XEvent *event, Boolean *go_on) {
+static void on_key(Widget widget, XtPointer context, XEvent *event, Boolean *proceed) {
     (void)widget;
-    if (!menus_are_posted() && !*dialog_newest_title() &&
+    if (!menus_posted_count() && !*dialog_newest_title() &&
         run_shortcut(context, editor_keysym(&event->xkey), event->xkey.state))
-        *go_on = False;
+        *proceed = False;
 }
 
 /* Keys go straight to the control that has the focus, so each must look at them. */
@@ -275,28 +275,20 @@ static void listen_for_keys(Editor *editor, Widget widget) {
         listen_for_keys(editor, children[i]);
 }
 
-void editor_window_close(Editor *editor) {
-    Widget shell = editor->shell;
-    editor->shell = NULL;
-    editor->control_count = 0;
-    if (shell)
-        XtDestroyWidget(shell);
-}
-
 static void close_window(void *context) {
     editor_window_close(context);
 }
 
 /* Beside the main window if the screen has room, and else over its panel. */
 static Widget shell_new(const App *app) {
-    const Look *look = &app->look;
+    const Skin *skin = &app->skin;
     Screen *screen = XtScreen(app->shell);
-    int width = look_pixels(look, WIDTH), least = look_pixels(look, LEAST_HEIGHT);
-    int height = CLAMPED(HeightOfScreen(screen) * 9 / 10, least, look_pixels(look, HEIGHT));
+    int width = skin_pixels(skin, WIDTH), least = skin_pixels(skin, LEAST_HEIGHT);
+    int height = CLAMPED(HeightOfScreen(screen) * 9 / 10, least, skin_pixels(skin, HEIGHT));
     Dimension main_width = 0;
     Position x = 0, y = 0;
     XtVaGetValues(app->shell, XmNwidth, &main_width, NULL);
-    XtTranslateCoords(app->shell, (Position)main_width, (Position)look_pixels(look, 40), &x, &y);
+    XtTranslateCoords(app->shell, (Position)main_width, (Position)skin_pixels(skin, 40), &x, &y);
     return XtVaCreatePopupShell(
         "colorEditor", transientShellWidgetClass, app->shell, XmNtransientFor, app->shell, XmNx,
         GREATER(LESSER(x, WidthOfScreen(screen) - width), 0), XmNy,
@@ -306,15 +298,15 @@ static Widget shell_new(const App *app) {
 
 void editor_window_open(Editor *editor) {
     editor->shell = shell_new(editor->app);
-    editor->built_scale = editor->app->look.scale;
+    editor->built_scale = editor->app->skin.scale;
     shell_on_close(editor->shell, close_window, editor);
     Widget form = XtVaCreateWidget("form", xmFormWidgetClass, editor->shell, NULL);
-    Layout *layout = widget_state(form, sizeof *layout, NULL);
-    *layout = (Layout){editor, .arranged = -1};
+    EditorLayout *layout = widget_state(form, sizeof *layout, NULL);
+    *layout = (EditorLayout){editor, .arranged = -1};
     fill(layout, form);
     XtVaSetValues(form, XmNinitialFocus, layout->board, NULL);
     listen_for_keys(editor, form);
-    editor_report(editor, editor->complaint.kind == ERROR_NONE);
+    editor_report(editor, editor->failure.kind == ERROR_NONE);
     XtManageChild(form);
     shell_set_title(editor->shell, "Colours");
     XtPopup(editor->shell, XtGrabNone);

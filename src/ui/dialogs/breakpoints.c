@@ -1,7 +1,8 @@
 /* Lists the breakpoints: a switch and a button for each, and a field for another. */
-#include "ui/stopping.h"
+#include "ui/dialogs/dialogs.h"
 
 #include "analysis/search/condition.h"
+#include "ui/controllers/stops.h"
 #include "ui/widgets/dialog.h"
 
 #include <Xm/ToggleB.h>
@@ -45,7 +46,7 @@ static void on_switch(void *context) {
     App *app = row->form->app;
     if (row->position < app->breakpoints.count)
         app->breakpoints.items[row->position].enabled = XmToggleButtonGetState(row->toggle);
-    stopping_store(app);
+    stops_store(app);
 }
 
 static void on_remove(void *context) {
@@ -54,7 +55,7 @@ static void on_remove(void *context) {
     XmProcessTraversal(row->form->entry, XmTRAVERSE_CURRENT);
     if (row->position < app->breakpoints.count)
         breakpoints_remove(&app->breakpoints, row->position);
-    stopping_store(app);
+    stops_store(app);
     show_rows(row->form);
 }
 
@@ -66,7 +67,7 @@ static bool take_entry(const BreakForm *form, Error *error) {
     if (!breakpoints_check(text.text, trace_info(app->replay->trace), error) ||
         !breakpoints_add(&app->breakpoints, text.text, error))
         return false;
-    stopping_store(app);
+    stops_store(app);
     entry_set(form->entry, "");
     show_rows(form);
     return true;
@@ -82,9 +83,9 @@ static bool add(void *context, Error *error) {
 static bool go(const BreakForm *form, int direction, Error *error) {
     if (!take_entry(form, error))
         return false;
-    if (!stopping_is_armed(form->app))
+    if (!stops_are_enabled(form->app))
         return FAIL(error, "No breakpoint is switched on.");
-    stopping_go(form->app, direction);
+    stops_go_to_next(form->app, direction);
     return true;
 }
 
@@ -92,7 +93,7 @@ static bool go_back(void *context, Error *error) {
     return go(context, -1, error);
 }
 
-static bool go_on(void *context, Error *error) {
+static bool proceed(void *context, Error *error) {
     return go(context, 1, error);
 }
 
@@ -124,7 +125,7 @@ void breakpoints_dialog_show(App *app) {
     }
     show_rows(form);
     dialog_add_button(dialog, "Previous hit", go_back, form);
-    dialog_add_button(dialog, "Next hit", go_on, form);
+    dialog_add_button(dialog, "Next hit", proceed, form);
     dialog_add_button(dialog, "Close", NULL, NULL);
     dialog_add_button(dialog, "Add", add, form);
     dialog_show(dialog, form->entry);

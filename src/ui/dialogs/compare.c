@@ -1,7 +1,7 @@
 /* Asks for the second side of a comparison. */
 #include "ui/dialogs/dialogs.h"
 
-#include "ui/comparing.h"
+#include "ui/controllers/comparison.h"
 #include "ui/widgets/file_chooser.h"
 
 enum { FIELD_TRACE, FIELD_TOPOLOGY, FIELD_PLACEMENT, FIELD_MACHINE, FIELD_COUNT };
@@ -19,13 +19,13 @@ static bool apply(void *context, Error *error) {
         entries[i] = entry_get(form->entries[i]);
         texts[i] = entries[i].text[0] ? entries[i].text : NULL;
     }
-    Settings wish = {.versus = {texts[FIELD_TRACE], texts[FIELD_TOPOLOGY], texts[FIELD_PLACEMENT],
-                                texts[FIELD_MACHINE]}};
-    if (form->app->following && versus_is_wanted(&wish))
+    Settings wanted = {.versus = {texts[FIELD_TRACE], texts[FIELD_TOPOLOGY], texts[FIELD_PLACEMENT],
+                                  texts[FIELD_MACHINE]}};
+    if (form->app->follower && versus_is_wanted(&wanted))
         return FAIL(error, "A run can be compared once it has ended.");
-    if (!versus_is_wanted(&wish) && !comparing_is_on(form->app))
+    if (!versus_is_wanted(&wanted) && !comparison_is_on(form->app))
         return FAIL(error, "Name a trace, or give the second side another model.");
-    return comparing_start(form->app, wish.versus, error);
+    return comparison_start(form->app, wanted.versus, error);
 }
 
 static bool take_path(void *context, Inputs paths, Error *error) {

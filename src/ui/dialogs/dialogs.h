@@ -5,6 +5,7 @@
 #include "ui/app.h"
 
 /* These need an open trace. */
+void breakpoints_dialog_show(App *app);
 void model_dialog_show(App *app);
 void compare_dialog_show(App *app);
 void export_dialog_show(App *app);
@@ -14,5 +15,11 @@ void reading_dialog_show(App *app);
 void keys_dialog_show(App *app);
 void glossary_dialog_show(App *app);
 void about_dialog_show(App *app);
+
+/* If another program has changed an open .sct file, tells the user, once for each change. */
+void lost_file_check(App *app);
+
+/* For App.explain_error: if such a change caused the error, tells the user that instead. */
+bool lost_file_explains(App *app, const Error *error);
 
 #endif

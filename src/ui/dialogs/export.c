@@ -7,7 +7,8 @@
 #include "export/film.h"
 #include "export/frame_files.h"
 #include "text/notation.h"
-#include "ui/answers.h"
+#include "ui/controllers/answers.h"
+#include "ui/controllers/playback.h"
 #include "ui/widgets/file_chooser.h"
 
 #include <stdlib.h>
@@ -21,21 +22,21 @@ typedef struct {
     Settings settings; /* a copy for the worker */
     EntryText path;
     ExportRequest request;
-} Export;
+} ExportJob;
 
 static bool work(void *context, const Progress *progress, Error *error) {
-    return export_frames(&((Export *)context)->request, progress, error);
+    return export_frames(&((ExportJob *)context)->request, progress, error);
 }
 
-static void export_free(Export *export) {
+static void export_free(ExportJob *export) {
     settings_free(&export->settings);
     free(export);
 }
 
 static void finish(void *context, const Error *error) {
-    Export *export = context;
+    ExportJob *export = context;
     if (error)
-        app_complain(export->app, "Cannot export", error);
+        app_show_error(export->app, "Cannot export", error);
     else
         app_notice(export->app, "Exported %s", export->path.text);
     export_free(export);
@@ -49,22 +50,15 @@ typedef struct {
     EntryText replaceable; /* a path that the user has agreed to replace */
 } ExportForm;
 
-static bool read_time(const ExportForm *form, Widget entry, Nanos *time, Error *error) {
-    TimeSpec spec;
-    if (!time_spec_parse(span_of(entry_get(entry).text), &spec, error))
-        return false;
-    *time = time_spec_resolve(spec, app_timing(form->app).duration, 0);
-    return true;
-}
-
 static bool read_frames(const ExportForm *form, ExportRequest *request, Error *error) {
     Nanos now = form->app->sequencer.time;
     int64_t count = 1;
     request->times = (TimeRange){now, now};
     /* Nobody wants a film of one frame. */
     if (choice_get(form->over_range) || film_is_named(request->path)) {
-        if (!read_time(form, form->from, &request->times.from, error) ||
-            !read_time(form, form->to, &request->times.to, error))
+        if (!playback_parse_time(form->app, entry_get(form->from).text, &request->times.from,
+                                 error) ||
+            !playback_parse_time(form->app, entry_get(form->to).text, &request->times.to, error))
             return false;
         if (request->times.from > request->times.to)
             return FAIL(error, "The range ends before it begins.");
@@ -98,7 +92,7 @@ static bool may_write_frames(ExportForm *form, const ExportRequest *request, Err
                 "%s\nThe earlier sequence of %s frame%s will be deleted. The new one has %s.",
                 request->path, number_grouped(replaced).text, number_plural(replaced),
                 number_grouped(request->frame_count).text);
-    dialog_ask(form->path, "Replace these frames?", text, "Replace", start_replacing, form);
+    dialog_confirm(form->path, "Replace these frames?", text, "Replace", start_replacing, form);
     return false;
 }
 
@@ -111,17 +105,17 @@ static bool may_write(ExportForm *form, const ExportRequest *request, Error *err
         return false;
     if (access(path, F_OK) != 0 || strcmp(path, form->replaceable.text) == 0)
         return true;
-    dialog_ask(form->path, "Replace this file?", path, "Replace", start_replacing, form);
+    dialog_confirm(form->path, "Replace this file?", path, "Replace", start_replacing, form);
     return false;
 }
 
 static bool start(void *context, Error *error) {
     ExportForm *form = context;
     App *app = form->app;
-    Export *export = memory_new(1, sizeof *export, error);
+    ExportJob *export = memory_new(1, sizeof *export, error);
     if (!export)
         return false;
-    *export = (Export){.app = app, .path = entry_get(form->path)};
+    *export = (ExportJob){.app = app, .path = entry_get(form->path)};
     export->request =
         (ExportRequest){app_index(app), app->replay->title, &export->settings, export->path.text};
     export->request.critical_path = answers_path(app);

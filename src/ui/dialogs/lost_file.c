@@ -1,8 +1,10 @@
-#include "ui/dialogs/lost_file.h"
+/* Tells the user that another program has truncated or overwritten an open .sct file, and offers to
+ * read it again. Until then every read of that trace fails. */
+#include "ui/dialogs/dialogs.h"
 
 #include "base/mapping.h"
-#include "ui/files.h"
-#include "ui/playing.h"
+#include "ui/controllers/files.h"
+#include "ui/controllers/playback.h"
 #include "ui/widgets/dialog.h"
 
 static const char title[] = "The trace has changed";
@@ -14,19 +16,19 @@ static bool read_again(void *context, Error *error) {
 }
 
 static void forget_dialog(void *state) {
-    (*(App **)state)->telling_of_loss = false;
+    (*(App **)state)->lost_file_shown = false;
 }
 
-static void tell(App *app, const Error *loss) {
-    if (app->telling_of_loss || app->quitting)
+static void show_dialog(App *app, const Error *loss) {
+    if (app->lost_file_shown || app->quitting)
         return;
-    app->telling_of_loss = true;
+    app->lost_file_shown = true;
     Dialog *dialog = dialog_new(app->shell, title, 460);
     *(App **)widget_state(dialog_body(dialog), sizeof(App *), forget_dialog) = app;
     dialog_add_text(dialog, ROW_PLAIN, loss->text);
     dialog_add_button(dialog, "Close", NULL, NULL);
     if (app->replay) {
-        playing_pause(app);
+        playback_pause(app);
         dialog_add_button(dialog, "Read again", read_again, app);
     }
     dialog_show(dialog, NULL);
@@ -35,13 +37,13 @@ static void tell(App *app, const Error *loss) {
 void lost_file_check(App *app) {
     Error loss;
     if (mapping_take_loss(&loss))
-        tell(app, &loss);
+        show_dialog(app, &loss);
 }
 
 bool lost_file_explains(App *app, const Error *error) {
     Error loss;
     if (!mapping_blame(error, &loss))
         return false;
-    tell(app, &loss);
+    show_dialog(app, &loss);
     return true;
 }

@@ -3,7 +3,7 @@
 #include "ui/dialogs/dialogs.h"
 
 #include "network/bandwidth.h"
-#include "ui/loading.h"
+#include "ui/controllers/loader.h"
 #include "ui/widgets/dialog.h"
 
 #include <Xm/ToggleB.h>
@@ -43,7 +43,7 @@ static bool apply(void *context, Error *error) {
             bandwidth_parse(span_of(bandwidth.text), &options.bandwidth, error)) &&
            model_parse_latency(span_of(latency.text), &options.latency, error) &&
            read_time(form->from, &options.from, error) && read_time(form->to, &options.to, error) &&
-           loading_change_model(form->app, &options, error);
+           loader_change_model(form->app, &options, error);
 }
 
 static Choice *add_machines(Dialog *dialog, const App *app) {

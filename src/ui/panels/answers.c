@@ -1,17 +1,18 @@
 /* The panel of answers: a choice of question over a list whose rows select and seek. */
-#include "ui/answers.h"
+#include "ui/panels/panels.h"
 
 #include "base/minmax.h"
-#include "ui/parts.h"
-#include "ui/playing.h"
-#include "ui/widgets/list.h"
+#include "ui/controllers/answers.h"
+#include "ui/controllers/playback.h"
+#include "ui/picture/select.h"
+#include "ui/widgets/list_box.h"
 
 enum { WIDTH = 480, MARGIN = 16, QUESTION_WIDTH = 200, ORDER_WIDTH = 150 };
 
 typedef struct {
     App *app;
     Choice *question, *order;
-    Listing *listing;
+    ListBox *list_box;
     uint64_t revision; /* of what it shows */
     Question shown;
 } AnswersPanel;
@@ -28,8 +29,8 @@ static void follow_row(void *context, const SheetRow *row) {
     App *app = context;
     TimeRange range = app->sequencer.range;
     if (row->time != NANOS_NEVER && (row->time < range.from || row->time > range.to))
-        playing_whole_range(app);
-    app_follow_row(app, row);
+        playback_whole_range(app);
+    select_row(app, row);
 }
 
 static void add_scope(const App *app, Sheet *sheet) {
@@ -50,16 +51,16 @@ static void on_change(void *context, unsigned changes) {
     panel->revision = answers_revision(app);
     Question question = answers_question(app);
     if (question.id != panel->shown.id || question.order != panel->shown.order)
-        listing_rewind(panel->listing);
+        list_box_rewind(panel->list_box);
     panel->shown = question;
     choice_set(panel->question, (int)question.id);
     choice_set(panel->order, (int)question.order);
     widget_show(choice_widget(panel->order), question.id == ANSWER_CHANNELS);
-    Sheet *sheet = listing_begin(panel->listing);
+    Sheet *sheet = list_box_begin(panel->list_box);
     if (app->replay)
         add_scope(app, sheet);
     answers_fill(app, sheet);
-    listing_show(panel->listing);
+    list_box_show(panel->list_box);
 }
 
 static Widget head_new(AnswersPanel *panel, Widget parent) {
@@ -84,18 +85,18 @@ static Widget head_new(AnswersPanel *panel, Widget parent) {
 }
 
 /* In a narrow window it leaves room for the picture. */
-static void fit_width(Widget widget, XtPointer context, XEvent *event, Boolean *go_on) {
-    (void)widget, (void)event, (void)go_on;
+static void fit_width(Widget widget, XtPointer context, XEvent *event, Boolean *proceed) {
+    (void)widget, (void)event, (void)proceed;
     Widget parent = XtParent((Widget)context);
     Dimension room;
     XtVaGetValues(parent, XmNwidth, &room, NULL);
-    int width = LESSER(look_pixels(look_of(parent), WIDTH), room * 2 / 5 + 1);
+    int width = LESSER(skin_pixels(skin_of(parent), WIDTH), room * 2 / 5 + 1);
     XtVaSetValues(context, XmNwidth, width, NULL);
 }
 
 Widget answers_panel_new(Widget parent) {
     Widget form = form_new(parent, "answers");
-    XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth, look_pixels(look_of(form), WIDTH),
+    XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth, skin_pixels(skin_of(form), WIDTH),
                   XmNheight, 1, NULL);
     XtAddEventHandler(parent, StructureNotifyMask, False, fit_width, form);
     XtAddEventHandler(form, StructureNotifyMask, False, fit_width, form);
@@ -105,19 +106,19 @@ Widget answers_panel_new(Widget parent) {
     Widget edge = rule_new(form);
     form_pin(edge, "rtb", 0);
 
-    panel->listing = listing_new(form, (ListingOptions){.name = "answer",
-                                                        .width = 100,
-                                                        .height = 100,
-                                                        .margin = MARGIN,
-                                                        .chosen = follow_row,
-                                                        .context = panel->app});
+    panel->list_box = list_box_new(form, (ListBoxOptions){.name = "answer",
+                                                          .width = 100,
+                                                          .height = 100,
+                                                          .margin = MARGIN,
+                                                          .chosen = follow_row,
+                                                          .context = panel->app});
     Widget head = head_new(panel, form);
     form_pin(head, "t", 10);
     form_pin(head, "lr", MARGIN);
     Widget rule = rule_new(form);
     form_pin(rule, "lr", 0);
     form_join(rule, 't', head, 10);
-    Widget list = listing_widget(panel->listing);
+    Widget list = list_box_widget(panel->list_box);
     form_pin(list, "lb", 0);
     form_join(list, 'r', edge, 0);
     form_join(list, 't', rule, 4);

@@ -1,27 +1,28 @@
 /* The event log, which follows the clock. */
-#include "ui/parts.h"
+#include "ui/panels/panels.h"
 
 #include "inspect/inspect.h"
-#include "ui/widgets/list.h"
+#include "ui/picture/select.h"
+#include "ui/widgets/list_box.h"
 
 enum { HEIGHT = 168, MARGIN = 16 };
 
 typedef struct {
     App *app;
-    Listing *listing;
+    ListBox *list_box;
 } EventLog;
 
 static void update(void *context) {
     const EventLog *log = context;
     App *app = log->app;
-    Sheet *sheet = listing_begin(log->listing);
+    Sheet *sheet = list_box_begin(log->list_box);
     size_t past = 0;
     Error error;
     if (app->replay && !inspect_events(app_index(app), app->events, app->messages,
                                        app->sequencer.time, sheet, &past, &error))
         sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
-    listing_scroll_to(log->listing, past > 0 ? past - 1 : 0, 0.66);
-    listing_show(log->listing);
+    list_box_scroll_to(log->list_box, past > 0 ? past - 1 : 0, 0.66);
+    list_box_show(log->list_box);
 }
 
 Widget event_log_new(Widget parent) {
@@ -31,22 +32,22 @@ Widget event_log_new(Widget parent) {
     Widget rule = rule_new(form);
     form_pin(rule, "lrt", 0);
 
-    Listing *heads = listing_new(
-        form, (ListingOptions){
+    ListBox *heads = list_box_new(
+        form, (ListBoxOptions){
                   .name = "heads", .width = 100, .height = 32, .margin = MARGIN, .passive = true});
-    inspect_event_heads(listing_begin(heads));
-    form_pin(listing_widget(heads), "lr", 0);
-    form_join(listing_widget(heads), 't', rule, 0);
+    inspect_event_heads(list_box_begin(heads));
+    form_pin(list_box_widget(heads), "lr", 0);
+    form_join(list_box_widget(heads), 't', rule, 0);
 
-    log->listing = listing_new(form, (ListingOptions){.name = "events",
-                                                      .width = 100,
-                                                      .height = HEIGHT,
-                                                      .margin = MARGIN,
-                                                      .chosen = app_follow_row,
-                                                      .context = log->app});
-    Widget events = listing_widget(log->listing);
+    log->list_box = list_box_new(form, (ListBoxOptions){.name = "events",
+                                                        .width = 100,
+                                                        .height = HEIGHT,
+                                                        .margin = MARGIN,
+                                                        .chosen = select_row,
+                                                        .context = log->app});
+    Widget events = list_box_widget(log->list_box);
     form_pin(events, "lrb", 0);
-    form_join(events, 't', listing_widget(heads), 0);
-    watch_at_reading_pace(events, CHANGED_TRACE | CHANGED_TIME, update, log);
+    form_join(events, 't', list_box_widget(heads), 0);
+    watch_throttled(events, CHANGED_TRACE | CHANGED_TIME, update, log);
     return form;
 }

@@ -1,13 +1,14 @@
 /* The inspector: all about the selection, or else about the trace. */
-#include "ui/parts.h"
+#include "ui/panels/panels.h"
 
 #include "analysis/compare/compare.h"
 #include "inspect/inspect.h"
-#include "ui/widgets/list.h"
+#include "ui/picture/select.h"
+#include "ui/widgets/list_box.h"
 
 typedef struct {
     App *app;
-    Listing *listing;
+    ListBox *list_box;
     Target shown;
 } Inspector;
 
@@ -28,10 +29,10 @@ static void add_second_side(const App *app, Sheet *sheet) {
 static void update(void *context) {
     Inspector *inspector = context;
     App *app = inspector->app;
-    Sheet *sheet = listing_begin(inspector->listing);
+    Sheet *sheet = list_box_begin(inspector->list_box);
     Error error;
     if (app->selection.kind != inspector->shown.kind)
-        listing_scroll_to(inspector->listing, 0, 0);
+        list_box_scroll_to(inspector->list_box, 0, 0);
     inspector->shown = app->selection;
     bool on_second = app->second.versus && app->second.selection.kind != TARGET_NONE;
     if (app->second.versus && app->selection.kind != TARGET_NONE)
@@ -48,20 +49,19 @@ static void update(void *context) {
     }
     if (on_second)
         add_second_side(app, sheet);
-    listing_show(inspector->listing);
+    list_box_show(inspector->list_box);
 }
 
 Widget inspector_new(Widget parent) {
     Inspector *inspector = widget_state(parent, sizeof *inspector, NULL);
     inspector->app = app_of(parent);
-    inspector->listing = listing_new(parent, (ListingOptions){.name = "inspector",
-                                                              .width = 100,
-                                                              .height = 100,
-                                                              .margin = 16,
-                                                              .chosen = app_follow_row,
-                                                              .context = inspector->app});
-    Widget widget = listing_widget(inspector->listing);
-    watch_at_reading_pace(widget, CHANGED_TRACE | CHANGED_TIME | CHANGED_SELECTION, update,
-                          inspector);
+    inspector->list_box = list_box_new(parent, (ListBoxOptions){.name = "inspector",
+                                                                .width = 100,
+                                                                .height = 100,
+                                                                .margin = 16,
+                                                                .chosen = select_row,
+                                                                .context = inspector->app});
+    Widget widget = list_box_widget(inspector->list_box);
+    watch_throttled(widget, CHANGED_TRACE | CHANGED_TIME | CHANGED_SELECTION, update, inspector);
     return widget;
 }

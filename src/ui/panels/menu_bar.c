@@ -1,7 +1,7 @@
 /* The menus, made from the table of actions. */
-#include "ui/parts.h"
+#include "ui/panels/panels.h"
 
-#include "ui/actions.h"
+#include "ui/action.h"
 
 #include <Xm/PushB.h>
 #include <Xm/RowColumn.h>
@@ -12,25 +12,22 @@ typedef struct {
     Widget widget;
     const Action *action;
     size_t position; /* in the action's list */
-} Item;
+} MenuItem;
 
 static void activate(void *context) {
-    const Item *item = context;
-    if (item->action->list)
-        action_choose(item->action, app_of(item->widget), item->position);
-    else
-        action_run(item->action, app_of(item->widget));
+    const MenuItem *item = context;
+    action_run(item->action, app_of(item->widget), item->position);
 }
 
 static void update(void *context) {
-    const Item *item = context;
+    const MenuItem *item = context;
     const App *app = app_of(item->widget);
-    const Look *look = &app->look;
+    const Skin *skin = &app->skin;
     /* Motif's insensitive text cannot be read on a dark menu; the action refuses to run anyway. */
     Rgb ink = action_is_enabled(item->action, app)
-                  ? look->theme.text
-                  : rgb_blend(look->control, look->theme.faint_text, 170);
-    XtVaSetValues(item->widget, XmNforeground, look_pixel(look, ink), NULL);
+                  ? skin->theme.text
+                  : rgb_blend(skin->control, skin->theme.faint_text, 170);
+    XtVaSetValues(item->widget, XmNforeground, skin_pixel(skin, ink), NULL);
     if (item->action->checked)
         XmToggleButtonSetState(item->widget, action_is_checked(item->action, app), False);
 }
@@ -38,8 +35,8 @@ static void update(void *context) {
 static Widget add_item(Widget menu, const Action *action, const char *label, size_t position) {
     Widget widget = menu_add(
         menu, action->checked ? xmToggleButtonWidgetClass : xmPushButtonWidgetClass, label);
-    Item *item = widget_state(widget, sizeof *item, NULL);
-    *item = (Item){widget, action, position};
+    MenuItem *item = widget_state(widget, sizeof *item, NULL);
+    *item = (MenuItem){widget, action, position};
     widget_on(widget, action->checked ? XmNvalueChangedCallback : XmNactivateCallback, activate,
               item);
     widget_on(menu, XmNmapCallback, update, item);
@@ -62,12 +59,13 @@ static void add_action(Widget menu, const Action *action) {
 }
 
 Widget menu_bar_new(Widget parent) {
+    const App *app = app_of(parent);
     Widget bar = XmCreateMenuBar(parent, (char *)"menuBar", NULL, 0);
     for (MenuId id = 0; id < MENU_COUNT; id++) {
         Widget menu = menu_add_submenu(bar, menu_labels[id]);
-        for (size_t i = 0; i < action_count(); i++)
-            if (action_at(i)->menu == id && !(action_at(i)->flags & ACTION_KEY_ONLY))
-                add_action(menu, action_at(i));
+        for (size_t i = 0; i < app->action_count; i++)
+            if (app->actions[i].menu == id && !(app->actions[i].flags & ACTION_KEY_ONLY))
+                add_action(menu, &app->actions[i]);
     }
     XtManageChild(bar);
     return bar;

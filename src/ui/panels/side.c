@@ -1,10 +1,10 @@
 /* The side panel: the current view's choosers, the filter, and the inspector. */
-#include "ui/parts.h"
+#include "ui/panels/panels.h"
 
 #include "base/memory.h"
-#include "ui/loading.h"
-#include "ui/panels/picture.h"
-#include "ui/viewing.h"
+#include "ui/controllers/loader.h"
+#include "ui/controllers/views.h"
+#include "ui/picture/picture.h"
 
 #include <string.h>
 
@@ -32,14 +32,14 @@ typedef struct {
     App *app;
     ChooserId id;
     Choice *choice;
-} Chooser;
+} ViewChooser;
 
 typedef struct {
     App *app;
     Widget heading, filter;
     size_t shown_view, shown_count; /* what the heading says */
-    Chooser choosers[CHOOSER_COUNT];
-} Panel;
+    ViewChooser choosers[CHOOSER_COUNT];
+} SidePanel;
 
 static int value_of(const ViewSpec *view, ChooserId id) {
     int kind = 0;
@@ -59,7 +59,7 @@ static int value_of(const ViewSpec *view, ChooserId id) {
 }
 
 static void choose(void *context, int value) {
-    const Chooser *chooser = context;
+    const ViewChooser *chooser = context;
     ViewSpec *view = app_view(chooser->app);
     switch (chooser->id) {
     case NODES:
@@ -84,13 +84,13 @@ static void choose(void *context, int value) {
         view->order = (NodeOrder)value;
         break;
     default:
-        viewing_set_kind(chooser->app, value);
+        views_set_kind(chooser->app, value);
     }
     app_changed(chooser->app, CHANGED_VIEWS);
 }
 
-static void add_options(const Panel *panel) {
-    const Chooser *all = panel->choosers;
+static void add_options(const SidePanel *panel) {
+    const ViewChooser *all = panel->choosers;
     for (size_t i = 0; i < view_kind_count(); i++)
         choice_add(all[KIND].choice, view_kind_at(i)->title, (int)i);
     choice_add(all[COUNTS].choice, "message sizes", COUNT_SIZES);
@@ -110,7 +110,7 @@ static void add_options(const Panel *panel) {
     choice_add(all[ORDER].choice, "Gray code", ORDER_GRAY);
 }
 
-static void show_heading(Panel *panel) {
+static void show_heading(SidePanel *panel) {
     size_t view = panel->app->current_view, count = panel->app->settings->view_count;
     if (view == panel->shown_view && count == panel->shown_count)
         return;
@@ -123,7 +123,7 @@ static void show_heading(Panel *panel) {
 }
 
 static void on_change(void *context, unsigned changes) {
-    Panel *panel = context;
+    SidePanel *panel = context;
     const ViewSpec *view = app_view(panel->app);
     show_heading(panel);
     for (ChooserId id = 0; id < CHOOSER_COUNT; id++) {
@@ -138,7 +138,7 @@ static void on_change(void *context, unsigned changes) {
 }
 
 static void apply_filter(void *context) {
-    const Panel *panel = context;
+    const SidePanel *panel = context;
     App *app = panel->app;
     if (!app->replay)
         return;
@@ -146,10 +146,10 @@ static void apply_filter(void *context) {
     ModelOptions options = app->settings->model;
     options.filter = text.text[0] ? text.text : NULL;
     Error error;
-    if (loading_change_model(app, &options, &error))
+    if (loader_change_model(app, &options, &error))
         pictures_take_focus(panel->filter);
     else
-        app_complain(app, "Cannot apply the filter", &error);
+        app_show_error(app, "Cannot apply the filter", &error);
 }
 
 void panel_focus_filter(App *app) {
@@ -160,7 +160,7 @@ void panel_focus_filter(App *app) {
     XmProcessTraversal(XtNameToWidget(panel, "*entry"), XmTRAVERSE_CURRENT);
 }
 
-static void add_heading(Panel *panel, Widget column) {
+static void add_heading(SidePanel *panel, Widget column) {
     static const IconButton buttons[] = {
         {"duplicate", icon_plus, 1}, {"detach", icon_window, 1}, {"close", icon_cross, 1}};
     Widget form = form_new(column, "head"), row = row_new(form, 2);
@@ -171,13 +171,13 @@ static void add_heading(Panel *panel, Widget column) {
     form_pin(panel->heading, "ltb", 0);
 }
 
-static Widget controls_new(Panel *panel, Widget parent) {
+static Widget controls_new(SidePanel *panel, Widget parent) {
     Widget column = column_new(parent, 0, 6);
     add_heading(panel, column);
     for (ChooserId id = 0; id < CHOOSER_COUNT; id++) {
-        Chooser *chooser = &panel->choosers[id];
+        ViewChooser *chooser = &panel->choosers[id];
         Widget field = field_new(column, choosers[id].label, INDENT);
-        *chooser = (Chooser){panel->app, id, choice_new(field, CONTROL_WIDTH, choose, chooser)};
+        *chooser = (ViewChooser){panel->app, id, choice_new(field, CONTROL_WIDTH, choose, chooser)};
         field_fill(choice_widget(chooser->choice));
     }
     add_options(panel);
@@ -187,11 +187,11 @@ static Widget controls_new(Panel *panel, Widget parent) {
     return column;
 }
 
-Widget panel_new(Widget parent) {
+Widget side_panel_new(Widget parent) {
     Widget form = form_new(parent, "panel");
     XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth,
-                  look_pixels(look_of(form), WIDTH) + 1, XmNheight, 1, NULL);
-    Panel *panel = widget_state(form, sizeof *panel, NULL);
+                  skin_pixels(skin_of(form), WIDTH) + 1, XmNheight, 1, NULL);
+    SidePanel *panel = widget_state(form, sizeof *panel, NULL);
     panel->app = app_of(parent);
     Widget edge = rule_new(form);
     form_pin(edge, "ltb", 0);

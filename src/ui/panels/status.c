@@ -1,10 +1,11 @@
 /* The status line: the clock and what the pictures rest on; or the background job, with Cancel. */
-#include "ui/parts.h"
+#include "ui/panels/panels.h"
 
 #include "base/minmax.h"
 #include "inspect/inspect.h"
+#include "ui/controllers/follower.h"
+#include "ui/controllers/playback.h"
 #include "ui/dialogs/dialogs.h"
-#include "ui/live.h"
 #include "ui/widgets/surface.h"
 
 #include <string.h>
@@ -15,96 +16,96 @@ typedef struct {
     App *app;
     Surface *surface;
     Box link; /* what a click follows: Cancel during a job, and else the health report */
-    bool lit;
+    bool hovered;
 } StatusLine;
 
 /* Writes from left to right, up to `end`. */
 typedef struct {
-    const Look *look;
+    const Skin *skin;
     Canvas *canvas;
     double x, end;
-} Writer;
+} LineWriter;
 
-static void write_text(Writer *writer, Rgb color, const char *text, double gap) {
-    TextStyle style = look_text(writer->look, color);
+static void write_text(LineWriter *writer, Rgb color, const char *text, double gap) {
+    TextStyle style = skin_text(writer->skin, color);
     style.most_width = writer->end - writer->x;
     if (*text && style.most_width > 3 * style.size)
-        writer->x += typeface_draw(writer->look->typeface, writer->canvas,
+        writer->x += typeface_draw(writer->skin->typeface, writer->canvas,
                                    (Point){writer->x, writer->canvas->height / 2.0}, &style, text) +
-                     gap * writer->look->scale;
+                     gap * writer->skin->scale;
 }
 
-static void write_link(StatusLine *status, Writer *writer, Rgb color, const char *text) {
-    const Look *look = writer->look;
-    TextStyle style = look_text(look, color);
-    int padding = look_pixels(look, 9), inset = look_pixels(look, 5);
-    int width = (int)typeface_width(look->typeface, &style, text) + 2 * padding;
+static void write_link(StatusLine *status, LineWriter *writer, Rgb color, const char *text) {
+    const Skin *skin = writer->skin;
+    TextStyle style = skin_text(skin, color);
+    int padding = skin_pixels(skin, 9), inset = skin_pixels(skin, 5);
+    int width = (int)typeface_width(skin->typeface, &style, text) + 2 * padding;
     Box box = {(int)writer->end + padding - width, 0, width, writer->canvas->height};
     canvas_fill_rounded(writer->canvas, (Point){box.x, inset},
                         (Point){box.x + width, box.height - inset}, inset,
-                        status->lit ? look->control_lit : look->control, 1);
-    typeface_draw(look->typeface, writer->canvas, (Point){box.x + padding, box.height / 2.0},
+                        status->hovered ? skin->control_hot : skin->control, 1);
+    typeface_draw(skin->typeface, writer->canvas, (Point){box.x + padding, box.height / 2.0},
                   &style, text);
     status->link = box;
-    writer->end = box.x - 12 * look->scale;
+    writer->end = box.x - 12 * skin->scale;
 }
 
-static void write_job(StatusLine *status, Writer *writer, JobProgress job) {
-    const Look *look = writer->look;
-    write_link(status, writer, look->theme.text, "Cancel (Esc)");
-    double width = PROGRESS_WIDTH * look->scale, radius = 3 * look->scale;
+static void write_job(StatusLine *status, LineWriter *writer, JobProgress job) {
+    const Skin *skin = writer->skin;
+    write_link(status, writer, skin->theme.text, "Cancel (Esc)");
+    double width = PROGRESS_WIDTH * skin->scale, radius = 3 * skin->scale;
     Point corner = {writer->end - width, writer->canvas->height / 2.0 - radius};
     double done = 2 * radius + (width - 2 * radius) * CLAMPED(job.fraction, 0, 1);
     canvas_fill_rounded(writer->canvas, corner, (Point){corner.x + width, corner.y + 2 * radius},
-                        radius, look->control, 1);
+                        radius, skin->control, 1);
     canvas_fill_rounded(writer->canvas, corner, (Point){corner.x + done, corner.y + 2 * radius},
-                        radius, look->theme.accent, 1);
-    writer->end = corner.x - 12 * look->scale;
-    write_text(writer, look->theme.text, job.title, 8);
+                        radius, skin->theme.accent, 1);
+    writer->end = corner.x - 12 * skin->scale;
+    write_text(writer, skin->theme.text, job.title, 8);
     if (strcmp(job.stage, job.title) != 0)
-        write_text(writer, look->theme.faint_text, job.stage, GAP);
+        write_text(writer, skin->theme.faint_text, job.stage, GAP);
 }
 
-static void write_health(StatusLine *status, Writer *writer) {
+static void write_health(StatusLine *status, LineWriter *writer) {
     size_t warnings = health_warning_count(&trace_info(status->app->replay->trace)->health);
     char text[64] = "";
     text_append(text, sizeof text, "%zu warning%s", warnings, number_plural(warnings));
-    write_link(status, writer, warnings ? writer->look->warning : writer->look->theme.faint_text,
+    write_link(status, writer, warnings ? writer->skin->warning : writer->skin->theme.faint_text,
                warnings ? text : "No warnings");
 }
 
-static void write_live(const App *app, Writer *writer) {
-    const Look *look = writer->look;
-    if (!*live_words(app))
+static void write_live(const App *app, LineWriter *writer) {
+    const Skin *skin = writer->skin;
+    if (!*follower_status(app))
         return;
-    double radius = 4.5 * look->scale;
-    bool present = live_is_at_present(app);
+    double radius = 4.5 * skin->scale;
+    bool present = playback_is_at_present(app);
     canvas_fill_disc(writer->canvas, (Point){writer->x + radius, writer->canvas->height / 2.0},
-                     radius, present ? look->warning : look->theme.faint_text, 1);
+                     radius, present ? skin->warning : skin->theme.faint_text, 1);
     writer->x += 3.5 * radius;
-    write_text(writer, present ? look->warning : look->theme.text, live_words(app), GAP);
+    write_text(writer, present ? skin->warning : skin->theme.text, follower_status(app), GAP);
 }
 
-static void write_clock(const App *app, Writer *writer) {
+static void write_clock(const App *app, LineWriter *writer) {
     const Sequencer *sequencer = &app->sequencer;
     Nanos whole = sequencer->whole.to,
           step = GREATER(LESSER(sequencer->speed / 100, whole / 1000), 1);
     char text[64] = "";
     text_append(text, sizeof text, "of %s", nanos_brief(whole).text);
     /* The clock keeps the room of its widest reading, so that what follows stands still. */
-    TextStyle style = look_text(writer->look, 0);
-    Typeface *typeface = writer->look->typeface;
+    TextStyle style = skin_text(writer->skin, 0);
+    Typeface *typeface = writer->skin->typeface;
     ShortText now = nanos_clock(sequencer->time, whole, step);
     writer->x += typeface_width(typeface, &style, nanos_clock(whole, whole, step).text) -
                  typeface_width(typeface, &style, now.text);
-    write_text(writer, writer->look->theme.text, now.text, 5);
-    write_text(writer, writer->look->theme.faint_text, text, GAP);
+    write_text(writer, writer->skin->theme.text, now.text, 5);
+    write_text(writer, writer->skin->theme.faint_text, text, GAP);
 }
 
-static void write_model(const App *app, Writer *writer) {
+static void write_model(const App *app, LineWriter *writer) {
     const Model *model = app_model(app);
     const Network *network = &model->placement.network;
-    Rgb faint = writer->look->theme.faint_text;
+    Rgb faint = writer->skin->theme.faint_text;
     char text[256] = "";
     text_append(text, sizeof text, "%s node%s, %s", number_grouped(network->node_count).text,
                 number_plural(network->node_count), model_network_title(model).text);
@@ -112,8 +113,8 @@ static void write_model(const App *app, Writer *writer) {
     text[0] = '\0';
     model_describe_inferences(model, trace_info(app->replay->trace), text, sizeof text);
     write_text(writer, faint, text, GAP);
-    write_text(writer, writer->look->warning, model->filter || model->cut ? "filtered" : "", GAP);
-    write_text(writer, writer->look->warning, filter_warning(model->filter).text, GAP);
+    write_text(writer, writer->skin->warning, model->filter || model->cut ? "filtered" : "", GAP);
+    write_text(writer, writer->skin->warning, filter_warning(model->filter).text, GAP);
     double hidden = inspect_hidden_share(app_index(app));
     if (hidden > 0) {
         snprintf(text, sizeof text, "collectives hide %s of the time",
@@ -125,10 +126,10 @@ static void write_model(const App *app, Writer *writer) {
 static void paint(void *context, Canvas *canvas) {
     StatusLine *status = context;
     const App *app = status->app;
-    const Look *look = &app->look;
-    Writer writer = {look, canvas, MARGIN * look->scale, canvas->width - MARGIN * look->scale};
+    const Skin *skin = &app->skin;
+    LineWriter writer = {skin, canvas, MARGIN * skin->scale, canvas->width - MARGIN * skin->scale};
     JobProgress job = worker_progress(app->worker);
-    canvas_clear(canvas, look->theme.panel);
+    canvas_clear(canvas, skin->theme.panel);
     status->link = (Box){0};
     if (job.title) {
         write_job(status, &writer, job);
@@ -137,7 +138,7 @@ static void paint(void *context, Canvas *canvas) {
         write_live(app, &writer);
         write_clock(app, &writer);
         if (app->notice[0])
-            write_text(&writer, look->theme.accent, app->notice, GAP);
+            write_text(&writer, skin->theme.accent, app->notice, GAP);
         write_model(app, &writer);
     }
 }
@@ -145,22 +146,18 @@ static void paint(void *context, Canvas *canvas) {
 static void point(void *context, const Pointer *pointer) {
     StatusLine *status = context;
     App *app = status->app;
-    bool lit = pointer->action != POINTER_LEAVE && box_holds(status->link, pointer->x, pointer->y);
-    if (lit != status->lit) {
-        status->lit = lit;
+    bool hovered =
+        pointer->action != POINTER_LEAVE && box_holds(status->link, pointer->x, pointer->y);
+    if (hovered != status->hovered) {
+        status->hovered = hovered;
         surface_redraw(status->surface);
     }
-    if (!lit || pointer->action != POINTER_CLICK)
+    if (!hovered || pointer->action != POINTER_CLICK)
         return;
-    if (worker_progress(app->worker).title)
+    if (app_is_busy(app))
         worker_cancel(app->worker);
     else if (app->replay)
         health_dialog_show(app);
-}
-
-static void on_change(void *context, unsigned changes) {
-    (void)changes;
-    surface_redraw(((StatusLine *)context)->surface);
 }
 
 Widget status_new(Widget parent) {
@@ -168,7 +165,6 @@ Widget status_new(Widget parent) {
     status->app = app_of(parent);
     status->surface =
         surface_new(parent, "status", 100, HEIGHT, (SurfaceClient){paint, point, status});
-    Widget widget = surface_widget(status->surface);
-    app_watch(widget, CHANGED_TRACE | CHANGED_TIME | CHANGED_PLAY | CHANGED_JOB, on_change, status);
-    return widget;
+    app_redraw_on(status->surface, CHANGED_TRACE | CHANGED_TIME | CHANGED_PLAY | CHANGED_JOB);
+    return surface_widget(status->surface);
 }

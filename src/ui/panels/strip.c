@@ -1,9 +1,9 @@
 /* The traffic strip: messages in flight over the trace, with the clock and the range. */
-#include "ui/parts.h"
+#include "ui/panels/panels.h"
 
 #include "base/minmax.h"
 #include "query/summary.h"
-#include "ui/playing.h"
+#include "ui/controllers/playback.h"
 #include "ui/widgets/surface.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ typedef struct {
 /* Where time runs, within the strip. */
 static Box track_of(const Strip *strip) {
     Box box = surface_box(strip->surface);
-    int inset = look_pixels(&strip->app->look, INSET_UNITS);
+    int inset = skin_pixels(&strip->app->skin, INSET_UNITS);
     return (Box){inset, inset, GREATER(box.width - 2 * inset, 1), box.height - 2 * inset};
 }
 
@@ -68,9 +68,9 @@ static void summarise(Strip *strip, uint32_t count) {
 }
 
 static void paint_bars(Strip *strip, Canvas *canvas, double cursor) {
-    const Look *look = &strip->app->look;
+    const Skin *skin = &strip->app->skin;
     Box track = track_of(strip);
-    int pitch = GREATER(look_pixels(look, BAR_UNITS), 2);
+    int pitch = GREATER(skin_pixels(skin, BAR_UNITS), 2);
     summarise(strip, (uint32_t)(track.width + pitch - 1) / (uint32_t)pitch);
     /* In a comparison the first side stands on the middle, and the second hangs from it. */
     uint32_t sides = strip->app->second.versus ? 2 : 1;
@@ -84,7 +84,7 @@ static void paint_bars(Strip *strip, Canvas *canvas, double cursor) {
         int x = track.x + (int)(i % strip->count) * pitch;
         int y = track.y + track.height + (i < strip->count ? -height : 1);
         canvas_fill_box(canvas, (Box){x, y, pitch - 1, height},
-                        x < cursor ? look->theme.accent : look->theme.faint_text,
+                        x < cursor ? skin->theme.accent : skin->theme.faint_text,
                         x < cursor ? 0.8 : 0.55);
     }
 }
@@ -94,9 +94,9 @@ static void paint_range(const Strip *strip, Canvas *canvas) {
     TimeRange range = app->picking ? app->picked : app->sequencer.range;
     if (range.from == extent_of(app).from && range.to == extent_of(app).to)
         return;
-    const Theme *theme = &app->look.theme;
+    const Theme *theme = &app->skin.theme;
     int from = (int)x_of(strip, range.from), to = (int)ceil(x_of(strip, range.to));
-    int edge = look_pixels(&app->look, 2), height = canvas->height;
+    int edge = skin_pixels(&app->skin, 2), height = canvas->height;
     canvas_fill_box(canvas, (Box){0, 0, from, height}, theme->panel, 0.65);
     canvas_fill_box(canvas, (Box){to, 0, canvas->width - to, height}, theme->panel, 0.65);
     canvas_fill_box(canvas, (Box){from, 0, to - from, height}, theme->accent, 0.12);
@@ -106,18 +106,18 @@ static void paint_range(const Strip *strip, Canvas *canvas) {
 
 static void paint(void *context, Canvas *canvas) {
     Strip *strip = context;
-    const Look *look = &strip->app->look;
-    canvas_clear(canvas, look->theme.panel);
+    const Skin *skin = &strip->app->skin;
+    canvas_clear(canvas, skin->theme.panel);
     canvas_fill_rounded(canvas, (Point){0, 0}, (Point){canvas->width, canvas->height},
-                        6 * look->scale, look->theme.background, 1);
+                        6 * skin->scale, skin->theme.background, 1);
     if (!strip->app->replay)
         return;
-    double cursor = x_of(strip, strip->app->sequencer.time), knob = 4 * look->scale;
+    double cursor = x_of(strip, strip->app->sequencer.time), knob = 4 * skin->scale;
     paint_bars(strip, canvas, cursor);
     paint_range(strip, canvas);
-    canvas_line(canvas, (Point){cursor, knob}, (Point){cursor, canvas->height}, 2 * look->scale,
-                look->theme.text, 1);
-    canvas_fill_disc(canvas, (Point){cursor, knob}, knob, look->theme.text, 1);
+    canvas_line(canvas, (Point){cursor, knob}, (Point){cursor, canvas->height}, 2 * skin->scale,
+                skin->theme.text, 1);
+    canvas_fill_disc(canvas, (Point){cursor, knob}, knob, skin->theme.text, 1);
 }
 
 static void show_tip(const Strip *strip, const Pointer *pointer) {
@@ -146,14 +146,14 @@ static void point(void *context, const Pointer *pointer) {
     show_tip(strip, pointer);
     bool ranging = pointer->button != Button1 || pointer->modifiers;
     if (action == POINTER_WHEEL)
-        playing_nudge(app, -pointer->notches);
+        playback_nudge(app, -pointer->notches);
     else if (ranging && action == POINTER_CLICK)
-        playing_whole_range(app);
+        playback_whole_range(app);
     else if (ranging && (action == POINTER_DRAG || action == POINTER_DROP))
-        playing_pick_range(app, time_at(strip, pointer->press_x), time_at(strip, pointer->x),
-                           action == POINTER_DROP);
+        playback_pick_range(app, time_at(strip, pointer->press_x), time_at(strip, pointer->x),
+                            action == POINTER_DROP);
     else if (!ranging && (action == POINTER_PRESS || action == POINTER_DRAG))
-        playing_seek(app, time_at(strip, pointer->x));
+        playback_seek(app, time_at(strip, pointer->x));
 }
 
 static void on_change(void *context, unsigned changes) {

@@ -1,57 +1,45 @@
 /* The transport: the buttons of the clock, the traffic strip and the speed. */
-#include "ui/parts.h"
+#include "ui/panels/panels.h"
 
 #include "base/memory.h"
-#include "ui/playing.h"
+#include "ui/controllers/playback.h"
 #include "ui/widgets/surface.h"
 
 enum { BUTTON = 36, GAP = 12, SPEED_WIDTH = 76 };
 
-typedef struct {
-    App *app;
-    Surface *surface;
-} Speed;
-
 static void paint_speed(void *context, Canvas *canvas) {
-    const App *app = ((const Speed *)context)->app;
-    const Look *look = &app->look;
-    canvas_clear(canvas, look->theme.panel);
+    const App *app = context;
+    const Skin *skin = &app->skin;
+    canvas_clear(canvas, skin->theme.panel);
     if (!app->replay)
         return;
-    TextStyle value = look_text(look, look->theme.text);
+    TextStyle value = skin_text(skin, skin->theme.text);
     value.align = ALIGN_CENTRE;
     TextStyle caption = value;
-    caption.color = look->theme.faint_text;
+    caption.color = skin->theme.faint_text;
     caption.size *= 0.85;
     double x = canvas->width / 2.0, y = canvas->height / 2.0;
-    typeface_draw(look->typeface, canvas, (Point){x, y - 9 * look->scale}, &caption, "1 s shows");
-    typeface_draw(look->typeface, canvas, (Point){x, y + 8 * look->scale}, &value,
+    typeface_draw(skin->typeface, canvas, (Point){x, y - 9 * skin->scale}, &caption, "1 s shows");
+    typeface_draw(skin->typeface, canvas, (Point){x, y + 8 * skin->scale}, &value,
                   nanos_brief(app->sequencer.speed).text);
 }
 
 static void point_at_speed(void *context, const Pointer *pointer) {
-    App *app = ((Speed *)context)->app;
+    App *app = context;
     if (app->replay && pointer->action == POINTER_WHEEL)
-        playing_change_speed(app, pointer->notches);
+        playback_change_speed(app, pointer->notches);
     else if (app->replay && pointer->action == POINTER_CLICK)
-        playing_ask_speed(app);
-}
-
-static void on_speed_change(void *context, unsigned changes) {
-    (void)changes;
-    surface_redraw(((Speed *)context)->surface);
+        playback_ask_speed(app);
 }
 
 static Widget speed_new(Widget parent) {
     static const IconButton slower = {"slower", icon_minus, 1}, faster = {"faster", icon_plus, 1};
     Widget row = row_new(parent, 0);
-    Speed *speed = widget_state(row, sizeof *speed, NULL);
-    speed->app = app_of(parent);
     icon_button_new(row, &slower, BUTTON);
-    speed->surface = surface_new(row, "speed", SPEED_WIDTH, BUTTON,
-                                 (SurfaceClient){paint_speed, point_at_speed, speed});
+    Surface *speed = surface_new(row, "speed", SPEED_WIDTH, BUTTON,
+                                 (SurfaceClient){paint_speed, point_at_speed, app_of(parent)});
     icon_button_new(row, &faster, BUTTON);
-    app_watch(row, CHANGED_PLAY | CHANGED_TRACE, on_speed_change, speed);
+    app_redraw_on(speed, CHANGED_PLAY | CHANGED_TRACE);
     return row;
 }
 

@@ -1,6 +1,6 @@
 #include "ui/widgets/dialog.h"
 
-#include "ui/widgets/list.h"
+#include "ui/widgets/list_box.h"
 
 #include <Xm/DialogS.h>
 #include <Xm/Form.h>
@@ -10,7 +10,7 @@ enum { MARGIN = 22, SPACING = 8, INDENT = 110, BUTTON_WIDTH = 88 };
 
 struct Dialog {
     Widget shell, form, body, buttons, main_button;
-    Listing *complaint;
+    ListBox *failure;
     int width;
     char title[128];
     bool mapped, closed;
@@ -37,7 +37,7 @@ const char *dialog_newest_title(void) {
     return "";
 }
 
-static void tell_watcher(void) {
+static void notify_watcher(void) {
     if (open_dialogs.changed)
         open_dialogs.changed(open_dialogs.context);
 }
@@ -47,7 +47,7 @@ static void release(void *state) {
     while (*link != state)
         link = &(*link)->older;
     *link = (*link)->older;
-    tell_watcher();
+    notify_watcher();
 }
 
 /* With no window manager, nobody else moves the keyboard to a dialog and back. */
@@ -86,20 +86,20 @@ static bool has_window_manager(Widget shell) {
     return (root.all_event_masks & SubstructureRedirectMask) != 0;
 }
 
-static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean *go_on) {
-    (void)go_on;
+static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean *proceed) {
+    (void)proceed;
     Dialog *dialog = context;
     if (event->type != MapNotify || dialog->mapped || dialog->closed)
         return;
     dialog->mapped = true;
     if (!has_window_manager(shell))
         take_keyboard(dialog);
-    tell_watcher();
+    notify_watcher();
 }
 
-static Listing *text_new(Widget parent, int width) {
-    return listing_new(
-        parent, (ListingOptions){.name = "text", .width = width, .height = 1, .passive = true});
+static ListBox *text_new(Widget parent, int width) {
+    return list_box_new(
+        parent, (ListBoxOptions){.name = "text", .width = width, .height = 1, .passive = true});
 }
 
 Dialog *dialog_new(Widget parent, const char *title, int width) {
@@ -117,11 +117,11 @@ Dialog *dialog_new(Widget parent, const char *title, int width) {
                          XmDIALOG_PRIMARY_APPLICATION_MODAL, XmNnoResize, True, NULL);
     Widget column = column_new(dialog->form, MARGIN, 12);
     form_pin(column, "lrtb", 1);
-    Listing *heading = text_new(column, width);
-    sheet_add(listing_begin(heading), ROW_TITLE, NULL, "%s", title);
-    listing_fit_height(heading);
+    ListBox *heading = text_new(column, width);
+    sheet_add(list_box_begin(heading), ROW_TITLE, NULL, "%s", title);
+    list_box_fit_height(heading);
     dialog->body = column_new(column, 0, SPACING);
-    dialog->complaint = text_new(column, width);
+    dialog->failure = text_new(column, width);
     dialog->buttons = row_new(form_new(column, "footer"), SPACING);
     form_pin(dialog->buttons, "rtb", 0);
     return dialog;
@@ -132,13 +132,13 @@ Widget dialog_body(const Dialog *dialog) {
 }
 
 static Widget add_text(Widget parent, int width, RowStyle style, const char *text) {
-    Listing *listing = text_new(parent, width);
-    Sheet *sheet = listing_begin(listing);
+    ListBox *list_box = text_new(parent, width);
+    Sheet *sheet = list_box_begin(list_box);
     Span line, rest = span_of(text);
     while (span_next_field(&rest, '\n', &line))
         sheet_add(sheet, style, NULL, "%.*s", (int)line.length, line.start);
-    listing_fit_height(listing);
-    return listing_widget(listing);
+    list_box_fit_height(list_box);
+    return list_box_widget(list_box);
 }
 
 void dialog_add_text(Dialog *dialog, RowStyle style, const char *text) {
@@ -181,29 +181,29 @@ void dialog_run(Dialog *dialog, DialogAction action, void *context) {
         dialog_close(dialog);
         return;
     }
-    Sheet *sheet = listing_begin(dialog->complaint);
+    Sheet *sheet = list_box_begin(dialog->failure);
     if (error.kind != ERROR_NONE)
         sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
-    listing_fit_height(dialog->complaint);
-    listing_show(dialog->complaint);
+    list_box_fit_height(dialog->failure);
+    list_box_show(dialog->failure);
 }
 
 typedef struct {
     Dialog *dialog;
     DialogAction action;
     void *context;
-} Press;
+} ButtonBinding;
 
 static void press(void *context) {
-    const Press *pressed = context;
+    const ButtonBinding *pressed = context;
     dialog_run(pressed->dialog, pressed->action, pressed->context);
 }
 
 void dialog_add_button(Dialog *dialog, const char *label, DialogAction action, void *context) {
-    Press *pressed = widget_state(dialog->buttons, sizeof *pressed, NULL);
-    *pressed = (Press){dialog, action, context};
+    ButtonBinding *pressed = widget_state(dialog->buttons, sizeof *pressed, NULL);
+    *pressed = (ButtonBinding){dialog, action, context};
     Widget button = button_new(dialog->buttons, label, press, pressed);
-    Dimension width, least = (Dimension)look_pixels(look_of(button), BUTTON_WIDTH);
+    Dimension width, least = (Dimension)skin_pixels(skin_of(button), BUTTON_WIDTH);
     XtVaGetValues(button, XmNwidth, &width, NULL);
     XtVaSetValues(button, XmNrecomputeSize, False, XmNwidth, width < least ? least : width, NULL);
     if (!action)
@@ -212,28 +212,28 @@ void dialog_add_button(Dialog *dialog, const char *label, DialogAction action, v
 }
 
 void dialog_show(Dialog *dialog, Widget focus) {
-    const Look *look = look_of(dialog->shell);
-    XtVaSetValues(dialog->main_button, XmNbackground, look_pixel(look, look->theme.accent),
-                  XmNforeground, look_pixel(look, rgb_ink_on(look->theme.accent)),
-                  XmNhighlightColor, look_pixel(look, look->theme.text), NULL);
+    const Skin *skin = skin_of(dialog->shell);
+    XtVaSetValues(dialog->main_button, XmNbackground, skin_pixel(skin, skin->theme.accent),
+                  XmNforeground, skin_pixel(skin, rgb_ink_on(skin->theme.accent)),
+                  XmNhighlightColor, skin_pixel(skin, skin->theme.text), NULL);
     XtVaSetValues(dialog->form, XmNdefaultButton, dialog->main_button, NULL);
     XtManageChild(dialog->form);
     shell_set_title(dialog->shell, dialog->title);
     XmProcessTraversal(focus ? focus : dialog->main_button, XmTRAVERSE_CURRENT);
     if (focus && XmIsTextField(focus))
         XmTextFieldSetSelection(focus, 0, XmTextFieldGetLastPosition(focus),
-                                XtLastTimestampProcessed(look->display));
+                                XtLastTimestampProcessed(skin->display));
 }
 
-void dialog_tell(Widget parent, const char *title, const char *text) {
+void dialog_message(Widget parent, const char *title, const char *text) {
     Dialog *dialog = dialog_new(parent, title, 460);
     dialog_add_text(dialog, ROW_PLAIN, text);
     dialog_add_button(dialog, "Close", NULL, NULL);
     dialog_show(dialog, NULL);
 }
 
-void dialog_ask(Widget parent, const char *title, const char *text, const char *verb,
-                DialogAction action, void *context) {
+void dialog_confirm(Widget parent, const char *title, const char *text, const char *verb,
+                    DialogAction action, void *context) {
     Dialog *dialog = dialog_new(parent, title, 420);
     dialog_add_text(dialog, ROW_PLAIN, text);
     dialog_add_button(dialog, "Cancel", NULL, NULL);
@@ -244,30 +244,31 @@ void dialog_ask(Widget parent, const char *title, const char *text, const char *
 typedef struct {
     Prompt prompt;
     Widget entry;
-} Asking;
+} PromptState;
 
 static bool answer(void *context, Error *error) {
-    const Asking *asking = context;
-    return asking->prompt.accept(asking->prompt.context, entry_get(asking->entry).text, error);
+    const PromptState *state = context;
+    return state->prompt.accept(state->prompt.context, entry_get(state->entry).text, error);
 }
 
 void dialog_prompt(Widget parent, Prompt prompt) {
     Dialog *dialog = dialog_new(parent, prompt.title, 420);
-    Asking *asking = widget_state(dialog->body, sizeof *asking, NULL);
-    *asking = (Asking){prompt, dialog_add_entry(dialog, prompt.label, prompt.text, prompt.hint)};
+    PromptState *state = widget_state(dialog->body, sizeof *state, NULL);
+    *state =
+        (PromptState){prompt, dialog_add_entry(dialog, prompt.label, prompt.text, prompt.hint)};
     dialog_add_button(dialog, "Cancel", NULL, NULL);
-    dialog_add_button(dialog, "OK", answer, asking);
-    dialog_show(dialog, asking->entry);
+    dialog_add_button(dialog, "OK", answer, state);
+    dialog_show(dialog, state->entry);
 }
 
 void dialog_report(Widget parent, const char *title, int width,
                    void (*fill)(void *context, Sheet *sheet), void *context) {
     Dialog *dialog = dialog_new(parent, title, width);
-    Listing *listing =
-        listing_new(dialog->body,
-                    (ListingOptions){.name = "report", .width = width, .height = 1, .gutter = 14});
-    fill(context, listing_begin(listing));
-    listing_fit_height(listing);
+    ListBox *list_box =
+        list_box_new(dialog->body,
+                     (ListBoxOptions){.name = "report", .width = width, .height = 1, .gutter = 14});
+    fill(context, list_box_begin(list_box));
+    list_box_fit_height(list_box);
     dialog_add_button(dialog, "Close", NULL, NULL);
-    dialog_show(dialog, listing_widget(listing));
+    dialog_show(dialog, list_box_widget(list_box));
 }

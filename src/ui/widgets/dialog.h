@@ -47,11 +47,11 @@ void dialogs_watch(Handler handler, void *context);
 
 /* Ready-made dialogs. */
 
-void dialog_tell(Widget parent, const char *title, const char *text);
+void dialog_message(Widget parent, const char *title, const char *text);
 
 /* Calls `action` if the user presses the button labelled `verb`. `context` must outlive it. */
-void dialog_ask(Widget parent, const char *title, const char *text, const char *verb,
-                DialogAction action, void *context);
+void dialog_confirm(Widget parent, const char *title, const char *text, const char *verb,
+                    DialogAction action, void *context);
 
 typedef struct {
     const char *title, *label, *text, *hint;

@@ -1,7 +1,7 @@
 #include "ui/widgets/file_chooser.h"
 
 #include "base/memory.h"
-#include "replay/examples.h"
+#include "ui/examples.h"
 
 #include <Xm/List.h>
 #include <dirent.h>
@@ -16,18 +16,18 @@ typedef struct {
     char *path;
     const char *name; /* in `path` */
     bool folder;
-} Item;
+} FolderEntry;
 
 typedef struct {
     FileRequest request;
     Dialog *dialog;
     Widget place, list, entry;
     char *folder;
-    Item *items; /* in the list's order */
+    FolderEntry *items; /* in the list's order */
     size_t count, capacity;
     EntryText name; /* the one suggested */
     char *replaced; /* the file that the user is being asked about */
-} Chooser;
+} FileChooser;
 
 static bool is_folder(const char *path) {
     struct stat facts;
@@ -49,20 +49,20 @@ static char *path_in(const char *folder, const char *name, Error *error) {
     return path;
 }
 
-static void clear_items(Chooser *chooser) {
+static void clear_items(FileChooser *chooser) {
     for (size_t i = 0; i < chooser->count; i++)
         free(chooser->items[i].path);
     chooser->count = 0;
 }
 
 static int compare_items(const void *first, const void *second) {
-    const Item *a = first, *b = second;
+    const FolderEntry *a = first, *b = second;
     return a->folder != b->folder ? b->folder - a->folder : strcmp(a->name, b->name);
 }
 
-static bool read_items(Chooser *chooser, DIR *listing, Error *error) {
+static bool read_items(FileChooser *chooser, DIR *stream, Error *error) {
     clear_items(chooser);
-    for (const struct dirent *found; (found = readdir(listing));) {
+    for (const struct dirent *found; (found = readdir(stream));) {
         if (found->d_name[0] == '.')
             continue;
         if (!ARRAY_RESERVE(chooser->items, chooser->capacity, chooser->count + 1, error))
@@ -70,14 +70,15 @@ static bool read_items(Chooser *chooser, DIR *listing, Error *error) {
         char *path = path_in(chooser->folder, found->d_name, error);
         if (!path)
             return false;
-        chooser->items[chooser->count++] = (Item){path, strrchr(path, '/') + 1, is_folder(path)};
+        chooser->items[chooser->count++] =
+            (FolderEntry){path, strrchr(path, '/') + 1, is_folder(path)};
     }
     if (chooser->count > 0)
-        qsort(chooser->items, chooser->count, sizeof(Item), compare_items);
+        qsort(chooser->items, chooser->count, sizeof(FolderEntry), compare_items);
     return true;
 }
 
-static void show_items(Chooser *chooser) {
+static void show_items(FileChooser *chooser) {
     XmString *labels = (XmString *)(void *)XtCalloc((Cardinal)chooser->count + 1, sizeof(XmString));
     for (size_t i = 0; i < chooser->count; i++) {
         char label[256];
@@ -94,25 +95,25 @@ static void show_items(Chooser *chooser) {
 }
 
 /* Shows a folder. As the action of a button it is always false, which keeps the dialog open. */
-static bool enter(Chooser *chooser, const char *path, Error *error) {
+static bool enter(FileChooser *chooser, const char *path, Error *error) {
     char *folder = realpath(path, NULL);
-    DIR *listing = folder ? opendir(folder) : NULL;
-    if (!listing) {
+    DIR *stream = folder ? opendir(folder) : NULL;
+    if (!stream) {
         error_set_system(error, path, "read the folder");
         free(folder);
         return false;
     }
     free(chooser->folder);
     chooser->folder = folder;
-    read_items(chooser, listing, error);
-    closedir(listing);
+    read_items(chooser, stream, error);
+    closedir(stream);
     show_items(chooser);
     if (chooser->request.mode != CHOOSE_NEW_FILE)
         entry_set(chooser->entry, "");
     return false;
 }
 
-static bool enter_named(Chooser *chooser, const char *name, Error *error) {
+static bool enter_named(FileChooser *chooser, const char *name, Error *error) {
     char *path = path_in(chooser->folder ? chooser->folder : ".", name, error);
     if (path)
         enter(chooser, path, error);
@@ -120,50 +121,51 @@ static bool enter_named(Chooser *chooser, const char *name, Error *error) {
     return false;
 }
 
-static bool hand_over(Chooser *chooser, const char *const *paths, size_t count, Error *error) {
+static bool submit(FileChooser *chooser, const char *const *paths, size_t count, Error *error) {
     const FileRequest *request = &chooser->request;
     return memory_replace_text(request->folder, chooser->folder, error) &&
            request->chosen(request->context, (Inputs){paths, count}, error);
 }
 
-static bool hand_over_replaced(void *context, Error *error) {
-    Chooser *chooser = context;
-    return hand_over(chooser, &(const char *){chooser->replaced}, 1, error);
+static bool submit_replaced(void *context, Error *error) {
+    FileChooser *chooser = context;
+    return submit(chooser, &(const char *){chooser->replaced}, 1, error);
 }
 
 static bool replace(void *context, Error *error) {
     (void)error;
-    dialog_run(((Chooser *)context)->dialog, hand_over_replaced, context);
+    dialog_run(((FileChooser *)context)->dialog, submit_replaced, context);
     return true;
 }
 
-static bool accept_path(Chooser *chooser, const char *path, Error *error) {
+static bool accept_path(FileChooser *chooser, const char *path, Error *error) {
     ChooserMode mode = chooser->request.mode;
     if (is_folder(path) && (mode != CHOOSE_INPUTS || path[strlen(path) - 1] == '/')) {
         entry_set(chooser->entry, chooser->name.text);
         return enter(chooser, path, error);
     }
     if (mode != CHOOSE_NEW_FILE || access(path, F_OK) != 0)
-        return hand_over(chooser, &path, 1, error);
+        return submit(chooser, &path, 1, error);
     if (memory_replace_text(&chooser->replaced, path, error))
-        dialog_ask(chooser->list, "Replace this file?", path, "Replace", replace, chooser);
+        dialog_confirm(chooser->list, "Replace this file?", path, "Replace", replace, chooser);
     return false;
 }
 
-static bool accept_selection(Chooser *chooser, const int *positions, size_t count, Error *error) {
-    const Item *first = &chooser->items[positions[0] - 1];
+static bool accept_selection(FileChooser *chooser, const int *positions, size_t count,
+                             Error *error) {
+    const FolderEntry *first = &chooser->items[positions[0] - 1];
     if (count == 1)
         return accept_path(chooser, first->path, error);
     const char **paths = memory_new(count, sizeof *paths, error);
     for (size_t i = 0; paths && i < count; i++)
         paths[i] = chooser->items[positions[i] - 1].path;
-    bool ok = paths && hand_over(chooser, paths, count, error);
+    bool ok = paths && submit(chooser, paths, count, error);
     free((void *)paths);
     return ok;
 }
 
 static bool accept(void *context, Error *error) {
-    Chooser *chooser = context;
+    FileChooser *chooser = context;
     Widget focus = XmGetFocusWidget(chooser->list);
     const XEvent *event = XtLastEventProcessed(XtDisplay(chooser->list));
     bool by_key = event && event->type == KeyPress;
@@ -193,8 +195,8 @@ static bool accept(void *context, Error *error) {
 
 static void on_select(Widget list, XtPointer context, XtPointer call) {
     (void)list;
-    Chooser *chooser = context;
-    const Item *item = &chooser->items[((XmListCallbackStruct *)call)->item_position - 1];
+    FileChooser *chooser = context;
+    const FolderEntry *item = &chooser->items[((XmListCallbackStruct *)call)->item_position - 1];
     if (chooser->request.mode != CHOOSE_NEW_FILE)
         entry_set(chooser->entry, "");
     else if (!item->folder)
@@ -205,7 +207,7 @@ static void on_open_item(Widget list, XtPointer context, XtPointer call) {
     (void)list;
     /* Motif passes Return on to the main button by itself, but not a double click. */
     if (((XmListCallbackStruct *)call)->event->type != KeyPress)
-        dialog_run(((Chooser *)context)->dialog, accept, context);
+        dialog_run(((FileChooser *)context)->dialog, accept, context);
 }
 
 static bool enter_parent(void *context, Error *error) {
@@ -213,7 +215,7 @@ static bool enter_parent(void *context, Error *error) {
 }
 
 static void go_up(void *context) {
-    dialog_run(((Chooser *)context)->dialog, enter_parent, context);
+    dialog_run(((FileChooser *)context)->dialog, enter_parent, context);
 }
 
 static bool enter_examples(void *context, Error *error) {
@@ -225,14 +227,14 @@ static bool enter_examples(void *context, Error *error) {
 }
 
 static void release(void *state) {
-    Chooser *chooser = state;
+    FileChooser *chooser = state;
     clear_items(chooser);
     free(chooser->items);
     free(chooser->folder);
     free(chooser->replaced);
 }
 
-static void add_browser(Chooser *chooser, Widget body) {
+static void add_browser(FileChooser *chooser, Widget body) {
     Widget bar = form_new(body, "place");
     Widget up = button_new(bar, "Up", go_up, chooser);
     form_pin(up, "rtb", 0);
@@ -244,7 +246,7 @@ static void add_browser(Chooser *chooser, Widget body) {
     Arg arguments[] = {{XmNvisibleItemCount, VISIBLE_ROWS},
                        {XmNselectionPolicy, several ? XmEXTENDED_SELECT : XmBROWSE_SELECT},
                        {XmNlistSizePolicy, XmCONSTANT},
-                       {XmNwidth, look_pixels(look_of(body), WIDTH - 20)}};
+                       {XmNwidth, skin_pixels(skin_of(body), WIDTH - 20)}};
     chooser->list = XmCreateScrolledList(body, (char *)"files", arguments, XtNumber(arguments));
     XtManageChild(chooser->list);
     XtAddCallback(chooser->list, XmNextendedSelectionCallback, on_select, chooser);
@@ -254,8 +256,8 @@ static void add_browser(Chooser *chooser, Widget body) {
 
 void file_chooser_show(Widget parent, FileRequest request) {
     Dialog *dialog = dialog_new(parent, request.title, WIDTH);
-    Chooser *chooser = widget_state(dialog_body(dialog), sizeof *chooser, release);
-    *chooser = (Chooser){.request = request, .dialog = dialog};
+    FileChooser *chooser = widget_state(dialog_body(dialog), sizeof *chooser, release);
+    *chooser = (FileChooser){.request = request, .dialog = dialog};
     utf8_clean(span_of(request.name), chooser->name.text, sizeof chooser->name.text);
     add_browser(chooser, dialog_body(dialog));
     chooser->entry = entry_new(field_new(dialog_body(dialog), "Name", 56), request.name, 200);

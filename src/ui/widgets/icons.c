@@ -1,11 +1,6 @@
 #include "ui/widgets/icons.h"
 
-#include "ui/widgets/image.h"
-#include "ui/widgets/widgets.h"
-
 #include <X11/Xatom.h>
-
-enum { SHELL_ICON_SIDE = 64 };
 
 static Point place(const IconPen *pen, double x, double y) {
     return (Point){pen->centre.x + x * pen->facing * pen->unit, pen->centre.y + y * pen->unit};
@@ -118,48 +113,21 @@ static void icon_cube(const IconPen *pen) {
     }
 }
 
-typedef struct {
-    Display *display;
-    Pixmap pixmap;
-} OwnedPixmap;
-
-static void release_pixmap(void *state) {
-    const OwnedPixmap *owned = state;
-    XFreePixmap(owned->display, owned->pixmap);
-}
-
-static void paint_square(Canvas *canvas, IconPainter icon, double unit, Rgb color, Rgb background) {
+void icon_fill_canvas(Canvas *canvas, IconPainter icon, double unit, Rgb color, Rgb background) {
     canvas_clear(canvas, background);
     icon(&(IconPen){canvas, {canvas->width / 2.0, canvas->height / 2.0}, unit, color, 1});
 }
 
-Pixmap icon_pixmap(Widget owner, IconPainter icon, int side, Rgb background) {
-    const Look *look = look_of(owner);
-    Display *display = look->display;
-    int pixels = look_pixels(look, side);
-    Image image;
-    if (!image_create(&image, look, pixels, pixels))
-        return XmUNSPECIFIED_PIXMAP;
-    Pixmap pixmap = XCreatePixmap(display, DefaultRootWindow(display), (unsigned)pixels,
-                                  (unsigned)pixels, (unsigned)image.x->depth);
-    paint_square(&image.canvas, icon, pixels / 16.0, look->theme.text, background);
-    image_put(&image, look, pixmap);
-    image_destroy(&image, look);
-    OwnedPixmap *owned = widget_state(owner, sizeof *owned, release_pixmap);
-    *owned = (OwnedPixmap){display, pixmap};
-    return pixmap;
-}
-
 void icon_set_on_shell(Widget shell) {
-    enum { SIDE = SHELL_ICON_SIDE };
-    const Look *look = look_of(shell);
+    enum { SIDE = 64 };
+    const Skin *skin = skin_of(shell);
     Rgb pixels[SIDE * SIDE];
-    paint_square(&(Canvas){pixels, SIDE, SIDE, SIDE}, icon_cube, SIDE / 17.0, look->theme.text,
-                 look->theme.panel);
+    icon_fill_canvas(&(Canvas){pixels, SIDE, SIDE, SIDE}, icon_cube, SIDE / 17.0, skin->theme.text,
+                     skin->theme.panel);
     unsigned long property[2 + SIDE * SIDE] = {SIDE, SIDE};
     for (int i = 0; i < SIDE * SIDE; i++)
         property[2 + i] = 0xff000000 | pixels[i];
-    XChangeProperty(look->display, XtWindow(shell),
-                    XInternAtom(look->display, "_NET_WM_ICON", False), XA_CARDINAL, 32,
+    XChangeProperty(skin->display, XtWindow(shell),
+                    XInternAtom(skin->display, "_NET_WM_ICON", False), XA_CARDINAL, 32,
                     PropModeReplace, (unsigned char *)property, 2 + SIDE * SIDE);
 }

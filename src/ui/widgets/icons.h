@@ -2,7 +2,7 @@
 #ifndef SEECUBE_UI_WIDGETS_ICONS_H
 #define SEECUBE_UI_WIDGETS_ICONS_H
 
-#include "ui/widgets/look.h"
+#include "ui/widgets/skin.h"
 
 /* An icon is drawn within 8 of its own units of the centre. */
 typedef struct {
@@ -27,8 +27,8 @@ void icon_window(const IconPen *pen);
 void icon_chevron_down(const IconPen *pen);
 void icon_chevron_right(const IconPen *pen);
 
-/* A square of `side` units that lives as long as `owner`. */
-Pixmap icon_pixmap(Widget owner, IconPainter icon, int side, Rgb background);
+/* Clears a square canvas and draws the icon in its middle. `unit` is in pixels. */
+void icon_fill_canvas(Canvas *canvas, IconPainter icon, double unit, Rgb color, Rgb background);
 
 /* Gives a realized shell the program's icon. */
 void icon_set_on_shell(Widget shell);

@@ -61,8 +61,8 @@ static bool pixels_are_ours(const XImage *x) {
            x->red_mask == 0xff0000 && x->green_mask == 0xff00 && x->blue_mask == 0xff;
 }
 
-bool image_create(Image *image, const Look *look, int width, int height) {
-    Display *display = look->display;
+bool image_create(Image *image, const Skin *skin, int width, int height) {
+    Display *display = skin->display;
     int screen = DefaultScreen(display);
     XImage *x = XCreateImage(display, DefaultVisual(display, screen),
                              (unsigned)DefaultDepth(display, screen), ZPixmap, 0, NULL,
@@ -81,13 +81,13 @@ bool image_create(Image *image, const Look *look, int width, int height) {
     Error error;
     if (x->data && (!image->converted || canvas_create(&image->canvas, width, height, &error)))
         return true;
-    image_destroy(image, look);
+    image_destroy(image, skin);
     return false;
 }
 
-void image_destroy(Image *image, const Look *look) {
+void image_destroy(Image *image, const Skin *skin) {
     if (image->shared) {
-        XShmDetach(look->display, &image->segment);
+        XShmDetach(skin->display, &image->segment);
         shmdt(image->segment.shmaddr);
         image->x->data = image->x->obdata = NULL;
     }
@@ -98,14 +98,14 @@ void image_destroy(Image *image, const Look *look) {
     *image = (Image){0};
 }
 
-static void convert(Image *image, const Look *look) {
-    const Visual *visual = DefaultVisual(look->display, DefaultScreen(look->display));
+static void convert(Image *image, const Skin *skin) {
+    const Visual *visual = DefaultVisual(skin->display, DefaultScreen(skin->display));
     unsigned long opaque = ~(visual->red_mask | visual->green_mask | visual->blue_mask);
     unsigned long red[256], green[256], blue[256];
     for (Rgb level = 0; level < 256; level++) {
-        red[level] = look_pixel(look, level << 16) | opaque;
-        green[level] = look_pixel(look, level << 8);
-        blue[level] = look_pixel(look, level);
+        red[level] = skin_pixel(skin, level << 16) | opaque;
+        green[level] = skin_pixel(skin, level << 8);
+        blue[level] = skin_pixel(skin, level);
     }
     const Canvas *canvas = &image->canvas;
     for (int y = 0; y < canvas->height; y++) {
@@ -116,12 +116,12 @@ static void convert(Image *image, const Look *look) {
     }
 }
 
-void image_put(Image *image, const Look *look, Drawable drawable) {
-    Display *display = look->display;
+void image_put(Image *image, const Skin *skin, Drawable drawable) {
+    Display *display = skin->display;
     GC gc = DefaultGC(display, DefaultScreen(display));
     unsigned width = (unsigned)image->x->width, height = (unsigned)image->x->height;
     if (image->converted)
-        convert(image, look);
+        convert(image, skin);
     if (image->shared) {
         XShmPutImage(display, drawable, gc, image->x, 0, 0, 0, 0, width, height, False);
         XSync(display, False); /* the server reads our memory until it has answered */

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_UI_WIDGETS_IMAGE_H
 #define SEECUBE_UI_WIDGETS_IMAGE_H
 
-#include "ui/widgets/look.h"
+#include "ui/widgets/skin.h"
 
 #include <X11/extensions/XShm.h>
 
@@ -16,10 +16,10 @@ typedef struct {
 } Image;
 
 /* Leaves it empty on failure. */
-bool image_create(Image *image, const Look *look, int width, int height);
-void image_destroy(Image *image, const Look *look);
+bool image_create(Image *image, const Skin *skin, int width, int height);
+void image_destroy(Image *image, const Skin *skin);
 
 /* On return the canvas may be painted again. */
-void image_put(Image *image, const Look *look, Drawable drawable);
+void image_put(Image *image, const Skin *skin, Drawable drawable);
 
 #endif

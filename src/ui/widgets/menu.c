@@ -2,6 +2,7 @@
 #include "ui/widgets/widgets.h"
 
 #include "ui/widgets/icons.h"
+#include "ui/widgets/image.h"
 
 #include <Xm/CascadeB.h>
 #include <Xm/MenuShell.h>
@@ -15,10 +16,6 @@ static struct {
     Handler changed;
     void *context;
 } posted_menus;
-
-bool menus_are_posted(void) {
-    return posted_menus.count > 0;
-}
 
 int menus_posted_count(void) {
     return posted_menus.count;
@@ -68,9 +65,30 @@ Widget menu_add(Widget menu, WidgetClass class, const char *label) {
     return item;
 }
 
+typedef struct {
+    Display *display;
+    Pixmap pixmap;
+} OwnedPixmap;
+
+static void release_pixmap(void *state) {
+    const OwnedPixmap *owned = state;
+    XFreePixmap(owned->display, owned->pixmap);
+}
+
 static void set_chevron(Widget cascade, IconPainter chevron) {
-    XtVaSetValues(cascade, XmNcascadePixmap,
-                  icon_pixmap(cascade, chevron, 14, look_of(cascade)->control), NULL);
+    const Skin *skin = skin_of(cascade);
+    int side = skin_pixels(skin, 14);
+    Image image;
+    if (!image_create(&image, skin, side, side))
+        return;
+    OwnedPixmap *owned = widget_state(cascade, sizeof *owned, release_pixmap);
+    owned->display = skin->display;
+    owned->pixmap = XCreatePixmap(skin->display, DefaultRootWindow(skin->display), (unsigned)side,
+                                  (unsigned)side, (unsigned)image.x->depth);
+    icon_fill_canvas(&image.canvas, chevron, side / 16.0, skin->theme.text, skin->control);
+    image_put(&image, skin, owned->pixmap);
+    image_destroy(&image, skin);
+    XtVaSetValues(cascade, XmNcascadePixmap, owned->pixmap, NULL);
 }
 
 Widget menu_add_submenu(Widget menu, const char *label) {
@@ -88,7 +106,7 @@ typedef struct {
     Choice *choice;
     Widget button;
     int value;
-} Option;
+} ChoiceOption;
 
 struct Choice {
     Widget widget, menu;
@@ -96,7 +114,7 @@ struct Choice {
     void (*chosen)(void *context, int value);
     void *context;
     int value;
-    Option options[CHOICE_MOST];
+    ChoiceOption options[CHOICE_MOST];
     size_t count;
 };
 
@@ -109,7 +127,7 @@ Choice *choice_new(Widget parent, int width, void (*chosen)(void *context, int v
     XtUnmanageChild(XmOptionLabelGadget(widget));
     set_chevron(XmOptionButtonGadget(widget), icon_chevron_down);
     XtVaSetValues(XmOptionButtonGadget(widget), XmNalignment, XmALIGNMENT_BEGINNING, XmNmarginLeft,
-                  look_pixels(look_of(parent), 6), NULL);
+                  skin_pixels(skin_of(parent), 6), NULL);
     XtManageChild(widget);
     Choice *choice = widget_state(widget, sizeof *choice, NULL);
     *choice = (Choice){widget, menu, width, chosen, context};
@@ -117,7 +135,7 @@ Choice *choice_new(Widget parent, int width, void (*chosen)(void *context, int v
 }
 
 static void choose(void *context) {
-    const Option *option = context;
+    const ChoiceOption *option = context;
     Choice *choice = option->choice;
     choice->value = option->value;
     if (choice->chosen)
@@ -127,15 +145,15 @@ static void choose(void *context) {
 void choice_add(Choice *choice, const char *label, int value) {
     if (choice->count == CHOICE_MOST)
         return;
-    const Look *look = look_of(choice->widget);
+    const Skin *skin = skin_of(choice->widget);
     Widget button = XtVaCreateWidget("item", xmPushButtonWidgetClass, choice->menu, NULL);
     widget_set_string(button, XmNlabelString, label);
     /* An option menu is as wide as its widest entry, and there is no other way to size it. */
     XtVaSetValues(button, XmNrecomputeSize, False, XmNwidth,
-                  look_pixels(look, choice->width - CHEVRON_UNITS), NULL);
+                  skin_pixels(skin, choice->width - CHEVRON_UNITS), NULL);
     XtManageChild(button);
-    Option *option = &choice->options[choice->count++];
-    *option = (Option){choice, button, value};
+    ChoiceOption *option = &choice->options[choice->count++];
+    *option = (ChoiceOption){choice, button, value};
     widget_on(button, XmNactivateCallback, choose, option);
     if (choice->count > COLUMN_MOST)
         XtVaSetValues(choice->menu, XmNpacking, XmPACK_COLUMN, XmNnumColumns, 2, NULL);

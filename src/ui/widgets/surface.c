@@ -11,7 +11,7 @@ enum { DRAG_UNITS = 4 };
 
 struct Surface {
     Widget widget;
-    const Look *look;
+    const Skin *skin;
     SurfaceClient client;
     Image image;
     bool exposed; /* ever */
@@ -39,8 +39,8 @@ static bool fit_image(Surface *surface) {
     int height = CLAMPED(given_height, 1, CANVAS_MOST_SIDE);
     if (surface->image.canvas.width == width && surface->image.canvas.height == height)
         return false;
-    image_destroy(&surface->image, surface->look);
-    image_create(&surface->image, surface->look, width, height);
+    image_destroy(&surface->image, surface->skin);
+    image_create(&surface->image, surface->skin, width, height);
     return true;
 }
 
@@ -50,7 +50,7 @@ static void show(Surface *surface, bool repaint) {
         return;
     if (repaint)
         surface->client.paint(surface->client.context, &surface->image.canvas);
-    image_put(&surface->image, surface->look, XtWindow(surface->widget));
+    image_put(&surface->image, surface->skin, XtWindow(surface->widget));
 }
 
 void surface_redraw(Surface *surface) {
@@ -110,13 +110,13 @@ static void move(Surface *surface, const XMotionEvent *event) {
         return;
     }
     surface->dragging |= abs(event->x - pointer->press_x) + abs(event->y - pointer->press_y) >
-                         look_pixels(surface->look, DRAG_UNITS);
+                         skin_pixels(surface->skin, DRAG_UNITS);
     if (surface->dragging)
         report(surface, POINTER_DRAG, event->x, event->y);
 }
 
-static void on_pointer(Widget widget, XtPointer context, XEvent *event, Boolean *go_on) {
-    (void)widget, (void)go_on;
+static void on_pointer(Widget widget, XtPointer context, XEvent *event, Boolean *proceed) {
+    (void)widget, (void)proceed;
     Surface *surface = context;
     if (event->type == ButtonPress) {
         press(surface, &event->xbutton);
@@ -134,16 +134,16 @@ static void on_pointer(Widget widget, XtPointer context, XEvent *event, Boolean 
 
 static void release(void *state) {
     Surface *surface = state;
-    image_destroy(&surface->image, surface->look);
+    image_destroy(&surface->image, surface->skin);
 }
 
 Surface *surface_new(Widget parent, const char *name, int width, int height, SurfaceClient client) {
-    const Look *look = look_of(parent);
+    const Skin *skin = skin_of(parent);
     Widget widget = XtVaCreateManagedWidget(
-        name, xmDrawingAreaWidgetClass, parent, XmNwidth, look_pixels(look, width), XmNheight,
-        look_pixels(look, height), XmNresizePolicy, XmRESIZE_NONE, XmNtraversalOn, False, NULL);
+        name, xmDrawingAreaWidgetClass, parent, XmNwidth, skin_pixels(skin, width), XmNheight,
+        skin_pixels(skin, height), XmNresizePolicy, XmRESIZE_NONE, XmNtraversalOn, False, NULL);
     Surface *surface = widget_state(widget, sizeof *surface, release);
-    *surface = (Surface){.widget = widget, .look = look, .client = client};
+    *surface = (Surface){.widget = widget, .skin = skin, .client = client};
     XtAddCallback(widget, XmNexposeCallback, on_expose, surface);
     if (client.point)
         XtAddEventHandler(widget,

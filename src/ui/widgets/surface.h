@@ -3,7 +3,7 @@
 #ifndef SEECUBE_UI_WIDGETS_SURFACE_H
 #define SEECUBE_UI_WIDGETS_SURFACE_H
 
-#include "ui/widgets/look.h"
+#include "ui/widgets/skin.h"
 
 typedef struct Surface Surface;
 

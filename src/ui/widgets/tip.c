@@ -1,7 +1,7 @@
 #include "ui/widgets/tip.h"
 
 #include "base/minmax.h"
-#include "ui/widgets/list.h"
+#include "ui/widgets/list_box.h"
 #include "ui/widgets/widgets.h"
 
 #include <X11/Shell.h>
@@ -10,7 +10,7 @@ enum { MOST_WIDTH_UNITS = 380, DISTANCE_UNITS = 16 };
 
 struct Tip {
     Widget shell;
-    Listing *listing;
+    ListBox *list_box;
     Sheet *sheet;
 };
 
@@ -18,14 +18,14 @@ Tip *tip_new(Widget owner) {
     Tip *tip = widget_state(owner, sizeof *tip, NULL);
     tip->shell = XtVaCreatePopupShell("tip", overrideShellWidgetClass, owner, XmNborderWidth, 1,
                                       XmNallowShellResize, True, NULL);
-    tip->listing = listing_new(
+    tip->list_box = list_box_new(
         tip->shell,
-        (ListingOptions){.name = "tip", .width = 1, .height = 1, .margin = 10, .passive = true});
+        (ListBoxOptions){.name = "tip", .width = 1, .height = 1, .margin = 10, .passive = true});
     return tip;
 }
 
 Sheet *tip_begin(Tip *tip) {
-    tip->sheet = listing_begin(tip->listing);
+    tip->sheet = list_box_begin(tip->list_box);
     return tip->sheet;
 }
 
@@ -43,13 +43,13 @@ void tip_show(Tip *tip, Widget widget, int x, int y) {
         tip_hide(tip);
         return;
     }
-    const Look *look = look_of(widget);
+    const Skin *skin = skin_of(widget);
     /* Widths go in steps, so that the tip stands still while its numbers run. */
-    int step = look_pixels(look, 16);
-    int width = (listing_natural_width(tip->listing) + step - 1) / step * step;
-    width = LESSER(width, look_pixels(look, MOST_WIDTH_UNITS));
-    XtVaSetValues(listing_widget(tip->listing), XmNwidth, width, NULL);
-    int height = listing_fit_height(tip->listing);
+    int step = skin_pixels(skin, 16);
+    int width = (list_box_natural_width(tip->list_box) + step - 1) / step * step;
+    width = LESSER(width, skin_pixels(skin, MOST_WIDTH_UNITS));
+    XtVaSetValues(list_box_widget(tip->list_box), XmNwidth, width, NULL);
+    int height = list_box_fit_height(tip->list_box);
 
     Position left, top, shell_left, shell_top;
     Dimension shell_width, shell_height;
@@ -57,10 +57,10 @@ void tip_show(Tip *tip, Widget widget, int x, int y) {
     XtTranslateCoords(widget, (Position)x, (Position)y, &left, &top);
     XtTranslateCoords(shell, 0, 0, &shell_left, &shell_top);
     XtVaGetValues(shell, XmNwidth, &shell_width, XmNheight, &shell_height, NULL);
-    int distance = look_pixels(look, DISTANCE_UNITS);
+    int distance = skin_pixels(skin, DISTANCE_UNITS);
     XtVaSetValues(tip->shell, XmNx, beside(left, distance, width, shell_left + shell_width), XmNy,
                   beside(top, distance, height, shell_top + shell_height), XmNwidth, width,
                   XmNheight, height, NULL);
     XtPopup(tip->shell, XtGrabNone);
-    listing_show(tip->listing);
+    list_box_show(tip->list_box);
 }

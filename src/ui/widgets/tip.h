@@ -3,7 +3,7 @@
 #define SEECUBE_UI_WIDGETS_TIP_H
 
 #include "inspect/sheet.h"
-#include "ui/widgets/look.h"
+#include "ui/widgets/skin.h"
 
 typedef struct Tip Tip;
 

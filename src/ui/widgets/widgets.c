@@ -3,6 +3,7 @@
 #include "ui/widgets/icons.h"
 
 #include <X11/Xatom.h>
+#include <X11/Xutil.h>
 #include <Xm/DrawingA.h>
 #include <Xm/Form.h>
 #include <Xm/Label.h>
@@ -16,11 +17,11 @@
 typedef struct {
     Handler handler;
     void *context;
-} Call;
+} Callback;
 
 static void on_destroy(Widget widget, XtPointer context, XtPointer call) {
     (void)widget, (void)call;
-    Call *owned = context;
+    Callback *owned = context;
     if (owned->handler)
         owned->handler(owned->context);
     XtFree(owned->context);
@@ -28,8 +29,8 @@ static void on_destroy(Widget widget, XtPointer context, XtPointer call) {
 }
 
 void widget_adopt(Widget widget, void *state, void (*release)(void *state)) {
-    Call *owned = XtNew(Call);
-    *owned = (Call){release, state};
+    Callback *owned = XtNew(Callback);
+    *owned = (Callback){release, state};
     XtAddCallback(widget, XmNdestroyCallback, on_destroy, owned);
 }
 
@@ -41,13 +42,13 @@ void *widget_state(Widget widget, size_t size, void (*release)(void *state)) {
 
 static void on_call(Widget widget, XtPointer context, XtPointer data) {
     (void)widget, (void)data;
-    const Call *call = context;
+    const Callback *call = context;
     call->handler(call->context);
 }
 
-static Call *call_new(Widget owner, Handler handler, void *context) {
-    Call *call = widget_state(owner, sizeof *call, NULL);
-    *call = (Call){handler, context};
+static Callback *call_new(Widget owner, Handler handler, void *context) {
+    Callback *call = widget_state(owner, sizeof *call, NULL);
+    *call = (Callback){handler, context};
     return call;
 }
 
@@ -65,6 +66,13 @@ Widget widget_shell(Widget widget) {
     while (widget && !XtIsShell(widget))
         widget = XtParent(widget);
     return widget;
+}
+
+KeySym event_keysym(XKeyEvent *event) {
+    KeySym key = NoSymbol;
+    char text[8];
+    XLookupString(event, text, sizeof text, &key, NULL);
+    return key;
 }
 
 bool widget_gains_focus(const XEvent *event) {
@@ -103,25 +111,25 @@ Widget form_new(Widget parent, const char *name) {
 /* The names of one side's constraints. */
 typedef struct {
     const char *attachment, *widget, *offset;
-} Side;
+} FormSide;
 
-static Side side_named(char letter) {
+static FormSide side_named(char letter) {
     switch (letter) {
     case 'l':
-        return (Side){XmNleftAttachment, XmNleftWidget, XmNleftOffset};
+        return (FormSide){XmNleftAttachment, XmNleftWidget, XmNleftOffset};
     case 'r':
-        return (Side){XmNrightAttachment, XmNrightWidget, XmNrightOffset};
+        return (FormSide){XmNrightAttachment, XmNrightWidget, XmNrightOffset};
     case 't':
-        return (Side){XmNtopAttachment, XmNtopWidget, XmNtopOffset};
+        return (FormSide){XmNtopAttachment, XmNtopWidget, XmNtopOffset};
     default:
-        return (Side){XmNbottomAttachment, XmNbottomWidget, XmNbottomOffset};
+        return (FormSide){XmNbottomAttachment, XmNbottomWidget, XmNbottomOffset};
     }
 }
 
 void form_join(Widget child, char side, Widget sibling, int gap) {
-    Side names = side_named(side);
+    FormSide names = side_named(side);
     XtVaSetValues(child, names.attachment, sibling ? XmATTACH_WIDGET : XmATTACH_FORM, names.widget,
-                  sibling, names.offset, look_pixels(look_of(child), gap), NULL);
+                  sibling, names.offset, skin_pixels(skin_of(child), gap), NULL);
 }
 
 void form_pin(Widget child, const char *sides, int gap) {
@@ -130,11 +138,11 @@ void form_pin(Widget child, const char *sides, int gap) {
 }
 
 static Widget stack_new(Widget parent, int orientation, int margin, int spacing) {
-    const Look *look = look_of(parent);
+    const Skin *skin = skin_of(parent);
     return XtVaCreateManagedWidget("stack", xmRowColumnWidgetClass, parent, XmNorientation,
-                                   orientation, XmNmarginWidth, look_pixels(look, margin),
-                                   XmNmarginHeight, look_pixels(look, margin), XmNspacing,
-                                   look_pixels(look, spacing), XmNisAligned, False, NULL);
+                                   orientation, XmNmarginWidth, skin_pixels(skin, margin),
+                                   XmNmarginHeight, skin_pixels(skin, margin), XmNspacing,
+                                   skin_pixels(skin, spacing), XmNisAligned, False, NULL);
 }
 
 Widget column_new(Widget parent, int margin, int spacing) {
@@ -176,7 +184,7 @@ Widget toggle_new(Widget parent, const char *text, bool on) {
 Widget field_new(Widget parent, const char *label, int indent) {
     Widget form = form_new(parent, "field");
     Widget caption = label_new(form, "caption", label);
-    XtVaSetValues(caption, XmNrecomputeSize, False, XmNwidth, look_pixels(look_of(form), indent),
+    XtVaSetValues(caption, XmNrecomputeSize, False, XmNwidth, skin_pixels(skin_of(form), indent),
                   NULL);
     form_pin(caption, "ltb", 0);
     return form;
@@ -187,15 +195,15 @@ void field_fill(Widget control) {
     form_join(control, 'l', XtNameToWidget(XtParent(control), "caption"), 0);
 }
 
-static void on_entry_focus(Widget entry, XtPointer context, XEvent *event, Boolean *go_on) {
-    (void)context, (void)go_on;
+static void on_entry_focus(Widget entry, XtPointer context, XEvent *event, Boolean *proceed) {
+    (void)context, (void)proceed;
     XtVaSetValues(entry, XmNcursorPositionVisible, widget_gains_focus(event), NULL);
 }
 
 Widget entry_new(Widget parent, const char *text, int width) {
     Widget entry = XtVaCreateManagedWidget("entry", xmTextFieldWidgetClass, parent, XmNmaxLength,
                                            (int)sizeof(EntryText) / 4 - 1, NULL);
-    XtVaSetValues(entry, XmNwidth, look_pixels(look_of(parent), width), NULL);
+    XtVaSetValues(entry, XmNwidth, skin_pixels(skin_of(parent), width), NULL);
     XtOverrideTranslations(entry, XtParseTranslationTable("Ctrl<Key>a: select-all()\n"
                                                           "Ctrl<Key>c: copy-clipboard()\n"
                                                           "Ctrl<Key>x: cut-clipboard()\n"

@@ -1,10 +1,10 @@
 /* Small helpers over Motif: state that lives with a widget, layout, and labelled controls.
- * Lengths are in units (ui/widgets/look.h), texts are UTF-8, and widgets are managed unless it says
+ * Lengths are in units (ui/widgets/skin.h), texts are UTF-8, and widgets are managed unless it says
  * so. */
 #ifndef SEECUBE_UI_WIDGETS_WIDGETS_H
 #define SEECUBE_UI_WIDGETS_WIDGETS_H
 
-#include "ui/widgets/look.h"
+#include "ui/widgets/skin.h"
 
 /* Zeroed memory that is freed when `widget` is destroyed, after `release` (may be NULL) has been
  * called on it. Like the toolkit's own allocations, it does not fail. */
@@ -23,6 +23,8 @@ void widget_set_string(Widget widget, const char *resource, const char *text);
 
 Widget widget_shell(Widget widget);
 
+KeySym event_keysym(XKeyEvent *event);
+
 /* Whether a focus event brings the keyboard, and is not only about where the pointer rests. */
 bool widget_gains_focus(const XEvent *event);
 
@@ -35,7 +37,6 @@ void shell_set_title(Widget shell, const char *title);
 void shell_on_close(Widget shell, Handler handler, void *context);
 
 /* Whether a menu is posted, which then has the keyboard. */
-bool menus_are_posted(void);
 int menus_posted_count(void);
 
 /* Calls `handler` whenever a menu is posted or taken down. */

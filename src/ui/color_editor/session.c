@@ -1,0 +1,107 @@
+/* Ties the editing of colours to the app: its scheme, its trace, and the question before a loss. */
+#include "ui/color_editor/editor.h"
+
+#include "formats/common/filename.h"
+#include "ui/color_editor/parts.h"
+#include "ui/widgets/file_chooser.h"
+
+#include <string.h>
+
+static void mark_saved(App *app) {
+    editor_run(app->color_editor, color_edit_mark_saved);
+}
+
+static bool discard(void *context, Error *error) {
+    (void)error;
+    const Editor *editor = context;
+    editor->proceed(editor->proceed_context);
+    return true;
+}
+
+static bool save_and_proceed(void *context, Inputs paths, Error *error) {
+    Editor *editor = context;
+    if (!scheme_save(color_edit_scheme(editor->edit), paths.paths[0], error))
+        return false;
+    mark_saved(editor->app);
+    app_notice(editor->app, "Saved %s", filename_base(paths.paths[0]));
+    return discard(editor, error);
+}
+
+static bool ask_where(void *context, Error *error) {
+    (void)error;
+    App *app = ((Editor *)context)->app;
+    file_chooser_show(app->shell,
+                      (FileRequest){"Save colours", "Save", CHOOSE_NEW_FILE, "my.colors",
+                                    &app->folder, save_and_proceed, context});
+    return true;
+}
+
+static void guard(App *app, Handler proceed, void *context) {
+    static const char title[] = "Unsaved colours";
+    Editor *editor = app->color_editor;
+    if (!editor_matches_app(editor) || !color_edit_is_unsaved(editor->edit)) {
+        proceed(context);
+        return;
+    }
+    editor->proceed = proceed;
+    editor->proceed_context = context;
+    if (strcmp(dialog_newest_title(), title) == 0)
+        return;
+    Dialog *dialog = dialog_new(app->shell, title, 420);
+    dialog_add_text(dialog, ROW_PLAIN,
+                    "Your changes to the colours will be lost unless you save them.");
+    dialog_add_button(dialog, "Cancel", NULL, NULL);
+    dialog_add_button(dialog, "Discard", discard, editor);
+    dialog_add_button(dialog, "Save…", ask_where, editor);
+    dialog_show(dialog, NULL);
+}
+
+static void on_change(void *context, unsigned changes) {
+    Editor *editor = context;
+    Nanos window = editor->edit->window;
+    ColorEdit *edit = editor_edit(editor);
+    Error *error = &editor->failure;
+    if (!editor_matches_app(editor)) /* a scheme was chosen or loaded */
+        editor_report(editor, color_edit_restart(edit, editor->app->settings->scheme, error));
+    else if (changes & CHANGED_OPENED || (changes & CHANGED_RANGE && edit->window != window))
+        editor_report(editor, color_edit_go(edit, edit->place.scope, edit->place.parameter, error));
+    if (editor->shell && editor->built_scale != editor->app->skin.scale) {
+        editor_window_close(editor);
+        editor_window_open(editor);
+    }
+}
+
+static void release(void *state) {
+    color_edit_free(((Editor *)state)->edit);
+}
+
+static Editor *editor_new(App *app) {
+    Error error;
+    ColorEdit *edit = color_edit_new(app->settings->scheme, &error);
+    if (!edit) {
+        app_show_error(app, "Cannot edit the colours", &error);
+        return NULL;
+    }
+    Editor *editor = widget_state(app->shell, sizeof *editor, release);
+    editor->app = app;
+    editor->edit = edit;
+    app->color_editor = editor;
+    app->on_colors_saved = mark_saved;
+    app->guard_colors = guard;
+    app_watch(app->shell, CHANGED_TRACE | CHANGED_RANGE | CHANGED_COLORS | CHANGED_LAYOUT,
+              on_change, editor);
+    return editor;
+}
+
+void color_editor_show(App *app) {
+    Editor *editor = app->color_editor ? app->color_editor : editor_new(app);
+    if (!editor)
+        return;
+    ParameterId parameter = color_edit_main_parameter(app_view(app));
+    editor_report(editor,
+                  color_edit_go(editor_edit(editor), SCOPE_OVERRIDE, parameter, &editor->failure));
+    if (editor->shell)
+        XMapRaised(app->skin.display, XtWindow(editor->shell));
+    else
+        editor_window_open(editor);
+}

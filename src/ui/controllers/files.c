@@ -1,0 +1,153 @@
+#include "ui/controllers/files.h"
+
+#include "base/memory.h"
+#include "formats/common/filename.h"
+#include "ui/controllers/loader.h"
+#include "ui/controllers/playback.h"
+#include "ui/examples.h"
+#include "ui/widgets/file_chooser.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void ask(App *app, const char *title, const char *verb, ChooserMode mode, const char *name,
+                bool (*chosen)(void *context, Inputs paths, Error *error)) {
+    file_chooser_show(app->shell,
+                      (FileRequest){title, verb, mode, name, &app->folder, chosen, app});
+}
+
+static bool open_trace(void *context, Inputs paths, Error *error) {
+    (void)error;
+    loader_open(context, paths, false);
+    return true;
+}
+
+void files_ask_trace(App *app) {
+    ask(app, "Open a trace", "Open", CHOOSE_INPUTS, NULL, open_trace);
+}
+
+void files_read_again(App *app) {
+    loader_read_again(app, app->settings);
+}
+
+static int is_example(const struct dirent *entry) {
+    const char *ending = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && !span_is(span_of(ending), ".md") &&
+           !span_is(span_of(ending), ".mk");
+}
+
+/* Returns how many there are, and gives the path of the one at `position` if there is one. */
+static size_t find_example(size_t position, char path[PATH_MAX]) {
+    Error error;
+    char *folder = examples_folder(&error);
+    struct dirent **entries = NULL;
+    int count = folder ? scandir(folder, &entries, is_example, alphasort) : 0;
+    snprintf(path, PATH_MAX, "/");
+    for (int i = 0; i < count; i++) {
+        if ((size_t)i == position)
+            snprintf(path, PATH_MAX, "%s/%s", folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    free(folder);
+    return count > 0 ? (size_t)count : 0;
+}
+
+size_t files_example_count(void) {
+    char path[PATH_MAX];
+    return find_example(0, path);
+}
+
+ShortText files_example_name(size_t position) {
+    char path[PATH_MAX];
+    find_example(position, path);
+    const char *name = filename_base(path);
+    ShortText text;
+    utf8_clean((Span){name, strcspn(name, ".")}, text.text, sizeof text.text);
+    return text;
+}
+
+void files_open_example(App *app, int position) {
+    char path[PATH_MAX];
+    if (find_example((size_t)position, path) > (size_t)position)
+        loader_open(app, (Inputs){&(const char *){path}, 1}, true);
+}
+
+static bool load_settings(void *context, Inputs paths, Error *error) {
+    Settings settings;
+    if (!settings_init(&settings, error))
+        return false;
+    bool ok = settings_load(&settings, paths.paths[0], error);
+    if (ok)
+        loader_apply_settings(context, &settings);
+    settings_free(&settings);
+    return ok;
+}
+
+static void ask_load_settings(void *context) {
+    ask(context, "Load settings", "Load", CHOOSE_FILE, NULL, load_settings);
+}
+
+void files_ask_load_settings(App *app) {
+    app_before_losing_colors(app, ask_load_settings, app);
+}
+
+static bool note_saved(App *app, const char *path) {
+    if (app->on_colors_saved)
+        app->on_colors_saved(app);
+    app_notice(app, "Saved %s", filename_base(path));
+    return true;
+}
+
+static bool save_settings(void *context, Inputs paths, Error *error) {
+    App *app = context;
+    playback_store(app, app->settings);
+    return settings_save(app->settings, paths.paths[0], error) && note_saved(app, paths.paths[0]);
+}
+
+void files_ask_save_settings(App *app) {
+    ask(app, "Save settings", "Save", CHOOSE_NEW_FILE, "seecube.conf", save_settings);
+}
+
+static bool use_colors(App *app, const char *name_or_path, Error *error) {
+    Scheme *scheme = scheme_load(name_or_path, error);
+    if (scheme)
+        app_set_scheme(app, scheme);
+    return scheme != NULL;
+}
+
+static void use_wanted_colors(void *context) {
+    App *app = context;
+    Error error;
+    if (!use_colors(app, app->wanted_scheme, &error))
+        app_show_error(app, "Cannot load the colours", &error);
+}
+
+void files_use_builtin_colors(App *app, int position) {
+    app->wanted_scheme = scheme_builtin_name((size_t)position);
+    app_before_losing_colors(app, use_wanted_colors, app);
+}
+
+static bool load_colors(void *context, Inputs paths, Error *error) {
+    return use_colors(context, paths.paths[0], error);
+}
+
+static void ask_load_colors(void *context) {
+    ask(context, "Load colours", "Load", CHOOSE_FILE, NULL, load_colors);
+}
+
+void files_ask_load_colors(App *app) {
+    app_before_losing_colors(app, ask_load_colors, app);
+}
+
+static bool save_colors(void *context, Inputs paths, Error *error) {
+    App *app = context;
+    return scheme_save(app->settings->scheme, paths.paths[0], error) &&
+           note_saved(app, paths.paths[0]);
+}
+
+void files_ask_save_colors(App *app) {
+    ask(app, "Save colours", "Save", CHOOSE_NEW_FILE, "my.colors", save_colors);
+}

@@ -1,0 +1,304 @@
+#include "ui/controllers/loader.h"
+
+#include "analysis/compare/compare.h"
+#include "analysis/search/condition.h"
+#include "base/memory.h"
+#include "ui/controllers/answers.h"
+#include "ui/controllers/comparison.h"
+#include "ui/controllers/playback.h"
+#include "ui/controllers/stops.h"
+#include "ui/controllers/views.h"
+#include "ui/widgets/dialog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum {
+    LOAD_FIRST,
+    LOAD_ANOTHER,  /* another trace */
+    LOAD_AGAIN,    /* the same trace, read or modelled in another way */
+    LOAD_SETTINGS, /* the same, with every setting new */
+} LoadPurpose;
+
+typedef struct {
+    App *app;
+    LoadPurpose purpose;
+    bool play;
+    Settings settings; /* a copy for the worker */
+    char **paths;      /* none if only the model changes */
+    size_t path_count;
+    const Trace *trace; /* then, the open one */
+    const char *title;
+
+    /* The results: a replay or an interpretation, and what reads it. */
+    Replay *replay;
+    Interpretation *interpretation;
+    Sampler *sampler;
+    EventReader *events;
+    MessageReader *messages;
+    TrafficSpan traffic; /* of a trace that is new to the window */
+    SecondSide second;
+} Load;
+
+#define SWAP(type, a, b)                                                                           \
+    do {                                                                                           \
+        type swapped = (a);                                                                        \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
+static void load_release(Load *load) {
+    second_side_close(&load->second);
+    sampler_free(load->sampler);
+    event_reader_free(load->events);
+    message_reader_free(load->messages);
+    interpretation_free(load->interpretation);
+    replay_close(load->replay);
+    for (size_t i = 0; i < load->path_count; i++)
+        free(load->paths[i]);
+    free((void *)load->paths);
+    settings_free(&load->settings);
+}
+
+static bool make_readers(Load *load, const Index *index, Error *error) {
+    return (load->sampler = sampler_new(index, error)) &&
+           (load->events = event_reader_new(index_trace(index), error)) &&
+           (load->messages = message_reader_new(index_trace(index), error));
+}
+
+static bool is_new_trace(const Load *load) {
+    return load->purpose == LOAD_FIRST || load->purpose == LOAD_ANOTHER;
+}
+
+static bool work(void *context, const Progress *progress, Error *error) {
+    Load *load = context;
+    if (load->path_count > 0)
+        load->replay = replay_open((Inputs){(const char *const *)load->paths, load->path_count},
+                                   &load->settings, progress, error);
+    else
+        load->interpretation =
+            interpretation_new(load->trace, &load->settings.model, progress, error);
+    const Interpretation *made = load->replay ? load->replay->interpretation : load->interpretation;
+    return made && make_readers(load, made->index, error) &&
+           (!is_new_trace(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
+           breakpoints_check(load->settings.breakpoints, trace_info(index_trace(made->index)),
+                             error) &&
+           second_side_open(&load->second, index_trace(made->index),
+                            load->replay ? load->replay->title : load->title, &load->settings,
+                            progress, error) &&
+           sampler_seek(load->sampler, settings_time(&load->settings, made->index),
+                        settings_window(&load->settings, made->index), error);
+}
+
+/* Drops what was said of one trace's times and places. */
+static void forget_trace(Settings *settings) {
+    settings->at = settings->window = settings->zoom_from = settings->zoom_to = (TimeSpec){0};
+    settings->speed = 0;
+    for (size_t i = 0; i < settings->view_count; i++)
+        settings->views[i].camera = view_spec_default(settings->views[i].kind).camera;
+}
+
+/* The views and colours may have changed while the worker ran, so they are left alone. */
+static void adopt_settings(App *app, Load *load) {
+    Settings *settings = app->settings, *made = &load->settings;
+    if (load->purpose == LOAD_SETTINGS) {
+        SWAP(Settings, *settings, *made);
+        views_normalize(app);
+        stops_load(app);
+        return;
+    }
+    SWAP(ModelOptions, settings->model, made->model);
+    SWAP(VersusOptions, settings->versus, made->versus);
+    SWAP(char *, settings->description, made->description);
+    settings->keep_clocks = made->keep_clocks;
+    settings->lenient = made->lenient;
+    if (load->purpose == LOAD_ANOTHER)
+        forget_trace(settings);
+    else if (load->purpose == LOAD_AGAIN)
+        playback_store(app, settings);
+}
+
+/* Exchanges all that reads a trace, so that releasing the load frees the old. */
+static void swap_trace(App *app, Load *load) {
+    answers_forget(app);
+    breakpoints_bind(&app->breakpoints, NULL, 0);
+    SWAP(SecondSide, app->second, load->second);
+    SWAP(Sampler *, app->sampler, load->sampler);
+    SWAP(EventReader *, app->events, load->events);
+    SWAP(MessageReader *, app->messages, load->messages);
+    if (load->interpretation) {
+        SWAP(Interpretation *, app->replay->interpretation, load->interpretation);
+        return;
+    }
+    SWAP(Replay *, app->replay, load->replay);
+    SWAP(char **, app->paths, load->paths);
+    SWAP(size_t, app->path_count, load->path_count);
+}
+
+/* A node, a channel or a pair is still itself on the same network; a message may be filtered out.
+ */
+static bool selection_survives(const App *app, const Load *load) {
+    return load->interpretation && app->selection.kind != TARGET_MESSAGE &&
+           compare_same_network(app_index(app), load->interpretation->index);
+}
+
+static void adopt(App *app, Load *load) {
+    if (!selection_survives(app, load))
+        app->selection = (Target){0};
+    bool resume = load->purpose == LOAD_AGAIN && app->sequencer.playing;
+    int direction = resume ? app->sequencer.direction : 1;
+    views_return_to_load(app);
+    adopt_settings(app, load);
+    swap_trace(app, load);
+    app_select(app, 0, app->selection);
+    app->picking = false;
+    app->notice[0] = '\0';
+    for (size_t i = 0; i < app->breakpoints.count; i++) {
+        const Breakpoint *item = &app->breakpoints.items[i];
+        FilterWarning warning = condition_warning(item->text, trace_info(app->replay->trace));
+        if (item->enabled && warning.text[0])
+            app_notice(app, "Breakpoint: %s", warning.text);
+    }
+    playback_reset(app);
+    if (is_new_trace(load) && !comparison_is_on(app))
+        playback_fit_traffic(app, load->traffic);
+    if (load->play || resume)
+        playback_toggle(app, direction);
+    app_changed(app, CHANGED_ALL);
+}
+
+static void finish(void *context, const Error *error) {
+    Load *load = context;
+    App *app = load->app;
+    if (!error) {
+        adopt(app, load);
+    } else if (load->purpose == LOAD_FIRST && error->kind != ERROR_CANCELLED) {
+        app->failure = *error;
+        app->quitting = true;
+    } else if (load->path_count && error->kind != ERROR_CANCELLED && !app->quitting) {
+        /* This is about the file as it is now, even if the open trace has lost it. */
+        dialog_message(app->shell, "Cannot open the trace", error->text);
+    } else {
+        app_show_error(app, "Cannot apply the model", error);
+    }
+    load_release(load);
+    free(load);
+}
+
+static bool copy_paths(Load *load, Inputs inputs, Error *error) {
+    load->paths = memory_new(inputs.count, sizeof *load->paths, error);
+    if (!load->paths)
+        return false;
+    for (; load->path_count < inputs.count; load->path_count++)
+        if (!memory_replace_text(&load->paths[load->path_count], inputs.paths[load->path_count],
+                                 error))
+            return false;
+    return true;
+}
+
+static void start(App *app, LoadPurpose purpose, Inputs inputs, const Settings *settings,
+                  bool play) {
+    Error error;
+    Load *load = memory_new(1, sizeof *load, &error);
+    if (!load) {
+        app_show_error(app, "Cannot open the trace", &error);
+        return;
+    }
+    *load = (Load){.app = app,
+                   .purpose = purpose,
+                   .play = play,
+                   .trace = app->replay ? app->replay->trace : NULL,
+                   .title = app->replay ? app->replay->title : NULL};
+    if (settings_copy(&load->settings, settings, &error) && copy_paths(load, inputs, &error))
+        worker_start(app->worker,
+                     (Job){inputs.count ? "Opening" : "Indexing", true, work, finish, load});
+    else
+        finish(load, &error);
+}
+
+static Inputs open_inputs(const App *app) {
+    return (Inputs){(const char *const *)app->paths, app->path_count};
+}
+
+void loader_start(App *app, Inputs inputs, bool play) {
+    start(app, LOAD_FIRST, inputs, app->settings, play);
+}
+
+void loader_open(App *app, Inputs inputs, bool example) {
+    Settings settings = *app->settings; /* borrows all that it points to */
+    settings.model = (ModelOptions){0};
+    settings.versus = (VersusOptions){0};
+    settings.at = settings.window = (TimeSpec){0};
+    settings.description = example ? NULL : settings.description;
+    start(app, LOAD_ANOTHER, inputs, &settings, false);
+}
+
+void loader_read_again(App *app, const Settings *settings) {
+    start(app, LOAD_AGAIN, open_inputs(app), settings, false);
+}
+
+bool loader_change_model(App *app, const ModelOptions *options, Error *error) {
+    Model trial;
+    if (!model_build(options, trace_info(app->replay->trace), &trial, error))
+        return false;
+    model_free(&trial);
+    Settings settings = *app->settings;
+    settings.model = *options;
+    start(app, LOAD_AGAIN, (Inputs){0}, &settings, false);
+    return true;
+}
+
+static bool read_alike(const Settings *a, const Settings *b) {
+    return a->keep_clocks == b->keep_clocks && a->lenient == b->lenient &&
+           strcmp(a->description ? a->description : "", b->description ? b->description : "") == 0;
+}
+
+void loader_apply_settings(App *app, const Settings *settings) {
+    if (app->replay) {
+        start(app, LOAD_SETTINGS,
+              read_alike(settings, app->settings) ? (Inputs){0} : open_inputs(app), settings,
+              false);
+        return;
+    }
+    Load load = {.purpose = LOAD_SETTINGS};
+    Error error;
+    if (settings_copy(&load.settings, settings, &error))
+        adopt_settings(app, &load);
+    else
+        app_show_error(app, "Cannot apply the settings", &error);
+    load_release(&load);
+    app_changed(app, CHANGED_ALL);
+}
+
+bool loader_show(App *app, Replay *replay, const char *path, Error *error) {
+    Load load = {.replay = replay};
+    const Index *index = replay->interpretation->index;
+    bool ok = copy_paths(&load, (Inputs){&path, 1}, error) && make_readers(&load, index, error);
+    if (ok)
+        swap_trace(app, &load);
+    load_release(&load);
+    return ok;
+}
+
+void loader_close(App *app) {
+    Load nothing = {0};
+    swap_trace(app, &nothing);
+    load_release(&nothing);
+}
+
+bool loader_can_cut(const App *app) {
+    return !app_trace_grows(app) && (sequencer_is_zoomed(&app->sequencer) || app_model(app)->cut);
+}
+
+void loader_toggle_cut(App *app) {
+    ModelOptions options = app->settings->model;
+    options.from = options.to = (TimeSpec){0};
+    if (sequencer_is_zoomed(&app->sequencer)) {
+        options.from = (TimeSpec){TIME_ABSOLUTE, app->sequencer.range.from};
+        options.to = (TimeSpec){TIME_ABSOLUTE, app->sequencer.range.to};
+    }
+    playback_whole_range(app);
+    Error error;
+    if (!loader_change_model(app, &options, &error))
+        app_show_error(app, "Cannot apply the range", &error);
+}

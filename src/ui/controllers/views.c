@@ -1,0 +1,117 @@
+#include "ui/controllers/views.h"
+
+#include "base/minmax.h"
+
+#define TEXT_STEP 0.25
+
+static size_t count_tiled(const Settings *settings) {
+    size_t count = 0;
+    for (size_t i = 0; i < settings->view_count; i++)
+        count += !settings->views[i].detached;
+    return count;
+}
+
+void views_normalize(App *app) {
+    Settings *settings = app->settings;
+    if (count_tiled(settings) == 0)
+        settings->views[0].detached = false;
+    app->current_view = LESSER(app->current_view, settings->view_count - 1);
+    app_changed(app, CHANGED_VIEWS);
+}
+
+void views_set_kind(App *app, int kind) {
+    ViewSpec *view = app_view(app);
+    view->kind = view_kind_at((size_t)kind);
+    view->camera = view_spec_default(view->kind).camera;
+    app_changed(app, CHANGED_VIEWS);
+}
+
+static bool add(App *app, ViewSpec view) {
+    Error error;
+    if (!settings_add_view(app->settings, view, &error)) {
+        app_show_error(app, "Cannot add a view", &error);
+        return false;
+    }
+    views_make_current(app, app->settings->view_count - 1);
+    return true;
+}
+
+void views_add(App *app, int kind) {
+    add(app, view_spec_default(view_kind_at((size_t)kind)));
+}
+
+void views_duplicate(App *app) {
+    ViewSpec view = *app_view(app);
+    view.detached = false;
+    add(app, view);
+}
+
+bool views_has_several(const App *app) {
+    return app->settings->view_count > 1;
+}
+
+void views_make_current(App *app, size_t view) {
+    if (view != app->current_view)
+        app_changed(app, CHANGED_VIEWS);
+    app->current_view = view;
+}
+
+void views_cycle(App *app, int direction) {
+    views_make_current(app, ring_step(app->current_view, direction, app->settings->view_count));
+}
+
+void views_toggle_detached(App *app) {
+    /* The main window's last view stays there, and a copy leaves. */
+    if (!app_view(app)->detached && count_tiled(app->settings) == 1 && !add(app, *app_view(app)))
+        return;
+    app_view(app)->detached = !app_view(app)->detached;
+    app_changed(app, CHANGED_VIEWS);
+}
+
+void views_resize_text(App *app, int direction) {
+    double scale = direction ? app->settings->text_scale + direction * TEXT_STEP : 1;
+    app->settings->text_scale = CLAMPED(scale, 0.5, 3);
+    app_changed(app, CHANGED_LAYOUT | CHANGED_VIEWS);
+}
+
+void views_toggle_panel(App *app) {
+    app->show_panel = !app->show_panel;
+    app_changed(app, CHANGED_LAYOUT);
+}
+
+void views_toggle_log(App *app) {
+    app->show_log = !app->show_log;
+    app_changed(app, CHANGED_LAYOUT);
+}
+
+static bool replace_channel_parameter(App *app, ParameterId from, ParameterId to) {
+    bool replaced = false;
+    for (size_t i = 0; i < app->settings->view_count; i++) {
+        ViewSpec *view = &app->settings->views[i];
+        if (view->channel == to)
+            return false; /* the user's own choice, which could not be told from ours later */
+        replaced |= view->channel == from;
+    }
+    for (size_t i = 0; i < app->settings->view_count; i++)
+        if (app->settings->views[i].channel == from)
+            app->settings->views[i].channel = to;
+    app_changed(app, CHANGED_VIEWS);
+    return replaced;
+}
+
+void views_reveal_jam(App *app) {
+    Sampler *sampler = app->sampler;
+    Error ignored; /* drawing this moment reports it */
+    if (app->counting || app->selection.kind != TARGET_CHANNEL ||
+        !sampler_seek(sampler, app->sequencer.time, app_timing(app).window, &ignored))
+        return;
+    double now = sampler_value(sampler, PARAM_CHANNEL_MESSAGES, app->selection.channel).real;
+    if (sampler_value(sampler, PARAM_CHANNEL_LOAD, app->selection.channel).real < now / 2)
+        app->counting = replace_channel_parameter(app, PARAM_CHANNEL_LOAD, PARAM_CHANNEL_MESSAGES);
+}
+
+void views_return_to_load(App *app) {
+    if (app->counting)
+        replace_channel_parameter(app, PARAM_CHANNEL_MESSAGES, PARAM_CHANNEL_LOAD);
+    app->counting = false;
+}

@@ -1,0 +1,37 @@
+/* What the user does to the views. A direction is 1 or -1. */
+#ifndef SEECUBE_UI_CONTROLLERS_VIEWS_H
+#define SEECUBE_UI_CONTROLLERS_VIEWS_H
+
+#include "ui/app.h"
+
+/* The next or the previous of `count` places in a ring. */
+static inline size_t ring_step(size_t position, int direction, size_t count) {
+    return (position + (direction > 0 ? 1 : count - 1)) % count;
+}
+
+/* Call it after the settings' views were replaced: the main window must have at least one. */
+void views_normalize(App *app);
+
+/* `kind` is a position in the table of kinds. */
+void views_set_kind(App *app, int kind);
+void views_add(App *app, int kind);
+void views_duplicate(App *app);
+
+bool views_has_several(const App *app);
+void views_make_current(App *app, size_t view);
+void views_cycle(App *app, int direction);
+
+/* Moves the current view to a window of its own, or back. */
+void views_toggle_detached(App *app);
+
+/* A direction of 0 restores the normal size. */
+void views_resize_text(App *app, int direction);
+void views_toggle_panel(App *app);
+void views_toggle_log(App *app);
+
+/* Load is a mean over the recent past, so at the first moment of a jam it shows nothing. If the
+ * selected channel is such a case, views of load count messages until the second call. */
+void views_reveal_jam(App *app);
+void views_return_to_load(App *app);
+
+#endif

@@ -1,0 +1,121 @@
+/* Lays out the main window. */
+#include "ui/main_window/main_window.h"
+
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "ui/panels/panels.h"
+#include "ui/picture/picture.h"
+
+#include <Xm/Form.h>
+
+enum { WIDTH = 1720, HEIGHT = 980, LEAST_WIDTH = 640, LEAST_HEIGHT = 400 };
+
+typedef struct {
+    App *app;
+    Widget frame; /* the shell's one child, which outlives each `content` */
+    Widget content;
+    Widget stage; /* the picture over the log, between the panels */
+    Widget picture, log, answers, panel;
+} MainWindow;
+
+static void fill(MainWindow *window) {
+    Widget content = window->content =
+        XtVaCreateWidget("content", xmFormWidgetClass, window->frame, NULL);
+    form_pin(content, "lrtb", 0);
+    Widget menu_bar = menu_bar_new(content);
+    form_pin(menu_bar, "lrt", 0);
+    Widget rule = rule_new(content);
+    form_pin(rule, "lr", 0);
+    form_join(rule, 't', menu_bar, 0);
+    Widget status = status_new(content);
+    form_pin(status, "lrb", 0);
+    Widget transport = transport_new(content);
+    form_pin(transport, "lr", 0);
+    form_join(transport, 'b', status, 0);
+
+    window->stage = form_new(content, "stage");
+    window->answers = answers_panel_new(content);
+    window->panel = side_panel_new(content);
+    const Widget middle[] = {window->stage, window->answers, window->panel};
+    for (size_t i = 0; i < COUNT_OF(middle); i++) {
+        form_pin(middle[i], middle[i] == window->panel ? "r" : "l", 0);
+        form_join(middle[i], 't', rule, 0);
+        form_join(middle[i], 'b', transport, 0);
+    }
+    window->picture = picture_new(window->stage, NULL, 100, 100);
+    form_pin(window->picture, "lrt", 0);
+    window->log = event_log_new(window->stage);
+    form_pin(window->log, "lrb", 0);
+    XtVaSetValues(content, XmNinitialFocus, window->stage, NULL);
+}
+
+/* A form warns if a child is ever joined to a hidden one, so the joins are undone first. */
+static void arrange(const MainWindow *window) {
+    const App *app = window->app;
+    if (!app->show_log)
+        form_pin(window->picture, "b", 0);
+    if (!app->show_panel)
+        form_pin(window->stage, "r", 0);
+    if (!app->show_answers)
+        form_pin(window->stage, "l", 0);
+    widget_show(window->answers, app->show_answers);
+    widget_show(window->panel, app->show_panel);
+    widget_show(window->log, app->show_log);
+    if (app->show_log)
+        form_join(window->picture, 'b', window->log, 0);
+    if (app->show_answers)
+        form_join(window->stage, 'l', window->answers, 0);
+    if (app->show_panel)
+        form_join(window->stage, 'r', window->panel, 0);
+}
+
+static void on_layout(void *context, unsigned changes) {
+    (void)changes;
+    MainWindow *window = context;
+    App *app = window->app;
+    if (!skin_set_text_scale(&app->skin, app->settings->text_scale) && window->content) {
+        arrange(window);
+        return;
+    }
+    /* Motif widgets take their fonts and margins when they are made. */
+    if (window->content)
+        XtDestroyWidget(window->content);
+    fill(window);
+    arrange(window);
+    XtManageChild(window->content);
+    pictures_take_focus(window->frame);
+    app_changed(app, CHANGED_TIME); /* the lists were hidden when they began to watch */
+}
+
+static void on_trace(void *context, unsigned changes) {
+    (void)changes;
+    const App *app = context;
+    char title[300] = "";
+    text_append(title, sizeof title, "%s%sSeecube", app->replay ? app->replay->title : "",
+                app->replay ? " - " : "");
+    shell_set_title(app->shell, title);
+}
+
+static void close_window(void *context) {
+    app_quit(context);
+}
+
+void main_window_build(App *app) {
+    const Skin *skin = &app->skin;
+    Screen *screen = XtScreen(app->shell);
+    int width = LESSER(skin_pixels(skin, WIDTH), WidthOfScreen(screen) * 19 / 20);
+    int height = LESSER(skin_pixels(skin, HEIGHT), HeightOfScreen(screen) * 9 / 10);
+    XtVaSetValues(app->shell, XmNminWidth, LESSER(skin_pixels(skin, LEAST_WIDTH), width),
+                  XmNminHeight, LESSER(skin_pixels(skin, LEAST_HEIGHT), height),
+                  XmNmappedWhenManaged, False, NULL);
+    /* With no base size, Xlib would add the least size to the one that -geometry asks for. */
+    XtVaSetValues(app->shell, XmNbaseWidth, 0, XmNbaseHeight, 0, NULL);
+    shell_on_close(app->shell, close_window, app);
+    MainWindow *window = widget_state(app->shell, sizeof *window, NULL);
+    window->app = app;
+    window->frame =
+        XtVaCreateManagedWidget("frame", xmFormWidgetClass, app->shell, XmNwidth, width, XmNheight,
+                                height, XmNresizePolicy, XmRESIZE_NONE, NULL);
+    app_watch(window->frame, CHANGED_LAYOUT, on_layout, window);
+    app_watch(window->frame, CHANGED_OPENED, on_trace, app);
+}

@@ -1,0 +1,22 @@
+/* The main window as a whole: its layout, its actions and keys, and its redrawing. */
+#ifndef SEECUBE_UI_MAIN_WINDOW_MAIN_WINDOW_H
+#define SEECUBE_UI_MAIN_WINDOW_MAIN_WINDOW_H
+
+#include "ui/app.h"
+
+/* Fills the app's shell, and fills it again whenever the size of text changes. */
+void main_window_build(App *app);
+
+/* For App.refresh. */
+Boolean main_window_refresh(XtPointer context);
+
+/* Gives the app its actions. Call it before main_window_build. */
+void action_table_install(App *app);
+
+/* Makes the actions' keys work in every window that has a picture. */
+void keyboard_install(App *app);
+
+/* Keeps the property _SEECUBE_STATE on the main window up to date, for scripts. */
+void publish_watch(App *app);
+
+#endif

@@ -1,0 +1,77 @@
+/* Publishes the window's state as lines of key=value, for scripts and tests. */
+#include "ui/main_window/main_window.h"
+
+#include "inspect/inspect.h"
+#include "ui/controllers/answers.h"
+#include "ui/controllers/follower.h"
+#include "ui/picture/picture.h"
+#include "ui/widgets/dialog.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { STATE_VERSION = 1 };
+
+static void describe_replay(const App *app, char *text, size_t size) {
+    const Sequencer *sequencer = &app->sequencer;
+    const Model *model = app_model(app);
+    char title[256];
+    utf8_clean(span_of(app->replay->title), title, sizeof title);
+    text_append(text, size, "trace=%s\ntopology=%s\nfilter=%s\nselection=%s\n", title,
+                network_spec(&model->placement.network).text,
+                model->filter_text ? model->filter_text : "",
+                inspect_name(model, &app->selection).text);
+    const Versus *versus = app->second.versus;
+    text_append(
+        text, size, "versus=%s\nversus_selection=%s\nbreak=%s\n", versus ? versus->titles[1] : "",
+        versus ? inspect_name(&versus->interpretation->model, &app->second.selection).text : "",
+        app->settings->breakpoints ? app->settings->breakpoints : "");
+    text_append(text, size,
+                "time=%" PRId64 "\nfrom=%" PRId64 "\nto=%" PRId64 "\nspeed=%" PRId64
+                "\nplaying=%d\nloop=%d\n",
+                sequencer->time, sequencer->range.from, sequencer->range.to, sequencer->speed,
+                sequencer->playing ? sequencer->direction : 0, sequencer->loop);
+}
+
+static void publish(const App *app) {
+    const Settings *settings = app->settings;
+    const char *job = worker_progress(app->worker).title;
+    char text[8192] = "";
+    text_append(text, sizeof text,
+                "version=%d\njob=%s\nnotice=%s\ndialog=%s\nviews=", STATE_VERSION, job ? job : "",
+                app->notice, dialog_newest_title());
+    for (size_t i = 0; i < settings->view_count; i++)
+        text_append(text, sizeof text, "%s%s", i ? "," : "", settings->views[i].kind->name);
+    text_append(text, sizeof text, "\ncurrent=%zu\nmenus=%d\nlive=%s\n", app->current_view,
+                menus_posted_count(), follower_state(app));
+    if (app->replay)
+        describe_replay(app, text, sizeof text);
+    answers_describe(app, text, sizeof text);
+    pictures_describe(app, text, sizeof text);
+    Display *display = app->skin.display;
+    XChangeProperty(display, XtWindow(app->shell), XInternAtom(display, "_SEECUBE_STATE", False),
+                    XInternAtom(display, "UTF8_STRING", False), 8, PropModeReplace,
+                    (unsigned char *)text, (int)strlen(text));
+}
+
+static void on_popup(void *context) {
+    App *app = context;
+    if (!app->quitting)
+        tip_hide(app->tip);
+    app_changed(app, CHANGED_WINDOWS);
+}
+
+/* What is published has been drawn: it waits for a round in which nothing else is pending. */
+static void on_any_change(void *context, unsigned changes) {
+    App *app = context;
+    if (changes == CHANGED_WINDOWS || app->sequencer.playing)
+        publish(app);
+    else
+        app_changed(app, CHANGED_WINDOWS);
+}
+
+void publish_watch(App *app) {
+    dialogs_watch(on_popup, app);
+    menus_watch(on_popup, app);
+    app_watch(app->shell, CHANGED_ALL, on_any_change, app);
+}

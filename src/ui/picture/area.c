@@ -1,0 +1,154 @@
+#include "ui/picture/area.h"
+
+#include "base/minmax.h"
+#include "ui/controllers/answers.h"
+#include "ui/controllers/follower.h"
+#include "ui/controllers/pairs_job.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { PLAIN_HEIGHT = 800 }; /* of a frame whose text is of the normal size */
+
+#define SLOW_NANOS (NANOS_PER_SECOND / 15)
+
+static bool shows(const PictureArea *picture, size_t position) {
+    return picture->only ? *picture->only == position
+                         : !picture->app->settings->views[position].detached;
+}
+
+/* A frame's text grows with its size. On a dense screen, this makes up what that falls short by. */
+static double density_boost(const Skin *skin, const Canvas *canvas) {
+    double growth = GREATER((double)canvas->height / PLAIN_HEIGHT, 1);
+    return GREATER(skin->density / growth, 1);
+}
+
+static void compose_frame(PictureArea *picture, const Canvas *canvas) {
+    const App *app = picture->app;
+    const Settings *settings = app->settings;
+    Cardinal most = (Cardinal)settings->view_count;
+    picture->views = (void *)XtRealloc((char *)picture->views, most * (Cardinal)sizeof(ViewSpec));
+    picture->positions =
+        (void *)XtRealloc((char *)picture->positions, most * (Cardinal)sizeof(size_t));
+    Frame frame = {.sampler = app->sampler,
+                   .title = app->replay->title,
+                   .views = picture->views,
+                   .scheme = settings->scheme,
+                   .text_scale = settings->text_scale * density_boost(&app->skin, canvas),
+                   .range = app->sequencer.range,
+                   .window = app_timing(app).window,
+                   .selection = app->selection,
+                   .path = answers_path(app)};
+    const SecondSide *second = &app->second;
+    if (second->versus) {
+        frame.title = second->versus->titles[0];
+        frame.versus = (FrameSide){second->sampler, second->versus->titles[1], second->selection};
+        if (frame.path && second->has_waits)
+            frame.versus.path = &second->waits.path;
+    }
+    for (size_t i = 0; i < settings->view_count; i++) {
+        if (!shows(picture, i))
+            continue;
+        if (i == app->current_view) {
+            frame.mark_current = true;
+            frame.current = frame.view_count;
+        }
+        picture->views[frame.view_count] = settings->views[i];
+        picture->positions[frame.view_count++] = i;
+    }
+    frame.mark_current &= frame.view_count > 1;
+    picture->frame = frame;
+}
+
+static void paint_message(const PictureArea *picture, Canvas *canvas, const char *words) {
+    const Skin *skin = &picture->app->skin;
+    TextStyle style = skin_text(skin, skin->theme.faint_text);
+    style.align = ALIGN_CENTRE;
+    style.most_width = canvas->width * 0.8;
+    canvas_clear(canvas, skin->theme.background);
+    typeface_draw_wrapped(skin->typeface, canvas,
+                          (Point){canvas->width / 2.0, canvas->height / 2.0}, &style, words);
+}
+
+static void paint_band(const PictureArea *picture, Canvas *canvas) {
+    Box box = composer_view_box(picture->composer, picture->grabbed_view);
+    box.x = LESSER(picture->band_from, picture->band_to);
+    box.width = abs(picture->band_to - picture->band_from);
+    canvas_fill_box(canvas, box, scheme_theme(picture->frame.scheme)->accent, 0.25);
+}
+
+/* Paints the gripped view as it was, which needs no new layout, and moves its pixels. */
+static bool paint_shifted(PictureArea *picture, Canvas *canvas, Error *error) {
+    Camera *camera = &picture->views[picture->grabbed_view].camera;
+    Camera wanted = *camera, held = picture->held_camera;
+    *camera = held;
+    bool painted = composer_paint(picture->composer, &picture->frame, canvas, error);
+    *camera = wanted;
+    Canvas view = canvas_part(canvas, composer_view_box(picture->composer, picture->grabbed_view));
+    canvas_slide(&view, (int)lround((held.x - wanted.x) * held.zoom * view.width),
+                 (int)lround((held.y - wanted.y) * held.zoom * view.height),
+                 scheme_theme(picture->frame.scheme)->background);
+    return painted;
+}
+
+static bool paint_frame(PictureArea *picture, Canvas *canvas, Error *error) {
+    if (picture->sliding && picture->grabbed_view < picture->frame.view_count)
+        return paint_shifted(picture, canvas, error);
+    Nanos start = wall_clock_now();
+    bool painted = composer_paint(picture->composer, &picture->frame, canvas, error);
+    if (picture->camera_moved)
+        picture->slow_camera = wall_clock_now() - start > SLOW_NANOS;
+    picture->camera_moved = false;
+    return painted;
+}
+
+void picture_paint(void *context, Canvas *canvas) {
+    PictureArea *picture = context;
+    App *app = picture->app;
+    picture->painted = false;
+    if (!app->replay) {
+        paint_message(picture, canvas,
+                      app_is_busy(app) ? "Opening…"
+                      : app->follower  ? follower_status(app)
+                                       : "Open a trace with File › Open (Ctrl+O).");
+        return;
+    }
+    Error error = {ERROR_NONE, ""};
+    compose_frame(picture, canvas);
+    const char *words = pairs_job_placeholder(app, picture->views, picture->frame.view_count);
+    if (words) {
+        paint_message(picture, canvas, words);
+        return;
+    }
+    picture->painted = picture->frame.view_count > 0 &&
+                       (picture->composer || (picture->composer = composer_new(&error))) &&
+                       paint_frame(picture, canvas, &error);
+    if (!picture->painted)
+        paint_message(picture, canvas, error.text);
+    else if (picture->grabbed && app->picking && picture->grabbed_view < picture->frame.view_count)
+        paint_band(picture, canvas);
+    picture->paint_count++;
+    app_changed(app, CHANGED_WINDOWS);
+}
+
+bool picture_is_ready(const PictureArea *picture) {
+    const App *app = picture->app;
+    if (!picture->painted || app->pending & CHANGED_TRACE ||
+        picture->frame.scheme != app->settings->scheme)
+        return false;
+    for (size_t i = 0; i < picture->frame.view_count; i++)
+        if (picture->positions[i] >= app->settings->view_count ||
+            app->settings->views[picture->positions[i]].kind != picture->views[i].kind)
+            return false;
+    return true;
+}
+
+void picture_set_camera(PictureArea *picture, size_t view, Camera camera) {
+    if (!(picture->views[view].kind->uses & VIEW_USES_CAMERA))
+        return;
+    /* The frame's copy too, so that several moves between two paintings add up. */
+    picture->views[view].camera = camera;
+    picture->camera_moved = true;
+    picture->app->settings->views[picture->positions[view]].camera = camera;
+    app_changed(picture->app, CHANGED_VIEWS);
+}

@@ -1,0 +1,40 @@
+/* A listing: a widget that shows a sheet, scrolls it, and lets the user choose a row by pointer or
+ * by keyboard. It draws its own text, so any name from a trace is safe in it. */
+#ifndef SEECUBE_UI_WIDGETS_LIST_BOX_H
+#define SEECUBE_UI_WIDGETS_LIST_BOX_H
+
+#include "inspect/sheet.h"
+#include "ui/widgets/surface.h"
+
+typedef struct ListBox ListBox;
+
+typedef struct {
+    const char *name;
+    int width, height, margin; /* in units */
+    int gutter;                /* more margin on the right, for the scroll bar */
+    bool passive;              /* text alone: it takes no pointer and no keys */
+    void (*chosen)(void *context, const SheetRow *row); /* may be NULL */
+    void *context;
+} ListBoxOptions;
+
+/* It lives as long as its widget. */
+ListBox *list_box_new(Widget parent, ListBoxOptions options);
+Widget list_box_widget(const ListBox *list_box);
+
+/* Empties the listing's own sheet and returns it. Fill it, then call list_box_show. */
+Sheet *list_box_begin(ListBox *list_box);
+void list_box_show(ListBox *list_box);
+
+/* From the next list_box_show, has a row `share` of the way down, or as near as can be. */
+void list_box_scroll_to(ListBox *list_box, size_t row, double share);
+
+/* For a sheet on another subject: back to the top, with the cursor on no row. */
+void list_box_rewind(ListBox *list_box);
+
+/* Asks for the height that shows the whole sheet, and returns it in pixels. */
+int list_box_fit_height(ListBox *list_box);
+
+/* The width, in pixels, at which no cell of a sheet of paragraphs and values is cut. */
+int list_box_natural_width(const ListBox *list_box);
+
+#endif
