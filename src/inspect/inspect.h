@@ -9,6 +9,9 @@
 /* "5", or "host". */
 ShortText inspect_rank_text(Rank rank);
 
+/* "5 → 13", after the prefix `what`. */
+ShortText inspect_ends_text(const char *what, Rank from, Rank to);
+
 /* "Node 5", "Channel 5 → 13", "Pair 0 → 7", "Message 0 → 7"; "" for nothing. */
 ShortText inspect_name(const Model *model, const Target *target);
 

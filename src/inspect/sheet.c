@@ -30,6 +30,11 @@ SheetRow *sheet_add(Sheet *sheet, RowStyle style, const SheetColumns *columns, c
     return &sheet->rows[sheet->count++];
 }
 
+void sheet_add_more(Sheet *sheet, uint64_t count, uint64_t shown) {
+    if (count > shown)
+        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(count - shown).text);
+}
+
 bool sheet_check(const Sheet *sheet, Error *error) {
     return !sheet->failed || FAIL(error, "out of memory");
 }

@@ -46,6 +46,9 @@ typedef struct {
 SheetRow *sheet_add(Sheet *sheet, RowStyle style, const SheetColumns *columns, const char *format,
                     ...) PRINTF_LIKE(4, 5);
 
+/* Ends a list of `count` things with "and 5 more", if not all were shown. */
+void sheet_add_more(Sheet *sheet, uint64_t count, uint64_t shown);
+
 /* Fails if rows are missing. */
 bool sheet_check(const Sheet *sheet, Error *error);
 

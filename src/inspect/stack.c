@@ -68,8 +68,7 @@ static void add_regions(const Names *names, const NameId *regions, size_t count,
         add_region(names, name, sure ? sure : enter_at(early, count - up, name), sure != NULL,
                    sheet);
     }
-    if (count > MOST_SHOWN)
-        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(count - MOST_SHOWN).text);
+    sheet_add_more(sheet, count, MOST_SHOWN);
 }
 
 static bool add_stack(Sampler *sampler, EventReader *events, Rank rank, Sheet *sheet,

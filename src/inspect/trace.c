@@ -69,9 +69,7 @@ static void add_clocks(const TraceInfo *info, Sheet *sheet) {
                   nanos_brief(fit->offset).text, fit->drift,
                   fit->uncertainty == NANOS_NEVER ? "unbounded" : uncertainty.text);
     }
-    if (info->rank_count > MOST_CLOCKS)
-        sheet_add(sheet, ROW_FAINT, NULL, "and %s more",
-                  number_grouped(info->rank_count - MOST_CLOCKS).text);
+    sheet_add_more(sheet, info->rank_count, MOST_CLOCKS);
 }
 
 void inspect_health(const Index *index, Sheet *sheet) {

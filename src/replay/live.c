@@ -72,7 +72,3 @@ Replay *live_snapshot(Live *live, const ModelOptions *options, const Progress *p
     replay_close(replay);
     return NULL;
 }
-
-uint64_t live_events_indexed(const Live *live) {
-    return live_index_events_read(live->index);
-}

@@ -21,7 +21,4 @@ bool live_step(Live *live, Nanos now, LiveStatus *status, Error *error);
 Replay *live_snapshot(Live *live, const ModelOptions *options, const Progress *progress,
                       Error *error);
 
-/* A measure of its work so far. */
-uint64_t live_events_indexed(const Live *live);
-
 #endif

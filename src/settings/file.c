@@ -129,14 +129,15 @@ static const char *builtin_name(const Scheme *scheme) {
 
 static void write_key(FILE *stream, const Setting *setting, const void *owner, bool explain) {
     SettingText value;
-    setting->type->format((const char *)owner + setting->offset, &value);
+    if (!setting_format(setting, owner, &value))
+        return;
     /* A whole path still holds when the file is read from another folder. */
     char path[PATH_MAX];
     if (is_path(setting, value.text) && realpath(value.text, path))
         value.text = path;
     if (explain)
-        fprintf(stream, "# %s%s%s\n", setting->key.value_name ? setting->key.value_name : "yes|no",
-                ": ", setting->key.help);
+        fprintf(stream, "# %s: %s\n", setting->key.value_name ? setting->key.value_name : "yes|no",
+                setting->key.help);
     keyfile_write(stream, setting->key.name, value.text);
 }
 
@@ -165,7 +166,7 @@ static void write_settings(const Settings *settings, FILE *stream) {
     for (size_t s = 0; sections[s].group != SETTINGS_VIEW; s++) {
         fprintf(stream, "\n[%s]\n", sections[s].name);
         for (size_t i = 0; i < settings_key_count(); i++)
-            if (setting_at(i)->key.group == sections[s].group && setting_at(i)->type->format)
+            if (setting_at(i)->key.group == sections[s].group)
                 write_key(stream, setting_at(i), settings, true);
         if (sections[s].group == SETTINGS_PICTURE) {
             fprintf(stream,

@@ -1,6 +1,7 @@
 #include "settings/keys.h"
 
 #include "base/memory.h"
+#include "base/protected.h"
 #include "draw/canvas.h"
 #include "network/bandwidth.h"
 #include "text/notation.h"
@@ -134,60 +135,11 @@ static void format_flag(const void *field, SettingText *text) {
     text->text = *(const bool *)field ? "yes" : "no";
 }
 
-/* A bool that users know by two words. */
-static bool parse_either(const char *const words[2], bool *flag, const char *value, Error *error) {
-    size_t chosen = 0;
-    if (!span_choose(span_of(value), words, 2, "choice", &chosen, error))
-        return false;
-    *flag = chosen == 1;
-    return true;
-}
-
 static const char *const clock_words[] = {"auto", "none"};
 static const char *const model_words[] = {"trace", "model"};
 static const char *const order_words[] = {[ORDER_NATURAL] = "natural", [ORDER_GRAY] = "gray"};
 static const char *const label_words[] = {
     [LABELS_DECIMAL] = "decimal", [LABELS_BINARY] = "binary", [LABELS_NONE] = "none"};
-
-static bool parse_clock(void *field, const char *value, Error *error) {
-    return parse_either(clock_words, field, value, error);
-}
-
-static void format_clock(const void *field, SettingText *text) {
-    text->text = clock_words[*(const bool *)field];
-}
-
-static bool parse_modelled(void *field, const char *value, Error *error) {
-    return parse_either(model_words, field, value, error);
-}
-
-static void format_modelled(const void *field, SettingText *text) {
-    text->text = model_words[*(const bool *)field];
-}
-
-static bool parse_order(void *field, const char *value, Error *error) {
-    bool gray = false;
-    if (!parse_either(order_words, &gray, value, error))
-        return false;
-    *(NodeOrder *)field = gray ? ORDER_GRAY : ORDER_NATURAL;
-    return true;
-}
-
-static void format_order(const void *field, SettingText *text) {
-    text->text = order_words[*(const NodeOrder *)field];
-}
-
-static bool parse_labels(void *field, const char *value, Error *error) {
-    size_t chosen = 0;
-    if (!span_choose(span_of(value), label_words, COUNT_OF(label_words), "choice", &chosen, error))
-        return false;
-    *(LabelStyle *)field = (LabelStyle)chosen;
-    return true;
-}
-
-static void format_labels(const void *field, SettingText *text) {
-    text->text = label_words[*(const LabelStyle *)field];
-}
 
 static bool store_parameter(const Parameter *parameter, ParameterId *field) {
     if (parameter)
@@ -286,13 +238,14 @@ static bool is_given(const char *value) {
 }
 
 #define TYPE(parse, format) (&(const FieldType){parse, format})
+#define WORDS(words, type) (&(const FieldType){NULL, NULL, words, COUNT_OF(words), sizeof(type)})
 #define IN_SETTINGS(field) offsetof(Settings, field)
 #define IN_VIEW(field) offsetof(ViewSpec, field)
 
 /* clang-format off */
 static const Setting table[] = {
     {{"clock", "auto|none", "repair clocks that disagree, or leave them", SETTINGS_READING},
-     "auto", TYPE(parse_clock, format_clock), IN_SETTINGS(keep_clocks)},
+     "auto", WORDS(clock_words, bool), IN_SETTINGS(keep_clocks)},
     {{"lenient", NULL, "skip and count bad records", SETTINGS_READING},
      "no", TYPE(parse_flag, format_flag), IN_SETTINGS(lenient)},
     {{"describe", "FILE", "read the input by this trace description", SETTINGS_READING},
@@ -315,9 +268,9 @@ static const Setting table[] = {
     {{"to", "TIME", "leave out what is after this time", SETTINGS_MODEL},
      "", TYPE(parse_time, format_time), IN_SETTINGS(model.to)},
     {{"flight", "trace|model", "infer flights from the trace, or give each a lone message's cost", SETTINGS_MODEL},
-     "trace", TYPE(parse_modelled, format_modelled), IN_SETTINGS(model.model_flights)},
+     "trace", WORDS(model_words, bool), IN_SETTINGS(model.model_flights)},
     {{"collectives", "trace|model", "leave collectives as calls, or expand them into messages", SETTINGS_MODEL},
-     "trace", TYPE(parse_modelled, format_modelled), IN_SETTINGS(model.model_collectives)},
+     "trace", WORDS(model_words, bool), IN_SETTINGS(model.model_collectives)},
 
     {{"versus", "TRACE", "compare with this trace, side by side", SETTINGS_VERSUS},
      "", TYPE(parse_text, format_text), IN_SETTINGS(versus.trace), .is_path = is_given},
@@ -364,9 +317,9 @@ static const Setting table[] = {
     {{"histogram", "WHAT", "what the histogram counts: a parameter, sizes or latencies", SETTINGS_VIEW},
      "channel.load", TYPE(parse_subject, format_subject), 0, VIEW_USES_SUBJECT},
     {{"labels", "STYLE", "of nodes: decimal, binary or none", SETTINGS_VIEW},
-     "decimal", TYPE(parse_labels, format_labels), IN_VIEW(labels), VIEW_USES_LABELS},
+     "decimal", WORDS(label_words, LabelStyle), IN_VIEW(labels), VIEW_USES_LABELS},
     {{"order", "natural|gray", "of nodes along a circle or an axis", SETTINGS_VIEW},
-     "natural", TYPE(parse_order, format_order), IN_VIEW(order), VIEW_USES_ORDER},
+     "natural", WORDS(order_words, NodeOrder), IN_VIEW(order), VIEW_USES_ORDER},
     {{"zoom", "N", "1 fits the whole view", SETTINGS_VIEW},
      "1", TYPE(parse_zoom, format_real), IN_VIEW(camera.zoom), VIEW_USES_CAMERA},
     {{"center-x", "N", "the middle of a zoomed view, 0 (left) to 1", SETTINGS_VIEW},
@@ -400,7 +353,98 @@ const Setting *setting_find(const char *name, Error *error) {
                                                                                   : NULL;
 }
 
-bool setting_parse(const Setting *setting, void *owner, const char *value, Error *error) {
-    return setting->type->parse((char *)owner + setting->offset,
-                                value[0] ? value : setting->fallback, error);
+/* `owner` is the Settings or, for SETTINGS_VIEW, a ViewSpec. "" stands for the default. */
+static bool setting_parse(const Setting *setting, void *owner, const char *value, Error *error) {
+    const FieldType *type = setting->type;
+    void *field = (char *)owner + setting->offset;
+    value = value[0] ? value : setting->fallback;
+    if (!type->words)
+        return type->parse(field, value, error);
+    size_t chosen = 0;
+    if (!span_choose(span_of(value), type->words, type->word_count, "choice", &chosen, error))
+        return false;
+    if (type->size == sizeof(bool))
+        *(bool *)field = chosen;
+    else
+        *(unsigned *)field = (unsigned)chosen;
+    return true;
+}
+
+bool setting_format(const Setting *setting, const void *owner, SettingText *text) {
+    const FieldType *type = setting->type;
+    const void *field = (const char *)owner + setting->offset;
+    if (type->words)
+        text->text = type->words[type->size == sizeof(bool) ? *(const bool *)field
+                                                            : *(const unsigned *)field];
+    else if (type->format)
+        type->format(field, text);
+    return type->words || type->format;
+}
+
+/* The field of a key whose value is an allocated string. NULL for any other key. */
+static char **text_field(Settings *settings, const Setting *setting) {
+    return setting->type->parse == parse_text ? (void *)((char *)settings + setting->offset) : NULL;
+}
+
+bool settings_copy(Settings *copy, const Settings *settings, Error *error) {
+    *copy = *settings;
+    copy->views = NULL;
+    copy->view_count = copy->view_capacity = 0;
+    copy->scheme = scheme_copy(settings->scheme, error);
+    bool ok = copy->scheme != NULL;
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        char **text = text_field(copy, &table[i]);
+        if (!text)
+            continue;
+        const char *borrowed = *text;
+        *text = NULL;
+        ok = ok && memory_replace_text(text, borrowed, error);
+    }
+    for (size_t i = 0; ok && i < settings->view_count; i++)
+        ok = settings_add_view(copy, settings->views[i], error);
+    if (!ok)
+        settings_free(copy);
+    return ok;
+}
+
+void settings_free(Settings *settings) {
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (text_field(settings, &table[i]))
+            free(*text_field(settings, &table[i]));
+    free(settings->views);
+    scheme_free(settings->scheme);
+    *settings = (Settings){0};
+}
+
+bool settings_init(Settings *settings, Error *error) {
+    *settings = (Settings){0};
+    for (size_t i = 0; i < settings_key_count(); i++) {
+        if (!settings_set(settings, settings_key_at(i)->name, "", error)) {
+            settings_free(settings);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool settings_set(Settings *settings, const char *key, const char *value, Error *error) {
+    const Setting *setting = setting_find(key, error);
+    if (!setting)
+        return false;
+    /* A file that the settings name is the user's even if this command has no need to read it. */
+    if (setting->is_path && setting->is_path(value))
+        protected_add(value);
+    if (setting->key.group != SETTINGS_VIEW)
+        return setting_parse(setting, settings, value, error);
+    for (size_t i = 0; i < settings->view_count; i++)
+        if (!setting_parse(setting, &settings->views[i], value, error))
+            return false;
+    return true;
+}
+
+bool settings_set_view(ViewSpec *view, const char *key, const char *value, Error *error) {
+    const Setting *setting = setting_find(key, error);
+    if (setting && setting->key.group != SETTINGS_VIEW)
+        return FAIL_USAGE(error, "'%s' is a setting of all views, not of one", key);
+    return setting && setting_parse(setting, view, value, error);
 }

@@ -14,6 +14,9 @@ typedef struct {
 typedef struct {
     bool (*parse)(void *field, const char *value, Error *error);
     void (*format)(const void *field, SettingText *text); /* NULL if the file writes it itself */
+    /* In place of those two: the names of a bool's or an enum's values, and its size in bytes. */
+    const char *const *words;
+    size_t word_count, size;
 } FieldType;
 
 typedef struct {
@@ -30,7 +33,8 @@ const Setting *setting_at(size_t position);
 /* A miss is a usage error that lists the keys. */
 const Setting *setting_find(const char *name, Error *error);
 
-/* `owner` is the Settings or, for SETTINGS_VIEW, a ViewSpec. "" stands for the default. */
-bool setting_parse(const Setting *setting, void *owner, const char *value, Error *error);
+/* `owner` is the Settings or, for SETTINGS_VIEW, a ViewSpec. False for a key that the file writes
+ * in its own way. */
+bool setting_format(const Setting *setting, const void *owner, SettingText *text);
 
 #endif

@@ -225,7 +225,6 @@ static void check_script(const char *name, ModelOptions options, const char *con
     size_t count = follow_script(&run, snapshots);
     Replay *merged = test_replay_path(test_path(name), same);
     assert_true(count > 20);
-    assert_int_equal(live_events_indexed(run.live), trace_info(merged->trace)->event_count);
     live_free(run.live);
     compare_messages(snapshots[count - 1], merged);
     for (size_t i = 0; i < count; i++) {

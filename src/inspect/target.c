@@ -19,45 +19,6 @@ static const SheetColumns value_columns = {{0.5, 0.5}, {false, true}};
 static const SheetColumns marked_columns = {{0.42, 0.33, 0.25}, {false, true, true}};
 static const SheetColumns message_columns = {{0.38, 0.3, 0.32}, {false, true, true}};
 
-ShortText inspect_rank_text(Rank rank) {
-    ShortText text = {""};
-    if (rank >= 0)
-        text_append(text.text, sizeof text.text, "%" PRId32, rank);
-    else
-        text_append(text.text, sizeof text.text, "%s", rank == RANK_HOST ? "host" : "?");
-    return text;
-}
-
-static ShortText ends_text(const char *what, Rank from, Rank to) {
-    ShortText text = {""};
-    text_append(text.text, sizeof text.text, "%s%s → %s", what, inspect_rank_text(from).text,
-                inspect_rank_text(to).text);
-    return text;
-}
-
-ShortText inspect_name(const Model *model, const Target *target) {
-    const Network *network = &model->placement.network;
-    ShortText text = {""};
-    switch (target->kind) {
-    case TARGET_NODE:
-        if (target->node == network->node_count)
-            return (ShortText){"Host"};
-        text_append(text.text, sizeof text.text, "Node %" PRIu32, target->node);
-        break;
-    case TARGET_CHANNEL:
-        return ends_text("Channel ", (Rank)network_channel_from(network, target->channel),
-                         (Rank)network_channel_to(network, target->channel));
-    case TARGET_PAIR:
-        return ends_text("Pair ", (Rank)target->node, (Rank)target->peer);
-    case TARGET_MESSAGE:
-        return ends_text("Message ", target->flight.message.source,
-                         target->flight.message.destination);
-    case TARGET_NONE:
-        break;
-    }
-    return text;
-}
-
 static bool pair_value_of(Sampler *sampler, const Target *target, ParameterId id, double *value,
                           Error *error) {
     const Pair *pairs;
@@ -208,12 +169,11 @@ static void add_gathered(const FlightList *found, const char *heading, Sheet *sh
         const Flight *flight = &found->newest[(found->count - i) % MOST_MESSAGES];
         const Message *message = &flight->message;
         sheet_add(sheet, ROW_PLAIN, &message_columns, "%s\t%s\t%s",
-                  ends_text("", message->source, message->destination).text,
+                  inspect_ends_text("", message->source, message->destination).text,
                   number_bytes((double)message->bytes).text, nanos_brief(message->send).text)
             ->target = (Target){.kind = TARGET_MESSAGE, .flight = *flight};
     }
-    if (found->count > shown)
-        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(found->count - shown).text);
+    sheet_add_more(sheet, found->count, shown);
 }
 
 static bool add_messages(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {
@@ -319,8 +279,7 @@ static void add_message(const Index *index, const Flight *flight, Sheet *sheet) 
                   inspect_name(model, &hop).text,
                   network_channel_dimension(route.network, hop.channel))
             ->target = hop;
-    if (hops > MOST_HOPS)
-        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(hops - MOST_HOPS).text);
+    sheet_add_more(sheet, hops, MOST_HOPS);
 }
 
 bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {
