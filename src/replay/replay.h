@@ -23,6 +23,12 @@ typedef struct {
     size_t count;
 } Inputs;
 
+bool replay_is_merged(Inputs inputs); /* they are one .sct file */
+
+/* Merges other inputs into an open file, which error messages call `name`. */
+bool replay_merge_files(Inputs inputs, const Settings *settings, int descriptor, const char *name,
+                        const Progress *progress, Error *error);
+
 /* The facts alone, for those who need no state. */
 Trace *replay_open_trace(Inputs inputs, const Settings *settings, const Progress *progress,
                          Error *error);
@@ -40,9 +46,5 @@ char *replay_title(Inputs inputs, Error *error);
 Interpretation *interpretation_new(const Trace *trace, const ModelOptions *options,
                                    const Progress *progress, Error *error);
 void interpretation_free(Interpretation *interpretation);
-
-/* Writes a .sct file with its index, cut to the settings' filter and range, and opens it. */
-Trace *replay_merge(Inputs inputs, const Settings *settings, const char *path,
-                    const Progress *progress, Error *error);
 
 #endif

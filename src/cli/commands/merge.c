@@ -1,6 +1,7 @@
 /* seecube merge: per-node traces to one .sct file. */
 #include "base/memory.h"
 #include "cli/command.h"
+#include "export/merged_trace.h"
 
 #include <stdio.h>
 
@@ -32,8 +33,8 @@ static bool run(Invocation *invocation, Error *error) {
     const char *path = invocation->values[OPTION_OUTPUT];
     if (!path)
         return FAIL_USAGE(error, "merge needs a file to write: -o OUT.sct");
-    Trace *trace =
-        replay_merge(invocation->inputs, &invocation->settings, path, invocation->progress, error);
+    Trace *trace = export_merged_trace(invocation->inputs, &invocation->settings, path,
+                                       invocation->progress, error);
     if (!trace)
         return false;
     command_print_warnings(trace);

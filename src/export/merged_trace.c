@@ -1,0 +1,95 @@
+#include "export/merged_trace.h"
+
+#include "base/output.h"
+#include "flight/times.h"
+#include "formats/common/filename.h"
+#include "formats/reader.h"
+#include "merge/merge.h"
+
+#include <sys/stat.h>
+
+static bool is_in_known_format(const char *path) {
+    char head[PROBE_SIZE + 1] = "";
+    Probe probe = {path, {head, 0}};
+    Error ignored;
+    bool readable = lines_peek(path, head, PROBE_SIZE, &probe.head.length, &ignored);
+    bool known = false;
+    for (size_t i = 0; readable && probe.head.length > 0 && !known && i < reader_count(); i++)
+        known = reader_at(i)->probe(&probe) != CLAIM_NONE;
+    return known;
+}
+
+/* Accepts a new name, an empty file, a merged trace and a damaged .sct file. Anything else is
+ * likely to be the first of the user's traces, as after `merge -o *.csv`. */
+static bool check_destination(const char *path, Error *error) {
+    if (output_is_stream(path))
+        return FAIL_AT(error, path, 0, "a merged trace can be written only to a regular file");
+    struct stat status;
+    if (stat(path, &status) != 0 || status.st_size == 0 || trace_is_merged_file(path))
+        return true;
+    if (!protected_check(path, FILE_KIND_OTHER, error))
+        return false;
+    if (!filename_ends_with(path, ".sct") || is_in_known_format(path))
+        return FAIL_AT(error, path, 0,
+                       "it is not a merged trace, and would be lost; name a .sct file after -o");
+    protected_remove(path); /* looking into it did not make it an input */
+    return true;
+}
+
+static bool is_cut(const ModelOptions *options) {
+    return options->filter || options->from.kind != TIME_UNSET || options->to.kind != TIME_UNSET;
+}
+
+static bool write_trace(Inputs inputs, const Settings *settings, int descriptor, const char *path,
+                        const Progress *progress, Error *error) {
+    const ModelOptions *options = &settings->model;
+    if (!is_cut(options) && !replay_is_merged(inputs))
+        return replay_merge_files(inputs, settings, descriptor, path, progress, error);
+    Trace *whole = replay_open_trace(inputs, settings, progress, error);
+    Model model;
+    bool ok = whole && model_build_with_flights(options, whole, progress, &model, error);
+    if (ok) {
+        ok = merge_write_cut(whole, &model, descriptor, path, progress, error);
+        model_free(&model);
+    }
+    trace_close(whole);
+    return ok;
+}
+
+static bool write_index(const Settings *settings, int descriptor, const char *path,
+                        const Progress *progress, Error *error) {
+    /* The cut has been made, so the stored index is of all that is left. */
+    ModelOptions options = settings->model;
+    options.filter = NULL;
+    options.from = options.to = (TimeSpec){0};
+    Trace *trace = trace_open_descriptor(descriptor, path, error);
+    Interpretation *interpretation =
+        trace ? interpretation_new(trace, &options, progress, error) : NULL;
+    size_t size = 0;
+    const void *image = interpretation ? index_image(interpretation->index, &size) : NULL;
+    bool ok = image && trace_append_index(descriptor, path, image, size, error);
+    interpretation_free(interpretation);
+    trace_close(trace);
+    return ok;
+}
+
+Trace *export_merged_trace(Inputs inputs, const Settings *settings, const char *path,
+                           const Progress *progress, Error *error) {
+    for (size_t i = 0; i < inputs.count; i++)
+        protected_add(inputs.paths[i]);
+    /* Merging a merged trace onto itself renews its index and loses nothing, unless it is cut. */
+    if (replay_is_merged(inputs) && !is_cut(&settings->model))
+        protected_add_as(inputs.paths[0], FILE_KIND_MERGED_TRACE);
+    Output *output =
+        check_destination(path, error) ? output_open_as(path, FILE_KIND_MERGED_TRACE, error) : NULL;
+    if (!output)
+        return NULL;
+    int descriptor = output_descriptor(output);
+    if (!write_trace(inputs, settings, descriptor, path, progress, error) ||
+        !write_index(settings, descriptor, path, progress, error) ||
+        !progress_step(progress, "Writing", 1, 1, error)) {
+        output_discard(output);
+        return NULL;
+    }
+    return output_commit(output, error) ? trace_open(path, error) : NULL;
+}

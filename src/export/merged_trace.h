@@ -1,0 +1,12 @@
+/* Saves a merged trace, as `seecube merge` does. */
+#ifndef SEECUBE_EXPORT_MERGED_TRACE_H
+#define SEECUBE_EXPORT_MERGED_TRACE_H
+
+#include "replay/replay.h"
+
+/* Writes a .sct file with its index, cut to the settings' filter and range, and opens it. It
+ * refuses to replace a file of another kind. The caller closes the result. */
+Trace *export_merged_trace(Inputs inputs, const Settings *settings, const char *path,
+                           const Progress *progress, Error *error);
+
+#endif
