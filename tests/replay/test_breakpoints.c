@@ -139,7 +139,9 @@ static void the_inspector_gives_each_open_region_its_own_line(void **state) {
     Error error;
     Replay *replay = test_replay("time,node,event,name,file,line\n0,0,enter,main,src/a.c,3\n"
                                  "1,0,enter,sort,a.c,10\n2,0,enter,sort,b.c,20\n"
-                                 "3,0,enter,sort,b.c,30\n4,0,leave,sort,,\n5,0,enter,swap,,\n"
+                                 "3,0,enter,sort,b.c,30\n4,0,leave,sort,,\n"
+                                 /* This leave closes a region that is not the innermost. */
+                                 "4,0,enter,outer,d.c,1\n5,0,enter,swap,,\n5,0,leave,outer,,\n"
                                  "7,0,enter,late,c.c,1\n9,0,mark,end,,\n",
                                  NULL);
     Sheet sheet = {0};
@@ -152,6 +154,7 @@ static void the_inspector_gives_each_open_region_its_own_line(void **state) {
     assert_int_equal(sheet.count, COUNT_OF(rows));
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         assert_string_equal(sheet.rows[i].text, rows[i]);
+    assert_int_equal(sheet.rows[1].time, 5 * NANOS_PER_SECOND);
     assert_int_equal(sheet.rows[2].time, 2 * NANOS_PER_SECOND);
     sheet_free(&sheet);
     sampler_free(sampler);

@@ -235,7 +235,7 @@ static void check_script(const char *name, ModelOptions options, const char *con
     replay_close(merged);
 }
 
-static void every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice(void **state) {
+static void every_snapshot_agrees_with_a_merge_and_no_byte_is_read_twice(void **state) {
     (void)state;
     check_script("plain", (ModelOptions){.model_flights = true}, OPTIONS("flight", "model"));
     check_script("shared", (ModelOptions){.bandwidth = 2e9}, OPTIONS("bandwidth", "2GB/s"));
@@ -598,7 +598,7 @@ static void a_backup_in_the_folder_is_no_table_of_the_run(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_snapshot_agrees_with_a_merge_and_nothing_is_read_twice),
+        cmocka_unit_test(every_snapshot_agrees_with_a_merge_and_no_byte_is_read_twice),
         cmocka_unit_test(a_filter_finds_regions_that_appear_later),
         cmocka_unit_test(a_filter_may_name_a_region_that_comes_later),
         cmocka_unit_test(a_deadlock_shows_while_the_clock_runs_and_death_is_noticed),

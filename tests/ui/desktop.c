@@ -209,6 +209,11 @@ void desktop_await_part(const char *key, const char *part) {
         wait_for(what, since);
 }
 
+void desktop_await_done(void) {
+    desktop_await("dialog", "");
+    desktop_await("job", "");
+}
+
 int64_t desktop_await_number(const char *key, int64_t least, int64_t most) {
     const char *what = test_format("%s from %" PRId64 " to %" PRId64, key, least, most);
     for (time_t since = time(NULL);; wait_for(what, since)) {
@@ -275,11 +280,12 @@ static void change_menu(const char *const *arguments) {
 
 void desktop_open_menu(const char *letter) {
     desktop_await("menus", "0");
-    change_menu(WORDS("keydown", "alt", "key", letter, "keyup", "alt"));
+    change_menu(WORDS("keydown", "--delay", "0", "alt", "key", "--delay", "0", letter, "keyup",
+                      "--delay", "0", "alt"));
 }
 
 void desktop_menu_key(const char *key) {
-    change_menu(WORDS("key", key));
+    change_menu(WORDS("key", "--delay", "0", key));
 }
 
 void desktop_enter(const char *text) {

@@ -44,13 +44,19 @@ int64_t desktop_number(const char *key);
 void desktop_await(const char *key, const char *value);
 void desktop_await_part(const char *key, const char *part);
 
+/* Waits until the open dialog has closed and any job that it started has ended. Tests do not wait
+ * for a notice instead, since a notice expires. */
+void desktop_await_done(void);
+
 /* Waits until a number of the state is from `least` to `most`, and returns it. */
 int64_t desktop_await_number(const char *key, int64_t least, int64_t most);
 
 /* Runs xdotool. */
 void desktop_do(const char *const *arguments);
 
-#define PRESS(...) desktop_do(WORDS("key", __VA_ARGS__))
+/* xdotool would otherwise pause after each key and click, which could hide a race. */
+#define PRESS(...) desktop_do(WORDS("key", "--delay", "0", __VA_ARGS__))
+#define CLICK() desktop_do(WORDS("click", "--delay", "0", "1"))
 
 /* Presses a key, and waits for the dialog with this title. */
 void desktop_open_dialog(const char *key, const char *title);
@@ -85,7 +91,8 @@ void desktop_await_picture(Box box, const char *path, int tolerance);
 /* The same, for what `seecube render` makes at the size of the box from these arguments. */
 void desktop_await_render(Box box, int tolerance, const char *const *arguments);
 
-/* Waits until the program has slept for a third of a second without waking once. */
+/* Checks that the program is idle: it waits until many polls in a row find that it has not woken. A
+ * slow machine only makes this take longer. */
 void desktop_await_rest(void);
 
 #endif

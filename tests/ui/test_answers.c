@@ -15,7 +15,7 @@ static void a_click_and_the_keyboard_select_and_seek(void **state) {
     Box list = desktop_box(NULL, "answer");
     list.height = 82; /* the first row is halfway down this */
     desktop_point(list, 0.5, 0.5);
-    desktop_do(WORDS("click", "1"));
+    CLICK();
     desktop_await("selection", "Pair 0 → 3");
     desktop_await("time", "1000000");
 
@@ -68,7 +68,7 @@ static void the_saved_report_is_that_of_the_command(void **state) {
     desktop_launch(WORDS(sample_trace()));
     desktop_open_dialog("ctrl+p", "Save report");
     desktop_enter(page);
-    desktop_await("notice", "Saved page.html");
+    desktop_await_done();
     desktop_quit();
     assert_string_equal(test_read(page, NULL), SEECUBE("report", sample_trace(), "-o", "-").out);
 }
@@ -126,7 +126,7 @@ static void press_escape(void) {
 static void click_cancel(void) {
     Box status = desktop_box(NULL, "status");
     desktop_point(status, 1 - 50.0 / status.width, 0.5);
-    desktop_do(WORDS("click", "1"));
+    CLICK();
 }
 
 static void escape_cancels_an_answer_until_it_is_chosen_again(void **state) {

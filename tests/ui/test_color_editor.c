@@ -59,7 +59,7 @@ static void an_edit_shows_at_once_and_survives_save_and_load(void **state) {
     desktop_open_dialog("ctrl+s", "Save colours");
     to_main_window();
     desktop_enter(path);
-    desktop_await("notice", "Saved my.colors");
+    desktop_await_done();
     desktop_quit(); /* with no question */
 
     launch();
@@ -81,7 +81,8 @@ static void a_stop_is_added_and_dragged_in_one_step(void **state) {
     desktop_point(ramp, 0.497, 0.5);
     desktop_do(WORDS("mouseup", "1"));
     desktop_point(desktop_box(EDITOR, "Green"), 0.5, 0.5);
-    desktop_do(WORDS("click", "1", "key", "End"));
+    CLICK();
+    PRESS("End");
     expect(STEPS "stop = 0%: red\nstop = 50%: yellow\nstop = 100%: blue\n");
     PRESS("ctrl+z", "ctrl+z", "ctrl+z");
     expect(red_and_blue);
@@ -102,7 +103,7 @@ static void the_keyboard_reaches_stops_overrides_and_the_theme(void **state) {
     desktop_open_dialog("ctrl+s", "Save colours");
     to_main_window();
     desktop_enter(test_path("keys.colors"));
-    desktop_await("notice", "Saved keys.colors");
+    desktop_await_done();
     assert_contains(test_read(test_path("keys.colors"), NULL), "[channel.load]\nstop");
     desktop_quit();
 }
@@ -121,7 +122,9 @@ static void unsaved_edits_are_not_lost_without_a_question(void **state) {
     desktop_await("dialog", "");
     expect(STEPS "stop = 0%: white\nstop = 100%: blue\n");
 
-    desktop_do(WORDS("keydown", "alt", "key", "c", "keyup", "alt", "key", "s", "Return"));
+    desktop_open_menu("c");
+    desktop_menu_key("s");
+    PRESS("Return");
     desktop_await("dialog", QUESTION);
     PRESS("shift+Tab", "space"); /* Discard */
     expect("base = dark\n");

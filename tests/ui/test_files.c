@@ -82,10 +82,10 @@ static void an_export_equals_render_with_the_saved_settings(void **state) {
     desktop_await("views", "torus,timeline,torus");
     desktop_open_dialog("ctrl+e", "Export");
     desktop_enter(exported);
-    desktop_await_part("notice", "Exported");
+    desktop_await_done();
     desktop_open_dialog("ctrl+s", "Save settings");
     desktop_enter(settings);
-    desktop_await("notice", "Saved saved.conf");
+    desktop_await_done();
     const char *time = desktop_state("time");
     desktop_quit();
 
@@ -117,7 +117,7 @@ static void a_figure_for_print_leaves_the_window_dark(void **state) {
     PRESS("Down");
     desktop_menu_key("Return");
     PRESS("shift+Tab", "shift+Tab", "shift+Tab", "Return");
-    desktop_await_part("notice", "Exported");
+    desktop_await_done();
     desktop_await_render(desktop_box(NULL, "picture"), 0, WORDS(sample_trace()));
     desktop_quit();
     SEECUBE("render", sample_trace(), "--size", "320x200", "--colors", "light", "-o", rendered);
@@ -140,7 +140,7 @@ static void colours_are_chosen_and_a_file_is_replaced_only_after_asking(void **s
     desktop_await("dialog", "Replace this file?");
     assert_string_equal(test_read(path, NULL), "precious");
     PRESS("Return");
-    desktop_await("notice", "Saved mine.colors");
+    desktop_await_done();
     desktop_await_render(desktop_box(NULL, "picture"), 0, WORDS(sample_trace(), "--colors", path));
     desktop_quit();
 }
@@ -165,7 +165,7 @@ static void a_long_export_leaves_the_window_alive_and_can_be_cancelled(void **st
     PRESS("End");
     desktop_await("time", "10000000");
     PRESS("Escape");
-    desktop_await("notice", "Cancelled");
+    desktop_await_done();
     assert_string_equal(RUN("ls", "-A", test_path("frames")).out, "");
     desktop_quit();
 }
@@ -193,7 +193,7 @@ static void frames_are_replaced_only_after_asking(void **state) {
     desktop_await("dialog", "Replace these frames?");
     assert_int_equal(access(test_path("again/f3.png"), F_OK), 0);
     PRESS("Return");
-    desktop_await_part("notice", "Exported");
+    desktop_await_done();
     assert_string_equal(RUN("ls", "-A", test_path("again")).out, "f0.png\nf1.png\n");
     desktop_quit();
 }
@@ -216,13 +216,12 @@ static void settings_and_colours_are_saved_back_but_never_over_the_trace(void **
     PRESS("Escape");
     desktop_open_dialog("ctrl+s", "Save settings");
     save_over(settings);
-    desktop_await("notice", "Saved back.conf");
-    desktop_await("dialog", "");
+    desktop_await_done();
     desktop_open_menu("c");
     PRESS("v");
     desktop_await("dialog", "Save colours");
     save_over(colors);
-    desktop_await("notice", "Saved back.colors");
+    desktop_await_done();
     desktop_quit();
     assert_string_equal(test_read(trace, NULL), events);
 }

@@ -30,6 +30,7 @@ static void it_keeps_up_can_look_back_and_ends_as_a_merge_in_the_same_place(void
     PRESS("space");
     desktop_await("live", "past");
     append("run", 0, "30,mark,,,,c\n");
+    append("run", 1, "30,mark,,,,c\n");
     desktop_await("to", "30000000");
     assert_string_equal(desktop_state("time"), "20000000");
     PRESS("End");
@@ -54,6 +55,7 @@ static void a_filter_holds_as_the_run_goes_on_and_reading_again_stops_following(
     desktop_enter("tag == 3");
     desktop_await("filter", "tag == 3");
     append("filtered", 0, "20,mark,,,,b\n");
+    append("filtered", 1, "20,mark,,,,b\n");
     desktop_await("time", "20000000");
     assert_string_equal(desktop_state("filter"), "tag == 3");
     PRESS("ctrl+r");

@@ -66,7 +66,7 @@ static void keys_and_the_strip_seek(void **state) {
 
     Box strip = desktop_box(NULL, "strip");
     desktop_point(strip, 0.5, 0.5);
-    desktop_do(WORDS("click", "1"));
+    CLICK();
     desktop_await_number("time", 4900000, 5100000);
     desktop_point(strip, 0.6, 0.5);
     desktop_do(WORDS("mousedown", "3"));
@@ -134,7 +134,7 @@ static void the_pointer_selects_and_picks_a_range_on_the_timeline(void **state) 
     Box picture = desktop_box(NULL, "picture");
     desktop_point(picture, 0.9, 0.22); /* on the first of four rows, after the last message */
     desktop_box(NULL, "tip");
-    desktop_do(WORDS("click", "1"));
+    CLICK();
     desktop_await("selection", "Node 0");
     desktop_await_number("time", 8000000, SAMPLE_DURATION);
     desktop_do(WORDS("mousedown", "1"));

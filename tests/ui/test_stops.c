@@ -2,6 +2,10 @@
 #include "ui/desktop.h"
 #include "ui/sample.h"
 
+#include <string.h>
+
+enum { MOST_TRIES = 2000 };
+
 static void play_stops_on_the_event_and_selects_its_object(void **state) {
     (void)state;
     desktop_launch(WORDS(sample_trace(), "--speed", "1000s", "--break", "tag == 9"));
@@ -24,8 +28,11 @@ static void play_stops_on_the_event_and_selects_its_object(void **state) {
     desktop_await("time", "2000000");
     PRESS("k");
     desktop_await("time", "6000000");
-    PRESS("k");
-    desktop_await_part("notice", "No breakpoint is hit after");
+    /* A notice expires, so the key is pressed until the notice is seen. */
+    for (int tries = 0; !strstr(desktop_state("notice"), "No breakpoint is hit after"); tries++) {
+        desktop_check(tries == MOST_TRIES ? "no notice came" : NULL);
+        PRESS("k");
+    }
     PRESS("shift+k");
     desktop_await("time", "2000000");
 
@@ -77,7 +84,7 @@ static void a_second_side_opens_as_render_draws_it_and_closes_again(void **state
                          WORDS(sample_trace(), "--view", "timeline", "--versus", longer));
 
     desktop_point(picture, 0.6, 0.79);
-    desktop_do(WORDS("click", "1"));
+    CLICK();
     desktop_await("versus_selection", "Node 7");
     assert_string_equal(desktop_state("selection"), "");
     PRESS("End", "comma");

@@ -63,7 +63,7 @@ static void a_real_german_locale_changes_no_number(void **state) {
     desktop_open_dialog("ctrl+s", "Save colours");
     desktop_do(WORDS("mousemove", "1000", "8"));
     desktop_enter(test_path("saved.colors"));
-    desktop_await("notice", "Saved saved.colors");
+    desktop_await_done();
     assert_contains(test_read(test_path("saved.colors"), NULL), "stop = 12.5%");
     desktop_await_render(desktop_box(NULL, "picture"), 0,
                          WORDS(sample_trace(), "--at", "2.5ms", "--colors",
@@ -99,7 +99,7 @@ static void the_controls_double_at_192_dpi(void **state) {
     Box play = desktop_box(NULL, "play");
     assert_int_equal(play.width, 72);
     desktop_point(play, 0.5, 0.5);
-    desktop_do(WORDS("click", "1"));
+    CLICK();
     desktop_await("playing", "1");
     desktop_quit();
 }

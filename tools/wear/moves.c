@@ -270,7 +270,7 @@ void moves_quit(void) {
     desktop_await("dialog", "Save colours");
     remove(test_path("last.colors"));
     desktop_enter(test_path("last.colors"));
-    desktop_await("notice", "Saved last.colors");
+    desktop_await_done();
     desktop_quit();
     growth_stop();
 }
