@@ -230,6 +230,27 @@ void desktop_do(const char *const *arguments) {
         give_up(test_format("xdotool failed: %s", outcome.err));
 }
 
+/* X tells its time only in events, so this causes one. */
+static Time server_time(void) {
+    Display *display = desktop.display;
+    Window window = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 1, 1, 0, 0, 0);
+    XEvent event;
+    XSelectInput(display, window, PropertyChangeMask);
+    XStoreName(display, window, "clock");
+    XWindowEvent(display, window, PropertyChangeMask, &event);
+    XDestroyWindow(display, window);
+    return event.xproperty.time;
+}
+
+/* Motif's menus drop a key that has the same timestamp as the one before it. */
+void desktop_press(const char *const *keys) {
+    for (; *keys; keys++) {
+        for (Time before = server_time(); server_time() == before;)
+            continue;
+        desktop_do(WORDS("key", "--delay", "0", *keys));
+    }
+}
+
 void desktop_launch(const char *const *arguments) {
     desktop_launch_program(test_program("seecube"), arguments);
 }
@@ -271,21 +292,18 @@ void desktop_open_dialog(const char *key, const char *title) {
     desktop_await("dialog", title);
 }
 
-static void change_menu(const char *const *arguments) {
-    int64_t before = desktop_number("menus");
-    desktop_do(arguments);
-    for (time_t since = time(NULL); desktop_number("menus") == before;)
-        wait_for("a menu to open or close", since);
-}
-
 void desktop_open_menu(const char *letter) {
     desktop_await("menus", "0");
-    change_menu(WORDS("keydown", "--delay", "0", "alt", "key", "--delay", "0", letter, "keyup",
-                      "--delay", "0", "alt"));
+    desktop_do(WORDS("keydown", "--delay", "0", "alt", "key", "--delay", "0", letter, "keyup",
+                     "--delay", "0", "alt"));
+    desktop_await("menus", "1");
 }
 
 void desktop_menu_key(const char *key) {
-    change_menu(WORDS("key", "--delay", "0", key));
+    int64_t before = desktop_number("menus");
+    PRESS(key);
+    for (time_t since = time(NULL); desktop_number("menus") == before;)
+        wait_for("a menu to open or close", since);
 }
 
 void desktop_enter(const char *text) {

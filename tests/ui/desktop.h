@@ -54,8 +54,10 @@ int64_t desktop_await_number(const char *key, int64_t least, int64_t most);
 /* Runs xdotool. */
 void desktop_do(const char *const *arguments);
 
-/* xdotool would otherwise pause after each key and click, which could hide a race. */
-#define PRESS(...) desktop_do(WORDS("key", "--delay", "0", __VA_ARGS__))
+/* Presses keys in turn. xdotool's own pauses are turned off, since they could hide a race. */
+void desktop_press(const char *const *keys);
+
+#define PRESS(...) desktop_press(WORDS(__VA_ARGS__))
 #define CLICK() desktop_do(WORDS("click", "--delay", "0", "1"))
 
 /* Presses a key, and waits for the dialog with this title. */
