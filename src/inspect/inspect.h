@@ -1,5 +1,5 @@
-/* Words about what the user points at, about the events near a moment, and about a whole trace.
- * Each call that takes a sheet adds rows to it. */
+/* Text that describes a selected object, the events near a time, or a whole trace. Each function
+ * that takes a sheet adds rows to it. */
 #ifndef SEECUBE_INSPECT_INSPECT_H
 #define SEECUBE_INSPECT_INSPECT_H
 
@@ -15,12 +15,14 @@ ShortText inspect_ends_text(const char *what, Rank from, Rank to);
 /* "Node 5", "Channel 5 → 13", "Pair 0 → 7", "Message 0 → 7"; "" for nothing. */
 ShortText inspect_name(const Model *model, const Target *target);
 
-/* Its name, then the values that `view` shows of it, at the sampler's time. */
+/* For a tooltip: the object's name, and the values that `view` shows of it at the sampler's time.
+ */
 bool inspect_tooltip(Sampler *sampler, const Target *target, const ViewSpec *view, Sheet *sheet,
                      Error *error);
 
-/* Its name, its messages under way or sent in the window, and all its values, each marked as
- * observed or inferred. For a message, its phases, its times and its route. */
+/* For the inspector: the object's name, its messages under way or sent in the averaging window, and
+ * all its values, each marked as observed or inferred. For a message: its phases, times and route.
+ */
 bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error *error);
 
 /* The open regions of a node's first ranks, with source file and line where the trace has them. */
@@ -31,12 +33,13 @@ bool inspect_find_message(const Index *index, MessageId id, Target *target, Erro
 
 enum { INSPECT_EVENTS_BEFORE = 60, INSPECT_EVENTS_AFTER = 30 };
 
-/* The heads of the columns that inspect_events fills. */
+/* The headings of the columns that inspect_events fills. */
 void inspect_event_heads(Sheet *sheet);
 
-/* The last events at or before `time`, then the next ones, faint; messages that the model does not
- * select are left out. `*past` is how many are of the first sort. The readers are of the index's
- * trace, and are the caller's so that their caches last from frame to frame. */
+/* Adds the last events at or before `time`, then the next ones in faint text. Messages that the
+ * model does not select are left out. `*past` gets the number of rows at or before `time`. The
+ * caller owns the readers, which must be of the index's trace, so that their caches last from frame
+ * to frame. */
 bool inspect_events(const Index *index, EventReader *events, MessageReader *messages, Nanos time,
                     Sheet *sheet, size_t *past, Error *error);
 

@@ -39,7 +39,7 @@ typedef struct {
     SheetRow *rows;
     size_t count, capacity;
     bool failed;    /* memory ran out since it was last cleared, so rows are missing */
-    SheetRow spare; /* stands in for a missing row, so that those who add rows need not check */
+    SheetRow spare; /* returned in place of a missing row, so that callers need not check */
 } Sheet;
 
 /* The result is valid until the next row is added. */
@@ -55,7 +55,7 @@ bool sheet_check(const Sheet *sheet, Error *error);
 void sheet_clear(Sheet *sheet);
 void sheet_free(Sheet *sheet);
 
-/* Whether choosing the row does anything. */
+/* Whether choosing the row selects or seeks. */
 bool sheet_row_leads_somewhere(const SheetRow *row);
 
 #endif

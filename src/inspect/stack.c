@@ -1,5 +1,5 @@
-/* A node's stacks of regions, with where in the source each was entered. The state has only their
- * names, so the rest is read from a bounded stretch of events. */
+/* A node's open regions, with the source line where each was entered. The sampler knows only their
+ * names, so the lines are found by replaying a bounded number of events through trace/nesting.h. */
 #include "inspect/inspect.h"
 
 #include "base/minmax.h"
@@ -20,7 +20,7 @@ typedef struct {
     size_t count;
 } OpenRegions;
 
-/* Of the stretch that ends just before event `end`. `open` is zeroed. */
+/* Replays up to MOST_READ events, ending just before event `end`. `open` must be zeroed. */
 static bool read_open(EventReader *events, Rank rank, uint64_t end, OpenRegions *open,
                       Error *error) {
     if (!event_reader_seek(events, end - LESSER(end, MOST_READ), error))
@@ -59,7 +59,8 @@ static void add_region(const Names *names, NameId name, const Event *enter, bool
     row->time = sure ? enter->time : NANOS_NEVER;
 }
 
-/* A region that was entered before the recent stretch is taken to be the one open early on. */
+/* A region entered before the recent events is assumed to be the one that was open at the same
+ * depth early in the trace, and is marked as inferred. */
 static void add_regions(const Names *names, const NameId *regions, size_t count,
                         const OpenRegions *recent, const OpenRegions *early, Sheet *sheet) {
     for (size_t up = 1; up <= LESSER(count, MOST_SHOWN); up++) {

@@ -1,4 +1,4 @@
-/* Words about one node, channel, pair or message. */
+/* Describes one node, channel, pair or message. */
 #include "inspect/inspect.h"
 
 #include "analysis/sums.h"
@@ -10,7 +10,7 @@
 
 enum {
     MOST_MESSAGES = 12,   /* listed for one object */
-    MOST_VISITED = 20000, /* flights looked through for them, so that a frame stays cheap */
+    MOST_VISITED = 20000, /* flights searched for them, so that a frame stays fast */
     MOST_RANKS = 8,
     MOST_HOPS = 64,
 };
@@ -144,8 +144,8 @@ typedef struct {
     const Placement *placement;
     const Target *target;
     Nanos now;
-    Phase phase;                  /* of those to gather, at that time */
-    bool is_over;                 /* they are also no longer queued for a receive */
+    Phase phase;                  /* only flights in this phase at `now` are listed */
+    bool is_over;                 /* if true, those still queued for a receive are left out */
     Flight newest[MOST_MESSAGES]; /* a ring */
     size_t count;
 } FlightList;

@@ -1,4 +1,4 @@
-/* Words about a whole trace. */
+/* Describes a whole trace. */
 #include "inspect/inspect.h"
 
 #include "base/minmax.h"

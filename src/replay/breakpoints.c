@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Events in a slice. Going back, each slice starts with a seek, which costs more on a large
- * network, so they are longer there. */
+/* Events in a slice. In reverse each slice starts with a seek, which costs more on a large network,
+ * so slices are longer then. */
 enum { SLICE_EVENTS = 1 << 12, MOST_SLICE_EVENTS = 1 << 17 };
 
 void breakpoints_bind(Breakpoints *breakpoints, const Index *index, Nanos window) {

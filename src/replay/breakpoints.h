@@ -1,5 +1,6 @@
-/* Breakpoints: conditions at which play stops. Time is searched in slices of a bounded number of
- * events, so that a search can be left off, or cancelled, after any of them. One thread. */
+/* Breakpoints: conditions at which play stops. The trace is searched in slices of a bounded number
+ * of events, so that a search can pause or be cancelled after any slice. Use a Breakpoints on one
+ * thread only. */
 #ifndef SEECUBE_REPLAY_BREAKPOINTS_H
 #define SEECUBE_REPLAY_BREAKPOINTS_H
 
@@ -24,7 +25,7 @@ typedef struct {
 
 void breakpoints_free(Breakpoints *breakpoints);
 
-/* Adds each condition of a text that has ; between them. They are not checked. */
+/* Adds the conditions in `text`, which are separated by semicolons. They are not checked. */
 bool breakpoints_add(Breakpoints *breakpoints, const char *text, Error *error);
 void breakpoints_remove(Breakpoints *breakpoints, size_t position);
 
@@ -35,14 +36,15 @@ bool breakpoints_check(const char *text, const TraceInfo *info, Error *error);
 char *breakpoints_text(const Breakpoints *breakpoints, Error *error);
 bool breakpoints_any_enabled(const Breakpoints *breakpoints);
 
-/* Says what to search, and is free if that is as before. Bind to NULL before the index closes. */
+/* Sets the index to search and the averaging window. It costs nothing if they have not changed.
+ * Bind to NULL before the index is closed. */
 void breakpoints_bind(Breakpoints *breakpoints, const Index *index, Nanos window);
 
 typedef struct {
     Nanos time;        /* NANOS_NEVER if there is none */
-    Target target;     /* of the first hit at that time, */
-    size_t breakpoint; /* which is of this one */
-    uint64_t hits;     /* at that time, of all */
+    Target target;     /* the object of the first hit at that time */
+    size_t breakpoint; /* the position of the breakpoint that it hit */
+    uint64_t hits;     /* how many hits all breakpoints have at that time */
 } Stop;
 
 /* The first stop in `range`, or for a negative `direction` the last. */
@@ -57,8 +59,8 @@ TimeRange breakpoints_ahead(const Breakpoints *breakpoints, const Sequencer *seq
 /* Pauses the sequencer at a stop. */
 void breakpoints_stop_at(Breakpoints *breakpoints, Sequencer *sequencer, Nanos time);
 
-/* sequencer_tick, but it pauses at the first stop that it would pass. Once the search has taken
- * `budget` of wall time, it holds the clock back to what has been searched. */
+/* Like sequencer_tick, but pauses at the first stop that it would pass. If the search takes more
+ * than `budget` of wall time, the clock advances only as far as has been searched. */
 bool breakpoints_tick(Breakpoints *breakpoints, Sequencer *sequencer, Nanos budget, Stop *stop,
                       Error *error);
 

@@ -1,4 +1,5 @@
-/* Play and films keep to the traffic of a run that is mostly start-up. */
+/* Narrows playback and films to the part of a run that has traffic, if the run is mostly start-up.
+ */
 #ifndef SEECUBE_REPLAY_FIT_H
 #define SEECUBE_REPLAY_FIT_H
 

@@ -11,13 +11,14 @@ typedef struct Live Live;
 Live *live_new(const char *path, bool keep_clocks, Error *error);
 void live_free(Live *live);
 
-/* As live_merge_step, but it starts over by itself when the recording is replaced. */
+/* Like live_merge_step, but starts over by itself when the recording is replaced. `now` is wall
+ * time. */
 bool live_step(Live *live, Nanos now, LiveStatus *status, Error *error);
 
-/* The run up to the present. It never changes, and the caller closes it, on any thread and at any
- * time. It costs the events since the last one and the size of the state, unless the options have
- * changed. Those that need the whole run are left out: modelled collectives, the end of the range,
- * and a start that is given as a share. */
+/* A replay of the run so far. It never changes, and the caller may close it on any thread at any
+ * time. Its cost is proportional to the events since the last snapshot plus the size of the state,
+ * unless the options have changed. Options that need the whole run are ignored: modelled
+ * collectives, the end of the range, and a start given as a percentage. */
 Replay *live_snapshot(Live *live, const ModelOptions *options, const Progress *progress,
                       Error *error);
 

@@ -80,7 +80,7 @@ char *replay_title(Inputs inputs, Error *error) {
     if (!realpath(inputs.paths[0], path))
         snprintf(path, sizeof path, "%s", inputs.paths[0]);
     char *slash = filename_is_descriptor(path) ? NULL : strrchr(path, '/');
-    /* Score-P gives every archive's anchor this one name. */
+    /* Score-P names every archive's anchor file traces.otf2, so use the folder's name. */
     if (slash && slash != path && (inputs.count > 1 || strcmp(slash, "/traces.otf2") == 0)) {
         *slash = '\0';
         slash = strrchr(path, '/');

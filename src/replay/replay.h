@@ -1,10 +1,11 @@
-/* An open trace: merged on the way if need be, with a model and its index. */
+/* An open trace, with a model and that model's index. Inputs other than one .sct file are first
+ * merged into a temporary file. */
 #ifndef SEECUBE_REPLAY_REPLAY_H
 #define SEECUBE_REPLAY_REPLAY_H
 
 #include "settings/settings.h"
 
-/* A model with its index. */
+/* A model and the index built from it. It owns both. */
 typedef struct {
     Model model;
     Index *index;
@@ -17,7 +18,7 @@ typedef struct {
     Interpretation *interpretation;
 } Replay;
 
-/* One .sct file, or any readable files and folders. */
+/* The paths of one .sct file, or of any readable files and folders. They are borrowed. */
 typedef struct {
     const char *const *paths;
     size_t count;
@@ -29,7 +30,7 @@ bool replay_is_merged(Inputs inputs); /* they are one .sct file */
 bool replay_merge_files(Inputs inputs, const Settings *settings, int descriptor, const char *name,
                         const Progress *progress, Error *error);
 
-/* The facts alone, for those who need no state. */
+/* Opens only the trace, with no model or index. The caller closes it. */
 Trace *replay_open_trace(Inputs inputs, const Settings *settings, const Progress *progress,
                          Error *error);
 
@@ -41,8 +42,8 @@ void replay_close(Replay *replay);
  * free(). */
 char *replay_title(Inputs inputs, Error *error);
 
-/* Another model of an open trace. It may be built on another thread while the old one is in use,
- * and put in the replay's field once the old one's samplers have been freed. */
+/* Builds and indexes another model of an open trace. It may run on another thread while the old
+ * model is in use. Put it in the replay only after the old model's samplers have been freed. */
 Interpretation *interpretation_new(const Trace *trace, const ModelOptions *options,
                                    const Progress *progress, Error *error);
 void interpretation_free(Interpretation *interpretation);

@@ -100,7 +100,8 @@ void sequencer_tick(Sequencer *sequencer) {
     Nanos elapsed = sequencer->clock.now(sequencer->clock.context) - sequencer->anchor_wall;
     Nanos length = sequencer->range.to - sequencer->range.from;
 
-    /* Distances along the direction of play, from the range's first time, laps included. */
+    /* Distances are measured in the direction of play from the start of the range, and include
+     * earlier passes of the loop. */
     Nanos anchored = (sequencer->anchor_trace - first_time(sequencer)) * sequencer->direction;
     Nanos distance = nanos_scale(elapsed, sequencer->speed, NANOS_PER_SECOND);
     Nanos before = anchored + sequencer->travelled;
@@ -111,7 +112,7 @@ void sequencer_tick(Sequencer *sequencer) {
         sequencer->time = last_time(sequencer);
         sequencer->playing = false;
     } else if (now / length > before / length) {
-        /* The end of each lap gets a frame, or its last burst would never be seen. */
+        /* The end of each pass of the loop gets a frame, or its last burst would never be seen. */
         now -= now % length;
         sequencer->time = last_time(sequencer);
     } else {
@@ -144,5 +145,6 @@ bool sequencer_step(Sequencer *sequencer, const Trace *trace, int direction, boo
 }
 
 bool sequencer_is_zoomed(const Sequencer *sequencer) {
-    return sequencer->range.from > sequencer->whole.from || sequencer->range.to < sequencer->whole.to;
+    return sequencer->range.from > sequencer->whole.from ||
+           sequencer->range.to < sequencer->whole.to;
 }

@@ -1,6 +1,6 @@
-/* The sequencer ties trace time to the wall clock. The time shown is worked out from when play
- * began, so a slow frame is dropped and never adds drift. It has no timer: its user calls
- * sequencer_tick for each frame while it plays, and nothing while it is paused. */
+/* The sequencer is the playback clock: it ties trace time to wall time. The time shown is computed
+ * from when play began, so a slow frame is dropped and adds no drift. It has no timer of its own.
+ * Call sequencer_tick for each frame while it plays. */
 #ifndef SEECUBE_REPLAY_SEQUENCER_H
 #define SEECUBE_REPLAY_SEQUENCER_H
 
@@ -17,14 +17,14 @@ Nanos wall_clock_now(void); /* of that clock */
 /* Read the fields freely; change them through the functions. */
 typedef struct {
     WallClock clock;
-    TimeRange whole; /* what can be sought */
-    TimeRange range; /* what plays and loops: the whole, or a part of it */
+    TimeRange whole; /* the times that a seek can reach */
+    TimeRange range; /* the part of the whole that plays and loops */
     Nanos time;
     Nanos speed;   /* trace time in a second of wall time; above 0 */
     int direction; /* 1 or -1 */
     bool playing;
     bool loop;
-    Nanos stride;                    /* trace time that the last tick passed over; 0 after a seek */
+    Nanos stride;                    /* trace time that the last tick advanced; 0 after a seek */
     Nanos anchor_wall, anchor_trace; /* a moment on both clocks, while playing */
     Nanos travelled;                 /* trace time played since that moment */
 } Sequencer;
@@ -35,7 +35,7 @@ Nanos sequencer_default_speed(TimeRange range);
 /* Paused at the start, at the default speed. */
 void sequencer_init(Sequencer *sequencer, WallClock clock, TimeRange whole);
 
-/* From the end that it would stop at, or from outside the range, it starts over. */
+/* If the time is at the end where play would stop, or outside the range, it starts over. */
 void sequencer_play(Sequencer *sequencer, int direction);
 void sequencer_pause(Sequencer *sequencer);
 void sequencer_seek(Sequencer *sequencer, Nanos time);
@@ -49,10 +49,10 @@ bool sequencer_is_zoomed(const Sequencer *sequencer);
 /* Brings `time` up to the wall clock, and pauses at the end unless it loops. */
 void sequencer_tick(Sequencer *sequencer);
 
-/* Takes back the part of the last tick that lies past `time`, and plays on from there. */
+/* Undoes the part of the last tick that went past `time`, and continues playing from there. */
 void sequencer_hold_back(Sequencer *sequencer, Nanos time);
 
-/* The window for this frame: `wanted`, or the last stride if that is longer. */
+/* The averaging window for this frame: `wanted`, or the last stride if that is longer. */
 Nanos sequencer_window(const Sequencer *sequencer, Nanos wanted);
 
 /* Pauses, and goes to the next event or mark in `direction`, or to that end if there is none. */

@@ -16,7 +16,7 @@ static const char *last_part(const char *path) {
     return slash && slash[1] ? slash + 1 : path;
 }
 
-/* Names what tells a side from the other. */
+/* The title names what distinguishes this side from the other. */
 static void write_title(char *title, const char *name, const VersusOptions *differing,
                         const ModelOptions *options, const Model *model) {
     char text[VERSUS_TITLE_SIZE] = "";
@@ -98,7 +98,8 @@ static Nanos duration_of(const Index *index) {
     return trace_info(index_trace(index))->duration;
 }
 
-/* A busy moment at which both run, if there is one. The slower side has more to explain. */
+/* A busy moment at which both sides are running, if there is one. The slower side's is preferred,
+ * since it has more to explain. */
 static Nanos busy_time(const Index *longer, const Index *shorter) {
     Nanos time = index_telling_time(longer);
     return time < index_model(shorter)->range.to ? time : index_telling_time(shorter);

@@ -16,12 +16,13 @@ typedef struct {
 
 bool versus_is_wanted(const Settings *settings);
 
-/* What the versus keys leave unset is as on the first side, whose trace must outlive it. */
+/* What the versus settings leave unset is the same as on the first side, whose trace must outlive
+ * the result. */
 Versus *versus_open(const Trace *first, const char *first_title, const Settings *settings,
                     const Progress *progress, Error *error);
 void versus_close(Versus *versus);
 
-/* NULL for NULL. */
+/* NULL if `versus` is NULL. */
 const Index *versus_index(const Versus *versus);
 
 /* index_prepare_pairs for both sides. `versus` may be NULL. */

@@ -131,7 +131,7 @@ static void write_key(FILE *stream, const Setting *setting, const void *owner, b
     SettingText value;
     if (!setting_format(setting, owner, &value))
         return;
-    /* A whole path still holds when the file is read from another folder. */
+    /* An absolute path stays valid when the file is read from another folder. */
     char path[PATH_MAX];
     if (is_path(setting, value.text) && realpath(value.text, path))
         value.text = path;

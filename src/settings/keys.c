@@ -431,7 +431,8 @@ bool settings_set(Settings *settings, const char *key, const char *value, Error 
     const Setting *setting = setting_find(key, error);
     if (!setting)
         return false;
-    /* A file that the settings name is the user's even if this command has no need to read it. */
+    /* Protect a file that the settings name from being overwritten, even if this command does not
+     * read it. */
     if (setting->is_path && setting->is_path(value))
         protected_add(value);
     if (setting->key.group != SETTINGS_VIEW)

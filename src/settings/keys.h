@@ -1,4 +1,5 @@
-/* The table of settings keys, shared by the settings and their file. */
+/* The table of settings keys, as the settings file needs it. keys.c also holds the functions of
+ * settings.h that walk the table. */
 #ifndef SEECUBE_SETTINGS_KEYS_H
 #define SEECUBE_SETTINGS_KEYS_H
 
@@ -30,7 +31,7 @@ typedef struct {
 
 const Setting *setting_at(size_t position);
 
-/* A miss is a usage error that lists the keys. */
+/* An unknown name is a usage error that lists the keys. */
 const Setting *setting_find(const char *name, Error *error);
 
 /* `owner` is the Settings or, for SETTINGS_VIEW, a ViewSpec. False for a key that the file writes

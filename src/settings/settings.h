@@ -1,12 +1,12 @@
-/* Settings: every choice that shapes a result. One table of keys serves the command line, where
- * `key` is `--key`, the settings file and the window. */
+/* Settings: every choice that shapes a result. One table of keys (keys.c) serves the command line,
+ * where `key` is `--key`, the settings file and the window. */
 #ifndef SEECUBE_SETTINGS_SETTINGS_H
 #define SEECUBE_SETTINGS_SETTINGS_H
 
 #include "color/scheme.h"
 #include "views/view.h"
 
-/* The second side of a comparison. Each is NULL where that side is as the first. */
+/* The second side of a comparison. A NULL field means the same as on the first side. */
 typedef struct {
     char *trace, *topology, *placement, *machine;
 } VersusOptions;
@@ -26,17 +26,17 @@ typedef struct {
     size_t view_count, view_capacity;
     Scheme *scheme;
     bool scheme_is_chosen;       /* by an option or a file, even if it is the default one */
-    TimeSpec at;                 /* unset: a telling moment */
-    TimeSpec window;             /* unset: 1/100 of the trace */
+    TimeSpec at;                 /* the time to show; unset: a busy moment */
+    TimeSpec window;             /* the averaging window; unset: 1/100 of the trace */
     TimeSpec zoom_from, zoom_to; /* the range on time axes and of the loop; unset: all */
-    int width, height;           /* of exported pictures */
+    int width, height;           /* of exported pictures, in pixels */
     double text_scale;
     bool critical_path; /* draw it */
 
     /* How it plays. */
     Nanos speed; /* trace time in a second of play; 0 plays the whole in ten seconds */
     bool loop;
-    char *breakpoints; /* conditions with ; between them, or NULL */
+    char *breakpoints; /* conditions separated by semicolons, or NULL */
 } Settings;
 
 bool settings_init(Settings *settings, Error *error);
@@ -77,7 +77,8 @@ bool settings_set_view(ViewSpec *view, const char *key, const char *value, Error
 bool settings_load(Settings *settings, const char *path, Error *error);
 bool settings_save(const Settings *settings, const char *path, Error *error);
 
-/* The settings resolved against an index. */
+/* The time to show, the averaging window and the zoomed range, with defaults and percentages
+ * resolved for this index's trace. */
 Nanos settings_time(const Settings *settings, const Index *index);
 Nanos settings_window(const Settings *settings, const Index *index);
 TimeRange settings_range(const Settings *settings, const Index *index);

@@ -1,5 +1,6 @@
-/* The table of all that the user can ask for. It gives the menus, the keys, the buttons' tips and
- * the list under Help, so a new action is one line. */
+/* An action is something that the user can ask for. The app's table of actions
+ * (main_window/action_table.c) yields the menus, the keys, the buttons' tips and the list under
+ * Help. */
 #ifndef SEECUBE_UI_ACTION_H
 #define SEECUBE_UI_ACTION_H
 
@@ -36,13 +37,13 @@ typedef struct Action {
     const char *label; /* with "_" before the mnemonic */
     const char *key;   /* as "Ctrl+Shift+o": the last part is a keysym's name. May be NULL. */
     unsigned flags;
-    void (*run)(App *app); /* this one, or the next with `argument` */
+    void (*run)(App *app); /* either this is set, or `run_with` */
     void (*run_with)(App *app, int argument);
     int argument;
     const char *id; /* for action_find; may be NULL */
     const ActionList *list;
     bool (*enabled)(const App *app); /* NULL for always */
-    bool (*checked)(const App *app); /* NULL if it is no switch */
+    bool (*checked)(const App *app); /* NULL unless it is a toggle */
 } Action;
 
 /* These search the app's table of actions. */
@@ -57,7 +58,7 @@ bool action_is_checked(const Action *action, const App *app);
 /* Does nothing unless it is enabled. `position` is the entry chosen, if it has a list. */
 void action_run(const Action *action, App *app, size_t position);
 
-/* For people: "Go to node", "Ctrl+O". */
+/* As shown to the user: "Go to node", "Ctrl+O". */
 ShortText action_title(const Action *action);
 ShortText action_key_name(const Action *action);
 ShortText menu_title(MenuId menu);

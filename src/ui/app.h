@@ -27,7 +27,7 @@ typedef enum {
     CHANGED_LAYOUT = 1 << 7,  /* which panels are shown, or the size of text */
     CHANGED_JOB = 1 << 8,     /* the background job, or the notice */
     CHANGED_WINDOWS = 1 << 9, /* a dialog or a menu came or went, or a picture was exposed */
-    CHANGED_OPENED = 1 << 10, /* as CHANGED_TRACE, but not when a live trace only grows */
+    CHANGED_OPENED = 1 << 10, /* like CHANGED_TRACE, except when a live trace grows */
     CHANGED_ALL = (1 << 11) - 1,
 
     /* What a picture of the views depends on. */

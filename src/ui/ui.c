@@ -22,8 +22,8 @@
 /* A trace that opens, or fails to, within this time does so before the window appears. */
 enum { QUICK_OPEN_MILLISECONDS = 200 };
 
-/* Only the character set is taken from the user's locale, and only if it is UTF-8: our texts are,
- * and numbers are written the same everywhere. */
+/* Only the character set is taken from the user's locale, and only if it is UTF-8, as our texts
+ * are. Numbers are written the same way everywhere. */
 static String choose_locale(Display *display, String language, XtPointer context) {
     (void)display, (void)language, (void)context;
     if (!setlocale(LC_CTYPE, "") || strcmp(nl_langinfo(CODESET), "UTF-8") != 0 ||

@@ -1,13 +1,13 @@
-/* The window. This header is all that the rest of the program sees of X. */
+/* The window. The rest of the program includes only this header, and so needs no X. */
 #ifndef SEECUBE_UI_UI_H
 #define SEECUBE_UI_UI_H
 
 #include "replay/replay.h"
 
 typedef struct {
-    Inputs inputs;      /* none opens the default example */
-    const char *follow; /* in their place: a folder that is being recorded into; or NULL */
-    int job_pipe;       /* then 0, or a descriptor that closes when the job has ended */
+    Inputs inputs;      /* if there are none, the default example opens */
+    const char *follow; /* or a folder that a running job records into; may be NULL */
+    int job_pipe;       /* with `follow`: 0, or a descriptor that closes when the job ends */
     Settings *settings; /* the caller's; the window changes them as the user does */
     bool play;          /* start playing at once */
     int toolkit_count;  /* the program's name, then the X toolkit's options such as -display */

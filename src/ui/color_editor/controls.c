@@ -174,7 +174,7 @@ static void update_entry(void *context) {
     set_faint(entry->widget, faint);
 }
 
-/* Text that is as it was shown is left alone, since it may be a rounded value. */
+/* Unchanged text is not applied, since it may be a rounded value. */
 static void apply_entry(void *context) {
     const EditorEntry *entry = context;
     Editor *editor = entry->editor;

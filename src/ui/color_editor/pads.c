@@ -11,8 +11,8 @@ typedef struct {
     Editor *editor;
     Surface *surface;
     Board board;
-    bool scrolled; /* by the wheel, and so it need not show the selection */
-    bool holding;  /* a stop, by a point that is `grip` pixels to the right of its middle */
+    bool scrolled; /* by the wheel, so the selection may be out of sight */
+    bool holding;  /* a stop is held, `grab` pixels to the right of its middle */
     double grab;
 } BoardPad;
 

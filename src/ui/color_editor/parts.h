@@ -12,25 +12,25 @@ enum { EDITOR_MOST_CONTROLS = 40, CONTROL_HEIGHT = 30 };
 typedef struct ColorEditor {
     App *app;
     ColorEdit *edit;
-    Error failure; /* about the last thing tried, unless its kind is ERROR_NONE */
+    Error failure; /* of the last edit, unless its kind is ERROR_NONE */
 
     Widget shell;       /* NULL while it is closed */
-    double built_scale; /* the look's, when the shell was made */
+    double built_scale; /* the skin's scale when the shell was made */
     struct {
         Handler update;
         void *context;
     } controls[EDITOR_MOST_CONTROLS];
     size_t control_count;
 
-    Handler proceed; /* what waits for the answer about unsaved edits */
+    Handler proceed; /* called if the user agrees to lose unsaved edits */
     void *proceed_context;
 } Editor;
 
 /* The edit, bound to the trace that is open now. Use it for every change. */
 ColorEdit *editor_edit(Editor *editor);
 
-/* Call it after every change, with its result: it updates the controls and the views. A change
- * that fails leaves its cause in `complaint`. */
+/* Call it after every change, with the change's result. It updates the controls and the views. A
+ * change that fails must leave its error in `failure`. */
 void editor_report(Editor *editor, bool done);
 
 /* Runs a change that needs no argument, and reports it. */
@@ -46,7 +46,7 @@ void editor_window_close(Editor *editor);
 
 KeySym editor_keysym(XKeyEvent *event);
 
-/* A pad is a surface that takes the keyboard. */
+/* A pad is a control that we draw ourselves: a surface that can have the keyboard focus. */
 typedef struct {
     void (*paint)(void *context, Canvas *canvas, bool focused); /* over the panel's colour */
     void (*point)(void *context, const Pointer *pointer);
@@ -54,14 +54,14 @@ typedef struct {
     void *context;
 } PadClient;
 
-/* With no `key`, it only shows. */
+/* A pad with no `key` function cannot get the focus. */
 Surface *pad_new(Editor *editor, Widget parent, const char *name, int width, int height,
                  PadClient client);
 
 /* A rounded, sunken background for a whole pad, with a ring if it has the keyboard. */
 void pad_paint_well(const Skin *skin, Canvas *canvas, bool focused);
 
-/* A few choices side by side. */
+/* A segmented button: a few choices side by side. */
 typedef struct {
     const char *name;
     int count;

@@ -1,4 +1,5 @@
-/* Ties the editing of colours to the app: its scheme, its trace, and the question before a loss. */
+/* Creates the editor, keeps it in step with the app's scheme and trace, and asks before unsaved
+ * edits are lost. */
 #include "ui/color_editor/editor.h"
 
 #include "formats/common/filename.h"

@@ -170,7 +170,7 @@ static void arrange(void *context) {
     if (layout->arranged == map + ramp)
         return;
     layout->arranged = map + ramp;
-    /* A form goes astray if a child is joined to a hidden one, even for a moment. */
+    /* A Motif form's layout breaks if a child is attached to a hidden one, even for a moment. */
     form_join(layout->remark, 't', layout->tabs, GAP);
     form_join(layout->board, 'b', layout->mixer, GAP + 4);
     widget_show(layout->maps, map);

@@ -1,6 +1,6 @@
 #include "ui/controllers/answers.h"
 
-/* If it is done this soon, the panel goes straight to the answer. */
+/* If the job ends within this time, the panel shows the answer with no "Analysing…" first. */
 enum { QUICK_MILLISECONDS = 50 };
 
 typedef enum {
@@ -19,7 +19,7 @@ typedef struct Answers {
     AnalysisState state;
     Error failure; /* why it stopped */
 
-    /* The worker's while it runs. */
+    /* Only the worker thread uses these while the job runs. */
     const Index *index;
     AnalysisId analysis;
     AnalysisCache made;
@@ -58,7 +58,7 @@ static void finish(void *context, const Error *error) {
         app_changed(self->app, CHANGED_VIEWS);
 }
 
-/* ANALYSIS_COUNT if nothing is. */
+/* The analysis to run next, or ANALYSIS_COUNT if none is needed. */
 static AnalysisId first_wanted(const Answers *self) {
     const App *app = self->app;
     if (!app->replay || app_trace_grows(app))

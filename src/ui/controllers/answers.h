@@ -1,5 +1,5 @@
-/* The answers of top, profile and waits in the window. They are computed in the background when the
- * panel or the drawn critical path needs them, and kept for as long as the index lives. */
+/* The results of `top`, `profile` and `waits` in the window. They are computed in the background
+ * when the panel or the drawn critical path needs them, and cached until the index is freed. */
 #ifndef SEECUBE_UI_CONTROLLERS_ANSWERS_H
 #define SEECUBE_UI_CONTROLLERS_ANSWERS_H
 
@@ -12,22 +12,23 @@ void answers_watch(App *app);
 /* Call it before the app's index is freed. It ends the job that reads it, and drops all results. */
 void answers_forget(App *app);
 
-/* The panel's question, whether or not it is shown. Asking shows it. */
+/* The panel's question, whether or not the panel is shown. answers_ask also shows the panel. */
 Question answers_question(const App *app);
 void answers_ask(App *app, Question question);
 
-/* Shows an AnswerId, or hides the panel if that is what it shows. */
+/* Shows the answer with this AnswerId, or hides the panel if it already shows that answer. */
 void answers_toggle(App *app, int id);
 void answers_toggle_panel(App *app);
 
-/* The answer's rows, or why there are none yet. They change only when the revision does, which
- * comes with CHANGED_JOB. */
+/* Adds the answer's rows, or a row that says why there are none yet. They change only when the
+ * revision number does, which CHANGED_JOB announces. */
 void answers_fill(const App *app, Sheet *sheet);
 uint64_t answers_revision(const App *app);
 
 void answers_toggle_path(App *app);
 
-/* NULL unless it is to be drawn and has been found. It lasts until the trace changes. */
+/* The critical path if it is to be drawn and has been found, else NULL. It is valid until the trace
+ * changes. */
 const CriticalPath *answers_path(const App *app);
 
 /* Appends lines of key=value. */

@@ -29,7 +29,7 @@ typedef struct {
     SecondSide side;
 } ComparisonJob;
 
-/* No other job runs, so the open trace stays. */
+/* No other job can run meanwhile, so the open trace is not replaced. */
 static bool work(void *context, const Progress *progress, Error *error) {
     ComparisonJob *job = context;
     const Replay *first = job->app->replay;
@@ -50,7 +50,7 @@ static void finish(void *context, const Error *error) {
         second_side_close(&app->second);
         app->second = job->side;
         app_select(app, 0, app->selection);
-        if (app->fitted && app->untouched) { /* to the first side's traffic alone */
+        if (app->fitted && app->untouched) { /* the fit was to the first side's traffic alone */
             app->settings->zoom_from = app->settings->zoom_to = app->settings->window =
                 (TimeSpec){0};
             app->fitted = false;
@@ -64,7 +64,7 @@ static void finish(void *context, const Error *error) {
 }
 
 bool comparison_start(App *app, VersusOptions options, Error *error) {
-    Settings settings = *app->settings; /* borrows all that it points to */
+    Settings settings = *app->settings; /* a shallow copy, which is not freed */
     settings.versus = options;
     ComparisonJob *job = memory_new(1, sizeof *job, error);
     if (!job || !settings_copy(&job->settings, &settings, error)) {

@@ -1,10 +1,11 @@
-/* The second side of a comparison in the window. */
+/* Opens and closes the second (right) side of a comparison. */
 #ifndef SEECUBE_UI_CONTROLLERS_COMPARISON_H
 #define SEECUBE_UI_CONTROLLERS_COMPARISON_H
 
 #include "ui/app.h"
 
-/* Fills a zeroed side if the settings ask for one. On any thread. Close it also after a failure. */
+/* Fills a zeroed side if the settings ask for one. It may run on any thread. The caller closes the
+ * side, even after a failure. */
 bool second_side_open(SecondSide *side, const Trace *first, const char *first_title,
                       const Settings *settings, const Progress *progress, Error *error);
 void second_side_close(SecondSide *side);

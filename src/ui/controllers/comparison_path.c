@@ -3,7 +3,7 @@
 
 typedef struct {
     App *app;
-    bool cancelled; /* the job has ended so, and has not yet been looked into */
+    bool cancelled; /* the job was cancelled, and on_change has not yet seen that */
 } PathSearch;
 
 static bool find_path(void *context, const Progress *progress, Error *error) {
@@ -25,7 +25,7 @@ static void take_path_found(void *context, const Error *error) {
     app_changed(app, CHANGED_VIEWS);
 }
 
-/* A search that gave way to other work is taken up again; one that the user cancelled is not. */
+/* A search that another job replaced is restarted. One that the user cancelled is not. */
 static void on_change(void *context, unsigned changes) {
     (void)changes;
     PathSearch *search = context;

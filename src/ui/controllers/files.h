@@ -1,4 +1,5 @@
-/* Opening and saving: traces, examples, settings and colours. */
+/* The commands that open and save traces, examples, settings and colours. Those named "ask" show a
+ * file chooser. */
 #ifndef SEECUBE_UI_CONTROLLERS_FILES_H
 #define SEECUBE_UI_CONTROLLERS_FILES_H
 

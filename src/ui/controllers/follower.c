@@ -13,7 +13,7 @@
 
 enum { POLL_MILLISECONDS = 50 };
 
-/* What the user was looking at when the final merge began, or since. */
+/* The time and selection to return to after the final merge. */
 typedef struct {
     bool at_present;
     Nanos origin;
@@ -29,7 +29,7 @@ typedef struct Follower {
     LivePhase phase;
     Nanos stride;
     bool fresh;     /* the next snapshot does not continue what is shown */
-    bool announced; /* the pending CHANGED_OPENED is of a snapshot */
+    bool announced; /* the pending CHANGED_OPENED was caused by a snapshot */
     bool merged;    /* a merge has been tried since the last snapshot */
     bool merging;
     Bookmark bookmark;
@@ -65,7 +65,7 @@ const char *follower_status(const App *app) {
     return status_texts(app).text;
 }
 
-/* Lengthens the sequencer's time, and leaves the rest as it was. */
+/* Extends the sequencer to the new end of the trace, and keeps the rest of its state. */
 static void extend_clock(App *app, bool at_present) {
     Sequencer *sequencer = &app->sequencer;
     const Sequencer before = *sequencer;
@@ -176,7 +176,7 @@ static void on_timer(XtPointer context, XtIntervalId *id) {
     self->timer = XtAppAddTimeOut(app->toolkit, POLL_MILLISECONDS, on_timer, app);
     if (app_is_busy(app) || app->pending & CHANGED_TRACE)
         return;
-    self->merging = false; /* if it still is, it has failed or been cancelled */
+    self->merging = false; /* no job runs, so any merge has ended, failed or been cancelled */
     if (!self->thread)
         follower_stop(app);
     else if (job_has_ended(self))
@@ -185,7 +185,8 @@ static void on_timer(XtPointer context, XtIntervalId *id) {
         collect(app);
 }
 
-/* Repaired clocks may have moved the start. Messages are numbered anew. */
+/* Clock repair may have moved the trace's origin. Messages are renumbered, so a selected message is
+ * dropped. */
 static void return_to(App *app, const Bookmark *bookmark) {
     if (bookmark->selection.kind != TARGET_MESSAGE && is_same_network(app, bookmark))
         app_select(app, 0, bookmark->selection);

@@ -17,7 +17,7 @@ typedef enum {
     LOAD_FIRST,
     LOAD_ANOTHER,  /* another trace */
     LOAD_AGAIN,    /* the same trace, read or modelled in another way */
-    LOAD_SETTINGS, /* the same, with every setting new */
+    LOAD_SETTINGS, /* the same trace, with all settings replaced */
 } LoadPurpose;
 
 typedef struct {
@@ -27,10 +27,10 @@ typedef struct {
     Settings settings; /* a copy for the worker */
     char **paths;      /* none if only the model changes */
     size_t path_count;
-    const Trace *trace; /* then, the open one */
+    const Trace *trace; /* the open trace, used if only the model changes */
     const char *title;
 
-    /* The results: a replay or an interpretation, and what reads it. */
+    /* The results: a new replay or only a new model and index, with their readers. */
     Replay *replay;
     Interpretation *interpretation;
     Sampler *sampler;
@@ -90,7 +90,7 @@ static bool work(void *context, const Progress *progress, Error *error) {
                         settings_window(&load->settings, made->index), error);
 }
 
-/* Drops what was said of one trace's times and places. */
+/* Resets the settings that make sense only for one trace. */
 static void forget_trace(Settings *settings) {
     settings->at = settings->window = settings->zoom_from = settings->zoom_to = (TimeSpec){0};
     settings->speed = 0;
@@ -118,7 +118,7 @@ static void adopt_settings(App *app, Load *load) {
         playback_store(app, settings);
 }
 
-/* Exchanges all that reads a trace, so that releasing the load frees the old. */
+/* Swaps the trace and its readers with the app's, so that releasing the load frees the old ones. */
 static void swap_trace(App *app, Load *load) {
     answers_forget(app);
     breakpoints_bind(&app->breakpoints, NULL, 0);
@@ -135,8 +135,7 @@ static void swap_trace(App *app, Load *load) {
     SWAP(size_t, app->path_count, load->path_count);
 }
 
-/* A node, a channel or a pair is still itself on the same network; a message may be filtered out.
- */
+/* A node, channel or pair stays valid on the same network. A message may have been filtered out. */
 static bool selection_survives(const App *app, const Load *load) {
     return load->interpretation && app->selection.kind != TARGET_MESSAGE &&
            compare_same_network(app_index(app), load->interpretation->index);
@@ -176,7 +175,8 @@ static void finish(void *context, const Error *error) {
         app->failure = *error;
         app->quitting = true;
     } else if (load->path_count && error->kind != ERROR_CANCELLED && !app->quitting) {
-        /* This is about the file as it is now, even if the open trace has lost it. */
+        /* Not app_show_error: this error is about the file as it is now, even if that has changed
+         * under the open trace. */
         dialog_message(app->shell, "Cannot open the trace", error->text);
     } else {
         app_show_error(app, "Cannot apply the model", error);
@@ -225,7 +225,7 @@ void loader_start(App *app, Inputs inputs, bool play) {
 }
 
 void loader_open(App *app, Inputs inputs, bool example) {
-    Settings settings = *app->settings; /* borrows all that it points to */
+    Settings settings = *app->settings; /* a shallow copy, which is not freed */
     settings.model = (ModelOptions){0};
     settings.versus = (VersusOptions){0};
     settings.at = settings.window = (TimeSpec){0};

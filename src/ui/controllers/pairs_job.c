@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* If it is done this soon, the user never sees that there was anything to wait for. */
+/* If the job ends within this time, no placeholder is shown. */
 enum { QUICK_MILLISECONDS = 100 };
 
 static bool work(void *context, const Progress *progress, Error *error) {

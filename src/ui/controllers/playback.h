@@ -1,16 +1,16 @@
-/* What the user does to the clock. All of it needs an open trace. A direction is 1 or -1. */
+/* Playback commands: play, pause, seek, speed and range. They need an open trace. A direction is 1
+ * for forward or -1 for back. Times are trace times. */
 #ifndef SEECUBE_UI_CONTROLLERS_PLAYBACK_H
 #define SEECUBE_UI_CONTROLLERS_PLAYBACK_H
 
 #include "query/summary.h"
 #include "ui/app.h"
 
-/* Sets the sequencer from the settings, and the settings from the sequencer. */
+/* The first sets the sequencer from the settings. The second stores its time in `settings`. */
 void playback_reset(App *app);
 void playback_store(const App *app, Settings *settings);
 
-/* Where a run is mostly start-up and the settings name no time, narrows the range to its traffic.
- */
+/* If the run is mostly start-up and the settings name no time, narrows the range to its traffic. */
 void playback_fit_traffic(App *app, TrafficSpan traffic);
 
 /* Plays in `direction`, or pauses if it is playing. */
@@ -27,13 +27,14 @@ void playback_to_busiest(App *app);
 void playback_change_speed(App *app, int direction); /* doubles or halves it */
 void playback_toggle_loop(App *app);
 
-/* The range that time axes show and that play keeps to. */
+/* These set the range, which time axes show and within which play stays. */
 void playback_set_range(App *app, TimeRange range);
 void playback_zoom_range(App *app, double factor, Nanos about);
-void playback_cut_range(App *app, int direction); /* moves that end of it to the clock */
+void playback_cut_range(App *app, int direction); /* moves the start (-1) or end (1) to the clock */
 void playback_whole_range(App *app);
 
-/* A range is being dragged out between two times. Once `done`, it is zoomed to and looped over. */
+/* Call it while a range is dragged out between two times. When `done`, it zooms to the range and
+ * turns looping on. */
 void playback_pick_range(App *app, Nanos one, Nanos other, bool done);
 
 /* For a live run. The present is the end of the latest snapshot. Going there scrolls a zoomed
@@ -46,7 +47,7 @@ void playback_to_present(App *app);
 /* Reads a time such as "2.5ms", "30%" or "end". */
 bool playback_parse_time(const App *app, const char *text, Nanos *time, Error *error);
 
-/* These ask for a value. */
+/* These prompt for a value in a dialog. */
 void playback_ask_time(App *app);
 void playback_ask_speed(App *app);
 void playback_ask_window(App *app);

@@ -11,7 +11,7 @@
 
 enum {
     FRAME_BUDGET = 12000000,  /* nanoseconds of searching in a frame of play */
-    QUICK_MILLISECONDS = 100, /* a search that ends this soon is never seen as a job */
+    QUICK_MILLISECONDS = 100, /* a search that ends within this time shows no progress bar */
 };
 
 void stops_load(App *app) {
@@ -102,7 +102,7 @@ void stops_go_to_next(App *app, int direction) {
         return;
     }
     playback_pause(app);
-    /* Like play, the first search starts over. */
+    /* If the clock has not been moved yet, search from the start, as play does. */
     *search = (StopSearch){.app = app, .range = app->sequencer.range, .direction = direction};
     if (!app->untouched || direction < 0)
         search->range = breakpoints_ahead(&app->breakpoints, &app->sequencer, direction);
@@ -112,7 +112,7 @@ void stops_go_to_next(App *app, int direction) {
     }
     breakpoints_bind(&search->breakpoints, app_index(app), app_timing(app).window);
 
-    /* It may give way to the opening of a trace, but must not cancel that. */
+    /* It may replace another search, but must not cancel the opening of a trace. */
     const char *busy = worker_progress(app->worker).title;
     worker_start(app->worker,
                  (Job){"Searching", !busy || strcmp(busy, "Searching") == 0, work, finish, search});

@@ -1,14 +1,14 @@
-/* Breakpoints in the window. They are tested on the first side of a comparison. */
+/* Stops playback at breakpoints. In a comparison they are tested on the first side only. */
 #ifndef SEECUBE_UI_CONTROLLERS_STOPS_H
 #define SEECUBE_UI_CONTROLLERS_STOPS_H
 
 #include "ui/app.h"
 
-/* Makes the app's breakpoints those of its settings, and the other way round. */
+/* These copy the breakpoints from the settings to the app, and back. */
 void stops_load(App *app);
 void stops_store(App *app);
 
-/* Moves the playing clock on by a frame, or to a breakpoint. */
+/* Advances the playing clock by one frame, or to a breakpoint if one comes first. */
 void stops_tick(App *app);
 
 /* Searches in the background for the next stop in `direction`, and goes there. */

@@ -89,7 +89,7 @@ static bool replace_channel_parameter(App *app, ParameterId from, ParameterId to
     for (size_t i = 0; i < app->settings->view_count; i++) {
         ViewSpec *view = &app->settings->views[i];
         if (view->channel == to)
-            return false; /* the user's own choice, which could not be told from ours later */
+            return false; /* the user chose it, so it could not be undone safely later */
         replaced |= view->channel == from;
     }
     for (size_t i = 0; i < app->settings->view_count; i++)

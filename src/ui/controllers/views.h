@@ -1,15 +1,17 @@
-/* What the user does to the views. A direction is 1 or -1. */
+/* Commands that change the list of views, the size of text and which panels are shown. A view is a
+ * position in the settings' views. A direction is 1 or -1. */
 #ifndef SEECUBE_UI_CONTROLLERS_VIEWS_H
 #define SEECUBE_UI_CONTROLLERS_VIEWS_H
 
 #include "ui/app.h"
 
-/* The next or the previous of `count` places in a ring. */
+/* The position after or before `position`, wrapping round at `count`. */
 static inline size_t ring_step(size_t position, int direction, size_t count) {
     return (position + (direction > 0 ? 1 : count - 1)) % count;
 }
 
-/* Call it after the settings' views were replaced: the main window must have at least one. */
+/* Call it after views were replaced or removed. It keeps at least one in the main window, and keeps
+ * the current view valid. */
 void views_normalize(App *app);
 
 /* `kind` is a position in the table of kinds. */
@@ -29,8 +31,9 @@ void views_resize_text(App *app, int direction);
 void views_toggle_panel(App *app);
 void views_toggle_log(App *app);
 
-/* Load is a mean over the recent past, so at the first moment of a jam it shows nothing. If the
- * selected channel is such a case, views of load count messages until the second call. */
+/* Load is a mean over the recent past, so it is still low at the first moment of a jam. If that is
+ * so for the selected channel, the first function makes views of load show the messages in flight
+ * instead. The second undoes that. */
 void views_reveal_jam(App *app);
 void views_return_to_load(App *app);
 

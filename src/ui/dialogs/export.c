@@ -54,7 +54,7 @@ static bool read_frames(const ExportForm *form, ExportRequest *request, Error *e
     Nanos now = form->app->sequencer.time;
     int64_t count = 1;
     request->times = (TimeRange){now, now};
-    /* Nobody wants a film of one frame. */
+    /* A film always covers the range. */
     if (choice_get(form->over_range) || film_is_named(request->path)) {
         if (!playback_parse_time(form->app, entry_get(form->from).text, &request->times.from,
                                  error) ||
@@ -158,7 +158,8 @@ static bool browse(void *context, Error *error) {
     return false;
 }
 
-/* The fields of a range show only when they count, and a name that was suggested follows. */
+/* Shows the range's fields only if a range is chosen, and updates the file name unless the user has
+ * changed it. */
 static void choose_frames(void *context, int over_range) {
     static const char *const suggested[] = {"seecube.png", "seecube-%04d.png"};
     const ExportForm *form = context;

@@ -1,4 +1,4 @@
-/* The dialogs that only tell: health, and those under Help. */
+/* The read-only dialogs: the health report, and those under Help. */
 #include "ui/dialogs/dialogs.h"
 
 #include "base/memory.h"

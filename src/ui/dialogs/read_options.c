@@ -22,7 +22,7 @@ static bool read_again(void *context, Error *error) {
     (void)error;
     const ReadingForm *form = context;
     EntryText description = entry_get(form->description);
-    Settings settings = *form->app->settings; /* borrows all that it points to */
+    Settings settings = *form->app->settings; /* a shallow copy, which is not freed */
     read_switches(form, &settings);
     settings.description = description.text[0] ? description.text : NULL;
     loader_read_again(form->app, &settings);

@@ -1,4 +1,4 @@
-/* Looks at keys before the toolkit does, and runs their actions. */
+/* Intercepts keys before the toolkit sees them, and runs their actions. */
 #include "ui/main_window/main_window.h"
 
 #include "base/memory.h"

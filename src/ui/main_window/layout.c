@@ -49,7 +49,7 @@ static void fill(MainWindow *window) {
     XtVaSetValues(content, XmNinitialFocus, window->stage, NULL);
 }
 
-/* A form warns if a child is ever joined to a hidden one, so the joins are undone first. */
+/* A Motif form warns if a child is ever attached to a hidden one, so detach them first. */
 static void arrange(const MainWindow *window) {
     const App *app = window->app;
     if (!app->show_log)

@@ -1,4 +1,4 @@
-/* Publishes the window's state as lines of key=value, for scripts and tests. */
+/* Publishes the window's state as lines of key=value, for scripts. doc/window.md lists the keys. */
 #include "ui/main_window/main_window.h"
 
 #include "inspect/inspect.h"
@@ -61,7 +61,7 @@ static void on_popup(void *context) {
     app_changed(app, CHANGED_WINDOWS);
 }
 
-/* What is published has been drawn: it waits for a round in which nothing else is pending. */
+/* The state is published only after it has been drawn, in a round with no other change pending. */
 static void on_any_change(void *context, unsigned changes) {
     App *app = context;
     if (changes == CHANGED_WINDOWS || app->sequencer.playing)

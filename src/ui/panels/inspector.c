@@ -1,4 +1,4 @@
-/* The inspector: all about the selection, or else about the trace. */
+/* The inspector: details of the selection, or a summary of the trace if nothing is selected. */
 #include "ui/panels/panels.h"
 
 #include "analysis/compare/compare.h"
@@ -12,7 +12,8 @@ typedef struct {
     Target shown;
 } Inspector;
 
-/* Choosing a row selects on the first side, so only what means the same there can be chosen. */
+/* Choosing a row selects on the first side, so a row keeps its link only if its object exists on
+ * both sides. */
 static void add_second_side(const App *app, Sheet *sheet) {
     const SecondSide *second = &app->second;
     Error error;

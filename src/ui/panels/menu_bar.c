@@ -47,7 +47,7 @@ static void add_action(Widget menu, const Action *action) {
     if (action->flags & ACTION_STARTS_GROUP)
         XtVaCreateManagedWidget("line", xmSeparatorWidgetClass, menu, NULL);
     if (!action->list) {
-        /* The key is only named here: as an accelerator, it would be stolen from text fields. */
+        /* The key is only displayed. As a Motif accelerator it would be taken from text fields. */
         Widget item = add_item(menu, action, action->label, 0);
         if (action->key)
             widget_set_string(item, XmNacceleratorText, action_key_name(action).text);

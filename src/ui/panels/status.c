@@ -1,4 +1,5 @@
-/* The status line: the clock and what the pictures rest on; or the background job, with Cancel. */
+/* The status line: the clock and the model's assumptions, or the background job with a Cancel
+ * button. */
 #include "ui/panels/panels.h"
 
 #include "base/minmax.h"
@@ -15,7 +16,7 @@ enum { HEIGHT = 34, MARGIN = 20, GAP = 22, PROGRESS_WIDTH = 220 };
 typedef struct {
     App *app;
     Surface *surface;
-    Box link; /* what a click follows: Cancel during a job, and else the health report */
+    Box link; /* the button: Cancel during a job, otherwise the health report */
     bool hovered;
 } StatusLine;
 
@@ -92,7 +93,7 @@ static void write_clock(const App *app, LineWriter *writer) {
           step = GREATER(LESSER(sequencer->speed / 100, whole / 1000), 1);
     char text[64] = "";
     text_append(text, sizeof text, "of %s", nanos_brief(whole).text);
-    /* The clock keeps the room of its widest reading, so that what follows stands still. */
+    /* Reserve the width of the longest time, so that the text after it does not move. */
     TextStyle style = skin_text(writer->skin, 0);
     Typeface *typeface = writer->skin->typeface;
     ShortText now = nanos_clock(sequencer->time, whole, step);

@@ -13,20 +13,20 @@ enum { HEIGHT = 46, BAR_UNITS = 3, INSET_UNITS = 5 };
 typedef struct {
     App *app;
     Surface *surface;
-    Slice *slices; /* one a bar, and then the second side's; none until they are next needed */
+    Slice *slices; /* one for each bar, then those of the second side */
     uint32_t count;
-    TimeRange extent; /* that they cover */
-    double most;      /* in flight in any of them */
+    TimeRange extent; /* the time that they cover */
+    double most;      /* the most messages in flight in any slice */
 } Strip;
 
-/* Where time runs, within the strip. */
+/* The part of the strip that is the time axis. */
 static Box track_of(const Strip *strip) {
     Box box = surface_box(strip->surface);
     int inset = skin_pixels(&strip->app->skin, INSET_UNITS);
     return (Box){inset, inset, GREATER(box.width - 2 * inset, 1), box.height - 2 * inset};
 }
 
-/* The whole trace; or its traffic alone, while play keeps within that. */
+/* The time shown: the whole trace, or only its traffic while play stays within that. */
 static TimeRange extent_of(const App *app) {
     TimeRange range = app->sequencer.range, traffic = app->traffic;
     Nanos time = app->sequencer.time;
@@ -57,7 +57,8 @@ static void summarise(Strip *strip, uint32_t count) {
     strip->slices = (void *)XtCalloc(2 * count, sizeof(Slice));
     strip->count = count;
     strip->most = 0;
-    /* Damage that stops this is reported when the clock reaches it; the strip stays bare. */
+    /* If the trace is damaged the strip stays empty. The error is shown when the clock reaches the
+     * damage. */
     Error error;
     const Index *second = versus_index(strip->app->second.versus);
     if (!summary_slices(app_index(strip->app), extent, count, strip->slices, &error) ||
@@ -72,13 +73,13 @@ static void paint_bars(Strip *strip, Canvas *canvas, double cursor) {
     Box track = track_of(strip);
     int pitch = GREATER(skin_pixels(skin, BAR_UNITS), 2);
     summarise(strip, (uint32_t)(track.width + pitch - 1) / (uint32_t)pitch);
-    /* In a comparison the first side stands on the middle, and the second hangs from it. */
+    /* In a comparison the first side's bars go up from the middle, and the second's go down. */
     uint32_t sides = strip->app->second.versus ? 2 : 1;
     track.height /= (int)sides;
     for (uint32_t i = 0; i < sides * strip->count; i++) {
         const Slice *slice = &strip->slices[i];
         bool busy = slice->in_flight > 0 || slice->messages > 0;
-        /* The root keeps light traffic visible beside a burst. */
+        /* The square root keeps light traffic visible beside a burst. */
         double share = strip->most > 0 ? sqrt(slice->in_flight / strip->most) : 0;
         int height = busy ? GREATER((int)lround(share * track.height), pitch) : 1;
         int x = track.x + (int)(i % strip->count) * pitch;

@@ -1,4 +1,4 @@
-/* The transport: the buttons of the clock, the traffic strip and the speed. */
+/* The playback bar: the buttons, the traffic strip and the speed. */
 #include "ui/panels/panels.h"
 
 #include "base/memory.h"

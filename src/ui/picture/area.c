@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PLAIN_HEIGHT = 800 }; /* of a frame whose text is of the normal size */
+enum { PLAIN_HEIGHT = 800 }; /* pixels, of a frame whose text has the normal size */
 
 #define SLOW_NANOS (NANOS_PER_SECOND / 15)
 
@@ -17,7 +17,8 @@ static bool shows(const PictureArea *picture, size_t position) {
                          : !picture->app->settings->views[position].detached;
 }
 
-/* A frame's text grows with its size. On a dense screen, this makes up what that falls short by. */
+/* A frame's text grows with the frame. On a high-dpi screen that may not be enough, and this is the
+ * factor that is missing. */
 static double density_boost(const Skin *skin, const Canvas *canvas) {
     double growth = GREATER((double)canvas->height / PLAIN_HEIGHT, 1);
     return GREATER(skin->density / growth, 1);
@@ -77,7 +78,7 @@ static void paint_band(const PictureArea *picture, Canvas *canvas) {
     canvas_fill_box(canvas, box, scheme_theme(picture->frame.scheme)->accent, 0.25);
 }
 
-/* Paints the gripped view as it was, which needs no new layout, and moves its pixels. */
+/* Paints the dragged view with its old camera, which needs no new layout, and shifts its pixels. */
 static bool paint_shifted(PictureArea *picture, Canvas *canvas, Error *error) {
     Camera *camera = &picture->views[picture->grabbed_view].camera;
     Camera wanted = *camera, held = picture->held_camera;
@@ -146,7 +147,7 @@ bool picture_is_ready(const PictureArea *picture) {
 void picture_set_camera(PictureArea *picture, size_t view, Camera camera) {
     if (!(picture->views[view].kind->uses & VIEW_USES_CAMERA))
         return;
-    /* The frame's copy too, so that several moves between two paintings add up. */
+    /* Update the frame's copy too, so that several moves between two frames add up. */
     picture->views[view].camera = camera;
     picture->camera_moved = true;
     picture->app->settings->views[picture->positions[view]].camera = camera;

@@ -1,5 +1,5 @@
-/* What the two halves of a picture share: picture.c paints, picture_pointer.c follows the pointer.
- */
+/* The state of one picture, private to this folder. area.c paints it, pointer.c handles the
+ * pointer, and picture.c creates and frees it. Coordinates are in pixels. */
 #ifndef SEECUBE_UI_PICTURE_AREA_H
 #define SEECUBE_UI_PICTURE_AREA_H
 
@@ -15,8 +15,8 @@ typedef struct PictureArea {
     Composer *composer;
 
     Frame frame;       /* the last one painted */
-    bool painted;      /* and it succeeded */
-    ViewSpec *views;   /* the frame's: copies of some of the settings' */
+    bool painted;      /* painting that frame succeeded */
+    ViewSpec *views;   /* the frame's views, copied from the settings */
     size_t *positions; /* where each of them is in the settings */
     uint64_t paint_count;
 
@@ -27,14 +27,14 @@ typedef struct PictureArea {
     Pick grab;
     int band_from, band_to; /* the pixel columns of a range that is being dragged out */
 
-    /* Where a move of the camera is slow to paint, a drag only slides the picture until it ends. */
+    /* If repainting after a camera move is slow, a drag only shifts the pixels until it ends. */
     bool camera_moved, slow_camera;
     bool sliding;
     Camera held_camera; /* the gripped view's, as the slide began */
 } PictureArea;
 
-/* Whether the composer may be asked about the last frame: the trace and the list of views are
- * still those that it was painted of. */
+/* Whether the composer's last frame is still of the current trace and list of views, so that it may
+ * be used for picking. */
 bool picture_is_ready(const PictureArea *picture);
 
 /* Sets the camera of one of the frame's views. */
@@ -44,7 +44,7 @@ void picture_set_camera(PictureArea *picture, size_t view, Camera camera);
 void picture_paint(void *context, Canvas *canvas);
 void picture_point(void *context, const Pointer *pointer);
 
-/* Tells, in the tip, what the resting pointer is on. */
+/* Shows in the tooltip what the pointer rests on. */
 void picture_update_tip(PictureArea *picture);
 
 #endif

@@ -1,4 +1,5 @@
-/* Selecting from the keyboard. All need an open trace. A direction is 1 or -1. */
+/* Commands that select a node, a channel or a message. They need an open trace. A direction is 1 or
+ * -1. */
 #ifndef SEECUBE_UI_PICTURE_SELECT_H
 #define SEECUBE_UI_PICTURE_SELECT_H
 

@@ -18,7 +18,7 @@ struct Dialog {
     Dialog *older;
 };
 
-/* The open dialogs, of which the display has one stack. */
+/* The open dialogs, newest first. */
 static struct {
     Dialog *newest;
     Handler changed;

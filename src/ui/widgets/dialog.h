@@ -1,5 +1,5 @@
-/* Dialogs: a heading, a column of fields, a line for what is wrong, and a row of buttons. Return
- * presses the main button and Escape closes. None of them blocks: play goes on behind. */
+/* Dialogs: a heading, a column of fields, a line for an error, and a row of buttons. Return presses
+ * the main button and Escape closes. No call blocks, so playback continues behind a dialog. */
 #ifndef SEECUBE_UI_WIDGETS_DIALOG_H
 #define SEECUBE_UI_WIDGETS_DIALOG_H
 
@@ -28,7 +28,8 @@ void dialog_add_text(Dialog *dialog, RowStyle style, const char *text);
 /* Shows or hides an entry with its label and its hint. */
 void dialog_show_entry(Widget entry, bool shown);
 
-/* From left to right; the last is the main one. With no action, the button closes the dialog. */
+/* Buttons are added from left to right, and the last is the main one. A button with no action
+ * closes the dialog. */
 void dialog_add_button(Dialog *dialog, const char *label, DialogAction action, void *context);
 
 /* `focus` gets the keyboard; NULL gives it to the main button. */

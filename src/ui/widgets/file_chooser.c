@@ -34,7 +34,7 @@ static bool is_folder(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
-/* `name` as a shell would take it in `folder`. The caller frees it. */
+/* Resolves `name` against `folder`, and expands a leading ~. The caller frees the result. */
 static char *path_in(const char *folder, const char *name, Error *error) {
     const char *home = getenv("HOME");
     if (home && name[0] == '~' && (name[1] == '/' || name[1] == '\0')) {
@@ -94,7 +94,8 @@ static void show_items(FileChooser *chooser) {
     entry_set(chooser->place, chooser->folder);
 }
 
-/* Shows a folder. As the action of a button it is always false, which keeps the dialog open. */
+/* Shows a folder. It always returns false, so that as a button's action it keeps the dialog open.
+ */
 static bool enter(FileChooser *chooser, const char *path, Error *error) {
     char *folder = realpath(path, NULL);
     DIR *stream = folder ? opendir(folder) : NULL;
@@ -175,7 +176,7 @@ static bool accept(void *context, Error *error) {
     int *positions, count;
     XtVaGetValues(chooser->list, XmNselectedPositions, &positions, XmNselectedPositionCount, &count,
                   NULL);
-    /* Return or a double click on a folder looks inside it; only the button takes it whole. */
+    /* Return or a double click enters a folder. Only the button chooses the folder itself. */
     if (focus == chooser->list && count == 1 && chooser->items[positions[0] - 1].folder)
         return enter(chooser, chooser->items[positions[0] - 1].path, error);
 

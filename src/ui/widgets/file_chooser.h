@@ -16,7 +16,8 @@ typedef struct {
     const char *verb; /* on the main button */
     ChooserMode mode;
     const char *name; /* to suggest; may be NULL */
-    char **folder;    /* where to start (NULL: here), replaced by where the user ends; malloc'd */
+    char **folder;    /* the first folder (NULL for the current one); replaced by a malloc'd copy of
+                         the last */
 
     /* The paths are borrowed. On failure the chooser stays open and shows the error. */
     bool (*chosen)(void *context, Inputs paths, Error *error);

@@ -27,7 +27,7 @@ static bool attach(Display *display, XShmSegmentInfo *segment) {
     return !attach_refused;
 }
 
-/* Through a tunnel, the number of our segment could name a stranger's on the server's machine. */
+/* Through a tunnel, our segment's id could name someone else's segment on the server's machine. */
 static bool server_is_local(Display *display) {
     char first = DisplayString(display)[0];
     return first == ':' || first == '/' ||

@@ -6,13 +6,13 @@
 
 #include <X11/extensions/XShm.h>
 
-/* Zeroed, it is empty. It must stay where it is. */
+/* A zeroed Image is empty. It must not move in memory once created. */
 typedef struct {
     Canvas canvas;
     XImage *x;
     XShmSegmentInfo segment;
     bool shared;
-    bool converted; /* the server's pixels are unlike ours, so the canvas has its own */
+    bool converted; /* the server's pixel format differs, so the canvas has its own buffer */
 } Image;
 
 /* Leaves it empty on failure. */

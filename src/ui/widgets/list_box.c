@@ -69,7 +69,7 @@ static void paint_cells(const ListBox *list_box, const SheetRow *row, Canvas *ca
         double width = row->columns->share[i] * box.width;
         style.align = to_right ? ALIGN_RIGHT : ALIGN_LEFT;
         style.most_width = to_right ? width : width - style.size / 2;
-        /* A name takes what the number after it leaves. */
+        /* A name may use the room that the number after it leaves. */
         if (i == 0 && !to_right && row->columns->to_right[1]) {
             char value[512];
             next_cell(&(Span){rest.start, rest.length}, value, sizeof value);

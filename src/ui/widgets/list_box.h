@@ -1,5 +1,5 @@
-/* A listing: a widget that shows a sheet, scrolls it, and lets the user choose a row by pointer or
- * by keyboard. It draws its own text, so any name from a trace is safe in it. */
+/* A list box shows a Sheet, scrolls it, and lets the user choose a row by pointer or keyboard. It
+ * draws its own text, so any name from a trace is safe in it. */
 #ifndef SEECUBE_UI_WIDGETS_LIST_BOX_H
 #define SEECUBE_UI_WIDGETS_LIST_BOX_H
 
@@ -12,7 +12,7 @@ typedef struct {
     const char *name;
     int width, height, margin; /* in units */
     int gutter;                /* more margin on the right, for the scroll bar */
-    bool passive;              /* text alone: it takes no pointer and no keys */
+    bool passive;              /* it only shows text, and ignores the pointer and keys */
     void (*chosen)(void *context, const SheetRow *row); /* may be NULL */
     void *context;
 } ListBoxOptions;
@@ -21,14 +21,14 @@ typedef struct {
 ListBox *list_box_new(Widget parent, ListBoxOptions options);
 Widget list_box_widget(const ListBox *list_box);
 
-/* Empties the listing's own sheet and returns it. Fill it, then call list_box_show. */
+/* Empties the list box's own sheet and returns it. Fill it, then call list_box_show. */
 Sheet *list_box_begin(ListBox *list_box);
 void list_box_show(ListBox *list_box);
 
-/* From the next list_box_show, has a row `share` of the way down, or as near as can be. */
+/* The next list_box_show scrolls `row` to `share` (0 to 1) of the height, or as near as it can. */
 void list_box_scroll_to(ListBox *list_box, size_t row, double share);
 
-/* For a sheet on another subject: back to the top, with the cursor on no row. */
+/* Scrolls to the top and clears the cursor. */
 void list_box_rewind(ListBox *list_box);
 
 /* Asks for the height that shows the whole sheet, and returns it in pixels. */

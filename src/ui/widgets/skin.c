@@ -214,7 +214,7 @@ bool skin_set_text_scale(Skin *skin, double text_scale) {
         put(&database, resources[i][0], "", expand(skin, resources[i][1]).text);
     put_font(skin, &database, "$plain", "Regular");
     put_font(skin, &database, "$bold", "Bold");
-    /* Left alone, Xft would go by the size that the monitor claims. */
+    /* Otherwise Xft would use the physical size that the monitor reports. */
     XrmPutStringResource(&database, "Xft.dpi", "96");
     copy_resources(skin->user_resources, &database);
     return true;

@@ -1,5 +1,5 @@
-/* The look of the controls: their colours, their size, and the resources that make Motif flat.
- * Lengths in the window's code are in units, which are pixels at 96 dpi with normal text. */
+/* The skin: the controls' colours and size, and the X resources that make Motif look flat. Lengths
+ * in the window's code are in "units". A unit is one pixel at 96 dpi and the normal text size. */
 #ifndef SEECUBE_UI_WIDGETS_SKIN_H
 #define SEECUBE_UI_WIDGETS_SKIN_H
 
@@ -15,17 +15,17 @@ typedef struct {
     Rgb control_hot; /* the same under the pointer */
     Rgb warning;
     double density; /* of the screen: 1 at 96 dpi */
-    double scale;   /* pixels a unit */
+    double scale;   /* pixels per unit */
     Typeface *typeface;
     Display *display;
     XrmDatabase user_resources; /* a copy of those found at the start, which win over ours */
 } Skin;
 
-/* It must stay where it is until skin_close. */
+/* The Skin must not move in memory until skin_close. */
 bool skin_open(Skin *skin, Display *display, Error *error);
 void skin_close(Skin *skin);
 
-/* Sizes the widgets that are made from now on for a text scale. Returns whether that changed. */
+/* Sets the size of widgets created from now on. Returns whether that size changed. */
 bool skin_set_text_scale(Skin *skin, double text_scale);
 
 const Skin *skin_of(Widget widget);

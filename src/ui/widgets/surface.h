@@ -28,7 +28,7 @@ typedef struct {
 } Pointer;
 
 typedef struct {
-    void (*paint)(void *context, Canvas *canvas);         /* every pixel */
+    void (*paint)(void *context, Canvas *canvas);         /* must paint every pixel */
     void (*point)(void *context, const Pointer *pointer); /* may be NULL */
     void *context;
 } SurfaceClient;

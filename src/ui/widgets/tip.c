@@ -44,7 +44,7 @@ void tip_show(Tip *tip, Widget widget, int x, int y) {
         return;
     }
     const Skin *skin = skin_of(widget);
-    /* Widths go in steps, so that the tip stands still while its numbers run. */
+    /* Round the width up, so that the tip does not jitter while its numbers change. */
     int step = skin_pixels(skin, 16);
     int width = (list_box_natural_width(tip->list_box) + step - 1) / step * step;
     width = LESSER(width, skin_pixels(skin, MOST_WIDTH_UNITS));

@@ -1,4 +1,4 @@
-/* The tip: a few rows of text in a small window beside the pointer. */
+/* The tooltip: a few rows of text in a small window beside the pointer. */
 #ifndef SEECUBE_UI_WIDGETS_TIP_H
 #define SEECUBE_UI_WIDGETS_TIP_H
 

@@ -1,6 +1,5 @@
-/* Small helpers over Motif: state that lives with a widget, layout, and labelled controls.
- * Lengths are in units (ui/widgets/skin.h), texts are UTF-8, and widgets are managed unless it says
- * so. */
+/* Small helpers over Motif: state owned by a widget, layout, and labelled controls. Lengths are in
+ * units (ui/widgets/skin.h), texts are UTF-8, and new widgets are managed. */
 #ifndef SEECUBE_UI_WIDGETS_WIDGETS_H
 #define SEECUBE_UI_WIDGETS_WIDGETS_H
 
@@ -10,7 +9,7 @@
  * called on it. Like the toolkit's own allocations, it does not fail. */
 void *widget_state(Widget widget, size_t size, void (*release)(void *state));
 
-/* The same, for state that is needed before its widget is made. It comes from XtCalloc. */
+/* Gives `widget` ownership of state that was allocated earlier with XtCalloc. */
 void widget_adopt(Widget widget, void *state, void (*release)(void *state));
 
 typedef void (*Handler)(void *context);
@@ -36,7 +35,7 @@ void shell_set_title(Widget shell, const char *title);
 /* Calls `handler`, in place of closing the shell, when the window manager asks for that. */
 void shell_on_close(Widget shell, Handler handler, void *context);
 
-/* Whether a menu is posted, which then has the keyboard. */
+/* How many menus are open. An open menu has the keyboard. */
 int menus_posted_count(void);
 
 /* Calls `handler` whenever a menu is posted or taken down. */
@@ -52,7 +51,7 @@ void form_pin(Widget child, const char *sides, int gap);
 /* Fixes one side of a form's child to a sibling. */
 void form_join(Widget child, char side, Widget sibling, int gap);
 
-/* Children one below another, all of its width; and one beside another. */
+/* A column stacks its children at its full width. A row puts them side by side. */
 Widget column_new(Widget parent, int margin, int spacing);
 Widget row_new(Widget parent, int spacing);
 
@@ -87,7 +86,7 @@ EntryText entry_get(Widget entry);
 Widget menu_add(Widget menu, WidgetClass class, const char *label);
 Widget menu_add_submenu(Widget menu, const char *label);
 
-/* One of several values, from a menu. It lives as long as its widget. */
+/* A drop-down menu of values. It lives as long as its widget. */
 typedef struct Choice Choice;
 
 /* `chosen` may be NULL. */
