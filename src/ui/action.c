@@ -37,10 +37,6 @@ bool action_is_enabled(const Action *action, const App *app) {
            (!action->enabled || action->enabled(app));
 }
 
-bool action_is_checked(const Action *action, const App *app) {
-    return action->checked && action->checked(app);
-}
-
 void action_run(const Action *action, App *app, size_t position) {
     if (!action_is_enabled(action, app))
         return;

@@ -53,7 +53,6 @@ const Action *action_find(const App *app, const char *id);
 const Action *action_for_key(const App *app, KeySym key, unsigned modifiers);
 
 bool action_is_enabled(const Action *action, const App *app);
-bool action_is_checked(const Action *action, const App *app);
 
 /* Does nothing unless it is enabled. `position` is the entry chosen, if it has a list. */
 void action_run(const Action *action, App *app, size_t position);

@@ -101,13 +101,14 @@ typedef struct {
 
 static void paint_segments(void *context, Canvas *canvas, bool focused) {
     const Segments *segments = context;
+    const SegmentsKind *kind = segments->kind;
     const ColorEdit *edit = segments->editor->edit;
     const Skin *skin = &segments->editor->app->skin;
     pad_paint_well(skin, canvas, focused);
     int inset = skin_pixels(skin, 3);
-    double width = (canvas->width - 2.0 * inset) / segments->kind->count;
-    for (int i = 0; i < segments->kind->count; i++) {
-        bool current = i == segments->kind->current(edit);
+    double width = (canvas->width - 2.0 * inset) / kind->count;
+    for (int i = 0; i < kind->count; i++) {
+        bool current = i == kind->current(edit);
         double left = inset + i * width;
         if (current)
             canvas_fill_rounded(canvas, (Point){left, inset},
@@ -117,7 +118,7 @@ static void paint_segments(void *context, Canvas *canvas, bool focused) {
         style.align = ALIGN_CENTRE;
         style.most_width = width;
         typeface_draw(skin->typeface, canvas, (Point){left + width / 2, canvas->height / 2.0},
-                      &style, segments->kind->label(edit, i).text);
+                      &style, kind->label ? kind->label(edit, i).text : kind->labels[i]);
     }
 }
 

@@ -4,12 +4,6 @@
 
 #include <ctype.h>
 
-static ShortText capitalised(const char *word) {
-    ShortText text = {""};
-    text_append(text.text, sizeof text.text, "%c%s", toupper((unsigned char)word[0]), word + 1);
-    return text;
-}
-
 static bool has_override(const ColorEdit *edit) {
     return scheme_has_override(color_edit_scheme(edit), edit->place.parameter);
 }
@@ -17,7 +11,10 @@ static bool has_override(const ColorEdit *edit) {
 /* The theme's tab follows those of the types. */
 static ShortText tab_label(const ColorEdit *edit, int tab) {
     (void)edit;
-    return capitalised(tab < VALUE_TYPE_COUNT ? value_type_names[tab] : "theme");
+    const char *word = tab < VALUE_TYPE_COUNT ? value_type_names[tab] : "theme";
+    ShortText text = {""};
+    text_append(text.text, sizeof text.text, "%c%s", toupper((unsigned char)word[0]), word + 1);
+    return text;
 }
 
 static int current_tab(const ColorEdit *edit) {
@@ -59,11 +56,6 @@ static bool choose_scope(Editor *editor, int own, Error *error) {
 
 const SegmentsKind scope_segments = {"scope", 2, scope_label, current_scope, choose_scope};
 
-static ShortText blend_label(const ColorEdit *edit, int stepped) {
-    (void)edit;
-    return capitalised(stepped ? "stepped" : "smooth");
-}
-
 static int current_blend(const ColorEdit *edit) {
     return edit->map.stepped;
 }
@@ -72,12 +64,8 @@ static bool choose_blend(Editor *editor, int stepped, Error *error) {
     return color_edit_set_stepped(editor_edit(editor), stepped, error);
 }
 
-const SegmentsKind blend_segments = {"blend", 2, blend_label, current_blend, choose_blend};
-
-static ShortText scale_label(const ColorEdit *edit, int logarithmic) {
-    (void)edit;
-    return capitalised(logarithmic ? "logarithmic" : "linear");
-}
+const SegmentsKind blend_segments = {
+    "blend", 2, NULL, current_blend, choose_blend, {"Smooth", "Stepped"}};
 
 static int current_scale(const ColorEdit *edit) {
     return edit->map.logarithmic;
@@ -87,12 +75,8 @@ static bool choose_scale(Editor *editor, int logarithmic, Error *error) {
     return color_edit_set_logarithmic(editor_edit(editor), logarithmic, error);
 }
 
-const SegmentsKind scale_segments = {"scale", 2, scale_label, current_scale, choose_scale};
-
-static ShortText range_label(const ColorEdit *edit, int fixed) {
-    (void)edit;
-    return capitalised(fixed ? "fixed" : "automatic");
-}
+const SegmentsKind scale_segments = {
+    "scale", 2, NULL, current_scale, choose_scale, {"Linear", "Logarithmic"}};
 
 static int current_range(const ColorEdit *edit) {
     return edit->map.range.fixed_low || edit->map.range.fixed_high;
@@ -102,7 +86,8 @@ static bool choose_range(Editor *editor, int fixed, Error *error) {
     return color_edit_set_fixed(editor_edit(editor), fixed, error);
 }
 
-const SegmentsKind range_segments = {"range", 2, range_label, current_range, choose_range};
+const SegmentsKind range_segments = {
+    "range", 2, NULL, current_range, choose_range, {"Automatic", "Fixed"}};
 
 static ShortText stop_text(const ColorEdit *edit, bool *faint) {
     const Swatch *swatch = color_edit_selected(edit);

@@ -68,6 +68,7 @@ typedef struct {
     ShortText (*label)(const ColorEdit *edit, int segment);
     int (*current)(const ColorEdit *edit);
     bool (*choose)(Editor *editor, int segment, Error *error);
+    const char *labels[2]; /* used if `label` is NULL */
 } SegmentsKind;
 
 /* The kinds are static. */

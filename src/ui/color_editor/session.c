@@ -76,28 +76,22 @@ static void release(void *state) {
     color_edit_free(((Editor *)state)->edit);
 }
 
-static Editor *editor_new(App *app) {
-    Error error;
-    ColorEdit *edit = color_edit_new(app->settings->scheme, &error);
-    if (!edit) {
-        app_show_error(app, "Cannot edit the colours", &error);
-        return NULL;
-    }
-    Editor *editor = widget_state(app->shell, sizeof *editor, release);
-    editor->app = app;
-    editor->edit = edit;
-    app->color_editor = editor;
-    app->on_colors_saved = mark_saved;
-    app->guard_colors = guard;
-    app_watch(app->shell, CHANGED_TRACE | CHANGED_RANGE | CHANGED_COLORS | CHANGED_LAYOUT,
-              on_change, editor);
-    return editor;
-}
-
 void color_editor_show(App *app) {
-    Editor *editor = app->color_editor ? app->color_editor : editor_new(app);
-    if (!editor)
-        return;
+    if (!app->color_editor) {
+        Error error;
+        ColorEdit *edit = color_edit_new(app->settings->scheme, &error);
+        if (!edit) {
+            app_show_error(app, "Cannot edit the colours", &error);
+            return;
+        }
+        app->color_editor = widget_state(app->shell, sizeof(Editor), release);
+        *app->color_editor = (Editor){app, edit};
+        app->on_colors_saved = mark_saved;
+        app->guard_colors = guard;
+        app_watch(app->shell, CHANGED_TRACE | CHANGED_RANGE | CHANGED_COLORS | CHANGED_LAYOUT,
+                  on_change, app->color_editor);
+    }
+    Editor *editor = app->color_editor;
     ParameterId parameter = color_edit_main_parameter(app_view(app));
     editor_report(editor,
                   color_edit_go(editor_edit(editor), SCOPE_OVERRIDE, parameter, &editor->failure));

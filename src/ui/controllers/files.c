@@ -1,6 +1,5 @@
 #include "ui/controllers/files.h"
 
-#include "base/memory.h"
 #include "formats/common/filename.h"
 #include "ui/controllers/loader.h"
 #include "ui/controllers/playback.h"

@@ -66,7 +66,7 @@ static void escape(App *app) {
     if (app_is_busy(app))
         worker_cancel(app->worker);
     else
-        select_nothing(app);
+        app_select(app, 0, (Target){0});
 }
 
 enum { TRACE = ACTION_NEEDS_TRACE, GROUP = ACTION_STARTS_GROUP, KEY_ONLY = ACTION_KEY_ONLY };

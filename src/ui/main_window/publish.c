@@ -71,7 +71,6 @@ static void on_any_change(void *context, unsigned changes) {
 }
 
 void publish_watch(App *app) {
-    dialogs_watch(on_popup, app);
-    menus_watch(on_popup, app);
+    popups_watch(on_popup, app);
     app_watch(app->shell, CHANGED_ALL, on_any_change, app);
 }

@@ -66,7 +66,7 @@ static void on_change(void *context, unsigned changes) {
     (void)changes;
     IconButtonState *button = context;
     bool enabled = action_is_enabled(button->action, button->app);
-    bool checked = action_is_checked(button->action, button->app);
+    bool checked = button->action->checked && button->action->checked(button->app);
     if (enabled == button->enabled && checked == button->checked)
         return;
     button->enabled = enabled;

@@ -29,7 +29,7 @@ static void update(void *context) {
                   : rgb_blend(skin->control, skin->theme.faint_text, 170);
     XtVaSetValues(item->widget, XmNforeground, skin_pixel(skin, ink), NULL);
     if (item->action->checked)
-        XmToggleButtonSetState(item->widget, action_is_checked(item->action, app), False);
+        XmToggleButtonSetState(item->widget, item->action->checked(app), False);
 }
 
 static Widget add_item(Widget menu, const Action *action, const char *label, size_t position) {

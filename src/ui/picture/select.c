@@ -74,10 +74,6 @@ void select_hottest(App *app) {
     app_select(app, 0, (Target){.kind = TARGET_CHANNEL, .channel = hottest});
 }
 
-void select_nothing(App *app) {
-    app_select(app, 0, (Target){0});
-}
-
 void select_row(void *context, const SheetRow *row) {
     App *app = context;
     Target target = row->target;

@@ -9,7 +9,6 @@ void select_ask_node(App *app);
 void select_next_node(App *app, int direction);
 void select_next_channel(App *app, int direction);
 void select_hottest(App *app);
-void select_nothing(App *app);
 
 /* Selects a row's object and seeks to its time. `context` is the App, so a list can call it. */
 void select_row(void *context, const SheetRow *row);

@@ -18,36 +18,21 @@ struct Dialog {
     Dialog *older;
 };
 
-/* The open dialogs, newest first. */
-static struct {
-    Dialog *newest;
-    Handler changed;
-    void *context;
-} open_dialogs;
-
-void dialogs_watch(Handler handler, void *context) {
-    open_dialogs.changed = handler;
-    open_dialogs.context = context;
-}
+static Dialog *newest_dialog; /* the head of the list of open dialogs */
 
 const char *dialog_newest_title(void) {
-    for (const Dialog *dialog = open_dialogs.newest; dialog; dialog = dialog->older)
+    for (const Dialog *dialog = newest_dialog; dialog; dialog = dialog->older)
         if (dialog->mapped)
             return dialog->title;
     return "";
 }
 
-static void notify_watcher(void) {
-    if (open_dialogs.changed)
-        open_dialogs.changed(open_dialogs.context);
-}
-
 static void release(void *state) {
-    Dialog **link = &open_dialogs.newest;
+    Dialog **link = &newest_dialog;
     while (*link != state)
         link = &(*link)->older;
     *link = (*link)->older;
-    notify_watcher();
+    popups_changed();
 }
 
 /* With no window manager, nobody else moves the keyboard to a dialog and back. */
@@ -94,7 +79,7 @@ static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean
     dialog->mapped = true;
     if (!has_window_manager(shell))
         take_keyboard(dialog);
-    notify_watcher();
+    popups_changed();
 }
 
 static ListBox *text_new(Widget parent, int width) {
@@ -106,8 +91,8 @@ Dialog *dialog_new(Widget parent, const char *title, int width) {
     Widget shell = XtVaCreatePopupShell("dialog", xmDialogShellWidgetClass, widget_shell(parent),
                                         XmNallowShellResize, True, NULL);
     Dialog *dialog = widget_state(shell, sizeof *dialog, release);
-    *dialog = (Dialog){.shell = shell, .width = width, .older = open_dialogs.newest};
-    open_dialogs.newest = dialog;
+    *dialog = (Dialog){.shell = shell, .width = width, .older = newest_dialog};
+    newest_dialog = dialog;
     text_append(dialog->title, sizeof dialog->title, "%s", title);
     shell_on_close(shell, close_dialog, dialog);
     XtAddEventHandler(shell, StructureNotifyMask, False, on_structure, dialog);

@@ -43,9 +43,6 @@ void dialog_close(Dialog *dialog);
 /* The title of the newest open dialog, or "". */
 const char *dialog_newest_title(void);
 
-/* Calls `handler` whenever a dialog has appeared or closed. */
-void dialogs_watch(Handler handler, void *context);
-
 /* Ready-made dialogs. */
 
 void dialog_message(Widget parent, const char *title, const char *text);

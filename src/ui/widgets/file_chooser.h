@@ -16,8 +16,7 @@ typedef struct {
     const char *verb; /* on the main button */
     ChooserMode mode;
     const char *name; /* to suggest; may be NULL */
-    char **folder;    /* the first folder (NULL for the current one); replaced by a malloc'd copy of
-                         the last */
+    char **folder;    /* malloc'd: the first folder, or NULL; replaced by the last */
 
     /* The paths are borrowed. On failure the chooser stays open and shows the error. */
     bool (*chosen)(void *context, Inputs paths, Error *error);

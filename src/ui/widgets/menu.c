@@ -11,28 +11,18 @@
 #include <ctype.h>
 
 /* Motif has no call that tells this. Menus grab the whole display, so one count serves. */
-static struct {
-    int count;
-    Handler changed;
-    void *context;
-} posted_menus;
+static int posted_menus;
 
 int menus_posted_count(void) {
-    return posted_menus.count;
-}
-
-void menus_watch(Handler handler, void *context) {
-    posted_menus.changed = handler;
-    posted_menus.context = context;
+    return posted_menus;
 }
 
 static void note(bool *posted, bool now) {
     if (*posted == now)
         return;
     *posted = now;
-    posted_menus.count += now ? 1 : -1;
-    if (posted_menus.changed)
-        posted_menus.changed(posted_menus.context);
+    posted_menus += now ? 1 : -1;
+    popups_changed();
 }
 
 static void note_posted(void *context) {

@@ -104,6 +104,17 @@ void shell_on_close(Widget shell, Handler handler, void *context) {
                             on_call, call_new(shell, handler, context));
 }
 
+static Callback popup_watcher;
+
+void popups_watch(Handler handler, void *context) {
+    popup_watcher = (Callback){handler, context};
+}
+
+void popups_changed(void) {
+    if (popup_watcher.handler)
+        popup_watcher.handler(popup_watcher.context);
+}
+
 Widget form_new(Widget parent, const char *name) {
     return XtVaCreateManagedWidget(name, xmFormWidgetClass, parent, NULL);
 }

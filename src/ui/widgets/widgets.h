@@ -38,8 +38,9 @@ void shell_on_close(Widget shell, Handler handler, void *context);
 /* How many menus are open. An open menu has the keyboard. */
 int menus_posted_count(void);
 
-/* Calls `handler` whenever a menu is posted or taken down. */
-void menus_watch(Handler handler, void *context);
+/* The one `handler` is called by popups_changed, whenever a menu or a dialog opens or closes. */
+void popups_watch(Handler handler, void *context);
+void popups_changed(void);
 
 /* Layout. */
 
