@@ -1,63 +1,59 @@
 #include "model/collectives.h"
 
-#include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "model/collective_algorithms.h"
+#include "model/collective_matcher.h"
 
 #include <stdlib.h>
 
-enum { STEPS_A_REPORT = 1 << 15 };
+enum { EVENTS_PER_REPORT = 1 << 15 };
 
 typedef struct {
     Nanos entry, exit;
     uint64_t bytes;
-    uint32_t comm, ordinal; /* it is the rank's call of this number on this communicator */
+    uint32_t comm, ordinal; /* these identify its instance */
     Rank rank, root;
     NameId name;
-} Call;
+} RecordedCall;
 
 typedef struct {
     uint64_t bytes;
     uint32_t blocks;
 } Gathered;
 
-/* One rank's part in the operation at hand. */
+/* One rank's part in the current instance. */
 typedef struct {
-    const Call *call;
-    Nanos ready;              /* for the next round */
-    Nanos next_ready;         /* for the one after */
+    const RecordedCall *call;
+    Nanos ready;              /* when it can start the next round */
+    Nanos next_ready;         /* the same for the round after */
     uint64_t block;           /* bytes: its own share of the data */
     Gathered held, next_held; /* of a gather or an allgather, for the same two rounds */
-} Member;
+} ModelledMember;
 
 typedef struct {
     const TraceInfo *info;
     const Progress *progress;
-    Scratch calls;    /* those that ended */
-    Call *open;       /* by rank; its entry is NANOS_NEVER outside a call */
-    Map ordinals;     /* by comm << 32 | rank */
-    uint64_t *latest; /* by rank: the position of its call in the operation at hand */
-    Member *members;  /* from the root on */
+    Scratch calls;      /* those that ended */
+    RecordedCall *open; /* by rank; its entry is NANOS_NEVER outside a call */
+    CollectiveMatcher matcher;
+    uint64_t *latest;        /* by rank: the position of its call in the current instance */
+    ModelledMember *members; /* from the root on */
     Scratch *messages;
     size_t done; /* calls */
 } Expansion;
 
 static bool take_state(Expansion *self, const Event *event, Error *error) {
-    Call *open = &self->open[event->rank];
+    RecordedCall *open = &self->open[event->rank];
     open->exit = event->time;
     if (open->entry != NANOS_NEVER && !scratch_append(&self->calls, open, sizeof *open, error))
         return false;
     open->entry = NANOS_NEVER;
     if (event->activity != ACTIVITY_COLLECTIVE)
         return true;
-    uint64_t *ordinal =
-        map_insert(&self->ordinals, (uint64_t)event->comm << 32 | (uint32_t)event->rank, error);
-    if (!ordinal)
-        return false;
-    *open = (Call){event->time, 0,           event->bytes, event->comm, (uint32_t)(*ordinal)++,
-                   event->rank, event->peer, event->name};
-    return true;
+    *open = (RecordedCall){event->time, 0,           event->bytes, event->comm,
+                           0,           event->rank, event->peer,  event->name};
+    return collective_matcher_add(&self->matcher, event->comm, event->rank, &open->ordinal, error);
 }
 
 static bool read_calls(Expansion *self, EventReader *events, Error *error) {
@@ -66,20 +62,20 @@ static bool read_calls(Expansion *self, EventReader *events, Error *error) {
     const Event *event;
     Next next;
     for (uint64_t i = 0; (next = event_reader_next(events, &event, error)) == NEXT_ITEM; i++)
-        if ((i % STEPS_A_REPORT == 0 && !progress_step(self->progress, "Finding collectives", i,
-                                                       self->info->event_count, error)) ||
+        if ((i % EVENTS_PER_REPORT == 0 && !progress_step(self->progress, "Finding collectives", i,
+                                                          self->info->event_count, error)) ||
             (event->kind == EVENT_STATE && event->rank >= 0 && !take_state(self, event, error)))
             return false;
     return next == NEXT_END;
 }
 
-static uint64_t operation_of(const Call *call) {
-    return (uint64_t)call->comm << 32 | call->ordinal;
+static uint64_t instance_of(const RecordedCall *call) {
+    return collective_instance_key(call->comm, call->ordinal);
 }
 
 static int compare_calls(const void *a, const void *b) {
-    const Call *first = a, *second = b;
-    int order = COMPARED(operation_of(first), operation_of(second));
+    const RecordedCall *first = a, *second = b;
+    int order = COMPARED(instance_of(first), instance_of(second));
     return order ? order : COMPARED(first->rank, second->rank);
 }
 
@@ -91,7 +87,7 @@ static int compare_messages(const void *a, const void *b) {
 
 /* The root that the calls name. TAU names none, but has sizes only at the root of a gather or a
  * scatterv, so failing that it is the only member that has a size. */
-static Rank find_root(const Call *calls, uint32_t size) {
+static Rank find_root(const RecordedCall *calls, uint32_t size) {
     Rank sized = RANK_NONE;
     uint32_t sized_count = 0;
     for (uint32_t i = 0; i < size; i++) {
@@ -103,11 +99,12 @@ static Rank find_root(const Call *calls, uint32_t size) {
     return sized_count == 1 ? sized : RANK_NONE;
 }
 
-/* Lines the calls up in the communicator's order, from the root on. False if one is missing, or
- * the members are unknown. */
-static bool line_up(Expansion *self, const Call *calls, uint32_t size, CollectiveKind kind) {
+/* Puts the calls in the communicator's order, starting at the root. False if one is missing, or the
+ * members are unknown. */
+static bool order_members(Expansion *self, const RecordedCall *calls, uint32_t size,
+                          CollectiveKind kind) {
     const Communicator *comm = trace_info_comm(self->info, calls->comm);
-    if (comm ? comm->size != size : calls->comm != 0 || size != self->info->rank_count)
+    if (size != collective_member_count(self->info, calls->comm))
         return false;
     Rank root = collective_has_root(kind) ? find_root(calls, size) : RANK_NONE;
     for (uint32_t i = 0; i < size; i++)
@@ -120,27 +117,26 @@ static bool line_up(Expansion *self, const Call *calls, uint32_t size, Collectiv
         if (rank < 0 || (uint32_t)rank >= self->info->rank_count || self->latest[rank] >= size ||
             calls[self->latest[rank]].rank != rank)
             return false;
-        const Call *call = &calls[self->latest[rank]];
-        self->members[(i + size - first) % size] = (Member){call, call->entry, call->entry};
+        const RecordedCall *call = &calls[self->latest[rank]];
+        self->members[(i + size - first) % size] = (ModelledMember){call, call->entry, call->entry};
     }
     return true;
 }
 
-/* The block of a member that has no size of its own. Where the root of a regular scatter does not
- * know that it is one, as in TAU, it gives one block like any member. */
-static uint64_t root_block(const Call *root, CollectiveKind kind, bool irregular, uint32_t size) {
+/* The block of a member that records no size. The root of a scatter records the size of all blocks,
+ * except in a regular scatter that names no root, as in TAU, where it records one block. */
+static uint64_t root_block(const RecordedCall *root, CollectiveKind kind, bool irregular,
+                           uint32_t size) {
     bool gives_all = kind == COLLECTIVE_SCATTER && (irregular || root->root >= 0);
     return gives_all ? root->bytes / size : root->bytes;
 }
 
 /* formats/common/collective_bytes.h says what a call's bytes are. In a v form that names its root,
- * a size of 0 is an empty block; in the other operations with a root it is a size that was not
- * recorded.
- */
+ * a size of 0 is an empty block. In other operations with a root it was not recorded. */
 static void find_blocks(Expansion *self, CollectiveKind kind, bool irregular, uint32_t size) {
-    const Call *root = self->members[0].call;
-    for (Member *member = self->members; member < self->members + size; member++) {
-        const Call *call = member->call;
+    const RecordedCall *root = self->members[0].call;
+    for (ModelledMember *member = self->members; member < self->members + size; member++) {
+        const RecordedCall *call = member->call;
         member->block = call->bytes;
         if (kind == COLLECTIVE_BARRIER)
             member->block = 0;
@@ -153,7 +149,8 @@ static void find_blocks(Expansion *self, CollectiveKind kind, bool irregular, ui
 }
 
 /* The bytes of a transfer, whose blocks the receiver of a gather or an allgather then holds. */
-static uint64_t carry(CollectiveKind kind, const Member *from, Member *to, uint32_t blocks) {
+static uint64_t transfer_bytes(CollectiveKind kind, const ModelledMember *from, ModelledMember *to,
+                               uint32_t blocks) {
     uint64_t bytes = 0;
     switch (kind) {
     case COLLECTIVE_BROADCAST:
@@ -173,9 +170,9 @@ static uint64_t carry(CollectiveKind kind, const Member *from, Member *to, uint3
     }
 }
 
-/* A message leaves when both ends are ready, and takes its round's share of the time that both
- * have left. Where they have none together, the sender went ahead alone. */
-static TimeRange time_message(Member *from, Member *to, uint32_t rounds_left) {
+/* A message leaves when both ends are ready, and takes its round's share of the time that both have
+ * left in their calls. If they have no time in common, it uses the sender's time alone. */
+static TimeRange time_message(ModelledMember *from, ModelledMember *to, uint32_t rounds_left) {
     Nanos start = GREATER(from->ready, to->ready);
     Nanos limit = LESSER(from->call->exit, to->call->exit);
     if (limit <= start) {
@@ -195,12 +192,12 @@ static bool add_round(Expansion *self, CollectiveKind kind, uint32_t size, uint3
         Transfer transfer;
         if (!algorithm_transfer(kind, size, round, i, &transfer))
             continue;
-        Member *from = &self->members[i], *to = &self->members[transfer.to];
+        ModelledMember *from = &self->members[i], *to = &self->members[transfer.to];
         TimeRange time = time_message(from, to, rounds_left);
         ModelledMessage message = {
             .send = time.from,
             .end = time.to,
-            .bytes = carry(kind, from, to, transfer.blocks),
+            .bytes = transfer_bytes(kind, from, to, transfer.blocks),
             .source = from->call->rank,
             .destination = to->call->rank,
             .comm = from->call->comm,
@@ -209,27 +206,28 @@ static bool add_round(Expansion *self, CollectiveKind kind, uint32_t size, uint3
         if (!scratch_append(self->messages, &message, sizeof message, error))
             return false;
     }
-    for (Member *member = self->members; member < self->members + size; member++) {
+    for (ModelledMember *member = self->members; member < self->members + size; member++) {
         member->ready = member->next_ready;
         member->held = member->next_held;
     }
     return progress_step(self->progress, "Modelling collectives", self->done,
-                         self->calls.size / sizeof(Call), error);
+                         self->calls.size / sizeof(RecordedCall), error);
 }
 
-static Span name_of(const Expansion *self, const Call *call) {
+static Span name_of(const Expansion *self, const RecordedCall *call) {
     return span_of(names_text(self->info->names, call->name));
 }
 
-static bool expand_operation(Expansion *self, const Call *calls, uint32_t size, Error *error) {
+static bool expand_instance(Expansion *self, const RecordedCall *calls, uint32_t size,
+                            Error *error) {
     CollectiveKind kind = collective_kind(name_of(self, calls));
-    if (!line_up(self, calls, size, kind))
+    if (!order_members(self, calls, size, kind))
         return true;
     find_blocks(self, kind, collective_is_irregular(name_of(self, calls)), size);
     Nanos last_entry = 0;
     for (uint32_t i = 0; i < size; i++)
         last_entry = GREATER(last_entry, calls[i].entry);
-    /* Waiting for the last to come is not traffic. */
+    /* The time spent waiting for the last member to enter is not traffic. */
     for (uint32_t i = 0; i < size && algorithm_waits_for_all(kind); i++)
         if (last_entry < self->members[i].call->exit)
             self->members[i].ready = self->members[i].next_ready = last_entry;
@@ -239,30 +237,30 @@ static bool expand_operation(Expansion *self, const Call *calls, uint32_t size, 
     return true;
 }
 
-static uint32_t operation_size(const Call *calls, size_t count) {
+static uint32_t instance_size(const RecordedCall *calls, size_t count) {
     uint32_t size = 1;
-    while (size < count && operation_of(&calls[size]) == operation_of(calls))
+    while (size < count && instance_of(&calls[size]) == instance_of(calls))
         size++;
     return size;
 }
 
 static bool expand_all(Expansion *self, Error *error) {
-    Call *calls = self->calls.bytes;
+    RecordedCall *calls = self->calls.bytes;
     size_t count = self->calls.size / sizeof *calls;
     if (count == 0)
         return true;
     qsort(calls, count, sizeof *calls, compare_calls);
     uint64_t most = 0;
     for (size_t i = 0, size; i < count; i += size) {
-        size = operation_size(calls + i, count - i);
+        size = instance_size(calls + i, count - i);
         most += algorithm_most_messages(collective_kind(name_of(self, &calls[i])), (uint32_t)size);
         if (most > MODELLED_MOST_MESSAGES)
             return FAIL(error, "modelling the collectives would pass the limit of %s messages",
                         number_grouped(MODELLED_MOST_MESSAGES).text);
     }
     for (uint32_t size; self->done < count; self->done += size) {
-        size = operation_size(calls + self->done, count - self->done);
-        if (!expand_operation(self, calls + self->done, size, error))
+        size = instance_size(calls + self->done, count - self->done);
+        if (!expand_instance(self, calls + self->done, size, error))
             return false;
     }
     if (self->messages->size)
@@ -287,7 +285,7 @@ bool collectives_expand(const Trace *trace, const Progress *progress, Scratch *m
                     read_calls(&self, events, error) && expand_all(&self, error);
     event_reader_free(events);
     scratch_free(&self.calls);
-    map_free(&self.ordinals);
+    map_free(&self.matcher);
     free(self.open);
     free(self.latest);
     free(self.members);

@@ -1,5 +1,5 @@
-/* Modelled collectives: the messages that a trace's collective calls would have sent by the
- * textbook. The k-th calls of a communicator's members are one operation. */
+/* Modelled collectives: the messages that a trace's collective calls would have sent with the
+ * textbook algorithms. */
 #ifndef SEECUBE_MODEL_COLLECTIVES_H
 #define SEECUBE_MODEL_COLLECTIVES_H
 
@@ -14,7 +14,7 @@ typedef struct {
     uint64_t bytes;
     Rank source, destination;
     uint32_t comm;
-    uint32_t order; /* of making, which settles ties */
+    uint32_t order; /* in which it was made, to settle ties */
 } ModelledMessage;
 
 /* Fills `messages` with ModelledMessage values in send order. An operation that is unknown, or that

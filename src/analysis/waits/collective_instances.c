@@ -1,6 +1,7 @@
 #include "analysis/waits/collective_instances.h"
 
 #include "base/minmax.h"
+#include "model/collective_matcher.h"
 
 /* For non-blocking collectives that are known only as regions, and are taken to be of all ranks. */
 #define COMM_ASSUMED (UINT32_MAX - 1)
@@ -24,33 +25,30 @@ static CollectiveStart *start_at(const WaitIntervals *stints, uint64_t number) {
 
 static bool add_meeting(WaitIntervals *stints, const Event *event, uint32_t ordinal, Error *error) {
     const TraceInfo *info = stints->info;
-    const Communicator *comm = trace_info_comm(info, event->comm);
     Meeting meeting = {
         .root_entry = NANOS_NEVER,
         .comm = event->comm,
         .ordinal = ordinal,
-        .size = comm                                              ? comm->size
-                : event->comm == 0 || event->comm == COMM_ASSUMED ? info->rank_count
-                                                                  : 0,
+        .size = collective_member_count(info, event->comm),
         .root = RANK_NONE,
         .absent = RANK_NONE,
     };
     meeting.kind = (uint8_t)call_operation(span_of(names_text(info->names, event->name)),
                                            &meeting.nonblocking);
+    if (meeting.size == 0 && event->comm == COMM_ASSUMED)
+        meeting.size = info->rank_count;
     if (stints->meetings.size / sizeof meeting == UINT32_MAX)
         return FAIL(error, "the trace has too many collective operations to explain its waits");
     return scratch_append(&stints->meetings, &meeting, sizeof meeting, error);
 }
 
-/* The k-th calls of a communicator's members are one operation. */
 static bool join_meeting(WaitIntervals *stints, const Event *event, uint32_t *joined,
                          Error *error) {
-    uint64_t comm = (uint64_t)event->comm << 32;
-    uint64_t *calls = map_insert(&stints->ordinals, comm | (uint32_t)event->rank, error);
-    if (!calls)
+    uint32_t ordinal;
+    if (!collective_matcher_add(&stints->ordinals, event->comm, event->rank, &ordinal, error))
         return false;
-    uint32_t ordinal = (uint32_t)(*calls)++;
-    uint64_t *number = map_insert(&stints->open_meetings, comm | ordinal, error);
+    uint64_t key = collective_instance_key(event->comm, ordinal);
+    uint64_t *number = map_insert(&stints->open_meetings, key, error);
     if (!number || (*number == 0 && !add_meeting(stints, event, ordinal, error)))
         return false;
     if (*number == 0)
@@ -64,7 +62,7 @@ static bool join_meeting(WaitIntervals *stints, const Event *event, uint32_t *jo
         meeting->root_entry = event->time;
     }
     if (++meeting->entered >= meeting->size)
-        map_remove(&stints->open_meetings, comm | ordinal, NULL);
+        map_remove(&stints->open_meetings, key, NULL);
     return true;
 }
 
