@@ -2,6 +2,7 @@
 #include "analysis/waits/intervals.h"
 
 #include "base/memory.h"
+#include "model/collective_matcher.h"
 
 #include <stdlib.h>
 
@@ -35,10 +36,8 @@ static Rank absent_member(const WaitIntervals *stints, Meeting *meeting) {
     const Communicator *comm = trace_info_comm(stints->info, meeting->comm);
     for (uint32_t i = 0; i < meeting->size; i++) {
         Rank rank = comm ? comm->members[i] : (Rank)i;
-        const uint64_t *calls =
-            map_find(&stints->ordinals, (uint64_t)meeting->comm << 32 | (uint32_t)rank);
         if (rank < 0 || (uint32_t)rank >= stints->info->rank_count ||
-            (calls && *calls > meeting->ordinal))
+            collective_matcher_has(&stints->ordinals, meeting->comm, rank, meeting->ordinal))
             continue;
         if (endless_stint(stints, rank))
             return meeting->absent = rank;
