@@ -14,7 +14,7 @@ typedef struct {
     const EventSink *sink;
     Event batch[BATCH_EVENTS];
     size_t count;
-} Cut;
+} CutReader;
 
 /* Names keep their ids, as they are added in the same order to an empty table. */
 static bool copy_tables(const TraceInfo *whole, TraceInfo *info, Error *error) {
@@ -43,8 +43,8 @@ static bool note_cut(const Model *model, const TraceInfo *whole, Health *health,
                       "Filtered by '%.500s'. Other messages are not shown.", model->filter_text);
 }
 
-/* What the readers and the clock repair found cannot be found again. In a cut it is kept as notes,
- * since the merger will warn of whatever still holds. */
+/* The findings of the readers and of clock repair cannot be found again, so they are copied. In a
+ * cut they become notes, since the merger will warn of whatever still holds. */
 static bool copy_health(const Model *model, const TraceInfo *whole, Health *health, Error *error) {
     const Health *old = &whole->health;
     bool same = selection_is_whole(model);
@@ -62,7 +62,7 @@ static bool copy_health(const Model *model, const TraceInfo *whole, Health *heal
     return health->clocks != NULL;
 }
 
-static bool copy_info(const Cut *cut, TraceInfo *info, Error *error) {
+static bool copy_info(const CutReader *cut, TraceInfo *info, Error *error) {
     const TraceInfo *whole = trace_info(cut->trace);
     info->rank_count = whole->rank_count;
     info->flags = whole->flags;
@@ -73,14 +73,14 @@ static bool copy_info(const Cut *cut, TraceInfo *info, Error *error) {
            copy_health(cut->model, whole, &info->health, error);
 }
 
-static bool flush(Cut *cut, Error *error) {
+static bool flush(CutReader *cut, Error *error) {
     size_t count = cut->count;
     cut->count = 0;
     return count == 0 || cut->sink->put(cut->sink->context, 0, 0, cut->batch, count, error);
 }
 
 static bool unmerge_event(void *context, const Event *merged, Error *error) {
-    Cut *cut = context;
+    CutReader *cut = context;
     Event *event = &cut->batch[cut->count++];
     *event = *merged;
     event->time += trace_info(cut->trace)->origin;
@@ -93,7 +93,7 @@ static bool unmerge_event(void *context, const Event *merged, Error *error) {
 
 static bool read_cut(void *context, const EventSink *sink, TraceInfo *info,
                      const Progress *progress, Error *error) {
-    Cut *cut = context;
+    CutReader *cut = context;
     cut->sink = sink;
     return copy_info(cut, info, error) &&
            selection_events(cut->trace, cut->model, unmerge_event, cut, progress, error) &&
@@ -106,7 +106,7 @@ bool merge_write_cut(const Trace *trace, const Model *model, int descriptor, con
     if (model->range.from > duration)
         return FAIL_USAGE(error, "--from (%s) is past the end of the trace (%s)",
                           nanos_brief(model->range.from).text, nanos_brief(duration).text);
-    Cut cut = {trace, model};
+    CutReader cut = {trace, model};
     MergeInput input = {read_cut, &cut, .keep_clocks = true};
     return merge_write(&input, descriptor, name, progress, error);
 }

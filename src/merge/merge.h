@@ -3,20 +3,12 @@
 #ifndef SEECUBE_MERGE_MERGE_H
 #define SEECUBE_MERGE_MERGE_H
 
-#include "base/progress.h"
+#include "merge/input.h"
 #include "model/model.h"
-#include "trace/sink.h"
 #include "trace/trace.h"
 
-typedef struct {
-    /* Sends all events to `sink` and fills in the readers' part of `info`, as formats_read does. */
-    bool (*read)(void *context, const EventSink *sink, TraceInfo *info, const Progress *progress,
-                 Error *error);
-    void *context;
-    bool keep_clocks; /* --clock none */
-} MergeInput;
-
-/* Writes a complete .sct, with no index, to an empty file. `name` stands for it in errors. */
+/* Writes a complete .sct file, with no index, to the empty file `descriptor`, which stays open.
+ * Errors call that file `name`. */
 bool merge_write(const MergeInput *input, int descriptor, const char *name,
                  const Progress *progress, Error *error);
 

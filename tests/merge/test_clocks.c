@@ -360,7 +360,7 @@ static void wandering_clocks_are_left_to_the_logical_clock(void **state) {
     Nanos *truth = remember_truth(&script);
     for (Event *event = script.events; event < script.events + script.count; event++)
         event->time += (Nanos)(150000 * sin((double)event->time / 1e8 + event->rank));
-    /* Lifts add up, as they wear off more slowly than these clocks wander. The run takes 1.1 s. */
+    /* Delays add up, as they wear off more slowly than these clocks wander. The run takes 1.1 s. */
     expect(&script, truth, 1000000, 1, "single events were then moved");
 }
 

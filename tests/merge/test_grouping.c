@@ -26,7 +26,7 @@ static void interleaved_ranks_keep_all_their_fields(void **state) {
     Random random = {3};
     Script script = {0};
     for (size_t i = 0; i < EVENT_COUNT; i++) {
-        /* Neighbours swap times, so that lanes need sorting. */
+        /* Neighbours swap times, so that streams need sorting. */
         Nanos time = (Nanos)(i ^ 1);
         describe(script_add(&script, time, draw_rank(&random), EVENT_POST, 0), i);
     }

@@ -139,7 +139,7 @@ static void regions_are_kept_by_thread_and_may_be_misnested(void **state) {
     merged_free(&merged);
 }
 
-static void the_report_names_what_is_odd(void **state) {
+static void the_report_names_each_anomaly(void **state) {
     (void)state;
     Merged merged = merged_table(HEAD "0,0,send,1,3,10\n1,1,recv,0,3,12\n2,0,send,1,4,10\n"
                                       "3,3,recv,0,5,10\n4,0,state,,,,,,wait\n",
@@ -220,7 +220,7 @@ int main(void) {
         cmocka_unit_test(ids_give_missing_peers),
         cmocka_unit_test(a_broadcast_goes_to_every_other_node),
         cmocka_unit_test(regions_are_kept_by_thread_and_may_be_misnested),
-        cmocka_unit_test(the_report_names_what_is_odd),
+        cmocka_unit_test(the_report_names_each_anomaly),
         cmocka_unit_test(missing_receives_and_missing_messages_are_recognised),
         cmocka_unit_test(bytes_do_not_depend_on_threads_or_on_the_order_of_ranks),
         cmocka_unit_test(a_message_is_of_the_region_around_a_call_in_any_spelling),

@@ -1,9 +1,12 @@
-/* How fast each clock runs. For two lanes that talk both ways, the line between their clocks is the
- * one that leaves the widest gap between the two hulls. Least squares then joins all pairs. */
-#include "merge/clocks/clocks.h"
+#include "merge/clocks/drift.h"
+
+#include "base/memory.h"
+#include "merge/clocks/exits.h"
+#include "merge/clocks/median.h"
 #include "merge/clocks/solve.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_DRIFT 0.02 /* more is taken for a jump */
@@ -13,37 +16,37 @@ enum { HALVINGS = 32 };
 /* x is the time on one clock, and y how far the other is ahead, both from a common origin. */
 typedef struct {
     double x, y;
-} Point;
+} HullPoint;
 
 /* One hull seen in that plane. */
 typedef struct {
-    const Step *steps;
+    const EventRecord *records;
     const SortItem *points;
     uint32_t count;
     SortItem origin;
     bool reversed; /* it is for traffic towards the clock of x */
 } Hull;
 
-static Hull hull_of(const Clocks *clocks, const Bound *bound, const Bound *forward) {
-    return (Hull){clocks->merger->steps, clocks->points + bound->first, bound->count,
-                  clocks->points[forward->first], bound != forward};
+static Hull hull_of(const ClockBounds *bounds, const Bound *bound, const Bound *forward) {
+    return (Hull){bounds->streams->records, bounds->points + bound->first, bound->count,
+                  bounds->points[forward->first], bound != forward};
 }
 
-static Point point_at(const Hull *hull, uint32_t i) {
+static HullPoint point_at(const Hull *hull, uint32_t i) {
     SortItem point = hull->points[i];
-    const Step *steps = hull->steps;
-    double x = (double)(steps[hull->reversed ? point.second : point.first].time -
-                        steps[hull->origin.first].time);
-    double other = (double)(steps[hull->reversed ? point.first : point.second].time -
-                            steps[hull->origin.second].time);
-    return (Point){x, other - x};
+    const EventRecord *records = hull->records;
+    double x = (double)(records[hull->reversed ? point.second : point.first].time -
+                        records[hull->origin.first].time);
+    double other = (double)(records[hull->reversed ? point.first : point.second].time -
+                            records[hull->origin.second].time);
+    return (HullPoint){x, other - x};
 }
 
 /* Of the edge from point i to the next; infinite if there is none. */
 static double slope_at(const Hull *hull, uint32_t i) {
     if (i >= hull->count - 1)
         return INFINITY;
-    Point left = point_at(hull, i), right = point_at(hull, i + 1);
+    HullPoint left = point_at(hull, i), right = point_at(hull, i + 1);
     return right.x > left.x ? (right.y - left.y) / (right.x - left.x) : INFINITY;
 }
 
@@ -51,11 +54,11 @@ static double slope_at(const Hull *hull, uint32_t i) {
 static double gap_at(const Hull *above, const Hull *below, double slope) {
     double ceiling = INFINITY, floor = -INFINITY;
     for (uint32_t i = 0; i < above->count; i++) {
-        Point point = point_at(above, i);
+        HullPoint point = point_at(above, i);
         ceiling = fmin(ceiling, point.y - slope * point.x);
     }
     for (uint32_t i = 0; i < below->count; i++) {
-        Point point = point_at(below, i);
+        HullPoint point = point_at(below, i);
         floor = fmax(floor, point.y - slope * point.x);
     }
     return ceiling - floor;
@@ -88,15 +91,14 @@ static double least_slope(const Hull *above, const Hull *below, double widest) {
     return fits;
 }
 
-static double lane_span(const Merger *merger, uint32_t lane) {
-    return (double)(merger->steps[merger->first_step[lane + 1] - 1].time -
-                    merger->steps[merger->first_step[lane]].time);
+static double stream_span(const Streams *streams, uint32_t stream) {
+    return (double)(streams_last(streams, stream)->time - streams_first(streams, stream)->time);
 }
 
 /* A drift that is not needed is believed if it was seen well, over a good part of the run. */
-static bool is_believable(const Clocks *clocks, const Arc *arc, uint32_t samples, double span,
+static bool is_believable(const Streams *streams, const Arc *arc, uint32_t samples, double span,
                           double slope) {
-    double run = fmin(lane_span(clocks->merger, arc->from), lane_span(clocks->merger, arc->to));
+    double run = fmin(stream_span(streams, arc->from), stream_span(streams, arc->to));
     return samples >= MANY_SAMPLES && span >= run / 4 && fabs(slope) <= CRYSTAL_DRIFT;
 }
 
@@ -105,23 +107,24 @@ static Relation relation_of(const Arc *arc, double slope, double weight) {
 }
 
 /* Its weight is 0 if the pair says nothing. */
-static Relation relate_both_ways(const Clocks *clocks, uint32_t number, Median *margins) {
-    const Arc *arc = &clocks->graph.arcs[number];
-    const Bound *forward = &clocks->bounds[number], *back = &clocks->bounds[forward->reverse];
+static Relation relate_both_ways(const ClockBounds *bounds, uint32_t number, Median *margins) {
+    const Arc *arc = &bounds->graph.arcs[number];
+    const Bound *forward = &bounds->items[number], *back = &bounds->items[forward->reverse];
     if (forward->count + back->count < 3)
         return (Relation){0};
-    Hull above = hull_of(clocks, forward, forward), below = hull_of(clocks, back, forward);
+    Hull above = hull_of(bounds, forward, forward), below = hull_of(bounds, back, forward);
     double span = fmin(point_at(&above, above.count - 1).x, point_at(&below, below.count - 1).x) -
                   fmax(0, point_at(&below, 0).x);
     double widest = widest_slope(&above, &below);
     double slope = CLAMPED(widest, -MOST_DRIFT, MOST_DRIFT), gap = gap_at(&above, &below, slope);
     double level_gap = gap_at(&above, &below, 0);
-    /* Where both hulls follow the line all along, to level it would close the gap by its rise. */
+    /* If both hulls follow the line all along, a level line has a gap that is smaller by its rise.
+     */
     bool well_seen = gap - level_gap >= fabs(slope) * span / 2 &&
-                     clocks_pair_is_symmetric(clocks, number, (Nanos)CLAMPED(gap, -4e18, 4e18));
+                     bounds_are_symmetric(bounds, number, (Nanos)CLAMPED(gap, -4e18, 4e18));
     if (level_gap >= 0) {
-        if (!well_seen ||
-            !is_believable(clocks, arc, LESSER(forward->samples, back->samples), span, widest)) {
+        if (!well_seen || !is_believable(bounds->streams, arc,
+                                         LESSER(forward->samples, back->samples), span, widest)) {
             slope = 0;
             gap = fmax(gap, level_gap);
         }
@@ -132,8 +135,7 @@ static Relation relate_both_ways(const Clocks *clocks, uint32_t number, Median *
         double most = 1.5 * fabs(least_slope(&above, &below, slope));
         slope = CLAMPED(slope, -most, most);
     }
-    /* Clocks that wander fit no line exactly, but the best one still takes out most of the drift.
-     */
+    /* Wandering clocks fit no line exactly, but the best one still removes most of the drift. */
     if (gap < 0 && (fabs(slope) > CRYSTAL_DRIFT || -gap > fabs(slope) * span / 8))
         return (Relation){0};
     double margin = (fabs(gap) + 100) / fmax(span, 1);
@@ -144,59 +146,58 @@ static Relation relate_both_ways(const Clocks *clocks, uint32_t number, Median *
                        (forward->suspect || back->suspect ? 1e-4 : 1) / (margin * margin));
 }
 
-/* In a ring traffic comes back, if by another way, so the floor of the latencies shows the drift.
- */
-static Relation relate_one_way(const Clocks *clocks, uint32_t number) {
-    const Arc *arc = &clocks->graph.arcs[number];
-    const Bound *bound = &clocks->bounds[number];
-    Hull hull = hull_of(clocks, bound, bound);
+/* In a ring, traffic comes back by another way, so the least latencies over time show the drift. */
+static Relation relate_one_way(const ClockBounds *bounds, uint32_t number) {
+    const Arc *arc = &bounds->graph.arcs[number];
+    const Bound *bound = &bounds->items[number];
+    Hull hull = hull_of(bounds, bound, bound);
     double span = point_at(&hull, hull.count - 1).x;
     uint32_t middle = 0;
     while (middle + 2 < hull.count && point_at(&hull, middle + 1).x < span / 2)
         middle++;
     double slope = slope_at(&hull, middle);
-    /* A receiver that falls ever further behind tilts the floor too, though not that of arrivals.
+    /* A receiver that falls further and further behind tilts the hull too, except one of arrivals.
      */
-    bool harmless = fabs(slope) * span <= (double)clocks->proven_error || bound->least_arrived > 0;
-    return harmless && is_believable(clocks, arc, bound->samples, span, slope)
+    bool harmless = fabs(slope) * span <= (double)bounds->proven_error || bound->least_arrived > 0;
+    return harmless && is_believable(bounds->streams, arc, bound->samples, span, slope)
                ? relation_of(arc, slope, 1)
                : (Relation){0};
 }
 
-static bool relate_all(Clocks *clocks, Scratch *relations, Error *error) {
-    const uint32_t *component = clocks->component;
-    const Graph *graph = &clocks->graph;
+static bool relate_all(const ClockBounds *bounds, FittedClocks *fit, Scratch *relations,
+                       Error *error) {
+    const uint32_t *component = bounds->component;
+    const Graph *graph = &bounds->graph;
     Median margins = {0};
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         const Arc *arc = &graph->arcs[i];
         Relation relation = {0};
-        if (clocks->bounds[i].reverse != NOWHERE && arc->from < arc->to)
-            relation = relate_both_ways(clocks, i, &margins);
-        else if (clocks->bounds[i].reverse == NOWHERE && component[arc->from] == component[arc->to])
-            relation = relate_one_way(clocks, i);
-        if ((relation.weight > 0 &&
-             !scratch_append(relations, &relation, sizeof relation, error)) ||
-            !merger_tick(clocks->merger, CLOCK_STAGE, i, graph->arc_count, error))
+        if (bounds->items[i].reverse != NOWHERE && arc->from < arc->to)
+            relation = relate_both_ways(bounds, i, &margins);
+        else if (bounds->items[i].reverse == NOWHERE && component[arc->from] == component[arc->to])
+            relation = relate_one_way(bounds, i);
+        if (!relations_add(relations, relation, error) ||
+            !runner_tick(bounds->runner, CLOCK_STAGE, i, graph->arc_count, error))
             return false;
     }
-    clocks->drift_margin = median_value(&margins);
+    fit->drift_margin = median_value(&margins);
     return true;
 }
 
-bool clocks_fit_drifts(Clocks *clocks, Error *error) {
-    const Merger *merger = clocks->merger;
-    uint32_t count = merger->lane_count;
+bool drift_fit(const ClockBounds *bounds, FittedClocks *fit, Error *error) {
+    const Streams *streams = bounds->streams;
+    uint32_t count = streams->count;
     int64_t *rates = memory_new(count, sizeof *rates, error);
     uint32_t *groups = memory_new(count, sizeof *groups, error);
     Scratch relations = {0};
-    memset(clocks->lanes, 0, count * sizeof *clocks->lanes);
-    bool ok = rates && groups && relate_all(clocks, &relations, error) &&
-              clocks_relate_exit_rates(clocks, &relations, error) &&
-              solve_differences(&relations, count, rates, groups, merger->progress, error);
-    for (uint32_t lane = 0; lane < count && ok; lane++) {
-        double rate = CLAMPED((double)rates[lane] / RATE_STEPS, -2 * MOST_DRIFT, 2 * MOST_DRIFT);
-        clocks->lanes[lane] = (LaneClock){.base = merger->steps[merger->first_step[lane]].time,
-                                          .excess = -expm1(-rate)};
+    memset(fit->clocks, 0, count * sizeof *fit->clocks);
+    bool ok = rates && groups && relate_all(bounds, fit, &relations, error) &&
+              exits_relate_rates(bounds, fit, &relations, error) &&
+              solve_differences(&relations, count, rates, groups, bounds->runner->progress, error);
+    for (uint32_t stream = 0; stream < count && ok; stream++) {
+        double rate = CLAMPED((double)rates[stream] / RATE_STEPS, -2 * MOST_DRIFT, 2 * MOST_DRIFT);
+        fit->clocks[stream] =
+            (StreamClock){.base = streams_first(streams, stream)->time, .excess = -expm1(-rate)};
     }
     scratch_free(&relations);
     free(groups);

@@ -1,76 +1,77 @@
-/* Ranks on one host share a clock, unless something between them runs backwards: some tracers
- * count from the start of each process, or correct each process's times on their own. */
-#include "merge/clocks/clocks.h"
+#include "merge/clocks/hosts.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
 
 typedef struct {
-    uint32_t lowest; /* lane, plus 1 */
+    uint32_t lowest; /* its lowest stream, plus 1 */
     bool differs;    /* its ranks do not have one clock */
 
-    /* Of its ranks' calls in one meeting. */
-    uint32_t meeting; /* plus 1 */
+    /* Of its ranks' calls in one instance. */
+    uint32_t instance; /* plus 1 */
     Nanos last_entry, first_exit;
-} Host;
+} HostClock;
 
-/* NULL if the lane's host is not known. `hosts` is by name. */
-static Host *host_of(const Merger *merger, Host *hosts, uint32_t lane) {
-    const TraceInfo *info = &merger->info;
-    bool known = lane < LESSER(info->host_count, info->rank_count) &&
-                 info->host_of[lane] != NAME_NONE &&
-                 merger->first_step[lane] < merger->first_step[lane + 1];
-    return known ? &hosts[info->host_of[lane]] : NULL;
+/* NULL if the stream's host is not known. `hosts` is by name. */
+static HostClock *host_of(const TraceInfo *info, const Streams *streams, HostClock *hosts,
+                          uint32_t stream) {
+    bool known = stream < LESSER(info->host_count, info->rank_count) &&
+                 info->host_of[stream] != NAME_NONE && streams_length(streams, stream) > 0;
+    return known ? &hosts[info->host_of[stream]] : NULL;
 }
 
-static void check_messages(const Clocks *clocks, Host *hosts) {
-    const Merger *merger = clocks->merger;
-    for (uint32_t i = 0; i < clocks->graph.arc_count; i++) {
-        Host *host = host_of(merger, hosts, clocks->graph.arcs[i].from);
-        if (!host || host != host_of(merger, hosts, clocks->graph.arcs[i].to))
+static void check_messages(const TraceInfo *info, const ClockBounds *bounds, HostClock *hosts) {
+    const Streams *streams = bounds->streams;
+    for (uint32_t i = 0; i < bounds->graph.arc_count; i++) {
+        HostClock *host = host_of(info, streams, hosts, bounds->graph.arcs[i].from);
+        if (!host || host != host_of(info, streams, hosts, bounds->graph.arcs[i].to))
             continue;
-        const SortItem *point = clocks->points + clocks->bounds[i].first;
-        for (const SortItem *end = point + clocks->bounds[i].count; point < end; point++)
-            host->differs |= merger->steps[point->second].time < merger->steps[point->first].time;
+        const SortItem *point = bounds->points + bounds->items[i].first;
+        for (const SortItem *end = point + bounds->items[i].count; point < end; point++)
+            host->differs |=
+                streams->records[point->second].time < streams->records[point->first].time;
     }
 }
 
-static void check_meeting(const Clocks *clocks, Host *hosts, uint32_t number) {
-    const Step *steps = clocks->merger->steps;
-    for (uint32_t i = clocks->meetings[number].first; i != NOWHERE; i = clocks->calls[i].next) {
-        const Call *call = &clocks->calls[i];
-        Host *host = host_of(clocks->merger, hosts, steps[call->entry].lane);
+static void check_instance(const TraceInfo *info, const Streams *streams,
+                           const Instances *instances, HostClock *hosts, uint32_t number) {
+    const EventRecord *records = streams->records;
+    for (uint32_t i = instances->items[number].first; i != NOWHERE; i = instances->calls[i].next) {
+        const InstanceCall *call = &instances->calls[i];
+        HostClock *host = host_of(info, streams, hosts, records[call->entry].stream);
         if (!host)
             continue;
-        if (host->meeting != number + 1)
-            *host = (Host){0, host->differs, number + 1, INT64_MIN, INT64_MAX};
-        if (call->gives)
-            host->last_entry = GREATER(host->last_entry, steps[call->entry].time);
-        if (call->takes)
-            host->first_exit = LESSER(host->first_exit, steps[call->exit].time);
+        if (host->instance != number + 1)
+            *host = (HostClock){0, host->differs, number + 1, INT64_MIN, INT64_MAX};
+        if (call->is_source)
+            host->last_entry = GREATER(host->last_entry, records[call->entry].time);
+        if (call->is_dependent)
+            host->first_exit = LESSER(host->first_exit, records[call->exit].time);
         host->differs |= host->first_exit < host->last_entry;
     }
 }
 
-bool clocks_find_shared(Clocks *clocks, Error *error) {
-    const Merger *merger = clocks->merger;
-    clocks->shares_clocks = false;
-    for (uint32_t lane = 0; lane < merger->lane_count; lane++)
-        clocks->clock_of[lane] = lane;
-    if (clocks->ignores_hosts || merger->info.host_count == 0)
+bool hosts_share_clocks(const TraceInfo *info, const ClockBounds *bounds, uint32_t *clock_of,
+                        Error *error) {
+    const Streams *streams = bounds->streams;
+    const Instances *instances = bounds->instances;
+    if (info->host_count == 0)
         return true;
-    Host *hosts = memory_new(names_count(merger->info.names), sizeof *hosts, error);
+    HostClock *hosts = memory_new(names_count(info->names), sizeof *hosts, error);
     if (!hosts)
         return false;
-    check_messages(clocks, hosts);
-    for (uint32_t i = 0; i < clocks->meeting_count; i++)
-        if (clocks->meetings[i].binds)
-            check_meeting(clocks, hosts, i);
-    for (uint32_t lane = 0; lane < merger->lane_count; lane++) {
-        Host *host = host_of(merger, hosts, lane);
+    check_messages(info, bounds, hosts);
+    for (uint32_t i = 0; i < instances->count; i++)
+        if (instances->items[i].constrains)
+            check_instance(info, streams, instances, hosts, i);
+    for (uint32_t stream = 0; stream < streams->count; stream++) {
+        HostClock *host = host_of(info, streams, hosts, stream);
         if (!host || host->differs)
             continue;
         if (host->lowest == 0)
-            host->lowest = lane + 1;
-        clocks->clock_of[lane] = host->lowest - 1;
-        clocks->shares_clocks |= clocks->clock_of[lane] != lane;
+            host->lowest = stream + 1;
+        clock_of[stream] = host->lowest - 1;
     }
     free(hosts);
     return true;

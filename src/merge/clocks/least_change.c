@@ -1,16 +1,19 @@
-/* The least moves that satisfy every message and all members of every collective together. Each
- * bound limits the difference of two moves, so this is a search for shortest paths, by Bellman and
- * Ford's method. Group 0 stays: those that hold it back are first moved earlier, and then those
- * that still receive too early are moved later. */
-#include "merge/clocks/clocks.h"
+/* Each bound limits the difference of two moves, so this is a search for shortest paths, by Bellman
+ * and Ford's method. The groups that hold group 0 back are first moved earlier, and then those that
+ * still receive too early are moved later. */
+#include "merge/clocks/least_change.h"
 
+#include "base/memory.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 /* Rounds are limited by the work that they take; most traces need two or three. */
 enum { LEAST_ROUNDS = 16, MOST_WORK = 100000000 };
 
 typedef struct {
-    const Clocks *clocks;
+    const ClockBounds *bounds;
+    const FittedClocks *fit;
     const uint32_t *groups;
     Nanos slack; /* by which every bound is loosened */
     GraphDirection direction;
@@ -21,11 +24,11 @@ typedef struct {
     uint32_t *parents; /* the group that set the distance, or NOWHERE */
     uint32_t *visits;
     bool changed;
-} Search;
+} MoveSearch;
 
-typedef enum { SEARCH_FAILED, SEARCH_SOLVED, SEARCH_CONTRADICTED } Outcome;
+typedef enum { SEARCH_FAILED, SEARCH_SOLVED, SEARCH_CONTRADICTED } SearchOutcome;
 
-static void relax(Search *search, uint32_t from, uint32_t to, Nanos length) {
+static void relax(MoveSearch *search, uint32_t from, uint32_t to, Nanos length) {
     if (from == to || search->distances[from] == NANOS_NEVER)
         return;
     Nanos distance = bounded_sum(search->distances[from], bounded_sum(length, search->slack));
@@ -37,13 +40,13 @@ static void relax(Search *search, uint32_t from, uint32_t to, Nanos length) {
 }
 
 /* The arcs into a clock. A message that runs backwards is given the least latency. */
-static void relax_arcs(Search *search, uint32_t clock) {
-    const Graph *graph = &search->clocks->graph;
+static void relax_arcs(MoveSearch *search, uint32_t clock) {
+    const Graph *graph = &search->bounds->graph;
     const uint32_t *first = graph->first_arc[GRAPH_BACKWARD];
     for (uint32_t i = first[clock]; i < first[clock + 1]; i++) {
         const Arc *arc = &graph->arcs[i];
         uint32_t sender = search->groups[arc->from], receiver = search->groups[arc->to];
-        Nanos length = arc->length < 0 ? arc->length - search->clocks->least_latency : arc->length;
+        Nanos length = arc->length < 0 ? arc->length - search->fit->least_latency : arc->length;
         if (search->direction == GRAPH_FORWARD)
             relax(search, sender, receiver, length);
         else
@@ -51,29 +54,29 @@ static void relax_arcs(Search *search, uint32_t clock) {
     }
 }
 
-/* A call's entry or its exit, as a path passes through the meeting. */
+/* A call's entry or its exit, as a path passes through the instance. */
 typedef struct {
     uint32_t group; /* NOWHERE if it bounds nothing */
     Nanos time;     /* negated in a backward search */
 } CallEnd;
 
-static CallEnd call_end(const Search *search, const Call *call, bool is_source) {
-    const Clocks *clocks = search->clocks;
-    bool forward = search->direction == GRAPH_FORWARD, is_entry = forward == is_source;
-    if (!(is_entry ? call->gives : call->takes))
+static CallEnd call_end(const MoveSearch *search, const InstanceCall *call, bool path_enters) {
+    bool forward = search->direction == GRAPH_FORWARD, is_entry = forward == path_enters;
+    if (!(is_entry ? call->is_source : call->is_dependent))
         return (CallEnd){NOWHERE};
     uint32_t at = is_entry ? call->entry : call->exit;
-    Nanos time = clocks_corrected(clocks, at);
-    return (CallEnd){search->groups[clocks->clock_of[clocks->merger->steps[at].lane]],
-                     forward ? time : -time};
+    Nanos time = fit_time(search->fit, search->bounds, at);
+    return (CallEnd){
+        search->groups[search->bounds->clock_of[search->bounds->streams->records[at].stream]],
+        forward ? time : -time};
 }
 
 /* Of all pairs of members, only those with the last entry, or the first exit, can bind. */
-static void relax_meeting(Search *search, const Meeting *meeting) {
-    const Call *calls = search->clocks->calls;
+static void relax_instance(MoveSearch *search, const Instance *instance) {
+    const InstanceCall *calls = search->bounds->instances->calls;
     CallEnd binding = {NOWHERE};
     Nanos least = NANOS_NEVER;
-    for (uint32_t i = meeting->first; i != NOWHERE; i = calls[i].next) {
+    for (uint32_t i = instance->first; i != NOWHERE; i = calls[i].next) {
         CallEnd source = call_end(search, &calls[i], true);
         if (source.group == NOWHERE || search->distances[source.group] == NANOS_NEVER)
             continue;
@@ -83,7 +86,8 @@ static void relax_meeting(Search *search, const Meeting *meeting) {
             binding = source;
         }
     }
-    for (uint32_t i = meeting->first; binding.group != NOWHERE && i != NOWHERE; i = calls[i].next) {
+    for (uint32_t i = instance->first; binding.group != NOWHERE && i != NOWHERE;
+         i = calls[i].next) {
         CallEnd target = call_end(search, &calls[i], false);
         if (target.group != NOWHERE)
             relax(search, binding.group, target.group, bounded_sum(target.time, -binding.time));
@@ -91,8 +95,8 @@ static void relax_meeting(Search *search, const Meeting *meeting) {
 }
 
 /* Parents form a cycle only where its bounds contradict each other. */
-static bool has_cycle(const Search *search) {
-    uint32_t count = search->clocks->graph.node_count;
+static bool has_cycle(const MoveSearch *search) {
+    uint32_t count = search->bounds->graph.node_count;
     memset(search->visits, 0, count * sizeof *search->visits);
     for (uint32_t start = 0; start < count; start++) {
         uint32_t group = start;
@@ -106,11 +110,12 @@ static bool has_cycle(const Search *search) {
 
 /* Rounds go with the flow of one-way traffic and against it in turn. If they run out, the logical
  * clock does the rest. */
-static Outcome find_distances(Search *search, GraphDirection direction, Error *error) {
-    const Clocks *clocks = search->clocks;
-    uint32_t count = clocks->graph.node_count;
-    size_t rounds =
-        LEAST_ROUNDS + MOST_WORK / ((size_t)count + clocks->graph.arc_count + clocks->call_count);
+static SearchOutcome find_distances(MoveSearch *search, GraphDirection direction, Error *error) {
+    const ClockBounds *bounds = search->bounds;
+    const Instances *instances = bounds->instances;
+    uint32_t count = bounds->graph.node_count;
+    size_t rounds = LEAST_ROUNDS +
+                    MOST_WORK / ((size_t)count + bounds->graph.arc_count + instances->call_count);
     memset(search->parents, 0xff, count * sizeof *search->parents);
     search->direction = direction;
     search->changed = true;
@@ -118,24 +123,24 @@ static Outcome find_distances(Search *search, GraphDirection direction, Error *e
         search->changed = false;
         bool rising = (round % 2 == 0) == (direction == GRAPH_FORWARD);
         for (uint32_t i = 0; i < count; i++)
-            relax_arcs(search, clocks->by_component[rising ? i : count - 1 - i]);
-        for (uint32_t i = 0; i < clocks->meeting_count; i++)
-            if (clocks->meetings[i].binds)
-                relax_meeting(search, &clocks->meetings[i]);
+            relax_arcs(search, bounds->by_component[rising ? i : count - 1 - i]);
+        for (uint32_t i = 0; i < instances->count; i++)
+            if (instances->items[i].constrains)
+                relax_instance(search, &instances->items[i]);
         if (has_cycle(search))
             return SEARCH_CONTRADICTED;
-        if (!progress_step(clocks->merger->progress, CLOCK_STAGE, round, rounds, error))
+        if (!progress_step(bounds->runner->progress, CLOCK_STAGE, round, rounds, error))
             return SEARCH_FAILED;
     }
     return SEARCH_SOLVED;
 }
 
-static Outcome find_moves(Search *search, Error *error) {
-    uint32_t count = search->clocks->graph.node_count;
+static SearchOutcome find_moves(MoveSearch *search, Error *error) {
+    uint32_t count = search->bounds->graph.node_count;
     Nanos *distances = search->distances;
     for (uint32_t group = 0; group < count; group++)
         distances[group] = group == 0 ? 0 : NANOS_NEVER;
-    Outcome outcome = find_distances(search, GRAPH_BACKWARD, error);
+    SearchOutcome outcome = find_distances(search, GRAPH_BACKWARD, error);
     if (outcome != SEARCH_SOLVED)
         return outcome;
     for (uint32_t group = 0; group < count; group++)
@@ -146,26 +151,30 @@ static Outcome find_moves(Search *search, Error *error) {
     return outcome;
 }
 
-static bool is_one_group(const Clocks *clocks, const uint32_t *groups) {
-    for (uint32_t i = 0; i < clocks->graph.arc_count; i++)
-        if (groups[clocks->graph.arcs[i].from] != groups[clocks->graph.arcs[i].to])
+static bool is_one_group(const ClockBounds *bounds, const uint32_t *groups) {
+    for (uint32_t i = 0; i < bounds->graph.arc_count; i++)
+        if (groups[bounds->graph.arcs[i].from] != groups[bounds->graph.arcs[i].to])
             return false;
     return true;
 }
 
-bool clocks_find_least_change(const Clocks *clocks, const uint32_t *groups, Nanos most_slack,
-                              Nanos *moves, Error *error) {
-    uint32_t count = clocks->graph.node_count;
+bool least_change_find(const ClockBounds *bounds, const FittedClocks *fit, const uint32_t *groups,
+                       Nanos most_slack, Nanos *moves, Error *error) {
+    uint32_t count = bounds->graph.node_count;
     memset(moves, 0, count * sizeof *moves);
-    if (is_one_group(clocks, groups))
+    if (is_one_group(bounds, groups))
         return true;
-    Search search = {clocks, groups, .distances = moves,
-                     .parents = memory_new(count, sizeof(uint32_t), error),
-                     .visits = memory_new(count, sizeof(uint32_t), error)};
-    Outcome outcome = search.parents && search.visits ? find_moves(&search, error) : SEARCH_FAILED;
+    MoveSearch search = {bounds,
+                         fit,
+                         groups,
+                         .distances = moves,
+                         .parents = memory_new(count, sizeof(uint32_t), error),
+                         .visits = memory_new(count, sizeof(uint32_t), error)};
+    SearchOutcome outcome =
+        search.parents && search.visits ? find_moves(&search, error) : SEARCH_FAILED;
     while (outcome == SEARCH_CONTRADICTED && search.slack < most_slack) {
         Nanos more = search.slack > most_slack / 4 ? most_slack : 4 * search.slack;
-        search.slack = LESSER(GREATER(more, clocks->least_latency + 1), most_slack);
+        search.slack = LESSER(GREATER(more, fit->least_latency + 1), most_slack);
         outcome = find_moves(&search, error);
     }
     if (outcome == SEARCH_CONTRADICTED)

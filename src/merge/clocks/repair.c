@@ -1,230 +1,242 @@
-/* Decides whether clocks need repair, and runs its stages. */
-#include "merge/clocks/clocks.h"
+/* Decides whether clocks need repair, and runs its stages. Only this file sees all their data. */
+#include "merge/clocks/repair.h"
+
+#include "base/memory.h"
+#include "merge/clocks/drift.h"
+#include "merge/clocks/hosts.h"
+#include "merge/clocks/jumps.h"
+#include "merge/clocks/logical.h"
+#include "merge/clocks/offset.h"
+#include "merge/clocks/one_way.h"
+#include "merge/clocks/report.h"
+
+#include <stdlib.h>
 
 /* Wrong matches and jumps spoil a fit, so it is made again without them. */
 enum { MOST_FITS = 4 };
 
+/* What runs backwards in one version of the times. */
 typedef struct {
-    _Alignas(64) uint64_t count;
-    Nanos worst;
-} Counter;
-
-typedef struct {
-    const Merger *merger;
-    Times times;
-    Counter counters[PARALLEL_MOST_WORKERS];
-} Check;
-
-typedef struct {
-    uint64_t messages, meetings;
-    uint64_t doubtful_meetings; /* among the meetings */
-    Nanos worst;                /* the most by which any runs backwards */
+    _Alignas(64) uint64_t messages;
+    uint64_t instances, doubtful_instances; /* the second are among the first */
+    Nanos worst;                            /* the most by which any does */
 } Backwards;
 
-static bool check_inbox(void *context, uint32_t lane, size_t worker, Error *error) {
-    Check *check = context;
-    const Merger *merger = check->merger;
-    Counter *counter = &check->counters[worker];
-    for (uint32_t i = merger->first_match[lane]; i < merger->first_match[lane + 1]; i++) {
-        const Match *match = &merger->matches[i];
-        uint32_t end = match_first_end(match);
-        Nanos sent = time_at(check->times, match->send);
+typedef struct {
+    PassRunner *runner;
+    const RecordCounts *counts;
+    TraceInfo *info;
+    Streams *streams;
+    const Matches *matches; /* changed only through `undo` */
+    Anomalies *anomalies;
+
+    Instances instances;
+    ClockBounds bounds;
+    FittedClocks fit;
+    Undo undo;
+    Nanos *logical; /* by record; like `fit.times`, it is in the runner's spare room */
+} ClockRepair;
+
+typedef struct {
+    const PassRunner *runner;
+    const Matches *matches;
+    RecordTimes times;
+    Backwards found[PARALLEL_MOST_WORKERS];
+} MessageCheck;
+
+static bool check_messages(void *context, uint32_t stream, size_t worker, Error *error) {
+    MessageCheck *check = context;
+    const Matches *matches = check->matches;
+    Backwards *found = &check->found[worker];
+    for (uint32_t i = matches->first[stream]; i < matches->first[stream + 1]; i++) {
+        uint32_t end = match_first_end(&matches->items[i]);
+        Nanos sent = time_at(check->times, matches->items[i].send);
         if (end != NOWHERE && time_at(check->times, end) < sent) {
-            counter->count++;
-            counter->worst =
-                GREATER(counter->worst, bounded_sum(sent, -time_at(check->times, end)));
+            found->messages++;
+            found->worst = GREATER(found->worst, bounded_sum(sent, -time_at(check->times, end)));
         }
-        if (!merger_tick(merger, "Checking clocks", i, merger->match_count, error))
+        if (!runner_tick(check->runner, "Checking clocks", i, matches->count, error))
             return false;
     }
     return true;
 }
 
-static Backwards with_meetings(const Clocks *clocks, Times times, uint64_t messages) {
-    Backwards backwards = {messages};
-    for (uint32_t i = 0; i < clocks->meeting_count; i++) {
-        Nanos violation = clocks_meeting_violation(clocks, &clocks->meetings[i], times);
-        if (violation > 0) {
-            backwards.worst = GREATER(backwards.worst, violation);
-            backwards.meetings++;
-            backwards.doubtful_meetings += clocks->meetings[i].doubtful;
-        }
+static Backwards check_instances(const Instances *instances, RecordTimes times) {
+    Backwards found = {0};
+    for (uint32_t i = 0; i < instances->count; i++) {
+        Nanos violation = instance_violation(instances, &instances->items[i], times);
+        found.worst = GREATER(found.worst, violation);
+        found.instances += violation > 0;
+        found.doubtful_instances += violation > 0 && instances->items[i].doubtful;
     }
-    return backwards;
+    return found;
 }
 
-static bool count_backwards(const Clocks *clocks, Times times, Backwards *backwards, Error *error) {
-    Check check = {clocks->merger, times};
-    if (!merger_each_lane(clocks->merger, check_inbox, &check, error))
+static bool count_backwards(const ClockRepair *self, RecordTimes times, Backwards *found,
+                            Error *error) {
+    MessageCheck check = {self->runner, self->matches, times};
+    if (!runner_each_stream(self->runner, check_messages, &check, error))
         return false;
-    *backwards = with_meetings(clocks, times, 0);
-    for (size_t worker = 0; worker < clocks->merger->workers; worker++) {
-        backwards->messages += check.counters[worker].count;
-        backwards->worst = GREATER(backwards->worst, check.counters[worker].worst);
+    *found = check_instances(&self->instances, times);
+    for (size_t worker = 0; worker < self->runner->workers; worker++) {
+        found->messages += check.found[worker].messages;
+        found->worst = GREATER(found->worst, check.found[worker].worst);
     }
     return true;
 }
 
-/* Calls that may be out of step do not overrule messages that are all in order. */
-static bool is_sound(const Merger *merger, const Backwards *backwards) {
-    bool has_pairs = merger->match_count > 0 && merger->kind_counts[EVENT_RECV] > 0;
-    return backwards->messages == 0 &&
-           backwards->meetings == (has_pairs ? backwards->doubtful_meetings : 0);
+/* Collective calls that may be out of step do not overrule messages that are all in order. */
+static bool needs_repair(const ClockRepair *self, const Backwards *found) {
+    bool has_pairs = self->matches->count > 0 && self->counts->by_kind[EVENT_RECV] > 0;
+    return found->messages > 0 || found->instances > (has_pairs ? found->doubtful_instances : 0);
 }
 
-static bool correct_lane(void *context, uint32_t lane, size_t worker, Error *error) {
+static bool correct_stream(void *context, uint32_t stream, size_t worker, Error *error) {
     (void)worker;
-    const Clocks *clocks = context;
-    const Merger *merger = clocks->merger;
-    LaneClock clock = clocks->lanes[lane];
+    const ClockRepair *self = context;
+    const Streams *streams = self->streams;
+    StreamClock clock = self->fit.clocks[stream];
     Nanos last = -NANOS_LIMIT;
-    for (uint32_t at = merger->first_step[lane]; at < merger->first_step[lane + 1]; at++) {
-        Nanos time = lane_clock_correct(&clock, merger->steps[at].time);
-        clocks->fitted[at] = last = GREATER(last, time);
-        if (!merger_tick(merger, CLOCK_STAGE, at, merger->step_count, error))
+    for (uint32_t at = streams->first_record[stream]; at < streams->first_record[stream + 1];
+         at++) {
+        Nanos time = clock_correct(&clock, streams->records[at].time);
+        self->fit.times[at] = last = GREATER(last, time);
+        if (!runner_tick(self->runner, CLOCK_STAGE, at, streams->record_count, error))
             return false;
     }
     return true;
 }
 
-static bool adopt_fit(void *context, uint32_t lane, size_t worker, Error *error) {
+static bool adopt_fit(void *context, uint32_t stream, size_t worker, Error *error) {
     (void)worker;
-    const Clocks *clocks = context;
-    const Merger *merger = clocks->merger;
-    for (uint32_t at = merger->first_step[lane]; at < merger->first_step[lane + 1]; at++) {
-        merger->steps[at].time = clocks->fitted[at];
-        if (!merger_tick(merger, CLOCK_STAGE, at, merger->step_count, error))
+    const ClockRepair *self = context;
+    Streams *streams = self->streams;
+    for (uint32_t at = streams->first_record[stream]; at < streams->first_record[stream + 1];
+         at++) {
+        streams->records[at].time = self->fit.times[at];
+        if (!runner_tick(self->runner, CLOCK_STAGE, at, streams->record_count, error))
             return false;
     }
     return true;
 }
 
-static bool fit_once(Clocks *clocks, bool ignores_hosts, Backwards *left, Error *error) {
-    clocks->ignores_hosts = ignores_hosts;
-    return clocks_find_bounds(clocks, error) && clocks_fit_drifts(clocks, error) &&
-           clocks_fit_offsets(clocks, error) &&
-           merger_each_lane(clocks->merger, correct_lane, clocks, error) &&
-           count_backwards(clocks, (Times){clocks->fitted, 1}, left, error);
+static bool find_bounds(ClockRepair *self, bool by_host, Error *error) {
+    ClockBounds *bounds = &self->bounds;
+    return bounds_find_hulls(bounds, error) &&
+           (!by_host || hosts_share_clocks(self->info, bounds, bounds->clock_of, error)) &&
+           bounds_finish(bounds, error);
+}
+
+static bool fit_once(ClockRepair *self, bool by_host, Backwards *left, Error *error) {
+    return find_bounds(self, by_host, error) && drift_fit(&self->bounds, &self->fit, error) &&
+           offset_fit(&self->bounds, &self->fit, error) &&
+           runner_each_stream(self->runner, correct_stream, self, error) &&
+           count_backwards(self, (RecordTimes){self->fit.times, 1}, left, error);
 }
 
 /* Ranks of one host that do not talk to each other may still be shown to differ, by their traffic
- * with other hosts: a clock for each then fits far better. */
-static bool fit(Clocks *clocks, Backwards *left, Error *error) {
-    if (!fit_once(clocks, false, left, error))
+ * with other hosts. A clock for each rank then fits far better. */
+static bool fit_clocks(ClockRepair *self, Backwards *left, Error *error) {
+    if (!fit_once(self, true, left, error))
         return false;
-    Nanos worst_if_shared = left->worst;
-    if (!clocks->shares_clocks || worst_if_shared == 0)
+    Nanos worst_by_host = left->worst;
+    if (!self->bounds.shares_clocks || worst_by_host == 0)
         return true;
-    return fit_once(clocks, true, left, error) &&
-           (left->worst < worst_if_shared / 4 || fit_once(clocks, false, left, error));
+    return fit_once(self, false, left, error) &&
+           (left->worst < worst_by_host / 4 || fit_once(self, true, left, error));
 }
 
-typedef enum { ATTEMPT_FAILED, ATTEMPT_REPAIRED, ATTEMPT_AGAIN } Attempt;
-
-static Attempt attempt(Clocks *clocks, bool last, Error *error) {
-    Merger *merger = clocks->merger;
+/* Either gives the records their final times and sets `*done`, or removes what spoilt the fit. */
+static bool attempt_repair(ClockRepair *self, bool last, bool *done, Error *error) {
+    FittedClocks *fit = &self->fit;
+    Undo *undo = &self->undo;
     Backwards left;
-    if (!fit(clocks, &left, error))
-        return ATTEMPT_FAILED;
-    if (left.messages + left.meetings == 0)
-        return merger_each_lane(merger, adopt_fit, clocks, error) ? ATTEMPT_REPAIRED
-                                                                  : ATTEMPT_FAILED;
-    uint64_t undone = clocks->undone;
+    if (!fit_clocks(self, &left, error))
+        return false;
+    if ((*done = left.messages + left.instances == 0))
+        return runner_each_stream(self->runner, adopt_fit, self, error);
+    uint64_t undone = undo->count;
     /* Pairing anew could give a message to a receive that the logical clock has passed. */
     if (last)
-        clocks->rematch_budget = 0;
-    if (!clocks_run_logical(clocks, error))
-        return ATTEMPT_FAILED;
-    if (!last && clocks->undone == undone) {
-        bool jumps;
-        if (!clocks_remove_jumps(clocks, &jumps, error))
-            return ATTEMPT_FAILED;
-        if (jumps)
-            return ATTEMPT_AGAIN;
-        clocks_undo_misfits(clocks);
-    }
-    if (!last && clocks->undone > undone)
-        return ATTEMPT_AGAIN;
-    return clocks_smooth(clocks, error) ? ATTEMPT_REPAIRED : ATTEMPT_FAILED;
-}
-
-static bool repair(Clocks *clocks, Error *error) {
-    Merger *merger = clocks->merger;
-    clocks->lanes = memory_new(merger->lane_count, sizeof(LaneClock), error);
-    if (!clocks->lanes || !scratch_prepare(&merger->spare, merger->spare.size, error))
+        undo->rematch_budget = 0;
+    if (!logical_run(self->runner, fit, &self->instances, undo, self->logical, error))
         return false;
-    clocks->fitted = merger->spare.bytes;
-    clocks->logical = clocks->fitted + merger->step_count;
-    clocks->rematch_budget = 8 * (uint64_t)merger->step_count + 10000000;
-    if (clocks->backwards_meetings == 0)
-        clocks_undo_lost_sends(clocks, input_times(merger));
-    Attempt result = ATTEMPT_AGAIN;
-    for (int fits = 1; result == ATTEMPT_AGAIN; fits++) {
-        Backwards now;
-        if (clocks->undone > 0 && !count_backwards(clocks, input_times(merger), &now, error))
+    bool jumped = false;
+    if (!last && undo->count == undone) {
+        if (!jumps_remove(self->runner, self->matches, self->streams, fit, self->logical,
+                          self->anomalies, &jumped, error))
             return false;
-        if (clocks->undone > 0 && is_sound(merger, &now))
+        if (!jumped)
+            undo_suspects(undo, (RecordTimes){fit->times, 1}, fit->typical_gap / 2);
+    }
+    *done = last || (!jumped && undo->count == undone);
+    return !*done || logical_smooth(self->runner, self->matches, &self->instances, self->logical,
+                                    self->streams, fit, error);
+}
+
+/* `early` is the number of collectives that end too early in the input. */
+static bool repair(ClockRepair *self, uint64_t early, Error *error) {
+    const Streams *streams = self->streams;
+    size_t count = streams->record_count;
+    self->fit.clocks = memory_new(streams->count, sizeof(StreamClock), error);
+    if (!self->fit.clocks ||
+        !scratch_prepare(&self->runner->spare, 2 * (count + 1) * sizeof(Nanos), error))
+        return false;
+    self->fit.times = self->runner->spare.bytes;
+    self->logical = self->fit.times + count;
+    self->undo.rematch_budget = 8 * (uint64_t)count + 10000000;
+    if (early == 0)
+        undo_lost_sends(&self->undo, input_times(streams));
+    bool done = false;
+    for (int fits = 1; !done; fits++) {
+        Backwards now;
+        if (self->undo.count > 0 && !count_backwards(self, input_times(streams), &now, error))
+            return false;
+        if (self->undo.count > 0 && !needs_repair(self, &now))
             return true;
-        result = attempt(clocks, fits == MOST_FITS, error);
+        if (!attempt_repair(self, fits == MOST_FITS, &done, error))
+            return false;
     }
-    merger->info.flags |= TRACE_CLOCKS_REPAIRED;
-    return result == ATTEMPT_REPAIRED && clocks_report(clocks, error);
+    self->info->flags |= TRACE_CLOCKS_REPAIRED;
+    return report_clocks_repaired(&self->bounds, &self->fit, early, self->info, error);
 }
 
-static bool report_unrepaired(const Clocks *clocks, uint64_t meetings, Error *error) {
-    Merger *merger = clocks->merger;
-    const char *reason = merger->info.flags & TRACE_GUESSED_COMMS
-                             ? ", since the communicator is only a guess"
-                         : merger->keep_clocks ? ""
-                                               : ", as the nodes differ in their calls";
-    return meetings == 0 ||
-           health_add(&merger->info.health, FINDING_WARNING, error,
-                      "%s collective%s to end on one node before another has entered. Clocks were "
-                      "left as they are%s, so such nodes are shown out of step.",
-                      number_grouped(meetings).text, meetings == 1 ? " seems" : "s seem", reason);
-}
-
-static bool check_and_repair(Clocks *clocks, Error *error) {
-    Merger *merger = clocks->merger;
-    Health *health = &merger->info.health;
-    if (!clocks_find_meetings(clocks, error))
-        return false;
-    Backwards backwards = with_meetings(clocks, input_times(merger), merger->backwards);
-    uint64_t meetings = backwards.meetings;
+static bool check_and_repair(ClockRepair *self, uint64_t messages, bool keep_clocks, Error *error) {
+    TraceInfo *info = self->info;
+    Backwards found = check_instances(&self->instances, input_times(self->streams));
+    uint64_t early = found.instances;
     /* A cut of a repaired trace brings the count of its original. */
-    health->reversed_before = GREATER(health->reversed_before, backwards.messages);
-    if (merger->keep_clocks)
-        return report_unrepaired(clocks, meetings, error);
-    if (merger->info.flags & TRACE_GUESSED_COMMS) {
-        for (uint32_t i = 0; i < clocks->meeting_count; i++)
-            clocks->meetings[i].binds = false;
-        backwards = (Backwards){backwards.messages};
+    info->health.reversed_before = GREATER(info->health.reversed_before, messages);
+    if (keep_clocks)
+        return report_clocks_kept(early, true, info, error);
+    if (info->flags & TRACE_GUESSED_COMMS) {
+        for (uint32_t i = 0; i < self->instances.count; i++)
+            self->instances.items[i].constrains = false;
+        found = (Backwards){0};
     }
-    clocks->backwards_meetings = backwards.meetings;
-    clocks->clock_of = memory_new(merger->lane_count, sizeof(uint32_t), error);
-    clocks->component = memory_new(merger->lane_count, sizeof(uint32_t), error);
-    clocks->by_component = memory_new(merger->lane_count, sizeof(uint32_t), error);
-    if (!clocks->clock_of || !clocks->component || !clocks->by_component)
-        return false;
-    if (!is_sound(merger, &backwards))
-        return repair(clocks, error);
-    return report_unrepaired(clocks, meetings, error) && clocks_check_one_way(clocks, error);
+    found.messages = messages;
+    if (needs_repair(self, &found))
+        return repair(self, found.instances, error);
+    Nanos visible = one_way_least_visible(self->streams);
+    return report_clocks_kept(early, false, info, error) &&
+           (visible == NANOS_NEVER || (find_bounds(self, true, error) &&
+                                       one_way_warn(&self->bounds, visible, &info->health, error)));
 }
 
-bool merger_repair_clocks(Merger *merger, Error *error) {
-    Clocks clocks = {merger};
-    bool ok = check_and_repair(&clocks, error);
-    if (!merger->keep_clocks &&
-        merger_tally(merger, ODD_STEP_BACK).count + merger_tally(merger, ODD_JUMP).count > 0)
-        merger->info.flags |= TRACE_CLOCKS_REPAIRED;
-    graph_free(&clocks.graph);
-    scratch_free(&clocks.call_store);
-    scratch_free(&clocks.meeting_store);
-    scratch_free(&clocks.bound_store);
-    scratch_free(&clocks.point_store);
-    free(clocks.lanes);
-    free(clocks.clock_of);
-    free(clocks.component);
-    free(clocks.by_component);
+bool clocks_repair(PassRunner *runner, const RecordCounts *counts, uint64_t backwards,
+                   bool keep_clocks, TraceInfo *info, Streams *streams, Matches *matches,
+                   Anomalies *anomalies, Error *error) {
+    ClockRepair self = {
+        runner, counts, info, streams, matches, anomalies, .undo = {streams, matches, anomalies}};
+    self.bounds =
+        (ClockBounds){runner, streams, matches, &self.instances, counts->by_kind[EVENT_STATE] > 0};
+    bool ok = instances_find(runner, info, streams, &self.instances, error) &&
+              check_and_repair(&self, backwards, keep_clocks, error);
+    if (!keep_clocks && (anomalies_total(anomalies, ANOMALY_STEP_BACK).count > 0 ||
+                         anomalies_total(anomalies, ANOMALY_JUMP).count > 0))
+        info->flags |= TRACE_CLOCKS_REPAIRED;
+    instances_free(&self.instances);
+    bounds_free(&self.bounds);
+    free(self.fit.clocks);
     return ok;
 }

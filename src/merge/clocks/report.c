@@ -1,8 +1,10 @@
-/* What clock repair did, for the health report. */
-#include "merge/clocks/clocks.h"
+#include "merge/clocks/report.h"
+
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { TEXT_SIZE = 512 };
 
@@ -10,56 +12,56 @@ enum { TEXT_SIZE = 512 };
 typedef struct {
     uint32_t offset, drift, uncertainty;
     uint32_t unbounded, first_unbounded;
-    Nanos most_lifted;
-} Extremes;
+    Nanos most_delayed;
+} ClockExtremes;
 
-static ClockFit fit_of(const Clocks *clocks, uint32_t lane, Nanos start) {
-    const Merger *merger = clocks->merger;
-    const LaneClock *clock = &clocks->lanes[lane];
-    if (merger->first_step[lane] == merger->first_step[lane + 1])
-        return (ClockFit){.uncertainty = lane == 0 ? 0 : NANOS_NEVER};
+static ClockFit fit_of(const Streams *streams, const ClockBounds *bounds, const FittedClocks *fit,
+                       uint32_t stream, Nanos start) {
+    const StreamClock *clock = &fit->clocks[stream];
+    if (streams_length(streams, stream) == 0)
+        return (ClockFit){.uncertainty = stream == 0 ? 0 : NANOS_NEVER};
     double drift = clock->excess / (1 - clock->excess);
-    Nanos since_start = clocks->fitted[merger->first_step[clocks->clock_of[lane]]] - start;
+    Nanos since_start = fit->times[streams->first_record[bounds->clock_of[stream]]] - start;
     return (ClockFit){bounded_sum(-clock->shift, -(Nanos)(drift * (double)since_start)),
                       drift * 1e6, clock->uncertainty};
 }
 
-static Extremes list_fits(const Clocks *clocks, ClockFit *fits) {
-    const Merger *merger = clocks->merger;
+static ClockExtremes list_fits(const Streams *streams, const ClockBounds *bounds,
+                               const FittedClocks *fit, ClockFit *fits) {
     Nanos start = NANOS_LIMIT;
-    for (uint32_t lane = 0; lane < merger->lane_count; lane++)
-        if (merger->first_step[lane] < merger->first_step[lane + 1])
-            start = LESSER(start, clocks->fitted[merger->first_step[lane]]);
-    Extremes most = {0};
-    for (uint32_t rank = 0; rank < merger->info.rank_count; rank++) {
-        const ClockFit *fit = &fits[rank];
-        fits[rank] = fit_of(clocks, rank, start);
-        if (llabs(fit->offset) > llabs(fits[most.offset].offset))
+    for (uint32_t stream = 0; stream < streams->count; stream++)
+        if (streams_length(streams, stream) > 0)
+            start = LESSER(start, fit->times[streams->first_record[stream]]);
+    ClockExtremes most = {0};
+    for (uint32_t rank = 0; rank < streams->rank_count; rank++) {
+        const ClockFit *own = &fits[rank];
+        fits[rank] = fit_of(streams, bounds, fit, rank, start);
+        if (llabs(own->offset) > llabs(fits[most.offset].offset))
             most.offset = rank;
-        if (fabs(fit->drift) > fabs(fits[most.drift].drift))
+        if (fabs(own->drift) > fabs(fits[most.drift].drift))
             most.drift = rank;
-        if (fit->uncertainty != NANOS_NEVER &&
-            fit->uncertainty > fits[most.uncertainty].uncertainty)
+        if (own->uncertainty != NANOS_NEVER &&
+            own->uncertainty > fits[most.uncertainty].uncertainty)
             most.uncertainty = rank;
-        if (fit->uncertainty == NANOS_NEVER &&
-            merger->first_step[rank] < merger->first_step[rank + 1] && most.unbounded++ == 0)
+        if (own->uncertainty == NANOS_NEVER && streams_length(streams, rank) > 0 &&
+            most.unbounded++ == 0)
             most.first_unbounded = rank;
-        most.most_lifted = GREATER(most.most_lifted, clocks->lanes[rank].most_lifted);
+        most.most_delayed = GREATER(most.most_delayed, fit->clocks[rank].most_delayed);
     }
     return most;
 }
 
-static bool report_repair(const Clocks *clocks, const Extremes *most, Error *error) {
-    Health *health = &clocks->merger->info.health;
-    uint64_t messages = health->reversed_before, meetings = clocks->backwards_meetings;
+static bool report_repair(Health *health, uint64_t instances, const ClockExtremes *most,
+                          Error *error) {
+    uint64_t messages = health->reversed_before;
     char text[TEXT_SIZE] = "Clocks disagreed and were repaired: ";
-    if (messages > 0 || meetings == 0)
+    if (messages > 0 || instances == 0)
         text_append(text, sizeof text, "%s message%s ran backwards%s",
                     number_grouped(messages).text, number_plural(messages),
-                    meetings > 0 ? " and " : "");
-    if (meetings > 0)
+                    instances > 0 ? " and " : "");
+    if (instances > 0)
         text_append(text, sizeof text, "%s collective%s ended too early",
-                    number_grouped(meetings).text, number_plural(meetings));
+                    number_grouped(instances).text, number_plural(instances));
     Nanos offset = health->clocks[most->offset].offset;
     if (offset != 0)
         text_append(text, sizeof text, "; the largest offset from node 0 was %s (node %u)",
@@ -68,16 +70,16 @@ static bool report_repair(const Clocks *clocks, const Extremes *most, Error *err
     if (fabs(drift) >= 0.05)
         text_append(text, sizeof text, "; the largest drift, %.1f ppm (node %u)", drift,
                     most->drift);
-    if (most->most_lifted > 0)
+    if (most->most_delayed > 0)
         text_append(text, sizeof text, "; single events were then moved by up to %s",
-                    nanos_brief(most->most_lifted).text);
+                    nanos_brief(most->most_delayed).text);
     return health_add(health, FINDING_WARNING, error,
                       "%s. Times between nodes, and so the lengths of flights, are inferred.",
                       text);
 }
 
-static bool report_uncertainty(const Clocks *clocks, const Extremes *most, Error *error) {
-    Health *health = &clocks->merger->info.health;
+static bool report_uncertainty(Health *health, const FittedClocks *fit, const ClockExtremes *most,
+                               Error *error) {
     if (most->unbounded > 0 &&
         !health_add(health, FINDING_WARNING, error,
                     "The clock offset of %s node%s (first node %u) cannot be known from this "
@@ -90,9 +92,9 @@ static bool report_uncertainty(const Clocks *clocks, const Extremes *most, Error
     if (most->uncertainty == 0)
         return true;
     char drift[TEXT_SIZE] = "the traffic is too short or sparse to bound drift";
-    if (clocks->drift_margin > 0 && clocks->drift_margin < 1e-3)
+    if (fit->drift_margin > 0 && fit->drift_margin < 1e-3)
         snprintf(drift, sizeof drift, "drifts, by about %s ppm",
-                 number_brief(clocks->drift_margin * 1e6).text);
+                 number_brief(fit->drift_margin * 1e6).text);
     return health_add(
         health, FINDING_NOTE, error,
         "Repaired clocks are uncertain by at most %s (node %u); %s. Events on "
@@ -102,12 +104,25 @@ static bool report_uncertainty(const Clocks *clocks, const Extremes *most, Error
         nanos_brief(health->clocks[most->uncertainty].uncertainty).text, most->uncertainty, drift);
 }
 
-bool clocks_report(const Clocks *clocks, Error *error) {
-    TraceInfo *info = &clocks->merger->info;
+bool report_clocks_repaired(const ClockBounds *bounds, const FittedClocks *fit, uint64_t instances,
+                            TraceInfo *info, Error *error) {
     free(info->health.clocks);
     info->health.clocks = memory_new(info->rank_count, sizeof(ClockFit), error);
     if (!info->health.clocks)
         return false;
-    Extremes most = list_fits(clocks, info->health.clocks);
-    return report_repair(clocks, &most, error) && report_uncertainty(clocks, &most, error);
+    ClockExtremes most = list_fits(bounds->streams, bounds, fit, info->health.clocks);
+    return report_repair(&info->health, instances, &most, error) &&
+           report_uncertainty(&info->health, fit, &most, error);
+}
+
+bool report_clocks_kept(uint64_t instances, bool keep_clocks, TraceInfo *info, Error *error) {
+    const char *reason = info->flags & TRACE_GUESSED_COMMS
+                             ? ", since the communicator is only a guess"
+                         : keep_clocks ? ""
+                                       : ", as the nodes differ in their calls";
+    return instances == 0 ||
+           health_add(&info->health, FINDING_WARNING, error,
+                      "%s collective%s to end on one node before another has entered. Clocks were "
+                      "left as they are%s, so such nodes are shown out of step.",
+                      number_grouped(instances).text, instances == 1 ? " seems" : "s seem", reason);
 }

@@ -2,9 +2,11 @@
  * Conjugate gradients then spread what is left, which is small enough for doubles. */
 #include "merge/clocks/solve.h"
 
-#include "merge/clocks/clocks.h"
+#include "base/memory.h"
+#include "merge/clocks/times.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Rounds are limited by the work that they take; a cube needs only a few dozen. */
 enum { LEAST_ROUNDS = 50, MOST_WORK = 100000000 };
@@ -54,7 +56,7 @@ static void span_tree(const Relation *relations, const Relation *end, uint32_t c
 }
 
 /* Turns the directions towards the residuals. False once the residuals are negligible. */
-static bool turn(Unknown *unknowns, uint32_t count, double *energy) {
+static bool update_directions(Unknown *unknowns, uint32_t count, double *energy) {
     double last = *energy, largest = 0;
     *energy = 0;
     for (const Unknown *u = unknowns; u < unknowns + count; u++) {
@@ -109,7 +111,7 @@ bool solve_differences(const Scratch *store, uint32_t count, int64_t *values, ui
     size_t rounds = LESSER(MOST_WORK / (size + count), 4 * (size_t)count) + LEAST_ROUNDS;
     double energy = 0;
     bool ok = true;
-    for (size_t round = 0; ok && round < rounds && turn(unknowns, count, &energy) &&
+    for (size_t round = 0; ok && round < rounds && update_directions(unknowns, count, &energy) &&
                            descend(relations, end, unknowns, count, energy);
          round++)
         ok = progress_step(progress, CLOCK_STAGE, round, rounds, error);
@@ -119,29 +121,6 @@ bool solve_differences(const Scratch *store, uint32_t count, int64_t *values, ui
     return ok;
 }
 
-void median_offer(Median *median, double value) {
-    if (median->offered++ & ((UINT64_C(1) << median->thinning) - 1))
-        return;
-    if (median->count == COUNT_OF(median->kept)) {
-        median->count /= 2;
-        median->thinning++;
-        for (size_t i = 0; i < median->count; i++)
-            median->kept[i] = median->kept[2 * i];
-    }
-    median->kept[median->count++] = value;
-}
-
-void median_clear(Median *median) {
-    median->count = 0;
-    median->offered = 0;
-    median->thinning = 0;
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    return COMPARED(*(const double *)a, *(const double *)b);
-}
-
-double median_value(Median *median) {
-    qsort(median->kept, median->count, sizeof(double), compare_doubles);
-    return median->count > 0 ? median->kept[(median->count - 1) / 2] : 0;
+bool relations_add(Scratch *store, Relation relation, Error *error) {
+    return relation.weight == 0 || scratch_append(store, &relation, sizeof relation, error);
 }

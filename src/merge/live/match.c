@@ -3,8 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "merge/regions.h"
-#include "trace/nesting.h"
+#include "merge/rules.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -15,9 +14,9 @@ enum { REACH = 1024 };
 /* Links are numbered from 1. */
 typedef struct {
     uint64_t value;
-    uint32_t source; /* of a Reception, whose time is the value */
+    uint32_t source; /* of a RawReceive, whose time is the value */
     uint32_t next;
-} Link;
+} QueueLink;
 
 /* Queues by key. A queue is the last link of a ring, and leaves the map when it is empty. */
 typedef Map Queues;
@@ -25,16 +24,17 @@ typedef Map Queues;
 struct LiveMatcher {
     LiveTrace *trace;
     TraceInfo *info;
-    Link *links;
+    QueueLink *links;
     size_t link_count, link_capacity;
     uint32_t free_link;
 
     Queues sends;   /* by envelope: messages that are not yet received */
     Queues early;   /* by envelope: receives whose sends have not come */
     Queues posts;   /* by envelope: requests that are open */
-    Map envelopes;  /* by rank and open request */
-    Map regions;    /* by rank and thread: the link of its innermost, which leads outwards */
-    Map collective; /* by rank: since when it has been in one */
+    Map envelopes;  /* by rank and open request: its envelope */
+    Map collective; /* by rank: when it entered the collective that it is in */
+    Nesting nesting;
+    Map first_stacks; /* by rank: its `first` in the nesting */
 };
 
 LiveMatcher *live_matcher_new(LiveTrace *trace, TraceInfo *info, Error *error) {
@@ -47,16 +47,17 @@ LiveMatcher *live_matcher_new(LiveTrace *trace, TraceInfo *info, Error *error) {
 void live_matcher_free(LiveMatcher *matcher) {
     if (!matcher)
         return;
-    Map *maps[] = {&matcher->sends,     &matcher->early,   &matcher->posts,
-                   &matcher->envelopes, &matcher->regions, &matcher->collective};
+    Map *maps[] = {&matcher->sends,     &matcher->early,        &matcher->posts,
+                   &matcher->envelopes, &matcher->first_stacks, &matcher->collective};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
+    nesting_free(&matcher->nesting);
     free(matcher->links);
     free(matcher);
 }
 
 /* 0 on failure. */
-static uint32_t new_link(LiveMatcher *self, Link link, Error *error) {
+static uint32_t new_link(LiveMatcher *self, QueueLink link, Error *error) {
     uint32_t number = self->free_link;
     if (number)
         self->free_link = self->links[number].next;
@@ -69,17 +70,7 @@ static uint32_t new_link(LiveMatcher *self, Link link, Error *error) {
     return number;
 }
 
-/* Takes out the link that `*place` names. */
-static Link unlink_at(LiveMatcher *self, uint32_t *place) {
-    uint32_t number = *place;
-    Link link = self->links[number];
-    *place = link.next;
-    self->links[number].next = self->free_link;
-    self->free_link = number;
-    return link;
-}
-
-static bool enqueue(LiveMatcher *self, Queues *queues, uint64_t key, Link link, Error *error) {
+static bool enqueue(LiveMatcher *self, Queues *queues, uint64_t key, QueueLink link, Error *error) {
     uint32_t number = new_link(self, link, error);
     uint64_t *last = number ? map_insert(queues, key, error) : NULL;
     if (!last)
@@ -92,7 +83,8 @@ static bool enqueue(LiveMatcher *self, Queues *queues, uint64_t key, Link link, 
 }
 
 /* Takes the link at a position from the front, or the last if there are fewer. */
-static bool dequeue(LiveMatcher *self, Queues *queues, uint64_t key, size_t position, Link *link) {
+static bool dequeue(LiveMatcher *self, Queues *queues, uint64_t key, size_t position,
+                    QueueLink *link) {
     uint64_t *last = map_find(queues, key);
     if (!last)
         return false;
@@ -100,7 +92,10 @@ static bool dequeue(LiveMatcher *self, Queues *queues, uint64_t key, size_t posi
     for (; position > 0 && self->links[before].next != *last; position--)
         before = self->links[before].next;
     uint32_t taken = self->links[before].next;
-    *link = unlink_at(self, &self->links[before].next);
+    *link = self->links[taken];
+    self->links[before].next = link->next;
+    self->links[taken].next = self->free_link;
+    self->free_link = taken;
     if (taken == before)
         map_remove(queues, key, NULL);
     else if (taken == *last)
@@ -119,16 +114,11 @@ static uint64_t envelope_of(const Event *event) {
     uint64_t destination = (uint32_t)(sends ? event->peer : event->rank);
     if (event->flags & EVENT_HAS_ID)
         return key_of(source << 32 | destination, event->id, true);
-    return key_of(source << 32 | destination, (uint64_t)event->comm << 32 | (uint32_t)event->tag,
-                  false);
+    return key_of(source << 32 | destination, message_order_key(event->comm, event->tag), false);
 }
 
 static uint64_t request_of(const Event *event) {
     return key_of((uint32_t)event->rank, event->request, 0);
-}
-
-static uint64_t thread_of(const Event *event) {
-    return (uint64_t)(uint32_t)event->rank << 32 | event->thread;
 }
 
 /* How many open posts on an envelope are ahead of the event's own. All are, if it has none. */
@@ -145,19 +135,19 @@ static size_t posts_ahead(const LiveMatcher *self, uint64_t envelope, const Even
 
 static void close_post(LiveMatcher *self, const Event *event) {
     uint64_t envelope;
-    Link link;
+    QueueLink link;
     if (event->flags & EVENT_HAS_REQUEST &&
         map_remove(&self->envelopes, request_of(event), &envelope))
         dequeue(self, &self->posts, envelope, posts_ahead(self, envelope, event), &link);
 }
 
-/* A post with a wildcard holds no place, as what it will take is not known yet. */
+/* A post with a wildcard joins no queue, because what it will receive is not known yet. */
 static bool open_post(LiveMatcher *self, const Event *event, Error *error) {
     close_post(self, event);
     uint64_t envelope = envelope_of(event);
     return !(event->flags & EVENT_HAS_REQUEST) || event->peer == RANK_NONE ||
            (map_put(&self->envelopes, request_of(event), envelope, error) &&
-            enqueue(self, &self->posts, envelope, (Link){event->request}, error));
+            enqueue(self, &self->posts, envelope, (QueueLink){event->request}, error));
 }
 
 static void receive(LiveMatcher *self, MessageId id, Nanos time) {
@@ -165,19 +155,19 @@ static void receive(LiveMatcher *self, MessageId id, Nanos time) {
     self->info->health.matched++;
 }
 
-static bool take_receive(LiveMatcher *self, const Event *event, Reception as_read, MessageId *id,
+static bool take_receive(LiveMatcher *self, const Event *event, RawReceive as_read, MessageId *id,
                          Error *error) {
     uint64_t envelope = envelope_of(event);
     size_t position = posts_ahead(self, envelope, event);
     close_post(self, event);
-    Link link;
+    QueueLink link;
     if (dequeue(self, &self->sends, envelope, position, &link)) {
         receive(self, *id = link.value, event->time);
         return true;
     }
     self->info->health.unmatched_receives++;
-    return enqueue(self, &self->early, envelope, (Link){(uint64_t)as_read.time, as_read.source},
-                   error);
+    return enqueue(self, &self->early, envelope,
+                   (QueueLink){(uint64_t)as_read.time, as_read.source}, error);
 }
 
 static MessageId take_arrival(LiveMatcher *self, const Event *event) {
@@ -195,19 +185,33 @@ static MessageId take_arrival(LiveMatcher *self, const Event *event) {
     return MESSAGE_NONE;
 }
 
-static NameId sending_region(const LiveMatcher *self, const Event *event) {
-    const uint64_t *innermost = map_find(&self->regions, thread_of(event));
-    if (!innermost || !*innermost)
-        return NAME_NONE;
-    const Link *link = &self->links[*innermost];
-    if (link->next && region_is_call(names_text(self->info->names, (NameId)link->value)))
-        link = &self->links[link->next];
-    return (NameId)link->value;
+/* The open regions of the event's thread. NULL on failure. */
+static RegionStack *stack_of(LiveMatcher *self, const Event *event, Error *error) {
+    uint64_t *stored = map_insert(&self->first_stacks, (uint32_t)event->rank, error);
+    if (!stored)
+        return NULL;
+    uint32_t first = (uint32_t)*stored;
+    RegionStack *stack = nesting_stack_of(&self->nesting, &first, event, error);
+    *stored = first;
+    return stack;
 }
 
-static bool take_send(LiveMatcher *self, const Event *event, MessageId *id, Reception *overtaken,
+static bool change_region(LiveMatcher *self, const Event *event, Error *error) {
+    RegionStack *stack = stack_of(self, event, error);
+    if (!stack || event->kind == EVENT_ENTER)
+        return stack && region_stack_enter(stack, event, error);
+    OpenRegion *region = region_stack_find(stack, event->name);
+    if (region)
+        region_stack_leave(stack, region, event->time);
+    return true;
+}
+
+static bool take_send(LiveMatcher *self, const Event *event, MessageId *id, RawReceive *overtaken,
                       Error *error) {
     TraceInfo *info = self->info;
+    const RegionStack *stack = stack_of(self, event, error);
+    if (!stack)
+        return false;
     Message message = {.id = info->message_count,
                        .source = event->rank,
                        .destination = event->peer,
@@ -217,37 +221,19 @@ static bool take_send(LiveMatcher *self, const Event *event, MessageId *id, Rece
                        .send = event->time,
                        .arrive = NANOS_NEVER,
                        .receive = NANOS_NEVER,
-                       .region = sending_region(self, event)};
+                       .region = sending_region(stack, info->names)};
     if (!live_trace_add_message(self->trace, &message, error))
         return false;
     *id = info->message_count++;
-    info->byte_count += LESSER(event->bytes, UINT64_MAX - info->byte_count);
+    info->byte_count = saturated_sum(info->byte_count, event->bytes);
     uint64_t envelope = envelope_of(event);
-    Link link;
+    QueueLink link;
     if (!dequeue(self, &self->early, envelope, 0, &link))
         return info->flags & TRACE_NO_RECEIVES ||
-               enqueue(self, &self->sends, envelope, (Link){*id}, error);
+               enqueue(self, &self->sends, envelope, (QueueLink){*id}, error);
     receive(self, *id, event->time);
     info->health.unmatched_receives--;
-    *overtaken = (Reception){(Nanos)link.value, link.source};
-    return true;
-}
-
-static bool change_region(LiveMatcher *self, const Event *event, Error *error) {
-    uint64_t *stored = map_insert(&self->regions, thread_of(event), error);
-    if (!stored)
-        return false;
-    uint32_t innermost = (uint32_t)*stored, *place = &innermost;
-    if (event->kind == EVENT_ENTER)
-        return (*stored = new_link(self, (Link){event->name, .next = innermost}, error)) != 0;
-    for (size_t depth = 0; *place && depth <= NESTING_REACH;
-         depth++, place = &self->links[*place].next) {
-        if (event->name == NAME_NONE || event->name == self->links[*place].value) {
-            unlink_at(self, place);
-            break;
-        }
-    }
-    *stored = innermost;
+    *overtaken = (RawReceive){(Nanos)link.value, link.source};
     return true;
 }
 
@@ -263,8 +249,8 @@ static bool change_state(LiveMatcher *self, const Event *event, Error *error) {
     return map_put(&self->collective, (uint32_t)event->rank, (uint64_t)event->time, error);
 }
 
-static bool match(LiveMatcher *self, const Event *event, Reception as_read, MessageId *id,
-                  Reception *overtaken, Error *error) {
+static bool match(LiveMatcher *self, const Event *event, RawReceive as_read, MessageId *id,
+                  RawReceive *overtaken, Error *error) {
     switch (event->kind) {
     case EVENT_SEND:
         return take_send(self, event, id, overtaken, error);
@@ -288,7 +274,7 @@ static bool match(LiveMatcher *self, const Event *event, Reception as_read, Mess
     }
 }
 
-static bool add(LiveMatcher *self, Event event, Reception as_read, Reception *overtaken,
+static bool add(LiveMatcher *self, Event event, RawReceive as_read, RawReceive *overtaken,
                 Error *error) {
     MessageId id = MESSAGE_NONE;
     if (!match(self, &event, as_read, &id, overtaken, error))
@@ -299,10 +285,10 @@ static bool add(LiveMatcher *self, Event event, Reception as_read, Reception *ov
     return live_trace_add_event(self->trace, &event, error);
 }
 
-bool live_matcher_add(LiveMatcher *matcher, Event event, Reception as_read, Reception *overtaken,
+bool live_matcher_add(LiveMatcher *matcher, Event event, RawReceive as_read, RawReceive *overtaken,
                       Error *error) {
-    overtaken->source = RECEPTION_NONE;
-    event.activity = event.kind == EVENT_STATE ? GREATER(event.activity, ACTIVITY_COMPUTE) : 0;
+    overtaken->source = NO_EARLY_RECEIVE;
+    event.activity = event.kind == EVENT_STATE ? state_activity(&event) & 15 : 0;
     if (event.kind == EVENT_SEND && event.peer == RANK_NONE)
         event.peer = event.rank;
     if (event.peer != RANK_ALL)

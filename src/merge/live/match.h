@@ -11,17 +11,18 @@ typedef struct LiveMatcher LiveMatcher;
 LiveMatcher *live_matcher_new(LiveTrace *trace, TraceInfo *info, Error *error);
 void live_matcher_free(LiveMatcher *matcher);
 
-/* An event as its input had it. */
+/* A receive as it was read: its time on its table's clock, and the number of that table. */
 typedef struct {
     Nanos time;
     uint32_t source;
-} Reception;
+} RawReceive;
 
-#define RECEPTION_NONE UINT32_MAX
+#define NO_EARLY_RECEIVE UINT32_MAX
 
-/* `as_read` is kept if the event is a receive whose send has not come. That send then gives it
- * back in `overtaken`, whose source is otherwise RECEPTION_NONE, and is received as it leaves. */
-bool live_matcher_add(LiveMatcher *matcher, Event event, Reception as_read, Reception *overtaken,
+/* If the event is a receive whose send has not come, `as_read` is kept. When that send is added,
+ * its message counts as received at once, and `*overtaken` gets what was kept. Otherwise the source
+ * of `*overtaken` is NO_EARLY_RECEIVE. */
+bool live_matcher_add(LiveMatcher *matcher, Event event, RawReceive as_read, RawReceive *overtaken,
                       Error *error);
 
 #endif

@@ -1,6 +1,6 @@
-/* Merges tables while they are written. The *present* is the time up to which every table has told
- * what happened, leaving out those that have been silent for a second. Events up to it are
- * released in time order; one that comes after its time has passed is put at the present. */
+/* Merges tables while they are written. The "present" is the time that every table has reached,
+ * leaving out tables that have been silent for a second. Events up to the present are released in
+ * time order. An event that comes after its time has passed is put at the present. */
 #ifndef SEECUBE_MERGE_LIVE_MERGE_H
 #define SEECUBE_MERGE_LIVE_MERGE_H
 
@@ -15,7 +15,7 @@ typedef enum {
     LIVE_WAITING,  /* for the first events */
     LIVE_BEHIND,   /* there is more to read at once */
     LIVE_CURRENT,  /* all that has been written has been read */
-    LIVE_SILENT,   /* tables that gave signs of life have stopped: the job is killed or suspended */
+    LIVE_SILENT,   /* tables with heartbeats have stopped: the job is killed or suspended */
     LIVE_ENDED,    /* every rank's table has ended */
     LIVE_REPLACED, /* tables have gone or been started again; this merge is of no more use */
 } LivePhase;
@@ -26,7 +26,7 @@ typedef struct {
     uint64_t bytes_read; /* in all steps */
 } LiveStatus;
 
-/* Takes in a bounded amount of what is new. `now` is on any clock that never goes back. */
+/* Reads a bounded amount of new input. `now` is on any clock that never goes back. */
 bool live_merge_step(LiveMerge *merge, Nanos now, LiveStatus *status, Error *error);
 
 /* The trace up to the present, which the caller closes. */

@@ -1,0 +1,14 @@
+/* Adds to the health report what clock repair did, and why. In both functions `instances` is the
+ * number of collectives that ended too early in the input. */
+#ifndef SEECUBE_MERGE_CLOCKS_REPORT_H
+#define SEECUBE_MERGE_CLOCKS_REPORT_H
+
+#include "merge/clocks/fit.h"
+
+/* Also fills `info->health.clocks`. */
+bool report_clocks_repaired(const ClockBounds *bounds, const FittedClocks *fit, uint64_t instances,
+                            TraceInfo *info, Error *error);
+
+bool report_clocks_kept(uint64_t instances, bool keep_clocks, TraceInfo *info, Error *error);
+
+#endif

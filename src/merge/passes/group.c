@@ -1,0 +1,265 @@
+#include "merge/passes/group.h"
+
+#include "base/hints.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BUFFER_RECORDS = 1 << 18,
+    MOST_PIECE = 1 << 12, /* records read at once from a batch of several streams */
+    LEAST_PIECE = 1 << 6,
+};
+
+typedef struct {
+    const PassRunner *runner;
+    const RawRecords *raw;
+    Streams *streams;
+    size_t part_count;
+
+    /* If streams were interleaved in the input, envelopes move with their records. Otherwise a walk
+     * along one stream would touch pages all over their store. */
+    Scratch moved;
+    uint32_t *first_envelope; /* in `moved`: by stream, and one more */
+} Grouping;
+
+/* One worker's state as it copies a range of streams. It takes as many streams at once as fit in
+ * its buffer, or a single one that does not fit, so that it writes long runs of records. */
+typedef struct {
+    const Grouping *grouping;
+    const RawRecords *raw; /* this and `streams` are the grouping's */
+    Streams *streams;
+    uint32_t *taken;     /* by batch: how many of its records belong to earlier streams */
+    StreamSize *places;  /* by current stream: where its next record and envelope go */
+    uint32_t first, end; /* the current streams */
+    StreamSize written;  /* where the buffers start */
+    EventRecord last;    /* the record before them */
+    EventRecord buffer[BUFFER_RECORDS], piece[MOST_PIECE];
+    Envelope envelopes[BUFFER_RECORDS], piece_envelopes[MOST_PIECE]; /* used if they move */
+} Gatherer;
+
+static uint32_t stream_of(const Streams *streams, uint32_t stream_as_read) {
+    return LESSER(stream_as_read, streams->rank_count);
+}
+
+static bool read_records(const RawRecords *raw, uint32_t first, uint32_t count,
+                         EventRecord *records, Error *error) {
+    return scratch_read(&raw->records, first * sizeof(EventRecord), records,
+                        count * sizeof(EventRecord), error);
+}
+
+static bool count_earlier(const RawRecords *raw, const Streams *streams, const RecordBatch *batch,
+                          uint32_t stream, uint32_t *count, Error *error) {
+    uint32_t low = stream_of(streams, batch->last_stream) < stream ? batch->count : 0;
+    uint32_t high = stream_of(streams, batch->first_stream) < stream ? batch->count : 0;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        EventRecord record;
+        if (!read_records(raw, batch->first + middle, 1, &record, error))
+            return false;
+        if (stream_of(streams, record.stream) < stream)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *count = low;
+    return true;
+}
+
+static void find_disorder(Gatherer *self, uint32_t count) {
+    Nanos last_time = self->last.time;
+    uint32_t last_stream = self->last.stream;
+    for (EventRecord *record = self->buffer, *end = record + count; record < end; record++) {
+        if (RARELY(record->stream == NETWORK_MOST_NODES))
+            record->stream = self->streams->rank_count & 0x1fffff;
+        if (RARELY(record->time < last_time) && record->stream == last_stream)
+            self->streams->unordered[last_stream] = true;
+        last_time = record->time;
+        last_stream = record->stream;
+    }
+    self->last = (EventRecord){.time = last_time, .stream = last_stream & 0x1fffff};
+}
+
+static bool write_buffers(Gatherer *self, StreamSize size, Error *error) {
+    StreamSize at = self->written;
+    find_disorder(self, size.records);
+    self->written = (StreamSize){at.records + size.records, at.envelopes + size.envelopes};
+    return scratch_write(&self->streams->record_store, at.records * sizeof(EventRecord),
+                         self->buffer, size.records * sizeof(EventRecord), error) &&
+           scratch_write(&self->grouping->moved, at.envelopes * sizeof(Envelope), self->envelopes,
+                         size.envelopes * sizeof(Envelope), error) &&
+           progress_step(self->grouping->runner->progress, "Grouping", at.records,
+                         self->streams->record_count, error);
+}
+
+/* The buffers can only fill up while there is a single current stream. */
+static bool make_room(Gatherer *self, uint32_t count, Error *error) {
+    StreamSize held = self->places[0];
+    if (self->end - self->first > 1 || held.records + count <= BUFFER_RECORDS)
+        return true;
+    self->places[0] = (StreamSize){0};
+    return write_buffers(self, held, error);
+}
+
+static StreamSize *place_of(const Gatherer *self, uint32_t stream_as_read) {
+    return &self->places[stream_of(self->streams, stream_as_read) - self->first];
+}
+
+/* Takes a batch that is all of one stream, and whose envelopes stay. */
+static bool take_whole(Gatherer *self, const RecordBatch *batch, Error *error) {
+    if (!make_room(self, batch->count, error))
+        return false;
+    StreamSize *place = place_of(self, batch->first_stream);
+    EventRecord *room = self->buffer + place->records;
+    place->records += batch->count;
+    return read_records(self->raw, batch->first, batch->count, room, error);
+}
+
+/* Reads the envelopes of the piece's first `count` records, which are adjacent in the store. */
+static bool read_envelopes(Gatherer *self, uint32_t count, Error *error) {
+    const EventRecord *first = self->piece, *end = first + count;
+    while (first < end && !first->has_envelope)
+        first++;
+    while (first < end && !end[-1].has_envelope)
+        end--;
+    return first == end || scratch_read(&self->streams->envelope_store,
+                                        first->data * sizeof(Envelope), self->piece_envelopes,
+                                        (end[-1].data + 1 - first->data) * sizeof(Envelope), error);
+}
+
+static bool take_piece(Gatherer *self, uint32_t count, Error *error) {
+    if (!make_room(self, count, error) || !read_envelopes(self, count, error))
+        return false;
+    const Envelope *envelopes = self->piece_envelopes;
+    for (const EventRecord *record = self->piece, *end = record + count; record < end;) {
+        uint32_t stream = record->stream;
+        StreamSize *place = place_of(self, stream);
+        EventRecord *out = self->buffer + place->records;
+        uint32_t first = self->written.envelopes + place->envelopes, next = first;
+        for (; record < end && record->stream == stream; record++, out++) {
+            *out = *record;
+            out->data = record->data + record->has_envelope * (next - record->data);
+            next += record->has_envelope;
+        }
+        memcpy(self->envelopes + place->envelopes, envelopes, (next - first) * sizeof *envelopes);
+        envelopes += next - first;
+        *place = (StreamSize){(uint32_t)(out - self->buffer), place->envelopes + next - first};
+    }
+    return true;
+}
+
+static bool take_batch(Gatherer *self, const RecordBatch *batch, uint32_t *taken, Error *error) {
+    const Streams *streams = self->streams;
+    if (!self->raw->interleaved) {
+        *taken = batch->count;
+        return take_whole(self, batch, error);
+    }
+    uint32_t spanned =
+        stream_of(streams, batch->last_stream) - stream_of(streams, batch->first_stream) + 1;
+    uint64_t share = (uint64_t)batch->count * (self->end - self->first) / spanned;
+    uint32_t piece = (uint32_t)LESSER(share + share / 8 + LEAST_PIECE, MOST_PIECE);
+    for (uint32_t count = 0, own = 0; own == count && *taken < batch->count; *taken += own) {
+        own = count = LESSER(batch->count - *taken, piece);
+        if (!read_records(self->raw, batch->first + *taken, count, self->piece, error))
+            return false;
+        while (own > 0 && stream_of(streams, self->piece[own - 1].stream) >= self->end)
+            own--;
+        if (!take_piece(self, own, error))
+            return false;
+    }
+    return true;
+}
+
+/* Where a stream starts, counted from the start of the buffers. */
+static StreamSize start_of(const Gatherer *self, uint32_t stream) {
+    const Grouping *grouping = self->grouping;
+    return (StreamSize){grouping->streams->first_record[stream] - self->written.records,
+                        grouping->first_envelope[stream] - self->written.envelopes};
+}
+
+static bool gather_streams(Gatherer *self, uint32_t limit, Error *error) {
+    const RecordBatch *batches = self->raw->batches.bytes;
+    self->first = self->end;
+    do
+        self->places[self->end - self->first] = start_of(self, self->end);
+    while (++self->end < limit && start_of(self, self->end + 1).records <= BUFFER_RECORDS);
+    for (size_t i = 0; i < self->raw->batches.size / sizeof *batches; i++)
+        if (self->taken[i] < batches[i].count &&
+            stream_of(self->streams, batches[i].first_stream) < self->end &&
+            !take_batch(self, &batches[i], &self->taken[i], error))
+            return false;
+    return write_buffers(self, start_of(self, self->end), error);
+}
+
+static bool gather_part(void *context, size_t part, size_t worker, Error *error) {
+    (void)worker;
+    Grouping *grouping = context;
+    const RawRecords *raw = grouping->raw;
+    const Streams *streams = grouping->streams;
+    const RecordBatch *batches = raw->batches.bytes;
+    size_t count = raw->batches.size / sizeof *batches;
+    uint32_t first =
+        streams_starting_from(streams, streams->record_count * part / grouping->part_count);
+    uint32_t end =
+        streams_starting_from(streams, streams->record_count * (part + 1) / grouping->part_count);
+    Gatherer *self = memory_new(1, sizeof *self, error);
+    if (!self)
+        return false;
+    self->grouping = grouping;
+    self->raw = raw;
+    self->streams = grouping->streams;
+    self->end = first;
+    self->written = start_of(self, first);
+    self->last.time = INT64_MIN;
+    self->taken = memory_new(count, sizeof(uint32_t), error);
+    self->places = memory_new(end - first, sizeof(StreamSize), error);
+    bool ok = self->taken && self->places;
+    for (size_t i = 0; i < count && ok; i++)
+        ok = count_earlier(raw, streams, &batches[i], first, &self->taken[i], error);
+    while (ok && self->end < end)
+        ok = gather_streams(self, end, error);
+    free(self->taken);
+    free(self->places);
+    free(self);
+    return ok;
+}
+
+static bool gather(Grouping *grouping, Error *error) {
+    const RawRecords *raw = grouping->raw;
+    Streams *streams = grouping->streams;
+    const StreamSize *sizes = raw->rank_sizes.bytes;
+    size_t moving = raw->interleaved ? streams->envelope_store.size : 0;
+    for (uint32_t rank = 0; rank < streams->rank_count; rank++) {
+        StreamSize size = rank < raw->rank_sizes.size / sizeof size ? sizes[rank] : (StreamSize){0};
+        streams->first_record[rank + 1] = streams->first_record[rank] + size.records;
+        grouping->first_envelope[rank + 1] =
+            grouping->first_envelope[rank] + (moving ? size.envelopes : 0);
+    }
+    streams->first_record[streams->count] = streams->record_count;
+    grouping->first_envelope[streams->count] = (uint32_t)(moving / sizeof(Envelope));
+    grouping->part_count =
+        LESSER(grouping->runner->workers, streams->record_count / BUFFER_RECORDS + 1);
+    return streams_resize(streams, streams->record_count, error) &&
+           scratch_resize(&grouping->moved, moving, error) &&
+           parallel_run(grouping->part_count, grouping->part_count, gather_part, grouping, error);
+}
+
+bool group_records(const PassRunner *runner, const RawRecords *raw, Streams *streams,
+                   Error *error) {
+    Grouping grouping = {runner, raw, streams, .moved.heap_limit = WORKER_HEAP_LIMIT,
+                         .first_envelope = memory_new(streams->count + 1, sizeof(uint32_t), error)};
+    streams->first_record = memory_new(streams->count + 1, sizeof(uint32_t), error);
+    streams->unordered = memory_new(streams->count, sizeof(bool), error);
+    bool ok = grouping.first_envelope && streams->first_record && streams->unordered &&
+              gather(&grouping, error);
+    if (raw->interleaved) {
+        scratch_free(&streams->envelope_store);
+        streams->envelope_store = grouping.moved;
+        streams->envelopes = streams->envelope_store.bytes;
+    } else {
+        scratch_free(&grouping.moved);
+    }
+    free(grouping.first_envelope);
+    return ok;
+}

@@ -1,0 +1,10 @@
+/* Copies each rank's records into its stream, in the order of the input. It works rank by rank. */
+#ifndef SEECUBE_MERGE_PASSES_GROUP_H
+#define SEECUBE_MERGE_PASSES_GROUP_H
+
+#include "merge/passes/collect.h"
+
+/* Fills the records, `first_record` and `unordered` of `streams`, and may move its envelopes. */
+bool group_records(const PassRunner *runner, const RawRecords *raw, Streams *streams, Error *error);
+
+#endif

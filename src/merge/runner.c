@@ -1,0 +1,51 @@
+#include "merge/runner.h"
+
+#include "base/memory.h"
+
+/* Streams are handed to workers in runs of about this many records. */
+enum { JOB_RECORDS = 1 << 16 };
+
+/* Records between releases. After one, a pass across streams must reload a page of each. */
+enum { RELEASE_ALONG = 1 << 18, LEAST_RELEASE_ACROSS = 1 << 19, RELEASE_PER_STREAM = 3 << 10 };
+
+static void release(PassRunner *runner, uint32_t records, uint64_t least_interval, bool messages) {
+    uint64_t interval = GREATER(least_interval, runner->streams->record_count / 32);
+    if (atomic_fetch_add(&runner->visited, records) % interval + records < interval)
+        return;
+    for (size_t i = 0; i < COUNT_OF(runner->stream_stores); i++)
+        scratch_release(runner->stream_stores[i]);
+    for (size_t i = 0; messages && i < COUNT_OF(runner->message_stores); i++)
+        scratch_release(runner->message_stores[i]);
+}
+
+void runner_release(PassRunner *runner, uint32_t records) {
+    release(runner, records, RELEASE_ALONG, true);
+}
+
+void runner_release_across(PassRunner *runner, uint32_t records) {
+    uint64_t interval = (uint64_t)runner->streams->count * RELEASE_PER_STREAM;
+    release(runner, records, GREATER(interval, LEAST_RELEASE_ACROSS), false);
+}
+
+typedef struct {
+    const Streams *streams;
+    StreamVisitor visit;
+    void *context;
+} StreamWork;
+
+static bool visit_streams(void *context, size_t job, size_t worker, Error *error) {
+    const StreamWork *work = context;
+    uint32_t first = streams_starting_from(work->streams, (uint64_t)job * JOB_RECORDS);
+    uint32_t end = streams_starting_from(work->streams, ((uint64_t)job + 1) * JOB_RECORDS);
+    for (uint32_t stream = first; stream < end; stream++)
+        if (!work->visit(work->context, stream, worker, error))
+            return false;
+    return true;
+}
+
+bool runner_each_stream(const PassRunner *runner, StreamVisitor visit, void *context,
+                        Error *error) {
+    StreamWork work = {runner->streams, visit, context};
+    return parallel_run(runner->streams->record_count / JOB_RECORDS + 1, runner->workers,
+                        visit_streams, &work, error);
+}

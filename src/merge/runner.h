@@ -1,0 +1,54 @@
+/* What the passes of a merge run with: worker threads, progress reports, and the release of
+ * resident pages, which keeps little of a large trace in memory at once. It holds no results. */
+#ifndef SEECUBE_MERGE_RUNNER_H
+#define SEECUBE_MERGE_RUNNER_H
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "merge/streams.h"
+
+#include <stdatomic.h>
+
+/* The bytes of heap that one worker's buffer may take before it moves to disk. */
+enum { WORKER_HEAP_LIMIT = 4 << 20 };
+
+/* The turns of a loop between two reports of progress. */
+enum { RUNNER_TICK = 1 << 16 };
+
+/* It owns only `spare`. */
+typedef struct {
+    const Progress *progress;
+    size_t workers;
+    const Streams *streams;
+    Scratch spare; /* working room that a pass sizes and uses as it likes */
+
+    /* The stores whose pages are released. Those of the first list are laid out by stream. */
+    const Scratch *stream_stores[6], *message_stores[4];
+    atomic_uint_fast64_t visited; /* records, over all passes */
+} PassRunner;
+
+/* Runs `visit` on every stream, in parallel. */
+typedef bool (*StreamVisitor)(void *context, uint32_t stream, size_t worker, Error *error);
+bool runner_each_stream(const PassRunner *runner, StreamVisitor visit, void *context, Error *error);
+
+/* These count records that a pass has visited, and now and then release pages. The first is for a
+ * pass along each stream. The second is for a pass across the streams in time order, which keeps
+ * the message stores because it uses all their pages at once. */
+void runner_release(PassRunner *runner, uint32_t records);
+void runner_release_across(PassRunner *runner, uint32_t records);
+
+/* For every turn of a long loop: reports progress now and then, and is false if cancelled. */
+static inline bool runner_tick(const PassRunner *runner, const char *stage, uint32_t done,
+                               uint32_t total, Error *error) {
+    return done % RUNNER_TICK != 0 || progress_step(runner->progress, stage, done, total, error);
+}
+
+/* The same for a loop that visits each record once, in order. It also releases pages. */
+static inline bool runner_scan(PassRunner *runner, const char *stage, uint32_t done, uint32_t total,
+                               Error *error) {
+    if (done % RUNNER_TICK == 0)
+        runner_release(runner, RUNNER_TICK);
+    return runner_tick(runner, stage, done, total, error);
+}
+
+#endif
