@@ -226,6 +226,30 @@ static void modelled_messages_are_traffic_like_any_other(void **state) {
     assert_contains(channels.out, "0,1,200\n0,2,100\n1,0,0\n1,3,100\n2,0,0\n");
 }
 
+/* Nodes 0 and 1 call a barrier on communicator 1, then all call one on communicator 0, and one on
+ * communicator 7, whose members are unknown. Node 2's clock is ahead by `offset`. */
+static const char *three_barriers(int offset) {
+    const char *table = "# comm 1: 0 1\n" HEADER;
+    for (int rank = 0; rank < 2; rank++)
+        table = test_format("%s0,%d,state,collective,barrier,1\n10,%d,state,collective,barrier,0\n"
+                            "60,%d,state,collective,barrier,7\n90,%d,state,compute\n",
+                            table, rank, rank, rank, rank);
+    return test_format("%s%d,2,state,collective,barrier,0\n%d,2,state,compute\n"
+                       "%d,2,state,collective,barrier,7\n%d,2,state,compute\n",
+                       table, offset + 50, offset + 60, offset + 80, offset + 90);
+}
+
+static void the_model_the_waits_and_clock_repair_count_calls_by_communicator(void **state) {
+    (void)state;
+    /* A barrier of two members takes two messages, and one of three takes four. */
+    assert_int_equal(flights_of(three_barriers(0), MODELLED).count, 2 + 4);
+    /* Two nodes wait 40 ns each for node 2. */
+    assert_contains(SEECUBE("waits", test_write("true.csv", three_barriers(0)), "--csv").out,
+                    "2,,late to a collective,0.000000080,");
+    assert_contains(SEECUBE("info", test_write("skewed.csv", three_barriers(1000))).out,
+                    "repaired: 1 collective ended too early");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_algorithm_does_its_job_at_every_size),
@@ -237,6 +261,7 @@ int main(void) {
         cmocka_unit_test(unequal_blocks_reach_each_member_once),
         cmocka_unit_test(an_empty_block_of_a_scatterv_stays_empty),
         cmocka_unit_test(modelled_messages_are_traffic_like_any_other),
+        cmocka_unit_test(the_model_the_waits_and_clock_repair_count_calls_by_communicator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
