@@ -1,7 +1,7 @@
 #include "analysis/efficiency.h"
 
-#include "analysis/scan.h"
 #include "analysis/sums.h"
+#include "analysis/walk.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -28,18 +28,11 @@ static void spend(Timer *self, RankClock *rank, Nanos until) {
     rank->time.wait += activity_waits(rank->activity) ? (Nanos)time : 0;
 }
 
-static bool visit_event(void *context, const Event *event) {
-    Timer *self = context;
-    if (event->rank < 0)
-        return true;
+static void take_event(Timer *self, const Event *event) {
     RankClock *rank = &self->ranks[event->rank];
     spend(self, rank, event->time);
-    if (event->kind == EVENT_STATE)
-        rank->activity = (Activity)event->activity;
-    else if (rank->activity == ACTIVITY_NONE)
-        rank->activity = ACTIVITY_COMPUTE;
+    rank->activity = activity_after(rank->activity, event);
     self->records_blocking |= activity_blocks(rank->activity);
-    return true;
 }
 
 static void rank_among_busiest(Efficiency *result, BusyRank rank) {
@@ -61,7 +54,6 @@ static void conclude(Timer *self, const TraceInfo *info, RankTime *by_rank) {
             spend(self, rank, info->duration);
         Nanos compute = rank->time.compute;
         computing += (double)compute;
-        result->least_compute = i == 0 ? compute : LESSER(result->least_compute, compute);
         rank_among_busiest(result, (BusyRank){(Rank)i, compute});
         if (by_rank)
             by_rank[i] = rank->time;
@@ -83,9 +75,12 @@ bool efficiency_measure(const Index *index, const Progress *progress, Efficiency
     const TraceInfo *info = trace_info(index_trace(index));
     *efficiency = (Efficiency){0};
     Timer self = {efficiency, memory_new(info->rank_count, sizeof(RankClock), error)};
-    Scan scan = {index_trace(index), progress, "Timing ranks", visit_event, &self};
-    bool ok = self.ranks && run_span_find(index, progress, &efficiency->span, error) &&
-              scan_events(&scan, 0, error);
+    Scan scan = {index_trace(index), progress, "Timing ranks"};
+    bool ok = self.ranks && run_span_find(index, progress, &efficiency->span, error);
+    for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)
+        if (event->rank >= 0)
+            take_event(&self, event);
+    ok = scan_end(&scan) && ok;
     if (ok)
         conclude(&self, info, by_rank);
     free(self.ranks);

@@ -22,7 +22,7 @@ enum { EFFICIENCY_BUSIEST = 8 };
 typedef struct {
     RunSpan span;
     Nanos time[ACTIVITY_COUNT]; /* summed over ranks; 0 for ACTIVITY_NONE */
-    Nanos mean_compute, most_compute, least_compute;
+    Nanos mean_compute, most_compute;
     BusyRank busiest[EFFICIENCY_BUSIEST]; /* most computing first, and ties in order of rank */
     uint32_t busiest_count;
     /* False, and the three below are 0, if no rank computes, or if the trace has messages but does

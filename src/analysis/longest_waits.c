@@ -1,8 +1,8 @@
 /* When each node's longest wait began. */
 #include "analysis/sums.h"
 #include "analysis/top.h"
-#include "analysis/walk.h"
 #include "base/memory.h"
+#include "trace/scan.h"
 
 #include <stdlib.h>
 
@@ -12,29 +12,24 @@ typedef struct {
 } Wait;
 
 typedef struct {
-    Walk walk;
-    const Model *model;
+    const Placement *placement;
     TimeRange range;
-    Nanos *since;  /* by rank: the time of its latest state */
+    struct {
+        Activity activity;
+        Nanos since;
+    } * ranks;
     Wait *longest; /* by node */
 } Watch;
 
-static void end_state(Watch *self, Rank rank, Nanos time) {
-    if (activity_waits(walk_rank(&self->walk, rank)->activity)) {
-        TimeRange range = self->range;
-        Wait *longest = &self->longest[placement_node(&self->model->placement, rank)];
-        uint64_t lasts = time_within(range, self->since[rank], time);
+static void change_state(Watch *self, Rank rank, Activity activity, Nanos time) {
+    if (activity_waits(self->ranks[rank].activity)) {
+        Wait *longest = &self->longest[placement_node(self->placement, rank)];
+        uint64_t lasts = time_within(self->range, self->ranks[rank].since, time);
         if (lasts > longest->lasts)
-            *longest = (Wait){lasts, GREATER(self->since[rank], range.from)};
+            *longest = (Wait){lasts, GREATER(self->ranks[rank].since, self->range.from)};
     }
-    self->since[rank] = time;
-}
-
-static bool visit_event(void *context, const Event *event, Error *error) {
-    (void)error;
-    if (event->kind == EVENT_STATE && event->rank >= 0)
-        end_state(context, event->rank, event->time);
-    return true;
+    self->ranks[rank].activity = activity;
+    self->ranks[rank].since = time;
 }
 
 bool top_link_waits(const Index *index, const Progress *progress, Top *top, Error *error) {
@@ -43,23 +38,25 @@ bool top_link_waits(const Index *index, const Progress *progress, Top *top, Erro
     const Model *model = index_model(index);
     const TraceInfo *info = trace_info(index_trace(index));
     Watch self = {
-        .walk = {index, progress, "Finding the longest waits", visit_event, NULL, &self},
-        .model = model,
+        .placement = &model->placement,
         .range = top->totals.efficiency.span.range,
-        .since = memory_new(info->rank_count, sizeof(Nanos), error),
+        .ranks = memory_new(info->rank_count, sizeof *self.ranks, error),
         .longest = memory_new(model->placement.network.node_count, sizeof(Wait), error),
     };
-    bool ok = self.since && self.longest && walk_begin(&self.walk, error) &&
-              walk_until(&self.walk, model->range.to, error);
+    Scan scan = {index_trace(index), progress, "Finding the longest waits"};
+    bool ok = self.ranks && self.longest;
+    for (const Event *event; ok && (event = scan_next(&scan, model->range.to, error));)
+        if (event->kind == EVENT_STATE && event->rank >= 0)
+            change_state(&self, event->rank, (Activity)event->activity, event->time);
+    ok = scan_end(&scan) && ok;
     for (uint32_t rank = 0; ok && rank < info->rank_count; rank++)
-        end_state(&self, (Rank)rank, info->duration);
+        change_state(&self, (Rank)rank, ACTIVITY_NONE, info->duration);
     const Table *nodes = &top->tables[TOP_NODES];
     for (size_t row = 0; ok && row < nodes->row_count; row++) {
         const Wait *longest = &self.longest[nodes->links[row].target.node];
         nodes->links[row].time = longest->lasts > 0 ? longest->from : NANOS_NEVER;
     }
-    walk_end(&self.walk);
-    free(self.since);
+    free(self.ranks);
     free(self.longest);
     return ok;
 }

@@ -1,9 +1,9 @@
 #include "analysis/missing_traffic.h"
 
-#include "analysis/scan.h"
 #include "analysis/sums.h"
 #include "base/memory.h"
 #include "trace/call_kind.h"
+#include "trace/scan.h"
 
 #include <stdlib.h>
 
@@ -114,10 +114,7 @@ static bool moves_unseen_data(CallKind kind) {
     return kind == CALL_IS_COLLECTIVE_START || kind == CALL_IS_ONE_SIDED;
 }
 
-static bool visit_event(void *context, const Event *event) {
-    Counter *self = context;
-    if (event->rank < 0)
-        return true;
+static void take_event(Counter *self, const Event *event) {
     OpenCall *call = &self->calls[event->rank];
     CallKind kind = (CallKind)self->kinds[event->name];
     if (event->kind == (call->is_state ? EVENT_STATE : EVENT_LEAVE))
@@ -137,7 +134,6 @@ static bool visit_event(void *context, const Event *event) {
               (call->pending.with_request + call->pending.without_request > 0 &&
                call_completes_requests(kind))))
         begin_call(self, call, kind, event);
-    return true;
 }
 
 static bool may_have_any(const Counter *self) {
@@ -158,8 +154,13 @@ bool missing_traffic_measure(const Index *index, const RunSpan *span, const Prog
                     kinds,
                     memory_new(info->rank_count, sizeof(OpenCall), error),
                     missing->by_kind};
-    Scan scan = {index_trace(index), progress, "Finding missing traffic", visit_event, &self};
-    bool ok = kinds && self.calls && (!may_have_any(&self) || scan_events(&scan, 0, error));
+    Scan scan = {index_trace(index), progress, "Finding missing traffic"};
+    bool ok = kinds && self.calls;
+    if (ok && may_have_any(&self))
+        for (const Event *event; (event = scan_next(&scan, NANOS_NEVER, error));)
+            if (event->rank >= 0)
+                take_event(&self, event);
+    ok = scan_end(&scan) && ok;
     for (uint32_t rank = 0; ok && rank < info->rank_count; rank++)
         end_call(&self, &self.calls[rank], info->duration);
     for (MissingCalls *sum = self.sums; sum < self.sums + MISSING_KIND_COUNT; sum++)

@@ -78,7 +78,8 @@ static void count_message(Profiler *self, const Message *message) {
 
 static void claim_loose_send(Profiler *self, const Event *enter) {
     LooseSend *loose = &self->loose[enter->rank];
-    if (loose->pending && loose->time == enter->time && self->walk.traits[enter->name].sends)
+    if (loose->pending && loose->time == enter->time &&
+        self->walk.traits[enter->name] & CALL_TRAIT_SENDS)
         add_message(&self->uses[enter->name], loose->bytes);
     loose->pending = false;
 }
@@ -183,17 +184,15 @@ static bool list_uses(Profiler *self, size_t limit, Profile *profile, Error *err
     double all_time = 0;
     for (NameId name = 0; name < count; name++) {
         self->uses[name].exclusive.key = name;
-        all_time += self->walk.traits[name].is_call ? 0 : (double)self->uses[name].exclusive.amount;
+        all_time += walk_is_call(&self->walk, name) ? 0 : (double)self->uses[name].exclusive.amount;
     }
     accounts_rank(self->uses, count, sizeof *self->uses);
     for (const RegionUse *use = self->uses; use < self->uses + count; use++) {
-        bool is_call = self->walk.traits[use->exclusive.key].is_call;
+        bool is_call = walk_is_call(&self->walk, (NameId)use->exclusive.key);
         Table *table = &profile->tables[is_call ? PROFILE_CALLS : PROFILE_REGIONS];
         if (use->calls == 0 && use->exclusive.amount == 0 && use->messages == 0)
             continue;
-        if (limit > 0 && table->row_count == limit)
-            table->omitted++;
-        else if (!list_use(self, use, all_time, table, error))
+        if (table_has_room(table, limit) && !list_use(self, use, all_time, table, error))
             return false;
     }
     return true;

@@ -1,10 +1,10 @@
 #include "analysis/run_span.h"
 
-#include "analysis/scan.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "trace/call.h"
 #include "trace/call_kind.h"
+#include "trace/scan.h"
 
 #include <stdlib.h>
 
@@ -106,15 +106,13 @@ static void advance_rank(Start *self, RankStart *rank, const Event *event) {
     }
 }
 
-static bool visit_start(void *context, const Event *event) {
-    Start *self = context;
+static void take_early_event(Start *self, const Event *event) {
     if (event->kind == EVENT_SEND)
         self->first_send = LESSER(self->first_send, event->time);
     if (event->kind == EVENT_STATE && event->activity == ACTIVITY_WAIT)
         self->first_wait = LESSER(self->first_wait, event->time);
     if (event->rank >= 0)
         advance_rank(self, &self->ranks[event->rank], event);
-    return self->under_way < self->info->rank_count;
 }
 
 /* `end` is where shut-down begins. */
@@ -138,13 +136,14 @@ static bool find_start(Scan scan, const uint8_t *calls, Nanos end, Nanos *start,
                   .first_send = NANOS_NEVER,
                   .first_wait = NANOS_NEVER,
                   .barrier_entered = NANOS_NEVER};
-    scan.visit = visit_start;
-    scan.context = &self;
-    bool ok = self.ranks && scan_events(&scan, 0, error);
-    if (ok)
-        *start = end_of_startup(&self, end);
+    if (!self.ranks)
+        return false;
+    for (const Event *event;
+         self.under_way < info->rank_count && (event = scan_next(&scan, NANOS_NEVER, error));)
+        take_early_event(&self, event);
+    *start = end_of_startup(&self, end);
     free(self.ranks);
-    return ok;
+    return scan_end(&scan);
 }
 
 typedef struct {
@@ -161,8 +160,7 @@ typedef struct {
     Rank rank;
 } End;
 
-static bool visit_end(void *context, const Event *event) {
-    End *self = context;
+static void take_late_event(End *self, const Event *event) {
     RankEnd *rank = &self->ranks[rank_number(event->rank, self->info->rank_count)];
     bool was_idle = rank->activity == ACTIVITY_IDLE;
     if (event->kind == EVENT_STATE)
@@ -174,17 +172,17 @@ static bool visit_end(void *context, const Event *event) {
     }
     rank->finalizing |= event->kind == EVENT_ENTER && self->calls[event->name] == CALL_IS_FINALIZE;
     rank->known |= rank->finalizing || communicates(event);
-    return true;
 }
 
 /* Reads the last `tail` events. A rank that ends blocked keeps the run going to the end. */
 static bool read_tail(Scan scan, End *self, uint64_t tail, bool *enough, Error *error) {
     const TraceInfo *info = self->info;
     uint64_t first = info->event_count - LESSER(tail, info->event_count);
-    scan.visit = visit_end;
-    scan.context = self;
+    scan.position = first;
     self->ranks = memory_new((size_t)info->rank_count + 1, sizeof *self->ranks, error);
-    bool ok = self->ranks && scan_events(&scan, first, error), all_known = true;
+    bool ok = self->ranks, all_known = true;
+    for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)
+        take_late_event(self, event);
     for (uint32_t i = 0; ok && i < info->rank_count; i++) {
         all_known &= self->ranks[i].known;
         if (activity_blocks(self->ranks[i].activity))
@@ -192,7 +190,7 @@ static bool read_tail(Scan scan, End *self, uint64_t tail, bool *enough, Error *
     }
     *enough = all_known || first == 0;
     free(self->ranks);
-    return ok;
+    return scan_end(&scan) && ok;
 }
 
 static bool find_end(Scan scan, End *self, Error *error) {

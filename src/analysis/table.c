@@ -119,6 +119,10 @@ size_t table_limit(Table *table, size_t count, size_t limit) {
     return kept;
 }
 
+bool table_has_room(Table *table, size_t limit) {
+    return table_limit(table, table->row_count + 1, limit) > table->row_count;
+}
+
 void tables_free(Table *tables, size_t count) {
     for (size_t i = 0; i < count; i++) {
         free(tables[i].cells);

@@ -106,6 +106,9 @@ double table_most(const Table *table, const char *key);
 /* How many of `count` rows to add under a limit, where 0 is none. It notes the rest as omitted. */
 size_t table_limit(Table *table, size_t count, size_t limit);
 
+/* The same for one more row. If that does not fit, it is counted as omitted. */
+bool table_has_room(Table *table, size_t limit);
+
 /* Leaves each empty and ready. */
 void tables_free(Table *tables, size_t count);
 

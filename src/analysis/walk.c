@@ -6,24 +6,17 @@
 
 #include <stdlib.h>
 
-enum { EVENTS_A_REPORT = 1 << 15 };
-
-static RegionTraits traits_of(Span name) {
-    unsigned traits = call_traits(name);
-    return (RegionTraits){traits != 0, traits & CALL_TRAIT_SENDS};
-}
-
 bool walk_begin(Walk *walk, Error *error) {
     const Trace *trace = index_trace(walk->index);
     const TraceInfo *info = walk->info = trace_info(trace);
     walk->walkers = memory_new((size_t)info->rank_count + 1, sizeof *walk->walkers, error);
     walk->traits = memory_new(names_count(info->names), sizeof *walk->traits, error);
     walk->call_kinds = call_kinds_new(info->names, error);
-    walk->reader = event_reader_new(trace, error);
-    if (!walk->walkers || !walk->traits || !walk->call_kinds || !walk->reader)
+    walk->scan = (Scan){trace, walk->progress, walk->stage};
+    if (!walk->walkers || !walk->traits || !walk->call_kinds)
         return false;
     for (NameId name = 1; name < names_count(info->names); name++)
-        walk->traits[name] = traits_of(span_of(names_text(info->names, name)));
+        walk->traits[name] = call_traits(span_of(names_text(info->names, name)));
     return true;
 }
 
@@ -32,7 +25,7 @@ void walk_end(Walk *walk) {
     free(walk->walkers);
     free(walk->traits);
     free(walk->call_kinds);
-    event_reader_free(walk->reader);
+    scan_end(&walk->scan);
 }
 
 /* A region's note is the innermost of the program's own regions, itself included. */
@@ -41,14 +34,14 @@ static Place place_of(const Walk *walk, const RegionStack *stack) {
         return (Place){0};
     const OpenRegion *region = &stack->regions[stack->depth - 1];
     return (Place){region->note,
-                   walk->traits[region->enter.name].is_call ? region->enter.name : NAME_NONE};
+                   walk_is_call(walk, region->enter.name) ? region->enter.name : NAME_NONE};
 }
 
 static void write_notes(const Walk *walk, const RegionStack *stack, size_t from) {
     for (size_t i = from; i < stack->depth; i++) {
         NameId name = stack->regions[i].enter.name;
         NameId around = i > 0 ? stack->regions[i - 1].note : NAME_NONE;
-        stack->regions[i].note = walk->traits[name].is_call ? around : name;
+        stack->regions[i].note = walk_is_call(walk, name) ? around : name;
     }
 }
 
@@ -94,33 +87,20 @@ static bool change_region(Walk *walk, Walker *walker, const Event *event, Error 
 }
 
 static bool take_event(Walk *walk, const Event *event, Error *error) {
-    if (walk->done++ % EVENTS_A_REPORT == 0 &&
-        !progress_step(walk->progress, walk->stage, walk->done, walk->info->event_count, error))
-        return false;
     if (!walk->visit(walk->context, event, error))
         return false;
     Walker *walker = walk_rank(walk, event->rank);
     walker->latest = event->time;
-    if (event->kind == EVENT_STATE)
-        walker->activity = (Activity)event->activity;
-    else if (walker->activity == ACTIVITY_NONE)
-        walker->activity = ACTIVITY_COMPUTE;
+    walker->activity = activity_after(walker->activity, event);
     return (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE) ||
            change_region(walk, walker, event, error);
 }
 
 bool walk_until(Walk *walk, Nanos time, Error *error) {
-    for (;;) {
-        const Event *event = walk->ahead;
-        Next next = event ? NEXT_ITEM : event_reader_next(walk->reader, &event, error);
-        if (next != NEXT_ITEM)
-            return next == NEXT_END;
-        walk->ahead = event->time > time ? event : NULL;
-        if (walk->ahead)
-            return true;
+    for (const Event *event; (event = scan_next(&walk->scan, time, error));)
         if (!take_event(walk, event, error))
             return false;
-    }
+    return !walk->scan.failed;
 }
 
 /* Whether a rank has more to come is asked of the index, so that no later event need be read. */

@@ -1,82 +1,89 @@
-/* A walk through a trace's events that knows what each rank is doing, and in which of the program's
- * own regions. Private to src/analysis. */
+/* A walk is a scan of the events that also tracks each rank's activity and region. It tells the
+ * program's own regions from MPI calls. Private to src/analysis. */
 #ifndef SEECUBE_ANALYSIS_WALK_H
 #define SEECUBE_ANALYSIS_WALK_H
 
 #include "index/index.h"
 #include "trace/call_kind.h"
 #include "trace/nesting.h"
+#include "trace/scan.h"
 
+/* Where a thread is in the program. Either name may be NAME_NONE. */
 typedef struct {
     NameId own;  /* the innermost region that is not an MPI call */
-    NameId call; /* the innermost region, if it is one */
+    NameId call; /* the innermost region, if that is an MPI call */
 } Place;
 
-typedef struct {
-    bool is_call;
-    bool sends; /* it is a call that does */
-} RegionTraits;
-
-/* The one name that says most. */
+/* The program's own region or, outside any, the call. */
 static inline NameId place_name(Place place) {
     return place.own != NAME_NONE ? place.own : place.call;
 }
 
 typedef struct {
     Activity activity;
-    Place place;     /* of its lowest thread that is in any region */
+    Place place;     /* that of its lowest thread that is in any region */
     Nanos latest;    /* the time of its latest event */
-    Nanos end;       /* of its life, or the time of walk_finish if it lives beyond that */
-    uint32_t stacks; /* its first, in `nesting` */
+    Nanos end;       /* when the rank ends, or the time given to walk_finish if that is earlier */
+    uint32_t stacks; /* the number of its first stack in `nesting` */
 } Walker;
 
 /* A thread enters or leaves a region. */
 typedef struct {
     Rank rank;
-    uint32_t strand; /* a number for the rank and thread */
+    uint32_t strand; /* a number that is unique to the rank and thread */
     NameId name;
     bool leaves;
     Nanos time;
-    Nanos entered; /* of a region that it leaves */
+    Nanos entered; /* for a leave: when the region was entered */
     Place before;  /* where the thread was, */
     Nanos since;   /* and since when */
 } Passage;
 
-/* The caller sets the fields down to `context` and zeroes the rest. */
+/* The caller sets the fields down to `context`, which are borrowed, and zeroes the rest. `visit`
+ * sees each event before it takes effect. `pass` may be NULL, and is not called for the front end.
+ */
 typedef struct {
     const Index *index;
     const Progress *progress;
     const char *stage;
-    bool (*visit)(void *context, const Event *event, Error *error); /* before it takes effect */
-    bool (*pass)(void *context, const Passage *passage,
-                 Error *error); /* may be NULL; not the host */
+    bool (*visit)(void *context, const Event *event, Error *error);
+    bool (*pass)(void *context, const Passage *passage, Error *error);
     void *context;
 
     const TraceInfo *info;
-    Walker *walkers;      /* by rank_number */
-    RegionTraits *traits; /* by NameId */
-    uint8_t *call_kinds;  /* CallKind, by NameId */
+    Walker *walkers;     /* by rank_number */
+    unsigned *traits;    /* the result of call_traits, by NameId */
+    uint8_t *call_kinds; /* CallKind, by NameId */
     Nesting nesting;
-    EventReader *reader;
-    const Event *ahead; /* read, but not yet due */
-    uint64_t done;
+    Scan scan;
 } Walk;
 
 /* The caller calls walk_end even on failure. */
 bool walk_begin(Walk *walk, Error *error);
 void walk_end(Walk *walk);
 
-/* Goes on through the events at or before `time`. */
+/* Visits the remaining events at or before `time`. */
 bool walk_until(Walk *walk, Nanos time, Error *error);
 
-/* Goes on to `time`, and stops there for good. Each rank then has its `end`. */
+/* Does the same for the last time, and sets each rank's `end`. */
 bool walk_finish(Walk *walk, Nanos time, Error *error);
 
-/* After that: leaves, at the rank's end, each region that is still open. */
+/* After walk_finish, leaves each region that is still open, at its rank's end. */
 bool walk_leave_all(Walk *walk, Error *error);
 
 static inline Walker *walk_rank(const Walk *walk, Rank rank) {
     return &walk->walkers[rank_number(rank, walk->info->rank_count)];
+}
+
+static inline bool walk_is_call(const Walk *walk, NameId region) {
+    return walk->traits[region] != 0;
+}
+
+/* A rank computes from its first event until a state says otherwise. */
+static inline Activity activity_after(Activity before, const Event *event) {
+    if (event->kind == EVENT_STATE)
+        return (Activity)event->activity;
+    return before == ACTIVITY_NONE ? ACTIVITY_COMPUTE : before;
 }
 
 #endif

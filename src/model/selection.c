@@ -4,15 +4,11 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "trace/occupation.h"
+#include "trace/scan.h"
 
 #include <stdlib.h>
 
-enum { STEPS_BETWEEN_REPORTS = 1 << 15 };
-
-static bool report(const Progress *progress, const char *stage, uint64_t done, uint64_t total,
-                   Error *error) {
-    return done % STEPS_BETWEEN_REPORTS != 0 || progress_step(progress, stage, done, total, error);
-}
+enum { MESSAGES_PER_REPORT = 1 << 15 };
 
 bool selection_messages(const Trace *trace, const Model *model, MessageVisitor visit, void *context,
                         const Progress *progress, Error *error) {
@@ -24,30 +20,12 @@ bool selection_messages(const Trace *trace, const Model *model, MessageVisitor v
         const Message *message = message_reader_get(reader, id, error);
         if (message && message->send > model->range.to)
             break;
-        ok = message && report(progress, "Selecting", id, count, error) &&
+        ok = message &&
+             (id % MESSAGES_PER_REPORT != 0 ||
+              progress_step(progress, "Selecting", id, count, error)) &&
              (!model_selects(model, message) || visit(context, message, error));
     }
     message_reader_free(reader);
-    return ok;
-}
-
-/* Visits every event up to and at `until`. */
-static bool walk(const Trace *trace, Nanos until, const char *stage, EventVisitor visit,
-                 void *context, const Progress *progress, Error *error) {
-    EventReader *reader = event_reader_new(trace, error);
-    if (!reader)
-        return false;
-    uint64_t total = trace_info(trace)->event_count;
-    bool ok = true;
-    for (uint64_t done = 0; ok; done++) {
-        const Event *event;
-        Next next = event_reader_next(reader, &event, error);
-        if (next == NEXT_END || (next == NEXT_ITEM && event->time > until))
-            break;
-        ok = next == NEXT_ITEM && report(progress, stage, done, total, error) &&
-             visit(context, event, error);
-    }
-    event_reader_free(reader);
     return ok;
 }
 
@@ -59,6 +37,7 @@ typedef struct {
     Nanos until;           /* no later event is wanted */
     uint64_t *events_left; /* by rank_number */
     Occupations ranks;
+    Map open_sends; /* by rank and request: those that no `sent` has completed */
     enum { BEFORE_RANGE, IN_RANGE, AFTER_RANGE } where;
 } Cutter;
 
@@ -73,19 +52,30 @@ static bool note_message(void *context, const Message *message, Error *error) {
     return true;
 }
 
-static bool count_event(void *context, const Event *event, Error *error) {
-    (void)error;
-    Cutter *cutter = context;
-    cutter->events_left[rank_number(event->rank, cutter->ranks.rank_count)]++;
-    return true;
+/* Hands an event to the visitor. Cancelled sends are gone from a merged trace. If their `cancel`
+ * kept a request that an earlier send also used, merging again would withdraw that one too. */
+static bool emit(Cutter *cutter, const Event *event, Error *error) {
+    if (!(event->flags & EVENT_HAS_REQUEST))
+        return cutter->visit(cutter->context, event, error);
+    uint64_t key = map_mix(event->request) + (uint64_t)event->rank;
+    Event copy = *event;
+    if (event->kind == EVENT_SEND && !map_insert(&cutter->open_sends, key, error))
+        return false;
+    if (event->kind == EVENT_SENT)
+        map_remove(&cutter->open_sends, key, NULL);
+    if (event->kind == EVENT_CANCEL && map_find(&cutter->open_sends, key)) {
+        copy.flags = 0;
+        copy.request = 0;
+    }
+    return cutter->visit(cutter->context, &copy, error);
 }
 
-static bool repeat_at(const Cutter *cutter, Event event, Nanos time, Error *error) {
+static bool repeat_at(Cutter *cutter, Event event, Nanos time, Error *error) {
     event.time = time;
-    return cutter->visit(cutter->context, &event, error);
+    return emit(cutter, &event, error);
 }
 
-static bool fall_idle(const Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
+static bool fall_idle(Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
     Event idle = {.id = MESSAGE_NONE,
                   .rank = rank_of_number(slot, cutter->ranks.rank_count),
                   .peer = RANK_NONE,
@@ -95,7 +85,7 @@ static bool fall_idle(const Cutter *cutter, uint32_t slot, Nanos time, Error *er
 }
 
 /* Enters again all the regions that a rank is in or, for EVENT_LEAVE, leaves them. */
-static bool repeat_regions(const Cutter *cutter, const Occupation *rank, EventKind kind, Nanos time,
+static bool repeat_regions(Cutter *cutter, const Occupation *rank, EventKind kind, Nanos time,
                            Error *error) {
     const Nesting *nesting = &cutter->ranks.nesting;
     for (const RegionStack *stack = nesting_stack(nesting, rank->stacks); stack;
@@ -110,7 +100,7 @@ static bool repeat_regions(const Cutter *cutter, const Occupation *rank, EventKi
     return true;
 }
 
-static bool carry_over(const Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
+static bool carry_over(Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
     const Occupation *rank = &cutter->ranks.of[slot];
     if (rank->state.activity == ACTIVITY_NONE)
         return true;
@@ -170,7 +160,7 @@ static bool cut_event(void *context, const Event *event, Error *error) {
     if (!occupations_update(&cutter->ranks, event, error))
         return false;
     if (is_kept(cutter, event))
-        return cutter->visit(cutter->context, event, error);
+        return emit(cutter, event, error);
 
     /* A rank's first and last events bound its activity, so a state takes their place. */
     bool is_bound = is_first || (is_last && !occupation_is_stuck(rank));
@@ -178,57 +168,36 @@ static bool cut_event(void *context, const Event *event, Error *error) {
            repeat_at(cutter, rank->state, event->time, error);
 }
 
-static bool walk_selected(const Trace *trace, const Model *model, EventVisitor visit, void *context,
-                          const Progress *progress, Error *error) {
-    if (selection_is_whole(model))
-        return walk(trace, NANOS_NEVER, "Copying", visit, context, progress, error);
+/* Finds the selected messages, and counts each rank's events. */
+static bool prepare_cut(Cutter *cutter, const Trace *trace, const Progress *progress,
+                        Error *error) {
     const TraceInfo *info = trace_info(trace);
-    if (model->range.from > info->duration)
-        return true;
-    Cutter cutter = {model, visit, context, .until = model->range.to};
-    cutter.selected = memory_new(info->message_count / 8 + 1, 1, error);
-    cutter.events_left = memory_new((size_t)info->rank_count + 1, sizeof(uint64_t), error);
-    bool ok = cutter.selected && cutter.events_left &&
-              occupations_init(&cutter.ranks, info, error) &&
-              selection_messages(trace, model, note_message, &cutter, progress, error) &&
-              walk(trace, NANOS_NEVER, "Counting", count_event, &cutter, progress, error) &&
-              walk(trace, cutter.until, "Cutting", cut_event, &cutter, progress, error) &&
-              advance_to(&cutter, NANOS_NEVER, error);
-    occupations_free(&cutter.ranks);
-    free(cutter.selected);
-    free(cutter.events_left);
-    return ok;
-}
-
-typedef struct {
-    EventVisitor visit;
-    void *context;
-    Map open_sends; /* by rank and request: those that no `sent` has completed */
-} Relay;
-
-/* Cancelled sends are gone from a merged trace. If their `cancel` kept a request that an earlier
- * send also used, merging again would withdraw that one too. */
-static bool relay_event(void *context, const Event *event, Error *error) {
-    Relay *relay = context;
-    if (!(event->flags & EVENT_HAS_REQUEST))
-        return relay->visit(relay->context, event, error);
-    uint64_t key = map_mix(event->request) + (uint64_t)event->rank;
-    Event copy = *event;
-    if (event->kind == EVENT_SEND && !map_insert(&relay->open_sends, key, error))
-        return false;
-    if (event->kind == EVENT_SENT)
-        map_remove(&relay->open_sends, key, NULL);
-    if (event->kind == EVENT_CANCEL && map_find(&relay->open_sends, key)) {
-        copy.flags = 0;
-        copy.request = 0;
-    }
-    return relay->visit(relay->context, &copy, error);
+    cutter->until = cutter->model->range.to;
+    cutter->selected = memory_new(info->message_count / 8 + 1, 1, error);
+    cutter->events_left = memory_new((size_t)info->rank_count + 1, sizeof(uint64_t), error);
+    bool ok = cutter->selected && cutter->events_left &&
+              occupations_init(&cutter->ranks, info, error) &&
+              selection_messages(trace, cutter->model, note_message, cutter, progress, error);
+    Scan scan = {trace, progress, "Counting"};
+    for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)
+        cutter->events_left[rank_number(event->rank, info->rank_count)]++;
+    return scan_end(&scan) && ok;
 }
 
 bool selection_events(const Trace *trace, const Model *model, EventVisitor visit, void *context,
                       const Progress *progress, Error *error) {
-    Relay relay = {visit, context};
-    bool ok = walk_selected(trace, model, relay_event, &relay, progress, error);
-    map_free(&relay.open_sends);
+    bool whole = selection_is_whole(model);
+    if (!whole && model->range.from > trace_info(trace)->duration)
+        return true;
+    Cutter cutter = {model, visit, context, .until = NANOS_NEVER};
+    Scan scan = {trace, progress, whole ? "Copying" : "Cutting"};
+    bool ok = whole || prepare_cut(&cutter, trace, progress, error);
+    for (const Event *event; ok && (event = scan_next(&scan, cutter.until, error));)
+        ok = whole ? emit(&cutter, event, error) : cut_event(&cutter, event, error);
+    ok = scan_end(&scan) && ok && (whole || advance_to(&cutter, NANOS_NEVER, error));
+    occupations_free(&cutter.ranks);
+    map_free(&cutter.open_sends);
+    free(cutter.selected);
+    free(cutter.events_left);
     return ok;
 }

@@ -74,7 +74,6 @@ static void the_busiest_ranks_are_listed(void **state) {
     assert_int_equal(efficiency.busiest_count, EFFICIENCY_BUSIEST);
     for (size_t i = 0; i < EFFICIENCY_BUSIEST; i++)
         assert_int_equal(efficiency.busiest[i].rank, expected[i]);
-    assert_int_equal(efficiency.least_compute, MICROSECONDS(1));
     assert_int_equal(efficiency.mean_compute, MICROSECONDS(6));
     replay_close(replay);
 }

@@ -4,19 +4,15 @@
 
 #include <stdlib.h>
 
-enum { EVENTS_A_REPORT = 1 << 15 };
-
 typedef struct {
     uint64_t position;
     NameId name;
 } Found;
 
-static bool read_through(Leaves *leaves, uint64_t last, const Progress *progress, Error *error) {
-    for (uint64_t at = event_reader_position(leaves->reader); at <= last; at++) {
-        const Event *event;
-        if ((at % EVENTS_A_REPORT == 0 && !progress_step(progress, "Searching", at, last, error)) ||
-            event_reader_next(leaves->reader, &event, error) != NEXT_ITEM ||
-            !occupations_update(&leaves->ranks, event, error))
+static bool read_through(Leaves *leaves, uint64_t last, Error *error) {
+    for (uint64_t at = leaves->scan.position; at <= last; at++) {
+        const Event *event = scan_next(&leaves->scan, NANOS_NEVER, error);
+        if (!event || !occupations_update(&leaves->ranks, event, error))
             return false;
         if (event->kind == EVENT_LEAVE && event->name == NAME_NONE &&
             !scratch_append(&leaves->found, &(Found){at, leaves->ranks.left.name}, sizeof(Found),
@@ -32,10 +28,10 @@ static int compare_positions(const void *one, const void *other) {
 
 bool leaves_name(Leaves *leaves, uint64_t position, const Progress *progress, NameId *name,
                  Error *error) {
+    leaves->scan.progress = progress;
     if ((!leaves->ranks.of &&
-         !occupations_init(&leaves->ranks, trace_info(leaves->trace), error)) ||
-        (!leaves->reader && !(leaves->reader = event_reader_new(leaves->trace, error))) ||
-        !read_through(leaves, position, progress, error))
+         !occupations_init(&leaves->ranks, trace_info(leaves->scan.trace), error)) ||
+        !read_through(leaves, position, error))
         return false;
     const Found *found =
         bsearch(&(Found){position}, leaves->found.bytes, leaves->found.size / sizeof *found,
@@ -45,7 +41,7 @@ bool leaves_name(Leaves *leaves, uint64_t position, const Progress *progress, Na
 }
 
 void leaves_free(Leaves *leaves) {
-    event_reader_free(leaves->reader);
+    scan_end(&leaves->scan);
     occupations_free(&leaves->ranks);
     scratch_free(&leaves->found);
 }

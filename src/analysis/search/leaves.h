@@ -5,12 +5,11 @@
 
 #include "base/scratch.h"
 #include "trace/occupation.h"
-#include "trace/trace.h"
+#include "trace/scan.h"
 
-/* Set `trace`, which it borrows, and zero the rest. */
+/* The caller sets the scan's trace and stage, and zeroes the rest. */
 typedef struct {
-    const Trace *trace;
-    EventReader *reader;
+    Scan scan;
     Occupations ranks;
     Scratch found; /* a position and a name for each so far */
 } Leaves;

@@ -24,7 +24,7 @@ Search *search_new(const Index *index, const char *condition, Nanos window, Erro
         return NULL;
     search->index = index;
     const Trace *trace = index_trace(index);
-    search->leaves.trace = trace;
+    search->leaves.scan = (Scan){trace, .stage = "Searching"};
     bool ok = condition_compile(condition, trace_info(trace), &search->condition, error);
     if (ok && search->condition.kind == CONDITION_EVENT)
         ok = (search->events = event_reader_new(trace, error));
