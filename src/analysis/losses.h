@@ -4,7 +4,7 @@
 #define SEECUBE_ANALYSIS_LOSSES_H
 
 #include "analysis/top.h"
-#include "analysis/waits/waits.h"
+#include "analysis/waits/totals.h"
 
 /* The first four are one thing, waiting for ranks that compute, so at most one of them is above 0.
  * It has the name that fits that waiting best. */

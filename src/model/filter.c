@@ -1,6 +1,8 @@
-#include "model/filter_tree.h"
+#include "model/filter.h"
 
+#include "base/memory.h"
 #include "base/minmax.h"
+#include "model/filter_parse.h"
 
 #include <stdlib.h>
 
@@ -35,6 +37,18 @@ const Vocabulary message_vocabulary = {
         },
     .count = FIELD_COUNT,
 };
+
+Filter *filter_compile_in(const Vocabulary *vocabulary, const char *text, const TraceInfo *info,
+                          Error *error) {
+    Filter *filter = memory_new(1, sizeof *filter, error);
+    if (!filter)
+        return NULL;
+    filter->vocabulary = *vocabulary;
+    if (filter_parse(filter, text, info, error))
+        return filter;
+    filter_free(filter);
+    return NULL;
+}
 
 Filter *filter_compile(const char *text, const TraceInfo *info, Error *error) {
     return filter_compile_in(&message_vocabulary, text, info, error);

@@ -1,4 +1,5 @@
-/* A recursive-descent parser. doc/filter.md has the grammar. */
+#include "model/filter_parse.h"
+
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "model/filter_value.h"
@@ -352,16 +353,8 @@ static bool parse_chain(Parser *parser, TokenKind joiner, size_t *position) {
     return first == last || add_term(parser, chain, position);
 }
 
-Filter *filter_compile_in(const Vocabulary *vocabulary, const char *text, const TraceInfo *info,
-                          Error *error) {
-    Filter *filter = memory_new(1, sizeof *filter, error);
-    if (!filter)
-        return NULL;
-    filter->vocabulary = *vocabulary;
+bool filter_parse(Filter *filter, const char *text, const TraceInfo *info, Error *error) {
     Parser parser = {text, info, filter, filter_token_at(text), .error = error};
-    if (parse_chain(&parser, TOKEN_OR, &filter->root) &&
-        (parser.token.kind == TOKEN_END || fail_expecting(&parser, "&&, || or the end")))
-        return filter;
-    filter_free(filter);
-    return NULL;
+    return parse_chain(&parser, TOKEN_OR, &filter->root) &&
+           (parser.token.kind == TOKEN_END || fail_expecting(&parser, "&&, || or the end"));
 }

@@ -1,7 +1,7 @@
 #include "model/filter_token.h"
 
 #include "base/memory.h"
-#include "model/filter_tree.h"
+#include "base/nanos.h"
 #include "text/size.h"
 
 #include <string.h>

@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* A comparison is the set of outcomes that it accepts. */
+enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4 };
+
 typedef enum {
     TOKEN_END,
     TOKEN_WORD,

@@ -3,7 +3,7 @@
 #define SEECUBE_MODEL_FILTER_VALUE_H
 
 #include "model/filter_token.h"
-#include "model/filter_tree.h"
+#include "model/filter_types.h"
 
 /* What a field is compared with, for errors: "a time, such as 10us or 50%". */
 const char *filter_field_hint(const FilterField *field);

@@ -1,5 +1,4 @@
-/* Makes and keeps the analyses that answers need. */
-#include "report/answer.h"
+#include "report/analysis_cache.h"
 
 #include <string.h>
 

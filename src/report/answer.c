@@ -119,8 +119,7 @@ static void add_first_row(Sheet *sheet, const char *title, const Table *table,
     table_sheet_row(sheet, table, 0, design);
 }
 
-static void fill_findings(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
+static void fill_findings(const AnalysisCache *dossier, Sheet *sheet) {
     for (size_t i = 0; i < dossier->remark_count; i++) {
         const Remark *remark = &dossier->remarks[i];
         sheet_add(sheet, remark->is_trouble ? ROW_ALARM : ROW_SECTION, NULL, "%s", remark->lead);
@@ -136,27 +135,6 @@ static void fill_findings(const AnalysisCache *dossier, Question question, Sheet
 }
 
 static const char no_traffic[] = "No message crosses a channel.";
-
-static void fill_channels(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    add_whole(sheet, &dossier->tops[question.order].tables[TOP_CHANNELS], &channel_design,
-              channel_order_names[question.order], no_traffic);
-}
-
-static void fill_pairs(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
-    add_whole(sheet, ranking(dossier, TOP_PAIRS), &pair_design, "bytes", no_traffic);
-}
-
-static void fill_nodes(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
-    add_whole(sheet, ranking(dossier, TOP_NODES), &node_design, "wait_time", "No node has a rank.");
-}
-
-static void fill_dimensions(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
-    add_whole(sheet, ranking(dossier, TOP_DIMENSIONS), &dimension_design, "flight_time",
-              no_traffic);
-}
 
 static void add_messages(const AnalysisCache *dossier, size_t moment, Sheet *sheet) {
     const Table *moments = ranking(dossier, TOP_MOMENTS);
@@ -179,17 +157,12 @@ static void add_messages(const AnalysisCache *dossier, size_t moment, Sheet *she
         sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped((uint64_t)rest).text);
 }
 
-static void fill_moments(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
-    const Table *moments = ranking(dossier, TOP_MOMENTS);
-    add_whole(sheet, moments, &moment_design, "in_flight",
-              "No channel ever has two messages in flight at once.");
-    for (size_t moment = 0; moment < moments->row_count; moment++)
+static void fill_moments(const AnalysisCache *dossier, Sheet *sheet) {
+    for (size_t moment = 0; moment < ranking(dossier, TOP_MOMENTS)->row_count; moment++)
         add_messages(dossier, moment, sheet);
 }
 
-static void fill_profile(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
+static void fill_profile(const AnalysisCache *dossier, Sheet *sheet) {
     for (size_t i = 0; i < PROFILE_TABLE_COUNT; i++) {
         const Table *table = &dossier->profile.tables[i];
         add_section(sheet, table, &region_design, "exclusive");
@@ -200,16 +173,14 @@ static void fill_profile(const AnalysisCache *dossier, Question question, Sheet 
         add_span(sheet, &dossier->profile.span);
 }
 
-static void fill_waits(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
+static void fill_waits(const AnalysisCache *dossier, Sheet *sheet) {
     add_section(sheet, &dossier->waits.tables[WAITS_KINDS], &kind_design, "time");
     add_section(sheet, &dossier->waits.tables[WAITS_CAUSES], &cause_design, "time");
     if (dossier->waits.totals.blocked_time > 0)
         add_span(sheet, &dossier->waits.span);
 }
 
-static void fill_path(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
+static void fill_path(const AnalysisCache *dossier, Sheet *sheet) {
     const Table *tables = dossier->waits.tables;
     Table regions = head_of(&tables[WAITS_PATH_REGIONS]);
     add_whole(sheet, &tables[WAITS_PATH], &part_design, "time", "The path takes no time.");
@@ -218,8 +189,7 @@ static void fill_path(const AnalysisCache *dossier, Question question, Sheet *sh
     add_span(sheet, &dossier->waits.span);
 }
 
-static void fill_blocked(const AnalysisCache *dossier, Question question, Sheet *sheet) {
-    (void)question;
+static void fill_blocked(const AnalysisCache *dossier, Sheet *sheet) {
     const WaitTotals *totals = &dossier->waits.totals;
     if (totals->blocked_ranks > 0)
         sheet_add(sheet, ROW_ALARM, NULL, "The trace ends with %s rank%s blocked, %s in a cycle.",
@@ -229,18 +199,30 @@ static void fill_blocked(const AnalysisCache *dossier, Question question, Sheet 
               "No rank is left blocked.");
 }
 
-static const struct {
+/* An answer shows one table of the rankings if it has a `design`, and then whatever `fill` adds. */
+typedef struct {
     const char *name, *title;
-    void (*fill)(const AnalysisCache *dossier, Question question, Sheet *sheet);
-    AnalysisId analysis;  /* unless set, the first ranking */
-    const char *if_empty; /* for one that may add no row */
-} answers[ANSWER_COUNT] = {
+    void (*fill)(const AnalysisCache *dossier, Sheet *sheet); /* may be NULL */
+    AnalysisId analysis;                                      /* 0 is the ranking by flight time */
+    const char *if_empty;                                     /* shown if the answer has no rows */
+    size_t table;
+    const TableDesign *design;
+    const char *bar_key;
+} AnswerKind;
+
+static const AnswerKind answers[ANSWER_COUNT] = {
     [ANSWER_FINDINGS] = {"findings", "Findings", fill_findings, ANALYSIS_STUDY},
-    [ANSWER_CHANNELS] = {"channels", "Hottest channels", fill_channels},
-    [ANSWER_PAIRS] = {"pairs", "Pairs that talk most", fill_pairs},
-    [ANSWER_NODES] = {"nodes", "Nodes that wait longest", fill_nodes},
-    [ANSWER_DIMENSIONS] = {"dimensions", "Load by dimension", fill_dimensions},
-    [ANSWER_MOMENTS] = {"moments", "Worst moments", fill_moments},
+    [ANSWER_CHANNELS] = {"channels", "Hottest channels", .if_empty = no_traffic, TOP_CHANNELS,
+                         &channel_design},
+    [ANSWER_PAIRS] = {"pairs", "Pairs that talk most", .if_empty = no_traffic, TOP_PAIRS,
+                      &pair_design, "bytes"},
+    [ANSWER_NODES] = {"nodes", "Nodes that wait longest", .if_empty = "No node has a rank.",
+                      TOP_NODES, &node_design, "wait_time"},
+    [ANSWER_DIMENSIONS] = {"dimensions", "Load by dimension", .if_empty = no_traffic,
+                           TOP_DIMENSIONS, &dimension_design, "flight_time"},
+    [ANSWER_MOMENTS] = {"moments", "Worst moments", fill_moments,
+                        .if_empty = "No channel ever has two messages in flight at once.",
+                        TOP_MOMENTS, &moment_design, "in_flight"},
     [ANSWER_PROFILE] = {"profile", "Profile of regions", fill_profile, ANALYSIS_PROFILE,
                         "The trace has no regions."},
     [ANSWER_WAITS] = {"waits", "Waits and their causes", fill_waits, ANALYSIS_WAITS,
@@ -263,8 +245,15 @@ AnalysisId question_needs(Question question) {
 }
 
 void answer_fill(const AnalysisCache *dossier, Question question, Sheet *sheet) {
+    const AnswerKind *kind = &answers[question.id];
     size_t before = sheet->count;
-    answers[question.id].fill(dossier, question, sheet);
-    if (sheet->count == before && answers[question.id].if_empty)
-        sheet_add(sheet, ROW_PLAIN, NULL, "%s", answers[question.id].if_empty);
+    if (kind->design)
+        add_whole(sheet, &dossier->tops[question_needs(question)].tables[kind->table], kind->design,
+                  question.id == ANSWER_CHANNELS ? channel_order_names[question.order]
+                                                 : kind->bar_key,
+                  kind->if_empty);
+    if (kind->fill)
+        kind->fill(dossier, sheet);
+    if (sheet->count == before && kind->if_empty)
+        sheet_add(sheet, ROW_PLAIN, NULL, "%s", kind->if_empty);
 }

@@ -1,9 +1,10 @@
-/* The findings. Each states what was measured, and names a cause only where the trace shows it. */
-#include "report/wording.h"
+#include "report/findings.h"
 
 #include "analysis/sums.h"
 #include "base/memory.h"
 #include "flight/describe.h"
+#include "report/findings_on_losses.h"
+#include "report/wording.h"
 
 #include <string.h>
 
@@ -183,7 +184,7 @@ static bool remark_on_path(const Study *study, Remark *remark) {
     SAY(remark,
         "This is the chain of work and messages that the end of the run waited for. Of its %s, %s "
         "is on rank %s",
-        nanos_brief(study->waits.totals.path_time).text, words_of_cell(nodes, 0, "share").text,
+        nanos_brief(study->waits.path.length).text, words_of_cell(nodes, 0, "share").text,
         words_of_cell(nodes, 0, "rank").text);
     if (table_get(regions, 0, "region").type == DATUM_TEXT) {
         SAY(remark, ", and %s is", words_of_cell(regions, 0, "share").text);

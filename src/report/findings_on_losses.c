@@ -1,9 +1,8 @@
-/* The findings about lost time. Each names its cause, says how much is at stake and where, and what
- * is usually done about it. */
-#include "report/wording.h"
+#include "report/findings_on_losses.h"
 
 #include "analysis/sums.h"
 #include "base/minmax.h"
+#include "report/wording.h"
 
 #include <inttypes.h>
 

@@ -6,19 +6,19 @@
 enum { MOST_MOMENTS_DRAWN = 3, MOST_PICTURES = MOST_MOMENTS_DRAWN + 2, CAPTION_SIZE = 400 };
 
 /* The page is white and may be printed, so colours that nobody chose give way to light ones. */
-static Scheme *choose_scheme(const ReportRequest *request, Error *error) {
-    const Scheme *given = request->settings->scheme;
+static Scheme *choose_scheme(const Settings *settings, Error *error) {
+    const Scheme *given = settings->scheme;
     Scheme *usual = scheme_load(NULL, error);
     if (!usual)
         return NULL;
-    bool gives_way = !request->settings->scheme_is_chosen && scheme_equal(given, usual);
+    bool gives_way = !settings->scheme_is_chosen && scheme_equal(given, usual);
     scheme_free(usual);
     return gives_way ? scheme_load("light", error) : scheme_copy(given, error);
 }
 
 bool gallery_open(Gallery *gallery, Error *error) {
-    gallery->scheme = choose_scheme(gallery->request, error);
-    gallery->sampler = gallery->scheme ? sampler_new(gallery->request->index, error) : NULL;
+    gallery->scheme = choose_scheme(gallery->settings, error);
+    gallery->sampler = gallery->scheme ? sampler_new(gallery->study->index, error) : NULL;
     gallery->composer = gallery->sampler ? composer_new(error) : NULL;
     return gallery->composer != NULL;
 }
@@ -37,10 +37,10 @@ Rgb gallery_activity_color(const Gallery *gallery, Activity activity) {
 
 /* `frame` has the views, and may have a selection and a path. The window is the run's span. */
 static bool draw(Gallery *gallery, Frame frame, Nanos time, const char *caption, Error *error) {
-    const Settings *settings = gallery->request->settings;
+    const Settings *settings = gallery->settings;
     Nanos whole_run = GREATER(run_span_length(&gallery->study->waits.span), 1);
     frame.sampler = gallery->sampler;
-    frame.title = gallery->request->title;
+    frame.title = gallery->title;
     frame.scheme = gallery->scheme;
     frame.text_scale = settings->text_scale;
     frame.range = gallery->study->waits.span.range;
@@ -62,7 +62,7 @@ static bool find_view(const char *name, ViewSpec *view, Error *error) {
 
 /* The first network view of the settings. */
 static ViewSpec network_view(const Gallery *gallery, ParameterId node, ParameterId channel) {
-    const Settings *settings = gallery->request->settings;
+    const Settings *settings = gallery->settings;
     ViewSpec view = view_spec_default(view_kind_at(0));
     for (size_t i = settings->view_count; i-- > 0;)
         if (settings->views[i].kind->network)

@@ -3,11 +3,12 @@
 #define SEECUBE_REPORT_GALLERY_H
 
 #include "compose/frame.h"
-#include "report/report.h"
 #include "report/study.h"
+#include "settings/settings.h"
 
 typedef struct {
-    const ReportRequest *request;
+    const char *title;
+    const Settings *settings;
     const Study *study;
     const Progress *progress;
     FILE *page;
@@ -17,7 +18,8 @@ typedef struct {
     unsigned drawn;
 } Gallery;
 
-/* The caller sets the first four fields, zeroes the rest, and closes it even on failure. */
+/* The caller sets the fields down to `page`, which are borrowed, zeroes the rest, and closes it
+ * even on failure. */
 bool gallery_open(Gallery *gallery, Error *error);
 void gallery_close(Gallery *gallery);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/output.h"
+#include "report/findings.h"
 #include "report/gallery.h"
 #include "report/html.h"
 
@@ -195,7 +196,7 @@ static void write_head(FILE *page, const char *title, const Study *study) {
 static bool write_page(Gallery *gallery, Error *error) {
     const Study *study = gallery->study;
     FILE *page = gallery->page;
-    write_head(page, gallery->request->title, study);
+    write_head(page, gallery->title, study);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         fprintf(page, "<section id=\"%s\"><h2>%s</h2>\n", sections[i].anchor, sections[i].title);
         if (!sections[i].write(gallery, error))
@@ -216,7 +217,7 @@ bool report_save(const ReportRequest *request, const char *path, const Progress 
     if (!output)
         return false;
     Study study;
-    Gallery gallery = {request, &study, progress, output_stream(output)};
+    Gallery gallery = {request->title, request->settings, &study, progress, output_stream(output)};
     bool ok = study_make(request->index, request->limit, progress, &study, error) &&
               gallery_open(&gallery, error) && write_page(&gallery, error);
     gallery_close(&gallery);

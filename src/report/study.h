@@ -34,9 +34,4 @@ typedef struct {
     bool is_trouble;
 } Remark;
 
-enum { STUDY_MOST_REMARKS = 16 };
-
-/* What limits the run comes first, and then the others by the time at stake. Returns how many. */
-size_t study_remarks(const Study *study, Remark remarks[STUDY_MOST_REMARKS]);
-
 #endif

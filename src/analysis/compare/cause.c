@@ -1,7 +1,4 @@
-/* Why one run takes longer than another: whichever use of the ranks' time grew most. */
-#include "analysis/compare/parts.h"
-
-#include "analysis/sums.h"
+#include "analysis/compare/cause.h"
 
 #include <math.h>
 
@@ -13,12 +10,6 @@
 
 const char *const compare_cause_names[CAUSE_COUNT] = {
     "none", "contention", "traffic", "distance", "computing", "imbalance", "unknown"};
-
-double measured_hops(const Measures *side) {
-    const TopTotals *totals = &side->totals;
-    return totals->bytes > 0 ? share_of((double)totals->hop_bytes, (double)totals->bytes)
-                             : share_of((double)totals->hops, (double)totals->messages);
-}
 
 static bool grew(double slow, double fast) {
     return slow > fast * COMPARE_TELLING;

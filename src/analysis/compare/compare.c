@@ -1,7 +1,7 @@
-#include "analysis/compare/parts.h"
+#include "analysis/compare/compare.h"
 
-#include "analysis/sums.h"
 #include "analysis/traffic.h"
+#include "analysis/waits/waits.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
@@ -227,6 +227,15 @@ static bool add_channels(const Network *network, const Traffic traffic[2], size_
     return ok;
 }
 
+static void conclude(const Measures sides[2], uint64_t differing_pairs, Comparison *comparison) {
+    bool second = measured_span(&sides[1]) > measured_span(&sides[0]);
+    const Measures *slow = &sides[second], *fast = &sides[!second];
+    double stake;
+    comparison->cause = compare_find_cause(slow, fast, &stake);
+    comparison->sentence_count = compare_write_sentences(slow, fast, comparison->cause, stake,
+                                                         differing_pairs, comparison->sentences);
+}
+
 bool compare_analyse(const CompareSide sides[2], size_t limit, const Progress *progress,
                      Comparison *comparison, Error *error) {
     *comparison = (Comparison){0};
@@ -252,7 +261,7 @@ bool compare_analyse(const CompareSide sides[2], size_t limit, const Progress *p
                                   &tables[COMPARE_MISSING], error);
     }
     if (ok)
-        compare_write_sentences(measures, differing_pairs, comparison);
+        conclude(measures, differing_pairs, comparison);
     for (size_t i = 0; ok && i < comparison->sentence_count; i++)
         ok = table_add_row(&tables[COMPARE_FINDINGS], &TEXT_DATUM(comparison->sentences[i]),
                            NO_LINK, error);

@@ -2,14 +2,7 @@
 #ifndef SEECUBE_ANALYSIS_COMPARE_COMPARE_H
 #define SEECUBE_ANALYSIS_COMPARE_COMPARE_H
 
-#include "analysis/run_span.h"
-#include "analysis/table.h"
-
-/* Both borrowed. */
-typedef struct {
-    const Index *index;
-    const char *title;
-} CompareSide;
+#include "analysis/compare/words.h"
 
 enum {
     COMPARE_FINDINGS, /* finding: the sentences */
@@ -19,23 +12,6 @@ enum {
     COMPARE_MISSING,  /* kind, calls, time, share, bytes, side: traffic that no channel shows */
     COMPARE_TABLE_COUNT
 };
-
-/* Why one run takes longer than the other. */
-typedef enum {
-    CAUSE_NONE, /* it does not */
-    CAUSE_CONTENTION,
-    CAUSE_TRAFFIC,
-    CAUSE_DISTANCE,
-    CAUSE_COMPUTING,
-    CAUSE_IMBALANCE,
-    CAUSE_UNKNOWN,
-    CAUSE_COUNT
-} CompareCause;
-
-/* "none", "contention" and so on. */
-extern const char *const compare_cause_names[CAUSE_COUNT];
-
-enum { COMPARE_MOST_SENTENCES = 10, COMPARE_SENTENCE_SIZE = 1024 };
 
 /* Its tables point into it, so it stays where it is. */
 typedef struct {
@@ -50,9 +26,6 @@ typedef struct {
 bool compare_analyse(const CompareSide sides[2], size_t limit, const Progress *progress,
                      Comparison *comparison, Error *error);
 void compare_free(Comparison *comparison);
-
-/* Appends "b takes 3.4 times as long as a", or the like. It reads no events. */
-void compare_headline(const CompareSide sides[2], char *text, size_t size);
 
 /* Whether a node's or a channel's number means the same in both. */
 bool compare_same_network(const Index *one, const Index *other);

@@ -1,14 +1,16 @@
-#include "analysis/compare/parts.h"
+#include "analysis/compare/words.h"
 
-#include "analysis/sums.h"
 #include "base/minmax.h"
 #include "network/bandwidth.h"
 
 #include <math.h>
 
-#define SAY(comparison, ...)                                                                       \
-    text_append((comparison)->sentences[(comparison)->sentence_count++], COMPARE_SENTENCE_SIZE,    \
-                __VA_ARGS__)
+typedef struct {
+    char (*text)[COMPARE_SENTENCE_SIZE];
+    size_t count;
+} Sentences;
+
+#define SAY(out, ...) text_append((out)->text[(out)->count++], COMPARE_SENTENCE_SIZE, __VA_ARGS__)
 
 static ShortText percent(double share) {
     return value_brief(TYPE_FRACTION, share);
@@ -41,7 +43,7 @@ void compare_headline(const CompareSide sides[2], char *text, size_t size) {
     write_headline(sides, times, text, size);
 }
 
-static void tell_duration(const Measures *slow, const Measures *fast, Comparison *comparison) {
+static void tell_duration(const Measures *slow, const Measures *fast, Sentences *out) {
     char headline[COMPARE_SENTENCE_SIZE] = "";
     const double times[] = {measured_span(slow), measured_span(fast)};
     write_headline((CompareSide[]){slow->side, fast->side}, times, headline, sizeof headline);
@@ -51,15 +53,15 @@ static void tell_duration(const Measures *slow, const Measures *fast, Comparison
     else if (times[0] < (double)slow->totals.duration || times[1] < (double)fast->totals.duration)
         scope = ", without start-up and shut-down";
     if (compare_is_one_run(&slow->side, &fast->side))
-        SAY(comparison, "%s: its recorded times stay (%s), and only what is inferred can differ.",
+        SAY(out, "%s: its recorded times stay (%s), and only what is inferred can differ.",
             headline, nanos_brief(slow->totals.duration).text);
     else
-        SAY(comparison, "%s: %s against %s%s.", headline, value_brief(TYPE_TIME, times[0]).text,
+        SAY(out, "%s: %s against %s%s.", headline, value_brief(TYPE_TIME, times[0]).text,
             value_brief(TYPE_TIME, times[1]).text, scope);
 }
 
 static void tell_traffic(const Measures *a, const Measures *b, uint64_t differing_pairs,
-                         Comparison *comparison) {
+                         Sentences *out) {
     char traffic[2][128] = {"", ""};
     const TopTotals *totals[] = {&a->totals, &b->totals};
     for (size_t i = 0; i < 2; i++)
@@ -68,38 +70,37 @@ static void tell_traffic(const Measures *a, const Measures *b, uint64_t differin
                     number_grouped((uint64_t)totals[i]->messages).text,
                     number_plural((uint64_t)totals[i]->messages));
     if (differing_pairs == 0 && a->totals.messages == b->totals.messages)
-        SAY(comparison, "Both send the same bytes between the same pairs of ranks: %s.",
-            traffic[0]);
+        SAY(out, "Both send the same bytes between the same pairs of ranks: %s.", traffic[0]);
     else if (differing_pairs == 0)
-        SAY(comparison,
+        SAY(out,
             "Both send the same bytes between the same pairs of ranks, but %s sends %s and %s %s.",
             a->side.title, traffic[0], b->side.title, traffic[1]);
     else
-        SAY(comparison, "The traffic differs for %s pair%s of ranks: %s sends %s, and %s %s.",
+        SAY(out, "The traffic differs for %s pair%s of ranks: %s sends %s, and %s %s.",
             number_grouped(differing_pairs).text, number_plural(differing_pairs), a->side.title,
             traffic[0], b->side.title, traffic[1]);
 }
 
-static void tell_distance(const Measures *a, const Measures *b, Comparison *comparison) {
+static void tell_distance(const Measures *a, const Measures *b, Sentences *out) {
     double far = measured_hops(a), near = measured_hops(b);
     if (GREATER(far, near) <= LESSER(far, near) * COMPARE_NOTICEABLE)
-        SAY(comparison, "The traffic travels as far in both: the mean number of hops is %s.",
+        SAY(out, "The traffic travels as far in both: the mean number of hops is %s.",
             number_brief(far).text);
     else
-        SAY(comparison, "The mean number of hops is %s in %s, and %s in %s.",
-            number_brief(far).text, a->side.title, number_brief(near).text, b->side.title);
+        SAY(out, "The mean number of hops is %s in %s, and %s in %s.", number_brief(far).text,
+            a->side.title, number_brief(near).text, b->side.title);
 }
 
 static double shared_share(const Measures *side) {
     return share_of((double)side->totals.shared_time, (double)side->totals.channel_time);
 }
 
-static void tell_sharing(const Measures *side, Comparison *comparison) {
+static void tell_sharing(const Measures *side, Sentences *out) {
     const Network *network = &index_model(side->side.index)->placement.network;
     if (side->totals.peak < 2)
-        SAY(comparison, "In %s no two messages are ever on one channel at once.", side->side.title);
+        SAY(out, "In %s no two messages are ever on one channel at once.", side->side.title);
     else
-        SAY(comparison,
+        SAY(out,
             "In %s up to %s messages are on one channel at once (%u → %u, at %s), and messages "
             "share their channels for %s of their time on them.",
             side->side.title, number_grouped(side->totals.peak).text,
@@ -116,8 +117,8 @@ static double per_rank(const Measures *side, Nanos time) {
     return share_of((double)time, index_model(side->side.index)->placement.rank_count);
 }
 
-static void tell_times(const Measures *a, const Measures *b, Comparison *comparison) {
-    SAY(comparison,
+static void tell_times(const Measures *a, const Measures *b, Sentences *out) {
+    SAY(out,
         "On average a message flies for %s in %s against %s in %s, and a rank waits or sends for "
         "%s against %s.",
         value_brief(TYPE_TIME, mean_flight(a)).text, a->side.title,
@@ -127,103 +128,102 @@ static void tell_times(const Measures *a, const Measures *b, Comparison *compari
 }
 
 /* Names the rank that others wait for or, if nobody waits, the one that computes longest. */
-static void tell_imbalance(const Measures *slow, const char *stake, Comparison *comparison) {
+static void tell_imbalance(const Measures *slow, const char *stake, Sentences *out) {
     const Efficiency *efficiency = &slow->totals.efficiency;
     const LateRank *late = &slow->waits.late_ranks[0];
     ShortText buffer;
     if (per_rank(slow, slow->waits.lateness) * 2 >=
             (double)(efficiency->most_compute - efficiency->mean_compute) &&
         slow->waits.late_rank_count > 0)
-        SAY(comparison,
+        SAY(out,
             "The likely cause is imbalance, which accounts for %s of the difference. In %s rank %s "
             "is late most, and %s of the waiting for late ranks goes back to it.",
             stake, slow->side.title, datum_brief(datum_rank(late->rank), &buffer),
             percent(share_of((double)late->lateness, (double)slow->waits.lateness)).text);
     else
-        SAY(comparison,
+        SAY(out,
             "The likely cause is imbalance, which accounts for %s of the difference. In %s rank %s "
             "is late: it computes for %s, and the mean rank for %s.",
             stake, slow->side.title, datum_brief(datum_rank(efficiency->busiest[0].rank), &buffer),
             nanos_brief(efficiency->most_compute).text, nanos_brief(efficiency->mean_compute).text);
 }
 
-static void tell_unknown(const Measures *slow, const Measures *fast, Comparison *comparison) {
+static void tell_unknown(const Measures *slow, const Measures *fast, Sentences *out) {
     LinkSpeed a = index_flight_basis(slow->side.index)->speed;
     LinkSpeed b = index_flight_basis(fast->side.index)->speed;
     if (a.source == SPEED_ASSUMED || b.source == SPEED_ASSUMED ||
         a.bandwidth * COMPARE_TELLING >= b.bandwidth)
-        SAY(comparison, "The traces do not show why.");
+        SAY(out, "The traces do not show why.");
     else
-        SAY(comparison,
-            "The program does not show why, but the links of %s seem slower: %s against %s.",
+        SAY(out, "The program does not show why, but the links of %s seem slower: %s against %s.",
             slow->side.title, bandwidth_brief(a.bandwidth).text, bandwidth_brief(b.bandwidth).text);
 }
 
-static void tell_cause(const Measures *slow, const Measures *fast, Comparison *comparison) {
-    double time;
-    comparison->cause = compare_find_cause(slow, fast, &time);
+static void tell_cause(const Measures *slow, const Measures *fast, CompareCause cause, double time,
+                       Sentences *out) {
     ShortText stake = value_brief(TYPE_TIME, time);
-    switch (comparison->cause) {
+    switch (cause) {
     case CAUSE_CONTENTION:
-        SAY(comparison,
+        SAY(out,
             "The likely cause is contention, which accounts for %s of the difference: %s sends no "
             "more, but its messages share channels, and ranks wait for them.",
             stake.text, slow->side.title);
         break;
     case CAUSE_TRAFFIC:
-        SAY(comparison,
+        SAY(out,
             "The likely cause is that %s sends more, which accounts for %s of the "
             "difference.",
             slow->side.title, stake.text);
         break;
     case CAUSE_DISTANCE:
-        SAY(comparison, "A likely cause is distance: the messages of %s cross more channels.",
+        SAY(out, "A likely cause is distance: the messages of %s cross more channels.",
             slow->side.title);
         break;
     case CAUSE_COMPUTING:
-        SAY(comparison,
+        SAY(out,
             "Most of the difference is computing, not communication: the mean rank computes for %s "
             "against %s.",
             nanos_brief(slow->totals.efficiency.mean_compute).text,
             nanos_brief(fast->totals.efficiency.mean_compute).text);
         break;
     case CAUSE_IMBALANCE:
-        tell_imbalance(slow, stake.text, comparison);
+        tell_imbalance(slow, stake.text, out);
         break;
     case CAUSE_UNKNOWN:
-        tell_unknown(slow, fast, comparison);
+        tell_unknown(slow, fast, out);
         break;
     default:
         break;
     }
 }
 
-static void tell_network(const Measures *slow, const Measures *fast, Comparison *comparison) {
+static void tell_network(const Measures *slow, const Measures *fast, Sentences *out) {
     bool slow_local = index_model(slow->side.index)->on_one_host;
     bool fast_local = index_model(fast->side.index)->on_one_host;
     if (slow_local || fast_local)
-        SAY(comparison,
+        SAY(out,
             "All ranks of %s ran on one host and used no network, so what follows about hops and "
             "channels is a what-if.",
             slow_local && fast_local ? "both" : (slow_local ? slow : fast)->side.title);
-    tell_distance(slow, fast, comparison);
+    tell_distance(slow, fast, out);
     if (GREATER(slow->totals.peak, fast->totals.peak) < 2) {
-        SAY(comparison, "In neither are two messages ever on one channel at once.");
+        SAY(out, "In neither are two messages ever on one channel at once.");
     } else {
-        tell_sharing(slow, comparison);
-        tell_sharing(fast, comparison);
+        tell_sharing(slow, out);
+        tell_sharing(fast, out);
     }
     if (mean_flight(slow) != mean_flight(fast) || !compare_is_one_run(&slow->side, &fast->side))
-        tell_times(slow, fast, comparison);
+        tell_times(slow, fast, out);
 }
 
-void compare_write_sentences(const Measures sides[2], uint64_t differing_pairs,
-                             Comparison *comparison) {
-    bool second = measured_span(&sides[1]) > measured_span(&sides[0]);
-    const Measures *slow = &sides[second], *fast = &sides[!second];
-    tell_duration(slow, fast, comparison);
-    tell_cause(slow, fast, comparison);
-    tell_traffic(slow, fast, differing_pairs, comparison);
+size_t compare_write_sentences(const Measures *slow, const Measures *fast, CompareCause cause,
+                               double stake, uint64_t differing_pairs,
+                               char sentences[][COMPARE_SENTENCE_SIZE]) {
+    Sentences out = {sentences};
+    tell_duration(slow, fast, &out);
+    tell_cause(slow, fast, cause, stake, &out);
+    tell_traffic(slow, fast, differing_pairs, &out);
     if (slow->totals.messages > 0 || fast->totals.messages > 0)
-        tell_network(slow, fast, comparison);
+        tell_network(slow, fast, &out);
+    return out.count;
 }

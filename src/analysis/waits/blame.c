@@ -1,6 +1,5 @@
-/* The second pass over the events, which charges waiting to its cause. At any time the ranks that
- * wait for latecomers form trees, and the waiting of a whole tree is charged to its root: the rank
- * that waits for no latecomer itself, in the region where it then is. */
+#include "analysis/waits/blame.h"
+
 #include "analysis/sums.h"
 #include "analysis/waits/forest.h"
 #include "analysis/waits/path_time.h"
@@ -10,6 +9,19 @@
 #include <stdlib.h>
 
 enum { KIND_BITS = 4 };
+
+static const char *const wait_kind_names[BLOCKED_KIND_COUNT] = {
+    [WAIT_LATE_SENDER] = "late sender",
+    [WAIT_IN_TRANSIT] = "in transit",
+    [WAIT_LATE_RECEIVER] = "late receiver",
+    [WAIT_LATE_MEMBER] = "late to a collective",
+    [WAIT_IN_COLLECTIVE] = "in a collective",
+    [WAIT_RECEIVING] = "receiving",
+    [WAIT_BLOCKED] = "never ended",
+    [WAIT_UNEXPLAINED] = "unexplained",
+    [WAIT_HELD_IN_SEND] = "late receiver of a send",
+    [WAIT_SENDING] = "sending",
+};
 
 /* The kinds of waiting that chain, by the labels of the trees' edges. */
 static const WaitKind late_kinds[FOREST_LABELS] = {WAIT_LATE_SENDER, WAIT_LATE_RECEIVER,
@@ -199,8 +211,7 @@ static bool is_lateness(unsigned kind) {
     return false;
 }
 
-static bool list_kinds(const Blame *self, Waits *waits, Error *error) {
-    WaitTotals *totals = &waits->totals;
+static bool list_kinds(const Blame *self, Table *table, WaitTotals *totals, Error *error) {
     for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
         uint64_t time = (uint64_t)(totals->by_kind[kind] = self->time[kind]);
         totals->passed_on[kind] = self->passed_on[kind];
@@ -212,8 +223,7 @@ static bool list_kinds(const Blame *self, Waits *waits, Error *error) {
         Datum cells[] = {TEXT_DATUM(wait_kind_names[kind]), TIME_DATUM(self->time[kind]),
                          datum_share((double)self->time[kind], (double)totals->blocked_time),
                          COUNT_DATUM(self->waits[kind])};
-        if (self->time[kind] > 0 &&
-            !table_add_row(&waits->tables[WAITS_KINDS], cells, NO_LINK, error))
+        if (self->time[kind] > 0 && !table_add_row(table, cells, NO_LINK, error))
             return false;
     }
     return true;
@@ -226,9 +236,8 @@ static Culprit culprit_of(const Blame *self, const Cause *cause) {
         (NameId)key, key >> 32 & ((1U << KIND_BITS) - 1)};
 }
 
-static bool list_causes(Blame *self, size_t limit, Waits *waits, Error *error) {
+static bool list_causes(Blame *self, size_t limit, Nanos blocked_time, Table *table, Error *error) {
     const Placement *placement = &self->stints->model->placement;
-    Table *table = &waits->tables[WAITS_CAUSES];
     keyed_totals_rank(&self->causes);
     size_t count = table_limit(table, self->causes.count, limit);
     for (size_t i = 0; i < count; i++) {
@@ -240,7 +249,7 @@ static bool list_causes(Blame *self, size_t limit, Waits *waits, Error *error) {
             datum_name(self->stints->info->names, culprit.region),
             TEXT_DATUM(wait_kind_names[culprit.kind]),
             TIME_DATUM(cause->time.amount),
-            datum_share((double)cause->time.amount, (double)waits->totals.blocked_time),
+            datum_share((double)cause->time.amount, (double)blocked_time),
             TIME_DATUM(cause->worst_at),
             datum_rank(culprit.rank),
         };
@@ -288,23 +297,25 @@ static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error)
     return ok;
 }
 
-bool blame_assign(const Index *index, const WaitIntervals *stints, size_t limit,
-                  const Progress *progress, Waits *waits, Error *error) {
+bool blame_assign(const WaitIntervals *stints, const CriticalPath *path, size_t limit,
+                  const Progress *progress, BlameOutput output, Error *error) {
     _Static_assert(BLOCKED_KIND_COUNT <= 1 << KIND_BITS, "a kind must fit in a cause's key");
     Blame self = {
-        .walk = {index, progress, "Charging waits", visit_event, NULL, &self},
+        .walk = {stints->index, progress, "Charging waits", visit_event, NULL, &self},
         .stints = stints,
         .range = stints->span.range,
         .debtors = memory_new((size_t)stints->info->rank_count + 1, sizeof(WaitTreeNode), error),
         .causes = {sizeof(Cause)},
-        .path = path_time_begin(stints, &self.walk, &waits->path),
+        .path = path_time_begin(stints, &self.walk, path),
     };
     bool ok = self.debtors && walk_begin(&self.walk, error);
     for (size_t i = 1; ok && i <= wait_intervals_count(stints); i++)
         ok = take_stint(&self, wait_intervals_get(stints, i), error);
-    ok = ok && release_until(&self, self.range.to, error) && list_kinds(&self, waits, error) &&
-         list_causes(&self, limit, waits, error) && find_late_ranks(&self, &waits->totals, error) &&
-         path_time_list(&self.path, limit, waits, error);
+    ok = ok && release_until(&self, self.range.to, error) &&
+         list_kinds(&self, output.kinds, output.totals, error) &&
+         list_causes(&self, limit, output.totals->blocked_time, output.causes, error) &&
+         find_late_ranks(&self, output.totals, error) &&
+         path_time_list(&self.path, limit, output.path, error);
     walk_end(&self.walk);
     path_time_end(&self.path);
     keyed_totals_free(&self.causes);

@@ -1,5 +1,4 @@
-/* Who waits for whom at the end of a trace. Ranks are numbered as by rank_number. */
-#include "analysis/waits/intervals.h"
+#include "analysis/waits/blocked.h"
 
 #include "base/memory.h"
 #include "model/collective_matcher.h"
@@ -21,7 +20,8 @@ typedef struct {
     BlockedRank *sleepers;
     uint32_t count; /* with the host */
     size_t limit;
-    Waits *waits;
+    Table *table;
+    WaitTotals *totals;
 } Standstill;
 
 static const WaitInterval *endless_stint(const WaitIntervals *stints, Rank rank) {
@@ -86,7 +86,7 @@ static void find_cycles(Standstill *self) {
             continue;
         for (cycles++; !sleepers[at].cycle; at = sleepers[at].awaited) {
             sleepers[at].cycle = cycles;
-            self->waits->totals.cycle_ranks++;
+            self->totals->cycle_ranks++;
         }
     }
 }
@@ -99,12 +99,9 @@ static bool list_sleeper(Standstill *self, uint32_t number, Error *error) {
     const BlockedRank *sleeper = &self->sleepers[number];
     const WaitInterval *stint = sleeper->stint;
     const Placement *placement = &self->stints->model->placement;
-    Table *table = &self->waits->tables[WAITS_BLOCKED];
-    self->waits->totals.blocked_ranks++;
-    if (self->limit > 0 && table->row_count == self->limit) {
-        table->omitted++;
+    self->totals->blocked_ranks++;
+    if (!table_has_room(self->table, self->limit))
         return true;
-    }
     NodeId node = placement_node(placement, stint->rank);
     Datum cells[] = {
         name_rank(self, number),
@@ -119,7 +116,7 @@ static bool list_sleeper(Standstill *self, uint32_t number, Error *error) {
                                                                 : "has no more events"),
         sleeper->cycle ? ID_DATUM(sleeper->cycle) : NO_DATUM,
     };
-    return table_add_row(table, cells, (RowLink){{TARGET_NODE, node}, stint->to}, error);
+    return table_add_row(self->table, cells, (RowLink){{TARGET_NODE, node}, stint->to}, error);
 }
 
 /* Each rank is followed by the one that it waits for, unless that is listed already. */
@@ -138,11 +135,12 @@ static bool list_chains(Standstill *self, bool cycles_only, Error *error) {
     return true;
 }
 
-bool blocked_list(WaitIntervals *stints, size_t limit, Waits *waits, Error *error) {
+bool blocked_list(WaitIntervals *stints, size_t limit, Table *table, WaitTotals *totals,
+                  Error *error) {
     const TraceInfo *info = stints->info;
     if (stints->model->range.to < info->duration)
         return true;
-    Standstill self = {stints, NULL, info->rank_count + 1, limit, waits};
+    Standstill self = {stints, NULL, info->rank_count + 1, limit, table, totals};
     self.sleepers = memory_new(self.count, sizeof *self.sleepers, error);
     bool ok = self.sleepers != NULL;
     for (uint32_t i = 0; ok && i < self.count; i++)

@@ -1,7 +1,4 @@
-/* What contention cost. A flight that took longer than it would have alone is put down to it only
- * as far as sharing its channels explains that. A wait then counts by how much sooner it would have
- * ended, had none of its messages been delayed. */
-#include "analysis/waits/intervals.h"
+#include "analysis/waits/contention.h"
 
 #include "analysis/sums.h"
 #include "base/minmax.h"
@@ -26,7 +23,6 @@ typedef struct {
 } Ending;
 
 typedef struct {
-    const Index *index;
     const WaitIntervals *stints;
     const Progress *progress;
     Sharing *sharing;
@@ -54,7 +50,7 @@ static void note_end(Measurer *self, MessageId id, Nanos end, Nanos delay) {
 
 /* A flow's deadline is the end of its flight. */
 static bool finish_flows(Measurer *self, Nanos until) {
-    double bandwidth = index_flight_basis(self->index)->speed.bandwidth;
+    double bandwidth = index_flight_basis(self->stints->index)->speed.bandwidth;
     const FlowResult *result;
     Next next;
     while ((next = sharing_next(self->sharing, until, &result, self->error)) == NEXT_ITEM) {
@@ -84,7 +80,7 @@ static bool add_flight(Measurer *self, const Flight *flight) {
                  route.to,
                  flight->start,
                  flight->end,
-                 link_latency(model, &index_flight_basis(self->index)->speed, message)};
+                 link_latency(model, &index_flight_basis(self->stints->index)->speed, message)};
     return finish_flows(self, message->send) && sharing_add(self->sharing, &flow, self->error);
 }
 
@@ -109,13 +105,14 @@ static void sum_waiting(const Measurer *self) {
     }
 }
 
-bool contention_measure(const Index *index, const WaitIntervals *stints, const Progress *progress,
+bool contention_measure(const WaitIntervals *stints, const Progress *progress,
                         Contention *contention, Error *error) {
     const Model *model = stints->model;
+    const Index *index = stints->index;
     *contention = (Contention){0};
     if (model->on_one_host)
         return true;
-    Measurer self = {index, stints, progress, .result = contention, .error = error};
+    Measurer self = {stints, progress, .result = contention, .error = error};
     self.sharing =
         sharing_new(&model->placement.network, index_flight_basis(index)->speed.bandwidth,
                     flights_estimate(index, model->range), error);

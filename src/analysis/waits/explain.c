@@ -1,6 +1,6 @@
-/* Who held up each stint, and until when. */
-#include "analysis/waits/collective_instances.h"
+#include "analysis/waits/explain.h"
 
+#include "analysis/waits/collective_instances.h"
 #include "base/minmax.h"
 
 enum { STINTS_A_REPORT = 1 << 16 };
@@ -28,7 +28,7 @@ static bool explain_outgoing(WaitIntervals *stints, WaitInterval *stint, Error *
     if (posted <= since || posted > done)
         return true;
     const Message *message = message_reader_get(stints->reader, stint->outgoing, error);
-    if (message && wait_intervals_accept(stints, message) &&
+    if (message && model_accepts(stints->model, message) &&
         !(doubtful && message->bytes < stints->protocol.rendezvous_bytes)) {
         stint->message = message->id;
         stint->lateness = WAIT_LATE_RECEIVER;

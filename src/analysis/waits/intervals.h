@@ -3,10 +3,11 @@
 #ifndef SEECUBE_ANALYSIS_WAITS_INTERVALS_H
 #define SEECUBE_ANALYSIS_WAITS_INTERVALS_H
 
-#include "analysis/waits/waits.h"
-#include "analysis/walk.h"
+#include "analysis/run_span.h"
+#include "analysis/waits/totals.h"
 #include "base/map.h"
 #include "flight/bounds.h"
+#include "trace/call_kind.h"
 
 /* Once it is explained, a stint has three parts, any of which may be empty: up to `ready` it waits
  * for `cause` to come, up to `done` for the transfer, and then, unless it is `receiving`, for
@@ -67,7 +68,8 @@ typedef struct {
 } RankNote;
 
 /* It owns all but the model and the info. */
-typedef struct {
+typedef struct WaitIntervals {
+    const Index *index;
     const Model *model;
     const TraceInfo *info;
     RunSpan span;
@@ -86,30 +88,10 @@ typedef struct {
     Rank last_rank; /* of the trace's last event */
 } WaitIntervals;
 
-/* Fills a zeroed Stints, which the caller frees even on failure. */
-bool wait_intervals_gather(const Index *index, const Progress *progress, WaitIntervals *stints,
-                           Error *error);
-void wait_intervals_free(WaitIntervals *stints);
-
-/* Settles each stint's parts and cause, which may rest on events after its end. */
-bool wait_intervals_explain(WaitIntervals *stints, const Progress *progress, Error *error);
-
-/* These follow wait_intervals_explain. Each fills its part of the result, in this order. */
-bool path_trace(const WaitIntervals *stints, const Progress *progress, Waits *waits, Error *error);
-bool blame_assign(const Index *index, const WaitIntervals *stints, size_t limit,
-                  const Progress *progress, Waits *waits, Error *error);
-bool contention_measure(const Index *index, const WaitIntervals *stints, const Progress *progress,
-                        Contention *contention, Error *error);
-bool blocked_list(WaitIntervals *stints, size_t limit, Waits *waits, Error *error);
-
 /* Whether the trace names something that it completed. */
 static inline bool wait_interval_has_ending(const WaitInterval *stint) {
     return stint->message != MESSAGE_NONE || stint->meeting != 0 ||
            (stint->outgoing != MESSAGE_NONE && !stint->send_assumed);
-}
-
-static inline bool wait_intervals_accept(const WaitIntervals *stints, const Message *message) {
-    return model_accepts(stints->model, message);
 }
 
 static inline size_t wait_intervals_count(const WaitIntervals *stints) {

@@ -21,17 +21,15 @@ size_t path_find(const CriticalPath *path, Nanos time) {
 }
 
 /* Keeps the part in the range. One that takes no time is kept only to get from rank to rank. */
-static bool add_segment(Waits *waits, TimeRange range, PathSegment segment, Error *error) {
+static bool add_segment(CriticalPath *path, TimeRange range, PathSegment segment, Error *error) {
     bool instant = segment.time.from == segment.time.to && segment.kind != SEGMENT_RANK;
     segment.time =
         (TimeRange){GREATER(segment.time.from, range.from), LESSER(segment.time.to, range.to)};
     Nanos time = segment.time.to - segment.time.from;
     if (time < (instant ? 0 : 1))
         return true;
-    waits->totals.path_time += time;
-    waits->totals.path_in_messages += segment.kind == SEGMENT_MESSAGE ? time : 0;
-    waits->totals.path_in_releases += segment.kind == SEGMENT_RELEASE ? time : 0;
-    return scratch_append(&waits->path.segments, &segment, sizeof segment, error);
+    path->length += time;
+    return scratch_append(&path->segments, &segment, sizeof segment, error);
 }
 
 /* The latest stint, over by `time`, that another rank ended. None is offered twice, so the path
@@ -59,7 +57,7 @@ static uint64_t pass_later(const WaitIntervals *stints, uint64_t *cursors, uint6
 }
 
 static bool trace_backwards(const WaitIntervals *stints, uint64_t *cursors,
-                            const Progress *progress, Waits *waits, Error *error) {
+                            const Progress *progress, CriticalPath *path, Error *error) {
     TimeRange range = stints->span.range;
     bool shuts_down = stints->span.shutdown > 0;
     Rank rank = shuts_down ? stints->span.last_rank : stints->last_rank;
@@ -77,7 +75,7 @@ static bool trace_backwards(const WaitIntervals *stints, uint64_t *cursors,
                             rank,
                             rank,
                             SEGMENT_RANK};
-        if (!add_segment(waits, range, work, error))
+        if (!add_segment(path, range, work, error))
             return false;
         if (!stint)
             return true;
@@ -87,24 +85,25 @@ static bool trace_backwards(const WaitIntervals *stints, uint64_t *cursors,
                             stint->cause,
                             rank,
                             by_message ? SEGMENT_MESSAGE : SEGMENT_RELEASE};
-        if (!add_segment(waits, range, step, error))
+        if (!add_segment(path, range, step, error))
             return false;
         rank = stint->cause;
         time = stint->ready;
     }
 }
 
-bool path_trace(const WaitIntervals *stints, const Progress *progress, Waits *waits, Error *error) {
+bool path_trace(const WaitIntervals *stints, const Progress *progress, CriticalPath *path,
+                Error *error) {
     uint32_t rank_count = stints->info->rank_count;
     uint64_t *cursors = memory_new((size_t)rank_count + 1, sizeof *cursors, error);
     if (!cursors)
         return false;
     for (uint32_t i = 0; i <= rank_count; i++)
         cursors[i] = stints->ranks[i].last;
-    bool ok = trace_backwards(stints, cursors, progress, waits, error);
+    bool ok = trace_backwards(stints, cursors, progress, path, error);
     free(cursors);
-    PathSegment *segments = waits->path.segments.bytes;
-    for (size_t i = 0, count = path_count(&waits->path); i < count / 2; i++) {
+    PathSegment *segments = path->segments.bytes;
+    for (size_t i = 0, count = path_count(path); i < count / 2; i++) {
         PathSegment late = segments[i];
         segments[i] = segments[count - 1 - i];
         segments[count - 1 - i] = late;

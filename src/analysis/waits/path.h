@@ -3,6 +3,7 @@
 #ifndef SEECUBE_ANALYSIS_WAITS_PATH_H
 #define SEECUBE_ANALYSIS_WAITS_PATH_H
 
+#include "base/progress.h"
 #include "base/scratch.h"
 #include "trace/event.h"
 
@@ -22,7 +23,14 @@ typedef struct {
 /* Segments in time order. Each starts when, and on the rank where, the one before ends. */
 typedef struct {
     Scratch segments;
+    Nanos length; /* the sum of their times */
 } CriticalPath;
+
+struct WaitIntervals;
+
+/* Fills a zeroed path from explained intervals. The caller frees `segments` even on failure. */
+bool path_trace(const struct WaitIntervals *stints, const Progress *progress, CriticalPath *path,
+                Error *error);
 
 static inline size_t path_count(const CriticalPath *path) {
     return path->segments.size / sizeof(PathSegment);

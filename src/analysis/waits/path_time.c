@@ -13,8 +13,10 @@ typedef struct {
 
 PathTime path_time_begin(const WaitIntervals *stints, const Walk *walk, const CriticalPath *path) {
     const PathSegment *first = path_segments(path);
-    return (PathTime){stints, walk, first, first ? first + path_count(path) : NULL,
-                      .ledgers = {{sizeof(PathUse)}, {sizeof(PathUse)}, {sizeof(PathUse)}}};
+    return (PathTime){
+        stints,       walk,
+        first,        first ? first + path_count(path) : NULL,
+        path->length, .ledgers = {{sizeof(PathUse)}, {sizeof(PathUse)}, {sizeof(PathUse)}}};
 }
 
 void path_time_end(PathTime *sums) {
@@ -74,11 +76,11 @@ static Datum name_account(const PathTime *sums, size_t ledger, uint64_t key, Nod
     return TEXT_DATUM(key == PART_MESSAGES ? "messages in transit" : activity_names[key]);
 }
 
-bool path_time_list(PathTime *sums, size_t limit, Waits *waits, Error *error) {
+bool path_time_list(PathTime *sums, size_t limit, Table tables[PATH_LEDGERS], Error *error) {
     if (!sum_until(sums, NANOS_NEVER, error))
         return false;
     for (size_t i = 0; i < PATH_LEDGERS; i++) {
-        Table *table = &waits->tables[WAITS_PATH + i];
+        Table *table = &tables[i];
         KeyedTotals *ledger = &sums->ledgers[i];
         keyed_totals_rank(ledger);
         size_t count = table_limit(table, ledger->count, i == PATH_BY_PART ? 0 : limit);
@@ -87,7 +89,7 @@ bool path_time_list(PathTime *sums, size_t limit, Waits *waits, Error *error) {
             NodeId node = placement_node(&sums->stints->model->placement, use->longest_on);
             Datum cells[] = {
                 name_account(sums, i, use->time.key, node), TIME_DATUM(use->time.amount),
-                datum_share((double)use->time.amount, (double)waits->totals.path_time),
+                datum_share((double)use->time.amount, (double)sums->length),
                 datum_rank(use->longest_on), /* only the table of ranks has this column */
             };
             RowLink link = {{TARGET_NODE, node}, use->longest_at};

@@ -50,7 +50,7 @@ static uint64_t take_oldest(Probes *probes, uint64_t key) {
 static bool resolve_queue(Probes *probes, const WaitIntervals *stints, uint64_t key,
                           const Message *message, Nanos now) {
     const RankNote *note = wait_intervals_rank(stints, message->destination);
-    bool accepted = wait_intervals_accept(stints, message), any = false;
+    bool accepted = model_accepts(stints->model, message), any = false;
     const WaitInterval *failed = NULL; /* the latest poll that ended before the send */
     for (uint64_t number; (number = take_oldest(probes, key));) {
         WaitInterval *stint = wait_intervals_get(stints, number);

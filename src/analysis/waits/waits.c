@@ -1,19 +1,10 @@
 #include "analysis/waits/waits.h"
 
-#include "analysis/waits/intervals.h"
-
-const char *const wait_kind_names[BLOCKED_KIND_COUNT] = {
-    [WAIT_LATE_SENDER] = "late sender",
-    [WAIT_IN_TRANSIT] = "in transit",
-    [WAIT_LATE_RECEIVER] = "late receiver",
-    [WAIT_LATE_MEMBER] = "late to a collective",
-    [WAIT_IN_COLLECTIVE] = "in a collective",
-    [WAIT_RECEIVING] = "receiving",
-    [WAIT_BLOCKED] = "never ended",
-    [WAIT_UNEXPLAINED] = "unexplained",
-    [WAIT_HELD_IN_SEND] = "late receiver of a send",
-    [WAIT_SENDING] = "sending",
-};
+#include "analysis/waits/blame.h"
+#include "analysis/waits/blocked.h"
+#include "analysis/waits/contention.h"
+#include "analysis/waits/explain.h"
+#include "analysis/waits/gather.h"
 
 static const TableColumn kind_columns[] = {
     {"kind", "Kind", true}, {"time", "Time"}, {"share", "Share"}, {"waits", "Waits"}};
@@ -67,13 +58,16 @@ bool waits_analyse_contention(const Index *index, size_t limit, const Progress *
     *waits = (Waits){0};
     for (size_t i = 0; i < WAITS_TABLE_COUNT; i++)
         waits->tables[i].layout = &layouts[i];
+    Table *tables = waits->tables;
+    BlameOutput blamed = {&waits->totals, &tables[WAITS_KINDS], &tables[WAITS_CAUSES],
+                          &tables[WAITS_PATH]};
     WaitIntervals stints = {0};
     bool ok = wait_intervals_gather(index, progress, &stints, error) &&
               wait_intervals_explain(&stints, progress, error) &&
-              path_trace(&stints, progress, waits, error) &&
-              blame_assign(index, &stints, limit, progress, waits, error) &&
-              (!contention || contention_measure(index, &stints, progress, contention, error)) &&
-              blocked_list(&stints, limit, waits, error);
+              path_trace(&stints, progress, &waits->path, error) &&
+              blame_assign(&stints, &waits->path, limit, progress, blamed, error) &&
+              (!contention || contention_measure(&stints, progress, contention, error)) &&
+              blocked_list(&stints, limit, &tables[WAITS_BLOCKED], &waits->totals, error);
     waits->span = stints.span;
     wait_intervals_free(&stints);
     if (!ok)

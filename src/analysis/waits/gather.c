@@ -1,8 +1,8 @@
-/* The first pass over the events, which records stints as they come. */
-#include "analysis/waits/intervals.h"
+#include "analysis/waits/gather.h"
 
 #include "analysis/waits/collective_instances.h"
 #include "analysis/waits/probes.h"
+#include "analysis/walk.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 
@@ -248,7 +248,7 @@ static bool take_ending(Recorder *self, const Event *event, Error *error) {
         note->completed = event->time + 1;
     else if (note->posted == 0 && self->probes.queues.count > 0)
         probes_resolve(&self->probes, stints, message, event->time);
-    if (message->send > event->time || !wait_intervals_accept(stints, message))
+    if (message->send > event->time || !model_accepts(stints->model, message))
         return take_unknown_ending(stints, event);
     if (event->kind == EVENT_RECV)
         return take_receive(self, event, message, error);
@@ -323,6 +323,7 @@ bool wait_intervals_gather(const Index *index, const Progress *progress, WaitInt
                            Error *error) {
     const TraceInfo *info = stints->info = trace_info(index_trace(index));
     Recorder self = {{index, progress, "Finding waits", visit_event, NULL, &self}, stints};
+    stints->index = index;
     stints->model = index_model(index);
     stints->reader = message_reader_new(index_trace(index), error);
     stints->ranks = memory_new((size_t)info->rank_count + 1, sizeof *stints->ranks, error);

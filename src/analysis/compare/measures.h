@@ -1,10 +1,15 @@
-/* What the parts of a comparison share: compare.c measures, compare_cause.c judges, and
- * compare_words.c tells. */
-#ifndef SEECUBE_ANALYSIS_COMPARE_PARTS_H
-#define SEECUBE_ANALYSIS_COMPARE_PARTS_H
+/* What a comparison measures of each side, before it looks for a cause. */
+#ifndef SEECUBE_ANALYSIS_COMPARE_MEASURES_H
+#define SEECUBE_ANALYSIS_COMPARE_MEASURES_H
 
-#include "analysis/compare/compare.h"
 #include "analysis/losses.h"
+#include "analysis/sums.h"
+
+/* Both borrowed. */
+typedef struct {
+    const Index *index;
+    const char *title;
+} CompareSide;
 
 typedef struct {
     CompareSide side;
@@ -29,14 +34,11 @@ static inline double measured_span(const Measures *side) {
     return (double)run_span_length(&side->totals.efficiency.span);
 }
 
-/* For each byte or, with no sizes, for each message. */
-double measured_hops(const Measures *side);
-
-/* `*stake` is how much of the difference the cause accounts for, in nanoseconds. */
-CompareCause compare_find_cause(const Measures *slow, const Measures *fast, double *stake);
-
-/* `differing_pairs` of ranks are sent other bytes on one side than on the other. */
-void compare_write_sentences(const Measures sides[2], uint64_t differing_pairs,
-                             Comparison *comparison);
+/* The mean number of hops per byte or, if the trace has no sizes, per message. */
+static inline double measured_hops(const Measures *side) {
+    const TopTotals *totals = &side->totals;
+    return totals->bytes > 0 ? share_of((double)totals->hop_bytes, (double)totals->bytes)
+                             : share_of((double)totals->hops, (double)totals->messages);
+}
 
 #endif

@@ -1,11 +1,10 @@
-/* A compiled filter, as its parser builds it and its evaluator reads it. */
-#ifndef SEECUBE_MODEL_FILTER_TREE_H
-#define SEECUBE_MODEL_FILTER_TREE_H
+/* A recursive-descent parser for the filter language, and the tree of terms that it builds.
+ * doc/filter.md has the grammar. Private to src/model. */
+#ifndef SEECUBE_MODEL_FILTER_PARSE_H
+#define SEECUBE_MODEL_FILTER_PARSE_H
 
-#include "model/filter.h"
-
-/* A comparison is the set of outcomes that it accepts. */
-enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4 };
+#include "model/filter_token.h"
+#include "model/filter_types.h"
 
 #define TERM_NONE SIZE_MAX
 
@@ -29,5 +28,8 @@ struct Filter {
     size_t root;
     FilterWarning warning;
 };
+
+/* Fills a filter that has only its vocabulary set. The caller frees it even on failure. */
+bool filter_parse(Filter *filter, const char *text, const TraceInfo *info, Error *error);
 
 #endif

@@ -1,0 +1,53 @@
+/* The kinds of waiting, and the totals that the analysis of waits yields. Times are nanoseconds,
+ * summed over ranks, within the run's span. */
+#ifndef SEECUBE_ANALYSIS_WAITS_TOTALS_H
+#define SEECUBE_ANALYSIS_WAITS_TOTALS_H
+
+#include "trace/event.h"
+
+typedef enum {
+    WAIT_LATE_SENDER,   /* the message had not been sent yet */
+    WAIT_IN_TRANSIT,    /* it had been sent, and not yet received */
+    WAIT_LATE_RECEIVER, /* a send could not complete, and its receive had not been posted */
+    WAIT_LATE_MEMBER,   /* in a collective, before the last member that was needed entered */
+    WAIT_IN_COLLECTIVE, /* in a collective, after that */
+    WAIT_RECEIVING,     /* its messages had all arrived before it began */
+    WAIT_BLOCKED,       /* the wait never ended */
+    WAIT_UNEXPLAINED,
+    WAIT_KIND_COUNT, /* those above divide the wait time, and those below the time in `send` */
+    WAIT_HELD_IN_SEND = WAIT_KIND_COUNT, /* the send's receive had not been posted */
+    WAIT_SENDING,                        /* the rest */
+    BLOCKED_KIND_COUNT
+} WaitKind;
+
+/* The blocked time that is charged to one rank. */
+typedef struct {
+    Rank rank;
+    Nanos lateness; /* for its being a late sender, receiver or member: what others waited for it */
+    Nanos by_kind[BLOCKED_KIND_COUNT];
+    NameId region; /* of the largest row of `causes` among its lateness; may be NAME_NONE */
+} LateRank;
+
+enum { WAITS_LATE_RANKS = 8 };
+
+typedef struct {
+    Nanos wait_time;                   /* in `wait` and `collective` */
+    Nanos blocked_time;                /* that, and the time in `send` */
+    Nanos by_kind[BLOCKED_KIND_COUNT]; /* they add up to blocked_time */
+    Nanos lateness; /* the part of it that is for late senders, receivers and members */
+    Nanos passed_on[BLOCKED_KIND_COUNT];   /* the part of that for a rank that was itself in a
+                                              transfer */
+    LateRank late_ranks[WAITS_LATE_RANKS]; /* those with any lateness, the most first */
+    uint32_t late_rank_count;
+    uint32_t blocked_ranks; /* at the end of the trace, if the range reaches it */
+    uint32_t cycle_ranks;   /* those of them that wait for one another in cycles */
+} WaitTotals;
+
+/* What sharing channels cost, which does depend on the network. */
+typedef struct {
+    int64_t slowed; /* messages whose flights took longer for it, */
+    Nanos delay;    /* and by how much in all */
+    Nanos waited;   /* the part of the blocked time that those delays account for */
+} Contention;
+
+#endif

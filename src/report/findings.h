@@ -1,0 +1,14 @@
+/* The findings: what the analyses of a trace show, in plain sentences. Each states what was
+ * measured, and names a cause only where the trace shows it. */
+#ifndef SEECUBE_REPORT_FINDINGS_H
+#define SEECUBE_REPORT_FINDINGS_H
+
+#include "report/study.h"
+
+enum { STUDY_MOST_REMARKS = 16 };
+
+/* What limits the run comes first, and then the others by the time that they cost. Returns how
+ * many. */
+size_t study_remarks(const Study *study, Remark remarks[STUDY_MOST_REMARKS]);
+
+#endif
