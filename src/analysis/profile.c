@@ -156,7 +156,7 @@ static bool gather(Profiler *self, Error *error) {
         return false;
     for (uint32_t rank = 0; rank < walk->info->rank_count; rank++)
         spend(self, &walk->walkers[rank], walk->walkers[rank].end);
-    return walk_leave_all(walk, error);
+    return true;
 }
 
 static bool list_use(const Profiler *self, const RegionUse *use, double all_time, Table *table,

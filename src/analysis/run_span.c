@@ -174,32 +174,28 @@ static void take_late_event(End *self, const Event *event) {
     rank->known |= rank->finalizing || communicates(event);
 }
 
-/* Reads the last `tail` events. A rank that ends blocked keeps the run going to the end. */
-static bool read_tail(Scan scan, End *self, uint64_t tail, bool *enough, Error *error) {
+/* Reads ever more of the trace's last events, until they show when every rank began to shut down. A
+ * rank that ends blocked keeps the run going to the end. */
+static bool find_end(Scan unread, End *self, Error *error) {
     const TraceInfo *info = self->info;
-    uint64_t first = info->event_count - LESSER(tail, info->event_count);
-    scan.position = first;
-    self->ranks = memory_new((size_t)info->rank_count + 1, sizeof *self->ranks, error);
-    bool ok = self->ranks, all_known = true;
-    for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)
-        take_late_event(self, event);
-    for (uint32_t i = 0; ok && i < info->rank_count; i++) {
-        all_known &= self->ranks[i].known;
-        if (activity_blocks(self->ranks[i].activity))
-            self->time = info->duration;
+    self->time = info->duration;
+    bool ok = true, enough = info->growing;
+    for (uint64_t tail = FIRST_TAIL; ok && !enough; tail *= TAIL_GROWTH) {
+        Scan scan = unread;
+        scan.position = info->event_count - LESSER(tail, info->event_count);
+        ok = (self->ranks = memory_new((size_t)info->rank_count + 1, sizeof *self->ranks, error));
+        for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)
+            take_late_event(self, event);
+        ok = scan_end(&scan) && ok;
+        enough = true;
+        for (uint32_t i = 0; ok && i < info->rank_count; i++) {
+            enough &= self->ranks[i].known || tail >= info->event_count;
+            if (activity_blocks(self->ranks[i].activity))
+                self->time = info->duration;
+        }
+        free(self->ranks);
     }
-    *enough = all_known || first == 0;
-    free(self->ranks);
-    return scan_end(&scan) && ok;
-}
-
-static bool find_end(Scan scan, End *self, Error *error) {
-    bool enough = self->info->growing;
-    self->time = self->info->duration;
-    for (uint64_t tail = FIRST_TAIL; !enough; tail *= TAIL_GROWTH)
-        if (!read_tail(scan, self, tail, &enough, error))
-            return false;
-    return true;
+    return ok;
 }
 
 bool run_span_find(const Index *index, const Progress *progress, RunSpan *span, Error *error) {

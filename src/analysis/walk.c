@@ -114,16 +114,10 @@ bool walk_finish(Walk *walk, Nanos time, Error *error) {
         walker->end = sampler_rank_activity(sampler, rank) != ACTIVITY_NONE ? time : walker->latest;
     }
     sampler_free(sampler);
-    return ok;
-}
-
-bool walk_leave_all(Walk *walk, Error *error) {
     for (size_t i = 0; i < walk->nesting.count; i++) {
         RegionStack *stack = &walk->nesting.stacks[i];
-        Nanos end = walk_rank(walk, stack->rank)->end;
-        while (stack->depth > 0)
-            if (!leave(walk, stack, NAME_NONE, end, error))
-                return false;
+        while (ok && stack->depth > 0)
+            ok = leave(walk, stack, NAME_NONE, walk_rank(walk, stack->rank)->end, error);
     }
-    return true;
+    return ok;
 }

@@ -65,11 +65,9 @@ void walk_end(Walk *walk);
 /* Visits the remaining events at or before `time`. */
 bool walk_until(Walk *walk, Nanos time, Error *error);
 
-/* Does the same for the last time, and sets each rank's `end`. */
+/* Does the same for the last time. It then sets each rank's `end`, and calls `pass` for each region
+ * that is still open as if it were left then. Each rank's `place` stays. */
 bool walk_finish(Walk *walk, Nanos time, Error *error);
-
-/* After walk_finish, leaves each region that is still open, at its rank's end. */
-bool walk_leave_all(Walk *walk, Error *error);
 
 static inline Walker *walk_rank(const Walk *walk, Rank rank) {
     return &walk->walkers[rank_number(rank, walk->info->rank_count)];

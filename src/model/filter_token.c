@@ -37,10 +37,6 @@ static const Spelling signs[] = {
 static const Spelling keywords[] = {
     {"in", TOKEN_IN}, {"and", TOKEN_AND}, {"or", TOKEN_OR}, {"not", TOKEN_NOT}};
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static const char *skip_blanks(const char *at) {
     return at + strspn(at, " \t\r\n");
 }
@@ -61,7 +57,7 @@ static Token number_until(const char *start, const char *end) {
     const char *after = skip_blanks(end);
     Span unit = span_between(after, word_end(after));
     int scale;
-    if (is_digit(end[-1]) && unit.length > 0 &&
+    if (ascii_is_digit(end[-1]) && unit.length > 0 &&
         (size_of_unit(unit) > 0 || nanos_unit_scale(unit, &scale) || span_is(unit, "%")))
         end = after + unit.length;
     return (Token){TOKEN_NUMBER, span_between(start, end)};
@@ -88,14 +84,15 @@ Token filter_token_at(const char *text) {
     if (quote)
         return (Token){TOKEN_QUOTED, span_between(start, quote + 1)};
     const char *digit = start + (*start == '-' || *start == '+');
-    return is_digit(digit[*digit == '.']) ? number_until(start, word_end(start)) : word_at(start);
+    return ascii_is_digit(digit[*digit == '.']) ? number_until(start, word_end(start))
+                                                : word_at(start);
 }
 
 Token filter_token_with_commas(Token token) {
     const char *end = token.text.start + token.text.length;
     if (token.kind != TOKEN_NUMBER)
         return token;
-    while (is_digit(end[-1]) && end[0] == ',' && is_digit(end[1]))
+    while (ascii_is_digit(end[-1]) && end[0] == ',' && ascii_is_digit(end[1]))
         end = word_end(end + 1);
     return number_until(token.text.start, end);
 }

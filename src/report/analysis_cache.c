@@ -32,24 +32,19 @@ static bool make_top(const Index *index, ChannelOrder order, const Progress *pro
     return false;
 }
 
-static bool make(const Index *index, AnalysisId analysis, const Progress *progress,
-                 AnalysisCache *dossier, Error *error) {
-    switch (analysis) {
-    case ANALYSIS_PROFILE:
-        return profile_analyse(index, MOST_ROWS, progress, &dossier->profile, error);
-    case ANALYSIS_WAITS:
-        return waits_analyse(index, MOST_ROWS, progress, &dossier->waits, error);
-    case ANALYSIS_STUDY:
-        return make_study(index, progress, dossier, error);
-    default:
-        return make_top(index, (ChannelOrder)analysis, progress, &dossier->tops[analysis], error);
-    }
-}
-
 bool analysis_cache_make(const Index *index, AnalysisId analysis, const Progress *progress,
                          AnalysisCache *dossier, Error *error) {
-    dossier->has[analysis] = make(index, analysis, progress, dossier, error);
-    return dossier->has[analysis];
+    bool ok;
+    if (analysis == ANALYSIS_PROFILE)
+        ok = profile_analyse(index, MOST_ROWS, progress, &dossier->profile, error);
+    else if (analysis == ANALYSIS_WAITS)
+        ok = waits_analyse(index, MOST_ROWS, progress, &dossier->waits, error);
+    else if (analysis == ANALYSIS_STUDY)
+        ok = make_study(index, progress, dossier, error);
+    else
+        ok = make_top(index, (ChannelOrder)analysis, progress, &dossier->tops[analysis], error);
+    dossier->has[analysis] = ok;
+    return ok;
 }
 
 static bool claim(AnalysisCache *dossier, AnalysisCache *other, size_t analysis) {

@@ -67,11 +67,6 @@ static const TableDesign blocked_design = {
     {{"rank"}, {"region"}, {"waits_for"}, {"which"}, {"since"}, {"cycle"}},
     {{0.10, 0.21, 0.16, 0.29, 0.14, 0.10}, {false, false, false, false, true, true}}};
 
-static void add_note(Sheet *sheet, const Table *table) {
-    if (table->layout->note[0])
-        sheet_add(sheet, ROW_FAINT, NULL, "%s", table->layout->note);
-}
-
 /* The only table of an answer, whose title is the panel's. */
 static void add_whole(Sheet *sheet, const Table *table, const TableDesign *design,
                       const char *bar_key, const char *if_empty) {
@@ -79,7 +74,8 @@ static void add_whole(Sheet *sheet, const Table *table, const TableDesign *desig
         sheet_add(sheet, ROW_PLAIN, NULL, "%s", if_empty);
         return;
     }
-    add_note(sheet, table);
+    if (table->layout->note[0])
+        sheet_add(sheet, ROW_FAINT, NULL, "%s", table->layout->note);
     table_sheet(sheet, table, design, bar_key);
 }
 

@@ -5,6 +5,13 @@
 
 #include "report/study.h"
 
+/* Plain text, which may hold names from the trace. */
+typedef struct {
+    char lead[160];
+    char text[1200];
+    bool is_trouble;
+} Remark;
+
 enum { STUDY_MOST_REMARKS = 16 };
 
 /* What limits the run comes first, and then the others by the time that they cost. Returns how

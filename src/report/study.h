@@ -27,11 +27,4 @@ void study_free(Study *study);
 /* "computing", "sending" and so on. */
 extern const char *const activity_doings[ACTIVITY_COUNT];
 
-/* Plain text, which may hold names from the trace. */
-typedef struct {
-    char lead[160];
-    char text[1200];
-    bool is_trouble;
-} Remark;
-
 #endif

@@ -171,7 +171,6 @@ static void nothing_depends_on_the_network(void **state) {
     assert_int_equal(totals->lateness, MICROSECONDS(189));
     assert_int_equal(totals->late_rank_count, 2);
     assert_int_equal(totals->late_ranks[0].lateness, MICROSECONDS(178));
-    assert_int_equal(totals->late_ranks[0].by_kind[WAIT_IN_TRANSIT], MICROSECONDS(6));
     assert_string_equal(
         names_text(trace_info(plain.replay->trace)->names, totals->late_ranks[0].region), "slow");
     assert_int_equal(totals->late_ranks[1].rank, 1);

@@ -5,16 +5,9 @@
 static const char *const object_prefixes[] = {
     [OBJECT_NODE] = "node.", [OBJECT_CHANNEL] = "channel.", [OBJECT_PAIR] = "pair."};
 
-/* Where the names of a text lead. */
-typedef struct {
-    ConditionKind kind;
-    EventKind event;
-    ObjectKind object;
-    Span name;
-} Lead;
-
-/* A word after == or in a set may be a region's name, whatever it looks like. */
-static Lead lead_of(const char *text) {
+/* Sets the condition's kind from the first name in the text that is an event or a parameter, and
+ * returns that name. A word after == or in a set may be a region's name, whatever it looks like. */
+static Span classify(const char *text, Condition *condition) {
     TokenKind before_last = TOKEN_END, last = TOKEN_END;
     for (Token token = filter_token_at(text), next; token.kind != TOKEN_END; token = next) {
         next = filter_token_after(token);
@@ -23,14 +16,16 @@ static Lead lead_of(const char *text) {
                       (last == TOKEN_COMPARISON && before_last == TOKEN_NUMBER);
         for (ObjectKind object = 0; tested && object <= OBJECT_PAIR; object++)
             if (span_starts_with(token.text, object_prefixes[object]))
-                return (Lead){CONDITION_PARAMETER, .object = object, .name = token.text};
+                *condition = (Condition){CONDITION_PARAMETER, .object = object};
         for (EventKind event = EVENT_ENTER; tested && event <= EVENT_MARK; event++)
             if (span_is(token.text, event_kind_names[event]))
-                return (Lead){CONDITION_EVENT, event};
+                *condition = (Condition){CONDITION_EVENT, .event = event};
+        if (condition->kind != CONDITION_MESSAGE)
+            return token.text;
         before_last = last;
         last = token.kind;
     }
-    return (Lead){CONDITION_MESSAGE};
+    return (Span){0};
 }
 
 static FilterType type_of(const Parameter *parameter) {
@@ -89,16 +84,16 @@ static bool compile_parameters(const char *text, const TraceInfo *info, Span fir
 
 bool condition_compile(const char *text, const TraceInfo *info, Condition *condition,
                        Error *error) {
-    Lead lead = lead_of(text);
-    *condition = (Condition){.kind = lead.kind, .event = lead.event, .object = lead.object};
-    if (lead.kind == CONDITION_PARAMETER)
-        return compile_parameters(text, info, lead.name, condition, error);
+    *condition = (Condition){CONDITION_MESSAGE};
+    Span first = classify(text, condition);
+    if (condition->kind == CONDITION_PARAMETER)
+        return compile_parameters(text, info, first, condition, error);
     Vocabulary words = message_vocabulary;
     words.advice =
         "or test enter, leave, mark, or a parameter such as node.queue or channel.messages";
-    if (lead.kind == CONDITION_EVENT)
+    if (condition->kind == CONDITION_EVENT)
         words = (Vocabulary){
-            .fields = {[EVENT_FIELD_NAME] = {event_kind_names[lead.event], FILTER_NAME},
+            .fields = {[EVENT_FIELD_NAME] = {event_kind_names[condition->event], FILTER_NAME},
                        [EVENT_FIELD_NODE] = {"node", FILTER_NODE},
                        [EVENT_FIELD_RANK] = {"rank", FILTER_NODE},
                        [EVENT_FIELD_TIME] = {"time", FILTER_TIME}},

@@ -278,9 +278,8 @@ static Hit hit_of(const Crossings *self, uint32_t object) {
                  value / ((double)reading.sharers * (double)reading.window)};
 }
 
-bool crossings_visit(Crossings *crossings, TimeRange range, HitVisitor visit, void *context,
+bool crossings_visit(Crossings *self, TimeRange range, HitVisitor visit, void *context,
                      const Progress *progress, Error *error) {
-    Crossings *self = crossings;
     bool goes_on = self->reached == range.from - 1;
     self->reached = NANOS_NEVER;
     if (!goes_on && !start_at(self, range.from - 1, error))

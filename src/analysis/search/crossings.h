@@ -14,7 +14,7 @@ Crossings *crossings_new(const Index *index, const Condition *condition, Nanos w
 void crossings_free(Crossings *crossings);
 
 /* As search_visit. */
-bool crossings_visit(Crossings *crossings, TimeRange range, HitVisitor visit, void *context,
+bool crossings_visit(Crossings *self, TimeRange range, HitVisitor visit, void *context,
                      const Progress *progress, Error *error);
 
 #endif

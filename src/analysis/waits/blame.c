@@ -51,7 +51,8 @@ typedef struct {
     EventQueue releases;
     KeyedTotals causes;
     PathTime path;
-    int64_t time[BLOCKED_KIND_COUNT], waits[BLOCKED_KIND_COUNT], passed_on[BLOCKED_KIND_COUNT];
+    WaitTotals *totals;
+    int64_t waits[BLOCKED_KIND_COUNT]; /* how many there were of each kind */
 } Blame;
 
 typedef struct {
@@ -71,7 +72,7 @@ static bool charge(Blame *self, Culprit culprit, TimeRange time, int32_t ranks, 
     if (!cause)
         return false;
     sum_add(&cause->time.amount, (uint64_t)amount);
-    sum_add(&self->time[culprit.kind], (uint64_t)amount);
+    sum_add(&self->totals->by_kind[culprit.kind], (uint64_t)amount);
     if (amount > cause->worst)
         *cause = (Cause){cause->time, amount, GREATER(time.from, self->range.from)};
     return true;
@@ -88,7 +89,7 @@ static bool settle(Blame *self, WaitTreeNode *debtor, Nanos time, Error *error) 
         Culprit culprit = {rank_of_number(number, self->stints->info->rank_count),
                            place_name(self->walk.walkers[number].place), late_kinds[label]};
         if (activity_blocks(self->walk.walkers[number].activity))
-            sum_add_times(&self->passed_on[culprit.kind],
+            sum_add_times(&self->totals->passed_on[culprit.kind],
                           time_within(self->range, stretch.from, stretch.to), (uint64_t)ranks);
         if (!charge(self, culprit, stretch, ranks, error))
             return false;
@@ -211,19 +212,19 @@ static bool is_lateness(unsigned kind) {
     return false;
 }
 
-static bool list_kinds(const Blame *self, Table *table, WaitTotals *totals, Error *error) {
+static bool list_kinds(const Blame *self, Table *table, Error *error) {
+    WaitTotals *totals = self->totals;
     for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
-        uint64_t time = (uint64_t)(totals->by_kind[kind] = self->time[kind]);
-        totals->passed_on[kind] = self->passed_on[kind];
+        uint64_t time = (uint64_t)totals->by_kind[kind];
         sum_add(&totals->blocked_time, time);
         sum_add(&totals->wait_time, kind < WAIT_KIND_COUNT ? time : 0);
         sum_add(&totals->lateness, is_lateness(kind) ? time : 0);
     }
     for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
-        Datum cells[] = {TEXT_DATUM(wait_kind_names[kind]), TIME_DATUM(self->time[kind]),
-                         datum_share((double)self->time[kind], (double)totals->blocked_time),
+        Datum cells[] = {TEXT_DATUM(wait_kind_names[kind]), TIME_DATUM(totals->by_kind[kind]),
+                         datum_share((double)totals->by_kind[kind], (double)totals->blocked_time),
                          COUNT_DATUM(self->waits[kind])};
-        if (self->time[kind] > 0 && !table_add_row(table, cells, NO_LINK, error))
+        if (totals->by_kind[kind] > 0 && !table_add_row(table, cells, NO_LINK, error))
             return false;
     }
     return true;
@@ -236,7 +237,7 @@ static Culprit culprit_of(const Blame *self, const Cause *cause) {
         (NameId)key, key >> 32 & ((1U << KIND_BITS) - 1)};
 }
 
-static bool list_causes(Blame *self, size_t limit, Nanos blocked_time, Table *table, Error *error) {
+static bool list_causes(Blame *self, size_t limit, Table *table, Error *error) {
     const Placement *placement = &self->stints->model->placement;
     keyed_totals_rank(&self->causes);
     size_t count = table_limit(table, self->causes.count, limit);
@@ -249,7 +250,7 @@ static bool list_causes(Blame *self, size_t limit, Nanos blocked_time, Table *ta
             datum_name(self->stints->info->names, culprit.region),
             TEXT_DATUM(wait_kind_names[culprit.kind]),
             TIME_DATUM(cause->time.amount),
-            datum_share((double)cause->time.amount, (double)blocked_time),
+            datum_share((double)cause->time.amount, (double)self->totals->blocked_time),
             TIME_DATUM(cause->worst_at),
             datum_rank(culprit.rank),
         };
@@ -259,39 +260,35 @@ static bool list_causes(Blame *self, size_t limit, Nanos blocked_time, Table *ta
     return true;
 }
 
-/* The causes are ranked, so going from the last leaves the region of the largest. */
-static void describe_late_rank(const Blame *self, LateRank *late) {
-    for (size_t i = self->causes.count; i-- > 0;) {
-        const Cause *cause = keyed_totals_at(&self->causes, i);
-        Culprit culprit = culprit_of(self, cause);
-        if (culprit.rank != late->rank)
-            continue;
-        sum_add(&late->by_kind[culprit.kind], (uint64_t)cause->time.amount);
-        late->region = is_lateness(culprit.kind) ? culprit.region : late->region;
-    }
-}
+typedef struct {
+    Account lateness; /* its key is the rank's number */
+    NameId region;
+} RankLateness;
 
+/* The causes are ranked, so going from the last leaves each rank with the region of its largest. */
 static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error) {
     uint32_t rank_count = self->stints->info->rank_count;
-    KeyedTotals ranks = {sizeof(Account)};
+    KeyedTotals ranks = {sizeof(RankLateness)};
     bool ok = true;
-    for (size_t i = 0; ok && i < self->causes.count; i++) {
+    for (size_t i = self->causes.count; ok && i-- > 0;) {
         const Cause *cause = keyed_totals_at(&self->causes, i);
         Culprit culprit = culprit_of(self, cause);
         if (!is_lateness(culprit.kind))
             continue;
-        Account *account = keyed_totals_open(&ranks, rank_number(culprit.rank, rank_count), error);
-        ok = account != NULL;
-        if (ok)
-            sum_add(&account->amount, (uint64_t)cause->time.amount);
+        RankLateness *late =
+            keyed_totals_open(&ranks, rank_number(culprit.rank, rank_count), error);
+        ok = late != NULL;
+        if (ok) {
+            sum_add(&late->lateness.amount, (uint64_t)cause->time.amount);
+            late->region = culprit.region;
+        }
     }
     keyed_totals_rank(&ranks);
     totals->late_rank_count = (uint32_t)LESSER(ranks.count, WAITS_LATE_RANKS);
     for (uint32_t i = 0; i < totals->late_rank_count; i++) {
-        const Account *account = keyed_totals_at(&ranks, i);
-        totals->late_ranks[i] =
-            (LateRank){rank_of_number((uint32_t)account->key, rank_count), account->amount};
-        describe_late_rank(self, &totals->late_ranks[i]);
+        const RankLateness *late = keyed_totals_at(&ranks, i);
+        totals->late_ranks[i] = (LateRank){rank_of_number((uint32_t)late->lateness.key, rank_count),
+                                           late->lateness.amount, late->region};
     }
     keyed_totals_free(&ranks);
     return ok;
@@ -305,6 +302,7 @@ bool blame_assign(const WaitIntervals *stints, const CriticalPath *path, size_t 
         .stints = stints,
         .range = stints->span.range,
         .debtors = memory_new((size_t)stints->info->rank_count + 1, sizeof(WaitTreeNode), error),
+        .totals = output.totals,
         .causes = {sizeof(Cause)},
         .path = path_time_begin(stints, &self.walk, path),
     };
@@ -312,8 +310,8 @@ bool blame_assign(const WaitIntervals *stints, const CriticalPath *path, size_t 
     for (size_t i = 1; ok && i <= wait_intervals_count(stints); i++)
         ok = take_stint(&self, wait_intervals_get(stints, i), error);
     ok = ok && release_until(&self, self.range.to, error) &&
-         list_kinds(&self, output.kinds, output.totals, error) &&
-         list_causes(&self, limit, output.totals->blocked_time, output.causes, error) &&
+         list_kinds(&self, output.kinds, error) &&
+         list_causes(&self, limit, output.causes, error) &&
          find_late_ranks(&self, output.totals, error) &&
          path_time_list(&self.path, limit, output.path, error);
     walk_end(&self.walk);

@@ -24,8 +24,7 @@ typedef enum {
 typedef struct {
     Rank rank;
     Nanos lateness; /* for its being a late sender, receiver or member: what others waited for it */
-    Nanos by_kind[BLOCKED_KIND_COUNT];
-    NameId region; /* of the largest row of `causes` among its lateness; may be NAME_NONE */
+    NameId region;  /* of the largest row of `causes` among its lateness; may be NAME_NONE */
 } LateRank;
 
 enum { WAITS_LATE_RANKS = 8 };
