@@ -16,9 +16,9 @@ typedef struct {
     Efficiency *result;
     RankClock *ranks;
     bool records_blocking;
-} Timer;
+} RankTimer;
 
-static void spend(Timer *self, RankClock *rank, Nanos until) {
+static void spend(RankTimer *self, RankClock *rank, Nanos until) {
     uint64_t time = time_within(self->result->span.range, rank->latest, until);
     rank->latest = until;
     if (rank->activity == ACTIVITY_NONE)
@@ -28,7 +28,7 @@ static void spend(Timer *self, RankClock *rank, Nanos until) {
     rank->time.wait += activity_waits(rank->activity) ? (Nanos)time : 0;
 }
 
-static void take_event(Timer *self, const Event *event) {
+static void take_event(RankTimer *self, const Event *event) {
     RankClock *rank = &self->ranks[event->rank];
     spend(self, rank, event->time);
     rank->activity = activity_after(rank->activity, event);
@@ -45,7 +45,7 @@ static void rank_among_busiest(Efficiency *result, BusyRank rank) {
         result->busiest[place] = rank;
 }
 
-static void conclude(Timer *self, const TraceInfo *info, RankTime *by_rank) {
+static void conclude(RankTimer *self, const TraceInfo *info, RankTime *by_rank) {
     Efficiency *result = self->result;
     double computing = 0;
     for (uint32_t i = 0; i < info->rank_count; i++) {
@@ -74,7 +74,7 @@ bool efficiency_measure(const Index *index, const Progress *progress, Efficiency
                         RankTime *by_rank, Error *error) {
     const TraceInfo *info = trace_info(index_trace(index));
     *efficiency = (Efficiency){0};
-    Timer self = {efficiency, memory_new(info->rank_count, sizeof(RankClock), error)};
+    RankTimer self = {efficiency, memory_new(info->rank_count, sizeof(RankClock), error)};
     Scan scan = {index_trace(index), progress, "Timing ranks"};
     bool ok = self.ranks && run_span_find(index, progress, &efficiency->span, error);
     for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)

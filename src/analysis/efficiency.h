@@ -1,6 +1,6 @@
-/* How the ranks spend the run once start-up and shut-down are set apart, and the efficiencies of
- * the POP project that follow from it. Times are nanoseconds; sums stop at INT64_MAX. None of it
- * depends on the network or the placement. The host is left out. */
+/* How the ranks spend the run, without start-up and shut-down, and the efficiencies that the POP
+ * project defines. Times are nanoseconds, and sums stop at INT64_MAX. Nothing here depends on the
+ * network or the placement. The front end is left out. */
 #ifndef SEECUBE_ANALYSIS_EFFICIENCY_H
 #define SEECUBE_ANALYSIS_EFFICIENCY_H
 
@@ -37,10 +37,10 @@ typedef struct {
 bool efficiency_measure(const Index *index, const Progress *progress, Efficiency *efficiency,
                         RankTime *by_rank, Error *error);
 
-/* In `wait` and `collective`. */
+/* The time in `wait` and `collective`, summed over ranks. */
 Nanos efficiency_wait_time(const Efficiency *efficiency);
 
-/* Of the ranks' time in any activity; 0 if they have none. */
+/* The activity's share of the time in all activities, or 0 if there is none. */
 double efficiency_share(const Efficiency *efficiency, Activity activity);
 
 /* One of the three efficiencies as a cell, which has no value unless they are known. */

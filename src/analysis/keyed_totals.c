@@ -4,36 +4,36 @@
 
 #include <stdlib.h>
 
-void *keyed_totals_open(KeyedTotals *ledger, uint64_t key, Error *error) {
-    uint64_t *position = map_insert(&ledger->positions, key, error);
+void *keyed_totals_open(KeyedTotals *totals, uint64_t key, Error *error) {
+    uint64_t *position = map_insert(&totals->positions, key, error);
     if (!position)
         return NULL;
     if (*position == 0) {
-        if (!scratch_resize(&ledger->accounts, (ledger->count + 1) * ledger->account_size, error))
+        if (!scratch_resize(&totals->entries, (totals->count + 1) * totals->account_size, error))
             return NULL;
-        ((Account *)keyed_totals_at(ledger, ledger->count))->key = key;
-        *position = ++ledger->count;
+        ((Account *)keyed_totals_at(totals, totals->count))->key = key;
+        *position = ++totals->count;
     }
-    return keyed_totals_at(ledger, *position - 1);
+    return keyed_totals_at(totals, *position - 1);
 }
 
-static int compare_accounts(const void *a, const void *b) {
+static int compare_totals(const void *a, const void *b) {
     const Account *first = a, *second = b;
     int order = COMPARED(second->amount, first->amount);
     return order ? order : COMPARED(first->key, second->key);
 }
 
-void accounts_rank(void *accounts, size_t count, size_t account_size) {
+void accounts_rank(void *entries, size_t count, size_t account_size) {
     if (count > 1)
-        qsort(accounts, count, account_size, compare_accounts);
+        qsort(entries, count, account_size, compare_totals);
 }
 
-void keyed_totals_rank(KeyedTotals *ledger) {
-    map_free(&ledger->positions);
-    accounts_rank(ledger->accounts.bytes, ledger->count, ledger->account_size);
+void keyed_totals_rank(KeyedTotals *totals) {
+    map_free(&totals->positions);
+    accounts_rank(totals->entries.bytes, totals->count, totals->account_size);
 }
 
-void keyed_totals_free(KeyedTotals *ledger) {
-    scratch_free(&ledger->accounts);
-    map_free(&ledger->positions);
+void keyed_totals_free(KeyedTotals *totals) {
+    scratch_free(&totals->entries);
+    map_free(&totals->positions);
 }

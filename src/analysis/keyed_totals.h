@@ -1,37 +1,39 @@
-/* Accounts of one size, opened as their keys turn up and then ranked. Private to src/analysis. */
+/* Totals that are summed by key and then sorted. An entry is created when its key first appears.
+ * Private to src/analysis. */
 #ifndef SEECUBE_ANALYSIS_KEYED_TOTALS_H
 #define SEECUBE_ANALYSIS_KEYED_TOTALS_H
 
 #include "base/map.h"
 #include "base/scratch.h"
 
-/* Every account starts with this. */
+/* Every entry starts with this. The user's own fields may follow. */
 typedef struct {
     uint64_t key;
     int64_t amount;
 } Account;
 
-/* With only `account_size` set, it is empty and ready. */
+/* With only `entry_size` set, it is empty and ready. */
 typedef struct {
     size_t account_size;
     size_t count;
-    Scratch accounts;
+    Scratch entries;
     Map positions; /* by key, from 1 */
 } KeyedTotals;
 
-/* Zeroed but for its key if it is new, and valid until the next call. NULL on failure. */
-void *keyed_totals_open(KeyedTotals *ledger, uint64_t key, Error *error);
+/* Returns the key's entry, which is valid until the next call, or NULL on failure. A new one is
+ * zeroed except for its key. */
+void *keyed_totals_open(KeyedTotals *totals, uint64_t key, Error *error);
 
-/* The greatest amount first, and then the least key. No account can be opened afterwards. */
-void keyed_totals_rank(KeyedTotals *ledger);
+/* Sorts by amount, greatest first, and then by key. No entry can be opened afterwards. */
+void keyed_totals_rank(KeyedTotals *totals);
 
-/* The same order for an array of anything that starts with an Account. */
-void accounts_rank(void *accounts, size_t count, size_t account_size);
+/* Sorts in the same order any array whose elements start with a KeyedTotal. */
+void accounts_rank(void *entries, size_t count, size_t account_size);
 
-static inline void *keyed_totals_at(const KeyedTotals *ledger, size_t position) {
-    return (char *)ledger->accounts.bytes + position * ledger->account_size;
+static inline void *keyed_totals_at(const KeyedTotals *totals, size_t position) {
+    return (char *)totals->entries.bytes + position * totals->account_size;
 }
 
-void keyed_totals_free(KeyedTotals *ledger);
+void keyed_totals_free(KeyedTotals *totals);
 
 #endif

@@ -9,7 +9,7 @@
 typedef struct {
     uint64_t lasts;
     Nanos from;
-} Wait;
+} LongestWait;
 
 typedef struct {
     const Placement *placement;
@@ -18,15 +18,15 @@ typedef struct {
         Activity activity;
         Nanos since;
     } * ranks;
-    Wait *longest; /* by node */
-} Watch;
+    LongestWait *longest; /* by node */
+} LongestWaits;
 
-static void change_state(Watch *self, Rank rank, Activity activity, Nanos time) {
+static void change_state(LongestWaits *self, Rank rank, Activity activity, Nanos time) {
     if (activity_waits(self->ranks[rank].activity)) {
-        Wait *longest = &self->longest[placement_node(self->placement, rank)];
+        LongestWait *longest = &self->longest[placement_node(self->placement, rank)];
         uint64_t lasts = time_within(self->range, self->ranks[rank].since, time);
         if (lasts > longest->lasts)
-            *longest = (Wait){lasts, GREATER(self->ranks[rank].since, self->range.from)};
+            *longest = (LongestWait){lasts, GREATER(self->ranks[rank].since, self->range.from)};
     }
     self->ranks[rank].activity = activity;
     self->ranks[rank].since = time;
@@ -37,11 +37,11 @@ bool top_link_waits(const Index *index, const Progress *progress, Top *top, Erro
         return true;
     const Model *model = index_model(index);
     const TraceInfo *info = trace_info(index_trace(index));
-    Watch self = {
+    LongestWaits self = {
         .placement = &model->placement,
         .range = top->totals.efficiency.span.range,
         .ranks = memory_new(info->rank_count, sizeof *self.ranks, error),
-        .longest = memory_new(model->placement.network.node_count, sizeof(Wait), error),
+        .longest = memory_new(model->placement.network.node_count, sizeof(LongestWait), error),
     };
     Scan scan = {index_trace(index), progress, "Finding the longest waits"};
     bool ok = self.ranks && self.longest;
@@ -53,7 +53,7 @@ bool top_link_waits(const Index *index, const Progress *progress, Top *top, Erro
         change_state(&self, (Rank)rank, ACTIVITY_NONE, info->duration);
     const Table *nodes = &top->tables[TOP_NODES];
     for (size_t row = 0; ok && row < nodes->row_count; row++) {
-        const Wait *longest = &self.longest[nodes->links[row].target.node];
+        const LongestWait *longest = &self.longest[nodes->links[row].target.node];
         nodes->links[row].time = longest->lasts > 0 ? longest->from : NANOS_NEVER;
     }
     free(self.ranks);

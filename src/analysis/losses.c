@@ -5,9 +5,10 @@
 
 #include <math.h>
 
-/* Messages are many and small if the mean rank sends so many, they hold no more than so much, and
- * each blocks ranks for no longer than a few times the cost of a call. */
-enum { MANY_MESSAGES = 50, SMALL_BYTES = 1024, LONGEST_CALL = 50000, LATENCIES_A_MESSAGE = 5 };
+/* Messages count as many and small if the mean rank sends at least MANY_MESSAGES, their mean size
+ * is at most SMALL_BYTES, and each blocks ranks no longer than LONGEST_CALL (ns) or a few
+ * latencies. */
+enum { MANY_MESSAGES = 50, SMALL_BYTES = 1024, LONGEST_CALL = 50000, LATENCIES_PER_MESSAGE = 5 };
 
 static double own_lateness(const WaitTotals *waits, WaitKind kind) {
     return (double)(waits->by_kind[kind] - waits->passed_on[kind]);
@@ -19,12 +20,12 @@ static bool has_many_small_messages(const Index *index, const TopTotals *top, do
     return trace_info_has_sizes(info) &&
            top->messages >= (int64_t)MANY_MESSAGES * info->rank_count &&
            top->bytes / top->messages <= SMALL_BYTES &&
-           blocked / (double)top->messages <= fmax(LONGEST_CALL, LATENCIES_A_MESSAGE * latency);
+           blocked / (double)top->messages <= fmax(LONGEST_CALL, LATENCIES_PER_MESSAGE * latency);
 }
 
-/* Uneven work makes ranks wait in every kind of call, and for all the busy ones. Waiting that is
- * nearly all of one kind of call, or all for one rank, is named for that. Times are summed over
- * ranks. */
+/* Uneven work makes ranks wait in every kind of call, and for all the busy ranks. So waiting that
+ * is nearly all in one kind of call, or for one rank, is named after that call instead. Times are
+ * summed over ranks. */
 static LossKind name_lateness(const WaitTotals *waits, const Losses *late, double imbalance) {
     const double *time = late->time;
     double all = losses_to_lateness(late);
@@ -76,7 +77,7 @@ Losses losses_of(const Index *index, const TopTotals *top, const WaitTotals *wai
         [LOSS_LATE_MEMBERS] = own_lateness(waits, WAIT_LATE_MEMBER),
     }};
 
-    /* The instants between one small send and the next are not a late sender's. */
+    /* The short gaps between small sends do not make a late sender. */
     double on_messages =
         losses.time[LOSS_TRANSFERS] + late.time[LOSS_LATE_SENDERS] + late.time[LOSS_LATE_RECEIVERS];
     double imbalance = (double)(efficiency->most_compute - efficiency->mean_compute) * ranks;

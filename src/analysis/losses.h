@@ -1,13 +1,13 @@
-/* Where the time that ranks do not compute goes, by cause. Findings and comparisons both rest on
- * this. */
+/* Divides the time in which ranks do not compute among its causes. Findings and comparisons both
+ * use this. */
 #ifndef SEECUBE_ANALYSIS_LOSSES_H
 #define SEECUBE_ANALYSIS_LOSSES_H
 
 #include "analysis/top.h"
 #include "analysis/waits/totals.h"
 
-/* The first four are one thing, waiting for ranks that compute, so at most one of them is above 0.
- * It has the name that fits that waiting best. */
+/* The first four are all names for waiting for ranks that compute. That time goes to the one name
+ * that fits it best, so at most one of the four is above 0. */
 typedef enum {
     LOSS_IMBALANCE,
     LOSS_LATE_SENDERS,
@@ -15,7 +15,7 @@ typedef enum {
     LOSS_LATE_MEMBERS, /* of collectives, though all compute equally in the end */
     LOSS_CONTENTION,
     LOSS_SMALL_MESSAGES,
-    LOSS_TRANSFERS, /* of other messages, with no other in their way */
+    LOSS_TRANSFERS, /* of other messages, without contention */
     LOSS_COLLECTIVES,
     LOSS_IO,
     LOSS_UNEXPLAINED,
@@ -30,7 +30,7 @@ typedef struct {
 Losses losses_of(const Index *index, const TopTotals *top, const WaitTotals *waits,
                  const Contention *contention);
 
-/* The first four together. */
+/* The sum of the first four kinds. */
 double losses_to_lateness(const Losses *losses);
 
 #endif

@@ -41,10 +41,10 @@ typedef struct {
     const uint8_t *kinds; /* CallKind, by NameId */
     OpenCall *calls;      /* by rank */
     MissingCalls *sums;
-} Counter;
+} MissingCounter;
 
-/* Counts off the collectives that have no request, and says whether a wait or a test was for one of
- * either kind. A test that completes nothing may be polling any that is pending. */
+/* Returns whether a wait or a test was for a non-blocking collective, and removes those with no
+ * request that it completes. A test that completes nothing may be polling any pending one. */
 static bool settle_completion(OpenCall *call) {
     uint64_t *unknown = &call->pending.without_request;
     if (call->has_request)
@@ -57,7 +57,7 @@ static bool settle_completion(OpenCall *call) {
     return true;
 }
 
-static void end_call(Counter *self, OpenCall *call, Nanos time) {
+static void end_call(MissingCounter *self, OpenCall *call, Nanos time) {
     bool counts = call->is_open && !call->has_messages;
     bool completes = call_completes_requests(call->kind);
     call->is_open = false;
@@ -76,7 +76,7 @@ static void end_call(Counter *self, OpenCall *call, Nanos time) {
     sum_add(&self->sums[kind].bytes, call->bytes);
 }
 
-static void begin_call(Counter *self, OpenCall *call, CallKind kind, const Event *event) {
+static void begin_call(MissingCounter *self, OpenCall *call, CallKind kind, const Event *event) {
     end_call(self, call, event->time);
     *call = (OpenCall){.is_open = true,
                        .is_state = event->kind == EVENT_STATE,
@@ -97,7 +97,7 @@ static void take_request(OpenCall *call, const Event *event) {
     call->has_request = true;
 }
 
-static void take_collective(Counter *self, OpenCall *call, const Event *event) {
+static void take_collective(MissingCounter *self, OpenCall *call, const Event *event) {
     bool nonblocking;
     CollectiveKind kind =
         call_operation(span_of(names_text(self->info->names, event->name)), &nonblocking);
@@ -114,7 +114,7 @@ static bool moves_unseen_data(CallKind kind) {
     return kind == CALL_IS_COLLECTIVE_START || kind == CALL_IS_ONE_SIDED;
 }
 
-static void take_event(Counter *self, const Event *event) {
+static void take_event(MissingCounter *self, const Event *event) {
     OpenCall *call = &self->calls[event->rank];
     CallKind kind = (CallKind)self->kinds[event->name];
     if (event->kind == (call->is_state ? EVENT_STATE : EVENT_LEAVE))
@@ -136,7 +136,7 @@ static void take_event(Counter *self, const Event *event) {
         begin_call(self, call, kind, event);
 }
 
-static bool may_have_any(const Counter *self) {
+static bool may_have_any(const MissingCounter *self) {
     for (NameId name = 0; name < names_count(self->info->names); name++)
         if (moves_unseen_data((CallKind)self->kinds[name]))
             return true;
@@ -148,12 +148,12 @@ bool missing_traffic_measure(const Index *index, const RunSpan *span, const Prog
     const TraceInfo *info = trace_info(index_trace(index));
     uint8_t *kinds = call_kinds_new(info->names, error);
     *missing = (MissingTraffic){0};
-    Counter self = {info,
-                    index_model(index),
-                    span->range,
-                    kinds,
-                    memory_new(info->rank_count, sizeof(OpenCall), error),
-                    missing->by_kind};
+    MissingCounter self = {info,
+                           index_model(index),
+                           span->range,
+                           kinds,
+                           memory_new(info->rank_count, sizeof(OpenCall), error),
+                           missing->by_kind};
     Scan scan = {index_trace(index), progress, "Finding missing traffic"};
     bool ok = kinds && self.calls;
     if (ok && may_have_any(&self))

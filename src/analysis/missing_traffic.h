@@ -1,4 +1,5 @@
-/* The calls that move data which no channel shows. Times are nanoseconds, summed over ranks. */
+/* Counts the calls that move data but have no messages in the trace, so that no channel shows their
+ * traffic. Times are nanoseconds, summed over ranks. */
 #ifndef SEECUBE_ANALYSIS_MISSING_TRAFFIC_H
 #define SEECUBE_ANALYSIS_MISSING_TRAFFIC_H
 
@@ -6,8 +7,7 @@
 #include "analysis/table.h"
 
 typedef enum {
-    MISSING_COLLECTIVES, /* blocking ones that are not modelled, and have no messages in the trace
-                          */
+    MISSING_COLLECTIVES, /* blocking ones that are not modelled */
     MISSING_NONBLOCKING, /* collectives, with the waits that complete them */
     MISSING_ONE_SIDED,   /* transfers, with the calls that complete them */
     MISSING_KIND_COUNT
@@ -17,7 +17,7 @@ typedef struct {
     int64_t calls; /* that begin in the model's range */
     Nanos time;    /* within the span */
     double share;  /* of the span, for all ranks */
-    int64_t bytes; /* that the ranks give or get; 0 if the trace does not say */
+    int64_t bytes; /* sent or received; 0 if the trace does not say */
 } MissingCalls;
 
 typedef struct {

@@ -34,32 +34,32 @@ typedef struct {
     bool pending;
     Nanos time;
     uint64_t bytes;
-} LooseSend;
+} SendOutsideCall;
 
 typedef struct {
     Walk walk;
-    LooseSend *loose; /* by rank */
+    SendOutsideCall *outside; /* by rank */
     const Model *model;
     const RunSpan *span;
     MessageReader *messages;
     RegionUse *uses; /* by NameId */
-    Map depths;      /* how often a region is open, by strand << 32 | name */
+    Map depths;      /* how often a region is open, by stack << 32 | name */
     bool failed;
     Error *error;
 } Profiler;
 
-/* Time outside regions and waiting are the rank's; other time is each thread's. */
-static void spend(Profiler *self, const Walker *walker, Nanos until) {
-    if (walker->activity == ACTIVITY_NONE)
+/* Waiting, and time outside any region, count once per rank. Other time counts once per thread. */
+static void spend(Profiler *self, const WalkRank *state, Nanos until) {
+    if (state->activity == ACTIVITY_NONE)
         return;
-    uint64_t time = time_within(self->span->range, walker->latest, until);
-    if (walker->place.own == NAME_NONE)
+    uint64_t time = time_within(self->span->range, state->latest, until);
+    if (state->location.own == NAME_NONE)
         sum_add(&self->uses[NAME_NONE].exclusive.amount, time);
-    if (!activity_waits(walker->activity))
+    if (!activity_waits(state->activity))
         return;
-    sum_add(&self->uses[walker->place.own].wait_time, time);
-    if (walker->place.call != NAME_NONE)
-        sum_add(&self->uses[walker->place.call].wait_time, time);
+    sum_add(&self->uses[state->location.own].wait_time, time);
+    if (state->location.call != NAME_NONE)
+        sum_add(&self->uses[state->location.call].wait_time, time);
 }
 
 static void add_message(RegionUse *use, uint64_t bytes) {
@@ -68,20 +68,20 @@ static void add_message(RegionUse *use, uint64_t bytes) {
 }
 
 static void count_message(Profiler *self, const Message *message) {
-    Place place = walk_rank(&self->walk, message->source)->place;
-    add_message(&self->uses[place.own], message->bytes);
-    if (place.call != NAME_NONE)
-        add_message(&self->uses[place.call], message->bytes);
-    self->loose[message->source] =
-        (LooseSend){place.call == NAME_NONE, message->send, message->bytes};
+    CodeLocation location = walk_rank(&self->walk, message->source)->location;
+    add_message(&self->uses[location.own], message->bytes);
+    if (location.call != NAME_NONE)
+        add_message(&self->uses[location.call], message->bytes);
+    self->outside[message->source] =
+        (SendOutsideCall){location.call == NAME_NONE, message->send, message->bytes};
 }
 
-static void claim_loose_send(Profiler *self, const Event *enter) {
-    LooseSend *loose = &self->loose[enter->rank];
-    if (loose->pending && loose->time == enter->time &&
+static void claim_send_outside_call(Profiler *self, const Event *enter) {
+    SendOutsideCall *outside = &self->outside[enter->rank];
+    if (outside->pending && outside->time == enter->time &&
         self->walk.traits[enter->name] & CALL_TRAIT_SENDS)
-        add_message(&self->uses[enter->name], loose->bytes);
-    loose->pending = false;
+        add_message(&self->uses[enter->name], outside->bytes);
+    outside->pending = false;
 }
 
 static bool visit_event(void *context, const Event *event, Error *error) {
@@ -90,7 +90,7 @@ static bool visit_event(void *context, const Event *event, Error *error) {
         return true;
     spend(self, walk_rank(&self->walk, event->rank), event->time);
     if (event->kind == EVENT_ENTER)
-        claim_loose_send(self, event);
+        claim_send_outside_call(self, event);
     if (event->kind != EVENT_SEND)
         return true;
     const Message *message = message_reader_get(self->messages, event->id, error);
@@ -99,37 +99,37 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     return message != NULL;
 }
 
-static void end_call(Profiler *self, const Passage *passage, bool outermost) {
+static void end_call(Profiler *self, const RegionChange *change, bool outermost) {
     TimeRange range = self->span->range;
-    RegionUse *use = &self->uses[passage->name];
-    uint64_t time = time_within(range, passage->entered, passage->time);
+    RegionUse *use = &self->uses[change->name];
+    uint64_t time = time_within(range, change->entered, change->time);
     Nanos last_entry = self->span->shutdown > 0 ? range.to - 1 : range.to;
-    if (time == 0 && (passage->entered < range.from || passage->entered > last_entry))
+    if (time == 0 && (change->entered < range.from || change->entered > last_entry))
         return;
     if (outermost)
         sum_add(&use->inclusive, time);
     if (use->calls++ == 0 || (Nanos)time > use->longest) {
         use->longest = (Nanos)time;
-        use->longest_at = GREATER(passage->entered, range.from);
-        use->longest_on = passage->rank;
+        use->longest_at = GREATER(change->entered, range.from);
+        use->longest_on = change->rank;
     }
 }
 
-static bool visit_passage(void *context, const Passage *passage, Error *error) {
+static bool visit_region_change(void *context, const RegionChange *change, Error *error) {
     Profiler *self = context;
-    uint64_t time = time_within(self->span->range, passage->since, passage->time);
-    if (passage->before.own != NAME_NONE)
-        sum_add(&self->uses[passage->before.own].exclusive.amount, time);
-    if (passage->before.call != NAME_NONE)
-        sum_add(&self->uses[passage->before.call].exclusive.amount, time);
-    if (passage->name == NAME_NONE)
+    uint64_t time = time_within(self->span->range, change->since, change->time);
+    if (change->before.own != NAME_NONE)
+        sum_add(&self->uses[change->before.own].exclusive.amount, time);
+    if (change->before.call != NAME_NONE)
+        sum_add(&self->uses[change->before.call].exclusive.amount, time);
+    if (change->name == NAME_NONE)
         return true;
     uint64_t *depth =
-        map_insert(&self->depths, (uint64_t)passage->strand << 32 | passage->name, error);
+        map_insert(&self->depths, (uint64_t)change->stack << 32 | change->name, error);
     if (!depth)
         return false;
-    if (passage->leaves)
-        end_call(self, passage, --*depth == 0);
+    if (change->leaves)
+        end_call(self, change, --*depth == 0);
     else
         ++*depth;
     return true;
@@ -155,7 +155,7 @@ static bool gather(Profiler *self, Error *error) {
     if (!walk_finish(walk, self->model->range.to, error))
         return false;
     for (uint32_t rank = 0; rank < walk->info->rank_count; rank++)
-        spend(self, &walk->walkers[rank], walk->walkers[rank].end);
+        spend(self, &walk->ranks[rank], walk->ranks[rank].end);
     return true;
 }
 
@@ -203,15 +203,15 @@ bool profile_analyse(const Index *index, size_t limit, const Progress *progress,
     *profile = (Profile){.tables = {{&layouts[PROFILE_REGIONS]}, {&layouts[PROFILE_CALLS]}}};
     const Trace *trace = index_trace(index);
     Profiler self = {
-        .walk = {index, progress, "Profiling", visit_event, visit_passage, &self},
+        .walk = {index, progress, "Profiling", visit_event, visit_region_change, &self},
         .model = index_model(index),
         .span = &profile->span,
         .messages = message_reader_new(trace, error),
         .uses = memory_new(names_count(trace_info(trace)->names), sizeof *self.uses, error),
-        .loose = memory_new(trace_info(trace)->rank_count, sizeof *self.loose, error),
+        .outside = memory_new(trace_info(trace)->rank_count, sizeof *self.outside, error),
         .error = error,
     };
-    bool ok = self.messages && self.uses && self.loose &&
+    bool ok = self.messages && self.uses && self.outside &&
               run_span_find(index, progress, &profile->span, error) &&
               walk_begin(&self.walk, error) && gather(&self, error) &&
               list_uses(&self, limit, profile, error);
@@ -219,7 +219,7 @@ bool profile_analyse(const Index *index, size_t limit, const Progress *progress,
     message_reader_free(self.messages);
     map_free(&self.depths);
     free(self.uses);
-    free(self.loose);
+    free(self.outside);
     if (!ok)
         profile_free(profile);
     return ok;

@@ -5,9 +5,9 @@
 #include "analysis/run_span.h"
 #include "analysis/table.h"
 
-/* Both have the columns region, calls, inclusive, exclusive, share, wait_time, messages and bytes,
- * summed over ranks and sorted by exclusive time. A call's time, waiting and traffic also count as
- * those of the program's region around it. The region has no value for what is outside any. */
+/* Both tables have the columns region, calls, inclusive, exclusive, share, wait_time, messages and
+ * bytes, summed over ranks and sorted by exclusive time. A call's time, waiting and traffic also
+ * count for the program's region around it. The row with no region is the time outside any. */
 enum { PROFILE_REGIONS, PROFILE_CALLS, PROFILE_TABLE_COUNT };
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     Table tables[PROFILE_TABLE_COUNT];
 } Profile;
 
-/* `limit` is of each table's rows; 0 for none. */
+/* `limit` bounds each table's rows; 0 means no limit. After a failure there is nothing to free. */
 bool profile_analyse(const Index *index, size_t limit, const Progress *progress, Profile *profile,
                      Error *error);
 void profile_free(Profile *profile);

@@ -8,8 +8,8 @@
 
 #include <stdlib.h>
 
-/* A barrier only lines ranks up if no rank worked before it for more than one part in so many of
- * the barrier itself, or of the run that follows. */
+/* A first barrier counts as start-up if the work of every rank before it is at most this fraction
+ * of the barrier itself, or of the run that follows. */
 enum { PARTS_OF_BARRIER = 10, PARTS_OF_RUN = 100 };
 
 enum { FIRST_TAIL = 4096, TAIL_GROWTH = 8 };
@@ -39,7 +39,7 @@ typedef struct {
     uint32_t left_barrier;
     Nanos barrier_entered, barrier_left; /* by the first rank, and by the last */
     Nanos work_before_barrier;           /* the longest of any rank */
-} Start;
+} StartupSearch;
 
 static bool communicates(const Event *event) {
     return event->kind <= EVENT_CANCEL ||
@@ -58,7 +58,7 @@ static void begin_rank(RankStart *rank, Nanos time, Nanos counts_until) {
     *rank = (RankStart){START_BEGUN, false, time, LESSER(time, counts_until)};
 }
 
-static void begin_communicating(Start *self, RankStart *rank, const Event *event) {
+static void begin_communicating(StartupSearch *self, RankStart *rank, const Event *event) {
     if (rank->appeared && event->time == rank->began)
         rank->startup = 0;
     if (!is_full_barrier(self->info, event)) {
@@ -71,9 +71,9 @@ static void begin_communicating(Start *self, RankStart *rank, const Event *event
     self->work_before_barrier = GREATER(self->work_before_barrier, event->time - rank->began);
 }
 
-/* A rank that is first seen as it communicates may have computed all along, so only its entering a
- * state or a region of its own shows that it was absent. */
-static void take_first_event(Start *self, RankStart *rank, const Event *event) {
+/* A rank whose first event is communication may have been computing all along. Only a first event
+ * that enters a state or a region of the program shows that the rank started then. */
+static void take_first_event(StartupSearch *self, RankStart *rank, const Event *event) {
     bool is_state = event->kind == EVENT_STATE;
     if (is_state ? !communicates(event)
                  : event->kind == EVENT_ENTER &&
@@ -83,7 +83,7 @@ static void take_first_event(Start *self, RankStart *rank, const Event *event) {
     rank->phase = is_state && event->activity == ACTIVITY_IDLE ? START_IDLE : START_BEGUN;
 }
 
-static void advance_rank(Start *self, RankStart *rank, const Event *event) {
+static void advance_rank(StartupSearch *self, RankStart *rank, const Event *event) {
     bool is_init = self->calls[event->name] == CALL_IS_INIT;
     bool is_busy = event->kind == EVENT_STATE && event->activity != ACTIVITY_IDLE;
     if (rank->phase == START_ABSENT)
@@ -93,7 +93,7 @@ static void advance_rank(Start *self, RankStart *rank, const Event *event) {
     else if (rank->phase == START_IN_INIT && event->kind == EVENT_LEAVE &&
              (is_init || event->name == NAME_NONE))
         begin_rank(rank, event->time, NANOS_NEVER);
-    /* One that sleeps while another waits for a message may be a late sender. */
+    /* A rank that is idle while another waits for a message may be a late sender. */
     else if (rank->phase == START_IDLE && (is_busy || communicates(event)))
         begin_rank(rank, event->time, self->first_wait);
     if (rank->phase == START_BEGUN && communicates(event)) {
@@ -106,7 +106,7 @@ static void advance_rank(Start *self, RankStart *rank, const Event *event) {
     }
 }
 
-static void take_early_event(Start *self, const Event *event) {
+static void take_early_event(StartupSearch *self, const Event *event) {
     if (event->kind == EVENT_SEND)
         self->first_send = LESSER(self->first_send, event->time);
     if (event->kind == EVENT_STATE && event->activity == ACTIVITY_WAIT)
@@ -116,7 +116,7 @@ static void take_early_event(Start *self, const Event *event) {
 }
 
 /* `end` is where shut-down begins. */
-static Nanos end_of_startup(const Start *self, Nanos end) {
+static Nanos end_of_startup(const StartupSearch *self, Nanos end) {
     Nanos time = 0;
     for (uint32_t i = 0; i < self->info->rank_count; i++)
         time = GREATER(time, self->ranks[i].startup);
@@ -130,12 +130,12 @@ static Nanos end_of_startup(const Start *self, Nanos end) {
 
 static bool find_start(Scan scan, const uint8_t *calls, Nanos end, Nanos *start, Error *error) {
     const TraceInfo *info = trace_info(scan.trace);
-    Start self = {info,
-                  calls,
-                  memory_new(info->rank_count, sizeof(RankStart), error),
-                  .first_send = NANOS_NEVER,
-                  .first_wait = NANOS_NEVER,
-                  .barrier_entered = NANOS_NEVER};
+    StartupSearch self = {info,
+                          calls,
+                          memory_new(info->rank_count, sizeof(RankStart), error),
+                          .first_send = NANOS_NEVER,
+                          .first_wait = NANOS_NEVER,
+                          .barrier_entered = NANOS_NEVER};
     if (!self.ranks)
         return false;
     for (const Event *event;
@@ -158,9 +158,9 @@ typedef struct {
     RankEnd *ranks; /* by rank_number */
     Nanos time;     /* of the last event that is not part of a shut-down */
     Rank rank;
-} End;
+} ShutdownSearch;
 
-static void take_late_event(End *self, const Event *event) {
+static void take_late_event(ShutdownSearch *self, const Event *event) {
     RankEnd *rank = &self->ranks[rank_number(event->rank, self->info->rank_count)];
     bool was_idle = rank->activity == ACTIVITY_IDLE;
     if (event->kind == EVENT_STATE)
@@ -176,7 +176,7 @@ static void take_late_event(End *self, const Event *event) {
 
 /* Reads ever more of the trace's last events, until they show when every rank began to shut down. A
  * rank that ends blocked keeps the run going to the end. */
-static bool find_end(Scan unread, End *self, Error *error) {
+static bool find_end(Scan unread, ShutdownSearch *self, Error *error) {
     const TraceInfo *info = self->info;
     self->time = info->duration;
     bool ok = true, enough = info->growing;
@@ -204,7 +204,7 @@ bool run_span_find(const Index *index, const Progress *progress, RunSpan *span, 
     bool from_chosen = index_model(index)->from_given, to_chosen = index_model(index)->to_given;
     Scan scan = {index_trace(index), progress, "Finding start-up and shut-down"};
     uint8_t *calls = call_kinds_new(info->names, error);
-    End end = {info, calls};
+    ShutdownSearch end = {info, calls};
     bool ok = calls && find_end(scan, &end, error) &&
               (from_chosen || find_start(scan, calls, end.time, &range.from, error));
     free(calls);

@@ -1,6 +1,6 @@
-/* The part of the model's range that is left once start-up and shut-down are set apart. Times and
- * shares in every analysis are of this part. It holds every send, and does not depend on the
- * network, the placement or the filter. Finding it reads only the two ends of most traces. */
+/* The run's span is the model's range without start-up and shut-down. Times and shares in every
+ * analysis refer to it. It holds every send, and does not depend on the network, the placement or
+ * the filter. For most traces, finding it reads only their first and last events. */
 #ifndef SEECUBE_ANALYSIS_RUN_SPAN_H
 #define SEECUBE_ANALYSIS_RUN_SPAN_H
 
@@ -12,7 +12,7 @@ typedef struct {
     Rank last_rank;          /* the last to begin its shut-down; RANK_NONE if none is set apart */
 } RunSpan;
 
-/* Nothing is set apart at an end of the range that the user chose. */
+/* If the user chose an end of the range, that end stays as it is. */
 bool run_span_find(const Index *index, const Progress *progress, RunSpan *span, Error *error);
 
 static inline Nanos run_span_length(const RunSpan *span) {

@@ -15,7 +15,7 @@ static inline void sum_add_times(int64_t *sum, uint64_t amount, uint64_t times) 
     sum_add(sum, __builtin_mul_overflow(amount, times, &product) ? UINT64_MAX : product);
 }
 
-/* 0 of nothing. */
+/* Returns 0 if the whole is not positive. */
 static inline double share_of(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }

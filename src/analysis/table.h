@@ -34,11 +34,11 @@ typedef struct {
 #define REAL_DATUM(value) ((Datum){DATUM_REAL, .real = (value)})
 #define NO_DATUM ((Datum){DATUM_NONE})
 
-/* The number, or the text "host". */
+/* The number, or the text "host" for the front end. */
 Datum datum_rank(Rank rank);
 Datum datum_node(const Network *network, NodeId node);
 
-/* No value for NAME_NONE, for NANOS_NEVER, and for a whole of 0. */
+/* These give no value for NAME_NONE, for NANOS_NEVER, and for a `whole` of 0. */
 Datum datum_name(const Names *names, NameId name);
 Datum datum_moment(Nanos time);
 Datum datum_share(double part, double whole);
@@ -46,15 +46,15 @@ Datum datum_share(double part, double whole);
 /* 0 for text and for no value. */
 double datum_number(Datum datum);
 
-/* For people, with a unit; and exactly, with times in seconds. The result is in `buffer`, static,
- * or the datum's own text. */
+/* datum_brief rounds and adds a unit. datum_exact does not round, and gives times in seconds. The
+ * result is in `buffer`, or is static, or is the datum's own text. */
 const char *datum_brief(Datum datum, ShortText *buffer);
 const char *datum_exact(Datum datum, ShortText *buffer);
 
 typedef struct {
     const char *key;   /* in CSV and JSON: "flight_time" */
     const char *title; /* for people: "Flight time" */
-    bool is_text;      /* it is set to the left */
+    bool is_text;      /* it is aligned left */
 } TableColumn;
 
 enum { TABLE_MOST_COLUMNS = 20 };
@@ -71,7 +71,7 @@ typedef struct {
 /* The two fields of a layout, from an array of columns. */
 #define TABLE_COLUMNS(array) (array), sizeof(array) / sizeof((array)[0])
 
-/* What choosing a row does. */
+/* What happens when the user chooses a row. */
 typedef struct {
     Target target; /* what it selects, if anything */
     Nanos time;    /* where it seeks to, or NANOS_NEVER */
@@ -103,13 +103,14 @@ Datum table_get(const Table *table, size_t row, const char *key);
 /* The greatest number under a key, for bars. 0 if none is above that, or the key is NULL. */
 double table_most(const Table *table, const char *key);
 
-/* How many of `count` rows to add under a limit, where 0 is none. It notes the rest as omitted. */
+/* Returns how many of `count` rows fit under `limit` (0: no limit). It counts the rest as omitted.
+ */
 size_t table_limit(Table *table, size_t count, size_t limit);
 
-/* The same for one more row. If that does not fit, it is counted as omitted. */
+/* Returns whether one more row fits. If not, it counts that row as omitted. */
 bool table_has_room(Table *table, size_t limit);
 
-/* Leaves each empty and ready. */
+/* Each table keeps its layout, and can be filled again. */
 void tables_free(Table *tables, size_t count);
 
 #endif

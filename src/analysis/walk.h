@@ -12,46 +12,47 @@
 typedef struct {
     NameId own;  /* the innermost region that is not an MPI call */
     NameId call; /* the innermost region, if that is an MPI call */
-} Place;
+} CodeLocation;
 
 /* The program's own region or, outside any, the call. */
-static inline NameId place_name(Place place) {
-    return place.own != NAME_NONE ? place.own : place.call;
+static inline NameId location_name(CodeLocation location) {
+    return location.own != NAME_NONE ? location.own : location.call;
 }
 
 typedef struct {
     Activity activity;
-    Place place;     /* that of its lowest thread that is in any region */
-    Nanos latest;    /* the time of its latest event */
+    CodeLocation location; /* that of its lowest thread that is in any region */
+    Nanos latest;          /* the time of its latest event */
     Nanos end;       /* when the rank ends, or the time given to walk_finish if that is earlier */
     uint32_t stacks; /* the number of its first stack in `nesting` */
-} Walker;
+} WalkRank;
 
 /* A thread enters or leaves a region. */
 typedef struct {
     Rank rank;
-    uint32_t strand; /* a number that is unique to the rank and thread */
+    uint32_t stack; /* a number that is unique to the rank and thread */
     NameId name;
     bool leaves;
     Nanos time;
-    Nanos entered; /* for a leave: when the region was entered */
-    Place before;  /* where the thread was, */
-    Nanos since;   /* and since when */
-} Passage;
+    Nanos entered;       /* for a leave: when the region was entered */
+    CodeLocation before; /* where the thread was, */
+    Nanos since;         /* and since when */
+} RegionChange;
 
 /* The caller sets the fields down to `context`, which are borrowed, and zeroes the rest. `visit`
- * sees each event before it takes effect. `pass` may be NULL, and is not called for the front end.
+ * sees each event before it takes effect. `visit_change` may be NULL, and is not called for the
+ * front end.
  */
 typedef struct {
     const Index *index;
     const Progress *progress;
     const char *stage;
     bool (*visit)(void *context, const Event *event, Error *error);
-    bool (*pass)(void *context, const Passage *passage, Error *error);
+    bool (*visit_change)(void *context, const RegionChange *change, Error *error);
     void *context;
 
     const TraceInfo *info;
-    Walker *walkers;     /* by rank_number */
+    WalkRank *ranks;     /* by rank_number */
     unsigned *traits;    /* the result of call_traits, by NameId */
     uint8_t *call_kinds; /* CallKind, by NameId */
     Nesting nesting;
@@ -65,12 +66,12 @@ void walk_end(Walk *walk);
 /* Visits the remaining events at or before `time`. */
 bool walk_until(Walk *walk, Nanos time, Error *error);
 
-/* Does the same for the last time. It then sets each rank's `end`, and calls `pass` for each region
- * that is still open as if it were left then. Each rank's `place` stays. */
+/* Does the same for the last time. It then sets each rank's `end`, and calls `visit_change` for
+ * each region that is still open as if it were left then. Each rank's `location` stays. */
 bool walk_finish(Walk *walk, Nanos time, Error *error);
 
-static inline Walker *walk_rank(const Walk *walk, Rank rank) {
-    return &walk->walkers[rank_number(rank, walk->info->rank_count)];
+static inline WalkRank *walk_rank(const Walk *walk, Rank rank) {
+    return &walk->ranks[rank_number(rank, walk->info->rank_count)];
 }
 
 static inline bool walk_is_call(const Walk *walk, NameId region) {

@@ -148,17 +148,17 @@ bool filter_accepts(const Filter *filter, const Message *message, Nanos flight,
     return filter_holds(filter, values);
 }
 
-Interval filter_alike(const Filter *filter, size_t field, int64_t value) {
-    Interval alike = {INT64_MIN, INT64_MAX};
+FilterInterval filter_same_result(const Filter *filter, size_t field, int64_t value) {
+    FilterInterval alike = {INT64_MIN, INT64_MAX};
     for (const Term *term = filter->terms; term < filter->terms + filter->term_count; term++) {
         for (size_t i = 0; term->kind == TERM_WITHIN && term->field == field && i < term->count;
              i++) {
-            Interval test = filter->intervals[term->first + i];
+            FilterInterval test = filter->intervals[term->first + i];
             if (value < test.low)
-                test = (Interval){INT64_MIN, test.low - 1};
+                test = (FilterInterval){INT64_MIN, test.low - 1};
             else if (value > test.high)
-                test = (Interval){test.high + 1, INT64_MAX};
-            alike = (Interval){GREATER(alike.low, test.low), LESSER(alike.high, test.high)};
+                test = (FilterInterval){test.high + 1, INT64_MAX};
+            alike = (FilterInterval){GREATER(alike.low, test.low), LESSER(alike.high, test.high)};
         }
     }
     return alike;

@@ -14,11 +14,11 @@ void filter_free(Filter *filter);
 bool filter_accepts(const Filter *filter, const Message *message, Nanos flight,
                     const Placement *placement);
 
-/* Lists the names and patterns in the text that match nothing. They are no mistake, because a run
- * that is followed may yet reach them, and one filter serves many traces. `filter` may be NULL. */
+/* Lists the names and patterns in the text that match nothing. They are not errors, because a live
+ * run may still reach them, and one filter may serve many traces. `filter` may be NULL. */
 FilterWarning filter_warning(const Filter *filter);
 
-/* For a filter of messages, or NULL. */
+/* Whether a filter of messages tests the time in flight. `filter` may be NULL. */
 bool filter_needs_flights(const Filter *filter);
 
 /* A filter of messages has these fields, in this order. */
@@ -29,10 +29,11 @@ Filter *filter_compile_in(const Vocabulary *vocabulary, const char *text, const 
 
 bool filter_uses(const Filter *filter, size_t field);
 
-/* `values` is by field; only those that it uses are read. */
+/* `values` is indexed by field. Only the fields that the filter uses are read. */
 bool filter_holds(const Filter *filter, const int64_t *values);
 
-/* The values around `value` that no test of the field against a constant tells apart from it. */
-Interval filter_alike(const Filter *filter, size_t field, int64_t value);
+/* The values around `value` for which every test of the field against a constant gives the same
+ * result. */
+FilterInterval filter_same_result(const Filter *filter, size_t field, int64_t value);
 
 #endif

@@ -18,19 +18,19 @@ typedef struct {
     unsigned nesting;
     bool in_set; /* where a comma separates members */
     Error *error;
-} Parser;
+} FilterParser;
 
-static const FilterField *field_at(const Parser *parser, size_t field) {
+static const FilterField *field_at(const FilterParser *parser, size_t field) {
     return &parser->filter->vocabulary.fields[field];
 }
 
-static Token take(Parser *parser) {
+static Token take(FilterParser *parser) {
     Token token = parser->in_set ? parser->token : filter_token_with_commas(parser->token);
     parser->token = filter_token_after(token);
     return token;
 }
 
-static bool take_if(Parser *parser, TokenKind kind) {
+static bool take_if(FilterParser *parser, TokenKind kind) {
     if (parser->token.kind != kind)
         return false;
     take(parser);
@@ -38,7 +38,7 @@ static bool take_if(Parser *parser, TokenKind kind) {
 }
 
 /* Puts the token's column before the cause. */
-static bool blame(const Parser *parser, Token token) {
+static bool add_column(const FilterParser *parser, Token token) {
     size_t column = 1;
     Span before = {parser->text, (size_t)(token.text.start - parser->text)};
     for (; before.length > 0; column++)
@@ -48,9 +48,9 @@ static bool blame(const Parser *parser, Token token) {
 }
 
 #define FAIL_ON(parser, token, ...)                                                                \
-    (error_set((parser)->error, ERROR_USAGE, __VA_ARGS__), blame(parser, token), false)
+    (error_set((parser)->error, ERROR_USAGE, __VA_ARGS__), add_column(parser, token), false)
 
-static bool fail_expecting(const Parser *parser, const char *what) {
+static bool fail_expecting(const FilterParser *parser, const char *what) {
     Token token = parser->token;
     if (token.kind == TOKEN_END)
         return FAIL_ON(parser, token, "expected %s, but the %s ends", what,
@@ -64,14 +64,14 @@ static bool is_operand(Token token) {
     return token.kind == TOKEN_WORD || token.kind == TOKEN_NUMBER || token.kind == TOKEN_QUOTED;
 }
 
-static size_t field_named(const Parser *parser, Token token) {
+static size_t field_named(const FilterParser *parser, Token token) {
     for (size_t field = 0; field < parser->filter->vocabulary.count; field++)
         if (span_is(token.text, field_at(parser, field)->name))
             return field;
     return NO_FIELD;
 }
 
-static bool fail_naming_fields(const Parser *parser, Token token) {
+static bool fail_naming_fields(const FilterParser *parser, Token token) {
     const Vocabulary *vocabulary = &parser->filter->vocabulary;
     if (token.kind == TOKEN_WORD)
         error_set(parser->error, ERROR_USAGE, "unknown name '%.*s'", SPAN_SHOWN(token.text));
@@ -82,10 +82,10 @@ static bool fail_naming_fields(const Parser *parser, Token token) {
                     field == 0 ? "; choose from " : ", ", vocabulary->fields[field].name);
     if (vocabulary->advice)
         text_append(parser->error->text, sizeof parser->error->text, "; %s", vocabulary->advice);
-    return blame(parser, token);
+    return add_column(parser, token);
 }
 
-static bool add_term(Parser *parser, Term term, size_t *position) {
+static bool add_term(FilterParser *parser, Term term, size_t *position) {
     Filter *filter = parser->filter;
     if (!ARRAY_RESERVE(filter->terms, filter->term_capacity, filter->term_count + 1, parser->error))
         return false;
@@ -99,25 +99,25 @@ static bool add_term(Parser *parser, Term term, size_t *position) {
     return true;
 }
 
-static bool add_interval(Parser *parser, int64_t low, int64_t high) {
+static bool add_interval(FilterParser *parser, int64_t low, int64_t high) {
     Filter *filter = parser->filter;
     if (!ARRAY_RESERVE(filter->intervals, filter->interval_capacity, filter->interval_count + 1,
                        parser->error))
         return false;
     if (low <= high)
-        filter->intervals[filter->interval_count++] = (Interval){low, high};
+        filter->intervals[filter->interval_count++] = (FilterInterval){low, high};
     return true;
 }
 
 static int compare_intervals(const void *a, const void *b) {
-    return COMPARED(((const Interval *)a)->low, ((const Interval *)b)->low);
+    return COMPARED(((const FilterInterval *)a)->low, ((const FilterInterval *)b)->low);
 }
 
 /* Sorts one or more intervals and joins those that overlap. Returns how many are left. */
-static size_t join_intervals(Interval *intervals, size_t count) {
+static size_t join_intervals(FilterInterval *intervals, size_t count) {
     qsort(intervals, count, sizeof *intervals, compare_intervals);
-    Interval *last = intervals;
-    for (const Interval *next = intervals + 1; next < intervals + count; next++) {
+    FilterInterval *last = intervals;
+    for (const FilterInterval *next = intervals + 1; next < intervals + count; next++) {
         if (next->low <= last->high)
             last->high = GREATER(last->high, next->high);
         else
@@ -127,7 +127,7 @@ static size_t join_intervals(Interval *intervals, size_t count) {
 }
 
 /* Makes a term of the intervals that have been added since its `first`. */
-static bool add_within(Parser *parser, Term term, size_t *position) {
+static bool add_within(FilterParser *parser, Term term, size_t *position) {
     Filter *filter = parser->filter;
     size_t added = filter->interval_count - term.first;
     term.kind = TERM_WITHIN;
@@ -136,7 +136,7 @@ static bool add_within(Parser *parser, Term term, size_t *position) {
     return add_term(parser, term, position);
 }
 
-static void warn_of_missing_name(Parser *parser, const FilterField *field, Span pattern) {
+static void warn_of_missing_name(FilterParser *parser, const FilterField *field, Span pattern) {
     const TraceInfo *info = parser->info;
     char *text = parser->filter->warning.text;
     const size_t size = sizeof parser->filter->warning.text;
@@ -154,7 +154,7 @@ static void warn_of_missing_name(Parser *parser, const FilterField *field, Span 
     }
 }
 
-static bool add_names(Parser *parser, const FilterField *field, Token token) {
+static bool add_names(FilterParser *parser, const FilterField *field, Token token) {
     if (token.kind == TOKEN_NUMBER)
         return FAIL_ON(parser, token, "%s takes %s, not '%.*s'", field->name,
                        filter_field_hint(field), SPAN_SHOWN(token.text));
@@ -172,13 +172,13 @@ static bool add_names(Parser *parser, const FilterField *field, Token token) {
     return true;
 }
 
-static bool read_value(Parser *parser, size_t field, Token token, int64_t *value) {
+static bool read_value(FilterParser *parser, size_t field, Token token, int64_t *value) {
     return filter_parse_value(field_at(parser, field), token, parser->info->duration, value,
                               parser->error) ||
-           blame(parser, token);
+           add_column(parser, token);
 }
 
-static bool read_bound(Parser *parser, size_t field, Token token, int64_t *value) {
+static bool read_bound(FilterParser *parser, size_t field, Token token, int64_t *value) {
     FilterType type = field_at(parser, field)->type;
     if (type == FILTER_NAME || type == FILTER_ACTIVITY)
         return FAIL_ON(parser, token, "%s has no order; use == or !=",
@@ -188,15 +188,15 @@ static bool read_bound(Parser *parser, size_t field, Token token, int64_t *value
     return read_value(parser, field, token, value);
 }
 
-static bool add_equal(Parser *parser, size_t field, Token token) {
+static bool add_equal(FilterParser *parser, size_t field, Token token) {
     if (field_at(parser, field)->type == FILTER_NAME)
         return add_names(parser, field_at(parser, field), token);
     int64_t value;
     return read_value(parser, field, token, &value) && add_interval(parser, value, value);
 }
 
-/* The ends leave out `host` and `never`. */
-static bool add_ordered(Parser *parser, size_t field, unsigned orders, Token token) {
+/* The interval leaves out `host` and `never`. */
+static bool add_ordered(FilterParser *parser, size_t field, unsigned orders, Token token) {
     int64_t value, strict = !(orders & ORDER_EQUAL);
     if (!read_bound(parser, field, token, &value))
         return false;
@@ -206,14 +206,14 @@ static bool add_ordered(Parser *parser, size_t field, unsigned orders, Token tok
                         value - strict);
 }
 
-static bool take_operand(Parser *parser, size_t field, Token *token) {
+static bool take_operand(FilterParser *parser, size_t field, Token *token) {
     if (!is_operand(parser->token))
         return fail_expecting(parser, filter_field_hint(field_at(parser, field)));
     *token = take(parser);
     return true;
 }
 
-static bool parse_member(Parser *parser, size_t field) {
+static bool parse_member(FilterParser *parser, size_t field) {
     Token first, last;
     if (!take_operand(parser, field, &first))
         return false;
@@ -231,7 +231,7 @@ static bool parse_member(Parser *parser, size_t field) {
 
 /* {100,200} is two members. But in {4,096} and in {1,500, 2,500} the commas may well be thousands
  * separators. This looks through the set that starts at the next token. */
-static bool check_set_commas(const Parser *parser) {
+static bool check_set_commas(const FilterParser *parser) {
     Token suspect = {TOKEN_END};
     bool has_zero_group = false, has_spaced_comma = false;
     for (Token token = parser->token;
@@ -254,7 +254,7 @@ static bool check_set_commas(const Parser *parser) {
                    SPAN_SHOWN(suspect.text));
 }
 
-static bool parse_set(Parser *parser, size_t field) {
+static bool parse_set(FilterParser *parser, size_t field) {
     bool round = take_if(parser, TOKEN_OPEN);
     if (!round && !take_if(parser, TOKEN_SET_OPEN))
         return parse_member(parser, field);
@@ -270,7 +270,16 @@ static bool parse_set(Parser *parser, size_t field) {
            fail_expecting(parser, "a comma or the bracket that closes the set");
 }
 
-static bool add_comparison(Parser *parser, size_t field, unsigned orders, Token operand,
+static FilterType family_of(FilterType type) {
+    return type == FILTER_LATENCY ? FILTER_TIME : type;
+}
+
+/* A region may well be called "time" or "source", so a name is never taken for a field. */
+static bool fields_agree(const FilterField *one, const FilterField *other) {
+    return family_of(one->type) == family_of(other->type) && one->type < FILTER_NAME;
+}
+
+static bool add_comparison(FilterParser *parser, size_t field, unsigned orders, Token operand,
                            size_t *position) {
     Term term = {.first = parser->filter->interval_count, .field = field, .orders = orders};
     term.negated = orders == (ORDER_LESS | ORDER_GREATER);
@@ -279,7 +288,7 @@ static bool add_comparison(Parser *parser, size_t field, unsigned orders, Token 
 
     term.other = field_named(parser, operand);
     if (term.other != NO_FIELD &&
-        filter_fields_agree(field_at(parser, field), field_at(parser, term.other))) {
+        fields_agree(field_at(parser, field), field_at(parser, term.other))) {
         term.kind = TERM_FIELDS;
         return add_term(parser, term, position);
     }
@@ -289,7 +298,7 @@ static bool add_comparison(Parser *parser, size_t field, unsigned orders, Token 
 }
 
 /* The value comes first, as in `4k < bytes`. */
-static bool parse_mirrored_test(Parser *parser, Token operand, size_t *position) {
+static bool parse_mirrored_test(FilterParser *parser, Token operand, size_t *position) {
     Token sign = take(parser);
     size_t field = field_named(parser, take(parser));
     if (!is_operand(operand) || sign.kind != TOKEN_COMPARISON || field == NO_FIELD)
@@ -299,7 +308,7 @@ static bool parse_mirrored_test(Parser *parser, Token operand, size_t *position)
     return add_comparison(parser, field, orders, operand, position);
 }
 
-static bool parse_test(Parser *parser, size_t *position) {
+static bool parse_test(FilterParser *parser, size_t *position) {
     Token first = take(parser), operand;
     size_t field = field_named(parser, first);
     if (field == NO_FIELD)
@@ -316,9 +325,9 @@ static bool parse_test(Parser *parser, size_t *position) {
     return parse_set(parser, field) && add_within(parser, term, position);
 }
 
-static bool parse_chain(Parser *parser, TokenKind joiner, size_t *position);
+static bool parse_chain(FilterParser *parser, TokenKind joiner, size_t *position);
 
-static bool parse_group(Parser *parser, size_t *position) {
+static bool parse_group(FilterParser *parser, size_t *position) {
     Token open = take(parser);
     if (++parser->nesting > MOST_NESTING)
         return FAIL_ON(parser, open, "parentheses nest more than %d deep", MOST_NESTING);
@@ -328,7 +337,7 @@ static bool parse_group(Parser *parser, size_t *position) {
     return take_if(parser, TOKEN_CLOSE) || fail_expecting(parser, "&&, || or )");
 }
 
-static bool parse_factor(Parser *parser, size_t *position) {
+static bool parse_factor(FilterParser *parser, size_t *position) {
     bool negated = false;
     while (take_if(parser, TOKEN_NOT))
         negated = !negated;
@@ -340,7 +349,7 @@ static bool parse_factor(Parser *parser, size_t *position) {
 }
 
 /* Factors joined by &&, or such chains joined by ||. */
-static bool parse_chain(Parser *parser, TokenKind joiner, size_t *position) {
+static bool parse_chain(FilterParser *parser, TokenKind joiner, size_t *position) {
     size_t first = TERM_NONE, last = TERM_NONE;
     do {
         if (!(joiner == TOKEN_OR ? parse_chain(parser, TOKEN_AND, position)
@@ -354,7 +363,7 @@ static bool parse_chain(Parser *parser, TokenKind joiner, size_t *position) {
 }
 
 bool filter_parse(Filter *filter, const char *text, const TraceInfo *info, Error *error) {
-    Parser parser = {text, info, filter, filter_token_at(text), .error = error};
+    FilterParser parser = {text, info, filter, filter_token_at(text), .error = error};
     return parse_chain(&parser, TOKEN_OR, &filter->root) &&
            (parser.token.kind == TOKEN_END || fail_expecting(&parser, "&&, || or the end"));
 }

@@ -23,7 +23,7 @@ struct Filter {
     uint32_t used; /* a bit for each field */
     Term *terms;
     size_t term_count, term_capacity;
-    Interval *intervals; /* names are numbers too: their NameIds */
+    FilterInterval *intervals; /* names are numbers too: their NameIds */
     size_t interval_count, interval_capacity;
     size_t root;
     FilterWarning warning;

@@ -12,7 +12,7 @@ typedef struct {
     unsigned orders;
 } Spelling;
 
-/* A sign comes before any that it starts with. */
+/* A longer sign comes before any sign that is its prefix. */
 static const Spelling signs[] = {
     {"==", TOKEN_COMPARISON, ORDER_EQUAL},
     {"=", TOKEN_COMPARISON, ORDER_EQUAL},

@@ -1,4 +1,4 @@
-/* The words and signs of the filter language. */
+/* The tokenizer of the filter language. */
 #ifndef SEECUBE_MODEL_FILTER_TOKEN_H
 #define SEECUBE_MODEL_FILTER_TOKEN_H
 
@@ -32,11 +32,11 @@ typedef struct {
     unsigned orders; /* of a comparison: ORDER_ values */
 } Token;
 
-/* The first token of a terminated text. */
+/* The first token of a NUL-terminated text. Tokens point into that text. */
 Token filter_token_at(const char *text);
 
-/* A number ends at a comma, as it must in a set. This gives all of 1,000 or 0,5ms, and any other
- * token as it is. */
+/* A number normally ends at a comma, as it must in a set. This extends it to all of 1,000 or 0,5ms.
+ * Other tokens are returned unchanged. */
 Token filter_token_with_commas(Token token);
 
 static inline Token filter_token_after(Token token) {

@@ -15,8 +15,8 @@ typedef enum {
     FILTER_NAME,    /* a NameId */
     FILTER_ACTIVITY,
 
-    /* These need not be whole. So that tests are exact all the same, a value is twice its whole
-     * units, plus 1 if anything is left over. */
+    /* The values below need not be whole numbers. To keep tests exact, such a value is encoded as
+       twice its whole units, plus 1 if there is a remainder. */
     FILTER_MEAN,     /* in units of 1 / FILTER_UNITS_IN_ONE */
     FILTER_FRACTION, /* the same */
     FILTER_RATE,     /* in bytes a second */
@@ -38,10 +38,10 @@ typedef struct {
     size_t count;
 } Vocabulary;
 
-/* Both ends belong to it. */
+/* Both ends are included. */
 typedef struct {
     int64_t low, high;
-} Interval;
+} FilterInterval;
 
 /* As "the trace has no region named 'sovle'"; empty if there is nothing to say. */
 typedef struct {

@@ -21,15 +21,6 @@ const char *filter_field_hint(const FilterField *field) {
     return hints[field->type];
 }
 
-static FilterType family_of(FilterType type) {
-    return type == FILTER_LATENCY ? FILTER_TIME : type;
-}
-
-/* A region may well be called "time" or "source", so a name is never taken for a field. */
-bool filter_fields_agree(const FilterField *one, const FilterField *other) {
-    return family_of(one->type) == family_of(other->type) && one->type < FILTER_NAME;
-}
-
 static bool parse_time(Span text, Nanos duration, int64_t *value) {
     Error ignored;
     TimeSpec spec;
@@ -93,7 +84,7 @@ static bool parse_value(FilterType type, Span text, Nanos duration, int64_t *val
     }
 }
 
-/* Leaves the error if it is. */
+/* Sets the error if it returns true. */
 static bool is_ambiguous(FilterType type, Span text, Error *error) {
     char buffer[NOTATION_TEXT_SIZE];
     bool has_unit = number_take_unit(&text).length > 0;

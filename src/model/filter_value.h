@@ -1,4 +1,5 @@
-/* The values of the filter language. Errors hold the cause, without the column. */
+/* Parses the values of the filter language. Errors give the cause, and the caller adds the column.
+ */
 #ifndef SEECUBE_MODEL_FILTER_VALUE_H
 #define SEECUBE_MODEL_FILTER_VALUE_H
 
@@ -7,9 +8,6 @@
 
 /* What a field is compared with, for errors: "a time, such as 10us or 50%". */
 const char *filter_field_hint(const FilterField *field);
-
-/* Whether one field may be compared with the other. */
-bool filter_fields_agree(const FilterField *one, const FilterField *other);
 
 /* A value for any field but a name. A percentage of time is of `duration`. */
 bool filter_parse_value(const FilterField *field, Token token, Nanos duration, int64_t *value,

@@ -22,7 +22,7 @@ bool model_parse_latency(Span text, TimeSpec *latency, Error *error) {
 }
 
 /* A bad default in the input is not the fault of the command line. */
-static bool blame_trace(Error *error) {
+static bool fail_in_trace(Error *error) {
     error_prefix(error, "in the trace");
     error->kind = ERROR_FAILURE;
     return false;
@@ -32,7 +32,7 @@ static bool resolve_machine(const ModelOptions *options, const TraceInfo *info, 
                             Error *error) {
     bool given = is_given(options->machine);
     model->machine = machine_find(given ? options->machine : info->machine, error);
-    return model->machine || (!given && blame_trace(error));
+    return model->machine || (!given && fail_in_trace(error));
 }
 
 static bool resolve_placement(const ModelOptions *options, const TraceInfo *info, Model *model,
@@ -42,7 +42,7 @@ static bool resolve_placement(const ModelOptions *options, const TraceInfo *info
                                 info->rank_count};
     Network named;
     if (!network_parse(request.topology, 1, &named, error))
-        return !given && blame_trace(error);
+        return !given && fail_in_trace(error);
     model->topology_assumed = !is_given(request.topology) && model->machine == machine_at(0);
 
     uint32_t *hosts = memory_new(info->rank_count, sizeof *hosts, error);
@@ -126,7 +126,7 @@ void model_free(Model *model) {
     *model = (Model){0};
 }
 
-/* A modelled message, or one of a run that is followed, has no entry. */
+/* A modelled message, or one of a live run, has no entry in `flight_times`. */
 static Nanos flight_time_of(const Model *model, const Message *message) {
     if (message->id < model->flight_times.size / sizeof(Nanos))
         return ((const Nanos *)model->flight_times.bytes)[message->id];

@@ -6,17 +6,18 @@
 #include "model/filter.h"
 #include "network/machine.h"
 
-/* As the user gave them. Zeroed, they are the defaults; NULL texts defer to the trace. */
+/* The options as the user gave them. Zeroed, they are the defaults. For a NULL text, the value in
+ * the trace is used. */
 typedef struct {
     char *topology, *machine, *placement, *filter;
     TimeSpec from, to;
     double bandwidth;       /* of a link, in bytes a second; 0 if it is not given */
-    TimeSpec latency;       /* of a message; not a share */
-    bool model_flights;     /* a flight with no arrival takes a lone message's time at most */
+    TimeSpec latency;       /* of a message; never a percentage */
+    bool model_flights;     /* cap a flight with no arrival at its time without contention */
     bool model_collectives; /* expand collectives into their textbook messages */
 } ModelOptions;
 
-/* The same, resolved against one trace. It owns what it points to, but for `machine`. */
+/* The options, resolved against one trace. It owns what it points to, except `machine`. */
 typedef struct {
     Placement placement; /* with the network */
     const Machine *machine;
@@ -34,7 +35,8 @@ typedef struct {
     uint64_t key;          /* equal for models that give the same state on this trace */
 } Model;
 
-/* A time that is not negative, or no text for none. Anything else is a usage error. */
+/* Accepts a time that is not negative, or an empty text for none. Anything else is a usage error.
+ */
 bool model_parse_latency(Span text, TimeSpec *latency, Error *error);
 
 /* `info` must outlive the model. */
@@ -47,16 +49,16 @@ uint64_t model_key(const Model *model);
 /* Whether the filter accepts the message. */
 bool model_accepts(const Model *model, const Message *message);
 
-/* Whether it does, and the range holds the send. */
+/* Whether the filter accepts the message and it is sent within the range. */
 bool model_selects(const Model *model, const Message *message);
 
-/* The same for a message whose time in flight is at hand. */
+/* The same for a message whose time in flight the caller knows. */
 bool model_selects_flight(const Model *model, const Message *message, Nanos flight);
 
 /* "4-cube", or "4-cube (assumed)". */
 ShortText model_network_title(const Model *model);
 
-/* What results rest on that was not observed, as "routes, arrivals and clocks inferred". */
+/* Says what was inferred rather than observed, as in "routes, arrivals and clocks inferred". */
 void model_describe_inferences(const Model *model, const TraceInfo *info, char *text, size_t size);
 
 #endif

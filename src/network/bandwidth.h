@@ -1,4 +1,4 @@
-/* Link speeds as people write them, and in bytes a second. */
+/* Parses and formats link speeds. A bandwidth is in bytes per second. */
 #ifndef SEECUBE_NETWORK_BANDWIDTH_H
 #define SEECUBE_NETWORK_BANDWIDTH_H
 

@@ -10,7 +10,7 @@ enum { GRIDS_MOST = (NETWORK_MOST_DIMENSIONS + 3) / 4, GAP_EMPTY = -1 };
 /* Gap i lies between positions i and (i + 1) % length, so the last is the wrap-around. */
 typedef struct {
     uint32_t length;
-    NodeId *bits; /* by position: this axis's share of the node number; 0 at position 0 */
+    NodeId *bits; /* by position: this axis's bits of the node number; 0 at position 0 */
     int32_t *gap; /* by gap: the dimension of the links that it owns, or GAP_EMPTY */
 } GridAxis;
 

@@ -230,8 +230,7 @@ uint32_t network_hops(const Network *network, NodeId from, NodeId to) {
     return hops;
 }
 
-/* A tie can only arise at a route's first step along a ring, so no memory of the start is needed.
- */
+/* A tie can only arise at a route's first step along a ring, so the start need not be stored. */
 static bool goes_down(const Network *network, uint32_t dimension, uint32_t at, uint32_t to) {
     if (!wraps(network, dimension))
         return to < at;

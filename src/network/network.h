@@ -23,17 +23,17 @@ typedef struct {
     uint32_t size[NETWORK_MOST_DIMENSIONS];   /* nodes along each dimension; 2 on a hypercube */
     uint32_t stride[NETWORK_MOST_DIMENSIONS]; /* the step in node number along each */
     uint32_t node_count;
-    uint32_t ports;         /* channel numbers a node */
+    uint32_t ports;         /* channel numbers per node */
     uint32_t channel_slots; /* node_count * ports: the length of an array by ChannelId */
     uint32_t channel_count; /* those that exist */
 } Network;
 
 Network network_hypercube(uint32_t dimensions);
 
-/* A usage error, naming the limit, if there is no such cube. */
+/* Fails with a usage error that names the limit if there is no such cube. */
 bool network_check_cube(uint64_t dimensions, Error *error);
 
-/* Of the smallest cube with that many nodes. */
+/* The dimensions of the smallest cube with at least that many nodes. */
 uint32_t network_cube_dimensions(uint32_t least_nodes);
 
 /* "hypercube[:D]", "torus:AxB..." or "mesh:AxB...". NULL, "" and "hypercube" give the smallest

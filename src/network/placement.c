@@ -22,9 +22,9 @@ static bool place_blocks(Span text, Placement *placement, Error *error) {
     return true;
 }
 
-/* Computers become nodes in the order of their lowest ranks. A rank on none gets its own. */
+/* Hosts become nodes in the order of their lowest ranks. A rank with no host gets its own node. */
 static bool place_hosts(const uint32_t *host_of, Placement *placement, Error *error) {
-    Map nodes = {0}; /* by computer: its node + 1 */
+    Map nodes = {0}; /* by host: its node + 1 */
     uint64_t used = 0;
     bool ok = true;
     for (uint32_t rank = 0; host_of && ok && rank < placement->rank_count; rank++) {

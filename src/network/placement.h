@@ -26,21 +26,21 @@ typedef struct {
     const char *topology;  /* as network_parse takes it; NULL: the smallest cube that fits */
     const char *placement; /* identity (or NULL), gray, block:N, hosts, or a file's path */
     uint32_t rank_count;
-    const uint32_t *host_of; /* by rank, equal on one computer and 0 if unknown; may be NULL */
+    const uint32_t *host_of; /* by rank: its host, or 0 if unknown; may be NULL */
 } PlacementRequest;
 
-/* Whether a request's `placement` is a path. The name of a rule is not, whatever files exist. */
+/* Whether a request's `placement` is a path. A rule's name is not, even if such a file exists. */
 bool placement_is_path(const char *text);
 
 bool placement_build(const PlacementRequest *request, Placement *placement, Error *error);
 void placement_free(Placement *placement);
 
-/* The host is at node_count, one past the network's last node. */
+/* The front end is at node_count, one past the network's last node. */
 static inline NodeId placement_node(const Placement *placement, Rank rank) {
     return rank < 0 ? placement->network.node_count : placement->node_of[rank];
 }
 
-/* The route between two ranks. It is empty on one node, and to or from the host. */
+/* The route between two ranks. It is empty within one node, and to or from the front end. */
 static inline Route placement_route(const Placement *placement, Rank source, Rank destination) {
     if (source < 0 || destination < 0)
         return (Route){&placement->network, 0, 0};

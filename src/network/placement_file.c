@@ -15,22 +15,22 @@ enum { MOST_HELD = 16 << 10 }; /* bytes of a row that goes on over several lines
 typedef struct {
     size_t rank, node; /* from 0 */
     size_t count;      /* of the header, or else of the first row; 0 until there is one */
-} Columns;
+} PlacementColumns;
 
 typedef struct {
     uint32_t rank_count, node_limit;
     NodeId *node_of;
     Cells cells; /* of the present row */
-    Columns columns;
-    Columns packed; /* the same without the header's empty cells */
-    char separator; /* the header's, or 0 if there is none */
+    PlacementColumns columns;
+    PlacementColumns packed; /* the same without the header's empty cells */
+    char separator;          /* the header's, or 0 if there is none */
     bool has_rows;
 
     /* A row that goes on over several lines, inside quotes. */
     char *held;
     size_t held_length, held_capacity;
     uint64_t line; /* where the present row starts */
-} Table;
+} PlacementFile;
 
 /* The position of the first `wanted` that is not in quotes, or the text's length. */
 static size_t find_unquoted(Span text, char wanted) {
@@ -58,11 +58,11 @@ static void drop_empty_cells(Cells *cells) {
 }
 
 /* If a quote is never closed, the cells before it still count. */
-static bool split_row(Table *table, Span text, char separator, Error *error) {
-    return cells_split(&table->cells, text, separator, error) != SPLIT_FAILED;
+static bool split_row(PlacementFile *file, Span text, char separator, Error *error) {
+    return cells_split(&file->cells, text, separator, error) != SPLIT_FAILED;
 }
 
-/* The first of `names` that is a title wins. The count of the cells if none is. */
+/* Returns the column of the first of `names` that is a title, or the number of cells if none is. */
 static size_t column_named(const Cells *cells, const char *const *names, size_t name_count) {
     for (size_t name = 0; name < name_count; name++)
         for (size_t column = 0; column < cells->count; column++)
@@ -72,47 +72,47 @@ static size_t column_named(const Cells *cells, const char *const *names, size_t 
 }
 
 /* False, with `columns` as they were, unless the cells are a header. */
-static bool find_columns(const Cells *cells, Columns *columns) {
+static bool find_columns(const Cells *cells, PlacementColumns *columns) {
     static const char *const ranks[] = {"rank",     "rank_id", "rank id", "mpi_rank",
                                         "mpi rank", "process", "task"};
     static const char *const nodes[] = {"node", "node_id", "node id"};
-    Columns found = {column_named(cells, ranks, COUNT_OF(ranks)),
-                     column_named(cells, nodes, COUNT_OF(nodes)), cells->count};
+    PlacementColumns found = {column_named(cells, ranks, COUNT_OF(ranks)),
+                              column_named(cells, nodes, COUNT_OF(nodes)), cells->count};
     if (found.rank == found.count || found.node == found.count)
         return false;
     *columns = found;
     return true;
 }
 
-static bool take_header(Table *table, char separator) {
-    if (!find_columns(&table->cells, &table->columns))
+static bool take_header(PlacementFile *file, char separator) {
+    if (!find_columns(&file->cells, &file->columns))
         return false;
-    table->separator = separator;
-    drop_empty_cells(&table->cells);
-    return find_columns(&table->cells, &table->packed);
+    file->separator = separator;
+    drop_empty_cells(&file->cells);
+    return find_columns(&file->cells, &file->packed);
 }
 
 /* A comment of just the two titles, as "# node rank", gives the order of the columns. */
-static bool read_comment(Table *table, Span text, Error *error) {
-    if (!split_row(table, text, separator_of(span_trim(text)), error))
+static bool read_comment(PlacementFile *file, Span text, Error *error) {
+    if (!split_row(file, text, separator_of(span_trim(text)), error))
         return false;
-    drop_empty_cells(&table->cells);
-    if (table->cells.count == 2 && take_header(table, 0))
-        table->columns.count = 0;
+    drop_empty_cells(&file->cells);
+    if (file->cells.count == 2 && take_header(file, 0))
+        file->columns.count = 0;
     return true;
 }
 
 /* Tabs may be doubled to line columns up, and bars may frame the row. Such empty cells do not
  * count, unless the row has a cell for each of the header's. */
-static const Columns *align_row(Table *table, char separator) {
-    const Columns *columns = &table->columns;
-    Cells *cells = &table->cells;
+static const PlacementColumns *align_row(PlacementFile *file, char separator) {
+    const PlacementColumns *columns = &file->columns;
+    Cells *cells = &file->cells;
     if ((separator != '\t' && separator != '|') ||
-        (table->separator && cells->count == columns->count && cells->items[columns->rank].length &&
+        (file->separator && cells->count == columns->count && cells->items[columns->rank].length &&
          cells->items[columns->node].length))
         return columns;
     drop_empty_cells(cells);
-    return &table->packed;
+    return &file->packed;
 }
 
 static bool read_number(const Cells *cells, size_t column, const char *what, int64_t *value,
@@ -126,7 +126,7 @@ static bool read_number(const Cells *cells, size_t column, const char *what, int
 }
 
 /* An unquoted 1,024 between commas makes its row one cell too long. */
-static bool check_row_length(const Cells *cells, const Columns *columns, Error *error) {
+static bool check_row_length(const Cells *cells, const PlacementColumns *columns, Error *error) {
     return cells->count <= columns->count ||
            !(cells_look_grouped(cells, columns->rank) ||
              cells_look_grouped(cells, columns->node)) ||
@@ -136,114 +136,112 @@ static bool check_row_length(const Cells *cells, const Columns *columns, Error *
                 cells->count, columns->count);
 }
 
-static bool place_rank(Table *table, const Columns *columns, Error *error) {
+static bool place_rank(PlacementFile *file, const PlacementColumns *columns, Error *error) {
     int64_t rank, node;
-    if (!read_number(&table->cells, columns->rank, "rank", &rank, error) ||
-        !read_number(&table->cells, columns->node, "node", &node, error))
+    if (!read_number(&file->cells, columns->rank, "rank", &rank, error) ||
+        !read_number(&file->cells, columns->node, "node", &node, error))
         return false;
-    if (rank >= table->rank_count)
+    if (rank >= file->rank_count)
         return FAIL(error, "rank %lld is not in the trace, which has %u rank%s", (long long)rank,
-                    table->rank_count, number_plural(table->rank_count));
-    if (node >= table->node_limit)
+                    file->rank_count, number_plural(file->rank_count));
+    if (node >= file->node_limit)
         return FAIL(error, "node %lld is outside the network, whose last node is %u",
-                    (long long)node, table->node_limit - 1);
-    if (table->node_of[rank] != UNPLACED && table->node_of[rank] != node)
-        return FAIL(error, "rank %lld is on node %u already", (long long)rank,
-                    table->node_of[rank]);
-    table->node_of[rank] = (NodeId)node;
+                    (long long)node, file->node_limit - 1);
+    if (file->node_of[rank] != UNPLACED && file->node_of[rank] != node)
+        return FAIL(error, "rank %lld is on node %u already", (long long)rank, file->node_of[rank]);
+    file->node_of[rank] = (NodeId)node;
     return true;
 }
 
-static char row_separator(const Table *table, Span text) {
-    bool as_header = table->separator && table->separator != SEPARATOR_BLANKS &&
-                     memchr(text.start, table->separator, text.length);
-    return as_header ? table->separator : separator_of(text);
+static char row_separator(const PlacementFile *file, Span text) {
+    bool as_header = file->separator && file->separator != SEPARATOR_BLANKS &&
+                     memchr(text.start, file->separator, text.length);
+    return as_header ? file->separator : separator_of(text);
 }
 
-static bool read_row(Table *table, Span line, Error *error) {
+static bool read_row(PlacementFile *file, Span line, Error *error) {
     size_t comment = find_unquoted(line, '#');
     Span text = span_trim((Span){line.start, comment});
     if (text.length == 0)
-        return comment == line.length || table->has_rows || table->separator ||
-               read_comment(table, (Span){line.start + comment + 1, line.length - comment - 1},
+        return comment == line.length || file->has_rows || file->separator ||
+               read_comment(file, (Span){line.start + comment + 1, line.length - comment - 1},
                             error);
-    char separator = row_separator(table, text);
-    if (!split_row(table, (Span){line.start, comment}, separator, error))
+    char separator = row_separator(file, text);
+    if (!split_row(file, (Span){line.start, comment}, separator, error))
         return false;
-    if (cells_row_is_blank(text) || (!table->has_rows && take_header(table, separator)))
+    if (cells_row_is_blank(text) || (!file->has_rows && take_header(file, separator)))
         return true;
-    const Columns *columns = align_row(table, separator);
+    const PlacementColumns *columns = align_row(file, separator);
     double number;
-    if (!table->has_rows && !table->separator &&
-        (table->cells.count == 0 || !number_parse_real(table->cells.items[0], &number)))
+    if (!file->has_rows && !file->separator &&
+        (file->cells.count == 0 || !number_parse_real(file->cells.items[0], &number)))
         return true; /* a title */
-    table->has_rows = true;
-    if (!table->columns.count)
-        table->columns.count = table->cells.count;
-    return (separator != ',' || check_row_length(&table->cells, columns, error)) &&
-           place_rank(table, columns, error);
+    file->has_rows = true;
+    if (!file->columns.count)
+        file->columns.count = file->cells.count;
+    return (separator != ',' || check_row_length(&file->cells, columns, error)) &&
+           place_rank(file, columns, error);
 }
 
-static bool hold_text(Table *table, Span text, Error *error) {
-    size_t length = table->held_length + text.length;
-    if (!ARRAY_RESERVE(table->held, table->held_capacity, length + 1 + ROW_PADDING, error))
+static bool hold_text(PlacementFile *file, Span text, Error *error) {
+    size_t length = file->held_length + text.length;
+    if (!ARRAY_RESERVE(file->held, file->held_capacity, length + 1 + ROW_PADDING, error))
         return false;
-    memcpy(table->held + table->held_length, text.start, text.length);
-    memset(table->held + length, ' ', 1 + ROW_PADDING);
-    table->held_length = length + 1;
+    memcpy(file->held + file->held_length, text.start, text.length);
+    memset(file->held + length, ' ', 1 + ROW_PADDING);
+    file->held_length = length + 1;
     return true;
 }
 
-static bool read_held_row(Table *table, Error *error) {
-    Span row = {table->held, table->held_length};
-    table->held_length = 0;
-    return row.length == 0 || read_row(table, row, error);
+static bool read_held_row(PlacementFile *file, Error *error) {
+    Span row = {file->held, file->held_length};
+    file->held_length = 0;
+    return row.length == 0 || read_row(file, row, error);
 }
 
-static bool has_open_quote(Table *table, Span text) {
+static bool has_open_quote(PlacementFile *file, Span text) {
     Error ignored;
     text.length = find_unquoted(text, '#');
-    return cells_split(&table->cells, text, row_separator(table, text), &ignored) ==
-           SPLIT_OPEN_QUOTE;
+    return cells_split(&file->cells, text, row_separator(file, text), &ignored) == SPLIT_OPEN_QUOTE;
 }
 
-static bool has_rank_and_node(Table *table, Span text) {
+static bool has_rank_and_node(PlacementFile *file, Span text) {
     Error ignored;
     int64_t number;
     text.length = find_unquoted(text, '#');
-    char separator = row_separator(table, text);
-    if (!split_row(table, text, separator, &ignored))
+    char separator = row_separator(file, text);
+    if (!split_row(file, text, separator, &ignored))
         return false;
-    const Columns *columns = align_row(table, separator);
-    return read_number(&table->cells, columns->rank, "rank", &number, &ignored) &&
-           read_number(&table->cells, columns->node, "node", &number, &ignored);
+    const PlacementColumns *columns = align_row(file, separator);
+    return read_number(&file->cells, columns->rank, "rank", &number, &ignored) &&
+           read_number(&file->cells, columns->node, "node", &number, &ignored);
 }
 
-static bool read_line(Table *table, const Line *line, Error *error) {
+static bool read_line(PlacementFile *file, const Line *line, Error *error) {
     /* A stray quote must not swallow the rows after it. */
-    if (table->held_length && !memchr(line->text.start, '"', line->text.length) &&
-        has_rank_and_node(table, line->text) && !read_held_row(table, error))
+    if (file->held_length && !memchr(line->text.start, '"', line->text.length) &&
+        has_rank_and_node(file, line->text) && !read_held_row(file, error))
         return false;
-    if (!table->held_length)
-        table->line = line->number;
-    if (!hold_text(table, line->text, error))
+    if (!file->held_length)
+        file->line = line->number;
+    if (!hold_text(file, line->text, error))
         return false;
-    bool goes_on = (table->separator || table->has_rows) && table->held_length < MOST_HELD &&
-                   has_open_quote(table, (Span){table->held, table->held_length});
-    return goes_on || read_held_row(table, error);
+    bool goes_on = (file->separator || file->has_rows) && file->held_length < MOST_HELD &&
+                   has_open_quote(file, (Span){file->held, file->held_length});
+    return goes_on || read_held_row(file, error);
 }
 
-static bool read_rows(Table *table, LineReader *lines, Error *error) {
+static bool read_rows(PlacementFile *file, LineReader *lines, Error *error) {
     Line line;
     Next next = NEXT_END;
     bool ok = true;
     while (ok && (next = lines_next(lines, &line, error)) == NEXT_ITEM)
-        ok = read_line(table, &line, error);
+        ok = read_line(file, &line, error);
     if (ok && next == NEXT_FAILED)
         return false;
-    if (ok && read_held_row(table, error))
+    if (ok && read_held_row(file, error))
         return true;
-    error_locate(error, lines_path(lines), table->line);
+    error_locate(error, lines_path(lines), file->line);
     return false;
 }
 
@@ -254,11 +252,11 @@ bool placement_file_read(const char *path, uint32_t rank_count, uint32_t node_li
         return false;
     for (uint32_t rank = 0; rank < rank_count; rank++)
         node_of[rank] = UNPLACED;
-    Table table = {rank_count, node_limit, node_of, .columns = {0, 1}, .packed = {0, 1}};
-    bool ok = read_rows(&table, lines, error);
+    PlacementFile file = {rank_count, node_limit, node_of, .columns = {0, 1}, .packed = {0, 1}};
+    bool ok = read_rows(&file, lines, error);
     lines_close(lines);
-    cells_free(&table.cells);
-    free(table.held);
+    cells_free(&file.cells);
+    free(file.held);
     for (uint32_t rank = 0; ok && rank < rank_count; rank++)
         if (node_of[rank] == UNPLACED)
             return FAIL_AT(error, path, 0,

@@ -1,4 +1,5 @@
-/* A placement file: a row of rank and node for each rank, as people save tables. */
+/* Reads a placement file: a table, in any common text form, with a rank and its node in each row.
+ */
 #ifndef SEECUBE_NETWORK_PLACEMENT_FILE_H
 #define SEECUBE_NETWORK_PLACEMENT_FILE_H
 

@@ -4,20 +4,20 @@
 
 enum { MOST_ROWS = 50 };
 
-static bool make_study(const Index *index, const Progress *progress, AnalysisCache *dossier,
-                       Error *error) {
-    Study study;
-    if (!study_make(index, MOST_ROWS, progress, &study, error) ||
-        !top_link_waits(index, progress, &study.top, error)) {
-        study_free(&study);
+static bool make_findings(const Index *index, const Progress *progress, AnalysisCache *cache,
+                          Error *error) {
+    Analyses analyses;
+    if (!analyses_make(index, MOST_ROWS, progress, &analyses, error) ||
+        !top_link_waits(index, progress, &analyses.top, error)) {
+        analyses_free(&analyses);
         return false;
     }
-    dossier->remark_count = study_remarks(&study, dossier->remarks);
-    dossier->tops[BY_FLIGHT_TIME] = study.top;
-    dossier->profile = study.profile;
-    dossier->waits = study.waits;
-    dossier->has[BY_FLIGHT_TIME] = true;
-    dossier->has[ANALYSIS_PROFILE] = dossier->has[ANALYSIS_WAITS] = true;
+    cache->finding_count = findings_write(&analyses, cache->findings);
+    cache->tops[BY_FLIGHT_TIME] = analyses.top;
+    cache->profile = analyses.profile;
+    cache->waits = analyses.waits;
+    cache->has[BY_FLIGHT_TIME] = true;
+    cache->has[ANALYSIS_PROFILE] = cache->has[ANALYSIS_WAITS] = true;
     return true;
 }
 
@@ -33,49 +33,49 @@ static bool make_top(const Index *index, ChannelOrder order, const Progress *pro
 }
 
 bool analysis_cache_make(const Index *index, AnalysisId analysis, const Progress *progress,
-                         AnalysisCache *dossier, Error *error) {
+                         AnalysisCache *cache, Error *error) {
     bool ok;
     if (analysis == ANALYSIS_PROFILE)
-        ok = profile_analyse(index, MOST_ROWS, progress, &dossier->profile, error);
+        ok = profile_analyse(index, MOST_ROWS, progress, &cache->profile, error);
     else if (analysis == ANALYSIS_WAITS)
-        ok = waits_analyse(index, MOST_ROWS, progress, &dossier->waits, error);
-    else if (analysis == ANALYSIS_STUDY)
-        ok = make_study(index, progress, dossier, error);
+        ok = waits_analyse(index, MOST_ROWS, progress, &cache->waits, error);
+    else if (analysis == ANALYSIS_FINDINGS)
+        ok = make_findings(index, progress, cache, error);
     else
-        ok = make_top(index, (ChannelOrder)analysis, progress, &dossier->tops[analysis], error);
-    dossier->has[analysis] = ok;
+        ok = make_top(index, (ChannelOrder)analysis, progress, &cache->tops[analysis], error);
+    cache->has[analysis] = ok;
     return ok;
 }
 
-static bool claim(AnalysisCache *dossier, AnalysisCache *other, size_t analysis) {
-    if (dossier->has[analysis] || !other->has[analysis])
+static bool claim(AnalysisCache *cache, AnalysisCache *other, size_t analysis) {
+    if (cache->has[analysis] || !other->has[analysis])
         return false;
-    dossier->has[analysis] = true;
+    cache->has[analysis] = true;
     other->has[analysis] = false;
     return true;
 }
 
-void analysis_cache_take(AnalysisCache *dossier, AnalysisCache *other) {
+void analysis_cache_take(AnalysisCache *cache, AnalysisCache *other) {
     for (size_t order = 0; order < CHANNEL_ORDER_COUNT; order++)
-        if (claim(dossier, other, order))
-            dossier->tops[order] = other->tops[order];
-    if (claim(dossier, other, ANALYSIS_PROFILE))
-        dossier->profile = other->profile;
-    if (claim(dossier, other, ANALYSIS_WAITS))
-        dossier->waits = other->waits;
-    if (claim(dossier, other, ANALYSIS_STUDY)) {
-        memcpy(dossier->remarks, other->remarks, sizeof other->remarks);
-        dossier->remark_count = other->remark_count;
+        if (claim(cache, other, order))
+            cache->tops[order] = other->tops[order];
+    if (claim(cache, other, ANALYSIS_PROFILE))
+        cache->profile = other->profile;
+    if (claim(cache, other, ANALYSIS_WAITS))
+        cache->waits = other->waits;
+    if (claim(cache, other, ANALYSIS_FINDINGS)) {
+        memcpy(cache->findings, other->findings, sizeof other->findings);
+        cache->finding_count = other->finding_count;
     }
 }
 
-void analysis_cache_free(AnalysisCache *dossier) {
+void analysis_cache_free(AnalysisCache *cache) {
     for (size_t order = 0; order < CHANNEL_ORDER_COUNT; order++)
-        if (dossier->has[order])
-            top_free(&dossier->tops[order]);
-    if (dossier->has[ANALYSIS_PROFILE])
-        profile_free(&dossier->profile);
-    if (dossier->has[ANALYSIS_WAITS])
-        waits_free(&dossier->waits);
-    *dossier = (AnalysisCache){0};
+        if (cache->has[order])
+            top_free(&cache->tops[order]);
+    if (cache->has[ANALYSIS_PROFILE])
+        profile_free(&cache->profile);
+    if (cache->has[ANALYSIS_WAITS])
+        waits_free(&cache->waits);
+    *cache = (AnalysisCache){0};
 }

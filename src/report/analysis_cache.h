@@ -4,32 +4,32 @@
 
 #include "report/findings.h"
 
-/* What can be computed by itself. The rankings come first, one for each ChannelOrder. */
+/* The analyses that can be computed separately. The rankings come first, one per ChannelOrder. */
 typedef enum {
     ANALYSIS_PROFILE = CHANNEL_ORDER_COUNT,
     ANALYSIS_WAITS,
-    ANALYSIS_STUDY, /* the remarks, with the first ranking, the profile and the waits */
+    ANALYSIS_FINDINGS, /* the findings, the first ranking, the profile and the waits */
     ANALYSIS_COUNT
 } AnalysisId;
 
-/* The analyses of one index that have been made so far. Zeroed, it has none. It borrows names from
- * the trace, which only analysis_cache_free does not read. */
+/* The analyses of one index that have been computed so far. Zeroed, it has none. It borrows names
+ * from the trace, so once the trace is closed it may only be freed. */
 typedef struct {
     bool has[ANALYSIS_COUNT];
     Top tops[CHANNEL_ORDER_COUNT];
     Profile profile;
     Waits waits;
-    Remark remarks[STUDY_MOST_REMARKS];
-    size_t remark_count;
+    ReportFinding findings[MOST_REPORT_FINDINGS];
+    size_t finding_count;
 } AnalysisCache;
 
-/* Fills an empty dossier with one analysis. It may run on any thread. */
+/* Fills an empty cache with one analysis. It may run on any thread. */
 bool analysis_cache_make(const Index *index, AnalysisId analysis, const Progress *progress,
-                         AnalysisCache *dossier, Error *error);
+                         AnalysisCache *cache, Error *error);
 
-/* Moves from `other` what `dossier` lacks. What it already has stays where it is. */
-void analysis_cache_take(AnalysisCache *dossier, AnalysisCache *other);
+/* Moves what `cache` lacks from `other`. Pointers to what it already has stay valid. */
+void analysis_cache_take(AnalysisCache *cache, AnalysisCache *other);
 
-void analysis_cache_free(AnalysisCache *dossier);
+void analysis_cache_free(AnalysisCache *cache);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "report/table_sheet.h"
 
-enum { MESSAGES_A_MOMENT = 8, ROWS_ABOVE_ANOTHER_TABLE = 12 };
+enum { MESSAGES_PER_MOMENT = 8, ROWS_ABOVE_ANOTHER_TABLE = 12 };
 
 #define NAME_THEN_NUMBERS                                                                          \
     { false, true, true, true, true, true }
@@ -88,7 +88,7 @@ static void add_section(Sheet *sheet, const Table *table, const TableDesign *des
     add_whole(sheet, table, design, bar_key, "");
 }
 
-/* Borrows the table's first rows, so that the tables below it are not far to scroll to. */
+/* Returns a view of the table's first rows, so that the tables below it stay close. */
 static Table head_of(const Table *table) {
     Table head = *table;
     head.row_count = table_limit(&head, table->row_count, ROWS_ABOVE_ANOTHER_TABLE);
@@ -102,8 +102,8 @@ static void add_span(Sheet *sheet, const RunSpan *span) {
         sheet_add(sheet, ROW_FAINT, NULL, "%s", text);
 }
 
-static const Table *ranking(const AnalysisCache *dossier, size_t table) {
-    return &dossier->tops[BY_FLIGHT_TIME].tables[table];
+static const Table *ranking(const AnalysisCache *cache, size_t table) {
+    return &cache->tops[BY_FLIGHT_TIME].tables[table];
 }
 
 static void add_first_row(Sheet *sheet, const char *title, const Table *table,
@@ -111,38 +111,38 @@ static void add_first_row(Sheet *sheet, const char *title, const Table *table,
     if (table->row_count == 0)
         return;
     sheet_add(sheet, ROW_SECTION, NULL, "%s", title);
-    table_sheet_heads(sheet, table, design);
+    table_sheet_titles(sheet, table, design);
     table_sheet_row(sheet, table, 0, design);
 }
 
-static void fill_findings(const AnalysisCache *dossier, Sheet *sheet) {
-    for (size_t i = 0; i < dossier->remark_count; i++) {
-        const Remark *remark = &dossier->remarks[i];
-        sheet_add(sheet, remark->is_trouble ? ROW_ALARM : ROW_SECTION, NULL, "%s", remark->lead);
-        if (remark->text[0])
-            sheet_add(sheet, ROW_PLAIN, NULL, "%s", remark->text);
+static void fill_findings(const AnalysisCache *cache, Sheet *sheet) {
+    for (size_t i = 0; i < cache->finding_count; i++) {
+        const ReportFinding *finding = &cache->findings[i];
+        sheet_add(sheet, finding->is_trouble ? ROW_ALARM : ROW_SECTION, NULL, "%s", finding->lead);
+        if (finding->text[0])
+            sheet_add(sheet, ROW_PLAIN, NULL, "%s", finding->text);
     }
-    add_first_row(sheet, "The worst moment", ranking(dossier, TOP_MOMENTS), &moment_design);
-    add_first_row(sheet, "The main cause of waiting", &dossier->waits.tables[WAITS_CAUSES],
+    add_first_row(sheet, "The worst moment", ranking(cache, TOP_MOMENTS), &moment_design);
+    add_first_row(sheet, "The main cause of waiting", &cache->waits.tables[WAITS_CAUSES],
                   &cause_design);
     sheet_add(sheet, ROW_SECTION, NULL, "Totals");
-    table_sheet_record(sheet, ranking(dossier, TOP_TOTALS));
-    add_section(sheet, ranking(dossier, TOP_MISSING), &missing_design, NULL);
+    table_sheet_record(sheet, ranking(cache, TOP_TOTALS));
+    add_section(sheet, ranking(cache, TOP_MISSING), &missing_design, NULL);
 }
 
 static const char no_traffic[] = "No message crosses a channel.";
 
-static void add_messages(const AnalysisCache *dossier, size_t moment, Sheet *sheet) {
-    const Table *moments = ranking(dossier, TOP_MOMENTS);
-    const Table *messages = ranking(dossier, TOP_MESSAGES);
+static void add_messages(const AnalysisCache *cache, size_t moment, Sheet *sheet) {
+    const Table *moments = ranking(cache, TOP_MOMENTS);
+    const Table *messages = ranking(cache, TOP_MESSAGES);
     ShortText time;
     sheet_add(sheet, ROW_SECTION, NULL, "At %s on channel %.0f → %.0f",
               datum_brief(table_get(moments, moment, "time"), &time),
               datum_number(table_get(moments, moment, "from")),
               datum_number(table_get(moments, moment, "to")));
-    table_sheet_heads(sheet, messages, &message_design);
+    table_sheet_titles(sheet, messages, &message_design);
     int64_t number = table_get(moments, moment, "moment").whole, shown = 0;
-    for (size_t row = 0; row < messages->row_count && shown < MESSAGES_A_MOMENT; row++) {
+    for (size_t row = 0; row < messages->row_count && shown < MESSAGES_PER_MOMENT; row++) {
         if (table_get(messages, row, "moment").whole == number) {
             table_sheet_row(sheet, messages, row, &message_design);
             shown++;
@@ -153,61 +153,61 @@ static void add_messages(const AnalysisCache *dossier, size_t moment, Sheet *she
         sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped((uint64_t)rest).text);
 }
 
-static void fill_moments(const AnalysisCache *dossier, Sheet *sheet) {
-    for (size_t moment = 0; moment < ranking(dossier, TOP_MOMENTS)->row_count; moment++)
-        add_messages(dossier, moment, sheet);
+static void fill_moments(const AnalysisCache *cache, Sheet *sheet) {
+    for (size_t moment = 0; moment < ranking(cache, TOP_MOMENTS)->row_count; moment++)
+        add_messages(cache, moment, sheet);
 }
 
-static void fill_profile(const AnalysisCache *dossier, Sheet *sheet) {
+static void fill_profile(const AnalysisCache *cache, Sheet *sheet) {
     for (size_t i = 0; i < PROFILE_TABLE_COUNT; i++) {
-        const Table *table = &dossier->profile.tables[i];
+        const Table *table = &cache->profile.tables[i];
         add_section(sheet, table, &region_design, "exclusive");
         if (table->row_count > 0)
             table_sheet(sheet, table, &region_traffic_design, "wait_time");
     }
-    if (dossier->profile.tables[PROFILE_REGIONS].row_count > 0)
-        add_span(sheet, &dossier->profile.span);
+    if (cache->profile.tables[PROFILE_REGIONS].row_count > 0)
+        add_span(sheet, &cache->profile.span);
 }
 
-static void fill_waits(const AnalysisCache *dossier, Sheet *sheet) {
-    add_section(sheet, &dossier->waits.tables[WAITS_KINDS], &kind_design, "time");
-    add_section(sheet, &dossier->waits.tables[WAITS_CAUSES], &cause_design, "time");
-    if (dossier->waits.totals.blocked_time > 0)
-        add_span(sheet, &dossier->waits.span);
+static void fill_waits(const AnalysisCache *cache, Sheet *sheet) {
+    add_section(sheet, &cache->waits.tables[WAITS_KINDS], &kind_design, "time");
+    add_section(sheet, &cache->waits.tables[WAITS_CAUSES], &cause_design, "time");
+    if (cache->waits.totals.blocked_time > 0)
+        add_span(sheet, &cache->waits.span);
 }
 
-static void fill_path(const AnalysisCache *dossier, Sheet *sheet) {
-    const Table *tables = dossier->waits.tables;
+static void fill_path(const AnalysisCache *cache, Sheet *sheet) {
+    const Table *tables = cache->waits.tables;
     Table regions = head_of(&tables[WAITS_PATH_REGIONS]);
     add_whole(sheet, &tables[WAITS_PATH], &part_design, "time", "The path takes no time.");
     add_section(sheet, &regions, &path_region_design, "time");
     add_section(sheet, &tables[WAITS_PATH_NODES], &path_node_design, "time");
-    add_span(sheet, &dossier->waits.span);
+    add_span(sheet, &cache->waits.span);
 }
 
-static void fill_blocked(const AnalysisCache *dossier, Sheet *sheet) {
-    const WaitTotals *totals = &dossier->waits.totals;
+static void fill_blocked(const AnalysisCache *cache, Sheet *sheet) {
+    const WaitTotals *totals = &cache->waits.totals;
     if (totals->blocked_ranks > 0)
         sheet_add(sheet, ROW_ALARM, NULL, "The trace ends with %s rank%s blocked, %s in a cycle.",
                   number_grouped(totals->blocked_ranks).text, number_plural(totals->blocked_ranks),
                   totals->cycle_ranks > 0 ? number_grouped(totals->cycle_ranks).text : "none");
-    add_whole(sheet, &dossier->waits.tables[WAITS_BLOCKED], &blocked_design, NULL,
+    add_whole(sheet, &cache->waits.tables[WAITS_BLOCKED], &blocked_design, NULL,
               "No rank is left blocked.");
 }
 
 /* An answer shows one table of the rankings if it has a `design`, and then whatever `fill` adds. */
 typedef struct {
     const char *name, *title;
-    void (*fill)(const AnalysisCache *dossier, Sheet *sheet); /* may be NULL */
-    AnalysisId analysis;                                      /* 0 is the ranking by flight time */
-    const char *if_empty;                                     /* shown if the answer has no rows */
+    void (*fill)(const AnalysisCache *cache, Sheet *sheet); /* may be NULL */
+    AnalysisId analysis;                                    /* 0 is the ranking by flight time */
+    const char *if_empty;                                   /* shown if the answer has no rows */
     size_t table;
     const TableDesign *design;
     const char *bar_key;
 } AnswerKind;
 
 static const AnswerKind answers[ANSWER_COUNT] = {
-    [ANSWER_FINDINGS] = {"findings", "Findings", fill_findings, ANALYSIS_STUDY},
+    [ANSWER_FINDINGS] = {"findings", "Findings", fill_findings, ANALYSIS_FINDINGS},
     [ANSWER_CHANNELS] = {"channels", "Hottest channels", .if_empty = no_traffic, TOP_CHANNELS,
                          &channel_design},
     [ANSWER_PAIRS] = {"pairs", "Pairs that talk most", .if_empty = no_traffic, TOP_PAIRS,
@@ -240,16 +240,16 @@ AnalysisId question_needs(Question question) {
                                           : answers[question.id].analysis;
 }
 
-void answer_fill(const AnalysisCache *dossier, Question question, Sheet *sheet) {
+void answer_fill(const AnalysisCache *cache, Question question, Sheet *sheet) {
     const AnswerKind *kind = &answers[question.id];
     size_t before = sheet->count;
     if (kind->design)
-        add_whole(sheet, &dossier->tops[question_needs(question)].tables[kind->table], kind->design,
+        add_whole(sheet, &cache->tops[question_needs(question)].tables[kind->table], kind->design,
                   question.id == ANSWER_CHANNELS ? channel_order_names[question.order]
                                                  : kind->bar_key,
                   kind->if_empty);
     if (kind->fill)
-        kind->fill(dossier, sheet);
+        kind->fill(cache, sheet);
     if (sheet->count == before && kind->if_empty)
         sheet_add(sheet, ROW_PLAIN, NULL, "%s", kind->if_empty);
 }

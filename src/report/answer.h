@@ -29,7 +29,7 @@ typedef struct {
 
 AnalysisId question_needs(Question question);
 
-/* Adds the answer's rows. The dossier must have what the question needs. */
-void answer_fill(const AnalysisCache *dossier, Question question, Sheet *sheet);
+/* Adds the answer's rows. The cache must hold the analysis that question_needs names. */
+void answer_fill(const AnalysisCache *cache, Question question, Sheet *sheet);
 
 #endif

@@ -7,13 +7,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define SAY(remark, ...) text_append((remark)->text, sizeof(remark)->text, __VA_ARGS__)
-#define LEAD(remark, ...) text_append((remark)->lead, sizeof(remark)->lead, __VA_ARGS__)
+#define SAY(finding, ...) text_append((finding)->text, sizeof(finding)->text, __VA_ARGS__)
+#define LEAD(finding, ...) text_append((finding)->lead, sizeof(finding)->lead, __VA_ARGS__)
 
 enum { MOST_NAME_BYTES = 120, MOST_RANKS_NAMED = 4, LONGEST_CHAIN = 8 };
 
-/* Shares of the run from which a loss is trouble, and worth a mention. */
-static const double much = 0.1, notable = 0.02;
+/* The shares of the run above which a loss is marked as trouble, and is mentioned at all. */
+static const double trouble_share = 0.1, notable_share = 0.02;
 
 static ShortText words_of_datum(Datum datum) {
     ShortText buffer, text = {""};
@@ -29,178 +29,180 @@ static ShortText words_of_share(double share) {
     return words_of_datum(datum_share(share, 1));
 }
 
-static double span_length(const Study *study) {
-    return (double)run_span_length(&study->waits.span);
+static double span_length(const Analyses *analyses) {
+    return (double)run_span_length(&analyses->waits.span);
 }
 
 /* Says " in “name”", if the datum is a name. */
-static void say_region(Remark *remark, Datum region) {
+static void say_region(ReportFinding *finding, Datum region) {
     char name[MOST_NAME_BYTES] = "";
     if (region.type != DATUM_TEXT)
         return;
     text_append(name, sizeof name, "%s", region.text);
-    SAY(remark, " in “%s%s”", name, strlen(name) < strlen(region.text) ? "…" : "");
+    SAY(finding, " in “%s%s”", name, strlen(name) < strlen(region.text) ? "…" : "");
 }
 
 /* Says when most messages were on one channel, if there were ever two. */
-static void say_worst_moment(const Study *study, Remark *remark) {
-    const Table *moments = &study->top.tables[TOP_MOMENTS];
+static void say_worst_moment(const Analyses *analyses, ReportFinding *finding) {
+    const Table *moments = &analyses->top.tables[TOP_MOMENTS];
     if (moments->row_count == 0)
         return;
-    SAY(remark, "At %s, %s messages were in flight at once on the channel from node %s to node %s",
+    SAY(finding, "At %s, %s messages were in flight at once on the channel from node %s to node %s",
         words_of_cell(moments, 0, "time").text, words_of_cell(moments, 0, "in_flight").text,
         words_of_cell(moments, 0, "from").text, words_of_cell(moments, 0, "to").text);
     if (table_get(moments, 0, "all_to").type != DATUM_NONE)
-        SAY(remark, ", all bound for node %s", words_of_cell(moments, 0, "all_to").text);
+        SAY(finding, ", all bound for node %s", words_of_cell(moments, 0, "all_to").text);
     else if (table_get(moments, 0, "all_from").type != DATUM_NONE)
-        SAY(remark, ", all from node %s", words_of_cell(moments, 0, "all_from").text);
-    SAY(remark, ". ");
+        SAY(finding, ", all from node %s", words_of_cell(moments, 0, "all_from").text);
+    SAY(finding, ". ");
 }
 
-/* Where contention adds much to the transfers and to the run, the two are one finding, since it is
- * the part that can be avoided. */
-static bool contention_includes_transfers(const Study *study) {
-    const double *time = study->losses.time;
+/* If contention adds much to the transfers and to the run, the two are reported as one finding
+ * about contention, since that is the part that can be avoided. */
+static bool contention_includes_transfers(const Analyses *analyses) {
+    const double *time = analyses->losses.time;
     return time[LOSS_CONTENTION] > time[LOSS_TRANSFERS] / 4 &&
-           time[LOSS_CONTENTION] > span_length(study) / 20;
+           time[LOSS_CONTENTION] > span_length(analyses) / 20;
 }
 
-/* The few ranks that stand out, the worst first. None stands out of many that are alike. */
+/* The few ranks that stand out, the worst first. It is empty if many ranks are alike. */
 typedef struct {
     Rank ranks[MOST_RANKS_NAMED + 1];
     uint32_t count;
-} Culprits;
+} NamedRanks;
 
 /* "Rank 2", "Ranks 2 and 3", "Ranks 2, 3 and 7". */
-static void lead_with_ranks(const Culprits *culprits, Remark *remark) {
-    LEAD(remark, "Rank%s", number_plural(culprits->count));
-    for (uint32_t i = 0; i < culprits->count; i++)
-        LEAD(remark, "%s%s",
-             i == 0                    ? " "
-             : i + 1 < culprits->count ? ", "
-                                       : " and ",
-             words_of_datum(datum_rank(culprits->ranks[i])).text);
+static void lead_with_ranks(const NamedRanks *named, ReportFinding *finding) {
+    LEAD(finding, "Rank%s", number_plural(named->count));
+    for (uint32_t i = 0; i < named->count; i++)
+        LEAD(finding, "%s%s",
+             i == 0                 ? " "
+             : i + 1 < named->count ? ", "
+                                    : " and ",
+             words_of_datum(datum_rank(named->ranks[i])).text);
 }
 
-/* Those that are nearer the greatest computing time than the mean. */
-static Culprits busy_ranks(const Efficiency *efficiency) {
-    Culprits culprits = {0};
+/* The ranks whose computing time is nearer to the greatest than to the mean. */
+static NamedRanks busy_ranks(const Efficiency *efficiency) {
+    NamedRanks named = {0};
     for (uint32_t i = 0; i < LESSER(efficiency->busiest_count, MOST_RANKS_NAMED + 1); i++)
         if (efficiency->busiest[i].compute - efficiency->mean_compute >=
             efficiency->most_compute - efficiency->busiest[i].compute)
-            culprits.ranks[culprits.count++] = efficiency->busiest[i].rank;
-    culprits.count = culprits.count > MOST_RANKS_NAMED ? 0 : culprits.count;
-    return culprits;
+            named.ranks[named.count++] = efficiency->busiest[i].rank;
+    named.count = named.count > MOST_RANKS_NAMED ? 0 : named.count;
+    return named;
 }
 
-/* The fewest that cause most of the waiting, if they are no more than half of all. */
-static Culprits late_ranks(const Study *study) {
-    const WaitTotals *totals = &study->waits.totals;
-    Culprits culprits = {0};
+/* The fewest ranks that cause most of the waiting, if they are no more than half of all. */
+static NamedRanks late_ranks(const Analyses *analyses) {
+    const WaitTotals *totals = &analyses->waits.totals;
+    NamedRanks named = {0};
     double caused = 0;
     for (uint32_t i = 0; i < LESSER(totals->late_rank_count, MOST_RANKS_NAMED); i++) {
-        culprits.ranks[culprits.count++] = totals->late_ranks[i].rank;
+        named.ranks[named.count++] = totals->late_ranks[i].rank;
         caused += (double)totals->late_ranks[i].lateness;
         if (caused >= 0.8 * (double)totals->lateness)
-            return culprits.count <= GREATER(study->info->rank_count / 2, 1) ? culprits
-                                                                             : (Culprits){0};
+            return named.count <= GREATER(analyses->info->rank_count / 2, 1) ? named
+                                                                             : (NamedRanks){0};
     }
-    return (Culprits){0};
+    return (NamedRanks){0};
 }
 
-static void say_latest_rank(const Study *study, Remark *remark) {
-    const WaitTotals *totals = &study->waits.totals;
+static void say_latest_rank(const Analyses *analyses, ReportFinding *finding) {
+    const WaitTotals *totals = &analyses->waits.totals;
     const LateRank *late = &totals->late_ranks[0];
     if (totals->late_rank_count == 0)
         return;
-    SAY(remark, "The largest part of the waiting for other ranks, %s, goes back to rank %s",
+    SAY(finding, "The largest part of the waiting for other ranks, %s, goes back to rank %s",
         words_of_share(share_of((double)late->lateness, (double)totals->lateness)).text,
         words_of_datum(datum_rank(late->rank)).text);
-    say_region(remark, datum_name(study->info->names, late->region));
-    SAY(remark, ". ");
+    say_region(finding, datum_name(analyses->info->names, late->region));
+    SAY(finding, ". ");
 }
 
-static void say_computing(const Efficiency *efficiency, Remark *remark) {
-    SAY(remark, "Rank %" PRId32 " computes for %s, and the mean rank for %s. ",
+static void say_computing(const Efficiency *efficiency, ReportFinding *finding) {
+    SAY(finding, "Rank %" PRId32 " computes for %s, and the mean rank for %s. ",
         efficiency->busiest[0].rank, nanos_brief(efficiency->most_compute).text,
         nanos_brief(efficiency->mean_compute).text);
 }
 
-static void tell_imbalance(const Study *study, Remark *remark) {
-    const Efficiency *efficiency = &study->top.totals.efficiency;
-    Culprits busy = busy_ranks(efficiency);
-    LEAD(remark, "The work is imbalanced: the load balance is %s.",
+static void describe_imbalance(const Analyses *analyses, ReportFinding *finding) {
+    const Efficiency *efficiency = &analyses->top.totals.efficiency;
+    NamedRanks busy = busy_ranks(efficiency);
+    LEAD(finding, "The work is imbalanced: the load balance is %s.",
          words_of_share(efficiency->load_balance).text);
     if (busy.count > 0) {
-        LEAD(remark, " ");
-        lead_with_ranks(&busy, remark);
-        LEAD(remark, " %s the most.", busy.count == 1 ? "has" : "have");
+        LEAD(finding, " ");
+        lead_with_ranks(&busy, finding);
+        LEAD(finding, " %s the most.", busy.count == 1 ? "has" : "have");
     }
-    say_computing(efficiency, remark);
-    if (study->waits.totals.late_ranks[0].region != NAME_NONE)
-        say_latest_rank(study, remark);
-    SAY(remark, "Spread the work more evenly.");
+    say_computing(efficiency, finding);
+    if (analyses->waits.totals.late_ranks[0].region != NAME_NONE)
+        say_latest_rank(analyses, finding);
+    SAY(finding, "Spread the work more evenly.");
 }
 
 /* `role` is "sender" or "receiver". */
-static void lead_with_late_ranks(const Study *study, const char *role, Remark *remark) {
-    Culprits late = late_ranks(study);
+static void lead_with_late_ranks(const Analyses *analyses, const char *role,
+                                 ReportFinding *finding) {
+    NamedRanks late = late_ranks(analyses);
     if (late.count == 0) {
-        LEAD(remark, "Ranks wait for late %ss.", role);
+        LEAD(finding, "Ranks wait for late %ss.", role);
         return;
     }
-    lead_with_ranks(&late, remark);
-    LEAD(remark, late.count == 1 ? " is a late %s." : " are late %ss.", role);
+    lead_with_ranks(&late, finding);
+    LEAD(finding, late.count == 1 ? " is a late %s." : " are late %ss.", role);
 }
 
-static void tell_late_senders(const Study *study, Remark *remark) {
-    lead_with_late_ranks(study, "sender", remark);
-    SAY(remark, "Receivers wait for messages that have not been sent yet. ");
-    say_latest_rank(study, remark);
-    if (study->top.totals.efficiency.known)
-        say_computing(&study->top.totals.efficiency, remark);
-    SAY(remark, "Send earlier, shorten the work before the send, or give the receivers work to do "
-                "meanwhile.");
+static void describe_late_senders(const Analyses *analyses, ReportFinding *finding) {
+    lead_with_late_ranks(analyses, "sender", finding);
+    SAY(finding, "Receivers wait for messages that have not been sent yet. ");
+    say_latest_rank(analyses, finding);
+    if (analyses->top.totals.efficiency.known)
+        say_computing(&analyses->top.totals.efficiency, finding);
+    SAY(finding, "Send earlier, shorten the work before the send, or give the receivers work to do "
+                 "meanwhile.");
 }
 
-static void tell_late_receivers(const Study *study, Remark *remark) {
-    lead_with_late_ranks(study, "receiver", remark);
-    SAY(remark, "Sends are held until their receives are posted. ");
-    say_latest_rank(study, remark);
-    SAY(remark, "Post the receives earlier, as with MPI_Irecv before computing.");
+static void describe_late_receivers(const Analyses *analyses, ReportFinding *finding) {
+    lead_with_late_ranks(analyses, "receiver", finding);
+    SAY(finding, "Sends are held until their receives are posted. ");
+    say_latest_rank(analyses, finding);
+    SAY(finding, "Post the receives earlier, as with MPI_Irecv before computing.");
 }
 
-static void tell_late_members(const Study *study, Remark *remark) {
-    LEAD(remark, "Ranks take turns to be late to collectives.");
-    SAY(remark, "Over the whole run they compute about equally, but not between one collective and "
-                "the next. ");
-    say_latest_rank(study, remark);
-    SAY(remark, "Balance each step, or call collectives less often.");
+static void describe_late_members(const Analyses *analyses, ReportFinding *finding) {
+    LEAD(finding, "Ranks take turns to be late to collectives.");
+    SAY(finding,
+        "Over the whole run they compute about equally, but not between one collective and "
+        "the next. ");
+    say_latest_rank(analyses, finding);
+    SAY(finding, "Balance each step, or call collectives less often.");
 }
 
-static void tell_contention(const Study *study, Remark *remark) {
-    const TopTotals *totals = &study->top.totals;
-    const Contention *contention = &study->contention;
-    const Model *model = study->model;
-    LEAD(remark, "Contention: messages slow one another on shared channels%s.",
+static void describe_contention(const Analyses *analyses, ReportFinding *finding) {
+    const TopTotals *totals = &analyses->top.totals;
+    const Contention *contention = &analyses->contention;
+    const Model *model = analyses->model;
+    LEAD(finding, "Contention: messages slow one another on shared channels%s.",
          model->topology_assumed ? " of the assumed cube" : "");
-    if (contention_includes_transfers(study))
-        SAY(remark, "The transfers themselves take another %s. ",
-            value_brief(TYPE_TIME, study->losses.time[LOSS_TRANSFERS]).text);
-    SAY(remark,
+    if (contention_includes_transfers(analyses))
+        SAY(finding, "The transfers themselves take another %s. ",
+            value_brief(TYPE_TIME, analyses->losses.time[LOSS_TRANSFERS]).text);
+    SAY(finding,
         "Of %s messages, %s took longer than they would have alone, by %s on average, and ranks "
         "waited %s in all for those delays. ",
         number_grouped((uint64_t)totals->messages).text,
         number_grouped((uint64_t)contention->slowed).text,
         nanos_brief(contention->delay / GREATER(contention->slowed, 1)).text,
         nanos_brief(contention->waited).text);
-    say_worst_moment(study, remark);
+    say_worst_moment(analyses, finding);
     double mean = share_of((double)totals->hop_bytes, model->placement.network.channel_count);
     if ((double)totals->heaviest <= 1.25 * mean)
-        SAY(remark, "All channels carry about as much, so this is a matter of timing: change the "
-                    "order of the sends.");
+        SAY(finding, "All channels carry about as much, so this is a matter of timing: change the "
+                     "order of the sends.");
     else
-        SAY(remark,
+        SAY(finding,
             "One channel carries %s, against a mean of %s: try another placement, or spread "
             "the destinations.",
             number_bytes((double)totals->heaviest).text, number_bytes(mean).text);
@@ -210,179 +212,183 @@ static ShortText mean_size(const TopTotals *totals) {
     return number_bytes(share_of((double)totals->bytes, (double)totals->messages));
 }
 
-static void tell_small_messages(const Study *study, Remark *remark) {
-    const TopTotals *totals = &study->top.totals;
-    LEAD(remark, "Many small messages hold the run up.");
-    SAY(remark,
+static void describe_small_messages(const Analyses *analyses, ReportFinding *finding) {
+    const TopTotals *totals = &analyses->top.totals;
+    LEAD(finding, "Many small messages hold the run up.");
+    SAY(finding,
         "There are %s, of %s on average, so their number costs the time and not their bytes. Pack "
         "them into fewer, larger ones.",
         number_grouped((uint64_t)totals->messages).text, mean_size(totals).text);
 }
 
-static void tell_transfers(const Study *study, Remark *remark) {
-    const TopTotals *totals = &study->top.totals;
-    LEAD(remark, "Ranks wait for their messages to be transferred.");
-    SAY(remark, "That is time in sends, and in waits for messages that had been sent. There %s %s",
+static void describe_transfers(const Analyses *analyses, ReportFinding *finding) {
+    const TopTotals *totals = &analyses->top.totals;
+    LEAD(finding, "Ranks wait for their messages to be transferred.");
+    SAY(finding, "That is time in sends, and in waits for messages that had been sent. There %s %s",
         totals->messages == 1 ? "is" : "are", number_grouped((uint64_t)totals->messages).text);
-    if (trace_info_has_sizes(study->info))
-        SAY(remark, ", of %s on average", mean_size(totals).text);
-    Nanos wire = link_wire_time(index_flight_basis(study->index)->speed.bandwidth,
-                                (uint64_t)totals->bytes / GREATER(study->info->rank_count, 1));
-    if (trace_info_has_sizes(study->info) && (double)wire < study->losses.time[LOSS_TRANSFERS] / 10)
-        SAY(remark,
+    if (trace_info_has_sizes(analyses->info))
+        SAY(finding, ", of %s on average", mean_size(totals).text);
+    Nanos wire = link_wire_time(index_flight_basis(analyses->index)->speed.bandwidth,
+                                (uint64_t)totals->bytes / GREATER(analyses->info->rank_count, 1));
+    if (trace_info_has_sizes(analyses->info) &&
+        (double)wire < analyses->losses.time[LOSS_TRANSFERS] / 10)
+        SAY(finding,
             ". At the link speed a rank's bytes need only %s, so the time goes into calls and "
             "latency, or ranks share processors. Send fewer messages, or give each rank a core.",
             nanos_brief(wire).text);
     else
-        SAY(remark, ". Send less, or compute while the messages travel.");
+        SAY(finding, ". Send less, or compute while the messages travel.");
 }
 
-static void tell_collectives(const Study *study, Remark *remark) {
-    const MissingCalls *calls = &study->top.totals.missing.by_kind[MISSING_COLLECTIVES];
-    LEAD(remark, "Collectives take time of their own.");
-    SAY(remark, "That is after their last member has entered. ");
+static void describe_collectives(const Analyses *analyses, ReportFinding *finding) {
+    const MissingCalls *calls = &analyses->top.totals.missing.by_kind[MISSING_COLLECTIVES];
+    LEAD(finding, "Collectives take time of their own.");
+    SAY(finding, "That is after their last member has entered. ");
     if (calls->calls > 0)
-        SAY(remark, "The ranks make %s call%s. ", number_grouped((uint64_t)calls->calls).text,
+        SAY(finding, "The ranks make %s call%s. ", number_grouped((uint64_t)calls->calls).text,
             number_plural((uint64_t)calls->calls));
-    SAY(remark, "Call them less often, or with less data.");
+    SAY(finding, "Call them less often, or with less data.");
 }
 
-static void tell_io(const Study *study, Remark *remark) {
-    (void)study;
-    LEAD(remark, "Ranks spend time in I/O.");
-    SAY(remark, "The profile shows in which calls.");
+static void describe_io(const Analyses *analyses, ReportFinding *finding) {
+    (void)analyses;
+    LEAD(finding, "Ranks spend time in I/O.");
+    SAY(finding, "The profile shows in which calls.");
 }
 
-static void tell_unexplained(const Study *study, Remark *remark) {
-    LEAD(remark, "Ranks wait for something that the trace does not show.");
-    SAY(remark, "%s",
-        study->info->flags & TRACE_NO_RECEIVES ? "The tracer recorded no receives."
-        : study->model->filter ? "Waits for messages that the filter rejects are among these."
-                               : "No message or collective of the trace ends these waits.");
+static void describe_unexplained(const Analyses *analyses, ReportFinding *finding) {
+    LEAD(finding, "Ranks wait for something that the trace does not show.");
+    SAY(finding, "%s",
+        analyses->info->flags & TRACE_NO_RECEIVES ? "The tracer recorded no receives."
+        : analyses->model->filter ? "Waits for messages that the filter rejects are among these."
+                                  : "No message or collective of the trace ends these waits.");
 }
 
 /* Names the cause, says how much time it costs and where, and what is usually done about it. */
-static void remark_on_loss(const Study *study, LossKind kind, Remark *remark) {
-    static void (*const tellers[LOSS_COUNT])(const Study *study, Remark *remark) = {
-        [LOSS_IMBALANCE] = tell_imbalance,
-        [LOSS_LATE_SENDERS] = tell_late_senders,
-        [LOSS_LATE_RECEIVERS] = tell_late_receivers,
-        [LOSS_LATE_MEMBERS] = tell_late_members,
-        [LOSS_CONTENTION] = tell_contention,
-        [LOSS_SMALL_MESSAGES] = tell_small_messages,
-        [LOSS_TRANSFERS] = tell_transfers,
-        [LOSS_COLLECTIVES] = tell_collectives,
-        [LOSS_IO] = tell_io,
-        [LOSS_UNEXPLAINED] = tell_unexplained,
+static void report_loss(const Analyses *analyses, LossKind kind, ReportFinding *finding) {
+    static void (*const describers[LOSS_COUNT])(const Analyses *analyses,
+                                                ReportFinding *finding) = {
+        [LOSS_IMBALANCE] = describe_imbalance,
+        [LOSS_LATE_SENDERS] = describe_late_senders,
+        [LOSS_LATE_RECEIVERS] = describe_late_receivers,
+        [LOSS_LATE_MEMBERS] = describe_late_members,
+        [LOSS_CONTENTION] = describe_contention,
+        [LOSS_SMALL_MESSAGES] = describe_small_messages,
+        [LOSS_TRANSFERS] = describe_transfers,
+        [LOSS_COLLECTIVES] = describe_collectives,
+        [LOSS_IO] = describe_io,
+        [LOSS_UNEXPLAINED] = describe_unexplained,
     };
-    double time = study->losses.time[kind];
-    SAY(remark, "This costs the mean rank %s, or %s of the run. ",
-        value_brief(TYPE_TIME, time).text, words_of_share(share_of(time, span_length(study))).text);
-    tellers[kind](study, remark);
+    double time = analyses->losses.time[kind];
+    SAY(finding, "This costs the mean rank %s, or %s of the run. ",
+        value_brief(TYPE_TIME, time).text,
+        words_of_share(share_of(time, span_length(analyses))).text);
+    describers[kind](analyses, finding);
 }
 
-static void say_chain(const Table *blocked, Remark *remark) {
+static void say_chain(const Table *blocked, ReportFinding *finding) {
     for (size_t row = 0; row < blocked->row_count; row++) {
         if (table_get(blocked, row, "waits_for").type == DATUM_NONE) {
-            SAY(remark, "%s", row ? ", for whom the trace names nobody. " : "");
+            SAY(finding, "%s", row ? ", for whom the trace names nobody. " : "");
             return;
         }
         if (row == 0)
-            SAY(remark, "Rank %s waits for ", words_of_cell(blocked, 0, "rank").text);
+            SAY(finding, "Rank %s waits for ", words_of_cell(blocked, 0, "rank").text);
         ShortText awaited = words_of_cell(blocked, row, "waits_for");
-        SAY(remark, "%srank %s", row ? ", which waits for " : "", awaited.text);
+        SAY(finding, "%srank %s", row ? ", which waits for " : "", awaited.text);
         if (row + 1 == LONGEST_CHAIN ||
             strcmp(awaited.text, words_of_cell(blocked, row + 1, "rank").text) != 0) {
             bool closes = strcmp(awaited.text, words_of_cell(blocked, 0, "rank").text) == 0;
             if (!closes)
-                SAY(remark, ", which %s", table_get(blocked, row, "which").text);
-            SAY(remark, ". ");
+                SAY(finding, ", which %s", table_get(blocked, row, "which").text);
+            SAY(finding, ". ");
             return;
         }
     }
 }
 
-static bool remark_on_blocking(const Study *study, Remark *remark) {
-    const WaitTotals *totals = &study->waits.totals;
+static bool report_blocking(const Analyses *analyses, ReportFinding *finding) {
+    const WaitTotals *totals = &analyses->waits.totals;
     if (totals->blocked_ranks == 0)
         return false;
-    remark->is_trouble = true;
-    LEAD(remark, "%s",
+    finding->is_trouble = true;
+    LEAD(finding, "%s",
          totals->cycle_ranks ? "The trace ends in a cycle of waiting." : "The trace ends blocked.");
-    SAY(remark, "%s rank%s still blocked at the end. ", number_grouped(totals->blocked_ranks).text,
+    SAY(finding, "%s rank%s still blocked at the end. ", number_grouped(totals->blocked_ranks).text,
         totals->blocked_ranks == 1 ? " is" : "s are");
-    say_chain(&study->waits.tables[WAITS_BLOCKED], remark);
-    SAY(remark, "%s",
+    say_chain(&analyses->waits.tables[WAITS_BLOCKED], finding);
+    SAY(finding, "%s",
         totals->cycle_ranks ? "That is a deadlock, unless the trace was cut short."
                             : "The run may have hung, or been killed.");
     return true;
 }
 
-static double communicating(const Study *study) {
-    const double *shares = study->shares;
+static double communicating(const Analyses *analyses) {
+    const double *shares = analyses->shares;
     return shares[ACTIVITY_SEND] + shares[ACTIVITY_WAIT] + shares[ACTIVITY_COLLECTIVE];
 }
 
-/* For a run with no loss that is much. */
-static void remark_on_sound_run(const Study *study, double lost, Remark *remark) {
-    const Efficiency *efficiency = &study->top.totals.efficiency;
-    if (study->waits.totals.blocked_time == 0 && study->info->message_count > 0) {
-        LEAD(remark, "The trace does not show what limits the run.");
-        SAY(remark, "It does not record when ranks are blocked, so all their time looks like "
-                    "computing.");
+/* For a run in which no single loss reaches `trouble_share`. */
+static void report_sound_run(const Analyses *analyses, double lost, ReportFinding *finding) {
+    const Efficiency *efficiency = &analyses->top.totals.efficiency;
+    if (analyses->waits.totals.blocked_time == 0 && analyses->info->message_count > 0) {
+        LEAD(finding, "The trace does not show what limits the run.");
+        SAY(finding, "It does not record when ranks are blocked, so all their time looks like "
+                     "computing.");
         return;
     }
-    bool idles = study->shares[ACTIVITY_IDLE] > study->shares[ACTIVITY_COMPUTE];
-    LEAD(remark, "%s",
-         lost >= 2 * much   ? "No single cause holds the run up."
-         : idles            ? "Nothing holds the run up: ranks are mostly idle."
-         : lost >= much / 2 ? "Computing limits the run."
-                            : "Nothing holds the run up: computing limits it.");
-    SAY(remark, "Ranks compute for %s of their time.",
-        words_of_share(study->shares[ACTIVITY_COMPUTE]).text);
+    bool idles = analyses->shares[ACTIVITY_IDLE] > analyses->shares[ACTIVITY_COMPUTE];
+    LEAD(finding, "%s",
+         lost >= 2 * trouble_share   ? "No single cause holds the run up."
+         : idles                     ? "Nothing holds the run up: ranks are mostly idle."
+         : lost >= trouble_share / 2 ? "Computing limits the run."
+                                     : "Nothing holds the run up: computing limits it.");
+    SAY(finding, "Ranks compute for %s of their time.",
+        words_of_share(analyses->shares[ACTIVITY_COMPUTE]).text);
     if (efficiency->known)
-        SAY(remark, " The parallel efficiency is %s.",
+        SAY(finding, " The parallel efficiency is %s.",
             words_of_share(efficiency->parallel_efficiency).text);
 }
 
 /* Returns how many it wrote. */
-static size_t remark_on_losses(const Study *study, bool limit_is_named, Remark *remarks) {
-    Losses stakes = study->losses;
-    double span = span_length(study), lost = 0;
-    if (contention_includes_transfers(study)) {
-        stakes.time[LOSS_CONTENTION] += stakes.time[LOSS_TRANSFERS];
-        stakes.time[LOSS_TRANSFERS] = 0;
+static size_t report_losses(const Analyses *analyses, bool limit_is_named,
+                            ReportFinding *findings) {
+    Losses remaining = analyses->losses;
+    double span = span_length(analyses), lost = 0;
+    if (contention_includes_transfers(analyses)) {
+        remaining.time[LOSS_CONTENTION] += remaining.time[LOSS_TRANSFERS];
+        remaining.time[LOSS_TRANSFERS] = 0;
     }
     for (size_t kind = 0; kind < LOSS_COUNT; kind++)
-        lost += share_of(stakes.time[kind], span);
+        lost += share_of(remaining.time[kind], span);
     for (size_t count = 0;; count++) {
         size_t worst = 0;
         for (size_t kind = 0; kind < LOSS_COUNT; kind++)
-            worst = stakes.time[kind] > stakes.time[worst] ? kind : worst;
-        double share = share_of(stakes.time[worst], span);
-        if (count == 0 && share < much && !limit_is_named) {
-            remark_on_sound_run(study, lost, &remarks[count]);
+            worst = remaining.time[kind] > remaining.time[worst] ? kind : worst;
+        double share = share_of(remaining.time[worst], span);
+        if (count == 0 && share < trouble_share && !limit_is_named) {
+            report_sound_run(analyses, lost, &findings[count]);
             continue;
         }
-        if (share < notable)
+        if (share < notable_share)
             return count;
-        remarks[count].is_trouble = share >= much;
-        remark_on_loss(study, (LossKind)worst, &remarks[count]);
-        stakes.time[worst] = 0;
+        findings[count].is_trouble = share >= trouble_share;
+        report_loss(analyses, (LossKind)worst, &findings[count]);
+        remaining.time[worst] = 0;
     }
 }
 
-static bool remark_on_time(const Study *study, Remark *remark) {
-    const Efficiency *efficiency = &study->top.totals.efficiency;
-    if (communicating(study) == 0)
+static bool report_time(const Analyses *analyses, ReportFinding *finding) {
+    const Efficiency *efficiency = &analyses->top.totals.efficiency;
+    if (communicating(analyses) == 0)
         return false;
-    LEAD(remark, "Ranks spend %s of their time communicating.",
-         words_of_share(communicating(study)).text);
-    SAY(remark, "They are in calls that send for %s of it, and wait for %s.",
-        words_of_share(study->shares[ACTIVITY_SEND] / communicating(study)).text,
-        words_of_share(1 - study->shares[ACTIVITY_SEND] / communicating(study)).text);
+    LEAD(finding, "Ranks spend %s of their time communicating.",
+         words_of_share(communicating(analyses)).text);
+    SAY(finding, "They are in calls that send for %s of it, and wait for %s.",
+        words_of_share(analyses->shares[ACTIVITY_SEND] / communicating(analyses)).text,
+        words_of_share(1 - analyses->shares[ACTIVITY_SEND] / communicating(analyses)).text);
     if (efficiency->known)
-        SAY(remark,
+        SAY(finding,
             " The load balance is %s and the communication efficiency %s, which makes a parallel "
             "efficiency of %s.",
             words_of_share(efficiency->load_balance).text,
@@ -390,126 +396,127 @@ static bool remark_on_time(const Study *study, Remark *remark) {
             words_of_share(efficiency->parallel_efficiency).text);
     char set_apart[RUN_SPAN_TEXT_SIZE];
     run_span_describe(&efficiency->span, set_apart);
-    SAY(remark, "%s%s", set_apart[0] ? " " : "", set_apart);
+    SAY(finding, "%s%s", set_apart[0] ? " " : "", set_apart);
     return true;
 }
 
-/* Where sharing cost enough, it is among the losses. */
-static bool remark_on_sharing(const Study *study, Remark *remark) {
-    const TopTotals *totals = &study->top.totals;
-    double cost = share_of(study->losses.time[LOSS_CONTENTION], span_length(study));
-    if (study->model->on_one_host && study->info->rank_count > 1) {
-        LEAD(remark, "No network was used.");
-        SAY(remark,
+/* If sharing cost enough, it has been reported among the losses already. */
+static bool report_sharing(const Analyses *analyses, ReportFinding *finding) {
+    const TopTotals *totals = &analyses->top.totals;
+    double cost = share_of(analyses->losses.time[LOSS_CONTENTION], span_length(analyses));
+    if (analyses->model->on_one_host && analyses->info->rank_count > 1) {
+        LEAD(finding, "No network was used.");
+        SAY(finding,
             "All ranks ran on one host. The pictures and the tables of channels lay them on a %s "
             "as a what-if.",
-            network_title(&study->model->placement.network).text);
+            network_title(&analyses->model->placement.network).text);
     } else if (totals->peak == 1) {
-        LEAD(remark, "No message ever shares a channel.");
-        SAY(remark, "At no time did any channel have two messages in flight at once.");
-    } else if (totals->peak > 1 && cost < notable) {
-        LEAD(remark, "Messages share channels, %s.",
-             study->waits.totals.blocked_time > 0 ? "but ranks lose little by it"
-                                                  : "at a cost that the trace does not show");
-        say_worst_moment(study, remark);
-        if (study->waits.totals.blocked_time > 0)
-            SAY(remark, "Waiting for messages that were slowed takes %s of the run.",
+        LEAD(finding, "No message ever shares a channel.");
+        SAY(finding, "At no time did any channel have two messages in flight at once.");
+    } else if (totals->peak > 1 && cost < notable_share) {
+        LEAD(finding, "Messages share channels, %s.",
+             analyses->waits.totals.blocked_time > 0 ? "but ranks lose little by it"
+                                                     : "at a cost that the trace does not show");
+        say_worst_moment(analyses, finding);
+        if (analyses->waits.totals.blocked_time > 0)
+            SAY(finding, "Waiting for messages that were slowed takes %s of the run.",
                 words_of_share(cost).text);
     }
-    return remark->lead[0] != '\0';
+    return finding->lead[0] != '\0';
 }
 
-static bool remark_on_spread(const Study *study, Remark *remark) {
-    const TopTotals *totals = &study->top.totals;
-    uint32_t channels = study->model->placement.network.channel_count;
-    if (totals->channels_used < 2 || totals->hop_bytes == 0 || study->model->on_one_host)
+static bool report_spread(const Analyses *analyses, ReportFinding *finding) {
+    const TopTotals *totals = &analyses->top.totals;
+    uint32_t channels = analyses->model->placement.network.channel_count;
+    if (totals->channels_used < 2 || totals->hop_bytes == 0 || analyses->model->on_one_host)
         return false;
     double mean = (double)totals->hop_bytes / totals->channels_used;
     bool even = (double)totals->heaviest <= 1.25 * mean, all = totals->channels_used == channels;
-    LEAD(remark, "The bytes are spread %s over the channels%s.", even ? "evenly" : "unevenly",
+    LEAD(finding, "The bytes are spread %s over the channels%s.", even ? "evenly" : "unevenly",
          all ? "" : " in use");
-    SAY(remark,
+    SAY(finding,
         "Messages used %s of the %s channels, with routes of %s hop%s on average. The heaviest "
         "channel carried %s, against a mean of %s.",
         all ? "all" : number_grouped(totals->channels_used).text, number_grouped(channels).text,
-        words_of_cell(&study->top.tables[TOP_TOTALS], 0, "mean_hops").text,
+        words_of_cell(&analyses->top.tables[TOP_TOTALS], 0, "mean_hops").text,
         totals->hops == totals->routed_messages ? "" : "s",
         number_bytes((double)totals->heaviest).text, number_bytes(mean).text);
     return true;
 }
 
-static bool remark_on_path(const Study *study, Remark *remark) {
-    const Table *parts = &study->waits.tables[WAITS_PATH];
-    const Table *nodes = &study->waits.tables[WAITS_PATH_NODES];
-    const Table *regions = &study->waits.tables[WAITS_PATH_REGIONS];
-    if (parts->row_count == 0 || study->waits.totals.blocked_ranks > 0)
+static bool report_path(const Analyses *analyses, ReportFinding *finding) {
+    const Table *parts = &analyses->waits.tables[WAITS_PATH];
+    const Table *nodes = &analyses->waits.tables[WAITS_PATH_NODES];
+    const Table *regions = &analyses->waits.tables[WAITS_PATH_REGIONS];
+    if (parts->row_count == 0 || analyses->waits.totals.blocked_ranks > 0)
         return false;
     const char *part = table_get(parts, 0, "part").text;
     for (size_t i = 0; i < ACTIVITY_COUNT; i++)
-        part = strcmp(part, activity_names[i]) == 0 ? activity_doings[i] : part;
-    LEAD(remark, "The critical path is %s %s.", words_of_cell(parts, 0, "share").text, part);
-    SAY(remark,
+        part = strcmp(part, activity_names[i]) == 0 ? activity_phrases[i] : part;
+    LEAD(finding, "The critical path is %s %s.", words_of_cell(parts, 0, "share").text, part);
+    SAY(finding,
         "This is the chain of work and messages that the end of the run waited for. Of its %s, %s "
         "is on rank %s",
-        nanos_brief(study->waits.path.length).text, words_of_cell(nodes, 0, "share").text,
+        nanos_brief(analyses->waits.path.length).text, words_of_cell(nodes, 0, "share").text,
         words_of_cell(nodes, 0, "rank").text);
     if (table_get(regions, 0, "region").type == DATUM_TEXT) {
-        SAY(remark, ", and %s is", words_of_cell(regions, 0, "share").text);
-        say_region(remark, table_get(regions, 0, "region"));
+        SAY(finding, ", and %s is", words_of_cell(regions, 0, "share").text);
+        say_region(finding, table_get(regions, 0, "region"));
     }
-    SAY(remark, ".");
+    SAY(finding, ".");
     return true;
 }
 
-static bool remark_on_evidence(const Study *study, Remark *remark) {
-    const TraceInfo *info = study->info;
-    const Model *model = study->model;
+static bool report_evidence(const Analyses *analyses, ReportFinding *finding) {
+    const TraceInfo *info = analyses->info;
+    const Model *model = analyses->model;
     size_t warnings = health_warning_count(&info->health);
-    LEAD(remark, "What this rests on.");
-    SAY(remark, "%s",
+    LEAD(finding, "What this rests on.");
+    SAY(finding, "%s",
         info->flags & TRACE_GENERATED ? "The trace was generated, not recorded from a real run. "
                                       : "");
-    if (study->top.totals.messages == 0)
-        SAY(remark, "There are no messages%s. ",
+    if (analyses->top.totals.messages == 0)
+        SAY(finding, "There are no messages%s. ",
             model->filter || model->cut ? " in the selection" : "");
     else
-        SAY(remark, "Routes are inferred, by dimension order on the %s%s. ",
+        SAY(finding, "Routes are inferred, by dimension order on the %s%s. ",
             network_title(&model->placement.network).text,
             model->topology_assumed ? ", which is assumed because the trace names no network" : "");
-    if (study->top.totals.messages > 0)
-        SAY(remark, "The link speed is %s. Ends of flights: %s. ",
-            describe_link_speed(index_flight_basis(study->index), model).text,
-            describe_flight_ends(index_flight_basis(study->index)).text);
+    if (analyses->top.totals.messages > 0)
+        SAY(finding, "The link speed is %s. Ends of flights: %s. ",
+            describe_link_speed(index_flight_basis(analyses->index), model).text,
+            describe_flight_ends(index_flight_basis(analyses->index)).text);
     double missing = 0;
     for (size_t kind = 0; kind < MISSING_KIND_COUNT; kind++)
-        missing += study->top.totals.missing.by_kind[kind].share;
+        missing += analyses->top.totals.missing.by_kind[kind].share;
     if (info->collective_count > 0 && model->model_collectives)
-        SAY(remark, "The traffic of collectives is modelled on textbook algorithms. ");
+        SAY(finding, "The traffic of collectives is modelled on textbook algorithms. ");
     if (missing > 0)
-        SAY(remark,
+        SAY(finding,
             "Collectives or one-sided calls whose traffic is missing from the channels take %s of "
             "the time%s. ",
             words_of_share(missing).text,
             model->model_collectives ? "" : "; --collectives model infers that of most");
     if (info->flags & TRACE_CLOCKS_REPAIRED)
-        SAY(remark, "Clocks were repaired, so times across ranks are inferred. ");
+        SAY(finding, "Clocks were repaired, so times across ranks are inferred. ");
     if (warnings > 0)
-        SAY(remark, "The trace has %zu warning%s, under Health.", warnings,
+        SAY(finding, "The trace has %zu warning%s, under Health.", warnings,
             number_plural(warnings));
-    return remark->text[0] != '\0';
+    return finding->text[0] != '\0';
 }
 
-size_t study_remarks(const Study *study, Remark remarks[STUDY_MOST_REMARKS]) {
-    static bool (*const background[])(const Study *study, Remark *remark) = {
-        remark_on_time, remark_on_sharing, remark_on_spread, remark_on_path, remark_on_evidence,
+size_t findings_write(const Analyses *analyses, ReportFinding findings[MOST_REPORT_FINDINGS]) {
+    static bool (*const background[])(const Analyses *analyses, ReportFinding *finding) = {
+        report_time, report_sharing, report_spread, report_path, report_evidence,
     };
-    _Static_assert(1 + LOSS_COUNT + COUNT_OF(background) <= STUDY_MOST_REMARKS, "each needs room");
-    memset(remarks, 0, STUDY_MOST_REMARKS * sizeof *remarks);
-    size_t count = remark_on_blocking(study, &remarks[0]);
-    count += remark_on_losses(study, count > 0, &remarks[count]);
+    _Static_assert(1 + LOSS_COUNT + COUNT_OF(background) <= MOST_REPORT_FINDINGS,
+                   "each needs room");
+    memset(findings, 0, MOST_REPORT_FINDINGS * sizeof *findings);
+    size_t count = report_blocking(analyses, &findings[0]);
+    count += report_losses(analyses, count > 0, &findings[count]);
     for (size_t i = 0; i < COUNT_OF(background); i++) {
-        remarks[count] = (Remark){0};
-        count += background[i](study, &remarks[count]);
+        findings[count] = (ReportFinding){0};
+        count += background[i](analyses, &findings[count]);
     }
     return count;
 }

@@ -3,19 +3,19 @@
 #ifndef SEECUBE_REPORT_FINDINGS_H
 #define SEECUBE_REPORT_FINDINGS_H
 
-#include "report/study.h"
+#include "report/analyses.h"
 
 /* Plain text, which may hold names from the trace. */
 typedef struct {
     char lead[160];
     char text[1200];
     bool is_trouble;
-} Remark;
+} ReportFinding;
 
-enum { STUDY_MOST_REMARKS = 16 };
+enum { MOST_REPORT_FINDINGS = 16 };
 
 /* What limits the run comes first, and then the others by the time that they cost. Returns how
  * many. */
-size_t study_remarks(const Study *study, Remark remarks[STUDY_MOST_REMARKS]);
+size_t findings_write(const Analyses *analyses, ReportFinding findings[MOST_REPORT_FINDINGS]);
 
 #endif

@@ -5,20 +5,20 @@
 
 enum { MOST_MOMENTS_DRAWN = 3, MOST_PICTURES = MOST_MOMENTS_DRAWN + 2, CAPTION_SIZE = 400 };
 
-/* The page is white and may be printed, so colours that nobody chose give way to light ones. */
+/* The page is white and may be printed, so light colours replace the default ones. */
 static Scheme *choose_scheme(const Settings *settings, Error *error) {
     const Scheme *given = settings->scheme;
     Scheme *usual = scheme_load(NULL, error);
     if (!usual)
         return NULL;
-    bool gives_way = !settings->scheme_is_chosen && scheme_equal(given, usual);
+    bool use_light = !settings->scheme_is_chosen && scheme_equal(given, usual);
     scheme_free(usual);
-    return gives_way ? scheme_load("light", error) : scheme_copy(given, error);
+    return use_light ? scheme_load("light", error) : scheme_copy(given, error);
 }
 
 bool gallery_open(Gallery *gallery, Error *error) {
     gallery->scheme = choose_scheme(gallery->settings, error);
-    gallery->sampler = gallery->scheme ? sampler_new(gallery->study->index, error) : NULL;
+    gallery->sampler = gallery->scheme ? sampler_new(gallery->analyses->index, error) : NULL;
     gallery->composer = gallery->sampler ? composer_new(error) : NULL;
     return gallery->composer != NULL;
 }
@@ -38,12 +38,12 @@ Rgb gallery_activity_color(const Gallery *gallery, Activity activity) {
 /* `frame` has the views, and may have a selection and a path. The window is the run's span. */
 static bool draw(Gallery *gallery, Frame frame, Nanos time, const char *caption, Error *error) {
     const Settings *settings = gallery->settings;
-    Nanos whole_run = GREATER(run_span_length(&gallery->study->waits.span), 1);
+    Nanos whole_run = GREATER(run_span_length(&gallery->analyses->waits.span), 1);
     frame.sampler = gallery->sampler;
     frame.title = gallery->title;
     frame.scheme = gallery->scheme;
     frame.text_scale = settings->text_scale;
-    frame.range = gallery->study->waits.span.range;
+    frame.range = gallery->analyses->waits.span.range;
     Canvas canvas = {0};
     bool ok = progress_step(gallery->progress, "Drawing", gallery->drawn++, MOST_PICTURES, error) &&
               sampler_seek(frame.sampler, time, whole_run, error) &&
@@ -73,23 +73,23 @@ static ViewSpec network_view(const Gallery *gallery, ParameterId node, Parameter
 }
 
 bool gallery_timeline(Gallery *gallery, Error *error) {
-    const Study *study = gallery->study;
+    const Analyses *analyses = gallery->analyses;
     ViewSpec view;
     return find_view("timeline", &view, error) &&
-           draw(gallery, (Frame){.views = &view, .view_count = 1, .path = &study->waits.path},
-                study->waits.span.range.to,
+           draw(gallery, (Frame){.views = &view, .view_count = 1, .path = &analyses->waits.path},
+                analyses->waits.span.range.to,
                 "What each rank did, from left to right, with the critical path drawn over it.",
                 error);
 }
 
-/* The telling time may fall just after a burst, when nothing is in flight. */
+/* The time at which the trace opens may fall just after a burst, when nothing is in flight. */
 static bool draw_busy_moment(Gallery *gallery, Frame frame, Error *error) {
-    const Table *channels = &gallery->study->top.tables[TOP_CHANNELS];
-    if (gallery->study->top.totals.peak == 0)
+    const Table *channels = &gallery->analyses->top.tables[TOP_CHANNELS];
+    if (gallery->analyses->top.totals.peak == 0)
         return true;
     const Flight *flights;
     size_t count;
-    Nanos time = index_telling_time(gallery->study->index);
+    Nanos time = index_telling_time(gallery->analyses->index);
     if (!sampler_seek(gallery->sampler, time, 1, error) ||
         !sampler_flights(gallery->sampler, &flights, &count, error))
         return false;
@@ -100,7 +100,7 @@ static bool draw_busy_moment(Gallery *gallery, Frame frame, Error *error) {
 }
 
 bool gallery_moments(Gallery *gallery, Error *error) {
-    const Table *moments = &gallery->study->top.tables[TOP_MOMENTS];
+    const Table *moments = &gallery->analyses->top.tables[TOP_MOMENTS];
     ViewSpec view = network_view(gallery, PARAM_NODE_ACTIVITY, PARAM_CHANNEL_MESSAGES);
     Frame frame = {.views = &view, .view_count = 1};
     if (moments->row_count == 0)
@@ -122,15 +122,15 @@ bool gallery_moments(Gallery *gallery, Error *error) {
 }
 
 bool gallery_totals(Gallery *gallery, Error *error) {
-    const Study *study = gallery->study;
+    const Analyses *analyses = gallery->analyses;
     ViewSpec views[2] = {network_view(gallery, PARAM_NODE_WAIT_TIME, PARAM_CHANNEL_LOAD)};
-    if (study->top.tables[TOP_PAIRS].row_count == 0)
+    if (analyses->top.tables[TOP_PAIRS].row_count == 0)
         return true;
     if (!find_view("matrix", &views[1], error))
         return false;
-    if (study->top.totals.bytes == 0)
+    if (analyses->top.totals.bytes == 0)
         views[1].pair = PARAM_PAIR_TOTAL_MESSAGES;
-    return draw(gallery, (Frame){.views = views, .view_count = 2}, study->waits.span.range.to,
+    return draw(gallery, (Frame){.views = views, .view_count = 2}, analyses->waits.span.range.to,
                 "The whole run: the mean number of messages in flight on each channel and the wait "
                 "time of each node, and beside them who sent how much to whom.",
                 error);

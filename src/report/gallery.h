@@ -3,13 +3,13 @@
 #define SEECUBE_REPORT_GALLERY_H
 
 #include "compose/frame.h"
-#include "report/study.h"
+#include "report/analyses.h"
 #include "settings/settings.h"
 
 typedef struct {
     const char *title;
     const Settings *settings;
-    const Study *study;
+    const Analyses *analyses;
     const Progress *progress;
     FILE *page;
     Scheme *scheme;

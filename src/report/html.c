@@ -45,12 +45,13 @@ static void write_record(FILE *page, const Table *table) {
     fputs("</dl>\n", page);
 }
 
-static void write_row(FILE *page, const Table *table, size_t row, const char *barred, double most) {
+static void write_row(FILE *page, const Table *table, size_t row, const char *bar_key,
+                      double most) {
     fputs("<tr>", page);
     for (size_t i = 0; i < table->layout->column_count; i++) {
         const TableColumn *column = &table->layout->columns[i];
         Datum datum = table_row(table, row)[i];
-        if (barred && most > 0 && strcmp(column->key, barred) == 0)
+        if (bar_key && most > 0 && strcmp(column->key, bar_key) == 0)
             fprintf(page, "<td class=\"bar\" style=\"--part:%d%%\">",
                     (int)(100 * datum_number(datum) / most));
         else
@@ -61,7 +62,7 @@ static void write_row(FILE *page, const Table *table, size_t row, const char *ba
     fputs("</tr>\n", page);
 }
 
-static void write_grid(FILE *page, const Table *table, const char *barred) {
+static void write_grid(FILE *page, const Table *table, const char *bar_key) {
     const TableLayout *layout = table->layout;
     fputs("<table><thead><tr>", page);
     for (size_t i = 0; i < layout->column_count; i++) {
@@ -70,13 +71,13 @@ static void write_grid(FILE *page, const Table *table, const char *barred) {
         fputs("</th>", page);
     }
     fputs("</tr></thead><tbody>\n", page);
-    double most = table_most(table, barred);
+    double most = table_most(table, bar_key);
     for (size_t row = 0; row < table->row_count; row++)
-        write_row(page, table, row, barred, most);
+        write_row(page, table, row, bar_key, most);
     fputs("</tbody></table>\n", page);
 }
 
-void html_table(FILE *page, const Table *table, const char *barred) {
+void html_table(FILE *page, const Table *table, const char *bar_key) {
     const TableLayout *layout = table->layout;
     if (table->row_count == 0)
         return;
@@ -87,7 +88,7 @@ void html_table(FILE *page, const Table *table, const char *barred) {
     if (layout->is_record)
         write_record(page, table);
     else
-        write_grid(page, table, barred);
+        write_grid(page, table, bar_key);
     if (table->omitted > 0)
         fprintf(page, "<p>and %s more</p>", number_grouped(table->omitted).text);
     fputs("</div>\n", page);

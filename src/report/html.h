@@ -1,5 +1,4 @@
-/* Pieces of the page. Every text that these take is plain, and stays text. Private to src/report.
- */
+/* Writes pieces of the report's page. Every text is escaped. Private to src/report. */
 #ifndef SEECUBE_REPORT_HTML_H
 #define SEECUBE_REPORT_HTML_H
 
@@ -19,9 +18,9 @@ void html_element(FILE *page, const char *tag, const char *text);
 /* One entry of a <dl>. */
 void html_fact(FILE *page, const char *title, Datum datum);
 
-/* With its title and note; nothing if it has no rows. The column whose key is `barred` gets bars;
- * that may be NULL. */
-void html_table(FILE *page, const Table *table, const char *barred);
+/* Writes the table with its title and note, or nothing if it has no rows. The column with the key
+ * `bar_key` gets bars, unless that is NULL. */
+void html_table(FILE *page, const Table *table, const char *bar_key);
 
 /* An embedded PNG. */
 bool html_figure(FILE *page, const Canvas *canvas, const char *caption, Error *error);

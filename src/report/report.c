@@ -6,10 +6,10 @@
 #include "report/gallery.h"
 #include "report/html.h"
 
-static void write_subtitle(FILE *page, const Study *study) {
-    const Model *model = study->model;
-    fprintf(page, "<p>%s rank%s · %s", number_grouped(study->info->rank_count).text,
-            number_plural(study->info->rank_count), model_network_title(model).text);
+static void write_subtitle(FILE *page, const Analyses *analyses) {
+    const Model *model = analyses->model;
+    fprintf(page, "<p>%s rank%s · %s", number_grouped(analyses->info->rank_count).text,
+            number_plural(analyses->info->rank_count), model_network_title(model).text);
     if (model->machine != machine_at(0))
         fprintf(page, " · %s", model->machine->title);
     if (model->cut)
@@ -22,21 +22,21 @@ static void write_subtitle(FILE *page, const Study *study) {
     fputs("</p>\n", page);
 }
 
-static void write_tiles(FILE *page, const Study *study) {
-    const TopTotals *totals = &study->top.totals;
-    const Table *table = &study->top.tables[TOP_TOTALS];
+static void write_tiles(FILE *page, const Analyses *analyses) {
+    const TopTotals *totals = &analyses->top.totals;
+    const Table *table = &analyses->top.tables[TOP_TOTALS];
     fputs("<dl class=\"tiles\">", page);
     html_fact(page, "Duration", TIME_DATUM(totals->duration));
     html_fact(page, "Messages", COUNT_DATUM(totals->messages));
     html_fact(page, "Bytes",
-              study->info->flags & TRACE_NO_SIZES ? NO_DATUM : BYTES_DATUM(totals->bytes));
+              analyses->info->flags & TRACE_NO_SIZES ? NO_DATUM : BYTES_DATUM(totals->bytes));
     html_fact(page, "Mean flight", table_get(table, 0, "mean_flight"));
     html_fact(page, "Most on one channel", COUNT_DATUM(totals->peak));
-    html_fact(page, "Computing", datum_share(study->shares[ACTIVITY_COMPUTE], 1));
+    html_fact(page, "Computing", datum_share(analyses->shares[ACTIVITY_COMPUTE], 1));
     fputs("</dl>\n", page);
 }
 
-static void write_remark(FILE *page, const char *lead, const char *text, bool is_trouble) {
+static void write_finding(FILE *page, const char *lead, const char *text, bool is_trouble) {
     fputs(is_trouble ? "<li class=\"trouble\">" : "<li>", page);
     html_element(page, "b", lead);
     fputc(' ', page);
@@ -46,20 +46,20 @@ static void write_remark(FILE *page, const char *lead, const char *text, bool is
 
 static bool write_findings(Gallery *gallery, Error *error) {
     (void)error;
-    Remark remarks[STUDY_MOST_REMARKS];
-    size_t count = study_remarks(gallery->study, remarks);
+    ReportFinding findings[MOST_REPORT_FINDINGS];
+    size_t count = findings_write(gallery->analyses, findings);
     fputs("<ul class=\"remarks\">\n", gallery->page);
     for (size_t i = 0; i < count; i++)
-        write_remark(gallery->page, remarks[i].lead, remarks[i].text, remarks[i].is_trouble);
+        write_finding(gallery->page, findings[i].lead, findings[i].text, findings[i].is_trouble);
     fputs("</ul>\n", gallery->page);
-    html_table(gallery->page, &gallery->study->waits.tables[WAITS_BLOCKED], NULL);
+    html_table(gallery->page, &gallery->analyses->waits.tables[WAITS_BLOCKED], NULL);
     return true;
 }
 
 static bool write_traffic(Gallery *gallery, Error *error) {
-    const Table *tables = gallery->study->top.tables;
+    const Table *tables = gallery->analyses->top.tables;
     FILE *page = gallery->page;
-    if (gallery->study->top.totals.channels_used == 0) {
+    if (gallery->analyses->top.totals.channels_used == 0) {
         fputs("<p>No message crosses a channel.</p>\n", page);
         return true;
     }
@@ -82,20 +82,20 @@ static bool write_traffic(Gallery *gallery, Error *error) {
 }
 
 static bool write_rankings(Gallery *gallery, Error *error) {
-    const Table *tables = gallery->study->top.tables;
+    const Table *tables = gallery->analyses->top.tables;
     if (!gallery_totals(gallery, error))
         return false;
     html_table(gallery->page, &tables[TOP_CHANNELS], "flight_time");
     html_table(gallery->page, &tables[TOP_PAIRS], "bytes");
     html_table(gallery->page, &tables[TOP_NODES], "wait_time");
     html_table(gallery->page, &tables[TOP_MISSING], "share");
-    if (gallery->study->top.totals.channels_used > 0)
+    if (gallery->analyses->top.totals.channels_used > 0)
         html_table(gallery->page, &tables[TOP_DIMENSIONS], "flight_time");
     return true;
 }
 
 static void write_shares(const Gallery *gallery) {
-    const double *shares = gallery->study->shares;
+    const double *shares = gallery->analyses->shares;
     FILE *page = gallery->page;
     Rgb colors[ACTIVITY_COUNT];
     fputs("<div class=\"shares\">", page);
@@ -110,19 +110,19 @@ static void write_shares(const Gallery *gallery) {
         if (shares[i] == 0)
             continue;
         fprintf(page, "<span><i style=\"background:#%06x\"></i>%s ", colors[i] & 0xffffff,
-                activity_doings[i]);
+                activity_phrases[i]);
         html_text(page, datum_brief(datum_share(shares[i], 1), &buffer));
         fputs("</span>", page);
     }
     fputs("</p>\n", page);
     char set_apart[RUN_SPAN_TEXT_SIZE];
-    run_span_describe(&gallery->study->waits.span, set_apart);
+    run_span_describe(&gallery->analyses->waits.span, set_apart);
     if (set_apart[0])
         html_element(page, "p", set_apart);
 }
 
 static bool write_waits(Gallery *gallery, Error *error) {
-    const Table *tables = gallery->study->waits.tables;
+    const Table *tables = gallery->analyses->waits.tables;
     FILE *page = gallery->page;
     write_shares(gallery);
     if (!gallery_timeline(gallery, error))
@@ -140,16 +140,16 @@ static bool write_waits(Gallery *gallery, Error *error) {
 static bool write_profile(Gallery *gallery, Error *error) {
     (void)error;
     for (size_t i = 0; i < PROFILE_TABLE_COUNT; i++)
-        html_table(gallery->page, &gallery->study->profile.tables[i], "exclusive");
+        html_table(gallery->page, &gallery->analyses->profile.tables[i], "exclusive");
     return true;
 }
 
 static bool write_health(Gallery *gallery, Error *error) {
     (void)error;
-    const Health *health = &gallery->study->info->health;
+    const Health *health = &gallery->analyses->info->health;
     FILE *page = gallery->page;
     fputs("<dl class=\"tiles\">", page);
-    html_fact(page, "Events", COUNT_DATUM(gallery->study->info->event_count));
+    html_fact(page, "Events", COUNT_DATUM(gallery->analyses->info->event_count));
     html_fact(page, "Matched messages", COUNT_DATUM(health->matched));
     html_fact(page, "Never received", COUNT_DATUM(health->unmatched_sends));
     html_fact(page, "Never sent", COUNT_DATUM(health->unmatched_receives));
@@ -158,7 +158,7 @@ static bool write_health(Gallery *gallery, Error *error) {
     fputs("</dl>\n<ul class=\"remarks\">\n", page);
     for (size_t i = 0; i < health->finding_count; i++) {
         bool warns = health->findings[i].severity == FINDING_WARNING;
-        write_remark(page, warns ? "Warning." : "Note.", health->findings[i].text, warns);
+        write_finding(page, warns ? "Warning." : "Note.", health->findings[i].text, warns);
     }
     fprintf(page, "</ul>\n%s",
             health->finding_count ? "" : "<p>Nothing was found wrong with the trace.</p>\n");
@@ -174,7 +174,7 @@ static const struct {
     {"profile", "Profile", write_profile},      {"health", "Health", write_health},
 };
 
-static void write_head(FILE *page, const char *title, const Study *study) {
+static void write_head(FILE *page, const char *title, const Analyses *analyses) {
     fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" "
           "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
@@ -185,8 +185,8 @@ static void write_head(FILE *page, const char *title, const Study *study) {
     html_style(page);
     fputs("</head><body>\n<header><p>Seecube report</p>", page);
     html_element(page, "h1", title);
-    write_subtitle(page, study);
-    write_tiles(page, study);
+    write_subtitle(page, analyses);
+    write_tiles(page, analyses);
     fputs("<nav>", page);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         fprintf(page, "<a href=\"#%s\">%s</a>", sections[i].anchor, sections[i].title);
@@ -194,9 +194,9 @@ static void write_head(FILE *page, const char *title, const Study *study) {
 }
 
 static bool write_page(Gallery *gallery, Error *error) {
-    const Study *study = gallery->study;
+    const Analyses *analyses = gallery->analyses;
     FILE *page = gallery->page;
-    write_head(page, gallery->title, study);
+    write_head(page, gallery->title, analyses);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         fprintf(page, "<section id=\"%s\"><h2>%s</h2>\n", sections[i].anchor, sections[i].title);
         if (!sections[i].write(gallery, error))
@@ -204,7 +204,7 @@ static bool write_page(Gallery *gallery, Error *error) {
         fputs("</section>\n", page);
     }
     char inferred[256];
-    model_describe_inferences(study->model, study->info, inferred, sizeof inferred);
+    model_describe_inferences(analyses->model, analyses->info, inferred, sizeof inferred);
     fprintf(page,
             "</main>\n<footer>Seecube %s · node events observed; %s</footer>\n</body></html>\n",
             SEECUBE_VERSION, inferred);
@@ -216,12 +216,13 @@ bool report_save(const ReportRequest *request, const char *path, const Progress 
     Output *output = output_open(path, error);
     if (!output)
         return false;
-    Study study;
-    Gallery gallery = {request->title, request->settings, &study, progress, output_stream(output)};
-    bool ok = study_make(request->index, request->limit, progress, &study, error) &&
+    Analyses analyses;
+    Gallery gallery = {request->title, request->settings, &analyses, progress,
+                       output_stream(output)};
+    bool ok = analyses_make(request->index, request->limit, progress, &analyses, error) &&
               gallery_open(&gallery, error) && write_page(&gallery, error);
     gallery_close(&gallery);
-    study_free(&study);
+    analyses_free(&analyses);
     if (ok)
         return output_commit(output, error);
     output_discard(output);

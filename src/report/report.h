@@ -4,12 +4,12 @@
 
 #include "settings/settings.h"
 
-/* All borrowed for the call. */
+/* All pointers are borrowed for the call. */
 typedef struct {
     const Index *index;
     const char *title;
     const Settings *settings; /* the pictures' size, text scale, colours and network view */
-    size_t limit;             /* of each ranking's rows; 0 for none */
+    size_t limit;             /* the most rows of each ranking; 0 for no limit */
 } ReportRequest;
 
 enum { REPORT_USUAL_LIMIT = 10 };

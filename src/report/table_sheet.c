@@ -19,10 +19,10 @@ static void append_datum(char *text, size_t size, const char *before, Datum datu
     text_append(text, size, "%s%s", before, clean[0] ? clean : "–");
 }
 
-void table_sheet_heads(Sheet *sheet, const Table *table, const TableDesign *design) {
+void table_sheet_titles(Sheet *sheet, const Table *table, const TableDesign *design) {
     char text[CELL_SIZE] = "";
     for (size_t i = 0; i < SHEET_MOST_COLUMNS && design->cells[i].key; i++) {
-        const Excerpt *cell = &design->cells[i];
+        const SheetCell *cell = &design->cells[i];
         text_append(text, sizeof text, "%s%s", i ? "\t" : "",
                     cell->title ? cell->title : column_title(table, cell->key));
     }
@@ -32,7 +32,7 @@ void table_sheet_heads(Sheet *sheet, const Table *table, const TableDesign *desi
 SheetRow *table_sheet_row(Sheet *sheet, const Table *table, size_t row, const TableDesign *design) {
     char text[SHEET_MOST_COLUMNS * CELL_SIZE] = "";
     for (size_t i = 0; i < SHEET_MOST_COLUMNS && design->cells[i].key; i++) {
-        const Excerpt *cell = &design->cells[i];
+        const SheetCell *cell = &design->cells[i];
         append_datum(text, sizeof text, i ? "\t" : "", table_get(table, row, cell->key));
         if (cell->to)
             append_datum(text, sizeof text, " → ", table_get(table, row, cell->to));
@@ -45,7 +45,7 @@ SheetRow *table_sheet_row(Sheet *sheet, const Table *table, size_t row, const Ta
 
 void table_sheet(Sheet *sheet, const Table *table, const TableDesign *design, const char *bar_key) {
     double most = table_most(table, bar_key);
-    table_sheet_heads(sheet, table, design);
+    table_sheet_titles(sheet, table, design);
     for (size_t row = 0; row < table->row_count; row++)
         table_sheet_row(sheet, table, row, design)->bar =
             most > 0 ? datum_number(table_get(table, row, bar_key)) / most : 0;

@@ -10,22 +10,22 @@ typedef struct {
     const char *key;   /* of the table's column */
     const char *title; /* NULL for that column's own */
     const char *to;    /* a second key, for a cell such as "0 → 1"; may be NULL */
-} Excerpt;
+} SheetCell;
 
 /* A panel is narrower than a terminal, so it shows some of a table's columns. */
 typedef struct {
-    Excerpt cells[SHEET_MOST_COLUMNS];
+    SheetCell cells[SHEET_MOST_COLUMNS];
     SheetColumns columns;
 } TableDesign;
 
-/* `design` is static. */
-void table_sheet_heads(Sheet *sheet, const Table *table, const TableDesign *design);
+/* Adds the row of column titles. In all these functions, `design` must be static. */
+void table_sheet_titles(Sheet *sheet, const Table *table, const TableDesign *design);
 
 /* The result is valid until the next row is added. */
 SheetRow *table_sheet_row(Sheet *sheet, const Table *table, size_t row, const TableDesign *design);
 
-/* The heads, the rows, and how many were left out. Each row has a bar as long as its share of the
- * greatest value under `bar_key`, unless that is NULL. */
+/* Adds the titles, the rows, and how many were left out. Each row has a bar as long as its share of
+ * the greatest value under `bar_key`, unless that is NULL. */
 void table_sheet(Sheet *sheet, const Table *table, const TableDesign *design, const char *bar_key);
 
 /* A record's titles and values, one to a row. */

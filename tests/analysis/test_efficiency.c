@@ -115,7 +115,7 @@ static void shut_down_is_found_however_many_events_it_has(void **state) {
     expect_set_apart(table, NULL, "1000,500;");
 }
 
-static void a_chosen_end_of_the_range_stands(void **state) {
+static void a_chosen_end_of_the_range_is_kept(void **state) {
     (void)state;
     expect_set_apart(uneven, OPTIONS("from", "1us"), "0,500;");
     expect_set_apart(uneven, OPTIONS("to", "2400us"), "1000,0;");
@@ -161,7 +161,7 @@ int main(void) {
         cmocka_unit_test(a_late_first_message_is_not_start_up),
         cmocka_unit_test(a_rank_that_ends_blocked_keeps_the_run_going),
         cmocka_unit_test(shut_down_is_found_however_many_events_it_has),
-        cmocka_unit_test(a_chosen_end_of_the_range_stands),
+        cmocka_unit_test(a_chosen_end_of_the_range_is_kept),
         cmocka_unit_test(calls_with_no_messages_are_missing_traffic),
         cmocka_unit_test(a_request_tells_which_calls_were_for_a_collective),
     };

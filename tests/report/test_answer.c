@@ -11,15 +11,15 @@
 
 /* It closes the replay first, as a sheet must outlive it. */
 static Sheet answer(Replay *replay, Question question) {
-    AnalysisCache dossier = {0};
+    AnalysisCache cache = {0};
     Sheet sheet = {0};
     Error error;
     assert_ok(analysis_cache_make(replay->interpretation->index, question_needs(question), NULL,
-                                  &dossier, &error),
+                                  &cache, &error),
               error);
-    answer_fill(&dossier, question, &sheet);
+    answer_fill(&cache, question, &sheet);
     replay_close(replay);
-    analysis_cache_free(&dossier);
+    analysis_cache_free(&cache);
     return sheet;
 }
 
@@ -85,14 +85,14 @@ static void every_answer_says_something_of_a_trace_with_nothing_in_it(void **sta
     }
 }
 
-static void a_study_leaves_a_path_that_is_being_drawn_where_it_is(void **state) {
+static void new_findings_keep_a_path_that_is_being_drawn(void **state) {
     (void)state;
     Replay *replay = test_replay_path(sample_trace(), NULL);
     const Index *index = replay->interpretation->index;
     AnalysisCache kept = {0}, made = {0};
     Error error;
     assert_ok(analysis_cache_make(index, ANALYSIS_WAITS, NULL, &kept, &error) &&
-                  analysis_cache_make(index, ANALYSIS_STUDY, NULL, &made, &error),
+                  analysis_cache_make(index, ANALYSIS_FINDINGS, NULL, &made, &error),
               error);
     const PathSegment *segments = path_segments(&kept.waits.path);
     analysis_cache_take(&kept, &made);
@@ -129,7 +129,7 @@ int main(void) {
         cmocka_unit_test(a_deadlock_shows_who_waits_for_whom),
         cmocka_unit_test(a_tab_in_a_name_stays_in_its_cell),
         cmocka_unit_test(every_answer_says_something_of_a_trace_with_nothing_in_it),
-        cmocka_unit_test(a_study_leaves_a_path_that_is_being_drawn_where_it_is),
+        cmocka_unit_test(new_findings_keep_a_path_that_is_being_drawn),
         cmocka_unit_test(a_node_leads_to_its_longest_wait),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* Runs whose lengths are within this ratio take as long, as repeats of one run do. */
+/* Runs whose lengths are within this ratio count as equal, since repeats of one run vary as much.
+ */
 #define SAME_LENGTH 1.05
 
 /* A cause accounts for at least this share of the difference. */
@@ -12,7 +13,7 @@ const char *const compare_cause_names[CAUSE_COUNT] = {
     "none", "contention", "traffic", "distance", "computing", "imbalance", "unknown"};
 
 static bool grew(double slow, double fast) {
-    return slow > fast * COMPARE_TELLING;
+    return slow > fast * COMPARE_SIGNIFICANT;
 }
 
 static bool sends_more(const TopTotals *slow, const TopTotals *fast) {
@@ -56,10 +57,10 @@ static double factor_for_ended_ranks(const Measures *slow, const Measures *fast)
     return growth > 0 ? fmax((measured_span(slow) - measured_span(fast)) / growth, 1) : 1;
 }
 
-CompareCause compare_find_cause(const Measures *slow, const Measures *fast, double *stake) {
+CompareCause compare_find_cause(const Measures *slow, const Measures *fast, double *explained) {
     const TopTotals *a = &slow->totals, *b = &fast->totals;
     double difference = measured_span(slow) - measured_span(fast);
-    *stake = 0;
+    *explained = 0;
     if (compare_is_one_run(&slow->side, &fast->side) ||
         measured_span(slow) <= measured_span(fast) * SAME_LENGTH)
         return CAUSE_NONE;
@@ -68,14 +69,15 @@ CompareCause compare_find_cause(const Measures *slow, const Measures *fast, doub
     double factor = factor_for_ended_ranks(slow, fast);
     double messages = factor * (communicating(&slow->losses) - communicating(&fast->losses));
 
-    /* Where no rank is ever seen blocked, waiting looks like computing, and only flights tell. */
+    /* If the trace shows no blocking, waiting looks like computing, so only flight times can be
+     * used. */
     if (slow->waits.blocked_time == 0) {
         messages = fmin((double)(a->flight_time - b->flight_time), difference);
         computing = fmin(computing, difference - messages);
         imbalance = fmin(imbalance, difference - messages);
     }
-    *stake = fmin(fmax(fmax(computing, imbalance), messages), difference);
-    if (*stake < LEAST_SHARE * difference)
+    *explained = fmin(fmax(fmax(computing, imbalance), messages), difference);
+    if (*explained < LEAST_SHARE * difference)
         return CAUSE_UNKNOWN;
     if (messages < fmax(computing, imbalance))
         return computing > imbalance ? CAUSE_COMPUTING : CAUSE_IMBALANCE;
@@ -83,7 +85,7 @@ CompareCause compare_find_cause(const Measures *slow, const Measures *fast, doub
         factor * (slow->losses.time[LOSS_CONTENTION] - fast->losses.time[LOSS_CONTENTION]);
     if (contention >= messages / 3 && grew(delayed_share(slow), delayed_share(fast)) &&
         !grew((double)a->bytes, (double)b->bytes)) {
-        *stake = fmin(contention, difference);
+        *explained = fmin(contention, difference);
         return CAUSE_CONTENTION;
     }
     if (sends_more(a, b))

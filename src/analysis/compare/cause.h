@@ -18,7 +18,7 @@ typedef enum {
 /* "none", "contention" and so on. */
 extern const char *const compare_cause_names[CAUSE_COUNT];
 
-/* `*stake` gets the part of the difference that the cause accounts for, in nanoseconds. */
-CompareCause compare_find_cause(const Measures *slow, const Measures *fast, double *stake);
+/* `*explained` gets the part of the difference that the cause accounts for, in nanoseconds. */
+CompareCause compare_find_cause(const Measures *slow, const Measures *fast, double *explained);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FLIGHTS_A_REPORT = 1 << 14 };
+enum { FLIGHTS_PER_REPORT = 1 << 14 };
 
 static const TableColumn finding_columns[] = {{"finding", "Finding", true}};
 static const TableColumn figure_columns[] = {
@@ -46,16 +46,16 @@ typedef struct {
     const Progress *progress;
     Error *error;
     bool failed;
-} Matrix;
+} PairBytes;
 
 static bool add_flight(void *context, const Flight *flight) {
-    Matrix *matrix = context;
+    PairBytes *matrix = context;
     const Message *message = &flight->message;
     uint64_t key = (uint64_t)(uint32_t)message->source << 32 | (uint32_t)message->destination;
     uint64_t *bytes = map_insert(&matrix->bytes, key, matrix->error);
     if (bytes)
         *bytes += message->bytes;
-    matrix->failed = !bytes || (++matrix->seen % FLIGHTS_A_REPORT == 0 &&
+    matrix->failed = !bytes || (++matrix->seen % FLIGHTS_PER_REPORT == 0 &&
                                 !progress_step(matrix->progress, "Comparing", matrix->seen,
                                                matrix->expected, matrix->error));
     return !matrix->failed;
@@ -63,11 +63,11 @@ static bool add_flight(void *context, const Flight *flight) {
 
 static bool count_differing_pairs(Measures sides[2], const Progress *progress, uint64_t *count,
                                   Error *error) {
-    Matrix matrices[2] = {0};
+    PairBytes matrices[2] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < 2; i++) {
         const Index *index = sides[i].side.index;
-        matrices[i] = (Matrix){.expected = (uint64_t)sides[i].totals.messages, progress, error};
+        matrices[i] = (PairBytes){.expected = (uint64_t)sides[i].totals.messages, progress, error};
         ok = flights_visit(index, index_model(index)->range, add_flight, &matrices[i], error) &&
              !matrices[i].failed;
         sides[i].pairs = matrices[i].bytes.count;
@@ -111,16 +111,16 @@ static bool measure(Measures *side, Traffic *traffic, const Progress *progress, 
 typedef struct {
     const char *name;
     Datum value;
-} Figure;
+} ComparedFigure;
 
 enum { FIGURE_COUNT = 26 };
 
 static void list_figures(const Measures *side, uint64_t differing_pairs,
-                         Figure figures[FIGURE_COUNT]) {
+                         ComparedFigure figures[FIGURE_COUNT]) {
     const TopTotals *totals = &side->totals;
     const Efficiency *efficiency = &totals->efficiency;
     const FlightBasis *flights = index_flight_basis(side->side.index);
-    const Figure all[FIGURE_COUNT] = {
+    const ComparedFigure all[FIGURE_COUNT] = {
         {"name", TEXT_DATUM(side->side.title)},
         {"duration", TIME_DATUM(totals->duration)},
         {"messages", COUNT_DATUM(totals->messages)},
@@ -154,7 +154,7 @@ static void list_figures(const Measures *side, uint64_t differing_pairs,
 
 static bool add_figures(const Measures sides[2], uint64_t differing_pairs, Table *table,
                         Error *error) {
-    Figure a[FIGURE_COUNT], b[FIGURE_COUNT];
+    ComparedFigure a[FIGURE_COUNT], b[FIGURE_COUNT];
     list_figures(&sides[0], differing_pairs, a);
     list_figures(&sides[1], differing_pairs, b);
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
@@ -173,10 +173,10 @@ typedef struct {
     int64_t flight_time, bytes; /* how much they differ */
     NodeId from, to;
     ChannelId channel;
-} Difference;
+} ChannelDifference;
 
 static int compare_differences(const void *one, const void *other) {
-    const Difference *a = one, *b = other;
+    const ChannelDifference *a = one, *b = other;
     if (a->flight_time != b->flight_time)
         return COMPARED(b->flight_time, a->flight_time);
     if (a->bytes != b->bytes)
@@ -184,7 +184,8 @@ static int compare_differences(const void *one, const void *other) {
     return a->from != b->from ? COMPARED(a->from, b->from) : COMPARED(a->to, b->to);
 }
 
-static size_t list_differences(const Network *network, const Traffic traffic[2], Difference *list) {
+static size_t list_differences(const Network *network, const Traffic traffic[2],
+                               ChannelDifference *list) {
     size_t count = 0;
     for (size_t side = 0; side < 2; side++)
         for (size_t i = 0; i < traffic[side].used_count; i++) {
@@ -193,10 +194,10 @@ static size_t list_differences(const Network *network, const Traffic traffic[2],
             const int64_t *b = traffic[1].channels[channel].figures;
             if ((side == 0 || a[BY_MESSAGES] == 0) &&
                 memcmp(a, b, CHANNEL_ORDER_COUNT * sizeof *a) != 0)
-                list[count++] = (Difference){llabs(a[BY_FLIGHT_TIME] - b[BY_FLIGHT_TIME]),
-                                             llabs(a[BY_BYTES] - b[BY_BYTES]),
-                                             network_channel_from(network, channel),
-                                             network_channel_to(network, channel), channel};
+                list[count++] = (ChannelDifference){llabs(a[BY_FLIGHT_TIME] - b[BY_FLIGHT_TIME]),
+                                                    llabs(a[BY_BYTES] - b[BY_BYTES]),
+                                                    network_channel_from(network, channel),
+                                                    network_channel_to(network, channel), channel};
         }
     qsort(list, count, sizeof *list, compare_differences);
     return count;
@@ -204,7 +205,7 @@ static size_t list_differences(const Network *network, const Traffic traffic[2],
 
 static bool add_channels(const Network *network, const Traffic traffic[2], size_t limit,
                          Table *table, Error *error) {
-    Difference *list =
+    ChannelDifference *list =
         memory_new(traffic[0].used_count + traffic[1].used_count, sizeof *list, error);
     bool ok = list;
     size_t count = ok ? table_limit(table, list_differences(network, traffic, list), limit) : 0;
@@ -230,9 +231,9 @@ static bool add_channels(const Network *network, const Traffic traffic[2], size_
 static void conclude(const Measures sides[2], uint64_t differing_pairs, Comparison *comparison) {
     bool second = measured_span(&sides[1]) > measured_span(&sides[0]);
     const Measures *slow = &sides[second], *fast = &sides[!second];
-    double stake;
-    comparison->cause = compare_find_cause(slow, fast, &stake);
-    comparison->sentence_count = compare_write_sentences(slow, fast, comparison->cause, stake,
+    double explained;
+    comparison->cause = compare_find_cause(slow, fast, &explained);
+    comparison->sentence_count = compare_write_sentences(slow, fast, comparison->cause, explained,
                                                          differing_pairs, comparison->sentences);
 }
 

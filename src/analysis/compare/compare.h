@@ -13,7 +13,7 @@ enum {
     COMPARE_TABLE_COUNT
 };
 
-/* Its tables point into it, so it stays where it is. */
+/* Its tables point to its sentences, so it must not be moved or copied. */
 typedef struct {
     char sentences[COMPARE_MOST_SENTENCES][COMPARE_SENTENCE_SIZE];
     size_t sentence_count;
@@ -22,7 +22,8 @@ typedef struct {
     Table tables[COMPARE_TABLE_COUNT];
 } Comparison;
 
-/* `limit` is of the channels; 0 for none. It leaves nothing to free when it fails. */
+/* `limit` bounds the rows of channels; 0 means no limit. After a failure there is nothing to free.
+ */
 bool compare_analyse(const CompareSide sides[2], size_t limit, const Progress *progress,
                      Comparison *comparison, Error *error);
 void compare_free(Comparison *comparison);

@@ -5,7 +5,7 @@
 #include "analysis/losses.h"
 #include "analysis/sums.h"
 
-/* Both borrowed. */
+/* Both pointers are borrowed. */
 typedef struct {
     const Index *index;
     const char *title;
@@ -22,9 +22,9 @@ typedef struct {
     Losses losses;
 } Measures;
 
-/* Ratios below these are not worth a word, and not worth calling a cause. */
+/* A ratio below the first is not mentioned, and one below the second is not called a cause. */
 #define COMPARE_NOTICEABLE 1.005
-#define COMPARE_TELLING 1.2
+#define COMPARE_SIGNIFICANT 1.2
 
 static inline bool compare_is_one_run(const CompareSide *a, const CompareSide *b) {
     return index_trace(a->index) == index_trace(b->index);

@@ -43,7 +43,7 @@ void compare_headline(const CompareSide sides[2], char *text, size_t size) {
     write_headline(sides, times, text, size);
 }
 
-static void tell_duration(const Measures *slow, const Measures *fast, Sentences *out) {
+static void describe_duration(const Measures *slow, const Measures *fast, Sentences *out) {
     char headline[COMPARE_SENTENCE_SIZE] = "";
     const double times[] = {measured_span(slow), measured_span(fast)};
     write_headline((CompareSide[]){slow->side, fast->side}, times, headline, sizeof headline);
@@ -60,8 +60,8 @@ static void tell_duration(const Measures *slow, const Measures *fast, Sentences 
             value_brief(TYPE_TIME, times[1]).text, scope);
 }
 
-static void tell_traffic(const Measures *a, const Measures *b, uint64_t differing_pairs,
-                         Sentences *out) {
+static void describe_traffic(const Measures *a, const Measures *b, uint64_t differing_pairs,
+                             Sentences *out) {
     char traffic[2][128] = {"", ""};
     const TopTotals *totals[] = {&a->totals, &b->totals};
     for (size_t i = 0; i < 2; i++)
@@ -81,7 +81,7 @@ static void tell_traffic(const Measures *a, const Measures *b, uint64_t differin
             traffic[0], b->side.title, traffic[1]);
 }
 
-static void tell_distance(const Measures *a, const Measures *b, Sentences *out) {
+static void describe_distance(const Measures *a, const Measures *b, Sentences *out) {
     double far = measured_hops(a), near = measured_hops(b);
     if (GREATER(far, near) <= LESSER(far, near) * COMPARE_NOTICEABLE)
         SAY(out, "The traffic travels as far in both: the mean number of hops is %s.",
@@ -95,7 +95,7 @@ static double shared_share(const Measures *side) {
     return share_of((double)side->totals.shared_time, (double)side->totals.channel_time);
 }
 
-static void tell_sharing(const Measures *side, Sentences *out) {
+static void describe_sharing(const Measures *side, Sentences *out) {
     const Network *network = &index_model(side->side.index)->placement.network;
     if (side->totals.peak < 2)
         SAY(out, "In %s no two messages are ever on one channel at once.", side->side.title);
@@ -117,7 +117,7 @@ static double per_rank(const Measures *side, Nanos time) {
     return share_of((double)time, index_model(side->side.index)->placement.rank_count);
 }
 
-static void tell_times(const Measures *a, const Measures *b, Sentences *out) {
+static void describe_times(const Measures *a, const Measures *b, Sentences *out) {
     SAY(out,
         "On average a message flies for %s in %s against %s in %s, and a rank waits or sends for "
         "%s against %s.",
@@ -128,7 +128,7 @@ static void tell_times(const Measures *a, const Measures *b, Sentences *out) {
 }
 
 /* Names the rank that others wait for or, if nobody waits, the one that computes longest. */
-static void tell_imbalance(const Measures *slow, const char *stake, Sentences *out) {
+static void describe_imbalance(const Measures *slow, const char *explained, Sentences *out) {
     const Efficiency *efficiency = &slow->totals.efficiency;
     const LateRank *late = &slow->waits.late_ranks[0];
     ShortText buffer;
@@ -138,42 +138,43 @@ static void tell_imbalance(const Measures *slow, const char *stake, Sentences *o
         SAY(out,
             "The likely cause is imbalance, which accounts for %s of the difference. In %s rank %s "
             "is late most, and %s of the waiting for late ranks goes back to it.",
-            stake, slow->side.title, datum_brief(datum_rank(late->rank), &buffer),
+            explained, slow->side.title, datum_brief(datum_rank(late->rank), &buffer),
             percent(share_of((double)late->lateness, (double)slow->waits.lateness)).text);
     else
         SAY(out,
             "The likely cause is imbalance, which accounts for %s of the difference. In %s rank %s "
             "is late: it computes for %s, and the mean rank for %s.",
-            stake, slow->side.title, datum_brief(datum_rank(efficiency->busiest[0].rank), &buffer),
+            explained, slow->side.title,
+            datum_brief(datum_rank(efficiency->busiest[0].rank), &buffer),
             nanos_brief(efficiency->most_compute).text, nanos_brief(efficiency->mean_compute).text);
 }
 
-static void tell_unknown(const Measures *slow, const Measures *fast, Sentences *out) {
+static void describe_unknown(const Measures *slow, const Measures *fast, Sentences *out) {
     LinkSpeed a = index_flight_basis(slow->side.index)->speed;
     LinkSpeed b = index_flight_basis(fast->side.index)->speed;
     if (a.source == SPEED_ASSUMED || b.source == SPEED_ASSUMED ||
-        a.bandwidth * COMPARE_TELLING >= b.bandwidth)
+        a.bandwidth * COMPARE_SIGNIFICANT >= b.bandwidth)
         SAY(out, "The traces do not show why.");
     else
         SAY(out, "The program does not show why, but the links of %s seem slower: %s against %s.",
             slow->side.title, bandwidth_brief(a.bandwidth).text, bandwidth_brief(b.bandwidth).text);
 }
 
-static void tell_cause(const Measures *slow, const Measures *fast, CompareCause cause, double time,
-                       Sentences *out) {
-    ShortText stake = value_brief(TYPE_TIME, time);
+static void describe_cause(const Measures *slow, const Measures *fast, CompareCause cause,
+                           double time, Sentences *out) {
+    ShortText explained = value_brief(TYPE_TIME, time);
     switch (cause) {
     case CAUSE_CONTENTION:
         SAY(out,
             "The likely cause is contention, which accounts for %s of the difference: %s sends no "
             "more, but its messages share channels, and ranks wait for them.",
-            stake.text, slow->side.title);
+            explained.text, slow->side.title);
         break;
     case CAUSE_TRAFFIC:
         SAY(out,
             "The likely cause is that %s sends more, which accounts for %s of the "
             "difference.",
-            slow->side.title, stake.text);
+            slow->side.title, explained.text);
         break;
     case CAUSE_DISTANCE:
         SAY(out, "A likely cause is distance: the messages of %s cross more channels.",
@@ -187,17 +188,17 @@ static void tell_cause(const Measures *slow, const Measures *fast, CompareCause 
             nanos_brief(fast->totals.efficiency.mean_compute).text);
         break;
     case CAUSE_IMBALANCE:
-        tell_imbalance(slow, stake.text, out);
+        describe_imbalance(slow, explained.text, out);
         break;
     case CAUSE_UNKNOWN:
-        tell_unknown(slow, fast, out);
+        describe_unknown(slow, fast, out);
         break;
     default:
         break;
     }
 }
 
-static void tell_network(const Measures *slow, const Measures *fast, Sentences *out) {
+static void describe_network(const Measures *slow, const Measures *fast, Sentences *out) {
     bool slow_local = index_model(slow->side.index)->on_one_host;
     bool fast_local = index_model(fast->side.index)->on_one_host;
     if (slow_local || fast_local)
@@ -205,25 +206,25 @@ static void tell_network(const Measures *slow, const Measures *fast, Sentences *
             "All ranks of %s ran on one host and used no network, so what follows about hops and "
             "channels is a what-if.",
             slow_local && fast_local ? "both" : (slow_local ? slow : fast)->side.title);
-    tell_distance(slow, fast, out);
+    describe_distance(slow, fast, out);
     if (GREATER(slow->totals.peak, fast->totals.peak) < 2) {
         SAY(out, "In neither are two messages ever on one channel at once.");
     } else {
-        tell_sharing(slow, out);
-        tell_sharing(fast, out);
+        describe_sharing(slow, out);
+        describe_sharing(fast, out);
     }
     if (mean_flight(slow) != mean_flight(fast) || !compare_is_one_run(&slow->side, &fast->side))
-        tell_times(slow, fast, out);
+        describe_times(slow, fast, out);
 }
 
 size_t compare_write_sentences(const Measures *slow, const Measures *fast, CompareCause cause,
-                               double stake, uint64_t differing_pairs,
+                               double explained, uint64_t differing_pairs,
                                char sentences[][COMPARE_SENTENCE_SIZE]) {
     Sentences out = {sentences};
-    tell_duration(slow, fast, &out);
-    tell_cause(slow, fast, cause, stake, &out);
-    tell_traffic(slow, fast, differing_pairs, &out);
+    describe_duration(slow, fast, &out);
+    describe_cause(slow, fast, cause, explained, &out);
+    describe_traffic(slow, fast, differing_pairs, &out);
     if (slow->totals.messages > 0 || fast->totals.messages > 0)
-        tell_network(slow, fast, &out);
+        describe_network(slow, fast, &out);
     return out.count;
 }

@@ -6,11 +6,11 @@
 
 enum { COMPARE_MOST_SENTENCES = 10, COMPARE_SENTENCE_SIZE = 1024 };
 
-/* Writes into zeroed `sentences`, and returns how many. `cause` and `stake` are from
+/* Writes into zeroed `sentences`, and returns how many. `cause` and `explained` are from
  * compare_find_cause. `differing_pairs` counts the pairs of ranks whose bytes differ between the
  * sides. */
 size_t compare_write_sentences(const Measures *slow, const Measures *fast, CompareCause cause,
-                               double stake, uint64_t differing_pairs,
+                               double explained, uint64_t differing_pairs,
                                char sentences[][COMPARE_SENTENCE_SIZE]);
 
 /* Appends "b takes 3.4 times as long as a", or the like. It reads no events. */

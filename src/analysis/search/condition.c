@@ -45,7 +45,8 @@ static FilterType type_of(const Parameter *parameter) {
     }
 }
 
-/* A channel's dimension is `dimension`, and a test of messages finds a tag. */
+/* Of the categories, only those of nodes can be tested. Use the field `dimension` for a channel's
+ * dimension, and a condition on messages for a tag. */
 static bool can_watch(const Parameter *parameter, ObjectKind object) {
     return parameter->object == object &&
            (object == OBJECT_NODE || parameter->type != TYPE_CATEGORY);

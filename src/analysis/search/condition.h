@@ -8,7 +8,7 @@
 typedef enum {
     CONDITION_MESSAGE,   /* one is sent */
     CONDITION_EVENT,     /* a rank enters or leaves a region, or passes a mark */
-    CONDITION_PARAMETER, /* it turns true of a node, a channel or a pair */
+    CONDITION_PARAMETER, /* it becomes true for a node, a channel or a pair */
 } ConditionKind;
 
 /* The fields of a condition on events. */
@@ -27,7 +27,7 @@ typedef struct {
     Filter *filter; /* owned */
     EventKind event;
     ObjectKind object;
-    WatchedParameter watched[FILTER_MOST_FIELDS]; /* the one that the text names first, first */
+    WatchedParameter watched[FILTER_MOST_FIELDS]; /* [0] is the first that the text names */
     size_t watched_count;
 } Condition;
 
@@ -47,7 +47,7 @@ typedef struct {
 /* Return false to stop early, which is no failure. */
 typedef bool (*HitVisitor)(void *context, const Hit *hit);
 
-/* The filter_warning of a condition or a filter. One that does not compile has none. */
+/* Returns the filter_warning of a condition or a filter. Text that does not compile has none. */
 FilterWarning condition_warning(const char *text, const TraceInfo *info);
 
 #endif

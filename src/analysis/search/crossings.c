@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOMENTS_A_REPORT = 4096 };
+enum { MOMENTS_PER_REPORT = 4096 };
 
 __extension__ typedef unsigned __int128 Wide;
 
-typedef enum { UNTOUCHED, WAS_FALSE, WAS_TRUE } Mark;
+typedef enum { UNTOUCHED, WAS_FALSE, WAS_TRUE } TouchState;
 
 typedef struct {
     uint64_t order; /* by node, or by from and to */
@@ -25,22 +25,22 @@ struct Crossings {
     const Condition *condition;
     const Network *network;
     Stepper *stepper;
-    bool glides;   /* a watched parameter can move with no change */
-    Nanos now;     /* the moment in hand */
-    Nanos reached; /* the end of the last range, if all of it was visited; else NANOS_NEVER */
+    bool is_continuous; /* a watched parameter can move between changes */
+    Nanos now;          /* the moment being examined */
+    Nanos reached;      /* the end of the last range, if all of it was visited; else NANOS_NEVER */
 
-    uint8_t *marks; /* by object: a Mark for the moment in hand */
+    uint8_t *marks; /* by object: its TouchState at `now` */
     size_t mark_count;
     Touched *touched;
     size_t touched_count, touched_capacity;
 
-    /* When to look at an object again. Looking too early is harmless, so only an earlier alarm
-     * replaces one, and the agenda does not grow with the trace. */
+    /* When to test an object again. Testing too early is harmless, so an alarm is only replaced by
+     * an earlier one, and the queue does not grow with the trace. */
     EventQueue alarms;
     Map alarm_of;
 };
 
-static bool is_fine(const Parameter *parameter) {
+static bool is_fractional(const Parameter *parameter) {
     return parameter->windowed || parameter->type == TYPE_TIME;
 }
 
@@ -55,7 +55,8 @@ Crossings *crossings_new(const Index *index, const Condition *condition, Nanos w
         const Parameter *parameter = condition->watched[i].parameter;
         windowed |= parameter->windowed;
         follows_bytes |= parameter_follows_bytes(parameter->id);
-        self->glides |= follows_bytes || (is_fine(parameter) && parameter->type != TYPE_RATE);
+        self->is_continuous |=
+            follows_bytes || (is_fractional(parameter) && parameter->type != TYPE_RATE);
     }
     self->stepper = stepper_new(index, condition->object, windowed ? GREATER(window, 1) : 0, error);
     if (self->stepper && (!follows_bytes || stepper_follow_bytes(self->stepper, error)))
@@ -75,14 +76,15 @@ void crossings_free(Crossings *crossings) {
     free(crossings);
 }
 
-/* The filter's units in an amount of 1, before it is divided. A second has as many nanoseconds. */
+/* How many of the filter's units an amount of 1 is, before division by the window. For a rate, the
+ * same factor turns nanoseconds into seconds. */
 static uint64_t units_of(const Parameter *parameter) {
     return parameter->windowed ? FILTER_UNITS_IN_ONE : 1;
 }
 
-/* As the filter takes it. */
+/* The value in the encoding that FilterType describes. */
 static int64_t value_of(const Parameter *parameter, Reading reading) {
-    if (!is_fine(parameter))
+    if (!is_fractional(parameter))
         return (int64_t)LESSER(reading.amount, (uint64_t)INT64_MAX - 1);
     Wide scaled = (Wide)reading.amount * units_of(parameter);
     Wide divisor = (Wide)reading.sharers * reading.window, whole = scaled / divisor;
@@ -97,22 +99,22 @@ static Wide amount_for(const Parameter *parameter, Reading reading, int64_t valu
     return scaled / units + (value % 2 || scaled % units);
 }
 
-/* When a reading next glides over a bound of the condition, or stops being sure. */
+/* When a moving value next crosses a bound of the condition, or its slope stops being valid. */
 static Nanos next_bound(const Crossings *self, const WatchedParameter *watched, Reading reading,
                         int64_t value, Nanos time) {
     if (reading.slope == 0)
         return reading.until;
-    Interval alike = filter_alike(self->condition->filter, watched->field, value);
+    FilterInterval alike = filter_same_result(self->condition->filter, watched->field, value);
     if (reading.slope > 0 ? alike.high >= INT64_MAX - 1 : alike.low <= 0)
         return reading.until;
-    Wide way = reading.slope > 0
-                   ? amount_for(watched->parameter, reading, alike.high + 1) - reading.amount
-                   : reading.amount - amount_for(watched->parameter, reading, alike.low) + 1;
-    Wide speed = (uint64_t)llabs(reading.slope), wait = (way + speed - 1) / speed;
+    Wide distance = reading.slope > 0
+                        ? amount_for(watched->parameter, reading, alike.high + 1) - reading.amount
+                        : reading.amount - amount_for(watched->parameter, reading, alike.low) + 1;
+    Wide speed = (uint64_t)llabs(reading.slope), wait = (distance + speed - 1) / speed;
     return wait >= NANOS_LIMIT ? reading.until : LESSER(time + (Nanos)wait, reading.until);
 }
 
-/* Unless `alarm` is NULL, it is lowered to when the value may next glide over a bound. */
+/* Unless `alarm` is NULL, it is lowered to when the value may next cross a bound. */
 static int64_t read_amount(const Crossings *self, const WatchedParameter *watched, uint32_t object,
                            Nanos time, Nanos *alarm) {
     Reading reading = stepper_read(self->stepper, watched->parameter, object, time);
@@ -133,7 +135,7 @@ static int64_t read_carried(const Crossings *self, const WatchedParameter *watch
     double units = fmin(trend.value * scale, 0x1p60), margin = units * 1e-14;
     double whole = floor(units + margin);
     int64_t value = 2 * (int64_t)whole + (units - whole > margin);
-    Interval alike = filter_alike(self->condition->filter, watched->field, value);
+    FilterInterval alike = filter_same_result(self->condition->filter, watched->field, value);
     if (!alarm || trend.slope == 0 ||
         (trend.slope > 0 ? alike.high >= INT64_MAX - 1 : alike.low <= 0))
         return value;
@@ -172,7 +174,7 @@ static bool holds(const Crossings *self, uint32_t object, Nanos time, Nanos *ala
         const WatchedParameter *watched = &condition->watched[i];
         values[watched->field] =
             (parameter_follows_bytes(watched->parameter->id) ? read_carried : read_amount)(
-                self, watched, object, time, self->glides ? alarm : NULL);
+                self, watched, object, time, self->is_continuous ? alarm : NULL);
     }
     return filter_holds(condition->filter, values);
 }
@@ -201,7 +203,7 @@ static bool start_at(Crossings *self, Nanos time, Error *error) {
     map_clear(&self->alarm_of);
     self->now = time;
     return stepper_seek(self->stepper, time, error) &&
-           (!self->glides || stepper_visit_used(self->stepper, plan_object, self, error));
+           (!self->is_continuous || stepper_visit_used(self->stepper, plan_object, self, error));
 }
 
 /* Notes, before the moment's first change to an object, whether the condition held of it. */
@@ -222,7 +224,7 @@ static bool touch(void *context, uint32_t object, Error *error) {
     return true;
 }
 
-static bool ring_alarms(Crossings *self, Error *error) {
+static bool take_due_alarms(Crossings *self, Error *error) {
     while (event_queue_next_time(&self->alarms) == self->now) {
         uint32_t object = event_queue_take(&self->alarms).subject;
         const uint64_t *set = map_find(&self->alarm_of, object);
@@ -247,9 +249,10 @@ static int compare_touched(const void *one, const void *other) {
     return COMPARED(((const Touched *)one)->order, ((const Touched *)other)->order);
 }
 
-/* Takes in a moment, and leaves its hits, in order, as the first `*count` of `touched`. */
+/* Processes the moment `now`. Its hits are left, in order, as the first `*count` of `touched`. */
 static bool take_moment(Crossings *self, size_t *count, Error *error) {
-    if (!ring_alarms(self, error) || !stepper_advance(self->stepper, self->now, touch, self, error))
+    if (!take_due_alarms(self, error) ||
+        !stepper_advance(self->stepper, self->now, touch, self, error))
         return false;
     bool ok = true;
     *count = 0;
@@ -292,7 +295,7 @@ bool crossings_visit(Crossings *self, TimeRange range, HitVisitor visit, void *c
         if (self->now > range.to)
             break;
         if (!take_moment(self, &count, error) ||
-            (moments % MOMENTS_A_REPORT == 0 &&
+            (moments % MOMENTS_PER_REPORT == 0 &&
              !progress_step(progress, "Searching", (uint64_t)(self->now - range.from),
                             (uint64_t)(range.to - range.from), error)))
             return false;

@@ -1,6 +1,6 @@
-/* For the search: the moments at which a condition on parameters turns true of an object. That is
- * at a change of the object, or where a time or a windowed value glides over a bound. Both are
- * found to the nanosecond: it holds at t, and did not at t - 1 ns. */
+/* Finds the times at which a condition on parameters becomes true for a node, channel or pair. That
+ * happens when the object changes, or when a value that moves continuously, such as a time or a
+ * windowed mean, crosses a bound. A hit at t means that it holds at t and did not at t - 1 ns. */
 #ifndef SEECUBE_ANALYSIS_SEARCH_CROSSINGS_H
 #define SEECUBE_ANALYSIS_SEARCH_CROSSINGS_H
 

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t position;
     NameId name;
-} Found;
+} NamedLeave;
 
 static bool read_through(Leaves *leaves, uint64_t last, Error *error) {
     for (uint64_t at = leaves->scan.position; at <= last; at++) {
@@ -15,15 +15,15 @@ static bool read_through(Leaves *leaves, uint64_t last, Error *error) {
         if (!event || !occupations_update(&leaves->ranks, event, error))
             return false;
         if (event->kind == EVENT_LEAVE && event->name == NAME_NONE &&
-            !scratch_append(&leaves->found, &(Found){at, leaves->ranks.left.name}, sizeof(Found),
-                            error))
+            !scratch_append(&leaves->found, &(NamedLeave){at, leaves->ranks.left.name},
+                            sizeof(NamedLeave), error))
             return false;
     }
     return true;
 }
 
 static int compare_positions(const void *one, const void *other) {
-    return COMPARED(((const Found *)one)->position, ((const Found *)other)->position);
+    return COMPARED(((const NamedLeave *)one)->position, ((const NamedLeave *)other)->position);
 }
 
 bool leaves_name(Leaves *leaves, uint64_t position, const Progress *progress, NameId *name,
@@ -33,8 +33,8 @@ bool leaves_name(Leaves *leaves, uint64_t position, const Progress *progress, Na
          !occupations_init(&leaves->ranks, trace_info(leaves->scan.trace), error)) ||
         !read_through(leaves, position, error))
         return false;
-    const Found *found =
-        bsearch(&(Found){position}, leaves->found.bytes, leaves->found.size / sizeof *found,
+    const NamedLeave *found =
+        bsearch(&(NamedLeave){position}, leaves->found.bytes, leaves->found.size / sizeof *found,
                 sizeof *found, compare_positions);
     *name = found ? found->name : NAME_NONE;
     return true;

@@ -1,5 +1,5 @@
-/* Names the regions that leaves with no name close. Only the events before such a leave tell, so
- * they are read, once, as far as is asked. Private to src/analysis. */
+/* Finds which region a leave with no name closes. That depends on all events before it, so those
+ * are read, but only once and only as far as needed. Private to src/analysis. */
 #ifndef SEECUBE_ANALYSIS_SEARCH_LEAVES_H
 #define SEECUBE_ANALYSIS_SEARCH_LEAVES_H
 

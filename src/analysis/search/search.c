@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ITEMS_A_REPORT = 1 << 14 };
+enum { ITEMS_PER_REPORT = 1 << 14 };
 
 struct Search {
     const Index *index;
@@ -56,29 +56,29 @@ typedef struct {
     Error *error;
     uint64_t seen;
     bool cancelled;
-} Sweep;
+} SearchPass;
 
-static bool sweep_on(Sweep *sweep, Nanos time) {
-    TimeRange range = sweep->range;
-    sweep->cancelled = ++sweep->seen % ITEMS_A_REPORT == 0 &&
-                       !progress_step(sweep->progress, "Searching", (uint64_t)(time - range.from),
-                                      (uint64_t)(range.to - range.from), sweep->error);
-    return !sweep->cancelled;
+static bool report_progress(SearchPass *pass, Nanos time) {
+    TimeRange range = pass->range;
+    pass->cancelled = ++pass->seen % ITEMS_PER_REPORT == 0 &&
+                      !progress_step(pass->progress, "Searching", (uint64_t)(time - range.from),
+                                     (uint64_t)(range.to - range.from), pass->error);
+    return !pass->cancelled;
 }
 
 static bool test_flight(void *context, const Flight *flight) {
-    Sweep *sweep = context;
-    const Search *search = sweep->search;
-    if (!sweep_on(sweep, flight->message.send))
+    SearchPass *pass = context;
+    const Search *search = pass->search;
+    if (!report_progress(pass, flight->message.send))
         return false;
     return !filter_accepts(search->condition.filter, &flight->message, flight_time(flight),
                            &index_model(search->index)->placement) ||
-           sweep->visit(sweep->context,
-                        &(Hit){flight->message.send, {TARGET_MESSAGE, .flight = *flight}});
+           pass->visit(pass->context,
+                       &(Hit){flight->message.send, {TARGET_MESSAGE, .flight = *flight}});
 }
 
-static bool test_event(const Sweep *sweep, const Event *event) {
-    const Search *search = sweep->search;
+static bool test_event(const SearchPass *pass, const Event *event) {
+    const Search *search = pass->search;
     NodeId node = placement_node(&index_model(search->index)->placement, event->rank);
     const int64_t values[EVENT_FIELD_COUNT] = {
         [EVENT_FIELD_NAME] = event->name,
@@ -87,25 +87,25 @@ static bool test_event(const Sweep *sweep, const Event *event) {
         [EVENT_FIELD_TIME] = event->time,
     };
     return !filter_holds(search->condition.filter, values) ||
-           sweep->visit(sweep->context, &(Hit){event->time, {TARGET_NODE, node}, event});
+           pass->visit(pass->context, &(Hit){event->time, {TARGET_NODE, node}, event});
 }
 
-static bool sweep_events(Sweep *sweep) {
-    Search *search = sweep->search;
-    if (!event_reader_seek_time(search->events, sweep->range.from, sweep->error))
+static bool search_events(SearchPass *pass) {
+    Search *search = pass->search;
+    if (!event_reader_seek_time(search->events, pass->range.from, pass->error))
         return false;
     const Event *read;
     Next next;
-    while ((next = event_reader_next(search->events, &read, sweep->error)) == NEXT_ITEM &&
-           read->time <= sweep->range.to && sweep_on(sweep, read->time)) {
+    while ((next = event_reader_next(search->events, &read, pass->error)) == NEXT_ITEM &&
+           read->time <= pass->range.to && report_progress(pass, read->time)) {
         if (read->kind != search->condition.event)
             continue;
         Event event = *read;
         if (event.kind == EVENT_LEAVE && event.name == NAME_NONE &&
-            !leaves_name(&search->leaves, event_reader_position(search->events) - 1,
-                         sweep->progress, &event.name, sweep->error))
+            !leaves_name(&search->leaves, event_reader_position(search->events) - 1, pass->progress,
+                         &event.name, pass->error))
             return false;
-        if (!test_event(sweep, &event))
+        if (!test_event(pass, &event))
             break;
     }
     return next != NEXT_FAILED;
@@ -119,10 +119,10 @@ bool search_visit(Search *search, TimeRange range, HitVisitor visit, void *conte
         return true;
     if (search->crossings)
         return crossings_visit(search->crossings, range, visit, context, progress, error);
-    Sweep sweep = {search, range, visit, context, progress, error};
-    bool ok = search->events ? sweep_events(&sweep)
-                             : flights_visit(search->index, range, test_flight, &sweep, error);
-    return ok && !sweep.cancelled;
+    SearchPass pass = {search, range, visit, context, progress, error};
+    bool ok = search->events ? search_events(&pass)
+                             : flights_visit(search->index, range, test_flight, &pass, error);
+    return ok && !pass.cancelled;
 }
 
 static const TableColumn message_columns[] = {{"time", "Time"},
@@ -215,25 +215,25 @@ typedef struct {
     Table *table;
     Error *error;
     bool more, failed;
-} Listing;
+} HitList;
 
 static bool list_hit(void *context, const Hit *hit) {
-    Listing *listing = context;
-    listing->more = listing->limit > 0 && listing->table->row_count == listing->limit;
-    if (listing->more)
+    HitList *list = context;
+    list->more = list->limit > 0 && list->table->row_count == list->limit;
+    if (list->more)
         return false;
-    listing->failed = !add_hit(listing->index, hit, listing->table, listing->error);
-    return !listing->failed;
+    list->failed = !add_hit(list->index, hit, list->table, list->error);
+    return !list->failed;
 }
 
 bool search_list(Search *search, size_t limit, const Progress *progress, Table *table, bool *more,
                  Error *error) {
     *table = (Table){.layout = layout_of(&search->condition)};
-    Listing listing = {search->index, limit, table, error};
-    bool ok = search_visit(search, index_model(search->index)->range, list_hit, &listing, progress,
-                           error) &&
-              !listing.failed;
-    *more = listing.more;
+    HitList list = {search->index, limit, table, error};
+    bool ok =
+        search_visit(search, index_model(search->index)->range, list_hit, &list, progress, error) &&
+        !list.failed;
+    *more = list.more;
     if (!ok)
         tables_free(table, 1);
     return ok;

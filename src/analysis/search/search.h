@@ -1,5 +1,5 @@
-/* A search finds the moments at which one condition is met, within the index's model. The moments
- * do not depend on the range that is asked for, so any way through time gives the same. */
+/* A search finds the moments at which one condition is met, within the index's model. The hits do
+ * not depend on the ranges that are asked for, or on their order. */
 #ifndef SEECUBE_ANALYSIS_SEARCH_SEARCH_H
 #define SEECUBE_ANALYSIS_SEARCH_SEARCH_H
 
@@ -8,13 +8,14 @@
 
 typedef struct Search Search;
 
-/* `window` is that of windowed parameters. The index must outlive it. One thread at a time. */
+/* `window` is the length in nanoseconds over which windowed parameters are averaged. The index must
+ * outlive the search, and only one thread may use it at a time. */
 Search *search_new(const Index *index, const char *condition, Nanos window, Error *error);
 void search_free(Search *search);
 
-/* Visits the hits in `range`, in time order. The cost follows what happens in the range, plus a
- * seek unless it starts just after the last. To name a leave that has no name, the events before
- * it are read, but only once. */
+/* Visits the hits in `range`, in time order. The cost is that of the changes in the range, plus a
+ * seek unless the range starts just after the previous one. A leave with no name also costs reading
+ * the events before it, once. */
 bool search_visit(Search *search, TimeRange range, HitVisitor visit, void *context,
                   const Progress *progress, Error *error);
 

@@ -23,17 +23,17 @@ static const char *const wait_kind_names[BLOCKED_KIND_COUNT] = {
     [WAIT_SENDING] = "sending",
 };
 
-/* The kinds of waiting that chain, by the labels of the trees' edges. */
+/* The kinds of waiting that are passed along a chain, indexed by the label of an edge. */
 static const WaitKind late_kinds[FOREST_LABELS] = {WAIT_LATE_SENDER, WAIT_LATE_RECEIVER,
                                                    WAIT_LATE_MEMBER, WAIT_HELD_IN_SEND};
 
-/* Ranks are numbered as by rank_number. */
+/* One rank in the trees of waiting. They are indexed by rank_number. */
 typedef struct WaitTreeNode {
-    ForestNode node;               /* first, so that a node's address is its Debtor's */
+    ForestNode node;               /* first, so that a ForestNode pointer can be cast back */
     struct WaitTreeNode *directly; /* whom it waits for, where an edge would close a cycle */
-    LabelCounts wait;              /* its own; all 0 for the host */
+    LabelCounts wait;              /* its own wait; all 0 for the front end */
     LabelCounts below;             /* the waits in its tree, if it is the root */
-    LabelCounts direct;            /* of those that wait `directly` for it */
+    LabelCounts direct;            /* the waits of ranks that wait `directly` for it */
     Nanos since;                   /* it has been charged up to here */
 } WaitTreeNode;
 
@@ -41,13 +41,13 @@ typedef struct {
     Account time; /* by rank number, kind and region, from the highest bits down */
     int64_t worst;
     Nanos worst_at;
-} Cause;
+} CauseTotal;
 
 typedef struct {
     Walk walk;
-    const WaitIntervals *stints;
+    const WaitIntervals *intervals;
     TimeRange range;
-    WaitTreeNode *debtors;
+    WaitTreeNode *tree_nodes;
     EventQueue releases;
     KeyedTotals causes;
     PathTime path;
@@ -59,39 +59,39 @@ typedef struct {
     Rank rank;
     NameId region;
     unsigned kind;
-} Culprit;
+} CauseKey;
 
-static bool charge(Blame *self, Culprit culprit, TimeRange time, int32_t ranks, Error *error) {
+static bool charge(Blame *self, CauseKey where, TimeRange time, int32_t ranks, Error *error) {
     int64_t amount = 0;
     sum_add_times(&amount, time_within(self->range, time.from, time.to), (uint64_t)ranks);
     if (amount == 0)
         return true;
-    uint64_t number = rank_number(culprit.rank, self->stints->info->rank_count);
-    Cause *cause = keyed_totals_open(
-        &self->causes, (number << KIND_BITS | culprit.kind) << 32 | culprit.region, error);
+    uint64_t number = rank_number(where.rank, self->intervals->info->rank_count);
+    CauseTotal *cause = keyed_totals_open(
+        &self->causes, (number << KIND_BITS | where.kind) << 32 | where.region, error);
     if (!cause)
         return false;
     sum_add(&cause->time.amount, (uint64_t)amount);
-    sum_add(&self->totals->by_kind[culprit.kind], (uint64_t)amount);
+    sum_add(&self->totals->by_kind[where.kind], (uint64_t)amount);
     if (amount > cause->worst)
-        *cause = (Cause){cause->time, amount, GREATER(time.from, self->range.from)};
+        *cause = (CauseTotal){cause->time, amount, GREATER(time.from, self->range.from)};
     return true;
 }
 
-static bool settle(Blame *self, WaitTreeNode *debtor, Nanos time, Error *error) {
-    uint32_t number = (uint32_t)(debtor - self->debtors);
-    TimeRange stretch = {debtor->since, time};
-    debtor->since = time;
+static bool charge_until(Blame *self, WaitTreeNode *tree_node, Nanos time, Error *error) {
+    uint32_t number = (uint32_t)(tree_node - self->tree_nodes);
+    TimeRange stretch = {tree_node->since, time};
+    tree_node->since = time;
     for (size_t label = 0; label < FOREST_LABELS && stretch.to > stretch.from; label++) {
-        int32_t ranks = debtor->direct.of[label] + debtor->below.of[label];
+        int32_t ranks = tree_node->direct.of[label] + tree_node->below.of[label];
         if (ranks == 0)
             continue;
-        Culprit culprit = {rank_of_number(number, self->stints->info->rank_count),
-                           place_name(self->walk.walkers[number].place), late_kinds[label]};
-        if (activity_blocks(self->walk.walkers[number].activity))
-            sum_add_times(&self->totals->passed_on[culprit.kind],
+        CauseKey where = {rank_of_number(number, self->intervals->info->rank_count),
+                          location_name(self->walk.ranks[number].location), late_kinds[label]};
+        if (activity_blocks(self->walk.ranks[number].activity))
+            sum_add_times(&self->totals->passed_on[where.kind],
                           time_within(self->range, stretch.from, stretch.to), (uint64_t)ranks);
-        if (!charge(self, culprit, stretch, ranks, error))
+        if (!charge(self, where, stretch, ranks, error))
             return false;
     }
     return true;
@@ -102,13 +102,13 @@ static void wait_directly(const WaitTreeNode *waiter, int32_t sign) {
         waiter->directly->direct.of[label] += sign * waiter->wait.of[label];
 }
 
-static WaitTreeNode *root_of(WaitTreeNode *debtor) {
-    return (WaitTreeNode *)forest_root(&debtor->node);
+static WaitTreeNode *root_of(WaitTreeNode *tree_node) {
+    return (WaitTreeNode *)forest_root(&tree_node->node);
 }
 
 static bool release(Blame *self, WaitTreeNode *waiter, Nanos time, Error *error) {
     WaitTreeNode *charged = waiter->directly ? waiter->directly : root_of(waiter);
-    if (!settle(self, waiter, time, error) || !settle(self, charged, time, error))
+    if (!charge_until(self, waiter, time, error) || !charge_until(self, charged, time, error))
         return false;
     if (waiter->directly) {
         wait_directly(waiter, -1);
@@ -125,25 +125,25 @@ static bool release_until(Blame *self, Nanos time, Error *error) {
     while (event_queue_next_time(&self->releases) <= time) {
         QueueEntry due = event_queue_take(&self->releases);
         if (!walk_until(&self->walk, due.time, error) ||
-            !release(self, &self->debtors[due.subject], due.time, error))
+            !release(self, &self->tree_nodes[due.subject], due.time, error))
             return false;
     }
     return walk_until(&self->walk, time, error);
 }
 
-static bool begin_lateness(Blame *self, const WaitInterval *stint, WaitKind kind, Error *error) {
-    uint32_t rank_count = self->stints->info->rank_count;
-    uint32_t number = rank_number(stint->rank, rank_count);
-    WaitTreeNode *waiter = &self->debtors[number];
-    WaitTreeNode *cause = &self->debtors[rank_number(stint->cause, rank_count)];
-    if (!release_until(self, stint->from, error))
+static bool begin_lateness(Blame *self, const WaitInterval *interval, WaitKind kind, Error *error) {
+    uint32_t rank_count = self->intervals->info->rank_count;
+    uint32_t number = rank_number(interval->rank, rank_count);
+    WaitTreeNode *waiter = &self->tree_nodes[number];
+    WaitTreeNode *cause = &self->tree_nodes[rank_number(interval->cause, rank_count)];
+    if (!release_until(self, interval->from, error))
         return false;
     WaitTreeNode *root = root_of(cause);
-    if (!settle(self, waiter, stint->from, error) ||
-        !settle(self, root == waiter ? cause : root, stint->from, error))
+    if (!charge_until(self, waiter, interval->from, error) ||
+        !charge_until(self, root == waiter ? cause : root, interval->from, error))
         return false;
     for (size_t label = 0; label < FOREST_LABELS; label++)
-        waiter->wait.of[label] = stint->rank >= 0 && late_kinds[label] == kind;
+        waiter->wait.of[label] = interval->rank >= 0 && late_kinds[label] == kind;
     if (root == waiter) {
         waiter->directly = cause;
         wait_directly(waiter, 1);
@@ -152,45 +152,47 @@ static bool begin_lateness(Blame *self, const WaitInterval *stint, WaitKind kind
         waiter->below = (LabelCounts){0};
         root->below = forest_count(&root->node);
     }
-    QueueEntry due = {LESSER(stint->ready, self->range.to), .subject = number};
+    QueueEntry due = {LESSER(interval->ready, self->range.to), .subject = number};
     return event_queue_add(&self->releases, due, error);
 }
 
-static bool charge_part(Blame *self, Culprit culprit, TimeRange time, Error *error) {
-    self->waits[culprit.kind] += time_within(self->range, time.from, time.to) > 0;
-    return charge(self, culprit, time, 1, error);
+static bool charge_part(Blame *self, CauseKey where, TimeRange time, Error *error) {
+    self->waits[where.kind] += time_within(self->range, time.from, time.to) > 0;
+    return charge(self, where, time, 1, error);
 }
 
-static WaitKind kind_of_rest(const WaitInterval *stint) {
-    if (stint->endless)
+static WaitKind kind_of_rest(const WaitInterval *interval) {
+    if (interval->endless)
         return WAIT_BLOCKED;
-    return stint->receiving ? WAIT_RECEIVING : WAIT_UNEXPLAINED;
+    return interval->receiving ? WAIT_RECEIVING : WAIT_UNEXPLAINED;
 }
 
-static bool take_stint(Blame *self, const WaitInterval *stint, Error *error) {
-    Activity activity = (Activity)stint->activity;
+static bool take_interval(Blame *self, const WaitInterval *interval, Error *error) {
+    Activity activity = (Activity)interval->activity;
     if (!activity_blocks(activity))
         return true;
-    WaitKind late = activity == ACTIVITY_SEND ? WAIT_HELD_IN_SEND : (WaitKind)stint->lateness;
-    if (time_within(self->range, stint->from, stint->ready) > 0) {
-        self->waits[late] += stint->rank >= 0;
-        if (!begin_lateness(self, stint, late, error))
+    WaitKind late = activity == ACTIVITY_SEND ? WAIT_HELD_IN_SEND : (WaitKind)interval->lateness;
+    if (time_within(self->range, interval->from, interval->ready) > 0) {
+        self->waits[late] += interval->rank >= 0;
+        if (!begin_lateness(self, interval, late, error))
             return false;
     }
-    if (stint->rank < 0)
+    if (interval->rank < 0)
         return true;
     if (activity == ACTIVITY_SEND)
-        return charge_part(self, (Culprit){stint->rank, stint->region, WAIT_SENDING},
-                           (TimeRange){GREATER(stint->from, stint->ready), stint->to}, error);
-    Culprit transfer = {stint->rank, stint->region, WAIT_IN_COLLECTIVE};
-    Culprit rest = {stint->rank, stint->region, kind_of_rest(stint)};
-    if (stint->message != MESSAGE_NONE) {
-        const MessageNote *note = wait_intervals_message(self->stints, stint->message);
-        transfer = (Culprit){note->source, note->region, WAIT_IN_TRANSIT};
+        return charge_part(self, (CauseKey){interval->rank, interval->region, WAIT_SENDING},
+                           (TimeRange){GREATER(interval->from, interval->ready), interval->to},
+                           error);
+    CauseKey transfer = {interval->rank, interval->region, WAIT_IN_COLLECTIVE};
+    CauseKey rest = {interval->rank, interval->region, kind_of_rest(interval)};
+    if (interval->message != MESSAGE_NONE) {
+        const MessageNote *note = wait_intervals_message(self->intervals, interval->message);
+        transfer = (CauseKey){note->source, note->region, WAIT_IN_TRANSIT};
     }
-    return charge_part(self, transfer, (TimeRange){GREATER(stint->from, stint->ready), stint->done},
+    return charge_part(self, transfer,
+                       (TimeRange){GREATER(interval->from, interval->ready), interval->done},
                        error) &&
-           charge_part(self, rest, (TimeRange){stint->done, stint->to}, error);
+           charge_part(self, rest, (TimeRange){interval->done, interval->to}, error);
 }
 
 static bool visit_event(void *context, const Event *event, Error *error) {
@@ -201,8 +203,9 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     bool turns =
         event->kind == EVENT_STATE && activity_blocks((Activity)event->activity) != blocked;
     return (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE && !turns) ||
-           settle(self, &self->debtors[rank_number(event->rank, self->stints->info->rank_count)],
-                  event->time, error);
+           charge_until(
+               self, &self->tree_nodes[rank_number(event->rank, self->intervals->info->rank_count)],
+               event->time, error);
 }
 
 static bool is_lateness(unsigned kind) {
@@ -230,29 +233,29 @@ static bool list_kinds(const Blame *self, Table *table, Error *error) {
     return true;
 }
 
-static Culprit culprit_of(const Blame *self, const Cause *cause) {
+static CauseKey key_of(const Blame *self, const CauseTotal *cause) {
     uint64_t key = cause->time.key;
-    return (Culprit){
-        rank_of_number((uint32_t)(key >> 32 >> KIND_BITS), self->stints->info->rank_count),
+    return (CauseKey){
+        rank_of_number((uint32_t)(key >> 32 >> KIND_BITS), self->intervals->info->rank_count),
         (NameId)key, key >> 32 & ((1U << KIND_BITS) - 1)};
 }
 
 static bool list_causes(Blame *self, size_t limit, Table *table, Error *error) {
-    const Placement *placement = &self->stints->model->placement;
+    const Placement *placement = &self->intervals->model->placement;
     keyed_totals_rank(&self->causes);
     size_t count = table_limit(table, self->causes.count, limit);
     for (size_t i = 0; i < count; i++) {
-        const Cause *cause = keyed_totals_at(&self->causes, i);
-        Culprit culprit = culprit_of(self, cause);
-        NodeId node = placement_node(placement, culprit.rank);
+        const CauseTotal *cause = keyed_totals_at(&self->causes, i);
+        CauseKey where = key_of(self, cause);
+        NodeId node = placement_node(placement, where.rank);
         Datum cells[] = {
             datum_node(&placement->network, node),
-            datum_name(self->stints->info->names, culprit.region),
-            TEXT_DATUM(wait_kind_names[culprit.kind]),
+            datum_name(self->intervals->info->names, where.region),
+            TEXT_DATUM(wait_kind_names[where.kind]),
             TIME_DATUM(cause->time.amount),
             datum_share((double)cause->time.amount, (double)self->totals->blocked_time),
             TIME_DATUM(cause->worst_at),
-            datum_rank(culprit.rank),
+            datum_rank(where.rank),
         };
         if (!table_add_row(table, cells, (RowLink){{TARGET_NODE, node}, cause->worst_at}, error))
             return false;
@@ -267,20 +270,19 @@ typedef struct {
 
 /* The causes are ranked, so going from the last leaves each rank with the region of its largest. */
 static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error) {
-    uint32_t rank_count = self->stints->info->rank_count;
+    uint32_t rank_count = self->intervals->info->rank_count;
     KeyedTotals ranks = {sizeof(RankLateness)};
     bool ok = true;
     for (size_t i = self->causes.count; ok && i-- > 0;) {
-        const Cause *cause = keyed_totals_at(&self->causes, i);
-        Culprit culprit = culprit_of(self, cause);
-        if (!is_lateness(culprit.kind))
+        const CauseTotal *cause = keyed_totals_at(&self->causes, i);
+        CauseKey where = key_of(self, cause);
+        if (!is_lateness(where.kind))
             continue;
-        RankLateness *late =
-            keyed_totals_open(&ranks, rank_number(culprit.rank, rank_count), error);
+        RankLateness *late = keyed_totals_open(&ranks, rank_number(where.rank, rank_count), error);
         ok = late != NULL;
         if (ok) {
             sum_add(&late->lateness.amount, (uint64_t)cause->time.amount);
-            late->region = culprit.region;
+            late->region = where.region;
         }
     }
     keyed_totals_rank(&ranks);
@@ -294,21 +296,22 @@ static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error)
     return ok;
 }
 
-bool blame_assign(const WaitIntervals *stints, const CriticalPath *path, size_t limit,
+bool blame_assign(const WaitIntervals *intervals, const CriticalPath *path, size_t limit,
                   const Progress *progress, BlameOutput output, Error *error) {
     _Static_assert(BLOCKED_KIND_COUNT <= 1 << KIND_BITS, "a kind must fit in a cause's key");
     Blame self = {
-        .walk = {stints->index, progress, "Charging waits", visit_event, NULL, &self},
-        .stints = stints,
-        .range = stints->span.range,
-        .debtors = memory_new((size_t)stints->info->rank_count + 1, sizeof(WaitTreeNode), error),
+        .walk = {intervals->index, progress, "Charging waits", visit_event, NULL, &self},
+        .intervals = intervals,
+        .range = intervals->span.range,
+        .tree_nodes =
+            memory_new((size_t)intervals->info->rank_count + 1, sizeof(WaitTreeNode), error),
         .totals = output.totals,
-        .causes = {sizeof(Cause)},
-        .path = path_time_begin(stints, &self.walk, path),
+        .causes = {sizeof(CauseTotal)},
+        .path = path_time_begin(intervals, &self.walk, path),
     };
-    bool ok = self.debtors && walk_begin(&self.walk, error);
-    for (size_t i = 1; ok && i <= wait_intervals_count(stints); i++)
-        ok = take_stint(&self, wait_intervals_get(stints, i), error);
+    bool ok = self.tree_nodes && walk_begin(&self.walk, error);
+    for (size_t i = 1; ok && i <= wait_intervals_count(intervals); i++)
+        ok = take_interval(&self, wait_intervals_get(intervals, i), error);
     ok = ok && release_until(&self, self.range.to, error) &&
          list_kinds(&self, output.kinds, error) &&
          list_causes(&self, limit, output.causes, error) &&
@@ -318,6 +321,6 @@ bool blame_assign(const WaitIntervals *stints, const CriticalPath *path, size_t 
     path_time_end(&self.path);
     keyed_totals_free(&self.causes);
     event_queue_free(&self.releases);
-    free(self.debtors);
+    free(self.tree_nodes);
     return ok;
 }

@@ -15,7 +15,7 @@ typedef struct {
     Table *kinds, *causes, *path;
 } BlameOutput;
 
-bool blame_assign(const WaitIntervals *stints, const CriticalPath *path, size_t limit,
+bool blame_assign(const WaitIntervals *intervals, const CriticalPath *path, size_t limit,
                   const Progress *progress, BlameOutput output, Error *error);
 
 #endif

@@ -7,7 +7,7 @@
 #include "analysis/waits/intervals.h"
 
 /* Adds at most `limit` rows to `table`, and sets `blocked_ranks` and `cycle_ranks` in `totals`. */
-bool blocked_list(WaitIntervals *stints, size_t limit, Table *table, WaitTotals *totals,
+bool blocked_list(WaitIntervals *intervals, size_t limit, Table *table, WaitTotals *totals,
                   Error *error);
 
 #endif

@@ -6,7 +6,7 @@
 #include "index/flights.h"
 
 enum {
-    FLIGHTS_A_REPORT = 1 << 13,
+    FLIGHTS_PER_REPORT = 1 << 13,
 
     /* Real networks lose more to sharing than fair shares do, but a delay of many times as much
      * has another cause. */
@@ -17,40 +17,40 @@ enum {
     LEAST_WIRE_TIME = 100000,
 };
 
-/* When the flights of a stint's messages had all ended, and when they would have alone. */
+/* When the last flight of an interval's messages ended, and when it would have without sharing. */
 typedef struct {
     Nanos real, alone;
-} Ending;
+} FlightEnds;
 
 typedef struct {
-    const WaitIntervals *stints;
+    const WaitIntervals *intervals;
     const Progress *progress;
     Sharing *sharing;
-    Scratch endings; /* by stint */
+    Scratch endings; /* an Ending for each interval */
     uint64_t seen;
     Contention *result;
     Error *error;
     bool failed;
-} Measurer;
+} ContentionMeter;
 
-static void note_end(Measurer *self, MessageId id, Nanos end, Nanos delay) {
+static void note_end(ContentionMeter *self, MessageId id, Nanos end, Nanos delay) {
     self->result->slowed += delay > 0;
     sum_add(&self->result->delay, (uint64_t)delay);
     if (id == MESSAGE_NONE)
         return;
-    const MessageNote *note = wait_intervals_message(self->stints, id);
+    const MessageNote *note = wait_intervals_message(self->intervals, id);
     const uint32_t numbers[] = {note->received_in, note->completed_in};
     for (size_t i = 0; i < 2; i++) {
         if (numbers[i] == 0)
             continue;
-        Ending *ending = (Ending *)self->endings.bytes + numbers[i] - 1;
-        *ending = (Ending){GREATER(ending->real, end), GREATER(ending->alone, end - delay)};
+        FlightEnds *ending = (FlightEnds *)self->endings.bytes + numbers[i] - 1;
+        *ending = (FlightEnds){GREATER(ending->real, end), GREATER(ending->alone, end - delay)};
     }
 }
 
 /* A flow's deadline is the end of its flight. */
-static bool finish_flows(Measurer *self, Nanos until) {
-    double bandwidth = index_flight_basis(self->stints->index)->speed.bandwidth;
+static bool finish_flows(ContentionMeter *self, Nanos until) {
+    double bandwidth = index_flight_basis(self->intervals->index)->speed.bandwidth;
     const FlowResult *result;
     Next next;
     while ((next = sharing_next(self->sharing, until, &result, self->error)) == NEXT_ITEM) {
@@ -66,10 +66,10 @@ static bool finish_flows(Measurer *self, Nanos until) {
     return next == NEXT_END;
 }
 
-static bool add_flight(Measurer *self, const Flight *flight) {
-    const Model *model = self->stints->model;
+static bool add_flight(ContentionMeter *self, const Flight *flight) {
+    const Model *model = self->intervals->model;
     const Message *message = &flight->message;
-    if (link_is_bypassed(model, self->stints->info, message)) {
+    if (link_is_bypassed(model, self->intervals->info, message)) {
         note_end(self, message->id, flight->end, 0);
         return true;
     }
@@ -80,44 +80,45 @@ static bool add_flight(Measurer *self, const Flight *flight) {
                  route.to,
                  flight->start,
                  flight->end,
-                 link_latency(model, &index_flight_basis(self->stints->index)->speed, message)};
+                 link_latency(model, &index_flight_basis(self->intervals->index)->speed, message)};
     return finish_flows(self, message->send) && sharing_add(self->sharing, &flow, self->error);
 }
 
 static bool visit_flight(void *context, const Flight *flight) {
-    Measurer *self = context;
-    self->failed = (self->seen++ % FLIGHTS_A_REPORT == 0 &&
+    ContentionMeter *self = context;
+    self->failed = (self->seen++ % FLIGHTS_PER_REPORT == 0 &&
                     !progress_step(self->progress, "Measuring contention", self->seen,
-                                   self->stints->info->message_count, self->error)) ||
+                                   self->intervals->info->message_count, self->error)) ||
                    !add_flight(self, flight);
     return !self->failed;
 }
 
-static void sum_waiting(const Measurer *self) {
-    for (size_t i = 0; i < wait_intervals_count(self->stints); i++) {
-        const WaitInterval *stint = wait_intervals_get(self->stints, i + 1);
-        Ending ending = ((const Ending *)self->endings.bytes)[i];
-        Nanos from = GREATER(stint->from, stint->ready);
-        if (activity_blocks((Activity)stint->activity) && stint->rank >= 0)
+static void sum_waiting(const ContentionMeter *self) {
+    for (size_t i = 0; i < wait_intervals_count(self->intervals); i++) {
+        const WaitInterval *interval = wait_intervals_get(self->intervals, i + 1);
+        FlightEnds ending = ((const FlightEnds *)self->endings.bytes)[i];
+        Nanos from = GREATER(interval->from, interval->ready);
+        if (activity_blocks((Activity)interval->activity) && interval->rank >= 0)
             sum_add(&self->result->waited,
-                    time_within(self->stints->span.range, GREATER(from, ending.alone),
-                                LESSER(stint->to, ending.real)));
+                    time_within(self->intervals->span.range, GREATER(from, ending.alone),
+                                LESSER(interval->to, ending.real)));
     }
 }
 
-bool contention_measure(const WaitIntervals *stints, const Progress *progress,
+bool contention_measure(const WaitIntervals *intervals, const Progress *progress,
                         Contention *contention, Error *error) {
-    const Model *model = stints->model;
-    const Index *index = stints->index;
+    const Model *model = intervals->model;
+    const Index *index = intervals->index;
     *contention = (Contention){0};
     if (model->on_one_host)
         return true;
-    Measurer self = {stints, progress, .result = contention, .error = error};
+    ContentionMeter self = {intervals, progress, .result = contention, .error = error};
     self.sharing =
         sharing_new(&model->placement.network, index_flight_basis(index)->speed.bandwidth,
                     flights_estimate(index, model->range), error);
     bool ok = self.sharing &&
-              scratch_resize(&self.endings, wait_intervals_count(stints) * sizeof(Ending), error) &&
+              scratch_resize(&self.endings, wait_intervals_count(intervals) * sizeof(FlightEnds),
+                             error) &&
               flights_visit(index, model->range, visit_flight, &self, error) && !self.failed &&
               finish_flows(&self, NANOS_NEVER);
     if (ok)

@@ -6,7 +6,7 @@
 
 #include "analysis/waits/intervals.h"
 
-bool contention_measure(const WaitIntervals *stints, const Progress *progress,
+bool contention_measure(const WaitIntervals *intervals, const Progress *progress,
                         Contention *contention, Error *error);
 
 #endif

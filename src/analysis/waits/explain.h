@@ -5,6 +5,6 @@
 
 #include "analysis/waits/intervals.h"
 
-bool wait_intervals_explain(WaitIntervals *stints, const Progress *progress, Error *error);
+bool wait_intervals_explain(WaitIntervals *intervals, const Progress *progress, Error *error);
 
 #endif

@@ -12,13 +12,13 @@ typedef struct {
     int32_t of[FOREST_LABELS];
 } LabelCounts;
 
-/* Zeroed, it is a tree of one node. The fields are the forest's own. Each path of a tree is kept as
+/* A zeroed node is a tree by itself. Only forest.c uses the fields. Each path of a tree is kept as
  * a splay tree, with the end nearer the root to the left. */
 typedef struct ForestNode {
     struct ForestNode *child[2];
     struct ForestNode *parent; /* in the splay tree or, for its top, above the path */
     LabelCounts edge;          /* of its own edge upwards */
-    LabelCounts own;           /* that, and all in the subtrees that hang from it off its path */
+    LabelCounts own;           /* `edge`, plus the subtrees that hang from it off its path */
     LabelCounts total;         /* `own`, summed over its splay subtree */
 } ForestNode;
 

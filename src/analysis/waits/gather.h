@@ -5,8 +5,8 @@
 #include "analysis/waits/intervals.h"
 
 /* Fills a zeroed WaitIntervals, which the caller frees even on failure. */
-bool wait_intervals_gather(const Index *index, const Progress *progress, WaitIntervals *stints,
+bool wait_intervals_gather(const Index *index, const Progress *progress, WaitIntervals *intervals,
                            Error *error);
-void wait_intervals_free(WaitIntervals *stints);
+void wait_intervals_free(WaitIntervals *intervals);
 
 #endif

@@ -1,5 +1,6 @@
-/* Stints: each stretch in which a rank is blocked, with what ended it. They are the record from
- * which waits are charged and the critical path is found. Private to src/analysis. */
+/* A wait interval is a stretch of time in which one rank is blocked, together with what ended it.
+ * Waits are charged, and the critical path is found, from these records. Private to src/analysis.
+ */
 #ifndef SEECUBE_ANALYSIS_WAITS_INTERVALS_H
 #define SEECUBE_ANALYSIS_WAITS_INTERVALS_H
 
@@ -9,32 +10,33 @@
 #include "flight/bounds.h"
 #include "trace/call_kind.h"
 
-/* Once it is explained, a stint has three parts, any of which may be empty: up to `ready` it waits
- * for `cause` to come, up to `done` for the transfer, and then, unless it is `receiving`, for
- * nothing that the trace shows. A blocked send has the same parts. `message` is then the message of
- * the transfer, or MESSAGE_NONE in a collective; a probe only finds it, and a later stint receives
- * it. All of it rests on the facts of the trace, and none on flights. */
+/* An explained interval has three parts, any of which may be empty. Until `ready` the rank waits
+ * for the rank `cause`, and until `done` for the transfer. The rest is unexplained, unless
+ * `receiving` is set. A blocked send has the same parts. None of this depends on flights.
+ *
+ * While intervals are gathered, `message` is the last sent of the messages received. Afterwards it
+ * is that of the transfer, or MESSAGE_NONE in a collective. A probe only finds its message, and a
+ * later interval receives it. */
 typedef struct {
     Nanos from, to;
     Nanos ready, done;  /* ready <= done <= to, but `ready` may precede `from` */
-    MessageId message;  /* the last sent of those that it received; then, the one that ended it */
+    MessageId message;  /* see above */
     MessageId outgoing; /* a send that it completed */
-    uint64_t previous;  /* the rank's stint before it, from 1 */
+    uint64_t previous;  /* the number of the rank's previous interval, or 0 */
     Rank rank, cause;
     NameId region;
-    uint32_t meeting; /* the collective that it is in or completes, from 1 */
-    uint8_t call;     /* CallKind */
-    uint8_t activity; /* `compute` for a receive in a trace that records no waiting */
-    uint8_t lateness; /* a WaitKind */
-    bool follows;     /* the critical path goes on through `cause` */
-    bool endless;
+    uint32_t meeting;  /* the number of the collective it is in or completes, or 0 */
+    uint8_t call;      /* CallKind */
+    uint8_t activity;  /* `compute` for a receive in a trace that records no waiting */
+    uint8_t lateness;  /* the WaitKind of the first part */
+    bool follows;      /* the critical path goes on through `cause` */
+    bool endless;      /* it is still waiting when the trace ends */
     bool send_assumed; /* the trace does not say that it completed `outgoing` */
-    bool in_doubt;     /* it may have waited for more than the messages that it is known to have
-                          received */
+    bool in_doubt;     /* it may also have waited for something unknown */
     bool receiving;    /* it only takes in messages that had arrived */
 } WaitInterval;
 
-/* One collective operation. */
+/* One collective instance: the matching calls of all members of a communicator. */
 typedef struct {
     Nanos last_entry, root_entry; /* the second is NANOS_NEVER until a root enters */
     uint32_t comm, ordinal;
@@ -46,28 +48,29 @@ typedef struct {
 } Meeting;
 
 typedef struct {
-    Nanos posted;                       /* 1 more than the time when its receive began, or 0 */
-    Nanos completed;                    /* the same for when its send completed */
-    uint32_t received_in, completed_in; /* the stints of those two ends, from 1; 0 for none */
-    NameId region;                      /* the sender's */
+    Nanos posted;                       /* 1 + the time when its receive was posted, or 0 */
+    Nanos completed;                    /* 1 + the time when its send completed, or 0 */
+    uint32_t received_in, completed_in; /* the numbers of the intervals at its two ends, or 0 */
+    NameId region;                      /* where it was sent from */
     Rank source;
 } MessageNote;
 
 typedef struct {
-    uint64_t last;  /* its latest stint, from 1 */
-    uint64_t ended; /* the latest that has ended, from 1 */
-    bool in_stint;
+    uint64_t last;  /* the number of its latest interval, or 0 */
+    uint64_t ended; /* the same for the latest that ended and took time */
+    bool in_interval;
     bool send_blocks; /* the last send has no request */
     Nanos first;      /* the time of its first event */
     Nanos sent_at;
-    MessageId sent;       /* its last send, from 1 */
-    Rank awaited;         /* as its state names it */
-    Rank posted;          /* the peer of its last post that no message meets */
+    MessageId sent;       /* 1 + the id of its last send, or 0 */
+    Rank awaited;         /* the peer that its state names */
+    Rank posted;          /* the peer of its last unmatched post */
     uint32_t open_starts; /* its non-blocking collectives that are not known to be complete */
-    uint64_t last_start;  /* the latest that it started, from 1 */
+    uint64_t last_start;  /* the number of the latest that it started, or 0 */
 } RankNote;
 
-/* It owns all but the model and the info. */
+/* All wait intervals of a trace. It borrows the index, the model and the info, and owns the rest.
+ * Intervals, collective instances and starts are numbered from 1, so that 0 can mean none. */
 typedef struct WaitIntervals {
     const Index *index;
     const Model *model;
@@ -75,45 +78,44 @@ typedef struct WaitIntervals {
     RunSpan span;
     Protocol protocol;
     MessageReader *reader;
-    Scratch stints; /* in order of `from`, but for those in `compute` */
+    Scratch intervals; /* sorted by `from`, except those in `compute` */
     Scratch meetings;
     Scratch starts;     /* of non-blocking collectives, in time order */
     Scratch messages;   /* a MessageNote for each */
     RankNote *ranks;    /* by rank_number */
     Map ordinals;       /* the calls so far, by comm << 32 | rank */
     Map open_meetings;  /* those that a member has yet to enter, by comm << 32 | ordinal */
-    Map requests;       /* the meeting of each open request for a non-blocking collective */
-    bool starts_differ; /* ranks start different numbers of those that name no communicator */
-    bool has_waits;
-    Rank last_rank; /* of the trace's last event */
+    Map requests;       /* the instance of each open non-blocking collective request */
+    bool starts_differ; /* ranks start unequal numbers of those with no communicator */
+    bool has_waits;     /* the trace has a `wait` state */
+    Rank last_rank;     /* of the trace's last event */
 } WaitIntervals;
 
-/* Whether the trace names something that it completed. */
-static inline bool wait_interval_has_ending(const WaitInterval *stint) {
-    return stint->message != MESSAGE_NONE || stint->meeting != 0 ||
-           (stint->outgoing != MESSAGE_NONE && !stint->send_assumed);
+/* Whether the trace names a message, collective or send that ended the interval. */
+static inline bool wait_interval_has_ending(const WaitInterval *interval) {
+    return interval->message != MESSAGE_NONE || interval->meeting != 0 ||
+           (interval->outgoing != MESSAGE_NONE && !interval->send_assumed);
 }
 
-static inline size_t wait_intervals_count(const WaitIntervals *stints) {
-    return stints->stints.size / sizeof(WaitInterval);
+static inline size_t wait_intervals_count(const WaitIntervals *intervals) {
+    return intervals->intervals.size / sizeof(WaitInterval);
 }
 
-/* `number` is from 1, and 0 gives NULL. */
-static inline WaitInterval *wait_intervals_get(const WaitIntervals *stints, uint64_t number) {
-    return number ? (WaitInterval *)stints->stints.bytes + (number - 1) : NULL;
+/* Returns NULL for 0. */
+static inline WaitInterval *wait_intervals_get(const WaitIntervals *intervals, uint64_t number) {
+    return number ? (WaitInterval *)intervals->intervals.bytes + (number - 1) : NULL;
 }
 
-static inline RankNote *wait_intervals_rank(const WaitIntervals *stints, Rank rank) {
-    return &stints->ranks[rank_number(rank, stints->info->rank_count)];
+static inline RankNote *wait_intervals_rank(const WaitIntervals *intervals, Rank rank) {
+    return &intervals->ranks[rank_number(rank, intervals->info->rank_count)];
 }
 
-static inline MessageNote *wait_intervals_message(const WaitIntervals *stints, MessageId id) {
-    return (MessageNote *)stints->messages.bytes + id;
+static inline MessageNote *wait_intervals_message(const WaitIntervals *intervals, MessageId id) {
+    return (MessageNote *)intervals->messages.bytes + id;
 }
 
-/* `number` is from 1. */
-static inline Meeting *wait_intervals_meeting(const WaitIntervals *stints, uint32_t number) {
-    return (Meeting *)stints->meetings.bytes + (number - 1);
+static inline Meeting *wait_intervals_meeting(const WaitIntervals *intervals, uint32_t number) {
+    return (Meeting *)intervals->meetings.bytes + (number - 1);
 }
 
 #endif

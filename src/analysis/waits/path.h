@@ -1,5 +1,5 @@
-/* The critical path: the chain of work and messages that ends with the run, followed backwards
- * through every wait to the rank that ended it. waits_analyse finds it. */
+/* The critical path is the chain of work and messages that ends with the run. It is found by going
+ * backwards, and following each wait to the rank that ended it. */
 #ifndef SEECUBE_ANALYSIS_WAITS_PATH_H
 #define SEECUBE_ANALYSIS_WAITS_PATH_H
 
@@ -29,7 +29,7 @@ typedef struct {
 struct WaitIntervals;
 
 /* Fills a zeroed path from explained intervals. The caller frees `segments` even on failure. */
-bool path_trace(const struct WaitIntervals *stints, const Progress *progress, CriticalPath *path,
+bool path_trace(const struct WaitIntervals *intervals, const Progress *progress, CriticalPath *path,
                 Error *error);
 
 static inline size_t path_count(const CriticalPath *path) {

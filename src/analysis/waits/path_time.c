@@ -11,33 +11,34 @@ typedef struct {
     Rank longest_on;
 } PathUse;
 
-PathTime path_time_begin(const WaitIntervals *stints, const Walk *walk, const CriticalPath *path) {
+PathTime path_time_begin(const WaitIntervals *intervals, const Walk *walk,
+                         const CriticalPath *path) {
     const PathSegment *first = path_segments(path);
     return (PathTime){
-        stints,       walk,
+        intervals,    walk,
         first,        first ? first + path_count(path) : NULL,
-        path->length, .ledgers = {{sizeof(PathUse)}, {sizeof(PathUse)}, {sizeof(PathUse)}}};
+        path->length, .groupings = {{sizeof(PathUse)}, {sizeof(PathUse)}, {sizeof(PathUse)}}};
 }
 
 void path_time_end(PathTime *sums) {
-    for (size_t i = 0; i < PATH_LEDGERS; i++)
-        keyed_totals_free(&sums->ledgers[i]);
+    for (size_t i = 0; i < PATH_GROUPING_COUNT; i++)
+        keyed_totals_free(&sums->groupings[i]);
 }
 
 /* A message's time is its sender's; any other is that of the rank that the segment leads to. */
 static bool charge(PathTime *sums, Nanos from, Nanos to, Error *error) {
     const PathSegment *segment = sums->segment;
-    uint32_t rank_count = sums->stints->info->rank_count;
-    const Walker *walker = walk_rank(sums->walk, segment->peer);
-    uint64_t keys[PATH_LEDGERS] = {walker->activity, rank_number(segment->peer, rank_count),
-                                   place_name(walker->place)};
+    uint32_t rank_count = sums->intervals->info->rank_count;
+    const WalkRank *state = walk_rank(sums->walk, segment->peer);
+    uint64_t keys[PATH_GROUPING_COUNT] = {state->activity, rank_number(segment->peer, rank_count),
+                                          location_name(state->location)};
     if (segment->kind == SEGMENT_MESSAGE) {
         keys[PATH_BY_PART] = PART_MESSAGES;
         keys[PATH_BY_RANK] = rank_number(segment->rank, rank_count);
-        keys[PATH_BY_REGION] = wait_intervals_message(sums->stints, segment->message)->region;
+        keys[PATH_BY_REGION] = wait_intervals_message(sums->intervals, segment->message)->region;
     }
-    for (size_t i = 0; i < PATH_LEDGERS; i++) {
-        PathUse *use = keyed_totals_open(&sums->ledgers[i], keys[i], error);
+    for (size_t i = 0; i < PATH_GROUPING_COUNT; i++) {
+        PathUse *use = keyed_totals_open(&sums->groupings[i], keys[i], error);
         if (!use)
             return false;
         use->time.amount += to - from;
@@ -68,27 +69,27 @@ bool path_time_visit(PathTime *sums, const Event *event, Error *error) {
            sum_until(sums, event->time, error);
 }
 
-static Datum name_account(const PathTime *sums, size_t ledger, uint64_t key, NodeId node) {
-    if (ledger == PATH_BY_RANK)
-        return datum_node(&sums->stints->model->placement.network, node);
-    if (ledger == PATH_BY_REGION)
-        return datum_name(sums->stints->info->names, (NameId)key);
+static Datum name_row(const PathTime *sums, size_t totals, uint64_t key, NodeId node) {
+    if (totals == PATH_BY_RANK)
+        return datum_node(&sums->intervals->model->placement.network, node);
+    if (totals == PATH_BY_REGION)
+        return datum_name(sums->intervals->info->names, (NameId)key);
     return TEXT_DATUM(key == PART_MESSAGES ? "messages in transit" : activity_names[key]);
 }
 
-bool path_time_list(PathTime *sums, size_t limit, Table tables[PATH_LEDGERS], Error *error) {
+bool path_time_list(PathTime *sums, size_t limit, Table tables[PATH_GROUPING_COUNT], Error *error) {
     if (!sum_until(sums, NANOS_NEVER, error))
         return false;
-    for (size_t i = 0; i < PATH_LEDGERS; i++) {
+    for (size_t i = 0; i < PATH_GROUPING_COUNT; i++) {
         Table *table = &tables[i];
-        KeyedTotals *ledger = &sums->ledgers[i];
-        keyed_totals_rank(ledger);
-        size_t count = table_limit(table, ledger->count, i == PATH_BY_PART ? 0 : limit);
+        KeyedTotals *totals = &sums->groupings[i];
+        keyed_totals_rank(totals);
+        size_t count = table_limit(table, totals->count, i == PATH_BY_PART ? 0 : limit);
         for (size_t row = 0; row < count; row++) {
-            const PathUse *use = keyed_totals_at(ledger, row);
-            NodeId node = placement_node(&sums->stints->model->placement, use->longest_on);
+            const PathUse *use = keyed_totals_at(totals, row);
+            NodeId node = placement_node(&sums->intervals->model->placement, use->longest_on);
             Datum cells[] = {
-                name_account(sums, i, use->time.key, node), TIME_DATUM(use->time.amount),
+                name_row(sums, i, use->time.key, node), TIME_DATUM(use->time.amount),
                 datum_share((double)use->time.amount, (double)sums->length),
                 datum_rank(use->longest_on), /* only the table of ranks has this column */
             };

@@ -9,25 +9,26 @@
 #include "analysis/waits/path.h"
 #include "analysis/walk.h"
 
-enum { PATH_BY_PART, PATH_BY_RANK, PATH_BY_REGION, PATH_LEDGERS };
+enum { PATH_BY_PART, PATH_BY_RANK, PATH_BY_REGION, PATH_GROUPING_COUNT };
 
 typedef struct {
-    const WaitIntervals *stints;
+    const WaitIntervals *intervals;
     const Walk *walk;
     const PathSegment *segment, *end; /* the segments that are not yet fully summed */
     Nanos length;                     /* of the whole path */
     Nanos summed;                     /* the time up to which it has been summed */
-    KeyedTotals ledgers[PATH_LEDGERS];
+    KeyedTotals groupings[PATH_GROUPING_COUNT];
 } PathTime;
 
 /* All three arguments must outlive the result. */
-PathTime path_time_begin(const WaitIntervals *stints, const Walk *walk, const CriticalPath *path);
+PathTime path_time_begin(const WaitIntervals *intervals, const Walk *walk,
+                         const CriticalPath *path);
 void path_time_end(PathTime *sums);
 
 /* Call it before each event takes effect. */
 bool path_time_visit(PathTime *sums, const Event *event, Error *error);
 
 /* Fills one table for each grouping. Call it once the walk has passed the run's span. */
-bool path_time_list(PathTime *sums, size_t limit, Table tables[PATH_LEDGERS], Error *error);
+bool path_time_list(PathTime *sums, size_t limit, Table tables[PATH_GROUPING_COUNT], Error *error);
 
 #endif

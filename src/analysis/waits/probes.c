@@ -6,7 +6,7 @@
 enum { POLL_GAP_NANOS = 50000 };
 
 typedef struct {
-    uint64_t stint;
+    uint64_t interval;
     uint64_t next; /* the next newer entry or, of the newest, the oldest */
 } QueuedProbe;
 
@@ -18,8 +18,8 @@ static uint64_t queue_key(Rank rank, Rank peer) {
     return (uint64_t)(uint32_t)rank << 32 | (uint32_t)peer;
 }
 
-bool probes_add(Probes *probes, const WaitIntervals *stints, Rank rank, Error *error) {
-    const RankNote *note = wait_intervals_rank(stints, rank);
+bool probes_add(Probes *probes, const WaitIntervals *intervals, Rank rank, Error *error) {
+    const RankNote *note = wait_intervals_rank(intervals, rank);
     uint64_t number = probes->entries.size / sizeof(QueuedProbe) + 1;
     uint64_t *newest = map_insert(&probes->queues, queue_key(rank, note->awaited), error);
     if (!newest)
@@ -33,7 +33,7 @@ bool probes_add(Probes *probes, const WaitIntervals *stints, Rank rank, Error *e
     return true;
 }
 
-/* The number of the oldest probe's stint, which leaves the queue; 0 if there is none. */
+/* Removes the oldest probe from the queue. Returns the number of its interval, or 0. */
 static uint64_t take_oldest(Probes *probes, uint64_t key) {
     const uint64_t *newest = map_find(&probes->queues, key);
     if (!newest)
@@ -42,43 +42,44 @@ static uint64_t take_oldest(Probes *probes, uint64_t key) {
     if (oldest == last)
         map_remove(&probes->queues, key, NULL);
     last->next = oldest->next;
-    return oldest->stint;
+    return oldest->interval;
 }
 
 /* Gives the message to the polls that went before it, and to the first blocking probe that can have
  * found it. Returns whether any did. */
-static bool resolve_queue(Probes *probes, const WaitIntervals *stints, uint64_t key,
+static bool resolve_queue(Probes *probes, const WaitIntervals *intervals, uint64_t key,
                           const Message *message, Nanos now) {
-    const RankNote *note = wait_intervals_rank(stints, message->destination);
-    bool accepted = model_accepts(stints->model, message), any = false;
+    const RankNote *note = wait_intervals_rank(intervals, message->destination);
+    bool accepted = model_accepts(intervals->model, message), any = false;
     const WaitInterval *failed = NULL; /* the latest poll that ended before the send */
     for (uint64_t number; (number = take_oldest(probes, key));) {
-        WaitInterval *stint = wait_intervals_get(stints, number);
-        Nanos end = note->in_stint && note->last == number ? now : stint->to;
-        bool found = message->send <= end, polls = stint->call == CALL_IS_POLL;
+        WaitInterval *interval = wait_intervals_get(intervals, number);
+        Nanos end = note->in_interval && note->last == number ? now : interval->to;
+        bool found = message->send <= end, polls = interval->call == CALL_IS_POLL;
         if (!found && !polls)
             continue;
         any = true;
-        if (accepted && !wait_interval_has_ending(stint)) {
-            bool in_loop = failed && stint->from - failed->to <= POLL_GAP_NANOS;
-            stint->message = message->id;
-            stint->cause = message->source;
-            stint->ready = LESSER(message->send, end);
-            stint->done = CLAMPED(message->arrive, GREATER(stint->from, stint->ready), end);
-            stint->follows = found && (message->send >= stint->from || in_loop);
+        if (accepted && !wait_interval_has_ending(interval)) {
+            bool in_loop = failed && interval->from - failed->to <= POLL_GAP_NANOS;
+            interval->message = message->id;
+            interval->cause = message->source;
+            interval->ready = LESSER(message->send, end);
+            interval->done =
+                CLAMPED(message->arrive, GREATER(interval->from, interval->ready), end);
+            interval->follows = found && (message->send >= interval->from || in_loop);
         }
-        failed = found ? NULL : stint;
+        failed = found ? NULL : interval;
         if (!polls)
             break;
     }
     return any;
 }
 
-void probes_resolve(Probes *probes, const WaitIntervals *stints, const Message *message,
+void probes_resolve(Probes *probes, const WaitIntervals *intervals, const Message *message,
                     Nanos now) {
     Rank rank = message->destination;
-    if (!resolve_queue(probes, stints, queue_key(rank, message->source), message, now))
-        resolve_queue(probes, stints, queue_key(rank, RANK_NONE), message, now);
+    if (!resolve_queue(probes, intervals, queue_key(rank, message->source), message, now))
+        resolve_queue(probes, intervals, queue_key(rank, RANK_NONE), message, now);
 }
 
 void probes_free(Probes *probes) {

@@ -1,5 +1,5 @@
 /* Finds the message that each probe waited for. No trace names it, so it is taken to be the next
- * one, from the probe's peer if it has one, for which the rank posts a receive. Private to
+ * message for which the rank posts a receive, from the probe's peer if it has one. Private to
  * src/analysis. */
 #ifndef SEECUBE_ANALYSIS_WAITS_PROBES_H
 #define SEECUBE_ANALYSIS_WAITS_PROBES_H
@@ -12,11 +12,12 @@ typedef struct {
     Map queues; /* by rank and peer: the newest entry of a circular list, from 1 */
 } Probes;
 
-/* The rank's latest stint, which is still open, turns out to be in a probe. */
-bool probes_add(Probes *probes, const WaitIntervals *stints, Rank rank, Error *error);
+/* Queues the rank's latest interval, which is still open and has turned out to be a probe. */
+bool probes_add(Probes *probes, const WaitIntervals *intervals, Rank rank, Error *error);
 
-/* The message's receive is posted. `now` is the time of the event that shows it. */
-void probes_resolve(Probes *probes, const WaitIntervals *stints, const Message *message, Nanos now);
+/* Offers a message to the queued probes. `now` is the time of the event that posts its receive. */
+void probes_resolve(Probes *probes, const WaitIntervals *intervals, const Message *message,
+                    Nanos now);
 
 void probes_free(Probes *probes);
 

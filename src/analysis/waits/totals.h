@@ -14,35 +14,34 @@ typedef enum {
     WAIT_RECEIVING,     /* its messages had all arrived before it began */
     WAIT_BLOCKED,       /* the wait never ended */
     WAIT_UNEXPLAINED,
-    WAIT_KIND_COUNT, /* those above divide the wait time, and those below the time in `send` */
+    WAIT_KIND_COUNT, /* the kinds above divide the wait time; those below, the time in `send` */
     WAIT_HELD_IN_SEND = WAIT_KIND_COUNT, /* the send's receive had not been posted */
     WAIT_SENDING,                        /* the rest */
     BLOCKED_KIND_COUNT
 } WaitKind;
 
-/* The blocked time that is charged to one rank. */
+/* A rank that others waited for. */
 typedef struct {
     Rank rank;
-    Nanos lateness; /* for its being a late sender, receiver or member: what others waited for it */
-    NameId region;  /* of the largest row of `causes` among its lateness; may be NAME_NONE */
+    Nanos lateness; /* how long they waited for it as a late sender, receiver or member */
+    NameId region;  /* where it caused the most waiting; may be NAME_NONE */
 } LateRank;
 
 enum { WAITS_LATE_RANKS = 8 };
 
 typedef struct {
-    Nanos wait_time;                   /* in `wait` and `collective` */
-    Nanos blocked_time;                /* that, and the time in `send` */
-    Nanos by_kind[BLOCKED_KIND_COUNT]; /* they add up to blocked_time */
-    Nanos lateness; /* the part of it that is for late senders, receivers and members */
-    Nanos passed_on[BLOCKED_KIND_COUNT];   /* the part of that for a rank that was itself in a
-                                              transfer */
-    LateRank late_ranks[WAITS_LATE_RANKS]; /* those with any lateness, the most first */
+    Nanos wait_time;                     /* in `wait` and `collective` */
+    Nanos blocked_time;                  /* that, and the time in `send` */
+    Nanos by_kind[BLOCKED_KIND_COUNT];   /* they add up to blocked_time */
+    Nanos lateness;                      /* the part of blocked_time spent waiting for late ranks */
+    Nanos passed_on[BLOCKED_KIND_COUNT]; /* lateness of ranks that were in a transfer */
+    LateRank late_ranks[WAITS_LATE_RANKS]; /* the greatest lateness first */
     uint32_t late_rank_count;
     uint32_t blocked_ranks; /* at the end of the trace, if the range reaches it */
-    uint32_t cycle_ranks;   /* those of them that wait for one another in cycles */
+    uint32_t cycle_ranks;   /* those of them that are in a cycle of waiting */
 } WaitTotals;
 
-/* What sharing channels cost, which does depend on the network. */
+/* What sharing channels cost. Unlike the totals above, this depends on the network. */
 typedef struct {
     int64_t slowed; /* messages whose flights took longer for it, */
     Nanos delay;    /* and by how much in all */

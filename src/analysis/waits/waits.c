@@ -61,15 +61,15 @@ bool waits_analyse_contention(const Index *index, size_t limit, const Progress *
     Table *tables = waits->tables;
     BlameOutput blamed = {&waits->totals, &tables[WAITS_KINDS], &tables[WAITS_CAUSES],
                           &tables[WAITS_PATH]};
-    WaitIntervals stints = {0};
-    bool ok = wait_intervals_gather(index, progress, &stints, error) &&
-              wait_intervals_explain(&stints, progress, error) &&
-              path_trace(&stints, progress, &waits->path, error) &&
-              blame_assign(&stints, &waits->path, limit, progress, blamed, error) &&
-              (!contention || contention_measure(&stints, progress, contention, error)) &&
-              blocked_list(&stints, limit, &tables[WAITS_BLOCKED], &waits->totals, error);
-    waits->span = stints.span;
-    wait_intervals_free(&stints);
+    WaitIntervals intervals = {0};
+    bool ok = wait_intervals_gather(index, progress, &intervals, error) &&
+              wait_intervals_explain(&intervals, progress, error) &&
+              path_trace(&intervals, progress, &waits->path, error) &&
+              blame_assign(&intervals, &waits->path, limit, progress, blamed, error) &&
+              (!contention || contention_measure(&intervals, progress, contention, error)) &&
+              blocked_list(&intervals, limit, &tables[WAITS_BLOCKED], &waits->totals, error);
+    waits->span = intervals.span;
+    wait_intervals_free(&intervals);
     if (!ok)
         waits_free(waits);
     return ok;

@@ -1,6 +1,6 @@
-/* Waits explained: who made whom wait, the critical path, and who is blocked at the end.
- * Times are nanoseconds, summed over ranks, within the run's span. They rest on the facts of the
- * trace, and do not depend on the network, the placement or the flights. */
+/* The analysis of waits: who made whom wait, the critical path, and who is blocked at the end. It
+ * uses only the facts of the trace, so it does not depend on the network, the placement or the
+ * flights. */
 #ifndef SEECUBE_ANALYSIS_WAITS_WAITS_H
 #define SEECUBE_ANALYSIS_WAITS_WAITS_H
 
@@ -26,11 +26,12 @@ typedef struct {
     CriticalPath path;
 } Waits;
 
-/* `limit` is of the rows of causes, nodes, regions and blocked ranks; 0 for none. */
+/* `limit` bounds the rows of causes, nodes, regions and blocked ranks; 0 means no limit. After a
+ * failure there is nothing to free. */
 bool waits_analyse(const Index *index, size_t limit, const Progress *progress, Waits *waits,
                    Error *error);
 
-/* The same, and the contention too. */
+/* Does the same, and also measures contention unless `contention` is NULL. */
 bool waits_analyse_contention(const Index *index, size_t limit, const Progress *progress,
                               Waits *waits, Contention *contention, Error *error);
 void waits_free(Waits *waits);
