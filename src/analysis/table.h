@@ -103,8 +103,7 @@ Datum table_get(const Table *table, size_t row, const char *key);
 /* The greatest number under a key, for bars. 0 if none is above that, or the key is NULL. */
 double table_most(const Table *table, const char *key);
 
-/* Returns how many of `count` rows fit under `limit` (0: no limit). It counts the rest as omitted.
- */
+/* Returns how many of `count` rows fit under `limit` (all, for 0). The rest count as omitted. */
 size_t table_limit(Table *table, size_t count, size_t limit);
 
 /* Returns whether one more row fits. If not, it counts that row as omitted. */

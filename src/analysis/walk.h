@@ -39,10 +39,7 @@ typedef struct {
     Nanos since;         /* and since when */
 } RegionChange;
 
-/* The caller sets the fields down to `context`, which are borrowed, and zeroes the rest. `visit`
- * sees each event before it takes effect. `visit_change` may be NULL, and is not called for the
- * front end.
- */
+/* The caller sets the borrowed fields down to `context`, and zeroes the rest. `visit` sees each event before it takes effect. `visit_change` may be NULL, and never sees the front end. */
 typedef struct {
     const Index *index;
     const Progress *progress;

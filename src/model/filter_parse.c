@@ -270,13 +270,11 @@ static bool parse_set(FilterParser *parser, size_t field) {
            fail_expecting(parser, "a comma or the bracket that closes the set");
 }
 
-static FilterType family_of(FilterType type) {
-    return type == FILTER_LATENCY ? FILTER_TIME : type;
-}
-
 /* A region may well be called "time" or "source", so a name is never taken for a field. */
 static bool fields_agree(const FilterField *one, const FilterField *other) {
-    return family_of(one->type) == family_of(other->type) && one->type < FILTER_NAME;
+    FilterType a = one->type == FILTER_LATENCY ? FILTER_TIME : one->type;
+    FilterType b = other->type == FILTER_LATENCY ? FILTER_TIME : other->type;
+    return a == b && a < FILTER_NAME;
 }
 
 static bool add_comparison(FilterParser *parser, size_t field, unsigned orders, Token operand,

@@ -1,5 +1,4 @@
-/* Parses the values of the filter language. Errors give the cause, and the caller adds the column.
- */
+/* Parses the values of the filter language. The caller adds the column to an error. */
 #ifndef SEECUBE_MODEL_FILTER_VALUE_H
 #define SEECUBE_MODEL_FILTER_VALUE_H
 

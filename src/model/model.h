@@ -35,8 +35,7 @@ typedef struct {
     uint64_t key;          /* equal for models that give the same state on this trace */
 } Model;
 
-/* Accepts a time that is not negative, or an empty text for none. Anything else is a usage error.
- */
+/* Accepts a time that is not negative, or an empty text for none. Otherwise a usage error. */
 bool model_parse_latency(Span text, TimeSpec *latency, Error *error);
 
 /* `info` must outlive the model. */

@@ -1,5 +1,4 @@
-/* Reads a placement file: a table, in any common text form, with a rank and its node in each row.
- */
+/* Reads a placement file: a text table with a rank and its node in each row. */
 #ifndef SEECUBE_NETWORK_PLACEMENT_FILE_H
 #define SEECUBE_NETWORK_PLACEMENT_FILE_H
 

@@ -21,7 +21,7 @@ static bool make_findings(const Index *index, const Progress *progress, Analysis
     return true;
 }
 
-/* Nodes are shown from the first ranking alone. */
+/* The table of nodes is only shown from the ranking by flight time, so only that needs links. */
 static bool make_top(const Index *index, ChannelOrder order, const Progress *progress, Top *top,
                      Error *error) {
     if (!top_analyse(index, (TopRequest){order, MOST_ROWS}, progress, top, error))

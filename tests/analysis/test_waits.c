@@ -371,7 +371,9 @@ static void check_sums(const Case *self) {
     const Waits *waits = &self->waits;
     assert_ok(top_analyse(index, (TopRequest){0}, NULL, &top, &error), error);
     assert_ok(profile_analyse(index, 0, NULL, &profile, &error), error);
-    assert_int_equal(waits->totals.wait_time, top.totals.wait_time);
+    assert_int_equal(waits->totals.blocked_time - waits->totals.by_kind[WAIT_HELD_IN_SEND] -
+                         waits->totals.by_kind[WAIT_SENDING],
+                     top.totals.wait_time);
     assert_int_equal(sum_of(&profile.tables[PROFILE_REGIONS], "wait_time"), top.totals.wait_time);
     assert_int_equal(sum_of(&waits->tables[WAITS_CAUSES], "time"),
                      top.totals.wait_time + top.totals.efficiency.time[ACTIVITY_SEND]);

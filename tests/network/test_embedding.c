@@ -10,34 +10,34 @@ typedef struct {
     uint32_t dimensions;
     uint32_t *used, *visited;
     uint32_t visit;
-} KeyedTotals;
+} LinkUse;
 
-static KeyedTotals keyed_totals_new(uint32_t dimensions) {
+static LinkUse link_use_new(uint32_t dimensions) {
     uint32_t *room = calloc((size_t)2 << dimensions, sizeof *room);
     assert_non_null(room);
-    return (KeyedTotals){dimensions, room, room + ((size_t)1 << dimensions), 0};
+    return (LinkUse){dimensions, room, room + ((size_t)1 << dimensions), 0};
 }
 
-static void visit_once(KeyedTotals *ledger, NodeId node) {
-    if (node >> ledger->dimensions || ledger->visited[node] == ledger->visit)
-        fail_msg("%u-cube: node %u is outside or comes twice", ledger->dimensions, node);
-    ledger->visited[node] = ledger->visit;
+static void visit_once(LinkUse *links, NodeId node) {
+    if (node >> links->dimensions || links->visited[node] == links->visit)
+        fail_msg("%u-cube: node %u is outside or comes twice", links->dimensions, node);
+    links->visited[node] = links->visit;
 }
 
-static void use_once(KeyedTotals *ledger, NodeId a, NodeId b) {
+static void use_once(LinkUse *links, NodeId a, NodeId b) {
     uint32_t bit = a ^ b;
-    if (bit == 0 || (bit & (bit - 1)) || (ledger->used[a] & bit))
-        fail_msg("%u-cube: %u-%u is no link or comes twice", ledger->dimensions, a, b);
-    ledger->used[a] |= bit;
-    ledger->used[b] |= bit;
+    if (bit == 0 || (bit & (bit - 1)) || (links->used[a] & bit))
+        fail_msg("%u-cube: %u-%u is no link or comes twice", links->dimensions, a, b);
+    links->used[a] |= bit;
+    links->used[b] |= bit;
 }
 
-static void close_with_all_used(KeyedTotals *ledger) {
-    uint32_t all = (1U << ledger->dimensions) - 1;
+static void close_with_all_used(LinkUse *links) {
+    uint32_t all = (1U << links->dimensions) - 1;
     for (NodeId node = 0; node <= all; node++)
-        if (ledger->used[node] != all)
-            fail_msg("%u-cube: a link of node %u is left out", ledger->dimensions, node);
-    free(ledger->used);
+        if (links->used[node] != all)
+            fail_msg("%u-cube: a link of node %u is left out", links->dimensions, node);
+    free(links->used);
 }
 
 static void cycles_are_hamiltonian_and_use_each_link_once(void **state) {
@@ -49,33 +49,33 @@ static void cycles_are_hamiltonian_and_use_each_link_once(void **state) {
         assert_int_equal(cycles.count, d / 2);
         assert_int_equal(cycles.length, 1U << d);
         assert_int_equal(cycles.partner != NULL, d % 2);
-        KeyedTotals ledger = keyed_totals_new(d);
+        LinkUse links = link_use_new(d);
         for (size_t c = 0; c < cycles.count; c++) {
             const NodeId *cycle = cycles.nodes + c * cycles.length;
             assert_int_equal(cycle[0], 0);
-            ledger.visit++;
+            links.visit++;
             for (uint32_t i = 0; i < cycles.length; i++) {
-                visit_once(&ledger, cycle[i]);
-                use_once(&ledger, cycle[i], cycle[(i + 1) & (cycles.length - 1)]);
+                visit_once(&links, cycle[i]);
+                use_once(&links, cycle[i], cycle[(i + 1) & (cycles.length - 1)]);
             }
         }
         for (NodeId node = 0; cycles.partner && node < cycles.length; node++) {
             assert_true(cycles.partner[cycles.partner[node]] == node);
             if (node < cycles.partner[node])
-                use_once(&ledger, node, cycles.partner[node]);
+                use_once(&links, node, cycles.partner[node]);
         }
-        close_with_all_used(&ledger);
+        close_with_all_used(&links);
         cycles_free(&cycles);
     }
 }
 
-static void use_gap(KeyedTotals *ledger, const GridAxis *axis, uint32_t gap, NodeId other_bits) {
+static void use_gap(LinkUse *links, const GridAxis *axis, uint32_t gap, NodeId other_bits) {
     if (axis->gap[gap] == GAP_EMPTY)
         return;
     NodeId a = axis->bits[gap], b = axis->bits[(gap + 1) % axis->length];
     if ((a ^ b) != 1U << axis->gap[gap])
-        fail_msg("%u-cube: gap %u has the wrong dimension", ledger->dimensions, gap);
-    use_once(ledger, a | other_bits, b | other_bits);
+        fail_msg("%u-cube: gap %u has the wrong dimension", links->dimensions, gap);
+    use_once(links, a | other_bits, b | other_bits);
 }
 
 static void grids_hold_every_node_and_share_out_the_links(void **state) {
@@ -85,21 +85,21 @@ static void grids_hold_every_node_and_share_out_the_links(void **state) {
         CubeGrids grids;
         assert_ok(grids_build(d, &grids, &error), error);
         assert_int_equal(grids.count, d == 0 ? 1 : (d + 3) / 4);
-        KeyedTotals ledger = keyed_totals_new(d);
+        LinkUse links = link_use_new(d);
         for (const Grid *grid = grids.grid; grid < grids.grid + grids.count; grid++) {
             assert_int_equal(grid->columns.length, 1U << (d + 1) / 2);
             assert_int_equal(grid->rows.length, 1U << d / 2);
             assert_int_equal(grid->columns.bits[0] | grid->rows.bits[0], 0);
-            ledger.visit++;
+            links.visit++;
             for (uint32_t y = 0; y < grid->rows.length; y++) {
                 for (uint32_t x = 0; x < grid->columns.length; x++) {
-                    visit_once(&ledger, grid->columns.bits[x] | grid->rows.bits[y]);
-                    use_gap(&ledger, &grid->columns, x, grid->rows.bits[y]);
-                    use_gap(&ledger, &grid->rows, y, grid->columns.bits[x]);
+                    visit_once(&links, grid->columns.bits[x] | grid->rows.bits[y]);
+                    use_gap(&links, &grid->columns, x, grid->rows.bits[y]);
+                    use_gap(&links, &grid->rows, y, grid->columns.bits[x]);
                 }
             }
         }
-        close_with_all_used(&ledger);
+        close_with_all_used(&links);
         grids_free(&grids);
     }
 }

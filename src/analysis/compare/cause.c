@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* Runs whose lengths are within this ratio count as equal, since repeats of one run vary as much.
- */
+/* Lengths within this ratio count as equal, since repeats of one run vary as much. */
 #define SAME_LENGTH 1.05
 
 /* A cause accounts for at least this share of the difference. */

@@ -22,8 +22,7 @@ typedef struct {
     Table tables[COMPARE_TABLE_COUNT];
 } Comparison;
 
-/* `limit` bounds the rows of channels; 0 means no limit. After a failure there is nothing to free.
- */
+/* `limit` bounds the rows of channels, unless it is 0. A failure leaves nothing to free. */
 bool compare_analyse(const CompareSide sides[2], size_t limit, const Progress *progress,
                      Comparison *comparison, Error *error);
 void compare_free(Comparison *comparison);

@@ -1,4 +1,7 @@
-#include "analysis/waits/blame.h"
+/* The second pass over the events, which charges waiting to its cause. At any time the ranks that
+ * wait for late ranks form trees. The waiting of a whole tree is charged to its root, the rank that
+ * is not itself waiting for a late rank, in the region where that rank then is. */
+#include "analysis/waits/passes.h"
 
 #include "analysis/sums.h"
 #include "analysis/waits/forest.h"
@@ -46,8 +49,9 @@ typedef struct {
 typedef struct {
     Walk walk;
     const WaitIntervals *intervals;
+    uint32_t rank_count;
     TimeRange range;
-    WaitTreeNode *tree_nodes;
+    WaitTreeNode *nodes;
     EventQueue releases;
     KeyedTotals causes;
     PathTime path;
@@ -66,7 +70,7 @@ static bool charge(Blame *self, CauseKey where, TimeRange time, int32_t ranks, E
     sum_add_times(&amount, time_within(self->range, time.from, time.to), (uint64_t)ranks);
     if (amount == 0)
         return true;
-    uint64_t number = rank_number(where.rank, self->intervals->info->rank_count);
+    uint64_t number = rank_number(where.rank, self->rank_count);
     CauseTotal *cause = keyed_totals_open(
         &self->causes, (number << KIND_BITS | where.kind) << 32 | where.region, error);
     if (!cause)
@@ -78,15 +82,15 @@ static bool charge(Blame *self, CauseKey where, TimeRange time, int32_t ranks, E
     return true;
 }
 
-static bool charge_until(Blame *self, WaitTreeNode *tree_node, Nanos time, Error *error) {
-    uint32_t number = (uint32_t)(tree_node - self->tree_nodes);
-    TimeRange stretch = {tree_node->since, time};
-    tree_node->since = time;
+static bool charge_until(Blame *self, WaitTreeNode *node, Nanos time, Error *error) {
+    uint32_t number = (uint32_t)(node - self->nodes);
+    TimeRange stretch = {node->since, time};
+    node->since = time;
     for (size_t label = 0; label < FOREST_LABELS && stretch.to > stretch.from; label++) {
-        int32_t ranks = tree_node->direct.of[label] + tree_node->below.of[label];
+        int32_t ranks = node->direct.of[label] + node->below.of[label];
         if (ranks == 0)
             continue;
-        CauseKey where = {rank_of_number(number, self->intervals->info->rank_count),
+        CauseKey where = {rank_of_number(number, self->rank_count),
                           location_name(self->walk.ranks[number].location), late_kinds[label]};
         if (activity_blocks(self->walk.ranks[number].activity))
             sum_add_times(&self->totals->passed_on[where.kind],
@@ -102,8 +106,8 @@ static void wait_directly(const WaitTreeNode *waiter, int32_t sign) {
         waiter->directly->direct.of[label] += sign * waiter->wait.of[label];
 }
 
-static WaitTreeNode *root_of(WaitTreeNode *tree_node) {
-    return (WaitTreeNode *)forest_root(&tree_node->node);
+static WaitTreeNode *root_of(WaitTreeNode *node) {
+    return (WaitTreeNode *)forest_root(&node->node);
 }
 
 static bool release(Blame *self, WaitTreeNode *waiter, Nanos time, Error *error) {
@@ -125,17 +129,16 @@ static bool release_until(Blame *self, Nanos time, Error *error) {
     while (event_queue_next_time(&self->releases) <= time) {
         QueueEntry due = event_queue_take(&self->releases);
         if (!walk_until(&self->walk, due.time, error) ||
-            !release(self, &self->tree_nodes[due.subject], due.time, error))
+            !release(self, &self->nodes[due.subject], due.time, error))
             return false;
     }
     return walk_until(&self->walk, time, error);
 }
 
 static bool begin_lateness(Blame *self, const WaitInterval *interval, WaitKind kind, Error *error) {
-    uint32_t rank_count = self->intervals->info->rank_count;
-    uint32_t number = rank_number(interval->rank, rank_count);
-    WaitTreeNode *waiter = &self->tree_nodes[number];
-    WaitTreeNode *cause = &self->tree_nodes[rank_number(interval->cause, rank_count)];
+    uint32_t number = rank_number(interval->rank, self->rank_count);
+    WaitTreeNode *waiter = &self->nodes[number];
+    WaitTreeNode *cause = &self->nodes[rank_number(interval->cause, self->rank_count)];
     if (!release_until(self, interval->from, error))
         return false;
     WaitTreeNode *root = root_of(cause);
@@ -179,19 +182,17 @@ static bool take_interval(Blame *self, const WaitInterval *interval, Error *erro
     }
     if (interval->rank < 0)
         return true;
+    Nanos ready = GREATER(interval->from, interval->ready);
     if (activity == ACTIVITY_SEND)
         return charge_part(self, (CauseKey){interval->rank, interval->region, WAIT_SENDING},
-                           (TimeRange){GREATER(interval->from, interval->ready), interval->to},
-                           error);
+                           (TimeRange){ready, interval->to}, error);
     CauseKey transfer = {interval->rank, interval->region, WAIT_IN_COLLECTIVE};
     CauseKey rest = {interval->rank, interval->region, kind_of_rest(interval)};
     if (interval->message != MESSAGE_NONE) {
         const MessageNote *note = wait_intervals_message(self->intervals, interval->message);
         transfer = (CauseKey){note->source, note->region, WAIT_IN_TRANSIT};
     }
-    return charge_part(self, transfer,
-                       (TimeRange){GREATER(interval->from, interval->ready), interval->done},
-                       error) &&
+    return charge_part(self, transfer, (TimeRange){ready, interval->done}, error) &&
            charge_part(self, rest, (TimeRange){interval->done, interval->to}, error);
 }
 
@@ -203,9 +204,8 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     bool turns =
         event->kind == EVENT_STATE && activity_blocks((Activity)event->activity) != blocked;
     return (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE && !turns) ||
-           charge_until(
-               self, &self->tree_nodes[rank_number(event->rank, self->intervals->info->rank_count)],
-               event->time, error);
+           charge_until(self, &self->nodes[rank_number(event->rank, self->rank_count)], event->time,
+                        error);
 }
 
 static bool is_lateness(unsigned kind) {
@@ -220,7 +220,6 @@ static bool list_kinds(const Blame *self, Table *table, Error *error) {
     for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
         uint64_t time = (uint64_t)totals->by_kind[kind];
         sum_add(&totals->blocked_time, time);
-        sum_add(&totals->wait_time, kind < WAIT_KIND_COUNT ? time : 0);
         sum_add(&totals->lateness, is_lateness(kind) ? time : 0);
     }
     for (unsigned kind = 0; kind < BLOCKED_KIND_COUNT; kind++) {
@@ -235,9 +234,8 @@ static bool list_kinds(const Blame *self, Table *table, Error *error) {
 
 static CauseKey key_of(const Blame *self, const CauseTotal *cause) {
     uint64_t key = cause->time.key;
-    return (CauseKey){
-        rank_of_number((uint32_t)(key >> 32 >> KIND_BITS), self->intervals->info->rank_count),
-        (NameId)key, key >> 32 & ((1U << KIND_BITS) - 1)};
+    return (CauseKey){rank_of_number((uint32_t)(key >> 32 >> KIND_BITS), self->rank_count),
+                      (NameId)key, key >> 32 & ((1U << KIND_BITS) - 1)};
 }
 
 static bool list_causes(Blame *self, size_t limit, Table *table, Error *error) {
@@ -270,7 +268,6 @@ typedef struct {
 
 /* The causes are ranked, so going from the last leaves each rank with the region of its largest. */
 static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error) {
-    uint32_t rank_count = self->intervals->info->rank_count;
     KeyedTotals ranks = {sizeof(RankLateness)};
     bool ok = true;
     for (size_t i = self->causes.count; ok && i-- > 0;) {
@@ -278,7 +275,8 @@ static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error)
         CauseKey where = key_of(self, cause);
         if (!is_lateness(where.kind))
             continue;
-        RankLateness *late = keyed_totals_open(&ranks, rank_number(where.rank, rank_count), error);
+        RankLateness *late =
+            keyed_totals_open(&ranks, rank_number(where.rank, self->rank_count), error);
         ok = late != NULL;
         if (ok) {
             sum_add(&late->lateness.amount, (uint64_t)cause->time.amount);
@@ -289,8 +287,9 @@ static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error)
     totals->late_rank_count = (uint32_t)LESSER(ranks.count, WAITS_LATE_RANKS);
     for (uint32_t i = 0; i < totals->late_rank_count; i++) {
         const RankLateness *late = keyed_totals_at(&ranks, i);
-        totals->late_ranks[i] = (LateRank){rank_of_number((uint32_t)late->lateness.key, rank_count),
-                                           late->lateness.amount, late->region};
+        totals->late_ranks[i] =
+            (LateRank){rank_of_number((uint32_t)late->lateness.key, self->rank_count),
+                       late->lateness.amount, late->region};
     }
     keyed_totals_free(&ranks);
     return ok;
@@ -302,14 +301,14 @@ bool blame_assign(const WaitIntervals *intervals, const CriticalPath *path, size
     Blame self = {
         .walk = {intervals->index, progress, "Charging waits", visit_event, NULL, &self},
         .intervals = intervals,
+        .rank_count = intervals->info->rank_count,
         .range = intervals->span.range,
-        .tree_nodes =
-            memory_new((size_t)intervals->info->rank_count + 1, sizeof(WaitTreeNode), error),
+        .nodes = memory_new((size_t)intervals->info->rank_count + 1, sizeof(WaitTreeNode), error),
         .totals = output.totals,
         .causes = {sizeof(CauseTotal)},
         .path = path_time_begin(intervals, &self.walk, path),
     };
-    bool ok = self.tree_nodes && walk_begin(&self.walk, error);
+    bool ok = self.nodes && walk_begin(&self.walk, error);
     for (size_t i = 1; ok && i <= wait_intervals_count(intervals); i++)
         ok = take_interval(&self, wait_intervals_get(intervals, i), error);
     ok = ok && release_until(&self, self.range.to, error) &&
@@ -321,6 +320,6 @@ bool blame_assign(const WaitIntervals *intervals, const CriticalPath *path, size
     path_time_end(&self.path);
     keyed_totals_free(&self.causes);
     event_queue_free(&self.releases);
-    free(self.tree_nodes);
+    free(self.nodes);
     return ok;
 }

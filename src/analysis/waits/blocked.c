@@ -1,4 +1,5 @@
-#include "analysis/waits/blocked.h"
+/* Finds who waits for whom at the end of a trace. Ranks are numbered as by rank_number. */
+#include "analysis/waits/passes.h"
 
 #include "base/memory.h"
 #include "model/collective_matcher.h"

@@ -23,8 +23,7 @@ bool meetings_take_completion(WaitIntervals *intervals, const Event *sent, WaitI
 /* After the last event: finds the waits for non-blocking collectives that have no request. */
 bool meetings_infer_waits(WaitIntervals *intervals, Error *error);
 
-/* Explains an interval that has a collective instance. Call it after its messages are considered.
- */
+/* Explains an interval that has a collective instance, once its messages have been considered. */
 void meetings_explain(const WaitIntervals *intervals, WaitInterval *interval);
 
 #endif

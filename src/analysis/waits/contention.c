@@ -1,4 +1,7 @@
-#include "analysis/waits/contention.h"
+/* A flight that took longer than it would have alone is put down to contention only as far as
+ * sharing its channels explains that. A wait then counts by how much sooner it would have ended,
+ * had none of its messages been delayed. */
+#include "analysis/waits/passes.h"
 
 #include "analysis/sums.h"
 #include "base/minmax.h"

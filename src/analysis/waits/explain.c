@@ -1,4 +1,5 @@
-#include "analysis/waits/explain.h"
+/* Decides who held up each wait interval, and until when. */
+#include "analysis/waits/passes.h"
 
 #include "analysis/waits/collective_instances.h"
 #include "base/minmax.h"

@@ -1,4 +1,5 @@
-#include "analysis/waits/gather.h"
+/* The first pass over the events, which records the wait intervals. */
+#include "analysis/waits/passes.h"
 
 #include "analysis/waits/collective_instances.h"
 #include "analysis/waits/probes.h"
@@ -8,8 +9,7 @@
 
 #include <stdlib.h>
 
-/* How many of a sender's latest intervals are searched for the one in which a receive was posted.
- */
+/* The wait in which a receive was posted is sought among this many of the sender's latest. */
 enum { MOST_INTERVALS_SEARCHED = 16 };
 
 typedef struct {
@@ -34,7 +34,7 @@ static WaitInterval *begin_interval(WaitIntervals *intervals, Rank rank, Activit
     WaitInterval interval = {
         time,         time,       time, time,      MESSAGE_NONE,
         MESSAGE_NONE, note->last, rank, RANK_NONE, .activity = (uint8_t)activity};
-    if (!scratch_append(&intervals->intervals, &interval, sizeof interval, error))
+    if (!scratch_append(&intervals->list, &interval, sizeof interval, error))
         return NULL;
     note->last = wait_intervals_count(intervals);
     note->in_interval = activity != ACTIVITY_COMPUTE;
@@ -126,10 +126,8 @@ static bool take_send(IntervalGatherer *self, const Event *event, Error *error) 
 }
 
 static bool can_end(const WaitInterval *interval, const Event *event) {
-    if (!interval)
-        return false;
-    return interval->activity == ACTIVITY_WAIT ||
-           interval->activity == (event->kind == EVENT_RECV ? ACTIVITY_COLLECTIVE : ACTIVITY_SEND);
+    Activity other = event->kind == EVENT_RECV ? ACTIVITY_COLLECTIVE : ACTIVITY_SEND;
+    return interval && (interval->activity == ACTIVITY_WAIT || interval->activity == other);
 }
 
 /* Returns the interval that a `recv` or a `sent` belongs to. Tracers write such an event on either
@@ -216,8 +214,7 @@ static bool take_receive(IntervalGatherer *self, const Event *event, const Messa
         interval->message = message->id;
         interval->ready = message->send;
         interval->cause = message->source;
-        /* Unless its arrival is known, a message sent before the wait may have been there already.
-         */
+        /* With no known arrival, a message sent before the wait may have been there already. */
         interval->follows = message->send >= interval->from ||
                             (message->arrive != NANOS_NEVER && arrival > interval->from);
     }
@@ -355,7 +352,7 @@ bool wait_intervals_gather(const Index *index, const Progress *progress, WaitInt
 
 void wait_intervals_free(WaitIntervals *intervals) {
     message_reader_free(intervals->reader);
-    scratch_free(&intervals->intervals);
+    scratch_free(&intervals->list);
     scratch_free(&intervals->meetings);
     scratch_free(&intervals->messages);
     scratch_free(&intervals->starts);

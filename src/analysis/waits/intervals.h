@@ -1,6 +1,5 @@
-/* A wait interval is a stretch of time in which one rank is blocked, together with what ended it.
- * Waits are charged, and the critical path is found, from these records. Private to src/analysis.
- */
+/* A wait interval is a stretch of time in which one rank is blocked, with what ended it. The passes
+ * in passes.h work on these records. Private to src/analysis. */
 #ifndef SEECUBE_ANALYSIS_WAITS_INTERVALS_H
 #define SEECUBE_ANALYSIS_WAITS_INTERVALS_H
 
@@ -19,8 +18,8 @@
  * later interval receives it. */
 typedef struct {
     Nanos from, to;
-    Nanos ready, done;  /* ready <= done <= to, but `ready` may precede `from` */
-    MessageId message;  /* see above */
+    Nanos ready, done; /* ready <= done <= to, but `ready` may precede `from` */
+    MessageId message;
     MessageId outgoing; /* a send that it completed */
     uint64_t previous;  /* the number of the rank's previous interval, or 0 */
     Rank rank, cause;
@@ -71,14 +70,14 @@ typedef struct {
 
 /* All wait intervals of a trace. It borrows the index, the model and the info, and owns the rest.
  * Intervals, collective instances and starts are numbered from 1, so that 0 can mean none. */
-typedef struct WaitIntervals {
+typedef struct {
     const Index *index;
     const Model *model;
     const TraceInfo *info;
     RunSpan span;
     Protocol protocol;
     MessageReader *reader;
-    Scratch intervals; /* sorted by `from`, except those in `compute` */
+    Scratch list; /* sorted by `from`, except those in `compute` */
     Scratch meetings;
     Scratch starts;     /* of non-blocking collectives, in time order */
     Scratch messages;   /* a MessageNote for each */
@@ -98,12 +97,12 @@ static inline bool wait_interval_has_ending(const WaitInterval *interval) {
 }
 
 static inline size_t wait_intervals_count(const WaitIntervals *intervals) {
-    return intervals->intervals.size / sizeof(WaitInterval);
+    return intervals->list.size / sizeof(WaitInterval);
 }
 
 /* Returns NULL for 0. */
 static inline WaitInterval *wait_intervals_get(const WaitIntervals *intervals, uint64_t number) {
-    return number ? (WaitInterval *)intervals->intervals.bytes + (number - 1) : NULL;
+    return number ? (WaitInterval *)intervals->list.bytes + (number - 1) : NULL;
 }
 
 static inline RankNote *wait_intervals_rank(const WaitIntervals *intervals, Rank rank) {

@@ -1,9 +1,7 @@
-/* The critical path is the chain of work and messages that ends with the run. It is found by going
- * backwards, and following each wait to the rank that ended it. */
+/* The critical path: the chain of work and messages that ends with the run. See waits_analyse. */
 #ifndef SEECUBE_ANALYSIS_WAITS_PATH_H
 #define SEECUBE_ANALYSIS_WAITS_PATH_H
 
-#include "base/progress.h"
 #include "base/scratch.h"
 #include "trace/event.h"
 
@@ -26,12 +24,6 @@ typedef struct {
     Nanos length; /* the sum of their times */
 } CriticalPath;
 
-struct WaitIntervals;
-
-/* Fills a zeroed path from explained intervals. The caller frees `segments` even on failure. */
-bool path_trace(const struct WaitIntervals *intervals, const Progress *progress, CriticalPath *path,
-                Error *error);
-
 static inline size_t path_count(const CriticalPath *path) {
     return path->segments.size / sizeof(PathSegment);
 }
@@ -41,6 +33,16 @@ static inline const PathSegment *path_segments(const CriticalPath *path) {
 }
 
 /* The position of the first segment that ends at or after `time`, or the count. */
-size_t path_find(const CriticalPath *path, Nanos time);
+static inline size_t path_find(const CriticalPath *path, Nanos time) {
+    size_t low = 0, high = path_count(path);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (path_segments(path)[middle].time.to < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
 
 #endif

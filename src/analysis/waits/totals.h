@@ -14,9 +14,8 @@ typedef enum {
     WAIT_RECEIVING,     /* its messages had all arrived before it began */
     WAIT_BLOCKED,       /* the wait never ended */
     WAIT_UNEXPLAINED,
-    WAIT_KIND_COUNT, /* the kinds above divide the wait time; those below, the time in `send` */
-    WAIT_HELD_IN_SEND = WAIT_KIND_COUNT, /* the send's receive had not been posted */
-    WAIT_SENDING,                        /* the rest */
+    WAIT_HELD_IN_SEND, /* in `send`, before the receive was posted */
+    WAIT_SENDING,      /* the rest of the time in `send` */
     BLOCKED_KIND_COUNT
 } WaitKind;
 
@@ -30,8 +29,7 @@ typedef struct {
 enum { WAITS_LATE_RANKS = 8 };
 
 typedef struct {
-    Nanos wait_time;                     /* in `wait` and `collective` */
-    Nanos blocked_time;                  /* that, and the time in `send` */
+    Nanos blocked_time;                  /* in `wait`, `collective` and `send` */
     Nanos by_kind[BLOCKED_KIND_COUNT];   /* they add up to blocked_time */
     Nanos lateness;                      /* the part of blocked_time spent waiting for late ranks */
     Nanos passed_on[BLOCKED_KIND_COUNT]; /* lateness of ranks that were in a transfer */

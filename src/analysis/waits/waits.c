@@ -1,10 +1,6 @@
 #include "analysis/waits/waits.h"
 
-#include "analysis/waits/blame.h"
-#include "analysis/waits/blocked.h"
-#include "analysis/waits/contention.h"
-#include "analysis/waits/explain.h"
-#include "analysis/waits/gather.h"
+#include "analysis/waits/passes.h"
 
 static const TableColumn kind_columns[] = {
     {"kind", "Kind", true}, {"time", "Time"}, {"share", "Share"}, {"waits", "Waits"}};

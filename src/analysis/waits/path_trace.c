@@ -1,24 +1,12 @@
-#include "analysis/waits/path.h"
+/* Finds the critical path by going backwards, following each wait to the rank that ended it. */
+#include "analysis/waits/passes.h"
 
 #include "analysis/sums.h"
-#include "analysis/waits/intervals.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
 
 enum { STEPS_PER_REPORT = 256 };
-
-size_t path_find(const CriticalPath *path, Nanos time) {
-    size_t low = 0, high = path_count(path);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (path_segments(path)[middle].time.to < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 /* Adds the part that is in the range. A segment of no length is kept only if it changes rank. */
 static bool add_segment(CriticalPath *path, TimeRange range, PathSegment segment, Error *error) {
