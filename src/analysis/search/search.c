@@ -1,14 +1,55 @@
 #include "analysis/search/search.h"
 
 #include "analysis/search/crossings.h"
-#include "analysis/search/leaves.h"
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "trace/occupation.h"
+#include "trace/scan.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { ITEMS_PER_REPORT = 1 << 14 };
+
+typedef struct {
+    uint64_t position;
+    NameId name;
+} NamedLeave;
+
+/* Which region a leave with no name closes depends on all events before it. They are read only
+ * once, and only as far as needed. */
+typedef struct {
+    Scan scan;
+    Occupations ranks;
+    Scratch found; /* a NamedLeave for each such leave so far */
+} Leaves;
+
+static int compare_positions(const void *one, const void *other) {
+    return COMPARED(((const NamedLeave *)one)->position, ((const NamedLeave *)other)->position);
+}
+
+/* `position` is that of a leave with no name. `*name` is NAME_NONE if no region was open. */
+static bool name_leave(Leaves *leaves, uint64_t position, const Progress *progress, NameId *name,
+                       Error *error) {
+    leaves->scan.progress = progress;
+    if (!leaves->ranks.of &&
+        !occupations_init(&leaves->ranks, trace_info(leaves->scan.trace), error))
+        return false;
+    for (uint64_t at = leaves->scan.position; at <= position; at++) {
+        const Event *event = scan_next(&leaves->scan, NANOS_NEVER, error);
+        if (!event || !occupations_update(&leaves->ranks, event, error))
+            return false;
+        NamedLeave leave = {at, leaves->ranks.left.name};
+        if (event->kind == EVENT_LEAVE && event->name == NAME_NONE &&
+            !scratch_append(&leaves->found, &leave, sizeof leave, error))
+            return false;
+    }
+    const NamedLeave *found =
+        bsearch(&(NamedLeave){position}, leaves->found.bytes, leaves->found.size / sizeof *found,
+                sizeof *found, compare_positions);
+    *name = found ? found->name : NAME_NONE;
+    return true;
+}
 
 struct Search {
     const Index *index;
@@ -40,7 +81,9 @@ void search_free(Search *search) {
     if (!search)
         return;
     event_reader_free(search->events);
-    leaves_free(&search->leaves);
+    scan_end(&search->leaves.scan);
+    occupations_free(&search->leaves.ranks);
+    scratch_free(&search->leaves.found);
     crossings_free(search->crossings);
     condition_free(&search->condition);
     free(search);
@@ -102,8 +145,8 @@ static bool search_events(SearchPass *pass) {
             continue;
         Event event = *read;
         if (event.kind == EVENT_LEAVE && event.name == NAME_NONE &&
-            !leaves_name(&search->leaves, event_reader_position(search->events) - 1, pass->progress,
-                         &event.name, pass->error))
+            !name_leave(&search->leaves, event_reader_position(search->events) - 1, pass->progress,
+                        &event.name, pass->error))
             return false;
         if (!test_event(pass, &event))
             break;
