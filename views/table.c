@@ -1,0 +1,36 @@
+#include "views/table.h"
+
+#include "base/memory.h"
+
+extern const ViewKind torus_view;
+extern const ViewKind karnaugh_view;
+extern const ViewKind cube_view;
+extern const ViewKind circle_view;
+extern const ViewKind butterfly_view;
+extern const ViewKind cycles_view;
+extern const ViewKind matrix_view;
+extern const ViewKind timeline_view;
+extern const ViewKind utilization_view;
+extern const ViewKind histogram_view;
+
+static const ViewKind *const kinds[] = {
+    &torus_view,  &karnaugh_view, &cube_view,     &circle_view,      &butterfly_view,
+    &cycles_view, &matrix_view,   &timeline_view, &utilization_view, &histogram_view,
+};
+
+size_t view_kind_count(void) {
+    return COUNT_OF(kinds);
+}
+
+const ViewKind *view_kind_at(size_t position) {
+    return kinds[position];
+}
+
+const ViewKind *view_kind_find(Span name, Error *error) {
+    const char *names[COUNT_OF(kinds)];
+    for (size_t i = 0; i < view_kind_count(); i++)
+        names[i] = kinds[i]->name;
+    size_t chosen = 0;
+    return span_choose(name, names, view_kind_count(), "view", &chosen, error) ? kinds[chosen]
+                                                                               : NULL;
+}
