@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/pipes.h"
 #include "cli/terminal.h"
+#include "views/table.h"
 
 #include <signal.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 
 #include "base/minmax.h"
 #include "report/html.h"
+#include "views/table.h"
 
 enum { MOST_MOMENTS_DRAWN = 3, MOST_PICTURES = MOST_MOMENTS_DRAWN + 2, CAPTION_SIZE = 400 };
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/output.h"
+#include "views/table.h"
 
 #include <limits.h>
 #include <stdlib.h>

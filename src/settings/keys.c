@@ -5,6 +5,7 @@
 #include "draw/canvas.h"
 #include "network/bandwidth.h"
 #include "text/notation.h"
+#include "views/table.h"
 
 #include <stdlib.h>
 #include <string.h>

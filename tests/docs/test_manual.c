@@ -7,6 +7,7 @@
 
 #include "settings/settings.h"
 #include "ui/desktop.h"
+#include "views/table.h"
 
 #include <ctype.h>
 #include <glob.h>

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/scratch.h"
-#include "compose/frame.h"
+#include "compose/composer.h"
 #include "merge/merge.h"
 #include "query/summary.h"
 

@@ -1,7 +1,8 @@
 #include "support/support.h"
 
-#include "compose/frame.h"
+#include "compose/composer.h"
 #include "support/traces.h"
+#include "views/table.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "tools/wear/growth.h"
 #include "tools/wear/moves.h"
-#include "views/view.h"
+#include "views/table.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "ui/controllers/views.h"
 
 #include "base/minmax.h"
+#include "views/table.h"
 
 #define TEXT_STEP 0.25
 

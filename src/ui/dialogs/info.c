@@ -6,6 +6,7 @@
 #include "ui/action.h"
 #include "ui/color_editor/editor.h"
 #include "ui/widgets/dialog.h"
+#include "views/table.h"
 
 static const SheetColumns key_columns = {{0.3, 0.7}};
 

@@ -15,6 +15,7 @@
 #include "ui/panels/panels.h"
 #include "ui/picture/picture.h"
 #include "ui/picture/select.h"
+#include "views/table.h"
 
 static ShortText short_text(const char *text) {
     ShortText result = {""};

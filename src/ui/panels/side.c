@@ -5,6 +5,7 @@
 #include "ui/controllers/loader.h"
 #include "ui/controllers/views.h"
 #include "ui/picture/picture.h"
+#include "views/table.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_UI_PICTURE_AREA_H
 #define SEECUBE_UI_PICTURE_AREA_H
 
-#include "compose/frame.h"
+#include "compose/composer.h"
 #include "ui/app.h"
 #include "ui/widgets/surface.h"
 
