@@ -1,6 +1,6 @@
-/* A kind of view, one view's settings, and the table of all kinds. A network view is geometry
- * only (views/network/network_view.h); a chart reads the state and draws itself
- * (views/charts/chart.h). */
+/* The interface that every kind of view fills in, and the settings of one open view. A network view
+ * only lists shapes (views/network/network_view.h). A chart reads the state and draws itself
+ * (views/charts/chart.h). All kinds are listed in views/table.c. */
 #ifndef SEECUBE_VIEWS_VIEW_H
 #define SEECUBE_VIEWS_VIEW_H
 
@@ -12,19 +12,19 @@ typedef struct ViewKind ViewKind;
 
 typedef enum { SUBJECT_PARAMETER, SUBJECT_SIZES, SUBJECT_LATENCIES } HistogramSubject;
 
-/* One open view. A plain value. */
+/* The settings of one open view. It owns no memory, and may be copied. */
 typedef struct {
     const ViewKind *kind;
-    ParameterId node, channel, pair;
+    ParameterId node, channel, pair; /* the parameters that colour each kind of object */
     HistogramSubject subject;
-    ParameterId counted; /* for SUBJECT_PARAMETER */
+    ParameterId counted; /* what a histogram of SUBJECT_PARAMETER counts */
     LabelStyle labels;
     NodeOrder order;
     Camera camera;
     bool detached; /* in a window of its own */
 } ViewSpec;
 
-/* Which fields of a ViewSpec a kind of view heeds. */
+/* Which fields of a ViewSpec a kind of view uses. The window offers controls for these. */
 enum {
     VIEW_USES_NODE = 1 << 0,
     VIEW_USES_CHANNEL = 1 << 1,
@@ -37,22 +37,15 @@ enum {
 };
 
 struct ViewKind {
-    const char *name;     /* as --view takes it */
-    const char *title;    /* for menus and captions */
-    const char *question; /* what it answers, in a line */
-    unsigned uses;
-    const struct NetworkView *network; /* one of these two is set */
+    const char *name;                  /* as --view takes it */
+    const char *title;                 /* for menus and captions */
+    const char *question;              /* what it answers, in a line */
+    unsigned uses;                     /* VIEW_USES_ flags */
+    const struct NetworkView *network; /* exactly one of these two is set */
     const struct Chart *chart;
 };
 
-/* The first is the default. */
-size_t view_kind_count(void);
-const ViewKind *view_kind_at(size_t position);
-
-/* A miss is a usage error that lists the names. */
-const ViewKind *view_kind_find(Span name, Error *error);
-
-/* Fitted, and showing node.activity, channel.load and pair.total_bytes. */
+/* Not zoomed, and showing node.activity, channel.load and pair.total_bytes. */
 ViewSpec view_spec_default(const ViewKind *kind);
 
 /* Whether any of them shows a parameter of pairs, and so needs index_prepare_pairs. */

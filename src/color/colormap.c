@@ -5,10 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Where the peak of a trace lies on the ramp when it is far from severe. */
+/* A trace is calm if its peak is at most CALM_SHARE of `severe`. Its peak is then coloured at
+ * CALM_POSITION of the ramp. */
 #define CALM_POSITION 0.4
-
-/* A peak of this share of `severe`, or less, is far from it. */
 #define CALM_SHARE 0.25
 
 /* An automatic logarithmic range covers this factor even if all values are equal. */
@@ -91,15 +90,15 @@ bool colormap_delete_stop(ColorMap *map, size_t stop) {
     return true;
 }
 
-/* The entry for a name, and its place in the list, which is the count if it is new. */
+void category_name_store(Span name, char stored[CATEGORY_NAME_SIZE]) {
+    if (utf8_clean(name, stored, CATEGORY_NAME_SIZE) < name.length)
+        memcpy(stored + utf8_clean(name, stored, CATEGORY_NAME_SIZE - 1), "*", 2);
+}
+
+/* Fills in the entry for a name, and returns its index in the list, or the count if it is new. */
 static size_t locate(const CategoryColors *list, const char *name, CategoryColor *entry) {
-    Span text = span_trim(span_of(name));
     *entry = (CategoryColor){0};
-    size_t length = utf8_clean(text, entry->name, sizeof entry->name);
-    if (length < text.length) {
-        length = utf8_clean(text, entry->name, sizeof entry->name - 1);
-        entry->name[length] = '*';
-    }
+    category_name_store(span_trim(span_of(name)), entry->name);
     size_t place = 0;
     while (place < list->count && strcmp(list->entries[place].name, entry->name) != 0)
         place++;
@@ -156,7 +155,8 @@ static double peak_position(const ColorMap *map, double peak) {
     return 1 - (1 - CALM_POSITION) * LESSER(calm, 1);
 }
 
-/* In a trace with contention, the low end that keeps a calm value from rising up the ramp. */
+/* For a trace that is not calm: the lowest start of the range at which calm values stay at or below
+ * CALM_POSITION. */
 static double least_low(const ColorMap *map, double peak) {
     double calm = map->severe * CALM_SHARE;
     if (map->range.fixed_high || peak <= calm * (1 + 1e-6))

@@ -1,4 +1,5 @@
-/* A colour map: how the values of one type or one parameter become colours. It is a plain value,
+/* A colour map: how the values of one type or one parameter become colours. Numbers are coloured by
+ * a ramp, which is a gradient through some stops, and categories by name. A map holds no pointers,
  * so an editor copies one from a scheme, changes it, and sets it back (color/scheme.h). */
 #ifndef SEECUBE_COLOR_COLORMAP_H
 #define SEECUBE_COLOR_COLORMAP_H
@@ -13,7 +14,7 @@ enum {
     CATEGORY_NAME_SIZE = 124,
 };
 
-/* For `below` and `above`: the colour at that end of the ramp. */
+/* As `below` or `above`, this means the colour at that end of the ramp. */
 #define RGB_UNSET UINT32_C(0xff000000)
 
 typedef struct {
@@ -27,7 +28,8 @@ typedef struct {
     size_t count;
 } Ramp;
 
-/* In the type's unit (see ValueType). An end that is not fixed follows the trace. */
+/* In the type's unit (see ValueType). An end that is not fixed is automatic: it is taken from the
+ * trace's values. */
 typedef struct {
     bool fixed_low, fixed_high;
     double low, high;
@@ -39,7 +41,7 @@ typedef struct {
 } ColorCycle;
 
 typedef struct {
-    char name[CATEGORY_NAME_SIZE]; /* a tag or a dimension in decimal; a last * matches any end */
+    char name[CATEGORY_NAME_SIZE]; /* a name or a decimal number; a final * matches any ending */
     Rgb color;
 } CategoryColor;
 
@@ -56,41 +58,47 @@ typedef struct {
     bool stepped; /* a stop's colour holds up to the next stop */
     bool logarithmic;
     ValueRange range;
-    double span;   /* an automatic logarithmic range starts at most this factor under its peak */
-    double severe; /* with a lower peak, an automatic range leaves the ramp's top unused; or 0 */
-    Rgb below, above;
+    double span; /* an automatic logarithmic range starts at most this factor under its peak */
+    /* If a trace's peak is below this value, an automatic range leaves the top of the ramp unused,
+     * so that a harmless trace does not look alarming. 0 turns that off. */
+    double severe;
+    Rgb below, above; /* for values outside the range */
 
     /* For categories. */
     CategoryColors categories;
-    ColorCycle cycle; /* dealt out to the categories that are not named */
+    ColorCycle cycle; /* given in turn to the categories that are not named */
 } ColorMap;
 
-/* Grey, linear and automatic. */
+/* A grey, linear map with an automatic range. */
 ColorMap colormap_plain(void);
 
-/* Whether a scheme can take it. A usage error that says what is wrong otherwise. */
+/* Fails with a usage error if the map is not valid. */
 bool colormap_check(const ColorMap *map, Error *error);
 
 /* The ramp's colour at a position, 0 to 1. */
 Rgb colormap_color_at(const ColorMap *map, double position);
 
-/* `*stop` is the new stop's place. False if the ramp is full. */
+/* `*stop` receives the new stop's index. False if the ramp is full. */
 bool colormap_add_stop(ColorMap *map, double position, Rgb color, size_t *stop);
 
-/* Returns the stop's new place, since it may pass others. */
+/* Returns the stop's new index, since it may pass others. */
 size_t colormap_move_stop(ColorMap *map, size_t stop, double position);
 
-/* False for the only stop. */
+/* Returns false, and deletes nothing, if it is the only stop. */
 bool colormap_delete_stop(ColorMap *map, size_t stop);
 
-/* A name too long to store is kept as its start and a *. It fails if the list is full. */
+/* Copies a name as a map stores it. One that is too long is cut, and ends in a *. */
+void category_name_store(Span name, char stored[CATEGORY_NAME_SIZE]);
+
+/* Fails if the list is full. */
 bool colormap_set_category(ColorMap *map, const char *name, Rgb color, Error *error);
 void colormap_drop_category(ColorMap *map, const char *name);
 
-/* The colour given to exactly this name, else to its longest start. False if there is none. */
+/* Finds the entry with exactly this name, or else the longest pattern that matches it. False if
+ * there is none. */
 bool colormap_find_category(const ColorMap *map, const char *name, Rgb *color);
 
-/* A range with both ends settled: low < high, and low > 0 if it is logarithmic. */
+/* A range with both ends known: low < high, and low > 0 if it is logarithmic. */
 typedef struct {
     double low, high;
     bool logarithmic;
@@ -102,8 +110,8 @@ Scale colormap_scale(const ColorMap *map, const Distribution *distribution);
 double scale_position(const Scale *scale, double value);
 double scale_value(const Scale *scale, double position);
 
-/* A value as people write it: "4 KiB", "20 us", "1 MiB/s", "50%". A bare time is in seconds.
- * The text reads back exactly. */
+/* A value as people write it: "4 KiB", "20 us", "1 MiB/s", "50%". A bare time is in seconds. The
+ * text of value_exact parses back to the same value. */
 bool value_parse(ValueType type, Span text, double *value, Error *error);
 ShortText value_exact(ValueType type, double value);
 

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <xxhash.h>
 
 #define BIT(field) (1u << (field))
 #define MEMBER(name) offsetof(ColorMap, name), sizeof((ColorMap *)0)->name
@@ -43,35 +44,33 @@ void fields_copy(ColorMap *map, const ColorMap *source, FieldSet chosen) {
                     fields[field].size);
 }
 
-static uint64_t stir(uint64_t hash, const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        hash = map_mix(hash + ((const uint8_t *)bytes)[i] + 1);
-    return hash;
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+    return XXH3_64bits_withSeed(bytes, size, hash);
 }
 
 /* Only what is in use counts: not padding, nor the slots past a list's end. */
 static uint64_t field_hash(const ColorMap *map, MapField field) {
     uint64_t hash = field;
     if (field == MAP_RANGE) {
-        hash = stir(hash + 1, &map->range.low, map->range.fixed_low ? sizeof(double) : 0);
-        return stir(hash + 1, &map->range.high, map->range.fixed_high ? sizeof(double) : 0);
+        hash = hash_bytes(hash + 1, &map->range.low, map->range.fixed_low ? sizeof(double) : 0);
+        return hash_bytes(hash + 1, &map->range.high, map->range.fixed_high ? sizeof(double) : 0);
     }
     if (field == MAP_STOP) {
         for (size_t i = 0; i < map->ramp.count; i++)
-            hash =
-                stir(hash ^ map->ramp.stops[i].color, &map->ramp.stops[i].position, sizeof(double));
+            hash = hash_bytes(hash ^ map->ramp.stops[i].color, &map->ramp.stops[i].position,
+                              sizeof(double));
         return hash;
     }
     if (field == MAP_CYCLE)
-        return stir(hash, map->cycle.colors, map->cycle.count * sizeof(Rgb));
+        return hash_bytes(hash, map->cycle.colors, map->cycle.count * sizeof(Rgb));
     if (field == MAP_CATEGORY) {
         for (size_t i = 0; i < map->categories.count; i++) {
             const CategoryColor *entry = &map->categories.entries[i];
-            hash += stir(map_mix(entry->color), entry->name, strlen(entry->name));
+            hash += hash_bytes(map_mix(entry->color), entry->name, strlen(entry->name));
         }
         return hash;
     }
-    return stir(hash, (const char *)map + fields[field].offset, fields[field].size);
+    return hash_bytes(hash, (const char *)map + fields[field].offset, fields[field].size);
 }
 
 uint64_t fields_hash(const ColorMap *map, FieldSet chosen) {
@@ -131,7 +130,7 @@ static bool parse_colored(Span text, const char *example, Span *what, Rgb *color
     return rgb_parse((Span){text.start + after, text.length - after}, color, error);
 }
 
-static bool parse_position(const ColorMap *map, MapDraft *draft, ValueType type, Span text,
+static bool parse_position(const ColorMap *map, MapParseState *parsed, ValueType type, Span text,
                            double *position, Error *error) {
     if (text.length > 0 && text.start[text.length - 1] == '%')
         return value_parse(TYPE_FRACTION, text, position, error);
@@ -142,29 +141,30 @@ static bool parse_position(const ColorMap *map, MapDraft *draft, ValueType type,
     if (!range->fixed_low || !range->fixed_high || (map->logarithmic && range->low == 0))
         return FAIL(error, "a stop at a value needs a fixed range before it (from above 0, if it "
                            "is logarithmic); or give a share of the ramp, such as 50%%");
-    draft->stops_by_value = true;
+    parsed->stops_by_value = true;
     *position = scale_position(&(Scale){range->low, range->high, map->logarithmic}, value);
     return true;
 }
 
-static bool parse_stop(ColorMap *map, MapDraft *draft, ValueType type, Span text, Error *error) {
+static bool parse_stop(ColorMap *map, MapParseState *parsed, ValueType type, Span text,
+                       Error *error) {
     Span where;
     Rgb color = 0;
     double position = 0;
     if (!parse_colored(text, "stop = 50%: gold", &where, &color, error) ||
-        !parse_position(map, draft, type, where, &position, error))
+        !parse_position(map, parsed, type, where, &position, error))
         return false;
     if (!(position >= 0 && position <= 1))
         return FAIL(error, "a stop at %.*s lies outside the ramp", SPAN_SHOWN(where));
-    if (!(draft->given & BIT(MAP_STOP)))
+    if (!(parsed->given & BIT(MAP_STOP)))
         map->ramp.count = 0;
     size_t stop = 0;
     return colormap_add_stop(map, position, color, &stop) ||
            FAIL(error, "a ramp has at most %d stops", COLORMAP_MOST_STOPS);
 }
 
-static bool parse_cycle(ColorCycle *cycle, const MapDraft *draft, Span text, Error *error) {
-    if (!(draft->given & BIT(MAP_CYCLE)))
+static bool parse_cycle(ColorCycle *cycle, const MapParseState *parsed, Span text, Error *error) {
+    if (!(parsed->given & BIT(MAP_CYCLE)))
         cycle->count = 0;
     for (Span item; span_next_field(&text, ',', &item);) {
         if (item.length == 0)
@@ -196,8 +196,8 @@ static bool parse_end_color(Span text, Rgb *color, Error *error) {
     return is_automatic(text) || rgb_parse(text, color, error);
 }
 
-static bool parse_field(ColorMap *map, MapDraft *draft, ValueType type, MapField field, Span text,
-                        Error *error) {
+static bool parse_field(ColorMap *map, MapParseState *parsed, ValueType type, MapField field,
+                        Span text, Error *error) {
     switch (field) {
     case MAP_ZERO:
         return rgb_parse(text, &map->zero, error);
@@ -213,13 +213,13 @@ static bool parse_field(ColorMap *map, MapDraft *draft, ValueType type, MapField
     case MAP_BLEND:
         return parse_switch(text, blend_names, "blend", &map->stepped, error);
     case MAP_STOP:
-        return parse_stop(map, draft, type, text, error);
+        return parse_stop(map, parsed, type, text, error);
     case MAP_BELOW:
         return parse_end_color(text, &map->below, error);
     case MAP_ABOVE:
         return parse_end_color(text, &map->above, error);
     case MAP_CYCLE:
-        return parse_cycle(&map->cycle, draft, text, error);
+        return parse_cycle(&map->cycle, parsed, text, error);
     default:
         return parse_category(map, text, error);
     }
@@ -241,19 +241,19 @@ static bool find_field(ValueType type, const char *key, MapField *found, Error *
     return true;
 }
 
-bool fields_parse(ColorMap *map, MapDraft *draft, ValueType type, const char *key,
+bool fields_parse(ColorMap *map, MapParseState *parsed, ValueType type, const char *key,
                   const char *value, Error *error) {
     MapField field = MAP_ZERO;
     if (!find_field(type, key, &field, error))
         return false;
-    if (draft->stops_by_value && (field == MAP_RANGE || field == MAP_SCALE))
+    if (parsed->stops_by_value && (field == MAP_RANGE || field == MAP_SCALE))
         return FAIL(error, "'%s' must come before the stops that are given as values", key);
     ColorMap changed = *map;
-    if (!parse_field(&changed, draft, type, field, span_trim(span_of(value)), error) ||
+    if (!parse_field(&changed, parsed, type, field, span_trim(span_of(value)), error) ||
         !colormap_check(&changed, error))
         return false;
     *map = changed;
-    draft->given |= BIT(field);
+    parsed->given |= BIT(field);
     return true;
 }
 

@@ -1,5 +1,5 @@
-/* The keys of a map in a colour file. Each is one field of a ColorMap, and an override either has
- * its own value for a field or follows the map of its type. */
+/* Parses, writes, copies and compares a ColorMap field by field. Each field is one key in a colour
+ * file. A parameter's override sets some fields, and takes the rest from the map of its type. */
 #ifndef SEECUBE_COLOR_FIELDS_H
 #define SEECUBE_COLOR_FIELDS_H
 
@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-/* In the order of writing. */
+/* In the order in which they are written to a file. */
 typedef enum {
     MAP_ZERO,
     MAP_SCALE,
@@ -23,14 +23,14 @@ typedef enum {
     MAP_FIELD_COUNT
 } MapField;
 
-/* One bit a field. */
+/* Bit n stands for MapField n. */
 typedef unsigned FieldSet;
 
-/* What a file has said of one map so far. Zeroed, nothing. */
+/* Which keys of one map a file has given so far. It starts zeroed. */
 typedef struct {
     FieldSet given;
-    bool stops_by_value; /* they rest on the range and the scale, which must then stay */
-} MapDraft;
+    bool stops_by_value; /* these depend on the range and scale, which may then not change */
+} MapParseState;
 
 /* The fields that mean something for a type. */
 FieldSet fields_of_type(ValueType type);
@@ -40,7 +40,7 @@ uint64_t fields_hash(const ColorMap *map, FieldSet chosen);
 void fields_copy(ColorMap *map, const ColorMap *source, FieldSet chosen);
 
 /* The map is unchanged on failure. */
-bool fields_parse(ColorMap *map, MapDraft *draft, ValueType type, const char *key,
+bool fields_parse(ColorMap *map, MapParseState *parsed, ValueType type, const char *key,
                   const char *value, Error *error);
 void fields_write(const ColorMap *map, ValueType type, FieldSet chosen, FILE *stream);
 

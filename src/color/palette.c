@@ -34,7 +34,7 @@ struct Palette {
     Rgb by_bits[TABLE_SIZE];
 
     Map colors;             /* by code, for the categories that are named or listed */
-    Rgb small[SMALL_CODES]; /* the answers for the lowest codes */
+    Rgb small[SMALL_CODES]; /* the colours of the lowest codes, for speed */
     size_t listed_count;
     double listed[DISTRIBUTION_CATEGORIES];
     ShortText listed_names[DISTRIBUTION_CATEGORIES];
@@ -143,9 +143,10 @@ static int compare_values(const void *one, const void *other) {
     return COMPARED(*(const double *)one, *(const double *)other);
 }
 
-/* Tags and regions take the cycle in turn, so that the few of a trace never share a colour.
- * One that is named keeps its turn, so that naming it leaves the others as they were.
- * Activities and dimensions take it by number, and so look the same in every trace. */
+/* Tags and regions get the colours of the cycle in the order of the list, so that they differ if a
+ * trace has only a few. A category with a named colour still uses up its place, so that naming one
+ * does not recolour the others. Activities and dimensions index the cycle by number, and so look
+ * the same in every trace. */
 static bool list_categories(Palette *palette, const Distribution *distribution, Error *error) {
     ParameterId id = palette->parameter->id;
     for (uint32_t i = 0; i < distribution->category_count; i++) {

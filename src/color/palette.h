@@ -1,4 +1,5 @@
-/* A palette turns one parameter's values into colours: a scheme's map with its range settled. */
+/* A palette turns one parameter's values into colours: it is a scheme's map, with the automatic
+ * range and the categories filled in from a trace. */
 #ifndef SEECUBE_COLOR_PALETTE_H
 #define SEECUBE_COLOR_PALETTE_H
 
@@ -7,7 +8,8 @@
 
 typedef struct Palette Palette;
 
-/* `distribution` gives the automatic range and the categories. Only `names` must outlive it. */
+/* `distribution` gives the automatic range and the categories. `names` is borrowed and must outlive
+ * the palette; the other arguments need not. */
 Palette *palette_new(const Scheme *scheme, ParameterId parameter, const Distribution *distribution,
                      const Names *names, Error *error);
 void palette_free(Palette *palette);
@@ -23,12 +25,12 @@ double palette_position(const Palette *palette, double value);
 
 const Parameter *palette_parameter(const Palette *palette);
 
-/* The map that it was made from, and for a number the range that it settled on. */
+/* The map that it was made from, and for a number the range that it uses. */
 const ColorMap *palette_map(const Palette *palette);
 Scale palette_scale(const Palette *palette);
 
-/* Higher values look like this one. It is the scale's end, unless the trace stays far below that.
- */
+/* The highest value that gets a colour of the ramp. It is the end of the scale, unless the trace's
+ * values stay far below that. */
 double palette_ceiling(const Palette *palette);
 
 typedef struct {
@@ -37,7 +39,8 @@ typedef struct {
     Rgb color;
 } Category;
 
-/* The categories met in the trace: regions with the commonest first, the others by number. */
+/* The categories that occur in the trace. Regions are listed by frequency, and the others by
+ * number. */
 size_t palette_category_count(const Palette *palette);
 Category palette_category(const Palette *palette, size_t position);
 
@@ -47,15 +50,17 @@ typedef struct PaletteSet PaletteSet;
 PaletteSet *palette_set_new(Error *error);
 void palette_set_free(PaletteSet *set);
 
-/* Call it before each frame. Palettes handed out before stay valid unless the scheme or an index
- * has changed. The second index is NULL unless two are compared; both sides then have the same
- * ranges, and give a region of one name the same colour. */
+/* Call it before each frame. It borrows the scheme and the indexes. Palettes handed out before stay
+ * valid unless the scheme or an index has changed. The second index is NULL unless two are
+ * compared; both sides then have the same ranges, and give a region of one name the same colour. */
 void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *const sides[2],
                       size_t side);
 
-/* Automatic ranges then suit values averaged over this window, and not the default one. */
-void palette_set_suit_window(PaletteSet *set, Nanos window);
+/* Fits automatic ranges to values that are averaged over this window of time. 0 is the default
+ * window. */
+void palette_set_use_window(PaletteSet *set, Nanos window);
 
+/* The set owns the palette. */
 const Palette *palette_set_get(PaletteSet *set, ParameterId parameter, Error *error);
 
 #endif

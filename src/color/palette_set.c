@@ -56,13 +56,13 @@ void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *const 
     set->index_key = index_key;
 }
 
-void palette_set_suit_window(PaletteSet *set, Nanos window) {
+void palette_set_use_window(PaletteSet *set, Nanos window) {
     if (window != set->window)
         forget_palettes(set);
     set->window = window;
 }
 
-/* Puts both sides' regions in the terms of `both_names`. */
+/* Renumbers the other side's regions, so that both sides use the ids of `both_names`. */
 static bool share_names(PaletteSet *set, Distribution sides[2], Error *error) {
     names_free(set->both_names);
     set->both_names = names_new(error);
@@ -80,7 +80,7 @@ static bool share_names(PaletteSet *set, Distribution sides[2], Error *error) {
     return ok;
 }
 
-/* The bins stay the first's, as colours do not depend on them. */
+/* Widens `first` to cover `second`. Its bins are left alone, as colours do not depend on them. */
 static void widen(Distribution *first, const Distribution *second) {
     if (second->most > 0)
         first->least = first->most > 0 ? LESSER(first->least, second->least) : second->least;

@@ -1,4 +1,4 @@
-/* A colour, which is also a pixel. */
+/* Colours: blending, comparing, parsing and printing. A pixel of a canvas is one Rgb. */
 #ifndef SEECUBE_COLOR_RGB_H
 #define SEECUBE_COLOR_RGB_H
 
@@ -14,16 +14,17 @@ static inline Rgb rgb_blend(Rgb under, Rgb top, uint32_t coverage) {
     return ((red_blue & 0xff00ff00) | (green & 0xff0000)) >> 8;
 }
 
-/* The colour `share` (0 to 1) of the way from one to the other, in even steps to the eye. */
+/* The colour `share` (0 to 1) of the way from one to the other, in the perceptually uniform Oklab
+ * space. */
 Rgb rgb_mix(Rgb from, Rgb to, double share);
 
-/* As the eye sees it. From black to white is 1. */
+/* The distance in Oklab. From black to white is 1. */
 double rgb_distance(Rgb one, Rgb other);
 
 /* Near black or near white, whichever reads better on `background`. */
 Rgb rgb_ink_on(Rgb background);
 
-/* #rgb, #rrggbb or an X colour name. A usage error otherwise. */
+/* Accepts #rgb, #rrggbb or an X colour name. Anything else is a usage error. */
 bool rgb_parse(Span text, Rgb *color, Error *error);
 ShortText rgb_text(Rgb color);
 

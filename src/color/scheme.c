@@ -17,19 +17,20 @@ typedef struct {
     FieldSet own;  /* the other fields are kept equal to the type's */
 } Override;
 
-/* What the entries applied since the last scheme_check have said. */
+/* Which keys were applied since the last scheme_check. */
 typedef struct {
-    MapDraft types[VALUE_TYPE_COUNT];
-    MapDraft overrides[PARAMETER_COUNT];
+    MapParseState types[VALUE_TYPE_COUNT];
+    MapParseState overrides[PARAMETER_COUNT];
+    bool has_keys;
     bool has_colors; /* a `base` would now undo something */
-} Draft;
+} SchemeParseState;
 
 struct Scheme {
     Theme theme;
     ColorMap types[VALUE_TYPE_COUNT];
     Override overrides[PARAMETER_COUNT];
     uint64_t fingerprint;
-    Draft draft;
+    SchemeParseState parsed;
 };
 
 const char *const theme_keys[THEME_COLOR_COUNT] = {"background", "panel",      "rule",
@@ -46,7 +47,7 @@ static ValueType type_of(ParameterId parameter) {
 }
 
 /* Brings the overrides and the fingerprint up to date with a change. */
-static void settle(Scheme *scheme) {
+static void update_derived(Scheme *scheme) {
     uint64_t hash = 0, type_hashes[VALUE_TYPE_COUNT];
     for (size_t key = 0; key < THEME_COLOR_COUNT; key++)
         hash = map_mix(hash + 1 + *theme_color(&scheme->theme, key));
@@ -121,7 +122,7 @@ const Theme *scheme_theme(const Scheme *scheme) {
 
 void scheme_set_theme(Scheme *scheme, const Theme *theme) {
     scheme->theme = *theme;
-    settle(scheme);
+    update_derived(scheme);
 }
 
 const ColorMap *scheme_type_map(const Scheme *scheme, ValueType type) {
@@ -141,7 +142,7 @@ bool scheme_set_type_map(Scheme *scheme, ValueType type, const ColorMap *map, Er
     if (!colormap_check(map, error))
         return false;
     fields_copy(&scheme->types[type], map, fields_of_type(type));
-    settle(scheme);
+    update_derived(scheme);
     return true;
 }
 
@@ -152,14 +153,14 @@ bool scheme_set_override(Scheme *scheme, ParameterId parameter, const ColorMap *
         return false;
     override->own |= fields_differing(override->map, map) & fields_of_type(type_of(parameter));
     fields_copy(override->map, map, override->own);
-    settle(scheme);
+    update_derived(scheme);
     return true;
 }
 
 void scheme_drop_override(Scheme *scheme, ParameterId parameter) {
     free(scheme->overrides[parameter].map);
     scheme->overrides[parameter] = (Override){0};
-    settle(scheme);
+    update_derived(scheme);
 }
 
 uint64_t scheme_fingerprint(const Scheme *scheme) {
@@ -203,22 +204,17 @@ static void list_builtins(Error *error) {
                     i ? ", " : "; the built-in schemes are ", builtin_schemes[i].name);
 }
 
-typedef struct {
-    Scheme *scheme;
-    bool has_keys;
-} Reading;
-
 static bool apply_entry(void *context, const KeyEntry *entry, Error *error) {
-    Reading *reading = context;
-    reading->has_keys |= entry->key != NULL;
-    return scheme_apply(reading->scheme, entry, error);
+    Scheme *scheme = context;
+    bool applied = scheme_apply(scheme, entry, error);
+    scheme->parsed.has_keys |= entry->key != NULL;
+    return applied;
 }
 
 /* Applies a whole file, and closes it. */
 static bool apply_file(Scheme *scheme, LineReader *lines, Error *error) {
-    Reading reading = {scheme};
-    bool done = lines && keyfile_read(lines, apply_entry, &reading, error);
-    if (done && !reading.has_keys)
+    bool done = lines && keyfile_read(lines, apply_entry, scheme, error);
+    if (done && !scheme->parsed.has_keys)
         done = FAIL_AT(error, lines_path(lines), 0, "the file holds no colours");
     lines_close(lines);
     return done;
@@ -230,7 +226,7 @@ static bool apply_builtin(Scheme *scheme, const BuiltinScheme *builtin, Error *e
 }
 
 static bool apply_base(Scheme *scheme, Span name, Error *error) {
-    if (scheme->draft.has_colors)
+    if (scheme->parsed.has_colors)
         return FAIL(error, "'base' must come before all colours");
     const BuiltinScheme *builtin = find_builtin(name);
     if (!builtin && !span_is(name, "none")) {
@@ -267,11 +263,11 @@ static bool apply_override(Scheme *scheme, const KeyEntry *entry, Error *error) 
     Override *override = parameter ? open_override(scheme, parameter->id, error) : NULL;
     if (!override || !entry->key)
         return override != NULL;
-    MapDraft *draft = &scheme->draft.overrides[parameter->id];
+    MapParseState *parsed = &scheme->parsed.overrides[parameter->id];
     fields_copy(override->map, &scheme->types[parameter->type], ~override->own);
-    if (!fields_parse(override->map, draft, parameter->type, entry->key, entry->value, error))
+    if (!fields_parse(override->map, parsed, parameter->type, entry->key, entry->value, error))
         return false;
-    override->own |= draft->given;
+    override->own |= parsed->given;
     return true;
 }
 
@@ -279,12 +275,12 @@ bool scheme_apply(Scheme *scheme, const KeyEntry *entry, Error *error) {
     Span section = span_of(entry->section);
     if (section.length == 0 || span_is(section, "scheme"))
         return apply_heading(scheme, entry, error);
-    scheme->draft.has_colors = true;
+    scheme->parsed.has_colors = true;
     if (span_is(section, "theme"))
         return apply_theme(scheme, entry, error);
     for (ValueType type = 0; type < VALUE_TYPE_COUNT; type++)
         if (span_is(section, value_type_names[type]))
-            return !entry->key || fields_parse(&scheme->types[type], &scheme->draft.types[type],
+            return !entry->key || fields_parse(&scheme->types[type], &scheme->parsed.types[type],
                                                type, entry->key, entry->value, error);
     if (strchr(entry->section, '.'))
         return apply_override(scheme, entry, error);
@@ -297,8 +293,8 @@ bool scheme_apply(Scheme *scheme, const KeyEntry *entry, Error *error) {
 }
 
 bool scheme_check(Scheme *scheme, Error *error) {
-    scheme->draft = (Draft){0};
-    settle(scheme);
+    scheme->parsed = (SchemeParseState){0};
+    update_derived(scheme);
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
         if (!colormap_check(scheme_map(scheme, id), error))
             return false;

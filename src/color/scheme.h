@@ -1,4 +1,5 @@
-/* A colour scheme: a theme, a map for each of the six types, and overrides for parameters. */
+/* A colour scheme: a theme, a colour map for each type of value, and overrides that give single
+ * parameters a map of their own. Schemes are built in or read from colour files. */
 #ifndef SEECUBE_COLOR_SCHEME_H
 #define SEECUBE_COLOR_SCHEME_H
 
@@ -29,7 +30,8 @@ const char *scheme_builtin_name(size_t position);
 /* Whether scheme_load takes the text for a path. */
 bool scheme_is_path(const char *text);
 
-/* A built-in scheme's name or a file's path. NULL gives the default. */
+/* Takes a built-in scheme's name or a file's path; NULL gives the default. The caller frees the
+ * result. */
 Scheme *scheme_load(const char *name_or_path, Error *error);
 Scheme *scheme_copy(const Scheme *scheme, Error *error);
 void scheme_free(Scheme *scheme);
@@ -37,8 +39,8 @@ void scheme_free(Scheme *scheme);
 const Theme *scheme_theme(const Scheme *scheme);
 void scheme_set_theme(Scheme *scheme, const Theme *theme);
 
-/* The scheme's own, and valid until it next changes. A parameter's map is its override if it has
- * one, and else its type's. */
+/* The scheme owns these maps, which are valid until it next changes. A parameter's map is its
+ * override if it has one, and else its type's. */
 const ColorMap *scheme_type_map(const Scheme *scheme, ValueType type);
 const ColorMap *scheme_map(const Scheme *scheme, ParameterId parameter);
 bool scheme_has_override(const Scheme *scheme, ParameterId parameter);
@@ -52,12 +54,13 @@ void scheme_drop_override(Scheme *scheme, ParameterId parameter);
 /* Whether they have the same theme, maps and overrides. */
 bool scheme_equal(const Scheme *one, const Scheme *other);
 
-/* Equal for schemes that give the same colours, for caches of pictures. Cheap. */
+/* A stored hash that is equal for schemes that give the same colours. Caches of pictures use it. */
 uint64_t scheme_fingerprint(const Scheme *scheme);
 
-/* A scheme inside another file. scheme_write puts `prefix` before each section's name, and all of
- * its keys are in sections. To read it back, give each entry, without the prefix, to scheme_apply
- * on the default scheme, then call scheme_check. Both leave only the cause in `error`. */
+/* These store a scheme inside another file, such as the settings. scheme_write puts `prefix` before
+ * each section's name, and all of its keys are in sections. To read it back, give each entry,
+ * without the prefix, to scheme_apply on the default scheme, then call scheme_check. Both leave
+ * only the cause in `error`. */
 void scheme_write(const Scheme *scheme, const char *prefix, FILE *stream);
 bool scheme_apply(Scheme *scheme, const KeyEntry *entry, Error *error);
 bool scheme_check(Scheme *scheme, Error *error);

@@ -136,7 +136,8 @@ static double share_under(const Distribution *distribution, double value) {
     return all > 0 ? under / all : 0;
 }
 
-double board_share(const Distribution *distribution, double from, double to) {
+/* The share of the values above 0 that are at least `from` and less than `to`. */
+static double share_between(const Distribution *distribution, double from, double to) {
     return share_under(distribution, to) - share_under(distribution, from);
 }
 
@@ -197,8 +198,8 @@ static double edge_value(const Scale *scale, double position) {
 }
 
 static double bar_share(const ColorEdit *edit, int bar, int count) {
-    return board_share(&edit->distribution, edge_value(&edit->scale, (double)bar / count),
-                       edge_value(&edit->scale, (bar + 1.0) / count));
+    return share_between(&edit->distribution, edge_value(&edit->scale, (double)bar / count),
+                         edge_value(&edit->scale, (bar + 1.0) / count));
 }
 
 static void draw_histogram(const Board *board, Canvas *canvas) {
@@ -333,8 +334,9 @@ static void draw_stop(const Board *board, Canvas *canvas, size_t swatch) {
     canvas_fill_disc(canvas, centre, radius - ring, board->edit->swatches[swatch].color, 1);
 }
 
-/* Zero, below or above, under the share of all values that it colours. */
-static void draw_outsider(const Board *board, Canvas *canvas, size_t position) {
+/* Draws the swatch for zero, below or above, and over it the share of all values that it
+ * colours. */
+static void draw_side_swatch(const Board *board, Canvas *canvas, size_t position) {
     const ColorEdit *edit = board->edit;
     const Swatch *swatch = &edit->swatches[position];
     const Distribution *values = &edit->distribution;
@@ -348,8 +350,8 @@ static void draw_outsider(const Board *board, Canvas *canvas, size_t position) {
     Point at = {box.x + box.width / 2.0, box.y + box.height + pixels(board, 14)};
     typeface_draw(board->typeface, canvas, at, &style, swatch->name);
     double share = swatch->kind == SWATCH_BELOW
-                       ? board_share(values, 0, edit->scale.low)
-                       : board_share(values, edge_value(&edit->scale, 1), INFINITY);
+                       ? share_between(values, 0, edit->scale.low)
+                       : share_between(values, edge_value(&edit->scale, 1), INFINITY);
     share = swatch->kind == SWATCH_ZERO ? values->zero_share : share * (1 - values->zero_share);
     if (share <= 1e-12)
         return;
@@ -376,7 +378,7 @@ void board_draw(const Board *board, Canvas *canvas) {
                         colormap_color_at(&edit->map, (x + 0.5) / ramp.width), 1);
     draw_axis(board, canvas);
     for (size_t i = 0; i < edit->swatch_count; i++)
-        (edit->swatches[i].kind == SWATCH_STOP ? draw_stop : draw_outsider)(board, canvas, i);
+        (edit->swatches[i].kind == SWATCH_STOP ? draw_stop : draw_side_swatch)(board, canvas, i);
     if (color_edit_selected(edit)->kind == SWATCH_STOP)
         draw_stop(board, canvas, edit->place.swatch);
 }

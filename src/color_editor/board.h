@@ -1,5 +1,6 @@
-/* The colour editor's board: a ramp with its stops over the histogram of the trace's values, or a
- * grid of swatches. It draws, and says what lies at a pixel. */
+/* The colour editor's main picture, called the board: a ramp with its stops over the histogram of
+ * the trace's values, or a grid of swatches. This module draws it, and finds what is at a pixel.
+ * The pointers in a Board are borrowed. */
 #ifndef SEECUBE_COLOR_EDITOR_BOARD_H
 #define SEECUBE_COLOR_EDITOR_BOARD_H
 
@@ -36,8 +37,5 @@ double board_position(const Board *board, double x);
 /* Scrolls a grid by some rows, or as little as brings the selected swatch into sight. */
 void board_scroll(Board *board, int rows);
 void board_reveal(Board *board);
-
-/* The share of the values above 0 that are at least `from` and less than `to`. */
-double board_share(const Distribution *distribution, double from, double to);
 
 #endif

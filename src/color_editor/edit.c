@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "color_editor/swatches.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,10 +31,6 @@ void color_edit_free(ColorEdit *edit) {
     history_free(&edit->history);
     scheme_free(edit->saved);
     free(edit);
-}
-
-const Scheme *color_edit_scheme(const ColorEdit *edit) {
-    return history_scheme(&edit->history);
 }
 
 bool color_edit_is_unsaved(const ColorEdit *edit) {
@@ -82,18 +77,6 @@ ParameterId color_edit_parameter_of_type(const ViewSpec *view, ValueType type) {
     return candidates[i];
 }
 
-const Swatch *color_edit_selected(const ColorEdit *edit) {
-    return &edit->swatches[edit->place.swatch];
-}
-
-ValueType color_edit_type(const ColorEdit *edit) {
-    return parameter_get(edit->place.parameter)->type;
-}
-
-bool color_edit_has_ramp(const ColorEdit *edit) {
-    return edit->place.scope != SCOPE_THEME && color_edit_type(edit) != TYPE_CATEGORY;
-}
-
 void color_edit_finish(ColorEdit *edit) {
     edit->history.open = false;
 }
@@ -113,14 +96,14 @@ void color_edit_select(ColorEdit *edit, size_t swatch) {
     color_edit_finish(edit);
 }
 
-/* Takes over `scheme`. */
+/* Takes ownership of `scheme`. */
 static bool record(ColorEdit *edit, Scheme *scheme, ColorPlace place, bool gradual, Error *error) {
     history_record(&edit->history, (ColorStep){scheme, edit->place, place}, gradual);
     edit->place = place;
     return swatches_refresh(edit, error);
 }
 
-/* Makes `map` the map in hand, and selects a swatch of it. */
+/* Replaces the edited map with `map`, and selects one of its swatches. */
 static bool put_map(ColorEdit *edit, const ColorMap *map, size_t swatch, bool gradual,
                     Error *error) {
     ColorPlace place = {edit->place.scope, edit->place.parameter, swatch};

@@ -24,7 +24,7 @@ typedef struct {
     ColorPlace before, after; /* where the user was when making it */
 } ColorStep;
 
-/* It owns its schemes. Zeroed, it is empty and needs history_restart. */
+/* It owns its schemes. It starts zeroed, and needs history_restart before any other use. */
 typedef struct {
     ColorStep steps[HISTORY_MOST_STEPS + 1];
     size_t count, current;
@@ -33,16 +33,16 @@ typedef struct {
 
 void history_free(ColorHistory *history);
 
-/* Forgets everything, and takes over `scheme`. */
+/* Forgets everything, and takes ownership of `scheme`. */
 void history_restart(ColorHistory *history, Scheme *scheme);
 
 const Scheme *history_scheme(const ColorHistory *history);
 
-/* Takes over the step's scheme. A `gradual` change joins the step before while that is open, and
- * one that changes nothing is no step. */
+/* Takes ownership of the step's scheme. A `gradual` change is merged into the current step while
+ * that is open. A step that changes nothing is dropped. */
 void history_record(ColorHistory *history, ColorStep step, bool gradual);
 
-/* A direction of -1 undoes and 1 redoes. `*place` becomes where the change is to be seen. */
+/* A direction of -1 undoes and 1 redoes. `*place` is set to where the change was made. */
 bool history_can_move(const ColorHistory *history, int direction);
 void history_move(ColorHistory *history, int direction, ColorPlace *place);
 

@@ -1,4 +1,5 @@
-/* A colour as six sliders see it. It remembers hue and saturation, which grey and black lose. */
+/* The values of the editor's six sliders: hue, saturation, value, red, green and blue. Hue and
+ * saturation are stored, because they cannot be recovered from grey or black. */
 #ifndef SEECUBE_COLOR_EDITOR_MIXER_H
 #define SEECUBE_COLOR_EDITOR_MIXER_H
 

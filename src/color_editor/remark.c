@@ -1,4 +1,4 @@
-/* The colour editor's line that says what the map in hand colours. */
+/* The colour editor's line that says what the edited map applies to. */
 #include "base/memory.h"
 #include "color/fields.h"
 #include "color_editor/edit.h"

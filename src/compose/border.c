@@ -1,7 +1,7 @@
 #include "compose/border.h"
 
+#include "analysis/compare/compare.h"
 #include "base/minmax.h"
-#include "compose/banner.h"
 #include "draw/legend.h"
 #include "flight/describe.h"
 
@@ -70,20 +70,22 @@ static void write_note(const Index *index, char *note, size_t size) {
         text_append(note, size, "; %s", warning.text);
 }
 
-static void take_times(Border *border, const Index *index) {
+static void extend_times(Border *border, const Index *index) {
     border->duration = GREATER(border->duration, trace_info(index_trace(index))->duration);
     border->end = GREATER(border->end, index_model(index)->range.to);
 }
 
-static void write_words(Border *border, const Frame *frame) {
-    take_times(border, sampler_index(frame->sampler));
+static void write_title_and_note(Border *border, const Frame *frame) {
+    extend_times(border, sampler_index(frame->sampler));
     write_note(sampler_index(frame->sampler), border->note, sizeof border->note);
     if (!frame->versus.sampler) {
         text_append(border->title, sizeof border->title, "%s", frame->title ? frame->title : "");
         return;
     }
-    take_times(border, sampler_index(frame->versus.sampler));
-    banner_headline(frame, border->title, sizeof border->title);
+    extend_times(border, sampler_index(frame->versus.sampler));
+    const CompareSide sides[] = {{sampler_index(frame->sampler), frame->title},
+                                 {sampler_index(frame->versus.sampler), frame->versus.title}};
+    compare_headline(sides, border->title, sizeof border->title);
     char left[sizeof border->note], right[sizeof border->note];
     write_note(sampler_index(frame->versus.sampler), right, sizeof right);
     if (strcmp(border->note, right) == 0)
@@ -115,32 +117,33 @@ static void divide(Border *border, Typeface *typeface, int width, int height) {
         (Box){side, header + space, inner, GREATER(border->legends.y - header - 3 * space, 0)};
 }
 
-void border_plan(Border *border, const FrameContext *studio, int width, int height) {
+void border_plan(Border *border, const FrameContext *context, int width, int height) {
     *border = (Border){0};
-    list_parameters(border, studio->frame);
-    write_words(border, studio->frame);
+    list_parameters(border, context->frame);
+    write_title_and_note(border, context->frame);
 
-    /* Text grows with the picture, but gives way before the views have less than half of it. */
+    /* Text grows with the picture, but shrinks if the views would get less than half of its
+     * height. */
     double growth = fmin(width / 1280.0, height / 800.0);
     growth = growth > 1 ? pow(growth, 0.9) : fmax(sqrt(growth), 0.85);
-    double wish = studio->frame->text_scale > 0 ? studio->frame->text_scale : 1;
-    border->scale = fmax(0.5, fmin(wish * growth, width / 400.0));
-    divide(border, studio->typeface, width, height);
+    double requested = context->frame->text_scale > 0 ? context->frame->text_scale : 1;
+    border->scale = fmax(0.5, fmin(requested * growth, width / 400.0));
+    divide(border, context->typeface, width, height);
     while (border->views.height < height / 2 && border->scale > 0.7) {
         border->scale *= 0.95;
-        divide(border, studio->typeface, width, height);
+        divide(border, context->typeface, width, height);
     }
 
     /* A thumbnail is better off with its views than with their legends. */
     if (border->views.height < height / 3) {
         border->parameter_count = 0;
-        divide(border, studio->typeface, width, height);
+        divide(border, context->typeface, width, height);
     }
 }
 
-uint64_t border_key(const Border *border, const FrameContext *studio) {
-    const Frame *frame = studio->frame;
-    const uint64_t sources[] = {studio->source, scheme_fingerprint(frame->scheme),
+uint64_t border_key(const Border *border, const FrameContext *context) {
+    const Frame *frame = context->frame;
+    const uint64_t sources[] = {context->source, scheme_fingerprint(frame->scheme),
                                 (uint64_t)sampler_window(frame->sampler)};
     uint64_t key = key_with(0, sources, sizeof sources);
     key = key_with(key, border->parameters, border->parameter_count * sizeof *border->parameters);
@@ -152,16 +155,16 @@ typedef struct {
     ShortText now;
     char whole[64];
     TextStyle now_style, whole_style;
-} Clock;
+} ClockText;
 
-static Clock clock_at(const Border *border, const FrameContext *studio, Nanos time) {
-    TimeRange range = {index_model(studio->index)->range.from, border->end};
-    Nanos step = LESSER((range.to - range.from) / 1000, sampler_window(studio->frame->sampler));
+static ClockText clock_at(const Border *border, const FrameContext *context, Nanos time) {
+    TimeRange range = {index_model(context->index)->range.from, border->end};
+    Nanos step = LESSER((range.to - range.from) / 1000, sampler_window(context->frame->sampler));
     step = GREATER(step, 1);
-    Clock clock = {
+    ClockText clock = {
         .now = nanos_clock(time, range.to, step),
-        .now_style = {TITLE_SIZE * studio->scale, studio->theme->text, ALIGN_RIGHT, true},
-        .whole_style = {DETAIL_SIZE * studio->scale, studio->theme->faint_text, ALIGN_RIGHT},
+        .now_style = {TITLE_SIZE * context->scale, context->theme->text, ALIGN_RIGHT, true},
+        .whole_style = {DETAIL_SIZE * context->scale, context->theme->faint_text, ALIGN_RIGHT},
     };
     text_append(clock.whole, sizeof clock.whole, "  of %s",
                 nanos_clock(border->duration, range.to, step).text);
@@ -178,22 +181,22 @@ static Box progress_track(const Border *border) {
                  thickness};
 }
 
-static void draw_header(const Border *border, const FrameContext *studio, Canvas *canvas) {
-    const Placement *placement = &index_model(studio->index)->placement;
-    Typeface *typeface = studio->typeface;
-    Clock clock = clock_at(border, studio, border->end);
+static void draw_header(const Border *border, const FrameContext *context, Canvas *canvas) {
+    const Placement *placement = &index_model(context->index)->placement;
+    Typeface *typeface = context->typeface;
+    ClockText clock = clock_at(border, context, border->end);
     Point end = header_end(border), at = {border->header.x, end.y};
-    double space = 14 * studio->scale;
+    double space = 14 * context->scale;
     end.x -= typeface_draw(typeface, canvas, end, &clock.whole_style, clock.whole);
     end.x -= typeface_width(typeface, &clock.now_style, clock.now.text) + space;
 
     uint32_t nodes = placement->network.node_count;
     char network[160] = "";
-    bool alone = !studio->frame->versus.sampler; /* else the banners name the networks */
+    bool alone = !context->frame->versus.sampler; /* else the banners name the networks */
     text_append(network, sizeof network, "%s",
                 alone ? network_title(&placement->network).text : "");
-    TextStyle detail = {DETAIL_SIZE * studio->scale, studio->theme->faint_text};
-    TextStyle title = {TITLE_SIZE * studio->scale, studio->theme->text, ALIGN_LEFT, true};
+    TextStyle detail = {DETAIL_SIZE * context->scale, context->theme->faint_text};
+    TextStyle title = {TITLE_SIZE * context->scale, context->theme->text, ALIGN_LEFT, true};
     title.most_width = end.x - at.x - typeface_width(typeface, &detail, network) - space;
     if (border->title[0] && title.most_width > 2 * space)
         at.x += typeface_draw(typeface, canvas, at, &title, border->title) + space;
@@ -210,46 +213,47 @@ static void draw_header(const Border *border, const FrameContext *studio, Canvas
         network[brief] = '\0';
     detail.most_width = fmax(1, end.x - at.x + 1);
     typeface_draw(typeface, canvas, at, &detail, network);
-    canvas_fill_box(canvas, progress_track(border), studio->theme->rule, 0.6);
+    canvas_fill_box(canvas, progress_track(border), context->theme->rule, 0.6);
 }
 
-void border_draw_clock(const Border *border, const FrameContext *studio, Canvas *canvas) {
-    Nanos time = sampler_time(studio->frame->sampler);
-    Clock clock = clock_at(border, studio, time);
+void border_draw_clock(const Border *border, const FrameContext *context, Canvas *canvas) {
+    Nanos time = sampler_time(context->frame->sampler);
+    ClockText clock = clock_at(border, context, time);
     Point at = header_end(border);
-    at.x -= typeface_width(studio->typeface, &clock.whole_style, clock.whole);
-    typeface_draw(studio->typeface, canvas, at, &clock.now_style, clock.now.text);
+    at.x -= typeface_width(context->typeface, &clock.whole_style, clock.whole);
+    typeface_draw(context->typeface, canvas, at, &clock.now_style, clock.now.text);
 
-    if (studio->frame->versus.sampler)
+    if (context->frame->versus.sampler)
         return;
     Nanos duration = border->duration;
     Box track = progress_track(border);
     if (duration > 0)
         track.width = (int)nanos_scale(CLAMPED(time, 0, duration), track.width, duration);
-    canvas_fill_box(canvas, track, studio->theme->accent, 1);
+    canvas_fill_box(canvas, track, context->theme->accent, 1);
 }
 
-/* One row of legends. Each has the width that it likes, or its share if they do not all fit. */
-static bool draw_legends(const Border *border, const FrameContext *studio, size_t first, Box row,
+/* One row of legends. Each has its preferred width, or less in proportion if they do not all
+ * fit. */
+static bool draw_legends(const Border *border, const FrameContext *context, size_t first, Box row,
                          Canvas *canvas, Error *error) {
     size_t count = LESSER(border->legends_across, border->parameter_count - first);
     Legend legends[PARAMETER_COUNT + 1];
     int widths[PARAMETER_COUNT + 1];
-    int space = scaled(border, LEGEND_SPACE), liked = 0;
+    int space = scaled(border, LEGEND_SPACE), preferred = 0;
     for (size_t i = 0; i < count; i++) {
         ParameterId parameter = border->parameters[first + i];
-        legends[i] = (Legend){NULL, studio->theme, studio->typeface, studio->scale,
-                              sampler_window(studio->frame->sampler)};
+        legends[i] = (Legend){NULL, context->theme, context->typeface, context->scale,
+                              sampler_window(context->frame->sampler)};
         if (parameter != PARAMETER_COUNT) {
-            legends[i].palette = palette_set_get(studio->palettes, parameter, error);
+            legends[i].palette = palette_set_get(context->palettes, parameter, error);
             if (!legends[i].palette)
                 return false;
         }
         widths[i] = legends[i].palette ? legend_width(&legends[i])
                                        : legend_draw_path(&legends[i], canvas, (Box){0});
-        liked += widths[i];
+        preferred += widths[i];
     }
-    double shrink = fmin(1, (double)(row.width - ((int)count - 1) * space) / GREATER(liked, 1));
+    double shrink = fmin(1, (double)(row.width - ((int)count - 1) * space) / GREATER(preferred, 1));
     for (size_t i = 0; i < count; i++) {
         row.width = (int)(widths[i] * shrink);
         if (legends[i].palette)
@@ -261,26 +265,26 @@ static bool draw_legends(const Border *border, const FrameContext *studio, size_
     return true;
 }
 
-bool border_draw_still(const Border *border, const FrameContext *studio, Canvas *canvas,
-                       Error *error) {
+bool border_draw_static(const Border *border, const FrameContext *context, Canvas *canvas,
+                        Error *error) {
     int below = border->views.y + border->views.height;
-    Rgb background = studio->theme->background;
+    Rgb background = context->theme->background;
     canvas_fill_box(canvas, (Box){0, 0, canvas->width, border->views.y}, background, 1);
     canvas_fill_box(canvas, (Box){0, below, canvas->width, canvas->height - below}, background, 1);
-    draw_header(border, studio, canvas);
+    draw_header(border, context, canvas);
 
     Box row = border->legends;
     row.height = legend_height(border->scale);
     for (size_t first = 0; first < border->parameter_count; first += border->legends_across) {
-        if (row.y >= below && !draw_legends(border, studio, first, row, canvas, error))
+        if (row.y >= below && !draw_legends(border, context, first, row, canvas, error))
             return false;
         row.y += row.height + scaled(border, 4);
     }
-    TextStyle style = {.size = NOTE_SIZE * studio->scale,
-                       .color = studio->theme->faint_text,
+    TextStyle style = {.size = NOTE_SIZE * context->scale,
+                       .color = context->theme->faint_text,
                        .most_width = border->notes.width};
-    Point at = {border->notes.x, border->notes.y + NOTE_LINE * studio->scale / 2};
+    Point at = {border->notes.x, border->notes.y + NOTE_LINE * context->scale / 2};
     if (border->notes.y >= below)
-        typeface_draw_wrapped(studio->typeface, canvas, at, &style, border->note);
+        typeface_draw_wrapped(context->typeface, canvas, at, &style, border->note);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "draw/scene/painter.h"
 
 #include <stdlib.h>
 
@@ -26,17 +27,17 @@ static bool target_ends(const Target *target, const Placement *placement, NodeId
 }
 
 bool highlight_target(const Target *target, const Placement *placement, Highlight *highlight,
-                      Chosen chosen[LAYER_COUNT], Error *error) {
+                      ObjectSet selected[LAYER_COUNT], Error *error) {
     const Network *network = &placement->network;
     NodeId from = 0, to = 0;
     if (target->kind == TARGET_CHANNEL) {
-        chosen[LAYER_CHANNELS] = (Chosen){&target->channel, 1};
+        selected[LAYER_CHANNELS] = (ObjectSet){&target->channel, 1};
         return true;
     }
     if (!target_ends(target, placement, &from, &to))
         return true;
     *highlight = (Highlight){.nodes = {LESSER(from, to), GREATER(from, to)}};
-    chosen[LAYER_NODES] = (Chosen){highlight->nodes, 2};
+    selected[LAYER_NODES] = (ObjectSet){highlight->nodes, 2};
     if (highlight->nodes[1] == network->node_count)
         return true;
     highlight->channels = memory_new(network_hops(network, from, to), sizeof(ChannelId), error);
@@ -46,20 +47,20 @@ bool highlight_target(const Target *target, const Placement *placement, Highligh
     ChannelId channel = 0;
     for (Route route = {network, from, to}; route_next(&route, &channel);)
         highlight->channels[count++] = channel;
-    chosen[LAYER_CHANNELS] = chosen_from(highlight->channels, count);
+    selected[LAYER_CHANNELS] = object_set_sort(highlight->channels, count);
     return true;
 }
 
 bool highlight_segment(const PathSegment *segment, const Placement *placement, Highlight *highlight,
-                       Chosen traced[LAYER_COUNT], Error *error) {
+                       ObjectSet critical[LAYER_COUNT], Error *error) {
     if (!segment)
         return true;
     Target target = {TARGET_PAIR, placement_node(placement, segment->rank),
                      placement_node(placement, segment->peer)};
-    if (!highlight_target(&target, placement, highlight, traced, error))
+    if (!highlight_target(&target, placement, highlight, critical, error))
         return false;
     if (segment->kind != SEGMENT_MESSAGE)
-        traced[LAYER_CHANNELS].count = 0;
+        critical[LAYER_CHANNELS].count = 0;
     return true;
 }
 

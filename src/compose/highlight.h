@@ -1,24 +1,26 @@
-/* Which nodes and channels a network view sets off for the selection or the critical path. */
+/* Which nodes and channels a network view outlines for the selection or the critical path. */
 #ifndef SEECUBE_COMPOSE_HIGHLIGHT_H
 #define SEECUBE_COMPOSE_HIGHLIGHT_H
 
 #include "analysis/waits/path.h"
-#include "draw/scene/painter.h"
+#include "draw/scene/context.h"
 #include "query/target.h"
 
-/* Holds what a Chosen points to. It starts zeroed, and serves one call. */
+/* The memory that the resulting ObjectSets point to. It starts zeroed, serves one call, and must
+ * then be released. */
 typedef struct {
     NodeId nodes[2];
     ChannelId *channels;
 } Highlight;
 
-/* `chosen` may point into the target too. */
+/* Selects the target's nodes and the route between them. `selected` may also point into the
+ * target. */
 bool highlight_target(const Target *target, const Placement *placement, Highlight *highlight,
-                      Chosen chosen[LAYER_COUNT], Error *error);
+                      ObjectSet selected[LAYER_COUNT], Error *error);
 
 /* The node that the critical path is on, or the route of its message. `segment` may be NULL. */
 bool highlight_segment(const PathSegment *segment, const Placement *placement, Highlight *highlight,
-                       Chosen traced[LAYER_COUNT], Error *error);
+                       ObjectSet critical[LAYER_COUNT], Error *error);
 
 void highlight_release(Highlight *highlight);
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-Camera camera_settled(Camera camera) {
+Camera camera_clamped(Camera camera) {
     double zoom = camera.zoom > 1 ? fmin(camera.zoom, CAMERA_MOST_ZOOM) : 1;
     double edge = 0.5 / zoom;
     return (Camera){
@@ -15,15 +15,15 @@ Camera camera_settled(Camera camera) {
 }
 
 Camera camera_zoomed(Camera camera, double factor, double most_zoom, double x, double y) {
-    camera = camera_settled(camera);
+    camera = camera_clamped(camera);
     double zoom = fmax(1, fmin(camera.zoom * factor, fmax(most_zoom, camera.zoom)));
     double shrink = 1 / camera.zoom - 1 / zoom;
-    return camera_settled(
+    return camera_clamped(
         (Camera){zoom, camera.x + (x - 0.5) * shrink, camera.y + (y - 0.5) * shrink});
 }
 
 Camera camera_panned(Camera camera, double dx, double dy) {
-    camera = camera_settled(camera);
-    return camera_settled(
+    camera = camera_clamped(camera);
+    return camera_clamped(
         (Camera){camera.zoom, camera.x - dx / camera.zoom, camera.y - dy / camera.zoom});
 }

@@ -24,6 +24,13 @@ void canvas_destroy(Canvas *canvas) {
     *canvas = (Canvas){0};
 }
 
+bool canvas_resize(Canvas *canvas, int width, int height, Error *error) {
+    if (canvas->pixels && canvas->width == width && canvas->height == height)
+        return true;
+    canvas_destroy(canvas);
+    return canvas_create(canvas, width, height, error);
+}
+
 /* The part of the box on the canvas, or a box of all zeros. */
 static Box clip(const Canvas *canvas, Box box) {
     int left = GREATER(box.x, 0), top = GREATER(box.y, 0);
@@ -34,7 +41,7 @@ static Box clip(const Canvas *canvas, Box box) {
     return (Box){left, top, (int)right - left, (int)bottom - top};
 }
 
-/* The pixels that a rectangle touches. None if it is not made of numbers. */
+/* The pixels that a rectangle touches. None if a coordinate is NAN. */
 static Box touched(const Canvas *canvas, Point least, Point most) {
     if (!(least.x < most.x && least.y < most.y))
         return (Box){0};
@@ -78,21 +85,11 @@ static uint32_t coverage_of(double share) {
     return share >= 1 ? 255 : share > 0 ? (uint32_t)(share * 255 + 0.5) : 0;
 }
 
-static void blend_run(Rgb *pixels, int count, Rgb color, uint32_t coverage) {
-    if (coverage == 255) {
-        for (int x = 0; x < count; x++)
-            pixels[x] = color;
-    } else if (coverage > 0) {
-        for (int x = 0; x < count; x++)
-            pixels[x] = rgb_blend(pixels[x], color, coverage);
-    }
-}
-
 void canvas_fill_box(Canvas *canvas, Box box, Rgb color, double opacity) {
     box = clip(canvas, box);
     uint32_t coverage = coverage_of(opacity);
     bool copy_rows = coverage == 255 && box.width > 16;
-    for (int y = 0; y < box.height; y++) {
+    for (int y = 0; y < box.height && coverage > 0; y++) {
         Rgb *row = canvas_row(canvas, box.y + y) + box.x;
         if (copy_rows && y > 0)
             memcpy(row, row - canvas->stride, (size_t)box.width * sizeof *row);
@@ -158,38 +155,40 @@ void canvas_fill_disc(Canvas *canvas, Point centre, double radius, Rgb color, do
 /* The part of a polygon's side within one row of pixels. `height` is negative going up. */
 typedef struct {
     double left, right, height;
-} Cut;
+} RowEdge;
 
-static bool cut_side(Point from, Point to, int y, Cut *cut) {
+static bool clip_side(Point from, Point to, int y, RowEdge *edge) {
     double start = CLAMPED(from.y, y, y + 1), end = CLAMPED(to.y, y, y + 1);
     if (start == end)
         return false;
     double slope = (to.x - from.x) / (to.y - from.y);
     double first = from.x + (start - from.y) * slope, last = from.x + (end - from.y) * slope;
-    *cut = (Cut){LESSER(first, last), GREATER(first, last), end - start};
+    *edge = (RowEdge){LESSER(first, last), GREATER(first, last), end - start};
     return true;
 }
 
-/* The signed area between the cut and the upright at `x`, where that is to its right. */
-static double area_before(const Cut *cut, double x) {
-    if (x <= cut->left)
+/* The signed area between the edge and the vertical line at `x`, where that line is to its
+ * right. */
+static double area_before(const RowEdge *edge, double x) {
+    if (x <= edge->left)
         return 0;
-    if (x >= cut->right)
-        return cut->height * (x - (cut->left + cut->right) / 2);
-    return cut->height * (x - cut->left) * (x - cut->left) / (2 * (cut->right - cut->left));
+    if (x >= edge->right)
+        return edge->height * (x - (edge->left + edge->right) / 2);
+    return edge->height * (x - edge->left) * (x - edge->left) / (2 * (edge->right - edge->left));
 }
 
-/* A pixel's coverage is its exact area, summed over the sides that cross its row. */
+/* A pixel's coverage is its exact area, summed over the sides that cross its row. Unlike
+ * scene/raster.c, this needs no memory and so cannot fail; it is for lines and arrowheads. */
 static void fill_convex_row(Canvas *canvas, const Point *corners, size_t count, int y, Rgb color,
                             double opacity) {
-    enum { MOST_CUTS = 64 };
-    Cut cuts[MOST_CUTS];
+    enum { MOST_EDGES = 64 };
+    RowEdge edges[MOST_EDGES];
     size_t used = 0;
     double left = INFINITY, right = -INFINITY;
-    for (size_t i = 0; i < count && used < MOST_CUTS; i++) {
-        if (cut_side(corners[i], corners[i + 1 < count ? i + 1 : 0], y, &cuts[used])) {
-            left = LESSER(left, cuts[used].left);
-            right = GREATER(right, cuts[used].right);
+    for (size_t i = 0; i < count && used < MOST_EDGES; i++) {
+        if (clip_side(corners[i], corners[i + 1 < count ? i + 1 : 0], y, &edges[used])) {
+            left = LESSER(left, edges[used].left);
+            right = GREATER(right, edges[used].right);
             used++;
         }
     }
@@ -199,7 +198,7 @@ static void fill_convex_row(Canvas *canvas, const Point *corners, size_t count, 
     for (int x = run.x; x <= run.x + run.width; x++) {
         double area = 0;
         for (size_t i = 0; i < used; i++)
-            area += area_before(&cuts[i], x);
+            area += area_before(&edges[i], x);
         if (x > run.x)
             row[x - 1] = rgb_blend(row[x - 1], color, coverage_of(fabs(area - before) * opacity));
         before = area;

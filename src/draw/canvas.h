@@ -1,19 +1,12 @@
-/* A buffer of pixels, and antialiased drawing on it. Pixel (x, y) is the square from (x, y) to
- * (x + 1, y + 1), with y going down. All drawing is clipped. `opacity` is 0 to 1. */
+/* A buffer of pixels, and antialiased drawing on it. Pixel (x, y) is the square from (x, y) to (x +
+ * 1, y + 1), with y going down. All drawing is clipped. `opacity` is 0 to 1. */
 #ifndef SEECUBE_DRAW_CANVAS_H
 #define SEECUBE_DRAW_CANVAS_H
 
 #include "color/rgb.h"
+#include "draw/geometry.h"
 
 enum { CANVAS_MOST_SIDE = 16384 };
-
-typedef struct {
-    int x, y, width, height;
-} Box;
-
-typedef struct {
-    double x, y;
-} Point;
 
 typedef struct {
     Rgb *pixels;
@@ -21,16 +14,20 @@ typedef struct {
     size_t stride; /* pixels from one row to the next */
 } Canvas;
 
-/* Only a canvas from canvas_create owns its pixels. */
+/* A canvas that is created owns its pixels, and must be destroyed. */
 bool canvas_create(Canvas *canvas, int width, int height, Error *error);
 void canvas_destroy(Canvas *canvas);
 
-/* The same pixels, within `box`, with (0, 0) at its corner. The box is first cut to the canvas. */
+/* Gives a zeroed or created canvas this size. If the size changes, the picture is lost. */
+bool canvas_resize(Canvas *canvas, int width, int height, Error *error);
+
+/* A canvas that borrows the pixels within `box`, with (0, 0) at its corner. The box is first
+ * clipped to the canvas. */
 Canvas canvas_part(const Canvas *canvas, Box box);
 
 void canvas_copy(Canvas *canvas, int x, int y, const Canvas *source);
 
-/* Moves all pixels right and down by so many, and fills what that lays bare. */
+/* Moves all pixels right and down by these amounts, and fills the area that is uncovered. */
 void canvas_slide(Canvas *canvas, int right, int down, Rgb fill);
 
 void canvas_clear(Canvas *canvas, Rgb color);
@@ -47,8 +44,16 @@ static inline Rgb *canvas_row(const Canvas *canvas, int y) {
     return canvas->pixels + (size_t)y * canvas->stride;
 }
 
-static inline bool box_holds(Box box, int x, int y) {
-    return x >= box.x && y >= box.y && x - box.x < box.width && y - box.y < box.height;
+/* Blends a colour over `count` pixels in a row, with a `coverage` of 0 to 255. It does not clip. */
+static inline void blend_run(Rgb *pixels, int count, Rgb color, uint32_t coverage) {
+    if (count == 1)
+        *pixels = rgb_blend(*pixels, color, coverage);
+    else if (coverage == 255)
+        for (int x = 0; x < count; x++)
+            pixels[x] = color;
+    else
+        for (int x = 0; x < count; x++)
+            pixels[x] = rgb_blend(pixels[x], color, coverage);
 }
 
 #endif

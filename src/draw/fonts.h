@@ -8,7 +8,7 @@
 typedef struct Fonts Fonts;
 
 typedef struct {
-    uint16_t font;  /* among those open */
+    uint16_t font;  /* its index among the open fonts */
     uint16_t index; /* in that font; 0 draws nothing */
     float advance;
     float inset; /* to the right, to centre a narrow digit in the width that all digits have */
@@ -16,8 +16,8 @@ typedef struct {
     bool missing; /* no font has the character */
 } Glyph;
 
-/* Coverage, row by row. The box is in pixels from the pen, on the baseline. A coloured glyph, such
- * as an emoji, has four bytes a pixel: blue, green, red and coverage. */
+/* A glyph's coverage, row by row. The box is in pixels from the pen's position on the baseline. A
+ * coloured glyph, such as an emoji, has four bytes a pixel: blue, green, red and coverage. */
 typedef struct {
     Box box;
     const uint8_t *coverage; /* valid until the next call on the fonts */
@@ -28,7 +28,7 @@ typedef struct {
 Fonts *fonts_open(Error *error);
 void fonts_close(Fonts *fonts);
 
-/* From the main font, else from any that has it. Slow. */
+/* Looks in the main font, and then in any other. This is slow, so the caller caches the result. */
 Glyph fonts_find(Fonts *fonts, uint32_t character, bool bold);
 
 /* What to add to the advance between two glyphs. */
@@ -36,7 +36,8 @@ double fonts_kerning(Fonts *fonts, Glyph left, Glyph right);
 
 double fonts_cap_height(const Fonts *fonts);
 
-/* At `size` pixels an em, and `shift` (0 to 1) of a pixel to the right. Empty on failure. */
+/* Renders at `size` pixels per em, and `shift` (0 to 1) of a pixel to the right. The image is empty
+ * on failure. */
 GlyphImage fonts_render(Fonts *fonts, Glyph glyph, double size, double shift);
 
 #endif

@@ -35,8 +35,8 @@ Label label_lines(const Network *network, NodeId node, LabelStyle style) {
     return (Label){{label_bits(node >> low, network->dimensions - low), label_bits(node, low)}, 2};
 }
 
-LabelExtent label_extent(const Network *network, LabelStyle style) {
+Point label_extent(const Network *network, LabelStyle style) {
     Label label = label_lines(network, network->node_count - 1, style);
-    return (LabelExtent){LABEL_DIGIT_WIDTH * (double)strlen(label.lines[label.count - 1].text),
-                         LABEL_LINE_HEIGHT * label.count};
+    return (Point){LABEL_DIGIT_WIDTH * (double)strlen(label.lines[label.count - 1].text),
+                   LABEL_LINE_HEIGHT * label.count};
 }

@@ -24,15 +24,15 @@ enum { MOST_KEYS = DISTRIBUTION_CATEGORIES + COLORMAP_MOST_STOPS };
 
 typedef struct {
     Rgb color;
-    const char *name; /* or NULL, and then: */
+    const char *name; /* if NULL, `range` is shown */
     char range[2 * sizeof(ShortText)];
-} Key;
+} LegendKey;
 
 /* Categories and the steps of a stepped map are shown as swatches with names. */
 typedef struct {
-    Key keys[MOST_KEYS];
+    LegendKey keys[MOST_KEYS];
     size_t count;
-} Keys;
+} LegendKeys;
 
 int legend_height(double scale) {
     return (int)ceil(HEIGHT * scale);
@@ -72,7 +72,8 @@ static double draw_caption(const Legend *legend, Canvas *canvas) {
 }
 
 /* A step holds the values from `from` up to but not including `to`. */
-static void add_step(Keys *keys, const Parameter *parameter, Rgb color, double from, double to) {
+static void add_step(LegendKeys *keys, const Parameter *parameter, Rgb color, double from,
+                     double to) {
     ValueType type = parameter->type;
     bool counted = is_whole(parameter) && type == TYPE_COUNT;
     if (counted) {
@@ -81,8 +82,8 @@ static void add_step(Keys *keys, const Parameter *parameter, Rgb color, double f
     }
     if (to <= from)
         return;
-    Key *key = &keys->keys[keys->count++];
-    *key = (Key){color};
+    LegendKey *key = &keys->keys[keys->count++];
+    *key = (LegendKey){color};
     ShortText low = value_brief(type, from);
     if (isinf(to))
         text_append(key->range, sizeof key->range, from > 0 ? "%s or more" : "over %s", low.text);
@@ -95,11 +96,11 @@ static void add_step(Keys *keys, const Parameter *parameter, Rgb color, double f
                     value_brief(type, counted ? to - 1 : to).text);
 }
 
-static void list_steps(const Palette *palette, Keys *keys) {
+static void list_steps(const Palette *palette, LegendKeys *keys) {
     const Parameter *parameter = palette_parameter(palette);
     const ColorMap *map = palette_map(palette);
     Scale scale = palette_scale(palette);
-    keys->keys[keys->count++] = (Key){map->zero, "0"};
+    keys->keys[keys->count++] = (LegendKey){map->zero, "0"};
     double from = 0,
            end = map->above == RGB_UNSET ? INFINITY : palette_ceiling(palette) * (1 + 1e-4);
     if (map->below != RGB_UNSET) {
@@ -117,7 +118,7 @@ static void list_steps(const Palette *palette, Keys *keys) {
 }
 
 /* False for a smooth ramp. */
-static bool list_keys(const Palette *palette, Keys *keys) {
+static bool list_keys(const Palette *palette, LegendKeys *keys) {
     keys->count = 0;
     if (palette_parameter(palette)->type != TYPE_CATEGORY) {
         if (palette_map(palette)->stepped)
@@ -126,13 +127,13 @@ static bool list_keys(const Palette *palette, Keys *keys) {
     }
     for (size_t i = 0; i < palette_category_count(palette); i++) {
         Category category = palette_category(palette, i);
-        keys->keys[keys->count++] = (Key){category.color, category.name};
+        keys->keys[keys->count++] = (LegendKey){category.color, category.name};
     }
-    keys->keys[keys->count++] = (Key){palette_idle_color(palette), "none"};
+    keys->keys[keys->count++] = (LegendKey){palette_idle_color(palette), "none"};
     return true;
 }
 
-static double key_width(const Legend *legend, const Key *key) {
+static double key_width(const Legend *legend, const LegendKey *key) {
     TextStyle style = label_style(legend);
     style.most_width = MOST_NAME_WIDTH * legend->scale;
     return round((SWATCH + 5) * legend->scale +
@@ -150,13 +151,13 @@ static void draw_swatch(const Legend *legend, Canvas *canvas, Box box, Rgb color
                         (Point){opposite.x - rim, opposite.y - rim}, radius - rim, color, 1);
 }
 
-static void draw_keys(const Legend *legend, Canvas *canvas, const Keys *keys) {
+static void draw_keys(const Legend *legend, Canvas *canvas, const LegendKeys *keys) {
     double scale = legend->scale, x = 0, y = (BAR_Y + BAR_HEIGHT / 2) * scale;
     int side = (int)lround(SWATCH * scale);
     TextStyle style = label_style(legend);
     bool last_row = false;
     for (size_t i = 0; i < keys->count; i++) {
-        const Key *key = &keys->keys[i];
+        const LegendKey *key = &keys->keys[i];
         double width = key_width(legend, key);
         if (!last_row && x > 0 && x + width > canvas->width) {
             last_row = true;
@@ -249,7 +250,7 @@ static void draw_ramp(const Legend *legend, Canvas *canvas) {
 }
 
 int legend_width(const Legend *legend) {
-    Keys keys;
+    LegendKeys keys;
     double width = list_keys(legend->palette, &keys) ? 0 : RAMP_WIDTH * legend->scale;
     for (size_t i = 0; i < keys.count; i++)
         width += key_width(legend, &keys.keys[i]) + (i ? KEY_GAP * legend->scale : 0);
@@ -259,7 +260,7 @@ int legend_width(const Legend *legend) {
 
 void legend_draw(const Legend *legend, Canvas *canvas, Box box) {
     Canvas part = canvas_part(canvas, box);
-    Keys keys;
+    LegendKeys keys;
     if (part.width == 0)
         return;
     draw_caption(legend, &part);
@@ -274,10 +275,10 @@ int legend_draw_path(const Legend *legend, Canvas *canvas, Box box) {
     double scale = legend->scale, y = (BAR_Y + BAR_HEIGHT / 2) * scale;
     TextStyle name = {CAPTION_SIZE * scale, legend->theme->text, ALIGN_LEFT, true, box.width};
     TextStyle label = label_style(legend);
-    int liked = (int)ceil(typeface_width(legend->typeface, &label, meaning)) + 1;
+    int preferred = (int)ceil(typeface_width(legend->typeface, &label, meaning)) + 1;
     Canvas part = canvas_part(canvas, box);
     if (part.width == 0)
-        return liked;
+        return preferred;
     label.most_width = part.width;
     typeface_draw(legend->typeface, &part, (Point){0, CAPTION_Y * scale}, &name, "critical path");
     const Point line[] = {{2 * scale, y - 4 * scale},
@@ -291,5 +292,5 @@ int legend_draw_path(const Legend *legend, Canvas *canvas, Box box) {
         (int)lround(2 * scale), name.color, 1);
     typeface_draw(legend->typeface, &part, (Point){106 * scale, y}, &label, "where it is now");
     typeface_draw(legend->typeface, &part, (Point){0, LABEL_Y * scale}, &label, meaning);
-    return liked;
+    return preferred;
 }

@@ -1,11 +1,12 @@
-/* The key to one palette: the parameter's name and meaning, over a ramp with values and units or
- * over a swatch for each category. */
+/* Draws the legend of one palette: the parameter's name and meaning, over a ramp with values and
+ * units or over a swatch for each category. */
 #ifndef SEECUBE_DRAW_LEGEND_H
 #define SEECUBE_DRAW_LEGEND_H
 
 #include "color/palette.h"
 #include "draw/typeface.h"
 
+/* The pointers are borrowed. Heights and widths below are in pixels. */
 typedef struct {
     const Palette *palette;
     const Theme *theme;
@@ -22,7 +23,7 @@ int legend_width(const Legend *legend);
 
 void legend_draw(const Legend *legend, Canvas *canvas, Box box);
 
-/* The key to the critical path, which has no palette. Returns the width that it likes; with an
+/* Draws the legend of the critical path, which has no palette. Returns its preferred width; with an
  * empty box it only measures. */
 int legend_draw_path(const Legend *legend, Canvas *canvas, Box box);
 

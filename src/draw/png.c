@@ -10,12 +10,12 @@ typedef struct {
     const char *path;
     FILE *stream;
     Error *error;
-} Destination;
+} PngWriter;
 
 static void on_error(png_structp png, png_const_charp message) {
-    const Destination *destination = png_get_error_ptr(png);
-    error_set_at(destination->error, destination->path, 0, "cannot write: %s",
-                 ferror(destination->stream) ? strerror(errno) : message);
+    const PngWriter *writer = png_get_error_ptr(png);
+    error_set_at(writer->error, writer->path, 0, "cannot write: %s",
+                 ferror(writer->stream) ? strerror(errno) : message);
     png_longjmp(png, 1);
 }
 
@@ -54,9 +54,8 @@ static bool encode(png_structp png, png_infop info, const Canvas *canvas, FILE *
 bool canvas_write_png(const Canvas *canvas, FILE *stream, const char *name, Error *error) {
     if (canvas->width > CANVAS_MOST_SIDE)
         return FAIL_AT(error, name, 0, "the picture is over %d pixels wide", CANVAS_MOST_SIDE);
-    Destination destination = {name, stream, error};
-    png_structp png =
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, &destination, on_error, on_warning);
+    PngWriter writer = {name, stream, error};
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &writer, on_error, on_warning);
     png_infop info = png ? png_create_info_struct(png) : NULL;
     bool done = info ? encode(png, info, canvas, stream) : FAIL_AT(error, name, 0, "out of memory");
     png_destroy_write_struct(&png, &info);

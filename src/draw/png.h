@@ -9,7 +9,7 @@
 /* The file appears whole or not at all. */
 bool canvas_save_png(const Canvas *canvas, const char *path, Error *error);
 
-/* To a stream that stays the caller's. `name` stands for it in errors. */
+/* The caller closes the stream. `name` is used in error messages. */
 bool canvas_write_png(const Canvas *canvas, FILE *stream, const char *name, Error *error);
 
 #endif

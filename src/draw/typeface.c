@@ -12,9 +12,9 @@
 #include <string.h>
 
 enum {
-    SIZE_STEPS = 4,   /* sizes are rounded to this many a pixel */
+    SIZE_STEPS = 4,   /* sizes are rounded to this many steps per pixel */
     PHASES = 4,       /* and so are positions along a line */
-    MOST_SIZE = 2000, /* pixels an em */
+    MOST_SIZE = 2000, /* pixels per em */
     CACHE_BYTES = 4 << 20,
     MOST_GLYPHS = 1 << 14,
     ASCII_COUNT = 128,
@@ -28,7 +28,7 @@ typedef struct {
     Box box;
     uint32_t row_bytes;
     bool colored;
-} Stamp;
+} CachedGlyph;
 
 /* Each cache is emptied when it is full. If memory runs out, text is drawn without it. */
 struct Typeface {
@@ -38,9 +38,9 @@ struct Typeface {
     Map glyph_places;            /* other characters, to their place in `glyphs` */
     Glyph *glyphs;
     size_t glyph_capacity;
-    Map stamp_places; /* glyph, size and phase, to an offset in `stamps` */
-    uint8_t *stamps;
-    size_t stamp_bytes, stamp_capacity;
+    Map cache_offsets; /* glyph, size and phase, to an offset in `cache` */
+    uint8_t *cache;
+    size_t cache_bytes, cache_capacity;
     uint8_t weights[2][256]; /* coverage as it is blended, for dark and for light ink */
 };
 
@@ -54,7 +54,8 @@ Typeface *typeface_new(Error *error) {
         return NULL;
     }
     typeface->cap_height = fonts_cap_height(typeface->fonts);
-    /* Blending sRGB numbers thins light strokes on a dark ground, so their edges are raised. */
+    /* Blending sRGB numbers thins light strokes on a dark background, so their coverage is
+     * increased. */
     for (int i = 0; i < 256; i++) {
         typeface->weights[0][i] = (uint8_t)lround(255 * pow(i / 255.0, 0.92));
         typeface->weights[1][i] = (uint8_t)lround(255 * pow(i / 255.0, 0.72));
@@ -67,14 +68,10 @@ void typeface_free(Typeface *typeface) {
         return;
     fonts_close(typeface->fonts);
     map_free(&typeface->glyph_places);
-    map_free(&typeface->stamp_places);
+    map_free(&typeface->cache_offsets);
     free(typeface->glyphs);
-    free(typeface->stamps);
+    free(typeface->cache);
     free(typeface);
-}
-
-size_t typeface_cache_size(const Typeface *typeface) {
-    return typeface->stamp_bytes;
 }
 
 static Glyph find_other_glyph(Typeface *typeface, uint32_t character, bool bold) {
@@ -102,39 +99,39 @@ static Glyph find_glyph(Typeface *typeface, uint32_t character, bool bold) {
     return *glyph;
 }
 
-static void remember(Typeface *typeface, uint64_t key, const GlyphImage *image) {
+static void cache_image(Typeface *typeface, uint64_t key, const GlyphImage *image) {
     size_t width = (size_t)image->box.width * (image->colored ? 4 : 1);
     size_t height = (size_t)image->box.height;
-    size_t bytes = sizeof(Stamp) + width * height;
-    if (typeface->stamp_bytes + bytes > CACHE_BYTES) {
-        map_clear(&typeface->stamp_places);
-        typeface->stamp_bytes = 0;
+    size_t bytes = sizeof(CachedGlyph) + width * height;
+    if (typeface->cache_bytes + bytes > CACHE_BYTES) {
+        map_clear(&typeface->cache_offsets);
+        typeface->cache_bytes = 0;
     }
-    size_t place = typeface->stamp_bytes;
+    size_t place = typeface->cache_bytes;
     Error ignored;
-    if (!ARRAY_RESERVE(typeface->stamps, typeface->stamp_capacity, place + bytes, &ignored) ||
-        !map_put(&typeface->stamp_places, key, place, &ignored))
+    if (!ARRAY_RESERVE(typeface->cache, typeface->cache_capacity, place + bytes, &ignored) ||
+        !map_put(&typeface->cache_offsets, key, place, &ignored))
         return;
-    memcpy(typeface->stamps + place, &(Stamp){image->box, (uint32_t)width, image->colored},
-           sizeof(Stamp));
+    memcpy(typeface->cache + place, &(CachedGlyph){image->box, (uint32_t)width, image->colored},
+           sizeof(CachedGlyph));
     for (size_t y = 0; y < height; y++)
-        memcpy(typeface->stamps + place + sizeof(Stamp) + y * width,
+        memcpy(typeface->cache + place + sizeof(CachedGlyph) + y * width,
                image->coverage + y * image->stride, width);
-    typeface->stamp_bytes += bytes;
+    typeface->cache_bytes += bytes;
 }
 
 static GlyphImage find_image(Typeface *typeface, Glyph glyph, double size, int phase) {
     uint64_t key = (uint64_t)glyph.font << 48 | (uint64_t)glyph.index << 32 |
                    (uint64_t)(size * SIZE_STEPS) << 8 | (uint64_t)phase;
-    const uint64_t *place = map_find(&typeface->stamp_places, key);
+    const uint64_t *place = map_find(&typeface->cache_offsets, key);
     if (place) {
-        Stamp stamp;
-        memcpy(&stamp, typeface->stamps + *place, sizeof stamp);
-        return (GlyphImage){stamp.box, typeface->stamps + *place + sizeof stamp, stamp.row_bytes,
-                            stamp.colored};
+        CachedGlyph cached;
+        memcpy(&cached, typeface->cache + *place, sizeof cached);
+        return (GlyphImage){cached.box, typeface->cache + *place + sizeof cached, cached.row_bytes,
+                            cached.colored};
     }
     GlyphImage image = fonts_render(typeface->fonts, glyph, size, (double)phase / PHASES);
-    remember(typeface, key, &image);
+    cache_image(typeface, key, &image);
     return image;
 }
 
@@ -148,18 +145,18 @@ typedef struct {
     int baseline;
     double x;
     Glyph previous;
-} Pen;
+} TextPen;
 
-static Pen pen_new(Typeface *typeface, const TextStyle *style) {
+static TextPen pen_new(Typeface *typeface, const TextStyle *style) {
     double size = style->size > 1 ? LESSER(style->size, MOST_SIZE) : 1;
-    return (Pen){typeface, style, (double)(int)(size * SIZE_STEPS + 0.5) / SIZE_STEPS};
+    return (TextPen){typeface, style, (double)(int)(size * SIZE_STEPS + 0.5) / SIZE_STEPS};
 }
 
 static Rgb blend_colored(Rgb under, const uint8_t *pixel) {
     return rgb_blend(under, (Rgb)pixel[2] << 16 | (Rgb)pixel[1] << 8 | pixel[0], pixel[3]);
 }
 
-static void stamp_glyph(const Pen *pen, Glyph glyph, double at) {
+static void draw_glyph(const TextPen *pen, Glyph glyph, double at) {
     const Canvas *canvas = pen->canvas;
     if (glyph.index == 0 || at < -3 * pen->size || at > canvas->width + pen->size)
         return;
@@ -189,17 +186,17 @@ static uint32_t next_character(Span *text) {
     return (unsigned char)*text->start++;
 }
 
-static void pen_put_glyph(Pen *pen, Glyph glyph) {
+static void pen_put_glyph(TextPen *pen, Glyph glyph) {
     if (pen->previous.kerns && glyph.kerns)
         pen->x += fonts_kerning(pen->typeface->fonts, pen->previous, glyph) * pen->size;
     if (pen->canvas)
-        stamp_glyph(pen, glyph, pen->x + glyph.inset * pen->size);
+        draw_glyph(pen, glyph, pen->x + glyph.inset * pen->size);
     pen->x += glyph.advance * pen->size;
     pen->previous = glyph;
 }
 
 /* A character that no font has is shown by its code, as [6C42], so that names stay distinct. */
-static void pen_put(Pen *pen, uint32_t character) {
+static void pen_put(TextPen *pen, uint32_t character) {
     Glyph glyph = find_glyph(pen->typeface, character, pen->style->bold);
     if (!glyph.missing) {
         pen_put_glyph(pen, glyph);
@@ -218,7 +215,7 @@ typedef struct {
     double width;
 } Fit;
 
-static void pen_write(Pen *pen, Span text, bool ellipsis) {
+static void pen_write(TextPen *pen, Span text, bool ellipsis) {
     while (text.length > 0)
         pen_put(pen, next_character(&text));
     if (ellipsis) {
@@ -228,7 +225,7 @@ static void pen_write(Pen *pen, Span text, bool ellipsis) {
 }
 
 /* The longest start of the text that is no wider than `room`. */
-static Fit fit_start(Pen pen, Span text, double room) {
+static Fit fit_start(TextPen pen, Span text, double room) {
     Fit fit = {{text.start, 0}};
     for (Span rest = text; rest.length > 0;) {
         pen_put(&pen, next_character(&rest));
@@ -239,7 +236,7 @@ static Fit fit_start(Pen pen, Span text, double room) {
     return fit;
 }
 
-static Fit fit_line(Pen pen, Span text) {
+static Fit fit_line(TextPen pen, Span text) {
     double room = pen.style->most_width > 0 ? pen.style->most_width : INFINITY;
     Fit fit = fit_start(pen, text, room);
     if (fit.text.length == text.length)
@@ -249,7 +246,7 @@ static Fit fit_line(Pen pen, Span text) {
     return dots > room ? fit : (Fit){fit.text, true, fit.width + dots};
 }
 
-static double draw_line(Pen pen, Canvas *canvas, Point at, Span text) {
+static double draw_line(TextPen pen, Canvas *canvas, Point at, Span text) {
     Fit fit = fit_line(pen, text);
     if (!(at.y > -2 * pen.size && at.y < canvas->height + 2 * pen.size && isfinite(at.x)))
         return fit.width;
@@ -272,7 +269,7 @@ double typeface_draw(Typeface *typeface, Canvas *canvas, Point at, const TextSty
 }
 
 /* The bytes of a paragraph's first line: whole words, or as much of one long word as fits. */
-static size_t first_line_length(Pen pen, Span paragraph) {
+static size_t first_line_length(TextPen pen, Span paragraph) {
     double room = pen.style->most_width > 0 ? pen.style->most_width : INFINITY;
     size_t fitting = fit_start(pen, paragraph, room).text.length;
     if (fitting == paragraph.length)
@@ -287,7 +284,7 @@ static size_t first_line_length(Pen pen, Span paragraph) {
 
 double typeface_draw_wrapped(Typeface *typeface, Canvas *canvas, Point at, const TextStyle *style,
                              const char *text) {
-    Pen pen = pen_new(typeface, style);
+    TextPen pen = pen_new(typeface, style);
     double spacing = round(pen.size * LINE_SPACING), height = 0;
     for (Span rest = span_of(text), paragraph; span_next_field(&rest, '\n', &paragraph);) {
         do {

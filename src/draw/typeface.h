@@ -1,5 +1,6 @@
-/* Smooth UTF-8 text on a canvas, with no display. A typeface caches glyphs, so each belongs to one
- * thread. Digits all have one width, so that a running clock stands still. */
+/* Draws antialiased UTF-8 text on a canvas, with no need for a display. Lengths are in pixels. A
+ * typeface caches glyphs, so each belongs to one thread. Digits all have one width, so that a
+ * running clock stands still. */
 #ifndef SEECUBE_DRAW_TYPEFACE_H
 #define SEECUBE_DRAW_TYPEFACE_H
 
@@ -10,7 +11,7 @@ typedef struct Typeface Typeface;
 typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Align;
 
 typedef struct {
-    double size; /* pixels an em */
+    double size; /* pixels per em */
     Rgb color;
     Align align;
     bool bold;
@@ -19,9 +20,6 @@ typedef struct {
 
 Typeface *typeface_new(Error *error);
 void typeface_free(Typeface *typeface);
-
-/* Bytes of rendered glyphs that it holds. They stay within a few MiB. */
-size_t typeface_cache_size(const Typeface *typeface);
 
 double typeface_width(Typeface *typeface, const TextStyle *style, const char *text);
 

@@ -3,7 +3,7 @@
 #include "analysis/waits/waits.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
-#include "compose/frame.h"
+#include "compose/composer.h"
 #include "draw/png.h"
 #include "export/film.h"
 #include "export/frame_files.h"
@@ -25,16 +25,16 @@ typedef struct {
     TimeRange range;
     Waits waits[2]; /* by side */
     const CriticalPath *paths[2];
-    ExportWorker easels[PARALLEL_MOST_WORKERS];
+    ExportWorker workers[PARALLEL_MOST_WORKERS];
     FrameFiles *sequence; /* NULL for one picture or a film */
 
-    /* Frames are drawn side by side, and enter a film in turn. */
+    /* Frames are drawn in parallel, and added to a film in order. */
     Film *film;
     pthread_mutex_t lock;
     pthread_cond_t turn_passed;
     size_t turn;
     bool abandoned;
-} Export;
+} ExportRun;
 
 bool export_check_path(const char *path, uint32_t frame_count, Error *error) {
     if (film_is_named(path))
@@ -70,22 +70,22 @@ static Nanos frame_window(const ExportRequest *request, Nanos window) {
     return GREATER(window, step);
 }
 
-static bool set_up_easel(ExportWorker *easel, const ExportRequest *request, Error *error) {
-    easel->sampler = sampler_new(request->index, error);
-    easel->composer = easel->sampler ? composer_new(error) : NULL;
-    return easel->composer &&
+static bool set_up_worker(ExportWorker *worker, const ExportRequest *request, Error *error) {
+    worker->sampler = sampler_new(request->index, error);
+    worker->composer = worker->sampler ? composer_new(error) : NULL;
+    return worker->composer &&
            (!request->versus ||
-            (easel->versus = sampler_new(versus_index(request->versus), error))) &&
-           canvas_create(&easel->canvas, request->settings->width, request->settings->height,
+            (worker->versus = sampler_new(versus_index(request->versus), error))) &&
+           canvas_create(&worker->canvas, request->settings->width, request->settings->height,
                          error);
 }
 
-static bool paint(Export *export, ExportWorker *easel, size_t number, Error *error) {
+static bool paint(ExportRun *export, ExportWorker *worker, size_t number, Error *error) {
     const ExportRequest *request = export->request;
-    if (!easel->sampler && !set_up_easel(easel, request, error))
+    if (!worker->sampler && !set_up_worker(worker, request, error))
         return false;
     Frame frame = {
-        .sampler = easel->sampler,
+        .sampler = worker->sampler,
         .title = request->versus ? request->versus->titles[0] : request->title,
         .views = request->settings->views,
         .view_count = request->settings->view_count,
@@ -97,15 +97,15 @@ static bool paint(Export *export, ExportWorker *easel, size_t number, Error *err
     };
     if (request->versus)
         frame.versus =
-            (FrameSide){easel->versus, request->versus->titles[1], .path = export->paths[1]};
+            (FrameSide){worker->versus, request->versus->titles[1], .path = export->paths[1]};
     Nanos time = frame_time(request, number);
-    return sampler_seek(easel->sampler, time, export->window, error) &&
-           (!easel->versus || sampler_seek(easel->versus, time, export->window, error)) &&
-           composer_paint(easel->composer, &frame, &easel->canvas, error);
+    return sampler_seek(worker->sampler, time, export->window, error) &&
+           (!worker->versus || sampler_seek(worker->versus, time, export->window, error)) &&
+           composer_paint(worker->composer, &frame, &worker->canvas, error);
 }
 
 /* `frame` is NULL after a failure, which still takes its turn so that nobody waits for ever. */
-static bool add_in_turn(Export *export, size_t number, const Canvas *frame, Error *error) {
+static bool add_in_turn(ExportRun *export, size_t number, const Canvas *frame, Error *error) {
     pthread_mutex_lock(&export->lock);
     while (export->turn != number)
         pthread_cond_wait(&export->turn_passed, &export->lock);
@@ -117,20 +117,20 @@ static bool add_in_turn(Export *export, size_t number, const Canvas *frame, Erro
     return ok;
 }
 
-static bool export_frame(void *context, size_t number, size_t worker, Error *error) {
-    Export *export = context;
-    ExportWorker *easel = &export->easels[worker];
+static bool export_frame(void *context, size_t number, size_t thread, Error *error) {
+    ExportRun *export = context;
+    ExportWorker *worker = &export->workers[thread];
     bool painted = progress_step(export->progress, "Drawing frames", number,
                                  export->request->frame_count, error) &&
-                   paint(export, easel, number, error);
+                   paint(export, worker, number, error);
     if (export->film)
-        return add_in_turn(export, number, painted ? &easel->canvas : NULL, error);
+        return add_in_turn(export, number, painted ? &worker->canvas : NULL, error);
     if (export->sequence)
-        return painted && frame_files_write(export->sequence, number, &easel->canvas, error);
-    return painted && canvas_save_png(&easel->canvas, export->request->path, error);
+        return painted && frame_files_write(export->sequence, number, &worker->canvas, error);
+    return painted && canvas_save_png(&worker->canvas, export->request->path, error);
 }
 
-static bool find_paths(Export *export, Error *error) {
+static bool find_paths(ExportRun *export, Error *error) {
     const ExportRequest *request = export->request;
     const Index *const indexes[] = {request->index, versus_index(request->versus)};
     export->paths[0] = request->critical_path;
@@ -144,14 +144,14 @@ static bool find_paths(Export *export, Error *error) {
     return true;
 }
 
-/* The first frame would build them too, but with no progress and past cancelling. */
-static bool prepare_pairs(const Export *export, Error *error) {
+/* The first frame would build them too, but with no progress report and no way to cancel. */
+static bool prepare_pairs(const ExportRun *export, Error *error) {
     const ExportRequest *request = export->request;
     return !views_need_pairs(request->settings->views, request->settings->view_count) ||
            versus_prepare_pairs(request->index, request->versus, export->progress, error);
 }
 
-static bool open_destination(Export *export, Error *error) {
+static bool open_destination(ExportRun *export, Error *error) {
     const ExportRequest *request = export->request;
     if (export_is_sequence(request->path))
         return (export->sequence = frame_files_open(request->path, request->frame_count, error));
@@ -165,21 +165,21 @@ bool export_frames(const ExportRequest *request, const Progress *progress, Error
     if (!export_check_path(request->path, request->frame_count, error))
         return false;
     Timing timing = timing_of(request->settings, request->index, versus_index(request->versus));
-    Export export = {.request = request,
-                     .progress = progress,
-                     .chosen_window = timing.window,
-                     .window = frame_window(request, timing.window),
-                     .range = timing.range,
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .turn_passed = PTHREAD_COND_INITIALIZER};
+    ExportRun export = {.request = request,
+                        .progress = progress,
+                        .chosen_window = timing.window,
+                        .window = frame_window(request, timing.window),
+                        .range = timing.range,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .turn_passed = PTHREAD_COND_INITIALIZER};
     bool ok = find_paths(&export, error) && prepare_pairs(&export, error) &&
               open_destination(&export, error) &&
               parallel_run(request->frame_count, parallel_workers(), export_frame, &export, error);
     for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++) {
-        canvas_destroy(&export.easels[i].canvas);
-        composer_free(export.easels[i].composer);
-        sampler_free(export.easels[i].sampler);
-        sampler_free(export.easels[i].versus);
+        canvas_destroy(&export.workers[i].canvas);
+        composer_free(export.workers[i].composer);
+        sampler_free(export.workers[i].sampler);
+        sampler_free(export.workers[i].versus);
     }
     waits_free(&export.waits[0]);
     waits_free(&export.waits[1]);

@@ -15,10 +15,10 @@ typedef struct {
     const char *path;         /* .png, with one %d or %04d for several frames; .mp4; or .gif */
     TimeRange times;          /* evenly spaced, both ends included; one frame is at `from` */
     uint32_t frame_count;
-    uint32_t frame_rate;  /* of a film, a second; 0 gives EXPORT_FRAME_RATE */
+    uint32_t frame_rate;  /* a film's frames per second; 0 gives EXPORT_FRAME_RATE */
     const Versus *versus; /* the second side, or NULL */
-    const CriticalPath
-        *critical_path; /* of the index; if NULL, it is found if the settings ask for it */
+    /* That of the index. If it is NULL and the settings ask for it, it is computed. */
+    const CriticalPath *critical_path;
 } ExportRequest;
 
 /* Whether so many frames can be written under this name. A usage error says why not. */

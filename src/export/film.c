@@ -25,9 +25,9 @@ enum { GIF_MOST_FRAME_RATE = 50 };
 struct Film {
     const char *path;
     Output *output;
-    pid_t encoder;  /* 0 when it is not running */
-    int frames;     /* a socket, as a write to it can fail without SIGPIPE */
-    int complaints; /* a file that takes ffmpeg's messages */
+    pid_t encoder; /* 0 when it is not running */
+    int frames;    /* a socket, as a write to it can fail without SIGPIPE */
+    int log;       /* a file that takes ffmpeg's messages */
 };
 
 bool film_is_named(const char *path) {
@@ -70,41 +70,26 @@ static int spawn_encoder(Film *film, const FilmRequest *request, int input) {
     const char *layout = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "bgr0" : "0rgb";
     bool gif = filename_ends_with(request->path, ".gif");
     FilterGraph filters = gif ? gif_filters(request) : mp4_filters(request);
-    const char *arguments[] = {"ffmpeg",
-                               "-v",
-                               "error",
-                               "-y",
-                               "-f",
-                               "rawvideo",
-                               "-pix_fmt",
-                               layout,
-                               "-s",
-                               size,
-                               "-r",
-                               rate.text,
-                               "-i",
-                               "pipe:0",
-                               "-vf",
-                               filters.text,
-                               "-colorspace",
-                               gif ? "rgb" : "bt709",
-                               "-color_primaries",
-                               "bt709",
-                               "-color_trc",
-                               "iec61966-2-1",
-                               "-color_range",
-                               gif ? "pc" : "tv",
-                               "-f",
-                               gif ? "gif" : "mp4",
-                               "/dev/stdout",
-                               NULL};
+    /* clang-format off */
+    const char *arguments[] = {
+        "ffmpeg", "-v", "error", "-y",
+        "-f", "rawvideo", "-pix_fmt", layout, "-s", size, "-r", rate.text, "-i", "pipe:0",
+        "-vf", filters.text,
+        "-colorspace", gif ? "rgb" : "bt709",
+        "-color_primaries", "bt709",
+        "-color_trc", "iec61966-2-1",
+        "-color_range", gif ? "pc" : "tv",
+        "-f", gif ? "gif" : "mp4", "/dev/stdout",
+        NULL,
+    };
+    /* clang-format on */
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
     if (failure != 0)
         return failure;
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output_descriptor(film->output), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, film->complaints, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, film->log, STDERR_FILENO);
     failure =
         posix_spawnp(&film->encoder, "ffmpeg", &actions, NULL, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -113,8 +98,8 @@ static int spawn_encoder(Film *film, const FilmRequest *request, int input) {
 
 static bool start(Film *film, const FilmRequest *request, Error *error) {
     film->output = output_open(request->path, error);
-    film->complaints = film->output ? scratch_open_file(error) : -1;
-    if (film->complaints < 0)
+    film->log = film->output ? scratch_open_file(error) : -1;
+    if (film->log < 0)
         return false;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -137,7 +122,7 @@ Film *film_open(const FilmRequest *request, Error *error) {
     Film *film = memory_new(1, sizeof *film, error);
     if (!film)
         return NULL;
-    *film = (Film){.path = request->path, .frames = -1, .complaints = -1};
+    *film = (Film){.path = request->path, .frames = -1, .log = -1};
     if (start(film, request, error))
         return film;
     film_discard(film);
@@ -157,11 +142,11 @@ static bool stop_encoder(Film *film) {
 }
 
 static bool report_failure(const Film *film, Error *error) {
-    char said[400];
-    ssize_t length = pread(film->complaints, said, sizeof said - 1, 0);
-    said[length > 0 ? length : 0] = '\0';
-    said[strcspn(said, "\n")] = '\0';
-    return FAIL_AT(error, film->path, 0, "ffmpeg failed%s%s", said[0] ? ": " : "", said);
+    char message[400];
+    ssize_t length = pread(film->log, message, sizeof message - 1, 0);
+    message[length > 0 ? length : 0] = '\0';
+    message[strcspn(message, "\n")] = '\0';
+    return FAIL_AT(error, film->path, 0, "ffmpeg failed%s%s", message[0] ? ": " : "", message);
 }
 
 static bool send_all(int socket, const void *bytes, size_t size) {
@@ -201,8 +186,8 @@ void film_discard(Film *film) {
     if (film->encoder > 0)
         kill(film->encoder, SIGKILL);
     stop_encoder(film);
-    if (film->complaints >= 0)
-        close(film->complaints);
+    if (film->log >= 0)
+        close(film->log);
     output_discard(film->output);
     free(film);
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* Whether the path ends in .mp4 or .gif. */
 bool film_is_named(const char *path);
 
-/* Fails, saying so, where ffmpeg is not installed. */
+/* Fails if ffmpeg is not installed. The request's path is borrowed until the film is freed. */
 Film *film_open(const FilmRequest *request, Error *error);
 bool film_add(Film *film, const Canvas *frame, Error *error);
 

@@ -23,7 +23,7 @@ struct FrameFiles {
 
 typedef struct {
     char text[PATH_MAX];
-} FileName;
+} FramePath;
 
 /* Names */
 
@@ -50,8 +50,8 @@ bool frame_files_is_pattern(const char *name) {
     return false;
 }
 
-static FileName frame_name(const char *pattern, size_t number) {
-    FileName name = {""};
+static FramePath frame_name(const char *pattern, size_t number) {
+    FramePath name = {""};
     for (const char *at = pattern; *at;) {
         size_t length = placeholder_length(at);
         size_t used = strlen(name.text);
@@ -65,8 +65,8 @@ static FileName frame_name(const char *pattern, size_t number) {
     return name;
 }
 
-static FileName hidden_name(const FrameFiles *files, size_t number) {
-    FileName name = frame_name(files->pattern, number);
+static FramePath hidden_name(const FrameFiles *files, size_t number) {
+    FramePath name = frame_name(files->pattern, number);
     size_t folder = (size_t)(filename_base(name.text) - name.text);
     snprintf(name.text + folder, PATH_MAX - folder, ".seecube-%ld-%lx-%zu", (long)getpid(),
              (unsigned long)(uintptr_t)files, number);
@@ -74,9 +74,9 @@ static FileName hidden_name(const FrameFiles *files, size_t number) {
 }
 
 /* A shell's pattern that matches every frame's name, and some others. */
-static FileName wildcard_name(const char *pattern) {
+static FramePath wildcard_name(const char *pattern) {
     static const char any_number[] = "[0-9]*";
-    FileName name = {""};
+    FramePath name = {""};
     char *out = name.text;
     for (const char *at = pattern; *at && out + sizeof any_number < name.text + PATH_MAX;) {
         size_t length = placeholder_length(at);
@@ -140,7 +140,7 @@ static bool check_existing(const char *path, size_t number, size_t count, size_t
 static size_t earlier_length(const char *pattern) {
     size_t length = 0;
     for (;; length++) {
-        FileName name = frame_name(pattern, length);
+        FramePath name = frame_name(pattern, length);
         if (strlen(name.text) + 1 == PATH_MAX || access(name.text, F_OK) != 0)
             return length;
     }
@@ -179,7 +179,7 @@ FrameFiles *frame_files_open(const char *pattern, size_t count, Error *error) {
 }
 
 bool frame_files_write(FrameFiles *files, size_t number, const Canvas *frame, Error *error) {
-    FileName name = frame_name(files->pattern, number);
+    FramePath name = frame_name(files->pattern, number);
     FILE *stream = fopen(hidden_name(files, number).text, "wbxe");
     if (!stream)
         return FAIL_SYSTEM(error, name.text, "write");
@@ -195,7 +195,7 @@ static bool remove_earlier(const FrameFiles *files, Error *error) {
     if (!frame_files_survey(files->pattern, files->count, &replaced, error))
         return false;
     for (size_t number = GREATER(replaced, files->count); number-- > 0;) {
-        FileName name = frame_name(files->pattern, number);
+        FramePath name = frame_name(files->pattern, number);
         if (unlink(name.text) != 0 && errno != ENOENT)
             return FAIL_SYSTEM(error, name.text, "replace");
     }
@@ -205,7 +205,7 @@ static bool remove_earlier(const FrameFiles *files, Error *error) {
 bool frame_files_commit(FrameFiles *files, Error *error) {
     bool ok = mapping_check_all(error) && remove_earlier(files, error);
     for (size_t number = 0; ok && number < files->count; number++) {
-        FileName name = frame_name(files->pattern, number);
+        FramePath name = frame_name(files->pattern, number);
         ok = rename(hidden_name(files, number).text, name.text) == 0 ||
              FAIL_SYSTEM(error, name.text, "write");
         files->pending[number] = !ok;

@@ -5,14 +5,15 @@
 
 #include "draw/canvas.h"
 
-/* Whether a name has a place for a frame's number: %d, or with a width, as %04d. Where it begins a
- * word, as in "50%done", it is none, unless the width starts with 0. In a pattern, %% stands for %.
- */
+/* Whether a name has a place for a frame's number: %d, or with a width, as %04d. One that is
+ * followed by a letter, as in "50%done", does not count unless its width starts with 0. In a
+ * pattern, %% stands for %. */
 bool frame_files_is_pattern(const char *name);
 
-/* Counts the files that a sequence of `count` frames would replace or delete. It deletes the rest
- * of an earlier sequence: PNG files numbered from 0 with no gap. It fails if any other file would
- * be left with a frame's name, or if one is an input or read-only. */
+/* Counts the files that a sequence of `count` frames would replace or delete. A shorter sequence
+ * deletes the rest of an earlier one, which is PNG files numbered from 0 with no gap. This call
+ * changes nothing. It fails if any other file would be left with a frame's name, or if one is an
+ * input or read-only. */
 bool frame_files_survey(const char *pattern, size_t count, size_t *replaced, Error *error);
 
 typedef struct FrameFiles FrameFiles;

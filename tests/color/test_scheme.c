@@ -196,6 +196,11 @@ static void a_long_name_still_finds_its_color(void **state) {
     assert_int_equal(color, 7);
     colormap_drop_category(&map, name);
     assert_false(colormap_find_category(&map, name, &color));
+
+    /* The cut falls inside a character of two bytes. */
+    memcpy(name + CATEGORY_NAME_SIZE - 3, "é", 2);
+    assert_ok(colormap_set_category(&map, name, 7, &error), error);
+    assert_true(colormap_find_category(&map, name, &color));
 }
 
 static void values_take_the_units_that_filters_do(void **state) {

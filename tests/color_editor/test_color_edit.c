@@ -229,9 +229,6 @@ static void sliders_agree_and_remember_the_hue_through_black(void **state) {
 
 static void the_board_draws_each_thing_where_it_finds_it(void **state) {
     ColorEdit *edit = *state;
-    Distribution known = {1, 100, 0.6, {[0] = 0.1, [DISTRIBUTION_BINS - 1] = 0.3}};
-    assert_true(fabs(board_share(&known, 0, 10) - 0.25) < 1e-9);
-    assert_true(board_share(&known, 2, 90) == 0 && board_share(&known, 101, INFINITY) == 0);
     Theme theme = *scheme_theme(color_edit_scheme(edit));
     Board board = {edit, &theme, typeface_new(&error), 2, 1000, 400};
     Canvas canvas;

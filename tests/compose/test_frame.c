@@ -1,8 +1,9 @@
 #include "support/support.h"
 
 #include "base/random.h"
-#include "compose/frame.h"
+#include "compose/composer.h"
 #include "support/traces.h"
+#include "views/table.h"
 
 #include <math.h>
 #include <string.h>
@@ -365,14 +366,20 @@ static void a_used_composer_paints_what_a_fresh_one_does(void **state) {
     scheme_free(light);
 }
 
-static void critical_path_is_drawn_where_it_is_now(void **state) {
-    (void)state;
+/* The path is on node 3 for the first three quarters of the trace, and then on node 12. */
+static void assert_path_is_drawn(Nanos segment_count) {
     Error error;
-    const PathSegment segments[] = {
-        {{0, HALF_WAY / 2}, MESSAGE_NONE, 3, 3, SEGMENT_RANK},
-        {{HALF_WAY / 2, 2 * HALF_WAY}, MESSAGE_NONE, 12, 12, SEGMENT_RANK}};
     CriticalPath path = {0};
-    assert_ok(scratch_append(&path.segments, segments, sizeof segments, &error), error);
+    for (Nanos i = 0; i < segment_count; i++) {
+        Rank rank = 4 * i < 3 * segment_count ? 3 : 12;
+        PathSegment segment = {
+            {2 * HALF_WAY * i / segment_count, 2 * HALF_WAY * (i + 1) / segment_count},
+            MESSAGE_NONE,
+            rank,
+            rank,
+            SEGMENT_RANK};
+        assert_ok(scratch_append(&path.segments, &segment, sizeof segment, &error), error);
+    }
     const char *const views[] = {"torus", "timeline"};
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         Stage stage;
@@ -383,10 +390,16 @@ static void critical_path_is_drawn_where_it_is_now(void **state) {
         Target under = i == 0 ? target_at(&stage, patch.x, patch.y)
                               : target_at(&stage, patch.last_x - 20, patch.last_y);
         assert_true(patch.count > 100);
-        assert_int_equal(under.node, 12);
+        assert_int_equal(under.node, i == 0 ? 3 : 12);
         stage_close(&stage);
     }
     scratch_free(&path.segments);
+}
+
+static void critical_path_is_drawn_where_it_is_now(void **state) {
+    (void)state;
+    assert_path_is_drawn(4);
+    assert_path_is_drawn(8000); /* so many that the timeline draws dots */
 }
 
 int main(void) {

@@ -4,6 +4,8 @@
 #include "draw/legend.h"
 #include "draw/ticks.h"
 
+#include <malloc.h>
+
 typedef struct {
     Typeface *typeface;
     Canvas canvas;
@@ -105,14 +107,22 @@ static void long_text_wraps_within_its_width(void **state) {
     assert_in_range(take_ink(&fixture->canvas).width, 45, 61);
 }
 
-static void the_cache_is_bounded_and_never_shows(void **state) {
+/* In bytes. A sanitizer has an allocator of its own, and then this does not grow. */
+static size_t heap_in_use(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void the_cache_is_bounded_and_changes_no_pixel(void **state) {
     Fixture *fixture = *state;
     Box before = ink_of(fixture, (TextStyle){13}, "Wave 42");
+    /* These glyphs take about 28 MiB in all. */
+    size_t heap_before = heap_in_use();
     for (int size = 100; size < 500; size++) {
         TextStyle style = {size, 0xffffff};
         typeface_draw(fixture->typeface, &fixture->canvas, (Point){-20, 50}, &style, "W");
-        assert_true(typeface_cache_size(fixture->typeface) <= 4 << 20);
     }
+    assert_true(heap_in_use() < heap_before + (12 << 20));
     take_ink(&fixture->canvas);
     Box after = ink_of(fixture, (TextStyle){13}, "Wave 42");
     assert_memory_equal(&before, &after, sizeof before);
@@ -170,7 +180,7 @@ int main(void) {
         cmocka_unit_test(any_character_leaves_a_modest_mark),
         cmocka_unit_test(an_emoji_keeps_its_own_colors),
         cmocka_unit_test(long_text_wraps_within_its_width),
-        cmocka_unit_test(the_cache_is_bounded_and_never_shows),
+        cmocka_unit_test(the_cache_is_bounded_and_changes_no_pixel),
         cmocka_unit_test(ticks_are_round),
         cmocka_unit_test(legends_show_their_colors_within_their_box),
     };

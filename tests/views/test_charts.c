@@ -2,6 +2,7 @@
 
 #include "support/traces.h"
 #include "views/charts/chart.h"
+#include "views/table.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -270,7 +271,17 @@ static void the_histogram_counts_on_axes_that_hold_still(void **state) {
 
 static const char *const chart_names[] = {"matrix", "timeline", "utilization", "histogram"};
 
-static void caches_never_show(void **state) {
+static void picking_the_cursor_gives_its_time(void **state) {
+    (void)state;
+    Bench *bench = bench_open(small_trace, NULL, "utilization");
+    Pick pick = {0};
+    paint(bench, 75 * MICRO);
+    assert_true(find(bench, scheme_theme(bench->scheme)->accent, &pick) > 0);
+    assert_in_range(pick.time, 74 * MICRO, 76 * MICRO);
+    bench_close(bench);
+}
+
+static void caches_change_no_pixel(void **state) {
     (void)state;
     Error error;
     Bench *bench = bench_open(small_trace, NULL, "matrix");
@@ -278,14 +289,15 @@ static void caches_never_show(void **state) {
     assert_ok(canvas_create(&fresh, WIDTH, HEIGHT, &error), error);
     for (size_t i = 0; i < COUNT_OF(chart_names); i++) {
         choose(bench, chart_names[i]);
-        for (int change = 0; change < 4; change++) {
-            paint(bench, 75 * MICRO);
+        for (int change = 0; change < 5; change++) {
+            Box size = {0, 0, change == 4 ? WIDTH / 2 : WIDTH, HEIGHT};
+            paint_on(bench, canvas_part(&bench->canvas, size), 75 * MICRO);
             Theme theme = *scheme_theme(bench->scheme);
             theme.background += change == 0;
             scheme_set_theme(bench->scheme, &theme);
             bench->context.range.to -= change == 1 ? MICRO : 0;
             bench->context.scale += change == 2 ? 0.1 : 0;
-            bench->spec.labels = change == 3 ? LABELS_BINARY : LABELS_DECIMAL;
+            bench->spec.labels = change >= 3 ? LABELS_BINARY : LABELS_DECIMAL;
             paint(bench, 30 * MICRO);
             forget(bench);
             canvas_clear(&fresh, 0xff00ff);
@@ -343,7 +355,8 @@ int main(void) {
         cmocka_unit_test(a_crowded_timeline_gathers_ranks_in_bands),
         cmocka_unit_test(utilization_stacks_the_activities),
         cmocka_unit_test(the_histogram_counts_on_axes_that_hold_still),
-        cmocka_unit_test(caches_never_show),
+        cmocka_unit_test(picking_the_cursor_gives_its_time),
+        cmocka_unit_test(caches_change_no_pixel),
         cmocka_unit_test(odd_traces_and_sizes_are_sound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

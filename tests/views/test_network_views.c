@@ -2,6 +2,7 @@
 
 #include "draw/scene/aggregate.h"
 #include "views/network/network_view.h"
+#include "views/table.h"
 
 #include <math.h>
 
@@ -48,10 +49,10 @@ static uint32_t *tally(const Layer *layer, size_t count) {
 
 static void assert_complete(const Scene *scene) {
     const Network *network = &scene->request.network;
-    size_t node_count = network->node_count + scene->request.has_host;
+    size_t node_count = network->node_count + scene->request.has_front_end;
     uint32_t *nodes = tally(&scene->layers[LAYER_NODES], node_count);
     uint32_t *channels = tally(&scene->layers[LAYER_CHANNELS], network->channel_slots);
-    uint32_t most = layer_has_crowds(&scene->layers[LAYER_CHANNELS]) ? 1 : 2;
+    uint32_t most = layer_is_aggregated(&scene->layers[LAYER_CHANNELS]) ? 1 : 2;
     for (NodeId node = 0; node < node_count; node++)
         if (!nodes[node])
             fail_msg("%s: node %u has no shape", network_spec(network).text, node);
@@ -75,7 +76,7 @@ static void every_view_has_every_node_and_channel_of_a_cube(void **state) {
     for (size_t i = 0; i < view_kind_count(); i++)
         for (uint32_t dimensions = 0; view_kind_at(i)->network && dimensions <= 10; dimensions++) {
             SceneRequest request = cube_request(dimensions);
-            request.has_host = dimensions % 2;
+            request.has_front_end = dimensions % 2;
             request.order = dimensions % 3 ? ORDER_NATURAL : ORDER_GRAY;
             request.labels = dimensions % 4 ? LABELS_DECIMAL : LABELS_BINARY;
             Scene scene = built(view_kind_at(i), request);
@@ -110,7 +111,7 @@ static void other_networks_are_drawn_whole_or_refused_by_name(void **state) {
         assert_complete_or_refused(request_for(shapes[i]));
 }
 
-static NodeId nearest_node(const Scene *scene, Spot spot, double *distance) {
+static NodeId nearest_node(const Scene *scene, FloatPoint spot, double *distance) {
     const Layer *layer = &scene->layers[LAYER_NODES];
     NodeId nearest = 0;
     *distance = INFINITY;
@@ -190,24 +191,24 @@ static void node_0_has_no_stubs_on_a_cube(void **state) {
     }
 }
 
-static void zoom_turns_crowds_into_labelled_nodes_and_lists_only_those_in_sight(void **state) {
+static void zoom_turns_aggregates_into_labelled_nodes_and_lists_only_those_in_sight(void **state) {
     (void)state;
     SceneRequest request = cube_request(16);
     Scene scene = built(kind_named("torus"), request);
-    assert_true(layer_has_crowds(&scene.layers[LAYER_CHANNELS]));
+    assert_true(layer_is_aggregated(&scene.layers[LAYER_CHANNELS]));
     assert_contains(scene.note, "worst channel");
     Point first = figure_middle(&scene.layers[LAYER_NODES].figures[500]);
     request.camera = (Camera){80 / scene.pitch, first.x / request.width, first.y / request.height};
     scene_free(&scene);
 
     scene = built(kind_named("torus"), request);
-    assert_false(layer_has_crowds(&scene.layers[LAYER_CHANNELS]));
+    assert_false(layer_is_aggregated(&scene.layers[LAYER_CHANNELS]));
     assert_in_range(scene.layers[LAYER_NODES].count, 20, 16 * 10);
     assert_true(scene.label_size >= 8);
     scene_free(&scene);
 }
 
-static void polling_the_busy_finds_what_searching_each_crowd_does(void **state) {
+static void reducing_the_busy_finds_what_searching_each_aggregate_does(void **state) {
     (void)state;
     enum { SLOTS = 13 << 13, BUSY = 9000 };
     static double values[SLOTS];
@@ -219,18 +220,18 @@ static void polling_the_busy_finds_what_searching_each_crowd_does(void **state) 
     Error error;
     Scene scene = built(kind_named("torus"), cube_request(13));
     const Layer *layer = &scene.layers[LAYER_CHANNELS];
-    Poll poll = {0};
-    assert_true(layer_has_crowds(layer));
-    assert_ok(poll_prepare(&poll, layer, SLOTS, &error), error);
-    const uint32_t *leaders = poll_leaders(&poll, layer, values, busy, BUSY);
+    Reduction reduction = {0};
+    assert_true(layer_is_aggregated(layer));
+    assert_ok(reduction_prepare(&reduction, layer, SLOTS, &error), error);
+    const uint32_t *shown = reduction_run(&reduction, layer, values, busy, BUSY);
     for (size_t shape = 0; shape < layer->count; shape++) {
         double most = 0;
         for (uint32_t i = layer->first[shape]; i < layer->first[shape + 1]; i++)
             most = fmax(most, values[layer->members[i]]);
-        assert_true(values[leaders[shape]] == most);
-        assert_true(most == 0 || leaders[shape] == crowd_leader(layer, shape, false, values));
+        assert_true(values[shown[shape]] == most);
+        assert_true(most == 0 || shown[shape] == aggregate_shown(layer, shape, false, values));
     }
-    poll_free(&poll);
+    reduction_free(&reduction);
     scene_free(&scene);
 }
 
@@ -240,9 +241,9 @@ int main(void) {
         cmocka_unit_test(other_networks_are_drawn_whole_or_refused_by_name),
         cmocka_unit_test(an_arrow_runs_from_its_sender_to_its_receiver),
         cmocka_unit_test(labelled_nodes_do_not_overlap),
-        cmocka_unit_test(polling_the_busy_finds_what_searching_each_crowd_does),
+        cmocka_unit_test(reducing_the_busy_finds_what_searching_each_aggregate_does),
         cmocka_unit_test(node_0_has_no_stubs_on_a_cube),
-        cmocka_unit_test(zoom_turns_crowds_into_labelled_nodes_and_lists_only_those_in_sight),
+        cmocka_unit_test(zoom_turns_aggregates_into_labelled_nodes_and_lists_only_those_in_sight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

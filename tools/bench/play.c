@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/random.h"
-#include "compose/frame.h"
+#include "compose/composer.h"
 #include "draw/scene/painter.h"
 #include "replay/replay.h"
 #include "views/network/network_view.h"
@@ -16,7 +16,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_LAPS = 300, SEEKS = 60, BUILDS = 3, DRAG_STEPS = 20, TORUS_SIDE = 1024 };
+enum { MOST_TIMINGS = 300, SEEKS = 60, BUILDS = 3, DRAG_STEPS = 20, TORUS_SIDE = 1024 };
 enum { PLAYED_FRAMES = 20, PLAY_ROUNDS = 4, PLAY_REPEATS = 7 };
 
 typedef struct {
@@ -31,9 +31,9 @@ typedef struct {
 } Bench;
 
 typedef struct {
-    double times[MOST_LAPS];
+    double times[MOST_TIMINGS];
     size_t count;
-} Laps;
+} Timings;
 
 static double now(const Bench *bench) {
     struct timespec time;
@@ -41,33 +41,33 @@ static double now(const Bench *bench) {
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
-static void lap(const Bench *bench, Laps *laps, double start) {
-    laps->times[laps->count++] = now(bench) - start;
+static void add_timing(const Bench *bench, Timings *timings, double start) {
+    timings->times[timings->count++] = now(bench) - start;
 }
 
 static int compare_times(const void *a, const void *b) {
     return COMPARED(*(const double *)a, *(const double *)b);
 }
 
-static void report(const char *name, Laps *laps) {
-    qsort(laps->times, laps->count, sizeof *laps->times, compare_times);
-    printf("%s %.3f\n%s-worst %.3f\n", name, laps->times[laps->count / 2], name,
-           laps->times[laps->count - 1]);
+static void report(const char *name, Timings *timings) {
+    qsort(timings->times, timings->count, sizeof *timings->times, compare_times);
+    printf("%s %.3f\n%s-worst %.3f\n", name, timings->times[timings->count / 2], name,
+           timings->times[timings->count - 1]);
 }
 
 static bool measure_index(Bench *bench, Error *error) {
     Model model = *index_model(bench->index);
     model.key++; /* so that the stored index does not serve */
-    Laps laps = {0};
-    while (laps.count < BUILDS) {
+    Timings timings = {0};
+    while (timings.count < BUILDS) {
         double start = now(bench);
         Index *index = index_open(bench->replay->trace, &model, NULL, error);
         if (!index)
             return false;
-        lap(bench, &laps, start);
+        add_timing(bench, &timings, start);
         index_close(index);
     }
-    report("index", &laps);
+    report("index", &timings);
     printf("events %llu\n", (unsigned long long)trace_info(bench->replay->trace)->event_count);
     return true;
 }
@@ -84,14 +84,14 @@ static bool sample(Bench *bench, Nanos time, Nanos step, Error *error) {
 
 static bool measure_seeks(Bench *bench, Error *error) {
     Nanos end = index_model(bench->index)->range.to;
-    Laps laps = {0};
-    while (laps.count < SEEKS) {
+    Timings timings = {0};
+    while (timings.count < SEEKS) {
         double start = now(bench);
         if (!sample(bench, (Nanos)random_below(&bench->random, (uint64_t)end + 1), 0, error))
             return false;
-        lap(bench, &laps, start);
+        add_timing(bench, &timings, start);
     }
-    report("seek", &laps);
+    report("seek", &timings);
     return true;
 }
 
@@ -147,23 +147,23 @@ static Nanos next_speed(Nanos frames) {
 /* Of the speeds that cross the trace in 4 to 65,536 frames, either way, the one whose frames cost
  * the most against seeks. The worst of so many is partly chance, so it is then measured afresh. */
 static bool measure_speeds(Bench *bench, Error *error) {
-    Nanos dearest = 0;
+    Nanos worst = 0;
     double play, seek, most = 0;
     for (Nanos frames = -65536; frames <= 65536; frames = next_speed(frames)) {
         if (!time_speed(bench, frames, &play, &seek, error))
             return false;
-        dearest = play / seek > most ? frames : dearest;
+        worst = play / seek > most ? frames : worst;
         most = GREATER(play / seek, most);
     }
     for (int repeat = 0; repeat < PLAY_REPEATS; repeat++) {
-        if (!time_speed(bench, dearest, &play, &seek, error))
+        if (!time_speed(bench, worst, &play, &seek, error))
             return false;
         printf("play %.4f\nplay-to-seek %.4f\n", play, play / seek);
     }
     return true;
 }
 
-static bool paint(Bench *bench, Nanos time, Laps *laps, Error *error) {
+static bool paint(Bench *bench, Nanos time, Timings *timings, Error *error) {
     const Settings *settings = &bench->settings;
     Frame frame = {.sampler = bench->sampler,
                    .title = bench->replay->title,
@@ -176,60 +176,61 @@ static bool paint(Bench *bench, Nanos time, Laps *laps, Error *error) {
     if (!sampler_seek(bench->sampler, time, settings_window(settings, bench->index), error) ||
         !composer_paint(bench->composer, &frame, &bench->canvas, error))
         return false;
-    lap(bench, laps, start);
+    add_timing(bench, timings, start);
     return true;
 }
 
 /* Whole pictures, a million events of the trace to every thirty. */
 static bool measure_frames(Bench *bench, Error *error) {
     const TraceInfo *info = trace_info(bench->replay->trace);
-    Nanos frames = (Nanos)GREATER(info->event_count * 30 / 1000000, MOST_LAPS);
-    Laps first = {0}, laps = {0};
-    for (Nanos frame = 0; frame < MOST_LAPS; frame++)
-        if (!paint(bench, nanos_scale(info->duration, (frames - MOST_LAPS) / 2 + frame, frames),
-                   frame ? &laps : &first, error))
+    Nanos frames = (Nanos)GREATER(info->event_count * 30 / 1000000, MOST_TIMINGS);
+    Timings first = {0}, timings = {0};
+    for (Nanos frame = 0; frame < MOST_TIMINGS; frame++)
+        if (!paint(bench, nanos_scale(info->duration, (frames - MOST_TIMINGS) / 2 + frame, frames),
+                   frame ? &timings : &first, error))
             return false;
     printf("first %.3f\n", first.times[0]);
-    report("frame", &laps);
+    report("frame", &timings);
     return true;
 }
 
 static bool measure_drag(Bench *bench, Error *error) {
-    Laps laps = {0};
+    Timings timings = {0};
     for (int step = 0; step < DRAG_STEPS; step++) {
         bench->settings.views[0].camera = (Camera){1.5, 0.4 + 0.2 * step / DRAG_STEPS, 0.5};
-        if (!paint(bench, index_telling_time(bench->index), &laps, error))
+        if (!paint(bench, index_telling_time(bench->index), &timings, error))
             return false;
     }
-    report("drag", &laps);
+    report("drag", &timings);
     return true;
 }
 
 /* Every frame has another tenth of the channels busy, each with a value of its own. */
-static bool paint_tenths(Bench *bench, Painter *painter, const PaintContext *easel,
+static bool paint_tenths(Bench *bench, Painter *painter, const PaintContext *context,
                          const Canvas *idle, Error *error) {
-    uint32_t slots = easel->placement->network.channel_slots;
-    Scale scale = palette_scale(easel->palettes[LAYER_CHANNELS]);
+    uint32_t slots = context->placement->network.channel_slots;
+    Scale scale = palette_scale(context->palettes[LAYER_CHANNELS]);
     double *values = memory_new(slots, sizeof *values, error);
     ChannelId *busy = memory_new(slots, sizeof *busy, error);
     Values nodes;
     bool ok = values && busy && sample(bench, index_telling_time(bench->index), 0, error) &&
               sampler_values(bench->sampler, bench->settings.views[0].node, &nodes, error);
-    Laps copies = {0}, frames = {0};
-    while (ok && frames.count < MOST_LAPS) {
-        Moment moment = {{[LAYER_CHANNELS] = values, [LAYER_NODES] = nodes.values}, busy};
+    Timings copies = {0}, frames = {0};
+    while (ok && frames.count < MOST_TIMINGS) {
+        PaintValues frame_values = {{[LAYER_CHANNELS] = values, [LAYER_NODES] = nodes.values},
+                                    busy};
         for (ChannelId channel = 0; channel < slots; channel++) {
             bool lit = random_below(&bench->random, 10) == 0;
             values[channel] = lit ? scale_value(&scale, random_unit(&bench->random)) : 0;
             if (lit)
-                busy[moment.busy_count++] = channel;
+                busy[frame_values.busy_count++] = channel;
         }
         double start = now(bench);
         memcpy(bench->canvas.pixels, idle->pixels, sizeof(Rgb) * TORUS_SIDE * TORUS_SIDE);
-        lap(bench, &copies, start);
+        add_timing(bench, &copies, start);
         Hottest hottest;
-        ok = painter_paint(painter, easel, &moment, &bench->canvas, &hottest, error);
-        lap(bench, &frames, start);
+        ok = painter_paint(painter, context, &frame_values, &bench->canvas, &hottest, error);
+        add_timing(bench, &frames, start);
     }
     if (ok) {
         report("memcpy", &copies);
@@ -249,23 +250,24 @@ static bool measure_torus(Bench *bench, Error *error) {
     Canvas idle = {0};
     Painter *painter = painter_new(error);
     PaletteSet *palettes = palette_set_new(error);
-    PaintContext easel = {&scene, placement, scheme_theme(bench->settings.scheme),
-                          .typeface = typeface_new(error)};
+    PaintContext context = {&scene, placement, scheme_theme(bench->settings.scheme),
+                            .typeface = typeface_new(error)};
     if (palettes) {
         palette_set_bind(palettes, bench->settings.scheme, (const Index *[]){bench->index, NULL},
                          0);
-        easel.palettes[LAYER_CHANNELS] = palette_set_get(palettes, view->channel, error);
-        easel.palettes[LAYER_NODES] = palette_set_get(palettes, view->node, error);
+        context.palettes[LAYER_CHANNELS] = palette_set_get(palettes, view->channel, error);
+        context.palettes[LAYER_NODES] = palette_set_get(palettes, view->node, error);
     }
     canvas_destroy(&bench->canvas);
     bool ok = canvas_create(&bench->canvas, TORUS_SIDE, TORUS_SIDE, error) && painter &&
-              easel.typeface && easel.palettes[LAYER_CHANNELS] && easel.palettes[LAYER_NODES] &&
+              context.typeface && context.palettes[LAYER_CHANNELS] &&
+              context.palettes[LAYER_NODES] &&
               canvas_create(&idle, TORUS_SIDE, TORUS_SIDE, error) &&
               network_view_build(view->kind, &request, &scene, error) &&
-              painter_prepare(painter, &easel, &idle, error) &&
-              paint_tenths(bench, painter, &easel, &idle, error);
+              painter_prepare(painter, &context, &idle, error) &&
+              paint_tenths(bench, painter, &context, &idle, error);
     canvas_destroy(&idle);
-    typeface_free(easel.typeface);
+    typeface_free(context.typeface);
     palette_set_free(palettes);
     painter_free(painter);
     scene_free(&scene);

@@ -51,9 +51,9 @@ measure_engine() {
     # Where a step passes a checkpoint but is shorter than the window, a frame is the very work of a
     # seek to its moment, and differs only by chance. At every other speed it is less.
     probe long speeds "$long"
-    note "a frame at the worst playback speed" "$(figure long.play) ms"
+    note "frame time at the worst playback speed" "$(figure long.play) ms"
     local -r play=$(calculate "$(median long.play-to-seek)" %.2f)
-    verdict "playing at the worst playback speed" "$play times a seek" "$play" '<=' 1.05
+    verdict "playing at the worst speed" "$play times a seek" "$play" '<=' 1.05
 
     probe short torus "$short"
     note "torus frame; memcpy" "$(median short.torus | cut -c1-5) ms; $(median short.memcpy | cut -c1-5) ms"

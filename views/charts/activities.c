@@ -4,7 +4,7 @@
 
 void activities_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUNT],
                       const Rgb colors[ACTIVITY_COUNT]) {
-    /* From the floor up: useful work first, so that its share can be read off an axis. */
+    /* From the bottom up: useful work first, so that its share can be read off an axis. */
     static const Activity order[ACTIVITY_COUNT] = {
         ACTIVITY_COMPUTE, ACTIVITY_IO,   ACTIVITY_SEND, ACTIVITY_COLLECTIVE,
         ACTIVITY_WAIT,    ACTIVITY_IDLE, ACTIVITY_NONE};
@@ -24,18 +24,18 @@ void activities_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUN
 }
 
 void activities_describe(const double shares[ACTIVITY_COUNT], Pick *pick) {
-    unsigned told = 0;
+    unsigned listed = 0;
     text_append(pick->text, sizeof pick->text, "At %s: ", nanos_brief(pick->time).text);
     for (int round = 0; round < ACTIVITY_COUNT; round++) {
         int best = -1;
         for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-            if (!(told >> activity & 1) && shares[activity] >= (best < 0 ? 0.005 : shares[best]))
+            if (!(listed >> activity & 1) && shares[activity] >= (best < 0 ? 0.005 : shares[best]))
                 best = activity;
         if (best < 0)
             return;
-        text_append(pick->text, sizeof pick->text, "%s%s %.0f%%", told ? ", " : "",
+        text_append(pick->text, sizeof pick->text, "%s%s %.0f%%", listed ? ", " : "",
                     activity_names[best], 100 * shares[best]);
-        told |= 1u << best;
+        listed |= 1u << best;
     }
 }
 

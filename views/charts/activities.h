@@ -8,7 +8,7 @@
 void activities_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUNT],
                       const Rgb colors[ACTIVITY_COUNT]);
 
-/* Tells a pick's time and the largest shares, as "At 3 ms: wait 80%, send 20%". */
+/* Sets a pick's text to its time and the largest shares, such as "At 3 ms: wait 80%, send 20%". */
 void activities_describe(const double shares[ACTIVITY_COUNT], Pick *pick);
 
 bool activities_colors(const ChartContext *context, Rgb colors[ACTIVITY_COUNT], Error *error);

@@ -38,17 +38,10 @@ void arrow_draw(Canvas *inside, Arrow arrow, double width, double head, Rgb colo
     canvas_fill_convex(inside, tip, COUNT_OF(tip), color, opacity);
 }
 
-static double distance_to_line(Point from, Point to, Point point) {
-    double dx = to.x - from.x, dy = to.y - from.y, x = point.x - from.x, y = point.y - from.y;
-    double share = (x * dx + y * dy) / fmax(dx * dx + dy * dy, 1e-9);
-    share = CLAMPED(share, 0, 1);
-    return hypot(x - share * dx, y - share * dy);
-}
-
 double arrow_distance(Arrow arrow, Point point) {
-    double held = distance_to_line((Point){arrow.sent, arrow.from.y}, arrow.from, point);
-    double queued = distance_to_line(arrow.to, (Point){arrow.received, arrow.to.y}, point);
-    return fmin(distance_to_line(arrow.from, arrow.to, point), fmin(held, queued) + 1);
+    double held = segment_distance((Point){arrow.sent, arrow.from.y}, arrow.from, point);
+    double queued = segment_distance(arrow.to, (Point){arrow.received, arrow.to.y}, point);
+    return fmin(segment_distance(arrow.from, arrow.to, point), fmin(held, queued) + 1);
 }
 
 /* A broken line, in pixels at scale 1. */

@@ -7,20 +7,21 @@
 
 /* In pixels, within the plot's area. */
 typedef struct {
-    Point from, to;        /* of its flight */
-    double sent, received; /* the second is to.x if it is never received */
+    Point from, to;        /* the ends of the arrow */
+    double sent, received; /* x coordinates; `received` is to.x if it is never received */
 } Arrow;
 
 Arrow arrow_of_flight(const ChartContext *context, int width, double source_y, double destination_y,
                       const Flight *flight);
 
-/* Of its flight. */
+/* The length of the arrow itself, in pixels. */
 double arrow_length(Arrow arrow);
 
-/* To its nearest phase. Waiting counts as a little further, so that a flight across it wins. */
+/* The distance to its arrow, dots or dashes. The last two count as a pixel further away, so that an
+ * arrow that crosses them is picked first. */
 double arrow_distance(Arrow arrow, Point point);
 
-/* Draws its flight. */
+/* Draws the arrow. `inside` is the plot's area, and `head` the arrowhead's length in pixels. */
 void arrow_draw(Canvas *inside, Arrow arrow, double width, double head, Rgb color, double opacity);
 
 /* Draws its time held and its time queued, where they are long enough to see. Returns a bit for

@@ -18,17 +18,17 @@ typedef struct {
 typedef struct {
     Bin bins[MOST_BINS];
     size_t count;
-    size_t singles; /* the first so many hold one value each; the rest divide `scale` evenly */
+    size_t singles; /* this many bins hold one value each; the rest divide `scale` evenly */
     Scale scale;
     ValueType type;
-    bool whole;           /* values have no fraction; then a bin holds `low`, and else `high` */
+    bool whole;           /* values are integers; a bin then includes `low`, else `high` */
     const char *noun;     /* what is counted, in the singular */
     const char *quantity; /* what the values are */
     uint64_t ceiling;     /* no count is higher */
     size_t selected;      /* the bin that holds the selection, or MOST_BINS */
 } Bins;
 
-/* What is kept from frame to frame. Zeroed, it is empty. It owns no memory. */
+/* What is kept from frame to frame. It starts zeroed, and owns no memory. */
 typedef struct {
     uint64_t index_key;
     bool has_tally, has_distribution;

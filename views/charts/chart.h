@@ -1,5 +1,5 @@
-/* A chart: a view that reads the state and draws itself. The frame around it adds its caption and
- * its legends. */
+/* The interface of a chart, which is a view that reads the state and draws itself. The frame around
+ * it adds its caption and its legends. */
 #ifndef SEECUBE_VIEWS_CHARTS_CHART_H
 #define SEECUBE_VIEWS_CHARTS_CHART_H
 
@@ -16,12 +16,20 @@ typedef struct {
     const Scheme *scheme;
     PaletteSet *palettes;
     Typeface *typeface;
-    double scale;    /* of text and lines: 1 gives text of 13 pixels */
-    TimeRange range; /* for a time axis */
-    const Target *selection;
+    double scale;             /* of text and lines: 1 gives text of 13 pixels */
+    TimeRange range;          /* for a time axis */
+    const Target *selection;  /* or NULL */
     const CriticalPath *path; /* of the sampler's index, or NULL */
-    uint64_t source;          /* changes if the palettes do while the index and the scheme stay */
+    uint64_t source;          /* a hash of what else the palettes depend on, for caches */
 } ChartContext;
+
+static inline const Theme *chart_theme(const ChartContext *context) {
+    return scheme_theme(context->scheme);
+}
+
+static inline const Placement *chart_placement(const ChartContext *context) {
+    return &index_model(sampler_index(context->sampler))->placement;
+}
 
 /* What is under the pointer. */
 typedef struct {
@@ -34,8 +42,8 @@ typedef struct {
 enum { CHART_MOST_LEGENDS = 2 };
 
 typedef struct Chart {
-    /* One open chart's caches and last layout. They start zeroed. `release` frees what they own,
-     * and may be NULL. */
+    /* Each open chart gets `memory_size` bytes of zeroed memory for its caches and its last layout.
+     * `release` frees what that memory points to, and may be NULL. */
     size_t memory_size;
     void (*release)(void *memory);
 
@@ -45,7 +53,7 @@ typedef struct Chart {
     /* Fills in a zeroed pick for a pixel of the last canvas painted. */
     void (*pick)(void *memory, const ChartContext *context, int x, int y, Pick *pick);
 
-    /* The parameters whose colours it uses. Returns how many. */
+    /* Lists the parameters whose colours it uses, and returns how many. It may be NULL. */
     size_t (*legends)(const ViewSpec *spec, ParameterId parameters[CHART_MOST_LEGENDS]);
 } Chart;
 

@@ -92,7 +92,7 @@ static void draw_levels(const Histogram *chart, const Plot *plot) {
 
 static void draw_bar(const Histogram *chart, const Plot *plot, size_t place) {
     const ChartContext *context = plot->context;
-    const Theme *theme = scheme_theme(context->scheme);
+    const Theme *theme = chart_theme(context);
     const Bin *bin = &chart->bins.bins[place];
     Box bar = bar_of(chart, context, place, bin->count);
     canvas_fill_box(plot->canvas, bar_of(chart, context, place, bin->final_count), bin->color, 0.2);
@@ -168,7 +168,7 @@ static void label_values(const Histogram *chart, const Plot *plot) {
 static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Error *error) {
     Histogram *chart = memory;
     const Bins *bins = &chart->bins;
-    canvas_clear(canvas, scheme_theme(context->scheme)->background);
+    canvas_clear(canvas, chart_theme(context)->background);
     if (!bins_count(&chart->bins, &chart->cache, context, error))
         return false;
     bool messages = context->spec->subject != SUBJECT_PARAMETER;

@@ -17,57 +17,53 @@ typedef struct {
     double value;
     NodeId from, to; /* the worst pair */
     bool marked;     /* one of its pairs crosses the selected channel */
-} Cell;
+} MatrixCell;
 
 typedef struct {
     Box area;
-    Numbering senders, receivers; /* the places that are shown */
-    uint32_t shift;               /* a cell is 2^shift nodes a side */
-    uint32_t side;                /* in cells */
-    Cell *cells;
+    AxisNumbering senders, receivers; /* the places that are shown */
+    uint32_t shift;                   /* a cell is 2^shift nodes a side */
+    uint32_t side;                    /* in cells */
+    MatrixCell *cells;
     size_t capacity;
-} Matrix;
-
-static const Placement *placement_of(const ChartContext *context) {
-    return &index_model(sampler_index(context->sampler))->placement;
-}
+} MatrixChart;
 
 /* The row or column of a node. It is `side` or more if the node is not shown. */
-static uint32_t line_of(const Matrix *matrix, const Numbering *numbering, NodeId node) {
+static uint32_t line_of(const MatrixChart *matrix, const AxisNumbering *numbering, NodeId node) {
     uint32_t place = numbering->gray ? gray_decode(node) : node;
     return (place - numbering->first) >> matrix->shift;
 }
 
-static NodeId node_at(const Matrix *matrix, const Numbering *numbering, uint32_t line) {
+static NodeId node_at(const MatrixChart *matrix, const AxisNumbering *numbering, uint32_t line) {
     uint32_t place = numbering->first + (line << matrix->shift);
     return numbering->gray ? gray_encode(place) : place;
 }
 
-static int edge(const Matrix *matrix, uint32_t line) {
+static int edge(const MatrixChart *matrix, uint32_t line) {
     return (int)((uint64_t)line * (uint64_t)matrix->area.width / matrix->side);
 }
 
-static Box cell_box(const Matrix *matrix, uint32_t row, uint32_t column) {
+static Box cell_box(const MatrixChart *matrix, uint32_t row, uint32_t column) {
     int x = edge(matrix, column), y = edge(matrix, row);
     return (Box){matrix->area.x + x, matrix->area.y + y, edge(matrix, column + 1) - x,
                  edge(matrix, row + 1) - y};
 }
 
-static int gap_of(const Matrix *matrix) {
+static int gap_of(const MatrixChart *matrix) {
     int cell = matrix->area.width / (int)matrix->side;
     return cell < LEAST_SPACED_CELL ? 0 : 1 + (cell >= 40);
 }
 
-static uint32_t first_shown(const Matrix *matrix, uint32_t nodes, double middle) {
+static uint32_t first_shown(const MatrixChart *matrix, uint32_t nodes, double middle) {
     double lines = ((nodes - 1) >> matrix->shift) + 1;
     double first = round(middle * nodes / (1u << matrix->shift) - matrix->side / 2.0);
     return (uint32_t)fmax(0, fmin(first, lines - matrix->side)) << matrix->shift;
 }
 
-static Plot lay_out(Matrix *matrix, const ChartContext *context, Canvas *canvas) {
-    const Network *network = &placement_of(context)->network;
-    Numbering numbering = plot_numbering(context, network->node_count);
-    numbering.gray = context->spec->order == ORDER_GRAY && network->topology == TOPOLOGY_HYPERCUBE;
+static Plot lay_out(MatrixChart *matrix, const ChartContext *context, Canvas *canvas) {
+    const Network *network = &chart_placement(context)->network;
+    AxisNumbering numbering = plot_numbering(context, network->node_count);
+    numbering.gray = order_is_gray(context->spec->order, network);
     Plot plot = plot_new(context, canvas, plot_numbering_width(context, &numbering));
     int height = GREATER(plot.area.height - plot_pixels(context, PLOT_TITLE_HEIGHT), 1);
     int size = LESSER(plot.area.width, height);
@@ -76,7 +72,8 @@ static Plot lay_out(Matrix *matrix, const ChartContext *context, Canvas *canvas)
     matrix->shift = 0;
     for (matrix->side = shown; matrix->side > 1 && matrix->side * LEAST_CELL > size;)
         matrix->side = ((shown - 1) >> ++matrix->shift) + 1;
-    /* Cells of unequal size make patterns that are not in the data, so some room is given up. */
+    /* Cells of unequal size make patterns that are not in the data, so some space is left
+     * unused. */
     if (size % (int)matrix->side <= size / 5)
         size -= size % (int)matrix->side;
     plot.area = (Box){plot.area.x + (plot.area.width - size) / 2, plot.area.y + (height - size) / 2,
@@ -89,7 +86,7 @@ static Plot lay_out(Matrix *matrix, const ChartContext *context, Canvas *canvas)
     return plot;
 }
 
-static bool fill_cells(Matrix *matrix, const ChartContext *context, Error *error) {
+static bool fill_cells(MatrixChart *matrix, const ChartContext *context, Error *error) {
     const Pair *pairs = NULL;
     size_t count = 0, cell_count = (size_t)matrix->side * matrix->side;
     if (!ARRAY_RESERVE(matrix->cells, matrix->capacity, cell_count, error) ||
@@ -98,16 +95,16 @@ static bool fill_cells(Matrix *matrix, const ChartContext *context, Error *error
     memset(matrix->cells, 0, cell_count * sizeof *matrix->cells);
     const Target *selection = context->selection;
     bool by_channel = selection && selection->kind == TARGET_CHANNEL;
-    const Network *network = &placement_of(context)->network;
+    const Network *network = &chart_placement(context)->network;
     for (const Pair *pair = pairs; pair < pairs + count; pair++) {
         uint32_t row = line_of(matrix, &matrix->senders, pair->from);
         uint32_t column = line_of(matrix, &matrix->receivers, pair->to);
         if (row >= matrix->side || column >= matrix->side)
             continue;
-        Cell *cell = &matrix->cells[(size_t)row * matrix->side + column];
+        MatrixCell *cell = &matrix->cells[(size_t)row * matrix->side + column];
         double value = pair_value(pair, context->spec->pair);
         if (value > cell->value)
-            *cell = (Cell){value, pair->from, pair->to, cell->marked};
+            *cell = (MatrixCell){value, pair->from, pair->to, cell->marked};
         if (by_channel && value > 0 && !cell->marked)
             cell->marked =
                 route_crosses((Route){network, pair->from, pair->to}, selection->channel);
@@ -129,15 +126,15 @@ static void write_value(const Plot *plot, Box box, ValueType type, double value,
 
 /* A dark line within the bright one sets it off from any colour of the ramp. */
 static void mark_cell(const Plot *plot, Box box) {
-    const Theme *theme = scheme_theme(plot->context->scheme);
+    const Theme *theme = chart_theme(plot->context);
     int thickness = plot_pixels(plot->context, 2);
     if (box.width > 6 * thickness)
         canvas_outline_box(plot->canvas, box, thickness + thickness / 2, theme->background, 1);
     canvas_outline_box(plot->canvas, box, thickness, theme->accent, 1);
 }
 
-static void draw_cells(const Matrix *matrix, const Plot *plot, const Palette *palette) {
-    const Theme *theme = scheme_theme(plot->context->scheme);
+static void draw_cells(const MatrixChart *matrix, const Plot *plot, const Palette *palette) {
+    const Theme *theme = chart_theme(plot->context);
     Box area = matrix->area;
     int gap = gap_of(matrix);
     ValueType type = palette_parameter(palette)->type;
@@ -146,7 +143,7 @@ static void draw_cells(const Matrix *matrix, const Plot *plot, const Palette *pa
     canvas_fill_box(plot->canvas, area, palette_idle_color(palette), 1);
     for (uint32_t row = 0; row < matrix->side; row++) {
         for (uint32_t column = 0; column < matrix->side; column++) {
-            const Cell *cell = &matrix->cells[(size_t)row * matrix->side + column];
+            const MatrixCell *cell = &matrix->cells[(size_t)row * matrix->side + column];
             if (cell->value == 0)
                 continue;
             Box box = cell_box(matrix, row, column);
@@ -169,7 +166,7 @@ static void draw_cells(const Matrix *matrix, const Plot *plot, const Palette *pa
 }
 
 /* Around a block of cells, if it is shown. */
-static void outline(const Matrix *matrix, const Plot *plot, uint32_t row, uint32_t column,
+static void outline(const MatrixChart *matrix, const Plot *plot, uint32_t row, uint32_t column,
                     uint32_t rows, uint32_t columns) {
     if (row >= matrix->side || column >= matrix->side)
         return;
@@ -178,12 +175,11 @@ static void outline(const Matrix *matrix, const Plot *plot, uint32_t row, uint32
         past = cell_box(matrix, row + rows, column + columns);
     Box box = {first.x - thickness, first.y - thickness, past.x - first.x + more,
                past.y - first.y + more};
-    canvas_outline_box(plot->canvas, box, thickness, scheme_theme(plot->context->scheme)->accent,
-                       1);
+    canvas_outline_box(plot->canvas, box, thickness, chart_theme(plot->context)->accent, 1);
 }
 
-static void draw_selection(const Matrix *matrix, const Plot *plot, Target target) {
-    const Placement *placement = placement_of(plot->context);
+static void draw_selection(const MatrixChart *matrix, const Plot *plot, Target target) {
+    const Placement *placement = chart_placement(plot->context);
     if (target.kind == TARGET_MESSAGE)
         target = (Target){TARGET_PAIR, placement_node(placement, target.flight.message.source),
                           placement_node(placement, target.flight.message.destination)};
@@ -201,7 +197,7 @@ static void draw_selection(const Matrix *matrix, const Plot *plot, Target target
     }
 }
 
-static void draw_axes(const Matrix *matrix, const Plot *plot) {
+static void draw_axes(const MatrixChart *matrix, const Plot *plot) {
     const ChartContext *context = plot->context;
     Box area = matrix->area;
     plot_numbers(plot, SIDE_LEFT, &matrix->senders);
@@ -221,8 +217,8 @@ static void draw_axes(const Matrix *matrix, const Plot *plot) {
 }
 
 static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Error *error) {
-    Matrix *matrix = memory;
-    canvas_clear(canvas, scheme_theme(context->scheme)->background);
+    MatrixChart *matrix = memory;
+    canvas_clear(canvas, chart_theme(context)->background);
     Plot plot = lay_out(matrix, context, canvas);
     const Palette *palette = palette_set_get(context->palettes, context->spec->pair, error);
     if (!palette || !fill_cells(matrix, context, error)) {
@@ -237,12 +233,12 @@ static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Err
 }
 
 /* The row or column at so many pixels from the start: the inverse of `edge`. */
-static uint32_t line_at(const Matrix *matrix, int offset) {
+static uint32_t line_at(const MatrixChart *matrix, int offset) {
     return (uint32_t)((((uint64_t)offset + 1) * matrix->side - 1) / (uint64_t)matrix->area.width);
 }
 
 static void pick_at(void *memory, const ChartContext *context, int x, int y, Pick *pick) {
-    const Matrix *matrix = memory;
+    const MatrixChart *matrix = memory;
     Box area = matrix->area;
     int margin = plot_pixels(context, 28);
     Box labelled = {area.x - margin, area.y, area.width + margin, area.height + margin};
@@ -253,7 +249,7 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
     uint32_t column = in_column ? line_at(matrix, x - area.x) : 0;
     NodeId from = node_at(matrix, &matrix->senders, row);
     NodeId to = node_at(matrix, &matrix->receivers, column);
-    const Cell *cell = &matrix->cells[(size_t)row * matrix->side + column];
+    const MatrixCell *cell = &matrix->cells[(size_t)row * matrix->side + column];
     if (!in_row || !in_column)
         pick->target = (Target){TARGET_NODE, in_row ? from : to};
     else if (cell->value > 0)
@@ -268,11 +264,11 @@ static size_t legends(const ViewSpec *spec, ParameterId parameters[CHART_MOST_LE
 }
 
 static void release(void *memory) {
-    free(((Matrix *)memory)->cells);
+    free(((MatrixChart *)memory)->cells);
 }
 
 static const Chart matrix_chart = {
-    .memory_size = sizeof(Matrix),
+    .memory_size = sizeof(MatrixChart),
     .release = release,
     .paint = paint,
     .pick = pick_at,

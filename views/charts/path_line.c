@@ -31,36 +31,34 @@ ShortText path_line_describe(const PathSegment *segment, const Placement *placem
     return text;
 }
 
-static Point point_of(const Plot *plot, Lanes lanes, Nanos time, Rank rank) {
+static Point point_of(const Plot *plot, RankRows rows, Nanos time, Rank rank) {
     Box area = {0, 0, plot->area.width};
     return (Point){plot_x_of(plot->context, area, time),
-                   rank < 0 ? lanes.host_y : (rank + 0.5) * lanes.pitch};
+                   rank < 0 ? rows.front_end_y : (rank + 0.5) * rows.pitch};
 }
 
-/* Lines between so many segments would be a wall, so each column shows where the path is. */
-static void draw_dots(const Plot *plot, Lanes lanes, Canvas *inside) {
+/* Lines between so many segments would fill the plot, so each column shows where the path is. */
+static void draw_dots(const Plot *plot, RankRows rows, Canvas *inside) {
     const ChartContext *context = plot->context;
-    TimeRange range = context->range;
     for (int x = 0; x < inside->width; x++) {
-        Nanos time =
-            range.from + nanos_scale(range.to - range.from, 2 * x + 1, 2 * (int64_t)inside->width);
+        Nanos time = plot_time_at(context, inside->width, x);
         const PathSegment *segment = path_line_at(context->path, time);
         if (segment)
-            canvas_fill_disc(inside, point_of(plot, lanes, time, segment->rank),
-                             1.3 * context->scale, scheme_theme(context->scheme)->text, 1);
+            canvas_fill_disc(inside, point_of(plot, rows, time, segment->rank),
+                             1.3 * context->scale, chart_theme(context)->text, 1);
     }
 }
 
-void path_line_draw(const Plot *plot, Lanes lanes) {
+void path_line_draw(const Plot *plot, RankRows rows) {
     const ChartContext *context = plot->context;
-    const Theme *theme = scheme_theme(context->scheme);
+    const Theme *theme = chart_theme(context);
     Canvas inside = canvas_part(plot->canvas, plot->area);
     canvas_fill_box(plot->canvas, plot->area, theme->background, 0.45);
     size_t first = path_find(context->path, context->range.from);
     size_t end = path_find(context->path, context->range.to) + 1;
     end = LESSER(end, path_count(context->path));
     if (end - first > (size_t)inside.width * MOST_SEGMENTS_A_PIXEL) {
-        draw_dots(plot, lanes, &inside);
+        draw_dots(plot, rows, &inside);
         return;
     }
     double crowding = fmax(1, sqrt((double)(end - first) * 12 * context->scale / inside.width));
@@ -68,8 +66,8 @@ void path_line_draw(const Plot *plot, Lanes lanes) {
         for (size_t i = first; i < end; i++) {
             const PathSegment *segment = path_segments(context->path) + i;
             double width = (segment->kind == SEGMENT_RANK ? 3.4 : 2 / crowding) * context->scale;
-            canvas_line(&inside, point_of(plot, lanes, segment->time.from, segment->rank),
-                        point_of(plot, lanes, segment->time.to, segment->peer),
+            canvas_line(&inside, point_of(plot, rows, segment->time.from, segment->rank),
+                        point_of(plot, rows, segment->time.to, segment->peer),
                         pass ? width : width + 2.5 * context->scale / crowding,
                         pass ? theme->text : theme->background, pass ? 1 : 0.7);
         }

@@ -10,12 +10,12 @@ const PathSegment *path_line_at(const CriticalPath *path, Nanos time);
 /* "on node 5" or "message 3 → 7". */
 ShortText path_line_describe(const PathSegment *segment, const Placement *placement);
 
-/* The middle of a rank's lane, in pixels from the top of the plot's area. */
+/* Rank r's row has its middle (r + 0.5) * pitch pixels below the top of the plot's area. */
 typedef struct {
-    double pitch, host_y;
-} Lanes;
+    double pitch, front_end_y;
+} RankRows;
 
 /* Dims the plot's area, and draws the context's path over it. */
-void path_line_draw(const Plot *plot, Lanes lanes);
+void path_line_draw(const Plot *plot, RankRows rows);
 
 #endif

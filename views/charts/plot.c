@@ -16,17 +16,12 @@
 #define LABEL_GAP 6
 #define LABEL_DROP 14
 
-static const Theme *theme_of(const Plot *plot) {
-    return scheme_theme(plot->context->scheme);
-}
-
 int plot_pixels(const ChartContext *context, double length) {
     return (int)fmax(1, round(length * context->scale));
 }
 
 TextStyle plot_style(const ChartContext *context, Align align) {
-    return (TextStyle){TEXT_SIZE * context->scale, scheme_theme(context->scheme)->faint_text,
-                       align};
+    return (TextStyle){TEXT_SIZE * context->scale, chart_theme(context)->faint_text, align};
 }
 
 double plot_text_width(const ChartContext *context, const char *text) {
@@ -88,7 +83,8 @@ static void label_left(const Plot *plot, double y, const char *text) {
 void plot_level(const Plot *plot, double share, const char *text) {
     Box area = plot->area;
     int y = area.y + area.height - (int)lround(share * area.height);
-    canvas_fill_box(plot->canvas, (Box){area.x, y, area.width, 1}, theme_of(plot)->text, 0.09);
+    canvas_fill_box(plot->canvas, (Box){area.x, y, area.width, 1}, chart_theme(plot->context)->text,
+                    0.09);
     label_left(plot, y + 0.5, text);
 }
 
@@ -102,7 +98,7 @@ Ticks plot_count_ticks(const Plot *plot, double highest, bool logarithmic) {
 void plot_baseline(const Plot *plot) {
     Box line = {plot->area.x, plot->area.y + plot->area.height, plot->area.width,
                 plot_pixels(plot->context, 0.8)};
-    canvas_fill_box(plot->canvas, line, theme_of(plot)->rule, 1);
+    canvas_fill_box(plot->canvas, line, chart_theme(plot->context)->rule, 1);
 }
 
 void plot_mark(const Plot *plot, double x, const char *text, bool tick, double *taken) {
@@ -117,20 +113,20 @@ void plot_mark(const Plot *plot, double x, const char *text, bool tick, double *
     if (tick)
         canvas_fill_box(plot->canvas,
                         (Box){column, bottom, thickness, plot_pixels(context, TICK_LENGTH)},
-                        theme_of(plot)->faint_text, 0.7);
+                        chart_theme(plot->context)->faint_text, 0.7);
     TextStyle style = plot_style(context, ALIGN_LEFT);
     typeface_draw(context->typeface, plot->canvas,
                   (Point){start, bottom + LABEL_DROP * context->scale}, &style, text);
 }
 
-Numbering plot_numbering(const ChartContext *context, uint32_t total) {
-    Numbering numbering = {0, total, context->spec->labels, 1};
+AxisNumbering plot_numbering(const ChartContext *context, uint32_t total) {
+    AxisNumbering numbering = {0, total, context->spec->labels, 1};
     while (UINT32_C(1) << numbering.digits < total)
         numbering.digits++;
     return numbering;
 }
 
-static ShortText number_label(const Numbering *numbering, uint32_t number) {
+static ShortText number_label(const AxisNumbering *numbering, uint32_t number) {
     if (numbering->labels == LABELS_BINARY)
         return label_bits(number, numbering->digits);
     ShortText label = {{0}};
@@ -139,12 +135,12 @@ static ShortText number_label(const Numbering *numbering, uint32_t number) {
     return label;
 }
 
-double plot_numbering_width(const ChartContext *context, const Numbering *numbering) {
+double plot_numbering_width(const ChartContext *context, const AxisNumbering *numbering) {
     return plot_text_width(context,
                            number_label(numbering, (UINT32_C(1) << numbering->digits) - 1).text);
 }
 
-void plot_numbers(const Plot *plot, Side side, const Numbering *numbering) {
+void plot_numbers(const Plot *plot, PlotSide side, const AxisNumbering *numbering) {
     if (numbering->labels == LABELS_NONE || numbering->count == 0)
         return;
     Box area = plot->area;
@@ -170,7 +166,7 @@ void plot_numbers(const Plot *plot, Side side, const Numbering *numbering) {
         int length = plot_pixels(plot->context, TICK_LENGTH - 1);
         Box tick = {area.x - length, area.y + (int)along, length, plot_pixels(plot->context, 0.8)};
         if (stride > 1)
-            canvas_fill_box(plot->canvas, tick, theme_of(plot)->faint_text, 0.7);
+            canvas_fill_box(plot->canvas, tick, chart_theme(plot->context)->faint_text, 0.7);
     }
 }
 
@@ -181,6 +177,11 @@ static Nanos length_of(TimeRange range) {
 double plot_x_of(const ChartContext *context, Box area, Nanos time) {
     return area.x +
            (double)(time - context->range.from) / (double)length_of(context->range) * area.width;
+}
+
+Nanos plot_time_at(const ChartContext *context, int width, int column) {
+    TimeRange range = context->range;
+    return range.from + nanos_scale(range.to - range.from, 2 * column + 1, 2 * width);
 }
 
 /* In the unit that suits `end`, with just the decimals that multiples of `step` need. */
@@ -230,7 +231,7 @@ void plot_cursor(const Plot *plot) {
     Box area = plot->area;
     int width = plot_pixels(context, 1.5);
     int x = (int)lround(plot_x_of(context, area, time) - width / 2.0);
-    const Theme *theme = theme_of(plot);
+    const Theme *theme = chart_theme(plot->context);
     canvas_fill_box(plot->canvas, (Box){x - 1, area.y, width + 2, area.height}, theme->background,
                     0.5);
     canvas_fill_box(plot->canvas, (Box){x, area.y - 1, width, area.height + 1}, theme->accent, 1);
@@ -242,7 +243,6 @@ void plot_cursor(const Plot *plot) {
 bool plot_pick_time(const ChartContext *context, Box area, int x, Pick *pick) {
     pick->has_time = x >= area.x && x < area.x + area.width;
     if (pick->has_time)
-        pick->time = context->range.from + nanos_scale(context->range.to - context->range.from,
-                                                       2 * (x - area.x) + 1, 2 * area.width);
+        pick->time = plot_time_at(context, area.width, x - area.x);
     return pick->has_time;
 }

@@ -1,4 +1,4 @@
-/* What the charts share: text, axes around a plot, and the time cursor. */
+/* What the charts share: text, axes around a plot, and the time cursor. Lengths are in pixels. */
 #ifndef SEECUBE_VIEWS_CHARTS_PLOT_H
 #define SEECUBE_VIEWS_CHARTS_PLOT_H
 
@@ -12,9 +12,9 @@ typedef struct {
     Box area;
 } Plot;
 
-typedef enum { SIDE_LEFT, SIDE_BOTTOM } Side;
+typedef enum { SIDE_LEFT, SIDE_BOTTOM } PlotSide;
 
-/* A length at scale 1, in whole pixels and at least one. */
+/* Multiplies a length by the context's scale, and rounds it to at least one pixel. */
 int plot_pixels(const ChartContext *context, double length);
 
 TextStyle plot_style(const ChartContext *context, Align align);
@@ -30,14 +30,15 @@ Plot plot_new_timed(const ChartContext *context, Canvas *canvas, double label_wi
 /* Above the plot: what the left axis counts, and at the right a note that may be cut short. */
 void plot_headings(const Plot *plot, const char *heading, const char *note);
 
-/* Under the labels of the bottom axis. It takes PLOT_TITLE_HEIGHT more than plot_new leaves. */
+/* Writes a title under the labels of the bottom axis. It takes PLOT_TITLE_HEIGHT more than plot_new
+ * leaves. */
 enum { PLOT_TITLE_HEIGHT = 16 };
 void plot_title_below(const Plot *plot, const char *text);
 
-/* In the middle of the area, for a chart with nothing to show. */
+/* Writes text in the middle of the area, for a chart with nothing to show. */
 void plot_notice(const Plot *plot, const char *text);
 
-/* A label at the left, and a faint line across the area. */
+/* Draws a grid line at `share` of the area's height, with a label at the left. */
 void plot_level(const Plot *plot, double share, const char *text);
 
 /* Round counts for the left axis. They are powers of two if the highest is one. */
@@ -45,7 +46,8 @@ Ticks plot_count_ticks(const Plot *plot, double highest, bool logarithmic);
 
 void plot_baseline(const Plot *plot);
 
-/* A label below `x`, unless it would start before `*taken`, which it moves past itself. */
+/* Draws a label below `x`, unless it would start left of `*taken`. It then sets `*taken` to where
+ * the next label may start. */
 void plot_mark(const Plot *plot, double x, const char *text, bool tick, double *taken);
 
 /* Numbered things, such as nodes, laid evenly along a side of the area. */
@@ -54,19 +56,23 @@ typedef struct {
     LabelStyle labels;
     uint32_t digits; /* of a binary label */
     bool gray;       /* place i holds the number whose Gray code rank is i */
-} Numbering;
+} AxisNumbering;
 
-/* For `total` things, all of them shown. */
-Numbering plot_numbering(const ChartContext *context, uint32_t total);
-double plot_numbering_width(const ChartContext *context, const Numbering *numbering);
-void plot_numbers(const Plot *plot, Side side, const Numbering *numbering);
+/* The numbering that shows all of `total` things. */
+AxisNumbering plot_numbering(const ChartContext *context, uint32_t total);
+double plot_numbering_width(const ChartContext *context, const AxisNumbering *numbering);
+void plot_numbers(const Plot *plot, PlotSide side, const AxisNumbering *numbering);
 
 /* The context's range of time runs from the area's left edge to its right. */
 double plot_x_of(const ChartContext *context, Box area, Nanos time);
+
+/* The time at the middle of a column of pixels, in an area `width` pixels wide. */
+Nanos plot_time_at(const ChartContext *context, int width, int column);
+
 void plot_time_axis(const Plot *plot);
 void plot_cursor(const Plot *plot);
 
-/* Gives the pick the time at `x`. False, and it has none, if `x` is off the area. */
+/* Sets the pick's time from `x`. Returns false if `x` is outside the area. */
 bool plot_pick_time(const ChartContext *context, Box area, int x, Pick *pick);
 
 #endif

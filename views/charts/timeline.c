@@ -7,7 +7,7 @@
 #include "views/charts/activities.h"
 #include "views/charts/arrow.h"
 #include "views/charts/path_line.h"
-#include "views/charts/still.h"
+#include "views/charts/static_layer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,10 +23,10 @@ enum {
 };
 
 typedef struct {
-    Still still;
+    StaticLayer layer;
     uint32_t rank_count;
-    bool has_host; /* in a lane below the ranks */
-    double pitch;  /* pixels from one rank to the next */
+    bool has_front_end; /* in a row below the ranks */
+    double pitch;       /* pixels from one rank to the next */
     uint32_t rows, columns;
     TimelineCell *cells;
     size_t cell_capacity;
@@ -40,16 +40,16 @@ static int ranks_height(const Timeline *chart) {
     return (int)lround(chart->pitch * chart->rank_count);
 }
 
-/* The middle of a rank's lane, from the top of the area. */
-static double lane_y(const Timeline *chart, Rank rank) {
+/* The middle of a rank's row, from the top of the area. */
+static double rank_y(const Timeline *chart, Rank rank) {
     if (rank < 0)
-        return (ranks_height(chart) + chart->still.area.height) / 2.0;
+        return (ranks_height(chart) + chart->layer.area.height) / 2.0;
     return (rank + 0.5) * chart->pitch;
 }
 
 /* The pixels of a row of cells, without the gap that sets tall rows apart. */
 static Box row_box(const Timeline *chart, uint32_t row) {
-    Box area = chart->still.area;
+    Box area = chart->layer.area;
     double height = (double)ranks_height(chart) / chart->rows;
     int top = (int)lround(row * height), bottom = (int)lround((row + 1) * height);
     int gap = height < 6 ? 0 : (int)fmax(1, height * 0.1);
@@ -57,7 +57,7 @@ static Box row_box(const Timeline *chart, uint32_t row) {
 }
 
 static const TimelineCell *cell_at(const Timeline *chart, uint32_t row, int x) {
-    size_t column = (size_t)x * chart->columns / (size_t)chart->still.area.width;
+    size_t column = (size_t)x * chart->columns / (size_t)chart->layer.area.width;
     return &chart->cells[(size_t)row * chart->columns + column];
 }
 
@@ -88,27 +88,27 @@ static void draw_activities(const Timeline *chart, Canvas *canvas, const Rgb *co
     int strip = strip_height(chart);
     for (uint32_t row = 0; row < chart->rows; row++) {
         Box box = row_box(chart, row);
-        Canvas lane =
+        Canvas band =
             canvas_part(canvas, (Box){box.x, box.y + strip, box.width, box.height - strip});
-        for (int x = 0; x < lane.width; x++) {
+        for (int x = 0; x < band.width; x++) {
             const TimelineCell *cell = cell_at(chart, row, x);
             double shares[ACTIVITY_COUNT];
             if (chart->stacked) {
                 shares_of(cell, shares);
-                activities_stack(&lane, (Box){x, 0, 1, lane.height}, shares, colors);
+                activities_stack(&band, (Box){x, 0, 1, band.height}, shares, colors);
             } else {
-                lane.pixels[x] = cell_color(cell, colors);
+                band.pixels[x] = cell_color(cell, colors);
             }
         }
-        Canvas first = canvas_part(&lane, (Box){0, 0, lane.width, 1});
-        for (int y = 1; !chart->stacked && y < lane.height; y++)
-            canvas_copy(&lane, 0, y, &first);
+        Canvas first = canvas_part(&band, (Box){0, 0, band.width, 1});
+        for (int y = 1; !chart->stacked && y < band.height; y++)
+            canvas_copy(&band, 0, y, &first);
     }
 }
 
 /* Bars along the top of a tall row, and a tint over a thin one. Returns the messages counted. */
 static double draw_density(const Timeline *chart, const Plot *plot) {
-    const Theme *theme = scheme_theme(plot->context->scheme);
+    const Theme *theme = chart_theme(plot->context);
     double peak = 0, total = 0, marked = 0, cell_count = (double)chart->rows * chart->columns;
     for (size_t i = 0; i < (size_t)chart->rows * chart->columns; i++) {
         peak = GREATER(peak, chart->cells[i].messages);
@@ -135,8 +135,8 @@ static double draw_density(const Timeline *chart, const Plot *plot) {
 }
 
 static Arrow arrow_of(const Timeline *chart, const ChartContext *context, const Flight *flight) {
-    return arrow_of_flight(context, chart->still.area.width, lane_y(chart, flight->message.source),
-                           lane_y(chart, flight->message.destination), flight);
+    return arrow_of_flight(context, chart->layer.area.width, rank_y(chart, flight->message.source),
+                           rank_y(chart, flight->message.destination), flight);
 }
 
 /* Returns the phases that show, as bits. */
@@ -147,7 +147,7 @@ static unsigned draw_waiting(const Timeline *chart, const Plot *plot) {
     for (size_t i = 0; i < chart->arrow_count && chart->pitch >= LEAST_WAITING_ROW * context->scale;
          i++)
         phases |= arrow_draw_waiting(&inside, arrow_of(chart, context, &chart->arrows[i]),
-                                     context->scale, scheme_theme(context->scheme));
+                                     context->scale, chart_theme(context));
     return phases;
 }
 
@@ -165,7 +165,7 @@ static void draw_arrows(const Timeline *chart, const Plot *plot) {
         Arrow arrow = arrow_of(chart, context, &chart->arrows[i]);
         /* A short one hides little, so it need not fade as far as the mean. */
         double shortness = length / (double)chart->arrow_count / (arrow_length(arrow) + 1);
-        arrow_draw(&inside, arrow, width, head, scheme_theme(context->scheme)->text,
+        arrow_draw(&inside, arrow, width, head, chart_theme(context)->text,
                    fmin(0.85, opacity * sqrt(CLAMPED(shortness, 1, 25))));
     }
 }
@@ -178,8 +178,8 @@ static bool keep_arrow(void *memory, const Flight *flight) {
     return !chart->dense;
 }
 
-/* Those that were sent before the range and are still under way in it. On a large network a sampler
- * is dear, so the summary first tells whether they are none or too many. */
+/* Adds the messages that were sent before the range and are still under way in it. On a large
+ * network a sampler is costly, so the summary is first asked whether there are none or too many. */
 static bool keep_earlier_arrows(Timeline *chart, const Index *index, Nanos from, Error *error) {
     Slice first;
     if (!summary_slices(index, (TimeRange){from, from + 1}, 1, &first, error))
@@ -200,7 +200,7 @@ static bool keep_earlier_arrows(Timeline *chart, const Index *index, Nanos from,
 
 static bool gather_arrows(Timeline *chart, const ChartContext *context, Error *error) {
     const Index *index = sampler_index(context->sampler);
-    Box area = chart->still.area;
+    Box area = chart->layer.area;
     double room = area.width / context->scale * area.height / context->scale / PIXELS_AN_ARROW;
     chart->arrow_limit = (size_t)CLAMPED(room, 1, MOST_ARROWS);
     chart->arrow_count = 0;
@@ -219,7 +219,7 @@ static bool gather_cells(Timeline *chart, const ChartContext *context, Error *er
     chart->rows =
         LESSER(summary_most_rows(chart->rank_count), (uint32_t)GREATER(ranks_height(chart), 1));
     chart->columns =
-        LESSER((uint32_t)chart->still.area.width, MOST_CELLS / GREATER(chart->rows, 1));
+        LESSER((uint32_t)chart->layer.area.width, MOST_CELLS / GREATER(chart->rows, 1));
     uint64_t messages = flights_estimate(sampler_index(context->sampler), context->range);
     chart->stacked = chart->dense && 3 * messages > (uint64_t)chart->rows * chart->columns;
     if (chart->stacked) {
@@ -236,9 +236,9 @@ static bool gather_cells(Timeline *chart, const ChartContext *context, Error *er
            summary_timeline(sampler_index(context->sampler), &request, chart->cells, error);
 }
 
-static void draw_host_lane(const Timeline *chart, const Plot *plot) {
+static void draw_front_end_row(const Timeline *chart, const Plot *plot) {
     Box area = plot->area;
-    double y = area.y + lane_y(chart, RANK_HOST);
+    double y = area.y + rank_y(chart, RANK_HOST);
     TextStyle style = plot_style(plot->context, ALIGN_RIGHT);
     canvas_fill_box(plot->canvas, (Box){area.x, (int)y, area.width, 1}, style.color, 0.4);
     typeface_draw(plot->context->typeface, plot->canvas,
@@ -260,7 +260,7 @@ static void draw_messages(const Timeline *chart, const Plot *plot) {
                     phases & 1U << PHASE_QUEUED ? "dashes: queued  ·  " : "",
                     number_grouped(chart->arrow_count).text, number_plural(chart->arrow_count));
     }
-    bool nodes = index_model(sampler_index(plot->context->sampler))->placement.identity;
+    bool nodes = chart_placement(plot->context)->identity;
     char heading[48] = "";
     text_append(heading, sizeof heading, "%s", nodes ? "node" : "rank");
     if (chart->stacked && chart->rows < chart->rank_count)
@@ -269,14 +269,15 @@ static void draw_messages(const Timeline *chart, const Plot *plot) {
     plot_headings(plot, heading, note);
 }
 
-static bool paint_still(void *memory, const ChartContext *context, Still *still, Error *error) {
+static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *layer,
+                        Error *error) {
     Timeline *chart = memory;
     const TraceInfo *info = trace_info(index_trace(sampler_index(context->sampler)));
     chart->rank_count = info->rank_count;
-    chart->has_host = info->flags & TRACE_HAS_HOST;
-    Numbering numbering = plot_numbering(context, info->rank_count);
-    Plot plot = plot_new_timed(context, &still->canvas, plot_numbering_width(context, &numbering));
-    still->area = plot.area;
+    chart->has_front_end = info->flags & TRACE_HAS_HOST;
+    AxisNumbering numbering = plot_numbering(context, info->rank_count);
+    Plot plot = plot_new_timed(context, &layer->canvas, plot_numbering_width(context, &numbering));
+    layer->area = plot.area;
     chart->rows = 0;
     chart->arrow_count = 0;
     plot_time_axis(&plot);
@@ -285,7 +286,7 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
         return true;
     }
     double height = plot.area.height;
-    if (chart->has_host)
+    if (chart->has_front_end)
         height -= fmin(fmax(height / (info->rank_count + 1), 18 * context->scale), height / 2);
     chart->pitch = height / info->rank_count;
     Rgb colors[ACTIVITY_COUNT];
@@ -293,35 +294,34 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
         !gather_cells(chart, context, error))
         return false;
     draw_activities(chart, plot.canvas, colors);
-    if (chart->has_host)
-        draw_host_lane(chart, &plot);
+    if (chart->has_front_end)
+        draw_front_end_row(chart, &plot);
     draw_messages(chart, &plot);
     if (context->path)
-        path_line_draw(&plot, (Lanes){chart->pitch, lane_y(chart, RANK_HOST)});
+        path_line_draw(&plot, (RankRows){chart->pitch, rank_y(chart, RANK_HOST)});
     plot.area.height = ranks_height(chart);
     plot_numbers(&plot, SIDE_LEFT, &numbering);
     return true;
 }
 
 static void outline_node(const Timeline *chart, const Plot *plot, NodeId node) {
-    const Placement *placement = &index_model(sampler_index(plot->context->sampler))->placement;
+    const Placement *placement = chart_placement(plot->context);
     if (node >= placement->network.node_count)
         return;
     int thickness = plot_pixels(plot->context, 1.2);
     int height = (int)fmax(round(chart->pitch), 1 + 2 * thickness);
     for (uint32_t i = placement->first_rank[node]; i < placement->first_rank[node + 1]; i++) {
-        int top = (int)lround(lane_y(chart, placement->ranks[i]) - height / 2.0);
-        Box lane = {plot->area.x - thickness, plot->area.y + top, plot->area.width + 2 * thickness,
+        int top = (int)lround(rank_y(chart, placement->ranks[i]) - height / 2.0);
+        Box band = {plot->area.x - thickness, plot->area.y + top, plot->area.width + 2 * thickness,
                     height};
-        canvas_outline_box(plot->canvas, lane, thickness,
-                           scheme_theme(plot->context->scheme)->accent, 1);
+        canvas_outline_box(plot->canvas, band, thickness, chart_theme(plot->context)->accent, 1);
     }
 }
 
 static void draw_selection(const Timeline *chart, const Plot *plot, const Target *target) {
     const ChartContext *context = plot->context;
-    const Placement *placement = &index_model(sampler_index(context->sampler))->placement;
-    const Theme *theme = scheme_theme(context->scheme);
+    const Placement *placement = chart_placement(context);
+    const Theme *theme = chart_theme(context);
     Canvas inside = canvas_part(plot->canvas, plot->area);
     double scale = context->scale;
     if (target->kind == TARGET_MESSAGE) {
@@ -350,9 +350,9 @@ static void draw_selection(const Timeline *chart, const Plot *plot, const Target
 
 static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Error *error) {
     Timeline *chart = memory;
-    if (!still_show(&chart->still, paint_still, chart, context, canvas, error))
+    if (!static_layer_show(&chart->layer, paint_layer, chart, context, canvas, error))
         return false;
-    Plot plot = {context, canvas, chart->still.area};
+    Plot plot = {context, canvas, chart->layer.area};
     if (chart->rows > 0 && context->selection && context->selection->kind != TARGET_NONE)
         draw_selection(chart, &plot, context->selection);
     plot_cursor(&plot);
@@ -373,23 +373,23 @@ static void pick_message(const Timeline *chart, const ChartContext *context, Poi
 
 static void pick_at(void *memory, const ChartContext *context, int x, int y, Pick *pick) {
     const Timeline *chart = memory;
-    Box area = chart->still.area;
-    if (!chart->still.drawn)
+    Box area = chart->layer.area;
+    if (!chart->layer.drawn)
         return;
     plot_pick_time(context, area, x, pick);
     if (chart->rows == 0 || y < area.y || y >= area.y + area.height || x >= area.x + area.width)
         return;
-    const Placement *placement = &index_model(sampler_index(context->sampler))->placement;
+    const Placement *placement = chart_placement(context);
     Point point = {x - area.x + 0.5, y - area.y + 0.5};
-    uint32_t lane = (uint32_t)(point.y / chart->pitch);
-    Rank rank = lane < chart->rank_count ? (Rank)lane : RANK_HOST;
+    uint32_t line = (uint32_t)(point.y / chart->pitch);
+    Rank rank = line < chart->rank_count ? (Rank)line : RANK_HOST;
     pick->target = (Target){.kind = TARGET_NODE, .node = placement_node(placement, rank)};
     if (!pick->has_time)
         return;
     pick_message(chart, context, point, pick);
     if (rank < 0 || pick->target.kind == TARGET_MESSAGE)
         return;
-    uint32_t row = (uint32_t)((uint64_t)lane * chart->rows / chart->rank_count);
+    uint32_t row = (uint32_t)((uint64_t)line * chart->rows / chart->rank_count);
     double shares[ACTIVITY_COUNT];
     shares_of(cell_at(chart, row, x - area.x), shares);
     activities_describe(shares, pick);
@@ -397,7 +397,7 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
 
 static void release(void *memory) {
     Timeline *chart = memory;
-    canvas_destroy(&chart->still.canvas);
+    canvas_destroy(&chart->layer.canvas);
     free(chart->cells);
     free(chart->arrows);
 }

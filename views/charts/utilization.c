@@ -4,19 +4,19 @@
 #include "query/summary.h"
 #include "views/charts/activities.h"
 #include "views/charts/plot.h"
-#include "views/charts/still.h"
+#include "views/charts/static_layer.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 typedef struct {
-    Still still;
+    StaticLayer layer;
     Slice *slices; /* one for each column of the area */
     size_t capacity;
 } Utilization;
 
 static uint32_t rank_count_of(const ChartContext *context) {
-    return GREATER(index_model(sampler_index(context->sampler))->placement.rank_count, 1);
+    return GREATER(chart_placement(context)->rank_count, 1);
 }
 
 static void shares_of(const Slice *slice, uint32_t ranks, double shares[ACTIVITY_COUNT]) {
@@ -30,12 +30,13 @@ static void draw_levels(const Plot *plot, uint32_t ranks) {
         plot_level(plot, ticks.values[i] / ranks, number_grouped((uint64_t)ticks.values[i]).text);
 }
 
-static bool paint_still(void *memory, const ChartContext *context, Still *still, Error *error) {
+static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *layer,
+                        Error *error) {
     Utilization *chart = memory;
     const Index *index = sampler_index(context->sampler);
     uint32_t ranks = rank_count_of(context);
-    Plot plot = plot_new_timed(context, &still->canvas, 0);
-    Box area = still->area = plot.area;
+    Plot plot = plot_new_timed(context, &layer->canvas, 0);
+    Box area = layer->area = plot.area;
     Rgb colors[ACTIVITY_COUNT];
     if (!activities_colors(context, colors, error) ||
         !ARRAY_RESERVE(chart->slices, chart->capacity, (size_t)area.width, error) ||
@@ -57,16 +58,16 @@ static bool paint_still(void *memory, const ChartContext *context, Still *still,
 
 static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Error *error) {
     Utilization *chart = memory;
-    if (!still_show(&chart->still, paint_still, chart, context, canvas, error))
+    if (!static_layer_show(&chart->layer, paint_layer, chart, context, canvas, error))
         return false;
-    Plot plot = {context, canvas, chart->still.area};
+    Plot plot = {context, canvas, chart->layer.area};
     if (context->selection && context->selection->kind == TARGET_MESSAGE) {
         const Flight *flight = &context->selection->flight;
         Canvas inside = canvas_part(canvas, plot.area);
         double from = plot_x_of(context, plot.area, flight->start) - plot.area.x;
         double to = fmax(plot_x_of(context, plot.area, flight->end) - plot.area.x, from + 2);
         canvas_fill_rounded(&inside, (Point){from, 0}, (Point){to, inside.height}, 0,
-                            scheme_theme(context->scheme)->accent, 0.3);
+                            chart_theme(context)->accent, 0.3);
     }
     plot_cursor(&plot);
     return true;
@@ -75,16 +76,16 @@ static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Err
 static void pick_at(void *memory, const ChartContext *context, int x, int y, Pick *pick) {
     const Utilization *chart = memory;
     (void)y;
-    if (!chart->still.drawn || !plot_pick_time(context, chart->still.area, x, pick))
+    if (!chart->layer.drawn || !plot_pick_time(context, chart->layer.area, x, pick))
         return;
     double shares[ACTIVITY_COUNT];
-    shares_of(&chart->slices[x - chart->still.area.x], rank_count_of(context), shares);
+    shares_of(&chart->slices[x - chart->layer.area.x], rank_count_of(context), shares);
     activities_describe(shares, pick);
 }
 
 static void release(void *memory) {
     Utilization *chart = memory;
-    canvas_destroy(&chart->still.canvas);
+    canvas_destroy(&chart->layer.canvas);
     free(chart->slices);
 }
 

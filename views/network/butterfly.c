@@ -7,9 +7,9 @@
 enum { MOST_DIMENSIONS = 10, WIDEST_PITCH = 170 /* pixels at scale 1 */ };
 
 typedef struct {
-    Point first; /* in the room: the first node of the first row */
+    Point first; /* the first node of the first row, in layout coordinates */
     Point pitch;
-    NodeLook look;
+    NodeSize node_size;
 } Butterfly;
 
 static Point place_of(const Scene *scene, const Butterfly *butterfly, double position, double row) {
@@ -31,16 +31,16 @@ static void draw_band(Scene *scene, const Butterfly *butterfly, uint32_t dimensi
     if (dimension % 2 == 0)
         scene_guide(scene, figure_box(middle, opposite.x - corner.x, opposite.y - corner.y, 0));
     double margin = corner.x - 1.5 * text;
-    scene_caption(scene, (Point){fmax(margin, text), middle.y}, text, ALIGN_CENTRE,
-                  margin < text ? CAPTION_PINNED : CAPTION_FAINT, "d%u", dimension);
+    scene_caption(scene, (Point){fmax(margin, text), middle.y}, text, ALIGN_CENTRE, margin < text,
+                  "d%u", dimension);
 
     double breadth = fmax((pitch < 8 ? 3.4 : 5) * scale, layout_breadth(scene, pitch));
     for (uint32_t position = 0; position < network->node_count; position++) {
         NodeId node = layout_node_at(scene, position), peer = node ^ 1u << dimension;
         Point from = place_of(scene, butterfly, position, dimension);
         Point to = place_of(scene, butterfly, layout_position_of(scene, peer), dimension + 1);
-        from.y += butterfly->look.height / 2 + 1.5 * scale;
-        to.y -= butterfly->look.height / 2 + 1.5 * scale;
+        from.y += butterfly->node_size.height / 2 + 1.5 * scale;
+        to.y -= butterfly->node_size.height / 2 + 1.5 * scale;
         scene_channel(scene, network_channel_between(network, node, peer),
                       figure_arrow(from, to, breadth, pitch < 8 ? FIGURE_HEADLESS : 0));
     }
@@ -51,16 +51,15 @@ static void draw_rows(Scene *scene, const Butterfly *butterfly) {
     for (uint32_t row = 0; row <= network->dimensions; row++)
         for (uint32_t position = 0; position < network->node_count; position++)
             layout_node(scene, layout_node_at(scene, position),
-                        place_of(scene, butterfly, position, row), butterfly->look);
+                        place_of(scene, butterfly, position, row), butterfly->node_size);
     double text = layout_margin_text(scene);
     uint32_t step = layout_naming_step(scene, butterfly->pitch.x * scene->request.camera.zoom,
                                        layout_name_width(scene) + text);
     for (uint32_t position = 0; step && position < network->node_count; position += step) {
         Point at = place_of(scene, butterfly, position, 0);
-        at.y -= butterfly->look.height / 2 + 0.9 * text;
+        at.y -= butterfly->node_size.height / 2 + 0.9 * text;
         scene_caption(
-            scene, (Point){at.x, fmax(at.y, 0.7 * text)}, text, ALIGN_CENTRE,
-            at.y < 0 ? CAPTION_PINNED : CAPTION_FAINT, "%s",
+            scene, (Point){at.x, fmax(at.y, 0.7 * text)}, text, ALIGN_CENTRE, at.y < 0, "%s",
             label_text(network, layout_node_at(scene, position), scene->request.labels).text);
     }
 }
@@ -71,8 +70,8 @@ static bool lay_out(Scene *scene) {
     const Network *network = &scene->request.network;
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
     double margin = 3 * layout_margin_text(scene), widest = WIDEST_PITCH * scale;
-    double width = fmax(1, scene->room.right - scene->room.left - margin);
-    double height = fmax(1, scene->room.bottom - scene->room.top - 42 * scale);
+    double width = fmax(1, scene->area.right - scene->area.left - margin);
+    double height = fmax(1, scene->area.bottom - scene->area.top - 42 * scale);
     Butterfly butterfly = {.pitch = {fmin(width / network->node_count, widest),
                                      fmin(height / fmax(1, network->dimensions), 1.5 * widest)}};
     Point centre = layout_centre(scene);
@@ -80,10 +79,11 @@ static bool lay_out(Scene *scene) {
         (Point){centre.x + (margin - (network->node_count - 1) * butterfly.pitch.x) / 2,
                 centre.y + 2 * scale - network->dimensions * butterfly.pitch.y / 2};
     scene->pitch = fmin(butterfly.pitch.x, 0.7 * butterfly.pitch.y);
-    butterfly.look = layout_node_look(scene, scene->pitch * zoom, 0.88);
+    butterfly.node_size = layout_node_size(scene, scene->pitch * zoom, 0.88);
     if (scene->label_size == 0 && scene->pitch * zoom < 24 * scale) {
         double pitch = scene->pitch * zoom;
-        butterfly.look = (NodeLook){pitch < 4 ? pitch : 0.7 * pitch, 2 * floor(2.5 * scale) + 1, 0};
+        butterfly.node_size =
+            (NodeSize){pitch < 4 ? pitch : 0.7 * pitch, 2 * floor(2.5 * scale) + 1, 0};
     }
     scene->idle_opacity = fmin(1, fmax(0.14, scene->pitch * zoom / 20));
     for (uint32_t dimension = 0; dimension < network->dimensions; dimension++)

@@ -8,7 +8,7 @@ enum { MOST_NODES = 1024 };
 typedef struct {
     Point centre; /* in pixels */
     double radius;
-    NodeLook look;
+    NodeSize node_size;
     double breadth;
 } Circle;
 
@@ -26,7 +26,7 @@ static void draw_chord(Scene *scene, const Circle *circle, ChannelId channel) {
     double bow =
         fmin(0.45 * point_distance(from, to), 0.5 * point_distance(middle, circle->centre));
     Point path[] = {from, point_towards(middle, circle->centre, bow), to};
-    layout_link(scene, channel, path, circle->look, circle->breadth, FIGURE_BESIDE);
+    layout_link(scene, channel, path, circle->node_size, circle->breadth, FIGURE_KEEP_RIGHT);
 }
 
 static bool lay_out(Scene *scene) {
@@ -34,7 +34,7 @@ static bool lay_out(Scene *scene) {
         return true;
     const Network *network = &scene->request.network;
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
-    double side = fmin(scene->room.right - scene->room.left, scene->room.bottom - scene->room.top);
+    double side = fmin(scene->area.right - scene->area.left, scene->area.bottom - scene->area.top);
     double radius =
         fmax(side / 4, side / 2 - fmax(24 * scale, layout_name_width(scene) + 6 * scale));
     scene->pitch = fmin(radius, 2 * M_PI * radius / network->node_count);
@@ -42,7 +42,7 @@ static bool lay_out(Scene *scene) {
     Circle circle = {
         .centre = scene_place(scene, layout_centre(scene)),
         .radius = network->node_count > 1 ? radius * zoom : 0,
-        .look = layout_disc_look(scene, scene->pitch * zoom, 0.8),
+        .node_size = layout_disc_size(scene, scene->pitch * zoom, 0.8),
         .breadth = fmax(4.5 * scale, 0.8 * layout_breadth(scene, scene->pitch * zoom)),
     };
     scene->idle_opacity = fmin(1, fmax(0.1, sqrt(zoom * 120 / (network->channel_count + 1.0))));
@@ -50,8 +50,8 @@ static bool lay_out(Scene *scene) {
         if (network_has_channel(network, channel))
             draw_chord(scene, &circle, channel);
     for (NodeId node = 0; node < network->node_count; node++)
-        layout_node(scene, node, place_of(scene, &circle, node), circle.look);
-    layout_name_ring(scene, circle.centre, circle.radius + circle.look.height / 2, NULL);
+        layout_node(scene, node, place_of(scene, &circle, node), circle.node_size);
+    layout_name_ring(scene, circle.centre, circle.radius + circle.node_size.height / 2, NULL);
 
     return true;
 }

@@ -13,12 +13,13 @@ typedef struct {
     uint32_t dimensions;
     Point steps[MOST_DIMENSIONS]; /* along each dimension, in edges of the smallest cube */
     Point extent;
-    Point centre; /* in the room */
+    Point centre; /* in layout coordinates */
     double edge;
 } Projection;
 
-/* Between the corners of the level that starts at a dimension, in widths of the level within. A
- * level with depth needs room for its far corners between its near ones. */
+/* Every three dimensions form a level. This is the distance between the corners of the level that
+ * starts at dimension `first`, in widths of the level inside it. A level with depth needs room for
+ * its far corners between its near ones. */
 static double spacing(uint32_t first, uint32_t dimensions) {
     if (dimensions - first < 3)
         return first == 3 ? 1.5 : 1.2;
@@ -70,14 +71,15 @@ static bool lay_out(Scene *scene) {
     uint32_t dimensions = network->dimensions;
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
     Projection projection = project(dimensions);
-    double air = dimensions > TESSERACT ? 0.2 + 0.12 * projection.extent.y : 0.2;
+    double padding = dimensions > TESSERACT ? 0.2 + 0.12 * projection.extent.y : 0.2;
     projection.centre = layout_centre(scene);
-    projection.edge = fmin((scene->room.right - scene->room.left) / (projection.extent.x + air),
-                           (scene->room.bottom - scene->room.top) / (projection.extent.y + air));
+    projection.edge =
+        fmin((scene->area.right - scene->area.left) / (projection.extent.x + padding),
+             (scene->area.bottom - scene->area.top) / (projection.extent.y + padding));
     projection.edge = fmin(projection.edge, 460 * scale);
-    scene->left_edge = projection.centre.x - (projection.extent.x + air) * projection.edge / 2;
+    scene->left_edge = projection.centre.x - (projection.extent.x + padding) * projection.edge / 2;
     scene->pitch = projection.edge * (dimensions == TESSERACT ? 0.21 : 0.5);
-    NodeLook look = layout_disc_look(scene, scene->pitch * zoom, 0.66);
+    NodeSize node_size = layout_disc_size(scene, scene->pitch * zoom, 0.66);
     double breadth = fmax(4 * scale, 0.9 * layout_breadth(scene, scene->pitch * zoom));
     scene->idle_opacity = fmin(1, fmax(0.4, sqrt(zoom * 900 / (network->channel_count + 1.0))));
 
@@ -90,11 +92,11 @@ static bool lay_out(Scene *scene) {
             Point bend = node < peer ? bend_of(&projection, dimension, from, to)
                                      : bend_of(&projection, dimension, to, from);
             layout_link(scene, network_channel_between(network, node, peer),
-                        (Point[]){from, bend, to}, look, breadth,
-                        FIGURE_BESIDE | (is_arc(&projection, dimension) ? FIGURE_DISTANT : 0));
+                        (Point[]){from, bend, to}, node_size, breadth,
+                        FIGURE_KEEP_RIGHT | (is_arc(&projection, dimension) ? FIGURE_FAINT : 0));
         }
     for (NodeId node = 0; node < network->node_count; node++)
-        layout_node(scene, node, place_of(scene, &projection, node), look);
+        layout_node(scene, node, place_of(scene, &projection, node), node_size);
     if (dimensions > TESSERACT)
         snprintf(scene->note, sizeof scene->note,
                  "small cubes are dimensions 0 to 2; arcs are higher");

@@ -16,21 +16,21 @@ typedef struct {
     bool paired;         /* only every second gap holds a link */
     Point centre;        /* in pixels */
     double radius;
-    NodeLook look;
+    NodeSize node_size;
     double pitch;
-} Ring;
+} CycleRing;
 
-static bool is_tight(const Scene *scene, const Ring *ring) {
+static bool is_tight(const Scene *scene, const CycleRing *ring) {
     return ring->pitch < 1.6 * layout_least_pitch(scene);
 }
 
 /* Where there is no room for arrows between the nodes, a channel is a bar across the ring: outside
  * it if it runs clockwise, and else inside. */
-static double bar_length(const Scene *scene, const Ring *ring) {
+static double bar_length(const Scene *scene, const CycleRing *ring) {
     return fmin(13 * scene->request.scale, 0.2 * ring->radius);
 }
 
-static void draw_link(Scene *scene, const Ring *ring, uint32_t gap) {
+static void draw_link(Scene *scene, const CycleRing *ring, uint32_t gap) {
     const Network *network = &scene->request.network;
     uint32_t count = network->node_count;
     NodeId behind = ring->nodes[gap], ahead = ring->nodes[(gap + 1) % count];
@@ -38,7 +38,7 @@ static void draw_link(Scene *scene, const Ring *ring, uint32_t gap) {
     ChannelId back = network_channel_between(network, ahead, behind);
     double middle = (gap + 0.5) / count;
     if (is_tight(scene, ring)) {
-        double clear = ring->look.height / 2 + 1.5, length = bar_length(scene, ring);
+        double clear = ring->node_size.height / 2 + 1.5, length = bar_length(scene, ring);
         double breadth = fmax(0.8 * ring->pitch, 3.5 * scene->request.scale);
         for (int side = -1; side <= 1; side += 2) {
             Point foot = layout_on_circle(ring->centre, ring->radius + side * clear, middle);
@@ -55,57 +55,59 @@ static void draw_link(Scene *scene, const Ring *ring, uint32_t gap) {
                      ? layout_on_circle(ring->centre, ring->radius / cos(M_PI / count), middle)
                      : ring->centre;
     double breadth = layout_breadth(scene, ring->pitch);
-    layout_link(scene, clockwise, (Point[]){from, bend, to}, ring->look, breadth, FIGURE_BESIDE);
-    layout_link(scene, back, (Point[]){to, bend, from}, ring->look, breadth, FIGURE_BESIDE);
+    layout_link(scene, clockwise, (Point[]){from, bend, to}, ring->node_size, breadth,
+                FIGURE_KEEP_RIGHT);
+    layout_link(scene, back, (Point[]){to, bend, from}, ring->node_size, breadth,
+                FIGURE_KEEP_RIGHT);
 }
 
-static void draw_ring(Scene *scene, const Ring *ring) {
+static void draw_ring(Scene *scene, const CycleRing *ring) {
     uint32_t count = scene->request.network.node_count;
     for (uint32_t position = 0; position < count; position++) {
         if (count > 1 && !(ring->paired && position % 2))
             draw_link(scene, ring, position);
         layout_node(scene, ring->nodes[position],
                     layout_on_circle(ring->centre, ring->radius, (double)position / count),
-                    ring->look);
+                    ring->node_size);
     }
-    double out = is_tight(scene, ring) ? ring->look.height / 2 + bar_length(scene, ring)
+    double out = is_tight(scene, ring) ? ring->node_size.height / 2 + bar_length(scene, ring)
                                        : layout_breadth(scene, ring->pitch);
     layout_name_ring(scene, ring->centre, ring->radius + out + 2, ring->nodes);
 }
 
-static double part_side(const Shelves *shelves) {
-    Point part = shelves_part_size(shelves);
+static double part_side(const PanelGrid *panels) {
+    Point part = panel_size(panels);
     return fmin(part.x, part.y);
 }
 
 /* `pairs` is the last ring, if the cycles leave links over or there are none. */
 static void draw_rings(Scene *scene, const CubeCycles *cycles, const NodeId *pairs) {
     uint32_t count = cycles->count + (pairs != NULL), nodes = scene->request.network.node_count;
-    Shelves shelves = shelves_of(scene->room, count, 1);
+    PanelGrid panels = panel_grid(scene->area, count, 1);
     for (uint32_t across = 2; across <= count; across++) {
-        Shelves tried = shelves_of(scene->room, count, across);
-        if (part_side(&tried) > part_side(&shelves))
-            shelves = tried;
+        PanelGrid tried = panel_grid(scene->area, count, across);
+        if (part_side(&tried) > part_side(&panels))
+            panels = tried;
     }
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
-    double side = part_side(&shelves), margin = nodes > 32 ? layout_name_width(scene) : 8 * scale;
+    double side = part_side(&panels), margin = nodes > 32 ? layout_name_width(scene) : 8 * scale;
     double radius = fmax(side / 4, side / 2 - 22 * scale - margin);
     scene->pitch = fmin(radius, 2 * M_PI * radius / nodes);
-    Ring ring = {.radius = nodes > 1 ? radius * zoom : 0, .pitch = scene->pitch * zoom};
-    ring.look = layout_disc_look(scene, ring.pitch, 0.55);
+    CycleRing ring = {.radius = nodes > 1 ? radius * zoom : 0, .pitch = scene->pitch * zoom};
+    ring.node_size = layout_disc_size(scene, ring.pitch, 0.55);
     if (is_tight(scene, &ring))
         snprintf(scene->note, sizeof scene->note, "outer bars run clockwise, inner bars back");
     for (uint32_t i = 0; i < count; i++) {
         ring.paired = i == cycles->count;
         ring.nodes = ring.paired ? pairs : cycles->nodes + (size_t)i * nodes;
-        ring.centre = scene_place(scene, shelves_centre(&shelves, i, (Point){side, side}));
+        ring.centre = scene_place(scene, panel_centre(&panels, i, (Point){side, side}));
         draw_ring(scene, &ring);
         if (!ring.paired)
-            scene_caption(scene, ring.centre, layout_margin_text(scene), ALIGN_CENTRE,
-                          CAPTION_FAINT, "cycle %u", i + 1);
+            scene_caption(scene, ring.centre, layout_margin_text(scene), ALIGN_CENTRE, false,
+                          "cycle %u", i + 1);
         else if (nodes > 2)
-            scene_caption(scene, ring.centre, layout_margin_text(scene), ALIGN_CENTRE,
-                          CAPTION_FAINT, "left over");
+            scene_caption(scene, ring.centre, layout_margin_text(scene), ALIGN_CENTRE, false,
+                          "left over");
     }
 }
 

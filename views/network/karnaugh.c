@@ -1,5 +1,5 @@
 /* The Karnaugh view: one grid, Gray-coded both ways, so that cells side by side are neighbours in
- * the cube. Each node wears its outgoing channels as spokes, one a dimension. */
+ * the cube. Each node's outgoing channels are drawn as spokes, one for each dimension. */
 #include "base/minmax.h"
 #include "network/cycles.h"
 #include "views/network/network_view.h"
@@ -9,12 +9,12 @@
 
 enum { WIDEST_PITCH = 230, KEY_ROOM = 96 }; /* pixels at scale 1 */
 
-/* Places are in the room. */
+/* In layout coordinates. */
 typedef struct {
     uint32_t column_bits, row_bits;
     Point corner;
     double pitch;
-    uint32_t first_column, end_column, first_row, end_row; /* in sight */
+    uint32_t first_column, end_column, first_row, end_row; /* the visible cells */
 } KarnaughMap;
 
 static NodeId node_at(const KarnaughMap *map, uint32_t column, uint32_t row) {
@@ -31,11 +31,11 @@ static Figure spoke(Point centre, double inner, double outer, double turn, doubl
                         outer - inner < 9 ? FIGURE_HEADLESS : 0);
 }
 
-static void draw_glyphs(Scene *scene, const KarnaughMap *map) {
+static void draw_nodes(Scene *scene, const KarnaughMap *map) {
     const Network *network = &scene->request.network;
     double pitch = map->pitch * scene->request.camera.zoom;
-    NodeLook look = layout_disc_look(scene, pitch, 0.44);
-    double inner = look.height / 2 + 0.03 * pitch, outer = 0.46 * pitch;
+    NodeSize node_size = layout_disc_size(scene, pitch, 0.44);
+    double inner = node_size.height / 2 + 0.03 * pitch, outer = 0.46 * pitch;
     double breadth = fmin(layout_breadth(scene, pitch), 1.9 * pitch / fmax(network->dimensions, 9));
     for (uint32_t row = map->first_row; row < map->end_row; row++)
         for (uint32_t column = map->first_column; column < map->end_column; column++) {
@@ -43,7 +43,7 @@ static void draw_glyphs(Scene *scene, const KarnaughMap *map) {
             Point centre = scene_snap(scene, place_of(map, column + 0.5, row + 0.5));
             double side = 2 * floor(0.485 * pitch - 0.5) + 1;
             scene_guide(scene, figure_box(centre, side, side, 0.08 * side));
-            layout_node(scene, node, centre, look);
+            layout_node(scene, node, centre, node_size);
             for (uint32_t i = 0; i < network->dimensions; i++)
                 scene_channel(
                     scene, network_channel_between(network, node, node ^ 1u << i),
@@ -51,21 +51,21 @@ static void draw_glyphs(Scene *scene, const KarnaughMap *map) {
         }
 }
 
-static void draw_crowds(Scene *scene, const KarnaughMap *map) {
+static void draw_aggregates(Scene *scene, const KarnaughMap *map) {
     uint32_t ports = scene->request.network.ports;
-    uint32_t side = layout_crowd_side(scene, map->pitch * scene->request.camera.zoom);
+    uint32_t side = layout_aggregate_side(scene, map->pitch * scene->request.camera.zoom);
     side = LESSER(side, 1u << map->row_bits);
     for (uint32_t top = map->first_row / side * side; top < map->end_row; top += side)
         for (uint32_t left = map->first_column / side * side; left < map->end_column;
              left += side) {
             for (uint32_t i = 0; i < side * side; i++) {
                 NodeId node = node_at(map, left + i % side, top + i / side);
-                scene_join_crowd(scene, LAYER_NODES, node);
+                scene_add_member(scene, LAYER_NODES, node);
                 for (uint32_t port = 0; port < ports; port++)
-                    scene_join_crowd(scene, LAYER_CHANNELS, node * ports + port);
+                    scene_add_member(scene, LAYER_CHANNELS, node * ports + port);
             }
             Point from = place_of(map, left, top), to = place_of(map, left + side, top + side);
-            layout_crowd_cell(scene, (Bounds){from.x, from.y, to.x, to.y});
+            layout_aggregate_cell(scene, (Bounds){from.x, from.y, to.x, to.y});
         }
 }
 
@@ -82,7 +82,7 @@ static void draw_codes(Scene *scene, const KarnaughMap *map) {
         scene_caption(
             scene,
             (Point){scene_place(scene, place_of(map, column + 0.5, 0)).x, fmax(top, 0.7 * text)},
-            text, ALIGN_CENTRE, top < 0.7 * text ? CAPTION_PINNED : CAPTION_FAINT, "%s",
+            text, ALIGN_CENTRE, top < 0.7 * text, "%s",
             label_bits(gray_encode(column), map->column_bits).text);
     while (step > 1 && step * pitch > 2.8 * text)
         step /= 2;
@@ -91,7 +91,7 @@ static void draw_codes(Scene *scene, const KarnaughMap *map) {
          row += step)
         scene_caption(scene,
                       (Point){fmax(left, least), scene_place(scene, place_of(map, 0, row + 0.5)).y},
-                      text, ALIGN_RIGHT, left < least ? CAPTION_PINNED : CAPTION_FAINT, "%s",
+                      text, ALIGN_RIGHT, left < least, "%s",
                       label_bits(gray_encode(row), map->row_bits).text);
 }
 
@@ -102,11 +102,11 @@ static void draw_key(Scene *scene, Point centre) {
     for (uint32_t i = 0; i < dimensions; i++) {
         double turn = (double)i / dimensions;
         scene_guide(scene, spoke(centre, 6 * scale, 24 * scale, turn, 2.5 * scale));
-        scene_caption(scene, layout_on_circle(centre, 33 * scale, turn), text, ALIGN_CENTRE,
-                      CAPTION_FAINT, "%u", i);
+        scene_caption(scene, layout_on_circle(centre, 33 * scale, turn), text, ALIGN_CENTRE, false,
+                      "%u", i);
     }
-    scene_caption(scene, (Point){centre.x, centre.y + 52 * scale}, text, ALIGN_CENTRE,
-                  CAPTION_FAINT, "dimension");
+    scene_caption(scene, (Point){centre.x, centre.y + 52 * scale}, text, ALIGN_CENTRE, false,
+                  "dimension");
 }
 
 static uint32_t cell_from(double place, double start, double pitch, uint32_t bits) {
@@ -121,8 +121,8 @@ static bool lay_out(Scene *scene) {
     double scale = scene->request.scale, text = layout_margin_text(scene);
     double columns = 1u << map.column_bits, rows = 1u << map.row_bits;
     Point margin = {(LABEL_DIGIT_WIDTH * map.row_bits + 1) * text, 1.8 * text};
-    map.pitch = fmin(fmax(1, scene->room.right - scene->room.left - margin.x) / columns,
-                     fmax(1, scene->room.bottom - scene->room.top - margin.y) / rows);
+    map.pitch = fmin(fmax(1, scene->area.right - scene->area.left - margin.x) / columns,
+                     fmax(1, scene->area.bottom - scene->area.top - margin.y) / rows);
     map.pitch = fmin(map.pitch >= 12 ? floor(map.pitch) : map.pitch, WIDEST_PITCH * scale);
     Point centre = layout_centre(scene);
     map.corner = (Point){centre.x + (margin.x - columns * map.pitch) / 2,
@@ -137,10 +137,10 @@ static bool lay_out(Scene *scene) {
     map.end_row = cell_from(visible.bottom + map.pitch, map.corner.y, map.pitch, map.row_bits);
     draw_codes(scene, &map);
     if (map.pitch * scene->request.camera.zoom < 1.6 * layout_least_pitch(scene)) {
-        draw_crowds(scene, &map);
+        draw_aggregates(scene, &map);
         return true;
     }
-    draw_glyphs(scene, &map);
+    draw_nodes(scene, &map);
     Point key = scene_place(scene, place_of(&map, columns, rows / 2));
     if (dimensions && key.x + KEY_ROOM * scale <= scene->request.width)
         draw_key(scene, (Point){key.x + 0.56 * KEY_ROOM * scale, key.y});

@@ -14,7 +14,7 @@ typedef struct {
     double lead;   /* in pitches, from the edge to the first slot */
     double period; /* from a slice to the next */
     double start, pitch;
-    uint32_t first, end; /* the slots in sight */
+    uint32_t first, end; /* the visible slots */
 } Slots;
 
 typedef struct {
@@ -22,14 +22,14 @@ typedef struct {
     const Lattice *lattice;
     const Network *network;
     Slots slots[2];
-    double pitch; /* in pixels, the lesser */
-    NodeLook look;
+    double pitch; /* in pixels; the lesser of the two axes */
+    NodeSize node_size;
     double breadth;
     bool names_peers; /* there is room to say where each stub leads */
-} Drawing;
+} LatticeDrawing;
 
 /* From an end node to the edge of its slice, in pitches. */
-static double apron(const LatticeAxis *axis) {
+static double edge_gap(const LatticeAxis *axis) {
     return axis->wraps ? 0.92 : 0.5;
 }
 
@@ -41,8 +41,8 @@ static Slots slots_of(const Lattice *lattice, unsigned side) {
     return (Slots){
         .axis = axis,
         .count = slices * axis->length,
-        .lead = apron(axis) + (side == LATTICE_ROWS ? between : between / 2),
-        .period = axis->length - 1 + 2 * apron(axis) + between,
+        .lead = edge_gap(axis) + (side == LATTICE_ROWS ? between : between / 2),
+        .period = axis->length - 1 + 2 * edge_gap(axis) + between,
         .start = side == LATTICE_COLUMNS ? lattice->corner.x : lattice->corner.y,
         .pitch = side == LATTICE_COLUMNS ? lattice->pitch.x : lattice->pitch.y,
     };
@@ -70,7 +70,7 @@ static double slot_place(const Slots *slots, uint32_t slot) {
     return slots->start + (slots->lead + slice * slots->period + position) * slots->pitch;
 }
 
-/* The first slot at or after a place in the room; `count` if there is none. */
+/* The first slot at or after a layout coordinate; `count` if there is none. */
 static uint32_t slot_from(const Slots *slots, double place) {
     double along = fmax(0, (place - slots->start) / slots->pitch - slots->lead);
     double slice = floor(along / slots->period), length = slots->axis->length;
@@ -110,7 +110,7 @@ static ChannelId gap_channel(const Network *network, NodeId node, int32_t gap, b
     return network_has_channel(network, channel) ? channel : CHANNEL_NONE;
 }
 
-static NodeId slice_first_node(const Drawing *drawing, uint32_t slice) {
+static NodeId slice_first_node(const LatticeDrawing *drawing, uint32_t slice) {
     const Network *network = drawing->network;
     NodeId node = 0;
     for (uint32_t left = drawing->lattice->slice_dimensions; left; left &= left - 1) {
@@ -127,7 +127,7 @@ typedef struct {
     uint32_t position[2];
 } Site;
 
-static bool site_at(const Drawing *drawing, uint32_t column, uint32_t row, Site *site) {
+static bool site_at(const LatticeDrawing *drawing, uint32_t column, uint32_t row, Site *site) {
     const Lattice *lattice = drawing->lattice;
     const LatticeAxis *columns = &lattice->axes[LATTICE_COLUMNS];
     const LatticeAxis *rows = &lattice->axes[LATTICE_ROWS];
@@ -138,7 +138,7 @@ static bool site_at(const Drawing *drawing, uint32_t column, uint32_t row, Site 
     return slice < lattice->slice_count && site->node < drawing->network->node_count;
 }
 
-static ChannelId site_channel(const Drawing *drawing, const Site *site, unsigned side,
+static ChannelId site_channel(const LatticeDrawing *drawing, const Site *site, unsigned side,
                               bool forward) {
     int32_t gap = axis_gap(&drawing->lattice->axes[side], site->position[side], forward);
     return gap_channel(drawing->network, site->node, gap, forward);
@@ -150,7 +150,7 @@ static Point moved(Point point, unsigned side, double distance) {
 }
 
 /* The channel that leaves a node, and at the edge of a slice also the one that comes back. */
-static void draw_exit(const Drawing *drawing, const Site *site, Point place, unsigned side,
+static void draw_exit(const LatticeDrawing *drawing, const Site *site, Point place, unsigned side,
                       bool forward) {
     Scene *scene = drawing->scene;
     ChannelId channel = site_channel(drawing, site, side, forward);
@@ -158,7 +158,8 @@ static void draw_exit(const Drawing *drawing, const Site *site, Point place, uns
         return;
     const Slots *slots = &drawing->slots[side];
     double sign = forward ? 1 : -1;
-    double half = (side == LATTICE_COLUMNS ? drawing->look.width : drawing->look.height) / 2;
+    double half =
+        (side == LATTICE_COLUMNS ? drawing->node_size.width : drawing->node_size.height) / 2;
     double clear = half + floor(fmin(0.035 * drawing->pitch + 0.6, 6 * scene->request.scale));
     Point next = scene_snap(scene, moved(place, side, sign * slots->pitch));
     Point from = moved(scene_snap(scene, place), side, sign * clear);
@@ -168,27 +169,28 @@ static void draw_exit(const Drawing *drawing, const Site *site, Point place, uns
     /* The last row of a folded ring may end short of the edge. */
     bool folded_end = drawing->network->dimensions == 1 && forward && peer < site->node;
     if (site->position[side] != (forward ? slots->axis->length - 1 : 0) && !folded_end) {
-        scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_BESIDE));
+        scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_KEEP_RIGHT));
         return;
     }
     if (drawing->names_peers) {
         Point name = scene_snap(scene, moved(place, side, sign * 0.79 * slots->pitch));
         to = moved(scene_snap(scene, moved(place, side, sign * 0.66 * slots->pitch)), side,
                    sign / 2);
-        scene_caption(scene, name, 0.85 * scene->label_size, ALIGN_CENTRE, CAPTION_FAINT, "%s",
+        scene_caption(scene, name, 0.85 * scene->label_size, ALIGN_CENTRE, false, "%s",
                       label_text(drawing->network, peer, scene->request.labels).text);
     }
-    scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_BESIDE));
+    scene_channel(scene, channel, figure_arrow(from, to, drawing->breadth, FIGURE_KEEP_RIGHT));
     scene_channel(scene, network_channel_between(drawing->network, peer, site->node),
-                  figure_arrow(to, from, drawing->breadth, FIGURE_BESIDE));
+                  figure_arrow(to, from, drawing->breadth, FIGURE_KEEP_RIGHT));
 }
 
-static void draw_sites(Drawing *drawing) {
+static void draw_sites(LatticeDrawing *drawing) {
     Scene *scene = drawing->scene;
     const Slots *columns = &drawing->slots[LATTICE_COLUMNS], *rows = &drawing->slots[LATTICE_ROWS];
-    drawing->look = layout_node_look(scene, drawing->pitch, NODE_SHARE);
+    drawing->node_size = layout_node_size(scene, drawing->pitch, NODE_SHARE);
     drawing->breadth = layout_breadth(scene, drawing->pitch);
-    drawing->names_peers = scene->label_size > 0 && drawing->look.width < 0.29 * drawing->pitch &&
+    drawing->names_peers = scene->label_size > 0 &&
+                           drawing->node_size.width < 0.29 * drawing->pitch &&
                            label_lines(drawing->network, 0, scene->request.labels).count == 1;
     for (uint32_t row = rows->first; row < rows->end; row++)
         for (uint32_t column = columns->first; column < columns->end; column++) {
@@ -196,28 +198,28 @@ static void draw_sites(Drawing *drawing) {
             if (!site_at(drawing, column, row, &site))
                 continue;
             Point place = {slot_place(columns, column), slot_place(rows, row)};
-            layout_node(scene, site.node, scene_snap(scene, place), drawing->look);
+            layout_node(scene, site.node, scene_snap(scene, place), drawing->node_size);
             for (unsigned way = 0; way < 4; way++)
                 draw_exit(drawing, &site, place, way / 2, way % 2);
         }
 }
 
-static void join_crowd(const Drawing *drawing, uint32_t column, uint32_t row) {
+static void add_members(const LatticeDrawing *drawing, uint32_t column, uint32_t row) {
     Site site;
     if (!site_at(drawing, column, row, &site))
         return;
-    scene_join_crowd(drawing->scene, LAYER_NODES, site.node);
+    scene_add_member(drawing->scene, LAYER_NODES, site.node);
     for (unsigned way = 0; way < 4; way++) {
         ChannelId channel = site_channel(drawing, &site, way / 2, way % 2);
         if (channel != CHANNEL_NONE)
-            scene_join_crowd(drawing->scene, LAYER_CHANNELS, channel);
+            scene_add_member(drawing->scene, LAYER_CHANNELS, channel);
     }
 }
 
 /* Slots that share a cell. */
 typedef struct {
     uint32_t first, end;
-    double from, to; /* in the room */
+    double from, to; /* in layout coordinates */
 } Band;
 
 /* The band that holds a slot. A band is part of one slice, or else whole slices. */
@@ -237,23 +239,24 @@ static Band band_at(const Slots *slots, uint32_t slot, uint32_t side) {
     return band;
 }
 
-static void draw_crowds(const Drawing *drawing) {
+static void draw_aggregates(const LatticeDrawing *drawing) {
     const Slots *columns = &drawing->slots[LATTICE_COLUMNS], *rows = &drawing->slots[LATTICE_ROWS];
-    uint32_t side = layout_crowd_side(drawing->scene, drawing->pitch);
+    uint32_t side = layout_aggregate_side(drawing->scene, drawing->pitch);
     for (Band down = {.end = rows->first}; down.end < rows->end;) {
         down = band_at(rows, down.end, side);
         for (Band along = {.end = columns->first}; along.end < columns->end;) {
             along = band_at(columns, along.end, side);
             for (uint32_t row = down.first; row < down.end; row++)
                 for (uint32_t column = along.first; column < along.end; column++)
-                    join_crowd(drawing, column, row);
-            layout_crowd_cell(drawing->scene, (Bounds){along.from, down.from, along.to, down.to});
+                    add_members(drawing, column, row);
+            layout_aggregate_cell(drawing->scene,
+                                  (Bounds){along.from, down.from, along.to, down.to});
         }
     }
 }
 
 /* Each gap's dimension, in the margin, or at the edge of the picture if that is out of sight. */
-static void draw_gap_numbers(const Drawing *drawing, unsigned side) {
+static void draw_gap_numbers(const LatticeDrawing *drawing, unsigned side) {
     Scene *scene = drawing->scene;
     const Slots *slots = &drawing->slots[side];
     double size = fmin(layout_margin_text(scene), 0.66 * drawing->pitch);
@@ -276,12 +279,11 @@ static void draw_gap_numbers(const Drawing *drawing, unsigned side) {
         double place = slot_place(slots, slot - last) + (last ? 0.5 : -0.5) * slots->pitch;
         Point at = scene_snap(scene, (Point){place, place});
         *(along_top ? &at.y : &at.x) = fmax(margin, edge);
-        scene_caption(scene, at, size, ALIGN_CENTRE, margin < edge ? CAPTION_PINNED : CAPTION_FAINT,
-                      "%s%d", roomy ? "d" : "", gap);
+        scene_caption(scene, at, size, ALIGN_CENTRE, margin < edge, "%s%d", roomy ? "d" : "", gap);
     }
 }
 
-static void draw_slice_name(const Drawing *drawing, uint32_t slice, Point corner) {
+static void draw_slice_name(const LatticeDrawing *drawing, uint32_t slice, Point corner) {
     double size = fmin(layout_margin_text(drawing->scene), 0.42 * drawing->pitch);
     if (size < 7.5 || drawing->lattice->slice_count == 1)
         return;
@@ -296,13 +298,13 @@ static void draw_slice_name(const Drawing *drawing, uint32_t slice, Point corner
             text_append(name, sizeof name, "∗");
     }
     scene_caption(drawing->scene, (Point){corner.x + 2, corner.y - 0.75 * size}, size, ALIGN_LEFT,
-                  CAPTION_FAINT, "%s)", name);
+                  false, "%s)", name);
 }
 
-static void draw_panels(const Drawing *drawing) {
+static void draw_panels(const LatticeDrawing *drawing) {
     const Slots *columns = &drawing->slots[LATTICE_COLUMNS], *rows = &drawing->slots[LATTICE_ROWS];
     uint32_t width = columns->axis->length, height = rows->axis->length;
-    Point reach = {apron(columns->axis) * columns->pitch, apron(rows->axis) * rows->pitch};
+    Point reach = {edge_gap(columns->axis) * columns->pitch, edge_gap(rows->axis) * rows->pitch};
     for (uint32_t y = rows->first / height; y * height < rows->end; y++)
         for (uint32_t x = columns->first / width; x * width < columns->end; x++) {
             uint32_t slice = y * drawing->lattice->slices_across + x;
@@ -322,7 +324,8 @@ static void draw_panels(const Drawing *drawing) {
 }
 
 void lattice_lay_out(Scene *scene, const Lattice *lattice) {
-    Drawing drawing = {.scene = scene, .lattice = lattice, .network = &scene->request.network};
+    LatticeDrawing drawing = {
+        .scene = scene, .lattice = lattice, .network = &scene->request.network};
     drawing.pitch = fmin(lattice->pitch.x, lattice->pitch.y) * scene->request.camera.zoom;
     Bounds visible = scene_visible(scene);
     const double from[] = {visible.left, visible.top}, to[] = {visible.right, visible.bottom};
@@ -332,9 +335,9 @@ void lattice_lay_out(Scene *scene, const Lattice *lattice) {
         slots.end = slot_from(&slots, to[side] + 2 * slots.pitch);
         drawing.slots[side] = slots;
     }
-    bool crowded = drawing.pitch < layout_least_pitch(scene);
-    if (crowded) {
-        draw_crowds(&drawing);
+    bool aggregated = drawing.pitch < layout_least_pitch(scene);
+    if (aggregated) {
+        draw_aggregates(&drawing);
     } else {
         draw_panels(&drawing);
         draw_sites(&drawing);
@@ -343,7 +346,7 @@ void lattice_lay_out(Scene *scene, const Lattice *lattice) {
     }
     double text = layout_margin_text(scene);
     Point at = scene_place(scene, lattice->corner);
-    at.y += crowded ? -text : 0.9 * text - lattice_margin(scene, lattice).y;
+    at.y += aggregated ? -text : 0.9 * text - lattice_margin(scene, lattice).y;
     if (lattice->title[0])
-        scene_caption(scene, at, text, ALIGN_LEFT, CAPTION_FAINT, "%s", lattice->title);
+        scene_caption(scene, at, text, ALIGN_LEFT, false, "%s", lattice->title);
 }

@@ -1,5 +1,7 @@
 /* A lattice: a 2-D grid of nodes whose gaps hold links, repeated in one or more slices. It is how
- * the torus view draws a grid of a hypercube, and two dimensions of a torus or a mesh. */
+ * the torus view draws a grid of a hypercube, and two dimensions of a torus or a mesh. A gap is the
+ * space between two neighbouring rows or columns. A link that wraps around is drawn as two stubs,
+ * one at each edge. */
 #ifndef SEECUBE_VIEWS_NETWORK_LATTICE_H
 #define SEECUBE_VIEWS_NETWORK_LATTICE_H
 
@@ -9,7 +11,7 @@
 typedef struct {
     uint32_t length;
 
-    /* On a hypercube: its axis, and how many places that is rolled forward. */
+    /* On a hypercube: the axis of the grid (borrowed), and by how many places it is rotated. */
     const GridAxis *grid;
     uint32_t roll;
 
@@ -28,7 +30,7 @@ typedef struct {
     uint32_t slice_count;
     char title[64];
 
-    /* Its place in the room. */
+    /* Its place, in layout coordinates. */
     uint32_t slices_across;
     Point corner; /* top left */
     Point pitch;
@@ -37,7 +39,7 @@ typedef struct {
 /* Its width and height, in pitches. */
 Point lattice_extent(const Lattice *lattice);
 
-/* The room that its title and dimension numbers need to its left and above it, in pixels. */
+/* The space that its title and dimension numbers need to its left and above it, in pixels. */
 Point lattice_margin(const Scene *scene, const Lattice *lattice);
 
 void lattice_lay_out(Scene *scene, const Lattice *lattice);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LEAST_LABEL 8.0 /* pixels an em */
+#define LEAST_LABEL 8.0 /* pixels per em */
 
 bool network_view_build(const ViewKind *kind, const SceneRequest *request, Scene *scene,
                         Error *error) {
@@ -42,12 +42,12 @@ static double odd(double length) {
     return 2 * floor(length / 2) + 1;
 }
 
-/* `ems` is the room that a node with its label takes. */
-static double settle_label_size(Scene *scene, double pitch, double share, double ems) {
+/* `ems` is the space that a node with its label takes. */
+static double choose_label_size(Scene *scene, double pitch, double share, double ems) {
     double scale = scene->request.scale;
     double least = fmax(LEAST_LABEL, 0.45 * LEAST_LABEL * scale);
-    double liked = fmax(least, CLAMPED(0.13 * pitch, 9 * scale, 18 * scale));
-    double size = floor(2 * fmin(liked, share * pitch / ems)) / 2;
+    double preferred = fmax(least, CLAMPED(0.13 * pitch, 9 * scale, 18 * scale));
+    double size = floor(2 * fmin(preferred, share * pitch / ems)) / 2;
     bool shown = scene->request.labels != LABELS_NONE && size >= least;
     scene->label_size = shown ? size : 0;
     return scene->label_size;
@@ -57,34 +57,35 @@ static double bare_node_side(const Scene *scene, double pitch) {
     return fmin(0.25 * pitch, 30 * scene->request.scale);
 }
 
-NodeLook layout_node_look(Scene *scene, double pitch, double share) {
-    LabelExtent ems = label_extent(&scene->request.network, scene->request.labels);
-    double size = settle_label_size(scene, pitch, share, fmax(ems.width, ems.height) + 0.3);
+NodeSize layout_node_size(Scene *scene, double pitch, double share) {
+    Point ems = label_extent(&scene->request.network, scene->request.labels);
+    double size = choose_label_size(scene, pitch, share, fmax(ems.x, ems.y) + 0.3);
     double side = odd(fmax(bare_node_side(scene, pitch), 2));
     if (size == 0)
-        return (NodeLook){side, side, side > 3 ? 0.28 * side : 0};
-    double height = fmax(side, odd((ems.height + 0.3) * size));
-    double width = fmin((ems.width + 0.7) * size, share * pitch);
-    return (NodeLook){fmax(height, odd(width)), height, 0.28 * height};
+        return (NodeSize){side, side, side > 3 ? 0.28 * side : 0};
+    double height = fmax(side, odd((ems.y + 0.3) * size));
+    double width = fmin((ems.x + 0.7) * size, share * pitch);
+    return (NodeSize){fmax(height, odd(width)), height, 0.28 * height};
 }
 
-NodeLook layout_disc_look(Scene *scene, double pitch, double share) {
-    LabelExtent ems = label_extent(&scene->request.network, scene->request.labels);
-    double across = hypot(ems.width, ems.height - 0.3) + 0.35;
-    double size = settle_label_size(scene, pitch, share, across);
+NodeSize layout_disc_size(Scene *scene, double pitch, double share) {
+    Point ems = label_extent(&scene->request.network, scene->request.labels);
+    double across = hypot(ems.x, ems.y - 0.3) + 0.35;
+    double size = choose_label_size(scene, pitch, share, across);
     double side =
         fmax(fmax(bare_node_side(scene, pitch), across * size), fmin(0.6 * share * pitch, 5));
     side = fmax(side, 2);
-    return (NodeLook){side, side, side / 2};
+    return (NodeSize){side, side, side / 2};
 }
 
-void layout_node(Scene *scene, NodeId node, Point centre, NodeLook look) {
-    scene_node(scene, node, figure_box(centre, look.width, look.height, look.corner));
+void layout_node(Scene *scene, NodeId node, Point centre, NodeSize node_size) {
+    scene_node(scene, node,
+               figure_box(centre, node_size.width, node_size.height, node_size.corner));
 }
 
-void layout_link(Scene *scene, ChannelId channel, const Point path[3], NodeLook look,
+void layout_link(Scene *scene, ChannelId channel, const Point path[3], NodeSize node_size,
                  double breadth, uint32_t flags) {
-    double clear = look.height / 2 + fmin(0.15 * look.height, 3 * scene->request.scale);
+    double clear = node_size.height / 2 + fmin(0.15 * node_size.height, 3 * scene->request.scale);
     Point from =
         point_towards(path[0], path[1], fmin(clear, 0.7 * point_distance(path[0], path[1])));
     Point to = point_towards(path[2], path[1], fmin(clear, 0.7 * point_distance(path[2], path[1])));
@@ -94,17 +95,13 @@ void layout_link(Scene *scene, ChannelId channel, const Point path[3], NodeLook 
                            : figure_curve(from, path[1], to, breadth, flags));
 }
 
-static bool in_gray_order(const Scene *scene) {
-    return scene->request.order == ORDER_GRAY &&
-           scene->request.network.topology == TOPOLOGY_HYPERCUBE;
-}
-
 NodeId layout_node_at(const Scene *scene, uint32_t position) {
-    return in_gray_order(scene) ? gray_encode(position) : position;
+    return order_is_gray(scene->request.order, &scene->request.network) ? gray_encode(position)
+                                                                        : position;
 }
 
 uint32_t layout_position_of(const Scene *scene, NodeId node) {
-    return in_gray_order(scene) ? gray_decode(node) : node;
+    return order_is_gray(scene->request.order, &scene->request.network) ? gray_decode(node) : node;
 }
 
 double layout_name_width(const Scene *scene) {
@@ -132,7 +129,7 @@ void layout_name_ring(Scene *scene, Point centre, double radius, const NodeId *n
         double out = 0.9 * text + fabs(sin(2 * M_PI * turn)) * (width - text) / 2;
         NodeId node = nodes ? nodes[position] : layout_node_at(scene, position);
         scene_caption(scene, layout_on_circle(centre, radius + out, turn), text, ALIGN_CENTRE,
-                      CAPTION_FAINT, "%s", label_text(network, node, scene->request.labels).text);
+                      false, "%s", label_text(network, node, scene->request.labels).text);
     }
 }
 
@@ -149,7 +146,7 @@ double layout_least_pitch(const Scene *scene) {
     return 9 * sqrt(fmax(1, scene->request.scale));
 }
 
-uint32_t layout_crowd_side(Scene *scene, double pitch) {
+uint32_t layout_aggregate_side(Scene *scene, double pitch) {
     uint32_t side = 1;
     while (side < NETWORK_MOST_NODES && side * pitch < 0.7 * layout_least_pitch(scene))
         side *= 2;
@@ -161,37 +158,37 @@ uint32_t layout_crowd_side(Scene *scene, double pitch) {
     return side;
 }
 
-void layout_crowd_cell(Scene *scene, Bounds cell) {
+void layout_aggregate_cell(Scene *scene, Bounds cell) {
     Point corner = scene_snap(scene, (Point){cell.left, cell.top});
     Point opposite = scene_snap(scene, (Point){cell.right, cell.bottom});
     Point middle = point_between(corner, opposite, 0.5);
     double width = fmax(1, opposite.x - corner.x - 1), height = fmax(1, opposite.y - corner.y - 1);
-    scene_crowd(scene, LAYER_CHANNELS, figure_box(middle, width, height, 0));
+    scene_add_aggregate(scene, LAYER_CHANNELS, figure_box(middle, width, height, 0));
     double dot = fmax(2, floor(fmin(width, height) / 4));
     Point dot_middle = {corner.x - 0.5 + dot / 2, corner.y - 0.5 + dot / 2};
-    scene_crowd(scene, LAYER_NODES, figure_box(dot_middle, dot, dot, 0));
+    scene_add_aggregate(scene, LAYER_NODES, figure_box(dot_middle, dot, dot, 0));
 }
 
-Shelves shelves_of(Bounds room, uint32_t count, uint32_t across) {
-    return (Shelves){room, count, across, (count + across - 1) / across};
+PanelGrid panel_grid(Bounds area, uint32_t count, uint32_t across) {
+    return (PanelGrid){area, count, across, (count + across - 1) / across};
 }
 
-Point shelves_part_size(const Shelves *shelves) {
-    return (Point){(shelves->room.right - shelves->room.left) / shelves->across,
-                   (shelves->room.bottom - shelves->room.top) / shelves->down};
+Point panel_size(const PanelGrid *panels) {
+    return (Point){(panels->area.right - panels->area.left) / panels->across,
+                   (panels->area.bottom - panels->area.top) / panels->down};
 }
 
-Point shelves_centre(const Shelves *shelves, uint32_t part, Point size) {
-    uint32_t row = part / shelves->across, column = part % shelves->across;
-    uint32_t in_row = LESSER(shelves->across, shelves->count - row * shelves->across);
-    Bounds room = shelves->room;
-    return (Point){(room.left + room.right) / 2 + (column - (in_row - 1) / 2.0) * size.x,
-                   (room.top + room.bottom) / 2 + (row - (shelves->down - 1) / 2.0) * size.y};
+Point panel_centre(const PanelGrid *panels, uint32_t panel, Point size) {
+    uint32_t row = panel / panels->across, column = panel % panels->across;
+    uint32_t in_row = LESSER(panels->across, panels->count - row * panels->across);
+    Bounds area = panels->area;
+    return (Point){(area.left + area.right) / 2 + (column - (in_row - 1) / 2.0) * size.x,
+                   (area.top + area.bottom) / 2 + (row - (panels->down - 1) / 2.0) * size.y};
 }
 
 Point layout_centre(const Scene *scene) {
-    Bounds room = scene->room;
-    return (Point){(room.left + room.right) / 2, (room.top + room.bottom) / 2};
+    Bounds area = scene->area;
+    return (Point){(area.left + area.right) / 2, (area.top + area.bottom) / 2};
 }
 
 Point layout_on_circle(Point centre, double radius, double turn) {

@@ -1,4 +1,7 @@
-/* A network view: a kind of view that is geometry only. Also the helpers that such views share. */
+/* The interface of a network view, which lists shapes in a Scene (draw/scene/scene.h) and leaves
+ * the drawing to the painter. The layout_ functions are helpers that such views share. A pitch is
+ * the distance between neighbouring nodes. Lengths are in pixels, after the zoom, unless a comment
+ * says otherwise. */
 #ifndef SEECUBE_VIEWS_NETWORK_NETWORK_VIEW_H
 #define SEECUBE_VIEWS_NETWORK_NETWORK_VIEW_H
 
@@ -6,8 +9,8 @@
 #include "views/view.h"
 
 typedef struct NetworkView {
-    /* Lists the shapes of scene->request, or refuses. False only for a failure, with the cause in
-     * scene->error. */
+    /* Adds the shapes for scene->request, or calls scene_refuse. Both are success. It returns false
+     * only on an error, with the cause in scene->error. */
     bool (*lay_out)(Scene *scene);
 } NetworkView;
 
@@ -15,47 +18,49 @@ enum {
     VIEW_USES_NETWORK = VIEW_USES_NODE | VIEW_USES_CHANNEL | VIEW_USES_LABELS | VIEW_USES_CAMERA
 };
 
-/* Fills a scene, which starts zeroed, with a kind of network view. */
+/* Lays out a network view in a scene that is zeroed or was used before. The caller frees the
+ * scene. */
 bool network_view_build(const ViewKind *kind, const SceneRequest *request, Scene *scene,
                         Error *error);
 
-/* These refuse, and say what to use instead, unless the network is a hypercube of at most so many
- * dimensions, or has at most so many nodes. */
+/* These return false, and refuse the network, if it is not a hypercube or is too large. `view` is
+ * the name to use in the message. */
 bool layout_needs_cube(Scene *scene, const char *view, uint32_t most_dimensions);
 bool layout_needs_at_most(Scene *scene, const char *view, uint32_t most_nodes);
 
-/* How nodes are drawn, in pixels. */
+/* The size of a node. */
 typedef struct {
-    double width, height, corner;
-} NodeLook;
+    double width, height;
+    double corner; /* the radius of its corners */
+} NodeSize;
 
-/* For nodes `pitch` pixels apart, that may take `share` of that for the sake of a label. It sets
- * the scene's size of labels: 0 if they are off or would be too small to read. */
-NodeLook layout_node_look(Scene *scene, double pitch, double share);
+/* Chooses the size of box-shaped nodes, which may grow to `share` of the pitch to hold a label. It
+ * also sets scene->label_size, to 0 if labels are off or would be too small to read. */
+NodeSize layout_node_size(Scene *scene, double pitch, double share);
 
-/* The same for discs. */
-NodeLook layout_disc_look(Scene *scene, double pitch, double share);
+/* The same for round nodes. */
+NodeSize layout_disc_size(Scene *scene, double pitch, double share);
 
-void layout_node(Scene *scene, NodeId node, Point centre, NodeLook look);
+void layout_node(Scene *scene, NodeId node, Point centre, NodeSize node_size);
 
-/* A channel between the centres of two nodes, the first and the last point of `path`, that stops
- * short of both. It curves towards the middle point. */
-void layout_link(Scene *scene, ChannelId channel, const Point path[3], NodeLook look,
+/* Adds an arrow from the node at path[0] to the node at path[2], which stops short of both and
+ * curves towards path[1]. `flags` are the FIGURE_ flags. */
+void layout_link(Scene *scene, ChannelId channel, const Point path[3], NodeSize node_size,
                  double breadth, uint32_t flags);
 
-/* The node at a place in the request's order. Only a hypercube has a Gray order. */
+/* Convert between a node and its position in the requested order, natural or Gray. */
 NodeId layout_node_at(const Scene *scene, uint32_t position);
 uint32_t layout_position_of(const Scene *scene, NodeId node);
 
-/* For nodes in a row that are too small for labels: every how many to name beside them, given the
- * pixels that a name needs. 0 for none. */
+/* Nodes that are too small for labels are named in a margin. Given the space that a name needs,
+ * this returns n so that every nth node is named, or 0 if none is. */
 uint32_t layout_naming_step(const Scene *scene, double pitch, double needed);
 
-/* Names some of the nodes of a ring, outside it. In pixels. `nodes` is NULL for the request's
- * order. */
+/* Names some nodes of a ring, outside it. `nodes` lists them clockwise, or is NULL for the
+ * requested order. */
 void layout_name_ring(Scene *scene, Point centre, double radius, const NodeId *nodes);
 
-/* The width of the longest name in the text of margins. */
+/* The width of the longest node name in a margin. */
 double layout_name_width(const Scene *scene);
 
 /* The breadth of the hottest arrow between nodes `pitch` pixels apart. */
@@ -67,28 +72,30 @@ double layout_margin_text(const Scene *scene);
 /* The least pitch, in pixels, at which single channels can be told apart. */
 double layout_least_pitch(const Scene *scene);
 
-/* For a pitch below that: how many nodes along each side make a cell that is easy to see. It notes
- * in the scene that cells stand for many. */
-uint32_t layout_crowd_side(Scene *scene, double pitch);
+/* Below that pitch a view draws square cells that aggregate nodes. This returns the number of nodes
+ * along a cell's side, and explains the cells in scene->note. */
+uint32_t layout_aggregate_side(Scene *scene, double pitch);
 
-/* Closes the crowds of channels and of nodes that fill a part of `room`: a tile and a dot on it. */
-void layout_crowd_cell(Scene *scene, Bounds cell);
+/* Ends a cell whose members were added with scene_add_member. Its channels become a tile, and its
+ * nodes a dot on the tile. `cell` is in layout coordinates. */
+void layout_aggregate_cell(Scene *scene, Bounds cell);
 
-/* `count` equal parts of the room, row by row, with the last row centred. */
+/* Divides an area into `count` equal panels, row by row, with the last row centred. */
 typedef struct {
-    Bounds room;
+    Bounds area;
     uint32_t count, across, down;
-} Shelves;
+} PanelGrid;
 
-Shelves shelves_of(Bounds room, uint32_t count, uint32_t across);
-Point shelves_part_size(const Shelves *shelves);
+PanelGrid panel_grid(Bounds area, uint32_t count, uint32_t across);
+Point panel_size(const PanelGrid *panels);
 
-/* The centre of a part, where parts of `size` are packed about the middle of the room. */
-Point shelves_centre(const Shelves *shelves, uint32_t part, Point size);
+/* The centre of a panel, if panels of `size` are packed around the middle of the area. */
+Point panel_centre(const PanelGrid *panels, uint32_t panel, Point size);
 
+/* The centre of scene->area, in layout coordinates. */
 Point layout_centre(const Scene *scene);
 
-/* On a circle, `turn` (0 to 1) of the way round, clockwise from the top. */
+/* The point on a circle that is `turn` (0 to 1) of the way round, clockwise from the top. */
 Point layout_on_circle(Point centre, double radius, double turn);
 
 #endif

@@ -6,25 +6,25 @@
 #include <math.h>
 #include <stdio.h>
 
-#define MOST_STRETCH 1.3 /* of the pitch one way, to fill the room */
+#define MOST_STRETCH 1.3 /* of the pitch one way, to fill the area */
 
 enum { LONGEST_UNFOLDED = 16, WIDEST_PITCH = 190 /* pixels at scale 1 */ };
 
 typedef struct {
     Lattice lattices[GRIDS_MOST];
     uint32_t count;
-} Plan;
+} TorusPlan;
 
-/* Node 0 is often the hot spot, so it is rolled to the middle, where none of its links is a stub.
- */
+/* Node 0 is often the hot spot, so it is rotated to the middle, where none of its links is a
+ * stub. */
 static LatticeAxis cube_axis(const GridAxis *grid) {
     LatticeAxis axis = {.length = grid->length, .grid = grid, .roll = (grid->length - 1) / 2};
     axis.wraps = grid->gap[grid->length - 1 - axis.roll] != GAP_EMPTY;
     return axis;
 }
 
-static Plan plan_cube(const CubeGrids *grids) {
-    Plan plan = {.count = grids->count};
+static TorusPlan plan_cube(const CubeGrids *grids) {
+    TorusPlan plan = {.count = grids->count};
     for (uint32_t i = 0; i < plan.count; i++) {
         Lattice *lattice = &plan.lattices[i];
         *lattice = (Lattice){
@@ -47,7 +47,7 @@ static LatticeAxis ring_axis(const Network *network, uint32_t dimension, bool li
 }
 
 /* A long ring or line is folded like text: a stub at the end of a row leads to the next row. */
-static Plan plan_line(const Network *network) {
+static TorusPlan plan_line(const Network *network) {
     LatticeAxis columns = ring_axis(network, 0, true);
     if (columns.length > LONGEST_UNFOLDED) {
         columns.length = LONGEST_UNFOLDED;
@@ -58,12 +58,13 @@ static Plan plan_line(const Network *network) {
     LatticeAxis rows = {.length = (network->node_count - 1) / columns.length + 1,
                         .stride = columns.length,
                         .dimension = GAP_EMPTY};
-    return (Plan){.lattices = {{.axes = {columns, rows}, .slice_count = 1}}, .count = 1};
+    return (TorusPlan){.lattices = {{.axes = {columns, rows}, .slice_count = 1}}, .count = 1};
 }
 
-/* An odd dimension out runs down, against the first, whose links are in the first lattice. */
-static Plan plan_slices(const Network *network) {
-    Plan plan = {.count = (network->dimensions + 1) / 2};
+/* Dimensions are drawn in pairs. If one is left over, it runs down, and dimension 0 runs across
+ * without its links, which the first lattice shows. */
+static TorusPlan plan_slices(const Network *network) {
+    TorusPlan plan = {.count = (network->dimensions + 1) / 2};
     for (uint32_t i = 0; i < plan.count; i++) {
         bool pair = 2 * i + 1 < network->dimensions;
         uint32_t across = pair ? 2 * i : 0, down = pair ? 2 * i + 1 : 2 * i;
@@ -82,14 +83,14 @@ static Plan plan_slices(const Network *network) {
     return plan;
 }
 
-/* The margins of a lattice, with the space that parts it from the next. */
+/* The margins of a lattice, with the space that separates it from the next. */
 static Point surround(const Scene *scene, const Lattice *lattice) {
     Point margin = lattice_margin(scene, lattice);
     double space = 8 * scene->request.scale;
     return (Point){margin.x + space, margin.y + space};
 }
 
-/* Wraps a lattice's slices to suit a part of the room, and gives the pitch that fills it. */
+/* Wraps a lattice's slices to suit a panel, and gives the pitch that fills it. */
 static Point fit_lattice(const Scene *scene, Lattice *lattice, Point part) {
     Point around = surround(scene, lattice), best = {0, 0};
     uint32_t best_across = 1;
@@ -111,11 +112,11 @@ static Point fit_lattice(const Scene *scene, Lattice *lattice, Point part) {
     return best;
 }
 
-static Point fit_plan(const Scene *scene, Plan *plan, const Shelves *shelves) {
+static Point fit_plan(const Scene *scene, TorusPlan *plan, const PanelGrid *panels) {
     double widest = WIDEST_PITCH * scene->request.scale;
     Point pitch = {widest, widest};
     for (uint32_t i = 0; i < plan->count; i++) {
-        Point own = fit_lattice(scene, &plan->lattices[i], shelves_part_size(shelves));
+        Point own = fit_lattice(scene, &plan->lattices[i], panel_size(panels));
         pitch = (Point){fmin(pitch.x, own.x), fmin(pitch.y, own.y)};
     }
     return pitch;
@@ -132,19 +133,18 @@ static Point framed_size(const Scene *scene, const Lattice *lattice) {
     return (Point){extent.x * lattice->pitch.x + around.x, extent.y * lattice->pitch.y + around.y};
 }
 
-static void arrange(Scene *scene, Plan *plan) {
-    Shelves shelves = shelves_of(scene->room, plan->count, 1);
+static void arrange(Scene *scene, TorusPlan *plan) {
+    PanelGrid panels = panel_grid(scene->area, plan->count, 1);
     double best = 0;
     for (uint32_t across = 1; across <= plan->count; across++) {
-        Shelves tried = shelves_of(scene->room, plan->count, across);
+        PanelGrid tried = panel_grid(scene->area, plan->count, across);
         Point pitch = fit_plan(scene, plan, &tried);
         if (fmin(pitch.x, pitch.y) > best) {
             best = fmin(pitch.x, pitch.y);
-            shelves = tried;
+            panels = tried;
         }
     }
-    Point pitch = fit_plan(scene, plan, &shelves), part = shelves_part_size(&shelves),
-          step = {0, 0};
+    Point pitch = fit_plan(scene, plan, &panels), part = panel_size(&panels), step = {0, 0};
     double tallest = 0;
     pitch = (Point){tidy_pitch(pitch.x, pitch.y), tidy_pitch(pitch.y, pitch.x)};
     scene->pitch = fmin(pitch.x, pitch.y);
@@ -152,13 +152,13 @@ static void arrange(Scene *scene, Plan *plan) {
         plan->lattices[i].pitch = pitch;
         Point size = framed_size(scene, &plan->lattices[i]);
         tallest = fmax(tallest, size.y - surround(scene, &plan->lattices[i]).y);
-        double air = 24 * scene->request.scale;
-        step = (Point){fmax(step.x, fmin(size.x + air, part.x)),
-                       fmax(step.y, fmin(size.y + air, part.y))};
+        double padding = 24 * scene->request.scale;
+        step = (Point){fmax(step.x, fmin(size.x + padding, part.x)),
+                       fmax(step.y, fmin(size.y + padding, part.y))};
     }
     for (uint32_t i = 0; i < plan->count; i++) {
         Lattice *lattice = &plan->lattices[i];
-        Point centre = shelves_centre(&shelves, i, step), extent = lattice_extent(lattice);
+        Point centre = panel_centre(&panels, i, step), extent = lattice_extent(lattice);
         Point margin = lattice_margin(scene, lattice);
         lattice->corner = (Point){centre.x + (margin.x - extent.x * pitch.x) / 2,
                                   centre.y + (margin.y - tallest) / 2};
@@ -173,9 +173,9 @@ static bool lay_out(Scene *scene) {
     CubeGrids grids = {0};
     if (cube && !grids_build(network->dimensions, &grids, scene->error))
         return false;
-    Plan plan = cube                       ? plan_cube(&grids)
-                : network->dimensions == 1 ? plan_line(network)
-                                           : plan_slices(network);
+    TorusPlan plan = cube                       ? plan_cube(&grids)
+                     : network->dimensions == 1 ? plan_line(network)
+                                                : plan_slices(network);
     arrange(scene, &plan);
     for (uint32_t i = 0; i < plan.count; i++)
         lattice_lay_out(scene, &plan.lattices[i]);

@@ -12,48 +12,39 @@ typedef struct {
     double middle;
     double shaft, head; /* half of each one's breadth */
     double head_length;
-} Profile;
+} ArrowProfile;
 
-static Spot spot_of(Point point) {
-    return (Spot){(float)point.x, (float)point.y};
+static FloatPoint float_point(Point point) {
+    return (FloatPoint){(float)point.x, (float)point.y};
 }
 
-static Point point_of(Spot spot) {
-    return (Point){spot.x, spot.y};
-}
-
-double point_distance(Point from, Point to) {
-    return sqrt((to.x - from.x) * (to.x - from.x) + (to.y - from.y) * (to.y - from.y));
-}
-
-Point point_towards(Point from, Point to, double distance) {
-    double whole = point_distance(from, to);
-    return whole > 0 ? point_between(from, to, distance / whole) : from;
+static Point point_of(FloatPoint point) {
+    return (Point){point.x, point.y};
 }
 
 Figure figure_box(Point centre, double width, double height, double corner_radius) {
-    Spot corner = spot_of((Point){centre.x - width / 2, centre.y - height / 2});
+    FloatPoint corner = float_point((Point){centre.x - width / 2, centre.y - height / 2});
     return (Figure){
         .from = corner,
-        .to = spot_of((Point){centre.x + width / 2, centre.y + height / 2}),
+        .to = float_point((Point){centre.x + width / 2, centre.y + height / 2}),
         .bend = corner,
         .size = (float)LESSER(corner_radius, LESSER(width, height) / 2),
     };
 }
 
 Figure figure_arrow(Point from, Point to, double breadth, uint32_t flags) {
-    return (Figure){spot_of(from), spot_of(to), spot_of(point_between(from, to, 0.5)),
+    return (Figure){float_point(from), float_point(to), float_point(point_between(from, to, 0.5)),
                     (float)breadth, flags | FIGURE_ARROW};
 }
 
 Figure figure_curve(Point from, Point bend, Point to, double breadth, uint32_t flags) {
-    return (Figure){spot_of(from), spot_of(to), spot_of(bend), (float)breadth,
+    return (Figure){float_point(from), float_point(to), float_point(bend), (float)breadth,
                     flags | FIGURE_ARROW | FIGURE_CURVED};
 }
 
 Bounds figure_bounds(const Figure *figure) {
     double reach = figure->flags & FIGURE_ARROW ? 2 * figure->size + 2 : 0;
-    Spot from = figure->from, to = figure->to, bend = figure->bend;
+    FloatPoint from = figure->from, to = figure->to, bend = figure->bend;
     return (Bounds){
         .left = LESSER(LESSER(from.x, to.x), bend.x) - reach,
         .top = LESSER(LESSER(from.y, to.y), bend.y) - reach,
@@ -62,12 +53,12 @@ Bounds figure_bounds(const Figure *figure) {
     };
 }
 
-/* With equal shares, a point of the path; else the bend of the part of it that lies between them.
- */
-static Spot blossom(const Figure *figure, double one, double other) {
+/* The Bézier curve's blossom. With equal shares it is a point of the curve, and otherwise the
+ * control point of the part between them. */
+static FloatPoint blossom(const Figure *figure, double one, double other) {
     Point bend = point_of(figure->bend);
-    return spot_of(point_between(point_between(point_of(figure->from), bend, one),
-                                 point_between(bend, point_of(figure->to), one), other));
+    return float_point(point_between(point_between(point_of(figure->from), bend, one),
+                                     point_between(bend, point_of(figure->to), one), other));
 }
 
 bool figure_may_touch(const Figure *figure, Bounds bounds) {
@@ -125,14 +116,14 @@ double figure_breadth(const Figure *figure, unsigned weight) {
     return figure->size >= 4 ? (double)(int64_t)(breadth + 0.5) : breadth;
 }
 
-/* Breadths are whole pixels and the gap between lanes is an odd number of them, so that an arrow
- * along a row of pixel centres has sharp edges. */
-static Profile profile_at(const Figure *figure, unsigned weight, double length) {
+/* Breadths are whole pixels and the gap between opposite arrows is an odd number of them, so that
+ * an arrow along a row of pixel centres has sharp edges. */
+static ArrowProfile profile_at(const Figure *figure, unsigned weight, double length) {
     double breadth = figure_breadth(figure, weight);
     double barb = fmin(1 + 0.24 * breadth + 0.06 * figure->size, 0.45 * figure->size);
     double gap = floor(0.17 * figure->size) + 0.5;
-    Profile profile = {.shaft = breadth / 2, .head = breadth / 2};
-    if (figure->flags & FIGURE_BESIDE)
+    ArrowProfile profile = {.shaft = breadth / 2, .head = breadth / 2};
+    if (figure->flags & FIGURE_KEEP_RIGHT)
         profile.middle = gap + breadth / 2;
     if (!(figure->flags & FIGURE_HEADLESS) && length >= 6 && figure->size >= 2.5) {
         profile.head += barb;
@@ -141,35 +132,36 @@ static Profile profile_at(const Figure *figure, unsigned weight, double length) 
     return profile;
 }
 
-/* An arrow at one weight and margin: its measures, and where its parts are as shares of its path.
- */
+/* An arrow at one weight and margin: its measures, and where its parts are as shares of its
+ * path. */
 typedef struct {
-    Profile profile;
+    ArrowProfile profile;
     double start, neck, tip;
-} Plan;
+} ArrowPlan;
 
-static inline Plan plan_arrow(const Figure *figure, unsigned weight, double margin, double length) {
-    Profile profile = profile_at(figure, weight, length);
+static inline ArrowPlan plan_arrow(const Figure *figure, unsigned weight, double margin,
+                                   double length) {
+    ArrowProfile profile = profile_at(figure, weight, length);
     double to_neck = profile.head_length > 0 ? -profile.head_length - margin : margin;
     profile.shaft += margin;
     profile.head += 2 * margin;
 
-    /* A curve is not walked at an even pace, so each end has its own pixels a share. */
+    /* A curve's parameter does not advance evenly, so each end has its own rate in pixels. */
     double start_pace = 2 * point_distance(point_of(figure->from), point_of(figure->bend));
     double end_pace = 2 * point_distance(point_of(figure->bend), point_of(figure->to));
     end_pace = GREATER(end_pace, 1);
-    return (Plan){profile, -margin / GREATER(start_pace, 1), GREATER(1 + to_neck / end_pace, 0.3),
-                  1 + 1.6 * margin / end_pace};
+    return (ArrowPlan){profile, -margin / GREATER(start_pace, 1),
+                       GREATER(1 + to_neck / end_pace, 0.3), 1 + 1.6 * margin / end_pace};
 }
 
-static inline Point shaft_point(const Figure *figure, const Plan *plan, size_t step, size_t steps,
-                                double offset) {
+static inline Point shaft_point(const Figure *figure, const ArrowPlan *plan, size_t step,
+                                size_t steps, double offset) {
     double share = plan->start + (plan->neck - plan->start) * (double)step / (double)steps;
     return path_point(figure, share, plan->profile.middle + offset);
 }
 
-static size_t head_outline(const Figure *figure, const Plan *plan, Point *corners) {
-    Profile profile = plan->profile;
+static size_t head_outline(const Figure *figure, const ArrowPlan *plan, Point *corners) {
+    ArrowProfile profile = plan->profile;
     if (profile.head_length <= 0)
         return 0;
     corners[0] = path_point(figure, plan->neck, profile.middle - profile.head);
@@ -182,7 +174,7 @@ static size_t arrow_outline(const Figure *figure, unsigned weight, double margin
     double length = path_length(figure);
     if (length <= 0)
         return 0;
-    Plan plan = plan_arrow(figure, weight, margin, length);
+    ArrowPlan plan = plan_arrow(figure, weight, margin, length);
     size_t steps = path_steps(figure);
     size_t count = 2 * (steps + 1) + head_outline(figure, &plan, corners + steps + 1);
     for (size_t step = 0; step <= steps; step++) {
@@ -192,16 +184,16 @@ static size_t arrow_outline(const Figure *figure, unsigned weight, double margin
     return count;
 }
 
-void figure_spine(const Figure *figure, double tolerance, Spine *spine) {
+void figure_centreline(const Figure *figure, double tolerance, Centreline *line) {
     Point from = point_of(figure->from), to = point_of(figure->to);
-    Plan plan = plan_arrow(figure, WEIGHT_IDLE, 0, point_distance(from, to));
+    ArrowPlan plan = plan_arrow(figure, WEIGHT_IDLE, 0, point_distance(from, to));
     double bow = point_distance(point_of(figure->bend), point_between(from, to, 0.5)) / 2;
     size_t steps = (size_t)LESSER(1 + sqrt(bow / tolerance), MOST_STEPS);
     for (size_t step = 0; step <= steps; step++)
-        spine->points[step] = shaft_point(figure, &plan, step, steps, 0);
-    spine->count = steps + 1;
-    spine->breadth = 2 * plan.profile.shaft;
-    spine->head_count = head_outline(figure, &plan, spine->head);
+        line->points[step] = shaft_point(figure, &plan, step, steps, 0);
+    line->count = steps + 1;
+    line->breadth = 2 * plan.profile.shaft;
+    line->head_count = head_outline(figure, &plan, line->head);
 }
 
 static size_t box_outline(const Figure *figure, double margin, Point *corners) {
@@ -225,12 +217,6 @@ size_t figure_outline(const Figure *figure, unsigned weight, double margin,
                                         : box_outline(figure, margin, corners);
 }
 
-static double segment_distance(Point from, Point to, Point point) {
-    double dx = to.x - from.x, dy = to.y - from.y, square = dx * dx + dy * dy;
-    double share = square > 0 ? ((point.x - from.x) * dx + (point.y - from.y) * dy) / square : 0;
-    return point_distance(point_between(from, to, CLAMPED(share, 0, 1)), point);
-}
-
 double figure_distance(const Figure *figure, unsigned weight, Point point) {
     if (!(figure->flags & FIGURE_ARROW)) {
         double radius = figure->size;
@@ -238,7 +224,7 @@ double figure_distance(const Figure *figure, unsigned weight, Point point) {
                        CLAMPED(point.y, figure->from.y + radius, figure->to.y - radius)};
         return fmax(0, point_distance(inner, point) - radius);
     }
-    Profile profile = profile_at(figure, weight, 0);
+    ArrowProfile profile = profile_at(figure, weight, 0);
     double offset = profile.middle, nearest = INFINITY;
     size_t steps = path_steps(figure);
     Point last = path_point(figure, 0, offset);

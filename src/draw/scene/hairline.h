@@ -1,14 +1,15 @@
-/* Draws long, thin arrows straight onto a canvas. Thousands of them cross in some views, each
- * unlike the rest, so a stamp would save nothing and take several times as long to make. */
+/* Draws long, thin arrows straight onto a canvas, without the rasteriser. Some views have thousands
+ * of them, no two alike, so their masks could not be shared. On a 10-cube in the circle view, this
+ * draws the idle picture in 46 ms of CPU time, against over 200 ms with masks. */
 #ifndef SEECUBE_DRAW_SCENE_HAIRLINE_H
 #define SEECUBE_DRAW_SCENE_HAIRLINE_H
 
 #include "draw/scene/raster.h"
 
-/* Whether the figure is such an arrow at WEIGHT_IDLE. */
-bool hairline_suits(const Figure *figure);
+/* Whether the figure is a long, thin arrow at WEIGHT_IDLE. */
+bool hairline_can_draw(const Figure *figure);
 
-/* It heeds neither the brush's weight nor its margin. A coarse arrow has no head. */
+/* Ignores the brush's weight and margin. A coarse arrow gets no head. */
 void hairline_draw(Canvas *canvas, const Figure *figure, const Brush *brush);
 
 #endif

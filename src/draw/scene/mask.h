@@ -1,40 +1,47 @@
-/* Stamps: figures rasterised once, as lists of the pixels that they cover, to be painted in any
- * colour any number of times. Figures that differ only by a move of whole pixels share one, so a
- * grid of ten thousand arrows needs a few dozen. */
+/* A mask is a figure that was rasterised once, and can then be painted in any colour any number of
+ * times. Figures that differ only by a shift of whole pixels share a mask, so a grid of ten
+ * thousand arrows needs a few dozen. This reuse is why Seecube does not draw with a general
+ * library; tools/bench/draw.c compares it with cairo. */
 #ifndef SEECUBE_DRAW_SCENE_MASK_H
 #define SEECUBE_DRAW_SCENE_MASK_H
 
+#include "base/map.h"
 #include "draw/scene/raster.h"
 
-typedef struct MaskCache MaskCache;
+/* It starts zeroed, and needs mask_cache_reset before use. Its fields are private. */
+typedef struct {
+    int width, height;
+    struct Mask *items; /* by id - 1 */
+    size_t count, capacity;
+    PixelRuns runs;
+    Map ids; /* by the hash of a figure relative to its origin */
+    Rasteriser rasteriser;
+} MaskCache;
 
-/* A stamp that is kept. 0 is none yet. */
+/* A mask in the cache, valid until the next reset. 0 means no mask. */
 typedef uint32_t MaskId;
 
-MaskCache *mask_cache_new(Error *error);
-void mask_cache_free(MaskCache *stamps);
+void mask_cache_free(MaskCache *masks);
 
-/* Forgets all stamps. From now on they are for canvases of this size. */
-void mask_cache_reset(MaskCache *stamps, int width, int height);
+/* Drops all masks, and sets the size in pixels of the canvases that will be painted. */
+void mask_cache_reset(MaskCache *masks, int width, int height);
 
-/* Paints a figure. If `kept` is not NULL, and while memory allows, it is given an id with which
- * mask_cache_paint does the same at once. */
-bool mask_cache_draw(MaskCache *stamps, Canvas *canvas, const Figure *figure, const Brush *brush,
+/* Paints a figure. If `kept` is not NULL, it receives the id of the figure's mask, unless the cache
+ * is full. */
+bool mask_cache_draw(MaskCache *masks, Canvas *canvas, const Figure *figure, const Brush *brush,
                      MaskId *kept, Error *error);
 
-typedef struct {
-    int x, y;
-} Pixel;
+/* The `origin` at which a figure's mask must be painted. */
+PixelPoint mask_origin(const Figure *figure);
 
-/* Where a figure's stamps are put. */
-Pixel stamp_origin(const Figure *figure);
+void mask_cache_paint(const MaskCache *masks, Canvas *canvas, MaskId id, PixelPoint origin,
+                      Rgb color);
 
-void mask_cache_paint(const MaskCache *stamps, Canvas *canvas, MaskId id, Pixel origin, Rgb color);
+/* Starts to load the pixels under a small mask into the processor's cache. */
+void mask_cache_prefetch(const MaskCache *masks, const Canvas *canvas, MaskId id,
+                         PixelPoint origin);
 
-/* Starts to fetch the pixels that a small stamp will cover. */
-void mask_cache_prefetch(const MaskCache *stamps, const Canvas *canvas, MaskId id, Pixel origin);
-
-/* Keeps what was drawn in white on a black canvas, with its top left corner as the origin. */
-bool mask_cache_keep_mask(MaskCache *stamps, const Canvas *mask, MaskId *kept, Error *error);
+/* Makes a mask of what was drawn in white on a black canvas. Its origin is the top left corner. */
+bool mask_cache_add_image(MaskCache *masks, const Canvas *image, MaskId *kept, Error *error);
 
 #endif

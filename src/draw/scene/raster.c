@@ -8,28 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    int first, last;
-} Extent;
-
-struct Rasteriser {
-    Box window;   /* what the cells lie over */
-    float *cells; /* each the step in coverage from the pixel before; all 0 between figures */
-    size_t cell_capacity;
-    Extent *rows; /* the cells that were touched */
-    size_t row_capacity;
-};
-
-Rasteriser *rasteriser_new(Error *error) {
-    return memory_new(1, sizeof(Rasteriser), error);
-}
-
 void rasteriser_free(Rasteriser *rasteriser) {
-    if (!rasteriser)
-        return;
     free(rasteriser->cells);
     free(rasteriser->rows);
-    free(rasteriser);
 }
 
 static size_t cell_stride(const Rasteriser *rasteriser) {
@@ -50,26 +31,26 @@ static bool open_window(Rasteriser *rasteriser, Box window, Error *error) {
     if (!ARRAY_RESERVE(rasteriser->rows, rasteriser->row_capacity, (size_t)window.height, error))
         return false;
     for (int y = 0; y < window.height; y++)
-        rasteriser->rows[y] = (Extent){INT_MAX, -1};
+        rasteriser->rows[y] = (CellRange){INT_MAX, -1};
     return true;
 }
 
 /* The part of an edge that is in one row: it runs from `left` to `right` and falls by `fall`, which
  * is `slope` for each pixel across. Returns the cells that it touched. */
-static inline Extent add_to_row(float *cells, int width, double left, double right, double fall,
-                                double slope) {
+static inline CellRange add_to_row(float *cells, int width, double left, double right, double fall,
+                                   double slope) {
     if (right <= 0) {
         cells[0] += (float)fall;
-        return (Extent){0, 0};
+        return (CellRange){0, 0};
     }
     if (left >= width)
-        return (Extent){width, width};
+        return (CellRange){width, width};
     int first = left > 0 ? (int)left : 0, x = first;
     if (left >= 0 && right <= x + 1) {
         double beyond = fall * ((left + right) / 2 - x);
         cells[x] += (float)(fall - beyond);
         cells[x + 1] += (float)beyond;
-        return (Extent){x, x + 1};
+        return (CellRange){x, x + 1};
     }
     double carried = left < 0 ? slope * -left : 0, from = GREATER(left, 0);
     for (; x < width && x < right; x++) {
@@ -80,7 +61,7 @@ static inline Extent add_to_row(float *cells, int width, double left, double rig
         from = to;
     }
     cells[x] += (float)carried;
-    return (Extent){first, x};
+    return (CellRange){first, x};
 }
 
 static void add_edge(Rasteriser *rasteriser, Point from, Point to) {
@@ -95,53 +76,53 @@ static void add_edge(Rasteriser *rasteriser, Point from, Point to) {
     end = LESSER(end, window.height);
     for (int y = (int)upper; y < end; y++) {
         double lower = LESSER(end, y + 1), other = origin + (lower - start) * run;
-        Extent touched =
+        CellRange touched =
             add_to_row(rasteriser->cells + (size_t)y * cell_stride(rasteriser), window.width,
                        LESSER(one, other), GREATER(one, other), sign * (lower - upper), slope);
-        Extent *row = &rasteriser->rows[y];
-        *row = (Extent){LESSER(row->first, touched.first), GREATER(row->last, touched.last)};
+        CellRange *row = &rasteriser->rows[y];
+        *row = (CellRange){LESSER(row->first, touched.first), GREATER(row->last, touched.last)};
         one = other;
         upper = lower;
     }
 }
 
-/* Turns one row's coverages into marks, from left to right. */
+/* Turns one row's coverages into runs, from left to right. */
 typedef struct {
-    Mark *next;
-    int y, from; /* where the run in hand began */
+    PixelRun *next;
+    int y, from; /* where the current run began */
     unsigned coverage;
-} Marker;
+} RunEncoder;
 
-static inline void mark_pixel(Marker *marker, int x, unsigned coverage) {
-    if (coverage == marker->coverage)
+static inline void encode_pixel(RunEncoder *encoder, int x, unsigned coverage) {
+    if (coverage == encoder->coverage)
         return;
-    if (marker->coverage)
-        *marker->next++ = (Mark){(int16_t)marker->from, (int16_t)marker->y,
-                                 (uint16_t)(x - marker->from), (uint16_t)marker->coverage};
-    marker->from = x;
-    marker->coverage = coverage;
+    if (encoder->coverage)
+        *encoder->next++ = (PixelRun){(int16_t)encoder->from, (int16_t)encoder->y,
+                                      (uint16_t)(x - encoder->from), (uint16_t)encoder->coverage};
+    encoder->from = x;
+    encoder->coverage = coverage;
 }
 
-static bool begin_row(Marks *marks, int y, int width, Marker *marker, Error *error) {
-    if (!ARRAY_RESERVE(marks->items, marks->capacity, marks->count + (size_t)width, error))
+static bool begin_row(PixelRuns *runs, int y, int width, RunEncoder *encoder, Error *error) {
+    if (!ARRAY_RESERVE(runs->items, runs->capacity, runs->count + (size_t)width, error))
         return false;
-    *marker = (Marker){marks->items + marks->count, y};
+    *encoder = (RunEncoder){runs->items + runs->count, y};
     return true;
 }
 
-static inline void end_row(Marks *marks, Marker *marker, int x) {
-    mark_pixel(marker, x, 0);
-    marks->count = (size_t)(marker->next - marks->items);
+static inline void end_row(PixelRuns *runs, RunEncoder *encoder, int x) {
+    encode_pixel(encoder, x, 0);
+    runs->count = (size_t)(encoder->next - runs->items);
 }
 
-/* Turns the cells into marks, and clears them even if that fails. */
-static bool gather_marks(Rasteriser *rasteriser, const Brush *brush, Marks *marks, Error *error) {
+/* Turns the cells into runs, and clears them even if that fails. */
+static bool gather_runs(Rasteriser *rasteriser, const Brush *brush, PixelRuns *runs, Error *error) {
     Box window = rasteriser->window;
-    float most = (float)(MARK_OPAQUE * brush->opacity);
+    float most = (float)(COVERAGE_FULL * brush->opacity);
     bool coarse = brush->coarse;
     for (int y = 0; y < window.height; y++) {
-        Marker marker;
-        if (!begin_row(marks, window.y + y, window.width, &marker, error)) {
+        RunEncoder encoder;
+        if (!begin_row(runs, window.y + y, window.width, &encoder, error)) {
             memset(rasteriser->cells, 0, rasteriser->cell_capacity * sizeof *rasteriser->cells);
             return false;
         }
@@ -153,16 +134,16 @@ static bool gather_marks(Rasteriser *rasteriser, const Brush *brush, Marks *mark
             sum += cells[x];
             cells[x] = 0;
             float covered = coarse ? (float)(fabsf(sum) > 0.45f) : fabsf(sum);
-            mark_pixel(&marker, window.x + x, (unsigned)(int)(LESSER(covered, 1) * most + 0.5f));
+            encode_pixel(&encoder, window.x + x, (unsigned)(int)(LESSER(covered, 1) * most + 0.5f));
         }
         cells[end] = 0;
-        end_row(marks, &marker, window.x + end);
+        end_row(runs, &encoder, window.x + end);
     }
     return true;
 }
 
 bool raster_figure(Rasteriser *rasteriser, const Figure *figure, const Brush *brush, Box *box,
-                   Marks *marks, Error *error) {
+                   PixelRuns *runs, Error *error) {
     Box limit = *box;
     Point corners[FIGURE_MOST_CORNERS];
     size_t count = figure_outline(figure, brush->weight, brush->margin, corners);
@@ -182,17 +163,17 @@ bool raster_figure(Rasteriser *rasteriser, const Figure *figure, const Brush *br
         return false;
     for (size_t i = 0; i < count; i++)
         add_edge(rasteriser, corners[i], corners[i + 1 < count ? i + 1 : 0]);
-    return gather_marks(rasteriser, brush, marks, error);
+    return gather_runs(rasteriser, brush, runs, error);
 }
 
-bool raster_mask(const Canvas *mask, Marks *marks, Error *error) {
-    for (int y = 0; y < mask->height; y++) {
-        Marker marker;
-        if (!begin_row(marks, y, mask->width, &marker, error))
+bool raster_image(const Canvas *image, PixelRuns *runs, Error *error) {
+    for (int y = 0; y < image->height; y++) {
+        RunEncoder encoder;
+        if (!begin_row(runs, y, image->width, &encoder, error))
             return false;
-        for (int x = 0; x < mask->width; x++)
-            mark_pixel(&marker, x, canvas_row(mask, y)[x] & MARK_OPAQUE);
-        end_row(marks, &marker, mask->width);
+        for (int x = 0; x < image->width; x++)
+            encode_pixel(&encoder, x, canvas_row(image, y)[x] & COVERAGE_FULL);
+        end_row(runs, &encoder, image->width);
     }
     return true;
 }

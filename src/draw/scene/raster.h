@@ -1,42 +1,54 @@
-/* The rasteriser: turns a figure into the pixels that it covers, by their exact areas. */
+/* The rasteriser turns a figure into runs of pixels. A pixel's coverage is the exact area of it
+ * that lies inside the figure's outline. */
 #ifndef SEECUBE_DRAW_SCENE_RASTER_H
 #define SEECUBE_DRAW_SCENE_RASTER_H
 
+#include "draw/canvas.h"
 #include "draw/scene/figure.h"
 
+/* How a figure is drawn. */
 typedef struct {
-    unsigned weight;
-    double margin; /* as figure_outline takes them */
+    unsigned weight; /* WEIGHT_IDLE to WEIGHT_HOTTEST */
+    double margin;   /* pixels by which the outline moves outwards */
     Rgb color;
     double opacity; /* above 0, up to 1 */
-    bool coarse;    /* not antialiased, which is several times quicker for a thin line */
+    bool coarse;    /* no antialiasing, which is several times quicker for a thin line */
 } Brush;
 
-enum { MARK_OPAQUE = 255 };
+enum { COVERAGE_FULL = 255 };
 
-/* Pixels of one coverage in a row. */
+/* Pixels next to each other in one row that have the same coverage. */
 typedef struct {
     int16_t x, y;
     uint16_t length, coverage;
-} Mark;
+} PixelRun;
 
-/* Zeroed, it is empty. Release `items` with free(). */
+/* A growing list, which starts zeroed. Its owner frees `items`. */
 typedef struct {
-    Mark *items;
+    PixelRun *items;
     size_t count, capacity;
-} Marks;
+} PixelRuns;
 
-/* It holds only room to work in. */
-typedef struct Rasteriser Rasteriser;
+typedef struct {
+    int first, last;
+} CellRange;
 
-Rasteriser *rasteriser_new(Error *error);
+/* Working memory that is reused from figure to figure. It starts zeroed. */
+typedef struct {
+    Box window;      /* the pixels that the cells stand for */
+    float *cells;    /* the change in coverage from the pixel to the left; all 0 between figures */
+    CellRange *rows; /* by row, the cells that were touched */
+    size_t cell_capacity, row_capacity;
+} Rasteriser;
+
 void rasteriser_free(Rasteriser *rasteriser);
 
-/* Appends the marks of what lies in `*box`, and shrinks that to hold just them. */
+/* Appends the runs of the part of the figure that is in `*box`, and shrinks the box to that
+ * part. */
 bool raster_figure(Rasteriser *rasteriser, const Figure *figure, const Brush *brush, Box *box,
-                   Marks *marks, Error *error);
+                   PixelRuns *runs, Error *error);
 
-/* Appends the marks of what was drawn in white on a black canvas. */
-bool raster_mask(const Canvas *mask, Marks *marks, Error *error);
+/* Appends the runs of what was drawn in white on a black canvas. */
+bool raster_image(const Canvas *image, PixelRuns *runs, Error *error);
 
 #endif

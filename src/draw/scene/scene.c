@@ -8,13 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { HOST_STRIP = 58, HOST_WIDTH = 41, HOST_HEIGHT = 25 }; /* at scale 1 */
+enum { FRONT_END_STRIP = 58, FRONT_END_WIDTH = 41, FRONT_END_HEIGHT = 25 }; /* at scale 1 */
 
 void scene_begin(Scene *scene, const SceneRequest *request, Error *error) {
     scene->request = *request;
-    scene->request.camera = camera_settled(request->camera);
-    double strip = request->has_host ? fmin(HOST_STRIP * request->scale, request->width / 4.0) : 0;
-    scene->room = (Bounds){strip, 0, request->width, request->height};
+    scene->request.camera = camera_clamped(request->camera);
+    double strip =
+        request->has_front_end ? fmin(FRONT_END_STRIP * request->scale, request->width / 4.0) : 0;
+    scene->area = (Bounds){strip, 0, request->width, request->height};
     scene->pitch = LESSER(request->width, request->height);
     scene->left_edge = strip;
     scene->label_size = 0;
@@ -27,17 +28,17 @@ void scene_begin(Scene *scene, const SceneRequest *request, Error *error) {
     scene->error = error;
 }
 
-static void add_host(Scene *scene) {
-    double strip = scene->room.left, size = strip / HOST_STRIP;
+static void add_front_end(Scene *scene) {
+    double strip = scene->area.left, size = strip / FRONT_END_STRIP;
     Point at = scene_snap(scene, (Point){fmax(strip / 2, scene->left_edge - 0.7 * strip),
                                          scene->request.height / 2.0});
     scene_node(scene, scene->request.network.node_count,
-               figure_box(at, HOST_WIDTH * size, HOST_HEIGHT * size, 5 * size));
+               figure_box(at, FRONT_END_WIDTH * size, FRONT_END_HEIGHT * size, 5 * size));
 }
 
 bool scene_end(Scene *scene) {
-    if (scene->request.has_host && !scene->refusal[0])
-        add_host(scene);
+    if (scene->request.has_front_end && !scene->refusal[0])
+        add_front_end(scene);
     scene->error = NULL;
     return !scene->failed;
 }
@@ -74,11 +75,11 @@ Bounds scene_visible(const Scene *scene) {
                     (scene->request.height - origin.y) / zoom};
 }
 
-static Bounds sight(const Scene *scene) {
+static Bounds viewport(const Scene *scene) {
     return (Bounds){0, 0, scene->request.width, scene->request.height};
 }
 
-void scene_join_crowd(Scene *scene, LayerId id, uint32_t object) {
+void scene_add_member(Scene *scene, LayerId id, uint32_t object) {
     Layer *layer = &scene->layers[id];
     if (ARRAY_RESERVE(layer->members, layer->member_capacity, layer->member_count + 1,
                       scene->error))
@@ -87,10 +88,10 @@ void scene_join_crowd(Scene *scene, LayerId id, uint32_t object) {
         scene->failed = true;
 }
 
-void scene_crowd(Scene *scene, LayerId id, Figure figure) {
+void scene_add_aggregate(Scene *scene, LayerId id, Figure figure) {
     Layer *layer = &scene->layers[id];
     uint32_t first = layer->count ? layer->first[layer->count] : 0;
-    if (first == layer->member_count || !figure_may_touch(&figure, sight(scene))) {
+    if (first == layer->member_count || !figure_may_touch(&figure, viewport(scene))) {
         layer->member_count = first;
         return;
     }
@@ -105,13 +106,13 @@ void scene_crowd(Scene *scene, LayerId id, Figure figure) {
 }
 
 void scene_node(Scene *scene, NodeId node, Figure figure) {
-    scene_join_crowd(scene, LAYER_NODES, node);
-    scene_crowd(scene, LAYER_NODES, figure);
+    scene_add_member(scene, LAYER_NODES, node);
+    scene_add_aggregate(scene, LAYER_NODES, figure);
 }
 
 void scene_channel(Scene *scene, ChannelId channel, Figure figure) {
-    scene_join_crowd(scene, LAYER_CHANNELS, channel);
-    scene_crowd(scene, LAYER_CHANNELS, figure);
+    scene_add_member(scene, LAYER_CHANNELS, channel);
+    scene_add_aggregate(scene, LAYER_CHANNELS, figure);
 }
 
 const Figure *scene_find(const Scene *scene, LayerId id, uint32_t object) {
@@ -124,7 +125,7 @@ const Figure *scene_find(const Scene *scene, LayerId id, uint32_t object) {
 }
 
 void scene_guide(Scene *scene, Figure figure) {
-    if (!figure_may_touch(&figure, sight(scene)))
+    if (!figure_may_touch(&figure, viewport(scene)))
         return;
     if (ARRAY_RESERVE(scene->guides, scene->guide_capacity, scene->guide_count + 1, scene->error))
         scene->guides[scene->guide_count++] = figure;
@@ -132,10 +133,10 @@ void scene_guide(Scene *scene, Figure figure) {
         scene->failed = true;
 }
 
-void scene_caption(Scene *scene, Point at, double size, Align align, CaptionKind kind,
+void scene_caption(Scene *scene, Point at, double size, Align align, bool pinned,
                    const char *format, ...) {
     double reach = size * sizeof scene->captions->text;
-    if (!bounds_overlap(sight(scene),
+    if (!bounds_overlap(viewport(scene),
                         (Bounds){at.x - reach, at.y - size, at.x + reach, at.y + size}))
         return;
     if (!ARRAY_RESERVE(scene->captions, scene->caption_capacity, scene->caption_count + 1,
@@ -144,7 +145,7 @@ void scene_caption(Scene *scene, Point at, double size, Align align, CaptionKind
         return;
     }
     Caption *caption = &scene->captions[scene->caption_count++];
-    *caption = (Caption){.at = at, .size = size, .align = align, .kind = kind};
+    *caption = (Caption){.at = at, .size = size, .align = align, .pinned = pinned};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(caption->text, sizeof caption->text, format, arguments);

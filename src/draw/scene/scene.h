@@ -1,11 +1,13 @@
-/* A scene: what a network view lists. It has shapes, each bound to nodes or to channels, and the
- * captions and guides around them. It knows nothing of time or colour.
+/* A scene is the geometry that a network view produces: shapes, each bound to nodes or to channels,
+ * and the captions and guides around them. It knows nothing of time or colour; painter.h adds
+ * those.
  *
- * A view lays the whole network out in `room`, as if there were no camera, and passes each point
- * through scene_place. Everything that it adds is in the pixels that result. What is out of sight
- * is dropped, but a view of many shapes should not list it: see scene_visible.
+ * There are two coordinate systems. A view lays the whole network out within `area`, as if there
+ * were no zoom or pan: these are layout coordinates. scene_place turns them into pixels, and
+ * everything that the view adds is in pixels. Shapes that are not visible are dropped, but a view
+ * with many shapes should use scene_visible to skip them.
  *
- * The calls that add do not fail. Lack of memory is remembered, and scene_end reports it. */
+ * The calls that add do not fail. A lack of memory is remembered, and scene_end reports it. */
 #ifndef SEECUBE_DRAW_SCENE_SCENE_H
 #define SEECUBE_DRAW_SCENE_SCENE_H
 
@@ -15,11 +17,12 @@
 #include "draw/typeface.h"
 #include "network/network.h"
 
+/* What a view is asked to lay out. */
 typedef struct {
     Network network;
-    bool has_host;
-    int width, height;
-    double scale; /* of text and lines: 1 gives text of 13 pixels */
+    bool has_front_end;
+    int width, height; /* in pixels */
+    double scale;      /* of text and lines: 1 gives text of 13 pixels */
     Camera camera;
     LabelStyle labels;
     NodeOrder order;
@@ -27,41 +30,37 @@ typedef struct {
 
 typedef enum { LAYER_CHANNELS, LAYER_NODES, LAYER_COUNT } LayerId;
 
-/* Shape i stands for members[first[i]] up to members[first[i + 1]]: one object, or a crowd. */
+/* The shapes of all channels, or of all nodes. Shape i is figures[i], and stands for the objects
+ * from members[first[i]] up to members[first[i + 1]]. One with several members is an aggregate. */
 typedef struct {
     Figure *figures;
     uint32_t *first;
-    uint32_t *members; /* ChannelIds or NodeIds; the host is node_count */
+    uint32_t *members; /* ChannelIds or NodeIds; the front end is node_count */
     size_t count, figure_capacity, first_capacity;
     size_t member_count, member_capacity;
 } Layer;
-
-typedef enum {
-    CAPTION_PLAIN,
-    CAPTION_FAINT,
-    CAPTION_PINNED, /* on a patch of background, over the shapes */
-} CaptionKind;
 
 typedef struct {
     Point at; /* as typeface_draw takes it */
     double size;
     Align align;
-    CaptionKind kind;
+    bool pinned;
     char text[64];
 } Caption;
 
 typedef struct {
     /* For the view to read. */
     SceneRequest request;
-    Bounds room;
+    Bounds area;
 
-    /* For the view to set. */
-    double pitch;        /* between neighbouring nodes, in `room`; it sets the limit of zoom */
-    double left_edge;    /* of the drawing, in `room`: the host stands beside it */
-    double label_size;   /* of the text on nodes, in pixels an em; 0 for none */
-    double idle_opacity; /* less than 1 where so many channels cross that they would be a wall */
-    char note[96];       /* how to read the picture, if that is not plain */
+    /* For the view to set. The first two are in layout coordinates. */
+    double pitch;        /* the distance between neighbouring nodes; it limits the zoom */
+    double left_edge;    /* of the drawing; the front end is placed to the left of it */
+    double label_size;   /* of the text on nodes, in pixels per em; 0 for none */
+    double idle_opacity; /* below 1 if many channels cross; cooler ones may then be hairlines */
+    char note[96];       /* how to read the picture, shown beside its title */
 
+    /* Filled in by the calls below. The scene owns the arrays. */
     Layer layers[LAYER_COUNT];
     Caption *captions;
     size_t caption_count, caption_capacity;
@@ -77,28 +76,31 @@ void scene_begin(Scene *scene, const SceneRequest *request, Error *error);
 bool scene_end(Scene *scene);
 void scene_free(Scene *scene);
 
-/* From `room` to pixels. scene_snap also moves it to the centre of its pixel, for sharp edges. */
+/* Convert layout coordinates to pixels. scene_snap also moves the point to the centre of its pixel,
+ * for sharp edges. */
 Point scene_place(const Scene *scene, Point point);
 Point scene_snap(const Scene *scene, Point point);
 
-/* The part of the layout that the camera shows, in the terms of `room`. */
+/* The part of the layout that the camera shows, in layout coordinates. */
 Bounds scene_visible(const Scene *scene);
 
 void scene_node(Scene *scene, NodeId node, Figure figure);
 void scene_channel(Scene *scene, ChannelId channel, Figure figure);
 
-/* A shape for many objects, which shows the worst of them: join them, then give their figure. A
- * crowd that nobody has joined is dropped. Where there are crowds, no channel has two shapes. */
-void scene_join_crowd(Scene *scene, LayerId id, uint32_t object);
-void scene_crowd(Scene *scene, LayerId id, Figure figure);
+/* To make one shape for many objects, add each as a member and then add the aggregate. It shows its
+ * busiest member, and is dropped if it has none. In a scene with aggregates, no channel may have
+ * two shapes. */
+void scene_add_member(Scene *scene, LayerId id, uint32_t object);
+void scene_add_aggregate(Scene *scene, LayerId id, Figure figure);
 
-/* The first shape that stands for an object, alone or in a crowd; NULL if none is in sight. */
+/* The first shape that stands for an object, alone or in an aggregate; NULL if none is visible. */
 const Figure *scene_find(const Scene *scene, LayerId id, uint32_t object);
 
 void scene_guide(Scene *scene, Figure figure);
 
-/* `size` is in pixels an em. */
-void scene_caption(Scene *scene, Point at, double size, Align align, CaptionKind kind,
+/* `size` is in pixels per em. A caption is faint and under the shapes. A `pinned` one, for a margin
+ * that is out of sight, is bright and over them, on a patch of background. */
+void scene_caption(Scene *scene, Point at, double size, Align align, bool pinned,
                    const char *format, ...) PRINTF_LIKE(6, 7);
 
 /* Says why this network cannot be drawn. The text is shown in place of the picture. */

@@ -15,11 +15,10 @@ static Canvas drawn(Figure figure, Brush brush, int side) {
     Canvas canvas;
     assert_ok(canvas_create(&canvas, side, side, &error), error);
     canvas_clear(&canvas, 0);
-    MaskCache *stamps = mask_cache_new(&error);
-    assert_ok(stamps, error);
-    mask_cache_reset(stamps, side, side);
-    assert_ok(mask_cache_draw(stamps, &canvas, &figure, &brush, NULL, &error), error);
-    mask_cache_free(stamps);
+    MaskCache masks = {0};
+    mask_cache_reset(&masks, side, side);
+    assert_ok(mask_cache_draw(&masks, &canvas, &figure, &brush, NULL, &error), error);
+    mask_cache_free(&masks);
     return canvas;
 }
 
@@ -47,7 +46,7 @@ static void ink_equals_area(void **state) {
 
 static void hotter_arrows_are_broader(void **state) {
     (void)state;
-    Figure arrow = figure_arrow((Point){10, 60.5}, (Point){110, 60.5}, 12, FIGURE_BESIDE);
+    Figure arrow = figure_arrow((Point){10, 60.5}, (Point){110, 60.5}, 12, FIGURE_KEEP_RIGHT);
     Brush brush = white;
     double last = 0;
     for (brush.weight = WEIGHT_IDLE; brush.weight < WEIGHT_COUNT; brush.weight++) {
@@ -59,7 +58,7 @@ static void hotter_arrows_are_broader(void **state) {
 
 static void an_arrow_keeps_to_the_right_with_sharp_edges(void **state) {
     (void)state;
-    Figure arrow = figure_arrow((Point){10, 60.5}, (Point){110, 60.5}, 12, FIGURE_BESIDE);
+    Figure arrow = figure_arrow((Point){10, 60.5}, (Point){110, 60.5}, 12, FIGURE_KEEP_RIGHT);
     Canvas canvas = drawn(arrow, white, SIDE);
     int lit = 0;
     for (int y = 0; y < SIDE; y++) {
@@ -96,47 +95,45 @@ static void cutting_at_the_edge_changes_no_pixel_inside(void **state) {
     }
 }
 
-static void figures_whole_pixels_apart_share_a_stamp(void **state) {
+static void figures_whole_pixels_apart_share_a_mask(void **state) {
     (void)state;
     Error error;
     Canvas canvas = drawn(figure_box((Point){0, 0}, 0, 0, 0), white, SIDE);
-    MaskCache *stamps = mask_cache_new(&error);
-    assert_ok(stamps, error);
-    mask_cache_reset(stamps, SIDE, SIDE);
+    MaskCache masks = {0};
+    mask_cache_reset(&masks, SIDE, SIDE);
     const Point centres[] = {{10.25, 10}, {77.25, 31}, {77.5, 61}};
     MaskId ids[3] = {0};
     for (size_t i = 0; i < 3; i++) {
         Figure box = figure_box(centres[i], 9, 9, 2);
-        assert_ok(mask_cache_draw(stamps, &canvas, &box, &white, &ids[i], &error), error);
+        assert_ok(mask_cache_draw(&masks, &canvas, &box, &white, &ids[i], &error), error);
     }
     assert_int_equal(ids[0], ids[1]);
     assert_int_not_equal(ids[0], ids[2]);
     assert_int_equal(canvas_row(&canvas, 31)[77], 0xffffff);
-    mask_cache_free(stamps);
+    mask_cache_free(&masks);
     canvas_destroy(&canvas);
 }
 
-/* The stamp's exact coverage is the measure. Some of these leave the canvas, and some turn from
- * flat to steep. A coarse line must keep its ink to pixels that the stamp touches, but for a few.
- */
-static void a_hairline_lies_where_its_stamp_does(void **state) {
+/* The mask's exact coverage is the measure. Some of these leave the canvas, and some turn from flat
+ * to steep. A coarse line must keep its ink to pixels that the mask touches, but for a few. */
+static void a_hairline_lies_where_its_mask_does(void **state) {
     (void)state;
     const Figure figures[] = {
-        figure_arrow((Point){8, 60.5}, (Point){110, 60.5}, 5, FIGURE_BESIDE),
+        figure_arrow((Point){8, 60.5}, (Point){110, 60.5}, 5, FIGURE_KEEP_RIGHT),
         figure_arrow((Point){100, 110.2}, (Point){31, 7}, 14, 0),
-        figure_curve((Point){5, 110}, (Point){10, 10}, (Point){115, 6}, 5, FIGURE_BESIDE),
+        figure_curve((Point){5, 110}, (Point){10, 10}, (Point){115, 6}, 5, FIGURE_KEEP_RIGHT),
         figure_curve((Point){-300, 20}, (Point){60, 90}, (Point){420, -35}, 5, 0),
         figure_curve((Point){50, 380}, (Point){-60, 40}, (Point){130, -350}, 5, 0)};
     for (size_t i = 0; i < 2 * COUNT_OF(figures); i++) {
         const Figure *figure = &figures[i / 2];
         Brush brush = {.weight = WEIGHT_IDLE, .color = 0xffffff, .opacity = 0.3};
-        Canvas stamp = drawn(*figure, brush, SIDE), line = drawn((Figure){0}, brush, SIDE);
+        Canvas mask = drawn(*figure, brush, SIDE), line = drawn((Figure){0}, brush, SIDE);
         brush.coarse = i % 2;
-        assert_true(hairline_suits(figure));
+        assert_true(hairline_can_draw(figure));
         hairline_draw(&line, figure, &brush);
         int wanted = 0, ink = 0, astray = 0;
         for (int pixel = 0; pixel < SIDE * SIDE; pixel++) {
-            int here = (int)(line.pixels[pixel] & 255), there = (int)(stamp.pixels[pixel] & 255);
+            int here = (int)(line.pixels[pixel] & 255), there = (int)(mask.pixels[pixel] & 255);
             wanted += there;
             ink += here;
             astray += !brush.coarse ? abs(here - there) : there ? 0 : here;
@@ -144,7 +141,7 @@ static void a_hairline_lies_where_its_stamp_does(void **state) {
         assert_true(wanted > 2000);
         assert_in_range(ink, wanted * 9 / 10, wanted * 21 / 20);
         assert_in_range(astray, 0, wanted / 4);
-        canvas_destroy(&stamp);
+        canvas_destroy(&mask);
         canvas_destroy(&line);
     }
 }
@@ -157,7 +154,7 @@ static void a_figure_that_leaves_ink_may_touch_and_few_others_do(void **state) {
         Point path[3];
         for (size_t k = 0; k < 3; k++)
             path[k] = (Point){2000 * random_unit(&random) - 940, 2000 * random_unit(&random) - 940};
-        Figure curve = figure_curve(path[0], path[1], path[2], 6, FIGURE_BESIDE);
+        Figure curve = figure_curve(path[0], path[1], path[2], 6, FIGURE_KEEP_RIGHT);
         Bounds canvas = {0, 0, SIDE, SIDE};
         bool inks = ink_of(curve, white) > 0, may = figure_may_touch(&curve, canvas);
         assert_true(may || !inks);
@@ -175,8 +172,8 @@ int main(void) {
         cmocka_unit_test(hotter_arrows_are_broader),
         cmocka_unit_test(an_arrow_keeps_to_the_right_with_sharp_edges),
         cmocka_unit_test(cutting_at_the_edge_changes_no_pixel_inside),
-        cmocka_unit_test(figures_whole_pixels_apart_share_a_stamp),
-        cmocka_unit_test(a_hairline_lies_where_its_stamp_does),
+        cmocka_unit_test(figures_whole_pixels_apart_share_a_mask),
+        cmocka_unit_test(a_hairline_lies_where_its_mask_does),
         cmocka_unit_test(a_figure_that_leaves_ink_may_touch_and_few_others_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,10 @@
-#include "compose/frame.h"
+#include "compose/composer.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "compose/banner.h"
 #include "compose/border.h"
+#include "compose/tile.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,18 +19,18 @@ typedef struct {
     Box banner;
     double peak; /* of channel.messages */
     uint64_t peak_source;
-} Side;
+} ComposerSide;
 
 struct Composer {
     Typeface *typeface;
-    Side sides[2];
+    ComposerSide sides[2];
     size_t side_count, view_count;
     Border border;
     Tile *tiles; /* the first side's, then the second's */
     size_t tile_count, tile_capacity;
 
-    /* All that time does not change. A frame starts as a copy of it. */
-    Canvas still;
+    /* Everything that does not change with time. Each frame starts as a copy of it. */
+    Canvas static_layer;
     uint64_t layout_key, border_key;
 };
 
@@ -51,7 +52,7 @@ void composer_free(Composer *composer) {
     for (size_t i = 0; i < composer->tile_count; i++)
         tile_release(&composer->tiles[i]);
     free(composer->tiles);
-    canvas_destroy(&composer->still);
+    canvas_destroy(&composer->static_layer);
     palette_set_free(composer->sides[0].palettes);
     palette_set_free(composer->sides[1].palettes);
     typeface_free(composer->typeface);
@@ -69,7 +70,7 @@ static Frame side_frame(const Frame *frame, size_t side) {
     return alone;
 }
 
-static FrameContext studio_of(Composer *composer, const Frame *frame, size_t side) {
+static FrameContext context_of(Composer *composer, const Frame *frame, size_t side) {
     const Index *const indexes[] = {sampler_index(frame->sampler),
                                     frame->versus.sampler ? sampler_index(frame->versus.sampler)
                                                           : NULL};
@@ -78,7 +79,7 @@ static FrameContext studio_of(Composer *composer, const Frame *frame, size_t sid
                                 (uint64_t)frame->window};
     composer->sides[side].frame = side_frame(frame, side);
     palette_set_bind(composer->sides[side].palettes, frame->scheme, indexes, side);
-    palette_set_suit_window(composer->sides[side].palettes, frame->window);
+    palette_set_use_window(composer->sides[side].palettes, frame->window);
     return (FrameContext){
         .frame = &composer->sides[side].frame,
         .index = indexes[side],
@@ -100,15 +101,15 @@ static bool count_tiles(Composer *composer, size_t count, Error *error) {
     return true;
 }
 
-/* Part `part` of `count` equal parts of a length, with `space` between them. */
-static void share_out(int *start, int *length, size_t part, size_t count, int space) {
+/* Narrows a span to one of `count` equal parts, which have `space` between them. */
+static void split_length(int *start, int *length, size_t part, size_t count, int space) {
     double step = (double)(*length + space) / (double)count;
     int from = (int)((double)part * step), to = (int)((double)(part + 1) * step + 1e-6) - space;
     *start += LESSER(from, *length);
     *length = GREATER(to - from, 0);
 }
 
-/* Place `place` of `count`, in the rows and columns that give each the most useful room. */
+/* The box of tile `place` of `count`, in the grid that makes the tiles largest. */
 static Box grid_place(Box room, size_t place, size_t count, int space) {
     size_t across = 1, down = count;
     double best = 0;
@@ -122,8 +123,8 @@ static Box grid_place(Box room, size_t place, size_t count, int space) {
         }
     }
     size_t row = place / across;
-    share_out(&room.y, &room.height, row, down, space / 2);
-    share_out(&room.x, &room.width, place % across, LESSER(across, count - row * across), space);
+    split_length(&room.y, &room.height, row, down, space / 2);
+    split_length(&room.x, &room.width, place % across, LESSER(across, count - row * across), space);
     return room;
 }
 
@@ -131,7 +132,8 @@ static bool has_time_axis(const ViewSpec *spec) {
     return spec->kind->uses & VIEW_USES_TIME_AXIS;
 }
 
-/* A few views of time are strips of the full width under the rest, so that their axes line up. */
+/* Views with a time axis, if few, are strips of the full width under the rest, so that their axes
+ * line up. */
 static void place_tiles(Tile *tiles, const Frame *frame, Box upper, double scale) {
     int space = (int)lround(TILE_SPACE * scale), caption = (int)lround(CAPTION_HEIGHT * scale);
     size_t strips = 0;
@@ -149,7 +151,7 @@ static void place_tiles(Tile *tiles, const Frame *frame, Box upper, double scale
     for (size_t i = 0; i < frame->view_count; i++) {
         Box box = lower;
         if (strips && has_time_axis(&frame->views[i]))
-            share_out(&box.y, &box.height, strip++, strips, space / 2);
+            split_length(&box.y, &box.height, strip++, strips, space / 2);
         else
             box = grid_place(upper, other++, others, space);
         int line = LESSER(caption, box.height / 2);
@@ -158,7 +160,9 @@ static void place_tiles(Tile *tiles, const Frame *frame, Box upper, double scale
     }
 }
 
-static Tile *tile_at(const Composer *composer, size_t side, size_t view) {
+Tile *composer_tile(const Composer *composer, size_t side, size_t view) {
+    if (side >= composer->side_count || view >= composer->view_count)
+        return NULL;
     return &composer->tiles[side * composer->view_count + view];
 }
 
@@ -166,14 +170,14 @@ static void place_sides(Composer *composer, const Frame *frame) {
     double scale = composer->border.scale;
     for (size_t side = 0; side < composer->side_count; side++) {
         Box room = composer->border.views;
-        share_out(&room.x, &room.width, side, composer->side_count,
-                  (int)lround(SIDE_SPACE * scale));
+        split_length(&room.x, &room.width, side, composer->side_count,
+                     (int)lround(SIDE_SPACE * scale));
         int banner = composer->side_count > 1 ? (int)lround(BANNER_HEIGHT * scale) : 0;
         banner = LESSER(banner, room.height / 2);
         composer->sides[side].banner = (Box){room.x, room.y, room.width, banner};
         room.y += banner;
         room.height -= banner;
-        place_tiles(tile_at(composer, side, 0), frame, room, scale);
+        place_tiles(composer_tile(composer, side, 0), frame, room, scale);
     }
 }
 
@@ -187,34 +191,30 @@ static uint64_t layout_key(const Composer *composer, const Frame *frame, const C
     return key;
 }
 
-static bool renew_still(Composer *composer, const FrameContext studio[2], const Canvas *canvas,
-                        Error *error) {
-    Canvas *still = &composer->still;
-    uint64_t key = layout_key(composer, studio->frame, canvas);
+static bool update_static_layer(Composer *composer, const FrameContext context[2],
+                                const Canvas *canvas, Error *error) {
+    Canvas *static_layer = &composer->static_layer;
+    uint64_t key = layout_key(composer, context->frame, canvas);
     if (key != composer->layout_key) {
         composer->layout_key = composer->border_key = 0;
         for (size_t i = 0; i < composer->tile_count; i++)
             composer->tiles[i].key = 0;
-        if (still->width != canvas->width || still->height != canvas->height) {
-            canvas_destroy(still);
-            *still = (Canvas){0};
-            if (!canvas_create(still, canvas->width, canvas->height, error))
-                return false;
-        }
-        canvas_clear(still, studio->theme->background);
+        if (!canvas_resize(static_layer, canvas->width, canvas->height, error))
+            return false;
+        canvas_clear(static_layer, context->theme->background);
         composer->layout_key = key;
     }
-    key = border_key(&composer->border, studio);
+    key = border_key(&composer->border, context);
     if (key != composer->border_key) {
         composer->border_key = 0;
-        if (!border_draw_still(&composer->border, studio, still, error))
+        if (!border_draw_static(&composer->border, context, static_layer, error))
             return false;
         composer->border_key = key;
     }
     for (size_t side = 0; side < composer->side_count; side++)
         for (size_t i = 0; i < composer->view_count; i++)
-            if (!tile_prepare(tile_at(composer, side, i), &studio[side], &studio->frame->views[i],
-                              still, error))
+            if (!tile_prepare(composer_tile(composer, side, i), &context[side],
+                              &context->frame->views[i], static_layer, error))
                 return false;
     return true;
 }
@@ -225,55 +225,56 @@ static Box whole_tile(const Tile *tile) {
     return box;
 }
 
-static void mark_tile(const Tile *tile, const FrameContext *studio, Canvas *canvas) {
-    int margin = (int)lround(5 * studio->scale), thickness = GREATER((int)studio->scale, 1);
+static void mark_tile(const Tile *tile, const FrameContext *context, Canvas *canvas) {
+    int margin = (int)lround(5 * context->scale), thickness = GREATER((int)context->scale, 1);
     Box box = whole_tile(tile);
     box = (Box){box.x - margin, box.y - thickness, box.width + 2 * margin,
                 box.height + 3 * thickness};
-    canvas_outline_box(canvas, box, thickness, studio->theme->accent, 0.55);
+    canvas_outline_box(canvas, box, thickness, context->theme->accent, 0.55);
 }
 
-static bool paint_banner(Side *side, const FrameContext *studio, Nanos longest, Canvas *canvas,
-                         Error *error) {
-    if (side->peak_source != studio->source) {
+static bool paint_banner(ComposerSide *side, const FrameContext *context, Nanos longest,
+                         Canvas *canvas, Error *error) {
+    if (side->peak_source != context->source) {
         Distribution messages;
-        if (!index_distribution(studio->index, PARAM_CHANNEL_MESSAGES, &messages, error))
+        if (!index_distribution(context->index, PARAM_CHANNEL_MESSAGES, &messages, error))
             return false;
         side->peak = messages.most;
-        side->peak_source = studio->source;
+        side->peak_source = context->source;
     }
-    banner_draw(studio, side->banner, longest, side->peak, canvas);
+    banner_draw(context, side->banner, longest, side->peak, canvas);
     return true;
 }
 
-static bool paint_side(Composer *composer, size_t side, const FrameContext *studio, Canvas *canvas,
+static bool paint_side(Composer *composer, size_t side, const FrameContext *context, Canvas *canvas,
                        Error *error) {
-    const Frame *frame = studio->frame;
+    const Frame *frame = context->frame;
     for (size_t i = 0; i < composer->view_count; i++)
-        if (!tile_paint(tile_at(composer, side, i), studio, &frame->views[i], canvas, error))
+        if (!tile_paint(composer_tile(composer, side, i), context, &frame->views[i], canvas, error))
             return false;
     if (frame->mark_current && frame->current < composer->view_count)
-        mark_tile(tile_at(composer, side, frame->current), studio, canvas);
+        mark_tile(composer_tile(composer, side, frame->current), context, canvas);
     return composer->side_count == 1 ||
-           paint_banner(&composer->sides[side], studio, composer->border.duration, canvas, error);
+           paint_banner(&composer->sides[side], context, composer->border.duration, canvas, error);
 }
 
 bool composer_paint(Composer *composer, const Frame *frame, Canvas *canvas, Error *error) {
     size_t sides = frame->versus.sampler ? 2 : 1;
-    FrameContext studios[] = {studio_of(composer, frame, 0), studio_of(composer, frame, sides - 1)};
-    border_plan(&composer->border, studios, canvas->width, canvas->height);
-    studios[0].scale = studios[1].scale = composer->border.scale;
+    FrameContext contexts[] = {context_of(composer, frame, 0),
+                               context_of(composer, frame, sides - 1)};
+    border_plan(&composer->border, contexts, canvas->width, canvas->height);
+    contexts[0].scale = contexts[1].scale = composer->border.scale;
     if (!count_tiles(composer, sides * frame->view_count, error))
         return false;
     composer->side_count = sides;
     composer->view_count = frame->view_count;
     place_sides(composer, frame);
-    if (!renew_still(composer, studios, canvas, error))
+    if (!update_static_layer(composer, contexts, canvas, error))
         return false;
-    canvas_copy(canvas, 0, 0, &composer->still);
-    border_draw_clock(&composer->border, studios, canvas);
-    return paint_side(composer, 0, &studios[0], canvas, error) &&
-           (sides == 1 || paint_side(composer, 1, &studios[1], canvas, error));
+    canvas_copy(canvas, 0, 0, &composer->static_layer);
+    border_draw_clock(&composer->border, contexts, canvas);
+    return paint_side(composer, 0, &contexts[0], canvas, error) &&
+           (sides == 1 || paint_side(composer, 1, &contexts[1], canvas, error));
 }
 
 size_t composer_side_at(const Composer *composer, int x) {
@@ -282,7 +283,8 @@ size_t composer_side_at(const Composer *composer, int x) {
 
 bool composer_view_at(const Composer *composer, int x, int y, size_t *view) {
     for (size_t i = 0; i < composer->view_count; i++)
-        if (box_holds(whole_tile(tile_at(composer, composer_side_at(composer, x), i)), x, y)) {
+        if (box_holds(whole_tile(composer_tile(composer, composer_side_at(composer, x), i)), x,
+                      y)) {
             *view = i;
             return true;
         }
@@ -290,9 +292,8 @@ bool composer_view_at(const Composer *composer, int x, int y, size_t *view) {
 }
 
 Box composer_side_box(const Composer *composer, size_t side, size_t view) {
-    return side < composer->side_count && view < composer->view_count
-               ? tile_at(composer, side, view)->box
-               : (Box){0};
+    const Tile *tile = composer_tile(composer, side, view);
+    return tile ? tile->box : (Box){0};
 }
 
 Box composer_view_box(const Composer *composer, size_t view) {
@@ -304,39 +305,6 @@ Pick composer_pick(Composer *composer, const Frame *frame, int x, int y) {
     if (!composer_view_at(composer, x, y, &view) || view >= frame->view_count ||
         (side > 0 && !frame->versus.sampler))
         return (Pick){0};
-    FrameContext studio = studio_of(composer, frame, side);
-    return tile_pick(tile_at(composer, side, view), &studio, &frame->views[view], x, y);
-}
-
-static bool has_camera(const Composer *composer, const Frame *frame, size_t view) {
-    Box box = composer_view_box(composer, view);
-    return box.width > 0 && box.height > 0 && frame->views[view].kind->uses & VIEW_USES_CAMERA;
-}
-
-Camera composer_zoomed(const Composer *composer, const Frame *frame, size_t view, double factor,
-                       int x, int y) {
-    if (!has_camera(composer, frame, view))
-        return frame->views[view].camera;
-    return tile_zoomed(tile_at(composer, composer_side_at(composer, x), view), &frame->views[view],
-                       factor, x, y);
-}
-
-Camera composer_closed_in(const Composer *composer, const Frame *frame, size_t view,
-                          double factor) {
-    if (!has_camera(composer, frame, view))
-        return frame->views[view].camera;
-    return tile_closed_in(&composer->tiles[view], &frame->views[view], &frame->selection, factor);
-}
-
-Camera composer_panned(const Composer *composer, const Frame *frame, size_t view, int dx, int dy) {
-    if (!has_camera(composer, frame, view))
-        return frame->views[view].camera;
-    return tile_panned(&composer->tiles[view], &frame->views[view], dx, dy);
-}
-
-Camera composer_centred(const Composer *composer, const Frame *frame, size_t view, NodeId node) {
-    if (!has_camera(composer, frame, view))
-        return frame->views[view].camera;
-    FrameContext studio = {.scale = composer->border.scale};
-    return tile_centred(&composer->tiles[view], &studio, &frame->views[view], node);
+    FrameContext context = context_of(composer, frame, side);
+    return tile_pick(composer_tile(composer, side, view), &context, &frame->views[view], x, y);
 }

@@ -1,4 +1,4 @@
-#include "color_editor/swatches.h"
+#include "color_editor/state.h"
 
 #include "base/minmax.h"
 #include "color/palette.h"
@@ -8,10 +8,7 @@
 static Swatch *add(ColorEdit *edit, SwatchKind kind, size_t number, Rgb color, const char *name) {
     Swatch *swatch = &edit->swatches[edit->swatch_count++];
     *swatch = (Swatch){kind, number, color};
-    /* A long name is cut as a map cuts it, so that it finds its entry there. */
-    if (utf8_clean(span_of(name), swatch->name, sizeof swatch->name) < strlen(name))
-        memcpy(swatch->name + utf8_clean(span_of(name), swatch->name, sizeof swatch->name - 1), "*",
-               2);
+    category_name_store(span_of(name), swatch->name);
     return swatch;
 }
 
@@ -84,8 +81,8 @@ static void list_categories(ColorEdit *edit, const Palette *palette) {
         add_numbered(edit, SWATCH_CYCLE, i, map->cycle.colors[i]);
 }
 
-/* The parameter's values in the colours of the map in hand, even if an override hides that. */
-static Palette *palette_in_hand(ColorEdit *edit, Error *error) {
+/* The parameter's palette under the edited map, even if an override hides that map. */
+static Palette *edited_palette(ColorEdit *edit, Error *error) {
     ParameterId parameter = edit->place.parameter;
     edit->distribution = (Distribution){0};
     if (edit->index && index_can_answer(edit->index, parameter) &&
@@ -107,7 +104,7 @@ bool swatches_refresh(ColorEdit *edit, Error *error) {
     if (place->scope == SCOPE_OVERRIDE &&
         !scheme_has_override(color_edit_scheme(edit), place->parameter))
         place->scope = SCOPE_TYPE;
-    Palette *palette = palette_in_hand(edit, error);
+    Palette *palette = edited_palette(edit, error);
     if (!palette)
         place->scope = SCOPE_THEME; /* which needs none */
     edit->swatch_count = 0;
