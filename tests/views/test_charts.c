@@ -290,6 +290,7 @@ static void caches_change_no_pixel(void **state) {
     for (size_t i = 0; i < COUNT_OF(chart_names); i++) {
         choose(bench, chart_names[i]);
         for (int change = 0; change < 5; change++) {
+            forget(bench);
             Box size = {0, 0, change == 4 ? WIDTH / 2 : WIDTH, HEIGHT};
             paint_on(bench, canvas_part(&bench->canvas, size), 75 * MICRO);
             Theme theme = *scheme_theme(bench->scheme);
