@@ -1,7 +1,6 @@
-/* The worst moments of contention. One jam shows on many channels and for a long time, so a moment
- * is listed only if it is well apart from every worse one and shares no message with it. */
+#include "analysis/moments.h"
+
 #include "analysis/sums.h"
-#include "analysis/traffic.h"
 
 #include <stdlib.h>
 
@@ -13,7 +12,7 @@ typedef struct {
     Crowding listed[MOST_MOMENTS];
     size_t count;
     size_t limit; /* of each moment's messages */
-    Top *top;
+    Table *moments, *messages;
 } Moments;
 
 static bool takes_part(const Model *model, const Flight *flight, const Crowding *moment) {
@@ -65,7 +64,7 @@ static bool list_message(Moments *self, const Flight *flight, Nanos time, Error 
         datum_name(self->names, message->region),
     };
     RowLink link = {{TARGET_MESSAGE, .flight = *flight}, time};
-    return table_add_row(&self->top->tables[TOP_MESSAGES], cells, link, error);
+    return table_add_row(self->messages, cells, link, error);
 }
 
 static void keep_common(Datum *common, NodeId node, bool first) {
@@ -80,8 +79,7 @@ static bool list_moment(Moments *self, const Crowding *moment, const Flight *fli
     const Placement *placement = &self->model->placement;
     const Network *network = &placement->network;
     self->listed[self->count++] = *moment;
-    size_t room =
-        table_limit(&self->top->tables[TOP_MESSAGES], (size_t)moment->in_flight, self->limit);
+    size_t room = table_limit(self->messages, (size_t)moment->in_flight, self->limit);
     int64_t bytes = 0;
     Datum source = NO_DATUM, destination = NO_DATUM;
     for (size_t i = 0, seen = 0; i < count; i++) {
@@ -106,14 +104,14 @@ static bool list_moment(Moments *self, const Crowding *moment, const Flight *fli
         destination,
     };
     RowLink link = {{TARGET_CHANNEL, .channel = moment->channel}, moment->time};
-    return table_add_row(&self->top->tables[TOP_MOMENTS], cells, link, error);
+    return table_add_row(self->moments, cells, link, error);
 }
 
 bool moments_list(Traffic *traffic, Sampler *sampler, size_t limit, const Progress *progress,
-                  Top *top, Error *error) {
+                  Table *moments, Table *messages, Error *error) {
     const Index *index = sampler_index(sampler);
     Moments self = {index_model(index), trace_info(index_trace(index))->names, .limit = limit,
-                    .top = top};
+                    .moments = moments, .messages = messages};
     size_t most = limit > 0 ? LESSER(limit, MOST_MOMENTS) : MOST_MOMENTS;
     qsort(traffic->worst, TRAFFIC_SLICES, sizeof *traffic->worst, crowding_compare);
     for (size_t i = 0; i < TRAFFIC_SLICES && self.count < most; i++) {

@@ -1,7 +1,7 @@
 #include "analysis/top.h"
 
+#include "analysis/moments.h"
 #include "analysis/sums.h"
-#include "analysis/traffic.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -315,7 +315,8 @@ bool top_analyse(const Index *index, TopRequest request, const Progress *progres
               traffic_gather(index, progress, &self.traffic, &top->totals, error) &&
               list_channels(&self, error) && list_pairs(&self, error) && list_nodes(&self, error) &&
               list_dimensions(&self, error) && list_totals(top, error) &&
-              moments_list(&self.traffic, self.sampler, request.limit, progress, top, error);
+              moments_list(&self.traffic, self.sampler, request.limit, progress,
+                           &top->tables[TOP_MOMENTS], &top->tables[TOP_MESSAGES], error);
     free(self.rank_times);
     sampler_free(self.sampler);
     traffic_free(&self.traffic);

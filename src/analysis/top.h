@@ -5,17 +5,7 @@
 #ifndef SEECUBE_ANALYSIS_TOP_H
 #define SEECUBE_ANALYSIS_TOP_H
 
-#include "analysis/efficiency.h"
-#include "analysis/missing_traffic.h"
-
-typedef enum {
-    BY_FLIGHT_TIME,
-    BY_BYTES,
-    BY_BUSY_TIME,
-    BY_PEAK,
-    BY_MESSAGES,
-    CHANNEL_ORDER_COUNT
-} ChannelOrder;
+#include "analysis/traffic.h"
 
 /* The keys of the columns that they sort by. */
 extern const char *const channel_order_names[CHANNEL_ORDER_COUNT];
@@ -25,25 +15,6 @@ typedef struct {
     ChannelOrder order;
     size_t limit; /* of channels, pairs, nodes, moments, and the messages of each; 0 for none */
 } TopRequest;
-
-typedef struct {
-    Nanos duration; /* of the model's range */
-    int64_t messages, bytes;
-    int64_t hops, hop_bytes;    /* summed over messages */
-    Nanos flight_time;          /* summed over the messages that cross a channel */
-    int64_t routed_messages;    /* those messages */
-    Nanos quickest, slowest;    /* of their flights */
-    uint64_t smallest, largest; /* of their sizes */
-    int64_t heaviest;           /* the most bytes on one channel */
-    Nanos channel_time;         /* flight time summed over channels */
-    Nanos shared_time;          /* the part of it with two or more in flight on the channel */
-    uint32_t channels_used;
-    uint32_t channels_shared;      /* those that ever had two or more in flight at once */
-    uint32_t peak;                 /* the most in flight at once on one channel */
-    Nanos compute_time, wait_time; /* summed over ranks, within `efficiency.span` */
-    Efficiency efficiency;
-    MissingTraffic missing;
-} TopTotals;
 
 enum {
     TOP_TOTALS,     /* a record */

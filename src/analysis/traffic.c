@@ -1,16 +1,12 @@
 #include "analysis/traffic.h"
 
 #include "analysis/sums.h"
-#include "base/event_queue.h"
 #include "base/memory.h"
+#include "index/flights.h"
 
 #include <stdlib.h>
 
 enum { FLIGHTS_A_REPORT = 1 << 13 };
-
-/* The kinds of appointments. The subject is a channel, or the start of a route that leads to the
- * node in `detail`. */
-enum { ENTERS_CHANNEL, LEAVES_CHANNEL, ENTERS_ROUTE, LEAVES_ROUTE };
 
 typedef struct {
     const Model *model;
@@ -19,10 +15,9 @@ typedef struct {
     Nanos end, slice; /* of the trace; the length of one */
     Traffic *traffic;
     TopTotals *totals;
-    EventQueue agenda;
     bool failed;
     Error *error;
-} Gathering;
+} TrafficPass;
 
 int crowding_compare(const void *a, const void *b) {
     const Crowding *first = a, *second = b;
@@ -34,7 +29,7 @@ int crowding_compare(const void *a, const void *b) {
     return order ? order : COMPARED(first->channel, second->channel);
 }
 
-static void note_crowding(Gathering *self, Crowding crowding) {
+static void note_crowding(TrafficPass *self, Crowding crowding) {
     Nanos slice = (crowding.time - self->model->range.from) / self->slice;
     Crowding *worst = &self->traffic->worst[CLAMPED(slice, 0, TRAFFIC_SLICES - 1)];
     if (crowding_compare(&crowding, worst) < 0)
@@ -44,7 +39,8 @@ static void note_crowding(Gathering *self, Crowding crowding) {
 }
 
 /* Only numbers in flight that last count, so the order of changes at one time does not matter. */
-static void change_channel(Gathering *self, ChannelId channel, Nanos time, int step) {
+static void change_channel(void *context, ChannelId channel, Nanos time, uint64_t in_flight) {
+    TrafficPass *self = context;
     ChannelUse *use = &self->traffic->channels[channel];
     Nanos lasts = time - use->since;
     if (lasts > 0 && use->in_flight > 0) {
@@ -58,24 +54,10 @@ static void change_channel(Gathering *self, ChannelId channel, Nanos time, int s
             note_crowding(self, (Crowding){use->since, lasts, use->in_flight, channel});
     }
     use->since = time;
-    use->in_flight += step;
+    use->in_flight = (int64_t)in_flight;
 }
 
-static void advance(Gathering *self, Nanos time) {
-    while (event_queue_next_time(&self->agenda) <= time) {
-        QueueEntry due = event_queue_take(&self->agenda);
-        int step = due.kind == ENTERS_CHANNEL || due.kind == ENTERS_ROUTE ? 1 : -1;
-        if (due.kind < ENTERS_ROUTE) {
-            change_channel(self, due.subject, due.time, step);
-            continue;
-        }
-        ChannelId channel;
-        for (Route r = {self->network, due.subject, (NodeId)due.detail}; route_next(&r, &channel);)
-            change_channel(self, channel, due.time, step);
-    }
-}
-
-static bool count_on_channel(Gathering *self, ChannelId channel, uint64_t bytes) {
+static bool count_on_channel(TrafficPass *self, ChannelId channel, uint64_t bytes) {
     Traffic *traffic = self->traffic;
     int64_t *figures = traffic->channels[channel].figures;
     sum_add(&figures[BY_BYTES], bytes);
@@ -87,40 +69,20 @@ static bool count_on_channel(Gathering *self, ChannelId channel, uint64_t bytes)
     return true;
 }
 
-static bool plan(Gathering *self, QueueEntry appointment) {
-    appointment.time = LESSER(appointment.time, self->end);
-    return event_queue_add(&self->agenda, appointment, self->error);
-}
-
-static bool fly_hop_by_hop(Gathering *self, const Flight *flight, Route route, uint32_t hops) {
+/* Counts it on the channels that it reaches before the trace ends. */
+static bool count_on_route(TrafficPass *self, const Flight *flight, Route route, uint32_t hops) {
     ChannelId channel;
     for (uint32_t hop = 0; route_next(&route, &channel); hop++) {
-        TimeRange time = flight_hop_time(flight, self->model->machine, hop, hops);
-        if (time.from > self->end)
+        if (flight->end > self->end &&
+            flight_hop_time(flight, self->model->machine, hop, hops).from > self->end)
             break;
-        if (!count_on_channel(self, channel, flight->message.bytes) ||
-            !plan(self, (QueueEntry){time.from, 0, channel, ENTERS_CHANNEL}) ||
-            !plan(self, (QueueEntry){time.to, 0, channel, LEAVES_CHANNEL}))
-            return false;
-    }
-    return true;
-}
-
-static bool fly_whole_route(Gathering *self, const Flight *flight, Route route) {
-    bool held = flight->start > flight->message.send;
-    if ((held && !plan(self, (QueueEntry){flight->start, route.to, route.at, ENTERS_ROUTE})) ||
-        !plan(self, (QueueEntry){flight->end, route.to, route.at, LEAVES_ROUTE}))
-        return false;
-    for (ChannelId channel; route_next(&route, &channel);) {
         if (!count_on_channel(self, channel, flight->message.bytes))
             return false;
-        if (!held)
-            change_channel(self, channel, flight->start, 1);
     }
     return true;
 }
 
-static bool count_on_pair(Gathering *self, const Flight *flight, Route route, Nanos lasts) {
+static bool count_on_pair(TrafficPass *self, const Flight *flight, Route route, Nanos lasts) {
     PairUse *pair =
         keyed_totals_open(&self->traffic->pairs, (uint64_t)route.at << 32 | route.to, self->error);
     if (!pair)
@@ -144,7 +106,7 @@ static void note_extremes(TopTotals *totals, const Flight *flight) {
     totals->largest = GREATER(totals->largest, bytes);
 }
 
-static bool add_flight(Gathering *self, const Flight *flight) {
+static bool add_flight(TrafficPass *self, const Flight *flight) {
     const Message *message = &flight->message;
     TopTotals *totals = self->totals;
     totals->messages++;
@@ -162,13 +124,11 @@ static bool add_flight(Gathering *self, const Flight *flight) {
     totals->hops += hops;
     sum_add_times(&totals->hop_bytes, message->bytes, hops);
     sum_add(&totals->flight_time, (uint64_t)lasts);
-    advance(self, message->send);
-    return self->model->machine->store_and_forward ? fly_hop_by_hop(self, flight, route, hops)
-                                                   : fly_whole_route(self, flight, route);
+    return count_on_route(self, flight, route, hops);
 }
 
 static bool visit_flight(void *context, const Flight *flight) {
-    Gathering *self = context;
+    TrafficPass *self = context;
     TimeRange range = self->model->range;
     self->failed = (self->totals->messages % FLIGHTS_A_REPORT == 0 &&
                     !progress_step(self->progress, "Ranking channels",
@@ -178,9 +138,12 @@ static bool visit_flight(void *context, const Flight *flight) {
     return !self->failed;
 }
 
-static void total_channels(const Traffic *traffic, TopTotals *totals) {
+static void total_channels(TrafficPass *self) {
+    const Traffic *traffic = self->traffic;
+    TopTotals *totals = self->totals;
     totals->channels_used = (uint32_t)traffic->used_count;
     for (size_t i = 0; i < traffic->used_count; i++) {
+        change_channel(self, traffic->used[i], self->end, 0);
         const int64_t *figures = traffic->channels[traffic->used[i]].figures;
         sum_add(&totals->channel_time, (uint64_t)figures[BY_FLIGHT_TIME]);
         totals->heaviest = GREATER(totals->heaviest, figures[BY_BYTES]);
@@ -192,7 +155,7 @@ static void total_channels(const Traffic *traffic, TopTotals *totals) {
 bool traffic_gather(const Index *index, const Progress *progress, Traffic *traffic,
                     TopTotals *totals, Error *error) {
     const Model *model = index_model(index);
-    Gathering self = {
+    TrafficPass self = {
         .model = model,
         .network = &model->placement.network,
         .progress = progress,
@@ -204,13 +167,11 @@ bool traffic_gather(const Index *index, const Progress *progress, Traffic *traff
     };
     traffic->pairs.account_size = sizeof(PairUse);
     traffic->channels = memory_new(self.network->channel_slots, sizeof(ChannelUse), error);
-    bool ok = traffic->channels && flights_visit(index, model->range, visit_flight, &self, error) &&
+    bool ok = traffic->channels &&
+              flights_replay(index, self.end, visit_flight, change_channel, &self, error) &&
               !self.failed;
-    if (ok) {
-        advance(&self, self.end);
-        total_channels(traffic, totals);
-    }
-    event_queue_free(&self.agenda);
+    if (ok)
+        total_channels(&self);
     return ok;
 }
 

@@ -2,9 +2,39 @@
 #ifndef SEECUBE_ANALYSIS_TRAFFIC_H
 #define SEECUBE_ANALYSIS_TRAFFIC_H
 
+#include "analysis/efficiency.h"
 #include "analysis/keyed_totals.h"
-#include "analysis/top.h"
-#include "query/sampler.h"
+#include "analysis/missing_traffic.h"
+
+typedef enum {
+    BY_FLIGHT_TIME,
+    BY_BYTES,
+    BY_BUSY_TIME,
+    BY_PEAK,
+    BY_MESSAGES,
+    CHANNEL_ORDER_COUNT
+} ChannelOrder;
+
+/* The figures of a whole run. traffic_gather fills those of messages and channels, and
+ * top_measure_times the rest. */
+typedef struct {
+    Nanos duration; /* of the model's range */
+    int64_t messages, bytes;
+    int64_t hops, hop_bytes;    /* summed over messages */
+    Nanos flight_time;          /* summed over the messages that cross a channel */
+    int64_t routed_messages;    /* those messages */
+    Nanos quickest, slowest;    /* of their flights */
+    uint64_t smallest, largest; /* of their sizes */
+    int64_t heaviest;           /* the most bytes on one channel */
+    Nanos channel_time;         /* flight time summed over channels */
+    Nanos shared_time;          /* the part of it with two or more in flight on the channel */
+    uint32_t channels_used;
+    uint32_t channels_shared;      /* those that ever had two or more in flight at once */
+    uint32_t peak;                 /* the most in flight at once on one channel */
+    Nanos compute_time, wait_time; /* summed over ranks, within `efficiency.span` */
+    Efficiency efficiency;
+    MissingTraffic missing;
+} TopTotals;
 
 typedef struct {
     int64_t figures[CHANNEL_ORDER_COUNT];
@@ -44,9 +74,5 @@ void traffic_free(Traffic *traffic);
 
 /* For qsort: the most in flight first, then the longest, the earliest, and the lowest channel. */
 int crowding_compare(const void *a, const void *b);
-
-/* Fills the tables of moments and of their messages. It reorders `traffic->worst`. */
-bool moments_list(Traffic *traffic, Sampler *sampler, size_t limit, const Progress *progress,
-                  Top *top, Error *error);
 
 #endif

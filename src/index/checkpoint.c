@@ -42,13 +42,13 @@ static bool get_batch(VarintReader *reader, Rows *rows, size_t columns, uint64_t
 }
 
 /* Traffic and integrals take two columns each. */
-static inline void put_traffic(Rows *rows, size_t column, size_t row, Traffic traffic) {
-    rows->cells[column][row] = traffic.messages;
-    rows->cells[column + 1][row] = traffic.bytes;
+static inline void put_volume(Rows *rows, size_t column, size_t row, Volume volume) {
+    rows->cells[column][row] = volume.messages;
+    rows->cells[column + 1][row] = volume.bytes;
 }
 
-static inline Traffic get_traffic(const Rows *rows, size_t column, size_t row) {
-    return (Traffic){rows->cells[column][row], rows->cells[column + 1][row]};
+static inline Volume get_volume(const Rows *rows, size_t column, size_t row) {
+    return (Volume){rows->cells[column][row], rows->cells[column + 1][row]};
 }
 
 static inline void put_integral(Rows *rows, size_t column, size_t row, Integral integral,
@@ -87,9 +87,9 @@ static uint8_t *put_nodes(uint8_t *out, const Cursor *cursor, Nanos time) {
     for (BitsetWalk walk = {&cursor->used_nodes}; next_batch(&walk, &rows, NODE);) {
         for (size_t row = 0; row < rows.count; row++) {
             const NodeState *node = &cursor->nodes[rows.cells[NODE][row]];
-            put_traffic(&rows, SENT, row, node->sent);
-            put_traffic(&rows, RECEIVED, row, node->received);
-            put_traffic(&rows, ADDRESSED, row, node->addressed);
+            put_volume(&rows, SENT, row, node->sent);
+            put_volume(&rows, RECEIVED, row, node->received);
+            put_volume(&rows, ADDRESSED, row, node->addressed);
             put_integral(&rows, COMPUTING, row, node->computing, time);
             put_integral(&rows, WAITING, row, node->waiting, time);
         }
@@ -104,9 +104,9 @@ static void get_nodes(VarintReader *reader, Cursor *cursor, Nanos time) {
         for (size_t row = 0; row < rows.count; row++) {
             NodeId id = (NodeId)rows.cells[NODE][row];
             cursor->nodes[id] = (NodeState){
-                .sent = get_traffic(&rows, SENT, row),
-                .received = get_traffic(&rows, RECEIVED, row),
-                .addressed = get_traffic(&rows, ADDRESSED, row),
+                .sent = get_volume(&rows, SENT, row),
+                .received = get_volume(&rows, RECEIVED, row),
+                .addressed = get_volume(&rows, ADDRESSED, row),
                 .computing = get_integral(&rows, COMPUTING, row, time),
                 .waiting = get_integral(&rows, WAITING, row, time),
             };

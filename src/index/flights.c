@@ -1,8 +1,8 @@
-#include "state/flight_rules.h"
+#include "index/flights.h"
 
 #include "base/minmax.h"
 #include "index/index_parts.h"
-#include "index/stream.h"
+#include "index/player.h"
 #include "query/summary.h"
 
 const char *const phase_names[PHASE_QUEUED + 1] = {"held", "in flight", "queued"};
@@ -65,9 +65,9 @@ static bool visit_all(const Index *index, MessageReader *messages, TimeRange ran
         return false;
     const Change *change;
     Next next;
-    while ((next = stream_next_send(&stream, range.to, &change, error)) == NEXT_ITEM) {
+    while ((next = stream_next(&stream, range.to, &change, error)) == NEXT_ITEM) {
         Flight flight;
-        if (change->time < range.from)
+        if (change->kind != CHANGE_SEND || change->time < range.from)
             continue;
         if (!flight_restore(index, messages, &change->departure, change->time, &flight, error))
             return false;
@@ -87,6 +87,58 @@ bool flights_visit(const Index *index, TimeRange range, FlightVisitor visit, voi
     return visited;
 }
 
+typedef struct {
+    Player player;
+    MessageReader *messages;
+    FlightVisitor visit;
+    OccupancyVisitor occupy;
+    void *context;
+} FlightReplay;
+
+static void report_occupancy(const FlightReplay *replay, Route route, Nanos time) {
+    const ChannelState *channels = replay->player.cursor.channels;
+    for (ChannelId channel; route_next(&route, &channel);)
+        replay->occupy(replay->context, channel, time, channels[channel].flights.level);
+}
+
+/* NEXT_END if the visitor stops the replay. */
+static Next replay_change(FlightReplay *replay, const Change *change, Error *error) {
+    Cursor *cursor = &replay->player.cursor;
+    bool hops = change->kind == CHANGE_HOP;
+    Route left = {&cursor->model->placement.network};
+    if ((hops || change_ends_flight(change)) && bitset_has(&cursor->live_slots, change->subject))
+        left = cursor_occupied(cursor, &cursor->flights[change->subject]);
+    if (!player_check(&replay->player, cursor_apply_message(cursor, change, error), error))
+        return NEXT_FAILED;
+    report_occupancy(replay, left, change->time);
+    if (hops || change_starts_flight(change))
+        report_occupancy(replay, cursor_occupied(cursor, &cursor->flights[change->subject]),
+                         change->time);
+    if (change->kind != CHANGE_SEND)
+        return NEXT_ITEM;
+    Flight flight;
+    if (!flight_restore(replay->player.index, replay->messages, &change->departure, change->time,
+                        &flight, error))
+        return NEXT_FAILED;
+    return replay->visit(replay->context, &flight) ? NEXT_ITEM : NEXT_END;
+}
+
+bool flights_replay(const Index *index, Nanos until, FlightVisitor visit, OccupancyVisitor occupy,
+                    void *context, Error *error) {
+    FlightReplay replay = {
+        .messages = message_reader_new(index->trace, error), visit, occupy, context};
+    Next next =
+        replay.messages && player_init(&replay.player, index, error) ? NEXT_ITEM : NEXT_FAILED;
+    const Change *change;
+    while (next == NEXT_ITEM &&
+           (next = stream_next(&replay.player.stream, until, &change, error)) == NEXT_ITEM)
+        if (change->kind >= CHANGE_SEND)
+            next = replay_change(&replay, change, error);
+    player_release(&replay.player);
+    message_reader_free(replay.messages);
+    return next == NEXT_END;
+}
+
 uint64_t flights_estimate(const Index *index, TimeRange range) {
     Slice slice;
     Error ignored; /* whoever goes on to read these flights meets the same damage */
@@ -99,6 +151,6 @@ TimeRange flight_hop_time(const Flight *flight, const Machine *machine, uint32_t
                           uint32_t hops) {
     if (!machine->store_and_forward || hops == 0)
         return (TimeRange){flight->start, flight->end};
-    return (TimeRange){flight->start + nanos_scale(flight_time(flight), hop, hops),
-                       flight->start + nanos_scale(flight_time(flight), (int64_t)hop + 1, hops)};
+    return (TimeRange){flight->start + time_after_hops(flight_time(flight), hop, hops),
+                       flight->start + time_after_hops(flight_time(flight), hop + 1, hops)};
 }

@@ -3,12 +3,7 @@
 #define SEECUBE_INDEX_FLIGHTS_H
 
 #include "index/index.h"
-
-typedef enum {
-    PHASE_HELD,      /* sent, and waiting for its receive to be posted */
-    PHASE_IN_FLIGHT, /* on the channels of its route */
-    PHASE_QUEUED,    /* at its destination, and not yet received */
-} Phase;
+#include "state/message.h"
 
 /* "held", "in flight" and "queued". */
 extern const char *const phase_names[PHASE_QUEUED + 1];
@@ -38,11 +33,24 @@ typedef bool (*FlightVisitor)(void *context, const Flight *flight);
 bool flights_visit(const Index *index, TimeRange range, FlightVisitor visit, void *context,
                    Error *error);
 
+/* From `time` on, `in_flight` messages are on the channel. */
+typedef void (*OccupancyVisitor)(void *context, ChannelId channel, Nanos time, uint64_t in_flight);
+
+/* Replays the run up to `until` through a cursor. `visit` sees each flight at its send, and
+ * `occupy` is called each time that a flight enters or leaves a channel. */
+bool flights_replay(const Index *index, Nanos until, FlightVisitor visit, OccupancyVisitor occupy,
+                    void *context, Error *error);
+
 /* About how many are sent in `range`, at a cost that does not grow with that number. */
 uint64_t flights_estimate(const Index *index, TimeRange range);
 
 /* When a flight is on hop `hop` (from 0) of `hops`: from `from` until just before `to`. */
 TimeRange flight_hop_time(const Flight *flight, const Machine *machine, uint32_t hop,
                           uint32_t hops);
+
+/* The whole flight of a message that the index has as sent at `send`. */
+struct Departure;
+bool flight_restore(const Index *index, MessageReader *messages, const struct Departure *departure,
+                    Nanos send, Flight *flight, Error *error);
 
 #endif

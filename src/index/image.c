@@ -11,6 +11,12 @@
 #define IMAGE_MAGIC UINT64_C(0x7865646e69637321)
 enum { IMAGE_VERSION = 3 };
 
+ImageSource image_source(const Trace *trace, const Model *model) {
+    const TraceInfo *info = trace_info(trace);
+    return (ImageSource){model->key, info->event_count, info->message_count,
+                         model->placement.rank_count, model->placement.network.channel_slots};
+}
+
 static uint64_t header_checksum(const ImageHeader *header) {
     return XXH3_64bits(header, offsetof(ImageHeader, checksum));
 }

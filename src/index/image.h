@@ -24,6 +24,8 @@ typedef struct {
     uint64_t model_key, event_count, message_count, rank_count, channel_slots;
 } ImageSource;
 
+ImageSource image_source(const Trace *trace, const Model *model);
+
 typedef struct {
     uint64_t magic; /* tells the byte order too */
     uint64_t version;

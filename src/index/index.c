@@ -1,8 +1,8 @@
-#include "index/index_parts.h"
+#include "index/index.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "index/distribution.h"
+#include "index/distributions.h"
 #include "index/pairs.h"
 
 #include <math.h>
@@ -10,13 +10,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-ImageSource index_source(const Trace *trace, const Model *model) {
-    const TraceInfo *info = trace_info(trace);
-    return (ImageSource){model->key, info->event_count, info->message_count,
-                         model->placement.rank_count, model->placement.network.channel_slots};
-}
-
-/* NEXT_END if the trace holds no image of this version and model. */
+/* NEXT_END if the trace holds no index of this version, model and number of parameters. */
 static Next open_stored(const Trace *trace, const Model *model, Image *image, Error *error) {
     size_t size = 0;
     const void *stored = trace_stored_index(trace, &size);
@@ -24,8 +18,10 @@ static Next open_stored(const Trace *trace, const Model *model, Image *image, Er
         return NEXT_END;
     if (!image_open(image, stored, size, trace_name(trace), error))
         return NEXT_FAILED;
-    ImageSource source = index_source(trace, model);
-    return memcmp(&source, &image->header.source, sizeof source) == 0 ? NEXT_ITEM : NEXT_END;
+    ImageSource source = image_source(trace, model);
+    bool fits = memcmp(&source, &image->header.source, sizeof source) == 0 &&
+                image_count(image, SERIES_DISTRIBUTIONS) == FIRST_PAIR_PARAMETER;
+    return fits ? NEXT_ITEM : NEXT_END;
 }
 
 static bool find_image(Index *index, const Progress *progress, Error *error) {
@@ -108,17 +104,20 @@ const void *index_image(const Index *index, size_t *size) {
     return index->image.bytes;
 }
 
-Nanos index_window_of(const Model *model) {
-    return GREATER((model->range.to - model->range.from) / 100, 1);
-}
-
 Nanos index_default_window(const Index *index) {
-    Nanos least = trace_info(index->trace)->growing ? INDEX_LEAST_LIVE_WINDOW : 1;
-    return GREATER(index_window_of(index->model), least);
+    return default_window_of(index->model, trace_info(index->trace)->growing);
 }
 
 Nanos index_telling_time(const Index *index) {
     return index->closing.header.telling_time;
+}
+
+bool index_pairs_are_ready(const Index *index) {
+    return pairs_are_ready(index);
+}
+
+bool index_prepare_pairs(const Index *index, const Progress *progress, Error *error) {
+    return pairs_prepare(index, progress, error);
 }
 
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,

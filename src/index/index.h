@@ -5,7 +5,7 @@
 
 #include "base/progress.h"
 #include "flight/plan.h"
-#include "model/model.h"
+#include "state/distribution.h"
 #include "state/parameter.h"
 #include "trace/trace.h"
 
@@ -32,9 +32,6 @@ uint64_t index_fingerprint(const Index *index);
 /* The index as bytes for trace_append_index. They are the same for the same trace and model. */
 const void *index_image(const Index *index, size_t *size);
 
-/* A run that is still young would else be judged by windows far shorter than its later ones. */
-#define INDEX_LEAST_LIVE_WINDOW (NANOS_PER_SECOND / 5)
-
 /* 1/100 of the model's range, and at least 1 ns or, while the trace grows, the above. */
 Nanos index_default_window(const Index *index);
 
@@ -51,18 +48,6 @@ bool index_prepare_pairs(const Index *index, const Progress *progress, Error *er
 static inline bool index_can_answer(const Index *index, ParameterId parameter) {
     return parameter_get(parameter)->object != OBJECT_PAIR || index_pairs_are_ready(index);
 }
-
-enum { DISTRIBUTION_BINS = 128, DISTRIBUTION_CATEGORIES = 64 };
-
-/* A parameter's values over the whole range, at the default window. */
-typedef struct {
-    double least; /* a low end for logarithmic scales: above 0 unless all values are 0 */
-    double most;
-    double zero_share;              /* of all values; the rest are in the bins */
-    double bins[DISTRIBUTION_BINS]; /* shares, in equal ratios from `least` to `most` */
-    uint32_t category_count;        /* for a category: the commonest codes, the commonest first */
-    double categories[DISTRIBUTION_CATEGORIES];
-} Distribution;
 
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error);

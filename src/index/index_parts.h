@@ -3,11 +3,10 @@
 #define SEECUBE_INDEX_INDEX_PARTS_H
 
 #include "index/image.h"
-#include "index/index.h"
 
 typedef struct PairIndex PairIndex;
 
-struct Index {
+typedef struct Index {
     const Trace *trace;
     const Model *model;
     Scratch built; /* holds the image, unless the trace does */
@@ -20,10 +19,7 @@ struct Index {
 
     uint64_t fingerprint;
     PairIndex *pairs;
-};
-
-ImageSource index_source(const Trace *trace, const Model *model);
-Nanos index_window_of(const Model *model);
+} Index;
 
 /* Call it once the images are in place. */
 void index_take_fingerprint(Index *index);

@@ -4,7 +4,7 @@
 #include "base/hints.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "index/stream.h"
+#include "state/message.h"
 
 #include <stdlib.h>
 
@@ -85,7 +85,7 @@ static inline Leg progress_after(const Slot *slot, uint32_t legs) {
     if (legs == 0 || legs == slot->legs)
         return legs ? (Leg){slot->end - slot->start, slot->bytes} : (Leg){0};
     if (slot->by_hops)
-        return (Leg){nanos_scale(slot->end - slot->start, legs, slot->legs)};
+        return (Leg){time_after_hops(slot->end - slot->start, legs, slot->legs)};
     return (Leg){slot->pace.points[legs - 1].time - slot->start, slot->pace.points[legs - 1].bytes};
 }
 

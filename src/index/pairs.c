@@ -1,7 +1,8 @@
-#include "index/pairs_parts.h"
+#include "index/pairs.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "index/pairs_build.h"
 
 #include <stdlib.h>
 
@@ -49,13 +50,13 @@ static bool lock_and_build(const Index *index, const Progress *progress, Error *
     return pair_index_complete(index, progress, error);
 }
 
-bool index_prepare_pairs(const Index *index, const Progress *progress, Error *error) {
+bool pairs_prepare(const Index *index, const Progress *progress, Error *error) {
     bool ok = lock_and_build(index, progress, error);
     pthread_mutex_unlock(&index->pairs->lock);
     return ok;
 }
 
-bool index_pairs_are_ready(const Index *index) {
+bool pairs_are_ready(const Index *index) {
     return image_count(&index->image, SERIES_BLOCKS) <= index->pairs->blocks_ready + QUICK_BLOCKS;
 }
 
@@ -95,12 +96,8 @@ static bool sample(const PairIndex *self, Nanos time, Nanos window, PairList *li
         size_t count = count_until(sends, pair->count, time, guesses[i].count);
         size_t expired = count_until(sends, count, time - window, guesses[i].expired);
         guesses[i] = (Guess){(uint32_t)count, (uint32_t)expired};
-        if (count == 0)
-            continue;
-        uint64_t bytes = bytes_of_first(sends, count),
-                 recent = bytes - bytes_of_first(sends, expired);
-        list->pairs[listed++] = (Pair){(NodeId)(pair->key >> 32), (NodeId)pair->key, count, bytes,
-                                       recent ? rate_of(recent, window) : 0};
+        if (count > 0)
+            list->pairs[listed++] = pair_after(pair, count, expired, window);
     }
     list->count = listed;
     return true;
@@ -115,7 +112,7 @@ bool pairs_sample(const Index *index, Nanos time, Nanos window, PairList *list, 
 bool pairs_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error) {
     bool ok = lock_and_build(index, NULL, error);
-    *distribution = index->pairs->distributions[parameter - PARAM_PAIR_TOTAL_MESSAGES];
+    *distribution = index->pairs->distributions[parameter - FIRST_PAIR_PARAMETER];
     pthread_mutex_unlock(&index->pairs->lock);
     return ok;
 }
@@ -123,10 +120,4 @@ bool pairs_distribution(const Index *index, ParameterId parameter, Distribution 
 void pair_list_free(PairList *list) {
     free(list->pairs);
     scratch_free(&list->guesses);
-}
-
-double pair_value(const Pair *pair, ParameterId parameter) {
-    if (parameter == PARAM_PAIR_RATE)
-        return pair->rate;
-    return (double)(parameter == PARAM_PAIR_TOTAL_BYTES ? pair->total_bytes : pair->total_messages);
 }

@@ -4,7 +4,9 @@
 #define SEECUBE_INDEX_PAIRS_H
 
 #include "index/index_parts.h"
-#include "query/sampler.h"
+#include "state/distribution.h"
+#include "state/message.h"
+#include "state/parameter.h"
 
 /* The snapshots of a growing index share one, and each question extends it by the blocks that are
  * new. */
@@ -26,6 +28,11 @@ typedef struct {
 
 void pair_list_free(PairList *list);
 
+/* As index_pairs_are_ready and index_prepare_pairs. */
+bool pairs_are_ready(const Index *index);
+bool pairs_prepare(const Index *index, const Progress *progress, Error *error);
+
+/* Lists the pairs with any send at or before `time`, sorted by sender and receiver. */
 bool pairs_sample(const Index *index, Nanos time, Nanos window, PairList *list, Error *error);
 bool pairs_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error);

@@ -1,5 +1,5 @@
 /* Fills an index of pairs: in two passes over a whole stream, or bit by bit from a growing one. */
-#include "index/pairs_parts.h"
+#include "index/pairs_build.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"
@@ -91,18 +91,17 @@ static uint64_t *sorted_keys(const Work *work, const Map *numbers) {
 
 /* Takes in the pair's sends up to `end`, each value as it stands just after one, where all peaks
  * are. */
-static void gather_pair(PairSends *pair, size_t end, Nanos window, Gathering values[3]) {
+static void gather_pair(PairSends *pair, size_t end, Nanos window, ValueCounts *values) {
     const Send *sends = pair->sends;
     size_t expired = pair->expired;
     for (size_t i = pair->gathered; i < end; i++) {
         while (expired < i && sends[expired].time <= sends[i].time - window)
             expired++;
-        uint64_t recent = sends[i].total_bytes - bytes_of_first(sends, expired);
-        gathering_add(&values[0], (double)(i + 1));
-        if (sends[i].total_bytes)
-            gathering_add(&values[1], (double)sends[i].total_bytes);
-        if (recent)
-            gathering_add(&values[2], rate_of(recent, window));
+        Pair after = pair_after(pair, i + 1, expired, window);
+#pragma GCC unroll 16
+        for (ParameterId id = (ParameterId)FIRST_PAIR_PARAMETER; id < PARAMETER_COUNT; id++)
+            if (pair_real(&after, id) > 0)
+                value_counts_add(&values[id - FIRST_PAIR_PARAMETER], pair_real(&after, id));
     }
     pair->gathered = end;
     pair->expired = expired;
@@ -111,7 +110,7 @@ static void gather_pair(PairSends *pair, size_t end, Nanos window, Gathering val
 static bool find_distributions(const Work *work) {
     PairIndex *self = work->self;
     uint64_t nodes = work->index->model->placement.network.node_count;
-    Nanos window = index_default_window(work->index);
+    Nanos window = default_window_of(work->index->model, trace_info(work->index->trace)->growing);
     for (size_t i = 0, unreported = 0; i < self->count;) {
         PairSends *pair = &self->pairs[i];
         size_t taken = LESSER(pair->count - pair->gathered, ITEMS_A_REPORT);

@@ -31,7 +31,7 @@ void player_release(Player *player) {
     cursor_free(&player->cursor);
 }
 
-static bool check_applied(const Player *player, Applied applied, Error *error) {
+bool player_check(const Player *player, Applied applied, Error *error) {
     if (applied == APPLY_IMPOSSIBLE)
         image_set_damaged(player->stream.image, error);
     return applied == APPLIED;
@@ -45,7 +45,7 @@ static bool load(Player *player, const ImageEntry *checkpoint, Error *error) {
     VarintReader reader;
     return checkpoint->size == 0 ||
            (image_part(player->stream.image, checkpoint, &reader, error) &&
-            check_applied(player, checkpoint_read(&reader, time, &player->cursor, error), error));
+            player_check(player, checkpoint_read(&reader, time, &player->cursor, error), error));
 }
 
 static bool copy(Player *player, const Player *original, Error *error) {
@@ -59,7 +59,7 @@ static bool play(Player *player, Nanos time, Error *error) {
     size_t count;
     Next next;
     while ((next = stream_next_run(&player->stream, time, &changes, &count, error)) == NEXT_ITEM) {
-        if (!check_applied(player, cursor_apply(&player->cursor, changes, count, error), error))
+        if (!player_check(player, cursor_apply(&player->cursor, changes, count, error), error))
             return false;
         player->last_change = changes[count - 1].time;
     }

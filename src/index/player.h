@@ -25,4 +25,8 @@ void player_release(Player *player);
  * and is copied where that beats any checkpoint. */
 bool player_seek(Player *player, Nanos time, const Player *other, Error *error);
 
+/* Returns whether changes were applied. If they were impossible, it reports the index as damaged.
+ */
+bool player_check(const Player *player, Applied applied, Error *error);
+
 #endif

@@ -1,7 +1,6 @@
 #include "index/recorder.h"
 
 #include "index/checkpoint.h"
-#include "index/index_parts.h"
 #include "index/survey.h"
 
 #include <stdlib.h>
@@ -232,7 +231,7 @@ bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image,
     return look_before(recorder->survey, NANOS_NEVER, error) &&
            survey_write(recorder->survey, &recorder->totals, recorder->place.time, writer, error) &&
            regions_write(regions, writer, error) &&
-           image_finish(writer, index_source(recorder->trace, recorder->cursor.model),
+           image_finish(writer, image_source(recorder->trace, recorder->cursor.model),
                         &recorder->basis, survey_telling_time(recorder->survey), image, error);
 }
 
@@ -242,7 +241,7 @@ void recorder_expect(Recorder *recorder, Nanos window) {
 }
 
 bool recorder_snapshot(Recorder *recorder, const Regions *regions, Index *index, Error *error) {
-    ImageSource source = index_source(index->trace, index->model);
+    ImageSource source = image_source(index->trace, index->model);
     ImageWriter closing = {.digest = recorder->writer.digest};
     Nanos present = trace_info(index->trace)->duration;
     const char *name = index->image.name = trace_name(index->trace);

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_INDEX_RECORDER_H
 #define SEECUBE_INDEX_RECORDER_H
 
-#include "index/index.h"
+#include "index/index_parts.h"
 #include "index/regions.h"
 
 typedef struct Recorder Recorder;

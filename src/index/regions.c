@@ -20,17 +20,11 @@ typedef struct {
     NameId name;
 } Frame;
 
-/* A rank's threads are a list, lowest first. */
-typedef struct {
-    uint32_t thread, top, next;
-} ThreadStack;
-
 struct Regions {
-    Scratch frames;      /* frame 0 is the empty stack */
-    Map frame_of;        /* by parent << 32 | name */
-    uint32_t *first;     /* by rank: its first stack, or 0 */
-    ThreadStack *stacks; /* from 1 */
-    size_t count, capacity;
+    Scratch frames;                    /* frame 0 is the empty stack */
+    Map frame_of;                      /* by parent << 32 | name */
+    Nesting nesting;                   /* the note of each open region is its frame */
+    uint32_t *first;                   /* by rank: its first stack in `nesting` */
     RankRegion *shown;                 /* by rank */
     MapEntry recent[1 << RECENT_BITS]; /* of `frame_of` */
 };
@@ -39,7 +33,6 @@ Regions *regions_new(uint32_t rank_count, Error *error) {
     Regions *regions = memory_new(1, sizeof *regions, error);
     if (!regions)
         return NULL;
-    regions->count = 1;
     regions->first = memory_new((size_t)rank_count + 1, sizeof *regions->first, error);
     regions->shown = memory_new((size_t)rank_count + 1, sizeof *regions->shown, error);
     if (regions->first && regions->shown && scratch_resize(&regions->frames, sizeof(Frame), error))
@@ -55,101 +48,63 @@ void regions_free(Regions *regions) {
     map_free(&regions->frame_of);
     free(regions->shown);
     free(regions->first);
-    free(regions->stacks);
+    nesting_free(&regions->nesting);
     free(regions);
 }
 
-static Frame frame_at(const Regions *regions, uint32_t frame) {
-    return ((const Frame *)regions->frames.bytes)[frame];
-}
-
-static MapEntry *recent_frame(Regions *regions, uint32_t top, NameId name) {
-    return &regions->recent[(top * 37 + name) % (1 << RECENT_BITS)];
-}
-
-static bool push(Regions *regions, uint32_t *top, NameId name, Error *error) {
+SELDOM bool find_or_add_frame(Regions *regions, Frame frame, MapEntry *recent, Error *error) {
+    uint64_t key = (uint64_t)frame.parent << 32 | frame.name;
     if (regions->frame_of.count >= MOST_REMEMBERED)
         map_clear(&regions->frame_of);
-    uint64_t *known = map_insert(&regions->frame_of, (uint64_t)*top << 32 | name, error);
+    uint64_t *known = map_insert(&regions->frame_of, key, error);
     if (!known)
         return false;
     if (*known == 0) {
-        *known = regions->frames.size / sizeof(Frame);
+        *known = regions->frames.size / sizeof frame;
         if (*known > UINT32_MAX)
             return FAIL(error, "the trace has more than 2^32 different stacks of regions");
-        if (!scratch_append(&regions->frames, &(Frame){*top, name}, sizeof(Frame), error))
+        if (!scratch_append(&regions->frames, &frame, sizeof frame, error))
             return false;
     }
-    *recent_frame(regions, *top, name) = (MapEntry){(uint64_t)*top << 32 | name, *known};
-    *top = (uint32_t)*known;
+    *recent = (MapEntry){key, *known};
     return true;
 }
 
-static bool leave(Regions *regions, uint32_t *top, NameId name, Error *error) {
-    NameId above[NESTING_REACH];
-    size_t count = 0;
-    uint32_t frame = *top;
-    while (frame && name != NAME_NONE && frame_at(regions, frame).name != name) {
-        if (count == NESTING_REACH)
-            return true;
-        above[count++] = frame_at(regions, frame).name;
-        frame = frame_at(regions, frame).parent;
-    }
-    if (!frame)
-        return true;
-    *top = frame_at(regions, frame).parent;
-    while (count > 0)
-        if (!push(regions, top, above[--count], error))
+/* Gives a frame to each of the stack's regions from depth `from` up. */
+static inline bool assign_frames(Regions *regions, RegionStack *stack, size_t from, Error *error) {
+    for (size_t i = from; i < stack->depth; i++) {
+        Frame frame = {i > 0 ? stack->regions[i - 1].note : 0, stack->regions[i].enter.name};
+        MapEntry *recent = &regions->recent[(frame.parent * 37 + frame.name) % (1 << RECENT_BITS)];
+        if ((recent->key != ((uint64_t)frame.parent << 32 | frame.name) || recent->value == 0) &&
+            !find_or_add_frame(regions, frame, recent, error))
             return false;
+        stack->regions[i].note = (uint32_t)recent->value;
+    }
     return true;
 }
 
-static RankRegion find_shown(const Regions *regions, uint32_t rank) {
-    for (uint32_t i = regions->first[rank]; i; i = regions->stacks[i].next) {
-        uint32_t top = regions->stacks[i].top;
-        if (top)
-            return (RankRegion){top, frame_at(regions, top).name};
-    }
-    return (RankRegion){0, NAME_NONE};
-}
-
-SELDOM bool apply_any(Regions *regions, uint32_t rank, const Event *event, Error *error) {
-    if (!ARRAY_RESERVE(regions->stacks, regions->capacity, regions->count + 1, error))
-        return false;
-    uint32_t *link = &regions->first[rank];
-    while (*link && regions->stacks[*link].thread < event->thread)
-        link = &regions->stacks[*link].next;
-    if (!*link || regions->stacks[*link].thread != event->thread) {
-        regions->stacks[regions->count] = (ThreadStack){event->thread, 0, *link};
-        *link = (uint32_t)regions->count++;
-    }
-    uint32_t *top = &regions->stacks[*link].top;
-    bool ok = event->kind == EVENT_ENTER ? push(regions, top, event->name, error)
-                                         : leave(regions, top, event->name, error);
-    regions->shown[rank] = find_shown(regions, rank);
-    return ok;
-}
-
-/* As a rule, a rank's one thread enters a region as it did a moment ago, or leaves its innermost.
- */
 bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *error) {
-    uint32_t number = regions->first[rank];
-    ThreadStack *stack = number ? &regions->stacks[number] : NULL;
-    if (!stack || stack->thread != event->thread || stack->next)
-        return apply_any(regions, rank, event, error);
-    uint32_t top = stack->top;
-    if (event->kind == EVENT_ENTER) {
-        MapEntry recent = *recent_frame(regions, top, event->name);
-        if (recent.key != ((uint64_t)top << 32 | event->name) || recent.value == 0)
-            return apply_any(regions, rank, event, error);
-        top = (uint32_t)recent.value;
-    } else {
-        if (frame_at(regions, top).name != event->name)
-            return apply_any(regions, rank, event, error);
-        top = frame_at(regions, top).parent;
+    RegionStack *stack = nesting_stack(&regions->nesting, regions->first[rank]);
+    bool only_thread = stack && stack->thread == event->thread && !stack->next;
+    if (!only_thread &&
+        !(stack = nesting_stack_of(&regions->nesting, &regions->first[rank], event, error)))
+        return false;
+    size_t unchanged = stack->depth;
+    if (event->kind == EVENT_LEAVE) {
+        OpenRegion *left = region_stack_find(stack, event->name);
+        if (!left)
+            return true;
+        unchanged = (size_t)(left - stack->regions);
+        region_stack_leave(stack, left, event->time);
+    } else if (!region_stack_enter(stack, event, error)) {
+        return false;
     }
-    stack->top = top;
-    regions->shown[rank] = (RankRegion){top, frame_at(regions, top).name};
+    if (!assign_frames(regions, stack, unchanged, error))
+        return false;
+    const RegionStack *shown =
+        only_thread ? stack : nesting_shown(&regions->nesting, regions->first[rank]);
+    const OpenRegion *top = shown && shown->depth ? &shown->regions[shown->depth - 1] : NULL;
+    regions->shown[rank] = top ? (RankRegion){top->note, top->enter.name} : (RankRegion){0};
     return true;
 }
 

@@ -178,14 +178,6 @@ Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t
     return NEXT_ITEM;
 }
 
-Next stream_next_send(Stream *stream, Nanos until, const Change **change, Error *error) {
-    Next next;
-    do
-        next = stream_next(stream, until, change, error);
-    while (next == NEXT_ITEM && (*change)->kind != CHANGE_SEND);
-    return next;
-}
-
 bool stream_should_skip(const Stream *stream, const ImageEntry *state) {
     return state->place.block > stream->next_block + state->size / STATE_BYTES_A_BLOCK;
 }

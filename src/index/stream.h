@@ -91,9 +91,6 @@ static inline Next stream_next(Stream *stream, Nanos until, const Change **chang
 Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t *count,
                      Error *error);
 
-/* The next change, passing over all but sends. */
-Next stream_next_send(Stream *stream, Nanos until, const Change **change, Error *error);
-
 /* Whether loading a stored state is a better way ahead than reading up to it. */
 bool stream_should_skip(const Stream *stream, const ImageEntry *state);
 

@@ -1,12 +1,11 @@
 #include "index/survey.h"
 
-#include "index/distribution.h"
-#include "index/index_parts.h"
+#include "index/distributions.h"
+#include "state/amounts.h"
 
 #include <stdlib.h>
 
 enum {
-    WINDOWED_COUNT = 3,       /* parameters of a node, and of a channel */
     LOOKS_A_TOTAL = 50,       /* totals only grow, so a few looks tell their distribution */
     MOST_NODES_A_LOOK = 2048, /* of more, a sample stands for all where no peak is at stake */
     MOST_CODES = 1 << 14,     /* of one category; later ones are not counted */
@@ -14,10 +13,19 @@ enum {
     WEIGHT_OF_LOOK = 1 << 20, /* being in a region at a look outweighs entering it */
 };
 
-/* An object's totals at the last even look and the last odd one. */
-typedef struct {
-    uint64_t amounts[2][WINDOWED_COUNT];
-} Earlier;
+/* A copy of the table that the compiler can see. It unrolls the loops over parameters, and drops
+ * the tests in them. */
+static const Parameter parameters[] = {PARAMETERS(PARAMETER_ROW)};
+#define FOR_PARAMETERS(id, first, end)                                                             \
+    _Pragma("GCC unroll 64") for (ParameterId id = (ParameterId)(first); id < (ParameterId)(end);  \
+                                  id++)
+
+/* The amounts of an object's windowed parameters at the last even sample and the last odd one,
+ * which are each a window before the next. The two parameters that follow bytes share one. */
+#define PLUS_WINDOWED(id, name, meaning, type, period, amount)                                     \
+    +((period) == PERIOD_WINDOWED) /* NOLINT(bugprone-macro-parentheses) */
+typedef uint64_t EarlierNode[2][NODE_PARAMETERS(PLUS_WINDOWED)];
+typedef uint64_t EarlierChannel[2][CHANNEL_PARAMETERS(PLUS_WINDOWED) - 1];
 
 /* Where a code's count is, until its map gains a code. */
 typedef struct {
@@ -30,15 +38,15 @@ struct Survey {
     const LinkSpeed *speed;
     Nanos window, next_time;
     uint32_t looks;
-    Earlier *nodes, *channels;
+    EarlierNode *nodes;
+    EarlierChannel *channels;
     Bitset senders; /* nodes that have sent within the last window or so */
     uint64_t earlier_flights[2];
     double best_score;
     Nanos telling_time;
-    Parameter parameters[PARAMETER_COUNT];
     Map codes[PARAMETER_COUNT];
     RecentCode recent[PARAMETER_COUNT][RECENT_CODES];
-    Gathering values[PARAMETER_COUNT];
+    ValueCounts values[PARAMETER_COUNT];
     Distribution written[PARAMETER_COUNT];
 };
 
@@ -50,14 +58,12 @@ Survey *survey_new(Cursor *cursor, const LinkSpeed *speed, Error *error) {
         return NULL;
     survey->cursor = cursor;
     survey->speed = speed;
-    survey->window = index_window_of(model);
+    survey->window = default_window_of(model, false);
     survey->next_time = model->range.from;
     survey->telling_time = model->range.from + (model->range.to - model->range.from) / 2;
-    for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
-        survey->parameters[id] = *parameter_get(id);
-    survey->nodes = memory_new((size_t)network->node_count + 1, sizeof(Earlier), error);
+    survey->nodes = memory_new((size_t)network->node_count + 1, sizeof(EarlierNode), error);
     survey->channels =
-        pages_new(network->channel_slots, sizeof(Earlier), cursor->expected_uses, error);
+        pages_new(network->channel_slots, sizeof(EarlierChannel), cursor->expected_uses, error);
     if (survey->nodes && survey->channels &&
         bitset_init(&survey->senders, (size_t)network->node_count + 1, error))
         return survey;
@@ -110,27 +116,32 @@ INLINED bool count_code(Survey *survey, ParameterId id, int64_t code, uint64_t w
 INLINED void note_amount(Survey *survey, ParameterId id, uint32_t object) {
     uint64_t amount = cursor_amount(survey->cursor, id, object);
     if (amount)
-        gathering_add(&survey->values[id], (double)amount);
+        value_counts_add(&survey->values[id], (double)amount);
 }
 
-INLINED double look_at_amount(Survey *survey, ParameterId id, uint32_t object, uint64_t amount) {
+/* These have short peaks, so their values are counted as messages raise them, and samples only tell
+ * how often they are 0. */
+static inline bool is_counted_as_it_rises(ParameterId id) {
+    return id == PARAM_NODE_QUEUE || id == PARAM_NODE_QUEUE_BYTES || id == PARAM_CHANNEL_MESSAGES ||
+           id == PARAM_CHANNEL_BYTES;
+}
+
+/* Counts and returns the value of one object, which stands for `weight` objects. A windowed
+ * parameter uses the amount at `*earlier`, and advances that pointer. */
+INLINED double sample(Survey *survey, ParameterId id, uint32_t object, uint32_t weight,
+                      uint64_t **earlier) {
+    uint64_t amount = cursor_amount(survey->cursor, id, object);
+    if (parameters[id].windowed) {
+        amount -= **earlier;
+        *(*earlier)++ += amount;
+    }
     if (amount == 0)
         return 0;
-    double value =
-        cursor_value(survey->cursor, &survey->parameters[id], object, amount, survey->window);
-    gathering_add(&survey->values[id], value);
-    survey->values[id].hits++;
+    double value = cursor_value(survey->cursor, &parameters[id], object, amount, survey->window);
+    if (!is_counted_as_it_rises(id))
+        value_counts_add(&survey->values[id], value);
+    survey->values[id].hits += weight;
     return value;
-}
-
-INLINED void look_at_level(Survey *survey, ParameterId id, uint32_t object) {
-    survey->values[id].hits += cursor_amount(survey->cursor, id, object) != 0;
-}
-
-INLINED double look_at_growth(Survey *survey, ParameterId id, uint32_t object, uint64_t *earlier) {
-    uint64_t amount = cursor_amount(survey->cursor, id, object), growth = amount - *earlier;
-    *earlier = amount;
-    return look_at_amount(survey, id, object, growth);
 }
 
 bool survey_note_regions(Survey *survey, const ChangeList *list, Error *error) {
@@ -168,8 +179,8 @@ bool survey_note_start(Survey *survey, const Change *change, Error *error) {
 static void look_at_senders(Survey *survey) {
     uint32_t node;
     for (BitsetWalk walk = {&survey->senders}; bitset_next(&walk, &node);) {
-        uint64_t *earlier = survey->nodes[node].amounts[survey->looks % 2];
-        if (look_at_growth(survey, PARAM_NODE_SEND_RATE, node, &earlier[0]) == 0)
+        uint64_t *earlier = survey->nodes[node][survey->looks % 2];
+        if (sample(survey, PARAM_NODE_SEND_RATE, node, 1, &earlier) == 0)
             bitset_remove(&survey->senders, node);
     }
 }
@@ -180,24 +191,15 @@ static uint32_t sampling_step(const Survey *survey) {
 }
 
 static void look_at_nodes(Survey *survey) {
-    static const ParameterId sampled[] = {PARAM_NODE_BUSY, PARAM_NODE_WAITING, PARAM_NODE_QUEUE,
-                                          PARAM_NODE_QUEUE_BYTES};
-    uint64_t hits[COUNT_OF(sampled)];
-    for (size_t i = 0; i < COUNT_OF(sampled); i++)
-        hits[i] = survey->values[sampled[i]].hits;
     uint32_t node, step = sampling_step(survey);
     for (BitsetWalk walk = {&survey->cursor->used_nodes}; bitset_next(&walk, &node);) {
         if (step > 1 && node % step != 0)
             continue;
-        uint64_t *earlier = survey->nodes[node].amounts[survey->looks % 2];
-        look_at_growth(survey, PARAM_NODE_BUSY, node, &earlier[1]);
-        look_at_growth(survey, PARAM_NODE_WAITING, node, &earlier[2]);
-        look_at_level(survey, PARAM_NODE_QUEUE, node);
-        look_at_level(survey, PARAM_NODE_QUEUE_BYTES, node);
-    }
-    for (size_t i = 0; i < COUNT_OF(sampled); i++) {
-        Gathering *values = &survey->values[sampled[i]];
-        values->hits += (values->hits - hits[i]) * (step - 1);
+        uint64_t *earlier = survey->nodes[node][survey->looks % 2] + 1; /* after the send rate */
+        FOR_PARAMETERS(id, 0, FIRST_CHANNEL_PARAMETER) {
+            if (parameters[id].period != PERIOD_CUMULATIVE && id != PARAM_NODE_SEND_RATE)
+                sample(survey, id, node, step, &earlier);
+        }
     }
 }
 
@@ -208,8 +210,8 @@ static inline bool look_at_bytes(Survey *survey, ChannelId channel, uint64_t *ea
     double bytes = (double)(carried - *earlier) * 0x1p-16;
     *earlier = carried;
     for (size_t i = 0; i < COUNT_OF(ids) && bytes > 0; i++) {
-        gathering_add(&survey->values[ids[i]],
-                      carried_value(ids[i], bytes, survey->window, survey->speed->bandwidth));
+        value_counts_add(&survey->values[ids[i]],
+                         carried_value(ids[i], bytes, survey->window, survey->speed->bandwidth));
         survey->values[ids[i]].hits++;
     }
     return bytes > 0;
@@ -218,12 +220,14 @@ static inline bool look_at_bytes(Survey *survey, ChannelId channel, uint64_t *ea
 /* Returns its load. */
 static inline double look_at_channel(Survey *survey, ChannelId channel) {
     Cursor *cursor = survey->cursor;
-    uint64_t *earlier = survey->channels[channel].amounts[survey->looks % 2];
-    bool carried = look_at_bytes(survey, channel, &earlier[0]);
-    double load = look_at_growth(survey, PARAM_CHANNEL_LOAD, channel, &earlier[1]);
-    look_at_growth(survey, PARAM_CHANNEL_BUSY, channel, &earlier[2]);
-    look_at_level(survey, PARAM_CHANNEL_MESSAGES, channel);
-    look_at_level(survey, PARAM_CHANNEL_BYTES, channel);
+    uint64_t *earlier = survey->channels[channel][survey->looks % 2];
+    bool carried = look_at_bytes(survey, channel, earlier++);
+    double load = sample(survey, PARAM_CHANNEL_LOAD, channel, 1, &earlier);
+    FOR_PARAMETERS(id, FIRST_CHANNEL_PARAMETER, FIRST_PAIR_PARAMETER) {
+        if (parameters[id].period != PERIOD_CUMULATIVE && !parameter_follows_bytes(id) &&
+            id != PARAM_CHANNEL_LOAD)
+            sample(survey, id, channel, 1, &earlier);
+    }
     if (!carried && load == 0 && cursor->channels[channel].flights.level == 0)
         bitset_remove(&cursor->changed_channels, channel);
     return load;
@@ -250,47 +254,31 @@ static double look_at_channels(Survey *survey) {
     return total * most;
 }
 
-static bool is_total(const Parameter *parameter) {
-    ParameterId id = parameter->id;
-    return parameter->type != TYPE_CATEGORY && !parameter->windowed && id != PARAM_NODE_QUEUE &&
-           id != PARAM_NODE_QUEUE_BYTES && id != PARAM_CHANNEL_MESSAGES &&
-           id != PARAM_CHANNEL_BYTES;
-}
-
-INLINED void look_at_total(Survey *survey, ParameterId id, uint32_t object) {
-    look_at_amount(survey, id, object, cursor_amount(survey->cursor, id, object));
-}
-
-static void look_at_totals(Survey *survey) {
-    uint32_t object;
-    for (BitsetWalk walk = {&survey->cursor->used_nodes}; bitset_next(&walk, &object);) {
-        look_at_total(survey, PARAM_NODE_SENT, object);
-        look_at_total(survey, PARAM_NODE_SENT_BYTES, object);
-        look_at_total(survey, PARAM_NODE_RECEIVED, object);
-        look_at_total(survey, PARAM_NODE_RECEIVED_BYTES, object);
-        look_at_total(survey, PARAM_NODE_COMPUTE_TIME, object);
-        look_at_total(survey, PARAM_NODE_WAIT_TIME, object);
-    }
-    for (BitsetWalk walk = {&survey->cursor->used_channels}; bitset_next(&walk, &object);) {
-        look_at_total(survey, PARAM_CHANNEL_TOTAL_MESSAGES, object);
-        look_at_total(survey, PARAM_CHANNEL_TOTAL_BYTES, object);
-        look_at_total(survey, PARAM_CHANNEL_BUSY_TIME, object);
-        look_at_total(survey, PARAM_CHANNEL_FLIGHT_TIME, object);
-    }
-}
-
-/* Counts every object as looked at, also those that were passed over for being zero. */
-static void count_look(Survey *survey, bool totals) {
+/* Counts every object as sampled, also those that were passed over for being zero. */
+static void count_look(Survey *survey, bool cumulative) {
     const Network *network = &survey->cursor->model->placement.network;
-    for (const Parameter *each = survey->parameters; each->object != OBJECT_PAIR; each++)
-        if (is_total(each) == totals)
+    for (const Parameter *each = parameters; each->object != OBJECT_PAIR; each++)
+        if ((each->period == PERIOD_CUMULATIVE) == cumulative)
             survey->values[each->id].looks +=
                 each->object == OBJECT_NODE ? network->node_count : network->channel_count;
 }
 
+INLINED void sample_cumulative(Survey *survey, const Bitset *objects, int first, int end) {
+    uint32_t object;
+    for (BitsetWalk walk = {objects}; bitset_next(&walk, &object);) {
+        FOR_PARAMETERS(id, first, end) {
+            if (parameters[id].period == PERIOD_CUMULATIVE)
+                sample(survey, id, object, 1, NULL);
+        }
+    }
+}
+
 void survey_look_at_totals(Survey *survey, Nanos time) {
-    survey->cursor->time = time;
-    look_at_totals(survey);
+    Cursor *cursor = survey->cursor;
+    cursor->time = time;
+    sample_cumulative(survey, &cursor->used_nodes, 0, FIRST_CHANNEL_PARAMETER);
+    sample_cumulative(survey, &cursor->used_channels, FIRST_CHANNEL_PARAMETER,
+                      FIRST_PAIR_PARAMETER);
     count_look(survey, true);
 }
 
@@ -355,16 +343,16 @@ static bool count_fixed_codes(Survey *survey, const Totals *totals, Nanos end, E
 
 bool survey_write(Survey *survey, const Totals *totals, Nanos end, ImageWriter *writer,
                   Error *error) {
-    Traffic peak = survey->cursor->peak;
+    Volume peak = survey->cursor->peak;
     if (peak.messages)
-        gathering_add(&survey->values[PARAM_CHANNEL_MESSAGES], (double)peak.messages);
+        value_counts_add(&survey->values[PARAM_CHANNEL_MESSAGES], (double)peak.messages);
     if (peak.bytes)
-        gathering_add(&survey->values[PARAM_CHANNEL_BYTES], (double)peak.bytes);
+        value_counts_add(&survey->values[PARAM_CHANNEL_BYTES], (double)peak.bytes);
     if (!count_fixed_codes(survey, totals, end, error))
         return false;
-    for (ParameterId id = 0; survey->parameters[id].object != OBJECT_PAIR; id++) {
+    for (ParameterId id = 0; parameters[id].object != OBJECT_PAIR; id++) {
         Distribution *distribution = &survey->written[id];
-        if (survey->parameters[id].type == TYPE_CATEGORY)
+        if (parameters[id].type == TYPE_CATEGORY)
             distribution_add_categories(&survey->codes[id], distribution);
         else
             distribution_of_values(&survey->values[id], distribution);

@@ -1,6 +1,6 @@
-#include "query/sampler_parts.h"
+#include "query/sampler.h"
 
-#include "state/flight_rules.h"
+#include "query/sampler_parts.h"
 
 #include <stdlib.h>
 

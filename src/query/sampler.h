@@ -39,12 +39,6 @@ typedef struct {
 /* A node or channel parameter of one object. */
 Value sampler_value(Sampler *sampler, ParameterId parameter, uint32_t object);
 
-typedef struct {
-    NodeId from, to;
-    uint64_t total_messages, total_bytes;
-    double rate;
-} Pair;
-
 /* The pairs of nodes with traffic so far, sorted by from and to; the host has none. The first
  * call on an index builds its index of pairs. */
 bool sampler_pairs(Sampler *sampler, const Pair **pairs, size_t *count, Error *error);
@@ -61,14 +55,6 @@ bool sampler_messages(Sampler *sampler, const Flight **flights, size_t *count, E
 Activity sampler_rank_activity(Sampler *sampler, Rank rank);
 bool sampler_rank_regions(Sampler *sampler, Rank rank, const NameId **regions, size_t *count,
                           Error *error);
-
-/* Bin 0 counts the value 0, and bin b the values from 2^(b-1) to 2^b - 1. */
-enum { TALLY_BINS = 65 };
-
-typedef struct {
-    uint64_t sizes[TALLY_BINS];     /* bytes, of the messages sent so far */
-    uint64_t latencies[TALLY_BINS]; /* nanoseconds, of the flights ended so far */
-} MessageTally;
 
 const MessageTally *sampler_tally(Sampler *sampler);
 

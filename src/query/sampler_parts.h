@@ -2,9 +2,11 @@
 #ifndef SEECUBE_QUERY_SAMPLER_PARTS_H
 #define SEECUBE_QUERY_SAMPLER_PARTS_H
 
+#include "index/flights.h"
 #include "index/pairs.h"
 #include "index/player.h"
 #include "index/regions.h"
+#include "state/amounts.h"
 
 /* One parameter's values, kept so that a seek need only undo those that were active. */
 typedef struct {
@@ -19,7 +21,7 @@ typedef struct {
     const LiveFlight *flight;
 } LiveEntry;
 
-struct Sampler {
+typedef struct Sampler {
     const Index *index;
     Player now, before;
     Nanos window;
@@ -36,7 +38,7 @@ struct Sampler {
     size_t live_count, live_capacity, flight_capacity;
     uint64_t live_seek, flights_seek;
     bool live_has_all; /* phases */
-};
+} Sampler;
 
 /* Fills `live` with the messages in flight, or with those in all phases, in send order. */
 bool sampler_list_live(Sampler *sampler, bool all, Error *error);

@@ -1,13 +1,13 @@
 #include "query/stepper.h"
 
 #include "base/map.h"
+#include "query/sampler.h"
 #include "query/sampler_parts.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    NodeId from, to;
-    Traffic total;
+    Pair now;
     uint64_t bytes_before; /* the window */
 } PairState;
 
@@ -52,7 +52,7 @@ static PairState *find_pair(Stepper *stepper, NodeId from, NodeId to, Error *err
         return NULL;
     uint64_t *number = map_insert(&stepper->pair_numbers, (uint64_t)from << 32 | to, error);
     if (number && *number == 0) {
-        stepper->pairs[stepper->pair_count++] = (PairState){from, to};
+        stepper->pairs[stepper->pair_count++] = (PairState){{from, to}};
         *number = stepper->pair_count;
     }
     return number ? &stepper->pairs[*number - 1] : NULL;
@@ -71,7 +71,7 @@ static bool load_pairs(Stepper *stepper, Nanos time, bool before, Error *error) 
         if (before)
             pair->bytes_before = pairs[i].total_bytes;
         else
-            pair->total = (Traffic){pairs[i].total_messages, pairs[i].total_bytes};
+            pair->now = pairs[i];
     }
     return true;
 }
@@ -149,10 +149,9 @@ static bool change_pair(Stepper *stepper, const Visit *visit, const Cursor *curs
                                 cursor_node(cursor, departure->destination), visit->error);
     if (!pair || !visit->visit(visit->context, (uint32_t)(pair - stepper->pairs), visit->error))
         return false;
-    if (cursor == &stepper->sampler->before.cursor)
-        pair->bytes_before += departure->bytes;
-    else
-        pair->total = (Traffic){pair->total.messages + 1, pair->total.bytes + departure->bytes};
+    bool before = cursor == &stepper->sampler->before.cursor;
+    *(before ? &pair->bytes_before : &pair->now.total_bytes) += departure->bytes;
+    pair->now.total_messages += !before;
     return true;
 }
 
@@ -166,10 +165,8 @@ static bool advance_player(Stepper *stepper, Player *player, Nanos time, const V
                        : stepper->kind == OBJECT_CHANNEL
                            ? visit_channels(visit, cursor, change)
                            : change_pair(stepper, visit, cursor, change);
-        Applied applied = visited ? cursor_apply(cursor, change, 1, visit->error) : APPLY_FAILED;
-        if (applied == APPLY_IMPOSSIBLE)
-            image_set_damaged(player->stream.image, visit->error);
-        if (applied != APPLIED)
+        if (!visited ||
+            !player_check(player, cursor_apply(cursor, change, 1, visit->error), visit->error))
             return false;
         player->last_change = change->time;
     }
@@ -196,7 +193,8 @@ bool stepper_visit_used(const Stepper *stepper, ObjectVisitor visit, void *conte
 
 Target stepper_target(const Stepper *stepper, uint32_t object) {
     if (stepper->kind == OBJECT_PAIR)
-        return (Target){TARGET_PAIR, stepper->pairs[object].from, stepper->pairs[object].to};
+        return (Target){TARGET_PAIR, stepper->pairs[object].now.from,
+                        stepper->pairs[object].now.to};
     return stepper->kind == OBJECT_NODE ? (Target){TARGET_NODE, .node = object}
                                         : (Target){TARGET_CHANNEL, .channel = object};
 }
@@ -205,9 +203,8 @@ static uint64_t amount_at(Stepper *stepper, const Parameter *parameter, uint32_t
                           Nanos time) {
     if (stepper->kind == OBJECT_PAIR) {
         const PairState *pair = &stepper->pairs[object];
-        if (parameter->id == PARAM_PAIR_TOTAL_MESSAGES)
-            return pair->total.messages;
-        return pair->total.bytes - (parameter->windowed ? pair->bytes_before : 0);
+        return pair_amount(&pair->now, parameter->id) -
+               (parameter->windowed ? pair->bytes_before : 0);
     }
     if (parameter->type == TYPE_CATEGORY)
         return (uint64_t)sampler_value(stepper->sampler, parameter->id, object).whole;

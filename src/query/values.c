@@ -1,4 +1,6 @@
 /* The values of node and channel parameters, from a sampler's two cursors. */
+#include "query/sampler.h"
+
 #include "query/sampler_parts.h"
 
 #include <math.h>
@@ -113,8 +115,7 @@ static bool is_quiet(const Sampler *sampler, ChannelId channel) {
 static void fill_amounts(Sampler *sampler, Parameter parameter, Column *column) {
     Cursor *now = &sampler->now.cursor;
     bool of_channel = parameter.object == OBJECT_CHANNEL;
-    bool recent = of_channel && (parameter.windowed || parameter.id == PARAM_CHANNEL_MESSAGES ||
-                                 parameter.id == PARAM_CHANNEL_BYTES);
+    bool recent = of_channel && parameter.period != PERIOD_CUMULATIVE;
     Bitset *candidates = recent       ? &now->changed_channels
                          : of_channel ? &now->used_channels
                                       : &now->used_nodes;
@@ -217,4 +218,8 @@ Value sampler_value(Sampler *sampler, ParameterId parameter, uint32_t object) {
     uint64_t sharers = cursor_sharers(now, about, object);
     uint64_t whole = about->windowed ? 0 : (amount + sharers / 2) / sharers;
     return (Value){real_of(sampler, about, object), (int64_t)LESSER(whole, (uint64_t)INT64_MAX)};
+}
+
+double pair_value(const Pair *pair, ParameterId parameter) {
+    return pair_real(pair, parameter);
 }

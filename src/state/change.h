@@ -22,7 +22,7 @@ typedef enum {
 } ChangeKind;
 
 /* What the state needs to know of a message. The rest is in the trace. */
-typedef struct {
+typedef struct Departure {
     uint64_t origin; /* its MessageId or, if it is modelled, region << 32 | comm */
     uint64_t bytes;
     Nanos held, duration; /* from its send to its flight, and of that */

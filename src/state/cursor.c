@@ -166,7 +166,7 @@ void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count) 
 
 INLINED void enter_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
     uint64_t bytes = flight->departure.bytes, hops = 0;
-    Traffic peak = cursor->peak;
+    Volume peak = cursor->peak;
     ChannelId id;
     for (Route route = cursor_occupied(cursor, flight); route_next(&route, &id); hops++) {
         ChannelState *channel = &cursor->channels[id];
@@ -203,9 +203,9 @@ static inline NodeState *use_node(Cursor *cursor, uint32_t rank) {
     return &cursor->nodes[node];
 }
 
-static void add_message(Traffic *traffic, uint64_t bytes) {
-    traffic->messages++;
-    traffic->bytes += bytes;
+static void add_message(Volume *volume, uint64_t bytes) {
+    volume->messages++;
+    volume->bytes += bytes;
 }
 
 static unsigned tally_bin(uint64_t value) {

@@ -7,10 +7,11 @@
 #include "base/hints.h"
 #include "base/minmax.h"
 #include "base/pages.h"
-#include "query/sampler.h"
+#include "model/model.h"
 #include "state/backlog.h"
 #include "state/change.h"
 #include "state/integral.h"
+#include "state/message.h"
 
 typedef struct {
     Integral flights;
@@ -20,12 +21,12 @@ typedef struct {
 
 typedef struct {
     uint64_t messages, bytes;
-} Traffic;
+} Volume;
 
 /* Sums over the node's ranks. */
 typedef struct {
-    Traffic sent, received;
-    Traffic addressed; /* sent to it */
+    Volume sent, received;
+    Volume addressed; /* sent to it */
     Integral computing, waiting;
 } NodeState;
 
@@ -63,7 +64,7 @@ typedef struct {
     uint64_t flights_started;
     MessageTally tally;
     uint64_t hops_walked; /* a measure of work */
-    Traffic peak;         /* the most that has been in flight on one channel */
+    Volume peak;          /* the most that has been in flight on one channel */
 } Cursor;
 
 /* Free it also after a failure. */
@@ -138,78 +139,6 @@ static inline Route cursor_occupied(const Cursor *cursor, const LiveFlight *flig
 
 static inline Nanos cursor_node_time(const Cursor *cursor, Nanos time) {
     return CLAMPED(time, cursor->timed.from, cursor->timed.to);
-}
-
-/* The count, bytes or time behind any node or channel parameter but a category, or one that
- * follows bytes. For a windowed one it is the total of which that is the rate. A node's time is
- * summed over its ranks. */
-INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint32_t object) {
-    const NodeState *nodes = cursor->nodes;
-    const ChannelState *channels = cursor->channels;
-    switch (parameter) {
-    case PARAM_NODE_QUEUE:
-        return nodes[object].addressed.messages - nodes[object].received.messages;
-    case PARAM_NODE_QUEUE_BYTES:
-        return nodes[object].addressed.bytes - nodes[object].received.bytes;
-    case PARAM_NODE_SENT:
-        return nodes[object].sent.messages;
-    case PARAM_NODE_SENT_BYTES:
-    case PARAM_NODE_SEND_RATE:
-        return nodes[object].sent.bytes;
-    case PARAM_NODE_RECEIVED:
-        return nodes[object].received.messages;
-    case PARAM_NODE_RECEIVED_BYTES:
-        return nodes[object].received.bytes;
-    case PARAM_NODE_COMPUTE_TIME:
-    case PARAM_NODE_BUSY:
-        return integral_at(nodes[object].computing, cursor_node_time(cursor, cursor->time));
-    case PARAM_NODE_WAIT_TIME:
-    case PARAM_NODE_WAITING:
-        return integral_at(nodes[object].waiting, cursor_node_time(cursor, cursor->time));
-    case PARAM_CHANNEL_MESSAGES:
-        return channels[object].flights.level;
-    case PARAM_CHANNEL_BYTES:
-        return channels[object].bytes;
-    case PARAM_CHANNEL_TOTAL_MESSAGES:
-        return channels[object].total_messages;
-    case PARAM_CHANNEL_TOTAL_BYTES:
-        return channels[object].total_bytes;
-    case PARAM_CHANNEL_BUSY_TIME:
-    case PARAM_CHANNEL_BUSY:
-        return channels[object].busy_base +
-               (channels[object].flights.level ? (uint64_t)cursor->time : 0);
-    case PARAM_CHANNEL_FLIGHT_TIME:
-    case PARAM_CHANNEL_LOAD:
-        return integral_at(channels[object].flights, cursor->time);
-    default:
-        return 0;
-    }
-}
-
-/* What an amount is divided by, apart from the window: for a node's time, its number of ranks. */
-static inline uint32_t cursor_sharers(const Cursor *cursor, const Parameter *parameter,
-                                      uint32_t object) {
-    const Placement *placement = &cursor->model->placement;
-    if (placement->identity || parameter->object != OBJECT_NODE ||
-        (parameter->type != TYPE_TIME && parameter->type != TYPE_FRACTION) ||
-        object == placement->network.node_count)
-        return 1;
-    return GREATER(placement->first_rank[object + 1] - placement->first_rank[object], 1);
-}
-
-/* The value of an amount, which for a windowed parameter is its growth over the window. */
-static inline double cursor_value(const Cursor *cursor, const Parameter *parameter, uint32_t object,
-                                  uint64_t amount, Nanos window) {
-    double value = (double)amount * (parameter->type == TYPE_RATE ? (double)NANOS_PER_SECOND : 1);
-    return value /
-           (cursor_sharers(cursor, parameter, object) * (parameter->windowed ? (double)window : 1));
-}
-
-/* The value of a parameter that follows bytes, of which so many were carried in the window. */
-static inline double carried_value(ParameterId parameter, double bytes, Nanos window,
-                                   double bandwidth) {
-    double rate = bytes * NANOS_PER_SECOND / (double)window;
-    return parameter == PARAM_CHANNEL_UTILIZATION ? rate / bandwidth : rate;
 }
 
 #endif

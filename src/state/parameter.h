@@ -21,45 +21,101 @@ typedef enum {
 
 extern const char *const value_type_names[VALUE_TYPE_COUNT];
 
+/* Which time a value describes. */
 typedef enum {
-    PARAM_NODE_ACTIVITY,
-    PARAM_NODE_REGION,
-    PARAM_NODE_QUEUE,
-    PARAM_NODE_SENT,
-    PARAM_NODE_RECEIVED,
-    PARAM_NODE_QUEUE_BYTES,
-    PARAM_NODE_SENT_BYTES,
-    PARAM_NODE_RECEIVED_BYTES,
-    PARAM_NODE_COMPUTE_TIME,
-    PARAM_NODE_WAIT_TIME,
-    PARAM_NODE_SEND_RATE,
-    PARAM_NODE_BUSY,
-    PARAM_NODE_WAITING,
-    PARAM_CHANNEL_TAG,
-    PARAM_CHANNEL_DIMENSION,
-    PARAM_CHANNEL_MESSAGES,
-    PARAM_CHANNEL_TOTAL_MESSAGES,
-    PARAM_CHANNEL_LOAD,
-    PARAM_CHANNEL_BYTES,
-    PARAM_CHANNEL_TOTAL_BYTES,
-    PARAM_CHANNEL_BUSY_TIME,
-    PARAM_CHANNEL_FLIGHT_TIME,
-    PARAM_CHANNEL_RATE,
-    PARAM_CHANNEL_BUSY,
-    PARAM_CHANNEL_UTILIZATION,
-    PARAM_PAIR_TOTAL_MESSAGES,
-    PARAM_PAIR_TOTAL_BYTES,
-    PARAM_PAIR_RATE,
-    PARAMETER_COUNT
-} ParameterId;
+    PERIOD_CURRENT, /* this moment; for a channel it must be 0 while nothing is in flight there */
+    PERIOD_CUMULATIVE, /* the run so far */
+    PERIOD_WINDOWED,   /* the growth of a total during the window, divided by the window's length */
+} Period;
+
+/* A row is the id, the name, a few words for legends and help, the type, the period, and a function
+ * of state/amounts.h. Rows with amount_none have code of their own in query/values.c and
+ * index/build/value_stats.c. */
+#define NODE_PARAMETERS(ROW)                                                                       \
+    ROW(PARAM_NODE_ACTIVITY, "node.activity", "what the node is doing", TYPE_CATEGORY,             \
+        PERIOD_CURRENT, amount_none)                                                               \
+    ROW(PARAM_NODE_REGION, "node.region", "innermost open region", TYPE_CATEGORY, PERIOD_CURRENT,  \
+        amount_none)                                                                               \
+    ROW(PARAM_NODE_QUEUE, "node.queue", "messages not yet received", TYPE_COUNT, PERIOD_CURRENT,   \
+        amount_queued_messages)                                                                    \
+    ROW(PARAM_NODE_SENT, "node.sent", "messages sent so far", TYPE_COUNT, PERIOD_CUMULATIVE,       \
+        amount_sent_messages)                                                                      \
+    ROW(PARAM_NODE_RECEIVED, "node.received", "messages received so far", TYPE_COUNT,              \
+        PERIOD_CUMULATIVE, amount_received_messages)                                               \
+    ROW(PARAM_NODE_QUEUE_BYTES, "node.queue_bytes", "bytes not yet received", TYPE_BYTES,          \
+        PERIOD_CURRENT, amount_queued_bytes)                                                       \
+    ROW(PARAM_NODE_SENT_BYTES, "node.sent_bytes", "bytes sent so far", TYPE_BYTES,                 \
+        PERIOD_CUMULATIVE, amount_sent_bytes)                                                      \
+    ROW(PARAM_NODE_RECEIVED_BYTES, "node.received_bytes", "bytes received so far", TYPE_BYTES,     \
+        PERIOD_CUMULATIVE, amount_received_bytes)                                                  \
+    ROW(PARAM_NODE_COMPUTE_TIME, "node.compute_time", "time spent computing", TYPE_TIME,           \
+        PERIOD_CUMULATIVE, amount_compute_time)                                                    \
+    ROW(PARAM_NODE_WAIT_TIME, "node.wait_time", "time spent waiting", TYPE_TIME,                   \
+        PERIOD_CUMULATIVE, amount_wait_time)                                                       \
+    ROW(PARAM_NODE_SEND_RATE, "node.send_rate", "bytes sent a second", TYPE_RATE, PERIOD_WINDOWED, \
+        amount_sent_bytes)                                                                         \
+    ROW(PARAM_NODE_BUSY, "node.busy", "share of time computing", TYPE_FRACTION, PERIOD_WINDOWED,   \
+        amount_compute_time)                                                                       \
+    ROW(PARAM_NODE_WAITING, "node.waiting", "share of time waiting", TYPE_FRACTION,                \
+        PERIOD_WINDOWED, amount_wait_time)
+
+#define CHANNEL_PARAMETERS(ROW)                                                                    \
+    ROW(PARAM_CHANNEL_TAG, "channel.tag", "tag of the newest message", TYPE_CATEGORY,              \
+        PERIOD_CURRENT, amount_none)                                                               \
+    ROW(PARAM_CHANNEL_DIMENSION, "channel.dimension", "dimension of the link", TYPE_CATEGORY,      \
+        PERIOD_CURRENT, amount_none)                                                               \
+    ROW(PARAM_CHANNEL_MESSAGES, "channel.messages", "messages in flight", TYPE_COUNT,              \
+        PERIOD_CURRENT, amount_messages_on)                                                        \
+    ROW(PARAM_CHANNEL_TOTAL_MESSAGES, "channel.total_messages", "messages carried so far",         \
+        TYPE_COUNT, PERIOD_CUMULATIVE, amount_messages_entered)                                    \
+    ROW(PARAM_CHANNEL_LOAD, "channel.load", "mean messages in flight", TYPE_COUNT,                 \
+        PERIOD_WINDOWED, amount_flight_time_on)                                                    \
+    ROW(PARAM_CHANNEL_BYTES, "channel.bytes", "bytes in flight", TYPE_BYTES, PERIOD_CURRENT,       \
+        amount_bytes_on)                                                                           \
+    ROW(PARAM_CHANNEL_TOTAL_BYTES, "channel.total_bytes", "bytes carried so far", TYPE_BYTES,      \
+        PERIOD_CUMULATIVE, amount_bytes_entered)                                                   \
+    ROW(PARAM_CHANNEL_BUSY_TIME, "channel.busy_time", "time in use so far", TYPE_TIME,             \
+        PERIOD_CUMULATIVE, amount_busy_time)                                                       \
+    ROW(PARAM_CHANNEL_FLIGHT_TIME, "channel.flight_time", "sum of messages' time here", TYPE_TIME, \
+        PERIOD_CUMULATIVE, amount_flight_time_on)                                                  \
+    ROW(PARAM_CHANNEL_RATE, "channel.rate", "bytes carried a second", TYPE_RATE, PERIOD_WINDOWED,  \
+        amount_none)                                                                               \
+    ROW(PARAM_CHANNEL_BUSY, "channel.busy", "share of time in use", TYPE_FRACTION,                 \
+        PERIOD_WINDOWED, amount_busy_time)                                                         \
+    ROW(PARAM_CHANNEL_UTILIZATION, "channel.utilization", "share of the link's speed in use",      \
+        TYPE_FRACTION, PERIOD_WINDOWED, amount_none)
+
+#define PAIR_PARAMETERS(ROW)                                                                       \
+    ROW(PARAM_PAIR_TOTAL_MESSAGES, "pair.total_messages", "messages sent so far", TYPE_COUNT,      \
+        PERIOD_CUMULATIVE, amount_pair_messages)                                                   \
+    ROW(PARAM_PAIR_TOTAL_BYTES, "pair.total_bytes", "bytes sent so far", TYPE_BYTES,               \
+        PERIOD_CUMULATIVE, amount_pair_bytes)                                                      \
+    ROW(PARAM_PAIR_RATE, "pair.rate", "bytes sent a second", TYPE_RATE, PERIOD_WINDOWED,           \
+        amount_pair_bytes)
+
+/* clang-format off */
+#define PARAMETERS(ROW) NODE_PARAMETERS(ROW) CHANNEL_PARAMETERS(ROW) PAIR_PARAMETERS(ROW)
+#define PARAMETER_ID(id, ...) id,
+#define PARAMETER_PLUS_ONE(...) +1 /* NOLINT(bugprone-macro-parentheses) */
+typedef enum { PARAMETERS(PARAMETER_ID) PARAMETER_COUNT } ParameterId;
+enum { FIRST_CHANNEL_PARAMETER = NODE_PARAMETERS(PARAMETER_PLUS_ONE) };
+enum { FIRST_PAIR_PARAMETER = FIRST_CHANNEL_PARAMETER CHANNEL_PARAMETERS(PARAMETER_PLUS_ONE) };
+
+/* PARAMETERS(PARAMETER_ROW) fills an array of Parameter. The object follows from the id. */
+#define PARAMETER_ROW(id, name, meaning, type, period, amount) \
+    {id, name, meaning, \
+     ((int)(id) >= FIRST_CHANNEL_PARAMETER) + ((int)(id) >= FIRST_PAIR_PARAMETER), \
+     type, period, (period) == PERIOD_WINDOWED},
+/* clang-format on */
 
 typedef struct {
     ParameterId id;
     const char *name;    /* "channel.load" */
-    const char *meaning; /* a few words for legends and help: "mean messages in flight" */
+    const char *meaning; /* "mean messages in flight" */
     ObjectKind object;
     ValueType type;
-    bool windowed; /* taken over the window, and so not a whole number */
+    Period period;
+    bool windowed; /* its period is the window, so it need not be a whole number */
 } Parameter;
 
 const Parameter *parameter_get(ParameterId id);

@@ -1,9 +1,10 @@
 /* The inside of an index of pairs: pairs_build.c fills it, and pairs.c answers from it. */
-#ifndef SEECUBE_INDEX_PAIRS_PARTS_H
-#define SEECUBE_INDEX_PAIRS_PARTS_H
+#ifndef SEECUBE_INDEX_PAIRS_BUILD_H
+#define SEECUBE_INDEX_PAIRS_BUILD_H
 
-#include "index/distribution.h"
-#include "index/pairs.h"
+#include "index/index_parts.h"
+#include "state/amounts.h"
+#include "state/distribution.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -30,8 +31,8 @@ struct PairIndex {
     PairSends *pairs;     /* sorted, but for those of a growing index past `sorted_count` */
     size_t count;
     Scratch sends; /* pair by pair, in time order, unless it is growing */
-    Distribution distributions[PARAMETER_COUNT - PARAM_PAIR_TOTAL_MESSAGES];
-    Gathering values[PARAMETER_COUNT - PARAM_PAIR_TOTAL_MESSAGES];
+    Distribution distributions[PARAMETER_COUNT - FIRST_PAIR_PARAMETER];
+    ValueCounts values[PARAMETER_COUNT - FIRST_PAIR_PARAMETER];
     bool whole; /* the last work on it was finished */
 
     /* Only while growing. */
@@ -45,8 +46,12 @@ static inline uint64_t bytes_of_first(const Send *sends, uint64_t count) {
     return count ? sends[count - 1].total_bytes : 0;
 }
 
-static inline double rate_of(uint64_t bytes, Nanos window) {
-    return (double)bytes * (double)NANOS_PER_SECOND / (double)window;
+/* The pair after `count` of its sends, of which `expired` were before the window. */
+static inline Pair pair_after(const PairSends *pair, size_t count, size_t expired, Nanos window) {
+    uint64_t bytes = bytes_of_first(pair->sends, count);
+    uint64_t recent = bytes - bytes_of_first(pair->sends, expired);
+    return (Pair){(NodeId)(pair->key >> 32), (NodeId)pair->key, count, bytes,
+                  recent ? (double)recent * (double)NANOS_PER_SECOND / (double)window : 0};
 }
 
 /* Takes in what it lacks of the index's stream. The caller holds the lock. */

@@ -1,0 +1,14 @@
+/* Stores the distribution of each node and channel parameter in an index, in the order of their
+ * ids. */
+#ifndef SEECUBE_INDEX_DISTRIBUTIONS_H
+#define SEECUBE_INDEX_DISTRIBUTIONS_H
+
+#include "index/image.h"
+#include "state/distribution.h"
+#include "state/parameter.h"
+
+bool distribution_write(ImageWriter *writer, const Distribution *distribution, Error *error);
+bool distribution_read(const Image *image, ParameterId parameter, Distribution *distribution,
+                       Error *error);
+
+#endif
