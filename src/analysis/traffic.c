@@ -57,29 +57,19 @@ static void change_channel(void *context, ChannelId channel, Nanos time, uint64_
     use->in_flight = (int64_t)in_flight;
 }
 
-static bool count_on_channel(TrafficPass *self, ChannelId channel, uint64_t bytes) {
-    Traffic *traffic = self->traffic;
-    int64_t *figures = traffic->channels[channel].figures;
-    sum_add(&figures[BY_BYTES], bytes);
-    if (figures[BY_MESSAGES]++ > 0)
-        return true;
-    if (!ARRAY_RESERVE(traffic->used, traffic->used_capacity, traffic->used_count + 1, self->error))
-        return false;
-    traffic->used[traffic->used_count++] = channel;
-    return true;
-}
-
 /* Counts it on the channels that it reaches before the trace ends. */
-static bool count_on_route(TrafficPass *self, const Flight *flight, Route route, uint32_t hops) {
+static void count_on_route(TrafficPass *self, const Flight *flight, Route route, uint32_t hops) {
+    Traffic *traffic = self->traffic;
     ChannelId channel;
     for (uint32_t hop = 0; route_next(&route, &channel); hop++) {
         if (flight->end > self->end &&
             flight_hop_time(flight, self->model->machine, hop, hops).from > self->end)
             break;
-        if (!count_on_channel(self, channel, flight->message.bytes))
-            return false;
+        int64_t *figures = traffic->channels[channel].figures;
+        sum_add(&figures[BY_BYTES], flight->message.bytes);
+        if (figures[BY_MESSAGES]++ == 0)
+            traffic->used[traffic->used_count++] = channel;
     }
-    return true;
 }
 
 static bool count_on_pair(TrafficPass *self, const Flight *flight, Route route, Nanos lasts) {
@@ -124,7 +114,8 @@ static bool add_flight(TrafficPass *self, const Flight *flight) {
     totals->hops += hops;
     sum_add_times(&totals->hop_bytes, message->bytes, hops);
     sum_add(&totals->flight_time, (uint64_t)lasts);
-    return count_on_route(self, flight, route, hops);
+    count_on_route(self, flight, route, hops);
+    return true;
 }
 
 static bool visit_flight(void *context, const Flight *flight) {
@@ -167,7 +158,8 @@ bool traffic_gather(const Index *index, const Progress *progress, Traffic *traff
     };
     traffic->pairs.account_size = sizeof(PairUse);
     traffic->channels = memory_new(self.network->channel_slots, sizeof(ChannelUse), error);
-    bool ok = traffic->channels &&
+    traffic->used = memory_new(self.network->channel_slots, sizeof(ChannelId), error);
+    bool ok = traffic->channels && traffic->used &&
               flights_replay(index, self.end, visit_flight, change_channel, &self, error) &&
               !self.failed;
     if (ok)

@@ -62,7 +62,7 @@ enum { TRAFFIC_SLICES = 200 };
 typedef struct {
     ChannelUse *channels; /* by ChannelId */
     ChannelId *used;
-    size_t used_count, used_capacity;
+    size_t used_count;
     KeyedTotals pairs;
     Crowding worst[TRAFFIC_SLICES]; /* of each slice of the range; in_flight is 0 or at least 2 */
 } Traffic;

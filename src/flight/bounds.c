@@ -1,7 +1,5 @@
 #include "flight/bounds.h"
 
-#include "base/minmax.h"
-
 enum {
     MESSAGES_A_REPORT = 1 << 14,
     USUAL_RENDEZVOUS_BYTES = 64 << 10,
@@ -17,19 +15,13 @@ static uint64_t least_of_class(unsigned size_class) {
     return size_class < 8 ? size_class : (uint64_t)(8 + size_class % 8) << (size_class / 8 - 1);
 }
 
-/* The arrival or the receive, whichever is first. One that runs backwards counts as at the send. */
-static inline Nanos known_end(const Message *message) {
-    Nanos end = LESSER(message->arrive, message->receive);
-    return GREATER(end, message->send);
-}
-
 static inline bool is_posted_late(const Message *message, const MessageRecord *record) {
     return (record->flags & EVIDENCE_POSTED) && record->posted > message->send;
 }
 
 /* For a message that is posted late: its send completed first, or it arrived too soon after. */
 static inline bool went_before_post(const Message *message, const MessageRecord *record) {
-    Nanos after = known_end(message) - record->posted;
+    Nanos after = flight_known_end(message) - record->posted;
     return ((record->flags & EVIDENCE_SENT) && record->sent < record->posted) || after <= 0 ||
            (uint64_t)after < message->bytes / FASTEST_BYTES_A_NANOSECOND;
 }
@@ -55,7 +47,7 @@ void protocol_count(ProtocolTally *tally, const Message *message, const MessageR
     Nanos start = late && !(flags & EVIDENCE_POST_GUESSED) ? record->posted : message->send;
     if ((flags & telling) != telling || record->sent < start)
         return;
-    if (known_end(message) - record->sent > record->sent - start)
+    if (flight_known_end(message) - record->sent > record->sent - start)
         tally->classes[size_class].buffered++;
     else
         tally->classes[size_class].direct++;
@@ -100,7 +92,7 @@ bool protocol_of_trace(const Trace *trace, const Evidence *evidence, const Progr
 
 static inline bool is_held(const Message *message, const MessageRecord *record, bool is_large) {
     if (!is_posted_late(message, record) || (record->flags & EVIDENCE_BUFFERED) ||
-        record->posted > known_end(message))
+        record->posted > flight_known_end(message))
         return false;
     return sender_awaited_post(message, record) ||
            (is_large && !(record->flags & EVIDENCE_POST_GUESSED) &&
@@ -111,7 +103,7 @@ FlightBounds flight_bounds(const Message *message, const MessageRecord *record, 
     unsigned flags = record->flags;
     bool is_large = message->bytes >= protocol.rendezvous_bytes || (flags & EVIDENCE_SYNCHRONOUS);
     bool held = is_held(message, record, is_large);
-    Nanos start = held ? record->posted : message->send, end = known_end(message);
+    Nanos start = held ? record->posted : message->send, end = flight_known_end(message);
     bool awaited = flags & (held ? EVIDENCE_AWAITED_FROM_POST : EVIDENCE_AWAITED);
     if (message->arrive != NANOS_NEVER)
         return (FlightBounds){start, end, end, END_ARRIVAL, true};
@@ -132,5 +124,5 @@ FlightBounds flight_bounds(const Message *message, const MessageRecord *record, 
 }
 
 FlightBounds flight_bounds_reopened(FlightBounds bounds, const Message *message, Nanos earliest) {
-    return (FlightBounds){bounds.start, earliest, known_end(message), END_INFERRED};
+    return (FlightBounds){bounds.start, earliest, flight_known_end(message), END_INFERRED};
 }

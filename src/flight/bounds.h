@@ -2,6 +2,7 @@
 #ifndef SEECUBE_FLIGHT_BOUNDS_H
 #define SEECUBE_FLIGHT_BOUNDS_H
 
+#include "base/minmax.h"
 #include "flight/evidence.h"
 
 /* How the end of a flight is known. The first three are observed. */
@@ -12,6 +13,12 @@ typedef enum {
     END_INFERRED, /* from the link speed */
     END_BASIS_COUNT
 } EndBasis;
+
+/* The arrival or the receive, whichever is first. One that runs backwards counts as at the send. */
+static inline Nanos flight_known_end(const Message *message) {
+    Nanos end = LESSER(message->arrive, message->receive);
+    return GREATER(end, message->send);
+}
 
 /* How the MPI library behaved. */
 typedef struct {

@@ -59,100 +59,101 @@ static inline Nanos shortest_credible(const TraceInfo *info, const Message *mess
     return GREATER(doubt, SHORTEST_INTERVAL);
 }
 
-static inline bool add_to_speed(Estimator *self, const Message *message, FlightBounds bounds,
+static inline bool add_to_speed(Estimator *estimator, const Message *message, FlightBounds bounds,
                                 Error *error) {
-    const Model *model = self->model;
-    Nanos shortest = shortest_credible(self->info, message);
+    const Model *model = estimator->model;
+    Nanos shortest = shortest_credible(estimator->info, message);
     Nanos time = bounds.latest_end - bounds.start;
     if (shortest > NANOS_LIMIT || message->bytes == 0 || time == 0)
         return true;
     time -= model->latency != NANOS_NEVER ? model->latency : 0;
     time = GREATER(time, shortest);
-    bool bypassed = link_is_bypassed(model, self->info, message);
-    SpeedEstimate *estimate = bypassed ? &self->hosts : &self->links;
+    bool bypassed = link_is_bypassed(model, estimator->info, message);
+    SpeedEstimate *estimate = bypassed ? &estimator->hosts : &estimator->links;
     estimate->largest = GREATER(estimate->largest, message->bytes);
-    if (bounds.awaited || self->lacks_waits)
+    if (bounds.awaited || estimator->lacks_waits)
         estimate->largest_awaited = GREATER(estimate->largest_awaited, message->bytes);
     if (bypassed) {
         double speed = (double)message->bytes * NANOS_PER_SECOND / (double)time;
         estimate->least = GREATER(estimate->least, speed);
         return true;
     }
-    return !self->least ||
+    return !estimator->least ||
            least_speed_add(
-               self->least, message->send,
+               estimator->least, message->send,
                placement_route(&model->placement, message->source, message->destination),
                (Transmission){bounds.start, bounds.start + time, (double)message->bytes}, error);
 }
 
 bool estimator_add(Estimator *estimator, const Message *message, const MessageRecord *record,
                    FlightBounds bounds, Error *error) {
-    Estimator *self = estimator;
     if (message->source < 0 || message->destination < 0 || message->source == message->destination)
         return true;
-    bool is_small = message->bytes <= LARGEST_SMALL_BYTES && trace_info_has_sizes(self->info);
+    bool is_small = message->bytes <= LARGEST_SMALL_BYTES && trace_info_has_sizes(estimator->info);
     if (is_small && (record->flags & EVIDENCE_SENDER_BLOCKED) && bounds.start == message->send)
-        note_quickest(&self->small_sends, record->sent - message->send);
+        note_quickest(&estimator->small_sends, record->sent - message->send);
     if (bounds.latest_end == NANOS_NEVER)
         return true;
 
     /* Only its size says that it was held, and no estimate should rest on that. */
     if (bounds.basis == END_INFERRED && !bounds.awaited)
         bounds.start = message->send;
-    note_quickest(&self->messages, bounds.latest_end - bounds.start);
+    note_quickest(&estimator->messages, bounds.latest_end - bounds.start);
     if (is_small && bounds.awaited)
-        note_quickest(&self->small_awaited, bounds.latest_end - bounds.start);
-    self->any_awaited |= bounds.awaited || self->lacks_activities;
-    return add_to_speed(self, message, bounds, error);
+        note_quickest(&estimator->small_awaited, bounds.latest_end - bounds.start);
+    estimator->any_awaited |= bounds.awaited || estimator->lacks_activities;
+    return add_to_speed(estimator, message, bounds, error);
 }
 
 /* The time of the quickest message, if small ones that were waited for take about that. Else 0. */
-static Nanos seen_latency(const Estimator *self) {
-    return self->small_awaited.count > 0 && self->small_awaited.time / 2 <= self->messages.time
-               ? self->messages.time
+static Nanos seen_latency(const Estimator *estimator) {
+    return estimator->small_awaited.count > 0 &&
+                   estimator->small_awaited.time / 2 <= estimator->messages.time
+               ? estimator->messages.time
                : 0;
 }
 
 /* Whether some message took as long as its bytes needed, so that the true speed is near the least.
  * Those that nobody waited for, or whose time is mostly latency, show only that a link is not
  * slower. */
-static bool is_tight(const Estimator *self, SpeedEstimate estimate) {
-    if (self->lacks_activities)
+static bool is_tight(const Estimator *estimator, SpeedEstimate estimate) {
+    if (estimator->lacks_activities)
         return estimate.largest > 0;
     return estimate.largest_awaited > LARGEST_SMALL_BYTES &&
-           link_wire_time(estimate.least, estimate.largest_awaited) / 2 >= seen_latency(self) &&
+           link_wire_time(estimate.least, estimate.largest_awaited) / 2 >=
+               seen_latency(estimator) &&
            estimate.largest_awaited >= LESSER(estimate.largest / MANY_TIMES, LEAST_LARGE_BYTES);
 }
 
-static double speed_from(const Estimator *self, SpeedEstimate estimate, double otherwise) {
-    double speed = is_tight(self, estimate) ? estimate.least : GREATER(estimate.least, otherwise);
+static double speed_from(const Estimator *estimator, SpeedEstimate estimate, double otherwise) {
+    double speed =
+        is_tight(estimator, estimate) ? estimate.least : GREATER(estimate.least, otherwise);
     return CLAMPED(speed, BANDWIDTH_LEAST, BANDWIDTH_MOST);
 }
 
 /* Where even the quickest small send is slow, so is every message. And where the link speed is only
  * assumed, what the quickest message took is put down to latency. */
-static Nanos latency_from(const Estimator *self, const LinkSpeed *speed) {
-    Nanos latency = GREATER(speed->latency, seen_latency(self));
-    if (self->small_sends.count >= LEAST_SMALL_SENDS)
-        latency = GREATER(latency, self->small_sends.time);
-    if (speed->source == SPEED_ASSUMED && self->any_awaited)
-        latency = GREATER(latency, self->messages.time);
+static Nanos latency_from(const Estimator *estimator, const LinkSpeed *speed) {
+    Nanos latency = GREATER(speed->latency, seen_latency(estimator));
+    if (estimator->small_sends.count >= LEAST_SMALL_SENDS)
+        latency = GREATER(latency, estimator->small_sends.time);
+    if (speed->source == SPEED_ASSUMED && estimator->any_awaited)
+        latency = GREATER(latency, estimator->messages.time);
     return latency;
 }
 
 LinkSpeed estimator_finish(Estimator *estimator) {
-    Estimator *self = estimator;
-    LinkSpeed speed = link_speed_of_model(self->model);
-    if (self->least) {
-        double least = least_speed_finish(self->least), assumed = speed.bandwidth;
-        self->links.least = GREATER(self->links.least, least);
-        speed.bandwidth = speed_from(self, self->links, assumed);
-        if (is_tight(self, self->links) || speed.bandwidth > assumed)
+    LinkSpeed speed = link_speed_of_model(estimator->model);
+    if (estimator->least) {
+        double least = least_speed_finish(estimator->least), assumed = speed.bandwidth;
+        estimator->links.least = GREATER(estimator->links.least, least);
+        speed.bandwidth = speed_from(estimator, estimator->links, assumed);
+        if (is_tight(estimator, estimator->links) || speed.bandwidth > assumed)
             speed.source = SPEED_ESTIMATED;
     }
-    speed.host_bandwidth = speed_from(self, self->hosts, speed.bandwidth);
-    if (self->model->latency == NANOS_NEVER)
-        speed.latency = latency_from(self, &speed);
-    estimator_free(self);
+    speed.host_bandwidth = speed_from(estimator, estimator->hosts, speed.bandwidth);
+    if (estimator->model->latency == NANOS_NEVER)
+        speed.latency = latency_from(estimator, &speed);
+    estimator_free(estimator);
     return speed;
 }

@@ -282,30 +282,30 @@ static bool share_links(Batch *batch, Error *error) {
 }
 
 bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
-    Planner *self = planner;
     const TraceInfo *info = trace_info(trace);
     bool all_arrive = info->arrival_count == info->message_count && !info->growing;
-    if (self->model->model_flights || all_arrive) {
-        self->basis.ends[END_ARRIVAL] = info->arrival_count;
-        self->basis.ends[END_INFERRED] = info->message_count - info->arrival_count;
-    } else if ((!self->evidence && !(self->evidence = evidence_new(info->rank_count, error))) ||
-               !evidence_read(self->evidence, trace, progress, error)) {
+    if (planner->model->model_flights || all_arrive) {
+        planner->basis.ends[END_ARRIVAL] = info->arrival_count;
+        planner->basis.ends[END_INFERRED] = info->message_count - info->arrival_count;
+    } else if ((!planner->evidence &&
+                !(planner->evidence = evidence_new(info->rank_count, error))) ||
+               !evidence_read(planner->evidence, trace, progress, error)) {
         return false;
     }
-    if (self->model->model_flights)
+    if (planner->model->model_flights)
         return true;
-    Batch batch = {self,
+    Batch batch = {planner,
                    trace,
                    info,
                    progress,
                    message_reader_new(trace, error),
-                   .records = self->evidence ? evidence_records(self->evidence)->bytes : NULL,
-                   .old_count = self->unreceived.size / sizeof(MessageId)};
-    batch.count = batch.old_count + info->message_count - self->planned;
-    bool ok = batch.messages && scratch_resize(&self->paces, 0, error) &&
+                   .records = planner->evidence ? evidence_records(planner->evidence)->bytes : NULL,
+                   .old_count = planner->unreceived.size / sizeof(MessageId)};
+    batch.count = batch.old_count + info->message_count - planner->planned;
+    bool ok = batch.messages && scratch_resize(&planner->paces, 0, error) &&
               infer_protocol(&batch, error) && estimate_speed(&batch, error) &&
               (!batch.records || share_links(&batch, error));
-    self->planned = info->message_count;
+    planner->planned = info->message_count;
     sharing_free(batch.sharing);
     message_reader_free(batch.messages);
     return ok;
@@ -314,7 +314,7 @@ bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress
 /* It starts at its send, and ends at its arrival or its receive, or with --flight model after a
  * lone message's time at the latest. */
 static FlightPlan plain_flight(const Planner *self, const TraceInfo *info, const Message *message) {
-    Nanos end = LESSER(message->arrive, message->receive);
+    Nanos end = flight_known_end(message);
     if (message->arrive == NANOS_NEVER && self->model->model_flights) {
         Nanos lone = message->send + link_lone_time(self->model, info, &self->basis.speed, message);
         end = LESSER(end, lone);

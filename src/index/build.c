@@ -114,18 +114,13 @@ static bool interpret(Build *build, Error *error) {
             planner_release(build->planner);
         }
     }
-    return add_modelled(build, NANOS_NEVER, error) && interpreter_finish(build->interpreter, error);
-}
-
-static bool record(void *context, const Change *changes, size_t count, Error *error) {
-    return recorder_add(context, changes, count, error);
+    return add_modelled(build, NANOS_NEVER, error) &&
+           interpreter_flush(build->interpreter, NANOS_LIMIT, error);
 }
 
 static bool build_image(Build *build, Scratch *image, Error *error) {
-    if (!planner_plan(build->planner, build->trace, build->progress, error))
-        return false;
-    recorder_set_basis(build->recorder, planner_basis(build->planner));
-    return find_last_events(build, error) &&
+    return planner_plan(build->planner, build->trace, build->progress, error) &&
+           find_last_events(build, error) &&
            (!build->model->model_collectives ||
             collectives_expand(build->trace, build->progress, &build->modelled, error)) &&
            interpret(build, error) && relay_finish(build->relay, error) &&
@@ -145,11 +140,11 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
         .ends = memory_new((size_t)info->rank_count + 1, sizeof *build.ends, error),
         .planner = planner_new(model, error),
         .regions = regions_new(info->rank_count, error),
-        .recorder = recorder_new(trace, model, error),
     };
-    if (build.events && build.messages && build.ends && build.planner && build.regions &&
-        build.recorder)
-        build.relay = relay_new(record, build.recorder, error);
+    if (build.events && build.messages && build.ends && build.planner && build.regions)
+        build.recorder = recorder_new(trace, model, planner_basis(build.planner), error);
+    if (build.recorder)
+        build.relay = relay_new(recorder_add, build.recorder, error);
     if (build.relay)
         build.interpreter =
             interpreter_new(model, build.planner, build.regions, relay_pass, build.relay, error);

@@ -4,18 +4,6 @@
 
 #define SHARE_UNIT 0x1p-32 /* of stored shares */
 
-static double double_of_bits(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static uint64_t bits_of_double(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 static uint8_t *put_share(uint8_t *out, double share) {
     return varint_put(out, (uint64_t)ceil(fmax(share, 0) / SHARE_UNIT));
 }
@@ -29,8 +17,8 @@ bool distribution_write(ImageWriter *writer, const Distribution *distribution, E
     uint8_t *out = image_begin_part(writer, numbers * VARINT_MOST_BYTES, error);
     if (!out)
         return false;
-    out = varint_put(out, bits_of_double(distribution->least));
-    out = varint_put(out, bits_of_double(distribution->most));
+    out = varint_put(out, (DoubleBits){distribution->least}.bits);
+    out = varint_put(out, (DoubleBits){distribution->most}.bits);
     out = put_share(out, distribution->zero_share);
     for (size_t i = 0; i < DISTRIBUTION_BINS; i++)
         out = put_share(out, distribution->bins[i]);
@@ -53,8 +41,8 @@ bool distribution_read(const Image *image, ParameterId parameter, Distribution *
     if (!image_entry(image, SERIES_DISTRIBUTIONS, parameter, &entry, error) ||
         !image_part(image, &entry, &reader, error))
         return false;
-    *distribution = (Distribution){.least = double_of_bits(varint_get(&reader))};
-    distribution->most = double_of_bits(varint_get(&reader));
+    *distribution = (Distribution){.least = (DoubleBits){.bits = varint_get(&reader)}.real};
+    distribution->most = (DoubleBits){.bits = varint_get(&reader)}.real;
     distribution->zero_share = get_share(&reader);
     for (size_t i = 0; i < DISTRIBUTION_BINS; i++)
         distribution->bins[i] = get_share(&reader);

@@ -15,8 +15,7 @@ Nanos flight_lone_time(const Index *index, const Flight *flight) {
 /* A departure from a run that is followed holds what was known at its send. */
 static void bring_up_to_date(const Index *index, const Departure *departure, Flight *flight) {
     const Message *message = &flight->message;
-    Nanos end = LESSER(message->arrive, message->receive);
-    end = GREATER(end, message->send);
+    Nanos end = flight_known_end(message);
     if (departure->open && end == NANOS_NEVER) {
         flight->start = flight->end = trace_info(index->trace)->duration + 1;
     } else if (departure->open) {
@@ -58,84 +57,66 @@ bool flight_restore(const Index *index, MessageReader *messages, const Departure
     return true;
 }
 
-static bool visit_all(const Index *index, MessageReader *messages, TimeRange range,
-                      FlightVisitor visit, void *context, Error *error) {
-    Stream stream = {.image = &index->image};
-    if (!stream_go_near(&stream, range.from, error))
-        return false;
-    const Change *change;
-    Next next;
-    while ((next = stream_next(&stream, range.to, &change, error)) == NEXT_ITEM) {
-        Flight flight;
-        if (change->kind != CHANGE_SEND || change->time < range.from)
-            continue;
-        if (!flight_restore(index, messages, &change->departure, change->time, &flight, error))
-            return false;
-        if (!visit(context, &flight))
-            return true;
-    }
-    return next == NEXT_END;
+/* Returns NEXT_END if the visitor asks to stop. */
+static Next visit_send(const Index *index, MessageReader *messages, const Change *send,
+                       FlightVisitor visit, void *context, Error *error) {
+    Flight flight;
+    if (!flight_restore(index, messages, &send->departure, send->time, &flight, error))
+        return NEXT_FAILED;
+    return visit(context, &flight) ? NEXT_ITEM : NEXT_END;
 }
 
 bool flights_visit(const Index *index, TimeRange range, FlightVisitor visit, void *context,
                    Error *error) {
     MessageReader *messages = message_reader_new(index->trace, error);
-    if (!messages)
-        return false;
-    bool visited = visit_all(index, messages, range, visit, context, error);
+    Stream stream = {.image = &index->image};
+    Next next = messages && stream_go_near(&stream, range.from, error) ? NEXT_ITEM : NEXT_FAILED;
+    const Change *change;
+    while (next == NEXT_ITEM &&
+           (next = stream_next(&stream, range.to, &change, error)) == NEXT_ITEM)
+        if (change->kind == CHANGE_SEND && change->time >= range.from)
+            next = visit_send(index, messages, change, visit, context, error);
     message_reader_free(messages);
-    return visited;
+    return next == NEXT_END;
 }
 
-typedef struct {
-    Player player;
-    MessageReader *messages;
-    FlightVisitor visit;
-    OccupancyVisitor occupy;
-    void *context;
-} FlightReplay;
-
-static void report_occupancy(const FlightReplay *replay, Route route, Nanos time) {
-    const ChannelState *channels = replay->player.cursor.channels;
+static void report_occupancy(const Cursor *cursor, Route route, Nanos time, OccupancyVisitor occupy,
+                             void *context) {
     for (ChannelId channel; route_next(&route, &channel);)
-        replay->occupy(replay->context, channel, time, channels[channel].flights.level);
+        occupy(context, channel, time, cursor->channels[channel].flights.level);
 }
 
-/* NEXT_END if the visitor stops the replay. */
-static Next replay_change(FlightReplay *replay, const Change *change, Error *error) {
-    Cursor *cursor = &replay->player.cursor;
+static bool replay_message(Player *player, const Change *change, OccupancyVisitor occupy,
+                           void *context, Error *error) {
+    Cursor *cursor = &player->cursor;
     bool hops = change->kind == CHANGE_HOP;
     Route left = {&cursor->model->placement.network};
     if ((hops || change_ends_flight(change)) && bitset_has(&cursor->live_slots, change->subject))
         left = cursor_occupied(cursor, &cursor->flights[change->subject]);
-    if (!player_check(&replay->player, cursor_apply_message(cursor, change, error), error))
-        return NEXT_FAILED;
-    report_occupancy(replay, left, change->time);
+    if (!player_check(player, cursor_apply_message(cursor, change, error), error))
+        return false;
+    report_occupancy(cursor, left, change->time, occupy, context);
     if (hops || change_starts_flight(change))
-        report_occupancy(replay, cursor_occupied(cursor, &cursor->flights[change->subject]),
-                         change->time);
-    if (change->kind != CHANGE_SEND)
-        return NEXT_ITEM;
-    Flight flight;
-    if (!flight_restore(replay->player.index, replay->messages, &change->departure, change->time,
-                        &flight, error))
-        return NEXT_FAILED;
-    return replay->visit(replay->context, &flight) ? NEXT_ITEM : NEXT_END;
+        report_occupancy(cursor, cursor_occupied(cursor, &cursor->flights[change->subject]),
+                         change->time, occupy, context);
+    return true;
 }
 
 bool flights_replay(const Index *index, Nanos until, FlightVisitor visit, OccupancyVisitor occupy,
                     void *context, Error *error) {
-    FlightReplay replay = {
-        .messages = message_reader_new(index->trace, error), visit, occupy, context};
-    Next next =
-        replay.messages && player_init(&replay.player, index, error) ? NEXT_ITEM : NEXT_FAILED;
+    MessageReader *messages = message_reader_new(index->trace, error);
+    Player player = {0};
+    Next next = messages && player_init(&player, index, error) ? NEXT_ITEM : NEXT_FAILED;
     const Change *change;
     while (next == NEXT_ITEM &&
-           (next = stream_next(&replay.player.stream, until, &change, error)) == NEXT_ITEM)
-        if (change->kind >= CHANGE_SEND)
-            next = replay_change(&replay, change, error);
-    player_release(&replay.player);
-    message_reader_free(replay.messages);
+           (next = stream_next(&player.stream, until, &change, error)) == NEXT_ITEM) {
+        if (change->kind >= CHANGE_SEND && !replay_message(&player, change, occupy, context, error))
+            next = NEXT_FAILED;
+        else if (change->kind == CHANGE_SEND)
+            next = visit_send(index, messages, change, visit, context, error);
+    }
+    player_release(&player);
+    message_reader_free(messages);
     return next == NEXT_END;
 }
 

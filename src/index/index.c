@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "index/distributions.h"
-#include "index/pairs.h"
+#include "index/pair_index.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -113,18 +113,24 @@ Nanos index_telling_time(const Index *index) {
 }
 
 bool index_pairs_are_ready(const Index *index) {
-    return pairs_are_ready(index);
+    enum { QUICK_BLOCKS = 256 }; /* so many are indexed within a frame or two */
+    return image_count(&index->image, SERIES_BLOCKS) <= index->pairs->blocks_ready + QUICK_BLOCKS;
 }
 
 bool index_prepare_pairs(const Index *index, const Progress *progress, Error *error) {
-    return pairs_prepare(index, progress, error);
+    bool ok = pair_index_lock(index, progress, error);
+    pair_index_unlock(index);
+    return ok;
 }
 
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error) {
-    if (parameter_get(parameter)->object == OBJECT_PAIR)
-        return pairs_distribution(index, parameter, distribution, error);
-    return distribution_read(&index->closing, parameter, distribution, error);
+    if (parameter_get(parameter)->object != OBJECT_PAIR)
+        return distribution_read(&index->closing, parameter, distribution, error);
+    bool ok = pair_index_lock(index, NULL, error);
+    *distribution = index->pairs->distributions[parameter - FIRST_PAIR_PARAMETER];
+    pair_index_unlock(index);
+    return ok;
 }
 
 bool index_distribution_over(const Index *index, ParameterId parameter, Nanos window,

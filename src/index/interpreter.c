@@ -312,7 +312,3 @@ bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error) {
     return count == 0 ||
            interpreter->sink(interpreter->context, interpreter->changes, count, error);
 }
-
-bool interpreter_finish(Interpreter *interpreter, Error *error) {
-    return interpreter_flush(interpreter, NANOS_LIMIT, error);
-}

@@ -55,7 +55,4 @@ bool interpreter_close_message(Interpreter *interpreter, uint32_t slot, const Ev
 /* Hands over all changes up to `time`. Nothing earlier may be added afterwards. */
 bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error);
 
-/* Ends the flights that are under way, and hands over the last changes. */
-bool interpreter_finish(Interpreter *interpreter, Error *error);
-
 #endif

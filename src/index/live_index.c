@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "index/interpreter.h"
-#include "index/pairs.h"
+#include "index/pair_index.h"
 #include "index/recorder.h"
 
 #include <stdlib.h>
@@ -47,10 +47,6 @@ uint64_t live_index_events_read(const LiveIndex *live) {
     return live->events_read;
 }
 
-static bool record(void *context, const Change *changes, size_t count, Error *error) {
-    return recorder_add(context, changes, count, error);
-}
-
 static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *model, Error *error) {
     Model endless = *model;
     endless.range.to = NANOS_LIMIT;
@@ -64,9 +60,10 @@ static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *mod
            ((live->pairs = pair_index_new(true, error)) &&
             (live->planner = planner_new(&live->model, error)) &&
             (live->regions = regions_new(model->placement.rank_count, error)) &&
-            (live->recorder = recorder_new(snapshot, &live->model, error)) &&
-            (live->interpreter = interpreter_new(&live->model, live->planner, live->regions, record,
-                                                 live->recorder, error)));
+            (live->recorder =
+                 recorder_new(snapshot, &live->model, planner_basis(live->planner), error)) &&
+            (live->interpreter = interpreter_new(&live->model, live->planner, live->regions,
+                                                 recorder_add, live->recorder, error)));
 }
 
 static bool add_message(LiveIndex *live, const Message *message, const TraceInfo *info,
@@ -102,7 +99,6 @@ static bool plan_flights(LiveIndex *live, const Trace *snapshot, MessageReader *
                          const Progress *progress, Error *error) {
     if (!planner_plan(live->planner, snapshot, progress, error))
         return false;
-    recorder_set_basis(live->recorder, planner_basis(live->planner));
     MapEntry entry;
     for (size_t position = 0; map_next(&live->awaited, &position, &entry);) {
         const Message *message = message_reader_get(messages, entry.key, error);
@@ -134,12 +130,13 @@ Index *live_index_extend(LiveIndex *live, const Trace *snapshot, const Model *mo
                          const Progress *progress, Error *error) {
     Index *index = memory_new(1, sizeof *index, error);
     if (index && adopt_model(live, snapshot, model, error)) {
-        *index = (Index){.trace = snapshot, .model = model, .pairs = pair_index_share(live->pairs)};
+        *index = (Index){.trace = snapshot, .model = model, .pairs = live->pairs};
+        live->pairs->owners++;
         recorder_expect(live->recorder, index_default_window(index));
         /* Once pairs are looked at, whoever looks should not have to wait for them. */
         if (add_events(live, snapshot, progress, error) &&
             recorder_snapshot(live->recorder, live->regions, index, error) &&
-            (!pair_index_is_in_use(live->pairs) || index_prepare_pairs(index, progress, error))) {
+            (live->pairs->blocks_ready == 0 || index_prepare_pairs(index, progress, error))) {
             index_take_fingerprint(index);
             return index;
         }

@@ -28,7 +28,7 @@ typedef struct {
 
 struct Recorder {
     const Trace *trace;
-    FlightBasis basis;
+    const FlightBasis *basis;
     ImageWriter writer;
     StreamPlace place;
     uint64_t changes;
@@ -56,18 +56,20 @@ static bool expect_image(Recorder *recorder, Error *error) {
            scratch_expect(&recorder->writer.bytes, (size_t)LESSER(size, MOST_IMAGE_HEAP), error);
 }
 
-Recorder *recorder_new(const Trace *trace, const Model *model, Error *error) {
+Recorder *recorder_new(const Trace *trace, const Model *model, const FlightBasis *basis,
+                       Error *error) {
     Recorder *recorder = memory_new(1, sizeof *recorder, error);
     if (!recorder)
         return NULL;
     unsigned shift = running_totals_group_shift(model->placement.rank_count);
     recorder->trace = trace;
+    recorder->basis = basis;
     if (expect_image(recorder, error) &&
         cursor_init(&recorder->cursor, trace_info(trace), model, error) &&
         cursor_follow_bytes(&recorder->cursor, error) &&
         add_census(recorder, SERIES_RANK_CENSUS, 0, error) &&
         (shift == 0 || add_census(recorder, SERIES_GROUP_CENSUS, shift, error)))
-        recorder->survey = survey_new(&recorder->cursor, &recorder->basis.speed, error);
+        recorder->survey = survey_new(&recorder->cursor, &basis->speed, error);
     if (recorder->survey)
         return recorder;
     recorder_free(recorder);
@@ -83,10 +85,6 @@ void recorder_free(Recorder *recorder) {
     cursor_free(&recorder->cursor);
     image_writer_free(&recorder->writer);
     free(recorder);
-}
-
-void recorder_set_basis(Recorder *recorder, const FlightBasis *basis) {
-    recorder->basis = *basis;
 }
 
 static bool write_census_if_due(Recorder *recorder, CensusSeries *census, Error *error) {
@@ -122,35 +120,12 @@ static bool write_checkpoint_if_due(Recorder *recorder, Error *error) {
     return checkpoint_write(&recorder->writer, recorder->place, &recorder->cursor, error);
 }
 
-static bool look_before(Survey *survey, Nanos time, Error *error) {
-    while (survey_next_time(survey) < time)
-        if (!survey_look(survey, error))
-            return false;
-    return true;
-}
-
-static inline void count_in_censuses(Recorder *recorder, uint32_t rank, const Change *change) {
-    if (rank == recorder->cursor.model->placement.rank_count)
-        return;
-    running_totals_apply(&recorder->censuses[0].groups[rank], change);
+/* For a change of activity or a send, of a rank that is not the front end. */
+INLINED void count_for_rank(Recorder *recorder, uint32_t rank, const Change *change) {
+    const CensusSeries *series = recorder->censuses;
+    running_totals_apply(&series[0].groups[rank], change);
     if (recorder->running_totals_count > 1)
-        running_totals_apply(&recorder->censuses[1].groups[rank >> recorder->censuses[1].shift],
-                             change);
-}
-
-static void count_activities(Recorder *recorder, const ChangeList *list) {
-    uint32_t rank_count = recorder->cursor.model->placement.rank_count;
-    for (size_t census = 0; census < recorder->running_totals_count; census++) {
-        CensusSeries series = recorder->censuses[census];
-        for (const Change *const *change = list->changes, *const *end = change + list->count;
-             change < end; change++) {
-            if ((*change)->subject == rank_count)
-                continue;
-            running_totals_shift(&series.groups[(*change)->subject >> series.shift], *change);
-            if (census == 0)
-                running_totals_shift(&recorder->totals.census, *change);
-        }
-    }
+        running_totals_apply(&series[1].groups[rank >> series[1].shift], change);
 }
 
 /* No look falls between these changes. */
@@ -160,7 +135,13 @@ static bool apply(Recorder *recorder, const Change *changes, size_t count, Error
     ChangeList list;
     changes_select(changes, count, KINDS_ACTIVITY, &list);
     cursor_apply_activities(cursor, &list);
-    count_activities(recorder, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        const Change *change = list.changes[i];
+        if (change->subject < rank_count) {
+            count_for_rank(recorder, change->subject, change);
+            running_totals_apply(&recorder->totals.census, change);
+        }
+    }
     changes_select(changes, count, KINDS_REGION, &list);
     cursor_apply_regions(cursor, &list);
     if (!survey_note_regions(recorder->survey, &list, error))
@@ -172,7 +153,8 @@ static bool apply(Recorder *recorder, const Change *changes, size_t count, Error
             return false;
         totals_apply(&recorder->totals, change, rank_count);
         if (change->kind == CHANGE_SEND) {
-            count_in_censuses(recorder, change->departure.source, change);
+            if (change->departure.source < rank_count)
+                count_for_rank(recorder, change->departure.source, change);
             survey_note_send(recorder->survey, change);
         }
         if (change_starts_flight(change) && !survey_note_start(recorder->survey, change, error))
@@ -187,7 +169,7 @@ static bool apply_and_look(Recorder *recorder, const Change *changes, size_t cou
         while (changes[before].time <= survey_next_time(recorder->survey))
             before++;
         if (!apply(recorder, changes, before, error) ||
-            !look_before(recorder->survey, changes[before].time, error))
+            !survey_look_before(recorder->survey, changes[before].time, error))
             return false;
         changes += before;
         count -= before;
@@ -219,7 +201,7 @@ static bool add_block(Recorder *recorder, const Change *changes, size_t count, E
     return write_checkpoint_if_due(recorder, error);
 }
 
-bool recorder_add(Recorder *recorder, const Change *changes, size_t count, Error *error) {
+bool recorder_add(void *recorder, const Change *changes, size_t count, Error *error) {
     for (size_t done = 0; done < count; done += BLOCK_CHANGES)
         if (!add_block(recorder, changes + done, LESSER(count - done, BLOCK_CHANGES), error))
             return false;
@@ -228,11 +210,11 @@ bool recorder_add(Recorder *recorder, const Change *changes, size_t count, Error
 
 bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image, Error *error) {
     ImageWriter *writer = &recorder->writer;
-    return look_before(recorder->survey, NANOS_NEVER, error) &&
+    return survey_look_before(recorder->survey, NANOS_NEVER, error) &&
            survey_write(recorder->survey, &recorder->totals, recorder->place.time, writer, error) &&
            regions_write(regions, writer, error) &&
            image_finish(writer, image_source(recorder->trace, recorder->cursor.model),
-                        &recorder->basis, survey_telling_time(recorder->survey), image, error);
+                        recorder->basis, survey_telling_time(recorder->survey), image, error);
 }
 
 void recorder_expect(Recorder *recorder, Nanos window) {
@@ -245,11 +227,11 @@ bool recorder_snapshot(Recorder *recorder, const Regions *regions, Index *index,
     ImageWriter closing = {.digest = recorder->writer.digest};
     Nanos present = trace_info(index->trace)->duration;
     const char *name = index->image.name = trace_name(index->trace);
-    bool ok = look_before(recorder->survey, present, error);
+    bool ok = survey_look_before(recorder->survey, present, error);
     survey_look_at_totals(recorder->survey, present);
     ok = ok && survey_write(recorder->survey, &recorder->totals, present, &closing, error) &&
          regions_write(regions, &closing, error) &&
-         image_finish(&closing, source, &recorder->basis,
+         image_finish(&closing, source, recorder->basis,
                       LESSER(survey_telling_time(recorder->survey), present), &index->built,
                       error) &&
          image_open(&index->closing, index->built.bytes, index->built.size, name, error) &&

@@ -9,14 +9,12 @@
 typedef struct Recorder Recorder;
 
 /* The trace and the model must outlive it. */
-Recorder *recorder_new(const Trace *trace, const Model *model, Error *error);
+Recorder *recorder_new(const Trace *trace, const Model *model, const FlightBasis *basis,
+                       Error *error);
 void recorder_free(Recorder *recorder);
 
-/* Call it before the first changes, and again when it has changed. */
-void recorder_set_basis(Recorder *recorder, const FlightBasis *basis);
-
 /* Takes the next changes. Whole blocks of them make the smallest image. */
-bool recorder_add(Recorder *recorder, const Change *changes, size_t count, Error *error);
+bool recorder_add(void *recorder, const Change *changes, size_t count, Error *error);
 
 /* Leaves the whole image in `image`, which the caller frees. */
 bool recorder_finish(Recorder *recorder, const Regions *regions, Scratch *image, Error *error);

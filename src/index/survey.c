@@ -4,6 +4,7 @@
 #include "state/amounts.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LOOKS_A_TOTAL = 50,       /* totals only grow, so a few looks tell their distribution */
@@ -313,7 +314,7 @@ static void rate_moment(Survey *survey, double score, bool last) {
     }
 }
 
-bool survey_look(Survey *survey, Error *error) {
+static bool survey_look(Survey *survey, Error *error) {
     TimeRange range = survey->cursor->model->range;
     bool last = survey->next_time >= range.to;
     survey->cursor->time = survey->next_time;
@@ -327,6 +328,13 @@ bool survey_look(Survey *survey, Error *error) {
     Nanos step = survey->looks % 2 ? survey->window / 2 : survey->window - survey->window / 2;
     survey->next_time = last ? NANOS_NEVER : LESSER(survey->next_time + step, range.to);
     return look_at_regions(survey, error);
+}
+
+bool survey_look_before(Survey *survey, Nanos time, Error *error) {
+    while (survey->next_time < time)
+        if (!survey_look(survey, error))
+            return false;
+    return true;
 }
 
 static bool count_fixed_codes(Survey *survey, const Totals *totals, Nanos end, Error *error) {

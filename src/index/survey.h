@@ -17,7 +17,7 @@ void survey_free(Survey *survey);
 
 /* The time of the next look, or NANOS_NEVER. Look once all changes up to then are applied. */
 Nanos survey_next_time(const Survey *survey);
-bool survey_look(Survey *survey, Error *error);
+bool survey_look_before(Survey *survey, Nanos time, Error *error);
 
 /* Call these after the cursor has taken the changes. */
 bool survey_note_regions(Survey *survey, const ChangeList *list, Error *error);

@@ -33,7 +33,8 @@ void sampler_free(Sampler *sampler) {
     }
     message_reader_free(sampler->messages);
     free(sampler->votes);
-    pair_list_free(&sampler->pairs);
+    free(sampler->pairs.pairs);
+    scratch_free(&sampler->pairs.guesses);
     free(sampler->path.names);
     free(sampler->live);
     free(sampler->flights);
@@ -66,17 +67,6 @@ Nanos sampler_time(const Sampler *sampler) {
 
 Nanos sampler_window(const Sampler *sampler) {
     return sampler->window;
-}
-
-bool sampler_pairs(Sampler *sampler, const Pair **pairs, size_t *count, Error *error) {
-    if (sampler->pairs_seek != sampler->seek &&
-        !pairs_sample(sampler->index, sampler_time(sampler), sampler->window, &sampler->pairs,
-                      error))
-        return false;
-    sampler->pairs_seek = sampler->seek;
-    *pairs = sampler->pairs.pairs;
-    *count = sampler->pairs.count;
-    return true;
 }
 
 static int compare_sends(const void *a, const void *b) {

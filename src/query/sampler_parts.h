@@ -3,7 +3,7 @@
 #define SEECUBE_QUERY_SAMPLER_PARTS_H
 
 #include "index/flights.h"
-#include "index/pairs.h"
+#include "index/index_parts.h"
 #include "index/player.h"
 #include "index/regions.h"
 #include "state/amounts.h"
@@ -20,6 +20,12 @@ typedef struct {
     uint64_t sequence;
     const LiveFlight *flight;
 } LiveEntry;
+
+typedef struct {
+    Pair *pairs;
+    size_t count, capacity;
+    Scratch guesses; /* by pair: where the last question found it */
+} PairList;
 
 typedef struct Sampler {
     const Index *index;

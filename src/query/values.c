@@ -219,7 +219,3 @@ Value sampler_value(Sampler *sampler, ParameterId parameter, uint32_t object) {
     uint64_t whole = about->windowed ? 0 : (amount + sharers / 2) / sharers;
     return (Value){real_of(sampler, about, object), (int64_t)LESSER(whole, (uint64_t)INT64_MAX)};
 }
-
-double pair_value(const Pair *pair, ParameterId parameter) {
-    return pair_real(pair, parameter);
-}

@@ -29,10 +29,6 @@ static inline Backlog backlog_of_leg(Leg leg, Nanos end, uint64_t later_bytes) {
                                rate * ((uint64_t)end - (uint64_t)leg.duration)};
 }
 
-static inline Backlog backlog_negated(Backlog backlog) {
-    return (Backlog){0 - backlog.rate, 0 - backlog.base};
-}
-
 static inline void backlog_add(Backlog *sum, Backlog backlog) {
     sum->rate += backlog.rate;
     sum->base += backlog.base;

@@ -90,7 +90,7 @@ static inline void shift_backlogs(Cursor *cursor, const LiveFlight *flight, bool
     if (!cursor->backlogs)
         return;
     Backlog own = backlog_of_leg(flight->leg, flight->leg_end, flight->later_bytes);
-    own = adds ? own : backlog_negated(own);
+    own = adds ? own : (Backlog){0 - own.rate, 0 - own.base};
     ChannelId id;
     for (Route route = cursor_occupied(cursor, flight); route_next(&route, &id);)
         backlog_add(&cursor->backlogs[id], own);

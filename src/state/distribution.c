@@ -7,7 +7,8 @@
 #define LOW_TAIL 0.03
 
 static double bin_start(size_t bin) {
-    return ldexp(VALUE_COUNTS_LEAST * (1 + (double)(bin % 16) / 16), (int)(bin / 16));
+    return (DoubleBits){.bits = (uint64_t)(bin + VALUE_COUNTS_FIRST_BIN) << VALUE_COUNTS_SHIFT}
+        .real;
 }
 
 /* From 0 to DISTRIBUTION_BINS. */

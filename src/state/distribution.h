@@ -6,8 +6,6 @@
 #include "base/minmax.h"
 #include "model/model.h"
 
-#include <string.h>
-
 enum { DISTRIBUTION_BINS = 128, DISTRIBUTION_CATEGORIES = 64 };
 
 /* A parameter's values over the whole range, at the default window. */
@@ -25,6 +23,11 @@ typedef struct {
 static inline Nanos default_window_of(const Model *model, bool growing) {
     return GREATER((model->range.to - model->range.from) / 100, growing ? NANOS_PER_SECOND / 5 : 1);
 }
+
+typedef union {
+    double real;
+    uint64_t bits;
+} DoubleBits;
 
 /* A bin is the exponent of a double and the first four bits of its fraction, from 2^-88 up. */
 enum {
@@ -45,9 +48,8 @@ typedef struct {
 
 /* Takes a value above 0. */
 static inline void value_counts_add(ValueCounts *counts, double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    int64_t bin = (int64_t)(bits >> VALUE_COUNTS_SHIFT) - VALUE_COUNTS_FIRST_BIN;
+    int64_t bin =
+        (int64_t)((DoubleBits){value}.bits >> VALUE_COUNTS_SHIFT) - VALUE_COUNTS_FIRST_BIN;
     counts->bins[CLAMPED(bin, 0, VALUE_COUNTS_BINS - 1)]++;
     if (value < counts->least || counts->most == 0)
         counts->least = value;

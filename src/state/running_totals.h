@@ -20,21 +20,16 @@ static inline uint32_t running_totals_rank(const Change *change) {
     return change->kind == CHANGE_SEND ? change->departure.source : UINT32_MAX;
 }
 
-/* For a change of activity. */
-static inline void running_totals_shift(RunningTotals *census, const Change *change) {
-    Integral *before = &census->ranks[change->activity.before];
-    Integral *after = &census->ranks[change->activity.after];
-    Nanos time = change->time;
-    integral_lower(before, time);
-    integral_raise(after, time);
-}
-
 /* For a change that has a running_totals_rank. */
 static inline void running_totals_apply(RunningTotals *census, const Change *change) {
-    if (change->kind == CHANGE_ACTIVITY)
-        running_totals_shift(census, change);
-    else
+    if (change->kind == CHANGE_ACTIVITY) {
+        Nanos time = change->time;
+        Integral *after = &census->ranks[change->activity.after];
+        integral_lower(&census->ranks[change->activity.before], time);
+        integral_raise(after, time);
+    } else {
         census->messages++;
+    }
 }
 
 uint8_t *running_totals_put(uint8_t *out, const RunningTotals *census, Nanos time);

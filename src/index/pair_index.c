@@ -1,16 +1,36 @@
 /* Fills an index of pairs: in two passes over a whole stream, or bit by bit from a growing one. */
-#include "index/pairs_build.h"
+#include "index/pair_index.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "index/stream.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BLOCKS_A_REPORT = 64,
     ITEMS_A_REPORT = 1 << 14, /* sends or pairs */
 };
+
+PairIndex *pair_index_new(bool growing, Error *error) {
+    PairIndex *pairs = memory_new(1, sizeof *pairs, error);
+    if (pairs)
+        *pairs = (PairIndex){growing, 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return pairs;
+}
+
+void pair_index_free(PairIndex *pairs) {
+    if (!pairs || --pairs->owners > 0)
+        return;
+    pthread_mutex_destroy(&pairs->lock);
+    for (size_t i = 0; pairs->growing && i < pairs->count; i++)
+        free(pairs->pairs[i].sends);
+    map_free(&pairs->numbers);
+    scratch_free(&pairs->sends);
+    free(pairs->pairs);
+    free(pairs);
+}
 
 static void add_send(PairSends *pair, const Change *change) {
     uint64_t before = bytes_of_first(pair->sends, pair->count);
@@ -229,8 +249,9 @@ static bool extend(Work *work) {
     return read && sort_in_new_pairs(work) && find_distributions(work);
 }
 
-bool pair_index_complete(const Index *index, const Progress *progress, Error *error) {
+bool pair_index_lock(const Index *index, const Progress *progress, Error *error) {
     PairIndex *self = index->pairs;
+    pthread_mutex_lock(&self->lock);
     if (self->whole && self->blocks_ready >= image_count(&index->image, SERIES_BLOCKS))
         return true;
     Work work = {index, self, progress, error};

@@ -1,6 +1,6 @@
 /* The inside of an index of pairs: pairs_build.c fills it, and pairs.c answers from it. */
-#ifndef SEECUBE_INDEX_PAIRS_BUILD_H
-#define SEECUBE_INDEX_PAIRS_BUILD_H
+#ifndef SEECUBE_INDEX_PAIR_INDEX_H
+#define SEECUBE_INDEX_PAIR_INDEX_H
 
 #include "index/index_parts.h"
 #include "state/amounts.h"
@@ -54,7 +54,15 @@ static inline Pair pair_after(const PairSends *pair, size_t count, size_t expire
                   recent ? (double)recent * (double)NANOS_PER_SECOND / (double)window : 0};
 }
 
-/* Takes in what it lacks of the index's stream. The caller holds the lock. */
-bool pair_index_complete(const Index *index, const Progress *progress, Error *error);
+/* The snapshots of a `growing` index share one. Each adds 1 to `owners`, and frees it. */
+PairIndex *pair_index_new(bool growing, Error *error);
+void pair_index_free(PairIndex *pairs);
+
+/* Locks the index's pairs, and adds the blocks that they lack. Unlock them also after a failure. */
+bool pair_index_lock(const Index *index, const Progress *progress, Error *error);
+
+static inline void pair_index_unlock(const Index *index) {
+    pthread_mutex_unlock(&index->pairs->lock);
+}
 
 #endif
