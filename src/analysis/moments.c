@@ -9,13 +9,13 @@ enum { MOST_MOMENTS = 5, LEAST_GAPS_IN_RANGE = 20 };
 typedef struct {
     const Model *model;
     const Names *names;
-    Crowding listed[MOST_MOMENTS];
+    Congestion listed[MOST_MOMENTS];
     size_t count;
     size_t limit; /* of each moment's messages */
     Table *moments, *messages;
 } Moments;
 
-static bool takes_part(const Model *model, const Flight *flight, const Crowding *moment) {
+static bool is_on_channel_at(const Model *model, const Flight *flight, const Congestion *moment) {
     const Message *message = &flight->message;
     if (flight->start > moment->time || flight->end <= moment->time)
         return false;
@@ -30,7 +30,7 @@ static bool takes_part(const Model *model, const Flight *flight, const Crowding 
     return false;
 }
 
-static bool is_near_listed(const Moments *self, const Crowding *moment) {
+static bool is_near_listed(const Moments *self, const Congestion *moment) {
     Nanos gap = (self->model->range.to - self->model->range.from) / LEAST_GAPS_IN_RANGE;
     for (size_t i = 0; i < self->count; i++)
         if (llabs(self->listed[i].time - moment->time) <= gap)
@@ -38,12 +38,12 @@ static bool is_near_listed(const Moments *self, const Crowding *moment) {
     return false;
 }
 
-static bool shares_a_message(const Moments *self, const Crowding *moment, const Flight *flights,
+static bool shares_a_message(const Moments *self, const Congestion *moment, const Flight *flights,
                              size_t count) {
     for (size_t i = 0; i < count; i++)
         for (size_t other = 0; other < self->count; other++)
-            if (takes_part(self->model, &flights[i], &self->listed[other]) &&
-                takes_part(self->model, &flights[i], moment))
+            if (is_on_channel_at(self->model, &flights[i], &self->listed[other]) &&
+                is_on_channel_at(self->model, &flights[i], moment))
                 return true;
     return false;
 }
@@ -74,8 +74,8 @@ static void keep_common(Datum *common, NodeId node, bool first) {
         *common = NO_DATUM;
 }
 
-static bool list_moment(Moments *self, const Crowding *moment, const Flight *flights, size_t count,
-                        Error *error) {
+static bool list_moment(Moments *self, const Congestion *moment, const Flight *flights,
+                        size_t count, Error *error) {
     const Placement *placement = &self->model->placement;
     const Network *network = &placement->network;
     self->listed[self->count++] = *moment;
@@ -83,7 +83,7 @@ static bool list_moment(Moments *self, const Crowding *moment, const Flight *fli
     int64_t bytes = 0;
     Datum source = NO_DATUM, destination = NO_DATUM;
     for (size_t i = 0, seen = 0; i < count; i++) {
-        if (!takes_part(self->model, &flights[i], moment))
+        if (!is_on_channel_at(self->model, &flights[i], moment))
             continue;
         sum_add(&bytes, flights[i].message.bytes);
         keep_common(&source, placement_node(placement, flights[i].message.source), seen == 0);
@@ -113,9 +113,9 @@ bool moments_list(Traffic *traffic, Sampler *sampler, size_t limit, const Progre
     Moments self = {index_model(index), trace_info(index_trace(index))->names, .limit = limit,
                     .moments = moments, .messages = messages};
     size_t most = limit > 0 ? LESSER(limit, MOST_MOMENTS) : MOST_MOMENTS;
-    qsort(traffic->worst, TRAFFIC_SLICES, sizeof *traffic->worst, crowding_compare);
+    qsort(traffic->worst, TRAFFIC_SLICES, sizeof *traffic->worst, congestion_compare);
     for (size_t i = 0; i < TRAFFIC_SLICES && self.count < most; i++) {
-        const Crowding *moment = &traffic->worst[i];
+        const Congestion *moment = &traffic->worst[i];
         const Flight *flights;
         size_t count;
         if (moment->in_flight == 0 || is_near_listed(&self, moment))

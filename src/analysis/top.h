@@ -1,5 +1,5 @@
 /* Rankings: the hottest channels, the pairs that talk most, the nodes that wait longest, and the
- * worst moments of contention. Like every analysis, it heeds the index's model, may run on any
+ * worst moments of contention. Like every analysis, it follows the index's model, may run on any
  * thread, and leaves its result empty when it fails. Times are nanoseconds; sums stop at INT64_MAX.
  */
 #ifndef SEECUBE_ANALYSIS_TOP_H

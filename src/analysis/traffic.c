@@ -6,21 +6,21 @@
 
 #include <stdlib.h>
 
-enum { FLIGHTS_A_REPORT = 1 << 13 };
+enum { FLIGHTS_PER_REPORT = 1 << 13 };
 
 typedef struct {
     const Model *model;
     const Network *network;
     const Progress *progress;
-    Nanos end, slice; /* of the trace; the length of one */
+    Nanos end, slice; /* the end of the trace, and the length of one of the TRAFFIC_SLICES */
     Traffic *traffic;
     TopTotals *totals;
     bool failed;
     Error *error;
 } TrafficPass;
 
-int crowding_compare(const void *a, const void *b) {
-    const Crowding *first = a, *second = b;
+int congestion_compare(const void *a, const void *b) {
+    const Congestion *first = a, *second = b;
     if (first->in_flight != second->in_flight)
         return COMPARED(second->in_flight, first->in_flight);
     if (first->lasts != second->lasts)
@@ -29,16 +29,17 @@ int crowding_compare(const void *a, const void *b) {
     return order ? order : COMPARED(first->channel, second->channel);
 }
 
-static void note_crowding(TrafficPass *self, Crowding crowding) {
-    Nanos slice = (crowding.time - self->model->range.from) / self->slice;
-    Crowding *worst = &self->traffic->worst[CLAMPED(slice, 0, TRAFFIC_SLICES - 1)];
-    if (crowding_compare(&crowding, worst) < 0)
-        *worst = crowding;
-    sum_add_times(&self->totals->shared_time, (uint64_t)crowding.lasts,
-                  (uint64_t)crowding.in_flight);
+static void note_congestion(TrafficPass *self, Congestion congestion) {
+    Nanos slice = (congestion.time - self->model->range.from) / self->slice;
+    Congestion *worst = &self->traffic->worst[CLAMPED(slice, 0, TRAFFIC_SLICES - 1)];
+    if (congestion_compare(&congestion, worst) < 0)
+        *worst = congestion;
+    sum_add_times(&self->totals->shared_time, (uint64_t)congestion.lasts,
+                  (uint64_t)congestion.in_flight);
 }
 
-/* Only numbers in flight that last count, so the order of changes at one time does not matter. */
+/* An OccupancyVisitor. Only intervals of some length count, so the order of changes at one time
+ * does not matter. Times are summed here, and not read from the cursor, so that they saturate. */
 static void change_channel(void *context, ChannelId channel, Nanos time, uint64_t in_flight) {
     TrafficPass *self = context;
     ChannelUse *use = &self->traffic->channels[channel];
@@ -51,7 +52,7 @@ static void change_channel(void *context, ChannelId channel, Nanos time, uint64_
             use->peak_at = use->since;
         }
         if (use->in_flight > 1)
-            note_crowding(self, (Crowding){use->since, lasts, use->in_flight, channel});
+            note_congestion(self, (Congestion){use->since, lasts, use->in_flight, channel});
     }
     use->since = time;
     use->in_flight = (int64_t)in_flight;
@@ -121,7 +122,7 @@ static bool add_flight(TrafficPass *self, const Flight *flight) {
 static bool visit_flight(void *context, const Flight *flight) {
     TrafficPass *self = context;
     TimeRange range = self->model->range;
-    self->failed = (self->totals->messages % FLIGHTS_A_REPORT == 0 &&
+    self->failed = (self->totals->messages % FLIGHTS_PER_REPORT == 0 &&
                     !progress_step(self->progress, "Ranking channels",
                                    time_within(range, range.from, flight->message.send),
                                    (uint64_t)(range.to - range.from), self->error)) ||

@@ -1,4 +1,4 @@
-/* One pass over the flights, summed by channel and by pair. Private to src/analysis. */
+/* One pass over the flights, summed by channel and by pair of nodes, for top and compare. */
 #ifndef SEECUBE_ANALYSIS_TRAFFIC_H
 #define SEECUBE_ANALYSIS_TRAFFIC_H
 
@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     int64_t figures[CHANNEL_ORDER_COUNT];
     Nanos peak_at;
-    Nanos since; /* the figures reach up to here */
+    Nanos since; /* the time up to which the figures are summed */
     int64_t in_flight;
 } ChannelUse;
 
@@ -50,12 +50,12 @@ typedef struct {
     Nanos slowest, slowest_at; /* its longest flight */
 } PairUse;
 
-/* A stretch of time in which a channel has the same number in flight. */
+/* An interval in which a channel has a constant number of messages in flight. */
 typedef struct {
     Nanos time, lasts;
     int64_t in_flight;
     ChannelId channel;
-} Crowding;
+} Congestion;
 
 enum { TRAFFIC_SLICES = 200 };
 
@@ -64,7 +64,7 @@ typedef struct {
     ChannelId *used;
     size_t used_count;
     KeyedTotals pairs;
-    Crowding worst[TRAFFIC_SLICES]; /* of each slice of the range; in_flight is 0 or at least 2 */
+    Congestion worst[TRAFFIC_SLICES]; /* of each slice of the range; in_flight is 0 or at least 2 */
 } Traffic;
 
 /* Fills a zeroed Traffic, which the caller frees even on failure, and the totals of traffic. */
@@ -73,6 +73,6 @@ bool traffic_gather(const Index *index, const Progress *progress, Traffic *traff
 void traffic_free(Traffic *traffic);
 
 /* For qsort: the most in flight first, then the longest, the earliest, and the lowest channel. */
-int crowding_compare(const void *a, const void *b);
+int congestion_compare(const void *a, const void *b);
 
 #endif

@@ -1,9 +1,9 @@
 #include "flight/bounds.h"
 
 enum {
-    MESSAGES_A_REPORT = 1 << 14,
+    MESSAGES_PER_REPORT = 1 << 14,
     USUAL_RENDEZVOUS_BYTES = 64 << 10,
-    FASTEST_BYTES_A_NANOSECOND = 500, /* no link or memory is near this */
+    FASTEST_BYTES_PER_NANOSECOND = 500, /* no link or memory is near this */
 };
 
 static unsigned class_of(uint64_t bytes) {
@@ -23,10 +23,11 @@ static inline bool is_posted_late(const Message *message, const MessageRecord *r
 static inline bool went_before_post(const Message *message, const MessageRecord *record) {
     Nanos after = flight_known_end(message) - record->posted;
     return ((record->flags & EVIDENCE_SENT) && record->sent < record->posted) || after <= 0 ||
-           (uint64_t)after < message->bytes / FASTEST_BYTES_A_NANOSECOND;
+           (uint64_t)after < message->bytes / FASTEST_BYTES_PER_NANOSECOND;
 }
 
-/* For the same: its sender was blocked for longer before the post than after it. */
+/* For a message that is posted late: its sender was blocked longer before the post than after it.
+ */
 static inline bool sender_awaited_post(const Message *message, const MessageRecord *record) {
     return (record->flags & EVIDENCE_SENDER_BLOCKED) && record->sent >= record->posted &&
            record->posted - message->send > record->sent - record->posted;
@@ -43,9 +44,9 @@ void protocol_count(ProtocolTally *tally, const Message *message, const MessageR
         else if (went_before_post(message, record))
             tally->classes[size_class].eager++;
     }
-    unsigned telling = EVIDENCE_SENDER_BLOCKED | EVIDENCE_SENT_LAST | EVIDENCE_AWAITED_FROM_POST;
+    unsigned needed = EVIDENCE_SENDER_BLOCKED | EVIDENCE_SENT_LAST | EVIDENCE_AWAITED_FROM_POST;
     Nanos start = late && !(flags & EVIDENCE_POST_GUESSED) ? record->posted : message->send;
-    if ((flags & telling) != telling || record->sent < start)
+    if ((flags & needed) != needed || record->sent < start)
         return;
     if (flight_known_end(message) - record->sent > record->sent - start)
         tally->classes[size_class].buffered++;
@@ -80,7 +81,7 @@ bool protocol_of_trace(const Trace *trace, const Evidence *evidence, const Progr
     bool ok = reader != NULL;
     for (MessageId id = 0; ok && id < info->message_count; id++) {
         const Message *message = message_reader_get(reader, id, error);
-        ok = message && (id % MESSAGES_A_REPORT != 0 ||
+        ok = message && (id % MESSAGES_PER_REPORT != 0 ||
                          progress_step(progress, "Reading sends", id, info->message_count, error));
         if (ok)
             protocol_count(&tally, message, &records[id]);

@@ -1,4 +1,5 @@
-/* When a message can have been on the wire, by the evidence alone. */
+/* The earliest and latest times at which a message can have been on the wire, by the evidence in
+ * the trace alone, and the MPI protocol that this evidence implies. */
 #ifndef SEECUBE_FLIGHT_BOUNDS_H
 #define SEECUBE_FLIGHT_BOUNDS_H
 
@@ -14,7 +15,7 @@ typedef enum {
     END_BASIS_COUNT
 } EndBasis;
 
-/* The arrival or the receive, whichever is first. One that runs backwards counts as at the send. */
+/* The arrival or the receive, whichever is first, but no earlier than the send. */
 static inline Nanos flight_known_end(const Message *message) {
     Nanos end = LESSER(message->arrive, message->receive);
     return GREATER(end, message->send);
@@ -44,8 +45,8 @@ static inline bool protocol_may_count(const MessageRecord *record) {
 
 void protocol_count(ProtocolTally *tally, const Message *message, const MessageRecord *record);
 
-/* The size that the fewest messages contradict; of several, the nearest to the usual 64 KiB. In a
- * trace with no sizes, any message may be a large one. */
+/* Picks the rendezvous size that the fewest messages contradict, and among equals the nearest to
+ * the usual 64 KiB. In a trace with no sizes, any message may be a large one. */
 Protocol protocol_infer(const ProtocolTally *tally, bool has_sizes);
 
 /* The two steps above for a whole trace, whose evidence has been read. */
@@ -61,7 +62,8 @@ typedef struct {
 
 FlightBounds flight_bounds(const Message *message, const MessageRecord *record, Protocol protocol);
 
-/* The same where an observed end is not believed: it ends from `earliest` up to its receive. */
+/* The bounds if an observed end is not trusted: the flight ends between `earliest` and its receive.
+ */
 FlightBounds flight_bounds_reopened(FlightBounds bounds, const Message *message, Nanos earliest);
 
 #endif

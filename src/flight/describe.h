@@ -1,4 +1,4 @@
-/* What flights rest on, in words for people. */
+/* Describes, for people, how the link speed and the ends of the flights were found. */
 #ifndef SEECUBE_FLIGHT_DESCRIBE_H
 #define SEECUBE_FLIGHT_DESCRIBE_H
 

@@ -45,18 +45,19 @@ static Nanos relative_correction(const TraceInfo *info, const Message *message) 
     return (Nanos)fmin(most, (double)NANOS_LIMIT);
 }
 
-/* An interval shorter than the error of its two clocks would show any speed at all. Wide bounds
- * come from imbalance, and would make links look slow: such clocks are trusted as sound ones are,
- * but for what they were moved by. */
+/* The shortest flight time that the clocks can show; a shorter one could imply any speed. A wide
+ * uncertainty comes from load imbalance and would make links look slow, so it is limited to the
+ * amount by which repair moved the clocks. */
 static inline Nanos shortest_credible(const TraceInfo *info, const Message *message) {
     const ClockFit *clocks = info->health.clocks;
     if (!clocks)
         return SHORTEST_INTERVAL;
-    Nanos doubt =
+    Nanos uncertainty =
         GREATER(clocks[message->source].uncertainty, clocks[message->destination].uncertainty);
-    if (doubt > CLOSE_BOUND && doubt != NANOS_NEVER)
-        doubt = LESSER(doubt, GREATER(relative_correction(info, message), SHORTEST_INTERVAL));
-    return GREATER(doubt, SHORTEST_INTERVAL);
+    if (uncertainty > CLOSE_BOUND && uncertainty != NANOS_NEVER)
+        uncertainty =
+            LESSER(uncertainty, GREATER(relative_correction(info, message), SHORTEST_INTERVAL));
+    return GREATER(uncertainty, SHORTEST_INTERVAL);
 }
 
 static inline bool add_to_speed(Estimator *estimator, const Message *message, FlightBounds bounds,
@@ -113,9 +114,8 @@ static Nanos seen_latency(const Estimator *estimator) {
                : 0;
 }
 
-/* Whether some message took as long as its bytes needed, so that the true speed is near the least.
- * Those that nobody waited for, or whose time is mostly latency, show only that a link is not
- * slower. */
+/* Whether the true speed is near the least, because some message took as long as its bytes needed.
+ * A message that nobody waited for, or whose time is mostly latency, gives only a lower bound. */
 static bool is_tight(const Estimator *estimator, SpeedEstimate estimate) {
     if (estimator->lacks_activities)
         return estimate.largest > 0;

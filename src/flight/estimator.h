@@ -8,7 +8,7 @@
 #include "flight/link_speed.h"
 
 typedef struct {
-    double least;                      /* that explains the messages, in bytes a second */
+    double least; /* the least speed that explains the messages, in bytes a second */
     uint64_t largest, largest_awaited; /* of their sizes */
 } SpeedEstimate;
 
@@ -24,9 +24,9 @@ typedef struct {
     LeastSpeed *least;
     bool lacks_waits, lacks_activities;
     SpeedEstimate links, hosts;
-    Quickest messages;      /* that were received */
-    Quickest small_sends;   /* that blocked */
-    Quickest small_awaited; /* messages */
+    Quickest messages;      /* of all that were received */
+    Quickest small_sends;   /* of blocking sends of small messages */
+    Quickest small_awaited; /* of small messages whose receiver was blocked */
     bool any_awaited;
 } Estimator;
 

@@ -1,6 +1,6 @@
 /* Follows each rank's communication calls. A call is an MPI region or, where the trace has none, a
  * stretch of the activity `send` or `wait`. Tracers write the events of one moment in any order, so
- * a call that has ended is judged only when its rank's time moves on. */
+ * a call that has ended is classified only when its rank's time moves on. */
 #include "flight/evidence.h"
 
 #include "base/hints.h"
@@ -12,10 +12,10 @@
 
 #include <stdlib.h>
 
-enum { RUNS_A_REPORT = 1 << 4, RUNS_A_RELEASE = 1 << 9, RECORDS_HEAP_LIMIT = 8 << 20 };
+enum { RUNS_PER_REPORT = 1 << 4, RUNS_PER_RELEASE = 1 << 9, RECORDS_HEAP_LIMIT = 8 << 20 };
 
-/* Picking up a message that has arrived takes less than this, plus a nanosecond a byte. */
-enum { LONGEST_PICK_UP = 50000 };
+/* Receiving a message that has already arrived takes less than this many ns, plus one a byte. */
+enum { LONGEST_COPY = 50000 };
 
 /* A smaller message is not on the wire for long, whatever the network. */
 enum { LEAST_SLOW_BYTES = 4096 };
@@ -37,10 +37,10 @@ typedef struct {
 
 typedef struct {
     RankCall open, ended;
-    MessageId loose_send; /* the last made outside any call, */
-    Nanos loose_time;     /* and 1 more than its time, or 0 */
-    bool has_untracked;   /* it has made sends whose completions the trace does not show */
-    uint32_t open_posts;  /* these two only while the trace grows */
+    MessageId outside_send; /* its last send outside any call */
+    Nanos outside_time;     /* 1 more than the time of that send, or 0 */
+    bool has_untracked;     /* it has made sends whose completions the trace does not show */
+    uint32_t open_posts;    /* these two only while the trace grows */
     Nanos latest_post;
 
     /* The times of its calls of MPI_Irecv that no `post` names a message for, oldest first. */
@@ -127,9 +127,9 @@ static inline void set_sent(MessageRecord *record, Nanos time) {
  * at the end of a long delay shows nothing. */
 static inline bool was_blocked(Nanos start, Nanos entry, Nanos exit, uint64_t bytes) {
     Nanos inside = exit - entry, before = entry - start;
-    return inside > 0 && (inside >= before || (inside >= before / 16 && bytes >= LEAST_SLOW_BYTES &&
-                                               inside > LONGEST_PICK_UP &&
-                                               (uint64_t)(inside - LONGEST_PICK_UP) > bytes));
+    return inside > 0 && (inside >= before ||
+                          (inside >= before / 16 && bytes >= LEAST_SLOW_BYTES &&
+                           inside > LONGEST_COPY && (uint64_t)(inside - LONGEST_COPY) > bytes));
 }
 
 static inline bool is_blocking_send(const RankCall *call) {
@@ -139,11 +139,11 @@ static inline bool is_blocking_send(const RankCall *call) {
 
 /* A call that sends and does nothing else. Some tracers write the send just before the call. */
 static inline void end_sending(const Evidence *self, RankCalls *rank, RankCall *call) {
-    if (call->sends == 0 && call->completions == 0 && rank->loose_time == call->from + 1) {
-        call->message = rank->loose_send;
+    if (call->sends == 0 && call->completions == 0 && rank->outside_time == call->from + 1) {
+        call->message = rank->outside_send;
         call->sends = 1;
     }
-    rank->loose_time = 0;
+    rank->outside_time = 0;
     if (GREATER(call->sends, call->completions) != 1 || call->receives > 0)
         return;
     MessageRecord *record = record_of(self, call->message);
@@ -160,7 +160,7 @@ static inline void end_sending(const Evidence *self, RankCalls *rank, RankCall *
     record->flags |= EVIDENCE_SENDER_BLOCKED;
 }
 
-static inline void judge_call(const Evidence *self, RankCalls *rank, RankCall *call) {
+static inline void classify_call(const Evidence *self, RankCalls *rank, RankCall *call) {
     call->exists = false;
     bool completes_many = call->traits & CALL_TRAIT_COMPLETES_MANY;
     bool has_other_work = call->sends > 0 || call->has_unmatched ||
@@ -186,10 +186,10 @@ static inline void end_call(const Evidence *self, RankCalls *rank, Nanos time) {
         end_sending(self, rank, call);
         call->exists = false;
     } else if (call->receives + call->completions > 0 || call->from == time) {
-        judge_call(self, rank, call);
+        classify_call(self, rank, call);
     } else {
         if (rank->ended.exists)
-            judge_call(self, rank, &rank->ended);
+            classify_call(self, rank, &rank->ended);
         rank->ended = *call;
         call->exists = false;
     }
@@ -261,8 +261,8 @@ static inline bool take_send(Evidence *self, RankCalls *rank, const Event *event
         call->message = event->id;
         call->has_request = has_request;
     } else if (!has_request) {
-        rank->loose_send = event->id;
-        rank->loose_time = event->time + 1;
+        rank->outside_send = event->id;
+        rank->outside_time = event->time + 1;
         rank->has_untracked = true;
     }
     return !self->growing || !has_request ||
@@ -363,7 +363,7 @@ static bool take_post(Evidence *self, RankCalls *rank, const Event *event, Error
 static inline bool take_event(Evidence *self, const Event *event, Error *error) {
     RankCalls *rank = &self->ranks[rank_number(event->rank, self->rank_count)];
     if (RARELY(rank->ended.exists) && event->time > rank->ended.to)
-        judge_call(self, rank, &rank->ended);
+        classify_call(self, rank, &rank->ended);
     switch (event->kind) {
     case EVENT_STATE:
         take_state(self, rank, event);
@@ -404,31 +404,31 @@ typedef struct {
     const Trace *trace;
     const Progress *progress;
     uint64_t runs;
-} Reading;
+} EvidencePass;
 
 static bool take_run(void *context, const Event *events, size_t count, Error *error) {
-    Reading *reading = context;
-    Evidence *self = reading->evidence;
+    EvidencePass *pass = context;
+    Evidence *self = pass->evidence;
     for (size_t i = 0; i < count; i++)
         if (!take_event(self, &events[i], error))
             return false;
     self->position += count;
-    if (++reading->runs % RUNS_A_RELEASE == 0) {
-        trace_release(reading->trace);
+    if (++pass->runs % RUNS_PER_RELEASE == 0) {
+        trace_release(pass->trace);
         scratch_release(&self->records);
     }
-    return reading->runs % RUNS_A_REPORT != 0 ||
-           progress_step(reading->progress, "Reading calls", self->position,
-                         trace_info(reading->trace)->event_count, error);
+    return pass->runs % RUNS_PER_REPORT != 0 ||
+           progress_step(pass->progress, "Reading calls", self->position,
+                         trace_info(pass->trace)->event_count, error);
 }
 
-/* A wait that the trace ends in has received what it will. A send there never returned. */
-static void judge_last_calls(const Evidence *self) {
+/* A wait that is open at the end of the trace has all its receives. An open send never returned. */
+static void classify_last_calls(const Evidence *self) {
     for (RankCalls *rank = self->ranks; rank <= self->ranks + self->rank_count; rank++) {
         if (rank->ended.exists)
-            judge_call(self, rank, &rank->ended);
+            classify_call(self, rank, &rank->ended);
         if (!self->growing && rank->open.exists && rank->open.receives > 0)
-            judge_call(self, rank, &rank->open);
+            classify_call(self, rank, &rank->open);
     }
 }
 
@@ -439,10 +439,10 @@ bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progr
     bool ok =
         evidence->messages && learn_names(evidence, info->names, error) &&
         scratch_resize(&evidence->records, info->message_count * sizeof(MessageRecord), error) &&
-        read_ahead_visit(trace, evidence->position, take_run, &(Reading){evidence, trace, progress},
-                         error);
+        read_ahead_visit(trace, evidence->position, take_run,
+                         &(EvidencePass){evidence, trace, progress}, error);
     if (ok)
-        judge_last_calls(evidence);
+        classify_last_calls(evidence);
     message_reader_free(evidence->messages);
     return ok;
 }

@@ -1,5 +1,5 @@
-/* What the calls around each message say about its flight: when its receive was posted, when its
- * send completed, and who was blocked on it. These are facts of the trace, on any network. */
+/* What the MPI calls around each message say about its flight: when its receive was posted, when
+ * its send completed, and who was blocked on it. These facts do not depend on the network. */
 #ifndef SEECUBE_FLIGHT_EVIDENCE_H
 #define SEECUBE_FLIGHT_EVIDENCE_H
 
@@ -16,8 +16,8 @@ enum {
     /* The sender was blocked until `sent`, on this message and nothing else. */
     EVIDENCE_SENDER_BLOCKED = 1 << 5,
 
-    /* The call that received it was blocked, and did not only pick it up. The second judges that
-     * for a message which could not start before its post. */
+    /* The call that received it had to wait for it. The second flag says the same, supposing that
+       the message could not start before its post. */
     EVIDENCE_AWAITED = 1 << 6,
     EVIDENCE_AWAITED_FROM_POST = 1 << 7,
     EVIDENCE_RECEIVED_ALONE = 1 << 8, /* that call waited for nothing else */
@@ -30,7 +30,7 @@ typedef struct {
     uint16_t flags;
     uint8_t basis; /* EndBasis */
     bool held;
-    uint32_t pace; /* its position among the planner's, from 1; 0 for an even pace */
+    uint32_t curve; /* the number of its RateCurve, from 1; 0 for a constant rate */
     Nanos end;
 } MessageRecord;
 
@@ -49,9 +49,9 @@ const Scratch *evidence_records(const Evidence *evidence);
  * not have been blocked. ACTIVITY_NONE asks whether it has no activities at all. */
 bool evidence_shows(const Evidence *evidence, Activity activity);
 
-/* For a trace that grows, which names a post's message only at its receive: when the rank last
- * posted a receive that is still open, or began to wait. NANOS_NEVER if it is ready for no message,
- * and 0 if the trace would not show that. */
+/* For a live trace, which names a post's message only at its receive: when the rank last posted a
+ * receive that is still open, or began to wait. NANOS_NEVER if it is ready for no message, and 0 if
+ * the trace would not show that. */
 Nanos evidence_ready_since(const Evidence *evidence, Rank rank);
 
 #endif

@@ -7,7 +7,7 @@
 /* One channel in the problem at hand. */
 typedef struct {
     double spare;   /* the share of it that no fixed flow takes */
-    double share;   /* of each flow that is not fixed yet, if it divided the spare */
+    double share;   /* the spare, divided equally among the flows that are not fixed yet */
     double slowest; /* the least rate that any of those flows can have */
     uint32_t unfixed;
     ChannelId id;
@@ -33,9 +33,8 @@ typedef struct {
 bool fair_rates_add_flow(FairRates *rates, uint32_t flow, Error *error);
 bool fair_rates_add_hop(FairRates *rates, ChannelId channel, Error *error);
 
-/* Sets each flow's rate, and reorders `flows`. Returns the hops that it visited. After about
- * `allowance` of those it stops, and the flows that are left take the rates that they are sure of.
- */
+/* Sets each flow's rate, and reorders `flows`. Returns the number of hops visited. After about
+ * `allowance` hops it stops, and the remaining flows get a lower bound of their fair rates. */
 uint64_t fair_rates_solve(FairRates *rates, uint64_t allowance);
 
 void fair_rates_clear(FairRates *rates);

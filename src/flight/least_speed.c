@@ -15,13 +15,13 @@ enum { LARGEST_GROUP = 1024, MOST_MEMBERS = 1 << 25 };
 typedef struct {
     Transmission transmission;
     uint32_t next; /* in its group, or among the free ones; 0 for none */
-} Member;
+} GroupMember;
 
 typedef struct {
     Nanos until;     /* the latest end of its members */
     double rate_sum; /* of their mean rates, which is a speed that surely suffices */
     uint32_t first, last, count;
-} Group;
+} OverlapGroup;
 
 /* A stretch in which a channel that sends as early as it may is never idle. */
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
 
 struct LeastSpeed {
     const Network *network;
-    double speed;  /* so far, in bytes a nanosecond */
-    Group *groups; /* by ChannelId */
+    double speed;         /* so far, in bytes a nanosecond */
+    OverlapGroup *groups; /* by ChannelId */
     ChannelId *used;
     size_t used_count, used_capacity;
     Scratch members; /* from 1 */
@@ -46,8 +46,8 @@ LeastSpeed *least_speed_new(const Network *network, uint64_t expected, Error *er
     if (!self)
         return NULL;
     self->network = network;
-    self->groups = pages_new(network->channel_slots, sizeof(Group), expected, error);
-    if (self->groups && scratch_resize(&self->members, sizeof(Member), error))
+    self->groups = pages_new(network->channel_slots, sizeof(OverlapGroup), expected, error);
+    if (self->groups && scratch_resize(&self->members, sizeof(GroupMember), error))
         return self;
     least_speed_free(self);
     return NULL;
@@ -62,8 +62,8 @@ void least_speed_free(LeastSpeed *least) {
     free(least);
 }
 
-static inline Member *member_at(const LeastSpeed *self, uint32_t number) {
-    return (Member *)self->members.bytes + number;
+static inline GroupMember *member_at(const LeastSpeed *self, uint32_t number) {
+    return (GroupMember *)self->members.bytes + number;
 }
 
 static bool lasts_until(BusyPeriod period, double speed, Nanos time) {
@@ -106,7 +106,7 @@ static int compare_ends(const void *one, const void *other) {
     return COMPARED(((const Transmission *)one)->to, ((const Transmission *)other)->to);
 }
 
-static void raise_speed_for(LeastSpeed *self, const Group *group) {
+static void raise_speed_for(LeastSpeed *self, const OverlapGroup *group) {
     size_t count = 0;
     for (uint32_t number = group->first; count < group->count; count++) {
         self->sorted[count] = member_at(self, number)->transmission;
@@ -117,13 +117,13 @@ static void raise_speed_for(LeastSpeed *self, const Group *group) {
         self->speed = needed;
 }
 
-static inline void solve_group(LeastSpeed *self, const Group *group) {
+static inline void solve_group(LeastSpeed *self, const OverlapGroup *group) {
     if (group->count > 1 && group->rate_sum > self->speed)
         raise_speed_for(self, group);
 }
 
 /* Frees all members but the first. */
-static inline void shorten_group(LeastSpeed *self, Group *group) {
+static inline void shorten_group(LeastSpeed *self, OverlapGroup *group) {
     if (group->count > 1) {
         member_at(self, group->last)->next = self->free_member;
         self->free_member = member_at(self, group->first)->next;
@@ -132,8 +132,8 @@ static inline void shorten_group(LeastSpeed *self, Group *group) {
     group->count = 1;
 }
 
-/* Makes one member of all. What it demands is no more than they did. */
-static void join_members(LeastSpeed *self, Group *group) {
+/* Merges all members into one, which needs no higher speed than they did. */
+static void join_members(LeastSpeed *self, OverlapGroup *group) {
     solve_group(self, group);
     Transmission *whole = &member_at(self, group->first)->transmission;
     for (uint32_t number = group->first; number != group->last;) {
@@ -147,15 +147,15 @@ static void join_members(LeastSpeed *self, Group *group) {
 }
 
 static bool append_member(LeastSpeed *self, ChannelId channel, Error *error) {
-    Group *group = &self->groups[channel];
-    size_t made = self->members.size / sizeof(Member);
+    OverlapGroup *group = &self->groups[channel];
+    size_t made = self->members.size / sizeof(GroupMember);
     if (group->count == LARGEST_GROUP ||
         (group->count > 1 && !self->free_member && made >= MOST_MEMBERS))
         join_members(self, group);
     uint32_t number = self->free_member;
     if (number)
         self->free_member = member_at(self, number)->next;
-    else if (scratch_resize(&self->members, (made + 1) * sizeof(Member), error))
+    else if (scratch_resize(&self->members, (made + 1) * sizeof(GroupMember), error))
         number = (uint32_t)made;
     else
         return false;
@@ -174,7 +174,7 @@ bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission tr
                      Error *error) {
     double rate = transmission.bytes / (double)(transmission.to - transmission.from);
     for (ChannelId channel; route_next(&route, &channel);) {
-        Group *group = &least->groups[channel];
+        OverlapGroup *group = &least->groups[channel];
         least->speed = GREATER(least->speed, rate);
         if (group->count > 0 && group->until <= send) {
             solve_group(least, group);

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t source;       /* SpeedSource, of `bandwidth` */
 } LinkSpeed;
 
-/* What the model says with no look at the trace. */
+/* The speed that the model gives, without reading the trace. */
 LinkSpeed link_speed_of_model(const Model *model);
 
 /* Whether a message goes through the memory of one computer, and so shares no link. A run that is

@@ -9,16 +9,16 @@
 #include <stdlib.h>
 
 enum {
-    MESSAGES_A_REPORT = 1 << 14,
-    MESSAGES_A_RELEASE = 1 << 18,
+    MESSAGES_PER_REPORT = 1 << 14,
+    MESSAGES_PER_RELEASE = 1 << 18,
     LONGEST_WAKE_UP = 200000, /* nanoseconds, of a process that has a processor to itself */
     SLOWEST_COPY = 10,        /* times as long as at the host's best speed */
 };
 
-/* A flight keeps the pace that sharing gave it if it lasts within this factor of what sharing
- * says, and if that pace departs from an even one by this share of its bytes. */
-#define LIKE_DURATION 1.5
-#define UNEVEN_PACE 0.01
+/* A flight keeps the changes of rate that link sharing gave it if its duration is within this
+ * factor of the shared one, and if they depart from a constant rate by this share of its bytes. */
+#define SIMILAR_DURATION 1.5
+#define LEAST_UNEVENNESS 0.01
 
 struct Planner {
     const Model *model;
@@ -27,8 +27,8 @@ struct Planner {
     Protocol protocol;
     Estimator estimator;
     FlightBasis basis;
-    Scratch paces;
-    MessageId planned;  /* the messages before this have been */
+    Scratch curves;
+    MessageId planned;  /* the messages before this one have been planned */
     Scratch unreceived; /* their ids, while the trace grows */
 };
 
@@ -42,7 +42,7 @@ typedef struct {
     MessageRecord *records; /* NULL with no evidence */
     uint64_t old_count, count;
     Sharing *sharing;
-} Batch;
+} PlanPass;
 
 Planner *planner_new(const Model *model, Error *error) {
     Planner *self = memory_new(1, sizeof *self, error);
@@ -58,7 +58,7 @@ void planner_free(Planner *planner) {
         return;
     evidence_free(planner->evidence);
     estimator_free(&planner->estimator);
-    scratch_free(&planner->paces);
+    scratch_free(&planner->curves);
     scratch_free(&planner->unreceived);
     free(planner);
 }
@@ -72,68 +72,69 @@ void planner_release(const Planner *planner) {
         scratch_release(evidence_records(planner->evidence));
 }
 
-static inline MessageId id_at(const Batch *batch, uint64_t position) {
-    if (RARELY(position < batch->old_count))
-        return ((const MessageId *)batch->planner->unreceived.bytes)[position];
-    return batch->planner->planned + position - batch->old_count;
+static inline MessageId id_at(const PlanPass *pass, uint64_t position) {
+    if (RARELY(position < pass->old_count))
+        return ((const MessageId *)pass->planner->unreceived.bytes)[position];
+    return pass->planner->planned + position - pass->old_count;
 }
 
-static inline bool report(const Batch *batch, const char *stage, uint64_t position, Error *error) {
-    if (position % MESSAGES_A_RELEASE == MESSAGES_A_RELEASE - 1) {
-        trace_release(batch->trace);
-        planner_release(batch->planner);
+static inline bool report(const PlanPass *pass, const char *stage, uint64_t position,
+                          Error *error) {
+    if (position % MESSAGES_PER_RELEASE == MESSAGES_PER_RELEASE - 1) {
+        trace_release(pass->trace);
+        planner_release(pass->planner);
     }
-    return position % MESSAGES_A_REPORT != 0 ||
-           progress_step(batch->progress, stage, position, batch->count, error);
+    return position % MESSAGES_PER_REPORT != 0 ||
+           progress_step(pass->progress, stage, position, pass->count, error);
 }
 
-/* In a trace that grows, more may yet be learnt about it. */
-static inline bool is_pending(const Batch *batch, const Message *message) {
-    return RARELY(batch->info->growing) && message->receive == NANOS_NEVER &&
-           !(batch->info->flags & TRACE_NO_RECEIVES);
+/* Whether it is still to be received in a live trace, so that more may be learnt about it. */
+static inline bool is_pending(const PlanPass *pass, const Message *message) {
+    return RARELY(pass->info->growing) && message->receive == NANOS_NEVER &&
+           !(pass->info->flags & TRACE_NO_RECEIVES);
 }
 
-static inline const MessageRecord *record_of(const Batch *batch, const Message *message) {
+static inline const MessageRecord *record_of(const PlanPass *pass, const Message *message) {
     static const MessageRecord none = {0};
-    return batch->records ? &batch->records[message->id] : &none;
+    return pass->records ? &pass->records[message->id] : &none;
 }
 
-static inline FlightBounds bounds_of(const Batch *batch, const Message *message) {
-    return flight_bounds(message, record_of(batch, message), batch->planner->protocol);
+static inline FlightBounds bounds_of(const PlanPass *pass, const Message *message) {
+    return flight_bounds(message, record_of(pass, message), pass->planner->protocol);
 }
 
-static bool infer_protocol(Batch *batch, Error *error) {
-    Planner *self = batch->planner;
-    for (uint64_t i = 0; batch->records && i < batch->count; i++) {
-        const MessageRecord *record = &batch->records[id_at(batch, i)];
-        if (!report(batch, "Reading sends", i, error))
+static bool infer_protocol(PlanPass *pass, Error *error) {
+    Planner *self = pass->planner;
+    for (uint64_t i = 0; pass->records && i < pass->count; i++) {
+        const MessageRecord *record = &pass->records[id_at(pass, i)];
+        if (!report(pass, "Reading sends", i, error))
             return false;
         if (!protocol_may_count(record))
             continue;
-        const Message *message = message_reader_get(batch->messages, id_at(batch, i), error);
+        const Message *message = message_reader_get(pass->messages, id_at(pass, i), error);
         if (!message)
             return false;
-        if (!is_pending(batch, message))
+        if (!is_pending(pass, message))
             protocol_count(&self->tally, message, record);
     }
-    self->protocol = protocol_infer(&self->tally, trace_info_has_sizes(batch->info));
+    self->protocol = protocol_infer(&self->tally, trace_info_has_sizes(pass->info));
     return true;
 }
 
-static bool estimate_speed(Batch *batch, Error *error) {
-    Planner *self = batch->planner;
+static bool estimate_speed(PlanPass *pass, Error *error) {
+    Planner *self = pass->planner;
     if (self->basis.speed.source == SPEED_MACHINE)
         return true;
-    if (!estimator_begin(&self->estimator, self->model, batch->info, self->evidence, batch->count,
+    if (!estimator_begin(&self->estimator, self->model, pass->info, self->evidence, pass->count,
                          error))
         return false;
-    for (uint64_t i = 0; i < batch->count; i++) {
-        const Message *message = message_reader_get(batch->messages, id_at(batch, i), error);
-        if (!message || !report(batch, "Estimating the link speed", i, error))
+    for (uint64_t i = 0; i < pass->count; i++) {
+        const Message *message = message_reader_get(pass->messages, id_at(pass, i), error);
+        if (!message || !report(pass, "Estimating the link speed", i, error))
             return false;
-        if (!is_pending(batch, message) &&
-            !estimator_add(&self->estimator, message, record_of(batch, message),
-                           bounds_of(batch, message), error))
+        if (!is_pending(pass, message) &&
+            !estimator_add(&self->estimator, message, record_of(pass, message),
+                           bounds_of(pass, message), error))
             return false;
     }
     self->basis.speed = estimator_finish(&self->estimator);
@@ -141,15 +142,15 @@ static bool estimate_speed(Batch *batch, Error *error) {
 }
 
 /* Stretches the changes of a flow's rate over its flight. */
-static bool keep_pace(Planner *self, const FlowResult *result, MessageRecord *record,
-                      Error *error) {
+static bool keep_curve(Planner *self, const FlowResult *result, MessageRecord *record,
+                       Error *error) {
     const Flow *flow = &result->flow;
     double shared = (double)(result->end - flow->start), real = (double)(record->end - flow->start);
     double through = (double)flow->bytes - result->bytes_left, unevenness = 0;
-    if (real > shared * LIKE_DURATION || through * LIKE_DURATION < (double)flow->bytes ||
+    if (real > shared * SIMILAR_DURATION || through * SIMILAR_DURATION < (double)flow->bytes ||
         record->basis == END_ARRIVAL || self->model->machine->store_and_forward)
         return true;
-    RateCurve pace = {0};
+    RateCurve curve = {0};
     Nanos last_time = flow->start;
     uint64_t last_bytes = 0;
     for (uint32_t i = 0; i < result->change_count; i++) {
@@ -162,29 +163,29 @@ static bool keep_pace(Planner *self, const FlowResult *result, MessageRecord *re
         if (time <= last_time || time >= record->end || bytes <= last_bytes || bytes >= flow->bytes)
             continue;
         unevenness = fmax(unevenness, fabs(when - done));
-        pace.points[pace.count].time = last_time = time;
-        pace.points[pace.count++].bytes = last_bytes = bytes;
+        curve.points[curve.count].time = last_time = time;
+        curve.points[curve.count++].bytes = last_bytes = bytes;
     }
-    if (unevenness < UNEVEN_PACE || self->paces.size / sizeof pace == UINT32_MAX)
+    if (unevenness < LEAST_UNEVENNESS || self->curves.size / sizeof curve == UINT32_MAX)
         return true;
-    record->pace = (uint32_t)(self->paces.size / sizeof pace) + 1;
-    return scratch_append(&self->paces, &pace, sizeof pace, error);
+    record->curve = (uint32_t)(self->curves.size / sizeof curve) + 1;
+    return scratch_append(&self->curves, &curve, sizeof curve, error);
 }
 
-/* Until then, a record's `end` is the earliest that it can be. */
+/* Before this call, a record's `end` is the earliest that it can be. */
 static inline void end_after(MessageRecord *record, Nanos through, Nanos latency, Nanos latest) {
     Nanos end = LESSER(through + latency, LESSER(latest, NANOS_LIMIT));
     record->end = GREATER(record->end, end);
 }
 
-static inline bool finish_flows(Batch *batch, Nanos until, Error *error) {
-    Planner *self = batch->planner;
+static inline bool finish_flows(PlanPass *pass, Nanos until, Error *error) {
+    Planner *self = pass->planner;
     const FlowResult *result;
     Next next;
-    while ((next = sharing_next(batch->sharing, until, &result, error)) == NEXT_ITEM) {
-        MessageRecord *record = &batch->records[result->flow.key];
+    while ((next = sharing_next(pass->sharing, until, &result, error)) == NEXT_ITEM) {
+        MessageRecord *record = &pass->records[result->flow.key];
         end_after(record, result->end, result->flow.latency, result->flow.deadline);
-        if (result->change_count > 0 && !keep_pace(self, result, record, error))
+        if (result->change_count > 0 && !keep_curve(self, result, record, error))
             return false;
     }
     return next == NEXT_END;
@@ -192,8 +193,8 @@ static inline bool finish_flows(Batch *batch, Nanos until, Error *error) {
 
 /* A large message that is not yet received waits until its destination is ready for one. Returns
  * its start, which is NANOS_NEVER if it is still held. The first guess stands. */
-static Nanos guess_start(const Batch *batch, const Message *message, MessageRecord *record) {
-    const Planner *self = batch->planner;
+static Nanos guess_start(const PlanPass *pass, const Message *message, MessageRecord *record) {
+    const Planner *self = pass->planner;
     if (message->arrive != NANOS_NEVER)
         return message->send;
     if (record->held)
@@ -204,10 +205,10 @@ static Nanos guess_start(const Batch *batch, const Message *message, MessageReco
     return record->posted = GREATER(ready, message->send);
 }
 
-/* The bounds, less what the link speed shows to be wrong. */
-static inline FlightBounds credible_bounds(const Batch *batch, const Message *message,
+/* The bounds, widened where the link speed shows that they cannot be right. */
+static inline FlightBounds credible_bounds(const PlanPass *pass, const Message *message,
                                            double bandwidth) {
-    FlightBounds bounds = bounds_of(batch, message);
+    FlightBounds bounds = bounds_of(pass, message);
     Nanos time = bounds.latest_end - bounds.start;
     Nanos needed = link_wire_time(bandwidth, message->bytes);
 
@@ -218,27 +219,27 @@ static inline FlightBounds credible_bounds(const Batch *batch, const Message *me
         return bounds;
 
     /* Copying within a host takes nothing like so long: a process was off its processor. */
-    if (trace_info_same_host(batch->info, message->source, message->destination))
+    if (trace_info_same_host(pass->info, message->source, message->destination))
         return (time - LONGEST_WAKE_UP) / SLOWEST_COPY > needed
                    ? flight_bounds_reopened(bounds, message, bounds.start)
                    : bounds;
 
     /* A send that was quicker than a link of known speed only filled a buffer. */
-    bool is_known = batch->planner->basis.speed.source < SPEED_ESTIMATED;
+    bool is_known = pass->planner->basis.speed.source < SPEED_ESTIMATED;
     return bounds.basis == END_SEND && is_known && time < needed
                ? flight_bounds_reopened(bounds, message, bounds.earliest_end)
                : bounds;
 }
 
-static inline bool start_flight(Batch *batch, const Message *message, Error *error) {
-    Planner *self = batch->planner;
+static inline bool start_flight(PlanPass *pass, const Message *message, Error *error) {
+    Planner *self = pass->planner;
     const LinkSpeed *speed = &self->basis.speed;
-    bool bypassed = link_is_bypassed(self->model, batch->info, message);
+    bool bypassed = link_is_bypassed(self->model, pass->info, message);
     double bandwidth = bypassed ? speed->host_bandwidth : speed->bandwidth;
-    FlightBounds bounds = credible_bounds(batch, message, bandwidth);
-    MessageRecord *record = &batch->records[message->id];
-    if (is_pending(batch, message)) {
-        bounds.start = guess_start(batch, message, record);
+    FlightBounds bounds = credible_bounds(pass, message, bandwidth);
+    MessageRecord *record = &pass->records[message->id];
+    if (is_pending(pass, message)) {
+        bounds.start = guess_start(pass, message, record);
         bounds.earliest_end = GREATER(bounds.earliest_end, bounds.start);
     } else {
         self->basis.held += bounds.start > message->send;
@@ -247,7 +248,7 @@ static inline bool start_flight(Batch *batch, const Message *message, Error *err
     record->held = bounds.start > message->send && bounds.start != NANOS_NEVER;
     record->basis = (uint8_t)bounds.basis;
     record->end = bounds.earliest_end;
-    record->pace = 0;
+    record->curve = 0;
     if (bounds.start == NANOS_NEVER)
         return true;
     Nanos latency = link_latency(self->model, speed, message);
@@ -259,26 +260,26 @@ static inline bool start_flight(Batch *batch, const Message *message, Error *err
     Route route = placement_route(&self->model->placement, message->source, message->destination);
     Flow flow = {message->id,  message->bytes,    route.at, route.to,
                  bounds.start, bounds.latest_end, latency};
-    return finish_flows(batch, message->send, error) && sharing_add(batch->sharing, &flow, error);
+    return finish_flows(pass, message->send, error) && sharing_add(pass->sharing, &flow, error);
 }
 
-static bool share_links(Batch *batch, Error *error) {
-    Planner *self = batch->planner;
-    batch->sharing = sharing_new(&self->model->placement.network, self->basis.speed.bandwidth,
-                                 batch->info->message_count, error);
+static bool share_links(PlanPass *pass, Error *error) {
+    Planner *self = pass->planner;
+    pass->sharing = sharing_new(&self->model->placement.network, self->basis.speed.bandwidth,
+                                pass->info->message_count, error);
     Scratch unreceived = {0};
-    bool ok = batch->sharing != NULL;
-    for (uint64_t i = 0; ok && i < batch->count; i++) {
-        const Message *message = message_reader_get(batch->messages, id_at(batch, i), error);
-        ok = message && report(batch, "Sharing the links", i, error) &&
-             start_flight(batch, message, error) &&
-             (!is_pending(batch, message) ||
+    bool ok = pass->sharing != NULL;
+    for (uint64_t i = 0; ok && i < pass->count; i++) {
+        const Message *message = message_reader_get(pass->messages, id_at(pass, i), error);
+        ok = message && report(pass, "Sharing the links", i, error) &&
+             start_flight(pass, message, error) &&
+             (!is_pending(pass, message) ||
               scratch_append(&unreceived, &message->id, sizeof message->id, error));
     }
     scratch_free(&self->unreceived);
     self->unreceived = unreceived;
     self->basis.rendezvous_bytes = self->protocol.rendezvous_bytes;
-    return ok && finish_flows(batch, NANOS_NEVER, error);
+    return ok && finish_flows(pass, NANOS_NEVER, error);
 }
 
 bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
@@ -294,20 +295,21 @@ bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress
     }
     if (planner->model->model_flights)
         return true;
-    Batch batch = {planner,
-                   trace,
-                   info,
-                   progress,
-                   message_reader_new(trace, error),
-                   .records = planner->evidence ? evidence_records(planner->evidence)->bytes : NULL,
-                   .old_count = planner->unreceived.size / sizeof(MessageId)};
-    batch.count = batch.old_count + info->message_count - planner->planned;
-    bool ok = batch.messages && scratch_resize(&planner->paces, 0, error) &&
-              infer_protocol(&batch, error) && estimate_speed(&batch, error) &&
-              (!batch.records || share_links(&batch, error));
+    PlanPass pass = {planner,
+                     trace,
+                     info,
+                     progress,
+                     message_reader_new(trace, error),
+                     .records =
+                         planner->evidence ? evidence_records(planner->evidence)->bytes : NULL,
+                     .old_count = planner->unreceived.size / sizeof(MessageId)};
+    pass.count = pass.old_count + info->message_count - planner->planned;
+    bool ok = pass.messages && scratch_resize(&planner->curves, 0, error) &&
+              infer_protocol(&pass, error) && estimate_speed(&pass, error) &&
+              (!pass.records || share_links(&pass, error));
     planner->planned = info->message_count;
-    sharing_free(batch.sharing);
-    message_reader_free(batch.messages);
+    sharing_free(pass.sharing);
+    message_reader_free(pass.messages);
     return ok;
 }
 
@@ -332,7 +334,7 @@ FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const M
         return (FlightPlan){NANOS_NEVER, NANOS_NEVER, END_INFERRED};
     return (FlightPlan){
         record->held ? record->posted : message->send, record->end, (EndBasis)record->basis,
-        record->pace ? (const RateCurve *)planner->paces.bytes + record->pace - 1 : NULL};
+        record->curve ? (const RateCurve *)planner->curves.bytes + record->curve - 1 : NULL};
 }
 
 bool planner_selects(const Planner *planner, const TraceInfo *info, const Message *message) {

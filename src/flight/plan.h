@@ -1,5 +1,6 @@
-/* Plans each message's flight: its bounds from the evidence, the link speed, and between the bounds
- * a fair share of each channel. All messages share the wires, whichever the model selects. */
+/* Works out when each message is in flight: bounds from the evidence, then the link speed, then
+ * within the bounds a fair share of each channel. Messages that the model filters out compete too.
+ */
 #ifndef SEECUBE_FLIGHT_PLAN_H
 #define SEECUBE_FLIGHT_PLAN_H
 
@@ -7,8 +8,8 @@
 #include "flight/link_speed.h"
 #include "flight/sharing.h"
 
-/* Where a flight's rate changes: by each time, so many of its bytes are through. Both rise, and lie
- * strictly within the flight. */
+/* The points at which a flight's rate changes, each with the bytes that are through by then. Times
+ * and bytes both rise, and lie strictly within the flight. */
 typedef struct {
     uint32_t count;
     struct {
@@ -20,12 +21,12 @@ typedef struct {
 /* A message is held from its send until `start`, in flight until just before `end`, and queued from
  * then until it is received. */
 typedef struct {
-    Nanos start, end; /* NANOS_NEVER while a run that is followed has not yet shown the post */
+    Nanos start, end; /* NANOS_NEVER while a live run has not yet shown the post */
     EndBasis basis;
-    const RateCurve *pace; /* NULL if its bytes move evenly; valid until the planner next plans */
+    const RateCurve *curve; /* NULL if its bytes move evenly; valid until the planner next plans */
 } FlightPlan;
 
-/* What the flights of a whole trace rest on. It is stored in an index as it is. */
+/* How the flights of a whole trace were found. It is stored in an index as it is. */
 typedef struct {
     LinkSpeed speed;
     uint64_t rendezvous_bytes;      /* as in Protocol */

@@ -13,7 +13,7 @@ typedef struct {
     NodeId from, to;
     Nanos start;
     Nanos deadline; /* it stops then, whatever is left of it; NANOS_NEVER for none */
-    Nanos latency;  /* the caller's: what follows once its bytes are through */
+    Nanos latency;  /* for the caller: the delay after its bytes are through */
 } Flow;
 
 /* A moment at which a flow's rate changed. */
@@ -28,7 +28,7 @@ typedef struct {
     Flow flow;
     Nanos end;
     double bytes_left; /* above 0 only at its deadline */
-    /* Of more changes than fit, those that matter most to its progress over time. */
+    /* If there are more changes than fit, it keeps those that affect its progress most. */
     uint32_t change_count;
     RateChange changes[MOST_RATE_CHANGES + 1]; /* one is spare */
 } FlowResult;

@@ -2,7 +2,7 @@
 
 #include "base/minmax.h"
 #include "index/index_parts.h"
-#include "index/player.h"
+#include "query/index_cursor.h"
 #include "query/summary.h"
 
 const char *const phase_names[PHASE_QUEUED + 1] = {"held", "in flight", "queued"};
@@ -12,7 +12,7 @@ Nanos flight_lone_time(const Index *index, const Flight *flight) {
                           &flight->message);
 }
 
-/* A departure from a run that is followed holds what was known at its send. */
+/* In a live run, a departure holds only what was known at its send. */
 static void bring_up_to_date(const Index *index, const Departure *departure, Flight *flight) {
     const Message *message = &flight->message;
     Nanos end = flight_known_end(message);
@@ -86,14 +86,14 @@ static void report_occupancy(const Cursor *cursor, Route route, Nanos time, Occu
         occupy(context, channel, time, cursor->channels[channel].flights.level);
 }
 
-static bool replay_message(Player *player, const Change *change, OccupancyVisitor occupy,
+static bool replay_message(IndexCursor *indexed, const Change *change, OccupancyVisitor occupy,
                            void *context, Error *error) {
-    Cursor *cursor = &player->cursor;
+    Cursor *cursor = &indexed->cursor;
     bool hops = change->kind == CHANGE_HOP;
     Route left = {&cursor->model->placement.network};
-    if ((hops || change_ends_flight(change)) && bitset_has(&cursor->live_slots, change->subject))
+    if ((hops || change_ends_flight(change)) && bitset_has(&cursor->active_slots, change->subject))
         left = cursor_occupied(cursor, &cursor->flights[change->subject]);
-    if (!player_check(player, cursor_apply_message(cursor, change, error), error))
+    if (!index_cursor_check(indexed, cursor_apply_message(cursor, change, error), error))
         return false;
     report_occupancy(cursor, left, change->time, occupy, context);
     if (hops || change_starts_flight(change))
@@ -105,24 +105,25 @@ static bool replay_message(Player *player, const Change *change, OccupancyVisito
 bool flights_replay(const Index *index, Nanos until, FlightVisitor visit, OccupancyVisitor occupy,
                     void *context, Error *error) {
     MessageReader *messages = message_reader_new(index->trace, error);
-    Player player = {0};
-    Next next = messages && player_init(&player, index, error) ? NEXT_ITEM : NEXT_FAILED;
+    IndexCursor indexed = {0};
+    Next next = messages && index_cursor_init(&indexed, index, error) ? NEXT_ITEM : NEXT_FAILED;
     const Change *change;
     while (next == NEXT_ITEM &&
-           (next = stream_next(&player.stream, until, &change, error)) == NEXT_ITEM) {
-        if (change->kind >= CHANGE_SEND && !replay_message(&player, change, occupy, context, error))
+           (next = stream_next(&indexed.stream, until, &change, error)) == NEXT_ITEM) {
+        if (change->kind >= CHANGE_SEND &&
+            !replay_message(&indexed, change, occupy, context, error))
             next = NEXT_FAILED;
         else if (change->kind == CHANGE_SEND)
             next = visit_send(index, messages, change, visit, context, error);
     }
-    player_release(&player);
+    index_cursor_release(&indexed);
     message_reader_free(messages);
     return next == NEXT_END;
 }
 
 uint64_t flights_estimate(const Index *index, TimeRange range) {
     Slice slice;
-    Error ignored; /* whoever goes on to read these flights meets the same damage */
+    Error ignored; /* a caller that goes on to read these flights gets the same error */
     if (range.to < range.from || !summary_slices(index, range, 1, &slice, &ignored))
         return 0;
     return (uint64_t)LESSER(slice.messages, (double)index->image.size);

@@ -1,4 +1,5 @@
-/* Flights: the messages that a model selects or infers, and when each is on the network. */
+/* A flight is a message's time on the network. This lists the flights of the messages that an
+ * index's model selects or infers. */
 #ifndef SEECUBE_INDEX_FLIGHTS_H
 #define SEECUBE_INDEX_FLIGHTS_H
 
@@ -26,7 +27,7 @@ static inline Phase flight_phase(const Flight *flight, Nanos time) {
 /* How long it would be in flight if no other message were in its way. */
 Nanos flight_lone_time(const Index *index, const Flight *flight);
 
-/* Return false to stop early, which is no failure. */
+/* Return false to stop early, which is no failure. `flight` is valid only during the call. */
 typedef bool (*FlightVisitor)(void *context, const Flight *flight);
 
 /* Visits, in send order, the flights sent in `range`. */

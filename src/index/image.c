@@ -49,7 +49,7 @@ bool image_open(Image *image, const void *bytes, size_t size, const char *name, 
     if (size < sizeof *header)
         return FAIL_DAMAGED(image, error);
     memcpy(header, bytes, sizeof *header);
-    if (header->checksum != header_checksum(header) || !is_time(header->telling_time) ||
+    if (header->checksum != header_checksum(header) || !is_time(header->busiest_time) ||
         !is_speed(speed->bandwidth) || !is_speed(speed->host_bandwidth) ||
         !is_time(speed->latency) || speed->source >= SPEED_SOURCE_COUNT)
         return FAIL_DAMAGED(image, error);
@@ -62,7 +62,7 @@ bool image_open(Image *image, const void *bytes, size_t size, const char *name, 
     return true;
 }
 
-bool image_entry(const Image *image, Series series, uint64_t position, ImageEntry *entry,
+bool image_entry(const Image *image, PartSeries series, uint64_t position, ImageEntry *entry,
                  Error *error) {
     if (position >= image_count(image, series))
         return FAIL_DAMAGED(image, error);
@@ -74,7 +74,8 @@ bool image_entry(const Image *image, Series series, uint64_t position, ImageEntr
     return true;
 }
 
-bool image_find(const Image *image, Series series, Nanos time, ImageEntry *entry, Error *error) {
+bool image_find(const Image *image, PartSeries series, Nanos time, ImageEntry *entry,
+                Error *error) {
     *entry = (ImageEntry){0};
     for (uint64_t low = 0, high = image_count(image, series); low < high;) {
         uint64_t middle = low + (high - low) / 2;
@@ -106,7 +107,7 @@ uint8_t *image_begin_part(ImageWriter *writer, size_t most, Error *error) {
     return (uint8_t *)writer->bytes.bytes + writer->used;
 }
 
-bool image_end_part(ImageWriter *writer, const uint8_t *end, Series series, StreamPlace place,
+bool image_end_part(ImageWriter *writer, const uint8_t *end, PartSeries series, StreamPlace place,
                     Error *error) {
     const uint8_t *start = (const uint8_t *)writer->bytes.bytes + writer->used;
     Scratch *table = &writer->tables[series];
@@ -120,9 +121,9 @@ bool image_end_part(ImageWriter *writer, const uint8_t *end, Series series, Stre
 }
 
 bool image_finish(ImageWriter *writer, ImageSource source, const FlightBasis *flights,
-                  Nanos telling_time, Scratch *image, Error *error) {
+                  Nanos busiest_time, Scratch *image, Error *error) {
     ImageHeader header = {IMAGE_MAGIC, IMAGE_VERSION, source,
-                          *flights,    telling_time,  writer->digest};
+                          *flights,    busiest_time,  writer->digest};
     if (!scratch_resize(&writer->bytes, GREATER(writer->used, sizeof header), error))
         return false;
     for (size_t i = 0; i < SERIES_COUNT; i++) {

@@ -1,6 +1,5 @@
-/* The bytes of an index: a header, parts, and for each series of parts a table in time order.
- * Nothing in it is a pointer. A table entry or a part is checked when it is read, and not before.
- */
+/* The storage of an index: a header, parts, and for each series of parts a table in time order. It
+ * holds no pointers, so it can be mapped from a file. Entries and parts are checked when read. */
 #ifndef SEECUBE_INDEX_IMAGE_H
 #define SEECUBE_INDEX_IMAGE_H
 
@@ -12,12 +11,12 @@
 typedef enum {
     SERIES_BLOCKS,        /* the stream of changes */
     SERIES_CHECKPOINTS,   /* whole states */
-    SERIES_RANK_CENSUS,   /* each rank's time in each activity so far */
-    SERIES_GROUP_CENSUS,  /* the same by groups of ranks, where there are many */
+    SERIES_RANK_TOTALS,   /* each rank's time in each activity so far */
+    SERIES_GROUP_TOTALS,  /* the same by groups of ranks, where there are many */
     SERIES_FRAMES,        /* pages of the tree of region stacks */
     SERIES_DISTRIBUTIONS, /* by node or channel parameter */
     SERIES_COUNT
-} Series;
+} PartSeries;
 
 /* What an index was made from. */
 typedef struct {
@@ -31,7 +30,7 @@ typedef struct {
     uint64_t version;
     ImageSource source;
     FlightBasis flights;
-    Nanos telling_time;
+    Nanos busiest_time;
     uint64_t digest; /* of all parts */
     struct {
         uint64_t offset, count;
@@ -64,15 +63,15 @@ typedef struct {
 bool image_is_current(const void *bytes, size_t size);
 bool image_open(Image *image, const void *bytes, size_t size, const char *name, Error *error);
 
-static inline uint64_t image_count(const Image *image, Series series) {
+static inline uint64_t image_count(const Image *image, PartSeries series) {
     return image->header.tables[series].count;
 }
 
-bool image_entry(const Image *image, Series series, uint64_t position, ImageEntry *entry,
+bool image_entry(const Image *image, PartSeries series, uint64_t position, ImageEntry *entry,
                  Error *error);
 
 /* The last entry at or before `time`. With none, it is zeroed: an empty part at the start. */
-bool image_find(const Image *image, Series series, Nanos time, ImageEntry *entry, Error *error);
+bool image_find(const Image *image, PartSeries series, Nanos time, ImageEntry *entry, Error *error);
 
 bool image_part(const Image *image, const ImageEntry *entry, VarintReader *reader, Error *error);
 
@@ -87,17 +86,17 @@ typedef struct {
     uint64_t digest;
 } ImageWriter;
 
-/* Starts a part of at most `most` bytes, and returns where to write it. NULL on failure. */
+/* Starts a part of at most `most` bytes, and returns where to write it, or NULL on failure. */
 uint8_t *image_begin_part(ImageWriter *writer, size_t most, Error *error);
-bool image_end_part(ImageWriter *writer, const uint8_t *end, Series series, StreamPlace place,
+bool image_end_part(ImageWriter *writer, const uint8_t *end, PartSeries series, StreamPlace place,
                     Error *error);
 
-/* Adds the tables and the header, and hands the bytes over to `image`. */
+/* Adds the tables and the header, and hands the bytes over to the caller, who frees them. */
 bool image_finish(ImageWriter *writer, ImageSource source, const FlightBasis *flights,
-                  Nanos telling_time, Scratch *image, Error *error);
+                  Nanos busiest_time, Scratch *image, Error *error);
 void image_writer_free(ImageWriter *writer);
 
-/* What a snapshot of an image that is still being written keeps mapped. */
+/* The mappings that a snapshot keeps of storage that is still being written. */
 typedef struct {
     ScratchView bytes, tables[SERIES_COUNT];
 } ImageViews;
@@ -105,7 +104,7 @@ typedef struct {
 /* Call it on an empty writer of which snapshots will be taken. */
 void image_writer_share(ImageWriter *writer);
 
-/* The parts so far. `image` borrows `views`, which the caller closes, also after a failure. */
+/* Shows the parts so far through `views`, which the caller closes, also after a failure. */
 bool image_snapshot(const ImageWriter *writer, ImageSource source, ImageViews *views, Image *image,
                     Error *error);
 void image_views_close(ImageViews *views);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "index/distributions.h"
+#include "index/format/distributions.h"
 #include "index/pair_index.h"
 
 #include <math.h>
@@ -24,7 +24,7 @@ static Next open_stored(const Trace *trace, const Model *model, Image *image, Er
     return fits ? NEXT_ITEM : NEXT_END;
 }
 
-static bool find_image(Index *index, const Progress *progress, Error *error) {
+static bool find_storage(Index *index, const Progress *progress, Error *error) {
     Next stored = open_stored(index->trace, index->model, &index->image, error);
     if (stored != NEXT_END)
         return stored == NEXT_ITEM;
@@ -52,7 +52,7 @@ bool index_find_flight_basis(const Trace *trace, const Model *model, const Progr
 /* The header's checksum covers the model and every part, but those hold names only by number. */
 void index_take_fingerprint(Index *index) {
     const Names *names = trace_info(index->trace)->names;
-    uint64_t hash = index->closing.header.checksum;
+    uint64_t hash = index->trailer.header.checksum;
     for (NameId id = 1; id < names_count(names); id++)
         hash = XXH3_64bits_withSeed(names_text(names, id), strlen(names_text(names, id)), hash);
     index->fingerprint = hash;
@@ -65,11 +65,11 @@ Index *index_open(const Trace *trace, const Model *model, const Progress *progre
     index->trace = trace;
     index->model = model;
     index->pairs = pair_index_new(false, error);
-    if (!index->pairs || !find_image(index, progress, error)) {
+    if (!index->pairs || !find_storage(index, progress, error)) {
         index_close(index);
         return NULL;
     }
-    index->closing = index->image;
+    index->trailer = index->image;
     index_take_fingerprint(index);
     return index;
 }
@@ -92,7 +92,7 @@ const Model *index_model(const Index *index) {
 }
 
 const FlightBasis *index_flight_basis(const Index *index) {
-    return &index->closing.header.flights;
+    return &index->trailer.header.flights;
 }
 
 uint64_t index_fingerprint(const Index *index) {
@@ -109,7 +109,7 @@ Nanos index_default_window(const Index *index) {
 }
 
 Nanos index_telling_time(const Index *index) {
-    return index->closing.header.telling_time;
+    return index->trailer.header.busiest_time;
 }
 
 bool index_pairs_are_ready(const Index *index) {
@@ -126,7 +126,7 @@ bool index_prepare_pairs(const Index *index, const Progress *progress, Error *er
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error) {
     if (parameter_get(parameter)->object != OBJECT_PAIR)
-        return distribution_read(&index->closing, parameter, distribution, error);
+        return distribution_read(&index->trailer, parameter, distribution, error);
     bool ok = pair_index_lock(index, NULL, error);
     *distribution = index->pairs->distributions[parameter - FIRST_PAIR_PARAMETER];
     pair_index_unlock(index);

@@ -1,5 +1,5 @@
 /* An index holds what follows from a trace and a model: flights, checkpoints of the state, ranges
- * of values, and summaries over time. It is disposable. Any number of threads may read one. */
+ * of values, and summaries over time. It can always be built again. Threads may share one. */
 #ifndef SEECUBE_INDEX_INDEX_H
 #define SEECUBE_INDEX_INDEX_H
 
@@ -22,25 +22,25 @@ const Model *index_model(const Index *index);
 /* The link speed, and how the ends of the flights are known. */
 const FlightBasis *index_flight_basis(const Index *index);
 
-/* The same without building an index. */
+/* Finds the same without building an index. */
 bool index_find_flight_basis(const Trace *trace, const Model *model, const Progress *progress,
                              FlightBasis *basis, Error *error);
 
 /* Differs between any two indexes that give different state, for caches of pictures. */
 uint64_t index_fingerprint(const Index *index);
 
-/* The index as bytes for trace_append_index. They are the same for the same trace and model. */
+/* The index's own bytes, for trace_append_index. The same trace and model give the same bytes. */
 const void *index_image(const Index *index, size_t *size);
 
-/* 1/100 of the model's range, and at least 1 ns or, while the trace grows, the above. */
+/* In nanoseconds; see default_window_of. */
 Nanos index_default_window(const Index *index);
 
-/* A moment worth opening on: one of the busiest, with traffic in the default window. */
+/* The most congested moment: the sample with the highest product of total load and peak load. */
 Nanos index_telling_time(const Index *index);
 
-/* Pairs have an index of their own, which the first question about them builds in a pass over the
- * whole trace. Whoever cannot wait asks only when they are ready, and prepares them on another
- * thread. After a failure or a cancel, a later call starts again. */
+/* Pairs of nodes have an index of their own, which the first query about them builds in a pass over
+ * the whole trace. A caller that must not block queries them only when they are ready, and prepares
+ * them on another thread. After a failure or a cancel, a later call starts again. */
 bool index_pairs_are_ready(const Index *index);
 bool index_prepare_pairs(const Index *index, const Progress *progress, Error *error);
 
@@ -52,8 +52,8 @@ static inline bool index_can_answer(const Index *index, ParameterId parameter) {
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error);
 
-/* The same for values averaged over `window`; 0 is the default. A shorter one than that lets them
- * rise higher, so the distribution is stretched to the most that they then can be. */
+/* The same for values averaged over `window`, where 0 means the default. Over a shorter window
+ * values can peak higher, so the distribution is stretched to the highest that they can reach. */
 bool index_distribution_over(const Index *index, ParameterId parameter, Nanos window,
                              Distribution *distribution, Error *error);
 

@@ -1,4 +1,4 @@
-/* The inside of an index, for this folder only. */
+/* The inside of an index, for src/index and src/query only. */
 #ifndef SEECUBE_INDEX_INDEX_PARTS_H
 #define SEECUBE_INDEX_INDEX_PARTS_H
 
@@ -9,22 +9,23 @@ typedef struct PairIndex PairIndex;
 typedef struct Index {
     const Trace *trace;
     const Model *model;
-    Scratch built; /* holds the image, unless the trace does */
+    Scratch built; /* holds the bytes, unless the trace does */
     Image image;
 
-    /* Holds the frames, the distributions and the telling time, which are written at the end. It
-     * is `image` again, but in a snapshot: there it is in `built`, and `image` is in `views`. */
-    Image closing;
+    /* Holds what is written last: the region tree, the distributions and the busiest time. It
+     * equals `storage`, except in a live snapshot, where it is in `built` and `storage` is in
+     * `views`. */
+    Image trailer;
     ImageViews views;
 
     uint64_t fingerprint;
     PairIndex *pairs;
 } Index;
 
-/* Call it once the images are in place. */
+/* Call it once `storage` and `trailer` are set. */
 void index_take_fingerprint(Index *index);
 
-/* Leaves a whole image in `image`, which the caller frees. */
+/* Builds the bytes of a whole index, which the caller frees. */
 bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *image,
                  Error *error);
 

@@ -15,39 +15,39 @@ typedef struct {
     Nanos start, end;
     Nanos receive; /* NANOS_NEVER if it is unknown */
     uint64_t bytes;
-    uint64_t turn;      /* an appointment of an earlier turn no longer holds */
-    uint32_t leg, legs; /* those that have begun, and all */
+    uint64_t generation; /* a change that was planned in an earlier generation is void */
+    uint32_t leg, legs;  /* those that have begun, and all */
     uint32_t next_free;
     ChangeKind next;
-    bool by_hops; /* a leg is a hop, as with store and forward; else it is a step of `pace` */
-    bool is_open; /* its receive will be told when it comes */
-    RateCurve pace;
-} Slot;
+    bool by_hops; /* each leg is a hop (store and forward), not a step of `curve` */
+    bool is_open; /* its receive will be added when it happens */
+    RateCurve curve;
+} MessageSlot;
 
-struct Interpreter {
+struct ChangeBuilder {
     const Model *model;
     const Planner *planner;
-    Regions *regions;
+    RegionTree *regions;
     const RankRegion *shown;
     ChangeSink sink;
     void *context;
     Nanos now;
     uint8_t *activities; /* by rank */
-    EventQueue agenda;
-    Slot *slots;
+    EventQueue planned;
+    MessageSlot *slots;
     size_t slot_count, slot_capacity;
     uint32_t free_slot;
     size_t change_count;
     Change changes[BLOCK_CHANGES];
 };
 
-Interpreter *interpreter_new(const Model *model, const Planner *planner, Regions *regions,
-                             ChangeSink sink, void *context, Error *error) {
-    Interpreter *self = memory_new(1, sizeof *self, error);
+ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, RegionTree *regions,
+                                  ChangeSink sink, void *context, Error *error) {
+    ChangeBuilder *self = memory_new(1, sizeof *self, error);
     if (!self)
         return NULL;
-    *self = (Interpreter){
-        model, planner, regions, regions_shown(regions), sink, context, .free_slot = NO_SLOT};
+    *self = (ChangeBuilder){
+        model, planner, regions, region_tree_shown(regions), sink, context, .free_slot = NO_SLOT};
     self->activities = memory_new((size_t)model->placement.rank_count + 1, 1, error);
     if (self->activities)
         return self;
@@ -55,17 +55,17 @@ Interpreter *interpreter_new(const Model *model, const Planner *planner, Regions
     return NULL;
 }
 
-void interpreter_free(Interpreter *interpreter) {
-    if (!interpreter)
+void change_builder_free(ChangeBuilder *self) {
+    if (!self)
         return;
-    free(interpreter->activities);
-    free(interpreter->slots);
-    event_queue_free(&interpreter->agenda);
-    free(interpreter);
+    free(self->activities);
+    free(self->slots);
+    event_queue_free(&self->planned);
+    free(self);
 }
 
 /* The caller fills in what the kind adds, and then calls end_change. */
-static Change *begin_change(Interpreter *self, ChangeKind kind, uint32_t subject) {
+static Change *begin_change(ChangeBuilder *self, ChangeKind kind, uint32_t subject) {
     Change *change = &self->changes[self->change_count];
     change->time = self->now;
     change->kind = kind;
@@ -73,33 +73,34 @@ static Change *begin_change(Interpreter *self, ChangeKind kind, uint32_t subject
     return change;
 }
 
-INLINED bool end_change(Interpreter *self, Error *error) {
+INLINED bool end_change(ChangeBuilder *self, Error *error) {
     if (++self->change_count < BLOCK_CHANGES)
         return true;
     self->change_count = 0;
     return self->sink(self->context, self->changes, BLOCK_CHANGES, error);
 }
 
-/* Where so many legs of a flight end, and how many of its bytes are through by then. */
-static inline Leg progress_after(const Slot *slot, uint32_t legs) {
+/* The time from a flight's start to the end of its first `legs` legs, and their bytes. */
+static inline Leg progress_after(const MessageSlot *slot, uint32_t legs) {
     if (legs == 0 || legs == slot->legs)
         return legs ? (Leg){slot->end - slot->start, slot->bytes} : (Leg){0};
     if (slot->by_hops)
         return (Leg){time_after_hops(slot->end - slot->start, legs, slot->legs)};
-    return (Leg){slot->pace.points[legs - 1].time - slot->start, slot->pace.points[legs - 1].bytes};
+    return (Leg){slot->curve.points[legs - 1].time - slot->start,
+                 slot->curve.points[legs - 1].bytes};
 }
 
-static inline bool plan_change(Interpreter *self, uint32_t number, ChangeKind kind, Nanos time,
+static inline bool plan_change(ChangeBuilder *self, uint32_t number, ChangeKind kind, Nanos time,
                                Error *error) {
-    Slot *slot = &self->slots[number];
+    MessageSlot *slot = &self->slots[number];
     slot->next = kind;
     return time == NANOS_NEVER ||
-           event_queue_add(&self->agenda, (QueueEntry){time, slot->turn, number}, error);
+           event_queue_add(&self->planned, (QueueEntry){time, slot->generation, number}, error);
 }
 
-static inline bool plan_end_of_leg(Interpreter *self, uint32_t number, Error *error) {
-    const Slot *slot = &self->slots[number];
-    ChangeKind kind = slot->leg < slot->legs       ? slot->by_hops ? CHANGE_HOP : CHANGE_PACE
+static inline bool plan_end_of_leg(ChangeBuilder *self, uint32_t number, Error *error) {
+    const MessageSlot *slot = &self->slots[number];
+    ChangeKind kind = slot->leg < slot->legs       ? slot->by_hops ? CHANGE_HOP : CHANGE_RATE
                       : slot->receive <= slot->end ? CHANGE_DELIVER
                       : slot->receive != NANOS_NEVER || slot->is_open ? CHANGE_ARRIVE
                                                                       : CHANGE_END;
@@ -108,8 +109,8 @@ static inline bool plan_end_of_leg(Interpreter *self, uint32_t number, Error *er
 }
 
 /* Makes the next change of a message now, and plans the one after. */
-static inline bool step_message(Interpreter *self, uint32_t number, Error *error) {
-    Slot *slot = &self->slots[number];
+static inline bool step_message(ChangeBuilder *self, uint32_t number, Error *error) {
+    MessageSlot *slot = &self->slots[number];
     Change *change = begin_change(self, slot->next, number);
     if (change_frees_slot(change)) {
         slot->next_free = self->free_slot;
@@ -126,23 +127,24 @@ static inline bool step_message(Interpreter *self, uint32_t number, Error *error
     return end_change(self, error) && plan_end_of_leg(self, number, error);
 }
 
-static bool keep_appointment(Interpreter *self, Error *error) {
-    QueueEntry due = event_queue_take(&self->agenda);
+static bool make_planned_change(ChangeBuilder *self, Error *error) {
+    QueueEntry due = event_queue_take(&self->planned);
     self->now = due.time;
-    return due.detail != self->slots[due.subject].turn || step_message(self, due.subject, error);
+    return due.detail != self->slots[due.subject].generation ||
+           step_message(self, due.subject, error);
 }
 
-static inline bool advance(Interpreter *self, Nanos time, Error *error) {
+static inline bool advance(ChangeBuilder *self, Nanos time, Error *error) {
     if (time < self->now || time > NANOS_LIMIT)
         return FAIL(error, "the merged trace is damaged: its times are out of order");
-    while (event_queue_next_time(&self->agenda) <= time)
-        if (!keep_appointment(self, error))
+    while (event_queue_next_time(&self->planned) <= time)
+        if (!make_planned_change(self, error))
             return false;
     self->now = time;
     return true;
 }
 
-static bool take_slot(Interpreter *self, uint32_t *number, Error *error) {
+static bool take_slot(ChangeBuilder *self, uint32_t *number, Error *error) {
     if (self->free_slot != NO_SLOT) {
         *number = self->free_slot;
         self->free_slot = self->slots[*number].next_free;
@@ -153,11 +155,11 @@ static bool take_slot(Interpreter *self, uint32_t *number, Error *error) {
     *number = (uint32_t)self->slot_count++;
     if (!ARRAY_RESERVE(self->slots, self->slot_capacity, self->slot_count, error))
         return false;
-    self->slots[*number].turn = 0;
+    self->slots[*number].generation = 0;
     return true;
 }
 
-static inline void adopt_plan(const Interpreter *self, Slot *slot, const Message *message,
+static inline void adopt_plan(const ChangeBuilder *self, MessageSlot *slot, const Message *message,
                               const FlightPlan *plan) {
     slot->start = plan->start;
     slot->end = plan->end;
@@ -168,18 +170,18 @@ static inline void adopt_plan(const Interpreter *self, Slot *slot, const Message
         uint32_t hops =
             placement_hops(&self->model->placement, message->source, message->destination);
         slot->legs = GREATER(hops, 1);
-    } else if (plan->pace) {
-        slot->pace = *plan->pace;
-        slot->legs += slot->pace.count;
+    } else if (plan->curve) {
+        slot->curve = *plan->curve;
+        slot->legs += slot->curve.count;
     }
 }
 
-static inline bool send_message(Interpreter *self, const TraceInfo *info, const Message *message,
+static inline bool send_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
                                 bool is_open, uint32_t *number, Error *error) {
     if (!advance(self, message->send, error) || !take_slot(self, number, error))
         return false;
     FlightPlan plan = planner_flight(self->planner, info, message);
-    Slot *slot = &self->slots[*number];
+    MessageSlot *slot = &self->slots[*number];
     bool modelled = message->id == MESSAGE_NONE, planned = plan.start != NANOS_NEVER;
     adopt_plan(self, slot, message, &plan);
     slot->bytes = message->bytes;
@@ -206,45 +208,45 @@ static inline bool send_message(Interpreter *self, const TraceInfo *info, const 
                      : plan_change(self, *number, CHANGE_LAUNCH, plan.start, error));
 }
 
-bool interpreter_add_message(Interpreter *interpreter, const TraceInfo *info,
-                             const Message *message, Error *error) {
+bool change_builder_add_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
+                                Error *error) {
     uint32_t slot;
-    return !planner_selects(interpreter->planner, info, message) ||
-           send_message(interpreter, info, message, false, &slot, error);
+    return !planner_selects(self->planner, info, message) ||
+           send_message(self, info, message, false, &slot, error);
 }
 
-bool interpreter_open_message(Interpreter *interpreter, const TraceInfo *info,
-                              const Message *message, uint32_t *slot, Error *error) {
-    return send_message(interpreter, info, message, true, slot, error);
+bool change_builder_open_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
+                                 uint32_t *slot, Error *error) {
+    return send_message(self, info, message, true, slot, error);
 }
 
-bool interpreter_review_message(Interpreter *interpreter, const TraceInfo *info,
-                                const Message *message, uint32_t slot, Error *error) {
-    if (interpreter->slots[slot].start != NANOS_NEVER)
+bool change_builder_replan_message(ChangeBuilder *self, const TraceInfo *info,
+                                   const Message *message, uint32_t slot, Error *error) {
+    if (self->slots[slot].start != NANOS_NEVER)
         return true;
-    FlightPlan plan = planner_flight(interpreter->planner, info, message);
-    if (plan.start < interpreter->now)
-        plan = (FlightPlan){interpreter->now, GREATER(plan.end, interpreter->now)};
-    adopt_plan(interpreter, &interpreter->slots[slot], message, &plan);
-    return plan_change(interpreter, slot, CHANGE_LAUNCH, plan.start, error);
+    FlightPlan plan = planner_flight(self->planner, info, message);
+    if (plan.start < self->now)
+        plan = (FlightPlan){self->now, GREATER(plan.end, self->now)};
+    adopt_plan(self, &self->slots[slot], message, &plan);
+    return plan_change(self, slot, CHANGE_LAUNCH, plan.start, error);
 }
 
-bool interpreter_close_message(Interpreter *interpreter, uint32_t slot, const Event *event,
-                               Error *error) {
-    Slot *own = &interpreter->slots[slot];
-    if (!advance(interpreter, event->time, error))
+bool change_builder_close_message(ChangeBuilder *self, uint32_t slot, const Event *event,
+                                  Error *error) {
+    MessageSlot *own = &self->slots[slot];
+    if (!advance(self, event->time, error))
         return false;
     if (own->start == NANOS_NEVER)
         own->start = own->end = event->time;
-    for (; own->next != CHANGE_RECEIVE; own->turn++)
-        if (!step_message(interpreter, slot, error))
+    for (; own->next != CHANGE_RECEIVE; own->generation++)
+        if (!step_message(self, slot, error))
             return false;
-    return event->kind == EVENT_ARRIVE || step_message(interpreter, slot, error);
+    return event->kind == EVENT_ARRIVE || step_message(self, slot, error);
 }
 
-INLINED bool change_region(Interpreter *self, uint32_t rank, const Event *event, Error *error) {
+INLINED bool change_region(ChangeBuilder *self, uint32_t rank, const Event *event, Error *error) {
     uint32_t before = self->shown[rank].frame;
-    if (!regions_apply(self->regions, rank, event, error))
+    if (!region_tree_apply(self->regions, rank, event, error))
         return false;
     RankRegion after = self->shown[rank];
     if (after.frame == before)
@@ -253,7 +255,7 @@ INLINED bool change_region(Interpreter *self, uint32_t rank, const Event *event,
     return end_change(self, error);
 }
 
-INLINED bool change_activity(Interpreter *self, uint32_t rank, uint8_t after, Error *error) {
+INLINED bool change_activity(ChangeBuilder *self, uint32_t rank, uint8_t after, Error *error) {
     uint8_t before = self->activities[rank];
     if (after == before)
         return true;
@@ -264,10 +266,10 @@ INLINED bool change_activity(Interpreter *self, uint32_t rank, uint8_t after, Er
     return end_change(self, error);
 }
 
-INLINED bool add_event(Interpreter *self, const Event *event, uint32_t rank, bool last,
+INLINED bool add_event(ChangeBuilder *self, const Event *event, uint32_t rank, bool last,
                        Error *error) {
     unsigned kind = event->kind;
-    if ((event->time != self->now || event_queue_next_time(&self->agenda) <= event->time) &&
+    if ((event->time != self->now || event_queue_next_time(&self->planned) <= event->time) &&
         !advance(self, event->time, error))
         return false;
     if ((kind == EVENT_ENTER || kind == EVENT_LEAVE) && !change_region(self, rank, event, error))
@@ -282,33 +284,32 @@ INLINED bool add_event(Interpreter *self, const Event *event, uint32_t rank, boo
     return change_activity(self, rank, (uint8_t)after, error);
 }
 
-bool interpreter_add_event(Interpreter *interpreter, const Event *event, Error *error) {
-    uint32_t rank = rank_number(event->rank, interpreter->model->placement.rank_count);
-    return add_event(interpreter, event, rank, false, error);
+bool change_builder_add_event(ChangeBuilder *self, const Event *event, Error *error) {
+    uint32_t rank = rank_number(event->rank, self->model->placement.rank_count);
+    return add_event(self, event, rank, false, error);
 }
 
-bool interpreter_add_run(Interpreter *interpreter, EventRun run, MessageReader *messages,
-                         Error *error) {
-    uint32_t rank_count = interpreter->model->placement.rank_count;
+bool change_builder_add_run(ChangeBuilder *self, EventRun run, MessageReader *messages,
+                            Error *error) {
+    uint32_t rank_count = self->model->placement.rank_count;
     uint64_t number = run.first;
     for (const Event *event = run.events, *end = event + run.count; event < end; event++) {
         uint32_t rank = rank_number(event->rank, rank_count);
-        if (!add_event(interpreter, event, rank, run.ends[rank] == ++number, error))
+        if (!add_event(self, event, rank, run.ends[rank] == ++number, error))
             return false;
         if (event->kind != EVENT_SEND)
             continue;
         const Message *message = message_reader_get(messages, event->id, error);
-        if (!message || !interpreter_add_message(interpreter, run.info, message, error))
+        if (!message || !change_builder_add_message(self, run.info, message, error))
             return false;
     }
     return true;
 }
 
-bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error) {
-    if (!advance(interpreter, time, error))
+bool change_builder_flush(ChangeBuilder *self, Nanos time, Error *error) {
+    if (!advance(self, time, error))
         return false;
-    size_t count = interpreter->change_count;
-    interpreter->change_count = 0;
-    return count == 0 ||
-           interpreter->sink(interpreter->context, interpreter->changes, count, error);
+    size_t count = self->change_count;
+    self->change_count = 0;
+    return count == 0 || self->sink(self->context, self->changes, count, error);
 }

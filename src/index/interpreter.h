@@ -1,24 +1,24 @@
-/* The rules of the state: an interpreter turns events and messages, under a model, into changes. It
- * is fed in time order, and looks at nothing beyond what it has been given. */
+/* A change builder turns events and messages into changes of the state, under a model. It is fed in
+ * time order, and does not read ahead. */
 #ifndef SEECUBE_INDEX_INTERPRETER_H
 #define SEECUBE_INDEX_INTERPRETER_H
 
 #include "flight/plan.h"
-#include "index/regions.h"
+#include "index/format/region_tree.h"
 #include "model/model.h"
 #include "trace/trace.h"
 
-/* Takes the next changes: BLOCK_CHANGES of them, but in a flush. */
+/* Receives the next changes: BLOCK_CHANGES of them, or fewer in a flush. */
 typedef bool (*ChangeSink)(void *context, const Change *changes, size_t count, Error *error);
 
-typedef struct Interpreter Interpreter;
+typedef struct ChangeBuilder ChangeBuilder;
 
 /* It keeps `regions` up to date. That, the model and the planner must outlive it. */
-Interpreter *interpreter_new(const Model *model, const Planner *planner, Regions *regions,
-                             ChangeSink sink, void *context, Error *error);
-void interpreter_free(Interpreter *interpreter);
+ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, RegionTree *regions,
+                                  ChangeSink sink, void *context, Error *error);
+void change_builder_free(ChangeBuilder *builder);
 
-/* Events in a row, of a trace that is whole. */
+/* Consecutive events of a finished trace. */
 typedef struct {
     const TraceInfo *info;
     const Event *events;
@@ -28,31 +28,31 @@ typedef struct {
 } EventRun;
 
 /* Adds the events, and the messages of their sends. */
-bool interpreter_add_run(Interpreter *interpreter, EventRun run, MessageReader *messages,
-                         Error *error);
+bool change_builder_add_run(ChangeBuilder *builder, EventRun run, MessageReader *messages,
+                            Error *error);
 
 /* Adds one event alone, which is not known to be its rank's last. */
-bool interpreter_add_event(Interpreter *interpreter, const Event *event, Error *error);
+bool change_builder_add_event(ChangeBuilder *builder, const Event *event, Error *error);
 
-/* At the time of its send. A message of a modelled collective has no id. */
-bool interpreter_add_message(Interpreter *interpreter, const TraceInfo *info,
-                             const Message *message, Error *error);
+/* Call it at the time of the send. A message of a modelled collective has no id. */
+bool change_builder_add_message(ChangeBuilder *builder, const TraceInfo *info,
+                                const Message *message, Error *error);
 
-/* For a trace that grows: a selected message whose receive is still to come. It keeps `*slot`
- * until that has been added. */
-bool interpreter_open_message(Interpreter *interpreter, const TraceInfo *info,
-                              const Message *message, uint32_t *slot, Error *error);
+/* For a live trace: adds a selected message that is not yet received. The message keeps `*slot`
+ * until its receive has been added. */
+bool change_builder_open_message(ChangeBuilder *builder, const TraceInfo *info,
+                                 const Message *message, uint32_t *slot, Error *error);
 
 /* Starts its flight, if it was held with no known start and the planner now has one. */
-bool interpreter_review_message(Interpreter *interpreter, const TraceInfo *info,
-                                const Message *message, uint32_t slot, Error *error);
+bool change_builder_replan_message(ChangeBuilder *builder, const TraceInfo *info,
+                                   const Message *message, uint32_t slot, Error *error);
 
-/* Its arrival or its receive, which has just been added as an event. A flight ends there at the
- * latest. */
-bool interpreter_close_message(Interpreter *interpreter, uint32_t slot, const Event *event,
-                               Error *error);
+/* Call it after adding the message's arrival or receive. The flight ends there at the latest. */
+bool change_builder_close_message(ChangeBuilder *builder, uint32_t slot, const Event *event,
+                                  Error *error);
 
-/* Hands over all changes up to `time`. Nothing earlier may be added afterwards. */
-bool interpreter_flush(Interpreter *interpreter, Nanos time, Error *error);
+/* Passes on all changes up to `time`, or all with NANOS_LIMIT. Nothing earlier may be added later.
+ */
+bool change_builder_flush(ChangeBuilder *builder, Nanos time, Error *error);
 
 #endif

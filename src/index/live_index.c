@@ -2,23 +2,23 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "index/build/index_writer.h"
 #include "index/interpreter.h"
 #include "index/pair_index.h"
-#include "index/recorder.h"
 
 #include <stdlib.h>
 
-enum { EVENTS_A_REPORT = 1 << 15 };
+enum { EVENTS_PER_REPORT = 1 << 15 };
 
 struct LiveIndex {
-    Model model;     /* the latest snapshot's, with no end. It borrows, and only while extending. */
-    unsigned flags;  /* those of the trace that the state depends on */
+    Model model;    /* the latest snapshot's, with no end; its pointers hold only while extending */
+    unsigned flags; /* those of the trace that the state depends on */
     uint64_t events; /* that are in the index */
     uint64_t events_read;
     Planner *planner;
-    Regions *regions;
-    Recorder *recorder;
-    Interpreter *interpreter;
+    RegionTree *regions;
+    IndexWriter *writer;
+    ChangeBuilder *builder;
     PairIndex *pairs;
     Map awaited; /* by message not yet received: its slot */
 };
@@ -27,10 +27,10 @@ LiveIndex *live_index_new(Error *error) {
     return memory_new(1, sizeof(LiveIndex), error);
 }
 
-static void forget(LiveIndex *live) {
-    interpreter_free(live->interpreter);
-    recorder_free(live->recorder);
-    regions_free(live->regions);
+static void reset(LiveIndex *live) {
+    change_builder_free(live->builder);
+    index_writer_free(live->writer);
+    region_tree_free(live->regions);
     planner_free(live->planner);
     pair_index_free(live->pairs);
     map_free(&live->awaited);
@@ -39,7 +39,7 @@ static void forget(LiveIndex *live) {
 
 void live_index_free(LiveIndex *live) {
     if (live)
-        forget(live);
+        reset(live);
     free(live);
 }
 
@@ -53,26 +53,26 @@ static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *mod
     endless.key = model_key(&endless);
     unsigned flags = trace_info(snapshot)->flags & TRACE_NO_RECEIVES;
     if (endless.key != live->model.key || flags != live->flags)
-        forget(live);
+        reset(live);
     live->model = endless;
     live->flags = flags;
-    return live->interpreter ||
+    return live->builder ||
            ((live->pairs = pair_index_new(true, error)) &&
             (live->planner = planner_new(&live->model, error)) &&
-            (live->regions = regions_new(model->placement.rank_count, error)) &&
-            (live->recorder =
-                 recorder_new(snapshot, &live->model, planner_basis(live->planner), error)) &&
-            (live->interpreter = interpreter_new(&live->model, live->planner, live->regions,
-                                                 recorder_add, live->recorder, error)));
+            (live->regions = region_tree_new(model->placement.rank_count, error)) &&
+            (live->writer =
+                 index_writer_new(snapshot, &live->model, planner_basis(live->planner), error)) &&
+            (live->builder = change_builder_new(&live->model, live->planner, live->regions,
+                                                index_writer_add, live->writer, error)));
 }
 
 static bool add_message(LiveIndex *live, const Message *message, const TraceInfo *info,
                         Error *error) {
     if (message->receive != NANOS_NEVER || live->flags & TRACE_NO_RECEIVES ||
         !planner_selects(live->planner, info, message))
-        return interpreter_add_message(live->interpreter, info, message, error);
+        return change_builder_add_message(live->builder, info, message, error);
     uint32_t slot;
-    return interpreter_open_message(live->interpreter, info, message, &slot, error) &&
+    return change_builder_open_message(live->builder, info, message, &slot, error) &&
            map_put(&live->awaited, message->id, slot, error);
 }
 
@@ -81,12 +81,12 @@ static bool add_end(LiveIndex *live, const Event *event, Error *error) {
     uint32_t slot = (uint32_t)*map_find(&live->awaited, event->id);
     if (event->kind == EVENT_RECV)
         map_remove(&live->awaited, event->id, NULL);
-    return interpreter_close_message(live->interpreter, slot, event, error);
+    return change_builder_close_message(live->builder, slot, event, error);
 }
 
 static bool add_event(LiveIndex *live, const Event *event, MessageReader *messages,
                       const TraceInfo *info, Error *error) {
-    if (!interpreter_add_event(live->interpreter, event, error))
+    if (!change_builder_add_event(live->builder, event, error))
         return false;
     if (event->kind != EVENT_SEND)
         return event->kind > EVENT_RECV || !map_find(&live->awaited, event->id) ||
@@ -102,8 +102,8 @@ static bool plan_flights(LiveIndex *live, const Trace *snapshot, MessageReader *
     MapEntry entry;
     for (size_t position = 0; map_next(&live->awaited, &position, &entry);) {
         const Message *message = message_reader_get(messages, entry.key, error);
-        if (!message || !interpreter_review_message(live->interpreter, trace_info(snapshot),
-                                                    message, (uint32_t)entry.value, error))
+        if (!message || !change_builder_replan_message(live->builder, trace_info(snapshot), message,
+                                                       (uint32_t)entry.value, error))
             return false;
     }
     return true;
@@ -119,11 +119,11 @@ static bool add_events(LiveIndex *live, const Trace *snapshot, const Progress *p
     for (const Event *event; ok && live->events < info->event_count; live->events_read++)
         ok = event_reader_next(events, &event, error) == NEXT_ITEM &&
              add_event(live, event, messages, info, error) &&
-             (++live->events % EVENTS_A_REPORT != 0 ||
+             (++live->events % EVENTS_PER_REPORT != 0 ||
               progress_step(progress, "Indexing", live->events, info->event_count, error));
     message_reader_free(messages);
     event_reader_free(events);
-    return ok && interpreter_flush(live->interpreter, info->duration, error);
+    return ok && change_builder_flush(live->builder, info->duration, error);
 }
 
 Index *live_index_extend(LiveIndex *live, const Trace *snapshot, const Model *model,
@@ -132,16 +132,16 @@ Index *live_index_extend(LiveIndex *live, const Trace *snapshot, const Model *mo
     if (index && adopt_model(live, snapshot, model, error)) {
         *index = (Index){.trace = snapshot, .model = model, .pairs = live->pairs};
         live->pairs->owners++;
-        recorder_expect(live->recorder, index_default_window(index));
-        /* Once pairs are looked at, whoever looks should not have to wait for them. */
+        index_writer_set_window(live->writer, index_default_window(index));
+        /* Once pairs have been queried, keep them up to date so that no query has to wait. */
         if (add_events(live, snapshot, progress, error) &&
-            recorder_snapshot(live->recorder, live->regions, index, error) &&
+            index_writer_snapshot(live->writer, live->regions, index, error) &&
             (live->pairs->blocks_ready == 0 || index_prepare_pairs(index, progress, error))) {
             index_take_fingerprint(index);
             return index;
         }
     }
     index_close(index);
-    forget(live);
+    reset(live);
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* The index of a trace that grows. Each snapshot of the trace extends it by the events that are
- * new, and gets an Index like any other, which may outlive this on any thread. */
+/* The index of a live trace. Each snapshot of the trace extends it by the new events, and yields an
+ * ordinary Index. The caller closes that, on any thread, before or after freeing this. */
 #ifndef SEECUBE_INDEX_LIVE_INDEX_H
 #define SEECUBE_INDEX_LIVE_INDEX_H
 

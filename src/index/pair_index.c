@@ -3,14 +3,14 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "index/stream.h"
+#include "index/format/stream.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    BLOCKS_A_REPORT = 64,
-    ITEMS_A_REPORT = 1 << 14, /* sends or pairs */
+    BLOCKS_PER_REPORT = 64,
+    ITEMS_PER_REPORT = 1 << 14, /* sends or pairs */
 };
 
 PairIndex *pair_index_new(bool growing, Error *error) {
@@ -34,10 +34,10 @@ void pair_index_free(PairIndex *pairs) {
 
 static void add_send(PairSends *pair, const Change *change) {
     uint64_t before = bytes_of_first(pair->sends, pair->count);
-    pair->sends[pair->count++] = (Send){change->time, before + change->departure.bytes};
+    pair->sends[pair->count++] = (PairSend){change->time, before + change->departure.bytes};
 }
 
-/* One call's building or extending. */
+/* The state of one build or extension. */
 typedef struct {
     const Index *index;
     PairIndex *self;
@@ -45,27 +45,27 @@ typedef struct {
     Error *error;
     Map numbers; /* by key, in building: first the pair's count of sends, and then its position */
     uint64_t next_block;
-} Work;
+} PairBuild;
 
-/* Each counts as a quarter. An extension stores as it counts. */
+/* Each stage is a quarter of the progress. An extension stores sends as it counts them. */
 typedef enum { STAGE_COUNT, STAGE_SORT, STAGE_STORE, STAGE_GATHER, STAGES } Stage;
 
-static bool report(const Work *work, Stage stage, uint64_t done, uint64_t total) {
-    return progress_step(work->progress, stage == STAGE_SORT ? "Sorting pairs" : "Reading sends",
-                         stage * total + done, STAGES * total, work->error);
+static bool report(const PairBuild *job, Stage stage, uint64_t done, uint64_t total) {
+    return progress_step(job->progress, stage == STAGE_SORT ? "Sorting pairs" : "Reading sends",
+                         stage * total + done, STAGES * total, job->error);
 }
 
-typedef bool (*SendTaker)(Work *work, uint64_t key, const Change *change);
+typedef bool (*SendVisitor)(PairBuild *job, uint64_t key, const Change *change);
 
-/* Hands over each send between two nodes, from the work's next block on. */
-static inline bool read_sends(Work *work, Stage stage, SendTaker take) {
-    const Placement *placement = &work->index->model->placement;
-    Stream stream = {.image = &work->index->image, .next_block = work->next_block};
+/* Visits each send between two nodes, from the job's next block on. */
+static inline bool read_sends(PairBuild *job, Stage stage, SendVisitor take) {
+    const Placement *placement = &job->index->model->placement;
+    Stream stream = {.image = &job->index->image, .next_block = job->next_block};
     uint64_t blocks = image_count(stream.image, SERIES_BLOCKS);
-    for (; work->next_block < blocks; work->next_block++) {
-        if ((work->next_block % BLOCKS_A_REPORT == 0 &&
-             !report(work, stage, work->next_block, blocks)) ||
-            stream_read_block(&stream, work->error) == NEXT_FAILED)
+    for (; job->next_block < blocks; job->next_block++) {
+        if ((job->next_block % BLOCKS_PER_REPORT == 0 &&
+             !report(job, stage, job->next_block, blocks)) ||
+            stream_read_block(&stream, job->error) == NEXT_FAILED)
             return false;
         ChangeList starts;
         changes_select(stream.changes, stream.count, 1 << CHANGE_SEND, &starts);
@@ -73,7 +73,7 @@ static inline bool read_sends(Work *work, Stage stage, SendTaker take) {
             uint32_t from = starts.changes[i]->departure.source;
             uint32_t to = starts.changes[i]->departure.destination;
             if (GREATER(from, to) < placement->rank_count &&
-                !take(work, (uint64_t)placement->node_of[from] << 32 | placement->node_of[to],
+                !take(job, (uint64_t)placement->node_of[from] << 32 | placement->node_of[to],
                       starts.changes[i]))
                 return false;
         }
@@ -85,11 +85,11 @@ static int compare_keys(const void *a, const void *b) {
     return COMPARED(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-/* The keys of a map in order, to be freed. Each sender's are sorted apart, so that it can stop. */
-static uint64_t *sorted_keys(const Work *work, const Map *numbers) {
-    size_t nodes = work->index->model->placement.network.node_count;
-    size_t *ends = memory_new(nodes + 1, sizeof *ends, work->error);
-    uint64_t *keys = ends ? memory_new(numbers->count, sizeof *keys, work->error) : NULL;
+/* Returns a map's keys in order, to be freed. It sorts by sender, so that it can be cancelled. */
+static uint64_t *sorted_keys(const PairBuild *job, const Map *numbers) {
+    size_t nodes = job->index->model->placement.network.node_count;
+    size_t *ends = memory_new(nodes + 1, sizeof *ends, job->error);
+    uint64_t *keys = ends ? memory_new(numbers->count, sizeof *keys, job->error) : NULL;
     bool ok = keys != NULL;
     MapEntry entry;
     for (size_t position = 0; ok && map_next(numbers, &position, &entry);)
@@ -100,8 +100,8 @@ static uint64_t *sorted_keys(const Work *work, const Map *numbers) {
         keys[ends[entry.key >> 32]++] = entry.key;
     for (size_t node = 0, start = 0; ok && node < nodes; start = ends[node++]) {
         qsort(keys + start, ends[node] - start, sizeof *keys, compare_keys);
-        ok = start / ITEMS_A_REPORT == ends[node] / ITEMS_A_REPORT ||
-             report(work, STAGE_SORT, ends[node], numbers->count);
+        ok = start / ITEMS_PER_REPORT == ends[node] / ITEMS_PER_REPORT ||
+             report(job, STAGE_SORT, ends[node], numbers->count);
     }
     free(ends);
     if (!ok)
@@ -109,10 +109,9 @@ static uint64_t *sorted_keys(const Work *work, const Map *numbers) {
     return ok ? keys : NULL;
 }
 
-/* Takes in the pair's sends up to `end`, each value as it stands just after one, where all peaks
- * are. */
+/* Counts the pair's values just after each send up to `end`, which is where all peaks are. */
 static void gather_pair(PairSends *pair, size_t end, Nanos window, ValueCounts *values) {
-    const Send *sends = pair->sends;
+    const PairSend *sends = pair->sends;
     size_t expired = pair->expired;
     for (size_t i = pair->gathered; i < end; i++) {
         while (expired < i && sends[expired].time <= sends[i].time - window)
@@ -127,58 +126,58 @@ static void gather_pair(PairSends *pair, size_t end, Nanos window, ValueCounts *
     pair->expired = expired;
 }
 
-static bool find_distributions(const Work *work) {
-    PairIndex *self = work->self;
-    uint64_t nodes = work->index->model->placement.network.node_count;
-    Nanos window = default_window_of(work->index->model, trace_info(work->index->trace)->growing);
+static bool find_distributions(const PairBuild *job) {
+    PairIndex *self = job->self;
+    uint64_t nodes = job->index->model->placement.network.node_count;
+    Nanos window = default_window_of(job->index->model, trace_info(job->index->trace)->growing);
     for (size_t i = 0, unreported = 0; i < self->count;) {
         PairSends *pair = &self->pairs[i];
-        size_t taken = LESSER(pair->count - pair->gathered, ITEMS_A_REPORT);
+        size_t taken = LESSER(pair->count - pair->gathered, ITEMS_PER_REPORT);
         gather_pair(pair, pair->gathered + taken, window, self->values);
         i += pair->gathered == pair->count;
         unreported += taken;
-        if (unreported >= ITEMS_A_REPORT && !report(work, STAGE_GATHER, i, self->count))
+        if (unreported >= ITEMS_PER_REPORT && !report(job, STAGE_GATHER, i, self->count))
             return false;
-        unreported %= ITEMS_A_REPORT;
+        unreported %= ITEMS_PER_REPORT;
     }
     for (size_t i = 0; i < COUNT_OF(self->distributions); i++) {
-        self->values[i].hits = self->count;
-        self->values[i].looks = nodes * nodes;
+        self->values[i].nonzero = self->count;
+        self->values[i].samples = nodes * nodes;
         distribution_of_values(&self->values[i], &self->distributions[i]);
     }
     return true;
 }
 
-static bool count_send(Work *work, uint64_t key, const Change *change) {
+static bool count_send(PairBuild *job, uint64_t key, const Change *change) {
     (void)change;
-    uint64_t *number = map_insert(&work->numbers, key, work->error);
+    uint64_t *number = map_insert(&job->numbers, key, job->error);
     if (number)
         ++*number;
     return number != NULL;
 }
 
-static bool store_send(Work *work, uint64_t key, const Change *change) {
-    add_send(&work->self->pairs[*map_find(&work->numbers, key)], change);
+static bool store_send(PairBuild *job, uint64_t key, const Change *change) {
+    add_send(&job->self->pairs[*map_find(&job->numbers, key)], change);
     return true;
 }
 
-/* Gives each pair its room, and turns its count in the work's numbers into its position. */
-static bool lay_out(Work *work, const uint64_t *keys) {
-    PairIndex *self = work->self;
+/* Reserves each pair's sends, and replaces its count in the job's `numbers` by its position. */
+static bool lay_out(PairBuild *job, const uint64_t *keys) {
+    PairIndex *self = job->self;
     uint64_t total = 0;
     MapEntry entry;
-    for (size_t position = 0; map_next(&work->numbers, &position, &entry);)
+    for (size_t position = 0; map_next(&job->numbers, &position, &entry);)
         total += entry.value;
     free(self->pairs);
-    self->count = work->numbers.count;
-    self->pairs = memory_new(self->count, sizeof *self->pairs, work->error);
-    if (!self->pairs || !scratch_resize(&self->sends, total * sizeof(Send), work->error))
+    self->count = job->numbers.count;
+    self->pairs = memory_new(self->count, sizeof *self->pairs, job->error);
+    if (!self->pairs || !scratch_resize(&self->sends, total * sizeof(PairSend), job->error))
         return false;
-    Send *next = self->sends.bytes;
+    PairSend *next = self->sends.bytes;
     for (size_t i = 0; i < self->count; i++) {
-        if (i % ITEMS_A_REPORT == 0 && !report(work, STAGE_SORT, 1, 1))
+        if (i % ITEMS_PER_REPORT == 0 && !report(job, STAGE_SORT, 1, 1))
             return false;
-        uint64_t *number = map_find(&work->numbers, keys[i]);
+        uint64_t *number = map_find(&job->numbers, keys[i]);
         self->pairs[i] = (PairSends){keys[i], next};
         next += *number;
         *number = i;
@@ -186,21 +185,21 @@ static bool lay_out(Work *work, const uint64_t *keys) {
     return true;
 }
 
-static bool build(Work *work) {
-    memset(work->self->values, 0, sizeof work->self->values); /* of a try that was cancelled */
+static bool build(PairBuild *job) {
+    memset(job->self->values, 0, sizeof job->self->values); /* of a try that was cancelled */
     uint64_t *keys =
-        read_sends(work, STAGE_COUNT, count_send) ? sorted_keys(work, &work->numbers) : NULL;
-    bool laid_out = keys && lay_out(work, keys);
+        read_sends(job, STAGE_COUNT, count_send) ? sorted_keys(job, &job->numbers) : NULL;
+    bool laid_out = keys && lay_out(job, keys);
     free(keys);
-    work->next_block = 0;
-    return laid_out && read_sends(work, STAGE_STORE, store_send) && find_distributions(work);
+    job->next_block = 0;
+    return laid_out && read_sends(job, STAGE_STORE, store_send) && find_distributions(job);
 }
 
-static bool append_send(Work *work, uint64_t key, const Change *change) {
-    PairIndex *self = work->self;
-    if (!ARRAY_RESERVE(self->pairs, self->capacity, self->count + 1, work->error))
+static bool append_send(PairBuild *job, uint64_t key, const Change *change) {
+    PairIndex *self = job->self;
+    if (!ARRAY_RESERVE(self->pairs, self->capacity, self->count + 1, job->error))
         return false;
-    uint64_t *number = map_insert(&self->numbers, key, work->error);
+    uint64_t *number = map_insert(&self->numbers, key, job->error);
     if (!number)
         return false;
     if (*number == 0) {
@@ -208,18 +207,18 @@ static bool append_send(Work *work, uint64_t key, const Change *change) {
         *number = self->count;
     }
     PairSends *pair = &self->pairs[*number - 1];
-    if (!ARRAY_RESERVE(pair->sends, pair->capacity, pair->count + 1, work->error))
+    if (!ARRAY_RESERVE(pair->sends, pair->capacity, pair->count + 1, job->error))
         return false;
     add_send(pair, change);
     return true;
 }
 
-static bool sort_in_new_pairs(const Work *work) {
-    PairIndex *self = work->self;
+static bool sort_in_new_pairs(const PairBuild *job) {
+    PairIndex *self = job->self;
     if (self->sorted_count == self->count)
         return true;
-    uint64_t *keys = sorted_keys(work, &self->numbers);
-    PairSends *sorted = keys ? memory_new(self->count, sizeof *sorted, work->error) : NULL;
+    uint64_t *keys = sorted_keys(job, &self->numbers);
+    PairSends *sorted = keys ? memory_new(self->count, sizeof *sorted, job->error) : NULL;
     for (size_t i = 0; sorted && i < self->count; i++) {
         uint64_t *number = map_find(&self->numbers, keys[i]);
         sorted[i] = self->pairs[*number - 1];
@@ -234,19 +233,19 @@ static bool sort_in_new_pairs(const Work *work) {
     return true;
 }
 
-/* Takes in the blocks that this snapshot has and the ones asked before did not. */
-static bool extend(Work *work) {
-    PairIndex *self = work->self;
+/* Adds the blocks that are new in this snapshot. */
+static bool extend(PairBuild *job) {
+    PairIndex *self = job->self;
     if (self->failure.kind != ERROR_NONE) {
-        *work->error = self->failure;
+        *job->error = self->failure;
         return false;
     }
-    work->next_block = self->blocks_read;
-    bool read = read_sends(work, STAGE_COUNT, append_send);
-    self->blocks_read = work->next_block;
-    if (!read && work->error->kind != ERROR_CANCELLED)
-        self->failure = *work->error;
-    return read && sort_in_new_pairs(work) && find_distributions(work);
+    job->next_block = self->blocks_read;
+    bool read = read_sends(job, STAGE_COUNT, append_send);
+    self->blocks_read = job->next_block;
+    if (!read && job->error->kind != ERROR_CANCELLED)
+        self->failure = *job->error;
+    return read && sort_in_new_pairs(job) && find_distributions(job);
 }
 
 bool pair_index_lock(const Index *index, const Progress *progress, Error *error) {
@@ -254,10 +253,10 @@ bool pair_index_lock(const Index *index, const Progress *progress, Error *error)
     pthread_mutex_lock(&self->lock);
     if (self->whole && self->blocks_ready >= image_count(&index->image, SERIES_BLOCKS))
         return true;
-    Work work = {index, self, progress, error};
-    self->whole = self->growing ? extend(&work) : build(&work);
+    PairBuild job = {index, self, progress, error};
+    self->whole = self->growing ? extend(&job) : build(&job);
     if (self->whole)
-        self->blocks_ready = work.next_block;
-    map_free(&work.numbers);
+        self->blocks_ready = job.next_block;
+    map_free(&job.numbers);
     return self->whole;
 }

@@ -1,4 +1,6 @@
-/* The inside of an index of pairs: pairs_build.c fills it, and pairs.c answers from it. */
+/* The index of pairs: for each pair of nodes with traffic, its sends and their running total of
+ * bytes. It is built from the stream of changes when first needed, by whichever thread asks first.
+ */
 #ifndef SEECUBE_INDEX_PAIR_INDEX_H
 #define SEECUBE_INDEX_PAIR_INDEX_H
 
@@ -12,13 +14,13 @@
 typedef struct {
     Nanos time;
     uint64_t total_bytes; /* of its pair, with this send */
-} Send;
+} PairSend;
 
 typedef struct {
     uint64_t key; /* from << 32 | to */
-    Send *sends;
+    PairSend *sends;
     size_t count;
-    size_t capacity;          /* 0 unless it owns its sends, as in a shared index */
+    size_t capacity;          /* 0 unless it owns its sends, as in a growing index */
     size_t gathered, expired; /* sends: those in the distributions, and those past the window */
 } PairSends;
 
@@ -33,16 +35,16 @@ struct PairIndex {
     Scratch sends; /* pair by pair, in time order, unless it is growing */
     Distribution distributions[PARAMETER_COUNT - FIRST_PAIR_PARAMETER];
     ValueCounts values[PARAMETER_COUNT - FIRST_PAIR_PARAMETER];
-    bool whole; /* the last work on it was finished */
+    bool whole; /* the last build or extension was finished */
 
     /* Only while growing. */
     size_t capacity, sorted_count;
     uint64_t blocks_read;
-    Error failure; /* if a block was taken in only in part, which cannot be made good */
+    Error failure; /* set if a block was added only in part, which cannot be undone */
     Map numbers;   /* by key: 1 + the pair's position */
 };
 
-static inline uint64_t bytes_of_first(const Send *sends, uint64_t count) {
+static inline uint64_t bytes_of_first(const PairSend *sends, uint64_t count) {
     return count ? sends[count - 1].total_bytes : 0;
 }
 

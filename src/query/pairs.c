@@ -6,13 +6,13 @@
 
 enum { PAIRS_AHEAD = 8 }; /* how far ahead the sends of pairs are prefetched */
 
-/* The sends of a pair that were before the time of the last question, and before its window. */
+/* How many of a pair's sends were before the time of the last query, and before its window. */
 typedef struct {
     uint32_t count, expired;
 } Guess;
 
 /* How many of the sends are at or before `time`. Any guess will do, and a good one is quick. */
-static inline size_t count_until(const Send *sends, size_t count, Nanos time, size_t guess) {
+static inline size_t count_until(const PairSend *sends, size_t count, Nanos time, size_t guess) {
     size_t low = LESSER(guess, count), high = low;
     for (size_t step = 1; low > 0 && sends[low - 1].time > time; step *= 2) {
         high = low - 1;
@@ -43,7 +43,7 @@ static bool sample(const PairIndex *self, Nanos time, Nanos window, PairList *li
         __builtin_prefetch(self->pairs[ahead].sends +
                            LESSER(guesses[ahead].count, self->pairs[ahead].count));
         const PairSends *pair = &self->pairs[i];
-        const Send *sends = pair->sends;
+        const PairSend *sends = pair->sends;
         size_t count = count_until(sends, pair->count, time, guesses[i].count);
         size_t expired = count_until(sends, count, time - window, guesses[i].expired);
         guesses[i] = (Guess){(uint32_t)count, (uint32_t)expired};

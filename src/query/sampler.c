@@ -15,8 +15,8 @@ Sampler *sampler_new(const Index *index, Error *error) {
     sampler->votes =
         memory_new((size_t)sampler->name_count + ACTIVITY_COUNT, sizeof *sampler->votes, error);
     sampler->messages = message_reader_new(index->trace, error);
-    if (sampler->votes && sampler->messages && player_init(&sampler->now, index, error) &&
-        player_init(&sampler->before, index, error))
+    if (sampler->votes && sampler->messages && index_cursor_init(&sampler->now, index, error) &&
+        index_cursor_init(&sampler->before, index, error))
         return sampler;
     sampler_free(sampler);
     return NULL;
@@ -25,8 +25,8 @@ Sampler *sampler_new(const Index *index, Error *error) {
 void sampler_free(Sampler *sampler) {
     if (!sampler)
         return;
-    player_release(&sampler->now);
-    player_release(&sampler->before);
+    index_cursor_release(&sampler->now);
+    index_cursor_release(&sampler->before);
     for (size_t i = 0; i < PARAMETER_COUNT; i++) {
         free(sampler->columns[i].values);
         free(sampler->columns[i].active);
@@ -36,13 +36,13 @@ void sampler_free(Sampler *sampler) {
     free(sampler->pairs.pairs);
     scratch_free(&sampler->pairs.guesses);
     free(sampler->path.names);
-    free(sampler->live);
+    free(sampler->listed);
     free(sampler->flights);
     free(sampler);
 }
 
 bool sampler_seek(Sampler *sampler, Nanos time, Nanos window, Error *error) {
-    Player *before = &sampler->before, *now = &sampler->now;
+    IndexCursor *before = &sampler->before, *now = &sampler->now;
     time = CLAMPED(time, -NANOS_LIMIT, NANOS_LIMIT);
     sampler->window = CLAMPED(window, 1, NANOS_LIMIT);
     sampler->seek++;
@@ -51,10 +51,12 @@ bool sampler_seek(Sampler *sampler, Nanos time, Nanos window, Error *error) {
     if (start < before->cursor.time)
         bitset_copy(&now->cursor.changed_channels, &now->cursor.used_channels);
     /* At high speed a window starts where the last one ended, or in reverse ends where that began.
-     * The player that is there moves second, so that the other can start from it. */
+     * The cursor that is there moves second, so that the other can start from it. */
     if (start < before->last_change && before->last_change <= time)
-        return player_seek(now, time, before, error) && player_seek(before, start, now, error);
-    return player_seek(before, start, now, error) && player_seek(now, time, before, error);
+        return index_cursor_seek(now, time, before, error) &&
+               index_cursor_seek(before, start, now, error);
+    return index_cursor_seek(before, start, now, error) &&
+           index_cursor_seek(now, time, before, error);
 }
 
 const Index *sampler_index(const Sampler *sampler) {
@@ -70,7 +72,7 @@ Nanos sampler_window(const Sampler *sampler) {
 }
 
 static int compare_sends(const void *a, const void *b) {
-    return COMPARED(((const LiveEntry *)a)->sequence, ((const LiveEntry *)b)->sequence);
+    return COMPARED(((const ListedMessage *)a)->sequence, ((const ListedMessage *)b)->sequence);
 }
 
 bool sampler_follow_bytes(Sampler *sampler, Error *error) {
@@ -78,41 +80,42 @@ bool sampler_follow_bytes(Sampler *sampler, Error *error) {
            cursor_follow_bytes(&sampler->before.cursor, error);
 }
 
-bool sampler_list_live(Sampler *sampler, bool all, Error *error) {
+bool sampler_list_messages(Sampler *sampler, bool all, Error *error) {
     const Cursor *cursor = &sampler->now.cursor;
-    if (sampler->live_seek == sampler->seek && sampler->live_has_all == all)
+    if (sampler->listed_seek == sampler->seek && sampler->listed_all == all)
         return true;
-    sampler->live_seek = sampler->flights_seek = 0;
-    sampler->live_has_all = all;
-    sampler->live_count = 0;
+    sampler->listed_seek = sampler->flights_seek = 0;
+    sampler->listed_all = all;
+    sampler->listed_count = 0;
     uint32_t slot;
-    for (BitsetWalk walk = {&cursor->live_slots}; bitset_next(&walk, &slot);) {
-        if (!ARRAY_RESERVE(sampler->live, sampler->live_capacity, sampler->live_count + 1, error))
+    for (BitsetWalk walk = {&cursor->active_slots}; bitset_next(&walk, &slot);) {
+        if (!ARRAY_RESERVE(sampler->listed, sampler->listed_capacity, sampler->listed_count + 1,
+                           error))
             return false;
-        const LiveFlight *flight = &cursor->flights[slot];
+        const ActiveMessage *flight = &cursor->flights[slot];
         if (all || flight->phase == PHASE_IN_FLIGHT)
-            sampler->live[sampler->live_count++] = (LiveEntry){flight->sequence, flight};
+            sampler->listed[sampler->listed_count++] = (ListedMessage){flight->sequence, flight};
     }
-    if (sampler->live_count > 1)
-        qsort(sampler->live, sampler->live_count, sizeof *sampler->live, compare_sends);
-    sampler->live_seek = sampler->seek;
+    if (sampler->listed_count > 1)
+        qsort(sampler->listed, sampler->listed_count, sizeof *sampler->listed, compare_sends);
+    sampler->listed_seek = sampler->seek;
     return true;
 }
 
 static bool list_flights(Sampler *sampler, bool all, const Flight **flights, size_t *count,
                          Error *error) {
-    if (!sampler_list_live(sampler, all, error) ||
-        !ARRAY_RESERVE(sampler->flights, sampler->flight_capacity, sampler->live_count, error))
+    if (!sampler_list_messages(sampler, all, error) ||
+        !ARRAY_RESERVE(sampler->flights, sampler->flight_capacity, sampler->listed_count, error))
         return false;
-    for (size_t i = 0; i < sampler->live_count && sampler->flights_seek != sampler->seek; i++) {
-        const LiveFlight *live = sampler->live[i].flight;
-        if (!flight_restore(sampler->index, sampler->messages, &live->departure, live->send,
+    for (size_t i = 0; i < sampler->listed_count && sampler->flights_seek != sampler->seek; i++) {
+        const ActiveMessage *listed = sampler->listed[i].flight;
+        if (!flight_restore(sampler->index, sampler->messages, &listed->departure, listed->send,
                             &sampler->flights[i], error))
             return false;
     }
     sampler->flights_seek = sampler->seek;
     *flights = sampler->flights;
-    *count = sampler->live_count;
+    *count = sampler->listed_count;
     return true;
 }
 
@@ -141,7 +144,7 @@ bool sampler_rank_regions(Sampler *sampler, Rank rank, const NameId **regions, s
     uint32_t number, frame = 0;
     if (find_rank(sampler, rank, &number))
         frame = sampler->now.cursor.regions[number].frame;
-    if (!regions_read_path(&sampler->index->closing, frame, &sampler->path, error))
+    if (!region_tree_read_path(&sampler->index->trailer, frame, &sampler->path, error))
         return false;
     *regions = sampler->path.names;
     *count = sampler->path.count;

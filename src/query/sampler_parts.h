@@ -3,33 +3,33 @@
 #define SEECUBE_QUERY_SAMPLER_PARTS_H
 
 #include "index/flights.h"
+#include "index/format/region_tree.h"
 #include "index/index_parts.h"
-#include "index/player.h"
-#include "index/regions.h"
+#include "query/index_cursor.h"
 #include "state/amounts.h"
 
-/* One parameter's values, kept so that a seek need only undo those that were active. */
+/* One parameter's values. They are kept, so that a seek need only clear those that were not 0. */
 typedef struct {
     double *values;
     uint32_t *active;
     uint32_t count, active_count;
-    uint64_t seek; /* for which they hold */
+    uint64_t seek; /* the seek for which they hold */
 } Column;
 
 typedef struct {
     uint64_t sequence;
-    const LiveFlight *flight;
-} LiveEntry;
+    const ActiveMessage *flight;
+} ListedMessage;
 
 typedef struct {
     Pair *pairs;
     size_t count, capacity;
-    Scratch guesses; /* by pair: where the last question found it */
+    Scratch guesses; /* by pair: where the last query found its sends */
 } PairList;
 
 typedef struct Sampler {
     const Index *index;
-    Player now, before;
+    IndexCursor now, before;
     Nanos window;
     uint64_t seek; /* counted from 1 */
     Column columns[PARAMETER_COUNT];
@@ -39,15 +39,15 @@ typedef struct Sampler {
     uint64_t pairs_seek;
     RegionPath path;
     MessageReader *messages;
-    LiveEntry *live;
+    ListedMessage *listed;
     Flight *flights;
-    size_t live_count, live_capacity, flight_capacity;
-    uint64_t live_seek, flights_seek;
-    bool live_has_all; /* phases */
+    size_t listed_count, listed_capacity, flight_capacity;
+    uint64_t listed_seek, flights_seek;
+    bool listed_all; /* false if it has only those in flight */
 } Sampler;
 
-/* Fills `live` with the messages in flight, or with those in all phases, in send order. */
-bool sampler_list_live(Sampler *sampler, bool all, Error *error);
+/* Fills `listed` with the messages in flight, or with those in all phases, in send order. */
+bool sampler_list_messages(Sampler *sampler, bool all, Error *error);
 
 /* Call it before sampler_carried. */
 bool sampler_follow_bytes(Sampler *sampler, Error *error);

@@ -8,11 +8,11 @@
 
 typedef struct {
     Pair now;
-    uint64_t bytes_before; /* the window */
+    uint64_t bytes_before; /* sent before the window */
 } PairState;
 
 struct Stepper {
-    Sampler *sampler; /* for its two players */
+    Sampler *sampler; /* for its two cursors */
     ObjectKind kind;
     Nanos window;
     Map pair_numbers; /* by from << 32 | to, counted from 1 */
@@ -85,12 +85,12 @@ bool stepper_seek(Stepper *stepper, Nanos time, Error *error) {
            load_pairs(stepper, time, false, error);
 }
 
-/* Lowers `*time` to that of the player's next change, plus `delay`. */
-static bool peek(Player *player, Nanos delay, Nanos *time, Error *error) {
+/* Lowers `*time` to that of the cursor's next change, plus `delay`. */
+static bool peek(IndexCursor *indexed, Nanos delay, Nanos *time, Error *error) {
     const Change *change;
-    Next next = stream_next(&player->stream, NANOS_NEVER, &change, error);
+    Next next = stream_next(&indexed->stream, NANOS_NEVER, &change, error);
     if (next == NEXT_ITEM) {
-        player->stream.position--;
+        indexed->stream.position--;
         *time = LESSER(*time, change->time + delay);
     }
     return next != NEXT_FAILED;
@@ -116,7 +116,7 @@ static bool visit_nodes(const Visit *visit, const Cursor *cursor, const Change *
                visit_node(visit, cursor, change->departure.destination);
     case CHANGE_DELIVER:
     case CHANGE_RECEIVE:
-        return !bitset_has(&cursor->live_slots, change->subject) ||
+        return !bitset_has(&cursor->active_slots, change->subject) ||
                visit_node(visit, cursor, cursor->flights[change->subject].departure.destination);
     default:
         return true;
@@ -129,7 +129,7 @@ static bool visit_channels(const Visit *visit, const Cursor *cursor, const Chang
     if (change->kind == CHANGE_SEND && change->departure.launched) {
         route = cursor_route(cursor, &change->departure);
     } else if (change->kind >= CHANGE_LAUNCH && change->kind <= CHANGE_END &&
-               bitset_has(&cursor->live_slots, change->subject)) {
+               bitset_has(&cursor->active_slots, change->subject)) {
         route.at = cursor->flights[change->subject].at;
         route.to = cursor->flights[change->subject].to;
     }
@@ -155,20 +155,20 @@ static bool change_pair(Stepper *stepper, const Visit *visit, const Cursor *curs
     return true;
 }
 
-static bool advance_player(Stepper *stepper, Player *player, Nanos time, const Visit *visit) {
-    Cursor *cursor = &player->cursor;
+static bool advance_cursor(Stepper *stepper, IndexCursor *indexed, Nanos time, const Visit *visit) {
+    Cursor *cursor = &indexed->cursor;
     const Change *change;
     Next next;
-    while ((next = stream_next(&player->stream, time, &change, visit->error)) == NEXT_ITEM) {
-        player->last_change = NANOS_NEVER;
+    while ((next = stream_next(&indexed->stream, time, &change, visit->error)) == NEXT_ITEM) {
+        indexed->last_change = NANOS_NEVER;
         bool visited = stepper->kind == OBJECT_NODE ? visit_nodes(visit, cursor, change)
                        : stepper->kind == OBJECT_CHANNEL
                            ? visit_channels(visit, cursor, change)
                            : change_pair(stepper, visit, cursor, change);
-        if (!visited ||
-            !player_check(player, cursor_apply(cursor, change, 1, visit->error), visit->error))
+        if (!visited || !index_cursor_check(indexed, cursor_apply(cursor, change, 1, visit->error),
+                                            visit->error))
             return false;
-        player->last_change = change->time;
+        indexed->last_change = change->time;
     }
     return next == NEXT_END;
 }
@@ -177,9 +177,9 @@ bool stepper_advance(Stepper *stepper, Nanos time, ObjectVisitor visit, void *co
                      Error *error) {
     Visit call = {visit, context, error};
     Sampler *sampler = stepper->sampler;
-    return advance_player(stepper, &sampler->now, time, &call) &&
+    return advance_cursor(stepper, &sampler->now, time, &call) &&
            (!stepper->window ||
-            advance_player(stepper, &sampler->before, time - stepper->window, &call));
+            advance_cursor(stepper, &sampler->before, time - stepper->window, &call));
 }
 
 bool stepper_visit_used(const Stepper *stepper, ObjectVisitor visit, void *context, Error *error) {
@@ -237,7 +237,7 @@ Reading stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t obje
     const Cursor *cursor = &stepper->sampler->now.cursor;
     Reading reading = {
         .amount = amount_at(stepper, parameter, object, time),
-        .sharers = cursor_sharers(cursor, parameter, object),
+        .sharers = cursor_rank_divisor(cursor, parameter, object),
         .window = parameter->windowed ? (uint64_t)stepper->window : 1,
         .until = NANOS_NEVER,
     };

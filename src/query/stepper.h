@@ -1,6 +1,6 @@
 /* A stepper goes through the state one moment after another, and says which nodes, channels or
  * pairs each moment changes. Between two changes of an object, each of its parameters is constant
- * or moves along a straight line, so nothing need be sampled. One thread. */
+ * or linear in time, so nothing need be sampled. It belongs to one thread. */
 #ifndef SEECUBE_QUERY_STEPPER_H
 #define SEECUBE_QUERY_STEPPER_H
 
@@ -12,7 +12,7 @@ typedef struct Stepper Stepper;
 Stepper *stepper_new(const Index *index, ObjectKind kind, Nanos window, Error *error);
 void stepper_free(Stepper *stepper);
 
-/* Takes in every change at or before `time`. */
+/* Applies every change at or before `time`. */
 bool stepper_seek(Stepper *stepper, Nanos time, Error *error);
 
 /* When the next change happens or leaves the window; NANOS_NEVER if none does. */
@@ -21,8 +21,8 @@ bool stepper_next_time(Stepper *stepper, Nanos *time, Error *error);
 /* An object is a NodeId, a ChannelId, or the stepper's own number for a pair, counted from 0. */
 typedef bool (*ObjectVisitor)(void *context, uint32_t object, Error *error);
 
-/* Takes in the changes at `time`, which is not after the next. `visit` sees each object before
- * each change to it. */
+/* Applies the changes at `time`, which is at most stepper_next_time. `visit` sees each object
+ * before each change to it. */
 bool stepper_advance(Stepper *stepper, Nanos time, ObjectVisitor visit, void *context,
                      Error *error);
 
@@ -31,13 +31,13 @@ bool stepper_visit_used(const Stepper *stepper, ObjectVisitor visit, void *conte
 
 Target stepper_target(const Stepper *stepper, uint32_t object);
 
-/* A value is amount / divisor: a category's code, a count, bytes or nanoseconds, and if it is
- * windowed, that in each nanosecond. */
+/* An exact value, as amount / (ranks * window). The amount is a category's code, a count, bytes or
+ * nanoseconds. */
 typedef struct {
     uint64_t amount;
-    uint64_t sharers, window; /* their product is the divisor */
-    int64_t slope;            /* what the amount gains in each nanosecond, */
-    Nanos until;              /* up to this time or the object's next change */
+    uint64_t sharers, window; /* each is 1 where it does not apply */
+    int64_t slope;            /* what the amount gains in each nanosecond */
+    Nanos until;              /* the slope holds up to this time, or the object's next change */
 } Reading;
 
 /* At any time from the object's last change to its next. Not for a channel's categories, nor for
@@ -49,7 +49,7 @@ typedef struct {
     double value, slope;
 } Trend;
 
-/* The same for a parameter that follows bytes. Call the first once before the second. */
+/* Reads a parameter that follows bytes. Call stepper_follow_bytes once beforehand. */
 bool stepper_follow_bytes(Stepper *stepper, Error *error);
 Trend stepper_read_carried(Stepper *stepper, ParameterId parameter, ChannelId channel, Nanos time);
 

@@ -2,22 +2,23 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "index/format/stream.h"
 #include "index/index_parts.h"
-#include "index/stream.h"
 
 #include <stdlib.h>
 
-/* The edge between two slices. A message at an edge belongs to the later one, but for the last. */
+/* The edge between two slices. A message on an edge is in the later slice, except at the last edge.
+ */
 typedef struct {
     Nanos time;
-    Nanos until; /* the last changes that belong before it */
-} Edge;
+    Nanos until; /* changes up to this time belong before it */
+} SliceEdge;
 
-static Edge edge_at(TimeRange range, uint32_t number, uint32_t count) {
+static SliceEdge edge_at(TimeRange range, uint32_t number, uint32_t count) {
     Nanos from = CLAMPED(range.from, -NANOS_LIMIT, NANOS_LIMIT);
     Nanos to = CLAMPED(range.to, from, NANOS_LIMIT);
     Nanos time = from + nanos_scale(GREATER(to - from, 1), number, count);
-    return (Edge){time, number == count ? to : time - 1};
+    return (SliceEdge){time, number == count ? to : time - 1};
 }
 
 /* A slice of less than a nanosecond looks like the next one, and holds no message. */
@@ -25,23 +26,24 @@ static bool is_instant(TimeRange range, uint32_t number, uint32_t count) {
     return edge_at(range, number, count).time == edge_at(range, number + 1, count).time;
 }
 
-/* A census as it stood at the last edge. */
+/* Running totals as they stood at the last edge. */
 typedef struct {
     uint64_t time[ACTIVITY_COUNT], messages;
-} Reading;
+} TotalsAtEdge;
 
-/* What has accrued since the last reading, which it replaces. */
-static inline Reading read_census(const RunningTotals *census, Nanos time, Reading *last) {
-    Reading growth = {.messages = census->messages - last->messages};
-    last->messages = census->messages;
+/* Returns what has been added since `last`, which it updates. */
+static inline TotalsAtEdge growth_since(const RunningTotals *running, Nanos time,
+                                        TotalsAtEdge *last) {
+    TotalsAtEdge growth = {.messages = running->messages - last->messages};
+    last->messages = running->messages;
     for (size_t i = ACTIVITY_COMPUTE; i < ACTIVITY_COUNT; i++) {
-        growth.time[i] = integral_at(census->ranks[i], time) - last->time[i];
+        growth.time[i] = integral_at(running->ranks[i], time) - last->time[i];
         last->time[i] += growth.time[i];
     }
     return growth;
 }
 
-static bool advance_totals(Stream *stream, Totals *totals, Nanos until, Error *error) {
+static bool advance_totals(Stream *stream, MachineTotals *totals, Nanos until, Error *error) {
     uint32_t rank_count = (uint32_t)stream->image->header.source.rank_count;
     if (stream->count == 0 || stream->changes[stream->count - 1].time <= until) {
         if (!stream_go_near(stream, until + 1, error))
@@ -51,11 +53,11 @@ static bool advance_totals(Stream *stream, Totals *totals, Nanos until, Error *e
     const Change *change;
     Next next;
     while ((next = stream_next(stream, until, &change, error)) == NEXT_ITEM)
-        totals_apply(totals, change, rank_count);
+        machine_totals_apply(totals, change, rank_count);
     return next == NEXT_END;
 }
 
-static Slice slice_of(const Reading *growth, double width, uint32_t rank_count) {
+static Slice slice_of(const TotalsAtEdge *growth, double width, uint32_t rank_count) {
     Slice slice = {.messages = (double)growth->messages};
     double active = 0;
     for (size_t i = ACTIVITY_COMPUTE; i < ACTIVITY_COUNT; i++) {
@@ -69,15 +71,15 @@ static Slice slice_of(const Reading *growth, double width, uint32_t rank_count) 
 bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *slices,
                     Error *error) {
     Stream stream = {.image = &index->image};
-    Totals totals = {0};
-    Reading last = {0};
+    MachineTotals totals = {0};
+    TotalsAtEdge last = {0};
     uint64_t last_flight_time = 0, last_bytes = 0, last_under_way = 0;
     Nanos last_time = 0;
     for (uint32_t i = 0; count > 0 && i <= count; i++) {
-        Edge edge = edge_at(range, i, count);
+        SliceEdge edge = edge_at(range, i, count);
         if (!advance_totals(&stream, &totals, edge.until, error))
             return false;
-        Reading growth = read_census(&totals.census, edge.time, &last);
+        TotalsAtEdge growth = growth_since(&totals.running, edge.time, &last);
         uint64_t flight_time = integral_at(totals.flights, edge.time);
         if (i > 0 && edge.time > last_time) {
             double width = (double)(edge.time - last_time);
@@ -131,19 +133,19 @@ bool summary_traffic_span(const Index *index, TrafficSpan *span, Error *error) {
     return true;
 }
 
-/* The censuses of the groups that a timeline shows, moving forward in time. */
+/* The running totals of the groups of ranks that a timeline shows, moving forward in time. */
 typedef struct {
     const TimelineRequest *request;
     uint32_t rank_count; /* of the trace */
-    Series series;
+    PartSeries series;
     unsigned shift;
     uint32_t first, count; /* groups */
     RunningTotals *groups;
-    Reading *last;
+    TotalsAtEdge *last;
     Stream stream;
-} Sweep;
+} TimelineSweep;
 
-static bool load_censuses(Sweep *sweep, const ImageEntry *entry, Error *error) {
+static bool load_totals(TimelineSweep *sweep, const ImageEntry *entry, Error *error) {
     VarintReader reader;
     if (!image_part(sweep->stream.image, entry, &reader, error))
         return false;
@@ -154,10 +156,10 @@ static bool load_censuses(Sweep *sweep, const ImageEntry *entry, Error *error) {
     return !reader.overrun || FAIL_DAMAGED(sweep->stream.image, error);
 }
 
-static bool advance_sweep(Sweep *sweep, Nanos until, Error *error) {
+static bool advance_sweep(TimelineSweep *sweep, Nanos until, Error *error) {
     ImageEntry entry;
     if (!image_find(sweep->stream.image, sweep->series, until, &entry, error) ||
-        (stream_should_skip(&sweep->stream, &entry) && !load_censuses(sweep, &entry, error)))
+        (stream_should_skip(&sweep->stream, &entry) && !load_totals(sweep, &entry, error)))
         return false;
     const Change *change;
     Next next;
@@ -174,10 +176,10 @@ static uint32_t row_start(const TimelineRequest *request, uint32_t row) {
 }
 
 /* A group that two rows share is divided between them by its ranks. `cells` is the column's top. */
-static void fill_column(Sweep *sweep, Nanos time, double width, TimelineCell *cells) {
+static void fill_column(TimelineSweep *sweep, Nanos time, double width, TimelineCell *cells) {
     const TimelineRequest *request = sweep->request;
     uint32_t rank = request->first_rank, group_end = 0;
-    Reading growth = {0};
+    TotalsAtEdge growth = {0};
     double group_size = 1;
     for (uint32_t row = 0; row < request->rows; row++) {
         uint32_t row_end = row_start(request, row + 1);
@@ -186,7 +188,7 @@ static void fill_column(Sweep *sweep, Nanos time, double width, TimelineCell *ce
         while (rank < row_end) {
             if (rank >= group_end) {
                 uint32_t group = rank >> sweep->shift, i = group - sweep->first;
-                growth = read_census(&sweep->groups[i], time, &sweep->last[i]);
+                growth = growth_since(&sweep->groups[i], time, &sweep->last[i]);
                 group_end = LESSER((group + 1) << sweep->shift, sweep->rank_count);
                 group_size = group_end - (group << sweep->shift);
             }
@@ -207,15 +209,15 @@ static void fill_column(Sweep *sweep, Nanos time, double width, TimelineCell *ce
     }
 }
 
-static bool sweep_columns(Sweep *sweep, TimelineCell *cells, Error *error) {
+static bool sweep_columns(TimelineSweep *sweep, TimelineCell *cells, Error *error) {
     const TimelineRequest *request = sweep->request;
     Nanos last_time = 0;
     for (uint32_t i = 0; i <= request->columns; i++) {
-        Edge edge = edge_at(request->range, i, request->columns);
+        SliceEdge edge = edge_at(request->range, i, request->columns);
         if (!advance_sweep(sweep, edge.until, error))
             return false;
         for (uint32_t group = 0; i == 0 && group < sweep->count; group++)
-            read_census(&sweep->groups[group], edge.time, &sweep->last[group]);
+            growth_since(&sweep->groups[group], edge.time, &sweep->last[group]);
         if (i > 0 && edge.time > last_time)
             fill_column(sweep, edge.time, (double)(edge.time - last_time), &cells[i - 1]);
         last_time = edge.time;
@@ -244,10 +246,11 @@ bool summary_timeline(const Index *index, const TimelineRequest *request, Timeli
     if (request->rows > request->rank_count ||
         (uint64_t)request->first_rank + request->rank_count > rank_count)
         return FAIL(error, "a timeline was asked for ranks that the trace does not have");
-    Sweep sweep = {request, rank_count, SERIES_RANK_CENSUS, .stream = {.image = &index->image}};
+    TimelineSweep sweep = {request, rank_count, SERIES_RANK_TOTALS,
+                           .stream = {.image = &index->image}};
     unsigned shift = running_totals_group_shift(rank_count);
     if (shift > 0 && request->rank_count / request->rows >= 1U << shift) {
-        sweep.series = SERIES_GROUP_CENSUS;
+        sweep.series = SERIES_GROUP_TOTALS;
         sweep.shift = shift;
     }
     sweep.first = request->first_rank >> sweep.shift;

@@ -1,22 +1,22 @@
 /* Summaries over equal slices of time, for the traffic strip and the charts. The cost follows the
- * size of the answer and not the length of the trace: a slice is the difference of the running
- * totals at its edges, each replayed from the nearest that the index stores. No burst is lost. */
+ * size of the result and not the length of the trace: a slice is the difference of the running
+ * totals at its edges, each replayed from the nearest stored totals. No burst is lost. */
 #ifndef SEECUBE_QUERY_SUMMARY_H
 #define SEECUBE_QUERY_SUMMARY_H
 
 #include "index/index.h"
 
 typedef struct {
-    double ranks[ACTIVITY_COUNT]; /* the mean number in each activity, the host aside */
+    double ranks[ACTIVITY_COUNT]; /* the mean number in each activity, without the front end */
     double in_flight;             /* the mean number of messages */
-    double under_way;             /* messages sent before it whose last change is still to come */
+    double under_way;             /* messages held, in flight or queued at its start */
     double messages, bytes;       /* sent in the slice */
 } Slice;
 
 bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *slices,
                     Error *error);
 
-/* Where the messages are, in a run that may be mostly start-up. */
+/* The part of a run that has traffic, where much of the run may be start-up. */
 typedef struct {
     TimeRange range; /* holds every flight, with a small margin; with none, the model's range */
     Nanos busiest;   /* the end of the hundredth of `range` with the most in flight */

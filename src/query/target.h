@@ -7,7 +7,7 @@
 /* Zeroed, it is nothing. */
 typedef struct {
     enum { TARGET_NONE, TARGET_NODE, TARGET_CHANNEL, TARGET_PAIR, TARGET_MESSAGE } kind;
-    NodeId node; /* also a pair's sender; node_count is the host */
+    NodeId node; /* also a pair's sender; node_count is the front end */
     NodeId peer; /* a pair's receiver */
     ChannelId channel;
     Flight flight;

@@ -80,10 +80,10 @@ static inline void activate(Column *column, uint32_t object, double value) {
 }
 
 static bool fill_tags(Sampler *sampler, Column *column, Error *error) {
-    if (!sampler_list_live(sampler, false, error))
+    if (!sampler_list_messages(sampler, false, error))
         return false;
-    for (size_t i = sampler->live_count; i-- > 0;) {
-        const LiveFlight *flight = sampler->live[i].flight;
+    for (size_t i = sampler->listed_count; i-- > 0;) {
+        const ActiveMessage *flight = sampler->listed[i].flight;
         ChannelId channel;
         for (Route route = cursor_occupied(&sampler->now.cursor, flight);
              route_next(&route, &channel);)
@@ -215,7 +215,7 @@ Value sampler_value(Sampler *sampler, ParameterId parameter, uint32_t object) {
     if (parameter_follows_bytes(parameter) && !sampler_follow_bytes(sampler, &ignored))
         return (Value){NAN, 0};
     uint64_t amount = amount_of(sampler, about, object);
-    uint64_t sharers = cursor_sharers(now, about, object);
+    uint64_t sharers = cursor_rank_divisor(now, about, object);
     uint64_t whole = about->windowed ? 0 : (amount + sharers / 2) / sharers;
     return (Value){real_of(sampler, about, object), (int64_t)LESSER(whole, (uint64_t)INT64_MAX)};
 }

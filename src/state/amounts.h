@@ -102,8 +102,8 @@ INLINED double pair_real(const Pair *pair, ParameterId parameter) {
 }
 
 /* What an amount is divided by, apart from the window: for a node's time, its number of ranks. */
-static inline uint32_t cursor_sharers(const Cursor *cursor, const Parameter *parameter,
-                                      uint32_t object) {
+static inline uint32_t cursor_rank_divisor(const Cursor *cursor, const Parameter *parameter,
+                                           uint32_t object) {
     const Placement *placement = &cursor->model->placement;
     if (placement->identity || parameter->object != OBJECT_NODE ||
         (parameter->type != TYPE_TIME && parameter->type != TYPE_FRACTION) ||
@@ -116,11 +116,11 @@ static inline uint32_t cursor_sharers(const Cursor *cursor, const Parameter *par
 static inline double cursor_value(const Cursor *cursor, const Parameter *parameter, uint32_t object,
                                   uint64_t amount, Nanos window) {
     double value = (double)amount * (parameter->type == TYPE_RATE ? (double)NANOS_PER_SECOND : 1);
-    return value /
-           (cursor_sharers(cursor, parameter, object) * (parameter->windowed ? (double)window : 1));
+    return value / (cursor_rank_divisor(cursor, parameter, object) *
+                    (parameter->windowed ? (double)window : 1));
 }
 
-/* The value of a parameter that follows bytes, of which so many were carried in the window. */
+/* The value of channel.rate or channel.utilization, given the bytes carried in the window. */
 static inline double carried_value(ParameterId parameter, double bytes, Nanos window,
                                    double bandwidth) {
     double rate = bytes * NANOS_PER_SECOND / (double)window;

@@ -1,6 +1,6 @@
-/* The bytes that a channel's flights have still to move. They fall at a steady rate between
- * changes, so like an Integral this costs nothing then. It is kept in fixed point: sums are exact
- * in any order, and an idle channel comes back to exactly 0. */
+/* A channel's backlog: the bytes that the flights on it have still to move. It falls at a steady
+ * rate between changes, so it is updated only at a change. It is kept in fixed point, so that sums
+ * are exact in any order and an idle channel returns to exactly 0. */
 #ifndef SEECUBE_STATE_BACKLOG_H
 #define SEECUBE_STATE_BACKLOG_H
 
@@ -18,11 +18,11 @@ static inline double fine_bytes_real(FineBytes bytes) {
 }
 
 typedef struct {
-    FineBytes rate; /* in a nanosecond */
+    FineBytes rate; /* by which it falls each nanosecond */
     FineBytes base; /* what it would be at time 0, had the rate always been this */
 } Backlog;
 
-/* That of one flight, in a leg that ends at `end`. */
+/* The backlog of one flight during a leg that ends at `end`, with `later_bytes` after it. */
 static inline Backlog backlog_of_leg(Leg leg, Nanos end, uint64_t later_bytes) {
     FineBytes rate = leg.duration > 0 ? fine_bytes(leg.bytes) / (uint64_t)leg.duration : 0;
     return (Backlog){rate, fine_bytes(later_bytes + leg.bytes) +

@@ -1,5 +1,5 @@
-/* A change: one step of the state. An index holds them all, in time order. Ranks are numbered here
- * from 0, with the host last, at rank_count. */
+/* A change is one step of the state, such as a send or the end of a flight. An index holds all
+ * changes in time order. Ranks are numbered here from 0, and the front end is rank_count. */
 #ifndef SEECUBE_STATE_CHANGE_H
 #define SEECUBE_STATE_CHANGE_H
 
@@ -9,11 +9,11 @@ typedef enum {
     CHANGE_ACTIVITY,
     CHANGE_REGION,
 
-    /* A message has a slot from its send until the last of its changes. */
-    CHANGE_SEND,    /* it is sent; unless its departure says `launched`, it is then held */
+    /* From its send to its last change, a message is known by a small number, its slot. */
+    CHANGE_SEND,    /* it is sent, and then held unless its departure says `launched` */
     CHANGE_LAUNCH,  /* its flight starts */
     CHANGE_HOP,     /* with store and forward, it moves on to its next channel */
-    CHANGE_PACE,    /* its bytes go on at another rate */
+    CHANGE_RATE,    /* its bytes go on at another rate */
     CHANGE_ARRIVE,  /* its flight ends, and it is queued */
     CHANGE_DELIVER, /* its flight ends, and it is received */
     CHANGE_END,     /* its flight ends, and it will never be received */
@@ -21,17 +21,17 @@ typedef enum {
     CHANGE_KIND_COUNT
 } ChangeKind;
 
-/* What the state needs to know of a message. The rest is in the trace. */
+/* What the state needs to know of a message when it is sent. The rest is in the trace. */
 typedef struct Departure {
     uint64_t origin; /* its MessageId or, if it is modelled, region << 32 | comm */
     uint64_t bytes;
-    Nanos held, duration; /* from its send to its flight, and of that */
+    Nanos held, duration; /* the time from its send to its flight, and the time in flight */
     uint32_t source, destination;
     int32_t tag;
     uint8_t basis; /* EndBasis */
     bool modelled;
     bool launched; /* its flight starts with the send and is a single leg */
-    bool open;     /* the run is followed, and has not yet shown when its flight starts */
+    bool open;     /* in a live run: the start of its flight is not yet known */
 } Departure;
 
 /* A part of a flight in which its bytes move at one rate over the same channels. */
@@ -42,8 +42,8 @@ typedef struct {
 
 /* The regions that a rank is in. */
 typedef struct {
-    uint32_t frame; /* the top of its stack, in the tree of stacks; 0 for none */
-    NameId name;    /* of that frame */
+    uint32_t frame; /* its stack, as a frame of the index's region tree; 0 for none */
+    NameId name;    /* of the innermost region */
 } RankRegion;
 
 typedef struct {
@@ -56,7 +56,7 @@ typedef struct {
         } activity;
         RankRegion region;
         Departure departure;
-        Leg leg; /* that a launch, a hop or a change of pace begins */
+        Leg leg; /* the leg that a launch, a hop or a change of rate begins */
     };
 } Change;
 
@@ -73,7 +73,7 @@ static inline bool change_frees_slot(const Change *change) {
     return change->kind >= CHANGE_DELIVER;
 }
 
-/* Changes are stored, and worked on, in blocks of at most so many. */
+/* Changes are stored and applied in blocks of at most this many. */
 enum { BLOCK_CHANGES = 256 };
 
 /* Sets of kinds. Changes of activity, of region and of messages do not affect each other, so each
@@ -84,7 +84,7 @@ enum {
     KINDS_MESSAGE = ~(KINDS_ACTIVITY | KINDS_REGION),
 };
 
-/* Some of a block's changes, in their order. */
+/* Pointers to some of a block's changes, in their order. */
 typedef struct {
     size_t count;
     const Change *changes[BLOCK_CHANGES];

@@ -35,7 +35,7 @@ void cursor_free(Cursor *cursor) {
     free(cursor->used_nodes.words);
     free(cursor->used_channels.words);
     free(cursor->changed_channels.words);
-    free(cursor->live_slots.words);
+    free(cursor->active_slots.words);
 }
 
 void cursor_reset(Cursor *cursor) {
@@ -54,14 +54,14 @@ void cursor_reset(Cursor *cursor) {
         bitset_remove(&cursor->used_channels, i);
         bitset_remove(&cursor->changed_channels, i);
     }
-    for (BitsetWalk walk = {&cursor->live_slots}; bitset_next(&walk, &i);)
-        bitset_remove(&cursor->live_slots, i);
+    for (BitsetWalk walk = {&cursor->active_slots}; bitset_next(&walk, &i);)
+        bitset_remove(&cursor->active_slots, i);
     cursor->flights_started = 0;
     cursor->tally = (MessageTally){0};
 }
 
 static bool grow_slots(Cursor *cursor, uint32_t slot, Error *error) {
-    size_t old_words = cursor->live_slots.word_count, capacity = old_words * 64;
+    size_t old_words = cursor->active_slots.word_count, capacity = old_words * 64;
     Bitset slots;
     if (!bitset_init(&slots, (size_t)slot + slot / 2, error))
         return false;
@@ -70,23 +70,23 @@ static bool grow_slots(Cursor *cursor, uint32_t slot, Error *error) {
         return false;
     }
     for (size_t i = 0; i < old_words; i++)
-        slots.words[i] = cursor->live_slots.words[i];
-    free(cursor->live_slots.words);
-    cursor->live_slots = slots;
+        slots.words[i] = cursor->active_slots.words[i];
+    free(cursor->active_slots.words);
+    cursor->active_slots = slots;
     return true;
 }
 
 Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error) {
-    if (slot >= cursor->most_slots || bitset_has(&cursor->live_slots, slot))
+    if (slot >= cursor->most_slots || bitset_has(&cursor->active_slots, slot))
         return APPLY_IMPOSSIBLE;
-    if (slot / 64 >= cursor->live_slots.word_count && !grow_slots(cursor, slot, error))
+    if (slot / 64 >= cursor->active_slots.word_count && !grow_slots(cursor, slot, error))
         return APPLY_FAILED;
-    bitset_add(&cursor->live_slots, slot);
+    bitset_add(&cursor->active_slots, slot);
     return APPLIED;
 }
 
 /* Adds a flight's share to the backlogs of the channels that it is on, or takes it away. */
-static inline void shift_backlogs(Cursor *cursor, const LiveFlight *flight, bool adds) {
+static inline void shift_backlogs(Cursor *cursor, const ActiveMessage *flight, bool adds) {
     if (!cursor->backlogs)
         return;
     Backlog own = backlog_of_leg(flight->leg, flight->leg_end, flight->later_bytes);
@@ -96,7 +96,7 @@ static inline void shift_backlogs(Cursor *cursor, const LiveFlight *flight, bool
         backlog_add(&cursor->backlogs[id], own);
 }
 
-void cursor_restore_backlog(Cursor *cursor, const LiveFlight *flight) {
+void cursor_restore_backlog(Cursor *cursor, const ActiveMessage *flight) {
     if (flight->phase == PHASE_IN_FLIGHT)
         shift_backlogs(cursor, flight, true);
 }
@@ -107,7 +107,7 @@ bool cursor_follow_bytes(Cursor *cursor, Error *error) {
     cursor->backlogs = pages_new(cursor->model->placement.network.channel_slots, sizeof(Backlog),
                                  cursor->expected_uses, error);
     uint32_t slot;
-    for (BitsetWalk walk = {&cursor->live_slots}; cursor->backlogs && bitset_next(&walk, &slot);)
+    for (BitsetWalk walk = {&cursor->active_slots}; cursor->backlogs && bitset_next(&walk, &slot);)
         cursor_restore_backlog(cursor, &cursor->flights[slot]);
     return cursor->backlogs != NULL;
 }
@@ -127,7 +127,7 @@ bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error) {
         copy->nodes[i] = cursor->nodes[i];
     for (BitsetWalk walk = {&cursor->used_channels}; bitset_next(&walk, &i);)
         copy->channels[i] = cursor->channels[i];
-    for (BitsetWalk walk = {&cursor->live_slots}; bitset_next(&walk, &i);) {
+    for (BitsetWalk walk = {&cursor->active_slots}; bitset_next(&walk, &i);) {
         if (cursor_take_slot(copy, i, error) != APPLIED)
             return false;
         copy->flights[i] = cursor->flights[i];
@@ -153,18 +153,18 @@ void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count) 
     for (const Change *change = changes; change < changes + count; change++) {
         if (change->kind == CHANGE_ACTIVITY)
             PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, change->subject)]);
-        else if (change->subject / 64 < cursor->live_slots.word_count)
+        else if (change->subject / 64 < cursor->active_slots.word_count)
             PREFETCH_ITEM(&cursor->flights[change->subject]);
     }
     for (const Change *change = changes; change < changes + count; change++) {
         if (change->kind == CHANGE_SEND)
             prefetch_ends(cursor, &change->departure);
-        else if (change->kind > CHANGE_SEND && bitset_has(&cursor->live_slots, change->subject))
+        else if (change->kind > CHANGE_SEND && bitset_has(&cursor->active_slots, change->subject))
             prefetch_ends(cursor, &cursor->flights[change->subject].departure);
     }
 }
 
-INLINED void enter_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
+INLINED void enter_channels(Cursor *cursor, const ActiveMessage *flight, Nanos time) {
     uint64_t bytes = flight->departure.bytes, hops = 0;
     Volume peak = cursor->peak;
     ChannelId id;
@@ -184,8 +184,8 @@ INLINED void enter_channels(Cursor *cursor, const LiveFlight *flight, Nanos time
     cursor->hops_walked += hops;
 }
 
-/* Returns the node at which those channels end. They count as changed since the flight entered. */
-static NodeId leave_channels(Cursor *cursor, const LiveFlight *flight, Nanos time) {
+/* Returns the node at which the channels end. They have counted as changed since it entered. */
+static NodeId leave_channels(Cursor *cursor, const ActiveMessage *flight, Nanos time) {
     uint64_t bytes = flight->departure.bytes;
     Route route = cursor_occupied(cursor, flight);
     for (ChannelId id; route_next(&route, &id);) {
@@ -228,7 +228,7 @@ static void change_activity(Cursor *cursor, const Change *change) {
     cursor->activities[change->subject] = change->activity.after;
 }
 
-INLINED void begin_leg(Cursor *cursor, LiveFlight *flight, Leg leg, Nanos time) {
+INLINED void begin_leg(Cursor *cursor, ActiveMessage *flight, Leg leg, Nanos time) {
     flight->leg = leg;
     flight->leg_end = time + leg.duration;
     flight->later_bytes -= leg.bytes;
@@ -236,14 +236,14 @@ INLINED void begin_leg(Cursor *cursor, LiveFlight *flight, Leg leg, Nanos time) 
 }
 
 /* Puts a flight on its route or, with store and forward, on its next channel. */
-INLINED void begin_crossing(Cursor *cursor, LiveFlight *flight, Leg leg, Nanos time) {
+INLINED void begin_crossing(Cursor *cursor, ActiveMessage *flight, Leg leg, Nanos time) {
     flight->phase = PHASE_IN_FLIGHT;
     flight->later_bytes = flight->departure.bytes;
     enter_channels(cursor, flight, time);
     begin_leg(cursor, flight, leg, time);
 }
 
-INLINED void end_crossing(Cursor *cursor, LiveFlight *flight, Nanos time) {
+INLINED void end_crossing(Cursor *cursor, ActiveMessage *flight, Nanos time) {
     shift_backlogs(cursor, flight, false);
     flight->at = leave_channels(cursor, flight, time);
 }
@@ -254,9 +254,9 @@ static Applied send_message(Cursor *cursor, const Change *change, Error *error) 
         return taken;
     const Departure *departure = &change->departure;
     Route route = cursor_route(cursor, departure);
-    LiveFlight *flight = &cursor->flights[change->subject];
-    *flight = (LiveFlight){*departure, change->time, cursor->flights_started++,
-                           route.at,   route.to,     PHASE_HELD};
+    ActiveMessage *flight = &cursor->flights[change->subject];
+    *flight = (ActiveMessage){*departure, change->time, cursor->flights_started++,
+                              route.at,   route.to,     PHASE_HELD};
     add_message(&use_node(cursor, departure->source)->sent, departure->bytes);
     if (cursor->queues || departure->modelled)
         add_message(&use_node(cursor, departure->destination)->addressed, departure->bytes);
@@ -266,8 +266,8 @@ static Applied send_message(Cursor *cursor, const Change *change, Error *error) 
     return APPLIED;
 }
 
-/* While a run is followed, a flight may start and end at other times than its departure said. */
-static void move_message(Cursor *cursor, LiveFlight *flight, const Change *change) {
+/* In a live run, a flight may start and end at other times than its departure said. */
+static void move_message(Cursor *cursor, ActiveMessage *flight, const Change *change) {
     Departure *departure = &flight->departure;
     if (change->kind == CHANGE_LAUNCH) {
         departure->held = change->time - flight->send;
@@ -277,7 +277,7 @@ static void move_message(Cursor *cursor, LiveFlight *flight, const Change *chang
     } else if (change->kind == CHANGE_HOP) {
         end_crossing(cursor, flight, change->time);
         begin_crossing(cursor, flight, change->leg, change->time);
-    } else if (change->kind == CHANGE_PACE) {
+    } else if (change->kind == CHANGE_RATE) {
         shift_backlogs(cursor, flight, false);
         begin_leg(cursor, flight, change->leg, change->time);
     } else if (change_ends_flight(change)) {
@@ -289,7 +289,7 @@ static void move_message(Cursor *cursor, LiveFlight *flight, const Change *chang
     if (change->kind == CHANGE_DELIVER || change->kind == CHANGE_RECEIVE)
         add_message(&use_node(cursor, departure->destination)->received, departure->bytes);
     if (change_frees_slot(change))
-        bitset_remove(&cursor->live_slots, change->subject);
+        bitset_remove(&cursor->active_slots, change->subject);
 }
 
 void cursor_apply_activities(Cursor *cursor, const ChangeList *list) {
@@ -308,7 +308,7 @@ Applied cursor_apply_message(Cursor *cursor, const Change *change, Error *error)
     Phase needed = change->kind == CHANGE_LAUNCH    ? PHASE_HELD
                    : change->kind == CHANGE_RECEIVE ? PHASE_QUEUED
                                                     : PHASE_IN_FLIGHT;
-    if (!bitset_has(&cursor->live_slots, change->subject) ||
+    if (!bitset_has(&cursor->active_slots, change->subject) ||
         cursor->flights[change->subject].phase != needed)
         return APPLY_IMPOSSIBLE;
     move_message(cursor, &cursor->flights[change->subject], change);

@@ -1,5 +1,5 @@
-/* A cursor is the state of every rank, node and channel at one time. Totals of time are integrals,
- * so that only a change costs anything. */
+/* A cursor is the state of every rank, node and channel at one time. Applying changes moves it
+ * forward. Totals of time are kept as integrals, so the time between changes costs nothing. */
 #ifndef SEECUBE_STATE_CURSOR_H
 #define SEECUBE_STATE_CURSOR_H
 
@@ -15,7 +15,7 @@
 
 typedef struct {
     Integral flights;
-    uint64_t busy_base; /* of the integral whose level is 1 while there is any flight */
+    uint64_t busy_base; /* the base of an Integral whose level is 1 while the channel is in use */
     uint64_t bytes, total_messages, total_bytes;
 } ChannelState;
 
@@ -30,7 +30,7 @@ typedef struct {
     Integral computing, waiting;
 } NodeState;
 
-/* A message that has a slot. */
+/* A message that is held, in flight or queued. */
 typedef struct {
     Departure departure;
     Nanos send;
@@ -42,9 +42,9 @@ typedef struct {
     Leg leg;
     Nanos leg_end;
     uint64_t later_bytes; /* that its channels carry after this leg */
-} LiveFlight;
+} ActiveMessage;
 
-/* It owns its arrays. Those by rank and by node have the host last. */
+/* It owns its arrays and borrows the model. Arrays by rank and by node have the front end last. */
 typedef struct {
     const Model *model;
     bool queues;            /* false where the trace has no receives */
@@ -57,13 +57,13 @@ typedef struct {
     ChannelState *channels;
     Backlog *backlogs;                /* by channel; NULL until cursor_follow_bytes */
     Bitset used_nodes, used_channels; /* the others are all zero */
-    Bitset changed_channels;          /* the owner may remove those with no flight on them */
-    LiveFlight *flights;              /* by slot */
-    Bitset live_slots;
-    uint64_t most_slots; /* a higher slot is damage */
+    Bitset changed_channels; /* recently used; the caller may remove those that are now idle */
+    ActiveMessage *flights;  /* by slot */
+    Bitset active_slots;
+    uint64_t most_slots; /* a slot from this number up means that the index is damaged */
     uint64_t flights_started;
     MessageTally tally;
-    uint64_t hops_walked; /* a measure of work */
+    uint64_t hops_walked; /* measures the work done so far */
     Volume peak;          /* the most that has been in flight on one channel */
 } Cursor;
 
@@ -71,17 +71,17 @@ typedef struct {
 bool cursor_init(Cursor *cursor, const TraceInfo *info, const Model *model, Error *error);
 void cursor_free(Cursor *cursor);
 
-/* Back to before the first change. */
+/* Returns it to the state before the first change. */
 void cursor_reset(Cursor *cursor);
 
-/* Both are of one index. Every channel in use then counts as changed. */
+/* Both must be of one index. In the copy, every used channel counts as changed. */
 bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error);
 
-/* Makes cursor_carried answer from now on, which slows the start and the end of each flight. */
+/* Enables cursor_carried, which slows the start and the end of each flight from then on. */
 bool cursor_follow_bytes(Cursor *cursor, Error *error);
 
-/* For whoever has filled in a slot that is in flight, and its channels' states. */
-void cursor_restore_backlog(Cursor *cursor, const LiveFlight *flight);
+/* Adds a message to its channels' backlogs, after a checkpoint has filled in its slot. */
+void cursor_restore_backlog(Cursor *cursor, const ActiveMessage *flight);
 
 /* The bytes that have crossed a channel by the cursor's time. */
 static inline FineBytes cursor_carried(const Cursor *cursor, ChannelId channel) {
@@ -99,12 +99,13 @@ void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count);
 
 typedef enum { APPLIED, APPLY_IMPOSSIBLE, APPLY_FAILED } Applied;
 
-/* Only APPLY_FAILED sets the error. None of these sets the cursor's time. */
+/* APPLY_IMPOSSIBLE means that a change does not fit the state; only APPLY_FAILED sets the error.
+ * None of these sets the cursor's time. cursor_apply takes up to a block of changes of any kinds.
+ */
 void cursor_apply_activities(Cursor *cursor, const ChangeList *list);
 void cursor_apply_regions(Cursor *cursor, const ChangeList *list);
 Applied cursor_apply_message(Cursor *cursor, const Change *change, Error *error);
-Applied cursor_apply(Cursor *cursor, const Change *changes, size_t count,
-                     Error *error); /* of a block */
+Applied cursor_apply(Cursor *cursor, const Change *changes, size_t count, Error *error);
 Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error);
 
 static inline NodeId cursor_node(const Cursor *cursor, uint32_t rank) {
@@ -114,7 +115,7 @@ static inline NodeId cursor_node(const Cursor *cursor, uint32_t rank) {
     return placement->identity ? rank : placement->node_of[rank];
 }
 
-/* The route between a departure's ranks. */
+/* The route between a message's ranks. It is empty if either is the front end. */
 static inline Route cursor_route(const Cursor *cursor, const Departure *departure) {
     const Placement *placement = &cursor->model->placement;
     if (departure->source == placement->rank_count ||
@@ -124,8 +125,8 @@ static inline Route cursor_route(const Cursor *cursor, const Departure *departur
                    cursor_node(cursor, departure->destination)};
 }
 
-/* The channels that a flight is on now. */
-static inline Route cursor_occupied(const Cursor *cursor, const LiveFlight *flight) {
+/* The channels that a flight is on now: its whole route or, with store and forward, one of them. */
+static inline Route cursor_occupied(const Cursor *cursor, const ActiveMessage *flight) {
     const Network *network = &cursor->model->placement.network;
     NodeId end = flight->to;
     if (cursor->model->machine->store_and_forward) {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-/* The low end of a scale leaves out this share of the values: the slivers that a window's edge
- * cuts off a flight would else stretch it over many empty decades. */
+/* The low end of a scale leaves out this share of the values. A window that just touches a flight
+ * gives a tiny value, and those would stretch the scale over many empty decades. */
 #define LOW_TAIL 0.03
 
 static double bin_start(size_t bin) {
@@ -46,7 +46,8 @@ void distribution_of_values(const ValueCounts *counts, Distribution *distributio
         below += counts->bins[++low];
     distribution->least = fmax(counts->least, fmin(bin_start(low), counts->most));
     distribution->most = counts->most;
-    double above_zero = fmin(fmax((double)counts->hits, 1) / fmax((double)counts->looks, 1), 1);
+    double above_zero =
+        fmin(fmax((double)counts->nonzero, 1) / fmax((double)counts->samples, 1), 1);
     distribution->zero_share = 1 - above_zero;
     for (size_t bin = 0; bin < VALUE_COUNTS_BINS; bin++)
         if (counts->bins[bin])

@@ -1,4 +1,5 @@
-/* Gathering values into a Distribution, and keeping one in an index. */
+/* The distribution of a parameter's values, for color scales, and the counts that it is made from.
+ */
 #ifndef SEECUBE_STATE_DISTRIBUTION_H
 #define SEECUBE_STATE_DISTRIBUTION_H
 
@@ -39,9 +40,9 @@ enum {
 #define VALUE_COUNTS_LEAST 0x1p-88 /* the start of the first bin */
 #define VALUE_COUNTS_LIMIT 0x1p96  /* the end of the last */
 
-/* Zeroed, it is empty and ready. */
+/* A histogram of values above 0. Zeroed, it is empty and ready. */
 typedef struct {
-    uint64_t looks, hits; /* values looked at, and those above 0: they give the share of zeros */
+    uint64_t samples, nonzero; /* values sampled, and those above 0: they give the share of zeros */
     double least, most;
     uint64_t bins[VALUE_COUNTS_BINS];
 } ValueCounts;

@@ -1,4 +1,4 @@
-/* The integral over time of a level that moves in steps. It costs nothing between steps, and its
+/* The integral over time of a level that moves in steps. It is updated only at a step, and its
  * arithmetic wraps, so only the results need fit in 64 bits. */
 #ifndef SEECUBE_STATE_INTEGRAL_H
 #define SEECUBE_STATE_INTEGRAL_H

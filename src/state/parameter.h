@@ -7,8 +7,9 @@
 
 typedef enum { OBJECT_NODE, OBJECT_CHANNEL, OBJECT_PAIR } ObjectKind;
 
-/* As a double, a value is: a category's code, or NAN for none; a count; bytes; nanoseconds; bytes
- * a second; 0 to 1. The codes are an Activity, a NameId, a tag and a dimension. */
+/* The unit of a value, in this order: a category's code, or NAN for none; a count; bytes;
+ * nanoseconds; bytes a second; a share from 0 to 1. A code is an Activity, a NameId, a tag or a
+ * dimension. */
 typedef enum {
     TYPE_CATEGORY,
     TYPE_COUNT,
@@ -120,7 +121,7 @@ typedef struct {
 
 const Parameter *parameter_get(ParameterId id);
 
-/* Whether it tells of the bytes that a channel carried, which move all through their flights. */
+/* Whether it measures the bytes that cross a channel, which move all through their flights. */
 static inline bool parameter_follows_bytes(ParameterId id) {
     return id == PARAM_CHANNEL_RATE || id == PARAM_CHANNEL_UTILIZATION;
 }
@@ -131,10 +132,10 @@ const Parameter *parameter_find(Span name, Error *error);
 /* The same, among one kind of object's parameters, where "load" will do for "channel.load". */
 const Parameter *parameter_find_for(ObjectKind object, Span name, Error *error);
 
-/* A value that is not a category, for people, with its unit: "1.25 MiB/s", "37%". */
+/* Formats a value that is not a category, with its unit: "1.25 MiB/s", "37%". */
 ShortText value_brief(ValueType type, double value);
 
-/* Any value for people. The result is in `buffer`, in `names` or static; "" for no category. */
+/* Formats any value. The result is in `buffer`, in `names` or static; "" for no category. */
 const char *parameter_value_text(const Parameter *parameter, double value, const Names *names,
                                  ShortText *buffer);
 

@@ -2,25 +2,25 @@
 
 enum { MOST_GROUPS = 1024 };
 
-uint8_t *running_totals_put(uint8_t *out, const RunningTotals *census, Nanos time) {
+uint8_t *running_totals_put(uint8_t *out, const RunningTotals *running, Nanos time) {
     uint8_t *present = out++;
     *present = 0;
     for (unsigned activity = ACTIVITY_COMPUTE; activity < ACTIVITY_COUNT; activity++) {
-        Integral ranks = census->ranks[activity];
+        Integral ranks = running->ranks[activity];
         if (ranks.level || ranks.base) {
             *present |= (uint8_t)(1U << activity);
             out = integral_put(out, ranks, time);
         }
     }
-    return varint_put(out, census->messages);
+    return varint_put(out, running->messages);
 }
 
-void running_totals_get(VarintReader *reader, RunningTotals *census, Nanos time) {
+void running_totals_get(VarintReader *reader, RunningTotals *running, Nanos time) {
     uint64_t present = varint_get(reader);
     for (unsigned activity = 0; activity < ACTIVITY_COUNT; activity++)
-        census->ranks[activity] =
+        running->ranks[activity] =
             present >> activity & 1 ? integral_get(reader, time) : (Integral){0};
-    census->messages = varint_get(reader);
+    running->messages = varint_get(reader);
 }
 
 unsigned running_totals_group_shift(uint32_t rank_count) {

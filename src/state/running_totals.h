@@ -1,19 +1,19 @@
-/* Running totals of a group of ranks, and of the whole machine. The summary of any stretch of time
- * is the difference of two. They follow from changes alone, with no other state. */
+/* Running totals of a group of ranks, and of the whole machine. The summary of any interval is the
+ * difference of the totals at its ends. They follow from changes alone, with no other state. */
 #ifndef SEECUBE_STATE_RUNNING_TOTALS_H
 #define SEECUBE_STATE_RUNNING_TOTALS_H
 
 #include "state/change.h"
 #include "state/integral.h"
 
-enum { CENSUS_MOST_BYTES = (2 * ACTIVITY_COUNT + 2) * VARINT_MOST_BYTES };
+enum { RUNNING_TOTALS_MOST_BYTES = (2 * ACTIVITY_COUNT + 2) * VARINT_MOST_BYTES };
 
 typedef struct {
-    Integral ranks[ACTIVITY_COUNT]; /* in each activity; ACTIVITY_NONE is what the others leave */
+    Integral ranks[ACTIVITY_COUNT]; /* how many are in each; the rest are in ACTIVITY_NONE */
     uint64_t messages;              /* sent */
 } RunningTotals;
 
-/* The rank whose census a change alters, or UINT32_MAX. */
+/* The rank whose totals a change alters, or UINT32_MAX. */
 static inline uint32_t running_totals_rank(const Change *change) {
     if (change->kind == CHANGE_ACTIVITY)
         return change->subject;
@@ -21,36 +21,37 @@ static inline uint32_t running_totals_rank(const Change *change) {
 }
 
 /* For a change that has a running_totals_rank. */
-static inline void running_totals_apply(RunningTotals *census, const Change *change) {
+static inline void running_totals_apply(RunningTotals *running, const Change *change) {
     if (change->kind == CHANGE_ACTIVITY) {
         Nanos time = change->time;
-        Integral *after = &census->ranks[change->activity.after];
-        integral_lower(&census->ranks[change->activity.before], time);
+        Integral *after = &running->ranks[change->activity.after];
+        integral_lower(&running->ranks[change->activity.before], time);
         integral_raise(after, time);
     } else {
-        census->messages++;
+        running->messages++;
     }
 }
 
-uint8_t *running_totals_put(uint8_t *out, const RunningTotals *census, Nanos time);
-void running_totals_get(VarintReader *reader, RunningTotals *census, Nanos time);
+uint8_t *running_totals_put(uint8_t *out, const RunningTotals *running, Nanos time);
+void running_totals_get(VarintReader *reader, RunningTotals *running, Nanos time);
 
-/* Groups hold 2^shift ranks. 0 where there are too few ranks to need a census by groups. */
+/* Groups hold 2^shift ranks. The shift is 0 where there are too few ranks to need groups. */
 unsigned running_totals_group_shift(uint32_t rank_count);
 
-/* The host's messages count in it, and its activities do not. */
+/* The front end's messages count in these, and its activities do not. */
 typedef struct {
-    RunningTotals census;
+    RunningTotals running;
     Integral flights;
     uint64_t under_way; /* messages that are held, in flight, or queued for a receive to come */
     uint64_t bytes;     /* sent */
-} Totals;
+} MachineTotals;
 
-static inline void totals_apply(Totals *totals, const Change *change, uint32_t rank_count) {
+static inline void machine_totals_apply(MachineTotals *totals, const Change *change,
+                                        uint32_t rank_count) {
     if (change->kind == CHANGE_ACTIVITY && change->subject < rank_count) {
-        running_totals_apply(&totals->census, change);
+        running_totals_apply(&totals->running, change);
     } else if (change->kind == CHANGE_SEND) {
-        totals->census.messages++;
+        totals->running.messages++;
         totals->bytes += change->departure.bytes;
         totals->under_way++;
     }

@@ -75,8 +75,8 @@ static void a_flight_that_ends_as_another_starts_does_not_meet_it(void **state) 
                     NULL, "0,1,9,1;");
 }
 
-/* The first jam thins out from 3 to 2, which is not another moment. */
-static void lists_each_jam_once(void **state) {
+/* The first burst thins out from 3 to 2, which is not another moment. */
+static void lists_each_burst_once(void **state) {
     (void)state;
     Replay *replay = test_replay("time_us,node,event,peer\n0,0,send,1\n0,0,send,1\n0,0,send,1\n"
                                  "20,1,recv,0\n50,1,recv,0\n50,1,recv,0\n"
@@ -125,7 +125,7 @@ int main(void) {
         cmocka_unit_test(ranks_what_was_worked_by_hand),
         cmocka_unit_test(heeds_the_model),
         cmocka_unit_test(a_flight_that_ends_as_another_starts_does_not_meet_it),
-        cmocka_unit_test(lists_each_jam_once),
+        cmocka_unit_test(lists_each_burst_once),
         cmocka_unit_test(agrees_with_the_state_at_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -95,7 +95,7 @@ static void flows_end_as_by_the_textbook(void **state) {
 }
 
 /* 1 and 3 MB share a channel until 2 ms, and the rest of the second takes 2 ms more. */
-static void a_flow_speeds_up_when_its_rival_ends(void **state) {
+static void a_flow_speeds_up_when_a_competing_one_ends(void **state) {
     (void)state;
     Network network = network_hypercube(1);
     const Flow flows[] = {{0, 1000000, 0, 1, 0, NANOS_NEVER}, {1, 3000000, 0, 1, 0, NANOS_NEVER}};
@@ -192,7 +192,7 @@ static void a_flood_larger_than_a_group_counts_whole(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flows_end_as_by_the_textbook),
-        cmocka_unit_test(a_flow_speeds_up_when_its_rival_ends),
+        cmocka_unit_test(a_flow_speeds_up_when_a_competing_one_ends),
         cmocka_unit_test(rationed_solving_stays_near_the_exact_result),
         cmocka_unit_test(the_least_speed_is_that_of_the_densest_interval),
         cmocka_unit_test(a_flood_larger_than_a_group_counts_whole),

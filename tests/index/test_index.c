@@ -42,7 +42,7 @@ static const char *merge_story(const char *name) {
 }
 
 /* The caller frees it. */
-static uint8_t *copy_image(const Image *image) {
+static uint8_t *copy_storage(const Image *image) {
     Error error;
     uint8_t *copy = memory_new(image->size, 1, &error);
     assert_ok(copy, error);
@@ -59,7 +59,7 @@ static void store(const char *path, uint8_t *bytes, size_t size) {
 }
 
 static void store_flipped(const char *path, const Image *image, uint64_t place) {
-    uint8_t *copy = copy_image(image);
+    uint8_t *copy = copy_storage(image);
     copy[place] ^= 2;
     store(path, copy, image->size);
 }
@@ -167,7 +167,7 @@ static bool file_answers(const char *path, Error *error) {
     return answered;
 }
 
-static ImageEntry entry_of(const Image *image, Series series, uint64_t position) {
+static ImageEntry entry_of(const Image *image, PartSeries series, uint64_t position) {
     Error error;
     ImageEntry entry;
     assert_ok(image_entry(image, series, position, &entry, &error), error);
@@ -180,7 +180,7 @@ static void damage_is_reported_by_name(void **state) {
     const Image *image = &story.index->image;
     const char *path = merge_story("damaged.sct");
     const uint64_t places[] = {
-        offsetof(ImageHeader, telling_time),
+        offsetof(ImageHeader, busiest_time),
         image->header.tables[SERIES_BLOCKS].offset + 3 * sizeof(ImageEntry),
         entry_of(image, SERIES_BLOCKS, 5).offset + 100,
         entry_of(image, SERIES_CHECKPOINTS, image_count(image, SERIES_CHECKPOINTS) - 1).offset,
@@ -192,15 +192,15 @@ static void damage_is_reported_by_name(void **state) {
         assert_false(file_answers(path, &error));
         assert_contains(error.text, "damaged.sct: its index is damaged");
     }
-    store(path, copy_image(image), image->size / 2);
+    store(path, copy_storage(image), image->size / 2);
     assert_false(file_answers(path, &error));
-    store(path, copy_image(image), image->size);
+    store(path, copy_storage(image), image->size);
     assert_ok(file_answers(path, &error), error);
     story_close(&story);
 }
 
-/* Changes a few bytes of one part, and mends the checksums so that only the decoders can tell. */
-static void falsify(const Image *image, uint8_t *copy, Series series, Random *random) {
+/* Changes a few bytes of one part, and fixes the checksums so that only the decoders can tell. */
+static void corrupt(const Image *image, uint8_t *copy, PartSeries series, Random *random) {
     uint64_t position = random_below(random, image_count(image, series));
     ImageEntry entry = entry_of(image, series, position);
     for (int i = 0; i < 3; i++) {
@@ -216,9 +216,9 @@ static void falsify(const Image *image, uint8_t *copy, Series series, Random *ra
 
 static void nonsense_with_good_checksums_is_survived(void **state) {
     (void)state;
-    static const Series series[] = {SERIES_BLOCKS,       SERIES_CHECKPOINTS, SERIES_BLOCKS,
-                                    SERIES_CHECKPOINTS,  SERIES_RANK_CENSUS, SERIES_FRAMES,
-                                    SERIES_DISTRIBUTIONS};
+    static const PartSeries series[] = {SERIES_BLOCKS,       SERIES_CHECKPOINTS, SERIES_BLOCKS,
+                                        SERIES_CHECKPOINTS,  SERIES_RANK_TOTALS, SERIES_FRAMES,
+                                        SERIES_DISTRIBUTIONS};
     Story story = story_open(&small_run);
     const Image *image = &story.index->image;
     size_t refused = 0, tries = 140, size;
@@ -227,8 +227,8 @@ static void nonsense_with_good_checksums_is_survived(void **state) {
     Random random = {5};
     for (size_t i = 0; i < tries; i++) {
         const char *path = test_write_bytes("nonsense.sct", sound, size);
-        uint8_t *copy = copy_image(image);
-        falsify(image, copy, series[i % COUNT_OF(series)], &random);
+        uint8_t *copy = copy_storage(image);
+        corrupt(image, copy, series[i % COUNT_OF(series)], &random);
         store(path, copy, image->size);
         if (!file_answers(path, &error)) {
             assert_contains(error.text, "its index is damaged");
@@ -280,7 +280,7 @@ static void a_shorter_window_raises_the_peak_to_what_can_be_seen(void **state) {
     replay_close(replay);
 }
 
-static void distributions_hold_the_peak_and_not_the_stray(void **state) {
+static void distributions_hold_the_peak_but_no_low_outlier(void **state) {
     (void)state;
     Replay *replay = open_burst();
     const Index *index = replay->interpretation->index;
@@ -406,7 +406,7 @@ int main(void) {
         cmocka_unit_test(damage_is_reported_by_name),
         cmocka_unit_test(nonsense_with_good_checksums_is_survived),
         cmocka_unit_test(a_shorter_window_raises_the_peak_to_what_can_be_seen),
-        cmocka_unit_test(distributions_hold_the_peak_and_not_the_stray),
+        cmocka_unit_test(distributions_hold_the_peak_but_no_low_outlier),
         cmocka_unit_test(the_shares_of_a_distribution_add_up),
         cmocka_unit_test(a_trace_of_one_instant_has_an_index),
     };

@@ -132,8 +132,8 @@ static void fly(Story *story, const Message *message, const FlightPlan *plan) {
     ChannelId channel;
     for (Nanos hop = 0; route_next(&route, &channel); hop++) {
         Passage passage = {channel, flight->start, flight->end, flight};
-        if (plan->pace)
-            passage.pace = *plan->pace;
+        if (plan->curve)
+            passage.curve = *plan->curve;
         if (model->machine->store_and_forward) {
             passage.from = flight->start + flight_time(flight) * hop / hops;
             passage.to = flight->start + flight_time(flight) * (hop + 1) / hops;
@@ -142,7 +142,7 @@ static void fly(Story *story, const Message *message, const FlightPlan *plan) {
     }
 }
 
-/* A message's communicator is its number in the story. */
+/* A message's communicator is its number in the scenario. */
 static void fly_all(Story *story) {
     Error error;
     const Trace *trace = story->replay->trace;

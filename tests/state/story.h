@@ -34,7 +34,7 @@ typedef struct {
     ChannelId channel;
     Nanos from, to;
     const Flight *flight;
-    RateCurve pace;
+    RateCurve curve;
 } Passage;
 
 typedef struct {

@@ -132,11 +132,11 @@ static void add_node_traffic(const Story *story, ParameterId parameter, Nanos ti
 static long double share_through(const Passage *passage, Nanos time) {
     Nanos from = passage->from;
     long double before = 0;
-    for (uint32_t i = 0; i <= passage->pace.count; i++) {
-        bool last = i == passage->pace.count;
-        Nanos to = last ? passage->to : passage->pace.points[i].time;
+    for (uint32_t i = 0; i <= passage->curve.count; i++) {
+        bool last = i == passage->curve.count;
+        Nanos to = last ? passage->to : passage->curve.points[i].time;
         long double after = last ? 1
-                                 : (long double)passage->pace.points[i].bytes /
+                                 : (long double)passage->curve.points[i].bytes /
                                        (double)passage->flight->message.bytes;
         if (time < to)
             return before + (after - before) * (double)(time - from) / (double)(to - from);

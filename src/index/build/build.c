@@ -1,19 +1,19 @@
-/* Building an index: once the flights are planned, one pass over the trace, through an interpreter
- * into a recorder. The two work side by side, with a relay between them. */
+/* Builds an index. Once the flights are planned, one pass over the trace turns its events into
+ * changes. These go through a queue to the index writer, which works on another thread. */
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "index/build/index_writer.h"
 #include "index/index_parts.h"
-#include "index/recorder.h"
 #include "index/relay.h"
 #include "model/collectives.h"
 
 #include <stdlib.h>
 
 enum {
-    STEPS_A_REPORT = 1 << 15,
-    RUNS_A_REPORT = 1 << 4,
-    RUNS_A_RELEASE = 1 << 9,
-    EVENTS_A_BACKWARD_STEP = 1 << 13,
+    STEPS_PER_REPORT = 1 << 15,
+    RUNS_PER_REPORT = 1 << 4,
+    RUNS_PER_RELEASE = 1 << 9,
+    EVENTS_PER_BACKWARD_STEP = 1 << 13,
 };
 
 typedef struct {
@@ -28,10 +28,10 @@ typedef struct {
     size_t modelled_done;
     Nanos next_modelled; /* its send, or NANOS_NEVER */
     Planner *planner;
-    Regions *regions;
-    Recorder *recorder;
+    RegionTree *regions;
+    IndexWriter *writer;
     Relay *relay;
-    Interpreter *interpreter;
+    ChangeBuilder *builder;
 } Build;
 
 static bool read_run(Build *build, EventRun *run, Error *error) {
@@ -43,12 +43,12 @@ static bool read_run(Build *build, EventRun *run, Error *error) {
     return next == NEXT_ITEM;
 }
 
-/* Reads from the end until every rank has been met, which is seldom far. */
+/* Reads backwards until it has seen an event of every rank, which is seldom far. */
 static bool find_last_events(Build *build, Error *error) {
     const TraceInfo *info = build->info;
     uint64_t missing = (uint64_t)info->rank_count + (info->flags & TRACE_HAS_HOST ? 1 : 0);
     for (uint64_t end = info->event_count, start; end > 0 && missing > 0; end = start) {
-        start = (end - 1) / EVENTS_A_BACKWARD_STEP * EVENTS_A_BACKWARD_STEP;
+        start = (end - 1) / EVENTS_PER_BACKWARD_STEP * EVENTS_PER_BACKWARD_STEP;
         if (!progress_step(build->progress, "Indexing", 0, info->event_count, error) ||
             !event_reader_seek(build->events, start, error))
             return false;
@@ -76,9 +76,9 @@ static bool add_modelled(Build *build, Nanos time, Error *error) {
     size_t count = build->modelled.size / sizeof *modelled, next = build->modelled_done;
     for (; next < count && modelled[next].send < time; next++) {
         Message message = collectives_message(&modelled[next]);
-        message.region = regions_shown(build->regions)[message.source].name;
-        if (!interpreter_add_message(build->interpreter, build->info, &message, error) ||
-            (next % STEPS_A_REPORT == 0 && !report(build, error)))
+        message.region = region_tree_shown(build->regions)[message.source].name;
+        if (!change_builder_add_message(build->builder, build->info, &message, error) ||
+            (next % STEPS_PER_REPORT == 0 && !report(build, error)))
             return false;
     }
     build->modelled_done = next;
@@ -86,7 +86,7 @@ static bool add_modelled(Build *build, Nanos time, Error *error) {
     return true;
 }
 
-/* Modelled messages come in between, after the events of their time. */
+/* Merges in the messages of modelled collectives, each after the events of its time. */
 static bool add_run(Build *build, EventRun run, Error *error) {
     while (build->next_modelled < run.events[run.count - 1].time) {
         EventRun before = run;
@@ -95,36 +95,36 @@ static bool add_run(Build *build, EventRun run, Error *error) {
         run.events += before.count;
         run.first += before.count;
         run.count -= before.count;
-        if (!interpreter_add_run(build->interpreter, before, build->messages, error) ||
+        if (!change_builder_add_run(build->builder, before, build->messages, error) ||
             !add_modelled(build, run.events[0].time, error))
             return false;
     }
-    return interpreter_add_run(build->interpreter, run, build->messages, error);
+    return change_builder_add_run(build->builder, run, build->messages, error);
 }
 
-static bool interpret(Build *build, Error *error) {
+static bool add_all_events(Build *build, Error *error) {
     for (uint64_t runs = 0; event_reader_position(build->events) < build->info->event_count;
          runs++) {
         EventRun run;
-        if ((runs % RUNS_A_REPORT == 0 && !report(build, error)) || !read_run(build, &run, error) ||
-            !add_run(build, run, error))
+        if ((runs % RUNS_PER_REPORT == 0 && !report(build, error)) ||
+            !read_run(build, &run, error) || !add_run(build, run, error))
             return false;
-        if (runs % RUNS_A_RELEASE == RUNS_A_RELEASE - 1) {
+        if (runs % RUNS_PER_RELEASE == RUNS_PER_RELEASE - 1) {
             trace_release(build->trace);
             planner_release(build->planner);
         }
     }
     return add_modelled(build, NANOS_NEVER, error) &&
-           interpreter_flush(build->interpreter, NANOS_LIMIT, error);
+           change_builder_flush(build->builder, NANOS_LIMIT, error);
 }
 
-static bool build_image(Build *build, Scratch *image, Error *error) {
+static bool build_storage(Build *build, Scratch *image, Error *error) {
     return planner_plan(build->planner, build->trace, build->progress, error) &&
            find_last_events(build, error) &&
            (!build->model->model_collectives ||
             collectives_expand(build->trace, build->progress, &build->modelled, error)) &&
-           interpret(build, error) && relay_finish(build->relay, error) &&
-           recorder_finish(build->recorder, build->regions, image, error);
+           add_all_events(build, error) && relay_finish(build->relay, error) &&
+           index_writer_finish(build->writer, build->regions, image, error);
 }
 
 bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *image,
@@ -139,20 +139,20 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
         .messages = message_reader_new(trace, error),
         .ends = memory_new((size_t)info->rank_count + 1, sizeof *build.ends, error),
         .planner = planner_new(model, error),
-        .regions = regions_new(info->rank_count, error),
+        .regions = region_tree_new(info->rank_count, error),
     };
     if (build.events && build.messages && build.ends && build.planner && build.regions)
-        build.recorder = recorder_new(trace, model, planner_basis(build.planner), error);
-    if (build.recorder)
-        build.relay = relay_new(recorder_add, build.recorder, error);
+        build.writer = index_writer_new(trace, model, planner_basis(build.planner), error);
+    if (build.writer)
+        build.relay = relay_new(index_writer_add, build.writer, error);
     if (build.relay)
-        build.interpreter =
-            interpreter_new(model, build.planner, build.regions, relay_pass, build.relay, error);
-    bool built = build.interpreter && build_image(&build, image, error);
-    interpreter_free(build.interpreter);
+        build.builder =
+            change_builder_new(model, build.planner, build.regions, relay_pass, build.relay, error);
+    bool built = build.builder && build_storage(&build, image, error);
+    change_builder_free(build.builder);
     relay_free(build.relay);
-    recorder_free(build.recorder);
-    regions_free(build.regions);
+    index_writer_free(build.writer);
+    region_tree_free(build.regions);
     planner_free(build.planner);
     scratch_free(&build.modelled);
     free(build.ends);

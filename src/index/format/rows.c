@@ -1,4 +1,4 @@
-#include "index/rows.h"
+#include "index/format/rows.h"
 
 #include "base/minmax.h"
 #include "trace/sct.h"

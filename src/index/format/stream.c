@@ -1,4 +1,4 @@
-#include "index/stream.h"
+#include "index/format/stream.h"
 
 #include "base/minmax.h"
 
@@ -11,8 +11,9 @@ enum { LEG_DURATION, LEG_BYTES, LEG_COLUMNS };
 
 enum {
     FIRST_KIND_HEAD = 64,
-    BLOCK_MOST_OVERHEAD = CENSUS_MOST_BYTES + 4 * VARINT_MOST_BYTES + 4 * ROWS_MOST_OVERHEAD,
-    STATE_BYTES_A_BLOCK = 4096, /* loading this much takes about as long as replaying a block */
+    BLOCK_MOST_OVERHEAD =
+        RUNNING_TOTALS_MOST_BYTES + 4 * VARINT_MOST_BYTES + 4 * ROWS_MOST_OVERHEAD,
+    STATE_BYTES_PER_BLOCK = 4096, /* loading this much takes about as long as replaying a block */
 };
 
 /* The places in a block of the changes of each kind. All that begin a leg count as launches. */
@@ -22,7 +23,7 @@ typedef struct {
 } Kinds;
 
 static inline void note_kind(Kinds *kinds, ChangeKind kind, size_t place) {
-    kind = kind == CHANGE_HOP || kind == CHANGE_PACE ? CHANGE_LAUNCH : kind;
+    kind = kind == CHANGE_HOP || kind == CHANGE_RATE ? CHANGE_LAUNCH : kind;
     kinds->places[kind][kinds->counts[kind]++] = (uint8_t)place;
 }
 
@@ -64,12 +65,12 @@ static uint8_t *put_changes(uint8_t *out, const Change *changes, size_t count, N
     return put_additions(rows_put(out, &rows, CHANGE_COLUMNS), changes, &kinds, &rows);
 }
 
-bool stream_write_block(ImageWriter *writer, StreamPlace place, const Totals *totals,
+bool stream_write_block(ImageWriter *writer, StreamPlace place, const MachineTotals *totals,
                         const Change *changes, size_t count, Error *error) {
     uint8_t *out = image_begin_part(writer, BLOCK_MOST_OVERHEAD + count * ROW_MOST_BYTES, error);
     if (!out)
         return false;
-    out = running_totals_put(out, &totals->census, place.time);
+    out = running_totals_put(out, &totals->running, place.time);
     out = integral_put(out, totals->flights, place.time);
     out = varint_put(out, totals->under_way);
     out = varint_put(out, totals->bytes);
@@ -139,7 +140,7 @@ Next stream_read_block(Stream *stream, Error *error) {
     if (!image_entry(stream->image, SERIES_BLOCKS, stream->next_block, &entry, error) ||
         !image_part(stream->image, &entry, &reader, error))
         return NEXT_FAILED;
-    running_totals_get(&reader, &stream->totals.census, entry.place.time);
+    running_totals_get(&reader, &stream->totals.running, entry.place.time);
     stream->totals.flights = integral_get(&reader, entry.place.time);
     stream->totals.under_way = varint_get(&reader);
     stream->totals.bytes = varint_get(&reader);
@@ -179,5 +180,5 @@ Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t
 }
 
 bool stream_should_skip(const Stream *stream, const ImageEntry *state) {
-    return state->place.block > stream->next_block + state->size / STATE_BYTES_A_BLOCK;
+    return state->place.block > stream->next_block + state->size / STATE_BYTES_PER_BLOCK;
 }

@@ -1,16 +1,16 @@
 /* The stream of changes in an index. It is cut into blocks, each of which starts with the totals
  * so far and can be read by itself. */
-#ifndef SEECUBE_INDEX_STREAM_H
-#define SEECUBE_INDEX_STREAM_H
+#ifndef SEECUBE_INDEX_FORMAT_STREAM_H
+#define SEECUBE_INDEX_FORMAT_STREAM_H
 
 #include "flight/bounds.h"
+#include "index/format/rows.h"
 #include "index/image.h"
-#include "index/rows.h"
 #include "state/running_totals.h"
 #include "text/lines.h"
 
 /* Writes at most BLOCK_CHANGES changes as the block that follows `place`. */
-bool stream_write_block(ImageWriter *writer, StreamPlace place, const Totals *totals,
+bool stream_write_block(ImageWriter *writer, StreamPlace place, const MachineTotals *totals,
                         const Change *changes, size_t count, Error *error);
 
 enum {
@@ -57,12 +57,12 @@ static inline bool departure_get(const Rows *rows, size_t row, uint32_t rank_cou
            departure->source <= rank_count && departure->destination <= rank_count;
 }
 
-/* A reader. With only `image` set, it is at the start. */
+/* Reads a stream. With only `storage` set, which it borrows, it is at the start. */
 typedef struct {
     const Image *image;
     uint64_t next_block;
     size_t position, count; /* in `changes` */
-    Totals totals;          /* before the block that was read last */
+    MachineTotals totals;   /* before the block that was read last */
     Change changes[BLOCK_CHANGES];
 } Stream;
 
@@ -91,7 +91,7 @@ static inline Next stream_next(Stream *stream, Nanos until, const Change **chang
 Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t *count,
                      Error *error);
 
-/* Whether loading a stored state is a better way ahead than reading up to it. */
+/* Whether loading a stored state is quicker than reading the changes up to it. */
 bool stream_should_skip(const Stream *stream, const ImageEntry *state);
 
 #endif

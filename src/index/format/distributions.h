@@ -1,7 +1,7 @@
 /* Stores the distribution of each node and channel parameter in an index, in the order of their
  * ids. */
-#ifndef SEECUBE_INDEX_DISTRIBUTIONS_H
-#define SEECUBE_INDEX_DISTRIBUTIONS_H
+#ifndef SEECUBE_INDEX_FORMAT_DISTRIBUTIONS_H
+#define SEECUBE_INDEX_FORMAT_DISTRIBUTIONS_H
 
 #include "index/image.h"
 #include "state/distribution.h"

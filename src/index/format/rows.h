@@ -1,8 +1,8 @@
-/* Rows of numbers in an image, stored a column at a time: the high bytes that its cells have in
- * common, and then the rest of each. Unlike numbers of their own lengths, they are written and read
- * with no branch to mispredict. */
-#ifndef SEECUBE_INDEX_ROWS_H
-#define SEECUBE_INDEX_ROWS_H
+/* Rows of numbers in an index, stored a column at a time: the high bytes that its cells have in
+ * common, and then the rest of each. Unlike varints, they are written and read with no branch to
+ * mispredict. */
+#ifndef SEECUBE_INDEX_FORMAT_ROWS_H
+#define SEECUBE_INDEX_FORMAT_ROWS_H
 
 #include "base/varint.h"
 
@@ -24,7 +24,7 @@ typedef struct {
 /* Writes their first `columns` columns, and returns the end. */
 uint8_t *rows_put(uint8_t *out, const Rows *rows, size_t columns);
 
-/* Returns how many there are. What cannot be read overruns the reader, and gives none. */
+/* Returns the number of rows. On bad input it sets the reader's `overrun`, and returns 0. */
 size_t rows_get(VarintReader *reader, Rows *rows, size_t columns);
 
 #endif

@@ -1,4 +1,4 @@
-#include "index/regions.h"
+#include "index/format/region_tree.h"
 
 #include "base/hints.h"
 #include "base/map.h"
@@ -12,36 +12,37 @@
 enum {
     PAGE_FRAMES = 128,
     RECENT_BITS = 10,
-    MOST_REMEMBERED = 1 << 20, /* frames that can be found again; others are made anew */
+    MOST_REMEMBERED = 1 << 20, /* frames in `frame_of`; forgotten ones are made anew */
 };
 
 typedef struct {
     uint32_t parent; /* always a lower frame */
     NameId name;
-} Frame;
+} StackFrame;
 
-struct Regions {
+struct RegionTree {
     Scratch frames;                    /* frame 0 is the empty stack */
     Map frame_of;                      /* by parent << 32 | name */
     Nesting nesting;                   /* the note of each open region is its frame */
     uint32_t *first;                   /* by rank: its first stack in `nesting` */
     RankRegion *shown;                 /* by rank */
-    MapEntry recent[1 << RECENT_BITS]; /* of `frame_of` */
+    MapEntry recent[1 << RECENT_BITS]; /* a cache of `frame_of` */
 };
 
-Regions *regions_new(uint32_t rank_count, Error *error) {
-    Regions *regions = memory_new(1, sizeof *regions, error);
+RegionTree *region_tree_new(uint32_t rank_count, Error *error) {
+    RegionTree *regions = memory_new(1, sizeof *regions, error);
     if (!regions)
         return NULL;
     regions->first = memory_new((size_t)rank_count + 1, sizeof *regions->first, error);
     regions->shown = memory_new((size_t)rank_count + 1, sizeof *regions->shown, error);
-    if (regions->first && regions->shown && scratch_resize(&regions->frames, sizeof(Frame), error))
+    if (regions->first && regions->shown &&
+        scratch_resize(&regions->frames, sizeof(StackFrame), error))
         return regions;
-    regions_free(regions);
+    region_tree_free(regions);
     return NULL;
 }
 
-void regions_free(Regions *regions) {
+void region_tree_free(RegionTree *regions) {
     if (!regions)
         return;
     scratch_free(&regions->frames);
@@ -52,7 +53,8 @@ void regions_free(Regions *regions) {
     free(regions);
 }
 
-SELDOM bool find_or_add_frame(Regions *regions, Frame frame, MapEntry *recent, Error *error) {
+SELDOM bool find_or_add_frame(RegionTree *regions, StackFrame frame, MapEntry *recent,
+                              Error *error) {
     uint64_t key = (uint64_t)frame.parent << 32 | frame.name;
     if (regions->frame_of.count >= MOST_REMEMBERED)
         map_clear(&regions->frame_of);
@@ -71,9 +73,10 @@ SELDOM bool find_or_add_frame(Regions *regions, Frame frame, MapEntry *recent, E
 }
 
 /* Gives a frame to each of the stack's regions from depth `from` up. */
-static inline bool assign_frames(Regions *regions, RegionStack *stack, size_t from, Error *error) {
+static inline bool assign_frames(RegionTree *regions, RegionStack *stack, size_t from,
+                                 Error *error) {
     for (size_t i = from; i < stack->depth; i++) {
-        Frame frame = {i > 0 ? stack->regions[i - 1].note : 0, stack->regions[i].enter.name};
+        StackFrame frame = {i > 0 ? stack->regions[i - 1].note : 0, stack->regions[i].enter.name};
         MapEntry *recent = &regions->recent[(frame.parent * 37 + frame.name) % (1 << RECENT_BITS)];
         if ((recent->key != ((uint64_t)frame.parent << 32 | frame.name) || recent->value == 0) &&
             !find_or_add_frame(regions, frame, recent, error))
@@ -83,7 +86,7 @@ static inline bool assign_frames(Regions *regions, RegionStack *stack, size_t fr
     return true;
 }
 
-bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *error) {
+bool region_tree_apply(RegionTree *regions, uint32_t rank, const Event *event, Error *error) {
     RegionStack *stack = nesting_stack(&regions->nesting, regions->first[rank]);
     bool only_thread = stack && stack->thread == event->thread && !stack->next;
     if (!only_thread &&
@@ -108,12 +111,12 @@ bool regions_apply(Regions *regions, uint32_t rank, const Event *event, Error *e
     return true;
 }
 
-const RankRegion *regions_shown(const Regions *regions) {
+const RankRegion *region_tree_shown(const RegionTree *regions) {
     return regions->shown;
 }
 
-bool regions_write(const Regions *regions, ImageWriter *writer, Error *error) {
-    const size_t page_size = PAGE_FRAMES * sizeof(Frame);
+bool region_tree_write(const RegionTree *regions, ImageWriter *writer, Error *error) {
+    const size_t page_size = PAGE_FRAMES * sizeof(StackFrame);
     for (size_t at = 0; at < regions->frames.size; at += page_size) {
         size_t size = LESSER(page_size, regions->frames.size - at);
         uint8_t *out = image_begin_part(writer, size, error);
@@ -126,7 +129,7 @@ bool regions_write(const Regions *regions, ImageWriter *writer, Error *error) {
     return true;
 }
 
-static bool read_frame(const Image *image, uint32_t number, Frame *frame, Error *error) {
+static bool read_frame(const Image *image, uint32_t number, StackFrame *frame, Error *error) {
     ImageEntry entry;
     VarintReader page;
     size_t offset = number % PAGE_FRAMES * sizeof *frame;
@@ -139,9 +142,9 @@ static bool read_frame(const Image *image, uint32_t number, Frame *frame, Error 
     return frame->parent < number || FAIL_DAMAGED(image, error);
 }
 
-bool regions_read_path(const Image *image, uint32_t frame, RegionPath *path, Error *error) {
+bool region_tree_read_path(const Image *image, uint32_t frame, RegionPath *path, Error *error) {
     path->count = 0;
-    for (Frame read; frame; frame = read.parent) {
+    for (StackFrame read; frame; frame = read.parent) {
         if (!read_frame(image, frame, &read, error) ||
             !ARRAY_RESERVE(path->names, path->capacity, path->count + 1, error))
             return false;

@@ -1,4 +1,4 @@
-#include "index/distributions.h"
+#include "index/format/distributions.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-/* Checkpoints: a cursor's whole state in an index. */
-#ifndef SEECUBE_INDEX_CHECKPOINT_H
-#define SEECUBE_INDEX_CHECKPOINT_H
+/* A checkpoint stores a cursor's whole state in an index, so that a seek can start from there. */
+#ifndef SEECUBE_INDEX_FORMAT_CHECKPOINT_H
+#define SEECUBE_INDEX_FORMAT_CHECKPOINT_H
 
-#include "index/stream.h"
+#include "index/format/stream.h"
 #include "state/cursor.h"
 
 /* The number of ranks, nodes, channels and flights that a checkpoint would hold now. */

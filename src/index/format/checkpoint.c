@@ -1,4 +1,4 @@
-#include "index/checkpoint.h"
+#include "index/format/checkpoint.h"
 
 /* A checkpoint is the tally, every rank, and three lists: the nodes and channels in use and the
  * messages under way. A list is rows, a batch at a time, and ends with a batch of none. */
@@ -8,7 +8,8 @@ enum { AGE = DEPARTURE_COLUMNS, SENDS_SINCE, AT, PHASE, LEG };
 enum { LEG_DURATION = LEG, LEG_BYTES, LEG_REST, LATER_BYTES, SLOT, FLIGHT_COLUMNS };
 _Static_assert((int)FLIGHT_COLUMNS <= (int)MOST_COLUMNS, "a flight must fit in a row");
 
-/* With its share of a batch's overhead. The room of the tally's items covers each list's last. */
+/* This includes an item's share of a batch's overhead. The tally's spare room covers the lists'
+ * ends. */
 enum { ITEM_MOST_BYTES = ROW_MOST_BYTES + 2 * VARINT_MOST_BYTES };
 
 static uint64_t count_members(const Bitset *set) {
@@ -20,7 +21,7 @@ static uint64_t count_members(const Bitset *set) {
 
 uint64_t checkpoint_items(const Cursor *cursor) {
     return TALLY_BINS + cursor->model->placement.rank_count + count_members(&cursor->used_nodes) +
-           count_members(&cursor->used_channels) + count_members(&cursor->live_slots);
+           count_members(&cursor->used_channels) + count_members(&cursor->active_slots);
 }
 
 /* Fills a column with the next members of a set. False when there are none. */
@@ -32,7 +33,7 @@ static bool next_batch(BitsetWalk *walk, Rows *rows, size_t column) {
     return count > 0;
 }
 
-/* The last column holds numbers, and one that is not below `limit` overruns the reader. */
+/* The last column holds ids. One that is not below `limit` sets the reader's `overrun`. */
 static bool get_batch(VarintReader *reader, Rows *rows, size_t columns, uint64_t limit) {
     uint64_t highest = 0;
     for (size_t row = rows_get(reader, rows, columns); row-- > 0;)
@@ -41,7 +42,7 @@ static bool get_batch(VarintReader *reader, Rows *rows, size_t columns, uint64_t
     return rows->count > 0 && !reader->overrun;
 }
 
-/* Traffic and integrals take two columns each. */
+/* Volumes and integrals take two columns each. */
 static inline void put_volume(Rows *rows, size_t column, size_t row, Volume volume) {
     rows->cells[column][row] = volume.messages;
     rows->cells[column + 1][row] = volume.bytes;
@@ -157,7 +158,7 @@ static void get_channels(VarintReader *reader, Cursor *cursor, Nanos time) {
 }
 
 /* Most flights are a single leg. Each cell holds how the leg differs from that, and is then 0. */
-static void put_leg(Rows *rows, size_t row, const LiveFlight *flight) {
+static void put_leg(Rows *rows, size_t row, const ActiveMessage *flight) {
     const Departure *departure = &flight->departure;
     uint64_t end = (uint64_t)flight->send + (uint64_t)(departure->held + departure->duration);
     bool flies = flight->phase == PHASE_IN_FLIGHT;
@@ -168,7 +169,7 @@ static void put_leg(Rows *rows, size_t row, const LiveFlight *flight) {
     rows->cells[LATER_BYTES][row] = flies ? flight->later_bytes : 0;
 }
 
-static void get_leg(const Rows *rows, size_t row, LiveFlight *flight) {
+static void get_leg(const Rows *rows, size_t row, ActiveMessage *flight) {
     const Departure *departure = &flight->departure;
     uint64_t end = (uint64_t)flight->send + (uint64_t)(departure->held + departure->duration);
     flight->leg.duration =
@@ -181,9 +182,9 @@ static void get_leg(const Rows *rows, size_t row, LiveFlight *flight) {
 static uint8_t *put_flights(uint8_t *out, const Cursor *cursor, Nanos time) {
     Rows rows;
     out = varint_put(out, cursor->flights_started);
-    for (BitsetWalk walk = {&cursor->live_slots}; next_batch(&walk, &rows, SLOT);) {
+    for (BitsetWalk walk = {&cursor->active_slots}; next_batch(&walk, &rows, SLOT);) {
         for (size_t row = 0; row < rows.count; row++) {
-            const LiveFlight *flight = &cursor->flights[rows.cells[SLOT][row]];
+            const ActiveMessage *flight = &cursor->flights[rows.cells[SLOT][row]];
             departure_put(&rows, row, &flight->departure);
             rows.cells[AGE][row] = (uint64_t)(time - flight->send);
             rows.cells[SENDS_SINCE][row] = cursor->flights_started - flight->sequence;
@@ -205,11 +206,11 @@ static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Err
             Applied taken = cursor_take_slot(cursor, slot, error);
             if (taken != APPLIED)
                 return taken;
-            LiveFlight *flight = &cursor->flights[slot];
+            ActiveMessage *flight = &cursor->flights[slot];
             if (!departure_get(&rows, row, placement->rank_count, &flight->departure) ||
                 rows.cells[AGE][row] > (uint64_t)time || rows.cells[PHASE][row] > PHASE_QUEUED ||
                 rows.cells[AT][row] >= placement->network.node_count) {
-                bitset_remove(&cursor->live_slots, slot);
+                bitset_remove(&cursor->active_slots, slot);
                 return APPLY_IMPOSSIBLE;
             }
             flight->send = time - (Nanos)rows.cells[AGE][row];

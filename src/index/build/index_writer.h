@@ -1,0 +1,31 @@
+/* Writes the bytes of an index from its changes: the stream of changes, and beside it the
+ * checkpoints, the running totals and the distributions. */
+#ifndef SEECUBE_INDEX_BUILD_INDEX_WRITER_H
+#define SEECUBE_INDEX_BUILD_INDEX_WRITER_H
+
+#include "index/format/region_tree.h"
+#include "index/index_parts.h"
+
+typedef struct IndexWriter IndexWriter;
+
+/* The trace, the model and the basis must outlive it. It reads the basis as changes come. */
+IndexWriter *index_writer_new(const Trace *trace, const Model *model, const FlightBasis *basis,
+                              Error *error);
+void index_writer_free(IndexWriter *writer);
+
+/* A ChangeSink whose context is the writer. Whole blocks of changes make the smallest index. */
+bool index_writer_add(void *writer, const Change *changes, size_t count, Error *error);
+
+/* Hands over the bytes of the whole index, which the caller frees. */
+bool index_writer_finish(IndexWriter *writer, const RegionTree *regions, Scratch *image,
+                         Error *error);
+
+/* For a live trace, whose model has a range with no end. Call it before each batch of changes, with
+ * the default window as it is then. */
+void index_writer_set_window(IndexWriter *writer, Nanos window);
+
+/* Gives an index, which already has its trace and model, the storage of all changes so far. */
+bool index_writer_snapshot(IndexWriter *writer, const RegionTree *regions, Index *index,
+                           Error *error);
+
+#endif

@@ -1,0 +1,31 @@
+/* All stacks of regions that occur form one tree of frames, so that a rank's stack is one number
+ * however deep it is. Ranks are numbered as in state/change.h. */
+#ifndef SEECUBE_INDEX_FORMAT_REGION_TREE_H
+#define SEECUBE_INDEX_FORMAT_REGION_TREE_H
+
+#include "index/image.h"
+#include "state/change.h"
+
+typedef struct RegionTree RegionTree;
+
+RegionTree *region_tree_new(uint32_t rank_count, Error *error);
+void region_tree_free(RegionTree *regions);
+
+/* Takes an enter or a leave, by the rules of trace/nesting.h. */
+bool region_tree_apply(RegionTree *regions, uint32_t rank, const Event *event, Error *error);
+
+/* By rank, the stack of its lowest thread that has one. The tree owns the array, which never moves.
+ */
+const RankRegion *region_tree_shown(const RegionTree *regions);
+
+bool region_tree_write(const RegionTree *regions, ImageWriter *writer, Error *error);
+
+/* Release `names` with free(). */
+typedef struct {
+    NameId *names; /* outermost first */
+    size_t count, capacity;
+} RegionPath;
+
+bool region_tree_read_path(const Image *image, uint32_t frame, RegionPath *path, Error *error);
+
+#endif
