@@ -215,7 +215,7 @@ Value sampler_value(Sampler *sampler, ParameterId parameter, uint32_t object) {
     if (parameter_follows_bytes(parameter) && !sampler_follow_bytes(sampler, &ignored))
         return (Value){NAN, 0};
     uint64_t amount = amount_of(sampler, about, object);
-    uint64_t sharers = cursor_rank_divisor(now, about, object);
-    uint64_t whole = about->windowed ? 0 : (amount + sharers / 2) / sharers;
+    uint64_t divisor = cursor_rank_divisor(now, about, object);
+    uint64_t whole = about->windowed ? 0 : (amount + divisor / 2) / divisor;
     return (Value){real_of(sampler, about, object), (int64_t)LESSER(whole, (uint64_t)INT64_MAX)};
 }
