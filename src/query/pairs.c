@@ -73,3 +73,8 @@ bool sampler_pairs(Sampler *sampler, const Pair **pairs, size_t *count, Error *e
 double pair_value(const Pair *pair, ParameterId parameter) {
     return pair_real(pair, parameter);
 }
+
+Value pair_exact_value(const Pair *pair, ParameterId parameter) {
+    uint64_t whole = parameter_get(parameter)->windowed ? 0 : pair_amount(pair, parameter);
+    return (Value){pair_real(pair, parameter), (int64_t)LESSER(whole, (uint64_t)INT64_MAX)};
+}

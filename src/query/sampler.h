@@ -43,6 +43,7 @@ Value sampler_value(Sampler *sampler, ParameterId parameter, uint32_t object);
  * call on an index builds its index of pairs. */
 bool sampler_pairs(Sampler *sampler, const Pair **pairs, size_t *count, Error *error);
 double pair_value(const Pair *pair, ParameterId parameter);
+Value pair_exact_value(const Pair *pair, ParameterId parameter);
 
 /* The messages in flight now, in send order. */
 bool sampler_flights(Sampler *sampler, const Flight **flights, size_t *count, Error *error);
