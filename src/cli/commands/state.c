@@ -120,11 +120,7 @@ static bool print_pairs(const Readout *readout, Error *error) {
         printf("%" PRIu32 ",%" PRIu32, pair->from, pair->to);
         for (size_t i = 0; i < readout->column_count; i++) {
             const Parameter *parameter = readout->columns[i];
-            uint64_t whole =
-                parameter->type == TYPE_BYTES ? pair->total_bytes : pair->total_messages;
-            print_value(readout, parameter,
-                        (Value){pair_value(pair, parameter->id),
-                                (int64_t)LESSER(whole, (uint64_t)INT64_MAX)});
+            print_value(readout, parameter, pair_exact_value(pair, parameter->id));
         }
         putchar('\n');
     }
