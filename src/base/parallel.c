@@ -3,15 +3,12 @@
 #include "base/parallel.h"
 
 #include "base/minmax.h"
-#include "text/number.h"
+#include "base/task.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { STACK_SIZE = 2 << 20 }; /* the default of 8 MiB would count against a limit on data */
 
 typedef struct {
     ParallelJob job;
@@ -19,19 +16,20 @@ typedef struct {
     size_t count;
     atomic_size_t next;
     atomic_bool failed;
-} Work;
+} Loop;
 
 typedef struct {
-    Work *work;
+    Loop *loop;
     size_t number;
-    pthread_t thread;
     size_t failed_job; /* SIZE_MAX if none */
-    Error error;
-} Worker;
+    Task task;
+} LoopWorker;
 
 size_t parallel_workers(void) {
-    int64_t count = 0;
-    if (!number_parse_integer(span_of(getenv("SEECUBE_THREADS")), 1, INT32_MAX, &count)) {
+    const char *setting = getenv("SEECUBE_THREADS");
+    char *end = NULL;
+    long count = setting ? strtol(setting, &end, 10) : 0;
+    if (count < 1 || *end) {
         count = sysconf(_SC_NPROCESSORS_ONLN);
 #ifdef CPU_COUNT
         cpu_set_t allowed;
@@ -42,88 +40,73 @@ size_t parallel_workers(void) {
     return (size_t)CLAMPED(count, 1, PARALLEL_MOST_WORKERS);
 }
 
-static void *run_jobs(void *argument) {
-    Worker *worker = argument;
-    Work *work = worker->work;
-    while (!atomic_load(&work->failed)) {
-        size_t job = atomic_fetch_add(&work->next, 1);
-        if (job >= work->count)
-            break;
-        if (!work->job(work->context, job, worker->number, &worker->error)) {
+static bool run_jobs(void *context, Error *error) {
+    LoopWorker *worker = context;
+    Loop *loop = worker->loop;
+    for (size_t job; !loop->failed && (job = loop->next++) < loop->count;) {
+        if (!loop->job(loop->context, job, worker->number, error)) {
             worker->failed_job = job;
-            atomic_store(&work->failed, true);
+            loop->failed = true;
         }
     }
-    return NULL;
-}
-
-bool parallel_start(pthread_t *thread, void *(*run)(void *), void *argument) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    bool started = pthread_create(thread, &attributes, run, argument) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
+    return worker->failed_job == SIZE_MAX;
 }
 
 bool parallel_run(size_t count, size_t workers, ParallelJob job, void *context, Error *error) {
-    Work work = {.job = job, .context = context, .count = count};
-    Worker crew[PARALLEL_MOST_WORKERS];
-    size_t wanted = LESSER(LESSER(workers, count), PARALLEL_MOST_WORKERS);
-    size_t started = 0;
-    /* Where the system refuses a thread, the others take on its share. */
-    do {
-        crew[started].work = &work;
-        crew[started].number = started;
-        crew[started].failed_job = SIZE_MAX;
-        if (started > 0 && !parallel_start(&crew[started].thread, run_jobs, &crew[started]))
+    Loop loop = {.job = job, .context = context, .count = count};
+    LoopWorker pool[PARALLEL_MOST_WORKERS];
+    size_t wanted = LESSER(LESSER(workers, count), PARALLEL_MOST_WORKERS), started = 1;
+    Error own_error;
+    /* If the system refuses a thread, the others take on its share. */
+    for (; started < wanted; started++) {
+        pool[started] = (LoopWorker){&loop, started, SIZE_MAX};
+        if (!task_try_start(&pool[started].task, run_jobs, &pool[started], &own_error))
             break;
-    } while (++started < wanted);
-    run_jobs(&crew[0]);
-
-    const Worker *first = &crew[0];
-    for (size_t i = 1; i < started; i++) {
-        pthread_join(crew[i].thread, NULL);
-        if (crew[i].failed_job < first->failed_job)
-            first = &crew[i];
     }
-    if (first->failed_job == SIZE_MAX)
-        return true;
-    *error = first->error;
-    return false;
+    pool[0] = (LoopWorker){&loop, 0, SIZE_MAX};
+    if (!run_jobs(&pool[0], &own_error))
+        *error = own_error;
+
+    size_t first_failed = pool[0].failed_job;
+    for (size_t i = 1; i < started; i++) {
+        if (!task_wait(&pool[i].task, &own_error) && pool[i].failed_job < first_failed) {
+            first_failed = pool[i].failed_job;
+            *error = own_error;
+        }
+    }
+    return first_failed == SIZE_MAX;
 }
 
 typedef struct {
-    ParallelJob job, sequel;
+    ParallelJob job, commit;
     void *context;
     pthread_mutex_t lock;
-    pthread_cond_t moved;
-    size_t turn; /* the job whose sequel is next */
+    pthread_cond_t turn_changed;
+    size_t turn; /* the job whose commit is next */
     bool failed;
-} Queue;
+} OrderedLoop;
 
 static bool run_in_turn(void *context, size_t job, size_t worker, Error *error) {
-    Queue *queue = context;
-    bool ok = queue->job(queue->context, job, worker, error);
-    pthread_mutex_lock(&queue->lock);
-    while (queue->turn != job)
-        pthread_cond_wait(&queue->moved, &queue->lock);
-    pthread_mutex_unlock(&queue->lock);
-    ok = ok && (queue->failed || queue->sequel(queue->context, job, worker, error));
-    queue->failed |= !ok;
-    pthread_mutex_lock(&queue->lock);
-    queue->turn++;
-    pthread_cond_broadcast(&queue->moved);
-    pthread_mutex_unlock(&queue->lock);
+    OrderedLoop *loop = context;
+    bool ok = loop->job(loop->context, job, worker, error);
+    pthread_mutex_lock(&loop->lock);
+    while (loop->turn != job)
+        pthread_cond_wait(&loop->turn_changed, &loop->lock);
+    pthread_mutex_unlock(&loop->lock);
+    ok = ok && (loop->failed || loop->commit(loop->context, job, worker, error));
+    loop->failed |= !ok;
+    pthread_mutex_lock(&loop->lock);
+    loop->turn++;
+    pthread_cond_broadcast(&loop->turn_changed);
+    pthread_mutex_unlock(&loop->lock);
     return ok;
 }
 
-bool parallel_run_ordered(size_t count, size_t workers, ParallelJob job, ParallelJob sequel,
+bool parallel_run_ordered(size_t count, size_t workers, ParallelJob job, ParallelJob commit,
                           void *context, Error *error) {
-    Queue queue = {job, sequel, context, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
-    bool ok = parallel_run(count, workers, run_in_turn, &queue, error);
-    pthread_cond_destroy(&queue.moved);
-    pthread_mutex_destroy(&queue.lock);
+    OrderedLoop loop = {job, commit, context, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    bool ok = parallel_run(count, workers, run_in_turn, &loop, error);
+    pthread_cond_destroy(&loop.turn_changed);
+    pthread_mutex_destroy(&loop.lock);
     return ok;
 }

@@ -5,7 +5,8 @@
 #include "base/output.h"
 #include "base/pages.h"
 #include "base/parallel.h"
-#include "text/number.h"
+#include "base/task.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,7 +101,7 @@ static bool reserve(Scratch *scratch, size_t size, Error *error) {
     if (size <= scratch->capacity)
         return true;
     if (size > PTRDIFF_MAX / 2)
-        return FAIL(error, "%s of working space is too much", number_bytes((double)size).text);
+        return FAIL(error, "%zu bytes of working space is too much", size);
     if (!scratch->mapped && fits_heap(scratch, size))
         return memory_grow(&scratch->bytes, &scratch->capacity, size, 1, error);
     size_t capacity = GREATER(size, scratch->capacity * 2);
@@ -191,16 +192,13 @@ static void *close_file(void *descriptor) {
 }
 
 /* The system takes a while to drop the pages of a large file, and nobody need wait for that. */
-static bool close_aside(const Scratch *scratch) {
+static bool close_in_background(const Scratch *scratch) {
     int *descriptor = scratch->size > SCRATCH_HEAP_LIMIT ? malloc(sizeof *descriptor) : NULL;
-    pthread_t thread;
     if (!descriptor)
         return false;
     *descriptor = scratch->descriptor;
-    bool started = parallel_workers() > 1 && parallel_start(&thread, close_file, descriptor);
-    if (started)
-        pthread_detach(thread);
-    else
+    bool started = parallel_workers() > 1 && task_start_detached(close_file, descriptor);
+    if (!started)
         free(descriptor);
     return started;
 }
@@ -208,7 +206,7 @@ static bool close_aside(const Scratch *scratch) {
 void scratch_free(Scratch *scratch) {
     if (scratch->mapped) {
         munmap(scratch->bytes, scratch->capacity);
-        if (!close_aside(scratch))
+        if (!close_in_background(scratch))
             close(scratch->descriptor);
     } else {
         free(scratch->bytes);

@@ -1,63 +1,52 @@
 #include "base/task.h"
 
-#include "base/parallel.h"
+enum { STACK_SIZE = 2 << 20 }; /* the default of 8 MiB would count against a limit on data */
 
-static void *serve(void *argument) {
-    Task *errand = argument;
-    pthread_mutex_lock(&errand->lock);
-    while (errand->work || !errand->ending) {
-        TaskWork work = errand->work;
-        if (!work) {
-            pthread_cond_wait(&errand->changed, &errand->lock);
-            continue;
-        }
-        pthread_mutex_unlock(&errand->lock);
-        errand->failed = !work(errand->context, &errand->error);
-        pthread_mutex_lock(&errand->lock);
-        errand->work = NULL;
-        pthread_cond_signal(&errand->changed);
-    }
-    pthread_mutex_unlock(&errand->lock);
+static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    bool started = pthread_create(thread, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static void *run_task(void *argument) {
+    Task *task = argument;
+    task->failed = !task->work(task->context, &task->error);
     return NULL;
 }
 
-void task_start(Task *errand, TaskWork work, void *context) {
-    if (!errand->has_thread) {
-        *errand = (Task){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-        errand->has_thread = parallel_start(&errand->thread, serve, errand);
-    }
-    if (!errand->has_thread) {
-        errand->failed = !work(context, &errand->error);
-        return;
-    }
-    pthread_mutex_lock(&errand->lock);
-    errand->work = work;
-    errand->context = context;
-    pthread_mutex_unlock(&errand->lock);
-    pthread_cond_signal(&errand->changed);
+bool task_try_start(Task *task, TaskWork work, void *context, Error *error) {
+    *task = (Task){.work = work, .context = context};
+    task->has_thread = start_thread(&task->thread, run_task, task);
+    return task->has_thread || FAIL(error, "cannot start a thread");
 }
 
-bool task_wait(Task *errand, Error *error) {
-    if (errand->has_thread) {
-        pthread_mutex_lock(&errand->lock);
-        while (errand->work)
-            pthread_cond_wait(&errand->changed, &errand->lock);
-        pthread_mutex_unlock(&errand->lock);
-    }
-    if (errand->failed)
-        *error = errand->error;
-    return !errand->failed;
+void task_start(Task *task, TaskWork work, void *context) {
+    Error ignored;
+    if (!task_try_start(task, work, context, &ignored))
+        run_task(task);
 }
 
-void task_end(Task *errand) {
-    if (!errand->has_thread)
-        return;
-    pthread_mutex_lock(&errand->lock);
-    errand->ending = true;
-    pthread_mutex_unlock(&errand->lock);
-    pthread_cond_signal(&errand->changed);
-    pthread_join(errand->thread, NULL);
-    pthread_cond_destroy(&errand->changed);
-    pthread_mutex_destroy(&errand->lock);
-    errand->has_thread = false;
+void task_end(Task *task) {
+    if (task->has_thread)
+        pthread_join(task->thread, NULL);
+    task->has_thread = false;
+}
+
+bool task_wait(Task *task, Error *error) {
+    task_end(task);
+    if (task->failed)
+        *error = task->error;
+    return !task->failed;
+}
+
+bool task_start_detached(void *(*run)(void *), void *argument) {
+    pthread_t thread;
+    if (!start_thread(&thread, run, argument))
+        return false;
+    pthread_detach(thread);
+    return true;
 }

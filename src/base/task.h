@@ -1,4 +1,5 @@
-/* One piece of work at a time that a second thread does while its owner goes on. */
+/* Runs one function on a background thread. Every thread of Seecube is started here. For a loop
+ * on all cores see parallel.h, and for a stream of batches pipeline.h. */
 #ifndef SEECUBE_BASE_TASK_H
 #define SEECUBE_BASE_TASK_H
 
@@ -8,24 +9,27 @@
 
 typedef bool (*TaskWork)(void *context, Error *error);
 
-/* Zeroed, it is idle and ready. It must not move once it has been started. */
+/* A zeroed Task is idle. It must not move while it runs, and can be started again once it has been
+ * waited for. It borrows the context. */
 typedef struct {
-    bool has_thread, ending, failed;
+    bool has_thread, failed;
     pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    TaskWork work; /* NULL when idle */
+    TaskWork work;
     void *context;
     Error error;
 } Task;
 
-/* It must be idle. Where the system refuses a thread, the work is done before this returns. */
-void task_start(Task *errand, TaskWork work, void *context);
+/* Starts an idle task. Fails, without calling `work`, if the system refuses a thread. */
+bool task_try_start(Task *task, TaskWork work, void *context, Error *error);
 
-/* Returns when it is idle. False, with the work's error, if the last work failed. */
-bool task_wait(Task *errand, Error *error);
+/* The same, but if the system refuses a thread the work is done before this returns. */
+void task_start(Task *task, TaskWork work, void *context);
 
-/* Lets any work finish, and ends the thread. */
-void task_end(Task *errand);
+/* Both wait until the task is idle. The first fails with the work's error if that failed. */
+bool task_wait(Task *task, Error *error);
+void task_end(Task *task);
+
+/* Starts a thread that nobody waits for. False if the system refuses. */
+bool task_start_detached(void *(*run)(void *), void *argument);
 
 #endif

@@ -1,5 +1,5 @@
-/* A relay passes changes on to a sink that works on a thread of its own. Where there is only one
- * core, it calls the sink at once. */
+/* A queue that passes changes to a sink on a background thread. With one core, it calls the sink
+ * directly. */
 #ifndef SEECUBE_INDEX_RELAY_H
 #define SEECUBE_INDEX_RELAY_H
 
@@ -7,15 +7,17 @@
 
 typedef struct Relay Relay;
 
+/* It borrows `context`. */
 Relay *relay_new(ChangeSink sink, void *context, Error *error);
 
 /* The sink is not called after this. It accepts NULL. */
-void relay_free(Relay *relay);
+void relay_free(Relay *queue);
 
-/* A ChangeSink whose context is the relay. A failure may be that of earlier changes. */
+/* A ChangeSink whose context is the queue. It may report that the sink failed on earlier changes.
+ */
 bool relay_pass(void *context, const Change *changes, size_t count, Error *error);
 
-/* Waits until the sink has taken all. Nothing is passed after this. */
-bool relay_finish(Relay *relay, Error *error);
+/* Waits until the sink has taken all changes. None may be added after this. */
+bool relay_finish(Relay *queue, Error *error);
 
 #endif

@@ -1,51 +1,51 @@
 #include "replay/live_thread.h"
 
 #include "base/memory.h"
+#include "base/task.h"
 #include "replay/sequencer.h"
 
 #include <poll.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { REST_MILLISECONDS = 100 };
+enum { POLL_MILLISECONDS = 100 };
 
 struct LiveThread {
-    pthread_t thread;
+    Task task;
     atomic_bool stopping;
-    Live *live; /* these two are the thread's */
+    Live *live; /* only the background thread uses these two */
     Settings settings;
 
-    pthread_mutex_t lock; /* for the rest */
-    Settings wanted;
-    bool wants_model;
+    pthread_mutex_t lock; /* guards the rest */
+    Settings pending;
+    bool has_pending;
     Replay *snapshot;
     LivePhase phase;
     Error failure; /* unless its kind is ERROR_NONE */
 };
 
-static bool goes_on(void *context, const char *stage, double fraction) {
+static bool may_continue(void *context, const char *stage, double fraction) {
     (void)stage, (void)fraction;
     return !((LiveThread *)context)->stopping;
 }
 
-static bool take_model(LiveThread *self) {
+static bool take_pending_settings(LiveThread *self) {
     pthread_mutex_lock(&self->lock);
-    bool wanted = self->wants_model;
-    if (wanted) {
+    bool pending = self->has_pending;
+    if (pending) {
         settings_free(&self->settings);
-        self->settings = self->wanted;
-        self->wanted = (Settings){0};
+        self->settings = self->pending;
+        self->pending = (Settings){0};
     }
-    self->wants_model = false;
+    self->has_pending = false;
     pthread_mutex_unlock(&self->lock);
-    return wanted;
+    return pending;
 }
 
 static void publish(LiveThread *self, Replay *snapshot, LivePhase phase) {
     pthread_mutex_lock(&self->lock);
     Replay *stale = snapshot;
-    if (snapshot && !self->wants_model) {
+    if (snapshot && !self->has_pending) {
         stale = self->snapshot;
         self->snapshot = snapshot;
     }
@@ -58,35 +58,34 @@ static bool step(LiveThread *self, Error *error) {
     LiveStatus status;
     if (!live_step(self->live, wall_clock_now(), &status, error))
         return false;
-    bool remodelled = take_model(self);
+    bool model_changed = take_pending_settings(self);
     Replay *snapshot = NULL;
-    if ((status.advanced || (remodelled && status.phase == LIVE_CURRENT)) &&
-        !(snapshot =
-              live_snapshot(self->live, &self->settings.model, &(Progress){goes_on, self}, error)))
+    if ((status.advanced || (model_changed && status.phase == LIVE_CURRENT)) &&
+        !(snapshot = live_snapshot(self->live, &self->settings.model,
+                                   &(Progress){may_continue, self}, error)))
         return false;
     publish(self, snapshot, status.phase);
     if (status.phase != LIVE_BEHIND || !status.advanced)
-        poll(NULL, 0, REST_MILLISECONDS);
+        poll(NULL, 0, POLL_MILLISECONDS);
     return true;
 }
 
-static void *run(void *context) {
+static bool follow(void *context, Error *error) {
     LiveThread *self = context;
-    Error error = {0};
     bool ok = true;
     while (ok && !self->stopping)
-        ok = step(self, &error);
+        ok = step(self, error);
     pthread_mutex_lock(&self->lock);
-    self->failure = error;
+    self->failure = *error;
     pthread_mutex_unlock(&self->lock);
-    return NULL;
+    return ok;
 }
 
 static void release(LiveThread *self) {
     replay_close(self->snapshot);
     live_free(self->live);
     settings_free(&self->settings);
-    settings_free(&self->wanted);
+    settings_free(&self->pending);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }
@@ -98,8 +97,7 @@ LiveThread *live_thread_start(const char *path, const Settings *settings, Error 
     pthread_mutex_init(&self->lock, NULL);
     if (settings_copy(&self->settings, settings, error) &&
         (self->live = live_new(path, settings->keep_clocks, error)) &&
-        (pthread_create(&self->thread, NULL, run, self) == 0 ||
-         FAIL(error, "cannot start a thread")))
+        task_try_start(&self->task, follow, self, error))
         return self;
     release(self);
     return NULL;
@@ -109,7 +107,7 @@ void live_thread_stop(LiveThread *thread) {
     if (!thread)
         return;
     thread->stopping = true;
-    pthread_join(thread->thread, NULL);
+    task_end(&thread->task);
     release(thread);
 }
 
@@ -117,8 +115,8 @@ bool live_thread_set_model(LiveThread *thread, const Settings *settings, Error *
     pthread_mutex_lock(&thread->lock);
     replay_close(thread->snapshot);
     thread->snapshot = NULL;
-    settings_free(&thread->wanted);
-    bool ok = thread->wants_model = settings_copy(&thread->wanted, settings, error);
+    settings_free(&thread->pending);
+    bool ok = thread->has_pending = settings_copy(&thread->pending, settings, error);
     pthread_mutex_unlock(&thread->lock);
     return ok;
 }

@@ -1,12 +1,13 @@
 #include "text/lookahead.h"
 
 #include "base/memory.h"
-#include "base/task.h"
+#include "base/pipeline.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { BATCH_LINES = 1 << 14, BATCH_TEXT = 1 << 20, LINES_AT_ONCE = 512, SLACK = 1 + 16 };
+enum { BATCH_COUNT = 2 };
 
 typedef struct {
     LineRun run;
@@ -14,19 +15,21 @@ typedef struct {
     char *text;
     size_t size, capacity;
     char *digests;
-    Next after;  /* NEXT_ITEM if there are more lines */
-    Error error; /* if `after` is NEXT_FAILED */
-} Batch;
+    bool is_last, failed; /* the input ends, or cannot be read, after these lines */
+    Error error;
+} LineBatch;
 
 struct Lookahead {
     LineReader *lines;
     Digester digester;
-    Batch *making, *made;
-    Task errand;
+    uint64_t lines_read; /* these two belong to the background thread */
+    bool ended;
+    Pipeline pipeline;
+    LineBatch batches[BATCH_COUNT];
 };
 
-/* Keeps and digests the lines whose places, in `text`, come next in the batch. */
-static bool add_lines(const Digester *digester, Batch *batch, Span text, size_t count) {
+/* Copies and digests `count` lines. Their places in `text` are already in the batch. */
+static bool add_lines(const Digester *digester, LineBatch *batch, Span text, size_t count) {
     LineRun *run = &batch->run;
     if (!ARRAY_RESERVE(batch->text, batch->capacity, batch->size + text.length + SLACK,
                        &batch->error))
@@ -47,7 +50,7 @@ static bool add_lines(const Digester *digester, Batch *batch, Span text, size_t 
     return true;
 }
 
-static Next read_more(LineReader *lines, const Digester *digester, Batch *batch) {
+static Next read_more(LineReader *lines, const Digester *digester, LineBatch *batch) {
     LinePlace *places = batch->places + batch->run.count;
     Line line = {0};
     size_t count = lines_next_many(lines, places, LINES_AT_ONCE, &line.text);
@@ -64,83 +67,68 @@ static Next read_more(LineReader *lines, const Digester *digester, Batch *batch)
     return NEXT_FAILED;
 }
 
-static bool make_batch(void *context, Error *unused) {
+/* A failure is kept in the batch, because the lines before it must be delivered first. */
+static bool fill_batch(void *context, size_t slot, Error *unused) {
     (void)unused;
-    const Lookahead *ahead = context;
+    Lookahead *ahead = context;
+    if (ahead->ended)
+        return true;
     const Digester digester = ahead->digester;
-    Batch *batch = ahead->making;
+    LineBatch *batch = &ahead->batches[slot];
     LineRun *run = &batch->run;
+    *run = (LineRun){.first_number = ahead->lines_read + 1,
+                     .places = batch->places,
+                     .digests = batch->digests,
+                     .digest_size = digester.size};
     batch->size = 0;
+    Next next;
     do
-        batch->after = read_more(ahead->lines, &digester, batch);
-    while (batch->after == NEXT_ITEM && run->count + LINES_AT_ONCE <= BATCH_LINES &&
+        next = read_more(ahead->lines, &digester, batch);
+    while (next == NEXT_ITEM && run->count + LINES_AT_ONCE <= BATCH_LINES &&
            batch->size < BATCH_TEXT && !run->unfinished);
     run->text = batch->text;
     run->consumed = lines_consumed(ahead->lines);
+    ahead->lines_read += run->count;
+    ahead->ended = batch->is_last = next != NEXT_ITEM;
+    batch->failed = next == NEXT_FAILED;
     return true;
-}
-
-static void start_batch(Lookahead *ahead, uint64_t first_number) {
-    Batch *batch = ahead->making;
-    batch->run = (LineRun){.first_number = first_number,
-                           .places = batch->places,
-                           .digests = batch->digests,
-                           .digest_size = ahead->digester.size};
-    task_start(&ahead->errand, make_batch, ahead);
-}
-
-static Batch *new_batch(size_t digest_size, Error *error) {
-    Batch *batch = memory_new(1, sizeof *batch, error);
-    if (batch && !(batch->digests = memory_new(BATCH_LINES, digest_size, error))) {
-        free(batch);
-        return NULL;
-    }
-    return batch;
-}
-
-static void free_batch(Batch *batch) {
-    if (!batch)
-        return;
-    free(batch->text);
-    free(batch->digests);
-    free(batch);
 }
 
 Lookahead *lookahead_open(LineReader *lines, const Digester *digester, Error *error) {
     Lookahead *ahead = memory_new(1, sizeof *ahead, error);
     if (!ahead)
         return NULL;
-    *ahead = (Lookahead){lines, *digester, new_batch(digester->size, error),
-                         new_batch(digester->size, error)};
-    if (!ahead->making || !ahead->made) {
-        lookahead_close(ahead);
-        return NULL;
+    ahead->lines = lines;
+    ahead->digester = *digester;
+    for (size_t slot = 0; slot < BATCH_COUNT; slot++) {
+        if (!(ahead->batches[slot].digests = memory_new(BATCH_LINES, digester->size, error))) {
+            lookahead_close(ahead);
+            return NULL;
+        }
     }
-    ahead->made->after = NEXT_ITEM;
-    start_batch(ahead, 1);
+    pipeline_start(&ahead->pipeline, BATCH_COUNT, fill_batch, ahead);
+    pipeline_submit(&ahead->pipeline, error);
     return ahead;
 }
 
 void lookahead_close(Lookahead *ahead) {
     if (!ahead)
         return;
-    task_end(&ahead->errand);
-    free_batch(ahead->making);
-    free_batch(ahead->made);
+    pipeline_finish(&ahead->pipeline, NULL);
+    for (size_t slot = 0; slot < BATCH_COUNT; slot++) {
+        free(ahead->batches[slot].text);
+        free(ahead->batches[slot].digests);
+    }
     free(ahead);
 }
 
 Next lookahead_next(Lookahead *ahead, LineRun *run, Error *error) {
-    Batch *spent = ahead->made;
-    if (spent->after == NEXT_FAILED)
-        *error = spent->error;
-    if (spent->after != NEXT_ITEM)
-        return spent->after;
-    task_wait(&ahead->errand, error);
-    ahead->made = ahead->making;
-    ahead->making = spent;
-    *run = ahead->made->run;
-    if (ahead->made->after == NEXT_ITEM)
-        start_batch(ahead, run->first_number + run->count);
+    const LineBatch *used = &ahead->batches[pipeline_slot(&ahead->pipeline)];
+    if (used->failed)
+        *error = used->error;
+    if (used->is_last)
+        return used->failed ? NEXT_FAILED : NEXT_END;
+    pipeline_submit(&ahead->pipeline, error);
+    *run = ahead->batches[pipeline_slot(&ahead->pipeline)].run;
     return NEXT_ITEM;
 }

@@ -1,5 +1,5 @@
 /* Reads lines on a second thread, ahead of their use. That thread also does the part of parsing
- * that does not depend on what earlier lines meant, and hands it over as each line's digest. */
+ * that does not depend on what earlier lines meant. Its result for a line is the line's digest. */
 #ifndef SEECUBE_TEXT_LOOKAHEAD_H
 #define SEECUBE_TEXT_LOOKAHEAD_H
 
@@ -8,7 +8,7 @@
 typedef struct {
     void (*make)(void *context, const Line *line, void *digest); /* for every line, in order */
     void *context;
-    size_t size; /* of a digest */
+    size_t size; /* of a digest, in bytes */
 } Digester;
 
 typedef struct Lookahead Lookahead;
@@ -18,7 +18,7 @@ typedef struct Lookahead Lookahead;
 Lookahead *lookahead_open(LineReader *lines, const Digester *digester, Error *error);
 void lookahead_close(Lookahead *ahead);
 
-/* Lines in a row, which are valid until the next are asked for. */
+/* Consecutive lines. The Lookahead owns them, and they are valid until the next call. */
 typedef struct {
     size_t count;
     uint64_t first_number;
@@ -26,8 +26,8 @@ typedef struct {
     const LinePlace *places;
     const char *digests;
     size_t digest_size;
-    bool unfinished;   /* of the last */
-    uint64_t consumed; /* as lines_consumed */
+    bool unfinished;   /* the last line has no line feed */
+    uint64_t consumed; /* what lines_consumed gave after the last line */
 } LineRun;
 
 /* As lines_next. A run may be empty. */

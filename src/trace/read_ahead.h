@@ -1,4 +1,4 @@
-/* One pass over a trace's events, which a second thread decodes ahead of their use. */
+/* One pass over a trace's events, which a background thread decodes ahead of their use. */
 #ifndef SEECUBE_TRACE_READ_AHEAD_H
 #define SEECUBE_TRACE_READ_AHEAD_H
 

@@ -1,10 +1,10 @@
 #include "ui/job.h"
 
 #include "base/memory.h"
+#include "base/task.h"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,11 +21,9 @@ struct Worker {
 
     bool running;
     Job job;
-    pthread_t thread;
-    bool succeeded; /* these two are the thread's until it has been joined */
-    Error error;
+    Task task;
 
-    Job next; /* waits for the running one, which has been cancelled; none has no title */
+    Job next; /* starts when the running, cancelled job ends; its title is NULL if there is none */
 
     atomic_bool cancelled;
     _Atomic(const char *) stage;
@@ -39,16 +37,15 @@ static bool report(void *context, const char *stage, double fraction) {
     return !worker->cancelled;
 }
 
-static void *run(void *context) {
+static bool run(void *context, Error *error) {
     Worker *worker = context;
-    worker->succeeded =
-        worker->job.work(worker->job.context, &(Progress){report, worker}, &worker->error);
+    bool ok = worker->job.work(worker->job.context, &(Progress){report, worker}, error);
     while (write(worker->wake[1], "", 1) < 0)
         continue;
-    return NULL;
+    return ok;
 }
 
-static void turn_away(Job job) {
+static void finish_cancelled(Job job) {
     Error error;
     error_set(&error, ERROR_CANCELLED, "cancelled");
     job.finish(job.context, &error);
@@ -63,14 +60,13 @@ static Job take_next(Worker *worker) {
 static void finish(Worker *worker) {
     if (!worker->running)
         return;
-    pthread_join(worker->thread, NULL);
+    Error error;
+    bool succeeded = task_wait(&worker->task, &error);
     char byte;
     while (read(worker->wake[0], &byte, 1) < 0)
         continue;
     XtRemoveTimeOut(worker->timer);
     worker->running = false;
-    Error error = worker->error; /* finishing may start another job */
-    bool succeeded = worker->succeeded;
     if (worker->cancelled && (!succeeded || worker->job.replaceable)) {
         error_set(&error, ERROR_CANCELLED, "cancelled");
         succeeded = false;
@@ -125,7 +121,7 @@ void worker_withdraw(Worker *worker) {
 void worker_cancel(Worker *worker) {
     worker_withdraw(worker);
     if (worker->next.title)
-        turn_away(take_next(worker));
+        finish_cancelled(take_next(worker));
 }
 
 void worker_free(Worker *worker) {
@@ -140,16 +136,16 @@ void worker_free(Worker *worker) {
 }
 
 /* The job that the user is waiting for. */
-static const Job *foremost(const Worker *worker) {
+static const Job *newest_job(const Worker *worker) {
     return worker->next.title ? &worker->next : &worker->job;
 }
 
 void worker_start(Worker *worker, Job job) {
     Error error;
-    const Job *rival = foremost(worker);
-    if (worker->running && !rival->yields && !(rival->replaceable && job.replaceable)) {
+    const Job *current = newest_job(worker);
+    if (worker->running && !current->yields && !(current->replaceable && job.replaceable)) {
         error_set(&error, ERROR_FAILURE, "%s is still under way: wait for it, or cancel it",
-                  rival->title);
+                  current->title);
         job.finish(job.context, &error);
         return;
     }
@@ -164,17 +160,15 @@ void worker_start(Worker *worker, Job job) {
     worker->cancelled = false;
     worker->stage = "";
     worker->fraction = 0;
-    worker->running = pthread_create(&worker->thread, NULL, run, worker) == 0;
-    if (worker->running) {
+    worker->running = task_try_start(&worker->task, run, worker, &error);
+    if (worker->running)
         on_timer(worker, NULL);
-    } else {
-        error_set(&error, ERROR_FAILURE, "cannot start a thread");
+    else
         job.finish(job.context, &error);
-    }
 }
 
 JobProgress worker_progress(const Worker *worker) {
-    const Job *job = foremost(worker);
+    const Job *job = newest_job(worker);
     if (job == &worker->next)
         return (JobProgress){job->title, "", 0, job->yields, job->saves};
     return (JobProgress){worker->running ? job->title : NULL,

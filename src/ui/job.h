@@ -1,4 +1,4 @@
-/* Long work on a thread of its own, one job at a time, so that the window never freezes. */
+/* Runs long work on a background thread, one job at a time, so that the window never freezes. */
 #ifndef SEECUBE_UI_JOB_H
 #define SEECUBE_UI_JOB_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *title; /* a literal, as "Exporting" */
-    bool replaceable;  /* the next job may cancel this one */
+    bool replaceable;  /* a new job that is also replaceable cancels this one */
 
     /* On the worker's thread: it must touch neither X nor anything that the window changes. */
     bool (*work)(void *context, const Progress *progress, Error *error);
@@ -15,8 +15,8 @@ typedef struct {
     /* On the window's thread, exactly once. `error` is NULL after success. Frees the context. */
     void (*finish)(void *context, const Error *error);
     void *context;
-    bool yields; /* it is replaceable, even by a job that is not */
-    bool saves;  /* it writes a file for the user, who is asked before the window quits */
+    bool yields; /* any new job cancels this one */
+    bool saves;  /* it writes a file, so the window asks before it quits */
 } Job;
 
 typedef struct Worker Worker;
@@ -35,13 +35,13 @@ void worker_start(Worker *worker, Job job);
 void worker_cancel(Worker *worker);
 void worker_withdraw(Worker *worker);
 
-/* Waits for the job, if it ends that soon. */
+/* Waits at most this long for the job, and finishes it if it has ended. */
 void worker_wait(Worker *worker, int milliseconds);
 
 typedef struct {
     const char *title; /* NULL when there is no job */
     const char *stage;
-    double fraction;
+    double fraction; /* of the stage, 0 to 1 */
     bool yields;
     bool saves; /* false once it has been cancelled */
 } JobProgress;

@@ -109,31 +109,31 @@ static void parallel_jobs_run_once_and_report_the_first_failure(void **state) {
 }
 
 typedef struct {
-    size_t in_hand[PARALLEL_MOST_WORKERS];
+    size_t current[PARALLEL_MOST_WORKERS];
     size_t order[100], count;
-} Sequels;
+} Commits;
 
 static bool take_or_fail(void *context, size_t job, size_t worker, Error *error) {
-    ((Sequels *)context)->in_hand[worker] = job;
+    ((Commits *)context)->current[worker] = job;
     return job != 90 || FAIL(error, "job %zu", job);
 }
 
 static bool note_order(void *context, size_t job, size_t worker, Error *error) {
     (void)job, (void)error;
-    Sequels *sequels = context;
-    sequels->order[sequels->count++] = sequels->in_hand[worker];
+    Commits *commits = context;
+    commits->order[commits->count++] = commits->current[worker];
     return true;
 }
 
-static void sequels_run_in_order_up_to_a_failure(void **state) {
+static void commits_run_in_order_up_to_a_failure(void **state) {
     (void)state;
     Error error;
-    Sequels sequels = {0};
-    assert_false(parallel_run_ordered(100, 4, take_or_fail, note_order, &sequels, &error));
+    Commits commits = {0};
+    assert_false(parallel_run_ordered(100, 4, take_or_fail, note_order, &commits, &error));
     assert_string_equal(error.text, "job 90");
-    assert_int_equal(sequels.count, 90);
-    for (size_t i = 0; i < sequels.count; i++)
-        assert_int_equal(sequels.order[i], i);
+    assert_int_equal(commits.count, 90);
+    for (size_t i = 0; i < commits.count; i++)
+        assert_int_equal(commits.order[i], i);
 }
 
 int main(void) {
@@ -144,7 +144,7 @@ int main(void) {
         cmocka_unit_test(links_and_permissions_survive_a_rewrite),
         cmocka_unit_test(a_full_disk_is_reported),
         cmocka_unit_test(parallel_jobs_run_once_and_report_the_first_failure),
-        cmocka_unit_test(sequels_run_in_order_up_to_a_failure),
+        cmocka_unit_test(commits_run_in_order_up_to_a_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
