@@ -31,15 +31,16 @@ void print_wrapped(const char *text, const char *indent, FILE *stream) {
         fputc('\n', stream);
 }
 
-/* Blanks are owed until text follows them, so that no line ends in any. */
-static void print_cell(const char *text, size_t width, bool to_left, size_t *owed, FILE *stream) {
+/* `*blanks` counts padding that is printed only when text follows, so that no line ends in it. */
+static void print_cell(const char *text, size_t width, bool align_left, size_t *blanks,
+                       FILE *stream) {
     size_t padding = width - LESSER(width, characters_in(text));
-    *owed += 2 + (to_left ? 0 : padding);
+    *blanks += 2 + (align_left ? 0 : padding);
     if (*text) {
-        fprintf(stream, "%*s%s", (int)*owed, "", text);
-        *owed = 0;
+        fprintf(stream, "%*s%s", (int)*blanks, "", text);
+        *blanks = 0;
     }
-    *owed += to_left ? padding : 0;
+    *blanks += align_left ? padding : 0;
 }
 
 /* Line 0 holds the titles. */
@@ -60,10 +61,10 @@ static void print_grid(const Table *table, FILE *stream) {
             widths[i] = CLAMPED(width, widths[i], WIDEST_COLUMN);
         }
     for (size_t line = 0; line <= table->row_count; line++) {
-        size_t owed = 0;
+        size_t blanks = 0;
         for (size_t i = 0; i < layout->column_count; i++)
             print_cell(text_at(table, line, i, &buffer), widths[i], layout->columns[i].is_text,
-                       &owed, stream);
+                       &blanks, stream);
         fputc('\n', stream);
     }
 }
@@ -75,9 +76,9 @@ static void print_record(const Table *table, FILE *stream) {
         width = GREATER(width, characters_in(layout->columns[i].title));
     for (size_t i = 0; i < layout->column_count; i++) {
         ShortText buffer;
-        size_t owed = 0;
-        print_cell(layout->columns[i].title, width, true, &owed, stream);
-        print_cell(text_at(table, 1, i, &buffer), 0, true, &owed, stream);
+        size_t blanks = 0;
+        print_cell(layout->columns[i].title, width, true, &blanks, stream);
+        print_cell(text_at(table, 1, i, &buffer), 0, true, &blanks, stream);
         fputc('\n', stream);
     }
 }
@@ -113,47 +114,38 @@ void table_print_csv(const Table *table, FILE *stream) {
         }
 }
 
-static void print_json_row(const Table *table, size_t row, FILE *stream) {
+static void write_json_row(Json *json, const char *key, const Table *table, size_t row) {
+    json_begin_object(json, key, JSON_INLINE);
     for (size_t i = 0; i < table->layout->column_count; i++) {
         ShortText buffer;
         Datum datum = table_row(table, row)[i];
-        const char *text = datum_exact(datum, &buffer);
-        fprintf(stream, "%s\"%s\": ", i == 0 ? "{" : ", ", table->layout->columns[i].key);
         if (datum.type == DATUM_TEXT)
-            json_write_text(stream, text);
+            json_text(json, table->layout->columns[i].key, datum.text ? datum.text : "");
         else
-            fputs(*text ? text : "null", stream);
+            json_number(json, table->layout->columns[i].key, datum_exact(datum, &buffer));
     }
-    fputc('}', stream);
+    json_end(json);
 }
 
-static void print_json_table(const Table *table, FILE *stream) {
-    fprintf(stream, "  \"%s\": ", table->layout->name);
+static void write_json_table(Json *json, const Table *table) {
     if (table->layout->is_record && table->row_count == 1) {
-        print_json_row(table, 0, stream);
+        write_json_row(json, table->layout->name, table, 0);
         return;
     }
-    fputc('[', stream);
-    for (size_t row = 0; row < table->row_count; row++) {
-        fputs(row == 0 ? "\n    " : ",\n    ", stream);
-        print_json_row(table, row, stream);
-    }
-    fputs(table->row_count > 0 ? "\n  ]" : "]", stream);
+    json_begin_array(json, table->layout->name, JSON_LINES);
+    for (size_t row = 0; row < table->row_count; row++)
+        write_json_row(json, NULL, table, row);
+    json_end(json);
 }
 
 void tables_print_json(const KeyedText *texts, size_t text_count, const Table *tables, size_t count,
                        FILE *stream) {
-    size_t written = 0;
-    fputc('{', stream);
-    for (size_t i = 0; i < text_count; i++) {
-        if (!texts[i].text)
-            continue;
-        fprintf(stream, "%s  \"%s\": ", written++ ? ",\n" : "\n", texts[i].key);
-        json_write_text(stream, texts[i].text);
-    }
-    for (size_t i = 0; i < count; i++) {
-        fputs(written++ ? ",\n" : "\n", stream);
-        print_json_table(&tables[i], stream);
-    }
-    fputs("\n}\n", stream);
+    Json json = {stream};
+    json_begin_object(&json, NULL, JSON_LINES);
+    for (size_t i = 0; i < text_count; i++)
+        if (texts[i].text)
+            json_text(&json, texts[i].key, texts[i].text);
+    for (size_t i = 0; i < count; i++)
+        write_json_table(&json, &tables[i]);
+    json_end(&json);
 }

@@ -16,8 +16,8 @@ typedef struct {
     const char *key, *text;
 } KeyedText;
 
-/* One object with the texts that are not NULL, and then a list of rows under each table's name, or
- * an object for a record. */
+/* Prints one object. It holds the texts that are not NULL, and then each table under its name: as
+ * an array of rows or, if the table is a single record, as an object. */
 void tables_print_json(const KeyedText *texts, size_t text_count, const Table *tables, size_t count,
                        FILE *stream);
 

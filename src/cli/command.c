@@ -1,42 +1,8 @@
 #include "cli/command.h"
 
 #include "analysis/search/condition.h"
-#include "base/memory.h"
 #include "base/output.h"
 #include "cli/terminal.h"
-
-extern const Command window_command;
-extern const Command merge_command;
-extern const Command info_command;
-extern const Command messages_command;
-extern const Command dump_command;
-extern const Command state_command;
-extern const Command render_command;
-extern const Command embed_command;
-extern const Command config_command;
-extern const Command top_command;
-extern const Command profile_command;
-extern const Command waits_command;
-extern const Command find_command;
-extern const Command compare_command;
-extern const Command report_command;
-extern const Command record_command;
-
-/* In the order of --help. The first runs when none is named. */
-static const Command *const commands[] = {
-    &window_command, &merge_command,   &info_command,    &messages_command,
-    &dump_command,   &state_command,   &render_command,  &embed_command,
-    &config_command, &top_command,     &profile_command, &waits_command,
-    &find_command,   &compare_command, &report_command,  &record_command,
-};
-
-size_t command_count(void) {
-    return COUNT_OF(commands);
-}
-
-const Command *command_at(size_t position) {
-    return commands[position];
-}
 
 bool command_integer(const Invocation *invocation, size_t option, int64_t least, int64_t most,
                      int64_t *value, Error *error) {
@@ -53,8 +19,8 @@ void command_print_warnings(const Trace *trace) {
             fprintf(stderr, "warning: %s\n", health->findings[i].text);
 }
 
-/* The output would be refused in the end anyway. This spares the user the wait. */
-static bool spares_inputs(const Invocation *invocation, Error *error) {
+/* Such an output would be refused when it is written. Refusing it now saves the wait. */
+static bool check_output_path(const Invocation *invocation, Error *error) {
     for (size_t i = 0; i < invocation->inputs.count; i++)
         protected_add(invocation->inputs.paths[i]);
     for (size_t i = 0; i < invocation->command->option_count; i++) {
@@ -65,11 +31,12 @@ static bool spares_inputs(const Invocation *invocation, Error *error) {
     return true;
 }
 
-void command_check_clocks(const Invocation *invocation, const Trace *trace) {
+void command_check_options(const Invocation *invocation, const Trace *trace) {
     if (invocation->settings.keep_clocks && trace_info(trace)->health.clocks)
         fputs("warning: --clock none cannot undo the repair in a merged trace. Name the files that "
               "it was merged from.\n",
               stderr);
+    command_check_names("filter", invocation->settings.model.filter, trace);
 }
 
 void command_check_names(const char *subject, const char *text, const Trace *trace) {
@@ -80,12 +47,11 @@ void command_check_names(const char *subject, const char *text, const Trace *tra
 
 static void print_opening_warnings(const Invocation *invocation, const Trace *trace) {
     command_print_warnings(trace);
-    command_check_clocks(invocation, trace);
-    command_check_names("filter", invocation->settings.model.filter, trace);
+    command_check_options(invocation, trace);
 }
 
 Trace *command_open_trace(const Invocation *invocation, Error *error) {
-    if (!spares_inputs(invocation, error))
+    if (!check_output_path(invocation, error))
         return NULL;
     Trace *trace =
         replay_open_trace(invocation->inputs, &invocation->settings, invocation->progress, error);
@@ -95,7 +61,7 @@ Trace *command_open_trace(const Invocation *invocation, Error *error) {
 }
 
 Replay *command_open_replay(const Invocation *invocation, Error *error) {
-    if (!spares_inputs(invocation, error))
+    if (!check_output_path(invocation, error))
         return NULL;
     Replay *replay =
         replay_open(invocation->inputs, &invocation->settings, invocation->progress, error);

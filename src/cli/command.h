@@ -1,5 +1,5 @@
-/* A command, and the table of them all. main() parses the options that a command lists, prints its
- * help, and turns its error into a message and an exit status. */
+/* The interface of a command, and the helpers that commands share. main() parses the options that
+ * a command lists, prints its help, and turns its error into a message and an exit status. */
 #ifndef SEECUBE_CLI_COMMAND_H
 #define SEECUBE_CLI_COMMAND_H
 
@@ -15,8 +15,8 @@ enum { COMMAND_MOST_OPTIONS = 16 };
 typedef struct {
     const Command *command;
     Inputs inputs;         /* the arguments that are not options, with a NULL after them */
-    const char **words;    /* the same list, owned, */
-    ShortText *pipe_names; /* and room for the paths that replace some of it */
+    const char **words;    /* the same list, which the invocation owns */
+    ShortText *pipe_names; /* by input: the path that replaces it if it is a pipe */
     Settings settings;     /* the defaults, then --config, then the options */
     const char *values[COMMAND_MOST_OPTIONS]; /* by position in `options`; "" for a flag; or NULL */
     const Progress *progress;                 /* shown on a terminal; cancels on Ctrl-C */
@@ -30,7 +30,7 @@ typedef enum {
     INPUTS_NONE,
     INPUTS_OPTIONAL,
     INPUTS_REQUIRED,
-    INPUTS_PROGRAM, /* they are no traces, but a program and its arguments */
+    INPUTS_PROGRAM, /* a program and its arguments, instead of traces */
 } InputRule;
 
 struct Command {
@@ -48,9 +48,6 @@ struct Command {
     bool (*run)(Invocation *invocation, Error *error);
 };
 
-size_t command_count(void);
-const Command *command_at(size_t position);
-
 /* An option's value as a whole number in [least, most]; `*value` stays if it was not given. */
 bool command_integer(const Invocation *invocation, size_t option, int64_t least, int64_t most,
                      int64_t *value, Error *error);
@@ -58,13 +55,15 @@ bool command_integer(const Invocation *invocation, size_t option, int64_t least,
 /* Prints a trace's warnings to standard error. */
 void command_print_warnings(const Trace *trace);
 
-/* Warns if --clock none was given for a trace whose clocks are already repaired. */
-void command_check_clocks(const Invocation *invocation, const Trace *trace);
+/* Warns of options that do not suit the trace: --clock none if its clocks are already repaired, or
+ * a filter that names a region that it lacks. */
+void command_check_options(const Invocation *invocation, const Trace *trace);
 
 /* Warns if a filter or a condition, which may be NULL, names a region that the trace lacks. */
 void command_check_names(const char *subject, const char *text, const Trace *trace);
 
-/* Opens the invocation's inputs and prints their warnings. Fails if -o would replace one. */
+/* Each opens the inputs and prints their warnings, and fails if -o would replace one of them. The
+ * caller closes the result. */
 Trace *command_open_trace(const Invocation *invocation, Error *error);
 Replay *command_open_replay(const Invocation *invocation, Error *error);
 

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include "cli/command_table.h"
 #include "cli/options.h"
 #include "formats/reader.h"
 

@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "cli/terminal.h"
 #include "flight/times.h"
+#include "text/csv.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,16 +20,16 @@ bool listing_make_room(Listing *listing, Error *error) {
     return listing->at < listing->buffer + LISTING_BUFFER || flush(listing, error);
 }
 
-static bool encode_name(Listing *listing, NameId name, NameEncoder encode, Error *error) {
+static bool encode_name(Listing *listing, NameId name, Error *error) {
     size_t size;
     FILE *stream = open_memstream(&listing->encoded[name], &size);
     if (stream)
-        encode(stream, names_text(listing->info->names, name));
+        csv_write_text(stream, names_text(listing->info->names, name));
     return (stream && fclose(stream) == 0) || FAIL(error, "out of memory for a name");
 }
 
-bool listing_name(Listing *listing, NameId name, NameEncoder encode, Error *error) {
-    if (!listing->encoded[name] && !encode_name(listing, name, encode, error))
+bool listing_name(Listing *listing, NameId name, Error *error) {
+    if (!listing->encoded[name] && !encode_name(listing, name, error))
         return false;
     const char *text = listing->encoded[name];
     if (strlen(text) < (size_t)(listing->buffer + sizeof listing->buffer - listing->at)) {

@@ -1,14 +1,13 @@
-/* What `messages` and `dump` share: a selection of a trace goes out as many short rows of text. */
+/* Buffered output for `messages` and `dump`, which write part of a trace as many short rows. */
 #ifndef SEECUBE_CLI_LISTING_H
 #define SEECUBE_CLI_LISTING_H
 
 #include "cli/command.h"
 #include "model/selection.h"
 
-enum { LISTING_BUFFER = 1 << 16, LISTING_ROOM = 512 };
+#include <string.h>
 
-/* Writes a name in some format's notation. */
-typedef void (*NameEncoder)(FILE *stream, const char *name);
+enum { LISTING_BUFFER = 1 << 16, LISTING_ROOM = 512 };
 
 typedef struct {
     const Trace *trace;
@@ -18,7 +17,7 @@ typedef struct {
 
     FILE *stream; /* may be written to directly before the first listing_ call */
     const char *stream_name;
-    char **encoded; /* by NameId, as needed */
+    char **encoded; /* CSV cells by NameId, made on first use */
     char *at;       /* in `buffer` */
     char buffer[LISTING_BUFFER + LISTING_ROOM];
 } Listing;
@@ -30,8 +29,8 @@ bool listing_run(const Invocation *invocation, const char *path,
 /* Call it after each row. Between two calls, or after a name, LISTING_ROOM bytes may be added. */
 bool listing_make_room(Listing *listing, Error *error);
 
-/* All of a listing's names must have the same encoder. */
-bool listing_name(Listing *listing, NameId name, NameEncoder encode, Error *error);
+/* Writes a name as a CSV cell. */
+bool listing_name(Listing *listing, NameId name, Error *error);
 
 static inline void listing_text(Listing *listing, const char *text) {
     char *at = listing->at;
@@ -44,20 +43,17 @@ static inline void listing_number(Listing *listing, int64_t number) {
     listing->at = number_put(listing->at, number);
 }
 
-/* A number, "host", or nothing for RANK_NONE. */
+/* Writes a number, "host" for the front end, or nothing for RANK_NONE. Returns the end. */
+static inline char *listing_put_rank(char *out, Rank rank) {
+    return rank >= 0 ? number_put(out, rank) : stpcpy(out, rank == RANK_HOST ? "host" : "");
+}
+
 static inline void listing_rank(Listing *listing, Rank rank) {
-    if (rank >= 0)
-        listing_number(listing, rank);
-    else if (rank == RANK_HOST)
-        listing_text(listing, "host");
+    listing->at = listing_put_rank(listing->at, rank);
 }
 
 static inline void listing_seconds(Listing *listing, Nanos time) {
     listing->at = nanos_put(listing->at, time);
 }
-
-/* The formats of `dump`. */
-bool dump_table(Listing *listing, Error *error);
-bool dump_chrome(Listing *listing, Error *error);
 
 #endif

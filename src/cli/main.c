@@ -1,6 +1,7 @@
 /* Picks the command, runs it, and turns the outcome into a message and an exit status. */
 #include "base/mapping.h"
 #include "base/protected.h"
+#include "cli/command_table.h"
 #include "cli/crash.h"
 #include "cli/help.h"
 #include "cli/options.h"
@@ -22,11 +23,11 @@ static const Command *command_named(const char *name) {
 }
 
 /* A bare word that names no file is more likely a mistyped command than a missing trace. */
-static bool is_stray_word(const char *argument) {
+static bool is_mistyped_command(const char *argument) {
     return argument[0] != '-' && !strpbrk(argument, "./") && access(argument, F_OK) != 0;
 }
 
-static int complain(const Error *error, const Command *command) {
+static int report_error(const Error *error, const Command *command) {
     fprintf(stderr, "%s\n", error->text);
     if (error->kind != ERROR_USAGE)
         return STATUS_FAILURE;
@@ -51,13 +52,13 @@ static int run(const Command *command, char *program, int count, char **argument
         bool has_traces = command->inputs == INPUTS_OPTIONAL || command->inputs == INPUTS_REQUIRED;
         ok = (!has_traces || pipes_replace(&invocation, &error)) &&
              command->run(&invocation, &error);
-        /* This is the cause of any damage that was found, and puts any result in doubt. */
+        /* An input that changed on disk explains any damage found, and puts any result in doubt. */
         if (!command->opens_window && !mapping_check_all(&error))
             ok = false;
     }
     options_free(&invocation);
     terminal_end();
-    return ok ? invocation.status : complain(&error, command);
+    return ok ? invocation.status : report_error(&error, command);
 }
 
 static int dispatch(int argc, char **argv) {
@@ -77,10 +78,10 @@ static int dispatch(int argc, char **argv) {
     }
     if (command)
         return run(command, argv[0], argc - 2, argv + 2);
-    if (argc > 1 && is_stray_word(first)) {
+    if (argc > 1 && is_mistyped_command(first)) {
         Error error;
         error_set(&error, ERROR_USAGE, "'%s' is neither a command nor a file", first);
-        return complain(&error, NULL);
+        return report_error(&error, NULL);
     }
     return run(command_at(0), argv[0], argc - 1, argv + 1);
 }
@@ -94,7 +95,7 @@ int main(int argc, char **argv) {
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {
         Error error;
         error_set_system(&error, "standard output", "write");
-        return complain(&error, NULL);
+        return report_error(&error, NULL);
     }
     return status;
 }

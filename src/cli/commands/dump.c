@@ -1,6 +1,6 @@
 /* seecube dump: the global trace as text. */
 #include "base/memory.h"
-#include "cli/listing.h"
+#include "cli/commands/dump_formats.h"
 
 enum { OPTION_FORMAT, OPTION_OUTPUT };
 

@@ -3,11 +3,13 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "cli/listing.h"
+#include "cli/commands/dump_formats.h"
+#include "cli/terminal.h"
 #include "text/json.h"
 #include "trace/occupation.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { TRACK_ACTIVITY = 1, TRACK_MESSAGES, TRACK_FIRST_THREAD };
 
@@ -18,115 +20,121 @@ typedef struct {
     Listing *listing;
     Occupations ranks;
     MessageReader *messages;
-    Nanos *free_from;   /* by rank number: where its track of messages has room */
+    Nanos *free_from;   /* by rank number: the time from which its message track is free */
     Map received_early; /* the ids of messages whose receives were written with their sends */
+    Json json;
 } Chrome;
 
-static void write_number(Listing *listing, const char *before, int64_t number) {
-    listing_text(listing, before);
-    listing_number(listing, number);
-}
-
-static void write_microseconds(Listing *listing, const char *before, Nanos time) {
-    write_number(listing, before, time / 1000);
-    char *point = listing->at;
-    listing_number(listing, 1000 + time % 1000);
+static void write_microseconds(Json *json, const char *key, Nanos time) {
+    ShortText digits;
+    char *point = number_put(digits.text, time / 1000);
+    *number_put(point, 1000 + time % 1000) = '\0';
     *point = '.';
+    json_number(json, key, digits.text);
 }
 
-/* Viewers keep the numbers 0 for the system, so those of processes and tracks start at 1. */
-static void begin_record(const Chrome *chrome, const char *phase, Rank rank, int64_t track) {
-    Listing *listing = chrome->listing;
-    listing_text(listing, ",\n{\"ph\":\"");
-    listing_text(listing, phase);
-    write_number(listing, "\",\"pid\":", rank_number(rank, chrome->ranks.rank_count) + 1);
-    write_number(listing, ",\"tid\":", track);
+/* Writes `prefix` and the rank as one string. */
+static void write_rank(Json *json, const char *key, const char *prefix, Rank rank) {
+    ShortText text;
+    *listing_put_rank(stpcpy(text.text, prefix), rank) = '\0';
+    json_text(json, key, text.text);
 }
 
-static void begin_event(const Chrome *chrome, const char *phase, const Event *event) {
+/* Viewers reserve 0 for the system, so the numbers of processes and tracks start at 1. */
+static void begin_record(Chrome *chrome, const char *phase, Rank rank, int64_t track) {
+    Json *json = &chrome->json;
+    json_begin_object(json, NULL, JSON_INLINE);
+    json_text(json, "ph", phase);
+    json_integer(json, "pid", rank_number(rank, chrome->listing->info->rank_count) + 1);
+    json_integer(json, "tid", track);
+}
+
+static void begin_event(Chrome *chrome, const char *phase, const Event *event) {
     int64_t track = event->kind == EVENT_STATE  ? TRACK_ACTIVITY
                     : event->kind <= EVENT_RECV ? TRACK_MESSAGES
                                                 : TRACK_FIRST_THREAD + event->thread;
     begin_record(chrome, phase, event->rank, track);
-    write_microseconds(chrome->listing, ",\"ts\":", event->time);
-}
-
-static bool end_with(Listing *listing, const char *text, Error *error) {
-    listing_text(listing, text);
-    return listing_make_room(listing, error);
+    write_microseconds(&chrome->json, "ts", event->time);
 }
 
 /* Ends a record with the event's name, or else with that of its activity. */
-static bool end_with_name(Listing *listing, const Event *event, Error *error) {
-    listing_text(listing, ",\"name\":");
-    if (event->kind != EVENT_STATE || event->name != NAME_NONE)
-        return listing_name(listing, event->name, json_write_text, error) &&
-               end_with(listing, "}", error);
-    listing_text(listing, "\"");
-    listing_text(listing, activity_names[event->activity]);
-    return end_with(listing, "\"}", error);
+static void end_event(Chrome *chrome, const char *category, const Event *event) {
+    json_text(&chrome->json, "cat", category);
+    json_text(&chrome->json, "name",
+              event->kind == EVENT_STATE && event->name == NAME_NONE
+                  ? activity_names[event->activity]
+                  : names_text(chrome->listing->info->names, event->name));
+    json_end(&chrome->json);
 }
 
 /* An activity or a region, from the event that began it. */
-static bool write_slice(const Chrome *chrome, const Event *start, Nanos end, Error *error) {
-    Listing *listing = chrome->listing;
+static void write_slice(Chrome *chrome, const Event *start, Nanos end) {
     bool is_state = start->kind == EVENT_STATE;
     if (is_state && end == start->time && start->activity != ACTIVITY_COLLECTIVE)
-        return true;
+        return;
     begin_event(chrome, "X", start);
-    write_microseconds(listing, ",\"dur\":", end - start->time);
-    listing_text(listing, ",\"cat\":\"");
-    listing_text(listing, is_state ? activity_names[start->activity] : "region");
-    listing_text(listing, "\"");
-    return end_with_name(listing, start, error);
+    write_microseconds(&chrome->json, "dur", end - start->time);
+    end_event(chrome, is_state ? activity_names[start->activity] : "region", start);
 }
 
-static bool write_names(const Chrome *chrome, Rank rank, Error *error) {
-    Listing *listing = chrome->listing;
-    begin_record(chrome, "M", rank, TRACK_ACTIVITY);
-    listing_text(listing, ",\"name\":\"process_name\",\"args\":{\"name\":\"");
-    listing_text(listing, rank >= 0 ? "rank " : "");
-    listing_rank(listing, rank);
-    listing_text(listing, "\"}}");
-    begin_record(chrome, "M", rank, TRACK_ACTIVITY);
-    listing_text(listing, ",\"name\":\"thread_name\",\"args\":{\"name\":\"activity\"}}");
-    begin_record(chrome, "M", rank, TRACK_MESSAGES);
-    listing_text(listing, ",\"name\":\"thread_name\",\"args\":{\"name\":\"messages\"}}");
-    begin_record(chrome, "M", rank, TRACK_FIRST_THREAD);
-    return end_with(listing, ",\"name\":\"thread_name\",\"args\":{\"name\":\"regions\"}}", error);
+/* The caller writes the arguments, and then calls end_arguments. */
+static void begin_arguments(Json *json, const char *name) {
+    json_text(json, "name", name);
+    json_begin_object(json, "args", JSON_INLINE);
 }
 
-/* A flow's end attaches to the innermost slice at its time, so each end of a message is a slice of
- * one nanosecond, and is put off until no other is in its way. `end` gets that time. */
-static bool write_message_end(Chrome *chrome, Event *end, Nanos earliest, bool has_flow,
-                              Error *error) {
-    Listing *listing = chrome->listing;
+static void end_arguments(Json *json) {
+    json_end(json);
+    json_end(json);
+}
+
+static void write_track_names(Chrome *chrome, Rank rank) {
+    static const char *const tracks[] = {[TRACK_ACTIVITY] = "activity", "messages", "regions"};
+    Json *json = &chrome->json;
+    begin_record(chrome, "M", rank, TRACK_ACTIVITY);
+    begin_arguments(json, "process_name");
+    write_rank(json, "name", rank >= 0 ? "rank " : "", rank);
+    end_arguments(json);
+    for (int track = TRACK_ACTIVITY; track <= TRACK_FIRST_THREAD; track++) {
+        begin_record(chrome, "M", rank, track);
+        begin_arguments(json, "thread_name");
+        json_text(json, "name", tracks[track]);
+        end_arguments(json);
+    }
+}
+
+/* A viewer attaches a flow to the innermost slice at its time. So each end of a message is a slice
+ * of one nanosecond, delayed until it overlaps no other. `end->time` is set to that time. */
+static void write_message_end(Chrome *chrome, Event *end, Nanos earliest, bool has_flow) {
+    Json *json = &chrome->json;
     Nanos *free_from = &chrome->free_from[rank_number(end->rank, chrome->ranks.rank_count)];
     Nanos real = end->time;
     end->time = GREATER(GREATER(real, earliest), *free_from);
     *free_from = end->time + LEAST_SPACING;
     begin_event(chrome, "X", end);
-    listing_text(listing, ",\"dur\":0.001,\"cat\":\"message\",\"name\":\"");
-    listing_text(listing, event_kind_names[end->kind]);
-    listing_text(listing, "\",\"args\":{\"peer\":\"");
-    listing_rank(listing, end->peer);
-    write_number(listing, "\",\"tag\":", end->tag);
-    write_number(listing, ",\"bytes\":", (int64_t)end->bytes);
-    write_number(listing, ",\"comm\":", end->comm);
+    json_number(json, "dur", "0.001");
+    json_text(json, "cat", "message");
+    begin_arguments(json, event_kind_names[end->kind]);
+    write_rank(json, "peer", "", end->peer);
+    json_integer(json, "tag", end->tag);
+    json_integer(json, "bytes", (int64_t)end->bytes);
+    json_integer(json, "comm", end->comm);
     if (end->time > real)
-        write_number(listing, ",\"shifted_ns\":", end->time - real);
-    listing_text(listing, "}}");
+        json_integer(json, "shifted_ns", end->time - real);
+    end_arguments(json);
     if (!has_flow)
-        return listing_make_room(listing, error);
+        return;
     begin_event(chrome, end->kind == EVENT_SEND ? "s" : "f", end);
-    write_number(listing, ",\"id\":", (int64_t)end->id + 1);
-    return end_with(listing, ",\"bp\":\"e\",\"cat\":\"message\",\"name\":\"message\"}", error);
+    json_integer(json, "id", (int64_t)end->id + 1);
+    json_text(json, "bp", "e");
+    json_text(json, "cat", "message");
+    json_text(json, "name", "message");
+    json_end(json);
 }
 
-/* A flow must end after it starts, so a receive that is too soon for that follows its send here. */
+/* A flow must end after it starts, so a receive that is too soon for that is written here too. */
 static bool write_send(Chrome *chrome, Event send, const Message *message, Error *error) {
-    if (!write_message_end(chrome, &send, 0, message->receive != NANOS_NEVER, error))
-        return false;
+    write_message_end(chrome, &send, 0, message->receive != NANOS_NEVER);
     Nanos earliest = send.time + LEAST_SPACING;
     if (message->receive < message->send || message->receive >= earliest)
         return true;
@@ -135,56 +143,49 @@ static bool write_send(Chrome *chrome, Event send, const Message *message, Error
     receive.time = message->receive;
     receive.rank = message->destination;
     receive.peer = message->source;
-    return write_message_end(chrome, &receive, earliest, true, error) &&
-           (message->receive == message->send ||
-            map_put(&chrome->received_early, message->id, 0, error));
+    write_message_end(chrome, &receive, earliest, true);
+    return message->receive == message->send ||
+           map_put(&chrome->received_early, message->id, 0, error);
 }
 
 static bool write_message_event(Chrome *chrome, Event event, Error *error) {
-    if (event.kind == EVENT_ARRIVE || event.id == MESSAGE_NONE)
-        return write_message_end(chrome, &event, 0, false, error);
+    if (event.kind == EVENT_ARRIVE || event.id == MESSAGE_NONE) {
+        write_message_end(chrome, &event, 0, false);
+        return true;
+    }
     const Message *message = message_reader_get(chrome->messages, event.id, error);
     if (!message)
         return false;
     if (event.kind == EVENT_SEND)
         return write_send(chrome, event, message, error);
-    return message->receive == message->send ||
-           map_remove(&chrome->received_early, event.id, NULL) ||
-           write_message_end(chrome, &event, 0, true, error);
+    if (message->receive != message->send && !map_remove(&chrome->received_early, event.id, NULL))
+        write_message_end(chrome, &event, 0, true);
+    return true;
 }
 
-/* The ranks have taken the event in. `before` is the state that its own was in. */
-static bool write_event(Chrome *chrome, const Event *before, const Event *event, Error *error) {
-    const Event *left = &chrome->ranks.left;
-    switch (event->kind) {
-    case EVENT_SEND:
-    case EVENT_ARRIVE:
-    case EVENT_RECV:
-        return write_message_event(chrome, *event, error);
-    case EVENT_STATE:
-        return before->activity == ACTIVITY_NONE || write_slice(chrome, before, event->time, error);
-    case EVENT_LEAVE:
-        return left->kind != EVENT_ENTER || write_slice(chrome, left, event->time, error);
-    case EVENT_MARK:
-        begin_event(chrome, "i", event);
-        listing_text(chrome->listing, ",\"s\":\"p\",\"cat\":\"mark\"");
-        return end_with_name(chrome->listing, event, error);
-    default:
-        return true;
-    }
-}
-
-static bool take_event(void *context, const Event *event, Error *error) {
+static bool write_event(void *context, const Event *event, Error *error) {
     Chrome *chrome = context;
     Event before = occupation_of(&chrome->ranks, event->rank)->state;
-    return (before.activity != ACTIVITY_NONE || write_names(chrome, event->rank, error)) &&
-           occupations_update(&chrome->ranks, event, error) &&
-           write_event(chrome, &before, event, error);
+    if (before.activity == ACTIVITY_NONE)
+        write_track_names(chrome, event->rank);
+    if (!occupations_update(&chrome->ranks, event, error) ||
+        (event->kind <= EVENT_RECV && !write_message_event(chrome, *event, error)))
+        return false;
+    if (event->kind == EVENT_STATE && before.activity != ACTIVITY_NONE)
+        write_slice(chrome, &before, event->time);
+    if (event->kind == EVENT_LEAVE && chrome->ranks.left.kind == EVENT_ENTER)
+        write_slice(chrome, &chrome->ranks.left, event->time);
+    if (event->kind == EVENT_MARK) {
+        begin_event(chrome, "i", event);
+        json_text(&chrome->json, "s", "p");
+        end_event(chrome, "mark", event);
+    }
+    return !chrome->json.failed || FAIL_SYSTEM(error, chrome->listing->stream_name, "write");
 }
 
-static bool close_slices(const Chrome *chrome, const Occupation *rank, Error *error) {
+static void close_slices(Chrome *chrome, const Occupation *rank) {
     if (rank->state.activity == ACTIVITY_NONE)
-        return true;
+        return;
     Nanos end = chrome->listing->model.range.to;
     if (!occupation_is_stuck(rank) || end < rank->latest)
         end = rank->latest;
@@ -192,27 +193,40 @@ static bool close_slices(const Chrome *chrome, const Occupation *rank, Error *er
     for (const RegionStack *stack = nesting_stack(nesting, rank->stacks); stack;
          stack = nesting_stack(nesting, stack->next))
         for (size_t i = 0; i < stack->depth; i++)
-            if (!write_slice(chrome, &stack->regions[i].enter, end, error))
-                return false;
-    return write_slice(chrome, &rank->state, end, error);
+            write_slice(chrome, &stack->regions[i].enter, end);
+    write_slice(chrome, &rank->state, end);
+}
+
+static bool write_document(Chrome *chrome, Error *error) {
+    const Listing *listing = chrome->listing;
+    Json *json = &chrome->json;
+    json_begin_object(json, NULL, JSON_INLINE);
+    json_text(json, "displayTimeUnit", "ns");
+    json_begin_array(json, "traceEvents", JSON_LINES);
+    begin_record(chrome, "M", 0, TRACK_ACTIVITY);
+    begin_arguments(json, "process_sort_index");
+    json_integer(json, "sort_index", 0);
+    end_arguments(json);
+    if (!selection_events(listing->trace, &listing->model, write_event, chrome, listing->progress,
+                          error))
+        return false;
+    for (size_t slot = 0; slot <= chrome->ranks.rank_count; slot++)
+        close_slices(chrome, &chrome->ranks.of[slot]);
+    json_end(json);
+    json_end(json);
+    return true;
 }
 
 bool dump_chrome(Listing *listing, Error *error) {
-    /* The first record says nothing new, but lets every other one start with a comma. */
-    listing_text(listing, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-                          "{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"name\":\"process_sort_index\","
-                          "\"args\":{\"sort_index\":0}}");
-    Chrome chrome = {listing, .messages = message_reader_new(listing->trace, error)};
+    Chrome chrome = {listing, .json = {listing->stream, JSON_COMPACT, terminal_make_way}};
+    chrome.messages = message_reader_new(listing->trace, error);
     chrome.free_from = memory_new((size_t)listing->info->rank_count + 1, sizeof(Nanos), error);
     bool ok = chrome.messages && chrome.free_from &&
               occupations_init(&chrome.ranks, listing->info, error) &&
-              selection_events(listing->trace, &listing->model, take_event, &chrome,
-                               listing->progress, error);
-    for (size_t slot = 0; ok && slot <= chrome.ranks.rank_count; slot++)
-        ok = close_slices(&chrome, &chrome.ranks.of[slot], error);
+              write_document(&chrome, error);
     occupations_free(&chrome.ranks);
     message_reader_free(chrome.messages);
     map_free(&chrome.received_early);
     free(chrome.free_from);
-    return ok && end_with(listing, "\n]}\n", error);
+    return ok;
 }

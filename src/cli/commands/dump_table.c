@@ -1,6 +1,6 @@
 /* A merged trace in the table format, with all that is needed to merge it to the same state. */
 #include "base/memory.h"
-#include "cli/listing.h"
+#include "cli/commands/dump_formats.h"
 #include "text/csv.h"
 
 #include <inttypes.h>
@@ -62,7 +62,7 @@ static void write_number(Listing *listing, bool present, int64_t number) {
 
 static bool write_name(Listing *listing, bool present, NameId name, Error *error) {
     listing_text(listing, ",");
-    return !present || name == NAME_NONE || listing_name(listing, name, csv_write_text, error);
+    return !present || name == NAME_NONE || listing_name(listing, name, error);
 }
 
 static void write_request(Listing *listing, bool present, uint64_t request) {

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "network/cycles.h"
 #include "network/grids.h"
+#include "text/json.h"
 
 enum { OPTION_DIMENSION, OPTION_GRIDS, OPTION_CYCLES };
 
@@ -12,27 +13,27 @@ static const Option options[] = {
     [OPTION_CYCLES] = {"cycles", 0, NULL, "a list of edge-disjoint Hamiltonian cycles"},
 };
 
-static void print_nodes(const NodeId *bits, uint32_t count, NodeId other_bits) {
-    putchar('[');
+static void write_nodes(Json *json, const NodeId *bits, uint32_t count, NodeId other_bits) {
+    json_begin_array(json, NULL, JSON_INLINE);
     for (uint32_t i = 0; i < count; i++)
-        printf(i > 0 ? ", %u" : "%u", bits[i] | other_bits);
-    putchar(']');
+        json_integer(json, NULL, bits[i] | other_bits);
+    json_end(json);
 }
 
 static bool print_grids(uint32_t dimensions, Error *error) {
     CubeGrids grids;
     if (!grids_build(dimensions, &grids, error))
         return false;
+    Json json = {stdout};
+    json_begin_array(&json, NULL, JSON_LINES);
     for (uint32_t g = 0; g < grids.count; g++) {
         const Grid *grid = &grids.grid[g];
-        fputs(g > 0 ? ",\n  [" : "[\n  [", stdout);
-        for (uint32_t y = 0; y < grid->rows.length; y++) {
-            fputs(y > 0 ? ",\n    " : "\n    ", stdout);
-            print_nodes(grid->columns.bits, grid->columns.length, grid->rows.bits[y]);
-        }
-        fputs("\n  ]", stdout);
+        json_begin_array(&json, NULL, JSON_LINES);
+        for (uint32_t y = 0; y < grid->rows.length; y++)
+            write_nodes(&json, grid->columns.bits, grid->columns.length, grid->rows.bits[y]);
+        json_end(&json);
     }
-    puts("\n]");
+    json_end(&json);
     grids_free(&grids);
     return true;
 }
@@ -41,12 +42,11 @@ static bool print_cycles(uint32_t dimensions, Error *error) {
     CubeCycles cycles;
     if (!cycles_build(dimensions, &cycles, error))
         return false;
-    putchar('[');
-    for (size_t c = 0; c < cycles.count; c++) {
-        fputs(c > 0 ? ",\n  " : "\n  ", stdout);
-        print_nodes(cycles.nodes + c * cycles.length, cycles.length, 0);
-    }
-    puts(cycles.count > 0 ? "\n]" : "]");
+    Json json = {stdout};
+    json_begin_array(&json, NULL, JSON_LINES);
+    for (size_t c = 0; c < cycles.count; c++)
+        write_nodes(&json, cycles.nodes + c * cycles.length, cycles.length, 0);
+    json_end(&json);
     cycles_free(&cycles);
     return true;
 }

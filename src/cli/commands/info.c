@@ -1,5 +1,4 @@
 /* seecube info: what a trace holds, and how healthy it is. */
-#include "cli/commands/info.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "cli/command.h"
@@ -7,8 +6,10 @@
 #include "flight/describe.h"
 #include "flight/times.h"
 #include "model/selection.h"
+#include "text/json.h"
 
-#include <stdio.h>
+#include <inttypes.h>
+#include <math.h>
 #include <unistd.h>
 
 enum { OPTION_JSON };
@@ -17,6 +18,17 @@ enum { MOST_CLOCKS_SHOWN = 64 };
 static const Option options[] = {
     [OPTION_JSON] = {"json", 0, NULL, "write JSON"},
 };
+
+/* It borrows what it points to. */
+typedef struct {
+    const TraceInfo *info;
+    const Model *model;
+    FlightBasis flights;
+    uint64_t messages, bytes, matched; /* of those that the model selects */
+    Nanos duration;                    /* of its range */
+    double collective_share;           /* of all ranks' time, 0 to 1 */
+    char inferred[256];
+} TraceOverview;
 
 static bool count_message(void *context, const Message *message, Error *error) {
     (void)error;
@@ -27,8 +39,8 @@ static bool count_message(void *context, const Message *message, Error *error) {
     return true;
 }
 
-static bool take_overview(const Trace *trace, const Progress *progress, TraceOverview *overview,
-                          Error *error) {
+static bool compute_overview(const Trace *trace, const Progress *progress, TraceOverview *overview,
+                             Error *error) {
     const TraceInfo *info = overview->info;
     const Model *model = overview->model;
     model_describe_inferences(model, info, overview->inferred, sizeof overview->inferred);
@@ -127,6 +139,118 @@ static void print_text(const TraceOverview *overview) {
         print_clocks(overview->info);
 }
 
+static void write_count(Json *json, const char *key, uint64_t count) {
+    ShortText digits;
+    snprintf(digits.text, sizeof digits.text, "%" PRIu64, count);
+    json_number(json, key, digits.text);
+}
+
+static void write_time(Json *json, const char *key, Nanos time) {
+    json_number(json, key, time == NANOS_NEVER ? "" : nanos_seconds(time).text);
+}
+
+static void write_real(Json *json, const char *key, double value) {
+    json_number(json, key, isfinite(value) ? number_exact(value).text : "");
+}
+
+static void write_traffic(Json *json, const TraceOverview *overview) {
+    const Health *health = &overview->info->health;
+    write_count(json, "nodes", overview->info->rank_count);
+    json_text(json, "topology", network_spec(&overview->model->placement.network).text);
+    write_time(json, "duration", overview->duration);
+    write_count(json, "messages", overview->messages);
+    write_count(json, "bytes", overview->bytes);
+    write_count(json, "matched", overview->matched);
+    write_count(json, "unmatched_sends", overview->messages - overview->matched);
+    write_count(json, "unmatched_receives", health->unmatched_receives);
+    write_count(json, "size_mismatches", health->size_mismatches);
+    write_count(json, "reversed_before", health->reversed_before);
+    write_count(json, "reversed_after", health->reversed_after);
+    write_count(json, "skipped_records", health->skipped_records);
+}
+
+static void write_flights(Json *json, const FlightBasis *basis) {
+    write_real(json, "bandwidth", round(basis->speed.bandwidth));
+    json_text(json, "bandwidth_source", speed_source_names[basis->speed.source]);
+    write_time(json, "latency", basis->speed.latency);
+    write_count(json, "ends_at_arrival", basis->ends[END_ARRIVAL]);
+    write_count(json, "ends_at_receive", basis->ends[END_RECEIVE]);
+    write_count(json, "ends_at_send", basis->ends[END_SEND]);
+    write_count(json, "ends_inferred", basis->ends[END_INFERRED]);
+    write_count(json, "held", basis->held);
+    if (basis->held > 0)
+        write_count(json, "rendezvous_bytes", basis->rendezvous_bytes);
+    else
+        json_text(json, "rendezvous_bytes", NULL);
+}
+
+static void write_run(Json *json, const TraceOverview *overview) {
+    const TraceInfo *info = overview->info;
+    ShortText share;
+    snprintf(share.text, sizeof share.text, "%.6f", overview->collective_share);
+    json_text(json, "format", info->format);
+    json_text(json, "machine", info->machine);
+    write_count(json, "events", info->event_count);
+    write_time(json, "origin", info->origin);
+    write_count(json, "collectives", info->collective_count);
+    write_time(json, "collective_time", info->collective_time);
+    json_number(json, "collective_fraction", share.text);
+    json_bool(json, "host", info->flags & TRACE_HAS_HOST);
+    json_bool(json, "generated", info->flags & TRACE_GENERATED);
+    json_bool(json, "receives_recorded", !(info->flags & TRACE_NO_RECEIVES));
+    json_bool(json, "topology_assumed", overview->model->topology_assumed);
+    json_bool(json, "clocks_repaired", info->flags & TRACE_CLOCKS_REPAIRED);
+    json_text(json, "inferred", overview->inferred);
+}
+
+static void write_findings(Json *json, const char *key, const Health *health, Severity severity) {
+    json_begin_array(json, key, JSON_INLINE);
+    for (size_t i = 0; i < health->finding_count; i++)
+        if (health->findings[i].severity == severity)
+            json_text(json, NULL, health->findings[i].text);
+    json_end(json);
+}
+
+static void write_clocks(Json *json, const TraceInfo *info) {
+    json_begin_array(json, "clocks", JSON_INLINE);
+    for (uint32_t rank = 0; info->health.clocks && rank < info->rank_count; rank++) {
+        const ClockFit *clock = &info->health.clocks[rank];
+        json_begin_object(json, NULL, JSON_LINES);
+        write_count(json, "node", rank);
+        write_time(json, "offset", clock->offset);
+        write_real(json, "drift_ppm", clock->drift);
+        write_time(json, "uncertainty", clock->uncertainty);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void print_json(const TraceOverview *overview) {
+    Json json = {stdout, JSON_TABS};
+    json_begin_object(&json, NULL, JSON_LINES);
+    write_traffic(&json, overview);
+    write_flights(&json, &overview->flights);
+    write_run(&json, overview);
+    write_findings(&json, "warnings", &overview->info->health, FINDING_WARNING);
+    write_findings(&json, "notes", &overview->info->health, FINDING_NOTE);
+    write_clocks(&json, overview->info);
+    json_end(&json);
+}
+
+static void print_overview(const Invocation *invocation, const Trace *trace,
+                           const TraceOverview *overview) {
+    bool as_json = invocation->values[OPTION_JSON] != NULL;
+    terminal_clear_progress();
+    /* The text includes the warnings, so on a terminal they are not printed twice. */
+    if (as_json || !isatty(STDOUT_FILENO))
+        command_print_warnings(trace);
+    command_check_options(invocation, trace);
+    if (as_json)
+        print_json(overview);
+    else
+        print_text(overview);
+}
+
 static bool run(Invocation *invocation, Error *error) {
     Trace *trace =
         replay_open_trace(invocation->inputs, &invocation->settings, invocation->progress, error);
@@ -138,19 +262,9 @@ static bool run(Invocation *invocation, Error *error) {
         return false;
     }
     TraceOverview overview = {trace_info(trace), &model};
-    bool ok = take_overview(trace, invocation->progress, &overview, error);
-    terminal_clear_progress();
-    /* The text holds the warnings, so they are not said twice on a terminal. */
-    if (ok && (invocation->values[OPTION_JSON] || !isatty(STDOUT_FILENO)))
-        command_print_warnings(trace);
+    bool ok = compute_overview(trace, invocation->progress, &overview, error);
     if (ok)
-        command_check_clocks(invocation, trace);
-    if (ok)
-        command_check_names("filter", invocation->settings.model.filter, trace);
-    if (ok && invocation->values[OPTION_JSON])
-        ok = info_print_json(&overview, error);
-    else if (ok)
-        print_text(&overview);
+        print_overview(invocation, trace, &overview);
     model_free(&model);
     trace_close(trace);
     return ok;

@@ -1,0 +1,10 @@
+/* The formats of `seecube dump`. Each writes the events that the listing selects. */
+#ifndef SEECUBE_CLI_COMMANDS_DUMP_FORMATS_H
+#define SEECUBE_CLI_COMMANDS_DUMP_FORMATS_H
+
+#include "cli/listing.h"
+
+bool dump_table(Listing *listing, Error *error);
+bool dump_chrome(Listing *listing, Error *error);
+
+#endif
