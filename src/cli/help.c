@@ -27,13 +27,8 @@ void help_print_command(const Command *command) {
     if (command->details)
         printf("\n%s", command->details);
     puts("\nOptions:");
-    for (size_t i = 0; i < command->option_count; i++)
-        option_write_help(&command->options[i], OPTION_WIDTH, stdout);
-    if (command->settings)
-        option_write_help(&config_option, OPTION_WIDTH, stdout);
-    for (size_t i = 0; i < settings_key_count(); i++) {
-        Option option = option_of_setting(settings_key_at(i));
-        if (settings_key_at(i)->group & command->settings)
-            option_write_help(&option, OPTION_WIDTH, stdout);
-    }
+    Option options[MOST_OPTIONS];
+    size_t count = options_of_command(command, options);
+    for (size_t i = 0; i < count; i++)
+        option_write_help(&options[i], OPTION_WIDTH, stdout);
 }

@@ -9,12 +9,29 @@
 
 typedef struct {
     Invocation *invocation;
-    char *const *at;             /* the argument in hand, in a list that ends with NULL */
-    const char **setting_values; /* by key; applied in the table's order, after --config */
-    const char *config;
-} Parser;
+    char **at; /* the current argument, in a list that ends with NULL */
+    Option options[MOST_OPTIONS];
+    const char *values[MOST_OPTIONS]; /* by position in `options`; NULL if not given */
+    size_t option_count;
+} ArgumentParser;
 
-const Option config_option = {"config", 0, "FILE", "apply a settings file; options win over it"};
+size_t options_of_command(const Command *command, Option options[MOST_OPTIONS]) {
+    size_t count = 0;
+    for (; count < command->option_count; count++)
+        options[count] = command->options[count];
+    if (command->settings)
+        options[count++] =
+            (Option){"config", 0, "FILE", "apply a settings file; options win over it"};
+    for (size_t i = 0; i < settings_key_count() && count < MOST_OPTIONS; i++) {
+        const SettingsKey *key = settings_key_at(i);
+        if (key->group & command->settings)
+            options[count++] = (Option){
+                key->name,        0,
+                key->value_name,  key->help,
+                .implied = "yes", .alias = strcmp(key->name, "colors") == 0 ? "colours" : NULL};
+    }
+    return count;
+}
 
 bool options_ask_for_help(int count, char **arguments) {
     for (int i = 0; i < count && strcmp(arguments[i], "--") != 0; i++)
@@ -24,7 +41,7 @@ bool options_ask_for_help(int count, char **arguments) {
 }
 
 /* Passes on the X toolkit's own options, such as -display :1. */
-static bool take_toolkit_option(Parser *parser) {
+static bool take_toolkit_option(ArgumentParser *parser) {
     static const char *const with_value[] = {"-display", "-geometry", "-xrm", "-name", "-title"};
     Invocation *invocation = parser->invocation;
     char *argument = *parser->at;
@@ -40,23 +57,13 @@ static bool take_toolkit_option(Parser *parser) {
     return true;
 }
 
-/* A setting that is a flag may be given a value, as in --loop=no. */
-static bool take_setting(Parser *parser, const Option *option, const char **value, Error *error) {
-    const char *equals = strchr(*parser->at, '=');
-    if (option->value_name)
-        return option_take(option, &parser->at, value, error);
-    *value = equals ? equals + 1 : "yes";
-    return true;
-}
-
 static bool is_in_series(const char *path, const char *other) {
     size_t folder = (size_t)(filename_base(path) - path);
     return other && strncmp(path, other, folder) == 0 && strcmp(path, other) != 0 &&
            filename_same_series(path + folder, other + folder);
 }
 
-/* In `-o node-*.csv` the shell makes the first trace the output, and the rest follow it in order.
- */
+/* Catches `-o node-*.csv`, which the shell expands so that the first trace is the output. */
 static bool check_output_is_no_input(const char *path, char *const *following, Error *error) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !is_in_series(path, following[0]) ||
@@ -67,31 +74,17 @@ static bool check_output_is_no_input(const char *path, char *const *following, E
                    "missing after -o?");
 }
 
-static bool take_own_option(Parser *parser, size_t position, Error *error) {
-    const Option *option = &parser->invocation->command->options[position];
-    const char **value = &parser->invocation->values[position];
-    return option_take(option, &parser->at, value, error) &&
-           (option->letter != 'o' || check_output_is_no_input(*value, parser->at + 1, error));
+static bool take_option(ArgumentParser *parser, Error *error) {
+    size_t position;
+    const char *value;
+    if (!option_take(parser->options, parser->option_count, &parser->at, &position, &value, error))
+        return false;
+    parser->values[position] = value;
+    return parser->options[position].letter != 'o' ||
+           check_output_is_no_input(value, parser->at + 1, error);
 }
 
-static bool take_option(Parser *parser, Error *error) {
-    const Command *command = parser->invocation->command;
-    Span word = option_word(*parser->at);
-    size_t own = option_find(command->options, command->option_count, word);
-    if (own < command->option_count)
-        return take_own_option(parser, own, error);
-    if (span_is(word, "--colours"))
-        word = span_of("--colors");
-    for (size_t i = 0; i < settings_key_count(); i++) {
-        Option option = option_of_setting(settings_key_at(i));
-        if (settings_key_at(i)->group & command->settings && option_find(&option, 1, word) == 0)
-            return take_setting(parser, &option, &parser->setting_values[i], error);
-    }
-    bool is_config = command->settings && option_find(&config_option, 1, word) == 0;
-    return option_take(is_config ? &config_option : NULL, &parser->at, &parser->config, error);
-}
-
-static bool take_arguments(Parser *parser, Error *error) {
+static bool take_arguments(ArgumentParser *parser, Error *error) {
     Invocation *invocation = parser->invocation;
     for (bool options_ended = false; *parser->at; parser->at++) {
         const char *argument = *parser->at;
@@ -111,15 +104,16 @@ static bool take_arguments(Parser *parser, Error *error) {
     return true;
 }
 
-static bool apply_settings(Parser *parser, Error *error) {
+/* The settings file is applied first, and then the options in the order of the table of keys. */
+static bool apply_settings(const ArgumentParser *parser, Error *error) {
     Invocation *invocation = parser->invocation;
     Settings *settings = &invocation->settings;
+    size_t config = invocation->command->option_count;
     if (!settings_init(settings, error) ||
-        (parser->config && !settings_load(settings, parser->config, error)))
+        (parser->values[config] && !settings_load(settings, parser->values[config], error)))
         return false;
-    for (size_t i = 0; i < settings_key_count(); i++) {
-        const char *key = settings_key_at(i)->name;
-        const char *value = parser->setting_values[i];
+    for (size_t i = config + 1; i < parser->option_count; i++) {
+        const char *key = parser->options[i].name, *value = parser->values[i];
         if (value && strcmp(key, "view") == 0 && strcmp(value, "list") == 0) {
             invocation->list_views = true;
         } else if (value && !settings_set(settings, key, value, error)) {
@@ -133,17 +127,18 @@ static bool apply_settings(Parser *parser, Error *error) {
 
 bool options_parse(Invocation *invocation, char *program, int count, char **arguments,
                    Error *error) {
-    Parser parser = {.invocation = invocation, .at = arguments};
+    ArgumentParser parser = {.invocation = invocation, .at = arguments};
     invocation->inputs.paths = invocation->words =
         memory_new((size_t)count + 1, sizeof *invocation->words, error);
     invocation->toolkit_arguments = memory_new((size_t)count + 2, sizeof(char *), error);
-    parser.setting_values = memory_new(settings_key_count(), sizeof *parser.setting_values, error);
-    bool ok = invocation->words && invocation->toolkit_arguments && parser.setting_values;
-    if (ok)
-        invocation->toolkit_arguments[invocation->toolkit_count++] = program;
-    ok = ok && take_arguments(&parser, error) && apply_settings(&parser, error);
-    free(parser.setting_values);
-    return ok;
+    if (!invocation->words || !invocation->toolkit_arguments)
+        return false;
+    invocation->toolkit_arguments[invocation->toolkit_count++] = program;
+    parser.option_count = options_of_command(invocation->command, parser.options);
+    if (!take_arguments(&parser, error))
+        return false;
+    memcpy(invocation->values, parser.values, invocation->command->option_count * sizeof(char *));
+    return apply_settings(&parser, error);
 }
 
 void options_free(Invocation *invocation) {

@@ -4,18 +4,15 @@
 
 #include "cli/command.h"
 
-/* A command that takes settings has these options beside its own. */
-extern const Option config_option;
-
-static inline Option option_of_setting(const SettingsKey *key) {
-    return (Option){key->name, 0, key->value_name, key->help};
-}
+/* Lists all options of a command and returns how many there are: its own, and then, if it takes
+ * settings, --config and one for each of their keys. */
+size_t options_of_command(const Command *command, Option options[MOST_OPTIONS]);
 
 /* Whether --help or -h is among the options. */
 bool options_ask_for_help(int count, char **arguments);
 
-/* `invocation` has its command and is otherwise zero. Free it after a failure too. A NULL follows
- * the arguments. */
+/* `invocation` has its command set and is otherwise zero. It borrows the arguments, which end with
+ * NULL. Call options_free after a failure too. */
 bool options_parse(Invocation *invocation, char *program, int count, char **arguments,
                    Error *error);
 void options_free(Invocation *invocation);

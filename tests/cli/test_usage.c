@@ -36,6 +36,30 @@ static void bad_usage_exits_with_2(void **state) {
     assert_refused(SEECUBE("render", trace, "-o", test_path("f.jpg")), 2, ".png, .mp4 or .gif");
 }
 
+static void options_must_be_spelled_out(void **state) {
+    (void)state;
+    const char *trace = small_trace();
+    assert_refused(SEECUBE("top", trace, "--lim", "3"), 2, "unknown option '--lim'");
+    assert_refused(SEECUBE("top", trace, "--lim"), 2, "unknown option '--lim'");
+    assert_refused(SEECUBE("dump", trace, "-out"), 2, "unknown option '-out'");
+    assert_refused(SEECUBE("dump", trace, "-O", "-"), 2, "unknown option '-O'");
+    assert_refused(SEECUBE("dump", trace, "-o"), 2, "-o needs a value");
+    assert_refused(SEECUBE("top", trace, "--JSON=1"), 2, "--JSON takes no value");
+    assert_refused(SEECUBE("top", trace, "--limit", "--json"), 2, "--limit: '--json'");
+    assert_refused(SEECUBE("top", "--", "--json"), 1, "--json");
+}
+
+static void options_have_several_forms_and_may_follow_operands(void **state) {
+    (void)state;
+    assert_contains(SEECUBE("messages", small_trace(), "-o=-").out, "source,");
+    assert_contains(SEECUBE("config", "--Colours", "light").out, "colors = light");
+    assert_contains(SEECUBE("config", "--loop").out, "loop = yes");
+    assert_contains(SEECUBE("config", "--loop", "--loop=no").out, "loop = no");
+    Outcome strict =
+        RUN("env", "POSIXLY_CORRECT=1", test_program("seecube"), "info", small_trace(), "--json");
+    assert_contains(strict.out, "\"nodes\":\t2,");
+}
+
 static void bad_input_exits_with_1_and_keeps_the_old_output(void **state) {
     (void)state;
     const char *bad = test_write("bad.csv", "time,node,event\n0,0,mark\nsoon,0,mark\n1,0,mark\n");
@@ -112,6 +136,8 @@ static void clock_none_says_that_it_cannot_undo_a_repair(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_usage_exits_with_2),
+        cmocka_unit_test(options_must_be_spelled_out),
+        cmocka_unit_test(options_have_several_forms_and_may_follow_operands),
         cmocka_unit_test(a_missing_region_gets_a_warning),
         cmocka_unit_test(bad_input_exits_with_1_and_keeps_the_old_output),
         cmocka_unit_test(merge_never_overwrites_its_input),

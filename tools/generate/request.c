@@ -24,12 +24,12 @@ typedef enum {
     KEY_NO_ARRIVE,
     KEY_CLOCK_OFFSET,
     KEY_CLOCK_DRIFT,
-    KEY_OUTPUT, /* from here on, they leave the run as it is */
+    KEY_OUTPUT, /* this and the following do not affect the simulation */
     KEY_SINGLE,
     KEY_GZIP,
     KEY_HELP,
     KEY_COUNT
-} Key;
+} RequestKey;
 
 static const Option options[KEY_COUNT] = {
     [KEY_ROUNDS] = {"rounds", 'r', "N", "times that each pattern repeats (1)"},
@@ -54,34 +54,34 @@ static const Option options[KEY_COUNT] = {
 /* By key: NULL where not given, and "" for a flag. */
 typedef struct {
     Span of[KEY_COUNT];
-} Values;
+} OptionValues;
 
-static bool blame(Key key, Error *error) {
+static bool fail_in_option(RequestKey key, Error *error) {
     error_prefix(error, "--%s", options[key].name);
     return false;
 }
 
 /* Each reader leaves its result alone if the key was not given. */
 
-static bool read_count(const Values *values, Key key, int64_t least, int64_t most, int64_t *count,
-                       Error *error) {
+static bool read_count(const OptionValues *values, RequestKey key, int64_t least, int64_t most,
+                       int64_t *count, Error *error) {
     return option_integer(&options[key], values->of[key], least, most, count, error);
 }
 
-static bool read_time(const Values *values, Key key, Nanos *time, Error *error) {
+static bool read_time(const OptionValues *values, RequestKey key, Nanos *time, Error *error) {
     if (values->of[key].start && !nanos_parse(values->of[key], time, error))
-        return blame(key, error);
+        return fail_in_option(key, error);
     return (*time >= 0 && *time <= LONGEST_TIME) ||
            FAIL_USAGE(error, "--%s: the time must be from 0 to 1,000,000 s", options[key].name);
 }
 
-static bool read_bytes(const Values *values, int64_t *bytes, Error *error) {
+static bool read_bytes(const OptionValues *values, int64_t *bytes, Error *error) {
     if (values->of[KEY_BYTES].start && !size_parse(values->of[KEY_BYTES], bytes, error))
-        return blame(KEY_BYTES, error);
+        return fail_in_option(KEY_BYTES, error);
     return *bytes <= PHASE_MOST_BYTES || FAIL_USAGE(error, "--bytes: the limit is 1 TiB");
 }
 
-static bool read_clocks(const Values *values, ClockLimits *clocks, Error *error) {
+static bool read_clocks(const OptionValues *values, ClockLimits *clocks, Error *error) {
     Span text = values->of[KEY_CLOCK_DRIFT];
     char buffer[NOTATION_TEXT_SIZE];
     if (text.start && !notation_resolve(&text, QUANTITY_REAL, buffer, error))
@@ -93,7 +93,7 @@ static bool read_clocks(const Values *values, ClockLimits *clocks, Error *error)
     return read_time(values, KEY_CLOCK_OFFSET, &clocks->offset, error);
 }
 
-static bool read_cube(const Values *values, Run *run, Error *error) {
+static bool read_cube(const OptionValues *values, Run *run, Error *error) {
     int64_t dimensions = values->of[KEY_NODES].start ? NETWORK_MOST_DIMENSIONS : DEFAULT_DIMENSIONS;
     if (!read_count(values, KEY_DIMENSION, 0, NETWORK_MOST_DIMENSIONS, &dimensions, error))
         return false;
@@ -106,7 +106,7 @@ static bool read_cube(const Values *values, Run *run, Error *error) {
     return true;
 }
 
-static bool read_costs(const Values *values, Run *run, Error *error) {
+static bool read_costs(const OptionValues *values, Run *run, Error *error) {
     const char *name = values->of[KEY_MACHINE].start;
     const Machine *machine = machine_find(name ? name : "ipsc860", error);
     if (!machine)
@@ -124,7 +124,7 @@ static bool read_costs(const Values *values, Run *run, Error *error) {
 }
 
 /* "pattern,key=value,...", on top of the options for all phases. */
-static bool read_phase(Span text, Values values, Run *run, Error *error) {
+static bool read_phase(Span text, OptionValues values, Run *run, Error *error) {
     const char *keys[PHASE_KEY_COUNT];
     for (size_t key = 0; key < PHASE_KEY_COUNT; key++)
         keys[key] = options[key].name;
@@ -149,7 +149,7 @@ static bool read_phase(Span text, Values values, Run *run, Error *error) {
            read_time(&values, KEY_COMPUTE, &phase->compute, error);
 }
 
-static bool read_destination(const Values *values, Destination *destination, Error *error) {
+static bool read_destination(const OptionValues *values, Destination *destination, Error *error) {
     Span path = values->of[KEY_OUTPUT];
     if (path.length == 0)
         return FAIL_USAGE(error, "say where the trace goes: -o FOLDER, -o NAME.csv or -o -");
@@ -161,35 +161,28 @@ static bool read_destination(const Values *values, Destination *destination, Err
     return true;
 }
 
-/* Takes the option at `**arguments`, and leaves that at its last word. */
-static bool take_option(char *const **arguments, Values *values, Error *error) {
-    size_t key = option_find(options, KEY_COUNT, option_word(**arguments));
-    const char *value;
-    if (!option_take(key < KEY_COUNT ? &options[key] : NULL, arguments, &value, error))
-        return false;
-    values->of[key] = span_of(value);
-    return true;
-}
-
-static void describe(const Values *values, const Span *phases, Request *request) {
+static void describe(const OptionValues *values, const Span *phases, Request *request) {
     char *text = request->command;
     for (size_t i = 0; i < request->run.phase_count; i++)
         text_append(text, sizeof request->command, " %s", phases[i].start);
-    for (Key key = 0; key < KEY_OUTPUT; key++)
+    for (RequestKey key = 0; key < KEY_OUTPUT; key++)
         if (values->of[key].start)
             text_append(text, sizeof request->command, " --%s%s%s", options[key].name,
                         options[key].value_name ? " " : "", values->of[key].start);
 }
 
-bool request_parse(char *const *arguments, Request *request, Error *error) {
+bool request_parse(char **arguments, Request *request, Error *error) {
     *request = (Request){.command = "seecube-generate"};
-    Values values = {0};
+    OptionValues values = {0};
     Span phases[RUN_MOST_PHASES];
     size_t phase_count = 0;
     for (; *arguments; arguments++) {
         if (**arguments == '-') {
-            if (!take_option(&arguments, &values, error))
+            size_t key;
+            const char *value;
+            if (!option_take(options, KEY_COUNT, &arguments, &key, &value, error))
                 return false;
+            values.of[key] = span_of(value);
         } else if (phase_count < RUN_MOST_PHASES)
             phases[phase_count++] = span_of(*arguments);
         else
@@ -220,7 +213,7 @@ void request_print_help(FILE *stream) {
     for (size_t i = 0; i < pattern_count(); i++)
         fprintf(stream, "  %-16s%s\n", pattern_at(i)->name, pattern_at(i)->summary);
     fputs("\nOptions:\n", stream);
-    for (Key key = 0; key < KEY_COUNT; key++)
+    for (RequestKey key = 0; key < KEY_COUNT; key++)
         option_write_help(&options[key], OPTION_WIDTH, stream);
     fputs("\nMachines:", stream);
     for (size_t i = 0; i < machine_count(); i++)

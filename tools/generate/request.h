@@ -18,7 +18,7 @@ typedef struct {
 } Request;
 
 /* `arguments` starts after the program's name and ends with NULL. */
-bool request_parse(char *const *arguments, Request *request, Error *error);
+bool request_parse(char **arguments, Request *request, Error *error);
 void request_print_help(FILE *stream);
 
 #endif
