@@ -1,4 +1,5 @@
-/* An event queue: what is known ahead of its time, taken earliest first. */
+/* An event queue for simulations: entries are added with a time, and taken earliest first. Entries
+ * of one time come in no particular order. */
 #ifndef SEECUBE_BASE_EVENT_QUEUE_H
 #define SEECUBE_BASE_EVENT_QUEUE_H
 
@@ -7,9 +8,9 @@
 
 typedef struct {
     Nanos time;
-    uint64_t detail; /* these three are the caller's */
+    uint64_t detail; /* the queue only carries these three for the caller */
     uint32_t subject, kind;
-    uint32_t next; /* the agenda's: in its list, or 0 */
+    uint32_t next; /* private: the next item in its bucket, or 0 */
 } QueueEntry;
 
 enum {
@@ -23,11 +24,11 @@ typedef struct {
     uint32_t first; /* 0 if it is empty */
 } QueueBucket;
 
-/* A radix heap: an appointment is listed under the highest digit in which its time differs from the
+/* A radix heap: an entry is listed under the highest digit in which its time differs from the
  * last one taken, so it moves only a few times however many there are. Zeroed, it is empty and
  * ready. */
 typedef struct {
-    Scratch items; /* from 1 */
+    Scratch items; /* QueueEntry, numbered from 1 */
     uint32_t free_item;
     Nanos last_time, next_time;
     uint32_t places; /* these two have a bit for each place or list that is not empty */
@@ -36,34 +37,34 @@ typedef struct {
 } EventQueue;
 
 /* Leaves it empty and ready. */
-static inline void event_queue_free(EventQueue *agenda) {
-    scratch_free(&agenda->items);
-    *agenda = (EventQueue){0};
+static inline void event_queue_free(EventQueue *queue) {
+    scratch_free(&queue->items);
+    *queue = (EventQueue){0};
 }
 
-/* For the calls below. An item is valid until the next call; NULL is failure. */
-QueueEntry *event_queue_add_item(EventQueue *agenda, Nanos time, Error *error);
-const QueueEntry *event_queue_take_item(EventQueue *agenda);
+/* Private to the inline functions below. An item is valid until the next call. NULL is failure. */
+QueueEntry *event_queue_add_item(EventQueue *queue, Nanos time, Error *error);
+const QueueEntry *event_queue_take_item(EventQueue *queue);
 
-/* One that is earlier than the last one taken counts as due at the time of that. */
-static inline bool event_queue_add(EventQueue *agenda, QueueEntry appointment, Error *error) {
-    QueueEntry *item = event_queue_add_item(agenda, appointment.time, error);
+/* An entry that is earlier than the last one taken gets the time of that one. */
+static inline bool event_queue_add(EventQueue *queue, QueueEntry entry, Error *error) {
+    QueueEntry *item = event_queue_add_item(queue, entry.time, error);
     if (!item)
         return false;
-    item->detail = appointment.detail;
-    item->subject = appointment.subject;
-    item->kind = appointment.kind;
+    item->detail = entry.detail;
+    item->subject = entry.subject;
+    item->kind = entry.kind;
     return true;
 }
 
 /* NANOS_NEVER if it is empty. */
-static inline Nanos event_queue_next_time(const EventQueue *agenda) {
-    return agenda->places ? agenda->next_time : NANOS_NEVER;
+static inline Nanos event_queue_next_time(const EventQueue *queue) {
+    return queue->places ? queue->next_time : NANOS_NEVER;
 }
 
-/* The agenda is not empty. */
-static inline QueueEntry event_queue_take(EventQueue *agenda) {
-    return *event_queue_take_item(agenda);
+/* The queue must not be empty. */
+static inline QueueEntry event_queue_take(EventQueue *queue) {
+    return *event_queue_take_item(queue);
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* A priority queue of small numbers whose keys can change: an indexed binary heap. Where keys never
- * change, an Agenda is quicker. */
+/* A priority queue of small numbers whose keys can change: an indexed binary heap. An EventQueue
+ * is faster, but cannot move an entry once it has been added. */
 #ifndef SEECUBE_BASE_HEAP_H
 #define SEECUBE_BASE_HEAP_H
 
@@ -20,13 +20,13 @@ typedef struct {
     size_t count, capacity, position_capacity;
 } Heap;
 
-/* The item is not in the heap yet. */
+/* The item must not be in the heap yet. */
 bool heap_add(Heap *heap, uint32_t item, int64_t key, Error *error);
 
-/* The item is in the heap. */
+/* The item must be in the heap. */
 void heap_change_key(Heap *heap, uint32_t item, int64_t key);
 
-/* The heap is not empty. */
+/* The heap must not be empty. */
 void heap_remove_first(Heap *heap);
 
 void heap_free(Heap *heap);

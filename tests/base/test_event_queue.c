@@ -13,9 +13,9 @@ static Nanos earliest(const Nanos *times, size_t count) {
     return least;
 }
 
-static void appointments_come_earliest_first_at_any_distance(void **state) {
+static void entries_come_earliest_first_at_any_distance(void **state) {
     (void)state;
-    EventQueue agenda = {0};
+    EventQueue queue = {0};
     Random random = {3};
     Error error;
     Nanos times[COUNT], now = 0;
@@ -24,39 +24,39 @@ static void appointments_come_earliest_first_at_any_distance(void **state) {
             uint64_t reach = UINT64_C(1) << random_below(&random, 50);
             times[added] = now + (Nanos)random_below(&random, reach);
             assert_true(
-                event_queue_add(&agenda, (QueueEntry){times[added], .subject = added}, &error));
+                event_queue_add(&queue, (QueueEntry){times[added], .subject = added}, &error));
             added++;
         } else {
-            QueueEntry due = event_queue_take(&agenda);
+            QueueEntry due = event_queue_take(&queue);
             assert_int_equal(due.time, earliest(times, added));
             assert_int_equal(due.time, times[due.subject]);
             times[due.subject] = NANOS_NEVER;
             now = due.time;
             taken++;
         }
-        assert_int_equal(event_queue_next_time(&agenda), earliest(times, added));
+        assert_int_equal(event_queue_next_time(&queue), earliest(times, added));
     }
-    scratch_free(&agenda.items);
+    scratch_free(&queue.items);
 }
 
-static void an_overdue_appointment_is_due_at_once(void **state) {
+static void an_overdue_entry_is_due_at_once(void **state) {
     (void)state;
-    EventQueue agenda = {0};
+    EventQueue queue = {0};
     Error error;
-    assert_true(event_queue_add(&agenda, (QueueEntry){1000, .subject = 1}, &error));
-    assert_true(event_queue_add(&agenda, (QueueEntry){1001, .subject = 2}, &error));
-    assert_int_equal(event_queue_take(&agenda).subject, 1);
-    assert_true(event_queue_add(&agenda, (QueueEntry){5, .subject = 3}, &error));
-    assert_int_equal(event_queue_next_time(&agenda), 1000);
-    assert_int_equal(event_queue_take(&agenda).subject, 3);
-    assert_int_equal(event_queue_take(&agenda).subject, 2);
-    scratch_free(&agenda.items);
+    assert_true(event_queue_add(&queue, (QueueEntry){1000, .subject = 1}, &error));
+    assert_true(event_queue_add(&queue, (QueueEntry){1001, .subject = 2}, &error));
+    assert_int_equal(event_queue_take(&queue).subject, 1);
+    assert_true(event_queue_add(&queue, (QueueEntry){5, .subject = 3}, &error));
+    assert_int_equal(event_queue_next_time(&queue), 1000);
+    assert_int_equal(event_queue_take(&queue).subject, 3);
+    assert_int_equal(event_queue_take(&queue).subject, 2);
+    scratch_free(&queue.items);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(appointments_come_earliest_first_at_any_distance),
-        cmocka_unit_test(an_overdue_appointment_is_due_at_once),
+        cmocka_unit_test(entries_come_earliest_first_at_any_distance),
+        cmocka_unit_test(an_overdue_entry_is_due_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

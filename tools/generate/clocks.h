@@ -1,11 +1,11 @@
-/* Faulty clocks for the nodes. They draw on no random numbers of the simulation, so a run without
- * them gives the true times of the same run with them. */
+/* Faulty clocks for the nodes. They do not use the simulation's random numbers, so the same run
+ * without them gives its true times. */
 #ifndef SEECUBE_GENERATE_CLOCKS_H
 #define SEECUBE_GENERATE_CLOCKS_H
 
 #include "base/nanos.h"
 
-/* Each node's errors are drawn evenly from within these of zero. Node 0 keeps true time. */
+/* Each node's errors are drawn uniformly between minus and plus these. Node 0 keeps true time. */
 typedef struct {
     Nanos offset;
     int64_t drift; /* parts per billion */

@@ -4,125 +4,127 @@
 #include "network/cycles.h"
 
 /* With a node count that is not a power of two, some partners do not exist. */
-static Rank partner(const Team *team, uint32_t node, uint32_t other) {
-    return other < team->nodes && other != node ? (Rank)other : RANK_NONE;
+static Rank partner(const Participants *group, uint32_t node, uint32_t other) {
+    return other < group->nodes && other != node ? (Rank)other : RANK_NONE;
 }
 
-static uint32_t cube_size(const Team *team) {
-    return UINT32_C(1) << team->dimensions;
+static uint32_t cube_size(const Participants *group) {
+    return UINT32_C(1) << group->dimensions;
 }
 
-static bool exchange(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    Rank other = partner(team, node, node ^ (UINT32_C(1) << number));
+static bool exchange(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+    Rank other = partner(group, node, node ^ (UINT32_C(1) << number));
     *step = (Step){true, other, other, number, (int32_t)number};
-    return number < team->dimensions;
+    return number < group->dimensions;
 }
 
 /* Addresses relative to the root. On a whole cube, XOR keeps every edge of the tree on a link. */
-static uint32_t from_root(const Team *team, uint32_t node) {
-    bool whole = team->nodes == cube_size(team);
-    return whole ? node ^ team->root : (node + team->nodes - team->root) % team->nodes;
+static uint32_t from_root(const Participants *group, uint32_t node) {
+    bool whole = group->nodes == cube_size(group);
+    return whole ? node ^ group->root : (node + group->nodes - group->root) % group->nodes;
 }
 
-static Rank relative_node(const Team *team, uint32_t relative) {
-    bool whole = team->nodes == cube_size(team);
-    return (Rank)(whole ? relative ^ team->root : (relative + team->root) % team->nodes);
+static Rank relative_node(const Participants *group, uint32_t relative) {
+    bool whole = group->nodes == cube_size(group);
+    return (Rank)(whole ? relative ^ group->root : (relative + group->root) % group->nodes);
 }
 
-static bool broadcast(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    uint32_t relative = from_root(team, node), reached = UINT32_C(1) << number;
+static bool broadcast(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+    uint32_t relative = from_root(group, node), reached = UINT32_C(1) << number;
     *step = (Step){relative == 0 && number == 0, RANK_NONE, RANK_NONE, number, (int32_t)number};
-    if (relative + reached < team->nodes && relative < reached)
-        step->to = relative_node(team, relative + reached);
+    if (relative + reached < group->nodes && relative < reached)
+        step->to = relative_node(group, relative + reached);
     if (relative >= reached && relative < 2 * reached)
-        step->from = relative_node(team, relative - reached);
-    return number < team->dimensions;
+        step->from = relative_node(group, relative - reached);
+    return number < group->dimensions;
 }
 
 /* An order of all the cube's nodes: the node at a position. */
-typedef uint32_t (*RingOrder)(const Team *team, uint32_t position);
+typedef uint32_t (*RingOrder)(const Participants *group, uint32_t position);
 
 /* The next node that exists, going `stride` positions at a time around the ring. */
-static Rank ring_neighbor(const Team *team, RingOrder order, uint32_t position, uint32_t stride) {
-    uint32_t node = order(team, position);
+static Rank ring_neighbor(const Participants *group, RingOrder order, uint32_t position,
+                          uint32_t stride) {
+    uint32_t node = order(group, position);
     do
-        position = (position + stride) % cube_size(team);
-    while (order(team, position) >= team->nodes);
-    return partner(team, node, order(team, position));
+        position = (position + stride) % cube_size(group);
+    while (order(group, position) >= group->nodes);
+    return partner(group, node, order(group, position));
 }
 
-static Step ring_step(const Team *team, RingOrder order, uint32_t position) {
-    return (Step){true, ring_neighbor(team, order, position, 1),
-                  ring_neighbor(team, order, position, cube_size(team) - 1)};
+static Step ring_step(const Participants *group, RingOrder order, uint32_t position) {
+    return (Step){true, ring_neighbor(group, order, position, 1),
+                  ring_neighbor(group, order, position, cube_size(group) - 1)};
 }
 
-static uint32_t gray_order(const Team *team, uint32_t position) {
-    (void)team;
+static uint32_t gray_order(const Participants *group, uint32_t position) {
+    (void)group;
     return gray_encode(position);
 }
 
-static bool ring_gray(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    *step = ring_step(team, gray_order, gray_decode(node));
+static bool ring_gray(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+    *step = ring_step(group, gray_order, gray_decode(node));
     return number == 0;
 }
 
 /* Folding the high half onto the low undoes itself, and so the inverse factor undoes the whole. */
-static uint32_t shuffle(const Team *team, uint32_t number, uint32_t odd_factor) {
-    uint32_t half = (team->dimensions + 1) / 2;
-    number = (number ^ number >> half) * odd_factor % cube_size(team);
+static uint32_t shuffle(const Participants *group, uint32_t number, uint32_t odd_factor) {
+    uint32_t half = (group->dimensions + 1) / 2;
+    number = (number ^ number >> half) * odd_factor % cube_size(group);
     return number ^ number >> half;
 }
 
-static uint32_t shuffled_order(const Team *team, uint32_t position) {
-    return shuffle(team, position, 3);
+static uint32_t shuffled_order(const Participants *group, uint32_t position) {
+    return shuffle(group, position, 3);
 }
 
-static bool ring_shuffled(const Team *team, uint32_t node, uint32_t number, Step *step) {
+static bool ring_shuffled(const Participants *group, uint32_t node, uint32_t number, Step *step) {
     static const uint32_t a_third = 0xaaaaaaab; /* modulo any power of two */
-    *step = ring_step(team, shuffled_order, shuffle(team, node, a_third));
+    *step = ring_step(group, shuffled_order, shuffle(group, node, a_third));
     return number == 0;
 }
 
-static bool ring_natural(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    uint32_t count = team->nodes;
-    *step = (Step){true, partner(team, node, (node + 1) % count),
-                   partner(team, node, (node + count - 1) % count)};
+static bool ring_natural(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+    uint32_t count = group->nodes;
+    *step = (Step){true, partner(group, node, (node + 1) % count),
+                   partner(group, node, (node + count - 1) % count)};
     return number == 0;
 }
 
-static Rank rotated(const Team *team, uint32_t node, uint32_t bits) {
-    uint32_t other = (node << bits | node >> (team->dimensions - bits)) % cube_size(team);
-    return partner(team, node, other);
+static Rank rotated(const Participants *group, uint32_t node, uint32_t bits) {
+    uint32_t other = (node << bits | node >> (group->dimensions - bits)) % cube_size(group);
+    return partner(group, node, other);
 }
 
-static bool transpose(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    uint32_t half = team->dimensions / 2;
-    *step = (Step){true, rotated(team, node, half), rotated(team, node, team->dimensions - half)};
+static bool transpose(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+    uint32_t half = group->dimensions / 2;
+    *step =
+        (Step){true, rotated(group, node, half), rotated(group, node, group->dimensions - half)};
     return number == 0;
 }
 
-static bool hotspot(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    if (node != team->root) {
-        *step = (Step){true, (Rank)team->root, RANK_NONE};
+static bool hotspot(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+    if (node != group->root) {
+        *step = (Step){true, (Rank)group->root, RANK_NONE};
         return number == 0;
     }
-    *step = (Step){false, RANK_NONE, relative_node(team, number + 1)};
-    return number + 1 < team->nodes;
+    *step = (Step){false, RANK_NONE, relative_node(group, number + 1)};
+    return number + 1 < group->nodes;
 }
 
-static bool alltoall_xor(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    Rank other = partner(team, node, node ^ (number + 1));
+static bool alltoall_xor(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+    Rank other = partner(group, node, node ^ (number + 1));
     *step = (Step){number == 0, other, other, number};
-    return number + 1 < cube_size(team);
+    return number + 1 < cube_size(group);
 }
 
-static bool alltoall_naive(const Team *team, uint32_t node, uint32_t number, Step *step) {
-    Rank other = partner(team, node, number % team->nodes);
-    if (number < team->nodes)
+static bool alltoall_naive(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+    Rank other = partner(group, node, number % group->nodes);
+    if (number < group->nodes)
         *step = (Step){number == 0, other, RANK_NONE};
     else
         *step = (Step){false, RANK_NONE, other, node};
-    return number < 2 * team->nodes;
+    return number < 2 * group->nodes;
 }
 
 static const Pattern patterns[] = {

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t nodes;
     uint32_t dimensions; /* of the smallest cube that holds them */
     uint32_t root;       /* of a broadcast or a hot spot */
-} Team;
+} Participants;
 
 /* A node may compute, then may send, then may receive. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     const char *summary;
 
     /* False past the node's last step. There are at most twice as many steps as nodes. */
-    bool (*step)(const Team *team, uint32_t node, uint32_t number, Step *step);
+    bool (*step)(const Participants *group, uint32_t node, uint32_t number, Step *step);
 } Pattern;
 
 size_t pattern_count(void);

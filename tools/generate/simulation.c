@@ -2,35 +2,36 @@
  * whether a message has arrived follows from how far its sender has come: none need be stored. */
 #include "tools/generate/simulation.h"
 
+#include "base/event_queue.h"
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/random.h"
-#include "tools/generate/agenda.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { TAGS_A_PHASE = 100 };
+enum { TAGS_PER_PHASE = 100 };
 
-#define NOBODY UINT32_MAX
+#define NO_NODE UINT32_MAX
 
 /* What a node does when it next acts. */
-typedef enum { DO_STEP, DO_SEND, DO_TRAVEL, DO_RECEIVE } Action;
+typedef enum { DO_STEP, DO_SEND, DO_TRAVEL, DO_RECEIVE } NodeAction;
 
 typedef struct {
-    Action action;
+    NodeAction action;
     Activity activity;
     uint64_t round;
     uint32_t step_number;
     Step step;
     uint64_t delivered; /* the serial of its last send that has arrived */
-    bool blocked;       /* in a receive, and not on the agenda */
+    bool blocked;       /* in a receive, and not in the event queue */
     NodeId head;        /* how far its message has come */
     NodeId next_waiter; /* in the queue for a channel */
 } Node;
 
 typedef struct {
     bool busy;
-    NodeId first_waiter, last_waiter; /* while it is busy; NOBODY if none */
+    NodeId first_waiter, last_waiter; /* while it is busy; NO_NODE if none */
 } Channel;
 
 typedef struct {
@@ -39,14 +40,16 @@ typedef struct {
     Network network;
     Node *nodes;
     Channel *channels;
-    EventQueue agenda;
+    EventQueue queue; /* when each node acts next; `detail` numbers the entries as they are added */
+    uint64_t scheduled; /* entries added so far */
+    QueueEntry *due;    /* room for one entry a node */
     Random random;
     Nanos now;
     bool failed;
     Error *error;
 
     const Phase *phase;
-    Team team;
+    Participants group;
 } Simulation;
 
 static int32_t phase_number(const Simulation *sim) {
@@ -69,7 +72,7 @@ static void record_message(Simulation *sim, NodeId node, EventKind kind, Rank pe
     record(sim, node,
            &(Event){.kind = kind & 15,
                     .peer = peer,
-                    .tag = TAGS_A_PHASE * phase_number(sim) + tag,
+                    .tag = TAGS_PER_PHASE * phase_number(sim) + tag,
                     .bytes = (uint64_t)sim->phase->bytes});
 }
 
@@ -86,14 +89,15 @@ static Nanos draw_jitter(Simulation *sim) {
     return (Nanos)(-log(1 - random_unit(&sim->random)) * (double)sim->run->jitter);
 }
 
-static void act_after(Simulation *sim, NodeId node, Nanos delay, Action action) {
+static void act_after(Simulation *sim, NodeId node, Nanos delay, NodeAction action) {
     sim->nodes[node].action = action;
-    event_queue_add(&sim->agenda, sim->now + delay, node);
+    QueueEntry entry = {sim->now + delay, sim->scheduled++, node};
+    sim->failed = sim->failed || !event_queue_add(&sim->queue, entry, sim->error);
 }
 
 /* Numbers a node's steps from 1, through all rounds of a phase. */
 static uint64_t serial(const Simulation *sim, uint64_t round, uint32_t step_number) {
-    return round * 2 * sim->team.nodes + step_number + 1;
+    return round * 2 * sim->group.nodes + step_number + 1;
 }
 
 static bool has_arrived(const Simulation *sim, const Node *receiver) {
@@ -120,12 +124,12 @@ static void cross_channel(Simulation *sim, NodeId sender) {
 
 static void request_channel(Simulation *sim, NodeId sender, Channel *channel) {
     if (!channel->busy) {
-        *channel = (Channel){true, NOBODY, NOBODY};
+        *channel = (Channel){true, NO_NODE, NO_NODE};
         cross_channel(sim, sender);
         return;
     }
-    sim->nodes[sender].next_waiter = NOBODY;
-    if (channel->first_waiter == NOBODY)
+    sim->nodes[sender].next_waiter = NO_NODE;
+    if (channel->first_waiter == NO_NODE)
         channel->first_waiter = sender;
     else
         sim->nodes[channel->last_waiter].next_waiter = sender;
@@ -134,7 +138,7 @@ static void request_channel(Simulation *sim, NodeId sender, Channel *channel) {
 
 static void release_channel(Simulation *sim, Channel *channel) {
     NodeId waiter = channel->first_waiter;
-    channel->busy = waiter != NOBODY;
+    channel->busy = waiter != NO_NODE;
     if (channel->busy) {
         channel->first_waiter = sim->nodes[waiter].next_waiter;
         cross_channel(sim, waiter);
@@ -160,7 +164,7 @@ static void deliver(Simulation *sim, NodeId sender) {
     if (sim->run->arrivals)
         record_message(sim, destination, EVENT_ARRIVE, (Rank)sender, node->step.tag);
 
-    /* Going on through the agenda lets the other arrivals of this instant come first. */
+    /* Going on through the event queue lets the other arrivals of this instant come first. */
     act_after(sim, sender, 0, DO_RECEIVE);
     Node *receiver = &sim->nodes[destination];
     if (receiver->blocked && has_arrived(sim, receiver)) {
@@ -185,7 +189,7 @@ static bool travel(Simulation *sim, NodeId sender) {
 
 static bool begin_step(Simulation *sim, NodeId id) {
     Node *node = &sim->nodes[id];
-    if (!sim->phase->pattern->step(&sim->team, id, node->step_number, &node->step)) {
+    if (!sim->phase->pattern->step(&sim->group, id, node->step_number, &node->step)) {
         bool has_steps = node->step_number > 0;
         node->step_number = 0;
         if (has_steps && ++node->round < (uint64_t)sim->phase->rounds)
@@ -245,22 +249,37 @@ static bool act(Simulation *sim, NodeId node) {
     }
 }
 
+static int compare_entries(const void *a, const void *b) {
+    return COMPARED(((const QueueEntry *)a)->detail, ((const QueueEntry *)b)->detail);
+}
+
+/* Takes all entries of the present time, in the order in which they were added. */
+static size_t take_due(Simulation *sim) {
+    size_t count = 0;
+    while (event_queue_next_time(&sim->queue) == sim->now)
+        sim->due[count++] = event_queue_take(&sim->queue);
+    if (count > 1)
+        qsort(sim->due, count, sizeof *sim->due, compare_entries);
+    return count;
+}
+
 static bool run_phase(Simulation *sim, const Phase *phase) {
     uint32_t nodes = sim->run->nodes;
     sim->phase = phase;
-    sim->team = (Team){nodes, network_cube_dimensions(nodes), (uint32_t)phase->root};
+    sim->group = (Participants){nodes, network_cube_dimensions(nodes), (uint32_t)phase->root};
     record_phase(sim, 0, EVENT_MARK);
     for (NodeId node = 0; node < nodes; node++) {
         sim->nodes[node] = (Node){.activity = ACTIVITY_NONE};
         record_phase(sim, node, EVENT_ENTER);
         act_after(sim, node, 0, DO_STEP);
     }
-    for (QueueEntry next; !sim->failed && event_queue_take(&sim->agenda, &next);) {
-        if (next.time > NANOS_LIMIT / 2)
+    for (Nanos next; !sim->failed && (next = event_queue_next_time(&sim->queue)) != NANOS_NEVER;) {
+        if (next > NANOS_LIMIT / 2)
             return FAIL(sim->error, "the run would last more than 73 years");
-        sim->now = next.time;
-        while (act(sim, next.node))
-            continue;
+        sim->now = next;
+        for (size_t i = 0, count = take_due(sim); i < count; i++)
+            while (act(sim, sim->due[i].subject))
+                continue;
     }
     return !sim->failed;
 }
@@ -270,12 +289,13 @@ bool simulation_run(const Run *run, Recorder recorder, Error *error) {
                       .error = error};
     sim.nodes = memory_new(run->nodes, sizeof *sim.nodes, error);
     sim.channels = memory_new(sim.network.channel_slots, sizeof *sim.channels, error);
-    sim.agenda.heap = memory_new(run->nodes, sizeof *sim.agenda.heap, error);
-    bool ok = sim.nodes && sim.channels && sim.agenda.heap;
+    sim.due = memory_new(run->nodes, sizeof *sim.due, error);
+    bool ok = sim.nodes && sim.channels && sim.due;
     for (size_t i = 0; ok && i < run->phase_count; i++)
         ok = run_phase(&sim, &run->phases[i]);
     free(sim.nodes);
     free(sim.channels);
-    free(sim.agenda.heap);
+    free(sim.due);
+    event_queue_free(&sim.queue);
     return ok;
 }

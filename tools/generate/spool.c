@@ -24,14 +24,14 @@ enum {
 typedef struct {
     size_t used;
     bool started; /* its file exists and has the header */
-} Buffer;
+} FileBuffer;
 
 struct Spool {
     Destination destination;
     const char *header;
     uint32_t file_count, current;
     int digits; /* in a file's name */
-    Buffer *buffers;
+    FileBuffer *buffers;
     char *bytes;
     size_t buffer_size;
     Output *output; /* of a single file that is not standard output */
@@ -108,11 +108,11 @@ static void write_piece(Spool *spool, FILE *stream, const char *text, size_t siz
 }
 
 static bool write_buffer(Spool *spool, uint32_t file, FILE *stream) {
-    Buffer *buffer = &spool->buffers[file];
+    FileBuffer *buffer = &spool->buffers[file];
     if (!buffer->started)
         write_piece(spool, stream, spool->header, strlen(spool->header), false);
     write_piece(spool, stream, spool->bytes + file * spool->buffer_size, buffer->used, true);
-    *buffer = (Buffer){.started = true};
+    *buffer = (FileBuffer){.started = true};
     return !ferror(stream);
 }
 
@@ -133,7 +133,7 @@ static bool flush(Spool *spool, uint32_t file, Error *error) {
 
 char *spool_begin_row(Spool *spool, uint32_t node, Error *error) {
     uint32_t file = spool->current = spool->destination.single ? 0 : node;
-    const Buffer *buffer = &spool->buffers[file];
+    const FileBuffer *buffer = &spool->buffers[file];
     if (buffer->used + SPOOL_LONGEST_ROW > spool->buffer_size && !flush(spool, file, error))
         return NULL;
     return spool->bytes + file * spool->buffer_size + buffer->used;

@@ -1,5 +1,5 @@
-/* Text on its way to one file, or to a file for each node. Each file has a buffer, and is open only
- * while that is written out, so any number of files need bounded memory and one descriptor. */
+/* Buffered output to one file, or to a file for each node. A file is open only while its buffer is
+ * written out, so any number of files need bounded memory and one descriptor. */
 #ifndef SEECUBE_GENERATE_SPOOL_H
 #define SEECUBE_GENERATE_SPOOL_H
 

@@ -7,7 +7,7 @@ typedef struct {
     const Progress *progress;
     Spool *spool;
     Totals *totals;
-} Writer;
+} RunWriter;
 
 static void write_header(const Request *request, char *text, size_t size) {
     const Run *run = &request->run;
@@ -66,7 +66,7 @@ bool tables_put_row(Spool *spool, const Event *event, Nanos time, const char *na
 }
 
 static bool write_row(void *context, const Event *event, Error *error) {
-    Writer *writer = context;
+    RunWriter *writer = context;
     if (!tables_put_row(writer->spool, event, local_time(writer->request, event),
                         name_of(&writer->request->run, event), error))
         return false;
@@ -81,8 +81,9 @@ bool tables_write(const Request *request, const Progress *progress, Totals *tota
     char header[sizeof request->command + 256];
     write_header(request, header, sizeof header);
     *totals = (Totals){0};
-    Writer writer = {request, progress,
-                     spool_open(&request->destination, request->run.nodes, header, error), totals};
+    RunWriter writer = {request, progress,
+                        spool_open(&request->destination, request->run.nodes, header, error),
+                        totals};
     if (!writer.spool)
         return false;
     if (simulation_run(&request->run, (Recorder){write_row, &writer}, error))
