@@ -1,4 +1,4 @@
-/* A set of small numbers, which is walked in rising order. */
+/* A set of small numbers, which can be iterated in rising order. */
 #ifndef SEECUBE_BASE_BITSET_H
 #define SEECUBE_BASE_BITSET_H
 
@@ -29,7 +29,8 @@ static inline bool bitset_has(const Bitset *set, uint32_t number) {
     return number / 64 < set->word_count && (set->words[number / 64] >> (number % 64) & 1);
 }
 
-/* The sets have one limit. Words that stay the same are not written, so their pages stay free. */
+/* Both sets must have the same limit. Words that stay the same are not written, so their pages stay
+ * free. */
 static inline void bitset_copy(Bitset *copy, const Bitset *set) {
     for (size_t i = 0; i < set->word_count; i++)
         if (copy->words[i] != set->words[i])
@@ -39,7 +40,7 @@ static inline void bitset_copy(Bitset *copy, const Bitset *set) {
 typedef struct {
     const Bitset *set;
     size_t next_word;
-    uint64_t rest; /* of the word before that */
+    uint64_t rest; /* the unvisited bits of the word before `next_word` */
 } BitsetWalk;
 
 /* Start with {set}. The number just visited may be removed. */

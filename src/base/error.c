@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Causes quote the user's files, which may hold anything, terminal escapes included. */
+/* Errors quote the user's files, which may hold anything, terminal escapes included. */
 static void store(Error *error, const char *text) {
     Span rest = span_of(text);
     size_t length = 0;

@@ -3,10 +3,11 @@
 #ifndef SEECUBE_BASE_ERROR_H
 #define SEECUBE_BASE_ERROR_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/hints.h"
 
-#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 typedef enum {
     ERROR_NONE,

@@ -14,23 +14,23 @@
 #include <unistd.h>
 
 /* Signal handlers walk the list without the lock, so an entry is reused but never freed. */
-typedef struct Entry {
-    Mapping mapping; /* first, so that a Mapping leads to its Entry */
+typedef struct MappingEntry {
+    Mapping mapping; /* first, so that a Mapping leads to its MappingEntry */
     atomic_bool open;
     bool reported;
     int descriptor;
     struct stat original;
     Error message; /* made beforehand, as a signal handler cannot */
-    struct Entry *next;
-} Entry;
+    struct MappingEntry *next;
+} MappingEntry;
 
 static const char loss_text[] = "the file was cut short or overwritten while it was open";
 
-static _Atomic(Entry *) entries;
+static _Atomic(MappingEntry *) entries;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sigaction former_action;
 
-static bool has_changed(const Entry *entry) {
+static bool has_changed(const MappingEntry *entry) {
     struct stat now;
     return entry->mapping.lost || fstat(entry->descriptor, &now) != 0 ||
            now.st_size != entry->original.st_size ||
@@ -48,7 +48,7 @@ static void on_bus_error(int number, siginfo_t *fault, void *context) {
     (void)context;
     int saved = errno;
     bool handled = false;
-    for (Entry *entry = entries; entry && !handled; entry = entry->next)
+    for (MappingEntry *entry = entries; entry && !handled; entry = entry->next)
         handled =
             entry->open && fault->si_code > 0 &&
             (uintptr_t)fault->si_addr - (uintptr_t)entry->mapping.bytes < entry->mapping.size &&
@@ -68,15 +68,15 @@ static void install_handler(void) {
         former_action = current;
 }
 
-static bool has_news(const Entry *entry) {
+static bool has_unreported_loss(const MappingEntry *entry) {
     return entry->mapping.lost && !entry->reported;
 }
 
-static Entry *find_free_entry(Error *error) {
-    for (Entry *entry = entries; entry; entry = entry->next)
-        if (!entry->open && !has_news(entry))
+static MappingEntry *find_free_entry(Error *error) {
+    for (MappingEntry *entry = entries; entry; entry = entry->next)
+        if (!entry->open && !has_unreported_loss(entry))
             return entry;
-    Entry *entry = memory_new(1, sizeof *entry, error);
+    MappingEntry *entry = memory_new(1, sizeof *entry, error);
     if (entry) {
         entry->next = entries;
         entries = entry;
@@ -84,7 +84,8 @@ static Entry *find_free_entry(Error *error) {
     return entry;
 }
 
-static bool fill_entry(Entry *entry, int descriptor, size_t size, const char *name, Error *error) {
+static bool fill_entry(MappingEntry *entry, int descriptor, size_t size, const char *name,
+                       Error *error) {
     if (fstat(descriptor, &entry->original) != 0 ||
         (entry->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0)) < 0)
         return FAIL_SYSTEM(error, name, "map");
@@ -106,14 +107,14 @@ static bool fill_entry(Entry *entry, int descriptor, size_t size, const char *na
 Mapping *mapping_open(int descriptor, size_t size, const char *name, Error *error) {
     pthread_mutex_lock(&lock);
     install_handler();
-    Entry *entry = find_free_entry(error);
+    MappingEntry *entry = find_free_entry(error);
     bool ok = entry && fill_entry(entry, descriptor, size, name, error);
     pthread_mutex_unlock(&lock);
     return ok ? &entry->mapping : NULL;
 }
 
 void mapping_close(Mapping *mapping) {
-    Entry *entry = (Entry *)mapping;
+    MappingEntry *entry = (MappingEntry *)mapping;
     if (!entry)
         return;
     pthread_mutex_lock(&lock);
@@ -125,12 +126,12 @@ void mapping_close(Mapping *mapping) {
 }
 
 bool mapping_fail(const Mapping *mapping, Error *error) {
-    *error = ((const Entry *)mapping)->message;
+    *error = ((const MappingEntry *)mapping)->message;
     return false;
 }
 
-static void look_for_changes(void) {
-    for (Entry *entry = entries; entry; entry = entry->next)
+static void mark_changed_files(void) {
+    for (MappingEntry *entry = entries; entry; entry = entry->next)
         if (entry->open && !entry->mapping.lost && has_changed(entry))
             mark_lost(&entry->mapping);
 }
@@ -138,9 +139,9 @@ static void look_for_changes(void) {
 bool mapping_check_all(Error *error) {
     bool ok = true;
     pthread_mutex_lock(&lock);
-    look_for_changes();
-    for (const Entry *entry = entries; entry && ok; entry = entry->next)
-        if (has_news(entry) || (entry->open && entry->mapping.lost))
+    mark_changed_files();
+    for (const MappingEntry *entry = entries; entry && ok; entry = entry->next)
+        if (has_unreported_loss(entry) || (entry->open && entry->mapping.lost))
             ok = mapping_fail(&entry->mapping, error);
     pthread_mutex_unlock(&lock);
     return ok;
@@ -148,9 +149,9 @@ bool mapping_check_all(Error *error) {
 
 bool mapping_take_loss(Error *message) {
     pthread_mutex_lock(&lock);
-    look_for_changes();
-    Entry *entry = entries;
-    while (entry && !has_news(entry))
+    mark_changed_files();
+    MappingEntry *entry = entries;
+    while (entry && !has_unreported_loss(entry))
         entry = entry->next;
     if (entry) {
         entry->reported = true;
@@ -161,15 +162,15 @@ bool mapping_take_loss(Error *message) {
 }
 
 /* Errors about a file start with its name, as the message does. */
-static bool is_about(const Error *error, const Entry *entry) {
+static bool is_about(const Error *error, const MappingEntry *entry) {
     size_t name_length = strlen(entry->message.text) - strlen(loss_text);
     return strncmp(error->text, entry->message.text, name_length) == 0;
 }
 
 bool mapping_blame(const Error *error, Error *cause) {
     pthread_mutex_lock(&lock);
-    look_for_changes();
-    const Entry *entry = entries;
+    mark_changed_files();
+    const MappingEntry *entry = entries;
     while (entry && !(entry->open && entry->mapping.lost && is_about(error, entry)))
         entry = entry->next;
     if (entry)
@@ -179,7 +180,7 @@ bool mapping_blame(const Error *error, Error *cause) {
 }
 
 const char *mapping_explain_crash(void) {
-    for (const Entry *entry = entries; entry; entry = entry->next)
+    for (const MappingEntry *entry = entries; entry; entry = entry->next)
         if (entry->open && has_changed(entry))
             return entry->message.text;
     return NULL;

@@ -15,23 +15,23 @@ typedef struct {
     atomic_bool lost; /* it is set before the bytes become zeros */
 } Mapping;
 
-/* Maps the first `size` bytes. The descriptor stays the caller's. `name` stands for it in errors.
- */
+/* Maps the first `size` bytes. The descriptor stays the caller's. `name` is used in errors. */
 Mapping *mapping_open(int descriptor, size_t size, const char *name, Error *error);
 void mapping_close(Mapping *mapping);
 
-/* Always false. It says that the file changed while it was open. */
+/* Sets the error that the file changed while it was open, and returns false. */
 bool mapping_fail(const Mapping *mapping, Error *error);
 
-/* Looks at the size and the time of every mapped file, and marks as lost those that have changed.
- * Fails if one is lost, or was closed as lost and mapping_take_loss has not told of it. */
+/* Checks the size and modification time of every mapped file, and marks as lost those that have
+ * changed. Fails if one is lost, or was closed as lost and mapping_take_loss has not reported it.
+ */
 bool mapping_check_all(Error *error);
 
-/* The same look, for a program that goes on. True, with the message, once for each loss. */
+/* The same check, for a program that keeps running. True, with the message, once for each loss. */
 bool mapping_take_loss(Error *message);
 
-/* Whether a file that is open and lost is to blame for `error`; `cause` then says so. Its reader
- * finds only zeros, and reports them as damage. */
+/* Whether `error` is about a file that is open and lost, whose reader found zeros and reported
+ * damage. If so, `cause` gets the real reason. */
 bool mapping_blame(const Error *error, Error *cause);
 
 /* For a handler of fatal signals: the message for a mapped file that has changed, or NULL. */

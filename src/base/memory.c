@@ -1,14 +1,13 @@
 #include "base/memory.h"
 
 #include "base/minmax.h"
-#include "text/number.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void exhausted(size_t count, size_t item_size, Error *error) {
-    error_set(error, ERROR_FAILURE, "out of memory (%s more wanted)",
-              number_bytes((double)count * (double)item_size).text);
+static void set_out_of_memory(size_t count, size_t item_size, Error *error) {
+    error_set(error, ERROR_FAILURE, "out of memory (%.1f MiB more wanted)",
+              (double)count * (double)item_size / (1 << 20));
 }
 
 static bool fits(size_t count, size_t item_size) {
@@ -18,7 +17,7 @@ static bool fits(size_t count, size_t item_size) {
 void *memory_new(size_t count, size_t item_size, Error *error) {
     void *room = fits(count, item_size) ? calloc(GREATER(count, 1), GREATER(item_size, 1)) : NULL;
     if (!room)
-        exhausted(count, item_size, error);
+        set_out_of_memory(count, item_size, error);
     return room;
 }
 
@@ -45,7 +44,7 @@ bool memory_grow(void *pointer_address, size_t *capacity, size_t needed, size_t 
     memcpy(&items, pointer_address, sizeof items);
     items = fits(count, item_size) ? realloc(items, count * item_size) : NULL;
     if (!items) {
-        exhausted(count, item_size, error);
+        set_out_of_memory(count, item_size, error);
         return false;
     }
     memcpy(pointer_address, &items, sizeof items);

@@ -1,8 +1,10 @@
-/* Time: a signed 64-bit count of nanoseconds, from parsing to printing. */
+/* Time: a signed 64-bit count of nanoseconds. text/times.h parses and prints it. */
 #ifndef SEECUBE_BASE_NANOS_H
 #define SEECUBE_BASE_NANOS_H
 
-#include "text/number.h"
+#include "base/minmax.h"
+
+#include <stdint.h>
 
 typedef int64_t Nanos;
 
@@ -12,44 +14,21 @@ typedef int64_t Nanos;
 /* Times in a trace lie within this of 0 (146 years), so that any two can be subtracted. */
 #define NANOS_LIMIT (INT64_MAX / 2)
 
-/* Both ends belong to it. */
+/* Both ends are included. */
 typedef struct {
     Nanos from, to;
 } TimeRange;
 
-/* The power of ten that turns `unit` (s, ms, us, ns, or spelled out) into nanoseconds. */
-bool nanos_unit_scale(Span unit, int *scale);
-
-/* A number with a unit; a bare number is seconds. A usage error otherwise. */
-bool nanos_parse(Span text, Nanos *time, Error *error);
-
-/* Seconds with nine decimals. nanos_put writes at most 21 bytes, unterminated; returns the end. */
-ShortText nanos_seconds(Nanos time);
-char *nanos_put(char *out, Nanos time);
-
-/* For people: up to four digits in a unit that suits, as "2.861 ms" or "40 µs". */
-ShortText nanos_brief(Nanos time);
-
-/* For a running clock: in the unit that suits `whole`, with a fixed number of decimals, enough to
- * tell apart times that are `step` apart. */
-ShortText nanos_clock(Nanos time, Nanos whole, Nanos step);
-
 /* time * numerator / denominator, rounded down, with no overflow on the way. */
-Nanos nanos_scale(Nanos time, int64_t numerator, int64_t denominator);
+static inline Nanos nanos_scale(Nanos time, int64_t numerator, int64_t denominator) {
+    __extension__ typedef __int128 Wide;
+    Wide product = (Wide)time * numerator;
+    Wide quotient = product / denominator;
+    if (quotient * denominator != product && (product < 0) != (denominator < 0))
+        quotient--;
+    return (Nanos)CLAMPED(quotient, INT64_MIN, INT64_MAX);
+}
 
-#define TIME_WHOLE_SHARE INT64_C(1000000000)
-
-/* A time as the user gave it, before the length of the trace is known. Zeroed, it is unset. */
-typedef struct {
-    enum { TIME_UNSET, TIME_ABSOLUTE, TIME_SHARE } kind;
-    int64_t value; /* nanoseconds, or a share of the duration out of TIME_WHOLE_SHARE */
-} TimeSpec;
-
-/* What nanos_parse takes, a percentage, "start" or "end". A negative time is a usage error. */
-bool time_spec_parse(Span text, TimeSpec *spec, Error *error);
-Nanos time_spec_resolve(TimeSpec spec, Nanos duration, Nanos if_unset);
-
-/* Text that reads back the same; empty when unset. */
-ShortText time_spec_text(TimeSpec spec);
+#include "text/times.h" /* until the callers include it */
 
 #endif

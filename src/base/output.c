@@ -150,7 +150,7 @@ static bool finish(Output *output) {
            (output->in_place || rename(output->temporary, output->target) == 0);
 }
 
-/* Inputs may have been opened since the output was. Settings and colours owe nothing to a trace. */
+/* Inputs may have been opened since the output was. Settings and colours depend on no trace. */
 static bool may_commit(const Output *output, Error *error) {
     bool from_trace = output->kind != FILE_KIND_SETTINGS && output->kind != FILE_KIND_COLORS;
     return (output->in_place || protected_check(output->name, output->kind, error)) &&

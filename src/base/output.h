@@ -17,7 +17,7 @@ bool output_is_stream(const char *path);
  * fails if a mapped input has changed, as the result may then be wrong. */
 Output *output_open(const char *path, Error *error);
 
-/* For saving back: it may replace a file that was read as the same kind. */
+/* The same, but it may replace a file that was read as the same kind, as when saving settings. */
 Output *output_open_as(const char *path, FileKind kind, Error *error);
 
 /* Write through one of these two. The Output owns both. Unless the path is a device or a pipe,
@@ -30,7 +30,7 @@ int output_descriptor(const Output *output);
 bool output_commit(Output *output, Error *error);
 void output_discard(Output *output);
 
-/* Writes all the bytes at `offset` of an open file. `name` stands for it in errors. */
+/* Writes all the bytes at `offset` of an open file. `name` is used in errors. */
 bool output_write_at(int descriptor, const char *name, const void *bytes, size_t size,
                      uint64_t offset, Error *error);
 

@@ -8,10 +8,10 @@
  * rest costs nothing. Where it is many, huge pages spare most page faults and TLB misses. */
 void *pages_new(size_t count, size_t item_size, uint64_t uses, Error *error);
 
-/* Lets go of the resident pages of a whole shared map of a file. Nothing is lost. */
+/* Drops the pages of a whole shared map of a file from memory. They are read again when needed. */
 void pages_release(const void *map, size_t size);
 
-/* Asks for an item ahead of its use. It may lie across two cache lines. */
+/* Prefetches an item, which may lie across two cache lines. */
 #define PREFETCH_ITEM(item)                                                                        \
     (__builtin_prefetch(item), __builtin_prefetch((const char *)((item) + 1) - 1))
 

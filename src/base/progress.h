@@ -1,4 +1,4 @@
-/* How long work says where it is, and learns that it should stop. */
+/* Progress reports from long work, and its cancellation. */
 #ifndef SEECUBE_BASE_PROGRESS_H
 #define SEECUBE_BASE_PROGRESS_H
 

@@ -17,7 +17,7 @@ typedef enum {
 /* Nothing is protected until a program calls this, before it starts any thread. */
 void protected_begin(void);
 
-/* Both pass over a path that is no regular file. The first keeps a kind that is already known; the
+/* Both ignore a path that is no regular file. The first keeps a kind that is already known; the
  * second is for a file that has been read as `kind` with success. */
 void protected_add(const char *path);
 void protected_add_as(const char *path, FileKind kind);

@@ -13,8 +13,8 @@ enum { SCRATCH_HEAP_LIMIT = 32 << 20 };
 /* Zeroed, it is empty and ready. */
 typedef struct {
     void *bytes;       /* moves when the capacity grows */
-    size_t size;       /* in use */
-    size_t capacity;   /* reserved */
+    size_t size;       /* bytes in use */
+    size_t capacity;   /* bytes reserved */
     size_t heap_limit; /* the threshold; 0 means SCRATCH_HEAP_LIMIT */
     bool mapped;
     int descriptor; /* when mapped */
@@ -24,21 +24,21 @@ typedef struct {
 bool scratch_resize(Scratch *scratch, size_t size, Error *error);
 bool scratch_append(Scratch *scratch, const void *bytes, size_t size, Error *error);
 
-/* These copy within the size. In a file they cost less than first use of the same bytes in place,
- * and make none of them resident. Threads may work on different bytes at once. */
+/* These copy bytes that lie within the size. In a file that is faster than touching the same pages
+ * for the first time, and keeps them out of memory. Threads may work on different bytes at once. */
 bool scratch_read(const Scratch *scratch, size_t offset, void *bytes, size_t size, Error *error);
 bool scratch_write(const Scratch *scratch, size_t offset, const void *bytes, size_t size,
                    Error *error);
 
-/* As scratch_resize, for one that holds nothing of worth and is about to be written all over, in
- * place. */
+/* As scratch_resize, for a scratch whose content may be lost and that is about to be written all
+ * over through `bytes`. */
 bool scratch_prepare(Scratch *scratch, size_t size, Error *error);
 
-/* For one that is empty, and will grow to about this size: takes that much heap at once, which
- * costs far less than growing, and keeps it on the heap that far. */
+/* For an empty scratch that will grow to about this size. Allocates that much heap at once, which
+ * is far faster than growing, and stays on the heap up to that size. */
 bool scratch_expect(Scratch *scratch, size_t size, Error *error);
 
-/* Lets go of the pages of a file that are resident. Nothing is lost and no address changes, so
+/* Drops the file's pages from memory. Nothing is lost and no address changes, so
  * other threads may go on using it. */
 void scratch_release(const Scratch *scratch);
 

@@ -1,10 +1,13 @@
-/* Pieces of text that are not terminated, and UTF-8. Letter case is ASCII's in every locale. */
+/* Spans, which are pieces of text with no terminator, and UTF-8. Letter case is ASCII's in every
+ * locale. Nothing here can fail: errors are built on it, and parsers are in src/text/. */
 #ifndef SEECUBE_BASE_TEXT_H
 #define SEECUBE_BASE_TEXT_H
 
-#include "base/error.h"
+#include "base/hints.h"
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Borrowed bytes. */
 typedef struct {
@@ -46,13 +49,6 @@ bool span_next_word(Span *rest, Span *word);
 /* Takes the text before the next `separator`, trimmed, off `*rest`. False after the last. */
 bool span_next_field(Span *rest, char separator, Span *field);
 
-/* Finds `word` among `choices`. A miss is a usage error: "unknown <what> 'x'; choose from ...". */
-bool span_choose(Span word, const char *const *choices, size_t count, const char *what,
-                 size_t *chosen, Error *error);
-
-/* yes, true, on, 1 and their opposites. */
-bool span_parse_flag(Span word, bool *flag, Error *error);
-
 /* Appends to the terminated text in a buffer of `size` bytes, cutting between characters. */
 void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 
@@ -70,5 +66,7 @@ enum { UTF8_CLEAN_GROWTH = 4 };
  * blank, and a byte that is not UTF-8 an escape such as \xB3. UTF8_CLEAN_GROWTH * text.length + 1
  * bytes always suffice; with fewer it is cut between characters. */
 size_t utf8_clean(Span text, char *out, size_t size);
+
+#include "text/choice.h" /* until the callers include it */
 
 #endif

@@ -17,8 +17,8 @@ static inline uint8_t *varint_put(uint8_t *out, uint64_t value) {
     return out;
 }
 
-/* The same with no branch to guess between one byte and two, for numbers that are as often the one
- * as the other. It always writes two bytes or more. */
+/* The same with no branch to mispredict between one byte and two, for numbers that often take
+ * either. It always writes two bytes or more. */
 static inline uint8_t *varint_put_short(uint8_t *out, uint64_t value) {
     if (value >= 1 << 14)
         return varint_put(out, value);

@@ -31,7 +31,7 @@ static void on_crash(int number, siginfo_t *origin, void *context) {
 }
 
 /* A stack that has overflowed cannot run the handler, unless a sanitizer has set up another. */
-void crash_watch(void) {
+void crash_install_handlers(void) {
     struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], &action, &former_actions[i]);

@@ -9,18 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool flush(Listing *listing, Error *error) {
-    terminal_make_way(listing->stream);
+static bool flush(TraceListing *listing, Error *error) {
+    terminal_clear_progress_for(listing->stream);
     fwrite(listing->buffer, 1, (size_t)(listing->at - listing->buffer), listing->stream);
     listing->at = listing->buffer;
     return !ferror(listing->stream) || FAIL_SYSTEM(error, listing->stream_name, "write");
 }
 
-bool listing_make_room(Listing *listing, Error *error) {
+bool listing_make_room(TraceListing *listing, Error *error) {
     return listing->at < listing->buffer + LISTING_BUFFER || flush(listing, error);
 }
 
-static bool encode_name(Listing *listing, NameId name, Error *error) {
+static bool encode_name(TraceListing *listing, NameId name, Error *error) {
     size_t size;
     FILE *stream = open_memstream(&listing->encoded[name], &size);
     if (stream)
@@ -28,7 +28,7 @@ static bool encode_name(Listing *listing, NameId name, Error *error) {
     return (stream && fclose(stream) == 0) || FAIL(error, "out of memory for a name");
 }
 
-bool listing_name(Listing *listing, NameId name, Error *error) {
+bool listing_name(TraceListing *listing, NameId name, Error *error) {
     if (!listing->encoded[name] && !encode_name(listing, name, error))
         return false;
     const char *text = listing->encoded[name];
@@ -42,8 +42,8 @@ bool listing_name(Listing *listing, NameId name, Error *error) {
     return true;
 }
 
-static bool write_to(Listing *listing, const char *path, bool (*write)(Listing *, Error *),
-                     Error *error) {
+static bool write_to(TraceListing *listing, const char *path,
+                     bool (*write)(TraceListing *, Error *), Error *error) {
     Output *output = path ? output_open(path, error) : NULL;
     if (path && !output)
         return false;
@@ -56,13 +56,13 @@ static bool write_to(Listing *listing, const char *path, bool (*write)(Listing *
 }
 
 bool listing_run(const Invocation *invocation, const char *path,
-                 bool (*write)(Listing *listing, Error *error), Error *error) {
+                 bool (*write)(TraceListing *listing, Error *error), Error *error) {
     Trace *trace = command_open_trace(invocation, error);
     if (!trace)
         return false;
     if (path && strcmp(path, "-") == 0)
         path = NULL;
-    Listing listing = {trace, trace_info(trace), .progress = invocation->progress};
+    TraceListing listing = {trace, trace_info(trace), .progress = invocation->progress};
     listing.at = listing.buffer;
     uint32_t names = names_count(listing.info->names);
     listing.encoded = memory_new(names, sizeof *listing.encoded, error);

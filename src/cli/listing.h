@@ -20,26 +20,26 @@ typedef struct {
     char **encoded; /* CSV cells by NameId, made on first use */
     char *at;       /* in `buffer` */
     char buffer[LISTING_BUFFER + LISTING_ROOM];
-} Listing;
+} TraceListing;
 
 /* Opens the inputs, and has `write` list them to `path` or, if that is NULL, to standard output. */
 bool listing_run(const Invocation *invocation, const char *path,
-                 bool (*write)(Listing *listing, Error *error), Error *error);
+                 bool (*write)(TraceListing *listing, Error *error), Error *error);
 
 /* Call it after each row. Between two calls, or after a name, LISTING_ROOM bytes may be added. */
-bool listing_make_room(Listing *listing, Error *error);
+bool listing_make_room(TraceListing *listing, Error *error);
 
 /* Writes a name as a CSV cell. */
-bool listing_name(Listing *listing, NameId name, Error *error);
+bool listing_name(TraceListing *listing, NameId name, Error *error);
 
-static inline void listing_text(Listing *listing, const char *text) {
+static inline void listing_text(TraceListing *listing, const char *text) {
     char *at = listing->at;
     while (*text)
         *at++ = *text++;
     listing->at = at;
 }
 
-static inline void listing_number(Listing *listing, int64_t number) {
+static inline void listing_number(TraceListing *listing, int64_t number) {
     listing->at = number_put(listing->at, number);
 }
 
@@ -48,11 +48,11 @@ static inline char *listing_put_rank(char *out, Rank rank) {
     return rank >= 0 ? number_put(out, rank) : stpcpy(out, rank == RANK_HOST ? "host" : "");
 }
 
-static inline void listing_rank(Listing *listing, Rank rank) {
+static inline void listing_rank(TraceListing *listing, Rank rank) {
     listing->at = listing_put_rank(listing->at, rank);
 }
 
-static inline void listing_seconds(Listing *listing, Nanos time) {
+static inline void listing_seconds(TraceListing *listing, Nanos time) {
     listing->at = nanos_put(listing->at, time);
 }
 

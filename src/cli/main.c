@@ -89,7 +89,7 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     /* A limit on file size then shows as a failed write, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    crash_watch();
+    crash_install_handlers();
     protected_begin();
     int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {

@@ -25,7 +25,8 @@ static int descriptor_of(const char *path) {
     return ours ? (int)number : -1;
 }
 
-static bool drain(const char *path, int source, int copy, const Progress *progress, Error *error) {
+static bool copy_all(const char *path, int source, int copy, const Progress *progress,
+                     Error *error) {
     char piece[PIECE_SIZE];
     for (uint64_t done = 0;;) {
         ssize_t got = read(source, piece, sizeof piece);
@@ -49,14 +50,14 @@ static bool put_copy_in_place(const char *path, int source, const Progress *prog
     int copy = scratch_open_file(error);
     if (copy < 0)
         return false;
-    bool ok = drain(path, source, copy, progress, error) &&
+    bool ok = copy_all(path, source, copy, progress, error) &&
               (dup2(copy, source) >= 0 || FAIL_SYSTEM(error, path, "read"));
     close(copy);
     return ok;
 }
 
-/* `*path` may be left pointing into `room`. What is wrong with any other path is for its reader. */
-static bool replace(const char **path, ShortText *room, const Progress *progress, Error *error) {
+/* `*path` may be left pointing into `name`. What is wrong with any other path is for its reader. */
+static bool replace(const char **path, ShortText *name, const Progress *progress, Error *error) {
     if (strcmp(*path, "-") == 0)
         *path = standard_input;
     struct stat status;
@@ -69,15 +70,15 @@ static bool replace(const char **path, ShortText *room, const Progress *progress
         return FAIL_SYSTEM(error, *path, "open");
     if (!put_copy_in_place(*path, source, progress, error))
         return false;
-    snprintf(room->text, sizeof room->text, "/dev/fd/%d", source);
-    *path = room->text;
+    snprintf(name->text, sizeof name->text, "/dev/fd/%d", source);
+    *path = name->text;
     return true;
 }
 
 static bool replace_setting(char **setting, const Progress *progress, Error *error) {
     const char *path = *setting;
-    ShortText room;
-    return !path || (replace(&path, &room, progress, error) &&
+    ShortText name;
+    return !path || (replace(&path, &name, progress, error) &&
                      (path == *setting || memory_replace_text(setting, path, error)));
 }
 
@@ -86,10 +87,10 @@ bool pipes_replace(Invocation *invocation, Error *error) {
     char **read_again[] = {&settings->versus.trace, &settings->versus.placement,
                            &settings->model.placement, &settings->description};
     size_t count = invocation->inputs.count;
-    ShortText *rooms = invocation->pipe_names = memory_new(count, sizeof *rooms, error);
-    bool ok = rooms != NULL;
+    ShortText *names = invocation->pipe_names = memory_new(count, sizeof *names, error);
+    bool ok = names != NULL;
     for (size_t i = 0; ok && i < count; i++)
-        ok = replace(&invocation->words[i], &rooms[i], invocation->progress, error);
+        ok = replace(&invocation->words[i], &names[i], invocation->progress, error);
     for (size_t i = 0; ok && i < COUNT_OF(read_again); i++)
         ok = replace_setting(read_again[i], invocation->progress, error);
     return ok;

@@ -32,10 +32,10 @@ static bool find_table(const char *name, const Table *tables, size_t count, size
     return span_choose(span_of(name), names, listed, "table", found, error);
 }
 
-/* Of several tables, an empty one is left out unless it is the usual one. */
-static void print_as_text(const Table *tables, size_t count, size_t usual) {
+/* Of several tables, an empty one is left out unless it is the primary one. */
+static void print_as_text(const Table *tables, size_t count, size_t primary) {
     for (size_t i = 0, shown = 0; i < count; i++) {
-        if (tables[i].row_count == 0 && i != usual && count > 1)
+        if (tables[i].row_count == 0 && i != primary && count > 1)
             continue;
         fputs(shown++ > 0 ? "\n" : "", stdout);
         table_print_text(&tables[i], stdout);
@@ -93,18 +93,18 @@ void tables_print_notes(const char *lead, TableNotes notes) {
         if (info->message_count > 0 && model->on_one_host)
             puts("All ranks ran on one host and used no network: the channels are a what-if.");
     }
-    char set_apart[RUN_SPAN_TEXT_SIZE] = "";
+    char left_out[RUN_SPAN_TEXT_SIZE] = "";
     if (notes.span)
-        run_span_describe(notes.span, set_apart);
-    print_wrapped(set_apart, "", stdout);
+        run_span_describe(notes.span, left_out);
+    print_wrapped(left_out, "", stdout);
 }
 
-bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
+bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t primary,
                   TableNotes notes, Error *error) {
-    if (choice->only && !find_table(choice->only, tables, count, &usual, error))
+    if (choice->only && !find_table(choice->only, tables, count, &primary, error))
         return false;
     if (choice->only || choice->format == TABLES_AS_CSV) {
-        tables += usual;
+        tables += primary;
         count = 1;
     }
     terminal_clear_progress();
@@ -113,18 +113,19 @@ bool tables_print(const TableChoice *choice, const Table *tables, size_t count, 
     if (choice->format == TABLES_AS_CSV) {
         table_print_csv(tables, stdout);
     } else {
-        print_as_text(tables, count, usual);
+        print_as_text(tables, count, primary);
         tables_print_notes("Network: ", notes);
     }
     return true;
 }
 
-bool tables_run(const Invocation *invocation, TableAnswer answer, Error *error) {
+bool tables_run(const Invocation *invocation, TablePrinter print_tables, Error *error) {
     TableChoice choice;
     if (!tables_choose(invocation, &choice, error))
         return false;
     Replay *replay = command_open_replay(invocation, error);
-    bool ok = replay && answer(replay->interpretation->index, &choice, invocation->progress, error);
+    bool ok =
+        replay && print_tables(replay->interpretation->index, &choice, invocation->progress, error);
     replay_close(replay);
     return ok;
 }

@@ -29,24 +29,24 @@ typedef struct {
 
 bool tables_choose(const Invocation *invocation, TableChoice *choice, Error *error);
 
-/* What is said beside the tables. Each may be NULL. */
+/* The notes that are printed with the tables. Each is borrowed, and may be NULL. */
 typedef struct {
-    const Index *index;  /* gives what is inferred, and what the flights rest on */
-    const RunSpan *span; /* gives what is set apart */
+    const Index *index;  /* for what is inferred, and the evidence for the flights */
+    const RunSpan *span; /* for the start-up and shut-down that are left out */
     const char *cause;   /* of a comparison, for JSON */
 } TableNotes;
 
-/* Prints to standard output. CSV holds one table: the chosen one, or else tables[usual]. */
-bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t usual,
+/* Prints to standard output. CSV holds one table: the chosen one, or else tables[primary]. */
+bool tables_print(const TableChoice *choice, const Table *tables, size_t count, size_t primary,
                   TableNotes notes, Error *error);
 
-/* In text: the network and what is inferred, after `lead`; the flights; and what is set apart. */
+/* Prints the notes as text. `lead` comes before the name of the network. */
 void tables_print_notes(const char *lead, TableNotes notes);
 
-typedef bool (*TableAnswer)(const Index *index, const TableChoice *choice, const Progress *progress,
-                            Error *error);
+typedef bool (*TablePrinter)(const Index *index, const TableChoice *choice,
+                             const Progress *progress, Error *error);
 
-/* Reads the options, opens the trace, and has `answer` print. */
-bool tables_run(const Invocation *invocation, TableAnswer answer, Error *error);
+/* Reads the options, opens the trace, and has `print_tables` print. */
+bool tables_run(const Invocation *invocation, TablePrinter print_tables, Error *error);
 
 #endif

@@ -74,7 +74,7 @@ void terminal_clear_progress(void) {
     line.shown = false;
 }
 
-void terminal_make_way(FILE *stream) {
+void terminal_clear_progress_for(FILE *stream) {
     if (line.shown && isatty(fileno(stream)))
         terminal_clear_progress();
 }

@@ -6,15 +6,15 @@
 
 #include <stdio.h>
 
-/* From here on Ctrl-C or SIGTERM cancels work that reports to the result, so that it can clean up.
- * Work that has not stopped two seconds later is ended. */
+/* From here on Ctrl-C or SIGTERM cancels work that uses the returned Progress, so that it can clean
+ * up. Work that has not stopped two seconds later is ended. */
 const Progress *terminal_begin(void);
 
-/* Call it before printing. */
+/* Erases the progress line. Call it before printing. */
 void terminal_clear_progress(void);
 
-/* The same between rows of a long output, where the line stays unless they go to a terminal. */
-void terminal_make_way(FILE *stream);
+/* The same, but only if `stream` is a terminal. It is for use between the rows of a long output. */
+void terminal_clear_progress_for(FILE *stream);
 
 /* If a signal came, ends the program as that signal would have. */
 void terminal_end(void);

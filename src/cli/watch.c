@@ -32,7 +32,7 @@ static _Noreturn void run_viewer(Invocation *invocation, const char *folder, int
     _exit(0);
 }
 
-Watch watch_start(Invocation *invocation, const char *folder) {
+WatchWindow watch_start(Invocation *invocation, const char *folder) {
     int ends[2] = {-1, -1};
     pid_t viewer = pipe(ends) == 0 ? fork() : -1;
     if (viewer == 0) {
@@ -47,9 +47,9 @@ Watch watch_start(Invocation *invocation, const char *folder) {
     }
     close(ends[0]);
     if (viewer < 0)
-        return (Watch){0};
+        return (WatchWindow){0};
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    return (Watch){viewer, ends[1]};
+    return (WatchWindow){viewer, ends[1]};
 }
 
 static volatile sig_atomic_t awaited;
@@ -60,7 +60,7 @@ static void close_window(int number) {
         kill(awaited, SIGTERM);
 }
 
-void watch_end(Watch watch, bool keep) {
+void watch_end(WatchWindow watch, bool keep) {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     if (watch.viewer == 0)
         return;

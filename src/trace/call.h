@@ -1,4 +1,4 @@
-/* Tracers record MPI's calls as regions. Their names tell them from the program's own. */
+/* Recognizes the names of MPI calls, which tracers record as regions among the program's own. */
 #ifndef SEECUBE_TRACE_CALL_H
 #define SEECUBE_TRACE_CALL_H
 

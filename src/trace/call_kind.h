@@ -1,4 +1,4 @@
-/* What an MPI call does, told from its name. */
+/* What an MPI call does, judged by its name. */
 #ifndef SEECUBE_TRACE_CALL_KIND_H
 #define SEECUBE_TRACE_CALL_KIND_H
 
@@ -30,7 +30,7 @@ static inline bool call_completes_requests(CallKind kind) {
     return kind == CALL_IS_WAIT || kind == CALL_IS_WAIT_MANY || kind == CALL_IS_TEST;
 }
 
-/* What it does with messages. */
+/* What a call does with messages, as bits. */
 enum {
     CALL_TRAIT_NAMED = 1 << 0, /* set for every MPI call */
     CALL_TRAIT_SENDS = 1 << 1,
@@ -42,7 +42,7 @@ enum {
     CALL_TRAIT_KINDS = CALL_TRAIT_SENDS | CALL_TRAIT_RECEIVES | CALL_TRAIT_STARTS,
 };
 
-/* 0 for a name that is not an MPI call's. */
+/* The CALL_TRAIT_ bits of a call. 0 for a name that is not an MPI call's. */
 unsigned call_traits(Span name);
 
 /* The CallKind of each name, by NameId. The caller frees it. NULL on failure. */

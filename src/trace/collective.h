@@ -1,4 +1,4 @@
-/* What a collective operation does, told from its name. */
+/* What a collective operation does, judged by its name. */
 #ifndef SEECUBE_TRACE_COLLECTIVE_H
 #define SEECUBE_TRACE_COLLECTIVE_H
 
@@ -24,7 +24,8 @@ static inline bool collective_has_root(CollectiveKind kind) {
 }
 
 /* Takes "bcast", "broadcast", "MPI_Bcast", "PMPI_Gatherv" and the like, in any letter case.
- * Non-blocking and neighbourhood forms are unknown: their calls do not bound one another. */
+ * Non-blocking and neighbourhood forms are unknown: the times of their calls do not constrain one
+ * another. */
 CollectiveKind collective_kind(Span name);
 
 /* Whether the name is one of the v and w forms, in which some pairs may exchange nothing. */

@@ -1,4 +1,4 @@
-/* The event, as readers deliver it and as a merged trace gives it back, and the message. */
+/* The two basic records: the event, before and after merging, and the matched message. */
 #ifndef SEECUBE_TRACE_EVENT_H
 #define SEECUBE_TRACE_EVENT_H
 
@@ -45,7 +45,7 @@ static inline bool activity_blocks(Activity activity) {
 extern const char *const event_kind_names[EVENT_KIND_COUNT];
 extern const char *const activity_names[ACTIVITY_COUNT];
 
-/* Where an array is by rank, the host comes last, at `rank_count`. */
+/* A rank's index in an array by rank. The iPSC's front end comes last, at `rank_count`. */
 static inline uint32_t rank_number(Rank rank, uint32_t rank_count) {
     return rank < 0 ? rank_count : (uint32_t)rank;
 }
@@ -61,7 +61,7 @@ typedef uint64_t MessageId;
 
 enum { EVENT_HAS_ID = 1, EVENT_HAS_REQUEST = 2 };
 
-/* Fields that a kind does not use are 0, but for `peer`, which is then RANK_NONE.
+/* Fields that a kind does not use are 0, except `peer`, which is then RANK_NONE.
  *
  *   send, arrive, recv   peer, tag, comm, bytes, id, request
  *   post                 request; peer, tag and comm if the input has them
@@ -99,11 +99,11 @@ typedef struct {
     Rank source, destination;
     int32_t tag;
     uint32_t comm;
-    uint64_t bytes; /* the sender's */
+    uint64_t bytes; /* as the sender gave it */
     Nanos send;
     Nanos arrive;  /* NANOS_NEVER if the trace has no such event */
     Nanos receive; /* the same. Both precede `send` in a backwards message that was not repaired. */
-    NameId region; /* the sender's innermost at the send */
+    NameId region; /* the sender's innermost region at the send */
 } Message;
 
 #endif

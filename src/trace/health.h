@@ -1,4 +1,5 @@
-/* The health report: what was odd about the input, and what that means for the pictures. */
+/* The health report: what was wrong or unusual in the input, and what that means for the pictures.
+ */
 #ifndef SEECUBE_TRACE_HEALTH_H
 #define SEECUBE_TRACE_HEALTH_H
 
@@ -13,7 +14,7 @@ typedef struct {
 
 /* How one rank's clock differed from rank 0's. */
 typedef struct {
-    Nanos offset;      /* its reading less rank 0's, at the start of the trace */
+    Nanos offset;      /* its reading minus rank 0's, at the start of the trace */
     double drift;      /* parts per million by which it ran fast */
     Nanos uncertainty; /* how far its repaired times may be off; NANOS_NEVER if unbounded */
 } ClockFit;
@@ -24,7 +25,7 @@ typedef struct {
     uint64_t unmatched_sends;
     uint64_t unmatched_receives;
     uint64_t size_mismatches;
-    uint64_t reversed_before, reversed_after;
+    uint64_t reversed_before, reversed_after; /* received before sent, before and after repair */
     uint64_t skipped_records;
     ClockFit *clocks; /* by rank, owned; NULL unless clocks were repaired */
     Finding *findings;

@@ -7,7 +7,7 @@
 
 /* Stored in .sct files: add only at the end. */
 enum {
-    TRACE_HAS_HOST = 1 << 0,
+    TRACE_HAS_HOST = 1 << 0,        /* the iPSC's front end has events or messages */
     TRACE_PROGRAM_ORDER = 1 << 1,   /* the input's order of a rank's events wins over their times */
     TRACE_NO_RECEIVES = 1 << 2,     /* the tracer recorded none, so nothing piles up in queues */
     TRACE_NO_SIZES = 1 << 3,        /* the input has no message sizes */
@@ -26,11 +26,11 @@ typedef struct {
 /* It owns all that it points to. */
 typedef struct {
     Names *names;
-    uint32_t rank_count; /* without the host */
+    uint32_t rank_count; /* without the front end */
     unsigned flags;
     char *format;        /* of the input, as "PICL"; NULL if unknown */
-    char *machine;       /* the defaults that the input names; NULL if none */
-    char *topology;      /* the same */
+    char *machine;       /* the default machine that the input names; NULL if none */
+    char *topology;      /* the default topology that it names; NULL if none */
     Communicator *comms; /* sorted by id; if 0 is not listed, it holds all ranks */
     size_t comm_count, comm_capacity;
     NameId *host_of; /* by rank, up to host_count: the name of its computer */
@@ -44,7 +44,8 @@ typedef struct {
     uint64_t collective_count; /* calls, summed over ranks */
     Nanos collective_time;     /* summed over ranks */
     Health health;
-    bool growing; /* a snapshot of a run that goes on: `duration` is its present. Never stored. */
+    bool growing; /* a snapshot of a run that goes on: `duration` is how far it has come. Never
+                     stored. */
 } TraceInfo;
 
 bool trace_info_init(TraceInfo *info, Error *error);
@@ -59,7 +60,7 @@ const Communicator *trace_info_comm(const TraceInfo *info, uint32_t id);
 
 bool trace_info_set_host(TraceInfo *info, Rank rank, NameId host, Error *error);
 
-/* A table may simply have no column of sizes. */
+/* A table with no column of sizes does not set TRACE_NO_SIZES, so the total is checked too. */
 static inline bool trace_info_has_sizes(const TraceInfo *info) {
     return !(info->flags & TRACE_NO_SIZES) && info->byte_count > 0;
 }

@@ -1,8 +1,9 @@
-/* Events are stored in the blocks of a .sct file. Messages are not, as their ends come later. */
+/* Events are stored in the blocks of a .sct file. Messages are a plain array, because their
+ * arrivals and receives are filled in later. */
 #include "trace/live_trace.h"
 
 #include "base/memory.h"
-#include "trace/sct.h"
+#include "trace/sct_file.h"
 
 #include <stdlib.h>
 
@@ -38,15 +39,13 @@ static bool end_block(LiveTrace *trace, Error *error) {
     SctEntry entry;
     uint8_t *content = trace->coded + SCT_BLOCK_HEADER_SIZE;
     uint8_t *end = sct_encode_events(trace->events, trace->count, content, &entry);
-    sct_store(end, 0);
-    sct_seal(trace->coded, SCT_EVENTS, content, (uint64_t)(end - content));
+    size_t size = sct_finish_block(trace->coded, SCT_EVENTS, end);
     entry.offset = trace->blocks.size;
     entry.first = trace->last.first + trace->last.count;
     entry.sends_before = trace->last.sends_before + trace->last.sends;
     trace->last = entry;
     trace->count = 0;
-    return scratch_append(&trace->blocks, trace->coded, sct_padded((uint64_t)(end - trace->coded)),
-                          error) &&
+    return scratch_append(&trace->blocks, trace->coded, size, error) &&
            scratch_append(&trace->entries, &entry, sizeof entry, error);
 }
 
@@ -63,7 +62,7 @@ const Message *live_trace_message(const LiveTrace *trace, MessageId id) {
     return (const Message *)trace->messages.bytes + id;
 }
 
-/* These two times are all that changes under a snapshot, so they are stored and loaded whole. */
+/* Only these two times can change while a snapshot reads them, so they are accessed atomically. */
 void live_trace_end_message(LiveTrace *trace, MessageId id, EventKind kind, Nanos time) {
     Message *message = (Message *)trace->messages.bytes + id;
     __atomic_store_n(kind == EVENT_ARRIVE ? &message->arrive : &message->receive, time,
@@ -82,7 +81,7 @@ void live_trace_read_message(const Trace *snapshot, MessageId id, Message *messa
     message->receive = end_by(&stored->receive, snapshot->info.duration);
 }
 
-/* `copy` can be freed whatever happens. It has no findings. */
+/* Copies all but the findings and clocks. `copy` can be freed after a failure too. */
 static bool copy_info(TraceInfo *copy, const TraceInfo *info, Error *error) {
     *copy = *info;
     copy->format = copy->machine = copy->topology = NULL;

@@ -14,7 +14,7 @@ typedef struct Names Names;
 Names *names_new(Error *error);
 void names_free(Names *names);
 
-/* Stores the text as utf8_clean gives it, if new. Not safe beside any other call on the table. */
+/* Stores the text as utf8_clean gives it, if new. No other thread may use the table meanwhile. */
 bool names_intern(Names *names, Span text, NameId *id, Error *error);
 
 /* NAME_NONE if the table does not hold exactly this text. */

@@ -5,7 +5,7 @@
 
 #include "trace/event.h"
 
-/* How many open regions a leave looks past for its own. One that finds none is passed over, and so
+/* How many open regions a leave searches past for its own. If it finds none it is ignored, so
  * stray leaves cannot take quadratic time. */
 enum { NESTING_REACH = 256 };
 
@@ -40,15 +40,15 @@ static inline RegionStack *nesting_stack(const Nesting *nesting, uint32_t number
 /* The stack of the event's thread, which is made if need be. */
 RegionStack *nesting_stack_of(Nesting *nesting, uint32_t *first, const Event *event, Error *error);
 
-/* The stack that stands for a rank: that of its lowest thread that is in any region, or NULL. */
+/* The stack that is shown for a rank: that of its lowest thread that is in any region, or NULL. */
 const RegionStack *nesting_shown(const Nesting *nesting, uint32_t first);
 
-/* Takes in an enter or a leave. `*left`, unless `left` is NULL, gets the enter that it closes, and
+/* Applies an enter or a leave. `*left`, unless `left` is NULL, gets the enter that it closes, and
  * has another kind if there is none. */
 bool nesting_apply(Nesting *nesting, uint32_t *first, const Event *event, Event *left,
                    Error *error);
 
-/* The same in steps, for those who must see the stack between them. */
+/* The same in steps, for callers that must see the stack between them. */
 bool region_stack_enter(RegionStack *stack, const Event *enter, Error *error);
 OpenRegion *region_stack_find(const RegionStack *stack, NameId left); /* NULL if none is closed */
 void region_stack_leave(RegionStack *stack, OpenRegion *region, Nanos time);

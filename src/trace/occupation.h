@@ -1,4 +1,4 @@
-/* What each rank is in the middle of, for those who walk a merged trace from its start. */
+/* Tracks each rank's activity and open regions, for a pass over a merged trace from its start. */
 #ifndef SEECUBE_TRACE_OCCUPATION_H
 #define SEECUBE_TRACE_OCCUPATION_H
 
@@ -6,9 +6,9 @@
 #include "trace/nesting.h"
 
 typedef struct {
-    Event state;     /* in force; ACTIVITY_NONE before the rank's first event */
+    Event state;     /* the current one; ACTIVITY_NONE before the rank's first event */
     Nanos latest;    /* the time of its latest event */
-    uint32_t stacks; /* its first, in `nesting` */
+    uint32_t stacks; /* the number of its first stack in `nesting` */
 } Occupation;
 
 typedef struct {
@@ -25,10 +25,10 @@ static inline Occupation *occupation_of(const Occupations *all, Rank rank) {
     return &all->of[rank_number(rank, all->rank_count)];
 }
 
-/* Takes in the next event. */
+/* Applies the next event. */
 bool occupations_update(Occupations *all, const Event *event, Error *error);
 
-/* Whether it stays in its activity after its last event, so that a deadlock shows. */
+/* Whether the rank stays in its activity after its last event, so that a deadlock shows. */
 static inline bool occupation_is_stuck(const Occupation *occupation) {
     return activity_blocks((Activity)occupation->state.activity);
 }

@@ -3,12 +3,10 @@
 #ifndef SEECUBE_TRACE_SCT_H
 #define SEECUBE_TRACE_SCT_H
 
-#include "base/mapping.h"
 #include "base/scratch.h"
 #include "base/varint.h"
-#include "trace/trace.h"
+#include "trace/info.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 #define SCT_MAGIC "\x89SCT\r\n\x1a\n"
@@ -60,7 +58,7 @@ static inline uint64_t sct_padded(uint64_t size) {
     return (size + 7) & ~UINT64_C(7);
 }
 
-/* Ranks are stored plus 2: the host is 0, and no rank is 1. */
+/* Ranks are stored plus 2: the front end is 0, and RANK_NONE is 1. */
 static inline uint64_t sct_rank_code(Rank rank) {
     return (uint64_t)(rank - RANK_HOST);
 }
@@ -72,11 +70,15 @@ static inline Rank sct_rank_of(uint64_t code, const TraceInfo *info) {
     return (Rank)code + RANK_HOST;
 }
 
-/* Fills in the header of a block whose `size` bytes of content are given apart from it. */
+/* Fills in the header of a block that has `size` bytes of content. */
 void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *content,
               uint64_t size);
 
-/* What a directory knows of one block of events or messages. */
+/* Completes a block whose content follows its header and stops at `end`, and pads it. Returns its
+ * size in bytes. 8 bytes after `end` must be writable. */
+size_t sct_finish_block(uint8_t *header, uint32_t type, uint8_t *end);
+
+/* What a directory records about one block of events or messages. */
 typedef struct {
     uint64_t offset;
     uint64_t first;        /* the number of its first item */
@@ -91,34 +93,9 @@ typedef struct {
     size_t count;
 } SctDirectory;
 
-struct Trace {
-    char *name;
-    const uint8_t *bytes; /* the file */
-    size_t size;
-    uint8_t *copy;    /* it holds the bytes of a small file of the user's, */
-    Mapping *mapping; /* and this those of a large one; a working file is simply mapped */
-    TraceInfo info;
-    SctDirectory events, messages;
-    atomic_bool *checked; /* by block of messages: it has been found sound */
-    const uint8_t *index;
-    size_t index_size;
-
-    /* A snapshot has its directory of events here, and its messages as a plain array. */
-    ScratchView live_entries, live_messages;
-};
-
-/* Reads a message of a snapshot, as it stood at the snapshot's present. */
-void live_trace_read_message(const Trace *snapshot, MessageId id, Message *message);
-
-/* Gives the content of the block at `offset`, if it has this type and its checksum holds. */
-bool sct_open_block(const Trace *trace, uint64_t offset, uint32_t type, VarintReader *content,
-                    Error *error);
-
-/* Always false. `what` names the part, as "a block of events". */
-bool sct_damaged(const Trace *trace, const char *what, uint64_t offset, Error *error);
-
-/* The encoders take 1 to SCT_BLOCK_ITEMS items, describe them in `entry` but for its place in the
- * file, and return the end of what they wrote. The decoders are false if anything is invalid. */
+/* The encoders take 1 to SCT_BLOCK_ITEMS items, describe them in `entry` except for its place in
+ * the file, and return the end of what they wrote. The decoders are false if anything is invalid.
+ */
 
 uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *out, SctEntry *entry);
 bool sct_decode_events(VarintReader content, const SctEntry *entry, const TraceInfo *info,
@@ -128,7 +105,7 @@ uint8_t *sct_encode_messages(const Message *messages, uint32_t count, uint8_t *o
                              SctEntry *entry);
 bool sct_check_messages(VarintReader content, const SctEntry *entry, const TraceInfo *info);
 
-/* Takes one message, but for its id, from content that has passed sct_check_messages. */
+/* Decodes one message, except for its id, from content that has passed sct_check_messages. */
 void sct_decode_message(const uint8_t *content, uint32_t row, Message *message);
 
 bool sct_encode_info(const TraceInfo *info, Scratch *out, Error *error);

@@ -6,7 +6,7 @@
 
 enum { HEAD_ACTIVITY_SHIFT = 4, HEAD_HAS_FIELDS = 0x80 };
 
-/* Even of a damaged one: a head, and at most 13 numbers. */
+/* An event, even a damaged one, takes a head byte and at most 13 numbers. */
 enum { MOST_EVENT_SIZE = 1 + 13 * VARINT_MOST_BYTES };
 
 enum {
@@ -23,11 +23,11 @@ enum {
     FIELD_END = 1 << 10,
 };
 
-/* What coding carries from one event to the next. */
+/* What the encoder and the decoder remember from one event to the next. */
 typedef struct {
     Event last[EVENT_KIND_COUNT]; /* the fields from FIELD_BYTES on; else as if all were absent */
     uint64_t requests[EVENT_KIND_COUNT];
-} Context;
+} CodingState;
 
 static bool refers_to_message(unsigned kind) {
     return kind != EVENT_SEND && kind <= EVENT_CANCEL;
@@ -38,7 +38,7 @@ INLINED uint64_t two_words(uint32_t low, uint32_t high) {
 }
 
 /* Most events differ from the last of their kind in no more than a peer, a message and a name. */
-INLINED bool is_usual(const Event *event, const Event *last) {
+INLINED bool is_common(const Event *event, const Event *last) {
     return ((event->bytes ^ last->bytes) |
             (two_words((uint32_t)event->tag, event->comm) ^
              two_words((uint32_t)last->tag, last->comm)) |
@@ -46,7 +46,7 @@ INLINED bool is_usual(const Event *event, const Event *last) {
             (uint32_t)(event->thread ^ last->thread) | (event->flags & EVENT_HAS_REQUEST)) == 0;
 }
 
-static unsigned unusual_fields(const Event *event, const Event *last) {
+static unsigned rare_fields(const Event *event, const Event *last) {
     return (event->flags & EVENT_HAS_REQUEST ? FIELD_REQUEST : 0U) |
            (event->bytes != last->bytes ? FIELD_BYTES : 0U) |
            (event->tag != last->tag ? FIELD_TAG : 0U) |
@@ -58,11 +58,11 @@ static unsigned unusual_fields(const Event *event, const Event *last) {
 
 /* Writes the fields from FIELD_REQUEST on. */
 SELDOM uint8_t *put_changes(uint8_t *restrict out, unsigned fields, const Event *event,
-                            Context *context) {
-    Event *last = &context->last[event->kind];
+                            CodingState *state) {
+    Event *last = &state->last[event->kind];
     if (fields & FIELD_REQUEST) {
-        out = varint_put_signed(out, (int64_t)(event->request - context->requests[event->kind]));
-        context->requests[event->kind] = event->request;
+        out = varint_put_signed(out, (int64_t)(event->request - state->requests[event->kind]));
+        state->requests[event->kind] = event->request;
     }
     if (fields & FIELD_BYTES)
         out = varint_put(out, last->bytes = event->bytes);
@@ -83,15 +83,15 @@ SELDOM uint8_t *put_changes(uint8_t *restrict out, unsigned fields, const Event 
 
 /* Writes all that follows an event's rank. */
 INLINED uint8_t *put_fields(uint8_t *restrict out, const Event *event, unsigned kind,
-                            MessageId next_send, Context *context) {
-    Event *last = &context->last[kind];
+                            MessageId next_send, CodingState *state) {
+    Event *last = &state->last[kind];
     bool message = refers_to_message(kind) && event->id != MESSAGE_NONE;
     unsigned fields = (event->peer != RANK_NONE ? FIELD_PEER : 0U) |
                       (message ? FIELD_MESSAGE : 0U) |
                       (event->name != last->name ? FIELD_NAME : 0U);
-    bool usual = is_usual(event, last);
-    if (!usual)
-        fields |= unusual_fields(event, last);
+    bool common = is_common(event, last);
+    if (!common)
+        fields |= rare_fields(event, last);
     if (fields == 0)
         return out;
     out = varint_put(out, fields);
@@ -99,8 +99,8 @@ INLINED uint8_t *put_fields(uint8_t *restrict out, const Event *event, unsigned 
         out = varint_put_short(out, sct_rank_code(event->peer));
     if (fields & FIELD_MESSAGE)
         out = varint_put_short(out, varint_fold((int64_t)(event->id - next_send)));
-    if (!usual)
-        return put_changes(out, fields, event, context);
+    if (!common)
+        return put_changes(out, fields, event, state);
     return fields & FIELD_NAME ? varint_put(out, last->name = event->name) : out;
 }
 
@@ -119,7 +119,7 @@ static MessageId base_message(const Event *events, uint32_t count) {
 uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *restrict out,
                            SctEntry *entry) {
     MessageId base = base_message(events, count), next_send = base;
-    Context context = {0};
+    CodingState state = {0};
     Nanos time = events[0].time;
     unsigned marks = 0;
     out = varint_put(out, base);
@@ -128,7 +128,7 @@ uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *restric
         uint8_t *head = out;
         out = varint_put_short(out + 1, (uint64_t)(event->time - time));
         uint8_t *fields = varint_put_short(out, sct_rank_code(event->rank));
-        out = put_fields(fields, event, kind, next_send, &context);
+        out = put_fields(fields, event, kind, next_send, &state);
         *head = (uint8_t)(kind | (unsigned)event->activity << HEAD_ACTIVITY_SHIFT |
                           (out != fields ? HEAD_HAS_FIELDS : 0));
         time = event->time;
@@ -144,30 +144,30 @@ uint8_t *sct_encode_events(const Event *events, uint32_t count, uint8_t *restric
 }
 
 /* Decoding reads with no check of the end, as it starts an event only where MOST_EVENT_SIZE bytes
- * can be read. What it finds wrong is noted here, and looked at once a block. */
+ * can be read. Invalid values are noted here, and checked once a block. */
 typedef struct {
-    Context context;
+    CodingState state;
     const TraceInfo *info;
     uint32_t names;
     MessageId next_send;
     Nanos time, end_time;
-    bool wrong;
-} Decoder;
+    bool invalid;
+} EventDecoder;
 
 typedef struct {
     uint64_t value;
     const uint8_t *end;
 } Number;
 
-SELDOM Number get_long(const uint8_t *at, Decoder *decoder) {
+SELDOM Number get_long(const uint8_t *at, EventDecoder *decoder) {
     VarintReader reader = {at, at + VARINT_MOST_BYTES};
     uint64_t value = varint_get(&reader);
-    decoder->wrong |= reader.overrun;
+    decoder->invalid |= reader.overrun;
     return (Number){value, reader.at};
 }
 
-/* With no branch to guess between one byte and two. */
-INLINED uint64_t get(const uint8_t **at, Decoder *decoder) {
+/* Reads a varint, with no branch to mispredict between one byte and two. */
+INLINED uint64_t get(const uint8_t **at, EventDecoder *decoder) {
     unsigned low = (*at)[0], high = (*at)[1], more = low >> 7;
     if (RARELY(low & high & 0x80)) {
         Number number = get_long(*at, decoder);
@@ -178,28 +178,28 @@ INLINED uint64_t get(const uint8_t **at, Decoder *decoder) {
     return (low & 0x7f) | (high << 7 & (0 - more));
 }
 
-INLINED uint64_t get_below(const uint8_t **at, Decoder *decoder, uint64_t limit) {
+INLINED uint64_t get_below(const uint8_t **at, EventDecoder *decoder, uint64_t limit) {
     uint64_t value = get(at, decoder);
     if (RARELY(value >= limit))
-        decoder->wrong = true;
+        decoder->invalid = true;
     return value;
 }
 
-INLINED Rank get_rank(const uint8_t **at, Decoder *decoder, uint32_t rank_count) {
+INLINED Rank get_rank(const uint8_t **at, EventDecoder *decoder, uint32_t rank_count) {
     uint64_t code = get(at, decoder);
     if (RARELY(code - sct_rank_code(0) >= rank_count))
-        decoder->wrong |= sct_rank_of(code, decoder->info) == RANK_NONE;
+        decoder->invalid |= sct_rank_of(code, decoder->info) == RANK_NONE;
     return (Rank)(uint32_t)(code - sct_rank_code(0));
 }
 
 /* Reads the fields from FIELD_REQUEST on. */
-SELDOM const uint8_t *get_changes(const uint8_t *at, uint64_t fields, Decoder *decoder,
+SELDOM const uint8_t *get_changes(const uint8_t *at, uint64_t fields, EventDecoder *decoder,
                                   Event *event) {
     const uint64_t word = UINT64_C(1) << 32;
-    Event *last = &decoder->context.last[event->kind];
-    decoder->wrong |= fields >= FIELD_END;
+    Event *last = &decoder->state.last[event->kind];
+    decoder->invalid |= fields >= FIELD_END;
     if (fields & FIELD_REQUEST) {
-        event->request = decoder->context.requests[event->kind] +=
+        event->request = decoder->state.requests[event->kind] +=
             (uint64_t)varint_unfold(get(&at, decoder));
         event->flags |= EVENT_HAS_REQUEST;
     }
@@ -221,7 +221,7 @@ SELDOM const uint8_t *get_changes(const uint8_t *at, uint64_t fields, Decoder *d
 }
 
 /* Reads all that follows an event's rank. */
-INLINED const uint8_t *get_fields(const uint8_t *at, unsigned kind, Decoder *decoder,
+INLINED const uint8_t *get_fields(const uint8_t *at, unsigned kind, EventDecoder *decoder,
                                   uint32_t rank_count, Event *event) {
     uint64_t fields = *at < 0x80 ? *at++ : get(&at, decoder);
     if (fields & FIELD_PEER)
@@ -230,15 +230,15 @@ INLINED const uint8_t *get_fields(const uint8_t *at, unsigned kind, Decoder *dec
         event->id = decoder->next_send + (uint64_t)varint_unfold(get(&at, decoder));
         event->flags = EVENT_HAS_ID;
         if (RARELY(event->id >= decoder->info->message_count || !refers_to_message(kind)))
-            decoder->wrong = true;
+            decoder->invalid = true;
     } else if (kind == EVENT_SEND) {
         event->id = decoder->next_send++;
         event->flags = EVENT_HAS_ID;
         if (RARELY(!(fields & FIELD_PEER)))
-            decoder->wrong = true;
+            decoder->invalid = true;
     }
     if (fields == FIELD_NAME)
-        event->name = decoder->context.last[kind].name =
+        event->name = decoder->state.last[kind].name =
             (NameId)get_below(&at, decoder, decoder->names);
     else if (fields >= FIELD_REQUEST)
         at = get_changes(at, fields, decoder, event);
@@ -255,8 +255,8 @@ static inline bool head_is_valid(unsigned head) {
 }
 
 /* Reads events that start before `limit`, until `end`. Returns the first that it did not read. */
-static Event *get_events(const uint8_t **cursor, const uint8_t *limit, Decoder *restrict decoder,
-                         Event *restrict event, const Event *end) {
+static Event *get_events(const uint8_t **cursor, const uint8_t *limit,
+                         EventDecoder *restrict decoder, Event *restrict event, const Event *end) {
     const uint8_t *at = *cursor;
     const uint32_t rank_count = decoder->info->rank_count;
     uint64_t left = (uint64_t)(decoder->end_time - decoder->time);
@@ -264,11 +264,11 @@ static Event *get_events(const uint8_t **cursor, const uint8_t *limit, Decoder *
         unsigned head = *at++, kind = head & 15;
         uint64_t elapsed = get(&at, decoder);
         if (RARELY(!head_is_valid(head) || elapsed > left)) {
-            decoder->wrong = true;
+            decoder->invalid = true;
             break;
         }
         left -= elapsed;
-        *event = decoder->context.last[kind];
+        *event = decoder->state.last[kind];
         event->time = decoder->end_time - (Nanos)left;
         event->rank = get_rank(&at, decoder, rank_count);
         event->kind = kind & 15;
@@ -284,13 +284,13 @@ static Event *get_events(const uint8_t **cursor, const uint8_t *limit, Decoder *
 bool sct_decode_events(VarintReader content, const SctEntry *entry, const TraceInfo *info,
                        Event *events) {
     MessageId base = varint_get(&content);
-    Decoder decoder = {.info = info,
-                       .names = names_count(info->names),
-                       .next_send = base,
-                       .time = entry->from,
-                       .end_time = entry->to};
+    EventDecoder decoder = {.info = info,
+                            .names = names_count(info->names),
+                            .next_send = base,
+                            .time = entry->from,
+                            .end_time = entry->to};
     for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)
-        decoder.context.last[kind] =
+        decoder.state.last[kind] =
             (Event){.id = kind <= EVENT_CANCEL ? MESSAGE_NONE : 0, .peer = RANK_NONE};
     Event *event = events, *end = events + entry->count;
     const uint8_t *at = content.at;
@@ -305,7 +305,7 @@ bool sct_decode_events(VarintReader content, const SctEntry *entry, const TraceI
     memcpy(tail, at, size);
     at = tail;
     event = get_events(&at, tail + size, &decoder, event, end);
-    return !content.overrun && !decoder.wrong && event == end && at == tail + size &&
+    return !content.overrun && !decoder.invalid && event == end && at == tail + size &&
            events[0].time == entry->from && decoder.time == entry->to &&
            decoder.next_send - base == entry->sends &&
            (entry->sends == 0 || base == entry->sends_before);

@@ -1,4 +1,4 @@
-/* Where unmerged events go: the seam between readers and the merger. */
+/* The interface through which readers pass unmerged events to the merger. */
 #ifndef SEECUBE_TRACE_SINK_H
 #define SEECUBE_TRACE_SINK_H
 
@@ -7,8 +7,8 @@
 typedef struct {
     /* Takes a batch of any ranks' events, in any order of time; they are copied. Calls with
      * different `worker` numbers (below PARALLEL_MOST_WORKERS) may run at once. `source` numbers
-     * the input file: all of one rank in one source come from one worker, and where a rank has
-     * events in several, the lower source counts as earlier in the input.
+     * the input file: all events of one rank in one source come from one worker, and where a rank
+     * has events in several, the lower source counts as earlier in the input.
      *
      * The caller has checked that times are within NANOS_LIMIT, that ranks and peers are below
      * NETWORK_MOST_NODES, and that names are in the TraceInfo's table. */

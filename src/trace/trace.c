@@ -1,9 +1,10 @@
-/* Opens a .sct file: its header, its table of contents, its facts and its directories. */
-#include "trace/sct.h"
+/* Opens a .sct file: its header, its table of contents, its TraceInfo and its directories. */
+#include "trace/trace.h"
 
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/protected.h"
+#include "trace/sct_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,55 +13,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 /* Up to this size, reading and checking the whole file takes no time that anyone could notice. */
 enum { SMALL_FILE = 4 << 20 };
-
-void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *content,
-              uint64_t size) {
-    sct_store(header, type);
-    sct_store(header + 8, size);
-    sct_store(header + 16, XXH3_64bits_withSeed(content, size, type));
-}
-
-bool sct_damaged(const Trace *trace, const char *what, uint64_t offset, Error *error) {
-    if (trace->mapping && trace->mapping->lost)
-        return mapping_fail(trace->mapping, error);
-    return FAIL_AT(error, trace->name, 0,
-                   "the merged trace is damaged (%s at byte %" PRIu64 "); merge it again", what,
-                   offset);
-}
-
-/* Finds a block's content without reading it. */
-static bool locate_block(const Trace *trace, uint64_t offset, uint32_t type,
-                         VarintReader *content) {
-    if (offset % 8 != 0 || offset < SCT_HEADER_SIZE || offset > trace->size ||
-        trace->size - offset < SCT_BLOCK_HEADER_SIZE)
-        return false;
-    const uint8_t *header = trace->bytes + offset;
-    uint64_t size = sct_load(header + 8);
-    if (sct_load(header) != type || size > trace->size - offset - SCT_BLOCK_HEADER_SIZE)
-        return false;
-    *content =
-        (VarintReader){header + SCT_BLOCK_HEADER_SIZE, header + SCT_BLOCK_HEADER_SIZE + size};
-    return true;
-}
-
-bool sct_open_block(const Trace *trace, uint64_t offset, uint32_t type, VarintReader *content,
-                    Error *error) {
-    if (!locate_block(trace, offset, type, content))
-        return sct_damaged(trace, "a bad block header", offset, error);
-    uint8_t header[SCT_BLOCK_HEADER_SIZE];
-    size_t size = (size_t)(content->end - content->at);
-    sct_seal(header, type, content->at, size);
-    if (memcmp(header, trace->bytes + offset, sizeof header) != 0)
-        return sct_damaged(trace, "a wrong checksum", offset, error);
-    for (size_t i = size; i < sct_padded(size); i++)
-        if (content->at[i] != 0)
-            return sct_damaged(trace, "bad padding", offset, error);
-    return true;
-}
 
 bool trace_verify(const Trace *trace, const Progress *progress, Error *error) {
     for (uint64_t offset = SCT_HEADER_SIZE; offset < trace->size;) {
@@ -134,7 +89,7 @@ typedef struct {
 static bool read_contents(const Trace *trace, Contents *contents, Error *error) {
     uint64_t offset = sct_load(trace->bytes + trace->size - 8);
     VarintReader rows = {0};
-    if (trace->size % 8 != 0 || !locate_block(trace, offset, SCT_CONTENTS, &rows) ||
+    if (trace->size % 8 != 0 || !sct_locate_block(trace, offset, SCT_CONTENTS, &rows) ||
         rows.end != trace->bytes + trace->size)
         return FAIL_AT(error, trace->name, 0,
                        "the merged trace is cut short or damaged at its end; merge it again");
@@ -179,7 +134,7 @@ static bool read_parts(Trace *trace, Error *error) {
         return false;
     if (contents.index != 0) {
         VarintReader index;
-        if (!locate_block(trace, contents.index, SCT_INDEX, &index))
+        if (!sct_locate_block(trace, contents.index, SCT_INDEX, &index))
             return sct_damaged(trace, "a bad block header", contents.index, error);
         trace->index = index.at;
         trace->index_size = (size_t)(index.end - index.at);

@@ -1,6 +1,6 @@
-/* A merged trace: the facts of a run, mapped from a .sct file. It never changes once open, so any
- * number of threads may read it, each with readers of its own. Blocks are checked as they are
- * first needed, so any read can find damage and fail. */
+/* A merged trace: the events and messages of a run, read from a .sct file. It never changes once
+ * open, so any number of threads may read it, each with readers of its own. Blocks are checked as
+ * they are first needed, so any read can find damage and fail. */
 #ifndef SEECUBE_TRACE_TRACE_H
 #define SEECUBE_TRACE_TRACE_H
 
@@ -18,7 +18,7 @@ bool trace_is_merged_file(const char *path);
 Trace *trace_open(const char *path, Error *error);
 
 /* For a file that no other program writes. The descriptor stays the caller's, and may be closed at
- * once. `name` stands for it in errors. */
+ * once. `name` is used in errors. */
 Trace *trace_open_descriptor(int descriptor, const char *name, Error *error);
 void trace_close(Trace *trace);
 
@@ -36,7 +36,7 @@ const void *trace_stored_index(const Trace *trace, size_t *size);
 bool trace_append_index(int descriptor, const char *name, const void *bytes, size_t size,
                         Error *error);
 
-/* Events are numbered from 0 in time order; ties are in order of rank, the host last, and keep
+/* Events are numbered from 0 in time order; ties are in order of rank, the front end last, and keep
  * each rank's order. Every send has a message, and their ids count up from 0. */
 typedef struct EventReader EventReader;
 
@@ -46,7 +46,7 @@ void event_reader_free(EventReader *reader);
 /* `*event` is the reader's, and valid until its next call. */
 Next event_reader_next(EventReader *reader, const Event **event, Error *error);
 
-/* The same for as many as it has at hand, which are at least one. */
+/* The same for all the events that are left in the current block: at least one. */
 Next event_reader_next_run(EventReader *reader, const Event **events, size_t *count, Error *error);
 
 /* The number of the event that comes next. */
@@ -56,7 +56,7 @@ bool event_reader_seek(EventReader *reader, uint64_t position, Error *error);
 /* Goes to the first event at or after `time`. */
 bool event_reader_seek_time(EventReader *reader, Nanos time, Error *error);
 
-/* Lets go of the pages of the file that are resident, for a pass that does not come back to them.
+/* Drops the file's pages from memory, for a pass that does not come back to them.
  * Nothing is lost, and other threads may go on reading. */
 void trace_release(const Trace *trace);
 

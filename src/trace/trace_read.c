@@ -1,7 +1,9 @@
 /* Reads the events and messages of an open trace. */
-#include "trace/sct.h"
+#include "trace/trace.h"
 
 #include "base/memory.h"
+#include "trace/live_trace.h"
+#include "trace/sct_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,8 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/parallel.h"
-#include "trace/sct.h"
+#include "trace/sct_file.h"
+#include "trace/trace.h"
 
 #include <stdlib.h>
 
@@ -22,12 +23,12 @@ typedef struct {
 typedef struct {
     SctEntry entry; /* with an offset into its part */
     List list;
-} Block;
+} PartBlock;
 
 struct TracePart {
     _Alignas(64) uint8_t *bytes;
     size_t size, capacity;
-    Block *blocks;
+    PartBlock *blocks;
     size_t block_count, block_capacity;
 };
 
@@ -85,13 +86,10 @@ static uint8_t *begin_block(TracePart *part, Error *error) {
 }
 
 static void end_block(TracePart *part, List list, SctEntry entry, uint8_t *end) {
-    uint8_t *header = part->bytes + part->size, *content = header + SCT_BLOCK_HEADER_SIZE;
-    sct_store(end, 0);
-    sct_seal(header, list == LIST_EVENTS ? SCT_EVENTS : SCT_MESSAGES, content,
-             (uint64_t)(end - content));
     entry.offset = part->size;
-    part->blocks[part->block_count++] = (Block){entry, list};
-    part->size += sct_padded((uint64_t)(end - header));
+    part->blocks[part->block_count++] = (PartBlock){entry, list};
+    part->size += sct_finish_block(part->bytes + part->size,
+                                   list == LIST_EVENTS ? SCT_EVENTS : SCT_MESSAGES, end);
 }
 
 bool trace_part_add_events(TracePart *part, const Event *events, uint32_t count, Error *error) {
@@ -128,18 +126,18 @@ static bool add_row(Directory *directory, SctEntry entry, Error *error) {
     return scratch_append(&directory->rows, row, (size_t)(end - row), error);
 }
 
-static bool code_part(void *context, size_t number, size_t worker, Error *error) {
+static bool encode_part(void *context, size_t number, size_t worker, Error *error) {
     Writer *writer = context;
     TracePart *part = &writer->parts[worker];
     part->size = part->block_count = 0;
-    return writer->source->give(writer->source->context, number, worker, part, error);
+    return writer->source->fill(writer->source->context, number, worker, part, error);
 }
 
 static bool write_part(void *context, size_t number, size_t worker, Error *error) {
     Writer *writer = context;
     const TracePart *part = &writer->parts[worker];
     for (size_t i = 0; i < part->block_count; i++) {
-        Block block = part->blocks[i];
+        PartBlock block = part->blocks[i];
         block.entry.offset += writer->file.offset;
         if (!add_row(&writer->directories[block.list], block.entry, error))
             return false;
@@ -164,7 +162,7 @@ static bool write_items(Writer *writer, Error *error) {
     bool ok = true;
     for (List list = 0; list < LIST_COUNT && ok; list++)
         ok = scratch_resize(&writer->directories[list].rows, VARINT_MOST_BYTES, error);
-    ok = ok && parallel_run_ordered(source->part_count, source->workers, code_part, write_part,
+    ok = ok && parallel_run_ordered(source->part_count, source->workers, encode_part, write_part,
                                     writer, error);
     for (List list = 0; list < LIST_COUNT; list++) {
         ok = ok && write_directory(writer, list, error);
@@ -182,17 +180,17 @@ bool trace_write(const TraceInfo *info, const TraceSource *source, int descripto
     Writer writer = {source, progress, {.descriptor = descriptor, .name = name}};
     uint8_t header[SCT_HEADER_SIZE] = SCT_MAGIC;
     sct_store(header + SCT_MAGIC_SIZE, SCT_VERSION);
-    Scratch facts = {0};
+    Scratch encoded_info = {0};
     bool ok = write_bytes(&writer.file, header, sizeof header, error) &&
-              write_items(&writer, error) && sct_encode_info(info, &facts, error) &&
-              write_listed(&writer.file, SCT_INFO, facts.bytes, facts.size, error) &&
+              write_items(&writer, error) && sct_encode_info(info, &encoded_info, error) &&
+              write_listed(&writer.file, SCT_INFO, encoded_info.bytes, encoded_info.size, error) &&
               write_contents(&writer.file, error);
-    scratch_free(&facts);
+    scratch_free(&encoded_info);
     return ok;
 }
 
-/* Takes over the table of contents, but for any index, and goes to its start. The new blocks
- * replace it, so that a file cut off before its index is not taken for a whole one. */
+/* Copies the table of contents, without any index, and seeks to its start. The new blocks
+ * overwrite it, so that a file cut off before its index is not taken for a whole one. */
 static bool reopen(File *file, Error *error) {
     Trace *trace = trace_open_descriptor(file->descriptor, file->name, error);
     if (!trace)

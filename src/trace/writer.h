@@ -1,4 +1,4 @@
-/* Writes a .sct file from facts that are already merged. */
+/* Writes a .sct file from events and messages that are already merged. */
 #ifndef SEECUBE_TRACE_WRITER_H
 #define SEECUBE_TRACE_WRITER_H
 
@@ -7,23 +7,23 @@
 
 enum { TRACE_BLOCK_ITEMS = 2048 };
 
-/* A stretch of the trace that one thread codes. */
+/* A stretch of the trace that one thread encodes. */
 typedef struct TracePart TracePart;
 
-/* Each adds a block of 1 to TRACE_BLOCK_ITEMS items, as trace.h gives them back. */
+/* Each adds a block of 1 to TRACE_BLOCK_ITEMS items, in the merged form that trace.h describes. */
 bool trace_part_add_events(TracePart *part, const Event *events, uint32_t count, Error *error);
 bool trace_part_add_messages(TracePart *part, const Message *messages, uint32_t count,
                              Error *error);
 
-/* The parts, one after another, hold all events and all messages in their order. `give` is called
+/* The parts, one after another, hold all events and all messages in their order. `fill` is called
  * from up to `workers` threads at once, each of which asks for rising numbers. */
 typedef struct {
-    bool (*give)(void *context, size_t number, size_t worker, TracePart *part, Error *error);
+    bool (*fill)(void *context, size_t number, size_t worker, TracePart *part, Error *error);
     void *context;
     size_t part_count, workers;
 } TraceSource;
 
-/* Writes to an empty file, for which `name` stands in errors. `info` gives the numbers of events
+/* Writes to an empty file. `name` is used in errors. `info` gives the numbers of events
  * and messages, and its communicators are sorted by id. */
 bool trace_write(const TraceInfo *info, const TraceSource *source, int descriptor, const char *name,
                  const Progress *progress, Error *error);

@@ -11,7 +11,7 @@ static const Option options[] = {
 
 static bool run(Invocation *invocation, Error *error) {
     static const char *const names[] = {"table", "chrome"};
-    static bool (*const writers[])(Listing *, Error *) = {dump_table, dump_chrome};
+    static bool (*const writers[])(TraceListing *, Error *) = {dump_table, dump_chrome};
     const char *name = invocation->values[OPTION_FORMAT];
     size_t format = 0;
     if (name && !span_choose(span_of(name), names, COUNT_OF(names), "format", &format, error))

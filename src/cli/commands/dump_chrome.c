@@ -17,7 +17,7 @@ enum { TRACK_ACTIVITY = 1, TRACK_MESSAGES, TRACK_FIRST_THREAD };
 enum { LEAST_SPACING = 2 };
 
 typedef struct {
-    Listing *listing;
+    TraceListing *listing;
     Occupations ranks;
     MessageReader *messages;
     Nanos *free_from;   /* by rank number: the time from which its message track is free */
@@ -198,7 +198,7 @@ static void close_slices(Chrome *chrome, const Occupation *rank) {
 }
 
 static bool write_document(Chrome *chrome, Error *error) {
-    const Listing *listing = chrome->listing;
+    const TraceListing *listing = chrome->listing;
     Json *json = &chrome->json;
     json_begin_object(json, NULL, JSON_INLINE);
     json_text(json, "displayTimeUnit", "ns");
@@ -217,8 +217,8 @@ static bool write_document(Chrome *chrome, Error *error) {
     return true;
 }
 
-bool dump_chrome(Listing *listing, Error *error) {
-    Chrome chrome = {listing, .json = {listing->stream, JSON_COMPACT, terminal_make_way}};
+bool dump_chrome(TraceListing *listing, Error *error) {
+    Chrome chrome = {listing, .json = {listing->stream, JSON_COMPACT, terminal_clear_progress_for}};
     chrome.messages = message_reader_new(listing->trace, error);
     chrome.free_from = memory_new((size_t)listing->info->rank_count + 1, sizeof(Nanos), error);
     bool ok = chrome.messages && chrome.free_from &&

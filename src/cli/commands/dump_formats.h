@@ -4,7 +4,7 @@
 
 #include "cli/listing.h"
 
-bool dump_table(Listing *listing, Error *error);
-bool dump_chrome(Listing *listing, Error *error);
+bool dump_table(TraceListing *listing, Error *error);
+bool dump_chrome(TraceListing *listing, Error *error);
 
 #endif

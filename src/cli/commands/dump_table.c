@@ -54,18 +54,18 @@ static void write_header(FILE *stream, const TraceInfo *info) {
 
 /* Each of these writes a comma, and then its field if that is `present`. */
 
-static void write_number(Listing *listing, bool present, int64_t number) {
+static void write_number(TraceListing *listing, bool present, int64_t number) {
     listing_text(listing, ",");
     if (present)
         listing_number(listing, number);
 }
 
-static bool write_name(Listing *listing, bool present, NameId name, Error *error) {
+static bool write_name(TraceListing *listing, bool present, NameId name, Error *error) {
     listing_text(listing, ",");
     return !present || name == NAME_NONE || listing_name(listing, name, error);
 }
 
-static void write_request(Listing *listing, bool present, uint64_t request) {
+static void write_request(TraceListing *listing, bool present, uint64_t request) {
     bool is_small = request <= INT64_MAX;
     write_number(listing, present && is_small, (int64_t)request);
     if (present && !is_small)
@@ -73,7 +73,7 @@ static void write_request(Listing *listing, bool present, uint64_t request) {
 }
 
 static bool write_row(void *context, const Event *event, Error *error) {
-    Listing *listing = context;
+    TraceListing *listing = context;
     bool is_message = event->kind <= EVENT_RECV, has_envelope = event->kind <= EVENT_POST;
     bool is_state = event->kind == EVENT_STATE;
     bool is_collective = is_state && event->activity == ACTIVITY_COLLECTIVE;
@@ -110,7 +110,7 @@ static bool write_row(void *context, const Event *event, Error *error) {
     return listing_make_room(listing, error);
 }
 
-bool dump_table(Listing *listing, Error *error) {
+bool dump_table(TraceListing *listing, Error *error) {
     write_header(listing->stream, listing->info);
     return selection_events(listing->trace, &listing->model, write_row, listing, listing->progress,
                             error);

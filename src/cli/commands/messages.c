@@ -9,7 +9,7 @@ static const Option options[] = {
 };
 
 static bool write_row(void *context, const Message *message, Error *error) {
-    Listing *listing = context;
+    TraceListing *listing = context;
     listing_rank(listing, message->source);
     listing_text(listing, ",");
     listing_rank(listing, message->destination);
@@ -26,7 +26,7 @@ static bool write_row(void *context, const Message *message, Error *error) {
     return listing_make_room(listing, error);
 }
 
-static bool write_messages(Listing *listing, Error *error) {
+static bool write_messages(TraceListing *listing, Error *error) {
     listing_text(listing, "source,destination,tag,bytes,send,receive\n");
     return selection_messages(listing->trace, &listing->model, write_row, listing,
                               listing->progress, error);

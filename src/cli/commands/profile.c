@@ -5,8 +5,8 @@
 
 static const Option options[] = {TABLE_OPTIONS};
 
-static bool answer(const Index *index, const TableChoice *choice, const Progress *progress,
-                   Error *error) {
+static bool print_tables(const Index *index, const TableChoice *choice, const Progress *progress,
+                         Error *error) {
     Profile profile;
     bool ok = profile_analyse(index, choice->limit, progress, &profile, error) &&
               tables_print(choice, profile.tables, PROFILE_TABLE_COUNT, PROFILE_REGIONS,
@@ -16,7 +16,7 @@ static bool answer(const Index *index, const TableChoice *choice, const Progress
 }
 
 static bool run(Invocation *invocation, Error *error) {
-    return tables_run(invocation, answer, error);
+    return tables_run(invocation, print_tables, error);
 }
 
 const Command profile_command = {

@@ -56,20 +56,20 @@ static bool set_preload(const char *mpi, Error *error) {
     return ok && (setenv("LD_PRELOAD", preload, 1) == 0 || FAIL_SYSTEM(error, name, "preload"));
 }
 
-static volatile sig_atomic_t job, told_to_leave;
+static volatile sig_atomic_t job, asked_to_exit;
 
 /* The terminal sends its signals to the job too, and a second Ctrl-C makes mpirun skip its
  * clean-up. */
-static void pass_on(int number, siginfo_t *origin, void *context) {
+static void forward_signal(int number, siginfo_t *origin, void *context) {
     (void)context;
-    told_to_leave |= number != SIGINT;
+    asked_to_exit |= number != SIGINT;
     if (job > 0 && origin->si_code == SI_USER)
         kill(job, number);
 }
 
 static bool start_job(char *const *arguments, Error *error) {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction action = {.sa_sigaction = forward_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction old;
         if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
@@ -116,10 +116,10 @@ static void print_outcome(const char *folder, const RecordingState *state) {
                 folder, state->files, ranks);
 }
 
-/* A job that succeeded and yet left files unfinished could not write them, perhaps for want of the
- * room that the earlier recording takes. Neither is given up for the other then. */
-static bool settle_earlier(const char *folder, const RecordingState *state, int status,
-                           Error *error) {
+/* A job that succeeded and yet left files unfinished could not write them, perhaps because the
+ * earlier recording takes the disk space. In that case both are kept. */
+static bool keep_or_delete_earlier(const char *folder, const RecordingState *state, int status,
+                                   Error *error) {
     if (!recording_has_earlier(folder))
         return true;
     if (state->begun == 0) {
@@ -142,18 +142,19 @@ static bool run(Invocation *invocation, Error *error) {
         !export_folder(folder, error) ||
         !recording_prepare(folder, invocation->values[OPTION_REPLACE] != NULL, error))
         return false;
-    Watch watch = invocation->values[OPTION_WATCH] ? watch_start(invocation, folder) : (Watch){0};
+    WatchWindow watch =
+        invocation->values[OPTION_WATCH] ? watch_start(invocation, folder) : (WatchWindow){0};
     bool started = start_job((char *const *)invocation->inputs.paths, error);
     if (started)
         invocation->status = wait_for_job();
     RecordingState state;
-    Error trouble;
-    bool inspected = recording_inspect(folder, &state, &trouble);
+    Error failure;
+    bool inspected = recording_inspect(folder, &state, &failure);
     if (started && inspected)
         print_outcome(folder, &state);
-    if (!inspected || !settle_earlier(folder, &state, invocation->status, &trouble))
-        fprintf(stderr, "warning: %s\n", trouble.text);
-    watch_end(watch, state.begun > 0 && !told_to_leave);
+    if (!inspected || !keep_or_delete_earlier(folder, &state, invocation->status, &failure))
+        fprintf(stderr, "warning: %s\n", failure.text);
+    watch_end(watch, state.begun > 0 && !asked_to_exit);
     return started;
 }
 

@@ -12,8 +12,9 @@
 #include "replay/sequencer.h"
 
 enum { OPTION_OUTPUT, OPTION_FRAMES, OPTION_FPS };
-/* A picture leaves out start-up and shut-down if they are more than one part in so many. */
-enum { PARTS_UNNOTICED = 20, WINDOWS = 100 };
+/* A picture leaves out start-up and shut-down if they take more than 1/NEGLIGIBLE_PARTS of the run.
+ */
+enum { NEGLIGIBLE_PARTS = 20, WINDOWS = 100 };
 enum { MOST_FRAMES = 1000000, MOST_FRAME_RATE = 240 };
 
 static const Option options[] = {
@@ -46,7 +47,7 @@ static bool fit_to_run(Settings *settings, const Index *index, bool is_film,
     if (is_film && fit_to_traffic(settings, whole, traffic.range)) {
         text_append(text, sizeof text, "All messages lie within %s, and so does the film.",
                     nanos_brief(traffic.range.to - traffic.range.from).text);
-    } else if (span.startup + span.shutdown > (whole.to - whole.from) / PARTS_UNNOTICED) {
+    } else if (span.startup + span.shutdown > (whole.to - whole.from) / NEGLIGIBLE_PARTS) {
         run_span_describe(&span, text);
         settings->zoom_from = (TimeSpec){TIME_ABSOLUTE, span.range.from};
         settings->zoom_to = (TimeSpec){TIME_ABSOLUTE, span.range.to};

@@ -23,9 +23,9 @@ typedef struct {
     TimeSpec every;
     Sampler *sampler;
     const Names *names;
-} Readout;
+} StateTable;
 
-static bool parse_columns(Readout *readout, const char *text, Error *error) {
+static bool parse_columns(StateTable *table, const char *text, Error *error) {
     if (!text)
         return FAIL_USAGE(error, "give --param, such as --param node.activity,node.queue");
     Span rest = span_of(text), name;
@@ -33,28 +33,28 @@ static bool parse_columns(Readout *readout, const char *text, Error *error) {
         const Parameter *parameter = parameter_find(name, error);
         if (!parameter)
             return false;
-        if (readout->column_count == MOST_COLUMNS)
+        if (table->column_count == MOST_COLUMNS)
             return FAIL_USAGE(error, "--param takes at most %d parameters", MOST_COLUMNS);
-        readout->columns[readout->column_count++] = parameter;
-        if (parameter->object != readout->columns[0]->object)
+        table->columns[table->column_count++] = parameter;
+        if (parameter->object != table->columns[0]->object)
             return FAIL_USAGE(error,
                               "%s and %s cannot share a table: give parameters of nodes, of "
                               "channels or of pairs",
-                              readout->columns[0]->name, parameter->name);
+                              table->columns[0]->name, parameter->name);
     }
-    return readout->column_count > 0 || FAIL_USAGE(error, "--param names no parameter");
+    return table->column_count > 0 || FAIL_USAGE(error, "--param names no parameter");
 }
 
-static bool parse_times(Readout *readout, const Invocation *invocation, Error *error) {
+static bool parse_times(StateTable *table, const Invocation *invocation, Error *error) {
     const char *every = invocation->values[OPTION_EVERY];
     if (!every)
         return invocation->settings.at.kind != TIME_UNSET ||
                FAIL_USAGE(error, "give --at TIME, or --every STEP for the whole trace");
-    if (!time_spec_parse(span_of(every), &readout->every, error)) {
+    if (!time_spec_parse(span_of(every), &table->every, error)) {
         error_prefix(error, "--every");
         return false;
     }
-    return readout->every.value > 0 || FAIL_USAGE(error, "--every needs a step above 0");
+    return table->every.value > 0 || FAIL_USAGE(error, "--every needs a step above 0");
 }
 
 /* At least six decimals and nine digits, so that no traffic is printed as none. */
@@ -63,12 +63,11 @@ static void print_real(double value) {
     printf("%.*f", value > 0 && value < 1 ? 9 + zeros : 6, value);
 }
 
-static void print_value(const Readout *readout, const Parameter *parameter, Value value) {
+static void print_value(const StateTable *table, const Parameter *parameter, Value value) {
     ShortText buffer;
     putchar(',');
     if (parameter->object == OBJECT_NODE && parameter->type == TYPE_CATEGORY)
-        csv_write_text(stdout,
-                       parameter_value_text(parameter, value.real, readout->names, &buffer));
+        csv_write_text(stdout, parameter_value_text(parameter, value.real, table->names, &buffer));
     else if (parameter->type == TYPE_TIME)
         fputs(nanos_seconds(value.whole).text, stdout);
     else if (parameter->windowed)
@@ -77,115 +76,115 @@ static void print_value(const Readout *readout, const Parameter *parameter, Valu
         printf("%" PRId64, value.whole);
 }
 
-static void print_time(const Readout *readout) {
-    if (readout->every.kind != TIME_UNSET)
-        printf("%s,", nanos_seconds(sampler_time(readout->sampler)).text);
+static void print_time(const StateTable *table) {
+    if (table->every.kind != TIME_UNSET)
+        printf("%s,", nanos_seconds(sampler_time(table->sampler)).text);
 }
 
-static void print_values(const Readout *readout, uint32_t object) {
-    for (size_t i = 0; i < readout->column_count; i++)
-        print_value(readout, readout->columns[i],
-                    sampler_value(readout->sampler, readout->columns[i]->id, object));
+static void print_values(const StateTable *table, uint32_t object) {
+    for (size_t i = 0; i < table->column_count; i++)
+        print_value(table, table->columns[i],
+                    sampler_value(table->sampler, table->columns[i]->id, object));
     putchar('\n');
 }
 
-static void print_nodes(const Readout *readout, const Network *network) {
+static void print_nodes(const StateTable *table, const Network *network) {
     for (NodeId node = 0; node < network->node_count; node++) {
-        print_time(readout);
+        print_time(table);
         printf("%" PRIu32, node);
-        print_values(readout, node);
+        print_values(table, node);
     }
 }
 
-static void print_channels(const Readout *readout, const Network *network) {
+static void print_channels(const StateTable *table, const Network *network) {
     for (NodeId node = 0; node < network->node_count; node++) {
         ChannelId channels[NETWORK_MOST_DIMENSIONS];
         uint32_t count = network_channels_of(network, node, channels);
         for (uint32_t i = 0; i < count; i++) {
-            print_time(readout);
+            print_time(table);
             printf("%" PRIu32 ",%" PRIu32, node, network_channel_to(network, channels[i]));
-            print_values(readout, channels[i]);
+            print_values(table, channels[i]);
         }
     }
 }
 
-static bool print_pairs(const Readout *readout, Error *error) {
+static bool print_pairs(const StateTable *table, Error *error) {
     const Pair *pairs;
     size_t count;
-    if (!sampler_pairs(readout->sampler, &pairs, &count, error))
+    if (!sampler_pairs(table->sampler, &pairs, &count, error))
         return false;
     for (size_t row = 0; row < count; row++) {
         const Pair *pair = &pairs[row];
-        print_time(readout);
+        print_time(table);
         printf("%" PRIu32 ",%" PRIu32, pair->from, pair->to);
-        for (size_t i = 0; i < readout->column_count; i++) {
-            const Parameter *parameter = readout->columns[i];
-            print_value(readout, parameter, pair_exact_value(pair, parameter->id));
+        for (size_t i = 0; i < table->column_count; i++) {
+            const Parameter *parameter = table->columns[i];
+            print_value(table, parameter, pair_exact_value(pair, parameter->id));
         }
         putchar('\n');
     }
     return true;
 }
 
-static bool print_rows(const Readout *readout, const Network *network, Error *error) {
-    if (readout->columns[0]->object == OBJECT_PAIR)
-        return print_pairs(readout, error);
-    if (readout->columns[0]->object == OBJECT_NODE)
-        print_nodes(readout, network);
+static bool print_rows(const StateTable *table, const Network *network, Error *error) {
+    if (table->columns[0]->object == OBJECT_PAIR)
+        return print_pairs(table, error);
+    if (table->columns[0]->object == OBJECT_NODE)
+        print_nodes(table, network);
     else
-        print_channels(readout, network);
+        print_channels(table, network);
     return true;
 }
 
-static void print_header(const Readout *readout) {
-    fputs(readout->every.kind != TIME_UNSET ? "time," : "", stdout);
-    fputs(readout->columns[0]->object == OBJECT_NODE ? "node" : "from,to", stdout);
-    for (size_t i = 0; i < readout->column_count; i++)
-        printf(",%s", readout->columns[i]->name);
+static void print_header(const StateTable *table) {
+    fputs(table->every.kind != TIME_UNSET ? "time," : "", stdout);
+    fputs(table->columns[0]->object == OBJECT_NODE ? "node" : "from,to", stdout);
+    for (size_t i = 0; i < table->column_count; i++)
+        printf(",%s", table->columns[i]->name);
     putchar('\n');
 }
 
-static bool print_table(const Readout *readout, const Invocation *invocation, const Replay *replay,
+static bool print_table(const StateTable *table, const Invocation *invocation, const Replay *replay,
                         Error *error) {
     const Index *index = replay->interpretation->index;
     const Model *model = index_model(index);
     Nanos duration = trace_info(replay->trace)->duration;
     Nanos window = settings_window(&invocation->settings, index);
     TimeRange range = model->range;
-    if (readout->every.kind == TIME_UNSET)
+    if (table->every.kind == TIME_UNSET)
         range.from = range.to = time_spec_resolve(invocation->settings.at, duration, 0);
-    TimeSpec passed = {readout->every.kind, 0};
+    TimeSpec passed = {table->every.kind, 0};
     for (Nanos time = range.from;;) {
         if (!progress_step(invocation->progress, "Writing", (uint64_t)(time - range.from),
                            (uint64_t)(range.to - range.from) + 1, error) ||
-            !sampler_seek(readout->sampler, time, window, error))
+            !sampler_seek(table->sampler, time, window, error))
             return false;
-        terminal_make_way(stdout);
+        terminal_clear_progress_for(stdout);
         if (time == range.from)
-            print_header(readout);
-        if (!print_rows(readout, &model->placement.network, error))
+            print_header(table);
+        if (!print_rows(table, &model->placement.network, error))
             return false;
         if (time >= range.to || ferror(stdout))
             return true;
         /* Steps are added up before they are rounded, so that ten of 10% reach the end. */
-        passed.value += LESSER(readout->every.value, INT64_MAX - passed.value);
+        passed.value += LESSER(table->every.value, INT64_MAX - passed.value);
         Nanos offset = LESSER(time_spec_resolve(passed, duration, 0), range.to - range.from);
         time = GREATER(range.from + offset, time + 1);
     }
 }
 
 static bool run(Invocation *invocation, Error *error) {
-    Readout readout = {0};
-    if (!parse_columns(&readout, invocation->values[OPTION_PARAM], error) ||
-        !parse_times(&readout, invocation, error))
+    StateTable table = {0};
+    if (!parse_columns(&table, invocation->values[OPTION_PARAM], error) ||
+        !parse_times(&table, invocation, error))
         return false;
     Replay *replay = command_open_replay(invocation, error);
     if (!replay)
         return false;
-    readout.names = trace_info(replay->trace)->names;
-    readout.sampler = sampler_new(replay->interpretation->index, error);
-    bool printed = readout.sampler && print_table(&readout, invocation, replay, error);
-    sampler_free(readout.sampler);
+    table.names = trace_info(replay->trace)->names;
+    table.sampler = sampler_new(replay->interpretation->index, error);
+    bool printed = table.sampler && print_table(&table, invocation, replay, error);
+    sampler_free(table.sampler);
     replay_close(replay);
     return printed;
 }

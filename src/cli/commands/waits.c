@@ -10,8 +10,8 @@ static const Option options[] = {TABLE_OPTIONS};
 
 enum { MISSING_TABLE = WAITS_TABLE_COUNT, SEGMENT_TABLE, TABLE_COUNT };
 
-static bool answer(const Index *index, const TableChoice *choice, const Progress *progress,
-                   Error *error) {
+static bool print_tables(const Index *index, const TableChoice *choice, const Progress *progress,
+                         Error *error) {
     Waits waits;
     MissingTraffic missing;
     Table tables[TABLE_COUNT] = {[MISSING_TABLE] = {&missing_traffic_layout}};
@@ -31,7 +31,7 @@ static bool answer(const Index *index, const TableChoice *choice, const Progress
 }
 
 static bool run(Invocation *invocation, Error *error) {
-    return tables_run(invocation, answer, error);
+    return tables_run(invocation, print_tables, error);
 }
 
 const Command waits_command = {

@@ -1,4 +1,4 @@
-#include "base/nanos.h"
+#include "text/times.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"
@@ -12,12 +12,12 @@ typedef struct {
     const char *symbol, *ascii;
     Nanos length;
     int scale;
-} Unit;
+} TimeUnit;
 
-static const Unit units[] = {{"s", "s", NANOS_PER_SECOND, 9},
-                             {"ms", "ms", 1000000, 6},
-                             {"µs", "us", 1000, 3},
-                             {"ns", "ns", 1, 0}};
+static const TimeUnit units[] = {{"s", "s", NANOS_PER_SECOND, 9},
+                                 {"ms", "ms", 1000000, 6},
+                                 {"µs", "us", 1000, 3},
+                                 {"ns", "ns", 1, 0}};
 
 bool nanos_unit_scale(Span unit, int *scale) {
     static const struct {
@@ -83,15 +83,15 @@ ShortText nanos_seconds(Nanos time) {
     return result;
 }
 
-static const Unit *unit_for(Nanos time) {
-    const Unit *unit = units;
+static const TimeUnit *unit_for(Nanos time) {
+    const TimeUnit *unit = units;
     while (unit->length > 1 && magnitude_of(time) < (uint64_t)unit->length)
         unit++;
     return unit;
 }
 
 /* The number alone, rounded to `decimals`, which is at most the unit's scale. */
-static ShortText in_unit(Nanos time, const Unit *unit, int decimals) {
+static ShortText in_unit(Nanos time, const TimeUnit *unit, int decimals) {
     uint64_t parts = 1;
     for (int i = 0; i < decimals; i++)
         parts *= 10;
@@ -115,7 +115,7 @@ static ShortText without_trailing_zeros(ShortText number) {
 }
 
 ShortText nanos_brief(Nanos time) {
-    const Unit *unit = time == 0 ? units : unit_for(time);
+    const TimeUnit *unit = time == 0 ? units : unit_for(time);
     uint64_t whole = magnitude_of(time) / (uint64_t)unit->length;
     int decimals = whole < 10 ? 3 : whole < 100 ? 2 : whole < 1000 ? 1 : 0;
     ShortText result = without_trailing_zeros(in_unit(time, unit, LESSER(decimals, unit->scale)));
@@ -124,22 +124,13 @@ ShortText nanos_brief(Nanos time) {
 }
 
 ShortText nanos_clock(Nanos time, Nanos whole, Nanos step) {
-    const Unit *unit = unit_for(whole);
+    const TimeUnit *unit = unit_for(whole);
     int decimals = 0;
     for (Nanos place = unit->length; place > GREATER(step, 1); place /= 10)
         decimals++;
     ShortText result = in_unit(time, unit, decimals);
     text_append(result.text, sizeof result.text, " %s", unit->symbol);
     return result;
-}
-
-Nanos nanos_scale(Nanos time, int64_t numerator, int64_t denominator) {
-    __extension__ typedef __int128 Wide;
-    Wide product = (Wide)time * numerator;
-    Wide quotient = product / denominator;
-    if (quotient * denominator != product && (product < 0) != (denominator < 0))
-        quotient--;
-    return (Nanos)CLAMPED(quotient, INT64_MIN, INT64_MAX);
 }
 
 static bool parse_percentage(Span text, TimeSpec *spec, Error *error) {
@@ -178,10 +169,10 @@ Nanos time_spec_resolve(TimeSpec spec, Nanos duration, Nanos if_unset) {
 }
 
 ShortText time_spec_text(TimeSpec spec) {
-    static const Unit percent = {"%", "%", TIME_WHOLE_SHARE / 100, 7};
+    static const TimeUnit percent = {"%", "%", TIME_WHOLE_SHARE / 100, 7};
     if (spec.kind == TIME_UNSET)
         return (ShortText){""};
-    const Unit *unit = spec.kind == TIME_SHARE ? &percent : unit_for(spec.value);
+    const TimeUnit *unit = spec.kind == TIME_SHARE ? &percent : unit_for(spec.value);
     ShortText result = without_trailing_zeros(in_unit(spec.value, unit, unit->scale));
     text_append(result.text, sizeof result.text, "%s", unit->ascii);
     return result;
