@@ -25,7 +25,7 @@ typedef struct {
     Json json;
 } Chrome;
 
-static void write_microseconds(Json *json, const char *key, Nanos time) {
+INLINED void write_microseconds(Json *json, const char *key, Nanos time) {
     ShortText digits;
     char *point = number_put(digits.text, time / 1000);
     *number_put(point, 1000 + time % 1000) = '\0';
@@ -37,14 +37,14 @@ static void write_microseconds(Json *json, const char *key, Nanos time) {
 static void write_rank(Json *json, const char *key, const char *prefix, Rank rank) {
     ShortText text;
     *listing_put_rank(stpcpy(text.text, prefix), rank) = '\0';
-    json_text(json, key, text.text);
+    json_word(json, key, text.text);
 }
 
 /* Viewers reserve 0 for the system, so the numbers of processes and tracks start at 1. */
-static void begin_record(Chrome *chrome, const char *phase, Rank rank, int64_t track) {
+INLINED void begin_record(Chrome *chrome, const char *phase, Rank rank, int64_t track) {
     Json *json = &chrome->json;
     json_begin_object(json, NULL, JSON_INLINE);
-    json_text(json, "ph", phase);
+    json_word(json, "ph", phase);
     json_integer(json, "pid", rank_number(rank, chrome->listing->info->rank_count) + 1);
     json_integer(json, "tid", track);
 }
@@ -59,7 +59,7 @@ static void begin_event(Chrome *chrome, const char *phase, const Event *event) {
 
 /* Ends a record with the event's name, or else with that of its activity. */
 static void end_event(Chrome *chrome, const char *category, const Event *event) {
-    json_text(&chrome->json, "cat", category);
+    json_word(&chrome->json, "cat", category);
     json_text(&chrome->json, "name",
               event->kind == EVENT_STATE && event->name == NAME_NONE
                   ? activity_names[event->activity]
@@ -79,7 +79,7 @@ static void write_slice(Chrome *chrome, const Event *start, Nanos end) {
 
 /* The caller writes the arguments, and then calls end_arguments. */
 static void begin_arguments(Json *json, const char *name) {
-    json_text(json, "name", name);
+    json_word(json, "name", name);
     json_begin_object(json, "args", JSON_INLINE);
 }
 
@@ -98,7 +98,7 @@ static void write_track_names(Chrome *chrome, Rank rank) {
     for (int track = TRACK_ACTIVITY; track <= TRACK_FIRST_THREAD; track++) {
         begin_record(chrome, "M", rank, track);
         begin_arguments(json, "thread_name");
-        json_text(json, "name", tracks[track]);
+        json_word(json, "name", tracks[track]);
         end_arguments(json);
     }
 }
@@ -113,7 +113,7 @@ static void write_message_end(Chrome *chrome, Event *end, Nanos earliest, bool h
     *free_from = end->time + LEAST_SPACING;
     begin_event(chrome, "X", end);
     json_number(json, "dur", "0.001");
-    json_text(json, "cat", "message");
+    json_word(json, "cat", "message");
     begin_arguments(json, event_kind_names[end->kind]);
     write_rank(json, "peer", "", end->peer);
     json_integer(json, "tag", end->tag);
@@ -126,9 +126,9 @@ static void write_message_end(Chrome *chrome, Event *end, Nanos earliest, bool h
         return;
     begin_event(chrome, end->kind == EVENT_SEND ? "s" : "f", end);
     json_integer(json, "id", (int64_t)end->id + 1);
-    json_text(json, "bp", "e");
-    json_text(json, "cat", "message");
-    json_text(json, "name", "message");
+    json_word(json, "bp", "e");
+    json_word(json, "cat", "message");
+    json_word(json, "name", "message");
     json_end(json);
 }
 
@@ -177,7 +177,7 @@ static bool write_event(void *context, const Event *event, Error *error) {
         write_slice(chrome, &chrome->ranks.left, event->time);
     if (event->kind == EVENT_MARK) {
         begin_event(chrome, "i", event);
-        json_text(&chrome->json, "s", "p");
+        json_word(&chrome->json, "s", "p");
         end_event(chrome, "mark", event);
     }
     return !chrome->json.failed || FAIL_SYSTEM(error, chrome->listing->stream_name, "write");
@@ -201,7 +201,7 @@ static bool write_document(Chrome *chrome, Error *error) {
     const TraceListing *listing = chrome->listing;
     Json *json = &chrome->json;
     json_begin_object(json, NULL, JSON_INLINE);
-    json_text(json, "displayTimeUnit", "ns");
+    json_word(json, "displayTimeUnit", "ns");
     json_begin_array(json, "traceEvents", JSON_LINES);
     begin_record(chrome, "M", 0, TRACK_ACTIVITY);
     begin_arguments(json, "process_sort_index");
