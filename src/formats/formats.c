@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "formats/common/duplicates.h"
 #include "formats/common/filename.h"
-#include "formats/common/read_state.h"
+#include "formats/context/read_state.h"
 #include "formats/described/described.h"
+#include "formats/inputs/duplicates.h"
 #include "formats/inputs/parts.h"
 
 #include <string.h>

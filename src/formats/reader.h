@@ -2,7 +2,7 @@
 #ifndef SEECUBE_FORMATS_READER_H
 #define SEECUBE_FORMATS_READER_H
 
-#include "formats/common/reader_context.h"
+#include "formats/context/reader_context.h"
 
 enum { PROBE_SIZE = 16 << 10 };
 

@@ -1,7 +1,7 @@
 /* Every tracer's sizes for the same call come to the same bytes. */
 #include "support/support.h"
 
-#include "formats/common/collective_bytes.h"
+#include "formats/mpi/collective_bytes.h"
 
 /* In blocks: 0, 1, n and n - 1. */
 typedef enum { NONE, ONE, ALL, OTHERS } Size;

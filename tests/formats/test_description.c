@@ -1,6 +1,6 @@
 #include "formats/listing.h"
 
-#include "formats/common/tick.h"
+#include "formats/fields/tick.h"
 
 #include <string.h>
 

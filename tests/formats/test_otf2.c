@@ -1,4 +1,4 @@
-#include "formats/foreign_story.h"
+#include "formats/transcript.h"
 
 #ifdef SEECUBE_WITH_OTF2
 

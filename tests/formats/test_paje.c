@@ -1,4 +1,4 @@
-#include "formats/foreign_story.h"
+#include "formats/transcript.h"
 
 #include "formats/paje_layouts.h"
 

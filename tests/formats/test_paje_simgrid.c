@@ -1,6 +1,6 @@
 /* SimGrid's links against the messages that a program really received, and against files that are
  * written by hand. */
-#include "formats/foreign_story.h"
+#include "formats/transcript.h"
 
 #include "formats/paje_layouts.h"
 

@@ -1,4 +1,4 @@
-#include "formats/foreign_story.h"
+#include "formats/transcript.h"
 
 static const char header[] = "#Paraver (01/02/2020 at 03:04):99:2(1,1):1:2(2:2,1:1),1\n";
 

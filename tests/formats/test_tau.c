@@ -1,4 +1,4 @@
-#include "formats/foreign_story.h"
+#include "formats/transcript.h"
 
 enum { INIT = 60000, SEND = 60007, RECEIVE = 60008, MAIN = 1, RECV, ALLTOALL, SIZE };
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/common/foreign.h"
+#include "formats/path.h"
 #include "text/content.h"
 #include "text/notation.h"
 

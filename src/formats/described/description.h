@@ -4,9 +4,9 @@
 #define SEECUBE_FORMATS_DESCRIBED_DESCRIPTION_H
 
 #include "base/map.h"
-#include "formats/common/record.h"
-#include "formats/common/tick.h"
 #include "formats/described/locator.h"
+#include "formats/fields/record.h"
+#include "formats/fields/tick.h"
 
 enum {
     DESCRIPTION_VERSION = 1,

@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "formats/common/filename.h"
-#include "formats/common/foreign.h"
 #include "formats/inputs/classify.h"
 #include "formats/inputs/copies.h"
+#include "formats/path.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/protected.h"
 #include "formats/common/filename.h"
-#include "formats/common/foreign.h"
+#include "formats/path.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

@@ -8,8 +8,8 @@
 #define SEECUBE_FORMATS_OTF2_COLLECTIVES_H
 
 #include "base/scratch.h"
-#include "formats/common/collective_bytes.h"
-#include "formats/common/threads.h"
+#include "formats/mpi/collective_bytes.h"
+#include "formats/mpi/threads.h"
 #include "formats/otf2/definitions.h"
 
 /* The fields of a record that ends a collective, blocking or not. */

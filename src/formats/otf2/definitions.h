@@ -4,7 +4,7 @@
 #define SEECUBE_FORMATS_OTF2_DEFINITIONS_H
 
 #include "base/map.h"
-#include "formats/common/calls.h"
+#include "formats/mpi/calls.h"
 
 #include <otf2/otf2.h>
 

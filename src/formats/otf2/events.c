@@ -1,8 +1,8 @@
 #include "base/memory.h"
 
 #ifdef SEECUBE_WITH_OTF2
-#include "formats/common/foreign.h"
 #include "formats/otf2/events.h"
+#include "formats/path.h"
 
 /* What the library passes to every callback before the record's own fields. */
 #define RECORD                                                                                     \

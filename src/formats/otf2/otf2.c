@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
-#include "formats/common/foreign.h"
+#include "formats/path.h"
 #include "formats/reader.h"
 
 #include <string.h>

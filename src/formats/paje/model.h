@@ -6,7 +6,7 @@
 #ifndef SEECUBE_FORMATS_PAJE_MODEL_H
 #define SEECUBE_FORMATS_PAJE_MODEL_H
 
-#include "formats/common/threads.h"
+#include "formats/mpi/threads.h"
 #include "formats/paje/syntax.h"
 
 /* Which tracer wrote the file, as far as its definitions have shown. */

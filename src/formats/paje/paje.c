@@ -1,8 +1,8 @@
 /* Reads Paje traces, as SimGrid, Akypuera, EZTrace 1 and StarPU write them. */
 #include "base/hints.h"
 #include "base/minmax.h"
-#include "formats/common/lockstep.h"
-#include "formats/common/thread_activity.h"
+#include "formats/mpi/lockstep.h"
+#include "formats/mpi/thread_activity.h"
 #include "formats/paje/digest.h"
 #include "formats/paje/eztrace.h"
 #include "formats/paje/links.h"

@@ -8,7 +8,7 @@
 #ifndef SEECUBE_FORMATS_PAJE_RECEIVES_H
 #define SEECUBE_FORMATS_PAJE_RECEIVES_H
 
-#include "formats/common/threads.h"
+#include "formats/mpi/threads.h"
 #include "formats/paje/open_sends.h"
 
 enum { SIMGRID_ANY_TAG = -444 };

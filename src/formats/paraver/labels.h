@@ -4,7 +4,7 @@
 #define SEECUBE_FORMATS_PARAVER_LABELS_H
 
 #include "base/map.h"
-#include "formats/common/calls.h"
+#include "formats/mpi/calls.h"
 
 /* Types of event. */
 enum {

@@ -1,8 +1,8 @@
 /* Reads Paraver traces, as Extrae writes them. The tasks of the first application are the ranks. */
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/common/foreign.h"
 #include "formats/paraver/run.h"
+#include "formats/path.h"
 #include "formats/reader.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/common/collective_bytes.h"
-#include "formats/common/threads.h"
+#include "formats/mpi/collective_bytes.h"
+#include "formats/mpi/threads.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #define SEECUBE_FORMATS_PARAVER_RUN_H
 
 #include "base/scratch.h"
-#include "formats/common/lockstep.h"
+#include "formats/mpi/lockstep.h"
 #include "formats/paraver/labels.h"
 
 #define PARAVER_NO_PLACE UINT32_MAX

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_FORMATS_TABLE_COMMENT_H
 #define SEECUBE_FORMATS_TABLE_COMMENT_H
 
-#include "formats/common/record.h"
+#include "formats/fields/record.h"
 
 enum { TABLE_VERSION = 1 };
 

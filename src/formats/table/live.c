@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "formats/common/filename.h"
-#include "formats/common/read_state.h"
+#include "formats/context/read_state.h"
 #include "formats/table/table.h"
 
 #include <dirent.h>

@@ -5,7 +5,7 @@
 #include "formats/common/filename.h"
 #include "formats/table/comment.h"
 #include "formats/table/decimal.h"
-#include "formats/table/quick.h"
+#include "formats/table/fast_path.h"
 #include "formats/table/sizes.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_FORMATS_TABLE_TITLE_H
 #define SEECUBE_FORMATS_TABLE_TITLE_H
 
-#include "formats/common/record.h"
+#include "formats/fields/record.h"
 
 /* A table may give a message's two ends in place of a node and its peer. */
 enum { COLUMN_SOURCE = FIELD_COUNT, COLUMN_DESTINATION, COLUMN_KIND_COUNT };

@@ -1,7 +1,7 @@
 #include "formats/tau/events.h"
 
 #include "base/memory.h"
-#include "formats/common/foreign.h"
+#include "formats/path.h"
 
 #include <stdlib.h>
 #include <string.h>

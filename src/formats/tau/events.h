@@ -3,7 +3,7 @@
 #define SEECUBE_FORMATS_TAU_EVENTS_H
 
 #include "base/map.h"
-#include "formats/common/calls.h"
+#include "formats/mpi/calls.h"
 
 typedef enum {
     TAU_OTHER, /* counters and bookkeeping */

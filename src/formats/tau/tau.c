@@ -1,10 +1,10 @@
 /* Reads TAU's binary traces: a file for each thread, or one merged file. */
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/common/collective_bytes.h"
 #include "formats/common/filename.h"
-#include "formats/common/foreign.h"
-#include "formats/common/threads.h"
+#include "formats/mpi/collective_bytes.h"
+#include "formats/mpi/threads.h"
+#include "formats/path.h"
 #include "formats/reader.h"
 #include "formats/tau/events.h"
 #include "text/content.h"

@@ -1,0 +1,25 @@
+/* Finds files that hold the same events, such as a trace and its dump, which must not be merged as
+ * one run. One rank's events may well be in several files, so it compares a summary of each rank's
+ * sends, receives and other events in each file. The summaries are made as events pass to the sink.
+ */
+#ifndef SEECUBE_FORMATS_INPUTS_DUPLICATES_H
+#define SEECUBE_FORMATS_INPUTS_DUPLICATES_H
+
+#include "formats/context/metadata.h"
+#include "formats/inputs/inputs.h"
+#include "trace/sink.h"
+
+typedef struct Duplicates Duplicates;
+
+/* Both are borrowed. A source's number is its position in `inputs`. */
+Duplicates *duplicates_new(const Inputs *inputs, const EventSink *sink, Error *error);
+void duplicates_free(Duplicates *duplicates);
+
+/* It passes all events on to the sink that was given. */
+const EventSink *duplicates_sink(const Duplicates *duplicates);
+
+/* Call it once, when all is read. Two files with the same events are an error that names both. Two
+ * with different messages of one thread get a warning, unless they are numbered parts in a row. */
+bool duplicates_check(Duplicates *duplicates, ReadMetadata *metadata, Error *error);
+
+#endif

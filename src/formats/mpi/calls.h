@@ -1,0 +1,39 @@
+/* What a process does while it is in a function, told from the function's name. */
+#ifndef SEECUBE_FORMATS_MPI_CALLS_H
+#define SEECUBE_FORMATS_MPI_CALLS_H
+
+#include "formats/context/reader_context.h"
+
+/* The communicator of a collective when the input does not say. It is never listed, so no clock is
+ * bound by it and no traffic is modelled for it. */
+#define COMM_UNKNOWN UINT32_MAX
+
+enum {
+    CALL_MPI = 1 << 0,
+    CALL_ONE_SENDER = 1 << 1, /* a wait that one message ends */
+    CALL_EXCHANGE = 1 << 2,   /* MPI_Sendrecv */
+    CALL_SUBGROUP = 1 << 3,   /* it may make a communicator of only some ranks */
+    CALL_PLAIN = 1 << 4, /* a state such as "computing", which names an activity and no region */
+    CALL_IRREGULAR = 1 << 5,         /* the v or w form of a collective */
+    CALL_STARTS_COLLECTIVE = 1 << 6, /* a non-blocking one */
+    CALL_ONE_SIDED = 1 << 7,         /* MPI_Put, MPI_Get or an atomic */
+};
+
+typedef struct {
+    NameId name;      /* of the region */
+    NameId operation; /* of a collective, as "allreduce" or "iallreduce" */
+    NameId file;      /* of the program's source */
+    uint32_t line;
+    uint8_t activity;      /* Activity */
+    uint8_t traits;        /* CALL_ flags */
+    uint8_t kind;          /* CollectiveKind; unknown for a non-blocking form */
+    uint8_t blocking_kind; /* the same, but for a non-blocking form that of the blocking one */
+} Call;
+
+/* Knows MPI's calls as C, Fortran and the profiling interface spell them. All else computes. */
+bool call_of_function(ReaderContext *intake, Span name, Call *call, Error *error);
+
+/* The same for the name of a state, which may also be a plain word such as "Receiving". */
+bool call_of_state(ReaderContext *intake, Span name, Call *call, Error *error);
+
+#endif

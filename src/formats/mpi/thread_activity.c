@@ -1,0 +1,84 @@
+#include "formats/mpi/thread_activity.h"
+
+#include "base/memory.h"
+#include "base/minmax.h"
+
+#include <stdlib.h>
+
+bool fold_begin(Fold *fold, const Event *delivered, Error *error) {
+    fold->start = delivered->time;
+    return fold_add(fold, delivered, error);
+}
+
+/* A state has no use for `id`, which keeps its place in the input until it is delivered. */
+bool fold_add(Fold *fold, const Event *state, Error *error) {
+    if (!ARRAY_RESERVE(fold->states, fold->capacity, fold->count + 1, error))
+        return false;
+    Event *copy = &fold->states[fold->count];
+    *copy = *state;
+    copy->id = fold->count++;
+    copy->time = GREATER(state->time, fold->start);
+    return true;
+}
+
+static int compare_states(const void *left, const void *right) {
+    const Event *a = left, *b = right;
+    return a->time != b->time ? COMPARED(a->time, b->time) : COMPARED(a->id, b->id);
+}
+
+/* `doing` counts the threads in each activity. */
+static Activity most_engaged(const uint32_t doing[ACTIVITY_COUNT]) {
+    unsigned most = ACTIVITY_COMPUTE;
+    for (unsigned activity = ACTIVITY_COMPUTE; activity < ACTIVITY_COUNT; activity++)
+        if (doing[activity] > 0 && activity_engagement(activity) > activity_engagement(most))
+            most = activity;
+    return (Activity)most;
+}
+
+/* `of_thread` is zeroed room for each thread's activity. */
+static bool deliver_sorted(const Fold *fold, uint8_t *of_thread, ReaderContext *intake,
+                           Error *error) {
+    uint32_t doing[ACTIVITY_COUNT] = {0};
+    Activity shown = ACTIVITY_NONE;
+    for (size_t i = 0; i < fold->count; i++) {
+        Event state = fold->states[i];
+        bool restated = of_thread[state.thread] == state.activity;
+        doing[of_thread[state.thread]]--;
+        doing[of_thread[state.thread] = state.activity]++;
+        Activity before = shown;
+        shown = most_engaged(doing);
+        bool own = shown == state.activity;
+        /* A collective state is a call, so one that goes on in another thread is not said again. */
+        bool again = own && (restated || shown == ACTIVITY_COLLECTIVE);
+        if (i == 0 || (shown == before && !again))
+            continue;
+        if (!own)
+            state = (Event){.time = state.time,
+                            .rank = state.rank,
+                            .peer = RANK_NONE,
+                            .kind = EVENT_STATE,
+                            .activity = shown & 15};
+        state.id = 0;
+        if (!reader_event(intake, &state, 0, error))
+            return false;
+    }
+    return true;
+}
+
+bool fold_deliver(Fold *fold, ReaderContext *intake, Error *error) {
+    if (fold->count == 0)
+        return true;
+    size_t last_thread = 0;
+    for (size_t i = 0; i < fold->count; i++)
+        last_thread = GREATER(last_thread, fold->states[i].thread);
+    qsort(fold->states, fold->count, sizeof *fold->states, compare_states);
+    uint8_t *of_thread = memory_new(last_thread + 1, 1, error);
+    bool ok = of_thread && deliver_sorted(fold, of_thread, intake, error);
+    free(of_thread);
+    return ok;
+}
+
+void fold_free(Fold *fold) {
+    free(fold->states);
+    *fold = (Fold){0};
+}

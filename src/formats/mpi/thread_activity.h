@@ -1,0 +1,38 @@
+/* Folds the activities of a rank's threads into one. The rank does what its most engaged thread
+ * does: collective, then wait, send, io, idle and compute. Threads other than the main one count
+ * only while they communicate, so that a sleeping worker does not hide a busy process. */
+#ifndef SEECUBE_FORMATS_MPI_THREAD_ACTIVITY_H
+#define SEECUBE_FORMATS_MPI_THREAD_ACTIVITY_H
+
+#include "formats/context/reader_context.h"
+
+static inline int activity_engagement(unsigned activity) {
+    static const int8_t engagement[ACTIVITY_COUNT] = {[ACTIVITY_IDLE] = 1,
+                                                      [ACTIVITY_IO] = 2,
+                                                      [ACTIVITY_SEND] = 3,
+                                                      [ACTIVITY_WAIT] = 4,
+                                                      [ACTIVITY_COLLECTIVE] = 5};
+    return engagement[activity];
+}
+
+static inline bool activity_communicates(unsigned activity) {
+    return activity_engagement(activity) >= activity_engagement(ACTIVITY_SEND);
+}
+
+/* The state events of one rank's threads. Zeroed, it is empty and ready. */
+typedef struct {
+    Event *states;
+    size_t count, capacity;
+    Nanos start; /* no state is delivered before it */
+} Fold;
+
+/* Starts from the last state that the main thread delivered by itself. */
+bool fold_begin(Fold *fold, const Event *delivered, Error *error);
+
+/* Each thread's states come in the order of time. */
+bool fold_add(Fold *fold, const Event *state, Error *error);
+
+bool fold_deliver(Fold *fold, ReaderContext *intake, Error *error);
+void fold_free(Fold *fold);
+
+#endif

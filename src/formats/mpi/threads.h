@@ -1,0 +1,69 @@
+/* Follows the calls of every thread, and turns them into regions and one activity for each rank.
+ *
+ * Of two nested calls the more engaged one sets the activity (see fold.h), and on a tie the outer.
+ * A state is held back until time moves on, so that a wait can learn whom it waited for, a
+ * collective its communicator, and so that a state which lasts no time costs no event. */
+#ifndef SEECUBE_FORMATS_MPI_THREADS_H
+#define SEECUBE_FORMATS_MPI_THREADS_H
+
+#include "base/map.h"
+#include "formats/mpi/calls.h"
+
+typedef struct Thread Thread;
+
+/* Set `intake` and the options, and zero the rest. */
+typedef struct {
+    ReaderContext *intake;
+    uint64_t line;     /* where the reader is, for errors; the reader keeps it up to date */
+    uint32_t comm;     /* what collectives get unless the reader knows better */
+    bool late_details; /* a collective's details may come at any time before it ends */
+
+    Map positions; /* in `all`, by rank and number */
+    Thread **all;
+    size_t count, capacity;
+} Threads;
+
+/* Made on first use, and valid until threads_finish. Number 0 is a rank's main thread. Threads of
+ * one rank may be read side by side, or one after another with the main thread last. */
+Thread *threads_get(Threads *threads, Rank rank, uint16_t number, Error *error);
+
+/* Delivers all that is held back and forgets every thread. Calls that are open stay open. */
+bool threads_finish(Threads *threads, Error *error);
+void threads_free(Threads *threads);
+
+bool thread_enter(Thread *thread, Nanos time, const Call *call, Error *error);
+
+/* Leaves the innermost region of that name, or of any name for NAME_NONE. */
+bool thread_leave(Thread *thread, Nanos time, NameId name, Error *error);
+
+/* Sets the activity outside all calls. It starts as compute. */
+bool thread_set_activity(Thread *thread, Nanos time, Activity activity, Error *error);
+
+/* The process is alive at this time, though nothing happens. */
+bool thread_touch(Thread *thread, Nanos time, Error *error);
+
+/* Delivers a message event or a mark, after filling in its rank and thread. Its time is taken as it
+ * is; thread_record also keeps it from going back before the thread's last record. */
+bool thread_deliver(Thread *thread, Event *event, Error *error);
+bool thread_record(Thread *thread, Event *event, Error *error);
+
+/* The state of the collective that the thread is in, for its comm, bytes and peer to be filled in.
+ * NULL if it is in none. Without `late_details`, ask straight after entering. */
+Event *thread_collective(Thread *thread);
+
+/* The innermost call, which must exist, starts a non-blocking collective: from the thread's last
+ * record until the call ends, its state is a collective with the name, comm, bytes and peer of
+ * `details`. One call may start several. */
+bool thread_start_collective(Thread *thread, const Event *details, Error *error);
+
+/* Gives the `send` state of a one-sided call the bytes that it moves. In any other activity it does
+ * nothing. */
+bool thread_note_transfer(Thread *thread, uint64_t bytes, Error *error);
+
+Activity thread_activity(const Thread *thread);
+size_t thread_depth(const Thread *thread);
+
+/* The open call that many levels out from the innermost, or NULL. */
+const Call *thread_call(const Thread *thread, size_t levels_out);
+
+#endif

@@ -1,0 +1,119 @@
+#include "formats/transcript.h"
+
+#include "base/minmax.h"
+#include "formats/formats.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+enum { TEXT_SIZE = 8192 };
+
+typedef struct {
+    pthread_mutex_t lock;
+    Event *events;
+    size_t count, capacity;
+} Heard;
+
+/* Keeps the events in the order of time, and ties in the order of their coming. */
+static bool hear(void *context, size_t worker, uint32_t source, const Event *events, size_t count,
+                 Error *error) {
+    (void)worker, (void)source;
+    Heard *heard = context;
+    pthread_mutex_lock(&heard->lock);
+    bool ok = ARRAY_RESERVE(heard->events, heard->capacity, heard->count + count, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        size_t place = heard->count++;
+        for (; place > 0 && heard->events[place - 1].time > events[i].time; place--)
+            heard->events[place] = heard->events[place - 1];
+        heard->events[place] = events[i];
+    }
+    pthread_mutex_unlock(&heard->lock);
+    return ok;
+}
+
+static void tell_number(char *text, const char *label, int64_t value) {
+    if (value != 0)
+        text_append(text, TEXT_SIZE, " %s=%" PRId64, label, value);
+}
+
+static void tell_event(char *text, const Event *event, const Names *names) {
+    text_append(text, TEXT_SIZE, "%.15g %s", (double)event->time / 1000,
+                event->kind == EVENT_STATE ? activity_names[event->activity]
+                                           : event_kind_names[event->kind]);
+    if (event->name != NAME_NONE)
+        text_append(text, TEXT_SIZE, " %s", names_text(names, event->name));
+    if (event->peer != RANK_NONE)
+        text_append(text, TEXT_SIZE, " %d", event->peer);
+    tell_number(text, "tag", event->tag);
+    tell_number(text, "bytes", (int64_t)event->bytes);
+    tell_number(text, "comm", (int32_t)event->comm);
+    tell_number(text, "request", (int64_t)event->request);
+    tell_number(text, "thread", event->thread);
+    if (event->flags & EVENT_HAS_ID)
+        text_append(text, TEXT_SIZE, " #%" PRIu64, event->id);
+    if (event->file != NAME_NONE)
+        text_append(text, TEXT_SIZE, " at %s:%u", names_text(names, event->file), event->line);
+    text_append(text, TEXT_SIZE, "; ");
+}
+
+static const char *tell_rank(const Heard *heard, const Names *names, Rank rank, bool regions) {
+    char text[TEXT_SIZE] = "";
+    for (size_t i = 0; i < heard->count; i++) {
+        const Event *event = &heard->events[i];
+        if (event->rank == rank &&
+            (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) == regions)
+            tell_event(text, event, names);
+    }
+    return test_format("%s", text);
+}
+
+static void tell_info(Story *story, const TraceInfo *info) {
+    char findings[TEXT_SIZE] = "", hosts[TEXT_SIZE] = "", comms[TEXT_SIZE] = "";
+    for (size_t i = 0; i < info->health.finding_count; i++)
+        text_append(findings, TEXT_SIZE, "%s\n", info->health.findings[i].text);
+    for (size_t i = 0; i < LESSER(info->host_count, 100); i++)
+        text_append(hosts, TEXT_SIZE, "%s ", names_text(info->names, info->host_of[i]));
+    for (size_t i = 0; i < info->comm_count; i++) {
+        text_append(comms, TEXT_SIZE, "%u:", info->comms[i].id);
+        for (uint32_t k = 0; k < LESSER(info->comms[i].size, 100); k++)
+            text_append(comms, TEXT_SIZE, " %d", info->comms[i].members[k]);
+        text_append(comms, TEXT_SIZE, "; ");
+    }
+    story->findings = test_format("%s", findings);
+    story->hosts = test_format("%s", hosts);
+    story->comms = test_format("%s", comms);
+    story->rank_count = info->rank_count;
+    story->flags = info->flags;
+}
+
+static Story tell(const char *path, bool lenient) {
+    Error error = {0};
+    TraceInfo info;
+    assert_ok(trace_info_init(&info, &error), error);
+    Heard heard = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    ReadRequest request = {.paths = &path, .path_count = 1, .lenient = lenient};
+    bool ok = formats_read(&request, &(EventSink){hear, &heard}, &info, NULL, &error);
+    Story story = {.error = test_format("%s", ok ? "" : error.text)};
+    tell_info(&story, &info);
+    for (Rank rank = 0; rank < (Rank)COUNT_OF(story.events); rank++) {
+        story.events[rank] = tell_rank(&heard, info.names, rank, false);
+        story.regions[rank] = tell_rank(&heard, info.names, rank, true);
+    }
+    free(heard.events);
+    trace_info_free(&info);
+    return story;
+}
+
+Story story_of(const char *path) {
+    return tell(path, false);
+}
+
+Story story_of_lenient(const char *path) {
+    return tell(path, true);
+}
+
+Story story_read(const char *path) {
+    Story story = story_of(path);
+    assert_string_equal(story.error, "");
+    return story;
+}
