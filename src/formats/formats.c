@@ -11,81 +11,84 @@
 #include <string.h>
 
 typedef struct {
-    Reading reading;
+    ReadState shared;
     Inputs inputs;
     Description *description; /* NULL if each file has a reader */
-} Job;
+} ReadJob;
 
 /* A node that wrote nothing still took part in the run. A stray file, such as an empty
  * slurm-81234.out, must not add nodes, so the number counts only in a series of like names. */
-static bool count_empty_file(const Job *job, const Input *input, uint32_t source, Error *error) {
+static bool count_empty_file(const ReadJob *job, const Input *input, uint32_t source,
+                             Error *error) {
     int64_t node = filename_node(input->path);
     if (job->description && node >= 0)
         node -= job->description->first_node;
     if (node >= 0 && node < NETWORK_MOST_NODES && inputs_in_series(&job->inputs, input))
-        metadata_totals(job->reading.metadata, (uint32_t)node + 1, 0, 0);
+        metadata_add_totals(job->shared.metadata, (uint32_t)node + 1, 0, 0);
     if (input->cut_off) {
-        Tally cut = {FINDING_WARNING,
-                     "Compressed files cut off (truncated) before their first event",
-                     "Their nodes are drawn, but do nothing.",
-                     1,
-                     {source, input_label(input), 0},
-                     ""};
-        return metadata_tally(job->reading.metadata, &cut, error);
+        FindingTally cut = {FINDING_WARNING,
+                            "Compressed files cut off (truncated) before their first event",
+                            "Their nodes are drawn, but do nothing.",
+                            1,
+                            {source, input_label(input), 0},
+                            ""};
+        return metadata_add_tally(job->shared.metadata, &cut, error);
     }
-    Tally tally = {FINDING_WARNING,
-                   "Empty files, with no events",
-                   "Their nodes are drawn, but do nothing.",
-                   1,
-                   {source, input_label(input), 0},
-                   ""};
-    return metadata_tally(job->reading.metadata, &tally, error);
+    FindingTally tally = {FINDING_WARNING,
+                          "Empty files, with no events",
+                          "Their nodes are drawn, but do nothing.",
+                          1,
+                          {source, input_label(input), 0},
+                          ""};
+    return metadata_add_tally(job->shared.metadata, &tally, error);
 }
 
-static bool count_unknown_file(const Job *job, const Input *input, uint32_t source, Error *error) {
-    Tally tally = {FINDING_WARNING,
-                   "Files in no known format, passed over",
-                   "If they are part of the trace, their events are missing from the pictures.",
-                   1,
-                   {source, input_label(input), 0},
-                   ""};
-    return metadata_tally(job->reading.metadata, &tally, error);
+static bool count_unknown_file(const ReadJob *job, const Input *input, uint32_t source,
+                               Error *error) {
+    FindingTally tally = {
+        FINDING_WARNING,
+        "Files in no known format, passed over",
+        "If they are part of the trace, their events are missing from the pictures.",
+        1,
+        {source, input_label(input), 0},
+        ""};
+    return metadata_add_tally(job->shared.metadata, &tally, error);
 }
 
-static bool count_archive(const Job *job, const Input *input, uint32_t source, Error *error) {
-    Tally tally = {
+static bool count_archive(const ReadJob *job, const Input *input, uint32_t source, Error *error) {
+    FindingTally tally = {
         FINDING_WARNING,
         "Archives inside the trace's folder, passed over",
         "If they hold a further part of the trace, its events are missing from the pictures.",
         1,
         {source, input_label(input), 0},
         ""};
-    return metadata_tally(job->reading.metadata, &tally, error);
+    return metadata_add_tally(job->shared.metadata, &tally, error);
 }
 
-static bool count_copy(const Job *job, const Input *input, uint32_t source, Error *error) {
-    Tally tally = {FINDING_NOTE,
-                   "Copies of other files, passed over",
-                   "Their events count once.",
-                   1,
-                   {source, input_label(input), 0},
-                   ""};
+static bool count_copy(const ReadJob *job, const Input *input, uint32_t source, Error *error) {
+    FindingTally tally = {FINDING_NOTE,
+                          "Copies of other files, passed over",
+                          "Their events count once.",
+                          1,
+                          {source, input_label(input), 0},
+                          ""};
     text_append(tally.cause, sizeof tally.cause, "the same as %s", input_label(input->original));
-    return metadata_tally(job->reading.metadata, &tally, error);
+    return metadata_add_tally(job->shared.metadata, &tally, error);
 }
 
-static bool count_unpacking_losses(const Job *job, Error *error) {
+static bool count_unpacking_losses(const ReadJob *job, Error *error) {
     const Workspace *workspace = &job->inputs.workspace;
     for (uint32_t i = 0; i < workspace->count; i++) {
         const Unpacked *unpacked = &workspace->items[i];
-        Tally links = {
+        FindingTally links = {
             FINDING_WARNING,
             "Links and special files in archives, passed over",
             "If they stand for files of the trace, those events are missing from the pictures.",
             unpacked->skipped,
             {i, unpacked->first_skipped, 0},
             ""};
-        if (links.count > 0 && !metadata_tally(job->reading.metadata, &links, error))
+        if (links.count > 0 && !metadata_add_tally(job->shared.metadata, &links, error))
             return false;
         if (!unpacked->cut_off)
             continue;
@@ -95,26 +98,27 @@ static bool count_unpacking_losses(const Job *job, Error *error) {
             "The archive %.*s is cut off (truncated). It is used as far as it goes, so nodes "
             "may be missing or seem to stop early.",
             (int)strlen(unpacked->shown) - 1, unpacked->shown);
-        if (!metadata_finding(job->reading.metadata, (Origin){0}, FINDING_WARNING, text, error))
+        if (!metadata_add_finding(job->shared.metadata, (Origin){0}, FINDING_WARNING, text, error))
             return false;
     }
     return true;
 }
 
-static bool read_trace(Job *job, const Input *input, uint32_t source, size_t worker, Error *error) {
-    ReaderContext *intake = reader_open(&job->reading, input, source, worker, error);
+static bool read_trace(ReadJob *job, const Input *input, uint32_t source, size_t worker,
+                       Error *error) {
+    ReaderContext *reader = reader_open(&job->shared, input, source, worker, error);
     uint64_t event_count = 0;
-    bool ok = intake &&
-              (job->description ? described_read(job->description, intake, input->path, error)
-                                : input->reader->read(intake, input->path, error)) &&
-              reader_finish(intake, &event_count, error);
-    reader_free(intake);
-    metadata_source_done(job->reading.metadata, source);
+    bool ok = reader &&
+              (job->description ? described_read(job->description, reader, input->path, error)
+                                : input->format->read(reader, input->path, error)) &&
+              reader_finish(reader, &event_count, error);
+    reader_free(reader);
+    metadata_source_done(job->shared.metadata, source);
     return ok && (event_count > 0 || count_empty_file(job, input, source, error));
 }
 
 static bool read_input(void *context, size_t position, size_t worker, Error *error) {
-    Job *job = context;
+    ReadJob *job = context;
     const Input *input = &job->inputs.items[position];
     uint32_t source = (uint32_t)position;
     switch (input->kind) {
@@ -133,14 +137,14 @@ static bool read_input(void *context, size_t position, size_t worker, Error *err
     }
 }
 
-static bool is_used(const Inputs *inputs, const Reader *reader) {
+static bool is_used(const Inputs *inputs, const TraceFormat *format) {
     for (size_t i = 0; i < inputs->count; i++)
-        if (inputs->items[i].kind == INPUT_TRACE && inputs->items[i].reader == reader)
+        if (inputs->items[i].kind == INPUT_TRACE && inputs->items[i].format == format)
             return true;
     return false;
 }
 
-static bool name_format(const Job *job, TraceInfo *info, Error *error) {
+static bool name_format(const ReadJob *job, TraceInfo *info, Error *error) {
     char names[256] = "";
     if (job->description)
         utf8_clean(span_of(job->description->name ? job->description->name : "described"), names,
@@ -158,23 +162,23 @@ static bool name_format(const Job *job, TraceInfo *info, Error *error) {
     return memory_replace_text(&info->format, names, error);
 }
 
-static bool read_inputs(Job *job, TraceInfo *info, Error *error) {
+static bool read_inputs(ReadJob *job, TraceInfo *info, Error *error) {
     parts_protect(&job->inputs);
     size_t traces = 0;
     for (size_t i = 0; i < job->inputs.count; i++) {
         if (job->inputs.items[i].kind == INPUT_TRACE) {
-            job->reading.bytes_total += job->inputs.items[i].size;
+            job->shared.bytes_total += job->inputs.items[i].size;
             traces++;
         }
     }
-    job->reading.workers_a_file = traces == 1 ? parallel_workers() : 1;
+    job->shared.workers_a_file = traces == 1 ? parallel_workers() : 1;
     Duplicates *duplicates = NULL;
     if (traces > 1) {
-        if (!(duplicates = duplicates_new(&job->inputs, job->reading.sink, error)))
+        if (!(duplicates = duplicates_new(&job->inputs, job->shared.sink, error)))
             return false;
-        job->reading.sink = duplicates_sink(duplicates);
+        job->shared.sink = duplicates_sink(duplicates);
     }
-    ReadMetadata *metadata = job->reading.metadata = metadata_new(info, error);
+    ReadMetadata *metadata = job->shared.metadata = metadata_new(info, error);
     for (size_t i = job->inputs.count; metadata && i-- > 0;)
         if (job->inputs.items[i].kind == INPUT_TRACE)
             metadata_set_leading_source(metadata, (uint32_t)i);
@@ -201,7 +205,7 @@ static bool rename_in_findings(const Workspace *workspace, Health *health, Error
 
 bool formats_read(const ReadRequest *request, const EventSink *sink, TraceInfo *info,
                   const Progress *progress, Error *error) {
-    Job job = {.reading = {.sink = sink, .progress = progress, .lenient = request->lenient}};
+    ReadJob job = {.shared = {.sink = sink, .progress = progress, .lenient = request->lenient}};
     if (request->description && !(job.description = description_load(request->description, error)))
         return false;
     const char *pattern = job.description ? job.description->files : NULL;

@@ -9,12 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-bool foreign_has_ending(const char *path, const char *ending) {
+bool filename_has_extension(const char *path, const char *ending) {
     return span_ends_with(filename_uncompressed(path), ending);
 }
 
-Path foreign_beside(const char *path, const char *format, ...) {
-    Path result = {""};
+FilePath filename_beside(const char *path, const char *format, ...) {
+    FilePath result = {""};
     size_t folder = (size_t)(filename_base(path) - path);
     if (folder >= sizeof result.text)
         return result;
@@ -28,16 +28,17 @@ Path foreign_beside(const char *path, const char *format, ...) {
     return result;
 }
 
-Path foreign_with_extension(const char *path, const char *extension) {
+FilePath filename_with_extension(const char *path, const char *extension) {
     Span stem = filename_stem(path);
-    return foreign_beside(path, "%.*s%s", (int)stem.length, stem.start, extension);
+    return filename_beside(path, "%.*s%s", (int)stem.length, stem.start, extension);
 }
 
-bool foreign_find(Path *path) {
+bool filename_find(FilePath *path) {
     if (access(path->text, F_OK) == 0)
         return true;
     for (const char *const *ending = filename_compression_endings; *ending; ending++) {
-        Path compressed = foreign_beside(path->text, "%s%s", filename_base(path->text), *ending);
+        FilePath compressed =
+            filename_beside(path->text, "%s%s", filename_base(path->text), *ending);
         if (access(compressed.text, F_OK) == 0) {
             *path = compressed;
             return true;
@@ -46,43 +47,43 @@ bool foreign_find(Path *path) {
     return false;
 }
 
-bool foreign_read_companion(ReaderContext *intake, const char *path, LineParser parse,
-                            void *context, Error *error) {
-    LineReader *reader = reader_open_text(intake, path, error);
-    if (!reader)
+bool reader_read_companion(ReaderContext *reader, const char *path, LineParser parse, void *context,
+                           Error *error) {
+    LineReader *lines = reader_open_text(reader, path, error);
+    if (!lines)
         return false;
     Line line;
     Next next = NEXT_ITEM;
     bool ok = true;
-    while (ok && (next = lines_next(reader, &line, error)) == NEXT_ITEM) {
+    while (ok && (next = lines_next(lines, &line, error)) == NEXT_ITEM) {
         LineVerdict verdict = parse(context, &line, error);
         if (verdict == LINE_BAD)
             error_locate(error, filename_base(path), line.number);
         ok = verdict == LINE_GOOD ||
-             (verdict == LINE_BAD && reader_bad_record(intake, 0, line.unfinished, error));
+             (verdict == LINE_BAD && reader_bad_record(reader, 0, line.unfinished, error));
     }
-    lines_close(reader);
+    lines_close(lines);
     return ok && next == NEXT_END;
 }
 
-bool foreign_tally_bad_peer(ReaderContext *intake, uint64_t line, Error *error) {
-    return reader_tally(intake, FINDING_WARNING, "Message records with an impossible peer skipped",
+bool reader_skip_bad_peer(ReaderContext *reader, uint64_t line, Error *error) {
+    return reader_tally(reader, FINDING_WARNING, "Message records with an impossible peer skipped",
                         "The tracer named no rank of this run, so their other ends stay unmatched.",
                         line, error);
 }
 
-bool foreign_tally_one_sided(ReaderContext *intake, uint64_t line, Error *error) {
-    return reader_tally(intake, FINDING_WARNING, "One-sided transfers skipped",
+bool reader_skip_one_sided(ReaderContext *reader, uint64_t line, Error *error) {
+    return reader_tally(reader, FINDING_WARNING, "One-sided transfers skipped",
                         "Their traffic is missing from the channels.", line, error);
 }
 
-bool foreign_list_world(ReaderContext *intake, uint32_t id, uint32_t size, Error *error) {
+bool foreign_list_world(ReaderContext *reader, uint32_t id, uint32_t size, Error *error) {
     Rank *members = memory_new(size, sizeof *members, error);
     if (!members)
         return false;
     for (uint32_t i = 0; i < size; i++)
         members[i] = (Rank)i;
-    bool ok = reader_comm(intake, id, members, size, error);
+    bool ok = reader_add_comm(reader, id, members, size, error);
     free(members);
     return ok;
 }

@@ -15,31 +15,31 @@ static inline LineVerdict line_fatal_unless(bool ok) {
 
 typedef struct {
     char text[PATH_MAX]; /* empty if it would be too long, and so names no file */
-} Path;
+} FilePath;
 
 /* Whether the text ends so, perhaps with ".gz" or the like after it. */
-bool foreign_has_ending(const char *path, const char *ending);
+bool filename_has_extension(const char *path, const char *ending);
 
 /* A file in the same folder as `path`. */
-Path foreign_beside(const char *path, const char *format, ...) PRINTF_LIKE(2, 3);
+FilePath filename_beside(const char *path, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The file that has `path`'s name with another extension. */
-Path foreign_with_extension(const char *path, const char *extension);
+FilePath filename_with_extension(const char *path, const char *extension);
 
 /* Whether the file is there. If only a compressed one is, the path is changed to that. */
-bool foreign_find(Path *path);
+bool filename_find(FilePath *path);
 
 /* Runs a small file that goes with the main one through `parse`. It makes no progress. */
-bool foreign_read_companion(ReaderContext *intake, const char *path, LineParser parse,
-                            void *context, Error *error);
+bool reader_read_companion(ReaderContext *reader, const char *path, LineParser parse, void *context,
+                           Error *error);
 
 /* Counts a message whose other end is no rank of the run. */
-bool foreign_tally_bad_peer(ReaderContext *intake, uint64_t line, Error *error);
+bool reader_skip_bad_peer(ReaderContext *reader, uint64_t line, Error *error);
 
 /* Counts a put, a get or an atomic. */
-bool foreign_tally_one_sided(ReaderContext *intake, uint64_t line, Error *error);
+bool reader_skip_one_sided(ReaderContext *reader, uint64_t line, Error *error);
 
 /* Lists a communicator of the ranks from 0 to size - 1. */
-bool foreign_list_world(ReaderContext *intake, uint32_t id, uint32_t size, Error *error);
+bool foreign_list_world(ReaderContext *reader, uint32_t id, uint32_t size, Error *error);
 
 #endif

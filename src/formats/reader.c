@@ -2,21 +2,21 @@
 
 #include "base/memory.h"
 
-extern const Reader otf2_reader;
-extern const Reader paraver_reader;
-extern const Reader paje_reader;
-extern const Reader tau_reader;
-extern const Reader picl_reader;
-extern const Reader table_reader;
+extern const TraceFormat otf2_format;
+extern const TraceFormat paraver_format;
+extern const TraceFormat paje_format;
+extern const TraceFormat tau_format;
+extern const TraceFormat picl_format;
+extern const TraceFormat table_format;
 
-static const Reader *const readers[] = {
-    &otf2_reader, &paraver_reader, &paje_reader, &tau_reader, &picl_reader, &table_reader,
+static const TraceFormat *const formats[] = {
+    &otf2_format, &paraver_format, &paje_format, &tau_format, &picl_format, &table_format,
 };
 
 size_t reader_count(void) {
-    return COUNT_OF(readers);
+    return COUNT_OF(formats);
 }
 
-const Reader *reader_at(size_t position) {
-    return readers[position];
+const TraceFormat *reader_at(size_t position) {
+    return formats[position];
 }

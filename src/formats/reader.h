@@ -23,11 +23,11 @@ typedef struct {
     Claim (*probe)(const Probe *probe);
 
     /* Reads one claimed file. Several files may be read at once, each with its own intake. */
-    bool (*read)(ReaderContext *intake, const char *path, Error *error);
-} Reader;
+    bool (*read)(ReaderContext *reader, const char *path, Error *error);
+} TraceFormat;
 
 /* In the order in which they are asked. */
 size_t reader_count(void);
-const Reader *reader_at(size_t position);
+const TraceFormat *reader_at(size_t position);
 
 #endif

@@ -135,7 +135,7 @@ static bool read_gzip(Content *content, void *out, size_t capacity, size_t *size
 
 /* xz, zstd and bzip2 */
 
-static la_ssize_t give_block(struct archive *archive, void *content, const void **bytes) {
+static la_ssize_t supply_block(struct archive *archive, void *content, const void **bytes) {
     (void)archive;
     Span block = take_block(content);
     *bytes = block.start;
@@ -160,7 +160,7 @@ static bool open_filter(Content *content, Error *error) {
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
     struct archive_entry *entry;
-    int status = archive_read_open(archive, content, NULL, give_block, NULL);
+    int status = archive_read_open(archive, content, NULL, supply_block, NULL);
     if (status == ARCHIVE_OK)
         status = archive_read_next_header(archive, &entry);
     return status == ARCHIVE_OK || end_filter(content, status, error);

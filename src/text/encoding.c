@@ -13,16 +13,16 @@ enum { LONGEST_MARK = 4, BUFFER_SIZE = 4 << 10 };
 typedef struct {
     Span bytes;
     const char *encoding; /* iconv's name; NULL if there is nothing to convert */
-} Mark;
+} ByteOrderMark;
 
 /* The mark of UTF-32LE starts with that of UTF-16LE. The last matches any text. */
-static const Mark marks[] = {
+static const ByteOrderMark marks[] = {
     {{"\xff\xfe\0\0", 4}, "UTF-32LE"}, {{"\0\0\xfe\xff", 4}, "UTF-32BE"},
     {{"\xff\xfe", 2}, "UTF-16LE"},     {{"\xfe\xff", 2}, "UTF-16BE"},
     {{"\xef\xbb\xbf", 3}, NULL},       {{"", 0}, NULL},
 };
 
-struct Decoder {
+struct TextDecoder {
     Content *content;
     const char *encoding;
     iconv_t converter; /* if there is an encoding */
@@ -32,11 +32,11 @@ struct Decoder {
     char buffer[BUFFER_SIZE];
 };
 
-static bool read_mark(Decoder *decoder, Error *error) {
+static bool read_mark(TextDecoder *decoder, Error *error) {
     size_t size = 0;
     if (!content_read(decoder->content, decoder->buffer, LONGEST_MARK, &size, error))
         return false;
-    const Mark *mark = marks;
+    const ByteOrderMark *mark = marks;
     while (mark->bytes.length > size ||
            memcmp(decoder->buffer, mark->bytes.start, mark->bytes.length) != 0)
         mark++;
@@ -51,8 +51,8 @@ static bool read_mark(Decoder *decoder, Error *error) {
     return true;
 }
 
-Decoder *decoder_open(Content *content, Error *error) {
-    Decoder *decoder = memory_new(1, sizeof *decoder, error);
+TextDecoder *decoder_open(Content *content, Error *error) {
+    TextDecoder *decoder = memory_new(1, sizeof *decoder, error);
     if (!decoder)
         return NULL;
     decoder->content = content;
@@ -63,14 +63,14 @@ Decoder *decoder_open(Content *content, Error *error) {
     return NULL;
 }
 
-void decoder_close(Decoder *decoder) {
+void decoder_close(TextDecoder *decoder) {
     if (decoder && decoder->encoding)
         iconv_close(decoder->converter);
     free(decoder);
 }
 
 /* A last character that is cut off is dropped, which leaves its line unfinished. */
-static bool convert(Decoder *decoder, char *out, size_t capacity, size_t *size, Error *error) {
+static bool convert(TextDecoder *decoder, char *out, size_t capacity, size_t *size, Error *error) {
     size_t kept = decoder->waiting_size, got = 0, room = capacity;
     memmove(decoder->buffer, decoder->waiting, kept);
     decoder->waiting = decoder->buffer;
@@ -89,7 +89,7 @@ static bool convert(Decoder *decoder, char *out, size_t capacity, size_t *size, 
                    "the text is not valid %s, which its byte-order mark names", decoder->encoding);
 }
 
-bool decoder_read(Decoder *decoder, char *out, size_t capacity, size_t *size, Error *error) {
+bool decoder_read(TextDecoder *decoder, char *out, size_t capacity, size_t *size, Error *error) {
     if (decoder->encoding)
         return convert(decoder, out, capacity, size, error);
     size_t first = decoder->waiting_size;
@@ -101,7 +101,7 @@ bool decoder_read(Decoder *decoder, char *out, size_t capacity, size_t *size, Er
     return true;
 }
 
-bool encoding_lacks_mark(Span head) {
+bool encoding_lacks_bom(Span head) {
     if (head.length < 8)
         return false;
     size_t zero_side = head.start[0] == '\0' ? 0 : 1;

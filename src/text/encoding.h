@@ -7,18 +7,18 @@
 #include "base/text.h"
 #include "text/content.h"
 
-typedef struct Decoder Decoder;
+typedef struct TextDecoder TextDecoder;
 
 enum { DECODER_LEAST_READ = 8 };
 
 /* `content` is borrowed, and nothing has been read from it. */
-Decoder *decoder_open(Content *content, Error *error);
-void decoder_close(Decoder *decoder);
+TextDecoder *decoder_open(Content *content, Error *error);
+void decoder_close(TextDecoder *decoder);
 
 /* `capacity` is at least DECODER_LEAST_READ. `*size` is 0 only at the end. */
-bool decoder_read(Decoder *decoder, char *out, size_t capacity, size_t *size, Error *error);
+bool decoder_read(TextDecoder *decoder, char *out, size_t capacity, size_t *size, Error *error);
 
 /* Whether a text starts as UTF-16 with no byte-order mark would. Such a text is only refused. */
-bool encoding_lacks_mark(Span head);
+bool encoding_lacks_bom(Span head);
 
 #endif

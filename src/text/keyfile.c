@@ -14,11 +14,11 @@
 typedef struct {
     char *text;
     size_t capacity;
-} Buffer;
+} TextBuffer;
 
 typedef struct {
-    Buffer section, key, value;
-} Parts;
+    TextBuffer section, key, value;
+} EntryBuffers;
 
 static bool is_blank(char c) {
     return c == ' ' || c == '\t';
@@ -45,7 +45,7 @@ static void copy_with_plain_blanks(Span text, char *out) {
     *out = '\0';
 }
 
-static bool store_name(Buffer *buffer, Span name, bool hyphenate, Error *error) {
+static bool store_name(TextBuffer *buffer, Span name, bool hyphenate, Error *error) {
     name = span_trim(name);
     if (!ARRAY_RESERVE(buffer->text, buffer->capacity, name.length + 1, error))
         return false;
@@ -96,7 +96,7 @@ static Span without_comment(Span value) {
     return value;
 }
 
-static bool store_value(Buffer *buffer, Span value, Error *error) {
+static bool store_value(TextBuffer *buffer, Span value, Error *error) {
     if (!ARRAY_RESERVE(buffer->text, buffer->capacity, value.length + 1, error))
         return false;
     if (!unquote(span_trim(value), buffer->text))
@@ -104,14 +104,14 @@ static bool store_value(Buffer *buffer, Span value, Error *error) {
     return true;
 }
 
-static bool parse_line(Parts *parts, Span text, KeyEntry *entry, Error *error) {
+static bool parse_line(EntryBuffers *buffers, Span text, KeyEntry *entry, Error *error) {
     if (memchr(text.start, '\0', text.length))
         return FAIL(error, "this is not a text file");
     if (text.start[0] == '[') {
         const char *end = memchr(text.start, ']', text.length);
         if (!end || !is_comment(after(text, end + 1)))
             return FAIL(error, "'%.*s' is not a section's head; write [name]", SPAN_SHOWN(text));
-        if (!store_name(&parts->section, (Span){text.start + 1, (size_t)(end - text.start) - 1},
+        if (!store_name(&buffers->section, (Span){text.start + 1, (size_t)(end - text.start) - 1},
                         false, error))
             return false;
     } else {
@@ -119,32 +119,32 @@ static bool parse_line(Parts *parts, Span text, KeyEntry *entry, Error *error) {
         if (key_length == 0 || key_length >= text.length)
             return FAIL(error, "expected 'key = value', not '%.*s'", SPAN_SHOWN(text));
         Span value = {text.start + key_length + 1, text.length - key_length - 1};
-        if (!store_name(&parts->key, (Span){text.start, key_length}, true, error) ||
-            !store_value(&parts->value, value, error))
+        if (!store_name(&buffers->key, (Span){text.start, key_length}, true, error) ||
+            !store_value(&buffers->value, value, error))
             return false;
-        entry->key = parts->key.text;
-        entry->value = parts->value.text;
+        entry->key = buffers->key.text;
+        entry->value = buffers->value.text;
     }
-    entry->section = parts->section.text ? parts->section.text : "";
+    entry->section = buffers->section.text ? buffers->section.text : "";
     return true;
 }
 
 bool keyfile_read(LineReader *lines, KeyHandler handler, void *context, Error *error) {
-    Parts parts = {0};
+    EntryBuffers buffers = {0};
     Line line;
     Next next = NEXT_ITEM;
     while (next == NEXT_ITEM && (next = lines_next(lines, &line, error)) == NEXT_ITEM) {
         Span text = span_trim(line.text);
         KeyEntry entry = {.line = line.number};
         if (!is_comment(text) &&
-            !(parse_line(&parts, text, &entry, error) && handler(context, &entry, error))) {
+            !(parse_line(&buffers, text, &entry, error) && handler(context, &entry, error))) {
             error_locate(error, lines_path(lines), line.number);
             next = NEXT_FAILED;
         }
     }
-    free(parts.section.text);
-    free(parts.key.text);
-    free(parts.value.text);
+    free(buffers.section.text);
+    free(buffers.key.text);
+    free(buffers.value.text);
     if (next == NEXT_END && lines_truncated(lines))
         return FAIL_AT(error, lines_path(lines), 0, "the compressed data is cut off");
     return next == NEXT_END;

@@ -12,7 +12,7 @@ enum { READ_SIZE = 48 << 10, SCAN_SIZE = 4 * BYTEWISE_MASK_BYTES, SLACK = 1 + SC
 
 struct LineReader {
     Content *content;
-    Decoder *decoder;
+    TextDecoder *decoder;
     char *buffer;
     size_t capacity;
     size_t start, end; /* the bytes not yet handed out */
@@ -58,7 +58,7 @@ static bool refill(LineReader *reader, size_t *got, Error *error) {
         !decoder_read(reader->decoder, reader->buffer + kept, READ_SIZE, got, error))
         return false;
     reader->end += *got;
-    if (reader->number == 0 && encoding_lacks_mark((Span){reader->buffer, reader->end}))
+    if (reader->number == 0 && encoding_lacks_bom((Span){reader->buffer, reader->end}))
         return FAIL_AT(error, lines_path(reader), 0,
                        "the text seems to be UTF-16 with no byte-order mark; save it as UTF-8, or "
                        "with a mark");
@@ -76,7 +76,7 @@ static Next refuse_long_line(const LineReader *reader, Error *error) {
     return NEXT_FAILED;
 }
 
-static Next hand_out(LineReader *reader, size_t length, bool ended, Line *line, Error *error) {
+static Next take_line(LineReader *reader, size_t length, bool ended, Line *line, Error *error) {
     char *text = reader->buffer + reader->start;
     reader->start += length + (ended ? 1 : 0);
     for (; length > 0 && text[length - 1] == '\r'; length--)
@@ -95,7 +95,7 @@ Next lines_next(LineReader *reader, Line *line, Error *error) {
             const char *text = reader->buffer + reader->start;
             const char *end = memchr(text, reader->line_end, waiting);
             if (end)
-                return hand_out(reader, (size_t)(end - text), true, line, error);
+                return take_line(reader, (size_t)(end - text), true, line, error);
         }
         if (waiting > LINE_LIMIT + 1)
             return refuse_long_line(reader, error);
@@ -103,7 +103,7 @@ Next lines_next(LineReader *reader, Line *line, Error *error) {
         if (!refill(reader, &got, error))
             return NEXT_FAILED;
         if (got == 0)
-            return waiting == 0 ? NEXT_END : hand_out(reader, waiting, false, line, error);
+            return waiting == 0 ? NEXT_END : take_line(reader, waiting, false, line, error);
     }
 }
 

@@ -100,7 +100,7 @@ static void each_archive_reads_as_its_folder(void **state) {
     }
 }
 
-static void litter_is_passed_over_and_links_are_reported(void **state) {
+static void junk_files_are_skipped_and_links_are_reported(void **state) {
     (void)state;
     must("mkdir -p mac/__MACOSX/run && cp -r run mac && cd mac && "
          "for f in __MACOSX/run/node7.csv run/{._node5.csv,.DS_Store,node6.csv~,'#node8.csv#'}; "
@@ -214,7 +214,7 @@ int main(void) {
         TEST(each_compression_reads_as_the_plain_files),
         TEST(a_cut_file_is_used_and_a_damaged_one_refused),
         TEST(each_archive_reads_as_its_folder),
-        TEST(litter_is_passed_over_and_links_are_reported),
+        TEST(junk_files_are_skipped_and_links_are_reported),
         TEST(no_member_is_written_outside_the_working_folder),
         TEST(messages_name_the_archive_and_the_member),
         TEST(a_cut_archive_is_used_and_a_damaged_one_refused),

@@ -135,15 +135,17 @@ static void locations_become_ranks_on_their_corrected_clocks(void **state) {
     (void)state;
     const char *folder = write_ping("ping");
     test_write("ping/scorep.cfg", "SCOREP_ENABLE_TRACING=true\n");
-    Story story = story_read(folder);
-    assert_int_equal(story.rank_count, 3);
-    assert_string_equal(story.events[0], "2 send; 3 send 1 tag=7 bytes=64 comm=1; 4 compute; ");
-    assert_string_equal(story.regions[0], "1 enter solve at solve.c:12; 2 enter MPI_Send; "
-                                          "4 leave MPI_Send; 9 leave solve; ");
-    assert_string_equal(story.events[1],
+    Transcript transcript = transcript_read(folder);
+    assert_int_equal(transcript.rank_count, 3);
+    assert_string_equal(transcript.events[0],
+                        "2 send; 3 send 1 tag=7 bytes=64 comm=1; 4 compute; ");
+    assert_string_equal(transcript.regions[0], "1 enter solve at solve.c:12; 2 enter MPI_Send; "
+                                               "4 leave MPI_Send; 9 leave solve; ");
+    assert_string_equal(transcript.events[1],
                         "1 wait 0; 5 recv 0 tag=7 bytes=64 comm=1; 6 compute; 8 compute; ");
-    assert_string_equal(story.hosts, "alpha beta beta ");
-    assert_string_equal(story_read(test_path("ping/traces.otf2")).events[1], story.events[1]);
+    assert_string_equal(transcript.hosts, "alpha beta beta ");
+    assert_string_equal(transcript_read(test_path("ping/traces.otf2")).events[1],
+                        transcript.events[1]);
 }
 
 static void peers_are_found_through_their_communicator(void **state) {
@@ -154,10 +156,11 @@ static void peers_are_found_through_their_communicator(void **state) {
     WRITE(0, MpiSend, 3, 0, INTER, 0, 0);
     WRITE(1, MpiRecv, 4, 1, INTER, 0, 0);
     WRITE(1, MpiSend, 5, 0, SELF, 0, 0);
-    Story story = story_read(finish(&run));
-    assert_string_equal(story.events[0], "1 send 2 comm=2; 2 send 2 comm=3; 3 send 1 comm=4; ");
-    assert_string_equal(story.events[1], "4 recv 0 comm=4; 5 send 1; ");
-    assert_string_equal(story.comms, "2: 2 0; 3: 2 0; ");
+    Transcript transcript = transcript_read(finish(&run));
+    assert_string_equal(transcript.events[0],
+                        "1 send 2 comm=2; 2 send 2 comm=3; 3 send 1 comm=4; ");
+    assert_string_equal(transcript.events[1], "4 recv 0 comm=4; 5 send 1; ");
+    assert_string_equal(transcript.comms, "2: 2 0; 3: 2 0; ");
 }
 
 static void null_and_impossible_peers_are_counted(void **state) {
@@ -168,11 +171,11 @@ static void null_and_impossible_peers_are_counted(void **state) {
     WRITE(0, MpiSend, 3, 0, 77, 0, 0);
     WRITE(0, MpiIrecvRequest, 4, 8);
     WRITE(0, MpiIrecv, 5, 32764, WORLD, 0, 0, 8);
-    Story story = story_read(finish(&run));
-    assert_int_equal(story.rank_count, 3);
-    assert_string_equal(story.events[0], "4 post request=8; 5 cancel request=8; ");
-    assert_contains(story.findings, "(MPI_PROC_NULL) skipped: 1");
-    assert_contains(story.findings, "impossible peer skipped: 3");
+    Transcript transcript = transcript_read(finish(&run));
+    assert_int_equal(transcript.rank_count, 3);
+    assert_string_equal(transcript.events[0], "4 post request=8; 5 cancel request=8; ");
+    assert_contains(transcript.findings, "(MPI_PROC_NULL) skipped: 1");
+    assert_contains(transcript.findings, "impossible peer skipped: 3");
 }
 
 /* The first send and the first receive are cancelled. Another thread completes one receive. */
@@ -209,11 +212,11 @@ static void collectives_have_a_communicator_only_if_it_is_a_group(void **state) 
     write_broadcast(run, 0, 3, 4, INTER);
     OTF2_EvtWriter_MpiCollectiveBegin(run.of[1], NULL, AT(1));
     WRITE(1, MpiCollectiveEnd, 2, OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD, 0, 24, 24);
-    Story story = story_read(finish(&run));
-    assert_string_equal(story.events[0], "1 collective bcast 2 bytes=8 comm=2; 2 compute; "
-                                         "2 collective bcast bytes=16 comm=-1; 3 compute; "
-                                         "3 collective bcast bytes=16 comm=-1; 4 compute; ");
-    assert_string_equal(story.events[1], "1 collective allreduce bytes=8 comm=1; 2 compute; ");
+    Transcript transcript = transcript_read(finish(&run));
+    assert_string_equal(transcript.events[0], "1 collective bcast 2 bytes=8 comm=2; 2 compute; "
+                                              "2 collective bcast bytes=16 comm=-1; 3 compute; "
+                                              "3 collective bcast bytes=16 comm=-1; 4 compute; ");
+    assert_string_equal(transcript.events[1], "1 collective allreduce bytes=8 comm=1; 2 compute; ");
 }
 
 static const char *write_alltoall(const char *name, bool by_eztrace, uint64_t sent,
@@ -232,7 +235,7 @@ static void sizes_are_read_as_their_tracer_means_them(void **state) {
                              write_alltoall("eztrace", true, 100, 100),
                              write_alltoall("eztrace-in-place", true, 0, 100)};
     for (size_t i = 0; i < COUNT_OF(folders); i++)
-        assert_string_equal(story_read(folders[i]).events[0],
+        assert_string_equal(transcript_read(folders[i]).events[0],
                             "1 collective alltoall bytes=300 comm=1; 2 compute; ");
 }
 
@@ -261,14 +264,15 @@ static void a_non_blocking_collective_starts_with_what_its_completion_says(void 
     write_start(run, 1, 50, 9);
     write_start(run, 0, 10, 8);
     write_completion(run, WORKER, 20, 25, 2, 64, 8);
-    Story story = story_read(finish(&run));
-    assert_string_equal(story.events[1],
+    Transcript transcript = transcript_read(finish(&run));
+    assert_string_equal(transcript.events[1],
                         "10 collective ibcast 2 bytes=64 comm=1; 11 post request=7; 12 compute; "
                         "20 wait; 25 sent request=7; 25 compute; "
                         "30 collective ibcast 0 bytes=16 comm=1; 31 post request=7; 32 compute; "
                         "40 wait; 45 sent request=7; 45 compute; 50 send; 52 compute; ");
-    assert_contains(story.events[0], "10 collective ibcast 2 bytes=64 comm=1; 11 post request=8; ");
-    assert_contains(story.events[0], "25 sent request=8 thread=1; ");
+    assert_contains(transcript.events[0],
+                    "10 collective ibcast 2 bytes=64 comm=1; 11 post request=8; ");
+    assert_contains(transcript.events[0], "25 sent request=8 thread=1; ");
 }
 
 /* Request 3 is that of an MPI_Comm_idup, and request 4 starts outside any call. */
@@ -286,7 +290,7 @@ static void one_call_may_start_several_collectives(void **state) {
     for (uint64_t request = 1; request <= 4; request++)
         WRITE(2, NonBlockingCollectiveComplete, 5, operations[request - 1], WORLD, 0, 0, 0,
               request);
-    assert_string_equal(story_read(finish(&run)).events[2],
+    assert_string_equal(transcript_read(finish(&run)).events[2],
                         "1 collective ibarrier comm=1; 1 post request=1; "
                         "1 collective iscan comm=1; 1 post request=2; 2 compute; "
                         "3 collective ibarrier comm=1; 3 post request=4; 3 compute; "
@@ -325,15 +329,15 @@ static void one_sided_transfers_are_counted_with_their_bytes(void **state) {
     WRITE(1, Leave, 2, GET);
     WRITE(2, RmaPut, 1, 0, 1, 100, 1);
     const char *folder = finish(&run);
-    Story story = story_read(folder);
-    assert_string_equal(story.events[0], "1 send bytes=100; 3 send bytes=16; 4 compute; ");
-    assert_contains(story.findings, "One-sided transfers skipped: 4");
+    Transcript transcript = transcript_read(folder);
+    assert_string_equal(transcript.events[0], "1 send bytes=100; 3 send bytes=16; 4 compute; ");
+    assert_contains(transcript.findings, "One-sided transfers skipped: 4");
     const char *missing = SEECUBE("top", folder, "--csv", "--table", "missing_traffic").out;
     assert_contains(missing, "one-sided transfers,3,0.000004000,");
     assert_contains(missing, ",116\n");
 }
 
-static void a_rank_does_what_its_most_engaged_thread_does(void **state) {
+static void a_rank_has_the_highest_priority_activity_of_its_threads(void **state) {
     (void)state;
     Run run = begin("threads");
     WRITE(WORKER, Enter, 1, WAIT);
@@ -342,7 +346,7 @@ static void a_rank_does_what_its_most_engaged_thread_does(void **state) {
     WRITE(WORKER, Enter, 4, SEND);
     WRITE(WORKER, MpiSend, 4, 2, WORLD, 0, 0);
     WRITE(WORKER, Leave, 6, SEND);
-    assert_string_equal(story_read(finish(&run)).events[0],
+    assert_string_equal(transcript_read(finish(&run)).events[0],
                         "1 wait thread=1; 2 collective bcast 0 bytes=8 comm=1; "
                         "4 send 2 comm=1 thread=1; 5 send; 6 compute thread=1; ");
 }
@@ -355,7 +359,7 @@ static void misnested_and_open_regions_keep_the_activity_right(void **state) {
     WRITE(0, Leave, 3, WAIT);
     WRITE(0, Enter, 4, RECV);
     WRITE(0, Leave, 5, SOLVE);
-    assert_string_equal(story_read(finish(&run)).events[0], "1 wait; 3 compute; 4 wait; ");
+    assert_string_equal(transcript_read(finish(&run)).events[0], "1 wait; 3 compute; 4 wait; ");
 }
 
 static void receives_that_were_not_recorded_are_recognised(void **state) {
@@ -365,9 +369,9 @@ static void receives_that_were_not_recorded_are_recognised(void **state) {
     WRITE(1, MpiIrecvRequest, 1, 8);
     WRITE(1, Enter, 2, SENDRECV);
     WRITE(1, Leave, 3, SENDRECV);
-    Story story = story_read(finish(&run));
-    assert_int_equal(story.flags, TRACE_NO_RECEIVES);
-    assert_contains(story.findings, "recorded no message: 1");
+    Transcript transcript = transcript_read(finish(&run));
+    assert_int_equal(transcript.flags, TRACE_NO_RECEIVES);
+    assert_contains(transcript.findings, "recorded no message: 1");
 }
 
 static void without_mpi_each_process_is_a_rank(void **state) {
@@ -375,9 +379,9 @@ static void without_mpi_each_process_is_a_rank(void **state) {
     Run run = begin("serial");
     run.without_mpi = true;
     WRITE(WORKER, Enter, 1, SOLVE);
-    Story story = story_read(finish(&run));
-    assert_int_equal(story.rank_count, 3);
-    assert_string_equal(story.regions[1], "1 enter solve thread=1 at solve.c:12; ");
+    Transcript transcript = transcript_read(finish(&run));
+    assert_int_equal(transcript.rank_count, 3);
+    assert_string_equal(transcript.regions[1], "1 enter solve thread=1 at solve.c:12; ");
 }
 
 static void a_file_that_is_cut_off_or_missing_is_an_error(void **state) {
@@ -390,13 +394,13 @@ static void a_file_that_is_cut_off_or_missing_is_an_error(void **state) {
         const char *bytes = test_read(test_path(names[i]), &size);
         for (size_t kept = 0; kept < size; kept += size / 4) {
             test_write_bytes(names[i], bytes, kept);
-            assert_contains(story_of(folder).error,
+            assert_contains(transcript_of(folder).error,
                             test_format("%s: the OTF2 archive is damaged", names[i]));
         }
         test_write_bytes(names[i], bytes, size);
     }
     assert_int_equal(unlink(test_path("cut/traces/900.def")), 0);
-    assert_contains(story_read(folder).findings, ".def file is missing: 1");
+    assert_contains(transcript_read(folder).findings, ".def file is missing: 1");
     assert_int_equal(unlink(test_path("cut/traces/900.evt")), 0);
     Outcome outcome = SEECUBE("info", folder);
     assert_int_equal(outcome.status, 1);
@@ -445,11 +449,11 @@ static void a_damaged_anchor_is_refused(void **state) {
     memset(bytes + 58, 0x7f, 4);
     for (size_t kept = size; kept > 8; kept /= 2) {
         test_write_bytes("anchor/traces.otf2", bytes, kept);
-        assert_contains(story_of(folder).error, "cannot open the archive");
+        assert_contains(transcript_of(folder).error, "cannot open the archive");
     }
 }
 
-static void the_library_says_nothing_of_its_own(void **state) {
+static void libotf2_prints_nothing(void **state) {
     (void)state;
     const char *folder = write_ping("quiet");
     test_write_bytes("quiet/traces/900.evt", "\7\7 not events at all, but whole \2\1", 33);
@@ -463,7 +467,7 @@ static void the_library_says_nothing_of_its_own(void **state) {
 
 static void the_missing_library_is_named(void **state) {
     (void)state;
-    assert_contains(story_of(test_write_bytes("traces.otf2", "\3BOTF2\0\3\2", 9)).error,
+    assert_contains(transcript_of(test_write_bytes("traces.otf2", "\3BOTF2\0\3\2", 9)).error,
                     "built without libotf2");
 }
 
@@ -482,7 +486,7 @@ int main(void) {
         cmocka_unit_test(one_call_may_start_several_collectives),
         cmocka_unit_test(the_wait_for_a_non_blocking_collective_is_charged_to_its_root),
         cmocka_unit_test(one_sided_transfers_are_counted_with_their_bytes),
-        cmocka_unit_test(a_rank_does_what_its_most_engaged_thread_does),
+        cmocka_unit_test(a_rank_has_the_highest_priority_activity_of_its_threads),
         cmocka_unit_test(misnested_and_open_regions_keep_the_activity_right),
         cmocka_unit_test(receives_that_were_not_recorded_are_recognised),
         cmocka_unit_test(without_mpi_each_process_is_a_rank),
@@ -490,7 +494,7 @@ int main(void) {
         cmocka_unit_test(no_part_of_an_archive_is_replaced),
         cmocka_unit_test(an_archive_may_be_packed_or_have_compressed_parts),
         cmocka_unit_test(a_damaged_anchor_is_refused),
-        cmocka_unit_test(the_library_says_nothing_of_its_own),
+        cmocka_unit_test(libotf2_prints_nothing),
 #else
         cmocka_unit_test(the_missing_library_is_named),
 #endif

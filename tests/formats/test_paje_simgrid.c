@@ -168,43 +168,44 @@ static const char *write_by_hand(const char *version, const char *records) {
 static void sendrecv_names_actors_in_old_versions_and_ranks_in_new(void **state) {
     (void)state;
     const char *records = "12 1e-6 S c PMPI_Sendrecv\n15 1e-6 L 0 PTP c 3_2_0_1 8\n";
-    assert_contains(story_read(write_by_hand("3.25.0", records)).events[2], "send 1 bytes=8");
-    assert_contains(story_read(write_by_hand("3.32.0", records)).events[2], "send 2 bytes=8");
+    assert_contains(transcript_read(write_by_hand("3.25.0", records)).events[2], "send 1 bytes=8");
+    assert_contains(transcript_read(write_by_hand("3.32.0", records)).events[2], "send 2 bytes=8");
 }
 
 static void a_rank_that_is_stuck_receives_nothing_by_inference(void **state) {
     (void)state;
-    Story story = story_read(
+    Transcript transcript = transcript_read(
         write_by_hand("3.32.0", "12 1e-6 S a PMPI_Irecv\n13 1e-6 S a\n15 1e-6 L 0 PTP b 2_1_9_1 8\n"
                                 "12 2e-6 S a PMPI_Test\n13 3e-6 S a\n"));
-    assert_string_equal(story.events[0], "0 compute; 2 wait; 3 compute; ");
-    assert_string_equal(story.findings, "");
+    assert_string_equal(transcript.events[0], "0 compute; 2 wait; 3 compute; ");
+    assert_string_equal(transcript.findings, "");
 }
 
 static void a_waitany_with_no_request_returns_at_once(void **state) {
     (void)state;
-    Story story = story_read(write_by_hand(
+    Transcript transcript = transcript_read(write_by_hand(
         "3.32.0", "12 1e-6 S a PMPI_Waitany\n12 5e-6 S a PMPI_Finalize\n13 5e-6 S a\n"));
-    assert_contains(story.regions[0], "1 enter PMPI_Waitany; 1 leave PMPI_Waitany; 5 enter");
-    assert_null(strstr(story.events[0], "wait"));
+    assert_contains(transcript.regions[0], "1 enter PMPI_Waitany; 1 leave PMPI_Waitany; 5 enter");
+    assert_null(strstr(transcript.events[0], "wait"));
 }
 
 static void null_peers_are_no_messages_and_puts_have_no_end(void **state) {
     (void)state;
-    Story story = story_read(write_by_hand("3.32.0", "15 1e-6 L 0 PTP a 1_-1_0_1 8\n"
-                                                     "16 1e-6 L 0 PTP a -666_1_0_2\n"
-                                                     "15 2e-6 L 0 PTP a 1_2_-6666_3 8\n"));
-    assert_string_equal(story.events[0], "0 compute; 2 send 1 tag=-6666 bytes=8; ");
-    assert_contains(story.findings, "(MPI_PROC_NULL) skipped: 2");
-    assert_contains(story.findings, "Puts with no recorded end: 1");
+    Transcript transcript =
+        transcript_read(write_by_hand("3.32.0", "15 1e-6 L 0 PTP a 1_-1_0_1 8\n"
+                                                "16 1e-6 L 0 PTP a -666_1_0_2\n"
+                                                "15 2e-6 L 0 PTP a 1_2_-6666_3 8\n"));
+    assert_string_equal(transcript.events[0], "0 compute; 2 send 1 tag=-6666 bytes=8; ");
+    assert_contains(transcript.findings, "(MPI_PROC_NULL) skipped: 2");
+    assert_contains(transcript.findings, "Puts with no recorded end: 1");
 }
 
 static void the_waitall_of_a_replay_has_lost_its_tags(void **state) {
     (void)state;
-    Story story = story_read(write_by_hand("3.32.0", "5 9 S smpi_replay_run_init\n"
-                                                     "15 1e-6 L 0 PTP a 1_2_5_1 8\n"
-                                                     "16 2e-6 L 0 PTP b 1_2_0_2\n"));
-    assert_string_equal(story.events[1], "0 compute; 2 recv 0 tag=5 bytes=8; ");
+    Transcript transcript = transcript_read(write_by_hand("3.32.0", "5 9 S smpi_replay_run_init\n"
+                                                                    "15 1e-6 L 0 PTP a 1_2_5_1 8\n"
+                                                                    "16 2e-6 L 0 PTP b 1_2_0_2\n"));
+    assert_string_equal(transcript.events[1], "0 compute; 2 recv 0 tag=5 bytes=8; ");
 }
 
 #define WAY(name)                                                                                  \

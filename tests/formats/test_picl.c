@@ -33,7 +33,7 @@ static void compact_and_verbose_say_the_same(void **state) {
     assert_string_equal(verbose.events, exchange);
 }
 
-static void the_new_format_says_it_too(void **state) {
+static void the_new_format_gives_the_same_events(void **state) {
     (void)state;
     Listing listing =
         listing_of_text("-3 -901 0.0 0 0 0\n-3 -901 0.0 1 0 0\n-3 -52 1e-4 1 0 1 2 -1\n"
@@ -43,7 +43,7 @@ static void the_new_format_says_it_too(void **state) {
     assert_string_equal(listing.events, exchange);
 }
 
-static void a_queued_receive_keeps_its_stamp_and_waits_for_its_call(void **state) {
+static void a_queued_receive_keeps_its_time_and_waits_for_its_call(void **state) {
     (void)state;
     assert_string_equal(listing_of_text("11 0 0 0 0 0\n6 0 10 0 1 2 3\n11 0 10 0 0 0\n"
                                         "12 0 25 0 1 3 0 0 0\n11 0 25 0 0 15\n")
@@ -74,7 +74,7 @@ static void ties_may_come_in_any_order(void **state) {
         "9000 0 recv peer=1\n9000 0 state compute\n");
 }
 
-static void the_host_broadcasts_and_is_no_node(void **state) {
+static void the_front_end_broadcasts_and_is_no_node(void **state) {
     (void)state;
     Listing listing = listing_of_text("4 0 -5 -32768 -1 9 8\n6 0 10 2 -32768 9 8\n");
     assert_string_equal(listing.events,
@@ -146,11 +146,11 @@ static void damage_is_named_or_survived(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compact_and_verbose_say_the_same),
-        cmocka_unit_test(the_new_format_says_it_too),
-        cmocka_unit_test(a_queued_receive_keeps_its_stamp_and_waits_for_its_call),
+        cmocka_unit_test(the_new_format_gives_the_same_events),
+        cmocka_unit_test(a_queued_receive_keeps_its_time_and_waits_for_its_call),
         cmocka_unit_test(a_call_with_no_known_end_takes_no_time),
         cmocka_unit_test(ties_may_come_in_any_order),
-        cmocka_unit_test(the_host_broadcasts_and_is_no_node),
+        cmocka_unit_test(the_front_end_broadcasts_and_is_no_node),
         cmocka_unit_test(messages_inside_a_collective_leave_the_activity_alone),
         cmocka_unit_test(collectives_that_touch_are_two_calls),
         cmocka_unit_test(requests_tie_non_blocking_calls),

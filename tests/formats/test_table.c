@@ -112,7 +112,7 @@ static void any_word_is_an_id(void **state) {
     assert_string_equal(with_id("0x10"), with_id("16.0"));
 }
 
-static void the_rest_of_the_file_settles_a_doubtful_mark(void **state) {
+static void the_rest_of_the_file_decides_an_ambiguous_decimal_mark(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"time_us;node;event\n1.250;0;mark\n7,5;0;mark\n", "1250000 0"},
@@ -272,7 +272,7 @@ static const char *random_cell(Random *random, const char *choices) {
 }
 
 /* Quotes keep a row off the short cut. */
-static void the_short_cut_agrees_with_the_long_way(void **state) {
+static void the_fast_path_agrees_with_the_general_parser(void **state) {
     (void)state;
     static const char *const choices[] = {
         "0/7./0.5/12.345678/0.123456789/0.1234567895/1700000000.000000001/.5/",
@@ -366,7 +366,7 @@ static void a_column_that_is_not_read_is_named(void **state) {
     assert_string_equal(both.findings, "note: Columns that are not read: 'size'.\n");
 }
 
-static void a_usual_name_for_something_else_stops_nothing(void **state) {
+static void a_column_with_a_misleading_title_is_no_error(void **state) {
     (void)state;
     Listing listing = listing_of_text("time,node,event,peer,size\n0,0,send,1,large\n");
     assert_string_equal(listing.events, "0 0 send peer=1\n");
@@ -485,7 +485,7 @@ int main(void) {
         cmocka_unit_test(epoch_times_keep_every_nanosecond),
         cmocka_unit_test(names_keep_their_quotes_breaks_and_formulas),
         cmocka_unit_test(any_word_is_an_id),
-        cmocka_unit_test(the_rest_of_the_file_settles_a_doubtful_mark),
+        cmocka_unit_test(the_rest_of_the_file_decides_an_ambiguous_decimal_mark),
         cmocka_unit_test(a_bad_row_is_named_with_its_cause),
         cmocka_unit_test(a_bad_header_or_doubtful_file_is_named_too),
         cmocka_unit_test(a_table_cut_inside_any_row_loads),
@@ -494,12 +494,12 @@ int main(void) {
         cmocka_unit_test(a_negative_peer_is_skipped_with_a_warning),
         cmocka_unit_test(comments_set_the_facts),
         cmocka_unit_test(the_header_may_follow_many_comments),
-        cmocka_unit_test(the_short_cut_agrees_with_the_long_way),
+        cmocka_unit_test(the_fast_path_agrees_with_the_general_parser),
         cmocka_unit_test(columns_go_by_their_usual_names),
         cmocka_unit_test(sizes_take_units_and_communicators_names),
         cmocka_unit_test(sources_and_destinations_give_node_and_peer),
         cmocka_unit_test(a_column_that_is_not_read_is_named),
-        cmocka_unit_test(a_usual_name_for_something_else_stops_nothing),
+        cmocka_unit_test(a_column_with_a_misleading_title_is_no_error),
         cmocka_unit_test(a_size_that_may_be_cut_at_its_comma_is_reported),
         cmocka_unit_test(dates_are_times_since_1970),
         cmocka_unit_test(times_of_day_go_on_past_midnight),

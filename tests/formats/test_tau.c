@@ -55,15 +55,16 @@ static void all_four_forms_read_alike(void **state) {
         WRITE("forms/tautrace.3.0.0.trc", forms[i], {INIT, 3, 0, 3, 10}, {MAIN, 3, 0, 1, 10},
               {RECV, 3, 0, 1, 11}, {RECEIVE, 3, 0, MESSAGE(1), 12}, {RECV, 3, 0, -1, 13},
               {SEND, 3, 0, 0x0112fc0302345678, 14}, {MAIN, 3, 0, -1, 15});
-        Story story = story_read(test_path("forms"));
-        assert_string_equal(story.events[3], test_format("11 wait 1; 12 recv 1 tag=2 bytes=5; "
-                                                         "13 compute; 14 send %d tag=%d bytes=%d; ",
-                                                         0x0102, 0x1234, 0x035678));
-        assert_string_equal(story.regions[3],
+        Transcript transcript = transcript_read(test_path("forms"));
+        assert_string_equal(transcript.events[3],
+                            test_format("11 wait 1; 12 recv 1 tag=2 bytes=5; "
+                                        "13 compute; 14 send %d tag=%d bytes=%d; ",
+                                        0x0102, 0x1234, 0x035678));
+        assert_string_equal(transcript.regions[3],
                             "10 enter run(\"x\") at /src/a b.c:12; 11 enter MPI_Recv; "
                             "13 leave MPI_Recv; 15 leave run(\"x\"); ");
-        assert_int_equal(story.flags, TRACE_BUFFER_SIZES | TRACE_GUESSED_COMMS);
-        assert_string_equal(story.findings, "");
+        assert_int_equal(transcript.flags, TRACE_BUFFER_SIZES | TRACE_GUESSED_COMMS);
+        assert_string_equal(transcript.findings, "");
     }
 }
 
@@ -75,14 +76,14 @@ static void a_merged_file_has_ids_of_its_own_and_replaces_the_others(void **stat
           {31, 1, 0, MESSAGE(0), 11}, {32, 0, 0, MESSAGE(1), 12});
     const char *part = WRITE("merged/tautrace.1.0.0.trc", usual, {INIT, 1, 0, 3, 10},
                              {SEND, 1, 0, MESSAGE(0), 11});
-    Story story = story_read(test_path("merged"));
-    assert_int_equal(story.rank_count, 3);
-    assert_string_equal(story.events[0], "12 recv 1 tag=2 bytes=5; ");
-    assert_string_equal(story.events[1], "11 send 0 tag=2 bytes=5; ");
+    Transcript transcript = transcript_read(test_path("merged"));
+    assert_int_equal(transcript.rank_count, 3);
+    assert_string_equal(transcript.events[0], "12 recv 1 tag=2 bytes=5; ");
+    assert_string_equal(transcript.events[1], "11 send 0 tag=2 bytes=5; ");
 
-    story = story_read(part);
-    assert_string_equal(story.events[1], "11 send 0 tag=2 bytes=5; ");
-    assert_contains(story.findings, "no .edf file");
+    transcript = transcript_read(part);
+    assert_string_equal(transcript.events[1], "11 send 0 tag=2 bytes=5; ");
+    assert_contains(transcript.findings, "no .edf file");
 }
 
 static void the_files_of_threads_fold_into_their_node(void **state) {
@@ -92,7 +93,7 @@ static void the_files_of_threads_fold_into_their_node(void **state) {
           {RECV, 0, 0, -1, 15});
     WRITE("threads/tautrace.0.0.2.trc", usual, {INIT, 0, 2, 3, 10}, {RECV, 0, 2, 1, 11},
           {RECEIVE, 0, 2, MESSAGE(1), 13}, {RECV, 0, 2, -1, 14});
-    assert_string_equal(story_read(test_path("threads")).events[0],
+    assert_string_equal(transcript_read(test_path("threads")).events[0],
                         "11 wait 1 thread=2; 13 recv 1 tag=2 bytes=5 thread=2; 15 compute; ");
 }
 
@@ -103,11 +104,11 @@ static void collectives_span_all_ranks_unless_the_program_splits_them(void **sta
     const char *path = WRITE("all/tautrace.0.0.0.trc", usual, {INIT, 0, 0, 3, 10},
                              {ALLTOALL, 0, 0, 1, 11}, {SIZE, 0, 0, 0, 12}, {SIZE, 0, 0, 8, 12},
                              {SIZE, 0, 0, 0, 12}, {ALLTOALL, 0, 0, -1, 13});
-    assert_string_equal(story_read(path).events[0],
+    assert_string_equal(transcript_read(path).events[0],
                         "11 collective alltoall bytes=16; 13 compute; ");
     test_write("all/events.0.edf",
                test_format("%s7 MPI 0 \"MPI_Comm_split()\" EntryExit\n", definitions));
-    assert_string_equal(story_read(path).events[0],
+    assert_string_equal(transcript_read(path).events[0],
                         "11 collective alltoall bytes=8 comm=-1; 13 compute; ");
 }
 
@@ -148,16 +149,16 @@ static void damage_is_counted_or_named(void **state) {
     const char *path = WRITE("bad/tautrace.0.0.0.trc", ((Form){24, false, 5}), {INIT, 0, 0, 3, 10},
                              {SEND, 0, 0, MESSAGE(1), 11}, {77, 0, 0, 1, 12},
                              {SEND, 0, 0, (int64_t)0xff000000fe000000, 12}, {MAIN, 0, 0, 1, 13});
-    Story story = story_read(path);
-    assert_string_equal(story.events[0], "11 send 1 tag=2 bytes=5; ");
-    assert_contains(story.findings, "cut off");
-    assert_contains(story.findings, "does not define skipped: 1");
-    assert_contains(story.findings, "impossible peer skipped: 1");
+    Transcript transcript = transcript_read(path);
+    assert_string_equal(transcript.events[0], "11 send 1 tag=2 bytes=5; ");
+    assert_contains(transcript.findings, "cut off");
+    assert_contains(transcript.findings, "does not define skipped: 1");
+    assert_contains(transcript.findings, "impossible peer skipped: 1");
 
     WRITE("bad/tautrace.0.0.0.trc", usual, {INIT, 0, 0, 3, 10}, {MAIN, 0, 0, 1, UINT64_MAX});
-    assert_contains(story_of(path).error, "record 1 of tautrace.0.0.0.trc has a time past");
+    assert_contains(transcript_of(path).error, "record 1 of tautrace.0.0.0.trc has a time past");
     test_write("bad/events.0.edf", "1 dynamic_trace_events\n1 MPI 0 \"open\n");
-    assert_contains(story_of(path).error, "events.0.edf:2: an event's definition lacks");
+    assert_contains(transcript_of(path).error, "events.0.edf:2: an event's definition lacks");
 }
 
 int main(void) {

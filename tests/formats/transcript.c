@@ -67,7 +67,7 @@ static const char *tell_rank(const Heard *heard, const Names *names, Rank rank, 
     return test_format("%s", text);
 }
 
-static void tell_info(Story *story, const TraceInfo *info) {
+static void tell_info(Transcript *transcript, const TraceInfo *info) {
     char findings[TEXT_SIZE] = "", hosts[TEXT_SIZE] = "", comms[TEXT_SIZE] = "";
     for (size_t i = 0; i < info->health.finding_count; i++)
         text_append(findings, TEXT_SIZE, "%s\n", info->health.findings[i].text);
@@ -79,41 +79,41 @@ static void tell_info(Story *story, const TraceInfo *info) {
             text_append(comms, TEXT_SIZE, " %d", info->comms[i].members[k]);
         text_append(comms, TEXT_SIZE, "; ");
     }
-    story->findings = test_format("%s", findings);
-    story->hosts = test_format("%s", hosts);
-    story->comms = test_format("%s", comms);
-    story->rank_count = info->rank_count;
-    story->flags = info->flags;
+    transcript->findings = test_format("%s", findings);
+    transcript->hosts = test_format("%s", hosts);
+    transcript->comms = test_format("%s", comms);
+    transcript->rank_count = info->rank_count;
+    transcript->flags = info->flags;
 }
 
-static Story tell(const char *path, bool lenient) {
+static Transcript tell(const char *path, bool lenient) {
     Error error = {0};
     TraceInfo info;
     assert_ok(trace_info_init(&info, &error), error);
     Heard heard = {.lock = PTHREAD_MUTEX_INITIALIZER};
     ReadRequest request = {.paths = &path, .path_count = 1, .lenient = lenient};
     bool ok = formats_read(&request, &(EventSink){hear, &heard}, &info, NULL, &error);
-    Story story = {.error = test_format("%s", ok ? "" : error.text)};
-    tell_info(&story, &info);
-    for (Rank rank = 0; rank < (Rank)COUNT_OF(story.events); rank++) {
-        story.events[rank] = tell_rank(&heard, info.names, rank, false);
-        story.regions[rank] = tell_rank(&heard, info.names, rank, true);
+    Transcript transcript = {.error = test_format("%s", ok ? "" : error.text)};
+    tell_info(&transcript, &info);
+    for (Rank rank = 0; rank < (Rank)COUNT_OF(transcript.events); rank++) {
+        transcript.events[rank] = tell_rank(&heard, info.names, rank, false);
+        transcript.regions[rank] = tell_rank(&heard, info.names, rank, true);
     }
     free(heard.events);
     trace_info_free(&info);
-    return story;
+    return transcript;
 }
 
-Story story_of(const char *path) {
+Transcript transcript_of(const char *path) {
     return tell(path, false);
 }
 
-Story story_of_lenient(const char *path) {
+Transcript transcript_of_lenient(const char *path) {
     return tell(path, true);
 }
 
-Story story_read(const char *path) {
-    Story story = story_of(path);
-    assert_string_equal(story.error, "");
-    return story;
+Transcript transcript_read(const char *path) {
+    Transcript transcript = transcript_of(path);
+    assert_string_equal(transcript.error, "");
+    return transcript;
 }

@@ -18,12 +18,12 @@ typedef struct {
     /* For each of the first ranks, its events in the order of time, as "2 send 1 tag=7 bytes=64; ".
      * Times are microseconds. `regions` has the enters and leaves, and `events` the rest. */
     const char *events[4], *regions[4];
-} Story;
+} Transcript;
 
-Story story_of(const char *path);
-Story story_of_lenient(const char *path);
+Transcript transcript_of(const char *path);
+Transcript transcript_of_lenient(const char *path);
 
 /* Fails the test unless the trace can be read. */
-Story story_read(const char *path);
+Transcript transcript_read(const char *path);
 
 #endif

@@ -80,7 +80,7 @@ bool filename_same_series(const char *a, const char *b) {
     return a == a_end && b == b_end;
 }
 
-bool filename_suits_copy(const char *name, const char *original) {
+bool filename_suggests_copy(const char *name, const char *original) {
     Span stem = filename_stem(name), first = filename_stem(original);
     if (stem.length < first.length || memcmp(stem.start, first.start, first.length) != 0)
         return false;
@@ -110,7 +110,7 @@ int filename_compare(const char *a, const char *b) {
     return 0;
 }
 
-bool filename_is_aside(const char *path) {
+bool filename_is_auxiliary(const char *path) {
     static const char *const stems[] = {"readme",  "note",     "notes",   "license",
                                         "licence", "makefile", "copying", "thumbs"};
     static const char *const endings[] = {"~",    ".md",   ".rst",  ".html", ".pdf", ".png",

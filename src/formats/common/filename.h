@@ -32,12 +32,12 @@ bool filename_same_series(const char *a, const char *b);
 
 /* Whether a copy of `original` might have this name: the same but for compression and extension,
  * or with what a file manager adds, as in "node3 (1).csv" and "node3 copy.csv". */
-bool filename_suits_copy(const char *name, const char *original);
+bool filename_suggests_copy(const char *name, const char *original);
 
 /* As strcmp, but that part9 comes before part10. */
 int filename_compare(const char *a, const char *b);
 
 /* Whether the name is that of a note, script or picture, which people keep beside their traces. */
-bool filename_is_aside(const char *path);
+bool filename_is_auxiliary(const char *path);
 
 #endif

@@ -24,7 +24,7 @@ struct ReadMetadata {
     TraceInfo *info;
     Map comm_sources, host_sources; /* id or rank -> 1 + the source that gave it */
     uint64_t default_sources[DEFAULT_COUNT];
-    Tally *tallies;
+    FindingTally *tallies;
     size_t tally_count, tally_capacity;
     HeldFinding *findings;
     size_t finding_count, finding_capacity;
@@ -116,7 +116,7 @@ static bool takes_over(uint64_t *holder, Origin origin) {
     return true;
 }
 
-bool metadata_name(ReadMetadata *metadata, Span text, NameId *id, Span *stored, Error *error) {
+bool metadata_intern(ReadMetadata *metadata, Span text, NameId *id, Span *stored, Error *error) {
     pthread_mutex_lock(&metadata->lock);
     bool ok = names_intern(metadata->info->names, text, id, error);
     if (ok)
@@ -136,8 +136,8 @@ const char *metadata_copy_text(ReadMetadata *metadata, const char *text, Error *
     return copy;
 }
 
-void metadata_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags,
-                     uint64_t skipped) {
+void metadata_add_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags,
+                         uint64_t skipped) {
     pthread_mutex_lock(&metadata->lock);
     metadata->info->rank_count = GREATER(metadata->info->rank_count, rank_count);
     metadata->info->flags |= flags;
@@ -150,7 +150,8 @@ static bool same_members(const Communicator *a, const Communicator *b) {
            (a->size == 0 || memcmp(a->members, b->members, a->size * sizeof(Rank)) == 0);
 }
 
-bool metadata_comm(ReadMetadata *metadata, Origin origin, const Communicator *comm, Error *error) {
+bool metadata_add_comm(ReadMetadata *metadata, Origin origin, const Communicator *comm,
+                       Error *error) {
     pthread_mutex_lock(&metadata->lock);
     uint64_t *holder = map_insert(&metadata->comm_sources, comm->id, error);
     if (!holder)
@@ -164,16 +165,16 @@ bool metadata_comm(ReadMetadata *metadata, Origin origin, const Communicator *co
                                                     comm->size, error));
 }
 
-bool metadata_host(ReadMetadata *metadata, Origin origin, Rank rank, NameId computer,
-                   Error *error) {
+bool metadata_set_host(ReadMetadata *metadata, Origin origin, Rank rank, NameId host,
+                       Error *error) {
     pthread_mutex_lock(&metadata->lock);
     uint64_t *holder = map_insert(&metadata->host_sources, (uint64_t)rank, error);
     return unlock(metadata, holder && (!takes_over(holder, origin) ||
-                                       trace_info_set_host(metadata->info, rank, computer, error)));
+                                       trace_info_set_host(metadata->info, rank, host, error)));
 }
 
-bool metadata_default(ReadMetadata *metadata, Origin origin, DefaultKind kind, const char *value,
-                      Error *error) {
+bool metadata_set_default(ReadMetadata *metadata, Origin origin, DefaultKind kind,
+                          const char *value, Error *error) {
     pthread_mutex_lock(&metadata->lock);
     bool machine = kind == DEFAULT_MACHINE;
     char **slot = machine ? &metadata->info->machine : &metadata->info->topology;
@@ -184,10 +185,10 @@ bool metadata_default(ReadMetadata *metadata, Origin origin, DefaultKind kind, c
                                 memory_replace_text(slot, value, error));
 }
 
-bool metadata_tally(ReadMetadata *metadata, const Tally *tally, Error *error) {
+bool metadata_add_tally(ReadMetadata *metadata, const FindingTally *tally, Error *error) {
     pthread_mutex_lock(&metadata->lock);
     for (size_t i = 0; i < metadata->tally_count; i++) {
-        Tally *known = &metadata->tallies[i];
+        FindingTally *known = &metadata->tallies[i];
         if (strcmp(known->what, tally->what) != 0)
             continue;
         uint64_t count = known->count + tally->count;
@@ -203,14 +204,14 @@ bool metadata_tally(ReadMetadata *metadata, const Tally *tally, Error *error) {
     return unlock(metadata, true);
 }
 
-bool metadata_finding(ReadMetadata *metadata, Origin origin, Severity severity, const char *text,
-                      Error *error) {
+bool metadata_add_finding(ReadMetadata *metadata, Origin origin, Severity severity,
+                          const char *text, Error *error) {
     pthread_mutex_lock(&metadata->lock);
     return unlock(metadata, hold_finding(metadata, origin, severity, text, error));
 }
 
-bool metadata_thread(ReadMetadata *metadata, Rank rank, uint64_t id, uint16_t *number,
-                     Error *error) {
+bool metadata_thread_number(ReadMetadata *metadata, Rank rank, uint64_t id, uint16_t *number,
+                            Error *error) {
     pthread_mutex_lock(&metadata->lock);
     return unlock(metadata, thread_numbers_assign(&metadata->threads, rank, id, number, error));
 }
@@ -241,7 +242,7 @@ Nanos metadata_first_time_of_day(ReadMetadata *metadata, uint32_t source, Nanos 
     return time;
 }
 
-static bool hold_tally(ReadMetadata *metadata, const Tally *tally, Error *error) {
+static bool hold_tally(ReadMetadata *metadata, const FindingTally *tally, Error *error) {
     char text[ERROR_TEXT_SIZE] = "";
     text_append(text, sizeof text, "%s: %s, first at %s", tally->what,
                 number_grouped(tally->count).text, tally->first.file);

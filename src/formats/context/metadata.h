@@ -21,7 +21,7 @@ typedef struct {
     uint64_t count;
     Origin first;
     char cause[200]; /* of the first; may be empty */
-} Tally;
+} FindingTally;
 
 typedef enum { DEFAULT_MACHINE, DEFAULT_TOPOLOGY, DEFAULT_COUNT } DefaultKind;
 
@@ -30,23 +30,25 @@ ReadMetadata *metadata_new(TraceInfo *info, Error *error);
 void metadata_free(ReadMetadata *metadata);
 
 /* `stored` is the table's own copy of the text, which never moves. */
-bool metadata_name(ReadMetadata *metadata, Span text, NameId *id, Span *stored, Error *error);
+bool metadata_intern(ReadMetadata *metadata, Span text, NameId *id, Span *stored, Error *error);
 
 /* A copy of the text that lasts as long as the harvest, for an Origin. */
 const char *metadata_copy_text(ReadMetadata *metadata, const char *text, Error *error);
 
-void metadata_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags, uint64_t skipped);
-bool metadata_comm(ReadMetadata *metadata, Origin origin, const Communicator *comm, Error *error);
-bool metadata_host(ReadMetadata *metadata, Origin origin, Rank rank, NameId computer, Error *error);
-bool metadata_default(ReadMetadata *metadata, Origin origin, DefaultKind kind, const char *value,
-                      Error *error);
-bool metadata_tally(ReadMetadata *metadata, const Tally *tally, Error *error);
-bool metadata_finding(ReadMetadata *metadata, Origin origin, Severity severity, const char *text,
-                      Error *error);
+void metadata_add_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags,
+                         uint64_t skipped);
+bool metadata_add_comm(ReadMetadata *metadata, Origin origin, const Communicator *comm,
+                       Error *error);
+bool metadata_set_host(ReadMetadata *metadata, Origin origin, Rank rank, NameId host, Error *error);
+bool metadata_set_default(ReadMetadata *metadata, Origin origin, DefaultKind kind,
+                          const char *value, Error *error);
+bool metadata_add_tally(ReadMetadata *metadata, const FindingTally *tally, Error *error);
+bool metadata_add_finding(ReadMetadata *metadata, Origin origin, Severity severity,
+                          const char *text, Error *error);
 
 /* As thread_numbers_assign, over all files. */
-bool metadata_thread(ReadMetadata *metadata, Rank rank, uint64_t id, uint16_t *number,
-                     Error *error);
+bool metadata_thread_number(ReadMetadata *metadata, Rank rank, uint64_t id, uint16_t *number,
+                            Error *error);
 
 /* Offers a source's first time of day, and returns the first that any source offered. So that this
  * does not depend on threads, the others wait until the leading source, if one is set, has made its

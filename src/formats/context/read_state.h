@@ -18,16 +18,16 @@ typedef struct {
     size_t workers_a_file; /* 0 or 1 unless a file is the only one */
     uint64_t bytes_total;
     atomic_uint_fast64_t bytes_done;
-} Reading;
+} ReadState;
 
-ReaderContext *reader_open(Reading *reading, const Input *input, uint32_t source, size_t worker,
+ReaderContext *reader_open(ReadState *shared, const Input *input, uint32_t source, size_t worker,
                            Error *error);
 
 /* Passes on the events and totals so far, in a file that goes on. */
-bool reader_pass_on(ReaderContext *intake, Error *error);
+bool reader_flush(ReaderContext *reader, Error *error);
 
 /* Passes on what is still held, and says how many events the file had. */
-bool reader_finish(ReaderContext *intake, uint64_t *event_count, Error *error);
-void reader_free(ReaderContext *intake);
+bool reader_finish(ReaderContext *reader, uint64_t *event_count, Error *error);
+void reader_free(ReaderContext *reader);
 
 #endif

@@ -18,11 +18,11 @@ typedef struct {
     RecordRules rules;
     Cells cells;
     Span fields[DESCRIBED_FIELD_COUNT];
-    ShortText rooms[DESCRIBED_FIELD_COUNT];
+    ShortText buffers[DESCRIBED_FIELD_COUNT];
 } Described;
 
-static Span written(ShortText *room, int64_t value) {
-    return (Span){room->text, (size_t)(number_put(room->text, value) - room->text)};
+static Span format_integer(ShortText *buffer, int64_t value) {
+    return (Span){buffer->text, (size_t)(number_put(buffer->text, value) - buffer->text)};
 }
 
 /* Copies a number, which may be hexadecimal, in plain decimal form. */
@@ -74,7 +74,7 @@ static bool convert_time(Described *described, Error *error) {
                         ? "; for decimal commas the description needs 'decimal = comma'"
                         : "");
     described->fields[FIELD_TIME] =
-        written(&described->rooms[FIELD_TIME], add_times(time, fraction));
+        format_integer(&described->buffers[FIELD_TIME], add_times(time, fraction));
     return true;
 }
 
@@ -89,16 +89,16 @@ static void convert_rank(Described *described, Field field) {
     if (!description_translate(description, &description->node_aliases, text) &&
         description->first_node && plain_number(description, *text, buffer, &plain) &&
         number_parse_integer(plain, 0, INT64_MAX, &number))
-        *text = written(&described->rooms[field], number - description->first_node);
+        *text = format_integer(&described->buffers[field], number - description->first_node);
 }
 
-static void find_fields(Described *described, const Code *code, const RawRecord *record) {
+static void find_fields(Described *described, const EventCode *code, const RawRecord *record) {
     const Description *description = described->description;
     for (size_t i = 0; i < DESCRIBED_FIELD_COUNT; i++) {
         const Locator *locator =
             code && code->fields[i].line ? &code->fields[i] : &description->fields[i];
         described->fields[i] =
-            locator->line ? locator_find(locator, record, &described->rooms[i]) : (Span){"", 0};
+            locator->line ? locator_find(locator, record, &described->buffers[i]) : (Span){"", 0};
         if (i == FIELD_TIME)
             join_calendar_cells(described, locator);
     }
@@ -108,12 +108,12 @@ static void find_fields(Described *described, const Code *code, const RawRecord 
     description_translate(description, &description->name_aliases, &described->fields[FIELD_OP]);
 }
 
-static LineVerdict deliver_actions(Described *described, const Code *code, uint64_t line,
+static LineVerdict deliver_actions(Described *described, const EventCode *code, uint64_t line,
                                    Error *error) {
     Span *fields = described->fields, name = fields[FIELD_NAME], op = fields[FIELD_OP];
     LineVerdict verdict = LINE_GOOD;
     for (size_t i = 0; verdict == LINE_GOOD && i < code->action_count; i++) {
-        const Action *action = &code->actions[i];
+        const CodeAction *action = &code->actions[i];
         fields[FIELD_EVENT] = span_of(event_kind_names[action->kind]);
         fields[FIELD_NAME] = action->name ? span_of(action->name) : name;
         fields[FIELD_OP] = action->op ? span_of(action->op) : op;
@@ -126,10 +126,10 @@ static LineVerdict read_record(Described *described, const RawRecord *record, ui
                                Error *error) {
     const Description *description = described->description;
     Span value =
-        locator_find(&description->fields[FIELD_EVENT], record, &described->rooms[FIELD_EVENT]);
-    const Code *code = description_code(description, value);
+        locator_find(&description->fields[FIELD_EVENT], record, &described->buffers[FIELD_EVENT]);
+    const EventCode *code = description_code(description, value);
     if (code ? code->action_count == 0 : description->skips_other_codes)
-        return line_fatal_unless(reader_tally(described->rules.intake, FINDING_NOTE,
+        return line_fatal_unless(reader_tally(described->rules.reader, FINDING_NOTE,
                                               "Records that the description says to skip",
                                               "They are not shown.", line, error));
     if (!code && value.length == 0)
@@ -203,11 +203,11 @@ static bool read_binary_record(Described *described, Span bytes, uint64_t number
         return false;
     }
     error_prefix(error, "%s", place);
-    return reader_bad_record(described->rules.intake, 0, false, error);
+    return reader_bad_record(described->rules.reader, 0, false, error);
 }
 
 static bool read_binary_records(Described *described, Content *file, char *bytes, Error *error) {
-    ReaderContext *intake = described->rules.intake;
+    ReaderContext *reader = described->rules.reader;
     const char *path = described->rules.path;
     struct stat status;
     uint64_t file_size = stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
@@ -220,10 +220,10 @@ static bool read_binary_records(Described *described, Content *file, char *bytes
         if (!read_binary_record(described, (Span){bytes, size}, number, error))
             return false;
         if (number % RECORDS_BETWEEN_REPORTS == 0 &&
-            !reader_progress(intake, content_consumed(file), file_size, error))
+            !reader_progress(reader, content_consumed(file), file_size, error))
             return false;
     }
-    return (got == 0 && !content_truncated(file)) || reader_bad_record(intake, 0, true, error);
+    return (got == 0 && !content_truncated(file)) || reader_bad_record(reader, 0, true, error);
 }
 
 static bool read_binary(Described *described, Error *error) {
@@ -238,32 +238,32 @@ static bool read_binary(Described *described, Error *error) {
     return ok;
 }
 
-static bool announce(Described *described, Error *error) {
+static bool declare_metadata(Described *described, Error *error) {
     const Description *description = described->description;
-    ReaderContext *intake = described->rules.intake;
-    reader_flags(intake, description->flags);
-    return reader_rank_count(intake, description->node_count, error) &&
+    ReaderContext *reader = described->rules.reader;
+    reader_add_flags(reader, description->flags);
+    return reader_declare_ranks(reader, description->node_count, error) &&
            (!description->machine ||
-            reader_machine(intake, span_of(description->machine), 0, error)) &&
+            reader_set_machine(reader, span_of(description->machine), 0, error)) &&
            (!description->topology ||
-            reader_topology(intake, span_of(description->topology), 0, error)) &&
+            reader_set_topology(reader, span_of(description->topology), 0, error)) &&
            (description->fields[FIELD_NODE].line ||
             record_take_node_from_name(&described->rules, description->first_node, 0, error));
 }
 
-bool described_read(const Description *description, ReaderContext *intake, const char *path,
+bool described_read(const Description *description, ReaderContext *reader, const char *path,
                     Error *error) {
     Described described = {
         .description = description,
-        .rules = {.intake = intake,
+        .rules = {.reader = reader,
                   .path = path,
                   .file_rank = RANK_NONE,
                   .decimal = description->decimal},
     };
-    bool ok = announce(&described, error) &&
+    bool ok = declare_metadata(&described, error) &&
               (description->layout == LAYOUT_BINARY
                    ? read_binary(&described, error)
-                   : reader_read_lines(intake, path, read_line, &described, error));
+                   : reader_read_lines(reader, path, read_line, &described, error));
     cells_free(&described.cells);
     day_tracker_free(&described.rules.days);
     return ok;

@@ -4,7 +4,7 @@
 
 #include "formats/described/description.h"
 
-bool described_read(const Description *description, ReaderContext *intake, const char *path,
+bool described_read(const Description *description, ReaderContext *reader, const char *path,
                     Error *error);
 
 #endif

@@ -15,7 +15,7 @@ void description_free(Description *description) {
     if (!description)
         return;
     for (size_t i = 0; i < description->code_count; i++) {
-        Code *code = &description->codes[i];
+        EventCode *code = &description->codes[i];
         free_locators(code->fields);
         for (size_t action = 0; action < DESCRIPTION_MOST_ACTIONS; action++) {
             free(code->actions[action].name);
@@ -60,7 +60,7 @@ uint64_t description_key(Span value) {
     return key ^ UINT64_C(1) << 63;
 }
 
-const Code *description_code(const Description *description, Span value) {
+const EventCode *description_code(const Description *description, Span value) {
     const uint64_t *place = map_find(&description->code_places, description_key(value));
     return place ? &description->codes[*place] : NULL;
 }

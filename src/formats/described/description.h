@@ -15,29 +15,29 @@ enum {
     DESCRIBED_FIELD_COUNT,
 };
 
-typedef enum { LAYOUT_UNSET, LAYOUT_TEXT, LAYOUT_BINARY } Layout;
+typedef enum { LAYOUT_UNSET, LAYOUT_TEXT, LAYOUT_BINARY } RecordLayout;
 
 typedef struct {
     EventKind kind;
     char *name; /* in place of the record's; may be NULL */
     char *op;   /* the same */
-} Action;
+} CodeAction;
 
 /* What one value of the event field stands for. */
 typedef struct {
-    Action actions[DESCRIPTION_MOST_ACTIONS];
+    CodeAction actions[DESCRIPTION_MOST_ACTIONS];
     size_t action_count; /* 0: such records are skipped */
     uint64_t line;       /* where it is listed under [events]; 0 if nowhere */
     uint64_t fields_line;
     Locator fields[DESCRIBED_FIELD_COUNT]; /* those that differ for this code */
-} Code;
+} EventCode;
 
 typedef struct {
     char *name, *files, *machine, *topology; /* NULL if not given */
     uint32_t node_count;
     unsigned flags; /* TRACE_ */
 
-    Layout layout;
+    RecordLayout layout;
     char separator, decimal;
     char *comment;
     uint64_t skip;      /* lines of text, or bytes of a binary file */
@@ -48,7 +48,7 @@ typedef struct {
     Tick tick, fraction_tick;
     Locator fields[DESCRIBED_FIELD_COUNT];
 
-    Code *codes;
+    EventCode *codes;
     size_t code_count, code_capacity;
     Map code_places; /* description_key -> its position in `codes` */
     bool skips_other_codes;
@@ -67,7 +67,7 @@ void description_free(Description *description);
 uint64_t description_key(Span value);
 
 /* NULL if the code is not listed. */
-const Code *description_code(const Description *description, Span value);
+const EventCode *description_code(const Description *description, Span value);
 
 /* Replaces `*value` if `aliases`, one of the description's two maps, has it. */
 bool description_translate(const Description *description, const Map *aliases, Span *value);

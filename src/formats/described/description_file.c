@@ -27,17 +27,17 @@ typedef struct {
     Description *description;
     const char *path;
     Section section;
-    Code *code; /* in a section [fields CODE] */
+    EventCode *code; /* in a section [fields CODE] */
     uint64_t section_lines[SECTION_COUNT];
     uint64_t last_line;
     Map given; /* settings and aliases, by section and key -> their line */
-} Loader;
+} DescriptionLoader;
 
 static bool refuse_repeat(const KeyEntry *entry, uint64_t line, Error *error) {
     return FAIL(error, "'%.80s' was already given on line %" PRIu64, entry->key, line);
 }
 
-static bool check_first_mention(Loader *loader, const KeyEntry *entry, Error *error) {
+static bool check_first_mention(DescriptionLoader *loader, const KeyEntry *entry, Error *error) {
     uint64_t *line = map_insert(
         &loader->given, map_mix(description_key(span_of(entry->key))) + loader->section, error);
     if (!line)
@@ -166,7 +166,7 @@ static bool set_binary(Description *description, const KeyEntry *entry, Error *e
 
 /* Fields */
 
-static bool set_field(Loader *loader, const KeyEntry *entry, Error *error) {
+static bool set_field(DescriptionLoader *loader, const KeyEntry *entry, Error *error) {
     enum { TIME_UNIT = DESCRIBED_FIELD_COUNT, FRACTION_UNIT };
     const char *keys[] = {[FIELD_FRACTION] = "fraction",
                           [TIME_UNIT] = "time-unit",
@@ -193,16 +193,16 @@ static bool set_field(Loader *loader, const KeyEntry *entry, Error *error) {
 
 /* Codes */
 
-static Code *find_or_add_code(Description *description, Span value, Error *error) {
-    const Code *known = description_code(description, value);
+static EventCode *find_or_add_code(Description *description, Span value, Error *error) {
+    const EventCode *known = description_code(description, value);
     if (known)
         return &description->codes[known - description->codes];
     if (!ARRAY_RESERVE(description->codes, description->code_capacity, description->code_count + 1,
                        error) ||
         !map_put(&description->code_places, description_key(value), description->code_count, error))
         return NULL;
-    Code *code = &description->codes[description->code_count++];
-    *code = (Code){0};
+    EventCode *code = &description->codes[description->code_count++];
+    *code = (EventCode){0};
     return code;
 }
 
@@ -212,7 +212,7 @@ static bool copy_unless_empty(Span text, char **copy, Error *error) {
 }
 
 /* "send", "enter solver", "state wait", "state collective barrier". */
-static bool parse_action(Span text, Action *action, Error *error) {
+static bool parse_action(Span text, CodeAction *action, Error *error) {
     Span word;
     if (!span_next_word(&text, &word))
         return FAIL(error, "an event is missing; write one such as 'send', or 'skip'");
@@ -238,7 +238,7 @@ static bool set_code(Description *description, const KeyEntry *entry, Error *err
         return span_is(rest, "skip") ||
                FAIL(error, "other codes can only be skipped: write '* = skip'");
     }
-    Code *code = find_or_add_code(description, span_of(entry->key), error);
+    EventCode *code = find_or_add_code(description, span_of(entry->key), error);
     if (!code)
         return false;
     if (code->line)
@@ -285,7 +285,7 @@ static bool set_node(Description *description, const KeyEntry *entry, Error *err
 
 /* The file as a whole */
 
-static bool open_section(Loader *loader, const KeyEntry *entry, Error *error) {
+static bool open_section(DescriptionLoader *loader, const KeyEntry *entry, Error *error) {
     Span rest = span_of(entry->section), word = rest;
     size_t chosen;
     span_next_word(&rest, &word);
@@ -311,7 +311,7 @@ static bool open_section(Loader *loader, const KeyEntry *entry, Error *error) {
 }
 
 static bool take_entry(void *context, const KeyEntry *entry, Error *error) {
-    Loader *loader = context;
+    DescriptionLoader *loader = context;
     Description *description = loader->description;
     loader->last_line = entry->line;
     if (!entry->key)
@@ -336,8 +336,8 @@ static bool take_entry(void *context, const KeyEntry *entry, Error *error) {
     }
 }
 
-static bool check_locators(const Loader *loader, const Locator locators[DESCRIBED_FIELD_COUNT],
-                           Error *error) {
+static bool check_locators(const DescriptionLoader *loader,
+                           const Locator locators[DESCRIBED_FIELD_COUNT], Error *error) {
     const Description *description = loader->description;
     bool binary = description->layout == LAYOUT_BINARY;
     for (const Locator *at = locators; at < locators + DESCRIBED_FIELD_COUNT; at++) {
@@ -359,12 +359,12 @@ static bool check_locators(const Loader *loader, const Locator locators[DESCRIBE
     return true;
 }
 
-static bool check_code(const Loader *loader, const Code *code, Error *error) {
+static bool check_code(const DescriptionLoader *loader, const EventCode *code, Error *error) {
     const Locator *common = loader->description->fields;
     if (!code->line)
         return FAIL_AT(error, loader->path, code->fields_line,
                        "this code is not listed under [events]");
-    for (const Action *at = code->actions; at < code->actions + code->action_count; at++) {
+    for (const CodeAction *at = code->actions; at < code->actions + code->action_count; at++) {
         bool message = at->kind == EVENT_SEND || at->kind == EVENT_ARRIVE || at->kind == EVENT_RECV;
         bool named = at->kind == EVENT_STATE || at->kind == EVENT_ENTER || at->kind == EVENT_MARK;
         Field needed = message ? FIELD_PEER : FIELD_NAME;
@@ -379,7 +379,7 @@ static bool check_code(const Loader *loader, const Code *code, Error *error) {
     return check_locators(loader, code->fields, error);
 }
 
-static bool check_whole(const Loader *loader, Error *error) {
+static bool check_whole(const DescriptionLoader *loader, Error *error) {
     const Description *description = loader->description;
     const uint64_t *lines = loader->section_lines;
     uint64_t fields_line = lines[SECTION_FIELDS] ? lines[SECTION_FIELDS] : loader->last_line;
@@ -410,7 +410,7 @@ Description *description_load(const char *path, Error *error) {
     description->separator = SEPARATOR_BLANKS;
     description->decimal = '.';
     description->tick = (Tick){NANOS_PER_SECOND, 1};
-    Loader loader = {.description = description, .path = path};
+    DescriptionLoader loader = {.description = description, .path = path};
     LineReader *lines = lines_open(path, error);
     bool ok =
         lines && keyfile_read(lines, take_entry, &loader, error) && check_whole(&loader, error);

@@ -224,7 +224,7 @@ static uint64_t load_bits(const Locator *locator, const RawRecord *record) {
     return bits;
 }
 
-static Span write_real(uint64_t bits, size_t width, ShortText *room) {
+static Span write_real(uint64_t bits, size_t width, ShortText *buffer) {
     double value;
     memcpy(&value, &bits, sizeof value);
     if (width == sizeof(float)) {
@@ -233,23 +233,23 @@ static Span write_real(uint64_t bits, size_t width, ShortText *room) {
         memcpy(&narrow, &narrow_bits, sizeof narrow);
         value = narrow;
     }
-    *room = number_exact(value);
-    return span_of(room->text);
+    *buffer = number_exact(value);
+    return span_of(buffer->text);
 }
 
-static Span write_whole(const Locator *locator, uint64_t bits, ShortText *room) {
+static Span write_whole(const Locator *locator, uint64_t bits, ShortText *buffer) {
     unsigned count = locator->bit_count ? locator->bit_count : 8 * (unsigned)locator->width;
     uint64_t mask = count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
     bits = bits >> locator->low_bit & mask;
     if (locator->kind == LOCATOR_SIGNED && bits > mask >> 1)
         bits |= ~mask;
     else if (bits > INT64_MAX)
-        return (Span){room->text,
-                      (size_t)snprintf(room->text, sizeof room->text, "%" PRIu64, bits)};
-    return (Span){room->text, (size_t)(number_put(room->text, (int64_t)bits) - room->text)};
+        return (Span){buffer->text,
+                      (size_t)snprintf(buffer->text, sizeof buffer->text, "%" PRIu64, bits)};
+    return (Span){buffer->text, (size_t)(number_put(buffer->text, (int64_t)bits) - buffer->text)};
 }
 
-Span locator_find(const Locator *locator, const RawRecord *record, ShortText *room) {
+Span locator_find(const Locator *locator, const RawRecord *record, ShortText *buffer) {
     switch (locator->kind) {
     case LOCATOR_COLUMN:
         return locator->offset < record->cells->count ? record->cells->items[locator->offset]
@@ -262,9 +262,9 @@ Span locator_find(const Locator *locator, const RawRecord *record, ShortText *ro
         return find_after(locator, record);
     case LOCATOR_UNSIGNED:
     case LOCATOR_SIGNED:
-        return write_whole(locator, load_bits(locator, record), room);
+        return write_whole(locator, load_bits(locator, record), buffer);
     case LOCATOR_REAL:
-        return write_real(load_bits(locator, record), locator->width, room);
+        return write_real(load_bits(locator, record), locator->width, buffer);
     case LOCATOR_TEXT: {
         const char *start = record->bytes.start + locator->offset;
         return span_trim((Span){start, strnlen(start, locator->width)});

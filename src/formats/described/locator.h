@@ -49,6 +49,6 @@ typedef struct {
 } RawRecord;
 
 /* The field as text; empty if the line is too short. A binary number is written to `room`. */
-Span locator_find(const Locator *locator, const RawRecord *record, ShortText *room);
+Span locator_find(const Locator *locator, const RawRecord *record, ShortText *buffer);
 
 #endif

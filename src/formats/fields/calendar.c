@@ -189,11 +189,11 @@ static Nanos place_first_of_rank(const DayTracker *tracker, Nanos time_of_day) {
     return llabs(by_start - tracker->first) <= llabs(by_last - tracker->last) ? by_start : by_last;
 }
 
-bool day_tracker_place(DayTracker *tracker, ReaderContext *intake, Rank rank, uint64_t line,
+bool day_tracker_place(DayTracker *tracker, ReaderContext *reader, Rank rank, uint64_t line,
                        Nanos *time, Error *error) {
     size_t ranks_seen = tracker->last_of_rank.count;
     if (ranks_seen == 0)
-        tracker->first = tracker->last = reader_first_time_of_day(intake, *time);
+        tracker->first = tracker->last = reader_first_time_of_day(reader, *time);
     uint64_t *last = map_insert(&tracker->last_of_rank, (uint64_t)rank, error);
     if (!last)
         return false;
@@ -206,7 +206,7 @@ bool day_tracker_place(DayTracker *tracker, ReaderContext *intake, Rank rank, ui
     *last = (uint64_t)*time;
     tracker->last = *time;
     return *time == given ||
-           reader_tally(intake, FINDING_NOTE, "Times of day on the other side of midnight",
+           reader_tally(reader, FINDING_NOTE, "Times of day on the other side of midnight",
                         "They have no date, so their day follows from the times before them.", line,
                         error);
 }

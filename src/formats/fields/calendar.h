@@ -27,7 +27,7 @@ typedef struct {
 } DayTracker;
 
 /* Adds whole days to a time of day, so that a run goes on past midnight. */
-bool day_tracker_place(DayTracker *tracker, ReaderContext *intake, Rank rank, uint64_t line,
+bool day_tracker_place(DayTracker *tracker, ReaderContext *reader, Rank rank, uint64_t line,
                        Nanos *time, Error *error);
 void day_tracker_free(DayTracker *tracker);
 

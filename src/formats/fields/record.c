@@ -29,18 +29,18 @@ typedef struct {
     bool null_peer;
     bool is_ambiguous;
     bool lacks_date; /* its time is a time of day */
-} Record;
+} RecordParser;
 
-static bool check_fatal(Record *record, bool ok) {
+static bool check_fatal(RecordParser *record, bool ok) {
     record->fatal = !ok;
     return ok;
 }
 
 /* For a value that did not parse, with the cause in the error. Returns whether to go on. */
-static bool excuse_value(Record *record, Field field) {
+static bool ignore_bad_value(RecordParser *record, Field field) {
     return !record->fatal && record->rules->inferred_fields >> field & 1 &&
            check_fatal(record,
-                       reader_tally(record->rules->intake, FINDING_WARNING,
+                       reader_tally(record->rules->reader, FINDING_WARNING,
                                     "Values that do not suit the title of their column",
                                     "They are read as empty. If the column holds something else, "
                                     "give it another title.",
@@ -99,8 +99,8 @@ static char decimal_mark(RecordRules *rules, Field field, Span text) {
             rules->decimal = notation.decimal;
         return notation.decimal ? notation.decimal : '.';
     }
-    if (!rules->decimal && rules->settle_decimal)
-        rules->settle_decimal(rules, notation.doubtful, field);
+    if (!rules->decimal && rules->infer_decimal)
+        rules->infer_decimal(rules, notation.doubtful, field);
     if (!rules->decimal && field != FIELD_TIME)
         return notation_of_count(text).decimal;
     /* Beside 0.5 s, "1,250" is as likely a slip as twenty minutes. */
@@ -109,7 +109,7 @@ static char decimal_mark(RecordRules *rules, Field field, Span text) {
     return stray ? 0 : rules->decimal;
 }
 
-static bool refuse_ambiguous(Record *record, Field field, Span text) {
+static bool refuse_ambiguous(RecordParser *record, Field field, Span text) {
     record->is_ambiguous = true;
     return FAIL(record->error,
                 "%s '%.*s' is ambiguous: is that a decimal mark or a thousands separator? Save the "
@@ -123,12 +123,12 @@ static bool refuse_ambiguous(Record *record, Field field, Span text) {
 static char decimal_mark_of_amount(RecordRules *rules, Notation notation) {
     if (notation.decimal || !notation.doubtful)
         return notation.decimal ? notation.decimal : '.';
-    if (!rules->decimal && rules->settle_decimal)
-        rules->settle_decimal(rules, notation.doubtful, FIELD_BYTES);
+    if (!rules->decimal && rules->infer_decimal)
+        rules->infer_decimal(rules, notation.doubtful, FIELD_BYTES);
     return rules->decimal;
 }
 
-static bool read_time_in_unit(Record *record, Span amount, int scale, Nanos *time) {
+static bool read_time_in_unit(RecordParser *record, Span amount, int scale, Nanos *time) {
     Notation notation = notation_of(amount);
     char decimal = decimal_mark_of_amount(record->rules, notation), buffer[NOTATION_TEXT_SIZE];
     if (!decimal && notation.doubtful == ',')
@@ -143,7 +143,7 @@ static bool read_time_in_unit(Record *record, Span amount, int scale, Nanos *tim
                                               SPAN_SHOWN(record->fields[FIELD_TIME]));
 }
 
-static bool read_calendar_time(Record *record, Span text, Nanos *time) {
+static bool read_calendar_time(RecordParser *record, Span text, Nanos *time) {
     bool has_date;
     if (!calendar_parse(text, time, &has_date, record->error))
         return false;
@@ -153,7 +153,7 @@ static bool read_calendar_time(Record *record, Span text, Nanos *time) {
     return true;
 }
 
-static bool read_time(Record *record, Nanos *time) {
+static bool read_time(RecordParser *record, Nanos *time) {
     RecordRules *rules = record->rules;
     Span text = span_trim(record->fields[FIELD_TIME]), plain;
     if (text.length == 0)
@@ -184,7 +184,7 @@ static bool read_time(Record *record, Nanos *time) {
     return FAIL(record->error, "time '%.*s' is not a number", SPAN_SHOWN(text));
 }
 
-static bool read_unusual_integer(Record *record, Field field, int64_t least, int64_t most,
+static bool read_unusual_integer(RecordParser *record, Field field, int64_t least, int64_t most,
                                  int64_t *value) {
     Span text = span_trim(record->fields[field]), plain;
     if (is_placeholder(text))
@@ -210,7 +210,8 @@ static bool read_unusual_integer(Record *record, Field field, int64_t least, int
 }
 
 /* An absent value leaves `*value` as it is. */
-static bool read_integer(Record *record, Field field, int64_t least, int64_t most, int64_t *value) {
+static bool read_integer(RecordParser *record, Field field, int64_t least, int64_t most,
+                         int64_t *value) {
     uint64_t digits;
     if (record->fields[field].length == 0)
         return true;
@@ -220,13 +221,13 @@ static bool read_integer(Record *record, Field field, int64_t least, int64_t mos
     }
     int64_t unusual = *value;
     if (!read_unusual_integer(record, field, least, most, &unusual))
-        return !record->is_ambiguous && excuse_value(record, field);
+        return !record->is_ambiguous && ignore_bad_value(record, field);
     *value = unusual;
     return true;
 }
 
 /* A size in a unit, its own or its column's, need not be whole: 1.5 KiB. */
-static bool read_size(Record *record, int64_t *bytes) {
+static bool read_size(RecordParser *record, int64_t *bytes) {
     RecordRules *rules = record->rules;
     Span text = record->fields[FIELD_BYTES], plain;
     int64_t unit = rules->size_unit;
@@ -250,7 +251,7 @@ static bool read_size(Record *record, int64_t *bytes) {
     }
     error_set(record->error, ERROR_FAILURE, "bytes '%.*s' is not a size",
               SPAN_SHOWN(record->fields[FIELD_BYTES]));
-    return excuse_value(record, FIELD_BYTES);
+    return ignore_bad_value(record, FIELD_BYTES);
 }
 
 /* An id or a request. Only equality matters, so any other word stands for its hash. */
@@ -277,7 +278,7 @@ static bool read_label(Span text, uint64_t *label) {
 
 /* Ranks */
 
-static bool read_unusual_rank(Record *record, Field field, Rank *rank) {
+static bool read_unusual_rank(RecordParser *record, Field field, Rank *rank) {
     Span text = span_trim(record->fields[field]);
     if (span_is(text, "host") || (field == FIELD_PEER && span_is(text, "all"))) {
         *rank = span_is(text, "host") ? RANK_HOST : RANK_ALL;
@@ -297,17 +298,17 @@ static bool read_unusual_rank(Record *record, Field field, Rank *rank) {
     }
     *rank = (Rank)number;
     return check_fatal(
-        record, reader_check_rank(record->rules->intake, number, record->line, record->error));
+        record, reader_check_rank(record->rules->reader, number, record->line, record->error));
 }
 
 /* An absent value leaves `*rank` as it is. */
-static bool read_rank(Record *record, Field field, Rank *rank) {
+static bool read_rank(RecordParser *record, Field field, Rank *rank) {
     uint64_t digits;
     if (record->fields[field].length == 0)
         return true;
     if (!plain_digits(record->fields[field], &digits) || digits >= NETWORK_MOST_NODES)
         return read_unusual_rank(record, field, rank) ||
-               (!record->is_ambiguous && excuse_value(record, field));
+               (!record->is_ambiguous && ignore_bad_value(record, field));
     *rank = (Rank)digits;
     return true;
 }
@@ -327,16 +328,16 @@ bool record_take_node_from_name(RecordRules *rules, int64_t first, uint64_t line
                        "the limit of %d (2^20) nodes",
                        NETWORK_MOST_NODES);
     rules->file_rank = (Rank)node;
-    return node == RANK_HOST || reader_rank_count(rules->intake, (uint64_t)node + 1, error);
+    return node == RANK_HOST || reader_declare_ranks(rules->reader, (uint64_t)node + 1, error);
 }
 
 /* Events */
 
-static bool read_name(Record *record, Field field, NameId *name) {
+static bool read_name(RecordParser *record, Field field, NameId *name) {
     return record->fields[field].length == 0 ||
            check_fatal(record,
-                       reader_name(record->rules->intake, csv_unguard(record->fields[field]), name,
-                                   record->error));
+                       reader_intern(record->rules->reader, csv_unguard(record->fields[field]),
+                                     name, record->error));
 }
 
 /* A name, as a communicator or a thread may have in place of a number. */
@@ -345,7 +346,7 @@ static bool is_word(Span text) {
     return first >= 'a' && first <= 'z' && !is_placeholder(text);
 }
 
-static bool read_size_and_comm(Record *record, Event *event) {
+static bool read_size_and_comm(RecordParser *record, Event *event) {
     int64_t bytes = 0, comm = 0;
     Span name = record->fields[FIELD_COMM];
     if (!read_size(record, &bytes))
@@ -362,7 +363,7 @@ static bool read_size_and_comm(Record *record, Event *event) {
     return true;
 }
 
-static bool read_thread(Record *record, Event *event) {
+static bool read_thread(RecordParser *record, Event *event) {
     Span text = record->fields[FIELD_THREAD];
     int64_t number = 0;
     uint64_t id = 0;
@@ -375,16 +376,16 @@ static bool read_thread(Record *record, Event *event) {
         id = (uint64_t)number;
     else
         return false;
-    return check_fatal(record, reader_thread(record->rules->intake, event->rank, id, record->line,
-                                             &event->thread, record->error));
+    return check_fatal(record, reader_thread_number(record->rules->reader, event->rank, id,
+                                                    record->line, &event->thread, record->error));
 }
 
-static void read_request(const Record *record, Event *event) {
+static void read_request(const RecordParser *record, Event *event) {
     if (read_label(record->fields[FIELD_REQUEST], &event->request))
         event->flags |= EVENT_HAS_REQUEST;
 }
 
-static bool read_envelope(Record *record, Event *event) {
+static bool read_envelope(RecordParser *record, Event *event) {
     int64_t tag = 0;
     bool any_tag = event->kind == EVENT_POST && span_is(record->fields[FIELD_TAG], "any");
     if (!read_rank(record, FIELD_PEER, &event->peer) ||
@@ -395,7 +396,7 @@ static bool read_envelope(Record *record, Event *event) {
     return record->null_peer || read_size_and_comm(record, event);
 }
 
-static bool read_message(Record *record, Event *event) {
+static bool read_message(RecordParser *record, Event *event) {
     if (!read_envelope(record, event))
         return false;
     if (read_label(record->fields[FIELD_ID], &event->id))
@@ -407,7 +408,7 @@ static bool read_message(Record *record, Event *event) {
     return true;
 }
 
-static bool read_state(Record *record, Event *event) {
+static bool read_state(RecordParser *record, Event *event) {
     Activity activity;
     if (!record_parse_activity(record->fields[FIELD_NAME], &activity, record->error))
         return false;
@@ -426,7 +427,7 @@ static bool read_state(Record *record, Event *event) {
            (read_size_and_comm(record, event) && read_name(record, FIELD_OP, &event->name));
 }
 
-static bool read_details(Record *record, Event *event) {
+static bool read_details(RecordParser *record, Event *event) {
     bool ok = true;
     switch (event->kind) {
     case EVENT_SEND:
@@ -454,7 +455,7 @@ static bool read_details(Record *record, Event *event) {
     return ok;
 }
 
-static bool read_event(Record *record, Event *event) {
+static bool read_event(RecordParser *record, Event *event) {
     EventKind kind;
     int64_t source_line = 0;
     if (!read_time(record, &event->time) ||
@@ -473,14 +474,14 @@ static bool read_event(Record *record, Event *event) {
 
 LineVerdict record_deliver(RecordRules *rules, const Span fields[FIELD_COUNT], uint64_t line,
                            Error *error) {
-    Record record = {.rules = rules, .fields = fields, .line = line, .error = error};
+    RecordParser record = {.rules = rules, .fields = fields, .line = line, .error = error};
     Event event = {.rank = rules->file_rank, .peer = RANK_NONE};
     if (!read_event(&record, &event))
         return record.fatal ? LINE_FATAL : LINE_BAD;
     if (record.lacks_date &&
-        !day_tracker_place(&rules->days, rules->intake, event.rank, line, &event.time, error))
+        !day_tracker_place(&rules->days, rules->reader, event.rank, line, &event.time, error))
         return LINE_FATAL;
-    bool ok = record.null_peer ? reader_null_peer(rules->intake, event.rank, line, error)
-                               : reader_event(rules->intake, &event, line, error);
+    bool ok = record.null_peer ? reader_skip_null_peer(rules->reader, event.rank, line, error)
+                               : reader_add_event(rules->reader, &event, line, error);
     return ok ? LINE_GOOD : LINE_FATAL;
 }

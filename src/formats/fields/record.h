@@ -31,7 +31,7 @@ typedef struct RecordRules RecordRules;
 
 /* How one file's records are to be read. */
 struct RecordRules {
-    ReaderContext *intake;
+    ReaderContext *reader;
     const char *path;
     int time_scale;           /* the power of ten that turns a time into nanoseconds */
     Rank file_rank;           /* of a record with no node; RANK_NONE if it must have one */
@@ -47,7 +47,7 @@ struct RecordRules {
 
     /* Asked, while `decimal` is 0, about a value such as 1,250 that has `mark` in it. It sets
      * `decimal` if it can tell. May be NULL. */
-    void (*settle_decimal)(RecordRules *rules, char mark, Field field);
+    void (*infer_decimal)(RecordRules *rules, char mark, Field field);
     void *context;
 };
 

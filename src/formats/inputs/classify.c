@@ -58,12 +58,12 @@ bool classify_input(Input *input, Error *error) {
         Claim claim = reader_at(i)->probe(&probe);
         if (claim != CLAIM_NONE) {
             input->kind = claim == CLAIM_TRACE ? INPUT_TRACE : INPUT_COMPANION;
-            input->reader = reader_at(i);
+            input->format = reader_at(i);
             return true;
         }
     }
-    input->lacks_mark = encoding_lacks_mark(probe.head);
-    input->kind = input->lacks_mark ? INPUT_UNKNOWN : unclaimed_kind(probe.head);
+    input->lacks_bom = encoding_lacks_bom(probe.head);
+    input->kind = input->lacks_bom ? INPUT_UNKNOWN : unclaimed_kind(probe.head);
     input->cut_off = input->kind != INPUT_UNKNOWN && is_cut_off(input->path);
     return true;
 }

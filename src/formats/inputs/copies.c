@@ -54,7 +54,7 @@ bool copies_mark(Inputs *inputs, const Progress *progress, Error *error) {
         Input *input = traces[i];
         bool same = false;
         if (original && input->head_hash == original->head_hash &&
-            filename_suits_copy(input->name, original->name))
+            filename_suggests_copy(input->name, original->name))
             ok = compare_files(original->path, input->path, progress, &same, error);
         if (same) {
             input->kind = INPUT_COPY;

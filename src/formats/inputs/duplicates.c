@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { GROUP_SENDS, GROUP_RECEIVES, GROUP_OTHERS, GROUP_COUNT } Group;
+typedef enum { GROUP_SENDS, GROUP_RECEIVES, GROUP_OTHERS, GROUP_COUNT } EventGroup;
 
 static const char *const group_names[GROUP_COUNT] = {"sends", "receives", "events"};
 
@@ -23,21 +23,21 @@ typedef struct {
     uint64_t sum;        /* of the events' hashes, which leave out the time */
     uint64_t first_hash; /* the least among the events at `first` */
     Nanos first, last;
-} Summary;
+} EventSummary;
 
 typedef struct {
-    Summary *items;
+    EventSummary *items;
     size_t count, capacity;
-    uint32_t source; /* the one that the worker is reading */
-    Map places;      /* key -> 1 + the position of its first summary in that source */
-    char apart[64];  /* keeps workers off each other's cache lines */
-} Summaries;
+    uint32_t source;  /* the one that the worker is reading */
+    Map places;       /* key -> 1 + the position of its first summary in that source */
+    char padding[64]; /* keeps workers off each other's cache lines */
+} EventSummaries;
 
 struct Duplicates {
     EventSink own;
     const EventSink *next;
     const Inputs *inputs;
-    Summaries workers[PARALLEL_MOST_WORKERS];
+    EventSummaries workers[PARALLEL_MOST_WORKERS];
 };
 
 /* Summing up */
@@ -46,16 +46,16 @@ static uint64_t thread_key(const Event *event) {
     return ((uint64_t)(uint32_t)event->rank << 16 | event->thread) << 2;
 }
 
-static Rank rank_of(const Summary *summary) {
+static Rank rank_of(const EventSummary *summary) {
     return (Rank)(uint32_t)(summary->key >> 18);
 }
 
-static Group group_of(const Summary *summary) {
-    return (Group)(summary->key & 3);
+static EventGroup group_of(const EventSummary *summary) {
+    return (EventGroup)(summary->key & 3);
 }
 
 /* A thread's summaries, one for each group. NULL on failure. */
-static Summary *find_summaries(Summaries *all, uint64_t key, Error *error) {
+static EventSummary *find_summaries(EventSummaries *all, uint64_t key, Error *error) {
     uint64_t *place = map_insert(&all->places, key, error);
     if (!place ||
         (!*place && !ARRAY_RESERVE(all->items, all->capacity, all->count + GROUP_COUNT, error)))
@@ -64,12 +64,12 @@ static Summary *find_summaries(Summaries *all, uint64_t key, Error *error) {
         *place = all->count + 1;
         for (uint64_t group = 0; group < GROUP_COUNT; group++)
             all->items[all->count++] =
-                (Summary){key | group, all->source, .first = INT64_MAX, .last = INT64_MIN};
+                (EventSummary){key | group, all->source, .first = INT64_MAX, .last = INT64_MIN};
     }
     return &all->items[*place - 1];
 }
 
-static inline void add_event(Summary *summary, Nanos time, uint64_t hash) {
+static inline void add_event(EventSummary *summary, Nanos time, uint64_t hash) {
     summary->count++;
     summary->sum += hash;
     summary->last = GREATER(summary->last, time);
@@ -87,11 +87,11 @@ static inline uint64_t message_hash(const Event *event) {
 static bool put(void *context, size_t worker, uint32_t source, const Event *events, size_t count,
                 Error *error) {
     Duplicates *duplicates = context;
-    Summaries *all = &duplicates->workers[worker];
+    EventSummaries *all = &duplicates->workers[worker];
     if (all->source != source)
         map_free(&all->places);
     all->source = source;
-    Summary *groups = NULL;
+    EventSummary *groups = NULL;
     for (const Event *event = events; event < events + count; event++) {
         uint64_t key = thread_key(event);
         if ((!groups || groups->key != key) && !(groups = find_summaries(all, key, error)))
@@ -130,7 +130,7 @@ const EventSink *duplicates_sink(const Duplicates *duplicates) {
 
 /* Moves the summaries that are not empty to the first worker's array. */
 static bool gather(Duplicates *duplicates, Error *error) {
-    Summaries *all = duplicates->workers;
+    EventSummaries *all = duplicates->workers;
     size_t total = 0, kept = 0;
     for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++)
         total += all[i].count;
@@ -145,7 +145,7 @@ static bool gather(Duplicates *duplicates, Error *error) {
 }
 
 static int compare_starts(const void *left, const void *right) {
-    const Summary *a = left, *b = right;
+    const EventSummary *a = left, *b = right;
     if (a->key != b->key)
         return COMPARED(a->key, b->key);
     if (a->first != b->first)
@@ -154,12 +154,12 @@ static int compare_starts(const void *left, const void *right) {
                                           : COMPARED(a->source, b->source);
 }
 
-static uint64_t duration_of(const Summary *summary) {
+static uint64_t duration_of(const EventSummary *summary) {
     return (uint64_t)summary->last - (uint64_t)summary->first;
 }
 
 /* By all but the start, which a dump moves to 0. */
-static int compare_contents(const Summary *a, const Summary *b) {
+static int compare_contents(const EventSummary *a, const EventSummary *b) {
     if (a->key != b->key)
         return COMPARED(a->key, b->key);
     if (a->count != b->count)
@@ -168,14 +168,14 @@ static int compare_contents(const Summary *a, const Summary *b) {
 }
 
 static int compare_contents_and_sources(const void *left, const void *right) {
-    const Summary *a = left, *b = right;
+    const EventSummary *a = left, *b = right;
     int order = compare_contents(a, b);
     return order ? order : COMPARED(a->source, b->source);
 }
 
 /* A copy starts with the same message as its original, even if one of them is cut short. A file
  * that lies within one tick of the clock may just be an earlier part. */
-static bool start_alike(const Summary *a, const Summary *b) {
+static bool start_alike(const EventSummary *a, const EventSummary *b) {
     if (a->key != b->key || a->first != b->first || a->first_hash != b->first_hash)
         return false;
     if (group_of(a) == GROUP_OTHERS)
@@ -186,8 +186,8 @@ static bool start_alike(const Summary *a, const Summary *b) {
 /* Whether two files have the same events at other times. A run that repeats itself exactly does
  * that too, but its parts are numbered. One message is too little to go by, except between a
  * node's own file and a file of many. */
-static bool is_shifted_copy(const Inputs *inputs, const bool *has_many_ranks, const Summary *a,
-                            const Summary *b) {
+static bool is_shifted_copy(const Inputs *inputs, const bool *has_many_ranks, const EventSummary *a,
+                            const EventSummary *b) {
     if (compare_contents(a, b) != 0 ||
         filename_same_series(inputs->items[a->source].name, inputs->items[b->source].name))
         return false;
@@ -195,14 +195,15 @@ static bool is_shifted_copy(const Inputs *inputs, const bool *has_many_ranks, co
            (group_of(a) != GROUP_OTHERS && has_many_ranks[a->source] != has_many_ranks[b->source]);
 }
 
-static ShortText node_name(const Summary *summary) {
+static ShortText node_name(const EventSummary *summary) {
     ShortText name = {"the host"};
     if (rank_of(summary) != RANK_HOST)
         snprintf(name.text, sizeof name.text, "node %" PRId32, rank_of(summary));
     return name;
 }
 
-static bool refuse(const Inputs *inputs, const Summary *a, const Summary *b, Error *error) {
+static bool refuse(const Inputs *inputs, const EventSummary *a, const EventSummary *b,
+                   Error *error) {
     return FAIL(error,
                 "%s and %s hold the same %s of %s, which would count twice. One is a copy or a "
                 "dump: move it away, or name only the files to read",
@@ -211,18 +212,18 @@ static bool refuse(const Inputs *inputs, const Summary *a, const Summary *b, Err
                 node_name(a).text);
 }
 
-static bool check_shifted_copies(const Inputs *inputs, Summaries *all, Error *error) {
+static bool check_shifted_copies(const Inputs *inputs, EventSummaries *all, Error *error) {
     bool *has_many_ranks = memory_new(inputs->count, sizeof *has_many_ranks, error);
-    const Summary **latest =
+    const EventSummary **latest =
         has_many_ranks ? memory_new(inputs->count, sizeof(void *), error) : NULL;
     bool ok = latest != NULL;
-    qsort(all->items, all->count, sizeof(Summary), compare_contents_and_sources);
-    for (const Summary *at = all->items; ok && at < all->items + all->count; at++) {
+    qsort(all->items, all->count, sizeof(EventSummary), compare_contents_and_sources);
+    for (const EventSummary *at = all->items; ok && at < all->items + all->count; at++) {
         has_many_ranks[at->source] |=
             latest[at->source] && rank_of(latest[at->source]) != rank_of(at);
         latest[at->source] = at;
     }
-    for (const Summary *at = all->items + 1; ok && at < all->items + all->count; at++)
+    for (const EventSummary *at = all->items + 1; ok && at < all->items + all->count; at++)
         ok = !is_shifted_copy(inputs, has_many_ranks, at - 1, at) ||
              refuse(inputs, at - 1, at, error);
     free(latest);
@@ -232,10 +233,10 @@ static bool check_shifted_copies(const Inputs *inputs, Summaries *all, Error *er
 
 /* A thread's messages are in several files of one run only if those are numbered parts that follow
  * each other. The summaries are in order of their starts, so it is enough to look at neighbours. */
-static bool warn_of_mixture(const Inputs *inputs, const Summaries *all, ReadMetadata *metadata,
+static bool warn_of_mixture(const Inputs *inputs, const EventSummaries *all, ReadMetadata *metadata,
                             Error *error) {
-    for (const Summary *b = all->items + 1; b < all->items + all->count; b++) {
-        const Summary *a = b - 1;
+    for (const EventSummary *b = all->items + 1; b < all->items + all->count; b++) {
+        const EventSummary *a = b - 1;
         if (a->key != b->key || group_of(a) == GROUP_OTHERS)
             continue;
         const Input *one = &inputs->items[a->source], *other = &inputs->items[b->source];
@@ -248,19 +249,19 @@ static bool warn_of_mixture(const Inputs *inputs, const Summaries *all, ReadMeta
                     "extract, the pictures mix them: name only one.",
                     one->path, other->path, group_names[group_of(a)], node_name(a).text,
                     overlap ? " over the same time" : "");
-        return metadata_finding(metadata, (Origin){.source = a->source}, FINDING_WARNING, text,
-                                error);
+        return metadata_add_finding(metadata, (Origin){.source = a->source}, FINDING_WARNING, text,
+                                    error);
     }
     return true;
 }
 
 bool duplicates_check(Duplicates *duplicates, ReadMetadata *metadata, Error *error) {
     const Inputs *inputs = duplicates->inputs;
-    Summaries *all = duplicates->workers;
+    EventSummaries *all = duplicates->workers;
     if (!gather(duplicates, error))
         return false;
-    qsort(all->items, all->count, sizeof(Summary), compare_starts);
-    for (const Summary *at = all->items + 1; at < all->items + all->count; at++)
+    qsort(all->items, all->count, sizeof(EventSummary), compare_starts);
+    for (const EventSummary *at = all->items + 1; at < all->items + all->count; at++)
         if (start_alike(at - 1, at))
             return refuse(inputs, at - 1, at, error);
     return warn_of_mixture(inputs, all, metadata, error) &&

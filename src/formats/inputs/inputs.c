@@ -22,9 +22,9 @@ typedef struct {
     const char *pattern;
     const Progress *progress;
     Inputs *inputs;
-    char *description;    /* its real path */
-    char inner[PATH_MAX]; /* the first sub-folder, archive or merged trace that was passed over */
-} Search;
+    char *description;      /* its real path */
+    char skipped[PATH_MAX]; /* the first sub-folder, archive or merged trace that was passed over */
+} InputSearch;
 
 static void input_free(Input *input) {
     free(input->path);
@@ -52,7 +52,7 @@ bool inputs_in_series(const Inputs *inputs, const Input *input) {
 
 /* Listing */
 
-static bool add_file(Search *search, const char *path, const struct stat *status, bool named,
+static bool add_file(InputSearch *search, const char *path, const struct stat *status, bool named,
                      Error *error) {
     Inputs *inputs = search->inputs;
     Input input = {
@@ -71,9 +71,9 @@ static bool add_file(Search *search, const char *path, const struct stat *status
     return true;
 }
 
-static void note_inner(Search *search, const char *path) {
-    if (!search->inner[0] || filename_compare(path, search->inner) < 0)
-        snprintf(search->inner, sizeof search->inner, "%s", path);
+static void note_skipped(InputSearch *search, const char *path) {
+    if (!search->skipped[0] || filename_compare(path, search->skipped) < 0)
+        snprintf(search->skipped, sizeof search->skipped, "%s", path);
 }
 
 /* "*.bin" also chooses x.bin.gz. */
@@ -83,8 +83,9 @@ static bool matches(const char *pattern, const char *name) {
     return fnmatch(pattern, name, 0) == 0 || fnmatch(pattern, plain, 0) == 0;
 }
 
-static bool add_folder_entry(Search *search, const char *folder, const char *name, Error *error) {
-    if (filename_is_aside(name))
+static bool add_folder_entry(InputSearch *search, const char *folder, const char *name,
+                             Error *error) {
+    if (filename_is_auxiliary(name))
         return true;
     char path[PATH_MAX];
     const char *slash = filename_ends_with(folder, "/") ? "" : "/";
@@ -94,7 +95,7 @@ static bool add_folder_entry(Search *search, const char *folder, const char *nam
     if (stat(path, &status) != 0)
         return FAIL_SYSTEM(error, path, "open");
     if (S_ISDIR(status.st_mode) || filename_ends_with(name, merged_ending)) {
-        note_inner(search, path);
+        note_skipped(search, path);
         return true;
     }
     if (!S_ISREG(status.st_mode) || (search->pattern && !matches(search->pattern, name)))
@@ -102,7 +103,7 @@ static bool add_folder_entry(Search *search, const char *folder, const char *nam
     return add_file(search, path, &status, false, error);
 }
 
-static bool add_folder(Search *search, const char *path, Error *error) {
+static bool add_folder(InputSearch *search, const char *path, Error *error) {
     DIR *folder = opendir(path);
     if (!folder)
         return FAIL_SYSTEM(error, path, "open");
@@ -114,15 +115,15 @@ static bool add_folder(Search *search, const char *path, Error *error) {
 }
 
 /* An OTF2 archive keeps its events in a folder named as its anchor file is. */
-static bool find_anchor(const char *folder, Path *anchor, struct stat *status) {
+static bool find_anchor(const char *folder, FilePath *anchor, struct stat *status) {
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
         length--;
     return snprintf(anchor->text, PATH_MAX, "%.*s.otf2", (int)length, folder) < PATH_MAX &&
-           foreign_find(anchor) && stat(anchor->text, status) == 0 && S_ISREG(status->st_mode);
+           filename_find(anchor) && stat(anchor->text, status) == 0 && S_ISREG(status->st_mode);
 }
 
-static bool add_named(Search *search, const char *path, Error *error) {
+static bool add_named(InputSearch *search, const char *path, Error *error) {
     struct stat status;
     if (stat(path, &status) != 0)
         return FAIL_SYSTEM(error, path, "open");
@@ -131,7 +132,7 @@ static bool add_named(Search *search, const char *path, Error *error) {
     if (!S_ISDIR(status.st_mode))
         return FAIL_AT(error, path, 0,
                        "a pipe or a device cannot be read as a trace; save it to a file first");
-    Path anchor;
+    FilePath anchor;
     if (find_anchor(path, &anchor, &status))
         return add_file(search, anchor.text, &status, true, error);
     return add_folder(search, path, error);
@@ -173,32 +174,32 @@ static void sort_and_drop_repeats(Inputs *inputs) {
 
 static bool classify_job(void *context, size_t job, size_t worker, Error *error) {
     (void)worker;
-    const Search *search = context;
+    const InputSearch *search = context;
     Input *input = &search->inputs->items[job];
     return (search->request->description ? classify_for_description(input, error)
                                          : classify_input(input, error)) &&
            progress_step(search->progress, "Reading", 0, 1, error);
 }
 
-static bool classify_all(Search *search, Error *error) {
+static bool classify_all(InputSearch *search, Error *error) {
     return parallel_run(search->inputs->count, parallel_workers(), classify_job, search, error);
 }
 
-static bool has_trace(const Inputs *inputs, const Reader *reader) {
+static bool has_trace(const Inputs *inputs, const TraceFormat *format) {
     for (size_t i = 0; i < inputs->count; i++)
-        if (inputs->items[i].kind == INPUT_TRACE && (!reader || inputs->items[i].reader == reader))
+        if (inputs->items[i].kind == INPUT_TRACE && (!format || inputs->items[i].format == format))
             return true;
     return false;
 }
 
 /* Puts in a companion's place the trace beside it that has the same stem. */
-static bool lead_to_main_file(Input *companion, Error *error) {
+static bool replace_with_main_file(Input *companion, Error *error) {
     char folder[PATH_MAX] = ".";
     if (companion->name != companion->path)
         snprintf(folder, sizeof folder, "%.*s", (int)(companion->name - companion->path),
                  companion->path);
     Inputs beside = {0};
-    bool ok = add_folder(&(Search){.inputs = &beside}, folder, error);
+    bool ok = add_folder(&(InputSearch){.inputs = &beside}, folder, error);
     sort_and_drop_repeats(&beside);
     Span stem = filename_stem(companion->name);
     for (size_t i = 0; ok && i < beside.count && companion->kind != INPUT_TRACE; i++) {
@@ -208,7 +209,7 @@ static bool lead_to_main_file(Input *companion, Error *error) {
             memcmp(other_stem.start, stem.start, stem.length) != 0)
             continue;
         ok = classify_input(&other, error);
-        if (ok && other.kind == INPUT_TRACE && other.reader == companion->reader) {
+        if (ok && other.kind == INPUT_TRACE && other.format == companion->format) {
             beside.items[i] = *companion;
             *companion = other;
         }
@@ -218,7 +219,7 @@ static bool lead_to_main_file(Input *companion, Error *error) {
         return FAIL_AT(error, companion->path, 0,
                        "this is only one part of a trace in the %s format; name the main file, or "
                        "the folder that holds it",
-                       companion->reader->name);
+                       companion->format->name);
     return ok;
 }
 
@@ -251,28 +252,28 @@ static bool refuse_file(const Input *input, Error *error) {
     if (filename_ends_with(input->name, merged_ending))
         return FAIL_AT(error, input->path, 0,
                        "not a merged trace, or damaged at its start; merge it again");
-    if (foreign_has_ending(input->name, merged_ending))
+    if (filename_has_extension(input->name, merged_ending))
         return FAIL_AT(error, input->path, 0, "a merged trace is read in place; %s it first",
                        filename_ends_with(input->name, ".gz") ? "gunzip" : "decompress");
     if (first_line_is_readable(input->path, error))
         error_set_at(error, input->path, 0, "not a trace in a known format");
-    else if (input->lacks_mark)
+    else if (input->lacks_bom)
         return false;
     append_formats(error);
     return false;
 }
 
-static bool refuse_all(const Search *search, Error *error) {
+static bool refuse_all(const InputSearch *search, Error *error) {
     const Inputs *inputs = search->inputs;
     const char *first = search->request->paths[0];
     for (size_t i = 0; i < inputs->count; i++)
-        if (inputs->items[i].named || inputs->items[i].lacks_mark)
+        if (inputs->items[i].named || inputs->items[i].lacks_bom)
             return refuse_file(&inputs->items[i], error);
-    if (search->inner[0])
+    if (search->skipped[0])
         return FAIL_AT(
             error, first, 0,
             "no trace files directly in this folder; open something inside it, such as %s",
-            search->inner);
+            search->skipped);
     if (search->pattern)
         return FAIL_AT(error, first, 0, "no file in this folder matches '%s'", search->pattern);
     if (inputs->count == 0)
@@ -284,19 +285,19 @@ static bool refuse_all(const Search *search, Error *error) {
 
 /* The folders of an unpacked archive, in which the one that holds a trace is looked for. */
 typedef struct {
-    const Search *search;
+    const InputSearch *search;
     const char *archive;
     Inputs files; /* of that folder */
     bool has_merged;
-} Tree;
+} ArchiveSearch;
 
-static bool search_tree(Tree *tree, const char *folder, Error *error);
+static bool search_tree(ArchiveSearch *tree, const char *folder, Error *error);
 
 static int compare_entries(const struct dirent **a, const struct dirent **b) {
     return filename_compare((*a)->d_name, (*b)->d_name);
 }
 
-static bool search_subfolders(Tree *tree, const char *folder, Error *error) {
+static bool search_subfolders(ArchiveSearch *tree, const char *folder, Error *error) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, compare_entries);
     if (count < 0)
@@ -304,7 +305,7 @@ static bool search_subfolders(Tree *tree, const char *folder, Error *error) {
     bool ok = true;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        Path inner = foreign_beside(folder, "%s/", name);
+        FilePath inner = filename_beside(folder, "%s/", name);
         struct stat status; /* with the slash, only a folder has one */
         tree->has_merged |= filename_ends_with(name, merged_ending);
         if (ok && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
@@ -317,9 +318,9 @@ static bool search_subfolders(Tree *tree, const char *folder, Error *error) {
 }
 
 /* `folder` ends with a slash. As anywhere, what lies below a trace's folder is passed over. */
-static bool search_tree(Tree *tree, const char *folder, Error *error) {
+static bool search_tree(ArchiveSearch *tree, const char *folder, Error *error) {
     Inputs files = {0};
-    Search *search = memory_new(1, sizeof *search, error);
+    InputSearch *search = memory_new(1, sizeof *search, error);
     if (!search)
         return false;
     *search = *tree->search;
@@ -344,7 +345,7 @@ static bool search_tree(Tree *tree, const char *folder, Error *error) {
     return ok;
 }
 
-static bool refuse_archive(const Tree *tree, const Unpacked *unpacked, Error *error) {
+static bool refuse_archive(const ArchiveSearch *tree, const Unpacked *unpacked, Error *error) {
     if (unpacked->cut_off)
         return FAIL_AT(error, tree->archive, 0,
                        "the archive is cut off before its first trace file");
@@ -364,9 +365,9 @@ static bool refuse_archive(const Tree *tree, const Unpacked *unpacked, Error *er
 }
 
 /* Adds the files of the trace in an archive. */
-static bool add_archive(Search *search, const char *path, Error *error) {
+static bool add_archive(InputSearch *search, const char *path, Error *error) {
     Inputs *inputs = search->inputs;
-    Tree tree = {search, path};
+    ArchiveSearch tree = {search, path};
     const Unpacked *unpacked = unpack_archive(&inputs->workspace, path, search->progress, error);
     bool ok =
         unpacked && search_tree(&tree, unpacked->folder, error) &&
@@ -375,14 +376,15 @@ static bool add_archive(Search *search, const char *path, Error *error) {
     while (ok && tree.files.count > 0) {
         Input *input = &inputs->items[inputs->count++];
         *input = tree.files.items[--tree.files.count];
-        Path member = foreign_beside(unpacked->shown, "%s", input->path + strlen(unpacked->folder));
+        FilePath member =
+            filename_beside(unpacked->shown, "%s", input->path + strlen(unpacked->folder));
         ok = memory_replace_text(&input->member, member.text, error);
     }
     inputs_free(&tree.files);
     return ok;
 }
 
-static bool replace_named_archives(Search *search, Error *error) {
+static bool replace_named_archives(InputSearch *search, Error *error) {
     Inputs *inputs = search->inputs;
     size_t count = inputs->count, kept = 0;
     for (size_t i = 0; i < count; i++)
@@ -402,9 +404,10 @@ static bool replace_named_archives(Search *search, Error *error) {
     return true;
 }
 
-static bool decompress_otf2(Search *search, Input *input, Error *error) {
+static bool decompress_otf2(InputSearch *search, Input *input, Error *error) {
     char *copy = NULL;
-    if (input->kind != INPUT_TRACE || !input->reader || !foreign_has_ending(input->name, ".otf2"))
+    if (input->kind != INPUT_TRACE || !input->format ||
+        !filename_has_extension(input->name, ".otf2"))
         return true;
     if (!unpack_otf2(&search->inputs->workspace, input->path, search->progress, &copy, error))
         return false;
@@ -418,19 +421,19 @@ static bool decompress_otf2(Search *search, Input *input, Error *error) {
 
 /* Gathering */
 
-static bool settle_kinds(Search *search, Error *error) {
+static bool resolve_kinds(InputSearch *search, Error *error) {
     Inputs *inputs = search->inputs;
     for (size_t i = 0; i < inputs->count; i++) {
         Input *input = &inputs->items[i];
         if (input->kind == INPUT_STUB)
             input->kind = inputs_in_series(inputs, input) ? INPUT_EMPTY : INPUT_UNKNOWN;
         if (input->kind == INPUT_ARCHIVE)
-            note_inner(search, input->path);
+            note_skipped(search, input->path);
         if (input->kind == INPUT_UNKNOWN &&
-            (input->named || (input->lacks_mark && inputs_in_series(inputs, input))))
+            (input->named || (input->lacks_bom && inputs_in_series(inputs, input))))
             return refuse_file(input, error);
-        if (input->named && input->kind == INPUT_COMPANION && !has_trace(inputs, input->reader) &&
-            !lead_to_main_file(input, error))
+        if (input->named && input->kind == INPUT_COMPANION && !has_trace(inputs, input->format) &&
+            !replace_with_main_file(input, error))
             return false;
     }
     return true;
@@ -440,7 +443,7 @@ bool inputs_gather(const ReadRequest *request, const char *pattern, const Progre
                    Inputs *inputs, Error *error) {
     if (request->path_count == 0)
         return FAIL_USAGE(error, "no trace was named");
-    Search search = {request, pattern, progress, inputs, NULL, ""};
+    InputSearch search = {request, pattern, progress, inputs, NULL, ""};
     if (request->description)
         search.description = realpath(request->description, NULL);
     bool ok = true;
@@ -452,7 +455,7 @@ bool inputs_gather(const ReadRequest *request, const char *pattern, const Progre
         return false;
     sort_and_drop_repeats(inputs);
     ok = classify_all(&search, error) && replace_named_archives(&search, error) &&
-         settle_kinds(&search, error) && copies_mark(inputs, progress, error);
+         resolve_kinds(&search, error) && copies_mark(inputs, progress, error);
     for (size_t i = 0; ok && i < inputs->count; i++)
         ok = decompress_otf2(&search, &inputs->items[i], error);
     return ok && (has_trace(inputs, NULL) || refuse_all(&search, error));

@@ -27,9 +27,9 @@ typedef struct Input {
     uint64_t head_hash; /* of the start of its content */
     bool named;         /* by the user, and not only found in a folder */
     bool cut_off;       /* it has no events because its compressed data stops short */
-    bool lacks_mark;    /* it is unknown because it is UTF-16 with no byte-order mark */
+    bool lacks_bom;     /* it is unknown because it is UTF-16 with no byte-order mark */
     InputKind kind;
-    const Reader *reader; /* of a trace or a companion; NULL if a description is to read it */
+    const TraceFormat *format; /* of a trace or a companion; NULL if a description is to read it */
     const struct Input *original; /* of a copy */
 } Input;
 

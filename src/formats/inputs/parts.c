@@ -26,8 +26,8 @@ static const Layout layouts[] = {
 };
 
 static const Layout *layout_of(const Input *input) {
-    for (size_t i = 0; input->reader && i < COUNT_OF(layouts); i++)
-        if (strcmp(input->reader->name, layouts[i].format) == 0)
+    for (size_t i = 0; input->format && i < COUNT_OF(layouts); i++)
+        if (strcmp(input->format->name, layouts[i].format) == 0)
             return &layouts[i];
     return NULL;
 }
@@ -47,7 +47,7 @@ static void protect_in_folder(const char *folder, const char *const *patterns) {
     for (const struct dirent *entry; (entry = readdir(listing));) {
         char path[PATH_MAX] = "";
         text_append(path, sizeof path, "%s/%s", folder, entry->d_name);
-        if (patterns ? matches(entry->d_name, patterns) : !filename_is_aside(path))
+        if (patterns ? matches(entry->d_name, patterns) : !filename_is_auxiliary(path))
             protected_add(path);
     }
     closedir(listing);
@@ -55,18 +55,18 @@ static void protect_in_folder(const char *folder, const char *const *patterns) {
 
 void parts_protect(const Inputs *inputs) {
     /* A TAU trace has thousands of files in one folder, which is listed once. */
-    Path listed[COUNT_OF(layouts)] = {{""}};
+    FilePath listed[COUNT_OF(layouts)] = {{""}};
     for (size_t i = 0; i < inputs->count; i++) {
         const Input *input = &inputs->items[i];
         const Layout *layout = input->kind == INPUT_TRACE ? layout_of(input) : NULL;
         protected_add(input->path);
         if (!layout)
             continue;
-        Path folder = foreign_beside(input->path, ".");
+        FilePath folder = filename_beside(input->path, ".");
         if (strcmp(folder.text, listed[layout - layouts].text) != 0)
             protect_in_folder(folder.text, layout->beside);
         listed[layout - layouts] = folder;
         if (layout->has_subfolder)
-            protect_in_folder(foreign_with_extension(input->path, "").text, NULL);
+            protect_in_folder(filename_with_extension(input->path, "").text, NULL);
     }
 }

@@ -59,10 +59,10 @@ static Unpacked *add_folder(Workspace *workspace, const char *origin, Error *err
     if ((!workspace->root && !(workspace->root = temp_folder_new(error))) ||
         !ARRAY_RESERVE(workspace->items, workspace->capacity, workspace->count + 1, error))
         return NULL;
-    Path shown;
+    FilePath shown;
     utf8_clean(span_of(origin), shown.text, sizeof shown.text);
     workspace_rename(workspace, shown.text, sizeof shown.text);
-    Path folder = {""};
+    FilePath folder = {""};
     text_append(folder.text, sizeof folder.text, "%s/%zu/", temp_folder_path(workspace->root),
                 workspace->count);
     Unpacked unpacked = {0};
@@ -79,12 +79,12 @@ static Unpacked *add_folder(Workspace *workspace, const char *origin, Error *err
 
 /* Makes the folders above the file too. The caller closes it. -1 on failure. */
 static int create_file(const Unpacked *unpacked, const char *name, Error *error) {
-    Path path = foreign_beside(unpacked->folder, "%s", name);
+    FilePath path = filename_beside(unpacked->folder, "%s", name);
     if (!path.text[0]) {
         error_set(error, ERROR_FAILURE, "%s%.80s...: the path is too long", unpacked->shown, name);
         return -1;
     }
-    if (!output_make_folder(foreign_beside(path.text, "%s", "").text, error))
+    if (!output_make_folder(filename_beside(path.text, "%s", "").text, error))
         return -1;
     int descriptor = open(path.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (descriptor < 0)
@@ -115,7 +115,7 @@ bool unpack_is_archive(Span head) {
             memcmp(head.start + TAR_MAGIC_AT, "ustar  ", 8) == 0);
 }
 
-static la_ssize_t give_block(struct archive *archive, void *context, const void **bytes) {
+static la_ssize_t supply_block(struct archive *archive, void *context, const void **bytes) {
     (void)archive;
     Extraction *extraction = context;
     size_t size = 0;
@@ -139,7 +139,7 @@ static la_int64_t seek(struct archive *archive, void *context, la_int64_t offset
 }
 
 /* After libarchive has failed, at a member or at none: true if the archive is only cut off. */
-static bool accept_cut(Extraction *extraction, const char *member) {
+static bool accept_truncation(Extraction *extraction, const char *member) {
     if (extraction->failed)
         return false;
     if (extraction->exhausted) {
@@ -162,8 +162,9 @@ static bool has_part(const char *path, const char *wanted) {
     return false;
 }
 
-static bool is_litter(const char *member) {
-    return filename_is_aside(member) || has_part(member, "__MACOSX") || has_part(member, ".git");
+static bool is_junk(const char *member) {
+    return filename_is_auxiliary(member) || has_part(member, "__MACOSX") ||
+           has_part(member, ".git");
 }
 
 static bool write_member(Extraction *extraction, struct archive_entry *entry, const char *member) {
@@ -180,7 +181,7 @@ static bool write_member(Extraction *extraction, struct archive_entry *entry, co
                      ARCHIVE_OK)
         ok = output_write_at(file, working_file, bytes, size, (uint64_t)offset, error);
     if (ok && status != ARCHIVE_EOF)
-        ok = accept_cut(extraction, member);
+        ok = accept_truncation(extraction, member);
     else if (ok && archive_entry_sparse_count(entry) > 0) /* it may end with a hole */
         ok = ftruncate(file, archive_entry_size(entry)) == 0 ||
              FAIL_SYSTEM(error, working_file, "write");
@@ -201,14 +202,14 @@ static bool extract_member(Extraction *extraction, struct archive_entry *entry) 
     bool repeated = target && strcmp(target, member) == 0;
     while (member[0] == '.' && member[1] == '/')
         member += 2;
-    if (archive_entry_filetype(entry) == AE_IFDIR || repeated || is_litter(member))
+    if (archive_entry_filetype(entry) == AE_IFDIR || repeated || is_junk(member))
         return true;
     if (archive_entry_filetype(entry) == AE_IFREG && !target)
         return write_member(extraction, entry, member);
     Unpacked *unpacked = extraction->unpacked;
     return unpacked->skipped++ > 0 ||
            memory_replace_text(&unpacked->first_skipped,
-                               foreign_beside(unpacked->shown, "%s", member).text,
+                               filename_beside(unpacked->shown, "%s", member).text,
                                extraction->error);
 }
 
@@ -218,22 +219,22 @@ static bool extract_members(Extraction *extraction) {
     archive_read_support_format_zip(archive);
     if (!content_is_compressed(extraction->content))
         archive_read_set_seek_callback(archive, seek);
-    if (archive_read_open(archive, extraction, NULL, give_block, NULL) != ARCHIVE_OK)
-        return accept_cut(extraction, NULL);
+    if (archive_read_open(archive, extraction, NULL, supply_block, NULL) != ARCHIVE_OK)
+        return accept_truncation(extraction, NULL);
     while (!extraction->unpacked->cut_off) {
         struct archive_entry *entry;
         int status = archive_read_next_header(archive, &entry);
         if (status == ARCHIVE_EOF)
             break;
         if (!(status == ARCHIVE_OK || status == ARCHIVE_WARN ? extract_member(extraction, entry)
-                                                             : accept_cut(extraction, NULL)))
+                                                             : accept_truncation(extraction, NULL)))
             return false;
     }
     /* A whole archive has a mark at its end, and a compressed one has its checksum after that. */
     extraction->unpacked->cut_off |= extraction->exhausted;
     const void *ignored;
     while (content_is_compressed(extraction->content) &&
-           give_block(archive, extraction, &ignored) > 0)
+           supply_block(archive, extraction, &ignored) > 0)
         continue;
     extraction->unpacked->cut_off |= content_truncated(extraction->content);
     return !extraction->failed;
@@ -256,7 +257,7 @@ static bool extract_in_utf8(Extraction *extraction) {
 const Unpacked *unpack_archive(Workspace *workspace, const char *path, const Progress *progress,
                                Error *error) {
     Unpacked *unpacked =
-        add_folder(workspace, foreign_beside(path, "%s/", filename_base(path)).text, error);
+        add_folder(workspace, filename_beside(path, "%s/", filename_base(path)).text, error);
     Extraction *extraction = unpacked ? memory_new(1, sizeof *extraction, error) : NULL;
     if (!extraction)
         return NULL;
@@ -293,11 +294,11 @@ static bool copy_content(Content *content, int file, const Progress *progress, E
 
 /* `name` is relative to the anchor's folder. */
 static bool visit_part(Otf2Copy *copy, const char *name, Error *error) {
-    Path plain = {""};
+    FilePath plain = {""};
     Span plain_name = filename_uncompressed(name);
     text_append(plain.text, sizeof plain.text, "%.*s", (int)plain_name.length, plain_name.start);
-    Path source = foreign_beside(copy->anchor, "%s", plain.text);
-    if (!foreign_find(&source))
+    FilePath source = filename_beside(copy->anchor, "%s", plain.text);
+    if (!filename_find(&source))
         return true;
     copy->compressed |= filename_is_compressed(source.text);
     if (!copy->unpacked)
@@ -312,14 +313,14 @@ static bool visit_part(Otf2Copy *copy, const char *name, Error *error) {
 }
 
 static bool visit_parts(Otf2Copy *copy, Error *error) {
-    Path folder = foreign_with_extension(copy->anchor, "");
+    FilePath folder = filename_with_extension(copy->anchor, "");
     const char *stem = filename_base(folder.text);
     bool ok = visit_part(copy, filename_base(copy->anchor), error) &&
-              visit_part(copy, foreign_beside("", "%s.def", stem).text, error);
+              visit_part(copy, filename_beside("", "%s.def", stem).text, error);
     DIR *listing = opendir(folder.text);
     for (const struct dirent *entry; ok && listing && (entry = readdir(listing));)
-        if (!filename_is_aside(entry->d_name))
-            ok = visit_part(copy, foreign_beside("", "%s/%s", stem, entry->d_name).text, error);
+        if (!filename_is_auxiliary(entry->d_name))
+            ok = visit_part(copy, filename_beside("", "%s/%s", stem, entry->d_name).text, error);
     if (listing)
         closedir(listing);
     return ok;
@@ -333,11 +334,11 @@ bool unpack_otf2(Workspace *workspace, const char *anchor, const Progress *progr
         return false;
     if (!parts.compressed)
         return true;
-    parts.unpacked = add_folder(workspace, foreign_beside(anchor, "%s", "").text, error);
+    parts.unpacked = add_folder(workspace, filename_beside(anchor, "%s", "").text, error);
     if (!parts.unpacked || !visit_parts(&parts, error))
         return false;
     Span name = filename_uncompressed(filename_base(anchor));
     return memory_replace_text(
-        copy, foreign_beside(parts.unpacked->folder, "%.*s", (int)name.length, name.start).text,
+        copy, filename_beside(parts.unpacked->folder, "%.*s", (int)name.length, name.start).text,
         error);
 }

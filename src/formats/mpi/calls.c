@@ -13,11 +13,11 @@ typedef struct {
     const char *words; /* separated by blanks; a final * stands for any ending */
     Activity activity;
     unsigned traits;
-} Rule;
+} CallRule;
 
 /* The first rule that fits wins. Calls that make communicators and windows wait for other ranks,
  * but move none of the program's data, and so are not counted as collectives. */
-static const Rule mpi_rules[] = {
+static const CallRule mpi_rules[] = {
     {"send bsend ssend rsend isend ibsend issend irsend isendrecv* start startall", ACTIVITY_SEND,
      0},
     {"put rput get rget accumulate raccumulate get_accumulate rget_accumulate fetch_and_op "
@@ -44,7 +44,7 @@ static const Rule mpi_rules[] = {
     {"init init_thread finalize", ACTIVITY_IDLE, 0},
 };
 
-static const Rule state_rules[] = {
+static const CallRule state_rules[] = {
     {"compute computing running working", ACTIVITY_COMPUTE, CALL_PLAIN},
     {"send sending", ACTIVITY_SEND, CALL_PLAIN},
     {"recv receive receiving", ACTIVITY_WAIT, CALL_PLAIN | CALL_ONE_SENDER},
@@ -63,7 +63,7 @@ static bool fits(Span pattern, const char *word) {
     return span_is(pattern, word);
 }
 
-static const Rule *find_rule(const Rule *rules, size_t count, const char *word) {
+static const CallRule *find_rule(const CallRule *rules, size_t count, const char *word) {
     for (size_t i = 0; i < count; i++) {
         Span rest = span_of(rules[i].words), pattern;
         while (span_next_word(&rest, &pattern))
@@ -87,10 +87,11 @@ static void plain_word(Span name, char word[WORD_SIZE]) {
     word[length] = '\0';
 }
 
-static bool describe(ReaderContext *intake, Span name, bool is_state, Call *call, Error *error) {
-    *call = (Call){.activity = ACTIVITY_COMPUTE};
+static bool describe(ReaderContext *reader, Span name, bool is_state, CallInfo *call,
+                     Error *error) {
+    *call = (CallInfo){.activity = ACTIVITY_COMPUTE};
     name = span_trim(name);
-    if (!reader_name(intake, name.length > 0 ? name : span_of("unnamed"), &call->name, error))
+    if (!reader_intern(reader, name.length > 0 ? name : span_of("unnamed"), &call->name, error))
         return false;
     size_t prefix = call_prefix_length(name);
     if (!is_state && (prefix == 0 || span_starts_with(name, CALL_REPLAY_PREFIX)))
@@ -99,8 +100,8 @@ static bool describe(ReaderContext *intake, Span name, bool is_state, Call *call
 
     char word[WORD_SIZE];
     plain_word((Span){name.start + prefix, name.length - prefix}, word);
-    const Rule *rule = call->traits ? find_rule(mpi_rules, COUNT_OF(mpi_rules), word)
-                                    : find_rule(state_rules, COUNT_OF(state_rules), word);
+    const CallRule *rule = call->traits ? find_rule(mpi_rules, COUNT_OF(mpi_rules), word)
+                                        : find_rule(state_rules, COUNT_OF(state_rules), word);
     if (!rule)
         return true;
     call->activity = (uint8_t)rule->activity;
@@ -113,13 +114,13 @@ static bool describe(ReaderContext *intake, Span name, bool is_state, Call *call
     call->kind = starts ? COLLECTIVE_UNKNOWN : call->blocking_kind;
     if (collective_is_irregular(blocking))
         call->traits |= CALL_IRREGULAR;
-    return reader_name(intake, span_of(word), &call->operation, error);
+    return reader_intern(reader, span_of(word), &call->operation, error);
 }
 
-bool call_of_function(ReaderContext *intake, Span name, Call *call, Error *error) {
-    return describe(intake, name, false, call, error);
+bool call_of_function(ReaderContext *reader, Span name, CallInfo *call, Error *error) {
+    return describe(reader, name, false, call, error);
 }
 
-bool call_of_state(ReaderContext *intake, Span name, Call *call, Error *error) {
-    return describe(intake, name, true, call, error);
+bool call_of_state(ReaderContext *reader, Span name, CallInfo *call, Error *error) {
+    return describe(reader, name, true, call, error);
 }

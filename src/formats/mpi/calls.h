@@ -28,12 +28,12 @@ typedef struct {
     uint8_t traits;        /* CALL_ flags */
     uint8_t kind;          /* CollectiveKind; unknown for a non-blocking form */
     uint8_t blocking_kind; /* the same, but for a non-blocking form that of the blocking one */
-} Call;
+} CallInfo;
 
 /* Knows MPI's calls as C, Fortran and the profiling interface spell them. All else computes. */
-bool call_of_function(ReaderContext *intake, Span name, Call *call, Error *error);
+bool call_of_function(ReaderContext *reader, Span name, CallInfo *call, Error *error);
 
 /* The same for the name of a state, which may also be a plain word such as "Receiving". */
-bool call_of_state(ReaderContext *intake, Span name, Call *call, Error *error);
+bool call_of_state(ReaderContext *reader, Span name, CallInfo *call, Error *error);
 
 #endif

@@ -95,12 +95,12 @@ typedef struct {
     InPlaceHistory *history;
     uint64_t site; /* the calling function and the operation */
     bool in_place, is_guess;
-} Decision;
+} InPlaceDecision;
 
 /* For a total that fits both. Failing all else, the size with more factors of two wins. But where
  * one is just twice the other, as with two members, or both are small, that says nothing, and in
  * place is the rarer. */
-static void decide_by_history(Decision *decision, Blocks blocks) {
+static void decide_by_history(InPlaceDecision *decision, Blocks blocks) {
     uint64_t plain = blocks.total / blocks.count, in_place = blocks.total / blocks.count_in_place;
     bool seen_plain = map_find(&decision->history->blocks, plain) != NULL;
     bool seen_in_place = map_find(&decision->history->blocks, in_place) != NULL;
@@ -116,7 +116,7 @@ static void decide_by_history(Decision *decision, Blocks blocks) {
     }
 }
 
-static bool find_block(Decision *decision, Blocks blocks, uint64_t *block, Error *error) {
+static bool find_block(InPlaceDecision *decision, Blocks blocks, uint64_t *block, Error *error) {
     int preference = fit_in_place(blocks);
     decision->in_place = preference > 0;
     if (preference == 0 && blocks.total > 0 && blocks.total % blocks.count == 0)
@@ -135,8 +135,8 @@ static bool scan_fits(const RecordedCollective *call, uint64_t count) {
 
 /* Member i sends n - i blocks and receives i + 1, or one fewer of each in place and in an exscan.
  * Only the sizes of the middle member can fit both. */
-static bool find_scan_block(Decision *decision, const RecordedCollective *call, uint64_t *block,
-                            Error *error) {
+static bool find_scan_block(InPlaceDecision *decision, const RecordedCollective *call,
+                            uint64_t *block, Error *error) {
     Blocks blocks = {call->sent + call->received, call->members + UINT64_C(1), call->members - 1};
     bool plain = call->sent > 0 && call->received > 0 && scan_fits(call, blocks.count);
     if (plain && scan_fits(call, blocks.count_in_place))
@@ -151,8 +151,8 @@ static uint64_t alltoallv_bytes(const RecordedCollective *call, Blocks sent) {
     return in_place ? call->sent + call->sent / sent.count_in_place : call->sent;
 }
 
-static bool convert_score_p(Decision *decision, const RecordedCollective *call, uint64_t *bytes,
-                            Error *error) {
+static bool convert_score_p(InPlaceDecision *decision, const RecordedCollective *call,
+                            uint64_t *bytes, Error *error) {
     uint64_t members = call->members, others = members - 1, block;
     Blocks sent = {call->sent, members, others}, received = {call->received, members, others};
     switch (call->kind) {
@@ -189,7 +189,7 @@ static bool convert_score_p(Decision *decision, const RecordedCollective *call, 
 
 bool collective_bytes_of_score_p(const RecordedCollective *call, NameId caller,
                                  InPlaceHistory *history, ScorePBytes *result, Error *error) {
-    Decision decision = {history, (uint64_t)caller << 8 | call->kind};
+    InPlaceDecision decision = {history, (uint64_t)caller << 8 | call->kind};
     result->bytes = collective_bytes_as_recorded(call);
     bool ok = call->members < 2 || convert_score_p(&decision, call, &result->bytes, error);
     result->is_guess = decision.is_guess;

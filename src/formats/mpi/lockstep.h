@@ -10,19 +10,20 @@ typedef struct {
     Nanos last_entry, first_exit;
     NameId operation;
     uint32_t callers;
-    Rank root;  /* for the reader to fill in */
-    bool meets; /* nobody can leave before all have entered */
-} Step;
+    Rank root;         /* for the reader to fill in */
+    bool synchronizes; /* nobody can leave before all have entered */
+} LockstepCall;
 
 /* Zeroed, it is empty and ready. */
 typedef struct {
-    Step *steps;
+    LockstepCall *steps;
     size_t count, capacity;
     bool differs; /* the ranks call different operations */
 } Lockstep;
 
 /* `step` counts that rank's calls from 0. */
-bool lockstep_enter(Lockstep *lockstep, size_t step, const Call *call, Nanos time, Error *error);
+bool lockstep_enter(Lockstep *lockstep, size_t step, const CallInfo *call, Nanos time,
+                    Error *error);
 void lockstep_leave(Lockstep *lockstep, size_t step, Nanos time);
 
 /* Whether exactly `size` ranks made the same calls, though some may have stopped early. */

@@ -5,13 +5,13 @@
 
 #include <stdlib.h>
 
-bool fold_begin(Fold *fold, const Event *delivered, Error *error) {
+bool fold_begin(ActivityFold *fold, const Event *delivered, Error *error) {
     fold->start = delivered->time;
     return fold_add(fold, delivered, error);
 }
 
 /* A state has no use for `id`, which keeps its place in the input until it is delivered. */
-bool fold_add(Fold *fold, const Event *state, Error *error) {
+bool fold_add(ActivityFold *fold, const Event *state, Error *error) {
     if (!ARRAY_RESERVE(fold->states, fold->capacity, fold->count + 1, error))
         return false;
     Event *copy = &fold->states[fold->count];
@@ -27,16 +27,16 @@ static int compare_states(const void *left, const void *right) {
 }
 
 /* `doing` counts the threads in each activity. */
-static Activity most_engaged(const uint32_t doing[ACTIVITY_COUNT]) {
+static Activity highest_priority(const uint32_t doing[ACTIVITY_COUNT]) {
     unsigned most = ACTIVITY_COMPUTE;
     for (unsigned activity = ACTIVITY_COMPUTE; activity < ACTIVITY_COUNT; activity++)
-        if (doing[activity] > 0 && activity_engagement(activity) > activity_engagement(most))
+        if (doing[activity] > 0 && activity_priority(activity) > activity_priority(most))
             most = activity;
     return (Activity)most;
 }
 
 /* `of_thread` is zeroed room for each thread's activity. */
-static bool deliver_sorted(const Fold *fold, uint8_t *of_thread, ReaderContext *intake,
+static bool deliver_sorted(const ActivityFold *fold, uint8_t *of_thread, ReaderContext *reader,
                            Error *error) {
     uint32_t doing[ACTIVITY_COUNT] = {0};
     Activity shown = ACTIVITY_NONE;
@@ -46,7 +46,7 @@ static bool deliver_sorted(const Fold *fold, uint8_t *of_thread, ReaderContext *
         doing[of_thread[state.thread]]--;
         doing[of_thread[state.thread] = state.activity]++;
         Activity before = shown;
-        shown = most_engaged(doing);
+        shown = highest_priority(doing);
         bool own = shown == state.activity;
         /* A collective state is a call, so one that goes on in another thread is not said again. */
         bool again = own && (restated || shown == ACTIVITY_COLLECTIVE);
@@ -59,13 +59,13 @@ static bool deliver_sorted(const Fold *fold, uint8_t *of_thread, ReaderContext *
                             .kind = EVENT_STATE,
                             .activity = shown & 15};
         state.id = 0;
-        if (!reader_event(intake, &state, 0, error))
+        if (!reader_add_event(reader, &state, 0, error))
             return false;
     }
     return true;
 }
 
-bool fold_deliver(Fold *fold, ReaderContext *intake, Error *error) {
+bool fold_deliver(ActivityFold *fold, ReaderContext *reader, Error *error) {
     if (fold->count == 0)
         return true;
     size_t last_thread = 0;
@@ -73,12 +73,12 @@ bool fold_deliver(Fold *fold, ReaderContext *intake, Error *error) {
         last_thread = GREATER(last_thread, fold->states[i].thread);
     qsort(fold->states, fold->count, sizeof *fold->states, compare_states);
     uint8_t *of_thread = memory_new(last_thread + 1, 1, error);
-    bool ok = of_thread && deliver_sorted(fold, of_thread, intake, error);
+    bool ok = of_thread && deliver_sorted(fold, of_thread, reader, error);
     free(of_thread);
     return ok;
 }
 
-void fold_free(Fold *fold) {
+void fold_free(ActivityFold *fold) {
     free(fold->states);
-    *fold = (Fold){0};
+    *fold = (ActivityFold){0};
 }

@@ -6,17 +6,17 @@
 
 #include "formats/context/reader_context.h"
 
-static inline int activity_engagement(unsigned activity) {
-    static const int8_t engagement[ACTIVITY_COUNT] = {[ACTIVITY_IDLE] = 1,
-                                                      [ACTIVITY_IO] = 2,
-                                                      [ACTIVITY_SEND] = 3,
-                                                      [ACTIVITY_WAIT] = 4,
-                                                      [ACTIVITY_COLLECTIVE] = 5};
-    return engagement[activity];
+static inline int activity_priority(unsigned activity) {
+    static const int8_t priority[ACTIVITY_COUNT] = {[ACTIVITY_IDLE] = 1,
+                                                    [ACTIVITY_IO] = 2,
+                                                    [ACTIVITY_SEND] = 3,
+                                                    [ACTIVITY_WAIT] = 4,
+                                                    [ACTIVITY_COLLECTIVE] = 5};
+    return priority[activity];
 }
 
 static inline bool activity_communicates(unsigned activity) {
-    return activity_engagement(activity) >= activity_engagement(ACTIVITY_SEND);
+    return activity_priority(activity) >= activity_priority(ACTIVITY_SEND);
 }
 
 /* The state events of one rank's threads. Zeroed, it is empty and ready. */
@@ -24,15 +24,15 @@ typedef struct {
     Event *states;
     size_t count, capacity;
     Nanos start; /* no state is delivered before it */
-} Fold;
+} ActivityFold;
 
 /* Starts from the last state that the main thread delivered by itself. */
-bool fold_begin(Fold *fold, const Event *delivered, Error *error);
+bool fold_begin(ActivityFold *fold, const Event *delivered, Error *error);
 
 /* Each thread's states come in the order of time. */
-bool fold_add(Fold *fold, const Event *state, Error *error);
+bool fold_add(ActivityFold *fold, const Event *state, Error *error);
 
-bool fold_deliver(Fold *fold, ReaderContext *intake, Error *error);
-void fold_free(Fold *fold);
+bool fold_deliver(ActivityFold *fold, ReaderContext *reader, Error *error);
+void fold_free(ActivityFold *fold);
 
 #endif

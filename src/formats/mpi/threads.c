@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 typedef struct {
-    Call call;
-    uint32_t ruler; /* the frame, this or an outer one, whose call sets the activity */
+    CallInfo call;
+    uint32_t dominant; /* the frame, this or an outer one, whose call sets the activity */
 } Frame;
 
 struct Thread {
@@ -17,7 +17,7 @@ struct Thread {
     Rank rank;
     uint16_t number;
     bool holding; /* `held` has not been passed on */
-    bool needed;  /* `held` is passed on even if it changes nothing */
+    bool forced;  /* `held` is passed on even if it changes nothing */
     Activity base, activity;
     Nanos now; /* of the last record */
     Frame *frames;
@@ -27,8 +27,8 @@ struct Thread {
         Nanos time;
         Rank peer;
         Activity activity;
-    } passed;  /* of the last state that was passed on */
-    Fold fold; /* of a main thread: not empty once another thread has communicated */
+    } emitted;         /* of the last state that was passed on */
+    ActivityFold fold; /* of a main thread: not empty once another thread has communicated */
 };
 
 static Event state_of(const Thread *thread, Nanos time, Activity activity) {
@@ -60,7 +60,7 @@ static Thread *find_or_add(Threads *threads, Rank rank, uint16_t number, Error *
                        .base = ACTIVITY_COMPUTE,
                        .activity = ACTIVITY_COMPUTE,
                        .now = INT64_MIN,
-                       .passed = {INT64_MIN, RANK_NONE, ACTIVITY_COMPUTE}};
+                       .emitted = {INT64_MIN, RANK_NONE, ACTIVITY_COMPUTE}};
     thread->held = state_of(thread, INT64_MIN, ACTIVITY_COMPUTE);
     return threads->all[threads->count++] = thread;
 }
@@ -73,76 +73,77 @@ Thread *threads_get(Threads *threads, Rank rank, uint16_t number, Error *error) 
 }
 
 static bool emit(const Thread *thread, const Event *event, Error *error) {
-    return reader_event(thread->threads->intake, event, thread->threads->line, error);
+    return reader_add_event(thread->threads->reader, event, thread->threads->line, error);
 }
 
-static bool emit_region(const Thread *thread, EventKind kind, Nanos time, const Call *call,
+static bool emit_region(const Thread *thread, EventKind kind, Nanos time, const CallInfo *call,
                         Error *error) {
     if (call->traits & CALL_PLAIN)
         return true;
-    ReaderContext *intake = thread->threads->intake;
-    *reader_room(intake) = (Event){.time = time,
-                                   .rank = thread->rank,
-                                   .peer = RANK_NONE,
-                                   .name = call->name,
-                                   .file = kind == EVENT_ENTER ? call->file : NAME_NONE,
-                                   .line = kind == EVENT_ENTER ? call->line : 0,
-                                   .thread = thread->number,
-                                   .kind = kind & 15};
-    return reader_take_room(intake, thread->threads->line, error);
+    ReaderContext *reader = thread->threads->reader;
+    *reader_event_slot(reader) = (Event){.time = time,
+                                         .rank = thread->rank,
+                                         .peer = RANK_NONE,
+                                         .name = call->name,
+                                         .file = kind == EVENT_ENTER ? call->file : NAME_NONE,
+                                         .line = kind == EVENT_ENTER ? call->line : 0,
+                                         .thread = thread->number,
+                                         .kind = kind & 15};
+    return reader_commit_event(reader, thread->threads->line, error);
 }
 
-static bool pass_state(Thread *thread, Error *error) {
+static bool emit_state(Thread *thread, Error *error) {
     if (!thread->holding)
         return true;
     const Event *state = &thread->held;
-    bool is_news = thread->needed || state->activity != thread->passed.activity ||
-                   state->peer != thread->passed.peer || state->activity == ACTIVITY_COLLECTIVE;
-    thread->holding = thread->needed = false;
-    if (!is_news)
+    bool is_change = thread->forced || state->activity != thread->emitted.activity ||
+                     state->peer != thread->emitted.peer || state->activity == ACTIVITY_COLLECTIVE;
+    thread->holding = thread->forced = false;
+    if (!is_change)
         return true;
-    thread->passed.time = state->time;
-    thread->passed.peer = state->peer;
-    thread->passed.activity = (Activity)state->activity;
-    Fold *fold = &thread->main->fold;
+    thread->emitted.time = state->time;
+    thread->emitted.peer = state->peer;
+    thread->emitted.activity = (Activity)state->activity;
+    ActivityFold *fold = &thread->main->fold;
     return fold->count > 0 ? fold_add(fold, state, error) : emit(thread, state, error);
 }
 
 /* Passes on what has to come before an event at this time. The ends of a collective bind clocks, so
  * they keep their place even among events of the same time. */
-static inline bool catch_up(Thread *thread, Nanos time, Error *error) {
+static inline bool emit_state_if_due(Thread *thread, Nanos time, Error *error) {
     if (!thread->holding)
         return true;
     bool due = thread->held.activity == ACTIVITY_COLLECTIVE
                    ? !thread->threads->late_details
-                   : time > thread->held.time || thread->passed.activity == ACTIVITY_COLLECTIVE;
-    return !due || pass_state(thread, error);
+                   : time > thread->held.time || thread->emitted.activity == ACTIVITY_COLLECTIVE;
+    return !due || emit_state(thread, error);
 }
 
 /* Moves the thread on to `*time`, or else `*time` on to the thread. */
 static inline bool advance(Thread *thread, Nanos *time, Error *error) {
     if (*time < thread->now) {
         *time = thread->now;
-        if (!reader_tally(thread->threads->intake, FINDING_WARNING,
+        if (!reader_tally(thread->threads->reader, FINDING_WARNING,
                           "Records with an earlier time than the one before",
                           "Each keeps its place and takes that time.", thread->threads->line,
                           error))
             return false;
     }
-    bool ok = catch_up(thread, *time, error);
+    bool ok = emit_state_if_due(thread, *time, error);
     thread->now = *time;
     return ok;
 }
 
-static const Call *ruling_call(const Thread *thread) {
-    return thread->depth > 0 ? &thread->frames[thread->frames[thread->depth - 1].ruler].call : NULL;
+static const CallInfo *dominant_call(const Thread *thread) {
+    return thread->depth > 0 ? &thread->frames[thread->frames[thread->depth - 1].dominant].call
+                             : NULL;
 }
 
-static void find_ruler(Frame *frames, size_t level) {
-    uint32_t outer = level > 0 ? frames[level - 1].ruler : 0;
-    bool rules = activity_engagement(frames[level].call.activity) >
-                 activity_engagement(frames[outer].call.activity);
-    frames[level].ruler = rules ? (uint32_t)level : outer;
+static void find_dominant(Frame *frames, size_t level) {
+    uint32_t outer = level > 0 ? frames[level - 1].dominant : 0;
+    bool rules = activity_priority(frames[level].call.activity) >
+                 activity_priority(frames[outer].call.activity);
+    frames[level].dominant = rules ? (uint32_t)level : outer;
 }
 
 /* It is on the path of nearly every record, and so changes the state in place. */
@@ -158,39 +159,39 @@ static inline void hold_state(Thread *thread, NameId operation, uint32_t comm) {
 }
 
 static bool begin_fold(Thread *main, Error *error) {
-    Event delivered = state_of(main, main->passed.time, main->passed.activity);
+    Event delivered = state_of(main, main->emitted.time, main->emitted.activity);
     return fold_begin(&main->fold, &delivered, error);
 }
 
 /* Holds a new state if the open calls now make for another activity. */
 static bool update_activity(Thread *thread, Error *error) {
-    const Call *ruler = ruling_call(thread);
+    const CallInfo *dominant = dominant_call(thread);
     Activity activity = thread->base;
-    if (ruler && activity_engagement(ruler->activity) > activity_engagement(activity))
-        activity = (Activity)ruler->activity;
+    if (dominant && activity_priority(dominant->activity) > activity_priority(activity))
+        activity = (Activity)dominant->activity;
     if (thread->number > 0 && !activity_communicates(activity))
         activity = ACTIVITY_COMPUTE;
     if (activity == thread->activity)
         return true;
 
-    if (thread->activity == ACTIVITY_COLLECTIVE && !pass_state(thread, error))
+    if (thread->activity == ACTIVITY_COLLECTIVE && !emit_state(thread, error))
         return false;
     if (thread->number > 0 && thread->main->fold.count == 0 && !begin_fold(thread->main, error))
         return false;
     thread->activity = activity;
     if (activity == ACTIVITY_COLLECTIVE)
-        hold_state(thread, ruler ? ruler->operation : NAME_NONE, thread->threads->comm);
+        hold_state(thread, dominant ? dominant->operation : NAME_NONE, thread->threads->comm);
     else
         hold_state(thread, NAME_NONE, 0);
     return true;
 }
 
-bool thread_enter(Thread *thread, Nanos time, const Call *call, Error *error) {
+bool thread_enter(Thread *thread, Nanos time, const CallInfo *call, Error *error) {
     if (!advance(thread, &time, error) ||
         !ARRAY_RESERVE(thread->frames, thread->capacity, thread->depth + 1, error))
         return false;
     thread->frames[thread->depth].call = *call;
-    find_ruler(thread->frames, thread->depth++);
+    find_dominant(thread->frames, thread->depth++);
     return emit_region(thread, EVENT_ENTER, time, call, error) && update_activity(thread, error);
 }
 
@@ -205,16 +206,16 @@ static size_t find_level(const Thread *thread, NameId name) {
 bool thread_leave(Thread *thread, Nanos time, NameId name, Error *error) {
     size_t level = find_level(thread, name);
     if (level == thread->depth)
-        return reader_tally(thread->threads->intake, FINDING_NOTE,
+        return reader_tally(thread->threads->reader, FINDING_NOTE,
                             "Ends of regions that never began",
                             "They are skipped; recording may have started inside them.",
                             thread->threads->line, error);
     if (!advance(thread, &time, error))
         return false;
-    Call call = thread->frames[level].call;
+    CallInfo call = thread->frames[level].call;
     for (thread->depth--; level < thread->depth; level++) {
         thread->frames[level] = thread->frames[level + 1];
-        find_ruler(thread->frames, level);
+        find_dominant(thread->frames, level);
     }
     return update_activity(thread, error) && emit_region(thread, EVENT_LEAVE, time, &call, error);
 }
@@ -229,9 +230,9 @@ bool thread_touch(Thread *thread, Nanos time, Error *error) {
         return true;
     if (!advance(thread, &time, error))
         return false;
-    if (thread->holding || thread->passed.time < time) {
+    if (thread->holding || thread->emitted.time < time) {
         hold_state(thread, NAME_NONE, 0);
-        thread->needed = true;
+        thread->forced = true;
     }
     return true;
 }
@@ -240,8 +241,8 @@ static void note_sender(Thread *thread, const Event *event) {
     if (event->kind != EVENT_RECV || !thread->holding || thread->activity != ACTIVITY_WAIT ||
         event->time < thread->held.time)
         return;
-    const Call *ruler = ruling_call(thread);
-    if (ruler && (ruler->traits & CALL_ONE_SENDER))
+    const CallInfo *dominant = dominant_call(thread);
+    if (dominant && (dominant->traits & CALL_ONE_SENDER))
         thread->held.peer = event->peer;
 }
 
@@ -249,7 +250,7 @@ bool thread_deliver(Thread *thread, Event *event, Error *error) {
     event->rank = thread->rank;
     event->thread = thread->number;
     note_sender(thread, event);
-    return catch_up(thread, event->time, error) && emit(thread, event, error);
+    return emit_state_if_due(thread, event->time, error) && emit(thread, event, error);
 }
 
 bool thread_record(Thread *thread, Event *event, Error *error) {
@@ -262,16 +263,16 @@ Event *thread_collective(Thread *thread) {
 }
 
 bool thread_start_collective(Thread *thread, const Event *details, Error *error) {
-    if (thread->activity == ACTIVITY_COLLECTIVE && !pass_state(thread, error))
+    if (thread->activity == ACTIVITY_COLLECTIVE && !emit_state(thread, error))
         return false;
     thread->frames[thread->depth - 1].call.activity = ACTIVITY_COLLECTIVE;
-    find_ruler(thread->frames, thread->depth - 1);
+    find_dominant(thread->frames, thread->depth - 1);
     if (!update_activity(thread, error))
         return false;
     hold_state(thread, details->name, details->comm);
     thread->held.bytes = details->bytes;
     thread->held.peer = details->peer;
-    return pass_state(thread, error);
+    return emit_state(thread, error);
 }
 
 bool thread_note_transfer(Thread *thread, uint64_t bytes, Error *error) {
@@ -279,8 +280,8 @@ bool thread_note_transfer(Thread *thread, uint64_t bytes, Error *error) {
         return true;
     hold_state(thread, NAME_NONE, 0);
     thread->held.bytes = bytes;
-    thread->needed = true;
-    return pass_state(thread, error);
+    thread->forced = true;
+    return emit_state(thread, error);
 }
 
 Activity thread_activity(const Thread *thread) {
@@ -291,16 +292,16 @@ size_t thread_depth(const Thread *thread) {
     return thread->depth;
 }
 
-const Call *thread_call(const Thread *thread, size_t levels_out) {
+const CallInfo *thread_call(const Thread *thread, size_t levels_out) {
     return levels_out < thread->depth ? &thread->frames[thread->depth - 1 - levels_out].call : NULL;
 }
 
 bool threads_finish(Threads *threads, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < threads->count; i++)
-        ok = pass_state(threads->all[i], error);
+        ok = emit_state(threads->all[i], error);
     for (size_t i = 0; ok && i < threads->count; i++)
-        ok = fold_deliver(&threads->all[i]->fold, threads->intake, error);
+        ok = fold_deliver(&threads->all[i]->fold, threads->reader, error);
     threads_free(threads);
     return ok;
 }

@@ -13,7 +13,7 @@ typedef struct Thread Thread;
 
 /* Set `intake` and the options, and zero the rest. */
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     uint64_t line;     /* where the reader is, for errors; the reader keeps it up to date */
     uint32_t comm;     /* what collectives get unless the reader knows better */
     bool late_details; /* a collective's details may come at any time before it ends */
@@ -31,7 +31,7 @@ Thread *threads_get(Threads *threads, Rank rank, uint16_t number, Error *error);
 bool threads_finish(Threads *threads, Error *error);
 void threads_free(Threads *threads);
 
-bool thread_enter(Thread *thread, Nanos time, const Call *call, Error *error);
+bool thread_enter(Thread *thread, Nanos time, const CallInfo *call, Error *error);
 
 /* Leaves the innermost region of that name, or of any name for NAME_NONE. */
 bool thread_leave(Thread *thread, Nanos time, NameId name, Error *error);
@@ -64,6 +64,6 @@ Activity thread_activity(const Thread *thread);
 size_t thread_depth(const Thread *thread);
 
 /* The open call that many levels out from the innermost, or NULL. */
-const Call *thread_call(const Thread *thread, size_t levels_out);
+const CallInfo *thread_call(const Thread *thread, size_t levels_out);
 
 #endif

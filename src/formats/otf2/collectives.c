@@ -36,7 +36,7 @@ static Span operation_name(OTF2_CollectiveOp operation, bool is_blocking) {
 
 /* The name of the call tells the operation where there is one: the record of a neighbourhood
  * collective has the operation of its plain form. */
-static RecordedCollective recorded_of(const Call *call, const Otf2Collective *record) {
+static RecordedCollective recorded_of(const CallInfo *call, const Otf2Collective *record) {
     RecordedCollective recorded = {.sent = record->sent, .received = record->received};
     if (call && call->operation != NAME_NONE) {
         recorded.kind = (CollectiveKind)call->blocking_kind;
@@ -56,14 +56,14 @@ static bool convert_bytes(Otf2Collectives *collectives, const Thread *thread,
                                                         : collective_bytes_as_recorded(recorded);
         return true;
     }
-    const Call *caller = thread_call(thread, 1);
+    const CallInfo *caller = thread_call(thread, 1);
     ScorePBytes result;
     if (!collective_bytes_of_score_p(recorded, caller ? caller->name : NAME_NONE,
                                      &collectives->history, &result, error))
         return false;
     *bytes = result.bytes;
     return !result.is_guess ||
-           reader_tally(definitions->intake, FINDING_NOTE,
+           reader_tally(definitions->reader, FINDING_NOTE,
                         "Collective calls that may or may not have been in place",
                         "Score-P's sizes fit both, so the bytes may be off by one member's share.",
                         0, error);
@@ -74,8 +74,8 @@ static bool describe(Otf2Collectives *collectives, const Thread *thread, Rank ra
                      const Otf2Collective *record, bool is_blocking, Event *state, Error *error) {
     Otf2Definitions *definitions = collectives->definitions;
     if (state->name == NAME_NONE &&
-        !reader_name(definitions->intake, operation_name(record->operation, is_blocking),
-                     &state->name, error))
+        !reader_intern(definitions->reader, operation_name(record->operation, is_blocking),
+                       &state->name, error))
         return false;
     RecordedCollective recorded = recorded_of(thread_call(thread, 0), record);
     Otf2Comm *comm = otf2_comm(definitions, record->comm, rank);
@@ -139,8 +139,8 @@ bool otf2_collectives_start(Otf2Collectives *collectives, Thread *thread, Rank r
     if (!record || !otf2_is_collective(record->operation))
         return true;
     /* Outside any MPI call, it stands for a call that takes no time and has no region. */
-    static const Call instant = {.activity = ACTIVITY_SEND, .traits = CALL_PLAIN};
-    const Call *call = thread_call(thread, 0);
+    static const CallInfo instant = {.activity = ACTIVITY_SEND, .traits = CALL_PLAIN};
+    const CallInfo *call = thread_call(thread, 0);
     bool is_bare = !call || !(call->traits & CALL_MPI);
     Event state = {
         .peer = RANK_NONE, .comm = COMM_UNKNOWN, .name = is_bare ? NAME_NONE : call->operation};

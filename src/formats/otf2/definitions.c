@@ -11,14 +11,14 @@ typedef struct {
     OTF2_StringRef name, file;
     uint32_t line;
     bool is_io;
-    Call call; /* its name is NAME_NONE until it is first entered */
-} Region;
+    CallInfo call; /* its name is NAME_NONE until it is first entered */
+} Otf2Region;
 
 typedef struct {
-    OTF2_SystemTreeNodeRef computer;
+    OTF2_SystemTreeNodeRef host;
     bool is_process;
     Rank rank;
-} Process;
+} Otf2Process;
 
 static inline void *table_find(const DefinitionTable *table, uint64_t id, size_t size) {
     if (id < table->in_order)
@@ -74,20 +74,20 @@ static OTF2_CallbackCode on_string(void *context, OTF2_StringRef id, const char 
     return OTF2_CALLBACK_INTERRUPT;
 }
 
-static OTF2_CallbackCode on_computer(void *context, OTF2_SystemTreeNodeRef id, OTF2_StringRef name,
-                                     OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent) {
+static OTF2_CallbackCode on_host(void *context, OTF2_SystemTreeNodeRef id, OTF2_StringRef name,
+                                 OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent) {
     (void)class_name, (void)parent;
     Otf2Definitions *definitions = context;
-    return otf2_go_on_if(ADD(definitions, computers, id, name));
+    return otf2_continue_if(ADD(definitions, hosts, id, name));
 }
 
 static OTF2_CallbackCode on_process(void *context, OTF2_LocationGroupRef id, OTF2_StringRef name,
-                                    OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef computer,
+                                    OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef host,
                                     OTF2_LocationGroupRef creator) {
     (void)name, (void)creator;
     Otf2Definitions *definitions = context;
-    Process process = {computer, type != OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, RANK_NONE};
-    return otf2_go_on_if(ADD(definitions, processes, id, process));
+    Otf2Process process = {host, type != OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, RANK_NONE};
+    return otf2_continue_if(ADD(definitions, processes, id, process));
 }
 
 static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef id, OTF2_StringRef name,
@@ -114,19 +114,19 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef id, OTF2_String
                                    uint32_t last_line) {
     (void)canonical_name, (void)description, (void)paradigm, (void)flags, (void)last_line;
     Otf2Definitions *definitions = context;
-    Region region = {.name = name,
-                     .file = file,
-                     .line = first_line,
-                     .is_io = role == OTF2_REGION_ROLE_FILE_IO ||
-                              role == OTF2_REGION_ROLE_FILE_IO_METADATA};
-    return otf2_go_on_if(ADD(definitions, regions, id, region));
+    Otf2Region region = {.name = name,
+                         .file = file,
+                         .line = first_line,
+                         .is_io = role == OTF2_REGION_ROLE_FILE_IO ||
+                                  role == OTF2_REGION_ROLE_FILE_IO_METADATA};
+    return otf2_continue_if(ADD(definitions, regions, id, region));
 }
 
 static bool set_world(Otf2Definitions *definitions, OTF2_GroupRef id, uint32_t size,
                       const uint64_t *members) {
     if (definitions->world || size == 0)
         return true;
-    if (!reader_rank_count(definitions->intake, size, definitions->error) ||
+    if (!reader_declare_ranks(definitions->reader, size, definitions->error) ||
         !(definitions->world = memory_new(size, sizeof *members, definitions->error)))
         return false;
     memcpy(definitions->world, members, size * sizeof *members);
@@ -144,7 +144,7 @@ static OTF2_CallbackCode on_group(void *context, OTF2_GroupRef id, OTF2_StringRe
     if (paradigm != OTF2_PARADIGM_MPI)
         return OTF2_CALLBACK_SUCCESS;
     if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS)
-        return otf2_go_on_if(set_world(definitions, id, size, members));
+        return otf2_continue_if(set_world(definitions, id, size, members));
     if (type != OTF2_GROUP_TYPE_COMM_GROUP && type != OTF2_GROUP_TYPE_COMM_SELF)
         return OTF2_CALLBACK_SUCCESS;
     Otf2Group group = {.members = memory_new(size, sizeof(Rank), definitions->error),
@@ -163,8 +163,8 @@ static OTF2_CallbackCode on_comm(void *context, OTF2_CommRef id, OTF2_StringRef 
                                  OTF2_GroupRef group, OTF2_CommRef parent, OTF2_CommFlag flags) {
     (void)name, (void)parent, (void)flags;
     Otf2Definitions *definitions = context;
-    Otf2Comm comm = {.groups = {group}, .asker = RANK_NONE};
-    return otf2_go_on_if(ADD(definitions, comms, id, comm));
+    Otf2Comm comm = {.groups = {group}, .local_rank = RANK_NONE};
+    return otf2_continue_if(ADD(definitions, comms, id, comm));
 }
 
 static OTF2_CallbackCode on_inter_comm(void *context, OTF2_CommRef id, OTF2_StringRef name,
@@ -172,12 +172,12 @@ static OTF2_CallbackCode on_inter_comm(void *context, OTF2_CommRef id, OTF2_Stri
                                        OTF2_CommRef common, OTF2_CommFlag flags) {
     (void)name, (void)common, (void)flags;
     Otf2Definitions *definitions = context;
-    Otf2Comm comm = {.groups = {first, second}, .is_inter = true, .asker = RANK_NONE};
-    return otf2_go_on_if(ADD(definitions, comms, id, comm));
+    Otf2Comm comm = {.groups = {first, second}, .is_inter = true, .local_rank = RANK_NONE};
+    return otf2_continue_if(ADD(definitions, comms, id, comm));
 }
 
-static OTF2_ErrorCode run_callbacks(Otf2Definitions *definitions, OTF2_Reader *reader) {
-    OTF2_GlobalDefReader *file = OTF2_Reader_GetGlobalDefReader(reader);
+static OTF2_ErrorCode run_callbacks(Otf2Definitions *definitions, OTF2_Reader *handle) {
+    OTF2_GlobalDefReader *file = OTF2_Reader_GetGlobalDefReader(handle);
     if (!file)
         return OTF2_ERROR_FILE_CAN_NOT_OPEN;
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
@@ -185,7 +185,7 @@ static OTF2_ErrorCode run_callbacks(Otf2Definitions *definitions, OTF2_Reader *r
         return OTF2_ERROR_MEM_ALLOC_FAILED;
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
     OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, on_string);
-    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_computer);
+    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_host);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
     OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
@@ -193,12 +193,12 @@ static OTF2_ErrorCode run_callbacks(Otf2Definitions *definitions, OTF2_Reader *r
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_comm);
     OTF2_ErrorCode code =
-        OTF2_Reader_RegisterGlobalDefCallbacks(reader, file, callbacks, definitions);
+        OTF2_Reader_RegisterGlobalDefCallbacks(handle, file, callbacks, definitions);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
     uint64_t count;
     if (code == OTF2_SUCCESS)
-        code = OTF2_Reader_ReadAllGlobalDefinitions(reader, file, &count);
-    OTF2_Reader_CloseGlobalDefReader(reader, file);
+        code = OTF2_Reader_ReadAllGlobalDefinitions(handle, file, &count);
+    OTF2_Reader_CloseGlobalDefReader(handle, file);
     return code;
 }
 
@@ -217,12 +217,13 @@ static bool make_main(Otf2Definitions *definitions, Otf2Location *location, Rank
                       Error *error) {
     location->rank = rank;
     location->is_main = true;
-    Process *process = FIND(definitions->processes, location->process, Process);
+    Otf2Process *process = FIND(definitions->processes, location->process, Otf2Process);
     if (!process)
         return true;
     process->rank = rank;
-    const OTF2_StringRef *name = FIND(definitions->computers, process->computer, OTF2_StringRef);
-    return !name || reader_host(definitions->intake, rank, string_of(definitions, *name), error);
+    const OTF2_StringRef *name = FIND(definitions->hosts, process->host, OTF2_StringRef);
+    return !name ||
+           reader_set_host(definitions->reader, rank, string_of(definitions, *name), error);
 }
 
 /* Without MPI, each process is a rank, in the order of their first locations. */
@@ -240,12 +241,13 @@ static bool assign_ranks(Otf2Definitions *definitions, Error *error) {
             return false;
     }
     for (size_t i = 0; i < count; i++) {
-        const Process *process = FIND(definitions->processes, locations[i].process, Process);
+        const Otf2Process *process =
+            FIND(definitions->processes, locations[i].process, Otf2Process);
         if (locations[i].is_main || !locations[i].is_thread || (process && !process->is_process))
             continue;
         locations[i].rank = process ? process->rank : RANK_NONE;
         if (locations[i].rank == RANK_NONE && !definitions->world &&
-            !(reader_rank_count(definitions->intake, ++definitions->rank_count, error) &&
+            !(reader_declare_ranks(definitions->reader, ++definitions->rank_count, error) &&
               make_main(definitions, &locations[i], (Rank)definitions->rank_count - 1, error)))
             return false;
     }
@@ -253,10 +255,10 @@ static bool assign_ranks(Otf2Definitions *definitions, Error *error) {
     return true;
 }
 
-bool otf2_read_definitions(Otf2Definitions *definitions, OTF2_Reader *reader, OTF2_ErrorCode *code,
+bool otf2_read_definitions(Otf2Definitions *definitions, OTF2_Reader *handle, OTF2_ErrorCode *code,
                            Error *error) {
     definitions->error = error;
-    if ((*code = run_callbacks(definitions, reader)) != OTF2_SUCCESS)
+    if ((*code = run_callbacks(definitions, handle)) != OTF2_SUCCESS)
         return false;
     if (definitions->ticks_per_second == 0 || definitions->ticks_per_second > INT64_MAX)
         return FAIL(error, "the definitions do not give the clock's resolution");
@@ -278,7 +280,7 @@ void otf2_free_definitions(Otf2Definitions *definitions) {
     for (size_t i = 0; i < definitions->groups.count; i++)
         free(((Otf2Group *)definitions->groups.items)[i].members);
     DefinitionTable *tables[] = {&definitions->strings,
-                                 &definitions->computers,
+                                 &definitions->hosts,
                                  &definitions->processes,
                                  &definitions->regions,
                                  &definitions->groups,
@@ -291,21 +293,21 @@ void otf2_free_definitions(Otf2Definitions *definitions) {
     free(definitions->world_group.members);
 }
 
-static bool describe_region(const Otf2Definitions *definitions, Region *region, Error *error) {
-    Call *call = &region->call;
-    if (!call_of_function(definitions->intake, string_of(definitions, region->name), call, error))
+static bool describe_region(const Otf2Definitions *definitions, Otf2Region *region, Error *error) {
+    CallInfo *call = &region->call;
+    if (!call_of_function(definitions->reader, string_of(definitions, region->name), call, error))
         return false;
     if (region->is_io && call->activity == ACTIVITY_COMPUTE)
         call->activity = ACTIVITY_IO;
     /* With no line, the file is a placeholder such as "MPI". */
     call->line = region->line;
     return region->line == 0 ||
-           reader_name(definitions->intake, string_of(definitions, region->file), &call->file,
-                       error);
+           reader_intern(definitions->reader, string_of(definitions, region->file), &call->file,
+                         error);
 }
 
-const Call *otf2_region(Otf2Definitions *definitions, OTF2_RegionRef id, Error *error) {
-    Region *region = FIND(definitions->regions, id, Region);
+const CallInfo *otf2_region(Otf2Definitions *definitions, OTF2_RegionRef id, Error *error) {
+    Otf2Region *region = FIND(definitions->regions, id, Otf2Region);
     if (!region) {
         error_set(error, ERROR_FAILURE, "region %u is not defined", id);
         return NULL;
@@ -328,12 +330,12 @@ static bool holds(const Otf2Group *group, Rank rank) {
     return false;
 }
 
-Otf2Comm *otf2_comm(Otf2Definitions *definitions, OTF2_CommRef id, Rank asker) {
+Otf2Comm *otf2_comm(Otf2Definitions *definitions, OTF2_CommRef id, Rank local_rank) {
     Otf2Comm *comm = FIND(definitions->comms, id, Otf2Comm);
-    if (comm && comm->asker != asker) {
-        comm->asker = asker;
+    if (comm && comm->local_rank != local_rank) {
+        comm->local_rank = local_rank;
         comm->peers = find_group(definitions, comm->groups[0]);
-        if (comm->is_inter && holds(comm->peers, asker))
+        if (comm->is_inter && holds(comm->peers, local_rank))
             comm->peers = find_group(definitions, comm->groups[1]);
     }
     return comm && comm->peers ? comm : NULL;
@@ -342,16 +344,16 @@ Otf2Comm *otf2_comm(Otf2Definitions *definitions, OTF2_CommRef id, Rank asker) {
 Rank otf2_world_rank(const Otf2Definitions *definitions, const Otf2Comm *comm, uint32_t peer) {
     const Otf2Group *group = comm->peers;
     if (group->is_self)
-        return peer == 0 ? comm->asker : RANK_NONE;
+        return peer == 0 ? comm->local_rank : RANK_NONE;
     if (!group->takes_world_ranks)
         peer = peer < group->size ? (uint32_t)group->members[peer] : UINT32_MAX;
     return peer < definitions->rank_count ? (Rank)peer : RANK_NONE;
 }
 
 bool otf2_list_comm(Otf2Definitions *definitions, OTF2_CommRef id, Otf2Comm *comm, Error *error) {
-    if (comm->was_offered)
+    if (comm->was_checked)
         return true;
-    comm->was_offered = true;
+    comm->was_checked = true;
     const Otf2Group *group = comm->peers;
     if (group->takes_world_ranks && group->size == 0)
         group = &definitions->world_group;
@@ -361,7 +363,7 @@ bool otf2_list_comm(Otf2Definitions *definitions, OTF2_CommRef id, Otf2Comm *com
         if ((uint32_t)group->members[i] >= definitions->rank_count)
             return true;
     comm->is_listed = true;
-    return reader_comm(definitions->intake, id, group->members, group->size, error);
+    return reader_add_comm(definitions->reader, id, group->members, group->size, error);
 }
 
 #endif

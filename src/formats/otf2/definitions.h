@@ -8,7 +8,7 @@
 
 #include <otf2/otf2.h>
 
-static inline OTF2_CallbackCode otf2_go_on_if(bool ok) {
+static inline OTF2_CallbackCode otf2_continue_if(bool ok) {
     return ok ? OTF2_CALLBACK_SUCCESS : OTF2_CALLBACK_INTERRUPT;
 }
 
@@ -38,8 +38,8 @@ typedef struct {
 typedef struct {
     OTF2_GroupRef groups[2]; /* an inter-communicator has a second */
     bool is_inter;
-    bool was_offered, is_listed; /* to the intake */
-    Rank asker;                  /* the last rank to use it */
+    bool was_checked, is_listed; /* to the intake */
+    Rank local_rank;             /* the last rank to use it */
     const Otf2Group *peers;      /* the group that its peers are in; NULL if unknown */
 } Otf2Comm;
 
@@ -48,7 +48,7 @@ typedef enum { OTF2_BY_OTHER, OTF2_BY_SCORE_P, OTF2_BY_EZTRACE } Otf2Tracer;
 
 /* Set `intake`, and zero the rest. */
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     Error *error;
     Otf2Tracer tracer;
     uint64_t ticks_per_second, first_tick;
@@ -58,20 +58,20 @@ typedef struct {
     uint64_t *world; /* the location of each rank; NULL in a trace without MPI */
     Otf2Group world_group;
     OTF2_GroupRef world_group_id;
-    DefinitionTable strings, computers, processes, regions, groups, comms;
+    DefinitionTable strings, hosts, processes, regions, groups, comms;
 } Otf2Definitions;
 
 /* Passes on the count of ranks and their computers. If the library fails, it returns false with
  * the library's code in `*code`; else that is OTF2_SUCCESS or says that we interrupted. */
-bool otf2_read_definitions(Otf2Definitions *definitions, OTF2_Reader *reader, OTF2_ErrorCode *code,
+bool otf2_read_definitions(Otf2Definitions *definitions, OTF2_Reader *handle, OTF2_ErrorCode *code,
                            Error *error);
 void otf2_free_definitions(Otf2Definitions *definitions);
 
 /* NULL on failure, as for a region that is not defined. */
-const Call *otf2_region(Otf2Definitions *definitions, OTF2_RegionRef id, Error *error);
+const CallInfo *otf2_region(Otf2Definitions *definitions, OTF2_RegionRef id, Error *error);
 
 /* The communicator as `asker` sees it, or NULL. */
-Otf2Comm *otf2_comm(Otf2Definitions *definitions, OTF2_CommRef id, Rank asker);
+Otf2Comm *otf2_comm(Otf2Definitions *definitions, OTF2_CommRef id, Rank local_rank);
 
 /* The world rank of a peer or root, or RANK_NONE. */
 Rank otf2_world_rank(const Otf2Definitions *definitions, const Otf2Comm *comm, uint32_t peer);

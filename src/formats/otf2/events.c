@@ -12,8 +12,8 @@
 
 static OTF2_CallbackCode tally(const Otf2Events *events, Severity severity, const char *what,
                                const char *meaning) {
-    return otf2_go_on_if(
-        reader_tally(events->definitions->intake, severity, what, meaning, 0, events->error));
+    return otf2_continue_if(
+        reader_tally(events->definitions->reader, severity, what, meaning, 0, events->error));
 }
 
 __extension__ typedef unsigned __int128 Wide;
@@ -37,29 +37,29 @@ static inline bool time_of(const Otf2Events *events, OTF2_TimeStamp ticks, Nanos
 
 static OTF2_CallbackCode on_enter(RECORD, OTF2_RegionRef region) {
     Otf2Events *events = context;
-    const Call *call = otf2_region(events->definitions, region, events->error);
+    const CallInfo *call = otf2_region(events->definitions, region, events->error);
     Nanos time;
-    return otf2_go_on_if(call && time_of(events, ticks, &time) &&
-                         thread_enter(events->thread, time, call, events->error) &&
-                         (!(call->traits & CALL_ONE_SIDED) ||
-                          foreign_tally_one_sided(events->definitions->intake, 0, events->error)));
+    return otf2_continue_if(call && time_of(events, ticks, &time) &&
+                            thread_enter(events->thread, time, call, events->error) &&
+                            (!(call->traits & CALL_ONE_SIDED) ||
+                             reader_skip_one_sided(events->definitions->reader, 0, events->error)));
 }
 
 static OTF2_CallbackCode on_leave(RECORD, OTF2_RegionRef region) {
     Otf2Events *events = context;
-    const Call *call = otf2_region(events->definitions, region, events->error);
+    const CallInfo *call = otf2_region(events->definitions, region, events->error);
     Nanos time;
     if (!call || !time_of(events, ticks, &time))
         return OTF2_CALLBACK_INTERRUPT;
     events->waits += call->activity == ACTIVITY_WAIT;
     events->exchanges += (call->traits & CALL_EXCHANGE) != 0;
-    return otf2_go_on_if(thread_leave(events->thread, time, call->name, events->error));
+    return otf2_continue_if(thread_leave(events->thread, time, call->name, events->error));
 }
 
 static OTF2_CallbackCode touch(Otf2Events *events, OTF2_TimeStamp ticks) {
     Nanos time;
-    return otf2_go_on_if(time_of(events, ticks, &time) &&
-                         thread_touch(events->thread, time, events->error));
+    return otf2_continue_if(time_of(events, ticks, &time) &&
+                            thread_touch(events->thread, time, events->error));
 }
 
 static OTF2_CallbackCode on_program_begin(RECORD, OTF2_StringRef name, uint32_t argument_count,
@@ -74,8 +74,8 @@ static OTF2_CallbackCode on_program_end(RECORD, int64_t status) {
 }
 
 static OTF2_CallbackCode record(Otf2Events *events, OTF2_TimeStamp ticks, Event *event) {
-    return otf2_go_on_if(time_of(events, ticks, &event->time) &&
-                         thread_record(events->thread, event, events->error));
+    return otf2_continue_if(time_of(events, ticks, &event->time) &&
+                            thread_record(events->thread, event, events->error));
 }
 
 static OTF2_CallbackCode record_request(Otf2Events *events, OTF2_TimeStamp ticks, EventKind kind,
@@ -91,10 +91,10 @@ static OTF2_CallbackCode skip_message(Otf2Events *events, OTF2_TimeStamp ticks, 
     if (event->kind == EVENT_RECV && (event->flags & EVENT_HAS_REQUEST) &&
         record_request(events, ticks, EVENT_CANCEL, event->request) != OTF2_CALLBACK_SUCCESS)
         return OTF2_CALLBACK_INTERRUPT;
-    ReaderContext *intake = events->definitions->intake;
-    return otf2_go_on_if(peer >= UINT32_MAX - 1
-                             ? reader_null_peer(intake, events->rank, 0, events->error)
-                             : foreign_tally_bad_peer(intake, 0, events->error));
+    ReaderContext *reader = events->definitions->reader;
+    return otf2_continue_if(peer >= UINT32_MAX - 1
+                                ? reader_skip_null_peer(reader, events->rank, 0, events->error)
+                                : reader_skip_bad_peer(reader, 0, events->error));
 }
 
 /* `request` is NULL for a blocking call. */
@@ -113,7 +113,7 @@ static OTF2_CallbackCode record_message(Otf2Events *events, OTF2_TimeStamp ticks
         return skip_message(events, ticks, &event, peer);
     if (!otf2_list_comm(events->definitions, comm_id, comm, events->error))
         return OTF2_CALLBACK_INTERRUPT;
-    const Call *call = thread_call(events->thread, 0);
+    const CallInfo *call = thread_call(events->thread, 0);
     events->exchanged_messages += call && (call->traits & CALL_EXCHANGE);
     events->sends += kind == EVENT_SEND;
     events->receives += kind == EVENT_RECV;
@@ -156,12 +156,12 @@ static OTF2_CallbackCode on_cancelled(RECORD, uint64_t request) {
 /* Inside an MPI call, that call has set the activity. */
 static OTF2_CallbackCode on_collective_begin(RECORD) {
     Otf2Events *events = context;
-    const Call *call = thread_call(events->thread, 0);
+    const CallInfo *call = thread_call(events->thread, 0);
     if (call && (call->traits & CALL_MPI))
         return OTF2_CALLBACK_SUCCESS;
     events->bare_collective = true;
     Nanos time;
-    return otf2_go_on_if(
+    return otf2_continue_if(
         time_of(events, ticks, &time) &&
         thread_set_activity(events->thread, time, ACTIVITY_COLLECTIVE, events->error));
 }
@@ -179,7 +179,7 @@ static OTF2_CallbackCode on_collective_end(RECORD, COLLECTIVE) {
         return OTF2_CALLBACK_SUCCESS;
     events->bare_collective = false;
     Nanos time;
-    return otf2_go_on_if(
+    return otf2_continue_if(
         time_of(events, ticks, &time) &&
         thread_set_activity(events->thread, time, ACTIVITY_COMPUTE, events->error));
 }
@@ -188,9 +188,9 @@ static OTF2_CallbackCode on_collective_request(RECORD, uint64_t request) {
     Otf2Events *events = context;
     Event post = {
         .request = request, .peer = RANK_NONE, .kind = EVENT_POST, .flags = EVENT_HAS_REQUEST};
-    return otf2_go_on_if(time_of(events, ticks, &post.time) &&
-                         otf2_collectives_start(&events->collectives, events->thread, events->rank,
-                                                ticks, &post, events->error));
+    return otf2_continue_if(time_of(events, ticks, &post.time) &&
+                            otf2_collectives_start(&events->collectives, events->thread,
+                                                   events->rank, ticks, &post, events->error));
 }
 
 static OTF2_CallbackCode on_collective_complete(RECORD, COLLECTIVE, uint64_t request) {
@@ -202,8 +202,8 @@ static OTF2_CallbackCode on_collective_complete(RECORD, COLLECTIVE, uint64_t req
 static OTF2_CallbackCode on_completion_ahead(RECORD, COLLECTIVE, uint64_t request) {
     Otf2Events *events = context;
     Otf2Completion completion = {request, ticks, {operation, comm, root, sent, received}};
-    return otf2_go_on_if(scratch_append(&events->collectives.completions, &completion,
-                                        sizeof completion, events->error));
+    return otf2_continue_if(scratch_append(&events->collectives.completions, &completion,
+                                           sizeof completion, events->error));
 }
 
 static OTF2_CallbackCode on_measurement(RECORD, OTF2_MeasurementMode mode) {
@@ -221,11 +221,11 @@ static OTF2_CallbackCode on_flush(RECORD, OTF2_TimeStamp stop) {
 
 /* MPI's calls were counted as they were entered, since EZTrace writes no such records. */
 static OTF2_CallbackCode record_transfer(Otf2Events *events, uint64_t bytes) {
-    const Call *call = thread_call(events->thread, 0);
-    return otf2_go_on_if(
+    const CallInfo *call = thread_call(events->thread, 0);
+    return otf2_continue_if(
         call && (call->traits & CALL_ONE_SIDED)
             ? thread_note_transfer(events->thread, bytes, events->error)
-            : foreign_tally_one_sided(events->definitions->intake, 0, events->error));
+            : reader_skip_one_sided(events->definitions->reader, 0, events->error));
 }
 
 static OTF2_CallbackCode on_put_or_get(RECORD, OTF2_RmaWinRef window, uint32_t remote,
@@ -289,21 +289,21 @@ void otf2_events_add(Otf2Events *events, const Otf2Events *share) {
 }
 
 bool otf2_events_finish(const Otf2Events *events, Error *error) {
-    ReaderContext *intake = events->definitions->intake;
+    ReaderContext *reader = events->definitions->reader;
     /* Waits that ended show that the run did receive, and was not merely stuck. */
     if (events->sends > 0 && events->receives == 0 && events->waits > 0 && events->completions == 0)
-        reader_flags(intake, TRACE_NO_RECEIVES);
+        reader_add_flags(reader, TRACE_NO_RECEIVES);
     else if (events->posts > 0 && events->completions == 0 && events->waits > 0 &&
-             !reader_finding(intake, FINDING_WARNING, error,
-                             "Receives that were posted: %s, and the tracer recorded the end of "
-                             "none. Their messages look as if they were never received.",
-                             number_grouped(events->posts).text))
+             !reader_report(reader, FINDING_WARNING, error,
+                            "Receives that were posted: %s, and the tracer recorded the end of "
+                            "none. Their messages look as if they were never received.",
+                            number_grouped(events->posts).text))
         return false;
     return events->exchanges == 0 || events->exchanged_messages > 0 ||
-           reader_finding(intake, FINDING_WARNING, error,
-                          "Calls of MPI_Sendrecv for which the tracer recorded no message: %s. "
-                          "Their traffic is missing from the channels.",
-                          number_grouped(events->exchanges).text);
+           reader_report(reader, FINDING_WARNING, error,
+                         "Calls of MPI_Sendrecv for which the tracer recorded no message: %s. "
+                         "Their traffic is missing from the channels.",
+                         number_grouped(events->exchanges).text);
 }
 
 #endif

@@ -31,28 +31,28 @@ enum {
 
 /* One opening of the archive. */
 typedef struct {
-    OTF2_Reader *reader;
+    OTF2_Reader *handle;
     OTF2_EvtReaderCallbacks *callbacks;
     size_t with_tables, without_tables; /* locations, by whether they have local definitions */
-} Pass;
+} Otf2Pass;
 
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     const char *anchor;
-    Path file;          /* the one being read */
-    uint64_t file_size; /* of the last one checked; 0 if unknown */
-    Pass main, ahead;   /* the second is opened when first needed */
-    bool is_plain;      /* it has files of its own for each location */
+    FilePath file;        /* the one being read */
+    uint64_t file_size;   /* of the last one checked; 0 if unknown */
+    Otf2Pass main, ahead; /* the second is opened when first needed */
+    bool is_plain;        /* it has files of its own for each location */
     Otf2Definitions definitions;
     Threads threads;
     Otf2Events events;
     size_t first, end; /* its share of the locations */
     size_t position;   /* of the one that the main pass is in */
     jmp_buf escape;
-} Archive;
+} Otf2Archive;
 
 /* The library has one error handler for the whole process, with no way to pass it an archive. */
-static _Thread_local Archive *archive_in_hand;
+static _Thread_local Otf2Archive *current_archive;
 
 /* Keeps the library quiet. It aborts when its handler returns from a failed assertion, and some
  * damage to a file causes one, so then the handler does not return. */
@@ -60,8 +60,8 @@ static OTF2_ErrorCode on_library_error(void *context, const char *file, uint64_t
                                        const char *function, OTF2_ErrorCode code,
                                        const char *format, va_list arguments) {
     (void)context, (void)file, (void)line, (void)function, (void)format, (void)arguments;
-    if (code == OTF2_ABORT && archive_in_hand)
-        longjmp(archive_in_hand->escape, 1);
+    if (code == OTF2_ABORT && current_archive)
+        longjmp(current_archive->escape, 1);
     return code;
 }
 
@@ -70,7 +70,7 @@ static void register_handler(void) {
 }
 
 /* Names the file in hand. If one of our callbacks stopped the library, `error` has the cause. */
-static bool fail(const Archive *archive, OTF2_ErrorCode code, Error *error) {
+static bool fail(const Otf2Archive *archive, OTF2_ErrorCode code, Error *error) {
     if (code != OTF2_SUCCESS && code != OTF2_ERROR_INTERRUPTED_BY_CALLBACK)
         return FAIL_AT(error, archive->file.text, 0, "the OTF2 archive is damaged (%s)",
                        OTF2_Error_GetDescription(code));
@@ -81,23 +81,23 @@ static bool fail(const Archive *archive, OTF2_ErrorCode code, Error *error) {
     return false;
 }
 
-static bool check(const Archive *archive, OTF2_ErrorCode code, Error *error) {
+static bool check(const Otf2Archive *archive, OTF2_ErrorCode code, Error *error) {
     return code == OTF2_SUCCESS || fail(archive, code, error);
 }
 
-static void turn_to(Archive *archive, OTF2_LocationRef location, const char *extension) {
-    Path folder = foreign_with_extension(archive->anchor, "");
-    archive->file = foreign_beside(archive->anchor, "%s/%" PRIu64 "%s", filename_base(folder.text),
-                                   location, extension);
+static void select_file(Otf2Archive *archive, OTF2_LocationRef location, const char *extension) {
+    FilePath folder = filename_with_extension(archive->anchor, "");
+    archive->file = filename_beside(archive->anchor, "%s/%" PRIu64 "%s", filename_base(folder.text),
+                                    location, extension);
 }
 
-static bool is_missing(const Archive *archive) {
+static bool is_missing(const Otf2Archive *archive) {
     return archive->is_plain && access(archive->file.text, F_OK) != 0;
 }
 
 /* The library reads on past the end of a file that was cut off, into whatever its buffer held. A
  * whole file ends with the bytes 2 and 1, to which version control may have added a line feed. */
-static bool check_whole(Archive *archive, Error *error) {
+static bool check_not_truncated(Otf2Archive *archive, Error *error) {
     if (!archive->is_plain)
         return true;
     int descriptor = open(archive->file.text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -115,13 +115,13 @@ static bool check_whole(Archive *archive, Error *error) {
 }
 
 /* They hold clock offsets and tables of ids, which the library then applies by itself. */
-static bool read_local_definitions(Archive *archive, Pass *pass, OTF2_LocationRef location,
+static bool read_local_definitions(Otf2Archive *archive, Otf2Pass *pass, OTF2_LocationRef location,
                                    Error *error) {
-    turn_to(archive, location, ".def");
-    if (!is_missing(archive) && !check_whole(archive, error))
+    select_file(archive, location, ".def");
+    if (!is_missing(archive) && !check_not_truncated(archive, error))
         return false;
     OTF2_DefReader *file =
-        is_missing(archive) ? NULL : OTF2_Reader_GetDefReader(pass->reader, location);
+        is_missing(archive) ? NULL : OTF2_Reader_GetDefReader(pass->handle, location);
     if (!file) {
         pass->without_tables++;
         return !archive->is_plain || is_missing(archive) ||
@@ -129,23 +129,24 @@ static bool read_local_definitions(Archive *archive, Pass *pass, OTF2_LocationRe
     }
     pass->with_tables++;
     uint64_t count;
-    OTF2_ErrorCode code = OTF2_Reader_ReadAllLocalDefinitions(pass->reader, file, &count);
-    OTF2_Reader_CloseDefReader(pass->reader, file);
+    OTF2_ErrorCode code = OTF2_Reader_ReadAllLocalDefinitions(pass->handle, file, &count);
+    OTF2_Reader_CloseDefReader(pass->handle, file);
     return check(archive, code, error);
 }
 
-static bool read_events(Archive *archive, Pass *pass, OTF2_LocationRef location, Error *error) {
+static bool read_events(Otf2Archive *archive, Otf2Pass *pass, OTF2_LocationRef location,
+                        Error *error) {
     if (!read_local_definitions(archive, pass, location, error))
         return false;
-    turn_to(archive, location, ".evt");
-    if (!check_whole(archive, error))
+    select_file(archive, location, ".evt");
+    if (!check_not_truncated(archive, error))
         return false;
-    OTF2_EvtReader *file = OTF2_Reader_GetEvtReader(pass->reader, location);
+    OTF2_EvtReader *file = OTF2_Reader_GetEvtReader(pass->handle, location);
     if (!file)
         return fail(archive, OTF2_ERROR_INVALID_DATA, error);
     bool ok = check(
         archive,
-        OTF2_Reader_RegisterEvtCallbacks(pass->reader, file, pass->callbacks, &archive->events),
+        OTF2_Reader_RegisterEvtCallbacks(pass->handle, file, pass->callbacks, &archive->events),
         error);
     uint64_t file_size = archive->file_size;
     /* More records than bytes: the library is going round in a chunk that it has read before. */
@@ -153,25 +154,25 @@ static bool read_events(Archive *archive, Pass *pass, OTF2_LocationRef location,
         ok =
             (!archive->is_plain || done <= file_size ||
              fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error)) &&
-            check(archive, OTF2_Reader_ReadLocalEvents(pass->reader, file, RECORDS_AT_ONCE, &count),
+            check(archive, OTF2_Reader_ReadLocalEvents(pass->handle, file, RECORDS_AT_ONCE, &count),
                   error) &&
-            reader_progress(archive->intake, archive->position, archive->end, error);
-    OTF2_Reader_CloseEvtReader(pass->reader, file);
+            reader_progress(archive->reader, archive->position, archive->end, error);
+    OTF2_Reader_CloseEvtReader(pass->handle, file);
     return ok;
 }
 
 /* A location that recorded nothing need not have a file. */
-static bool is_empty(Archive *archive, const Otf2Location *location) {
-    turn_to(archive, location->id, ".evt");
+static bool is_empty(Otf2Archive *archive, const Otf2Location *location) {
+    select_file(archive, location->id, ".evt");
     return !location->has_events && is_missing(archive);
 }
 
-static bool read_location(Archive *archive, uint16_t number, Error *error) {
+static bool read_location(Otf2Archive *archive, uint16_t number, Error *error) {
     const Otf2Location *location = &archive->definitions.locations[archive->position];
     if (is_empty(archive, location))
         return true;
     if (location->rank == RANK_NONE)
-        return reader_tally(archive->intake, FINDING_NOTE, "Locations that are not ranks skipped",
+        return reader_tally(archive->reader, FINDING_NOTE, "Locations that are not ranks skipped",
                             "They are metrics, accelerators or processes outside MPI.", 0, error);
     archive->events.rank = location->rank;
     archive->events.bare_collective = false;
@@ -179,17 +180,17 @@ static bool read_location(Archive *archive, uint16_t number, Error *error) {
     return archive->events.thread && read_events(archive, &archive->main, location->id, error);
 }
 
-static bool select_share(Archive *archive, Pass *pass, Error *error) {
+static bool select_share(Otf2Archive *archive, Otf2Pass *pass, Error *error) {
     const Otf2Location *locations = archive->definitions.locations;
     for (size_t i = archive->first; i < archive->end; i++)
-        if (!check(archive, OTF2_Reader_SelectLocation(pass->reader, locations[i].id), error))
+        if (!check(archive, OTF2_Reader_SelectLocation(pass->handle, locations[i].id), error))
             return false;
     /* Local definitions are optional. */
-    OTF2_Reader_OpenDefFiles(pass->reader);
-    return check(archive, OTF2_Reader_OpenEvtFiles(pass->reader), error);
+    OTF2_Reader_OpenDefFiles(pass->handle);
+    return check(archive, OTF2_Reader_OpenEvtFiles(pass->handle), error);
 }
 
-static bool read_locations(Archive *archive, Error *error) {
+static bool read_locations(Otf2Archive *archive, Error *error) {
     const Otf2Location *locations = archive->definitions.locations;
     if (!select_share(archive, &archive->main, error))
         return false;
@@ -227,23 +228,23 @@ static bool is_plausible_anchor(const char *path) {
 }
 
 /* Takes over `callbacks`, which may be NULL for want of memory. */
-static bool open_pass(Archive *archive, Pass *pass, OTF2_EvtReaderCallbacks *callbacks,
+static bool open_pass(Otf2Archive *archive, Otf2Pass *pass, OTF2_EvtReaderCallbacks *callbacks,
                       Error *error) {
     if (!(pass->callbacks = callbacks))
         return FAIL(error, "out of memory");
-    pass->reader = is_plausible_anchor(archive->anchor) ? OTF2_Reader_Open(archive->anchor) : NULL;
-    if (!pass->reader)
+    pass->handle = is_plausible_anchor(archive->anchor) ? OTF2_Reader_Open(archive->anchor) : NULL;
+    if (!pass->handle)
         return FAIL_AT(error, archive->anchor, 0,
                        "libotf2 " OTF2_VERSION " cannot open the archive: it is damaged, or of a "
                        "version or kind that this library does not read");
-    return check(archive, OTF2_Reader_SetSerialCollectiveCallbacks(pass->reader), error);
+    return check(archive, OTF2_Reader_SetSerialCollectiveCallbacks(pass->handle), error);
 }
 
 /* Called from within the main pass. Any thread of the rank may complete a request. */
 static bool read_completions(void *context, Error *error) {
-    Archive *archive = context;
-    Pass *ahead = &archive->ahead;
-    if (!ahead->reader && !(open_pass(archive, ahead, otf2_completion_callbacks(), error) &&
+    Otf2Archive *archive = context;
+    Otf2Pass *ahead = &archive->ahead;
+    if (!ahead->handle && !(open_pass(archive, ahead, otf2_completion_callbacks(), error) &&
                             select_share(archive, ahead, error)))
         return false;
     const Otf2Location *locations = archive->definitions.locations;
@@ -255,17 +256,17 @@ static bool read_completions(void *context, Error *error) {
         if (!is_empty(archive, &locations[i]) &&
             !read_events(archive, ahead, locations[i].id, error))
             return false;
-    turn_to(archive, locations[archive->position].id, ".evt");
+    select_file(archive, locations[archive->position].id, ".evt");
     return true;
 }
 
-static bool open_archive(Archive *archive, Error *error) {
+static bool open_archive(Otf2Archive *archive, Error *error) {
     if (!open_pass(archive, &archive->main, otf2_event_callbacks(), error))
         return false;
     OTF2_FileSubstrate substrate;
     char *creator = NULL;
-    if (!check(archive, OTF2_Reader_GetFileSubstrate(archive->main.reader, &substrate), error) ||
-        !check(archive, OTF2_Reader_GetCreator(archive->main.reader, &creator), error))
+    if (!check(archive, OTF2_Reader_GetFileSubstrate(archive->main.handle, &substrate), error) ||
+        !check(archive, OTF2_Reader_GetCreator(archive->main.handle, &creator), error))
         return false;
     archive->is_plain = substrate == OTF2_SUBSTRATE_POSIX;
     if (span_starts_with(span_of(creator), "Score-P"))
@@ -274,50 +275,50 @@ static bool open_archive(Archive *archive, Error *error) {
     return true;
 }
 
-static bool read_definitions(Archive *archive, Error *error) {
+static bool read_definitions(Otf2Archive *archive, Error *error) {
     if (!open_archive(archive, error))
         return false;
-    archive->file = foreign_with_extension(archive->anchor, ".def");
-    if (!check_whole(archive, error))
+    archive->file = filename_with_extension(archive->anchor, ".def");
+    if (!check_not_truncated(archive, error))
         return false;
     OTF2_ErrorCode code;
-    if (!otf2_read_definitions(&archive->definitions, archive->main.reader, &code, error))
+    if (!otf2_read_definitions(&archive->definitions, archive->main.handle, &code, error))
         return fail(archive, code, error);
     otf2_events_begin(&archive->events);
     return true;
 }
 
-static bool run_guarded(Archive *archive, bool (*work)(Archive *, Error *), Error *error) {
+static bool run_guarded(Otf2Archive *archive, bool (*work)(Otf2Archive *, Error *), Error *error) {
     archive->events.error = error;
-    archive_in_hand = archive;
+    current_archive = archive;
     if (setjmp(archive->escape) != 0) {
-        archive_in_hand = NULL;
+        current_archive = NULL;
         return fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error);
     }
     bool ok = work(archive, error);
-    archive_in_hand = NULL;
+    current_archive = NULL;
     return ok;
 }
 
-static void init_archive(Archive *archive, ReaderContext *intake, const char *path) {
-    *archive =
-        (Archive){.intake = intake,
-                  .anchor = path,
-                  .file = foreign_with_extension(path, ".otf2"),
-                  .definitions = {.intake = intake},
-                  .threads = {.intake = intake, .comm = COMM_UNKNOWN, .late_details = true},
-                  .events = {.definitions = &archive->definitions,
-                             .collectives = {&archive->definitions, read_completions, archive}}};
+static void init_archive(Otf2Archive *archive, ReaderContext *reader, const char *path) {
+    *archive = (Otf2Archive){
+        .reader = reader,
+        .anchor = path,
+        .file = filename_with_extension(path, ".otf2"),
+        .definitions = {.reader = reader},
+        .threads = {.reader = reader, .comm = COMM_UNKNOWN, .late_details = true},
+        .events = {.definitions = &archive->definitions,
+                   .collectives = {&archive->definitions, read_completions, archive}}};
 }
 
-static bool close_readers(Archive *archive, Error *error) {
+static bool close_readers(Otf2Archive *archive, Error *error) {
     (void)error;
-    if (archive->ahead.reader)
-        OTF2_Reader_Close(archive->ahead.reader);
-    return !archive->main.reader || OTF2_Reader_Close(archive->main.reader) == OTF2_SUCCESS;
+    if (archive->ahead.handle)
+        OTF2_Reader_Close(archive->ahead.handle);
+    return !archive->main.handle || OTF2_Reader_Close(archive->main.handle) == OTF2_SUCCESS;
 }
 
-static void free_archive(Archive *archive) {
+static void free_archive(Otf2Archive *archive) {
     Error unused;
     run_guarded(archive, close_readers, &unused);
     if (archive->main.callbacks)
@@ -340,46 +341,46 @@ static size_t share_start(const Otf2Definitions *definitions, size_t share, size
 }
 
 typedef struct {
-    Archive *shares; /* the first has its definitions */
+    Otf2Archive *shares; /* the first has its definitions */
     size_t count;
-} Crew;
+} Otf2Shares;
 
 static bool read_share(void *context, size_t share, size_t worker, Error *error) {
     (void)worker;
-    const Crew *crew = context;
-    Archive *archive = &crew->shares[share];
+    const Otf2Shares *all = context;
+    Otf2Archive *archive = &all->shares[share];
     if (share > 0 && !run_guarded(archive, read_definitions, error))
         return false;
-    archive->first = share_start(&archive->definitions, share, crew->count);
-    archive->end = share_start(&archive->definitions, share + 1, crew->count);
+    archive->first = share_start(&archive->definitions, share, all->count);
+    archive->end = share_start(&archive->definitions, share + 1, all->count);
     return run_guarded(archive, read_locations, error);
 }
 
-static bool read_shares(Archive *shares, size_t count, Error *error) {
-    Archive *whole = shares;
+static bool read_shares(Otf2Archive *shares, size_t count, Error *error) {
+    Otf2Archive *whole = shares;
     bool ok = true;
     for (size_t i = 1; i < count; i++) {
-        ReaderContext *fork = ok ? reader_fork(whole->intake, i, error) : NULL;
+        ReaderContext *fork = ok ? reader_fork(whole->reader, i, error) : NULL;
         init_archive(&shares[i], fork, whole->anchor);
         ok = fork != NULL;
     }
-    ok = ok && parallel_run(count, count, read_share, &(Crew){shares, count}, error);
-    for (Archive *share = shares + 1; share < shares + count; share++) {
+    ok = ok && parallel_run(count, count, read_share, &(Otf2Shares){shares, count}, error);
+    for (Otf2Archive *share = shares + 1; share < shares + count; share++) {
         whole->main.with_tables += share->main.with_tables;
         whole->main.without_tables += share->main.without_tables;
         otf2_events_add(&whole->events, &share->events);
-        ok = reader_join(whole->intake, share->intake, ok, error);
+        ok = reader_join(whole->reader, share->reader, ok, error);
         free_archive(share);
     }
     if (ok && whole->main.with_tables > 0 && whole->main.without_tables > 0)
-        ok = reader_finding(whole->intake, FINDING_WARNING, error,
-                            "Locations whose .def file is missing: %zu. Their clocks, regions and "
-                            "communicators may be wrong.",
-                            whole->main.without_tables);
+        ok = reader_report(whole->reader, FINDING_WARNING, error,
+                           "Locations whose .def file is missing: %zu. Their clocks, regions and "
+                           "communicators may be wrong.",
+                           whole->main.without_tables);
     return ok && otf2_events_finish(&whole->events, error);
 }
 
-static bool read_otf2(ReaderContext *intake, const char *path, Error *error) {
+static bool read_otf2(ReaderContext *reader, const char *path, Error *error) {
     size_t length = strlen(path);
     if (length < 5 || strcmp(path + length - 5, ".otf2") != 0)
         return FAIL_AT(
@@ -387,11 +388,11 @@ static bool read_otf2(ReaderContext *intake, const char *path, Error *error) {
             "an OTF2 anchor file must not be compressed, and its name must end in .otf2");
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_handler);
-    size_t count = LESSER(reader_workers(intake), MOST_SHARES);
-    Archive *shares = memory_new(count, sizeof *shares, error);
+    size_t count = LESSER(reader_workers(reader), MOST_SHARES);
+    Otf2Archive *shares = memory_new(count, sizeof *shares, error);
     if (!shares)
         return false;
-    init_archive(shares, intake, path);
+    init_archive(shares, reader, path);
     bool ok = run_guarded(shares, read_definitions, error) &&
               read_shares(shares, LESSER(count, shares->definitions.location_count), error);
     free_archive(shares);
@@ -401,8 +402,8 @@ static bool read_otf2(ReaderContext *intake, const char *path, Error *error) {
 
 #else
 
-static bool read_otf2(ReaderContext *intake, const char *path, Error *error) {
-    (void)intake;
+static bool read_otf2(ReaderContext *reader, const char *path, Error *error) {
+    (void)reader;
     return FAIL_AT(error, path, 0,
                    "this is an OTF2 trace, and this Seecube was built without libotf2; install "
                    "it (libopen-trace-format2-dev on Debian) and build again");
@@ -415,9 +416,9 @@ static bool is_score_p_extra(const char *path) {
     static const char *const endings[] = {"scorep.cfg", "scorep.filter", "scorep.log",
                                           "MANIFEST.md", ".cubex"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (foreign_has_ending(path, endings[i])) {
-            Path anchor = foreign_beside(path, "traces.otf2");
-            return foreign_find(&anchor);
+        if (filename_has_extension(path, endings[i])) {
+            FilePath anchor = filename_beside(path, "traces.otf2");
+            return filename_find(&anchor);
         }
     return false;
 }
@@ -431,9 +432,9 @@ static Claim probe_otf2(const Probe *probe) {
     if (probe->head.length >= 7 && memcmp(head + 2, "OTF2", 5) == 0)
         return CLAIM_TRACE;
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (foreign_has_ending(probe->path, endings[i]))
+        if (filename_has_extension(probe->path, endings[i]))
             return CLAIM_COMPANION;
     return CLAIM_NONE;
 }
 
-const Reader otf2_reader = {.name = "OTF2", .probe = probe_otf2, .read = read_otf2};
+const TraceFormat otf2_format = {.name = "OTF2", .probe = probe_otf2, .read = read_otf2};

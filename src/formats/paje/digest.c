@@ -93,11 +93,11 @@ void paje_digest(const PajeRecord *record, PajeDigest *digest) {
     const Span *fields = record->fields;
     PajeEvent event = record->event;
     *digest = (PajeDigest){.event = (uint8_t)event,
-                           .is_whole = event >= PAJE_SET_STATE && event <= PAJE_SUB_VARIABLE};
+                           .is_complete = event >= PAJE_SET_STATE && event <= PAJE_SUB_VARIABLE};
     if (event < PAJE_CREATE_CONTAINER || event > PAJE_NEW_EVENT)
         return;
     digest->has_time = read_plain_seconds(fields[PAJE_TIME], &digest->time);
-    if (!digest->is_whole)
+    if (!digest->is_complete)
         return;
     digest->type = paje_key(fields[PAJE_TYPE]);
     if (event == PAJE_START_LINK || event == PAJE_END_LINK) {
@@ -121,5 +121,5 @@ void paje_digest_line(void *context, const Line *line, void *digest) {
     if (verdict == LINE_GOOD)
         paje_digest(&record, digest);
     else
-        ((PajeDigest *)digest)->is_whole = false;
+        ((PajeDigest *)digest)->is_complete = false;
 }

@@ -14,7 +14,7 @@ typedef struct {
     int32_t actors[2];  /* if `has_actors`: source and destination, as in a key of SimGrid's */
     int32_t tag;        /* if `has_tag`; else from such a key, or 0 */
     uint8_t event;      /* PajeEvent */
-    bool is_whole;      /* the line is good, and has nothing else to say that is often wanted */
+    bool is_complete;   /* the line is good, and has nothing else to say that is often wanted */
     bool has_time : 1;  /* it is plain seconds */
     bool has_tag : 1;
     bool has_actors : 1;

@@ -13,8 +13,8 @@ static bool put_key(PajeKeys *keys, uint64_t key, size_t position, Error *error)
     return map_put(&keys->positions, key, position, error);
 }
 
-bool paje_model_init(PajeModel *model, ReaderContext *intake, Error *error) {
-    *model = (PajeModel){.threads = {.intake = intake}};
+bool paje_model_init(PajeModel *model, ReaderContext *reader, Error *error) {
+    *model = (PajeModel){.threads = {.reader = reader}};
     if (!ARRAY_RESERVE(model->types, model->type_capacity, 1, error) ||
         !ARRAY_RESERVE(model->containers, model->container_capacity, 1, error))
         return false;
@@ -67,11 +67,10 @@ static bool names_messages(Span name, const PajeType *start, const PajeType *end
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (mentions(name, others[i]))
             return false;
-    return !start->is_platform && !end->is_platform &&
-           !(start->is_computer && mentions(name, "-HOST"));
+    return !start->is_platform && !end->is_platform && !(start->is_host && mentions(name, "-HOST"));
 }
 
-static void notice_writer(PajeModel *model, const PajeRecord *definition) {
+static void detect_writer(PajeModel *model, const PajeRecord *definition) {
     if (model->writer != PAJE_BY_UNKNOWN)
         return;
     if (eztrace_defines(definition))
@@ -87,11 +86,10 @@ LineVerdict paje_define_type(PajeModel *model, const PajeRecord *record, Error *
     PajeType type = {0};
     uint32_t start = 0, end = 0;
     text_append(type.name, sizeof type.name, "%.*s", SPAN_SHOWN(name));
-    notice_writer(model, record);
+    detect_writer(model, record);
     if (record->event == PAJE_DEFINE_CONTAINER_TYPE) {
         type.is_process = mentions(name, "process") && !mentions(name, "processor");
-        type.is_computer =
-            span_is(name, "host") || span_is(name, "node") || span_is(name, "machine");
+        type.is_host = span_is(name, "host") || span_is(name, "node") || span_is(name, "machine");
         type.is_platform = span_is(name, "link") || span_is(name, "router");
     } else if (record->event == PAJE_DEFINE_LINK_TYPE) {
         if (!paje_find_type(model, record->fields[PAJE_START], &start, error) ||
@@ -117,7 +115,7 @@ static bool add_value(PajeModel *model, Span name, Error *error) {
         return false;
     PajeValue *value = &model->values[model->value_count++];
     *value = (PajeValue){.simgrid_call = (uint8_t)simgrid_call_named(name)};
-    if (!call_of_state(model->threads.intake, name, &value->call, error))
+    if (!call_of_state(model->threads.reader, name, &value->call, error))
         return false;
     if (model->writer == PAJE_BY_STARPU)
         starpu_describe_value(name, value);
@@ -128,7 +126,7 @@ LineVerdict paje_define_value(PajeModel *model, const PajeRecord *record, Error 
     uint32_t type;
     if (!paje_find_type(model, record->fields[PAJE_TYPE], &type, error))
         return LINE_BAD;
-    notice_writer(model, record);
+    detect_writer(model, record);
     return line_fatal_unless(
         add_keys(&model->value_keys, map_mix(type), record, model->value_count, error) &&
         add_value(model, record->fields[PAJE_NAME], error));
@@ -159,9 +157,9 @@ static int64_t rank_in_name(Span name) {
 }
 
 static bool make_rank(PajeModel *model, uint32_t position, uint64_t rank, Error *error) {
-    ReaderContext *intake = model->threads.intake;
+    ReaderContext *reader = model->threads.reader;
     if (rank >= model->rank_count) {
-        if (!reader_rank_count(intake, rank + 1, error) ||
+        if (!reader_declare_ranks(reader, rank + 1, error) ||
             !ARRAY_RESERVE(model->ranks, model->rank_capacity, rank + 1, error))
             return false;
         while (model->rank_count <= rank)
@@ -171,11 +169,11 @@ static bool make_rank(PajeModel *model, uint32_t position, uint64_t rank, Error 
     container->rank = (Rank)rank;
     container->process = position;
     model->rank_type = container->type;
-    const char *computer =
+    const char *host =
         container->name ? container->name : model->containers[container->parent].name;
     Thread *main = threads_get(&model->threads, container->rank, 0, error);
     return main && thread_touch(main, container->created, error) &&
-           (!computer || reader_host(intake, container->rank, span_of(computer), error));
+           (!host || reader_set_host(reader, container->rank, span_of(host), error));
 }
 
 /* Its main thread has the activity of all its workers. */
@@ -205,7 +203,7 @@ LineVerdict paje_create_container(PajeModel *model, const PajeRecord *record, Na
     Span name = record->fields[PAJE_NAME];
     if (!ARRAY_RESERVE(model->containers, model->container_capacity, (size_t)position + 1, error) ||
         !add_keys(&model->container_keys, 0, record, position, error) ||
-        (model->types[made.type].is_computer &&
+        (model->types[made.type].is_host &&
          !(made.name = memory_copy_text(name.start, name.length, error))))
         return LINE_FATAL;
     model->containers[model->container_count++] = made;
@@ -275,14 +273,14 @@ bool paje_thread(PajeModel *model, uint32_t container, uint32_t state_type, Thre
     return *thread != NULL;
 }
 
-bool paje_adopt_computers(PajeModel *model, Error *error) {
-    bool has_computers = false;
+bool paje_make_hosts_ranks(PajeModel *model, Error *error) {
+    bool has_hosts = false;
     for (size_t i = 1; i < model->container_count; i++)
-        has_computers |= model->containers[i].name != NULL;
+        has_hosts |= model->containers[i].name != NULL;
     for (uint32_t i = 1; i < model->container_count; i++) {
         const PajeContainer *container = &model->containers[i];
         const PajeType *type = &model->types[container->type];
-        if (has_computers ? !type->is_computer : model->has_message_type && !type->is_link_end)
+        if (has_hosts ? !type->is_host : model->has_message_type && !type->is_link_end)
             continue;
         if (!make_rank(model, i, model->rank_count, error))
             return false;

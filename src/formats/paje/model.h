@@ -18,13 +18,13 @@ typedef struct {
     bool is_simgrid;    /* of a link type: keys hold the actors and the tag */
     bool is_collective; /* of a link type: EZTrace draws a collective with such links */
     bool is_link_end;   /* this and the rest are of a container type */
-    bool is_process, is_computer, is_platform;
+    bool is_process, is_host, is_platform;
     bool is_numbered; /* its containers are ranks in the order of their making */
     char name[42];
 } PajeType;
 
 typedef struct {
-    Call call;
+    CallInfo call;
     uint8_t simgrid_call; /* SimgridCall */
     bool is_task;         /* of StarPU */
 } PajeValue;
@@ -96,7 +96,7 @@ typedef struct {
     PajeWriter writer;
 } PajeModel;
 
-bool paje_model_init(PajeModel *model, ReaderContext *intake, Error *error);
+bool paje_model_init(PajeModel *model, ReaderContext *reader, Error *error);
 void paje_model_free(PajeModel *model);
 
 LineVerdict paje_define_type(PajeModel *model, const PajeRecord *record, Error *error);
@@ -133,6 +133,6 @@ bool paje_thread(PajeModel *model, uint32_t container, uint32_t state_type, Thre
                  Error *error);
 
 /* For a file in which nothing has proved to be a rank: makes idle ranks of its computers. */
-bool paje_adopt_computers(PajeModel *model, Error *error);
+bool paje_make_hosts_ranks(PajeModel *model, Error *error);
 
 #endif

@@ -16,7 +16,7 @@
 enum { COMM_PRESUMED = 1 };
 
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     PajeSyntax syntax;
     PajeModel model;
     PajeLinks links;
@@ -33,10 +33,10 @@ typedef struct {
     bool is_split; /* `record` is of that line */
     PajeRecord record;
     PajeDigest own_digest; /* for a line that came with none */
-} Paje;
+} PajeParser;
 
 /* A field's text, for the rare things that the digest does not tell. */
-static Span text_of(Paje *paje, PajeField field) {
+static Span text_of(PajeParser *paje, PajeField field) {
     Error unused; /* the line has been found good */
     if (!paje->is_split)
         paje_parse(&paje->syntax, paje->line, &paje->record, &unused);
@@ -44,11 +44,11 @@ static Span text_of(Paje *paje, PajeField field) {
     return paje->record.fields[field];
 }
 
-static inline bool counts_milliseconds(const Paje *paje) {
+static inline bool counts_milliseconds(const PajeParser *paje) {
     return paje->model.writer == PAJE_BY_EZTRACE || paje->model.writer == PAJE_BY_STARPU;
 }
 
-static bool read_time(Paje *paje, Error *error) {
+static bool read_time(PajeParser *paje, Error *error) {
     Nanos time = paje->digest->time;
     if (counts_milliseconds(paje) || !paje->digest->has_time) {
         Span text = text_of(paje, PAJE_TIME);
@@ -63,10 +63,10 @@ static bool read_time(Paje *paje, Error *error) {
     return true;
 }
 
-static bool tally(Paje *paje, Severity severity, const char *what, const char *meaning,
+static bool tally(PajeParser *paje, Severity severity, const char *what, const char *meaning,
                   Error *error) {
     paje->skipped_count++;
-    return reader_tally(paje->intake, severity, what, meaning, paje->model.threads.line, error);
+    return reader_tally(paje->reader, severity, what, meaning, paje->model.threads.line, error);
 }
 
 /* What a record's Type and container stand for. */
@@ -75,139 +75,139 @@ typedef struct {
     PajeContainer *container;
     Thread *thread; /* NULL if the container is part of no rank */
     Rank rank;
-} Subject;
+} RecordTarget;
 
-INLINED LineVerdict find_thread(Paje *paje, PajeField field, uint32_t state_type, Subject *subject,
-                                Error *error) {
+INLINED LineVerdict find_thread(PajeParser *paje, PajeField field, uint32_t state_type,
+                                RecordTarget *target, Error *error) {
     PajeModel *model = &paje->model;
     uint32_t position;
     if (!paje_look_up(&model->container_keys, paje->digest->container, &position) &&
         !paje_find_container(model, text_of(paje, field), &position, error))
         return LINE_BAD;
-    PajeContainer *container = subject->container = &model->containers[position];
-    subject->thread = container->thread;
+    PajeContainer *container = target->container = &model->containers[position];
+    target->thread = container->thread;
     if ((!container->thread || (state_type > 0 && state_type != container->state_type)) &&
-        (!paje_thread(model, position, state_type, &subject->thread, error) ||
+        (!paje_thread(model, position, state_type, &target->thread, error) ||
          !simgrid_add_ranks(&paje->simgrid, model->rank_count, error)))
         return LINE_FATAL;
-    subject->rank = model->containers[container->process].rank;
+    target->rank = model->containers[container->process].rank;
     return LINE_GOOD;
 }
 
-static const PajeValue *find_value(Paje *paje, uint32_t type, Error *error) {
+static const PajeValue *find_value(PajeParser *paje, uint32_t type, Error *error) {
     const PajeValue *value = paje_known_value(&paje->model, type, paje->digest->value);
     return value ? value : paje_value(&paje->model, type, text_of(paje, PAJE_VALUE), error);
 }
 
-static bool pop_state(Paje *paje, const Subject *subject, Error *error) {
-    bool in_collective = thread_activity(subject->thread) == ACTIVITY_COLLECTIVE;
-    if (simgrid_is_in_call(&paje->simgrid, subject->rank)) {
-        const Call *call = thread_call(subject->thread, 0);
+static bool pop_state(PajeParser *paje, const RecordTarget *target, Error *error) {
+    bool in_collective = thread_activity(target->thread) == ACTIVITY_COLLECTIVE;
+    if (simgrid_is_in_call(&paje->simgrid, target->rank)) {
+        const CallInfo *call = thread_call(target->thread, 0);
         if (call && (call->traits & CALL_MPI) &&
-            !simgrid_leave(&paje->simgrid, subject->rank, paje->time, error))
+            !simgrid_leave(&paje->simgrid, target->rank, paje->time, error))
             return false;
     }
-    if (!thread_leave(subject->thread, paje->time, NAME_NONE, error))
+    if (!thread_leave(target->thread, paje->time, NAME_NONE, error))
         return false;
-    if (in_collective && thread_activity(subject->thread) != ACTIVITY_COLLECTIVE)
-        lockstep_leave(&paje->collectives, paje->model.ranks[subject->rank].collective_count - 1,
+    if (in_collective && thread_activity(target->thread) != ACTIVITY_COLLECTIVE)
+        lockstep_leave(&paje->collectives, paje->model.ranks[target->rank].collective_count - 1,
                        paje->time);
     return true;
 }
 
-static bool pop_all_states(Paje *paje, const Subject *subject, Error *error) {
-    while (thread_depth(subject->thread) > 0)
-        if (!pop_state(paje, subject, error))
+static bool pop_all_states(PajeParser *paje, const RecordTarget *target, Error *error) {
+    while (thread_depth(target->thread) > 0)
+        if (!pop_state(paje, target, error))
             return false;
     return true;
 }
 
-SELDOM bool end_empty_waitany(Paje *paje, const Subject *subject, Error *error) {
-    const Call *call = thread_call(subject->thread, 0);
-    Nanos entry = paje->simgrid.ranks[subject->rank].entry;
+SELDOM bool end_empty_waitany(PajeParser *paje, const RecordTarget *target, Error *error) {
+    const CallInfo *call = thread_call(target->thread, 0);
+    Nanos entry = paje->simgrid.ranks[target->rank].entry;
     return !call || !(call->traits & CALL_MPI) ||
-           (simgrid_leave(&paje->simgrid, subject->rank, entry, error) &&
-            thread_leave(subject->thread, entry, NAME_NONE, error));
+           (simgrid_leave(&paje->simgrid, target->rank, entry, error) &&
+            thread_leave(target->thread, entry, NAME_NONE, error));
 }
 
-static bool push_state(Paje *paje, const Subject *subject, Error *error) {
-    const PajeValue *value = find_value(paje, subject->type, error);
+static bool push_state(PajeParser *paje, const RecordTarget *target, Error *error) {
+    const PajeValue *value = find_value(paje, target->type, error);
     if (!value)
         return false;
-    const Call *call = &value->call;
-    if (RARELY(simgrid_is_in_empty_waitany(&paje->simgrid, subject->rank)) &&
+    const CallInfo *call = &value->call;
+    if (RARELY(simgrid_is_in_empty_waitany(&paje->simgrid, target->rank)) &&
         ((call->traits & CALL_MPI) || call->activity == ACTIVITY_COMPUTE) &&
-        !end_empty_waitany(paje, subject, error))
+        !end_empty_waitany(paje, target, error))
         return false;
     if ((call->traits & CALL_MPI) &&
-        !simgrid_enter(&paje->simgrid, subject->rank, value->simgrid_call, paje->time, error))
+        !simgrid_enter(&paje->simgrid, target->rank, value->simgrid_call, paje->time, error))
         return false;
-    Call placed;
+    CallInfo placed;
     int64_t line;
     if (paje->digest->has_file &&
         number_parse_integer(text_of(paje, PAJE_LINE), 1, UINT32_MAX, &line)) {
         placed = *call;
         placed.line = (uint32_t)line;
-        if (!reader_name(paje->intake, text_of(paje, PAJE_FILE), &placed.file, error))
+        if (!reader_intern(paje->reader, text_of(paje, PAJE_FILE), &placed.file, error))
             return false;
         call = &placed;
     }
     if (call->activity == ACTIVITY_COLLECTIVE &&
-        thread_activity(subject->thread) != ACTIVITY_COLLECTIVE &&
-        !lockstep_enter(&paje->collectives, paje->model.ranks[subject->rank].collective_count++,
+        thread_activity(target->thread) != ACTIVITY_COLLECTIVE &&
+        !lockstep_enter(&paje->collectives, paje->model.ranks[target->rank].collective_count++,
                         call, paje->time, error))
         return false;
-    return thread_enter(subject->thread, paje->time, call, error);
+    return thread_enter(target->thread, paje->time, call, error);
 }
 
 /* StarPU may set a task a second time, with its details. */
-SELDOM bool set_starpu_state(Paje *paje, const Subject *subject, Error *error) {
-    const PajeValue *value = find_value(paje, subject->type, error);
+SELDOM bool set_starpu_state(PajeParser *paje, const RecordTarget *target, Error *error) {
+    const PajeValue *value = find_value(paje, target->type, error);
     if (!value)
         return false;
-    const Call *current = thread_call(subject->thread, 0);
-    if (current && current->name == value->call.name && subject->container->last_set == paje->time)
+    const CallInfo *current = thread_call(target->thread, 0);
+    if (current && current->name == value->call.name && target->container->last_set == paje->time)
         return true;
-    subject->container->last_set = paje->time;
-    return starpu_set_state(&paje->model, subject->container, value, paje->time, error) &&
-           pop_all_states(paje, subject, error) && push_state(paje, subject, error);
+    target->container->last_set = paje->time;
+    return starpu_set_state(&paje->model, target->container, value, paje->time, error) &&
+           pop_all_states(paje, target, error) && push_state(paje, target, error);
 }
 
-static bool change_state(Paje *paje, const Subject *subject, Error *error) {
-    if (!subject->thread)
+static bool change_state(PajeParser *paje, const RecordTarget *target, Error *error) {
+    if (!target->thread)
         return tally(paje, FINDING_NOTE, "State changes of containers that are not ranks skipped",
                      "Only ranks and their threads are shown.", error);
     switch (paje->digest->event) {
     case PAJE_PUSH_STATE:
-        return push_state(paje, subject, error);
+        return push_state(paje, target, error);
     case PAJE_POP_STATE:
-        return pop_state(paje, subject, error);
+        return pop_state(paje, target, error);
     case PAJE_SET_STATE:
-        subject->container->was_set |= subject->thread == subject->container->thread;
+        target->container->was_set |= target->thread == target->container->thread;
         if (paje->model.writer == PAJE_BY_STARPU)
-            return set_starpu_state(paje, subject, error);
-        return pop_all_states(paje, subject, error) && push_state(paje, subject, error);
+            return set_starpu_state(paje, target, error);
+        return pop_all_states(paje, target, error) && push_state(paje, target, error);
     default:
-        return pop_all_states(paje, subject, error);
+        return pop_all_states(paje, target, error);
     }
 }
 
-static bool add_mark(Paje *paje, const Subject *subject, Error *error) {
-    if (!subject->thread)
+static bool add_mark(PajeParser *paje, const RecordTarget *target, Error *error) {
+    if (!target->thread)
         return tally(paje, FINDING_NOTE, "Events of containers that are not ranks skipped",
                      "Only ranks and their threads are shown.", error);
-    const PajeValue *value = find_value(paje, subject->type, error);
+    const PajeValue *value = find_value(paje, target->type, error);
     if (!value)
         return false;
     Event mark = {
         .time = paje->time, .peer = RANK_NONE, .name = value->call.name, .kind = EVENT_MARK};
-    return thread_deliver(subject->thread, &mark, error);
+    return thread_deliver(target->thread, &mark, error);
 }
 
 /* Where a start has no field for the size or the tag, some writers put them into its value. */
-static Event send_of_link(Paje *paje, const Subject *subject, bool has_simgrid_key) {
+static Event send_of_link(PajeParser *paje, const RecordTarget *target, bool has_simgrid_key) {
     const PajeDigest *digest = paje->digest;
-    const Call *call = thread_call(subject->thread, 0);
+    const CallInfo *call = thread_call(target->thread, 0);
     int64_t size = digest->size, in_value;
     int32_t tag = has_simgrid_key || digest->has_tag ? digest->tag : 0;
     if (paje->model.writer == PAJE_BY_EZTRACE)
@@ -217,42 +217,42 @@ static Event send_of_link(Paje *paje, const Subject *subject, bool has_simgrid_k
         size = in_value;
     paje->has_sizes |= size >= 0;
     paje->message_count++;
-    paje->collective_link_count += paje->model.types[subject->type].is_collective;
+    paje->collective_link_count += paje->model.types[target->type].is_collective;
     return (Event){.time = paje->time,
                    .bytes = size > 0 ? (uint64_t)size : 0,
-                   .rank = subject->rank,
+                   .rank = target->rank,
                    .tag = tag,
                    .file = call ? call->file : NAME_NONE,
                    .line = call ? call->line : 0,
                    .kind = EVENT_SEND};
 }
 
-static bool add_simgrid_link_end(Paje *paje, const Subject *subject, Error *error) {
+static bool add_simgrid_link_end(PajeParser *paje, const RecordTarget *target, Error *error) {
     Simgrid *simgrid = &paje->simgrid;
     if (paje->digest->event == PAJE_END_LINK)
-        return simgrid_end_link(simgrid, subject->thread, subject->rank, paje->time, paje->digest,
+        return simgrid_end_link(simgrid, target->thread, target->rank, paje->time, paje->digest,
                                 error);
-    Event send = send_of_link(paje, subject, true);
-    return simgrid_start_link(simgrid, subject->thread, &send, paje->digest->actors[1],
+    Event send = send_of_link(paje, target, true);
+    return simgrid_start_link(simgrid, target->thread, &send, paje->digest->actors[1],
                               &paje->links.next_id, error);
 }
 
-static bool add_link_end(Paje *paje, const Subject *subject, Error *error) {
+static bool add_link_end(PajeParser *paje, const RecordTarget *target, Error *error) {
     const PajeDigest *digest = paje->digest;
     bool is_start = digest->event == PAJE_START_LINK;
-    bool has_simgrid_key = paje->model.types[subject->type].is_simgrid;
-    if (has_simgrid_key && simgrid_key_holds(digest, subject->rank))
-        return add_simgrid_link_end(paje, subject, error);
-    Event event = is_start ? send_of_link(paje, subject, has_simgrid_key)
+    bool has_simgrid_key = paje->model.types[target->type].is_simgrid;
+    if (has_simgrid_key && simgrid_key_is_valid(digest, target->rank))
+        return add_simgrid_link_end(paje, target, error);
+    Event event = is_start ? send_of_link(paje, target, has_simgrid_key)
                            : (Event){.time = paje->time,
                                      .tag = has_simgrid_key || digest->has_tag ? digest->tag : 0,
                                      .kind = EVENT_RECV};
     LinkEnd other,
-        end = {.bytes = event.bytes, .rank = subject->rank, .is_start = is_start, .tag = event.tag};
+        end = {.bytes = event.bytes, .rank = target->rank, .is_start = is_start, .tag = event.tag};
     uint64_t key = digest->has_actors
                        ? paje_link_key(text_of(paje, PAJE_CONTAINER), text_of(paje, PAJE_KEY))
                        : digest->value;
-    if (!paje_links_pair(&paje->links, key ^ map_mix(subject->type), &end, &other, error))
+    if (!paje_links_pair(&paje->links, key ^ map_mix(target->type), &end, &other, error))
         return false;
     if (!is_start && other.rank != RANK_NONE) {
         event.bytes = other.bytes;
@@ -261,12 +261,12 @@ static bool add_link_end(Paje *paje, const Subject *subject, Error *error) {
     event.peer = other.rank;
     event.id = end.id;
     event.flags = EVENT_HAS_ID;
-    return thread_deliver(subject->thread, &event, error);
+    return thread_deliver(target->thread, &event, error);
 }
 
-static LineVerdict read_link(Paje *paje, Subject *subject, Error *error) {
+static LineVerdict read_link(PajeParser *paje, RecordTarget *target, Error *error) {
     bool is_start = paje->digest->event == PAJE_START_LINK;
-    if (!paje->model.types[subject->type].is_message) {
+    if (!paje->model.types[target->type].is_message) {
         paje->skipped_count += !is_start;
         return line_fatal_unless(
             !is_start ||
@@ -274,16 +274,16 @@ static LineVerdict read_link(Paje *paje, Subject *subject, Error *error) {
                   "They are edges of the platform, migrations, forks or copies within a process.",
                   error));
     }
-    LineVerdict verdict = find_thread(paje, is_start ? PAJE_START : PAJE_END, 0, subject, error);
+    LineVerdict verdict = find_thread(paje, is_start ? PAJE_START : PAJE_END, 0, target, error);
     if (verdict != LINE_GOOD)
         return verdict;
-    paje->skipped_count += !subject->thread;
+    paje->skipped_count += !target->thread;
     return line_fatal_unless(
-        subject->thread ? add_link_end(paje, subject, error)
-                        : foreign_tally_bad_peer(paje->intake, paje->model.threads.line, error));
+        target->thread ? add_link_end(paje, target, error)
+                       : reader_skip_bad_peer(paje->reader, paje->model.threads.line, error));
 }
 
-static LineVerdict create_container(Paje *paje, Error *error) {
+static LineVerdict create_container(PajeParser *paje, Error *error) {
     LineVerdict verdict = paje_create_container(&paje->model, &paje->record, paje->time, error);
     return verdict == LINE_GOOD
                ? line_fatal_unless(simgrid_add_ranks(&paje->simgrid, paje->model.rank_count, error))
@@ -291,7 +291,7 @@ static LineVerdict create_container(Paje *paje, Error *error) {
 }
 
 /* Its states end with it, unless it is blocked: a deadlock should show. */
-static LineVerdict destroy_container(Paje *paje, Error *error) {
+static LineVerdict destroy_container(PajeParser *paje, Error *error) {
     uint32_t position;
     if (!paje_find_container(&paje->model, text_of(paje, PAJE_NAME), &position, error))
         return LINE_BAD;
@@ -300,18 +300,18 @@ static LineVerdict destroy_container(Paje *paje, Error *error) {
     container->is_destroyed = true;
     if (container->runs_task && !starpu_set_state(&paje->model, container, NULL, paje->time, error))
         return LINE_FATAL;
-    Subject subject = {.thread = container->thread,
-                       .rank = paje->model.containers[container->process].rank};
-    if (subject.thread && !activity_communicates(thread_activity(subject.thread)) &&
-        !pop_all_states(paje, &subject, error))
+    RecordTarget target = {.thread = container->thread,
+                           .rank = paje->model.containers[container->process].rank};
+    if (target.thread && !activity_communicates(thread_activity(target.thread)) &&
+        !pop_all_states(paje, &target, error))
         return LINE_FATAL;
-    if (subject.rank == RANK_NONE || paje->model.writer == PAJE_BY_STARPU)
+    if (target.rank == RANK_NONE || paje->model.writer == PAJE_BY_STARPU)
         return LINE_GOOD;
-    Thread *main = threads_get(&paje->model.threads, subject.rank, 0, error);
+    Thread *main = threads_get(&paje->model.threads, target.rank, 0, error);
     return line_fatal_unless(main && thread_touch(main, paje->time, error));
 }
 
-static LineVerdict read_occurrence(Paje *paje, Error *error) {
+static LineVerdict read_timed_record(PajeParser *paje, Error *error) {
     if (!read_time(paje, error))
         return LINE_BAD;
     if (paje->digest->event == PAJE_CREATE_CONTAINER)
@@ -319,37 +319,37 @@ static LineVerdict read_occurrence(Paje *paje, Error *error) {
     if (paje->digest->event == PAJE_DESTROY_CONTAINER)
         return destroy_container(paje, error);
 
-    Subject subject;
-    if (!paje_look_up(&paje->model.type_keys, paje->digest->type, &subject.type) &&
-        !paje_find_type(&paje->model, text_of(paje, PAJE_TYPE), &subject.type, error))
+    RecordTarget target;
+    if (!paje_look_up(&paje->model.type_keys, paje->digest->type, &target.type) &&
+        !paje_find_type(&paje->model, text_of(paje, PAJE_TYPE), &target.type, error))
         return LINE_BAD;
     if (paje->digest->event == PAJE_START_LINK || paje->digest->event == PAJE_END_LINK)
-        return read_link(paje, &subject, error);
-    if (paje->model.types[subject.type].is_skipped)
+        return read_link(paje, &target, error);
+    if (paje->model.types[target.type].is_skipped)
         return line_fatal_unless(
             tally(paje, FINDING_NOTE, "States and events of StarPU's runtime skipped",
                   "The workers' states and the program's own events are shown.", error));
     bool is_mark = paje->digest->event == PAJE_NEW_EVENT;
     LineVerdict verdict =
-        find_thread(paje, PAJE_CONTAINER, is_mark ? 0 : subject.type, &subject, error);
+        find_thread(paje, PAJE_CONTAINER, is_mark ? 0 : target.type, &target, error);
     if (verdict != LINE_GOOD)
         return verdict;
-    return line_fatal_unless(is_mark ? add_mark(paje, &subject, error)
-                                     : change_state(paje, &subject, error));
+    return line_fatal_unless(is_mark ? add_mark(paje, &target, error)
+                                     : change_state(paje, &target, error));
 }
 
-static LineVerdict define_type(Paje *paje, Error *error) {
+static LineVerdict define_type(PajeParser *paje, Error *error) {
     LineVerdict verdict = paje_define_type(&paje->model, &paje->record, error);
     paje->simgrid.is_writer |= paje->model.writer == PAJE_BY_SIMGRID;
     return verdict;
 }
 
 static LineVerdict read_line(void *context, const Line *line, Error *error) {
-    Paje *paje = context;
+    PajeParser *paje = context;
     paje->model.threads.line = line->number;
     paje->line = line;
     paje->digest = line->digest;
-    paje->is_split = !paje->digest || !paje->digest->is_whole;
+    paje->is_split = !paje->digest || !paje->digest->is_complete;
     if (paje->is_split) {
         LineVerdict verdict = paje_parse(&paje->syntax, line, &paje->record, error);
         if (verdict != LINE_GOOD)
@@ -385,27 +385,27 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
         return line_fatal_unless(tally(paje, FINDING_WARNING, "Records of an unknown kind skipped",
                                        "Whatever they say is missing.", error));
     default:
-        return read_occurrence(paje, error);
+        return read_timed_record(paje, error);
     }
 }
 
-static bool settle_collectives(Paje *paje, Error *error) {
+static bool infer_communicator(PajeParser *paje, Error *error) {
     uint32_t size = (uint32_t)paje->model.rank_count;
     if (paje->collectives.count == 0)
         return true;
     if (!lockstep_agrees(&paje->collectives, size) || !lockstep_overlaps(&paje->collectives))
-        return reader_finding(paje->intake, FINDING_NOTE, error,
-                              "Paje names no communicators, and the ranks' collectives do not line "
-                              "up. They are shown, but bind no clocks and cannot be modelled.");
-    reader_flags(paje->intake, TRACE_GUESSED_COMMS);
-    return foreign_list_world(paje->intake, COMM_PRESUMED, size, error) &&
-           reader_finding(paje->intake, FINDING_NOTE, error,
-                          "Paje names no communicators. All ranks call the same collectives "
-                          "together, so these are taken to span all ranks.");
+        return reader_report(paje->reader, FINDING_NOTE, error,
+                             "Paje names no communicators, and the ranks' collectives do not line "
+                             "up. They are shown, but bind no clocks and cannot be modelled.");
+    reader_add_flags(paje->reader, TRACE_GUESSED_COMMS);
+    return foreign_list_world(paje->reader, COMM_PRESUMED, size, error) &&
+           reader_report(paje->reader, FINDING_NOTE, error,
+                         "Paje names no communicators. All ranks call the same collectives "
+                         "together, so these are taken to span all ranks.");
 }
 
 /* A container lasts until it or one around it is destroyed, or else to the end of the trace. */
-static bool end_containers(Paje *paje, Error *error) {
+static bool end_containers(PajeParser *paje, Error *error) {
     PajeContainer *containers = paje->model.containers;
     containers[0].destroyed = paje->latest;
     for (size_t i = 1; i < paje->model.container_count; i++) {
@@ -420,7 +420,7 @@ static bool end_containers(Paje *paje, Error *error) {
 }
 
 /* A state that was set lasts as long as its container. One that was pushed has lost its end. */
-static bool end_set_states(Paje *paje, Error *error) {
+static bool end_set_states(PajeParser *paje, Error *error) {
     for (size_t i = 0; i < paje->model.container_count; i++) {
         const PajeContainer *container = &paje->model.containers[i];
         Thread *thread = container->thread;
@@ -432,7 +432,7 @@ static bool end_set_states(Paje *paje, Error *error) {
     return true;
 }
 
-static bool report_assumptions(const Paje *paje, Error *error) {
+static bool report_assumptions(const PajeParser *paje, Error *error) {
     const PajeModel *model = &paje->model;
     char ranks[200] = "";
     if (model->has_named_ranks)
@@ -441,8 +441,8 @@ static bool report_assumptions(const Paje *paje, Error *error) {
         text_append(ranks, sizeof ranks,
                     "containers of the type '%s' are the ranks, in the order of their making",
                     model->types[model->rank_type].name);
-    return reader_finding(
-        paje->intake, FINDING_NOTE, error,
+    return reader_report(
+        paje->reader, FINDING_NOTE, error,
         "The tracer that wrote this Paje file is not known. Seecube assumes that times are "
         "seconds, "
         "and that %s. Records skipped: %s of %s, including the %s that set variables.",
@@ -450,44 +450,44 @@ static bool report_assumptions(const Paje *paje, Error *error) {
         number_grouped(paje->record_count).text, number_grouped(paje->variable_count).text);
 }
 
-static bool report_writer(const Paje *paje, Error *error) {
+static bool report_writer(const PajeParser *paje, Error *error) {
     switch (paje->model.writer) {
     case PAJE_BY_EZTRACE:
-        return reader_finding(
-                   paje->intake, FINDING_NOTE, error,
+        return reader_report(
+                   paje->reader, FINDING_NOTE, error,
                    "EZTrace 1 wrote this trace, so its times are read as milliseconds.") &&
                (paje->collective_link_count == 0 ||
-                reader_finding(paje->intake, FINDING_NOTE, error,
-                               "Messages that stand for collectives: %s. EZTrace 1 draws them with "
-                               "no size, whichever messages the MPI library really sent.",
-                               number_grouped(paje->collective_link_count).text));
+                reader_report(paje->reader, FINDING_NOTE, error,
+                              "Messages that stand for collectives: %s. EZTrace 1 draws them with "
+                              "no size, whichever messages the MPI library really sent.",
+                              number_grouped(paje->collective_link_count).text));
     case PAJE_BY_STARPU:
-        return reader_finding(paje->intake, FINDING_NOTE, error,
-                              "StarPU wrote this trace, so its times are read as milliseconds. A "
-                              "rank computes while any of its workers runs a task.");
+        return reader_report(paje->reader, FINDING_NOTE, error,
+                             "StarPU wrote this trace, so its times are read as milliseconds. A "
+                             "rank computes while any of its workers runs a task.");
     default:
         return paje->simgrid.is_writer || paje->model.rank_count == 0 ||
                report_assumptions(paje, error);
     }
 }
 
-static bool finish(Paje *paje, Error *error) {
+static bool finish(PajeParser *paje, Error *error) {
     if (paje->message_count > 0 && !paje->has_sizes)
-        reader_flags(paje->intake, TRACE_NO_SIZES);
-    return (paje->model.rank_count > 0 || paje_adopt_computers(&paje->model, error)) &&
+        reader_add_flags(paje->reader, TRACE_NO_SIZES);
+    return (paje->model.rank_count > 0 || paje_make_hosts_ranks(&paje->model, error)) &&
            report_writer(paje, error) && simgrid_finish(&paje->simgrid, error) &&
            end_containers(paje, error) && end_set_states(paje, error) &&
-           threads_finish(&paje->model.threads, error) && settle_collectives(paje, error);
+           threads_finish(&paje->model.threads, error) && infer_communicator(paje, error);
 }
 
-static bool read_paje(ReaderContext *intake, const char *path, Error *error) {
-    Paje paje = {.intake = intake, .latest = -NANOS_LIMIT};
-    bool ok = paje_model_init(&paje.model, intake, error);
+static bool read_paje(ReaderContext *reader, const char *path, Error *error) {
+    PajeParser paje = {.reader = reader, .latest = -NANOS_LIMIT};
+    bool ok = paje_model_init(&paje.model, reader, error);
     paje.model.threads.comm = COMM_PRESUMED;
     paje.simgrid = (Simgrid){.path = path, .receives.threads = &paje.model.threads};
     PajeDigester ahead = {0};
     Digester digester = {paje_digest_line, &ahead, sizeof(PajeDigest)};
-    ok = ok && reader_read_digested(intake, path, &digester, read_line, &paje, error) &&
+    ok = ok && reader_read_digested(reader, path, &digester, read_line, &paje, error) &&
          finish(&paje, error);
     paje_syntax_free(&ahead.syntax);
     paje_syntax_free(&paje.syntax);
@@ -509,4 +509,4 @@ static Claim probe_paje(const Probe *probe) {
     return span_starts_with(rest, "EventDef") ? CLAIM_TRACE : CLAIM_NONE;
 }
 
-const Reader paje_reader = {.name = "Paje", .probe = probe_paje, .read = read_paje};
+const TraceFormat paje_format = {.name = "Paje", .probe = probe_paje, .read = read_paje};

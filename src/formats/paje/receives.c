@@ -40,7 +40,7 @@ bool receives_post(Receives *receives, Rank rank, Nanos time, Error *error) {
     if ((has_tested_post(receiver) && !add_completion(receiver, error)) ||
         !ARRAY_RESERVE(receiver->posts, receiver->post_capacity, receiver->post_count + 1, error))
         return false;
-    receiver->posts[receiver->post_count++] = (Moment){time, receiver->last_test.test_count};
+    receiver->posts[receiver->post_count++] = (RankTime){time, receiver->last_test.test_count};
     return true;
 }
 
@@ -52,17 +52,17 @@ void receives_end_posts(Receives *receives, Rank rank, size_t count) {
 }
 
 void receives_end_test(Receives *receives, Rank rank, Nanos time) {
-    Moment *test = &receives->ranks[rank].last_test;
-    *test = (Moment){time, test->test_count + 1};
+    RankTime *test = &receives->ranks[rank].last_test;
+    *test = (RankTime){time, test->test_count + 1};
 }
 
-static bool fits(const OpenSend *send, Receive receive) {
+static bool fits(const OpenSend *send, SimgridReceive receive) {
     return (receive.source == RANK_NONE || receive.source == send->source) &&
            (receive.tag == SIMGRID_ANY_TAG || receive.tag == send->tag);
 }
 
 /* The oldest send that fits, or 0. With `only_choice`, 0 also if one on another channel fits. */
-static uint32_t find_for_wildcard(const OpenSends *sends, Rank rank, Receive receive,
+static uint32_t find_for_wildcard(const OpenSends *sends, Rank rank, SimgridReceive receive,
                                   bool only_choice) {
     uint32_t found = 0, at = open_sends_first(sends, SENDS_TO_RANK, rank);
     for (size_t steps = 0; at && sends->items[at].time <= receive.time;
@@ -83,7 +83,7 @@ static uint32_t find_for_wildcard(const OpenSends *sends, Rank rank, Receive rec
 }
 
 /* A send of that source whose destination was not known, or was presumed wrongly. */
-SELDOM uint32_t find_redirected(Receives *receives, Rank rank, Receive receive) {
+SELDOM uint32_t find_redirected(Receives *receives, Rank rank, SimgridReceive receive) {
     const OpenSends *sends = &receives->sends;
     uint32_t found = 0, at = open_sends_first(sends, SENDS_FROM_RANK, receive.source);
     for (size_t steps = 0; at && steps < LONGEST_SEARCH_FOR_BETTER;
@@ -100,7 +100,8 @@ SELDOM uint32_t find_redirected(Receives *receives, Rank rank, Receive receive) 
 
 /* A hidden receive needs a send that the channel could spare from that time on. Those are the ones
  * that remain if each recorded receive takes the newest. */
-static inline uint32_t find_on_channel(const Receives *receives, Rank rank, Receive receive) {
+static inline uint32_t find_on_channel(const Receives *receives, Rank rank,
+                                       SimgridReceive receive) {
     const OpenSend *items = receives->sends.items;
     uint32_t oldest = open_sends_on_channel(&receives->sends, receive.source, rank, receive.tag);
     if (oldest == 0 || !has_hidden_receives(&receives->ranks[rank]))
@@ -110,7 +111,7 @@ static inline uint32_t find_on_channel(const Receives *receives, Rank rank, Rece
 }
 
 /* Takes the send at `position`, which may be 0. */
-static inline Event pair(Receives *receives, Rank rank, Receive receive, uint32_t position) {
+static inline Event pair(Receives *receives, Rank rank, SimgridReceive receive, uint32_t position) {
     Event event = {.time = receive.time,
                    .rank = rank,
                    .peer = receive.source,
@@ -133,7 +134,7 @@ static void keep_unmatched(Receives *receives, Event *event) {
     receives->unsent_count++;
 }
 
-static bool defer(Receiver *receiver, Receive receive, Error *error) {
+static bool defer(Receiver *receiver, SimgridReceive receive, Error *error) {
     if (!ARRAY_RESERVE(receiver->deferred, receiver->deferred_capacity,
                        receiver->deferred_count + 1, error))
         return false;
@@ -141,7 +142,7 @@ static bool defer(Receiver *receiver, Receive receive, Error *error) {
     return true;
 }
 
-bool receives_deliver(Receives *receives, Thread *thread, Rank rank, Receive receive,
+bool receives_deliver(Receives *receives, Thread *thread, Rank rank, SimgridReceive receive,
                       bool follows_send, Error *error) {
     uint32_t position;
     if (RARELY(receive.source == RANK_NONE || receive.tag == SIMGRID_ANY_TAG)) {
@@ -162,14 +163,14 @@ bool receives_deliver(Receives *receives, Thread *thread, Rank rank, Receive rec
     return thread_deliver(thread, &event, error);
 }
 
-static bool deliver_deferred(Receives *receives, Rank rank, Receive receive, Error *error) {
+static bool deliver_deferred(Receives *receives, Rank rank, SimgridReceive receive, Error *error) {
     uint32_t position = find_for_wildcard(&receives->sends, rank, receive, false);
     if (position == 0 && receive.source != RANK_NONE)
         position = find_redirected(receives, rank, receive);
     Event event = pair(receives, rank, receive, position);
     if (position == 0)
         keep_unmatched(receives, &event);
-    return reader_event(receives->threads->intake, &event, 0, error);
+    return reader_add_event(receives->threads->reader, &event, 0, error);
 }
 
 /* The oldest send that a test at that time can have completed. The receives that one test completes
@@ -200,7 +201,7 @@ bool receives_finish(Receives *receives, Rank rank, bool is_stuck, Error *error)
         bool is_last = i >= receiver->completion_count;
         if (is_last && is_stuck)
             break;
-        Moment test = is_last ? receiver->last_test : receiver->completions[i];
+        RankTime test = is_last ? receiver->last_test : receiver->completions[i];
         for (; next_deferred < receiver->deferred_count &&
                receiver->deferred[next_deferred].time <= test.time;
              next_deferred++)
@@ -215,8 +216,8 @@ bool receives_finish(Receives *receives, Rank rank, bool is_stuck, Error *error)
             break;
         if (position == 0)
             continue;
-        Event event = pair(receives, rank, (Receive){.time = test.time}, position);
-        if (!reader_event(receives->threads->intake, &event, 0, error))
+        Event event = pair(receives, rank, (SimgridReceive){.time = test.time}, position);
+        if (!reader_add_event(receives->threads->reader, &event, 0, error))
             return false;
         next_post++;
         receives->tested_count++;

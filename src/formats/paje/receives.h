@@ -17,21 +17,21 @@ typedef struct {
     Nanos time;
     Rank source; /* RANK_NONE for any */
     int32_t tag;
-} Receive;
+} SimgridReceive;
 
 /* A moment in a rank's life. */
 typedef struct {
     Nanos time;
     uint64_t test_count; /* how many tests had ended by then */
-} Moment;
+} RankTime;
 
 typedef struct {
-    Moment *posts; /* non-blocking receives with no recorded end. An end takes the newest. */
+    RankTime *posts; /* non-blocking receives with no recorded end. An end takes the newest. */
     size_t post_count, post_capacity;
-    Moment last_test;
-    Moment *completions; /* for each post that followed a test, the end of that test */
+    RankTime last_test;
+    RankTime *completions; /* for each post that followed a test, the end of that test */
     size_t completion_count, completion_capacity;
-    Receive *deferred;
+    SimgridReceive *deferred;
     size_t deferred_count, deferred_capacity;
     uint64_t last_batch; /* as a source: the last batch of tested receives that took its message */
 } Receiver;
@@ -56,7 +56,7 @@ void receives_end_posts(Receives *receives, Rank rank, size_t count);
 void receives_end_test(Receives *receives, Rank rank, Nanos time);
 
 /* If `follows_send`, a receive that finds no open send is kept from pairing with a later one. */
-bool receives_deliver(Receives *receives, Thread *thread, Rank rank, Receive receive,
+bool receives_deliver(Receives *receives, Thread *thread, Rank rank, SimgridReceive receive,
                       bool follows_send, Error *error);
 
 /* Delivers the rank's deferred and tested receives. Of a rank that `is_stuck`, the last test shows

@@ -53,7 +53,8 @@ SELDOM bool find_how_sendrecv_names_peers(Simgrid *simgrid, Error *error) {
     while (!found && (next = lines_next(lines, &line, error)) == NEXT_ITEM) {
         PajeDigest link;
         paje_digest_line(&digester, &line, &link);
-        found = link.is_whole && link.has_actors && link.actors[link.event == PAJE_START_LINK] == 0;
+        found =
+            link.is_complete && link.has_actors && link.actors[link.event == PAJE_START_LINK] == 0;
     }
     paje_syntax_free(&digester.syntax);
     lines_close(lines);
@@ -108,7 +109,7 @@ static bool readdress_sends(Simgrid *simgrid, bool as_written, Error *error) {
 }
 
 /* With internals MPI_Start writes no link of its own, so the keys that came in it were right. */
-static inline bool notice_internals(Simgrid *simgrid, Error *error) {
+static inline bool detect_internals(Simgrid *simgrid, Error *error) {
     if (simgrid->has_internals != SIMGRID_UNKNOWN || !simgrid->is_writer)
         return true;
     simgrid->has_internals = SIMGRID_YES;
@@ -121,12 +122,12 @@ static inline bool is_internal_tag(int32_t tag) {
 
 static bool skip_repeat(Simgrid *simgrid, Error *error) {
     simgrid->repeat_count++;
-    return notice_internals(simgrid, error);
+    return detect_internals(simgrid, error);
 }
 
 static bool skip_null_peer(const Simgrid *simgrid, Rank rank, Error *error) {
     const Threads *threads = simgrid->receives.threads;
-    return reader_null_peer(threads->intake, rank, threads->line, error);
+    return reader_skip_null_peer(threads->reader, rank, threads->line, error);
 }
 
 /* With internals MPI_Waitall writes each end as it comes, and all of them again as it returns. */
@@ -139,7 +140,7 @@ static bool deliver_waitall(Simgrid *simgrid, Rank rank, bool has_returned, Nano
         return true;
     if (count % 2 == 0 &&
         (own->ends[0].time < time || count > simgrid->receives.ranks[rank].post_count) &&
-        has_returned && !notice_internals(simgrid, error))
+        has_returned && !detect_internals(simgrid, error))
         return false;
     if (has_returned && simgrid->has_internals == SIMGRID_YES) {
         simgrid->repeat_count += count - count / 2;
@@ -185,7 +186,7 @@ bool simgrid_start_link(Simgrid *simgrid, Thread *thread, Event *send, int32_t a
         if (send->tag == PUT_TAG && simgrid->has_internals == SIMGRID_YES)
             return skip_repeat(simgrid, error);
         simgrid->put_count += send->tag == PUT_TAG;
-        if (is_internal_tag(send->tag) && !notice_internals(simgrid, error))
+        if (is_internal_tag(send->tag) && !detect_internals(simgrid, error))
             return false;
     }
     if ((call == SIMGRID_SEND || call == SIMGRID_SENDRECV) && own->start_count++ > 0 &&
@@ -227,7 +228,7 @@ static bool start_receive(Simgrid *simgrid, Rank rank, Nanos time, const PajeDig
            map_insert(&simgrid->started_receives, channel_key(source, rank, link->tag), error);
 }
 
-static bool hold_end(SimgridRank *own, Thread *thread, Receive receive, Error *error) {
+static bool hold_end(SimgridRank *own, Thread *thread, SimgridReceive receive, Error *error) {
     if (!ARRAY_RESERVE(own->ends, own->end_capacity, (size_t)own->end_count + 1, error))
         return false;
     own->ends[own->end_count++] = receive;
@@ -254,7 +255,7 @@ bool simgrid_end_link(Simgrid *simgrid, Thread *thread, Rank rank, Nanos time,
     if (call == SIMGRID_START)
         return start_receive(simgrid, rank, time, link, error);
     bool is_in_no_call = call == SIMGRID_OTHER_CALL && !own->is_open;
-    if (is_in_no_call && own->call != SIMGRID_OTHER_CALL && !notice_internals(simgrid, error))
+    if (is_in_no_call && own->call != SIMGRID_OTHER_CALL && !detect_internals(simgrid, error))
         return false;
     if (actor == PROC_NULL) {
         receives_end_posts(&simgrid->receives, rank, 1);
@@ -269,9 +270,9 @@ bool simgrid_end_link(Simgrid *simgrid, Thread *thread, Rank rank, Nanos time,
             return false;
     }
     if (actor > 0 && rank_of_actor(simgrid, actor) == RANK_NONE)
-        return foreign_tally_bad_peer(simgrid->receives.threads->intake,
-                                      simgrid->receives.threads->line, error);
-    Receive receive = {time, actor > 0 ? actor - 1 : RANK_NONE, link->tag};
+        return reader_skip_bad_peer(simgrid->receives.threads->reader,
+                                    simgrid->receives.threads->line, error);
+    SimgridReceive receive = {time, actor > 0 ? actor - 1 : RANK_NONE, link->tag};
     /* The waitall of a replay writes the tag 0 for any. */
     if (RARELY(simgrid->is_replay) && receive.tag == 0 &&
         !open_sends_on_channel(&simgrid->receives.sends, receive.source, rank, 0))
@@ -280,7 +281,7 @@ bool simgrid_end_link(Simgrid *simgrid, Thread *thread, Rank rank, Nanos time,
         return hold_end(own, thread, receive, error);
     if (call == SIMGRID_WAIT || call == SIMGRID_WAITANY || call == SIMGRID_TEST) {
         receives_end_posts(&simgrid->receives, rank, 1);
-        if (call != SIMGRID_WAITANY && own->is_open && !notice_internals(simgrid, error))
+        if (call != SIMGRID_WAITANY && own->is_open && !detect_internals(simgrid, error))
             return false;
     }
     return receives_deliver(&simgrid->receives, thread, rank, receive,
@@ -289,7 +290,7 @@ bool simgrid_end_link(Simgrid *simgrid, Thread *thread, Rank rank, Nanos time,
 
 /* Whether persistent sends went where they were presumed to: none was received elsewhere, and for
  * each that is left, the presumed destination started a receive from its source. */
-static bool presumed_destinations_hold(const Simgrid *simgrid) {
+static bool presumed_destinations_are_right(const Simgrid *simgrid) {
     const OpenSends *sends = &simgrid->receives.sends;
     if (simgrid->has_internals == SIMGRID_YES)
         return true;
@@ -337,7 +338,7 @@ static bool count_unreceived(Simgrid *simgrid, Rank rank, Unreceived *unreceived
                       .tag = send->tag,
                       .kind = EVENT_POST,
                       .flags = EVENT_HAS_ID};
-        if (send->has_id && !reader_event(simgrid->receives.threads->intake, &post, 0, error))
+        if (send->has_id && !reader_add_event(simgrid->receives.threads->reader, &post, 0, error))
             return false;
     }
     return true;
@@ -379,9 +380,9 @@ static bool report(const Simgrid *simgrid, Unreceived unreceived, Error *error) 
     };
     for (size_t i = 0; i < COUNT_OF(findings); i++)
         if (findings[i].count > 0 &&
-            !reader_finding(receives->threads->intake, findings[i].severity, error, "%s: %s. %s",
-                            findings[i].what, number_grouped(findings[i].count).text,
-                            findings[i].meaning))
+            !reader_report(receives->threads->reader, findings[i].severity, error, "%s: %s. %s",
+                           findings[i].what, number_grouped(findings[i].count).text,
+                           findings[i].meaning))
             return false;
     return true;
 }
@@ -392,7 +393,7 @@ bool simgrid_finish(Simgrid *simgrid, Error *error) {
         if (holds_ends(simgrid, &simgrid->ranks[rank]) &&
             !deliver_waitall(simgrid, rank, false, 0, error))
             return false;
-    if (!presumed_destinations_hold(simgrid) && !readdress_sends(simgrid, false, error))
+    if (!presumed_destinations_are_right(simgrid) && !readdress_sends(simgrid, false, error))
         return false;
     for (Rank rank = 0; rank < count; rank++)
         if (!receives_finish(&simgrid->receives, rank, is_stuck(&simgrid->ranks[rank]), error))

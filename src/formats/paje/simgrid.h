@@ -35,18 +35,18 @@ typedef struct {
     bool is_open;
     Nanos entry;
     uint32_t start_count, end_count; /* of the links since it began */
-    Receive *ends;                   /* of an open MPI_Waitall */
+    SimgridReceive *ends;            /* of an open MPI_Waitall */
     size_t end_capacity;
     Thread *thread; /* that wrote those */
 } SimgridRank;
 
-typedef enum { SIMGRID_UNKNOWN, SIMGRID_NO, SIMGRID_YES } SimgridFact;
+typedef enum { SIMGRID_UNKNOWN, SIMGRID_NO, SIMGRID_YES } SimgridAnswer;
 
 /* Set `path` and `receives.threads`, and zero the rest. */
 typedef struct {
     const char *path;
     bool is_writer; /* SimGrid wrote the file. Others that use its keys do not have its faults. */
-    SimgridFact has_internals, sendrecv_names_ranks;
+    SimgridAnswer has_internals, sendrecv_names_ranks;
     Receives receives;
     SimgridRank *ranks;
     size_t rank_count, rank_capacity;
@@ -80,7 +80,7 @@ static inline bool simgrid_is_in_empty_waitany(const Simgrid *simgrid, Rank rank
 }
 
 /* Whether that end of a link has a key which these two can read. */
-static inline bool simgrid_key_holds(const PajeDigest *link, Rank rank) {
+static inline bool simgrid_key_is_valid(const PajeDigest *link, Rank rank) {
     return link->has_actors && link->actors[link->event == PAJE_END_LINK] == rank + 1;
 }
 

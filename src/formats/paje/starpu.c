@@ -39,7 +39,7 @@ void starpu_describe_value(Span name, PajeValue *value) {
                                           "Submitting task", "Throttling task submission"};
     if (is_among(name, idle, COUNT_OF(idle)))
         return;
-    value->call = (Call){.name = value->call.name, .activity = ACTIVITY_COMPUTE};
+    value->call = (CallInfo){.name = value->call.name, .activity = ACTIVITY_COMPUTE};
     value->is_task = !is_among(name, runtime, COUNT_OF(runtime));
 }
 

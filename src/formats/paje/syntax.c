@@ -14,7 +14,7 @@
 
 enum {
     DEFINITION = BIT(PAJE_NAME) | BIT(PAJE_TYPE),
-    OCCURRENCE = BIT(PAJE_TIME) | BIT(PAJE_TYPE) | BIT(PAJE_CONTAINER),
+    TIMED_RECORD = BIT(PAJE_TIME) | BIT(PAJE_TYPE) | BIT(PAJE_CONTAINER),
 };
 
 static const struct {
@@ -27,18 +27,18 @@ static const struct {
     [PAJE_DEFINE_VARIABLE_TYPE] = {"PajeDefineVariableType", DEFINITION},
     [PAJE_DEFINE_LINK_TYPE] = {"PajeDefineLinkType", DEFINITION | BIT(PAJE_START) | BIT(PAJE_END)},
     [PAJE_DEFINE_VALUE] = {"PajeDefineEntityValue", DEFINITION},
-    [PAJE_CREATE_CONTAINER] = {"PajeCreateContainer", OCCURRENCE | BIT(PAJE_NAME)},
+    [PAJE_CREATE_CONTAINER] = {"PajeCreateContainer", TIMED_RECORD | BIT(PAJE_NAME)},
     [PAJE_DESTROY_CONTAINER] = {"PajeDestroyContainer", BIT(PAJE_TIME) | BIT(PAJE_NAME)},
-    [PAJE_SET_STATE] = {"PajeSetState", OCCURRENCE | BIT(PAJE_VALUE)},
-    [PAJE_PUSH_STATE] = {"PajePushState", OCCURRENCE | BIT(PAJE_VALUE)},
-    [PAJE_POP_STATE] = {"PajePopState", OCCURRENCE},
-    [PAJE_RESET_STATE] = {"PajeResetState", OCCURRENCE},
-    [PAJE_START_LINK] = {"PajeStartLink", OCCURRENCE | BIT(PAJE_START) | BIT(PAJE_KEY)},
-    [PAJE_END_LINK] = {"PajeEndLink", OCCURRENCE | BIT(PAJE_END) | BIT(PAJE_KEY)},
-    [PAJE_NEW_EVENT] = {"PajeNewEvent", OCCURRENCE | BIT(PAJE_VALUE)},
-    [PAJE_SET_VARIABLE] = {"PajeSetVariable", OCCURRENCE},
-    [PAJE_ADD_VARIABLE] = {"PajeAddVariable", OCCURRENCE},
-    [PAJE_SUB_VARIABLE] = {"PajeSubVariable", OCCURRENCE},
+    [PAJE_SET_STATE] = {"PajeSetState", TIMED_RECORD | BIT(PAJE_VALUE)},
+    [PAJE_PUSH_STATE] = {"PajePushState", TIMED_RECORD | BIT(PAJE_VALUE)},
+    [PAJE_POP_STATE] = {"PajePopState", TIMED_RECORD},
+    [PAJE_RESET_STATE] = {"PajeResetState", TIMED_RECORD},
+    [PAJE_START_LINK] = {"PajeStartLink", TIMED_RECORD | BIT(PAJE_START) | BIT(PAJE_KEY)},
+    [PAJE_END_LINK] = {"PajeEndLink", TIMED_RECORD | BIT(PAJE_END) | BIT(PAJE_KEY)},
+    [PAJE_NEW_EVENT] = {"PajeNewEvent", TIMED_RECORD | BIT(PAJE_VALUE)},
+    [PAJE_SET_VARIABLE] = {"PajeSetVariable", TIMED_RECORD},
+    [PAJE_ADD_VARIABLE] = {"PajeAddVariable", TIMED_RECORD},
+    [PAJE_SUB_VARIABLE] = {"PajeSubVariable", TIMED_RECORD},
     [PAJE_TRACE_FILE] = {"PajeTraceFile", 0},
     [PAJE_UNKNOWN_EVENT] = {"", 0},
 };
@@ -101,11 +101,11 @@ static PajeField field_named(Span name) {
     return PAJE_UNUSED_FIELD;
 }
 
-/* The slot in `quick` for the key of one or two digits, or PAJE_QUICK_IDS. */
-static inline size_t quick_slot(uint64_t key) {
+/* The slot in `quick` for the key of one or two digits, or PAJE_SHORT_IDS. */
+static inline size_t short_id_slot(uint64_t key) {
     if ((key & ~UINT64_C(0x0f)) == 0x30)
         return 0xf0 | (key & 0x0f);
-    return (key & ~UINT64_C(0x070f)) == 0x3030 ? (key >> 4 & 0x70) | (key & 0x0f) : PAJE_QUICK_IDS;
+    return (key & ~UINT64_C(0x070f)) == 0x3030 ? (key >> 4 & 0x70) | (key & 0x0f) : PAJE_SHORT_IDS;
 }
 
 static LineVerdict begin_layout(PajeSyntax *syntax, const char *at, const char *end, Error *error) {
@@ -139,8 +139,8 @@ static LineVerdict end_layout(PajeSyntax *syntax, Error *error) {
         !map_put(&syntax->ids, syntax->draft_id, syntax->count + 1, error))
         return LINE_FATAL;
     syntax->layouts[syntax->count++] = *layout;
-    if (quick_slot(syntax->draft_id) < PAJE_QUICK_IDS)
-        syntax->quick[quick_slot(syntax->draft_id)] = (uint32_t)syntax->count;
+    if (short_id_slot(syntax->draft_id) < PAJE_SHORT_IDS)
+        syntax->short_ids[short_id_slot(syntax->draft_id)] = (uint32_t)syntax->count;
     return LINE_GOOD;
 }
 
@@ -164,8 +164,8 @@ static LineVerdict parse_layout_line(PajeSyntax *syntax, const char *at, const c
 
 static inline const PajeLayout *find_layout(const PajeSyntax *syntax, Span id) {
     uint64_t key = paje_key(id), position;
-    if (quick_slot(key) < PAJE_QUICK_IDS) {
-        position = syntax->quick[quick_slot(key)];
+    if (short_id_slot(key) < PAJE_SHORT_IDS) {
+        position = syntax->short_ids[short_id_slot(key)];
     } else {
         const uint64_t *found = map_find(&syntax->ids, key);
         position = found ? *found : 0;

@@ -48,7 +48,7 @@ typedef enum {
     PAJE_FIELD_COUNT
 } PajeField;
 
-enum { PAJE_MOST_FIELDS = 64, PAJE_QUICK_IDS = 256 };
+enum { PAJE_MOST_FIELDS = 64, PAJE_SHORT_IDS = 256 };
 
 typedef struct {
     PajeEvent event;
@@ -61,9 +61,9 @@ typedef struct {
 typedef struct {
     PajeLayout *layouts;
     size_t count, capacity;
-    Map ids;                        /* key of an id to position + 1 */
-    uint32_t quick[PAJE_QUICK_IDS]; /* the same for ids of one or two digits */
-    bool defining;                  /* `draft` is open */
+    Map ids;                            /* key of an id to position + 1 */
+    uint32_t short_ids[PAJE_SHORT_IDS]; /* the same for ids of one or two digits */
+    bool defining;                      /* `draft` is open */
     PajeLayout draft;
     uint64_t draft_id;
 } PajeSyntax;

@@ -104,7 +104,7 @@ static Span in_full(Span label) {
 }
 
 /* As "71 (balance.F90, epoch2d)". */
-static bool read_place(ReaderContext *intake, Span label, Call *place, Error *error) {
+static bool read_location(ReaderContext *reader, Span label, CallInfo *location, Error *error) {
     Span digits, file;
     int64_t line;
     if (!span_next_field(&label, '(', &digits) ||
@@ -112,14 +112,14 @@ static bool read_place(ReaderContext *intake, Span label, Call *place, Error *er
         return true;
     if (file.length > 0 && file.start[file.length - 1] == ')')
         file.length--;
-    place->line = (uint32_t)line;
-    return reader_name(intake, file, &place->file, error);
+    location->line = (uint32_t)line;
+    return reader_intern(reader, file, &location->file, error);
 }
 
 static bool add_call(ParaverLabels *labels, int64_t type, int64_t value, Span label, Error *error) {
-    Call call = {0};
-    if (!(type == PARAVER_CALLER_LINE ? read_place(labels->intake, label, &call, error)
-                                      : call_of_function(labels->intake, label, &call, error)) ||
+    CallInfo call = {0};
+    if (!(type == PARAVER_CALLER_LINE ? read_location(labels->reader, label, &call, error)
+                                      : call_of_function(labels->reader, label, &call, error)) ||
         !ARRAY_RESERVE(labels->calls, labels->capacity, labels->count + 1, error) ||
         !map_put(&labels->positions, call_key(type, value), labels->count, error))
         return false;
@@ -211,10 +211,11 @@ static LineVerdict read_row_line(void *context, const Line *line, Error *error) 
 }
 
 bool paraver_labels_read(ParaverLabels *labels, const char *path, Error *error) {
-    Path pcf = foreign_with_extension(path, ".pcf"), row = foreign_with_extension(path, ".row");
-    return (!foreign_find(&pcf) || foreign_read_companion(labels->intake, pcf.text, read_pcf_line,
+    FilePath pcf = filename_with_extension(path, ".pcf"),
+             row = filename_with_extension(path, ".row");
+    return (!filename_find(&pcf) || reader_read_companion(labels->reader, pcf.text, read_pcf_line,
                                                           &(LabelFile){labels}, error)) &&
-           (!foreign_find(&row) || foreign_read_companion(labels->intake, row.text, read_row_line,
+           (!filename_find(&row) || reader_read_companion(labels->reader, row.text, read_row_line,
                                                           &(LabelFile){labels}, error));
 }
 

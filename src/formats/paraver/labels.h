@@ -23,10 +23,10 @@ enum {
 
 /* Set `intake`, and zero the rest. */
 typedef struct {
-    ReaderContext *intake;
-    Map states;    /* to an Activity */
-    Map positions; /* by type and value */
-    Call *calls;   /* for a caller's line, only the file and the line are set */
+    ReaderContext *reader;
+    Map states;      /* to an Activity */
+    Map positions;   /* by type and value */
+    CallInfo *calls; /* for a caller's line, only the file and the line are set */
     size_t count, capacity;
     char **nodes;
     size_t node_count, node_capacity;

@@ -11,18 +11,18 @@
 #include <string.h>
 
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     const char *path;
     ParaverLabels labels;
     ParaverRun run;
     Nanos unit; /* 0 until the header has been read */
-    uint64_t line, deed_count, message_count;
-} Paraver;
+    uint64_t line, record_count, message_count;
+} ParaverParser;
 
 /* The cpu:application:task:thread of a record, counted from 1. */
 typedef struct {
     int64_t cpu, application, task, thread;
-} Object;
+} ParaverObject;
 
 /* The text that these read from ends with a NUL. */
 static inline bool take(const char **at, char wanted) {
@@ -50,16 +50,16 @@ static bool is_at_end(const char *at) {
     return at[strspn(at, " \t")] == '\0';
 }
 
-static bool name_computer(Paraver *paraver, Rank rank, int64_t node, Error *error) {
+static bool set_host(ParaverParser *paraver, Rank rank, int64_t node, Error *error) {
     char name[32];
     snprintf(name, sizeof name, "node %" PRId64, node);
     bool is_named = (uint64_t)node <= paraver->labels.node_count;
-    return reader_host(paraver->intake, rank,
-                       span_of(is_named ? paraver->labels.nodes[node - 1] : name), error);
+    return reader_set_host(paraver->reader, rank,
+                           span_of(is_named ? paraver->labels.nodes[node - 1] : name), error);
 }
 
 /* #Paraver (date):end[_unit]:nodes[(cpus)]:applications:tasks(threads:node,...)... */
-static bool read_header(Paraver *paraver, const Line *line, Error *error) {
+static bool read_header(ParaverParser *paraver, const Line *line, Error *error) {
     if (span_starts_with(line->text, "new format"))
         return FAIL_AT(error, paraver->path, line->number,
                        "Paraver's \"new format\" is not read; only the one that Extrae writes is");
@@ -81,13 +81,13 @@ static bool read_header(Paraver *paraver, const Line *line, Error *error) {
         return false;
     for (Rank rank = 0; rank < tasks && take_number(&at, &threads) && take_field(&at, &node);
          rank++, take(&at, ','))
-        if (nodes > 0 && node > 0 && !name_computer(paraver, rank, node, error))
+        if (nodes > 0 && node > 0 && !set_host(paraver, rank, node, error))
             return false;
     return true;
 }
 
 /* c:application:id:size:task... Its size is taken from the tasks that it does list. */
-static LineVerdict read_comm(Paraver *paraver, const Line *line, Error *error) {
+static LineVerdict read_comm(ParaverParser *paraver, const Line *line, Error *error) {
     const char *at = line->text.start + 1;
     int64_t application, id, declared, task;
     if (!take_field(&at, &application) || !take_field(&at, &id) || !take_field(&at, &declared))
@@ -104,16 +104,16 @@ static LineVerdict read_comm(Paraver *paraver, const Line *line, Error *error) {
         members && paraver_run_add_comm(&paraver->run, (uint32_t)id, members, size, error));
 }
 
-static inline bool take_object(const char **at, Object *object) {
+static inline bool take_object(const char **at, ParaverObject *object) {
     return take_field(at, &object->cpu) && take_field(at, &object->application) &&
            take_field(at, &object->task) && take_field(at, &object->thread);
 }
 
-static bool is_rank(const Paraver *paraver, const Object *object) {
+static bool is_rank(const ParaverParser *paraver, const ParaverObject *object) {
     return object->application == 1 && object->task >= 1 && object->task <= paraver->run.rank_count;
 }
 
-static bool to_nanos(Paraver *paraver, int64_t *time, Error *error) {
+static bool to_nanos(ParaverParser *paraver, int64_t *time, Error *error) {
     if (*time < 0 || *time > NANOS_LIMIT / paraver->unit)
         return FAIL(error, "the time %" PRId64 " is negative or past the limit of 146 years",
                     *time);
@@ -121,18 +121,18 @@ static bool to_nanos(Paraver *paraver, int64_t *time, Error *error) {
     return true;
 }
 
-static ParaverRecord deed_of(Paraver *paraver, const Object *object, Nanos time,
-                             ParaverRecordKind kind) {
+static ParaverRecord make_record(ParaverParser *paraver, const ParaverObject *object, Nanos time,
+                                 ParaverRecordKind kind) {
     return (ParaverRecord){.time = time,
-                           .order = paraver->deed_count++,
+                           .order = paraver->record_count++,
                            .rank = (Rank)object->task - 1,
                            .thread = (uint16_t)CLAMPED(object->thread - 1, 0, UINT16_MAX),
                            .kind = (uint8_t)kind};
 }
 
 /* What follows 1:object:begin is :end:state. An end of -1 never comes. */
-static LineVerdict read_state(Paraver *paraver, const char *at, const Object *object, Nanos begin,
-                              Error *error) {
+static LineVerdict read_state(ParaverParser *paraver, const char *at, const ParaverObject *object,
+                              Nanos begin, Error *error) {
     int64_t end, state;
     if (!take_field(&at, &end) || !take_field(&at, &state) || !is_at_end(at))
         return BAD_LINE(error, "a state is not 1:cpu:application:task:thread:begin:end:state");
@@ -143,8 +143,8 @@ static LineVerdict read_state(Paraver *paraver, const char *at, const Object *ob
     Activity activity = paraver_activity(&paraver->labels, state);
     if (activity == ACTIVITY_NONE)
         return LINE_GOOD;
-    ParaverRecord first = deed_of(paraver, object, begin, DEED_STATE);
-    ParaverRecord last = deed_of(paraver, object, end, DEED_STATE_END);
+    ParaverRecord first = make_record(paraver, object, begin, RECORD_STATE);
+    ParaverRecord last = make_record(paraver, object, end, RECORD_STATE_END);
     first.activity = (uint8_t)activity;
     last.activity = ACTIVITY_COMPUTE;
     paraver_run_note_time(&paraver->run, first.rank, GREATER(begin, end));
@@ -159,10 +159,11 @@ static LineVerdict read_state(Paraver *paraver, const char *at, const Object *ob
 typedef struct {
     bool has_call, is_root;
     uint64_t sent, received, one_sided; /* bytes */
-    uint32_t comm, place;
-} Details;
+    uint32_t comm, location;
+} CallDetails;
 
-static LineVerdict read_details(Paraver *paraver, const char *at, Details *details, Error *error) {
+static LineVerdict read_details(ParaverParser *paraver, const char *at, CallDetails *details,
+                                Error *error) {
     int64_t type, value;
     do {
         if (!take_field(&at, &type) || !take_field(&at, &value))
@@ -179,31 +180,31 @@ static LineVerdict read_details(Paraver *paraver, const char *at, Details *detai
         else if (type == PARAVER_COMM && value >= 0 && value < COMM_UNKNOWN)
             details->comm = (uint32_t)value;
         else if (type == PARAVER_CALLER_LINE &&
-                 !paraver_find_call(&paraver->labels, type, value, &details->place, error))
+                 !paraver_find_call(&paraver->labels, type, value, &details->location, error))
             return LINE_FATAL;
     } while (*at == ':');
     return is_at_end(at) ? LINE_GOOD : BAD_LINE(error, "a field is not a whole number");
 }
 
-static bool describe_call(Paraver *paraver, ParaverRecord *deed, int64_t type, int64_t value,
-                          const Details *details, Error *error) {
-    if (!paraver_find_call(&paraver->labels, type, value, &deed->call, error))
+static bool describe_call(ParaverParser *paraver, ParaverRecord *record, int64_t type,
+                          int64_t value, const CallDetails *details, Error *error) {
+    if (!paraver_find_call(&paraver->labels, type, value, &record->call, error))
         return false;
-    const Call *call = &paraver->labels.calls[deed->call];
-    deed->place = details->place;
-    deed->comm = details->comm;
+    const CallInfo *call = &paraver->labels.calls[record->call];
+    record->location = details->location;
+    record->comm = details->comm;
     if (call->activity == ACTIVITY_COLLECTIVE)
-        paraver_run_describe_collective(&paraver->run, deed, details->sent, details->received,
+        paraver_run_describe_collective(&paraver->run, record, details->sent, details->received,
                                         details->is_root);
     if (!(call->traits & CALL_ONE_SIDED))
         return true;
-    deed->bytes = details->one_sided;
-    return foreign_tally_one_sided(paraver->intake, paraver->line, error);
+    record->bytes = details->one_sided;
+    return reader_skip_one_sided(paraver->reader, paraver->line, error);
 }
 
-static LineVerdict read_events(Paraver *paraver, const char *at, const Object *object, Nanos time,
-                               Error *error) {
-    Details details = {.comm = COMM_UNKNOWN, .place = PARAVER_NO_PLACE};
+static LineVerdict read_events(ParaverParser *paraver, const char *at, const ParaverObject *object,
+                               Nanos time, Error *error) {
+    CallDetails details = {.comm = COMM_UNKNOWN, .location = PARAVER_NO_LOCATION};
     LineVerdict verdict = read_details(paraver, at, &details, error);
     if (verdict != LINE_GOOD)
         return verdict;
@@ -212,10 +213,11 @@ static LineVerdict read_events(Paraver *paraver, const char *at, const Object *o
          details.has_call && take_field(&at, &type) && take_field(&at, &value);) {
         if (!paraver_is_call(type))
             continue;
-        ParaverRecord deed = deed_of(paraver, object, time, value != 0 ? DEED_ENTER : DEED_LEAVE);
-        deed.is_mpi = paraver_is_mpi(type);
-        if ((value != 0 && !describe_call(paraver, &deed, type, value, &details, error)) ||
-            !paraver_run_add(&paraver->run, &deed, error))
+        ParaverRecord record =
+            make_record(paraver, object, time, value != 0 ? RECORD_ENTER : RECORD_LEAVE);
+        record.is_mpi = paraver_is_mpi(type);
+        if ((value != 0 && !describe_call(paraver, &record, type, value, &details, error)) ||
+            !paraver_run_add(&paraver->run, &record, error))
             return LINE_FATAL;
     }
     return LINE_GOOD;
@@ -223,27 +225,27 @@ static LineVerdict read_events(Paraver *paraver, const char *at, const Object *o
 
 /* The logical receive is the time of the post, and the physical one that of the receive's end. In a
  * simulator's trace the physical one may come first, and is then the arrival. */
-static bool add_receive(Paraver *paraver, ParaverRecord receive, Nanos sent, Nanos logical,
+static bool add_receive(ParaverParser *paraver, ParaverRecord receive, Nanos sent, Nanos logical,
                         Error *error) {
     ParaverRecord other = receive;
     if (logical < receive.time) {
         other.time = logical;
-        other.kind = DEED_POST;
+        other.kind = RECORD_POST;
         other.is_posted = receive.is_posted = true;
     } else if (logical > receive.time) {
-        other.kind = DEED_ARRIVAL;
+        other.kind = RECORD_ARRIVAL;
         receive.time = logical;
     }
     if (receive.time == sent)
-        receive.kind = DEED_INSTANT_RECEIVE;
-    return (other.kind == DEED_RECEIVE || paraver_run_add(&paraver->run, &other, error)) &&
+        receive.kind = RECORD_INSTANT_RECEIVE;
+    return (other.kind == RECORD_RECEIVE || paraver_run_add(&paraver->run, &other, error)) &&
            paraver_run_add(&paraver->run, &receive, error);
 }
 
 /* `sent` is the logical send. The physical one is the end of that call, which its region tells. */
-static LineVerdict read_message(Paraver *paraver, const char *at, const Object *sender, Nanos sent,
-                                Error *error) {
-    Object receiver;
+static LineVerdict read_message(ParaverParser *paraver, const char *at, const ParaverObject *sender,
+                                Nanos sent, Error *error) {
+    ParaverObject receiver;
     int64_t unused, posted, received, bytes, tag;
     if (!take_field(&at, &unused) || !take_object(&at, &receiver) || !take_field(&at, &posted) ||
         !take_field(&at, &received) || !take_field(&at, &bytes) || !take_field(&at, &tag) ||
@@ -252,9 +254,9 @@ static LineVerdict read_message(Paraver *paraver, const char *at, const Object *
     if (!to_nanos(paraver, &posted, error) || !to_nanos(paraver, &received, error))
         return LINE_BAD;
     if (!is_rank(paraver, sender) || !is_rank(paraver, &receiver))
-        return line_fatal_unless(foreign_tally_bad_peer(paraver->intake, paraver->line, error));
-    ParaverRecord send = deed_of(paraver, sender, sent, DEED_SEND);
-    ParaverRecord receive = deed_of(paraver, &receiver, received, DEED_RECEIVE);
+        return line_fatal_unless(reader_skip_bad_peer(paraver->reader, paraver->line, error));
+    ParaverRecord send = make_record(paraver, sender, sent, RECORD_SEND);
+    ParaverRecord receive = make_record(paraver, &receiver, received, RECORD_RECEIVE);
     send.order = receive.order = paraver->message_count++;
     send.bytes = receive.bytes = (uint64_t)GREATER(bytes, 0);
     send.tag = receive.tag = (int32_t)tag;
@@ -264,14 +266,14 @@ static LineVerdict read_message(Paraver *paraver, const char *at, const Object *
                              add_receive(paraver, receive, sent, posted, error));
 }
 
-static LineVerdict read_record(Paraver *paraver, const Line *line, Error *error) {
+static LineVerdict read_record(ParaverParser *paraver, const Line *line, Error *error) {
     const char *at = line->text.start;
     int64_t kind, time;
-    Object object;
+    ParaverObject object;
     if (!take_number(&at, &kind) || kind < 1 || kind > 4)
         return BAD_LINE(error, "'%.*s' is not a Paraver record", SPAN_SHOWN(line->text));
     if (kind == 4)
-        return line_fatal_unless(reader_tally(paraver->intake, FINDING_NOTE,
+        return line_fatal_unless(reader_tally(paraver->reader, FINDING_NOTE,
                                               "Records of type 4 skipped",
                                               "Paraver skips them too.", line->number, error));
     if (!take_object(&at, &object) || !take_field(&at, &time))
@@ -283,7 +285,7 @@ static LineVerdict read_record(Paraver *paraver, const Line *line, Error *error)
         return read_message(paraver, at, &object, time, error);
     if (object.application > 1)
         return line_fatal_unless(reader_tally(
-            paraver->intake, FINDING_NOTE, "Records of further applications skipped",
+            paraver->reader, FINDING_NOTE, "Records of further applications skipped",
             "Only the tasks of the first application are ranks.", line->number, error));
     if (!is_rank(paraver, &object))
         return BAD_LINE(error, "task %" PRId64 ".%" PRId64 " is not among the %u of the header",
@@ -292,7 +294,7 @@ static LineVerdict read_record(Paraver *paraver, const Line *line, Error *error)
 }
 
 static LineVerdict read_line(void *context, const Line *line, Error *error) {
-    Paraver *paraver = context;
+    ParaverParser *paraver = context;
     paraver->line = line->number;
     if (paraver->unit == 0)
         return line_fatal_unless(read_header(paraver, line, error));
@@ -311,13 +313,13 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
     }
 }
 
-static bool read_paraver(ReaderContext *intake, const char *path, Error *error) {
-    Paraver paraver = {.intake = intake,
-                       .path = path,
-                       .labels = {.intake = intake},
-                       .run = {.intake = intake, .labels = &paraver.labels}};
+static bool read_paraver(ReaderContext *reader, const char *path, Error *error) {
+    ParaverParser paraver = {.reader = reader,
+                             .path = path,
+                             .labels = {.reader = reader},
+                             .run = {.reader = reader, .labels = &paraver.labels}};
     bool ok = paraver_labels_read(&paraver.labels, path, error) &&
-              reader_read_lines(intake, path, read_line, &paraver, error) &&
+              reader_read_lines(reader, path, read_line, &paraver, error) &&
               paraver_run_deliver(&paraver.run, error);
     paraver_run_free(&paraver.run);
     paraver_labels_free(&paraver.labels);
@@ -328,8 +330,9 @@ static Claim probe_paraver(const Probe *probe) {
     if (span_starts_with(probe->head, "#Paraver") || span_starts_with(probe->head, "new format"))
         return CLAIM_TRACE;
     bool is_labels =
-        foreign_has_ending(probe->path, ".pcf") || foreign_has_ending(probe->path, ".row");
+        filename_has_extension(probe->path, ".pcf") || filename_has_extension(probe->path, ".row");
     return is_labels ? CLAIM_COMPANION : CLAIM_NONE;
 }
 
-const Reader paraver_reader = {.name = "Paraver", .probe = probe_paraver, .read = read_paraver};
+const TraceFormat paraver_format = {
+    .name = "Paraver", .probe = probe_paraver, .read = read_paraver};

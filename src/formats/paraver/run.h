@@ -7,20 +7,20 @@
 #include "formats/mpi/lockstep.h"
 #include "formats/paraver/labels.h"
 
-#define PARAVER_NO_PLACE UINT32_MAX
+#define PARAVER_NO_LOCATION UINT32_MAX
 
 /* In their order at one time: a receive belongs to the call that ends then, and a state or a send
  * to the one that begins. Enters and leaves keep the order of the file. */
 typedef enum {
-    DEED_ARRIVAL,
-    DEED_RECEIVE,
-    DEED_STATE_END,
-    DEED_ENTER,
-    DEED_LEAVE,
-    DEED_STATE,
-    DEED_POST,
-    DEED_SEND,
-    DEED_INSTANT_RECEIVE, /* at the very time of its send */
+    RECORD_ARRIVAL,
+    RECORD_RECEIVE,
+    RECORD_STATE_END,
+    RECORD_ENTER,
+    RECORD_LEAVE,
+    RECORD_STATE,
+    RECORD_POST,
+    RECORD_SEND,
+    RECORD_INSTANT_RECEIVE, /* at the very time of its send */
 } ParaverRecordKind;
 
 typedef enum {
@@ -39,7 +39,7 @@ typedef struct {
             int32_t tag;
         };
         struct {
-            uint32_t call, place; /* positions in the labels' calls */
+            uint32_t call, location; /* positions in the labels' calls */
         };
     };
     uint32_t comm;
@@ -60,22 +60,23 @@ typedef struct {
     Lockstep calls;
     Rank caller; /* the rank being gone through, and its calls so far */
     size_t call_count;
-    bool is_sound;
+    bool is_consistent;
     Map sent_in; /* the numbers, from 1, of the v and w calls in which a member has a sent size */
 } ParaverComm;
 
 typedef struct {
-    size_t deed_count;
-    TimeRange life; /* from its first record to its last; `from` is NANOS_NEVER if it has none */
+    size_t record_count;
+    TimeRange
+        lifetime; /* from its first record to its last; `from` is NANOS_NEVER if it has none */
 } ParaverRank;
 
 /* Set `intake` and `labels`, and zero the rest. */
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     const ParaverLabels *labels;
     ParaverRank *ranks;
     uint32_t rank_count;
-    Scratch deeds;
+    Scratch records;
     Map comm_positions;
     ParaverComm *comms;
     size_t comm_count, comm_capacity;
@@ -90,10 +91,10 @@ bool paraver_run_add_comm(ParaverRun *run, uint32_t id, Rank *members, uint32_t 
 
 /* The rank has a record at this time. */
 void paraver_run_note_time(ParaverRun *run, Rank rank, Nanos time);
-bool paraver_run_add(ParaverRun *run, const ParaverRecord *deed, Error *error);
+bool paraver_run_add(ParaverRun *run, const ParaverRecord *record, Error *error);
 
 /* Sets the bytes and the root of a deed that enters a collective, from what Extrae records. */
-void paraver_run_describe_collective(const ParaverRun *run, ParaverRecord *deed, uint64_t sent,
+void paraver_run_describe_collective(const ParaverRun *run, ParaverRecord *record, uint64_t sent,
                                      uint64_t received, bool is_flagged_root);
 
 bool paraver_run_deliver(ParaverRun *run, Error *error);

@@ -84,7 +84,7 @@ static LineVerdict read_envelope(PiclNode *node, const PiclRecord *record, Event
     if (!picl_has_values(record, 3, "a length, a type and a node", error))
         return LINE_BAD;
     PiclEnvelope envelope = {record->values[2], record->values[1], record->values[0]};
-    return picl_address(node, envelope, event, error);
+    return picl_set_envelope(node, envelope, event, error);
 }
 
 static Event with_request(const PiclNode *node, Event event) {
@@ -116,21 +116,21 @@ static bool enter_collective(PiclNode *node, const PiclRecord *record, const Rou
 static LineVerdict enter_call(PiclNode *node, const PiclRecord *record, const Routine *call,
                               Error *error) {
     if (call->activity == ACTIVITY_COLLECTIVE)
-        return line_fatal_unless(picl_release(node, error) &&
+        return line_fatal_unless(picl_emit_held(node, error) &&
                                  enter_collective(node, record, call, error));
     bool sends = call->kind == DOES_SEND || call->kind == DOES_START_SEND;
     Event send = picl_event(node, EVENT_SEND);
     LineVerdict verdict = sends ? read_envelope(node, record, &send, error) : LINE_GOOD;
     if (verdict != LINE_GOOD)
         return verdict;
-    if (!picl_release(node, error) || !picl_set_activity(node, call->activity, node->now, error))
+    if (!picl_emit_held(node, error) || !picl_set_activity(node, call->activity, node->now, error))
         return LINE_FATAL;
     note_request(node, record);
     node->has_request &= call->kind != DOES_RECEIVE;
     /* A non-blocking send learns its request only as it returns. */
     node->held = send;
     node->is_holding = call->kind == DOES_START_SEND;
-    return line_fatal_unless(call->kind != DOES_SEND || picl_give(node, &send, error));
+    return line_fatal_unless(call->kind != DOES_SEND || picl_emit(node, &send, error));
 }
 
 static LineVerdict complete_call(PiclNode *node, const PiclRecord *record, Effect kind,
@@ -139,12 +139,12 @@ static LineVerdict complete_call(PiclNode *node, const PiclRecord *record, Effec
         note_request(node, record);
     if (kind == DOES_START_SEND)
         node->held = with_request(node, node->held);
-    if (!picl_release(node, error))
+    if (!picl_emit_held(node, error))
         return LINE_FATAL;
     if (kind == DOES_RECEIVE || kind == DOES_FINISH_RECEIVE) {
         Event receive = with_request(node, picl_event(node, EVENT_RECV));
         LineVerdict verdict = read_envelope(node, record, &receive, error);
-        return verdict == LINE_GOOD ? line_fatal_unless(picl_give(node, &receive, error)) : verdict;
+        return verdict == LINE_GOOD ? line_fatal_unless(picl_emit(node, &receive, error)) : verdict;
     }
     if (!node->has_request ||
         (kind != DOES_POST && kind != DOES_FINISH_SEND && kind != DOES_CANCEL))
@@ -153,7 +153,7 @@ static LineVerdict complete_call(PiclNode *node, const PiclRecord *record, Effec
                            : kind == DOES_CANCEL ? EVENT_CANCEL
                                                  : EVENT_SENT;
     Event event = with_request(node, picl_event(node, event_kind));
-    return line_fatal_unless(picl_give(node, &event, error));
+    return line_fatal_unless(picl_emit(node, &event, error));
 }
 
 static LineVerdict leave_call(PiclNode *node, const PiclRecord *record, const Routine *call,
@@ -178,7 +178,7 @@ static bool apply_user_event(PiclNode *node, const PiclRecord *record, const Map
     else if (!picl_number_name(node, event.kind == EVENT_MARK ? "mark" : "task", record->event,
                                &event.name, error))
         return false;
-    return picl_give(node, &event, error);
+    return picl_emit(node, &event, error);
 }
 
 LineVerdict picl_new_apply(PiclNode *node, const PiclRecord *record, const Map *labels,

@@ -7,7 +7,7 @@
 #include "formats/picl/record.h"
 
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     Rank rank;
     Nanos now;        /* the time of the record in hand */
     uint64_t line;    /* and its line */
@@ -40,8 +40,8 @@ typedef struct {
 
 /* An event of the node at its present time. */
 Event picl_event(const PiclNode *node, EventKind kind);
-bool picl_give(PiclNode *node, const Event *event, Error *error);
-bool picl_release(PiclNode *node, Error *error); /* gives the held event, if there is one */
+bool picl_emit(PiclNode *node, const Event *event, Error *error);
+bool picl_emit_held(PiclNode *node, Error *error); /* gives the held event, if there is one */
 
 /* Does nothing inside a collective, or if the activity is the present one. */
 bool picl_set_activity(PiclNode *node, Activity activity, Nanos time, Error *error);
@@ -54,7 +54,7 @@ bool picl_end_collective(PiclNode *node, Error *error);
 Rank picl_rank(int64_t number);
 
 /* Fills in a send or a receive. A message to no process leaves the peer RANK_NONE. */
-LineVerdict picl_address(PiclNode *node, PiclEnvelope envelope, Event *event, Error *error);
+LineVerdict picl_set_envelope(PiclNode *node, PiclEnvelope envelope, Event *event, Error *error);
 
 /* Names an event "<word> <number>". */
 bool picl_number_name(PiclNode *node, const char *word, int64_t number, NameId *name, Error *error);

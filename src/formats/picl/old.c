@@ -11,7 +11,7 @@ static Nanos idle_time_of(const PiclRecord *record) {
            CLAMPED(pair[1], 0, INT32_MAX) * 1000;
 }
 
-static Activity resting_activity(const PiclNode *node) {
+static Activity activity_between_calls(const PiclNode *node) {
     return node->blocked_count > 0 ? ACTIVITY_WAIT : ACTIVITY_COMPUTE;
 }
 
@@ -22,7 +22,7 @@ static bool end_call(PiclNode *node, const PiclRecord *next, Error *error) {
     if (next && next->type == PICL_COMPSTATS && idle_time_of(next) > node->idle_time)
         end = next->time;
     node->call_start = NANOS_NEVER;
-    return picl_set_activity(node, resting_activity(node), end, error);
+    return picl_set_activity(node, activity_between_calls(node), end, error);
 }
 
 bool picl_old_advance(PiclNode *node, const PiclRecord *record, Error *error) {
@@ -30,7 +30,7 @@ bool picl_old_advance(PiclNode *node, const PiclRecord *record, Error *error) {
     if (later) {
         node->has_tied_call = false;
         node->blocked_count = CLAMPED(node->blocked_count, 0, 1);
-        if (!picl_release(node, error))
+        if (!picl_emit_held(node, error))
             return false;
     }
     bool ends_call =
@@ -49,7 +49,7 @@ static bool begin_call(PiclNode *node, Activity activity, Error *error) {
 
 static bool change_blocking(PiclNode *node, int32_t change, Error *error) {
     node->blocked_count = CLAMPED(node->blocked_count + change, -INT16_MAX, INT16_MAX);
-    return picl_set_activity(node, resting_activity(node), node->now, error);
+    return picl_set_activity(node, activity_between_calls(node), node->now, error);
 }
 
 static LineVerdict apply_message(PiclNode *node, const PiclRecord *record, Error *error) {
@@ -57,17 +57,17 @@ static LineVerdict apply_message(PiclNode *node, const PiclRecord *record, Error
         return LINE_BAD;
     Event event = picl_event(node, record->type == PICL_SEND ? EVENT_SEND : EVENT_RECV);
     PiclEnvelope envelope = {record->values[0], record->values[1], record->values[2]};
-    LineVerdict verdict = picl_address(node, envelope, &event, error);
+    LineVerdict verdict = picl_set_envelope(node, envelope, &event, error);
     if (verdict != LINE_GOOD)
         return verdict;
     if (record->type == PICL_RECV_WAKING)
-        return line_fatal_unless(picl_give(node, &event, error) &&
+        return line_fatal_unless(picl_emit(node, &event, error) &&
                                  change_blocking(node, -1, error));
     /* A receive that did not block is stamped at the start of its call. The message was there by
      * then, so that is when its flight ends, and the wait is only the copying. */
     return line_fatal_unless(
         begin_call(node, record->type == PICL_SEND ? ACTIVITY_SEND : ACTIVITY_WAIT, error) &&
-        picl_give(node, &event, error));
+        picl_emit(node, &event, error));
 }
 
 /* Sorting puts the start of a block before the end of the last, so a start is held until the time
@@ -77,10 +77,10 @@ static bool apply_task(PiclNode *node, const PiclRecord *record, Error *error) {
     Event event = picl_event(node, begins ? EVENT_ENTER : EVENT_LEAVE);
     if (!picl_number_name(node, "task", record->values[0], &event.name, error))
         return false;
-    if ((begins || event.name == node->held.name) && !picl_release(node, error))
+    if ((begins || event.name == node->held.name) && !picl_emit_held(node, error))
         return false;
     if (!begins)
-        return picl_give(node, &event, error);
+        return picl_emit(node, &event, error);
     node->held = event;
     node->is_holding = true;
     return true;
@@ -153,7 +153,7 @@ LineVerdict picl_old_apply(PiclNode *node, const PiclRecord *record, Error *erro
                                                         : apply_collective(node, record, error));
     default:
         return line_fatal_unless((record->type >= 1 && record->type <= PICL_LAST_OLD_TYPE) ||
-                                 reader_tally(node->intake, FINDING_NOTE,
+                                 reader_tally(node->reader, FINDING_NOTE,
                                               "PICL records of unknown types",
                                               "Only their times are used.", node->line, error));
     }

@@ -9,7 +9,7 @@
 enum { PROBED_RECORDS = 2, LAST_NEW_TYPE = -203 };
 
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     bool has_dialect;
     PiclDialect dialect;
     PiclNode *nodes;
@@ -32,7 +32,7 @@ static bool is_likely_record(Span line, PiclDialect dialect) {
     if (dialect == PICL_NEW)
         return record.type <= PICL_INSTANT && record.type >= LAST_NEW_TYPE;
     return record.type >= 1 && record.type <= PICL_LAST_OLD_TYPE &&
-           (record.node >= 0 || record.node == PICL_HOST);
+           (record.node >= 0 || record.node == PICL_FRONT_END);
 }
 
 static Claim probe_picl(const Probe *probe) {
@@ -56,8 +56,8 @@ static Claim probe_picl(const Probe *probe) {
 }
 
 static PiclNode *find_node(Picl *picl, const PiclRecord *record, Error *error) {
-    if (record->node != PICL_HOST &&
-        !reader_check_rank(picl->intake, record->node, record->line, error))
+    if (record->node != PICL_FRONT_END &&
+        !reader_check_rank(picl->reader, record->node, record->line, error))
         return NULL;
     uint64_t *place = map_insert(&picl->node_places, (uint64_t)record->node, error);
     if (!place)
@@ -68,7 +68,7 @@ static PiclNode *find_node(Picl *picl, const PiclRecord *record, Error *error) {
         return NULL;
     PiclNode *node = &picl->nodes[picl->node_count++];
     *place = picl->node_count;
-    *node = (PiclNode){.intake = picl->intake,
+    *node = (PiclNode){.reader = picl->reader,
                        .rank = picl_rank(record->node),
                        .now = record->time,
                        .line = record->line,
@@ -80,12 +80,12 @@ static PiclNode *find_node(Picl *picl, const PiclRecord *record, Error *error) {
 /* Statistics and definitions belong to no moment of a node's life. */
 static bool apply_definition(Picl *picl, const PiclRecord *record, Error *error) {
     if (record->type >= 0)
-        return reader_tally(picl->intake, FINDING_NOTE, "PICL records of the user's own types",
+        return reader_tally(picl->reader, FINDING_NOTE, "PICL records of the user's own types",
                             "They are not shown.", record->line, error);
     if (record->type != PICL_LABEL || record->event < 0 || record->data.length == 0)
         return true;
     NameId name;
-    return reader_name(picl->intake, record->data, &name, error) &&
+    return reader_intern(picl->reader, record->data, &name, error) &&
            map_put(&picl->labels, (uint64_t)record->event, name, error);
 }
 
@@ -109,13 +109,13 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
     bool is_new = picl->dialect == PICL_NEW;
     if (is_new && is_definition(&record))
         return line_fatal_unless(apply_definition(picl, &record, error));
-    if (record.node < 0 && record.node != PICL_HOST) {
+    if (record.node < 0 && record.node != PICL_FRONT_END) {
         if (is_new)
-            return line_fatal_unless(reader_tally(picl->intake, FINDING_NOTE,
+            return line_fatal_unless(reader_tally(picl->reader, FINDING_NOTE,
                                                   "PICL events of several processors at once",
                                                   "They are not shown.", record.line, error));
         return BAD_LINE(error, "%" PRId64 " is neither a node nor the host (%d)", record.node,
-                        PICL_HOST);
+                        PICL_FRONT_END);
     }
     PiclNode *node = find_node(picl, &record, error);
     if (!node || (!is_new && !picl_old_advance(node, &record, error)))
@@ -136,9 +136,9 @@ static bool finish_node(PiclNode *node, Error *error) {
     return picl_set_activity(node, ACTIVITY_COMPUTE, node->now, error);
 }
 
-static bool read_picl(ReaderContext *intake, const char *path, Error *error) {
-    Picl picl = {.intake = intake};
-    bool ok = reader_read_lines(intake, path, read_line, &picl, error);
+static bool read_picl(ReaderContext *reader, const char *path, Error *error) {
+    Picl picl = {.reader = reader};
+    bool ok = reader_read_lines(reader, path, read_line, &picl, error);
     for (size_t i = 0; ok && i < picl.node_count; i++)
         ok = finish_node(&picl.nodes[i], error);
     free(picl.nodes);
@@ -147,7 +147,7 @@ static bool read_picl(ReaderContext *intake, const char *path, Error *error) {
     return ok;
 }
 
-const Reader picl_reader = {
+const TraceFormat picl_format = {
     .name = "PICL",
     .probe = probe_picl,
     .read = read_picl,

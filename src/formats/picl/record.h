@@ -27,7 +27,7 @@ enum {
 /* Record types of the new format. */
 enum { PICL_INSTANT = -2, PICL_ENTRY = -3, PICL_EXIT = -4, PICL_LABEL = -5, PICL_REMARK = -7 };
 
-enum { PICL_HOST = -32768, PICL_EVERY_NODE = -1, PICL_MOST_VALUES = 6 };
+enum { PICL_FRONT_END = -32768, PICL_EVERY_NODE = -1, PICL_MOST_VALUES = 6 };
 
 typedef struct {
     uint64_t line;

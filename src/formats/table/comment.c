@@ -60,16 +60,16 @@ static LineVerdict apply_version(const Directive *directive, Error *error) {
 
 static LineVerdict apply_machine(const Directive *directive, Error *error) {
     return fatal_unless(
-        reader_machine(directive->rules->intake, directive->value, directive->line, error));
+        reader_set_machine(directive->rules->reader, directive->value, directive->line, error));
 }
 
 static LineVerdict apply_topology(const Directive *directive, Error *error) {
     return fatal_unless(
-        reader_topology(directive->rules->intake, directive->value, directive->line, error));
+        reader_set_topology(directive->rules->reader, directive->value, directive->line, error));
 }
 
 static LineVerdict apply_nodes(const Directive *directive, Error *error) {
-    ReaderContext *intake = directive->rules->intake;
+    ReaderContext *reader = directive->rules->reader;
     int64_t count;
     char buffer[NOTATION_TEXT_SIZE];
     Span text = directive->value;
@@ -77,8 +77,8 @@ static LineVerdict apply_nodes(const Directive *directive, Error *error) {
         return LINE_BAD;
     if (!number_parse_integer(text, 1, INT64_MAX, &count))
         return LINE_GOOD;
-    return fatal_unless(reader_check_rank(intake, count - 1, directive->line, error) &&
-                        reader_rank_count(intake, (uint64_t)count, error));
+    return fatal_unless(reader_check_rank(reader, count - 1, directive->line, error) &&
+                        reader_declare_ranks(reader, (uint64_t)count, error));
 }
 
 static LineVerdict apply_decimal(const Directive *directive, Error *error) {
@@ -92,10 +92,10 @@ static LineVerdict apply_decimal(const Directive *directive, Error *error) {
 }
 
 static LineVerdict apply_host(const Directive *directive, Error *error) {
-    ReaderContext *intake = directive->rules->intake;
+    ReaderContext *reader = directive->rules->reader;
     return fatal_unless(
-        reader_check_rank(intake, directive->number, directive->line, error) &&
-        reader_host(intake, (Rank)directive->number, csv_unguard(directive->value), error));
+        reader_check_rank(reader, directive->number, directive->line, error) &&
+        reader_set_host(reader, (Rank)directive->number, csv_unguard(directive->value), error));
 }
 
 /* Takes the next run of characters that are not separators of any table. */
@@ -135,7 +135,7 @@ static LineVerdict list_members(const Directive *directive, Members *members, Er
                       SPAN_SHOWN(word));
             return LINE_BAD;
         }
-        if (!reader_check_rank(directive->rules->intake, last, directive->line, error))
+        if (!reader_check_rank(directive->rules->reader, last, directive->line, error))
             return LINE_FATAL;
         size_t count = members->count + (size_t)(last - first) + 1;
         if (count > NETWORK_MOST_NODES) {
@@ -155,8 +155,9 @@ static LineVerdict apply_comm(const Directive *directive, Error *error) {
     Members members = {0};
     LineVerdict verdict = list_members(directive, &members, error);
     if (verdict == LINE_GOOD)
-        verdict = fatal_unless(reader_comm(directive->rules->intake, (uint32_t)directive->number,
-                                           members.ranks, (uint32_t)members.count, error));
+        verdict =
+            fatal_unless(reader_add_comm(directive->rules->reader, (uint32_t)directive->number,
+                                         members.ranks, (uint32_t)members.count, error));
     free(members.ranks);
     return verdict;
 }
@@ -210,6 +211,6 @@ LineVerdict table_comment_apply(RecordRules *rules, Span text, uint64_t line, Er
     for (size_t i = 0; !numbered && i < COUNT_OF(switches); i++)
         if (span_is(key, switches[i].key) &&
             (!switches[i].value || span_is(directive.value, switches[i].value)))
-            reader_flags(rules->intake, switches[i].flag);
+            reader_add_flags(rules->reader, switches[i].flag);
     return LINE_GOOD;
 }

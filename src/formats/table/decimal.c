@@ -46,8 +46,8 @@ static void survey_file(DecimalSurvey *survey, const char *path, const TableHead
     survey->done = true;
 }
 
-char table_decimal_settle(DecimalSurvey *survey, const char *path, const TableHeader *header,
-                          char mark, Field field) {
+char table_decimal_infer(DecimalSurvey *survey, const char *path, const TableHeader *header,
+                         char mark, Field field) {
     if (mark == '.' && header->separator == ',')
         return mark;
     if (!survey->done)

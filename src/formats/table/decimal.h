@@ -13,7 +13,7 @@ typedef struct {
 
 /* The table's decimal mark, or 0 if it cannot be told. `mark` is the one in the doubtful value,
  * and `field` is where that stands. It reads the file at most once. */
-char table_decimal_settle(DecimalSurvey *survey, const char *path, const TableHeader *header,
-                          char mark, Field field);
+char table_decimal_infer(DecimalSurvey *survey, const char *path, const TableHeader *header,
+                         char mark, Field field);
 
 #endif

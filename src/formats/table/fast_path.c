@@ -12,19 +12,19 @@ typedef struct {
     unsigned present;                  /* a bit for each field that is not empty */
     uint64_t word;                     /* the event's */
     Span name;
-} Row;
+} ParsedRow;
 
-void table_quick_plan(QuickPlan *plan, const TableHeader *header) {
-    memset(plan, 0, sizeof *plan);
-    plan->separator = header->separator;
-    if (!strchr(",;\t|", header->separator) || header->column_count > QUICK_MOST_COLUMNS ||
+void table_fast_init(FastPath *fast, const TableHeader *header) {
+    memset(fast, 0, sizeof *fast);
+    fast->separator = header->separator;
+    if (!strchr(",;\t|", header->separator) || header->column_count > FAST_MOST_COLUMNS ||
         header->size_unit > 1 || table_header_has_ends(header))
         return;
-    plan->column_count = header->column_count;
-    memset(plan->field_of, FIELD_COUNT, sizeof plan->field_of);
+    fast->column_count = header->column_count;
+    memset(fast->field_of, FIELD_COUNT, sizeof fast->field_of);
     for (Field field = 0; field < FIELD_COUNT; field++)
         if (header->column_of[field] != COLUMN_NONE)
-            plan->field_of[header->column_of[field]] = (uint8_t)field;
+            fast->field_of[header->column_of[field]] = (uint8_t)field;
 }
 
 /* Each of these returns the end of what it read, or NULL. The NUL after the row stops them all. */
@@ -80,7 +80,7 @@ static inline bool may_be_cut(uint64_t size, const char *at) {
 }
 
 static inline const char *take_cell(const char *start, unsigned field, char separator,
-                                    const RecordRules *rules, Row *row) {
+                                    const RecordRules *rules, ParsedRow *row) {
     const unsigned texts = 1U << FIELD_NAME | 1U << FIELD_OP | 1U << FIELD_FILE | 1U << FIELD_COUNT;
     row->present |= 1U << field;
     if (field == FIELD_TIME)
@@ -96,25 +96,25 @@ static inline const char *take_cell(const char *start, unsigned field, char sepa
     return end - start <= MOST_DIGITS ? end : NULL;
 }
 
-static inline uint64_t number_or(const Row *row, Field field, uint64_t absent) {
+static inline uint64_t number_or(const ParsedRow *row, Field field, uint64_t absent) {
     return row->present >> field & 1 ? row->numbers[field] : absent;
 }
 
 /* The text has eight bytes, counting its padding, so the compiler makes this a constant. */
 #define WORD(text) bytewise_load(text "\0\0\0\0\0\0\0")
 
-static inline bool build_peer(const Row *row, Event *event) {
+static inline bool build_peer(const ParsedRow *row, Event *event) {
     uint64_t peer = number_or(row, FIELD_PEER, 0);
     event->peer = row->present >> FIELD_PEER & 1 ? (Rank)peer : RANK_NONE;
     return peer < NETWORK_MOST_NODES;
 }
 
-static inline void build_request(const Row *row, Event *event) {
+static inline void build_request(const ParsedRow *row, Event *event) {
     event->request = number_or(row, FIELD_REQUEST, 0);
     event->flags |= row->present >> FIELD_REQUEST & 1 ? EVENT_HAS_REQUEST : 0;
 }
 
-static inline bool build_message(const Row *row, Event *event) {
+static inline bool build_message(const ParsedRow *row, Event *event) {
     uint64_t tag = number_or(row, FIELD_TAG, 0), comm = number_or(row, FIELD_COMM, 0);
     event->tag = (int32_t)tag;
     event->comm = (uint32_t)comm;
@@ -129,7 +129,7 @@ static inline bool build_message(const Row *row, Event *event) {
     return event->peer != RANK_NONE;
 }
 
-static inline bool build_state(const Row *row, Event *event) {
+static inline bool build_state(const ParsedRow *row, Event *event) {
     uint64_t word = 0;
     if (!row->name.length ||
         take_word(row->name.start, &word) != row->name.start + row->name.length)
@@ -157,7 +157,7 @@ static inline EventKind kind_of(uint64_t word) {
                                     : EVENT_KIND_COUNT;
 }
 
-static inline bool build_event(const Row *row, Rank file_rank, Event *event, Span *name) {
+static inline bool build_event(const ParsedRow *row, Rank file_rank, Event *event, Span *name) {
     const unsigned needed = 1U << FIELD_TIME, refused = 1U << FIELD_FILE | 1U << FIELD_LINE;
     uint64_t rank = number_or(row, FIELD_NODE, (uint64_t)file_rank);
     if ((row->present & (needed | refused)) != needed || rank >= NETWORK_MOST_NODES)
@@ -181,23 +181,23 @@ static inline bool build_event(const Row *row, Rank file_rank, Event *event, Spa
 
 /* Returns how many cells the row has, having filled in `event` but for its name, whose text is
  * `name`, and its thread, whose id is `thread`; or 0 if the row is not plain. */
-static size_t read_row(const QuickPlan *plan, const RecordRules *rules, Span text, Event *event,
+static size_t read_row(const FastPath *fast, const RecordRules *rules, Span text, Event *event,
                        Span *name, uint64_t *thread) {
-    const char *at = text.start, *end = at + text.length, separator = plan->separator;
-    Row row;
+    const char *at = text.start, *end = at + text.length, separator = fast->separator;
+    ParsedRow row;
     row.present = 0;
     row.word = 0;
     row.name = (Span){at, 0};
-    for (size_t column = 0; column < plan->column_count; column++, at++) {
+    for (size_t column = 0; column < fast->column_count; column++, at++) {
         if (*at == separator)
             continue;
-        if (at < end && !(at = take_cell(at, plan->field_of[column], separator, rules, &row)))
+        if (at < end && !(at = take_cell(at, fast->field_of[column], separator, rules, &row)))
             return 0;
         if (*at != separator) {
             *thread = number_or(&row, FIELD_THREAD, 0);
             return at == end && build_event(&row, rules->file_rank, event, name) ? column + 1 : 0;
         }
-        if (plan->field_of[column] == FIELD_BYTES && !plan->trusts_sizes &&
+        if (fast->field_of[column] == FIELD_BYTES && !fast->trusts_sizes &&
             may_be_cut(row.numbers[FIELD_BYTES], at))
             return 0;
     }
@@ -206,20 +206,20 @@ static size_t read_row(const QuickPlan *plan, const RecordRules *rules, Span tex
 
 /* The place in the memory for a row that starts with its time, or NULL. A row of another tail that
  * was there is forgotten. */
-static inline QuickRow *recall(QuickPlan *plan, const RecordRules *rules, Span text) {
+static inline CachedRow *find_cached_row(FastPath *fast, const RecordRules *rules, Span text) {
     uint64_t time;
-    const char *at = plan->field_of[0] == FIELD_TIME ? take_time(text.start, rules, &time) : NULL;
-    if (!at || *at != plan->separator)
+    const char *at = fast->field_of[0] == FIELD_TIME ? take_time(text.start, rules, &time) : NULL;
+    if (!at || *at != fast->separator)
         return NULL;
     size_t length = text.length - (size_t)(at - text.start), count = length / 8 + 1;
-    if (count > QUICK_TAIL_WORDS)
+    if (count > FAST_TAIL_WORDS)
         return NULL;
     uint64_t last = bytewise_load(at + length / 8 * 8) & ((UINT64_C(1) << length % 8 * 8) - 1);
     uint64_t hash = last;
     for (size_t i = 0; i + 1 < count; i++)
         hash = hash * UINT64_C(0xbf58476d1ce4e5b9) + bytewise_load(at + 8 * i);
     hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    QuickRow *row = &plan->rows[hash >> (64 - QUICK_MEMORY_BITS)];
+    CachedRow *row = &fast->rows[hash >> (64 - FAST_CACHE_BITS)];
     uint64_t change = (row->length ^ length) | (uint32_t)(row->file_rank ^ rules->file_rank);
     for (size_t i = 0; i < count; i++) {
         uint64_t word = i + 1 < count ? bytewise_load(at + 8 * i) : last;
@@ -235,22 +235,23 @@ static inline QuickRow *recall(QuickPlan *plan, const RecordRules *rules, Span t
     return row;
 }
 
-bool table_quick_read(QuickPlan *plan, const RecordRules *rules, const Line *line,
-                      size_t *cell_count, Error *error) {
-    QuickRow own, *row = plan->column_count > 0 ? recall(plan, rules, line->text) : NULL;
+bool table_fast_read(FastPath *fast, const RecordRules *rules, const Line *line, size_t *cell_count,
+                     Error *error) {
+    CachedRow own, *row = fast->column_count > 0 ? find_cached_row(fast, rules, line->text) : NULL;
     if (!row || row->cell_count == 0) {
         Span name;
         uint64_t thread = 0;
         row = row ? row : &own;
-        row->cell_count = (uint32_t)read_row(plan, rules, line->text, &row->event, &name, &thread);
+        row->cell_count = (uint32_t)read_row(fast, rules, line->text, &row->event, &name, &thread);
         if (row->cell_count > 0 && name.length &&
-            !reader_name(rules->intake, name, &row->event.name, error))
+            !reader_intern(rules->reader, name, &row->event.name, error))
             return false;
         if (row->cell_count > 0 && thread &&
-            !reader_thread(rules->intake, row->event.rank, thread, line->number, &row->event.thread,
-                           error))
+            !reader_thread_number(rules->reader, row->event.rank, thread, line->number,
+                                  &row->event.thread, error))
             return false;
     }
     *cell_count = row->cell_count;
-    return row->cell_count == 0 || reader_event(rules->intake, &row->event, line->number, error);
+    return row->cell_count == 0 ||
+           reader_add_event(rules->reader, &row->event, line->number, error);
 }

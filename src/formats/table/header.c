@@ -19,7 +19,8 @@ static Title take_title(const Cells *cells, char separator, size_t *position) {
     return table_title_parse(text, has_unit ? cells->items[(*position)++] : span_of(""));
 }
 
-static void choose_columns(const Cells *cells, TableHeader *header, Match best[COLUMN_KIND_COUNT]) {
+static void choose_columns(const Cells *cells, TableHeader *header,
+                           TitleMatch best[COLUMN_KIND_COUNT]) {
     for (size_t i = 0; i < cells->count; header->column_count++) {
         Title title = take_title(cells, header->separator, &i);
         if (title.match == MATCH_EXACT && best[title.kind] == MATCH_EXACT)
@@ -37,7 +38,7 @@ static void choose_columns(const Cells *cells, TableHeader *header, Match best[C
 
 static TableHeader read_titles(const Cells *cells, char separator) {
     TableHeader header = {.separator = separator, .repeated = FIELD_COUNT};
-    Match best[COLUMN_KIND_COUNT] = {MATCH_NONE};
+    TitleMatch best[COLUMN_KIND_COUNT] = {MATCH_NONE};
     choose_columns(cells, &header, best);
     if (best[FIELD_PEER] != MATCH_NONE || best[COLUMN_DESTINATION] == MATCH_NONE)
         best[COLUMN_SOURCE] = best[COLUMN_DESTINATION] = MATCH_NONE;
@@ -83,7 +84,7 @@ static void list_ignored(const Cells *cells, TableHeader *header) {
 
 /* Other titles count only towards a good header: a table of results with the columns time, rank
  * and size is no faulty trace. */
-static HeaderVerdict judge(const TableHeader *header, Error *error) {
+static HeaderVerdict check_header(const TableHeader *header, Error *error) {
     bool has_time = header->column_of[FIELD_TIME] != COLUMN_NONE;
     bool has_event = header->column_of[FIELD_EVENT] != COLUMN_NONE;
     bool prose = header->separator == SEPARATOR_BLANKS && header->own_count < 5 &&
@@ -121,5 +122,5 @@ HeaderVerdict table_header_parse(Span row, char separator, Cells *cells, TableHe
             list_ignored(cells, header);
         }
     }
-    return header->known_count ? judge(header, error) : HEADER_NONE;
+    return header->known_count ? check_header(header, error) : HEADER_NONE;
 }

@@ -27,7 +27,7 @@ typedef struct {
 } TableNews;
 
 /* Reads the new lines, up to about `limit` bytes. */
-bool live_tables_read(LiveTables *tables, size_t number, size_t limit, TableNews *news,
+bool live_tables_read(LiveTables *tables, size_t number, size_t limit, TableNews *update,
                       Error *error);
 
 #endif

@@ -13,11 +13,11 @@
 
 enum { MOST_TITLE_ROWS = 100 };
 
-struct Table {
+struct TableParser {
     RecordRules rules;
     Cells cells;
     TableHeader header;
-    QuickPlan quick;
+    FastPath fast_path;
     uint64_t header_line; /* 0 until there is one */
     char named_separator; /* by a "sep=;" line */
     Error header_fault;   /* of the first row that was nearly a header; kind ERROR_NONE if none */
@@ -111,34 +111,34 @@ static Claim probe_table(const Probe *probe) {
     return verdict == HEADER_GOOD || verdict == HEADER_FAULTY ? CLAIM_TRACE : CLAIM_NONE;
 }
 
-static void settle_decimal(RecordRules *rules, char mark, Field field) {
-    Table *table = rules->context;
-    rules->decimal = table_decimal_settle(&table->survey, rules->path, &table->header, mark, field);
+static void infer_decimal(RecordRules *rules, char mark, Field field) {
+    TableParser *table = rules->context;
+    rules->decimal = table_decimal_infer(&table->survey, rules->path, &table->header, mark, field);
 }
 
 /* The collector writes "# alive" below its header, and "# end" when its rank finishes. */
-static bool check_recording_ended(Table *table, Error *error) {
+static bool check_recording_ended(TableParser *table, Error *error) {
     bool ended = !table->awaits_end;
     table->awaits_end = false;
     return ended ||
-           reader_tally(table->rules.intake, FINDING_WARNING, "Recorded ranks that did not finish",
+           reader_tally(table->rules.reader, FINDING_WARNING, "Recorded ranks that did not finish",
                         "The job was killed, crashed or is still running, so the trace "
                         "holds only the first part of the run.",
                         0, error);
 }
 
 /* Where sizes are lacking, one of these columns may well hold them. */
-static bool name_ignored_columns(Table *table, Error *error) {
+static bool name_ignored_columns(TableParser *table, Error *error) {
     const TableHeader *header = &table->header;
     bool has_sizes = header->column_of[FIELD_BYTES] != COLUMN_NONE;
     return !header->ignored[0] ||
-           reader_finding(table->rules.intake, has_sizes ? FINDING_NOTE : FINDING_WARNING, error,
-                          "Columns that are not read: %s.%s", header->ignored,
-                          has_sizes ? "" : " If one holds the sizes of messages, call it 'bytes'.");
+           reader_report(table->rules.reader, has_sizes ? FINDING_NOTE : FINDING_WARNING, error,
+                         "Columns that are not read: %s.%s", header->ignored,
+                         has_sizes ? "" : " If one holds the sizes of messages, call it 'bytes'.");
 }
 
 /* Where only other titles stand for the node, the file's number is for rows that give none. */
-static bool take_file_rank(Table *table, uint64_t line, Error *error) {
+static bool take_file_rank(TableParser *table, uint64_t line, Error *error) {
     const TableHeader *header = &table->header;
     bool has_node = header->column_of[FIELD_NODE] != COLUMN_NONE;
     table->rules.file_rank = RANK_NONE;
@@ -152,13 +152,13 @@ static bool take_file_rank(Table *table, uint64_t line, Error *error) {
     return true;
 }
 
-static LineVerdict adopt_header(Table *table, const TableHeader *header, uint64_t line,
-                                Error *error) {
+static LineVerdict use_header(TableParser *table, const TableHeader *header, uint64_t line,
+                              Error *error) {
     if (table->header_line && !check_recording_ended(table, error))
         return LINE_FATAL;
     table->header = *header;
-    table_quick_plan(&table->quick, header);
-    table->quick.trusts_sizes = table->sizes == SIZES_WHOLE;
+    table_fast_init(&table->fast_path, header);
+    table->fast_path.trusts_sizes = table->sizes == SIZES_WHOLE;
     table->header_line = line;
     table->rules.time_scale = header->time_scale;
     table->rules.size_unit = header->size_unit;
@@ -173,7 +173,7 @@ static LineVerdict adopt_header(Table *table, const TableHeader *header, uint64_
                                                                                     : LINE_FATAL;
 }
 
-static Span cell_of(const Table *table, unsigned kind) {
+static Span cell_of(const TableParser *table, unsigned kind) {
     size_t column = table->header.column_of[kind];
     Span cell = column < table->cells.count ? table->cells.items[column] : (Span){"", 0};
     /* Between blanks a field cannot be empty, so a dash stands for that. */
@@ -183,7 +183,7 @@ static Span cell_of(const Table *table, unsigned kind) {
 }
 
 /* A row of the receiving side has its node in the destination, and its peer in the source. */
-static void pick_ends(Table *table) {
+static void pick_ends(TableParser *table) {
     Span *fields = table->fields, event = fields[FIELD_EVENT];
     bool has_node = table->header.column_of[FIELD_NODE] != COLUMN_NONE;
     bool receives = span_is(event, "recv") || span_is(event, "arrive") || span_is(event, "post") ||
@@ -194,7 +194,7 @@ static void pick_ends(Table *table) {
         fields[FIELD_NODE] = cell_of(table, reversed ? COLUMN_DESTINATION : COLUMN_SOURCE);
 }
 
-static void pick_fields(Table *table) {
+static void pick_fields(TableParser *table) {
     for (size_t i = 0; i < table->present_count; i++)
         table->fields[table->present[i]] = cell_of(table, table->present[i]);
     if (table_header_has_ends(&table->header))
@@ -209,7 +209,7 @@ static bool is_digits(Span text) {
 }
 
 /* Empty cells at the end are harmless, unless an unquoted 4,096 has pushed them there. */
-static bool has_surplus_cells(const Table *table) {
+static bool has_surplus_cells(const TableParser *table) {
     const Cells *cells = &table->cells;
     if (!cells_are_empty(cells, table->header.column_count))
         return true;
@@ -217,12 +217,12 @@ static bool has_surplus_cells(const Table *table) {
            cells_look_grouped(cells, table->header.column_of[FIELD_BYTES]);
 }
 
-static LineVerdict check_cut_size(Table *table, uint64_t line, Error *error) {
+static LineVerdict check_cut_size(TableParser *table, uint64_t line, Error *error) {
     if (table->sizes == SIZES_WHOLE || !table_size_may_be_cut(&table->header, &table->cells))
         return LINE_GOOD;
     if (table->sizes == SIZES_UNSURVEYED)
         table->sizes = table_sizes_survey(table->rules.path, &table->header);
-    table->quick.trusts_sizes = table->sizes == SIZES_WHOLE;
+    table->fast_path.trusts_sizes = table->sizes == SIZES_WHOLE;
     const Span *size = &table->cells.items[table->header.column_of[FIELD_BYTES]];
     if (table->sizes == SIZES_CUT) {
         error_set(error, ERROR_FAILURE,
@@ -232,7 +232,7 @@ static LineVerdict check_cut_size(Table *table, uint64_t line, Error *error) {
         return LINE_BAD;
     }
     bool ok = table->sizes == SIZES_WHOLE ||
-              reader_tally(table->rules.intake, FINDING_WARNING,
+              reader_tally(table->rules.reader, FINDING_WARNING,
                            "Sizes followed by a comma and three digits",
                            "They are read as two fields. If the comma is a thousands separator, "
                            "the sizes are too small: put quotes around them.",
@@ -240,7 +240,7 @@ static LineVerdict check_cut_size(Table *table, uint64_t line, Error *error) {
     return ok ? LINE_GOOD : LINE_FATAL;
 }
 
-static LineVerdict refuse_surplus(const Table *table, Error *error) {
+static LineVerdict refuse_surplus(const TableParser *table, Error *error) {
     error_set(error, ERROR_FAILURE, "the row has %zu fields, but the header has %zu; %s",
               table->cells.count, table->header.column_count,
               table->header.separator == ','
@@ -250,13 +250,14 @@ static LineVerdict refuse_surplus(const Table *table, Error *error) {
     return LINE_BAD;
 }
 
-static inline LineVerdict count_row(Table *table, size_t cell_count, uint64_t line, Error *error) {
+static inline LineVerdict count_row(TableParser *table, size_t cell_count, uint64_t line,
+                                    Error *error) {
     table->row_count++;
     if (cell_count >= table->header.column_count)
         return LINE_GOOD;
     bool suspect =
         table->short_row_count++ == 0 && table->row_count > 1 && table->last_line_unfinished;
-    if (suspect && !reader_tally(table->rules.intake, FINDING_WARNING,
+    if (suspect && !reader_tally(table->rules.reader, FINDING_WARNING,
                                  "Files whose last row is short and has no line end",
                                  "The row is used, but if it was cut off its last value is wrong.",
                                  line, error))
@@ -264,7 +265,7 @@ static inline LineVerdict count_row(Table *table, size_t cell_count, uint64_t li
     return LINE_GOOD;
 }
 
-static LineVerdict read_cells(Table *table, uint64_t line, Error *error) {
+static LineVerdict read_cells(TableParser *table, uint64_t line, Error *error) {
     join_calendar_cells(&table->cells, &table->header);
     bool surplus = table->cells.count > table->header.column_count;
     if (surplus && has_surplus_cells(table))
@@ -281,18 +282,18 @@ static LineVerdict read_cells(Table *table, uint64_t line, Error *error) {
 }
 
 /* A row that is no event may be blank, or a header again, as after `cat *.csv`. */
-static LineVerdict excuse_row(Table *table, const Line *line, Error *error) {
+static LineVerdict read_non_event_row(TableParser *table, const Line *line, Error *error) {
     if (cells_row_is_blank(line->text) || is_separator_line(line->text, &table->named_separator))
         return LINE_GOOD;
     Error ignored;
     TableHeader header;
     if (!line->unfinished && parse_header(line->text, table->named_separator, &table->cells,
                                           &header, &ignored) == HEADER_GOOD)
-        return adopt_header(table, &header, line->number, error);
+        return use_header(table, &header, line->number, error);
     return LINE_BAD;
 }
 
-static bool hold_text(Table *table, Span text, Error *error) {
+static bool hold_text(TableParser *table, Span text, Error *error) {
     size_t length = table->held_length + text.length;
     if (!ARRAY_RESERVE(table->held, table->held_capacity, length + 1 + ROW_PADDING, error))
         return false;
@@ -302,13 +303,13 @@ static bool hold_text(Table *table, Span text, Error *error) {
     return true;
 }
 
-static bool drop_held_row(Table *table, bool unfinished, Error *error) {
+static bool drop_held_row(TableParser *table, bool unfinished, Error *error) {
     table->held_length = 0;
     error_set(error, ERROR_FAILURE, "a quote is opened and never closed");
-    return reader_bad_record(table->rules.intake, table->held_line, unfinished, error);
+    return reader_bad_record(table->rules.reader, table->held_line, unfinished, error);
 }
 
-static bool looks_like_event(Table *table, Span row) {
+static bool looks_like_event(TableParser *table, Span row) {
     Error ignored;
     EventKind kind;
     if (cells_split(&table->cells, row, table->header.separator, &ignored) != SPLIT_DONE)
@@ -318,7 +319,7 @@ static bool looks_like_event(Table *table, Span row) {
            record_parse_kind(table->fields[FIELD_EVENT], &kind, &ignored);
 }
 
-static LineVerdict continue_held_row(Table *table, const Line *line, Error *error) {
+static LineVerdict continue_held_row(TableParser *table, const Line *line, Error *error) {
     if (!hold_text(table, line->text, error))
         return LINE_FATAL;
     if (!memchr(line->text.start, '"', line->text.length))
@@ -330,13 +331,13 @@ static LineVerdict continue_held_row(Table *table, const Line *line, Error *erro
     table->held_length = 0;
     LineVerdict verdict = read_cells(table, table->held_line, error);
     if (verdict == LINE_BAD)
-        return reader_bad_record(table->rules.intake, table->held_line, line->unfinished, error)
+        return reader_bad_record(table->rules.reader, table->held_line, line->unfinished, error)
                    ? LINE_GOOD
                    : LINE_FATAL;
     return verdict;
 }
 
-static LineVerdict read_row(Table *table, const Line *line, Error *error) {
+static LineVerdict read_row(TableParser *table, const Line *line, Error *error) {
     SplitResult split = cells_split(&table->cells, line->text, table->header.separator, error);
     if (split == SPLIT_FAILED)
         return LINE_FATAL;
@@ -345,10 +346,11 @@ static LineVerdict read_row(Table *table, const Line *line, Error *error) {
         return hold_text(table, line->text, error) ? LINE_GOOD : LINE_FATAL;
     }
     LineVerdict verdict = read_cells(table, line->number, error);
-    return verdict == LINE_BAD ? excuse_row(table, line, error) : verdict;
+    return verdict == LINE_BAD ? read_non_event_row(table, line, error) : verdict;
 }
 
-static LineVerdict seek_header(Table *table, const Line *line, bool is_comment, Error *error) {
+static LineVerdict seek_header(TableParser *table, const Line *line, bool is_comment,
+                               Error *error) {
     if (cells_row_is_blank(line->text) || is_separator_line(line->text, &table->named_separator))
         return LINE_GOOD;
     TableHeader header;
@@ -357,7 +359,7 @@ static LineVerdict seek_header(Table *table, const Line *line, bool is_comment, 
     if (verdict == HEADER_FAILED)
         return LINE_FATAL;
     if (verdict == HEADER_GOOD)
-        return adopt_header(table, &header, line->number, error);
+        return use_header(table, &header, line->number, error);
     if (is_comment)
         return LINE_GOOD;
     if (line->unfinished)
@@ -366,13 +368,13 @@ static LineVerdict seek_header(Table *table, const Line *line, bool is_comment, 
         table->header_fault = *error;
         error_locate(&table->header_fault, table->rules.path, line->number);
     }
-    return reader_tally(table->rules.intake, FINDING_NOTE, "Lines above a table's header",
+    return reader_tally(table->rules.reader, FINDING_NOTE, "Lines above a table's header",
                         "They are taken for a title, and not read.", line->number, error)
                ? LINE_GOOD
                : LINE_FATAL;
 }
 
-static LineVerdict read_any_line(Table *table, const Line *line, Error *error) {
+static LineVerdict read_any_line(TableParser *table, const Line *line, Error *error) {
     if (table->held_length) {
         /* A stray quote must not swallow the rows after it. */
         if (table->held_length < LINE_LIMIT / 64 && !looks_like_event(table, line->text))
@@ -399,25 +401,25 @@ static LineVerdict read_any_line(Table *table, const Line *line, Error *error) {
 }
 
 LineVerdict table_read_line(void *context, const Line *line, Error *error) {
-    Table *table = context;
+    TableParser *table = context;
     table->last_line_unfinished = line->unfinished;
     size_t cell_count = 0;
     if (!table->held_length &&
-        !table_quick_read(&table->quick, &table->rules, line, &cell_count, error))
+        !table_fast_read(&table->fast_path, &table->rules, line, &cell_count, error))
         return LINE_FATAL;
     return cell_count > 0 ? count_row(table, cell_count, line->number, error)
                           : read_any_line(table, line, error);
 }
 
-Table *table_new(ReaderContext *intake, const char *path, Error *error) {
-    Table *table = memory_new(1, sizeof *table, error);
+TableParser *table_new(ReaderContext *reader, const char *path, Error *error) {
+    TableParser *table = memory_new(1, sizeof *table, error);
     if (table)
         table->rules = (RecordRules){
-            .intake = intake, .path = path, .settle_decimal = settle_decimal, .context = table};
+            .reader = reader, .path = path, .infer_decimal = infer_decimal, .context = table};
     return table;
 }
 
-void table_free(Table *table) {
+void table_free(TableParser *table) {
     if (!table)
         return;
     cells_free(&table->cells);
@@ -426,9 +428,9 @@ void table_free(Table *table) {
     free(table);
 }
 
-static bool read_table(ReaderContext *intake, const char *path, Error *error) {
-    Table *table = table_new(intake, path, error);
-    bool ok = table && reader_read_lines(intake, path, table_read_line, table, error) &&
+static bool read_table(ReaderContext *reader, const char *path, Error *error) {
+    TableParser *table = table_new(reader, path, error);
+    bool ok = table && reader_read_lines(reader, path, table_read_line, table, error) &&
               (!table->held_length || drop_held_row(table, table->last_line_unfinished, error)) &&
               check_recording_ended(table, error);
     if (ok && !table->header_line && table->header_fault.kind) {
@@ -439,7 +441,7 @@ static bool read_table(ReaderContext *intake, const char *path, Error *error) {
     return ok;
 }
 
-const Reader table_reader = {
+const TraceFormat table_format = {
     .name = "table",
     .probe = probe_table,
     .read = read_table,

@@ -4,13 +4,13 @@
 
 #include "formats/reader.h"
 
-extern const Reader table_reader;
+extern const TraceFormat table_format;
 
-typedef struct Table Table;
+typedef struct TableParser TableParser;
 
 /* The intake and the path must outlive it. */
-Table *table_new(ReaderContext *intake, const char *path, Error *error);
-void table_free(Table *table);
+TableParser *table_new(ReaderContext *reader, const char *path, Error *error);
+void table_free(TableParser *table);
 
 /* A LineParser, whose context is a Table. */
 LineVerdict table_read_line(void *context, const Line *line, Error *error);

@@ -14,10 +14,10 @@ typedef enum {
     MATCH_USUAL,   /* what other tools call it, as "msg_size" */
     MATCH_SYNONYM, /* the format's own second name: "rank" and "timestamp" */
     MATCH_EXACT,
-} Match;
+} TitleMatch;
 
 typedef struct {
-    Match match;
+    TitleMatch match;
     unsigned kind;     /* a Field, or one of the two above */
     int time_scale;    /* of a time, as in RecordRules */
     int64_t size_unit; /* of a size, in bytes */

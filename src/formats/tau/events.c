@@ -32,7 +32,7 @@ static bool take_name(Span *rest, Span *name) {
 }
 
 /* Takes the place off a name such as "main [{wave.c} {160,0}]". */
-static void take_place(Span *name, Span *file, uint32_t *line) {
+static void take_location(Span *name, Span *file, uint32_t *line) {
     const char *end = name->start + name->length, *open = name->start;
     while (open + 1 < end && (open[0] != '[' || open[1] != '{'))
         open++;
@@ -48,14 +48,15 @@ static void take_place(Span *name, Span *file, uint32_t *line) {
         *line = (uint32_t)number;
 }
 
-static bool describe_function(TauEvents *events, Span group, Span name, Call *call, Error *error) {
+static bool describe_function(TauEvents *events, Span group, Span name, CallInfo *call,
+                              Error *error) {
     Span file = span_of("");
     uint32_t line = 0;
-    take_place(&name, &file, &line);
+    take_location(&name, &file, &line);
     const char *arguments = memchr(name.start, '(', name.length);
     if (arguments && span_starts_with(name, "MPI_"))
         name.length = (size_t)(arguments - name.start);
-    if (!call_of_function(events->intake, name, call, error))
+    if (!call_of_function(events->reader, name, call, error))
         return false;
     /* The tracer's own only function writes out its buffer. */
     if (call->activity == ACTIVITY_COMPUTE &&
@@ -63,7 +64,7 @@ static bool describe_function(TauEvents *events, Span group, Span name, Call *ca
         call->activity = ACTIVITY_IO;
     events->makes_subgroups |= (call->traits & CALL_SUBGROUP) != 0;
     call->line = line;
-    return file.length == 0 || reader_name(events->intake, file, &call->file, error);
+    return file.length == 0 || reader_intern(events->reader, file, &call->file, error);
 }
 
 /* The count in the first line is wrong in per-node files, and so is not used. */
@@ -95,7 +96,7 @@ static LineVerdict read_definition(void *context, const Line *line, Error *error
 }
 
 bool tau_events_read(TauEvents *events, const char *path, Error *error) {
-    return foreign_read_companion(events->intake, path, read_definition, events, error);
+    return reader_read_companion(events->reader, path, read_definition, events, error);
 }
 
 bool tau_events_assume(TauEvents *events, Error *error) {

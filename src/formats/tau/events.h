@@ -15,12 +15,12 @@ typedef enum {
 
 typedef struct {
     TauMeaning meaning;
-    Call call;
+    CallInfo call;
 } TauEvent;
 
 /* Set `intake`, and zero the rest. */
 typedef struct {
-    ReaderContext *intake;
+    ReaderContext *reader;
     Map positions;
     TauEvent *events;
     size_t count, capacity;
