@@ -3,10 +3,11 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "formats/common/filename.h"
-#include "formats/context/read_state.h"
 #include "formats/described/described.h"
 #include "formats/inputs/duplicates.h"
+#include "formats/inputs/gather.h"
 #include "formats/inputs/parts.h"
+#include "formats/reader.h"
 
 #include <string.h>
 
@@ -16,65 +17,31 @@ typedef struct {
     Description *description; /* NULL if each file has a reader */
 } ReadJob;
 
+/* Counts a file that gives no events. */
+static bool count_file(const ReadJob *job, uint32_t source, Severity severity, const char *what,
+                       const char *meaning, Error *error) {
+    const Input *input = &job->inputs.items[source];
+    FindingTally tally = {severity, what, meaning, 1, {source, input_label(input), 0}, ""};
+    if (input->kind == INPUT_COPY)
+        text_append(tally.cause, sizeof tally.cause, "the same as %s",
+                    input_label(input->original));
+    return metadata_add_tally(job->shared.metadata, &tally, error);
+}
+
 /* A node that wrote nothing still took part in the run. A stray file, such as an empty
  * slurm-81234.out, must not add nodes, so the number counts only in a series of like names. */
-static bool count_empty_file(const ReadJob *job, const Input *input, uint32_t source,
-                             Error *error) {
+static bool count_empty_file(const ReadJob *job, uint32_t source, Error *error) {
+    const Input *input = &job->inputs.items[source];
     int64_t node = filename_node(input->path);
     if (job->description && node >= 0)
         node -= job->description->first_node;
     if (node >= 0 && node < NETWORK_MOST_NODES && inputs_in_series(&job->inputs, input))
         metadata_add_totals(job->shared.metadata, (uint32_t)node + 1, 0, 0);
-    if (input->cut_off) {
-        FindingTally cut = {FINDING_WARNING,
-                            "Compressed files cut off (truncated) before their first event",
-                            "Their nodes are drawn, but do nothing.",
-                            1,
-                            {source, input_label(input), 0},
-                            ""};
-        return metadata_add_tally(job->shared.metadata, &cut, error);
-    }
-    FindingTally tally = {FINDING_WARNING,
-                          "Empty files, with no events",
-                          "Their nodes are drawn, but do nothing.",
-                          1,
-                          {source, input_label(input), 0},
-                          ""};
-    return metadata_add_tally(job->shared.metadata, &tally, error);
-}
-
-static bool count_unknown_file(const ReadJob *job, const Input *input, uint32_t source,
-                               Error *error) {
-    FindingTally tally = {
-        FINDING_WARNING,
-        "Files in no known format, passed over",
-        "If they are part of the trace, their events are missing from the pictures.",
-        1,
-        {source, input_label(input), 0},
-        ""};
-    return metadata_add_tally(job->shared.metadata, &tally, error);
-}
-
-static bool count_archive(const ReadJob *job, const Input *input, uint32_t source, Error *error) {
-    FindingTally tally = {
-        FINDING_WARNING,
-        "Archives inside the trace's folder, passed over",
-        "If they hold a further part of the trace, its events are missing from the pictures.",
-        1,
-        {source, input_label(input), 0},
-        ""};
-    return metadata_add_tally(job->shared.metadata, &tally, error);
-}
-
-static bool count_copy(const ReadJob *job, const Input *input, uint32_t source, Error *error) {
-    FindingTally tally = {FINDING_NOTE,
-                          "Copies of other files, passed over",
-                          "Their events count once.",
-                          1,
-                          {source, input_label(input), 0},
-                          ""};
-    text_append(tally.cause, sizeof tally.cause, "the same as %s", input_label(input->original));
-    return metadata_add_tally(job->shared.metadata, &tally, error);
+    return count_file(job, source, FINDING_WARNING,
+                      input->cut_off
+                          ? "Compressed files cut off (truncated) before their first event"
+                          : "Empty files, with no events",
+                      "Their nodes are drawn, but do nothing.", error);
 }
 
 static bool count_unpacking_losses(const ReadJob *job, Error *error) {
@@ -104,9 +71,10 @@ static bool count_unpacking_losses(const ReadJob *job, Error *error) {
     return true;
 }
 
-static bool read_trace(ReadJob *job, const Input *input, uint32_t source, size_t worker,
-                       Error *error) {
-    ReaderContext *reader = reader_open(&job->shared, input, source, worker, error);
+static bool read_trace(ReadJob *job, uint32_t source, size_t worker, Error *error) {
+    const Input *input = &job->inputs.items[source];
+    ReadSource file = {source, input->path, input_label(input), input->size};
+    ReaderContext *reader = reader_open(&job->shared, file, worker, error);
     uint64_t event_count = 0;
     bool ok = reader &&
               (job->description ? described_read(job->description, reader, input->path, error)
@@ -114,34 +82,32 @@ static bool read_trace(ReadJob *job, const Input *input, uint32_t source, size_t
               reader_finish(reader, &event_count, error);
     reader_free(reader);
     metadata_source_done(job->shared.metadata, source);
-    return ok && (event_count > 0 || count_empty_file(job, input, source, error));
+    return ok && (event_count > 0 || count_empty_file(job, source, error));
 }
 
 static bool read_input(void *context, size_t position, size_t worker, Error *error) {
     ReadJob *job = context;
-    const Input *input = &job->inputs.items[position];
     uint32_t source = (uint32_t)position;
-    switch (input->kind) {
+    switch (job->inputs.items[source].kind) {
     case INPUT_TRACE:
-        return read_trace(job, input, source, worker, error);
+        return read_trace(job, source, worker, error);
     case INPUT_EMPTY:
-        return count_empty_file(job, input, source, error);
+        return count_empty_file(job, source, error);
     case INPUT_COMPANION:
         return true;
     case INPUT_ARCHIVE:
-        return count_archive(job, input, source, error);
+        return count_file(
+            job, source, FINDING_WARNING, "Archives inside the trace's folder, passed over",
+            "If they hold a further part of the trace, its events are missing from the pictures.",
+            error);
     case INPUT_COPY:
-        return count_copy(job, input, source, error);
+        return count_file(job, source, FINDING_NOTE, "Copies of other files, passed over",
+                          "Their events count once.", error);
     default:
-        return count_unknown_file(job, input, source, error);
+        return count_file(
+            job, source, FINDING_WARNING, "Files in no known format, passed over",
+            "If they are part of the trace, their events are missing from the pictures.", error);
     }
-}
-
-static bool is_used(const Inputs *inputs, const TraceFormat *format) {
-    for (size_t i = 0; i < inputs->count; i++)
-        if (inputs->items[i].kind == INPUT_TRACE && inputs->items[i].format == format)
-            return true;
-    return false;
 }
 
 static bool name_format(const ReadJob *job, TraceInfo *info, Error *error) {
@@ -151,7 +117,7 @@ static bool name_format(const ReadJob *job, TraceInfo *info, Error *error) {
                    sizeof names);
     size_t used = 0;
     for (size_t i = 0; i < reader_count(); i++)
-        if (is_used(&job->inputs, reader_at(i)))
+        if (inputs_have_trace(&job->inputs, reader_at(i)))
             text_append(names, sizeof names, "%s%s", used++ ? ", " : "", reader_at(i)->name);
     if (used > 1 &&
         !health_add(&info->health, FINDING_WARNING, error,
@@ -171,7 +137,7 @@ static bool read_inputs(ReadJob *job, TraceInfo *info, Error *error) {
             traces++;
         }
     }
-    job->shared.workers_a_file = traces == 1 ? parallel_workers() : 1;
+    job->shared.workers_per_file = traces == 1 ? parallel_workers() : 1;
     Duplicates *duplicates = NULL;
     if (traces > 1) {
         if (!(duplicates = duplicates_new(&job->inputs, job->shared.sink, error)))
@@ -208,9 +174,9 @@ bool formats_read(const ReadRequest *request, const EventSink *sink, TraceInfo *
     ReadJob job = {.shared = {.sink = sink, .progress = progress, .lenient = request->lenient}};
     if (request->description && !(job.description = description_load(request->description, error)))
         return false;
-    const char *pattern = job.description ? job.description->files : NULL;
-    bool ok = inputs_gather(request, pattern, progress, &job.inputs, error) &&
-              read_inputs(&job, info, error) &&
+    InputRequest wanted = {request->paths, request->path_count, request->description,
+                           job.description ? job.description->files : NULL, progress};
+    bool ok = inputs_gather(&wanted, &job.inputs, error) && read_inputs(&job, info, error) &&
               rename_in_findings(&job.inputs.workspace, &info->health, error);
     if (!ok)
         workspace_rename(&job.inputs.workspace, error->text, sizeof error->text);

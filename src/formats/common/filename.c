@@ -3,7 +3,10 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char digits[] = "0123456789";
 
@@ -16,11 +19,11 @@ bool filename_ends_with(const char *path, const char *ending) {
     return span_ends_with(span_of(path), ending);
 }
 
-const char *const filename_compression_endings[] = {".gz", ".xz", ".zst", ".bz2", NULL};
+static const char *const compression_endings[] = {".gz", ".xz", ".zst", ".bz2", NULL};
 
 Span filename_uncompressed(const char *path) {
     Span whole = span_of(path);
-    for (const char *const *ending = filename_compression_endings; *ending; ending++)
+    for (const char *const *ending = compression_endings; *ending; ending++)
         if (span_ends_with(whole, *ending))
             return (Span){path, whole.length - strlen(*ending)};
     return whole;
@@ -124,5 +127,43 @@ bool filename_is_auxiliary(const char *path) {
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (span_ends_with(filename_uncompressed(path), endings[i]))
             return true;
+    return false;
+}
+
+bool filename_has_extension(const char *path, const char *ending) {
+    return span_ends_with(filename_uncompressed(path), ending);
+}
+
+FilePath filename_beside(const char *path, const char *format, ...) {
+    FilePath result = {""};
+    size_t folder = (size_t)(filename_base(path) - path);
+    if (folder >= sizeof result.text)
+        return result;
+    memcpy(result.text, path, folder);
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(result.text + folder, sizeof result.text - folder, format, arguments);
+    va_end(arguments);
+    if (length < 0 || folder + (size_t)length >= sizeof result.text)
+        result.text[0] = '\0';
+    return result;
+}
+
+FilePath filename_with_extension(const char *path, const char *extension) {
+    Span stem = filename_stem(path);
+    return filename_beside(path, "%.*s%s", (int)stem.length, stem.start, extension);
+}
+
+bool filename_find(FilePath *path) {
+    if (access(path->text, F_OK) == 0)
+        return true;
+    for (const char *const *ending = compression_endings; *ending; ending++) {
+        FilePath compressed =
+            filename_beside(path->text, "%s%s", filename_base(path->text), *ending);
+        if (access(compressed.text, F_OK) == 0) {
+            *path = compressed;
+            return true;
+        }
+    }
     return false;
 }

@@ -1,23 +1,26 @@
-/* What a file's name says. Results point into the path that was given. */
+/* File names: their parts, what they say about a trace, and the names of files beside them. A
+ * pointer or Span that is returned points into the path that was given. */
 #ifndef SEECUBE_FORMATS_COMMON_FILENAME_H
 #define SEECUBE_FORMATS_COMMON_FILENAME_H
 
 #include "network/placement.h"
 
+#include <limits.h>
+
+/* The part after the last slash. */
 const char *filename_base(const char *path);
 
-/* ".gz" and the like. NULL ends the list. */
-extern const char *const filename_compression_endings[];
-
-/* The path without such an ending, and whether it has one. */
+/* The path without a compression ending such as ".gz", and whether it has one. */
 Span filename_uncompressed(const char *path);
 bool filename_is_compressed(const char *path);
 
-/* Without the folder, a final ".gz" or the like, and the extension before that. */
+/* The name without its folder, its compression ending and its extension. */
 Span filename_stem(const char *path);
 
-/* Ignores letter case. `ending` includes its dot. */
+/* These two ignore letter case, and `ending` includes its dot. The second allows a compression
+ * ending after it. */
 bool filename_ends_with(const char *path, const char *ending);
+bool filename_has_extension(const char *path, const char *ending);
 
 /* Whether the path stands for an open descriptor, as /dev/fd/63 does. */
 bool filename_is_descriptor(const char *path);
@@ -34,10 +37,21 @@ bool filename_same_series(const char *a, const char *b);
  * or with what a file manager adds, as in "node3 (1).csv" and "node3 copy.csv". */
 bool filename_suggests_copy(const char *name, const char *original);
 
-/* As strcmp, but that part9 comes before part10. */
+/* Compares as strcmp does, except that part9 comes before part10. */
 int filename_compare(const char *a, const char *b);
 
 /* Whether the name is that of a note, script or picture, which people keep beside their traces. */
 bool filename_is_auxiliary(const char *path);
+
+typedef struct {
+    char text[PATH_MAX]; /* empty if the path would be too long, so that it names no file */
+} FilePath;
+
+/* The path of a file in the same folder as `path`. */
+FilePath filename_beside(const char *path, const char *format, ...) PRINTF_LIKE(2, 3);
+FilePath filename_with_extension(const char *path, const char *extension);
+
+/* Whether the file exists. If only a compressed form does, `path` is changed to that. */
+bool filename_find(FilePath *path);
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/minmax.h"
 #include "base/parallel.h"
 #include "formats/common/filename.h"
-#include "formats/context/read_state.h"
 #include "formats/context/thread_numbers.h"
 #include "network/machine.h"
 
@@ -33,8 +32,7 @@ typedef struct {
 
 struct ReaderContext {
     ReadState *shared;
-    const Input *input;
-    uint32_t source;
+    ReadSource source;
     size_t worker;
     bool is_fork;
 
@@ -58,13 +56,11 @@ struct ReaderContext {
     Event batch[BATCH_SIZE];
 };
 
-ReaderContext *reader_open(ReadState *shared, const Input *input, uint32_t source, size_t worker,
-                           Error *error) {
+ReaderContext *reader_open(ReadState *shared, ReadSource source, size_t worker, Error *error) {
     ReaderContext *reader = memory_new(1, sizeof *reader, error);
     if (!reader)
         return NULL;
     reader->shared = shared;
-    reader->input = input;
     reader->source = source;
     reader->worker = worker;
     reader->highest_rank = RANK_NONE;
@@ -88,7 +84,7 @@ void reader_free(ReaderContext *reader) {
 }
 
 static Origin origin_at(const ReaderContext *reader, uint64_t line) {
-    return (Origin){reader->source, input_label(reader->input), line};
+    return (Origin){reader->source.number, reader->source.label, line};
 }
 
 static bool flush(ReaderContext *reader, Error *error) {
@@ -96,8 +92,8 @@ static bool flush(ReaderContext *reader, Error *error) {
     size_t count = reader->batch_count;
     reader->batch_count = 0;
     reader->event_count += count;
-    return count == 0 ||
-           sink->put(sink->context, reader->worker, reader->source, reader->batch, count, error);
+    return count == 0 || sink->put(sink->context, reader->worker, reader->source.number,
+                                   reader->batch, count, error);
 }
 
 bool reader_flush(ReaderContext *reader, Error *error) {
@@ -165,9 +161,9 @@ bool reader_finish(ReaderContext *reader, uint64_t *event_count, Error *error) {
 
 bool reader_check_rank(const ReaderContext *reader, int64_t rank, uint64_t line, Error *error) {
     if (rank < 0)
-        return FAIL_AT(error, reader->input->path, line, "%" PRId64 " is not a node number", rank);
+        return FAIL_AT(error, reader->source.path, line, "%" PRId64 " is not a node number", rank);
     if (rank >= NETWORK_MOST_NODES)
-        return FAIL_AT(error, reader->input->path, line,
+        return FAIL_AT(error, reader->source.path, line,
                        "node %" PRId64 " is past the limit of %d (2^20) nodes", rank,
                        NETWORK_MOST_NODES);
     return true;
@@ -188,7 +184,7 @@ static bool register_rank(ReaderContext *reader, Rank rank, uint64_t line, Error
 SELDOM bool commit_with_checks(ReaderContext *reader, const Event *event, uint64_t line,
                                Error *error) {
     if (event->time > NANOS_LIMIT || event->time < -NANOS_LIMIT)
-        return FAIL_AT(error, reader->input->path, line,
+        return FAIL_AT(error, reader->source.path, line,
                        "the time is past the limit of 146 years from 0; is its unit right?");
     if ((event->rank < 0 || event->rank > reader->highest_rank) &&
         !register_rank(reader, event->rank, line, error))
@@ -281,12 +277,12 @@ bool reader_thread_number(ReaderContext *reader, Rank rank, uint64_t id, uint64_
 }
 
 Nanos reader_first_time_of_day(ReaderContext *reader, Nanos time) {
-    return metadata_first_time_of_day(reader->shared->metadata, reader->source, time);
+    return metadata_first_time_of_day(reader->shared->metadata, reader->source.number, time);
 }
 
 bool reader_declare_ranks(ReaderContext *reader, uint64_t count, Error *error) {
     if (count > NETWORK_MOST_NODES)
-        return FAIL_AT(error, reader->input->path, 0,
+        return FAIL_AT(error, reader->source.path, 0,
                        "%" PRIu64 " nodes are past the limit of %d (2^20) nodes", count,
                        NETWORK_MOST_NODES);
     reader->highest_rank = GREATER(reader->highest_rank, (Rank)count - 1);
@@ -318,8 +314,7 @@ static bool set_default(ReaderContext *reader, DefaultKind kind, Span value, uin
     char text[DEFAULT_TEXT_SIZE];
     utf8_clean(span_trim(value), text, sizeof text);
     for (char *at = text; *at; at++)
-        if (*at >= 'A' && *at <= 'Z')
-            *at = (char)(*at - 'A' + 'a');
+        *at = ascii_lower(*at);
     Network network;
     if (kind == DEFAULT_MACHINE ? !machine_find(text, error)
                                 : !network_parse(text, 1, &network, error))
@@ -375,6 +370,17 @@ bool reader_skip_null_peer(ReaderContext *reader, Rank rank, uint64_t line, Erro
                         "They move no data, so nothing is missing from the pictures.", line, error);
 }
 
+bool reader_skip_bad_peer(ReaderContext *reader, uint64_t line, Error *error) {
+    return reader_tally(reader, FINDING_WARNING, "Message records with an impossible peer skipped",
+                        "The tracer named no rank of this run, so their other ends stay unmatched.",
+                        line, error);
+}
+
+bool reader_skip_one_sided(ReaderContext *reader, uint64_t line, Error *error) {
+    return reader_tally(reader, FINDING_WARNING, "One-sided transfers skipped",
+                        "Their traffic is missing from the channels.", line, error);
+}
+
 static bool count_cut_file(ReaderContext *reader, uint64_t line, Error *error) {
     return reader_tally(reader, FINDING_WARNING, "Files cut off (truncated) in their last record",
                         "They are used as far as they go, so their nodes may seem to stop early.",
@@ -383,7 +389,7 @@ static bool count_cut_file(ReaderContext *reader, uint64_t line, Error *error) {
 
 bool reader_bad_record(ReaderContext *reader, uint64_t line, bool unfinished, Error *error) {
     if (!unfinished && !reader->shared->lenient) {
-        error_locate(error, reader->input->path, line);
+        error_locate(error, reader->source.path, line);
         return false;
     }
     reader->skipped_count++;
@@ -408,7 +414,7 @@ bool reader_report(ReaderContext *reader, Severity severity, Error *error, const
 
 bool reader_progress(ReaderContext *reader, uint64_t done, uint64_t total, Error *error) {
     ReadState *shared = reader->shared;
-    uint64_t bytes = reader->is_fork ? 0 : reader->input->size;
+    uint64_t bytes = reader->is_fork ? 0 : reader->source.size;
     if (done < total)
         bytes = (uint64_t)((double)bytes * ((double)done / (double)total));
     uint64_t step = bytes - LESSER(bytes, reader->bytes_reported);
@@ -438,7 +444,7 @@ INLINED bool parse_line(LineLoop *loop, const Line *line, Error *error) {
 }
 
 static bool report_lines(const LineLoop *loop, bool own_file, uint64_t consumed, Error *error) {
-    return reader_progress(loop->reader, own_file ? consumed : 0, loop->reader->input->size, error);
+    return reader_progress(loop->reader, own_file ? consumed : 0, loop->reader->source.size, error);
 }
 
 static bool parse_plain(LineLoop *loop, bool own_file, Error *error) {
@@ -467,7 +473,8 @@ static bool parse_digested(LineLoop *loop, const Digester *digester, bool own_fi
     return ok && next == NEXT_END;
 }
 
-LineReader *reader_open_text(ReaderContext *reader, const char *path, Error *error) {
+/* Remembers the path for locate_invalid_name. */
+static LineReader *open_text(ReaderContext *reader, const char *path, Error *error) {
     char *copy =
         ARRAY_RESERVE(reader->text_paths, reader->text_capacity, reader->text_count + 1, error)
             ? memory_copy_text(path, strlen(path), error)
@@ -481,9 +488,9 @@ LineReader *reader_open_text(ReaderContext *reader, const char *path, Error *err
 bool reader_read_digested(ReaderContext *reader, const char *path, const Digester *digester,
                           LineParser parse, void *context, Error *error) {
     bool pays =
-        digester && reader_workers(reader) > 1 && reader->input->size >= LEAST_SIZE_TO_LOOK_AHEAD;
-    bool own_file = strcmp(path, reader->input->path) == 0;
-    LineLoop loop = {reader, reader_open_text(reader, path, error), parse, context};
+        digester && reader_workers(reader) > 1 && reader->source.size >= LEAST_SIZE_TO_LOOK_AHEAD;
+    bool own_file = strcmp(path, reader->source.path) == 0;
+    LineLoop loop = {reader, open_text(reader, path, error), parse, context};
     bool ok = loop.lines &&
               (pays ? parse_digested(&loop, digester, own_file, error)
                     : parse_plain(&loop, own_file, error)) &&
@@ -498,12 +505,31 @@ bool reader_read_lines(ReaderContext *reader, const char *path, LineParser parse
     return reader_read_digested(reader, path, NULL, parse, context, error);
 }
 
+bool reader_read_companion(ReaderContext *reader, const char *path, LineParser parse, void *context,
+                           Error *error) {
+    LineReader *lines = open_text(reader, path, error);
+    if (!lines)
+        return false;
+    Line line;
+    Next next = NEXT_ITEM;
+    bool ok = true;
+    while (ok && (next = lines_next(lines, &line, error)) == NEXT_ITEM) {
+        LineVerdict verdict = parse(context, &line, error);
+        if (verdict == LINE_BAD)
+            error_locate(error, filename_base(path), line.number);
+        ok = verdict == LINE_GOOD ||
+             (verdict == LINE_BAD && reader_bad_record(reader, 0, line.unfinished, error));
+    }
+    lines_close(lines);
+    return ok && next == NEXT_END;
+}
+
 size_t reader_workers(const ReaderContext *reader) {
-    return GREATER(reader->shared->workers_a_file, 1);
+    return GREATER(reader->shared->workers_per_file, 1);
 }
 
 ReaderContext *reader_fork(const ReaderContext *reader, size_t number, Error *error) {
-    ReaderContext *fork = reader_open(reader->shared, reader->input, reader->source,
+    ReaderContext *fork = reader_open(reader->shared, reader->source,
                                       (reader->worker + number) % PARALLEL_MOST_WORKERS, error);
     if (fork)
         fork->is_fork = true;

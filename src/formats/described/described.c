@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/path.h"
 #include "text/content.h"
 #include "text/notation.h"
 

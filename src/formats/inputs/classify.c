@@ -1,5 +1,6 @@
 #include "formats/inputs/classify.h"
 
+#include "formats/reader.h"
 #include "text/content.h"
 #include "text/encoding.h"
 

@@ -3,9 +3,8 @@
 #ifndef SEECUBE_FORMATS_INPUTS_INPUTS_H
 #define SEECUBE_FORMATS_INPUTS_INPUTS_H
 
-#include "formats/formats.h"
+#include "formats/format.h"
 #include "formats/inputs/unpack.h"
-#include "formats/reader.h"
 
 typedef enum {
     INPUT_TRACE,
@@ -45,12 +44,11 @@ typedef struct {
     Workspace workspace;
 } Inputs;
 
-/* Lists each file once, in an order that depends only on the names. At least one is a trace, and
- * none that was named is unknown. With a description, `pattern` chooses among a folder's files as
- * a shell would; it may be NULL. An error may name a working folder: see workspace_rename. */
-bool inputs_gather(const ReadRequest *request, const char *pattern, const Progress *progress,
-                   Inputs *inputs, Error *error);
+void input_free(Input *input);
 void inputs_free(Inputs *inputs);
+
+/* Whether any input is a trace of that format, or with NULL of any format. */
+bool inputs_have_trace(const Inputs *inputs, const TraceFormat *format);
 
 /* Whether another of the files is a trace whose name differs from this one's only in numbers. */
 bool inputs_in_series(const Inputs *inputs, const Input *input);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "formats/common/filename.h"
-#include "formats/path.h"
 #include "text/content.h"
 
 #include <archive.h>

@@ -2,7 +2,6 @@
 
 #ifdef SEECUBE_WITH_OTF2
 #include "formats/otf2/events.h"
-#include "formats/path.h"
 
 /* What the library passes to every callback before the record's own fields. */
 #define RECORD                                                                                     \

@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
-#include "formats/path.h"
-#include "formats/reader.h"
+#include "formats/common/filename.h"
+#include "formats/format.h"
 
 #include <string.h>
 
@@ -13,7 +13,6 @@
 enum { LITTLE_ENDIAN_MARK = 0x42, BIG_ENDIAN_MARK = 0x23 };
 
 #ifdef SEECUBE_WITH_OTF2
-#include "formats/common/filename.h"
 #include "formats/otf2/events.h"
 
 #include <fcntl.h>
@@ -437,4 +436,10 @@ static Claim probe_otf2(const Probe *probe) {
     return CLAIM_NONE;
 }
 
-const TraceFormat otf2_format = {.name = "OTF2", .probe = probe_otf2, .read = read_otf2};
+const TraceFormat otf2_format = {
+    .name = "OTF2",
+    .probe = probe_otf2,
+    .read = read_otf2,
+    .parts = {"*.def", "*.marker", "*.thumb", "*.cubex", "scorep.*", "MANIFEST.md"},
+    .has_subfolder = true,
+};

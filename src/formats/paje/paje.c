@@ -1,6 +1,8 @@
 /* Reads Paje traces, as SimGrid, Akypuera, EZTrace 1 and StarPU write them. */
 #include "base/hints.h"
+#include "base/memory.h"
 #include "base/minmax.h"
+#include "formats/format.h"
 #include "formats/mpi/lockstep.h"
 #include "formats/mpi/thread_activity.h"
 #include "formats/paje/digest.h"
@@ -9,7 +11,8 @@
 #include "formats/paje/model.h"
 #include "formats/paje/simgrid.h"
 #include "formats/paje/starpu.h"
-#include "formats/reader.h"
+
+#include <stdlib.h>
 
 /* Paje has no communicators. Collectives get this one, which is listed as all ranks in the end if
  * nothing speaks against that, and otherwise stays unknown. */
@@ -169,7 +172,8 @@ SELDOM bool set_starpu_state(PajeParser *paje, const RecordTarget *target, Error
     if (current && current->name == value->call.name && target->container->last_set == paje->time)
         return true;
     target->container->last_set = paje->time;
-    return starpu_set_state(&paje->model, target->container, value, paje->time, error) &&
+    return starpu_set_state(paje->model.containers, paje->model.ranks, target->container, value,
+                            paje->time, error) &&
            pop_all_states(paje, target, error) && push_state(paje, target, error);
 }
 
@@ -298,7 +302,8 @@ static LineVerdict destroy_container(PajeParser *paje, Error *error) {
     PajeContainer *container = &paje->model.containers[position];
     container->destroyed = paje->time;
     container->is_destroyed = true;
-    if (container->runs_task && !starpu_set_state(&paje->model, container, NULL, paje->time, error))
+    if (container->runs_task && !starpu_set_state(paje->model.containers, paje->model.ranks,
+                                                  container, NULL, paje->time, error))
         return LINE_FATAL;
     RecordTarget target = {.thread = container->thread,
                            .rank = paje->model.containers[container->process].rank};
@@ -389,6 +394,17 @@ static LineVerdict read_line(void *context, const Line *line, Error *error) {
     }
 }
 
+static bool add_world_comm(ReaderContext *reader, uint32_t size, Error *error) {
+    Rank *members = memory_new(size, sizeof *members, error);
+    if (!members)
+        return false;
+    for (uint32_t i = 0; i < size; i++)
+        members[i] = (Rank)i;
+    bool ok = reader_add_comm(reader, COMM_PRESUMED, members, size, error);
+    free(members);
+    return ok;
+}
+
 static bool infer_communicator(PajeParser *paje, Error *error) {
     uint32_t size = (uint32_t)paje->model.rank_count;
     if (paje->collectives.count == 0)
@@ -398,7 +414,7 @@ static bool infer_communicator(PajeParser *paje, Error *error) {
                              "Paje names no communicators, and the ranks' collectives do not line "
                              "up. They are shown, but bind no clocks and cannot be modelled.");
     reader_add_flags(paje->reader, TRACE_GUESSED_COMMS);
-    return foreign_list_world(paje->reader, COMM_PRESUMED, size, error) &&
+    return add_world_comm(paje->reader, size, error) &&
            reader_report(paje->reader, FINDING_NOTE, error,
                          "Paje names no communicators. All ranks call the same collectives "
                          "together, so these are taken to span all ranks.");

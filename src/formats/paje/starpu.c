@@ -59,15 +59,15 @@ static void set_running(PajeRank *rank, PajeContainer *container, bool runs_task
     container->runs_task = runs_task;
 }
 
-bool starpu_set_state(PajeModel *model, PajeContainer *container, const PajeValue *value,
-                      Nanos time, Error *error) {
-    const PajeContainer *process = &model->containers[container->process];
-    PajeRank *rank = &model->ranks[process->rank];
+bool starpu_set_state(PajeContainer *containers, PajeRank *ranks, PajeContainer *container,
+                      const PajeValue *value, Nanos time, Error *error) {
+    const PajeContainer *process = &containers[container->process];
+    PajeRank *rank = &ranks[process->rank];
     bool runs_task = value && value->is_task;
 
     /* Some traces give a worker only its tasks. Such a task ends when its thread stops executing.
      */
-    PajeContainer *worker = &model->containers[container->last_child];
+    PajeContainer *worker = &containers[container->last_child];
     if (container->runs_task && !runs_task && worker->runs_task && !worker->has_other_states) {
         set_running(rank, worker, false);
         while (thread_depth(worker->thread) > 0)

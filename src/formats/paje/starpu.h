@@ -3,7 +3,8 @@
 #ifndef SEECUBE_FORMATS_PAJE_STARPU_H
 #define SEECUBE_FORMATS_PAJE_STARPU_H
 
-#include "formats/paje/model.h"
+#include "formats/paje/entities.h"
+#include "formats/paje/syntax.h"
 
 /* Whether only StarPU defines such a type. */
 bool starpu_defines(const PajeRecord *definition);
@@ -16,7 +17,7 @@ void starpu_describe_value(Span name, PajeValue *value);
 int64_t starpu_rank(Span alias);
 
 /* A container's state is set to `value`, or with NULL ends. Call it before the thread is told. */
-bool starpu_set_state(PajeModel *model, PajeContainer *container, const PajeValue *value,
-                      Nanos time, Error *error);
+bool starpu_set_state(PajeContainer *containers, PajeRank *ranks, PajeContainer *container,
+                      const PajeValue *value, Nanos time, Error *error);
 
 #endif

@@ -3,7 +3,7 @@
 #define SEECUBE_FORMATS_PAJE_SYNTAX_H
 
 #include "base/map.h"
-#include "formats/path.h"
+#include "formats/context/reader_context.h"
 #include "text/bytewise.h"
 
 typedef enum {

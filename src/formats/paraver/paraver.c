@@ -1,9 +1,9 @@
 /* Reads Paraver traces, as Extrae writes them. The tasks of the first application are the ranks. */
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "formats/common/filename.h"
+#include "formats/format.h"
 #include "formats/paraver/run.h"
-#include "formats/path.h"
-#include "formats/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -335,4 +335,8 @@ static Claim probe_paraver(const Probe *probe) {
 }
 
 const TraceFormat paraver_format = {
-    .name = "Paraver", .probe = probe_paraver, .read = read_paraver};
+    .name = "Paraver",
+    .probe = probe_paraver,
+    .read = read_paraver,
+    .parts = {"*.pcf", "*.pcf.*", "*.row", "*.row.*"},
+};

@@ -3,7 +3,7 @@
 #define SEECUBE_FORMATS_PICL_NODE_H
 
 #include "base/map.h"
-#include "formats/path.h"
+#include "formats/context/reader_context.h"
 #include "formats/picl/record.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* PICL, the trace format of the iPSC and NCUBE, and of MPICL. See doc/picl.md. */
 #include "base/memory.h"
+#include "formats/format.h"
 #include "formats/picl/node.h"
-#include "formats/reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "formats/common/filename.h"
-#include "formats/context/read_state.h"
 #include "formats/table/table.h"
 
 #include <dirent.h>
@@ -21,7 +20,7 @@
 #define OPENED UINT64_MAX
 
 typedef struct {
-    Input *input; /* the intake points to it */
+    char *path;
     ReaderContext *reader;
     TableParser *table;
     ino_t inode;
@@ -59,8 +58,7 @@ void live_tables_free(LiveTables *tables) {
     for (size_t i = 0; i < tables->count; i++) {
         table_free(tables->files[i].table);
         reader_free(tables->files[i].reader);
-        free(tables->files[i].input->path);
-        free(tables->files[i].input);
+        free(tables->files[i].path);
     }
     metadata_free(tables->shared.metadata);
     map_free(&tables->seen);
@@ -71,19 +69,16 @@ void live_tables_free(LiveTables *tables) {
 }
 
 static bool open_table(LiveTables *tables, const char *path, ino_t inode, Error *error) {
-    Input *input = ARRAY_RESERVE(tables->files, tables->capacity, tables->count + 1, error)
-                       ? memory_new(1, sizeof *input, error)
-                       : NULL;
-    if (!input)
+    if (!ARRAY_RESERVE(tables->files, tables->capacity, tables->count + 1, error))
         return false;
-    uint32_t source = (uint32_t)tables->count++;
-    LiveFile *file = &tables->files[source];
-    *file = (LiveFile){input, .inode = inode};
-    if (!memory_replace_text(&input->path, path, error))
+    uint32_t number = (uint32_t)tables->count++;
+    LiveFile *file = &tables->files[number];
+    *file = (LiveFile){.inode = inode};
+    if (!memory_replace_text(&file->path, path, error))
         return false;
-    input->name = filename_base(input->path);
-    file->reader = reader_open(&tables->shared, input, source, 0, error);
-    file->table = file->reader ? table_new(file->reader, file->input->path, error) : NULL;
+    ReadSource source = {number, file->path, filename_base(file->path), 0};
+    file->reader = reader_open(&tables->shared, source, 0, error);
+    file->table = file->reader ? table_new(file->reader, file->path, error) : NULL;
     return file->table != NULL;
 }
 
@@ -131,7 +126,7 @@ static void read_heartbeat(Span line, TableNews *update) {
 }
 
 static bool parse(LiveFile *file, const char *text, TableNews *update, Error *error) {
-    LineReader *lines = lines_open_memory(file->input->path, text, update->bytes, error);
+    LineReader *lines = lines_open_memory(file->path, text, update->bytes, error);
     Next next = lines ? NEXT_ITEM : NEXT_FAILED;
     for (Line line; next == NEXT_ITEM && (next = lines_next(lines, &line, error)) == NEXT_ITEM;) {
         line.number = ++file->line;
@@ -154,7 +149,7 @@ static bool fetch(LiveTables *tables, const LiveFile *file, int descriptor, size
         return false;
     ssize_t got = pread(descriptor, tables->buffer, size, (off_t)file->offset);
     if (got < 0)
-        return FAIL_SYSTEM(error, file->input->path, "read");
+        return FAIL_SYSTEM(error, file->path, "read");
     for (update->bytes = (size_t)got;
          update->bytes > 0 && tables->buffer[update->bytes - 1] != '\n';)
         update->bytes--;
@@ -165,7 +160,7 @@ static bool read_open(LiveTables *tables, LiveFile *file, int descriptor, size_t
                       TableNews *update, Error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
-        return FAIL_SYSTEM(error, file->input->path, "read");
+        return FAIL_SYSTEM(error, file->path, "read");
     update->replaced = status.st_ino != file->inode || (uint64_t)status.st_size < file->offset;
     update->modified =
         (Nanos)CLAMPED(status.st_mtim.tv_sec, 0, NANOS_LIMIT / NANOS_PER_SECOND - 1) *
@@ -181,7 +176,7 @@ static bool read_open(LiveTables *tables, LiveFile *file, int descriptor, size_t
         if (!update->more)
             break;
         if (limit > LINE_LIMIT)
-            return FAIL_AT(error, file->input->path, file->line + 1,
+            return FAIL_AT(error, file->path, file->line + 1,
                            "the line is longer than the limit of 1 MiB");
     }
     return true;
@@ -191,10 +186,10 @@ static bool read_open(LiveTables *tables, LiveFile *file, int descriptor, size_t
 bool live_tables_read(LiveTables *tables, size_t number, size_t limit, TableNews *update,
                       Error *error) {
     LiveFile *file = &tables->files[number];
-    int descriptor = open(file->input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     *update = (TableNews){.alive = NANOS_NEVER, .replaced = descriptor < 0};
     if (descriptor < 0)
-        return errno == ENOENT || FAIL_SYSTEM(error, file->input->path, "open");
+        return errno == ENOENT || FAIL_SYSTEM(error, file->path, "open");
     bool ok = read_open(tables, file, descriptor, limit, update, error);
     close(descriptor);
     return ok;

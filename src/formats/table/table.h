@@ -2,7 +2,7 @@
 #ifndef SEECUBE_FORMATS_TABLE_TABLE_H
 #define SEECUBE_FORMATS_TABLE_TABLE_H
 
-#include "formats/reader.h"
+#include "formats/format.h"
 
 extern const TraceFormat table_format;
 

@@ -1,7 +1,6 @@
 #include "formats/tau/events.h"
 
 #include "base/memory.h"
-#include "formats/path.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,10 +2,9 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "formats/common/filename.h"
+#include "formats/format.h"
 #include "formats/mpi/collective_bytes.h"
 #include "formats/mpi/threads.h"
-#include "formats/path.h"
-#include "formats/reader.h"
 #include "formats/tau/events.h"
 #include "text/content.h"
 
@@ -306,4 +305,9 @@ static Claim probe_tau(const Probe *probe) {
                : CLAIM_NONE;
 }
 
-const TraceFormat tau_format = {.name = "TAU", .probe = probe_tau, .read = read_tau};
+const TraceFormat tau_format = {
+    .name = "TAU",
+    .probe = probe_tau,
+    .read = read_tau,
+    .parts = {"*.edf", "*.edf.*", "*.trc", "*.trc.*"},
+};
