@@ -14,7 +14,7 @@
 typedef struct {
     ReadState shared;
     Inputs inputs;
-    Description *description; /* NULL if each file has a reader */
+    Description *description; /* NULL unless the user gave one */
 } ReadJob;
 
 /* Counts a file that gives no events. */
@@ -157,7 +157,7 @@ static bool read_inputs(ReadJob *job, TraceInfo *info, Error *error) {
     return ok;
 }
 
-/* Readers name files by the paths that they were given. */
+/* Replaces the paths of working folders in findings by the names that the user knows. */
 static bool rename_in_findings(const Workspace *workspace, Health *health, Error *error) {
     for (size_t i = 0; workspace->count > 0 && i < health->finding_count; i++) {
         char text[4 * ERROR_TEXT_SIZE] = "";

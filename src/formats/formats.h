@@ -1,4 +1,9 @@
-/* Reads traces in any format that we know, each told by its content. */
+/* The entry point of this folder: reads a trace in any supported format, which is recognized by its
+ * content.
+ *
+ * inputs/ finds the files, and each format has a folder with its reader. Readers deliver to
+ * context/. They share fields/, which parses the values in text records, and mpi/, which turns the
+ * calls in other tools' MPI traces into regions and activities. */
 #ifndef SEECUBE_FORMATS_FORMATS_H
 #define SEECUBE_FORMATS_FORMATS_H
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "text/bytewise.h"
+#include "text/digits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,19 +20,12 @@ bool cells_are_empty(const Cells *cells, size_t first) {
     return true;
 }
 
-static bool is_digits(Span text) {
-    for (size_t i = 0; i < text.length; i++)
-        if (!ascii_is_digit(text.start[i]))
-            return false;
-    return text.length > 0;
-}
-
 bool cells_look_grouped(const Cells *cells, size_t first) {
     if (first >= cells->count || first + 1 == cells->count)
         return false;
     Span lead = cells->items[first], group = cells->items[first + 1];
-    return lead.length <= 3 && is_digits(lead) && lead.start[0] != '0' && group.length == 3 &&
-           is_digits(group) && group.start == lead.start + lead.length + 1;
+    return lead.length <= 3 && digits_only(lead) && lead.start[0] != '0' && group.length == 3 &&
+           digits_only(group) && group.start == lead.start + lead.length + 1;
 }
 
 bool cells_row_is_blank(Span row) {

@@ -1,4 +1,4 @@
-/* Cuts a row of text into cells, with the quoting of CSV. */
+/* Splits a row of text into cells, with the quoting of CSV. This is the one CSV splitter. */
 #ifndef SEECUBE_TEXT_CELLS_H
 #define SEECUBE_TEXT_CELLS_H
 
@@ -9,8 +9,8 @@ enum {
     ROW_PADDING = 16,       /* bytes after a row, and so after each cell, that must be readable */
 };
 
-/* Zeroed, it is empty and ready. Cells are trimmed and unquoted, and valid until the next split
- * or until the row's text goes. */
+/* Zeroed, it is empty and ready. Cells are trimmed and unquoted. They may point into the row, and
+ * are valid until the next split. */
 typedef struct {
     Span *items;
     size_t count, capacity;

@@ -11,7 +11,7 @@ typedef struct Content Content;
 
 Content *content_open(const char *path, Error *error);
 
-/* The bytes are given back as they are. The caller keeps them alive. */
+/* Reads the bytes without decompressing them. They are borrowed. */
 Content *content_open_memory(const char *name, const void *bytes, size_t size, Error *error);
 void content_close(Content *content);
 
@@ -24,7 +24,7 @@ int64_t content_seek(Content *content, int64_t offset, int whence);
 const char *content_name(const Content *content);
 bool content_is_compressed(const Content *content);
 
-/* Bytes taken from the file as it is on disk. */
+/* How many bytes of the file on disk have been read. */
 uint64_t content_consumed(const Content *content);
 
 /* At the end: whether the compressed data stopped short. */

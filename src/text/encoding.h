@@ -18,7 +18,8 @@ void decoder_close(TextDecoder *decoder);
 /* `capacity` is at least DECODER_LEAST_READ. `*size` is 0 only at the end. */
 bool decoder_read(TextDecoder *decoder, char *out, size_t capacity, size_t *size, Error *error);
 
-/* Whether a text starts as UTF-16 with no byte-order mark would. Such a text is only refused. */
+/* Whether a text starts like UTF-16 with no byte-order mark (BOM). Such a text is refused, not
+ * converted. */
 bool encoding_lacks_bom(Span head);
 
 #endif

@@ -20,10 +20,11 @@ typedef struct {
     uint64_t line;
 } KeyEntry;
 
-/* On failure it leaves only the cause: keyfile_read adds file and line. */
+/* On failure a handler puts only the cause in `error`; keyfile_read adds the file and line. */
 typedef bool (*KeyHandler)(void *context, const KeyEntry *entry, Error *error);
 
-/* Hands over each section head and each entry in order. Keys and sections may repeat. */
+/* Calls the handler for each section head and each entry, in order. Keys and sections may repeat.
+ */
 bool keyfile_read(LineReader *lines, KeyHandler handler, void *context, Error *error);
 
 /* Checks the value of a `version` key. `what` names the format, as "colour file". */

@@ -32,13 +32,14 @@ typedef struct {
     uint32_t start, length;
 } LinePlace;
 
-/* Up to `most` further lines, as far as they are whole and have been read in already: often many,
- * and perhaps none. They lie in `*text`, to which what is said of a Line's text applies. */
+/* Takes up to `most` whole lines from what is already buffered, and returns how many, which may be
+ * 0. `places` are relative to `*text`, which is terminated, padded and valid as a Line's text is.
+ */
 size_t lines_next_many(LineReader *reader, LinePlace *places, size_t most, Span *text);
 
 const char *lines_path(const LineReader *reader);
 
-/* Bytes of the file, as it is on disk, that have been taken in so far. */
+/* How many bytes of the file on disk have been read. */
 uint64_t lines_consumed(const LineReader *reader);
 
 /* After NEXT_END: whether the compressed data stopped short. What it held has been delivered. */

@@ -1,14 +1,9 @@
 #include "text/notation.h"
 
+#include "text/digits.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-static size_t count_digits(Span text, size_t from) {
-    size_t end = from;
-    while (end < text.length && ascii_is_digit(text.start[end]))
-        end++;
-    return end - from;
-}
 
 static size_t sign_length(Span text) {
     return text.length && (text.start[0] == '-' || text.start[0] == '+');
@@ -28,9 +23,9 @@ Notation notation_of(Span text) {
     char mark = text.start[last];
     if (marks > 1 && !mixed)
         return (Notation){.decimal = notation_other_mark(mark)};
-    size_t first = sign_length(text), lead = count_digits(text, first);
+    size_t first = sign_length(text), lead = digits_count(text, first);
     bool doubtful = lead >= 1 && lead <= 3 && first + lead == last && text.start[first] != '0' &&
-                    text.length == last + 4 && count_digits(text, last + 1) == 3;
+                    text.length == last + 4 && digits_count(text, last + 1) == 3;
     return doubtful ? (Notation){.doubtful = mark} : (Notation){.decimal = mark};
 }
 

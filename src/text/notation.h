@@ -15,8 +15,8 @@ typedef struct {
 
 Notation notation_of(Span text);
 
-/* The same of a count. It has no fraction, so 4,096 can only be in thousands; but 4,000 may be 4.
- */
+/* As notation_of, for a count. A count has no fraction, so 4,096 can only be in thousands; but
+ * 4,000 may mean 4. */
 Notation notation_of_count(Span text);
 
 /* Copies a number without its thousands separators. `decimal` is '.' or ','. False if the groups

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "text/digits.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,10 +17,9 @@ typedef struct {
 } Decimal;
 
 static Span take_digits(const char **at, const char *end) {
-    const char *start = *at;
-    while (*at < end && **at >= '0' && **at <= '9')
-        ++*at;
-    return (Span){start, (size_t)(*at - start)};
+    Span digits = {*at, digits_count((Span){*at, (size_t)(end - *at)}, 0)};
+    *at += digits.length;
+    return digits;
 }
 
 /* Whether the sign is a minus, which word processors turn into U+2212. */
@@ -45,12 +45,12 @@ static bool split(Span text, Decimal *decimal) {
     if (at < end && (*at == 'e' || *at == 'E')) {
         at++;
         bool negative = take_sign(&at, end);
-        Span digits = take_digits(&at, end);
-        if (digits.length == 0)
+        uint64_t exponent;
+        size_t count = digits_read_clamped(at, (size_t)(end - at), INT32_MAX, &exponent);
+        if (count == 0)
             return false;
-        for (size_t i = 0; i < digits.length && decimal->exponent < INT32_MAX; i++)
-            decimal->exponent = decimal->exponent * 10 + (digits.start[i] - '0');
-        decimal->exponent *= negative ? -1 : 1;
+        at += count;
+        decimal->exponent = negative ? -(int64_t)exponent : (int64_t)exponent;
     }
     return at == end && decimal->whole.length + decimal->fraction.length > 0;
 }
@@ -62,18 +62,34 @@ static unsigned digit_at(const Decimal *decimal, int64_t position) {
                       '0');
 }
 
+/* Returns how many there were. */
+static int64_t drop_leading_zeros(Span *digits) {
+    size_t length = digits->length;
+    while (digits->length > 0 && digits->start[0] == '0')
+        *digits = (Span){digits->start + 1, digits->length - 1};
+    return (int64_t)(length - digits->length);
+}
+
 NumberStatus number_parse_scaled(Span text, int scale, int64_t *value) {
     Decimal decimal;
     if (!split(text, &decimal))
         return NUMBER_MALFORMED;
-    int64_t digits = (int64_t)(decimal.whole.length + decimal.fraction.length);
-    int64_t kept = (int64_t)decimal.whole.length + decimal.exponent + scale;
+    drop_leading_zeros(&decimal.whole);
+    if (decimal.whole.length == 0)
+        decimal.exponent -= drop_leading_zeros(&decimal.fraction);
+
+    /* The result is the first `kept` digits, padded with zeros. */
+    int64_t whole = (int64_t)decimal.whole.length,
+            digits = whole + (int64_t)decimal.fraction.length;
+    int64_t kept = digits > 0 ? whole + decimal.exponent + scale : 0;
+    if (kept > DIGITS_IN_UINT64)
+        return NUMBER_TOO_LARGE;
     uint64_t magnitude = 0;
-    for (int64_t i = 0; i < kept && (i < digits || magnitude > 0); i++) {
-        if (magnitude > INT64_MAX / 10)
-            return NUMBER_TOO_LARGE;
-        magnitude = magnitude * 10 + (i < digits ? digit_at(&decimal, i) : 0);
-    }
+    digits_read(decimal.whole.start, (size_t)CLAMPED(kept, 0, whole), &magnitude);
+    digits_read(decimal.fraction.start, (size_t)(CLAMPED(kept, whole, digits) - whole), &magnitude);
+    for (int64_t i = digits; i < kept; i++)
+        magnitude *= 10;
+
     bool rounded = false;
     for (int64_t i = GREATER(kept, 0); i < digits && !rounded; i++)
         rounded = digit_at(&decimal, i) != 0;
@@ -111,7 +127,7 @@ bool number_parse_real(Span text, double *value) {
 }
 
 static bool can_end_number(char c) {
-    return (c >= '0' && c <= '9') || c == '.' || c == ',';
+    return ascii_is_digit(c) || c == '.' || c == ',';
 }
 
 Span number_take_unit(Span *text) {

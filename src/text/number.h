@@ -1,4 +1,4 @@
-/* Numbers to and from text, exactly, and the same in every locale. */
+/* Converts numbers to and from text, exactly, and in the same way in every locale. */
 #ifndef SEECUBE_TEXT_NUMBER_H
 #define SEECUBE_TEXT_NUMBER_H
 

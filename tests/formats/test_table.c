@@ -271,7 +271,7 @@ static const char *random_cell(Random *random, const char *choices) {
     return test_format("%.*s", SPAN_SHOWN(cell));
 }
 
-/* Quotes keep a row off the short cut. */
+/* Quotes keep a row off the fast path. */
 static void the_fast_path_agrees_with_the_general_parser(void **state) {
     (void)state;
     static const char *const choices[] = {

@@ -1,4 +1,4 @@
-/* What a reader delivers, as text that a test can compare with a story worked out by hand. */
+/* What a reader delivers, as text that a test can compare with one worked out by hand. */
 #ifndef SEECUBE_FORMATS_TRANSCRIPT_H
 #define SEECUBE_FORMATS_TRANSCRIPT_H
 

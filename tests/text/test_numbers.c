@@ -3,6 +3,7 @@
 #include "base/nanos.h"
 #include "base/random.h"
 #include "base/varint.h"
+#include "text/digits.h"
 #include "text/notation.h"
 
 static int64_t scaled(const char *text, int scale, NumberStatus expected) {
@@ -129,8 +130,26 @@ static void thousands_are_read_as_meant_or_refused(void **state) {
     assert_contains(error.text, "thousands separator or a decimal mark; write 1250 or 1.25");
 }
 
+static void digits_stop_at_their_bound_and_long_runs_are_clamped(void **state) {
+    (void)state;
+    uint64_t value = 7;
+    assert_int_equal(digits_read("0912", 3, &value), 3);
+    assert_int_equal(value, 7091);
+    assert_int_equal(digits_count(span_of("x09:/"), 1), 2);
+    assert_false(digits_only(span_of("")) || digits_only(span_of("12/")));
+
+    /* 2^64 + 1 wraps around to 1. */
+    assert_int_equal(digits_read_clamped("18446744073709551617", DIGITS_UNBOUNDED, 99, &value), 20);
+    assert_int_equal(value, 99);
+    digits_read_clamped("100", DIGITS_UNBOUNDED, 99, &value);
+    assert_int_equal(value, 99);
+    digits_read_clamped("00000000000000000000042", DIGITS_UNBOUNDED, 99, &value);
+    assert_int_equal(value, 42);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(digits_stop_at_their_bound_and_long_runs_are_clamped),
         cmocka_unit_test(epoch_times_keep_every_nanosecond),
         cmocka_unit_test(extra_decimals_round_to_the_nearest),
         cmocka_unit_test(bad_numbers_are_told_from_large_ones),

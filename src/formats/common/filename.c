@@ -134,8 +134,8 @@ bool filename_has_extension(const char *path, const char *ending) {
     return span_ends_with(filename_uncompressed(path), ending);
 }
 
-FilePath filename_beside(const char *path, const char *format, ...) {
-    FilePath result = {""};
+PathBuffer filename_beside(const char *path, const char *format, ...) {
+    PathBuffer result = {""};
     size_t folder = (size_t)(filename_base(path) - path);
     if (folder >= sizeof result.text)
         return result;
@@ -149,16 +149,16 @@ FilePath filename_beside(const char *path, const char *format, ...) {
     return result;
 }
 
-FilePath filename_with_extension(const char *path, const char *extension) {
+PathBuffer filename_with_extension(const char *path, const char *extension) {
     Span stem = filename_stem(path);
     return filename_beside(path, "%.*s%s", (int)stem.length, stem.start, extension);
 }
 
-bool filename_find(FilePath *path) {
+bool filename_find(PathBuffer *path) {
     if (access(path->text, F_OK) == 0)
         return true;
     for (const char *const *ending = compression_endings; *ending; ending++) {
-        FilePath compressed =
+        PathBuffer compressed =
             filename_beside(path->text, "%s%s", filename_base(path->text), *ending);
         if (access(compressed.text, F_OK) == 0) {
             *path = compressed;

@@ -45,13 +45,13 @@ bool filename_is_auxiliary(const char *path);
 
 typedef struct {
     char text[PATH_MAX]; /* empty if the path would be too long, so that it names no file */
-} FilePath;
+} PathBuffer;
 
 /* The path of a file in the same folder as `path`. */
-FilePath filename_beside(const char *path, const char *format, ...) PRINTF_LIKE(2, 3);
-FilePath filename_with_extension(const char *path, const char *extension);
+PathBuffer filename_beside(const char *path, const char *format, ...) PRINTF_LIKE(2, 3);
+PathBuffer filename_with_extension(const char *path, const char *extension);
 
 /* Whether the file exists. If only a compressed form does, `path` is changed to that. */
-bool filename_find(FilePath *path);
+bool filename_find(PathBuffer *path);
 
 #endif

@@ -100,7 +100,7 @@ static bool hold_finding(ReadMetadata *metadata, Origin origin, Severity severit
     return true;
 }
 
-/* Which two files met first depends on threads, so the finding names neither. */
+/* Which two files are compared first depends on threads, so the finding names neither. */
 static bool hold_disagreement(ReadMetadata *metadata, const char *subject, Error *error) {
     char text[200] = "";
     text_append(text, sizeof text,

@@ -1,6 +1,7 @@
-/* What the intakes of one reading have in common: the trace's facts, and the findings, which are
- * held back until the end so that their order does not depend on threads. Readers do not see it.
- * All but metadata_new, metadata_finish and metadata_free may be called from several threads. */
+/* Collects what the readers find apart from events: facts about the run, and findings. Findings are
+ * held until the end, so that their order does not depend on threads. Readers reach it only through
+ * their ReaderContext. All functions but metadata_new, metadata_set_leading_source, metadata_finish
+ * and metadata_free may be called from several threads. */
 #ifndef SEECUBE_FORMATS_CONTEXT_METADATA_H
 #define SEECUBE_FORMATS_CONTEXT_METADATA_H
 
@@ -8,10 +9,10 @@
 
 typedef struct ReadMetadata ReadMetadata;
 
-/* Where something was found. Of two that disagree, the lower source wins. */
+/* Where something was found. When two files disagree, the one with the lower `source` wins. */
 typedef struct {
     uint32_t source;
-    const char *file; /* as findings show it; it outlives the harvest */
+    const char *file; /* as findings show it; it must outlive the ReadMetadata */
     uint64_t line;
 } Origin;
 
@@ -20,7 +21,7 @@ typedef struct {
     const char *what, *meaning; /* string literals */
     uint64_t count;
     Origin first;
-    char cause[200]; /* of the first; may be empty */
+    char cause[200]; /* of the first occurrence; may be empty */
 } FindingTally;
 
 typedef enum { DEFAULT_MACHINE, DEFAULT_TOPOLOGY, DEFAULT_COUNT } DefaultKind;
@@ -29,10 +30,10 @@ typedef enum { DEFAULT_MACHINE, DEFAULT_TOPOLOGY, DEFAULT_COUNT } DefaultKind;
 ReadMetadata *metadata_new(TraceInfo *info, Error *error);
 void metadata_free(ReadMetadata *metadata);
 
-/* `stored` is the table's own copy of the text, which never moves. */
+/* `stored` is the name table's own copy of the text, which never moves. */
 bool metadata_intern(ReadMetadata *metadata, Span text, NameId *id, Span *stored, Error *error);
 
-/* A copy of the text that lasts as long as the harvest, for an Origin. */
+/* Returns a copy of the text that the ReadMetadata owns, for use in an Origin. */
 const char *metadata_copy_text(ReadMetadata *metadata, const char *text, Error *error);
 
 void metadata_add_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags,
@@ -50,9 +51,9 @@ bool metadata_add_finding(ReadMetadata *metadata, Origin origin, Severity severi
 bool metadata_thread_number(ReadMetadata *metadata, Rank rank, uint64_t id, uint16_t *number,
                             Error *error);
 
-/* Offers a source's first time of day, and returns the first that any source offered. So that this
- * does not depend on threads, the others wait until the leading source, if one is set, has made its
- * offer or is done. That source must be the first to be read. */
+/* Takes a source's first time of day, and returns the first that any source gave. To make the
+ * result independent of threads, other sources wait until the leading source, if one is set, has
+ * given its time or is done. The leading source must be the first to be read. */
 Nanos metadata_first_time_of_day(ReadMetadata *metadata, uint32_t source, Nanos time);
 void metadata_set_leading_source(ReadMetadata *metadata, uint32_t source);
 void metadata_source_done(ReadMetadata *metadata, uint32_t source);

@@ -42,11 +42,11 @@ struct ReaderContext {
     FindingTally *tallies;
     size_t tally_count, tally_capacity;
 
-    /* Names met before are found here, with no lock. */
+    /* A cache of names, which saves taking the lock of the shared name table. */
     Map name_places; /* hash of the text -> its position in `names` */
     CachedName *names;
     size_t name_count, name_capacity;
-    Map threads; /* the same for threads: thread_key -> its number */
+    Map threads; /* a cache too: thread_key -> its number */
 
     char *invalid_name; /* the first that is not UTF-8 */
     char **text_paths;  /* of the text files that were read, in order */
@@ -115,9 +115,10 @@ static uint64_t find_line(const char *path, const char *text) {
     return found;
 }
 
-/* Many formats define a name in one place and use it in another, so it is looked up again. */
+/* Many formats define a name in one place and use it in another, so the files are searched for it.
+ */
 static bool locate_invalid_name(ReaderContext *reader, Origin *origin, Error *error) {
-    /* Quoting may have changed the rest of it. */
+    /* Only the invalid piece is searched for, because unquoting may have changed the rest. */
     Span rest = span_of(reader->invalid_name), piece;
     while (span_next_field(&rest, '"', &piece) && utf8_is_valid(piece))
         continue;
@@ -169,7 +170,7 @@ bool reader_check_rank(const ReaderContext *reader, int64_t rank, uint64_t line,
     return true;
 }
 
-/* Counts a rank or the host as part of the run. */
+/* Counts a rank or the front end as part of the run. */
 static bool register_rank(ReaderContext *reader, Rank rank, uint64_t line, Error *error) {
     if (rank == RANK_HOST) {
         reader->flags |= TRACE_HAS_HOST;

@@ -187,7 +187,7 @@ static bool skip_header(const Described *described, Content *file, Error *error)
     return true;
 }
 
-/* An error that the intake located names the file alone, so the record is added at its end. */
+/* Errors from the reader context name only the file, so the record's number is appended. */
 static bool read_binary_record(Described *described, Span bytes, uint64_t number, Error *error) {
     const Description *description = described->description;
     RawRecord record = {.bytes = bytes, .big_endian = description->big_endian};

@@ -1,5 +1,6 @@
-/* A trace description: how to read a format that Seecube has never seen. See doc/descriptions.md.
- * Once loaded it does not change, so several threads may read by one. */
+/* A trace description, in which the user says how to read a format of their own
+ * (doc/descriptions.md). It owns its texts. Once loaded it does not change, so several threads may
+ * use it. */
 #ifndef SEECUBE_FORMATS_DESCRIBED_DESCRIPTION_H
 #define SEECUBE_FORMATS_DESCRIBED_DESCRIPTION_H
 
@@ -20,7 +21,7 @@ typedef enum { LAYOUT_UNSET, LAYOUT_TEXT, LAYOUT_BINARY } RecordLayout;
 typedef struct {
     EventKind kind;
     char *name; /* in place of the record's; may be NULL */
-    char *op;   /* the same */
+    char *op;   /* likewise, for a collective's operation */
 } CodeAction;
 
 /* What one value of the event field stands for. */
@@ -53,7 +54,7 @@ typedef struct {
     Map code_places; /* description_key -> its position in `codes` */
     bool skips_other_codes;
 
-    /* Values that stand for others, by description_key: 1 + a position in `aliases`. */
+    /* Replacements for values: description_key -> 1 + a position in `aliases`. */
     Map name_aliases, node_aliases;
     char **aliases;
     size_t alias_count, alias_capacity;

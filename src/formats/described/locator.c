@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "text/digits.h"
 #include "text/lines.h"
 #include "text/notation.h"
 
@@ -174,9 +175,7 @@ static bool is_in_word(char c) {
 
 /* Whether the text goes on with exactly three digits after `at`. */
 static bool precedes_group(Span text, size_t at) {
-    size_t end = at + 1;
-    while (end < text.length && ascii_is_digit(text.start[end]))
-        end++;
+    size_t end = at + 1 + digits_count(text, at + 1);
     return end - at == 4 && (end == text.length || !is_in_word(text.start[end]));
 }
 

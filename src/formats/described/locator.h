@@ -48,7 +48,8 @@ typedef struct {
     bool big_endian;
 } RawRecord;
 
-/* The field as text; empty if the line is too short. A binary number is written to `room`. */
+/* Returns the field as text, which is empty if the line is too short. A binary number is written to
+ * `buffer`. */
 Span locator_find(const Locator *locator, const RawRecord *record, ShortText *buffer);
 
 #endif

@@ -1,5 +1,8 @@
 #include "formats/fields/calendar.h"
 
+#include "base/minmax.h"
+#include "text/digits.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,9 +29,9 @@ static bool take_word(Span *rest, const char *word) {
 }
 
 static bool take_digits(Span *rest, size_t least, size_t most, int64_t *value) {
-    size_t count = 0;
-    for (*value = 0; count < most && count < rest->length && ascii_is_digit(rest->start[count]);)
-        *value = *value * 10 + (rest->start[count++] - '0');
+    uint64_t number = 0;
+    size_t count = digits_read(rest->start, LESSER(most, rest->length), &number);
+    *value = (int64_t)number;
     skip(rest, count);
     return count >= least;
 }
@@ -117,7 +120,7 @@ bool calendar_parse(Span text, Nanos *time, bool *has_date, Error *error) {
     int64_t date[3], days = 0;
     Span rest = text;
     *has_date = take_date(&rest, date);
-    /* Only with points is the day known to come first. */
+    /* The day is known to come first only in a date with points, as 31.12.2024. */
     if (*has_date && date[2] >= FIRST_YEAR && memchr(text.start, '.', strlen("31."))) {
         int64_t day = date[0];
         date[0] = date[2];
@@ -168,8 +171,8 @@ bool calendar_join(Span *text, Span next) {
 
 /* Days */
 
-/* The time of day on the day that puts it at most 12 hours before `reference`, unless it is then
- * more than `most_ahead` after it and the day before will do. */
+/* Chooses the day for a time of day, so that the result is at most 12 hours before `reference` and
+ * at most `most_ahead` after it. */
 static Nanos place_near(Nanos reference, Nanos time_of_day, Nanos most_ahead) {
     Nanos reference_of_day = (reference % NANOS_PER_DAY + NANOS_PER_DAY) % NANOS_PER_DAY;
     Nanos step = time_of_day - reference_of_day;

@@ -1,4 +1,4 @@
-/* Times in text that are not plain numbers: a time of day, 14:03:07.25, with or without a date. */
+/* Parses times that are written as a time of day, such as 14:03:07.25, with or without a date. */
 #ifndef SEECUBE_FORMATS_FIELDS_CALENDAR_H
 #define SEECUBE_FORMATS_FIELDS_CALENDAR_H
 
@@ -7,7 +7,7 @@
 
 #define NANOS_PER_DAY (86400 * NANOS_PER_SECOND)
 
-/* Whether the text has the look of a date or a time of day, so that it is calendar_parse's. */
+/* Whether the text looks like a date or a time of day, and so should go to calendar_parse. */
 bool calendar_recognizes(Span text);
 
 /* Reads [YYYY-MM-DD[T]] hh:mm:ss[.f] [AM|PM] [Z|+hh:mm], as nanoseconds from the start of 1970 in
@@ -15,15 +15,16 @@ bool calendar_recognizes(Span text);
  * NANOS_NEVER. */
 bool calendar_parse(Span text, Nanos *time, bool *has_date, Error *error);
 
-/* Where blanks separate cells, they also cut a date from its time, and a time from AM or a zone. If
- * `next` follows `text` in one row and continues it, this extends `text` over it. */
+/* Where blanks separate cells, they also split a date from its time, and a time from AM or a zone.
+ * If `next` follows `text` in the same row and continues it, this extends `text` over it and
+ * returns true. */
 bool calendar_join(Span *text, Span next);
 
-/* Finds the day of each time of day in one file. Zeroed, it is ready. */
+/* Works out on which day each time of day in one file falls. Zeroed, it is ready. */
 typedef struct {
-    Map last_of_rank; /* the last time of each */
-    Nanos first;      /* of the trace */
-    Nanos last;       /* of the file */
+    Map last_of_rank; /* rank -> its last time */
+    Nanos first;      /* the first time in the trace */
+    Nanos last;       /* the latest time read from this file */
 } DayTracker;
 
 /* Adds whole days to a time of day, so that a run goes on past midnight. */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formats/common/filename.h"
 #include "text/csv.h"
+#include "text/digits.h"
 #include "text/notation.h"
 #include "text/size.h"
 
@@ -18,8 +19,8 @@ const char *const field_names[FIELD_COUNT] = {
 
 enum { MOST_SAFE_DIGITS = 18 };
 
-/* One record on its way to being an event. A function that returns false has set `fatal` unless
- * the fault is the record's alone. */
+/* The state of parsing one record. When a function returns false, `fatal` says whether reading must
+ * stop, or only this record is bad. */
 typedef struct {
     RecordRules *rules;
     const Span *fields;
@@ -83,15 +84,11 @@ static bool is_placeholder(Span text) {
 
 static bool plain_digits(Span text, uint64_t *value) {
     *value = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.start[i] < '0' || text.start[i] > '9')
-            return false;
-        *value = *value * 10 + (uint64_t)(text.start[i] - '0');
-    }
-    return text.length > 0 && text.length <= MOST_SAFE_DIGITS;
+    return text.length > 0 && text.length <= MOST_SAFE_DIGITS &&
+           digits_read(text.start, text.length, value) == text.length;
 }
 
-/* The decimal mark by which to read `text`, or 0 if nobody can tell. */
+/* The decimal mark by which to read `text`, or 0 if it is ambiguous. */
 static char decimal_mark(RecordRules *rules, Field field, Span text) {
     Notation notation = notation_of(text);
     if (!notation.doubtful) {
@@ -103,7 +100,7 @@ static char decimal_mark(RecordRules *rules, Field field, Span text) {
         rules->infer_decimal(rules, notation.doubtful, field);
     if (!rules->decimal && field != FIELD_TIME)
         return notation_of_count(text).decimal;
-    /* Beside 0.5 s, "1,250" is as likely a slip as twenty minutes. */
+    /* In a file that also has 0.5 s, "1,250" is as likely to be a typing error as 1250 seconds. */
     bool stray = field == FIELD_TIME && rules->time_scale == SECONDS_SCALE &&
                  notation.doubtful != rules->decimal && !rules->decimal_is_declared;
     return stray ? 0 : rules->decimal;
@@ -118,8 +115,8 @@ static bool refuse_ambiguous(RecordParser *record, Field field, Span text) {
                 field_names[field], SPAN_SHOWN(text));
 }
 
-/* The same for an amount in a unit, which may have a fraction whatever its column. Only what other
- * values prove can settle a doubt. */
+/* As decimal_mark, for an amount with a unit, which may have a fraction in any column. If it is
+ * ambiguous, only other values in the file can decide. */
 static char decimal_mark_of_amount(RecordRules *rules, Notation notation) {
     if (notation.decimal || !notation.doubtful)
         return notation.decimal ? notation.decimal : '.';
@@ -174,7 +171,7 @@ static bool read_time(RecordParser *record, Nanos *time) {
     if (status == NUMBER_MALFORMED && notation_ungroup(text, decimal, buffer, &plain))
         status = number_parse_scaled(plain, rules->time_scale, time);
     if (status == NUMBER_TOO_LARGE)
-        *time = NANOS_NEVER; /* which the intake refuses, naming the limit */
+        *time = NANOS_NEVER; /* reader_add_event refuses it, and names the limit */
     if (status != NUMBER_MALFORMED)
         return true;
     if (nanos_unit_scale(text, &scale))
@@ -340,7 +337,7 @@ static bool read_name(RecordParser *record, Field field, NameId *name) {
                                      name, record->error));
 }
 
-/* A name, as a communicator or a thread may have in place of a number. */
+/* Whether the text is a name, which a communicator or a thread may have in place of a number. */
 static bool is_word(Span text) {
     char first = ascii_lower(text.length ? text.start[0] : '\0');
     return first >= 'a' && first <= 'z' && !is_placeholder(text);
@@ -355,7 +352,8 @@ static bool read_size_and_comm(RecordParser *record, Event *event) {
         if (!read_integer(record, FIELD_COMM, INT32_MIN, UINT32_MAX, &comm))
             return false;
     } else if (!span_is(name, "world") && !span_ends_with(name, "comm_world")) {
-        /* Clear of the small numbers that programs use, and of the highest, which readers do. */
+        /* The hash avoids the small numbers that programs use, and the highest, which readers use.
+         */
         comm = (int64_t)(XXH3_64bits(name.start, name.length) >> 34 | UINT64_C(1) << 30);
     }
     event->bytes = (uint64_t)bytes;
@@ -481,7 +479,7 @@ LineVerdict record_deliver(RecordRules *rules, const Span fields[FIELD_COUNT], u
     if (record.lacks_date &&
         !day_tracker_place(&rules->days, rules->reader, event.rank, line, &event.time, error))
         return LINE_FATAL;
-    bool ok = record.null_peer ? reader_skip_null_peer(rules->reader, event.rank, line, error)
-                               : reader_add_event(rules->reader, &event, line, error);
-    return ok ? LINE_GOOD : LINE_FATAL;
+    return line_fatal_unless(record.null_peer
+                                 ? reader_skip_null_peer(rules->reader, event.rank, line, error)
+                                 : reader_add_event(rules->reader, &event, line, error));
 }

@@ -1,5 +1,5 @@
-/* Turns the fields of one record, as text, into an event. Tables and described traces share it, so
- * a value means the same in both. */
+/* Turns the text fields of one record into an event. Tables and described traces share this code,
+ * so that a value means the same in both. */
 #ifndef SEECUBE_FORMATS_FIELDS_RECORD_H
 #define SEECUBE_FORMATS_FIELDS_RECORD_H
 
@@ -29,37 +29,37 @@ enum { SECONDS_SCALE = 9 }; /* the time_scale of seconds */
 
 typedef struct RecordRules RecordRules;
 
-/* How one file's records are to be read. */
+/* How to read one file's records. Pointers are borrowed. */
 struct RecordRules {
     ReaderContext *reader;
     const char *path;
     int time_scale;           /* the power of ten that turns a time into nanoseconds */
     Rank file_rank;           /* of a record with no node; RANK_NONE if it must have one */
     char decimal;             /* '.' or ',', or 0 until the file has shown which */
-    bool decimal_is_declared; /* and not only seen */
+    bool decimal_is_declared; /* by a comment in the file, and not inferred from its values */
     int64_t size_unit;        /* the bytes in a size's unit; 0 stands for 1 */
     Nanos time_fraction;      /* added to a time of day or a date; a description may have one */
     DayTracker days;          /* owned */
 
-    /* A bit for each field whose column was only inferred from its title. A value that makes no
-     * sense there is left out with a warning, and is no fault of the record. */
+    /* A bit for each field whose column has a nonstandard title. A bad value in such a column is
+     * ignored with a warning, and does not make the record bad. */
     unsigned inferred_fields;
 
-    /* Asked, while `decimal` is 0, about a value such as 1,250 that has `mark` in it. It sets
-     * `decimal` if it can tell. May be NULL. */
+    /* Called while `decimal` is 0, for an ambiguous value such as 1,250 that contains `mark`. It
+     * sets `decimal` if it can tell. May be NULL. */
     void (*infer_decimal)(RecordRules *rules, char mark, Field field);
     void *context;
 };
 
-/* Hands the event to the intake. An absent field is empty. As for a LineParser, LINE_BAD leaves
- * only the cause in `error`. */
+/* Parses the fields and adds the event to the reader context. An absent field is empty. */
 LineVerdict record_deliver(RecordRules *rules, const Span fields[FIELD_COUNT], uint64_t line,
                            Error *error);
 
-/* Gives records with no node the one in the file's name, where node 0 is called `first`. */
+/* Sets `file_rank` from the number in the file's name. `first` is the number that stands for node
+ * 0. */
 bool record_take_node_from_name(RecordRules *rules, int64_t first, uint64_t line, Error *error);
 
-/* These take any letter case. */
+/* These accept any letter case. */
 bool record_parse_kind(Span word, EventKind *kind, Error *error);
 bool record_parse_activity(Span word, Activity *activity, Error *error);
 

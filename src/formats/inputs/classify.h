@@ -1,4 +1,4 @@
-/* Tells from the start of a file what kind of input it is, and which reader takes it. */
+/* Tells from the start of a file what kind of input it is, and in which format. */
 #ifndef SEECUBE_FORMATS_INPUTS_CLASSIFY_H
 #define SEECUBE_FORMATS_INPUTS_CLASSIFY_H
 

@@ -15,7 +15,7 @@ typedef enum { GROUP_SENDS, GROUP_RECEIVES, GROUP_OTHERS, GROUP_COUNT } EventGro
 
 static const char *const group_names[GROUP_COUNT] = {"sends", "receives", "events"};
 
-/* Of one group of one thread's events in one file. */
+/* A summary of one group of one thread's events in one file. */
 typedef struct {
     uint64_t key; /* rank, thread and group */
     uint32_t source;
@@ -158,7 +158,7 @@ static uint64_t duration_of(const EventSummary *summary) {
     return (uint64_t)summary->last - (uint64_t)summary->first;
 }
 
-/* By all but the start, which a dump moves to 0. */
+/* Compares everything except the start time, which a dump moves to 0. */
 static int compare_contents(const EventSummary *a, const EventSummary *b) {
     if (a->key != b->key)
         return COMPARED(a->key, b->key);

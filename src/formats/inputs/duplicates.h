@@ -1,7 +1,7 @@
-/* Finds files that hold the same events, such as a trace and its dump, which must not be merged as
- * one run. One rank's events may well be in several files, so it compares a summary of each rank's
- * sends, receives and other events in each file. The summaries are made as events pass to the sink.
- */
+/* Detects files that hold the same events, such as a trace and its dump, which must not be merged
+ * as one run. One rank's events may rightly be spread over several files, so it compares summaries
+ * of each thread's sends, receives and other events in each file. They are computed as events pass
+ * to the sink. */
 #ifndef SEECUBE_FORMATS_INPUTS_DUPLICATES_H
 #define SEECUBE_FORMATS_INPUTS_DUPLICATES_H
 
@@ -15,11 +15,12 @@ typedef struct Duplicates Duplicates;
 Duplicates *duplicates_new(const Inputs *inputs, const EventSink *sink, Error *error);
 void duplicates_free(Duplicates *duplicates);
 
-/* It passes all events on to the sink that was given. */
+/* Returns the sink to read into. It passes all events on to the one given to duplicates_new. */
 const EventSink *duplicates_sink(const Duplicates *duplicates);
 
-/* Call it once, when all is read. Two files with the same events are an error that names both. Two
- * with different messages of one thread get a warning, unless they are numbered parts in a row. */
+/* Call this once, after all files are read. Two files with the same events are an error that names
+ * both. Two files with different messages of one thread get a warning, unless they are numbered
+ * parts that follow each other in time. */
 bool duplicates_check(Duplicates *duplicates, ReadMetadata *metadata, Error *error);
 
 #endif

@@ -90,7 +90,7 @@ static bool add_folder(InputSearch *search, const char *path, Error *error) {
 }
 
 /* An OTF2 archive keeps its events in a folder named as its anchor file is. */
-static bool find_anchor(const char *folder, FilePath *anchor, struct stat *status) {
+static bool find_anchor(const char *folder, PathBuffer *anchor, struct stat *status) {
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
         length--;
@@ -107,7 +107,7 @@ static bool add_named(InputSearch *search, const char *path, Error *error) {
     if (!S_ISDIR(status.st_mode))
         return FAIL_AT(error, path, 0,
                        "a pipe or a device cannot be read as a trace; save it to a file first");
-    FilePath anchor;
+    PathBuffer anchor;
     if (find_anchor(path, &anchor, &status))
         return add_file(search, anchor.text, &status, true, error);
     return add_folder(search, path, error);
@@ -160,7 +160,7 @@ static bool classify_all(InputSearch *search, Error *error) {
     return parallel_run(search->inputs->count, parallel_workers(), classify_job, search, error);
 }
 
-/* Puts in a companion's place the trace beside it that has the same stem. */
+/* Replaces a companion file by the trace beside it that has the same stem. */
 static bool replace_with_main_file(Input *companion, Error *error) {
     char folder[PATH_MAX] = ".";
     if (companion->name != companion->path)
@@ -191,7 +191,7 @@ static bool replace_with_main_file(Input *companion, Error *error) {
     return ok;
 }
 
-/* Refusals */
+/* Error messages */
 
 static void append_formats(Error *error) {
     text_append(error->text, sizeof error->text, ". Seecube reads these formats:");
@@ -252,7 +252,7 @@ static bool refuse_all(const InputSearch *search, Error *error) {
 
 /* Archives */
 
-/* The folders of an unpacked archive, in which the one that holds a trace is looked for. */
+/* The search of an unpacked archive for the one folder that holds a trace. */
 typedef struct {
     const InputSearch *search;
     const char *archive;
@@ -274,7 +274,7 @@ static bool search_subfolders(ArchiveSearch *tree, const char *folder, Error *er
     bool ok = true;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        FilePath inner = filename_beside(folder, "%s/", name);
+        PathBuffer inner = filename_beside(folder, "%s/", name);
         struct stat status; /* with the slash, only a folder has one */
         tree->has_merged |= filename_ends_with(name, merged_ending);
         if (ok && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
@@ -346,7 +346,7 @@ static bool add_archive(InputSearch *search, const char *path, Error *error) {
     while (ok && tree.files.count > 0) {
         Input *input = &inputs->items[inputs->count++];
         *input = tree.files.items[--tree.files.count];
-        FilePath member =
+        PathBuffer member =
             filename_beside(unpacked->shown, "%s", input->path + strlen(unpacked->folder));
         ok = memory_replace_text(&input->member, member.text, error);
     }

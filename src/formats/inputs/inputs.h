@@ -1,5 +1,4 @@
-/* Turns the files, folders and archives that the user named into a list of files, each with its
- * reader. */
+/* The list of files that make up a trace, each with its kind and format. gather.h fills it. */
 #ifndef SEECUBE_FORMATS_INPUTS_INPUTS_H
 #define SEECUBE_FORMATS_INPUTS_INPUTS_H
 
@@ -10,10 +9,9 @@ typedef enum {
     INPUT_TRACE,
     INPUT_COMPANION,
     INPUT_EMPTY,   /* nothing in it but blanks and comments */
-    INPUT_STUB,    /* it stops inside its first line, too soon to tell its format */
-    INPUT_ARCHIVE, /* a zip or tar that lies in a folder; one that is named gives way to its files
-                    */
-    INPUT_COPY,    /* of another input */
+    INPUT_STUB,    /* it stops inside its first line, so its format is not known */
+    INPUT_ARCHIVE, /* a zip or tar found in a folder; a named one is unpacked */
+    INPUT_COPY,    /* an exact copy of another input */
     INPUT_UNKNOWN,
 } InputKind;
 
@@ -24,11 +22,11 @@ typedef struct Input {
     char *member;       /* "run.zip/run/node3.csv" if it comes from an archive, or NULL */
     uint64_t size;      /* bytes on disk */
     uint64_t head_hash; /* of the start of its content */
-    bool named;         /* by the user, and not only found in a folder */
+    bool named;         /* the user named it; it was not just found in a folder */
     bool cut_off;       /* it has no events because its compressed data stops short */
     bool lacks_bom;     /* it is unknown because it is UTF-16 with no byte-order mark */
     InputKind kind;
-    const TraceFormat *format; /* of a trace or a companion; NULL if a description is to read it */
+    const TraceFormat *format;    /* NULL if unknown, or if a description reads it */
     const struct Input *original; /* of a copy */
 } Input;
 

@@ -14,7 +14,7 @@ static bool matches(const char *name, const char *const *patterns) {
     return false;
 }
 
-/* With no patterns it takes all but notes and pictures. */
+/* Without patterns it protects every file except notes and pictures. */
 static void protect_in_folder(const char *folder, const char *const *patterns) {
     DIR *listing = opendir(folder);
     if (!listing)
@@ -30,14 +30,14 @@ static void protect_in_folder(const char *folder, const char *const *patterns) {
 
 void parts_protect(const Inputs *inputs) {
     /* A TAU trace has thousands of files in one folder, which is listed once. */
-    FilePath last_folder = {""};
+    PathBuffer last_folder = {""};
     const TraceFormat *last_format = NULL;
     for (const Input *input = inputs->items; input < inputs->items + inputs->count; input++) {
         const TraceFormat *format = input->format;
         protected_add(input->path);
         if (input->kind != INPUT_TRACE || !format || !format->parts[0])
             continue;
-        FilePath folder = filename_beside(input->path, ".");
+        PathBuffer folder = filename_beside(input->path, ".");
         if (format != last_format || strcmp(folder.text, last_folder.text) != 0)
             protect_in_folder(folder.text, format->parts);
         last_folder = folder;

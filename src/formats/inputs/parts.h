@@ -1,4 +1,4 @@
-/* The files that belong to a trace, whether or not this run has a reason to open them. */
+/* Keeps outputs from overwriting the files of a trace, including those that are never opened. */
 #ifndef SEECUBE_FORMATS_INPUTS_PARTS_H
 #define SEECUBE_FORMATS_INPUTS_PARTS_H
 

@@ -58,10 +58,10 @@ static Unpacked *add_folder(Workspace *workspace, const char *origin, Error *err
     if ((!workspace->root && !(workspace->root = temp_folder_new(error))) ||
         !ARRAY_RESERVE(workspace->items, workspace->capacity, workspace->count + 1, error))
         return NULL;
-    FilePath shown;
+    PathBuffer shown;
     utf8_clean(span_of(origin), shown.text, sizeof shown.text);
     workspace_rename(workspace, shown.text, sizeof shown.text);
-    FilePath folder = {""};
+    PathBuffer folder = {""};
     text_append(folder.text, sizeof folder.text, "%s/%zu/", temp_folder_path(workspace->root),
                 workspace->count);
     Unpacked unpacked = {0};
@@ -78,7 +78,7 @@ static Unpacked *add_folder(Workspace *workspace, const char *origin, Error *err
 
 /* Makes the folders above the file too. The caller closes it. -1 on failure. */
 static int create_file(const Unpacked *unpacked, const char *name, Error *error) {
-    FilePath path = filename_beside(unpacked->folder, "%s", name);
+    PathBuffer path = filename_beside(unpacked->folder, "%s", name);
     if (!path.text[0]) {
         error_set(error, ERROR_FAILURE, "%s%.80s...: the path is too long", unpacked->shown, name);
         return -1;
@@ -100,7 +100,7 @@ typedef struct {
     Unpacked *unpacked;
     const Progress *progress;
     Error *error;
-    bool failed;    /* reading the content did, and `error` has the cause */
+    bool failed;    /* reading the content failed, and `error` has the cause */
     bool exhausted; /* libarchive asked for more than there is */
     char block[BLOCK_SIZE];
 } Extraction;
@@ -137,7 +137,8 @@ static la_int64_t seek(struct archive *archive, void *context, la_int64_t offset
     return position < 0 ? ARCHIVE_FATAL : position;
 }
 
-/* After libarchive has failed, at a member or at none: true if the archive is only cut off. */
+/* Call this after libarchive has failed. `member` may be NULL. Returns true if the archive is only
+ * truncated. */
 static bool accept_truncation(Extraction *extraction, const char *member) {
     if (extraction->failed)
         return false;
@@ -293,10 +294,10 @@ static bool copy_content(Content *content, int file, const Progress *progress, E
 
 /* `name` is relative to the anchor's folder. */
 static bool visit_part(Otf2Copy *copy, const char *name, Error *error) {
-    FilePath plain = {""};
+    PathBuffer plain = {""};
     Span plain_name = filename_uncompressed(name);
     text_append(plain.text, sizeof plain.text, "%.*s", (int)plain_name.length, plain_name.start);
-    FilePath source = filename_beside(copy->anchor, "%s", plain.text);
+    PathBuffer source = filename_beside(copy->anchor, "%s", plain.text);
     if (!filename_find(&source))
         return true;
     copy->compressed |= filename_is_compressed(source.text);
@@ -312,7 +313,7 @@ static bool visit_part(Otf2Copy *copy, const char *name, Error *error) {
 }
 
 static bool visit_parts(Otf2Copy *copy, Error *error) {
-    FilePath folder = filename_with_extension(copy->anchor, "");
+    PathBuffer folder = filename_with_extension(copy->anchor, "");
     const char *stem = filename_base(folder.text);
     bool ok = visit_part(copy, filename_base(copy->anchor), error) &&
               visit_part(copy, filename_beside("", "%s.def", stem).text, error);

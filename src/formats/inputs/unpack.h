@@ -25,10 +25,10 @@ typedef struct {
 
 void workspace_free(Workspace *workspace);
 
-/* Whether content that starts so is a zip or tar archive. */
+/* Whether a file with these first bytes is a zip or tar archive. */
 bool unpack_is_archive(Span head);
 
-/* The result is the workspace's, and moves when that gains a folder. NULL on failure. */
+/* The workspace owns the result, which is valid until the next folder is added. NULL on failure. */
 const Unpacked *unpack_archive(Workspace *workspace, const char *path, const Progress *progress,
                                Error *error);
 

@@ -13,11 +13,11 @@ typedef struct {
     const char *words; /* separated by blanks; a final * stands for any ending */
     Activity activity;
     unsigned traits;
-} CallRule;
+} ActivityRule;
 
 /* The first rule that fits wins. Calls that make communicators and windows wait for other ranks,
  * but move none of the program's data, and so are not counted as collectives. */
-static const CallRule mpi_rules[] = {
+static const ActivityRule mpi_rules[] = {
     {"send bsend ssend rsend isend ibsend issend irsend isendrecv* start startall", ACTIVITY_SEND,
      0},
     {"put rput get rget accumulate raccumulate get_accumulate rget_accumulate fetch_and_op "
@@ -44,7 +44,7 @@ static const CallRule mpi_rules[] = {
     {"init init_thread finalize", ACTIVITY_IDLE, 0},
 };
 
-static const CallRule state_rules[] = {
+static const ActivityRule state_rules[] = {
     {"compute computing running working", ACTIVITY_COMPUTE, CALL_PLAIN},
     {"send sending", ACTIVITY_SEND, CALL_PLAIN},
     {"recv receive receiving", ACTIVITY_WAIT, CALL_PLAIN | CALL_ONE_SENDER},
@@ -63,7 +63,7 @@ static bool fits(Span pattern, const char *word) {
     return span_is(pattern, word);
 }
 
-static const CallRule *find_rule(const CallRule *rules, size_t count, const char *word) {
+static const ActivityRule *find_rule(const ActivityRule *rules, size_t count, const char *word) {
     for (size_t i = 0; i < count; i++) {
         Span rest = span_of(rules[i].words), pattern;
         while (span_next_word(&rest, &pattern))
@@ -100,8 +100,8 @@ static bool describe(ReaderContext *reader, Span name, bool is_state, CallInfo *
 
     char word[WORD_SIZE];
     plain_word((Span){name.start + prefix, name.length - prefix}, word);
-    const CallRule *rule = call->traits ? find_rule(mpi_rules, COUNT_OF(mpi_rules), word)
-                                        : find_rule(state_rules, COUNT_OF(state_rules), word);
+    const ActivityRule *rule = call->traits ? find_rule(mpi_rules, COUNT_OF(mpi_rules), word)
+                                            : find_rule(state_rules, COUNT_OF(state_rules), word);
     if (!rule)
         return true;
     call->activity = (uint8_t)rule->activity;

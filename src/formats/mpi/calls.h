@@ -1,16 +1,16 @@
-/* What a process does while it is in a function, told from the function's name. */
+/* Classifies a traced function by its name: what a process does while it is in that call. */
 #ifndef SEECUBE_FORMATS_MPI_CALLS_H
 #define SEECUBE_FORMATS_MPI_CALLS_H
 
 #include "formats/context/reader_context.h"
 
-/* The communicator of a collective when the input does not say. It is never listed, so no clock is
- * bound by it and no traffic is modelled for it. */
+/* The communicator of a collective when the trace does not name one. It has no list of members, so
+ * such collectives are used neither to repair clocks nor to model traffic. */
 #define COMM_UNKNOWN UINT32_MAX
 
 enum {
     CALL_MPI = 1 << 0,
-    CALL_ONE_SENDER = 1 << 1, /* a wait that one message ends */
+    CALL_ONE_SENDER = 1 << 1, /* a wait that ends with a single message, as MPI_Recv */
     CALL_EXCHANGE = 1 << 2,   /* MPI_Sendrecv */
     CALL_SUBGROUP = 1 << 3,   /* it may make a communicator of only some ranks */
     CALL_PLAIN = 1 << 4, /* a state such as "computing", which names an activity and no region */
@@ -30,7 +30,8 @@ typedef struct {
     uint8_t blocking_kind; /* the same, but for a non-blocking form that of the blocking one */
 } CallInfo;
 
-/* Knows MPI's calls as C, Fortran and the profiling interface spell them. All else computes. */
+/* Recognizes MPI's calls as C, Fortran and the profiling interface spell them. Any other function
+ * counts as computing. */
 bool call_of_function(ReaderContext *reader, Span name, CallInfo *call, Error *error);
 
 /* The same for the name of a state, which may also be a plain word such as "Receiving". */

@@ -3,7 +3,7 @@
 /* The size of an int or a float. Few collectives move anything but multiples of it. */
 enum { WORD_BYTES = 4 };
 
-/* Up to here a block is a few numbers, and three are as likely as four. */
+/* A block up to this size holds a few numbers, and three are as likely as four. */
 enum { LARGEST_FEW_BYTES = 64 };
 
 static uint64_t first_nonzero(uint64_t first, uint64_t second) {
@@ -97,9 +97,9 @@ typedef struct {
     bool in_place, is_guess;
 } InPlaceDecision;
 
-/* For a total that fits both. Failing all else, the size with more factors of two wins. But where
- * one is just twice the other, as with two members, or both are small, that says nothing, and in
- * place is the rarer. */
+/* Decides a total that fits both cases. If earlier calls do not help, the block size with more
+ * factors of two wins. That test says nothing if both sizes are small, or one is twice the other,
+ * as with two members. The call is then taken not to be in place, which is more common. */
 static void decide_by_history(InPlaceDecision *decision, Blocks blocks) {
     uint64_t plain = blocks.total / blocks.count, in_place = blocks.total / blocks.count_in_place;
     bool seen_plain = map_find(&decision->history->blocks, plain) != NULL;

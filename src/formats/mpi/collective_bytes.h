@@ -32,16 +32,16 @@ uint64_t collective_bytes_of_tau(const RecordedCollective *call);
 uint64_t collective_bytes_of_extrae(const RecordedCollective *call);
 uint64_t collective_bytes_of_eztrace(const RecordedCollective *call);
 
-/* Score-P does not record whether a call was in place, and some sizes fit both. This is what one
- * rank's earlier calls have shown. Zeroed, it is empty and ready. */
+/* Score-P does not record whether a call was in place, and some sizes fit both cases. This holds
+ * what one rank's earlier calls have shown. Zeroed, it is empty and ready. */
 typedef struct {
-    Map blocks;   /* the sizes that were certain */
-    Map in_place; /* by calling function and operation: whether the last certain call was */
+    Map blocks;   /* the block sizes of calls that were not ambiguous */
+    Map in_place; /* by calling function and operation: whether the last such call was in place */
 } InPlaceHistory;
 
 typedef struct {
     uint64_t bytes;
-    bool is_guess; /* both readings fit, and the history favours neither */
+    bool is_guess; /* the sizes fit both cases, and the history does not decide */
 } ScorePBytes;
 
 bool collective_bytes_of_score_p(const RecordedCollective *call, NameId caller,

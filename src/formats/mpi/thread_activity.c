@@ -10,7 +10,8 @@ bool fold_begin(ActivityFold *fold, const Event *delivered, Error *error) {
     return fold_add(fold, delivered, error);
 }
 
-/* A state has no use for `id`, which keeps its place in the input until it is delivered. */
+/* A state does not use `id`, so until delivery it holds the position in the input, which keeps the
+ * sort stable. */
 bool fold_add(ActivityFold *fold, const Event *state, Error *error) {
     if (!ARRAY_RESERVE(fold->states, fold->capacity, fold->count + 1, error))
         return false;
@@ -48,7 +49,8 @@ static bool deliver_sorted(const ActivityFold *fold, uint8_t *of_thread, ReaderC
         Activity before = shown;
         shown = highest_priority(doing);
         bool own = shown == state.activity;
-        /* A collective state is a call, so one that goes on in another thread is not said again. */
+        /* Each collective state counts as a call, so one that continues in another thread is not
+         * repeated. */
         bool again = own && (restated || shown == ACTIVITY_COLLECTIVE);
         if (i == 0 || (shown == before && !again))
             continue;

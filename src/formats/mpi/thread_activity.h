@@ -1,6 +1,7 @@
-/* Folds the activities of a rank's threads into one. The rank does what its most engaged thread
- * does: collective, then wait, send, io, idle and compute. Threads other than the main one count
- * only while they communicate, so that a sleeping worker does not hide a busy process. */
+/* Combines the activities of a rank's threads into one. The rank has the activity with the highest
+ * priority among its threads: collective, then wait, send, io, idle and compute. Threads other than
+ * the main one count only while they communicate, so that a sleeping worker does not hide a busy
+ * process. */
 #ifndef SEECUBE_FORMATS_MPI_THREAD_ACTIVITY_H
 #define SEECUBE_FORMATS_MPI_THREAD_ACTIVITY_H
 
@@ -26,10 +27,10 @@ typedef struct {
     Nanos start; /* no state is delivered before it */
 } ActivityFold;
 
-/* Starts from the last state that the main thread delivered by itself. */
+/* Starts from the last state that the main thread delivered before other threads mattered. */
 bool fold_begin(ActivityFold *fold, const Event *delivered, Error *error);
 
-/* Each thread's states come in the order of time. */
+/* Each thread's states must be added in time order. */
 bool fold_add(ActivityFold *fold, const Event *state, Error *error);
 
 bool fold_deliver(ActivityFold *fold, ReaderContext *reader, Error *error);

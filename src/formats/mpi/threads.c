@@ -8,26 +8,27 @@
 
 typedef struct {
     CallInfo call;
-    uint32_t dominant; /* the frame, this or an outer one, whose call sets the activity */
-} Frame;
+    uint32_t dominant; /* the level, this or an outer one, whose call sets the activity */
+} ThreadCall;
 
 struct Thread {
     Threads *threads;
     Thread *main;
     Rank rank;
     uint16_t number;
-    bool holding; /* `held` has not been passed on */
-    bool forced;  /* `held` is passed on even if it changes nothing */
+    bool holding; /* `held` has not been emitted yet */
+    bool forced;  /* `held` is emitted even if it changes nothing */
     Activity base, activity;
-    Nanos now; /* of the last record */
-    Frame *frames;
-    size_t depth, capacity;
+    Nanos now;           /* of the last record */
+    RegionStack regions; /* decides which call a leave ends */
+    ThreadCall *calls;   /* one for each region, outermost first */
+    size_t capacity;
     Event held; /* a state */
     struct {
         Nanos time;
         Rank peer;
         Activity activity;
-    } emitted;         /* of the last state that was passed on */
+    } emitted;         /* of the last state that was emitted */
     ActivityFold fold; /* of a main thread: not empty once another thread has communicated */
 };
 
@@ -108,8 +109,8 @@ static bool emit_state(Thread *thread, Error *error) {
     return fold->count > 0 ? fold_add(fold, state, error) : emit(thread, state, error);
 }
 
-/* Passes on what has to come before an event at this time. The ends of a collective bind clocks, so
- * they keep their place even among events of the same time. */
+/* Emits the held state if it must come before an event at this time. Clock repair uses the start
+ * and end of a collective, so those keep their order even among events with the same time. */
 static inline bool emit_state_if_due(Thread *thread, Nanos time, Error *error) {
     if (!thread->holding)
         return true;
@@ -119,7 +120,8 @@ static inline bool emit_state_if_due(Thread *thread, Nanos time, Error *error) {
     return !due || emit_state(thread, error);
 }
 
-/* Moves the thread on to `*time`, or else `*time` on to the thread. */
+/* Advances the thread to `*time`. If `*time` is earlier than the thread's time, it is raised to
+ * that. */
 static inline bool advance(Thread *thread, Nanos *time, Error *error) {
     if (*time < thread->now) {
         *time = thread->now;
@@ -135,15 +137,16 @@ static inline bool advance(Thread *thread, Nanos *time, Error *error) {
 }
 
 static const CallInfo *dominant_call(const Thread *thread) {
-    return thread->depth > 0 ? &thread->frames[thread->frames[thread->depth - 1].dominant].call
-                             : NULL;
+    return thread->regions.depth > 0
+               ? &thread->calls[thread->calls[thread->regions.depth - 1].dominant].call
+               : NULL;
 }
 
-static void find_dominant(Frame *frames, size_t level) {
-    uint32_t outer = level > 0 ? frames[level - 1].dominant : 0;
-    bool rules = activity_priority(frames[level].call.activity) >
-                 activity_priority(frames[outer].call.activity);
-    frames[level].dominant = rules ? (uint32_t)level : outer;
+static void find_dominant(ThreadCall *calls, size_t level) {
+    uint32_t outer = level > 0 ? calls[level - 1].dominant : 0;
+    bool rules = activity_priority(calls[level].call.activity) >
+                 activity_priority(calls[outer].call.activity);
+    calls[level].dominant = rules ? (uint32_t)level : outer;
 }
 
 /* It is on the path of nearly every record, and so changes the state in place. */
@@ -188,34 +191,29 @@ static bool update_activity(Thread *thread, Error *error) {
 
 bool thread_enter(Thread *thread, Nanos time, const CallInfo *call, Error *error) {
     if (!advance(thread, &time, error) ||
-        !ARRAY_RESERVE(thread->frames, thread->capacity, thread->depth + 1, error))
+        !ARRAY_RESERVE(thread->calls, thread->capacity, thread->regions.depth + 1, error) ||
+        !region_stack_enter(&thread->regions, &(Event){.name = call->name}, error))
         return false;
-    thread->frames[thread->depth].call = *call;
-    find_dominant(thread->frames, thread->depth++);
+    thread->calls[thread->regions.depth - 1].call = *call;
+    find_dominant(thread->calls, thread->regions.depth - 1);
     return emit_region(thread, EVENT_ENTER, time, call, error) && update_activity(thread, error);
 }
 
-/* The level of the innermost region of that name, or the depth if there is none. */
-static size_t find_level(const Thread *thread, NameId name) {
-    for (size_t out = 1; out <= thread->depth && out <= NESTING_REACH + 1; out++)
-        if (name == NAME_NONE || thread->frames[thread->depth - out].call.name == name)
-            return thread->depth - out;
-    return thread->depth;
-}
-
 bool thread_leave(Thread *thread, Nanos time, NameId name, Error *error) {
-    size_t level = find_level(thread, name);
-    if (level == thread->depth)
+    OpenRegion *region = region_stack_find(&thread->regions, name);
+    if (!region)
         return reader_tally(thread->threads->reader, FINDING_NOTE,
                             "Ends of regions that never began",
                             "They are skipped; recording may have started inside them.",
                             thread->threads->line, error);
     if (!advance(thread, &time, error))
         return false;
-    CallInfo call = thread->frames[level].call;
-    for (thread->depth--; level < thread->depth; level++) {
-        thread->frames[level] = thread->frames[level + 1];
-        find_dominant(thread->frames, level);
+    size_t level = (size_t)(region - thread->regions.regions);
+    CallInfo call = thread->calls[level].call;
+    region_stack_leave(&thread->regions, region, time);
+    for (; level < thread->regions.depth; level++) {
+        thread->calls[level] = thread->calls[level + 1];
+        find_dominant(thread->calls, level);
     }
     return update_activity(thread, error) && emit_region(thread, EVENT_LEAVE, time, &call, error);
 }
@@ -265,8 +263,8 @@ Event *thread_collective(Thread *thread) {
 bool thread_start_collective(Thread *thread, const Event *details, Error *error) {
     if (thread->activity == ACTIVITY_COLLECTIVE && !emit_state(thread, error))
         return false;
-    thread->frames[thread->depth - 1].call.activity = ACTIVITY_COLLECTIVE;
-    find_dominant(thread->frames, thread->depth - 1);
+    thread->calls[thread->regions.depth - 1].call.activity = ACTIVITY_COLLECTIVE;
+    find_dominant(thread->calls, thread->regions.depth - 1);
     if (!update_activity(thread, error))
         return false;
     hold_state(thread, details->name, details->comm);
@@ -289,11 +287,13 @@ Activity thread_activity(const Thread *thread) {
 }
 
 size_t thread_depth(const Thread *thread) {
-    return thread->depth;
+    return thread->regions.depth;
 }
 
 const CallInfo *thread_call(const Thread *thread, size_t levels_out) {
-    return levels_out < thread->depth ? &thread->frames[thread->depth - 1 - levels_out].call : NULL;
+    return levels_out < thread->regions.depth
+               ? &thread->calls[thread->regions.depth - 1 - levels_out].call
+               : NULL;
 }
 
 bool threads_finish(Threads *threads, Error *error) {
@@ -308,7 +308,8 @@ bool threads_finish(Threads *threads, Error *error) {
 
 void threads_free(Threads *threads) {
     for (size_t i = 0; i < threads->count; i++) {
-        free(threads->all[i]->frames);
+        free(threads->all[i]->regions.regions);
+        free(threads->all[i]->calls);
         fold_free(&threads->all[i]->fold);
         free(threads->all[i]);
     }

@@ -1,8 +1,10 @@
-/* Follows the calls of every thread, and turns them into regions and one activity for each rank.
+/* Follows the calls of every thread, and turns them into region events and one activity for each
+ * rank. Calls nest as trace/nesting.h says.
  *
- * Of two nested calls the more engaged one sets the activity (see fold.h), and on a tie the outer.
- * A state is held back until time moves on, so that a wait can learn whom it waited for, a
- * collective its communicator, and so that a state which lasts no time costs no event. */
+ * Of two nested calls, the one whose activity has the higher priority sets the activity (see
+ * thread_activity.h), and on a tie the outer one. A state event is held back until time advances.
+ * That lets a wait learn its peer and a collective its communicator, and drops states that last no
+ * time. */
 #ifndef SEECUBE_FORMATS_MPI_THREADS_H
 #define SEECUBE_FORMATS_MPI_THREADS_H
 
@@ -11,11 +13,11 @@
 
 typedef struct Thread Thread;
 
-/* Set `intake` and the options, and zero the rest. */
+/* Set `reader` and the options, and zero the rest. */
 typedef struct {
     ReaderContext *reader;
     uint64_t line;     /* where the reader is, for errors; the reader keeps it up to date */
-    uint32_t comm;     /* what collectives get unless the reader knows better */
+    uint32_t comm;     /* the communicator of collectives, unless the reader sets another */
     bool late_details; /* a collective's details may come at any time before it ends */
 
     Map positions; /* in `all`, by rank and number */
@@ -23,8 +25,9 @@ typedef struct {
     size_t count, capacity;
 } Threads;
 
-/* Made on first use, and valid until threads_finish. Number 0 is a rank's main thread. Threads of
- * one rank may be read side by side, or one after another with the main thread last. */
+/* Returns the thread, which is made on first use and valid until threads_finish. Number 0 is a
+ * rank's main thread. The threads of one rank may be read interleaved, or one after another with
+ * the main thread last. */
 Thread *threads_get(Threads *threads, Rank rank, uint16_t number, Error *error);
 
 /* Delivers all that is held back and forgets every thread. Calls that are open stay open. */
@@ -39,16 +42,18 @@ bool thread_leave(Thread *thread, Nanos time, NameId name, Error *error);
 /* Sets the activity outside all calls. It starts as compute. */
 bool thread_set_activity(Thread *thread, Nanos time, Activity activity, Error *error);
 
-/* The process is alive at this time, though nothing happens. */
+/* Records that the process exists at this time, although nothing happens. */
 bool thread_touch(Thread *thread, Nanos time, Error *error);
 
-/* Delivers a message event or a mark, after filling in its rank and thread. Its time is taken as it
- * is; thread_record also keeps it from going back before the thread's last record. */
+/* These deliver a message event or a mark, after filling in its rank and thread. thread_deliver
+ * leaves its time as it is. thread_record moves it up to the time of the thread's last record if it
+ * is earlier. */
 bool thread_deliver(Thread *thread, Event *event, Error *error);
 bool thread_record(Thread *thread, Event *event, Error *error);
 
-/* The state of the collective that the thread is in, for its comm, bytes and peer to be filled in.
- * NULL if it is in none. Without `late_details`, ask straight after entering. */
+/* Returns the held state of the collective that the thread is in, so that the caller can fill in
+ * its comm, bytes and peer; NULL if there is none. Without `late_details`, call it directly after
+ * thread_enter. */
 Event *thread_collective(Thread *thread);
 
 /* The innermost call, which must exist, starts a non-blocking collective: from the thread's last

@@ -26,7 +26,7 @@ typedef struct {
     Otf2Collective collective;
 } Otf2Completion;
 
-/* Set the fields above the gap, and zero the rest. */
+/* Set the first three fields, and zero the rest. */
 typedef struct {
     Otf2Definitions *definitions;
     bool (*read_ahead)(void *context, Error *error); /* fills `completions` for the rank */
@@ -49,7 +49,7 @@ bool otf2_collectives_end(Otf2Collectives *collectives, Thread *thread, Rank ran
 bool otf2_collectives_start(Otf2Collectives *collectives, Thread *thread, Rank rank,
                             OTF2_TimeStamp ticks, Event *post, Error *error);
 
-/* Forgets what is known of one rank, and so frees all. */
+/* Forgets the current rank, and frees all memory. */
 void otf2_collectives_reset(Otf2Collectives *collectives);
 
 #endif

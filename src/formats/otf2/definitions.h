@@ -38,15 +38,15 @@ typedef struct {
 typedef struct {
     OTF2_GroupRef groups[2]; /* an inter-communicator has a second */
     bool is_inter;
-    bool was_checked, is_listed; /* to the intake */
-    Rank local_rank;             /* the last rank to use it */
+    bool was_checked, is_listed; /* by otf2_list_comm */
+    Rank local_rank;             /* the last rank that used it */
     const Otf2Group *peers;      /* the group that its peers are in; NULL if unknown */
 } Otf2Comm;
 
-/* Each has its own way to count the bytes of a collective. */
+/* Each tracer counts the bytes of a collective in its own way. */
 typedef enum { OTF2_BY_OTHER, OTF2_BY_SCORE_P, OTF2_BY_EZTRACE } Otf2Tracer;
 
-/* Set `intake`, and zero the rest. */
+/* Set `reader`, and zero the rest. */
 typedef struct {
     ReaderContext *reader;
     Error *error;
@@ -61,8 +61,9 @@ typedef struct {
     DefinitionTable strings, hosts, processes, regions, groups, comms;
 } Otf2Definitions;
 
-/* Passes on the count of ranks and their computers. If the library fails, it returns false with
- * the library's code in `*code`; else that is OTF2_SUCCESS or says that we interrupted. */
+/* Reads the definitions, and delivers the number of ranks and their hosts. If libotf2 fails, it
+ * returns false with the library's code in `*code`. After any other failure, `*code` is
+ * OTF2_SUCCESS or says that a callback interrupted. */
 bool otf2_read_definitions(Otf2Definitions *definitions, OTF2_Reader *handle, OTF2_ErrorCode *code,
                            Error *error);
 void otf2_free_definitions(Otf2Definitions *definitions);
@@ -70,13 +71,14 @@ void otf2_free_definitions(Otf2Definitions *definitions);
 /* NULL on failure, as for a region that is not defined. */
 const CallInfo *otf2_region(Otf2Definitions *definitions, OTF2_RegionRef id, Error *error);
 
-/* The communicator as `asker` sees it, or NULL. */
+/* The communicator as `local_rank` sees it, or NULL. */
 Otf2Comm *otf2_comm(Otf2Definitions *definitions, OTF2_CommRef id, Rank local_rank);
 
 /* The world rank of a peer or root, or RANK_NONE. */
 Rank otf2_world_rank(const Otf2Definitions *definitions, const Otf2Comm *comm, uint32_t peer);
 
-/* Passes on its members, once, if it is a plain group of ranks. `is_listed` then says so. */
+/* Delivers the communicator's members on the first call, if it is a plain group of ranks.
+ * `is_listed` then says so. */
 bool otf2_list_comm(Otf2Definitions *definitions, OTF2_CommRef id, Otf2Comm *comm, Error *error);
 
 #endif

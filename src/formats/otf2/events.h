@@ -12,7 +12,7 @@ typedef struct {
     Thread *thread;                     /* of the location being read */
     Rank rank;
     Otf2Collectives collectives; /* of the rank */
-    bool bare_collective;        /* one has begun outside any MPI region */
+    bool bare_collective;        /* a collective has begun outside any MPI region */
 
     uint64_t sends, receives, waits; /* so far */
     uint64_t posts, completions;
@@ -25,7 +25,7 @@ OTF2_EvtReaderCallbacks *otf2_event_callbacks(void);
 /* For reading ahead: these only add to the `completions` of the context's collectives. */
 OTF2_EvtReaderCallbacks *otf2_completion_callbacks(void);
 
-/* Once the definitions have been read. */
+/* Call this after the definitions have been read. */
 void otf2_events_begin(Otf2Events *events);
 
 /* Adds the counts of another share of the locations. */

@@ -28,7 +28,7 @@ enum {
     MOST_SHARES = 8,           /* each holds all the definitions */
 };
 
-/* One opening of the archive. */
+/* One libotf2 reader of the archive. */
 typedef struct {
     OTF2_Reader *handle;
     OTF2_EvtReaderCallbacks *callbacks;
@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     ReaderContext *reader;
     const char *anchor;
-    FilePath file;        /* the one being read */
+    PathBuffer file;      /* the one being read */
     uint64_t file_size;   /* of the last one checked; 0 if unknown */
     Otf2Pass main, ahead; /* the second is opened when first needed */
     bool is_plain;        /* it has files of its own for each location */
@@ -68,7 +68,8 @@ static void register_handler(void) {
     OTF2_Error_RegisterCallback(on_library_error, NULL);
 }
 
-/* Names the file in hand. If one of our callbacks stopped the library, `error` has the cause. */
+/* Fails with the name of the current file. If one of our callbacks stopped the library, `error`
+ * already has the cause. */
 static bool fail(const Otf2Archive *archive, OTF2_ErrorCode code, Error *error) {
     if (code != OTF2_SUCCESS && code != OTF2_ERROR_INTERRUPTED_BY_CALLBACK)
         return FAIL_AT(error, archive->file.text, 0, "the OTF2 archive is damaged (%s)",
@@ -85,7 +86,7 @@ static bool check(const Otf2Archive *archive, OTF2_ErrorCode code, Error *error)
 }
 
 static void select_file(Otf2Archive *archive, OTF2_LocationRef location, const char *extension) {
-    FilePath folder = filename_with_extension(archive->anchor, "");
+    PathBuffer folder = filename_with_extension(archive->anchor, "");
     archive->file = filename_beside(archive->anchor, "%s/%" PRIu64 "%s", filename_base(folder.text),
                                     location, extension);
 }
@@ -113,7 +114,8 @@ static bool check_not_truncated(Otf2Archive *archive, Error *error) {
                             "the OTF2 archive is damaged (this file is cut off)");
 }
 
-/* They hold clock offsets and tables of ids, which the library then applies by itself. */
+/* Local definitions hold clock offsets and tables of ids, which the library then applies by itself.
+ */
 static bool read_local_definitions(Otf2Archive *archive, Otf2Pass *pass, OTF2_LocationRef location,
                                    Error *error) {
     select_file(archive, location, ".def");
@@ -148,7 +150,8 @@ static bool read_events(Otf2Archive *archive, Otf2Pass *pass, OTF2_LocationRef l
         OTF2_Reader_RegisterEvtCallbacks(pass->handle, file, pass->callbacks, &archive->events),
         error);
     uint64_t file_size = archive->file_size;
-    /* More records than bytes: the library is going round in a chunk that it has read before. */
+    /* A damaged file can make the library read one chunk forever. That shows as more records than
+     * the file has bytes. */
     for (uint64_t count = RECORDS_AT_ONCE, done = 0; ok && count == RECORDS_AT_ONCE; done += count)
         ok =
             (!archive->is_plain || done <= file_size ||
@@ -209,8 +212,8 @@ static bool read_locations(Otf2Archive *archive, Error *error) {
     return true;
 }
 
-/* The library believes the anchor's count of properties, which follows its numbers and three texts,
- * and spends minutes and gigabytes on a damaged one. */
+/* The library trusts the anchor's count of properties, which follows its numbers and three texts,
+ * and spends minutes and gigabytes on a damaged count. */
 static bool is_plausible_anchor(const char *path) {
     enum { VERSION_AT = 7, TEXTS_AT = 46 };
     char head[PROBE_SIZE];
@@ -416,7 +419,7 @@ static bool is_score_p_extra(const char *path) {
                                           "MANIFEST.md", ".cubex"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (filename_has_extension(path, endings[i])) {
-            FilePath anchor = filename_beside(path, "traces.otf2");
+            PathBuffer anchor = filename_beside(path, "traces.otf2");
             return filename_find(&anchor);
         }
     return false;

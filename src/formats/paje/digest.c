@@ -1,38 +1,26 @@
 #include "formats/paje/digest.h"
 
 #include "base/hints.h"
+#include "text/digits.h"
 
-static inline bool is_digit(char c) {
-    return (unsigned char)(c - '0') <= 9;
-}
-
-/* Takes up to eight digits, and says how many there were. */
-static inline unsigned take_digits(const char **at, uint64_t *value) {
-    uint64_t word = bytewise_load(*at);
-    unsigned count = bytewise_run(word, '0', '9');
-    *value = count > 0 ? bytewise_number(word, count) : 0;
-    *at += count;
-    return count;
-}
-
-/* The usual form of a time, digits on either side of a point, without the general rules. */
+/* A fast path for the usual form of a time: digits on both sides of a point. */
 static inline bool read_plain_seconds(Span text, Nanos *time) {
     static const uint32_t scales[] = {1000000000, 100000000, 10000000, 1000000, 100000,
                                       10000,      1000,      100,      10};
     const char *at = text.start;
     uint64_t seconds = 0, decimals;
-    for (; is_digit(*at); at++)
-        seconds = seconds * 10 + (unsigned char)(*at - '0');
+    at += digits_read(at, DIGITS_UNBOUNDED, &seconds);
     if (*at != '.' || at == text.start || at - text.start > 9)
         return false;
     at++;
-    unsigned count = take_digits(&at, &decimals);
+    unsigned count = bytewise_digits(at, &decimals);
+    at += count;
     *time = (Nanos)(seconds * NANOS_PER_SECOND + decimals * scales[count]);
-    if (is_digit(*at))
+    if (ascii_is_digit(*at))
         *time += *at++ - '0';
     /* Further decimals that are less than half a nanosecond. */
     if (*at >= '0' && *at < '5')
-        while (is_digit(*at))
+        while (ascii_is_digit(*at))
             at++;
     return at == text.start + text.length;
 }
@@ -40,10 +28,9 @@ static inline bool read_plain_seconds(Span text, Nanos *time) {
 /* Takes a whole number of up to ten digits, and the underscore after it. */
 INLINED bool take_key_part(const char **at, int64_t *value) {
     bool negative = **at == '-';
-    const char *first = *at + negative, *end = first;
+    const char *first = *at + negative;
     uint64_t digits = 0;
-    for (; is_digit(*end); end++)
-        digits = digits * 10 + (unsigned char)(*end - '0');
+    const char *end = first + digits_read(first, DIGITS_UNBOUNDED, &digits);
     if (*end != '_' || end == first || end - first > 10)
         return false;
     *value = negative ? -(int64_t)digits : (int64_t)digits;
@@ -66,12 +53,11 @@ static inline void digest_key(Span key, PajeDigest *digest) {
 }
 
 static inline int64_t read_size(Span text) {
-    const char *at = text.start;
     uint64_t digits;
     int64_t size;
     if (text.length == 0)
         return -1;
-    if (take_digits(&at, &digits) == text.length)
+    if (bytewise_digits(text.start, &digits) == text.length)
         return (int64_t)digits;
     return number_parse_integer(text, 0, INT64_MAX, &size) ? size : -1;
 }

@@ -1,5 +1,5 @@
-/* The numbers in a Paje record, and the keys of its tokens: all that can be had from a line without
- * knowing what the file has defined, and so on another thread. */
+/* The first stage of parsing a Paje record: its numbers, and the keys (see paje_key) of its tokens.
+ * This needs none of the file's types or containers, so it can run ahead on another thread. */
 #ifndef SEECUBE_FORMATS_PAJE_DIGEST_H
 #define SEECUBE_FORMATS_PAJE_DIGEST_H
 
@@ -7,15 +7,15 @@
 
 typedef struct {
     Nanos time;         /* if `has_time` */
-    uint64_t type;      /* these are keys */
+    uint64_t type;      /* this and the next two are keys */
     uint64_t container; /* of a link, the one at this end */
     uint64_t value;     /* of a link, its paje_link_key unless it `has_actors` */
-    int64_t size;       /* negative if there is none. This and what follows is of links. */
+    int64_t size;       /* bytes; negative if absent. This, `actors` and `tag` are for links. */
     int32_t actors[2];  /* if `has_actors`: source and destination, as in a key of SimGrid's */
     int32_t tag;        /* if `has_tag`; else from such a key, or 0 */
     uint8_t event;      /* PajeEvent */
-    bool is_complete;   /* the line is good, and has nothing else to say that is often wanted */
-    bool has_time : 1;  /* it is plain seconds */
+    bool is_complete;   /* the line is valid, and rarely needs to be parsed again */
+    bool has_time : 1;  /* the time is a plain decimal, and was read as seconds */
     bool has_tag : 1;
     bool has_actors : 1;
     bool has_file : 1;

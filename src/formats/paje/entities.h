@@ -29,7 +29,7 @@ typedef struct {
     uint32_t type, parent;
     uint32_t process; /* the container, this or an outer one, that is or may become its rank */
     Rank rank;        /* RANK_NONE unless it is a rank itself */
-    char *name;       /* of a computer; NULL for others */
+    char *name;       /* owned; NULL unless it is a host */
     bool was_set;     /* the outermost state of `thread` was set, and so needs no end */
     bool is_destroyed;
     Nanos created, destroyed;

@@ -1,4 +1,4 @@
-/* What is particular to the Paje files of EZTrace 1. */
+/* The special rules for Paje files that EZTrace 1 wrote. */
 #ifndef SEECUBE_FORMATS_PAJE_EZTRACE_H
 #define SEECUBE_FORMATS_PAJE_EZTRACE_H
 

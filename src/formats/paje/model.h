@@ -14,8 +14,8 @@ typedef enum { PAJE_BY_UNKNOWN, PAJE_BY_SIMGRID, PAJE_BY_EZTRACE, PAJE_BY_STARPU
 
 enum { PAJE_RECENT_BITS = 11 };
 
-/* Aliases and names, by their keys. Every line looks up two or three, so recent ones are at hand.
- */
+/* Maps the keys of aliases and names to positions. Every line looks up two or three, so recent ones
+ * are cached. */
 typedef struct {
     Map positions;
     MapEntry recent[1 << PAJE_RECENT_BITS]; /* a value is a position plus 1 */
@@ -63,7 +63,7 @@ LineVerdict paje_define_value(PajeModel *model, const PajeRecord *record, Error 
 LineVerdict paje_create_container(PajeModel *model, const PajeRecord *record, Nanos time,
                                   Error *error);
 
-/* These give positions. False is a bad line. */
+/* These give positions. If they fail, the line is bad. */
 static inline bool paje_find_type(PajeModel *model, Span token, uint32_t *type, Error *error) {
     return paje_look_up(&model->type_keys, paje_key(token), type) ||
            FAIL(error, "the type '%.*s' has not been defined", SPAN_SHOWN(token));
@@ -75,7 +75,7 @@ static inline bool paje_find_container(PajeModel *model, Span token, uint32_t *c
            FAIL(error, "the container '%.*s' has not been defined", SPAN_SHOWN(token));
 }
 
-/* By its key; NULL if it has not been met. */
+/* Finds a value by its key. NULL if it has not been seen. */
 static inline const PajeValue *paje_known_value(PajeModel *model, uint32_t type, uint64_t key) {
     uint32_t position;
     return paje_look_up(&model->value_keys, key ^ map_mix(type), &position)
@@ -91,7 +91,7 @@ const PajeValue *paje_value(PajeModel *model, uint32_t type, Span token, Error *
 bool paje_thread(PajeModel *model, uint32_t container, uint32_t state_type, Thread **thread,
                  Error *error);
 
-/* For a file in which nothing has proved to be a rank: makes idle ranks of its computers. */
+/* For a file in which no container turned out to be a rank: makes each host an idle rank. */
 bool paje_make_hosts_ranks(PajeModel *model, Error *error);
 
 #endif

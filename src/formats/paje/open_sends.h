@@ -1,4 +1,5 @@
-/* The sends of a SimGrid trace that no receive has been seen for, oldest first. */
+/* The sends of a SimGrid trace whose receive has not been seen yet. Each is in up to three lists,
+ * oldest first. */
 #ifndef SEECUBE_FORMATS_PAJE_OPEN_SENDS_H
 #define SEECUBE_FORMATS_PAJE_OPEN_SENDS_H
 
@@ -6,7 +7,7 @@
 #include "trace/event.h"
 
 typedef enum {
-    SENDS_ON_CHANNEL, /* with one source, destination and tag */
+    SENDS_ON_CHANNEL, /* with one source, destination and tag (not a network channel) */
     SENDS_TO_RANK,    /* without those inside collectives, which no wildcard can take */
     SENDS_FROM_RANK,  /* only those with `has_id` */
     SEND_LIST_COUNT

@@ -14,8 +14,8 @@
 
 #include <stdlib.h>
 
-/* Paje has no communicators. Collectives get this one, which is listed as all ranks in the end if
- * nothing speaks against that, and otherwise stays unknown. */
+/* Paje has no communicators, so collectives get this one. At the end it is given all ranks as
+ * members if their calls line up, and otherwise it stays unknown. */
 enum { COMM_PRESUMED = 1 };
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     uint64_t record_count, skipped_count, variable_count;
     bool has_sizes;
 
-    const Line *line; /* in hand */
+    const Line *line; /* the current line */
     const PajeDigest *digest;
     bool is_split; /* `record` is of that line */
     PajeRecord record;
@@ -294,7 +294,8 @@ static LineVerdict create_container(PajeParser *paje, Error *error) {
                : verdict;
 }
 
-/* Its states end with it, unless it is blocked: a deadlock should show. */
+/* A container's states end with it, unless it is blocked in communication, so that a deadlock stays
+ * visible. */
 static LineVerdict destroy_container(PajeParser *paje, Error *error) {
     uint32_t position;
     if (!paje_find_container(&paje->model, text_of(paje, PAJE_NAME), &position, error))
@@ -435,7 +436,8 @@ static bool end_containers(PajeParser *paje, Error *error) {
     return true;
 }
 
-/* A state that was set lasts as long as its container. One that was pushed has lost its end. */
+/* A state that was set lasts as long as its container. One that was pushed and never popped stays
+ * open. */
 static bool end_set_states(PajeParser *paje, Error *error) {
     for (size_t i = 0; i < paje->model.container_count; i++) {
         const PajeContainer *container = &paje->model.containers[i];

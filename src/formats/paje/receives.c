@@ -22,7 +22,7 @@ static inline bool has_tested_post(const Receiver *receiver) {
            receiver->posts[0].test_count < receiver->last_test.test_count;
 }
 
-/* Whether some of the sends that seem open may have been received. */
+/* Whether the rank has hidden receives: deferred ones, or ones that a test may have completed. */
 static inline bool has_hidden_receives(const Receiver *receiver) {
     return receiver->deferred_count > 0 || has_tested_post(receiver);
 }
@@ -40,7 +40,7 @@ bool receives_post(Receives *receives, Rank rank, Nanos time, Error *error) {
     if ((has_tested_post(receiver) && !add_completion(receiver, error)) ||
         !ARRAY_RESERVE(receiver->posts, receiver->post_capacity, receiver->post_count + 1, error))
         return false;
-    receiver->posts[receiver->post_count++] = (RankTime){time, receiver->last_test.test_count};
+    receiver->posts[receiver->post_count++] = (TestedTime){time, receiver->last_test.test_count};
     return true;
 }
 
@@ -52,8 +52,8 @@ void receives_end_posts(Receives *receives, Rank rank, size_t count) {
 }
 
 void receives_end_test(Receives *receives, Rank rank, Nanos time) {
-    RankTime *test = &receives->ranks[rank].last_test;
-    *test = (RankTime){time, test->test_count + 1};
+    TestedTime *test = &receives->ranks[rank].last_test;
+    *test = (TestedTime){time, test->test_count + 1};
 }
 
 static bool fits(const OpenSend *send, SimgridReceive receive) {
@@ -98,8 +98,9 @@ SELDOM uint32_t find_redirected(Receives *receives, Rank rank, SimgridReceive re
     return found;
 }
 
-/* A hidden receive needs a send that the channel could spare from that time on. Those are the ones
- * that remain if each recorded receive takes the newest. */
+/* Finds the send for a receive with a known source and tag. If the rank has hidden receives, which
+ * are paired only at the end, this takes the newest send, so that the older ones remain for them.
+ */
 static inline uint32_t find_on_channel(const Receives *receives, Rank rank,
                                        SimgridReceive receive) {
     const OpenSend *items = receives->sends.items;
@@ -128,7 +129,7 @@ static inline Event pair(Receives *receives, Rank rank, SimgridReceive receive, 
     return event;
 }
 
-/* No send is on this communicator. */
+/* No send has this communicator, so the merge cannot match the receive. */
 static void keep_unmatched(Receives *receives, Event *event) {
     event->comm = COMM_UNKNOWN;
     receives->unsent_count++;
@@ -201,7 +202,7 @@ bool receives_finish(Receives *receives, Rank rank, bool is_stuck, Error *error)
         bool is_last = i >= receiver->completion_count;
         if (is_last && is_stuck)
             break;
-        RankTime test = is_last ? receiver->last_test : receiver->completions[i];
+        TestedTime test = is_last ? receiver->last_test : receiver->completions[i];
         for (; next_deferred < receiver->deferred_count &&
                receiver->deferred[next_deferred].time <= test.time;
              next_deferred++)

@@ -19,17 +19,17 @@ typedef struct {
     int32_t tag;
 } SimgridReceive;
 
-/* A moment in a rank's life. */
+/* A time on one rank, and its place among that rank's calls of MPI_Test. */
 typedef struct {
     Nanos time;
     uint64_t test_count; /* how many tests had ended by then */
-} RankTime;
+} TestedTime;
 
 typedef struct {
-    RankTime *posts; /* non-blocking receives with no recorded end. An end takes the newest. */
+    TestedTime *posts; /* non-blocking receives with no recorded end. An end takes the newest. */
     size_t post_count, post_capacity;
-    RankTime last_test;
-    RankTime *completions; /* for each post that followed a test, the end of that test */
+    TestedTime last_test;
+    TestedTime *completions; /* for each post that followed a test, the end of that test */
     size_t completion_count, completion_capacity;
     SimgridReceive *deferred;
     size_t deferred_count, deferred_capacity;
@@ -55,12 +55,13 @@ bool receives_post(Receives *receives, Rank rank, Nanos time, Error *error);
 void receives_end_posts(Receives *receives, Rank rank, size_t count);
 void receives_end_test(Receives *receives, Rank rank, Nanos time);
 
-/* If `follows_send`, a receive that finds no open send is kept from pairing with a later one. */
+/* Delivers a receive, or defers a wildcard. `follows_send` says that the file always has the send
+ * first, so a receive that finds no open send must stay unmatched. */
 bool receives_deliver(Receives *receives, Thread *thread, Rank rank, SimgridReceive receive,
                       bool follows_send, Error *error);
 
-/* Delivers the rank's deferred and tested receives. Of a rank that `is_stuck`, the last test shows
- * nothing. */
+/* Delivers the receives that were deferred, or that tests completed. If the rank `is_stuck`, its
+ * last test is not taken to have completed any. */
 bool receives_finish(Receives *receives, Rank rank, bool is_stuck, Error *error);
 void receives_free(Receives *receives);
 

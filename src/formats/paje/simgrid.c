@@ -41,7 +41,8 @@ void simgrid_read_comment(Simgrid *simgrid, Span line) {
             simgrid->sendrecv_names_ranks = SIMGRID_YES;
 }
 
-/* For other versions the file must tell. No actor is 0, so a key with that peer names a rank. */
+/* For other versions, the file is searched for evidence. No actor is 0, so a key with that peer
+ * names a rank. */
 SELDOM bool find_how_sendrecv_names_peers(Simgrid *simgrid, Error *error) {
     LineReader *lines = lines_open(simgrid->path, error);
     if (!lines)
@@ -307,7 +308,7 @@ static bool presumed_destinations_are_right(const Simgrid *simgrid) {
     return simgrid->receives.redirected_count == 0;
 }
 
-/* Its events end in a call or with a test, as in a deadlock. */
+/* Whether the rank's events end inside a call or with a test, as in a deadlock. */
 static bool is_stuck(const SimgridRank *own) {
     return own->is_open || own->call == SIMGRID_TEST;
 }

@@ -63,7 +63,7 @@ void simgrid_read_comment(Simgrid *simgrid, Span line);
 /* The calls below are for ranks below this count. */
 bool simgrid_add_ranks(Simgrid *simgrid, size_t count, Error *error);
 
-/* For MPI calls. Leave before the thread does. */
+/* Call these for MPI calls, and simgrid_leave before thread_leave. */
 bool simgrid_enter(Simgrid *simgrid, Rank rank, SimgridCall call, Nanos time, Error *error);
 bool simgrid_leave(Simgrid *simgrid, Rank rank, Nanos time, Error *error);
 
@@ -79,7 +79,7 @@ static inline bool simgrid_is_in_empty_waitany(const Simgrid *simgrid, Rank rank
            simgrid->is_writer;
 }
 
-/* Whether that end of a link has a key which these two can read. */
+/* Whether this end of a link has a key that the next two functions can read. */
 static inline bool simgrid_key_is_valid(const PajeDigest *link, Rank rank) {
     return link->has_actors && link->actors[link->event == PAJE_END_LINK] == rank + 1;
 }

@@ -16,8 +16,8 @@ bool starpu_defines(const PajeRecord *definition) {
            span_is(definition->fields[PAJE_NAME], "MPI Program");
 }
 
-/* The states of scheduling contexts repeat the workers' tasks. The other states and events are of
- * the runtime's own business, and the other links are copies within a process. */
+/* The states of scheduling contexts repeat the workers' tasks. The other states and events are
+ * internal to the runtime, and the other links are copies within a process. */
 void starpu_describe_type(const PajeRecord *definition, PajeType *type) {
     static const char *const kept[] = {
         "WS", "S", "prog_event", "user_event", "thread_event", "user_user_event"};

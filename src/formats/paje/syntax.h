@@ -80,8 +80,8 @@ void paje_syntax_free(PajeSyntax *syntax);
 
 uint64_t paje_long_key(Span token);
 
-/* Stands for a token in tables: its bytes if it is short, or else a hash of them. Eight bytes are
- * read from its start, as they can be in a line. */
+/* Returns the key that stands for a token in maps: its bytes if it is short, and otherwise their
+ * hash. It reads eight bytes from the start of the token, which is safe within a Line. */
 static inline uint64_t paje_key(Span token) {
     if (token.length > 7)
         return paje_long_key(token);

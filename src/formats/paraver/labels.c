@@ -211,8 +211,8 @@ static LineVerdict read_row_line(void *context, const Line *line, Error *error) 
 }
 
 bool paraver_labels_read(ParaverLabels *labels, const char *path, Error *error) {
-    FilePath pcf = filename_with_extension(path, ".pcf"),
-             row = filename_with_extension(path, ".row");
+    PathBuffer pcf = filename_with_extension(path, ".pcf"),
+               row = filename_with_extension(path, ".row");
     return (!filename_find(&pcf) || reader_read_companion(labels->reader, pcf.text, read_pcf_line,
                                                           &(LabelFile){labels}, error)) &&
            (!filename_find(&row) || reader_read_companion(labels->reader, row.text, read_row_line,

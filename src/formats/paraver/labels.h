@@ -1,5 +1,5 @@
-/* What the numbers in a Paraver trace stand for: its .pcf and .row files, or else Extrae's usage.
- */
+/* What the numbers in a Paraver trace stand for, from its .pcf and .row files or else from Extrae's
+ * defaults. */
 #ifndef SEECUBE_FORMATS_PARAVER_LABELS_H
 #define SEECUBE_FORMATS_PARAVER_LABELS_H
 
@@ -21,10 +21,10 @@ enum {
     PARAVER_CALLER_LINE = 80000001,
 };
 
-/* Set `intake`, and zero the rest. */
+/* Set `reader`, and zero the rest. */
 typedef struct {
     ReaderContext *reader;
-    Map states;      /* to an Activity */
+    Map states;      /* state -> Activity */
     Map positions;   /* by type and value */
     CallInfo *calls; /* for a caller's line, only the file and the line are set */
     size_t count, capacity;
@@ -36,7 +36,7 @@ static inline bool paraver_is_mpi(int64_t type) {
     return type >= PARAVER_FIRST_MPI && type <= PARAVER_LAST_MPI;
 }
 
-/* Whether its values enter a call, and 0 leaves it. */
+/* Whether events of this type enter a call, and leave it with the value 0. */
 static inline bool paraver_is_call(int64_t type) {
     return paraver_is_mpi(type) || type == PARAVER_PARALLEL_FUNCTION ||
            type == PARAVER_USER_FUNCTION;

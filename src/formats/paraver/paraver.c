@@ -4,6 +4,7 @@
 #include "formats/common/filename.h"
 #include "formats/format.h"
 #include "formats/paraver/run.h"
+#include "text/digits.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -34,12 +35,11 @@ static inline bool take(const char **at, char wanted) {
 /* Counters can fill all 64 bits. They are of no use here, and are read as the largest number. */
 static inline bool take_number(const char **at, int64_t *value) {
     bool negative = take(at, '-');
-    const char *first = *at;
-    int64_t sum = 0;
-    for (; **at >= '0' && **at <= '9'; ++*at)
-        sum = sum < INT64_MAX / 10 ? sum * 10 + (**at - '0') : INT64_MAX;
-    *value = negative ? -sum : sum;
-    return *at > first;
+    uint64_t number;
+    size_t count = digits_read_clamped(*at, DIGITS_UNBOUNDED, INT64_MAX, &number);
+    *at += count;
+    *value = negative ? -(int64_t)number : (int64_t)number;
+    return count > 0;
 }
 
 static inline bool take_field(const char **at, int64_t *value) {

@@ -100,7 +100,8 @@ static bool sort_records(ParaverRun *run, Error *error) {
     return true;
 }
 
-/* The communicator of a deed that enters a collective, with that call counted; else NULL. */
+/* If the record enters a collective, counts the call and returns its communicator. Otherwise
+ * returns NULL. */
 static ParaverComm *count_collective(ParaverRun *run, const ParaverRecord *record) {
     if (record->kind != RECORD_ENTER ||
         run->labels->calls[record->call].activity != ACTIVITY_COLLECTIVE)
@@ -198,8 +199,8 @@ static bool enter_call(ParaverRun *run, Thread *thread, const ParaverRecord *rec
     return !(call.traits & CALL_ONE_SIDED) || thread_note_transfer(thread, record->bytes, error);
 }
 
-/* A call that we know says more than a state. Outside MPI, other threads only wait for each other.
- */
+/* A known MPI call overrides a state. Outside MPI, the states of worker threads are ignored,
+ * because they only wait for each other. */
 static Activity activity_of_state(const Thread *thread, const ParaverRecord *record) {
     const CallInfo *call = open_call(thread, true);
     bool overruled = call ? call->activity != ACTIVITY_COMPUTE : record->thread > 0;

@@ -1,5 +1,5 @@
-/* Gathers what the lines of a Paraver trace say, which come in no reliable order, and delivers it
- * rank by rank in the order of time. Large traces are gathered on disk. */
+/* Collects the records of a Paraver trace, whose lines are in no reliable order, and delivers them
+ * rank by rank in time order. Those of a large trace are kept on disk. */
 #ifndef SEECUBE_FORMATS_PARAVER_RUN_H
 #define SEECUBE_FORMATS_PARAVER_RUN_H
 
@@ -9,8 +9,8 @@
 
 #define PARAVER_NO_LOCATION UINT32_MAX
 
-/* In their order at one time: a receive belongs to the call that ends then, and a state or a send
- * to the one that begins. Enters and leaves keep the order of the file. */
+/* Records with the same time sort in this order: a receive belongs to the call that ends then, and
+ * a state or a send to the one that begins. Enters and leaves keep the order of the file. */
 typedef enum {
     RECORD_ARRIVAL,
     RECORD_RECEIVE,
@@ -58,7 +58,7 @@ typedef struct {
     uint32_t id, size;
     Rank *members;
     Lockstep calls;
-    Rank caller; /* the rank being gone through, and its calls so far */
+    Rank caller; /* the rank being processed, and how many calls it has made */
     size_t call_count;
     bool is_consistent;
     Map sent_in; /* the numbers, from 1, of the v and w calls in which a member has a sent size */
@@ -70,7 +70,7 @@ typedef struct {
         lifetime; /* from its first record to its last; `from` is NANOS_NEVER if it has none */
 } ParaverRank;
 
-/* Set `intake` and `labels`, and zero the rest. */
+/* Set `reader` and `labels`, and zero the rest. */
 typedef struct {
     ReaderContext *reader;
     const ParaverLabels *labels;
@@ -93,7 +93,7 @@ bool paraver_run_add_comm(ParaverRun *run, uint32_t id, Rank *members, uint32_t 
 void paraver_run_note_time(ParaverRun *run, Rank rank, Nanos time);
 bool paraver_run_add(ParaverRun *run, const ParaverRecord *record, Error *error);
 
-/* Sets the bytes and the root of a deed that enters a collective, from what Extrae records. */
+/* Sets the bytes and the root of a record that enters a collective, from what Extrae wrote. */
 void paraver_run_describe_collective(const ParaverRun *run, ParaverRecord *record, uint64_t sent,
                                      uint64_t received, bool is_flagged_root);
 

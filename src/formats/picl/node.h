@@ -1,4 +1,5 @@
-/* What the old and the new PICL format share: a node, whose records become events. */
+/* The state of one node while its PICL records become events, and the helpers that the old and the
+ * new format share. */
 #ifndef SEECUBE_FORMATS_PICL_NODE_H
 #define SEECUBE_FORMATS_PICL_NODE_H
 
@@ -9,20 +10,22 @@
 typedef struct {
     ReaderContext *reader;
     Rank rank;
-    Nanos now;        /* the time of the record in hand */
+    Nanos now;        /* the time of the current record */
     uint64_t line;    /* and its line */
-    Nanos last_event; /* the time of the latest event given */
+    Nanos last_event; /* the time of the latest event emitted */
     Activity activity;
     uint32_t collective_depth;
 
-    /* An event that is not complete yet, or whose place among its ties is not known. */
+    /* An event that is not complete yet, or whose order among events with the same time is not
+     * known. */
     Event held;
     bool is_holding;
 
     /* The old format. */
-    int32_t blocked_count; /* waits begun less those ended; ties may take it beyond 0 and 1 */
-    int64_t outer_block;   /* the type of the outermost collective block */
-    Event tied_call;       /* a collective begun inside it just now, which may really follow it */
+    int32_t
+        blocked_count;   /* waits begun less waits ended; equal times can take it beyond 0 and 1 */
+    int64_t outer_block; /* the type of the outermost collective block */
+    Event tied_call;     /* a collective begun inside it just now, which may really follow it */
     int64_t tied_block;
     bool has_tied_call;
     bool has_idle_time;
@@ -41,7 +44,7 @@ typedef struct {
 /* An event of the node at its present time. */
 Event picl_event(const PiclNode *node, EventKind kind);
 bool picl_emit(PiclNode *node, const Event *event, Error *error);
-bool picl_emit_held(PiclNode *node, Error *error); /* gives the held event, if there is one */
+bool picl_emit_held(PiclNode *node, Error *error); /* emits the held event, if any */
 
 /* Does nothing inside a collective, or if the activity is the present one. */
 bool picl_set_activity(PiclNode *node, Activity activity, Nanos time, Error *error);

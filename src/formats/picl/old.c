@@ -70,8 +70,8 @@ static LineVerdict apply_message(PiclNode *node, const PiclRecord *record, Error
         picl_emit(node, &event, error));
 }
 
-/* Sorting puts the start of a block before the end of the last, so a start is held until the time
- * moves on or the block itself ends. */
+/* Sorting puts the start of a block before the end of the previous one, so a start is held until
+ * time advances or the block itself ends. */
 static bool apply_task(PiclNode *node, const PiclRecord *record, Error *error) {
     bool begins = record->type == PICL_BLOCK_BEGIN;
     Event event = picl_event(node, begins ? EVENT_ENTER : EVENT_LEAVE);

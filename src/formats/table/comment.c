@@ -44,10 +44,6 @@ bool table_comment_text(Span row, Span *text) {
     return true;
 }
 
-static LineVerdict fatal_unless(bool ok) {
-    return ok ? LINE_GOOD : LINE_FATAL;
-}
-
 static LineVerdict apply_version(const Directive *directive, Error *error) {
     int64_t version;
     if (!number_parse_integer(directive->value, 1, INT64_MAX, &version) ||
@@ -59,12 +55,12 @@ static LineVerdict apply_version(const Directive *directive, Error *error) {
 }
 
 static LineVerdict apply_machine(const Directive *directive, Error *error) {
-    return fatal_unless(
+    return line_fatal_unless(
         reader_set_machine(directive->rules->reader, directive->value, directive->line, error));
 }
 
 static LineVerdict apply_topology(const Directive *directive, Error *error) {
-    return fatal_unless(
+    return line_fatal_unless(
         reader_set_topology(directive->rules->reader, directive->value, directive->line, error));
 }
 
@@ -77,8 +73,8 @@ static LineVerdict apply_nodes(const Directive *directive, Error *error) {
         return LINE_BAD;
     if (!number_parse_integer(text, 1, INT64_MAX, &count))
         return LINE_GOOD;
-    return fatal_unless(reader_check_rank(reader, count - 1, directive->line, error) &&
-                        reader_declare_ranks(reader, (uint64_t)count, error));
+    return line_fatal_unless(reader_check_rank(reader, count - 1, directive->line, error) &&
+                             reader_declare_ranks(reader, (uint64_t)count, error));
 }
 
 static LineVerdict apply_decimal(const Directive *directive, Error *error) {
@@ -93,7 +89,7 @@ static LineVerdict apply_decimal(const Directive *directive, Error *error) {
 
 static LineVerdict apply_host(const Directive *directive, Error *error) {
     ReaderContext *reader = directive->rules->reader;
-    return fatal_unless(
+    return line_fatal_unless(
         reader_check_rank(reader, directive->number, directive->line, error) &&
         reader_set_host(reader, (Rank)directive->number, csv_unguard(directive->value), error));
 }
@@ -130,19 +126,15 @@ typedef struct {
 static LineVerdict list_members(const Directive *directive, Members *members, Error *error) {
     for (Span rest = directive->value, word; next_member(&rest, &word);) {
         int64_t first, last;
-        if (!parse_members(word, &first, &last)) {
-            error_set(error, ERROR_FAILURE, "the communicator's member '%.*s' is not a node number",
-                      SPAN_SHOWN(word));
-            return LINE_BAD;
-        }
+        if (!parse_members(word, &first, &last))
+            return BAD_LINE(error, "the communicator's member '%.*s' is not a node number",
+                            SPAN_SHOWN(word));
         if (!reader_check_rank(directive->rules->reader, last, directive->line, error))
             return LINE_FATAL;
         size_t count = members->count + (size_t)(last - first) + 1;
-        if (count > NETWORK_MOST_NODES) {
-            error_set(error, ERROR_FAILURE, "the communicator is past the limit of %d (2^20) nodes",
-                      NETWORK_MOST_NODES);
-            return LINE_BAD;
-        }
+        if (count > NETWORK_MOST_NODES)
+            return BAD_LINE(error, "the communicator is past the limit of %d (2^20) nodes",
+                            NETWORK_MOST_NODES);
         if (!ARRAY_RESERVE(members->ranks, members->capacity, count, error))
             return LINE_FATAL;
         while (members->count < count)
@@ -156,8 +148,8 @@ static LineVerdict apply_comm(const Directive *directive, Error *error) {
     LineVerdict verdict = list_members(directive, &members, error);
     if (verdict == LINE_GOOD)
         verdict =
-            fatal_unless(reader_add_comm(directive->rules->reader, (uint32_t)directive->number,
-                                         members.ranks, (uint32_t)members.count, error));
+            line_fatal_unless(reader_add_comm(directive->rules->reader, (uint32_t)directive->number,
+                                              members.ranks, (uint32_t)members.count, error));
     free(members.ranks);
     return verdict;
 }

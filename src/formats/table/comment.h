@@ -1,4 +1,4 @@
-/* The comment lines of a table, some of which say something: "# machine: ipsc860". */
+/* The comment lines of a table. Some are directives, such as "# machine: ipsc860". */
 #ifndef SEECUBE_FORMATS_TABLE_COMMENT_H
 #define SEECUBE_FORMATS_TABLE_COMMENT_H
 
@@ -10,7 +10,7 @@ enum { TABLE_VERSION = 1 };
  * empty cells that a spreadsheet adds. */
 bool table_comment_text(Span row, Span *text);
 
-/* Acts on a comment's text. One that is only a comment is LINE_GOOD. */
+/* Applies the directive in a comment's text. An ordinary comment gives LINE_GOOD. */
 LineVerdict table_comment_apply(RecordRules *rules, Span text, uint64_t line, Error *error);
 
 #endif

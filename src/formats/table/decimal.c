@@ -31,7 +31,7 @@ static void survey_row(DecimalSurvey *survey, const TableHeader *header, const C
         !notation.doubtful && number_parse_integer(time, 1, 999, &value);
 }
 
-/* Faults are left for the reading proper to report. */
+/* Errors are ignored here; the main pass reports them. */
 static void survey_file(DecimalSurvey *survey, const char *path, const TableHeader *header) {
     Error ignored;
     LineReader *lines = lines_open(path, &ignored);

@@ -4,7 +4,7 @@
 
 #include "formats/table/header.h"
 
-/* What a look through the file has shown. Zeroed, none has been taken. */
+/* What a scan of the file has shown. Zeroed, no scan has been made. */
 typedef struct {
     bool done;
     char by_times, by_sizes; /* the decimal mark that some time, or some size, proves; or 0 */

@@ -1,8 +1,10 @@
 #include "formats/table/fast_path.h"
 
+#include "base/hints.h"
 #include "text/bytewise.h"
+#include "text/digits.h"
 
-enum { MOST_DIGITS = 18, MOST_TIME_DIGITS = 19 };
+enum { MOST_DIGITS = 18 };
 
 static const uint64_t powers_of_ten[] = {1,      10,      100,      1000,      10000,
                                          100000, 1000000, 10000000, 100000000, 1000000000};
@@ -10,7 +12,7 @@ static const uint64_t powers_of_ten[] = {1,      10,      100,      1000,      1
 typedef struct {
     uint64_t numbers[FIELD_COUNT + 1]; /* valid where `present` says so */
     unsigned present;                  /* a bit for each field that is not empty */
-    uint64_t word;                     /* the event's */
+    uint64_t word;                     /* the event column, as take_word packs it */
     Span name;
 } ParsedRow;
 
@@ -29,26 +31,19 @@ void table_fast_init(FastPath *fast, const TableHeader *header) {
 
 /* Each of these returns the end of what it read, or NULL. The NUL after the row stops them all. */
 
-static inline const char *take_digits(const char *at, uint64_t *value) {
-    for (unsigned digit; (digit = (unsigned)(*at - '0')) <= 9; at++)
-        *value = *value * 10 + digit;
-    return at;
-}
-
-static inline const char *take_time(const char *start, const RecordRules *rules, uint64_t *time) {
+INLINED const char *take_time(const char *start, const RecordRules *rules, uint64_t *time) {
     uint64_t value = 0;
-    const char *at = take_digits(start, &value);
+    const char *at = start + digits_read(start, DIGITS_UNBOUNDED, &value);
     size_t whole = (size_t)(at - start), decimals = 0, scale = (size_t)rules->time_scale;
     if (*at == rules->decimal && *at) {
         start = ++at;
-        uint64_t word = bytewise_load(at);
-        unsigned count = bytewise_run(word, '0', '9');
-        if (count)
-            value = value * powers_of_ten[count] + bytewise_number(word, count);
-        at = take_digits(at + count, &value);
+        uint64_t leading;
+        unsigned count = bytewise_digits(at, &leading);
+        value = value * powers_of_ten[count] + leading;
+        at += count + digits_read(at + count, DIGITS_UNBOUNDED, &value);
         decimals = (size_t)(at - start);
     }
-    if (whole == 0 || decimals > scale || whole + scale > MOST_TIME_DIGITS)
+    if (whole == 0 || decimals > scale || whole + scale > DIGITS_IN_UINT64)
         return NULL;
     *time = value * powers_of_ten[scale - decimals];
     return *time <= NANOS_LIMIT ? at : NULL;
@@ -91,7 +86,7 @@ static inline const char *take_cell(const char *start, unsigned field, char sepa
     if (texts >> field & 1)
         return take_text(start, separator, field == FIELD_NAME ? &row->name : &ignored);
     uint64_t value = 0;
-    const char *end = take_digits(start, &value);
+    const char *end = start + digits_read(start, DIGITS_UNBOUNDED, &value);
     row->numbers[field] = value;
     return end - start <= MOST_DIGITS ? end : NULL;
 }
@@ -204,8 +199,8 @@ static size_t read_row(const FastPath *fast, const RecordRules *rules, Span text
     return 0;
 }
 
-/* The place in the memory for a row that starts with its time, or NULL. A row of another tail that
- * was there is forgotten. */
+/* Returns the cache slot for a row that starts with its time, or NULL. If the slot held a row with
+ * another tail, it is emptied. */
 static inline CachedRow *find_cached_row(FastPath *fast, const RecordRules *rules, Span text) {
     uint64_t time;
     const char *at = fast->field_of[0] == FIELD_TIME ? take_time(text.start, rules, &time) : NULL;

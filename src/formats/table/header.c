@@ -82,8 +82,8 @@ static void list_ignored(const Cells *cells, TableHeader *header) {
     }
 }
 
-/* Other titles count only towards a good header: a table of results with the columns time, rank
- * and size is no faulty trace. */
+/* Nonstandard titles can make a header good, but never faulty: a table of results with the columns
+ * time, rank and size is not a faulty trace, but no trace at all. */
 static HeaderVerdict check_header(const TableHeader *header, Error *error) {
     bool has_time = header->column_of[FIELD_TIME] != COLUMN_NONE;
     bool has_event = header->column_of[FIELD_EVENT] != COLUMN_NONE;

@@ -20,12 +20,13 @@ typedef struct {
     char ignored[240]; /* the titles of the other columns, as "'a', 'b'" */
 } TableHeader;
 
-/* Whether messages have their ends in columns of sources and destinations. */
+/* Whether the table has source and destination columns in place of a peer column. */
 static inline bool table_header_has_ends(const TableHeader *header) {
     return header->column_of[COLUMN_DESTINATION] != COLUMN_NONE;
 }
 
-/* Whether the time or the event is under another title, so that the file may be no trace. */
+/* Whether the time or the event column has a nonstandard title, so that the file may not be a
+ * trace. */
 static inline bool table_header_is_inferred(const TableHeader *header) {
     return header->inferred_fields & (1U << FIELD_TIME | 1U << FIELD_EVENT);
 }
@@ -37,7 +38,7 @@ typedef enum {
     HEADER_FAILED,
 } HeaderVerdict;
 
-/* `separator` is tried before the usual ones, and may be 0. `cells` is room to work in. */
+/* `separator` is tried before the usual ones, and may be 0. `cells` is working space. */
 HeaderVerdict table_header_parse(Span row, char separator, Cells *cells, TableHeader *header,
                                  Error *error);
 

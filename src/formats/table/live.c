@@ -24,14 +24,13 @@ typedef struct {
     ReaderContext *reader;
     TableParser *table;
     ino_t inode;
-    uint64_t offset, line; /* taken in so far */
+    uint64_t offset, line; /* consumed so far */
 } LiveFile;
 
 struct LiveTables {
     char *path;
     ReadState shared;
-    Map seen; /* by the hash of a path: ADOPTED, or its size when it was last found to be no table
-               */
+    Map seen; /* hash of a path -> OPENED, or the size at which it was not a table */
     LiveFile *files;
     size_t count, capacity;
     char *buffer;
@@ -82,7 +81,7 @@ static bool open_table(LiveTables *tables, const char *path, ino_t inode, Error 
     return file->table != NULL;
 }
 
-/* A file that has no header yet is asked again when it has grown. */
+/* A file that has no header yet is probed again when it has grown. */
 static bool probe_file(LiveTables *tables, const char *path, Error *error) {
     uint64_t *seen = map_insert(&tables->seen, XXH3_64bits(path, strlen(path)), error);
     struct stat status;

@@ -1,5 +1,6 @@
-/* Tables that are still being written: a folder of them, or one. A file is open only while it is
- * read, and reading goes on after its last whole line. Bad rows are counted and skipped. */
+/* Reads tables that are still being written: one file, or a folder of them. A file is open only
+ * while it is read, and the next read resumes after its last whole line. Bad rows are counted and
+ * skipped. */
 #ifndef SEECUBE_FORMATS_TABLE_LIVE_H
 #define SEECUBE_FORMATS_TABLE_LIVE_H
 
@@ -16,9 +17,9 @@ void live_tables_free(LiveTables *tables);
 /* Looks for new tables. They are numbered from 0 as they are found. */
 bool live_tables_scan(LiveTables *tables, size_t *count, Error *error);
 
-/* What one reading of a table found, apart from its events. */
+/* What one read of a table found, apart from its events. */
 typedef struct {
-    size_t bytes;   /* taken in */
+    size_t bytes;   /* consumed */
     bool more;      /* the limit was reached before the file's end */
     bool ended;     /* by "# end" */
     bool replaced;  /* the file is gone, or is not the one that was being read */

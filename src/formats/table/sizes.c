@@ -19,7 +19,7 @@ bool table_size_may_be_cut(const TableHeader *header, const Cells *cells) {
 SizesVerdict table_sizes_survey(const char *path, const TableHeader *header) {
     size_t next = header->column_of[FIELD_BYTES] + 1;
     bool has_real_value = false, has_short_row = false, has_leading_zero = false;
-    Error ignored; /* faults are left for the reading proper to report */
+    Error ignored; /* the main pass reports errors */
     LineReader *lines = lines_open(path, &ignored);
     Cells cells = {0};
     for (Line line; lines && !has_real_value && lines_next(lines, &line, &ignored) == NEXT_ITEM &&

@@ -1,6 +1,6 @@
-/* Between commas, an unquoted size of 4,096 is two cells. If its row leaves out trailing fields,
- * the 096 lands in the next column and the row is not too long. The other rows tell this from a
- * size of 4 beside a real value. */
+/* Detects sizes that a thousands separator has split. In a comma-separated table, an unquoted 4,096
+ * is two cells. If its row leaves out trailing fields, the 096 lands in the next column and the row
+ * is not too long. Only the other rows can tell this from a size of 4 beside a real value. */
 #ifndef SEECUBE_FORMATS_TABLE_SIZES_H
 #define SEECUBE_FORMATS_TABLE_SIZES_H
 

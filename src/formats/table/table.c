@@ -7,6 +7,7 @@
 #include "formats/table/decimal.h"
 #include "formats/table/fast_path.h"
 #include "formats/table/sizes.h"
+#include "text/digits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +70,8 @@ static void join_calendar_cells(Cells *cells, const TableHeader *header) {
     }
 }
 
-/* Many a table that is no trace has columns such as "time" and "type". */
+/* Whether a row below the header holds an event. Many tables that are not traces have columns such
+ * as "time" and "type". */
 static bool has_event_below(LineReader *lines, const TableHeader *header, Cells *cells) {
     Error ignored;
     Line line;
@@ -137,7 +139,8 @@ static bool name_ignored_columns(TableParser *table, Error *error) {
                          has_sizes ? "" : " If one holds the sizes of messages, call it 'bytes'.");
 }
 
-/* Where only other titles stand for the node, the file's number is for rows that give none. */
+/* If the node column has a nonstandard title, the number in the file's name is used for rows that
+ * give no node. */
 static bool take_file_rank(TableParser *table, uint64_t line, Error *error) {
     const TableHeader *header = &table->header;
     bool has_node = header->column_of[FIELD_NODE] != COLUMN_NONE;
@@ -169,8 +172,8 @@ static LineVerdict use_header(TableParser *table, const TableHeader *header, uin
         if (header->column_of[field] != COLUMN_NONE)
             table->present[table->present_count++] = field;
     }
-    return take_file_rank(table, line, error) && name_ignored_columns(table, error) ? LINE_GOOD
-                                                                                    : LINE_FATAL;
+    return line_fatal_unless(take_file_rank(table, line, error) &&
+                             name_ignored_columns(table, error));
 }
 
 static Span cell_of(const TableParser *table, unsigned kind) {
@@ -201,13 +204,6 @@ static void pick_fields(TableParser *table) {
         pick_ends(table);
 }
 
-static bool is_digits(Span text) {
-    for (size_t i = 0; i < text.length; i++)
-        if (text.start[i] < '0' || text.start[i] > '9')
-            return false;
-    return text.length > 0;
-}
-
 /* Empty cells at the end are harmless, unless an unquoted 4,096 has pushed them there. */
 static bool has_surplus_cells(const TableParser *table) {
     const Cells *cells = &table->cells;
@@ -224,30 +220,29 @@ static LineVerdict check_cut_size(TableParser *table, uint64_t line, Error *erro
         table->sizes = table_sizes_survey(table->rules.path, &table->header);
     table->fast_path.trusts_sizes = table->sizes == SIZES_WHOLE;
     const Span *size = &table->cells.items[table->header.column_of[FIELD_BYTES]];
-    if (table->sizes == SIZES_CUT) {
-        error_set(error, ERROR_FAILURE,
-                  "'%.*s,%.*s' could be one size with a thousands separator, or two fields; put "
-                  "quotes around the size",
-                  SPAN_SHOWN(size[0]), SPAN_SHOWN(size[1]));
-        return LINE_BAD;
-    }
-    bool ok = table->sizes == SIZES_WHOLE ||
-              reader_tally(table->rules.reader, FINDING_WARNING,
-                           "Sizes followed by a comma and three digits",
-                           "They are read as two fields. If the comma is a thousands separator, "
-                           "the sizes are too small: put quotes around them.",
-                           line, error);
-    return ok ? LINE_GOOD : LINE_FATAL;
+    if (table->sizes == SIZES_CUT)
+        return BAD_LINE(
+            error,
+            "'%.*s,%.*s' could be one size with a thousands separator, or two fields; put "
+            "quotes around the size",
+            SPAN_SHOWN(size[0]), SPAN_SHOWN(size[1]));
+    return line_fatal_unless(
+        table->sizes == SIZES_WHOLE ||
+        reader_tally(table->rules.reader, FINDING_WARNING,
+                     "Sizes followed by a comma and three digits",
+                     "They are read as two fields. If the comma is a thousands separator, "
+                     "the sizes are too small: put quotes around them.",
+                     line, error));
 }
 
 static LineVerdict refuse_surplus(const TableParser *table, Error *error) {
-    error_set(error, ERROR_FAILURE, "the row has %zu fields, but the header has %zu; %s",
-              table->cells.count, table->header.column_count,
-              table->header.separator == ','
-                  ? "a decimal comma, a thousands separator or a comma in a name needs quotes "
-                    "around its field"
-                  : "a field with the separator in it needs quotes");
-    return LINE_BAD;
+    return BAD_LINE(
+        error, "the row has %zu fields, but the header has %zu; %s", table->cells.count,
+        table->header.column_count,
+        table->header.separator == ','
+            ? "a decimal comma, a thousands separator or a comma in a name needs quotes "
+              "around its field"
+            : "a field with the separator in it needs quotes");
 }
 
 static inline LineVerdict count_row(TableParser *table, size_t cell_count, uint64_t line,
@@ -276,7 +271,7 @@ static LineVerdict read_cells(TableParser *table, uint64_t line, Error *error) {
         return verdict;
     verdict = record_deliver(&table->rules, table->fields, line, error);
     if (verdict == LINE_BAD && surplus && table->header.separator == ',' &&
-        is_digits(table->fields[FIELD_TIME]) && is_digits(table->fields[FIELD_EVENT]))
+        digits_only(table->fields[FIELD_TIME]) && digits_only(table->fields[FIELD_EVENT]))
         return refuse_surplus(table, error);
     return verdict == LINE_GOOD ? count_row(table, table->cells.count, line, error) : verdict;
 }
@@ -327,13 +322,12 @@ static LineVerdict continue_held_row(TableParser *table, const Line *line, Error
     Span row = {table->held, table->held_length - 1};
     SplitResult split = cells_split(&table->cells, row, table->header.separator, error);
     if (split != SPLIT_DONE)
-        return split == SPLIT_OPEN_QUOTE ? LINE_GOOD : LINE_FATAL;
+        return line_fatal_unless(split == SPLIT_OPEN_QUOTE);
     table->held_length = 0;
     LineVerdict verdict = read_cells(table, table->held_line, error);
     if (verdict == LINE_BAD)
-        return reader_bad_record(table->rules.reader, table->held_line, line->unfinished, error)
-                   ? LINE_GOOD
-                   : LINE_FATAL;
+        return line_fatal_unless(
+            reader_bad_record(table->rules.reader, table->held_line, line->unfinished, error));
     return verdict;
 }
 
@@ -343,7 +337,7 @@ static LineVerdict read_row(TableParser *table, const Line *line, Error *error) 
         return LINE_FATAL;
     if (split == SPLIT_OPEN_QUOTE) {
         table->held_line = line->number;
-        return hold_text(table, line->text, error) ? LINE_GOOD : LINE_FATAL;
+        return line_fatal_unless(hold_text(table, line->text, error));
     }
     LineVerdict verdict = read_cells(table, line->number, error);
     return verdict == LINE_BAD ? read_non_event_row(table, line, error) : verdict;
@@ -368,10 +362,9 @@ static LineVerdict seek_header(TableParser *table, const Line *line, bool is_com
         table->header_fault = *error;
         error_locate(&table->header_fault, table->rules.path, line->number);
     }
-    return reader_tally(table->rules.reader, FINDING_NOTE, "Lines above a table's header",
-                        "They are taken for a title, and not read.", line->number, error)
-               ? LINE_GOOD
-               : LINE_FATAL;
+    return line_fatal_unless(
+        reader_tally(table->rules.reader, FINDING_NOTE, "Lines above a table's header",
+                     "They are taken for a title, and not read.", line->number, error));
 }
 
 static LineVerdict read_any_line(TableParser *table, const Line *line, Error *error) {

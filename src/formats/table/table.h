@@ -8,11 +8,11 @@ extern const TraceFormat table_format;
 
 typedef struct TableParser TableParser;
 
-/* The intake and the path must outlive it. */
+/* The reader context and the path must outlive it. */
 TableParser *table_new(ReaderContext *reader, const char *path, Error *error);
 void table_free(TableParser *table);
 
-/* A LineParser, whose context is a Table. */
+/* A LineParser whose context is a TableParser. */
 LineVerdict table_read_line(void *context, const Line *line, Error *error);
 
 #endif

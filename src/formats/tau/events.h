@@ -18,7 +18,7 @@ typedef struct {
     CallInfo call;
 } TauEvent;
 
-/* Set `intake`, and zero the rest. */
+/* Set `reader`, and zero the rest. */
 typedef struct {
     ReaderContext *reader;
     Map positions;

@@ -94,14 +94,14 @@ static bool parse_file_name(const char *path, TauFileName *name) {
 }
 
 static bool find_thread_file(const char *path, const TauFileName *name, int64_t thread,
-                             FilePath *found) {
+                             PathBuffer *found) {
     *found = filename_beside(path, "%.*s.%" PRId64 ".%" PRId64 ".%" PRId64 ".trc",
                              (int)name->prefix.length, name->prefix.start, name->node,
                              name->context, thread);
     return filename_find(found);
 }
 
-static bool find_node_definitions(const char *path, int64_t node, FilePath *found) {
+static bool find_node_definitions(const char *path, int64_t node, PathBuffer *found) {
     *found = filename_beside(path, "events.%" PRId64 ".edf", node);
     return filename_find(found);
 }
@@ -109,7 +109,7 @@ static bool find_node_definitions(const char *path, int64_t node, FilePath *foun
 /* By halving, as there may be thousands. */
 static uint32_t count_nodes(const char *path) {
     uint32_t count = 0;
-    FilePath found;
+    PathBuffer found;
     for (uint32_t step = MOST_NODES; step > 0; step /= 2)
         if (find_node_definitions(path, count + step - 1, &found))
             count += step;
@@ -224,7 +224,7 @@ static bool read_file(Tau *tau, const char *path, bool is_main, Error *error) {
 }
 
 static bool read_other_threads(Tau *tau, const char *path, const TauFileName *name, Error *error) {
-    FilePath other;
+    PathBuffer other;
     for (int64_t thread = 1, last = 0; thread <= last + MOST_THREAD_GAP; thread++) {
         if (!find_thread_file(path, name, thread, &other))
             continue;
@@ -237,7 +237,8 @@ static bool read_other_threads(Tau *tau, const char *path, const TauFileName *na
 
 /* `name` is NULL for a merged file. */
 static bool read_definitions(Tau *tau, const char *path, const TauFileName *name, Error *error) {
-    FilePath own = filename_with_extension(path, ".edf"), merged = filename_beside(path, "tau.edf");
+    PathBuffer own = filename_with_extension(path, ".edf"),
+               merged = filename_beside(path, "tau.edf");
     if (name)
         tau->has_definitions = find_node_definitions(path, name->node, &own);
     else if (!(tau->has_definitions = filename_find(&own)) && filename_find(&merged))
@@ -270,7 +271,7 @@ static bool read_tau(ReaderContext *reader, const char *path, Error *error) {
 
 /* Whether read_other_threads gets as far as this file. */
 static bool is_read_with_main_thread(const char *path, const TauFileName *name) {
-    FilePath other;
+    PathBuffer other;
     for (int64_t thread = name->thread - 1, last = name->thread;
          thread >= 0 && thread >= last - MOST_THREAD_GAP; thread--) {
         if (!find_thread_file(path, name, thread, &other))
@@ -291,14 +292,14 @@ static Claim probe_tau(const Probe *probe) {
     TauFileName name;
     if (parse_file_name(probe->path, &name)) {
         /* A merged file beside them holds the same records. */
-        FilePath merged = filename_beside(probe->path, "tau.trc");
+        PathBuffer merged = filename_beside(probe->path, "tau.trc");
         return (probe->in_folder && filename_find(&merged)) ||
                        is_read_with_main_thread(probe->path, &name)
                    ? CLAIM_COMPANION
                    : CLAIM_TRACE;
     }
     /* Merging renumbers the first event, which leaves little to go by. */
-    FilePath definitions = filename_with_extension(probe->path, ".edf");
+    PathBuffer definitions = filename_with_extension(probe->path, ".edf");
     return decode(head, layout).id == ID_INIT || filename_has_extension(probe->path, ".trc") ||
                    filename_find(&definitions)
                ? CLAIM_TRACE
