@@ -3,10 +3,9 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "formats/common/filename.h"
-#include "formats/described/described.h"
+#include "formats/described/description.h"
 #include "formats/inputs/duplicates.h"
 #include "formats/inputs/gather.h"
-#include "formats/inputs/parts.h"
 #include "formats/reader.h"
 
 #include <string.h>
@@ -21,7 +20,7 @@ typedef struct {
 static bool count_file(const ReadJob *job, uint32_t source, Severity severity, const char *what,
                        const char *meaning, Error *error) {
     const Input *input = &job->inputs.items[source];
-    FindingTally tally = {severity, what, meaning, 1, {source, input_label(input), 0}, ""};
+    FindingTally tally = tally_of(severity, what, meaning, (Origin){source}, input_label(input));
     if (input->kind == INPUT_COPY)
         text_append(tally.cause, sizeof tally.cause, "the same as %s",
                     input_label(input->original));
@@ -48,13 +47,11 @@ static bool count_unpacking_losses(const ReadJob *job, Error *error) {
     const Workspace *workspace = &job->inputs.workspace;
     for (uint32_t i = 0; i < workspace->count; i++) {
         const Unpacked *unpacked = &workspace->items[i];
-        FindingTally links = {
-            FINDING_WARNING,
-            "Links and special files in archives, passed over",
+        FindingTally links = tally_of(
+            FINDING_WARNING, "Links and special files in archives, passed over",
             "If they stand for files of the trace, those events are missing from the pictures.",
-            unpacked->skipped,
-            {i, unpacked->first_skipped, 0},
-            ""};
+            (Origin){i}, unpacked->skipped ? unpacked->first_skipped : "");
+        links.count = unpacked->skipped;
         if (links.count > 0 && !metadata_add_tally(job->shared.metadata, &links, error))
             return false;
         if (!unpacked->cut_off)
@@ -129,12 +126,12 @@ static bool name_format(const ReadJob *job, TraceInfo *info, Error *error) {
 }
 
 static bool read_inputs(ReadJob *job, TraceInfo *info, Error *error) {
-    parts_protect(&job->inputs);
-    size_t traces = 0;
+    inputs_protect(&job->inputs);
+    uint32_t traces = 0, first = SOURCE_NONE;
     for (size_t i = 0; i < job->inputs.count; i++) {
         if (job->inputs.items[i].kind == INPUT_TRACE) {
             job->shared.bytes_total += job->inputs.items[i].size;
-            traces++;
+            first = traces++ == 0 ? (uint32_t)i : first;
         }
     }
     job->shared.workers_per_file = traces == 1 ? parallel_workers() : 1;
@@ -144,10 +141,7 @@ static bool read_inputs(ReadJob *job, TraceInfo *info, Error *error) {
             return false;
         job->shared.sink = duplicates_sink(duplicates);
     }
-    ReadMetadata *metadata = job->shared.metadata = metadata_new(info, error);
-    for (size_t i = job->inputs.count; metadata && i-- > 0;)
-        if (job->inputs.items[i].kind == INPUT_TRACE)
-            metadata_set_leading_source(metadata, (uint32_t)i);
+    ReadMetadata *metadata = job->shared.metadata = metadata_new(info, first, error);
     bool ok = metadata && name_format(job, info, error) && count_unpacking_losses(job, error) &&
               parallel_run(job->inputs.count, parallel_workers(), read_input, job, error) &&
               (!duplicates || duplicates_check(duplicates, metadata, error)) &&

@@ -3,6 +3,7 @@
 #ifndef SEECUBE_TEXT_BYTEWISE_H
 #define SEECUBE_TEXT_BYTEWISE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -49,6 +50,14 @@ static inline unsigned bytewise_digits(const char *at, uint64_t *value) {
     word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
     *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
     return count;
+}
+
+/* An unsigned binary integer of `size` bytes, up to eight. */
+static inline uint64_t bytewise_integer(const void *at, size_t size, bool big_endian) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value = value << 8 | ((const uint8_t *)at)[big_endian ? i : size - 1 - i];
+    return value;
 }
 
 enum { BYTEWISE_MASK_BYTES = 16 };

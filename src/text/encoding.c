@@ -1,7 +1,6 @@
 #include "text/encoding.h"
 
 #include "base/memory.h"
-#include "base/minmax.h"
 
 #include <errno.h>
 #include <iconv.h>

@@ -35,16 +35,23 @@ struct ReadMetadata {
     uint32_t leading_source;
     bool awaits_leader;
     pthread_cond_t leader_answered;
-    char **texts;
-    size_t text_count, text_capacity;
 };
 
-ReadMetadata *metadata_new(TraceInfo *info, Error *error) {
+FindingTally tally_of(Severity severity, const char *what, const char *meaning, Origin origin,
+                      const char *file) {
+    FindingTally tally = {severity, what, meaning, 1, origin};
+    text_append(tally.file, sizeof tally.file, "%s", file);
+    return tally;
+}
+
+ReadMetadata *metadata_new(TraceInfo *info, uint32_t leading_source, Error *error) {
     ReadMetadata *metadata = memory_new(1, sizeof *metadata, error);
     if (metadata) {
         pthread_mutex_init(&metadata->lock, NULL);
         pthread_cond_init(&metadata->leader_answered, NULL);
         metadata->info = info;
+        metadata->leading_source = leading_source;
+        metadata->awaits_leader = leading_source != SOURCE_NONE;
         metadata->first_time_of_day = NANOS_NEVER;
     }
     return metadata;
@@ -55,9 +62,6 @@ void metadata_free(ReadMetadata *metadata) {
         return;
     for (size_t i = 0; i < metadata->finding_count; i++)
         free(metadata->findings[i].text);
-    for (size_t i = 0; i < metadata->text_count; i++)
-        free(metadata->texts[i]);
-    free(metadata->texts);
     free(metadata->findings);
     free(metadata->tallies);
     map_free(&metadata->finding_places);
@@ -122,18 +126,6 @@ bool metadata_intern(ReadMetadata *metadata, Span text, NameId *id, Span *stored
     if (ok)
         *stored = span_of(names_text(metadata->info->names, *id));
     return unlock(metadata, ok);
-}
-
-const char *metadata_copy_text(ReadMetadata *metadata, const char *text, Error *error) {
-    pthread_mutex_lock(&metadata->lock);
-    char *copy =
-        ARRAY_RESERVE(metadata->texts, metadata->text_capacity, metadata->text_count + 1, error)
-            ? memory_copy_text(text, strlen(text), error)
-            : NULL;
-    if (copy)
-        metadata->texts[metadata->text_count++] = copy;
-    pthread_mutex_unlock(&metadata->lock);
-    return copy;
 }
 
 void metadata_add_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags,
@@ -216,11 +208,6 @@ bool metadata_thread_number(ReadMetadata *metadata, Rank rank, uint64_t id, uint
     return unlock(metadata, thread_numbers_assign(&metadata->threads, rank, id, number, error));
 }
 
-void metadata_set_leading_source(ReadMetadata *metadata, uint32_t source) {
-    metadata->leading_source = source;
-    metadata->awaits_leader = true;
-}
-
 void metadata_source_done(ReadMetadata *metadata, uint32_t source) {
     if (source != metadata->leading_source)
         return;
@@ -245,7 +232,7 @@ Nanos metadata_first_time_of_day(ReadMetadata *metadata, uint32_t source, Nanos 
 static bool hold_tally(ReadMetadata *metadata, const FindingTally *tally, Error *error) {
     char text[ERROR_TEXT_SIZE] = "";
     text_append(text, sizeof text, "%s: %s, first at %s", tally->what,
-                number_grouped(tally->count).text, tally->first.file);
+                number_grouped(tally->count).text, tally->file);
     if (tally->first.line)
         text_append(text, sizeof text, ":%" PRIu64, tally->first.line);
     if (tally->cause[0])

@@ -1,18 +1,19 @@
 /* Collects what the readers find apart from events: facts about the run, and findings. Findings are
  * held until the end, so that their order does not depend on threads. Readers reach it only through
- * their ReaderContext. All functions but metadata_new, metadata_set_leading_source, metadata_finish
+ * their ReaderContext. All functions but metadata_new, metadata_finish
  * and metadata_free may be called from several threads. */
 #ifndef SEECUBE_FORMATS_CONTEXT_METADATA_H
 #define SEECUBE_FORMATS_CONTEXT_METADATA_H
 
 #include "trace/info.h"
 
+#define SOURCE_NONE UINT32_MAX
+
 typedef struct ReadMetadata ReadMetadata;
 
 /* Where something was found. When two files disagree, the one with the lower `source` wins. */
 typedef struct {
     uint32_t source;
-    const char *file; /* as findings show it; it must outlive the ReadMetadata */
     uint64_t line;
 } Origin;
 
@@ -21,20 +22,23 @@ typedef struct {
     const char *what, *meaning; /* string literals */
     uint64_t count;
     Origin first;
-    char cause[200]; /* of the first occurrence; may be empty */
+    char file[ERROR_TEXT_SIZE]; /* that of `first`, as findings show it */
+    char cause[200];            /* of the first occurrence; may be empty */
 } FindingTally;
+
+/* A tally of one occurrence. */
+FindingTally tally_of(Severity severity, const char *what, const char *meaning, Origin origin,
+                      const char *file);
 
 typedef enum { DEFAULT_MACHINE, DEFAULT_TOPOLOGY, DEFAULT_COUNT } DefaultKind;
 
-/* `info` is borrowed, and filled in as things are found. */
-ReadMetadata *metadata_new(TraceInfo *info, Error *error);
+/* `info` is borrowed, and filled in as things are found. For `leading_source`, which may be
+ * SOURCE_NONE, see metadata_first_time_of_day. */
+ReadMetadata *metadata_new(TraceInfo *info, uint32_t leading_source, Error *error);
 void metadata_free(ReadMetadata *metadata);
 
 /* `stored` is the name table's own copy of the text, which never moves. */
 bool metadata_intern(ReadMetadata *metadata, Span text, NameId *id, Span *stored, Error *error);
-
-/* Returns a copy of the text that the ReadMetadata owns, for use in an Origin. */
-const char *metadata_copy_text(ReadMetadata *metadata, const char *text, Error *error);
 
 void metadata_add_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags,
                          uint64_t skipped);
@@ -55,7 +59,6 @@ bool metadata_thread_number(ReadMetadata *metadata, Rank rank, uint64_t id, uint
  * result independent of threads, other sources wait until the leading source, if one is set, has
  * given its time or is done. The leading source must be the first to be read. */
 Nanos metadata_first_time_of_day(ReadMetadata *metadata, uint32_t source, Nanos time);
-void metadata_set_leading_source(ReadMetadata *metadata, uint32_t source);
 void metadata_source_done(ReadMetadata *metadata, uint32_t source);
 
 /* Writes the findings to the health report. */

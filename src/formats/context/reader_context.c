@@ -34,7 +34,6 @@ struct ReaderContext {
     ReadState *shared;
     ReadSource source;
     size_t worker;
-    bool is_fork;
 
     Rank highest_rank;
     unsigned flags;
@@ -84,7 +83,7 @@ void reader_free(ReaderContext *reader) {
 }
 
 static Origin origin_at(const ReaderContext *reader, uint64_t line) {
-    return (Origin){reader->source.number, reader->source.label, line};
+    return (Origin){reader->source.number, line};
 }
 
 static bool flush(ReaderContext *reader, Error *error) {
@@ -117,47 +116,44 @@ static uint64_t find_line(const char *path, const char *text) {
 
 /* Many formats define a name in one place and use it in another, so the files are searched for it.
  */
-static bool locate_invalid_name(ReaderContext *reader, Origin *origin, Error *error) {
+static void locate_invalid_name(const ReaderContext *reader, FindingTally *tally) {
     /* Only the invalid piece is searched for, because unquoting may have changed the rest. */
     Span rest = span_of(reader->invalid_name), piece;
     while (span_next_field(&rest, '"', &piece) && utf8_is_valid(piece))
         continue;
-    char sought[DEFAULT_TEXT_SIZE], file[ERROR_TEXT_SIZE];
+    char sought[DEFAULT_TEXT_SIZE];
     snprintf(sought, sizeof sought, "%.*s", (int)piece.length, piece.start);
-    for (size_t i = 0; i < reader->text_count; i++) {
-        if (!(origin->line = find_line(reader->text_paths[i], sought)))
+    for (size_t i = 0; i < reader->text_count && !tally->first.line; i++) {
+        if (!(tally->first.line = find_line(reader->text_paths[i], sought)))
             continue;
-        snprintf(file, sizeof file, "%.*s%s", (int)(filename_base(origin->file) - origin->file),
-                 origin->file, filename_base(reader->text_paths[i]));
-        origin->file = metadata_copy_text(reader->shared->metadata, file, error);
-        break;
+        tally->file[filename_base(tally->file) - tally->file] = '\0';
+        text_append(tally->file, sizeof tally->file, "%s", filename_base(reader->text_paths[i]));
     }
-    return origin->file != NULL;
 }
 
 static bool count_invalid_names(ReaderContext *reader, Error *error) {
-    FindingTally tally = {
-        FINDING_WARNING,
-        "Files with names that are not UTF-8",
+    FindingTally tally = tally_of(
+        FINDING_WARNING, "Files with names that are not UTF-8",
         "Such bytes are shown as escapes. To see the letters, convert the file with iconv.",
-        1,
-        origin_at(reader, 0),
-        ""};
+        origin_at(reader, 0), reader->source.label);
     utf8_clean(span_of(reader->invalid_name), tally.cause, sizeof tally.cause);
-    return locate_invalid_name(reader, &tally.first, error) &&
-           metadata_add_tally(reader->shared->metadata, &tally, error);
+    locate_invalid_name(reader, &tally);
+    return metadata_add_tally(reader->shared->metadata, &tally, error);
+}
+
+static bool flush_tallies(const ReaderContext *reader, Error *error) {
+    for (size_t i = 0; i < reader->tally_count; i++)
+        if (!metadata_add_tally(reader->shared->metadata, &reader->tallies[i], error))
+            return false;
+    return true;
 }
 
 bool reader_finish(ReaderContext *reader, uint64_t *event_count, Error *error) {
-    ReadMetadata *metadata = reader->shared->metadata;
     if (!reader_flush(reader, error) ||
         (reader->invalid_name && !count_invalid_names(reader, error)))
         return false;
     *event_count = reader->event_count;
-    for (size_t i = 0; i < reader->tally_count; i++)
-        if (!metadata_add_tally(metadata, &reader->tallies[i], error))
-            return false;
-    return reader_progress(reader, 1, 1, error);
+    return flush_tallies(reader, error) && reader_progress(reader, 1, 1, error);
 }
 
 bool reader_check_rank(const ReaderContext *reader, int64_t rank, uint64_t line, Error *error) {
@@ -332,29 +328,19 @@ bool reader_set_topology(ReaderContext *reader, Span spec, uint64_t line, Error 
     return set_default(reader, DEFAULT_TOPOLOGY, spec, line, error);
 }
 
-static FindingTally *find_tally(const ReaderContext *reader, const char *what) {
-    for (size_t i = 0; i < reader->tally_count; i++)
-        if (reader->tallies[i].what == what)
-            return &reader->tallies[i];
-    return NULL;
-}
-
-static bool reserve_tally(ReaderContext *reader, Error *error) {
-    return ARRAY_RESERVE(reader->tallies, reader->tally_capacity, reader->tally_count + 1, error);
-}
-
 /* `cause` may be `error`'s own text. */
 static bool add_to_tally(ReaderContext *reader, Severity severity, const char *what,
                          const char *meaning, uint64_t line, const char *cause, Error *error) {
-    FindingTally *known = find_tally(reader, what);
-    if (known) {
-        known->count++;
-        return true;
+    for (size_t i = 0; i < reader->tally_count; i++) {
+        if (reader->tallies[i].what == what) {
+            reader->tallies[i].count++;
+            return true;
+        }
     }
-    if (!reserve_tally(reader, error))
+    if (!ARRAY_RESERVE(reader->tallies, reader->tally_capacity, reader->tally_count + 1, error))
         return false;
     FindingTally *tally = &reader->tallies[reader->tally_count++];
-    *tally = (FindingTally){severity, what, meaning, 1, origin_at(reader, line), ""};
+    *tally = tally_of(severity, what, meaning, origin_at(reader, line), reader->source.label);
     utf8_clean(span_of(cause), tally->cause, sizeof tally->cause);
     return true;
 }
@@ -415,7 +401,7 @@ bool reader_report(ReaderContext *reader, Severity severity, Error *error, const
 
 bool reader_progress(ReaderContext *reader, uint64_t done, uint64_t total, Error *error) {
     ReadState *shared = reader->shared;
-    uint64_t bytes = reader->is_fork ? 0 : reader->source.size;
+    uint64_t bytes = reader->source.size;
     if (done < total)
         bytes = (uint64_t)((double)bytes * ((double)done / (double)total));
     uint64_t step = bytes - LESSER(bytes, reader->bytes_reported);
@@ -530,28 +516,19 @@ size_t reader_workers(const ReaderContext *reader) {
 }
 
 ReaderContext *reader_fork(const ReaderContext *reader, size_t number, Error *error) {
-    ReaderContext *fork = reader_open(reader->shared, reader->source,
-                                      (reader->worker + number) % PARALLEL_MOST_WORKERS, error);
-    if (fork)
-        fork->is_fork = true;
-    return fork;
+    ReadSource source = reader->source;
+    source.size = 0; /* so that it adds nothing to the progress */
+    return reader_open(reader->shared, source, (reader->worker + number) % PARALLEL_MOST_WORKERS,
+                       error);
 }
 
 bool reader_join(ReaderContext *reader, ReaderContext *fork, bool ok, Error *error) {
     if (!fork)
         return ok;
-    ok = ok && reader_flush(fork, error);
+    ok = ok && reader_flush(fork, error) && flush_tallies(fork, error);
     reader->event_count += fork->event_count;
     if (ok && !reader->invalid_name)
         ok = memory_replace_text(&reader->invalid_name, fork->invalid_name, error);
-    for (size_t i = 0; ok && i < fork->tally_count; i++) {
-        const FindingTally *found = &fork->tallies[i];
-        FindingTally *own = find_tally(reader, found->what);
-        if (own)
-            own->count += found->count;
-        else if ((ok = reserve_tally(reader, error)))
-            reader->tallies[reader->tally_count++] = *found;
-    }
     reader_free(fork);
     return ok;
 }

@@ -7,8 +7,12 @@
 #ifndef SEECUBE_FORMATS_CONTEXT_READER_CONTEXT_H
 #define SEECUBE_FORMATS_CONTEXT_READER_CONTEXT_H
 
-#include "formats/context/read_state.h"
+#include "base/progress.h"
+#include "formats/context/metadata.h"
 #include "text/lookahead.h"
+#include "trace/sink.h"
+
+#include <stdatomic.h>
 
 typedef struct ReaderContext ReaderContext;
 
@@ -109,11 +113,30 @@ size_t reader_workers(const ReaderContext *reader);
  * notices a cancellation, but reports no progress. */
 ReaderContext *reader_fork(const ReaderContext *reader, size_t number, Error *error);
 
-/* Frees a fork, which may be NULL. If `ok`, its findings are first added after those of `reader`.
+/* Frees a fork, which may be NULL. If `ok`, what it found is passed on first.
  */
 bool reader_join(ReaderContext *reader, ReaderContext *fork, bool ok, Error *error);
 
 /* For the code that starts readers */
+
+/* What the contexts of one trace share. All pointers are borrowed. */
+typedef struct {
+    const EventSink *sink;
+    const Progress *progress;
+    ReadMetadata *metadata;
+    bool lenient;            /* bad records are skipped and counted */
+    size_t workers_per_file; /* threads; more than 1 only if the trace is a single file */
+    uint64_t bytes_total;    /* on disk, for progress */
+    atomic_uint_fast64_t bytes_done;
+} ReadState;
+
+/* One file of the trace. The texts are borrowed, and must outlive its reader context. */
+typedef struct {
+    uint32_t number; /* its position among the files; the `source` of its events */
+    const char *path;
+    const char *label; /* its name in findings */
+    uint64_t size;     /* bytes on disk */
+} ReadSource;
 
 /* `shared` must outlive the context. */
 ReaderContext *reader_open(ReadState *shared, ReadSource source, size_t worker, Error *error);

@@ -1,7 +1,7 @@
-#include "formats/described/described.h"
-
+/* Reads a trace by its description. */
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "formats/described/description.h"
 #include "text/content.h"
 #include "text/notation.h"
 

@@ -1,6 +1,5 @@
 #include "formats/described/description.h"
 
-#include "base/memory.h"
 #include "text/notation.h"
 
 #include <stdlib.h>

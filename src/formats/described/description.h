@@ -64,6 +64,10 @@ typedef struct {
 Description *description_load(const char *path, Error *error);
 void description_free(Description *description);
 
+/* Reads one file of the trace, as the `read` of a TraceFormat does. */
+bool described_read(const Description *description, ReaderContext *reader, const char *path,
+                    Error *error);
+
 /* Equal for 16, 016 and 0x10, and for MSG_OUT and msg-out. */
 uint64_t description_key(Span value);
 

@@ -1,7 +1,7 @@
 #include "formats/described/locator.h"
 
 #include "base/memory.h"
-#include "base/minmax.h"
+#include "text/bytewise.h"
 #include "text/digits.h"
 #include "text/lines.h"
 #include "text/notation.h"
@@ -216,11 +216,7 @@ static Span find_after(const Locator *locator, const RawRecord *record) {
 
 static uint64_t load_bits(const Locator *locator, const RawRecord *record) {
     bool big = locator->order == ORDER_OF_FILE ? record->big_endian : locator->order == ORDER_BIG;
-    const uint8_t *bytes = (const uint8_t *)record->bytes.start + locator->offset;
-    uint64_t bits = 0;
-    for (size_t i = 0; i < locator->width; i++)
-        bits = bits << 8 | bytes[big ? i : locator->width - 1 - i];
-    return bits;
+    return bytewise_integer(record->bytes.start + locator->offset, locator->width, big);
 }
 
 static Span write_real(uint64_t bits, size_t width, ShortText *buffer) {

@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef enum { GROUP_SENDS, GROUP_RECEIVES, GROUP_OTHERS, GROUP_COUNT } EventGroup;
 

@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "formats/common/filename.h"
 #include "formats/inputs/classify.h"
-#include "formats/inputs/copies.h"
 #include "formats/reader.h"
 
 #include <dirent.h>
@@ -425,7 +424,7 @@ bool inputs_gather(const InputRequest *request, Inputs *inputs, Error *error) {
         return false;
     sort_and_drop_repeats(inputs);
     ok = classify_all(&search, error) && replace_named_archives(&search, error) &&
-         resolve_kinds(&search, error) && copies_mark(inputs, request->progress, error);
+         resolve_kinds(&search, error) && classify_copies(inputs, request->progress, error);
     for (size_t i = 0; ok && i < inputs->count; i++)
         ok = decompress_otf2(&search, &inputs->items[i], error);
     return ok && (inputs_have_trace(inputs, NULL) || refuse_all(&search, error));

@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-bool fold_begin(ActivityFold *fold, const Event *delivered, Error *error) {
-    fold->start = delivered->time;
-    return fold_add(fold, delivered, error);
-}
-
 /* A state does not use `id`, so until delivery it holds the position in the input, which keeps the
  * sort stable. */
 bool fold_add(ActivityFold *fold, const Event *state, Error *error) {
@@ -18,7 +13,7 @@ bool fold_add(ActivityFold *fold, const Event *state, Error *error) {
     Event *copy = &fold->states[fold->count];
     *copy = *state;
     copy->id = fold->count++;
-    copy->time = GREATER(state->time, fold->start);
+    copy->time = GREATER(state->time, fold->states[0].time);
     return true;
 }
 

@@ -24,13 +24,11 @@ static inline bool activity_communicates(unsigned activity) {
 typedef struct {
     Event *states;
     size_t count, capacity;
-    Nanos start; /* no state is delivered before it */
+
 } ActivityFold;
 
-/* Starts from the last state that the main thread delivered before other threads mattered. */
-bool fold_begin(ActivityFold *fold, const Event *delivered, Error *error);
-
-/* Each thread's states must be added in time order. */
+/* The first state must be the last one that the main thread delivered by itself. Each thread's
+ * states must be added in time order. */
 bool fold_add(ActivityFold *fold, const Event *state, Error *error);
 
 bool fold_deliver(ActivityFold *fold, ReaderContext *reader, Error *error);

@@ -9,7 +9,7 @@
 typedef struct {
     CallInfo call;
     uint32_t dominant; /* the level, this or an outer one, whose call sets the activity */
-} ThreadCall;
+} NestedCall;
 
 struct Thread {
     Threads *threads;
@@ -21,7 +21,7 @@ struct Thread {
     Activity base, activity;
     Nanos now;           /* of the last record */
     RegionStack regions; /* decides which call a leave ends */
-    ThreadCall *calls;   /* one for each region, outermost first */
+    NestedCall *calls;   /* one for each region, outermost first */
     size_t capacity;
     Event held; /* a state */
     struct {
@@ -142,7 +142,7 @@ static const CallInfo *dominant_call(const Thread *thread) {
                : NULL;
 }
 
-static void find_dominant(ThreadCall *calls, size_t level) {
+static void find_dominant(NestedCall *calls, size_t level) {
     uint32_t outer = level > 0 ? calls[level - 1].dominant : 0;
     bool rules = activity_priority(calls[level].call.activity) >
                  activity_priority(calls[outer].call.activity);
@@ -161,11 +161,6 @@ static inline void hold_state(Thread *thread, NameId operation, uint32_t comm) {
     thread->holding = true;
 }
 
-static bool begin_fold(Thread *main, Error *error) {
-    Event delivered = state_of(main, main->emitted.time, main->emitted.activity);
-    return fold_begin(&main->fold, &delivered, error);
-}
-
 /* Holds a new state if the open calls now make for another activity. */
 static bool update_activity(Thread *thread, Error *error) {
     const CallInfo *dominant = dominant_call(thread);
@@ -179,8 +174,12 @@ static bool update_activity(Thread *thread, Error *error) {
 
     if (thread->activity == ACTIVITY_COLLECTIVE && !emit_state(thread, error))
         return false;
-    if (thread->number > 0 && thread->main->fold.count == 0 && !begin_fold(thread->main, error))
-        return false;
+    Thread *main = thread->main;
+    if (thread->number > 0 && main->fold.count == 0) {
+        Event delivered = state_of(main, main->emitted.time, main->emitted.activity);
+        if (!fold_add(&main->fold, &delivered, error))
+            return false;
+    }
     thread->activity = activity;
     if (activity == ACTIVITY_COLLECTIVE)
         hold_state(thread, dominant ? dominant->operation : NAME_NONE, thread->threads->comm);

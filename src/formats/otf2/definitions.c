@@ -279,15 +279,12 @@ void otf2_free_definitions(Otf2Definitions *definitions) {
         free(((char **)definitions->strings.items)[i]);
     for (size_t i = 0; i < definitions->groups.count; i++)
         free(((Otf2Group *)definitions->groups.items)[i].members);
-    DefinitionTable *tables[] = {&definitions->strings,
-                                 &definitions->hosts,
-                                 &definitions->processes,
-                                 &definitions->regions,
-                                 &definitions->groups,
-                                 &definitions->comms,
-                                 NULL};
-    for (size_t i = 0; tables[i]; i++)
-        table_free(tables[i]);
+    table_free(&definitions->strings);
+    table_free(&definitions->hosts);
+    table_free(&definitions->processes);
+    table_free(&definitions->regions);
+    table_free(&definitions->groups);
+    table_free(&definitions->comms);
     free(definitions->locations);
     free(definitions->world);
     free(definitions->world_group.members);

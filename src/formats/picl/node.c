@@ -78,12 +78,6 @@ bool picl_mark(PiclNode *node, Span text, Error *error) {
     return reader_intern(node->reader, text, &mark.name, error) && picl_emit(node, &mark, error);
 }
 
-bool picl_numbered_mark(PiclNode *node, int64_t number, Error *error) {
-    Event mark = picl_event(node, EVENT_MARK);
-    return picl_number_name(node, "mark", number, &mark.name, error) &&
-           picl_emit(node, &mark, error);
-}
-
 bool picl_report_full_buffer(PiclNode *node, Error *error) {
     return reader_tally(node->reader, FINDING_WARNING, "PICL trace buffers that filled up",
                         "Those nodes went on running, but some of their events are missing from "

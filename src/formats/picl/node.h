@@ -62,7 +62,6 @@ LineVerdict picl_set_envelope(PiclNode *node, PiclEnvelope envelope, Event *even
 /* Names an event "<word> <number>". */
 bool picl_number_name(PiclNode *node, const char *word, int64_t number, NameId *name, Error *error);
 bool picl_mark(PiclNode *node, Span text, Error *error);
-bool picl_numbered_mark(PiclNode *node, int64_t number, Error *error);
 bool picl_report_full_buffer(PiclNode *node, Error *error);
 
 /* False, with the cause alone in `error`, if the record has fewer than `count` values. */

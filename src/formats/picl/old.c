@@ -120,6 +120,12 @@ static bool apply_collective(PiclNode *node, const PiclRecord *record, Error *er
     return picl_begin_collective(node, state, operation_of(block), error);
 }
 
+static bool add_numbered_mark(PiclNode *node, int64_t number, Error *error) {
+    Event mark = picl_event(node, EVENT_MARK);
+    return picl_number_name(node, "mark", number, &mark.name, error) &&
+           picl_emit(node, &mark, error);
+}
+
 LineVerdict picl_old_apply(PiclNode *node, const PiclRecord *record, Error *error) {
     switch (record->type) {
     case PICL_SEND:
@@ -140,7 +146,7 @@ LineVerdict picl_old_apply(PiclNode *node, const PiclRecord *record, Error *erro
     case PICL_MARK:
         if (!picl_has_values(record, 1, "a mark's type", error))
             return LINE_BAD;
-        return line_fatal_unless(picl_numbered_mark(node, record->values[0], error));
+        return line_fatal_unless(add_numbered_mark(node, record->values[0], error));
     case PICL_MESSAGE:
         return line_fatal_unless(picl_mark(node, record->data, error));
     case PICL_STOP:

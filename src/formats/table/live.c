@@ -42,8 +42,8 @@ LiveTables *live_tables_new(const char *path, const EventSink *sink, TraceInfo *
     LiveTables *tables = memory_new(1, sizeof *tables, error);
     if (!tables)
         return NULL;
-    tables->shared =
-        (ReadState){.sink = sink, .metadata = metadata_new(info, error), .lenient = true};
+    tables->shared = (ReadState){
+        .sink = sink, .metadata = metadata_new(info, SOURCE_NONE, error), .lenient = true};
     if (tables->shared.metadata && memory_replace_text(&tables->path, path, error) &&
         memory_replace_text(&info->format, table_format.name, error))
         return tables;

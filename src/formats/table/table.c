@@ -4,9 +4,8 @@
 #include "base/memory.h"
 #include "formats/common/filename.h"
 #include "formats/table/comment.h"
-#include "formats/table/decimal.h"
 #include "formats/table/fast_path.h"
-#include "formats/table/sizes.h"
+#include "formats/table/survey.h"
 #include "text/digits.h"
 
 #include <stdlib.h>

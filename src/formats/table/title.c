@@ -1,6 +1,5 @@
 #include "formats/table/title.h"
 
-#include "base/memory.h"
 #include "text/size.h"
 
 #include <string.h>

@@ -6,11 +6,10 @@
 #include "formats/mpi/collective_bytes.h"
 #include "formats/mpi/threads.h"
 #include "formats/tau/events.h"
+#include "text/bytewise.h"
 #include "text/content.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum {
@@ -50,22 +49,15 @@ typedef struct {
     uint32_t node_count; /* as far as is known */
 } Tau;
 
-static inline uint64_t number_at(const unsigned char *bytes, size_t size, bool big_endian) {
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value = value << 8 | bytes[big_endian ? i : size - 1 - i];
-    return value;
-}
-
 static TauRecord decode(const unsigned char *bytes, TauLayout layout) {
     bool big = layout.big_endian, is_long = layout.size == LONG_RECORD;
     const unsigned char *place = bytes + (is_long ? 8 : 4);
-    return (TauRecord){.id = is_long ? (int64_t)number_at(bytes, 8, big)
-                                     : (int32_t)number_at(bytes, 4, big),
-                       .node = (uint16_t)number_at(place, 2, big),
-                       .thread = (uint16_t)number_at(place + 2, 2, big),
-                       .parameter = number_at(bytes + layout.size - 16, 8, big),
-                       .microseconds = number_at(bytes + layout.size - 8, 8, big)};
+    return (TauRecord){.id = is_long ? (int64_t)bytewise_integer(bytes, 8, big)
+                                     : (int32_t)bytewise_integer(bytes, 4, big),
+                       .node = (uint16_t)bytewise_integer(place, 2, big),
+                       .thread = (uint16_t)bytewise_integer(place + 2, 2, big),
+                       .parameter = bytewise_integer(bytes + layout.size - 16, 8, big),
+                       .microseconds = bytewise_integer(bytes + layout.size - 8, 8, big)};
 }
 
 /* The first record's parameter is 3. Long records are tried first, since node 3's would also pass
