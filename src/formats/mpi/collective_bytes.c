@@ -199,5 +199,4 @@ bool collective_bytes_of_score_p(const RecordedCollective *call, NameId caller,
 void in_place_history_free(InPlaceHistory *history) {
     map_free(&history->blocks);
     map_free(&history->in_place);
-    *history = (InPlaceHistory){0};
 }

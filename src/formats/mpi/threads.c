@@ -314,7 +314,6 @@ void threads_free(Threads *threads) {
     }
     free(threads->all);
     map_free(&threads->positions);
-    threads->positions = (Map){0};
     threads->all = NULL;
     threads->count = threads->capacity = 0;
 }
