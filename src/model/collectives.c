@@ -131,7 +131,7 @@ static uint64_t root_block(const RecordedCall *root, CollectiveKind kind, bool i
     return gives_all ? root->bytes / size : root->bytes;
 }
 
-/* formats/common/collective_bytes.h says what a call's bytes are. In a v form that names its root,
+/* formats/mpi/collective_bytes.h says what a call's bytes are. In a v form that names its root,
  * a size of 0 is an empty block. In other operations with a root it was not recorded. */
 static void find_blocks(Expansion *self, CollectiveKind kind, bool irregular, uint32_t size) {
     const RecordedCall *root = self->members[0].call;

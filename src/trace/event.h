@@ -67,7 +67,7 @@ enum { EVENT_HAS_ID = 1, EVENT_HAS_REQUEST = 2 };
  *   post                 request; peer, tag and comm if the input has them
  *   sent, cancel         request
  *   state                activity; a wait may have a peer; a collective has name (its operation),
- *                        comm, bytes (see formats/common/collective_bytes.h) and peer (root).
+ *                        comm, bytes (see formats/mpi/collective_bytes.h) and peer (root).
  *                        Each collective state is one call, also straight after another.
  *                        The send state of a one-sided call may have bytes.
  *   enter, leave, mark   name; a leave with no name closes the innermost region
