@@ -183,8 +183,20 @@ static void damage_is_named(void **state) {
         transcript_of(test_write("a.prv", "#Paraver ():1:0:1:99999999999(1:1)\n")).error, "limit");
 }
 
+static void a_leave_ends_the_call_that_it_names(void **state) {
+    (void)state;
+    const char *path =
+        test_write("crossed.prv", "#Paraver (d):40:1(1):1:1(1:1)\n"
+                                  "2:0:1:1:1:10:60000019:5\n2:0:1:1:1:20:50000001:2\n"
+                                  "2:0:1:1:1:30:60000019:0\n2:0:1:1:1:40:50000001:0\n");
+    assert_string_equal(
+        transcript_read(path).regions[0],
+        "10 enter function 5; 20 enter MPI_Recv; 30 leave function 5; 40 leave MPI_Recv; ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_leave_ends_the_call_that_it_names),
         cmocka_unit_test(unsorted_lines_are_delivered_in_order),
         cmocka_unit_test(a_physical_receive_before_the_logical_one_is_the_arrival),
         cmocka_unit_test(the_header_sets_the_unit),

@@ -161,8 +161,19 @@ static void damage_is_counted_or_named(void **state) {
     assert_contains(transcript_of(path).error, "events.0.edf:2: an event's definition lacks");
 }
 
+static void a_leave_ends_the_call_that_it_names(void **state) {
+    (void)state;
+    test_write("crossed/events.0.edf", definitions);
+    WRITE("crossed/tautrace.0.0.0.trc", usual, {INIT, 0, 0, 3, 10}, {ALLTOALL, 0, 0, 1, 10},
+          {RECV, 0, 0, 1, 20}, {ALLTOALL, 0, 0, -1, 30}, {RECV, 0, 0, -1, 40});
+    assert_string_equal(
+        transcript_read(test_path("crossed")).regions[0],
+        "10 enter MPI_Alltoall; 20 enter MPI_Recv; 30 leave MPI_Alltoall; 40 leave MPI_Recv; ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_leave_ends_the_call_that_it_names),
         cmocka_unit_test(all_four_forms_read_alike),
         cmocka_unit_test(a_merged_file_has_ids_of_its_own_and_replaces_the_others),
         cmocka_unit_test(the_files_of_threads_fold_into_their_node),
