@@ -1,6 +1,7 @@
 #include "views/table.h"
 
 #include "base/memory.h"
+#include "text/choice.h"
 
 extern const ViewKind torus_view;
 extern const ViewKind karnaugh_view;

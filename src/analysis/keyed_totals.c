@@ -9,28 +9,28 @@ void *keyed_totals_open(KeyedTotals *totals, uint64_t key, Error *error) {
     if (!position)
         return NULL;
     if (*position == 0) {
-        if (!scratch_resize(&totals->entries, (totals->count + 1) * totals->account_size, error))
+        if (!scratch_resize(&totals->entries, (totals->count + 1) * totals->entry_size, error))
             return NULL;
-        ((Account *)keyed_totals_at(totals, totals->count))->key = key;
+        ((KeyedTotal *)keyed_totals_at(totals, totals->count))->key = key;
         *position = ++totals->count;
     }
     return keyed_totals_at(totals, *position - 1);
 }
 
 static int compare_totals(const void *a, const void *b) {
-    const Account *first = a, *second = b;
+    const KeyedTotal *first = a, *second = b;
     int order = COMPARED(second->amount, first->amount);
     return order ? order : COMPARED(first->key, second->key);
 }
 
-void accounts_rank(void *entries, size_t count, size_t account_size) {
+void keyed_totals_sort_array(void *entries, size_t count, size_t entry_size) {
     if (count > 1)
-        qsort(entries, count, account_size, compare_totals);
+        qsort(entries, count, entry_size, compare_totals);
 }
 
-void keyed_totals_rank(KeyedTotals *totals) {
+void keyed_totals_sort(KeyedTotals *totals) {
     map_free(&totals->positions);
-    accounts_rank(totals->entries.bytes, totals->count, totals->account_size);
+    keyed_totals_sort_array(totals->entries.bytes, totals->count, totals->entry_size);
 }
 
 void keyed_totals_free(KeyedTotals *totals) {

@@ -4,17 +4,17 @@
 #define SEECUBE_ANALYSIS_KEYED_TOTALS_H
 
 #include "base/map.h"
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 
 /* Every entry starts with this. The user's own fields may follow. */
 typedef struct {
     uint64_t key;
     int64_t amount;
-} Account;
+} KeyedTotal;
 
 /* With only `entry_size` set, it is empty and ready. */
 typedef struct {
-    size_t account_size;
+    size_t entry_size;
     size_t count;
     Scratch entries;
     Map positions; /* by key, from 1 */
@@ -25,13 +25,13 @@ typedef struct {
 void *keyed_totals_open(KeyedTotals *totals, uint64_t key, Error *error);
 
 /* Sorts by amount, greatest first, and then by key. No entry can be opened afterwards. */
-void keyed_totals_rank(KeyedTotals *totals);
+void keyed_totals_sort(KeyedTotals *totals);
 
 /* Sorts in the same order any array whose elements start with a KeyedTotal. */
-void accounts_rank(void *entries, size_t count, size_t account_size);
+void keyed_totals_sort_array(void *entries, size_t count, size_t entry_size);
 
 static inline void *keyed_totals_at(const KeyedTotals *totals, size_t position) {
-    return (char *)totals->entries.bytes + position * totals->account_size;
+    return (char *)totals->entries.bytes + position * totals->entry_size;
 }
 
 void keyed_totals_free(KeyedTotals *totals);

@@ -22,7 +22,7 @@ static const TableLayout layouts[PROFILE_TABLE_COUNT] = {
 };
 
 typedef struct {
-    Account exclusive; /* its key is the name */
+    KeyedTotal exclusive; /* its key is the name */
     int64_t calls, messages, bytes;
     Nanos inclusive, wait_time;
     Nanos longest, longest_at; /* of its calls */
@@ -186,7 +186,7 @@ static bool list_uses(Profiler *self, size_t limit, Profile *profile, Error *err
         self->uses[name].exclusive.key = name;
         all_time += walk_is_call(&self->walk, name) ? 0 : (double)self->uses[name].exclusive.amount;
     }
-    accounts_rank(self->uses, count, sizeof *self->uses);
+    keyed_totals_sort_array(self->uses, count, sizeof *self->uses);
     for (const RegionUse *use = self->uses; use < self->uses + count; use++) {
         bool is_call = walk_is_call(&self->walk, (NameId)use->exclusive.key);
         Table *table = &profile->tables[is_call ? PROFILE_CALLS : PROFILE_REGIONS];

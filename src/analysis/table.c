@@ -8,7 +8,7 @@
 #include <string.h>
 
 Datum datum_rank(Rank rank) {
-    return rank == RANK_HOST ? TEXT_DATUM("host") : ID_DATUM(rank);
+    return rank == RANK_FRONT_END ? TEXT_DATUM("host") : ID_DATUM(rank);
 }
 
 Datum datum_node(const Network *network, NodeId node) {

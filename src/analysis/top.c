@@ -122,7 +122,7 @@ static bool list_channel(Ranking *self, NodeId from, NodeId to, Error *error) {
 
 static bool list_channels(Ranking *self, Error *error) {
     const Traffic *traffic = &self->traffic;
-    Account *order = memory_new(traffic->used_count, sizeof *order, error);
+    KeyedTotal *order = memory_new(traffic->used_count, sizeof *order, error);
     if (!order)
         return false;
     for (size_t i = 0; i < traffic->used_count; i++) {
@@ -131,7 +131,7 @@ static bool list_channels(Ranking *self, Error *error) {
                        network_channel_to(self->network, channel);
         order[i].amount = traffic->channels[channel].figures[self->request.order];
     }
-    accounts_rank(order, traffic->used_count, sizeof *order);
+    keyed_totals_sort_array(order, traffic->used_count, sizeof *order);
     size_t count =
         table_limit(&self->top->tables[TOP_CHANNELS], traffic->used_count, self->request.limit);
     bool ok = true;
@@ -144,7 +144,7 @@ static bool list_channels(Ranking *self, Error *error) {
 static bool list_pairs(Ranking *self, Error *error) {
     Table *table = &self->top->tables[TOP_PAIRS];
     KeyedTotals *pairs = &self->traffic.pairs;
-    keyed_totals_rank(pairs);
+    keyed_totals_sort(pairs);
     size_t count = table_limit(table, pairs->count, self->request.limit);
     for (size_t i = 0; i < count; i++) {
         const PairUse *pair = keyed_totals_at(pairs, i);
@@ -169,7 +169,7 @@ static int64_t node_total(Ranking *self, ParameterId parameter, NodeId node) {
 }
 
 typedef struct {
-    Account wait; /* by node */
+    KeyedTotal wait; /* by node */
     Nanos compute;
 } NodeTime;
 
@@ -208,7 +208,7 @@ static bool list_nodes(Ranking *self, Error *error) {
         if (placement->first_rank[node] < placement->first_rank[node + 1])
             order[count++] = order[node];
     }
-    accounts_rank(order, count, sizeof *order);
+    keyed_totals_sort_array(order, count, sizeof *order);
     count = table_limit(&self->top->tables[TOP_NODES], count, self->request.limit);
     for (size_t i = 0; ok && i < count; i++)
         ok = list_node(self, &order[i], error);

@@ -2,7 +2,7 @@
 
 #include "analysis/sums.h"
 #include "base/memory.h"
-#include "index/flights.h"
+#include "query/flights.h"
 
 #include <stdlib.h>
 
@@ -157,7 +157,7 @@ bool traffic_gather(const Index *index, const Progress *progress, Traffic *traff
         .totals = totals,
         .error = error,
     };
-    traffic->pairs.account_size = sizeof(PairUse);
+    traffic->pairs.entry_size = sizeof(PairUse);
     traffic->channels = memory_new(self.network->channel_slots, sizeof(ChannelUse), error);
     traffic->used = memory_new(self.network->channel_slots, sizeof(ChannelId), error);
     bool ok = traffic->channels && traffic->used &&

@@ -44,7 +44,7 @@ typedef struct {
 } ChannelUse;
 
 typedef struct {
-    Account bytes; /* by from << 32 | to */
+    KeyedTotal bytes; /* by from << 32 | to */
     int64_t messages;
     Nanos flight_time;
     Nanos slowest, slowest_at; /* its longest flight */

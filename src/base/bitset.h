@@ -41,10 +41,10 @@ typedef struct {
     const Bitset *set;
     size_t next_word;
     uint64_t rest; /* the unvisited bits of the word before `next_word` */
-} BitsetWalk;
+} BitsetIterator;
 
 /* Start with {set}. The number just visited may be removed. */
-static inline bool bitset_next(BitsetWalk *walk, uint32_t *number) {
+static inline bool bitset_next(BitsetIterator *walk, uint32_t *number) {
     while (!walk->rest) {
         if (walk->next_word == walk->set->word_count)
             return false;
@@ -58,7 +58,7 @@ static inline bool bitset_next(BitsetWalk *walk, uint32_t *number) {
 enum { BITSET_BATCH = 64 };
 
 /* The next numbers together, for a caller who prefetches. Returns how many; 0 at the end. */
-static inline size_t bitset_next_batch(BitsetWalk *walk, uint32_t numbers[BITSET_BATCH]) {
+static inline size_t bitset_next_batch(BitsetIterator *walk, uint32_t numbers[BITSET_BATCH]) {
     size_t count = 0;
     while (count < BITSET_BATCH && bitset_next(walk, &numbers[count]))
         count++;

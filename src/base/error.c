@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/text.h"
+#include "base/span.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 #define SEECUBE_BASE_EVENT_QUEUE_H
 
 #include "base/nanos.h"
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 
 typedef struct {
     Nanos time;

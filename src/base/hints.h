@@ -8,8 +8,8 @@
 #define INLINED static inline __attribute__((always_inline))
 
 /* Never inlined, so that the caller's common path needs fewer registers. */
-#define SELDOM static __attribute__((noinline))
+#define NOT_INLINED static __attribute__((noinline))
 
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #endif

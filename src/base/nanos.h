@@ -29,6 +29,4 @@ static inline Nanos nanos_scale(Nanos time, int64_t numerator, int64_t denominat
     return (Nanos)CLAMPED(quotient, INT64_MIN, INT64_MAX);
 }
 
-#include "text/times.h" /* until the callers include it */
-
 #endif

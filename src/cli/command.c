@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
 #include "analysis/search/condition.h"
-#include "base/output.h"
+#include "base/storage/output.h"
 #include "cli/terminal.h"
 
 bool command_integer(const Invocation *invocation, size_t option, int64_t least, int64_t most,

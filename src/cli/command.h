@@ -14,7 +14,7 @@ enum { COMMAND_MOST_OPTIONS = 16 };
 /* One run of a command. */
 typedef struct {
     const Command *command;
-    Inputs inputs;         /* the arguments that are not options, with a NULL after them */
+    InputPaths inputs;     /* the arguments that are not options, with a NULL after them */
     const char **words;    /* the same list, which the invocation owns */
     ShortText *pipe_names; /* by input: the path that replaces it if it is a pipe */
     Settings settings;     /* the defaults, then --config, then the options */

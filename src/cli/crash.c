@@ -1,7 +1,7 @@
 #include "cli/crash.h"
 
-#include "base/mapping.h"
 #include "base/memory.h"
+#include "base/storage/mapping.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "cli/command_table.h"
 #include "cli/options.h"
-#include "formats/reader.h"
+#include "formats/registry.h"
 
 enum { OPTION_WIDTH = 27 };
 
@@ -15,8 +15,8 @@ void help_print_overview(void) {
         printf("  %-10s %s\n", command_at(i)->name, command_at(i)->summary);
     fputs("\nA TRACE is a merged .sct file, or files or a folder in one of these formats:\n ",
           stdout);
-    for (size_t i = 0; i < reader_count(); i++)
-        printf(" %s%s", reader_at(i)->name, i + 1 < reader_count() ? "," : ".\n");
+    for (size_t i = 0; i < format_count(); i++)
+        printf(" %s%s", format_at(i)->name, i + 1 < format_count() ? "," : ".\n");
     puts("It may come through a pipe, and - is standard input.\n"
          "A TIME is a number with s, ms, us or ns (bare: seconds), a percentage, or end.\n"
          "Exit status: 0 done, 1 bad input or a failure, 2 bad usage.");

@@ -1,7 +1,7 @@
 #include "cli/listing.h"
 
 #include "base/memory.h"
-#include "base/output.h"
+#include "base/storage/output.h"
 #include "cli/terminal.h"
 #include "flight/times.h"
 #include "text/csv.h"

@@ -45,7 +45,7 @@ static inline void listing_number(TraceListing *listing, int64_t number) {
 
 /* Writes a number, "host" for the front end, or nothing for RANK_NONE. Returns the end. */
 static inline char *listing_put_rank(char *out, Rank rank) {
-    return rank >= 0 ? number_put(out, rank) : stpcpy(out, rank == RANK_HOST ? "host" : "");
+    return rank >= 0 ? number_put(out, rank) : stpcpy(out, rank == RANK_FRONT_END ? "host" : "");
 }
 
 static inline void listing_rank(TraceListing *listing, Rank rank) {

@@ -1,6 +1,6 @@
 /* Picks the command, runs it, and turns the outcome into a message and an exit status. */
-#include "base/mapping.h"
-#include "base/protected.h"
+#include "base/storage/mapping.h"
+#include "base/storage/protected.h"
 #include "cli/command_table.h"
 #include "cli/crash.h"
 #include "cli/help.h"

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "base/memory.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "cli/pipes.h"
 
 #include "base/memory.h"
-#include "base/output.h"
-#include "base/scratch.h"
-#include "formats/common/filename.h"
+#include "base/storage/output.h"
+#include "base/storage/scratch.h"
+#include "formats/filename.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "base/output.h"
+#include "base/storage/output.h"
 #include "text/number.h"
 
 #include <dirent.h>

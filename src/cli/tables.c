@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "cli/terminal.h"
 #include "flight/describe.h"
+#include "text/choice.h"
 
 #include <string.h>
 
@@ -124,8 +125,7 @@ bool tables_run(const Invocation *invocation, TablePrinter print_tables, Error *
     if (!tables_choose(invocation, &choice, error))
         return false;
     Replay *replay = command_open_replay(invocation, error);
-    bool ok =
-        replay && print_tables(replay->interpretation->index, &choice, invocation->progress, error);
+    bool ok = replay && print_tables(replay->indexed->index, &choice, invocation->progress, error);
     replay_close(replay);
     return ok;
 }

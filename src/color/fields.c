@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "text/choice.h"
 #include "text/keyfile.h"
 
 #include <math.h>

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_COLOR_RGB_H
 #define SEECUBE_COLOR_RGB_H
 
+#include "base/error.h"
 #include "text/number.h"
 
 typedef uint32_t Rgb; /* 0x00RRGGBB, in sRGB */

@@ -2,9 +2,10 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "base/output.h"
+#include "base/storage/output.h"
 #include "color/builtin.h"
 #include "color/fields.h"
+#include "text/choice.h"
 
 #include <stdlib.h>
 #include <string.h>

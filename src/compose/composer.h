@@ -43,6 +43,7 @@ Camera composer_centred(const Composer *composer, const Frame *frame, size_t vie
 
 /* The camera after zooming by `factor` about the middle. Zooming in also centres the selected node
  * or channel, if it is visible. */
-Camera composer_closed_in(const Composer *composer, const Frame *frame, size_t view, double factor);
+Camera composer_zoomed_to_selection(const Composer *composer, const Frame *frame, size_t view,
+                                    double factor);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static bool is_placed(const Placement *placement, Rank rank) {
-    return rank == RANK_HOST || (rank >= 0 && (uint32_t)rank < placement->rank_count);
+    return rank == RANK_FRONT_END || (rank >= 0 && (uint32_t)rank < placement->rank_count);
 }
 
 /* False for nothing, and for what is not in this network, as after a change of topology. */

@@ -60,8 +60,8 @@ static bool find_selection(const Tile *tile, const Target *selection, Point *pla
            place->y < tile->box.height;
 }
 
-Camera composer_closed_in(const Composer *composer, const Frame *frame, size_t view,
-                          double factor) {
+Camera composer_zoomed_to_selection(const Composer *composer, const Frame *frame, size_t view,
+                                    double factor) {
     const Tile *tile = composer_tile(composer, 0, view);
     const ViewSpec *spec = &frame->views[view];
     Box box = composer_view_box(composer, view);

@@ -67,7 +67,7 @@ bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,
         return true;
     SceneRequest request = {
         .network = index_model(context->index)->placement.network,
-        .has_front_end = trace_info(index_trace(context->index))->flags & TRACE_HAS_HOST,
+        .has_front_end = trace_info(index_trace(context->index))->flags & TRACE_HAS_FRONT_END,
         .width = tile->box.width,
         .height = tile->box.height,
         .scale = context->scale,

@@ -1,6 +1,6 @@
 #include "draw/png.h"
 
-#include "base/output.h"
+#include "base/storage/output.h"
 
 #include <errno.h>
 #include <png.h>

@@ -1,11 +1,11 @@
 #include "export/frame_files.h"
 
-#include "base/mapping.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "base/protected.h"
+#include "base/storage/mapping.h"
+#include "base/storage/protected.h"
 #include "draw/png.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -146,7 +146,7 @@ static size_t earlier_length(const char *pattern) {
     }
 }
 
-bool frame_files_survey(const char *pattern, size_t count, size_t *replaced, Error *error) {
+bool frame_files_check(const char *pattern, size_t count, size_t *replaced, Error *error) {
     size_t earlier = earlier_length(pattern);
     glob_t found = {0};
     bool ok = glob(wildcard_name(pattern).text, 0, NULL, &found) != GLOB_NOSPACE ||
@@ -166,7 +166,7 @@ bool frame_files_survey(const char *pattern, size_t count, size_t *replaced, Err
 
 FrameFiles *frame_files_open(const char *pattern, size_t count, Error *error) {
     size_t replaced;
-    if (!frame_files_survey(pattern, count, &replaced, error))
+    if (!frame_files_check(pattern, count, &replaced, error))
         return NULL;
     FrameFiles *files = memory_new(1, sizeof *files, error);
     if (!files)
@@ -192,7 +192,7 @@ bool frame_files_write(FrameFiles *files, size_t number, const Canvas *frame, Er
 /* All earlier frames go before the first new one comes, so that not even a kill mixes them. */
 static bool remove_earlier(const FrameFiles *files, Error *error) {
     size_t replaced;
-    if (!frame_files_survey(files->pattern, files->count, &replaced, error))
+    if (!frame_files_check(files->pattern, files->count, &replaced, error))
         return false;
     for (size_t number = GREATER(replaced, files->count); number-- > 0;) {
         FramePath name = frame_name(files->pattern, number);

@@ -14,7 +14,7 @@ bool frame_files_is_pattern(const char *name);
  * deletes the rest of an earlier one, which is PNG files numbered from 0 with no gap. This call
  * changes nothing. It fails if any other file would be left with a frame's name, or if one is an
  * input or read-only. */
-bool frame_files_survey(const char *pattern, size_t count, size_t *replaced, Error *error);
+bool frame_files_check(const char *pattern, size_t count, size_t *replaced, Error *error);
 
 typedef struct FrameFiles FrameFiles;
 

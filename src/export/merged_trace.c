@@ -1,9 +1,9 @@
 #include "export/merged_trace.h"
 
-#include "base/output.h"
+#include "base/storage/output.h"
 #include "flight/times.h"
-#include "formats/common/filename.h"
-#include "formats/reader.h"
+#include "formats/filename.h"
+#include "formats/registry.h"
 #include "merge/merge.h"
 
 #include <sys/stat.h>
@@ -14,8 +14,8 @@ static bool is_in_known_format(const char *path) {
     Error ignored;
     bool readable = lines_peek(path, head, PROBE_SIZE, &probe.head.length, &ignored);
     bool known = false;
-    for (size_t i = 0; readable && probe.head.length > 0 && !known && i < reader_count(); i++)
-        known = reader_at(i)->probe(&probe) != CLAIM_NONE;
+    for (size_t i = 0; readable && probe.head.length > 0 && !known && i < format_count(); i++)
+        known = format_at(i)->probe(&probe) != CLAIM_NONE;
     return known;
 }
 
@@ -40,8 +40,8 @@ static bool is_cut(const ModelOptions *options) {
     return options->filter || options->from.kind != TIME_UNSET || options->to.kind != TIME_UNSET;
 }
 
-static bool write_trace(Inputs inputs, const Settings *settings, int descriptor, const char *path,
-                        const Progress *progress, Error *error) {
+static bool write_trace(InputPaths inputs, const Settings *settings, int descriptor,
+                        const char *path, const Progress *progress, Error *error) {
     const ModelOptions *options = &settings->model;
     if (!is_cut(options) && !replay_is_merged(inputs))
         return replay_merge_files(inputs, settings, descriptor, path, progress, error);
@@ -63,17 +63,16 @@ static bool write_index(const Settings *settings, int descriptor, const char *pa
     options.filter = NULL;
     options.from = options.to = (TimeSpec){0};
     Trace *trace = trace_open_descriptor(descriptor, path, error);
-    Interpretation *interpretation =
-        trace ? interpretation_new(trace, &options, progress, error) : NULL;
+    IndexedModel *indexed = trace ? indexed_model_new(trace, &options, progress, error) : NULL;
     size_t size = 0;
-    const void *image = interpretation ? index_image(interpretation->index, &size) : NULL;
+    const void *image = indexed ? index_bytes(indexed->index, &size) : NULL;
     bool ok = image && trace_append_index(descriptor, path, image, size, error);
-    interpretation_free(interpretation);
+    indexed_model_free(indexed);
     trace_close(trace);
     return ok;
 }
 
-Trace *export_merged_trace(Inputs inputs, const Settings *settings, const char *path,
+Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const char *path,
                            const Progress *progress, Error *error) {
     for (size_t i = 0; i < inputs.count; i++)
         protected_add(inputs.paths[i]);

@@ -6,7 +6,7 @@
 
 /* Writes a .sct file with its index, cut to the settings' filter and range, and opens it. It
  * refuses to replace a file of another kind. The caller closes the result. */
-Trace *export_merged_trace(Inputs inputs, const Settings *settings, const char *path,
+Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const char *path,
                            const Progress *progress, Error *error);
 
 #endif

@@ -303,7 +303,7 @@ static bool take_completion(Evidence *self, RankCalls *rank, const Event *event,
 static inline void find_post(Evidence *self, RankCalls *rank, const RankCall *call,
                              const Event *event, MessageRecord *record) {
     uint64_t time;
-    if (RARELY(self->growing) && close_post(self, rank, event, &time)) {
+    if (UNLIKELY(self->growing) && close_post(self, rank, event, &time)) {
         set_posted(record, (Nanos)time);
     } else if (rank->first_post < rank->post_count) {
         set_posted(record, rank->unnamed_posts[rank->first_post++]);
@@ -362,7 +362,7 @@ static bool take_post(Evidence *self, RankCalls *rank, const Event *event, Error
 
 static inline bool take_event(Evidence *self, const Event *event, Error *error) {
     RankCalls *rank = &self->ranks[rank_number(event->rank, self->rank_count)];
-    if (RARELY(rank->ended.exists) && event->time > rank->ended.to)
+    if (UNLIKELY(rank->ended.exists) && event->time > rank->ended.to)
         classify_call(self, rank, &rank->ended);
     switch (event->kind) {
     case EVENT_STATE:

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_FLIGHT_EVIDENCE_H
 #define SEECUBE_FLIGHT_EVIDENCE_H
 
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "trace/trace.h"
 
 enum {

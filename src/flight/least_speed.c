@@ -4,8 +4,8 @@
 #include "flight/least_speed.h"
 
 #include "base/minmax.h"
-#include "base/pages.h"
-#include "base/scratch.h"
+#include "base/storage/pages.h"
+#include "base/storage/scratch.h"
 
 #include <stdlib.h>
 #include <string.h>

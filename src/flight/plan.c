@@ -73,7 +73,7 @@ void planner_release(const Planner *planner) {
 }
 
 static inline MessageId id_at(const PlanPass *pass, uint64_t position) {
-    if (RARELY(position < pass->old_count))
+    if (UNLIKELY(position < pass->old_count))
         return ((const MessageId *)pass->planner->unreceived.bytes)[position];
     return pass->planner->planned + position - pass->old_count;
 }
@@ -90,7 +90,7 @@ static inline bool report(const PlanPass *pass, const char *stage, uint64_t posi
 
 /* Whether it is still to be received in a live trace, so that more may be learnt about it. */
 static inline bool is_pending(const PlanPass *pass, const Message *message) {
-    return RARELY(pass->info->growing) && message->receive == NANOS_NEVER &&
+    return UNLIKELY(pass->info->growing) && message->receive == NANOS_NEVER &&
            !(pass->info->flags & TRACE_NO_RECEIVES);
 }
 
@@ -330,7 +330,7 @@ FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const M
         return plain_flight(planner, info, message);
     const MessageRecord *record =
         (const MessageRecord *)evidence_records(planner->evidence)->bytes + message->id;
-    if (RARELY(record->end == NANOS_NEVER))
+    if (UNLIKELY(record->end == NANOS_NEVER))
         return (FlightPlan){NANOS_NEVER, NANOS_NEVER, END_INFERRED};
     return (FlightPlan){
         record->held ? record->posted : message->send, record->end, (EndBasis)record->basis,

@@ -2,8 +2,8 @@
 
 #include "base/heap.h"
 #include "base/minmax.h"
-#include "base/pages.h"
-#include "base/scratch.h"
+#include "base/storage/pages.h"
+#include "base/storage/scratch.h"
 #include "flight/fair_rates.h"
 
 #include <math.h>

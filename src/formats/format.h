@@ -1,5 +1,5 @@
 /* The interface of a trace format. To add a format, define a TraceFormat in a folder of its own,
- * and list it in formats/reader.c. */
+ * and list it in formats/registry.c. */
 #ifndef SEECUBE_FORMATS_FORMAT_H
 #define SEECUBE_FORMATS_FORMAT_H
 

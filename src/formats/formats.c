@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "formats/common/filename.h"
 #include "formats/described/description.h"
+#include "formats/filename.h"
 #include "formats/inputs/duplicates.h"
 #include "formats/inputs/gather.h"
-#include "formats/reader.h"
+#include "formats/registry.h"
 
 #include <string.h>
 
@@ -113,9 +113,9 @@ static bool name_format(const ReadJob *job, TraceInfo *info, Error *error) {
         utf8_clean(span_of(job->description->name ? job->description->name : "described"), names,
                    sizeof names);
     size_t used = 0;
-    for (size_t i = 0; i < reader_count(); i++)
-        if (inputs_have_trace(&job->inputs, reader_at(i)))
-            text_append(names, sizeof names, "%s%s", used++ ? ", " : "", reader_at(i)->name);
+    for (size_t i = 0; i < format_count(); i++)
+        if (inputs_have_trace(&job->inputs, format_at(i)))
+            text_append(names, sizeof names, "%s%s", used++ ? ", " : "", format_at(i)->name);
     if (used > 1 &&
         !health_add(&info->health, FINDING_WARNING, error,
                     "Files in several formats (%s) were merged as one run. If they are copies or "

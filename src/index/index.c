@@ -11,34 +11,34 @@
 #include <xxhash.h>
 
 /* NEXT_END if the trace holds no index of this version, model and number of parameters. */
-static Next open_stored(const Trace *trace, const Model *model, Image *image, Error *error) {
+static Next open_stored(const Trace *trace, const Model *model, Storage *storage, Error *error) {
     size_t size = 0;
     const void *stored = trace_stored_index(trace, &size);
-    if (!image_is_current(stored, size))
+    if (!storage_is_current(stored, size))
         return NEXT_END;
-    if (!image_open(image, stored, size, trace_name(trace), error))
+    if (!storage_open(storage, stored, size, trace_name(trace), error))
         return NEXT_FAILED;
-    ImageSource source = image_source(trace, model);
-    bool fits = memcmp(&source, &image->header.source, sizeof source) == 0 &&
-                image_count(image, SERIES_DISTRIBUTIONS) == FIRST_PAIR_PARAMETER;
+    StorageSource source = storage_source(trace, model);
+    bool fits = memcmp(&source, &storage->header.source, sizeof source) == 0 &&
+                storage_count(storage, SERIES_DISTRIBUTIONS) == FIRST_PAIR_PARAMETER;
     return fits ? NEXT_ITEM : NEXT_END;
 }
 
 static bool find_storage(Index *index, const Progress *progress, Error *error) {
-    Next stored = open_stored(index->trace, index->model, &index->image, error);
+    Next stored = open_stored(index->trace, index->model, &index->storage, error);
     if (stored != NEXT_END)
         return stored == NEXT_ITEM;
     return index_build(index->trace, index->model, progress, &index->built, error) &&
-           image_open(&index->image, index->built.bytes, index->built.size,
-                      trace_name(index->trace), error);
+           storage_open(&index->storage, index->built.bytes, index->built.size,
+                        trace_name(index->trace), error);
 }
 
 bool index_find_flight_basis(const Trace *trace, const Model *model, const Progress *progress,
                              FlightBasis *basis, Error *error) {
-    Image image;
-    Next stored = open_stored(trace, model, &image, error);
+    Storage storage;
+    Next stored = open_stored(trace, model, &storage, error);
     if (stored == NEXT_ITEM)
-        *basis = image.header.flights;
+        *basis = storage.header.flights;
     if (stored != NEXT_END)
         return stored == NEXT_ITEM;
     Planner *planner = planner_new(model, error);
@@ -69,7 +69,7 @@ Index *index_open(const Trace *trace, const Model *model, const Progress *progre
         index_close(index);
         return NULL;
     }
-    index->trailer = index->image;
+    index->trailer = index->storage;
     index_take_fingerprint(index);
     return index;
 }
@@ -78,7 +78,7 @@ void index_close(Index *index) {
     if (!index)
         return;
     pair_index_free(index->pairs);
-    image_views_close(&index->views);
+    storage_views_close(&index->views);
     scratch_free(&index->built);
     free(index);
 }
@@ -99,22 +99,23 @@ uint64_t index_fingerprint(const Index *index) {
     return index->fingerprint;
 }
 
-const void *index_image(const Index *index, size_t *size) {
-    *size = index->image.size;
-    return index->image.bytes;
+const void *index_bytes(const Index *index, size_t *size) {
+    *size = index->storage.size;
+    return index->storage.bytes;
 }
 
 Nanos index_default_window(const Index *index) {
     return default_window_of(index->model, trace_info(index->trace)->growing);
 }
 
-Nanos index_telling_time(const Index *index) {
+Nanos index_busiest_time(const Index *index) {
     return index->trailer.header.busiest_time;
 }
 
 bool index_pairs_are_ready(const Index *index) {
     enum { QUICK_BLOCKS = 256 }; /* so many are indexed within a frame or two */
-    return image_count(&index->image, SERIES_BLOCKS) <= index->pairs->blocks_ready + QUICK_BLOCKS;
+    return storage_count(&index->storage, SERIES_BLOCKS) <=
+           index->pairs->blocks_ready + QUICK_BLOCKS;
 }
 
 bool index_prepare_pairs(const Index *index, const Progress *progress, Error *error) {

@@ -30,13 +30,13 @@ bool index_find_flight_basis(const Trace *trace, const Model *model, const Progr
 uint64_t index_fingerprint(const Index *index);
 
 /* The index's own bytes, for trace_append_index. The same trace and model give the same bytes. */
-const void *index_image(const Index *index, size_t *size);
+const void *index_bytes(const Index *index, size_t *size);
 
 /* In nanoseconds; see default_window_of. */
 Nanos index_default_window(const Index *index);
 
 /* The most congested moment: the sample with the highest product of total load and peak load. */
-Nanos index_telling_time(const Index *index);
+Nanos index_busiest_time(const Index *index);
 
 /* Pairs of nodes have an index of their own, which the first query about them builds in a pass over
  * the whole trace. A caller that must not block queries them only when they are ready, and prepares

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_INDEX_INDEX_PARTS_H
 #define SEECUBE_INDEX_INDEX_PARTS_H
 
-#include "index/image.h"
+#include "index/format/storage.h"
 
 typedef struct PairIndex PairIndex;
 
@@ -10,13 +10,13 @@ typedef struct Index {
     const Trace *trace;
     const Model *model;
     Scratch built; /* holds the bytes, unless the trace does */
-    Image image;
+    Storage storage;
 
     /* Holds what is written last: the region tree, the distributions and the busiest time. It
      * equals `storage`, except in a live snapshot, where it is in `built` and `storage` is in
      * `views`. */
-    Image trailer;
-    ImageViews views;
+    Storage trailer;
+    StorageViews views;
 
     uint64_t fingerprint;
     PairIndex *pairs;
@@ -26,7 +26,7 @@ typedef struct Index {
 void index_take_fingerprint(Index *index);
 
 /* Builds the bytes of a whole index, which the caller frees. */
-bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *image,
+bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *storage,
                  Error *error);
 
 #endif

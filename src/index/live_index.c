@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "index/build/change_builder.h"
 #include "index/build/index_writer.h"
-#include "index/interpreter.h"
 #include "index/pair_index.h"
 
 #include <stdlib.h>
@@ -14,7 +14,6 @@ struct LiveIndex {
     Model model;    /* the latest snapshot's, with no end; its pointers hold only while extending */
     unsigned flags; /* those of the trace that the state depends on */
     uint64_t events; /* that are in the index */
-    uint64_t events_read;
     Planner *planner;
     RegionTree *regions;
     IndexWriter *writer;
@@ -34,17 +33,13 @@ static void reset(LiveIndex *live) {
     planner_free(live->planner);
     pair_index_free(live->pairs);
     map_free(&live->awaited);
-    *live = (LiveIndex){.events_read = live->events_read};
+    *live = (LiveIndex){0};
 }
 
 void live_index_free(LiveIndex *live) {
     if (live)
         reset(live);
     free(live);
-}
-
-uint64_t live_index_events_read(const LiveIndex *live) {
-    return live->events_read;
 }
 
 static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *model, Error *error) {
@@ -116,7 +111,7 @@ static bool add_events(LiveIndex *live, const Trace *snapshot, const Progress *p
     MessageReader *messages = message_reader_new(snapshot, error);
     bool ok = events && messages && plan_flights(live, snapshot, messages, progress, error) &&
               event_reader_seek(events, live->events, error);
-    for (const Event *event; ok && live->events < info->event_count; live->events_read++)
+    for (const Event *event; ok && live->events < info->event_count;)
         ok = event_reader_next(events, &event, error) == NEXT_ITEM &&
              add_event(live, event, messages, info, error) &&
              (++live->events % EVENTS_PER_REPORT != 0 ||

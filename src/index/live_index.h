@@ -16,7 +16,4 @@ void live_index_free(LiveIndex *live);
 Index *live_index_extend(LiveIndex *live, const Trace *snapshot, const Model *model,
                          const Progress *progress, Error *error);
 
-/* A measure of its work so far. */
-uint64_t live_index_events_read(const LiveIndex *live);
-
 #endif

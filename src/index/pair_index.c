@@ -60,8 +60,8 @@ typedef bool (*SendVisitor)(PairBuild *job, uint64_t key, const Change *change);
 /* Visits each send between two nodes, from the job's next block on. */
 static inline bool read_sends(PairBuild *job, Stage stage, SendVisitor take) {
     const Placement *placement = &job->index->model->placement;
-    Stream stream = {.image = &job->index->image, .next_block = job->next_block};
-    uint64_t blocks = image_count(stream.image, SERIES_BLOCKS);
+    Stream stream = {.storage = &job->index->storage, .next_block = job->next_block};
+    uint64_t blocks = storage_count(stream.storage, SERIES_BLOCKS);
     for (; job->next_block < blocks; job->next_block++) {
         if ((job->next_block % BLOCKS_PER_REPORT == 0 &&
              !report(job, stage, job->next_block, blocks)) ||
@@ -251,7 +251,7 @@ static bool extend(PairBuild *job) {
 bool pair_index_lock(const Index *index, const Progress *progress, Error *error) {
     PairIndex *self = index->pairs;
     pthread_mutex_lock(&self->lock);
-    if (self->whole && self->blocks_ready >= image_count(&index->image, SERIES_BLOCKS))
+    if (self->whole && self->blocks_ready >= storage_count(&index->storage, SERIES_BLOCKS))
         return true;
     PairBuild job = {index, self, progress, error};
     self->whole = self->growing ? extend(&job) : build(&job);

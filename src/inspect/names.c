@@ -8,7 +8,7 @@ ShortText inspect_rank_text(Rank rank) {
     if (rank >= 0)
         text_append(text.text, sizeof text.text, "%" PRId32, rank);
     else
-        text_append(text.text, sizeof text.text, "%s", rank == RANK_HOST ? "host" : "?");
+        text_append(text.text, sizeof text.text, "%s", rank == RANK_FRONT_END ? "host" : "?");
     return text;
 }
 

@@ -3,7 +3,7 @@
 #include "inspect/inspect.h"
 
 #include "base/minmax.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "trace/nesting.h"
 
 #include <inttypes.h>
@@ -106,7 +106,7 @@ bool inspect_stacks(Sampler *sampler, NodeId node, Sheet *sheet, Error *error) {
         return false;
     bool ok = true;
     if (node == placement->network.node_count) {
-        ok = add_stack(sampler, events, RANK_HOST, sheet, error);
+        ok = add_stack(sampler, events, RANK_FRONT_END, sheet, error);
     } else {
         uint32_t first = placement->first_rank[node];
         uint32_t end = LESSER(placement->first_rank[node + 1], first + MOST_RANKS);

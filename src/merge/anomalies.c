@@ -1,7 +1,7 @@
 #include "merge/anomalies.h"
 
 #include "base/minmax.h"
-#include "base/text.h"
+#include "base/span.h"
 
 void tally_add(AnomalyTally *tally, uint32_t example) {
     size_t kept = (size_t)LESSER(tally->count, TALLY_EXAMPLES), place = kept;
@@ -32,6 +32,6 @@ ShortText node_text(Rank rank) {
         text_append(text.text, sizeof text.text, "node %d", rank);
     else
         text_append(text.text, sizeof text.text,
-                    rank == RANK_HOST ? "the host" : "an unknown node");
+                    rank == RANK_FRONT_END ? "the host" : "an unknown node");
     return text;
 }

@@ -8,7 +8,7 @@
 #ifndef SEECUBE_MERGE_KWAY_MERGE_H
 #define SEECUBE_MERGE_KWAY_MERGE_H
 
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "merge/sort.h"
 
 enum { KWAY_MOST_WORKERS = 8 }; /* each needs a cursor for every stream */

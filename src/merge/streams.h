@@ -8,7 +8,7 @@
 #define SEECUBE_MERGE_STREAMS_H
 
 #include "base/minmax.h"
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "trace/event.h"
 
 /* No record, match, call or stream. */
@@ -68,11 +68,11 @@ typedef struct {
 } RecordCounts;
 
 static inline uint32_t streams_of_rank(const Streams *streams, Rank rank) {
-    return rank == RANK_HOST ? streams->rank_count : (uint32_t)rank;
+    return rank == RANK_FRONT_END ? streams->rank_count : (uint32_t)rank;
 }
 
 static inline Rank streams_rank(const Streams *streams, uint32_t stream) {
-    return stream == streams->rank_count ? RANK_HOST : (Rank)stream;
+    return stream == streams->rank_count ? RANK_FRONT_END : (Rank)stream;
 }
 
 static inline uint32_t streams_length(const Streams *streams, uint32_t stream) {

@@ -4,7 +4,7 @@
 #define SEECUBE_MODEL_COLLECTIVES_H
 
 #include "base/progress.h"
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "trace/trace.h"
 
 enum { MODELLED_TAG = -1, MODELLED_MOST_MESSAGES = 100000000 };

@@ -97,7 +97,7 @@ static bool is_within(const Filter *filter, const Term *term, int64_t value) {
 /* `host` and `never` equal themselves, but are neither less nor greater than anything. */
 static bool is_ordered(const Filter *filter, size_t field, int64_t value) {
     return value != NANOS_NEVER &&
-           (filter->vocabulary.fields[field].type != FILTER_NODE || value != RANK_HOST);
+           (filter->vocabulary.fields[field].type != FILTER_NODE || value != RANK_FRONT_END);
 }
 
 static bool fields_compare(const Filter *filter, const Term *term, const int64_t *values) {

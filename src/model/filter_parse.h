@@ -1,5 +1,5 @@
 /* A recursive-descent parser for the filter language, and the tree of terms that it builds.
- * doc/filter.md has the grammar. Private to src/model. */
+ * doc/scripts.md has the grammar. Private to src/model. */
 #ifndef SEECUBE_MODEL_FILTER_PARSE_H
 #define SEECUBE_MODEL_FILTER_PARSE_H
 

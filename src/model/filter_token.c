@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/nanos.h"
 #include "text/size.h"
+#include "text/times.h"
 
 #include <string.h>
 

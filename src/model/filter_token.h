@@ -2,7 +2,7 @@
 #ifndef SEECUBE_MODEL_FILTER_TOKEN_H
 #define SEECUBE_MODEL_FILTER_TOKEN_H
 
-#include "base/text.h"
+#include "base/span.h"
 
 /* A comparison is the set of outcomes that it accepts. */
 enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4 };

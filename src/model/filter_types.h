@@ -7,7 +7,7 @@
 typedef struct Filter Filter;
 
 typedef enum {
-    FILTER_NODE, /* a number, or RANK_HOST */
+    FILTER_NODE, /* a number, or RANK_FRONT_END */
     FILTER_INTEGER,
     FILTER_SIZE,
     FILTER_TIME,

@@ -2,6 +2,7 @@
 
 #include "text/notation.h"
 #include "text/size.h"
+#include "text/times.h"
 
 const char *filter_field_hint(const FilterField *field) {
     static const char time[] = "a time, such as 10us, 0.5s or 50%";
@@ -62,7 +63,7 @@ static bool parse_value(FilterType type, Span text, Nanos duration, int64_t *val
     Error ignored;
     switch (type) {
     case FILTER_NODE:
-        *value = RANK_HOST;
+        *value = RANK_FRONT_END;
         return span_is(text, "host") ||
                notation_parse_integer(text, 0, INT64_MAX / 2, value, &ignored);
     case FILTER_INTEGER:

@@ -2,9 +2,10 @@
 #ifndef SEECUBE_MODEL_MODEL_H
 #define SEECUBE_MODEL_MODEL_H
 
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "model/filter.h"
 #include "network/machine.h"
+#include "text/times.h"
 
 /* The options as the user gave them. Zeroed, they are the defaults. For a NULL text, the value in
  * the trace is used. */

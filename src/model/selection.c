@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "trace/occupation.h"
+#include "trace/rank_state.h"
 #include "trace/scan.h"
 
 #include <stdlib.h>
@@ -36,7 +36,7 @@ typedef struct {
     uint8_t *selected;     /* a bit for each message */
     Nanos until;           /* no later event is wanted */
     uint64_t *events_left; /* by rank_number */
-    Occupations ranks;
+    RankStates ranks;
     Map open_sends; /* by rank and request: those that no `sent` has completed */
     enum { BEFORE_RANGE, IN_RANGE, AFTER_RANGE } where;
 } Cutter;
@@ -85,7 +85,7 @@ static bool fall_idle(Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
 }
 
 /* Enters again all the regions that a rank is in or, for EVENT_LEAVE, leaves them. */
-static bool repeat_regions(Cutter *cutter, const Occupation *rank, EventKind kind, Nanos time,
+static bool repeat_regions(Cutter *cutter, const RankState *rank, EventKind kind, Nanos time,
                            Error *error) {
     const Nesting *nesting = &cutter->ranks.nesting;
     for (const RegionStack *stack = nesting_stack(nesting, rank->stacks); stack;
@@ -101,12 +101,12 @@ static bool repeat_regions(Cutter *cutter, const Occupation *rank, EventKind kin
 }
 
 static bool carry_over(Cutter *cutter, uint32_t slot, Nanos time, Error *error) {
-    const Occupation *rank = &cutter->ranks.of[slot];
+    const RankState *rank = &cutter->ranks.of[slot];
     if (rank->state.activity == ACTIVITY_NONE)
         return true;
 
     /* A rank that has finished gets one event, or it would be reported as missing. */
-    if (cutter->events_left[slot] == 0 && !occupation_is_stuck(rank))
+    if (cutter->events_left[slot] == 0 && !rank_state_is_blocked(rank))
         return fall_idle(cutter, slot, time, error);
     return repeat_regions(cutter, rank, EVENT_ENTER, time, error) &&
            repeat_at(cutter, rank->state, time, error);
@@ -154,16 +154,16 @@ static bool cut_event(void *context, const Event *event, Error *error) {
     if (!advance_to(cutter, event->time, error))
         return false;
     uint32_t slot = rank_number(event->rank, cutter->ranks.rank_count);
-    Occupation *rank = &cutter->ranks.of[slot];
+    RankState *rank = &cutter->ranks.of[slot];
     bool is_first = rank->state.activity == ACTIVITY_NONE;
     bool is_last = --cutter->events_left[slot] == 0;
-    if (!occupations_update(&cutter->ranks, event, error))
+    if (!rank_states_update(&cutter->ranks, event, error))
         return false;
     if (is_kept(cutter, event))
         return emit(cutter, event, error);
 
     /* A rank's first and last events bound its activity, so a state takes their place. */
-    bool is_bound = is_first || (is_last && !occupation_is_stuck(rank));
+    bool is_bound = is_first || (is_last && !rank_state_is_blocked(rank));
     return cutter->where != IN_RANGE || !is_bound ||
            repeat_at(cutter, rank->state, event->time, error);
 }
@@ -176,7 +176,7 @@ static bool prepare_cut(Cutter *cutter, const Trace *trace, const Progress *prog
     cutter->selected = memory_new(info->message_count / 8 + 1, 1, error);
     cutter->events_left = memory_new((size_t)info->rank_count + 1, sizeof(uint64_t), error);
     bool ok = cutter->selected && cutter->events_left &&
-              occupations_init(&cutter->ranks, info, error) &&
+              rank_states_init(&cutter->ranks, info, error) &&
               selection_messages(trace, cutter->model, note_message, cutter, progress, error);
     Scan scan = {trace, progress, "Counting"};
     for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)
@@ -195,7 +195,7 @@ bool selection_events(const Trace *trace, const Model *model, EventVisitor visit
     for (const Event *event; ok && (event = scan_next(&scan, cutter.until, error));)
         ok = whole ? emit(&cutter, event, error) : cut_event(&cutter, event, error);
     ok = scan_end(&scan) && ok && (whole || advance_to(&cutter, NANOS_NEVER, error));
-    occupations_free(&cutter.ranks);
+    rank_states_free(&cutter.ranks);
     map_free(&cutter.open_sends);
     free(cutter.selected);
     free(cutter.events_left);

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_NETWORK_BANDWIDTH_H
 #define SEECUBE_NETWORK_BANDWIDTH_H
 
+#include "base/error.h"
 #include "text/number.h"
 
 #define BANDWIDTH_LEAST 1.0

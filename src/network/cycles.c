@@ -1,4 +1,4 @@
-/* doc/grids.md explains the construction, with one section for each `split_` function. */
+/* doc/methods.md tells what the cycles are for. */
 #include "network/cycles.h"
 
 #include "base/memory.h"

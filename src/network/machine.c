@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "text/choice.h"
 
 static const Machine machines[] = {
     {.name = "generic", .title = "generic machine", .startup = 1000, .per_byte = 1},

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_NETWORK_MACHINE_H
 #define SEECUBE_NETWORK_MACHINE_H
 
+#include "base/error.h"
 #include "base/nanos.h"
 
 typedef struct {

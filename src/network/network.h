@@ -2,6 +2,7 @@
 #ifndef SEECUBE_NETWORK_NETWORK_H
 #define SEECUBE_NETWORK_NETWORK_H
 
+#include "base/error.h"
 #include "text/number.h"
 
 enum { NETWORK_MOST_DIMENSIONS = 20, NETWORK_MOST_NODES = 1 << 20 };

@@ -9,8 +9,8 @@ typedef int32_t Rank;
 
 enum {
     RANK_NONE = -1,
-    RANK_HOST = -2, /* the front end: beside the network, and on no channel */
-    RANK_ALL = -3,  /* as the peer of a send before merging: a broadcast */
+    RANK_FRONT_END = -2, /* the front end: beside the network, and on no channel */
+    RANK_ALL = -3,       /* as the peer of a send before merging: a broadcast */
 };
 
 typedef struct {

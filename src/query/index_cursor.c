@@ -8,14 +8,14 @@
 
 bool index_cursor_init(IndexCursor *self, const Index *index, Error *error) {
     self->index = index;
-    self->stream.image = &index->image;
+    self->stream.storage = &index->storage;
     self->last_change = INT64_MIN;
     self->rewind_point = NULL;
     stream_go_to(&self->stream, 0);
     if (!cursor_init(&self->cursor, trace_info(index->trace), index->model, error))
         return false;
     self->cursor.most_slots =
-        LESSER(image_count(&index->image, SERIES_BLOCKS) * BLOCK_CHANGES, UINT32_MAX);
+        LESSER(storage_count(&index->storage, SERIES_BLOCKS) * BLOCK_CHANGES, UINT32_MAX);
     return true;
 }
 
@@ -33,18 +33,18 @@ void index_cursor_release(IndexCursor *self) {
 
 bool index_cursor_check(const IndexCursor *self, Applied applied, Error *error) {
     if (applied == APPLY_IMPOSSIBLE)
-        image_set_damaged(self->stream.image, error);
+        storage_set_damaged(self->stream.storage, error);
     return applied == APPLIED;
 }
 
-static bool load(IndexCursor *self, const ImageEntry *checkpoint, Error *error) {
+static bool load(IndexCursor *self, const StorageEntry *checkpoint, Error *error) {
     Nanos time = checkpoint->place.time;
     cursor_reset(&self->cursor);
     stream_go_to(&self->stream, checkpoint->place.block);
     self->last_change = checkpoint->size ? time : INT64_MIN;
     VarintReader reader;
     return checkpoint->size == 0 ||
-           (image_part(self->stream.image, checkpoint, &reader, error) &&
+           (storage_part(self->stream.storage, checkpoint, &reader, error) &&
             index_cursor_check(self, checkpoint_read(&reader, time, &self->cursor, error), error));
 }
 
@@ -82,8 +82,8 @@ static bool save_rewind_point(IndexCursor *self, Nanos time, double step, Error 
 
 /* Picks the cheapest start: where the cursor is, a nearer cursor, or a checkpoint. */
 static bool start_near(IndexCursor *self, Nanos time, const IndexCursor *other, Error *error) {
-    ImageEntry start;
-    if (!image_find(self->stream.image, SERIES_CHECKPOINTS, time, &start, error))
+    StorageEntry start;
+    if (!storage_find(self->stream.storage, SERIES_CHECKPOINTS, time, &start, error))
         return false;
     const IndexCursor *const copies[] = {self->rewind_point, other}, *nearest = NULL;
     for (size_t i = 0; i < COUNT_OF(copies); i++)

@@ -88,7 +88,7 @@ bool sampler_list_messages(Sampler *sampler, bool all, Error *error) {
     sampler->listed_all = all;
     sampler->listed_count = 0;
     uint32_t slot;
-    for (BitsetWalk walk = {&cursor->active_slots}; bitset_next(&walk, &slot);) {
+    for (BitsetIterator walk = {&cursor->active_slots}; bitset_next(&walk, &slot);) {
         if (!ARRAY_RESERVE(sampler->listed, sampler->listed_capacity, sampler->listed_count + 1,
                            error))
             return false;
@@ -130,7 +130,7 @@ bool sampler_messages(Sampler *sampler, const Flight **flights, size_t *count, E
 static bool find_rank(const Sampler *sampler, Rank rank, uint32_t *number) {
     uint32_t rank_count = sampler->index->model->placement.rank_count;
     *number = rank_number(rank, rank_count);
-    return rank == RANK_HOST || *number < rank_count;
+    return rank == RANK_FRONT_END || *number < rank_count;
 }
 
 Activity sampler_rank_activity(Sampler *sampler, Rank rank) {

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_QUERY_SAMPLER_H
 #define SEECUBE_QUERY_SAMPLER_H
 
-#include "index/flights.h"
+#include "query/flights.h"
 
 typedef struct Sampler Sampler;
 

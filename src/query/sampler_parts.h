@@ -2,9 +2,9 @@
 #ifndef SEECUBE_QUERY_SAMPLER_PARTS_H
 #define SEECUBE_QUERY_SAMPLER_PARTS_H
 
-#include "index/flights.h"
 #include "index/format/region_tree.h"
 #include "index/index_parts.h"
+#include "query/flights.h"
 #include "query/index_cursor.h"
 #include "state/amounts.h"
 

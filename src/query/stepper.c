@@ -184,7 +184,8 @@ bool stepper_advance(Stepper *stepper, Nanos time, ObjectVisitor visit, void *co
 
 bool stepper_visit_used(const Stepper *stepper, ObjectVisitor visit, void *context, Error *error) {
     const Cursor *cursor = &stepper->sampler->now.cursor;
-    BitsetWalk walk = {stepper->kind == OBJECT_NODE ? &cursor->used_nodes : &cursor->used_channels};
+    BitsetIterator walk = {stepper->kind == OBJECT_NODE ? &cursor->used_nodes
+                                                        : &cursor->used_channels};
     for (uint32_t object; stepper->kind != OBJECT_PAIR && bitset_next(&walk, &object);)
         if (!visit(context, object, error))
             return false;
@@ -233,21 +234,21 @@ Trend stepper_read_carried(Stepper *stepper, ParameterId parameter, ChannelId ch
         carried_value(parameter, gain, stepper->window, bandwidth)};
 }
 
-Reading stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t object, Nanos time) {
+ExactValue stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t object, Nanos time) {
     const Cursor *cursor = &stepper->sampler->now.cursor;
-    Reading reading = {
+    ExactValue exact = {
         .amount = amount_at(stepper, parameter, object, time),
-        .sharers = cursor_rank_divisor(cursor, parameter, object),
+        .ranks = cursor_rank_divisor(cursor, parameter, object),
         .window = parameter->windowed ? (uint64_t)stepper->window : 1,
         .until = NANOS_NEVER,
     };
     if (parameter->type != TYPE_TIME && !parameter->windowed)
-        return reading;
-    reading.slope = (int64_t)(amount_at(stepper, parameter, object, time + 1) - reading.amount);
+        return exact;
+    exact.slope = (int64_t)(amount_at(stepper, parameter, object, time + 1) - exact.amount);
 
     /* A node's times count from the start of the range, which is no change of the node. */
     Nanos start = cursor->model->range.from;
     if (stepper->kind == OBJECT_NODE && time < start + stepper->window)
-        reading.until = time < start ? start : start + stepper->window;
-    return reading;
+        exact.until = time < start ? start : start + stepper->window;
+    return exact;
 }

@@ -35,14 +35,14 @@ Target stepper_target(const Stepper *stepper, uint32_t object);
  * nanoseconds. */
 typedef struct {
     uint64_t amount;
-    uint64_t sharers, window; /* each is 1 where it does not apply */
-    int64_t slope;            /* what the amount gains in each nanosecond */
-    Nanos until;              /* the slope holds up to this time, or the object's next change */
-} Reading;
+    uint64_t ranks, window; /* each is 1 where it does not apply */
+    int64_t slope;          /* what the amount gains in each nanosecond */
+    Nanos until;            /* the slope holds up to this time, or the object's next change */
+} ExactValue;
 
 /* At any time from the object's last change to its next. Not for a channel's categories, nor for
  * a parameter that follows bytes. */
-Reading stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t object, Nanos time);
+ExactValue stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t object, Nanos time);
 
 /* A value, and what it gains in each nanosecond up to the channel's next change. */
 typedef struct {

@@ -44,7 +44,7 @@ static inline TotalsAtEdge growth_since(const RunningTotals *running, Nanos time
 }
 
 static bool advance_totals(Stream *stream, MachineTotals *totals, Nanos until, Error *error) {
-    uint32_t rank_count = (uint32_t)stream->image->header.source.rank_count;
+    uint32_t rank_count = (uint32_t)stream->storage->header.source.rank_count;
     if (stream->count == 0 || stream->changes[stream->count - 1].time <= until) {
         if (!stream_go_near(stream, until + 1, error))
             return false;
@@ -70,7 +70,7 @@ static Slice slice_of(const TotalsAtEdge *growth, double width, uint32_t rank_co
 
 bool summary_slices(const Index *index, TimeRange range, uint32_t count, Slice *slices,
                     Error *error) {
-    Stream stream = {.image = &index->image};
+    Stream stream = {.storage = &index->storage};
     MachineTotals totals = {0};
     TotalsAtEdge last = {0};
     uint64_t last_flight_time = 0, last_bytes = 0, last_under_way = 0;
@@ -145,20 +145,20 @@ typedef struct {
     Stream stream;
 } TimelineSweep;
 
-static bool load_totals(TimelineSweep *sweep, const ImageEntry *entry, Error *error) {
+static bool load_totals(TimelineSweep *sweep, const StorageEntry *entry, Error *error) {
     VarintReader reader;
-    if (!image_part(sweep->stream.image, entry, &reader, error))
+    if (!storage_part(sweep->stream.storage, entry, &reader, error))
         return false;
     for (uint32_t group = 0; group < sweep->first + sweep->count; group++)
         running_totals_get(&reader, &sweep->groups[group < sweep->first ? 0 : group - sweep->first],
                            entry->place.time);
     stream_go_to(&sweep->stream, entry->place.block);
-    return !reader.overrun || FAIL_DAMAGED(sweep->stream.image, error);
+    return !reader.overrun || FAIL_DAMAGED(sweep->stream.storage, error);
 }
 
 static bool advance_sweep(TimelineSweep *sweep, Nanos until, Error *error) {
-    ImageEntry entry;
-    if (!image_find(sweep->stream.image, sweep->series, until, &entry, error) ||
+    StorageEntry entry;
+    if (!storage_find(sweep->stream.storage, sweep->series, until, &entry, error) ||
         (stream_should_skip(&sweep->stream, &entry) && !load_totals(sweep, &entry, error)))
         return false;
     const Change *change;
@@ -247,7 +247,7 @@ bool summary_timeline(const Index *index, const TimelineRequest *request, Timeli
         (uint64_t)request->first_rank + request->rank_count > rank_count)
         return FAIL(error, "a timeline was asked for ranks that the trace does not have");
     TimelineSweep sweep = {request, rank_count, SERIES_RANK_TOTALS,
-                           .stream = {.image = &index->image}};
+                           .stream = {.storage = &index->storage}};
     unsigned shift = running_totals_group_shift(rank_count);
     if (shift > 0 && request->rank_count / request->rows >= 1U << shift) {
         sweep.series = SERIES_GROUP_TOTALS;

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_QUERY_TARGET_H
 #define SEECUBE_QUERY_TARGET_H
 
-#include "index/flights.h"
+#include "query/flights.h"
 
 /* Zeroed, it is nothing. */
 typedef struct {

@@ -119,7 +119,7 @@ static void fill_amounts(Sampler *sampler, Parameter parameter, Column *column) 
     Bitset *candidates = recent       ? &now->changed_channels
                          : of_channel ? &now->used_channels
                                       : &now->used_nodes;
-    BitsetWalk walk = {candidates};
+    BitsetIterator walk = {candidates};
     uint32_t objects[BITSET_BATCH];
     for (size_t count; (count = bitset_next_batch(&walk, objects)) > 0;) {
         for (size_t i = 0; i < count && recent; i++) {

@@ -49,13 +49,13 @@ bool live_step(Live *live, Nanos now, LiveStatus *status, Error *error) {
     return start_over(live, error);
 }
 
-static bool interpret(Live *live, Replay *replay, ModelOptions options, const Progress *progress,
-                      Error *error) {
+static bool build_index(Live *live, Replay *replay, ModelOptions options, const Progress *progress,
+                        Error *error) {
     options.model_collectives = false;
     options.to = (TimeSpec){0};
     if (options.from.kind == TIME_SHARE)
         options.from = (TimeSpec){0};
-    Interpretation *made = replay->interpretation = memory_new(1, sizeof *made, error);
+    IndexedModel *made = replay->indexed = memory_new(1, sizeof *made, error);
     if (!made || !model_build(&options, trace_info(replay->trace), &made->model, error))
         return false;
     made->index = live_index_extend(live->index, replay->trace, &made->model, progress, error);
@@ -65,9 +65,10 @@ static bool interpret(Live *live, Replay *replay, ModelOptions options, const Pr
 Replay *live_snapshot(Live *live, const ModelOptions *options, const Progress *progress,
                       Error *error) {
     Replay *replay = memory_new(1, sizeof *replay, error);
-    if (replay && (replay->title = replay_title((Inputs){&(const char *){live->path}, 1}, error)) &&
+    if (replay &&
+        (replay->title = replay_title((InputPaths){&(const char *){live->path}, 1}, error)) &&
         (replay->trace = live_merge_snapshot(live->merge, error)) &&
-        interpret(live, replay, *options, progress, error))
+        build_index(live, replay, *options, progress, error))
         return replay;
     replay_close(replay);
     return NULL;

@@ -1,9 +1,9 @@
 #include "replay/replay.h"
 
 #include "base/memory.h"
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "flight/times.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "formats/formats.h"
 #include "merge/merge.h"
 
@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-bool replay_is_merged(Inputs inputs) {
+bool replay_is_merged(InputPaths inputs) {
     return inputs.count == 1 && trace_is_merged_file(inputs.paths[0]);
 }
 
@@ -21,8 +21,8 @@ static bool read_files(void *request, const EventSink *sink, TraceInfo *info,
     return formats_read(request, sink, info, progress, error);
 }
 
-bool replay_merge_files(Inputs inputs, const Settings *settings, int descriptor, const char *name,
-                        const Progress *progress, Error *error) {
+bool replay_merge_files(InputPaths inputs, const Settings *settings, int descriptor,
+                        const char *name, const Progress *progress, Error *error) {
     for (size_t i = 0; i < inputs.count; i++)
         if (trace_is_merged_file(inputs.paths[i]))
             return FAIL_AT(error, inputs.paths[i], 0,
@@ -32,7 +32,7 @@ bool replay_merge_files(Inputs inputs, const Settings *settings, int descriptor,
     return merge_write(&input, descriptor, name, progress, error);
 }
 
-Trace *replay_open_trace(Inputs inputs, const Settings *settings, const Progress *progress,
+Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Progress *progress,
                          Error *error) {
     if (inputs.count == 0) {
         error_set(error, ERROR_USAGE, "no trace was named");
@@ -51,31 +51,30 @@ Trace *replay_open_trace(Inputs inputs, const Settings *settings, const Progress
     return trace;
 }
 
-Interpretation *interpretation_new(const Trace *trace, const ModelOptions *options,
-                                   const Progress *progress, Error *error) {
-    Interpretation *interpretation = memory_new(1, sizeof *interpretation, error);
-    if (!interpretation ||
-        !model_build_with_flights(options, trace, progress, &interpretation->model, error)) {
-        free(interpretation);
+IndexedModel *indexed_model_new(const Trace *trace, const ModelOptions *options,
+                                const Progress *progress, Error *error) {
+    IndexedModel *indexed = memory_new(1, sizeof *indexed, error);
+    if (!indexed || !model_build_with_flights(options, trace, progress, &indexed->model, error)) {
+        free(indexed);
         return NULL;
     }
-    interpretation->index = index_open(trace, &interpretation->model, progress, error);
-    if (!interpretation->index) {
-        interpretation_free(interpretation);
+    indexed->index = index_open(trace, &indexed->model, progress, error);
+    if (!indexed->index) {
+        indexed_model_free(indexed);
         return NULL;
     }
-    return interpretation;
+    return indexed;
 }
 
-void interpretation_free(Interpretation *interpretation) {
-    if (!interpretation)
+void indexed_model_free(IndexedModel *indexed) {
+    if (!indexed)
         return;
-    index_close(interpretation->index);
-    model_free(&interpretation->model);
-    free(interpretation);
+    index_close(indexed->index);
+    model_free(&indexed->model);
+    free(indexed);
 }
 
-char *replay_title(Inputs inputs, Error *error) {
+char *replay_title(InputPaths inputs, Error *error) {
     char path[PATH_MAX] = "";
     if (!realpath(inputs.paths[0], path))
         snprintf(path, sizeof path, "%s", inputs.paths[0]);
@@ -90,7 +89,7 @@ char *replay_title(Inputs inputs, Error *error) {
     return memory_copy_text(title, length, error);
 }
 
-Replay *replay_open(Inputs inputs, const Settings *settings, const Progress *progress,
+Replay *replay_open(InputPaths inputs, const Settings *settings, const Progress *progress,
                     Error *error) {
     Replay *replay = memory_new(1, sizeof *replay, error);
     if (!replay)
@@ -98,9 +97,8 @@ Replay *replay_open(Inputs inputs, const Settings *settings, const Progress *pro
     replay->trace = replay_open_trace(inputs, settings, progress, error);
     replay->title = replay->trace ? replay_title(inputs, error) : NULL;
     if (replay->title)
-        replay->interpretation =
-            interpretation_new(replay->trace, &settings->model, progress, error);
-    if (!replay->interpretation) {
+        replay->indexed = indexed_model_new(replay->trace, &settings->model, progress, error);
+    if (!replay->indexed) {
         replay_close(replay);
         return NULL;
     }
@@ -110,7 +108,7 @@ Replay *replay_open(Inputs inputs, const Settings *settings, const Progress *pro
 void replay_close(Replay *replay) {
     if (!replay)
         return;
-    interpretation_free(replay->interpretation);
+    indexed_model_free(replay->indexed);
     trace_close(replay->trace);
     free(replay->title);
     free(replay);

@@ -37,8 +37,7 @@ static bool write_titles(Versus *versus, const Trace *first, const char *const n
     if (!model_build(&settings->model, trace_info(first), &model, error))
         return false;
     write_title(versus->titles[0], names[0], &settings->versus, &settings->model, &model);
-    write_title(versus->titles[1], names[1], &settings->versus, options,
-                &versus->interpretation->model);
+    write_title(versus->titles[1], names[1], &settings->versus, options, &versus->indexed->model);
     model_free(&model);
     if (strcmp(versus->titles[0], versus->titles[1]) == 0) {
         text_append(versus->titles[0], VERSUS_TITLE_SIZE, " (A)");
@@ -57,16 +56,16 @@ Versus *versus_open(const Trace *first, const char *first_title, const Settings 
     Versus *versus = memory_new(1, sizeof *versus, error);
     char *title = NULL;
     if (versus && wanted->trace) {
-        Inputs inputs = {&(const char *){wanted->trace}, 1};
+        InputPaths inputs = {&(const char *){wanted->trace}, 1};
         versus->trace = replay_open_trace(inputs, settings, progress, error);
         title = versus->trace ? replay_title(inputs, error) : NULL;
     }
     if (versus && (title || !wanted->trace))
-        versus->interpretation =
-            interpretation_new(title ? versus->trace : first, &options, progress, error);
+        versus->indexed =
+            indexed_model_new(title ? versus->trace : first, &options, progress, error);
     const char *const names[] = {first_title, title ? title : first_title};
-    bool ok = versus && versus->interpretation &&
-              write_titles(versus, first, names, settings, &options, error);
+    bool ok =
+        versus && versus->indexed && write_titles(versus, first, names, settings, &options, error);
     free(title);
     if (ok)
         return versus;
@@ -79,7 +78,7 @@ Versus *versus_open(const Trace *first, const char *first_title, const Settings 
 void versus_close(Versus *versus) {
     if (!versus)
         return;
-    interpretation_free(versus->interpretation);
+    indexed_model_free(versus->indexed);
     trace_close(versus->trace);
     free(versus);
 }
@@ -91,7 +90,7 @@ bool versus_prepare_pairs(const Index *first, const Versus *versus, const Progre
 }
 
 const Index *versus_index(const Versus *versus) {
-    return versus ? versus->interpretation->index : NULL;
+    return versus ? versus->indexed->index : NULL;
 }
 
 static Nanos duration_of(const Index *index) {
@@ -101,8 +100,8 @@ static Nanos duration_of(const Index *index) {
 /* A busy moment at which both sides are running, if there is one. The slower side's is preferred,
  * since it has more to explain. */
 static Nanos busy_time(const Index *longer, const Index *shorter) {
-    Nanos time = index_telling_time(longer);
-    return time < index_model(shorter)->range.to ? time : index_telling_time(shorter);
+    Nanos time = index_busiest_time(longer);
+    return time < index_model(shorter)->range.to ? time : index_busiest_time(shorter);
 }
 
 Timing timing_of(const Settings *settings, const Index *index, const Index *other) {

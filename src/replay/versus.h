@@ -10,7 +10,7 @@ enum { VERSUS_TITLE_SIZE = 320 };
 /* It owns what it points to. */
 typedef struct {
     Trace *trace; /* NULL if it is the first side's */
-    Interpretation *interpretation;
+    IndexedModel *indexed;
     char titles[2][VERSUS_TITLE_SIZE]; /* of both sides; they differ */
 } Versus;
 

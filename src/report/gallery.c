@@ -90,7 +90,7 @@ static bool draw_busy_moment(Gallery *gallery, Frame frame, Error *error) {
         return true;
     const Flight *flights;
     size_t count;
-    Nanos time = index_telling_time(gallery->analyses->index);
+    Nanos time = index_busiest_time(gallery->analyses->index);
     if (!sampler_seek(gallery->sampler, time, 1, error) ||
         !sampler_flights(gallery->sampler, &flights, &count, error))
         return false;

@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "base/memory.h"
-#include "base/output.h"
+#include "base/storage/output.h"
 #include "report/findings.h"
 #include "report/gallery.h"
 #include "report/html.h"

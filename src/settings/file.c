@@ -3,7 +3,8 @@
 #include "settings/keys.h"
 
 #include "base/memory.h"
-#include "base/output.h"
+#include "base/storage/output.h"
+#include "text/choice.h"
 #include "views/table.h"
 
 #include <limits.h>

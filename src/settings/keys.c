@@ -1,9 +1,10 @@
 #include "settings/keys.h"
 
 #include "base/memory.h"
-#include "base/protected.h"
+#include "base/storage/protected.h"
 #include "draw/canvas.h"
 #include "network/bandwidth.h"
+#include "text/choice.h"
 #include "text/notation.h"
 #include "views/table.h"
 

@@ -29,7 +29,7 @@ Nanos settings_time(const Settings *settings, const Index *index) {
     if (settings->at.kind != TIME_UNSET)
         return time_spec_resolve(settings->at, duration_of(index), 0);
     TimeRange range = settings_range(settings, index);
-    Nanos busy = index_telling_time(index);
+    Nanos busy = index_busiest_time(index);
     return CLAMPED(busy, range.from, range.to);
 }
 

@@ -43,18 +43,18 @@ void cursor_reset(Cursor *cursor) {
     memset(cursor->activities, 0, ranks * sizeof *cursor->activities);
     memset(cursor->regions, 0, ranks * sizeof *cursor->regions);
     uint32_t i;
-    for (BitsetWalk walk = {&cursor->used_nodes}; bitset_next(&walk, &i);) {
+    for (BitsetIterator walk = {&cursor->used_nodes}; bitset_next(&walk, &i);) {
         cursor->nodes[i] = (NodeState){0};
         bitset_remove(&cursor->used_nodes, i);
     }
-    for (BitsetWalk walk = {&cursor->used_channels}; bitset_next(&walk, &i);) {
+    for (BitsetIterator walk = {&cursor->used_channels}; bitset_next(&walk, &i);) {
         if (cursor->backlogs && cursor->channels[i].flights.level > 0)
             cursor->backlogs[i] = (Backlog){0};
         cursor->channels[i] = (ChannelState){0};
         bitset_remove(&cursor->used_channels, i);
         bitset_remove(&cursor->changed_channels, i);
     }
-    for (BitsetWalk walk = {&cursor->active_slots}; bitset_next(&walk, &i);)
+    for (BitsetIterator walk = {&cursor->active_slots}; bitset_next(&walk, &i);)
         bitset_remove(&cursor->active_slots, i);
     cursor->flights_started = 0;
     cursor->tally = (MessageTally){0};
@@ -107,7 +107,8 @@ bool cursor_follow_bytes(Cursor *cursor, Error *error) {
     cursor->backlogs = pages_new(cursor->model->placement.network.channel_slots, sizeof(Backlog),
                                  cursor->expected_uses, error);
     uint32_t slot;
-    for (BitsetWalk walk = {&cursor->active_slots}; cursor->backlogs && bitset_next(&walk, &slot);)
+    for (BitsetIterator walk = {&cursor->active_slots};
+         cursor->backlogs && bitset_next(&walk, &slot);)
         cursor_restore_backlog(cursor, &cursor->flights[slot]);
     return cursor->backlogs != NULL;
 }
@@ -123,11 +124,11 @@ bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error) {
     copy->flights_started = cursor->flights_started;
     copy->tally = cursor->tally;
     uint32_t i;
-    for (BitsetWalk walk = {&cursor->used_nodes}; bitset_next(&walk, &i);)
+    for (BitsetIterator walk = {&cursor->used_nodes}; bitset_next(&walk, &i);)
         copy->nodes[i] = cursor->nodes[i];
-    for (BitsetWalk walk = {&cursor->used_channels}; bitset_next(&walk, &i);)
+    for (BitsetIterator walk = {&cursor->used_channels}; bitset_next(&walk, &i);)
         copy->channels[i] = cursor->channels[i];
-    for (BitsetWalk walk = {&cursor->active_slots}; bitset_next(&walk, &i);) {
+    for (BitsetIterator walk = {&cursor->active_slots}; bitset_next(&walk, &i);) {
         if (cursor_take_slot(copy, i, error) != APPLIED)
             return false;
         copy->flights[i] = cursor->flights[i];

@@ -6,7 +6,7 @@
 #include "base/bitset.h"
 #include "base/hints.h"
 #include "base/minmax.h"
-#include "base/pages.h"
+#include "base/storage/pages.h"
 #include "model/model.h"
 #include "state/backlog.h"
 #include "state/change.h"

@@ -1,6 +1,8 @@
 #include "state/parameter.h"
 
 #include "base/minmax.h"
+#include "text/choice.h"
+#include "text/times.h"
 #include "trace/event.h"
 
 #include <math.h>

@@ -2,7 +2,8 @@
 #ifndef SEECUBE_TEXT_CELLS_H
 #define SEECUBE_TEXT_CELLS_H
 
-#include "base/text.h"
+#include "base/error.h"
+#include "base/span.h"
 
 enum {
     SEPARATOR_BLANKS = ' ', /* any run of blanks and tabs */

@@ -3,7 +3,7 @@
 #define SEECUBE_TEXT_CHOICE_H
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/span.h"
 
 /* Finds `word` among `choices`. The error is "unknown <what> 'x'; choose from ...". */
 bool span_choose(Span word, const char *const *choices, size_t count, const char *what,

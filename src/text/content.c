@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "base/protected.h"
-#include "base/text.h"
+#include "base/span.h"
+#include "base/storage/protected.h"
 
 #include <archive.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_TEXT_CSV_H
 #define SEECUBE_TEXT_CSV_H
 
-#include "base/text.h"
+#include "base/span.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_TEXT_DIGITS_H
 #define SEECUBE_TEXT_DIGITS_H
 
-#include "base/text.h"
+#include "base/span.h"
 
 /* As `most`, for text that is known to end with a non-digit. It saves the test of the bound. */
 #define DIGITS_UNBOUNDED SIZE_MAX

@@ -4,7 +4,7 @@
 #ifndef SEECUBE_TEXT_ENCODING_H
 #define SEECUBE_TEXT_ENCODING_H
 
-#include "base/text.h"
+#include "base/span.h"
 #include "text/content.h"
 
 typedef struct TextDecoder TextDecoder;

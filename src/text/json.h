@@ -58,7 +58,7 @@ char *json_put_new_line(char *out, const Json *json);
 /* Returns where up to JSON_VALUE_ROOM bytes may be written. json_advance() takes the end of them.
  */
 INLINED char *json_reserve(Json *json) {
-    if (RARELY(json->used > JSON_BUFFER_SIZE - JSON_VALUE_ROOM))
+    if (UNLIKELY(json->used > JSON_BUFFER_SIZE - JSON_VALUE_ROOM))
         json_flush(json);
     return json->buffer + json->used;
 }

@@ -3,7 +3,8 @@
 #ifndef SEECUBE_TEXT_LINES_H
 #define SEECUBE_TEXT_LINES_H
 
-#include "base/text.h"
+#include "base/error.h"
+#include "base/span.h"
 
 enum { LINE_LIMIT = 1 << 20 }; /* bytes; a longer line is an error */
 

@@ -4,6 +4,7 @@
 #ifndef SEECUBE_TEXT_NOTATION_H
 #define SEECUBE_TEXT_NOTATION_H
 
+#include "base/error.h"
 #include "text/number.h"
 
 enum { NOTATION_TEXT_SIZE = 96 };

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_TEXT_NUMBER_H
 #define SEECUBE_TEXT_NUMBER_H
 
-#include "base/text.h"
+#include "base/span.h"
 
 typedef enum {
     NUMBER_OK,

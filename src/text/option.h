@@ -4,7 +4,8 @@
 #ifndef SEECUBE_TEXT_OPTION_H
 #define SEECUBE_TEXT_OPTION_H
 
-#include "base/text.h"
+#include "base/error.h"
+#include "base/span.h"
 
 #include <stdio.h>
 

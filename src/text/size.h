@@ -2,7 +2,8 @@
 #ifndef SEECUBE_TEXT_SIZE_H
 #define SEECUBE_TEXT_SIZE_H
 
-#include "base/text.h"
+#include "base/error.h"
+#include "base/span.h"
 
 #define SIZE_UNITS "B; k, M, G, T or KiB, MiB, GiB, TiB (of 1024); kB, MB, GB, TB (of 1000)"
 

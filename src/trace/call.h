@@ -2,7 +2,7 @@
 #ifndef SEECUBE_TRACE_CALL_H
 #define SEECUBE_TRACE_CALL_H
 
-#include "base/text.h"
+#include "base/span.h"
 
 #include <string.h>
 

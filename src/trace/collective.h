@@ -2,7 +2,7 @@
 #ifndef SEECUBE_TRACE_COLLECTIVE_H
 #define SEECUBE_TRACE_COLLECTIVE_H
 
-#include "base/text.h"
+#include "base/span.h"
 
 typedef enum {
     COLLECTIVE_UNKNOWN,

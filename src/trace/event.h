@@ -51,7 +51,7 @@ static inline uint32_t rank_number(Rank rank, uint32_t rank_count) {
 }
 
 static inline Rank rank_of_number(uint32_t number, uint32_t rank_count) {
-    return number == rank_count ? RANK_HOST : (Rank)number;
+    return number == rank_count ? RANK_FRONT_END : (Rank)number;
 }
 
 /* Messages are numbered from 0 in the order of their sends in the merged trace. */

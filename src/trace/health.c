@@ -1,6 +1,7 @@
 #include "trace/health.h"
 
 #include "base/memory.h"
+#include "base/span.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -3,6 +3,7 @@
 #ifndef SEECUBE_TRACE_HEALTH_H
 #define SEECUBE_TRACE_HEALTH_H
 
+#include "base/error.h"
 #include "base/nanos.h"
 
 typedef enum { FINDING_NOTE, FINDING_WARNING } Severity;

@@ -7,7 +7,7 @@
 
 /* Stored in .sct files: add only at the end. */
 enum {
-    TRACE_HAS_HOST = 1 << 0,        /* the iPSC's front end has events or messages */
+    TRACE_HAS_FRONT_END = 1 << 0,   /* the iPSC's front end has events or messages */
     TRACE_PROGRAM_ORDER = 1 << 1,   /* the input's order of a rank's events wins over their times */
     TRACE_NO_RECEIVES = 1 << 2,     /* the tracer recorded none, so nothing piles up in queues */
     TRACE_NO_SIZES = 1 << 3,        /* the input has no message sizes */

@@ -2,7 +2,8 @@
 #ifndef SEECUBE_TRACE_NAMES_H
 #define SEECUBE_TRACE_NAMES_H
 
-#include "base/text.h"
+#include "base/error.h"
+#include "base/span.h"
 
 /* Counted from 1 in the order of first use. */
 typedef uint32_t NameId;

@@ -2,8 +2,8 @@
 
 #include <xxhash.h>
 
-void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *content,
-              uint64_t size) {
+void sct_write_block_header(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type,
+                            const void *content, uint64_t size) {
     sct_store(header, type);
     sct_store(header + 8, size);
     sct_store(header + 16, XXH3_64bits_withSeed(content, size, type));
@@ -12,6 +12,6 @@ void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *
 size_t sct_finish_block(uint8_t *header, uint32_t type, uint8_t *end) {
     const uint8_t *content = header + SCT_BLOCK_HEADER_SIZE;
     sct_store(end, 0);
-    sct_seal(header, type, content, (uint64_t)(end - content));
+    sct_write_block_header(header, type, content, (uint64_t)(end - content));
     return sct_padded((uint64_t)(end - header));
 }

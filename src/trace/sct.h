@@ -1,9 +1,9 @@
-/* The layout of a .sct file and the coding of its blocks, as doc/sct-format.md gives them. It is
+/* The layout of a .sct file and the coding of its blocks, as doc/formats.md gives them. It is
  * shared by the writer and the readers; everything else goes through trace.h and writer.h. */
 #ifndef SEECUBE_TRACE_SCT_H
 #define SEECUBE_TRACE_SCT_H
 
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "base/varint.h"
 #include "trace/info.h"
 
@@ -60,19 +60,20 @@ static inline uint64_t sct_padded(uint64_t size) {
 
 /* Ranks are stored plus 2: the front end is 0, and RANK_NONE is 1. */
 static inline uint64_t sct_rank_code(Rank rank) {
-    return (uint64_t)(rank - RANK_HOST);
+    return (uint64_t)(rank - RANK_FRONT_END);
 }
 
 /* RANK_NONE for a rank that the trace does not have. */
 static inline Rank sct_rank_of(uint64_t code, const TraceInfo *info) {
-    if (code >= (uint64_t)info->rank_count + 2 || (code == 0 && !(info->flags & TRACE_HAS_HOST)))
+    if (code >= (uint64_t)info->rank_count + 2 ||
+        (code == 0 && !(info->flags & TRACE_HAS_FRONT_END)))
         return RANK_NONE;
-    return (Rank)code + RANK_HOST;
+    return (Rank)code + RANK_FRONT_END;
 }
 
 /* Fills in the header of a block that has `size` bytes of content. */
-void sct_seal(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, const void *content,
-              uint64_t size);
+void sct_write_block_header(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type,
+                            const void *content, uint64_t size);
 
 /* Completes a block whose content follows its header and stops at `end`, and pads it. Returns its
  * size in bytes. 8 bytes after `end` must be writable. */

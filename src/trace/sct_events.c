@@ -57,8 +57,8 @@ static unsigned rare_fields(const Event *event, const Event *last) {
 }
 
 /* Writes the fields from FIELD_REQUEST on. */
-SELDOM uint8_t *put_changes(uint8_t *restrict out, unsigned fields, const Event *event,
-                            CodingState *state) {
+NOT_INLINED uint8_t *put_changes(uint8_t *restrict out, unsigned fields, const Event *event,
+                                 CodingState *state) {
     Event *last = &state->last[event->kind];
     if (fields & FIELD_REQUEST) {
         out = varint_put_signed(out, (int64_t)(event->request - state->requests[event->kind]));
@@ -159,7 +159,7 @@ typedef struct {
     const uint8_t *end;
 } Number;
 
-SELDOM Number get_long(const uint8_t *at, EventDecoder *decoder) {
+NOT_INLINED Number get_long(const uint8_t *at, EventDecoder *decoder) {
     VarintReader reader = {at, at + VARINT_MOST_BYTES};
     uint64_t value = varint_get(&reader);
     decoder->invalid |= reader.overrun;
@@ -169,7 +169,7 @@ SELDOM Number get_long(const uint8_t *at, EventDecoder *decoder) {
 /* Reads a varint, with no branch to mispredict between one byte and two. */
 INLINED uint64_t get(const uint8_t **at, EventDecoder *decoder) {
     unsigned low = (*at)[0], high = (*at)[1], more = low >> 7;
-    if (RARELY(low & high & 0x80)) {
+    if (UNLIKELY(low & high & 0x80)) {
         Number number = get_long(*at, decoder);
         *at = number.end;
         return number.value;
@@ -180,21 +180,21 @@ INLINED uint64_t get(const uint8_t **at, EventDecoder *decoder) {
 
 INLINED uint64_t get_below(const uint8_t **at, EventDecoder *decoder, uint64_t limit) {
     uint64_t value = get(at, decoder);
-    if (RARELY(value >= limit))
+    if (UNLIKELY(value >= limit))
         decoder->invalid = true;
     return value;
 }
 
 INLINED Rank get_rank(const uint8_t **at, EventDecoder *decoder, uint32_t rank_count) {
     uint64_t code = get(at, decoder);
-    if (RARELY(code - sct_rank_code(0) >= rank_count))
+    if (UNLIKELY(code - sct_rank_code(0) >= rank_count))
         decoder->invalid |= sct_rank_of(code, decoder->info) == RANK_NONE;
     return (Rank)(uint32_t)(code - sct_rank_code(0));
 }
 
 /* Reads the fields from FIELD_REQUEST on. */
-SELDOM const uint8_t *get_changes(const uint8_t *at, uint64_t fields, EventDecoder *decoder,
-                                  Event *event) {
+NOT_INLINED const uint8_t *get_changes(const uint8_t *at, uint64_t fields, EventDecoder *decoder,
+                                       Event *event) {
     const uint64_t word = UINT64_C(1) << 32;
     Event *last = &decoder->state.last[event->kind];
     decoder->invalid |= fields >= FIELD_END;
@@ -229,12 +229,12 @@ INLINED const uint8_t *get_fields(const uint8_t *at, unsigned kind, EventDecoder
     if (fields & FIELD_MESSAGE) {
         event->id = decoder->next_send + (uint64_t)varint_unfold(get(&at, decoder));
         event->flags = EVENT_HAS_ID;
-        if (RARELY(event->id >= decoder->info->message_count || !refers_to_message(kind)))
+        if (UNLIKELY(event->id >= decoder->info->message_count || !refers_to_message(kind)))
             decoder->invalid = true;
     } else if (kind == EVENT_SEND) {
         event->id = decoder->next_send++;
         event->flags = EVENT_HAS_ID;
-        if (RARELY(!(fields & FIELD_PEER)))
+        if (UNLIKELY(!(fields & FIELD_PEER)))
             decoder->invalid = true;
     }
     if (fields == FIELD_NAME)
@@ -263,7 +263,7 @@ static Event *get_events(const uint8_t **cursor, const uint8_t *limit,
     for (; event < end && at < limit; event++) {
         unsigned head = *at++, kind = head & 15;
         uint64_t elapsed = get(&at, decoder);
-        if (RARELY(!head_is_valid(head) || elapsed > left)) {
+        if (UNLIKELY(!head_is_valid(head) || elapsed > left)) {
             decoder->invalid = true;
             break;
         }

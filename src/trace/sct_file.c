@@ -29,7 +29,7 @@ bool sct_open_block(const Trace *trace, uint64_t offset, uint32_t type, VarintRe
         return sct_damaged(trace, "a bad block header", offset, error);
     uint8_t header[SCT_BLOCK_HEADER_SIZE];
     size_t size = (size_t)(content->end - content->at);
-    sct_seal(header, type, content->at, size);
+    sct_write_block_header(header, type, content->at, size);
     if (memcmp(header, trace->bytes + offset, sizeof header) != 0)
         return sct_damaged(trace, "a wrong checksum", offset, error);
     for (size_t i = size; i < sct_padded(size); i++)

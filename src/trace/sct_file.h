@@ -2,7 +2,7 @@
 #ifndef SEECUBE_TRACE_SCT_FILE_H
 #define SEECUBE_TRACE_SCT_FILE_H
 
-#include "base/mapping.h"
+#include "base/storage/mapping.h"
 #include "trace/sct.h"
 
 #include <stdatomic.h>

@@ -134,8 +134,8 @@ void sct_decode_message(const uint8_t *content, uint32_t row, Message *message) 
     message->send = (Nanos)cells[SEND];
     message->arrive = (Nanos)time_of_delay(cells[ARRIVE], cells[SEND]);
     message->receive = (Nanos)time_of_delay(cells[RECEIVE], cells[SEND]);
-    message->source = (Rank)cells[SOURCE] + RANK_HOST;
-    message->destination = (Rank)cells[DESTINATION] + RANK_HOST;
+    message->source = (Rank)cells[SOURCE] + RANK_FRONT_END;
+    message->destination = (Rank)cells[DESTINATION] + RANK_FRONT_END;
     message->tag = (int32_t)(uint32_t)cells[TAG];
     message->comm = (uint32_t)cells[COMM];
     message->bytes = cells[BYTES];

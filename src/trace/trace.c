@@ -2,8 +2,8 @@
 #include "trace/trace.h"
 
 #include "base/memory.h"
-#include "base/pages.h"
-#include "base/protected.h"
+#include "base/storage/pages.h"
+#include "base/storage/protected.h"
 #include "trace/sct_file.h"
 
 #include <errno.h>

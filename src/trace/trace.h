@@ -14,7 +14,7 @@ typedef struct Trace Trace;
 bool trace_is_merged_file(const char *path);
 
 /* If another program changes the file, a small trace stays as it was, and reads of a large one
- * fail; see base/mapping.h. */
+ * fail; see base/storage/mapping.h. */
 Trace *trace_open(const char *path, Error *error);
 
 /* For a file that no other program writes. The descriptor stays the caller's, and may be closed at

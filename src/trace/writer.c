@@ -1,8 +1,8 @@
 #include "trace/writer.h"
 
 #include "base/memory.h"
-#include "base/output.h"
 #include "base/parallel.h"
+#include "base/storage/output.h"
 #include "trace/sct_file.h"
 #include "trace/trace.h"
 
@@ -54,7 +54,7 @@ static bool write_bytes(File *file, const void *bytes, size_t size, Error *error
 static bool write_block(File *file, uint32_t type, const void *content, size_t size, Error *error) {
     static const uint8_t padding[8] = {0};
     uint8_t header[SCT_BLOCK_HEADER_SIZE];
-    sct_seal(header, type, content, size);
+    sct_write_block_header(header, type, content, size);
     return write_bytes(file, header, sizeof header, error) &&
            write_bytes(file, content, size, error) &&
            write_bytes(file, padding, sct_padded(size) - size, error);

@@ -37,11 +37,11 @@ App *app_of(Widget widget) {
 }
 
 const Index *app_index(const App *app) {
-    return app->replay->interpretation->index;
+    return app->replay->indexed->index;
 }
 
 const Model *app_model(const App *app) {
-    return &app->replay->interpretation->model;
+    return &app->replay->indexed->model;
 }
 
 bool app_is_busy(const App *app) {

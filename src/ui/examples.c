@@ -1,7 +1,7 @@
 #include "ui/examples.h"
 
 #include "base/memory.h"
-#include "replay/resources.h"
+#include "base/resources.h"
 
 #include <string.h>
 

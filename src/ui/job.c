@@ -114,12 +114,12 @@ Worker *worker_new(XtAppContext toolkit, Handler changed, void *context, Error *
     return worker;
 }
 
-void worker_withdraw(Worker *worker) {
+void worker_cancel_running(Worker *worker) {
     worker->cancelled = true;
 }
 
 void worker_cancel(Worker *worker) {
-    worker_withdraw(worker);
+    worker_cancel_running(worker);
     if (worker->next.title)
         finish_cancelled(take_next(worker));
 }

@@ -33,7 +33,7 @@ void worker_start(Worker *worker, Job job);
 
 /* Both cancel the job that runs. Only the first also cancels one that waits to replace it. */
 void worker_cancel(Worker *worker);
-void worker_withdraw(Worker *worker);
+void worker_cancel_running(Worker *worker);
 
 /* Waits at most this long for the job, and finishes it if it has ended. */
 void worker_wait(Worker *worker, int milliseconds);

@@ -63,7 +63,7 @@ static void start_loading(App *app, const UiRequest *request) {
     Error error;
     char *example = examples_default(&error);
     if (example)
-        loader_start(app, (Inputs){&(const char *){example}, 1}, request->play);
+        loader_start(app, (InputPaths){&(const char *){example}, 1}, request->play);
     free(example);
 }
 

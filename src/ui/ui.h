@@ -5,7 +5,7 @@
 #include "replay/replay.h"
 
 typedef struct {
-    Inputs inputs;      /* if there are none, the default example opens */
+    InputPaths inputs;  /* if there are none, the default example opens */
     const char *follow; /* or a folder that a running job records into; may be NULL */
     int job_pipe;       /* with `follow`: 0, or a descriptor that closes when the job ends */
     Settings *settings; /* the caller's; the window changes them as the user does */

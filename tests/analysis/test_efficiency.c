@@ -20,8 +20,7 @@ static void expect(const char *table, const char *const *options, size_t which, 
     Error error;
     Top top;
     Replay *replay = test_replay(table, options);
-    assert_ok(top_analyse(replay->interpretation->index, (TopRequest){0}, NULL, &top, &error),
-              error);
+    assert_ok(top_analyse(replay->indexed->index, (TopRequest){0}, NULL, &top, &error), error);
     assert_rows(&top.tables[which], keys, rows);
     top_free(&top);
     replay_close(replay);
@@ -52,7 +51,7 @@ static void the_profile_leaves_out_start_up_and_shut_down(void **state) {
     Error error;
     Profile profile;
     Replay *replay = test_replay(uneven, NULL);
-    assert_ok(profile_analyse(replay->interpretation->index, 0, NULL, &profile, &error), error);
+    assert_ok(profile_analyse(replay->indexed->index, 0, NULL, &profile, &error), error);
     assert_rows(&profile.tables[PROFILE_CALLS], "region calls share",
                 "MPI_Barrier,2,0.45;MPI_Finalize,1,0.05;");
     profile_free(&profile);
@@ -68,8 +67,7 @@ static void the_busiest_ranks_are_listed(void **state) {
     Error error;
     Efficiency efficiency;
     Replay *replay = test_replay(table, NULL);
-    assert_ok(efficiency_measure(replay->interpretation->index, NULL, &efficiency, NULL, &error),
-              error);
+    assert_ok(efficiency_measure(replay->indexed->index, NULL, &efficiency, NULL, &error), error);
     const Rank expected[EFFICIENCY_BUSIEST] = {8, 5, 2, 10, 7, 4, 1, 9};
     assert_int_equal(efficiency.busiest_count, EFFICIENCY_BUSIEST);
     for (size_t i = 0; i < EFFICIENCY_BUSIEST; i++)

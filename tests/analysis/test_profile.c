@@ -12,7 +12,7 @@ static void expect(const char *table, const char *const *options, const char *re
     Error error;
     Profile profile;
     Replay *replay = test_replay(table, options);
-    assert_ok(profile_analyse(replay->interpretation->index, 0, NULL, &profile, &error), error);
+    assert_ok(profile_analyse(replay->indexed->index, 0, NULL, &profile, &error), error);
     assert_rows(&profile.tables[PROFILE_REGIONS], keys, regions);
     assert_rows(&profile.tables[PROFILE_CALLS], keys, calls);
     profile_free(&profile);
@@ -92,8 +92,8 @@ static double share_read(const char *path, const char *to) {
     Profile profile;
     double furthest = 0;
     Replay *replay = test_replay_path(path, OPTIONS("to", to));
-    assert_ok(profile_analyse(replay->interpretation->index, 0,
-                              &(Progress){note_furthest, &furthest}, &profile, &error),
+    assert_ok(profile_analyse(replay->indexed->index, 0, &(Progress){note_furthest, &furthest},
+                              &profile, &error),
               error);
     profile_free(&profile);
     replay_close(replay);

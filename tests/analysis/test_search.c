@@ -1,4 +1,4 @@
-#include "state/story.h"
+#include "state/scenario.h"
 
 #include "analysis/search/search.h"
 #include "support/traces.h"
@@ -60,14 +60,14 @@ static bool meets(const Case *test, double value) {
     return value >= test->low - HAIR / 100 && value <= test->high + HAIR / 100;
 }
 
-static void try_every_nanosecond(const Story *story, const Case *test, Hits *hits) {
-    const Network *network = &story->model->placement.network;
+static void try_every_nanosecond(const Scenario *scenario, const Case *test, Hits *hits) {
+    const Network *network = &scenario->model->placement.network;
     bool of_nodes = parameter_get(test->parameter)->object == OBJECT_NODE;
     uint32_t count = of_nodes ? network->node_count + 1 : network->channel_slots;
-    TimeRange range = story->model->range;
-    double *before = story_values(story, test->parameter, range.from - 1, WINDOW);
+    TimeRange range = scenario->model->range;
+    double *before = scenario_values(scenario, test->parameter, range.from - 1, WINDOW);
     for (Nanos time = range.from; time <= range.to; time++) {
-        double *now = story_values(story, test->parameter, time, WINDOW);
+        double *now = scenario_values(scenario, test->parameter, time, WINDOW);
         for (uint32_t i = 0; i < count; i++)
             if (meets(test, now[i]) && !meets(test, before[i]))
                 keep(hits, &(Hit){time, {TARGET_NODE, i}});
@@ -96,7 +96,7 @@ static void assert_finds(Search *search, Nanos step, const Hits *expected, const
 static void crossings_are_those_of_trying_every_nanosecond(void **state) {
     (void)state;
     static Hits expected;
-    const Plot plots[] = {
+    const ScenarioSpec plots[] = {
         {1, 8, 90, LENGTH, 1, .host = true},
         {2, 8, 90, LENGTH, 5, .options = {"machine", "ipsc1"}},
         {3, 12, 90, LENGTH, 2, .options = {"placement", "block:3", "from", "20%", "to", "90%"}},
@@ -104,20 +104,20 @@ static void crossings_are_those_of_trying_every_nanosecond(void **state) {
     };
     size_t met[COUNT_OF(cases)] = {0};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
-        Story story = story_open(&plots[i]);
+        Scenario scenario = scenario_open(&plots[i]);
         for (size_t k = 0; k < COUNT_OF(cases); k++) {
             Error error;
             expected.count = 0;
-            try_every_nanosecond(&story, &cases[k], &expected);
+            try_every_nanosecond(&scenario, &cases[k], &expected);
             met[k] += expected.count;
-            Search *search = search_new(story.index, cases[k].text, WINDOW, &error);
+            Search *search = search_new(scenario.index, cases[k].text, WINDOW, &error);
             assert_ok(search, error);
             const Nanos steps[] = {4 * (Nanos)LENGTH, 7, -13};
             for (size_t way = 0; way < COUNT_OF(steps); way++)
                 assert_finds(search, steps[way], &expected, cases[k].text);
             search_free(search);
         }
-        story_close(&story);
+        scenario_close(&scenario);
     }
     for (size_t k = 0; k < COUNT_OF(cases); k++)
         assert_true(met[k] > 0);
@@ -196,7 +196,7 @@ static void a_leave_is_found_by_the_region_that_it_closes(void **state) {
     const Nanos steps[] = {LENGTH, 1, -2};
     for (size_t way = 0; way < COUNT_OF(steps); way++) {
         Error error;
-        Search *search = search_new(replay->interpretation->index, "leave == solve", 1, &error);
+        Search *search = search_new(replay->indexed->index, "leave == solve", 1, &error);
         assert_ok(search, error);
         assert_finds(search, steps[way], &expected, "leave");
         search_free(search);

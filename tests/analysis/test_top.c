@@ -17,7 +17,7 @@ static const char crossing[] = "time_us,node,event,peer,tag,bytes,name\n"
 static Top analyse(const Replay *replay, TopRequest request) {
     Error error;
     Top top;
-    assert_ok(top_analyse(replay->interpretation->index, request, NULL, &top, &error), error);
+    assert_ok(top_analyse(replay->indexed->index, request, NULL, &top, &error), error);
     return top;
 }
 
@@ -39,9 +39,8 @@ static void ranks_what_was_worked_by_hand(void **state) {
                 "10,1,3,2,1100,20,,3;");
     assert_rows(&tables[TOP_MESSAGES], "moment source tag", "1,0,1;1,1,2;");
     const RowLink *link = &tables[TOP_MOMENTS].links[0];
-    assert_int_equal(
-        link->target.channel,
-        network_channel_between(&replay->interpretation->model.placement.network, 1, 3));
+    assert_int_equal(link->target.channel,
+                     network_channel_between(&replay->indexed->model.placement.network, 1, 3));
     assert_int_equal(link->time, MICROSECONDS(10));
     assert_int_equal(tables[TOP_MESSAGES].links[1].target.flight.message.tag, 2);
     top_free(&top);
@@ -104,10 +103,10 @@ static void agrees_with_the_state_at_the_end(void **state) {
         Replay *replay = test_replay_path("traces/alltoall-naive-6.csv.gz", models[m]);
         Top top = analyse(replay, (TopRequest){0});
         const Table *channels = &top.tables[TOP_CHANNELS];
-        Sampler *sampler = sampler_new(replay->interpretation->index, &error);
+        Sampler *sampler = sampler_new(replay->indexed->index, &error);
         assert_ok(sampler && sampler_seek(sampler, top.totals.duration, 1, &error), error);
         assert_int_equal(channels->row_count,
-                         replay->interpretation->model.placement.network.channel_count);
+                         replay->indexed->model.placement.network.channel_count);
         for (size_t row = 0; row < channels->row_count; row++)
             for (size_t i = 0; i < COUNT_OF(figures); i++)
                 assert_int_equal(table_get(channels, row, figures[i].key).whole,

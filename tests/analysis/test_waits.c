@@ -20,7 +20,7 @@ typedef struct {
 static Case open_case(const char *table, const char *const *options) {
     Error error;
     Case self = {test_replay(table, options)};
-    const Index *index = self.replay->interpretation->index;
+    const Index *index = self.replay->indexed->index;
     assert_ok(waits_analyse(index, 0, NULL, &self.waits, &error) &&
                   waits_list_path(index, &self.waits, 0, &self.segments, &error),
               error);
@@ -367,7 +367,7 @@ static void check_sums(const Case *self) {
     Error error;
     Top top;
     Profile profile;
-    const Index *index = self->replay->interpretation->index;
+    const Index *index = self->replay->indexed->index;
     const Waits *waits = &self->waits;
     assert_ok(top_analyse(index, (TopRequest){0}, NULL, &top, &error), error);
     assert_ok(profile_analyse(index, 0, NULL, &profile, &error), error);
@@ -409,7 +409,7 @@ static bool refuse(void *context, const char *stage, double fraction) {
 static void each_analysis_can_be_cancelled(void **state) {
     (void)state;
     Replay *replay = test_replay(chain, NULL);
-    const Index *index = replay->interpretation->index;
+    const Index *index = replay->indexed->index;
     Error error;
     Top top;
     Profile profile;

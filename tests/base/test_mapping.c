@@ -1,7 +1,7 @@
 #include "support/support.h"
 
-#include "base/mapping.h"
-#include "base/output.h"
+#include "base/storage/mapping.h"
+#include "base/storage/output.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -30,9 +30,9 @@ static void reading_a_file_that_was_cut_gives_zeros_and_one_message(void **state
     assert_int_equal(other->bytes[SIZE - 1], 'x');
     Error message, damage;
     error_set_at(&damage, "cut", 0, "damaged");
-    assert_true(mapping_blame(&damage, &message));
+    assert_true(mapping_explain_error(&damage, &message));
     error_set_at(&damage, "other", 0, "damaged");
-    assert_false(mapping_blame(&damage, &message));
+    assert_false(mapping_explain_error(&damage, &message));
     assert_true(mapping_take_loss(&message));
     assert_contains(message.text, "cut: the file was cut short");
     assert_false(mapping_take_loss(&message));

@@ -1,9 +1,9 @@
 #include "support/support.h"
 
-#include "base/output.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "base/scratch.h"
+#include "base/storage/output.h"
+#include "base/storage/scratch.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

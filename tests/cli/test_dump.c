@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/random.h"
-#include "base/text.h"
+#include "base/span.h"
 
 #include <cJSON.h>
 #include <string.h>

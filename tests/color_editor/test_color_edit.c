@@ -23,7 +23,7 @@ static int open_trace(void **state) {
                                                "4,0,send,1,9,400\n5,1,recv,0,9,400\n");
     Settings settings;
     DO(settings_init(&settings, &error));
-    DO(replay = replay_open((Inputs){&path, 1}, &settings, NULL, &error));
+    DO(replay = replay_open((InputPaths){&path, 1}, &settings, NULL, &error));
     settings_free(&settings);
     return 0;
 }
@@ -43,7 +43,7 @@ static int begin(void **state) {
     ColorEdit *edit = *state = color_edit_new(scheme, &error);
     scheme_free(scheme);
     DO(edit);
-    edit->index = replay->interpretation->index;
+    edit->index = replay->indexed->index;
     DO(color_edit_go(edit, SCOPE_OVERRIDE, PARAM_CHANNEL_BYTES, &error));
     return 0;
 }

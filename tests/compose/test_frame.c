@@ -49,7 +49,7 @@ static void stage_open_text(Stage *stage, const char *text, const char *topology
                             const char *view) {
     Error error;
     *stage = (Stage){.replay = test_replay(text, OPTIONS("topology", topology))};
-    stage->network = &stage->replay->interpretation->model.placement.network;
+    stage->network = &stage->replay->indexed->model.placement.network;
     assert_ok(stage->scheme = scheme_load(NULL, &error), error);
     assert_ok(stage->composer = composer_new(&error), error);
     stage->views[0] = view_spec_default(view_kind_find(span_of(view), &error));
@@ -59,7 +59,7 @@ static void stage_open_text(Stage *stage, const char *text, const char *topology
                            .scheme = stage->scheme,
                            .text_scale = 1,
                            .range = {0, NANOS_PER_SECOND}};
-    stage->frame.sampler = sampler_new(stage->replay->interpretation->index, &error);
+    stage->frame.sampler = sampler_new(stage->replay->indexed->index, &error);
     assert_ok(stage->frame.sampler, error);
     assert_ok(sampler_seek(stage->frame.sampler, HALF_WAY, WINDOW, &error), error);
     repaint(stage);
@@ -81,8 +81,7 @@ static Rgb mapped(const Stage *stage, ParameterId parameter, double value) {
     Error error;
     PaletteSet *set = palette_set_new(&error);
     assert_ok(set, error);
-    palette_set_bind(set, stage->scheme,
-                     (const Index *[]){stage->replay->interpretation->index, NULL}, 0);
+    palette_set_bind(set, stage->scheme, (const Index *[]){stage->replay->indexed->index, NULL}, 0);
     const Palette *palette = palette_set_get(set, parameter, &error);
     assert_ok(palette, error);
     Rgb color = palette_color(palette, value);
@@ -172,7 +171,7 @@ static void one_hot_channel_of_a_large_cube_is_seen_and_reached(void **state) {
 
     stage.frame.selection = target_at(&stage, hot.x, hot.y);
     for (int step = 0; step < 10; step++) {
-        stage.views[0].camera = composer_closed_in(stage.composer, &stage.frame, 0, 1.5);
+        stage.views[0].camera = composer_zoomed_to_selection(stage.composer, &stage.frame, 0, 1.5);
         repaint(&stage);
     }
     hot = patch_of(&stage, mapped(&stage, PARAM_CHANNEL_LOAD, 3));

@@ -2,8 +2,8 @@
  * 100 MB/s a megabyte takes 10,000 of them. */
 #include "support/support.h"
 
-#include "base/text.h"
-#include "index/flights.h"
+#include "base/span.h"
+#include "query/flights.h"
 #include "support/traces.h"
 
 #include <inttypes.h>
@@ -41,7 +41,7 @@ static void expect(const char *table, const char *const *options, const char *fl
     Error error;
     const char *text = "";
     Replay *replay = test_replay(table, options);
-    const Index *index = replay->interpretation->index;
+    const Index *index = replay->indexed->index;
     assert_ok(flights_visit(index, index_model(index)->range, list_flight, &text, &error), error);
     replay_close(replay);
     assert_string_equal(text, flights);

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "flight/textbook.h"
-#include "index/flights.h"
+#include "query/flights.h"
 #include "support/traces.h"
 
 #include <math.h>
@@ -240,7 +240,7 @@ static void check_run(Tracer tracer, uint64_t seed, int eager_limit) {
 
     Error error;
     Replay *replay = test_replay_path(test_path("run.csv"), OPTIONS("latency", "0"));
-    const Index *index = replay->interpretation->index;
+    const Index *index = replay->indexed->index;
     const FlightBasis *basis = index_flight_basis(index);
     assert_true(fabs(basis->speed.bandwidth / 1e8 - 1) < 1e-4);
     assert_in_range(basis->rendezvous_bytes, eager_limit / 2 + 1, eager_limit);

@@ -38,7 +38,7 @@ static int compare_taken(const void *left, const void *right) {
 }
 
 static const char *rank_text(Rank rank) {
-    return rank == RANK_HOST ? "host" : rank == RANK_ALL ? "all" : test_format("%d", rank);
+    return rank == RANK_FRONT_END ? "host" : rank == RANK_ALL ? "all" : test_format("%d", rank);
 }
 
 static void print_count(FILE *out, const char *name, uint64_t value, bool present) {

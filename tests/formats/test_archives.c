@@ -1,7 +1,7 @@
 /* Compressed files and archives, made by the usual tools, read as the plain files do. */
 #include "formats/listing.h"
 
-#include "base/temp_folder.h"
+#include "base/storage/temp_folder.h"
 
 #include <signal.h>
 #include <string.h>

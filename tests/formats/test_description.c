@@ -58,7 +58,7 @@ static void text_fields_are_found_in_every_way(void **state) {
                                         "b'\n4000000000 1 state collective 'barrier'\n");
     assert_string_equal(listing.facts, "format described\nmachine ipsc2\n");
     assert_int_equal(listing.rank_count, 8);
-    assert_int_equal(listing.flags, TRACE_HAS_HOST | TRACE_PROGRAM_ORDER);
+    assert_int_equal(listing.flags, TRACE_HAS_FRONT_END | TRACE_PROGRAM_ORDER);
 }
 
 static void with_no_codes_the_words_are_those_of_a_table(void **state) {

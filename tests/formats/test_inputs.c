@@ -1,6 +1,6 @@
 #include "formats/listing.h"
 
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 
 #include <glob.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static void a_name_gives_its_node(void **state) {
     assert_int_equal(filename_node("run2/ipsc860-node007.csv.gz"), 7);
     assert_int_equal(filename_node("trace.12"), 12);
     assert_int_equal(filename_node("host3.csv"), 3);
-    assert_int_equal(filename_node("run1-host.csv"), RANK_HOST);
+    assert_int_equal(filename_node("run1-host.csv"), RANK_FRONT_END);
     assert_int_equal(filename_node("run1/ghost.csv"), RANK_NONE);
     assert_contains(LISTING_OF(test_write("run-20260101.csv", node_table)).error,
                     "limit of 1048576");

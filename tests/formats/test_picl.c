@@ -81,7 +81,7 @@ static void the_front_end_broadcasts_and_is_no_node(void **state) {
                         "-5000 host state compute\n-5000 host send peer=all tag=9 bytes=8\n"
                         "10000 2 state compute\n10000 2 recv peer=host tag=9 bytes=8\n");
     assert_int_equal(listing.rank_count, 3);
-    assert_int_equal(listing.flags, TRACE_HAS_HOST);
+    assert_int_equal(listing.flags, TRACE_HAS_FRONT_END);
 }
 
 static void messages_inside_a_collective_leave_the_activity_alone(void **state) {

@@ -29,7 +29,7 @@ static void every_event_and_column_is_read(void **state) {
         "comm=3\n"
         "0 1 enter 'solve'\n0 1 leave\n-500000000 1 mark 'here'\n");
     assert_int_equal(listing.rank_count, 6);
-    assert_int_equal(listing.flags, TRACE_HAS_HOST);
+    assert_int_equal(listing.flags, TRACE_HAS_FRONT_END);
     assert_string_equal(listing.findings, "note: Columns that are not read: 'colour'.\n");
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "compose/composer.h"
 #include "merge/merge.h"
 #include "query/summary.h"

@@ -166,7 +166,7 @@ static Verdict run_picture(const FuzzCase *sample, Error *fault) {
 static Verdict try_model(const ModelOptions *options, Error *fault) {
     static const Message messages[] = {
         {0, 0, 7, 3, 0, 4096, 100, NANOS_NEVER, 900},
-        {1, RANK_HOST, 2, -1, UINT32_MAX, UINT64_MAX, 0, 5, NANOS_NEVER},
+        {1, RANK_FRONT_END, 2, -1, UINT32_MAX, UINT64_MAX, 0, 5, NANOS_NEVER},
         {2, 5, 5, INT32_MAX, 1, 0, NANOS_LIMIT, 0, 0}};
     TraceInfo info;
     if (!trace_info_init(&info, fault))

@@ -3,7 +3,8 @@
 #ifndef SEECUBE_TESTS_FUZZ_TARGETS_H
 #define SEECUBE_TESTS_FUZZ_TARGETS_H
 
-#include "base/text.h"
+#include "base/error.h"
+#include "base/span.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "base/minmax.h"
-#include "base/output.h"
+#include "base/storage/output.h"
 #include "formats/formats.h"
 #include "merge/script.h"
 

@@ -9,7 +9,7 @@ enum { EVENT_COUNT = 420000, HIGH_RANK = 5000 };
 
 /* Rank 1 has more events than are gathered at once, and the others are spread thinly. */
 static Rank draw_rank(Random *random) {
-    static const Rank rare[] = {0, 2, 2049, HIGH_RANK, RANK_HOST};
+    static const Rank rare[] = {0, 2, 2049, HIGH_RANK, RANK_FRONT_END};
     return random_below(random, 10) < 7 ? 1 : rare[random_below(random, 5)];
 }
 

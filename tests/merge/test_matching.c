@@ -116,7 +116,7 @@ static void a_broadcast_goes_to_every_other_node(void **state) {
     Merged merged = merged_table(HEAD "0,host,send,all,0,8\n1,1,send,all,0,8\n2,2,recv,host,0,8\n"
                                       "3,2,send,2,0,8\n4,2,recv,2,0,8\n5,0,send,host,0,8\n",
                                  false);
-    const Rank destinations[] = {0, 1, 2, 0, 2, 2, RANK_HOST};
+    const Rank destinations[] = {0, 1, 2, 0, 2, 2, RANK_FRONT_END};
     assert_int_equal(merged.info->message_count, COUNT_OF(destinations));
     for (size_t i = 0; i < COUNT_OF(destinations); i++)
         assert_int_equal(merged.messages[i].destination, destinations[i]);

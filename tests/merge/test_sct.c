@@ -112,7 +112,7 @@ static void any_changed_byte_or_cut_is_refused_by_name(void **state) {
 }
 
 static bool is_rank(const TraceInfo *info, Rank rank) {
-    return rank == RANK_HOST || (rank >= 0 && rank < (Rank)info->rank_count);
+    return rank == RANK_FRONT_END || (rank >= 0 && rank < (Rank)info->rank_count);
 }
 
 static void read_what_is_given(const Trace *trace) {
@@ -145,7 +145,7 @@ static void bad_content_under_a_good_checksum_never_reaches_callers(void **state
         for (int trial = 0; trial < 300; trial++) {
             uint8_t *byte = content + random_below(&random, length), old = *byte;
             *byte = (uint8_t)(random_next(&random) >> (56 + trial % 7));
-            sct_seal(block, (uint32_t)sct_load(block), content, length);
+            sct_write_block_header(block, (uint32_t)sct_load(block), content, length);
             Error error;
             Trace *trace = trace_open(test_write_bytes("odd.sct", bytes, size), &error);
             if (trace)
@@ -154,7 +154,7 @@ static void bad_content_under_a_good_checksum_never_reaches_callers(void **state
             trace_close(trace);
             *byte = old;
         }
-        sct_seal(block, (uint32_t)sct_load(block), content, length);
+        sct_write_block_header(block, (uint32_t)sct_load(block), content, length);
         block = content + sct_padded(length);
     }
     assert_true(opened > 300);
@@ -177,10 +177,10 @@ static void an_index_is_appended_and_unknown_parts_go_by_their_case(void **state
     uint8_t *bytes = (uint8_t *)test_read(path, &size), *table = bytes + sct_load(bytes + size - 8);
     uint8_t *last_type = bytes + size - 8 - SCT_CONTENTS_ROW_SIZE;
     *last_type = 'Q';
-    sct_seal(table, SCT_CONTENTS, table + SCT_BLOCK_HEADER_SIZE, sct_load(table + 8));
+    sct_write_block_header(table, SCT_CONTENTS, table + SCT_BLOCK_HEADER_SIZE, sct_load(table + 8));
     expect_refusal(bytes, size, "newer Seecube");
     *last_type = 'q';
-    sct_seal(table, SCT_CONTENTS, table + SCT_BLOCK_HEADER_SIZE, sct_load(table + 8));
+    sct_write_block_header(table, SCT_CONTENTS, table + SCT_BLOCK_HEADER_SIZE, sct_load(table + 8));
     merged = merged_read(test_write_bytes("optional.sct", bytes, size));
     assert_null(trace_stored_index(merged.trace, &size));
     merged_free(&merged);
@@ -194,7 +194,7 @@ static void a_file_of_version_1_still_opens(void **state) {
     assert_string_equal(names_text(merged.info->names, merged.events[0].file), "a.c");
     assert_string_equal(names_text(merged.info->names, merged.messages[0].region), "main");
     assert_true(merged.messages[0].tag == -3 && merged.messages[0].receive == 6000);
-    assert_int_equal(merged.messages[1].source, RANK_HOST);
+    assert_int_equal(merged.messages[1].source, RANK_FRONT_END);
     assert_int_equal(merged.info->health.clocks[1].offset, -3000);
     assert_non_null(trace_info_comm(merged.info, 2));
     merged_free(&merged);

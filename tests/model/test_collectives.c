@@ -83,9 +83,9 @@ static Flights flights_of(const char *table, const char *const *options) {
     Error error;
     Flights all = {0};
     Replay *replay = test_replay(table, options);
-    assert_ok(flights_visit(replay->interpretation->index, (TimeRange){0, NANOS_LIMIT}, keep, &all,
-                            &error),
-              error);
+    assert_ok(
+        flights_visit(replay->indexed->index, (TimeRange){0, NANOS_LIMIT}, keep, &all, &error),
+        error);
     replay_close(replay);
     return all;
 }

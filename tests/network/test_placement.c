@@ -47,7 +47,7 @@ static void gray_puts_successive_ranks_one_hop_apart(void **state) {
                   error);
         for (Rank rank = 1; rank < 105; rank++)
             assert_int_equal(placement_hops(&placement, rank - 1, rank), 1);
-        assert_int_equal(placement_hops(&placement, RANK_HOST, 7), 0);
+        assert_int_equal(placement_hops(&placement, RANK_FRONT_END, 7), 0);
         placement_free(&placement);
     }
 }

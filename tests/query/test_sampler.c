@@ -1,5 +1,5 @@
 /* Every parameter against brute force, on random runs, wherever the sampler came from. */
-#include "state/story.h"
+#include "state/scenario.h"
 
 #include "base/minmax.h"
 #include "base/random.h"
@@ -19,10 +19,11 @@ static void check_active(const Values *values, bool category) {
     }
 }
 
-static void check_parameter(const Story *story, Sampler *sampler, ParameterId id) {
+static void check_parameter(const Scenario *scenario, Sampler *sampler, ParameterId id) {
     Error error;
     Values values;
-    double *expected = story_values(story, id, sampler_time(sampler), sampler_window(sampler));
+    double *expected =
+        scenario_values(scenario, id, sampler_time(sampler), sampler_window(sampler));
     assert_ok(sampler_values(sampler, id, &values, &error), error);
     for (uint32_t i = 0; i < values.count; i++) {
         Value one = sampler_value(sampler, id, i);
@@ -36,7 +37,7 @@ static void check_parameter(const Story *story, Sampler *sampler, ParameterId id
 }
 
 /* Among messages sent at one instant, any may be the newest. */
-static void check_tags(const Story *story, Sampler *sampler) {
+static void check_tags(const Scenario *scenario, Sampler *sampler) {
     Error error;
     Values tags;
     Nanos time = sampler_time(sampler);
@@ -44,10 +45,10 @@ static void check_tags(const Story *story, Sampler *sampler) {
     size_t next = 0;
     for (ChannelId channel = 0; channel < tags.count; channel++) {
         Nanos newest = -1, newest_with_tag = -1;
-        for (; next < story->passage_count && story->passages[next].channel == channel; next++) {
-            const Passage *passage = &story->passages[next];
-            const Message *message = &passage->flight->message;
-            if (passage->from > time || passage->to <= time)
+        for (; next < scenario->visit_count && scenario->visits[next].channel == channel; next++) {
+            const ChannelVisit *visit = &scenario->visits[next];
+            const Message *message = &visit->flight->message;
+            if (visit->from > time || visit->to <= time)
                 continue;
             newest = GREATER(newest, message->send);
             if (message->tag == tags.values[channel])
@@ -60,16 +61,16 @@ static void check_tags(const Story *story, Sampler *sampler) {
     check_active(&tags, true);
 }
 
-static void check_pairs(const Story *story, Sampler *sampler) {
-    const Placement *placement = &story->model->placement;
+static void check_pairs(const Scenario *scenario, Sampler *sampler) {
+    const Placement *placement = &scenario->model->placement;
     Nanos time = sampler_time(sampler), window = sampler_window(sampler);
     size_t nodes = placement->network.node_count, count, next = 0;
     Error error;
     const Pair *pairs;
     Pair *expected = memory_new(nodes * nodes, sizeof *expected, &error);
     assert_ok(expected && sampler_pairs(sampler, &pairs, &count, &error), error);
-    for (size_t i = 0; i < story->flight_count; i++) {
-        const Message *message = &story->flights[i].message;
+    for (size_t i = 0; i < scenario->flight_count; i++) {
+        const Message *message = &scenario->flights[i].message;
         if (message->send > time || message->source < 0 || message->destination < 0)
             continue;
         Pair *pair = &expected[placement->node_of[message->source] * nodes +
@@ -124,13 +125,13 @@ static bool add_hash(void *context, const Flight *flight) {
     return true;
 }
 
-static void check_flights(const Story *story, Sampler *sampler) {
+static void check_flights(const Scenario *scenario, Sampler *sampler) {
     Nanos time = sampler_time(sampler);
     TimeRange recent = {time - sampler_window(sampler), time};
     uint64_t in_flight = 0, under_way = 0, sent = 0, sent_count = 0, visited = 0;
     MessageTally tally = {0};
-    for (size_t i = 0; i < story->flight_count; i++) {
-        const Flight *flight = &story->flights[i];
+    for (size_t i = 0; i < scenario->flight_count; i++) {
+        const Flight *flight = &scenario->flights[i];
         if (flight->message.send > time)
             continue;
         tally.sizes[bit_length(flight->message.bytes)]++;
@@ -158,57 +159,57 @@ static void check_flights(const Story *story, Sampler *sampler) {
         under_way -= flight_hash(&flights[i]);
     assert_int_equal(under_way, 0);
     assert_memory_equal(sampler_tally(sampler), &tally, sizeof tally);
-    assert_ok(flights_visit(story->index, recent, add_hash, &visited, &error), error);
+    assert_ok(flights_visit(scenario->index, recent, add_hash, &visited, &error), error);
     assert_int_equal(visited, sent);
-    assert_int_equal(flights_estimate(story->index, recent), sent_count);
+    assert_int_equal(flights_estimate(scenario->index, recent), sent_count);
 }
 
-static void check_rank(const Story *story, Sampler *sampler, Rank rank) {
+static void check_rank(const Scenario *scenario, Sampler *sampler, Rank rank) {
     Error error;
-    NameId expected[STORY_DEPTH];
+    NameId expected[SCENARIO_DEPTH];
     const NameId *regions;
     size_t count;
     assert_int_equal(sampler_rank_activity(sampler, rank),
-                     story_activity(story, rank, sampler_time(sampler)));
+                     scenario_activity(scenario, rank, sampler_time(sampler)));
     assert_ok(sampler_rank_regions(sampler, rank, &regions, &count, &error), error);
-    assert_int_equal(count, story_regions(story, rank, sampler_time(sampler), expected));
+    assert_int_equal(count, scenario_regions(scenario, rank, sampler_time(sampler), expected));
     for (size_t i = 0; i < count; i++)
         assert_int_equal(regions[i], expected[i]);
 }
 
-static void check_at(const Story *story, Sampler *sampler, Nanos time, Nanos window) {
+static void check_at(const Scenario *scenario, Sampler *sampler, Nanos time, Nanos window) {
     Error error;
     assert_ok(sampler_seek(sampler, time, window, &error), error);
     for (ParameterId id = 0; parameter_get(id)->object != OBJECT_PAIR; id++)
         if (id != PARAM_CHANNEL_TAG)
-            check_parameter(story, sampler, id);
-    check_tags(story, sampler);
-    check_pairs(story, sampler);
-    check_flights(story, sampler);
-    check_rank(story, sampler, RANK_HOST);
-    check_rank(story, sampler, (Rank)story->plot.ranks / 2);
+            check_parameter(scenario, sampler, id);
+    check_tags(scenario, sampler);
+    check_pairs(scenario, sampler);
+    check_flights(scenario, sampler);
+    check_rank(scenario, sampler, RANK_FRONT_END);
+    check_rank(scenario, sampler, (Rank)scenario->spec.ranks / 2);
 }
 
 /* Jumps to events and to just before them, each followed by short steps both ways. */
 static void agrees_with_brute_force(void **state) {
-    Story story = story_open(*state);
-    Random random = {story.plot.seed};
+    Scenario scenario = scenario_open(*state);
+    Random random = {scenario.spec.seed};
     Error error;
-    Nanos length = story.plot.length, duration = trace_info(story.replay->trace)->duration;
-    Sampler *sampler = sampler_new(story.index, &error);
+    Nanos length = scenario.spec.length, duration = trace_info(scenario.replay->trace)->duration;
+    Sampler *sampler = sampler_new(scenario.index, &error);
     assert_ok(sampler, error);
-    check_at(&story, sampler, duration, length / 7);
-    check_at(&story, sampler, 0, 1);
-    check_at(&story, sampler, 3 * length, 4 * length);
+    check_at(&scenario, sampler, duration, length / 7);
+    check_at(&scenario, sampler, 0, 1);
+    check_at(&scenario, sampler, 3 * length, 4 * length);
     for (Nanos i = 0; i < 2; i++) {
-        Nanos time = story.happenings[random_below(&random, story.happening_count)].time - i;
-        check_at(&story, sampler, time, length / 300);
-        check_at(&story, sampler, time + length / 100, length / 300);
-        check_at(&story, sampler, time + length / 100, length / 20);
-        check_at(&story, sampler, time - length / 500, 1);
+        Nanos time = scenario.events[random_below(&random, scenario.event_count)].time - i;
+        check_at(&scenario, sampler, time, length / 300);
+        check_at(&scenario, sampler, time + length / 100, length / 300);
+        check_at(&scenario, sampler, time + length / 100, length / 20);
+        check_at(&scenario, sampler, time - length / 500, 1);
     }
     sampler_free(sampler);
-    story_close(&story);
+    scenario_close(&scenario);
 }
 
 static void assert_same_state(Sampler *one, Sampler *other) {
@@ -224,11 +225,12 @@ static void assert_same_state(Sampler *one, Sampler *other) {
 }
 
 static void a_seek_equals_a_replay_from_the_start(void **state) {
-    Story story = story_open(*state);
+    Scenario scenario = scenario_open(*state);
     Error error;
-    Nanos length = story.plot.length, step = length / 2000, window = 5 * step;
-    assert_true(image_count(&story.index->image, SERIES_CHECKPOINTS) >= 12);
-    Sampler *player = sampler_new(story.index, &error), *seeker = sampler_new(story.index, &error);
+    Nanos length = scenario.spec.length, step = length / 2000, window = 5 * step;
+    assert_true(storage_count(&scenario.index->storage, SERIES_CHECKPOINTS) >= 12);
+    Sampler *player = sampler_new(scenario.index, &error),
+            *seeker = sampler_new(scenario.index, &error);
     assert_ok(player && seeker, error);
     /* Steps this short pass less than a block, so the player never loads a checkpoint. */
     for (Nanos time = 0; time <= length; time += step) {
@@ -241,7 +243,7 @@ static void a_seek_equals_a_replay_from_the_start(void **state) {
     }
     sampler_free(player);
     sampler_free(seeker);
-    story_close(&story);
+    scenario_close(&scenario);
 }
 
 static uint64_t hops_walked(const Sampler *sampler) {
@@ -250,12 +252,12 @@ static uint64_t hops_walked(const Sampler *sampler) {
 
 /* Plays from the middle, and at each frame seeks there from the end. A seek replays up to both ends
  * of the window. */
-static void assert_play_equals_seeks_for_less_work(const Story *story, Nanos frames, Nanos step,
-                                                   Nanos window) {
+static void assert_play_equals_seeks_for_less_work(const Scenario *scenario, Nanos frames,
+                                                   Nanos step, Nanos window) {
     Error error;
-    Nanos length = story->plot.length;
-    Sampler *player = sampler_new(story->index, &error),
-            *seeker = sampler_new(story->index, &error);
+    Nanos length = scenario->spec.length;
+    Sampler *player = sampler_new(scenario->index, &error),
+            *seeker = sampler_new(scenario->index, &error);
     assert_ok(player && seeker, error);
     uint64_t played = 0, sought = 0;
     for (Nanos frame = -frames / 2; frame <= frames / 2; frame++) {
@@ -276,14 +278,14 @@ static void assert_play_equals_seeks_for_less_work(const Story *story, Nanos fra
 
 /* In fast play the window is the step. */
 static void play_equals_seeks_for_less_work_either_way(void **state) {
-    Story story = story_open(*state);
-    Nanos length = story.plot.length;
+    Scenario scenario = scenario_open(*state);
+    Nanos length = scenario.spec.length;
     for (Nanos sign = -1; sign <= 1; sign += 2) {
-        assert_play_equals_seeks_for_less_work(&story, 8, sign * length / 9, length / 9);
-        assert_play_equals_seeks_for_less_work(&story, 150, sign * length / 2000, length / 20);
-        assert_play_equals_seeks_for_less_work(&story, 150, sign * length / 2000, length / 900);
+        assert_play_equals_seeks_for_less_work(&scenario, 8, sign * length / 9, length / 9);
+        assert_play_equals_seeks_for_less_work(&scenario, 150, sign * length / 2000, length / 20);
+        assert_play_equals_seeks_for_less_work(&scenario, 150, sign * length / 2000, length / 900);
     }
-    story_close(&story);
+    scenario_close(&scenario);
 }
 
 static bool is_large_with_low_tag(const Message *message) {
@@ -292,7 +294,7 @@ static bool is_large_with_low_tag(const Message *message) {
 
 #define WITH(check, name, ...)                                                                     \
     {                                                                                              \
-#check ": " name, check, .initial_state = &(Plot) {                                        \
+#check ": " name, check, .initial_state = &(ScenarioSpec) {                                \
             __VA_ARGS__                                                                            \
         }                                                                                          \
     }

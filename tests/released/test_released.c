@@ -115,7 +115,7 @@ static void placement_files_place_the_same(void **state) {
     (void)state;
     Replay *replay = test_replay_path(STORED("run.sct"), OPTIONS("placement", STORED("ranks.txt")));
     for (Rank rank = 0; rank < 4; rank++)
-        assert_int_equal(placement_node(&replay->interpretation->model.placement, rank), 3 - rank);
+        assert_int_equal(placement_node(&replay->indexed->model.placement, rank), 3 - rank);
     replay_close(replay);
 }
 

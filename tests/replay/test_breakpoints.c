@@ -1,4 +1,4 @@
-#include "state/story.h"
+#include "state/scenario.h"
 
 #include "inspect/inspect.h"
 #include "replay/breakpoints.h"
@@ -65,14 +65,15 @@ static void play_stops_at_the_same_moments_both_ways_at_any_speed(void **state) 
     (void)state;
     static Moments expected;
     Error error;
-    Story story = story_open(&(Plot){7, 8, 6000, LENGTH, 10});
-    for (size_t i = 0; i < story.flight_count; i++) {
-        const Message *message = &story.flights[i].message;
+    Scenario scenario = scenario_open(&(ScenarioSpec){7, 8, 6000, LENGTH, 10});
+    for (size_t i = 0; i < scenario.flight_count; i++) {
+        const Message *message = &scenario.flights[i].message;
         if (message->source == 1 && message->destination == 2 && message->send < LENGTH / 10)
             keep_once(&expected, message->send);
     }
-    Search *search = search_new(story.index, "node.sent == 500", 1, &error);
-    assert_ok(search && search_visit(search, story.model->range, keep_hit, &expected, NULL, &error),
+    Search *search = search_new(scenario.index, "node.sent == 500", 1, &error);
+    assert_ok(search &&
+                  search_visit(search, scenario.model->range, keep_hit, &expected, NULL, &error),
               error);
     search_free(search);
     assert_true(expected.count > 10);
@@ -86,7 +87,7 @@ static void play_stops_at_the_same_moments_both_ways_at_any_speed(void **state) 
               error);
     assert_int_equal(breakpoints.count, 3);
     breakpoints.items[1].enabled = false;
-    breakpoints_bind(&breakpoints, story.index, 1);
+    breakpoints_bind(&breakpoints, scenario.index, 1);
     for (int direction = -1; direction <= 1; direction += 2) {
         assert_stops(&breakpoints, direction, 20 * (Nanos)LENGTH, NANOS_PER_SECOND, &expected);
         size_t unhurried =
@@ -96,7 +97,7 @@ static void play_stops_at_the_same_moments_both_ways_at_any_speed(void **state) 
         assert_true(direction < 0 || held_back > unhurried);
     }
     breakpoints_free(&breakpoints);
-    story_close(&story);
+    scenario_close(&scenario);
 }
 
 static bool refuse(void *context, const char *stage, double fraction) {
@@ -112,10 +113,10 @@ static void a_loop_stops_on_every_lap_and_a_search_can_be_cancelled(void **state
                                  NULL);
     Breakpoints breakpoints = {0};
     assert_ok(breakpoints_add(&breakpoints, "hops == 1", &error), error);
-    breakpoints_bind(&breakpoints, replay->interpretation->index, 1);
+    breakpoints_bind(&breakpoints, replay->indexed->index, 1);
     Nanos wall = 0;
     Sequencer sequencer;
-    sequencer_init(&sequencer, (WallClock){read_clock, &wall}, replay->interpretation->model.range);
+    sequencer_init(&sequencer, (WallClock){read_clock, &wall}, replay->indexed->model.range);
     sequencer_set_speed(&sequencer, 150 * NANOS_PER_SECOND);
     sequencer_set_loop(&sequencer, true);
     Stop stop = {0};
@@ -145,7 +146,7 @@ static void the_inspector_gives_each_open_region_its_own_line(void **state) {
                                  "7,0,enter,late,c.c,1\n9,0,mark,end,,\n",
                                  NULL);
     Sheet sheet = {0};
-    Sampler *sampler = sampler_new(replay->interpretation->index, &error);
+    Sampler *sampler = sampler_new(replay->indexed->index, &error);
     assert_ok(sampler && sampler_seek(sampler, 5 * NANOS_PER_SECOND, 1, &error) &&
                   inspect_stacks(sampler, 0, &sheet, &error),
               error);

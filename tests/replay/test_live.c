@@ -64,7 +64,7 @@ static Replay *snapshot(Run *run) {
 
 static Sampler *sample(const Replay *replay, Nanos time, Nanos window) {
     Error error;
-    Sampler *sampler = sampler_new(replay->interpretation->index, &error);
+    Sampler *sampler = sampler_new(replay->indexed->index, &error);
     assert_ok(sampler && sampler_seek(sampler, time, window, &error), error);
     return sampler;
 }
@@ -121,7 +121,7 @@ static void compare_state(const Replay *live, const Replay *merged, Nanos time) 
     Error error;
     const Replay *const replays[] = {live, merged};
     Sampler *const samplers[] = {sample(live, time, 3 * MS), sample(merged, time, 3 * MS)};
-    bool exact = live->interpretation->model.model_flights;
+    bool exact = live->indexed->model.model_flights;
     for (ParameterId id = 0; parameter_get(id)->object != OBJECT_PAIR; id++) {
         if (parameter_get(id)->object == OBJECT_NODE || id == PARAM_CHANNEL_TOTAL_BYTES ||
             (exact && !parameter_follows_bytes(id)))
@@ -299,13 +299,13 @@ static void a_filter_may_name_a_region_that_comes_later(void **state) {
     run.options.filter = (char[]){"region == solve"};
     step(&run, 0);
     Replay *early = snapshot(&run);
-    assert_string_equal(filter_warning(early->interpretation->model.filter).text,
+    assert_string_equal(filter_warning(early->indexed->model.filter).text,
                         "the trace so far has no region named 'solve'");
     append(&run, 0, "200,enter,,,,,solve\n300,send,1,5,64,,\n# alive: 400000000\n");
     append(&run, 1, "# alive: 400000000\n");
     step(&run, 100 * MS);
     Replay *late = snapshot(&run);
-    assert_string_equal(filter_warning(late->interpretation->model.filter).text, "");
+    assert_string_equal(filter_warning(late->indexed->model.filter).text, "");
     Sampler *sampler = sample(late, present_of(late), MS);
     assert_int_equal(sampler_value(sampler, PARAM_NODE_SENT, 0).whole, 1);
     sampler_free(sampler);
@@ -417,7 +417,7 @@ static void a_rank_that_begins_late_keeps_its_clock_and_enlarges_the_network(voi
     step(&run, 9000 * MS);
     Replay *replay = snapshot(&run);
     assert_int_equal(message_of(replay, 0).send, 9000 * MS);
-    assert_int_equal(replay->interpretation->model.placement.network.node_count, 8);
+    assert_int_equal(replay->indexed->model.placement.network.node_count, 8);
     replay_close(replay);
     live_free(run.live);
 }
@@ -445,8 +445,7 @@ static void a_category_keeps_its_place_when_another_becomes_commoner(void **stat
     Replay *replay = snapshot(&run);
     Error error;
     Distribution tags;
-    assert_ok(index_distribution(replay->interpretation->index, PARAM_CHANNEL_TAG, &tags, &error),
-              error);
+    assert_ok(index_distribution(replay->indexed->index, PARAM_CHANNEL_TAG, &tags, &error), error);
     assert_true(tags.category_count == 2 && tags.categories[0] == 9 && tags.categories[1] == 2);
     replay_close(replay);
     live_free(run.live);
@@ -504,8 +503,7 @@ static void check_accounts(const Replay *replay) {
     for (size_t bin = 0; bin < TALLY_BINS; bin++)
         count += sampler_tally(sampler)->latencies[bin];
     assert_int_equal(count, trace_info(replay->trace)->message_count);
-    for (NodeId node = 0; node <= replay->interpretation->model.placement.network.node_count;
-         node++)
+    for (NodeId node = 0; node <= replay->indexed->model.placement.network.node_count; node++)
         queued += (uint64_t)sampler_value(sampler, PARAM_NODE_QUEUE, node).whole;
     assert_int_equal(queued, trace_info(replay->trace)->health.unmatched_sends);
     sampler_free(sampler);
@@ -561,7 +559,7 @@ static void pairs_wait_for_a_first_preparing_and_then_keep_up(void **state) {
     for (int rank = 1; rank < 4; rank++)
         append(&run, rank, "# nodes: 4\n" HEADER "0,mark,,,,,a\n# end\n");
     Replay *first = send_a_stretch(&run, 0, 3);
-    const Index *index = first->interpretation->index;
+    const Index *index = first->indexed->index;
     assert_false(index_pairs_are_ready(index));
     assert_false(index_prepare_pairs(index, &(Progress){refuse_after_two, &(int){0}}, &error));
     assert_int_equal(error.kind, ERROR_CANCELLED);
@@ -569,7 +567,7 @@ static void pairs_wait_for_a_first_preparing_and_then_keep_up(void **state) {
     assert_ok(index_prepare_pairs(index, NULL, &error), error);
 
     Replay *second = send_a_stretch(&run, 1, 2);
-    assert_true(index_pairs_are_ready(second->interpretation->index));
+    assert_true(index_pairs_are_ready(second->indexed->index));
     Sampler *sampler = sample(second, present_of(second), 1);
     const Pair *pairs;
     size_t count;

@@ -139,8 +139,7 @@ static void both_sides_share_their_colors_and_pick_their_own_objects(void **stat
     Error error;
     Replay *replays[] = {test_replay(apart, NULL),
                          test_replay(crowded, OPTIONS("topology", "hypercube:3"))};
-    const Index *const sides[] = {replays[0]->interpretation->index,
-                                  replays[1]->interpretation->index};
+    const Index *const sides[] = {replays[0]->indexed->index, replays[1]->indexed->index};
     Scheme *scheme = scheme_load(NULL, &error);
     assert_int_equal(color_on(sides, 0, scheme, NULL, 2e9), color_on(sides, 1, scheme, NULL, 2e9));
     assert_int_not_equal(color_on(sides, 0, scheme, NULL, 2e9),

@@ -14,9 +14,9 @@ static Sheet answer(Replay *replay, Question question) {
     AnalysisCache cache = {0};
     Sheet sheet = {0};
     Error error;
-    assert_ok(analysis_cache_make(replay->interpretation->index, question_needs(question), NULL,
-                                  &cache, &error),
-              error);
+    assert_ok(
+        analysis_cache_make(replay->indexed->index, question_needs(question), NULL, &cache, &error),
+        error);
     answer_fill(&cache, question, &sheet);
     replay_close(replay);
     analysis_cache_free(&cache);
@@ -88,7 +88,7 @@ static void every_answer_says_something_of_a_trace_with_nothing_in_it(void **sta
 static void new_findings_keep_a_path_that_is_being_drawn(void **state) {
     (void)state;
     Replay *replay = test_replay_path(sample_trace(), NULL);
-    const Index *index = replay->interpretation->index;
+    const Index *index = replay->indexed->index;
     AnalysisCache kept = {0}, made = {0};
     Error error;
     assert_ok(analysis_cache_make(index, ANALYSIS_WAITS, NULL, &kept, &error) &&

@@ -95,7 +95,7 @@ static void mistakes_are_usage_errors(void **state) {
 static void parameters_are_found_by_name_and_documented(void **state) {
     (void)state;
     Error error;
-    const char *manual = test_read("doc/parameters.md", NULL);
+    const char *manual = test_read("doc/views.md", NULL);
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
         const Parameter *parameter = parameter_get(id);
         assert_ptr_equal(parameter_find(span_of(parameter->name), &error), parameter);

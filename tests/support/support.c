@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "base/output.h"
+#include "base/storage/output.h"
 
 #include <fcntl.h>
 #include <ftw.h>

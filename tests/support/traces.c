@@ -8,7 +8,7 @@ Replay *test_replay_path(const char *path, const char *const *options) {
     assert_ok(settings_init(&settings, &error), error);
     for (; options && options[0]; options += 2)
         assert_ok(settings_set(&settings, options[0], options[1], &error), error);
-    Replay *replay = replay_open((Inputs){&path, 1}, &settings, NULL, &error);
+    Replay *replay = replay_open((InputPaths){&path, 1}, &settings, NULL, &error);
     settings_free(&settings);
     assert_ok(replay, error);
     return replay;

@@ -5,6 +5,7 @@
 #include "base/varint.h"
 #include "text/digits.h"
 #include "text/notation.h"
+#include "text/times.h"
 
 static int64_t scaled(const char *text, int scale, NumberStatus expected) {
     int64_t value = 0;

@@ -21,7 +21,7 @@ static const char *take_text(Sheet *sheet) {
 static const char *describe(const Replay *replay, Target target, Nanos time, Nanos window) {
     Error error;
     Sheet sheet = {0};
-    Sampler *sampler = sampler_new(replay->interpretation->index, &error);
+    Sampler *sampler = sampler_new(replay->indexed->index, &error);
     assert_ok(sampler && sampler_seek(sampler, time, window, &error) &&
                   inspect_target(sampler, &target, &sheet, &error),
               error);
@@ -30,7 +30,7 @@ static const char *describe(const Replay *replay, Target target, Nanos time, Nan
 }
 
 static Target channel(const Replay *replay, NodeId from, NodeId to) {
-    const Network *network = &replay->interpretation->model.placement.network;
+    const Network *network = &replay->indexed->model.placement.network;
     return (Target){.kind = TARGET_CHANNEL, .channel = network_channel_between(network, from, to)};
 }
 
@@ -65,7 +65,7 @@ static void a_message_shows_its_times_and_its_route(void **state) {
     Replay *replay = test_replay_path(sample_trace(), NULL);
     Target target = {0};
     Error error;
-    assert_ok(inspect_find_message(replay->interpretation->index, 0, &target, &error), error);
+    assert_ok(inspect_find_message(replay->indexed->index, 0, &target, &error), error);
     const char *text = describe(replay, target, 0, MS);
     assert_contains(text, "\nMessage 0 → 3\n");
     assert_contains(text, "\nsent\t1 ms\tobserved\narrived\t4 ms\tobserved\nreceived\t4 "
@@ -93,7 +93,7 @@ static void held_in_flight_and_queued_are_told_apart(void **state) {
     }
     Target target = {0};
     Error error;
-    assert_ok(inspect_find_message(replay->interpretation->index, 0, &target, &error), error);
+    assert_ok(inspect_find_message(replay->indexed->index, 0, &target, &error), error);
     const char *text = describe(replay, target, 0, MS);
     assert_contains(text, "\nheld\t4 ms\nin flight\t1 ms\nqueued\t3 ms\n");
     assert_contains(text, "The end of its flight is observed at a blocked send.");
@@ -105,10 +105,10 @@ static const char *log_at(const Replay *replay, Nanos time, size_t *past) {
     Sheet sheet = {0};
     EventReader *events = event_reader_new(replay->trace, &error);
     MessageReader *messages = message_reader_new(replay->trace, &error);
-    assert_ok(events && messages &&
-                  inspect_events(replay->interpretation->index, events, messages, time, &sheet,
-                                 past, &error),
-              error);
+    assert_ok(
+        events && messages &&
+            inspect_events(replay->indexed->index, events, messages, time, &sheet, past, &error),
+        error);
     for (size_t i = 0; i < sheet.count; i++)
         assert_int_equal(sheet.rows[i].time <= time, i < *past);
     event_reader_free(events);
@@ -139,14 +139,14 @@ static void the_report_says_what_is_lost_and_what_collectives_hide(void **state)
                         "1,0,state,,compute,\n1,1,state,,compute,\n4,0,send,1,,\n";
     Replay *replay = test_replay(table, NULL);
     Sheet sheet = {0};
-    inspect_health(replay->interpretation->index, &sheet);
+    inspect_health(replay->indexed->index, &sheet);
     const char *text = take_text(&sheet);
     assert_contains(text, "\nsends never received\t1\n");
     assert_contains(text, "Collectives take 25%");
     replay_close(replay);
 
     replay = test_replay(table, OPTIONS("collectives", "model"));
-    assert_true(inspect_hidden_share(replay->interpretation->index) == 0);
+    assert_true(inspect_hidden_share(replay->indexed->index) == 0);
     replay_close(replay);
 }
 

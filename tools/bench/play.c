@@ -198,7 +198,7 @@ static bool measure_drag(Bench *bench, Error *error) {
     Timings timings = {0};
     for (int step = 0; step < DRAG_STEPS; step++) {
         bench->settings.views[0].camera = (Camera){1.5, 0.4 + 0.2 * step / DRAG_STEPS, 0.5};
-        if (!paint(bench, index_telling_time(bench->index), &timings, error))
+        if (!paint(bench, index_busiest_time(bench->index), &timings, error))
             return false;
     }
     report("drag", &timings);
@@ -213,7 +213,7 @@ static bool paint_tenths(Bench *bench, Painter *painter, const PaintContext *con
     double *values = memory_new(slots, sizeof *values, error);
     ChannelId *busy = memory_new(slots, sizeof *busy, error);
     Values nodes;
-    bool ok = values && busy && sample(bench, index_telling_time(bench->index), 0, error) &&
+    bool ok = values && busy && sample(bench, index_busiest_time(bench->index), 0, error) &&
               sampler_values(bench->sampler, bench->settings.views[0].node, &nodes, error);
     Timings copies = {0}, frames = {0};
     while (ok && frames.count < MOST_TIMINGS) {
@@ -292,10 +292,10 @@ static bool open_bench(Bench *bench, char **words, Error *error) {
         if (!settings_set(settings, *word, sign ? sign + 1 : "yes", error))
             return false;
     }
-    bench->replay = replay_open((Inputs){(const char *const *)words, 1}, settings, NULL, error);
+    bench->replay = replay_open((InputPaths){(const char *const *)words, 1}, settings, NULL, error);
     if (!bench->replay)
         return false;
-    bench->index = bench->replay->interpretation->index;
+    bench->index = bench->replay->indexed->index;
     bench->sampler = sampler_new(bench->index, error);
     bench->composer = composer_new(error);
     return bench->sampler && bench->composer &&

@@ -64,7 +64,7 @@ static int compare_events(const void *left, const void *right) {
     return a->time != b->time ? COMPARED(a->time, b->time) : COMPARED(a->request, b->request);
 }
 
-static bool pass_on(Exchange *exchange, Nanos until, Recorder recorder, Error *error) {
+static bool pass_on(Exchange *exchange, Nanos until, SimulationSink sink, Error *error) {
     qsort(exchange->pending, exchange->count, sizeof(Event), compare_events);
     size_t kept = 0;
     for (size_t i = 0; i < exchange->count; i++) {
@@ -72,14 +72,14 @@ static bool pass_on(Exchange *exchange, Nanos until, Recorder recorder, Error *e
         event.request = event.time > until ? kept : 0;
         if (event.time > until)
             exchange->pending[kept++] = event;
-        else if (!recorder.put(recorder.context, &event, error))
+        else if (!sink.put(sink.context, &event, error))
             return false;
     }
     exchange->count = kept;
     return true;
 }
 
-bool workload_run(uint32_t steps, Recorder recorder, Error *error) {
+bool workload_run(uint32_t steps, SimulationSink sink, Error *error) {
     Exchange exchange = {.random = {1}};
     bool ok = true;
     for (uint32_t step = 0; step < steps && ok; step++) {
@@ -91,7 +91,7 @@ bool workload_run(uint32_t steps, Recorder recorder, Error *error) {
         Nanos until = NANOS_LIMIT;
         for (Rank rank = 0; rank < WORKLOAD_RANKS && step + 1 < steps; rank++)
             until = LESSER(until, exchange.clocks[rank] + COMPUTE);
-        ok = pass_on(&exchange, until, recorder, error);
+        ok = pass_on(&exchange, until, sink, error);
     }
     free(exchange.pending);
     return ok;

@@ -9,7 +9,7 @@
 enum { WORKLOAD_DIMENSIONS = 8, WORKLOAD_RANKS = 1 << WORKLOAD_DIMENSIONS };
 
 /* Gives the events in time order. Both ends of a message have its number as their `id`. */
-bool workload_run(uint32_t steps, Recorder recorder, Error *error);
+bool workload_run(uint32_t steps, SimulationSink sink, Error *error);
 
 /* Each writes the run to a path at which there is nothing yet. */
 bool workload_write_tables(const char *folder, uint32_t steps, bool bad_clocks, Error *error);

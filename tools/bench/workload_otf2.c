@@ -63,7 +63,7 @@ static bool write_ranks(WorkloadArchive *archive, uint32_t steps, Error *error) 
     note(archive, OTF2_Archive_OpenEvtFiles(whole));
     for (uint32_t rank = 0; rank < WORKLOAD_RANKS; rank++)
         archive->writers[rank] = OTF2_Archive_GetEvtWriter(whole, rank);
-    if (!workload_run(steps, (Recorder){write_records, archive}, error))
+    if (!workload_run(steps, (SimulationSink){write_records, archive}, error))
         return false;
     note(archive, OTF2_Archive_OpenDefFiles(whole));
     for (uint32_t rank = 0; rank < WORKLOAD_RANKS; rank++) {

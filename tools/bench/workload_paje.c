@@ -1,7 +1,7 @@
 /* The workload as a Paje file with SimGrid's layouts, names, keys and six decimals. Each change of
  * state is one record. */
 #include "base/memory.h"
-#include "base/output.h"
+#include "base/storage/output.h"
 #include "tools/bench/workload.h"
 
 #include <inttypes.h>
@@ -84,7 +84,7 @@ bool workload_write_paje(const char *path, uint32_t steps, Error *error) {
         return false;
     WorkloadPaje paje = {output_stream(output)};
     write_head(&paje);
-    if (!workload_run(steps, (Recorder){write_record, &paje}, error)) {
+    if (!workload_run(steps, (SimulationSink){write_record, &paje}, error)) {
         output_discard(output);
         return false;
     }

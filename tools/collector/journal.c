@@ -240,7 +240,7 @@ void journal_close(void) {
 }
 
 /* Wakes the writer, and waits until half of the ring is free. False if the journal is closing. */
-SELDOM bool make_room(uint64_t put) {
+NOT_INLINED bool make_room(uint64_t put) {
     pthread_mutex_lock(&journal.lock);
     journal.woken = put > 0;
     pthread_cond_signal(&journal.wake_writer);
@@ -264,11 +264,11 @@ JournalEntry *journal_begin_entry(int64_t time, const TableRow *row) {
         return drop(row);
     lock_acquire();
     uint64_t put = atomic_load_explicit(&journal.put, memory_order_relaxed);
-    if (RARELY(put >= journal.next_stop) && !make_room(put)) {
+    if (UNLIKELY(put >= journal.next_stop) && !make_room(put)) {
         lock_release();
         return drop(row);
     }
-    if (RARELY(thread_number == 0))
+    if (UNLIKELY(thread_number == 0))
         thread_number = ++journal.thread_count;
     /* The program has had the caches since the ring last came by here. */
     __builtin_prefetch(&journal.ring[(put + 2) % RING_ENTRIES], 1);

@@ -28,7 +28,7 @@ void lock_bias(void) {
 
 /* The owner says that it is inside and then checks that the lock is still biased, with no fence
  * between the two. The kernel supplies that fence here, once, for all threads. */
-SELDOM void enter_with_lock(void) {
+NOT_INLINED void enter_with_lock(void) {
     pthread_mutex_lock(&lock);
     if (!atomic_load_explicit(&biased, memory_order_relaxed))
         return;

@@ -51,7 +51,7 @@ INLINED char *put_short_number(char *out, uint32_t value) {
     return out + 8 - zeros;
 }
 
-SELDOM char *put_long_number(char *out, uint64_t value) {
+NOT_INLINED char *put_long_number(char *out, uint64_t value) {
     return out + snprintf(out, sizeof "18446744073709551615", "%" PRIu64, value);
 }
 
@@ -121,7 +121,7 @@ void table_text_flush(TableText *table) {
 }
 
 /* Puts a name of any length at `out`, and returns its end. */
-SELDOM char *put_name(TableText *table, char *out, const TableRow *row) {
+NOT_INLINED char *put_name(TableText *table, char *out, const TableRow *row) {
     for (const char *at = row->name; *at; at++) {
         table->size = (size_t)(out - table->text);
         if (table->size > TABLE_TEXT_SIZE - MOST_NOTE_BYTES) {
@@ -135,7 +135,7 @@ SELDOM char *put_name(TableText *table, char *out, const TableRow *row) {
     return out;
 }
 
-SELDOM void set_base_time(TableText *table, int64_t time) {
+NOT_INLINED void set_base_time(TableText *table, int64_t time) {
     table->base_time = time - time % EIGHT_DIGITS;
     table->time_text_length =
         (size_t)snprintf(table->time_text, TIME_TEXT_SIZE, "%08" PRId64 ",", time);

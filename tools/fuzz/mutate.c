@@ -1,7 +1,7 @@
 #include "tools/fuzz/mutate.h"
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/span.h"
 
 #include <ctype.h>
 #include <string.h>

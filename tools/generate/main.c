@@ -1,4 +1,5 @@
-/* seecube-generate: traces of classic hypercube algorithms. See doc/generator.md. */
+/* seecube-generate: traces of classic hypercube algorithms. See doc/examples.md. */
+#include "text/times.h"
 #include "tools/generate/tables.h"
 
 #include <signal.h>
@@ -15,14 +16,14 @@ static bool may_continue(void *context, const char *stage, double fraction) {
     return !interrupted;
 }
 
-static bool generate(const Request *request, Error *error) {
+static bool generate(const GeneratorRequest *request, Error *error) {
     /* A run that stops must take its files away, or they would pass for a shorter run. */
     struct sigaction stop = {.sa_handler = note_interruption, .sa_flags = (int)SA_RESETHAND};
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);
     signal(SIGXFSZ, SIG_IGN);
 
-    Totals totals;
+    GeneratorTotals totals;
     if (!tables_write(request, &(Progress){may_continue}, &totals, error))
         return false;
     fprintf(stderr, "%s: %s node%s, %s events, %s message%s, %s\n", request->destination.path,
@@ -34,7 +35,7 @@ static bool generate(const Request *request, Error *error) {
 
 int main(int count, char **arguments) {
     Error error;
-    Request request;
+    GeneratorRequest request;
     bool ok = request_parse(arguments + (count > 0), &request, &error);
     if (ok && request.wants_help) {
         request_print_help(stdout);

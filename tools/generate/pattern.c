@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "network/cycles.h"
+#include "text/choice.h"
 
 /* With a node count that is not a power of two, some partners do not exist. */
 static Rank partner(const Participants *group, uint32_t node, uint32_t other) {
@@ -12,9 +13,9 @@ static uint32_t cube_size(const Participants *group) {
     return UINT32_C(1) << group->dimensions;
 }
 
-static bool exchange(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool exchange(const Participants *group, uint32_t node, uint32_t number, PatternStep *step) {
     Rank other = partner(group, node, node ^ (UINT32_C(1) << number));
-    *step = (Step){true, other, other, number, (int32_t)number};
+    *step = (PatternStep){true, other, other, number, (int32_t)number};
     return number < group->dimensions;
 }
 
@@ -29,9 +30,11 @@ static Rank relative_node(const Participants *group, uint32_t relative) {
     return (Rank)(whole ? relative ^ group->root : (relative + group->root) % group->nodes);
 }
 
-static bool broadcast(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool broadcast(const Participants *group, uint32_t node, uint32_t number,
+                      PatternStep *step) {
     uint32_t relative = from_root(group, node), reached = UINT32_C(1) << number;
-    *step = (Step){relative == 0 && number == 0, RANK_NONE, RANK_NONE, number, (int32_t)number};
+    *step =
+        (PatternStep){relative == 0 && number == 0, RANK_NONE, RANK_NONE, number, (int32_t)number};
     if (relative + reached < group->nodes && relative < reached)
         step->to = relative_node(group, relative + reached);
     if (relative >= reached && relative < 2 * reached)
@@ -52,9 +55,9 @@ static Rank ring_neighbor(const Participants *group, RingOrder order, uint32_t p
     return partner(group, node, order(group, position));
 }
 
-static Step ring_step(const Participants *group, RingOrder order, uint32_t position) {
-    return (Step){true, ring_neighbor(group, order, position, 1),
-                  ring_neighbor(group, order, position, cube_size(group) - 1)};
+static PatternStep ring_step(const Participants *group, RingOrder order, uint32_t position) {
+    return (PatternStep){true, ring_neighbor(group, order, position, 1),
+                         ring_neighbor(group, order, position, cube_size(group) - 1)};
 }
 
 static uint32_t gray_order(const Participants *group, uint32_t position) {
@@ -62,7 +65,8 @@ static uint32_t gray_order(const Participants *group, uint32_t position) {
     return gray_encode(position);
 }
 
-static bool ring_gray(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool ring_gray(const Participants *group, uint32_t node, uint32_t number,
+                      PatternStep *step) {
     *step = ring_step(group, gray_order, gray_decode(node));
     return number == 0;
 }
@@ -78,16 +82,18 @@ static uint32_t shuffled_order(const Participants *group, uint32_t position) {
     return shuffle(group, position, 3);
 }
 
-static bool ring_shuffled(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool ring_shuffled(const Participants *group, uint32_t node, uint32_t number,
+                          PatternStep *step) {
     static const uint32_t a_third = 0xaaaaaaab; /* modulo any power of two */
     *step = ring_step(group, shuffled_order, shuffle(group, node, a_third));
     return number == 0;
 }
 
-static bool ring_natural(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool ring_natural(const Participants *group, uint32_t node, uint32_t number,
+                         PatternStep *step) {
     uint32_t count = group->nodes;
-    *step = (Step){true, partner(group, node, (node + 1) % count),
-                   partner(group, node, (node + count - 1) % count)};
+    *step = (PatternStep){true, partner(group, node, (node + 1) % count),
+                          partner(group, node, (node + count - 1) % count)};
     return number == 0;
 }
 
@@ -96,34 +102,37 @@ static Rank rotated(const Participants *group, uint32_t node, uint32_t bits) {
     return partner(group, node, other);
 }
 
-static bool transpose(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool transpose(const Participants *group, uint32_t node, uint32_t number,
+                      PatternStep *step) {
     uint32_t half = group->dimensions / 2;
-    *step =
-        (Step){true, rotated(group, node, half), rotated(group, node, group->dimensions - half)};
+    *step = (PatternStep){true, rotated(group, node, half),
+                          rotated(group, node, group->dimensions - half)};
     return number == 0;
 }
 
-static bool hotspot(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool hotspot(const Participants *group, uint32_t node, uint32_t number, PatternStep *step) {
     if (node != group->root) {
-        *step = (Step){true, (Rank)group->root, RANK_NONE};
+        *step = (PatternStep){true, (Rank)group->root, RANK_NONE};
         return number == 0;
     }
-    *step = (Step){false, RANK_NONE, relative_node(group, number + 1)};
+    *step = (PatternStep){false, RANK_NONE, relative_node(group, number + 1)};
     return number + 1 < group->nodes;
 }
 
-static bool alltoall_xor(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool alltoall_xor(const Participants *group, uint32_t node, uint32_t number,
+                         PatternStep *step) {
     Rank other = partner(group, node, node ^ (number + 1));
-    *step = (Step){number == 0, other, other, number};
+    *step = (PatternStep){number == 0, other, other, number};
     return number + 1 < cube_size(group);
 }
 
-static bool alltoall_naive(const Participants *group, uint32_t node, uint32_t number, Step *step) {
+static bool alltoall_naive(const Participants *group, uint32_t node, uint32_t number,
+                           PatternStep *step) {
     Rank other = partner(group, node, number % group->nodes);
     if (number < group->nodes)
-        *step = (Step){number == 0, other, RANK_NONE};
+        *step = (PatternStep){number == 0, other, RANK_NONE};
     else
-        *step = (Step){false, RANK_NONE, other, node};
+        *step = (PatternStep){false, RANK_NONE, other, node};
     return number < 2 * group->nodes;
 }
 

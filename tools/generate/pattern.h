@@ -17,14 +17,14 @@ typedef struct {
     Rank to, from;        /* or RANK_NONE */
     uint32_t sender_step; /* the step of the same round in which `from` sends */
     int32_t tag;
-} Step;
+} PatternStep;
 
 typedef struct {
     const char *name;
     const char *summary;
 
     /* False past the node's last step. There are at most twice as many steps as nodes. */
-    bool (*step)(const Participants *group, uint32_t node, uint32_t number, Step *step);
+    bool (*step)(const Participants *group, uint32_t node, uint32_t number, PatternStep *step);
 } Pattern;
 
 size_t pattern_count(void);

@@ -1,9 +1,11 @@
 #include "tools/generate/request.h"
 
 #include "base/memory.h"
+#include "text/choice.h"
 #include "text/notation.h"
 #include "text/option.h"
 #include "text/size.h"
+#include "text/times.h"
 
 #define LONGEST_TIME (INT64_C(1000000) * NANOS_PER_SECOND)
 
@@ -93,7 +95,7 @@ static bool read_clocks(const OptionValues *values, ClockLimits *clocks, Error *
     return read_time(values, KEY_CLOCK_OFFSET, &clocks->offset, error);
 }
 
-static bool read_cube(const OptionValues *values, Run *run, Error *error) {
+static bool read_cube(const OptionValues *values, SimulatedRun *run, Error *error) {
     int64_t dimensions = values->of[KEY_NODES].start ? NETWORK_MOST_DIMENSIONS : DEFAULT_DIMENSIONS;
     if (!read_count(values, KEY_DIMENSION, 0, NETWORK_MOST_DIMENSIONS, &dimensions, error))
         return false;
@@ -106,7 +108,7 @@ static bool read_cube(const OptionValues *values, Run *run, Error *error) {
     return true;
 }
 
-static bool read_costs(const OptionValues *values, Run *run, Error *error) {
+static bool read_costs(const OptionValues *values, SimulatedRun *run, Error *error) {
     const char *name = values->of[KEY_MACHINE].start;
     const Machine *machine = machine_find(name ? name : "ipsc860", error);
     if (!machine)
@@ -124,15 +126,15 @@ static bool read_costs(const OptionValues *values, Run *run, Error *error) {
 }
 
 /* "pattern,key=value,...", on top of the options for all phases. */
-static bool read_phase(Span text, OptionValues values, Run *run, Error *error) {
+static bool read_phase(Span text, OptionValues values, SimulatedRun *run, Error *error) {
     const char *keys[PHASE_KEY_COUNT];
     for (size_t key = 0; key < PHASE_KEY_COUNT; key++)
         keys[key] = options[key].name;
 
     Span field = text;
     span_next_field(&text, ',', &field);
-    Phase *phase = &run->phases[run->phase_count++];
-    *phase = (Phase){pattern_find(field, error), .rounds = 1, .bytes = 4096, .compute = 1000000};
+    RunPhase *phase = &run->phases[run->phase_count++];
+    *phase = (RunPhase){pattern_find(field, error), .rounds = 1, .bytes = 4096, .compute = 1000000};
     if (!phase->pattern)
         return false;
     while (span_next_field(&text, ',', &field)) {
@@ -149,19 +151,20 @@ static bool read_phase(Span text, OptionValues values, Run *run, Error *error) {
            read_time(&values, KEY_COMPUTE, &phase->compute, error);
 }
 
-static bool read_destination(const OptionValues *values, Destination *destination, Error *error) {
+static bool read_destination(const OptionValues *values, SpoolDestination *destination,
+                             Error *error) {
     Span path = values->of[KEY_OUTPUT];
     if (path.length == 0)
         return FAIL_USAGE(error, "say where the trace goes: -o FOLDER, -o NAME.csv or -o -");
     bool zipped_name = span_ends_with(path, ".gz");
-    *destination = (Destination){.path = path.start,
-                                 .single = values->of[KEY_SINGLE].start || zipped_name ||
-                                           span_ends_with(path, ".csv") || span_is(path, "-"),
-                                 .gzip = values->of[KEY_GZIP].start || zipped_name};
+    *destination = (SpoolDestination){.path = path.start,
+                                      .single = values->of[KEY_SINGLE].start || zipped_name ||
+                                                span_ends_with(path, ".csv") || span_is(path, "-"),
+                                      .gzip = values->of[KEY_GZIP].start || zipped_name};
     return true;
 }
 
-static void describe(const OptionValues *values, const Span *phases, Request *request) {
+static void describe(const OptionValues *values, const Span *phases, GeneratorRequest *request) {
     char *text = request->command;
     for (size_t i = 0; i < request->run.phase_count; i++)
         text_append(text, sizeof request->command, " %s", phases[i].start);
@@ -171,8 +174,8 @@ static void describe(const OptionValues *values, const Span *phases, Request *re
                         options[key].value_name ? " " : "", values->of[key].start);
 }
 
-bool request_parse(char **arguments, Request *request, Error *error) {
-    *request = (Request){.command = "seecube-generate"};
+bool request_parse(char **arguments, GeneratorRequest *request, Error *error) {
+    *request = (GeneratorRequest){.command = "seecube-generate"};
     OptionValues values = {0};
     Span phases[RUN_MOST_PHASES];
     size_t phase_count = 0;

@@ -10,15 +10,15 @@
 
 /* It borrows from the arguments. */
 typedef struct {
-    Run run;
+    SimulatedRun run;
     ClockLimits clocks;
-    Destination destination;
+    SpoolDestination destination;
     bool wants_help;    /* then nothing else is set */
     char command[2048]; /* the arguments that shape the run, as one line */
-} Request;
+} GeneratorRequest;
 
 /* `arguments` starts after the program's name and ends with NULL. */
-bool request_parse(char **arguments, Request *request, Error *error);
+bool request_parse(char **arguments, GeneratorRequest *request, Error *error);
 void request_print_help(FILE *stream);
 
 #endif

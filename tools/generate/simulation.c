@@ -22,7 +22,7 @@ typedef struct {
     Activity activity;
     uint64_t round;
     uint32_t step_number;
-    Step step;
+    PatternStep step;
     uint64_t delivered; /* the serial of its last send that has arrived */
     bool blocked;       /* in a receive, and not in the event queue */
     NodeId head;        /* how far its message has come */
@@ -35,8 +35,8 @@ typedef struct {
 } Channel;
 
 typedef struct {
-    const Run *run;
-    Recorder recorder;
+    const SimulatedRun *run;
+    SimulationSink sink;
     Network network;
     Node *nodes;
     Channel *channels;
@@ -48,7 +48,7 @@ typedef struct {
     bool failed;
     Error *error;
 
-    const Phase *phase;
+    const RunPhase *phase;
     Participants group;
 } Simulation;
 
@@ -60,7 +60,7 @@ static void record(Simulation *sim, NodeId node, Event *event) {
     event->time = sim->now;
     event->rank = (Rank)node;
     if (!sim->failed)
-        sim->failed = !sim->recorder.put(sim->recorder.context, event, sim->error);
+        sim->failed = !sim->sink.put(sim->sink.context, event, sim->error);
 }
 
 static void record_phase(Simulation *sim, NodeId node, EventKind kind) {
@@ -101,7 +101,7 @@ static uint64_t serial(const Simulation *sim, uint64_t round, uint32_t step_numb
 }
 
 static bool has_arrived(const Simulation *sim, const Node *receiver) {
-    const Step *step = &receiver->step;
+    const PatternStep *step = &receiver->step;
     return sim->nodes[step->from].delivered >= serial(sim, receiver->round, step->sender_step);
 }
 
@@ -263,7 +263,7 @@ static size_t take_due(Simulation *sim) {
     return count;
 }
 
-static bool run_phase(Simulation *sim, const Phase *phase) {
+static bool run_phase(Simulation *sim, const RunPhase *phase) {
     uint32_t nodes = sim->run->nodes;
     sim->phase = phase;
     sim->group = (Participants){nodes, network_cube_dimensions(nodes), (uint32_t)phase->root};
@@ -284,8 +284,8 @@ static bool run_phase(Simulation *sim, const Phase *phase) {
     return !sim->failed;
 }
 
-bool simulation_run(const Run *run, Recorder recorder, Error *error) {
-    Simulation sim = {run, recorder, network_hypercube(run->dimensions), .random = {run->seed},
+bool simulation_run(const SimulatedRun *run, SimulationSink sink, Error *error) {
+    Simulation sim = {run, sink, network_hypercube(run->dimensions), .random = {run->seed},
                       .error = error};
     sim.nodes = memory_new(run->nodes, sizeof *sim.nodes, error);
     sim.channels = memory_new(sim.network.channel_slots, sizeof *sim.channels, error);

@@ -18,7 +18,7 @@ typedef struct {
     int64_t bytes; /* of each message */
     Nanos compute; /* of each step that computes */
     int64_t root;
-} Phase;
+} RunPhase;
 
 /* Each phase starts when every node has finished the one before. */
 typedef struct {
@@ -28,17 +28,17 @@ typedef struct {
     Nanos jitter; /* the mean of an exponential delay added to each send and each computation */
     uint64_t seed;
     bool arrivals; /* report `arrive` events */
-    Phase phases[RUN_MOST_PHASES];
+    RunPhase phases[RUN_MOST_PHASES];
     size_t phase_count;
-} Run;
+} SimulatedRun;
 
 /* Takes the events in the order of their true times, which start at 0. The name of a region or a
  * mark is the position of its phase, plus 1. */
 typedef struct {
     bool (*put)(void *context, const Event *event, Error *error);
     void *context;
-} Recorder;
+} SimulationSink;
 
-bool simulation_run(const Run *run, Recorder recorder, Error *error);
+bool simulation_run(const SimulatedRun *run, SimulationSink sink, Error *error);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "base/output.h"
+#include "base/storage/output.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -27,7 +27,7 @@ typedef struct {
 } FileBuffer;
 
 struct Spool {
-    Destination destination;
+    SpoolDestination destination;
     const char *header;
     uint32_t file_count, current;
     int digits; /* in a file's name */
@@ -65,7 +65,7 @@ static bool open_destination(Spool *spool, Error *error) {
     return spool->output != NULL;
 }
 
-Spool *spool_open(const Destination *destination, uint32_t nodes, const char *header,
+Spool *spool_open(const SpoolDestination *destination, uint32_t nodes, const char *header,
                   Error *error) {
     Spool *spool = memory_new(1, sizeof *spool, error);
     if (!spool)

@@ -13,12 +13,13 @@ typedef struct {
     const char *path; /* a folder that is new or empty; or, if `single`, a file or "-" */
     bool single;
     bool gzip;
-} Destination;
+} SpoolDestination;
 
 typedef struct Spool Spool;
 
 /* Each file starts with `header`. The texts must outlive the spool. */
-Spool *spool_open(const Destination *destination, uint32_t nodes, const char *header, Error *error);
+Spool *spool_open(const SpoolDestination *destination, uint32_t nodes, const char *header,
+                  Error *error);
 
 /* Room for one row of a node; NULL on failure. spool_end_row takes the end of what was written. */
 char *spool_begin_row(Spool *spool, uint32_t node, Error *error);

@@ -1,16 +1,18 @@
 #include "tools/generate/tables.h"
 
+#include "text/times.h"
+
 enum { EVENTS_BETWEEN_CHECKS = 1 << 16 };
 
 typedef struct {
-    const Request *request;
+    const GeneratorRequest *request;
     const Progress *progress;
     Spool *spool;
-    Totals *totals;
+    GeneratorTotals *totals;
 } RunWriter;
 
-static void write_header(const Request *request, char *text, size_t size) {
-    const Run *run = &request->run;
+static void write_header(const GeneratorRequest *request, char *text, size_t size) {
+    const SimulatedRun *run = &request->run;
     char command[sizeof request->command];
     utf8_clean(span_of(request->command), command, sizeof command);
     snprintf(text, size, "# version: 1\n# generated: %s\n# machine: %s\n# topology: hypercube",
@@ -36,13 +38,13 @@ static char *put_text(char *out, const char *text, char after) {
     return out;
 }
 
-static const char *name_of(const Run *run, const Event *event) {
+static const char *name_of(const SimulatedRun *run, const Event *event) {
     if (event->kind == EVENT_STATE)
         return activity_names[event->activity];
     return event->name == NAME_NONE ? "" : run->phases[event->name - 1].pattern->name;
 }
 
-static Nanos local_time(const Request *request, const Event *event) {
+static Nanos local_time(const GeneratorRequest *request, const Event *event) {
     if (request->clocks.offset == 0 && request->clocks.drift == 0)
         return event->time;
     NodeClock clock = clock_of_node(request->clocks, request->run.seed, (uint32_t)event->rank);
@@ -70,23 +72,24 @@ static bool write_row(void *context, const Event *event, Error *error) {
     if (!tables_put_row(writer->spool, event, local_time(writer->request, event),
                         name_of(&writer->request->run, event), error))
         return false;
-    Totals *totals = writer->totals;
+    GeneratorTotals *totals = writer->totals;
     totals->messages += event->kind == EVENT_SEND;
     totals->duration = event->time;
     return ++totals->events % EVENTS_BETWEEN_CHECKS != 0 ||
            progress_step(writer->progress, "Generating", 0, 1, error);
 }
 
-bool tables_write(const Request *request, const Progress *progress, Totals *totals, Error *error) {
+bool tables_write(const GeneratorRequest *request, const Progress *progress,
+                  GeneratorTotals *totals, Error *error) {
     char header[sizeof request->command + 256];
     write_header(request, header, sizeof header);
-    *totals = (Totals){0};
+    *totals = (GeneratorTotals){0};
     RunWriter writer = {request, progress,
                         spool_open(&request->destination, request->run.nodes, header, error),
                         totals};
     if (!writer.spool)
         return false;
-    if (simulation_run(&request->run, (Recorder){write_row, &writer}, error))
+    if (simulation_run(&request->run, (SimulationSink){write_row, &writer}, error))
         return spool_commit(writer.spool, error);
     spool_discard(writer.spool);
     return false;

@@ -8,10 +8,11 @@
 typedef struct {
     uint64_t events, messages;
     Nanos duration;
-} Totals;
+} GeneratorTotals;
 
 /* `progress` serves only to cancel: the length of a run is not known beforehand. */
-bool tables_write(const Request *request, const Progress *progress, Totals *totals, Error *error);
+bool tables_write(const GeneratorRequest *request, const Progress *progress,
+                  GeneratorTotals *totals, Error *error);
 
 #define TABLES_HEADER_ROW "time,node,event,peer,tag,bytes,name\n"
 

@@ -4,7 +4,7 @@
 #
 # Each folder of DIR holds one run on 100 MB/s links: run.csv.gz, which names the network,
 # run.paje.gz, and the truth, wire.csv.gz. That has the columns from, to, slice, busy_time and bytes,
-# for each channel and each hundredth of the run. doc/flights.md describes the scores.
+# for each channel and each hundredth of the run. doc/methods.md describes the scores.
 set -euo pipefail
 export LC_ALL=C
 

@@ -40,7 +40,7 @@ Plot plot_new(const ChartContext *context, Canvas *canvas, double label_width) {
 Plot plot_new_timed(const ChartContext *context, Canvas *canvas, double label_width) {
     const TraceInfo *info = trace_info(index_trace(sampler_index(context->sampler)));
     double width = plot_text_width(context, number_grouped(info->rank_count).text);
-    if (info->flags & TRACE_HAS_HOST)
+    if (info->flags & TRACE_HAS_FRONT_END)
         width = fmax(width, plot_text_width(context, "host"));
     return plot_new(context, canvas, fmax(width, label_width));
 }

@@ -238,7 +238,7 @@ static bool gather_cells(Timeline *chart, const ChartContext *context, Error *er
 
 static void draw_front_end_row(const Timeline *chart, const Plot *plot) {
     Box area = plot->area;
-    double y = area.y + rank_y(chart, RANK_HOST);
+    double y = area.y + rank_y(chart, RANK_FRONT_END);
     TextStyle style = plot_style(plot->context, ALIGN_RIGHT);
     canvas_fill_box(plot->canvas, (Box){area.x, (int)y, area.width, 1}, style.color, 0.4);
     typeface_draw(plot->context->typeface, plot->canvas,
@@ -274,7 +274,7 @@ static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *
     Timeline *chart = memory;
     const TraceInfo *info = trace_info(index_trace(sampler_index(context->sampler)));
     chart->rank_count = info->rank_count;
-    chart->has_front_end = info->flags & TRACE_HAS_HOST;
+    chart->has_front_end = info->flags & TRACE_HAS_FRONT_END;
     AxisNumbering numbering = plot_numbering(context, info->rank_count);
     Plot plot = plot_new_timed(context, &layer->canvas, plot_numbering_width(context, &numbering));
     layer->area = plot.area;
@@ -298,7 +298,7 @@ static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *
         draw_front_end_row(chart, &plot);
     draw_messages(chart, &plot);
     if (context->path)
-        path_line_draw(&plot, (RankRows){chart->pitch, rank_y(chart, RANK_HOST)});
+        path_line_draw(&plot, (RankRows){chart->pitch, rank_y(chart, RANK_FRONT_END)});
     plot.area.height = ranks_height(chart);
     plot_numbers(&plot, SIDE_LEFT, &numbering);
     return true;
@@ -382,7 +382,7 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
     const Placement *placement = chart_placement(context);
     Point point = {x - area.x + 0.5, y - area.y + 0.5};
     uint32_t line = (uint32_t)(point.y / chart->pitch);
-    Rank rank = line < chart->rank_count ? (Rank)line : RANK_HOST;
+    Rank rank = line < chart->rank_count ? (Rank)line : RANK_FRONT_END;
     pick->target = (Target){.kind = TARGET_NODE, .node = placement_node(placement, rank)};
     if (!pick->has_time)
         return;

@@ -83,44 +83,44 @@ static uint64_t units_of(const Parameter *parameter) {
 }
 
 /* The value in the encoding that FilterType describes. */
-static int64_t value_of(const Parameter *parameter, Reading reading) {
+static int64_t value_of(const Parameter *parameter, ExactValue exact) {
     if (!is_fractional(parameter))
-        return (int64_t)LESSER(reading.amount, (uint64_t)INT64_MAX - 1);
-    Wide scaled = (Wide)reading.amount * units_of(parameter);
-    Wide divisor = (Wide)reading.sharers * reading.window, whole = scaled / divisor;
+        return (int64_t)LESSER(exact.amount, (uint64_t)INT64_MAX - 1);
+    Wide scaled = (Wide)exact.amount * units_of(parameter);
+    Wide divisor = (Wide)exact.ranks * exact.window, whole = scaled / divisor;
     return 2 * (int64_t)LESSER(whole, INT64_MAX / 4) + (whole * divisor != scaled);
 }
 
 /* The least amount whose value is at least `value`, which is above 0. */
-static Wide amount_for(const Parameter *parameter, Reading reading, int64_t value) {
+static Wide amount_for(const Parameter *parameter, ExactValue exact, int64_t value) {
     Wide scaled, units = units_of(parameter);
-    if (__builtin_mul_overflow((Wide)(value / 2), (Wide)reading.sharers * reading.window, &scaled))
+    if (__builtin_mul_overflow((Wide)(value / 2), (Wide)exact.ranks * exact.window, &scaled))
         return (Wide)UINT64_MAX * UINT64_MAX;
     return scaled / units + (value % 2 || scaled % units);
 }
 
 /* When a moving value next crosses a bound of the condition, or its slope stops being valid. */
-static Nanos next_bound(const Crossings *self, const WatchedParameter *watched, Reading reading,
+static Nanos next_bound(const Crossings *self, const WatchedParameter *watched, ExactValue exact,
                         int64_t value, Nanos time) {
-    if (reading.slope == 0)
-        return reading.until;
+    if (exact.slope == 0)
+        return exact.until;
     FilterInterval alike = filter_same_result(self->condition->filter, watched->field, value);
-    if (reading.slope > 0 ? alike.high >= INT64_MAX - 1 : alike.low <= 0)
-        return reading.until;
-    Wide distance = reading.slope > 0
-                        ? amount_for(watched->parameter, reading, alike.high + 1) - reading.amount
-                        : reading.amount - amount_for(watched->parameter, reading, alike.low) + 1;
-    Wide speed = (uint64_t)llabs(reading.slope), wait = (distance + speed - 1) / speed;
-    return wait >= NANOS_LIMIT ? reading.until : LESSER(time + (Nanos)wait, reading.until);
+    if (exact.slope > 0 ? alike.high >= INT64_MAX - 1 : alike.low <= 0)
+        return exact.until;
+    Wide distance = exact.slope > 0
+                        ? amount_for(watched->parameter, exact, alike.high + 1) - exact.amount
+                        : exact.amount - amount_for(watched->parameter, exact, alike.low) + 1;
+    Wide speed = (uint64_t)llabs(exact.slope), wait = (distance + speed - 1) / speed;
+    return wait >= NANOS_LIMIT ? exact.until : LESSER(time + (Nanos)wait, exact.until);
 }
 
 /* Unless `alarm` is NULL, it is lowered to when the value may next cross a bound. */
 static int64_t read_amount(const Crossings *self, const WatchedParameter *watched, uint32_t object,
                            Nanos time, Nanos *alarm) {
-    Reading reading = stepper_read(self->stepper, watched->parameter, object, time);
-    int64_t value = value_of(watched->parameter, reading);
+    ExactValue exact = stepper_read(self->stepper, watched->parameter, object, time);
+    int64_t value = value_of(watched->parameter, exact);
     if (alarm) {
-        Nanos bound = next_bound(self, watched, reading, value, time);
+        Nanos bound = next_bound(self, watched, exact, value, time);
         *alarm = LESSER(*alarm, bound);
     }
     return value;
@@ -149,7 +149,8 @@ static int64_t read_carried(const Crossings *self, const WatchedParameter *watch
 static void place_object(const Crossings *self, uint32_t object, int64_t *values) {
     const Network *network = self->network;
     if (self->condition->object == OBJECT_NODE) {
-        values[OBJECT_FIELD_FROM] = object == network->node_count ? RANK_HOST : (int64_t)object;
+        values[OBJECT_FIELD_FROM] =
+            object == network->node_count ? RANK_FRONT_END : (int64_t)object;
     } else if (self->condition->object == OBJECT_PAIR) {
         Target pair = stepper_target(self->stepper, object);
         values[OBJECT_FIELD_FROM] = pair.node;
@@ -275,10 +276,10 @@ static Hit hit_of(const Crossings *self, uint32_t object) {
     if (parameter_follows_bytes(parameter->id))
         return (Hit){self->now, stepper_target(self->stepper, object), NULL, parameter,
                      stepper_read_carried(self->stepper, parameter->id, object, self->now).value};
-    Reading reading = stepper_read(self->stepper, parameter, object, self->now);
-    double value = (double)reading.amount * (parameter->type == TYPE_RATE ? NANOS_PER_SECOND : 1);
+    ExactValue exact = stepper_read(self->stepper, parameter, object, self->now);
+    double value = (double)exact.amount * (parameter->type == TYPE_RATE ? NANOS_PER_SECOND : 1);
     return (Hit){self->now, stepper_target(self->stepper, object), NULL, parameter,
-                 value / ((double)reading.sharers * (double)reading.window)};
+                 value / ((double)exact.ranks * (double)exact.window)};
 }
 
 bool crossings_visit(Crossings *self, TimeRange range, HitVisitor visit, void *context,

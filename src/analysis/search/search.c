@@ -3,7 +3,7 @@
 #include "analysis/search/crossings.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "trace/occupation.h"
+#include "trace/rank_state.h"
 #include "trace/scan.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ typedef struct {
  * once, and only as far as needed. */
 typedef struct {
     Scan scan;
-    Occupations ranks;
+    RankStates ranks;
     Scratch found; /* a NamedLeave for each such leave so far */
 } Leaves;
 
@@ -33,11 +33,11 @@ static bool name_leave(Leaves *leaves, uint64_t position, const Progress *progre
                        Error *error) {
     leaves->scan.progress = progress;
     if (!leaves->ranks.of &&
-        !occupations_init(&leaves->ranks, trace_info(leaves->scan.trace), error))
+        !rank_states_init(&leaves->ranks, trace_info(leaves->scan.trace), error))
         return false;
     for (uint64_t at = leaves->scan.position; at <= position; at++) {
         const Event *event = scan_next(&leaves->scan, NANOS_NEVER, error);
-        if (!event || !occupations_update(&leaves->ranks, event, error))
+        if (!event || !rank_states_update(&leaves->ranks, event, error))
             return false;
         NamedLeave leave = {at, leaves->ranks.left.name};
         if (event->kind == EVENT_LEAVE && event->name == NAME_NONE &&
@@ -82,7 +82,7 @@ void search_free(Search *search) {
         return;
     event_reader_free(search->events);
     scan_end(&search->leaves.scan);
-    occupations_free(&search->leaves.ranks);
+    rank_states_free(&search->leaves.ranks);
     scratch_free(&search->leaves.found);
     crossings_free(search->crossings);
     condition_free(&search->condition);
@@ -125,7 +125,7 @@ static bool test_event(const SearchPass *pass, const Event *event) {
     NodeId node = placement_node(&index_model(search->index)->placement, event->rank);
     const int64_t values[EVENT_FIELD_COUNT] = {
         [EVENT_FIELD_NAME] = event->name,
-        [EVENT_FIELD_NODE] = event->rank < 0 ? RANK_HOST : (int64_t)node,
+        [EVENT_FIELD_NODE] = event->rank < 0 ? RANK_FRONT_END : (int64_t)node,
         [EVENT_FIELD_RANK] = event->rank,
         [EVENT_FIELD_TIME] = event->time,
     };

@@ -41,7 +41,7 @@ typedef struct WaitTreeNode {
 } WaitTreeNode;
 
 typedef struct {
-    Account time; /* by rank number, kind and region, from the highest bits down */
+    KeyedTotal time; /* by rank number, kind and region, from the highest bits down */
     int64_t worst;
     Nanos worst_at;
 } CauseTotal;
@@ -189,7 +189,7 @@ static bool take_interval(Blame *self, const WaitInterval *interval, Error *erro
     CauseKey transfer = {interval->rank, interval->region, WAIT_IN_COLLECTIVE};
     CauseKey rest = {interval->rank, interval->region, kind_of_rest(interval)};
     if (interval->message != MESSAGE_NONE) {
-        const MessageNote *note = wait_intervals_message(self->intervals, interval->message);
+        const MessageWaits *note = wait_intervals_message(self->intervals, interval->message);
         transfer = (CauseKey){note->source, note->region, WAIT_IN_TRANSIT};
     }
     return charge_part(self, transfer, (TimeRange){ready, interval->done}, error) &&
@@ -240,7 +240,7 @@ static CauseKey key_of(const Blame *self, const CauseTotal *cause) {
 
 static bool list_causes(Blame *self, size_t limit, Table *table, Error *error) {
     const Placement *placement = &self->intervals->model->placement;
-    keyed_totals_rank(&self->causes);
+    keyed_totals_sort(&self->causes);
     size_t count = table_limit(table, self->causes.count, limit);
     for (size_t i = 0; i < count; i++) {
         const CauseTotal *cause = keyed_totals_at(&self->causes, i);
@@ -262,7 +262,7 @@ static bool list_causes(Blame *self, size_t limit, Table *table, Error *error) {
 }
 
 typedef struct {
-    Account lateness; /* its key is the rank's number */
+    KeyedTotal lateness; /* its key is the rank's number */
     NameId region;
 } RankLateness;
 
@@ -283,7 +283,7 @@ static bool find_late_ranks(const Blame *self, WaitTotals *totals, Error *error)
             late->region = where.region;
         }
     }
-    keyed_totals_rank(&ranks);
+    keyed_totals_sort(&ranks);
     totals->late_rank_count = (uint32_t)LESSER(ranks.count, WAITS_LATE_RANKS);
     for (uint32_t i = 0; i < totals->late_rank_count; i++) {
         const RankLateness *late = keyed_totals_at(&ranks, i);

@@ -32,25 +32,25 @@ static const WaitInterval *endless_interval(const WaitIntervals *intervals, Rank
 }
 
 /* Returns a member that never enters. One that is blocked is preferred, as it may close a cycle. */
-static Rank absent_member(const WaitIntervals *intervals, Meeting *meeting) {
-    if (meeting->absent != RANK_NONE || meeting->entered >= meeting->size)
-        return meeting->absent;
-    const Communicator *comm = trace_info_comm(intervals->info, meeting->comm);
-    for (uint32_t i = 0; i < meeting->size; i++) {
+static Rank absent_member(const WaitIntervals *intervals, CollectiveTiming *instance) {
+    if (instance->absent != RANK_NONE || instance->entered >= instance->size)
+        return instance->absent;
+    const Communicator *comm = trace_info_comm(intervals->info, instance->comm);
+    for (uint32_t i = 0; i < instance->size; i++) {
         Rank rank = comm ? comm->members[i] : (Rank)i;
         if (rank < 0 || (uint32_t)rank >= intervals->info->rank_count ||
-            collective_matcher_has(&intervals->ordinals, meeting->comm, rank, meeting->ordinal))
+            collective_matcher_has(&intervals->ordinals, instance->comm, rank, instance->ordinal))
             continue;
         if (endless_interval(intervals, rank))
-            return meeting->absent = rank;
-        if (meeting->absent == RANK_NONE)
-            meeting->absent = rank;
+            return instance->absent = rank;
+        if (instance->absent == RANK_NONE)
+            instance->absent = rank;
     }
-    return meeting->absent;
+    return instance->absent;
 }
 
 static bool examine(WaitIntervals *intervals, Rank rank, BlockedRank *blocked, Error *error) {
-    const RankNote *note = wait_intervals_rank(intervals, rank);
+    const RankWaits *note = wait_intervals_rank(intervals, rank);
     const WaitInterval *interval = endless_interval(intervals, rank);
     *blocked = (BlockedRank){interval, NOBODY};
     if (!interval)
@@ -64,17 +64,18 @@ static bool examine(WaitIntervals *intervals, Rank rank, BlockedRank *blocked, E
             ? sent->destination
             : RANK_NONE;
     Rank awaited = note->awaited;
-    if (interval->activity == ACTIVITY_COLLECTIVE || (interval->meeting && awaited == RANK_NONE))
+    if (interval->activity == ACTIVITY_COLLECTIVE || (interval->instance && awaited == RANK_NONE))
         awaited = rank < 0 ? RANK_NONE
                            : absent_member(intervals,
-                                           wait_intervals_meeting(intervals, interval->meeting));
+                                           wait_intervals_instance(intervals, interval->instance));
     else if (interval->activity == ACTIVITY_WAIT && awaited == RANK_NONE)
         awaited = note->posted != RANK_NONE ? note->posted
                   : note->send_blocks       ? RANK_NONE
                                             : unreceived;
     else if (awaited == RANK_NONE)
         awaited = unreceived;
-    if (awaited == RANK_HOST || (awaited >= 0 && (uint32_t)awaited < intervals->info->rank_count))
+    if (awaited == RANK_FRONT_END ||
+        (awaited >= 0 && (uint32_t)awaited < intervals->info->rank_count))
         blocked->awaited = rank_number(awaited, intervals->info->rank_count);
     return true;
 }

@@ -6,24 +6,24 @@
 #include "analysis/waits/intervals.h"
 
 /* A rank enters the region of a call that starts a non-blocking collective. */
-bool meetings_take_start(WaitIntervals *intervals, const Event *enter, Error *error);
+bool instances_take_start(WaitIntervals *intervals, const Event *enter, Error *error);
 
 /* A rank's state becomes `collective`, which begins `interval`. */
-bool meetings_take_state(WaitIntervals *intervals, const Event *state, WaitInterval *interval,
-                         Error *error);
+bool instances_take_state(WaitIntervals *intervals, const Event *state, WaitInterval *interval,
+                          Error *error);
 
 /* Within the state that starts a non-blocking collective, a `post` gives it a request. */
-bool meetings_take_request(WaitIntervals *intervals, const Event *post,
-                           const WaitInterval *interval, Error *error);
+bool instances_take_request(WaitIntervals *intervals, const Event *post,
+                            const WaitInterval *interval, Error *error);
 
 /* Returns whether the `sent` completes such a request, and notes that in `interval` unless it is
  * NULL. */
-bool meetings_take_completion(WaitIntervals *intervals, const Event *sent, WaitInterval *interval);
+bool instances_take_completion(WaitIntervals *intervals, const Event *sent, WaitInterval *interval);
 
 /* After the last event: finds the waits for non-blocking collectives that have no request. */
-bool meetings_infer_waits(WaitIntervals *intervals, Error *error);
+bool instances_infer_waits(WaitIntervals *intervals, Error *error);
 
 /* Explains an interval that has a collective instance, once its messages have been considered. */
-void meetings_explain(const WaitIntervals *intervals, WaitInterval *interval);
+void instances_explain(const WaitIntervals *intervals, WaitInterval *interval);
 
 #endif

@@ -6,7 +6,7 @@
 #include "analysis/sums.h"
 #include "base/minmax.h"
 #include "flight/sharing.h"
-#include "index/flights.h"
+#include "query/flights.h"
 
 enum {
     FLIGHTS_PER_REPORT = 1 << 13,
@@ -41,7 +41,7 @@ static void note_end(ContentionMeter *self, MessageId id, Nanos end, Nanos delay
     sum_add(&self->result->delay, (uint64_t)delay);
     if (id == MESSAGE_NONE)
         return;
-    const MessageNote *note = wait_intervals_message(self->intervals, id);
+    const MessageWaits *note = wait_intervals_message(self->intervals, id);
     const uint32_t numbers[] = {note->received_in, note->completed_in};
     for (size_t i = 0; i < 2; i++) {
         if (numbers[i] == 0)

@@ -14,7 +14,7 @@ static bool may_complete(const WaitIntervals *intervals, const WaitInterval *int
            !interval->endless &&
            (interval->call == CALL_IS_WAIT_MANY ||
             (interval->call == CALL_IS_WAIT && interval->message == MESSAGE_NONE &&
-             !interval->meeting));
+             !interval->instance));
 }
 
 static bool explain_outgoing(WaitIntervals *intervals, WaitInterval *interval, Error *error) {
@@ -60,14 +60,14 @@ static bool explain_interval(WaitIntervals *intervals, WaitInterval *interval, E
         interval->outgoing = MESSAGE_NONE;
     if (interval->outgoing != MESSAGE_NONE && !explain_outgoing(intervals, interval, error))
         return false;
-    if (interval->meeting)
-        meetings_explain(intervals, interval);
+    if (interval->instance)
+        instances_explain(intervals, interval);
     return true;
 }
 
 bool wait_intervals_explain(WaitIntervals *intervals, const Progress *progress, Error *error) {
     size_t count = wait_intervals_count(intervals);
-    if (!meetings_infer_waits(intervals, error))
+    if (!instances_infer_waits(intervals, error))
         return false;
     for (size_t i = 0; i < count; i++)
         if ((i % INTERVALS_PER_REPORT == 0 &&

@@ -19,7 +19,7 @@ typedef struct {
     const MessageRecord *records; /* the evidence, by message */
 } IntervalGatherer;
 
-static WaitInterval *open_interval(const WaitIntervals *intervals, const RankNote *note) {
+static WaitInterval *open_interval(const WaitIntervals *intervals, const RankWaits *note) {
     return note->in_interval ? wait_intervals_get(intervals, note->last) : NULL;
 }
 
@@ -30,7 +30,7 @@ static uint32_t number_of(const WaitIntervals *intervals, const WaitInterval *in
 
 static WaitInterval *begin_interval(WaitIntervals *intervals, Rank rank, Activity activity,
                                     Nanos time, Error *error) {
-    RankNote *note = wait_intervals_rank(intervals, rank);
+    RankWaits *note = wait_intervals_rank(intervals, rank);
     WaitInterval interval = {
         time,         time,       time, time,      MESSAGE_NONE,
         MESSAGE_NONE, note->last, rank, RANK_NONE, .activity = (uint8_t)activity};
@@ -43,7 +43,7 @@ static WaitInterval *begin_interval(WaitIntervals *intervals, Rank rank, Activit
 }
 
 /* A blocking send and a Sendrecv complete their own send, whether or not the trace says so. */
-static void complete_own_send(const WaitIntervals *intervals, const RankNote *note,
+static void complete_own_send(const WaitIntervals *intervals, const RankWaits *note,
                               WaitInterval *interval) {
     if (interval->call == CALL_IS_SENDRECV && interval->activity == ACTIVITY_WAIT && note->sent &&
         note->sent_at >= interval->from &&
@@ -54,14 +54,14 @@ static void complete_own_send(const WaitIntervals *intervals, const RankNote *no
                interval->outgoing == MESSAGE_NONE) {
         return;
     }
-    MessageNote *message = wait_intervals_message(intervals, interval->outgoing);
+    MessageWaits *message = wait_intervals_message(intervals, interval->outgoing);
     if (message->completed == 0)
         message->completed = interval->to + 1;
     if (message->completed_in == 0)
         message->completed_in = number_of(intervals, interval);
 }
 
-static void end_interval(const WaitIntervals *intervals, RankNote *note, Nanos time) {
+static void end_interval(const WaitIntervals *intervals, RankWaits *note, Nanos time) {
     WaitInterval *interval = open_interval(intervals, note);
     if (!interval)
         return;
@@ -75,7 +75,7 @@ static void end_interval(const WaitIntervals *intervals, RankNote *note, Nanos t
 /* Calls that follow one another at once may have no change of state between them. */
 static bool split_interval(IntervalGatherer *self, const Event *event, Error *error) {
     WaitIntervals *intervals = self->intervals;
-    RankNote *note = wait_intervals_rank(intervals, event->rank);
+    RankWaits *note = wait_intervals_rank(intervals, event->rank);
     const WaitInterval *interval = open_interval(intervals, note);
     if (!interval || interval->activity == ACTIVITY_COLLECTIVE || interval->from == event->time)
         return true;
@@ -92,7 +92,7 @@ static bool split_interval(IntervalGatherer *self, const Event *event, Error *er
 
 static bool take_state(IntervalGatherer *self, const Event *event, Error *error) {
     WaitIntervals *intervals = self->intervals;
-    RankNote *note = wait_intervals_rank(intervals, event->rank);
+    RankWaits *note = wait_intervals_rank(intervals, event->rank);
     Activity activity = (Activity)event->activity;
     end_interval(intervals, note, event->time);
     if (!activity_blocks(activity))
@@ -105,12 +105,12 @@ static bool take_state(IntervalGatherer *self, const Event *event, Error *error)
     if (activity == ACTIVITY_SEND && note->send_blocks && note->sent_at == event->time)
         interval->outgoing = note->sent - 1;
     return activity != ACTIVITY_COLLECTIVE || event->rank < 0 ||
-           meetings_take_state(intervals, event, interval, error);
+           instances_take_state(intervals, event, interval, error);
 }
 
 static bool take_send(IntervalGatherer *self, const Event *event, Error *error) {
     WaitIntervals *intervals = self->intervals;
-    RankNote *note = wait_intervals_rank(intervals, event->rank);
+    RankWaits *note = wait_intervals_rank(intervals, event->rank);
     if (!split_interval(self, event, error))
         return false;
     wait_intervals_message(intervals, event->id)->source = event->rank;
@@ -133,7 +133,7 @@ static bool can_end(const WaitInterval *interval, const Event *event) {
 /* Returns the interval that a `recv` or a `sent` belongs to. Tracers write such an event on either
  * side of the state that ends the wait. */
 static WaitInterval *interval_ended_by(const WaitIntervals *intervals, const Event *event) {
-    const RankNote *note = wait_intervals_rank(intervals, event->rank);
+    const RankWaits *note = wait_intervals_rank(intervals, event->rank);
     WaitInterval *open = open_interval(intervals, note),
                  *ended = wait_intervals_get(intervals, note->ended);
     bool just_ended = can_end(ended, event) && ended->to == event->time;
@@ -145,8 +145,8 @@ static WaitInterval *interval_ended_by(const WaitIntervals *intervals, const Eve
 /* If the trace does not say which wait completes a send, it may be the one that the sender is in
  * when the receive is posted. Of several such sends, a wait keeps the one posted last. */
 static void offer_send(const WaitIntervals *intervals, MessageId id) {
-    const MessageNote *message = wait_intervals_message(intervals, id);
-    const RankNote *note = wait_intervals_rank(intervals, message->source);
+    const MessageWaits *message = wait_intervals_message(intervals, id);
+    const RankWaits *note = wait_intervals_rank(intervals, message->source);
     WaitInterval *interval = wait_intervals_get(intervals, note->last);
     Nanos posted = message->posted - 1;
     for (int i = 0; interval && interval->from >= posted && i < MOST_INTERVALS_SEARCHED; i++)
@@ -177,10 +177,10 @@ static bool take_post(IntervalGatherer *self, const Event *event, Error *error) 
 }
 
 static bool take_unmatched_post(WaitIntervals *intervals, const Event *event, Error *error) {
-    RankNote *note = wait_intervals_rank(intervals, event->rank);
+    RankWaits *note = wait_intervals_rank(intervals, event->rank);
     const WaitInterval *interval = open_interval(intervals, note);
     if (event->kind == EVENT_POST && interval && interval->activity == ACTIVITY_COLLECTIVE)
-        return meetings_take_request(intervals, event, interval, error);
+        return instances_take_request(intervals, event, interval, error);
     note->posted = event->peer;
     return true;
 }
@@ -190,7 +190,7 @@ static bool take_receive(IntervalGatherer *self, const Event *event, const Messa
     WaitIntervals *intervals = self->intervals;
     const WalkRank *state = walk_rank(&self->walk, event->rank);
     WaitInterval *interval = interval_ended_by(intervals, event);
-    MessageNote *note = wait_intervals_message(intervals, message->id);
+    MessageWaits *note = wait_intervals_message(intervals, message->id);
     const MessageRecord *record = &self->records[message->id];
     if ((record->flags & (EVIDENCE_POSTED | EVIDENCE_POST_GUESSED)) == EVIDENCE_POSTED &&
         note->posted != record->posted + 1) {
@@ -237,7 +237,7 @@ static void take_completion(const WaitIntervals *intervals, const Event *event) 
 static bool take_unknown_ending(WaitIntervals *intervals, const Event *event) {
     WaitInterval *interval = interval_ended_by(intervals, event);
     bool is_collective =
-        event->kind == EVENT_SENT && meetings_take_completion(intervals, event, interval);
+        event->kind == EVENT_SENT && instances_take_completion(intervals, event, interval);
     if (interval && !is_collective)
         interval->in_doubt = true;
     return true;
@@ -248,7 +248,7 @@ static bool take_ending(IntervalGatherer *self, const Event *event, Error *error
     const Message *message = message_reader_get(intervals->reader, event->id, error);
     if (!message)
         return false;
-    MessageNote *note = wait_intervals_message(intervals, event->id);
+    MessageWaits *note = wait_intervals_message(intervals, event->id);
     if (event->kind == EVENT_SENT)
         note->completed = event->time + 1;
     else if (note->posted == 0 && self->probes.queues.count > 0)
@@ -275,18 +275,18 @@ static bool locate_interval(IntervalGatherer *self, WaitInterval *interval, Code
 static bool take_enter(IntervalGatherer *self, const Event *event, Error *error) {
     return split_interval(self, event, error) &&
            (self->walk.call_kinds[event->name] != CALL_IS_COLLECTIVE_START || event->rank < 0 ||
-            meetings_take_start(self->intervals, event, error));
+            instances_take_start(self->intervals, event, error));
 }
 
 static bool visit_event(void *context, const Event *event, Error *error) {
     IntervalGatherer *self = context;
     WaitIntervals *intervals = self->intervals;
     const WalkRank *state = walk_rank(&self->walk, event->rank);
-    RankNote *note = wait_intervals_rank(intervals, event->rank);
+    RankWaits *note = wait_intervals_rank(intervals, event->rank);
     bool is_of_message = event->id < intervals->info->message_count;
     intervals->last_rank = event->rank;
     if (state->activity == ACTIVITY_NONE)
-        *note = (RankNote){.first = event->time, .awaited = RANK_NONE, .posted = RANK_NONE};
+        *note = (RankWaits){.first = event->time, .awaited = RANK_NONE, .posted = RANK_NONE};
     if (note->in_interval && event->time > state->latest &&
         !locate_interval(self, open_interval(intervals, note), state->location, error))
         return false;
@@ -341,7 +341,7 @@ bool wait_intervals_gather(const Index *index, const Progress *progress, WaitInt
         protocol_of_trace(index_trace(index), evidence, progress, &intervals->protocol, error);
     self.records = ok ? evidence_records(evidence)->bytes : NULL;
     ok = ok && intervals->reader && intervals->ranks &&
-         scratch_resize(&intervals->messages, info->message_count * sizeof(MessageNote), error) &&
+         scratch_resize(&intervals->messages, info->message_count * sizeof(MessageWaits), error) &&
          run_span_find(index, progress, &intervals->span, error) && walk_begin(&self.walk, error) &&
          walk_until(&self.walk, NANOS_NEVER, error) && end_open_intervals(&self, error);
     walk_end(&self.walk);
@@ -353,11 +353,11 @@ bool wait_intervals_gather(const Index *index, const Progress *progress, WaitInt
 void wait_intervals_free(WaitIntervals *intervals) {
     message_reader_free(intervals->reader);
     scratch_free(&intervals->list);
-    scratch_free(&intervals->meetings);
+    scratch_free(&intervals->instances);
     scratch_free(&intervals->messages);
     scratch_free(&intervals->starts);
     map_free(&intervals->ordinals);
-    map_free(&intervals->open_meetings);
+    map_free(&intervals->open_instances);
     map_free(&intervals->requests);
     free(intervals->ranks);
 }

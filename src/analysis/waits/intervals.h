@@ -24,7 +24,7 @@ typedef struct {
     uint64_t previous;  /* the number of the rank's previous interval, or 0 */
     Rank rank, cause;
     NameId region;
-    uint32_t meeting;  /* the number of the collective it is in or completes, or 0 */
+    uint32_t instance; /* the number of the collective it is in or completes, or 0 */
     uint8_t call;      /* CallKind */
     uint8_t activity;  /* `compute` for a receive in a trace that records no waiting */
     uint8_t lateness;  /* the WaitKind of the first part */
@@ -44,7 +44,7 @@ typedef struct {
     Rank absent;  /* a member that never enters, once it has been looked for */
     uint8_t kind; /* CollectiveKind */
     bool nonblocking;
-} Meeting;
+} CollectiveTiming;
 
 typedef struct {
     Nanos posted;                       /* 1 + the time when its receive was posted, or 0 */
@@ -52,7 +52,7 @@ typedef struct {
     uint32_t received_in, completed_in; /* the numbers of the intervals at its two ends, or 0 */
     NameId region;                      /* where it was sent from */
     Rank source;
-} MessageNote;
+} MessageWaits;
 
 typedef struct {
     uint64_t last;  /* the number of its latest interval, or 0 */
@@ -66,7 +66,7 @@ typedef struct {
     Rank posted;          /* the peer of its last unmatched post */
     uint32_t open_starts; /* its non-blocking collectives that are not known to be complete */
     uint64_t last_start;  /* the number of the latest that it started, or 0 */
-} RankNote;
+} RankWaits;
 
 /* All wait intervals of a trace. It borrows the index, the model and the info, and owns the rest.
  * Intervals, collective instances and starts are numbered from 1, so that 0 can mean none. */
@@ -78,12 +78,12 @@ typedef struct {
     Protocol protocol;
     MessageReader *reader;
     Scratch list; /* sorted by `from`, except those in `compute` */
-    Scratch meetings;
+    Scratch instances;
     Scratch starts;     /* of non-blocking collectives, in time order */
-    Scratch messages;   /* a MessageNote for each */
-    RankNote *ranks;    /* by rank_number */
+    Scratch messages;   /* a MessageWaits for each */
+    RankWaits *ranks;   /* by rank_number */
     Map ordinals;       /* the calls so far, by comm << 32 | rank */
-    Map open_meetings;  /* those that a member has yet to enter, by comm << 32 | ordinal */
+    Map open_instances; /* those that a member has yet to enter, by comm << 32 | ordinal */
     Map requests;       /* the instance of each open non-blocking collective request */
     bool starts_differ; /* ranks start unequal numbers of those with no communicator */
     bool has_waits;     /* the trace has a `wait` state */
@@ -92,7 +92,7 @@ typedef struct {
 
 /* Whether the trace names a message, collective or send that ended the interval. */
 static inline bool wait_interval_has_ending(const WaitInterval *interval) {
-    return interval->message != MESSAGE_NONE || interval->meeting != 0 ||
+    return interval->message != MESSAGE_NONE || interval->instance != 0 ||
            (interval->outgoing != MESSAGE_NONE && !interval->send_assumed);
 }
 
@@ -105,16 +105,17 @@ static inline WaitInterval *wait_intervals_get(const WaitIntervals *intervals, u
     return number ? (WaitInterval *)intervals->list.bytes + (number - 1) : NULL;
 }
 
-static inline RankNote *wait_intervals_rank(const WaitIntervals *intervals, Rank rank) {
+static inline RankWaits *wait_intervals_rank(const WaitIntervals *intervals, Rank rank) {
     return &intervals->ranks[rank_number(rank, intervals->info->rank_count)];
 }
 
-static inline MessageNote *wait_intervals_message(const WaitIntervals *intervals, MessageId id) {
-    return (MessageNote *)intervals->messages.bytes + id;
+static inline MessageWaits *wait_intervals_message(const WaitIntervals *intervals, MessageId id) {
+    return (MessageWaits *)intervals->messages.bytes + id;
 }
 
-static inline Meeting *wait_intervals_meeting(const WaitIntervals *intervals, uint32_t number) {
-    return (Meeting *)intervals->meetings.bytes + (number - 1);
+static inline CollectiveTiming *wait_intervals_instance(const WaitIntervals *intervals,
+                                                        uint32_t number) {
+    return (CollectiveTiming *)intervals->instances.bytes + (number - 1);
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_ANALYSIS_WAITS_PATH_H
 #define SEECUBE_ANALYSIS_WAITS_PATH_H
 
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "trace/event.h"
 
 typedef enum {

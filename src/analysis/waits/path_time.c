@@ -6,7 +6,7 @@
 enum { PART_MESSAGES = ACTIVITY_COUNT };
 
 typedef struct {
-    Account time;
+    KeyedTotal time;
     Nanos longest, longest_at; /* of its stretches */
     Rank longest_on;
 } PathUse;
@@ -83,7 +83,7 @@ bool path_time_list(PathTime *sums, size_t limit, Table tables[PATH_GROUPING_COU
     for (size_t i = 0; i < PATH_GROUPING_COUNT; i++) {
         Table *table = &tables[i];
         KeyedTotals *totals = &sums->groupings[i];
-        keyed_totals_rank(totals);
+        keyed_totals_sort(totals);
         size_t count = table_limit(table, totals->count, i == PATH_BY_PART ? 0 : limit);
         for (size_t row = 0; row < count; row++) {
             const PathUse *use = keyed_totals_at(totals, row);

@@ -19,7 +19,7 @@ static uint64_t queue_key(Rank rank, Rank peer) {
 }
 
 bool probes_add(Probes *probes, const WaitIntervals *intervals, Rank rank, Error *error) {
-    const RankNote *note = wait_intervals_rank(intervals, rank);
+    const RankWaits *note = wait_intervals_rank(intervals, rank);
     uint64_t number = probes->entries.size / sizeof(QueuedProbe) + 1;
     uint64_t *newest = map_insert(&probes->queues, queue_key(rank, note->awaited), error);
     if (!newest)
@@ -49,7 +49,7 @@ static uint64_t take_oldest(Probes *probes, uint64_t key) {
  * found it. Returns whether any did. */
 static bool resolve_queue(Probes *probes, const WaitIntervals *intervals, uint64_t key,
                           const Message *message, Nanos now) {
-    const RankNote *note = wait_intervals_rank(intervals, message->destination);
+    const RankWaits *note = wait_intervals_rank(intervals, message->destination);
     bool accepted = model_accepts(intervals->model, message), any = false;
     const WaitInterval *failed = NULL; /* the latest poll that ended before the send */
     for (uint64_t number; (number = take_oldest(probes, key));) {

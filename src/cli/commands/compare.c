@@ -45,10 +45,10 @@ static bool run(Invocation *invocation, Error *error) {
     invocation->inputs.count = 1;
     Replay *replay = command_open_replay(invocation, error);
     Versus *versus = replay ? command_open_versus(invocation, replay, error) : NULL;
-    bool ok = versus &&
-              print_comparison((CompareSide[]){{replay->interpretation->index, versus->titles[0]},
-                                               {versus_index(versus), versus->titles[1]}},
-                               &choice, invocation->progress, error);
+    bool ok =
+        versus && print_comparison((CompareSide[]){{replay->indexed->index, versus->titles[0]},
+                                                   {versus_index(versus), versus->titles[1]}},
+                                   &choice, invocation->progress, error);
     versus_close(versus);
     replay_close(replay);
     return ok;

@@ -1,6 +1,7 @@
 /* seecube dump: the global trace as text. */
 #include "base/memory.h"
 #include "cli/commands/dump_formats.h"
+#include "text/choice.h"
 
 enum { OPTION_FORMAT, OPTION_OUTPUT };
 

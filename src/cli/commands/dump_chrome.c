@@ -6,7 +6,7 @@
 #include "cli/commands/dump_formats.h"
 #include "cli/terminal.h"
 #include "text/json.h"
-#include "trace/occupation.h"
+#include "trace/rank_state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ enum { LEAST_SPACING = 2 };
 
 typedef struct {
     TraceListing *listing;
-    Occupations ranks;
+    RankStates ranks;
     MessageReader *messages;
     Nanos *free_from;   /* by rank number: the time from which its message track is free */
     Map received_early; /* the ids of messages whose receives were written with their sends */
@@ -165,10 +165,10 @@ static bool write_message_event(Chrome *chrome, Event event, Error *error) {
 
 static bool write_event(void *context, const Event *event, Error *error) {
     Chrome *chrome = context;
-    Event before = occupation_of(&chrome->ranks, event->rank)->state;
+    Event before = rank_state_of(&chrome->ranks, event->rank)->state;
     if (before.activity == ACTIVITY_NONE)
         write_track_names(chrome, event->rank);
-    if (!occupations_update(&chrome->ranks, event, error) ||
+    if (!rank_states_update(&chrome->ranks, event, error) ||
         (event->kind <= EVENT_RECV && !write_message_event(chrome, *event, error)))
         return false;
     if (event->kind == EVENT_STATE && before.activity != ACTIVITY_NONE)
@@ -183,11 +183,11 @@ static bool write_event(void *context, const Event *event, Error *error) {
     return !chrome->json.failed || FAIL_SYSTEM(error, chrome->listing->stream_name, "write");
 }
 
-static void close_slices(Chrome *chrome, const Occupation *rank) {
+static void close_slices(Chrome *chrome, const RankState *rank) {
     if (rank->state.activity == ACTIVITY_NONE)
         return;
     Nanos end = chrome->listing->model.range.to;
-    if (!occupation_is_stuck(rank) || end < rank->latest)
+    if (!rank_state_is_blocked(rank) || end < rank->latest)
         end = rank->latest;
     const Nesting *nesting = &chrome->ranks.nesting;
     for (const RegionStack *stack = nesting_stack(nesting, rank->stacks); stack;
@@ -222,9 +222,9 @@ bool dump_chrome(TraceListing *listing, Error *error) {
     chrome.messages = message_reader_new(listing->trace, error);
     chrome.free_from = memory_new((size_t)listing->info->rank_count + 1, sizeof(Nanos), error);
     bool ok = chrome.messages && chrome.free_from &&
-              occupations_init(&chrome.ranks, listing->info, error) &&
+              rank_states_init(&chrome.ranks, listing->info, error) &&
               write_document(&chrome, error);
-    occupations_free(&chrome.ranks);
+    rank_states_free(&chrome.ranks);
     message_reader_free(chrome.messages);
     map_free(&chrome.received_early);
     free(chrome.free_from);

@@ -39,8 +39,7 @@ static bool run(Invocation *invocation, Error *error) {
         return false;
     const char *condition = invocation->inputs.paths[--invocation->inputs.count];
     Replay *replay = command_open_replay(invocation, error);
-    bool ok =
-        replay && print_hits(invocation, &choice, replay->interpretation->index, condition, error);
+    bool ok = replay && print_hits(invocation, &choice, replay->indexed->index, condition, error);
     replay_close(replay);
     return ok;
 }

@@ -65,7 +65,7 @@ static void print_run(const TraceOverview *overview) {
         printf("Format       %s%s\n", info->format,
                info->flags & TRACE_GENERATED ? " (generated, not recorded from a real run)" : "");
     printf("Nodes        %s%s\n", number_grouped(info->rank_count).text,
-           info->flags & TRACE_HAS_HOST ? ", and a host" : "");
+           info->flags & TRACE_HAS_FRONT_END ? ", and a host" : "");
     printf("Topology     %s%s\n", network_spec(&model->placement.network).text,
            model->topology_assumed ? " (assumed: the trace names no network; see --topology)" : "");
     printf("Duration     %s s", nanos_seconds(overview->duration).text);
@@ -195,7 +195,7 @@ static void write_run(Json *json, const TraceOverview *overview) {
     write_count(json, "collectives", info->collective_count);
     write_time(json, "collective_time", info->collective_time);
     json_number(json, "collective_fraction", share.text);
-    json_bool(json, "host", info->flags & TRACE_HAS_HOST);
+    json_bool(json, "host", info->flags & TRACE_HAS_FRONT_END);
     json_bool(json, "generated", info->flags & TRACE_GENERATED);
     json_bool(json, "receives_recorded", !(info->flags & TRACE_NO_RECEIVES));
     json_bool(json, "topology_assumed", overview->model->topology_assumed);

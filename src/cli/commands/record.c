@@ -1,11 +1,12 @@
 /* seecube record: runs an MPI job with the collector preloaded. */
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "base/output.h"
+#include "base/resources.h"
+#include "base/storage/output.h"
 #include "cli/command.h"
 #include "cli/recording.h"
 #include "cli/watch.h"
-#include "replay/resources.h"
+#include "text/choice.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -8,8 +8,8 @@
 #include "export/film.h"
 #include "export/frame_files.h"
 #include "query/summary.h"
-#include "replay/fit.h"
 #include "replay/sequencer.h"
+#include "settings/fit.h"
 
 enum { OPTION_OUTPUT, OPTION_FRAMES, OPTION_FPS };
 /* A picture leaves out start-up and shut-down if they take more than 1/NEGLIGIBLE_PARTS of the run.
@@ -74,7 +74,7 @@ static bool render(ExportRequest *request, const Progress *progress, Error *erro
     request->times = request->frame_count == 1 ? (TimeRange){timing.at, timing.at} : timing.range;
     size_t earlier = 0;
     if ((export_is_sequence(request->path) &&
-         !frame_files_survey(request->path, request->frame_count, &earlier, error)) ||
+         !frame_files_check(request->path, request->frame_count, &earlier, error)) ||
         !export_frames(request, progress, error))
         return false;
     if (earlier > request->frame_count) {
@@ -100,12 +100,9 @@ static bool run(Invocation *invocation, Error *error) {
     if (!replay)
         return false;
 
-    ExportRequest request = {replay->interpretation->index,
-                             replay->title,
-                             settings,
-                             path,
-                             .frame_count = (uint32_t)frames,
-                             .frame_rate = (uint32_t)rate};
+    ExportRequest request = {
+        replay->indexed->index,      replay->title, settings, path, .frame_count = (uint32_t)frames,
+        .frame_rate = (uint32_t)rate};
     Versus *versus =
         versus_is_wanted(settings) ? command_open_versus(invocation, replay, error) : NULL;
     request.versus = versus;

@@ -20,7 +20,7 @@ static bool run(Invocation *invocation, Error *error) {
     Replay *replay = command_open_replay(invocation, error);
     if (!replay)
         return false;
-    ReportRequest request = {replay->interpretation->index, replay->title, &invocation->settings,
+    ReportRequest request = {replay->indexed->index, replay->title, &invocation->settings,
                              (size_t)limit};
     bool ok = report_save(&request, path, invocation->progress, error);
     replay_close(replay);

@@ -146,7 +146,7 @@ static void print_header(const StateTable *table) {
 
 static bool print_table(const StateTable *table, const Invocation *invocation, const Replay *replay,
                         Error *error) {
-    const Index *index = replay->interpretation->index;
+    const Index *index = replay->indexed->index;
     const Model *model = index_model(index);
     Nanos duration = trace_info(replay->trace)->duration;
     Nanos window = settings_window(&invocation->settings, index);
@@ -182,7 +182,7 @@ static bool run(Invocation *invocation, Error *error) {
     if (!replay)
         return false;
     table.names = trace_info(replay->trace)->names;
-    table.sampler = sampler_new(replay->interpretation->index, error);
+    table.sampler = sampler_new(replay->indexed->index, error);
     bool printed = table.sampler && print_table(&table, invocation, replay, error);
     sampler_free(table.sampler);
     replay_close(replay);

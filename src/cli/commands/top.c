@@ -2,6 +2,7 @@
 #include "analysis/top.h"
 #include "base/memory.h"
 #include "cli/tables.h"
+#include "text/choice.h"
 
 enum { OPTION_BY = TABLE_OPTION_COUNT };
 
@@ -22,7 +23,7 @@ static bool run(Invocation *invocation, Error *error) {
     Replay *replay = command_open_replay(invocation, error);
     if (!replay)
         return false;
-    const Index *index = replay->interpretation->index;
+    const Index *index = replay->indexed->index;
     TopRequest request = {(ChannelOrder)order, choice.limit};
     Top top;
     bool ok = top_analyse(index, request, invocation->progress, &top, error) &&

@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
-#include "formats/common/filename.h"
 #include "formats/context/thread_numbers.h"
+#include "formats/filename.h"
 #include "network/machine.h"
 
 #include <inttypes.h>
@@ -168,8 +168,8 @@ bool reader_check_rank(const ReaderContext *reader, int64_t rank, uint64_t line,
 
 /* Counts a rank or the front end as part of the run. */
 static bool register_rank(ReaderContext *reader, Rank rank, uint64_t line, Error *error) {
-    if (rank == RANK_HOST) {
-        reader->flags |= TRACE_HAS_HOST;
+    if (rank == RANK_FRONT_END) {
+        reader->flags |= TRACE_HAS_FRONT_END;
         return true;
     }
     if (!reader_check_rank(reader, rank, line, error))
@@ -178,8 +178,8 @@ static bool register_rank(ReaderContext *reader, Rank rank, uint64_t line, Error
     return true;
 }
 
-SELDOM bool commit_with_checks(ReaderContext *reader, const Event *event, uint64_t line,
-                               Error *error) {
+NOT_INLINED bool commit_with_checks(ReaderContext *reader, const Event *event, uint64_t line,
+                                    Error *error) {
     if (event->time > NANOS_LIMIT || event->time < -NANOS_LIMIT)
         return FAIL_AT(error, reader->source.path, line,
                        "the time is past the limit of 146 years from 0; is its unit right?");
@@ -200,9 +200,9 @@ Event *reader_event_slot(ReaderContext *reader) {
 /* Most events bring no new rank, and leave room in the batch. */
 INLINED bool commit_event(ReaderContext *reader, const Event *event, uint64_t line, Error *error) {
     uint32_t ranks = (uint32_t)reader->highest_rank + 1;
-    if (RARELY((uint64_t)event->time + NANOS_LIMIT > 2 * (uint64_t)NANOS_LIMIT ||
-               (uint32_t)event->rank >= ranks || (uint32_t)event->peer + 1 > ranks ||
-               reader->batch_count == BATCH_SIZE - 1))
+    if (UNLIKELY((uint64_t)event->time + NANOS_LIMIT > 2 * (uint64_t)NANOS_LIMIT ||
+                 (uint32_t)event->rank >= ranks || (uint32_t)event->peer + 1 > ranks ||
+                 reader->batch_count == BATCH_SIZE - 1))
         return commit_with_checks(reader, event, line, error);
     reader->batch_count++;
     return true;
@@ -301,7 +301,7 @@ bool reader_add_comm(ReaderContext *reader, uint32_t id, const Rank *members, ui
 
 bool reader_set_host(ReaderContext *reader, Rank rank, Span host, Error *error) {
     NameId name;
-    return rank == RANK_HOST ||
+    return rank == RANK_FRONT_END ||
            (register_rank(reader, rank, 0, error) && reader_intern(reader, host, &name, error) &&
             metadata_set_host(reader->shared->metadata, origin_at(reader, 0), rank, name, error));
 }

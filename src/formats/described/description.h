@@ -1,5 +1,5 @@
 /* A trace description, in which the user says how to read a format of their own
- * (doc/descriptions.md). It owns its texts. Once loaded it does not change, so several threads may
+ * (doc/formats.md). It owns its texts. Once loaded it does not change, so several threads may
  * use it. */
 #ifndef SEECUBE_FORMATS_DESCRIBED_DESCRIPTION_H
 #define SEECUBE_FORMATS_DESCRIBED_DESCRIPTION_H

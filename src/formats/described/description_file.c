@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "formats/described/description.h"
 #include "network/machine.h"
+#include "text/choice.h"
 #include "text/keyfile.h"
 #include "text/notation.h"
 

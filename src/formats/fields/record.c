@@ -1,11 +1,13 @@
 #include "formats/fields/record.h"
 
 #include "base/memory.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
+#include "text/choice.h"
 #include "text/csv.h"
 #include "text/digits.h"
 #include "text/notation.h"
 #include "text/size.h"
+#include "text/times.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -278,7 +280,7 @@ static bool read_label(Span text, uint64_t *label) {
 static bool read_unusual_rank(RecordParser *record, Field field, Rank *rank) {
     Span text = span_trim(record->fields[field]);
     if (span_is(text, "host") || (field == FIELD_PEER && span_is(text, "all"))) {
-        *rank = span_is(text, "host") ? RANK_HOST : RANK_ALL;
+        *rank = span_is(text, "host") ? RANK_FRONT_END : RANK_ALL;
         return true;
     }
     if (is_placeholder(text) || (field == FIELD_PEER && span_is(text, "any")))
@@ -315,17 +317,17 @@ bool record_take_node_from_name(RecordRules *rules, int64_t first, uint64_t line
     if (node == RANK_NONE)
         return FAIL_AT(error, rules->path, line,
                        "there is no node column, and no number in the file's name to stand for it");
-    if (node != RANK_HOST && node < first)
+    if (node != RANK_FRONT_END && node < first)
         return FAIL_AT(error, rules->path, line,
                        "the number in the file's name is below that of the first node");
-    node -= node == RANK_HOST ? 0 : first;
+    node -= node == RANK_FRONT_END ? 0 : first;
     if (node >= NETWORK_MOST_NODES)
         return FAIL_AT(error, rules->path, line,
                        "there is no node column, and the last number in the file's name is past "
                        "the limit of %d (2^20) nodes",
                        NETWORK_MOST_NODES);
     rules->file_rank = (Rank)node;
-    return node == RANK_HOST || reader_declare_ranks(rules->reader, (uint64_t)node + 1, error);
+    return node == RANK_FRONT_END || reader_declare_ranks(rules->reader, (uint64_t)node + 1, error);
 }
 
 /* Events */

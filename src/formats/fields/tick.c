@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "text/notation.h"
+#include "text/times.h"
 
 #include <math.h>
 

@@ -2,7 +2,9 @@
 #ifndef SEECUBE_FORMATS_FIELDS_TICK_H
 #define SEECUBE_FORMATS_FIELDS_TICK_H
 
+#include "base/error.h"
 #include "base/nanos.h"
+#include "base/span.h"
 
 /* One tick lasts numerator / denominator nanoseconds. Both are above 0. */
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/common/filename.h"
-#include "formats/reader.h"
+#include "formats/filename.h"
+#include "formats/registry.h"
 #include "text/content.h"
 #include "text/encoding.h"
 
@@ -59,11 +59,11 @@ bool classify_input(Input *input, Error *error) {
         input->kind = INPUT_ARCHIVE;
         return true;
     }
-    for (size_t i = 0; probe.head.length && i < reader_count(); i++) {
-        Claim claim = reader_at(i)->probe(&probe);
+    for (size_t i = 0; probe.head.length && i < format_count(); i++) {
+        Claim claim = format_at(i)->probe(&probe);
         if (claim != CLAIM_NONE) {
             input->kind = claim == CLAIM_TRACE ? INPUT_TRACE : INPUT_COMPANION;
-            input->format = reader_at(i);
+            input->format = format_at(i);
             return true;
         }
     }

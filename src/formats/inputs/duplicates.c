@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -196,7 +196,7 @@ static bool is_shifted_copy(const Inputs *inputs, const bool *has_many_ranks, co
 
 static ShortText node_name(const EventSummary *summary) {
     ShortText name = {"the host"};
-    if (rank_of(summary) != RANK_HOST)
+    if (rank_of(summary) != RANK_FRONT_END)
         snprintf(name.text, sizeof name.text, "node %" PRId32, rank_of(summary));
     return name;
 }

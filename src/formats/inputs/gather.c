@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "formats/inputs/classify.h"
-#include "formats/reader.h"
+#include "formats/registry.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -194,8 +194,8 @@ static bool replace_with_main_file(Input *companion, Error *error) {
 
 static void append_formats(Error *error) {
     text_append(error->text, sizeof error->text, ". Seecube reads these formats:");
-    for (size_t i = 0; i < reader_count(); i++)
-        text_append(error->text, sizeof error->text, "%s %s", i ? "," : "", reader_at(i)->name);
+    for (size_t i = 0; i < format_count(); i++)
+        text_append(error->text, sizeof error->text, "%s %s", i ? "," : "", format_at(i)->name);
     text_append(error->text, sizeof error->text,
                 ". A table needs a header row, such as time,node,event,peer,tag,bytes. For any "
                 "other format, give a description with --describe");

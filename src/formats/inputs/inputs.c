@@ -1,7 +1,7 @@
 #include "formats/inputs/inputs.h"
 
-#include "base/protected.h"
-#include "formats/common/filename.h"
+#include "base/storage/protected.h"
+#include "formats/filename.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

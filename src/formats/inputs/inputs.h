@@ -45,7 +45,8 @@ typedef struct {
 void input_free(Input *input);
 void inputs_free(Inputs *inputs);
 
-/* Keeps outputs from replacing any input, or any other part of its trace (see base/protected.h). */
+/* Keeps outputs from replacing any input, or any other part of its trace (see
+ * base/storage/protected.h). */
 void inputs_protect(const Inputs *inputs);
 
 /* Whether any input is a trace of that format, or with NULL of any format. */

@@ -1,8 +1,8 @@
 #include "formats/inputs/unpack.h"
 
 #include "base/memory.h"
-#include "base/output.h"
-#include "formats/common/filename.h"
+#include "base/storage/output.h"
+#include "formats/filename.h"
 #include "text/content.h"
 
 #include <archive.h>

@@ -4,8 +4,8 @@
 #define SEECUBE_FORMATS_INPUTS_UNPACK_H
 
 #include "base/progress.h"
-#include "base/temp_folder.h"
-#include "base/text.h"
+#include "base/span.h"
+#include "base/storage/temp_folder.h"
 
 /* One working folder. It owns its texts. */
 typedef struct {

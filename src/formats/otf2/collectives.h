@@ -7,7 +7,7 @@
 #ifndef SEECUBE_FORMATS_OTF2_COLLECTIVES_H
 #define SEECUBE_FORMATS_OTF2_COLLECTIVES_H
 
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "formats/mpi/collective_bytes.h"
 #include "formats/mpi/threads.h"
 #include "formats/otf2/definitions.h"

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "formats/format.h"
 
 #include <string.h>

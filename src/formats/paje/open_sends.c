@@ -30,7 +30,7 @@ static inline bool is_in_list_to_rank(const OpenSend *send) {
     return send->destination != RANK_NONE && send->tag >= 0;
 }
 
-SELDOM bool add_ranks(OpenSends *sends, size_t count, Error *error) {
+NOT_INLINED bool add_ranks(OpenSends *sends, size_t count, Error *error) {
     if (!ARRAY_RESERVE(sends->ranks, sends->rank_capacity, count, error))
         return false;
     memset(sends->ranks + sends->rank_count, 0, (count - sends->rank_count) * sizeof *sends->ranks);
@@ -38,7 +38,7 @@ SELDOM bool add_ranks(OpenSends *sends, size_t count, Error *error) {
     return true;
 }
 
-SELDOM bool add_free_item(OpenSends *sends, Error *error) {
+NOT_INLINED bool add_free_item(OpenSends *sends, Error *error) {
     if (sends->count == UINT32_MAX)
         return FAIL(error, "more than 2^32 messages are on their way at once");
     if (!ARRAY_RESERVE(sends->items, sends->capacity, sends->count + 2, error))

@@ -125,7 +125,7 @@ static bool pop_all_states(PajeParser *paje, const RecordTarget *target, Error *
     return true;
 }
 
-SELDOM bool end_empty_waitany(PajeParser *paje, const RecordTarget *target, Error *error) {
+NOT_INLINED bool end_empty_waitany(PajeParser *paje, const RecordTarget *target, Error *error) {
     const CallInfo *call = thread_call(target->thread, 0);
     Nanos entry = paje->simgrid.ranks[target->rank].entry;
     return !call || !(call->traits & CALL_MPI) ||
@@ -138,7 +138,7 @@ static bool push_state(PajeParser *paje, const RecordTarget *target, Error *erro
     if (!value)
         return false;
     const CallInfo *call = &value->call;
-    if (RARELY(simgrid_is_in_empty_waitany(&paje->simgrid, target->rank)) &&
+    if (UNLIKELY(simgrid_is_in_empty_waitany(&paje->simgrid, target->rank)) &&
         ((call->traits & CALL_MPI) || call->activity == ACTIVITY_COMPUTE) &&
         !end_empty_waitany(paje, target, error))
         return false;
@@ -164,7 +164,7 @@ static bool push_state(PajeParser *paje, const RecordTarget *target, Error *erro
 }
 
 /* StarPU may set a task a second time, with its details. */
-SELDOM bool set_starpu_state(PajeParser *paje, const RecordTarget *target, Error *error) {
+NOT_INLINED bool set_starpu_state(PajeParser *paje, const RecordTarget *target, Error *error) {
     const PajeValue *value = find_value(paje, target->type, error);
     if (!value)
         return false;

@@ -83,7 +83,7 @@ static uint32_t find_for_wildcard(const OpenSends *sends, Rank rank, SimgridRece
 }
 
 /* A send of that source whose destination was not known, or was presumed wrongly. */
-SELDOM uint32_t find_redirected(Receives *receives, Rank rank, SimgridReceive receive) {
+NOT_INLINED uint32_t find_redirected(Receives *receives, Rank rank, SimgridReceive receive) {
     const OpenSends *sends = &receives->sends;
     uint32_t found = 0, at = open_sends_first(sends, SENDS_FROM_RANK, receive.source);
     for (size_t steps = 0; at && steps < LONGEST_SEARCH_FOR_BETTER;
@@ -146,7 +146,7 @@ static bool defer(Receiver *receiver, SimgridReceive receive, Error *error) {
 bool receives_deliver(Receives *receives, Thread *thread, Rank rank, SimgridReceive receive,
                       bool follows_send, Error *error) {
     uint32_t position;
-    if (RARELY(receive.source == RANK_NONE || receive.tag == SIMGRID_ANY_TAG)) {
+    if (UNLIKELY(receive.source == RANK_NONE || receive.tag == SIMGRID_ANY_TAG)) {
         Receiver *receiver = &receives->ranks[rank];
         position =
             has_hidden_receives(receiver)

@@ -43,7 +43,7 @@ void simgrid_read_comment(Simgrid *simgrid, Span line) {
 
 /* For other versions, the file is searched for evidence. No actor is 0, so a key with that peer
  * names a rank. */
-SELDOM bool find_how_sendrecv_names_peers(Simgrid *simgrid, Error *error) {
+NOT_INLINED bool find_how_sendrecv_names_peers(Simgrid *simgrid, Error *error) {
     LineReader *lines = lines_open(simgrid->path, error);
     if (!lines)
         return false;
@@ -183,7 +183,7 @@ bool simgrid_start_link(Simgrid *simgrid, Thread *thread, Event *send, int32_t a
                         uint64_t *next_id, Error *error) {
     SimgridRank *own = &simgrid->ranks[send->rank];
     SimgridCall call = own->is_open && send->tag >= 0 ? own->call : SIMGRID_OTHER_CALL;
-    if (RARELY(send->tag < 0)) {
+    if (UNLIKELY(send->tag < 0)) {
         if (send->tag == PUT_TAG && simgrid->has_internals == SIMGRID_YES)
             return skip_repeat(simgrid, error);
         simgrid->put_count += send->tag == PUT_TAG;
@@ -208,7 +208,7 @@ bool simgrid_start_link(Simgrid *simgrid, Thread *thread, Event *send, int32_t a
                      .tag = send->tag,
                      .written_actor = actor};
     send->peer = open.destination;
-    if (RARELY(is_presumed || open.destination == RANK_NONE)) {
+    if (UNLIKELY(is_presumed || open.destination == RANK_NONE)) {
         const OpenSends *sends = &simgrid->receives.sends;
         uint32_t earlier = open_sends_first(sends, SENDS_FROM_RANK, send->rank);
         simgrid->has_mixed_sizes |= earlier && sends->items[earlier].bytes != open.bytes;
@@ -275,7 +275,7 @@ bool simgrid_end_link(Simgrid *simgrid, Thread *thread, Rank rank, Nanos time,
                                     simgrid->receives.threads->line, error);
     SimgridReceive receive = {time, actor > 0 ? actor - 1 : RANK_NONE, link->tag};
     /* The waitall of a replay writes the tag 0 for any. */
-    if (RARELY(simgrid->is_replay) && receive.tag == 0 &&
+    if (UNLIKELY(simgrid->is_replay) && receive.tag == 0 &&
         !open_sends_on_channel(&simgrid->receives.sends, receive.source, rank, 0))
         receive.tag = SIMGRID_ANY_TAG;
     if (call == SIMGRID_WAITALL)

@@ -209,8 +209,8 @@ INLINED bool split_plain(const PajeSyntax *syntax, Span text, PajeRecord *record
     return field == last;
 }
 
-SELDOM LineVerdict parse_any(PajeSyntax *syntax, const Line *line, PajeRecord *record,
-                             Error *error) {
+NOT_INLINED LineVerdict parse_any(PajeSyntax *syntax, const Line *line, PajeRecord *record,
+                                  Error *error) {
     const char *at = line->text.start, *end = at + line->text.length;
     Span id;
     record->event = PAJE_NO_EVENT;

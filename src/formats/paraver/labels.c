@@ -1,7 +1,7 @@
 #include "formats/paraver/labels.h"
 
 #include "base/memory.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 
 #include <inttypes.h>
 #include <stdio.h>

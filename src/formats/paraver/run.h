@@ -3,7 +3,7 @@
 #ifndef SEECUBE_FORMATS_PARAVER_RUN_H
 #define SEECUBE_FORMATS_PARAVER_RUN_H
 
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 #include "formats/mpi/lockstep.h"
 #include "formats/paraver/labels.h"
 

@@ -49,7 +49,7 @@ bool picl_end_collective(PiclNode *node, Error *error) {
 
 Rank picl_rank(int64_t number) {
     if (number == PICL_FRONT_END)
-        return RANK_HOST;
+        return RANK_FRONT_END;
     return number >= 0 && number < NETWORK_MOST_NODES ? (Rank)number : RANK_NONE;
 }
 

@@ -1,4 +1,4 @@
-/* PICL, the trace format of the iPSC and NCUBE, and of MPICL. See doc/picl.md. */
+/* PICL, the trace format of the iPSC and NCUBE, and of MPICL. See doc/tracers.md. */
 #include "base/memory.h"
 #include "formats/format.h"
 #include "formats/picl/node.h"

@@ -1,6 +1,7 @@
 #include "formats/picl/record.h"
 
 #include "base/memory.h"
+#include "text/number.h"
 
 #include <string.h>
 

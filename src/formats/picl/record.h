@@ -1,8 +1,10 @@
-/* A line of a PICL trace, in any of its three dialects. See doc/picl.md. */
+/* A line of a PICL trace, in any of its three dialects. See doc/tracers.md. */
 #ifndef SEECUBE_FORMATS_PICL_RECORD_H
 #define SEECUBE_FORMATS_PICL_RECORD_H
 
+#include "base/error.h"
 #include "base/nanos.h"
+#include "base/span.h"
 
 typedef enum { PICL_COMPACT, PICL_VERBOSE, PICL_NEW } PiclDialect;
 

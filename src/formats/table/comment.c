@@ -1,6 +1,7 @@
 #include "formats/table/comment.h"
 
 #include "base/memory.h"
+#include "text/choice.h"
 #include "text/csv.h"
 #include "text/keyfile.h"
 #include "text/notation.h"

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "formats/table/table.h"
 
 #include <dirent.h>
@@ -112,7 +112,7 @@ bool live_tables_scan(LiveTables *tables, size_t *count, Error *error) {
 }
 
 /* To the parser these two are comments like any other. */
-static void read_heartbeat(Span line, TableNews *update) {
+static void read_heartbeat(Span line, TableUpdate *update) {
     static const char alive[] = "# alive: ";
     const size_t length = sizeof alive - 1;
     int64_t time;
@@ -124,7 +124,7 @@ static void read_heartbeat(Span line, TableNews *update) {
         update->alive = time;
 }
 
-static bool parse(LiveFile *file, const char *text, TableNews *update, Error *error) {
+static bool parse(LiveFile *file, const char *text, TableUpdate *update, Error *error) {
     LineReader *lines = lines_open_memory(file->path, text, update->bytes, error);
     Next next = lines ? NEXT_ITEM : NEXT_FAILED;
     for (Line line; next == NEXT_ITEM && (next = lines_next(lines, &line, error)) == NEXT_ITEM;) {
@@ -143,7 +143,7 @@ static bool parse(LiveFile *file, const char *text, TableNews *update, Error *er
 
 /* Leaves in the buffer the whole lines among the next `size` bytes. */
 static bool fetch(LiveTables *tables, const LiveFile *file, int descriptor, size_t size,
-                  TableNews *update, Error *error) {
+                  TableUpdate *update, Error *error) {
     if (!ARRAY_RESERVE(tables->buffer, tables->buffer_capacity, size, error))
         return false;
     ssize_t got = pread(descriptor, tables->buffer, size, (off_t)file->offset);
@@ -156,7 +156,7 @@ static bool fetch(LiveTables *tables, const LiveFile *file, int descriptor, size
 }
 
 static bool read_open(LiveTables *tables, LiveFile *file, int descriptor, size_t limit,
-                      TableNews *update, Error *error) {
+                      TableUpdate *update, Error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return FAIL_SYSTEM(error, file->path, "read");
@@ -182,11 +182,11 @@ static bool read_open(LiveTables *tables, LiveFile *file, int descriptor, size_t
 }
 
 /* Opening it each time also makes a network file system look at the file again. */
-bool live_tables_read(LiveTables *tables, size_t number, size_t limit, TableNews *update,
+bool live_tables_read(LiveTables *tables, size_t number, size_t limit, TableUpdate *update,
                       Error *error) {
     LiveFile *file = &tables->files[number];
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    *update = (TableNews){.alive = NANOS_NEVER, .replaced = descriptor < 0};
+    *update = (TableUpdate){.alive = NANOS_NEVER, .replaced = descriptor < 0};
     if (descriptor < 0)
         return errno == ENOENT || FAIL_SYSTEM(error, file->path, "open");
     bool ok = read_open(tables, file, descriptor, limit, update, error);

@@ -25,10 +25,10 @@ typedef struct {
     bool replaced;  /* the file is gone, or is not the one that was being read */
     Nanos alive;    /* from the last "# alive: N", on the table's clock; or NANOS_NEVER */
     Nanos modified; /* on the file system's clock */
-} TableNews;
+} TableUpdate;
 
 /* Reads the new lines, up to about `limit` bytes. */
-bool live_tables_read(LiveTables *tables, size_t number, size_t limit, TableNews *update,
+bool live_tables_read(LiveTables *tables, size_t number, size_t limit, TableUpdate *update,
                       Error *error);
 
 #endif

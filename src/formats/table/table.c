@@ -1,8 +1,8 @@
-/* Seecube's own text format: a header row, then an event a row. See doc/table-format.md. */
+/* Seecube's own text format: a header row, then an event a row. See doc/formats.md. */
 #include "formats/table/table.h"
 
 #include "base/memory.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "formats/table/comment.h"
 #include "formats/table/fast_path.h"
 #include "formats/table/survey.h"

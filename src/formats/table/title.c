@@ -1,6 +1,7 @@
 #include "formats/table/title.h"
 
 #include "text/size.h"
+#include "text/times.h"
 
 #include <string.h>
 

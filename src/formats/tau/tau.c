@@ -1,7 +1,7 @@
 /* Reads TAU's binary traces: a file for each thread, or one merged file. */
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "formats/format.h"
 #include "formats/mpi/collective_bytes.h"
 #include "formats/mpi/threads.h"

@@ -2,9 +2,9 @@
  * changes. These go through a queue to the index writer, which works on another thread. */
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "index/build/change_queue.h"
 #include "index/build/index_writer.h"
 #include "index/index_parts.h"
-#include "index/relay.h"
 #include "model/collectives.h"
 
 #include <stdlib.h>
@@ -30,7 +30,7 @@ typedef struct {
     Planner *planner;
     RegionTree *regions;
     IndexWriter *writer;
-    Relay *relay;
+    ChangeQueue *change_queue;
     ChangeBuilder *builder;
 } Build;
 
@@ -46,7 +46,7 @@ static bool read_run(Build *build, EventRun *run, Error *error) {
 /* Reads backwards until it has seen an event of every rank, which is seldom far. */
 static bool find_last_events(Build *build, Error *error) {
     const TraceInfo *info = build->info;
-    uint64_t missing = (uint64_t)info->rank_count + (info->flags & TRACE_HAS_HOST ? 1 : 0);
+    uint64_t missing = (uint64_t)info->rank_count + (info->flags & TRACE_HAS_FRONT_END ? 1 : 0);
     for (uint64_t end = info->event_count, start; end > 0 && missing > 0; end = start) {
         start = (end - 1) / EVENTS_PER_BACKWARD_STEP * EVENTS_PER_BACKWARD_STEP;
         if (!progress_step(build->progress, "Indexing", 0, info->event_count, error) ||
@@ -118,16 +118,16 @@ static bool add_all_events(Build *build, Error *error) {
            change_builder_flush(build->builder, NANOS_LIMIT, error);
 }
 
-static bool build_storage(Build *build, Scratch *image, Error *error) {
+static bool build_storage(Build *build, Scratch *storage, Error *error) {
     return planner_plan(build->planner, build->trace, build->progress, error) &&
            find_last_events(build, error) &&
            (!build->model->model_collectives ||
             collectives_expand(build->trace, build->progress, &build->modelled, error)) &&
-           add_all_events(build, error) && relay_finish(build->relay, error) &&
-           index_writer_finish(build->writer, build->regions, image, error);
+           add_all_events(build, error) && change_queue_finish(build->change_queue, error) &&
+           index_writer_finish(build->writer, build->regions, storage, error);
 }
 
-bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *image,
+bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *storage,
                  Error *error) {
     const TraceInfo *info = trace_info(trace);
     Build build = {
@@ -144,13 +144,13 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
     if (build.events && build.messages && build.ends && build.planner && build.regions)
         build.writer = index_writer_new(trace, model, planner_basis(build.planner), error);
     if (build.writer)
-        build.relay = relay_new(index_writer_add, build.writer, error);
-    if (build.relay)
-        build.builder =
-            change_builder_new(model, build.planner, build.regions, relay_pass, build.relay, error);
-    bool built = build.builder && build_storage(&build, image, error);
+        build.change_queue = change_queue_new(index_writer_add, build.writer, error);
+    if (build.change_queue)
+        build.builder = change_builder_new(model, build.planner, build.regions, change_queue_add,
+                                           build.change_queue, error);
+    bool built = build.builder && build_storage(&build, storage, error);
     change_builder_free(build.builder);
-    relay_free(build.relay);
+    change_queue_free(build.change_queue);
     index_writer_free(build.writer);
     region_tree_free(build.regions);
     planner_free(build.planner);

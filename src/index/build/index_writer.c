@@ -29,7 +29,7 @@ typedef struct {
 struct IndexWriter {
     const Trace *trace;
     const FlightBasis *basis;
-    ImageWriter writer;
+    StorageWriter writer;
     StreamPlace place;
     uint64_t changes;
     MachineTotals totals;
@@ -82,7 +82,7 @@ void index_writer_free(IndexWriter *self) {
         free(self->series[i].groups);
     value_stats_free(self->stats);
     cursor_free(&self->cursor);
-    image_writer_free(&self->writer);
+    storage_writer_free(&self->writer);
     free(self);
 }
 
@@ -91,13 +91,13 @@ static bool write_totals_if_due(IndexWriter *self, TotalsSeries *running, Error 
     if (self->changes - running->written_at < GREATER(spacing, LEAST_TOTALS_CHANGES))
         return true;
     running->written_at = self->changes;
-    uint8_t *out =
-        image_begin_part(&self->writer, (size_t)running->count * RUNNING_TOTALS_MOST_BYTES, error);
+    uint8_t *out = storage_begin_part(&self->writer,
+                                      (size_t)running->count * RUNNING_TOTALS_MOST_BYTES, error);
     if (!out)
         return false;
     for (uint32_t group = 0; group < running->count; group++)
         out = running_totals_put(out, &running->groups[group], self->place.time);
-    return image_end_part(&self->writer, out, running->series, self->place, error);
+    return storage_end_part(&self->writer, out, running->series, self->place, error);
 }
 
 static bool is_checkpoint_due(const IndexWriter *self) {
@@ -206,36 +206,36 @@ bool index_writer_add(void *self, const Change *changes, size_t count, Error *er
     return true;
 }
 
-bool index_writer_finish(IndexWriter *self, const RegionTree *regions, Scratch *image,
+bool index_writer_finish(IndexWriter *self, const RegionTree *regions, Scratch *storage,
                          Error *error) {
-    ImageWriter *writer = &self->writer;
+    StorageWriter *writer = &self->writer;
     return value_stats_sample_before(self->stats, NANOS_NEVER, error) &&
            value_stats_write(self->stats, &self->totals, self->place.time, writer, error) &&
            region_tree_write(regions, writer, error) &&
-           image_finish(writer, image_source(self->trace, self->cursor.model), self->basis,
-                        value_stats_busiest_time(self->stats), image, error);
+           storage_finish(writer, storage_source(self->trace, self->cursor.model), self->basis,
+                          value_stats_busiest_time(self->stats), storage, error);
 }
 
 void index_writer_set_window(IndexWriter *self, Nanos window) {
-    image_writer_share(&self->writer);
+    storage_writer_share(&self->writer);
     value_stats_set_window(self->stats, window);
 }
 
 bool index_writer_snapshot(IndexWriter *self, const RegionTree *regions, Index *index,
                            Error *error) {
-    ImageSource source = image_source(index->trace, index->model);
-    ImageWriter trailer = {.digest = self->writer.digest};
+    StorageSource source = storage_source(index->trace, index->model);
+    StorageWriter trailer = {.digest = self->writer.digest};
     Nanos present = trace_info(index->trace)->duration;
-    const char *name = index->image.name = trace_name(index->trace);
+    const char *name = index->storage.name = trace_name(index->trace);
     bool ok = value_stats_sample_before(self->stats, present, error);
     value_stats_sample_totals(self->stats, present);
     ok = ok && value_stats_write(self->stats, &self->totals, present, &trailer, error) &&
          region_tree_write(regions, &trailer, error) &&
-         image_finish(&trailer, source, self->basis,
-                      LESSER(value_stats_busiest_time(self->stats), present), &index->built,
-                      error) &&
-         image_open(&index->trailer, index->built.bytes, index->built.size, name, error) &&
-         image_snapshot(&self->writer, source, &index->views, &index->image, error);
-    image_writer_free(&trailer);
+         storage_finish(&trailer, source, self->basis,
+                        LESSER(value_stats_busiest_time(self->stats), present), &index->built,
+                        error) &&
+         storage_open(&index->trailer, index->built.bytes, index->built.size, name, error) &&
+         storage_snapshot(&self->writer, source, &index->views, &index->storage, error);
+    storage_writer_free(&trailer);
     return ok;
 }

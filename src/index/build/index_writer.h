@@ -17,7 +17,7 @@ void index_writer_free(IndexWriter *writer);
 bool index_writer_add(void *writer, const Change *changes, size_t count, Error *error);
 
 /* Hands over the bytes of the whole index, which the caller frees. */
-bool index_writer_finish(IndexWriter *writer, const RegionTree *regions, Scratch *image,
+bool index_writer_finish(IndexWriter *writer, const RegionTree *regions, Scratch *storage,
                          Error *error);
 
 /* For a live trace, whose model has a range with no end. Call it before each batch of changes, with

@@ -91,8 +91,8 @@ Nanos value_stats_busiest_time(const ValueStats *stats) {
     return stats->busiest_time;
 }
 
-SELDOM bool count_other_code(ValueStats *stats, ParameterId id, int64_t code, uint64_t weight,
-                             Error *error) {
+NOT_INLINED bool count_other_code(ValueStats *stats, ParameterId id, int64_t code, uint64_t weight,
+                                  Error *error) {
     Map *codes = &stats->codes[id];
     uint64_t *count = map_find(codes, (uint64_t)code);
     if (count) {
@@ -179,7 +179,7 @@ bool value_stats_note_start(ValueStats *stats, const Change *change, Error *erro
 
 static void sample_senders(ValueStats *stats) {
     uint32_t node;
-    for (BitsetWalk walk = {&stats->senders}; bitset_next(&walk, &node);) {
+    for (BitsetIterator walk = {&stats->senders}; bitset_next(&walk, &node);) {
         uint64_t *earlier = stats->nodes[node][stats->samples % 2];
         if (sample(stats, PARAM_NODE_SEND_RATE, node, 1, &earlier) == 0)
             bitset_remove(&stats->senders, node);
@@ -193,7 +193,7 @@ static uint32_t sampling_step(const ValueStats *stats) {
 
 static void sample_nodes(ValueStats *stats) {
     uint32_t node, step = sampling_step(stats);
-    for (BitsetWalk walk = {&stats->cursor->used_nodes}; bitset_next(&walk, &node);) {
+    for (BitsetIterator walk = {&stats->cursor->used_nodes}; bitset_next(&walk, &node);) {
         if (step > 1 && node % step != 0)
             continue;
         uint64_t *earlier = stats->nodes[node][stats->samples % 2] + 1; /* after the send rate */
@@ -237,7 +237,7 @@ static inline double sample_channel(ValueStats *stats, ChannelId channel) {
 /* Returns the moment's score: the total load times the peak load, so that a hot spot counts for
  * more than even traffic. */
 static double sample_channels(ValueStats *stats) {
-    BitsetWalk walk = {&stats->cursor->changed_channels};
+    BitsetIterator walk = {&stats->cursor->changed_channels};
     ChannelId channels[BITSET_BATCH];
     double total = 0, most = 0;
     for (size_t count; (count = bitset_next_batch(&walk, channels)) > 0;) {
@@ -266,7 +266,7 @@ static void count_sample(ValueStats *stats, bool cumulative) {
 
 INLINED void sample_cumulative(ValueStats *stats, const Bitset *objects, int first, int end) {
     uint32_t object;
-    for (BitsetWalk walk = {objects}; bitset_next(&walk, &object);) {
+    for (BitsetIterator walk = {objects}; bitset_next(&walk, &object);) {
         FOR_PARAMETERS(id, first, end) {
             if (parameters[id].period == PERIOD_CUMULATIVE)
                 sample(stats, id, object, 1, NULL);
@@ -350,7 +350,7 @@ static bool count_fixed_codes(ValueStats *stats, const MachineTotals *totals, Na
 }
 
 bool value_stats_write(ValueStats *stats, const MachineTotals *totals, Nanos end,
-                       ImageWriter *writer, Error *error) {
+                       StorageWriter *writer, Error *error) {
     Volume peak = stats->cursor->peak;
     if (peak.messages)
         value_counts_add(&stats->values[PARAM_CHANNEL_MESSAGES], (double)peak.messages);

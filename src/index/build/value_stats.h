@@ -4,7 +4,7 @@
 #ifndef SEECUBE_INDEX_BUILD_VALUE_STATS_H
 #define SEECUBE_INDEX_BUILD_VALUE_STATS_H
 
-#include "index/image.h"
+#include "index/format/storage.h"
 #include "state/cursor.h"
 #include "state/running_totals.h"
 
@@ -33,6 +33,6 @@ void value_stats_sample_totals(ValueStats *stats, Nanos time);
 /* `totals` are those after the last change, which was at `end`. In a later call on a live trace,
  * categories keep their places, and so their colours. */
 bool value_stats_write(ValueStats *stats, const MachineTotals *totals, Nanos end,
-                       ImageWriter *writer, Error *error);
+                       StorageWriter *writer, Error *error);
 
 #endif

@@ -25,7 +25,7 @@ uint64_t checkpoint_items(const Cursor *cursor) {
 }
 
 /* Fills a column with the next members of a set. False when there are none. */
-static bool next_batch(BitsetWalk *walk, Rows *rows, size_t column) {
+static bool next_batch(BitsetIterator *walk, Rows *rows, size_t column) {
     size_t count = 0;
     for (uint32_t number; count < MOST_ROWS && bitset_next(walk, &number);)
         rows->cells[column][count++] = number;
@@ -85,7 +85,7 @@ static void get_ranks(VarintReader *reader, Cursor *cursor) {
 
 static uint8_t *put_nodes(uint8_t *out, const Cursor *cursor, Nanos time) {
     Rows rows;
-    for (BitsetWalk walk = {&cursor->used_nodes}; next_batch(&walk, &rows, NODE);) {
+    for (BitsetIterator walk = {&cursor->used_nodes}; next_batch(&walk, &rows, NODE);) {
         for (size_t row = 0; row < rows.count; row++) {
             const NodeState *node = &cursor->nodes[rows.cells[NODE][row]];
             put_volume(&rows, SENT, row, node->sent);
@@ -124,7 +124,7 @@ static inline uint64_t overlap_or_base(Integral flights, uint64_t either, Nanos 
 
 static uint8_t *put_channels(uint8_t *out, const Cursor *cursor, Nanos time) {
     Rows rows;
-    for (BitsetWalk walk = {&cursor->used_channels}; next_batch(&walk, &rows, CHANNEL);) {
+    for (BitsetIterator walk = {&cursor->used_channels}; next_batch(&walk, &rows, CHANNEL);) {
         for (size_t row = 0; row < rows.count; row++) {
             const ChannelState *channel = &cursor->channels[rows.cells[CHANNEL][row]];
             put_integral(&rows, FLIGHTS, row, channel->flights, time);
@@ -182,7 +182,7 @@ static void get_leg(const Rows *rows, size_t row, ActiveMessage *flight) {
 static uint8_t *put_flights(uint8_t *out, const Cursor *cursor, Nanos time) {
     Rows rows;
     out = varint_put(out, cursor->flights_started);
-    for (BitsetWalk walk = {&cursor->active_slots}; next_batch(&walk, &rows, SLOT);) {
+    for (BitsetIterator walk = {&cursor->active_slots}; next_batch(&walk, &rows, SLOT);) {
         for (size_t row = 0; row < rows.count; row++) {
             const ActiveMessage *flight = &cursor->flights[rows.cells[SLOT][row]];
             departure_put(&rows, row, &flight->departure);
@@ -225,8 +225,9 @@ static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Err
     return reader->overrun ? APPLY_IMPOSSIBLE : APPLIED;
 }
 
-bool checkpoint_write(ImageWriter *writer, StreamPlace place, const Cursor *cursor, Error *error) {
-    uint8_t *out = image_begin_part(writer, checkpoint_items(cursor) * ITEM_MOST_BYTES, error);
+bool checkpoint_write(StorageWriter *writer, StreamPlace place, const Cursor *cursor,
+                      Error *error) {
+    uint8_t *out = storage_begin_part(writer, checkpoint_items(cursor) * ITEM_MOST_BYTES, error);
     if (!out)
         return false;
     for (size_t i = 0; i < TALLY_BINS; i++)
@@ -235,7 +236,7 @@ bool checkpoint_write(ImageWriter *writer, StreamPlace place, const Cursor *curs
     out = put_nodes(out, cursor, place.time);
     out = put_channels(out, cursor, place.time);
     out = put_flights(out, cursor, place.time);
-    return image_end_part(writer, out, SERIES_CHECKPOINTS, place, error);
+    return storage_end_part(writer, out, SERIES_CHECKPOINTS, place, error);
 }
 
 Applied checkpoint_read(VarintReader *reader, Nanos time, Cursor *cursor, Error *error) {

@@ -8,7 +8,7 @@
 /* The number of ranks, nodes, channels and flights that a checkpoint would hold now. */
 uint64_t checkpoint_items(const Cursor *cursor);
 
-bool checkpoint_write(ImageWriter *writer, StreamPlace place, const Cursor *cursor, Error *error);
+bool checkpoint_write(StorageWriter *writer, StreamPlace place, const Cursor *cursor, Error *error);
 
 /* Fills a cursor that has been reset from the checkpoint that was written at `time`. */
 Applied checkpoint_read(VarintReader *reader, Nanos time, Cursor *cursor, Error *error);

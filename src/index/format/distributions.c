@@ -12,9 +12,9 @@ static double get_share(VarintReader *reader) {
     return fmin((double)varint_get(reader) * SHARE_UNIT, 1);
 }
 
-bool distribution_write(ImageWriter *writer, const Distribution *distribution, Error *error) {
+bool distribution_write(StorageWriter *writer, const Distribution *distribution, Error *error) {
     size_t numbers = 4 + DISTRIBUTION_BINS + DISTRIBUTION_CATEGORIES;
-    uint8_t *out = image_begin_part(writer, numbers * VARINT_MOST_BYTES, error);
+    uint8_t *out = storage_begin_part(writer, numbers * VARINT_MOST_BYTES, error);
     if (!out)
         return false;
     out = varint_put(out, (DoubleBits){distribution->least}.bits);
@@ -25,7 +25,7 @@ bool distribution_write(ImageWriter *writer, const Distribution *distribution, E
     out = varint_put(out, distribution->category_count);
     for (size_t i = 0; i < distribution->category_count; i++)
         out = varint_put_signed(out, (int64_t)distribution->categories[i]);
-    return image_end_part(writer, out, SERIES_DISTRIBUTIONS, (StreamPlace){0}, error);
+    return storage_end_part(writer, out, SERIES_DISTRIBUTIONS, (StreamPlace){0}, error);
 }
 
 static bool is_code(ParameterId parameter, int64_t code) {
@@ -34,12 +34,12 @@ static bool is_code(ParameterId parameter, int64_t code) {
     return code >= (parameter == PARAM_CHANNEL_TAG ? INT32_MIN : 0) && code <= INT32_MAX;
 }
 
-bool distribution_read(const Image *image, ParameterId parameter, Distribution *distribution,
+bool distribution_read(const Storage *storage, ParameterId parameter, Distribution *distribution,
                        Error *error) {
-    ImageEntry entry;
+    StorageEntry entry;
     VarintReader reader;
-    if (!image_entry(image, SERIES_DISTRIBUTIONS, parameter, &entry, error) ||
-        !image_part(image, &entry, &reader, error))
+    if (!storage_entry(storage, SERIES_DISTRIBUTIONS, parameter, &entry, error) ||
+        !storage_part(storage, &entry, &reader, error))
         return false;
     *distribution = (Distribution){.least = (DoubleBits){.bits = varint_get(&reader)}.real};
     distribution->most = (DoubleBits){.bits = varint_get(&reader)}.real;
@@ -55,5 +55,5 @@ bool distribution_read(const Image *image, ParameterId parameter, Distribution *
         distribution->categories[distribution->category_count++] = (double)code;
         sound = is_code(parameter, code);
     }
-    return (sound && !reader.overrun) || FAIL_DAMAGED(image, error);
+    return (sound && !reader.overrun) || FAIL_DAMAGED(storage, error);
 }

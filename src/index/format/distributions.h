@@ -3,12 +3,12 @@
 #ifndef SEECUBE_INDEX_FORMAT_DISTRIBUTIONS_H
 #define SEECUBE_INDEX_FORMAT_DISTRIBUTIONS_H
 
-#include "index/image.h"
+#include "index/format/storage.h"
 #include "state/distribution.h"
 #include "state/parameter.h"
 
-bool distribution_write(ImageWriter *writer, const Distribution *distribution, Error *error);
-bool distribution_read(const Image *image, ParameterId parameter, Distribution *distribution,
+bool distribution_write(StorageWriter *writer, const Distribution *distribution, Error *error);
+bool distribution_read(const Storage *storage, ParameterId parameter, Distribution *distribution,
                        Error *error);
 
 #endif

@@ -53,8 +53,8 @@ void region_tree_free(RegionTree *regions) {
     free(regions);
 }
 
-SELDOM bool find_or_add_frame(RegionTree *regions, StackFrame frame, MapEntry *recent,
-                              Error *error) {
+NOT_INLINED bool find_or_add_frame(RegionTree *regions, StackFrame frame, MapEntry *recent,
+                                   Error *error) {
     uint64_t key = (uint64_t)frame.parent << 32 | frame.name;
     if (regions->frame_of.count >= MOST_REMEMBERED)
         map_clear(&regions->frame_of);
@@ -115,37 +115,37 @@ const RankRegion *region_tree_shown(const RegionTree *regions) {
     return regions->shown;
 }
 
-bool region_tree_write(const RegionTree *regions, ImageWriter *writer, Error *error) {
+bool region_tree_write(const RegionTree *regions, StorageWriter *writer, Error *error) {
     const size_t page_size = PAGE_FRAMES * sizeof(StackFrame);
     for (size_t at = 0; at < regions->frames.size; at += page_size) {
         size_t size = LESSER(page_size, regions->frames.size - at);
-        uint8_t *out = image_begin_part(writer, size, error);
+        uint8_t *out = storage_begin_part(writer, size, error);
         if (!out)
             return false;
         memcpy(out, (const uint8_t *)regions->frames.bytes + at, size);
-        if (!image_end_part(writer, out + size, SERIES_FRAMES, (StreamPlace){0}, error))
+        if (!storage_end_part(writer, out + size, SERIES_FRAMES, (StreamPlace){0}, error))
             return false;
     }
     return true;
 }
 
-static bool read_frame(const Image *image, uint32_t number, StackFrame *frame, Error *error) {
-    ImageEntry entry;
+static bool read_frame(const Storage *storage, uint32_t number, StackFrame *frame, Error *error) {
+    StorageEntry entry;
     VarintReader page;
     size_t offset = number % PAGE_FRAMES * sizeof *frame;
-    if (!image_entry(image, SERIES_FRAMES, number / PAGE_FRAMES, &entry, error) ||
-        !image_part(image, &entry, &page, error))
+    if (!storage_entry(storage, SERIES_FRAMES, number / PAGE_FRAMES, &entry, error) ||
+        !storage_part(storage, &entry, &page, error))
         return false;
     if (offset + sizeof *frame > entry.size)
-        return FAIL_DAMAGED(image, error);
+        return FAIL_DAMAGED(storage, error);
     memcpy(frame, page.at + offset, sizeof *frame);
-    return frame->parent < number || FAIL_DAMAGED(image, error);
+    return frame->parent < number || FAIL_DAMAGED(storage, error);
 }
 
-bool region_tree_read_path(const Image *image, uint32_t frame, RegionPath *path, Error *error) {
+bool region_tree_read_path(const Storage *storage, uint32_t frame, RegionPath *path, Error *error) {
     path->count = 0;
     for (StackFrame read; frame; frame = read.parent) {
-        if (!read_frame(image, frame, &read, error) ||
+        if (!read_frame(storage, frame, &read, error) ||
             !ARRAY_RESERVE(path->names, path->capacity, path->count + 1, error))
             return false;
         path->names[path->count++] = read.name;

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_INDEX_FORMAT_REGION_TREE_H
 #define SEECUBE_INDEX_FORMAT_REGION_TREE_H
 
-#include "index/image.h"
+#include "index/format/storage.h"
 #include "state/change.h"
 
 typedef struct RegionTree RegionTree;
@@ -18,7 +18,7 @@ bool region_tree_apply(RegionTree *regions, uint32_t rank, const Event *event, E
  */
 const RankRegion *region_tree_shown(const RegionTree *regions);
 
-bool region_tree_write(const RegionTree *regions, ImageWriter *writer, Error *error);
+bool region_tree_write(const RegionTree *regions, StorageWriter *writer, Error *error);
 
 /* Release `names` with free(). */
 typedef struct {
@@ -26,6 +26,6 @@ typedef struct {
     size_t count, capacity;
 } RegionPath;
 
-bool region_tree_read_path(const Image *image, uint32_t frame, RegionPath *path, Error *error);
+bool region_tree_read_path(const Storage *storage, uint32_t frame, RegionPath *path, Error *error);
 
 #endif

@@ -65,9 +65,9 @@ static uint8_t *put_changes(uint8_t *out, const Change *changes, size_t count, N
     return put_additions(rows_put(out, &rows, CHANGE_COLUMNS), changes, &kinds, &rows);
 }
 
-bool stream_write_block(ImageWriter *writer, StreamPlace place, const MachineTotals *totals,
+bool stream_write_block(StorageWriter *writer, StreamPlace place, const MachineTotals *totals,
                         const Change *changes, size_t count, Error *error) {
-    uint8_t *out = image_begin_part(writer, BLOCK_MOST_OVERHEAD + count * ROW_MOST_BYTES, error);
+    uint8_t *out = storage_begin_part(writer, BLOCK_MOST_OVERHEAD + count * ROW_MOST_BYTES, error);
     if (!out)
         return false;
     out = running_totals_put(out, &totals->running, place.time);
@@ -75,7 +75,7 @@ bool stream_write_block(ImageWriter *writer, StreamPlace place, const MachineTot
     out = varint_put(out, totals->under_way);
     out = varint_put(out, totals->bytes);
     out = put_changes(out, changes, count, place.time);
-    return image_end_part(writer, out, SERIES_BLOCKS, place, error);
+    return storage_end_part(writer, out, SERIES_BLOCKS, place, error);
 }
 
 /* Slots are not checked here but by the cursor, which knows those in use. */
@@ -123,7 +123,7 @@ static bool get_changes(Stream *stream, VarintReader reader, Nanos time) {
         change->activity.after = (uint8_t)(head % 8);
         note_kind(&kinds, change->kind, i);
     }
-    uint32_t rank_count = (uint32_t)stream->image->header.source.rank_count;
+    uint32_t rank_count = (uint32_t)stream->storage->header.source.rank_count;
     if (count == 0 || !get_additions(&reader, stream->changes, &kinds, rank_count, &rows))
         return false;
     stream->position = 0;
@@ -132,20 +132,20 @@ static bool get_changes(Stream *stream, VarintReader reader, Nanos time) {
 }
 
 Next stream_read_block(Stream *stream, Error *error) {
-    if (stream->next_block >= image_count(stream->image, SERIES_BLOCKS))
+    if (stream->next_block >= storage_count(stream->storage, SERIES_BLOCKS))
         return NEXT_END;
-    ImageEntry entry;
+    StorageEntry entry;
     VarintReader reader;
     stream->position = stream->count = 0;
-    if (!image_entry(stream->image, SERIES_BLOCKS, stream->next_block, &entry, error) ||
-        !image_part(stream->image, &entry, &reader, error))
+    if (!storage_entry(stream->storage, SERIES_BLOCKS, stream->next_block, &entry, error) ||
+        !storage_part(stream->storage, &entry, &reader, error))
         return NEXT_FAILED;
     running_totals_get(&reader, &stream->totals.running, entry.place.time);
     stream->totals.flights = integral_get(&reader, entry.place.time);
     stream->totals.under_way = varint_get(&reader);
     stream->totals.bytes = varint_get(&reader);
     if (!get_changes(stream, reader, entry.place.time)) {
-        image_set_damaged(stream->image, error);
+        storage_set_damaged(stream->storage, error);
         return NEXT_FAILED;
     }
     stream->next_block++;
@@ -158,8 +158,8 @@ void stream_go_to(Stream *stream, uint64_t block) {
 }
 
 bool stream_go_near(Stream *stream, Nanos time, Error *error) {
-    ImageEntry entry;
-    if (!image_find(stream->image, SERIES_BLOCKS, GREATER(time, 0) - 1, &entry, error))
+    StorageEntry entry;
+    if (!storage_find(stream->storage, SERIES_BLOCKS, GREATER(time, 0) - 1, &entry, error))
         return false;
     stream_go_to(stream, entry.place.block);
     return stream_read_block(stream, error) != NEXT_FAILED;
@@ -179,6 +179,6 @@ Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t
     return NEXT_ITEM;
 }
 
-bool stream_should_skip(const Stream *stream, const ImageEntry *state) {
+bool stream_should_skip(const Stream *stream, const StorageEntry *state) {
     return state->place.block > stream->next_block + state->size / STATE_BYTES_PER_BLOCK;
 }

@@ -5,12 +5,12 @@
 
 #include "flight/bounds.h"
 #include "index/format/rows.h"
-#include "index/image.h"
+#include "index/format/storage.h"
 #include "state/running_totals.h"
 #include "text/lines.h"
 
 /* Writes at most BLOCK_CHANGES changes as the block that follows `place`. */
-bool stream_write_block(ImageWriter *writer, StreamPlace place, const MachineTotals *totals,
+bool stream_write_block(StorageWriter *writer, StreamPlace place, const MachineTotals *totals,
                         const Change *changes, size_t count, Error *error);
 
 enum {
@@ -59,7 +59,7 @@ static inline bool departure_get(const Rows *rows, size_t row, uint32_t rank_cou
 
 /* Reads a stream. With only `storage` set, which it borrows, it is at the start. */
 typedef struct {
-    const Image *image;
+    const Storage *storage;
     uint64_t next_block;
     size_t position, count; /* in `changes` */
     MachineTotals totals;   /* before the block that was read last */
@@ -92,6 +92,6 @@ Next stream_next_run(Stream *stream, Nanos until, const Change **changes, size_t
                      Error *error);
 
 /* Whether loading a stored state is quicker than reading the changes up to it. */
-bool stream_should_skip(const Stream *stream, const ImageEntry *state);
+bool stream_should_skip(const Stream *stream, const StorageEntry *state);
 
 #endif

@@ -3,7 +3,7 @@
 #define SEECUBE_MERGE_CLOCKS_GRAPH_H
 
 #include "base/nanos.h"
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 
 typedef struct {
     uint32_t from, to;

@@ -1,6 +1,7 @@
 #include "merge/clocks/one_way.h"
 
 #include "merge/anomalies.h"
+#include "text/times.h"
 
 /* An offset of less than one part in this many of the longest stream hardly shows. */
 enum { VISIBLE_PART = 50 };

@@ -1,5 +1,5 @@
 /* Clock repair: changes times so that no message or collective runs backwards. It needs all ranks
- * at once. doc/merging.md explains the method. */
+ * at once. doc/methods.md explains the method. */
 #ifndef SEECUBE_MERGE_CLOCKS_REPAIR_H
 #define SEECUBE_MERGE_CLOCKS_REPAIR_H
 

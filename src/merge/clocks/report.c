@@ -1,6 +1,7 @@
 #include "merge/clocks/report.h"
 
 #include "base/memory.h"
+#include "text/times.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define SEECUBE_MERGE_CLOCKS_SOLVE_H
 
 #include "base/progress.h"
-#include "base/scratch.h"
+#include "base/storage/scratch.h"
 
 typedef struct {
     uint32_t a, b;

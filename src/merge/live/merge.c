@@ -161,7 +161,7 @@ static int compare_held(const void *left, const void *right) {
     return order ? order : COMPARED(a->order, b->order);
 }
 
-static bool take_news(LiveMerge *self, LiveStream *stream, const TableNews *news, Nanos now,
+static bool take_news(LiveMerge *self, LiveStream *stream, const TableUpdate *news, Nanos now,
                       Error *error) {
     self->bytes_read += news->bytes;
     stream->heard = now;
@@ -197,7 +197,7 @@ static bool read_stream(LiveMerge *self, size_t number, Nanos now, bool *replace
         memmove(stream->held, stream->held + stream->next, stream->count * sizeof *stream->held);
         stream->next = 0;
     }
-    TableNews news;
+    TableUpdate news;
     if (!live_tables_read(self->tables, number, limit, &news, error))
         return false;
     *replaced |= news.replaced;

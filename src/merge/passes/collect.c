@@ -55,7 +55,7 @@ static ExtraForm extra_form(const Event *event) {
 }
 
 /* Gives a record its envelope. */
-SELDOM EventRecord pack_envelope(Packer *self, const Event *event, EventRecord record) {
+NOT_INLINED EventRecord pack_envelope(Packer *self, const Event *event, EventRecord record) {
     Pack *pack = self->filling;
     ExtraForm form = extra_form(event);
     Rank peer = event->peer == RANK_ALL && record.kind != EVENT_SEND ? RANK_NONE : event->peer;
@@ -73,8 +73,8 @@ SELDOM EventRecord pack_envelope(Packer *self, const Event *event, EventRecord r
     self->highest = GREATER(self->highest, peer);
     self->collectives += record.activity == ACTIVITY_COLLECTIVE;
     self->counts.has_ids |= event->flags & EVENT_HAS_ID;
-    if (RARELY(peer < 0)) {
-        self->names_front_end |= peer == RANK_HOST;
+    if (UNLIKELY(peer < 0)) {
+        self->names_front_end |= peer == RANK_FRONT_END;
         self->counts.broadcasts += peer == RANK_ALL;
         self->counts.open_peers |= peer == RANK_NONE && record.kind <= EVENT_RECV;
     }
@@ -272,7 +272,7 @@ static void add_up(TraceInfo *info, RecordCounts *counts, const Packer *self) {
     counts->open_peers |= self->counts.open_peers;
     info->collective_count += self->collectives;
     info->rank_count = GREATER(info->rank_count, (uint32_t)self->highest + 1);
-    info->flags |= self->names_front_end ? TRACE_HAS_HOST : 0U;
+    info->flags |= self->names_front_end ? TRACE_HAS_FRONT_END : 0U;
 }
 
 static int compare_batches(const void *left, const void *right) {
@@ -299,7 +299,7 @@ bool collect_events(const PassRunner *runner, const MergeInput *input, TraceInfo
         add_up(info, counts, &packers[worker]);
     streams->rank_count = info->rank_count =
         GREATER(info->rank_count, (uint32_t)(raw->rank_sizes.size / sizeof(StreamSize)));
-    info->flags |= raw->has_front_end ? TRACE_HAS_HOST : 0U;
+    info->flags |= raw->has_front_end ? TRACE_HAS_FRONT_END : 0U;
     streams->count = streams->rank_count + 1;
     streams->record_count = (uint32_t)(raw->records.size / sizeof(EventRecord));
     streams->envelopes = streams->envelope_store.bytes;

@@ -76,12 +76,13 @@ static void unpack_records(const Emitter *emitter, const EventRecord *records, u
         EventRecord record = records[i];
         uint32_t state = 0 - (uint32_t)(record.kind == EVENT_STATE); /* masks, not branches */
         uint32_t named = ~state & (record.has_envelope - 1U);
-        events[i] = (Event){.time = record.time - origin,
-                            .rank = record.stream == front_end ? RANK_HOST : (Rank)record.stream,
-                            .peer = (Rank)(record.data | ~state),
-                            .name = new_name[record.data & named],
-                            .kind = record.kind,
-                            .activity = record.activity};
+        events[i] =
+            (Event){.time = record.time - origin,
+                    .rank = record.stream == front_end ? RANK_FRONT_END : (Rank)record.stream,
+                    .peer = (Rank)(record.data | ~state),
+                    .name = new_name[record.data & named],
+                    .kind = record.kind,
+                    .activity = record.activity};
         chunk->places[held] = (uint8_t)i;
         held += record.has_envelope;
     }

@@ -71,9 +71,9 @@ static void find_disorder(Gatherer *self, uint32_t count) {
     Nanos last_time = self->last.time;
     uint32_t last_stream = self->last.stream;
     for (EventRecord *record = self->buffer, *end = record + count; record < end; record++) {
-        if (RARELY(record->stream == NETWORK_MOST_NODES))
+        if (UNLIKELY(record->stream == NETWORK_MOST_NODES))
             record->stream = self->streams->rank_count & 0x1fffff;
-        if (RARELY(record->time < last_time) && record->stream == last_stream)
+        if (UNLIKELY(record->time < last_time) && record->stream == last_stream)
             self->streams->unordered[last_stream] = true;
         last_time = record->time;
         last_stream = record->stream;

@@ -31,7 +31,7 @@ static void visit_record(const PeerFinder *finder, const EventRecord *record) {
     Extra extra = streams_extra(streams, record);
     if (!(extra.flags & EVENT_HAS_ID))
         return;
-    Rank rank = record->stream == NETWORK_MOST_NODES ? RANK_HOST : (Rank)record->stream;
+    Rank rank = record->stream == NETWORK_MOST_NODES ? RANK_FRONT_END : (Rank)record->stream;
     IdSlot *slot = slot_of(finder, extra.id);
     if (record->kind == EVENT_SEND) {
         if (slot->envelope == 0)

@@ -1,6 +1,7 @@
 #include "merge/passes/report.h"
 
 #include "base/memory.h"
+#include "text/times.h"
 
 enum { FINDING_SIZE = 1024 };
 

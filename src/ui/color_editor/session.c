@@ -2,7 +2,7 @@
  * edits are lost. */
 #include "ui/color_editor/editor.h"
 
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "ui/color_editor/parts.h"
 #include "ui/widgets/file_chooser.h"
 
@@ -19,7 +19,7 @@ static bool discard(void *context, Error *error) {
     return true;
 }
 
-static bool save_and_proceed(void *context, Inputs paths, Error *error) {
+static bool save_and_proceed(void *context, InputPaths paths, Error *error) {
     Editor *editor = context;
     if (!scheme_save(color_edit_scheme(editor->edit), paths.paths[0], error))
         return false;

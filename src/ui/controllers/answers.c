@@ -90,7 +90,7 @@ static void on_change(void *context, unsigned changes) {
         stop(self);
     } else if (self->state == STATE_RUNNING && wanted != self->analysis) {
         self->state = STATE_WITHDRAWN;
-        worker_withdraw(worker);
+        worker_cancel_running(worker);
     } else if (self->state == STATE_IDLE && wanted != ANALYSIS_COUNT && !busy) {
         self->state = STATE_RUNNING;
         self->index = app_index(self->app);
@@ -118,7 +118,7 @@ void answers_forget(App *app) {
     if (!self)
         return;
     while (is_running(self)) {
-        worker_withdraw(app->worker);
+        worker_cancel_running(app->worker);
         worker_wait(app->worker, QUICK_MILLISECONDS);
     }
     analysis_cache_free(&self->cache);

@@ -1,6 +1,6 @@
 #include "ui/controllers/files.h"
 
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "ui/controllers/loader.h"
 #include "ui/controllers/playback.h"
 #include "ui/examples.h"
@@ -12,12 +12,12 @@
 #include <string.h>
 
 static void ask(App *app, const char *title, const char *verb, ChooserMode mode, const char *name,
-                bool (*chosen)(void *context, Inputs paths, Error *error)) {
+                bool (*chosen)(void *context, InputPaths paths, Error *error)) {
     file_chooser_show(app->shell,
                       (FileRequest){title, verb, mode, name, &app->folder, chosen, app});
 }
 
-static bool open_trace(void *context, Inputs paths, Error *error) {
+static bool open_trace(void *context, InputPaths paths, Error *error) {
     (void)error;
     loader_open(context, paths, false);
     return true;
@@ -71,10 +71,10 @@ ShortText files_example_name(size_t position) {
 void files_open_example(App *app, int position) {
     char path[PATH_MAX];
     if (find_example((size_t)position, path) > (size_t)position)
-        loader_open(app, (Inputs){&(const char *){path}, 1}, true);
+        loader_open(app, (InputPaths){&(const char *){path}, 1}, true);
 }
 
-static bool load_settings(void *context, Inputs paths, Error *error) {
+static bool load_settings(void *context, InputPaths paths, Error *error) {
     Settings settings;
     if (!settings_init(&settings, error))
         return false;
@@ -100,7 +100,7 @@ static bool note_saved(App *app, const char *path) {
     return true;
 }
 
-static bool save_settings(void *context, Inputs paths, Error *error) {
+static bool save_settings(void *context, InputPaths paths, Error *error) {
     App *app = context;
     playback_store(app, app->settings);
     return settings_save(app->settings, paths.paths[0], error) && note_saved(app, paths.paths[0]);
@@ -129,7 +129,7 @@ void files_use_builtin_colors(App *app, int position) {
     app_before_losing_colors(app, use_wanted_colors, app);
 }
 
-static bool load_colors(void *context, Inputs paths, Error *error) {
+static bool load_colors(void *context, InputPaths paths, Error *error) {
     return use_colors(context, paths.paths[0], error);
 }
 
@@ -141,7 +141,7 @@ void files_ask_load_colors(App *app) {
     app_before_losing_colors(app, ask_load_colors, app);
 }
 
-static bool save_colors(void *context, Inputs paths, Error *error) {
+static bool save_colors(void *context, InputPaths paths, Error *error) {
     App *app = context;
     return scheme_save(app->settings->scheme, paths.paths[0], error) &&
            note_saved(app, paths.paths[0]);

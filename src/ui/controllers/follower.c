@@ -124,7 +124,7 @@ static void merge(App *app) {
     if (app->replay)
         loader_read_again(app, app->settings);
     else
-        loader_start(app, (Inputs){&(const char *){self->path}, 1}, false);
+        loader_start(app, (InputPaths){&(const char *){self->path}, 1}, false);
 }
 
 static void finish(App *app) {

@@ -32,7 +32,7 @@ typedef struct {
 
     /* The results: a new replay or only a new model and index, with their readers. */
     Replay *replay;
-    Interpretation *interpretation;
+    IndexedModel *indexed;
     Sampler *sampler;
     EventReader *events;
     MessageReader *messages;
@@ -52,7 +52,7 @@ static void load_release(Load *load) {
     sampler_free(load->sampler);
     event_reader_free(load->events);
     message_reader_free(load->messages);
-    interpretation_free(load->interpretation);
+    indexed_model_free(load->indexed);
     replay_close(load->replay);
     for (size_t i = 0; i < load->path_count; i++)
         free(load->paths[i]);
@@ -73,12 +73,11 @@ static bool is_new_trace(const Load *load) {
 static bool work(void *context, const Progress *progress, Error *error) {
     Load *load = context;
     if (load->path_count > 0)
-        load->replay = replay_open((Inputs){(const char *const *)load->paths, load->path_count},
+        load->replay = replay_open((InputPaths){(const char *const *)load->paths, load->path_count},
                                    &load->settings, progress, error);
     else
-        load->interpretation =
-            interpretation_new(load->trace, &load->settings.model, progress, error);
-    const Interpretation *made = load->replay ? load->replay->interpretation : load->interpretation;
+        load->indexed = indexed_model_new(load->trace, &load->settings.model, progress, error);
+    const IndexedModel *made = load->replay ? load->replay->indexed : load->indexed;
     return made && make_readers(load, made->index, error) &&
            (!is_new_trace(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
            breakpoints_check(load->settings.breakpoints, trace_info(index_trace(made->index)),
@@ -126,8 +125,8 @@ static void swap_trace(App *app, Load *load) {
     SWAP(Sampler *, app->sampler, load->sampler);
     SWAP(EventReader *, app->events, load->events);
     SWAP(MessageReader *, app->messages, load->messages);
-    if (load->interpretation) {
-        SWAP(Interpretation *, app->replay->interpretation, load->interpretation);
+    if (load->indexed) {
+        SWAP(IndexedModel *, app->replay->indexed, load->indexed);
         return;
     }
     SWAP(Replay *, app->replay, load->replay);
@@ -137,8 +136,8 @@ static void swap_trace(App *app, Load *load) {
 
 /* A node, channel or pair stays valid on the same network. A message may have been filtered out. */
 static bool selection_survives(const App *app, const Load *load) {
-    return load->interpretation && app->selection.kind != TARGET_MESSAGE &&
-           compare_same_network(app_index(app), load->interpretation->index);
+    return load->indexed && app->selection.kind != TARGET_MESSAGE &&
+           compare_same_network(app_index(app), load->indexed->index);
 }
 
 static void adopt(App *app, Load *load) {
@@ -185,7 +184,7 @@ static void finish(void *context, const Error *error) {
     free(load);
 }
 
-static bool copy_paths(Load *load, Inputs inputs, Error *error) {
+static bool copy_paths(Load *load, InputPaths inputs, Error *error) {
     load->paths = memory_new(inputs.count, sizeof *load->paths, error);
     if (!load->paths)
         return false;
@@ -196,7 +195,7 @@ static bool copy_paths(Load *load, Inputs inputs, Error *error) {
     return true;
 }
 
-static void start(App *app, LoadPurpose purpose, Inputs inputs, const Settings *settings,
+static void start(App *app, LoadPurpose purpose, InputPaths inputs, const Settings *settings,
                   bool play) {
     Error error;
     Load *load = memory_new(1, sizeof *load, &error);
@@ -216,15 +215,15 @@ static void start(App *app, LoadPurpose purpose, Inputs inputs, const Settings *
         finish(load, &error);
 }
 
-static Inputs open_inputs(const App *app) {
-    return (Inputs){(const char *const *)app->paths, app->path_count};
+static InputPaths open_inputs(const App *app) {
+    return (InputPaths){(const char *const *)app->paths, app->path_count};
 }
 
-void loader_start(App *app, Inputs inputs, bool play) {
+void loader_start(App *app, InputPaths inputs, bool play) {
     start(app, LOAD_FIRST, inputs, app->settings, play);
 }
 
-void loader_open(App *app, Inputs inputs, bool example) {
+void loader_open(App *app, InputPaths inputs, bool example) {
     Settings settings = *app->settings; /* a shallow copy, which is not freed */
     settings.model = (ModelOptions){0};
     settings.versus = (VersusOptions){0};
@@ -244,7 +243,7 @@ bool loader_change_model(App *app, const ModelOptions *options, Error *error) {
     model_free(&trial);
     Settings settings = *app->settings;
     settings.model = *options;
-    start(app, LOAD_AGAIN, (Inputs){0}, &settings, false);
+    start(app, LOAD_AGAIN, (InputPaths){0}, &settings, false);
     return true;
 }
 
@@ -256,7 +255,7 @@ static bool read_alike(const Settings *a, const Settings *b) {
 void loader_apply_settings(App *app, const Settings *settings) {
     if (app->replay) {
         start(app, LOAD_SETTINGS,
-              read_alike(settings, app->settings) ? (Inputs){0} : open_inputs(app), settings,
+              read_alike(settings, app->settings) ? (InputPaths){0} : open_inputs(app), settings,
               false);
         return;
     }
@@ -272,8 +271,8 @@ void loader_apply_settings(App *app, const Settings *settings) {
 
 bool loader_show(App *app, Replay *replay, const char *path, Error *error) {
     Load load = {.replay = replay};
-    const Index *index = replay->interpretation->index;
-    bool ok = copy_paths(&load, (Inputs){&path, 1}, error) && make_readers(&load, index, error);
+    const Index *index = replay->indexed->index;
+    bool ok = copy_paths(&load, (InputPaths){&path, 1}, error) && make_readers(&load, index, error);
     if (ok)
         swap_trace(app, &load);
     load_release(&load);

@@ -6,11 +6,11 @@
 #include "ui/app.h"
 
 /* Opens the first trace. A failure ends the program. */
-void loader_start(App *app, Inputs inputs, bool play);
+void loader_start(App *app, InputPaths inputs, bool play);
 
 /* Opens another trace. The views and colours are kept; the model, times and speed are reset. An
  * example is read without the user's trace description. */
-void loader_open(App *app, Inputs inputs, bool example);
+void loader_open(App *app, InputPaths inputs, bool example);
 
 /* Reads the open trace's files again with the reading options of `settings`. */
 void loader_read_again(App *app, const Settings *settings);

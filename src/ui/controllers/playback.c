@@ -1,7 +1,7 @@
 #include "ui/controllers/playback.h"
 
 #include "base/minmax.h"
-#include "replay/fit.h"
+#include "settings/fit.h"
 #include "ui/controllers/views.h"
 #include "ui/widgets/dialog.h"
 
@@ -138,7 +138,7 @@ void playback_to_busiest(App *app) {
     TrafficSpan traffic;
     Error ignored;
     bool fitted = app->fitted && summary_traffic_span(app_index(app), &traffic, &ignored);
-    playback_seek(app, fitted ? traffic.busiest : index_telling_time(app_index(app)));
+    playback_seek(app, fitted ? traffic.busiest : index_busiest_time(app_index(app)));
 }
 
 /* 0 plays the range in ten seconds. */

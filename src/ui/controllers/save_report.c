@@ -2,7 +2,7 @@
 #include "ui/controllers/answers.h"
 
 #include "base/memory.h"
-#include "formats/common/filename.h"
+#include "formats/filename.h"
 #include "report/report.h"
 #include "ui/widgets/file_chooser.h"
 
@@ -35,7 +35,7 @@ static void finish(void *context, const Error *error) {
     report_job_free(job);
 }
 
-static bool start(void *context, Inputs paths, Error *error) {
+static bool start(void *context, InputPaths paths, Error *error) {
     App *app = context;
     ReportJob *job = memory_new(1, sizeof *job, error);
     if (!job)

@@ -28,7 +28,7 @@ static bool apply(void *context, Error *error) {
     return comparison_start(form->app, wanted.versus, error);
 }
 
-static bool take_path(void *context, Inputs paths, Error *error) {
+static bool take_path(void *context, InputPaths paths, Error *error) {
     const CompareForm *form = context;
     if (paths.count != 1)
         return FAIL(error, "Choose one file or one folder.");

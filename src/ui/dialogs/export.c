@@ -2,7 +2,7 @@
 #include "ui/dialogs/dialogs.h"
 
 #include "base/memory.h"
-#include "base/protected.h"
+#include "base/storage/protected.h"
 #include "export/export.h"
 #include "export/film.h"
 #include "export/frame_files.h"
@@ -83,7 +83,7 @@ static bool start_replacing(void *context, Error *error) {
 
 static bool may_write_frames(ExportForm *form, const ExportRequest *request, Error *error) {
     size_t replaced;
-    if (!frame_files_survey(request->path, request->frame_count, &replaced, error))
+    if (!frame_files_check(request->path, request->frame_count, &replaced, error))
         return false;
     if (replaced == 0 || strcmp(request->path, form->replaceable.text) == 0)
         return true;
@@ -137,7 +137,7 @@ static bool start(void *context, Error *error) {
     return true;
 }
 
-static bool take_path(void *context, Inputs paths, Error *error) {
+static bool take_path(void *context, InputPaths paths, Error *error) {
     (void)error;
     ExportForm *form = context;
     entry_set(form->path, paths.paths[0]);

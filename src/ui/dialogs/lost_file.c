@@ -2,7 +2,7 @@
  * read it again. Until then every read of that trace fails. */
 #include "ui/dialogs/dialogs.h"
 
-#include "base/mapping.h"
+#include "base/storage/mapping.h"
 #include "ui/controllers/files.h"
 #include "ui/controllers/playback.h"
 #include "ui/widgets/dialog.h"
@@ -42,7 +42,7 @@ void lost_file_check(App *app) {
 
 bool lost_file_explains(App *app, const Error *error) {
     Error loss;
-    if (!mapping_blame(error, &loss))
+    if (!mapping_explain_error(error, &loss))
         return false;
     show_dialog(app, &loss);
     return true;

@@ -22,10 +22,10 @@ static void describe_replay(const App *app, char *text, size_t size) {
                 model->filter_text ? model->filter_text : "",
                 inspect_name(model, &app->selection).text);
     const Versus *versus = app->second.versus;
-    text_append(
-        text, size, "versus=%s\nversus_selection=%s\nbreak=%s\n", versus ? versus->titles[1] : "",
-        versus ? inspect_name(&versus->interpretation->model, &app->second.selection).text : "",
-        app->settings->breakpoints ? app->settings->breakpoints : "");
+    text_append(text, size, "versus=%s\nversus_selection=%s\nbreak=%s\n",
+                versus ? versus->titles[1] : "",
+                versus ? inspect_name(&versus->indexed->model, &app->second.selection).text : "",
+                app->settings->breakpoints ? app->settings->breakpoints : "");
     text_append(text, size,
                 "time=%" PRId64 "\nfrom=%" PRId64 "\nto=%" PRId64 "\nspeed=%" PRId64
                 "\nplaying=%d\nloop=%d\n",

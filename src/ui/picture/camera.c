@@ -26,8 +26,9 @@ void pictures_zoom(App *app, int direction) {
     if (app_view(app)->kind->uses & VIEW_USES_TIME_AXIS)
         playback_zoom_range(app, factor, CLAMPED(app->sequencer.time, range.from, range.to));
     else if (picture)
-        picture_set_camera(picture, view,
-                           composer_closed_in(picture->composer, &picture->frame, view, factor));
+        picture_set_camera(
+            picture, view,
+            composer_zoomed_to_selection(picture->composer, &picture->frame, view, factor));
 }
 
 /* A step is an eighth of the view. */

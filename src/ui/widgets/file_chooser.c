@@ -125,7 +125,7 @@ static bool enter_named(FileChooser *chooser, const char *name, Error *error) {
 static bool submit(FileChooser *chooser, const char *const *paths, size_t count, Error *error) {
     const FileRequest *request = &chooser->request;
     return memory_replace_text(request->folder, chooser->folder, error) &&
-           request->chosen(request->context, (Inputs){paths, count}, error);
+           request->chosen(request->context, (InputPaths){paths, count}, error);
 }
 
 static bool submit_replaced(void *context, Error *error) {

@@ -19,7 +19,7 @@ typedef struct {
     char **folder;    /* malloc'd: the first folder, or NULL; replaced by the last */
 
     /* The paths are borrowed. On failure the chooser stays open and shows the error. */
-    bool (*chosen)(void *context, Inputs paths, Error *error);
+    bool (*chosen)(void *context, InputPaths paths, Error *error);
     void *context;
 } FileRequest;
 

@@ -1,0 +1,67 @@
+/* Working storage that need not fit in memory. It starts on the heap and, past a threshold, moves
+ * to a mapped file with no name in $TMPDIR (else /var/tmp, as /tmp is often memory). Disk space is
+ * reserved before it is mapped, so a full disk is an error and not a SIGBUS. */
+#ifndef SEECUBE_BASE_STORAGE_SCRATCH_H
+#define SEECUBE_BASE_STORAGE_SCRATCH_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+enum { SCRATCH_HEAP_LIMIT = 32 << 20 };
+
+/* Zeroed, it is empty and ready. */
+typedef struct {
+    void *bytes;       /* moves when the capacity grows */
+    size_t size;       /* bytes in use */
+    size_t capacity;   /* bytes reserved */
+    size_t heap_limit; /* the threshold; 0 means SCRATCH_HEAP_LIMIT */
+    bool mapped;
+    int descriptor; /* when mapped */
+} Scratch;
+
+/* Sets the size. Bytes that were never in use before are zero. */
+bool scratch_resize(Scratch *scratch, size_t size, Error *error);
+bool scratch_append(Scratch *scratch, const void *bytes, size_t size, Error *error);
+
+/* These copy bytes that lie within the size. In a file that is faster than touching the same pages
+ * for the first time, and keeps them out of memory. Threads may work on different bytes at once. */
+bool scratch_read(const Scratch *scratch, size_t offset, void *bytes, size_t size, Error *error);
+bool scratch_write(const Scratch *scratch, size_t offset, const void *bytes, size_t size,
+                   Error *error);
+
+/* As scratch_resize, for a scratch whose content may be lost and that is about to be written all
+ * over through `bytes`. */
+bool scratch_prepare(Scratch *scratch, size_t size, Error *error);
+
+/* For an empty scratch that will grow to about this size. Allocates that much heap at once, which
+ * is far faster than growing, and stays on the heap up to that size. */
+bool scratch_expect(Scratch *scratch, size_t size, Error *error);
+
+/* Drops the file's pages from memory. Nothing is lost and no address changes, so
+ * other threads may go on using it. */
+void scratch_release(const Scratch *scratch);
+
+/* Leaves it empty and ready. */
+void scratch_free(Scratch *scratch);
+
+/* Where working files go. */
+const char *scratch_folder(void);
+
+/* An empty read-write file with no name, in the same place. The caller closes it. -1 on failure. */
+int scratch_open_file(Error *error);
+
+/* A second, read-only map of what a scratch holds now. It stays where it is when the scratch grows
+ * or is freed, and shows what is later written to those bytes. Zeroed, it is empty. */
+typedef struct {
+    const void *bytes;
+    size_t size;
+} ScratchView;
+
+/* For `heap_limit`: a scratch must be in a file from the start if it is to have views. */
+enum { SCRATCH_VIEWABLE = 1 };
+
+bool scratch_view(const Scratch *scratch, ScratchView *view, Error *error);
+void scratch_view_close(ScratchView *view);
+
+#endif

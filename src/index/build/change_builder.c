@@ -1,0 +1,315 @@
+#include "index/build/change_builder.h"
+
+#include "base/event_queue.h"
+#include "base/hints.h"
+#include "base/memory.h"
+#include "base/minmax.h"
+#include "state/message.h"
+
+#include <stdlib.h>
+
+#define NO_SLOT UINT32_MAX
+
+/* A message that is under way. */
+typedef struct {
+    Nanos start, end;
+    Nanos receive; /* NANOS_NEVER if it is unknown */
+    uint64_t bytes;
+    uint64_t generation; /* a change that was planned in an earlier generation is void */
+    uint32_t leg, legs;  /* those that have begun, and all */
+    uint32_t next_free;
+    ChangeKind next;
+    bool by_hops; /* each leg is a hop (store and forward), not a step of `curve` */
+    bool is_open; /* its receive will be added when it happens */
+    RateCurve curve;
+} MessageSlot;
+
+struct ChangeBuilder {
+    const Model *model;
+    const Planner *planner;
+    RegionTree *regions;
+    const RankRegion *shown;
+    ChangeSink sink;
+    void *context;
+    Nanos now;
+    uint8_t *activities; /* by rank */
+    EventQueue planned;
+    MessageSlot *slots;
+    size_t slot_count, slot_capacity;
+    uint32_t free_slot;
+    size_t change_count;
+    Change changes[BLOCK_CHANGES];
+};
+
+ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, RegionTree *regions,
+                                  ChangeSink sink, void *context, Error *error) {
+    ChangeBuilder *self = memory_new(1, sizeof *self, error);
+    if (!self)
+        return NULL;
+    *self = (ChangeBuilder){
+        model, planner, regions, region_tree_shown(regions), sink, context, .free_slot = NO_SLOT};
+    self->activities = memory_new((size_t)model->placement.rank_count + 1, 1, error);
+    if (self->activities)
+        return self;
+    free(self);
+    return NULL;
+}
+
+void change_builder_free(ChangeBuilder *self) {
+    if (!self)
+        return;
+    free(self->activities);
+    free(self->slots);
+    event_queue_free(&self->planned);
+    free(self);
+}
+
+/* The caller fills in what the kind adds, and then calls end_change. */
+static Change *begin_change(ChangeBuilder *self, ChangeKind kind, uint32_t subject) {
+    Change *change = &self->changes[self->change_count];
+    change->time = self->now;
+    change->kind = kind;
+    change->subject = subject;
+    return change;
+}
+
+INLINED bool end_change(ChangeBuilder *self, Error *error) {
+    if (++self->change_count < BLOCK_CHANGES)
+        return true;
+    self->change_count = 0;
+    return self->sink(self->context, self->changes, BLOCK_CHANGES, error);
+}
+
+/* The time from a flight's start to the end of its first `legs` legs, and their bytes. */
+static inline Leg progress_after(const MessageSlot *slot, uint32_t legs) {
+    if (legs == 0 || legs == slot->legs)
+        return legs ? (Leg){slot->end - slot->start, slot->bytes} : (Leg){0};
+    if (slot->by_hops)
+        return (Leg){time_after_hops(slot->end - slot->start, legs, slot->legs)};
+    return (Leg){slot->curve.points[legs - 1].time - slot->start,
+                 slot->curve.points[legs - 1].bytes};
+}
+
+static inline bool plan_change(ChangeBuilder *self, uint32_t number, ChangeKind kind, Nanos time,
+                               Error *error) {
+    MessageSlot *slot = &self->slots[number];
+    slot->next = kind;
+    return time == NANOS_NEVER ||
+           event_queue_add(&self->planned, (QueueEntry){time, slot->generation, number}, error);
+}
+
+static inline bool plan_end_of_leg(ChangeBuilder *self, uint32_t number, Error *error) {
+    const MessageSlot *slot = &self->slots[number];
+    ChangeKind kind = slot->leg < slot->legs       ? slot->by_hops ? CHANGE_HOP : CHANGE_RATE
+                      : slot->receive <= slot->end ? CHANGE_DELIVER
+                      : slot->receive != NANOS_NEVER || slot->is_open ? CHANGE_ARRIVE
+                                                                      : CHANGE_END;
+    return plan_change(self, number, kind, slot->start + progress_after(slot, slot->leg).duration,
+                       error);
+}
+
+/* Makes the next change of a message now, and plans the one after. */
+static inline bool step_message(ChangeBuilder *self, uint32_t number, Error *error) {
+    MessageSlot *slot = &self->slots[number];
+    Change *change = begin_change(self, slot->next, number);
+    if (change_frees_slot(change)) {
+        slot->next_free = self->free_slot;
+        self->free_slot = number;
+        return end_change(self, error);
+    }
+    if (slot->next == CHANGE_ARRIVE)
+        return end_change(self, error) &&
+               plan_change(self, number, CHANGE_RECEIVE, slot->receive, error);
+    Leg before = progress_after(slot, slot->leg), after = progress_after(slot, slot->leg + 1);
+    change->leg = (Leg){after.duration - before.duration,
+                        slot->by_hops ? slot->bytes : after.bytes - before.bytes};
+    slot->leg++;
+    return end_change(self, error) && plan_end_of_leg(self, number, error);
+}
+
+static bool make_planned_change(ChangeBuilder *self, Error *error) {
+    QueueEntry due = event_queue_take(&self->planned);
+    self->now = due.time;
+    return due.detail != self->slots[due.subject].generation ||
+           step_message(self, due.subject, error);
+}
+
+static inline bool advance(ChangeBuilder *self, Nanos time, Error *error) {
+    if (time < self->now || time > NANOS_LIMIT)
+        return FAIL(error, "the merged trace is damaged: its times are out of order");
+    while (event_queue_next_time(&self->planned) <= time)
+        if (!make_planned_change(self, error))
+            return false;
+    self->now = time;
+    return true;
+}
+
+static bool take_slot(ChangeBuilder *self, uint32_t *number, Error *error) {
+    if (self->free_slot != NO_SLOT) {
+        *number = self->free_slot;
+        self->free_slot = self->slots[*number].next_free;
+        return true;
+    }
+    if (self->slot_count == NO_SLOT)
+        return FAIL(error, "more than 2^32 messages are under way at once");
+    *number = (uint32_t)self->slot_count++;
+    if (!ARRAY_RESERVE(self->slots, self->slot_capacity, self->slot_count, error))
+        return false;
+    self->slots[*number].generation = 0;
+    return true;
+}
+
+static inline void adopt_plan(const ChangeBuilder *self, MessageSlot *slot, const Message *message,
+                              const FlightPlan *plan) {
+    slot->start = plan->start;
+    slot->end = plan->end;
+    slot->leg = 0;
+    slot->legs = 1;
+    slot->by_hops = self->model->machine->store_and_forward;
+    if (slot->by_hops) {
+        uint32_t hops =
+            placement_hops(&self->model->placement, message->source, message->destination);
+        slot->legs = GREATER(hops, 1);
+    } else if (plan->curve) {
+        slot->curve = *plan->curve;
+        slot->legs += slot->curve.count;
+    }
+}
+
+static inline bool send_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
+                                bool is_open, uint32_t *number, Error *error) {
+    if (!advance(self, message->send, error) || !take_slot(self, number, error))
+        return false;
+    FlightPlan plan = planner_flight(self->planner, info, message);
+    MessageSlot *slot = &self->slots[*number];
+    bool modelled = message->id == MESSAGE_NONE, planned = plan.start != NANOS_NEVER;
+    adopt_plan(self, slot, message, &plan);
+    slot->bytes = message->bytes;
+    slot->receive = modelled ? plan.end : message->receive;
+    slot->is_open = is_open;
+    bool launched = plan.start == message->send && slot->legs == 1;
+    uint32_t rank_count = self->model->placement.rank_count;
+    begin_change(self, CHANGE_SEND, *number)->departure = (Departure){
+        .origin = modelled ? (uint64_t)message->region << 32 | message->comm : message->id,
+        .bytes = message->bytes,
+        .held = planned ? plan.start - message->send : 0,
+        .duration = plan.end - plan.start,
+        .source = rank_number(message->source, rank_count),
+        .destination = rank_number(message->destination, rank_count),
+        .tag = message->tag,
+        .basis = (uint8_t)plan.basis,
+        .modelled = modelled,
+        .launched = launched,
+        .open = !planned,
+    };
+    slot->leg = launched;
+    return end_change(self, error) &&
+           (launched ? plan_end_of_leg(self, *number, error)
+                     : plan_change(self, *number, CHANGE_LAUNCH, plan.start, error));
+}
+
+bool change_builder_add_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
+                                Error *error) {
+    uint32_t slot;
+    return !planner_selects(self->planner, info, message) ||
+           send_message(self, info, message, false, &slot, error);
+}
+
+bool change_builder_open_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
+                                 uint32_t *slot, Error *error) {
+    return send_message(self, info, message, true, slot, error);
+}
+
+bool change_builder_replan_message(ChangeBuilder *self, const TraceInfo *info,
+                                   const Message *message, uint32_t slot, Error *error) {
+    if (self->slots[slot].start != NANOS_NEVER)
+        return true;
+    FlightPlan plan = planner_flight(self->planner, info, message);
+    if (plan.start < self->now)
+        plan = (FlightPlan){self->now, GREATER(plan.end, self->now)};
+    adopt_plan(self, &self->slots[slot], message, &plan);
+    return plan_change(self, slot, CHANGE_LAUNCH, plan.start, error);
+}
+
+bool change_builder_close_message(ChangeBuilder *self, uint32_t slot, const Event *event,
+                                  Error *error) {
+    MessageSlot *own = &self->slots[slot];
+    if (!advance(self, event->time, error))
+        return false;
+    if (own->start == NANOS_NEVER)
+        own->start = own->end = event->time;
+    for (; own->next != CHANGE_RECEIVE; own->generation++)
+        if (!step_message(self, slot, error))
+            return false;
+    return event->kind == EVENT_ARRIVE || step_message(self, slot, error);
+}
+
+INLINED bool change_region(ChangeBuilder *self, uint32_t rank, const Event *event, Error *error) {
+    uint32_t before = self->shown[rank].frame;
+    if (!region_tree_apply(self->regions, rank, event, error))
+        return false;
+    RankRegion after = self->shown[rank];
+    if (after.frame == before)
+        return true;
+    begin_change(self, CHANGE_REGION, rank)->region = after;
+    return end_change(self, error);
+}
+
+INLINED bool change_activity(ChangeBuilder *self, uint32_t rank, uint8_t after, Error *error) {
+    uint8_t before = self->activities[rank];
+    if (after == before)
+        return true;
+    self->activities[rank] = after;
+    Change *change = begin_change(self, CHANGE_ACTIVITY, rank);
+    change->activity.before = before;
+    change->activity.after = after;
+    return end_change(self, error);
+}
+
+INLINED bool add_event(ChangeBuilder *self, const Event *event, uint32_t rank, bool last,
+                       Error *error) {
+    unsigned kind = event->kind;
+    if ((event->time != self->now || event_queue_next_time(&self->planned) <= event->time) &&
+        !advance(self, event->time, error))
+        return false;
+    if ((kind == EVENT_ENTER || kind == EVENT_LEAVE) && !change_region(self, rank, event, error))
+        return false;
+    if (kind != EVENT_STATE && self->activities[rank] != ACTIVITY_NONE && !last)
+        return true;
+    Activity after =
+        kind == EVENT_STATE ? event->activity : GREATER(self->activities[rank], ACTIVITY_COMPUTE);
+    /* A rank that ends blocked stays so, and a deadlock shows. */
+    if (UNLIKELY(last) && !activity_blocks(after))
+        after = ACTIVITY_NONE;
+    return change_activity(self, rank, (uint8_t)after, error);
+}
+
+bool change_builder_add_event(ChangeBuilder *self, const Event *event, Error *error) {
+    uint32_t rank = rank_number(event->rank, self->model->placement.rank_count);
+    return add_event(self, event, rank, false, error);
+}
+
+bool change_builder_add_run(ChangeBuilder *self, EventRun run, MessageReader *messages,
+                            Error *error) {
+    uint32_t rank_count = self->model->placement.rank_count;
+    uint64_t number = run.first;
+    for (const Event *event = run.events, *end = event + run.count; event < end; event++) {
+        uint32_t rank = rank_number(event->rank, rank_count);
+        if (!add_event(self, event, rank, run.ends[rank] == ++number, error))
+            return false;
+        if (event->kind != EVENT_SEND)
+            continue;
+        const Message *message = message_reader_get(messages, event->id, error);
+        if (!message || !change_builder_add_message(self, run.info, message, error))
+            return false;
+    }
+    return true;
+}
+
+bool change_builder_flush(ChangeBuilder *self, Nanos time, Error *error) {
+    if (!advance(self, time, error))
+        return false;
+    size_t count = self->change_count;
+    self->change_count = 0;
+    return count == 0 || self->sink(self->context, self->changes, count, error);
+}

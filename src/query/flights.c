@@ -1,0 +1,138 @@
+#include "query/flights.h"
+
+#include "base/minmax.h"
+#include "index/index_parts.h"
+#include "query/index_cursor.h"
+#include "query/summary.h"
+
+const char *const phase_names[PHASE_QUEUED + 1] = {"held", "in flight", "queued"};
+
+Nanos flight_lone_time(const Index *index, const Flight *flight) {
+    return link_lone_time(index->model, trace_info(index->trace), &index_flight_basis(index)->speed,
+                          &flight->message);
+}
+
+/* In a live run, a departure holds only what was known at its send. */
+static void bring_up_to_date(const Index *index, const Departure *departure, Flight *flight) {
+    const Message *message = &flight->message;
+    Nanos end = flight_known_end(message);
+    if (departure->open && end == NANOS_NEVER) {
+        flight->start = flight->end = trace_info(index->trace)->duration + 1;
+    } else if (departure->open) {
+        flight->start = GREATER(end - flight_lone_time(index, flight), message->send);
+        flight->end = end;
+    } else {
+        flight->end = CLAMPED(end, flight->start, flight->end);
+    }
+}
+
+bool flight_restore(const Index *index, MessageReader *messages, const Departure *departure,
+                    Nanos send, Flight *flight, Error *error) {
+    uint32_t rank_count = index->model->placement.rank_count;
+    Nanos start = send + departure->held, end = start + departure->duration;
+    if (departure->modelled) {
+        Message message = {
+            .id = MESSAGE_NONE,
+            .source = rank_of_number(departure->source, rank_count),
+            .destination = rank_of_number(departure->destination, rank_count),
+            .tag = departure->tag,
+            .comm = (uint32_t)departure->origin,
+            .bytes = departure->bytes,
+            .send = send,
+            .arrive = NANOS_NEVER,
+            .receive = end,
+            .region = (NameId)(departure->origin >> 32),
+        };
+        *flight = (Flight){message, start, end, END_INFERRED};
+        return true;
+    }
+    if (departure->origin >= trace_info(index->trace)->message_count)
+        return FAIL_DAMAGED(&index->storage, error);
+    const Message *message = message_reader_get(messages, departure->origin, error);
+    if (!message)
+        return false;
+    *flight = (Flight){*message, start, end, (EndBasis)departure->basis};
+    if (trace_info(index->trace)->growing)
+        bring_up_to_date(index, departure, flight);
+    return true;
+}
+
+/* Returns NEXT_END if the visitor asks to stop. */
+static Next visit_send(const Index *index, MessageReader *messages, const Change *send,
+                       FlightVisitor visit, void *context, Error *error) {
+    Flight flight;
+    if (!flight_restore(index, messages, &send->departure, send->time, &flight, error))
+        return NEXT_FAILED;
+    return visit(context, &flight) ? NEXT_ITEM : NEXT_END;
+}
+
+bool flights_visit(const Index *index, TimeRange range, FlightVisitor visit, void *context,
+                   Error *error) {
+    MessageReader *messages = message_reader_new(index->trace, error);
+    Stream stream = {.storage = &index->storage};
+    Next next = messages && stream_go_near(&stream, range.from, error) ? NEXT_ITEM : NEXT_FAILED;
+    const Change *change;
+    while (next == NEXT_ITEM &&
+           (next = stream_next(&stream, range.to, &change, error)) == NEXT_ITEM)
+        if (change->kind == CHANGE_SEND && change->time >= range.from)
+            next = visit_send(index, messages, change, visit, context, error);
+    message_reader_free(messages);
+    return next == NEXT_END;
+}
+
+static void report_occupancy(const Cursor *cursor, Route route, Nanos time, OccupancyVisitor occupy,
+                             void *context) {
+    for (ChannelId channel; route_next(&route, &channel);)
+        occupy(context, channel, time, cursor->channels[channel].flights.level);
+}
+
+static bool replay_message(IndexCursor *indexed, const Change *change, OccupancyVisitor occupy,
+                           void *context, Error *error) {
+    Cursor *cursor = &indexed->cursor;
+    bool hops = change->kind == CHANGE_HOP;
+    Route left = {&cursor->model->placement.network};
+    if ((hops || change_ends_flight(change)) && bitset_has(&cursor->active_slots, change->subject))
+        left = cursor_occupied(cursor, &cursor->flights[change->subject]);
+    if (!index_cursor_check(indexed, cursor_apply_message(cursor, change, error), error))
+        return false;
+    report_occupancy(cursor, left, change->time, occupy, context);
+    if (hops || change_starts_flight(change))
+        report_occupancy(cursor, cursor_occupied(cursor, &cursor->flights[change->subject]),
+                         change->time, occupy, context);
+    return true;
+}
+
+bool flights_replay(const Index *index, Nanos until, FlightVisitor visit, OccupancyVisitor occupy,
+                    void *context, Error *error) {
+    MessageReader *messages = message_reader_new(index->trace, error);
+    IndexCursor indexed = {0};
+    Next next = messages && index_cursor_init(&indexed, index, error) ? NEXT_ITEM : NEXT_FAILED;
+    const Change *change;
+    while (next == NEXT_ITEM &&
+           (next = stream_next(&indexed.stream, until, &change, error)) == NEXT_ITEM) {
+        if (change->kind >= CHANGE_SEND &&
+            !replay_message(&indexed, change, occupy, context, error))
+            next = NEXT_FAILED;
+        else if (change->kind == CHANGE_SEND)
+            next = visit_send(index, messages, change, visit, context, error);
+    }
+    index_cursor_release(&indexed);
+    message_reader_free(messages);
+    return next == NEXT_END;
+}
+
+uint64_t flights_estimate(const Index *index, TimeRange range) {
+    Slice slice;
+    Error ignored; /* a caller that goes on to read these flights gets the same error */
+    if (range.to < range.from || !summary_slices(index, range, 1, &slice, &ignored))
+        return 0;
+    return (uint64_t)LESSER(slice.messages, (double)index->storage.size);
+}
+
+TimeRange flight_hop_time(const Flight *flight, const Machine *machine, uint32_t hop,
+                          uint32_t hops) {
+    if (!machine->store_and_forward || hops == 0)
+        return (TimeRange){flight->start, flight->end};
+    return (TimeRange){flight->start + time_after_hops(flight_time(flight), hop, hops),
+                       flight->start + time_after_hops(flight_time(flight), hop + 1, hops)};
+}
