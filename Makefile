@@ -42,7 +42,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wundef -Wvla -Wwrite-strings \
 	-Wno-missing-field-initializers $(if $(STRICT),-Werror)
 
-LIBRARIES := libpng freetype2 fontconfig zlib libarchive libcjson libxxhash
+LIBRARIES := libpng freetype2 fontconfig zlib libarchive libxxhash
 OTF2 ?= $(shell pkg-config --exists otf2 2>/dev/null && echo yes)
 ifeq ($(OTF2),yes)
 LIBRARIES += otf2
@@ -131,7 +131,7 @@ $(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(LIBRARY)
 	@mkdir -p $(@D)
-	@$(LINK) $^ $(LIBS) -lcmocka -lX11 -o $@
+	@$(LINK) $^ $(LIBS) -lcmocka -lcjson -lX11 -o $@
 
 test-programs: programs $(TESTS)
 

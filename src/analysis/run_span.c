@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "trace/call.h"
 #include "trace/call_kind.h"
+#include "trace/call_name.h"
 #include "trace/scan.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "export/frame_files.h"
 
+#include "text/digits.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/storage/mapping.h"
@@ -99,9 +100,10 @@ static bool frame_number(const char *pattern, const char *path, size_t *number) 
         start++;
     if (strlen(path) <= start)
         return false;
-    *number = 0;
-    for (const char *at = path + start; ascii_is_digit(*at) && *number < UINT32_MAX; at++) {
-        *number = *number * 10 + (size_t)(*at - '0');
+    /* The text after the number may begin with digits too, so each length is tried. */
+    uint64_t value = 0;
+    for (const char *at = path + start; value < UINT32_MAX && digits_read(at, 1, &value); at++) {
+        *number = (size_t)value;
         if (strcmp(frame_name(pattern, *number).text, path) == 0)
             return true;
     }

@@ -3,7 +3,7 @@
 #define SEECUBE_MERGE_RULES_H
 
 #include "base/minmax.h"
-#include "trace/call.h"
+#include "trace/call_name.h"
 #include "trace/names.h"
 #include "trace/nesting.h"
 

@@ -1,7 +1,7 @@
 #include "trace/call_kind.h"
 
 #include "base/memory.h"
-#include "trace/call.h"
+#include "trace/call_name.h"
 
 enum { SENDS = CALL_TRAIT_SENDS, RECEIVES = CALL_TRAIT_RECEIVES, STARTS = CALL_TRAIT_STARTS };
 

@@ -3,7 +3,7 @@
 #include "trace/live_trace.h"
 
 #include "base/memory.h"
-#include "trace/sct_file.h"
+#include "trace/sct/file.h"
 
 #include <stdlib.h>
 
@@ -76,9 +76,17 @@ static Nanos end_by(const Nanos *stored, Nanos present) {
 
 void live_trace_read_message(const Trace *snapshot, MessageId id, Message *message) {
     const Message *stored = (const Message *)snapshot->live_messages.bytes + id;
-    *message = *stored;
-    message->arrive = end_by(&stored->arrive, snapshot->info.duration);
-    message->receive = end_by(&stored->receive, snapshot->info.duration);
+    /* Field by field, because the merging thread may be writing the two ends. */
+    *message = (Message){.id = stored->id,
+                         .source = stored->source,
+                         .destination = stored->destination,
+                         .tag = stored->tag,
+                         .comm = stored->comm,
+                         .bytes = stored->bytes,
+                         .send = stored->send,
+                         .arrive = end_by(&stored->arrive, snapshot->info.duration),
+                         .receive = end_by(&stored->receive, snapshot->info.duration),
+                         .region = stored->region};
 }
 
 /* Copies all but the findings and clocks. `copy` can be freed after a failure too. */

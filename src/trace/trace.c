@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/storage/pages.h"
 #include "base/storage/protected.h"
-#include "trace/sct_file.h"
+#include "trace/sct/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

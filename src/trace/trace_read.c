@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "trace/live_trace.h"
-#include "trace/sct_file.h"
+#include "trace/sct/file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/storage/output.h"
-#include "trace/sct_file.h"
+#include "trace/sct/file.h"
 #include "trace/trace.h"
 
 #include <stdlib.h>

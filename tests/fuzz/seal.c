@@ -1,7 +1,7 @@
 #include "fuzz/seal.h"
 
 #include "index/format/storage.h"
-#include "trace/sct.h"
+#include "trace/sct/layout.h"
 
 #include <xxhash.h>
 

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "merge/script.h"
-#include "trace/sct.h"
+#include "trace/sct/layout.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -16,7 +16,6 @@ build    essential libfreetype-dev           library  freetype2
 build    essential libfontconfig-dev         library  fontconfig
 build    essential zlib1g-dev                library  zlib
 build    essential libarchive-dev            library  libarchive
-build    essential libcjson-dev              library  libcjson
 build    essential libxxhash-dev             library  libxxhash
 window   essential libx11-dev                library  x11
 window   essential libxext-dev               library  xext
@@ -27,6 +26,7 @@ build    optional  fontconfig                command  fc-list
 build    optional  fonts-inter               font     Inter
 build    optional  fonts-dejavu-core         font     DejaVu Sans
 test     essential libcmocka-dev             library  cmocka
+test     essential libcjson-dev              library  libcjson
 test     essential xvfb                      command  Xvfb
 test     essential xdotool                   command  xdotool
 test     essential jq                        command  jq
@@ -53,6 +53,7 @@ pictures essential imagemagick               command  import
 pictures essential pngquant                  command  pngquant
 bench    essential time                      file     /usr/bin/time
 bench    essential jq                        command  jq
+bench    essential libcairo2-dev             library  cairo
 bench    essential vite                      command  vite
 bench    essential pajeng                    command  pj_dump
 bench    essential otf2-tools                command  otf2-print
@@ -70,6 +71,7 @@ fresh    essential debootstrap               file     /usr/sbin/debootstrap
 fuzz     essential clang                     command  clang
 fuzz     essential libclang-rt-14-dev        runtime  fuzzer
 browser  optional  chromium                  command  chromium
+lint     essential libcairo2-dev             library  cairo
 lint     essential clang-format              command  clang-format
 lint     essential clang-tidy                command  clang-tidy
 "

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "trace/call.h"
+#include "trace/call_name.h"
 #include "trace/collective.h"
 
 #include <string.h>

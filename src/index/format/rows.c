@@ -1,7 +1,7 @@
 #include "index/format/rows.h"
 
 #include "base/minmax.h"
-#include "trace/sct.h"
+#include "trace/sct/layout.h"
 
 static uint64_t mask_of(uint64_t width) {
     return width ? UINT64_MAX >> (64 - 8 * width) : 0;

@@ -1,6 +1,6 @@
 /* Recognizes the names of MPI calls, which tracers record as regions among the program's own. */
-#ifndef SEECUBE_TRACE_CALL_H
-#define SEECUBE_TRACE_CALL_H
+#ifndef SEECUBE_TRACE_CALL_NAME_H
+#define SEECUBE_TRACE_CALL_NAME_H
 
 #include "base/span.h"
 

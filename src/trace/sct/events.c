@@ -1,6 +1,6 @@
 /* Blocks of events. Most fields are stored only where they differ from the last event of the same
  * kind in the block. */
-#include "trace/sct.h"
+#include "trace/sct/layout.h"
 
 #include "base/hints.h"
 

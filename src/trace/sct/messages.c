@@ -1,6 +1,6 @@
 /* Blocks of messages. Rows have one width, so that any message is read without decoding others:
  * each column stores its least value once, and the excess over it in as few bytes as it needs. */
-#include "trace/sct.h"
+#include "trace/sct/layout.h"
 
 #include "base/minmax.h"
 

@@ -1,4 +1,4 @@
-#include "trace/sct.h"
+#include "trace/sct/layout.h"
 
 #include <xxhash.h>
 

@@ -1,4 +1,4 @@
-#include "trace/sct_file.h"
+#include "trace/sct/file.h"
 
 #include <inttypes.h>
 

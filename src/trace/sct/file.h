@@ -3,7 +3,7 @@
 #define SEECUBE_TRACE_SCT_FILE_H
 
 #include "base/storage/mapping.h"
-#include "trace/sct.h"
+#include "trace/sct/layout.h"
 
 #include <stdatomic.h>
 

@@ -1,5 +1,5 @@
 /* The block that holds a TraceInfo. */
-#include "trace/sct.h"
+#include "trace/sct/layout.h"
 
 #include "base/memory.h"
 

@@ -1,7 +1,7 @@
 /* The layout of a .sct file and the coding of its blocks, as doc/formats.md gives them. It is
  * shared by the writer and the readers; everything else goes through trace.h and writer.h. */
-#ifndef SEECUBE_TRACE_SCT_H
-#define SEECUBE_TRACE_SCT_H
+#ifndef SEECUBE_TRACE_SCT_LAYOUT_H
+#define SEECUBE_TRACE_SCT_LAYOUT_H
 
 #include "base/storage/scratch.h"
 #include "base/varint.h"
