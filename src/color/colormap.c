@@ -147,7 +147,8 @@ bool colormap_find_category(const ColorMap *map, const char *name, Rgb *color) {
     return best > 0;
 }
 
-/* Where on the ramp the highest value of the trace belongs. */
+/* Where on the ramp the highest value of the trace belongs. It is never below CALM_POSITION, which
+ * limits how far past the peak the legend ends. */
 static double peak_position(const ColorMap *map, double peak) {
     if (peak >= map->severe)
         return 1;

@@ -123,8 +123,9 @@ static inline void set_sent(MessageRecord *record, Nanos time) {
 }
 
 /* Whether a call that lasted from `entry` to `exit` had to wait for a message that could start at
- * `start`. Any call takes a while, and its process may lose the processor in it, so a short call
- * at the end of a long delay shows nothing. */
+ * `start`. Any call takes a while, and its process may lose the processor in it, so a short call at
+ * the end of a long delay shows nothing. The call must cover half of the message's time, or about a
+ * sixteenth if the message is large and the call is too long for mere copying. */
 static inline bool was_blocked(Nanos start, Nanos entry, Nanos exit, uint64_t bytes) {
     Nanos inside = exit - entry, before = entry - start;
     return inside > 0 && (inside >= before ||
@@ -300,6 +301,8 @@ static bool take_completion(Evidence *self, RankCalls *rank, const Event *event,
     return true;
 }
 
+/* Without a `post` event, a receive is posted at its call, or at the rank's oldest open
+ * MPI_Irecv. */
 static inline void find_post(Evidence *self, RankCalls *rank, const RankCall *call,
                              const Event *event, MessageRecord *record) {
     uint64_t time;

@@ -1,6 +1,8 @@
 /* Works out when each message is in flight: bounds from the evidence, then the link speed, then
  * within the bounds a fair share of each channel. Messages that the model filters out compete too.
- */
+ * It reads the events once, and the messages three times: for the size from which they are held,
+ * for the link speed, and to share the links. It keeps a MessageRecord of 32 bytes for each. If
+ * every message has an arrival, it reads no events and shares no links. */
 #ifndef SEECUBE_FLIGHT_PLAN_H
 #define SEECUBE_FLIGHT_PLAN_H
 

@@ -42,6 +42,8 @@ void live_index_free(LiveIndex *live) {
     free(live);
 }
 
+/* The run is indexed again if the model changes, as when a rank that `# nodes` did not announce
+ * changes the network. */
 static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *model, Error *error) {
     Model endless = *model;
     endless.range.to = NANOS_LIMIT;

@@ -1,5 +1,6 @@
 /* The index of a live trace. Each snapshot of the trace extends it by the new events, and yields an
- * ordinary Index. The caller closes that, on any thread, before or after freeing this. */
+ * ordinary Index. The caller closes that, on any thread, before or after freeing this. Each event
+ * is indexed once, and the snapshots share one index of pairs. */
 #ifndef SEECUBE_INDEX_LIVE_INDEX_H
 #define SEECUBE_INDEX_LIVE_INDEX_H
 

@@ -1,4 +1,6 @@
-/* doc/methods.md tells what the cycles are for. */
+/* doc/methods.md tells what the cycles are for. A d-cube splits into floor(d / 2) Hamiltonian
+ * cycles that share no link, plus a perfect matching if d is odd. They are built from those of a
+ * smaller cube, starting with the square 0, 1, 3, 2. */
 #include "network/cycles.h"
 
 #include "base/memory.h"
@@ -23,7 +25,10 @@ typedef struct {
     uint32_t length;
 } Factor;
 
-/* Splits the torus of two cycles into two Hamiltonian cycles. `high` is no longer than `low`. */
+/* Splits the torus of two cycles into two Hamiltonian cycles. `high` is no longer than `low`. Call
+ * (x, y) diagonal if x + y = n - 1 modulo n, the length of `high`. One cycle steps along x, except
+ * at diagonal points, where it steps along y. The other does the opposite. So each point gives one
+ * of its two forward edges to each. */
 static void split_torus(Factor low, Factor high, NodeId *mostly_low, NodeId *mostly_high) {
     NodeId *results[] = {mostly_low, mostly_high};
     for (uint32_t which = 0; which < 2; which++) {
@@ -39,6 +44,8 @@ static void split_torus(Factor low, Factor high, NodeId *mostly_low, NodeId *mos
     }
 }
 
+/* For d = 4k, the cube is the product of two cubes of dimension d / 2. Each of their cycles is
+ * multiplied by itself, and each torus is split. */
 static void split_doubled(const CubeCycles *half, CubeCycles *cycles) {
     for (uint32_t c = 0; c < half->count; c++) {
         Factor factor = {cycle_at(half, c), half->length};
@@ -87,7 +94,15 @@ static bool loops_run_parallel(Loops loops, NodeId a, NodeId b, NodeId c, NodeId
            (loops.sides[a][1] == b && loops.sides[c][1] == d);
 }
 
-/* Makes one cycle of the four copies of `part`, with rungs that `donor` gives in exchange. */
+/* Makes one cycle of the four copies of `part`, with rungs that `donor` gives in exchange.
+ * It takes three swaps:
+ *
+ *     copy 1   u'--v'          u'  v'     The two copies become one cycle.
+ *                       ->     |   |      The donor, which held the two rungs,
+ *     copy 0   u---v           u   v      gets u-v and u'-v'.
+ *
+ * The donor stays in one piece if it ran along both rungs the same way, so each swap takes the next
+ * edge u-v for which it does. */
 static bool join_copies(Factor part, Loops copies, Loops donor, NodeId *donor_cycle) {
     for (uint32_t copy = 0; copy < SQUARE_NODES; copy++)
         loops_add(copies, part.nodes, part.length, copy * part.length);
@@ -105,6 +120,9 @@ static bool join_copies(Factor part, Loops copies, Loops donor, NodeId *donor_cy
     return joins == SQUARE_NODES - 1;
 }
 
+/* For d = 4k + 2, the cube is the product of a (d - 2)-cube and the square. The first cycle times
+ * the square is a torus, which gives two cycles and uses all the rungs (the links between the four
+ * copies of the smaller cube). Each other cycle is left in four copies, which are then joined. */
 static bool split_with_square(const CubeCycles *smaller, CubeCycles *cycles, Error *error) {
     static const NodeId square[SQUARE_NODES] = {0, 1, 3, 2};
     NodeId *donor_cycle = cycle_at(cycles, 1);
@@ -127,6 +145,9 @@ static bool split_with_square(const CubeCycles *smaller, CubeCycles *cycles, Err
     return ok || FAIL(error, "found no square swap that keeps the cycles whole");
 }
 
+/* The cube is two (d - 1)-cubes. An edge is chosen from each of their cycles, no two with a node in
+ * common. It is cut in both halves, which are joined by the two rungs at its ends. The cut edges
+ * and the other rungs are the matching. */
 static bool split_odd(const CubeCycles *half, CubeCycles *cycles, Error *error) {
     uint32_t top = half->length;
     NodeId *partner = cycles->partner = memory_new(cycles->length, sizeof *partner, error);

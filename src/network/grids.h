@@ -7,7 +7,10 @@
 
 enum { GRIDS_MOST = (NETWORK_MOST_DIMENSIONS + 3) / 4, GAP_EMPTY = -1 };
 
-/* Gap i lies between positions i and (i + 1) % length, so the last is the wrap-around. */
+/* Gap i lies between positions i and (i + 1) % length, so the last is the wrap-around. The nodes on
+ * either side of an empty gap may still be neighbours in the cube, with their link drawn in another
+ * grid, so each gap records whether it owns a link. If the subcube of the high bits runs out of
+ * links first, the last grid has none between its rows. */
 typedef struct {
     uint32_t length;
     NodeId *bits; /* by position: this axis's bits of the node number; 0 at position 0 */

@@ -3,7 +3,8 @@
 #include "base/minmax.h"
 #include "model/collective_matcher.h"
 
-/* For non-blocking collectives that are known only as regions, and are taken to be of all ranks. */
+/* For non-blocking collectives that are known only as regions, and are taken to be of all ranks.
+ * That holds only if all ranks start equally many; otherwise nobody is blamed. */
 #define COMM_ASSUMED (UINT32_MAX - 1)
 
 /* A wait is matched against so many of its rank's latest starts. */

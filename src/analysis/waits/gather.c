@@ -208,13 +208,15 @@ static bool take_receive(IntervalGatherer *self, const Event *event, const Messa
     if (!interval)
         return true;
     note->received_in = number_of(intervals, interval);
+    /* A message arrives at its `arrive` event, or else at its receive. */
     Nanos arrival = GREATER(LESSER(message->arrive, message->receive), message->send);
     interval->done = GREATER(interval->done, LESSER(arrival, event->time));
     if (interval->message == MESSAGE_NONE || message->send > interval->ready) {
         interval->message = message->id;
         interval->ready = message->send;
         interval->cause = message->source;
-        /* With no known arrival, a message sent before the wait may have been there already. */
+        /* With no known arrival, a message sent before the wait may have been there already. The
+         * critical path follows such a message only if its arrival was observed during the wait. */
         interval->follows = message->send >= interval->from ||
                             (message->arrive != NANOS_NEVER && arrival > interval->from);
     }

@@ -1,4 +1,5 @@
-/* Finds the critical path by going backwards, following each wait to the rank that ended it. */
+/* Finds the critical path by going backwards, following each wait to the rank that ended it. The
+ * path through a range depends on all that follows it, so the analysis reads past `--to`. */
 #include "analysis/waits/passes.h"
 
 #include "analysis/sums.h"

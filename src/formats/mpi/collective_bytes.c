@@ -52,7 +52,8 @@ uint64_t collective_bytes_of_extrae(const RecordedCollective *call) {
 }
 
 /* EZTrace records the call's send and receive counts, or the sum of an array of them, also where
- * MPI ignores them: away from the root, and in place. */
+ * MPI ignores them: away from the root, and in place. An allgatherv that sends nothing is in place,
+ * and gets the mean block. */
 uint64_t collective_bytes_of_eztrace(const RecordedCollective *call) {
     if (call->members == 0)
         return collective_bytes_as_recorded(call);
@@ -116,6 +117,8 @@ static void decide_by_history(InPlaceDecision *decision, Blocks blocks) {
     }
 }
 
+/* The reading that gives whole words wins. If both fit equally well, the earlier calls of the rank
+ * decide, and failing that the call is counted as a guess. */
 static bool find_block(InPlaceDecision *decision, Blocks blocks, uint64_t *block, Error *error) {
     int preference = fit_in_place(blocks);
     decision->in_place = preference > 0;

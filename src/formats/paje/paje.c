@@ -47,6 +47,7 @@ static Span text_of(PajeParser *paje, PajeField field) {
     return paje->record.fields[field];
 }
 
+/* EZTrace 1 and StarPU write times in milliseconds. */
 static inline bool counts_milliseconds(const PajeParser *paje) {
     return paje->model.writer == PAJE_BY_EZTRACE || paje->model.writer == PAJE_BY_STARPU;
 }

@@ -1,4 +1,11 @@
-/* A line of a PICL trace, in any of its three dialects. See doc/tracers.md. */
+/* A line of a PICL trace, in any of its three dialects. See doc/tracers.md.
+ * This is a send of 64 bytes, of type 7, from node 0 to node 1 at 200 us:
+ *
+ *   old, compact   4 0 200 0 1 7 64
+ *   old, verbose   send  clock 0 200 node 0 to 1 type 7 lth 64
+ *   new            -3 -21 0.000200 0 0 3 2 64 7 1
+ *
+ * The record types that are read are the cases in old.c and new.c. */
 #ifndef SEECUBE_FORMATS_PICL_RECORD_H
 #define SEECUBE_FORMATS_PICL_RECORD_H
 

@@ -61,7 +61,7 @@ static TauRecord decode(const unsigned char *bytes, TauLayout layout) {
 }
 
 /* The first record's parameter is 3. Long records are tried first, since node 3's would also pass
- * for short ones. */
+ * for short ones. Records of either length may be in either byte order. */
 static bool find_layout(const unsigned char *head, size_t size, TauLayout *layout) {
     static const TauLayout layouts[] = {
         {LONG_RECORD, false}, {LONG_RECORD, true}, {SHORT_RECORD, false}, {SHORT_RECORD, true}};

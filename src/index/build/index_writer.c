@@ -7,7 +7,8 @@
 
 /* Stored states are spaced by their size, so that they are a bounded share of the index and
  * replaying from one costs a few times as much as loading it, on any network. A change is one unit
- * of work, and so is each hop of a route. */
+ * of work, and so is each hop of a route. Running totals are spaced by CHANGES_PER_GROUP changes
+ * for each rank, or for each group where ranks are grouped. */
 enum {
     WORK_PER_ITEM = 3,
     WORK_PER_UNCACHED_ITEM = 1, /* there a change waits for memory, and loading does not */

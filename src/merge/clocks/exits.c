@@ -111,6 +111,8 @@ static Relation relate_rates(ExitSamples *exits) {
                       1 / (margin * margin)};
 }
 
+/* Leaving together may move a clock by at most 1.5 times the proven error, unless the exits are
+ * steadily more than MOST_STAGGER apart. */
 static Relation relate_shifts(ExitSamples *exits) {
     double level = median_between(exits, y_of, -INFINITY, INFINITY);
     double width = LOOSE_FACTOR * width_about(exits, level, 0);

@@ -72,7 +72,8 @@ static bool add_call(InstanceFinder *self, uint32_t at, Error *error) {
     return true;
 }
 
-/* Calls on a communicator whose members are unknown are left out: its id may stand for several. */
+/* Calls on a communicator whose members are unknown are left out: its id may stand for several.
+ * Communicator 0 need not be listed. */
 static bool list_calls(InstanceFinder *self, PassRunner *runner, Error *error) {
     const Streams *streams = self->streams;
     uint32_t last_state = NOWHERE, open_count = 0;

@@ -94,7 +94,9 @@ static void measure_round_trips(const ClockBounds *bounds, FittedClocks *fit) {
 }
 
 /* Its weight is 0 if the bounds are so wide that their middle could be further off than the clocks
- * are. */
+ * are. Least latencies are made equal if bounds_are_symmetric allows it. Otherwise the least round
+ * trip must be within the proven error, and either be quick or be no more than the clocks must
+ * move. */
 static Relation relate_pair(const ClockBounds *bounds, const FittedClocks *fit, uint32_t number) {
     const Bound *forward = &bounds->items[number], *back = &bounds->items[forward->reverse];
     const Arc *arc = &bounds->graph.arcs[number];

@@ -6,6 +6,8 @@
 /* An offset of less than one part in this many of the longest stream hardly shows. */
 enum { VISIBLE_PART = 50 };
 
+/* A warning needs a receiver that starts late by more than both QUICK_ROUND_TRIP and the visible
+ * part of the longest stream. */
 Nanos one_way_least_visible(const Streams *streams) {
     Nanos earliest = NANOS_LIMIT, latest = -NANOS_LIMIT, longest = 0;
     for (uint32_t stream = 0; stream < streams->count; stream++) {

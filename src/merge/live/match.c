@@ -108,6 +108,7 @@ static uint64_t key_of(uint64_t a, uint64_t b, uint64_t c) {
     return XXH3_64bits(parts, sizeof parts);
 }
 
+/* The ranks are part of the key, so ids pair only where both ends give an id and a peer. */
 static uint64_t envelope_of(const Event *event) {
     bool sends = event->kind == EVENT_SEND;
     uint64_t source = (uint32_t)(sends ? event->rank : event->peer);
@@ -141,7 +142,8 @@ static void close_post(LiveMatcher *self, const Event *event) {
         dequeue(self, &self->posts, envelope, posts_ahead(self, envelope, event), &link);
 }
 
-/* A post with a wildcard joins no queue, because what it will receive is not known yet. */
+/* A post with a wildcard joins no queue, because what it will receive is not known yet. Its receive
+ * takes its turn when it completes. */
 static bool open_post(LiveMatcher *self, const Event *event, Error *error) {
     close_post(self, event);
     uint64_t envelope = envelope_of(event);

@@ -138,6 +138,8 @@ static bool may_share_clock(const LiveStream *stream, const LiveStream *other) {
            llabs(limited(stream->lead - other->lead)) <= SKEW;
 }
 
+/* A clock that is more than SKEW off is shifted once, by the same amount as the others of its
+ * host. */
 static bool align(LiveMerge *self, LiveStream *stream, Error *error) {
     const TraceInfo *info = &self->info;
     size_t rank = stream->count > 0 ? (size_t)stream->held[0].event.rank : SIZE_MAX;
@@ -262,7 +264,8 @@ static void sift_down(LiveMerge *self, size_t place, StreamHead head) {
 }
 
 /* A message was received before `sent`, so the receiver's clock is behind by at least as much. A
- * lost record makes wrong pairs, which must not push a clock on without end. */
+ * lost record makes wrong pairs, which must not push a clock on without end. So the clock is set
+ * ahead by just that much, and not if that is more than twice SKEW. Collectives move no clock. */
 static void correct_clock(LiveMerge *self, RawReceive receive, Nanos sent) {
     LiveStream *stream = &self->streams[receive.source];
     Nanos gap = sent - limited(receive.time + stream->shift);
