@@ -39,7 +39,8 @@ typedef struct {
     Nanos since;         /* and since when */
 } RegionChange;
 
-/* The caller sets the borrowed fields down to `context`, and zeroes the rest. `visit` sees each event before it takes effect. `visit_change` may be NULL, and never sees the front end. */
+/* The caller sets the borrowed fields down to `context`, and zeroes the rest. `visit` sees each
+ * event before it takes effect. `visit_change` may be NULL, and never sees the front end. */
 typedef struct {
     const Index *index;
     const Progress *progress;

@@ -1,12 +1,12 @@
 #include "export/frame_files.h"
 
-#include "text/digits.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/storage/mapping.h"
 #include "base/storage/protected.h"
 #include "draw/png.h"
 #include "formats/filename.h"
+#include "text/digits.h"
 
 #include <errno.h>
 #include <glob.h>

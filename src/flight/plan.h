@@ -1,8 +1,8 @@
-/* Works out when each message is in flight: bounds from the evidence, then the link speed, then
- * within the bounds a fair share of each channel. Messages that the model filters out compete too.
- * It reads the events once, and the messages three times: for the size from which they are held,
- * for the link speed, and to share the links. It keeps a MessageRecord of 32 bytes for each. If
- * every message has an arrival, it reads no events and shares no links. */
+/* Works out when each message is in flight: its earliest start and latest end, then the link speed,
+ * and between those times a fair share of each channel. Messages that the model filters out compete
+ * too. It reads the events once, and the messages three times: for the size from which they are
+ * held, for the link speed, and to share the links. It keeps a MessageRecord of 32 bytes for each.
+ * If every message has an arrival, it reads no events and shares no links. */
 #ifndef SEECUBE_FLIGHT_PLAN_H
 #define SEECUBE_FLIGHT_PLAN_H
 
@@ -23,7 +23,7 @@ typedef struct {
 /* A message is held from its send until `start`, in flight until just before `end`, and queued from
  * then until it is received. */
 typedef struct {
-    Nanos start, end; /* NANOS_NEVER while a live run has not yet shown the post */
+    Nanos start, end; /* NANOS_NEVER while a live run has not yet shown its receive posted */
     EndBasis basis;
     const RateCurve *curve; /* NULL if its bytes move evenly; valid until the planner next plans */
 } FlightPlan;
@@ -32,8 +32,8 @@ typedef struct {
 typedef struct {
     LinkSpeed speed;
     uint64_t rendezvous_bytes;      /* as in Protocol */
-    uint64_t held;                  /* messages */
-    uint64_t ends[END_BASIS_COUNT]; /* messages */
+    uint64_t held;                  /* how many messages waited for their receive */
+    uint64_t ends[END_BASIS_COUNT]; /* counts of messages, by how their ends were found */
 } FlightBasis;
 
 typedef struct Planner Planner;

@@ -20,7 +20,8 @@ typedef enum { EXTRA_NONE, EXTRA_STORED, EXTRA_ID, EXTRA_REQUEST } ExtraForm;
 /* Records are sorted as SortItems. */
 typedef struct __attribute__((may_alias)) {
     Nanos time;
-    uint32_t data; /* the number of its envelope; with none, the peer of a state or else the name */
+    /* The number of its envelope. With none, it is the awaited rank of a state, or a NameId. */
+    uint32_t data;
     unsigned stream : 21;
     unsigned kind : 4;
     unsigned activity : 3;
@@ -94,8 +95,9 @@ static inline Envelope *streams_envelope(const Streams *streams, uint32_t record
 }
 
 /* What a record with an envelope is linked to, or NOWHERE. A send, an arrival or a receive links to
- * its match; a post to its receive; a completion to its send; a collective to its InstanceCall.
- * Links are kept apart from the envelopes, because scattered writes to a mapped file are slow. */
+ * the number of its match; a post to the record of its receive; a completion to that of its send; a
+ * collective to its InstanceCall. Links are kept apart from the envelopes, because scattered writes
+ * to a mapped file are slow. */
 static inline uint32_t streams_link(const Streams *streams, uint32_t record) {
     return streams->links[streams->records[record].data] - 1;
 }
@@ -121,7 +123,7 @@ static inline NameId streams_name(const Streams *streams, const EventRecord *rec
 
 /* Receives are matched in the order of their posts. This is the arrival or receive whose turn comes
  * at a record, or NOWHERE. */
-static inline uint32_t streams_end_in_turn(const Streams *streams, uint32_t at) {
+static inline uint32_t streams_receive_to_match(const Streams *streams, uint32_t at) {
     const EventRecord *record = &streams->records[at];
     if (record->kind == EVENT_POST)
         return streams_link(streams, at);

@@ -2,9 +2,9 @@
 #ifndef SEECUBE_REPORT_GALLERY_H
 #define SEECUBE_REPORT_GALLERY_H
 
+#include "compose/composer.h"
 #include "report/analyses.h"
 #include "settings/settings.h"
-#include "compose/composer.h"
 
 typedef struct {
     const char *title;

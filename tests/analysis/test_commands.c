@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 
 static const char *sample(void) {
     return test_write("t.csv", "time,node,event,peer,bytes,name\n"

@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "base/span.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 #include <string.h>
 
 #define NODE_PARAMETERS                                                                            \

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 #include <string.h>
 
 static const char *const node0 = "time,event,peer,tag,bytes,name\n1700000000.000000001,enter,,,,z\n"

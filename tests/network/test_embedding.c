@@ -3,7 +3,7 @@
 #include "network/cycles.h"
 #include "network/grids.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 
 /* Which links of a cube have been used: by node, a bit for each dimension. */
 typedef struct {

@@ -69,9 +69,9 @@ static bool examine(WaitIntervals *intervals, Rank rank, BlockedRank *blocked, E
                            : absent_member(intervals,
                                            wait_intervals_instance(intervals, interval->instance));
     else if (interval->activity == ACTIVITY_WAIT && awaited == RANK_NONE)
-        awaited = note->posted != RANK_NONE ? note->posted
-                  : note->send_blocks       ? RANK_NONE
-                                            : unreceived;
+        awaited = note->posted_peer != RANK_NONE ? note->posted_peer
+                  : note->send_blocks            ? RANK_NONE
+                                                 : unreceived;
     else if (awaited == RANK_NONE)
         awaited = unreceived;
     if (awaited == RANK_FRONT_END ||

@@ -9,8 +9,9 @@ enum { INTERVALS_PER_REPORT = 1 << 16 };
 /* Whether the call can have completed a send whose end the trace does not record. */
 static bool may_complete(const WaitIntervals *intervals, const WaitInterval *interval) {
     if (interval->call == CALL_IS_SENDRECV)
-        return wait_intervals_message(intervals, interval->outgoing)->completed == interval->to + 1;
-    return wait_intervals_message(intervals, interval->outgoing)->completed == 0 &&
+        return wait_intervals_message(intervals, interval->outgoing)->completed_plus_one ==
+               interval->to + 1;
+    return wait_intervals_message(intervals, interval->outgoing)->completed_plus_one == 0 &&
            !interval->endless &&
            (interval->call == CALL_IS_WAIT_MANY ||
             (interval->call == CALL_IS_WAIT && interval->message == MESSAGE_NONE &&
@@ -18,7 +19,7 @@ static bool may_complete(const WaitIntervals *intervals, const WaitInterval *int
 }
 
 static bool explain_outgoing(WaitIntervals *intervals, WaitInterval *interval, Error *error) {
-    Nanos posted = wait_intervals_message(intervals, interval->outgoing)->posted - 1;
+    Nanos posted = wait_intervals_message(intervals, interval->outgoing)->posted_plus_one - 1;
     Nanos since = GREATER(interval->from, interval->ready);
     /* With no `sent`, a send completes as its call ends. */
     Nanos done =

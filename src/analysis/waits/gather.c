@@ -55,8 +55,8 @@ static void complete_own_send(const WaitIntervals *intervals, const RankWaits *n
         return;
     }
     MessageWaits *message = wait_intervals_message(intervals, interval->outgoing);
-    if (message->completed == 0)
-        message->completed = interval->to + 1;
+    if (message->completed_plus_one == 0)
+        message->completed_plus_one = interval->to + 1;
     if (message->completed_in == 0)
         message->completed_in = number_of(intervals, interval);
 }
@@ -148,17 +148,18 @@ static void offer_send(const WaitIntervals *intervals, MessageId id) {
     const MessageWaits *message = wait_intervals_message(intervals, id);
     const RankWaits *note = wait_intervals_rank(intervals, message->source);
     WaitInterval *interval = wait_intervals_get(intervals, note->last);
-    Nanos posted = message->posted - 1;
+    Nanos posted = message->posted_plus_one - 1;
     for (int i = 0; interval && interval->from >= posted && i < MOST_INTERVALS_SEARCHED; i++)
         interval = wait_intervals_get(intervals, interval->previous);
-    if (!interval || message->completed || id >= note->sent ||
+    if (!interval || message->completed_plus_one || id >= note->sent ||
         interval->activity != ACTIVITY_WAIT || interval->call == CALL_IS_SENDRECV ||
         interval->from >= posted ||
         (interval != open_interval(intervals, note) && interval->to < posted))
         return;
     if (interval->outgoing == MESSAGE_NONE ||
         (interval->send_assumed &&
-         wait_intervals_message(intervals, interval->outgoing)->posted < message->posted)) {
+         wait_intervals_message(intervals, interval->outgoing)->posted_plus_one <
+             message->posted_plus_one)) {
         interval->outgoing = id;
         interval->send_assumed = true;
     }
@@ -166,7 +167,7 @@ static void offer_send(const WaitIntervals *intervals, MessageId id) {
 
 static bool take_post(IntervalGatherer *self, const Event *event, Error *error) {
     WaitIntervals *intervals = self->intervals;
-    wait_intervals_message(intervals, event->id)->posted = event->time + 1;
+    wait_intervals_message(intervals, event->id)->posted_plus_one = event->time + 1;
     offer_send(intervals, event->id);
     if (self->probes.queues.count == 0)
         return true;
@@ -181,7 +182,7 @@ static bool take_unmatched_post(WaitIntervals *intervals, const Event *event, Er
     const WaitInterval *interval = open_interval(intervals, note);
     if (event->kind == EVENT_POST && interval && interval->activity == ACTIVITY_COLLECTIVE)
         return instances_take_request(intervals, event, interval, error);
-    note->posted = event->peer;
+    note->posted_peer = event->peer;
     return true;
 }
 
@@ -193,8 +194,8 @@ static bool take_receive(IntervalGatherer *self, const Event *event, const Messa
     MessageWaits *note = wait_intervals_message(intervals, message->id);
     const MessageRecord *record = &self->records[message->id];
     if ((record->flags & (EVIDENCE_POSTED | EVIDENCE_POST_GUESSED)) == EVIDENCE_POSTED &&
-        note->posted != record->posted + 1) {
-        note->posted = record->posted + 1;
+        note->posted_plus_one != record->posted + 1) {
+        note->posted_plus_one = record->posted + 1;
         offer_send(intervals, message->id);
     }
     if (!interval && !intervals->has_waits &&
@@ -230,8 +231,8 @@ static void take_completion(const WaitIntervals *intervals, const Event *event) 
     interval->done = event->time;
     wait_intervals_message(intervals, event->id)->completed_in = number_of(intervals, interval);
     if (interval->outgoing == MESSAGE_NONE || interval->send_assumed ||
-        wait_intervals_message(intervals, event->id)->posted >=
-            wait_intervals_message(intervals, interval->outgoing)->posted)
+        wait_intervals_message(intervals, event->id)->posted_plus_one >=
+            wait_intervals_message(intervals, interval->outgoing)->posted_plus_one)
         interval->outgoing = event->id;
     interval->send_assumed = false;
 }
@@ -252,8 +253,8 @@ static bool take_ending(IntervalGatherer *self, const Event *event, Error *error
         return false;
     MessageWaits *note = wait_intervals_message(intervals, event->id);
     if (event->kind == EVENT_SENT)
-        note->completed = event->time + 1;
-    else if (note->posted == 0 && self->probes.queues.count > 0)
+        note->completed_plus_one = event->time + 1;
+    else if (note->posted_plus_one == 0 && self->probes.queues.count > 0)
         probes_resolve(&self->probes, intervals, message, event->time);
     if (message->send > event->time || !model_accepts(intervals->model, message))
         return take_unknown_ending(intervals, event);
@@ -288,7 +289,7 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     bool is_of_message = event->id < intervals->info->message_count;
     intervals->last_rank = event->rank;
     if (state->activity == ACTIVITY_NONE)
-        *note = (RankWaits){.first = event->time, .awaited = RANK_NONE, .posted = RANK_NONE};
+        *note = (RankWaits){.first = event->time, .awaited = RANK_NONE, .posted_peer = RANK_NONE};
     if (note->in_interval && event->time > state->latest &&
         !locate_interval(self, open_interval(intervals, note), state->location, error))
         return false;

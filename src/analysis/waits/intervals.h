@@ -13,9 +13,9 @@
  * for the rank `cause`, and until `done` for the transfer. The rest is unexplained, unless
  * `receiving` is set. A blocked send has the same parts. None of this depends on flights.
  *
- * While intervals are gathered, `message` is the last sent of the messages received. Afterwards it
- * is that of the transfer, or MESSAGE_NONE in a collective. A probe only finds its message, and a
- * later interval receives it. */
+ * While intervals are gathered, `message` is the received message with the latest send time.
+ * Afterwards it is that of the transfer, or MESSAGE_NONE in a collective. A probe only finds its
+ * message, and a later interval receives it. */
 typedef struct {
     Nanos from, to;
     Nanos ready, done; /* ready <= done <= to, but `ready` may precede `from` */
@@ -47,8 +47,8 @@ typedef struct {
 } CollectiveTiming;
 
 typedef struct {
-    Nanos posted;                       /* 1 + the time when its receive was posted, or 0 */
-    Nanos completed;                    /* 1 + the time when its send completed, or 0 */
+    Nanos posted_plus_one;              /* 1 + the time when its receive was posted, or 0 */
+    Nanos completed_plus_one;           /* 1 + the time when its send completed, or 0 */
     uint32_t received_in, completed_in; /* the numbers of the intervals at its two ends, or 0 */
     NameId region;                      /* where it was sent from */
     Rank source;
@@ -63,7 +63,7 @@ typedef struct {
     Nanos sent_at;
     MessageId sent;       /* 1 + the id of its last send, or 0 */
     Rank awaited;         /* the peer that its state names */
-    Rank posted;          /* the peer of its last unmatched post */
+    Rank posted_peer;     /* the peer of its last unmatched post */
     uint32_t open_starts; /* its non-blocking collectives that are not known to be complete */
     uint64_t last_start;  /* the number of the latest that it started, or 0 */
 } RankWaits;
@@ -85,7 +85,7 @@ typedef struct {
     Map ordinals;       /* the calls so far, by comm << 32 | rank */
     Map open_instances; /* those that a member has yet to enter, by comm << 32 | ordinal */
     Map requests;       /* the instance of each open non-blocking collective request */
-    bool starts_differ; /* ranks start unequal numbers of those with no communicator */
+    bool starts_differ; /* ranks differ in their non-blocking collectives of no communicator */
     bool has_waits;     /* the trace has a `wait` state */
     Rank last_rank;     /* of the trace's last event */
 } WaitIntervals;

@@ -1,4 +1,5 @@
-/* The passes of the analysis of waits, in the order in which they run. The first two build the wait intervals, from which the others work. Private to src/analysis. */
+/* The passes of the analysis of waits, in the order in which they run. The first two build the wait
+ * intervals, from which the others work. Private to src/analysis. */
 #ifndef SEECUBE_ANALYSIS_WAITS_PASSES_H
 #define SEECUBE_ANALYSIS_WAITS_PASSES_H
 

@@ -25,7 +25,7 @@ static void pass_along(Undo *undo, uint32_t wrong, uint32_t number) {
     undo->rematch_budget -= end - first;
     bool passed = false;
     for (uint32_t place = first; place < end && number != NOWHERE; place++) {
-        uint32_t at = streams_end_in_turn(streams, place);
+        uint32_t at = streams_receive_to_match(streams, place);
         if (passed && at != NOWHERE && streams->records[at].kind == record->kind &&
             same_queue(streams_envelope(streams, at), streams_envelope(streams, wrong))) {
             uint32_t next = detach(undo, at);

@@ -164,7 +164,7 @@ static bool match_ends(StreamMatcher *self, uint32_t stream, bool by_id, Error *
     }
     for (uint32_t at = streams->first_record[stream], last = streams->first_record[stream + 1];
          at < last; at++) {
-        uint32_t end = streams_end_in_turn(streams, at);
+        uint32_t end = streams_receive_to_match(streams, at);
         if ((end != NOWHERE && !match_end(self, end, error)) ||
             !runner_scan(self->runner, "Matching", at, streams->record_count, error))
             return false;

@@ -1,4 +1,5 @@
-/* The panels of the main window. Each watches the app by itself and lives as long as its widget, which the caller lays out. */
+/* The panels of the main window. Each watches the app by itself and lives as long as its widget,
+ * which the caller lays out. */
 #ifndef SEECUBE_UI_PANELS_PANELS_H
 #define SEECUBE_UI_PANELS_PANELS_H
 
@@ -20,7 +21,7 @@ void panel_focus_filter(App *app);
 typedef struct {
     const char *action; /* the id of the action that it runs, whose label and key are its tip */
     IconPainter icon;
-    int facing; /* 1, or -1 for the mirror image */
+    int facing;               /* 1, or -1 for the mirror image */
     IconPainter checked_icon; /* while the action is checked; NULL highlights `icon` instead */
     bool prominent;
 } IconButton;
@@ -28,7 +29,8 @@ typedef struct {
 /* `design` must be static. `size` is in units. */
 Widget icon_button_new(Widget parent, const IconButton *design, int size);
 
-/* For a list that follows the clock. It calls `update` after any of `changes`, but only ten times a second during play, since no one can read faster, and never while `widget` is hidden. */
+/* For a list that follows the clock. It calls `update` after any of `changes`, but only ten times a
+ * second during play, since no one can read faster, and never while `widget` is hidden. */
 void watch_throttled(Widget widget, unsigned changes, Handler update, void *context);
 
 #endif
