@@ -41,7 +41,7 @@ bool top_link_waits(const Index *index, const Progress *progress, Top *top, Erro
         .placement = &model->placement,
         .range = top->totals.efficiency.span.range,
         .ranks = memory_new(info->rank_count, sizeof *self.ranks, error),
-        .longest = memory_new(model->placement.network.node_count, sizeof(LongestWait), error),
+        .longest = memory_new(model->placement.network->node_count, sizeof(LongestWait), error),
     };
     Scan scan = {index_trace(index), progress, "Finding the longest waits"};
     bool ok = self.ranks && self.longest;

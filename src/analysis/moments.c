@@ -77,7 +77,7 @@ static void keep_common(Datum *common, NodeId node, bool first) {
 static bool list_moment(Moments *self, const Congestion *moment, const Flight *flights,
                         size_t count, Error *error) {
     const Placement *placement = &self->model->placement;
-    const Network *network = &placement->network;
+    const Network *network = placement->network;
     self->listed[self->count++] = *moment;
     size_t room = table_limit(self->messages, (size_t)moment->in_flight, self->limit);
     int64_t bytes = 0;

@@ -306,7 +306,7 @@ bool top_analyse(const Index *index, TopRequest request, const Progress *progres
     *top = (Top){.tables[TOP_MISSING].layout = &missing_traffic_layout};
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         top->tables[i].layout = &layouts[i];
-    Ranking self = {model, &model->placement.network, request, .top = top};
+    Ranking self = {model, model->placement.network, request, .top = top};
     self.sampler = sampler_new(index, error);
     self.rank_times = memory_new(model->placement.rank_count, sizeof *self.rank_times, error);
     bool ok = self.sampler && self.rank_times &&

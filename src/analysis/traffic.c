@@ -149,7 +149,7 @@ bool traffic_gather(const Index *index, const Progress *progress, Traffic *traff
     const Model *model = index_model(index);
     TrafficPass self = {
         .model = model,
-        .network = &model->placement.network,
+        .network = model->placement.network,
         .progress = progress,
         .end = trace_info(index_trace(index))->duration,
         .slice = (model->range.to - model->range.from) / TRAFFIC_SLICES + 1,

@@ -46,7 +46,7 @@ void banner_draw(const FrameContext *context, Box box, Nanos longest, double pea
     TextStyle faint = {12.5 * scale, theme->faint_text, .most_width = end - at.x};
     if (faint.most_width > 3 * SPACE * scale)
         typeface_draw(context->typeface, &banner, at, &faint,
-                      network_title(&index_model(context->index)->placement.network).text);
+                      index_model(context->index)->placement.network->title.text);
 
     draw_bar(context, duration, longest, theme->rule, &banner);
     draw_bar(context, LESSER(now, duration), longest, theme->accent, &banner);

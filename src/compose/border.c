@@ -55,7 +55,7 @@ static void write_note(const Index *index, char *note, size_t size) {
         text_append(note, size, "%s%s", then, describe_flights(index_flight_basis(index)).text);
     if (model->topology_assumed)
         text_append(note, size, "%sthe %s is an assumption", note[0] ? then : "",
-                    network_title(&model->placement.network).text);
+                    model->placement.network->title.text);
     if (info->flags & TRACE_GENERATED)
         text_append(note, size, "%sgenerated trace, not a real run", note[0] ? then : "");
     if (!info->message_count)
@@ -190,11 +190,10 @@ static void draw_header(const Border *border, const FrameContext *context, Canva
     end.x -= typeface_draw(typeface, canvas, end, &clock.whole_style, clock.whole);
     end.x -= typeface_width(typeface, &clock.now_style, clock.now.text) + space;
 
-    uint32_t nodes = placement->network.node_count;
+    uint32_t nodes = placement->network->node_count;
     char network[160] = "";
     bool alone = !context->frame->versus.sampler; /* else the banners name the networks */
-    text_append(network, sizeof network, "%s",
-                alone ? network_title(&placement->network).text : "");
+    text_append(network, sizeof network, "%s", alone ? placement->network->title.text : "");
     TextStyle detail = {DETAIL_SIZE * context->scale, context->theme->faint_text};
     TextStyle title = {TITLE_SIZE * context->scale, context->theme->text, ALIGN_LEFT, true};
     title.most_width = end.x - at.x - typeface_width(typeface, &detail, network) - space;
@@ -202,7 +201,7 @@ static void draw_header(const Border *border, const FrameContext *context, Canva
         at.x += typeface_draw(typeface, canvas, at, &title, border->title) + space;
 
     size_t brief = strlen(network);
-    if (placement->network.topology == TOPOLOGY_HYPERCUBE || placement->network.dimensions > 1)
+    if (placement->network->is_hypercube || placement->network->dimensions > 1)
         text_append(network, sizeof network, ", %s node%s", number_grouped(nodes).text,
                     number_plural(nodes));
     if (placement->rank_count != nodes)

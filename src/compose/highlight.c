@@ -13,7 +13,7 @@ static bool is_placed(const Placement *placement, Rank rank) {
 /* False for nothing, and for what is not in this network, as after a change of topology. */
 static bool target_ends(const Target *target, const Placement *placement, NodeId *from,
                         NodeId *to) {
-    const Network *network = &placement->network;
+    const Network *network = placement->network;
     const Message *message = &target->flight.message;
     *from = target->node;
     *to = target->kind == TARGET_PAIR ? target->peer : target->node;
@@ -28,7 +28,7 @@ static bool target_ends(const Target *target, const Placement *placement, NodeId
 
 bool highlight_target(const Target *target, const Placement *placement, Highlight *highlight,
                       ObjectSet selected[LAYER_COUNT], Error *error) {
-    const Network *network = &placement->network;
+    const Network *network = placement->network;
     NodeId from = 0, to = 0;
     if (target->kind == TARGET_CHANNEL) {
         selected[LAYER_CHANNELS] = (ObjectSet){&target->channel, 1};
@@ -45,7 +45,7 @@ bool highlight_target(const Target *target, const Placement *placement, Highligh
         return false;
     size_t count = 0;
     ChannelId channel = 0;
-    for (Route route = {network, from, to}; route_next(&route, &channel);)
+    for (Route route = route_between(network, from, to); route_next(&route, &channel);)
         highlight->channels[count++] = channel;
     selected[LAYER_CHANNELS] = object_set_sort(highlight->channels, count);
     return true;

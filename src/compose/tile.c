@@ -117,7 +117,7 @@ static bool sample(const FrameContext *context, const ViewSpec *spec, PaintValue
 
 static void describe_hottest(const Tile *tile, const ViewSpec *spec, Hottest hottest, char *text,
                              size_t size) {
-    const Network *network = &tile->scene.request.network;
+    const Network *network = tile->scene.request.network;
     if (hottest.channel == CHANNEL_NONE)
         return;
     const Parameter *parameter = parameter_get(spec->channel);

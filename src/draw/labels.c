@@ -8,8 +8,7 @@
 enum { MOST_BITS_A_LINE = 4 };
 
 static bool is_binary(const Network *network, NodeId node, LabelStyle style) {
-    return style == LABELS_BINARY && network->topology == TOPOLOGY_HYPERCUBE &&
-           node < network->node_count;
+    return style == LABELS_BINARY && network->is_hypercube && node < network->node_count;
 }
 
 ShortText label_bits(uint32_t number, uint32_t digits) {

@@ -10,7 +10,7 @@ typedef enum { ORDER_NATURAL, ORDER_GRAY } NodeOrder;
 
 /* Only a hypercube has a Gray order. */
 static inline bool order_is_gray(NodeOrder order, const Network *network) {
-    return order == ORDER_GRAY && network->topology == TOPOLOGY_HYPERCUBE;
+    return order == ORDER_GRAY && network->is_hypercube;
 }
 
 /* The lowest `digits` bits of a number, the highest first. */

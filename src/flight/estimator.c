@@ -24,7 +24,7 @@ bool estimator_begin(Estimator *estimator, const Model *model, const TraceInfo *
     estimator->lacks_waits = !evidence || !evidence_shows(evidence, ACTIVITY_WAIT);
     estimator->lacks_activities = !evidence || evidence_shows(evidence, ACTIVITY_NONE);
     return model->bandwidth > 0 ||
-           (estimator->least = least_speed_new(&model->placement.network, count, error));
+           (estimator->least = least_speed_new(model->placement.network, count, error));
 }
 
 void estimator_free(Estimator *estimator) {

@@ -265,7 +265,7 @@ static inline bool start_flight(PlanPass *pass, const Message *message, Error *e
 
 static bool share_links(PlanPass *pass, Error *error) {
     Planner *self = pass->planner;
-    pass->sharing = sharing_new(&self->model->placement.network, self->basis.speed.bandwidth,
+    pass->sharing = sharing_new(self->model->placement.network, self->basis.speed.bandwidth,
                                 pass->info->message_count, error);
     Scratch unreceived = {0};
     bool ok = pass->sharing != NULL;

@@ -75,7 +75,7 @@ static inline FlowState *flow_at(const Sharing *self, uint32_t number) {
 }
 
 static inline Route route_of(const Sharing *self, const FlowState *state) {
-    return (Route){self->network, state->result.flow.from, state->result.flow.to};
+    return route_between(self->network, state->result.flow.from, state->result.flow.to);
 }
 
 /* When its bytes are through, at the rate that it has now. */

@@ -20,7 +20,7 @@ ShortText inspect_ends_text(const char *what, Rank from, Rank to) {
 }
 
 ShortText inspect_name(const Model *model, const Target *target) {
-    const Network *network = &model->placement.network;
+    const Network *network = model->placement.network;
     ShortText text = {""};
     switch (target->kind) {
     case TARGET_NODE:

@@ -105,7 +105,7 @@ bool inspect_stacks(Sampler *sampler, NodeId node, Sheet *sheet, Error *error) {
     if (!events)
         return false;
     bool ok = true;
-    if (node == placement->network.node_count) {
+    if (node == placement->network->node_count) {
         ok = add_stack(sampler, events, RANK_FRONT_END, sheet, error);
     } else {
         uint32_t first = placement->first_rank[node];

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "flight/describe.h"
+#include "network/topologies/cartesian.h"
 
 #include <inttypes.h>
 
@@ -214,15 +215,15 @@ static bool add_messages(Sampler *sampler, const Target *target, Sheet *sheet, E
 
 static void add_address(const Model *model, NodeId node, Sheet *sheet) {
     const Placement *placement = &model->placement;
-    const Network *network = &placement->network;
+    const Network *network = placement->network;
     if (node == network->node_count)
         return;
     char text[256] = "";
-    bool cube = network->topology == TOPOLOGY_HYPERCUBE;
-    for (uint32_t i = 0; i < network->dimensions; i++)
+    bool cube = network->is_hypercube;
+    for (uint32_t i = 0; network_is_cartesian(network) && i < network->dimensions; i++)
         text_append(text, sizeof text, "%s%" PRIu32,
                     i == 0 ? (cube ? "address " : "at ") : (cube ? "" : ", "),
-                    network_coordinate(network, node, cube ? network->dimensions - 1 - i : i));
+                    cartesian_coordinate(network, node, cube ? network->dimensions - 1 - i : i));
     uint32_t first = placement->first_rank[node], count = placement->first_rank[node + 1] - first;
     if (count == 0)
         text_append(text, sizeof text, " · no rank");

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "network/topology.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +41,7 @@ static bool resolve_placement(const ModelOptions *options, const TraceInfo *info
     bool given = is_given(options->topology);
     PlacementRequest request = {given ? options->topology : info->topology, options->placement,
                                 info->rank_count};
-    Network named;
-    if (!network_parse(request.topology, 1, &named, error))
+    if (!topology_check(request.topology, error))
         return !given && fail_in_trace(error);
     model->topology_assumed = !is_given(request.topology) && model->machine == machine_at(0);
 
@@ -87,7 +87,7 @@ uint64_t model_key(const Model *model) {
     uint64_t key = XXH3_64bits(numbers, sizeof numbers);
     key = XXH3_64bits_withSeed(&model->bandwidth, sizeof model->bandwidth, key);
     key = XXH3_64bits_withSeed(placement->node_of, placement->rank_count * sizeof(NodeId), key);
-    key = hash_text(network_spec(&placement->network).text, key);
+    key = XXH3_64bits_withSeed(&placement->network->key, sizeof(uint64_t), key);
     key = hash_text(model->machine->name, key);
     return hash_text(model->filter_text ? model->filter_text : "", key);
 }
@@ -153,7 +153,7 @@ bool model_selects_flight(const Model *model, const Message *message, Nanos flig
 }
 
 ShortText model_network_title(const Model *model) {
-    ShortText title = network_title(&model->placement.network);
+    ShortText title = model->placement.network->title;
     text_append(title.text, sizeof title.text, "%s", model->topology_assumed ? " (assumed)" : "");
     return title;
 }

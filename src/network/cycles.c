@@ -4,6 +4,7 @@
 #include "network/cycles.h"
 
 #include "base/memory.h"
+#include "network/topologies/cartesian.h"
 
 #include <stdlib.h>
 
@@ -202,7 +203,7 @@ static bool split(uint32_t dimensions, CubeCycles *cycles, Error *error) {
 
 bool cycles_build(uint32_t dimensions, CubeCycles *cycles, Error *error) {
     *cycles = (CubeCycles){0};
-    if (!network_check_cube(dimensions, error))
+    if (!hypercube_check(dimensions, error))
         return false;
     cycles->count = dimensions / 2;
     cycles->length = UINT32_C(1) << dimensions;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "network/cycles.h"
+#include "network/topologies/cartesian.h"
 
 #include <stdlib.h>
 
@@ -52,7 +53,7 @@ static bool build_axis(const Half *half, uint32_t number, GridAxis *axis, Error 
 
 bool grids_build(uint32_t dimensions, CubeGrids *grids, Error *error) {
     *grids = (CubeGrids){0};
-    if (!network_check_cube(dimensions, error))
+    if (!hypercube_check(dimensions, error))
         return false;
     grids->count = GREATER((dimensions + 3) / 4, 1U);
     Half low = {.first_dimension = 0}, high = {.first_dimension = (dimensions + 1) / 2};

@@ -1,83 +1,119 @@
-/* A network: nodes, channels and dimension-order routes. A plain value that owns nothing. */
+/* A network is a graph of nodes, which hold ranks, and switches, which do not. It gives the route
+ * between any two nodes. This header hides what kind of network it is; topology.h makes one from
+ * the user's text. A network does not change once a model uses it, so threads may share it. */
 #ifndef SEECUBE_NETWORK_NETWORK_H
 #define SEECUBE_NETWORK_NETWORK_H
 
 #include "base/error.h"
 #include "text/number.h"
 
+#include <stdatomic.h>
+
 enum { NETWORK_MOST_DIMENSIONS = 20, NETWORK_MOST_NODES = 1 << 20 };
 
 typedef uint32_t NodeId;
 
-/* One direction of a link: source node * ports + port. On a hypercube the port is the dimension;
- * elsewhere it is twice the dimension, plus 1 going down. Some numbers name no channel: those off
- * the edge of a mesh, and the second link of a ring of two. */
+/* An end of a channel: a node's NodeId, or node_count plus the number of a switch. */
+typedef uint32_t VertexId;
+
+/* One direction of one cable. It is below channel_slots, but some numbers name no channel. */
 typedef uint32_t ChannelId;
 
 #define CHANNEL_NONE UINT32_MAX
 
-typedef enum { TOPOLOGY_HYPERCUBE, TOPOLOGY_TORUS, TOPOLOGY_MESH } Topology;
+typedef struct NetworkMethods NetworkMethods;
 
+/* The fields are for reading only. Other files use those of the first block. */
 typedef struct {
-    Topology topology;
-    uint32_t dimensions;
-    uint32_t size[NETWORK_MOST_DIMENSIONS];   /* nodes along each dimension; 2 on a hypercube */
-    uint32_t stride[NETWORK_MOST_DIMENSIONS]; /* the step in node number along each */
-    uint32_t node_count;
-    uint32_t ports;         /* channel numbers per node */
-    uint32_t channel_slots; /* node_count * ports: the length of an array by ChannelId */
-    uint32_t channel_count; /* those that exist */
+    uint32_t node_count, switch_count;
+    uint32_t channel_slots; /* the length of an array by ChannelId */
+    uint32_t channel_count; /* the channels that exist */
+    uint32_t most_degree;   /* the most channels that leave one vertex */
+    uint32_t dimensions;    /* of a cube, torus or mesh; elsewhere, the number of levels of links */
+    bool is_hypercube;
+    bool routes_guessed; /* a file gave the cables, but not the routes */
+    double bandwidth;    /* bytes a second on a channel of capacity 1; 0 if it is not known */
+    uint64_t key;        /* equal only for networks with the same channels, speeds and routes */
+    char *spec;          /* as --topology takes it: "hypercube:4", or a path */
+    ShortText title;     /* "4-cube", "4×4×4 torus" */
+
+    float *capacities; /* by channel; NULL if all are 1 */
+    char **names;      /* by vertex; NULL, or a NULL entry, for the vertex's number */
+    const NetworkMethods *methods;
+    void *shape; /* what the methods work on */
+    atomic_uint users;
 } Network;
 
-Network network_hypercube(uint32_t dimensions);
+/* A network is freed when its last user releases it. Both accept NULL. */
+const Network *network_retain(const Network *network);
+void network_release(const Network *network);
 
-/* Fails with a usage error that names the limit if there is no such cube. */
-bool network_check_cube(uint64_t dimensions, Error *error);
+static inline uint32_t network_vertex_count(const Network *network) {
+    return network->node_count + network->switch_count;
+}
 
-/* The dimensions of the smallest cube with at least that many nodes. */
-uint32_t network_cube_dimensions(uint32_t least_nodes);
+enum { VERTEX_NAME_SIZE = 256 };
 
-/* "hypercube[:D]", "torus:AxB..." or "mesh:AxB...". NULL, "" and "hypercube" give the smallest
- * cube of at least `least_nodes` nodes. A bad text is a usage error. */
-bool network_parse(const char *spec, uint32_t least_nodes, Network *network, Error *error);
+typedef struct {
+    char text[VERTEX_NAME_SIZE];
+} VertexName;
 
-ShortText network_spec(const Network *network);  /* "hypercube:4", which parses back */
-ShortText network_title(const Network *network); /* "4-cube", "4×4×4 torus" */
+/* The name of a host or a switch, or else its number. */
+VertexName network_name(const Network *network, VertexId vertex);
 
-uint32_t network_coordinate(const Network *network, NodeId node, uint32_t dimension);
+/* Only for a network that is still being made. A longer name than VertexName holds is an error. */
+bool network_set_name(Network *network, VertexId vertex, Span name, Error *error);
 
 bool network_has_channel(const Network *network, ChannelId channel);
-NodeId network_channel_from(const Network *network, ChannelId channel);
-NodeId network_channel_to(const Network *network, ChannelId channel);
+VertexId network_channel_from(const Network *network, ChannelId channel);
+VertexId network_channel_to(const Network *network, ChannelId channel);
+
+/* Below network->dimensions. With switches it is the link's level, where 0 is a node's own link. */
 uint32_t network_channel_dimension(const Network *network, ChannelId channel);
 
-/* CHANNEL_NONE unless the two are neighbours. */
-ChannelId network_channel_between(const Network *network, NodeId from, NodeId to);
+/* A channel's speed, as a multiple of the link speed that is given or estimated. */
+static inline double network_capacity(const Network *network, ChannelId channel) {
+    return network->capacities ? network->capacities[channel] : 1;
+}
 
-/* A node's outgoing channels, sorted by where they lead. Returns how many. */
-uint32_t network_channels_of(const Network *network, NodeId node,
-                             ChannelId channels[NETWORK_MOST_DIMENSIONS]);
+/* CHANNEL_NONE unless the two are neighbours. Of parallel cables it gives the first. */
+ChannelId network_channel_between(const Network *network, VertexId from, VertexId to);
 
+/* Lists the channels that leave a vertex, sorted by where they lead, and returns how many.
+ * `channels` has room for most_degree. */
+uint32_t network_channels_of(const Network *network, VertexId vertex, ChannelId *channels);
+
+/* The number of channels on the route between two nodes. */
 uint32_t network_hops(const Network *network, NodeId from, NodeId to);
 
-/* Walks a route: for (Route r = {network, from, to}; route_next(&r, &channel);) ... */
+/* Walks a route: for (Route r = route_between(network, from, to); route_next(&r, &channel);) ... */
 typedef struct {
     const Network *network;
-    NodeId at, to;
+    struct {
+        NodeId from, to;
+    };
+    VertexId at;
+    VertexId stop; /* the walk ends here: at `to`, unless only a part of the route is wanted */
 } Route;
 
-/* The next hop on a torus or a mesh. Use route_next. */
-ChannelId route_step_grid(Route *route);
+static inline Route route_between(const Network *network, NodeId from, NodeId to) {
+    return (Route){.network = network, .from = from, .to = to, .at = from, .stop = to};
+}
+
+/* The next hop on any network but a hypercube. Use route_next. */
+ChannelId route_step(Route *route);
 
 static inline bool route_next(Route *route, ChannelId *channel) {
-    if (route->at == route->to)
+    if (route->at == route->stop)
         return false;
-    if (route->network->topology != TOPOLOGY_HYPERCUBE) {
-        *channel = route_step_grid(route);
-        return true;
+    if (!route->network->is_hypercube) {
+        Route copy = *route; /* so that the caller's can stay in registers */
+        *channel = route_step(&copy);
+        route->at = copy.at;
+        return *channel != CHANNEL_NONE;
     }
     uint32_t dimension = (uint32_t)__builtin_ctz(route->at ^ route->to);
-    *channel = route->at * route->network->ports + dimension;
+    *channel = route->at * route->network->dimensions + dimension;
     route->at ^= UINT32_C(1) << dimension;
     return true;
 }
@@ -88,5 +124,30 @@ static inline bool route_crosses(Route route, ChannelId channel) {
             return true;
     return false;
 }
+
+/* For the files that implement a kind of network. */
+
+struct NetworkMethods {
+    bool (*has_channel)(const Network *network, ChannelId channel);
+    VertexId (*channel_from)(const Network *network, ChannelId channel);
+    VertexId (*channel_to)(const Network *network, ChannelId channel);
+    uint32_t (*channel_dimension)(const Network *network, ChannelId channel);
+    ChannelId (*channel_between)(const Network *network, VertexId from, VertexId to);
+    uint32_t (*channels_of)(const Network *network, VertexId vertex, ChannelId *channels);
+    uint32_t (*hops)(const Network *network, NodeId from, NodeId to);
+    ChannelId (*step)(Route *route); /* moves route->at on; CHANNEL_NONE if there is no route */
+    void (*free_shape)(void *shape); /* it accepts a shape that is only partly filled in */
+};
+
+/* A network with one user, a zeroed shape of that size, and no nodes. */
+Network *network_new(const NetworkMethods *methods, size_t shape_size, const char *spec,
+                     Error *error);
+
+/* Always false. It is a usage error that names the limit on nodes. */
+bool network_fail_too_large(Error *error);
+
+/* Reads up to `most` whole numbers of 1 or more, separated by commas or by x. Returns how many it
+ * found, which may be more than `most`, or 0 if the text is anything else. */
+size_t network_parse_sizes(Span text, uint64_t *sizes, size_t most);
 
 #endif

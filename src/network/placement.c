@@ -5,6 +5,8 @@
 #include "base/minmax.h"
 #include "network/cycles.h"
 #include "network/placement_file.h"
+#include "network/topologies/cartesian.h"
+#include "network/topology.h"
 #include "text/notation.h"
 
 #include <stdlib.h>
@@ -49,10 +51,11 @@ static bool place_from_file(const PlacementRequest *request, Placement *placemen
                           "unknown placement '%.80s'; choose from identity, gray, block:N, hosts "
                           "or a file of rank and node",
                           path);
-    Network largest;
-    return network_parse(request->topology, NETWORK_MOST_NODES, &largest, error) &&
-           placement_file_read(path, placement->rank_count, largest.node_count, placement->node_of,
-                               error);
+    const Network *largest = topology_build(request->topology, NETWORK_MOST_NODES, error);
+    bool ok = largest && placement_file_read(path, placement->rank_count, largest->node_count,
+                                             placement->node_of, error);
+    network_release(largest);
+    return ok;
 }
 
 static bool is_block_rule(Span rule) {
@@ -81,13 +84,15 @@ static bool place_ranks(const PlacementRequest *request, Span rule, Placement *p
 
 /* The path that runs back and forth through the rows. On a hypercube it is the Gray code. */
 static NodeId snake_node(const Network *network, uint32_t position) {
-    if (network->topology == TOPOLOGY_HYPERCUBE)
+    if (network->is_hypercube)
         return gray_encode(position);
+    if (!network_is_cartesian(network))
+        return position;
     NodeId node = 0;
     for (uint32_t d = 0; d < network->dimensions; d++) {
-        uint32_t size = network->size[d], along = position % size;
+        uint32_t size = cartesian_size(network, d), along = position % size;
         position /= size;
-        node += (position % 2 ? size - 1 - along : along) * network->stride[d];
+        node += (position % 2 ? size - 1 - along : along) * cartesian_stride(network, d);
     }
     return node;
 }
@@ -96,20 +101,21 @@ static bool choose_network(const char *topology, Placement *placement, Error *er
     uint32_t needed = 1;
     for (uint32_t rank = 0; rank < placement->rank_count; rank++)
         needed = GREATER(needed, placement->node_of[rank] + 1);
-    if (!network_parse(topology, needed, &placement->network, error))
+    placement->network = topology_build(topology, needed, error);
+    if (!placement->network)
         return false;
-    uint32_t held = GREATER(placement->network.node_count, 1U);
+    uint32_t held = GREATER(placement->network->node_count, 1U);
     if (needed <= held)
         return true;
     return FAIL(error,
                 "%u ranks need %u nodes, but %s has %u; --topology hypercube:%u or "
                 "--placement block:%u would fit",
-                placement->rank_count, needed, network_spec(&placement->network).text, held,
-                network_cube_dimensions(needed), (placement->rank_count + held - 1) / held);
+                placement->rank_count, needed, placement->network->spec, held,
+                hypercube_dimensions(needed), (placement->rank_count + held - 1) / held);
 }
 
 static bool list_ranks_by_node(Placement *placement, Error *error) {
-    uint32_t nodes = placement->network.node_count;
+    uint32_t nodes = placement->network->node_count;
     uint32_t *first = memory_new((size_t)nodes + 2, sizeof *first, error);
     placement->first_rank = first;
     placement->ranks = memory_new(placement->rank_count, sizeof *placement->ranks, error);
@@ -137,7 +143,7 @@ bool placement_build(const PlacementRequest *request, Placement *placement, Erro
               choose_network(request->topology, placement, error);
     if (ok && span_is(rule, "gray"))
         for (uint32_t rank = 0; rank < placement->rank_count; rank++)
-            placement->node_of[rank] = snake_node(&placement->network, rank);
+            placement->node_of[rank] = snake_node(placement->network, rank);
     if (ok && list_ranks_by_node(placement, error))
         return true;
     placement_free(placement);
@@ -147,6 +153,7 @@ bool placement_build(const PlacementRequest *request, Placement *placement, Erro
 void placement_free(Placement *placement) {
     if (!placement)
         return;
+    network_release(placement->network);
     free(placement->node_of);
     free(placement->first_rank);
     free(placement->ranks);

@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct {
-    Network network;
+    const Network *network; /* it holds one use of it */
     uint32_t rank_count;
     NodeId *node_of;      /* by rank */
     uint32_t *first_rank; /* node n has ranks[first_rank[n]] up to ranks[first_rank[n + 1]] */
@@ -23,7 +23,7 @@ typedef struct {
 } Placement;
 
 typedef struct {
-    const char *topology;  /* as network_parse takes it; NULL: the smallest cube that fits */
+    const char *topology;  /* as topology_build takes it; NULL: the smallest cube that fits */
     const char *placement; /* identity (or NULL), gray, block:N, hosts, or a file's path */
     uint32_t rank_count;
     const uint32_t *host_of; /* by rank: its host, or 0 if unknown; may be NULL */
@@ -37,15 +37,15 @@ void placement_free(Placement *placement);
 
 /* The front end is at node_count, one past the network's last node. */
 static inline NodeId placement_node(const Placement *placement, Rank rank) {
-    return rank < 0 ? placement->network.node_count : placement->node_of[rank];
+    return rank < 0 ? placement->network->node_count : placement->node_of[rank];
 }
 
 /* The route between two ranks. It is empty within one node, and to or from the front end. */
 static inline Route placement_route(const Placement *placement, Rank source, Rank destination) {
     if (source < 0 || destination < 0)
-        return (Route){&placement->network, 0, 0};
-    return (Route){&placement->network, placement->node_of[source],
-                   placement->node_of[destination]};
+        return route_between(placement->network, 0, 0);
+    return route_between(placement->network, placement->node_of[source],
+                         placement->node_of[destination]);
 }
 
 uint32_t placement_hops(const Placement *placement, Rank source, Rank destination);

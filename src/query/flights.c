@@ -90,7 +90,7 @@ static bool replay_message(IndexCursor *indexed, const Change *change, Occupancy
                            void *context, Error *error) {
     Cursor *cursor = &indexed->cursor;
     bool hops = change->kind == CHANGE_HOP;
-    Route left = {&cursor->model->placement.network};
+    Route left = {cursor->model->placement.network};
     if ((hops || change_ends_flight(change)) && bitset_has(&cursor->active_slots, change->subject))
         left = cursor_occupied(cursor, &cursor->flights[change->subject]);
     if (!index_cursor_check(indexed, cursor_apply_message(cursor, change, error), error))

@@ -125,13 +125,12 @@ static bool visit_nodes(const Visit *visit, const Cursor *cursor, const Change *
 
 /* The rest of the route is more than a store-and-forward flight changes, which does no harm. */
 static bool visit_channels(const Visit *visit, const Cursor *cursor, const Change *change) {
-    Route route = {&cursor->model->placement.network};
+    Route route = {cursor->model->placement.network};
     if (change->kind == CHANGE_SEND && change->departure.launched) {
         route = cursor_route(cursor, &change->departure);
     } else if (change->kind >= CHANGE_LAUNCH && change->kind <= CHANGE_END &&
                bitset_has(&cursor->active_slots, change->subject)) {
-        route.at = cursor->flights[change->subject].at;
-        route.to = cursor->flights[change->subject].to;
+        route = cursor_route_left(cursor, &cursor->flights[change->subject]);
     }
     for (ChannelId channel; route_next(&route, &channel);)
         if (!visit->visit(visit->context, channel, visit->error))

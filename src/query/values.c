@@ -6,7 +6,7 @@
 #include <math.h>
 
 static const Network *network_of(const Sampler *sampler) {
-    return &sampler->index->model->placement.network;
+    return sampler->index->model->placement.network;
 }
 
 INLINED uint64_t amount_of(const Sampler *sampler, const Parameter *parameter, uint32_t object) {
@@ -56,7 +56,7 @@ static uint32_t commonest_code(Sampler *sampler, ParameterId parameter, const Ra
 static inline double node_category(Sampler *sampler, ParameterId parameter, NodeId node) {
     const Placement *placement = &sampler->index->model->placement;
     uint32_t code;
-    if (node == placement->network.node_count) {
+    if (node == placement->network->node_count) {
         code = rank_code(sampler, parameter, placement->rank_count);
     } else if (placement->identity) {
         code = node < placement->rank_count ? rank_code(sampler, parameter, node) : 0;

@@ -135,7 +135,7 @@ static bool cut_slice(Breakpoints *breakpoints, int direction, TimeRange *range,
     EventReader *events = breakpoints->events;
     if (!event_reader_seek_time(events, direction > 0 ? range->from : range->to, error))
         return false;
-    uint64_t channels = index_model(breakpoints->index)->placement.network.channel_count;
+    uint64_t channels = index_model(breakpoints->index)->placement.network->channel_count;
     uint64_t step = direction > 0
                         ? SLICE_EVENTS
                         : CLAMPED(4 * channels, 4 * (uint64_t)SLICE_EVENTS, MOST_SLICE_EVENTS);

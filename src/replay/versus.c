@@ -22,7 +22,7 @@ static void write_title(char *title, const char *name, const VersusOptions *diff
     char text[VERSUS_TITLE_SIZE] = "";
     text_append(text, sizeof text, "%s", name);
     if (differing->topology)
-        text_append(text, sizeof text, " on %s", network_spec(&model->placement.network).text);
+        text_append(text, sizeof text, " on %s", model->placement.network->spec);
     if (differing->placement)
         text_append(text, sizeof text, ", %s placement",
                     options->placement ? last_part(options->placement) : "identity");

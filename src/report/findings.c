@@ -197,7 +197,7 @@ static void describe_contention(const Analyses *analyses, ReportFinding *finding
         nanos_brief(contention->delay / GREATER(contention->slowed, 1)).text,
         nanos_brief(contention->waited).text);
     say_worst_moment(analyses, finding);
-    double mean = share_of((double)totals->hop_bytes, model->placement.network.channel_count);
+    double mean = share_of((double)totals->hop_bytes, model->placement.network->channel_count);
     if ((double)totals->heaviest <= 1.25 * mean)
         SAY(finding, "All channels carry about as much, so this is a matter of timing: change the "
                      "order of the sends.");
@@ -409,7 +409,7 @@ static bool report_sharing(const Analyses *analyses, ReportFinding *finding) {
         SAY(finding,
             "All ranks ran on one host. The pictures and the tables of channels lay them on a %s "
             "as a what-if.",
-            network_title(&analyses->model->placement.network).text);
+            analyses->model->placement.network->title.text);
     } else if (totals->peak == 1) {
         LEAD(finding, "No message ever shares a channel.");
         SAY(finding, "At no time did any channel have two messages in flight at once.");
@@ -427,7 +427,7 @@ static bool report_sharing(const Analyses *analyses, ReportFinding *finding) {
 
 static bool report_spread(const Analyses *analyses, ReportFinding *finding) {
     const TopTotals *totals = &analyses->top.totals;
-    uint32_t channels = analyses->model->placement.network.channel_count;
+    uint32_t channels = analyses->model->placement.network->channel_count;
     if (totals->channels_used < 2 || totals->hop_bytes == 0 || analyses->model->on_one_host)
         return false;
     double mean = (double)totals->hop_bytes / totals->channels_used;
@@ -480,7 +480,7 @@ static bool report_evidence(const Analyses *analyses, ReportFinding *finding) {
             model->filter || model->cut ? " in the selection" : "");
     else
         SAY(finding, "Routes are inferred, by dimension order on the %s%s. ",
-            network_title(&model->placement.network).text,
+            model->placement.network->title.text,
             model->topology_assumed ? ", which is assumed because the trace names no network" : "");
     if (analyses->top.totals.messages > 0)
         SAY(finding, "The link speed is %s. Ends of flights: %s. ",

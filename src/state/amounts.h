@@ -107,7 +107,7 @@ static inline uint32_t cursor_rank_divisor(const Cursor *cursor, const Parameter
     const Placement *placement = &cursor->model->placement;
     if (placement->identity || parameter->object != OBJECT_NODE ||
         (parameter->type != TYPE_TIME && parameter->type != TYPE_FRACTION) ||
-        object == placement->network.node_count)
+        object == placement->network->node_count)
         return 1;
     return GREATER(placement->first_rank[object + 1] - placement->first_rank[object], 1);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 bool cursor_init(Cursor *cursor, const TraceInfo *info, const Model *model, Error *error) {
-    const Network *network = &model->placement.network;
+    const Network *network = model->placement.network;
     size_t ranks = (size_t)model->placement.rank_count + 1, nodes = (size_t)network->node_count + 1;
     uint64_t uses = info->message_count + (model->model_collectives ? info->collective_count : 0);
     *cursor = (Cursor){
@@ -104,7 +104,7 @@ void cursor_restore_backlog(Cursor *cursor, const ActiveMessage *flight) {
 bool cursor_follow_bytes(Cursor *cursor, Error *error) {
     if (cursor->backlogs)
         return true;
-    cursor->backlogs = pages_new(cursor->model->placement.network.channel_slots, sizeof(Backlog),
+    cursor->backlogs = pages_new(cursor->model->placement.network->channel_slots, sizeof(Backlog),
                                  cursor->expected_uses, error);
     uint32_t slot;
     for (BitsetIterator walk = {&cursor->active_slots};
@@ -185,8 +185,8 @@ INLINED void enter_channels(Cursor *cursor, const ActiveMessage *flight, Nanos t
     cursor->hops_walked += hops;
 }
 
-/* Returns the node at which the channels end. They have counted as changed since it entered. */
-static NodeId leave_channels(Cursor *cursor, const ActiveMessage *flight, Nanos time) {
+/* Returns the vertex at which the channels end. They have counted as changed since it entered. */
+static VertexId leave_channels(Cursor *cursor, const ActiveMessage *flight, Nanos time) {
     uint64_t bytes = flight->departure.bytes;
     Route route = cursor_occupied(cursor, flight);
     for (ChannelId id; route_next(&route, &id);) {
@@ -256,8 +256,9 @@ static Applied send_message(Cursor *cursor, const Change *change, Error *error) 
     const Departure *departure = &change->departure;
     Route route = cursor_route(cursor, departure);
     ActiveMessage *flight = &cursor->flights[change->subject];
-    *flight = (ActiveMessage){*departure, change->time, cursor->flights_started++,
-                              route.at,   route.to,     PHASE_HELD};
+    *flight =
+        (ActiveMessage){*departure, change->time, cursor->flights_started++, route.from, route.to,
+                        route.at,   PHASE_HELD};
     add_message(&use_node(cursor, departure->source)->sent, departure->bytes);
     if (cursor->queues || departure->modelled)
         add_message(&use_node(cursor, departure->destination)->addressed, departure->bytes);

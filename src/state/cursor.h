@@ -35,7 +35,8 @@ typedef struct {
     Departure departure;
     Nanos send;
     uint64_t sequence; /* its place in the order of sends */
-    NodeId at, to;     /* the rest of its route, from the first channel that it is on */
+    NodeId from, to;
+    VertexId at; /* where the first channel that it is on begins */
     Phase phase;
 
     /* While it is in flight. */
@@ -91,7 +92,7 @@ static inline FineBytes cursor_carried(const Cursor *cursor, ChannelId channel) 
 
 /* Whether the state is small enough to stay in the processor's caches. */
 static inline bool cursor_is_cached(const Cursor *cursor) {
-    return cursor->model->placement.network.channel_slots < 1 << 15;
+    return cursor->model->placement.network->channel_slots < 1 << 15;
 }
 
 /* Fetches what a block of changes will touch into the caches. */
@@ -111,7 +112,7 @@ Applied cursor_take_slot(Cursor *cursor, uint32_t slot, Error *error);
 static inline NodeId cursor_node(const Cursor *cursor, uint32_t rank) {
     const Placement *placement = &cursor->model->placement;
     if (rank == placement->rank_count)
-        return placement->network.node_count;
+        return placement->network->node_count;
     return placement->identity ? rank : placement->node_of[rank];
 }
 
@@ -120,22 +121,28 @@ static inline Route cursor_route(const Cursor *cursor, const Departure *departur
     const Placement *placement = &cursor->model->placement;
     if (departure->source == placement->rank_count ||
         departure->destination == placement->rank_count)
-        return (Route){&placement->network, 0, 0};
-    return (Route){&placement->network, cursor_node(cursor, departure->source),
-                   cursor_node(cursor, departure->destination)};
+        return route_between(placement->network, 0, 0);
+    return route_between(placement->network, cursor_node(cursor, departure->source),
+                         cursor_node(cursor, departure->destination));
+}
+
+/* The rest of a flight's route, from the first channel that it is on. */
+static inline Route cursor_route_left(const Cursor *cursor, const ActiveMessage *flight) {
+    Route route = route_between(cursor->model->placement.network, flight->from, flight->to);
+    route.at = flight->at;
+    return route;
 }
 
 /* The channels that a flight is on now: its whole route or, with store and forward, one of them. */
 static inline Route cursor_occupied(const Cursor *cursor, const ActiveMessage *flight) {
-    const Network *network = &cursor->model->placement.network;
-    NodeId end = flight->to;
+    Route route = cursor_route_left(cursor, flight);
     if (cursor->model->machine->store_and_forward) {
-        Route route = {network, flight->at, flight->to};
+        Route hop = route;
         ChannelId channel;
-        route_next(&route, &channel);
-        end = route.at;
+        route_next(&hop, &channel);
+        route.stop = hop.at;
     }
-    return (Route){network, flight->at, end};
+    return route;
 }
 
 static inline Nanos cursor_node_time(const Cursor *cursor, Nanos time) {

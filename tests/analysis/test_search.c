@@ -61,7 +61,7 @@ static bool meets(const Case *test, double value) {
 }
 
 static void try_every_nanosecond(const Scenario *scenario, const Case *test, Hits *hits) {
-    const Network *network = &scenario->model->placement.network;
+    const Network *network = scenario->model->placement.network;
     bool of_nodes = parameter_get(test->parameter)->object == OBJECT_NODE;
     uint32_t count = of_nodes ? network->node_count + 1 : network->channel_slots;
     TimeRange range = scenario->model->range;

@@ -40,7 +40,7 @@ static void ranks_what_was_worked_by_hand(void **state) {
     assert_rows(&tables[TOP_MESSAGES], "moment source tag", "1,0,1;1,1,2;");
     const RowLink *link = &tables[TOP_MOMENTS].links[0];
     assert_int_equal(link->target.channel,
-                     network_channel_between(&replay->indexed->model.placement.network, 1, 3));
+                     network_channel_between(replay->indexed->model.placement.network, 1, 3));
     assert_int_equal(link->time, MICROSECONDS(10));
     assert_int_equal(tables[TOP_MESSAGES].links[1].target.flight.message.tag, 2);
     top_free(&top);
@@ -106,7 +106,7 @@ static void agrees_with_the_state_at_the_end(void **state) {
         Sampler *sampler = sampler_new(replay->indexed->index, &error);
         assert_ok(sampler && sampler_seek(sampler, top.totals.duration, 1, &error), error);
         assert_int_equal(channels->row_count,
-                         replay->indexed->model.placement.network.channel_count);
+                         replay->indexed->model.placement.network->channel_count);
         for (size_t row = 0; row < channels->row_count; row++)
             for (size_t i = 0; i < COUNT_OF(figures); i++)
                 assert_int_equal(table_get(channels, row, figures[i].key).whole,

@@ -49,7 +49,7 @@ static void stage_open_text(Stage *stage, const char *text, const char *topology
                             const char *view) {
     Error error;
     *stage = (Stage){.replay = test_replay(text, OPTIONS("topology", topology))};
-    stage->network = &stage->replay->indexed->model.placement.network;
+    stage->network = stage->replay->indexed->model.placement.network;
     assert_ok(stage->scheme = scheme_load(NULL, &error), error);
     assert_ok(stage->composer = composer_new(&error), error);
     stage->views[0] = view_spec_default(view_kind_find(span_of(view), &error));

@@ -1,4 +1,5 @@
 /* Link sharing and the least link speed, against brute force. */
+#include "support/networks.h"
 #include "support/support.h"
 
 #include "base/memory.h"
@@ -12,13 +13,6 @@
 #include <stdlib.h>
 
 enum { FLOWS = 70 };
-
-static Network network_named(const char *spec) {
-    Error error;
-    Network network;
-    assert_ok(network_parse(spec, 1, &network, &error), error);
-    return network;
-}
 
 static Flow random_flow(const Network *network, Random *random, uint64_t key, Nanos start) {
     NodeId from = (NodeId)random_below(random, network->node_count);
@@ -79,16 +73,16 @@ static void flows_end_as_by_the_textbook(void **state) {
     (void)state;
     const char *specs[] = {"hypercube:3", "torus:4x3", "mesh:6"};
     for (uint64_t seed = 0; seed < 6; seed++) {
-        Network network = network_named(specs[seed % COUNT_OF(specs)]);
+        const Network *network = test_network(specs[seed % COUNT_OF(specs)]);
         Random random = {seed};
         Flow flows[FLOWS];
         FlowResult results[FLOWS] = {0};
         double ends[FLOWS];
         Nanos start = 0;
         for (size_t i = 0; i < FLOWS; start += (Nanos)random_below(&random, 3) * 9000, i++)
-            flows[i] = random_flow(&network, &random, i, start);
-        share_by_the_book(&network, flows, ends);
-        share(&network, flows, FLOWS, FLOWS, results);
+            flows[i] = random_flow(network, &random, i, start);
+        share_by_the_book(network, flows, ends);
+        share(network, flows, FLOWS, FLOWS, results);
         for (size_t i = 0; i < FLOWS; i++)
             assert_true(fabs((double)results[i].end - ends[i]) < 50);
     }
@@ -97,10 +91,10 @@ static void flows_end_as_by_the_textbook(void **state) {
 /* 1 and 3 MB share a channel until 2 ms, and the rest of the second takes 2 ms more. */
 static void a_flow_speeds_up_when_a_competing_one_ends(void **state) {
     (void)state;
-    Network network = network_hypercube(1);
+    const Network *network = test_network("hypercube:1");
     const Flow flows[] = {{0, 1000000, 0, 1, 0, NANOS_NEVER}, {1, 3000000, 0, 1, 0, NANOS_NEVER}};
     FlowResult results[2] = {0};
-    share(&network, flows, 2, 2, results);
+    share(network, flows, 2, 2, results);
     assert_int_equal(results[0].end, 2000000);
     assert_int_equal(results[0].change_count, 0);
     assert_int_equal(results[1].end, 4000000);
@@ -114,14 +108,14 @@ static void rationed_solving_stays_near_the_exact_result(void **state) {
     enum { MANY = 600 };
     static Flow flows[MANY];
     static FlowResult exact[MANY], rationed[MANY];
-    Network network = network_named("hypercube:5");
+    const Network *network = test_network("hypercube:5");
     Random random = {7};
     for (size_t i = 0; i < MANY; i++) {
-        flows[i] = random_flow(&network, &random, i, (Nanos)(i / 200) * 400000);
+        flows[i] = random_flow(network, &random, i, (Nanos)(i / 200) * 400000);
         flows[i].deadline = NANOS_NEVER;
     }
-    share(&network, flows, MANY, 1, exact);
-    share(&network, flows, MANY, 1000000000, rationed);
+    share(network, flows, MANY, 1, exact);
+    share(network, flows, MANY, 1000000000, rationed);
     double error = 0, total = 0;
     for (size_t i = 0; i < MANY; i++) {
         error += fabs((double)(rationed[i].end - exact[i].end));
@@ -137,7 +131,7 @@ static double densest_interval(const Network *network, const Flow *flows, size_t
         Flow own[FLOWS];
         size_t owned = 0;
         for (size_t i = 0; i < count; i++)
-            if (route_crosses((Route){network, flows[i].from, flows[i].to}, channel))
+            if (route_crosses(route_between(network, flows[i].from, flows[i].to), channel))
                 own[owned++] = flows[i];
         for (size_t pair = 0; pair < owned * owned; pair++) {
             Nanos from = own[pair / owned].start, to = own[pair % owned].deadline;
@@ -152,24 +146,24 @@ static double densest_interval(const Network *network, const Flow *flows, size_t
 
 static void the_least_speed_is_that_of_the_densest_interval(void **state) {
     (void)state;
-    Network network = network_named("hypercube:2");
+    const Network *network = test_network("hypercube:2");
     for (uint64_t seed = 0; seed < 60; seed++) {
         Error error;
         Random random = {seed};
         Flow flows[FLOWS];
-        LeastSpeed *least = least_speed_new(&network, FLOWS, &error);
+        LeastSpeed *least = least_speed_new(network, FLOWS, &error);
         assert_ok(least, error);
         Nanos send = 0;
         for (size_t i = 0; i < FLOWS; send += (Nanos)random_below(&random, 2000 * seed + 1), i++) {
             Flow *flow = &flows[i];
-            *flow = random_flow(&network, &random, i, send + (Nanos)random_below(&random, 90000));
+            *flow = random_flow(network, &random, i, send + (Nanos)random_below(&random, 90000));
             flow->deadline = flow->start + (Nanos)(flow->bytes << random_below(&random, 4));
             assert_ok(least_speed_add(
-                          least, send, (Route){&network, flow->from, flow->to},
+                          least, send, route_between(network, flow->from, flow->to),
                           (Transmission){flow->start, flow->deadline, (double)flow->bytes}, &error),
                       error);
         }
-        double expected = densest_interval(&network, flows, FLOWS);
+        double expected = densest_interval(network, flows, FLOWS);
         assert_true(fabs(least_speed_finish(least) / expected - 1) < 1e-8);
         least_speed_free(least);
     }
@@ -178,11 +172,11 @@ static void the_least_speed_is_that_of_the_densest_interval(void **state) {
 static void a_flood_larger_than_a_group_counts_whole(void **state) {
     (void)state;
     Error error;
-    Network network = network_hypercube(1);
-    LeastSpeed *least = least_speed_new(&network, 5000, &error);
+    const Network *network = test_network("hypercube:1");
+    LeastSpeed *least = least_speed_new(network, 5000, &error);
     assert_ok(least, error);
     for (int i = 0; i < 5000; i++)
-        assert_ok(least_speed_add(least, 0, (Route){&network, 0, 1},
+        assert_ok(least_speed_add(least, 0, route_between(network, 0, 1),
                                   (Transmission){0, NANOS_PER_SECOND, 1000}, &error),
                   error);
     assert_int_equal(llround(least_speed_finish(least)), 5000000);

@@ -1,5 +1,6 @@
 /* Random MPI programs run on a brute-force simulator, which knows when each message was on the wire
  * and writes down only the calls. The flights inferred from those must be the true ones. */
+#include "support/networks.h"
 #include "support/support.h"
 
 #include "base/random.h"
@@ -187,7 +188,7 @@ static double run_rank(Run *run, int rank) {
 
 /* On a 3-cube of 100 MB/s links with no latency. */
 static void simulate(Run *run) {
-    Network cube = network_hypercube(3);
+    const Network *cube = test_network("hypercube:3");
     for (;;) {
         double step = HUGE_VAL;
         for (int rank = 0; rank < RANKS; rank++)
@@ -199,7 +200,7 @@ static void simulate(Run *run) {
                 run->transfers[i].moves = true;
             }
         }
-        step = fmin(step, textbook_share(&cube, 0.1, run->transfers, (size_t)run->message_count));
+        step = fmin(step, textbook_share(cube, 0.1, run->transfers, (size_t)run->message_count));
         if (step == HUGE_VAL)
             return;
         textbook_advance(run->transfers, (size_t)run->message_count, step);

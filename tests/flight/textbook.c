@@ -4,7 +4,7 @@
 
 static bool crosses(const Network *network, const Transfer *transfer, ChannelId channel) {
     return transfer->moves &&
-           route_crosses((Route){network, transfer->from, transfer->to}, channel);
+           route_crosses(route_between(network, transfer->from, transfer->to), channel);
 }
 
 /* What each transfer with no rate yet would get of what the others leave of a channel. */

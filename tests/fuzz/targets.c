@@ -19,7 +19,7 @@ static bool small_model(const ModelOptions *options, const Trace *trace, Model *
                         Error *error) {
     if (!model_build(options, trace_info(trace), model, error))
         return false;
-    if (model->placement.network.node_count <= FUZZ_MOST_NODES)
+    if (model->placement.network->node_count <= FUZZ_MOST_NODES)
         return true;
     model_free(model);
     return FAIL(error, "too large to fuzz");

@@ -1,4 +1,5 @@
 /* The generator's rows are read here by a parser of the test's own, and not by the merger. */
+#include "support/networks.h"
 #include "support/support.h"
 
 #include "base/minmax.h"
@@ -55,10 +56,11 @@ typedef struct {
 } Tally;
 
 static void occupy_route(Tally *tally, int64_t from, int64_t to, int change) {
-    Network cube = network_hypercube(CUBE);
+    const Network *cube = test_network(test_format("hypercube:%d", CUBE));
     ChannelId channel;
     int hops = 0;
-    for (Route route = {&cube, (NodeId)from, (NodeId)to}; route_next(&route, &channel); hops++) {
+    for (Route route = route_between(cube, (NodeId)from, (NodeId)to); route_next(&route, &channel);
+         hops++) {
         tally->in_flight[channel] += change;
         tally->most_in_flight = GREATER(tally->most_in_flight, tally->in_flight[channel]);
     }

@@ -91,7 +91,7 @@ static void options_win_over_the_trace_and_the_cube_is_an_assumption(void **stat
     assert_ok(memory_replace_text(&info->topology, "mesh:3x2", &error), error);
     Model named = built(info, (ModelOptions){0});
     Model chosen = built(info, (ModelOptions){.topology = TEXT("hypercube:3")});
-    assert_int_equal(named.placement.network.topology, TOPOLOGY_MESH);
+    assert_contains(named.placement.network->spec, "mesh:");
     assert_false(named.topology_assumed);
     assert_true(named.key != assumed.key && chosen.key == assumed.key);
     model_free(&assumed);

@@ -8,18 +8,18 @@ static const char *placed(PlacementRequest request) {
     Placement placement;
     if (!placement_build(&request, &placement, &error))
         return test_format("%s", error.text);
-    const char *text = test_format("%s:", network_spec(&placement.network).text);
+    const char *text = test_format("%s:", placement.network->spec);
     for (uint32_t rank = 0; rank < request.rank_count; rank++)
         text = test_format("%s %u", text, placement.node_of[rank]);
 
     uint32_t listed = 0;
-    for (NodeId node = 0; node < placement.network.node_count; node++) {
+    for (NodeId node = 0; node < placement.network->node_count; node++) {
         assert_int_equal(placement.first_rank[node], listed);
         for (uint32_t rank = 0; rank < request.rank_count; rank++)
             if (placement.node_of[rank] == node)
                 assert_int_equal(placement.ranks[listed++], rank);
     }
-    assert_int_equal(placement.first_rank[placement.network.node_count], request.rank_count);
+    assert_int_equal(placement.first_rank[placement.network->node_count], request.rank_count);
     placement_free(&placement);
     return text;
 }

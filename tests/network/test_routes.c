@@ -1,3 +1,4 @@
+#include "support/networks.h"
 #include "support/support.h"
 
 #include "network/machine.h"
@@ -13,18 +14,11 @@ static const char *const specs[] = {
     "mesh:1x1",    "mesh:6",      "mesh:4x3x2",  "mesh:2x1x2x3x2x3",
 };
 
-static Network parsed(const char *spec) {
-    Error error;
-    Network network;
-    assert_ok(network_parse(spec, 1, &network, &error), error);
-    return network;
-}
-
 static const char *route_text(const char *spec, NodeId from, NodeId to) {
-    Network network = parsed(spec);
+    const Network *network = test_network(spec);
     const char *text = test_format("%u", from);
     ChannelId channel;
-    for (Route route = {&network, from, to}; route_next(&route, &channel);)
+    for (Route route = route_between(network, from, to); route_next(&route, &channel);)
         text = test_format("%s %u", text, route.at);
     return text;
 }
@@ -68,7 +62,8 @@ static void check_route(const Network *network, NodeId from, NodeId to, uint32_t
     uint32_t hops = 0, dimension = 0;
     NodeId at = from;
     ChannelId channel;
-    for (Route route = {network, from, to}; route_next(&route, &channel); at = route.at) {
+    for (Route route = route_between(network, from, to); route_next(&route, &channel);
+         at = route.at) {
         assert_true(++hops <= distance);
         assert_true(network_has_channel(network, channel));
         assert_int_equal(network_channel_from(network, channel), at);
@@ -84,12 +79,12 @@ static void check_route(const Network *network, NodeId from, NodeId to, uint32_t
 static void every_route_is_shortest_and_in_dimension_order(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
-        Network network = parsed(specs[i]);
-        for (NodeId from = 0; from < network.node_count; from++) {
+        const Network *network = test_network(specs[i]);
+        for (NodeId from = 0; from < network->node_count; from++) {
             uint32_t distance[MOST_NODES];
-            search_from(&network, from, distance);
-            for (NodeId to = 0; to < network.node_count; to++)
-                check_route(&network, from, to, distance[to]);
+            search_from(network, from, distance);
+            for (NodeId to = 0; to < network->node_count; to++)
+                check_route(network, from, to, distance[to]);
         }
     }
 }
@@ -97,48 +92,54 @@ static void every_route_is_shortest_and_in_dimension_order(void **state) {
 static void channels_are_counted_sorted_and_paired(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
-        Network network = parsed(specs[i]);
-        assert_string_equal(network_spec(&network).text, specs[i]);
+        const Network *network = test_network(specs[i]);
+        assert_string_equal(network->spec, specs[i]);
         uint32_t total = 0;
-        for (NodeId node = 0; node < network.node_count; node++) {
+        for (NodeId node = 0; node < network->node_count; node++) {
             ChannelId channels[NETWORK_MOST_DIMENSIONS];
-            uint32_t count = network_channels_of(&network, node, channels);
+            uint32_t count = network_channels_of(network, node, channels);
             for (uint32_t c = 0; c < count; c++) {
-                NodeId to = network_channel_to(&network, channels[c]);
-                assert_true(c == 0 || network_channel_to(&network, channels[c - 1]) < to);
-                assert_int_equal(network_channel_between(&network, node, to), channels[c]);
-                assert_true(network_channel_between(&network, to, node) != CHANNEL_NONE);
+                NodeId to = network_channel_to(network, channels[c]);
+                assert_true(c == 0 || network_channel_to(network, channels[c - 1]) < to);
+                assert_int_equal(network_channel_between(network, node, to), channels[c]);
+                assert_true(network_channel_between(network, to, node) != CHANNEL_NONE);
             }
             total += count;
         }
-        assert_int_equal(total, network.channel_count);
+        assert_int_equal(total, network->channel_count);
     }
-    assert_int_equal(parsed("torus:4x4x4").channel_count, 384);
-    assert_int_equal(parsed("mesh:4x3").channel_count, 34);
+    assert_int_equal(test_network("torus:4x4x4")->channel_count, 384);
+    assert_int_equal(test_network("mesh:4x3")->channel_count, 34);
 }
 
 static void topologies_are_read_as_people_write_them(void **state) {
     (void)state;
-    Network network = parsed(" Torus : 4 × 3X2 ");
-    assert_string_equal(network_title(&network).text, "4×3×2 torus");
+    const Network *network = test_network(" Torus : 4 × 3X2 ");
+    assert_string_equal(network->title.text, "4×3×2 torus");
     Error error;
-    assert_ok(network_parse(NULL, 17, &network, &error), error);
-    assert_string_equal(network_title(&network).text, "5-cube");
+    network = topology_build(NULL, 17, &error);
+    assert_ok(network, error);
+    assert_string_equal(network->title.text, "5-cube");
+    network_release(network);
 }
 
 static void bad_topologies_are_usage_errors(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"ring:4", "choose from hypercube"}, {"torus", "torus:4x4x2"},
-        {"mesh:4x", "mesh:4x4x2"},           {"torus:0x4", "1 or more"},
-        {"hypercube:21", "1,048,576"},       {"mesh:1024x1025", "1,048,576"},
-        {"hypercube:-1", "not a dimension"}, {"torus:2x2x2x2x2x2x2", "at most 6"},
-        {"torus:4294967297x2", "1,048,576"}, {"hypercube:", "not a dimension"},
+        {"ring:4", "write, say, hypercube:4"},
+        {"torus", "torus:4x4x2"},
+        {"mesh:4x", "mesh:4x4x2"},
+        {"torus:0x4", "1 or more"},
+        {"hypercube:21", "1,048,576"},
+        {"mesh:1024x1025", "1,048,576"},
+        {"hypercube:-1", "not a dimension"},
+        {"torus:2x2x2x2x2x2x2", "at most 6"},
+        {"torus:4294967297x2", "1,048,576"},
+        {"hypercube:", "not a dimension"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Error error;
-        Network network;
-        assert_false(network_parse(cases[i][0], 1, &network, &error));
+        assert_false(topology_check(cases[i][0], &error));
         assert_int_equal(error.kind, ERROR_USAGE);
         assert_contains(error.text, cases[i][1]);
     }

@@ -64,7 +64,7 @@ static void check_tags(const Scenario *scenario, Sampler *sampler) {
 static void check_pairs(const Scenario *scenario, Sampler *sampler) {
     const Placement *placement = &scenario->model->placement;
     Nanos time = sampler_time(sampler), window = sampler_window(sampler);
-    size_t nodes = placement->network.node_count, count, next = 0;
+    size_t nodes = placement->network->node_count, count, next = 0;
     Error error;
     const Pair *pairs;
     Pair *expected = memory_new(nodes * nodes, sizeof *expected, &error);

@@ -417,7 +417,7 @@ static void a_rank_that_begins_late_keeps_its_clock_and_enlarges_the_network(voi
     step(&run, 9000 * MS);
     Replay *replay = snapshot(&run);
     assert_int_equal(message_of(replay, 0).send, 9000 * MS);
-    assert_int_equal(replay->indexed->model.placement.network.node_count, 8);
+    assert_int_equal(replay->indexed->model.placement.network->node_count, 8);
     replay_close(replay);
     live_free(run.live);
 }
@@ -503,7 +503,7 @@ static void check_accounts(const Replay *replay) {
     for (size_t bin = 0; bin < TALLY_BINS; bin++)
         count += sampler_tally(sampler)->latencies[bin];
     assert_int_equal(count, trace_info(replay->trace)->message_count);
-    for (NodeId node = 0; node <= replay->indexed->model.placement.network.node_count; node++)
+    for (NodeId node = 0; node <= replay->indexed->model.placement.network->node_count; node++)
         queued += (uint64_t)sampler_value(sampler, PARAM_NODE_QUEUE, node).whole;
     assert_int_equal(queued, trace_info(replay->trace)->health.unmatched_sends);
     sampler_free(sampler);

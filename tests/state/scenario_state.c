@@ -150,7 +150,7 @@ static long double share_through(const ChannelVisit *visit, Nanos time) {
 static double *rates_over(const Scenario *scenario, Nanos time, Nanos window, double unit) {
     Error error;
     double *values =
-        memory_new(scenario->model->placement.network.channel_slots, sizeof *values, &error);
+        memory_new(scenario->model->placement.network->channel_slots, sizeof *values, &error);
     assert_ok(values, error);
     for (const ChannelVisit *each = scenario->visits;
          each < scenario->visits + scenario->visit_count; each++) {
@@ -186,13 +186,13 @@ static void add_channel_traffic(const Scenario *scenario, ParameterId parameter,
 }
 
 static uint32_t object_count(const Scenario *scenario, const Parameter *parameter) {
-    const Network *network = &scenario->model->placement.network;
+    const Network *network = scenario->model->placement.network;
     return parameter->object == OBJECT_NODE ? network->node_count + 1 : network->channel_slots;
 }
 
 static double *values_at(const Scenario *scenario, ParameterId id, Nanos time) {
     const Parameter *parameter = parameter_get(id);
-    const Network *network = &scenario->model->placement.network;
+    const Network *network = scenario->model->placement.network;
     uint32_t count = object_count(scenario, parameter);
     Error error;
     double *values = memory_new(count, sizeof *values, &error);

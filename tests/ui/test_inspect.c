@@ -30,7 +30,7 @@ static const char *describe(const Replay *replay, Target target, Nanos time, Nan
 }
 
 static Target channel(const Replay *replay, NodeId from, NodeId to) {
-    const Network *network = &replay->indexed->model.placement.network;
+    const Network *network = replay->indexed->model.placement.network;
     return (Target){.kind = TARGET_CHANNEL, .channel = network_channel_between(network, from, to)};
 }
 

@@ -123,7 +123,7 @@ static void the_matrix_shows_each_pair_in_its_color(void **state) {
         assert_int_equal(pick.target.peer, 3);
         assert_int_equal(find(bench, color_of(bench, PARAM_PAIR_TOTAL_BYTES, 16), NULL), 0);
     }
-    const Network *network = &bench->replay->indexed->model.placement.network;
+    const Network *network = bench->replay->indexed->model.placement.network;
     for (NodeId via = 1; via <= 2; via++) {
         bench->selection =
             (Target){TARGET_CHANNEL, .channel = network_channel_between(network, via, 3)};
@@ -311,7 +311,7 @@ static void caches_change_no_pixel(void **state) {
 }
 
 static void paint_and_pick_all_over(Bench *bench, Box box, Nanos time) {
-    uint32_t nodes = bench->replay->indexed->model.placement.network.node_count;
+    uint32_t nodes = bench->replay->indexed->model.placement.network->node_count;
     paint_on(bench, canvas_part(&bench->canvas, box), time);
     for (int i = 0; i < 400; i++) {
         Pick pick = pick_at(bench, i % 20 * box.width / 18 - 1, i / 20 * box.height / 18 - 1);

@@ -1,3 +1,4 @@
+#include "support/networks.h"
 #include "support/support.h"
 
 #include "draw/scene/aggregate.h"
@@ -19,9 +20,8 @@ static const ViewKind *kind_named(const char *name) {
 }
 
 static SceneRequest request_for(const char *topology) {
-    Error error;
     SceneRequest request = {.width = 1200, .height = 700, .scale = 1, .camera = {1, 0.5, 0.5}};
-    assert_ok(network_parse(topology, 1, &request.network, &error), error);
+    request.network = test_network(topology);
     return request;
 }
 
@@ -48,19 +48,18 @@ static uint32_t *tally(const Layer *layer, size_t count) {
 }
 
 static void assert_complete(const Scene *scene) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     size_t node_count = network->node_count + scene->request.has_front_end;
     uint32_t *nodes = tally(&scene->layers[LAYER_NODES], node_count);
     uint32_t *channels = tally(&scene->layers[LAYER_CHANNELS], network->channel_slots);
     uint32_t most = layer_is_aggregated(&scene->layers[LAYER_CHANNELS]) ? 1 : 2;
     for (NodeId node = 0; node < node_count; node++)
         if (!nodes[node])
-            fail_msg("%s: node %u has no shape", network_spec(network).text, node);
+            fail_msg("%s: node %u has no shape", network->spec, node);
     for (ChannelId channel = 0; channel < network->channel_slots; channel++)
         if (network_has_channel(network, channel) != (channels[channel] > 0) ||
             channels[channel] > most)
-            fail_msg("%s: channel %u has %u shapes", network_spec(network).text, channel,
-                     channels[channel]);
+            fail_msg("%s: channel %u has %u shapes", network->spec, channel, channels[channel]);
     free(nodes);
     free(channels);
     const Layer *layer = &scene->layers[LAYER_NODES];
@@ -94,7 +93,7 @@ static void assert_complete_or_refused(SceneRequest request) {
         if (scene.refusal[0]) {
             assert_string_not_equal(view_kind_at(i)->name, "torus");
             assert_contains(scene.refusal, view_kind_at(i)->name);
-            assert_contains(scene.refusal, network_title(&request.network).text);
+            assert_contains(scene.refusal, request.network->title.text);
             assert_int_equal(scene.layers[LAYER_NODES].count, 0);
         } else {
             assert_complete(&scene);
@@ -129,16 +128,16 @@ static NodeId nearest_node(const Scene *scene, FloatPoint spot, double *distance
 static void assert_arrows_join_their_nodes(const char *view, SceneRequest request) {
     Scene scene = built(kind_named(view), request);
     const Layer *layer = &scene.layers[LAYER_CHANNELS];
-    assert_true(layer->count >= request.network.channel_count);
+    assert_true(layer->count >= request.network->channel_count);
     for (size_t i = 0; i < layer->count; i++) {
         double tail = 0, head = 0;
         NodeId from = nearest_node(&scene, layer->figures[i].from, &tail);
         NodeId to = nearest_node(&scene, layer->figures[i].to, &head);
         assert_true(fmin(tail, head) < 7);
         if (tail < 7)
-            assert_int_equal(from, network_channel_from(&request.network, layer->members[i]));
+            assert_int_equal(from, network_channel_from(request.network, layer->members[i]));
         if (head < 7)
-            assert_int_equal(to, network_channel_to(&request.network, layer->members[i]));
+            assert_int_equal(to, network_channel_to(request.network, layer->members[i]));
     }
     scene_free(&scene);
 }
@@ -172,7 +171,7 @@ static void labelled_nodes_do_not_overlap(void **state) {
                     if (figure_distance(&layer->figures[k], WEIGHT_IDLE, figure_middle(one)) <
                         (one->to.y - one->from.y) / 2)
                         fail_msg("%s of a %u-cube: nodes %u and %u", view_kind_at(kind)->name,
-                                 request.network.dimensions, layer->members[i], layer->members[k]);
+                                 request.network->dimensions, layer->members[i], layer->members[k]);
             }
             scene_free(&scene);
         }
@@ -183,7 +182,7 @@ static void node_0_has_no_stubs_on_a_cube(void **state) {
     for (uint32_t dimensions = 4; dimensions <= 10; dimensions++) {
         SceneRequest request = cube_request(dimensions);
         Scene scene = built(kind_named("torus"), request);
-        uint32_t *times = tally(&scene.layers[LAYER_CHANNELS], request.network.channel_slots);
+        uint32_t *times = tally(&scene.layers[LAYER_CHANNELS], request.network->channel_slots);
         for (uint32_t port = 0; port < dimensions; port++)
             assert_int_equal(times[port], 1);
         free(times);

@@ -9,6 +9,7 @@
 #include "draw/scene/aggregate.h"
 #include "draw/scene/painter.h"
 #include "draw/scene/shapes.h"
+#include "network/topology.h"
 #include "views/network/network_view.h"
 #include "views/table.h"
 
@@ -73,7 +74,7 @@ static void choose_values(DrawBench *bench, unsigned percent) {
     Scale scale = palette_scale(bench->palette);
     bench->frame =
         (PaintValues){{bench->values[LAYER_CHANNELS], bench->values[LAYER_NODES]}, bench->busy};
-    for (ChannelId channel = 0; channel < bench->placement.network.channel_slots; channel++) {
+    for (ChannelId channel = 0; channel < bench->placement.network->channel_slots; channel++) {
         bool busy = random_below(&bench->random, 100) < percent;
         bench->values[LAYER_CHANNELS][channel] =
             busy ? scale_value(&scale, random_unit(&bench->random)) : 0;
@@ -192,14 +193,15 @@ static bool measure(DrawBench *bench, const Case *test, unsigned percent, Error 
 
 static bool open_bench(DrawBench *bench, const Case *test, Error *error) {
     const ViewKind *kind = view_kind_find(span_of(test->view), error);
-    const Network *network = &bench->placement.network;
-    PlacementRequest ranks = {.topology = test->topology, .rank_count = 1};
-    if (!kind || !network_parse(test->topology, 1, &bench->placement.network, error))
+    const Network *network = kind ? topology_build(test->topology, 1, error) : NULL;
+    if (!network)
         return false;
-    ranks.rank_count = network->node_count;
+    PlacementRequest ranks = {.topology = test->topology, .rank_count = network->node_count};
+    network_release(network);
     if (!placement_build(&ranks, &bench->placement, error))
         return false;
-    SceneRequest request = {*network, false, SIDE, SIDE, 1, {1, 0.5, 0.5}, LABELS_NONE};
+    network = bench->placement.network;
+    SceneRequest request = {network, false, SIDE, SIDE, 1, {1, 0.5, 0.5}, LABELS_NONE};
     Distribution loads = {.least = 0.1, .most = 16};
     if (!network_view_build(kind, &request, &bench->scene, error) ||
         !(bench->scheme = scheme_load(NULL, error)) ||

@@ -208,7 +208,7 @@ static bool measure_drag(Bench *bench, Error *error) {
 /* Every frame has another tenth of the channels busy, each with a value of its own. */
 static bool paint_tenths(Bench *bench, Painter *painter, const PaintContext *context,
                          const Canvas *idle, Error *error) {
-    uint32_t slots = context->placement->network.channel_slots;
+    uint32_t slots = context->placement->network->channel_slots;
     Scale scale = palette_scale(context->palettes[LAYER_CHANNELS]);
     double *values = memory_new(slots, sizeof *values, error);
     ChannelId *busy = memory_new(slots, sizeof *busy, error);

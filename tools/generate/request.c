@@ -1,6 +1,7 @@
 #include "tools/generate/request.h"
 
 #include "base/memory.h"
+#include "network/topologies/cartesian.h"
 #include "text/choice.h"
 #include "text/notation.h"
 #include "text/option.h"
@@ -103,8 +104,8 @@ static bool read_cube(const OptionValues *values, SimulatedRun *run, Error *erro
     if (!read_count(values, KEY_NODES, 1, nodes, &nodes, error))
         return false;
     run->nodes = (uint32_t)nodes;
-    run->dimensions = values->of[KEY_DIMENSION].start ? (uint32_t)dimensions
-                                                      : network_cube_dimensions(run->nodes);
+    run->dimensions =
+        values->of[KEY_DIMENSION].start ? (uint32_t)dimensions : hypercube_dimensions(run->nodes);
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/random.h"
+#include "network/topologies/cartesian.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,7 +38,7 @@ typedef struct {
 typedef struct {
     const SimulatedRun *run;
     SimulationSink sink;
-    Network network;
+    const Network *network;
     Node *nodes;
     Channel *channels;
     EventQueue queue; /* when each node acts next; `detail` numbers the entries as they are added */
@@ -109,7 +110,7 @@ static bool has_arrived(const Simulation *sim, const Node *receiver) {
 static void cross_channel(Simulation *sim, NodeId sender) {
     const Machine *machine = &sim->run->machine;
     Node *node = &sim->nodes[sender];
-    Route route = {&sim->network, node->head, (NodeId)node->step.to};
+    Route route = route_between(sim->network, node->head, (NodeId)node->step.to);
     ChannelId channel;
     route_next(&route, &channel);
     node->head = route.at;
@@ -152,7 +153,8 @@ static void release_behind(Simulation *sim, NodeId sender) {
     if (!hop_by_hop && node->head != (NodeId)node->step.to)
         return;
     ChannelId channel;
-    for (Route route = {&sim->network, sender, node->head}; route_next(&route, &channel);)
+    for (Route route = route_between(sim->network, sender, node->head);
+         route_next(&route, &channel);)
         if (!hop_by_hop || route.at == route.to)
             release_channel(sim, &sim->channels[channel]);
 }
@@ -178,7 +180,7 @@ static void deliver(Simulation *sim, NodeId sender) {
 static bool travel(Simulation *sim, NodeId sender) {
     const Node *node = &sim->nodes[sender];
     release_behind(sim, sender);
-    Route route = {&sim->network, node->head, (NodeId)node->step.to};
+    Route route = route_between(sim->network, node->head, (NodeId)node->step.to);
     ChannelId channel;
     if (route_next(&route, &channel))
         request_channel(sim, sender, &sim->channels[channel]);
@@ -266,7 +268,7 @@ static size_t take_due(Simulation *sim) {
 static bool run_phase(Simulation *sim, const RunPhase *phase) {
     uint32_t nodes = sim->run->nodes;
     sim->phase = phase;
-    sim->group = (Participants){nodes, network_cube_dimensions(nodes), (uint32_t)phase->root};
+    sim->group = (Participants){nodes, hypercube_dimensions(nodes), (uint32_t)phase->root};
     record_phase(sim, 0, EVENT_MARK);
     for (NodeId node = 0; node < nodes; node++) {
         sim->nodes[node] = (Node){.activity = ACTIVITY_NONE};
@@ -285,10 +287,12 @@ static bool run_phase(Simulation *sim, const RunPhase *phase) {
 }
 
 bool simulation_run(const SimulatedRun *run, SimulationSink sink, Error *error) {
-    Simulation sim = {run, sink, network_hypercube(run->dimensions), .random = {run->seed},
-                      .error = error};
+    const Network *network = hypercube_build((Span){0}, UINT32_C(1) << run->dimensions, error);
+    if (!network)
+        return false;
+    Simulation sim = {run, sink, network, .random = {run->seed}, .error = error};
     sim.nodes = memory_new(run->nodes, sizeof *sim.nodes, error);
-    sim.channels = memory_new(sim.network.channel_slots, sizeof *sim.channels, error);
+    sim.channels = memory_new(sim.network->channel_slots, sizeof *sim.channels, error);
     sim.due = memory_new(run->nodes, sizeof *sim.due, error);
     bool ok = sim.nodes && sim.channels && sim.due;
     for (size_t i = 0; ok && i < run->phase_count; i++)
@@ -296,6 +300,7 @@ bool simulation_run(const SimulatedRun *run, SimulationSink sink, Error *error) 
     free(sim.nodes);
     free(sim.channels);
     free(sim.due);
+    network_release(network);
     event_queue_free(&sim.queue);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "tools/generate/tables.h"
 
+#include "network/topologies/cartesian.h"
 #include "text/times.h"
 
 enum { EVENTS_BETWEEN_CHECKS = 1 << 16 };
@@ -19,7 +20,7 @@ static void write_header(const GeneratorRequest *request, char *text, size_t siz
              command, run->machine.name);
 
     /* With no dimension, a placement that packs the ranks also shrinks the cube. */
-    if (run->dimensions > network_cube_dimensions(run->nodes))
+    if (run->dimensions > hypercube_dimensions(run->nodes))
         text_append(text, size, ":%u", run->dimensions);
     text_append(text, size, "\n# nodes: %u\n" TABLES_HEADER_ROW, run->nodes);
 }

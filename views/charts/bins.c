@@ -140,7 +140,7 @@ static bool count_parameter(Bins *bins, BinCache *cache, const ChartContext *con
         cache->has_distribution ? palette_set_get(context->palettes, parameter->id, error) : NULL;
     if (!palette)
         return false;
-    const Network *network = &index_model(index)->placement.network;
+    const Network *network = index_model(index)->placement.network;
     static const char *const nouns[] = {"node", "channel", "pair"};
     const uint64_t totals[] = {network->node_count, network->channel_count,
                                (uint64_t)network->node_count * network->node_count};

@@ -61,7 +61,7 @@ static uint32_t first_shown(const MatrixChart *matrix, uint32_t nodes, double mi
 }
 
 static Plot lay_out(MatrixChart *matrix, const ChartContext *context, Canvas *canvas) {
-    const Network *network = &chart_placement(context)->network;
+    const Network *network = chart_placement(context)->network;
     AxisNumbering numbering = plot_numbering(context, network->node_count);
     numbering.gray = order_is_gray(context->spec->order, network);
     Plot plot = plot_new(context, canvas, plot_numbering_width(context, &numbering));
@@ -95,7 +95,7 @@ static bool fill_cells(MatrixChart *matrix, const ChartContext *context, Error *
     memset(matrix->cells, 0, cell_count * sizeof *matrix->cells);
     const Target *selection = context->selection;
     bool by_channel = selection && selection->kind == TARGET_CHANNEL;
-    const Network *network = &chart_placement(context)->network;
+    const Network *network = chart_placement(context)->network;
     for (const Pair *pair = pairs; pair < pairs + count; pair++) {
         uint32_t row = line_of(matrix, &matrix->senders, pair->from);
         uint32_t column = line_of(matrix, &matrix->receivers, pair->to);
@@ -107,7 +107,7 @@ static bool fill_cells(MatrixChart *matrix, const ChartContext *context, Error *
             *cell = (MatrixCell){value, pair->from, pair->to, cell->marked};
         if (by_channel && value > 0 && !cell->marked)
             cell->marked =
-                route_crosses((Route){network, pair->from, pair->to}, selection->channel);
+                route_crosses(route_between(network, pair->from, pair->to), selection->channel);
     }
     return true;
 }
@@ -185,7 +185,7 @@ static void draw_selection(const MatrixChart *matrix, const Plot *plot, Target t
                           placement_node(placement, target.flight.message.destination)};
     if (target.kind == TARGET_NODE)
         target.peer = target.node;
-    if (GREATER(target.node, target.peer) >= placement->network.node_count)
+    if (GREATER(target.node, target.peer) >= placement->network->node_count)
         return;
     uint32_t row = line_of(matrix, &matrix->senders, target.node);
     uint32_t column = line_of(matrix, &matrix->receivers, target.peer);

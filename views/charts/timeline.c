@@ -306,7 +306,7 @@ static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *
 
 static void outline_node(const Timeline *chart, const Plot *plot, NodeId node) {
     const Placement *placement = chart_placement(plot->context);
-    if (node >= placement->network.node_count)
+    if (node >= placement->network->node_count)
         return;
     int thickness = plot_pixels(plot->context, 1.2);
     int height = (int)fmax(round(chart->pitch), 1 + 2 * thickness);
@@ -335,7 +335,7 @@ static void draw_selection(const Timeline *chart, const Plot *plot, const Target
         outline_node(chart, plot, target->node);
     } else if (chart->dense) {
         bool pair = target->kind == TARGET_PAIR;
-        const Network *network = &placement->network;
+        const Network *network = placement->network;
         outline_node(chart, plot,
                      pair ? target->node : network_channel_from(network, target->channel));
         outline_node(chart, plot,

@@ -22,7 +22,7 @@ static Point place_of(const Scene *scene, const Butterfly *butterfly, double pos
 }
 
 static void draw_band(Scene *scene, const Butterfly *butterfly, uint32_t dimension) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     double scale = scene->request.scale, text = layout_margin_text(scene);
     double pitch = scene->pitch * scene->request.camera.zoom;
     Point corner = place_of(scene, butterfly, -0.5, dimension);
@@ -47,7 +47,7 @@ static void draw_band(Scene *scene, const Butterfly *butterfly, uint32_t dimensi
 }
 
 static void draw_rows(Scene *scene, const Butterfly *butterfly) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     for (uint32_t row = 0; row <= network->dimensions; row++)
         for (uint32_t position = 0; position < network->node_count; position++)
             layout_node(scene, layout_node_at(scene, position),
@@ -67,7 +67,7 @@ static void draw_rows(Scene *scene, const Butterfly *butterfly) {
 static bool lay_out(Scene *scene) {
     if (!layout_needs_cube(scene, "butterfly", MOST_DIMENSIONS))
         return true;
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
     double margin = 3 * layout_margin_text(scene), widest = WIDEST_PITCH * scale;
     double width = fmax(1, scene->area.right - scene->area.left - margin);

@@ -13,13 +13,13 @@ typedef struct {
 } Circle;
 
 static Point place_of(const Scene *scene, const Circle *circle, NodeId node) {
-    double turn = (double)layout_position_of(scene, node) / scene->request.network.node_count;
+    double turn = (double)layout_position_of(scene, node) / scene->request.network->node_count;
     return layout_on_circle(circle->centre, circle->radius, turn);
 }
 
 /* A chord bows inwards, or a short one would be lost among the nodes that it passes. */
 static void draw_chord(Scene *scene, const Circle *circle, ChannelId channel) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     Point from = place_of(scene, circle, network_channel_from(network, channel));
     Point to = place_of(scene, circle, network_channel_to(network, channel));
     Point middle = point_between(from, to, 0.5);
@@ -32,7 +32,7 @@ static void draw_chord(Scene *scene, const Circle *circle, ChannelId channel) {
 static bool lay_out(Scene *scene) {
     if (!layout_needs_at_most(scene, "circle", MOST_NODES))
         return true;
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
     double side = fmin(scene->area.right - scene->area.left, scene->area.bottom - scene->area.top);
     double radius =

@@ -67,7 +67,7 @@ static Point bend_of(const Projection *projection, uint32_t dimension, Point low
 static bool lay_out(Scene *scene) {
     if (!layout_needs_cube(scene, "cube", MOST_DIMENSIONS))
         return true;
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     uint32_t dimensions = network->dimensions;
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
     Projection projection = project(dimensions);

@@ -31,7 +31,7 @@ static double bar_length(const Scene *scene, const CycleRing *ring) {
 }
 
 static void draw_link(Scene *scene, const CycleRing *ring, uint32_t gap) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     uint32_t count = network->node_count;
     NodeId behind = ring->nodes[gap], ahead = ring->nodes[(gap + 1) % count];
     ChannelId clockwise = network_channel_between(network, behind, ahead);
@@ -62,7 +62,7 @@ static void draw_link(Scene *scene, const CycleRing *ring, uint32_t gap) {
 }
 
 static void draw_ring(Scene *scene, const CycleRing *ring) {
-    uint32_t count = scene->request.network.node_count;
+    uint32_t count = scene->request.network->node_count;
     for (uint32_t position = 0; position < count; position++) {
         if (count > 1 && !(ring->paired && position % 2))
             draw_link(scene, ring, position);
@@ -82,7 +82,7 @@ static double part_side(const PanelGrid *panels) {
 
 /* `pairs` is the last ring, if the cycles leave links over or there are none. */
 static void draw_rings(Scene *scene, const CubeCycles *cycles, const NodeId *pairs) {
-    uint32_t count = cycles->count + (pairs != NULL), nodes = scene->request.network.node_count;
+    uint32_t count = cycles->count + (pairs != NULL), nodes = scene->request.network->node_count;
     PanelGrid panels = panel_grid(scene->area, count, 1);
     for (uint32_t across = 2; across <= count; across++) {
         PanelGrid tried = panel_grid(scene->area, count, across);
@@ -124,7 +124,7 @@ static NodeId *pair_off(const CubeCycles *cycles, uint32_t node_count, Error *er
 static bool lay_out(Scene *scene) {
     if (!layout_needs_cube(scene, "cycles", MOST_DIMENSIONS))
         return true;
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     CubeCycles cycles;
     if (!cycles_build(network->dimensions, &cycles, scene->error))
         return false;

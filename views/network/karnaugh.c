@@ -32,7 +32,7 @@ static Figure spoke(Point centre, double inner, double outer, double turn, doubl
 }
 
 static void draw_nodes(Scene *scene, const KarnaughMap *map) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     double pitch = map->pitch * scene->request.camera.zoom;
     NodeSize node_size = layout_disc_size(scene, pitch, 0.44);
     double inner = node_size.height / 2 + 0.03 * pitch, outer = 0.46 * pitch;
@@ -52,7 +52,7 @@ static void draw_nodes(Scene *scene, const KarnaughMap *map) {
 }
 
 static void draw_aggregates(Scene *scene, const KarnaughMap *map) {
-    uint32_t ports = scene->request.network.ports;
+    uint32_t ports = scene->request.network->dimensions;
     uint32_t side = layout_aggregate_side(scene, map->pitch * scene->request.camera.zoom);
     side = LESSER(side, 1u << map->row_bits);
     for (uint32_t top = map->first_row / side * side; top < map->end_row; top += side)
@@ -97,7 +97,7 @@ static void draw_codes(Scene *scene, const KarnaughMap *map) {
 
 /* Which spoke is which dimension. */
 static void draw_key(Scene *scene, Point centre) {
-    uint32_t dimensions = scene->request.network.dimensions;
+    uint32_t dimensions = scene->request.network->dimensions;
     double scale = scene->request.scale, text = layout_margin_text(scene);
     for (uint32_t i = 0; i < dimensions; i++) {
         double turn = (double)i / dimensions;
@@ -116,7 +116,7 @@ static uint32_t cell_from(double place, double start, double pitch, uint32_t bit
 static bool lay_out(Scene *scene) {
     if (!layout_needs_cube(scene, "karnaugh", NETWORK_MOST_DIMENSIONS))
         return true;
-    uint32_t dimensions = scene->request.network.dimensions;
+    uint32_t dimensions = scene->request.network->dimensions;
     KarnaughMap map = {.column_bits = (dimensions + 1) / 2, .row_bits = dimensions / 2};
     double scale = scene->request.scale, text = layout_margin_text(scene);
     double columns = 1u << map.column_bits, rows = 1u << map.row_bits;

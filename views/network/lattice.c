@@ -1,6 +1,7 @@
 #include "views/network/lattice.h"
 
 #include "base/minmax.h"
+#include "network/topologies/cartesian.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -96,27 +97,17 @@ static int32_t axis_gap(const LatticeAxis *axis, uint32_t position, bool forward
 
 /* The channel that leaves a node through a gap, or CHANNEL_NONE. */
 static ChannelId gap_channel(const Network *network, NodeId node, int32_t gap, bool forward) {
-    if (gap == GAP_EMPTY)
-        return CHANNEL_NONE;
-    uint32_t dimension = (uint32_t)gap;
-    if (network->topology == TOPOLOGY_HYPERCUBE)
-        return node * network->ports + dimension;
-    if (network->size[dimension] == 2) {
-        uint32_t stride = network->stride[dimension];
-        bool low = network_coordinate(network, node, dimension) == 0;
-        return network_channel_between(network, node, low ? node + stride : node - stride);
-    }
-    ChannelId channel = node * network->ports + 2 * dimension + !forward;
-    return network_has_channel(network, channel) ? channel : CHANNEL_NONE;
+    return gap == GAP_EMPTY ? CHANNEL_NONE
+                            : cartesian_channel(network, node, (uint32_t)gap, forward);
 }
 
 static NodeId slice_first_node(const LatticeDrawing *drawing, uint32_t slice) {
     const Network *network = drawing->network;
     NodeId node = 0;
     for (uint32_t left = drawing->lattice->slice_dimensions; left; left &= left - 1) {
-        int dimension = __builtin_ctz(left);
-        node += slice % network->size[dimension] * network->stride[dimension];
-        slice /= network->size[dimension];
+        uint32_t dimension = (uint32_t)__builtin_ctz(left);
+        node += slice % cartesian_size(network, dimension) * cartesian_stride(network, dimension);
+        slice /= cartesian_size(network, dimension);
     }
     return node;
 }
@@ -293,7 +284,7 @@ static void draw_slice_name(const LatticeDrawing *drawing, uint32_t slice, Point
     for (uint32_t dimension = 0; dimension < network->dimensions; dimension++) {
         text_append(name, sizeof name, dimension ? ", " : "(");
         if (drawing->lattice->slice_dimensions >> dimension & 1)
-            text_append(name, sizeof name, "%u", network_coordinate(network, node, dimension));
+            text_append(name, sizeof name, "%u", cartesian_coordinate(network, node, dimension));
         else
             text_append(name, sizeof name, "∗");
     }
@@ -325,7 +316,7 @@ static void draw_panels(const LatticeDrawing *drawing) {
 
 void lattice_lay_out(Scene *scene, const Lattice *lattice) {
     LatticeDrawing drawing = {
-        .scene = scene, .lattice = lattice, .network = &scene->request.network};
+        .scene = scene, .lattice = lattice, .network = scene->request.network};
     drawing.pitch = fmin(lattice->pitch.x, lattice->pitch.y) * scene->request.camera.zoom;
     Bounds visible = scene_visible(scene);
     const double from[] = {visible.left, visible.top}, to[] = {visible.right, visible.bottom};

@@ -17,22 +17,22 @@ bool network_view_build(const ViewKind *kind, const SceneRequest *request, Scene
 }
 
 bool layout_needs_cube(Scene *scene, const char *view, uint32_t most_dimensions) {
-    const Network *network = &scene->request.network;
-    if (network->topology == TOPOLOGY_HYPERCUBE)
+    const Network *network = scene->request.network;
+    if (network->is_hypercube)
         return layout_needs_at_most(scene, view, UINT32_C(1) << most_dimensions);
     scene_refuse(scene, "The %s view needs a hypercube. The torus view can draw this %s.", view,
-                 network_title(network).text);
+                 network->title.text);
     return false;
 }
 
 bool layout_needs_at_most(Scene *scene, const char *view, uint32_t most_nodes) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     if (network->node_count <= most_nodes)
         return true;
     scene_refuse(scene,
                  "The %s view stops at %s nodes, and this %s has %s. The torus view can "
                  "draw it.",
-                 view, number_grouped(most_nodes).text, network_title(network).text,
+                 view, number_grouped(most_nodes).text, network->title.text,
                  number_grouped(network->node_count).text);
     return false;
 }
@@ -58,7 +58,7 @@ static double bare_node_side(const Scene *scene, double pitch) {
 }
 
 NodeSize layout_node_size(Scene *scene, double pitch, double share) {
-    Point ems = label_extent(&scene->request.network, scene->request.labels);
+    Point ems = label_extent(scene->request.network, scene->request.labels);
     double size = choose_label_size(scene, pitch, share, fmax(ems.x, ems.y) + 0.3);
     double side = odd(fmax(bare_node_side(scene, pitch), 2));
     if (size == 0)
@@ -69,7 +69,7 @@ NodeSize layout_node_size(Scene *scene, double pitch, double share) {
 }
 
 NodeSize layout_disc_size(Scene *scene, double pitch, double share) {
-    Point ems = label_extent(&scene->request.network, scene->request.labels);
+    Point ems = label_extent(scene->request.network, scene->request.labels);
     double across = hypot(ems.x, ems.y - 0.3) + 0.35;
     double size = choose_label_size(scene, pitch, share, across);
     double side =
@@ -96,16 +96,16 @@ void layout_link(Scene *scene, ChannelId channel, const Point path[3], NodeSize 
 }
 
 NodeId layout_node_at(const Scene *scene, uint32_t position) {
-    return order_is_gray(scene->request.order, &scene->request.network) ? gray_encode(position)
-                                                                        : position;
+    return order_is_gray(scene->request.order, scene->request.network) ? gray_encode(position)
+                                                                       : position;
 }
 
 uint32_t layout_position_of(const Scene *scene, NodeId node) {
-    return order_is_gray(scene->request.order, &scene->request.network) ? gray_decode(node) : node;
+    return order_is_gray(scene->request.order, scene->request.network) ? gray_decode(node) : node;
 }
 
 double layout_name_width(const Scene *scene) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     ShortText longest = label_text(network, network->node_count - 1, scene->request.labels);
     return LABEL_DIGIT_WIDTH * layout_margin_text(scene) * (double)strlen(longest.text);
 }
@@ -114,13 +114,13 @@ uint32_t layout_naming_step(const Scene *scene, double pitch, double needed) {
     if (scene->label_size > 0 || scene->request.labels == LABELS_NONE)
         return 0;
     uint32_t step = 1;
-    while (step < scene->request.network.node_count && step * pitch < needed)
+    while (step < scene->request.network->node_count && step * pitch < needed)
         step *= 2;
     return step;
 }
 
 void layout_name_ring(Scene *scene, Point centre, double radius, const NodeId *nodes) {
-    const Network *network = &scene->request.network;
+    const Network *network = scene->request.network;
     double text = layout_margin_text(scene), width = layout_name_width(scene);
     uint32_t count = network->node_count;
     uint32_t step = layout_naming_step(scene, 2 * M_PI * radius / count, 1.5 * width + 2 * text);

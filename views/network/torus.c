@@ -1,6 +1,7 @@
 /* The torus view: every link is a short segment of its own, and none crosses another. A hypercube
  * is drawn as its toroidal grids; a torus or a mesh as slices, two dimensions at a time. */
 #include "base/minmax.h"
+#include "network/topologies/cartesian.h"
 #include "views/network/lattice.h"
 
 #include <math.h>
@@ -39,10 +40,10 @@ static TorusPlan plan_cube(const CubeGrids *grids) {
 
 static LatticeAxis ring_axis(const Network *network, uint32_t dimension, bool linked) {
     return (LatticeAxis){
-        .length = network->size[dimension],
-        .stride = network->stride[dimension],
+        .length = cartesian_size(network, dimension),
+        .stride = cartesian_stride(network, dimension),
         .dimension = linked ? (int32_t)dimension : GAP_EMPTY,
-        .wraps = linked && network->topology == TOPOLOGY_TORUS && network->size[dimension] > 2,
+        .wraps = linked && cartesian_wraps(network, dimension),
     };
 }
 
@@ -72,7 +73,8 @@ static TorusPlan plan_slices(const Network *network) {
         *lattice = (Lattice){
             .axes = {ring_axis(network, across, pair), ring_axis(network, down, true)},
             .slice_dimensions = ((1u << network->dimensions) - 1) & ~(1u << across | 1u << down),
-            .slice_count = network->node_count / network->size[across] / network->size[down],
+            .slice_count = network->node_count / cartesian_size(network, across) /
+                           cartesian_size(network, down),
         };
         if (pair)
             snprintf(lattice->title, sizeof lattice->title,
@@ -168,8 +170,13 @@ static void arrange(Scene *scene, TorusPlan *plan) {
 }
 
 static bool lay_out(Scene *scene) {
-    const Network *network = &scene->request.network;
-    bool cube = network->topology == TOPOLOGY_HYPERCUBE;
+    const Network *network = scene->request.network;
+    bool cube = network->is_hypercube;
+    if (!network_is_cartesian(network)) {
+        scene_refuse(scene, "The torus view draws hypercubes, tori and meshes, and this is a %s.",
+                     network->title.text);
+        return true;
+    }
     CubeGrids grids = {0};
     if (cube && !grids_build(network->dimensions, &grids, scene->error))
         return false;

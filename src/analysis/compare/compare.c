@@ -35,8 +35,7 @@ static const TableLayout layouts[COMPARE_MISSING] = {
 };
 
 bool compare_same_network(const Index *one, const Index *other) {
-    return strcmp(network_spec(&index_model(one)->placement.network).text,
-                  network_spec(&index_model(other)->placement.network).text) == 0;
+    return index_model(one)->placement.network->key == index_model(other)->placement.network->key;
 }
 
 /* The traffic matrix is by rank, so that a placement does not change it. */
@@ -250,7 +249,7 @@ bool compare_analyse(const CompareSide sides[2], size_t limit, const Progress *p
     bool ok = measure(&measures[0], &traffic[0], progress, error) &&
               measure(&measures[1], &traffic[1], progress, error) &&
               (!compare_same_network(sides[0].index, sides[1].index) ||
-               add_channels(&index_model(sides[0].index)->placement.network, traffic, limit,
+               add_channels(index_model(sides[0].index)->placement.network, traffic, limit,
                             &tables[COMPARE_CHANNELS], error));
     traffic_free(&traffic[0]);
     traffic_free(&traffic[1]);

@@ -96,7 +96,7 @@ static double shared_share(const Measures *side) {
 }
 
 static void describe_sharing(const Measures *side, Sentences *out) {
-    const Network *network = &index_model(side->side.index)->placement.network;
+    const Network *network = index_model(side->side.index)->placement.network;
     if (side->totals.peak < 2)
         SAY(out, "In %s no two messages are ever on one channel at once.", side->side.title);
     else

@@ -49,7 +49,7 @@ Crossings *crossings_new(const Index *index, const Condition *condition, Nanos w
     Crossings *self = memory_new(1, sizeof *self, error);
     if (!self)
         return NULL;
-    *self = (Crossings){condition, &index_model(index)->placement.network, .reached = NANOS_NEVER};
+    *self = (Crossings){condition, index_model(index)->placement.network, .reached = NANOS_NEVER};
     bool windowed = false, follows_bytes = false;
     for (size_t i = 0; i < condition->watched_count; i++) {
         const Parameter *parameter = condition->watched[i].parameter;

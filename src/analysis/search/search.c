@@ -219,7 +219,7 @@ static Datum value_datum(const Hit *hit, const Names *names) {
 
 static bool add_hit(const Index *index, const Hit *hit, Table *table, Error *error) {
     const Placement *placement = &index_model(index)->placement;
-    const Network *network = &placement->network;
+    const Network *network = placement->network;
     const Names *names = trace_info(index_trace(index))->names;
     const Target *target = &hit->target;
     const Message *message = &target->flight.message;

@@ -247,7 +247,7 @@ static bool list_causes(Blame *self, size_t limit, Table *table, Error *error) {
         CauseKey where = key_of(self, cause);
         NodeId node = placement_node(placement, where.rank);
         Datum cells[] = {
-            datum_node(&placement->network, node),
+            datum_node(placement->network, node),
             datum_name(self->intervals->info->names, where.region),
             TEXT_DATUM(wait_kind_names[where.kind]),
             TIME_DATUM(cause->time.amount),

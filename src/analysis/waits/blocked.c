@@ -109,7 +109,7 @@ static bool list_rank(BlockedList *self, uint32_t number, Error *error) {
     NodeId node = placement_node(placement, interval->rank);
     Datum cells[] = {
         name_rank(self, number),
-        datum_node(&placement->network, node),
+        datum_node(placement->network, node),
         TEXT_DATUM(activity_names[interval->activity]),
         datum_name(self->intervals->info->names, interval->region),
         TIME_DATUM(interval->from),

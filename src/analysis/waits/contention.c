@@ -116,9 +116,8 @@ bool contention_measure(const WaitIntervals *intervals, const Progress *progress
     if (model->on_one_host)
         return true;
     ContentionMeter self = {intervals, progress, .result = contention, .error = error};
-    self.sharing =
-        sharing_new(&model->placement.network, index_flight_basis(index)->speed.bandwidth,
-                    flights_estimate(index, model->range), error);
+    self.sharing = sharing_new(model->placement.network, index_flight_basis(index)->speed.bandwidth,
+                               flights_estimate(index, model->range), error);
     bool ok = self.sharing &&
               scratch_resize(&self.endings, wait_intervals_count(intervals) * sizeof(FlightEnds),
                              error) &&

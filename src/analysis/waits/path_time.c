@@ -71,7 +71,7 @@ bool path_time_visit(PathTime *sums, const Event *event, Error *error) {
 
 static Datum name_row(const PathTime *sums, size_t totals, uint64_t key, NodeId node) {
     if (totals == PATH_BY_RANK)
-        return datum_node(&sums->intervals->model->placement.network, node);
+        return datum_node(sums->intervals->model->placement.network, node);
     if (totals == PATH_BY_REGION)
         return datum_name(sums->intervals->info->names, (NameId)key);
     return TEXT_DATUM(key == PART_MESSAGES ? "messages in transit" : activity_names[key]);

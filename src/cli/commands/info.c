@@ -66,7 +66,7 @@ static void print_run(const TraceOverview *overview) {
                info->flags & TRACE_GENERATED ? " (generated, not recorded from a real run)" : "");
     printf("Nodes        %s%s\n", number_grouped(info->rank_count).text,
            info->flags & TRACE_HAS_FRONT_END ? ", and a host" : "");
-    printf("Topology     %s%s\n", network_spec(&model->placement.network).text,
+    printf("Topology     %s%s\n", model->placement.network->spec,
            model->topology_assumed ? " (assumed: the trace names no network; see --topology)" : "");
     printf("Duration     %s s", nanos_seconds(overview->duration).text);
     if (model->cut)
@@ -156,7 +156,7 @@ static void write_real(Json *json, const char *key, double value) {
 static void write_traffic(Json *json, const TraceOverview *overview) {
     const Health *health = &overview->info->health;
     write_count(json, "nodes", overview->info->rank_count);
-    json_text(json, "topology", network_spec(&overview->model->placement.network).text);
+    json_text(json, "topology", overview->model->placement.network->spec);
     write_time(json, "duration", overview->duration);
     write_count(json, "messages", overview->messages);
     write_count(json, "bytes", overview->bytes);

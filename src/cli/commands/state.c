@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { OPTION_PARAM, OPTION_EVERY };
 enum { MOST_COLUMNS = 64 };
@@ -96,16 +97,20 @@ static void print_nodes(const StateTable *table, const Network *network) {
     }
 }
 
-static void print_channels(const StateTable *table, const Network *network) {
-    for (NodeId node = 0; node < network->node_count; node++) {
-        ChannelId channels[NETWORK_MOST_DIMENSIONS];
-        uint32_t count = network_channels_of(network, node, channels);
+static bool print_channels(const StateTable *table, const Network *network, Error *error) {
+    ChannelId *channels = memory_new(network->most_degree, sizeof *channels, error);
+    if (!channels)
+        return false;
+    for (VertexId from = 0; from < network_vertex_count(network); from++) {
+        uint32_t count = network_channels_of(network, from, channels);
         for (uint32_t i = 0; i < count; i++) {
             print_time(table);
-            printf("%" PRIu32 ",%" PRIu32, node, network_channel_to(network, channels[i]));
+            printf("%" PRIu32 ",%" PRIu32, from, network_channel_to(network, channels[i]));
             print_values(table, channels[i]);
         }
     }
+    free(channels);
+    return true;
 }
 
 static bool print_pairs(const StateTable *table, Error *error) {
@@ -132,7 +137,7 @@ static bool print_rows(const StateTable *table, const Network *network, Error *e
     if (table->columns[0]->object == OBJECT_NODE)
         print_nodes(table, network);
     else
-        print_channels(table, network);
+        return print_channels(table, network, error);
     return true;
 }
 
@@ -162,7 +167,7 @@ static bool print_table(const StateTable *table, const Invocation *invocation, c
         terminal_clear_progress_for(stdout);
         if (time == range.from)
             print_header(table);
-        if (!print_rows(table, &model->placement.network, error))
+        if (!print_rows(table, model->placement.network, error))
             return false;
         if (time >= range.to || ferror(stdout))
             return true;

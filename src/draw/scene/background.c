@@ -11,7 +11,7 @@ static NodeId node_of(const Scene *scene, size_t shape) {
 
 static double label_size(const Scene *scene, size_t shape) {
     const Figure *figure = &scene->layers[LAYER_NODES].figures[shape];
-    bool front_end = node_of(scene, shape) == scene->request.network.node_count;
+    bool front_end = node_of(scene, shape) == scene->request.network->node_count;
     return front_end ? (figure->to.y - figure->from.y) / 2 : scene->label_size;
 }
 
@@ -29,8 +29,7 @@ void background_draw_label(const PaintContext *context, size_t shape, Canvas *ca
     TextStyle style = {.size = label_size(scene, shape), .color = color, .align = ALIGN_CENTRE};
     if (style.size <= 0)
         return;
-    Label label =
-        label_lines(&scene->request.network, node_of(scene, shape), scene->request.labels);
+    Label label = label_lines(scene->request.network, node_of(scene, shape), scene->request.labels);
     Point middle = figure_middle(&scene->layers[LAYER_NODES].figures[shape]);
     for (unsigned line = 0; line < label.count; line++) {
         double down = (line - (label.count - 1) / 2.0) * LABEL_LINE_HEIGHT * style.size;
@@ -44,7 +43,7 @@ bool background_is_empty(const PaintContext *context, size_t shape) {
     const Placement *placement = context->placement;
     for (uint32_t i = layer->first[shape]; i < layer->first[shape + 1]; i++) {
         NodeId node = layer->members[i];
-        if (node == placement->network.node_count ||
+        if (node == placement->network->node_count ||
             placement->first_rank[node + 1] > placement->first_rank[node])
             return false;
     }

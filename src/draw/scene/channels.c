@@ -33,7 +33,7 @@ bool channels_prepare(ChannelPainter *painter, const Scene *scene, Error *error)
     const Layer *layer = &scene->layers[LAYER_CHANNELS];
     return ARRAY_RESERVE(painter->strokes, painter->stroke_capacity, 2 * layer->count + 1, error) &&
            (!layer_is_aggregated(layer) ||
-            reduction_prepare(&painter->reduction, layer, scene->request.network.channel_slots,
+            reduction_prepare(&painter->reduction, layer, scene->request.network->channel_slots,
                               error));
 }
 

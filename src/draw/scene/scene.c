@@ -11,6 +11,8 @@
 enum { FRONT_END_STRIP = 58, FRONT_END_WIDTH = 41, FRONT_END_HEIGHT = 25 }; /* at scale 1 */
 
 void scene_begin(Scene *scene, const SceneRequest *request, Error *error) {
+    network_retain(request->network);
+    network_release(scene->request.network);
     scene->request = *request;
     scene->request.camera = camera_clamped(request->camera);
     double strip =
@@ -32,7 +34,7 @@ static void add_front_end(Scene *scene) {
     double strip = scene->area.left, size = strip / FRONT_END_STRIP;
     Point at = scene_snap(scene, (Point){fmax(strip / 2, scene->left_edge - 0.7 * strip),
                                          scene->request.height / 2.0});
-    scene_node(scene, scene->request.network.node_count,
+    scene_node(scene, scene->request.network->node_count,
                figure_box(at, FRONT_END_WIDTH * size, FRONT_END_HEIGHT * size, 5 * size));
 }
 
@@ -49,6 +51,7 @@ void scene_free(Scene *scene) {
         free(scene->layers[layer].first);
         free(scene->layers[layer].members);
     }
+    network_release(scene->request.network);
     free(scene->captions);
     free(scene->guides);
     *scene = (Scene){0};

@@ -19,7 +19,7 @@
 
 /* What a view is asked to lay out. */
 typedef struct {
-    Network network;
+    const Network *network; /* the scene retains it */
     bool has_front_end;
     int width, height; /* in pixels */
     double scale;      /* of text and lines: 1 gives text of 13 pixels */

@@ -8,6 +8,7 @@
 #include "formats/context/thread_numbers.h"
 #include "formats/filename.h"
 #include "network/machine.h"
+#include "network/topology.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -312,9 +313,7 @@ static bool set_default(ReaderContext *reader, DefaultKind kind, Span value, uin
     utf8_clean(span_trim(value), text, sizeof text);
     for (char *at = text; *at; at++)
         *at = ascii_lower(*at);
-    Network network;
-    if (kind == DEFAULT_MACHINE ? !machine_find(text, error)
-                                : !network_parse(text, 1, &network, error))
+    if (kind == DEFAULT_MACHINE ? !machine_find(text, error) : !topology_check(text, error))
         return reader_bad_record(reader, line, false, error);
     return !text[0] || metadata_set_default(reader->shared->metadata, origin_at(reader, line), kind,
                                             text, error);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "formats/described/description.h"
 #include "network/machine.h"
+#include "network/topology.h"
 #include "text/choice.h"
 #include "text/keyfile.h"
 #include "text/notation.h"
@@ -76,7 +77,6 @@ static bool set_top(Description *description, const KeyEntry *entry, Error *erro
     size_t key;
     if (!span_choose(span_of(entry->key), keys, COUNT_OF(keys), "key", &key, error))
         return false;
-    Network network;
     int64_t count = 0;
     bool flag = false, ok;
     switch (key) {
@@ -90,7 +90,7 @@ static bool set_top(Description *description, const KeyEntry *entry, Error *erro
         return machine_find(entry->value, error) &&
                memory_replace_text(&description->machine, entry->value, error);
     case TOPOLOGY:
-        return network_parse(entry->value, 1, &network, error) &&
+        return topology_check(entry->value, error) &&
                memory_replace_text(&description->topology, entry->value, error);
     case NODES:
         ok = parse_number(entry, 1, NETWORK_MOST_NODES, &count, error);

@@ -53,7 +53,7 @@ struct ValueStats {
 
 ValueStats *value_stats_new(Cursor *cursor, const LinkSpeed *speed, Error *error) {
     const Model *model = cursor->model;
-    const Network *network = &model->placement.network;
+    const Network *network = model->placement.network;
     ValueStats *stats = memory_new(1, sizeof *stats, error);
     if (!stats)
         return NULL;
@@ -168,7 +168,7 @@ void value_stats_note_send(ValueStats *stats, const Change *change) {
 bool value_stats_note_start(ValueStats *stats, const Change *change, Error *error) {
     const Cursor *cursor = stats->cursor;
     const ActiveMessage *flight = &cursor->flights[change->subject];
-    Route route = {&cursor->model->placement.network, flight->at, flight->to};
+    Route route = cursor_route_left(cursor, flight);
     ChannelId channel;
     if (!route_next(&route, &channel))
         return true;
@@ -257,7 +257,7 @@ static double sample_channels(ValueStats *stats) {
 
 /* Counts every object as sampled, also those that were passed over for being zero. */
 static void count_sample(ValueStats *stats, bool cumulative) {
-    const Network *network = &stats->cursor->model->placement.network;
+    const Network *network = stats->cursor->model->placement.network;
     for (const Parameter *each = parameters; each->object != OBJECT_PAIR; each++)
         if ((each->period == PERIOD_CUMULATIVE) == cumulative)
             stats->values[each->id].samples +=
@@ -343,7 +343,7 @@ static bool count_fixed_codes(ValueStats *stats, const MachineTotals *totals, Na
         if (time && !count_code(stats, PARAM_NODE_ACTIVITY, activity, time, error))
             return false;
     }
-    for (uint32_t i = 0; i < stats->cursor->model->placement.network.dimensions; i++)
+    for (uint32_t i = 0; i < stats->cursor->model->placement.network->dimensions; i++)
         if (!count_code(stats, PARAM_CHANNEL_DIMENSION, i, 1, error))
             return false;
     return true;

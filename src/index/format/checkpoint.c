@@ -100,7 +100,7 @@ static uint8_t *put_nodes(uint8_t *out, const Cursor *cursor, Nanos time) {
 }
 
 static void get_nodes(VarintReader *reader, Cursor *cursor, Nanos time) {
-    uint64_t limit = (uint64_t)cursor->model->placement.network.node_count + 1;
+    uint64_t limit = (uint64_t)cursor->model->placement.network->node_count + 1;
     for (Rows rows; get_batch(reader, &rows, NODE_COLUMNS, limit);) {
         for (size_t row = 0; row < rows.count; row++) {
             NodeId id = (NodeId)rows.cells[NODE][row];
@@ -139,7 +139,7 @@ static uint8_t *put_channels(uint8_t *out, const Cursor *cursor, Nanos time) {
 }
 
 static void get_channels(VarintReader *reader, Cursor *cursor, Nanos time) {
-    uint64_t limit = cursor->model->placement.network.channel_slots;
+    uint64_t limit = cursor->model->placement.network->channel_slots;
     for (Rows rows; get_batch(reader, &rows, CHANNEL_COLUMNS, limit);) {
         for (size_t row = 0; row < rows.count; row++) {
             ChannelId id = (ChannelId)rows.cells[CHANNEL][row];
@@ -197,6 +197,13 @@ static uint8_t *put_flights(uint8_t *out, const Cursor *cursor, Nanos time) {
     return rows_put(out, &rows, FLIGHT_COLUMNS);
 }
 
+static bool is_on_route(Route route, uint64_t vertex) {
+    for (ChannelId channel; route.at != vertex && route.to != vertex;)
+        if (!route_next(&route, &channel))
+            return false;
+    return true;
+}
+
 static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Error *error) {
     const Placement *placement = &cursor->model->placement;
     cursor->flights_started = varint_get(reader);
@@ -209,14 +216,16 @@ static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Err
             ActiveMessage *flight = &cursor->flights[slot];
             if (!departure_get(&rows, row, placement->rank_count, &flight->departure) ||
                 rows.cells[AGE][row] > (uint64_t)time || rows.cells[PHASE][row] > PHASE_QUEUED ||
-                rows.cells[AT][row] >= placement->network.node_count) {
+                !is_on_route(cursor_route(cursor, &flight->departure), rows.cells[AT][row])) {
                 bitset_remove(&cursor->active_slots, slot);
                 return APPLY_IMPOSSIBLE;
             }
             flight->send = time - (Nanos)rows.cells[AGE][row];
             flight->sequence = cursor->flights_started - rows.cells[SENDS_SINCE][row];
-            flight->at = (NodeId)rows.cells[AT][row];
-            flight->to = cursor_route(cursor, &flight->departure).to;
+            Route route = cursor_route(cursor, &flight->departure);
+            flight->from = route.from;
+            flight->to = route.to;
+            flight->at = (VertexId)rows.cells[AT][row];
             flight->phase = (Phase)rows.cells[PHASE][row];
             get_leg(&rows, row, flight);
             cursor_restore_backlog(cursor, flight);

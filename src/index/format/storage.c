@@ -14,7 +14,7 @@ enum { STORAGE_VERSION = 3 };
 StorageSource storage_source(const Trace *trace, const Model *model) {
     const TraceInfo *info = trace_info(trace);
     return (StorageSource){model->key, info->event_count, info->message_count,
-                           model->placement.rank_count, model->placement.network.channel_slots};
+                           model->placement.rank_count, model->placement.network->channel_slots};
 }
 
 static uint64_t header_checksum(const StorageHeader *header) {

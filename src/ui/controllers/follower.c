@@ -18,7 +18,7 @@ typedef struct {
     bool at_present;
     Nanos origin;
     Target selection;
-    ShortText network;
+    uint64_t network; /* its key */
 } Bookmark;
 
 typedef struct Follower {
@@ -87,12 +87,11 @@ static void extend_clock(App *app, bool at_present) {
 
 static Bookmark current_bookmark(const App *app) {
     return (Bookmark){playback_is_at_end(app) && !app->held, trace_info(app->replay->trace)->origin,
-                      app->selection, network_spec(&app_model(app)->placement.network)};
+                      app->selection, app_model(app)->placement.network->key};
 }
 
 static bool is_same_network(const App *app, const Bookmark *bookmark) {
-    return strcmp(network_spec(&app_model(app)->placement.network).text, bookmark->network.text) ==
-           0;
+    return app_model(app)->placement.network->key == bookmark->network;
 }
 
 static bool show_snapshot(App *app, Replay *snapshot, Error *error) {
@@ -207,7 +206,7 @@ static void on_opened(App *app) {
         if (self->thread && !live_thread_set_model(self->thread, app->settings, &error))
             fail(app, &error);
     } else if (self->merging && strcmp(app->paths[0], self->path) == 0) {
-        if (self->bookmark.network.text[0])
+        if (self->bookmark.network)
             return_to(app, &self->bookmark);
         app_notice(app, "%s", self->thread ? "Merged as far as it went" : "The run has ended");
         if (!self->thread)

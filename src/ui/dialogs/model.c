@@ -63,7 +63,7 @@ void model_dialog_show(App *app) {
     ModelForm *form = widget_state(dialog_body(dialog), sizeof *form, NULL);
     char hint[256] = "";
     text_append(hint, sizeof hint, "hypercube[:D], torus:AxB… or mesh:AxB…; now %s.",
-                network_spec(&app_model(app)->placement.network).text);
+                app_model(app)->placement.network->spec);
     form->app = app;
     form->topology = dialog_add_entry(dialog, "Network", options->topology, hint);
     form->placement =

@@ -18,8 +18,7 @@ static void describe_replay(const App *app, char *text, size_t size) {
     char title[256];
     utf8_clean(span_of(app->replay->title), title, sizeof title);
     text_append(text, size, "trace=%s\ntopology=%s\nfilter=%s\nselection=%s\n", title,
-                network_spec(&model->placement.network).text,
-                model->filter_text ? model->filter_text : "",
+                model->placement.network->spec, model->filter_text ? model->filter_text : "",
                 inspect_name(model, &app->selection).text);
     const Versus *versus = app->second.versus;
     text_append(text, size, "versus=%s\nversus_selection=%s\nbreak=%s\n",

@@ -105,7 +105,7 @@ static void write_clock(const App *app, LineWriter *writer) {
 
 static void write_model(const App *app, LineWriter *writer) {
     const Model *model = app_model(app);
-    const Network *network = &model->placement.network;
+    const Network *network = model->placement.network;
     Rgb faint = writer->skin->theme.faint_text;
     char text[256] = "";
     text_append(text, sizeof text, "%s node%s, %s", number_grouped(network->node_count).text,

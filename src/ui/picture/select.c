@@ -1,5 +1,6 @@
 #include "ui/picture/select.h"
 
+#include "base/memory.h"
 #include "inspect/inspect.h"
 #include "text/notation.h"
 #include "ui/controllers/playback.h"
@@ -8,9 +9,10 @@
 #include "ui/widgets/dialog.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const Network *network_of(const App *app) {
-    return &app_model(app)->placement.network;
+    return app_model(app)->placement.network;
 }
 
 static bool accept_node(void *context, const char *text, Error *error) {
@@ -44,13 +46,17 @@ void select_next_node(App *app, int direction) {
 }
 
 void select_next_channel(App *app, int direction) {
-    ChannelId channels[NETWORK_MOST_DIMENSIONS];
+    Error error;
+    ChannelId *channels = memory_new(network_of(app)->most_degree, sizeof *channels, &error);
+    if (!channels)
+        return;
     size_t count = network_channels_of(network_of(app), selected_node(app), channels), next = 0;
     for (size_t i = 0; i < count; i++)
         if (app->selection.kind == TARGET_CHANNEL && channels[i] == app->selection.channel)
             next = ring_step(i, direction, count);
     if (count > 0)
         app_select(app, 0, (Target){.kind = TARGET_CHANNEL, .channel = channels[next]});
+    free(channels);
 }
 
 void select_hottest(App *app) {
