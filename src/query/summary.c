@@ -222,7 +222,7 @@ static bool sweep_columns(TimelineSweep *sweep, TimelineCell *cells, Error *erro
             fill_column(sweep, edge.time, (double)(edge.time - last_time), &cells[i - 1]);
         last_time = edge.time;
     }
-    for (uint32_t i = request->columns - 1; i-- > 0;) {
+    for (uint32_t i = GREATER(request->columns, 1U) - 1; i-- > 0;) {
         uint32_t rows = is_instant(request->range, i, request->columns) ? request->rows : 0;
         for (uint32_t row = 0; row < rows; row++) {
             TimelineCell *cell = &cells[(size_t)row * request->columns + i];

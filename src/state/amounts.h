@@ -81,8 +81,8 @@ INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint
     case id:                                                                                       \
         return amount(cursor, object);
     switch (parameter) {
-        NODE_PARAMETERS(CASE) /* NOLINT(bugprone-branch-clone) */
-        CHANNEL_PARAMETERS(CASE)
+        NODE_PARAMETERS(CASE)    /* NOLINT(bugprone-branch-clone) */
+        CHANNEL_PARAMETERS(CASE) /* NOLINT(bugprone-branch-clone) */
     default:
         return 0;
     }

@@ -69,6 +69,7 @@ INLINED void json_advance(Json *json, const char *end) {
 
 INLINED char *json_put(char *out, const char *text) {
     size_t length = strlen(text);
+    /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): the buffer is not a string */
     return (char *)memcpy(out, text, length) + length;
 }
 

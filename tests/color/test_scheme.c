@@ -198,7 +198,8 @@ static void a_long_name_still_finds_its_color(void **state) {
     assert_false(colormap_find_category(&map, name, &color));
 
     /* The cut falls inside a character of two bytes. */
-    memcpy(name + CATEGORY_NAME_SIZE - 3, "é", 2);
+    name[CATEGORY_NAME_SIZE - 3] = "é"[0];
+    name[CATEGORY_NAME_SIZE - 2] = "é"[1];
     assert_ok(colormap_set_category(&map, name, 7, &error), error);
     assert_true(colormap_find_category(&map, name, &color));
 }

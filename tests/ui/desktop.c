@@ -111,8 +111,6 @@ void desktop_forgive_toolkit(void) {
     assert_non_null(realpath("tests/ui/leaks.supp", path));
     setenv("LSAN_OPTIONS",
            test_format("suppressions='%s':print_suppressions=0:malloc_context_size=2", path), 1);
-    assert_non_null(realpath("tests/ui/threads.supp", path));
-    setenv("TSAN_OPTIONS", test_format("suppressions='%s'", path), 1);
 }
 
 void desktop_start(const char *screen, const char *const *options) {

@@ -18,6 +18,7 @@ count() {
         grep -c "^\[ *$verdict *\] " || true
 }
 
+export TSAN_OPTIONS="suppressions='$PWD/tests/threads.supp'"
 export -f run_one
 printf '%s\0' "$@" | xargs -0 -r -n 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'run_one "$0"'
 

@@ -16,7 +16,7 @@ typedef struct ChangeBuilder ChangeBuilder;
 /* It keeps `regions` up to date. That, the model and the planner must outlive it. */
 ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, RegionTree *regions,
                                   ChangeSink sink, void *context, Error *error);
-void change_builder_free(ChangeBuilder *builder);
+void change_builder_free(ChangeBuilder *self);
 
 /* Consecutive events of a finished trace. */
 typedef struct {

@@ -11,7 +11,7 @@ typedef struct IndexWriter IndexWriter;
 /* The trace, the model and the basis must outlive it. It reads the basis as changes come. */
 IndexWriter *index_writer_new(const Trace *trace, const Model *model, const FlightBasis *basis,
                               Error *error);
-void index_writer_free(IndexWriter *writer);
+void index_writer_free(IndexWriter *self);
 
 /* A ChangeSink whose context is the writer. Whole blocks of changes make the smallest index. */
 bool index_writer_add(void *writer, const Change *changes, size_t count, Error *error);
@@ -22,7 +22,7 @@ bool index_writer_finish(IndexWriter *writer, const RegionTree *regions, Scratch
 
 /* For a live trace, whose model has a range with no end. Call it before each batch of changes, with
  * the default window as it is then. */
-void index_writer_set_window(IndexWriter *writer, Nanos window);
+void index_writer_set_window(IndexWriter *self, Nanos window);
 
 /* Gives an index, which already has its trace and model, the storage of all changes so far. */
 bool index_writer_snapshot(IndexWriter *writer, const RegionTree *regions, Index *index,

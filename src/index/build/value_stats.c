@@ -17,9 +17,11 @@ enum {
 /* A copy of the table that the compiler can see. It unrolls the loops over parameters, and drops
  * the tests in them. */
 static const Parameter parameters[] = {PARAMETERS(PARAMETER_ROW)};
+/* NOLINTBEGIN(bugprone-macro-parentheses): `id` is declared */
 #define FOR_PARAMETERS(id, first, end)                                                             \
     _Pragma("GCC unroll 64") for (ParameterId id = (ParameterId)(first); id < (ParameterId)(end);  \
                                   id++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The amounts of an object's windowed parameters at the last even sample and the last odd one,
  * which are each a window before the next. The two parameters that follow bytes share one. */
@@ -132,7 +134,7 @@ static inline bool is_counted_as_it_rises(ParameterId id) {
 INLINED double sample(ValueStats *stats, ParameterId id, uint32_t object, uint32_t weight,
                       uint64_t **earlier) {
     uint64_t amount = cursor_amount(stats->cursor, id, object);
-    if (parameters[id].windowed) {
+    if (parameters[id].windowed && earlier) {
         amount -= **earlier;
         *(*earlier)++ += amount;
     }
