@@ -31,6 +31,7 @@ typedef struct {
     uint32_t most_degree;   /* the most channels that leave one vertex */
     uint32_t dimensions;    /* of a cube, torus or mesh; elsewhere, the number of levels of links */
     bool is_hypercube;
+    bool from_file;      /* `spec` is then a path, and the nodes have the names of hosts */
     bool routes_guessed; /* a file gave the cables, but not the routes */
     double bandwidth;    /* bytes a second on a channel of capacity 1; 0 if it is not known */
     uint64_t key;        /* equal only for networks with the same channels, speeds and routes */
