@@ -1,5 +1,8 @@
 #include "call.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 /* Polls this close together are a loop that does nothing else. It counts once it is this long. */
@@ -11,7 +14,10 @@ enum { POLL_WORK_NANOS = 200000 };
 /* The rank computes again when the last of its threads leaves MPI. The journal lock guards this. */
 static int threads_inside;
 
+_Thread_local CallerAddresses call_site;
+
 static _Thread_local struct {
+    int64_t began; /* the latest call */
     int depth; /* MPI may call itself, as its file layer does */
     int64_t first_poll, last_poll;
     int64_t accounted; /* processor time that polling explains */
@@ -95,7 +101,8 @@ void call_poll_succeeded(void) {
 
 void call_begin(const char *function, CallBoundary boundary, int peer, const TableRow *row) {
     call_stop_polling();
-    write_entry(function, boundary, peer, row, journal_now());
+    self.began = journal_now();
+    write_entry(function, boundary, peer, row, self.began);
 }
 
 int call_end(const TableRow *outcome, int result) {
@@ -114,6 +121,30 @@ void call_write_row(const TableRow *row) {
     if (journal_begin_entry(time, row))
         journal_end_entry();
     end_polling(time);
+}
+
+void call_add_row(const TableRow *row) {
+    if (journal_begin_entry(self.began, row))
+        journal_end_entry();
+}
+
+void call_write_comment(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *line = length >= 0 ? malloc((size_t)length + 3) : NULL;
+    if (!line)
+        return;
+    line[0] = '#';
+    line[1] = ' ';
+    va_start(arguments, format);
+    vsnprintf(line + 2, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    for (char *at = line; *at; at++)
+        *at = (unsigned char)*at < ' ' ? ' ' : *at;
+    if (journal_begin_entry(journal_now(), &(TableRow){.event = ROW_LINE, .name = line}))
+        journal_end_entry();
 }
 
 uint64_t datatype_bytes(int64_t count, MPI_Datatype type) {

@@ -5,7 +5,21 @@
 #include "comms.h"
 #include "journal.h"
 
-/* `row` may be NULL. A send is written just before the call's region, so that the message belongs
+/* Where the program called MPI, as return addresses. */
+typedef struct {
+    const void *wrapper; /* of the latest wrapper */
+    /* It takes precedence. An entry point that goes on to call a wrapper, as Fortran's do, sets
+     * it first, and sets it to NULL before it returns. */
+    const void *outer;
+} CallerAddresses;
+
+extern _Thread_local CallerAddresses call_site;
+
+/* The first statement of every exported wrapper that writes a row. It must be in the MPI_ function
+ * itself, and not in one that this calls. */
+#define NOTE_CALL_SITE() (call_site.wrapper = __builtin_return_address(0))
+
+/* `function` must be a literal, and `row` may be NULL. A send is written just before the call's region, so that the message belongs
  * to the program's own phase. */
 void call_begin(const char *function, CallBoundary boundary, int peer, const TableRow *row);
 
@@ -14,6 +28,14 @@ int call_end(const TableRow *outcome, int result);
 
 /* A row outside any call, stamped now. */
 void call_write_row(const TableRow *row);
+
+/* A row within the call that this thread is in, with the time at which that began. It reads no
+ * clock, so it suits the shares of a collective. */
+void call_add_row(const TableRow *row);
+
+/* A comment line of the table format, without its "# ", as in "mpi: %s". It is written even while
+ * the recording is paused. */
+void call_write_comment(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* A test or a probe that found nothing. One such leaves no row, but a tight loop of them shows as
  * a single wait. */

@@ -15,6 +15,14 @@ typedef enum {
     ROW_POST,
     ROW_SENT,
     ROW_CANCEL,
+    /* One-sided transfers to and from `peer`, which records nothing of them. They have bytes, comm
+     * and perhaps a request, and last until a ROW_DONE completes them. */
+    ROW_PUT,
+    ROW_GET,
+    /* Completes the one-sided transfer with this request. With no request, it completes all that
+     * are open on `comm` with this `peer`, or with any if that is NO_PEER. */
+    ROW_DONE,
+    ROW_SHARE, /* one peer's share of the collective that this thread is in: peer, bytes, tag */
     ROW_STATE, /* this and the next have a literal as their name */
     ROW_MARK,
     ROW_LEAVE,
@@ -35,8 +43,9 @@ typedef struct {
 /* The rows that come at the start or the end of a call. */
 typedef enum {
     BOUNDARY_NONE,
-    BOUNDARY_SEND, /* these three enter the call's region, and set that activity */
+    BOUNDARY_SEND, /* these four enter the call's region, and set that activity */
     BOUNDARY_WAIT,
+    BOUNDARY_IO,
     BOUNDARY_COLLECTIVE, /* its comm and bytes are those of a row of no kind */
     BOUNDARY_LEAVE,
     BOUNDARY_LEAVE_LAST, /* no other thread is in MPI, so the rank computes */

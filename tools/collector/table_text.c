@@ -93,6 +93,7 @@ INLINED char *begin_row(char *restrict out, RowWriter writer, const TableRow *ro
 INLINED char *put_edge(char *out, RowWriter writer, const JournalEntry *entry) {
     static const Word activities[] = {[BOUNDARY_SEND] = WORD(",send\n"),
                                       [BOUNDARY_WAIT] = WORD(",wait\n"),
+                                      [BOUNDARY_IO] = WORD(",io\n"),
                                       [BOUNDARY_COLLECTIVE] = WORD(",collective\n"),
                                       [BOUNDARY_LEAVE_LAST] = WORD(",compute\n")};
     if (entry->boundary >= BOUNDARY_LEAVE) {
@@ -149,7 +150,8 @@ void table_text_add(TableText *table, const JournalEntry *entry) {
     RowWriter writer = {table, eight_digits((uint32_t)(entry->time - table->base_time)),
                         entry->thread};
     char *out = table->text + table->size;
-    if (entry->row.event != ROW_NONE) {
+    if (entry->row.event != ROW_NONE &&
+        (entry->row.event < ROW_PUT || entry->row.event > ROW_SHARE)) {
         if (entry->row.event != ROW_LINE) {
             out = begin_row(out, writer, &entry->row);
             *out++ = ',';
