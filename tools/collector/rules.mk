@@ -55,9 +55,3 @@ test-programs: $(BUILD)/mpi/$(1)/trouble.so
 endef
 
 $(foreach family,$(MPI_FAMILIES),$(eval $(call mpi_program_rules,$(family))))
-
-.PHONY: check-real
-check-real:
-	@tools/setup/packages.sh install build real
-	@$(MAKE) -j$(JOBS) programs
-	@tools/collector/check-real.sh $(BUILD)/seecube

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Records two programs that others wrote, LAMMPS and HPCC, on 8 ranks, and compares each pair's
 # messages and bytes with what Open MPI's own monitoring counts.
-# Usage: check-real.sh SEECUBE
+# Usage: check-messages.sh SEECUBE
 set -euo pipefail
 
 declare -r seecube=$(realpath "$1") work=$(mktemp -d)
