@@ -69,7 +69,8 @@ static bool copy_info(const CutReader *cut, TraceInfo *info, Error *error) {
     return memory_replace_text(&info->format, whole->format, error) &&
            memory_replace_text(&info->machine, whole->machine, error) &&
            memory_replace_text(&info->topology, whole->topology, error) &&
-           copy_tables(whole, info, error) && note_cut(cut->model, whole, &info->health, error) &&
+           memory_replace_text(&info->mpi, whole->mpi, error) && copy_tables(whole, info, error) &&
+           note_cut(cut->model, whole, &info->health, error) &&
            copy_health(cut->model, whole, &info->health, error);
 }
 

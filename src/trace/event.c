@@ -4,7 +4,7 @@ const char *const event_kind_names[EVENT_KIND_COUNT] = {
     [EVENT_SEND] = "send",   [EVENT_ARRIVE] = "arrive", [EVENT_RECV] = "recv",
     [EVENT_POST] = "post",   [EVENT_SENT] = "sent",     [EVENT_CANCEL] = "cancel",
     [EVENT_STATE] = "state", [EVENT_ENTER] = "enter",   [EVENT_LEAVE] = "leave",
-    [EVENT_MARK] = "mark",
+    [EVENT_MARK] = "mark",   [EVENT_SHARE] = "share",
 };
 
 const char *const activity_names[ACTIVITY_COUNT] = {

@@ -18,6 +18,7 @@ typedef enum {
     EVENT_ENTER,
     EVENT_LEAVE,
     EVENT_MARK,
+    EVENT_SHARE,
     EVENT_KIND_COUNT
 } EventKind;
 
@@ -71,6 +72,8 @@ enum { EVENT_HAS_ID = 1, EVENT_HAS_REQUEST = 2 };
  *                        Each collective state is one call, also straight after another.
  *                        The send state of a one-sided call may have bytes.
  *   enter, leave, mark   name; a leave with no name closes the innermost region
+ *   share                peer, bytes: what the collective that the rank is in gives that peer. In a
+ *                        reduce-scatter, the peer is the rank itself and the bytes are its block.
  *
  * Before merging, `id` (with EVENT_HAS_ID) is unique for each sender and pairs a send with its
  * receive, which may then give RANK_NONE as its peer if the id is unique in the whole trace. So may

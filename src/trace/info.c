@@ -17,6 +17,7 @@ void trace_info_free(TraceInfo *info) {
     free(info->format);
     free(info->machine);
     free(info->topology);
+    free(info->mpi);
     for (size_t i = 0; i < info->comm_count; i++)
         free(info->comms[i].members);
     free(info->comms);

@@ -31,6 +31,7 @@ typedef struct {
     char *format;        /* of the input, as "PICL"; NULL if unknown */
     char *machine;       /* the default machine that the input names; NULL if none */
     char *topology;      /* the default topology that it names; NULL if none */
+    char *mpi;           /* the MPI library, and any algorithms forced on it; NULL if unknown */
     Communicator *comms; /* sorted by id; if 0 is not listed, it holds all ranks */
     size_t comm_count, comm_capacity;
     NameId *host_of; /* by rank, up to host_count: the name of its computer */

@@ -102,6 +102,7 @@ static bool copy_info(TraceInfo *copy, const TraceInfo *info, Error *error) {
     copy->names = names_new(error);
     bool ok = copy->names && memory_replace_text(&copy->format, info->format, error) &&
               memory_replace_text(&copy->machine, info->machine, error) &&
+              memory_replace_text(&copy->mpi, info->mpi, error) &&
               memory_replace_text(&copy->topology, info->topology, error);
     for (NameId id = 1, same; ok && id < names_count(info->names); id++)
         ok = names_intern(copy->names, span_of(names_text(info->names, id)), &same, error);

@@ -37,6 +37,8 @@ static void write_header(FILE *stream, const TraceInfo *info) {
         fprintf(stream, "# machine: %s\n", info->machine);
     if (info->topology)
         fprintf(stream, "# topology: %s\n", info->topology);
+    if (info->mpi)
+        fprintf(stream, "# mpi: %s\n", info->mpi);
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (info->flags & switches[i].flag)
             fprintf(stream, "# %s\n", switches[i].line);
@@ -86,7 +88,9 @@ static bool write_row(void *context, const Event *event, Error *error) {
     listing_text(listing, ",");
     listing_rank(listing, event->peer);
     write_number(listing, has_envelope, event->tag);
-    write_number(listing, is_message || is_collective || (is_state && event->bytes > 0),
+    write_number(listing,
+                 is_message || is_collective || event->kind == EVENT_SHARE ||
+                     (is_state && event->bytes > 0),
                  (int64_t)event->bytes);
     write_number(listing, has_envelope || is_collective, event->comm);
     if (!write_name(listing, !is_state, event->name, error))
