@@ -11,11 +11,14 @@ typedef uint64_t Handle;
 Handle handle_of_request(MPI_Request request);
 Handle handle_of_message(MPI_Message message);
 
-typedef struct {
+typedef struct TrackedRequest {
     TableRow start; /* the send, or the post of a receive or a collective, with the request's number
                   once it has started */
     Comm *comm;
     bool receives, persistent;
+    /* If set, MPI_Start calls this in place of writing `start`. */
+    void (*write_start)(const struct TrackedRequest *request);
+    void *detail; /* for `write_start`; requests_add takes it over, and it is freed with free() */
 } TrackedRequest;
 
 /* A request for a receive; its row has no event if the source is MPI_PROC_NULL. */

@@ -17,21 +17,30 @@ MPI_FAMILIES := $(foreach family,openmpi mpich,$(if $(MPICC_$(family)),$(family)
 
 # These run inside other people's programs, so they are never instrumented.
 MPI_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -Isrc -Iinclude $(WARNINGS) -O2 -g -pthread
-COLLECTOR_SOURCES := $(filter-out %/chooser.c,$(wildcard tools/collector/*.c))
+COLLECTOR_SOURCES := $(wildcard tools/collector/*.c tools/collector/wrappers/*.c)
+COLLECTOR_HEADERS := $(wildcard tools/collector/*.h tools/collector/*/*.h)
+CHOOSER_SOURCES := $(wildcard tools/collector/chooser/*.c)
 
 PROGRAMS += $(BUILD)/libseecube-record.so $(MPI_FAMILIES:%=$(BUILD)/libseecube-%.so)
 LINT_FLAGS += -Iinclude $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
+LINT_FLAGS += -Itools/collector -I$(BUILD)/mpi
+lint: $(BUILD)/mpi/stand_ins.h
 
-$(BUILD)/libseecube-record.so: tools/collector/chooser.c tools/collector/wrapped.h | libraries
+$(BUILD)/mpi/stand_ins.h: tools/collector/chooser/list-calls.sh $(MPI_FAMILIES:%=$(BUILD)/libseecube-%.so)
 	@mkdir -p $(@D)
-	@echo "  LINK $@"
-	@$(CC) $(MPI_FLAGS) -fPIC -shared $< -ldl -o $@
+	@$^ >$@.new && mv $@.new $@
 
-$(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(wildcard tools/collector/*.h) include/seecube.h \
+# The stand-ins are many and alike, and take half as long to compile without -O2 and -g.
+$(BUILD)/libseecube-record.so: $(CHOOSER_SOURCES) $(COLLECTOR_HEADERS) $(BUILD)/mpi/stand_ins.h | libraries
+	@echo "  LINK $@"
+	@$(CC) $(MPI_FLAGS) -O1 -g0 -Itools/collector -I$(BUILD)/mpi -fPIC -shared -ftls-model=initial-exec \
+		-Wl,-Bsymbolic-functions -Wl,--version-script=tools/collector/exports.map $(CHOOSER_SOURCES) -ldl -o $@
+
+$(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(COLLECTOR_HEADERS) include/seecube.h \
 		src/base/hints.h src/base/map.h
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
-	@$(MPICC_$*) $(MPI_FLAGS) -fPIC -shared -ftls-model=initial-exec -fno-plt -flto \
+	@$(MPICC_$*) $(MPI_FLAGS) -Itools/collector -fPIC -shared -ftls-model=initial-exec -fno-plt -flto \
 		-Wl,--version-script=tools/collector/exports.map $(COLLECTOR_SOURCES) -o $@
 
 # MPI programs, the tests' and the teaching ones, are built with each MPI.

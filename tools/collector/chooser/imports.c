@@ -1,0 +1,93 @@
+#define _GNU_SOURCE /* dl_iterate_phdr */
+
+#include "imports.h"
+
+#include <link.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if UINTPTR_MAX > UINT32_MAX
+#define SYMBOL_OF ELF64_R_SYM
+#else
+#define SYMBOL_OF ELF32_R_SYM
+#endif
+
+typedef struct {
+    ImportRule *rule;
+    bool failed;
+} Redirection;
+
+typedef struct {
+    const char *name;
+    uintptr_t base;
+    uintptr_t dynamic[DT_NUM];        /* the values of its dynamic section, by tag */
+    uintptr_t sealed_from, sealed_to; /* the pages that were made read-only after loading */
+} LoadedLibrary;
+
+static uintptr_t page_of(uintptr_t address) {
+    return address - address % (uintptr_t)sysconf(_SC_PAGESIZE);
+}
+
+/* On most machines the dynamic linker has added the base already. */
+static const char *table_of(const LoadedLibrary *library, int tag) {
+    uintptr_t address = library->dynamic[tag];
+    return (const char *)(address < library->base ? library->base + address : address);
+}
+
+static bool write_slot(const LoadedLibrary *library, void **slot, void *address) {
+    uintptr_t page = page_of((uintptr_t)slot);
+    bool sealed = page >= library->sealed_from && page < library->sealed_to;
+    if (sealed && mprotect((void *)page, 1, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    *slot = address;
+    return !sealed || mprotect((void *)page, 1, PROT_READ) == 0;
+}
+
+/* `form` is DT_REL or DT_RELA, whose entries begin alike. */
+static void redirect_table(Redirection *self, const LoadedLibrary *library, int table_tag,
+                           int size_tag, uintptr_t form) {
+    size_t stride = form == DT_RELA ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
+    const ElfW(Sym) *symbols = (const void *)table_of(library, DT_SYMTAB);
+    for (size_t at = 0; at < library->dynamic[size_tag]; at += stride) {
+        const ElfW(Rel) *entry = (const void *)(table_of(library, table_tag) + at);
+        const ElfW(Sym) *symbol = &symbols[SYMBOL_OF(entry->r_info)];
+        if (symbol == symbols || symbol->st_shndx != SHN_UNDEF)
+            continue;
+        void **slot = (void **)(library->base + entry->r_offset);
+        Import import = {library->name, table_of(library, DT_STRTAB) + symbol->st_name,
+                         ELF32_ST_BIND(symbol->st_info) == STB_WEAK, *slot};
+        void *address = self->rule(&import);
+        if (address != import.address && !write_slot(library, slot, address))
+            self->failed = true;
+    }
+}
+
+static int redirect_library(struct dl_phdr_info *info, size_t size, void *self) {
+    (void)size;
+    const char *slash = strrchr(info->dlpi_name, '/');
+    LoadedLibrary library = {slash ? slash + 1 : info->dlpi_name, info->dlpi_addr};
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        uintptr_t start = library.base + segment->p_vaddr;
+        if (segment->p_type == PT_GNU_RELRO) {
+            library.sealed_from = page_of(start);
+            library.sealed_to = page_of(start + segment->p_memsz);
+        } else if (segment->p_type == PT_DYNAMIC) {
+            for (const ElfW(Dyn) *entry = (const void *)start; entry->d_tag != DT_NULL; entry++)
+                if (entry->d_tag > 0 && entry->d_tag < DT_NUM)
+                    library.dynamic[entry->d_tag] = entry->d_un.d_val;
+        }
+    }
+    redirect_table(self, &library, DT_JMPREL, DT_PLTRELSZ, library.dynamic[DT_PLTREL]);
+    redirect_table(self, &library, DT_RELA, DT_RELASZ, DT_RELA);
+    redirect_table(self, &library, DT_REL, DT_RELSZ, DT_REL);
+    return 0;
+}
+
+bool imports_redirect(ImportRule *rule) {
+    Redirection self = {rule};
+    dl_iterate_phdr(redirect_library, &self);
+    return !self.failed;
+}
