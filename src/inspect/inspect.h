@@ -12,8 +12,12 @@ ShortText inspect_rank_text(Rank rank);
 /* "5 → 13", after the prefix `what`. */
 ShortText inspect_ends_text(const char *what, Rank from, Rank to);
 
-/* "Node 5", "Channel 5 → 13", "Pair 0 → 7", "Message 0 → 7"; "" for nothing. */
-ShortText inspect_name(const Model *model, const Target *target);
+typedef struct {
+    char text[2 * VERTEX_NAME_SIZE + 64];
+} TargetName;
+
+/* "Node 5", "Host h1", "Channel h1 → leaf0", "Pair 0 → 7", "Message 0 → 7"; "" for nothing. */
+TargetName inspect_name(const Model *model, const Target *target);
 
 /* For a tooltip: the object's name, and the values that `view` shows of it at the sampler's time.
  */

@@ -19,25 +19,35 @@ ShortText inspect_ends_text(const char *what, Rank from, Rank to) {
     return text;
 }
 
-ShortText inspect_name(const Model *model, const Target *target) {
+TargetName inspect_name(const Model *model, const Target *target) {
     const Network *network = model->placement.network;
-    ShortText text = {""};
+    TargetName name = {""};
     switch (target->kind) {
     case TARGET_NODE:
-        if (target->node == network->node_count)
-            return (ShortText){"Host"};
-        text_append(text.text, sizeof text.text, "Node %" PRIu32, target->node);
+        if (target->node >= network->node_count)
+            return (TargetName){"Host"};
+        text_append(name.text, sizeof name.text, "%s %s",
+                    network->names && network->names[target->node] ? "Host" : "Node",
+                    network_name(network, target->node).text);
         break;
     case TARGET_CHANNEL:
-        return inspect_ends_text("Channel ", (Rank)network_channel_from(network, target->channel),
-                                 (Rank)network_channel_to(network, target->channel));
+        text_append(name.text, sizeof name.text, "Channel %s → %s",
+                    network_name(network, network_channel_from(network, target->channel)).text,
+                    network_name(network, network_channel_to(network, target->channel)).text);
+        break;
     case TARGET_PAIR:
-        return inspect_ends_text("Pair ", (Rank)target->node, (Rank)target->peer);
+        text_append(name.text, sizeof name.text, "Pair %s → %s",
+                    network_name(network, target->node).text,
+                    network_name(network, target->peer).text);
+        break;
     case TARGET_MESSAGE:
-        return inspect_ends_text("Message ", target->flight.message.source,
-                                 target->flight.message.destination);
+        text_append(name.text, sizeof name.text, "%s",
+                    inspect_ends_text("Message ", target->flight.message.source,
+                                      target->flight.message.destination)
+                        .text);
+        break;
     case TARGET_NONE:
         break;
     }
-    return text;
+    return name;
 }

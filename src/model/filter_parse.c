@@ -172,6 +172,42 @@ static bool add_names(FilterParser *parser, const FilterField *field, Token toke
     return true;
 }
 
+static bool add_ranks_of(FilterParser *parser, const Placement *placement, NodeId node) {
+    for (uint32_t i = placement->first_rank[node]; i < placement->first_rank[node + 1]; i++)
+        if (!add_interval(parser, placement->ranks[i], placement->ranks[i]))
+            return false;
+    return true;
+}
+
+/* The word `host` is the front end. A host of that name needs quotes. */
+static bool is_vertex_name(const FilterParser *parser, size_t field, Token token) {
+    const Placement *placement = parser->filter->vocabulary.placement;
+    return placement && placement->network->names && field_at(parser, field)->type == FILTER_NODE &&
+           (token.kind == TOKEN_QUOTED ||
+            (token.kind == TOKEN_WORD && !span_is(token.text, "host")));
+}
+
+static bool add_vertices(FilterParser *parser, const FilterField *field, Token token) {
+    const Placement *placement = parser->filter->vocabulary.placement;
+    const Network *network = placement->network;
+    Span pattern = token.text;
+    if (token.kind == TOKEN_QUOTED)
+        pattern = (Span){pattern.start + 1, pattern.length - 2};
+    uint32_t count = field->is_vertex ? network_vertex_count(network) : network->node_count;
+    bool found = false;
+    for (VertexId vertex = 0; vertex < count; vertex++) {
+        if (!network->names[vertex] ||
+            !filter_name_matches(pattern, span_of(network->names[vertex])))
+            continue;
+        found = true;
+        if (!(field->is_vertex ? add_interval(parser, vertex, vertex)
+                               : add_ranks_of(parser, placement, vertex)))
+            return false;
+    }
+    return found || FAIL_ON(parser, token, "the network has no %s named '%.*s'",
+                            field->is_vertex ? "host or switch" : "host", SPAN_SHOWN(pattern));
+}
+
 static bool read_value(FilterParser *parser, size_t field, Token token, int64_t *value) {
     return filter_parse_value(field_at(parser, field), token, parser->info->duration, value,
                               parser->error) ||
@@ -191,6 +227,8 @@ static bool read_bound(FilterParser *parser, size_t field, Token token, int64_t 
 static bool add_equal(FilterParser *parser, size_t field, Token token) {
     if (field_at(parser, field)->type == FILTER_NAME)
         return add_names(parser, field_at(parser, field), token);
+    if (is_vertex_name(parser, field, token))
+        return add_vertices(parser, field_at(parser, field), token);
     int64_t value;
     return read_value(parser, field, token, &value) && add_interval(parser, value, value);
 }

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_MODEL_FILTER_TYPES_H
 #define SEECUBE_MODEL_FILTER_TYPES_H
 
+#include "network/placement.h"
 #include "trace/info.h"
 
 typedef struct Filter Filter;
@@ -28,6 +29,7 @@ enum { FILTER_UNITS_IN_ONE = 1000000000, FILTER_MOST_FIELDS = 24 };
 typedef struct {
     const char *name; /* static */
     FilterType type;
+    bool is_vertex; /* its FILTER_NODE values are nodes and switches, and not ranks */
 } FilterField;
 
 /* The names that a text may use. Its texts are static. */
@@ -36,6 +38,10 @@ typedef struct {
     const char *advice;  /* follows the list of names in an error; may be NULL */
     FilterField fields[FILTER_MOST_FIELDS];
     size_t count;
+
+    /* If set, the name of a host or a switch stands for it, or for the host's ranks. It is used
+     * only while compiling. */
+    const Placement *placement;
 } Vocabulary;
 
 /* Both ends are included. */
