@@ -1,4 +1,4 @@
-/* seecube-generate: traces of classic hypercube algorithms. See doc/examples.md. */
+/* seecube-generate: traces of classic parallel algorithms. See doc/examples.md. */
 #include "text/times.h"
 #include "tools/generate/tables.h"
 
@@ -26,8 +26,9 @@ static bool generate(const GeneratorRequest *request, Error *error) {
     GeneratorTotals totals;
     if (!tables_write(request, &(Progress){may_continue}, &totals, error))
         return false;
-    fprintf(stderr, "%s: %s node%s, %s events, %s message%s, %s\n", request->destination.path,
-            number_grouped(request->run.nodes).text, number_plural(request->run.nodes),
+    fprintf(stderr, "%s: %s %s%s, %s events, %s message%s, %s\n", request->destination.path,
+            number_grouped(request->run.ranks).text,
+            request->run.ranks_per_node > 1 ? "rank" : "node", number_plural(request->run.ranks),
             number_grouped(totals.events).text, number_grouped(totals.messages).text,
             number_plural(totals.messages), nanos_brief(totals.duration).text);
     return true;
@@ -41,7 +42,9 @@ int main(int count, char **arguments) {
         request_print_help(stdout);
         return 0;
     }
-    if (ok && generate(&request, &error))
+    ok = ok && generate(&request, &error);
+    request_free(&request);
+    if (ok)
         return 0;
     fprintf(stderr, "seecube-generate: %s\n", error.text);
     if (error.kind != ERROR_USAGE)

@@ -89,11 +89,20 @@ static bool ring_shuffled(const Participants *group, uint32_t node, uint32_t num
     return number == 0;
 }
 
+static PatternStep shift_step(const Participants *group, uint32_t node, uint32_t distance) {
+    uint32_t count = group->nodes;
+    return (PatternStep){true, partner(group, node, (node + distance) % count),
+                         partner(group, node, (node + count - distance % count) % count)};
+}
+
 static bool ring_natural(const Participants *group, uint32_t node, uint32_t number,
                          PatternStep *step) {
-    uint32_t count = group->nodes;
-    *step = (PatternStep){true, partner(group, node, (node + 1) % count),
-                          partner(group, node, (node + count - 1) % count)};
+    *step = shift_step(group, node, 1);
+    return number == 0;
+}
+
+static bool shift(const Participants *group, uint32_t node, uint32_t number, PatternStep *step) {
+    *step = shift_step(group, node, group->distance);
     return number == 0;
 }
 
@@ -136,6 +145,14 @@ static bool alltoall_naive(const Participants *group, uint32_t node, uint32_t nu
     return number < 2 * group->nodes;
 }
 
+static bool alltoall_shift(const Participants *group, uint32_t node, uint32_t number,
+                           PatternStep *step) {
+    *step = shift_step(group, node, number + 1);
+    step->computes = number == 0;
+    step->sender_step = number;
+    return number + 1 < group->nodes;
+}
+
 static const Pattern patterns[] = {
     {"exchange", "swap with the neighbour in each dimension in turn", exchange},
     {"fft", "the same: the butterflies of an FFT", exchange},
@@ -145,8 +162,10 @@ static const Pattern patterns[] = {
     {"ring-shuffled", "shift around a ring in a scattered order: routes collide", ring_shuffled},
     {"transpose", "swap the high and low halves of the address", transpose},
     {"hotspot", "every node sends to the root", hotspot},
-    {"alltoall-xor", "in step k, swap with node XOR k: no contention", alltoall_xor},
+    {"alltoall-xor", "in step k, swap with node XOR k: no contention on a cube", alltoall_xor},
     {"alltoall-naive", "every node sends to 0, then to 1, and so on", alltoall_naive},
+    {"alltoall-shift", "in step k, send to the node k further on", alltoall_shift},
+    {"shift", "every node sends to the one that is --distance further on", shift},
 };
 
 size_t pattern_count(void) {

@@ -1,4 +1,4 @@
-/* The classic cube algorithms, each as the steps that one node takes in one round. */
+/* Classic patterns of messages, each as the steps that one node takes in one round. */
 #ifndef SEECUBE_GENERATE_PATTERN_H
 #define SEECUBE_GENERATE_PATTERN_H
 
@@ -9,6 +9,7 @@ typedef struct {
     uint32_t nodes;
     uint32_t dimensions; /* of the smallest cube that holds them */
     uint32_t root;       /* of a broadcast or a hot spot */
+    uint32_t distance;   /* of a shift */
 } Participants;
 
 /* A node may compute, then may send, then may receive. */

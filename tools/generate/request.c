@@ -1,7 +1,11 @@
 #include "tools/generate/request.h"
 
 #include "base/memory.h"
+#include "base/minmax.h"
+#include "base/storage/protected.h"
+#include "network/bandwidth.h"
 #include "network/topologies/cartesian.h"
+#include "network/topology.h"
 #include "text/choice.h"
 #include "text/notation.h"
 #include "text/option.h"
@@ -9,18 +13,25 @@
 #include "text/times.h"
 
 #define LONGEST_TIME (INT64_C(1000000) * NANOS_PER_SECOND)
+#define DEFAULT_BANDWIDTH 12.5e9 /* 100 Gbit/s */
 
-enum { OPTION_WIDTH = 21, DEFAULT_DIMENSIONS = 4, MOST_DRIFT = 100000000 /* parts per billion */ };
+enum { OPTION_WIDTH = 23, DEFAULT_DIMENSIONS = 4, MOST_DRIFT = 100000000 /* parts per billion */ };
 
 typedef enum {
     KEY_ROUNDS,
     KEY_BYTES,
     KEY_COMPUTE,
     KEY_ROOT,
+    KEY_DISTANCE,
     PHASE_KEY_COUNT,
     KEY_DIMENSION = PHASE_KEY_COUNT,
     KEY_NODES,
+    KEY_TOPOLOGY,
+    KEY_ROUTES,
+    KEY_HOST_NAMES,
+    KEY_RANKS_PER_NODE,
     KEY_MACHINE,
+    KEY_BANDWIDTH,
     KEY_LATENCY,
     KEY_JITTER,
     KEY_SEED,
@@ -39,10 +50,18 @@ static const Option options[KEY_COUNT] = {
     [KEY_BYTES] = {"bytes", 'b', "SIZE", "of each message (4k)"},
     [KEY_COMPUTE] = {"compute", 0, "TIME", "work before each round or exchange step (1ms)"},
     [KEY_ROOT] = {"root", 0, "NODE", "of a broadcast or a hot spot (0)"},
+    [KEY_DISTANCE] = {"distance", 0, "N", "of a shift, in ranks (half of them)"},
     [KEY_DIMENSION] = {"dimension", 'd', "D", "of the cube (4, or the least that holds the nodes)"},
     [KEY_NODES] = {"nodes", 'n', "N", "that take part (all)"},
-    [KEY_MACHINE] = {"machine", 0, "NAME", "whose costs apply (ipsc860)"},
-    [KEY_LATENCY] = {"latency", 0, "TIME", "in place of the machine's start-up time"},
+    [KEY_TOPOLOGY] = {"topology", 0, "SPEC",
+                      "a network or its file, as seecube takes it (hypercube)"},
+    [KEY_ROUTES] = {"routes", 0, "FILE", "InfiniBand forwarding tables for that file"},
+    [KEY_HOST_NAMES] = {"host-names", 0, "FILE", "the hosts of that file's adapters"},
+    [KEY_RANKS_PER_NODE] = {"ranks-per-node", 0, "N", "that run on each node (1)"},
+    [KEY_MACHINE] = {"machine", 0, "NAME", "whose costs apply on a hypercube (ipsc860)"},
+    [KEY_BANDWIDTH] = {"bandwidth", 0, "SPEED",
+                       "of links that messages share (100Gbit/s, or the file's)"},
+    [KEY_LATENCY] = {"latency", 0, "TIME", "start-up time of a message (the machine's, or 1us)"},
     [KEY_JITTER] = {"jitter", 0, "TIME", "mean random delay of each send and computation (0)"},
     [KEY_SEED] = {"seed", 0, "N", "of the jitter and the clocks (1)"},
     [KEY_NO_ARRIVE] = {"no-arrive", 0, NULL, "leave out arrive events, as most tracers do"},
@@ -96,22 +115,54 @@ static bool read_clocks(const OptionValues *values, ClockLimits *clocks, Error *
     return read_time(values, KEY_CLOCK_OFFSET, &clocks->offset, error);
 }
 
-static bool read_cube(const OptionValues *values, SimulatedRun *run, Error *error) {
-    int64_t dimensions = values->of[KEY_NODES].start ? NETWORK_MOST_DIMENSIONS : DEFAULT_DIMENSIONS;
+/* With no --topology it is a hypercube, and with no size it is just large enough. */
+static Network *open_network(const OptionValues *values, Error *error) {
+    int64_t dimensions = DEFAULT_DIMENSIONS;
+    if (values->of[KEY_DIMENSION].start && values->of[KEY_TOPOLOGY].start) {
+        error_set(error, ERROR_USAGE, "give either --dimension or --topology");
+        return NULL;
+    }
     if (!read_count(values, KEY_DIMENSION, 0, NETWORK_MOST_DIMENSIONS, &dimensions, error))
-        return false;
+        return NULL;
     int64_t nodes = INT64_C(1) << dimensions;
-    if (!read_count(values, KEY_NODES, 1, nodes, &nodes, error))
+    if (!values->of[KEY_DIMENSION].start &&
+        !read_count(values, KEY_NODES, 1, NETWORK_MOST_NODES, &nodes, error))
+        return NULL;
+    return topology_build(values->of[KEY_TOPOLOGY].start, (uint32_t)nodes, error);
+}
+
+static bool read_network(const OptionValues *values, SimulatedRun *run, Error *error) {
+    run->network = open_network(values, error);
+    if (!run->network)
         return false;
-    run->nodes = (uint32_t)nodes;
-    run->dimensions =
-        values->of[KEY_DIMENSION].start ? (uint32_t)dimensions : hypercube_dimensions(run->nodes);
+    int64_t nodes = run->network->node_count, each = 1;
+    if (!read_count(values, KEY_NODES, 1, nodes, &nodes, error) ||
+        !read_count(values, KEY_RANKS_PER_NODE, 1, NETWORK_MOST_NODES / nodes, &each, error))
+        return false;
+    run->ranks = (uint32_t)(nodes * each);
+    run->ranks_per_node = (uint32_t)each;
+    return true;
+}
+
+/* It stays 0 where a hypercube machine can run the program. */
+static bool read_bandwidth(const OptionValues *values, SimulatedRun *run, Error *error) {
+    if (values->of[KEY_BANDWIDTH].start)
+        return bandwidth_parse(values->of[KEY_BANDWIDTH], &run->bandwidth, error) ||
+               fail_in_option(KEY_BANDWIDTH, error);
+    if (!run->network->is_hypercube || run->ranks_per_node > 1)
+        run->bandwidth = run->network->bandwidth > 0 ? run->network->bandwidth : DEFAULT_BANDWIDTH;
     return true;
 }
 
 static bool read_costs(const OptionValues *values, SimulatedRun *run, Error *error) {
     const char *name = values->of[KEY_MACHINE].start;
-    const Machine *machine = machine_find(name ? name : "ipsc860", error);
+    if (!read_bandwidth(values, run, error))
+        return false;
+    if (name && run->bandwidth > 0)
+        return FAIL_USAGE(error, "--machine is for a hypercube with one rank a node and no "
+                                 "--bandwidth; here, give --bandwidth and --latency instead");
+    const Machine *machine =
+        run->bandwidth > 0 ? machine_at(0) : machine_find(name ? name : "ipsc860", error);
     if (!machine)
         return false;
     run->machine = *machine;
@@ -135,7 +186,8 @@ static bool read_phase(Span text, OptionValues values, SimulatedRun *run, Error 
     Span field = text;
     span_next_field(&text, ',', &field);
     RunPhase *phase = &run->phases[run->phase_count++];
-    *phase = (RunPhase){pattern_find(field, error), .rounds = 1, .bytes = 4096, .compute = 1000000};
+    *phase = (RunPhase){pattern_find(field, error), .rounds = 1, .bytes = 4096, .compute = 1000000,
+                        .distance = run->ranks / 2};
     if (!phase->pattern)
         return false;
     while (span_next_field(&text, ',', &field)) {
@@ -147,7 +199,8 @@ static bool read_phase(Span text, OptionValues values, SimulatedRun *run, Error 
         values.of[key] = field.length > 0 ? field : span_of("");
     }
     return read_count(&values, KEY_ROUNDS, 1, PHASE_MOST_ROUNDS, &phase->rounds, error) &&
-           read_count(&values, KEY_ROOT, 0, run->nodes - 1, &phase->root, error) &&
+           read_count(&values, KEY_ROOT, 0, run->ranks - 1, &phase->root, error) &&
+           read_count(&values, KEY_DISTANCE, 0, run->ranks - 1, &phase->distance, error) &&
            read_bytes(&values, &phase->bytes, error) &&
            read_time(&values, KEY_COMPUTE, &phase->compute, error);
 }
@@ -197,7 +250,7 @@ bool request_parse(char **arguments, GeneratorRequest *request, Error *error) {
         return true;
     if (phase_count == 0)
         return FAIL_USAGE(error, "name a pattern, such as exchange");
-    if (!read_cube(&values, &request->run, error) || !read_costs(&values, &request->run, error))
+    if (!read_network(&values, &request->run, error) || !read_costs(&values, &request->run, error))
         return false;
     for (size_t i = 0; i < phase_count; i++)
         if (!read_phase(phases[i], values, &request->run, error))
@@ -207,11 +260,18 @@ bool request_parse(char **arguments, GeneratorRequest *request, Error *error) {
            read_destination(&values, &request->destination, error);
 }
 
+void request_free(GeneratorRequest *request) {
+    network_release(request->run.network);
+    request->run.network = NULL;
+}
+
 void request_print_help(FILE *stream) {
     fputs("Usage: seecube-generate PATTERN... [options] -o PATH\n\n"
-          "Simulates hypercube algorithms and writes a trace for each node. Several patterns\n"
-          "run one after another, and each may have its own rounds, bytes, compute and root:\n\n"
-          "  seecube-generate broadcast,bytes=64k exchange,rounds=10 -d 6 -o run\n\n"
+          "Simulates parallel algorithms and writes a trace for each node. Several patterns\n"
+          "run one after another, and each may have its own rounds, bytes, compute, root\n"
+          "and distance:\n\n"
+          "  seecube-generate broadcast,bytes=64k exchange,rounds=10 -d 6 -o run\n"
+          "  seecube-generate shift,distance=8 --topology fattree:8x4/1x2 -b 1M -o tree\n\n"
           "Patterns:\n",
           stream);
     for (size_t i = 0; i < pattern_count(); i++)
@@ -219,6 +279,9 @@ void request_print_help(FILE *stream) {
     fputs("\nOptions:\n", stream);
     for (RequestKey key = 0; key < KEY_COUNT; key++)
         option_write_help(&options[key], OPTION_WIDTH, stream);
+    fputs("\nNetworks:", stream);
+    for (size_t i = 0; i < topology_count(); i++)
+        fprintf(stream, " %s:%s", topology_at(i)->name, topology_at(i)->example);
     fputs("\nMachines:", stream);
     for (size_t i = 0; i < machine_count(); i++)
         fprintf(stream, " %s", machine_at(i)->name);

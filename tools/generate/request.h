@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-/* It borrows from the arguments. */
+/* It borrows from the arguments, and owns the run's network. */
 typedef struct {
     SimulatedRun run;
     ClockLimits clocks;
@@ -17,8 +17,10 @@ typedef struct {
     char command[2048]; /* the arguments that shape the run, as one line */
 } GeneratorRequest;
 
-/* `arguments` starts after the program's name and ends with NULL. */
+/* `arguments` starts after the program's name and ends with NULL. Call request_free
+ * afterwards, also if it fails. */
 bool request_parse(char **arguments, GeneratorRequest *request, Error *error);
+void request_free(GeneratorRequest *request);
 void request_print_help(FILE *stream);
 
 #endif

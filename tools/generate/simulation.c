@@ -1,22 +1,27 @@
 /* A send blocks until its message has arrived. So a node has one message on the way at most, and
- * whether a message has arrived follows from how far its sender has come: none need be stored. */
+ * whether a message has arrived follows from how far its sender has come: none need be stored.
+ * As in the table format, a `Node` here is a rank. */
 #include "tools/generate/simulation.h"
 
 #include "base/event_queue.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/random.h"
+#include "flight/sharing.h"
 #include "network/topologies/cartesian.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { TAGS_PER_PHASE = 100 };
+enum {
+    TAGS_PER_PHASE = 100,
+    COPY_SPEEDUP = 4, /* a copy within a node is this many times as fast as a link */
+};
 
 #define NO_NODE UINT32_MAX
 
 /* What a node does when it next acts. */
-typedef enum { DO_STEP, DO_SEND, DO_TRAVEL, DO_RECEIVE } NodeAction;
+typedef enum { DO_STEP, DO_SEND, DO_TRAVEL, DO_FLOW, DO_DELIVER, DO_RECEIVE } NodeAction;
 
 typedef struct {
     NodeAction action;
@@ -40,7 +45,9 @@ typedef struct {
     SimulationSink sink;
     const Network *network;
     Node *nodes;
-    Channel *channels;
+    Channel *channels; /* where they carry one message at a time */
+    Sharing *sharing;  /* where they are shared */
+    uint32_t flows;    /* under way in it */
     EventQueue queue; /* when each node acts next; `detail` numbers the entries as they are added */
     uint64_t scheduled; /* entries added so far */
     QueueEntry *due;    /* room for one entry a node */
@@ -161,7 +168,7 @@ static void release_behind(Simulation *sim, NodeId sender) {
 
 static void deliver(Simulation *sim, NodeId sender) {
     Node *node = &sim->nodes[sender];
-    NodeId destination = node->head;
+    NodeId destination = (NodeId)node->step.to;
     node->delivered = serial(sim, node->round, node->step_number);
     if (sim->run->arrivals)
         record_message(sim, destination, EVENT_ARRIVE, (Rank)sender, node->step.tag);
@@ -175,7 +182,7 @@ static void deliver(Simulation *sim, NodeId sender) {
     }
 }
 
-/* Each of the next four returns whether the node goes straight on to its next action. */
+/* Each of the next five returns whether the node goes straight on to its next action. */
 
 static bool travel(Simulation *sim, NodeId sender) {
     const Node *node = &sim->nodes[sender];
@@ -186,6 +193,24 @@ static bool travel(Simulation *sim, NodeId sender) {
         request_channel(sim, sender, &sim->channels[channel]);
     else
         deliver(sim, sender);
+    return false;
+}
+
+static bool flow(Simulation *sim, NodeId sender) {
+    const SimulatedRun *run = sim->run;
+    Flow flow = {.key = sender,
+                 .bytes = (uint64_t)sim->phase->bytes,
+                 .from = sender / run->ranks_per_node,
+                 .to = (NodeId)sim->nodes[sender].step.to / run->ranks_per_node,
+                 .start = sim->now,
+                 .deadline = NANOS_NEVER};
+    if (flow.from == flow.to || flow.bytes == 0) {
+        double copy = (double)flow.bytes * NANOS_PER_SECOND / (COPY_SPEEDUP * run->bandwidth);
+        act_after(sim, sender, (Nanos)ceil(LESSER(copy, (double)NANOS_LIMIT)), DO_DELIVER);
+    } else {
+        sim->failed = sim->failed || !sharing_add(sim->sharing, &flow, sim->error);
+        sim->flows++;
+    }
     return false;
 }
 
@@ -219,7 +244,7 @@ static bool begin_send(Simulation *sim, NodeId id) {
     Nanos startup =
         machine->store_and_forward ? 0 : machine_startup(machine, (uint64_t)sim->phase->bytes);
     node->head = id;
-    act_after(sim, id, startup + draw_jitter(sim), DO_TRAVEL);
+    act_after(sim, id, startup + draw_jitter(sim), sim->sharing ? DO_FLOW : DO_TRAVEL);
     return false;
 }
 
@@ -246,6 +271,11 @@ static bool act(Simulation *sim, NodeId node) {
         return begin_send(sim, node);
     case DO_TRAVEL:
         return travel(sim, node);
+    case DO_FLOW:
+        return flow(sim, node);
+    case DO_DELIVER:
+        deliver(sim, node);
+        return false;
     default:
         return receive(sim, node);
     }
@@ -265,17 +295,33 @@ static size_t take_due(Simulation *sim) {
     return count;
 }
 
+/* When a node next acts. Flows that end by then are put in the queue first. */
+static Nanos next_time(Simulation *sim) {
+    while (sim->flows > 0 && !sim->failed) {
+        Nanos until = LESSER(event_queue_next_time(&sim->queue), NANOS_LIMIT);
+        const FlowResult *result;
+        Next next = sharing_next(sim->sharing, until, &result, sim->error);
+        sim->failed = next == NEXT_FAILED;
+        if (next == NEXT_END || sim->failed)
+            return until;
+        sim->flows--;
+        act_after(sim, (NodeId)result->flow.key, result->end - sim->now, DO_DELIVER);
+    }
+    return event_queue_next_time(&sim->queue);
+}
+
 static bool run_phase(Simulation *sim, const RunPhase *phase) {
-    uint32_t nodes = sim->run->nodes;
+    uint32_t nodes = sim->run->ranks;
     sim->phase = phase;
-    sim->group = (Participants){nodes, hypercube_dimensions(nodes), (uint32_t)phase->root};
+    sim->group = (Participants){nodes, hypercube_dimensions(nodes), (uint32_t)phase->root,
+                                (uint32_t)phase->distance};
     record_phase(sim, 0, EVENT_MARK);
     for (NodeId node = 0; node < nodes; node++) {
         sim->nodes[node] = (Node){.activity = ACTIVITY_NONE};
         record_phase(sim, node, EVENT_ENTER);
         act_after(sim, node, 0, DO_STEP);
     }
-    for (Nanos next; !sim->failed && (next = event_queue_next_time(&sim->queue)) != NANOS_NEVER;) {
+    for (Nanos next; (next = next_time(sim)) != NANOS_NEVER && !sim->failed;) {
         if (next > NANOS_LIMIT / 2)
             return FAIL(sim->error, "the run would last more than 73 years");
         sim->now = next;
@@ -287,20 +333,20 @@ static bool run_phase(Simulation *sim, const RunPhase *phase) {
 }
 
 bool simulation_run(const SimulatedRun *run, SimulationSink sink, Error *error) {
-    const Network *network = hypercube_build((Span){0}, UINT32_C(1) << run->dimensions, error);
-    if (!network)
-        return false;
-    Simulation sim = {run, sink, network, .random = {run->seed}, .error = error};
-    sim.nodes = memory_new(run->nodes, sizeof *sim.nodes, error);
-    sim.channels = memory_new(sim.network->channel_slots, sizeof *sim.channels, error);
-    sim.due = memory_new(run->nodes, sizeof *sim.due, error);
-    bool ok = sim.nodes && sim.channels && sim.due;
+    Simulation sim = {run, sink, run->network, .random = {run->seed}, .error = error};
+    sim.nodes = memory_new(run->ranks, sizeof *sim.nodes, error);
+    sim.due = memory_new(run->ranks, sizeof *sim.due, error);
+    if (run->bandwidth > 0) /* with few flows expected, the rates are always exact */
+        sim.sharing = sharing_new(run->network, run->bandwidth, 1, error);
+    else
+        sim.channels = memory_new(sim.network->channel_slots, sizeof *sim.channels, error);
+    bool ok = sim.nodes && sim.due && (sim.sharing || sim.channels);
     for (size_t i = 0; ok && i < run->phase_count; i++)
         ok = run_phase(&sim, &run->phases[i]);
     free(sim.nodes);
     free(sim.channels);
     free(sim.due);
-    network_release(network);
+    sharing_free(sim.sharing);
     event_queue_free(&sim.queue);
     return ok;
 }

@@ -1,5 +1,6 @@
-/* A discrete-event simulation of programs on a hypercube, in which messages wait for busy channels.
- * It knows nothing of files: its events go to a function. Memory depends on the cube alone. */
+/* A discrete-event simulation of programs on a network. Messages either wait for busy channels, as
+ * on the hypercube machines, or share them fairly. It knows nothing of files: its events go to a
+ * function. Memory does not depend on the length of the run. */
 #ifndef SEECUBE_GENERATE_SIMULATION_H
 #define SEECUBE_GENERATE_SIMULATION_H
 
@@ -17,15 +18,19 @@ typedef struct {
     int64_t rounds;
     int64_t bytes; /* of each message */
     Nanos compute; /* of each step that computes */
-    int64_t root;
+    int64_t root, distance;
 } RunPhase;
 
 /* Each phase starts when every node has finished the one before. */
 typedef struct {
-    uint32_t dimensions;
-    uint32_t nodes; /* 1 to 2^dimensions */
-    Machine machine;
-    Nanos jitter; /* the mean of an exponential delay added to each send and each computation */
+    const Network *network;
+    uint32_t ranks, ranks_per_node; /* the ranks fill the nodes in order */
+
+    /* Bytes a second on a link that messages share. With 0, the network is a hypercube with one
+     * rank a node, and a channel carries one message at a time at the machine's costs. */
+    double bandwidth;
+    Machine machine; /* with shared links, only its start-up time counts */
+    Nanos jitter;    /* the mean of an exponential delay added to each send and each computation */
     uint64_t seed;
     bool arrivals; /* report `arrive` events */
     RunPhase phases[RUN_MOST_PHASES];

@@ -3,6 +3,8 @@
 #include "network/topologies/cartesian.h"
 #include "text/times.h"
 
+#include <string.h>
+
 enum { EVENTS_BETWEEN_CHECKS = 1 << 16 };
 
 typedef struct {
@@ -16,13 +18,46 @@ static void write_header(const GeneratorRequest *request, char *text, size_t siz
     const SimulatedRun *run = &request->run;
     char command[sizeof request->command];
     utf8_clean(span_of(request->command), command, sizeof command);
-    snprintf(text, size, "# version: 1\n# generated: %s\n# machine: %s\n# topology: hypercube",
-             command, run->machine.name);
+    const Network *network = run->network;
+    snprintf(text, size, "# version: 1\n# generated: %s\n", command);
+    if (run->bandwidth == 0)
+        text_append(text, size, "# machine: %s\n", run->machine.name);
 
     /* With no dimension, a placement that packs the ranks also shrinks the cube. */
-    if (run->dimensions > hypercube_dimensions(run->nodes))
-        text_append(text, size, ":%u", run->dimensions);
-    text_append(text, size, "\n# nodes: %u\n" TABLES_HEADER_ROW, run->nodes);
+    if (network->is_hypercube &&
+        network->dimensions == hypercube_dimensions(run->ranks / run->ranks_per_node))
+        text_append(text, size, "# topology: hypercube\n");
+    else if (!network->from_file) /* a trace may not name a file */
+        text_append(text, size, "# topology: %s\n", network->spec);
+    text_append(text, size, "# nodes: %u\n" TABLES_HEADER_ROW, run->ranks);
+}
+
+/* The line may be longer than a row. */
+static bool put_line(Spool *spool, uint32_t rank, const char *line, Error *error) {
+    while (*line) {
+        char *out = spool_begin_row(spool, rank, error);
+        if (!out)
+            return false;
+        size_t length = strnlen(line, SPOOL_LONGEST_ROW);
+        memcpy(out, line, length);
+        spool_end_row(spool, out + length);
+        line += length;
+    }
+    return true;
+}
+
+/* Hosts are named where a rank's number does not tell its node. */
+static bool write_hosts(const SimulatedRun *run, Spool *spool, Error *error) {
+    bool named = run->network->from_file, ok = true;
+    if (!named && run->ranks_per_node == 1)
+        return true;
+    for (uint32_t rank = 0; ok && rank < run->ranks; rank++) {
+        char line[VERTEX_NAME_SIZE + 32];
+        snprintf(line, sizeof line, "# host %u: %s%s\n", rank, named ? "" : "node",
+                 network_name(run->network, rank / run->ranks_per_node).text);
+        ok = put_line(spool, rank, line, error);
+    }
+    return ok;
 }
 
 static char *put_number(char *out, bool present, int64_t value) {
@@ -82,15 +117,16 @@ static bool write_row(void *context, const Event *event, Error *error) {
 
 bool tables_write(const GeneratorRequest *request, const Progress *progress,
                   GeneratorTotals *totals, Error *error) {
-    char header[sizeof request->command + 256];
+    char header[sizeof request->command + 512];
     write_header(request, header, sizeof header);
     *totals = (GeneratorTotals){0};
     RunWriter writer = {request, progress,
-                        spool_open(&request->destination, request->run.nodes, header, error),
+                        spool_open(&request->destination, request->run.ranks, header, error),
                         totals};
     if (!writer.spool)
         return false;
-    if (simulation_run(&request->run, (SimulationSink){write_row, &writer}, error))
+    if (write_hosts(&request->run, writer.spool, error) &&
+        simulation_run(&request->run, (SimulationSink){write_row, &writer}, error))
         return spool_commit(writer.spool, error);
     spool_discard(writer.spool);
     return false;
