@@ -1,6 +1,7 @@
 #include "views/table.h"
 
 #include "base/memory.h"
+#include "network/fabric.h"
 #include "text/choice.h"
 
 extern const ViewKind torus_view;
@@ -34,4 +35,29 @@ const ViewKind *view_kind_find(Span name, Error *error) {
     size_t chosen = 0;
     return span_choose(name, names, view_kind_count(), "view", &chosen, error) ? kinds[chosen]
                                                                                : NULL;
+}
+
+const ViewKind *view_kind_for(const Placement *placement) {
+    return network_is_fabric(placement->network) ? &circle_view : &torus_view;
+}
+
+ViewSpec view_spec_automatic(void) {
+    ViewSpec view = view_spec_default(&torus_view);
+    view.automatic = true;
+    return view;
+}
+
+bool views_follow_network(ViewSpec *views, size_t count, const Placement *placement) {
+    const ViewKind *kind = NULL;
+    bool changed = false;
+    for (ViewSpec *view = views; view < views + count; view++) {
+        if (!view->automatic)
+            continue;
+        kind = kind ? kind : view_kind_for(placement);
+        if (view->kind != kind)
+            view->camera = view_spec_default(kind).camera;
+        changed |= view->kind != kind;
+        view->kind = kind;
+    }
+    return changed;
 }

@@ -21,7 +21,8 @@ typedef struct {
     LabelStyle labels;
     NodeOrder order;
     Camera camera;
-    bool detached; /* in a window of its own */
+    bool detached;  /* in a window of its own */
+    bool automatic; /* nobody chose the kind, so it follows the network: see views/table.h */
 } ViewSpec;
 
 /* Which fields of a ViewSpec a kind of view uses. The window offers controls for these. */
