@@ -305,3 +305,16 @@ Message collectives_message(const ModelledMessage *modelled) {
         .receive = modelled->end,
     };
 }
+
+bool collectives_model(const Trace *trace, const Model *model, double bandwidth,
+                       const Progress *progress, Scratch *messages, Error *error) {
+    (void)model, (void)bandwidth;
+    return collectives_expand(trace, progress, messages, error);
+}
+
+bool collectives_settle(const Trace *trace, const Progress *progress, Model *model, Error *error) {
+    (void)progress, (void)error;
+    model->model_collectives &= trace_info(trace)->collective_count > 0;
+    model->key = model_key(model);
+    return true;
+}

@@ -5,6 +5,7 @@
 
 #include "base/progress.h"
 #include "base/storage/scratch.h"
+#include "model/model.h"
 #include "trace/trace.h"
 
 enum { MODELLED_TAG = -1, MODELLED_MOST_MESSAGES = 100000000 };
@@ -21,6 +22,9 @@ typedef struct {
  * some member never calls or never leaves, gives none. */
 bool collectives_expand(const Trace *trace, const Progress *progress, Scratch *messages,
                         Error *error);
+bool collectives_model(const Trace *trace, const Model *model, double bandwidth,
+                       const Progress *progress, Scratch *messages, Error *error);
+bool collectives_settle(const Trace *trace, const Progress *progress, Model *model, Error *error);
 
 Message collectives_message(const ModelledMessage *modelled);
 

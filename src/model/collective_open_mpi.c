@@ -1,0 +1,255 @@
+#include "model/collective_open_mpi.h"
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+
+/* A rule holds for fewer than so many members and bytes, where 0 is no limit. The first that holds
+ * wins. Variants that send the same bytes between the same pairs share one algorithm. */
+typedef struct {
+    uint32_t members, bytes;
+    Algorithm algorithm;
+} SizeRule;
+
+/* clang-format off */
+static const SizeRule barrier[] = {
+    {4, 0, ALGORITHM_DOUBLING},
+    {8, 0, ALGORITHM_LINEAR},
+    {64, 0, ALGORITHM_DOUBLING},
+    {256, 0, ALGORITHM_BRUCK},
+    {512, 0, ALGORITHM_BINOMIAL},
+    {1024, 0, ALGORITHM_BRUCK},
+    {4096, 0, ALGORITHM_BINOMIAL},
+    {0, 0, ALGORITHM_BRUCK},
+};
+
+static const SizeRule broadcast[] = {
+    {4, 32, ALGORITHM_CHAIN}, {4, 256, ALGORITHM_BINARY}, {4, 512, ALGORITHM_CHAIN},
+        {4, 32 * KIB, ALGORITHM_LINEAR}, {4, 128 * KIB, ALGORITHM_BINARY},
+        {4, 256 * KIB, ALGORITHM_CHAIN}, {4, 512 * KIB, ALGORITHM_LINEAR},
+        {4, MIB, ALGORITHM_BINOMIAL_NEAR_FIRST}, {4, 0, ALGORITHM_BINARY},
+    {8, 64, ALGORITHM_BINARY}, {8, 128, ALGORITHM_BINOMIAL_NEAR_FIRST},
+        {8, 2 * KIB, ALGORITHM_BINARY}, {8, 8 * KIB, ALGORITHM_BINOMIAL_NEAR_FIRST},
+        {8, MIB, ALGORITHM_LINEAR}, {8, 0, ALGORITHM_CHAIN},
+    {16, 8, ALGORITHM_KNOMIAL}, {16, 64, ALGORITHM_BINARY}, {16, 4 * KIB, ALGORITHM_KNOMIAL},
+        {16, 16 * KIB, ALGORITHM_BINARY}, {16, 32 * KIB, ALGORITHM_BINOMIAL_NEAR_FIRST},
+        {16, 0, ALGORITHM_LINEAR},
+    {32, 4 * KIB, ALGORITHM_KNOMIAL}, {32, MIB, ALGORITHM_BINOMIAL_NEAR_FIRST},
+        {32, 0, ALGORITHM_SCATTER_DOUBLING},
+    {64, 2 * KIB, ALGORITHM_BINOMIAL_NEAR_FIRST}, {64, 0, ALGORITHM_KNOMIAL},
+    {128, 0, ALGORITHM_KNOMIAL},
+    {256, 2, ALGORITHM_BINOMIAL_NEAR_FIRST}, {256, 16 * KIB, ALGORITHM_BINARY},
+        {256, 32 * KIB, ALGORITHM_LINEAR}, {256, 64 * KIB, ALGORITHM_BINARY},
+        {256, 0, ALGORITHM_KNOMIAL},
+    {1024, 16 * KIB, ALGORITHM_KNOMIAL}, {1024, 32 * KIB, ALGORITHM_BINARY},
+        {1024, 0, ALGORITHM_KNOMIAL},
+    {2048, 512 * KIB, ALGORITHM_KNOMIAL}, {2048, 0, ALGORITHM_SCATTER_DOUBLING},
+    {4096, 256 * KIB, ALGORITHM_KNOMIAL}, {4096, 0, ALGORITHM_SCATTER_DOUBLING},
+    {0, 8 * KIB, ALGORITHM_KNOMIAL}, {0, 16 * KIB, ALGORITHM_BINARY},
+        {0, 256 * KIB, ALGORITHM_KNOMIAL}, {0, 0, ALGORITHM_SCATTER_DOUBLING},
+};
+
+static const SizeRule scatter[] = {
+    {4, 0, ALGORITHM_LINEAR},
+    {8, 2 * KIB, ALGORITHM_BINOMIAL}, {8, 4 * KIB, ALGORITHM_LINEAR},
+        {8, 8 * KIB, ALGORITHM_BINOMIAL}, {8, 0, ALGORITHM_LINEAR},
+    {32, 16 * KIB, ALGORITHM_BINOMIAL}, {32, 0, ALGORITHM_LINEAR},
+    {64, 512, ALGORITHM_BINOMIAL}, {64, 8 * KIB, ALGORITHM_LINEAR},
+        {64, 16 * KIB, ALGORITHM_BINOMIAL}, {64, 0, ALGORITHM_LINEAR},
+    {0, 512, ALGORITHM_BINOMIAL}, {0, 0, ALGORITHM_LINEAR},
+};
+
+static const SizeRule reduce[] = {
+    {4, 16, ALGORITHM_LINEAR}, {4, 32, ALGORITHM_CHAIN}, {4, 256 * KIB, ALGORITHM_LINEAR},
+        {4, 0, ALGORITHM_CHAIN},
+    {8, 4 * KIB, ALGORITHM_BINARY}, {8, 64 * KIB, ALGORITHM_CHAIN},
+        {8, 256 * KIB, ALGORITHM_BINOMIAL}, {8, 512 * KIB, ALGORITHM_LINEAR},
+        {8, MIB, ALGORITHM_BINOMIAL}, {8, 0, ALGORITHM_LINEAR},
+    {16, 8 * KIB, ALGORITHM_BINARY}, {16, 0, ALGORITHM_BINOMIAL},
+    {32, 4 * KIB, ALGORITHM_BINARY}, {32, 0, ALGORITHM_BINOMIAL},
+    {256, 0, ALGORITHM_BINOMIAL},
+    {512, 8 * KIB, ALGORITHM_BINOMIAL}, {512, 16 * KIB, ALGORITHM_BINARY},
+        {512, 0, ALGORITHM_BINOMIAL},
+    {2048, 0, ALGORITHM_BINOMIAL},
+    {4096, 512, ALGORITHM_BINOMIAL}, {4096, KIB, ALGORITHM_BINARY},
+        {4096, 8 * KIB, ALGORITHM_BINOMIAL}, {4096, 16 * KIB, ALGORITHM_BINARY},
+        {4096, 0, ALGORITHM_BINOMIAL},
+    {0, 16, ALGORITHM_BINOMIAL}, {0, 32, ALGORITHM_BINARY}, {0, KIB, ALGORITHM_BINOMIAL},
+        {0, 2 * KIB, ALGORITHM_BINARY}, {0, 8 * KIB, ALGORITHM_BINOMIAL},
+        {0, 16 * KIB, ALGORITHM_BINARY}, {0, 0, ALGORITHM_BINOMIAL},
+};
+
+static const SizeRule gather[] = {
+    {4, 0, ALGORITHM_BINOMIAL},
+    {8, KIB, ALGORITHM_BINOMIAL}, {8, 8 * KIB, ALGORITHM_LINEAR}, {8, 32 * KIB, ALGORITHM_BINOMIAL},
+        {8, 0, ALGORITHM_LINEAR},
+    {256, 0, ALGORITHM_BINOMIAL},
+    {512, 2 * KIB, ALGORITHM_BINOMIAL}, {512, 8 * KIB, ALGORITHM_LINEAR},
+        {512, 0, ALGORITHM_BINOMIAL},
+    {0, 0, ALGORITHM_BINOMIAL},
+};
+
+static const SizeRule allreduce[] = {
+    {4, 4 * KIB, ALGORITHM_DOUBLING}, {4, 8 * KIB, ALGORITHM_RING},
+        {4, 16 * KIB, ALGORITHM_DOUBLING}, {4, 256 * KIB, ALGORITHM_RING},
+        {4, 0, ALGORITHM_RABENSEIFNER},
+    {16, 8 * KIB, ALGORITHM_DOUBLING}, {16, 0, ALGORITHM_RABENSEIFNER},
+    {32, 4 * KIB, ALGORITHM_DOUBLING}, {32, 0, ALGORITHM_RABENSEIFNER},
+    {64, 128, ALGORITHM_DOUBLING}, {64, 0, ALGORITHM_RABENSEIFNER},
+    {128, 256 * KIB, ALGORITHM_DOUBLING}, {128, 0, ALGORITHM_RABENSEIFNER},
+    {256, 128 * KIB, ALGORITHM_COMPOSED}, {256, 256 * KIB, ALGORITHM_DOUBLING},
+        {256, 0, ALGORITHM_RABENSEIFNER},
+    {512, 4 * KIB, ALGORITHM_COMPOSED}, {512, 0, ALGORITHM_RABENSEIFNER},
+    {2048, 2 * KIB, ALGORITHM_COMPOSED}, {2048, 16 * KIB, ALGORITHM_DOUBLING},
+        {2048, 0, ALGORITHM_RABENSEIFNER},
+    {4096, 2 * KIB, ALGORITHM_COMPOSED}, {4096, 16 * KIB, ALGORITHM_DOUBLING},
+        {4096, 0, ALGORITHM_RABENSEIFNER},
+    {0, 2 * KIB, ALGORITHM_COMPOSED}, {0, 32 * KIB, ALGORITHM_DOUBLING},
+        {0, 0, ALGORITHM_RABENSEIFNER},
+};
+
+static const SizeRule allgather[] = {
+    {32, 0, ALGORITHM_DOUBLING},
+    {64, KIB, ALGORITHM_DOUBLING}, {64, 64 * KIB, ALGORITHM_NEIGHBOR}, {64, 0, ALGORITHM_RING},
+    {128, 512, ALGORITHM_DOUBLING}, {128, 64 * KIB, ALGORITHM_NEIGHBOR}, {128, 0, ALGORITHM_RING},
+    {256, 512, ALGORITHM_DOUBLING}, {256, 128 * KIB, ALGORITHM_NEIGHBOR},
+        {256, 512 * KIB, ALGORITHM_RING}, {256, MIB, ALGORITHM_NEIGHBOR}, {256, 0, ALGORITHM_RING},
+    {512, 32, ALGORITHM_DOUBLING}, {512, 128, ALGORITHM_BRUCK}, {512, KIB, ALGORITHM_DOUBLING},
+        {512, 128 * KIB, ALGORITHM_NEIGHBOR}, {512, 512 * KIB, ALGORITHM_RING},
+        {512, MIB, ALGORITHM_NEIGHBOR}, {512, 0, ALGORITHM_RING},
+    {1024, 64, ALGORITHM_DOUBLING}, {1024, 256, ALGORITHM_BRUCK},
+        {1024, 2 * KIB, ALGORITHM_DOUBLING}, {1024, 0, ALGORITHM_NEIGHBOR},
+    {2048, 4, ALGORITHM_DOUBLING}, {2048, 8, ALGORITHM_BRUCK}, {2048, 16, ALGORITHM_DOUBLING},
+        {2048, 32, ALGORITHM_BRUCK}, {2048, 256, ALGORITHM_DOUBLING}, {2048, 512, ALGORITHM_BRUCK},
+        {2048, 4 * KIB, ALGORITHM_DOUBLING}, {2048, 0, ALGORITHM_NEIGHBOR},
+    {4096, 32, ALGORITHM_BRUCK}, {4096, 128, ALGORITHM_DOUBLING}, {4096, 512, ALGORITHM_BRUCK},
+        {4096, 4 * KIB, ALGORITHM_DOUBLING}, {4096, 0, ALGORITHM_NEIGHBOR},
+    {0, 2, ALGORITHM_DOUBLING}, {0, 8, ALGORITHM_BRUCK}, {0, 16, ALGORITHM_DOUBLING},
+        {0, 512, ALGORITHM_BRUCK}, {0, 4 * KIB, ALGORITHM_DOUBLING}, {0, 0, ALGORITHM_NEIGHBOR},
+};
+
+static const SizeRule allgatherv[] = {
+    {3, 0, ALGORITHM_RING},
+    {8, 256, ALGORITHM_COMPOSED}, {8, 4 * KIB, ALGORITHM_NEIGHBOR}, {8, 8 * KIB, ALGORITHM_RING},
+        {8, 16 * KIB, ALGORITHM_NEIGHBOR}, {8, 256 * KIB, ALGORITHM_BRUCK},
+        {8, 0, ALGORITHM_NEIGHBOR},
+    {16, KIB, ALGORITHM_COMPOSED}, {16, 0, ALGORITHM_BRUCK},
+    {32, 128, ALGORITHM_COMPOSED}, {32, 256 * KIB, ALGORITHM_BRUCK}, {32, 0, ALGORITHM_RING},
+    {64, 256, ALGORITHM_COMPOSED}, {64, 8 * KIB, ALGORITHM_BRUCK}, {64, 0, ALGORITHM_RING},
+    {128, 256, ALGORITHM_COMPOSED}, {128, 4 * KIB, ALGORITHM_BRUCK}, {128, 0, ALGORITHM_RING},
+    {256, KIB, ALGORITHM_BRUCK}, {256, 64 * KIB, ALGORITHM_NEIGHBOR}, {256, 0, ALGORITHM_RING},
+    {512, KIB, ALGORITHM_BRUCK}, {512, 0, ALGORITHM_RING},
+    {1024, 512, ALGORITHM_BRUCK}, {1024, KIB, ALGORITHM_COMPOSED}, {1024, 4 * KIB, ALGORITHM_BRUCK},
+        {1024, MIB, ALGORITHM_NEIGHBOR}, {1024, 0, ALGORITHM_RING},
+    {0, 4 * KIB, ALGORITHM_BRUCK}, {0, 0, ALGORITHM_NEIGHBOR},
+};
+
+static const SizeRule alltoall[] = {
+    {8, 512 * KIB, ALGORITHM_LINEAR}, {8, MIB, ALGORITHM_PAIRWISE}, {8, 0, ALGORITHM_LINEAR},
+    {16, 0, ALGORITHM_LINEAR},
+    {32, 4, ALGORITHM_LINEAR}, {32, 512, ALGORITHM_BRUCK}, {32, 0, ALGORITHM_LINEAR},
+    {64, 512, ALGORITHM_BRUCK}, {64, 0, ALGORITHM_LINEAR},
+    {256, KIB, ALGORITHM_BRUCK}, {256, 256 * KIB, ALGORITHM_LINEAR}, {256, 0, ALGORITHM_PAIRWISE},
+    {512, KIB, ALGORITHM_BRUCK}, {512, 32 * KIB, ALGORITHM_LINEAR}, {512, 0, ALGORITHM_PAIRWISE},
+    {1024, 512, ALGORITHM_BRUCK}, {1024, 256 * KIB, ALGORITHM_LINEAR},
+        {1024, 0, ALGORITHM_PAIRWISE},
+    {2048, 512, ALGORITHM_BRUCK}, {2048, 0, ALGORITHM_LINEAR},
+    {4096, KIB, ALGORITHM_BRUCK}, {4096, 0, ALGORITHM_LINEAR},
+    {0, 2 * KIB, ALGORITHM_BRUCK}, {0, 0, ALGORITHM_LINEAR},
+};
+
+static const SizeRule reduce_scatter[] = {
+    {4, 64 * KIB, ALGORITHM_RING}, {4, 128 * KIB, ALGORITHM_BUTTERFLY}, {4, 0, ALGORITHM_RING},
+    {8, 8, ALGORITHM_COMPOSED}, {8, 256 * KIB, ALGORITHM_HALVING}, {8, 0, ALGORITHM_RING},
+    {32, 256 * KIB, ALGORITHM_HALVING}, {32, 0, ALGORITHM_RING},
+    {64, 64, ALGORITHM_COMPOSED}, {64, 2 * KIB, ALGORITHM_HALVING},
+        {64, 512 * KIB, ALGORITHM_BUTTERFLY}, {64, 0, ALGORITHM_RING},
+    {128, 256, ALGORITHM_COMPOSED}, {128, 512, ALGORITHM_HALVING},
+        {128, 2 * KIB, ALGORITHM_BUTTERFLY}, {128, 4 * KIB, ALGORITHM_HALVING},
+        {128, 0, ALGORITHM_BUTTERFLY},
+    {256, 256, ALGORITHM_COMPOSED}, {256, 512, ALGORITHM_HALVING}, {256, 0, ALGORITHM_BUTTERFLY},
+    {512, 256, ALGORITHM_COMPOSED}, {512, KIB, ALGORITHM_HALVING}, {512, 0, ALGORITHM_BUTTERFLY},
+    {1024, 512, ALGORITHM_COMPOSED}, {1024, 2 * KIB, ALGORITHM_HALVING},
+        {1024, 8 * KIB, ALGORITHM_BUTTERFLY}, {1024, 16 * KIB, ALGORITHM_HALVING},
+        {1024, 0, ALGORITHM_BUTTERFLY},
+    {2048, 512, ALGORITHM_COMPOSED}, {2048, 4 * KIB, ALGORITHM_HALVING},
+        {2048, 16 * KIB, ALGORITHM_BUTTERFLY}, {2048, 32 * KIB, ALGORITHM_HALVING},
+        {2048, 0, ALGORITHM_BUTTERFLY},
+    {4096, 512, ALGORITHM_COMPOSED}, {4096, 4 * KIB, ALGORITHM_HALVING},
+        {4096, 0, ALGORITHM_BUTTERFLY},
+    {0, KIB, ALGORITHM_COMPOSED}, {0, 8 * KIB, ALGORITHM_HALVING}, {0, 0, ALGORITHM_BUTTERFLY},
+};
+
+static const SizeRule reduce_scatter_block[] = {
+    {4, 8, ALGORITHM_BUTTERFLY}, {4, 16, ALGORITHM_HALVING}, {4, 128, ALGORITHM_BUTTERFLY},
+        {4, 256, ALGORITHM_HALVING}, {4, 4 * KIB, ALGORITHM_BUTTERFLY},
+        {4, 8 * KIB, ALGORITHM_HALVING}, {4, 128 * KIB, ALGORITHM_BUTTERFLY},
+        {4, 0, ALGORITHM_COMPOSED},
+    {8, 32, ALGORITHM_HALVING}, {8, 256, ALGORITHM_BUTTERFLY}, {8, 8 * KIB, ALGORITHM_HALVING},
+        {8, 16 * KIB, ALGORITHM_BUTTERFLY}, {8, MIB, ALGORITHM_HALVING}, {8, 0, ALGORITHM_COMPOSED},
+    {16, 4, ALGORITHM_COMPOSED}, {16, 32, ALGORITHM_HALVING}, {16, 128, ALGORITHM_BUTTERFLY},
+        {16, 512 * KIB, ALGORITHM_HALVING}, {16, 4 * MIB, ALGORITHM_COMPOSED},
+        {16, 0, ALGORITHM_BUTTERFLY},
+    {32, 32, ALGORITHM_COMPOSED}, {32, 512 * KIB, ALGORITHM_HALVING},
+        {32, 2 * MIB, ALGORITHM_COMPOSED}, {32, 4 * MIB, ALGORITHM_HALVING},
+        {32, 0, ALGORITHM_BUTTERFLY},
+    {0, 4, ALGORITHM_HALVING}, {0, 16, ALGORITHM_COMPOSED}, {0, 64 * KIB, ALGORITHM_BUTTERFLY},
+        {0, 256 * KIB, ALGORITHM_COMPOSED}, {0, 0, ALGORITHM_BUTTERFLY},
+};
+
+/* clang-format on */
+
+static Algorithm look_up(const SizeRule *rule, uint32_t members, uint64_t bytes) {
+    while ((rule->members && members >= rule->members) || (rule->bytes && bytes >= rule->bytes))
+        rule++;
+    return rule->algorithm;
+}
+
+/* The choices of libnbc, which has the non-blocking and persistent forms. */
+static Algorithm nonblocking_algorithm(CollectiveKind kind, uint32_t members, uint64_t bytes) {
+    bool is_small = bytes < 64 * (uint64_t)KIB;
+    switch (kind) {
+    case COLLECTIVE_BARRIER:
+        return ALGORITHM_BRUCK;
+    case COLLECTIVE_BROADCAST:
+        return members <= 4 ? ALGORITHM_LINEAR
+               : is_small   ? ALGORITHM_BINOMIAL_NEAR_FIRST
+                            : ALGORITHM_CHAIN;
+    case COLLECTIVE_REDUCE:
+        return members > 2 && collective_can_halve(members, bytes) ? ALGORITHM_RABENSEIFNER
+                                                                   : ALGORITHM_BINOMIAL;
+    case COLLECTIVE_ALLREDUCE:
+        return members < 4 || is_small ? ALGORITHM_BINOMIAL : ALGORITHM_RABENSEIFNER;
+    case COLLECTIVE_ALLGATHER:
+        return ALGORITHM_PAIRWISE;
+    case COLLECTIVE_REDUCE_SCATTER:
+        return ALGORITHM_COMPOSED;
+    case COLLECTIVE_SCAN:
+        return ALGORITHM_CHAIN;
+    default:
+        return ALGORITHM_LINEAR;
+    }
+}
+
+Algorithm open_mpi_algorithm(CollectiveForm form, uint32_t members, uint64_t bytes) {
+    static const SizeRule *const rules[COLLECTIVE_KIND_COUNT] = {[COLLECTIVE_BARRIER] = barrier,
+                                                                 [COLLECTIVE_BROADCAST] = broadcast,
+                                                                 [COLLECTIVE_SCATTER] = scatter,
+                                                                 [COLLECTIVE_REDUCE] = reduce,
+                                                                 [COLLECTIVE_GATHER] = gather,
+                                                                 [COLLECTIVE_ALLREDUCE] = allreduce,
+                                                                 [COLLECTIVE_ALLGATHER] = allgather,
+                                                                 [COLLECTIVE_ALLTOALL] = alltoall,
+                                                                 [COLLECTIVE_REDUCE_SCATTER] =
+                                                                     reduce_scatter};
+    if (form.nonblocking)
+        return nonblocking_algorithm(form.kind, members, bytes);
+    if (form.irregular)
+        return form.kind == COLLECTIVE_ALLGATHER ? look_up(allgatherv, members, bytes)
+                                                 : ALGORITHM_LINEAR;
+    if (form.equal_blocks)
+        return look_up(reduce_scatter_block, members, bytes / members);
+    if (!rules[form.kind])
+        return ALGORITHM_CHAIN;
+    Algorithm algorithm = look_up(rules[form.kind], members, bytes);
+    bool too_short = algorithm == ALGORITHM_RABENSEIFNER && !collective_can_halve(members, bytes);
+    return too_short ? ALGORITHM_LINEAR : algorithm;
+}
