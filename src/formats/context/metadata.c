@@ -168,10 +168,12 @@ bool metadata_set_host(ReadMetadata *metadata, Origin origin, Rank rank, NameId 
 bool metadata_set_default(ReadMetadata *metadata, Origin origin, DefaultKind kind,
                           const char *value, Error *error) {
     pthread_mutex_lock(&metadata->lock);
-    bool machine = kind == DEFAULT_MACHINE;
-    char **slot = machine ? &metadata->info->machine : &metadata->info->topology;
-    if (*slot && strcmp(*slot, value) != 0 &&
-        !hold_disagreement(metadata, machine ? "the machine" : "the topology", error))
+    static const char *const subjects[DEFAULT_COUNT] = {"the machine", "the topology",
+                                                        "the MPI library"};
+    TraceInfo *info = metadata->info;
+    char **slots[DEFAULT_COUNT] = {&info->machine, &info->topology, &info->mpi};
+    char **slot = slots[kind];
+    if (*slot && strcmp(*slot, value) != 0 && !hold_disagreement(metadata, subjects[kind], error))
         return unlock(metadata, false);
     return unlock(metadata, !takes_over(&metadata->default_sources[kind], origin) ||
                                 memory_replace_text(slot, value, error));

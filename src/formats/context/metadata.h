@@ -30,7 +30,7 @@ typedef struct {
 FindingTally tally_of(Severity severity, const char *what, const char *meaning, Origin origin,
                       const char *file);
 
-typedef enum { DEFAULT_MACHINE, DEFAULT_TOPOLOGY, DEFAULT_COUNT } DefaultKind;
+typedef enum { DEFAULT_MACHINE, DEFAULT_TOPOLOGY, DEFAULT_MPI, DEFAULT_COUNT } DefaultKind;
 
 /* `info` is borrowed, and filled in as things are found. For `leading_source`, which may be
  * SOURCE_NONE, see metadata_first_time_of_day. */

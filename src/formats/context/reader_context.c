@@ -323,6 +323,13 @@ bool reader_set_machine(ReaderContext *reader, Span name, uint64_t line, Error *
     return set_default(reader, DEFAULT_MACHINE, name, line, error);
 }
 
+bool reader_set_mpi(ReaderContext *reader, Span library, uint64_t line, Error *error) {
+    char text[ERROR_TEXT_SIZE];
+    utf8_clean(span_trim(library), text, sizeof text);
+    return !text[0] || metadata_set_default(reader->shared->metadata, origin_at(reader, line),
+                                            DEFAULT_MPI, text, error);
+}
+
 bool reader_set_topology(ReaderContext *reader, Span spec, uint64_t line, Error *error) {
     return set_default(reader, DEFAULT_TOPOLOGY, spec, line, error);
 }

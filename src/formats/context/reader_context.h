@@ -49,6 +49,7 @@ bool reader_add_comm(ReaderContext *reader, uint32_t id, const Rank *members, ui
                      Error *error);
 bool reader_set_host(ReaderContext *reader, Rank rank, Span host, Error *error);
 bool reader_set_machine(ReaderContext *reader, Span name, uint64_t line, Error *error);
+bool reader_set_mpi(ReaderContext *reader, Span library, uint64_t line, Error *error);
 bool reader_set_topology(ReaderContext *reader, Span spec, uint64_t line, Error *error);
 
 /* Findings */

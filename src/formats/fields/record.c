@@ -427,6 +427,15 @@ static bool read_state(RecordParser *record, Event *event) {
            (read_size_and_comm(record, event) && read_name(record, FIELD_OP, &event->name));
 }
 
+static bool read_share(RecordParser *record, Event *event) {
+    int64_t bytes = 0;
+    if (!read_rank(record, FIELD_PEER, &event->peer) || !read_size(record, &bytes))
+        return false;
+    event->bytes = (uint64_t)bytes;
+    return record->null_peer || event->peer >= 0 ||
+           FAIL(record->error, "the share has no rank as its peer");
+}
+
 static bool read_details(RecordParser *record, Event *event) {
     bool ok = true;
     switch (event->kind) {
@@ -445,6 +454,8 @@ static bool read_details(RecordParser *record, Event *event) {
     case EVENT_STATE:
         ok = read_state(record, event);
         break;
+    case EVENT_SHARE:
+        return read_share(record, event);
     default:
         return read_name(record, FIELD_NAME, &event->name);
     }

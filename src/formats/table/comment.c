@@ -65,6 +65,11 @@ static LineVerdict apply_topology(const Directive *directive, Error *error) {
         reader_set_topology(directive->rules->reader, directive->value, directive->line, error));
 }
 
+static LineVerdict apply_mpi(const Directive *directive, Error *error) {
+    return line_fatal_unless(
+        reader_set_mpi(directive->rules->reader, directive->value, directive->line, error));
+}
+
 static LineVerdict apply_nodes(const Directive *directive, Error *error) {
     ReaderContext *reader = directive->rules->reader;
     int64_t count;
@@ -163,7 +168,7 @@ static const struct {
     {"version", false, apply_version},   {"machine", false, apply_machine},
     {"topology", false, apply_topology}, {"nodes", false, apply_nodes},
     {"decimal", false, apply_decimal},   {"host", true, apply_host},
-    {"comm", true, apply_comm},
+    {"comm", true, apply_comm},          {"mpi", false, apply_mpi},
 };
 
 static const struct {
