@@ -74,3 +74,11 @@ bool trace_info_set_host(TraceInfo *info, Rank rank, NameId host, Error *error) 
     info->host_of[rank] = host;
     return true;
 }
+
+const char **trace_info_hosts(const TraceInfo *info, Error *error) {
+    const char **hosts = memory_new(info->rank_count, sizeof *hosts, error);
+    for (size_t rank = 0; hosts && rank < info->host_count && rank < info->rank_count; rank++)
+        if (info->host_of[rank] != NAME_NONE)
+            hosts[rank] = names_text(info->names, info->host_of[rank]);
+    return hosts;
+}

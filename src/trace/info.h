@@ -23,7 +23,7 @@ typedef struct {
     Rank *members; /* world ranks, in the communicator's order */
 } Communicator;
 
-/* It owns all that it points to. */
+/* It owns all that it points to, except `choices`. */
 typedef struct {
     Names *names;
     uint32_t rank_count; /* without the front end */
@@ -45,6 +45,9 @@ typedef struct {
     uint64_t collective_count; /* calls, summed over ranks */
     Nanos collective_time;     /* summed over ranks */
     Health health;
+    const uint8_t *choices; /* what a .sct file remembers of its network (model/choices.h), or NULL;
+                               the bytes are the file's */
+    size_t choices_size;
     bool growing; /* a snapshot of a run that goes on: `duration` is how far it has come. Never
                      stored. */
 } TraceInfo;
@@ -60,6 +63,10 @@ bool trace_info_set_comm(TraceInfo *info, uint32_t id, const Rank *members, uint
 const Communicator *trace_info_comm(const TraceInfo *info, uint32_t id);
 
 bool trace_info_set_host(TraceInfo *info, Rank rank, NameId host, Error *error);
+
+/* By rank, the name of its host or NULL. The caller frees the array, and the names stay the
+ * trace's. */
+const char **trace_info_hosts(const TraceInfo *info, Error *error);
 
 /* A table with no column of sizes does not set TRACE_NO_SIZES, so the total is checked too. */
 static inline bool trace_info_has_sizes(const TraceInfo *info) {

@@ -37,6 +37,15 @@ static bool read_info(Trace *trace, uint64_t offset, Error *error) {
     return !content.overrun || sct_damaged(trace, "a bad summary", offset, error);
 }
 
+static bool read_choices(Trace *trace, uint64_t offset, Error *error) {
+    VarintReader content = {0};
+    if (!sct_open_block(trace, offset, SCT_CHOICES, &content, error))
+        return false;
+    trace->info.choices = content.at;
+    trace->info.choices_size = (size_t)(content.end - content.at);
+    return true;
+}
+
 /* Entries are stored as increments, so that they can only be in order. */
 static bool read_entry(VarintReader *in, const SctEntry *last, Nanos duration, SctEntry *entry) {
     uint64_t distance = varint_get(in), count = varint_get(in);
@@ -83,7 +92,7 @@ static bool read_directory(Trace *trace, uint64_t offset, uint32_t type, Error *
 
 /* Where the blocks are that the table of contents lists; 0 for those that it does not. */
 typedef struct {
-    uint64_t info, events, messages, index;
+    uint64_t info, events, messages, index, choices;
 } Contents;
 
 static bool read_contents(const Trace *trace, Contents *contents, Error *error) {
@@ -105,6 +114,8 @@ static bool read_contents(const Trace *trace, Contents *contents, Error *error) 
             contents->messages = place;
         else if (type == SCT_INDEX)
             contents->index = place;
+        else if (type == SCT_CHOICES)
+            contents->choices = place;
         else if (!(type & SCT_OPTIONAL_BIT))
             return FAIL_AT(error, trace->name, 0,
                            "the merged trace has a part that only a newer Seecube can read");
@@ -129,6 +140,7 @@ static bool read_parts(Trace *trace, Error *error) {
     if (!check_header(trace, error) || !read_contents(trace, &contents, error) ||
         (trace->size <= SMALL_FILE && !trace_verify(trace, NULL, error)) ||
         !read_info(trace, contents.info, error) ||
+        (contents.choices != 0 && !read_choices(trace, contents.choices, error)) ||
         !read_directory(trace, contents.events, SCT_EVENT_DIRECTORY, error) ||
         !read_directory(trace, contents.messages, SCT_MESSAGE_DIRECTORY, error))
         return false;

@@ -36,6 +36,10 @@ const void *trace_stored_index(const Trace *trace, size_t *size);
 bool trace_append_index(int descriptor, const char *name, const void *bytes, size_t size,
                         Error *error);
 
+/* The same for TraceInfo's `choices`. The file has none yet, and no index. */
+bool trace_append_choices(int descriptor, const char *name, const void *bytes, size_t size,
+                          Error *error);
+
 /* Events are numbered from 0 in time order; ties are in order of rank, the front end last, and keep
  * each rank's order. Every send has a message, and their ids count up from 0. */
 typedef struct EventReader EventReader;

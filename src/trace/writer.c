@@ -212,3 +212,10 @@ bool trace_append_index(int descriptor, const char *name, const void *bytes, siz
     return reopen(&file, error) && write_listed(&file, SCT_INDEX, bytes, size, error) &&
            write_contents(&file, error);
 }
+
+bool trace_append_choices(int descriptor, const char *name, const void *bytes, size_t size,
+                          Error *error) {
+    File file = {.descriptor = descriptor, .name = name};
+    return reopen(&file, error) && write_listed(&file, SCT_CHOICES, bytes, size, error) &&
+           write_contents(&file, error);
+}

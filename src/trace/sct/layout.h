@@ -31,6 +31,7 @@ enum {
     SCT_MESSAGE_DIRECTORY = SCT_TYPE('M', 'D', 'I', 'R'),
     SCT_INFO = SCT_TYPE('I', 'N', 'F', 'O'),
     SCT_INDEX = SCT_TYPE('i', 'n', 'd', 'x'),
+    SCT_CHOICES = SCT_TYPE('n', 'e', 't', 'w'),
     SCT_CONTENTS = SCT_TYPE('T', 'O', 'C', ' '),
     SCT_OPTIONAL_BIT = 0x20, /* a type that starts in lower case may be skipped */
 };
