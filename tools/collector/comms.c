@@ -9,6 +9,9 @@
 
 static int keyval = MPI_KEYVAL_INVALID;
 static Comm *world;
+static MPI_Group everyone;
+static bool has_everyone;
+static _Thread_local bool expects_duplicate;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 int comm_world_rank(const Comm *comm, int peer) {
@@ -17,28 +20,25 @@ int comm_world_rank(const Comm *comm, int peer) {
 }
 
 void comm_hold(Comm *comm) {
-    if (comm != world)
+    if (comm && comm != world)
         comm->users++;
 }
 
 void comm_release(Comm *comm) {
-    if (comm != world && --comm->users == 0)
+    if (comm && comm != world && --comm->users == 0)
         free(comm);
 }
 
-/* The members of a group, which is freed. */
 static Comm *from_group(MPI_Group group) {
+    if (!has_everyone)
+        return NULL;
     int size = 0;
     PMPI_Group_size(group, &size);
     Comm *comm = calloc(1, sizeof *comm + (size_t)size * sizeof(int));
-    MPI_Group everyone;
-    PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
     for (int i = 0; comm && i < size; i++) {
         PMPI_Group_translate_ranks(group, 1, &i, everyone, &comm->peers[i]);
         comm->lineage = map_mix(comm->lineage + (uint64_t)comm->peers[i] + 1);
     }
-    PMPI_Group_free(&everyone);
-    PMPI_Group_free(&group);
     if (comm)
         comm->peer_count = size;
     else
@@ -52,11 +52,13 @@ static Comm *describe(MPI_Comm handle) {
     PMPI_Comm_test_inter(handle, &inter);
     PMPI_Comm_group(handle, &group);
     Comm *comm = from_group(group);
+    PMPI_Group_free(&group);
     if (comm && inter) {
         uint64_t local = comm->lineage;
         free(comm);
         PMPI_Comm_remote_group(handle, &group);
         comm = from_group(group);
+        PMPI_Group_free(&group);
         if (comm)
             comm->lineage += local; /* a sum is the same from both sides */
     }
@@ -98,10 +100,15 @@ static uint64_t next_birth(Comm *parent) {
     return map_mix(parent->lineage) + ++parent->children;
 }
 
-/* MPI calls this for every form of MPI_Comm_dup, the non-blocking one included. */
+void comms_expect_duplicate(bool on) {
+    expects_duplicate = on;
+}
+
+/* MPI calls this for every form of MPI_Comm_dup, even the non-blocking one, whose result cannot be
+ * used yet. Open MPI also calls it for MPI_Comm_create_group, which not all members make. */
 static int on_duplicate(MPI_Comm old, int key, void *extra, void *parent, void *copy, int *copied) {
     (void)key, (void)extra;
-    Comm *comm = describe(old);
+    Comm *comm = expects_duplicate ? describe(old) : NULL;
     if (comm)
         christen(comm, next_birth(parent));
     *(Comm **)copy = comm;
@@ -115,8 +122,22 @@ static int on_free(MPI_Comm handle, int key, void *comm, void *extra) {
     return MPI_SUCCESS;
 }
 
-void comms_begin(void) {
-    PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, NULL);
+void comms_begin(MPI_Group group) {
+    if (has_everyone)
+        PMPI_Group_free(&everyone);
+    else
+        PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, NULL);
+    everyone = group;
+    has_everyone = true;
+}
+
+void comms_end(void) {
+    if (has_everyone)
+        PMPI_Group_free(&everyone);
+    has_everyone = false;
+}
+
+void comms_add_world(void) {
     world = describe(MPI_COMM_WORLD);
     if (world)
         PMPI_Comm_set_attr(MPI_COMM_WORLD, keyval, world);
@@ -152,12 +173,23 @@ Comm *comm_find(MPI_Comm handle) {
     return comm;
 }
 
-static int record_creation(MPI_Comm parent_handle, const MPI_Comm *child, int result) {
-    Comm *parent = result == MPI_SUCCESS ? comm_find(parent_handle) : NULL;
-    uint64_t birth = parent ? next_birth(parent) : 0;
-    if (parent && *child != MPI_COMM_NULL)
-        adopt(*child, birth);
-    return result;
+void comm_adopt_child(Comm *parent, MPI_Comm child) {
+    uint64_t birth = next_birth(parent);
+    if (child != MPI_COMM_NULL)
+        adopt(child, birth);
+}
+
+Comm *comm_new_copy(MPI_Comm handle) {
+    Comm *parent = comm_find(handle);
+    Comm *comm = parent ? describe(handle) : NULL;
+    if (comm)
+        christen(comm, next_birth(parent));
+    return comm;
+}
+
+void comm_attach(Comm *comm, MPI_Comm handle) {
+    comm_hold(comm);
+    PMPI_Comm_set_attr(handle, keyval, comm);
 }
 
 /* Counts one more communicator of this kin, and returns how many there have been. */
@@ -180,74 +212,40 @@ static uint64_t count_birth(uint64_t kin) {
     return count;
 }
 
-/* For calls that only the new members make. */
-static int born_among_members(const MPI_Comm *child, int tag, int result) {
-    bool made = result == MPI_SUCCESS && journal_is_open() && *child != MPI_COMM_NULL;
-    Comm *comm = made ? describe(*child) : NULL;
-    if (comm) {
-        uint64_t kin = map_mix(comm->lineage + (uint64_t)tag);
-        christen(comm, kin + count_birth(kin));
-        PMPI_Comm_set_attr(*child, keyval, comm);
-    }
-    return result;
+void comm_adopt_inter(MPI_Comm handle) {
+    Comm *comm = journal_is_open() && handle != MPI_COMM_NULL ? describe(handle) : NULL;
+    if (!comm)
+        return;
+    christen(comm, count_birth(comm->lineage));
+    PMPI_Comm_set_attr(handle, keyval, comm);
 }
 
-int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made) {
-    return born_among_members(made, tag, PMPI_Comm_create_group(comm, group, tag, made));
+Comm *comm_new_of_group(MPI_Group group, uint64_t tag) {
+    int rank = MPI_UNDEFINED;
+    if (journal_is_open() && group != MPI_GROUP_NULL)
+        PMPI_Group_rank(group, &rank);
+    Comm *comm = rank == MPI_UNDEFINED ? NULL : from_group(group);
+    if (!comm)
+        return NULL;
+    comm->rank = rank;
+    comm->users = 1;
+    uint64_t kin = map_mix(comm->lineage + tag);
+    christen(comm, kin + count_birth(kin));
+    return comm;
 }
 
-int MPI_Intercomm_create(MPI_Comm local, int leader, MPI_Comm bridge, int remote_leader, int tag,
-                         MPI_Comm *made) {
-    /* Only the leaders' tags mean anything. */
-    return born_among_members(
-        made, 0, PMPI_Intercomm_create(local, leader, bridge, remote_leader, tag, made));
+uint32_t comm_partitioned_id(const Comm *comm, int peer, int tag, bool sends) {
+    uint64_t source = (uint32_t)(sends ? comm->rank : peer);
+    uint64_t destination = (uint32_t)(sends ? peer : comm->rank);
+    uint64_t kin = map_mix(map_mix(comm->lineage + (uint64_t)tag) + (source << 32 | destination));
+    return (uint32_t)(map_mix(kin + count_birth(kin + sends)) % INT32_MAX) + 1;
 }
 
-int MPI_Intercomm_merge(MPI_Comm comm, int high, MPI_Comm *made) {
-    return record_creation(comm, made, PMPI_Intercomm_merge(comm, high, made));
-}
-
-int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *made) {
-    return record_creation(comm, made, PMPI_Comm_create(comm, group, made));
-}
-
-int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *made) {
-    return record_creation(comm, made, PMPI_Comm_split(comm, color, key, made));
-}
-
-int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *made) {
-    return record_creation(comm, made, PMPI_Comm_split_type(comm, type, key, info, made));
-}
-
-int MPI_Cart_create(MPI_Comm comm, int count, const int sizes[], const int periods[], int reorder,
-                    MPI_Comm *made) {
-    return record_creation(comm, made,
-                           PMPI_Cart_create(comm, count, sizes, periods, reorder, made));
-}
-
-int MPI_Cart_sub(MPI_Comm comm, const int kept[], MPI_Comm *made) {
-    return record_creation(comm, made, PMPI_Cart_sub(comm, kept, made));
-}
-
-int MPI_Graph_create(MPI_Comm comm, int count, const int index[], const int edges[], int reorder,
-                     MPI_Comm *made) {
-    return record_creation(comm, made, PMPI_Graph_create(comm, count, index, edges, reorder, made));
-}
-
-int MPI_Dist_graph_create(MPI_Comm comm, int count, const int sources[], const int degrees[],
-                          const int targets[], const int weights[], MPI_Info info, int reorder,
-                          MPI_Comm *made) {
-    return record_creation(comm, made,
-                           PMPI_Dist_graph_create(comm, count, sources, degrees, targets, weights,
-                                                  info, reorder, made));
-}
-
-int MPI_Dist_graph_create_adjacent(MPI_Comm comm, int in_count, const int sources[],
-                                   const int in_weights[], int out_count, const int targets[],
-                                   const int out_weights[], MPI_Info info, int reorder,
-                                   MPI_Comm *made) {
-    return record_creation(comm, made,
-                           PMPI_Dist_graph_create_adjacent(comm, in_count, sources, in_weights,
-                                                           out_count, targets, out_weights, info,
-                                                           reorder, made));
+int comms_only_member(MPI_Group group) {
+    int size = 0, first = 0, member = NO_PEER;
+    if (journal_is_open() && group != MPI_GROUP_NULL)
+        PMPI_Group_size(group, &size);
+    if (size == 1)
+        PMPI_Group_translate_ranks(group, 1, &first, everyone, &member);
+    return member >= 0 ? member : NO_PEER;
 }

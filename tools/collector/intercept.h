@@ -9,8 +9,17 @@
  * if the collector was loaded without the chooser. */
 extern _Thread_local const void *seecube_call_site;
 
-/* For use after mpi.h. Open MPI 5 has the rest of MPI 4, but not the _c forms. */
+/* The rest needs mpi.h to be included first. Open MPI 5 has the rest of MPI 4, but not the _c
+ * forms. */
 #define HAS_LARGE_COUNTS (MPI_VERSION >= 4)
 #define HAS_MPI_4_CALLS (MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5)
+
+/* Expands WRAP(ending, type of a count) for the plain calls, and for their large-count forms. */
+#define WRAP_PLAIN_AND_LARGE(WRAP) WRAP(, int) WRAP_LARGE(WRAP)
+#if defined MPI_VERSION && HAS_LARGE_COUNTS
+#define WRAP_LARGE(WRAP) WRAP(_c, MPI_Count)
+#else
+#define WRAP_LARGE(WRAP)
+#endif
 
 #endif

@@ -22,6 +22,7 @@ typedef struct {
 static Bucket buckets[1 << BUCKET_BITS];
 static RequestSlot *spare; /* entries that are free, as a list */
 static uint64_t last_number;
+static atomic_int file_request_count;
 static _Thread_local char this_thread; /* its address stands for the thread */
 
 Handle handle_of_request(MPI_Request request) {
@@ -38,6 +39,41 @@ TrackedRequest request_for_receive(Comm *comm, int source, int tag) {
         request.start = (TableRow){
             .event = ROW_POST, .peer = comm_world_rank(comm, source), .tag = tag, .comm = comm->id};
     return request;
+}
+
+void request_for_send(TrackedRequest *request, MPI_Comm comm, int destination, int tag,
+                      int64_t count, MPI_Datatype type) {
+    request->comm = comm_find(comm);
+    row_send(&request->start, request->comm, destination, tag, count < 0 ? -1 : 0, type);
+    if (request->start.event)
+        request->start.bytes = datatype_bytes(count, type);
+}
+
+void request_announce(TrackedRequest *request) {
+    request_number(request);
+    call_write_row(&request->start);
+}
+
+static void write_ending(RowKind event, uint64_t number) {
+    if (number)
+        call_write_row(&(TableRow){.event = event, .peer = NO_PEER, .request = number});
+}
+
+int request_started(const TrackedRequest *request, const MPI_Request *handle, int result) {
+    if (result == MPI_SUCCESS) {
+        requests_add(handle_of_request(*handle), request);
+    } else if (request->start.event) {
+        write_ending(ROW_CANCEL, request->outgoing);
+        write_ending(ROW_CANCEL, request->start.request);
+    }
+    return result;
+}
+
+bool receive_took_message(int result) {
+    int class = result;
+    if (result != MPI_SUCCESS)
+        PMPI_Error_class(result, &class);
+    return class == MPI_SUCCESS || class == MPI_ERR_TRUNCATE;
 }
 
 void request_number(TrackedRequest *request) {
@@ -83,13 +119,19 @@ static void unlink_entry(const RequestSlot *entry) {
 static void drop(RequestSlot *entry) {
     unlink_entry(entry);
     comm_release(entry->request.comm);
+    if (entry->request.detail)
+        free(entry->request.detail);
+    if (entry->request.is_file_io)
+        file_request_count--;
     entry->next = spare;
     spare = entry;
 }
 
 void requests_add(Handle handle, const TrackedRequest *request) {
-    if (!request->start.event)
+    if (!request->start.event && !request->is_file_io) {
+        free(request->detail);
         return;
+    }
     lock_acquire();
     RequestSlot *entry = spare ? spare : malloc(sizeof *entry);
     if (entry) {
@@ -99,20 +141,61 @@ void requests_add(Handle handle, const TrackedRequest *request) {
         entry->request = *request;
         comm_hold(request->comm);
         link_entry(entry);
+        if (request->is_file_io)
+            file_request_count++;
     }
     lock_release();
     if (!entry)
         journal_give_up("cannot remember a request");
 }
 
-void requests_restart(Handle handle, TableRow *row) {
+void requests_restart(Handle handle) {
+    TrackedRequest request = {0};
     lock_acquire();
     RequestSlot *entry = find(handle);
     if (entry) {
         entry->request.start.request = ++last_number;
-        *row = entry->request.start;
+        entry->request.unready = entry->request.partitions;
+        entry->request.cancel_asked = false;
+        request = entry->request;
     }
     lock_release();
+    if (request.write_start)
+        request.write_start(&request);
+    else if (request.unready == 0)
+        call_write_row(&request.start);
+}
+
+void requests_add_ready(Handle handle, int count) {
+    TableRow row = {0};
+    lock_acquire();
+    RequestSlot *entry = find(handle);
+    if (entry && entry->request.unready > 0 && (entry->request.unready -= count) <= 0)
+        row = entry->request.start;
+    lock_release();
+    call_write_row(&row);
+}
+
+void requests_note_cancel(Handle handle) {
+    lock_acquire();
+    RequestSlot *entry = find(handle);
+    if (entry)
+        entry->request.cancel_asked = true;
+    lock_release();
+}
+
+bool requests_are_file_io(const Handle *handles, int count) {
+    if (file_request_count == 0)
+        return false;
+    int files = 0, others = 0;
+    lock_acquire();
+    for (int i = 0; i < count; i++) {
+        const RequestSlot *entry = find(handles[i]);
+        if (entry)
+            *(entry->request.is_file_io ? &files : &others) += 1;
+    }
+    lock_release();
+    return files > 0 && others == 0;
 }
 
 int requests_peer(Handle handle) {
@@ -123,29 +206,47 @@ int requests_peer(Handle handle) {
     return peer;
 }
 
+static bool is_one_sided(const TrackedRequest *request) {
+    return request->start.event == ROW_PUT || request->start.event == ROW_GET;
+}
+
+/* A status that tells of no bytes is taken to be empty. With a wildcard, the source or the tag is
+ * then unknown, and so the receive stays open. */
+static void tell_receive(const TrackedRequest *request, const MPI_Status *status, TableRow *row) {
+    row_receive(row, request->comm, status);
+    if (!request->lacks_status || (row->bytes > 0 && !request->persistent))
+        return;
+    *row = request->start;
+    row->event = row->peer != NO_PEER && row->tag >= 0 ? ROW_RECV : ROW_NONE;
+}
+
 static void tell_outcome(const TrackedRequest *request, const MPI_Status *status, TableRow *row) {
     int cancelled = 0;
-    /* A collective cannot be cancelled, and MPI need not fill in its status. */
-    if (request->receives || request->start.event != ROW_POST)
+    if (request->cancel_asked)
         PMPI_Test_cancelled(status, &cancelled);
     row->request = request->start.request;
     row->peer = NO_PEER;
     if (request->receives && !cancelled)
-        row_receive(row, request->comm, status);
+        tell_receive(request, status, row);
     else
-        row->event = cancelled ? ROW_CANCEL : ROW_SENT;
+        row->event = cancelled ? ROW_CANCEL : is_one_sided(request) ? ROW_DONE : ROW_SENT;
 }
 
 static void finish(Handle handle, const MPI_Status *status, bool freed, TableRow *row) {
+    uint64_t outgoing = 0;
     lock_acquire();
     RequestSlot *entry = find(handle);
-    if (entry && entry->request.start.request != 0 && status)
+    if (entry && entry->request.start.request != 0 && status) {
         tell_outcome(&entry->request, status, row);
+        outgoing = entry->request.outgoing;
+    }
     if (entry && entry->request.persistent && !freed)
         entry->request.start.request = 0;
     else if (entry)
         drop(entry);
     lock_release();
+    if (outgoing)
+        write_ending(row->event == ROW_DONE ? ROW_DONE : ROW_SENT, outgoing);
 }
 
 void requests_complete(Handle handle, const MPI_Status *status, TableRow *row) {

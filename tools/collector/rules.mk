@@ -40,7 +40,7 @@ $(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(COLLECTOR_HEADERS) include/seec
 		src/base/hints.h src/base/map.h
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
-	@$(MPICC_$*) $(MPI_FLAGS) -Itools/collector -fPIC -shared -ftls-model=initial-exec -fno-plt -flto \
+	@$(MPICC_$*) $(MPI_FLAGS) -Itools/collector -fPIC -shared -ftls-model=initial-exec -fno-plt -flto -flto-partition=none \
 		-Wl,--version-script=tools/collector/exports.map $(COLLECTOR_SOURCES) -o $@
 
 # MPI programs, the tests' and the teaching ones, are built with each MPI.

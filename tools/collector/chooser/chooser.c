@@ -3,9 +3,9 @@
  * wrapped calls. At the first of them it loads the collector that fits the program's MPI, and from
  * then on passes each call on. Launchers and shells never get that far.
  *
- * A Fortran call goes on to MPI's own Fortran layer, which converts the arguments and calls C. Where
- * it calls PMPI_Send, the reference is redirected to MPI_Send. So every call passes through one
- * wrapper once, and the Fortran stand-in has only to note where the call was made. */
+ * A Fortran call goes on to MPI's own Fortran layer, which converts the arguments and calls C.
+ * Where it calls PMPI_Send, the reference is redirected to MPI_Send. So every call passes through
+ * one wrapper once, and the Fortran stand-in has only to note where the call was made. */
 #include "imports.h"
 #include "intercept.h"
 #include "libraries.h"
@@ -140,9 +140,9 @@ __attribute__((noinline)) static Word pass_on(StandIn *self, const void *site, c
     seecube_call_site = fortran_site ? fortran_site : site;
     if (self->is_fortran)
         fortran_site = seecube_call_site;
-    Word result = target.call(words[0], words[1], words[2], words[3], words[4], words[5], words[6],
-                              words[7], words[8], words[9], words[10], words[11], words[12],
-                              words[13]);
+    Word result =
+        target.call(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7],
+                    words[8], words[9], words[10], words[11], words[12], words[13]);
     seecube_call_site = outer_site;
     fortran_site = outer_fortran_site;
     return result;

@@ -40,7 +40,8 @@ static MPI_Status *begin(Completion *call, const char *function, Manner manner, 
     for (int i = 0; i < call->count; i++)
         call->handles[i] = handle_of_request(requests[i]);
     if (call->waits)
-        call_begin(function, BOUNDARY_WAIT,
+        call_begin(function,
+                   requests_are_file_io(call->handles, call->count) ? BOUNDARY_IO : BOUNDARY_WAIT,
                    call->count == 1 ? requests_peer(call->handles[0]) : NO_PEER, NULL);
     return call->statuses;
 }
@@ -53,6 +54,14 @@ static MPI_Status *many(MPI_Status *statuses) {
     return statuses == MPI_STATUSES_IGNORE ? NULL : statuses;
 }
 
+/* The result of a call that completes several requests, if some failed. */
+static bool is_in_statuses(int result) {
+    int class = result;
+    if (result != MPI_SUCCESS)
+        PMPI_Error_class(result, &class);
+    return class == MPI_ERR_IN_STATUS;
+}
+
 /* `done` requests finished: those at `positions`, or the first ones where that is NULL. */
 static int end(Completion *call, int result, int done, const int *positions) {
     if (!call->handles)
@@ -63,7 +72,9 @@ static int end(Completion *call, int result, int done, const int *positions) {
         0}; /* it is written with the end of a wait, which spares a look at the clock */
     for (int i = 0; i < done && i < call->count; i++) {
         int position = positions ? positions[i] : i;
-        bool good = result == MPI_SUCCESS || call->statuses[i].MPI_ERROR == MPI_SUCCESS;
+        bool good =
+            result == MPI_SUCCESS ||
+            receive_took_message(is_in_statuses(result) ? call->statuses[i].MPI_ERROR : result);
         if (!good || position < 0 || position >= call->count)
             continue;
         call_write_row(&last);
@@ -86,33 +97,33 @@ static int end(Completion *call, int result, int done, const int *positions) {
 }
 
 static bool has_statuses(int result) {
-    return result == MPI_SUCCESS || result == MPI_ERR_IN_STATUS;
+    return result == MPI_SUCCESS || is_in_statuses(result);
 }
 
 int MPI_Wait(MPI_Request *request, MPI_Status *status) {
     Completion call;
     int result = PMPI_Wait(request, begin(&call, "MPI_Wait", WAITS, 1, request, one(status)));
-    return end(&call, result, result == MPI_SUCCESS, NULL);
+    return end(&call, result, receive_took_message(result), NULL);
 }
 
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
     Completion call;
     int result = PMPI_Test(request, flag, begin(&call, "MPI_Test", TESTS, 1, request, one(status)));
-    return end(&call, result, result == MPI_SUCCESS && *flag, NULL);
+    return end(&call, result, receive_took_message(result) && *flag, NULL);
 }
 
 int MPI_Waitany(int count, MPI_Request requests[], int *position, MPI_Status *status) {
     Completion call;
     status = begin(&call, "MPI_Waitany", WAITS, count, requests, one(status));
     int result = PMPI_Waitany(count, requests, position, status);
-    return end(&call, result, result == MPI_SUCCESS, position);
+    return end(&call, result, receive_took_message(result), position);
 }
 
 int MPI_Testany(int count, MPI_Request requests[], int *position, int *flag, MPI_Status *status) {
     Completion call;
     status = begin(&call, "MPI_Testany", TESTS, count, requests, one(status));
     int result = PMPI_Testany(count, requests, position, flag, status);
-    return end(&call, result, result == MPI_SUCCESS && *flag, position);
+    return end(&call, result, receive_took_message(result) && *flag, position);
 }
 
 int MPI_Waitall(int count, MPI_Request requests[], MPI_Status *statuses) {
@@ -153,6 +164,12 @@ int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status) {
     else
         call_stop_polling();
     return result;
+}
+
+int MPI_Cancel(MPI_Request *request) {
+    if (request)
+        requests_note_cancel(handle_of_request(*request));
+    return PMPI_Cancel(request);
 }
 
 int MPI_Request_free(MPI_Request *request) {

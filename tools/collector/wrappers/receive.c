@@ -1,6 +1,9 @@
 /* The calls that receive or probe. */
 #include "requests.h"
 
+#include "intercept.h"
+#include "unrecorded.h"
+
 /* A blocking receive in progress. */
 typedef struct {
     Comm *comm;
@@ -19,71 +22,122 @@ static MPI_Status *begin(PendingReceive *receive, const char *function, MPI_Comm
 
 static int end(const PendingReceive *receive, int result) {
     TableRow row = {0};
-    if (result == MPI_SUCCESS)
+    if (receive_took_message(result))
         row_receive(&row, receive->comm, receive->status);
     return call_end(&row, result);
 }
 
-int MPI_Recv(void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-             MPI_Status *status) {
-    PendingReceive receive;
-    status = begin(&receive, "MPI_Recv", comm, source, status, NULL);
-    return end(&receive, PMPI_Recv(buffer, count, type, source, tag, comm, status));
-}
-
-int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int to, int out_tag,
-                 void *in, int in_count, MPI_Datatype in_type, int source, int in_tag,
-                 MPI_Comm comm, MPI_Status *status) {
-    PendingReceive receive;
-    TableRow send = {0};
-    row_send(&send, comm_find(comm), to, out_tag, out_count, out_type);
-    status = begin(&receive, "MPI_Sendrecv", comm, source, status, &send);
-    return end(&receive, PMPI_Sendrecv(out, out_count, out_type, to, out_tag, in, in_count, in_type,
-                                       source, in_tag, comm, status));
-}
-
-int MPI_Sendrecv_replace(void *buffer, int count, MPI_Datatype type, int to, int out_tag,
-                         int source, int in_tag, MPI_Comm comm, MPI_Status *status) {
-    PendingReceive receive;
-    TableRow send = {0};
-    row_send(&send, comm_find(comm), to, out_tag, count, type);
-    status = begin(&receive, "MPI_Sendrecv_replace", comm, source, status, &send);
-    return end(&receive, PMPI_Sendrecv_replace(buffer, count, type, to, out_tag, source, in_tag,
-                                               comm, status));
+static MPI_Status *begin_exchange(PendingReceive *receive, const char *function, MPI_Comm comm,
+                                  int to, int tag, int64_t count, MPI_Datatype type, int source,
+                                  MPI_Status *status) {
+    TrackedRequest send = {0};
+    request_for_send(&send, comm, to, tag, count, type);
+    return begin(receive, function, comm, source, status, &send.start);
 }
 
 static void post(Handle handle, MPI_Comm comm, int source, int tag) {
     TrackedRequest request = request_for_receive(comm_find(comm), source, tag);
-    request_number(&request);
-    call_write_row(&request.start);
+    request_announce(&request);
     requests_add(handle, &request);
 }
 
-/* The post is noted first, since the call may take in the whole message before it returns. */
-int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-              MPI_Request *request) {
-    TrackedRequest posted = request_for_receive(comm_find(comm), source, tag);
-    request_number(&posted);
-    call_write_row(&posted.start);
-    int result = PMPI_Irecv(buffer, count, type, source, tag, comm, request);
-    if (result == MPI_SUCCESS)
-        requests_add(handle_of_request(*request), &posted);
-    else if (posted.start.event)
-        call_write_row(
-            &(TableRow){.event = ROW_CANCEL, .peer = NO_PEER, .request = posted.start.request});
-    return result;
-}
-
-int MPI_Recv_init(void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-                  MPI_Request *request) {
-    int result = PMPI_Recv_init(buffer, count, type, source, tag, comm, request);
+static int prepare(MPI_Comm comm, int source, int tag, const MPI_Request *handle, int result) {
     if (result == MPI_SUCCESS) {
         TrackedRequest prepared = request_for_receive(comm_find(comm), source, tag);
         prepared.persistent = true;
-        requests_add(handle_of_request(*request), &prepared);
+        requests_add(handle_of_request(*handle), &prepared);
     }
     return result;
 }
+
+#define WRAP_RECEIVES(ending, Count)                                                               \
+    int MPI_Recv##ending(void *buffer, Count count, MPI_Datatype type, int source, int tag,        \
+                         MPI_Comm comm, MPI_Status *status) {                                      \
+        PendingReceive receive;                                                                    \
+        status = begin(&receive, "MPI_Recv" #ending, comm, source, status, NULL);                  \
+        return end(&receive, PMPI_Recv##ending(buffer, count, type, source, tag, comm, status));   \
+    }                                                                                              \
+    int MPI_Irecv##ending(void *buffer, Count count, MPI_Datatype type, int source, int tag,       \
+                          MPI_Comm comm, MPI_Request *request) {                                   \
+        TrackedRequest posted = request_for_receive(comm_find(comm), source, tag);                 \
+        request_announce(&posted);                                                                 \
+        return request_started(                                                                    \
+            &posted, request,                                                                      \
+            PMPI_Irecv##ending(buffer, count, type, source, tag, comm, request));                  \
+    }                                                                                              \
+    int MPI_Recv_init##ending(void *buffer, Count count, MPI_Datatype type, int source, int tag,   \
+                              MPI_Comm comm, MPI_Request *request) {                               \
+        return prepare(comm, source, tag, request,                                                 \
+                       PMPI_Recv_init##ending(buffer, count, type, source, tag, comm, request));   \
+    }
+
+WRAP_PLAIN_AND_LARGE(WRAP_RECEIVES)
+
+#define WRAP_EXCHANGES(ending, Count)                                                              \
+    int MPI_Sendrecv##ending(const void *out, Count out_count, MPI_Datatype out_type, int to,      \
+                             int out_tag, void *in, Count in_count, MPI_Datatype in_type,          \
+                             int source, int in_tag, MPI_Comm comm, MPI_Status *status) {          \
+        PendingReceive receive;                                                                    \
+        status = begin_exchange(&receive, "MPI_Sendrecv" #ending, comm, to, out_tag, out_count,    \
+                                out_type, source, status);                                         \
+        return end(&receive,                                                                       \
+                   PMPI_Sendrecv##ending(out, out_count, out_type, to, out_tag, in, in_count,      \
+                                         in_type, source, in_tag, comm, status));                  \
+    }                                                                                              \
+    int MPI_Sendrecv_replace##ending(void *buffer, Count count, MPI_Datatype type, int to,         \
+                                     int out_tag, int source, int in_tag, MPI_Comm comm,           \
+                                     MPI_Status *status) {                                         \
+        PendingReceive receive;                                                                    \
+        status = begin_exchange(&receive, "MPI_Sendrecv_replace" #ending, comm, to, out_tag,       \
+                                count, type, source, status);                                      \
+        return end(&receive, PMPI_Sendrecv_replace##ending(buffer, count, type, to, out_tag,       \
+                                                           source, in_tag, comm, status));         \
+    }
+
+WRAP_PLAIN_AND_LARGE(WRAP_EXCHANGES)
+
+#if HAS_MPI_4_CALLS
+/* MPICH leaves the status of these calls empty, so the source of a wildcard is never learnt. */
+static TrackedRequest announce_exchange(const char *function, MPI_Comm comm, int to, int out_tag,
+                                        int64_t count, MPI_Datatype type, int source, int in_tag) {
+    TrackedRequest send = {0}, receive = request_for_receive(comm_find(comm), source, in_tag);
+    request_for_send(&send, comm, to, out_tag, count, type);
+    request_announce(&send);
+    if (!receive.start.event)
+        return send;
+    receive.outgoing = send.start.event ? send.start.request : 0;
+#ifdef MPICH_VERSION
+    receive.lacks_status = true;
+#endif
+    if (receive.lacks_status && (source == MPI_ANY_SOURCE || in_tag == MPI_ANY_TAG))
+        unrecorded_note(function);
+    request_announce(&receive);
+    return receive;
+}
+
+#define WRAP_STARTED_EXCHANGES(ending, Count)                                                      \
+    int MPI_Isendrecv##ending(const void *out, Count out_count, MPI_Datatype out_type, int to,     \
+                              int out_tag, void *in, Count in_count, MPI_Datatype in_type,         \
+                              int source, int in_tag, MPI_Comm comm, MPI_Request *request) {       \
+        TrackedRequest both = announce_exchange("MPI_Isendrecv", comm, to, out_tag, out_count,     \
+                                                out_type, source, in_tag);                         \
+        return request_started(&both, request,                                                     \
+                               PMPI_Isendrecv##ending(out, out_count, out_type, to, out_tag, in,   \
+                                                      in_count, in_type, source, in_tag, comm,     \
+                                                      request));                                   \
+    }                                                                                              \
+    int MPI_Isendrecv_replace##ending(void *buffer, Count count, MPI_Datatype type, int to,        \
+                                      int out_tag, int source, int in_tag, MPI_Comm comm,          \
+                                      MPI_Request *request) {                                      \
+        TrackedRequest both = announce_exchange("MPI_Isendrecv_replace", comm, to, out_tag, count, \
+                                                type, source, in_tag);                             \
+        return request_started(&both, request,                                                     \
+                               PMPI_Isendrecv_replace##ending(buffer, count, type, to, out_tag,    \
+                                                              source, in_tag, comm, request));     \
+    }
+
+WRAP_PLAIN_AND_LARGE(WRAP_STARTED_EXCHANGES)
+#endif
 
 int MPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
     PendingReceive receive;
@@ -126,27 +180,30 @@ int MPI_Improbe(int source, int tag, MPI_Comm comm, int *found, MPI_Message *mes
     return result;
 }
 
-int MPI_Mrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message,
-              MPI_Status *status) {
-    Handle handle = message ? handle_of_message(*message) : 0;
-    MPI_Status own;
-    status = status == MPI_STATUS_IGNORE ? &own : status;
-    call_begin("MPI_Mrecv", BOUNDARY_WAIT, requests_peer(handle), NULL);
-    int result = PMPI_Mrecv(buffer, count, type, message, status);
-    /* Some versions of MPI leave this bit of the status unset here. */
-    if (result == MPI_SUCCESS)
-        PMPI_Status_set_cancelled(status, 0);
+static int end_matched(Handle handle, const MPI_Status *status, int result) {
     TableRow row = {0};
-    if (result == MPI_SUCCESS)
+    if (receive_took_message(result))
         requests_complete(handle, status, &row);
     return call_end(&row, result);
 }
 
-int MPI_Imrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message,
-               MPI_Request *request) {
-    Handle handle = message ? handle_of_message(*message) : 0;
-    int result = PMPI_Imrecv(buffer, count, type, message, request);
-    if (result == MPI_SUCCESS)
-        requests_rename(handle, handle_of_request(*request));
-    return result;
-}
+#define WRAP_MATCHED_RECEIVES(ending, Count)                                                       \
+    int MPI_Mrecv##ending(void *buffer, Count count, MPI_Datatype type, MPI_Message *message,      \
+                          MPI_Status *status) {                                                    \
+        Handle handle = message ? handle_of_message(*message) : 0;                                 \
+        MPI_Status own;                                                                            \
+        status = status == MPI_STATUS_IGNORE ? &own : status;                                      \
+        call_begin("MPI_Mrecv" #ending, BOUNDARY_WAIT, requests_peer(handle), NULL);               \
+        return end_matched(handle, status,                                                         \
+                           PMPI_Mrecv##ending(buffer, count, type, message, status));              \
+    }                                                                                              \
+    int MPI_Imrecv##ending(void *buffer, Count count, MPI_Datatype type, MPI_Message *message,     \
+                           MPI_Request *request) {                                                 \
+        Handle handle = message ? handle_of_message(*message) : 0;                                 \
+        int result = PMPI_Imrecv##ending(buffer, count, type, message, request);                   \
+        if (result == MPI_SUCCESS)                                                                 \
+            requests_rename(handle, handle_of_request(*request));                                  \
+        return result;                                                                             \
+    }
+
+WRAP_PLAIN_AND_LARGE(WRAP_MATCHED_RECEIVES)

@@ -1,97 +1,96 @@
-/* The calls that send. */
+/* The calls that send, and those that start persistent requests. */
 #include "requests.h"
 
-typedef struct {
-    const void *buffer;
-    int count;
-    MPI_Datatype type;
-    int to, tag;
-    MPI_Comm comm;
-} SendArguments;
+#include "intercept.h"
 
-typedef int BlockingSend(const void *, int, MPI_Datatype, int, int, MPI_Comm);
-typedef int RequestedSend(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
+#include <stdlib.h>
 
-static void describe(TrackedRequest *request, const SendArguments *send) {
-    request->comm = comm_find(send->comm);
-    row_send(&request->start, request->comm, send->to, send->tag, send->count, send->type);
+static void begin_blocking(const char *function, TrackedRequest *send) {
+    request_number(send);
+    call_begin(function, BOUNDARY_SEND, NO_PEER, &send->start);
 }
 
-static int send_blocking(const char *function, BlockingSend *call, const SendArguments *send) {
-    TrackedRequest request = {0};
-    describe(&request, send);
-    request_number(&request);
-    call_begin(function, BOUNDARY_SEND, NO_PEER, &request.start);
-    int result = call(send->buffer, send->count, send->type, send->to, send->tag, send->comm);
+static int end_blocking(const TrackedRequest *send, int result) {
     TableRow outcome = {.event = result == MPI_SUCCESS ? ROW_SENT : ROW_CANCEL,
                         .peer = NO_PEER,
-                        .request = request.start.request};
-    return call_end(request.start.event ? &outcome : NULL, result);
-}
-
-static int send_started(RequestedSend *call, const SendArguments *send, MPI_Request *handle) {
-    TrackedRequest request = {0};
-    describe(&request, send);
-    request_number(&request);
-    call_write_row(&request.start);
-    int result =
-        call(send->buffer, send->count, send->type, send->to, send->tag, send->comm, handle);
-    if (result == MPI_SUCCESS)
-        requests_add(handle_of_request(*handle), &request);
-    else if (request.start.event)
-        call_write_row(
-            &(TableRow){.event = ROW_CANCEL, .peer = NO_PEER, .request = request.start.request});
-    return result;
-}
-
-static int send_prepared(RequestedSend *call, const SendArguments *send, MPI_Request *handle) {
-    int result =
-        call(send->buffer, send->count, send->type, send->to, send->tag, send->comm, handle);
-    if (result == MPI_SUCCESS) {
-        TrackedRequest request = {.persistent = true};
-        describe(&request, send);
-        requests_add(handle_of_request(*handle), &request);
-    }
-    return result;
+                        .request = send->start.request};
+    return call_end(send->start.event ? &outcome : NULL, result);
 }
 
 /* Each of MPI's four modes has a blocking, a non-blocking and a persistent call. */
-#define WRAP_SENDS(blocking, started)                                                              \
-    int MPI_##blocking(const void *buffer, int count, MPI_Datatype type, int to, int tag,          \
-                       MPI_Comm comm) {                                                            \
-        return send_blocking("MPI_" #blocking, PMPI_##blocking,                                    \
-                             &(SendArguments){buffer, count, type, to, tag, comm});                \
+#define WRAP_MODE(blocking, started, ending, Count)                                                \
+    int MPI_##blocking##ending(const void *buffer, Count count, MPI_Datatype type, int to,         \
+                               int tag, MPI_Comm comm) {                                           \
+        TrackedRequest send = {0};                                                                 \
+        request_for_send(&send, comm, to, tag, count, type);                                       \
+        begin_blocking("MPI_" #blocking #ending, &send);                                           \
+        return end_blocking(&send, PMPI_##blocking##ending(buffer, count, type, to, tag, comm));   \
     }                                                                                              \
-    int MPI_##started(const void *buffer, int count, MPI_Datatype type, int to, int tag,           \
-                      MPI_Comm comm, MPI_Request *request) {                                       \
-        return send_started(PMPI_##started, &(SendArguments){buffer, count, type, to, tag, comm},  \
-                            request);                                                              \
-    }                                                                                              \
-    int MPI_##blocking##_init(const void *buffer, int count, MPI_Datatype type, int to, int tag,   \
+    int MPI_##started##ending(const void *buffer, Count count, MPI_Datatype type, int to, int tag, \
                               MPI_Comm comm, MPI_Request *request) {                               \
-        return send_prepared(PMPI_##blocking##_init,                                               \
-                             &(SendArguments){buffer, count, type, to, tag, comm}, request);       \
+        TrackedRequest send = {0};                                                                 \
+        request_for_send(&send, comm, to, tag, count, type);                                       \
+        request_announce(&send);                                                                   \
+        return request_started(                                                                    \
+            &send, request, PMPI_##started##ending(buffer, count, type, to, tag, comm, request));  \
+    }                                                                                              \
+    int MPI_##blocking##_init##ending(const void *buffer, Count count, MPI_Datatype type, int to,  \
+                                      int tag, MPI_Comm comm, MPI_Request *request) {              \
+        TrackedRequest send = {.persistent = true};                                                \
+        request_for_send(&send, comm, to, tag, count, type);                                       \
+        return request_started(                                                                    \
+            &send, request,                                                                        \
+            PMPI_##blocking##_init##ending(buffer, count, type, to, tag, comm, request));          \
     }
 
-WRAP_SENDS(Send, Isend)
-WRAP_SENDS(Bsend, Ibsend)
-WRAP_SENDS(Ssend, Issend)
-WRAP_SENDS(Rsend, Irsend)
+#define WRAP_SENDS(ending, Count)                                                                  \
+    WRAP_MODE(Send, Isend, ending, Count)                                                          \
+    WRAP_MODE(Bsend, Ibsend, ending, Count)                                                        \
+    WRAP_MODE(Ssend, Issend, ending, Count)                                                        \
+    WRAP_MODE(Rsend, Irsend, ending, Count)
 
-static void note_start(MPI_Request request) {
-    TableRow row = {0};
-    requests_restart(handle_of_request(request), &row);
-    call_write_row(&row);
+WRAP_PLAIN_AND_LARGE(WRAP_SENDS)
+
+/* It waits until the buffered messages have left. */
+#define WRAP_DETACH(ending, Count)                                                                 \
+    int MPI_Buffer_detach##ending(void *buffer, Count *size) {                                     \
+        call_begin("MPI_Buffer_detach" #ending, BOUNDARY_WAIT, NO_PEER, NULL);                     \
+        return call_end(NULL, PMPI_Buffer_detach##ending(buffer, size));                           \
+    }
+
+WRAP_PLAIN_AND_LARGE(WRAP_DETACH)
+
+/* Open MPI gives a request a new handle if its last message is still in a buffer. */
+static void follow_handle(Handle old, MPI_Request request) {
+    if (handle_of_request(request) != old)
+        requests_rename(old, handle_of_request(request));
 }
 
 int MPI_Start(MPI_Request *request) {
-    if (request)
-        note_start(*request);
-    return PMPI_Start(request);
+    if (!request)
+        return PMPI_Start(request);
+    Handle old = handle_of_request(*request);
+    requests_restart(old);
+    int result = PMPI_Start(request);
+    follow_handle(old, *request);
+    return result;
 }
 
 int MPI_Startall(int count, MPI_Request requests[]) {
-    for (int i = 0; requests && i < count; i++)
-        note_start(requests[i]);
-    return PMPI_Startall(count, requests);
+    enum { FEW = 64 };
+    Handle few[FEW];
+    Handle *old = count > FEW ? malloc((size_t)count * sizeof *old) : few;
+    if (!old)
+        journal_give_up("cannot copy requests");
+    int known = old && requests ? count : 0;
+    for (int i = 0; i < known; i++) {
+        old[i] = handle_of_request(requests[i]);
+        requests_restart(old[i]);
+    }
+    int result = PMPI_Startall(count, requests);
+    for (int i = 0; i < known; i++)
+        follow_handle(old[i], requests[i]);
+    if (old != few)
+        free(old);
+    return result;
 }

@@ -1,0 +1,12 @@
+/* Calls that move data which the recording cannot show. */
+#ifndef SEECUBE_COLLECTOR_UNRECORDED_H
+#define SEECUBE_COLLECTOR_UNRECORDED_H
+
+#include "call.h"
+
+/* Counts one such call for the health report. */
+static inline void unrecorded_note(const char *function) {
+    call_write_comment("not understood: %s 1", function);
+}
+
+#endif
