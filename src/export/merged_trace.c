@@ -40,16 +40,41 @@ static bool is_cut(const ModelOptions *options) {
     return options->filter || options->from.kind != TIME_UNSET || options->to.kind != TIME_UNSET;
 }
 
+static bool remember_choices(const Model *model, const ModelOptions *options, const TraceInfo *info,
+                             int descriptor, const char *path, Error *error) {
+    Scratch choices = {0};
+    bool ok = model_pack_choices(model, options, info, &choices, error) &&
+              (choices.size == 0 ||
+               trace_append_choices(descriptor, path, choices.bytes, choices.size, error));
+    scratch_free(&choices);
+    return ok;
+}
+
+static bool remember_in_new_file(const ModelOptions *options, int descriptor, const char *path,
+                                 Error *error) {
+    Trace *trace = trace_open_descriptor(descriptor, path, error);
+    Model model;
+    bool ok = trace && model_build(options, trace_info(trace), &model, error);
+    if (ok) {
+        ok = remember_choices(&model, options, trace_info(trace), descriptor, path, error);
+        model_free(&model);
+    }
+    trace_close(trace);
+    return ok;
+}
+
 static bool write_trace(InputPaths inputs, const Settings *settings, int descriptor,
                         const char *path, const Progress *progress, Error *error) {
     const ModelOptions *options = &settings->model;
     if (!is_cut(options) && !replay_is_merged(inputs))
-        return replay_merge_files(inputs, settings, descriptor, path, progress, error);
+        return replay_merge_files(inputs, settings, descriptor, path, progress, error) &&
+               remember_in_new_file(options, descriptor, path, error);
     Trace *whole = replay_open_trace(inputs, settings, progress, error);
     Model model;
     bool ok = whole && model_build_with_flights(options, whole, progress, &model, error);
     if (ok) {
-        ok = merge_write_cut(whole, &model, descriptor, path, progress, error);
+        ok = merge_write_cut(whole, &model, descriptor, path, progress, error) &&
+             remember_choices(&model, options, trace_info(whole), descriptor, path, error);
         model_free(&model);
     }
     trace_close(whole);
@@ -58,10 +83,9 @@ static bool write_trace(InputPaths inputs, const Settings *settings, int descrip
 
 static bool write_index(const Settings *settings, int descriptor, const char *path,
                         const Progress *progress, Error *error) {
-    /* The cut has been made, so the stored index is of all that is left. */
-    ModelOptions options = settings->model;
-    options.filter = NULL;
-    options.from = options.to = (TimeSpec){0};
+    /* The cut has been made and the file remembers its network, so only these options are left. */
+    ModelOptions options = {.model_flights = settings->model.model_flights,
+                            .model_collectives = settings->model.model_collectives};
     Trace *trace = trace_open_descriptor(descriptor, path, error);
     IndexedModel *indexed = trace ? indexed_model_new(trace, &options, progress, error) : NULL;
     size_t size = 0;

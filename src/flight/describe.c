@@ -16,6 +16,8 @@ BasisText describe_link_speed(const FlightBasis *basis, const Model *model) {
     SAY(words, "%s, ", bandwidth_brief(basis->speed.bandwidth).text);
     if (basis->speed.source == SPEED_GIVEN)
         SAY(words, "as given");
+    else if (basis->speed.source == SPEED_NETWORK)
+        SAY(words, "from the network's file");
     else if (basis->speed.source == SPEED_MACHINE)
         SAY(words, "that of the %s", model->machine->title);
     else if (basis->speed.source == SPEED_ESTIMATED)
@@ -23,6 +25,12 @@ BasisText describe_link_speed(const FlightBasis *basis, const Model *model) {
             model->on_one_host ? "messages within one host" : "the trace");
     else
         SAY(words, "assumed%s", model->model_flights ? "" : ", since the trace does not show it");
+    if (model->placement.network->capacities) {
+        CapacityRange range = link_capacities(model->placement.network);
+        SAY(words, "; links run from %s to %s",
+            bandwidth_brief(basis->speed.bandwidth * range.least).text,
+            bandwidth_brief(basis->speed.bandwidth * range.most).text);
+    }
     return words;
 }
 

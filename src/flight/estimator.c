@@ -23,7 +23,7 @@ bool estimator_begin(Estimator *estimator, const Model *model, const TraceInfo *
     estimator->info = info;
     estimator->lacks_waits = !evidence || !evidence_shows(evidence, ACTIVITY_WAIT);
     estimator->lacks_activities = !evidence || evidence_shows(evidence, ACTIVITY_NONE);
-    return model->bandwidth > 0 ||
+    return link_speed_of_model(model).source < SPEED_ESTIMATED ||
            (estimator->least = least_speed_new(model->placement.network, count, error));
 }
 

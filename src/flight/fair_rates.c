@@ -11,21 +11,22 @@ enum { LEAST_ROUNDS = 4 };
 /* Shares that differ by less than this factor are equal. */
 #define ROUNDING (1 + 1e-9)
 
-bool fair_rates_add_flow(FairRates *rates, uint32_t flow, Error *error) {
+bool fair_rates_add_flow(FairRates *rates, uint32_t flow, double most, Error *error) {
     if (!ARRAY_RESERVE(rates->flows, rates->flow_capacity, rates->flow_count + 1, error))
         return false;
-    rates->flows[rates->flow_count++] = (FairFlow){flow, (uint32_t)rates->hop_count};
+    rates->flows[rates->flow_count++] =
+        (FairFlow){flow, (uint32_t)rates->hop_count, .most = (float)most};
     return true;
 }
 
-bool fair_rates_add_hop(FairRates *rates, ChannelId channel, Error *error) {
+bool fair_rates_add_hop(FairRates *rates, ChannelId channel, double capacity, Error *error) {
     if (!ARRAY_RESERVE(rates->hops, rates->hop_capacity, rates->hop_count + 1, error))
         return false;
     if (rates->local_of[channel] == 0) {
         if (!ARRAY_RESERVE(rates->channels, rates->channel_capacity, rates->channel_count + 1,
                            error))
             return false;
-        rates->channels[rates->channel_count++] = (FairChannel){.spare = 1, .id = channel};
+        rates->channels[rates->channel_count++] = (FairChannel){.spare = capacity, .id = channel};
         rates->local_of[channel] = (uint32_t)rates->channel_count;
     }
     uint32_t local = rates->hops[rates->hop_count++] = rates->local_of[channel] - 1;
@@ -42,7 +43,7 @@ static uint64_t offer_shares(FairRates *rates, size_t count) {
         each->slowest = each->share = each->spare / GREATER(each->unfixed, 1);
     for (FairFlow *flow = rates->flows; flow < rates->flows + count; flow++) {
         const uint32_t *hops = rates->hops + flow->first_hop;
-        double rate = 1;
+        double rate = flow->most;
         for (uint32_t i = 0; i < flow->hop_count; i++)
             rate = LESSER(rate, rates->channels[hops[i]].share);
         for (uint32_t i = 0; i < flow->hop_count; i++)
@@ -53,14 +54,15 @@ static uint64_t offer_shares(FairRates *rates, size_t count) {
     return visited;
 }
 
-/* A channel is a bottleneck if none of its flows is held to less than its equal share elsewhere. */
+/* A channel is a bottleneck if none of its flows is held to less than its equal share elsewhere.
+ * So is a flow's slowest channel, if the flow can have all of it. */
 static bool crosses_bottleneck(const FairRates *rates, const FairFlow *flow) {
     for (uint32_t i = 0; i < flow->hop_count; i++) {
         const FairChannel *channel = &rates->channels[rates->hops[flow->first_hop + i]];
         if (channel->share <= channel->slowest * ROUNDING)
             return true;
     }
-    return flow->hop_count == 0;
+    return flow->rate >= flow->most;
 }
 
 /* Moves the flows that cross a bottleneck behind the others, and returns how many those are. */

@@ -6,7 +6,7 @@
 
 /* One channel in the problem at hand. */
 typedef struct {
-    double spare;   /* the share of it that no fixed flow takes */
+    double spare;   /* the capacity that no fixed flow takes */
     double share;   /* the spare, divided equally among the flows that are not fixed yet */
     double slowest; /* the least rate that any of those flows can have */
     uint32_t unfixed;
@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
     uint32_t flow; /* the caller's number for it */
     uint32_t first_hop, hop_count;
-    double rate; /* as a share of one channel */
+    float most;  /* the least capacity on its route */
+    double rate; /* as a multiple of the link speed */
 } FairFlow;
 
 /* With only `local_of` set, it is empty and ready. */
@@ -30,8 +31,8 @@ typedef struct {
 } FairRates;
 
 /* Adds a flow to the problem, and then the channels of its route that it shares. */
-bool fair_rates_add_flow(FairRates *rates, uint32_t flow, Error *error);
-bool fair_rates_add_hop(FairRates *rates, ChannelId channel, Error *error);
+bool fair_rates_add_flow(FairRates *rates, uint32_t flow, double most, Error *error);
+bool fair_rates_add_hop(FairRates *rates, ChannelId channel, double capacity, Error *error);
 
 /* Sets each flow's rate, and reorders `flows`. Returns the number of hops visited. After about
  * `allowance` hops it stops, and the remaining flows get a lower bound of their fair rates. */

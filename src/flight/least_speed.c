@@ -172,8 +172,13 @@ static bool append_member(LeastSpeed *self, ChannelId channel, Error *error) {
 
 bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission transmission,
                      Error *error) {
-    double rate = transmission.bytes / (double)(transmission.to - transmission.from);
+    double bytes = transmission.bytes, mean = bytes / (double)(transmission.to - transmission.from);
     for (ChannelId channel; route_next(&route, &channel);) {
+        /* A channel that is twice as fast has in effect half as much to carry. */
+        double weight =
+            least->network->capacities ? 1 / network_capacity(least->network, channel) : 1;
+        double rate = mean * weight;
+        transmission.bytes = bytes * weight;
         OverlapGroup *group = &least->groups[channel];
         least->speed = GREATER(least->speed, rate);
         if (group->count > 0 && group->until <= send) {

@@ -22,7 +22,7 @@ void least_speed_free(LeastSpeed *least);
 bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission transmission,
                      Error *error);
 
-/* In bytes a second; 0 if nothing crossed a channel. Nothing is added afterwards.
+/* In bytes a second at capacity 1; 0 if nothing crossed a channel. Nothing is added afterwards.
  *
  * It is exact unless more than 1,024 messages on one channel overlap in an unbroken chain. Then the
  * earlier ones count as one message, and the result may be a little low. */

@@ -235,7 +235,8 @@ static inline bool start_flight(PlanPass *pass, const Message *message, Error *e
     Planner *self = pass->planner;
     const LinkSpeed *speed = &self->basis.speed;
     bool bypassed = link_is_bypassed(self->model, pass->info, message);
-    double bandwidth = bypassed ? speed->host_bandwidth : speed->bandwidth;
+    double bandwidth =
+        bypassed ? speed->host_bandwidth : link_route_bandwidth(self->model, speed, message);
     FlightBounds bounds = credible_bounds(pass, message, bandwidth);
     MessageRecord *record = &pass->records[message->id];
     if (is_pending(pass, message)) {

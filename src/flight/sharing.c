@@ -23,7 +23,8 @@ enum {
 typedef struct {
     FlowResult result; /* `bytes_left` holds at `since` */
     Nanos since;
-    double rate; /* as a share of one channel; 0 until it starts */
+    double rate; /* as a multiple of the link speed; 0 until it starts */
+    float most;  /* the least capacity on its route */
     uint32_t next_free;
 } FlowState;
 
@@ -95,6 +96,17 @@ static inline double bytes_left_now(const Sharing *self, const FlowState *state)
     return GREATER(state->result.bytes_left - moved, 0);
 }
 
+static void start_on_unequal_links(const Sharing *self, FlowState *state) {
+    state->rate = HUGE_VAL;
+    state->most = HUGE_VALF;
+    ChannelId channel;
+    for (Route route = route_of(self, state); route_next(&route, &channel);) {
+        double capacity = network_capacity(self->network, channel);
+        state->rate = LESSER(state->rate, capacity / self->crossing[channel]);
+        state->most = LESSER(state->most, (float)capacity);
+    }
+}
+
 /* Puts a flow on its channels, with an equal share of the busiest. */
 static inline void start_flow(Sharing *self, FlowState *state) {
     uint32_t most = 1, hops = 0;
@@ -104,6 +116,9 @@ static inline void start_flow(Sharing *self, FlowState *state) {
         most = GREATER(most, crossing);
     }
     state->rate = 1.0 / most;
+    state->most = 1;
+    if (self->network->capacities && hops > 0)
+        start_on_unequal_links(self, state);
     self->unfair |= most > 1;
     self->hops += hops;
     self->work += self->work_a_hop * hops;
@@ -198,11 +213,13 @@ static bool pose_problem(Sharing *self, Error *error) {
         const FlowState *state = flow_at(self, number);
         if (state->rate == 0)
             continue;
-        if (!fair_rates_add_flow(&self->rates, number, error))
+        if (!fair_rates_add_flow(&self->rates, number, state->most, error))
             return false;
         ChannelId channel;
         for (Route route = route_of(self, state); route_next(&route, &channel);)
-            if (self->crossing[channel] > 1 && !fair_rates_add_hop(&self->rates, channel, error))
+            if (self->crossing[channel] > 1 &&
+                !fair_rates_add_hop(&self->rates, channel, network_capacity(self->network, channel),
+                                    error))
                 return false;
     }
     return true;

@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct Sharing Sharing;
 
-/* `bandwidth` is that of each channel, in bytes a second. The network must outlive it.
+/* `bandwidth` is that of a channel of capacity 1, in bytes a second. The network must outlive it.
  *
  * Solving for the fair rates costs as much as there are flows under way, so it is rationed by the
  * number of flows that are expected. With thousands it is done whenever one starts or ends. With

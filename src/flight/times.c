@@ -1,6 +1,7 @@
 #include "flight/times.h"
 
 #include "flight/plan.h"
+#include "model/collectives.h"
 
 static bool list_flight_times(Model *model, const Trace *trace, const Progress *progress,
                               Error *error) {
@@ -26,7 +27,8 @@ bool model_build_with_flights(const ModelOptions *options, const Trace *trace,
                               const Progress *progress, Model *model, Error *error) {
     if (!model_build(options, trace_info(trace), model, error))
         return false;
-    if (!filter_needs_flights(model->filter) || list_flight_times(model, trace, progress, error))
+    if (collectives_settle(trace, progress, model, error) &&
+        (!filter_needs_flights(model->filter) || list_flight_times(model, trace, progress, error)))
         return true;
     model_free(model);
     return false;

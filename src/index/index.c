@@ -144,7 +144,8 @@ bool index_distribution_over(const Index *index, ParameterId parameter, Nanos wi
         return true;
     Distribution ceiling = {.most = about->type == TYPE_FRACTION ? 1 : HUGE_VAL};
     if (parameter == PARAM_CHANNEL_RATE)
-        ceiling.most = index_flight_basis(index)->speed.bandwidth;
+        ceiling.most = index_flight_basis(index)->speed.bandwidth *
+                       link_capacities(index->model->placement.network).most;
     if (parameter == PARAM_CHANNEL_LOAD &&
         !index_distribution(index, PARAM_CHANNEL_MESSAGES, &ceiling, error))
         return false;

@@ -73,7 +73,7 @@ static inline bool read_sends(PairBuild *job, Stage stage, SendVisitor take) {
             uint32_t from = starts.changes[i]->departure.source;
             uint32_t to = starts.changes[i]->departure.destination;
             if (GREATER(from, to) < placement->rank_count &&
-                !take(job, (uint64_t)placement->node_of[from] << 32 | placement->node_of[to],
+                !take(job, (uint64_t)pair_end(placement, from) << 32 | pair_end(placement, to),
                       starts.changes[i]))
                 return false;
         }
@@ -87,7 +87,7 @@ static int compare_keys(const void *a, const void *b) {
 
 /* Returns a map's keys in order, to be freed. It sorts by sender, so that it can be cancelled. */
 static uint64_t *sorted_keys(const PairBuild *job, const Map *numbers) {
-    size_t nodes = job->index->model->placement.network->node_count;
+    size_t nodes = pair_end_count(&job->index->model->placement);
     size_t *ends = memory_new(nodes + 1, sizeof *ends, job->error);
     uint64_t *keys = ends ? memory_new(numbers->count, sizeof *keys, job->error) : NULL;
     bool ok = keys != NULL;
@@ -128,7 +128,7 @@ static void gather_pair(PairSends *pair, size_t end, Nanos window, ValueCounts *
 
 static bool find_distributions(const PairBuild *job) {
     PairIndex *self = job->self;
-    uint64_t nodes = job->index->model->placement.network->node_count;
+    uint64_t nodes = pair_end_count(&job->index->model->placement);
     Nanos window = default_window_of(job->index->model, trace_info(job->index->trace)->growing);
     for (size_t i = 0, unreported = 0; i < self->count;) {
         PairSends *pair = &self->pairs[i];

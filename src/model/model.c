@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "model/choices.h"
 #include "network/topology.h"
 
 #include <stdlib.h>
@@ -29,30 +30,106 @@ static bool fail_in_trace(Error *error) {
     return false;
 }
 
-static bool resolve_machine(const ModelOptions *options, const TraceInfo *info, Model *model,
-                            Error *error) {
-    bool given = is_given(options->machine);
-    model->machine = machine_find(given ? options->machine : info->machine, error);
-    return model->machine || (!given && fail_in_trace(error));
+/* What the options say of the network, and where they are silent, what a merged file remembers. The
+ * remembered speeds belong to the remembered network and machine. It borrows from both. */
+static Choices combine(const ModelOptions *options, const Choices *remembered) {
+    Choices choices = *remembered;
+    if (is_given(options->topology) || is_given(options->machine)) {
+        choices.bandwidth = 0;
+        choices.latency = NANOS_NEVER;
+    }
+    if (is_given(options->topology)) {
+        choices.topology = options->topology;
+        choices.network = NULL;
+    }
+    if (is_given(options->placement)) {
+        choices.placement = options->placement;
+        choices.table = (RankTable){0};
+    }
+    if (is_given(options->machine))
+        choices.machine = options->machine;
+    if (options->bandwidth > 0)
+        choices.bandwidth = options->bandwidth;
+    choices.latency = time_spec_resolve(options->latency, 0, choices.latency);
+    return choices;
 }
 
-static bool resolve_placement(const ModelOptions *options, const TraceInfo *info, Model *model,
-                              Error *error) {
-    bool given = is_given(options->topology);
-    PlacementRequest request = {given ? options->topology : info->topology, options->placement,
-                                info->rank_count};
-    if (!topology_check(request.topology, error))
-        return !given && fail_in_trace(error);
-    model->topology_assumed = !is_given(request.topology) && model->machine == machine_at(0);
+static bool resolve_machine(const Choices *choices, const TraceInfo *info, Model *model,
+                            Error *error) {
+    model->machine = machine_find(choices->machine ? choices->machine : info->machine, error);
+    return model->machine || (!choices->machine && fail_in_trace(error));
+}
 
-    uint32_t *hosts = memory_new(info->rank_count, sizeof *hosts, error);
-    if (!hosts)
-        return false;
-    for (size_t rank = 0; rank < LESSER(info->host_count, info->rank_count); rank++)
-        hosts[rank] = info->host_of[rank];
+static bool resolve_placement(const ModelOptions *options, const Choices *choices,
+                              const TraceInfo *info, Model *model, Error *error) {
+    PlacementRequest request = {.topology = choices->topology,
+                                .placement = choices->placement,
+                                .rank_count = info->rank_count,
+                                .routes = options->routes,
+                                .host_names = options->host_names,
+                                .growing = info->growing,
+                                .network = choices->network,
+                                .table = choices->table.place_of ? &choices->table : NULL};
+    if ((options->routes || options->host_names) && !is_given(options->topology))
+        return FAIL_USAGE(error, "--%s needs --topology with the file of the network",
+                          options->routes ? "routes" : "host-names");
+    if (!request.topology && !request.network) {
+        /* A trace may name a kind of network, but never a file. */
+        if (!topology_check(info->topology, error))
+            return fail_in_trace(error);
+        bool has_machine = model->machine != machine_at(0);
+        request.topology = is_given(info->topology) ? info->topology
+                           : has_machine            ? "hypercube"
+                                                    : NULL;
+        model->topology_assumed = !request.topology;
+    }
+    const char **hosts = trace_info_hosts(info, error);
     request.host_of = hosts;
-    bool ok = placement_build(&request, &model->placement, error);
+    bool ok = hosts && placement_build(&request, &model->placement, error);
+
+    /* A trace may name a torus that holds its hosts, but not each of its ranks. */
+    if (!ok && hosts && request.topology == info->topology && !request.network &&
+        !request.placement && !request.table && !model->on_one_host) {
+        Error ignored;
+        request.placement = "hosts";
+        ok = placement_build(&request, &model->placement, &ignored);
+    }
     free(hosts);
+    return ok;
+}
+
+static bool resolve_network(const ModelOptions *options, const TraceInfo *info, Model *model,
+                            Error *error) {
+    Choices remembered;
+    bool ok = choices_unpack(info, &remembered, error) || fail_in_trace(error);
+    Choices choices = combine(options, &remembered);
+    model->bandwidth = choices.bandwidth;
+    model->latency = choices.latency;
+    model->network_remembered =
+        !is_given(options->topology) && (choices.topology || choices.network);
+    model->placement_remembered =
+        !is_given(options->placement) && (choices.placement || choices.table.place_of);
+    ok = ok && resolve_machine(&choices, info, model, error) &&
+         resolve_placement(options, &choices, info, model, error);
+    choices_free(&remembered);
+    return ok;
+}
+
+bool model_pack_choices(const Model *model, const ModelOptions *options, const TraceInfo *info,
+                        Scratch *bytes, Error *error) {
+    Choices remembered;
+    bool ok = choices_unpack(info, &remembered, error);
+    Choices choices = combine(options, &remembered);
+    if (model->placement.network->from_file) {
+        choices.topology = NULL;
+        choices.network = model->placement.network;
+    }
+    if (model->placement.table.place_of) {
+        choices.placement = NULL;
+        choices.table = model->placement.table;
+    }
+    ok = ok && choices_pack(&choices, bytes, error);
+    choices_free(&remembered);
     return ok;
 }
 
@@ -88,6 +165,8 @@ uint64_t model_key(const Model *model) {
     key = XXH3_64bits_withSeed(&model->bandwidth, sizeof model->bandwidth, key);
     key = XXH3_64bits_withSeed(placement->node_of, placement->rank_count * sizeof(NodeId), key);
     key = XXH3_64bits_withSeed(&placement->network->key, sizeof(uint64_t), key);
+    if (model->model_collectives)
+        key = XXH3_64bits_withSeed(&model->algorithms, sizeof model->algorithms, key);
     key = hash_text(model->machine->name, key);
     return hash_text(model->filter_text ? model->filter_text : "", key);
 }
@@ -100,13 +179,11 @@ static bool is_on_one_host(const TraceInfo *info) {
 }
 
 bool model_build(const ModelOptions *options, const TraceInfo *info, Model *model, Error *error) {
-    *model = (Model){.bandwidth = options->bandwidth,
-                     .latency = time_spec_resolve(options->latency, 0, NANOS_NEVER),
-                     .model_flights = options->model_flights,
+    *model = (Model){.model_flights = options->model_flights,
                      .model_collectives = options->model_collectives,
                      .on_one_host = is_on_one_host(info)};
-    if (!resolve_machine(options, info, model, error) ||
-        !resolve_placement(options, info, model, error) ||
+    if (!resolve_network(options, info, model, error) ||
+        !algorithm_choice_parse(info->mpi, options->algorithms, &model->algorithms, error) ||
         !resolve_range(options, info->duration, model, error) ||
         !resolve_filter(options->filter, info, model, error)) {
         model_free(model);
@@ -158,11 +235,20 @@ ShortText model_network_title(const Model *model) {
     return title;
 }
 
+const char *model_routes_source(const Model *model) {
+    const Network *network = model->placement.network;
+    return !network->from_file       ? "routes by the network's rule"
+           : network->routes_guessed ? "routes are a guess"
+                                     : "routes from forwarding tables";
+}
+
 void model_describe_inferences(const Model *model, const TraceInfo *info, char *text, size_t size) {
     const char *parts[4];
     size_t count = 0;
     bool expands = model->model_collectives && info->collective_count > 0;
-    if (info->message_count > 0 || expands)
+    const Network *network = model->placement.network;
+    bool has_routes = info->message_count > 0 || expands;
+    if (has_routes && !network->from_file)
         parts[count++] = "routes";
     if (info->arrival_count < info->message_count)
         parts[count++] = "arrivals";
@@ -173,7 +259,12 @@ void model_describe_inferences(const Model *model, const TraceInfo *info, char *
 
     text[0] = '\0';
     text_append(text, size, "%s", info->growing ? "provisional; " : "");
+    if (has_routes && network->from_file)
+        text_append(text, size, "%s; ", model_routes_source(model));
     for (size_t i = 0; i < count; i++)
         text_append(text, size, "%s%s", i == 0 ? "" : i + 1 < count ? ", " : " and ", parts[i]);
-    text_append(text, size, "%s inferred", count > 0 ? "" : "nothing");
+    text_append(text, size, "%s inferred",
+                count > 0    ? ""
+                : has_routes ? "nothing else"
+                             : "nothing");
 }

@@ -1,93 +1,169 @@
 #include "network/placement.h"
 
-#include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "network/cycles.h"
-#include "network/placement_file.h"
+#include "network/placements/file.h"
+#include "network/placements/rule.h"
 #include "network/topologies/cartesian.h"
 #include "network/topology.h"
-#include "text/notation.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-static bool place_blocks(Span text, Placement *placement, Error *error) {
-    int64_t size;
-    if (!notation_parse_integer(text, 1, INT64_MAX, &size, error)) {
-        error_prefix(error, "a block placement needs 1 or more ranks a node, as in block:4");
-        return false;
-    }
-    for (uint32_t rank = 0; rank < placement->rank_count; rank++)
-        placement->node_of[rank] = (NodeId)(rank / size);
-    return true;
-}
-
-/* Hosts become nodes in the order of their lowest ranks. A rank with no host gets its own node. */
-static bool place_hosts(const uint32_t *host_of, Placement *placement, Error *error) {
-    Map nodes = {0}; /* by host: its node + 1 */
-    uint64_t used = 0;
-    bool ok = true;
-    for (uint32_t rank = 0; host_of && ok && rank < placement->rank_count; rank++) {
-        uint64_t own = 0;
-        uint64_t *node = host_of[rank] ? map_insert(&nodes, host_of[rank], error) : &own;
-        ok = node != NULL;
-        if (ok && *node == 0)
-            *node = ++used;
-        if (ok)
-            placement->node_of[rank] = (NodeId)(*node - 1);
-    }
-    if (ok && nodes.count == 0)
-        ok = FAIL(error, "the trace names no hosts; place ranks with block:N or a file instead");
-    map_free(&nodes);
-    return ok;
-}
-
-static bool place_from_file(const PlacementRequest *request, Placement *placement, Error *error) {
-    const char *path = request->placement;
-    if (!strpbrk(path, "/.") && access(path, F_OK) != 0)
-        return FAIL_USAGE(error,
-                          "unknown placement '%.80s'; choose from identity, gray, block:N, hosts "
-                          "or a file of rank and node",
-                          path);
-    const Network *largest = topology_build(request->topology, NETWORK_MOST_NODES, error);
-    bool ok = largest && placement_file_read(path, placement->rank_count, largest->node_count,
-                                             placement->node_of, error);
-    network_release(largest);
-    return ok;
-}
-
-static bool is_block_rule(Span rule) {
-    return span_is(rule, "block") || span_starts_with(rule, "block:");
-}
+/* One call of placement_build. */
+typedef struct {
+    const PlacementRequest *request;
+    const char *topology; /* with the default filled in */
+    PlacementRule rule;
+    HostList hosts;       /* the trace's, or those that a placement file names in their place */
+    NodeId *node_of_host; /* NULL unless the hosts have been found on the network */
+    Network *unnamed;     /* the placement's network, if its nodes may still be given names */
+    Placement *placement;
+} Placer;
 
 bool placement_is_path(const char *text) {
-    Span rule = span_trim(span_of(text));
-    return rule.length > 0 && !span_is(rule, "identity") && !span_is(rule, "gray") &&
-           !span_is(rule, "hosts") && !is_block_rule(rule);
+    return rule_kind_of(text) == RULE_FILE;
 }
 
-/* For `gray` this gives positions along the path, as the network is not yet known. */
-static bool place_ranks(const PlacementRequest *request, Span rule, Placement *placement,
-                        Error *error) {
-    if (placement_is_path(request->placement))
-        return place_from_file(request, placement, error);
-    if (is_block_rule(rule)) {
-        size_t skipped = LESSER(rule.length, strlen("block:"));
-        return place_blocks((Span){rule.start + skipped, rule.length - skipped}, placement, error);
+/* A kind of network is built anew for the number of nodes. A file is read only once. */
+static bool open_network(Placer *self, uint32_t least_nodes, Error *error) {
+    const PlacementRequest *request = self->request;
+    Placement *placement = self->placement;
+    if (placement->network && placement->network->from_file)
+        return true;
+    if (request->network) {
+        placement->network = network_retain(request->network);
+        return true;
     }
-    if (span_is(rule, "hosts"))
-        return place_hosts(request->host_of, placement, error);
-    return place_blocks(span_of("1"), placement, error);
+    network_release(placement->network);
+    Network *network =
+        topology_open(&(TopologyRequest){self->topology, request->routes, request->host_names,
+                                         least_nodes, self->hosts.names, self->hosts.count},
+                      error);
+    placement->network = network;
+    self->unnamed =
+        network && !network->from_file && !network_is_cartesian(network) ? network : NULL;
+    return network != NULL;
+}
+
+static bool fail_too_small(const Placer *self, uint32_t needed, Error *error) {
+    const Placement *placement = self->placement;
+    const Network *network = placement->network;
+    uint32_t held = GREATER(network->node_count, 1U);
+    bool is_cartesian = network_is_cartesian(network);
+    return FAIL(error,
+                "%u ranks need %u nodes, but %s has %u; --topology %s:%u or "
+                "--placement block:%u would fit",
+                placement->rank_count, needed, network->spec, held,
+                is_cartesian ? "hypercube" : "switch",
+                is_cartesian ? hypercube_dimensions(needed) : needed,
+                (placement->rank_count + held - 1) / held);
+}
+
+static bool make_room(Placer *self, uint32_t needed, Error *error) {
+    return open_network(self, needed, error) &&
+           (needed <= self->placement->network->node_count || fail_too_small(self, needed, error));
+}
+
+/* The network has room for the hosts. */
+static bool find_hosts(Placer *self, Error *error) {
+    const Network *network = self->placement->network;
+    NodeId *nodes = self->node_of_host = memory_new(self->hosts.count, sizeof *nodes, error);
+    if (nodes && !network->from_file)
+        host_list_number(&self->hosts, network->node_count, nodes);
+    for (uint32_t host = 0; nodes && network->from_file && host < self->hosts.count; host++)
+        if (!topology_find_host(network, span_of(self->hosts.names[host]), &nodes[host], error))
+            return false;
+    return nodes != NULL;
+}
+
+/* All nodes in the order in which rules take them: first those of the hosts, of which there are
+ * `*host_nodes`, and then the others. The caller frees the list. */
+static NodeId *order_nodes(const Placer *self, uint32_t *host_nodes, Error *error) {
+    uint32_t count = self->placement->network->node_count, listed = 0;
+    bool *is_host = memory_new(count, sizeof *is_host, error);
+    NodeId *order = is_host ? memory_new(count, sizeof *order, error) : NULL;
+    for (uint32_t host = 0; order && self->node_of_host && host < self->hosts.count; host++)
+        is_host[self->node_of_host[host]] = true;
+    for (NodeId node = 0; order && node < count; node++)
+        if (is_host[node])
+            order[listed++] = node;
+    *host_nodes = listed;
+    for (NodeId node = 0; order && node < count; node++)
+        if (!is_host[node])
+            order[listed++] = node;
+    free(is_host);
+    return order;
+}
+
+/* On a cube, torus or mesh, hosts become nodes in the order of their lowest ranks. */
+static bool place_hosts_by_rank(Placer *self, Error *error) {
+    const HostList *hosts = &self->hosts;
+    uint32_t *nodes = memory_new(hosts->count, sizeof *nodes, error); /* by host: its node + 1 */
+    uint32_t used = 0;
+    for (uint32_t rank = 0; nodes && rank < self->placement->rank_count; rank++) {
+        uint32_t own = 0;
+        uint32_t *node = hosts->of_rank[rank] == HOST_NONE ? &own : &nodes[hosts->of_rank[rank]];
+        if (*node == 0)
+            *node = ++used;
+        self->placement->node_of[rank] = *node - 1;
+    }
+    bool ok = nodes && make_room(self, used, error);
+    free(nodes);
+    return ok;
+}
+
+/* A rank with no host gets a node of its own. In a run that goes on, it may be that its host is not
+ * yet known, so it shares a node where it cannot have one. */
+static bool place_on_hosts(Placer *self, Error *error) {
+    const HostList *hosts = &self->hosts;
+    Placement *placement = self->placement;
+    bool growing = self->request->growing;
+    uint32_t needed = hosts->count + hosts->hostless_ranks, next;
+    if (!open_network(self, needed, error))
+        return false;
+    const Network *network = placement->network;
+    if (!network->from_file && hosts->count > network->node_count)
+        return fail_too_small(self, hosts->count, error);
+    NodeId *order = find_hosts(self, error) ? order_nodes(self, &next, error) : NULL;
+    bool ok = order != NULL;
+    for (uint32_t rank = 0; ok && rank < placement->rank_count; rank++) {
+        if (hosts->of_rank[rank] != HOST_NONE)
+            placement->node_of[rank] = self->node_of_host[hosts->of_rank[rank]];
+        else if (next < network->node_count && !(growing && network->from_file))
+            placement->node_of[rank] = order[next++];
+        else if (growing)
+            placement->node_of[rank] = order[0];
+        else
+            ok = FAIL(error,
+                      "the trace names no host for rank %u, and %s has no node to spare for it; "
+                      "give --placement",
+                      rank, network->spec);
+    }
+    free(order);
+    return ok;
+}
+
+/* A run from another cluster can be tried on a network from a file, which has none of its hosts. */
+static bool has_job_hosts(const Placer *self) {
+    const Network *network = self->placement->network;
+    if (self->hosts.count < 2 || network_is_cartesian(network))
+        return false;
+    if (!network->from_file)
+        return self->hosts.count <= network->node_count;
+    NodeId node;
+    Error ignored;
+    for (uint32_t host = 0; host < self->hosts.count; host++)
+        if (topology_find_host(network, span_of(self->hosts.names[host]), &node, &ignored))
+            return true;
+    return false;
 }
 
 /* The path that runs back and forth through the rows. On a hypercube it is the Gray code. */
 static NodeId snake_node(const Network *network, uint32_t position) {
     if (network->is_hypercube)
         return gray_encode(position);
-    if (!network_is_cartesian(network))
-        return position;
     NodeId node = 0;
     for (uint32_t d = 0; d < network->dimensions; d++) {
         uint32_t size = cartesian_size(network, d), along = position % size;
@@ -97,21 +173,123 @@ static NodeId snake_node(const Network *network, uint32_t position) {
     return node;
 }
 
-static bool choose_network(const char *topology, Placement *placement, Error *error) {
-    uint32_t needed = 1;
-    for (uint32_t rank = 0; rank < placement->rank_count; rank++)
-        needed = GREATER(needed, placement->node_of[rank] + 1);
-    placement->network = topology_build(topology, needed, error);
-    if (!placement->network)
+/* The ranks' nodes so far count from 0. This moves them to the hosts that the job used. */
+static bool move_to_job_hosts(Placer *self, Error *error) {
+    Placement *placement = self->placement;
+    uint32_t host_nodes;
+    NodeId *order = order_nodes(self, &host_nodes, error);
+    for (uint32_t rank = 0; order && rank < placement->rank_count; rank++)
+        placement->node_of[rank] = order[placement->node_of[rank]];
+    free(order);
+    return order != NULL;
+}
+
+static bool place_by_rule(Placer *self, PlacementRule rule, Error *error) {
+    Placement *placement = self->placement;
+    uint32_t ranks = placement->rank_count, hosts = self->hosts.count;
+    bool spreads = rule.kind == RULE_BLOCK || rule.kind == RULE_CYCLIC;
+    uint32_t available = hosts > 1 ? hosts : GREATER(ranks, 1U);
+    if (spreads && rule.number == 0) {
+        if (!open_network(self, available, error))
+            return false;
+        available = has_job_hosts(self) ? hosts : placement->network->node_count;
+    }
+    uint32_t needed = rule_apply(rule, ranks, available, placement->node_of);
+    if (!make_room(self, needed, error))
         return false;
-    uint32_t held = GREATER(placement->network->node_count, 1U);
-    if (needed <= held)
+    const Network *network = placement->network;
+    if (rule.kind == RULE_GRAY && network_is_cartesian(network))
+        for (uint32_t rank = 0; rank < ranks; rank++)
+            placement->node_of[rank] = snake_node(network, rank);
+    if (!has_job_hosts(self))
         return true;
-    return FAIL(error,
-                "%u ranks need %u nodes, but %s has %u; --topology hypercube:%u or "
-                "--placement block:%u would fit",
-                placement->rank_count, needed, placement->network->spec, held,
-                hypercube_dimensions(needed), (placement->rank_count + held - 1) / held);
+    bool moves = network->from_file || (spreads && needed <= hosts);
+    return find_hosts(self, error) && (!moves || move_to_job_hosts(self, error));
+}
+
+/* If the trace names all of the file's hosts, they keep the nodes that they have without the file.
+ */
+static bool adopt_hosts(Placer *self, const RankTable *table, Error *error) {
+    uint32_t ranks = table->rank_count;
+    const char **host_of = memory_new(ranks, sizeof *host_of, error);
+    if (!host_of)
+        return false;
+    bool all_known = true;
+    self->hosts.hostless_ranks = 0;
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        host_of[rank] = table->names[table->place_of[rank]];
+        self->hosts.of_rank[rank] = host_list_find(&self->hosts, host_of[rank]);
+        all_known = all_known && self->hosts.of_rank[rank] != HOST_NONE;
+    }
+    if (!all_known)
+        host_list_free(&self->hosts);
+    bool ok = all_known || host_list_build(host_of, ranks, &self->hosts, error);
+    free(host_of);
+    return ok;
+}
+
+static bool place_by_table(Placer *self, const RankTable *table, Error *error) {
+    if (table->name_count > 0)
+        return adopt_hosts(self, table, error) && place_on_hosts(self, error);
+    uint32_t needed = 1;
+    for (uint32_t rank = 0; rank < table->rank_count; rank++) {
+        self->placement->node_of[rank] = table->place_of[rank];
+        needed = GREATER(needed, table->place_of[rank] + 1);
+    }
+    return make_room(self, needed, error) &&
+           (!self->unnamed || !has_job_hosts(self) || find_hosts(self, error));
+}
+
+/* The most nodes that a placement file may use. A kind that chooses its size takes any number. */
+static bool find_node_limit(Placer *self, uint32_t *limit, Error *error) {
+    const char *topology = self->topology;
+    *limit = NETWORK_MOST_NODES;
+    if (!self->request->network && !topology_is_path(topology) &&
+        !(topology && strchr(topology, ':')))
+        return true;
+    if (!open_network(self, 1, error))
+        return false;
+    *limit = self->placement->network->node_count;
+    return true;
+}
+
+static bool place_by_file(Placer *self, Error *error) {
+    Placement *placement = self->placement;
+    uint32_t limit;
+    return find_node_limit(self, &limit, error) &&
+           placement_file_read(self->request->placement, placement->rank_count, &self->hosts, limit,
+                               &placement->table, error) &&
+           place_by_table(self, &placement->table, error);
+}
+
+static bool place_by_default(Placer *self, Error *error) {
+    if (!open_network(self, 1, error))
+        return false;
+    const Network *network = self->placement->network;
+    if (!network_is_cartesian(network) && self->hosts.count > (network->from_file ? 0 : 1))
+        return place_on_hosts(self, error);
+    if (!open_network(self, self->placement->rank_count, error))
+        return false;
+    network = self->placement->network;
+    bool fills = network->from_file || (self->request->growing && !network_is_cartesian(network));
+    return place_by_rule(self, (PlacementRule){fills ? RULE_BLOCK : RULE_IDENTITY}, error);
+}
+
+static bool place_ranks(Placer *self, Error *error) {
+    if (self->request->table)
+        return place_by_table(self, self->request->table, error);
+    if (self->rule.kind == RULE_FILE)
+        return place_by_file(self, error);
+    if (self->rule.kind == RULE_DEFAULT ||
+        (self->rule.kind == RULE_HOSTS && self->hosts.count == 0 && self->request->growing))
+        return place_by_default(self, error);
+    if (self->rule.kind != RULE_HOSTS)
+        return place_by_rule(self, self->rule, error);
+    if (self->hosts.count == 0)
+        return FAIL(error, "the trace names no hosts; place ranks with block:N or a file instead");
+    return open_network(self, 1, error) &&
+           (network_is_cartesian(self->placement->network) ? place_hosts_by_rank(self, error)
+                                                           : place_on_hosts(self, error));
 }
 
 static bool list_ranks_by_node(Placement *placement, Error *error) {
@@ -135,19 +313,51 @@ static bool list_ranks_by_node(Placement *placement, Error *error) {
     return true;
 }
 
+/* Nodes take the names of hosts, unless a rule has put ranks on more nodes than those. */
+static bool name_nodes(Placer *self, Error *error) {
+    const Placement *placement = self->placement;
+    if (!self->unnamed || !self->node_of_host)
+        return true;
+    uint32_t ranks = self->hosts.hostless_ranks;
+    for (uint32_t host = 0; host < self->hosts.count; host++) {
+        const uint32_t *first = &placement->first_rank[self->node_of_host[host]];
+        ranks += first[1] - first[0];
+    }
+    for (uint32_t host = 0; ranks >= placement->rank_count && host < self->hosts.count; host++) {
+        VertexName name;
+        size_t length = utf8_clean(span_of(self->hosts.names[host]), name.text, sizeof name.text);
+        if (!network_set_name(self->unnamed, self->node_of_host[host], (Span){name.text, length},
+                              error))
+            return false;
+    }
+    return true;
+}
+
+/* The Gray code is a way to lay ranks on a cube, so it keeps the cube as its default. */
+static const char *choose_topology(const Placer *self) {
+    const char *topology = self->request->topology;
+    if (span_trim(span_of(topology)).length > 0)
+        return topology;
+    return self->hosts.count > 1 && self->rule.kind != RULE_GRAY ? "switch" : NULL;
+}
+
 bool placement_build(const PlacementRequest *request, Placement *placement, Error *error) {
-    Span rule = span_trim(span_of(request->placement));
     *placement = (Placement){.rank_count = request->rank_count};
     placement->node_of = memory_new(request->rank_count, sizeof *placement->node_of, error);
-    bool ok = placement->node_of && place_ranks(request, rule, placement, error) &&
-              choose_network(request->topology, placement, error);
-    if (ok && span_is(rule, "gray"))
-        for (uint32_t rank = 0; rank < placement->rank_count; rank++)
-            placement->node_of[rank] = snake_node(placement->network, rank);
-    if (ok && list_ranks_by_node(placement, error))
-        return true;
-    placement_free(placement);
-    return false;
+    Placer self = {request, .placement = placement};
+    bool ok = placement->node_of && rule_parse(request->placement, &self.rule, error) &&
+              host_list_build(request->host_of, request->rank_count, &self.hosts, error);
+    self.topology = choose_topology(&self);
+    ok = ok && place_ranks(&self, error) && list_ranks_by_node(placement, error) &&
+         name_nodes(&self, error) &&
+         topology_check_reach(placement->network, placement->node_of, placement->rank_count, error);
+    placement->on_hosts = self.node_of_host && !request->table &&
+                          (self.rule.kind == RULE_DEFAULT || self.rule.kind == RULE_HOSTS);
+    host_list_free(&self.hosts);
+    free(self.node_of_host);
+    if (!ok)
+        placement_free(placement);
+    return ok;
 }
 
 void placement_free(Placement *placement) {
@@ -157,6 +367,7 @@ void placement_free(Placement *placement) {
     free(placement->node_of);
     free(placement->first_rank);
     free(placement->ranks);
+    rank_table_free(&placement->table);
     *placement = (Placement){0};
 }
 

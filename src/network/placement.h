@@ -2,7 +2,7 @@
 #ifndef SEECUBE_NETWORK_PLACEMENT_H
 #define SEECUBE_NETWORK_PLACEMENT_H
 
-#include "network/network.h"
+#include "network/placements/rank_table.h"
 
 /* A process, from 0, or one of the values below. */
 typedef int32_t Rank;
@@ -20,13 +20,23 @@ typedef struct {
     uint32_t *first_rank; /* node n has ranks[first_rank[n]] up to ranks[first_rank[n + 1]] */
     Rank *ranks;          /* sorted by node, then by rank */
     bool identity;        /* rank i is on node i */
+    bool on_hosts;        /* the nodes are the hosts that the trace names, with their own ranks */
+    RankTable table;      /* what the request's file said; empty if there was none */
 } Placement;
 
+/* Everything is borrowed, and each pointer may be NULL. doc/networks.md gives the rules. */
 typedef struct {
-    const char *topology;  /* as topology_build takes it; NULL: the smallest cube that fits */
-    const char *placement; /* identity (or NULL), gray, block:N, hosts, or a file's path */
+    /* As topology_open takes it. The default is one switch if there are several hosts, and
+     * otherwise the smallest cube that fits. */
+    const char *topology;
+    const char *placement; /* identity, gray, block[:N], cyclic[:N], hosts, or a file's path */
     uint32_t rank_count;
-    const uint32_t *host_of; /* by rank: its host, or 0 if unknown; may be NULL */
+    const char *const *host_of;      /* by rank: the name of its host, or NULL */
+    const char *routes, *host_names; /* as in TopologyRequest */
+    bool growing;                    /* the run goes on, so more ranks may come to have hosts */
+
+    const Network *network; /* one that came from a file, in place of `topology` */
+    const RankTable *table; /* in place of `placement` */
 } PlacementRequest;
 
 /* Whether a request's `placement` is a path. A rule's name is not, even if such a file exists. */
@@ -46,6 +56,19 @@ static inline Route placement_route(const Placement *placement, Rank source, Ran
         return route_between(placement->network, 0, 0);
     return route_between(placement->network, placement->node_of[source],
                          placement->node_of[destination]);
+}
+
+/* On a network with switches, the two ends of a Pair are ranks. Elsewhere they are nodes. */
+static inline bool pairs_are_ranks(const Placement *placement) {
+    return placement->network->switch_count > 0;
+}
+
+static inline uint32_t pair_end(const Placement *placement, uint32_t rank) {
+    return pairs_are_ranks(placement) ? rank : placement->node_of[rank];
+}
+
+static inline uint32_t pair_end_count(const Placement *placement) {
+    return pairs_are_ranks(placement) ? placement->rank_count : placement->network->node_count;
 }
 
 uint32_t placement_hops(const Placement *placement, Rank source, Rank destination);

@@ -144,8 +144,9 @@ static bool change_pair(Stepper *stepper, const Visit *visit, const Cursor *curs
     if (change->kind != CHANGE_SEND ||
         GREATER(departure->source, departure->destination) == cursor->model->placement.rank_count)
         return true;
-    PairState *pair = find_pair(stepper, cursor_node(cursor, departure->source),
-                                cursor_node(cursor, departure->destination), visit->error);
+    const Placement *placement = &cursor->model->placement;
+    PairState *pair = find_pair(stepper, pair_end(placement, departure->source),
+                                pair_end(placement, departure->destination), visit->error);
     if (!pair || !visit->visit(visit->context, (uint32_t)(pair - stepper->pairs), visit->error))
         return false;
     bool before = cursor == &stepper->sampler->before.cursor;
@@ -193,8 +194,8 @@ bool stepper_visit_used(const Stepper *stepper, ObjectVisitor visit, void *conte
 
 Target stepper_target(const Stepper *stepper, uint32_t object) {
     if (stepper->kind == OBJECT_PAIR)
-        return (Target){TARGET_PAIR, stepper->pairs[object].now.from,
-                        stepper->pairs[object].now.to};
+        return target_of_pair(&index_model(sampler_index(stepper->sampler))->placement,
+                              stepper->pairs[object].now.from, stepper->pairs[object].now.to);
     return stepper->kind == OBJECT_NODE ? (Target){TARGET_NODE, .node = object}
                                         : (Target){TARGET_CHANNEL, .channel = object};
 }
@@ -228,9 +229,9 @@ Trend stepper_read_carried(Stepper *stepper, ParameterId parameter, ChannelId ch
     double gain = entering >= leaving ? fine_bytes_real(entering - leaving)
                                       : -fine_bytes_real(leaving - entering);
     double bandwidth = index_flight_basis(sampler->index)->speed.bandwidth;
-    return (Trend){
-        carried_value(parameter, sampler_carried(sampler, channel), stepper->window, bandwidth),
-        carried_value(parameter, gain, stepper->window, bandwidth)};
+    return (Trend){carried_value(now, parameter, channel, sampler_carried(sampler, channel),
+                                 stepper->window, bandwidth),
+                   carried_value(now, parameter, channel, gain, stepper->window, bandwidth)};
 }
 
 ExactValue stepper_read(Stepper *stepper, const Parameter *parameter, uint32_t object, Nanos time) {

@@ -187,7 +187,8 @@ static void fill_column(TimelineSweep *sweep, Nanos time, double width, Timeline
         double messages = 0, active = 0;
         while (rank < row_end) {
             if (rank >= group_end) {
-                uint32_t group = rank >> sweep->shift, i = group - sweep->first;
+                uint32_t group = rank >> sweep->shift;
+                uint32_t i = request->order ? (uint32_t)request->order[rank] : group - sweep->first;
                 growth = growth_since(&sweep->groups[i], time, &sweep->last[i]);
                 group_end = LESSER((group + 1) << sweep->shift, sweep->rank_count);
                 group_size = group_end - (group << sweep->shift);
@@ -249,13 +250,17 @@ bool summary_timeline(const Index *index, const TimelineRequest *request, Timeli
     TimelineSweep sweep = {request, rank_count, SERIES_RANK_TOTALS,
                            .stream = {.storage = &index->storage}};
     unsigned shift = running_totals_group_shift(rank_count);
-    if (shift > 0 && request->rank_count / request->rows >= 1U << shift) {
+    if (shift > 0 && !request->order && request->rank_count / request->rows >= 1U << shift) {
         sweep.series = SERIES_GROUP_TOTALS;
         sweep.shift = shift;
     }
     sweep.first = request->first_rank >> sweep.shift;
     sweep.count =
         ((request->first_rank + request->rank_count - 1) >> sweep.shift) - sweep.first + 1;
+    if (request->order) {
+        sweep.first = 0;
+        sweep.count = rank_count;
+    }
     sweep.groups = memory_new(sweep.count, sizeof *sweep.groups, error);
     sweep.last = memory_new(sweep.count, sizeof *sweep.last, error);
     bool filled = sweep.groups && sweep.last && sweep_columns(&sweep, cells, error);

@@ -34,7 +34,8 @@ typedef struct {
     TimeRange range;
     uint32_t columns;
     uint32_t first_rank, rank_count;
-    uint32_t rows; /* at most rank_count */
+    uint32_t rows;     /* at most rank_count */
+    const Rank *order; /* if not NULL, all the trace's ranks, in the order that rows cover them */
 } TimelineRequest;
 
 /* With more rows than this for all ranks, the cost would follow the ranks and not the rows. */

@@ -19,7 +19,8 @@ INLINED uint64_t amount_of(const Sampler *sampler, const Parameter *parameter, u
 /* The value of any parameter but a category. */
 INLINED double real_of(const Sampler *sampler, const Parameter *parameter, uint32_t object) {
     if (parameter_follows_bytes(parameter->id))
-        return carried_value(parameter->id, sampler_carried(sampler, object), sampler->window,
+        return carried_value(&sampler->now.cursor, parameter->id, object,
+                             sampler_carried(sampler, object), sampler->window,
                              index_flight_basis(sampler->index)->speed.bandwidth);
     uint64_t amount = amount_of(sampler, parameter, object);
     return amount ? cursor_value(&sampler->now.cursor, parameter, object, amount, sampler->window)

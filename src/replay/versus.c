@@ -8,7 +8,8 @@
 
 bool versus_is_wanted(const Settings *settings) {
     const VersusOptions *options = &settings->versus;
-    return options->trace || options->topology || options->placement || options->machine;
+    return options->trace || options->topology || options->placement || options->machine ||
+           options->routes || options->host_names;
 }
 
 static const char *last_part(const char *path) {
@@ -16,16 +17,29 @@ static const char *last_part(const char *path) {
     return slash && slash[1] ? slash + 1 : path;
 }
 
+static const char *placement_name(const ModelOptions *options, const Model *model) {
+    if (options->placement)
+        return last_part(options->placement);
+    return model->placement_remembered ? "remembered"
+           : model->placement.on_hosts ? "recorded"
+           : model->placement.identity ? "identity"
+                                       : "block";
+}
+
 /* The title names what distinguishes this side from the other. */
 static void write_title(char *title, const char *name, const VersusOptions *differing,
                         const ModelOptions *options, const Model *model) {
+    const Network *network = model->placement.network;
     char text[VERSUS_TITLE_SIZE] = "";
     text_append(text, sizeof text, "%s", name);
     if (differing->topology)
-        text_append(text, sizeof text, " on %s", model->placement.network->spec);
+        text_append(text, sizeof text, " on %s",
+                    network->from_file ? last_part(network->spec) : network->spec);
+    if (differing->routes)
+        text_append(text, sizeof text, ", %s routes",
+                    options->routes ? last_part(options->routes) : "its own");
     if (differing->placement)
-        text_append(text, sizeof text, ", %s placement",
-                    options->placement ? last_part(options->placement) : "identity");
+        text_append(text, sizeof text, ", %s placement", placement_name(options, model));
     if (differing->machine)
         text_append(text, sizeof text, ", %s", model->machine->title);
     utf8_clean(span_of(text), title, VERSUS_TITLE_SIZE);
@@ -50,7 +64,12 @@ Versus *versus_open(const Trace *first, const char *first_title, const Settings 
                     const Progress *progress, Error *error) {
     const VersusOptions *wanted = &settings->versus;
     ModelOptions options = settings->model;
-    options.topology = wanted->topology ? wanted->topology : options.topology;
+    if (wanted->topology) {
+        options.topology = wanted->topology;
+        options.routes = options.host_names = NULL; /* they belong to the first side's file */
+    }
+    options.routes = wanted->routes ? wanted->routes : options.routes;
+    options.host_names = wanted->host_names ? wanted->host_names : options.host_names;
     options.placement = wanted->placement ? wanted->placement : options.placement;
     options.machine = wanted->machine ? wanted->machine : options.machine;
     Versus *versus = memory_new(1, sizeof *versus, error);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/storage/output.h"
+#include "network/topology.h"
 #include "text/choice.h"
 #include "views/table.h"
 
@@ -43,13 +44,15 @@ static bool begin_section(SettingsLoader *loader, const char *name, Error *error
     if (!loader->has_views)
         loader->settings.view_count = 0;
     loader->has_views = true;
-    return settings_add_view(&loader->settings, view_spec_default(view_kind_at(0)), error);
+    return settings_add_view(&loader->settings, view_spec_automatic(), error);
 }
 
 static bool apply_to_view(ViewSpec *view, const KeyEntry *entry, Error *error) {
     if (strcmp(entry->key, "kind") != 0)
         return settings_set_view(view, entry->key, entry->value, error);
-    view->kind = entry->value[0] ? view_kind_find(span_of(entry->value), error) : view_kind_at(0);
+    view->automatic = !entry->value[0];
+    view->kind =
+        entry->value[0] ? view_kind_find(span_of(entry->value), error) : view_spec_automatic().kind;
     return view->kind != NULL;
 }
 
@@ -68,6 +71,14 @@ static const char *beside_settings(const SettingsLoader *loader, const char *val
     return access(path, F_OK) == 0 ? path : value;
 }
 
+/* A bare word is the path of a network only if there is such a file, which may be beside the
+ * settings. */
+static bool may_be_path(const Setting *setting, const char *value) {
+    Error ignored;
+    return setting->is_path == topology_is_path ? !topology_check(value, &ignored)
+                                                : is_path(setting, value);
+}
+
 static bool apply_key(SettingsLoader *loader, const KeyEntry *entry, Error *error) {
     Settings *settings = &loader->settings;
     if (strcmp(entry->key, "version") == 0)
@@ -78,8 +89,9 @@ static bool apply_key(SettingsLoader *loader, const KeyEntry *entry, Error *erro
     if (!setting)
         return false;
     char path[PATH_MAX];
-    const char *value =
-        is_path(setting, entry->value) ? beside_settings(loader, entry->value, path) : entry->value;
+    const char *value = may_be_path(setting, entry->value)
+                            ? beside_settings(loader, entry->value, path)
+                            : entry->value;
     if (settings_set(settings, entry->key, value, error))
         return true;
     error_prefix(error, "%s", entry->key);
@@ -148,7 +160,7 @@ static void write_view(FILE *stream, const ViewSpec *view, bool explain) {
     if (explain)
         fputs("# One such section for each view. `seecube render --view list` names the kinds.\n",
               stream);
-    keyfile_write(stream, "kind", view->kind->name);
+    keyfile_write(stream, "kind", view->automatic ? "" : view->kind->name);
     for (size_t i = 0; i < settings_key_count(); i++) {
         const Setting *setting = setting_at(i);
         if (setting->key.group == SETTINGS_VIEW &&

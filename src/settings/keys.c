@@ -4,6 +4,7 @@
 #include "base/storage/protected.h"
 #include "draw/canvas.h"
 #include "network/bandwidth.h"
+#include "network/topology.h"
 #include "text/choice.h"
 #include "text/notation.h"
 #include "views/table.h"
@@ -220,8 +221,10 @@ static bool parse_view(Span text, ViewSpec *view, Error *error) {
 static bool parse_views(void *field, const char *value, Error *error) {
     Settings *settings = field;
     Settings parsed = {0};
-    Span rest = span_of(value[0] ? value : view_kind_at(0)->name);
-    for (Span item; span_next_field(&rest, ',', &item);) {
+    Span rest = span_of(value);
+    if (!value[0] && !settings_add_view(&parsed, view_spec_automatic(), error))
+        return false;
+    for (Span item; value[0] && span_next_field(&rest, ',', &item);) {
         ViewSpec view;
         if (!parse_view(item, &view, error) || !settings_add_view(&parsed, view, error)) {
             free(parsed.views);
@@ -253,15 +256,19 @@ static const Setting table[] = {
     {{"describe", "FILE", "read the input by this trace description", SETTINGS_READING},
      "", TYPE(parse_text, format_text), IN_SETTINGS(description), .is_path = is_given},
 
-    {{"topology", "SPEC", "hypercube[:D], torus:AxB... or mesh:AxB...", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.topology)},
+    {{"topology", "SPEC", "hypercube[:D], torus:AxB, mesh:AxB, switch, fattree:.., dragonfly:.. or a file", SETTINGS_MODEL},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.topology), .is_path = topology_is_path},
+    {{"routes", "FILE", "InfiniBand forwarding tables for the topology's file", SETTINGS_MODEL},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.routes), .is_path = is_given},
+    {{"host-names", "FILE", "which host each adapter in the topology's file belongs to", SETTINGS_MODEL},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.host_names), .is_path = is_given},
     {{"machine", "NAME", "whose costs and switching: ipsc1, ipsc2, ipsc860, ncube10, ncube2", SETTINGS_MODEL},
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.machine)},
-    {{"bandwidth", "SPEED", "of a link, as 100MB/s or 25Gbit/s; else the machine's, or estimated", SETTINGS_MODEL},
+    {{"bandwidth", "SPEED", "of a link, as 100MB/s or 25Gbit/s; else the network's, or estimated", SETTINGS_MODEL},
      "", TYPE(parse_bandwidth, format_bandwidth), IN_SETTINGS(model.bandwidth)},
     {{"latency", "TIME", "what a message takes besides its bytes; else the machine's, or 1us", SETTINGS_MODEL},
      "", TYPE(parse_latency, format_time), IN_SETTINGS(model.latency)},
-    {{"placement", "HOW", "ranks on nodes: identity, gray, block:N, hosts or a file", SETTINGS_MODEL},
+    {{"placement", "HOW", "ranks on nodes: identity, gray, block[:N], cyclic[:N], hosts or a file", SETTINGS_MODEL},
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.placement), .is_path = placement_is_path},
     {{"filter", "TEST", "only these messages, as 'tag == 3 && bytes > 4k'", SETTINGS_MODEL},
      "", TYPE(parse_text, format_text), IN_SETTINGS(model.filter)},
@@ -272,12 +279,18 @@ static const Setting table[] = {
     {{"flight", "trace|model", "infer flights from the trace, or give each a lone message's cost", SETTINGS_MODEL},
      "trace", WORDS(model_words, bool), IN_SETTINGS(model.model_flights)},
     {{"collectives", "trace|model", "leave collectives as calls, or expand them into messages", SETTINGS_MODEL},
-     "trace", WORDS(model_words, bool), IN_SETTINGS(model.model_collectives)},
+     "model", WORDS(model_words, bool), IN_SETTINGS(model.model_collectives)},
+    {{"algorithms", "LIST", "of collectives, as mpich or openmpi,allreduce=ring; else the trace's", SETTINGS_MODEL},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(model.algorithms)},
 
     {{"versus", "TRACE", "compare with this trace, side by side", SETTINGS_VERSUS},
      "", TYPE(parse_text, format_text), IN_SETTINGS(versus.trace), .is_path = is_given},
     {{"versus-topology", "SPEC", "the second side's network", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.topology)},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.topology), .is_path = topology_is_path},
+    {{"versus-routes", "FILE", "its forwarding tables", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.routes), .is_path = is_given},
+    {{"versus-host-names", "FILE", "its adapters' hosts", SETTINGS_VERSUS},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.host_names), .is_path = is_given},
     {{"versus-placement", "HOW", "its placement", SETTINGS_VERSUS},
      "", TYPE(parse_text, format_text), IN_SETTINGS(versus.placement), .is_path = placement_is_path},
     {{"versus-machine", "NAME", "its machine", SETTINGS_VERSUS},

@@ -8,7 +8,7 @@
 
 /* The second side of a comparison. A NULL field means the same as on the first side. */
 typedef struct {
-    char *trace, *topology, *placement, *machine;
+    char *trace, *topology, *placement, *machine, *routes, *host_names;
 } VersusOptions;
 
 /* It owns all that it points to. */

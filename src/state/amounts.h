@@ -121,10 +121,12 @@ static inline double cursor_value(const Cursor *cursor, const Parameter *paramet
 }
 
 /* The value of channel.rate or channel.utilization, given the bytes carried in the window. */
-static inline double carried_value(ParameterId parameter, double bytes, Nanos window,
-                                   double bandwidth) {
+static inline double carried_value(const Cursor *cursor, ParameterId parameter, ChannelId channel,
+                                   double bytes, Nanos window, double bandwidth) {
     double rate = bytes * NANOS_PER_SECOND / (double)window;
-    return parameter == PARAM_CHANNEL_UTILIZATION ? rate / bandwidth : rate;
+    return parameter == PARAM_CHANNEL_UTILIZATION
+               ? rate / (bandwidth * network_capacity(cursor->model->placement.network, channel))
+               : rate;
 }
 
 #endif

@@ -6,14 +6,16 @@
 #include "flight/describe.h"
 #include "flight/times.h"
 #include "model/selection.h"
+#include "network/placements/hosts.h"
 #include "text/json.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { OPTION_JSON };
-enum { MOST_CLOCKS_SHOWN = 64 };
+enum { MOST_CLOCKS_SHOWN = 64, MOST_HOSTS_SHOWN = 8 };
 
 static const Option options[] = {
     [OPTION_JSON] = {"json", 0, NULL, "write JSON"},
@@ -28,6 +30,7 @@ typedef struct {
     Nanos duration;                    /* of its range */
     double collective_share;           /* of all ranks' time, 0 to 1 */
     char inferred[256];
+    HostList hosts; /* its own */
 } TraceOverview;
 
 static bool count_message(void *context, const Message *message, Error *error) {
@@ -39,6 +42,14 @@ static bool count_message(void *context, const Message *message, Error *error) {
     return true;
 }
 
+static bool list_hosts(TraceOverview *overview, Error *error) {
+    const char **host_of = trace_info_hosts(overview->info, error);
+    bool ok =
+        host_of && host_list_build(host_of, overview->info->rank_count, &overview->hosts, error);
+    free(host_of);
+    return ok;
+}
+
 static bool compute_overview(const Trace *trace, const Progress *progress, TraceOverview *overview,
                              Error *error) {
     const TraceInfo *info = overview->info;
@@ -48,7 +59,8 @@ static bool compute_overview(const Trace *trace, const Progress *progress, Trace
     if (info->duration > 0)
         overview->collective_share =
             (double)info->collective_time / ((double)info->duration * info->rank_count);
-    if (!index_find_flight_basis(trace, model, progress, &overview->flights, error))
+    if (!list_hosts(overview, error) ||
+        !index_find_flight_basis(trace, model, progress, &overview->flights, error))
         return false;
     if (!selection_is_whole(model))
         return selection_messages(trace, model, count_message, overview, progress, error);
@@ -56,6 +68,35 @@ static bool compute_overview(const Trace *trace, const Progress *progress, Trace
     overview->bytes = info->byte_count;
     overview->matched = info->health.matched;
     return true;
+}
+
+static void print_hosts(const HostList *hosts) {
+    if (hosts->count == 0)
+        return;
+    printf("Hosts        %s:", number_grouped(hosts->count).text);
+    for (uint32_t i = 0; i < LESSER(hosts->count, MOST_HOSTS_SHOWN); i++)
+        printf("%s %s", i > 0 ? "," : "", hosts->names[i]);
+    if (hosts->count > MOST_HOSTS_SHOWN)
+        printf(" and %s more, which --json lists",
+               number_grouped(hosts->count - MOST_HOSTS_SHOWN).text);
+    putchar('\n');
+}
+
+static void print_network(const Model *model) {
+    const Placement *placement = &model->placement;
+    const Network *network = placement->network;
+    printf("Topology     %s%s\n", network->spec,
+           model->topology_assumed     ? " (assumed: the trace names no network; see --topology)"
+           : model->network_remembered ? " (as merged)"
+                                       : "");
+    if (network->switch_count > 0 || network->from_file)
+        printf("Network      %s node%s, %s switch%s, %s link%s; %s\n",
+               number_grouped(network->node_count).text, number_plural(network->node_count),
+               number_grouped(network->switch_count).text, network->switch_count == 1 ? "" : "es",
+               number_grouped(network->channel_count / 2).text,
+               number_plural(network->channel_count / 2), model_routes_source(model));
+    if (placement->on_hosts || model->placement_remembered)
+        printf("Placement    %s\n", placement->on_hosts ? "each rank on its host" : "as merged");
 }
 
 static void print_run(const TraceOverview *overview) {
@@ -66,8 +107,8 @@ static void print_run(const TraceOverview *overview) {
                info->flags & TRACE_GENERATED ? " (generated, not recorded from a real run)" : "");
     printf("Nodes        %s%s\n", number_grouped(info->rank_count).text,
            info->flags & TRACE_HAS_FRONT_END ? ", and a host" : "");
-    printf("Topology     %s%s\n", model->placement.network->spec,
-           model->topology_assumed ? " (assumed: the trace names no network; see --topology)" : "");
+    print_hosts(&overview->hosts);
+    print_network(model);
     printf("Duration     %s s", nanos_seconds(overview->duration).text);
     if (model->cut)
         printf(" (from %s to %s, of %s)", nanos_brief(model->range.from).text,
@@ -100,12 +141,16 @@ static void print_traffic(const TraceOverview *overview) {
         printf("Held         %s message%s, until the receive was posted\n",
                number_grouped(overview->flights.held).text, number_plural(overview->flights.held));
     if (info->collective_count > 0)
-        printf("Collectives  %s call%s, %.1f%% of all node time; %s\n",
+        printf("Collectives  %s call%s, %.1f%% of all node time; %s%s\n",
                number_grouped(info->collective_count).text, number_plural(info->collective_count),
                overview->collective_share * 100,
+               overview->model->model_collectives ? "their traffic is modelled on "
+                                                  : "no traffic is added for them",
                overview->model->model_collectives
-                   ? "the traffic of blocking ones is modelled"
-                   : "their traffic is hidden (see --collectives model)");
+                   ? algorithm_choice_title(&overview->model->algorithms)
+                   : "");
+    if (info->mpi)
+        printf("MPI          %s\n", info->mpi);
     if (health->skipped_records > 0)
         printf("Skipped      %s record%s\n", number_grouped(health->skipped_records).text,
                number_plural(health->skipped_records));
@@ -203,6 +248,18 @@ static void write_run(Json *json, const TraceOverview *overview) {
     json_text(json, "inferred", overview->inferred);
 }
 
+static void write_network(Json *json, const TraceOverview *overview) {
+    const Network *network = overview->model->placement.network;
+    write_count(json, "network_nodes", network->node_count);
+    write_count(json, "switches", network->switch_count);
+    write_count(json, "links", network->channel_count / 2);
+    json_bool(json, "routes_guessed", network->routes_guessed);
+    json_begin_array(json, "hosts", JSON_INLINE);
+    for (uint32_t i = 0; i < overview->hosts.count; i++)
+        json_text(json, NULL, overview->hosts.names[i]);
+    json_end(json);
+}
+
 static void write_findings(Json *json, const char *key, const Health *health, Severity severity) {
     json_begin_array(json, key, JSON_INLINE);
     for (size_t i = 0; i < health->finding_count; i++)
@@ -234,6 +291,8 @@ static void print_json(const TraceOverview *overview) {
     write_findings(&json, "warnings", &overview->info->health, FINDING_WARNING);
     write_findings(&json, "notes", &overview->info->health, FINDING_NOTE);
     write_clocks(&json, overview->info);
+    write_network(&json, overview);
+    json_text(&json, "mpi", overview->info->mpi);
     json_end(&json);
 }
 
@@ -265,6 +324,7 @@ static bool run(Invocation *invocation, Error *error) {
     bool ok = compute_overview(trace, invocation->progress, &overview, error);
     if (ok)
         print_overview(invocation, trace, &overview);
+    host_list_free(&overview.hosts);
     model_free(&model);
     trace_close(trace);
     return ok;

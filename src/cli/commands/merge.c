@@ -40,11 +40,8 @@ static bool run(Invocation *invocation, Error *error) {
     command_print_warnings(trace);
     command_check_names("filter", invocation->settings.model.filter, trace);
     print_summary(path, trace_info(trace));
-    const ModelOptions *model = &invocation->settings.model;
-    if (model->topology || model->machine || model->placement || model->bandwidth > 0 ||
-        model->latency.kind != TIME_UNSET)
-        puts("Note: The file holds the index for this network, but not the choice of it. Give the "
-             "same options when you open it.");
+    if (trace_info(trace)->choices)
+        puts("Note: The file remembers its network and placement. Options still override them.");
     trace_close(trace);
     return true;
 }
@@ -54,7 +51,8 @@ const Command merge_command = {
     .arguments = "INPUT... -o OUT.sct",
     .summary = "Merge per-node traces into one file that opens at once.",
     .details = "Orders the events, matches messages, repairs clocks that disagree, and reports on\n"
-               "the health of the input. With --filter, --from or --to, only that part is kept.\n",
+               "the health of the input. With --filter, --from or --to, only that part is kept.\n"
+               "The file remembers the network, placement and link speed that it is merged with.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),

@@ -24,6 +24,7 @@ typedef struct {
     TimeSpec every;
     Sampler *sampler;
     const Names *names;
+    const Placement *placement;
 } StateTable;
 
 static bool parse_columns(StateTable *table, const char *text, Error *error) {
@@ -86,7 +87,25 @@ static void print_values(const StateTable *table, uint32_t object) {
     for (size_t i = 0; i < table->column_count; i++)
         print_value(table, table->columns[i],
                     sampler_value(table->sampler, table->columns[i]->id, object));
+}
+
+/* Names come last, and only where the network has some. */
+static void print_name(const StateTable *table, VertexId vertex) {
+    const Network *network = table->placement->network;
+    if (!network->names)
+        return;
+    putchar(',');
+    csv_write_text(stdout, network_name(network, vertex).text);
+}
+
+static void print_ends(const StateTable *table, VertexId from, VertexId to) {
+    print_name(table, from);
+    print_name(table, to);
     putchar('\n');
+}
+
+static NodeId node_of_end(const Placement *placement, uint32_t end) {
+    return pairs_are_ranks(placement) ? placement->node_of[end] : end;
 }
 
 static void print_nodes(const StateTable *table, const Network *network) {
@@ -94,6 +113,8 @@ static void print_nodes(const StateTable *table, const Network *network) {
         print_time(table);
         printf("%" PRIu32, node);
         print_values(table, node);
+        print_name(table, node);
+        putchar('\n');
     }
 }
 
@@ -105,8 +126,10 @@ static bool print_channels(const StateTable *table, const Network *network, Erro
         uint32_t count = network_channels_of(network, from, channels);
         for (uint32_t i = 0; i < count; i++) {
             print_time(table);
-            printf("%" PRIu32 ",%" PRIu32, from, network_channel_to(network, channels[i]));
+            VertexId to = network_channel_to(network, channels[i]);
+            printf("%" PRIu32 ",%" PRIu32, from, to);
             print_values(table, channels[i]);
+            print_ends(table, from, to);
         }
     }
     free(channels);
@@ -126,7 +149,8 @@ static bool print_pairs(const StateTable *table, Error *error) {
             const Parameter *parameter = table->columns[i];
             print_value(table, parameter, pair_exact_value(pair, parameter->id));
         }
-        putchar('\n');
+        print_ends(table, node_of_end(table->placement, pair->from),
+                   node_of_end(table->placement, pair->to));
     }
     return true;
 }
@@ -146,6 +170,8 @@ static void print_header(const StateTable *table) {
     fputs(table->columns[0]->object == OBJECT_NODE ? "node" : "from,to", stdout);
     for (size_t i = 0; i < table->column_count; i++)
         printf(",%s", table->columns[i]->name);
+    if (table->placement->network->names)
+        fputs(table->columns[0]->object == OBJECT_NODE ? ",name" : ",from_name,to_name", stdout);
     putchar('\n');
 }
 
@@ -187,6 +213,7 @@ static bool run(Invocation *invocation, Error *error) {
     if (!replay)
         return false;
     table.names = trace_info(replay->trace)->names;
+    table.placement = &replay->indexed->model.placement;
     table.sampler = sampler_new(replay->indexed->index, error);
     bool printed = table.sampler && print_table(&table, invocation, replay, error);
     sampler_free(table.sampler);
@@ -200,7 +227,8 @@ const Command state_command = {
     .summary = "Print the state of every node, channel or pair as CSV.",
     .details = "A row is a node, a channel, or a pair of nodes with traffic so far. With --every\n"
                "the rows repeat from the start of the trace to its end, both included.\n"
-               "Rates, fractions and channel.load are taken over --window.\n",
+               "Rates, fractions and channel.load are taken over --window.\n"
+               "On a network with switches, names come last, and a pair is two ranks.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),

@@ -122,7 +122,9 @@ static bool build_storage(Build *build, Scratch *storage, Error *error) {
     return planner_plan(build->planner, build->trace, build->progress, error) &&
            find_last_events(build, error) &&
            (!build->model->model_collectives ||
-            collectives_expand(build->trace, build->progress, &build->modelled, error)) &&
+            collectives_model(build->trace, build->model,
+                              planner_basis(build->planner)->speed.bandwidth, build->progress,
+                              &build->modelled, error)) &&
            add_all_events(build, error) && change_queue_finish(build->change_queue, error) &&
            index_writer_finish(build->writer, build->regions, storage, error);
 }

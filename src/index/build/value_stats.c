@@ -214,7 +214,8 @@ static inline bool sample_bytes(ValueStats *stats, ChannelId channel, uint64_t *
     *earlier = carried;
     for (size_t i = 0; i < COUNT_OF(ids) && bytes > 0; i++) {
         value_counts_add(&stats->values[ids[i]],
-                         carried_value(ids[i], bytes, stats->window, stats->speed->bandwidth));
+                         carried_value(stats->cursor, ids[i], channel, bytes, stats->window,
+                                       stats->speed->bandwidth));
         stats->values[ids[i]].nonzero++;
     }
     return bytes > 0;

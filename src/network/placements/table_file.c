@@ -1,4 +1,4 @@
-#include "network/placement_file.h"
+#include "network/placements/table_file.h"
 
 #include "base/memory.h"
 #include "text/cells.h"
@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define UNPLACED UINT32_MAX
-
 enum { MOST_HELD = 16 << 10 }; /* bytes of a row that goes on over several lines */
 
 typedef struct {
@@ -18,13 +16,14 @@ typedef struct {
 } PlacementColumns;
 
 typedef struct {
-    uint32_t rank_count, node_limit;
-    NodeId *node_of;
+    uint32_t node_limit;
+    RankTable *table;
     Cells cells; /* of the present row */
     PlacementColumns columns;
     PlacementColumns packed; /* the same without the header's empty cells */
     char separator;          /* the header's, or 0 if there is none */
     bool has_rows;
+    bool has_nodes; /* the first row gave a number, not the name of a host */
 
     /* A row that goes on over several lines, inside quotes. */
     char *held;
@@ -75,7 +74,9 @@ static size_t column_named(const Cells *cells, const char *const *names, size_t 
 static bool find_columns(const Cells *cells, PlacementColumns *columns) {
     static const char *const ranks[] = {"rank",     "rank_id", "rank id", "mpi_rank",
                                         "mpi rank", "process", "task"};
-    static const char *const nodes[] = {"node", "node_id", "node id"};
+    static const char *const nodes[] = {"node",      "node_id",   "node id",   "host",
+                                        "hostname",  "host_name", "host name", "nodename",
+                                        "node_name", "node name"};
     PlacementColumns found = {column_named(cells, ranks, COUNT_OF(ranks)),
                               column_named(cells, nodes, COUNT_OF(nodes)), cells->count};
     if (found.rank == found.count || found.node == found.count)
@@ -136,21 +137,26 @@ static bool check_row_length(const Cells *cells, const PlacementColumns *columns
                 cells->count, columns->count);
 }
 
+/* The first row decides whether the table holds hosts or nodes. */
+static bool names_host(const PlacementFile *file, const PlacementColumns *columns) {
+    if (file->has_nodes || columns->node >= file->cells.count)
+        return false;
+    Span cell = span_trim(file->cells.items[columns->node]);
+    return file->table->name_count > 0 ? cell.length > 0 : looks_like_host(cell);
+}
+
 static bool place_rank(PlacementFile *file, const PlacementColumns *columns, Error *error) {
     int64_t rank, node;
-    if (!read_number(&file->cells, columns->rank, "rank", &rank, error) ||
-        !read_number(&file->cells, columns->node, "node", &node, error))
+    if (!read_number(&file->cells, columns->rank, "rank", &rank, error))
         return false;
-    if (rank >= file->rank_count)
-        return FAIL(error, "rank %lld is not in the trace, which has %u rank%s", (long long)rank,
-                    file->rank_count, number_plural(file->rank_count));
-    if (node >= file->node_limit)
-        return FAIL(error, "node %lld is outside the network, whose last node is %u",
-                    (long long)node, file->node_limit - 1);
-    if (file->node_of[rank] != UNPLACED && file->node_of[rank] != node)
-        return FAIL(error, "rank %lld is on node %u already", (long long)rank, file->node_of[rank]);
-    file->node_of[rank] = (NodeId)node;
-    return true;
+    if (names_host(file, columns))
+        return rank_table_set_host(file->table, rank, span_trim(file->cells.items[columns->node]),
+                                   error);
+    if (file->table->name_count > 0)
+        return FAIL(error, "no host; each row needs a rank and a host");
+    file->has_nodes = true;
+    return read_number(&file->cells, columns->node, "node", &node, error) &&
+           rank_table_set_node(file->table, rank, node, file->node_limit, error);
 }
 
 static char row_separator(const PlacementFile *file, Span text) {
@@ -214,7 +220,8 @@ static bool has_rank_and_node(PlacementFile *file, Span text) {
         return false;
     const PlacementColumns *columns = align_row(file, separator);
     return read_number(&file->cells, columns->rank, "rank", &number, &ignored) &&
-           read_number(&file->cells, columns->node, "node", &number, &ignored);
+           (names_host(file, columns) ||
+            read_number(&file->cells, columns->node, "node", &number, &ignored));
 }
 
 static bool read_line(PlacementFile *file, const Line *line, Error *error) {
@@ -245,23 +252,16 @@ static bool read_rows(PlacementFile *file, LineReader *lines, Error *error) {
     return false;
 }
 
-bool placement_file_read(const char *path, uint32_t rank_count, uint32_t node_limit,
-                         NodeId *node_of, Error *error) {
+bool table_file_read(const char *path, uint32_t node_limit, RankTable *table, bool *is_table,
+                     Error *error) {
     LineReader *lines = lines_open(path, error);
     if (!lines)
         return false;
-    for (uint32_t rank = 0; rank < rank_count; rank++)
-        node_of[rank] = UNPLACED;
-    PlacementFile file = {rank_count, node_limit, node_of, .columns = {0, 1}, .packed = {0, 1}};
+    PlacementFile file = {node_limit, table, .columns = {0, 1}, .packed = {0, 1}};
     bool ok = read_rows(&file, lines, error);
     lines_close(lines);
     cells_free(&file.cells);
     free(file.held);
-    for (uint32_t rank = 0; ok && rank < rank_count; rank++)
-        if (node_of[rank] == UNPLACED)
-            return FAIL_AT(error, path, 0,
-                           "rank %u has no node; the file needs a row of rank and node for each "
-                           "of ranks 0 to %u",
-                           rank, rank_count - 1);
+    *is_table = file.separator || file.has_rows;
     return ok;
 }
