@@ -1,12 +1,17 @@
 #include "network/topology.h"
 
 #include "base/memory.h"
+#include "network/files/network_file.h"
+#include "network/files/packed.h"
+#include "network/files/site.h"
 #include "network/topologies/cartesian.h"
 #include "network/topologies/dragonfly.h"
 #include "network/topologies/fat_tree.h"
 #include "network/topologies/single_switch.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Topology topologies[] = {
     {"hypercube", "Hypercube", "4", hypercube_build},
@@ -52,4 +57,74 @@ bool topology_check(const char *spec, Error *error) {
     bool ok = network != NULL;
     network_release(network);
     return ok;
+}
+
+bool topology_is_path(const char *spec) {
+    Span rest = span_of(spec), name;
+    if (!spec || !span_next_field(&rest, ':', &name) || name.length == 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(topologies); i++)
+        if (span_is(name, topologies[i].name))
+            return false;
+    return memchr(name.start, '/', name.length) || memchr(name.start, '.', name.length) ||
+           access(spec, F_OK) == 0;
+}
+
+static const char *unless_empty(const char *text) {
+    return text && *text ? text : NULL;
+}
+
+Network *topology_open(const TopologyRequest *request, Error *error) {
+    NetworkFiles files = {request->spec,
+                          unless_empty(request->routes),
+                          unless_empty(request->host_names),
+                          request->hosts,
+                          request->host_count,
+                          .for_run = request->least_nodes > 1 || request->host_count > 0};
+    if (topology_is_path(request->spec))
+        return network_file_read(&files, error);
+    Network *network = topology_build(request->spec, request->least_nodes, error);
+    if (!network && strstr(error->text, "unknown topology"))
+        text_append(error->text, sizeof error->text, ", or the path of a file");
+    if (!network || (!files.routes && !files.host_names))
+        return network;
+    network_release(network);
+    error_set(error, ERROR_USAGE, "--%s needs --topology with a file that ibnetdiscover printed",
+              files.routes ? "routes" : "host-names");
+    return NULL;
+}
+
+bool topology_find_host(const Network *network, Span name, NodeId *node, Error *error) {
+    const Site *site = network_site(network);
+    HostIndex own = {0};
+    if (!site && !host_index_init(&own, (const char *const *)network->names,
+                                  network->names ? network->node_count : 0, error))
+        return false;
+    NodeId found[2];
+    size_t count = host_index_find(site ? &site->hosts : &own, name, found);
+    free(own.entries);
+    if (count == 1) {
+        *node = found[0];
+        return true;
+    }
+    if (count > 1)
+        return FAIL(error, "the host '%.*s' could be '%s' or '%s' of %s", SPAN_SHOWN(name),
+                    network_name(network, found[0]).text, network_name(network, found[1]).text,
+                    network->spec);
+    return FAIL(error, "%s has no host '%.*s'%s", network->spec, SPAN_SHOWN(name),
+                site && site->listed.nameless_adapters
+                    ? "; some of its adapters name no host, so give --host-names FILE"
+                    : "");
+}
+
+bool topology_check_reach(const Network *network, const NodeId *nodes, size_t count, Error *error) {
+    return !network->from_file || site_check_reach(network, nodes, count, error);
+}
+
+uint8_t *topology_pack(const Network *network, size_t *size, Error *error) {
+    return packed_write(network, size, error);
+}
+
+Network *topology_unpack(const uint8_t *bytes, size_t size, Error *error) {
+    return packed_read(bytes, size, topology_build, error);
 }

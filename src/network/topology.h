@@ -33,7 +33,7 @@ typedef struct {
     const char *spec;       /* a kind with its sizes, or a path */
     const char *routes;     /* the path of InfiniBand forwarding tables */
     const char *host_names; /* the path of a map from adapters to hosts */
-    uint32_t least_nodes;   /* for a kind that chooses its size; a file has the nodes that it has */
+    uint32_t least_nodes;   /* for a kind that chooses its size; above 1, it joins Slurm's blocks */
 
     /* The hosts that the trace names. A table of links takes them for nodes. */
     const char *const *hosts;
