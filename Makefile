@@ -5,6 +5,7 @@
 # make lint   clang-format and clang-tidy, on everything or on FILES=...
 # make check-corpus CORPUS=DIR   compares results on real traces with DIR/expected.tsv
 # make check-wires WIRES=DIR     scores flights against simulated runs whose wires are known
+# make check-routes ROUTES=DIR FABRICS=DIR   compares routes with SimGrid's and InfiniBand's
 # make fuzz   runs libFuzzer on each parser, or on ONLY=name, for SECONDS=n each
 #
 # MOTIF=no and OTF2=no leave out the window and the OTF2 reader, as does a machine that lacks them.

@@ -9,6 +9,7 @@ extern const Command messages_command;
 extern const Command dump_command;
 extern const Command state_command;
 extern const Command render_command;
+extern const Command network_command;
 extern const Command embed_command;
 extern const Command config_command;
 extern const Command top_command;
@@ -21,10 +22,10 @@ extern const Command record_command;
 
 /* In the order of --help. The first runs when none is named. */
 static const Command *const commands[] = {
-    &window_command, &merge_command,   &info_command,    &messages_command,
-    &dump_command,   &state_command,   &render_command,  &embed_command,
-    &config_command, &top_command,     &profile_command, &waits_command,
-    &find_command,   &compare_command, &report_command,  &record_command,
+    &window_command, &merge_command,   &info_command,    &messages_command, &dump_command,
+    &state_command,  &render_command,  &network_command, &embed_command,    &config_command,
+    &top_command,    &profile_command, &waits_command,   &find_command,     &compare_command,
+    &report_command, &record_command,
 };
 
 size_t command_count(void) {

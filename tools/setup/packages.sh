@@ -22,6 +22,7 @@ window   essential libxext-dev               library  xext
 window   essential libxt-dev                 library  xt
 window   essential libmotif-dev              header   Xm/Xm.h
 build    optional  libopen-trace-format2-dev library  otf2
+build    optional  libyaml-dev               library  yaml-0.1
 build    optional  fontconfig                command  fc-list
 build    optional  fonts-inter               font     Inter
 build    optional  fonts-dejavu-core         font     DejaVu Sans
