@@ -1,0 +1,98 @@
+#include "model/collective_sums.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/minmax.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    uint64_t hops; /* of all its messages */
+    uint32_t number;
+} ExchangeRound;
+
+typedef struct {
+    Patterns *patterns;
+    bool receivers_block;
+    const Placement *placement;
+    uint64_t *left;         /* by channel: the bytes that no message carries yet */
+    uint64_t channels_left; /* that have some */
+    ExchangeRound *rounds;
+} ExchangeSum;
+
+static Route route_of(const ExchangeSum *self, Transfer transfer) {
+    return placement_route(self->placement, transfer.source, transfer.destination);
+}
+
+static void measure_channels(ExchangeSum *self) {
+    const Patterns *patterns = self->patterns;
+    for (uint32_t round = 0; round < patterns->size - 1; round++) {
+        uint64_t hops = 0;
+        for (uint32_t member = 0; member < patterns->size; member++) {
+            Transfer transfer =
+                pattern_exchange_transfer(patterns, self->receivers_block, round, member);
+            ChannelId channel;
+            for (Route route = route_of(self, transfer); route_next(&route, &channel); hops++)
+                self->left[channel] += transfer.bytes;
+        }
+        self->rounds[round] = (ExchangeRound){hops, round};
+    }
+    for (uint32_t channel = 0; channel < self->placement->network->channel_slots; channel++)
+        self->channels_left += self->left[channel] > 0;
+}
+
+/* Adds a round's messages with `scale` times their bytes, or as much as their channels have left.
+ * A scale of 0 sets no limit, and leaves out the messages that cross no channel. */
+static void add_round(ExchangeSum *self, uint32_t round, uint64_t scale) {
+    Patterns *patterns = self->patterns;
+    for (uint32_t member = 0; member < patterns->size; member++) {
+        Transfer transfer =
+            pattern_exchange_transfer(patterns, self->receivers_block, round, member);
+        uint64_t bytes = scale ? transfer.bytes * scale : UINT64_MAX;
+        ChannelId channel;
+        for (Route route = route_of(self, transfer); bytes > 0 && route_next(&route, &channel);)
+            bytes = LESSER(bytes, self->left[channel]);
+        if (bytes == 0 || bytes == UINT64_MAX)
+            continue;
+        for (Route route = route_of(self, transfer); route_next(&route, &channel);)
+            self->channels_left -= (self->left[channel] -= bytes) == 0;
+        pattern_add(patterns, transfer.source, transfer.destination, bytes);
+    }
+}
+
+static int compare_longest_first(const void *a, const void *b) {
+    const ExchangeRound *first = a, *second = b;
+    int order = COMPARED(second->hops, first->hops);
+    return order ? order : COMPARED(first->number, second->number);
+}
+
+/* Rounds are sampled in mirrored pairs, which between them load a cube's dimensions evenly. */
+static bool sum_rounds(ExchangeSum *self) {
+    Patterns *patterns = self->patterns;
+    uint32_t count = patterns->size - 1, stride = count / SUMMED_ROUNDS;
+    measure_channels(self);
+    for (uint32_t i = 0; stride > 0 && i < SUMMED_ROUNDS; i++, patterns->round++) {
+        uint32_t round = i / 2 * stride + (uint32_t)(map_mix(i / 2 + 1) % stride);
+        add_round(self, i % 2 ? count - 2 - round : round, stride);
+    }
+    qsort(self->rounds, count, sizeof *self->rounds, compare_longest_first);
+    for (uint32_t i = 0; i < count && self->channels_left > 0; i++)
+        add_round(self, self->rounds[i].number, 0);
+    patterns->round++;
+    return self->channels_left == 0;
+}
+
+void pattern_summed_exchange(Patterns *patterns, bool receivers_block, const Placement *placement) {
+    ExchangeSum self = {
+        patterns, receivers_block, placement,
+        .left = memory_new(placement->network->channel_slots, sizeof(uint64_t), patterns->error),
+        .rounds = memory_new(patterns->size, sizeof(ExchangeRound), patterns->error)};
+    size_t before = patterns->transfers->size;
+    patterns->failed |= !self.left || !self.rounds;
+    if (self.left && self.rounds && !sum_rounds(&self)) {
+        patterns->failed |= !scratch_resize(patterns->transfers, before, patterns->error);
+        pattern_exchange(patterns, receivers_block);
+    }
+    free(self.left);
+    free(self.rounds);
+}
