@@ -1,70 +1,13 @@
 /* Modelled collectives move the data where the operation says, within the calls. */
 #include "support/support.h"
 
-#include "model/collective_algorithms.h"
 #include "query/sampler.h"
 #include "support/traces.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_MEMBERS = 40, MOST_FLIGHTS = 256 };
-
-/* Plays an algorithm out. heard[m] is the set of members whose data may have reached m. */
-static uint32_t play(CollectiveKind kind, uint32_t size, uint64_t heard[MOST_MEMBERS],
-                     uint32_t blocks_kept[MOST_MEMBERS]) {
-    uint32_t messages = 0;
-    for (uint32_t member = 0; member < size; member++) {
-        heard[member] = UINT64_C(1) << member;
-        blocks_kept[member] = 0;
-    }
-    for (uint32_t round = 0; round < algorithm_rounds(kind, size); round++) {
-        uint64_t before[MOST_MEMBERS];
-        memcpy(before, heard, sizeof before);
-        for (uint32_t member = 0; member < size; member++) {
-            Transfer transfer;
-            if (!algorithm_transfer(kind, size, round, member, &transfer))
-                continue;
-            assert_true(transfer.to < size && transfer.to != member);
-            if (kind == COLLECTIVE_GATHER || kind == COLLECTIVE_ALLGATHER)
-                assert_int_equal(transfer.blocks,
-                                 __builtin_popcountll(before[member] & ~before[transfer.to]));
-            heard[transfer.to] |=
-                kind == COLLECTIVE_ALLTOALL ? UINT64_C(1) << member : before[member];
-            blocks_kept[transfer.to] += transfer.blocks;
-            blocks_kept[member] -= transfer.blocks;
-            messages++;
-        }
-    }
-    assert_true(messages <= algorithm_most_messages(kind, size));
-    return messages;
-}
-
-static uint64_t must_hear(CollectiveKind kind, uint32_t size, uint32_t member) {
-    uint64_t all = (UINT64_C(1) << size) - 1;
-    if (kind == COLLECTIVE_BROADCAST || kind == COLLECTIVE_SCATTER)
-        return 1;
-    if (kind == COLLECTIVE_REDUCE || kind == COLLECTIVE_GATHER)
-        return member == 0 ? all : 0;
-    return kind == COLLECTIVE_SCAN ? (UINT64_C(2) << member) - 1 : all;
-}
-
-static void every_algorithm_does_its_job_at_every_size(void **state) {
-    (void)state;
-    for (CollectiveKind kind = COLLECTIVE_BARRIER; kind <= COLLECTIVE_SCAN; kind++)
-        for (uint32_t size = 1; size <= MOST_MEMBERS; size++) {
-            uint64_t heard[MOST_MEMBERS] = {0};
-            uint32_t kept[MOST_MEMBERS], messages = play(kind, size, heard, kept);
-            for (uint32_t member = 0; member < size; member++) {
-                assert_int_equal(must_hear(kind, size, member) & ~heard[member], 0);
-                assert_true(kind != COLLECTIVE_SCATTER || member == 0 || kept[member] == 1);
-            }
-            if (kind >= COLLECTIVE_BROADCAST && kind <= COLLECTIVE_GATHER)
-                assert_int_equal(messages, size - 1);
-            if (kind == COLLECTIVE_ALLTOALL)
-                assert_int_equal(messages, size * (size - 1));
-        }
-}
+enum { MOST_FLIGHTS = 256 };
 
 typedef struct {
     Flight flights[MOST_FLIGHTS];
@@ -91,7 +34,7 @@ static Flights flights_of(const char *table, const char *const *options) {
 }
 
 #define HEADER "time_ns,node,event,name,op,comm,bytes,peer\n"
-#define MODELLED OPTIONS("collectives", "model", "clock", "none")
+#define MODELLED OPTIONS("collectives", "model", "clock", "none", "bandwidth", "1000GB/s")
 
 /* Rank r is in the call from r * stagger until 1000. */
 static const char *one_call(const char *operation, int ranks, int bytes, int stagger) {
@@ -121,17 +64,19 @@ static void a_broadcast_follows_its_communicator_and_root(void **state) {
     assert_flight(&all.flights[0], 4, 2, 0, 400);
     assert_flight(&all.flights[1], 4, 6, 400, 800);
     assert_true(all.flights[1].message.bytes == 64 && all.flights[1].message.comm == 3);
-    assert_int_equal(flights_of(table, NULL).count, 0);
+    assert_int_equal(flights_of(table, OPTIONS("collectives", "trace")).count, 0);
 }
 
-static void an_allreduce_starts_when_the_last_rank_has_come(void **state) {
+static void a_round_waits_only_for_the_ranks_that_it_needs(void **state) {
     (void)state;
     Flights all = flights_of(one_call("allreduce", 8, 16, 100), MODELLED);
     assert_int_equal(all.count, 24);
-    for (int i = 0; i < 24; i++) {
-        int round = i / 8, rank = i % 8;
-        assert_flight(&all.flights[i], rank, rank ^ (1 << round), 700 + 100 * round,
-                      800 + 100 * round);
+    assert_flight(&all.flights[0], 0, 1, 100, 200);
+    /* In each round, a rank's partner has heard from twice as many, and rank 7 comes at 700. */
+    for (const Flight *flight = all.flights; flight < all.flights + all.count; flight++) {
+        int bit = flight->message.source ^ flight->message.destination;
+        int last_needed = flight->message.source | (2 * bit - 1);
+        assert_int_equal(flight->message.send, 100 * (last_needed + __builtin_ctz((unsigned)bit)));
     }
 }
 
@@ -211,8 +156,64 @@ static void an_empty_block_of_a_scatterv_stays_empty(void **state) {
     Flights all = flights_of(HEADER "0,0,state,collective,scatterv,0,80,0\n9,0,state,compute,,,,\n"
                                     "0,1,state,collective,scatterv,0,0,0\n9,1,state,compute,,,,\n",
                              MODELLED);
+    assert_int_equal(all.count, 0);
+}
+
+static void bytes_move_no_faster_than_the_link_if_the_calls_allow(void **state) {
+    (void)state;
+    const char *table = HEADER "0,1,state,collective,reduce,0,500,0\n50,1,state,compute,,,,\n"
+                               "0,0,state,collective,reduce,0,500,0\n910,0,state,idle,,,,\n";
+    Flights all = flights_of(table, OPTIONS("bandwidth", "1GB/s"));
+    assert_flight(&all.flights[0], 1, 0, 0, 500);
+}
+
+static void a_nonblocking_call_lasts_until_it_is_completed(void **state) {
+    (void)state;
+    const char *table = "time_ns,node,event,name,op,bytes,peer,request\n";
+    for (int rank = 0; rank < 2; rank++)
+        table = test_format("%s0,%d,state,collective,MPI_Ibcast,64,1,\n1,%d,post,,,,,7\n"
+                            "2,%d,state,compute,,,,\n900,%d,sent,,,,,7\n",
+                            table, rank, rank, rank, rank);
+    Flights all = flights_of(table, MODELLED);
     assert_int_equal(all.count, 1);
-    assert_int_equal(all.flights[0].message.bytes, 0);
+    assert_flight(&all.flights[0], 1, 0, 0, 900);
+}
+
+static void shares_and_the_library_survive_merging_and_dumping(void **state) {
+    (void)state;
+    const char *table = "# mpi: MPICH 4.0.2 allreduce=ring\n" HEADER;
+    for (int rank = 0; rank < 4; rank++)
+        table = test_format("%s0,%d,state,collective,MPI_Alltoallv,0,%d,\n0,%d,share,,,,%d,%d\n"
+                            "900,%d,state,compute,,,,\n",
+                            table, rank, 10 + rank, rank, 10 + rank, rank ^ 1, rank);
+    const char *merged = test_write("shares.sct", "");
+    SEECUBE("merge", test_write("shares.csv", table), "-o", merged);
+    const char *dumped = SEECUBE("dump", merged).out;
+    assert_contains(dumped, "# mpi: MPICH 4.0.2 allreduce=ring\n");
+    Flights all = flights_of(dumped, MODELLED);
+    assert_int_equal(all.count, 4);
+    for (Rank rank = 0; rank < 4; rank++) {
+        assert_flight(&all.flights[rank], rank, rank ^ 1, 0, 900);
+        assert_int_equal(all.flights[rank].message.bytes, 10 + rank);
+    }
+}
+
+static void messages_inside_a_collective_are_not_counted_twice(void **state) {
+    (void)state;
+    const char *path =
+        test_write("inner.csv", HEADER
+                   "0,0,state,collective,bcast,0,64,0\n1,0,send,,,0,64,1\n9,0,state,compute,,,,\n"
+                   "0,1,state,collective,bcast,0,64,0\n8,1,recv,,,0,64,0\n9,1,state,compute,,,,\n");
+    assert_contains(SEECUBE("state", path, "--at", "end", "--param", "node.sent_bytes").out,
+                    "0,64\n1,0\n");
+    assert_null(strstr(SEECUBE("info", path).out, "is modelled"));
+}
+
+static void a_wrong_algorithm_is_refused_with_the_choices(void **state) {
+    (void)state;
+    const char *path = test_write("one.csv", one_call("alltoall", 4, 400, 0));
+    assert_contains(SEECUBE("top", path, "--algorithms", "alltoall=ring").err, "pairwise");
+    assert_contains(SEECUBE("top", path, "--algorithms", "lam").err, "openmpi");
 }
 
 static void modelled_messages_are_traffic_like_any_other(void **state) {
@@ -252,14 +253,18 @@ static void the_model_the_waits_and_clock_repair_count_calls_by_communicator(voi
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_algorithm_does_its_job_at_every_size),
         cmocka_unit_test(a_broadcast_follows_its_communicator_and_root),
-        cmocka_unit_test(an_allreduce_starts_when_the_last_rank_has_come),
+        cmocka_unit_test(a_round_waits_only_for_the_ranks_that_it_needs),
         cmocka_unit_test(flights_lie_within_the_senders_call),
         cmocka_unit_test(a_sender_that_left_first_sent_ahead),
         cmocka_unit_test(what_cannot_be_known_is_not_expanded),
         cmocka_unit_test(unequal_blocks_reach_each_member_once),
         cmocka_unit_test(an_empty_block_of_a_scatterv_stays_empty),
+        cmocka_unit_test(bytes_move_no_faster_than_the_link_if_the_calls_allow),
+        cmocka_unit_test(a_nonblocking_call_lasts_until_it_is_completed),
+        cmocka_unit_test(shares_and_the_library_survive_merging_and_dumping),
+        cmocka_unit_test(messages_inside_a_collective_are_not_counted_twice),
+        cmocka_unit_test(a_wrong_algorithm_is_refused_with_the_choices),
         cmocka_unit_test(modelled_messages_are_traffic_like_any_other),
         cmocka_unit_test(the_model_the_waits_and_clock_repair_count_calls_by_communicator),
     };

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if OMPI_MAJOR_VERSION == 4
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION == 4
 #include <mpi-ext.h>
 #endif
 
