@@ -2,6 +2,7 @@
 
 #include "analysis/sums.h"
 #include "base/memory.h"
+#include "model/collectives.h"
 #include "trace/call_kind.h"
 #include "trace/scan.h"
 
@@ -14,8 +15,7 @@ static const TableColumn columns[] = {
 
 #define HEADING                                                                                    \
     "missing_traffic", "Traffic missing from the channels",                                        \
-        "The trace has no messages for these calls. --collectives model infers those of blocking " \
-        "collectives whose operation and members are known."
+        "The trace has no messages for these calls, and none are modelled."
 
 const TableLayout missing_traffic_layout = {HEADING, columns, COUNT_OF(columns) - 1};
 const TableLayout missing_traffic_sides_layout = {HEADING, TABLE_COLUMNS(columns)};
@@ -23,7 +23,7 @@ const TableLayout missing_traffic_sides_layout = {HEADING, TABLE_COLUMNS(columns
 /* The call that a rank is in: a region or, for a collective, a state. */
 typedef struct {
     bool is_open;
-    bool has_messages;
+    bool has_messages; /* in the trace, or modelled */
     bool is_state;
     CallKind kind; /* CALL_IS_OTHER for a blocking collective */
     Nanos from;
@@ -41,6 +41,8 @@ typedef struct {
     const uint8_t *kinds; /* CallKind, by NameId */
     OpenCall *calls;      /* by rank */
     MissingCalls *sums;
+    bool *modelled;  /* by `collective` state; NULL if none is */
+    uint64_t states; /* of those, so far */
 } MissingCounter;
 
 /* Returns whether a wait or a test was for a non-blocking collective, and removes those with no
@@ -88,7 +90,8 @@ static void begin_call(MissingCounter *self, OpenCall *call, CallKind kind, cons
 
 /* A `post` or a `sent` that belongs to no message. */
 static void take_request(OpenCall *call, const Event *event) {
-    if (event->kind == EVENT_POST && call->is_open && call->kind == CALL_IS_COLLECTIVE_START)
+    if (event->kind == EVENT_POST && call->is_open && call->kind == CALL_IS_COLLECTIVE_START &&
+        !call->has_messages)
         call->pending.with_request++;
     else if (event->kind == EVENT_SENT && call->pending.with_request > 0)
         call->pending.with_request--;
@@ -99,15 +102,15 @@ static void take_request(OpenCall *call, const Event *event) {
 
 static void take_collective(MissingCounter *self, OpenCall *call, const Event *event) {
     bool nonblocking;
-    CollectiveKind kind =
-        call_operation(span_of(names_text(self->info->names, event->name)), &nonblocking);
-    bool has_members = event->comm == 0 || trace_info_comm(self->info, event->comm);
+    call_operation(span_of(names_text(self->info->names, event->name)), &nonblocking);
     if (nonblocking && call->is_open && call->kind == CALL_IS_COLLECTIVE_START)
         call->bytes = event->bytes;
     else if (nonblocking)
         begin_call(self, call, CALL_IS_COLLECTIVE_START, event);
-    else if (!self->model->model_collectives || kind == COLLECTIVE_UNKNOWN || !has_members)
+    else
         begin_call(self, call, CALL_IS_OTHER, event);
+    call->has_messages |= self->modelled && self->states < self->info->collective_count &&
+                          self->modelled[self->states];
 }
 
 static bool moves_unseen_data(CallKind kind) {
@@ -156,16 +159,23 @@ bool missing_traffic_measure(const Index *index, const RunSpan *span, const Prog
                            missing->by_kind};
     Scan scan = {index_trace(index), progress, "Finding missing traffic"};
     bool ok = kinds && self.calls;
+    if (ok && self.model->model_collectives) {
+        self.modelled = collectives_accounted_for(index_trace(index), progress, error);
+        ok = self.modelled != NULL;
+    }
     if (ok && may_have_any(&self))
-        for (const Event *event; (event = scan_next(&scan, NANOS_NEVER, error));)
+        for (const Event *event; (event = scan_next(&scan, NANOS_NEVER, error));) {
             if (event->rank >= 0)
                 take_event(&self, event);
+            self.states += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
+        }
     ok = scan_end(&scan) && ok;
     for (uint32_t rank = 0; ok && rank < info->rank_count; rank++)
         end_call(&self, &self.calls[rank], info->duration);
     for (MissingCalls *sum = self.sums; sum < self.sums + MISSING_KIND_COUNT; sum++)
         sum->share = share_of((double)sum->time, (double)run_span_length(span) * info->rank_count);
     free(kinds);
+    free(self.modelled);
     free(self.calls);
     return ok;
 }

@@ -90,6 +90,8 @@ bool sct_encode_info(const TraceInfo *info, Scratch *out, Error *error) {
     for (size_t rank = 0; rank < info->host_count; rank++)
         put(&encoder, info->host_of[rank]);
     put_health(&encoder, info);
+    if (info->mpi)
+        put_text(&encoder, info->mpi);
     return encoder.ok;
 }
 
@@ -209,5 +211,6 @@ bool sct_decode_info(VarintReader *content, TraceInfo *info, Error *error) {
     return get_text(content, &info->format, error) && get_text(content, &info->machine, error) &&
            get_text(content, &info->topology, error) && get_names(content, info->names, error) &&
            get_comms(content, info, error) && get_hosts(content, info, error) &&
-           get_health(content, info, error);
+           get_health(content, info, error) &&
+           (content->at >= content->end || get_text(content, &info->mpi, error));
 }
