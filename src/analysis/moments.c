@@ -51,25 +51,32 @@ static bool shares_a_message(const Moments *self, const Congestion *moment, cons
 static bool list_message(Moments *self, const Flight *flight, Nanos time, Error *error) {
     const Placement *placement = &self->model->placement;
     const Message *message = &flight->message;
+    NodeId from = placement_node(placement, message->source);
+    NodeId to = placement_node(placement, message->destination);
     int64_t bytes = 0;
     sum_add(&bytes, message->bytes);
     Datum cells[] = {
         ID_DATUM((int64_t)self->count),
-        ID_DATUM(placement_node(placement, message->source)),
-        ID_DATUM(placement_node(placement, message->destination)),
+        datum_vertex(placement->network, from),
+        datum_vertex(placement->network, to),
         ID_DATUM(message->tag),
         BYTES_DATUM(bytes),
         TIME_DATUM(message->send),
         TIME_DATUM(flight_time(flight)),
         datum_name(self->names, message->region),
+        ID_DATUM(message->source),
+        ID_DATUM(message->destination),
+        datum_vertex_name(placement->network, from),
+        datum_vertex_name(placement->network, to),
     };
     RowLink link = {{TARGET_MESSAGE, .flight = *flight}, time};
     return table_add_row(self->messages, cells, link, error);
 }
 
-static void keep_common(Datum *common, NodeId node, bool first) {
+static void keep_common(Datum *common, const Placement *placement, Rank rank, bool first) {
+    NodeId node = placement_node(placement, rank);
     if (first)
-        *common = ID_DATUM(node);
+        *common = datum_vertex(placement->network, node);
     else if (common->whole != node)
         *common = NO_DATUM;
 }
@@ -86,22 +93,23 @@ static bool list_moment(Moments *self, const Congestion *moment, const Flight *f
         if (!is_on_channel_at(self->model, &flights[i], moment))
             continue;
         sum_add(&bytes, flights[i].message.bytes);
-        keep_common(&source, placement_node(placement, flights[i].message.source), seen == 0);
-        keep_common(&destination, placement_node(placement, flights[i].message.destination),
-                    seen == 0);
+        keep_common(&source, placement, flights[i].message.source, seen == 0);
+        keep_common(&destination, placement, flights[i].message.destination, seen == 0);
         if (seen++ < room && !list_message(self, &flights[i], moment->time, error))
             return false;
     }
     Datum cells[] = {
         ID_DATUM((int64_t)self->count),
         TIME_DATUM(moment->time),
-        ID_DATUM(network_channel_from(network, moment->channel)),
-        ID_DATUM(network_channel_to(network, moment->channel)),
+        datum_vertex(network, network_channel_from(network, moment->channel)),
+        datum_vertex(network, network_channel_to(network, moment->channel)),
         COUNT_DATUM(moment->in_flight),
         BYTES_DATUM(bytes),
         TIME_DATUM(moment->lasts),
         source,
         destination,
+        datum_vertex_name(network, network_channel_from(network, moment->channel)),
+        datum_vertex_name(network, network_channel_to(network, moment->channel)),
     };
     RowLink link = {{TARGET_CHANNEL, .channel = moment->channel}, moment->time};
     return table_add_row(self->moments, cells, link, error);

@@ -57,14 +57,17 @@ static void print_grid(const Table *table, FILE *stream) {
     ShortText buffer;
     for (size_t line = 0; line <= table->row_count; line++)
         for (size_t i = 0; i < layout->column_count; i++) {
+            if (!layout->columns[i].title)
+                continue;
             size_t width = characters_in(text_at(table, line, i, &buffer));
             widths[i] = CLAMPED(width, widths[i], WIDEST_COLUMN);
         }
     for (size_t line = 0; line <= table->row_count; line++) {
         size_t blanks = 0;
         for (size_t i = 0; i < layout->column_count; i++)
-            print_cell(text_at(table, line, i, &buffer), widths[i], layout->columns[i].is_text,
-                       &blanks, stream);
+            if (layout->columns[i].title)
+                print_cell(text_at(table, line, i, &buffer), widths[i], layout->columns[i].is_text,
+                           &blanks, stream);
         fputc('\n', stream);
     }
 }
@@ -106,8 +109,8 @@ void table_print_csv(const Table *table, FILE *stream) {
         for (size_t i = 0; i < columns; i++) {
             ShortText buffer;
             Datum datum = table_row(table, row)[i];
-            if (datum.type == DATUM_TEXT)
-                csv_write_text(stream, datum.text);
+            if (datum.type == DATUM_TEXT || datum.type == DATUM_NAME)
+                csv_write_text(stream, datum_exact(datum, &buffer));
             else
                 fputs(datum_exact(datum, &buffer), stream);
             fputc(i + 1 < columns ? ',' : '\n', stream);
@@ -121,6 +124,8 @@ static void write_json_row(Json *json, const char *key, const Table *table, size
         Datum datum = table_row(table, row)[i];
         if (datum.type == DATUM_TEXT)
             json_text(json, table->layout->columns[i].key, datum.text ? datum.text : "");
+        else if (datum.type == DATUM_NAME)
+            json_text(json, table->layout->columns[i].key, datum_exact(datum, &buffer));
         else
             json_number(json, table->layout->columns[i].key, datum_exact(datum, &buffer));
     }

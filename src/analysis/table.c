@@ -12,7 +12,18 @@ Datum datum_rank(Rank rank) {
 }
 
 Datum datum_node(const Network *network, NodeId node) {
-    return node == network->node_count ? TEXT_DATUM("host") : ID_DATUM(node);
+    return node == network->node_count ? TEXT_DATUM("host") : datum_vertex(network, node);
+}
+
+Datum datum_vertex(const Network *network, VertexId vertex) {
+    return (Datum){DATUM_ID, .whole = vertex,
+                   .name = network->names ? network->names[vertex] : NULL};
+}
+
+Datum datum_vertex_name(const Network *network, VertexId vertex) {
+    Datum datum = datum_vertex(network, vertex);
+    datum.type = DATUM_NAME;
+    return datum;
 }
 
 Datum datum_name(const Names *names, NameId name) {
@@ -60,7 +71,10 @@ static ShortText brief_magnitude(Datum datum) {
 }
 
 const char *datum_brief(Datum datum, ShortText *buffer) {
-    if (datum.type == DATUM_NONE || datum.type == DATUM_TEXT || datum.type == DATUM_ID)
+    if (datum.name)
+        return datum.name;
+    if (datum.type == DATUM_NONE || datum.type == DATUM_TEXT || datum.type == DATUM_ID ||
+        datum.type == DATUM_NAME)
         return datum_exact(datum, buffer);
     buffer->text[0] = '\0';
     text_append(buffer->text, sizeof buffer->text, "%s%s", datum_number(datum) < 0 ? "-" : "",
@@ -69,6 +83,8 @@ const char *datum_brief(Datum datum, ShortText *buffer) {
 }
 
 const char *datum_exact(Datum datum, ShortText *buffer) {
+    if (datum.type == DATUM_NAME && datum.name)
+        return datum.name;
     switch (datum.type) {
     case DATUM_NONE:
         return "";
@@ -87,6 +103,16 @@ const char *datum_exact(Datum datum, ShortText *buffer) {
         *number_put(buffer->text, datum.whole) = '\0';
     }
     return buffer->text;
+}
+
+const char *table_keep_text(Table *table, const char *text, Error *error) {
+    if (!ARRAY_RESERVE(table->texts, table->text_capacity, table->text_count + 1, error))
+        return NULL;
+    size_t size = strlen(text) + 1;
+    char *copy = memory_new(size, 1, error);
+    if (copy)
+        table->texts[table->text_count++] = memcpy(copy, text, size);
+    return copy;
 }
 
 bool table_add_row(Table *table, const Datum *cells, RowLink link, Error *error) {
@@ -125,6 +151,9 @@ bool table_has_room(Table *table, size_t limit) {
 
 void tables_free(Table *tables, size_t count) {
     for (size_t i = 0; i < count; i++) {
+        for (size_t text = 0; text < tables[i].text_count; text++)
+            free(tables[i].texts[text]);
+        free(tables[i].texts);
         free(tables[i].cells);
         free(tables[i].links);
         tables[i] = (Table){tables[i].layout};

@@ -9,6 +9,7 @@ typedef enum {
     DATUM_NONE,     /* no value: empty in text and CSV, null in JSON */
     DATUM_TEXT,     /* text */
     DATUM_ID,       /* whole: a node, a rank, a tag or a dimension */
+    DATUM_NAME,     /* whole: a vertex, which scripts too get as text: its name, or its number */
     DATUM_COUNT,    /* whole */
     DATUM_BYTES,    /* whole */
     DATUM_TIME,     /* whole, in nanoseconds: a length of time or a moment */
@@ -24,6 +25,7 @@ typedef struct {
         int64_t whole;
         double real;
     };
+    const char *name; /* borrowed from the network: what people read in place of an id, or NULL */
 } Datum;
 
 #define TEXT_DATUM(value) ((Datum){DATUM_TEXT, .text = (value)})
@@ -37,6 +39,11 @@ typedef struct {
 /* The number, or the text "host" for the front end. */
 Datum datum_rank(Rank rank);
 Datum datum_node(const Network *network, NodeId node);
+
+/* A node or a switch. The first is a number to scripts and a name to people; the second is a name
+ * to both. */
+Datum datum_vertex(const Network *network, VertexId vertex);
+Datum datum_vertex_name(const Network *network, VertexId vertex);
 
 /* These give no value for NAME_NONE, for NANOS_NEVER, and for a `whole` of 0. */
 Datum datum_name(const Names *names, NameId name);
@@ -53,7 +60,7 @@ const char *datum_exact(Datum datum, ShortText *buffer);
 
 typedef struct {
     const char *key;   /* in CSV and JSON: "flight_time" */
-    const char *title; /* for people: "Flight time" */
+    const char *title; /* for people: "Flight time"; NULL if only scripts get the column */
     bool is_text;      /* it is aligned left */
 } TableColumn;
 
@@ -68,8 +75,9 @@ typedef struct {
     bool is_record; /* it has one row, best shown as a list of titles and values */
 } TableLayout;
 
-/* The two fields of a layout, from an array of columns. */
-#define TABLE_COLUMNS(array) (array), sizeof(array) / sizeof((array)[0])
+/* The two fields of a layout, from an array of columns, or from all but its last few. */
+#define TABLE_COLUMNS(array) TABLE_COLUMNS_BUT(array, 0)
+#define TABLE_COLUMNS_BUT(array, last) (array), sizeof(array) / sizeof((array)[0]) - (last)
 
 /* What happens when the user chooses a row. */
 typedef struct {
@@ -80,7 +88,7 @@ typedef struct {
 #define NO_LINK ((RowLink){.time = NANOS_NEVER})
 
 /* With only `layout` set, it is empty and ready. It owns its cells and links. The layout and the
- * trace whose names it shows must outlive it. */
+ * trace and network whose names it shows must outlive it. */
 typedef struct {
     const TableLayout *layout;
     size_t row_count;
@@ -88,7 +96,12 @@ typedef struct {
     Datum *cells;   /* row by row */
     RowLink *links; /* by row */
     size_t cell_capacity, link_capacity;
+    char **texts; /* those of table_keep_text */
+    size_t text_count, text_capacity;
 } Table;
+
+/* Returns a copy that lasts as long as the table's rows, for a cell. NULL on failure. */
+const char *table_keep_text(Table *table, const char *text, Error *error);
 
 /* Copies one cell for each column. */
 bool table_add_row(Table *table, const Datum *cells, RowLink link, Error *error);

@@ -5,7 +5,7 @@
 #ifndef SEECUBE_ANALYSIS_TOP_H
 #define SEECUBE_ANALYSIS_TOP_H
 
-#include "analysis/traffic.h"
+#include "analysis/levels.h"
 
 /* The keys of the columns that they sort by. */
 extern const char *const channel_order_names[CHANNEL_ORDER_COUNT];
@@ -18,18 +18,24 @@ typedef struct {
 
 enum {
     TOP_TOTALS,     /* a record */
-    TOP_CHANNELS,   /* from, to, flight_time, bytes, messages, busy_time, peak, peak_at */
+    TOP_CHANNELS,   /* from, to, flight_time, bytes, messages, busy_time, peak, peak_at, ... */
     TOP_PAIRS,      /* from, to, bytes, messages, hops, mean_flight */
     TOP_NODES,      /* node, wait_time, waiting, compute_time, sent_bytes, received_bytes */
     TOP_DIMENSIONS, /* dimension, flight_time, bytes, messages, channels, load, peak */
     TOP_MOMENTS,    /* moment, time, from, to, in_flight, bytes, lasts, all_from, all_to */
     TOP_MESSAGES,   /* moment, source, destination, tag, bytes, send, flight_time, region */
     TOP_MISSING,    /* kind, calls, time, share, bytes */
+
+    /* These have rows only on a network with switches, where TOP_DIMENSIONS has none. */
+    TOP_LEVELS, /* as levels.h fills it */
+    TOP_HOSTS,  /* as hosts.h fills it */
+    TOP_RANKS,  /* rank, node, wait_time, waiting, compute_time, name */
     TOP_TABLE_COUNT
 };
 
 typedef struct {
     TopTotals totals;
+    NetworkLoad load; /* only on a network with switches */
     Table tables[TOP_TABLE_COUNT];
 } Top;
 

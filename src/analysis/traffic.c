@@ -109,6 +109,8 @@ static bool add_flight(TrafficPass *self, const Flight *flight) {
     Nanos lasts = GREATER(LESSER(flight->end, self->end) - flight->start, 0);
     if (!count_on_pair(self, flight, route, lasts))
         return false;
+    if (route.at == route.to)
+        sum_add(&totals->local_bytes, message->bytes);
     if (hops == 0)
         return true;
     note_extremes(totals, flight);

@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     Nanos duration; /* of the model's range */
     int64_t messages, bytes;
+    int64_t local_bytes;        /* between ranks of one node */
     int64_t hops, hop_bytes;    /* summed over messages */
     Nanos flight_time;          /* summed over the messages that cross a channel */
     int64_t routed_messages;    /* those messages */

@@ -1,43 +1,78 @@
 /* Describes one node, channel, pair or message. */
 #include "inspect/inspect.h"
 
+#include "analysis/levels.h"
 #include "analysis/sums.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "flight/describe.h"
+#include "network/bandwidth.h"
+#include "network/fabric.h"
 #include "network/topologies/cartesian.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     MOST_MESSAGES = 12,   /* listed for one object */
     MOST_VISITED = 20000, /* flights searched for them, so that a frame stays fast */
     MOST_RANKS = 8,
     MOST_HOPS = 64,
+    MOST_LINKS = 16,
 };
 
 static const SheetColumns value_columns = {{0.5, 0.5}, {false, true}};
 static const SheetColumns marked_columns = {{0.42, 0.33, 0.25}, {false, true, true}};
 static const SheetColumns message_columns = {{0.38, 0.3, 0.32}, {false, true, true}};
 
-static bool pair_value_of(Sampler *sampler, const Target *target, ParameterId id, double *value,
-                          Error *error) {
-    const Pair *pairs;
-    size_t count;
-    if (!sampler_pairs(sampler, &pairs, &count, error))
-        return false;
+static double value_of_ends(const Pair *pairs, size_t count, uint32_t from, uint32_t to,
+                            ParameterId id) {
     size_t low = 0, high = count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         const Pair *pair = &pairs[middle];
-        if (pair->from < target->node || (pair->from == target->node && pair->to < target->peer))
+        if (pair->from < from || (pair->from == from && pair->to < to))
             low = middle + 1;
         else
             high = middle;
     }
-    bool found = low < count && pairs[low].from == target->node && pairs[low].to == target->peer;
-    *value = found ? pair_value(&pairs[low], id) : 0;
+    bool found = low < count && pairs[low].from == from && pairs[low].to == to;
+    return found ? pair_value(&pairs[low], id) : 0;
+}
+
+/* Where pairs are of ranks, a pair of hosts has the sum over theirs. */
+static bool pair_value_of(Sampler *sampler, const Target *target, ParameterId id, double *value,
+                          Error *error) {
+    const Placement *placement = &index_model(sampler_index(sampler))->placement;
+    const Pair *pairs;
+    size_t count;
+    if (!sampler_pairs(sampler, &pairs, &count, error))
+        return false;
+    *value = 0;
+    if (!pairs_are_ranks(placement))
+        *value = value_of_ends(pairs, count, target->node, target->peer, id);
+    else if (target->of_ranks)
+        *value = value_of_ends(pairs, count, (uint32_t)target->source,
+                               (uint32_t)target->destination, id);
+    else
+        for (const Pair *pair = pairs; pair < pairs + count; pair++)
+            if (placement->node_of[pair->from] == target->node &&
+                placement->node_of[pair->to] == target->peer)
+                *value += pair_value(pair, id);
     return true;
+}
+
+static void add_pair_ranks(const Target *target, Sheet *sheet) {
+    if (target->kind == TARGET_PAIR && target->of_ranks)
+        sheet_add(sheet, ROW_FAINT, NULL, "%s",
+                  inspect_ends_text("ranks ", target->source, target->destination).text);
+}
+
+/* A tab in a name must not start another cell. */
+static VertexName cell_name(const Network *network, VertexId vertex) {
+    VertexName name = network_name(network, vertex), clean;
+    utf8_clean(span_of(name.text), clean.text, sizeof clean.text);
+    return clean;
 }
 
 static const char *basis(bool inferred) {
@@ -85,9 +120,10 @@ static bool add_values(Sampler *sampler, const Target *target, Sheet *sheet, Err
     ObjectKind object = target->kind == TARGET_NODE      ? OBJECT_NODE
                         : target->kind == TARGET_CHANNEL ? OBJECT_CHANNEL
                                                          : OBJECT_PAIR;
+    bool has_levels = index_model(sampler_index(sampler))->placement.network->switch_count > 0;
     sheet_add(sheet, ROW_HEADING, NULL, "Values");
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
-        if (parameter_get(id)->object == object &&
+        if (parameter_get(id)->object == object && !(has_levels && id == PARAM_CHANNEL_DIMENSION) &&
             !add_value(sampler, target, id, true, sheet, error))
             return false;
     return true;
@@ -122,6 +158,7 @@ bool inspect_tooltip(Sampler *sampler, const Target *target, const ViewSpec *vie
     if (target->kind == TARGET_NONE)
         return true;
     sheet_add(sheet, ROW_STRONG, NULL, "%s", inspect_name(model, target).text);
+    add_pair_ranks(target, sheet);
     if (target->kind == TARGET_MESSAGE) {
         add_message_facts(&target->flight, sheet);
         add_phases(&target->flight, sheet);
@@ -235,6 +272,91 @@ static void add_address(const Model *model, NodeId node, Sheet *sheet) {
         sheet_add(sheet, ROW_FAINT, NULL, "%s%s", text, count > MOST_RANKS ? "…" : "");
 }
 
+/* Adds a row that selects a channel. Beside its name is its dimension or its level. */
+static void add_channel_row(const Model *model, ChannelId channel, Sheet *sheet) {
+    static const SheetColumns named_columns = {{0.68, 0.32}, {false, true}};
+    const Network *network = model->placement.network;
+    Target target = {TARGET_CHANNEL, .channel = channel};
+    uint32_t level = network_channel_dimension(network, channel);
+    SheetRow *row;
+    if (network->switch_count == 0)
+        row = sheet_add(sheet, ROW_PLAIN, &value_columns, "%s\tdimension %" PRIu32,
+                        inspect_name(model, &target).text, level);
+    else
+        row = sheet_add(sheet, ROW_PLAIN, &named_columns, "%s → %s\t%s",
+                        cell_name(network, network_channel_from(network, channel)).text,
+                        cell_name(network, network_channel_to(network, channel)).text,
+                        fabric_level_name(network, level).text);
+    row->target = target;
+}
+
+/* All its ranks, with runs as "0–31", and both channels of each of its links. */
+static void add_host(const Model *model, NodeId node, Sheet *sheet) {
+    const Placement *placement = &model->placement;
+    uint32_t first = placement->first_rank[node], end = placement->first_rank[node + 1];
+    char text[512] = "";
+    for (uint32_t i = first, last; i < end; i = last + 1) {
+        if (strlen(text) + 32 > sizeof text) {
+            text_append(text, sizeof text, "…");
+            break;
+        }
+        for (last = i; last + 1 < end && placement->ranks[last + 1] == placement->ranks[last] + 1;)
+            last++;
+        text_append(text, sizeof text, "%s %" PRId32, i > first ? "," : "", placement->ranks[i]);
+        if (last > i)
+            text_append(text, sizeof text, "–%" PRId32, placement->ranks[last]);
+    }
+    sheet_add(sheet, ROW_FAINT, NULL, "%srank%s%s", first == end ? "no " : "",
+              end - first > 1 ? "s" : "", text);
+    uint32_t count;
+    const ChannelId *channels = fabric_channels_of(placement->network, node, &count);
+    if (count > 0)
+        sheet_add(sheet, ROW_HEADING, NULL, "Links");
+    for (uint32_t i = 0; i < LESSER(count, MOST_LINKS); i++) {
+        add_channel_row(model, channels[i], sheet);
+        add_channel_row(model, fabric_reverse(channels[i]), sheet);
+    }
+    sheet_add_more(sheet, count, MOST_LINKS);
+}
+
+static void add_end(const Network *network, const char *title, VertexId vertex, Sheet *sheet) {
+    bool is_host = vertex < network->node_count;
+    SheetRow *row = sheet_add(sheet, ROW_VALUE, &value_columns, "%s %s\t%s", title,
+                              is_host ? "host" : "switch", cell_name(network, vertex).text);
+    if (is_host)
+        row->target = (Target){TARGET_NODE, vertex};
+}
+
+static void add_link(const Index *index, ChannelId channel, Sheet *sheet) {
+    const Network *network = index_model(index)->placement.network;
+    LinkSpeed speed = index_flight_basis(index)->speed;
+    ParallelCable cable = levels_cable_of(network, channel);
+    add_end(network, "from", network_channel_from(network, channel), sheet);
+    add_end(network, "to", network_channel_to(network, channel), sheet);
+    sheet_add(sheet, ROW_VALUE, &value_columns, "level\t%s, %s",
+              fabric_level_name(network, network_channel_dimension(network, channel)).text,
+              levels_direction_names[fabric_direction(network, channel)]);
+    if (cable.count > 1)
+        sheet_add(sheet, ROW_VALUE, &value_columns, "cable\t%" PRIu32 " (of 0 to %" PRIu32 ")",
+                  cable.number, cable.count - 1);
+    sheet_add(sheet, ROW_VALUE, &marked_columns, "speed\t%s\t%s",
+              bandwidth_brief(speed.bandwidth * network_capacity(network, channel)).text,
+              speed_source_names[speed.source]);
+}
+
+/* Says where a node or a channel is in the network. */
+static void add_place(const Index *index, const Target *target, Sheet *sheet) {
+    const Model *model = index_model(index);
+    const Network *network = model->placement.network;
+    if (target->kind == TARGET_NODE && network->switch_count == 0)
+        add_address(model, target->node, sheet);
+    else if (target->kind == TARGET_NODE && target->node < network->node_count)
+        add_host(model, target->node, sheet);
+    else if (target->kind == TARGET_CHANNEL && network->switch_count > 0)
+        add_link(index, target->channel, sheet);
+    add_pair_ranks(target, sheet);
+}
+
 static void add_moment(const char *name, Nanos time, bool inferred, Sheet *sheet) {
     if (time != NANOS_NEVER)
         sheet_add(sheet, ROW_VALUE, &marked_columns, "%s\t%s\t%s", name, nanos_brief(time).text,
@@ -271,15 +393,17 @@ static void add_message(const Index *index, const Flight *flight, Sheet *sheet) 
                   names_text(trace_info(index_trace(index))->names, message->region));
 
     uint32_t hops = placement_hops(&model->placement, message->source, message->destination);
-    sheet_add(sheet, ROW_HEADING, NULL, "Route (inferred): %" PRIu32 " hop%s", hops,
-              number_plural(hops));
     Route route = placement_route(&model->placement, message->source, message->destination);
-    Target hop = {.kind = TARGET_CHANNEL};
-    for (uint32_t i = 0; i < MOST_HOPS && route_next(&route, &hop.channel); i++)
-        sheet_add(sheet, ROW_PLAIN, &value_columns, "%s\tdimension %" PRIu32,
-                  inspect_name(model, &hop).text,
-                  network_channel_dimension(route.network, hop.channel))
-            ->target = hop;
+    sheet_add(sheet, ROW_HEADING, NULL, "Route (%s): %" PRIu32 " hop%s",
+              route.network->routes_guessed && hops > 0 ? "a guess" : "inferred", hops,
+              number_plural(hops));
+    if (route.network->switch_count > 0 && hops == 0 &&
+        LESSER(message->source, message->destination) >= 0)
+        sheet_add(sheet, ROW_FAINT, NULL, "It stays within %s.",
+                  cell_name(route.network, route.from).text);
+    ChannelId channel;
+    for (uint32_t i = 0; i < MOST_HOPS && route_next(&route, &channel); i++)
+        add_channel_row(model, channel, sheet);
     sheet_add_more(sheet, hops, MOST_HOPS);
 }
 
@@ -288,8 +412,7 @@ bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error 
     if (target->kind == TARGET_NONE)
         return true;
     sheet_add(sheet, ROW_TITLE, NULL, "%s", inspect_name(index_model(index), target).text);
-    if (target->kind == TARGET_NODE)
-        add_address(index_model(index), target->node, sheet);
+    add_place(index, target, sheet);
     if (target->kind == TARGET_MESSAGE)
         add_message(index, &target->flight, sheet);
     else if ((target->kind == TARGET_NODE &&

@@ -44,6 +44,7 @@ bool analysis_cache_make(const Index *index, AnalysisId analysis, const Progress
     else
         ok = make_top(index, (ChannelOrder)analysis, progress, &cache->tops[analysis], error);
     cache->has[analysis] = ok;
+    cache->has_switches = index_model(index)->placement.network->switch_count > 0;
     return ok;
 }
 
@@ -56,6 +57,7 @@ static bool claim(AnalysisCache *cache, AnalysisCache *other, size_t analysis) {
 }
 
 void analysis_cache_take(AnalysisCache *cache, AnalysisCache *other) {
+    cache->has_switches |= other->has_switches;
     for (size_t order = 0; order < CHANNEL_ORDER_COUNT; order++)
         if (claim(cache, other, order))
             cache->tops[order] = other->tops[order];

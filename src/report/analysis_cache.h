@@ -13,9 +13,10 @@ typedef enum {
 } AnalysisId;
 
 /* The analyses of one index that have been computed so far. Zeroed, it has none. It borrows names
- * from the trace, so once the trace is closed it may only be freed. */
+ * from the trace and the network, so once either is closed it may only be freed. */
 typedef struct {
     bool has[ANALYSIS_COUNT];
+    bool has_switches; /* of the index's network */
     Top tops[CHANNEL_ORDER_COUNT];
     Profile profile;
     Waits waits;

@@ -1,5 +1,6 @@
 #include "report/answer.h"
 
+#include "base/memory.h"
 #include "report/table_sheet.h"
 
 enum { MESSAGES_PER_MOMENT = 8, ROWS_ABOVE_ANOTHER_TABLE = 12 };
@@ -67,6 +68,69 @@ static const TableDesign blocked_design = {
     {{"rank"}, {"region"}, {"waits_for"}, {"which"}, {"since"}, {"cycle"}},
     {{0.10, 0.21, 0.16, 0.29, 0.14, 0.10}, {false, false, false, false, true, true}}};
 
+/* With switches, cells hold names and need more room. */
+static const TableDesign named_channel_design = {
+    {{"from", "Channel", "to"},
+     {"flight_time", "Flight"},
+     {"bytes"},
+     {"busy_time", "Busy"},
+     {"utilization", "Full"}},
+    {{0.42, 0.15, 0.16, 0.14, 0.13}, NAME_THEN_NUMBERS}};
+static const TableDesign named_pair_design = {
+    {{"from", "Hosts", "to"}, {"bytes"}, {"messages"}, {"mean_flight"}},
+    {{0.42, 0.17, 0.19, 0.22}, NAME_THEN_NUMBERS}};
+static const TableDesign named_node_design = {{{"node", "Host"},
+                                               {"wait_time", "Waiting"},
+                                               {"waiting", "Of run"},
+                                               {"compute_time", "Computing"}},
+                                              {{0.42, 0.19, 0.16, 0.23}, NAME_THEN_NUMBERS}};
+static const TableDesign named_moment_design = {
+    {{"from", "Channel", "to"}, {"time"}, {"in_flight"}, {"lasts"}},
+    {{0.46, 0.18, 0.18, 0.18}, NAME_THEN_NUMBERS}};
+static const TableDesign named_message_design = {
+    {{"source", "Hosts", "destination"},
+     {"source_rank", "Ranks", "destination_rank"},
+     {"bytes"},
+     {"flight_time", "Flight"}},
+    {{0.42, 0.24, 0.17, 0.17}, {false, false, true, true}}};
+static const TableDesign named_cause_design = {
+    {{"rank"}, {"node", "Host"}, {"region"}, {"kind"}, {"time"}, {"share"}},
+    {{0.10, 0.17, 0.22, 0.23, 0.16, 0.12}, {false, false, false, false, true, true}}};
+static const TableDesign named_path_node_design = {
+    {{"rank"}, {"node", "Host"}, {"time"}, {"share"}},
+    {{0.16, 0.50, 0.19, 0.15}, {false, false, true, true}}};
+static const TableDesign rank_design = {{{"node"},
+                                         {"rank"},
+                                         {"wait_time", "Waiting"},
+                                         {"waiting", "Of run"},
+                                         {"compute_time", "Computing"}},
+                                        {{0.29, 0.13, 0.19, 0.16, 0.23}, NAME_THEN_NUMBERS}};
+static const TableDesign level_design = {
+    {{"level_name"}, {"direction"}, {"channels"}, {"bytes"}, {"utilization", "Full"}},
+    {{0.32, 0.15, 0.19, 0.19, 0.15}, {false, false, true, true, true}}};
+static const TableDesign hottest_design = {{{"hottest_from", "Hottest of each", "hottest_to"},
+                                            {"hottest_bytes", "Bytes"},
+                                            {"hottest_busy"},
+                                            {"hottest_utilization", "Full"}},
+                                           {{0.51, 0.19, 0.15, 0.15}, NAME_THEN_NUMBERS}};
+static const TableDesign host_design = {
+    {{"node"}, {"ranks"}, {"out_bytes"}, {"in_bytes"}, {"within", "Within"}},
+    {{0.33, 0.14, 0.19, 0.19, 0.15}, NAME_THEN_NUMBERS}};
+
+/* The design that suits the cache's network. */
+static const TableDesign *suited(const AnalysisCache *cache, const TableDesign *design) {
+    static const TableDesign *const named[][2] = {
+        {&channel_design, &named_channel_design},     {&pair_design, &named_pair_design},
+        {&node_design, &named_node_design},           {&moment_design, &named_moment_design},
+        {&message_design, &named_message_design},     {&cause_design, &named_cause_design},
+        {&path_node_design, &named_path_node_design},
+    };
+    for (size_t i = 0; cache->has_switches && i < COUNT_OF(named); i++)
+        if (named[i][0] == design)
+            return named[i][1];
+    return design;
+}
+
 /* The only table of an answer, whose title is the panel's. */
 static void add_whole(Sheet *sheet, const Table *table, const TableDesign *design,
                       const char *bar_key, const char *if_empty) {
@@ -122,9 +186,10 @@ static void fill_findings(const AnalysisCache *cache, Sheet *sheet) {
         if (finding->text[0])
             sheet_add(sheet, ROW_PLAIN, NULL, "%s", finding->text);
     }
-    add_first_row(sheet, "The worst moment", ranking(cache, TOP_MOMENTS), &moment_design);
+    add_first_row(sheet, "The worst moment", ranking(cache, TOP_MOMENTS),
+                  suited(cache, &moment_design));
     add_first_row(sheet, "The main cause of waiting", &cache->waits.tables[WAITS_CAUSES],
-                  &cause_design);
+                  suited(cache, &cause_design));
     sheet_add(sheet, ROW_SECTION, NULL, "Totals");
     table_sheet_record(sheet, ranking(cache, TOP_TOTALS));
     add_section(sheet, ranking(cache, TOP_MISSING), &missing_design, NULL);
@@ -135,16 +200,16 @@ static const char no_traffic[] = "No message crosses a channel.";
 static void add_messages(const AnalysisCache *cache, size_t moment, Sheet *sheet) {
     const Table *moments = ranking(cache, TOP_MOMENTS);
     const Table *messages = ranking(cache, TOP_MESSAGES);
-    ShortText time;
-    sheet_add(sheet, ROW_SECTION, NULL, "At %s on channel %.0f → %.0f",
+    ShortText time, from, to;
+    sheet_add(sheet, ROW_SECTION, NULL, "At %s on channel %s → %s",
               datum_brief(table_get(moments, moment, "time"), &time),
-              datum_number(table_get(moments, moment, "from")),
-              datum_number(table_get(moments, moment, "to")));
-    table_sheet_titles(sheet, messages, &message_design);
+              datum_brief(table_get(moments, moment, "from"), &from),
+              datum_brief(table_get(moments, moment, "to"), &to));
+    table_sheet_titles(sheet, messages, suited(cache, &message_design));
     int64_t number = table_get(moments, moment, "moment").whole, shown = 0;
     for (size_t row = 0; row < messages->row_count && shown < MESSAGES_PER_MOMENT; row++) {
         if (table_get(messages, row, "moment").whole == number) {
-            table_sheet_row(sheet, messages, row, &message_design);
+            table_sheet_row(sheet, messages, row, suited(cache, &message_design));
             shown++;
         }
     }
@@ -156,6 +221,21 @@ static void add_messages(const AnalysisCache *cache, size_t moment, Sheet *sheet
 static void fill_moments(const AnalysisCache *cache, Sheet *sheet) {
     for (size_t moment = 0; moment < ranking(cache, TOP_MOMENTS)->row_count; moment++)
         add_messages(cache, moment, sheet);
+}
+
+static void fill_ranks(const AnalysisCache *cache, Sheet *sheet) {
+    add_section(sheet, ranking(cache, TOP_RANKS), &rank_design, "wait_time");
+}
+
+static void fill_load(const AnalysisCache *cache, Sheet *sheet) {
+    if (!cache->has_switches) {
+        add_whole(sheet, ranking(cache, TOP_DIMENSIONS), &dimension_design, "flight_time",
+                  no_traffic);
+        return;
+    }
+    add_section(sheet, ranking(cache, TOP_LEVELS), &level_design, "utilization");
+    table_sheet(sheet, ranking(cache, TOP_LEVELS), &hottest_design, "hottest_utilization");
+    add_section(sheet, ranking(cache, TOP_HOSTS), &host_design, "out_bytes");
 }
 
 static void fill_profile(const AnalysisCache *cache, Sheet *sheet) {
@@ -171,7 +251,7 @@ static void fill_profile(const AnalysisCache *cache, Sheet *sheet) {
 
 static void fill_waits(const AnalysisCache *cache, Sheet *sheet) {
     add_section(sheet, &cache->waits.tables[WAITS_KINDS], &kind_design, "time");
-    add_section(sheet, &cache->waits.tables[WAITS_CAUSES], &cause_design, "time");
+    add_section(sheet, &cache->waits.tables[WAITS_CAUSES], suited(cache, &cause_design), "time");
     if (cache->waits.totals.blocked_time > 0)
         add_span(sheet, &cache->waits.span);
 }
@@ -181,7 +261,7 @@ static void fill_path(const AnalysisCache *cache, Sheet *sheet) {
     Table regions = head_of(&tables[WAITS_PATH_REGIONS]);
     add_whole(sheet, &tables[WAITS_PATH], &part_design, "time", "The path takes no time.");
     add_section(sheet, &regions, &path_region_design, "time");
-    add_section(sheet, &tables[WAITS_PATH_NODES], &path_node_design, "time");
+    add_section(sheet, &tables[WAITS_PATH_NODES], suited(cache, &path_node_design), "time");
     add_span(sheet, &cache->waits.span);
 }
 
@@ -212,10 +292,9 @@ static const AnswerKind answers[ANSWER_COUNT] = {
                          &channel_design},
     [ANSWER_PAIRS] = {"pairs", "Pairs that talk most", .if_empty = no_traffic, TOP_PAIRS,
                       &pair_design, "bytes"},
-    [ANSWER_NODES] = {"nodes", "Nodes that wait longest", .if_empty = "No node has a rank.",
-                      TOP_NODES, &node_design, "wait_time"},
-    [ANSWER_DIMENSIONS] = {"dimensions", "Load by dimension", .if_empty = no_traffic,
-                           TOP_DIMENSIONS, &dimension_design, "flight_time"},
+    [ANSWER_NODES] = {"nodes", "Nodes that wait longest", fill_ranks,
+                      .if_empty = "No node has a rank.", TOP_NODES, &node_design, "wait_time"},
+    [ANSWER_DIMENSIONS] = {"dimensions", "Load on the network", fill_load},
     [ANSWER_MOMENTS] = {"moments", "Worst moments", fill_moments,
                         .if_empty = "No channel ever has two messages in flight at once.",
                         TOP_MOMENTS, &moment_design, "in_flight"},
@@ -244,7 +323,8 @@ void answer_fill(const AnalysisCache *cache, Question question, Sheet *sheet) {
     const AnswerKind *kind = &answers[question.id];
     size_t before = sheet->count;
     if (kind->design)
-        add_whole(sheet, &cache->tops[question_needs(question)].tables[kind->table], kind->design,
+        add_whole(sheet, &cache->tops[question_needs(question)].tables[kind->table],
+                  suited(cache, kind->design),
                   question.id == ANSWER_CHANNELS ? channel_order_names[question.order]
                                                  : kind->bar_key,
                   kind->if_empty);

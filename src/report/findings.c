@@ -3,6 +3,7 @@
 #include "analysis/sums.h"
 #include "base/memory.h"
 #include "flight/describe.h"
+#include "report/network_words.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -33,6 +34,17 @@ static double span_length(const Analyses *analyses) {
     return (double)run_span_length(&analyses->waits.span);
 }
 
+static bool has_switches(const Analyses *analyses) {
+    return analyses->model->placement.network->switch_count > 0;
+}
+
+/* Says " on “h1”", if ranks are grouped by named hosts. */
+static void say_host_of(const Analyses *analyses, Rank rank, ReportFinding *finding) {
+    const Placement *placement = &analyses->model->placement;
+    if (rank >= 0 && datum_vertex(placement->network, placement->node_of[rank]).name)
+        SAY(finding, " on %s", words_of_vertex(placement->network, placement->node_of[rank]).text);
+}
+
 /* Says " in “name”", if the datum is a name. */
 static void say_region(ReportFinding *finding, Datum region) {
     char name[MOST_NAME_BYTES] = "";
@@ -47,13 +59,15 @@ static void say_worst_moment(const Analyses *analyses, ReportFinding *finding) {
     const Table *moments = &analyses->top.tables[TOP_MOMENTS];
     if (moments->row_count == 0)
         return;
-    SAY(finding, "At %s, %s messages were in flight at once on the channel from node %s to node %s",
+    const Network *network = analyses->model->placement.network;
+    Datum all_from = table_get(moments, 0, "all_from"), all_to = table_get(moments, 0, "all_to");
+    SAY(finding, "At %s, %s messages were in flight at once on %s",
         words_of_cell(moments, 0, "time").text, words_of_cell(moments, 0, "in_flight").text,
-        words_of_cell(moments, 0, "from").text, words_of_cell(moments, 0, "to").text);
-    if (table_get(moments, 0, "all_to").type != DATUM_NONE)
-        SAY(finding, ", all bound for node %s", words_of_cell(moments, 0, "all_to").text);
-    else if (table_get(moments, 0, "all_from").type != DATUM_NONE)
-        SAY(finding, ", all from node %s", words_of_cell(moments, 0, "all_from").text);
+        words_of_channel(network, moments->links[0].target.channel).text);
+    if (all_to.type != DATUM_NONE)
+        SAY(finding, ", all bound for %s", words_of_vertex(network, (NodeId)all_to.whole).text);
+    else if (all_from.type != DATUM_NONE)
+        SAY(finding, ", all from %s", words_of_vertex(network, (NodeId)all_from.whole).text);
     SAY(finding, ". ");
 }
 
@@ -116,6 +130,7 @@ static void say_latest_rank(const Analyses *analyses, ReportFinding *finding) {
     SAY(finding, "The largest part of the waiting for other ranks, %s, goes back to rank %s",
         words_of_share(share_of((double)late->lateness, (double)totals->lateness)).text,
         words_of_datum(datum_rank(late->rank)).text);
+    say_host_of(analyses, late->rank, finding);
     say_region(finding, datum_name(analyses->info->names, late->region));
     SAY(finding, ". ");
 }
@@ -180,12 +195,21 @@ static void describe_late_members(const Analyses *analyses, ReportFinding *findi
     SAY(finding, "Balance each step, or call collectives less often.");
 }
 
+static void lead_with_limit(const Analyses *analyses, const char *topic, ReportFinding *finding) {
+    LEAD(finding, "%s: ", topic);
+    network_name_limit(analyses, finding->lead, sizeof finding->lead);
+    LEAD(finding, ".");
+}
+
 static void describe_contention(const Analyses *analyses, ReportFinding *finding) {
     const TopTotals *totals = &analyses->top.totals;
     const Contention *contention = &analyses->contention;
     const Model *model = analyses->model;
-    LEAD(finding, "Contention: messages slow one another on shared channels%s.",
-         model->topology_assumed ? " of the assumed cube" : "");
+    if (network_is_limit(analyses))
+        lead_with_limit(analyses, "Contention", finding);
+    else
+        LEAD(finding, "Contention: messages slow one another on shared channels%s.",
+             model->topology_assumed && !has_switches(analyses) ? " of the assumed cube" : "");
     if (contention_includes_transfers(analyses))
         SAY(finding, "The transfers themselves take another %s. ",
             value_brief(TYPE_TIME, analyses->losses.time[LOSS_TRANSFERS]).text);
@@ -197,8 +221,12 @@ static void describe_contention(const Analyses *analyses, ReportFinding *finding
         nanos_brief(contention->delay / GREATER(contention->slowed, 1)).text,
         nanos_brief(contention->waited).text);
     say_worst_moment(analyses, finding);
-    double mean = share_of((double)totals->hop_bytes, model->placement.network->channel_count);
-    if ((double)totals->heaviest <= 1.25 * mean)
+    double mean = share_of((double)totals->hop_bytes,
+                           has_switches(analyses) ? analyses->top.load.channels
+                                                  : model->placement.network->channel_count);
+    if (network_is_limit(analyses))
+        network_explain_limit(analyses, finding->text, sizeof finding->text);
+    else if ((double)totals->heaviest <= 1.25 * mean)
         SAY(finding, "All channels carry about as much, so this is a matter of timing: change the "
                      "order of the sends.");
     else
@@ -223,11 +251,21 @@ static void describe_small_messages(const Analyses *analyses, ReportFinding *fin
 
 static void describe_transfers(const Analyses *analyses, ReportFinding *finding) {
     const TopTotals *totals = &analyses->top.totals;
-    LEAD(finding, "Ranks wait for their messages to be transferred.");
+    bool names_limit = network_is_limit(analyses) && analyses->losses.time[LOSS_TRANSFERS] >
+                                                         analyses->losses.time[LOSS_CONTENTION];
+    if (names_limit)
+        lead_with_limit(analyses, "Ranks wait for their messages to be transferred", finding);
+    else
+        LEAD(finding, "Ranks wait for their messages to be transferred.");
     SAY(finding, "That is time in sends, and in waits for messages that had been sent. There %s %s",
         totals->messages == 1 ? "is" : "are", number_grouped((uint64_t)totals->messages).text);
     if (trace_info_has_sizes(analyses->info))
         SAY(finding, ", of %s on average", mean_size(totals).text);
+    if (names_limit) {
+        SAY(finding, ". ");
+        network_explain_limit(analyses, finding->text, sizeof finding->text);
+        return;
+    }
     Nanos wire = link_wire_time(index_flight_basis(analyses->index)->speed.bandwidth,
                                 (uint64_t)totals->bytes / GREATER(analyses->info->rank_count, 1));
     if (trace_info_has_sizes(analyses->info) &&
@@ -406,10 +444,10 @@ static bool report_sharing(const Analyses *analyses, ReportFinding *finding) {
     double cost = share_of(analyses->losses.time[LOSS_CONTENTION], span_length(analyses));
     if (analyses->model->on_one_host && analyses->info->rank_count > 1) {
         LEAD(finding, "No network was used.");
-        SAY(finding,
-            "All ranks ran on one host. The pictures and the tables of channels lay them on a %s "
-            "as a what-if.",
-            analyses->model->placement.network->title.text);
+        SAY(finding, "All ranks ran on one host.");
+        if (totals->channels_used > 0 || !has_switches(analyses))
+            SAY(finding, " The pictures and the tables of channels lay them on a %s as a what-if.",
+                analyses->model->placement.network->title.text);
     } else if (totals->peak == 1) {
         LEAD(finding, "No message ever shares a channel.");
         SAY(finding, "At no time did any channel have two messages in flight at once.");
@@ -428,7 +466,8 @@ static bool report_sharing(const Analyses *analyses, ReportFinding *finding) {
 static bool report_spread(const Analyses *analyses, ReportFinding *finding) {
     const TopTotals *totals = &analyses->top.totals;
     uint32_t channels = analyses->model->placement.network->channel_count;
-    if (totals->channels_used < 2 || totals->hop_bytes == 0 || analyses->model->on_one_host)
+    if (totals->channels_used < 2 || totals->hop_bytes == 0 || analyses->model->on_one_host ||
+        has_switches(analyses))
         return false;
     double mean = (double)totals->hop_bytes / totals->channels_used;
     bool even = (double)totals->heaviest <= 1.25 * mean, all = totals->channels_used == channels;
@@ -441,6 +480,27 @@ static bool report_spread(const Analyses *analyses, ReportFinding *finding) {
         words_of_cell(&analyses->top.tables[TOP_TOTALS], 0, "mean_hops").text,
         totals->hops == totals->routed_messages ? "" : "s",
         number_bytes((double)totals->heaviest).text, number_bytes(mean).text);
+    return true;
+}
+
+static bool report_levels(const Analyses *analyses, ReportFinding *finding) {
+    const FullChannels *full = &analyses->top.load.full;
+    if (full->count == 0 || analyses->model->on_one_host)
+        return false;
+    LEAD(finding, "No channel is fuller than %s, at %s of its capacity.",
+         words_of_channel(analyses->model->placement.network, full->fullest).text,
+         words_of_share(full->utilization).text);
+    network_describe_levels(analyses, finding->text, sizeof finding->text);
+    return true;
+}
+
+static bool report_hosts(const Analyses *analyses, ReportFinding *finding) {
+    const TopTotals *totals = &analyses->top.totals;
+    if (!has_switches(analyses) || totals->bytes == 0 || analyses->model->on_one_host)
+        return false;
+    LEAD(finding, "Of all bytes, %s stayed within hosts.",
+         words_of_share(share_of((double)totals->local_bytes, (double)totals->bytes)).text);
+    network_describe_hosts(analyses, finding->text, sizeof finding->text);
     return true;
 }
 
@@ -478,6 +538,8 @@ static bool report_evidence(const Analyses *analyses, ReportFinding *finding) {
     if (analyses->top.totals.messages == 0)
         SAY(finding, "There are no messages%s. ",
             model->filter || model->cut ? " in the selection" : "");
+    else if (has_switches(analyses))
+        network_describe_routes(model, finding->text, sizeof finding->text);
     else
         SAY(finding, "Routes are inferred, by dimension order on the %s%s. ",
             model->placement.network->title.text,
@@ -507,7 +569,8 @@ static bool report_evidence(const Analyses *analyses, ReportFinding *finding) {
 
 size_t findings_write(const Analyses *analyses, ReportFinding findings[MOST_REPORT_FINDINGS]) {
     static bool (*const background[])(const Analyses *analyses, ReportFinding *finding) = {
-        report_time, report_sharing, report_spread, report_path, report_evidence,
+        report_time,  report_sharing, report_spread,   report_levels,
+        report_hosts, report_path,    report_evidence,
     };
     _Static_assert(1 + LOSS_COUNT + COUNT_OF(background) <= MOST_REPORT_FINDINGS,
                    "each needs room");

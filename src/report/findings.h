@@ -7,12 +7,12 @@
 
 /* Plain text, which may hold names from the trace. */
 typedef struct {
-    char lead[160];
-    char text[1200];
+    char lead[256];
+    char text[1600];
     bool is_trouble;
 } ReportFinding;
 
-enum { MOST_REPORT_FINDINGS = 16 };
+enum { MOST_REPORT_FINDINGS = 18 };
 
 /* What limits the run comes first, and then the others by the time that they cost. Returns how
  * many. */

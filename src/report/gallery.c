@@ -2,6 +2,7 @@
 
 #include "base/minmax.h"
 #include "report/html.h"
+#include "report/network_words.h"
 #include "views/table.h"
 
 enum { MOST_MOMENTS_DRAWN = 3, MOST_PICTURES = MOST_MOMENTS_DRAWN + 2, CAPTION_SIZE = 400 };
@@ -64,10 +65,11 @@ static bool find_view(const char *name, ViewSpec *view, Error *error) {
 /* The first network view of the settings. */
 static ViewSpec network_view(const Gallery *gallery, ParameterId node, ParameterId channel) {
     const Settings *settings = gallery->settings;
-    ViewSpec view = view_spec_default(view_kind_at(0));
+    ViewSpec view = view_spec_automatic();
     for (size_t i = settings->view_count; i-- > 0;)
         if (settings->views[i].kind->network)
             view = settings->views[i];
+    views_follow_network(&view, 1, &gallery->analyses->model->placement);
     view.node = node;
     view.channel = channel;
     return view;
@@ -102,19 +104,20 @@ static bool draw_busy_moment(Gallery *gallery, Frame frame, Error *error) {
 
 bool gallery_moments(Gallery *gallery, Error *error) {
     const Table *moments = &gallery->analyses->top.tables[TOP_MOMENTS];
+    const Network *network = gallery->analyses->model->placement.network;
     ViewSpec view = network_view(gallery, PARAM_NODE_ACTIVITY, PARAM_CHANNEL_MESSAGES);
     Frame frame = {.views = &view, .view_count = 1};
     if (moments->row_count == 0)
         return draw_busy_moment(gallery, frame, error);
     for (size_t i = 0; i < LESSER(moments->row_count, MOST_MOMENTS_DRAWN); i++) {
         char caption[CAPTION_SIZE] = "";
-        text_append(caption, sizeof caption,
-                    "Moment %zu, at %s: %s messages are in flight on the marked channel, from node "
-                    "%u to node %u.",
-                    i + 1, nanos_brief(moments->links[i].time).text,
-                    number_grouped((uint64_t)table_get(moments, i, "in_flight").whole).text,
-                    (NodeId)table_get(moments, i, "from").whole,
-                    (NodeId)table_get(moments, i, "to").whole);
+        text_append(
+            caption, sizeof caption,
+            "Moment %zu, at %s: %s messages are in flight on the marked channel, from %s to %s.",
+            i + 1, nanos_brief(moments->links[i].time).text,
+            number_grouped((uint64_t)table_get(moments, i, "in_flight").whole).text,
+            words_of_vertex(network, (VertexId)table_get(moments, i, "from").whole).text,
+            words_of_vertex(network, (VertexId)table_get(moments, i, "to").whole).text);
         frame.selection = moments->links[i].target;
         if (!draw(gallery, frame, moments->links[i].time, caption, error))
             return false;

@@ -51,6 +51,8 @@ static void write_row(FILE *page, const Table *table, size_t row, const char *ba
     for (size_t i = 0; i < table->layout->column_count; i++) {
         const TableColumn *column = &table->layout->columns[i];
         Datum datum = table_row(table, row)[i];
+        if (!column->title)
+            continue;
         if (bar_key && most > 0 && strcmp(column->key, bar_key) == 0)
             fprintf(page, "<td class=\"bar\" style=\"--part:%d%%\">",
                     (int)(100 * datum_number(datum) / most));
@@ -66,6 +68,8 @@ static void write_grid(FILE *page, const Table *table, const char *bar_key) {
     const TableLayout *layout = table->layout;
     fputs("<table><thead><tr>", page);
     for (size_t i = 0; i < layout->column_count; i++) {
+        if (!layout->columns[i].title)
+            continue;
         fputs(layout->columns[i].is_text ? "<th class=\"text\">" : "<th>", page);
         html_text(page, layout->columns[i].title);
         fputs("</th>", page);

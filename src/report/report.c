@@ -8,8 +8,9 @@
 
 static void write_subtitle(FILE *page, const Analyses *analyses) {
     const Model *model = analyses->model;
-    fprintf(page, "<p>%s rank%s · %s", number_grouped(analyses->info->rank_count).text,
-            number_plural(analyses->info->rank_count), model_network_title(model).text);
+    fprintf(page, "<p>%s rank%s · ", number_grouped(analyses->info->rank_count).text,
+            number_plural(analyses->info->rank_count));
+    html_text(page, model_network_title(model).text);
     if (model->machine != machine_at(0))
         fprintf(page, " · %s", model->machine->title);
     if (model->cut)
@@ -63,11 +64,16 @@ static bool write_traffic(Gallery *gallery, Error *error) {
         fputs("<p>No message crosses a channel.</p>\n", page);
         return true;
     }
-    fputs("<p>A channel is one direction of a link between two nodes. A message is in flight on "
+    fprintf(page, "<p>A channel is one direction of a link between two %s. ",
+            gallery->analyses->model->placement.network->switch_count > 0
+                ? "switches, or between a host and a switch"
+                : "nodes");
+    fputs("A message is in flight on "
           "its route while its bytes move, and not while it is held for its receive or lies in a "
           "queue. Messages on one channel at once must "
           "share it or take turns.</p>\n",
           page);
+    html_table(page, &tables[TOP_LEVELS], "hottest_utilization");
     if (!gallery_moments(gallery, error))
         return false;
     html_table(page, &tables[TOP_MOMENTS], "in_flight");
@@ -86,8 +92,10 @@ static bool write_rankings(Gallery *gallery, Error *error) {
     if (!gallery_totals(gallery, error))
         return false;
     html_table(gallery->page, &tables[TOP_CHANNELS], "flight_time");
+    html_table(gallery->page, &tables[TOP_HOSTS], "out_bytes");
     html_table(gallery->page, &tables[TOP_PAIRS], "bytes");
     html_table(gallery->page, &tables[TOP_NODES], "wait_time");
+    html_table(gallery->page, &tables[TOP_RANKS], "wait_time");
     html_table(gallery->page, &tables[TOP_MISSING], "share");
     if (gallery->analyses->top.totals.channels_used > 0)
         html_table(gallery->page, &tables[TOP_DIMENSIONS], "flight_time");

@@ -94,12 +94,15 @@ static bool count_pairs(Bins *bins, const ChartContext *context, const Target *s
     size_t count = 0;
     if (!sampler_pairs(context->sampler, &pairs, &count, error))
         return false;
-    bool selects = selection->kind == TARGET_PAIR;
+    bool selects = selection->kind == TARGET_PAIR &&
+                   selection->of_ranks == pairs_are_ranks(chart_placement(context));
+    uint32_t from = selection->of_ranks ? (uint32_t)selection->source : selection->node;
+    uint32_t to = selection->of_ranks ? (uint32_t)selection->destination : selection->peer;
     bins->selected = selects ? 0 : MOST_BINS;
     for (size_t i = 0; i < count; i++) {
         size_t bin = bin_of(bins, pair_value(&pairs[i], context->spec->counted));
         bins->bins[bin].count++;
-        if (selects && pairs[i].from == selection->node && pairs[i].to == selection->peer)
+        if (selects && pairs[i].from == from && pairs[i].to == to)
             bins->selected = bin;
     }
     bins->bins[0].count += bins->ceiling - count;

@@ -1,9 +1,11 @@
 /* Traffic by sender (rows) and receiver (columns). Where nodes outnumber the pixels, a cell stands
- * for a square of pairs and shows the worst of them. */
+ * for a square of pairs and shows the worst of them. On a network with switches the lines are
+ * ranks, grouped by host, and not nodes. */
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "network/cycles.h"
 #include "views/charts/plot.h"
+#include "views/charts/rank_axis.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,16 +28,22 @@ typedef struct {
     uint32_t side;                    /* in cells */
     MatrixCell *cells;
     size_t capacity;
+    uint32_t *places; /* by rank, if the numberings have an order */
+    size_t place_capacity;
 } MatrixChart;
 
-/* The row or column of a node. It is `side` or more if the node is not shown. */
+/* The row or column of a node or a rank. It is `side` or more if that is not shown. */
 static uint32_t line_of(const MatrixChart *matrix, const AxisNumbering *numbering, NodeId node) {
-    uint32_t place = numbering->gray ? gray_decode(node) : node;
+    uint32_t place = numbering->order  ? matrix->places[node]
+                     : numbering->gray ? gray_decode(node)
+                                       : node;
     return (place - numbering->first) >> matrix->shift;
 }
 
 static NodeId node_at(const MatrixChart *matrix, const AxisNumbering *numbering, uint32_t line) {
     uint32_t place = numbering->first + (line << matrix->shift);
+    if (numbering->order)
+        return (NodeId)numbering->order[LESSER(place, numbering->total - 1)];
     return numbering->gray ? gray_encode(place) : place;
 }
 
@@ -60,15 +68,24 @@ static uint32_t first_shown(const MatrixChart *matrix, uint32_t nodes, double mi
     return (uint32_t)fmax(0, fmin(first, lines - matrix->side)) << matrix->shift;
 }
 
+static double label_width(const ChartContext *context, const AxisNumbering *numbering) {
+    return plot_numbering_width(context, numbering) + rank_axis_name_width(context);
+}
+
 static Plot lay_out(MatrixChart *matrix, const ChartContext *context, Canvas *canvas) {
-    const Network *network = chart_placement(context)->network;
-    AxisNumbering numbering = plot_numbering(context, network->node_count);
-    numbering.gray = order_is_gray(context->spec->order, network);
-    Plot plot = plot_new(context, canvas, plot_numbering_width(context, &numbering));
-    int height = GREATER(plot.area.height - plot_pixels(context, PLOT_TITLE_HEIGHT), 1);
+    const Placement *placement = chart_placement(context);
+    uint32_t total = GREATER(pair_end_count(placement), 1);
+    AxisNumbering numbering = plot_numbering(context, total);
+    numbering.gray =
+        !pairs_are_ranks(placement) && order_is_gray(context->spec->order, placement->network);
+    numbering.order = rank_axis_order(placement);
+    Plot plot = plot_new(context, canvas, label_width(context, &numbering));
+    int height = GREATER(plot.area.height - plot_pixels(context, PLOT_TITLE_HEIGHT) -
+                             (int)rank_axis_name_height(context),
+                         1);
     int size = LESSER(plot.area.width, height);
     Camera camera = context->spec->camera;
-    uint32_t shown = (uint32_t)fmax(1, ceil(network->node_count / fmax(camera.zoom, 1)));
+    uint32_t shown = (uint32_t)fmax(1, ceil(total / fmax(camera.zoom, 1)));
     matrix->shift = 0;
     for (matrix->side = shown; matrix->side > 1 && matrix->side * LEAST_CELL > size;)
         matrix->side = ((shown - 1) >> ++matrix->shift) + 1;
@@ -81,9 +98,19 @@ static Plot lay_out(MatrixChart *matrix, const ChartContext *context, Canvas *ca
     matrix->area = plot.area;
     numbering.count = matrix->side << matrix->shift;
     matrix->senders = matrix->receivers = numbering;
-    matrix->senders.first = first_shown(matrix, network->node_count, camera.y);
-    matrix->receivers.first = first_shown(matrix, network->node_count, camera.x);
+    matrix->senders.first = first_shown(matrix, total, camera.y);
+    matrix->receivers.first = first_shown(matrix, total, camera.x);
     return plot;
+}
+
+static bool find_places(MatrixChart *matrix, Error *error) {
+    const AxisNumbering *numbering = &matrix->senders;
+    if (numbering->order &&
+        !ARRAY_RESERVE(matrix->places, matrix->place_capacity, numbering->total, error))
+        return false;
+    for (uint32_t place = 0; numbering->order && place < numbering->total; place++)
+        matrix->places[numbering->order[place]] = place;
+    return true;
 }
 
 static bool fill_cells(MatrixChart *matrix, const ChartContext *context, Error *error) {
@@ -95,7 +122,8 @@ static bool fill_cells(MatrixChart *matrix, const ChartContext *context, Error *
     memset(matrix->cells, 0, cell_count * sizeof *matrix->cells);
     const Target *selection = context->selection;
     bool by_channel = selection && selection->kind == TARGET_CHANNEL;
-    const Network *network = chart_placement(context)->network;
+    const Placement *placement = chart_placement(context);
+    bool of_ranks = pairs_are_ranks(placement);
     for (const Pair *pair = pairs; pair < pairs + count; pair++) {
         uint32_t row = line_of(matrix, &matrix->senders, pair->from);
         uint32_t column = line_of(matrix, &matrix->receivers, pair->to);
@@ -106,8 +134,10 @@ static bool fill_cells(MatrixChart *matrix, const ChartContext *context, Error *
         if (value > cell->value)
             *cell = (MatrixCell){value, pair->from, pair->to, cell->marked};
         if (by_channel && value > 0 && !cell->marked)
-            cell->marked =
-                route_crosses(route_between(network, pair->from, pair->to), selection->channel);
+            cell->marked = route_crosses(
+                of_ranks ? placement_route(placement, (Rank)pair->from, (Rank)pair->to)
+                         : route_between(placement->network, pair->from, pair->to),
+                selection->channel);
     }
     return true;
 }
@@ -178,8 +208,51 @@ static void outline(const MatrixChart *matrix, const Plot *plot, uint32_t row, u
     canvas_outline_box(plot->canvas, box, thickness, chart_theme(plot->context)->accent, 1);
 }
 
+typedef struct {
+    uint32_t first, count;
+} MatrixLines;
+
+/* The lines that show a host's ranks, or one of them if `rank` is not RANK_NONE. */
+static MatrixLines lines_of(const MatrixChart *matrix, const AxisNumbering *numbering,
+                            const Placement *placement, NodeId node, Rank rank) {
+    uint32_t from = rank < 0 ? placement->first_rank[node] : rank_axis_place(placement, rank);
+    uint32_t end = rank < 0 ? placement->first_rank[node + 1] : from + 1;
+    from = GREATER(from, numbering->first);
+    end = LESSER(end, numbering->first + numbering->count);
+    if (from >= end)
+        return (MatrixLines){matrix->side, 0};
+    uint32_t first = (from - numbering->first) >> matrix->shift;
+    return (MatrixLines){first, ((end - 1 - numbering->first) >> matrix->shift) - first + 1};
+}
+
+static void outline_ranks(const MatrixChart *matrix, const Plot *plot, Target target) {
+    const Placement *placement = chart_placement(plot->context);
+    Rank from = RANK_NONE, to = RANK_NONE;
+    if (target.kind == TARGET_MESSAGE || (target.kind == TARGET_PAIR && target.of_ranks)) {
+        from = target.kind == TARGET_PAIR ? target.source : target.flight.message.source;
+        to = target.kind == TARGET_PAIR ? target.destination : target.flight.message.destination;
+        if (GREATER((uint32_t)from, (uint32_t)to) >= placement->rank_count)
+            return;
+    }
+    NodeId peer = target.kind == TARGET_NODE ? target.node : target.peer;
+    if (GREATER(target.node, peer) >= placement->network->node_count)
+        return;
+    MatrixLines rows = lines_of(matrix, &matrix->senders, placement, target.node, from);
+    MatrixLines columns = lines_of(matrix, &matrix->receivers, placement, peer, to);
+    if (target.kind == TARGET_NODE) {
+        outline(matrix, plot, rows.first, 0, rows.count, matrix->side);
+        outline(matrix, plot, 0, columns.first, matrix->side, columns.count);
+    } else if (target.kind == TARGET_PAIR || target.kind == TARGET_MESSAGE) {
+        outline(matrix, plot, rows.first, columns.first, rows.count, columns.count);
+    }
+}
+
 static void draw_selection(const MatrixChart *matrix, const Plot *plot, Target target) {
     const Placement *placement = chart_placement(plot->context);
+    if (pairs_are_ranks(placement)) {
+        outline_ranks(matrix, plot, target);
+        return;
+    }
     if (target.kind == TARGET_MESSAGE)
         target = (Target){TARGET_PAIR, placement_node(placement, target.flight.message.source),
                           placement_node(placement, target.flight.message.destination)};
@@ -200,20 +273,22 @@ static void draw_selection(const MatrixChart *matrix, const Plot *plot, Target t
 static void draw_axes(const MatrixChart *matrix, const Plot *plot) {
     const ChartContext *context = plot->context;
     Box area = matrix->area;
-    plot_numbers(plot, SIDE_LEFT, &matrix->senders);
-    plot_numbers(plot, SIDE_BOTTOM, &matrix->receivers);
-    plot_title_below(plot, "receiver");
+    plot_ranks(plot, SIDE_LEFT, &matrix->senders);
+    plot_ranks(plot, SIDE_BOTTOM, &matrix->receivers);
+    bool of_ranks = pairs_are_ranks(chart_placement(context));
+    Plot with_names = *plot;
+    with_names.area.height += (int)rank_axis_name_height(context);
+    plot_title_below(&with_names, of_ranks ? "receiving rank" : "receiver");
     char note[64] = "";
     if (matrix->shift > 0)
         text_append(note, sizeof note, "worst of %u × %u", 1u << matrix->shift,
                     1u << matrix->shift);
     /* The headings keep to the square, which may be far from the canvas's left edge. */
     int left =
-        area.x -
-        plot_new(context, plot->canvas, plot_numbering_width(context, &matrix->senders)).area.x;
+        area.x - plot_new(context, plot->canvas, label_width(context, &matrix->senders)).area.x;
     Canvas beside = canvas_part(plot->canvas, (Box){left, 0, plot->canvas->width, area.y});
     area.x -= left;
-    plot_headings(&(Plot){context, &beside, area}, "sender", note);
+    plot_headings(&(Plot){context, &beside, area}, of_ranks ? "sending rank" : "sender", note);
 }
 
 static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Error *error) {
@@ -221,7 +296,7 @@ static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Err
     canvas_clear(canvas, chart_theme(context)->background);
     Plot plot = lay_out(matrix, context, canvas);
     const Palette *palette = palette_set_get(context->palettes, context->spec->pair, error);
-    if (!palette || !fill_cells(matrix, context, error)) {
+    if (!palette || !find_places(matrix, error) || !fill_cells(matrix, context, error)) {
         matrix->side = 0;
         return false;
     }
@@ -241,7 +316,9 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
     const MatrixChart *matrix = memory;
     Box area = matrix->area;
     int margin = plot_pixels(context, 28);
-    Box labelled = {area.x - margin, area.y, area.width + margin, area.height + margin};
+    int left = margin + (int)rank_axis_name_width(context);
+    Box labelled = {area.x - left, area.y, area.width + left,
+                    area.height + margin + (int)rank_axis_name_height(context)};
     bool in_row = y < area.y + area.height, in_column = x >= area.x;
     if (matrix->side == 0 || !box_holds(labelled, x, y) || (!in_row && !in_column))
         return;
@@ -250,12 +327,14 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
     NodeId from = node_at(matrix, &matrix->senders, row);
     NodeId to = node_at(matrix, &matrix->receivers, column);
     const MatrixCell *cell = &matrix->cells[(size_t)row * matrix->side + column];
+    const Placement *placement = chart_placement(context);
+    if (GREATER(from, to) >= pair_end_count(placement))
+        return;
+    Target pair = target_of_pair(placement, from, to);
     if (!in_row || !in_column)
-        pick->target = (Target){TARGET_NODE, in_row ? from : to};
-    else if (cell->value > 0)
-        pick->target = (Target){TARGET_PAIR, cell->from, cell->to};
+        pick->target = (Target){TARGET_NODE, in_row ? pair.node : pair.peer};
     else
-        pick->target = (Target){TARGET_PAIR, from, to};
+        pick->target = cell->value > 0 ? target_of_pair(placement, cell->from, cell->to) : pair;
 }
 
 static size_t legends(const ViewSpec *spec, ParameterId parameters[CHART_MOST_LEGENDS]) {
@@ -264,7 +343,9 @@ static size_t legends(const ViewSpec *spec, ParameterId parameters[CHART_MOST_LE
 }
 
 static void release(void *memory) {
-    free(((MatrixChart *)memory)->cells);
+    MatrixChart *matrix = memory;
+    free(matrix->cells);
+    free(matrix->places);
 }
 
 static const Chart matrix_chart = {

@@ -1,6 +1,7 @@
 #include "views/charts/path_line.h"
 
 #include "base/minmax.h"
+#include "views/charts/rank_axis.h"
 
 #include <math.h>
 
@@ -15,14 +16,20 @@ const PathSegment *path_line_at(const CriticalPath *path, Nanos time) {
 }
 
 static ShortText place_of(const Placement *placement, Rank rank) {
-    return rank < 0 ? (ShortText){"host"} : number_exact(placement_node(placement, rank));
+    if (rank < 0)
+        return (ShortText){"host"};
+    return number_exact(ranks_are_grouped(placement) ? (uint32_t)rank
+                                                     : placement_node(placement, rank));
 }
 
 ShortText path_line_describe(const PathSegment *segment, const Placement *placement) {
     ShortText text = {""}, from = place_of(placement, segment->rank);
     ShortText to = place_of(placement, segment->peer);
     if (segment->kind == SEGMENT_RANK)
-        text_append(text.text, sizeof text.text, "on %s %s", segment->rank < 0 ? "the" : "node",
+        text_append(text.text, sizeof text.text, "on %s %s",
+                    segment->rank < 0              ? "the"
+                    : ranks_are_grouped(placement) ? "rank"
+                                                   : "node",
                     from.text);
     else if (segment->kind == SEGMENT_MESSAGE)
         text_append(text.text, sizeof text.text, "message %s → %s", from.text, to.text);
@@ -34,7 +41,9 @@ ShortText path_line_describe(const PathSegment *segment, const Placement *placem
 static Point point_of(const Plot *plot, RankRows rows, Nanos time, Rank rank) {
     Box area = {0, 0, plot->area.width};
     return (Point){plot_x_of(plot->context, area, time),
-                   rank < 0 ? rows.front_end_y : (rank + 0.5) * rows.pitch};
+                   rank < 0 ? rows.front_end_y
+                            : (rank_axis_place(chart_placement(plot->context), rank) + 0.5) *
+                                  rows.pitch};
 }
 
 /* Lines between so many segments would fill the plot, so each column shows where the path is. */

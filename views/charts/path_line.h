@@ -7,10 +7,10 @@
 /* The segment that holds a moment (of two that meet there, the later), or NULL. */
 const PathSegment *path_line_at(const CriticalPath *path, Nanos time);
 
-/* "on node 5" or "message 3 → 7". */
+/* "on node 5" or "message 3 → 7". On a network with switches the numbers are ranks. */
 ShortText path_line_describe(const PathSegment *segment, const Placement *placement);
 
-/* Rank r's row has its middle (r + 0.5) * pitch pixels below the top of the plot's area. */
+/* The row at place p has its middle (p + 0.5) * pitch pixels below the top of the plot's area. */
 typedef struct {
     double pitch, front_end_y;
 } RankRows;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "network/cycles.h"
+#include "views/charts/rank_axis.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -42,6 +43,11 @@ Plot plot_new_timed(const ChartContext *context, Canvas *canvas, double label_wi
     double width = plot_text_width(context, number_grouped(info->rank_count).text);
     if (info->flags & TRACE_HAS_FRONT_END)
         width = fmax(width, plot_text_width(context, "host"));
+    double names = rank_axis_name_width(context);
+    if (names > 0) {
+        AxisNumbering ranks = plot_numbering(context, info->rank_count);
+        width = fmax(width, plot_numbering_width(context, &ranks) + names);
+    }
     return plot_new(context, canvas, fmax(width, label_width));
 }
 
@@ -120,7 +126,7 @@ void plot_mark(const Plot *plot, double x, const char *text, bool tick, double *
 }
 
 AxisNumbering plot_numbering(const ChartContext *context, uint32_t total) {
-    AxisNumbering numbering = {0, total, context->spec->labels, 1};
+    AxisNumbering numbering = {0, total, context->spec->labels, 1, .total = total};
     while (UINT32_C(1) << numbering.digits < total)
         numbering.digits++;
     return numbering;
@@ -153,10 +159,13 @@ void plot_numbers(const Plot *plot, PlotSide side, const AxisNumbering *numberin
     if (pitch < room)
         room = fmax(1.5 * room, pitch * numbering->count / 20);
     uint32_t stride = 1, end = numbering->first + numbering->count;
+    if (numbering->order)
+        end = LESSER(end, numbering->total);
     while (stride * pitch < room && stride < numbering->count)
         stride *= 2;
     for (uint32_t i = (numbering->first + stride - 1) / stride * stride; i < end; i += stride) {
-        ShortText label = number_label(numbering, numbering->gray ? gray_encode(i) : i);
+        uint32_t number = numbering->order ? (uint32_t)numbering->order[i] : i;
+        ShortText label = number_label(numbering, numbering->gray ? gray_encode(i) : number);
         double along = (i - numbering->first + 0.5) * pitch;
         if (side == SIDE_BOTTOM) {
             plot_mark(plot, area.x + along, label.text, stride > 1, &taken);
@@ -168,6 +177,16 @@ void plot_numbers(const Plot *plot, PlotSide side, const AxisNumbering *numberin
         if (stride > 1)
             canvas_fill_box(plot->canvas, tick, chart_theme(plot->context)->faint_text, 0.7);
     }
+}
+
+void plot_ranks(const Plot *plot, PlotSide side, const AxisNumbering *numbering) {
+    const ChartContext *context = plot->context;
+    RankAxis axis = {plot->area, side == SIDE_LEFT, numbering->first, numbering->count,
+                     side == SIDE_LEFT
+                         ? plot_numbering_width(context, numbering) + LABEL_GAP * context->scale
+                         : (LABEL_DROP + 7) * context->scale};
+    plot_numbers(plot, side, numbering);
+    rank_axis_draw_hosts(context, plot->canvas, &axis);
 }
 
 static Nanos length_of(TimeRange range) {

@@ -54,14 +54,19 @@ void plot_mark(const Plot *plot, double x, const char *text, bool tick, double *
 typedef struct {
     uint32_t first, count;
     LabelStyle labels;
-    uint32_t digits; /* of a binary label */
-    bool gray;       /* place i holds the number whose Gray code rank is i */
+    uint32_t digits;   /* of a binary label */
+    bool gray;         /* place i holds the number whose Gray code rank is i */
+    const Rank *order; /* if not NULL, place i holds order[i] */
+    uint32_t total;    /* of places */
 } AxisNumbering;
 
 /* The numbering that shows all of `total` things. */
 AxisNumbering plot_numbering(const ChartContext *context, uint32_t total);
 double plot_numbering_width(const ChartContext *context, const AxisNumbering *numbering);
 void plot_numbers(const Plot *plot, PlotSide side, const AxisNumbering *numbering);
+
+/* The same, with the names of the hosts where ranks are grouped by them. */
+void plot_ranks(const Plot *plot, PlotSide side, const AxisNumbering *numbering);
 
 /* The context's range of time runs from the area's left edge to its right. */
 double plot_x_of(const ChartContext *context, Box area, Nanos time);

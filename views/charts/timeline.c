@@ -7,6 +7,7 @@
 #include "views/charts/activities.h"
 #include "views/charts/arrow.h"
 #include "views/charts/path_line.h"
+#include "views/charts/rank_axis.h"
 #include "views/charts/static_layer.h"
 
 #include <math.h>
@@ -41,10 +42,10 @@ static int ranks_height(const Timeline *chart) {
 }
 
 /* The middle of a rank's row, from the top of the area. */
-static double rank_y(const Timeline *chart, Rank rank) {
+static double rank_y(const Timeline *chart, const ChartContext *context, Rank rank) {
     if (rank < 0)
         return (ranks_height(chart) + chart->layer.area.height) / 2.0;
-    return (rank + 0.5) * chart->pitch;
+    return (rank_axis_place(chart_placement(context), rank) + 0.5) * chart->pitch;
 }
 
 /* The pixels of a row of cells, without the gap that sets tall rows apart. */
@@ -135,8 +136,9 @@ static double draw_density(const Timeline *chart, const Plot *plot) {
 }
 
 static Arrow arrow_of(const Timeline *chart, const ChartContext *context, const Flight *flight) {
-    return arrow_of_flight(context, chart->layer.area.width, rank_y(chart, flight->message.source),
-                           rank_y(chart, flight->message.destination), flight);
+    return arrow_of_flight(context, chart->layer.area.width,
+                           rank_y(chart, context, flight->message.source),
+                           rank_y(chart, context, flight->message.destination), flight);
 }
 
 /* Returns the phases that show, as bits. */
@@ -230,7 +232,9 @@ static bool gather_cells(Timeline *chart, const ChartContext *context, Error *er
             chart->rows = (chart->rows + 1) / 2;
         chart->columns = (chart->columns + BAND_COLUMN - 1) / BAND_COLUMN;
     }
-    TimelineRequest request = {context->range, chart->columns, 0, chart->rank_count, chart->rows};
+    TimelineRequest request = {
+        context->range,    chart->columns, 0,
+        chart->rank_count, chart->rows,    rank_axis_order(chart_placement(context))};
     return ARRAY_RESERVE(chart->cells, chart->cell_capacity, (size_t)chart->rows * chart->columns,
                          error) &&
            summary_timeline(sampler_index(context->sampler), &request, chart->cells, error);
@@ -238,7 +242,7 @@ static bool gather_cells(Timeline *chart, const ChartContext *context, Error *er
 
 static void draw_front_end_row(const Timeline *chart, const Plot *plot) {
     Box area = plot->area;
-    double y = area.y + rank_y(chart, RANK_FRONT_END);
+    double y = area.y + rank_y(chart, plot->context, RANK_FRONT_END);
     TextStyle style = plot_style(plot->context, ALIGN_RIGHT);
     canvas_fill_box(plot->canvas, (Box){area.x, (int)y, area.width, 1}, style.color, 0.4);
     typeface_draw(plot->context->typeface, plot->canvas,
@@ -260,7 +264,8 @@ static void draw_messages(const Timeline *chart, const Plot *plot) {
                     phases & 1U << PHASE_QUEUED ? "dashes: queued  ·  " : "",
                     number_grouped(chart->arrow_count).text, number_plural(chart->arrow_count));
     }
-    bool nodes = chart_placement(plot->context)->identity;
+    const Placement *placement = chart_placement(plot->context);
+    bool nodes = placement->identity && !ranks_are_grouped(placement);
     char heading[48] = "";
     text_append(heading, sizeof heading, "%s", nodes ? "node" : "rank");
     if (chart->stacked && chart->rows < chart->rank_count)
@@ -298,24 +303,48 @@ static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *
         draw_front_end_row(chart, &plot);
     draw_messages(chart, &plot);
     if (context->path)
-        path_line_draw(&plot, (RankRows){chart->pitch, rank_y(chart, RANK_FRONT_END)});
+        path_line_draw(&plot, (RankRows){chart->pitch, rank_y(chart, context, RANK_FRONT_END)});
     plot.area.height = ranks_height(chart);
-    plot_numbers(&plot, SIDE_LEFT, &numbering);
+    numbering.order = rank_axis_order(chart_placement(context));
+    plot_ranks(&plot, SIDE_LEFT, &numbering);
     return true;
+}
+
+/* Around so many rows from a place on. */
+static void outline_rows(const Timeline *chart, const Plot *plot, uint32_t place, uint32_t count) {
+    int thickness = plot_pixels(plot->context, 1.2);
+    int height = (int)fmax(round(count * chart->pitch), 1 + 2 * thickness);
+    int top = (int)lround((place + count / 2.0) * chart->pitch - height / 2.0);
+    Box band = {plot->area.x - thickness, plot->area.y + top, plot->area.width + 2 * thickness,
+                height};
+    canvas_outline_box(plot->canvas, band, thickness, chart_theme(plot->context)->accent, 1);
 }
 
 static void outline_node(const Timeline *chart, const Plot *plot, NodeId node) {
     const Placement *placement = chart_placement(plot->context);
     if (node >= placement->network->node_count)
         return;
-    int thickness = plot_pixels(plot->context, 1.2);
-    int height = (int)fmax(round(chart->pitch), 1 + 2 * thickness);
-    for (uint32_t i = placement->first_rank[node]; i < placement->first_rank[node + 1]; i++) {
-        int top = (int)lround(rank_y(chart, placement->ranks[i]) - height / 2.0);
-        Box band = {plot->area.x - thickness, plot->area.y + top, plot->area.width + 2 * thickness,
-                    height};
-        canvas_outline_box(plot->canvas, band, thickness, chart_theme(plot->context)->accent, 1);
-    }
+    uint32_t first = placement->first_rank[node], end = placement->first_rank[node + 1];
+    if (ranks_are_grouped(placement) && first < end)
+        outline_rows(chart, plot, first, end - first);
+    for (uint32_t i = first; !ranks_are_grouped(placement) && i < end; i++)
+        outline_rows(chart, plot, (uint32_t)placement->ranks[i], 1);
+}
+
+/* A channel between switches has no rows of its own, so the messages now on it stand for it. */
+static bool draw_crossing_now(const Timeline *chart, const Plot *plot, const Target *target,
+                              Error *error) {
+    const ChartContext *context = plot->context;
+    Canvas inside = canvas_part(plot->canvas, plot->area);
+    const Flight *flights;
+    size_t count;
+    if (!sampler_flights(context->sampler, &flights, &count, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (target_concerns(target, chart_placement(context), &flights[i].message))
+            arrow_draw(&inside, arrow_of(chart, context, &flights[i]), 1.4 * context->scale,
+                       7 * context->scale, chart_theme(context)->accent, 1);
+    return true;
 }
 
 static void draw_selection(const Timeline *chart, const Plot *plot, const Target *target) {
@@ -333,6 +362,11 @@ static void draw_selection(const Timeline *chart, const Plot *plot, const Target
         arrow_draw(&inside, arrow, 2.2 * scale, 11 * scale, theme->accent, 1);
     } else if (target->kind == TARGET_NODE) {
         outline_node(chart, plot, target->node);
+    } else if (chart->dense && target->kind == TARGET_PAIR && target->of_ranks) {
+        const Rank ends[] = {target->source, target->destination};
+        for (size_t i = 0; i < COUNT_OF(ends); i++)
+            if ((uint32_t)ends[i] < chart->rank_count)
+                outline_rows(chart, plot, rank_axis_place(placement, ends[i]), 1);
     } else if (chart->dense) {
         bool pair = target->kind == TARGET_PAIR;
         const Network *network = placement->network;
@@ -355,6 +389,10 @@ static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Err
     Plot plot = {context, canvas, chart->layer.area};
     if (chart->rows > 0 && context->selection && context->selection->kind != TARGET_NONE)
         draw_selection(chart, &plot, context->selection);
+    if (chart->rows > 0 && chart->dense && ranks_are_grouped(chart_placement(context)) &&
+        context->selection && context->selection->kind == TARGET_CHANNEL &&
+        !draw_crossing_now(chart, &plot, context->selection, error))
+        return false;
     plot_cursor(&plot);
     return true;
 }
@@ -382,7 +420,7 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
     const Placement *placement = chart_placement(context);
     Point point = {x - area.x + 0.5, y - area.y + 0.5};
     uint32_t line = (uint32_t)(point.y / chart->pitch);
-    Rank rank = line < chart->rank_count ? (Rank)line : RANK_FRONT_END;
+    Rank rank = line < chart->rank_count ? rank_axis_rank(placement, line) : RANK_FRONT_END;
     pick->target = (Target){.kind = TARGET_NODE, .node = placement_node(placement, rank)};
     if (!pick->has_time)
         return;

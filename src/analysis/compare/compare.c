@@ -22,17 +22,21 @@ static const TableColumn channel_columns[] = {{"from", "From"},
                                               {"bytes_a", "Bytes A"},
                                               {"bytes_b", "Bytes B"},
                                               {"peak_a", "Peak A"},
-                                              {"peak_b", "Peak B"}};
+                                              {"peak_b", "Peak B"},
+                                              {"from_name"},
+                                              {"to_name"}};
+static const char channels_note[] =
+    "By flight time. The peak is the most messages in flight at once.";
 
 static const TableLayout layouts[COMPARE_MISSING] = {
     {"findings", "Findings", "What differs, in words.", TABLE_COLUMNS(finding_columns)},
     {"figures", "Figures",
      "Flight time is summed over messages, and waiting, sending and computing over ranks.",
      TABLE_COLUMNS(figure_columns)},
-    {"channels", "Channels that differ most",
-     "By flight time. The peak is the most messages in flight at once.",
-     TABLE_COLUMNS(channel_columns)},
+    {"channels", "Channels that differ most", channels_note, TABLE_COLUMNS_BUT(channel_columns, 2)},
 };
+static const TableLayout named_channels_layout = {"channels", "Channels that differ most",
+                                                  channels_note, TABLE_COLUMNS(channel_columns)};
 
 bool compare_same_network(const Index *one, const Index *other) {
     return index_model(one)->placement.network->key == index_model(other)->placement.network->key;
@@ -170,7 +174,7 @@ static bool add_figures(const Measures sides[2], uint64_t differing_pairs, Table
 
 typedef struct {
     int64_t flight_time, bytes; /* how much they differ */
-    NodeId from, to;
+    VertexId from, to;
     ChannelId channel;
 } ChannelDifference;
 
@@ -180,7 +184,9 @@ static int compare_differences(const void *one, const void *other) {
         return COMPARED(b->flight_time, a->flight_time);
     if (a->bytes != b->bytes)
         return COMPARED(b->bytes, a->bytes);
-    return a->from != b->from ? COMPARED(a->from, b->from) : COMPARED(a->to, b->to);
+    if (a->from != b->from)
+        return COMPARED(a->from, b->from);
+    return a->to != b->to ? COMPARED(a->to, b->to) : COMPARED(a->channel, b->channel);
 }
 
 static size_t list_differences(const Network *network, const Traffic traffic[2],
@@ -207,18 +213,18 @@ static bool add_channels(const Network *network, const Traffic traffic[2], size_
     ChannelDifference *list =
         memory_new(traffic[0].used_count + traffic[1].used_count, sizeof *list, error);
     bool ok = list;
+    if (network->switch_count > 0)
+        table->layout = &named_channels_layout;
     size_t count = ok ? table_limit(table, list_differences(network, traffic, list), limit) : 0;
     for (size_t i = 0; ok && i < count; i++) {
         const ChannelUse *a = &traffic[0].channels[list[i].channel];
         const ChannelUse *b = &traffic[1].channels[list[i].channel];
-        const Datum cells[] = {ID_DATUM(list[i].from),
-                               ID_DATUM(list[i].to),
-                               TIME_DATUM(a->figures[BY_FLIGHT_TIME]),
-                               TIME_DATUM(b->figures[BY_FLIGHT_TIME]),
-                               BYTES_DATUM(a->figures[BY_BYTES]),
-                               BYTES_DATUM(b->figures[BY_BYTES]),
-                               COUNT_DATUM(a->figures[BY_PEAK]),
-                               COUNT_DATUM(b->figures[BY_PEAK])};
+        const Datum cells[] = {
+            datum_vertex(network, list[i].from),      datum_vertex(network, list[i].to),
+            TIME_DATUM(a->figures[BY_FLIGHT_TIME]),   TIME_DATUM(b->figures[BY_FLIGHT_TIME]),
+            BYTES_DATUM(a->figures[BY_BYTES]),        BYTES_DATUM(b->figures[BY_BYTES]),
+            COUNT_DATUM(a->figures[BY_PEAK]),         COUNT_DATUM(b->figures[BY_PEAK]),
+            datum_vertex_name(network, list[i].from), datum_vertex_name(network, list[i].to)};
         RowLink link = {{TARGET_CHANNEL, .channel = list[i].channel},
                         (a->figures[BY_PEAK] > b->figures[BY_PEAK] ? a : b)->peak_at};
         ok = table_add_row(table, cells, link, error);

@@ -101,12 +101,12 @@ static void describe_sharing(const Measures *side, Sentences *out) {
         SAY(out, "In %s no two messages are ever on one channel at once.", side->side.title);
     else
         SAY(out,
-            "In %s up to %s messages are on one channel at once (%u → %u, at %s), and messages "
+            "In %s up to %s messages are on one channel at once (%s → %s, at %s), and messages "
             "share their channels for %s of their time on them.",
             side->side.title, number_grouped(side->totals.peak).text,
-            network_channel_from(network, side->peak_channel),
-            network_channel_to(network, side->peak_channel), nanos_brief(side->peak_at).text,
-            percent(shared_share(side)).text);
+            network_name(network, network_channel_from(network, side->peak_channel)).text,
+            network_name(network, network_channel_to(network, side->peak_channel)).text,
+            nanos_brief(side->peak_at).text, percent(shared_share(side)).text);
 }
 
 static double mean_flight(const Measures *side) {

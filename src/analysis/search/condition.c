@@ -52,14 +52,17 @@ static bool can_watch(const Parameter *parameter, ObjectKind object) {
            (object == OBJECT_NODE || parameter->type != TYPE_CATEGORY);
 }
 
-static bool compile_parameters(const char *text, const TraceInfo *info, Span first,
-                               Condition *condition, Error *error) {
+static bool compile_parameters(const char *text, const TraceInfo *info, const Placement *placement,
+                               Span first, Condition *condition, Error *error) {
     ObjectKind object = condition->object;
+    bool has_levels = placement && placement->network->switch_count > 0;
     Vocabulary words = {
+        .placement = placement,
         .subject = "condition",
-        .fields = {[OBJECT_FIELD_FROM] = {object == OBJECT_NODE ? "node" : "from", FILTER_NODE},
-                   [OBJECT_FIELD_TO] = {"to", FILTER_NODE},
-                   [OBJECT_FIELD_DIMENSION] = {"dimension", FILTER_INTEGER}},
+        .fields = {[OBJECT_FIELD_FROM] = {object == OBJECT_NODE ? "node" : "from", FILTER_NODE,
+                                          true},
+                   [OBJECT_FIELD_TO] = {"to", FILTER_NODE, true},
+                   [OBJECT_FIELD_DIMENSION] = {has_levels ? "level" : "dimension", FILTER_INTEGER}},
         .count = object == OBJECT_NODE   ? 1
                  : object == OBJECT_PAIR ? 2
                                          : 3,
@@ -83,23 +86,24 @@ static bool compile_parameters(const char *text, const TraceInfo *info, Span fir
     return condition->filter;
 }
 
-bool condition_compile(const char *text, const TraceInfo *info, Condition *condition,
-                       Error *error) {
+bool condition_compile(const char *text, const TraceInfo *info, const Placement *placement,
+                       Condition *condition, Error *error) {
     *condition = (Condition){CONDITION_MESSAGE};
     Span first = classify(text, condition);
     if (condition->kind == CONDITION_PARAMETER)
-        return compile_parameters(text, info, first, condition, error);
+        return compile_parameters(text, info, placement, first, condition, error);
     Vocabulary words = message_vocabulary;
     words.advice =
         "or test enter, leave, mark, or a parameter such as node.queue or channel.messages";
     if (condition->kind == CONDITION_EVENT)
         words = (Vocabulary){
             .fields = {[EVENT_FIELD_NAME] = {event_kind_names[condition->event], FILTER_NAME},
-                       [EVENT_FIELD_NODE] = {"node", FILTER_NODE},
+                       [EVENT_FIELD_NODE] = {"node", FILTER_NODE, true},
                        [EVENT_FIELD_RANK] = {"rank", FILTER_NODE},
                        [EVENT_FIELD_TIME] = {"time", FILTER_TIME}},
             .count = EVENT_FIELD_COUNT};
     words.subject = "condition";
+    words.placement = placement;
     condition->filter = filter_compile_in(&words, text, info, error);
     return condition->filter;
 }
@@ -107,7 +111,7 @@ bool condition_compile(const char *text, const TraceInfo *info, Condition *condi
 FilterWarning condition_warning(const char *text, const TraceInfo *info) {
     Error ignored;
     Condition condition;
-    condition_compile(text, info, &condition, &ignored);
+    condition_compile(text, info, NULL, &condition, &ignored);
     FilterWarning warning = filter_warning(condition.filter);
     condition_free(&condition);
     return warning;

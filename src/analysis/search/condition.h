@@ -31,8 +31,10 @@ typedef struct {
     size_t watched_count;
 } Condition;
 
-/* A mistake is a usage error that gives its column. `info` must outlive the condition. */
-bool condition_compile(const char *text, const TraceInfo *info, Condition *condition, Error *error);
+/* A mistake is a usage error that gives its column. `info` must outlive the condition. With a
+ * `placement`, the text may name its hosts and switches. */
+bool condition_compile(const char *text, const TraceInfo *info, const Placement *placement,
+                       Condition *condition, Error *error);
 void condition_free(Condition *condition);
 
 /* A moment at which a condition is met. */

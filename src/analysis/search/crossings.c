@@ -243,11 +243,14 @@ static uint64_t order_of(const Crossings *self, uint32_t object) {
     if (target.kind == TARGET_CHANNEL)
         return (uint64_t)network_channel_from(self->network, object) << 32 |
                network_channel_to(self->network, object);
+    if (target.of_ranks)
+        return (uint64_t)target.source << 32 | (uint32_t)target.destination;
     return (uint64_t)target.node << 32 | target.peer;
 }
 
 static int compare_touched(const void *one, const void *other) {
-    return COMPARED(((const Touched *)one)->order, ((const Touched *)other)->order);
+    const Touched *a = one, *b = other;
+    return a->order != b->order ? COMPARED(a->order, b->order) : COMPARED(a->object, b->object);
 }
 
 /* Processes the moment `now`. Its hits are left, in order, as the first `*count` of `touched`. */

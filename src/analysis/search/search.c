@@ -66,7 +66,8 @@ Search *search_new(const Index *index, const char *condition, Nanos window, Erro
     search->index = index;
     const Trace *trace = index_trace(index);
     search->leaves.scan = (Scan){trace, .stage = "Searching"};
-    bool ok = condition_compile(condition, trace_info(trace), &search->condition, error);
+    bool ok = condition_compile(condition, trace_info(trace), &index_model(index)->placement,
+                                &search->condition, error);
     if (ok && search->condition.kind == CONDITION_EVENT)
         ok = (search->events = event_reader_new(trace, error));
     if (ok && search->condition.kind == CONDITION_PARAMETER)
@@ -175,29 +176,44 @@ static const TableColumn message_columns[] = {{"time", "Time"},
                                               {"bytes", "Size"},
                                               {"hops", "Hops"},
                                               {"flight_time", "Flight time"},
-                                              {"region", "Region", true}};
-static const TableColumn event_columns[] = {{"time", "Time"},       {"node", "Node"},
-                                            {"rank", "Rank"},       {"name", "Name", true},
-                                            {"file", "File", true}, {"line", "Line"}};
-static const TableColumn node_columns[] = {
-    {"time", "Time"}, {"node", "Node"}, {"parameter", "Parameter", true}, {"value", "Value"}};
-static const TableColumn link_columns[] = {{"time", "Time"},
-                                           {"from", "From"},
-                                           {"to", "To"},
+                                              {"region", "Region", true},
+                                              {"source_name", "From host"},
+                                              {"destination_name", "To host"}};
+static const TableColumn event_columns[] = {
+    {"time", "Time"},       {"node", "Node"}, {"rank", "Rank"}, {"name", "Name", true},
+    {"file", "File", true}, {"line", "Line"}, {"node_name"}};
+static const TableColumn node_columns[] = {{"time", "Time"},
+                                           {"node", "Node"},
                                            {"parameter", "Parameter", true},
-                                           {"value", "Value"}};
+                                           {"value", "Value"},
+                                           {"node_name"}};
+static const TableColumn link_columns[] = {
+    {"time", "Time"},          {"from", "From"}, {"to", "To"}, {"parameter", "Parameter", true},
+    {"value", "Value"},        {"from_name"},    {"to_name"},  {"source", "From rank"},
+    {"destination", "To rank"}};
 
-static const TableLayout *layout_of(const Condition *condition) {
+/* A network with switches adds the names of hosts and switches, and a pair's ranks. */
+static const TableLayout *layout_of(const Condition *condition, const Network *network) {
+    static const char sends[] = "Each is found at its send.";
+    static const char events[] = "Each is a rank that enters or leaves a region, or passes a mark.";
     static const char turns[] = "Each is the first nanosecond at which the condition holds.";
-    static const TableLayout layouts[] = {
-        {"hits", "Messages", "Each is found at its send.", TABLE_COLUMNS(message_columns)},
-        {"hits", "Events", "Each is a rank that enters or leaves a region, or passes a mark.",
-         TABLE_COLUMNS(event_columns)},
-        {"hits", "Crossings", turns, TABLE_COLUMNS(node_columns)},
-        {"hits", "Crossings", turns, TABLE_COLUMNS(link_columns)},
+    static const TableLayout layouts[][2] = {
+        {{"hits", "Messages", sends, TABLE_COLUMNS_BUT(message_columns, 2)},
+         {"hits", "Messages", sends, TABLE_COLUMNS(message_columns)}},
+        {{"hits", "Events", events, TABLE_COLUMNS_BUT(event_columns, 1)},
+         {"hits", "Events", events, TABLE_COLUMNS(event_columns)}},
+        [CONDITION_PARAMETER +
+            OBJECT_NODE] = {{"hits", "Crossings", turns, TABLE_COLUMNS_BUT(node_columns, 1)},
+                            {"hits", "Crossings", turns, TABLE_COLUMNS(node_columns)}},
+        [CONDITION_PARAMETER +
+            OBJECT_CHANNEL] = {{"hits", "Crossings", turns, TABLE_COLUMNS_BUT(link_columns, 4)},
+                               {"hits", "Crossings", turns, TABLE_COLUMNS_BUT(link_columns, 2)}},
+        [CONDITION_PARAMETER +
+            OBJECT_PAIR] = {{"hits", "Crossings", turns, TABLE_COLUMNS_BUT(link_columns, 4)},
+                            {"hits", "Crossings", turns, TABLE_COLUMNS(link_columns)}},
     };
-    return &layouts[condition->kind +
-                    (condition->kind == CONDITION_PARAMETER && condition->object != OBJECT_NODE)];
+    size_t object = condition->kind == CONDITION_PARAMETER ? condition->object : 0;
+    return &layouts[condition->kind + object][network->switch_count > 0];
 }
 
 static Datum value_datum(const Hit *hit, const Names *names) {
@@ -217,6 +233,29 @@ static Datum value_datum(const Hit *hit, const Names *names) {
     }
 }
 
+static Datum node_name(const Network *network, NodeId node) {
+    return node == network->node_count ? datum_node(network, node)
+                                       : datum_vertex_name(network, node);
+}
+
+/* Fills the last cells of a row, which only a network with switches shows. */
+static void add_names(const Placement *placement, const Target *target, Datum *cells) {
+    const Network *network = placement->network;
+    if (target->kind == TARGET_MESSAGE) {
+        cells[0] = node_name(network, placement_node(placement, target->flight.message.source));
+        cells[1] =
+            node_name(network, placement_node(placement, target->flight.message.destination));
+    } else if (target->kind == TARGET_CHANNEL) {
+        cells[0] = datum_vertex_name(network, network_channel_from(network, target->channel));
+        cells[1] = datum_vertex_name(network, network_channel_to(network, target->channel));
+    } else {
+        cells[0] = node_name(network, target->node);
+        cells[1] = node_name(network, target->peer);
+        cells[2] = ID_DATUM(target->source);
+        cells[3] = ID_DATUM(target->destination);
+    }
+}
+
 static bool add_hit(const Index *index, const Hit *hit, Table *table, Error *error) {
     const Placement *placement = &index_model(index)->placement;
     const Network *network = placement->network;
@@ -233,8 +272,8 @@ static bool add_hit(const Index *index, const Hit *hit, Table *table, Error *err
         *cell++ = TIME_DATUM(flight_time(&target->flight));
         *cell++ = datum_name(names, message->region);
     } else if (target->kind == TARGET_CHANNEL) {
-        *cell++ = ID_DATUM(network_channel_from(network, target->channel));
-        *cell++ = ID_DATUM(network_channel_to(network, target->channel));
+        *cell++ = datum_vertex(network, network_channel_from(network, target->channel));
+        *cell++ = datum_vertex(network, network_channel_to(network, target->channel));
     } else {
         *cell++ = datum_node(network, target->node);
         if (target->kind == TARGET_PAIR)
@@ -244,11 +283,12 @@ static bool add_hit(const Index *index, const Hit *hit, Table *table, Error *err
         *cell++ = datum_rank(hit->event->rank);
         *cell++ = datum_name(names, hit->event->name);
         *cell++ = datum_name(names, hit->event->file);
-        *cell = hit->event->line ? ID_DATUM(hit->event->line) : NO_DATUM;
+        *cell++ = hit->event->line ? ID_DATUM(hit->event->line) : NO_DATUM;
     } else if (hit->parameter) {
         *cell++ = TEXT_DATUM(hit->parameter->name);
-        *cell = value_datum(hit, names);
+        *cell++ = value_datum(hit, names);
     }
+    add_names(placement, target, cell);
     return table_add_row(table, cells, (RowLink){*target, hit->time}, error);
 }
 
@@ -271,7 +311,8 @@ static bool list_hit(void *context, const Hit *hit) {
 
 bool search_list(Search *search, size_t limit, const Progress *progress, Table *table, bool *more,
                  Error *error) {
-    *table = (Table){.layout = layout_of(&search->condition)};
+    *table = (Table){
+        .layout = layout_of(&search->condition, index_model(search->index)->placement.network)};
     HitList list = {search->index, limit, table, error};
     bool ok =
         search_visit(search, index_model(search->index)->range, list_hit, &list, progress, error) &&

@@ -48,11 +48,13 @@ const Command find_command = {
     .name = "find",
     .arguments = "TRACE CONDITION [--csv | --json] [--limit N]",
     .summary = "Print the moments at which a breakpoint would stop.",
-    .details = "A condition is in the filter's language, and tests one of:\n"
-               "  a message     'tag == 3 && bytes > 4k'\n"
-               "  a region      'enter == \"solve*\" && node in 0..3', 'leave == solve'\n"
-               "  a mark        'mark == checkpoint'\n"
-               "  parameters    'channel.messages >= 3 && dimension == 0', 'node.queue > 10'\n",
+    .details =
+        "A condition is in the filter's language, and tests one of:\n"
+        "  a message     'tag == 3 && bytes > 4k'\n"
+        "  a region      'enter == \"solve*\" && node in 0..3', 'leave == solve'\n"
+        "  a mark        'mark == checkpoint'\n"
+        "  parameters    'channel.messages >= 3 && dimension == 0', 'node.queue > 10'\n"
+        "Hosts and switches may be named: 'channel.messages > 2 && to == top', 'source == h1'\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),

@@ -25,9 +25,11 @@ static bool run(Invocation *invocation, Error *error) {
         return false;
     const Index *index = replay->indexed->index;
     TopRequest request = {(ChannelOrder)order, choice.limit};
+    size_t count =
+        index_model(index)->placement.network->switch_count > 0 ? TOP_TABLE_COUNT : TOP_LEVELS;
     Top top;
     bool ok = top_analyse(index, request, invocation->progress, &top, error) &&
-              tables_print(&choice, top.tables, TOP_TABLE_COUNT, TOP_CHANNELS,
+              tables_print(&choice, top.tables, count, TOP_CHANNELS,
                            (TableNotes){index, &top.totals.efficiency.span}, error);
     top_free(&top);
     replay_close(replay);
@@ -39,7 +41,8 @@ const Command top_command = {
     .arguments = "TRACE [--json | --csv] [--by FIGURE]",
     .summary = "Rank channels, pairs and nodes, and find the worst moments.",
     .details = "The tables are totals, channels, pairs, nodes, dimensions, moments, messages and\n"
-               "missing_traffic. CSV holds the channels unless --table names another.\n",
+               "missing_traffic. A network with switches also has levels, hosts and ranks.\n"
+               "CSV holds the channels unless --table names another.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),
