@@ -5,6 +5,7 @@
 #include "network/fabric.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #define SAY(...) text_append(text, size, __VA_ARGS__)

@@ -1,6 +1,7 @@
 #include "views/charts/bins.h"
 
 #include "base/minmax.h"
+#include "network/part.h"
 #include "draw/ticks.h"
 
 #include <math.h>
@@ -115,7 +116,7 @@ static bool count_objects(Bins *bins, const ChartContext *context, const Paramet
     if (!sampler_values(context->sampler, parameter->id, &values, error))
         return false;
     bool nodes = parameter->object == OBJECT_NODE;
-    uint32_t end = nodes ? (uint32_t)bins->ceiling : values.count;
+    uint32_t end = nodes ? chart_placement(context)->network->node_count : values.count;
     bins->bins[0].count = bins->ceiling;
     for (uint32_t i = 0; i < values.active_count; i++) {
         double value = values.values[values.active[i]];
@@ -131,6 +132,18 @@ static bool count_objects(Bins *bins, const ChartContext *context, const Paramet
     return true;
 }
 
+static bool count_totals(BinCache *cache, const Placement *placement, Error *error) {
+    NetworkPart part;
+    if (!network_part_find(placement, &part, error))
+        return false;
+    cache->totals[OBJECT_NODE] = part.node_count;
+    cache->totals[OBJECT_CHANNEL] = part.channel_count;
+    cache->totals[OBJECT_PAIR] = (uint64_t)pair_end_count(placement) * pair_end_count(placement);
+    cache->has_totals = true;
+    network_part_free(&part);
+    return true;
+}
+
 static bool count_parameter(Bins *bins, BinCache *cache, const ChartContext *context,
                             const Target *selection, Error *error) {
     const Index *index = sampler_index(context->sampler);
@@ -141,14 +154,11 @@ static bool count_parameter(Bins *bins, BinCache *cache, const ChartContext *con
     cache->parameter = parameter->id;
     const Palette *palette =
         cache->has_distribution ? palette_set_get(context->palettes, parameter->id, error) : NULL;
-    if (!palette)
+    if (!palette || (!cache->has_totals && !count_totals(cache, chart_placement(context), error)))
         return false;
-    const Network *network = index_model(index)->placement.network;
     static const char *const nouns[] = {"node", "channel", "pair"};
-    const uint64_t totals[] = {network->node_count, network->channel_count,
-                               (uint64_t)network->node_count * network->node_count};
     bins->noun = nouns[parameter->object];
-    bins->ceiling = totals[parameter->object];
+    bins->ceiling = cache->totals[parameter->object];
     bins->quantity = parameter->meaning;
     bins->type = parameter->type;
     bins->whole = !parameter->windowed;

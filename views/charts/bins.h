@@ -31,7 +31,8 @@ typedef struct {
 /* What is kept from frame to frame. It starts zeroed, and owns no memory. */
 typedef struct {
     uint64_t index_key;
-    bool has_tally, has_distribution;
+    bool has_tally, has_distribution, has_totals;
+    uint64_t totals[OBJECT_PAIR + 1]; /* of each kind of object, in the part that the job uses */
     MessageTally final_tally;
     ParameterId parameter;
     Distribution distribution;
