@@ -347,9 +347,48 @@ static void odd_traces_and_sizes_are_sound(void **state) {
     }
 }
 
+/* Ranks 0 and 2 share the first host, and 1 and 3 the second. */
+static void charts_group_ranks_by_host(void **state) {
+    (void)state;
+    Bench *bench =
+        bench_open(small_trace, OPTIONS("topology", "switch:2", "placement", "cyclic"), "matrix");
+    Pick pick = {0};
+    paint(bench, 60 * MICRO);
+    assert_true(find(bench, color_of(bench, PARAM_PAIR_TOTAL_BYTES, 4096), &pick) > 2000);
+    assert_true(pick.target.of_ranks && pick.target.source == 0 && pick.target.destination == 3);
+    assert_true(pick.target.node == 0 && pick.target.peer == 1);
+    char rows[8] = "";
+    for (int y = 0, count = 0; y < HEIGHT && count < 7; y++) {
+        Target target = pick_at(bench, WIDTH / 2, y).target;
+        if (target.kind == TARGET_PAIR && (count == 0 || rows[count - 1] != '0' + target.source))
+            rows[count++] = (char)('0' + target.source);
+    }
+    assert_string_equal(rows, "0213");
+    bench->selection = (Target){TARGET_PAIR, 0, 1};
+    paint(bench, 60 * MICRO);
+    int around_hosts = accent_pixels(bench);
+    bench->selection = pick.target;
+    paint(bench, 60 * MICRO);
+    assert_in_range(accent_pixels(bench), 1, around_hosts - 1);
+    bench_close(bench);
+
+    /* Only rank 1 waits. It is in the third row, which is the second host's first. */
+    bench =
+        bench_open("time_us,node,event,name\n0,0,state,compute\n0,1,state,wait\n0,2,state,compute\n"
+                   "0,3,state,compute\n9,1,mark,end\n",
+                   OPTIONS("topology", "switch:2", "placement", "cyclic"), "timeline");
+    paint(bench, 0);
+    assert_true(find(bench, color_of(bench, PARAM_NODE_ACTIVITY, ACTIVITY_WAIT), &pick) > 2000);
+    assert_int_equal(pick.target.node, 1);
+    assert_int_equal(bench->canvas.pixels[HEIGHT * 5 / 8 * WIDTH + WIDTH / 2],
+                     color_of(bench, PARAM_NODE_ACTIVITY, ACTIVITY_WAIT));
+    bench_close(bench);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_matrix_shows_each_pair_in_its_color),
+        cmocka_unit_test(charts_group_ranks_by_host),
         cmocka_unit_test(one_hot_pair_shows_on_a_large_cube),
         cmocka_unit_test(the_timeline_shows_waits_and_messages),
         cmocka_unit_test(many_messages_leave_the_timeline_readable),
