@@ -224,6 +224,7 @@ static bool adopt_hosts(Placer *self, const RankTable *table, Error *error) {
     if (!all_known)
         host_list_free(&self->hosts);
     bool ok = all_known || host_list_build(host_of, ranks, &self->hosts, error);
+    self->topology = self->topology || self->hosts.count < 2 ? self->topology : "switch";
     free(host_of);
     return ok;
 }

@@ -69,11 +69,28 @@ static void share(const Network *network, const Flow *flows, size_t count, uint6
     sharing_free(sharing);
 }
 
+/* Each channel gets a capacity from a quarter to four. */
+static const Network *with_unequal_links(const char *spec, uint64_t seed) {
+    Error error;
+    Network *network = topology_build(spec, 1, &error);
+    assert_ok(network, error);
+    free(network->capacities);
+    network->capacities = memory_new(network->channel_slots, sizeof(float), &error);
+    assert_ok(network->capacities, error);
+    Random random = {seed};
+    for (ChannelId channel = 0; channel < network->channel_slots; channel++)
+        network->capacities[channel] = 0.25F * (float)(1 + random_below(&random, 16));
+    return network;
+}
+
 static void flows_end_as_by_the_textbook(void **state) {
     (void)state;
-    const char *specs[] = {"hypercube:3", "torus:4x3", "mesh:6"};
-    for (uint64_t seed = 0; seed < 6; seed++) {
-        const Network *network = test_network(specs[seed % COUNT_OF(specs)]);
+    const char *specs[] = {"hypercube:3", "torus:4x3", "mesh:6", "fattree:2;3,3;1,2;1,1",
+                           "dragonfly:2,1;1,1;2,1;2"};
+    for (uint64_t seed = 0; seed < 15; seed++) {
+        const char *spec = specs[seed % COUNT_OF(specs)];
+        const Network *network =
+            seed < 8 ? network_retain(test_network(spec)) : with_unequal_links(spec, seed);
         Random random = {seed};
         Flow flows[FLOWS];
         FlowResult results[FLOWS] = {0};
@@ -85,6 +102,7 @@ static void flows_end_as_by_the_textbook(void **state) {
         share(network, flows, FLOWS, FLOWS, results);
         for (size_t i = 0; i < FLOWS; i++)
             assert_true(fabs((double)results[i].end - ends[i]) < 50);
+        network_release(network);
     }
 }
 
@@ -138,7 +156,8 @@ static double densest_interval(const Network *network, const Flow *flows, size_t
             double bytes = 0;
             for (size_t i = 0; i < owned; i++)
                 bytes += own[i].start >= from && own[i].deadline <= to ? (double)own[i].bytes : 0;
-            densest = fmax(densest, bytes * 1e9 / (double)GREATER(to - from, 1));
+            densest = fmax(densest, bytes * 1e9 / network_capacity(network, channel) /
+                                        (double)GREATER(to - from, 1));
         }
     }
     return densest;
@@ -146,8 +165,9 @@ static double densest_interval(const Network *network, const Flow *flows, size_t
 
 static void the_least_speed_is_that_of_the_densest_interval(void **state) {
     (void)state;
-    const Network *network = test_network("hypercube:2");
     for (uint64_t seed = 0; seed < 60; seed++) {
+        const Network *network = seed % 3 ? network_retain(test_network("hypercube:2"))
+                                          : with_unequal_links("switch:4", seed);
         Error error;
         Random random = {seed};
         Flow flows[FLOWS];
@@ -166,6 +186,7 @@ static void the_least_speed_is_that_of_the_densest_interval(void **state) {
         double expected = densest_interval(network, flows, FLOWS);
         assert_true(fabs(least_speed_finish(least) / expected - 1) < 1e-8);
         least_speed_free(least);
+        network_release(network);
     }
 }
 

@@ -11,6 +11,7 @@ static bool crosses(const Network *network, const Transfer *transfer, ChannelId 
 static double equal_share(const Network *network, double speed, const Transfer *transfers,
                           size_t count, ChannelId channel) {
     double sharers = 0;
+    speed *= network_capacity(network, channel);
     for (size_t i = 0; i < count; i++) {
         if (!crosses(network, &transfers[i], channel))
             continue;

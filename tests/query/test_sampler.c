@@ -314,6 +314,18 @@ int main(void) {
                .options = {"topology", "torus:4x3x2", "machine", "ncube10"}),
         AGREES("a mesh, three ranks a node", 8, 22, 2000, 1000000, 100, .host = true,
                .options = {"topology", "mesh:5x2", "placement", "block:3"}),
+        AGREES("hosts on a switch", 15, 14, 1500, 4000000, 100, .host = true, .hosts = 5),
+        AGREES("a fat tree, store and forward", 16, 16, 1500, 80000000, 7, .host = true, .hosts = 8,
+               .options = {"topology", "fattree:3;2,2,3;1,2,2;1,2,1", "machine", "ipsc1"}),
+        AGREES("a dragonfly", 17, 30, 1500, 4000000, 10, .host = true,
+               .options = {"topology", "dragonfly:2,2;2,1;2,1;2", "placement", "cyclic"}),
+        AGREES(
+            "links that differ", 18, 9, 1500, 20000000, 10, .host = true, .hosts = 4,
+            .links =
+                "from,to,bandwidth\nn0,a,1GB/s\nn1,a,4GB/s\nn2,b,1GB/s\nn3,b,1GB/s\na,b,250MB/s\n"),
+        WITH(a_seek_equals_a_replay_from_the_start, "a fat tree, store and forward", 19, 16, 8000,
+             200000000, 5000, .host = true,
+             .options = {"topology", "fattree:2;4,4;1,2;1,1", "machine", "ipsc1"}),
         AGREES("a filter and a range", 9, 16, 2500, 1000000, 100, .filter = is_large_with_low_tag,
                .options = {"filter", "tag < 5 && bytes > 16", "from", "200us", "to", "900us"}),
         AGREES("crowded links", 14, 8, 1500, 20000000, 10, .options = {"bandwidth", "500MB/s"}),

@@ -314,6 +314,44 @@ static void a_filter_may_name_a_region_that_comes_later(void **state) {
     live_free(run.live);
 }
 
+/* Each table starts with a send to rank 3, whose host is the last to be known. */
+static void check_hosts_turning_up(const char *name, const char *topology) {
+    static const char *const hosts[] = {"h2", "h2", "h10", "h1"};
+    Run run = run_begin(name);
+    run.options.topology = (char *)topology;
+    for (int rank = 0; rank < 4; rank++) {
+        append(&run, rank,
+               test_format("# nodes: 4\n# host %d: %s\n" HEADER "%d,send,3,0,8,,\n", rank,
+                           hosts[rank], rank));
+        for (int each = 0; each <= rank; each++)
+            append(&run, each, test_format("# alive: %d000000000\n", 2 * rank + 2));
+        step(&run, 2000 * MS);
+        step(&run, 2000 * MS);
+        replay_close(snapshot(&run));
+    }
+    Replay *replay = snapshot(&run);
+    const Placement *placement = &replay->indexed->model.placement;
+    for (Rank rank = 0; rank < 4; rank++)
+        assert_string_equal(network_name(placement->network, placement->node_of[rank]).text,
+                            hosts[rank]);
+    Sampler *sampler = sample(replay, present_of(replay), MS);
+    ChannelId last = CHANNEL_NONE;
+    for (Route route = placement_route(placement, 0, 3); route_next(&route, &last);)
+        continue;
+    assert_int_equal(sampler_value(sampler, PARAM_CHANNEL_TOTAL_BYTES, last).whole, 24);
+    sampler_free(sampler);
+    replay_close(replay);
+    live_free(run.live);
+}
+
+static void hosts_may_turn_up_one_by_one(void **state) {
+    (void)state;
+    check_hosts_turning_up("hosts", NULL);
+    check_hosts_turning_up("hosts-sized", "switch:3");
+    check_hosts_turning_up("hosts-file",
+                           test_write("site.conf", "SwitchName=s Nodes=h[1-2],h10\n"));
+}
+
 static Phase phase_now(Run *run, double *busy_time) {
     Error error;
     const Flight *flights;
@@ -605,6 +643,7 @@ int main(void) {
         cmocka_unit_test(a_clock_that_is_an_hour_off_is_aligned_and_messages_refine_it),
         cmocka_unit_test(ranks_of_one_host_are_shifted_together),
         cmocka_unit_test(a_rank_that_begins_late_keeps_its_clock_and_enlarges_the_network),
+        cmocka_unit_test(hosts_may_turn_up_one_by_one),
         cmocka_unit_test(a_new_recording_in_the_folder_starts_over),
         cmocka_unit_test(a_category_keeps_its_place_when_another_becomes_commoner),
         cmocka_unit_test(a_thousand_tables_with_a_backlog_need_few_descriptors),

@@ -100,13 +100,17 @@ static void open_replay(Scenario *scenario) {
     const char *path = test_path("story.csv");
     FILE *table = fopen(path, "w");
     assert_non_null(table);
+    for (uint32_t rank = 0; scenario->spec.hosts > 0 && rank < scenario->spec.ranks; rank++)
+        fprintf(table, "# host %u: n%u\n", rank, 3 * rank % scenario->spec.hosts);
     fputs("time_ns,node,event,thread,peer,tag,bytes,id,name,comm,request\n", table);
     for (size_t i = 0; i < scenario->event_count; i++)
         write_row(scenario, &scenario->events[i], table);
     assert_int_equal(fclose(table), 0);
-    const char *options[COUNT_OF(scenario->spec.options) + 2] = {"clock", "none"};
+    const char *options[COUNT_OF(scenario->spec.options) + 4] = {
+        "clock", "none", "topology",
+        scenario->spec.links ? test_write("links.csv", scenario->spec.links) : ""};
     for (size_t i = 0; scenario->spec.options[i]; i++)
-        options[i + 2] = scenario->spec.options[i];
+        options[i + 4] = scenario->spec.options[i];
     scenario->replay = test_replay_path(path, options);
     scenario->index = scenario->replay->indexed->index;
     scenario->model = &scenario->replay->indexed->model;

@@ -18,6 +18,8 @@ typedef struct {
     bool host, no_receives;
     bool (*filter)(const Message *message); /* the same test as a filter among the options */
     const char *options[12];
+    uint32_t hosts;    /* rank r ran on the host n(3r mod hosts); 0 names none */
+    const char *links; /* a table of links, for the topology */
 } ScenarioSpec;
 
 typedef struct {

@@ -147,7 +147,7 @@ static long double share_through(const ChannelVisit *visit, Nanos time) {
     return 1;
 }
 
-static double *rates_over(const Scenario *scenario, Nanos time, Nanos window, double unit) {
+static double *rates_over(const Scenario *scenario, Nanos time, Nanos window, bool as_share) {
     Error error;
     double *values =
         memory_new(scenario->model->placement.network->channel_slots, sizeof *values, &error);
@@ -156,6 +156,10 @@ static double *rates_over(const Scenario *scenario, Nanos time, Nanos window, do
          each < scenario->visits + scenario->visit_count; each++) {
         long double now = each->from <= time ? share_through(each, time) : 0;
         long double then = each->from <= time - window ? share_through(each, time - window) : 0;
+        double unit = as_share
+                          ? index_flight_basis(scenario->index)->speed.bandwidth *
+                                network_capacity(scenario->model->placement.network, each->channel)
+                          : 1;
         values[each->channel] += (double)(now - then) * (double)each->flight->message.bytes * 1e9 /
                                  (double)window / unit;
     }
@@ -222,10 +226,7 @@ double *scenario_values(const Scenario *scenario, ParameterId parameter, Nanos t
     };
     const Parameter *about = parameter_get(parameter);
     if (parameter_follows_bytes(parameter))
-        return rates_over(scenario, time, window,
-                          parameter == PARAM_CHANNEL_RATE
-                              ? 1
-                              : index_flight_basis(scenario->index)->speed.bandwidth);
+        return rates_over(scenario, time, window, parameter != PARAM_CHANNEL_RATE);
     if (!about->windowed)
         return values_at(scenario, parameter, time);
     double *values = values_at(scenario, total_of[parameter], time);
