@@ -84,8 +84,12 @@ static bool replace_setting(char **setting, const Progress *progress, Error *err
 
 bool pipes_replace(Invocation *invocation, Error *error) {
     Settings *settings = &invocation->settings;
-    char **read_again[] = {&settings->versus.trace, &settings->versus.placement,
-                           &settings->model.placement, &settings->description};
+    ModelOptions *model = &settings->model;
+    VersusOptions *versus = &settings->versus;
+    char **read_again[] = {&versus->trace,        &versus->placement,  &versus->topology,
+                           &versus->routes,       &versus->host_names, &model->placement,
+                           &model->topology,      &model->routes,      &model->host_names,
+                           &settings->description};
     size_t count = invocation->inputs.count;
     ShortText *names = invocation->pipe_names = memory_new(count, sizeof *names, error);
     bool ok = names != NULL;
