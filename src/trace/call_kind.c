@@ -35,10 +35,12 @@ static const CallRule rules[] = {
     {"ibarrier ibcast igather* iscatter* iallgather* ialltoall* ireduce* iallreduce iscan iexscan "
      "ineighbor_*",
      CALL_IS_COLLECTIVE_START},
+    {"comm_idup*", CALL_IS_COLLECTIVE_START, CALL_TRAIT_MANAGES},
     {"put rput get rget accumulate raccumulate get_accumulate rget_accumulate fetch_and_op "
      "compare_and_swap",
      CALL_IS_ONE_SIDED},
-    {"win_fence win_complete win_wait win_unlock* win_flush*", CALL_IS_WINDOW_SYNC},
+    {"win_fence win_complete win_wait win_unlock* win_flush*", CALL_IS_WINDOW_SYNC, CALL_TRAIT_MANAGES},
+    {"comm_* cart_* graph_create dist_graph_create* intercomm_* win_*", CALL_IS_OTHER, CALL_TRAIT_MANAGES},
 };
 
 /* Without the prefix, the arguments, and the endings of Fortran and large-count forms. */
@@ -87,7 +89,6 @@ uint8_t *call_kinds_new(const Names *names, Error *error) {
 
 CollectiveKind call_operation(Span name, bool *nonblocking) {
     Span stem = stem_of(name);
-    *nonblocking = stem.length > 0 && ascii_lower(stem.start[0]) == 'i' &&
-                   rule_of_stem(stem).kind == CALL_IS_COLLECTIVE_START;
+    *nonblocking = rule_of_stem(stem).kind == CALL_IS_COLLECTIVE_START;
     return collective_kind(*nonblocking ? (Span){stem.start + 1, stem.length - 1} : name);
 }

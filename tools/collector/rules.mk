@@ -40,7 +40,7 @@ $(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(COLLECTOR_HEADERS) include/seec
 		src/base/hints.h src/base/map.h
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
-	@$(MPICC_$*) $(MPI_FLAGS) -Itools/collector -fPIC -shared -ftls-model=initial-exec -fno-plt -flto -flto-partition=none \
+	@$(MPICC_$*) $(MPI_FLAGS) -Itools/collector -fPIC -shared -ftls-model=initial-exec -fno-plt -flto=auto \
 		-Wl,--version-script=tools/collector/exports.map $(COLLECTOR_SOURCES) -o $@
 
 # MPI programs, the tests' and the teaching ones, are built with each MPI.
@@ -61,6 +61,14 @@ $(BUILD)/mpi/$(1)/%: %.c $(wildcard include/*.h)
 
 test-programs: $(patsubst tests/collector/programs/%.c,$(BUILD)/mpi/$(1)/%,$(wildcard tests/collector/programs/*.c))
 test-programs: $(BUILD)/mpi/$(1)/trouble.so
+
+$(BUILD)/mpi/$(1)/bindings $(BUILD)/mpi/$(1)/bindings.so: tests/collector/programs/bindings.f90
+	@mkdir -p $$(@D)
+	@mpifort.$(1) -g -O0 $$(if $$(suffix $$(@F)),-fPIC -shared) $$< -o $$@
+
+ifneq ($(and $(shell command -v gfortran),$(shell command -v mpifort.$(1))),)
+test-programs: $(BUILD)/mpi/$(1)/bindings $(BUILD)/mpi/$(1)/bindings.so
+endif
 endef
 
 $(foreach family,$(MPI_FAMILIES),$(eval $(call mpi_program_rules,$(family))))
