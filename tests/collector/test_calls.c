@@ -30,7 +30,8 @@ static bool is_harmless(const char *patterns, const char *call) {
 
 static void each_call_in_the_header_is_wrapped_or_harmless(void **state) {
     (void)state;
-    const char *harmless = shell("grep -v '^#' $0 | grep -o '[^ ]*'", "tools/collector/harmless.txt");
+    const char *harmless =
+        shell("grep -v '^#' $0 | grep -o '[^ ]*'", "tools/collector/harmless.txt");
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         const char *collector = test_program(test_format("libseecube-%s.so", families[i]));
         if (access(collector, R_OK) != 0)
@@ -60,8 +61,8 @@ static const char *record(const char *mpi, const char *program, const char *argu
     return test_path(folder);
 }
 
-/* `expected` has "source>destination:bytes " for each message, in the order of the sizes. Returns how
- * many receives gave another size than their send. */
+/* `expected` has "source>destination:bytes " for each message, in the order of the sizes. Returns
+ * how many receives gave another size than their send. */
 static uint64_t expect_messages(const char *trace, const char *expected) {
     const char *list = test_write("messages", SEECUBE("messages", trace).out);
     assert_string_equal(shell("sed 1d \"$0\" | sort -t, -k4,4n -k1,1n |"
@@ -157,7 +158,8 @@ static void the_rank_that_is_late_for_a_split_or_a_window_is_blamed(void **state
 
 static void a_spawn_is_named_in_the_health_report(void **state) {
     (void)state;
-    assert_contains(SEECUBE("info", record("openmpi", "rare_calls", "spawn")).out, "MPI_Comm_spawn");
+    assert_contains(SEECUBE("info", record("openmpi", "rare_calls", "spawn")).out,
+                    "MPI_Comm_spawn");
 }
 
 int main(void) {

@@ -1,4 +1,5 @@
-/* Two ranks use the calls that the argument names. tests/collector/test_calls.c lists the messages. */
+/* Two ranks use the calls that the argument names. tests/collector/test_calls.c lists the messages.
+ */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
