@@ -40,6 +40,8 @@ typedef struct {
     TimeRange span;
     const uint8_t *kinds; /* CallKind, by NameId */
     OpenCall *calls;      /* by rank */
+    bool *manages;        /* by NameId: it manages communicators or windows */
+    bool shows_transfers; /* the trace has one-sided transfers as messages */
     MissingCalls *sums;
     bool *modelled;  /* by `collective` state; NULL if none is */
     uint64_t states; /* of those, so far */
@@ -113,6 +115,12 @@ static void take_collective(MissingCounter *self, OpenCall *call, const Event *e
                           self->modelled[self->states];
 }
 
+static void take_message(MissingCounter *self, OpenCall *call) {
+    call->has_messages = true;
+    self->shows_transfers |=
+        call->is_open && (call->kind == CALL_IS_ONE_SIDED || call->kind == CALL_IS_WINDOW_SYNC);
+}
+
 static bool moves_unseen_data(CallKind kind) {
     return kind == CALL_IS_COLLECTIVE_START || kind == CALL_IS_ONE_SIDED;
 }
@@ -124,16 +132,18 @@ static void take_event(MissingCounter *self, const Event *event) {
         end_call(self, call, event->time);
     if (event->kind == EVENT_SEND || event->kind == EVENT_RECV ||
         (event->kind == EVENT_SENT && event->id != MESSAGE_NONE))
-        call->has_messages = true;
+        take_message(self, call);
     else if (event->kind == EVENT_POST || event->kind == EVENT_SENT)
         take_request(call, event);
     else if (event->kind == EVENT_STATE && event->activity == ACTIVITY_SEND &&
              call->kind == CALL_IS_ONE_SIDED)
         call->bytes += event->bytes;
-    else if (event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE)
+    else if (event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE &&
+             !self->manages[event->name])
         take_collective(self, call, event);
     else if (event->kind == EVENT_ENTER &&
-             (moves_unseen_data(kind) || kind == CALL_IS_WINDOW_SYNC ||
+             ((moves_unseen_data(kind) && !self->manages[event->name]) ||
+              kind == CALL_IS_WINDOW_SYNC ||
               (call->pending.with_request + call->pending.without_request > 0 &&
                call_completes_requests(kind))))
         begin_call(self, call, kind, event);
@@ -156,9 +166,13 @@ bool missing_traffic_measure(const Index *index, const RunSpan *span, const Prog
                            span->range,
                            kinds,
                            memory_new(info->rank_count, sizeof(OpenCall), error),
+                           memory_new(names_count(info->names), sizeof(bool), error),
+                           false,
                            missing->by_kind};
     Scan scan = {index_trace(index), progress, "Finding missing traffic"};
-    bool ok = kinds && self.calls;
+    bool ok = kinds && self.calls && self.manages;
+    for (NameId name = 1; ok && name < names_count(info->names); name++)
+        self.manages[name] = collective_is_management(span_of(names_text(info->names, name)));
     if (ok && self.model->model_collectives) {
         self.modelled = collectives_accounted_for(index_trace(index), progress, error);
         ok = self.modelled != NULL;
@@ -172,11 +186,16 @@ bool missing_traffic_measure(const Index *index, const RunSpan *span, const Prog
     ok = scan_end(&scan) && ok;
     for (uint32_t rank = 0; ok && rank < info->rank_count; rank++)
         end_call(&self, &self.calls[rank], info->duration);
+    /* A tracer that has messages for transfers has them for all, though those of a get lie outside
+     * its call. */
+    if (self.shows_transfers)
+        self.sums[MISSING_ONE_SIDED] = (MissingCalls){0};
     for (MissingCalls *sum = self.sums; sum < self.sums + MISSING_KIND_COUNT; sum++)
         sum->share = share_of((double)sum->time, (double)run_span_length(span) * info->rank_count);
     free(kinds);
     free(self.modelled);
     free(self.calls);
+    free(self.manages);
     return ok;
 }
 

@@ -39,7 +39,7 @@ static const CallRule rules[] = {
     {"put rput get rget accumulate raccumulate get_accumulate rget_accumulate fetch_and_op "
      "compare_and_swap",
      CALL_IS_ONE_SIDED},
-    {"win_fence win_complete win_wait win_unlock* win_flush*", CALL_IS_WINDOW_SYNC, CALL_TRAIT_MANAGES},
+    {"win_fence win_start win_complete win_wait win_unlock* win_flush*", CALL_IS_WINDOW_SYNC, CALL_TRAIT_MANAGES},
     {"comm_* cart_* graph_create dist_graph_create* intercomm_* win_*", CALL_IS_OTHER, CALL_TRAIT_MANAGES},
 };
 

@@ -19,7 +19,7 @@ typedef enum {
     CALL_IS_SEND_START,       /* starts a send that a later call completes */
     CALL_IS_COLLECTIVE_START, /* starts a non-blocking collective */
     CALL_IS_ONE_SIDED,        /* Put, Get and the like */
-    CALL_IS_WINDOW_SYNC,      /* completes one-sided transfers */
+    CALL_IS_WINDOW_SYNC,      /* completes one-sided transfers, or waits until they may start */
 } CallKind;
 
 static inline bool call_probes(CallKind kind) {

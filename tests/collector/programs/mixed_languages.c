@@ -1,6 +1,7 @@
 /* Sends one message from C, and only then loads the Fortran library that its argument names. */
 #include <dlfcn.h>
 #include <mpi.h>
+#include <stddef.h>
 
 /* The chooser stands in for this, but a program must still see whether its MPI has it. */
 #if MPI_VERSION < 4
