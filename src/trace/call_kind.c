@@ -35,12 +35,11 @@ static const CallRule rules[] = {
     {"ibarrier ibcast igather* iscatter* iallgather* ialltoall* ireduce* iallreduce iscan iexscan "
      "ineighbor_*",
      CALL_IS_COLLECTIVE_START},
-    {"comm_idup*", CALL_IS_COLLECTIVE_START, CALL_TRAIT_MANAGES},
+    {"comm_idup*", CALL_IS_COLLECTIVE_START},
     {"put rput get rget accumulate raccumulate get_accumulate rget_accumulate fetch_and_op "
      "compare_and_swap",
      CALL_IS_ONE_SIDED},
-    {"win_fence win_start win_complete win_wait win_unlock* win_flush*", CALL_IS_WINDOW_SYNC, CALL_TRAIT_MANAGES},
-    {"comm_* cart_* graph_create dist_graph_create* intercomm_* win_*", CALL_IS_OTHER, CALL_TRAIT_MANAGES},
+    {"win_fence win_start win_complete win_wait win_unlock* win_flush*", CALL_IS_WINDOW_SYNC},
 };
 
 /* Without the prefix, the arguments, and the endings of Fortran and large-count forms. */

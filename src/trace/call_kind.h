@@ -39,7 +39,6 @@ enum {
     CALL_TRAIT_SYNCHRONOUS = 1 << 4,    /* its send completes only once the receive is posted */
     CALL_TRAIT_BUFFERS = 1 << 5,        /* its send completes once it is copied to a buffer */
     CALL_TRAIT_COMPLETES_MANY = 1 << 6, /* it waits for all of several requests */
-    CALL_TRAIT_MANAGES = 1 << 7, /* communicators or windows; it has no data of its own to move */
     CALL_TRAIT_KINDS = CALL_TRAIT_SENDS | CALL_TRAIT_RECEIVES | CALL_TRAIT_STARTS,
 };
 

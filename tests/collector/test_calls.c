@@ -156,10 +156,18 @@ static void the_rank_that_is_late_for_a_split_or_a_window_is_blamed(void **state
     }
 }
 
+/* Open MPI reaches a spawned job only by TCP. */
 static void a_spawn_is_named_in_the_health_report(void **state) {
     (void)state;
-    assert_contains(SEECUBE("info", record("openmpi", "rare_calls", "spawn")).out,
-                    "MPI_Comm_spawn");
+    const char *program = test_program("mpi/openmpi/rare_calls"), *trace = test_path("spawn");
+    if (access(program, X_OK) != 0)
+        skip();
+    Outcome run = SEECUBE("record", "-o", trace, "--", "mpirun.openmpi", "--allow-run-as-root",
+                          "--oversubscribe", "--mca", "btl", "self,tcp", "--mca",
+                          "btl_tcp_if_include", "lo", "--mca", "oob_tcp_if_include", "lo", "--mca",
+                          "mpi_yield_when_idle", "1", "-np", "2", program, "spawn");
+    assert_int_equal(run.status, 0);
+    assert_contains(SEECUBE("info", trace).out, "MPI_Comm_spawn");
 }
 
 int main(void) {

@@ -210,12 +210,12 @@ static bool is_one_sided(const TrackedRequest *request) {
     return request->start.event == ROW_PUT || request->start.event == ROW_GET;
 }
 
-/* A status that tells of no bytes is taken to be empty. With a wildcard, the source or the tag is
- * then unknown, and so the receive stays open. */
+/* With no status, the source or the tag of a wildcard is unknown, and so the receive stays open. */
 static void tell_receive(const TrackedRequest *request, const MPI_Status *status, TableRow *row) {
-    row_receive(row, request->comm, status);
-    if (!request->lacks_status || (row->bytes > 0 && !request->persistent))
+    if (!request->lacks_status) {
+        row_receive(row, request->comm, status);
         return;
+    }
     *row = request->start;
     row->event = row->peer != NO_PEER && row->tag >= 0 ? ROW_RECV : ROW_NONE;
 }

@@ -18,7 +18,7 @@ typedef struct TrackedRequest {
     bool receives, persistent;
     bool is_file_io;   /* it has no row */
     bool cancel_asked; /* without this, the bit in the status may be left from an earlier request */
-    /* `start` has the source and tag that were asked for, since MPI may leave the status empty. */
+    /* `start` has the source and tag that were asked for, since MPI does not fill in the status. */
     bool lacks_status;
     int partitions, unready; /* of a partitioned send, which is written once none is unready */
     /* The number of what it sends, if it also receives: MPI_Isendrecv and MPI_Rget_accumulate. */

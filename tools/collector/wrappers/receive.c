@@ -97,7 +97,7 @@ WRAP_PLAIN_AND_LARGE(WRAP_RECEIVES)
 WRAP_PLAIN_AND_LARGE(WRAP_EXCHANGES)
 
 #if HAS_MPI_4_CALLS
-/* MPICH leaves the status of these calls empty, so the source of a wildcard is never learnt. */
+/* MPICH does not fill in the status of these calls, so a wildcard is never resolved. */
 static TrackedRequest announce_exchange(const char *function, MPI_Comm comm, int to, int out_tag,
                                         int64_t count, MPI_Datatype type, int source, int in_tag) {
     TrackedRequest send = {0}, receive = request_for_receive(comm_find(comm), source, in_tag);
