@@ -41,11 +41,15 @@ test     optional  locales                   file     /usr/share/i18n/locales/de
 test     optional  libopenmpi-dev            library  ompi
 test     optional  openmpi-bin               command  mpirun.openmpi
 test     optional  mpich                     command  mpirun.mpich
+test     optional  gfortran                  command  gfortran
 test     optional  libmpich-dev              library  mpich
 test     optional  libsimgrid-dev            command  smpirun
 real     essential libopenmpi-dev            library  ompi
 real     essential lammps                    command  lmp
 real     essential lammps-examples           file     /usr/share/lammps/examples/melt/in.melt
+real     essential scalapack-mpi-test        file     /usr/share/doc/scalapack-mpi-test/copyright
+real     essential nwchem-openmpi            command  nwchem.openmpi
+real     essential nwchem-data               file     /usr/share/nwchem/libraries/sto-3g
 real     essential hpcc                      command  hpcc
 real     essential jq                        command  jq
 pictures essential xvfb                      command  Xvfb
