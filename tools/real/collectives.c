@@ -1,8 +1,6 @@
-/* Makes each collective call that its arguments name, as "bcast:4096", on a communicator of its
- * own. Prints "case from to bytes" for what Open MPI's monitoring counted during each. The size is
- * that of the buffer of a broadcast or a reduction, and else of one block. */
+/* Makes one collective call: collectives OPERATION BYTES. The size is that of the buffer of a
+ * broadcast or a reduction, and else of one block. The root is rank 1. */
 #include <mpi.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,42 +46,16 @@ static void call(const char *name, int count, double *out, double *in, MPI_Comm 
 }
 
 int main(int argc, char **argv) {
-    int rank, size, provided, variable, length;
-    MPI_Comm world = MPI_COMM_WORLD;
-    MPI_T_pvar_session session;
-    MPI_T_pvar_handle sent;
+    int size;
     MPI_Init(&argc, &argv);
-    MPI_Comm_rank(world, &rank);
-    MPI_Comm_size(world, &size);
-    if (size > MOST_RANKS || MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) ||
-        MPI_T_pvar_get_index("pml_monitoring_messages_size", MPI_T_PVAR_CLASS_SIZE, &variable) ||
-        MPI_T_pvar_session_create(&session) ||
-        MPI_T_pvar_handle_alloc(session, variable, &world, &sent, &length) ||
-        MPI_T_pvar_start(session, sent))
-        return MPI_Abort(world, 2);
-    char path[32];
-    snprintf(path, sizeof path, "counted.%d", rank);
-    FILE *counted = fopen(path, "w");
-    for (int i = 1; counted && i < argc; i++) {
-        const char *name = strtok(argv[i], ":");
-        int count = (int)strtol(strtok(NULL, ":"), NULL, 10) / (int)sizeof(double);
-        double *out = calloc((size_t)count * (size_t)size, sizeof *out);
-        double *in = calloc((size_t)count * (size_t)size, sizeof *in);
-        size_t before[MOST_RANKS], after[MOST_RANKS];
-        MPI_Comm comm;
-        MPI_Comm_dup(world, &comm);
-        MPI_T_pvar_read(session, sent, before);
-        call(name, count, out, in, comm);
-        MPI_T_pvar_read(session, sent, after);
-        for (int peer = 0; peer < size; peer++)
-            if (peer != rank && after[peer] > before[peer])
-                fprintf(counted, "%d %d %d %zu\n", i, rank, peer, after[peer] - before[peer]);
-        free(out);
-        free(in);
-    }
-    MPI_T_pvar_handle_free(session, &sent);
-    MPI_T_pvar_session_free(&session);
-    MPI_T_finalize();
-    MPI_Finalize();
-    return !counted || fclose(counted) != 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (argc != 3 || size > MOST_RANKS)
+        return MPI_Abort(MPI_COMM_WORLD, 2);
+    size_t count = strtoul(argv[2], NULL, 10) / sizeof(double);
+    double *out = calloc(count * (size_t)size, sizeof *out);
+    double *in = calloc(count * (size_t)size, sizeof *in);
+    call(argv[1], (int)count, out, in, MPI_COMM_WORLD);
+    free(out);
+    free(in);
+    return MPI_Finalize();
 }
