@@ -85,7 +85,8 @@ static bool write_index(const Settings *settings, int descriptor, const char *pa
                         const Progress *progress, Error *error) {
     /* The cut has been made and the file remembers its network, so only these options are left. */
     ModelOptions options = {.model_flights = settings->model.model_flights,
-                            .model_collectives = settings->model.model_collectives};
+                            .model_collectives = settings->model.model_collectives,
+                            .algorithms = settings->model.algorithms};
     Trace *trace = trace_open_descriptor(descriptor, path, error);
     IndexedModel *indexed = trace ? indexed_model_new(trace, &options, progress, error) : NULL;
     size_t size = 0;

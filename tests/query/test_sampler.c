@@ -64,7 +64,9 @@ static void check_tags(const Scenario *scenario, Sampler *sampler) {
 static void check_pairs(const Scenario *scenario, Sampler *sampler) {
     const Placement *placement = &scenario->model->placement;
     Nanos time = sampler_time(sampler), window = sampler_window(sampler);
-    size_t nodes = placement->network->node_count, count, next = 0;
+    bool by_rank = placement->network->switch_count > 0;
+    size_t nodes = by_rank ? placement->rank_count : placement->network->node_count, count,
+           next = 0;
     Error error;
     const Pair *pairs;
     Pair *expected = memory_new(nodes * nodes, sizeof *expected, &error);
@@ -73,8 +75,10 @@ static void check_pairs(const Scenario *scenario, Sampler *sampler) {
         const Message *message = &scenario->flights[i].message;
         if (message->send > time || message->source < 0 || message->destination < 0)
             continue;
-        Pair *pair = &expected[placement->node_of[message->source] * nodes +
-                               placement->node_of[message->destination]];
+        size_t from = by_rank ? (size_t)message->source : placement->node_of[message->source];
+        size_t to =
+            by_rank ? (size_t)message->destination : placement->node_of[message->destination];
+        Pair *pair = &expected[from * nodes + to];
         pair->total_messages++;
         pair->total_bytes += message->bytes;
         if (message->send > time - window)

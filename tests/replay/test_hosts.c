@@ -47,7 +47,8 @@ static void the_slowest_link_sets_the_pace(void **state) {
     for (size_t i = 0; i < COUNT_OF(flights); i++) {
         const char *table = STATE(write_run(), "channel.utilization", "--at", "0.4s", "--window",
                                   "0.4s", "--topology", write_links(), "--flight", flights[i]);
-        assert_contains(table, "00,a,b\n");
+        assert_contains(table, ",a,b\n");
+        assert_contains(table, ",h2,a\n");
         double slow = strtod(strstr(table, ",a,b\n") - strlen("0.500000000"), NULL);
         double fast = strtod(strstr(table, ",h2,a\n") - strlen("0.0500000000"), NULL);
         assert_float_equal(slow, 0.5, 1e-6);
@@ -66,12 +67,12 @@ static void the_slowest_link_sets_the_pace(void **state) {
 
 static void a_merged_file_outlives_the_files_of_its_network(void **state) {
     (void)state;
-    const char *links = write_links(), *hosts = test_write("hosts", "h10\nh2\nh2\n");
+    const char *links = write_links(), *hosts = test_write("hosts", "h10\nh10\nh2\n");
     const char *merged = test_path("run.sct"), *again = test_path("again.sct");
     const char *expected =
         STATE(write_run(), "channel.total_bytes,channel.busy_time", "--at", "end", "--topology",
               links, "--placement", hosts, "--latency", "1ms");
-    assert_contains(expected, ",3000000,0.301000000,b,a\n");
+    assert_contains(expected, ",2000000,0.201000000,b,a\n");
     succeeded(SEECUBE("merge", write_run(), "--topology", links, "--placement", hosts, "--latency",
                       "1ms", "-o", merged));
     assert_int_equal(unlink(links) | unlink(hosts), 0);
@@ -83,7 +84,7 @@ static void a_merged_file_outlives_the_files_of_its_network(void **state) {
     assert_contains(STATE(merged, "channel.total_bytes", "--at", "end", "--placement", "hosts"),
                     ",2000000,a,b\n");
     assert_contains(STATE(merged, "channel.total_bytes", "--at", "end", "--topology", "switch"),
-                    ",3000000,h10,switch\n");
+                    ",2000000,h10,switch\n");
 }
 
 static void settings_find_a_network_beside_them_and_protect_it(void **state) {
