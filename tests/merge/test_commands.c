@@ -46,7 +46,7 @@ static void text_says_what_is_assumed_and_hidden(void **state) {
                                                "3,0,state,collective,barrier\n4,0,state,compute\n");
     const char *text = SEECUBE("info", path).out;
     assert_contains(text, "assumed");
-    assert_contains(text, "1 call, 25.0% of all node time; their traffic is hidden");
+    assert_contains(text, "1 call, 25.0% of all node time; no traffic is added for them");
     assert_contains(text, "no messages");
 }
 
@@ -76,7 +76,8 @@ static void what_a_merged_file_cannot_do_is_said(void **state) {
     const char *path = test_write("late.csv", "time,node,event,peer\n2,0,send,1\n1,1,recv,0\n");
     const char *merged = test_path("late.sct");
     assert_contains(SEECUBE("merge", path, "--topology", "mesh:3", "-o", merged).out,
-                    "Give the same options");
+                    "remembers its network");
+    assert_contains(SEECUBE("info", merged).out, "mesh:3 (as merged)");
     assert_contains(SEECUBE("messages", merged, "--clock", "none").err, "cannot undo the repair");
     assert_contains(SEECUBE("info", test_write("odd.sct", "words\n")).err, "damaged at its start");
     assert_contains(SEECUBE("info", test_write_gzip("a.sct.gz", "\x89SCT")).err, "gunzip");
