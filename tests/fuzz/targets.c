@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "color/palette.h"
 #include "fuzz/exercise.h"
+#include "fuzz/networks.h"
 #include "fuzz/seal.h"
 
 #include <ctype.h>
@@ -230,6 +231,8 @@ static const FuzzTarget targets[] = {
     {"colors", run_colors, {"my.colors"}},
     {"settings", run_settings, {"my.conf"}},
     {"placement", run_placement, {"ranks.csv"}},
+    {"network", fuzz_network, {"fabric.txt", "routes.txt", "names.txt"}},
+    {"stored-network", fuzz_stored_network},
     {"filter", run_filter},
     {"options", run_options},
     {"picture", run_picture, {"my.conf", "run.csv"}},
