@@ -4,6 +4,7 @@
 #include "analysis/moments.h"
 #include "analysis/sums.h"
 #include "base/memory.h"
+#include "network/fabric.h"
 
 #include <stdlib.h>
 
@@ -184,7 +185,7 @@ static bool list_channel(Ranking *self, ChannelId channel, Error *error) {
         datum_share((double)use->figures[BY_BYTES],
                     self->top->load.room * network_capacity(network, channel)),
         ID_DATUM(network_channel_dimension(network, channel)),
-        network->switch_count > 0 ? ID_DATUM(levels_cable_of(network, channel).number) : NO_DATUM,
+        network_is_fabric(network) ? ID_DATUM(levels_cable_of(network, channel).number) : NO_DATUM,
     };
     RowLink link = {{TARGET_CHANNEL, .channel = channel}, peak_at};
     return table_add_row(&self->top->tables[TOP_CHANNELS], cells, link, error);
@@ -309,7 +310,7 @@ static bool list_nodes(Ranking *self, Error *error) {
             order[count++] = order[node];
     }
     keyed_totals_sort_array(order, count, sizeof *order);
-    for (size_t i = 0; ok && self->network->switch_count > 0 && i < count; i++)
+    for (size_t i = 0; ok && network_is_fabric(self->network) && i < count; i++)
         ok = list_ranks_of(self, (NodeId)order[i].wait.key, error);
     count = table_limit(&self->top->tables[TOP_NODES], count, self->request.limit);
     for (size_t i = 0; ok && i < count; i++)
@@ -366,7 +367,7 @@ static bool list_dimensions(Ranking *self, Error *error) {
 
 static bool list_loads(Ranking *self, const Index *index, Error *error) {
     Top *top = self->top;
-    if (self->network->switch_count == 0)
+    if (!network_is_fabric(self->network))
         return list_dimensions(self, error);
     return levels_list(index, &self->traffic, span_length(self), &top->load,
                        &top->tables[TOP_LEVELS], error) &&
@@ -421,7 +422,7 @@ bool top_analyse(const Index *index, TopRequest request, const Progress *progres
                  .tables[TOP_HOSTS].layout = &hosts_layout,
                  .tables[TOP_RANKS].layout = &ranks_layout};
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
-        top->tables[i].layout = &layouts[i][model->placement.network->switch_count > 0];
+        top->tables[i].layout = &layouts[i][network_is_fabric(model->placement.network)];
     Ranking self = {model, model->placement.network, request, .top = top};
     self.sampler = sampler_new(index, error);
     self.rank_times = memory_new(model->placement.rank_count, sizeof *self.rank_times, error);

@@ -120,7 +120,7 @@ static bool add_values(Sampler *sampler, const Target *target, Sheet *sheet, Err
     ObjectKind object = target->kind == TARGET_NODE      ? OBJECT_NODE
                         : target->kind == TARGET_CHANNEL ? OBJECT_CHANNEL
                                                          : OBJECT_PAIR;
-    bool has_levels = index_model(sampler_index(sampler))->placement.network->switch_count > 0;
+    bool has_levels = network_is_fabric(index_model(sampler_index(sampler))->placement.network);
     sheet_add(sheet, ROW_HEADING, NULL, "Values");
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
         if (parameter_get(id)->object == object && !(has_levels && id == PARAM_CHANNEL_DIMENSION) &&
@@ -279,7 +279,7 @@ static void add_channel_row(const Model *model, ChannelId channel, Sheet *sheet)
     Target target = {TARGET_CHANNEL, .channel = channel};
     uint32_t level = network_channel_dimension(network, channel);
     SheetRow *row;
-    if (network->switch_count == 0)
+    if (!network_is_fabric(network))
         row = sheet_add(sheet, ROW_PLAIN, &value_columns, "%s\tdimension %" PRIu32,
                         inspect_name(model, &target).text, level);
     else
@@ -348,11 +348,11 @@ static void add_link(const Index *index, ChannelId channel, Sheet *sheet) {
 static void add_place(const Index *index, const Target *target, Sheet *sheet) {
     const Model *model = index_model(index);
     const Network *network = model->placement.network;
-    if (target->kind == TARGET_NODE && network->switch_count == 0)
+    if (target->kind == TARGET_NODE && !network_is_fabric(network))
         add_address(model, target->node, sheet);
     else if (target->kind == TARGET_NODE && target->node < network->node_count)
         add_host(model, target->node, sheet);
-    else if (target->kind == TARGET_CHANNEL && network->switch_count > 0)
+    else if (target->kind == TARGET_CHANNEL && network_is_fabric(network))
         add_link(index, target->channel, sheet);
     add_pair_ranks(target, sheet);
 }
@@ -397,7 +397,7 @@ static void add_message(const Index *index, const Flight *flight, Sheet *sheet) 
     sheet_add(sheet, ROW_HEADING, NULL, "Route (%s): %" PRIu32 " hop%s",
               route.network->routes_guessed && hops > 0 ? "a guess" : "inferred", hops,
               number_plural(hops));
-    if (route.network->switch_count > 0 && hops == 0 &&
+    if (network_is_fabric(route.network) && hops == 0 &&
         LESSER(message->source, message->destination) >= 0)
         sheet_add(sheet, ROW_FAINT, NULL, "It stays within %s.",
                   cell_name(route.network, route.from).text);

@@ -1,5 +1,7 @@
 #include "report/analysis_cache.h"
 
+#include "network/fabric.h"
+
 #include <string.h>
 
 enum { MOST_ROWS = 50 };
@@ -44,7 +46,7 @@ bool analysis_cache_make(const Index *index, AnalysisId analysis, const Progress
     else
         ok = make_top(index, (ChannelOrder)analysis, progress, &cache->tops[analysis], error);
     cache->has[analysis] = ok;
-    cache->has_switches = index_model(index)->placement.network->switch_count > 0;
+    cache->has_switches = network_is_fabric(index_model(index)->placement.network);
     return ok;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/sums.h"
 #include "base/memory.h"
 #include "flight/describe.h"
+#include "network/fabric.h"
 #include "report/network_words.h"
 
 #include <inttypes.h>
@@ -35,7 +36,7 @@ static double span_length(const Analyses *analyses) {
 }
 
 static bool has_switches(const Analyses *analyses) {
-    return analyses->model->placement.network->switch_count > 0;
+    return network_is_fabric(analyses->model->placement.network);
 }
 
 /* Says " on “h1”", if ranks are grouped by named hosts. */
@@ -226,6 +227,9 @@ static void describe_contention(const Analyses *analyses, ReportFinding *finding
                                                   : model->placement.network->channel_count);
     if (network_is_limit(analyses))
         network_explain_limit(analyses, finding->text, sizeof finding->text);
+    else if (model->topology_assumed && has_switches(analyses))
+        SAY(finding, "No host's own link is full, so a link between switches may be the limit: "
+                     "give the wiring with --topology.");
     else if ((double)totals->heaviest <= 1.25 * mean)
         SAY(finding, "All channels carry about as much, so this is a matter of timing: change the "
                      "order of the sends.");

@@ -53,6 +53,11 @@ bool network_is_limit(const Analyses *analyses) {
     return !analyses->model->on_one_host && analyses->top.load.full.utilization >= limiting_share;
 }
 
+static bool speed_is_given(const Analyses *analyses) {
+    uint64_t source = index_flight_basis(analyses->index)->speed.source;
+    return source != SPEED_ESTIMATED && source != SPEED_ASSUMED;
+}
+
 static uint32_t channels_in_level(const Table *levels, uint32_t level) {
     double count = 0;
     for (size_t row = 0; row < levels->row_count; row++)
@@ -87,11 +92,8 @@ void network_name_limit(const Analyses *analyses, char *text, size_t size) {
     else
         SAY("%s of the %s channels are", number_grouped(full->count).text,
             number_grouped(analyses->top.load.channels).text);
-    SAY(" the limit, %s busy", percent(full->busy).text);
-}
-
-static bool speed_is_given(const Analyses *analyses) {
-    return analyses->model->bandwidth > 0 || analyses->model->placement.network->bandwidth > 0;
+    SAY(" the limit, %s%s busy", speed_is_given(analyses) ? "" : "an estimated ",
+        percent(full->busy).text);
 }
 
 void network_explain_limit(const Analyses *analyses, char *text, size_t size) {
@@ -157,6 +159,8 @@ void network_describe_routes(const Model *model, char *text, size_t size) {
     else if (network->routes_guessed)
         SAY("Routes are a guess: shortest paths through the network (%s), spread by destination. ",
             network->title.text);
+    else if (network->from_file)
+        SAY("Routes follow the forwarding tables of the network (%s). ", network->title.text);
     else
         SAY("Routes are inferred from the routing of the network (%s). ", network->title.text);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/storage/output.h"
+#include "network/fabric.h"
 #include "report/findings.h"
 #include "report/gallery.h"
 #include "report/html.h"
@@ -65,7 +66,7 @@ static bool write_traffic(Gallery *gallery, Error *error) {
         return true;
     }
     fprintf(page, "<p>A channel is one direction of a link between two %s. ",
-            gallery->analyses->model->placement.network->switch_count > 0
+            network_is_fabric(gallery->analyses->model->placement.network)
                 ? "switches, or between a host and a switch"
                 : "nodes");
     fputs("A message is in flight on "

@@ -163,6 +163,9 @@ void plot_numbers(const Plot *plot, PlotSide side, const AxisNumbering *numberin
         end = LESSER(end, numbering->total);
     while (stride * pitch < room && stride < numbering->count)
         stride *= 2;
+    /* A few numbers out of their order tell nothing about those between them. */
+    if (numbering->order && stride > 1)
+        return;
     for (uint32_t i = (numbering->first + stride - 1) / stride * stride; i < end; i += stride) {
         uint32_t number = numbering->order ? (uint32_t)numbering->order[i] : i;
         ShortText label = number_label(numbering, numbering->gray ? gray_encode(i) : number);

@@ -6,7 +6,7 @@
 #include "views/charts/chart.h"
 
 static inline bool ranks_are_grouped(const Placement *placement) {
-    return placement->network->switch_count > 0;
+    return pairs_are_ranks(placement);
 }
 
 /* The ranks by place, or NULL if each rank's place is its number. */

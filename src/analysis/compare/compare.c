@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "flight/describe.h"
+#include "network/fabric.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -213,7 +214,7 @@ static bool add_channels(const Network *network, const Traffic traffic[2], size_
     ChannelDifference *list =
         memory_new(traffic[0].used_count + traffic[1].used_count, sizeof *list, error);
     bool ok = list;
-    if (network->switch_count > 0)
+    if (network_is_fabric(network))
         table->layout = &named_channels_layout;
     size_t count = ok ? table_limit(table, list_differences(network, traffic, list), limit) : 0;
     for (size_t i = 0; ok && i < count; i++) {

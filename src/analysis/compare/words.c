@@ -2,6 +2,7 @@
 
 #include "base/minmax.h"
 #include "network/bandwidth.h"
+#include "network/fabric.h"
 
 #include <math.h>
 
@@ -89,6 +90,18 @@ static void describe_distance(const Measures *a, const Measures *b, Sentences *o
     else
         SAY(out, "The mean number of hops is %s in %s, and %s in %s.", number_brief(far).text,
             a->side.title, number_brief(near).text, b->side.title);
+}
+
+static void describe_locality(const Measures *a, const Measures *b, Sentences *out) {
+    if (!network_is_fabric(index_model(a->side.index)->placement.network) ||
+        !network_is_fabric(index_model(b->side.index)->placement.network) ||
+        a->totals.local_bytes == b->totals.local_bytes)
+        return;
+    SAY(out, "Of all bytes, %s stay within hosts in %s, and %s in %s.",
+        percent(share_of((double)a->totals.local_bytes, (double)a->totals.bytes)).text,
+        a->side.title,
+        percent(share_of((double)b->totals.local_bytes, (double)b->totals.bytes)).text,
+        b->side.title);
 }
 
 static double shared_share(const Measures *side) {
@@ -207,6 +220,7 @@ static void describe_network(const Measures *slow, const Measures *fast, Sentenc
             "channels is a what-if.",
             slow_local && fast_local ? "both" : (slow_local ? slow : fast)->side.title);
     describe_distance(slow, fast, out);
+    describe_locality(slow, fast, out);
     if (GREATER(slow->totals.peak, fast->totals.peak) < 2) {
         SAY(out, "In neither are two messages ever on one channel at once.");
     } else {

@@ -1,6 +1,7 @@
 #include "analysis/search/condition.h"
 
 #include "model/filter_token.h"
+#include "network/fabric.h"
 
 static const char *const object_prefixes[] = {
     [OBJECT_NODE] = "node.", [OBJECT_CHANNEL] = "channel.", [OBJECT_PAIR] = "pair."};
@@ -55,7 +56,7 @@ static bool can_watch(const Parameter *parameter, ObjectKind object) {
 static bool compile_parameters(const char *text, const TraceInfo *info, const Placement *placement,
                                Span first, Condition *condition, Error *error) {
     ObjectKind object = condition->object;
-    bool has_levels = placement && placement->network->switch_count > 0;
+    bool has_levels = placement && network_is_fabric(placement->network);
     Vocabulary words = {
         .placement = placement,
         .subject = "condition",

@@ -3,6 +3,7 @@
 #include "analysis/search/crossings.h"
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "network/fabric.h"
 #include "trace/rank_state.h"
 #include "trace/scan.h"
 
@@ -213,7 +214,7 @@ static const TableLayout *layout_of(const Condition *condition, const Network *n
                             {"hits", "Crossings", turns, TABLE_COLUMNS(link_columns)}},
     };
     size_t object = condition->kind == CONDITION_PARAMETER ? condition->object : 0;
-    return &layouts[condition->kind + object][network->switch_count > 0];
+    return &layouts[condition->kind + object][network_is_fabric(network)];
 }
 
 static Datum value_datum(const Hit *hit, const Names *names) {

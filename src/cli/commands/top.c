@@ -2,6 +2,7 @@
 #include "analysis/top.h"
 #include "base/memory.h"
 #include "cli/tables.h"
+#include "network/fabric.h"
 #include "text/choice.h"
 
 enum { OPTION_BY = TABLE_OPTION_COUNT };
@@ -26,7 +27,7 @@ static bool run(Invocation *invocation, Error *error) {
     const Index *index = replay->indexed->index;
     TopRequest request = {(ChannelOrder)order, choice.limit};
     size_t count =
-        index_model(index)->placement.network->switch_count > 0 ? TOP_TABLE_COUNT : TOP_LEVELS;
+        network_is_fabric(index_model(index)->placement.network) ? TOP_TABLE_COUNT : TOP_LEVELS;
     Top top;
     bool ok = top_analyse(index, request, invocation->progress, &top, error) &&
               tables_print(&choice, top.tables, count, TOP_CHANNELS,
