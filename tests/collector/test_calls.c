@@ -61,9 +61,8 @@ static const char *record(const char *mpi, const char *program, const char *argu
     return test_path(folder);
 }
 
-/* `expected` has "source>destination:bytes " for each message, in the order of the sizes. Returns
- * how many receives gave another size than their send. */
-static uint64_t expect_messages(const char *trace, const char *expected) {
+/* `expected` has "source>destination:bytes " for each message, in the order of the sizes. */
+static void expect_messages(const char *trace, const char *expected) {
     const char *list = test_write("messages", SEECUBE("messages", trace).out);
     assert_string_equal(shell("sed 1d \"$0\" | sort -t, -k4,4n -k1,1n |"
                               "awk -F, '{ printf \"%s>%s:%s \", $1, $2, $4 }'",
@@ -74,9 +73,8 @@ static uint64_t expect_messages(const char *trace, const char *expected) {
     assert_int_equal(info->health.matched, info->message_count);
     assert_int_equal(info->health.unmatched_receives, 0);
     assert_false(info->flags & TRACE_CLOCKS_REPAIRED);
-    uint64_t mismatches = info->health.size_mismatches;
+    assert_int_equal(info->health.size_mismatches, 0);
     replay_close(replay);
-    return mismatches;
 }
 
 /* Rank 0's calls, in order. */
@@ -89,7 +87,7 @@ static void each_fortran_binding_is_recorded_once_at_its_own_line(void **state) 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         const char *trace = record(families[i], "bindings", NULL);
-        assert_int_equal(expect_messages(trace, "0>1:40 0>1:80 0>1:120 "), 0);
+        expect_messages(trace, "0>1:40 0>1:80 0>1:120 ");
         assert_string_equal(calls_of(trace), "MPI_Send MPI_Comm_split MPI_Waitall MPI_Allreduce "
                                              "MPI_Wait MPI_Barrier ");
         const char *profile = SEECUBE("profile", trace, "--csv").out;
@@ -114,10 +112,9 @@ static void fortran_that_is_loaded_late_is_recorded(void **state) {
 static void odd_handles_statuses_and_errors_lose_no_message(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(families); i++)
-        assert_in_range(expect_messages(record(families[i], "rare_calls", "messages"),
-                                        "0>1:10 0>1:11 0>1:12 0>1:31 0>1:41 0>1:42 0>1:43 "
-                                        "0>1:100000 0>1:100000 0>1:100000 0>1:100000 "),
-                        0, 3); /* the truncated ones may differ */
+        expect_messages(record(families[i], "rare_calls", "messages"),
+                        "0>1:10 0>1:11 0>1:12 0>1:31 0>1:41 0>1:42 0>1:43 "
+                        "0>1:100000 0>1:100000 0>1:100000 0>1:100000 ");
 }
 
 static void one_sided_transfers_are_messages_the_way_the_data_goes(void **state) {
@@ -132,9 +129,8 @@ static void one_sided_transfers_are_messages_the_way_the_data_goes(void **state)
 
 static void a_session_with_the_calls_of_mpi_4_is_recorded(void **state) {
     (void)state;
-    assert_int_equal(expect_messages(record("mpich", "rare_calls", "session"),
-                                     "0>1:81 0>1:82 0>1:83 0>1:90 1>0:91 0>1:100 0>1:100 "),
-                     0);
+    expect_messages(record("mpich", "rare_calls", "session"),
+                    "0>1:81 0>1:82 0>1:83 0>1:90 1>0:91 0>1:100 0>1:100 ");
 }
 
 static void file_calls_and_their_waits_are_io(void **state) {

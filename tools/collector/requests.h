@@ -43,7 +43,8 @@ void request_announce(TrackedRequest *request);
  */
 int request_started(const TrackedRequest *request, const MPI_Request *handle, int result);
 
-/* Whether a receive with this result took its message, as one that is truncated does. */
+/* Whether a receive with this result took its message, as one that is truncated does. The status of
+ * such a one need not have the size, so its row must give none. */
 bool receive_took_message(int result);
 
 /* Gives the request's row a fresh number. */

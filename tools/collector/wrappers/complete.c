@@ -72,14 +72,14 @@ static int end(Completion *call, int result, int done, const int *positions) {
         0}; /* it is written with the end of a wait, which spares a look at the clock */
     for (int i = 0; i < done && i < call->count; i++) {
         int position = positions ? positions[i] : i;
-        bool good =
-            result == MPI_SUCCESS ||
-            receive_took_message(is_in_statuses(result) ? call->statuses[i].MPI_ERROR : result);
-        if (!good || position < 0 || position >= call->count)
+        int outcome = is_in_statuses(result) ? call->statuses[i].MPI_ERROR : result;
+        if (!receive_took_message(outcome) || position < 0 || position >= call->count)
             continue;
         call_write_row(&last);
         last = (TableRow){0};
         requests_complete(call->handles[position], &call->statuses[i], &last);
+        if (outcome != MPI_SUCCESS)
+            last.bytes = 0;
     }
     /* A request that failed is gone too, and MPI may use its handle again. */
     for (int i = 0; result != MPI_SUCCESS && i < call->count; i++)

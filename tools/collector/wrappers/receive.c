@@ -24,6 +24,8 @@ static int end(const PendingReceive *receive, int result) {
     TableRow row = {0};
     if (receive_took_message(result))
         row_receive(&row, receive->comm, receive->status);
+    if (result != MPI_SUCCESS)
+        row.bytes = 0;
     return call_end(&row, result);
 }
 
@@ -184,6 +186,8 @@ static int end_matched(Handle handle, const MPI_Status *status, int result) {
     TableRow row = {0};
     if (receive_took_message(result))
         requests_complete(handle, status, &row);
+    if (result != MPI_SUCCESS)
+        row.bytes = 0;
     return call_end(&row, result);
 }
 
