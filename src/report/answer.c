@@ -75,7 +75,7 @@ static const TableDesign named_channel_design = {
      {"bytes"},
      {"busy_time", "Busy"},
      {"utilization", "Full"}},
-    {{0.42, 0.15, 0.16, 0.14, 0.13}, NAME_THEN_NUMBERS}};
+    {{0.37, 0.17, 0.17, 0.17, 0.12}, NAME_THEN_NUMBERS}};
 static const TableDesign named_pair_design = {
     {{"from", "Hosts", "to"}, {"bytes"}, {"messages"}, {"mean_flight"}},
     {{0.42, 0.17, 0.19, 0.22}, NAME_THEN_NUMBERS}};
