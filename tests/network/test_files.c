@@ -11,7 +11,7 @@
 #include <zlib.h>
 
 static const char slurm_tree[] = "# two racks\n"
-                                 "switchname=top Switches=a,b LinkSpeed=900\n"
+                                 "switchname=top Switches=a,b\u00a0LinkSpeed=900\n"
                                  "SwitchName = a  Nodes=\"h[1-2]\" # the first\n"
                                  "SwitchName=b Nodes=h3,\\\n"
                                  "h4.example.org\n";
@@ -160,7 +160,8 @@ static void yaml_gives_its_default_topology(void **state) {
 
 static void a_table_tells_nodes_from_switches(void **state) {
     (void)state;
-    const char *chain = "From;To;Bandwidth (Gbit/s)\nn10;b;8\nb;c;2,5\nc;n2;8\nc;b;2,5\n";
+    const char *chain = "From;To;Bandwidth (Gbit/s)\nn10;b;8\nb;c;2,5\n"
+                        "From;To;Bandwidth (Gbit/s)\nc;n2;8\nc;b;2,5\n";
     const Network *network = open_text(chain);
     assert_counts(network, 2, 2, 3);
     assert_int_equal(host(network, "n2"), 0);
@@ -314,6 +315,7 @@ static void bad_files_are_refused_by_line(void **state) {
         {"SwitchName=a Nodes=n[0-99999999999][0-99999999999]\n", "net:1: a network has at most"},
         {"SwitchName=a Node=n\n", "net:1: unknown key 'Node'"},
         {"SwitchName=a\n", "net: it has no links"},
+        {"from,to\na,top\nb,Top\n", "net:3: 'Top' and 'top' differ only in letter case"},
         {"from,to\na,a\n", "net:2: 'a' is joined to itself"},
         {"from,to\na,b\nc\n", "net:3: the row has no 'to'"},
         {"from,to,bandwidth\na,b,fast\n", "net:2: 'fast' is not a bandwidth"},

@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 typedef struct {
     char separator;            /* 0 until there is a header */
@@ -23,6 +24,7 @@ typedef struct {
     Wiring *wiring;
     Cells cells;
     LinkColumns columns;
+    uint64_t header_hash; /* files that are joined repeat the header */
     uint64_t line, names_listed;
     Map unanswered;  /* by direction_key: how many cables are listed in that direction only */
     Map said;        /* by vertex: what the comments call it */
@@ -149,16 +151,16 @@ static bool add_link(LinkTable *table, WiringCable cable, Error *error) {
 
 static bool read_row(LinkTable *table, Span text, Error *error) {
     Span trimmed = span_trim(text);
-    LinkColumns repeated;
     if (span_starts_with(trimmed, "#") || span_starts_with(trimmed, "\"#"))
         return read_comment(table, trimmed, error);
     if (cells_row_is_blank(text))
         return true;
-    if (find_columns(&table->cells, text, &repeated)) {
-        table->columns = repeated;
+    if (!table->columns.separator) {
+        if (find_columns(&table->cells, text, &table->columns))
+            table->header_hash = XXH3_64bits(trimmed.start, trimmed.length);
         return true;
     }
-    if (!table->columns.separator)
+    if (XXH3_64bits(trimmed.start, trimmed.length) == table->header_hash)
         return true;
     SplitResult split = cells_split(&table->cells, text, table->columns.separator, error);
     if (split != SPLIT_DONE)
@@ -175,6 +177,28 @@ static bool read_row(LinkTable *table, Span text, Error *error) {
             return false;
     }
     return read_bandwidth(table, &cable.bandwidth, error) && add_link(table, cable, error);
+}
+
+/* "Top" beside "top" is a slip that would split the network. Single letters may be meant so. */
+static bool check_letter_case(const Wiring *wiring, Error *error) {
+    Map folded = {0}; /* 1 + a vertex */
+    bool ok = true;
+    for (size_t i = 0; ok && i < wiring->vertex_count; i++) {
+        const WiringVertex *vertex = &wiring->vertices[i];
+        char lower[VERTEX_NAME_SIZE];
+        size_t length = 0;
+        for (; vertex->name[length]; length++)
+            lower[length] = ascii_lower(vertex->name[length]);
+        uint64_t *other = map_insert(&folded, XXH3_64bits(lower, length), error);
+        ok = other && (*other == 0 || length == 1 ||
+                       FAIL_AT(error, wiring->path, vertex->line,
+                               "'%s' and '%s' differ only in letter case; spell them alike",
+                               vertex->name, wiring->vertices[*other - 1].name));
+        if (ok)
+            *other = i + 1;
+    }
+    map_free(&folded);
+    return ok;
 }
 
 #define SEVERAL UINT32_MAX
@@ -221,7 +245,8 @@ bool link_table_read(Wiring *wiring, LineReader *lines, const char *const *hosts
     HostIndex index = {0};
     uint32_t *neighbours =
         next == NEXT_END ? memory_new(wiring->vertex_count, sizeof *neighbours, error) : NULL;
-    bool ok = neighbours && host_index_init(&index, hosts, host_count, error) &&
+    bool ok = neighbours && check_letter_case(wiring, error) &&
+              host_index_init(&index, hosts, host_count, error) &&
               choose_switches(&table, &index, neighbours, error);
     free(neighbours);
     free(index.entries);

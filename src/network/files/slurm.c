@@ -121,6 +121,19 @@ static bool read_entry(SlurmReader *reader, Span rest, uint64_t line, Error *err
            FAIL_AT(error, path, line, "the line has no SwitchName or BlockName");
 }
 
+/* Text from a web page may have no-break spaces. Returns the length of the copy. */
+static size_t copy_with_plain_blanks(Span text, char *out) {
+    size_t length = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        out[length++] = text.start[at];
+        if (at + 1 < text.length && memcmp(text.start + at, "\xc2\xa0", 2) == 0) {
+            out[length - 1] = ' ';
+            at++;
+        }
+    }
+    return length;
+}
+
 bool slurm_read(SlurmReader *reader, LineReader *lines, Error *error) {
     char *held = NULL; /* a backslash at the end of a line continues it */
     size_t length = 0, capacity = 0;
@@ -134,8 +147,8 @@ bool slurm_read(SlurmReader *reader, LineReader *lines, Error *error) {
             break;
         if (length > 0 && strchr(" \t", line.text.start[0]))
             held[length++] = ' ';
-        memcpy(held + length, text.start, text.length - continues);
-        length += text.length - continues;
+        length +=
+            copy_with_plain_blanks((Span){text.start, text.length - continues}, held + length);
         if (continues)
             continue;
         if (!read_entry(reader, span_trim((Span){held, length}), first, error))

@@ -19,6 +19,8 @@ bool wiring_vertex(Wiring *wiring, Span name, bool is_switch, uint64_t line, uin
                    Error *error) {
     char clean[UTF8_CLEAN_GROWTH * VERTEX_NAME_SIZE];
     size_t length = utf8_clean(name, clean, sizeof clean);
+    while (length > 0 && clean[length - 1] == ' ')
+        length--;
     if (length >= VERTEX_NAME_SIZE)
         return FAIL(error, "the name '%.40s...' is longer than %d bytes", clean,
                     VERTEX_NAME_SIZE - 1);
