@@ -15,7 +15,7 @@ static const char *write_run(void) {
 }
 
 static const char *write_links(void) {
-    return test_write("site/links", "from,to,bandwidth\nh2,a,100MB/s\nh10,b,100MB/s\n"
+    return test_write("site/links", "from,to,bandwidth\nh2,a,80MB/s\nh10,b,80MB/s\n"
                                     "a,b,10MB/s\n");
 }
 
@@ -40,7 +40,7 @@ static void a_message_within_a_host_crosses_no_channel(void **state) {
     assert_contains(succeeded(SEECUBE("info", write_run(), "--machine", "ipsc2")), "hypercube:2");
 }
 
-/* 2 MB take 0.2 s on the link of 10 MB/s, which is a tenth of what the others can carry. */
+/* 2 MB take 0.2 s on the link of 10 MB/s, which is an eighth of what the others can carry. */
 static void the_slowest_link_sets_the_pace(void **state) {
     (void)state;
     static const char *const flights[] = {"trace", "model"};
@@ -52,13 +52,13 @@ static void the_slowest_link_sets_the_pace(void **state) {
         double slow = strtod(strstr(table, ",a,b\n") - strlen("0.500000000"), NULL);
         double fast = strtod(strstr(table, ",h2,a\n") - strlen("0.0500000000"), NULL);
         assert_float_equal(slow, 0.5, 1e-6);
-        assert_float_equal(fast, 0.05, 1e-6);
+        assert_float_equal(fast, 0.0625, 1e-6);
         assert_contains(STATE(write_run(), "channel.busy_time", "--at", "end", "--latency", "0",
                               "--topology", write_links(), "--flight", flights[i]),
                         ",0.200000000,a,b\n");
     }
     const char *info = succeeded(SEECUBE("info", write_run(), "--topology", write_links()));
-    assert_contains(info, "from the network's file; links run from 10 MB/s to 100 MB/s");
+    assert_contains(info, "from the network's file; links run from 10 MB/s to 80 MB/s");
     assert_contains(info, "routes are a guess");
     assert_contains(succeeded(SEECUBE("info", write_run(), "--topology", write_links(),
                                       "--bandwidth", "1GB/s")),
