@@ -45,9 +45,9 @@ static bool index_wiring(TableReader *reader, Error *error) {
 
 static bool start_table(TableReader *reader, const Line *line, Error *error) {
     const Network *network = reader->tables->network;
-    Span rest = span_of(strstr(line->text.start, " guid ")), word;
+    Span rest = span_of(strstr(line->text.start, " guid ")), key, word;
     uint64_t guid;
-    if (!span_next_word(&rest, &word) || !span_next_word(&rest, &word) || !guid_parse(word, &guid))
+    if (!span_next_word(&rest, &key) || !span_next_word(&rest, &word) || !guid_parse(word, &guid))
         return FAIL_AT(error, reader->tables->path, line->number,
                        "the heading of this table gives no GUID");
     const uint64_t *vertex = map_find(&reader->switches, guid);
