@@ -95,7 +95,7 @@ Network *topology_open(const TopologyRequest *request, Error *error) {
 }
 
 bool topology_find_host(const Network *network, Span name, NodeId *node, Error *error) {
-    const Site *site = network_site(network);
+    const ClusterSite *site = network_site(network);
     HostIndex own = {0};
     if (!site && !host_index_init(&own, (const char *const *)network->names,
                                   network->names ? network->node_count : 0, error))

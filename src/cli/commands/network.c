@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     const Network *network;
-    const Site *site; /* NULL unless it is from a file */
+    const ClusterSite *site; /* NULL unless it is from a file */
     LevelSummary levels[NETWORK_MOST_DIMENSIONS];
     uint32_t links;
     bool connected;
@@ -94,7 +94,7 @@ static void print_level(const Network *network, uint32_t number, const LevelSumm
 
 static void print_text(const NetworkSummary *summary) {
     const Network *network = summary->network;
-    const Site *site = summary->site;
+    const ClusterSite *site = summary->site;
     printf("%-24s %s\n", "Network", network->title.text);
     printf("%-24s %s\n", "Nodes", number_grouped(network->node_count).text);
     printf("%-24s %s\n", "Switches", number_grouped(network->switch_count).text);
@@ -164,7 +164,7 @@ static void print_ends(const Network *network, VertexId from, VertexId to) {
 
 /* 0 unless the network is InfiniBand's. */
 static unsigned port_of(const Network *network, ChannelId channel) {
-    const Site *site = network_site(network);
+    const ClusterSite *site = network_site(network);
     return site && site->ports ? site->ports[channel] : 0;
 }
 

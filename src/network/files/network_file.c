@@ -94,7 +94,7 @@ static bool parse_text(const NetworkText *text, const NetworkFiles *files, Wirin
 }
 
 static bool add_site(Network *network, const Wiring *wiring, const char *routes, Error *error) {
-    Site site = {wiring->format, wiring->listed};
+    ClusterSite site = {wiring->format, wiring->listed};
     if (wiring->format == WIRING_INFINIBAND) {
         site.ports = memory_new(network->channel_count, 1, error);
         if (!site.ports)

@@ -21,7 +21,7 @@ static uint8_t *put_text(uint8_t *out, const char *text) {
     return (uint8_t *)memcpy(out, text, length) + length;
 }
 
-static uint8_t *put_site(uint8_t *out, const Network *network, const Site *site) {
+static uint8_t *put_site(uint8_t *out, const Network *network, const ClusterSite *site) {
     uint64_t bandwidth;
     memcpy(&bandwidth, &network->bandwidth, sizeof bandwidth);
     const uint64_t numbers[] = {site->format, network->node_count, network->switch_count,
@@ -47,7 +47,7 @@ static uint8_t *put_site(uint8_t *out, const Network *network, const Site *site)
     return (uint8_t *)memcpy(out, site->tables->exits, site->tables->size) + site->tables->size;
 }
 
-static size_t most_body_size(const Network *network, const Site *site) {
+static size_t most_body_size(const Network *network, const ClusterSite *site) {
     size_t size = strlen(network->spec) + (size_t)7 * VARINT_MOST_BYTES;
     if (!site)
         return size;
@@ -58,7 +58,7 @@ static size_t most_body_size(const Network *network, const Site *site) {
 }
 
 uint8_t *packed_write(const Network *network, size_t *size, Error *error) {
-    const Site *site = network_site(network);
+    const ClusterSite *site = network_site(network);
     uint8_t *body = memory_new(most_body_size(network, site), 1, error);
     if (!body)
         return NULL;
@@ -114,8 +114,8 @@ static bool get_cables(VarintReader *in, const FabricPlan *plan, Error *error) {
     return true;
 }
 
-static bool get_names_and_routes(VarintReader *in, Network *network, Site site, bool has_tables,
-                                 Error *error) {
+static bool get_names_and_routes(VarintReader *in, Network *network, ClusterSite site,
+                                 bool has_tables, Error *error) {
     for (VertexId vertex = 0; vertex < network_vertex_count(network); vertex++) {
         Span name;
         char clean[VERTEX_NAME_SIZE];
@@ -158,7 +158,7 @@ static Network *get_site(VarintReader *in, const char *spec, bool has_tables, Er
     if (!network)
         return NULL;
     network->bandwidth = bandwidth;
-    if (get_names_and_routes(in, network, (Site){(WiringFormat)format}, has_tables, error))
+    if (get_names_and_routes(in, network, (ClusterSite){(WiringFormat)format}, has_tables, error))
         return network;
     network_release(network);
     return NULL;

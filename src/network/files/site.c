@@ -8,13 +8,13 @@
 #include <xxhash.h>
 
 static ChannelId next_channel(const void *state, NodeId from, VertexId at, NodeId to) {
-    const Site *site = state;
+    const ClusterSite *site = state;
     return site->tables ? forwarding_next(site->tables, from, at, to)
                         : shortest_paths_next(site->paths, from, at, to);
 }
 
 static void free_site(void *state) {
-    Site *site = state;
+    ClusterSite *site = state;
     free(site->ports);
     forwarding_free(site->tables);
     shortest_paths_free(site->paths);
@@ -22,11 +22,11 @@ static void free_site(void *state) {
     free(site);
 }
 
-const Site *network_site(const Network *network) {
+const ClusterSite *network_site(const Network *network) {
     return network->from_file ? fabric_router(network)->state : NULL;
 }
 
-const char *site_format_name(const Site *site) {
+const char *site_format_name(const ClusterSite *site) {
     static const char *const names[WIRING_FORMAT_COUNT] = {
         "Slurm tree", "Slurm blocks", "Slurm blocks, joined", "InfiniBand fabric", "network"};
     return names[site->format];
@@ -36,8 +36,8 @@ static void extend_key(Network *network, const void *bytes, size_t size) {
     network->key = XXH3_64bits_withSeed(bytes, size, network->key);
 }
 
-bool site_attach(Network *network, Site given, Error *error) {
-    Site *site = memory_new(1, sizeof *site, error);
+bool site_attach(Network *network, ClusterSite given, Error *error) {
+    ClusterSite *site = memory_new(1, sizeof *site, error);
     if (!site) {
         free(given.ports);
         forwarding_free(given.tables);
@@ -64,7 +64,7 @@ bool site_attach(Network *network, Site given, Error *error) {
 }
 
 static bool fail_pair(const Network *network, NodeId from, NodeId to, Error *error) {
-    const Site *site = network_site(network);
+    const ClusterSite *site = network_site(network);
     if (site->tables)
         forwarding_explain(site->tables, from, to, error);
     else
@@ -80,7 +80,7 @@ static bool fail_pair(const Network *network, NodeId from, NodeId to, Error *err
 
 /* A router refuses a pair at the first hop. */
 static bool check_pairs(const Network *network, const NodeId *nodes, size_t count, Error *error) {
-    const Site *site = network_site(network);
+    const ClusterSite *site = network_site(network);
     if (site->paths && shortest_paths_join(site->paths, nodes, count))
         return true;
     for (size_t to = 0; to < count; to++) {

@@ -15,17 +15,17 @@ typedef struct {
     Forwarding *tables;   /* NULL if the routes are guessed */
     ShortestPaths *paths; /* NULL if they are not */
     HostIndex hosts;
-} Site;
+} ClusterSite;
 
 /* Gives a fabric with names its router, title and key. `given` has the first four fields set. The
  * network takes their memory, also if this fails. */
-bool site_attach(Network *network, Site given, Error *error);
+bool site_attach(Network *network, ClusterSite given, Error *error);
 
 /* NULL unless the network is from a file. */
-const Site *network_site(const Network *network);
+const ClusterSite *network_site(const Network *network);
 
 /* As "Slurm tree". */
-const char *site_format_name(const Site *site);
+const char *site_format_name(const ClusterSite *site);
 
 /* As topology_check_reach. */
 bool site_check_reach(const Network *network, const NodeId *nodes, size_t count, Error *error);
