@@ -131,7 +131,7 @@ static void the_commands_shown_run(void **state) {
     for (size_t i = 0; i < pages.gl_pathc; i++) {
         const char *text = test_read(test_format("%s/%s", root, pages.gl_pathv[i]), NULL);
         assert_int_equal(chdir(test_path(test_format("page-%zu/", i))), 0);
-        const char *folders[] = {"traces", "tools", "include", "colormaps"};
+        const char *folders[] = {"traces", "tools", "include", "colormaps", "doc"};
         for (size_t f = 0; f < COUNT_OF(folders); f++)
             assert_int_equal(symlink(test_format("%s/%s", root, folders[f]), folders[f]), 0);
         commands += run_page(pages.gl_pathv[i], text);
