@@ -287,7 +287,15 @@ static TransferList *find_list(Scheduler *self, const CollectiveInstance *instan
         root = find_root(collective_members(self->calls, instance), size);
     uint64_t bytes = deciding_bytes(self, instance, root);
     Algorithm algorithm = algorithm_choose(&self->choice, form, size, bytes);
-    lay_out(self, instance, algorithm == ALGORITHM_RABENSEIFNER ? 0 : root, bytes);
+    /* Open MPI's non-blocking trees swap the root with member 0, where others count on from it. */
+    bool swaps = patterns->is_open_mpi && form.nonblocking && !has_own_blocks(form.kind) &&
+                 algorithm != ALGORITHM_RABENSEIFNER;
+    lay_out(self, instance, swaps || algorithm == ALGORITHM_RABENSEIFNER ? 0 : root, bytes);
+    if (swaps) {
+        Rank first = patterns->ranks[0];
+        patterns->ranks[0] = patterns->ranks[root];
+        patterns->ranks[root] = first;
+    }
     uint32_t facts[] = {instance->comm, root, algorithm, form.kind, form.nonblocking};
     uint64_t key = XXH3_64bits_withSeed(patterns->offsets, (size + 1) * sizeof(uint64_t),
                                         XXH3_64bits(facts, sizeof facts)) |

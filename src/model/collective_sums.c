@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 typedef struct {
-    uint64_t hops; /* of all its messages */
+    uint64_t hops;  /* of all its messages */
+    uint64_t loads; /* a hash of its bytes on each channel */
     uint32_t number;
 } ExchangeRound;
 
@@ -27,15 +28,17 @@ static Route route_of(const ExchangeSum *self, Transfer transfer) {
 static void measure_channels(ExchangeSum *self) {
     const Patterns *patterns = self->patterns;
     for (uint32_t round = 0; round < patterns->size - 1; round++) {
-        uint64_t hops = 0;
+        uint64_t hops = 0, loads = 0;
         for (uint32_t member = 0; member < patterns->size; member++) {
             Transfer transfer =
                 pattern_exchange_transfer(patterns, self->receivers_block, round, member);
             ChannelId channel;
-            for (Route route = route_of(self, transfer); route_next(&route, &channel); hops++)
+            for (Route route = route_of(self, transfer); route_next(&route, &channel); hops++) {
                 self->left[channel] += transfer.bytes;
+                loads += map_mix(channel + UINT64_C(1)) * transfer.bytes;
+            }
         }
-        self->rounds[round] = (ExchangeRound){hops, round};
+        self->rounds[round] = (ExchangeRound){hops, loads, round};
     }
     for (uint32_t channel = 0; channel < self->placement->network->channel_slots; channel++)
         self->channels_left += self->left[channel] > 0;
@@ -63,6 +66,7 @@ static void add_round(ExchangeSum *self, uint32_t round, uint64_t scale) {
 static int compare_longest_first(const void *a, const void *b) {
     const ExchangeRound *first = a, *second = b;
     int order = COMPARED(second->hops, first->hops);
+    order = order ? order : COMPARED(first->loads, second->loads);
     return order ? order : COMPARED(first->number, second->number);
 }
 
@@ -82,6 +86,24 @@ static bool sum_rounds(ExchangeSum *self) {
     return self->channels_left == 0;
 }
 
+/* Where that leaves bytes that no route can take, one round stands for all that load the channels
+ * alike. They are next to each other once sorted. */
+static void merge_equal_rounds(ExchangeSum *self) {
+    Patterns *patterns = self->patterns;
+    const ExchangeRound *end = self->rounds + patterns->size - 1;
+    for (const ExchangeRound *first = self->rounds, *next = first; first < end; first = next) {
+        while (next < end && next->hops == first->hops && next->loads == first->loads)
+            next++;
+        for (uint32_t member = 0; member < patterns->size; member++) {
+            Transfer transfer =
+                pattern_exchange_transfer(patterns, self->receivers_block, first->number, member);
+            pattern_add(patterns, transfer.source, transfer.destination,
+                        transfer.bytes * (uint64_t)(next - first));
+        }
+        patterns->round++;
+    }
+}
+
 void pattern_summed_exchange(Patterns *patterns, bool receivers_block, const Placement *placement) {
     ExchangeSum self = {
         patterns, receivers_block, placement,
@@ -91,7 +113,7 @@ void pattern_summed_exchange(Patterns *patterns, bool receivers_block, const Pla
     patterns->failed |= !self.left || !self.rounds;
     if (self.left && self.rounds && !sum_rounds(&self)) {
         patterns->failed |= !scratch_resize(patterns->transfers, before, patterns->error);
-        pattern_exchange(patterns, receivers_block);
+        merge_equal_rounds(&self);
     }
     free(self.left);
     free(self.rounds);

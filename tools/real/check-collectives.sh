@@ -13,6 +13,7 @@ declare -ra operations=({,i}{bcast,reduce,allreduce,scan,allgather,allgatherv,al
     {,i}reduce_scatter{,_block})
 declare -i passed=0 failed=0
 trap 'rm -rf "$work"' EXIT
+export HWLOC_COMPONENTS=-gl # else MPI_Init connects to any X display that it finds
 
 # Prints the bytes counted and modelled, and the number of pairs that differ by over 5%.
 compare() {
@@ -30,8 +31,14 @@ compare() {
 judge() {
     local -r operation=$1 bytes=$2 ranks=$3
     local counted modelled wrong verdict=FAIL
+    local -a forced=()
+    # The large all-to-all uses persistent requests, which the monitoring does not count. So another
+    # algorithm with the same pairs is forced, and the recording must notice that.
+    if [[ $operation == alltoall ]] && ((bytes >= 8192)); then
+        forced=(--mca coll_tuned_use_dynamic_rules 1 --mca coll_tuned_alltoall_algorithm 2)
+    fi
     rm -rf trace counted.*
-    "$seecube" record -o trace -- "${mpirun[@]}" -np "$ranks" ./collectives "$operation" "$bytes" \
+    "$seecube" record -o trace -- "${mpirun[@]}" "${forced[@]}" -np "$ranks" ./collectives "$operation" "$bytes" \
         >log 2>&1 || cat log
     read -r counted modelled wrong < <(compare)
     if ((counted > 0 && 20 * modelled >= 19 * counted && 20 * modelled <= 21 * counted)) &&
