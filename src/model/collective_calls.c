@@ -12,12 +12,12 @@ typedef struct {
     uint64_t started; /* a non-blocking call with no request, which the next wait completes */
     uint16_t thread;
     bool has_request, waits;
-} RankCalls;
+} CallsOfRank;
 
 typedef struct {
     CollectiveCalls *out;
     CollectiveForm *forms; /* by NameId */
-    RankCalls *ranks;
+    CallsOfRank *ranks;
     CollectiveMatcher matcher;
     Map positions;      /* by communicator and rank, for the communicators in `placed` */
     Map placed;         /* a set */
@@ -121,7 +121,7 @@ static bool begin_call(CallReader *self, const Event *event, Error *error) {
     CollectiveForm form = self->forms[event->name];
     instance->is_mixed |= form.kind != instance->form.kind;
     instance->has_bytes |= event->bytes > 0;
-    RankCalls *rank = &self->ranks[event->rank];
+    CallsOfRank *rank = &self->ranks[event->rank];
     rank->current = instance->first_call + (instance->is_alone ? 0 : position) + 1;
     rank->thread = event->thread;
     rank->has_request = false;
@@ -130,7 +130,7 @@ static bool begin_call(CallReader *self, const Event *event, Error *error) {
     return true;
 }
 
-static bool end_state(CallReader *self, RankCalls *rank, Nanos time, Error *error) {
+static bool end_state(CallReader *self, CallsOfRank *rank, Nanos time, Error *error) {
     uint64_t call = rank->current;
     rank->current = 0;
     while (rank->waits && rank->started) {
@@ -161,7 +161,7 @@ static uint64_t request_key(const CallReader *self, const Event *event) {
 }
 
 static bool take_event(CallReader *self, const Event *event, Error *error) {
-    RankCalls *rank = &self->ranks[event->rank];
+    CallsOfRank *rank = &self->ranks[event->rank];
     bool has_request = (event->flags & EVENT_HAS_REQUEST) && event->id == MESSAGE_NONE;
     uint64_t call;
     switch (event->kind) {

@@ -16,49 +16,76 @@ typedef struct {
     Patterns *patterns;
     bool receivers_block;
     const Placement *placement;
-    uint64_t *left;         /* by channel: the bytes that no message carries yet */
+    uint64_t *left;         /* by step: the bytes that no message carries yet */
     uint64_t channels_left; /* that have some */
     ExchangeRound *rounds;
 } ExchangeSum;
 
-static Route route_of(const ExchangeSum *self, Transfer transfer) {
-    return placement_route(self->placement, transfer.source, transfer.destination);
+/* Walks the steps of a route. On a cube, passing over a dimension is a step too, numbered after the
+ * channels. Whatever is left on the steps then always forms whole routes between members, so the
+ * sum cannot get stuck at a node that holds none. */
+typedef struct {
+    Route route;
+    uint32_t dimension;
+} StepWalk;
+
+static StepWalk steps_of(const ExchangeSum *self, Transfer transfer) {
+    return (StepWalk){placement_route(self->placement, transfer.source, transfer.destination)};
+}
+
+static inline bool next_step(StepWalk *walk, ChannelId *step) {
+    Route *route = &walk->route;
+    const Network *network = route->network;
+    if (!network->is_hypercube)
+        return route_next(route, step);
+    if (walk->dimension == network->dimensions)
+        return false;
+    uint32_t crossed = (route->at ^ route->to) & UINT32_C(1) << walk->dimension;
+    *step = route->at * network->dimensions + walk->dimension++ +
+            (crossed ? 0 : network->channel_slots);
+    route->at ^= crossed;
+    return true;
 }
 
 static void measure_channels(ExchangeSum *self) {
     const Patterns *patterns = self->patterns;
+    uint32_t channels = self->placement->network->channel_slots;
     for (uint32_t round = 0; round < patterns->size - 1; round++) {
         uint64_t hops = 0, loads = 0;
         for (uint32_t member = 0; member < patterns->size; member++) {
             Transfer transfer =
                 pattern_exchange_transfer(patterns, self->receivers_block, round, member);
-            ChannelId channel;
-            for (Route route = route_of(self, transfer); route_next(&route, &channel); hops++) {
-                self->left[channel] += transfer.bytes;
-                loads += map_mix(channel + UINT64_C(1)) * transfer.bytes;
+            ChannelId step;
+            for (StepWalk walk = steps_of(self, transfer); next_step(&walk, &step);) {
+                self->left[step] += transfer.bytes;
+                loads += map_mix(step + UINT64_C(1)) * transfer.bytes;
+                hops += step < channels;
             }
         }
         self->rounds[round] = (ExchangeRound){hops, loads, round};
     }
-    for (uint32_t channel = 0; channel < self->placement->network->channel_slots; channel++)
+    for (uint32_t channel = 0; channel < channels; channel++)
         self->channels_left += self->left[channel] > 0;
 }
 
-/* Adds a round's messages with `scale` times their bytes, or as much as their channels have left.
- * A scale of 0 sets no limit, and leaves out the messages that cross no channel. */
+/* Adds a round's messages with `scale` times their bytes, or as much as their steps have left. A
+ * scale of 0 sets no limit, and leaves out the messages that take no step. */
 static void add_round(ExchangeSum *self, uint32_t round, uint64_t scale) {
     Patterns *patterns = self->patterns;
+    uint32_t channels = self->placement->network->channel_slots;
     for (uint32_t member = 0; member < patterns->size; member++) {
         Transfer transfer =
             pattern_exchange_transfer(patterns, self->receivers_block, round, member);
         uint64_t bytes = scale ? transfer.bytes * scale : UINT64_MAX;
-        ChannelId channel;
-        for (Route route = route_of(self, transfer); bytes > 0 && route_next(&route, &channel);)
-            bytes = LESSER(bytes, self->left[channel]);
+        ChannelId step;
+        for (StepWalk walk = steps_of(self, transfer); bytes > 0 && next_step(&walk, &step);)
+            bytes = LESSER(bytes, self->left[step]);
         if (bytes == 0 || bytes == UINT64_MAX)
             continue;
-        for (Route route = route_of(self, transfer); route_next(&route, &channel);)
-            self->channels_left -= (self->left[channel] -= bytes) == 0;
+        for (StepWalk walk = steps_of(self, transfer); next_step(&walk, &step);) {
+            self->left[step] -= bytes;
+            self->channels_left -= step < channels && self->left[step] == 0;
+        }
         pattern_add(patterns, transfer.source, transfer.destination, bytes);
     }
 }
@@ -105,10 +132,11 @@ static void merge_equal_rounds(ExchangeSum *self) {
 }
 
 void pattern_summed_exchange(Patterns *patterns, bool receivers_block, const Placement *placement) {
-    ExchangeSum self = {
-        patterns, receivers_block, placement,
-        .left = memory_new(placement->network->channel_slots, sizeof(uint64_t), patterns->error),
-        .rounds = memory_new(patterns->size, sizeof(ExchangeRound), patterns->error)};
+    ExchangeSum self = {patterns, receivers_block, placement,
+                        .left = memory_new(2 * (size_t)placement->network->channel_slots,
+                                           sizeof(uint64_t), patterns->error),
+                        .rounds =
+                            memory_new(patterns->size, sizeof(ExchangeRound), patterns->error)};
     size_t before = patterns->transfers->size;
     patterns->failed |= !self.left || !self.rounds;
     if (self.left && self.rounds && !sum_rounds(&self)) {
