@@ -47,12 +47,13 @@ void inspect_summary(const Index *index, Sheet *sheet) {
         sheet_add(sheet, ROW_VALUE, &fact_columns, "format\t%s%s", info->format,
                   info->flags & TRACE_GENERATED ? ", generated" : "");
     if (info->message_count == 0)
-        sheet_add(sheet, ROW_WARNING, NULL, "This trace has no messages.");
+        sheet_add(sheet, index_model(index)->model_collectives ? ROW_FAINT : ROW_WARNING, NULL,
+                  "This trace has no messages.");
     double hidden = inspect_hidden_share(index);
     if (hidden > 0)
         sheet_add(sheet, hidden < NEGLIGIBLE_SHARE ? ROW_FAINT : ROW_WARNING, NULL,
                   "Collectives take %s of the time, and the trace hides their traffic. "
-                  "File › Network and model can infer it.",
+                  "File › Network and model can infer it where their sizes are known.",
                   value_brief(TYPE_FRACTION, hidden).text);
 }
 

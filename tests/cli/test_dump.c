@@ -106,10 +106,11 @@ static const char *state_of(const char *trace, const char *clock, const char *fi
                             const char *flight) {
     const char *text = "";
     for (int channels = 0; channels < 2; channels++)
-        text = test_format("%s%s", text,
-                           PRINTED("state", trace, "--clock", clock, "--filter", filter, "--flight",
-                                   flight, "--placement", "hosts", "--every", "3ms", "--param",
-                                   channels ? CHANNEL_PARAMETERS : NODE_PARAMETERS));
+        text =
+            test_format("%s%s", text,
+                        PRINTED("state", trace, "--clock", clock, "--filter", filter, "--flight",
+                                flight, "--collectives", "trace", "--placement", "hosts", "--every",
+                                "3ms", "--param", channels ? CHANNEL_PARAMETERS : NODE_PARAMETERS));
     return text;
 }
 

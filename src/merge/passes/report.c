@@ -126,11 +126,11 @@ bool report_anomalies(const Streams *streams, const Matches *matches, const Anom
                       TraceInfo *info, Error *error) {
     bool no_receives = info->flags & TRACE_NO_RECEIVES && info->health.matched == 0;
     if (info->message_count == 0) {
-        if (!health_add(&info->health, FINDING_WARNING, error,
-                        "The trace has no messages. Channels stay empty%s.",
-                        info->collective_count > 0
-                            ? ", unless --collectives model draws the traffic of its collectives"
-                            : "; only what the nodes do is shown"))
+        bool has_collectives = info->collective_count > 0;
+        if (!health_add(&info->health, has_collectives ? FINDING_NOTE : FINDING_WARNING, error,
+                        "The trace has no messages. %s.",
+                        has_collectives ? "Channels can show only the traffic of its collectives"
+                                        : "Channels stay empty; only what the nodes do is shown"))
             return false;
     } else if (no_receives &&
                !health_add(&info->health, FINDING_WARNING, error,
