@@ -130,7 +130,8 @@ static void calls_with_no_messages_are_missing_traffic(void **state) {
                         CALL(0, MPI_Win_fence, "wait", 50, 56) "95,0,send,,0\n" BARRIER(0, 90, 100);
     const char *keys = "kind calls time share bytes",
                *rest = "non-blocking collectives,1,5,0.05,;one-sided transfers,1,8,0.08,;";
-    expect(table, NULL, TOP_MISSING, keys, test_format("collectives,2,20,0.2,64;%s", rest));
+    expect(table, OPTIONS("collectives", "trace"), TOP_MISSING, keys,
+           test_format("collectives,2,20,0.2,64;%s", rest));
     expect(table, OPTIONS("collectives", "model"), TOP_MISSING, keys,
            test_format("collectives,1,10,0.1,;%s", rest));
 }

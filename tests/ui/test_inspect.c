@@ -137,7 +137,7 @@ static void the_report_says_what_is_lost_and_what_collectives_hide(void **state)
     const char *table = "time,node,event,peer,name,op\n"
                         "0,0,state,,collective,barrier\n0,1,state,,collective,barrier\n"
                         "1,0,state,,compute,\n1,1,state,,compute,\n4,0,send,1,,\n";
-    Replay *replay = test_replay(table, NULL);
+    Replay *replay = test_replay(table, OPTIONS("collectives", "trace"));
     Sheet sheet = {0};
     inspect_health(replay->indexed->index, &sheet);
     const char *text = take_text(&sheet);
