@@ -2,25 +2,47 @@
 #include "ui/dialogs/dialogs.h"
 
 #include "ui/controllers/comparison.h"
+#include "ui/dialogs/network_form.h"
 #include "ui/widgets/file_chooser.h"
-
-enum { FIELD_TRACE, FIELD_TOPOLOGY, FIELD_PLACEMENT, FIELD_MACHINE, FIELD_COUNT };
 
 typedef struct {
     App *app;
-    Widget entries[FIELD_COUNT];
+    Widget trace;
+    NetworkForm *network;
+    Choice *machine;
 } CompareForm;
+
+static VersusOptions versus_of(const ModelOptions *options) {
+    return (VersusOptions){.topology = options->topology,
+                           .routes = options->routes,
+                           .host_names = options->host_names,
+                           .placement = options->placement};
+}
+
+/* Another trace is read only when the comparison starts, so it has no preview. */
+static bool preview(void *context, const ModelOptions *options, Model *model, Error *error) {
+    const CompareForm *form = context;
+    if (entry_get(form->trace).text[0])
+        return true;
+    Settings settings = *form->app->settings; /* a shallow copy, which is not freed */
+    settings.versus = versus_of(options);
+    ModelOptions second = versus_model_options(&settings);
+    return model_build(&second, trace_info(form->app->replay->trace), model, error);
+}
 
 static bool apply(void *context, Error *error) {
     const CompareForm *form = context;
-    EntryText entries[FIELD_COUNT];
-    char *texts[FIELD_COUNT];
-    for (size_t i = 0; i < FIELD_COUNT; i++) {
-        entries[i] = entry_get(form->entries[i]);
-        texts[i] = entries[i].text[0] ? entries[i].text : NULL;
-    }
-    Settings wanted = {.versus = {texts[FIELD_TRACE], texts[FIELD_TOPOLOGY], texts[FIELD_PLACEMENT],
-                                  texts[FIELD_MACHINE]}};
+    ModelOptions options = {0};
+    Model trial = {0};
+    if (!network_form_read(form->network, &options, error) ||
+        !preview(context, &options, &trial, error))
+        return false;
+    model_free(&trial);
+    EntryText trace = entry_get(form->trace);
+    ShortText machine = machine_choice_name(form->machine);
+    Settings wanted = {.versus = versus_of(&options)};
+    wanted.versus.trace = trace.text[0] ? trace.text : NULL;
+    wanted.versus.machine = machine.text[0] ? machine.text : NULL;
     if (form->app->follower && versus_is_wanted(&wanted))
         return FAIL(error, "A run can be compared once it has ended.");
     if (!versus_is_wanted(&wanted) && !comparison_is_on(form->app))
@@ -28,41 +50,31 @@ static bool apply(void *context, Error *error) {
     return comparison_start(form->app, wanted.versus, error);
 }
 
-static bool take_path(void *context, InputPaths paths, Error *error) {
-    const CompareForm *form = context;
-    if (paths.count != 1)
-        return FAIL(error, "Choose one file or one folder.");
-    entry_set(form->entries[FIELD_TRACE], paths.paths[0]);
-    return true;
-}
-
-static bool browse(void *context, Error *error) {
-    (void)error;
-    CompareForm *form = context;
-    file_chooser_show(form->entries[FIELD_TRACE],
-                      (FileRequest){"Compare with a trace", "Choose", CHOOSE_INPUTS, NULL,
-                                    &form->app->folder, take_path, form});
-    return false;
+static void on_trace(void *context) {
+    network_form_refresh(context);
 }
 
 void compare_dialog_show(App *app) {
+    static const char same[] = "As on the left";
     const VersusOptions *options = &app->settings->versus;
-    Dialog *dialog = dialog_new(app->shell, "Compare", 540);
+    Dialog *dialog = dialog_new(app->shell, "Compare", NETWORK_DIALOG_WIDTH);
     CompareForm *form = widget_state(dialog_body(dialog), sizeof *form, NULL);
     dialog_add_text(dialog, ROW_FAINT,
-                    "A second side appears on the right, with the same clock and colours. What you "
-                    "leave empty is as on the left.");
+                    "A second side appears on the right, with the same clock and colours. Leave "
+                    "the trace empty to show the same run on another network.");
     form->app = app;
-    form->entries[FIELD_TRACE] =
-        dialog_add_entry(dialog, "Trace", options->trace, "A file or a folder.");
-    form->entries[FIELD_TOPOLOGY] =
-        dialog_add_entry(dialog, "Network", options->topology, "As hypercube:6 or torus:4x4x4.");
-    form->entries[FIELD_PLACEMENT] =
-        dialog_add_entry(dialog, "Placement", options->placement, "As gray or block:4.");
-    form->entries[FIELD_MACHINE] =
-        dialog_add_entry(dialog, "Machine", options->machine, "As ipsc1 or ncube2.");
-    dialog_add_button(dialog, "Browse…", browse, form);
+    form->trace = file_entry_add(
+        dialog, "Trace", options->trace,
+        (FileRequest){"Compare with a trace", "Choose", CHOOSE_INPUTS, .folder = &app->folder});
+    ModelOptions given = {.topology = options->topology,
+                          .routes = options->routes,
+                          .host_names = options->host_names,
+                          .placement = options->placement};
+    form->network =
+        network_form_add(dialog, app, &given, (NetworkFormClient){same, same, preview, form});
+    widget_on(form->trace, XmNvalueChangedCallback, on_trace, form->network);
+    form->machine = machine_choice_add(dialog, same, options->machine);
     dialog_add_button(dialog, "Cancel", NULL, NULL);
     dialog_add_button(dialog, "Compare", apply, form);
-    dialog_show(dialog, form->entries[FIELD_TRACE]);
+    dialog_show(dialog, form->trace);
 }

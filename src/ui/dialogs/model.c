@@ -4,15 +4,14 @@
 
 #include "network/bandwidth.h"
 #include "ui/controllers/loader.h"
-#include "ui/widgets/dialog.h"
+#include "ui/dialogs/network_form.h"
 
 #include <Xm/ToggleB.h>
 
-enum { MACHINE_OF_TRACE = -1 };
-
 typedef struct {
     App *app;
-    Widget topology, placement, bandwidth, latency, filter, from, to, flights, collectives;
+    NetworkForm *network;
+    Widget bandwidth, latency, filter, from, to, flights, collectives;
     Choice *machine;
 } ModelForm;
 
@@ -27,69 +26,55 @@ static bool read_time(Widget entry, TimeSpec *time, Error *error) {
 
 static bool apply(void *context, Error *error) {
     const ModelForm *form = context;
-    EntryText topology = entry_get(form->topology), placement = entry_get(form->placement);
-    EntryText filter = entry_get(form->filter), machine = {""};
-    if (choice_get(form->machine) != MACHINE_OF_TRACE)
-        text_append(machine.text, sizeof machine.text, "%s",
-                    machine_at((size_t)choice_get(form->machine))->name);
-    ModelOptions options = {.topology = unless_empty(&topology),
-                            .machine = unless_empty(&machine),
-                            .placement = unless_empty(&placement),
+    EntryText filter = entry_get(form->filter);
+    ShortText machine = machine_choice_name(form->machine);
+    ModelOptions options = {.machine = machine.text[0] ? machine.text : NULL,
                             .filter = unless_empty(&filter),
                             .model_flights = XmToggleButtonGetState(form->flights),
                             .model_collectives = XmToggleButtonGetState(form->collectives)};
     EntryText bandwidth = entry_get(form->bandwidth), latency = entry_get(form->latency);
-    return (!bandwidth.text[0] ||
+    return network_form_read(form->network, &options, error) && (!bandwidth.text[0] ||
             bandwidth_parse(span_of(bandwidth.text), &options.bandwidth, error)) &&
            model_parse_latency(span_of(latency.text), &options.latency, error) &&
            read_time(form->from, &options.from, error) && read_time(form->to, &options.to, error) &&
            loader_change_model(form->app, &options, error);
 }
 
-static Choice *add_machines(Dialog *dialog, const App *app) {
-    Choice *choice = dialog_add_choice(dialog, "Machine", NULL, NULL);
-    choice_add(choice, "As the trace says", MACHINE_OF_TRACE);
-    for (size_t i = 0; i < machine_count(); i++) {
-        choice_add(choice, machine_at(i)->title, (int)i);
-        if (app->settings->model.machine && machine_at(i) == app_model(app)->machine)
-            choice_set(choice, (int)i);
-    }
-    return choice;
+static bool preview(void *context, const ModelOptions *options, Model *model, Error *error) {
+    const App *app = context;
+    return model_build(options, trace_info(app->replay->trace), model, error);
+}
+
+static void add_speed(Dialog *dialog, ModelForm *form, const ModelOptions *options) {
+    const LinkSpeed *speed = &index_flight_basis(app_index(form->app))->speed;
+    char hint[256];
+    snprintf(hint, sizeof hint, "As 25Gbit/s and 2us; now %s (%s) and %s.",
+             bandwidth_brief(speed->bandwidth).text, speed_source_names[speed->source],
+             nanos_brief(speed->latency).text);
+    ShortText bandwidth = options->bandwidth > 0 ? bandwidth_exact(options->bandwidth) : (ShortText){""};
+    dialog_add_pair(dialog, (DialogEntry){"Bandwidth", bandwidth.text, &form->bandwidth},
+                    (DialogEntry){"Latency", time_spec_text(options->latency).text, &form->latency}, hint);
 }
 
 void model_dialog_show(App *app) {
+    static const char of_trace[] = "As the trace says";
     const ModelOptions *options = &app->settings->model;
-    Dialog *dialog = dialog_new(app->shell, "Network and model", 540);
+    Dialog *dialog = dialog_new(app->shell, "Network and model", NETWORK_DIALOG_WIDTH);
     ModelForm *form = widget_state(dialog_body(dialog), sizeof *form, NULL);
-    char hint[256] = "";
-    text_append(hint, sizeof hint, "hypercube[:D], torus:AxB… or mesh:AxB…; now %s.",
-                app_model(app)->placement.network->spec);
     form->app = app;
-    form->topology = dialog_add_entry(dialog, "Network", options->topology, hint);
-    form->placement =
-        dialog_add_entry(dialog, "Placement", options->placement,
-                         "identity, gray, block:N, hosts, or a file of rank and node.");
-    form->machine = add_machines(dialog, app);
-    const LinkSpeed *speed = &index_flight_basis(app_index(app))->speed;
-    snprintf(hint, sizeof hint, "As 100MB/s or 25Gbit/s; now %s (%s).",
-             bandwidth_brief(speed->bandwidth).text, speed_source_names[speed->source]);
-    form->bandwidth = dialog_add_entry(
-        dialog, "Bandwidth", options->bandwidth > 0 ? bandwidth_exact(options->bandwidth).text : "",
-        hint);
-    snprintf(hint, sizeof hint, "What a message takes besides its bytes; now %s.",
-             nanos_brief(speed->latency).text);
-    form->latency =
-        dialog_add_entry(dialog, "Latency", time_spec_text(options->latency).text, hint);
+    form->network = network_form_add(dialog, app, options, (NetworkFormClient){of_trace, of_trace, preview, app});
+    form->machine = machine_choice_add(dialog, of_trace, options->machine);
+    add_speed(dialog, form, options);
     form->flights =
         dialog_add_toggle(dialog, "Fly each message as if it were alone", options->model_flights);
     form->collectives =
         dialog_add_toggle(dialog, "Infer the messages of collectives", options->model_collectives);
     form->filter = dialog_add_entry(dialog, "Filter", options->filter,
                                     "As tag == 3 && bytes > 4k && source in 0..15");
-    form->from = dialog_add_entry(dialog, "From", time_spec_text(options->from).text, NULL);
-    form->to = dialog_add_entry(dialog, "To", time_spec_text(options->to).text,
-                                "Keeps the messages sent in this time, as 2ms or 40%.");
+    dialog_add_pair(dialog, (DialogEntry){"From", time_spec_text(options->from).text, &form->from},
+                    (DialogEntry){"To", time_spec_text(options->to).text, &form->to},
+                    "Keeps the messages sent in this time, as 2ms or 40%.");
     dialog_add_button(dialog, "Cancel", NULL, NULL);
     dialog_add_button(dialog, "Apply", apply, form);
-    dialog_show(dialog, form->topology);
+    dialog_show(dialog, network_form_widget(form->network));
 }

@@ -20,6 +20,7 @@ static void describe_replay(const App *app, char *text, size_t size) {
     text_append(text, size, "trace=%s\ntopology=%s\nfilter=%s\nselection=%s\n", title,
                 model->placement.network->spec, model->filter_text ? model->filter_text : "",
                 inspect_name(model, &app->selection).text);
+    text_append(text, size, "placement=%s\n", app->settings->model.placement ? app->settings->model.placement : "");
     const Versus *versus = app->second.versus;
     text_append(text, size, "versus=%s\nversus_selection=%s\nbreak=%s\n",
                 versus ? versus->titles[1] : "",
@@ -43,6 +44,7 @@ static void publish(const App *app) {
         text_append(text, sizeof text, "%s%s", i ? "," : "", settings->views[i].kind->name);
     text_append(text, sizeof text, "\ncurrent=%zu\nmenus=%d\nlive=%s\n", app->current_view,
                 menus_posted_count(), follower_state(app));
+    text_append(text, sizeof text, "dialog_note=%s\n", dialog_newest_note());
     if (app->replay)
         describe_replay(app, text, sizeof text);
     answers_describe(app, text, sizeof text);

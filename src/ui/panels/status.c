@@ -108,8 +108,10 @@ static void write_model(const App *app, LineWriter *writer) {
     const Network *network = model->placement.network;
     Rgb faint = writer->skin->theme.faint_text;
     char text[256] = "";
-    text_append(text, sizeof text, "%s node%s, %s", number_grouped(network->node_count).text,
-                number_plural(network->node_count), model_network_title(model).text);
+    /* The title of a network with switches already gives its size. */
+    uint32_t count = network->switch_count ? model->placement.rank_count : network->node_count;
+    text_append(text, sizeof text, "%s %s%s, %s", number_grouped(count).text,
+                network->switch_count ? "rank" : "node", number_plural(count), model_network_title(model).text);
     write_text(writer, faint, text, GAP);
     text[0] = '\0';
     model_describe_inferences(model, trace_info(app->replay->trace), text, sizeof text);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "inspect/inspect.h"
+#include "network/topology.h"
 #include "text/notation.h"
 #include "ui/controllers/playback.h"
 #include "ui/controllers/views.h"
@@ -15,23 +16,60 @@ static const Network *network_of(const App *app) {
     return app_model(app)->placement.network;
 }
 
+static void select_node(App *app, NodeId node) {
+    app_select(app, 0, (Target){.kind = TARGET_NODE, .node = node});
+}
+
+/* Selects the channel of `vertex` that comes after or before `known`, or else its first. */
+static void select_channel_of(App *app, VertexId vertex, ChannelId known, int direction) {
+    Error error;
+    ChannelId *channels = memory_new(network_of(app)->most_degree, sizeof *channels, &error);
+    if (!channels)
+        return;
+    size_t count = network_channels_of(network_of(app), vertex, channels), next = 0;
+    for (size_t i = 0; i < count; i++)
+        if (channels[i] == known)
+            next = ring_step(i, direction, count);
+    if (count > 0)
+        app_select(app, 0, (Target){.kind = TARGET_CHANNEL, .channel = channels[next]});
+    free(channels);
+}
+
+static bool find_switch(const Network *network, Span name, VertexId *vertex) {
+    for (*vertex = network->node_count; *vertex < network_vertex_count(network); ++*vertex)
+        if (span_is(name, network_name(network, *vertex).text))
+            return true;
+    return false;
+}
+
+/* A name comes before a number, since a host may be called "12". A switch cannot be selected, so
+ * its first channel is. */
 static bool accept_node(void *context, const char *text, Error *error) {
     App *app = context;
-    uint32_t last = network_of(app)->node_count - 1;
-    int64_t node;
-    if (!notation_parse_integer(span_of(text), 0, last, &node, error))
-        return FAIL(error, "The nodes are numbered from 0 to %" PRIu32 ".", last);
-    app_select(app, 0, (Target){.kind = TARGET_NODE, .node = (NodeId)node});
-    pictures_centre(app, (NodeId)node);
+    const Network *network = network_of(app);
+    uint32_t last = network->node_count - 1;
+    VertexId vertex;
+    int64_t number;
+    if (network->names && topology_find_host(network, span_of(text), &vertex, error))
+        number = vertex;
+    else if (find_switch(network, span_of(text), &vertex)) {
+        select_channel_of(app, vertex, CHANNEL_NONE, 1);
+        return true;
+    } else if (!notation_parse_integer(span_of(text), 0, last, &number, error))
+        return FAIL(error, "%sThe nodes are numbered from 0 to %" PRIu32 ".",
+                    network->names ? "No host or switch has that name. " : "", last);
+    select_node(app, (NodeId)number);
+    pictures_centre(app, (NodeId)number);
     return true;
 }
 
 void select_ask_node(App *app) {
-    dialog_prompt(app->shell, (Prompt){"Go to node", "Node", "", NULL, accept_node, app});
+    const char *hint = network_of(app)->names ? "A number, or the name of a host or a switch." : NULL;
+    dialog_prompt(app->shell, (Prompt){"Go to node", "Node", "", hint, accept_node, app});
 }
 
-/* The selected node, or the one that the selected channel leaves; else node 0. */
-static NodeId selected_node(const App *app) {
+/* The selected node, or the node or switch that the selected channel leaves; else node 0. */
+static VertexId selected_vertex(const App *app) {
     const Target *selection = &app->selection;
     if (selection->kind == TARGET_CHANNEL)
         return network_channel_from(network_of(app), selection->channel);
@@ -39,24 +77,29 @@ static NodeId selected_node(const App *app) {
 }
 
 void select_next_node(App *app, int direction) {
-    size_t node = selected_node(app);
+    const Network *network = network_of(app);
+    size_t node = selected_vertex(app);
     if (app->selection.kind == TARGET_NODE)
-        node = ring_step(node, direction, network_of(app)->node_count);
-    app_select(app, 0, (Target){.kind = TARGET_NODE, .node = (NodeId)node});
+        node = ring_step(node, direction, network->node_count);
+    else if (node >= network->node_count)
+        node = network_channel_to(network, app->selection.channel);
+    select_node(app, node < network->node_count ? (NodeId)node : 0);
+}
+
+bool select_has_channel(const App *app) {
+    return app->selection.kind == TARGET_CHANNEL;
 }
 
 void select_next_channel(App *app, int direction) {
-    Error error;
-    ChannelId *channels = memory_new(network_of(app)->most_degree, sizeof *channels, &error);
-    if (!channels)
-        return;
-    size_t count = network_channels_of(network_of(app), selected_node(app), channels), next = 0;
-    for (size_t i = 0; i < count; i++)
-        if (app->selection.kind == TARGET_CHANNEL && channels[i] == app->selection.channel)
-            next = ring_step(i, direction, count);
-    if (count > 0)
-        app_select(app, 0, (Target){.kind = TARGET_CHANNEL, .channel = channels[next]});
-    free(channels);
+    select_channel_of(app, selected_vertex(app),
+                      select_has_channel(app) ? app->selection.channel : CHANNEL_NONE, direction);
+}
+
+/* It starts after the way back, so that it goes somewhere new if it can. */
+void select_onward(App *app) {
+    const Network *network = network_of(app);
+    VertexId end = network_channel_to(network, app->selection.channel);
+    select_channel_of(app, end, network_channel_between(network, end, selected_vertex(app)), 1);
 }
 
 void select_hottest(App *app) {

@@ -1,5 +1,6 @@
 #include "ui/widgets/dialog.h"
 
+#include "base/minmax.h"
 #include "ui/widgets/list_box.h"
 
 #include <Xm/DialogS.h>
@@ -8,10 +9,17 @@
 
 enum { MARGIN = 22, SPACING = 8, INDENT = 110, BUTTON_WIDTH = 88 };
 
+struct DialogNote {
+    ListBox *list_box;
+    char text[1024];
+};
+
 struct Dialog {
     Widget shell, form, body, buttons, main_button;
     ListBox *failure;
+    const DialogNote *last_note;
     int width;
+    int height; /* in pixels, when it last changed */
     char title[128];
     bool mapped, closed;
     Window former_focus; /* if the dialog had to take the keyboard itself */
@@ -24,6 +32,13 @@ const char *dialog_newest_title(void) {
     for (const Dialog *dialog = newest_dialog; dialog; dialog = dialog->older)
         if (dialog->mapped)
             return dialog->title;
+    return "";
+}
+
+const char *dialog_newest_note(void) {
+    for (const Dialog *dialog = newest_dialog; dialog; dialog = dialog->older)
+        if (dialog->mapped)
+            return dialog->last_note ? dialog->last_note->text : "";
     return "";
 }
 
@@ -71,9 +86,23 @@ static bool has_window_manager(Widget shell) {
     return (root.all_event_masks & SubstructureRedirectMask) != 0;
 }
 
+/* A dialog grows downwards when it shows more fields, which could take its buttons off the screen. */
+static void keep_on_screen(Dialog *dialog, int height) {
+    Widget shell = dialog->shell;
+    bool grew = height > dialog->height;
+    dialog->height = height;
+    Position x, y;
+    XtTranslateCoords(shell, 0, 0, &x, &y);
+    int lowest = HeightOfScreen(XtScreen(shell)) - height - skin_pixels(skin_of(shell), 2 * MARGIN);
+    if (grew && y > lowest)
+        XMoveWindow(XtDisplay(shell), XtWindow(shell), x, GREATER(lowest, 0));
+}
+
 static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean *proceed) {
     (void)proceed;
     Dialog *dialog = context;
+    if (event->type == ConfigureNotify && dialog->mapped && !dialog->closed)
+        keep_on_screen(dialog, event->xconfigure.height);
     if (event->type != MapNotify || dialog->mapped || dialog->closed)
         return;
     dialog->mapped = true;
@@ -130,14 +159,51 @@ void dialog_add_text(Dialog *dialog, RowStyle style, const char *text) {
     add_text(dialog->body, dialog->width, style, text);
 }
 
+static void add_hint(const Dialog *dialog, Widget group, const char *hint) {
+    if (hint)
+        field_fill(add_text(field_new(group, "", INDENT + 2), dialog->width - INDENT - 2, ROW_FAINT,
+                            hint));
+}
+
 Widget dialog_add_entry(Dialog *dialog, const char *label, const char *text, const char *hint) {
     Widget group = column_new(dialog->body, 0, 1);
     Widget entry = entry_new(field_new(group, label, INDENT), text, dialog->width - INDENT);
     field_fill(entry);
-    if (hint)
-        field_fill(add_text(field_new(group, "", INDENT + 2), dialog->width - INDENT - 2, ROW_FAINT,
-                            hint));
+    add_hint(dialog, group, hint);
     return entry;
+}
+
+void dialog_add_pair(Dialog *dialog, DialogEntry left, DialogEntry right, const char *hint) {
+    enum { GAP = 24, LABEL_WIDTH = 70 };
+    int width = (dialog->width - INDENT - GAP - LABEL_WIDTH) / 2;
+    Widget group = column_new(dialog->body, 0, 1), row = row_new(group, GAP);
+    field_fill(*left.entry = entry_new(field_new(row, left.label, INDENT), left.text, width));
+    field_fill(*right.entry = entry_new(field_new(row, right.label, LABEL_WIDTH), right.text, width));
+    add_hint(dialog, group, hint);
+}
+
+Widget dialog_add_row(Dialog *dialog, const char *label) {
+    Widget row = row_new(field_new(dialog->body, label, INDENT), SPACING);
+    field_fill(row);
+    return row;
+}
+
+DialogNote *dialog_add_note(Dialog *dialog) {
+    Widget field = field_new(dialog->body, "", INDENT + 2);
+    DialogNote *note = widget_state(field, sizeof *note, NULL);
+    note->list_box = text_new(field, dialog->width - INDENT - 2);
+    field_fill(list_box_widget(note->list_box));
+    dialog->last_note = note;
+    return note;
+}
+
+void dialog_note_set(DialogNote *note, RowStyle style, const char *text) {
+    utf8_clean(span_of(text), note->text, sizeof note->text);
+    sheet_add(list_box_begin(note->list_box), style, NULL, "%s", note->text);
+    list_box_fit_height(note->list_box);
+    list_box_show(note->list_box);
+    widget_show(XtParent(list_box_widget(note->list_box)), *text);
+    popups_changed();
 }
 
 void dialog_show_entry(Widget entry, bool shown) {

@@ -25,6 +25,23 @@ Choice *dialog_add_choice(Dialog *dialog, const char *label,
 Widget dialog_add_toggle(Dialog *dialog, const char *text, bool on);
 void dialog_add_text(Dialog *dialog, RowStyle style, const char *text);
 
+typedef struct {
+    const char *label, *text;
+    Widget *entry; /* it gets the new widget */
+} DialogEntry;
+
+/* Two entries side by side, above one hint. */
+void dialog_add_pair(Dialog *dialog, DialogEntry left, DialogEntry right, const char *hint);
+
+/* A labelled row, to be filled with controls. Its parent holds it and the label. */
+Widget dialog_add_row(Dialog *dialog, const char *label);
+
+/* Text below the fields that can change. It takes no room while it is empty. */
+typedef struct DialogNote DialogNote;
+
+DialogNote *dialog_add_note(Dialog *dialog);
+void dialog_note_set(DialogNote *note, RowStyle style, const char *text);
+
 /* Shows or hides an entry with its label and its hint. */
 void dialog_show_entry(Widget entry, bool shown);
 
@@ -42,6 +59,9 @@ void dialog_close(Dialog *dialog);
 
 /* The title of the newest open dialog, or "". */
 const char *dialog_newest_title(void);
+
+/* The last note of that dialog, or "". */
+const char *dialog_newest_note(void);
 
 /* Ready-made dialogs. */
 

@@ -281,3 +281,28 @@ void file_chooser_show(Widget parent, FileRequest request) {
     else
         dialog_close(dialog);
 }
+
+static bool fill_entry(void *context, InputPaths paths, Error *error) {
+    if (paths.count != 1)
+        return FAIL(error, "Choose one file or one folder.");
+    entry_set(context, paths.paths[0]);
+    return true;
+}
+
+static void browse_for_entry(void *context) {
+    const FileRequest *request = context;
+    file_chooser_show(request->context, *request);
+}
+
+Widget file_entry_add(Dialog *dialog, const char *label, const char *path, FileRequest request) {
+    Widget entry = dialog_add_entry(dialog, label, path, NULL);
+    FileRequest *kept = widget_state(entry, sizeof *kept, NULL);
+    *kept = request;
+    kept->chosen = fill_entry;
+    kept->context = entry;
+    Widget button = button_new(XtParent(entry), "Browse…", browse_for_entry, kept);
+    form_pin(button, "rtb", 0);
+    XtVaSetValues(entry, XmNwidth, skin_pixels(skin_of(entry), 100), NULL); /* the form stretches it */
+    form_join(entry, 'r', button, 8);
+    return entry;
+}

@@ -25,4 +25,8 @@ typedef struct {
 
 void file_chooser_show(Widget parent, FileRequest request);
 
+/* Adds an entry for one path to a dialog, with a button that fills it in from a chooser. The
+ * request's `chosen` and `context` are not used, and its texts must outlive the dialog. */
+Widget file_entry_add(Dialog *dialog, const char *label, const char *path, FileRequest request);
+
 #endif
