@@ -304,6 +304,13 @@ void desktop_menu_key(const char *key) {
         wait_for("a menu to open or close", since);
 }
 
+void desktop_choose(int steps) {
+    desktop_menu_key("space");
+    while (steps-- > 0)
+        PRESS("Down");
+    desktop_menu_key("space");
+}
+
 void desktop_enter(const char *text) {
     desktop_do(WORDS("type", "--delay", "0", "--", text));
     PRESS("Return");

@@ -68,6 +68,9 @@ void desktop_open_dialog(const char *key, const char *title);
 void desktop_open_menu(const char *letter);
 void desktop_menu_key(const char *key);
 
+/* Opens the drop-down list that has the keyboard, and takes the entry `steps` below the present. */
+void desktop_choose(int steps);
+
 /* Types text, then Return. */
 void desktop_enter(const char *text);
 

@@ -57,7 +57,9 @@ static void the_model_and_the_filter_change_on_an_open_trace(void **state) {
     (void)state;
     desktop_launch(WORDS(sample_trace(), "--at", "3ms"));
     desktop_open_dialog("ctrl+m", "Network and model");
-    desktop_enter("mesh:3"); /* too small, so the dialog stays */
+    desktop_choose(3); /* a mesh */
+    PRESS("Tab");
+    desktop_enter("3"); /* too small, so the dialog stays */
     PRESS("BackSpace");
     desktop_enter("4");
     desktop_await("topology", "mesh:4");

@@ -1,4 +1,5 @@
 /* seecube-generate: traces of classic parallel algorithms. See doc/examples.md. */
+#include "base/storage/protected.h"
 #include "text/times.h"
 #include "tools/generate/tables.h"
 
@@ -37,6 +38,7 @@ static bool generate(const GeneratorRequest *request, Error *error) {
 int main(int count, char **arguments) {
     Error error;
     GeneratorRequest request;
+    protected_begin();
     bool ok = request_parse(arguments + (count > 0), &request, &error);
     if (ok && request.wants_help) {
         request_print_help(stdout);

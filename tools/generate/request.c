@@ -1,8 +1,6 @@
 #include "tools/generate/request.h"
 
 #include "base/memory.h"
-#include "base/minmax.h"
-#include "base/storage/protected.h"
 #include "network/bandwidth.h"
 #include "network/topologies/cartesian.h"
 #include "network/topology.h"
@@ -11,6 +9,8 @@
 #include "text/option.h"
 #include "text/size.h"
 #include "text/times.h"
+
+#include <stdlib.h>
 
 #define LONGEST_TIME (INT64_C(1000000) * NANOS_PER_SECOND)
 #define DEFAULT_BANDWIDTH 12.5e9 /* 100 Gbit/s */
@@ -128,7 +128,20 @@ static Network *open_network(const OptionValues *values, Error *error) {
     if (!values->of[KEY_DIMENSION].start &&
         !read_count(values, KEY_NODES, 1, NETWORK_MOST_NODES, &nodes, error))
         return NULL;
-    return topology_build(values->of[KEY_TOPOLOGY].start, (uint32_t)nodes, error);
+    TopologyRequest request = {.spec = values->of[KEY_TOPOLOGY].start,
+                               .routes = values->of[KEY_ROUTES].start,
+                               .host_names = values->of[KEY_HOST_NAMES].start,
+                               .least_nodes = (uint32_t)nodes};
+    return topology_open(&request, error);
+}
+
+static bool check_reach(const Network *network, uint32_t count, Error *error) {
+    NodeId *nodes = memory_new(count, sizeof *nodes, error);
+    for (NodeId node = 0; nodes && node < count; node++)
+        nodes[node] = node;
+    bool ok = nodes && topology_check_reach(network, nodes, count, error);
+    free(nodes);
+    return ok;
 }
 
 static bool read_network(const OptionValues *values, SimulatedRun *run, Error *error) {
@@ -141,7 +154,7 @@ static bool read_network(const OptionValues *values, SimulatedRun *run, Error *e
         return false;
     run->ranks = (uint32_t)(nodes * each);
     run->ranks_per_node = (uint32_t)each;
-    return true;
+    return check_reach(run->network, (uint32_t)nodes, error);
 }
 
 /* It stays 0 where a hypercube machine can run the program. */

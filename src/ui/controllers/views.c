@@ -23,6 +23,7 @@ void views_normalize(App *app) {
 void views_set_kind(App *app, int kind) {
     ViewSpec *view = app_view(app);
     view->kind = view_kind_at((size_t)kind);
+    view->automatic = false;
     view->camera = view_spec_default(view->kind).camera;
     app_changed(app, CHANGED_VIEWS);
 }
