@@ -18,7 +18,7 @@ export OMP_NUM_THREADS=1
 
 # Prints from,to,bytes for each channel that was used. The arguments are options of seecube.
 counted_by_seecube() {
-    "$seecube" top trace --json -n 100 "$@" | jq -r '.channels[] | "\(.from_name),\(.to_name),\(.bytes)"'
+    "$seecube" top trace --json --limit 0 "$@" | jq -r '.channels[] | "\(.from_name),\(.to_name),\(.bytes)"'
 }
 
 # Fails unless both files have the same channels, with nearly the same bytes.
