@@ -1,5 +1,6 @@
 /* The generator on networks whose links are shared. Times are compared with values worked by hand,
  * and loads with the capacity of the links. */
+#include "support/networks.h"
 #include "support/support.h"
 
 #include "base/minmax.h"
@@ -19,22 +20,17 @@ static const char *succeeded(Outcome outcome) {
 
 #define TABLE(...) succeeded(GENERATE(__VA_ARGS__, "-o", "-"))
 
-/* The greatest number in one column of CSV, times 10^9. */
-static int64_t greatest(const char *table, size_t column) {
-    int64_t most = -1, value;
-    for (Span rest = span_of(table), line; span_next_field(&rest, '\n', &line);) {
-        Span field = {0};
-        for (size_t i = 0; i <= column; i++)
-            span_next_field(&line, ',', &field);
-        if (number_parse_scaled(field, 9, &value) <= NUMBER_ROUNDED)
-            most = GREATER(most, value);
-    }
-    return most;
+static Nanos last_time(const char *table) {
+    Nanos last = -1, time;
+    for (Span rest = span_of(table), line, field; span_next_field(&rest, '\n', &line);)
+        if (span_next_field(&line, ',', &field) && number_parse_scaled(field, 9, &time) == NUMBER_OK)
+            last = time;
+    return last;
 }
 
 /* Each flow's end is rounded to a nanosecond. */
 #define assert_lasts(table, microseconds) \
-    assert_in_range(greatest(table, 0), 1000 * (microseconds), 1000 * (microseconds) + 20)
+    assert_in_range(last_time(table), 1000 * (microseconds), 1000 * (microseconds) + 20)
 
 static size_t count_of(const char *text, const char *part) {
     size_t count = 0;
@@ -91,17 +87,83 @@ static void every_pattern_runs_on_any_number_of_ranks(void **state) {
     }
 }
 
-/* The rate is used, since it is not capped as a fraction might be. */
+typedef struct {
+    NodeId from, to;
+    Nanos send, arrive;
+} Transfer;
+
+enum { MOST_TRANSFERS = 300 };
+
+/* A rank has one message under way at most, so an arrival is that of its sender's last. */
+static size_t read_transfers(const char *table, Transfer transfers[MOST_TRANSFERS]) {
+    size_t count = 0, last_of[12] = {0};
+    for (Span rest = span_of(table), line; span_next_field(&rest, '\n', &line);) {
+        Span field[4] = {0};
+        for (size_t i = 0; i < COUNT_OF(field); i++)
+            span_next_field(&line, ',', &field[i]);
+        int64_t time, node, peer;
+        if (number_parse_scaled(field[0], 9, &time) != NUMBER_OK ||
+            !number_parse_integer(field[1], 0, 11, &node) ||
+            !number_parse_integer(field[3], 0, 11, &peer))
+            continue;
+        if (span_is(field[2], "send")) {
+            assert_true(count < MOST_TRANSFERS);
+            last_of[node] = count;
+            transfers[count++] = (Transfer){(NodeId)node, (NodeId)peer, time};
+        } else if (span_is(field[2], "arrive"))
+            transfers[last_of[peer]].arrive = time;
+    }
+    return count;
+}
+
+/* Over all intervals, the greatest share of one that the transfers wholly within it need. */
+static double greatest_demand(const Transfer *transfers, size_t count) {
+    const Transfer *end = transfers + count;
+    double most = 0;
+    for (const Transfer *first = transfers; first < end; first++) {
+        for (const Transfer *last = first; last < end; last++) {
+            double needed = 0;
+            for (const Transfer *other = first; other < end; other++)
+                needed += other->arrive <= last->arrive ? 1e6 : 0;
+            most = GREATER(most, needed / (double)(last->arrive - first->send));
+        }
+    }
+    return most;
+}
+
 static void no_channel_carries_more_than_it_can(void **state) {
     (void)state;
-    static const char *const networks[] = {"fattree:4x3/1x2", "dragonfly:3x2x2", "torus:4x3"};
-    const char *path = test_path("run.csv");
-    for (size_t i = 0; i < COUNT_OF(networks); i++) {
-        succeeded(GENERATE("alltoall-naive", "alltoall-shift", "hotspot", "--topology", networks[i],
-                           PLAIN, "--jitter", "300us", "-o", path));
-        const char *rates = succeeded(SEECUBE("state", path, "--every", "1%", "-p", "channel.rate",
-                                              "--bandwidth", "1GB/s", "--latency", "0"));
-        assert_in_range(greatest(rates, 3) / NANOS_PER_SECOND, 990000000, 1020000000);
+    static const char *const specs[] = {"fattree:4x3/1x2", "dragonfly:3x2x2", "torus:4x3"};
+    for (size_t i = 0; i < COUNT_OF(specs); i++) {
+        const Network *network = test_network(specs[i]);
+        Transfer all[MOST_TRANSFERS], crossing[MOST_TRANSFERS];
+        size_t count = read_transfers(TABLE("alltoall-naive", "alltoall-shift", "hotspot", "--topology",
+                                            specs[i], PLAIN, "--jitter", "300us"), all);
+        double most = 0;
+        for (ChannelId channel = 0; channel < network->channel_slots; channel++) {
+            size_t found = 0;
+            for (size_t k = 0; k < count; k++)
+                if (route_crosses(route_between(network, all[k].from, all[k].to), channel))
+                    crossing[found++] = all[k];
+            most = GREATER(most, greatest_demand(crossing, found));
+        }
+        assert_true(most > 0.95 && most < 1.00001);
+    }
+}
+
+static void the_examples_fill_their_links_and_no_more(void **state) {
+    (void)state;
+    static const char *const paths[] = {"traces/fattree-tapered-32.csv.gz", "traces/dragonfly-32.csv.gz"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *rates = succeeded(SEECUBE("state", paths[i], "--every", "1%", "--window", "10us", "-p", "channel.rate"));
+        double most = 0;
+        for (const char *end = rates; (end = strchr(end + 1, '\n'));) {
+            const char *cell = end;
+            while (cell[-1] != ',')
+                cell--;
+            most = GREATER(most, strtod(cell, NULL));
+        }
+        assert_true(most > 12.3e9 && most <= 12.5e9);
     }
 }
 
@@ -127,6 +189,7 @@ int main(void) {
         cmocka_unit_test(a_file_gives_the_names_and_speeds),
         cmocka_unit_test(every_pattern_runs_on_any_number_of_ranks),
         cmocka_unit_test(no_channel_carries_more_than_it_can),
+        cmocka_unit_test(the_examples_fill_their_links_and_no_more),
         cmocka_unit_test(options_that_do_not_fit_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
