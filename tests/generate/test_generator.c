@@ -220,8 +220,9 @@ static void bad_usage_is_named(void **state) {
 
 static void the_examples_are_what_their_commands_make(void **state) {
     (void)state;
-    static const char *const files[] = {"tour-8.csv.gz", "alltoall-naive-6.csv.gz",
-                                        "bad-clocks-4.csv.gz", "fattree-tapered-32.csv.gz", "dragonfly-32.csv.gz", "exchange-4/node-15.csv.gz"};
+    static const char *const files[] = {"tour-8.csv.gz",       "alltoall-naive-6.csv.gz",
+                                        "bad-clocks-4.csv.gz", "fattree-tapered-32.csv.gz",
+                                        "dragonfly-32.csv.gz", "exchange-4/node-15.csv.gz"};
     const char *folder = test_path("examples/.");
     succeeded(RUN("tools/generate/examples.sh", test_program("seecube-generate"), folder));
     for (size_t i = 0; i < COUNT_OF(files); i++)

@@ -23,13 +23,14 @@ static const char *succeeded(Outcome outcome) {
 static Nanos last_time(const char *table) {
     Nanos last = -1, time;
     for (Span rest = span_of(table), line, field; span_next_field(&rest, '\n', &line);)
-        if (span_next_field(&line, ',', &field) && number_parse_scaled(field, 9, &time) == NUMBER_OK)
+        if (span_next_field(&line, ',', &field) &&
+            number_parse_scaled(field, 9, &time) == NUMBER_OK)
             last = time;
     return last;
 }
 
 /* Each flow's end is rounded to a nanosecond. */
-#define assert_lasts(table, microseconds) \
+#define assert_lasts(table, microseconds)                                                          \
     assert_in_range(last_time(table), 1000 * (microseconds), 1000 * (microseconds) + 20)
 
 static size_t count_of(const char *text, const char *part) {
@@ -49,7 +50,8 @@ static void a_shift_takes_as_long_as_its_narrowest_link_needs(void **state) {
     assert_lasts(TABLE("shift,distance=2", "--topology", "torus:6", PLAIN), 2000);
     assert_lasts(TABLE("hotspot", "--topology", "switch:6", PLAIN), 5000);
     assert_lasts(TABLE("alltoall-shift", "--topology", "switch:6", PLAIN), 5000);
-    assert_lasts(TABLE("shift", "--topology", "switch:2", "-r", "3", PLAIN, "--latency", "7us"), 3021);
+    assert_lasts(TABLE("shift", "--topology", "switch:2", "-r", "3", PLAIN, "--latency", "7us"),
+                 3021);
 }
 
 static void ranks_share_their_node_s_link(void **state) {
@@ -62,8 +64,10 @@ static void ranks_share_their_node_s_link(void **state) {
 
 static void a_file_gives_the_names_and_speeds(void **state) {
     (void)state;
-    const char *links = test_write("links.csv", "from,to,bandwidth\nann,hub,2GB/s\nbob,hub,500MB/s\n");
-    const char *table = TABLE("shift", "--topology", links, "--latency", "0", "--compute", "0", "-b", "1000000");
+    const char *links =
+        test_write("links.csv", "from,to,bandwidth\nann,hub,2GB/s\nbob,hub,500MB/s\n");
+    const char *table =
+        TABLE("shift", "--topology", links, "--latency", "0", "--compute", "0", "-b", "1000000");
     assert_lasts(table, 2000);
     assert_contains(table, "# host 0: ann\n# host 1: bob\n");
     assert_null(strstr(table, "# topology"));
@@ -137,8 +141,9 @@ static void no_channel_carries_more_than_it_can(void **state) {
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
         const Network *network = test_network(specs[i]);
         Transfer all[MOST_TRANSFERS], crossing[MOST_TRANSFERS];
-        size_t count = read_transfers(TABLE("alltoall-naive", "alltoall-shift", "hotspot", "--topology",
-                                            specs[i], PLAIN, "--jitter", "300us"), all);
+        size_t count = read_transfers(TABLE("alltoall-naive", "alltoall-shift", "hotspot",
+                                            "--topology", specs[i], PLAIN, "--jitter", "300us"),
+                                      all);
         double most = 0;
         for (ChannelId channel = 0; channel < network->channel_slots; channel++) {
             size_t found = 0;
@@ -153,9 +158,11 @@ static void no_channel_carries_more_than_it_can(void **state) {
 
 static void the_examples_fill_their_links_and_no_more(void **state) {
     (void)state;
-    static const char *const paths[] = {"traces/fattree-tapered-32.csv.gz", "traces/dragonfly-32.csv.gz"};
+    static const char *const paths[] = {"traces/fattree-tapered-32.csv.gz",
+                                        "traces/dragonfly-32.csv.gz"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        const char *rates = succeeded(SEECUBE("state", paths[i], "--every", "1%", "--window", "10us", "-p", "channel.rate"));
+        const char *rates = succeeded(
+            SEECUBE("state", paths[i], "--every", "1%", "--window", "10us", "-p", "channel.rate"));
         double most = 0;
         for (const char *end = rates; (end = strchr(end + 1, '\n'));) {
             const char *cell = end;

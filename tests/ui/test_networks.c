@@ -9,7 +9,8 @@ enum { KIND_FAT_TREE = 5, KIND_DRAGONFLY, KIND_FILE };
 /* Eight ranks on four hosts, which are called node0 to node3. */
 static const char *hosted_trace(void) {
     const char *path = test_path("hosted.csv");
-    Outcome outcome = GENERATE("shift", "--topology", "switch:4", "--ranks-per-node", "2", "-o", path);
+    Outcome outcome =
+        GENERATE("shift", "--topology", "switch:4", "--ranks-per-node", "2", "-o", path);
     assert_int_equal(outcome.status, 0);
     return path;
 }
@@ -76,7 +77,8 @@ static void a_file_is_chosen_by_browsing(void **state) {
     desktop_choose(KIND_FILE);
     desktop_await_part("dialog_note", "Choose a network");
     PRESS("Tab", "Tab");
-    desktop_open_dialog("space", "Choose a network");
+    PRESS("space");
+    desktop_await("dialog", "Choose a network");
     desktop_enter(tree);
     desktop_await_part("dialog_note", "4 hosts, 3 switches and 6 links");
     await_on_screen("Network and model");
@@ -108,8 +110,9 @@ static void go_to(const char *name) {
 static void the_keyboard_reaches_hosts_and_switches(void **state) {
     (void)state;
     static const char *const walk[][2] = {
-        {"c", "Channel node1 → left"}, {"f", "Channel left → top"},  {"f", "Channel top → right"},
-        {"f", "Channel right → node2"}, {"c", "Channel right → node3"}, {"n", "Host node3"}};
+        {"c", "Channel node1 → left"},  {"f", "Channel left → top"},
+        {"f", "Channel top → right"},   {"f", "Channel right → node2"},
+        {"c", "Channel right → node3"}, {"n", "Host node3"}};
     desktop_launch(WORDS(hosted_trace(), "--topology", tree_file()));
     go_to("NODE1");
     desktop_await("selection", "Host node1");

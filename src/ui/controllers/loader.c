@@ -8,8 +8,8 @@
 #include "ui/controllers/playback.h"
 #include "ui/controllers/stops.h"
 #include "ui/controllers/views.h"
-#include "views/table.h"
 #include "ui/widgets/dialog.h"
+#include "views/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -149,7 +149,8 @@ static void adopt(App *app, Load *load) {
     views_return_to_load(app);
     adopt_settings(app, load);
     swap_trace(app, load);
-    views_follow_network(app->settings->views, app->settings->view_count, &app_model(app)->placement);
+    views_follow_network(app->settings->views, app->settings->view_count,
+                         &app_model(app)->placement);
     app_select(app, 0, app->selection);
     app->picking = false;
     app->notice[0] = '\0';

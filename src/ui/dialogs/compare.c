@@ -24,9 +24,13 @@ static bool preview(void *context, const ModelOptions *options, Model *model, Er
     const CompareForm *form = context;
     if (entry_get(form->trace).text[0])
         return true;
-    Settings settings = *form->app->settings; /* a shallow copy, which is not freed */
-    settings.versus = versus_of(options);
-    ModelOptions second = versus_model_options(&settings);
+    ModelOptions second = form->app->settings->model;
+    if (options->topology) {
+        second.topology = options->topology;
+        second.routes = options->routes;
+        second.host_names = options->host_names;
+    }
+    second.placement = options->placement ? options->placement : second.placement;
     return model_build(&second, trace_info(form->app->replay->trace), model, error);
 }
 

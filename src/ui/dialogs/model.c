@@ -33,7 +33,8 @@ static bool apply(void *context, Error *error) {
                             .model_flights = XmToggleButtonGetState(form->flights),
                             .model_collectives = XmToggleButtonGetState(form->collectives)};
     EntryText bandwidth = entry_get(form->bandwidth), latency = entry_get(form->latency);
-    return network_form_read(form->network, &options, error) && (!bandwidth.text[0] ||
+    return network_form_read(form->network, &options, error) &&
+           (!bandwidth.text[0] ||
             bandwidth_parse(span_of(bandwidth.text), &options.bandwidth, error)) &&
            model_parse_latency(span_of(latency.text), &options.latency, error) &&
            read_time(form->from, &options.from, error) && read_time(form->to, &options.to, error) &&
@@ -51,9 +52,11 @@ static void add_speed(Dialog *dialog, ModelForm *form, const ModelOptions *optio
     snprintf(hint, sizeof hint, "As 25Gbit/s and 2us; now %s (%s) and %s.",
              bandwidth_brief(speed->bandwidth).text, speed_source_names[speed->source],
              nanos_brief(speed->latency).text);
-    ShortText bandwidth = options->bandwidth > 0 ? bandwidth_exact(options->bandwidth) : (ShortText){""};
+    ShortText bandwidth =
+        options->bandwidth > 0 ? bandwidth_exact(options->bandwidth) : (ShortText){""};
     dialog_add_pair(dialog, (DialogEntry){"Bandwidth", bandwidth.text, &form->bandwidth},
-                    (DialogEntry){"Latency", time_spec_text(options->latency).text, &form->latency}, hint);
+                    (DialogEntry){"Latency", time_spec_text(options->latency).text, &form->latency},
+                    hint);
 }
 
 void model_dialog_show(App *app) {
@@ -62,7 +65,8 @@ void model_dialog_show(App *app) {
     Dialog *dialog = dialog_new(app->shell, "Network and model", NETWORK_DIALOG_WIDTH);
     ModelForm *form = widget_state(dialog_body(dialog), sizeof *form, NULL);
     form->app = app;
-    form->network = network_form_add(dialog, app, options, (NetworkFormClient){of_trace, of_trace, preview, app});
+    form->network = network_form_add(dialog, app, options,
+                                     (NetworkFormClient){of_trace, of_trace, preview, app});
     form->machine = machine_choice_add(dialog, of_trace, options->machine);
     add_speed(dialog, form, options);
     form->flights =

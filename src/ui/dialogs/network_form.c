@@ -24,20 +24,22 @@ static const struct {
 
 static const struct {
     const char *name, *title;
-    bool counted; /* it takes a number of ranks after a colon */
+    const char *count, *hint; /* of the number that may follow a colon; NULL if it takes none */
 } rules[] = {
     {"hosts", "Ranks on the hosts that they ran on"},
     {"identity", "One rank a node, in order"},
     {"gray", "One rank a node, in Gray-code order"},
-    {"block", "Several ranks a node, in blocks", true},
-    {"cyclic", "Ranks dealt to the nodes in turn"},
+    {"block", "Several ranks a node, in blocks", "Ranks a node",
+     "Leave it empty to spread them evenly."},
+    {"cyclic", "Ranks dealt to the nodes in turn", "Nodes", "Leave it empty to use them all."},
 };
 
 struct NetworkForm {
     NetworkFormClient client;
     Choice *kind, *placement;
     Widget size_row, sizes[NETWORK_MOST_SIZES], size_labels[NETWORK_MOST_SIZES];
-    Widget paths[PATH_COUNT], block;
+    Widget paths[PATH_COUNT];
+    Widget counts[COUNT_OF(rules)]; /* NULL for a rule that takes none */
     DialogNote *hint, *summary;
     bool filling; /* the program, and not the user, is changing the fields */
 
@@ -49,10 +51,6 @@ struct NetworkForm {
 
 static const Topology *chosen_kind(const NetworkForm *form) {
     return choice_get(form->kind) >= 0 ? topology_at((size_t)choice_get(form->kind)) : NULL;
-}
-
-static bool has_count(const NetworkForm *form) {
-    return choice_get(form->placement) >= 0 && rules[choice_get(form->placement)].counted;
 }
 
 /* An empty field gives 0. */
@@ -78,9 +76,11 @@ static bool read_path(NetworkForm *form, size_t which, bool needed, Error *error
     if (!S_ISREG(status.st_mode))
         return FAIL_AT(error, path.text, 0, "this is not a file");
     /* A file may have the name of a kind or a rule. */
-    bool ambiguous = which == PATH_NETWORK ? !topology_is_path(path.text)
-                                           : which == PATH_PLACEMENT && !placement_is_path(path.text);
-    text_append(form->texts[which].text, sizeof path.text, "%s%s", ambiguous ? "./" : "", path.text);
+    bool ambiguous = which == PATH_NETWORK
+                         ? !topology_is_path(path.text)
+                         : which == PATH_PLACEMENT && !placement_is_path(path.text);
+    text_append(form->texts[which].text, sizeof path.text, "%s%s", ambiguous ? "./" : "",
+                path.text);
     return true;
 }
 
@@ -111,13 +111,12 @@ static bool read_placement(NetworkForm *form, Error *error) {
         return rule == NOT_CHOSEN || read_path(form, PATH_PLACEMENT, true, error);
     EntryText *text = &form->texts[PATH_PLACEMENT];
     text_append(text->text, sizeof text->text, "%s", rules[rule].name);
-    if (!has_count(form))
-        return true;
-    uint32_t count;
-    if (!read_count(form->block, "Ranks a node", &count, error))
+    uint32_t count = 0;
+    if (form->counts[rule] && !read_count(form->counts[rule], rules[rule].count, &count, error))
         return false;
-    text_append(text->text, sizeof text->text, ":%u", count);
-    return count > 0 || FAIL(error, "Fill in “Ranks a node”.");
+    if (count > 0)
+        text_append(text->text, sizeof text->text, ":%u", count);
+    return true;
 }
 
 bool network_form_read(NetworkForm *form, ModelOptions *options, Error *error) {
@@ -177,10 +176,13 @@ static void show_fields(NetworkForm *form) {
         dialog_show_entry(form->paths[i], from_file);
     dialog_note_set(form->hint, ROW_FAINT,
                     kind ? network_sizes_hint(kind)
-                    : from_file ? "Slurm's topology.conf, the output of ibnetdiscover, or a table of "
-                                  "links. Routes and host names are optional, for InfiniBand."
-                                : "");
-    dialog_show_entry(form->block, has_count(form));
+                    : from_file
+                        ? "Slurm's topology.conf, the output of ibnetdiscover, or a table of "
+                          "links. Routes and host names are optional, for InfiniBand."
+                        : "");
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (form->counts[i])
+            dialog_show_entry(form->counts[i], choice_get(form->placement) == (int)i);
     dialog_show_entry(form->paths[PATH_PLACEMENT], choice_get(form->placement) == FROM_FILE);
     network_form_refresh(form);
 }
@@ -218,9 +220,9 @@ static void on_size(void *context) {
 }
 
 static void add_path(NetworkForm *form, Dialog *dialog, App *app, size_t which, const char *path) {
-    form->paths[which] = file_entry_add(dialog, path_texts[which].label, path,
-                                        (FileRequest){path_texts[which].title, "Choose",
-                                                      CHOOSE_FILE, .folder = &app->folder});
+    form->paths[which] = file_entry_add(
+        dialog, path_texts[which].label, path,
+        (FileRequest){path_texts[which].title, "Choose", CHOOSE_FILE, .folder = &app->folder});
     widget_on(form->paths[which], XmNvalueChangedCallback, on_edit, form);
 }
 
@@ -259,21 +261,23 @@ static void show_given_kind(NetworkForm *form, const char *spec) {
 
 static void add_placements(NetworkForm *form, Dialog *dialog, App *app, const char *given) {
     bool is_path = given && placement_is_path(given);
-    const char *count = "2";
     form->placement = dialog_add_choice(dialog, "Placement", on_placement, form);
     choice_add(form->placement, form->client.no_placement, NOT_CHOSEN);
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         choice_add(form->placement, rules[i].title, (int)i);
-        if (!given || is_path || !starts_with_name(given, rules[i].name))
+        bool is_given = given && !is_path && starts_with_name(given, rules[i].name);
+        if (is_given)
+            choice_set(form->placement, (int)i);
+        if (!rules[i].count)
             continue;
-        choice_set(form->placement, (int)i);
-        count = strchr(given, ':') ? strchr(given, ':') + 1 : count;
+        const char *colon = is_given ? strchr(given, ':') : NULL;
+        form->counts[i] =
+            dialog_add_entry(dialog, rules[i].count, colon ? colon + 1 : NULL, rules[i].hint);
+        widget_on(form->counts[i], XmNvalueChangedCallback, on_edit, form);
     }
     choice_add(form->placement, "From a file", FROM_FILE);
     if (is_path)
         choice_set(form->placement, FROM_FILE);
-    form->block = dialog_add_entry(dialog, "Ranks a node", count, NULL);
-    widget_on(form->block, XmNvalueChangedCallback, on_edit, form);
     add_path(form, dialog, app, PATH_PLACEMENT, is_path ? given : NULL);
 }
 
@@ -317,6 +321,7 @@ Choice *machine_choice_add(Dialog *dialog, const char *none, const char *name) {
 ShortText machine_choice_name(const Choice *choice) {
     ShortText name = {""};
     if (choice_get(choice) != NOT_CHOSEN)
-        text_append(name.text, sizeof name.text, "%s", machine_at((size_t)choice_get(choice))->name);
+        text_append(name.text, sizeof name.text, "%s",
+                    machine_at((size_t)choice_get(choice))->name);
     return name;
 }

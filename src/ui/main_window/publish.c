@@ -20,7 +20,8 @@ static void describe_replay(const App *app, char *text, size_t size) {
     text_append(text, size, "trace=%s\ntopology=%s\nfilter=%s\nselection=%s\n", title,
                 model->placement.network->spec, model->filter_text ? model->filter_text : "",
                 inspect_name(model, &app->selection).text);
-    text_append(text, size, "placement=%s\n", app->settings->model.placement ? app->settings->model.placement : "");
+    text_append(text, size, "placement=%s\n",
+                app->settings->model.placement ? app->settings->model.placement : "");
     const Versus *versus = app->second.versus;
     text_append(text, size, "versus=%s\nversus_selection=%s\nbreak=%s\n",
                 versus ? versus->titles[1] : "",

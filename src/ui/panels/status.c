@@ -111,7 +111,8 @@ static void write_model(const App *app, LineWriter *writer) {
     /* The title of a network with switches already gives its size. */
     uint32_t count = network->switch_count ? model->placement.rank_count : network->node_count;
     text_append(text, sizeof text, "%s %s%s, %s", number_grouped(count).text,
-                network->switch_count ? "rank" : "node", number_plural(count), model_network_title(model).text);
+                network->switch_count ? "rank" : "node", number_plural(count),
+                model_network_title(model).text);
     write_text(writer, faint, text, GAP);
     text[0] = '\0';
     model_describe_inferences(model, trace_info(app->replay->trace), text, sizeof text);

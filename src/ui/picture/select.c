@@ -64,7 +64,8 @@ static bool accept_node(void *context, const char *text, Error *error) {
 }
 
 void select_ask_node(App *app) {
-    const char *hint = network_of(app)->names ? "A number, or the name of a host or a switch." : NULL;
+    const char *hint =
+        network_of(app)->names ? "A number, or the name of a host or a switch." : NULL;
     dialog_prompt(app->shell, (Prompt){"Go to node", "Node", "", hint, accept_node, app});
 }
 

@@ -86,7 +86,8 @@ static bool has_window_manager(Widget shell) {
     return (root.all_event_masks & SubstructureRedirectMask) != 0;
 }
 
-/* A dialog grows downwards when it shows more fields, which could take its buttons off the screen. */
+/* A dialog grows downwards when it shows more fields, which could take its buttons off the screen.
+ */
 static void keep_on_screen(Dialog *dialog, int height) {
     Widget shell = dialog->shell;
     bool grew = height > dialog->height;
@@ -178,7 +179,8 @@ void dialog_add_pair(Dialog *dialog, DialogEntry left, DialogEntry right, const 
     int width = (dialog->width - INDENT - GAP - LABEL_WIDTH) / 2;
     Widget group = column_new(dialog->body, 0, 1), row = row_new(group, GAP);
     field_fill(*left.entry = entry_new(field_new(row, left.label, INDENT), left.text, width));
-    field_fill(*right.entry = entry_new(field_new(row, right.label, LABEL_WIDTH), right.text, width));
+    field_fill(*right.entry =
+                   entry_new(field_new(row, right.label, LABEL_WIDTH), right.text, width));
     add_hint(dialog, group, hint);
 }
 

@@ -302,7 +302,8 @@ Widget file_entry_add(Dialog *dialog, const char *label, const char *path, FileR
     kept->context = entry;
     Widget button = button_new(XtParent(entry), "Browse…", browse_for_entry, kept);
     form_pin(button, "rtb", 0);
-    XtVaSetValues(entry, XmNwidth, skin_pixels(skin_of(entry), 100), NULL); /* the form stretches it */
+    XtVaSetValues(entry, XmNwidth, skin_pixels(skin_of(entry), 100),
+                  NULL); /* the form stretches it */
     form_join(entry, 'r', button, 8);
     return entry;
 }
