@@ -164,12 +164,9 @@ static void the_examples_fill_their_links_and_no_more(void **state) {
         const char *rates = succeeded(
             SEECUBE("state", paths[i], "--every", "1%", "--window", "10us", "-p", "channel.rate"));
         double most = 0;
-        for (const char *end = rates; (end = strchr(end + 1, '\n'));) {
-            const char *cell = end;
-            while (cell[-1] != ',')
-                cell--;
-            most = GREATER(most, strtod(cell, NULL));
-        }
+        for (Span rest = span_of(rates), line, cell; span_next_field(&rest, '\n', &line);)
+            for (int column = 0; span_next_field(&line, ',', &cell); column++)
+                most = column == 3 ? GREATER(most, strtod(cell.start, NULL)) : most;
         assert_true(most > 12.3e9 && most <= 12.5e9);
     }
 }

@@ -9,8 +9,8 @@ enum { KIND_FAT_TREE = 5, KIND_DRAGONFLY, KIND_FILE };
 /* Eight ranks on four hosts, which are called node0 to node3. */
 static const char *hosted_trace(void) {
     const char *path = test_path("hosted.csv");
-    Outcome outcome =
-        GENERATE("shift", "--topology", "switch:4", "--ranks-per-node", "2", "-o", path);
+    Outcome outcome = GENERATE("shift", "--topology", "switch:4", "--ranks-per-node", "2",
+                               "--compute", "0", "-o", path);
     assert_int_equal(outcome.status, 0);
     return path;
 }

@@ -81,8 +81,7 @@ static bool work(void *context, const Progress *progress, Error *error) {
     const IndexedModel *made = load->replay ? load->replay->indexed : load->indexed;
     return made && make_readers(load, made->index, error) &&
            (!is_new_trace(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
-           breakpoints_check(load->settings.breakpoints, trace_info(index_trace(made->index)),
-                             error) &&
+           breakpoints_check_in(load->settings.breakpoints, made->index, error) &&
            second_side_open(&load->second, index_trace(made->index),
                             load->replay ? load->replay->title : load->title, &load->settings,
                             progress, error) &&
@@ -276,8 +275,12 @@ bool loader_show(App *app, Replay *replay, const char *path, Error *error) {
     Load load = {.replay = replay};
     const Index *index = replay->indexed->index;
     bool ok = copy_paths(&load, (InputPaths){&path, 1}, error) && make_readers(&load, index, error);
-    if (ok)
+    if (ok) {
         swap_trace(app, &load);
+        if (views_follow_network(app->settings->views, app->settings->view_count,
+                                 &app_model(app)->placement))
+            app_changed(app, CHANGED_VIEWS);
+    }
     load_release(&load);
     return ok;
 }

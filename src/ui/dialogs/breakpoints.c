@@ -64,7 +64,7 @@ static bool take_entry(const BreakForm *form, Error *error) {
     EntryText text = entry_get(form->entry);
     if (text.text[0] && app->breakpoints.count >= MOST_LISTED)
         return FAIL(error, "The list holds %d breakpoints; remove one first.", MOST_LISTED);
-    if (!breakpoints_check(text.text, trace_info(app->replay->trace), error) ||
+    if (!breakpoints_check_in(text.text, app_index(app), error) ||
         !breakpoints_add(&app->breakpoints, text.text, error))
         return false;
     stops_store(app);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SIZE_WIDTH = 92, NOT_CHOSEN = -1, FROM_FILE = -2 };
+enum { SIZE_WIDTH = 92, SIZE_COLUMNS = 9, NOT_CHOSEN = -1, FROM_FILE = -2 };
 
 enum { PATH_NETWORK, PATH_ROUTES, PATH_HOST_NAMES, PATH_PLACEMENT, PATH_COUNT };
 
@@ -237,6 +237,7 @@ static void add_kinds(NetworkForm *form, Dialog *dialog) {
         Widget column = column_new(form->size_row, 0, 1);
         form->size_labels[i] = label_new(column, "caption", "");
         form->sizes[i] = entry_new(column, NULL, SIZE_WIDTH);
+        XtVaSetValues(form->sizes[i], XmNcolumns, SIZE_COLUMNS, NULL);
         widget_on(form->sizes[i], XmNvalueChangedCallback, on_size, form);
     }
 }

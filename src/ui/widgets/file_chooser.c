@@ -301,6 +301,7 @@ Widget file_entry_add(Dialog *dialog, const char *label, const char *path, FileR
     kept->chosen = fill_entry;
     kept->context = entry;
     Widget button = button_new(XtParent(entry), "Browse…", browse_for_entry, kept);
+    XtVaSetValues(button, XmNnavigationType, XmTAB_GROUP, NULL); /* so that it follows the entry */
     form_pin(button, "rtb", 0);
     XtVaSetValues(entry, XmNwidth, skin_pixels(skin_of(entry), 100),
                   NULL); /* the form stretches it */
