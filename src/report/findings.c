@@ -556,13 +556,13 @@ static bool report_evidence(const Analyses *analyses, ReportFinding *finding) {
     for (size_t kind = 0; kind < MISSING_KIND_COUNT; kind++)
         missing += analyses->top.totals.missing.by_kind[kind].share;
     if (info->collective_count > 0 && model->model_collectives)
-        SAY(finding, "The traffic of collectives is modelled on textbook algorithms. ");
+        SAY(finding, "The traffic of collectives is modelled on %s. ",
+            algorithm_choice_title(&model->algorithms));
     if (missing > 0)
         SAY(finding,
             "Collectives or one-sided calls whose traffic is missing from the channels take %s of "
-            "the time%s. ",
-            words_of_share(missing).text,
-            model->model_collectives ? "" : "; --collectives model infers that of most");
+            "the time. ",
+            words_of_share(missing).text);
     if (info->flags & TRACE_CLOCKS_REPAIRED)
         SAY(finding, "Clocks were repaired, so times across ranks are inferred. ");
     if (warnings > 0)
