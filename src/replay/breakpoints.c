@@ -66,27 +66,19 @@ bool breakpoints_add(Breakpoints *breakpoints, const char *text, Error *error) {
     return true;
 }
 
-static bool check(const char *text, const TraceInfo *info, const Placement *placement,
-                  Error *error) {
+bool breakpoints_check_in(const char *text, const Index *index, Error *error) {
     Breakpoints trial = {0};
     bool ok = breakpoints_add(&trial, text, error);
     for (size_t i = 0; ok && i < trial.count; i++) {
         Condition condition;
-        ok = condition_compile(trial.items[i].text, info, placement, &condition, error);
+        ok = condition_compile(trial.items[i].text, trace_info(index_trace(index)),
+                               &index_model(index)->placement, &condition, error);
         condition_free(&condition);
         if (!ok && trial.count > 1)
             error_prefix(error, "%.80s", trial.items[i].text);
     }
     breakpoints_free(&trial);
     return ok;
-}
-
-bool breakpoints_check(const char *text, const TraceInfo *info, Error *error) {
-    return check(text, info, NULL, error);
-}
-
-bool breakpoints_check_in(const char *text, const Index *index, Error *error) {
-    return check(text, trace_info(index_trace(index)), &index_model(index)->placement, error);
 }
 
 char *breakpoints_text(const Breakpoints *breakpoints, Error *error) {

@@ -30,7 +30,6 @@ bool breakpoints_add(Breakpoints *breakpoints, const char *text, Error *error);
 void breakpoints_remove(Breakpoints *breakpoints, size_t position);
 
 /* Checks each condition of such a text. */
-bool breakpoints_check(const char *text, const TraceInfo *info, Error *error);
 bool breakpoints_check_in(const char *text, const Index *index, Error *error);
 
 /* The enabled ones, as breakpoints_add takes them. Release it with free(). */
