@@ -210,9 +210,7 @@ static Algorithm nonblocking_algorithm(CollectiveKind kind, uint32_t members, ui
     case COLLECTIVE_BARRIER:
         return ALGORITHM_BRUCK;
     case COLLECTIVE_BROADCAST:
-        return members <= 4 ? ALGORITHM_LINEAR
-               : is_small   ? ALGORITHM_BINOMIAL_NEAR_FIRST
-                            : ALGORITHM_CHAIN;
+        return members <= 4 ? ALGORITHM_LINEAR : ALGORITHM_BINOMIAL_NEAR_FIRST;
     case COLLECTIVE_REDUCE:
         return members > 2 && collective_can_halve(members, bytes) ? ALGORITHM_RABENSEIFNER
                                                                    : ALGORITHM_BINOMIAL;
