@@ -50,6 +50,7 @@ real     essential lammps-examples           file     /usr/share/lammps/examples
 real     essential scalapack-mpi-test        file     /usr/share/doc/scalapack-mpi-test/copyright
 real     essential nwchem-openmpi            command  nwchem.openmpi
 real     essential nwchem-data               file     /usr/share/nwchem/libraries/sto-3g
+real     essential iproute2                  command  ip
 real     essential hpcc                      command  hpcc
 real     essential jq                        command  jq
 pictures essential xvfb                      command  Xvfb
