@@ -135,32 +135,12 @@ int MPI_Abort(MPI_Comm comm, int code) {
     return PMPI_Abort(comm, code);
 }
 
-/* In quotes, on one line, and with an apostrophe before what a spreadsheet would run. */
-static char *csv_field(const char *name) {
-    size_t length = strnlen(name, LONGEST_NAME);
-    char *field = malloc(2 * length + 4);
-    if (!field)
-        return NULL;
-    char *out = field;
-    *out++ = '"';
-    char lead = name[strspn(name, "' \t\r\n")];
-    if (lead && strchr("=+-@", lead))
-        *out++ = '\'';
-    for (size_t i = 0; i < length; i++) {
-        if (name[i] == '"')
-            *out++ = '"';
-        *out++ = (unsigned char)name[i] < ' ' ? ' ' : name[i];
-    }
-    memcpy(out, "\"", 2);
-    return field;
-}
-
 void seecube_collect_phase(const char *name) {
     if (!journal_is_open())
         return;
     call_stop_polling();
     TableRow row = {.event = name ? ROW_ENTER : ROW_LEAVE, .peer = NO_PEER};
-    row.name = name ? csv_field(name[0] ? name : "unnamed") : NULL;
+    row.name = name ? strndup(name[0] ? name : "unnamed", LONGEST_NAME) : NULL;
     if (name && !row.name)
         journal_give_up("cannot copy a name");
     else
