@@ -115,7 +115,9 @@ static uint64_t deciding_bytes(const Scheduler *self, const CollectiveInstance *
         sum += has_blocks ? own_block(instance, &calls[i], &calls[root]) : 0;
         most = GREATER(most, calls[i].bytes);
     }
-    return instance->form.kind == COLLECTIVE_BARRIER ? 0 : has_blocks ? sum / instance->size : most;
+    return instance->form.kind == COLLECTIVE_BARRIER ? 0
+           : has_blocks                              ? sum / GREATER(instance->size, 1)
+                                                     : most;
 }
 
 /* Numbers the members from `first`, and lays out their blocks. One buffer is cut evenly. */
@@ -124,7 +126,7 @@ static void lay_out(Scheduler *self, const CollectiveInstance *instance, uint32_
     const CollectiveCall *calls = collective_members(self->calls, instance);
     Patterns *patterns = &self->patterns;
     uint32_t size = patterns->size = instance->size;
-    uint64_t even = bytes / size, longer = bytes % size;
+    uint64_t even = bytes / GREATER(size, 1), longer = bytes - even * size;
     for (uint32_t i = 0; i < size; i++) {
         const CollectiveCall *call = &calls[first + i - (first + i < size ? 0 : size)];
         const CollectiveShare *share = collective_share(self->calls, call->last_share);

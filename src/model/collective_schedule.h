@@ -13,16 +13,16 @@ typedef struct Scheduler Scheduler;
  * the same bytes on each channel of that placement. */
 Scheduler *scheduler_new(const CollectiveCalls *calls, const AlgorithmChoice *choice,
                          const Placement *sum_on, Error *error);
-void scheduler_free(Scheduler *scheduler);
+void scheduler_free(Scheduler *self);
 
 enum { LEAST_SUMMED_MEMBERS = 64 };
 
 /* For an instance that has traffic. The transfers are in order of round, which may skip numbers,
  * and are valid until the next call. */
-bool scheduler_list(Scheduler *scheduler, const CollectiveInstance *instance,
-                    const Transfer **transfers, size_t *count, Error *error);
+bool scheduler_list(Scheduler *self, const CollectiveInstance *instance, const Transfer **transfers,
+                    size_t *count, Error *error);
 
 /* About how many transfers that gives. It is quick. */
-uint64_t scheduler_estimate(const Scheduler *scheduler, const CollectiveInstance *instance);
+uint64_t scheduler_estimate(const Scheduler *self, const CollectiveInstance *instance);
 
 #endif
