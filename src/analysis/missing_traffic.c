@@ -173,7 +173,7 @@ bool missing_traffic_measure(const Index *index, const RunSpan *span, const Prog
     bool ok = kinds && self.calls && self.manages;
     for (NameId name = 1; ok && name < names_count(info->names); name++)
         self.manages[name] = collective_is_management(span_of(names_text(info->names, name)));
-    if (ok && self.model->model_collectives) {
+    if (ok && self.model->wants_collectives) {
         self.modelled = collectives_accounted_for(index_trace(index), progress, error);
         ok = self.modelled != NULL;
     }

@@ -181,6 +181,7 @@ static bool is_on_one_host(const TraceInfo *info) {
 bool model_build(const ModelOptions *options, const TraceInfo *info, Model *model, Error *error) {
     *model = (Model){.model_flights = options->model_flights,
                      .model_collectives = options->model_collectives,
+                     .wants_collectives = options->model_collectives,
                      .on_one_host = is_on_one_host(info)};
     if (!resolve_network(options, info, model, error) ||
         !algorithm_choice_parse(info->mpi, options->algorithms, &model->algorithms, error) ||

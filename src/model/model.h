@@ -35,6 +35,7 @@ typedef struct {
     Nanos latency;    /* as given, or NANOS_NEVER */
     bool model_flights;
     bool model_collectives; /* once collectives_settle has run, only if there are some to model */
+    bool wants_collectives; /* as the options asked */
     AlgorithmChoice algorithms;
     bool on_one_host; /* the trace names one computer for all ranks, so it used no network */
     bool network_remembered, placement_remembered; /* they are those of a merged file */
