@@ -163,7 +163,7 @@ static void a_spawn_is_named_in_the_health_report(void **state) {
                           "btl_tcp_if_include", "lo", "--mca", "oob_tcp_if_include", "lo", "--mca",
                           "mpi_yield_when_idle", "1", "-np", "2", program, "spawn");
     assert_int_equal(run.status, 0);
-    assert_contains(SEECUBE("info", trace).out, "MPI_Comm_spawn");
+    assert_contains(SEECUBE("info", trace).out, "MPI_Comm_spawn whose traffic is not recorded: 2");
 }
 
 int main(void) {

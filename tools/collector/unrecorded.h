@@ -4,9 +4,9 @@
 
 #include "call.h"
 
-/* Counts one such call for the health report. */
+/* Counts one such call for the health report. src/formats/mpi/unrecorded.c lists the names. */
 static inline void unrecorded_note(const char *function) {
-    call_write_comment("not understood: %s 1", function);
+    call_write_comment("unrecorded: %s", function);
 }
 
 #endif
