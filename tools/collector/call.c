@@ -1,5 +1,7 @@
 #include "call.h"
 
+#include "intercept.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,11 +12,6 @@ enum { POLL_GAP_NANOS = 50000, POLL_LEAST_NANOS = 1000000, POLL_LEAST_COUNT = 16
 
 /* More processor time than this between two polls is work, and not just a switch of processes. */
 enum { POLL_WORK_NANOS = 200000 };
-
-/* The rank computes again when the last of its threads leaves MPI. The journal lock guards this. */
-static int threads_inside;
-
-_Thread_local CallerAddresses call_site;
 
 static _Thread_local struct {
     int64_t began; /* the latest call */
@@ -31,7 +28,7 @@ static void write_entry(const char *function, CallBoundary boundary, int peer, c
     JournalEntry *entry = journal_begin_entry(time, row);
     if (!entry)
         return;
-    threads_inside += outermost;
+    entry->site = outermost ? seecube_call_site : NULL;
     entry->boundary = (uint8_t)(outermost ? boundary : BOUNDARY_NONE);
     entry->function = function;
     entry->awaited = peer;
@@ -44,7 +41,7 @@ static void write_exit(const TableRow *outcome, int64_t time) {
     if (!entry)
         return;
     if (outermost)
-        entry->boundary = --threads_inside == 0 ? BOUNDARY_LEAVE_LAST : BOUNDARY_LEAVE;
+        entry->boundary = BOUNDARY_LEAVE;
     journal_end_entry();
 }
 
@@ -118,8 +115,12 @@ void call_write_row(const TableRow *row) {
     bool polled_until_now = self.polling && time - self.last_poll <= POLL_GAP_NANOS;
     if (!polled_until_now)
         call_stop_polling();
-    if (journal_begin_entry(time, row))
+    JournalEntry *entry = journal_begin_entry(time, row);
+    if (entry) {
+        bool is_of_a_call = self.depth == 0 && row->event <= ROW_STATE;
+        entry->site = is_of_a_call ? seecube_call_site : NULL;
         journal_end_entry();
+    }
     end_polling(time);
 }
 

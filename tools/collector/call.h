@@ -5,20 +5,6 @@
 #include "comms.h"
 #include "journal.h"
 
-/* Where the program called MPI, as return addresses. */
-typedef struct {
-    const void *wrapper; /* of the latest wrapper */
-    /* It takes precedence. An entry point that goes on to call a wrapper, as Fortran's do, sets
-     * it first, and sets it to NULL before it returns. */
-    const void *outer;
-} CallerAddresses;
-
-extern _Thread_local CallerAddresses call_site;
-
-/* The first statement of every exported wrapper that writes a row. It must be in the MPI_ function
- * itself, and not in one that this calls. */
-#define NOTE_CALL_SITE() (call_site.wrapper = __builtin_return_address(0))
-
 /* `function` must be a literal, and `row` may be NULL. A send is written just before the call's region, so that the message belongs
  * to the program's own phase. */
 void call_begin(const char *function, CallBoundary boundary, int peer, const TableRow *row);

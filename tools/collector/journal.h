@@ -1,6 +1,5 @@
-/* The journal of one rank: entries are put into memory, and a thread of its own writes them as a
- * table several times a second. A rank that hangs or is killed so leaves all but its last moment.
- * If anything fails, the journal warns once and stops; the program never notices. */
+/* The journal of one rank, to which any thread may add entries. If anything fails, it warns once and
+ * stops; the program never notices. */
 #ifndef SEECUBE_COLLECTOR_JOURNAL_H
 #define SEECUBE_COLLECTOR_JOURNAL_H
 
@@ -8,13 +7,16 @@
 
 #include <stdbool.h>
 
-/* Creates FOLDER/rank-N.csv. */
+/* Creates the rank's file in the folder. It starts paused if SEECUBE_PAUSED is set. */
 void journal_open(const char *folder, int rank, int rank_count);
 
 /* Writes all that is queued, and stops. */
 void journal_close(void);
 
 bool journal_is_open(void);
+
+/* Pauses or resumes. Before the journal is open, it decides how that starts. */
+void journal_set_paused(bool paused, const void *site);
 
 /* Stops recording, with a warning that gives `cause` and errno. */
 void journal_give_up(const char *cause);

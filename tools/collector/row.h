@@ -1,5 +1,4 @@
-/* What the program's threads record of a call. It is small and quickly filled in; making text of it
- * is left to the journal's writer. */
+/* What the program's threads record of a call. */
 #ifndef SEECUBE_COLLECTOR_ROW_H
 #define SEECUBE_COLLECTOR_ROW_H
 
@@ -26,8 +25,8 @@ typedef enum {
     ROW_STATE, /* this and the next have a literal as their name */
     ROW_MARK,
     ROW_LEAVE,
-    ROW_ENTER, /* these two own their name, which is in CSV form */
-    ROW_LINE,  /* a line that is its name and nothing else */
+    ROW_ENTER, /* these two own their name */
+    ROW_LINE,  /* a comment line of the table format, which is its name */
 } RowKind;
 
 /* One row of the table format. */
@@ -48,7 +47,6 @@ typedef enum {
     BOUNDARY_IO,
     BOUNDARY_COLLECTIVE, /* its comm and bytes are those of a row of no kind */
     BOUNDARY_LEAVE,
-    BOUNDARY_LEAVE_LAST, /* no other thread is in MPI, so the rank computes */
 } CallBoundary;
 
 /* A row, if it has a kind, and then a call boundary. */
@@ -56,6 +54,7 @@ typedef struct {
     _Alignas(64) int64_t time;
     TableRow row;
     const char *function; /* that is entered */
+    const void *site;     /* the address in the program to which the call returns, or NULL */
     int32_t awaited;      /* the peer of that activity */
     uint16_t thread;
     uint8_t boundary; /* CallBoundary */
