@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/storage/output.h"
+#include "formats/filename.h"
+#include "formats/recording/finish.h"
 #include "text/number.h"
 
 #include <dirent.h>
@@ -23,10 +25,14 @@ static FilePath path_in(const char *folder, const char *name) {
     return path;
 }
 
-/* What follows "rank-N.csv" in a name, or NULL. */
+/* What follows "rank-N.scr", "rank-N.csv" or the name of the file of call sites; or NULL. */
 static const char *rank_file_ending(const char *name) {
     size_t digits = strncmp(name, "rank-", 5) == 0 ? strspn(name + 5, "0123456789") : 0;
-    return digits > 0 && strncmp(name + 5 + digits, ".csv", 4) == 0 ? name + 9 + digits : NULL;
+    if (digits == 0)
+        return strncmp(name, PLACES_FILE, strlen(PLACES_FILE)) == 0 ? name + strlen(PLACES_FILE)
+                                                                    : NULL;
+    const char *dot = name + 5 + digits;
+    return strncmp(dot, ".csv", 4) == 0 || strncmp(dot, RECORDING_ENDING, 4) == 0 ? dot + 4 : NULL;
 }
 
 static int is_rank_file(const struct dirent *entry) {
@@ -79,10 +85,8 @@ static size_t announced_ranks(const char *head) {
 }
 
 /* A job's script may have compressed the file, which is then taken to be complete. */
-static bool inspect_file(const char *path, const char *name, void *context) {
+static bool inspect_table(const char *path, const char *name, RecordingState *state) {
     static const char last_line[] = "\n# end\n";
-    RecordingState *state = context;
-    state->files++;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return false;
@@ -99,16 +103,95 @@ static bool inspect_file(const char *path, const char *name, void *context) {
     return readable;
 }
 
-bool recording_inspect(const char *folder, RecordingState *state, Error *error) {
+typedef struct {
+    RecordingState *state;
+    Places *places; /* may be NULL */
+} FolderInspection;
+
+static bool is_binary(const char *name) {
+    return name[0] == 'r' && filename_has_extension(name, RECORDING_ENDING);
+}
+
+/* A file that cannot be read counts as one that was not written. */
+static bool inspect_file(const char *path, const char *name, void *context) {
+    const FolderInspection *self = context;
+    RecordingState *state = self->state;
+    if (name[0] != 'r')
+        return true;
+    state->files++;
+    if (!is_binary(name) || rank_file_ending(name)[0])
+        return inspect_table(path, name, state);
+    RankFileState file;
+    Error ignored;
+    recording_file_inspect(path, self->places, &file, &ignored);
+    state->begun += file.begun;
+    state->complete += file.complete;
+    state->ranks = GREATER(state->ranks, file.ranks);
+    return true;
+}
+
+static bool inspect(const char *folder, Places *places, RecordingState *state, Error *error) {
     *state = (RecordingState){0};
-    return visit_rank_files(folder, inspect_file, state, "read", error);
+    return visit_rank_files(folder, inspect_file, &(FolderInspection){state, places}, "read",
+                            error);
+}
+
+typedef struct {
+    Gaps gaps;
+    Error *error;
+    bool failed;
+} TableConversion;
+
+static bool find_gaps(const char *path, const char *name, void *context) {
+    TableConversion *self = context;
+    self->failed =
+        self->failed || (is_binary(name) && !gaps_add_file(&self->gaps, path, self->error));
+    return true;
+}
+
+static bool convert_file(const char *path, const char *name, void *context) {
+    TableConversion *self = context;
+    if (self->failed || !is_binary(name))
+        return true;
+    PathBuffer table = filename_beside(path, "%.*s.csv", (int)strcspn(name, "."), name);
+    self->failed = !recording_file_to_table(path, &self->gaps, table.text, self->error);
+    return self->failed || unlink(path) == 0;
+}
+
+static bool convert_to_tables(const char *folder, Error *error) {
+    TableConversion self = {.error = error};
+    bool ok = visit_rank_files(folder, find_gaps, &self, "read", error);
+    gaps_finish(&self.gaps);
+    ok = ok && visit_rank_files(folder, convert_file, &self, "delete", error) && !self.failed;
+    gaps_free(&self.gaps);
+    return ok;
+}
+
+bool recording_finish(const char *folder, bool as_tables, RecordingState *state, Error *warning,
+                      Error *error) {
+    warning->kind = ERROR_NONE;
+    Places *places = as_tables ? NULL : places_new(warning);
+    bool ok = inspect(folder, places, state, error);
+    Error failure;
+    if (ok &&
+        !(as_tables ? convert_to_tables(folder, &failure)
+                    : !places || places_store(places, path_in(folder, PLACES_FILE).text, &failure)))
+        *warning = failure;
+    places_free(places);
+    return ok;
+}
+
+static bool count_file(const char *path, const char *name, void *count) {
+    (void)path, (void)name;
+    ++*(size_t *)count;
+    return true;
 }
 
 bool recording_has_earlier(const char *folder) {
-    RecordingState state;
+    size_t count = 0;
     Error ignored;
-    recording_inspect(path_in(folder, RECORDING_EARLIER).text, &state, &ignored);
-    return state.files > 0;
+    visit_rank_files(path_in(folder, RECORDING_EARLIER).text, count_file, &count, "read", &ignored);
+    return count > 0;
 }
 
 /* The subfolder stays if the user has put something else into it. */
@@ -146,7 +229,7 @@ bool recording_prepare(const char *folder, bool replace, Error *error) {
     RecordingState state;
     if (access(folder, W_OK | X_OK) != 0)
         return FAIL_SYSTEM(error, folder, "write to the folder");
-    if (!recording_inspect(folder, &state, error))
+    if (!inspect(folder, NULL, &state, error))
         return false;
     /* The subfolder outlasts a `record` that was killed, or whose job could not write. */
     bool has_earlier = recording_has_earlier(folder);

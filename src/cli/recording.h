@@ -20,7 +20,11 @@ typedef struct {
  * subfolder. */
 bool recording_prepare(const char *folder, bool replace, Error *error);
 
-bool recording_inspect(const char *folder, RecordingState *state, Error *error);
+/* Finds what the job left. It then stores the places of the call sites or, with `as_tables`, turns
+ * the ranks' files into tables. If only that fails, `warning` says why; otherwise it has no kind.
+ */
+bool recording_finish(const char *folder, bool as_tables, RecordingState *state, Error *warning,
+                      Error *error);
 
 bool recording_has_earlier(const char *folder);
 

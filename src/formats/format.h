@@ -32,6 +32,11 @@ typedef struct {
      */
     const char *parts[8];
     bool has_subfolder;
+
+    /* For a format whose files cannot be read alone; otherwise NULL. It looks at all of them before
+     * any is read, and its result is their reader_survey. */
+    void *(*survey)(const char *const *paths, size_t count, const Progress *progress, Error *error);
+    void (*free_survey)(void *survey);
 } TraceFormat;
 
 #endif

@@ -8,12 +8,14 @@
 #include "formats/inputs/gather.h"
 #include "formats/registry.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     ReadState shared;
     Inputs inputs;
     Description *description; /* NULL unless the user gave one */
+    void **surveys;           /* by a format's position */
 } ReadJob;
 
 /* Counts a file that gives no events. */
@@ -71,6 +73,8 @@ static bool count_unpacking_losses(const ReadJob *job, Error *error) {
 static bool read_trace(ReadJob *job, uint32_t source, size_t worker, Error *error) {
     const Input *input = &job->inputs.items[source];
     ReadSource file = {source, input->path, input_label(input), input->size};
+    for (size_t i = 0; i < format_count(); i++)
+        file.survey = format_at(i) == input->format ? job->surveys[i] : file.survey;
     ReaderContext *reader = reader_open(&job->shared, file, worker, error);
     uint64_t event_count = 0;
     bool ok = reader &&
@@ -125,6 +129,29 @@ static bool name_format(const ReadJob *job, TraceInfo *info, Error *error) {
     return memory_replace_text(&info->format, names, error);
 }
 
+static bool survey_inputs(ReadJob *job, Error *error) {
+    const char **paths = memory_new(job->inputs.count, sizeof *paths, error);
+    bool ok = paths && (job->surveys = memory_new(format_count(), sizeof(void *), error));
+    for (size_t position = 0; ok && position < format_count(); position++) {
+        const TraceFormat *format = format_at(position);
+        size_t count = 0;
+        for (size_t i = 0; format->survey && i < job->inputs.count; i++)
+            if (job->inputs.items[i].kind == INPUT_TRACE && job->inputs.items[i].format == format)
+                paths[count++] = job->inputs.items[i].path;
+        ok = count == 0 ||
+             (job->surveys[position] = format->survey(paths, count, job->shared.progress, error));
+    }
+    free((void *)paths);
+    return ok;
+}
+
+static void free_surveys(ReadJob *job) {
+    for (size_t i = 0; job->surveys && i < format_count(); i++)
+        if (job->surveys[i])
+            format_at(i)->free_survey(job->surveys[i]);
+    free((void *)job->surveys);
+}
+
 static bool read_inputs(ReadJob *job, TraceInfo *info, Error *error) {
     inputs_protect(&job->inputs);
     uint32_t traces = 0, first = SOURCE_NONE;
@@ -143,11 +170,13 @@ static bool read_inputs(ReadJob *job, TraceInfo *info, Error *error) {
     }
     ReadMetadata *metadata = job->shared.metadata = metadata_new(info, first, error);
     bool ok = metadata && name_format(job, info, error) && count_unpacking_losses(job, error) &&
+              survey_inputs(job, error) &&
               parallel_run(job->inputs.count, parallel_workers(), read_input, job, error) &&
               (!duplicates || duplicates_check(duplicates, metadata, error)) &&
               metadata_finish(metadata, error);
     metadata_free(metadata);
     duplicates_free(duplicates);
+    free_surveys(job);
     return ok;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+extern const TraceFormat recording_format;
 extern const TraceFormat otf2_format;
 extern const TraceFormat paraver_format;
 extern const TraceFormat paje_format;
@@ -10,7 +11,8 @@ extern const TraceFormat picl_format;
 extern const TraceFormat table_format;
 
 static const TraceFormat *const formats[] = {
-    &otf2_format, &paraver_format, &paje_format, &tau_format, &picl_format, &table_format,
+    &recording_format, &otf2_format, &paraver_format, &paje_format,
+    &tau_format,       &picl_format, &table_format,
 };
 
 size_t format_count(void) {

@@ -60,6 +60,9 @@ typedef uint64_t MessageId;
 
 #define MESSAGE_NONE UINT64_MAX
 
+/* The thread of the target's end of a one-sided transfer, in which the target takes no part. */
+enum { THREAD_REMOTE = UINT16_MAX };
+
 enum { EVENT_HAS_ID = 1, EVENT_HAS_REQUEST = 2 };
 
 /* Fields that a kind does not use are 0, except `peer`, which is then RANK_NONE.

@@ -15,7 +15,7 @@ enum { POLL_WORK_NANOS = 200000 };
 
 static _Thread_local struct {
     int64_t began; /* the latest call */
-    int depth; /* MPI may call itself, as its file layer does */
+    int depth;     /* MPI may call itself, as its file layer does */
     int64_t first_poll, last_poll;
     int64_t accounted; /* processor time that polling explains */
     int poll_count;

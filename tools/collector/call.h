@@ -5,8 +5,8 @@
 #include "comms.h"
 #include "journal.h"
 
-/* `function` must be a literal, and `row` may be NULL. A send is written just before the call's region, so that the message belongs
- * to the program's own phase. */
+/* `function` must be a literal, and `row` may be NULL. A send is written just before the call's
+ * region, so that the message belongs to the program's own phase. */
 void call_begin(const char *function, CallBoundary boundary, int peer, const TableRow *row);
 
 /* `outcome`, such as a receive, may be NULL. Returns `result`. */

@@ -1,5 +1,5 @@
-/* The journal of one rank, to which any thread may add entries. If anything fails, it warns once and
- * stops; the program never notices. */
+/* The journal of one rank, to which any thread may add entries. If anything fails, it warns once
+ * and stops; the program never notices. */
 #ifndef SEECUBE_COLLECTOR_JOURNAL_H
 #define SEECUBE_COLLECTOR_JOURNAL_H
 

@@ -17,6 +17,8 @@ build    essential libfontconfig-dev         library  fontconfig
 build    essential zlib1g-dev                library  zlib
 build    essential libarchive-dev            library  libarchive
 build    essential libxxhash-dev             library  libxxhash
+build    essential libdw-dev                 library  libdw
+build    essential libiberty-dev             header   libiberty/demangle.h
 window   essential libx11-dev                library  x11
 window   essential libxext-dev               library  xext
 window   essential libxt-dev                 library  xt

@@ -19,7 +19,7 @@
 
 extern char **environ;
 
-enum { OPTION_OUTPUT, OPTION_REPLACE, OPTION_MPI, OPTION_WATCH };
+enum { OPTION_OUTPUT, OPTION_REPLACE, OPTION_MPI, OPTION_WATCH, OPTION_PAUSED, OPTION_TABLES };
 
 static const Option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "DIR", "the folder for the traces, one a rank"},
@@ -28,6 +28,8 @@ static const Option options[] = {
     [OPTION_MPI] = {"mpi", 0, "openmpi|mpich",
                     "use this collector, whichever MPI the program seems to have"},
     [OPTION_WATCH] = {"watch", 0, NULL, "show the run in the window while it happens"},
+    [OPTION_PAUSED] = {"paused", 0, NULL, "record nothing until the program calls MPI_Pcontrol(1)"},
+    [OPTION_TABLES] = {"tables", 0, NULL, "leave tables (rank-N.csv), which have no call sites"},
 };
 
 static bool export_folder(const char *folder, Error *error) {
@@ -42,8 +44,9 @@ static bool set_preload(const char *mpi, Error *error) {
     size_t family = 0;
     if (mpi && !span_choose(span_of(mpi), families, COUNT_OF(families), "MPI", &family, error))
         return false;
-    char name[64];
-    snprintf(name, sizeof name, "libseecube-%s.so", mpi ? families[family] : "record");
+    const char *name = "libseecube-record.so";
+    if (mpi && setenv("SEECUBE_MPI", families[family], 1) != 0)
+        return FAIL_SYSTEM(error, name, "preload");
     char *library = resource_find(name, folders, COUNT_OF(folders), error);
     if (!library)
         return false;
@@ -96,8 +99,7 @@ static int wait_for_job(void) {
 static void print_outcome(const char *folder, const RecordingState *state) {
     size_t ranks = GREATER(state->ranks, state->files);
     if (state->files == 0)
-        fputs("warning: no rank was recorded. The program must call a shared MPI library through "
-              "its C interface.\n",
+        fputs("warning: no rank was recorded. The program must call a shared MPI library.\n",
               stderr);
     else if (state->begun == 0)
         fprintf(stderr, "warning: no rank was recorded: the files in %s could not be written.\n",
@@ -143,14 +145,19 @@ static bool run(Invocation *invocation, Error *error) {
         !export_folder(folder, error) ||
         !recording_prepare(folder, invocation->values[OPTION_REPLACE] != NULL, error))
         return false;
+    if (invocation->values[OPTION_PAUSED] && setenv("SEECUBE_PAUSED", "1", 1) != 0)
+        return FAIL_SYSTEM(error, folder, "start paused");
     WatchWindow watch =
         invocation->values[OPTION_WATCH] ? watch_start(invocation, folder) : (WatchWindow){0};
     bool started = start_job((char *const *)invocation->inputs.paths, error);
     if (started)
         invocation->status = wait_for_job();
     RecordingState state;
-    Error failure;
-    bool inspected = recording_inspect(folder, &state, &failure);
+    Error failure, warning;
+    bool inspected = recording_finish(folder, invocation->values[OPTION_TABLES] != NULL, &state,
+                                      &warning, &failure);
+    if (warning.kind)
+        fprintf(stderr, "warning: %s\n", warning.text);
     if (started && inspected)
         print_outcome(folder, &state);
     if (!inspected || !keep_or_delete_earlier(folder, &state, invocation->status, &failure))

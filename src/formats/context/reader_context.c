@@ -278,6 +278,10 @@ Nanos reader_first_time_of_day(ReaderContext *reader, Nanos time) {
     return metadata_first_time_of_day(reader->shared->metadata, reader->source.number, time);
 }
 
+void *reader_survey(const ReaderContext *reader) {
+    return reader->source.survey;
+}
+
 bool reader_declare_ranks(ReaderContext *reader, uint64_t count, Error *error) {
     if (count > NETWORK_MOST_NODES)
         return FAIL_AT(error, reader->source.path, 0,
@@ -372,6 +376,13 @@ bool reader_skip_bad_peer(ReaderContext *reader, uint64_t line, Error *error) {
 bool reader_skip_one_sided(ReaderContext *reader, uint64_t line, Error *error) {
     return reader_tally(reader, FINDING_WARNING, "One-sided transfers skipped",
                         "Their traffic is missing from the channels.", line, error);
+}
+
+bool reader_note_unfinished_rank(ReaderContext *reader, Error *error) {
+    return reader_tally(reader, FINDING_WARNING, "Recorded ranks that did not finish",
+                        "The job was killed, crashed or is still running, so the trace holds only "
+                        "the first part of the run.",
+                        0, error);
 }
 
 static bool count_cut_file(ReaderContext *reader, uint64_t line, Error *error) {

@@ -39,6 +39,9 @@ bool reader_thread_number(ReaderContext *reader, Rank rank, uint64_t id, uint64_
 /* Takes this file's first time of day, and returns that of the trace's first file. */
 Nanos reader_first_time_of_day(ReaderContext *reader, Nanos time);
 
+/* What the format's `survey` found. */
+void *reader_survey(const ReaderContext *reader);
+
 /* Facts about the run */
 
 /* Declares that the run had at least this many ranks, even if some have no events. */
@@ -71,6 +74,9 @@ bool reader_tally(ReaderContext *reader, Severity severity, const char *what, co
 bool reader_skip_null_peer(ReaderContext *reader, Rank rank, uint64_t line, Error *error);
 bool reader_skip_bad_peer(ReaderContext *reader, uint64_t line, Error *error);
 bool reader_skip_one_sided(ReaderContext *reader, uint64_t line, Error *error);
+
+/* Counts a rank whose recording stops before the rank did. */
+bool reader_note_unfinished_rank(ReaderContext *reader, Error *error);
 
 /* Adds a finding. The same text from several files is reported once. */
 bool reader_report(ReaderContext *reader, Severity severity, Error *error, const char *format, ...)
@@ -137,6 +143,7 @@ typedef struct {
     const char *path;
     const char *label; /* its name in findings */
     uint64_t size;     /* bytes on disk */
+    void *survey;      /* its format's; may be NULL */
 } ReadSource;
 
 /* `shared` must outlive the context. */

@@ -92,6 +92,8 @@ static bool put(void *context, size_t worker, uint32_t source, const Event *even
     all->source = source;
     EventSummary *groups = NULL;
     for (const Event *event = events; event < events + count; event++) {
+        if (event->thread == THREAD_REMOTE)
+            continue;
         uint64_t key = thread_key(event);
         if ((!groups || groups->key != key) && !(groups = find_summaries(all, key, error)))
             return false;

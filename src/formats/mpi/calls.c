@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "formats/demangle.h"
 #include "trace/call_name.h"
 #include "trace/collective.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { WORD_SIZE = 64 };
@@ -118,9 +120,15 @@ static bool describe(ReaderContext *reader, Span name, bool is_state, CallInfo *
 }
 
 bool call_of_function(ReaderContext *reader, Span name, CallInfo *call, Error *error) {
-    return describe(reader, name, false, call, error);
+    char *plain = demangle(span_trim(name), true);
+    bool ok = describe(reader, plain ? span_of(plain) : name, false, call, error);
+    free(plain);
+    return ok;
 }
 
 bool call_of_state(ReaderContext *reader, Span name, CallInfo *call, Error *error) {
-    return describe(reader, name, true, call, error);
+    char *plain = demangle(span_trim(name), true);
+    bool ok = describe(reader, plain ? span_of(plain) : name, true, call, error);
+    free(plain);
+    return ok;
 }

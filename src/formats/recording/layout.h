@@ -73,14 +73,25 @@ typedef enum { SKIPPED_SENDS, SKIPPED_RECEIVES, SKIPPED_COLLECTIVES } SkippedKin
 enum { RECORD_MOST_NUMBERS = 4, RECORD_MOST_BYTES = 1 + 7 * VARINT_MOST_BYTES };
 
 static inline unsigned record_number_count(RecordType type) {
-    static const uint8_t counts[RECORD_TYPE_MASK + 1] = {
-        [RECORD_TEXT] = 1,      [RECORD_RANK] = 2,    [RECORD_ALIVE] = 1,
-        [RECORD_THREAD] = 1,    [RECORD_COMM] = 1,    [RECORD_SITE] = 2,
-        [RECORD_PLACE] = 2,     [RECORD_SKIPPED] = 4, [RECORD_SEND] = 3,
-        [RECORD_RECV] = 3,      [RECORD_POST] = 3,    [RECORD_PUT] = 3,
-        [RECORD_GET] = 3,       [RECORD_DONE] = 1,    [RECORD_SHARE] = 2,
-        [RECORD_CALL_SEND] = 1, [RECORD_CALL_IO] = 1, [RECORD_CALL_WAIT] = 1,
-        [RECORD_CALL_COLLECTIVE] = 2};
+    static const uint8_t counts[RECORD_TYPE_MASK + 1] = {[RECORD_TEXT] = 1,
+                                                         [RECORD_RANK] = 2,
+                                                         [RECORD_ALIVE] = 1,
+                                                         [RECORD_THREAD] = 1,
+                                                         [RECORD_COMM] = 1,
+                                                         [RECORD_SITE] = 2,
+                                                         [RECORD_PLACE] = 2,
+                                                         [RECORD_SKIPPED] = 4,
+                                                         [RECORD_SEND] = 3,
+                                                         [RECORD_RECV] = 3,
+                                                         [RECORD_POST] = 3,
+                                                         [RECORD_PUT] = 3,
+                                                         [RECORD_GET] = 3,
+                                                         [RECORD_DONE] = 1,
+                                                         [RECORD_SHARE] = 2,
+                                                         [RECORD_CALL_SEND] = 1,
+                                                         [RECORD_CALL_IO] = 1,
+                                                         [RECORD_CALL_WAIT] = 1,
+                                                         [RECORD_CALL_COLLECTIVE] = 2};
     return counts[type];
 }
 

@@ -166,7 +166,7 @@ static bool begin_call(RecordingParser *self, RecordedThread *thread, const Deco
     self->threads_in_calls += !thread->in_call;
     thread->in_call = true;
     self->stretch_site = record->site;
-    state.activity = (dropped ? ACTIVITY_WAIT : activities[record->type]) & 15;
+    state.activity = activities[dropped ? RECORD_CALL_WAIT : record->type] & 15U;
     if (!dropped && activity_waits(state.activity) && record->numbers[NUMBER_PEER] >= 0)
         state.peer = (Rank)record->numbers[NUMBER_PEER];
     if (state.activity == ACTIVITY_COLLECTIVE) {

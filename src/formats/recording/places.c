@@ -125,8 +125,8 @@ bool places_store(const Places *places, const char *path, Error *error) {
     Output *output = output_open(path, error);
     if (!output)
         return false;
-    uint8_t block[BLOCK_HEAD_SIZE + 2 * RECORD_MOST_BYTES + MODULE_IDENTITY_SIZE +
-                  sizeof(SourcePlace)];
+    uint8_t
+        block[BLOCK_HEAD_SIZE + 2 * RECORD_MOST_BYTES + MODULE_IDENTITY_SIZE + sizeof(SourcePlace)];
     recording_put_head(block);
     fwrite(block, 1, RECORDING_HEAD_SIZE, output_stream(output));
     for (const KnownPlace *known = places->known; known < places->known + places->count; known++) {

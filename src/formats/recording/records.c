@@ -38,7 +38,7 @@ static LineVerdict decode_record(RecordDecoder *self, VarintReader *bytes, Error
         record->time = (Nanos)((uint64_t)record->time + (uint64_t)varint_get_signed(bytes));
     record->site = first & RECORD_HAS_SITE ? (uint32_t)varint_get_signed(bytes) : 0;
     record->request =
-        first & RECORD_HAS_REQUEST ? self->last_request += (uint64_t)varint_get_signed(bytes) : 0;
+        first &RECORD_HAS_REQUEST ? self->last_request += (uint64_t)varint_get_signed(bytes) : 0;
     unsigned count = record_number_count(record->type);
     for (unsigned i = 0; i < RECORD_MOST_NUMBERS; i++)
         record->numbers[i] = i < count ? varint_get_signed(bytes) : 0;

@@ -10,9 +10,15 @@ enum { COUNT_BITS = 43 };
 
 static bool add_remote_end(const Transfers *self, const Event *start, EventKind kind, Nanos time,
                            Error *error) {
-    Event end = {time,        start->bytes,       start->id,
-                 .rank = start->peer, .peer = start->rank, .comm = start->comm,
-                 .thread = THREAD_REMOTE, .kind = kind & 15,   .flags = EVENT_HAS_ID};
+    Event end = {time,
+                 start->bytes,
+                 start->id,
+                 .rank = start->peer,
+                 .peer = start->rank,
+                 .comm = start->comm,
+                 .thread = THREAD_REMOTE,
+                 .kind = kind & 15,
+                 .flags = EVENT_HAS_ID};
     return reader_add_event(self->reader, &end, 0, error);
 }
 

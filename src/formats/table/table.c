@@ -121,11 +121,7 @@ static void infer_decimal(RecordRules *rules, char mark, Field field) {
 static bool check_recording_ended(TableParser *table, Error *error) {
     bool ended = !table->awaits_end;
     table->awaits_end = false;
-    return ended ||
-           reader_tally(table->rules.reader, FINDING_WARNING, "Recorded ranks that did not finish",
-                        "The job was killed, crashed or is still running, so the trace "
-                        "holds only the first part of the run.",
-                        0, error);
+    return ended || reader_note_unfinished_rank(table->rules.reader, error);
 }
 
 /* Where sizes are lacking, one of these columns may well hold them. */

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/table/live.h"
+#include "formats/live/live.h"
 #include "merge/live/match.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-/* Reads tables that are still being written: one file, or a folder of them. A file is open only
- * while it is read, and the next read resumes after its last whole line. Bad rows are counted and
- * skipped. */
-#ifndef SEECUBE_FORMATS_TABLE_LIVE_H
-#define SEECUBE_FORMATS_TABLE_LIVE_H
+/* Reads recordings and tables that are still being written: one file, or a folder of them. Both are
+ * called tables here. A file is open only while it is read, and the next read resumes after its
+ * last whole block or line. Bad rows are counted and skipped. */
+#ifndef SEECUBE_FORMATS_LIVE_LIVE_H
+#define SEECUBE_FORMATS_LIVE_LIVE_H
 
 #include "trace/info.h"
 #include "trace/sink.h"

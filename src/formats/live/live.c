@@ -1,9 +1,11 @@
-#include "formats/table/live.h"
+#include "formats/live/live.h"
 
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "formats/filename.h"
+#include "formats/recording/parser.h"
+#include "formats/recording/recording.h"
 #include "formats/table/table.h"
 
 #include <dirent.h>
@@ -19,10 +21,14 @@
 
 #define OPENED UINT64_MAX
 
+/* A recording holds about so many times as many events as a table of its size. */
+enum { RECORDING_DENSITY = 16 };
+
 typedef struct {
     char *path;
     ReaderContext *reader;
-    TableParser *table;
+    TableParser *table; /* one of these two is NULL */
+    RecordingParser *recording;
     ino_t inode;
     uint64_t offset, line; /* consumed so far */
 } LiveFile;
@@ -30,6 +36,8 @@ typedef struct {
 struct LiveTables {
     char *path;
     ReadState shared;
+    TraceInfo *info;
+    Places *places;
     Map seen; /* hash of a path -> OPENED, or the size at which it was not a table */
     LiveFile *files;
     size_t count, capacity;
@@ -44,7 +52,9 @@ LiveTables *live_tables_new(const char *path, const EventSink *sink, TraceInfo *
         return NULL;
     tables->shared = (ReadState){
         .sink = sink, .metadata = metadata_new(info, SOURCE_NONE, error), .lenient = true};
-    if (tables->shared.metadata && memory_replace_text(&tables->path, path, error) &&
+    tables->info = info;
+    if (tables->shared.metadata && (tables->places = places_new(error)) &&
+        memory_replace_text(&tables->path, path, error) &&
         memory_replace_text(&info->format, table_format.name, error))
         return tables;
     live_tables_free(tables);
@@ -56,10 +66,12 @@ void live_tables_free(LiveTables *tables) {
         return;
     for (size_t i = 0; i < tables->count; i++) {
         table_free(tables->files[i].table);
+        recording_parser_free(tables->files[i].recording);
         reader_free(tables->files[i].reader);
         free(tables->files[i].path);
     }
     metadata_free(tables->shared.metadata);
+    places_free(tables->places);
     map_free(&tables->seen);
     free(tables->files);
     free(tables->buffer);
@@ -67,7 +79,8 @@ void live_tables_free(LiveTables *tables) {
     free(tables);
 }
 
-static bool open_table(LiveTables *tables, const char *path, ino_t inode, Error *error) {
+static bool open_table(LiveTables *tables, const char *path, ino_t inode, bool is_recording,
+                       Error *error) {
     if (!ARRAY_RESERVE(tables->files, tables->capacity, tables->count + 1, error))
         return false;
     uint32_t number = (uint32_t)tables->count++;
@@ -77,6 +90,12 @@ static bool open_table(LiveTables *tables, const char *path, ino_t inode, Error 
         return false;
     ReadSource source = {number, file->path, filename_base(file->path), 0};
     file->reader = reader_open(&tables->shared, source, 0, error);
+    if (file->reader && is_recording) {
+        file->recording =
+            recording_parser_new(file->reader, file->path, tables->places, NULL, error);
+        return file->recording && places_load(tables->places, path, error) &&
+               memory_replace_text(&tables->info->format, recording_format.name, error);
+    }
     file->table = file->reader ? table_new(file->reader, file->path, error) : NULL;
     return file->table != NULL;
 }
@@ -89,10 +108,19 @@ static bool probe_file(LiveTables *tables, const char *path, Error *error) {
         *seen == (uint64_t)status.st_size)
         return seen != NULL;
     *seen = (uint64_t)status.st_size;
-    if (filename_is_compressed(path) || table_format.probe(&(Probe){.path = path}) != CLAIM_TRACE)
+    if (filename_is_compressed(path))
+        return true;
+    char head[2 * RECORDING_HEAD_SIZE];
+    Probe probe = {path, {head, 0}};
+    Error ignored;
+    Claim claim = lines_peek(path, head, sizeof head, &probe.head.length, &ignored)
+                      ? recording_format.probe(&probe)
+                      : CLAIM_NONE;
+    if (claim == CLAIM_COMPANION ||
+        (claim == CLAIM_NONE && table_format.probe(&(Probe){.path = path}) != CLAIM_TRACE))
         return true;
     *seen = OPENED;
-    return open_table(tables, path, status.st_ino, error);
+    return open_table(tables, path, status.st_ino, claim == CLAIM_TRACE, error);
 }
 
 bool live_tables_scan(LiveTables *tables, size_t *count, Error *error) {
@@ -141,7 +169,19 @@ static bool parse(LiveFile *file, const char *text, TableUpdate *update, Error *
     return next == NEXT_END && reader_flush(file->reader, error);
 }
 
-/* Leaves in the buffer the whole lines among the next `size` bytes. */
+static bool parse_blocks(LiveFile *file, const char *bytes, TableUpdate *update, Error *error) {
+    RecordDecoder *decoder = recording_parser_decoder(file->recording);
+    if (!records_decode(decoder, bytes, update->bytes, error))
+        return false;
+    update->bytes = (size_t)(decoder->offset - file->offset);
+    update->more &= !decoder->damage[0];
+    update->alive = recording_parser_alive(file->recording);
+    update->ended = recording_parser_ended(file->recording);
+    file->offset = decoder->offset;
+    return reader_flush(file->reader, error);
+}
+
+/* Leaves in the buffer the next `size` bytes or, of text, the whole lines among them. */
 static bool fetch(LiveTables *tables, const LiveFile *file, int descriptor, size_t size,
                   TableUpdate *update, Error *error) {
     if (!ARRAY_RESERVE(tables->buffer, tables->buffer_capacity, size, error))
@@ -150,7 +190,7 @@ static bool fetch(LiveTables *tables, const LiveFile *file, int descriptor, size
     if (got < 0)
         return FAIL_SYSTEM(error, file->path, "read");
     for (update->bytes = (size_t)got;
-         update->bytes > 0 && tables->buffer[update->bytes - 1] != '\n';)
+         file->table && update->bytes > 0 && tables->buffer[update->bytes - 1] != '\n';)
         update->bytes--;
     return true;
 }
@@ -166,15 +206,18 @@ static bool read_open(LiveTables *tables, LiveFile *file, int descriptor, size_t
             NANOS_PER_SECOND +
         status.st_mtim.tv_nsec;
     uint64_t waiting = update->replaced ? 0 : (uint64_t)status.st_size - file->offset;
+    limit = file->recording ? limit / RECORDING_DENSITY + 1 : limit;
     for (; waiting > 0; limit *= 2) {
         update->more = waiting > limit;
         if (!fetch(tables, file, descriptor, (size_t)LESSER(waiting, limit), update, error))
             return false;
-        if (update->bytes > 0)
+        if (file->table && update->bytes > 0)
             return parse(file, tables->buffer, update, error);
-        if (!update->more)
+        if (file->recording && !parse_blocks(file, tables->buffer, update, error))
+            return false;
+        if (update->bytes > 0 || !update->more)
             break;
-        if (limit > LINE_LIMIT)
+        if (file->table && limit > LINE_LIMIT)
             return FAIL_AT(error, file->path, file->line + 1,
                            "the line is longer than the limit of 1 MiB");
     }
