@@ -1,8 +1,8 @@
 #include "views/table.h"
 
 #include "base/memory.h"
-#include "network/fabric.h"
 #include "text/choice.h"
+#include "views/network/fabric_map.h"
 
 extern const ViewKind torus_view;
 extern const ViewKind karnaugh_view;
@@ -10,14 +10,19 @@ extern const ViewKind cube_view;
 extern const ViewKind circle_view;
 extern const ViewKind butterfly_view;
 extern const ViewKind cycles_view;
+extern const ViewKind tree_view;
+extern const ViewKind pods_view;
+extern const ViewKind groups_view;
+extern const ViewKind levels_view;
 extern const ViewKind matrix_view;
 extern const ViewKind timeline_view;
 extern const ViewKind utilization_view;
 extern const ViewKind histogram_view;
 
 static const ViewKind *const kinds[] = {
-    &torus_view,  &karnaugh_view, &cube_view,     &circle_view,      &butterfly_view,
-    &cycles_view, &matrix_view,   &timeline_view, &utilization_view, &histogram_view,
+    &torus_view,  &karnaugh_view, &cube_view,        &circle_view,    &butterfly_view,
+    &cycles_view, &tree_view,     &pods_view,        &groups_view,    &levels_view,
+    &matrix_view, &timeline_view, &utilization_view, &histogram_view,
 };
 
 size_t view_kind_count(void) {
@@ -37,8 +42,18 @@ const ViewKind *view_kind_find(Span name, Error *error) {
                                                                                : NULL;
 }
 
+const ViewKind *view_kind_for_part(const Network *network, const NetworkPart *part) {
+    Error ignored; /* the name is one of the table's */
+    return view_kind_find(span_of(suitable_view_name(network, part)), &ignored);
+}
+
 const ViewKind *view_kind_for(const Placement *placement) {
-    return network_is_fabric(placement->network) ? &circle_view : &torus_view;
+    NetworkPart part;
+    Error ignored; /* with no memory, the part is the whole */
+    network_part_find(placement, &part, &ignored);
+    const ViewKind *kind = view_kind_for_part(placement->network, &part);
+    network_part_free(&part);
+    return kind;
 }
 
 ViewSpec view_spec_automatic(void) {

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_VIEWS_TABLE_H
 #define SEECUBE_VIEWS_TABLE_H
 
+#include "network/part.h"
 #include "views/view.h"
 
 /* Kinds are constants that last as long as the program. */
@@ -13,6 +14,7 @@ const ViewKind *view_kind_find(Span name, Error *error);
 
 /* The default view: the kind that suits the part of the network that the placement uses. */
 const ViewKind *view_kind_for(const Placement *placement);
+const ViewKind *view_kind_for_part(const Network *network, const NetworkPart *part);
 
 /* The view to open if the user names none. It is `automatic`, and its kind is provisional until
  * views_follow_network is called. Whoever sets a kind that the user chose clears `automatic`. */

@@ -4,6 +4,7 @@
 #include "base/minmax.h"
 #include "draw/legend.h"
 #include "flight/describe.h"
+#include "network/fabric.h"
 
 #include <math.h>
 #include <string.h>
@@ -181,6 +182,16 @@ static Box progress_track(const Border *border) {
                  thickness};
 }
 
+static void describe_part(const Network *network, const NetworkPart *part, char *text,
+                          size_t size) {
+    if (!part_is_whole(part))
+        text_append(text, size, "; shown is the job's part: %s of %s hosts",
+                    number_grouped(part->node_count).text,
+                    number_grouped(network->node_count).text);
+    if (part->switch_count > 1)
+        text_append(text, size, ", %s switches", number_grouped(part->switch_count).text);
+}
+
 static void draw_header(const Border *border, const FrameContext *context, Canvas *canvas) {
     const Placement *placement = &index_model(context->index)->placement;
     Typeface *typeface = context->typeface;
@@ -191,7 +202,7 @@ static void draw_header(const Border *border, const FrameContext *context, Canva
     end.x -= typeface_width(typeface, &clock.now_style, clock.now.text) + space;
 
     uint32_t nodes = placement->network->node_count;
-    char network[160] = "";
+    char network[200] = "";
     bool alone = !context->frame->versus.sampler; /* else the banners name the networks */
     text_append(network, sizeof network, "%s", alone ? placement->network->title.text : "");
     TextStyle detail = {DETAIL_SIZE * context->scale, context->theme->faint_text};
@@ -201,10 +212,12 @@ static void draw_header(const Border *border, const FrameContext *context, Canva
         at.x += typeface_draw(typeface, canvas, at, &title, border->title) + space;
 
     size_t brief = strlen(network);
-    if (placement->network->is_hypercube || placement->network->dimensions > 1)
+    if (network_is_fabric(placement->network))
+        describe_part(placement->network, context->part, network, sizeof network);
+    else if (placement->network->is_hypercube || placement->network->dimensions > 1)
         text_append(network, sizeof network, ", %s node%s", number_grouped(nodes).text,
                     number_plural(nodes));
-    if (placement->rank_count != nodes)
+    if (placement->rank_count != context->part->node_count)
         text_append(network, sizeof network, ", %s rank%s",
                     number_grouped(placement->rank_count).text,
                     number_plural(placement->rank_count));

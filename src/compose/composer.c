@@ -5,6 +5,7 @@
 #include "compose/banner.h"
 #include "compose/border.h"
 #include "compose/tile.h"
+#include "views/table.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,6 +20,9 @@ typedef struct {
     Box banner;
     double peak; /* of channel.messages */
     uint64_t peak_source;
+    NetworkPart part;
+    const ViewKind *default_kind; /* NULL until the part is found */
+    uint64_t part_source;
 } ComposerSide;
 
 struct Composer {
@@ -55,6 +59,8 @@ void composer_free(Composer *composer) {
     canvas_destroy(&composer->static_layer);
     palette_set_free(composer->sides[0].palettes);
     palette_set_free(composer->sides[1].palettes);
+    network_part_free(&composer->sides[0].part);
+    network_part_free(&composer->sides[1].part);
     typeface_free(composer->typeface);
     free(composer);
 }
@@ -84,6 +90,8 @@ static FrameContext context_of(Composer *composer, const Frame *frame, size_t si
         .frame = &composer->sides[side].frame,
         .index = indexes[side],
         .source = key_with(0, sources, sizeof sources),
+        .part = &composer->sides[side].part,
+        .default_kind = composer->sides[side].default_kind,
         .theme = scheme_theme(frame->scheme),
         .palettes = composer->sides[side].palettes,
         .typeface = composer->typeface,
@@ -258,8 +266,25 @@ static bool paint_side(Composer *composer, size_t side, const FrameContext *cont
            paint_banner(&composer->sides[side], context, composer->border.duration, canvas, error);
 }
 
+static bool find_part(ComposerSide *side, const Index *index, Error *error) {
+    const Placement *placement = &index_model(index)->placement;
+    if (side->default_kind && side->part_source == index_fingerprint(index))
+        return true;
+    side->default_kind = NULL;
+    network_part_free(&side->part);
+    if (!network_part_find(placement, &side->part, error))
+        return false;
+    side->default_kind = view_kind_for_part(placement->network, &side->part);
+    side->part_source = index_fingerprint(index);
+    return true;
+}
+
 bool composer_paint(Composer *composer, const Frame *frame, Canvas *canvas, Error *error) {
     size_t sides = frame->versus.sampler ? 2 : 1;
+    for (size_t side = 0; side < sides; side++)
+        if (!find_part(&composer->sides[side], sampler_index(side_frame(frame, side).sampler),
+                       error))
+            return false;
     FrameContext contexts[] = {context_of(composer, frame, 0),
                                context_of(composer, frame, sides - 1)};
     border_plan(&composer->border, contexts, canvas->width, canvas->height);
@@ -275,6 +300,13 @@ bool composer_paint(Composer *composer, const Frame *frame, Canvas *canvas, Erro
     border_draw_clock(&composer->border, contexts, canvas);
     return paint_side(composer, 0, &contexts[0], canvas, error) &&
            (sides == 1 || paint_side(composer, 1, &contexts[1], canvas, error));
+}
+
+const NetworkPart *composer_part(const Composer *composer, const Frame *frame) {
+    const ComposerSide *side = &composer->sides[0];
+    bool current =
+        side->default_kind && side->part_source == index_fingerprint(sampler_index(frame->sampler));
+    return current ? &side->part : NULL;
 }
 
 size_t composer_side_at(const Composer *composer, int x) {

@@ -4,6 +4,7 @@
 #define SEECUBE_COMPOSE_COMPOSER_H
 
 #include "compose/frame.h"
+#include "network/part.h"
 
 /* A composer caches layouts and rasterised scenes, and rebuilds them when their inputs change. A
  * picture depends only on the Frame and the size. Each composer belongs to one thread. */
@@ -30,6 +31,9 @@ Box composer_side_box(const Composer *composer, size_t side, size_t view);
 
 /* For navigate.c: a view's tile, or NULL if there is none. */
 struct Tile *composer_tile(const Composer *composer, size_t side, size_t view);
+
+/* For navigate.c: the part of the first side's network, or NULL if the picture is of another. */
+const NetworkPart *composer_part(const Composer *composer, const Frame *frame);
 
 /* What is at a pixel. The target belongs to the side at `x`. */
 Pick composer_pick(Composer *composer, const Frame *frame, int x, int y);

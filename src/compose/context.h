@@ -3,6 +3,7 @@
 #define SEECUBE_COMPOSE_CONTEXT_H
 
 #include "compose/frame.h"
+#include "network/part.h"
 
 #include <xxhash.h>
 
@@ -11,6 +12,8 @@ typedef struct {
     const Frame *frame; /* as if this side were alone */
     const Index *index;
     uint64_t source; /* a hash of both sides' indexes and the window, which set the colours */
+    const NetworkPart *part;      /* of the network, which the placement uses */
+    const ViewKind *default_kind; /* in which an automatic view is drawn */
     const Theme *theme;
     PaletteSet *palettes;
     Typeface *typeface;

@@ -84,7 +84,9 @@ Camera composer_panned(const Composer *composer, const Frame *frame, size_t view
 Camera composer_centred(const Composer *composer, const Frame *frame, size_t view, NodeId node) {
     const Tile *tile = composer_tile(composer, 0, view);
     const ViewSpec *spec = &frame->views[view];
-    if (!has_camera(tile, spec) || !tile->key || tile->kind != spec->kind || tile->scene.refusal[0])
+    const NetworkPart *part = composer_part(composer, frame);
+    if (!has_camera(tile, spec) || !tile->key || !tile_shows(tile, spec) ||
+        tile->scene.refusal[0] || !part)
         return spec->camera;
     double readable = READABLE_PITCH * tile->scene.request.scale / tile->scene.pitch;
     Camera camera = {fmax(camera_clamped(spec->camera).zoom, readable), 0.5, 0.5};
@@ -92,9 +94,12 @@ Camera composer_centred(const Composer *composer, const Frame *frame, size_t vie
     /* In the whole picture the node may be part of an aggregate, so zoom in on it by steps. */
     SceneRequest request = tile->scene.request;
     request.camera = (Camera){1, 0.5, 0.5};
+    request.placement = &index_model(sampler_index(frame->sampler))->placement;
+    request.network = request.placement->network;
+    request.part = *part;
     Scene scene = {0};
     Error ignored;
-    while (network_view_build(spec->kind, &request, &scene, &ignored)) {
+    while (network_view_build(tile->kind, &request, &scene, &ignored)) {
         const Figure *figure = scene_find(&scene, LAYER_NODES, node);
         if (figure)
             camera = centred_on(&scene, figure_middle(figure), camera);

@@ -16,6 +16,7 @@ void tile_release(Tile *tile) {
     free(tile->chart_memory);
     scene_free(&tile->scene);
     painter_free(tile->painter);
+    free(tile->rank_values);
     *tile = (Tile){.caption = tile->caption, .box = tile->box};
 }
 
@@ -60,7 +61,8 @@ static uint64_t scene_key(const Tile *tile, const FrameContext *context, const V
 
 bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,
                   Canvas *static_layer, Error *error) {
-    if (!set_kind(tile, spec->kind, error))
+    if (!set_kind(tile, spec->automatic && spec->kind->network ? context->default_kind : spec->kind,
+                  error))
         return false;
     uint64_t key = scene_key(tile, context, spec);
     if (spec->kind->chart || !has_area(tile) || key == tile->key)
@@ -74,11 +76,13 @@ bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,
         .camera = spec->camera,
         .labels = spec->labels,
         .order = spec->order,
+        .placement = &index_model(context->index)->placement,
+        .part = *context->part,
     };
     Canvas idle = canvas_part(static_layer, tile->box);
     PaintContext painting;
     tile->key = 0;
-    if (!network_view_build(spec->kind, &request, &tile->scene, error) ||
+    if (!network_view_build(tile->kind, &request, &tile->scene, error) ||
         !make_paint_context(tile, context, spec, &painting, error) ||
         !painter_prepare(tile->painter, &painting, &idle, error))
         return false;
@@ -115,18 +119,48 @@ static bool sample(const FrameContext *context, const ViewSpec *spec, PaintValue
     return true;
 }
 
+/* Only the activity and the region are known rank by rank. */
+static bool sample_ranks(Tile *tile, Sampler *sampler, ParameterId parameter, PaintValues *values,
+                         Error *error) {
+    const Scene *scene = &tile->scene;
+    if (!scene->rank_count || (parameter != PARAM_NODE_ACTIVITY && parameter != PARAM_NODE_REGION))
+        return true;
+    if (!ARRAY_RESERVE(tile->rank_values, tile->rank_capacity, scene->rank_count, error))
+        return false;
+    for (size_t i = 0; i < scene->rank_count; i++) {
+        const NameId *regions = NULL;
+        size_t depth = 0;
+        if (parameter == PARAM_NODE_ACTIVITY)
+            tile->rank_values[i] = sampler_rank_activity(sampler, scene->ranks[i].rank);
+        else if (sampler_rank_regions(sampler, scene->ranks[i].rank, &regions, &depth, error))
+            tile->rank_values[i] = depth ? (double)regions[depth - 1] : NAN;
+        else
+            return false;
+    }
+    values->ranks = tile->rank_values;
+    return true;
+}
+
+static ShortText vertex_label(const Network *network, VertexId vertex, LabelStyle style) {
+    if (vertex < network->node_count)
+        return label_text(network, vertex, style);
+    ShortText name = {""};
+    text_append(name.text, sizeof name.text, "%s", network_name(network, vertex).text);
+    return name;
+}
+
 static void describe_hottest(const Tile *tile, const ViewSpec *spec, Hottest hottest, char *text,
                              size_t size) {
     const Network *network = tile->scene.request.network;
     if (hottest.channel == CHANNEL_NONE)
         return;
     const Parameter *parameter = parameter_get(spec->channel);
-    NodeId from = network_channel_from(network, hottest.channel);
-    NodeId to = network_channel_to(network, hottest.channel);
+    VertexId from = network_channel_from(network, hottest.channel);
+    VertexId to = network_channel_to(network, hottest.channel);
     text_append(text, size, "hottest%s: %s → %s%s, %s %s",
                 tile->scene.request.camera.zoom > 1 ? " in sight" : "",
-                label_text(network, from, spec->labels).text,
-                label_text(network, to, spec->labels).text, hottest.alone ? "" : " and others",
+                vertex_label(network, from, spec->labels).text,
+                vertex_label(network, to, spec->labels).text, hottest.alone ? "" : " and others",
                 strchr(parameter->name, '.') + 1, value_brief(parameter->type, hottest.value).text);
 }
 
@@ -172,6 +206,7 @@ static bool paint_network(Tile *tile, const FrameContext *context, const ViewSpe
     Hottest hottest;
     bool ok = make_paint_context(tile, context, spec, &painting, error) &&
               sample(context, spec, &values, error) &&
+              sample_ranks(tile, context->frame->sampler, spec->node, &values, error) &&
               highlight_target(&context->frame->selection, painting.placement, &highlight,
                                values.selected, error) &&
               highlight_segment(segment, painting.placement, &on_path, values.critical, error) &&
@@ -180,7 +215,7 @@ static bool paint_network(Tile *tile, const FrameContext *context, const ViewSpe
     highlight_release(&on_path);
     if (!ok)
         return false;
-    char detail[256] = "", readout[160] = "";
+    char detail[320] = "", readout[200] = "";
     if (segment)
         text_append(detail, sizeof detail, "critical path: %s   ",
                     path_line_describe(segment, painting.placement).text);
@@ -210,7 +245,7 @@ bool tile_paint(Tile *tile, const FrameContext *context, const ViewSpec *spec, C
 
 Pick tile_pick(const Tile *tile, const FrameContext *context, const ViewSpec *spec, int x, int y) {
     Pick pick = {0};
-    if (tile->kind != spec->kind || !box_holds(tile->box, x, y))
+    if (!tile_shows(tile, spec) || !box_holds(tile->box, x, y))
         return pick;
     x -= tile->box.x;
     y -= tile->box.y;

@@ -14,10 +14,18 @@ typedef struct Tile {
 
     Scene scene;
     Painter *painter;
+    double *rank_values; /* by the scene's rank cell */
+    size_t rank_capacity;
     uint64_t key; /* a hash of the inputs of the scene and its idle picture; 0 if there are none */
 } Tile;
 
 void tile_release(Tile *tile);
+
+/* Whether the tile holds this kind of view. */
+static inline bool tile_shows(const Tile *tile, const ViewSpec *spec) {
+    return spec->automatic && spec->kind->network ? tile->kind && tile->kind->network
+                                                  : tile->kind == spec->kind;
+}
 
 /* Rebuilds the scene, and the tile's part of the frame's static layer, if they are out of date. */
 bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,

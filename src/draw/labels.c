@@ -1,6 +1,7 @@
 #include "draw/labels.h"
 
 #include "base/minmax.h"
+#include "network/fabric.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,12 +19,21 @@ ShortText label_bits(uint32_t number, uint32_t digits) {
     return bits;
 }
 
+bool label_is_name(const Network *network, NodeId node) {
+    return network->names && node < network->node_count && network->names[node] &&
+           network_is_fabric(network);
+}
+
 ShortText label_text(const Network *network, NodeId node, LabelStyle style) {
     if (is_binary(network, node, style))
         return label_bits(node, GREATER(network->dimensions, 1));
-    ShortText name = {"host"};
-    if (node < network->node_count)
+    ShortText name = {""};
+    if (label_is_name(network, node))
+        text_append(name.text, sizeof name.text, "%s", network->names[node]);
+    else if (node < network->node_count)
         snprintf(name.text, sizeof name.text, "%u", node);
+    else
+        strcpy(name.text, "host");
     return name;
 }
 
@@ -36,6 +46,9 @@ Label label_lines(const Network *network, NodeId node, LabelStyle style) {
 
 Point label_extent(const Network *network, LabelStyle style) {
     Label label = label_lines(network, network->node_count - 1, style);
-    return (Point){LABEL_DIGIT_WIDTH * (double)strlen(label.lines[label.count - 1].text),
-                   LABEL_LINE_HEIGHT * label.count};
+    size_t longest = strlen(label.lines[label.count - 1].text);
+    for (NodeId node = 0; network->names && node < network->node_count; node++)
+        if (label_is_name(network, node))
+            longest = GREATER(longest, LESSER(strlen(network->names[node]), sizeof(ShortText) - 1));
+    return (Point){LABEL_DIGIT_WIDTH * (double)longest, LABEL_LINE_HEIGHT * label.count};
 }

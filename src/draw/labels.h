@@ -16,7 +16,10 @@ static inline bool order_is_gray(NodeOrder order, const Network *network) {
 /* The lowest `digits` bits of a number, the highest first. */
 ShortText label_bits(uint32_t number, uint32_t digits);
 
-/* "13", "1101" or, for the front end, "host". Only a hypercube has binary names. */
+/* Whether a node is known by its host's name. Those of a cube, a torus or a mesh never are. */
+bool label_is_name(const Network *network, NodeId node);
+
+/* "13", "1101", "node07" or, for the front end, "host". Only a hypercube has binary names. */
 ShortText label_text(const Network *network, NodeId node, LabelStyle style);
 
 /* The name as it is written on a node, where a long binary name takes two lines. */

@@ -33,11 +33,8 @@ static bool lay_out(Scene *scene) {
     if (!layout_needs_at_most(scene, "circle", MOST_NODES))
         return true;
     const Network *network = scene->request.network;
-    if (network->switch_count) {
-        scene_refuse(scene, "The circle view draws no switches, and this %s has some.",
-                     network->title.text);
-        return true;
-    }
+    if (network->switch_count)
+        return layout_refuse(scene, "circle", "draws no switches");
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
     double side = fmin(scene->area.right - scene->area.left, scene->area.bottom - scene->area.top);
     double radius =

@@ -2,6 +2,7 @@
 
 #include "base/minmax.h"
 #include "network/cycles.h"
+#include "views/network/fabric_map.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,25 +17,25 @@ bool network_view_build(const ViewKind *kind, const SceneRequest *request, Scene
     return scene_end(scene) && ok;
 }
 
-bool layout_needs_cube(Scene *scene, const char *view, uint32_t most_dimensions) {
+bool layout_refuse(Scene *scene, const char *view, const char *reason) {
     const Network *network = scene->request.network;
-    if (network->is_hypercube)
+    scene_refuse(scene, "The %s view %s. The %s view can draw this network (%s).", view, reason,
+                 suitable_view_name(network, &scene->request.part), network->title.text);
+    return true;
+}
+
+bool layout_needs_cube(Scene *scene, const char *view, uint32_t most_dimensions) {
+    if (scene->request.network->is_hypercube)
         return layout_needs_at_most(scene, view, UINT32_C(1) << most_dimensions);
-    scene_refuse(scene, "The %s view needs a hypercube. The torus view can draw this %s.", view,
-                 network->title.text);
-    return false;
+    return !layout_refuse(scene, view, "needs a hypercube");
 }
 
 bool layout_needs_at_most(Scene *scene, const char *view, uint32_t most_nodes) {
-    const Network *network = scene->request.network;
-    if (network->node_count <= most_nodes)
+    if (scene->request.network->node_count <= most_nodes)
         return true;
-    scene_refuse(scene,
-                 "The %s view stops at %s nodes, and this %s has %s. The torus view can "
-                 "draw it.",
-                 view, number_grouped(most_nodes).text, network->title.text,
-                 number_grouped(network->node_count).text);
-    return false;
+    char reason[64] = "";
+    text_append(reason, sizeof reason, "stops at %s nodes", number_grouped(most_nodes).text);
+    return !layout_refuse(scene, view, reason);
 }
 
 /* An odd number of pixels about a pixel's centre has sharp edges. */
@@ -184,6 +185,14 @@ Point panel_centre(const PanelGrid *panels, uint32_t panel, Point size) {
     Bounds area = panels->area;
     return (Point){(area.left + area.right) / 2 + (column - (in_row - 1) / 2.0) * size.x,
                    (area.top + area.bottom) / 2 + (row - (panels->down - 1) / 2.0) * size.y};
+}
+
+Bounds layout_inner_area(const Scene *scene) {
+    Bounds area = scene->area;
+    double margin =
+        fmin(6 * scene->request.scale, 0.02 * fmin(area.right - area.left, area.bottom - area.top));
+    return (Bounds){area.left + margin, area.top + margin, area.right - margin,
+                    area.bottom - margin};
 }
 
 Point layout_centre(const Scene *scene) {

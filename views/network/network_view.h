@@ -23,6 +23,10 @@ enum {
 bool network_view_build(const ViewKind *kind, const SceneRequest *request, Scene *scene,
                         Error *error);
 
+/* Refuses the network, as in "The tree view needs switches", and names a view that can draw it. It
+ * returns true, for lay_out to return. */
+bool layout_refuse(Scene *scene, const char *view, const char *reason);
+
 /* These return false, and refuse the network, if it is not a hypercube or is too large. `view` is
  * the name to use in the message. */
 bool layout_needs_cube(Scene *scene, const char *view, uint32_t most_dimensions);
@@ -91,6 +95,9 @@ Point panel_size(const PanelGrid *panels);
 
 /* The centre of a panel, if panels of `size` are packed around the middle of the area. */
 Point panel_centre(const PanelGrid *panels, uint32_t panel, Point size);
+
+/* scene->area less a thin margin. */
+Bounds layout_inner_area(const Scene *scene);
 
 /* The centre of scene->area, in layout coordinates. */
 Point layout_centre(const Scene *scene);

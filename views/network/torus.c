@@ -172,11 +172,8 @@ static void arrange(Scene *scene, TorusPlan *plan) {
 static bool lay_out(Scene *scene) {
     const Network *network = scene->request.network;
     bool cube = network->is_hypercube;
-    if (!network_is_cartesian(network)) {
-        scene_refuse(scene, "The torus view draws hypercubes, tori and meshes, and this is a %s.",
-                     network->title.text);
-        return true;
-    }
+    if (!network_is_cartesian(network))
+        return layout_refuse(scene, "torus", "draws hypercubes, tori and meshes");
     CubeGrids grids = {0};
     if (cube && !grids_build(network->dimensions, &grids, scene->error))
         return false;

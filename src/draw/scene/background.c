@@ -30,7 +30,15 @@ void background_draw_label(const PaintContext *context, size_t shape, Canvas *ca
     if (style.size <= 0)
         return;
     Label label = label_lines(scene->request.network, node_of(scene, shape), scene->request.labels);
-    Point middle = figure_middle(&scene->layers[LAYER_NODES].figures[shape]);
+    const Figure *figure = &scene->layers[LAYER_NODES].figures[shape];
+    Point middle = figure_middle(figure);
+    if (label_is_name(scene->request.network, node_of(scene, shape))) {
+        style.most_width = figure->to.x - figure->from.x;
+        typeface_draw(context->typeface, canvas, (Point){middle.x - corner.x, middle.y - corner.y},
+                      &style,
+                      scene->request.network->names[node_of(scene, shape)] + scene->label_skip);
+        return;
+    }
     for (unsigned line = 0; line < label.count; line++) {
         double down = (line - (label.count - 1) / 2.0) * LABEL_LINE_HEIGHT * style.size;
         Point at = {middle.x - corner.x, middle.y - corner.y + down};
@@ -74,7 +82,7 @@ static void draw_captions(const PaintContext *context, bool pinned, Canvas *canv
         if (caption->pinned != pinned)
             continue;
         TextStyle style = {caption->size,
-                           pinned ? context->theme->text : context->theme->faint_text,
+                           caption->bright ? context->theme->text : context->theme->faint_text,
                            caption->align};
         if (pinned) {
             double width = typeface_width(context->typeface, &style, caption->text);
@@ -104,7 +112,8 @@ static bool draw_guides(const PaintContext *context, MaskCache *masks, Canvas *c
     for (size_t i = 0; i < context->scene->guide_count; i++) {
         const Figure *guide = &context->scene->guides[i];
         Brush brush = {.weight = WEIGHT_HOTTEST, .opacity = 1};
-        brush.color = guide->flags & FIGURE_ARROW ? context->theme->rule : context->theme->panel;
+        brush.color = guide->flags & (FIGURE_ARROW | FIGURE_SOLID) ? context->theme->rule
+                                                                   : context->theme->panel;
         if (!mask_cache_draw(masks, canvas, guide, &brush, NULL, error))
             return false;
     }

@@ -17,6 +17,7 @@ enum {
         1 << 2,               /* shifted to the right, so that two opposite arrows do not overlap */
     FIGURE_HEADLESS = 1 << 3, /* no arrowhead; very small arrows never have one */
     FIGURE_FAINT = 1 << 4,    /* when idle, it is fainter than the rest */
+    FIGURE_SOLID = 1 << 5,    /* a guide that is a thing, such as a switch, and not a panel */
 };
 
 typedef struct {

@@ -87,6 +87,16 @@ static bool paint_nodes(const Painter *painter, const PaintCall *call) {
     return true;
 }
 
+static void paint_ranks(const PaintCall *call) {
+    const Scene *scene = call->context->scene;
+    const PaintValues *frame = call->frame;
+    for (size_t i = 0; i < scene->rank_count; i++) {
+        const RankCell *cell = &scene->ranks[i];
+        double value = frame->ranks ? frame->ranks[i] : frame->values[LAYER_NODES][cell->node];
+        canvas_fill_box(call->canvas, cell->box, shade_of(call, LAYER_NODES, value)->color, 1);
+    }
+}
+
 static int compare_objects(const void *one, const void *other) {
     return COMPARED(*(const uint32_t *)one, *(const uint32_t *)other);
 }
@@ -153,6 +163,7 @@ bool painter_paint(Painter *painter, const PaintContext *context, const PaintVal
         !paint_outlines(painter, &call, LAYER_CHANNELS) || !paint_nodes(painter, &call) ||
         !paint_outlines(painter, &call, LAYER_NODES))
         return false;
+    paint_ranks(&call);
     channels_ring_hot_spot(&call, &spot);
     background_draw_pinned(context, canvas);
     *hottest = spot.hottest;
@@ -161,6 +172,12 @@ bool painter_paint(Painter *painter, const PaintContext *context, const PaintVal
 
 bool painter_pick(const PaintContext *context, const PaintValues *frame, Point point, double reach,
                   LayerId *layer, uint32_t *object) {
+    for (size_t i = 0; i < context->scene->rank_count; i++)
+        if (box_holds(context->scene->ranks[i].box, (int)point.x, (int)point.y)) {
+            *layer = LAYER_NODES;
+            *object = context->scene->ranks[i].node;
+            return true;
+        }
     double best = INFINITY;
     for (LayerId id = 0; id < LAYER_COUNT; id++) {
         const Layer *shapes = &context->scene->layers[id];

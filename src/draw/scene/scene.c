@@ -21,11 +21,12 @@ void scene_begin(Scene *scene, const SceneRequest *request, Error *error) {
     scene->pitch = LESSER(request->width, request->height);
     scene->left_edge = strip;
     scene->label_size = 0;
+    scene->label_skip = 0;
     scene->idle_opacity = 1;
     scene->note[0] = scene->refusal[0] = '\0';
     for (size_t layer = 0; layer < LAYER_COUNT; layer++)
         scene->layers[layer].count = scene->layers[layer].member_count = 0;
-    scene->caption_count = scene->guide_count = 0;
+    scene->rank_count = scene->caption_count = scene->guide_count = 0;
     scene->failed = false;
     scene->error = error;
 }
@@ -52,6 +53,7 @@ void scene_free(Scene *scene) {
         free(scene->layers[layer].members);
     }
     network_release(scene->request.network);
+    free(scene->ranks);
     free(scene->captions);
     free(scene->guides);
     *scene = (Scene){0};
@@ -127,6 +129,17 @@ const Figure *scene_find(const Scene *scene, LayerId id, uint32_t object) {
     return NULL;
 }
 
+void scene_rank(Scene *scene, RankCell cell) {
+    Box box = cell.box;
+    if (!bounds_overlap(viewport(scene),
+                        (Bounds){box.x, box.y, box.x + box.width, box.y + box.height}))
+        return;
+    if (ARRAY_RESERVE(scene->ranks, scene->rank_capacity, scene->rank_count + 1, scene->error))
+        scene->ranks[scene->rank_count++] = cell;
+    else
+        scene->failed = true;
+}
+
 void scene_guide(Scene *scene, Figure figure) {
     if (!figure_may_touch(&figure, viewport(scene)))
         return;
@@ -136,9 +149,10 @@ void scene_guide(Scene *scene, Figure figure) {
         scene->failed = true;
 }
 
-void scene_caption(Scene *scene, Point at, double size, Align align, bool pinned,
-                   const char *format, ...) {
-    double reach = size * sizeof scene->captions->text;
+PRINTF_LIKE(3, 0)
+static void add_caption(Scene *scene, Caption caption, const char *format, va_list arguments) {
+    Point at = caption.at;
+    double size = caption.size, reach = size * sizeof caption.text;
     if (!bounds_overlap(viewport(scene),
                         (Bounds){at.x - reach, at.y - size, at.x + reach, at.y + size}))
         return;
@@ -147,11 +161,25 @@ void scene_caption(Scene *scene, Point at, double size, Align align, bool pinned
         scene->failed = true;
         return;
     }
-    Caption *caption = &scene->captions[scene->caption_count++];
-    *caption = (Caption){.at = at, .size = size, .align = align, .pinned = pinned};
+    char whole[2 * sizeof caption.text];
+    vsnprintf(whole, sizeof whole, format, arguments);
+    text_append(caption.text, sizeof caption.text, "%s", whole); /* which cuts between characters */
+    scene->captions[scene->caption_count++] = caption;
+}
+
+void scene_caption(Scene *scene, Point at, double size, Align align, bool pinned,
+                   const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(caption->text, sizeof caption->text, format, arguments);
+    add_caption(scene, (Caption){at, size, align, .pinned = pinned, .bright = pinned}, format,
+                arguments);
+    va_end(arguments);
+}
+
+void scene_name(Scene *scene, Point at, double size, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_caption(scene, (Caption){at, size, ALIGN_CENTRE, .bright = true}, format, arguments);
     va_end(arguments);
 }
 

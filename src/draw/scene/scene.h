@@ -15,7 +15,7 @@
 #include "draw/labels.h"
 #include "draw/scene/figure.h"
 #include "draw/typeface.h"
-#include "network/network.h"
+#include "network/part.h"
 
 /* What a view is asked to lay out. */
 typedef struct {
@@ -26,6 +26,10 @@ typedef struct {
     Camera camera;
     LabelStyle labels;
     NodeOrder order;
+
+    /* Both are borrowed while the view lays out. */
+    const Placement *placement; /* for the ranks on each host; may be NULL */
+    NetworkPart part;           /* what to show of a network with switches */
 } SceneRequest;
 
 typedef enum { LAYER_CHANNELS, LAYER_NODES, LAYER_COUNT } LayerId;
@@ -44,9 +48,16 @@ typedef struct {
     Point at; /* as typeface_draw takes it */
     double size;
     Align align;
-    bool pinned;
+    bool pinned, bright;
     char text[64];
 } Caption;
+
+/* One rank's place in the glyph of its host. */
+typedef struct {
+    Box box;
+    NodeId node;
+    Rank rank;
+} RankCell;
 
 typedef struct {
     /* For the view to read. */
@@ -57,11 +68,14 @@ typedef struct {
     double pitch;        /* the distance between neighbouring nodes; it limits the zoom */
     double left_edge;    /* of the drawing; the front end is placed to the left of it */
     double label_size;   /* of the text on nodes, in pixels per em; 0 for none */
+    size_t label_skip;   /* the bytes left out at the start of every name on a node */
     double idle_opacity; /* below 1 if many channels cross; cooler ones may then be hairlines */
-    char note[96];       /* how to read the picture, shown beside its title */
+    char note[128];      /* how to read the picture, shown beside its title */
 
     /* Filled in by the calls below. The scene owns the arrays. */
     Layer layers[LAYER_COUNT];
+    RankCell *ranks;
+    size_t rank_count, rank_capacity;
     Caption *captions;
     size_t caption_count, caption_capacity;
     Figure *guides; /* a box is a panel behind the shapes, and an arrow a line */
@@ -96,12 +110,16 @@ void scene_add_aggregate(Scene *scene, LayerId id, Figure figure);
 /* The first shape that stands for an object, alone or in an aggregate; NULL if none is visible. */
 const Figure *scene_find(const Scene *scene, LayerId id, uint32_t object);
 
+void scene_rank(Scene *scene, RankCell cell);
 void scene_guide(Scene *scene, Figure figure);
 
 /* `size` is in pixels per em. A caption is faint and under the shapes. A `pinned` one, for a margin
  * that is out of sight, is bright and over them, on a patch of background. */
 void scene_caption(Scene *scene, Point at, double size, Align align, bool pinned,
                    const char *format, ...) PRINTF_LIKE(6, 7);
+
+/* A bright, centred caption under the shapes, such as the name of a switch. */
+void scene_name(Scene *scene, Point at, double size, const char *format, ...) PRINTF_LIKE(4, 5);
 
 /* Says why this network cannot be drawn. The text is shown in place of the picture. */
 void scene_refuse(Scene *scene, const char *format, ...) PRINTF_LIKE(2, 3);
