@@ -9,8 +9,8 @@ enum { KIND_FAT_TREE = 5, KIND_DRAGONFLY, KIND_FILE };
 /* Eight ranks on four hosts, which are called node0 to node3. */
 static const char *hosted_trace(void) {
     const char *path = test_path("hosted.csv");
-    Outcome outcome = GENERATE("shift", "--topology", "switch:4", "--ranks-per-node", "2",
-                               "--compute", "0", "-o", path);
+    Outcome outcome = GENERATE("shift", "--topology", "switch:4", "--ranks-per-node", "2", "-b",
+                               "1M", "--compute", "0", "-o", path);
     assert_int_equal(outcome.status, 0);
     return path;
 }
@@ -38,7 +38,7 @@ static void await_on_screen(const char *title) {
 static void a_fat_tree_is_made_from_its_sizes(void **state) {
     (void)state;
     const char *trace = hosted_trace();
-    desktop_launch(WORDS(trace, "--at", "50%"));
+    desktop_launch(WORDS(trace, "--at", "50us"));
     desktop_open_dialog("ctrl+m", "Network and model");
     desktop_await_part("dialog_note", "4 hosts, 1 switch and 4 links, with 8 ranks on 4.");
     desktop_choose(KIND_FAT_TREE);
@@ -51,7 +51,7 @@ static void a_fat_tree_is_made_from_its_sizes(void **state) {
     desktop_await("topology", "fattree:2;3,2;1,1;1,1");
     desktop_await_done();
     desktop_await_render(desktop_box(NULL, "picture"), 0,
-                         WORDS(trace, "--at", "50%", "--topology", "fattree:3x2/1x1"));
+                         WORDS(trace, "--at", "50us", "--topology", "fattree:3x2/1x1"));
     desktop_quit();
 }
 

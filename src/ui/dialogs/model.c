@@ -29,6 +29,7 @@ static bool apply(void *context, Error *error) {
     EntryText filter = entry_get(form->filter);
     ShortText machine = machine_choice_name(form->machine);
     ModelOptions options = {.machine = machine.text[0] ? machine.text : NULL,
+                            .algorithms = form->app->settings->model.algorithms,
                             .filter = unless_empty(&filter),
                             .model_flights = XmToggleButtonGetState(form->flights),
                             .model_collectives = XmToggleButtonGetState(form->collectives)};

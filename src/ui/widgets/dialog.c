@@ -96,7 +96,7 @@ static void keep_on_screen(Dialog *dialog, int height) {
     XtTranslateCoords(shell, 0, 0, &x, &y);
     int lowest = HeightOfScreen(XtScreen(shell)) - height - skin_pixels(skin_of(shell), 2 * MARGIN);
     if (grew && y > lowest)
-        XMoveWindow(XtDisplay(shell), XtWindow(shell), x, GREATER(lowest, 0));
+        XtVaSetValues(shell, XmNx, x, XmNy, GREATER(lowest, 0), NULL);
 }
 
 static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean *proceed) {
