@@ -50,6 +50,7 @@ static void a_fat_tree_is_made_from_its_sizes(void **state) {
     PRESS("Return");
     desktop_await("topology", "fattree:2;3,2;1,1;1,1");
     desktop_await_done();
+    assert_string_equal(desktop_state("views"), "tree");
     desktop_await_render(desktop_box(NULL, "picture"), 0,
                          WORDS(trace, "--at", "50us", "--topology", "fattree:3x2/1x1"));
     desktop_quit();

@@ -17,6 +17,7 @@ typedef struct {
     const char *hint;
     void (*spell)(const uint32_t *size, NetworkSpec *spec); /* appends what follows the colon */
     NetworkSizes (*measure)(const Network *network);
+    bool needs_sizes; /* the kind cannot choose its own */
 } SizeScheme;
 
 /* The sizes that are given, as "4x4x2". */
@@ -75,8 +76,8 @@ static NetworkSizes measure_dragonfly(const Network *network) {
 static const SizeScheme schemes[] = {
     {"hypercube", {"Dimensions"}, 1, "Leave it empty for a size that fits the trace.",
      spell_product, measure_cube},
-    {"torus", {"X", "Y", "Z", "4th", "5th"}, 1, GRID_HINT, spell_product, measure_grid},
-    {"mesh", {"X", "Y", "Z", "4th", "5th"}, 1, GRID_HINT, spell_product, measure_grid},
+    {"torus", {"X", "Y", "Z", "4th", "5th"}, 1, GRID_HINT, spell_product, measure_grid, true},
+    {"mesh", {"X", "Y", "Z", "4th", "5th"}, 1, GRID_HINT, spell_product, measure_grid, true},
     {"switch", {"Hosts"}, 1, "Leave it empty for a size that fits the trace.",
      spell_product, measure_switch},
     {"fattree", {"Hosts a leaf", "Leaves a pod", "Leaf uplinks", "Pods", "Spine uplinks"}, 2,
@@ -110,7 +111,7 @@ bool network_sizes_spell(const Topology *kind, const NetworkSizes *sizes, Networ
     const SizeScheme *scheme = scheme_of(kind);
     *spec = (NetworkSpec){""};
     text_append(spec->text, sizeof spec->text, "%s", kind->name);
-    if (memcmp(sizes, &(NetworkSizes){0}, sizeof *sizes) == 0)
+    if (!scheme->needs_sizes && memcmp(sizes, &(NetworkSizes){0}, sizeof *sizes) == 0)
         return true;
     for (size_t i = 0; i < scheme->needed; i++)
         if (sizes->of[i] == 0)

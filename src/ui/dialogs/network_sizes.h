@@ -21,7 +21,8 @@ const char *network_size_label(const Topology *kind, size_t position);
 /* Says what the empty fields mean. */
 const char *network_sizes_hint(const Topology *kind);
 
-/* With no sizes at all, it gives the kind's name alone. It fails if one that is needed is empty. */
+/* With no sizes at all, it gives the name of a kind that can choose its own. It fails if one that
+ * is needed is empty. */
 bool network_sizes_spell(const Topology *kind, const NetworkSizes *sizes, NetworkSpec *spec,
                          Error *error);
 

@@ -10,6 +10,7 @@
 enum { MARGIN = 22, SPACING = 8, INDENT = 110, BUTTON_WIDTH = 88 };
 
 struct DialogNote {
+    Dialog *dialog;
     ListBox *list_box;
     char text[1024];
 };
@@ -88,8 +89,12 @@ static bool has_window_manager(Widget shell) {
 
 /* A dialog grows downwards when it shows more fields, which could take its buttons off the screen.
  */
-static void keep_on_screen(Dialog *dialog, int height) {
+static void keep_on_screen(Dialog *dialog) {
     Widget shell = dialog->shell;
+    if (!dialog->mapped || dialog->closed)
+        return;
+    Dimension height;
+    XtVaGetValues(shell, XmNheight, &height, NULL);
     bool grew = height > dialog->height;
     dialog->height = height;
     Position x, y;
@@ -102,8 +107,6 @@ static void keep_on_screen(Dialog *dialog, int height) {
 static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean *proceed) {
     (void)proceed;
     Dialog *dialog = context;
-    if (event->type == ConfigureNotify && dialog->mapped && !dialog->closed)
-        keep_on_screen(dialog, event->xconfigure.height);
     if (event->type != MapNotify || dialog->mapped || dialog->closed)
         return;
     dialog->mapped = true;
@@ -195,6 +198,7 @@ DialogNote *dialog_add_note(Dialog *dialog) {
     DialogNote *note = widget_state(field, sizeof *note, NULL);
     note->list_box = text_new(field, dialog->width - INDENT - 2);
     field_fill(list_box_widget(note->list_box));
+    note->dialog = dialog;
     dialog->last_note = note;
     return note;
 }
@@ -205,6 +209,7 @@ void dialog_note_set(DialogNote *note, RowStyle style, const char *text) {
     list_box_fit_height(note->list_box);
     list_box_show(note->list_box);
     widget_show(XtParent(list_box_widget(note->list_box)), *text);
+    keep_on_screen(note->dialog);
     popups_changed();
 }
 
@@ -239,6 +244,7 @@ void dialog_run(Dialog *dialog, DialogAction action, void *context) {
         sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
     list_box_fit_height(dialog->failure);
     list_box_show(dialog->failure);
+    keep_on_screen(dialog);
 }
 
 typedef struct {
