@@ -44,7 +44,8 @@ bool collective_has_traffic(const CollectiveInstance *instance) {
 bool collective_is_accounted_for(const CollectiveCalls *calls, const CollectiveInstance *instance) {
     bool is_empty = calls->info->mpi && !instance->has_bytes && instance->share_count == 0;
     return collective_has_traffic(instance) || instance->has_messages || is_empty ||
-           (instance->size == 1 && !instance->is_alone);
+           (instance->size == 1 && !instance->is_alone &&
+            instance->form.kind != COLLECTIVE_UNKNOWN);
 }
 
 static CollectiveCall *call_at(const CallReader *self, uint64_t number) {
