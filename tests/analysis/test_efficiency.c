@@ -148,7 +148,8 @@ static void a_request_tells_which_calls_were_for_a_collective(void **state) {
                  22) "30,0,enter,MPI_Test\n30,0,state,wait\n33,0,sent,,,,5\n33,0,leave\n33,0,state,"
                      "compute\n" CALL(0, MPI_Test, "wait", 40, 50)
                          CALL(0, MPI_Wait, "wait", 60, 80);
-    expect(table, NULL, TOP_MISSING, "kind calls time bytes", "non-blocking collectives,1,6,64;");
+    expect(table, OPTIONS("collectives", "trace"), TOP_MISSING, "kind calls time bytes",
+           "non-blocking collectives,1,6,64;");
 }
 
 int main(void) {

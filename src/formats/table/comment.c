@@ -1,6 +1,7 @@
 #include "formats/table/comment.h"
 
 #include "base/memory.h"
+#include "formats/mpi/unrecorded.h"
 #include "text/choice.h"
 #include "text/csv.h"
 #include "text/keyfile.h"
@@ -100,6 +101,11 @@ static LineVerdict apply_host(const Directive *directive, Error *error) {
         reader_set_host(reader, (Rank)directive->number, csv_unguard(directive->value), error));
 }
 
+static LineVerdict apply_unrecorded(const Directive *directive, Error *error) {
+    return line_fatal_unless(
+        unrecorded_count_call(directive->rules->reader, directive->value, directive->line, error));
+}
+
 /* Takes the next run of characters that are not separators of any table. */
 static bool next_member(Span *rest, Span *word) {
     static const char separators[] = " \t,;|\"";
@@ -165,10 +171,15 @@ static const struct {
     bool numbered;
     LineVerdict (*apply)(const Directive *directive, Error *error);
 } directives[] = {
-    {"version", false, apply_version},   {"machine", false, apply_machine},
-    {"topology", false, apply_topology}, {"nodes", false, apply_nodes},
-    {"decimal", false, apply_decimal},   {"host", true, apply_host},
-    {"comm", true, apply_comm},          {"mpi", false, apply_mpi},
+    {"version", false, apply_version},
+    {"machine", false, apply_machine},
+    {"topology", false, apply_topology},
+    {"nodes", false, apply_nodes},
+    {"decimal", false, apply_decimal},
+    {"host", true, apply_host},
+    {"comm", true, apply_comm},
+    {"mpi", false, apply_mpi},
+    {"unrecorded", false, apply_unrecorded},
 };
 
 static const struct {
