@@ -36,6 +36,8 @@ static void each_call_in_the_header_is_wrapped_or_harmless(void **state) {
         const char *collector = test_program(test_format("libseecube-%s.so", families[i]));
         if (access(collector, R_OK) != 0)
             skip();
+        const char *stand_ins =
+            shell("nm -D --defined-only \"$0\"", test_program("libseecube-record.so"));
         const char *wrapped = shell("nm -D --defined-only \"$0\"", collector);
         const char *declared = shell("echo '#include <mpi.h>' | mpicc.$0 -E -P -x c - |"
                                      "grep -oE '\\bP?MPI_[A-Z][a-z_][A-Za-z0-9_]* *\\([^*]' |"
@@ -45,7 +47,8 @@ static void each_call_in_the_header_is_wrapped_or_harmless(void **state) {
         const char *missing = "";
         for (const char *at = declared; *at; at += strcspn(at, "\n") + 1) {
             const char *call = test_format("%.*s", (int)strcspn(at, "\n"), at);
-            if (!strstr(wrapped, test_format(" MPI_%s\n", call)) && !is_harmless(harmless, call))
+            const char *line = test_format(" MPI_%s\n", call);
+            if (!(strstr(wrapped, line) && strstr(stand_ins, line)) && !is_harmless(harmless, call))
                 missing = test_format("%s MPI_%s", missing, call);
         }
         assert_string_equal(missing, "");
