@@ -51,14 +51,18 @@ static int end_blocking(const TrackedRequest *send, int result) {
 
 WRAP_PLAIN_AND_LARGE(WRAP_SENDS)
 
-/* It waits until the buffered messages have left. */
-#define WRAP_DETACH(ending, Count)                                                                 \
-    int MPI_Buffer_detach##ending(void *buffer, Count *size) {                                     \
-        call_begin("MPI_Buffer_detach" #ending, BOUNDARY_WAIT, NO_PEER, NULL);                     \
-        return call_end(NULL, PMPI_Buffer_detach##ending(buffer, size));                           \
-    }
+/* These wait until the buffered messages have left. */
+int MPI_Buffer_detach(void *buffer, int *size) {
+    call_begin("MPI_Buffer_detach", BOUNDARY_WAIT, NO_PEER, NULL);
+    return call_end(NULL, PMPI_Buffer_detach(buffer, size));
+}
 
-WRAP_PLAIN_AND_LARGE(WRAP_DETACH)
+#if HAS_LARGE_COUNTS
+int MPI_Buffer_detach_c(void *buffer, MPI_Count *size) {
+    call_begin("MPI_Buffer_detach_c", BOUNDARY_WAIT, NO_PEER, NULL);
+    return call_end(NULL, PMPI_Buffer_detach_c(buffer, size));
+}
+#endif
 
 /* Open MPI gives a request a new handle if its last message is still in a buffer. */
 static void follow_handle(Handle old, MPI_Request request) {
