@@ -66,6 +66,7 @@ task scf
 END
 "$seecube" record -o trace -- "${mpirun[@]}" nwchem.openmpi water.nw >log 2>&1
 grep -q 'Total SCF energy = *-74.9636' log
+grep -q 'Recorded 4 ranks' log
 judge "NWChem, bytes" 1,2,4
 
 echo "$passed passed, $failed failed"
