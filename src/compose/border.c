@@ -185,7 +185,7 @@ static Box progress_track(const Border *border) {
 static void describe_part(const Network *network, const NetworkPart *part, char *text,
                           size_t size) {
     if (!part_is_whole(part))
-        text_append(text, size, "; shown is the job's part: %s of %s hosts",
+        text_append(text, size, "; showing the job's part: %s of %s hosts",
                     number_grouped(part->node_count).text,
                     number_grouped(network->node_count).text);
     if (part->switch_count > 1)

@@ -19,6 +19,11 @@ static const ViewKind *kind_named(const char *name) {
     return kind;
 }
 
+static bool draws_cubes(const ViewKind *kind) {
+    return kind != kind_named("tree") && kind != kind_named("pods") &&
+           kind != kind_named("groups") && kind != kind_named("levels");
+}
+
 static SceneRequest request_for(const char *topology) {
     SceneRequest request = {.width = 1200, .height = 700, .scale = 1, .camera = {1, 0.5, 0.5}};
     request.network = test_network(topology);
@@ -79,8 +84,12 @@ static void every_view_has_every_node_and_channel_of_a_cube(void **state) {
             request.order = dimensions % 3 ? ORDER_NATURAL : ORDER_GRAY;
             request.labels = dimensions % 4 ? LABELS_DECIMAL : LABELS_BINARY;
             Scene scene = built(view_kind_at(i), request);
-            assert_string_equal(scene.refusal, "");
-            assert_complete(&scene);
+            if (draws_cubes(view_kind_at(i))) {
+                assert_string_equal(scene.refusal, "");
+                assert_complete(&scene);
+            } else {
+                assert_contains(scene.refusal, "The torus view can draw");
+            }
             scene_free(&scene);
         }
 }
@@ -108,6 +117,78 @@ static void other_networks_are_drawn_whole_or_refused_by_name(void **state) {
         assert_complete_or_refused(cube_request(dimensions));
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         assert_complete_or_refused(request_for(shapes[i]));
+}
+
+static void each_fabric_has_a_default_view_that_the_others_name(void **state) {
+    (void)state;
+    const char *const cases[][2] = {{"switch:1", "tree"},
+                                    {"switch:4", "tree"},
+                                    {"switch:3000", "pods"},
+                                    {"fattree:6x4/1x3", "tree"},
+                                    {"fattree:2x2x2x2", "tree"},
+                                    {"fattree:4x3/2x2/2x3", "tree"},
+                                    {"fattree:8x8x16", "pods"},
+                                    {"fattree:4x4x4x4/1x2x3x2/1x2x1x2", "pods"},
+                                    {"dragonfly:4x5x2", "groups"},
+                                    {"dragonfly:1x1x1", "groups"},
+                                    {"dragonfly:3x2x2x2", "groups"},
+                                    {"dragonfly:9x3x4x2", "groups"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        SceneRequest request = request_for(cases[i][0]);
+        assert_string_equal(view_kind_for_part(request.network, &request.part)->name, cases[i][1]);
+        for (size_t k = 0; k < view_kind_count() && view_kind_at(k)->network; k++) {
+            Scene scene = built(view_kind_at(k), request);
+            if (scene.refusal[0]) {
+                assert_string_not_equal(view_kind_at(k)->name, cases[i][1]);
+                assert_contains(scene.refusal, test_format("The %s view can draw", cases[i][1]));
+            } else {
+                assert_complete(&scene);
+            }
+            scene_free(&scene);
+            SceneRequest tiny = request;
+            tiny.width = 1 + (int)i;
+            tiny.height = 3;
+            scene = built(view_kind_at(k), tiny);
+            scene_free(&scene);
+        }
+    }
+}
+
+static void a_job_is_drawn_as_the_links_on_its_routes_with_every_rank(void **state) {
+    (void)state;
+    const char *const sites[] = {"fattree:4x4x8", "fattree:4x4x8/1x2x1", "dragonfly:6x2x3x2"};
+    for (size_t i = 0; i < COUNT_OF(sites); i++) {
+        Error error;
+        Placement placement;
+        PlacementRequest job = {.topology = sites[i], .placement = "block:4", .rank_count = 72};
+        assert_ok(placement_build(&job, &placement, &error), error);
+        SceneRequest request = request_for(sites[i]);
+        request.placement = &placement;
+        assert_ok(network_part_find(&placement, &request.part, &error), error);
+        assert_int_equal(request.part.node_count, 18);
+        ViewSpec views[] = {view_spec_automatic(), view_spec_default(kind_named("cube"))};
+        assert_true(views_follow_network(views, 2, &placement));
+        assert_ptr_equal(views[1].kind, kind_named("cube"));
+        Scene scene = built(views[0].kind, request);
+        assert_true(scene.rank_count >= 72);
+        uint32_t slots = request.network->channel_slots;
+        uint32_t *drawn = tally(&scene.layers[LAYER_CHANNELS], slots);
+        bool *used = calloc(slots, sizeof *used);
+        assert_non_null(used);
+        for (uint32_t pair = 0; pair < 18 * 18; pair++) {
+            ChannelId hop;
+            for (Route route = route_between(request.network, pair / 18, pair % 18);
+                 route_next(&route, &hop);)
+                used[hop] = used[hop ^ 1] = true;
+        }
+        for (ChannelId channel = 0; channel < slots; channel++)
+            assert_int_equal(drawn[channel], used[channel]);
+        free(used);
+        free(drawn);
+        scene_free(&scene);
+        network_part_free(&request.part);
+        placement_free(&placement);
+    }
 }
 
 static NodeId nearest_node(const Scene *scene, FloatPoint spot, double *distance) {
@@ -238,6 +319,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_view_has_every_node_and_channel_of_a_cube),
         cmocka_unit_test(other_networks_are_drawn_whole_or_refused_by_name),
+        cmocka_unit_test(each_fabric_has_a_default_view_that_the_others_name),
+        cmocka_unit_test(a_job_is_drawn_as_the_links_on_its_routes_with_every_rank),
         cmocka_unit_test(an_arrow_runs_from_its_sender_to_its_receiver),
         cmocka_unit_test(labelled_nodes_do_not_overlap),
         cmocka_unit_test(reducing_the_busy_finds_what_searching_each_aggregate_does),

@@ -163,6 +163,10 @@ measure_window() {
     local rate=$(frame_rate)
     verdict "window, four views of a 10-cube" "$rate frames a second" "$rate" '>=' 60
 
+    open_window "$(trace fat-tree shift,distance=300 --topology fattree:16x16x16 -b 1M --rounds 20)" --at 0
+    rate=$(frame_rate)
+    verdict "window, fat tree of 4,096 hosts" "$rate frames a second" "$rate" '>=' 60
+
     local -r cube=$(trace cube exchange -d 16 --rounds 2)
     local -r speed=$("$seecube" info "$cube" --json | jq '.duration * 1e6 / .events * 1e9 | floor')
     open_window "$cube" --at 30% --speed "${speed}ns"

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define LEAST_CELL 2.0   /* pixels */
-#define LEAST_SPACED 4.0 /* smaller cells have no space between them */
+#define LEAST_SPACED 3.5 /* smaller cells have no space between them */
 
 bool cell_grid_begin(CellGrid *grid, Scene *scene, uint32_t columns, uint32_t rows) {
     size_t count = (size_t)columns * rows;
@@ -41,9 +41,7 @@ static GridAxis grid_axis(double start, double end, uint32_t count, int visible)
     return axis;
 }
 
-static void cell_edges(const GridAxis *axis, uint32_t at, double *from, double *to) {
-    double size = axis->pitch * axis->step;
-    double space = size < LEAST_SPACED ? 0 : size < 24 ? 1 : 2;
+static void cell_edges(const GridAxis *axis, uint32_t at, double space, double *from, double *to) {
     *from = round(axis->start + at * axis->pitch);
     *to = round(axis->start + LESSER(at + axis->step, axis->count) * axis->pitch) - space;
     *to = fmax(*to, *from + 1);
@@ -86,12 +84,14 @@ void cell_grid_draw(CellGrid *grid, Scene *scene, LayerId layer, Bounds bounds) 
     bounds = glyph_place(scene, bounds);
     GridAxis across = grid_axis(bounds.left, bounds.right, grid->columns, scene->request.width);
     GridAxis down = grid_axis(bounds.top, bounds.bottom, grid->rows, scene->request.height);
+    double size = fmin(across.pitch * across.step, down.pitch * down.step);
+    double space = size < LEAST_SPACED ? 0 : size < 24 ? 1 : 2;
     grid->aggregated |= layer == LAYER_CHANNELS && (across.step > 1 || down.step > 1);
     for (uint32_t row = down.first; row < down.end; row += down.step)
         for (uint32_t column = across.first; column < across.end; column += across.step) {
             Bounds cell;
-            cell_edges(&across, column, &cell.left, &cell.right);
-            cell_edges(&down, row, &cell.top, &cell.bottom);
+            cell_edges(&across, column, space, &cell.left, &cell.right);
+            cell_edges(&down, row, space, &cell.top, &cell.bottom);
             Box members = {(int)column, (int)row, (int)LESSER(across.step, grid->columns - column),
                            (int)LESSER(down.step, grid->rows - row)};
             draw_cell(grid, scene, layer, members, cell);

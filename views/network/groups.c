@@ -12,9 +12,9 @@
 
 enum {
     HEADING = 30,
-    PANEL_SPACE = 14,
+    PANEL_SPACE = 22,
     BLOCK_SPACE = 4,
-    NAME_MARGIN = 40,
+    NAME_MARGIN = 46,
     LARGEST_CELL = 44
 }; /* scale 1 */
 
@@ -114,14 +114,20 @@ static uint32_t cell_object(const GroupMatrices *self, GroupBlock block, uint32_
     return block == BLOCK_UP ? fabric_reverse(channel) : channel;
 }
 
-static void name_block(const GroupMatrices *self, GroupBlock block, Bounds bounds) {
+static void name_block(const GroupMatrices *self, GroupBlock block, Bounds bounds, bool top_row) {
     static const char *const names[BLOCK_COUNT][2] = {
         {"to router", "local"}, {"to chassis", "c"}, {"up", "↑"}, {"down", "↓"}, {"hosts", "h"}};
     Scene *scene = self->scene;
     double size = 9.5 * scene->request.scale;
     bounds = glyph_place(scene, bounds);
     bool brief = glyph_text_ems(names[block][0]) * size > 1.15 * (bounds.right - bounds.left);
-    if (self->unit * scene->request.camera.zoom > 0.8 * scene->request.scale)
+
+    /* Where a heading has no room for these names, only the top row of panels has them, above it.
+     */
+    bool fits = self->unit * scene->request.camera.zoom > 0.8 * scene->request.scale;
+    if (!fits)
+        bounds.top -= 0.8 * HEADING * self->unit * scene->request.camera.zoom;
+    if (fits || top_row)
         scene_caption(scene, (Point){(bounds.left + bounds.right) / 2, bounds.top - 0.75 * size},
                       size, ALIGN_CENTRE, false, "%s", names[block][brief]);
 }
@@ -172,7 +178,7 @@ static void draw_group(GroupMatrices *self, uint32_t group, Point centre) {
         bounds.right = bounds.left + columns * self->cell.x;
         cell_grid_draw(&self->grid, self->scene,
                        block == BLOCK_HOSTS ? LAYER_NODES : LAYER_CHANNELS, bounds);
-        name_block(self, block, bounds);
+        name_block(self, block, bounds, group <= self->groups[self->panels.across - 1]);
         bounds.left = bounds.right + BLOCK_SPACE * self->unit;
     }
 }
@@ -188,7 +194,7 @@ static void fit_panels(GroupMatrices *self, Bounds area, uint32_t across) {
                        ? (NAME_MARGIN - PANEL_SPACE) * scale
                        : 0;
     Point spaces = {self->margin + (PANEL_SPACE + (BLOCK_COUNT - 1) * BLOCK_SPACE) * self->unit,
-                    (HEADING + PANEL_SPACE / 2.0) * self->unit};
+                    (HEADING + PANEL_SPACE / 4.0) * self->unit};
     Point cell = {(room.x - spaces.x) / columns,
                   fmin((room.y - spaces.y) / self->rows, LARGEST_CELL * scale)};
     self->cell = (Point){fmin(cell.x, 2.5 * cell.y), fmin(cell.y, 1.6 * cell.x)};
@@ -209,6 +215,7 @@ static void draw_matrices(GroupMatrices *self) {
                                side));
         area.left += side + 1.5 * margin;
     }
+    area.top += fmin(12 * scale, 0.05 * (area.bottom - area.top));
     uint32_t best_across = 1;
     double best = 0;
     for (uint32_t across = 1; across <= self->group_count; across++) {

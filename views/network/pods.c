@@ -177,7 +177,7 @@ static void fit_cells(PodLayout *pods, Bounds area, uint32_t shelves, uint32_t l
     pods->cell =
         (Point){fmin((width - pods->across * pods->pod_space) / columns, WIDEST_CELL * scale), 0};
     stack_bands(pods, 1);
-    double unit = fmin(scale, 0.6 * height / pods->shelf_height);
+    double unit = fmin(scale, 0.68 * height / pods->shelf_height);
     pods->cell.y = fmin(height / rows, TALLEST_CELL * scale);
     for (stack_bands(pods, unit); pods->shelf_height > height; stack_bands(pods, unit))
         pods->cell.y *= 0.98;
@@ -189,8 +189,9 @@ static void plan_shelves(PodLayout *pods, Bounds area) {
     for (uint32_t shelves = 1; shelves <= LESSER(pods->map->pod_count, MOST_SHELVES); shelves++)
         for (uint32_t width = 1; width <= pods->map->most_hosts; width += 1 + width / 8) {
             fit_cells(pods, area, shelves, width);
-            double worth = fmin(pods->cell.x, 1.8 * pods->cell.y) / (width > 1 ? 1.3 : 1);
-            if (worth > (shelves > best_shelves ? 1.3 : 1) * best) {
+            double worth =
+                fmin(pods->cell.x, (width > 1 ? 1 : 1.8) * pods->cell.y) / (width > 1 ? 1.3 : 1);
+            if (worth > (shelves > best_shelves ? 1.2 : 1) * best) {
                 best = worth;
                 best_shelves = shelves;
                 best_width = width;
@@ -267,14 +268,14 @@ static void draw_hosts(PodLayout *pods, const PodBlock *leaves, Bounds bounds) {
     }
 }
 
-/* A pod under a single switch has that switch's name. */
+/* A pod under a single switch needs no number, because that switch is named. */
 static void name_pod(const PodLayout *pods, uint32_t pod, Bounds bounds) {
     Scene *scene = pods->scene;
     const PodBlock *spines = block_at(pods, pod, LESSER(pods->map->height, 2));
     VertexName name = {""};
-    if (spines->count == 1)
+    if (spines->count == 1 && !spines->rows && pods->map->height > 1)
         name = network_name(pods->map->network, pods->members[spines->first]);
-    else if (part_is_whole(pods->map->part))
+    else if (spines->count > 1 && part_is_whole(pods->map->part))
         text_append(name.text, sizeof name.text, "pod %u", pod);
     double size = 10.5 * scene->request.scale;
     bounds = glyph_place(scene, bounds);

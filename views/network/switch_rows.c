@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #define LEAF_SPACE 0.3 /* between two leaves, in columns of hosts */
-enum { BAR_HEIGHT = 22, WIDEST_HOST = 170, TALLEST_ROW = 190, LEAST_ARROWS = 13 }; /* at scale 1 */
+enum { BAR_HEIGHT = 22, WIDEST_HOST = 220, TALLEST_ROW = 250, LEAST_ARROWS = 13 }; /* at scale 1 */
 
 typedef struct {
     uint32_t order; /* of the peer, from left to right */
@@ -42,11 +42,23 @@ static double all_columns(const FabricMap *map, uint32_t rows) {
     return columns;
 }
 
+static bool top_has_arcs(const FabricMap *map) {
+    for (uint32_t i = map->first[map->height]; i < map->first[map->height + 1]; i++) {
+        uint32_t count;
+        const ChannelId *own = fabric_channels_of(map->network, map->switches[i], &count);
+        for (uint32_t k = 0; k < count; k++)
+            if (part_has_channel(map->part, own[k]) &&
+                fabric_direction(map->network, own[k]) == DIRECTION_ACROSS)
+                return true;
+    }
+    return false;
+}
+
 /* Hosts take as few rows as give room for their names, or else as make them largest. */
 static void plan_heights(SwitchRows *rows, Bounds area) {
     const FabricMap *map = rows->map;
     double scale = rows->scene->request.scale, width = area.right - area.left;
-    double height = area.bottom - area.top, gaps = map->height - 1 + 0.9 * map->links_across;
+    double height = area.bottom - area.top, gaps = map->height - 1 + 0.9 * top_has_arcs(map);
     bool ranks = glyph_most_ranks(rows->scene) > 1;
     rows->bar_height = fmin(BAR_HEIGHT * scale, height / (3 * gaps + 6));
     double room = height - rows->bar_height;
@@ -62,7 +74,7 @@ static void plan_heights(SwitchRows *rows, Bounds area) {
         }
     }
     double tallest = rows->host_rows > 1
-                         ? (ranks ? 100 : 62) * scale
+                         ? (ranks ? 130 : 90) * scale
                          : fmin(room / (gaps + 1), TALLEST_ROW * scale) + (ranks ? 50 : 0) * scale;
     rows->host_height = fmin(zone / rows->host_rows, tallest);
     zone = rows->host_height * rows->host_rows;
@@ -161,6 +173,14 @@ static uint32_t arrow_flags(const SwitchRows *rows) {
     return rows->direction == ROWS_BOTH_WAYS ? FIGURE_KEEP_RIGHT : 0;
 }
 
+/* An upright arrow. If both directions are shown, each has a lane, so that their heads do not meet.
+ */
+static Figure upright_arrow(const SwitchRows *rows, Point from, Point to, double breadth) {
+    if (rows->direction == ROWS_BOTH_WAYS)
+        from.x = to.x = from.x + copysign(round(0.8 * breadth), from.y - to.y);
+    return figure_arrow(from, to, breadth, 0);
+}
+
 static void draw_cable_channel(const SwitchRows *rows, ChannelId channel) {
     Scene *scene = rows->scene;
     const Network *network = rows->map->network;
@@ -184,7 +204,8 @@ static void draw_cable_channel(const SwitchRows *rows, ChannelId channel) {
     to = scene_snap(scene, to);
     from.y += direction == DIRECTION_DOWN ? 2 : -3;
     to.y += direction == DIRECTION_UP ? 2 : -3;
-    Figure arrow = figure_arrow(from, to, breadth, arrow_flags(rows));
+    Figure arrow = rows->nested ? upright_arrow(rows, from, to, breadth)
+                                : figure_arrow(from, to, breadth, arrow_flags(rows));
     if (direction == DIRECTION_ACROSS) {
         double zoom = scene->request.camera.zoom;
         double share = fabs(to.x - from.x) / (zoom * scene->request.width);
@@ -252,10 +273,9 @@ static void draw_hosts(SwitchRows *rows, uint32_t leaf, Point size) {
         Point bottom = {top.x, top.y + round(length)};
         if (is_shown(rows, true))
             scene_channel(scene, fabric_reverse(rows->hosts[i]),
-                          figure_arrow(bottom, top, breadth, arrow_flags(rows)));
+                          upright_arrow(rows, bottom, top, breadth));
         if (is_shown(rows, false))
-            scene_channel(scene, rows->hosts[i],
-                          figure_arrow(top, bottom, breadth, arrow_flags(rows)));
+            scene_channel(scene, rows->hosts[i], upright_arrow(rows, top, bottom, breadth));
         glyph_host(scene, network_channel_to(rows->map->network, rows->hosts[i]),
                    bounds_about((Point){top.x, bottom.y + margin + size.y / 2}, size.x, size.y));
     }

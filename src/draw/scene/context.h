@@ -22,11 +22,11 @@ typedef struct {
 /* What changes from frame to frame. */
 typedef struct {
     const double *values[LAYER_COUNT]; /* by ChannelId and by NodeId */
-    const double *ranks;   /* by the scene's rank cell; if NULL, each shows its node's value */
-    const ChannelId *busy; /* all channels whose value is not 0, in any order */
+    const ChannelId *busy;             /* all channels whose value is not 0, in any order */
     size_t busy_count;
     ObjectSet selected[LAYER_COUNT]; /* outlined in the accent colour */
     ObjectSet critical[LAYER_COUNT]; /* on the critical path; outlined in the text colour */
+    const double *ranks; /* by the scene's rank cell; if NULL, each shows its node's value */
 } PaintValues;
 
 /* The visible channel with the highest value. Of equal ones, it has the lowest number. */
