@@ -31,17 +31,17 @@ typedef struct {
     uint32_t count;
     uint32_t step;       /* so many share a cell */
     uint32_t first, end; /* those in sight */
-} GridAxis;
+} CellAxis;
 
-static GridAxis grid_axis(double start, double end, uint32_t count, int visible) {
-    GridAxis axis = {start, fmax(end - start, 1) / count, count};
+static CellAxis cell_axis(double start, double end, uint32_t count, int visible) {
+    CellAxis axis = {start, fmax(end - start, 1) / count, count};
     axis.step = (uint32_t)CLAMPED(ceil(LEAST_CELL / axis.pitch), 1, count);
     axis.first = (uint32_t)CLAMPED(-start / axis.pitch, 0, count) / axis.step * axis.step;
     axis.end = (uint32_t)CLAMPED(ceil((visible - start) / axis.pitch), 0, count);
     return axis;
 }
 
-static void cell_edges(const GridAxis *axis, uint32_t at, double space, double *from, double *to) {
+static void cell_edges(const CellAxis *axis, uint32_t at, double space, double *from, double *to) {
     *from = round(axis->start + at * axis->pitch);
     *to = round(axis->start + LESSER(at + axis->step, axis->count) * axis->pitch) - space;
     *to = fmax(*to, *from + 1);
@@ -82,8 +82,8 @@ void cell_grid_draw(CellGrid *grid, Scene *scene, LayerId layer, Bounds bounds) 
     if (!grid->columns || !grid->rows)
         return;
     bounds = glyph_place(scene, bounds);
-    GridAxis across = grid_axis(bounds.left, bounds.right, grid->columns, scene->request.width);
-    GridAxis down = grid_axis(bounds.top, bounds.bottom, grid->rows, scene->request.height);
+    CellAxis across = cell_axis(bounds.left, bounds.right, grid->columns, scene->request.width);
+    CellAxis down = cell_axis(bounds.top, bounds.bottom, grid->rows, scene->request.height);
     double size = fmin(across.pitch * across.step, down.pitch * down.step);
     double space = size < LEAST_SPACED ? 0 : size < 24 ? 1 : 2;
     grid->aggregated |= layer == LAYER_CHANNELS && (across.step > 1 || down.step > 1);

@@ -211,7 +211,7 @@ static void draw_cable_channel(const SwitchRows *rows, ChannelId channel) {
         double share = fabs(to.x - from.x) / (zoom * scene->request.width);
         Point bend = {(from.x + to.x) / 2,
                       from.y - 1.75 * zoom * rows->row_height * pow(share, 0.7)};
-        arrow = figure_curve(from, bend, to, breadth, FIGURE_KEEP_RIGHT);
+        arrow = figure_curve(from, bend, to, breadth, FIGURE_KEEP_RIGHT | FIGURE_SMOOTH);
     }
     scene_channel(scene, channel, arrow);
 }

@@ -107,7 +107,8 @@ static double path_length(const Figure *figure) {
 static size_t path_steps(const Figure *figure) {
     if (!(figure->flags & FIGURE_CURVED))
         return 1;
-    return (size_t)fmin(2 + 0.7 * sqrt(path_length(figure)), MOST_STEPS);
+    double density = figure->flags & FIGURE_SMOOTH ? 1.8 : 0.7;
+    return (size_t)fmin(2 + density * sqrt(path_length(figure)), MOST_STEPS);
 }
 
 double figure_breadth(const Figure *figure, unsigned weight) {

@@ -18,6 +18,7 @@ enum {
     FIGURE_HEADLESS = 1 << 3, /* no arrowhead; very small arrows never have one */
     FIGURE_FAINT = 1 << 4,    /* when idle, it is fainter than the rest */
     FIGURE_SOLID = 1 << 5,    /* a guide that is a thing, such as a switch, and not a panel */
+    FIGURE_SMOOTH = 1 << 6,   /* a sharply bent curve, which needs more segments */
 };
 
 typedef struct {
