@@ -36,6 +36,10 @@ draw cube exchange-4 --view cube
 draw circle ring-gray-4 --view circle,circle:order=gray --window 20%
 draw butterfly alltoall-naive-6.csv.gz --view butterfly --at 5%
 draw cycles alltoall-naive-6.csv.gz --view cycles --at 5%
+draw tree fattree-tapered-32.csv.gz
+draw pods tour-8.csv.gz --topology fattree:8x4x8/1x4x2 --view pods
+draw groups dragonfly-32.csv.gz
+draw levels alltoall-naive-6.csv.gz --topology dragonfly:3x3x8 --view levels --at 5%
 draw matrix tour-8.csv.gz --view matrix --at end
 draw timeline exchange-4 --view timeline --zoom-to 25%
 draw utilization tour-8.csv.gz --view utilization
