@@ -8,9 +8,22 @@
 #include <stdlib.h>
 
 static const TableColumn columns[] = {
-    {"region", "Region", true}, {"calls", "Calls"}, {"inclusive", "Inclusive"},
-    {"exclusive", "Exclusive"}, {"share", "Share"}, {"wait_time", "Waiting"},
-    {"messages", "Messages"},   {"bytes", "Bytes"},
+    {"region", "Region", true},
+    {"calls", "Calls"},
+    {"inclusive", "Inclusive"},
+    {"exclusive", "Exclusive"},
+    {"share", "Share"},
+    {"wait_time", "Waiting"},
+    {"messages", "Messages"},
+    {"bytes", "Bytes"},
+    {"collective_bytes", "Collective bytes"},
+    SOURCE_COLUMNS,
+};
+
+static const TableColumn site_columns[] = {
+    {"call", "Call", true}, {"region", "Region", true}, {"calls", "Calls"},
+    {"time", "Time"},       {"share", "Share"},         {"file", "File or function", true},
+    {"line", "Line"},
 };
 
 static const TableLayout layouts[PROFILE_TABLE_COUNT] = {
@@ -19,15 +32,25 @@ static const TableLayout layouts[PROFILE_TABLE_COUNT] = {
                          "with no name is what lies outside every region.",
                          TABLE_COLUMNS(columns)},
     [PROFILE_CALLS] = {"calls", "MPI calls", "", TABLE_COLUMNS(columns)},
+    [PROFILE_SITES] = {"sites", "MPI calls by where they were made", "",
+                       TABLE_COLUMNS(site_columns)},
 };
 
 typedef struct {
     KeyedTotal exclusive; /* its key is the name */
-    int64_t calls, messages, bytes;
+    int64_t calls, messages, bytes, collective_bytes;
     Nanos inclusive, wait_time;
     Nanos longest, longest_at; /* of its calls */
     Rank longest_on;
+    SourceLine source; /* where that call was entered */
 } RegionUse;
+
+/* The calls of one MPI function from one line in one region. */
+typedef struct {
+    KeyedTotal time;
+    int64_t calls;
+    RegionChange longest;
+} SiteUse;
 
 /* A send outside any call. Some tracers write it just before they enter the call that made it. */
 typedef struct {
@@ -44,8 +67,7 @@ typedef struct {
     MessageReader *messages;
     RegionUse *uses; /* by NameId */
     Map depths;      /* how often a region is open, by stack << 32 | name */
-    bool failed;
-    Error *error;
+    KeyedTotals sites;
 } Profiler;
 
 /* Waiting, and time outside any region, count once per rank. Other time counts once per thread. */
@@ -84,6 +106,15 @@ static void claim_send_outside_call(Profiler *self, const Event *enter) {
     outside->pending = false;
 }
 
+static void count_collective(Profiler *self, const Event *state) {
+    CodeLocation location = walk_rank(&self->walk, state->rank)->location;
+    if (state->time < self->model->range.from)
+        return;
+    sum_add(&self->uses[location.own].collective_bytes, state->bytes);
+    if (location.call != NAME_NONE)
+        sum_add(&self->uses[location.call].collective_bytes, state->bytes);
+}
+
 static bool visit_event(void *context, const Event *event, Error *error) {
     Profiler *self = context;
     if (event->rank < 0)
@@ -91,6 +122,8 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     spend(self, walk_rank(&self->walk, event->rank), event->time);
     if (event->kind == EVENT_ENTER)
         claim_send_outside_call(self, event);
+    if (event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE)
+        count_collective(self, event);
     if (event->kind != EVENT_SEND)
         return true;
     const Message *message = message_reader_get(self->messages, event->id, error);
@@ -99,20 +132,36 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     return message != NULL;
 }
 
-static void end_call(Profiler *self, const RegionChange *change, bool outermost) {
+static bool count_site(Profiler *self, const RegionChange *change, uint64_t time, Error *error) {
+    uint64_t key = map_mix((uint64_t)change->source.file << 32 | change->source.line) +
+                   ((uint64_t)change->before.own << 32 | change->name);
+    SiteUse *use = keyed_totals_open(&self->sites, key, error);
+    if (!use)
+        return false;
+    sum_add(&use->time.amount, time);
+    if (use->calls++ == 0 ||
+        change->time - change->entered > use->longest.time - use->longest.entered)
+        use->longest = *change;
+    return true;
+}
+
+static bool end_call(Profiler *self, const RegionChange *change, bool outermost, Error *error) {
     TimeRange range = self->span->range;
     RegionUse *use = &self->uses[change->name];
     uint64_t time = time_within(range, change->entered, change->time);
     Nanos last_entry = self->span->shutdown > 0 ? range.to - 1 : range.to;
     if (time == 0 && (change->entered < range.from || change->entered > last_entry))
-        return;
+        return true;
     if (outermost)
         sum_add(&use->inclusive, time);
     if (use->calls++ == 0 || (Nanos)time > use->longest) {
         use->longest = (Nanos)time;
         use->longest_at = GREATER(change->entered, range.from);
         use->longest_on = change->rank;
+        use->source = change->source;
     }
+    return change->source.file == NAME_NONE || !walk_is_call(&self->walk, change->name) ||
+           count_site(self, change, time, error);
 }
 
 static bool visit_region_change(void *context, const RegionChange *change, Error *error) {
@@ -129,29 +178,13 @@ static bool visit_region_change(void *context, const RegionChange *change, Error
     if (!depth)
         return false;
     if (change->leaves)
-        end_call(self, change, --*depth == 0);
-    else
-        ++*depth;
+        return end_call(self, change, --*depth == 0, error);
+    ++*depth;
     return true;
-}
-
-/* The messages of modelled collectives have no events, so the walk stops for each. */
-static bool visit_flight(void *context, const Flight *flight) {
-    Profiler *self = context;
-    if (flight->message.id != MESSAGE_NONE)
-        return true;
-    self->failed = !walk_until(&self->walk, flight->message.send, self->error);
-    if (flight->message.source >= 0)
-        count_message(self, &flight->message);
-    return !self->failed;
 }
 
 static bool gather(Profiler *self, Error *error) {
     Walk *walk = &self->walk;
-    if (self->model->model_collectives &&
-        (!flights_visit(walk->index, self->model->range, visit_flight, self, error) ||
-         self->failed))
-        return false;
     if (!walk_finish(walk, self->model->range.to, error))
         return false;
     for (uint32_t rank = 0; rank < walk->info->rank_count; rank++)
@@ -171,12 +204,38 @@ static bool list_use(const Profiler *self, const RegionUse *use, double all_time
         TIME_DATUM(use->wait_time),
         COUNT_DATUM(use->messages),
         BYTES_DATUM(use->bytes),
+        BYTES_DATUM(use->collective_bytes),
+        SOURCE_CELLS(self->walk.info->names, use->source),
     };
     RowLink link = NO_LINK;
     if (use->calls > 0)
         link = (RowLink){{TARGET_NODE, placement_node(&self->model->placement, use->longest_on)},
                          use->longest_at};
     return table_add_row(table, cells, link, error);
+}
+
+static bool list_sites(Profiler *self, size_t limit, double all_time, Table *table, Error *error) {
+    const Names *names = self->walk.info->names;
+    keyed_totals_sort(&self->sites);
+    size_t count = table_limit(table, self->sites.count, limit);
+    for (size_t i = 0; i < count; i++) {
+        const SiteUse *use = keyed_totals_at(&self->sites, i);
+        const RegionChange *call = &use->longest;
+        Datum cells[] = {
+            datum_name(names, call->name),
+            datum_name(names, call->before.own),
+            COUNT_DATUM(use->calls),
+            TIME_DATUM(use->time.amount),
+            datum_share((double)use->time.amount, all_time),
+            datum_name(names, call->source.file),
+            call->source.line ? ID_DATUM(call->source.line) : NO_DATUM,
+        };
+        RowLink link = {{TARGET_NODE, placement_node(&self->model->placement, call->rank)},
+                        GREATER(call->entered, self->span->range.from)};
+        if (!table_add_row(table, cells, link, error))
+            return false;
+    }
+    return true;
 }
 
 static bool list_uses(Profiler *self, size_t limit, Profile *profile, Error *error) {
@@ -195,12 +254,14 @@ static bool list_uses(Profiler *self, size_t limit, Profile *profile, Error *err
         if (table_has_room(table, limit) && !list_use(self, use, all_time, table, error))
             return false;
     }
-    return true;
+    return list_sites(self, limit, all_time, &profile->tables[PROFILE_SITES], error);
 }
 
 bool profile_analyse(const Index *index, size_t limit, const Progress *progress, Profile *profile,
                      Error *error) {
-    *profile = (Profile){.tables = {{&layouts[PROFILE_REGIONS]}, {&layouts[PROFILE_CALLS]}}};
+    *profile = (Profile){.tables = {{&layouts[PROFILE_REGIONS]},
+                                    {&layouts[PROFILE_CALLS]},
+                                    {&layouts[PROFILE_SITES]}}};
     const Trace *trace = index_trace(index);
     Profiler self = {
         .walk = {index, progress, "Profiling", visit_event, visit_region_change, &self},
@@ -209,7 +270,7 @@ bool profile_analyse(const Index *index, size_t limit, const Progress *progress,
         .messages = message_reader_new(trace, error),
         .uses = memory_new(names_count(trace_info(trace)->names), sizeof *self.uses, error),
         .outside = memory_new(trace_info(trace)->rank_count, sizeof *self.outside, error),
-        .error = error,
+        .sites = {sizeof(SiteUse)},
     };
     bool ok = self.messages && self.uses && self.outside &&
               run_span_find(index, progress, &profile->span, error) &&
@@ -218,6 +279,7 @@ bool profile_analyse(const Index *index, size_t limit, const Progress *progress,
     walk_end(&self.walk);
     message_reader_free(self.messages);
     map_free(&self.depths);
+    keyed_totals_free(&self.sites);
     free(self.uses);
     free(self.outside);
     if (!ok)

@@ -68,8 +68,11 @@ static bool leave(Walk *walk, RegionStack *stack, NameId name, Nanos time, Error
     OpenRegion *region = region_stack_find(stack, name);
     if (!region)
         return true;
-    RegionChange change = {
-        .name = region->enter.name, .leaves = true, .time = time, .entered = region->enter.time};
+    RegionChange change = {.name = region->enter.name,
+                           .leaves = true,
+                           .time = time,
+                           .entered = region->enter.time,
+                           .source = {region->enter.file, region->enter.line}};
     if (!report_change(walk, stack, change, error))
         return false;
     region_stack_leave(stack, region, time);
@@ -83,7 +86,13 @@ static bool change_region(Walk *walk, WalkRank *state, const Event *event, Error
         !(event->kind == EVENT_ENTER ? enter(walk, stack, event, error)
                                      : leave(walk, stack, event->name, event->time, error)))
         return false;
-    state->location = location_of(walk, nesting_shown(&walk->nesting, state->stacks));
+    const RegionStack *shown = nesting_shown(&walk->nesting, state->stacks);
+    state->location = location_of(walk, shown);
+    const Event *innermost = shown ? &shown->regions[shown->depth - 1].enter : NULL;
+    if (innermost && innermost->line)
+        state->source = (SourceLine){innermost->file, innermost->line};
+    else if (innermost && innermost->file)
+        state->source = (SourceLine){0};
     return true;
 }
 

@@ -8,6 +8,12 @@
 #include "trace/nesting.h"
 #include "trace/scan.h"
 
+/* A line of the program. Where there are no lines, `file` may name a function, and `line` is 0. */
+typedef struct {
+    NameId file;
+    uint32_t line;
+} SourceLine;
+
 /* Where a thread is in the program. Either name may be NAME_NONE. */
 typedef struct {
     NameId own;  /* the innermost region that is not an MPI call */
@@ -22,6 +28,7 @@ static inline NameId location_name(CodeLocation location) {
 typedef struct {
     Activity activity;
     CodeLocation location; /* that of its lowest thread that is in any region */
+    SourceLine source;     /* of that region, or else the latest that the rank passed */
     Nanos latest;          /* the time of its latest event */
     Nanos end;       /* when the rank ends, or the time given to walk_finish if that is earlier */
     uint32_t stacks; /* the number of its first stack in `nesting` */
@@ -35,6 +42,7 @@ typedef struct {
     bool leaves;
     Nanos time;
     Nanos entered;       /* for a leave: when the region was entered */
+    SourceLine source;   /* and at which line */
     CodeLocation before; /* where the thread was, */
     Nanos since;         /* and since when */
 } RegionChange;
@@ -75,6 +83,15 @@ static inline WalkRank *walk_rank(const Walk *walk, Rank rank) {
 static inline bool walk_is_call(const Walk *walk, NameId region) {
     return walk->traits[region] != 0;
 }
+
+/* The cells of the columns SOURCE_COLUMNS. */
+#define SOURCE_CELLS(names, source)                                                                \
+    (source).line ? datum_name(names, (source).file) : NO_DATUM,                                   \
+        (source).line ? ID_DATUM((source).line) : NO_DATUM
+#define SOURCE_COLUMNS                                                                             \
+    {"file", "File", true}, {                                                                      \
+        "line", "Line"                                                                             \
+    }
 
 /* A rank computes from its first event until a state says otherwise. */
 static inline Activity activity_after(Activity before, const Event *event) {

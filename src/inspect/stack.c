@@ -49,7 +49,8 @@ static const Event *enter_at(const OpenRegions *open, size_t depth, NameId name)
 static void add_region(const Names *names, NameId name, const Event *enter, bool sure,
                        Sheet *sheet) {
     char place[256] = "";
-    if (enter)
+    /* With no line, a call site's region has its own name in the place of a file. */
+    if (enter && enter->file != name)
         text_append(place, sizeof place, "%s", filename_base(names_text(names, enter->file)));
     if (enter && enter->line > 0)
         text_append(place, sizeof place, "%s%" PRIu32, place[0] ? ":" : "line ", enter->line);

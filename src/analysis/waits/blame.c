@@ -44,6 +44,7 @@ typedef struct {
     KeyedTotal time; /* by rank number, kind and region, from the highest bits down */
     int64_t worst;
     Nanos worst_at;
+    SourceLine source; /* where the rank was then */
 } CauseTotal;
 
 typedef struct {
@@ -63,6 +64,7 @@ typedef struct {
     Rank rank;
     NameId region;
     unsigned kind;
+    SourceLine source; /* no part of the key; may be empty */
 } CauseKey;
 
 static bool charge(Blame *self, CauseKey where, TimeRange time, int32_t ranks, Error *error) {
@@ -78,7 +80,8 @@ static bool charge(Blame *self, CauseKey where, TimeRange time, int32_t ranks, E
     sum_add(&cause->time.amount, (uint64_t)amount);
     sum_add(&self->totals->by_kind[where.kind], (uint64_t)amount);
     if (amount > cause->worst)
-        *cause = (CauseTotal){cause->time, amount, GREATER(time.from, self->range.from)};
+        *cause =
+            (CauseTotal){cause->time, amount, GREATER(time.from, self->range.from), where.source};
     return true;
 }
 
@@ -91,7 +94,8 @@ static bool charge_until(Blame *self, WaitTreeNode *node, Nanos time, Error *err
         if (ranks == 0)
             continue;
         CauseKey where = {rank_of_number(number, self->rank_count),
-                          location_name(self->walk.ranks[number].location), late_kinds[label]};
+                          location_name(self->walk.ranks[number].location), late_kinds[label],
+                          self->walk.ranks[number].source};
         if (activity_blocks(self->walk.ranks[number].activity))
             sum_add_times(&self->totals->passed_on[where.kind],
                           time_within(self->range, stretch.from, stretch.to), (uint64_t)ranks);
@@ -254,6 +258,7 @@ static bool list_causes(Blame *self, size_t limit, Table *table, Error *error) {
             datum_share((double)cause->time.amount, (double)self->totals->blocked_time),
             TIME_DATUM(cause->worst_at),
             datum_rank(where.rank),
+            SOURCE_CELLS(self->intervals->info->names, cause->source),
         };
         if (!table_add_row(table, cells, (RowLink){{TARGET_NODE, node}, cause->worst_at}, error))
             return false;

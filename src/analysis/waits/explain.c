@@ -53,7 +53,8 @@ static bool only_receives(const WaitInterval *interval) {
 }
 
 static bool explain_interval(WaitIntervals *intervals, WaitInterval *interval, Error *error) {
-    interval->lateness = WAIT_LATE_SENDER;
+    bool awaits_target = interval->call == CALL_IS_WINDOW_SYNC && interval->message == MESSAGE_NONE;
+    interval->lateness = awaits_target ? WAIT_LATE_RECEIVER : WAIT_LATE_SENDER;
     interval->receiving = only_receives(interval);
     if (interval->activity == ACTIVITY_COMPUTE)
         interval->follows &= !intervals->has_waits;

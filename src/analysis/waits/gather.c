@@ -61,6 +61,23 @@ static void complete_own_send(const WaitIntervals *intervals, const RankWaits *n
         message->completed_in = number_of(intervals, interval);
 }
 
+/* A wait in a window for one rank needs that rank to post, to complete, or only to let MPI make
+ * progress. If it made a call meanwhile, the wait is charged to it until then. */
+static void charge_window_partner(const WaitIntervals *intervals, const RankWaits *note,
+                                  WaitInterval *interval) {
+    if (interval->call != CALL_IS_WINDOW_SYNC || interval->activity != ACTIVITY_WAIT ||
+        note->awaited < 0 || (uint32_t)note->awaited >= intervals->info->rank_count)
+        return;
+    const WaitInterval *partner =
+        wait_intervals_get(intervals, wait_intervals_rank(intervals, note->awaited)->last);
+    if (!partner || partner->from <= interval->from)
+        return;
+    interval->cause = note->awaited;
+    interval->ready = partner->from;
+    interval->done = interval->to;
+    interval->follows = true;
+}
+
 static void end_interval(const WaitIntervals *intervals, RankWaits *note, Nanos time) {
     WaitInterval *interval = open_interval(intervals, note);
     if (!interval)
@@ -68,6 +85,7 @@ static void end_interval(const WaitIntervals *intervals, RankWaits *note, Nanos 
     interval->to = time;
     note->in_interval = false;
     complete_own_send(intervals, note, interval);
+    charge_window_partner(intervals, note, interval);
     if (time > interval->from)
         note->ended = note->last;
 }
@@ -281,6 +299,17 @@ static bool take_enter(IntervalGatherer *self, const Event *event, Error *error)
             instances_take_start(self->intervals, event, error));
 }
 
+/* The target of a one-sided transfer takes no part in it. Only a wait on a window can be for it. */
+static bool take_remote_end(IntervalGatherer *self, const Event *event, Error *error) {
+    WaitIntervals *intervals = self->intervals;
+    const WaitInterval *open =
+        open_interval(intervals, wait_intervals_rank(intervals, event->rank));
+    if (event->kind == EVENT_SEND)
+        wait_intervals_message(intervals, event->id)->source = event->rank;
+    return event->kind != EVENT_RECV || !open || open->call != CALL_IS_WINDOW_SYNC ||
+           take_ending(self, event, error);
+}
+
 static bool visit_event(void *context, const Event *event, Error *error) {
     IntervalGatherer *self = context;
     WaitIntervals *intervals = self->intervals;
@@ -293,6 +322,8 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     if (note->in_interval && event->time > state->latest &&
         !locate_interval(self, open_interval(intervals, note), state->location, error))
         return false;
+    if (event->thread == THREAD_REMOTE && is_of_message && event->kind <= EVENT_RECV)
+        return take_remote_end(self, event, error);
     switch (event->kind) {
     case EVENT_STATE:
         return take_state(self, event, error);

@@ -9,6 +9,7 @@ typedef struct {
     KeyedTotal time;
     Nanos longest, longest_at; /* of its stretches */
     Rank longest_on;
+    SourceLine source;
 } PathUse;
 
 PathTime path_time_begin(const WaitIntervals *intervals, const Walk *walk,
@@ -44,7 +45,8 @@ static bool charge(PathTime *sums, Nanos from, Nanos to, Error *error) {
         use->time.amount += to - from;
         if (to - from > use->longest)
             *use = (PathUse){use->time, to - from, from,
-                             rank_of_number((uint32_t)keys[PATH_BY_RANK], rank_count)};
+                             rank_of_number((uint32_t)keys[PATH_BY_RANK], rank_count),
+                             segment->kind == SEGMENT_MESSAGE ? (SourceLine){0} : state->source};
     }
     return true;
 }
@@ -89,10 +91,13 @@ bool path_time_list(PathTime *sums, size_t limit, Table tables[PATH_GROUPING_COU
             const PathUse *use = keyed_totals_at(totals, row);
             NodeId node = placement_node(&sums->intervals->model->placement, use->longest_on);
             Datum cells[] = {
-                name_row(sums, i, use->time.key, node), TIME_DATUM(use->time.amount),
+                name_row(sums, i, use->time.key, node),
+                TIME_DATUM(use->time.amount),
                 datum_share((double)use->time.amount, (double)sums->length),
-                datum_rank(use->longest_on), /* only the table of ranks has this column */
+                SOURCE_CELLS(sums->intervals->info->names, use->source),
             };
+            if (i == PATH_BY_RANK)
+                cells[3] = datum_rank(use->longest_on);
             RowLink link = {{TARGET_NODE, node}, use->longest_at};
             if (!table_add_row(table, cells, link, error))
                 return false;

@@ -1,19 +1,20 @@
 #include "analysis/waits/waits.h"
 
 #include "analysis/waits/passes.h"
+#include "analysis/walk.h"
 
 static const TableColumn kind_columns[] = {
     {"kind", "Kind", true}, {"time", "Time"}, {"share", "Share"}, {"waits", "Waits"}};
 static const TableColumn cause_columns[] = {
     {"node", "Node"},   {"region", "Region", true}, {"kind", "Kind", true}, {"time", "Waiting"},
-    {"share", "Share"}, {"worst_at", "Worst at"},   {"rank", "Rank"},
+    {"share", "Share"}, {"worst_at", "Worst at"},   {"rank", "Rank"},       SOURCE_COLUMNS,
 };
 static const TableColumn part_columns[] = {
     {"part", "Part", true}, {"time", "Time"}, {"share", "Share"}};
 static const TableColumn node_columns[] = {
     {"node", "Node"}, {"time", "Time"}, {"share", "Share"}, {"rank", "Rank"}};
 static const TableColumn region_columns[] = {
-    {"region", "Region", true}, {"time", "Time"}, {"share", "Share"}};
+    {"region", "Region", true}, {"time", "Time"}, {"share", "Share"}, SOURCE_COLUMNS};
 static const TableColumn blocked_columns[] = {
     {"rank", "Rank"},           {"node", "Node"},   {"activity", "Activity", true},
     {"region", "Region", true}, {"since", "Since"}, {"waits_for", "Waits for"},

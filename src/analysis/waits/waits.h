@@ -11,10 +11,10 @@
 
 enum {
     WAITS_KINDS,        /* kind, time, share, waits; only those that occur */
-    WAITS_CAUSES,       /* node, region, kind, time, share, worst_at, rank; worst first */
+    WAITS_CAUSES,       /* node, region, kind, time, share, worst_at, rank, file, line */
     WAITS_PATH,         /* part, time, share: the critical path by activity */
     WAITS_PATH_NODES,   /* node, time, share, rank: a row for each rank */
-    WAITS_PATH_REGIONS, /* region, time, share */
+    WAITS_PATH_REGIONS, /* region, time, share, file, line */
     WAITS_BLOCKED,      /* rank, node, activity, region, since, waits_for, which, cycle */
     WAITS_TABLE_COUNT
 };

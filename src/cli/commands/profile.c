@@ -24,7 +24,7 @@ const Command profile_command = {
     .arguments = "TRACE [--json | --csv]",
     .summary = "List the program's regions with their time, waiting and traffic.",
     .details =
-        "The tables are regions and calls. CSV holds the regions unless --table says otherwise.\n",
+        "The tables are regions, calls and sites. CSV holds the regions unless --table says so.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),
