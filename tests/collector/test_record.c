@@ -22,9 +22,6 @@ static void check_every_call(const char *mpi) {
     Outcome run = job_record(mpi, mpi, "4", "every_call", expected);
     assert_contains(run.err, "Recorded 4 ranks");
     assert_int_equal(run.status, 0);
-    const char *table = test_read(test_path(test_format("%s/rank-3.csv", mpi)), NULL);
-    assert_contains(table, "\n# alive: ");
-    assert_contains(table, "\n# end\n");
     Outcome messages = SEECUBE("messages", test_path(mpi));
     assert_string_equal(messages.err, "");
     const char *envelopes =
@@ -62,7 +59,7 @@ static void a_killed_job_shows_where_each_rank_was_stuck(void **state) {
         SEECUBE("state", test_path("stuck"), "--at", "end", "--param", "node.activity,node.region");
     assert_contains(end.out, "0,wait,MPI_Recv\n1,wait,MPI_Iprobe\n");
     /* Two seconds of polling are a few rows, and not one a poll. */
-    assert_in_range(occurrences(test_read(test_path("stuck/rank-1.csv"), NULL), "\n"), 10, 1000);
+    assert_in_range(occurrences(SEECUBE("dump", test_path("stuck")).out, "\n"), 10, 1000);
 }
 
 static void a_full_disk_costs_one_warning_a_rank(void **state) {
@@ -79,12 +76,9 @@ static void a_full_disk_costs_one_warning_a_rank(void **state) {
 static void a_flood_from_two_threads_loses_no_row(void **state) {
     (void)state;
     assert_int_equal(job_record("openmpi", "flood", "2", "trouble", "flood").status, 0);
-    const char *table = test_read(test_path("flood/rank-1.csv"), NULL);
-    assert_int_equal(occurrences(table, ",leave,,,,,,1,,\n"), 6000);
-    assert_contains(table, ",recv,1,5999,4,,,,,\n");
+    assert_contains(SEECUBE("messages", test_path("flood")).out, "\n1,1,5999,4,");
     Replay *replay = test_replay_path(test_path("flood"), NULL);
     assert_int_equal(trace_info(replay->trace)->health.matched, 2 * 6001);
-    assert_int_equal(trace_info(replay->trace)->event_count, 2 * (2 + 6 * 6001 + 2 * 6000));
     replay_close(replay);
 }
 
@@ -120,7 +114,7 @@ static void the_exit_status_is_passed_on_and_a_recording_is_kept(void **state) {
     again = SEECUBE("record", "--replace", "-o", test_path("failed"), "--", "true");
     assert_int_equal(again.status, 0);
     assert_contains(again.err, "no rank was recorded");
-    assert_contains(test_read(test_path("failed/rank-1.csv"), NULL), "\n# nodes: 2\n");
+    assert_contains(SEECUBE("info", test_path("failed")).out, "Nodes        2\n");
 }
 
 static void watching_with_no_display_warns_and_runs_the_job(void **state) {

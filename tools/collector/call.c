@@ -1,5 +1,7 @@
 #include "call.h"
 
+#include "base/hints.h"
+#include "hot.h"
 #include "intercept.h"
 
 #include <stdarg.h>
@@ -45,9 +47,13 @@ static void write_exit(const TableRow *outcome, int64_t time) {
     journal_end_entry();
 }
 
+NOT_INLINED void write_end_of_polling(int64_t time) {
+    write_exit(NULL, time);
+}
+
 static void end_polling(int64_t time) {
-    if (self.polling)
-        write_exit(NULL, time);
+    if (UNLIKELY(self.polling))
+        write_end_of_polling(time);
     self.polling = false;
     self.poll_count = 0;
 }
@@ -96,19 +102,20 @@ void call_poll_succeeded(void) {
         self.last_poll = now;
 }
 
-void call_begin(const char *function, CallBoundary boundary, int peer, const TableRow *row) {
+HOT_CODE void call_begin(const char *function, CallBoundary boundary, int peer,
+                         const TableRow *row) {
     call_stop_polling();
     self.began = journal_now();
     write_entry(function, boundary, peer, row, self.began);
 }
 
-int call_end(const TableRow *outcome, int result) {
+HOT_CODE int call_end(const TableRow *outcome, int result) {
     call_stop_polling();
     write_exit(outcome, journal_now());
     return result;
 }
 
-void call_write_row(const TableRow *row) {
+HOT_CODE void call_write_row(const TableRow *row) {
     if (!row->event)
         return;
     int64_t time = journal_now();

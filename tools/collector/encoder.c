@@ -1,11 +1,12 @@
 #include "encoder.h"
 
 #include "base/hints.h"
+#include "hot.h"
 #include "sites.h"
 #include "writer.h"
 
 /* What a reader knows when it has come to the end of the records so far. */
-static struct {
+static HOT_DATA struct {
     int64_t time;
     uint64_t request;
     uint32_t comm;

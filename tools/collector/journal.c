@@ -2,6 +2,7 @@
 
 #include "base/hints.h"
 #include "encoder.h"
+#include "hot.h"
 #include "lock.h"
 #include "pause.h"
 #include "sites.h"
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 
 /* The collector's lock guards these. */
-static JournalEntry current;
+static HOT_DATA JournalEntry current;
 static uint32_t thread_count;
 static bool starts_paused;
 

@@ -3,6 +3,7 @@
 #include "lock.h"
 
 #include "base/hints.h"
+#include "hot.h"
 
 #include <linux/membarrier.h>
 #include <pthread.h>
@@ -13,7 +14,7 @@
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool biased, owner_inside;
+static HOT_DATA atomic_bool biased, owner_inside;
 static _Thread_local bool is_owner;
 
 static long membarrier(int command) {

@@ -3,6 +3,7 @@
 #include "pause.h"
 
 #include "encoder.h"
+#include "hot.h"
 #include "pair_map.h"
 #include "writer.h"
 
@@ -13,7 +14,7 @@ typedef struct {
     uint16_t thread;
 } HeldPhase;
 
-static struct {
+static HOT_DATA struct {
     bool paused, has_paused;
     PairMap skipped;   /* the counts that have not been written, by skipped_key */
     PairMap posts;     /* the open requests that were posted in a pause, by request and part */
@@ -180,7 +181,7 @@ static bool hides_row(const JournalEntry *entry) {
     }
 }
 
-void pause_filter(JournalEntry *entry) {
+__attribute__((noinline)) void pause_filter(JournalEntry *entry) {
     if (entry->row.event && hides_row(entry))
         entry->row.event = ROW_NONE;
     if (entry->boundary == BOUNDARY_LEAVE) {

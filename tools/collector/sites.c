@@ -3,6 +3,7 @@
 #include "sites.h"
 
 #include "base/hints.h"
+#include "hot.h"
 #include "pair_map.h"
 
 #include <link.h>
@@ -21,6 +22,11 @@ static struct {
     uint64_t lasting_modules; /* how many of the first in the loader's list are taken to stay */
     uint64_t unloads;         /* the loader's count, when the two maps were last emptied */
 } known;
+
+enum { RECENT_BITS = 5 };
+
+/* Sites that were used lately, and whose modules stay. */
+static HOT_DATA PairSlot recent[1 << RECENT_BITS];
 
 static int count_module(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size, (void)context;
@@ -48,14 +54,26 @@ NOT_INLINED bool forget_after_unloading(void) {
         return false;
     known.lasting_modules -= gone < known.lasting_modules ? gone : known.lasting_modules - 1;
     known.unloads = unloads;
+    memset(recent, 0, sizeof recent);
     pair_map_free(&known.sites);
     pair_map_free(&known.modules);
     return true;
 }
 
+NOT_INLINED uint32_t find_in_map(uintptr_t address, uintptr_t function, PairSlot *slot) {
+    uint64_t value = pair_map_get(&known.sites, address, function);
+    if (value & MAY_BE_UNLOADED)
+        return forget_after_unloading() ? 0 : (uint32_t)value;
+    *slot = (PairSlot){address, function, value};
+    return (uint32_t)value;
+}
+
 uint32_t sites_find(const void *address, const char *function) {
-    uint64_t value = pair_map_get(&known.sites, (uintptr_t)address, (uintptr_t)function);
-    return UNLIKELY(value & MAY_BE_UNLOADED) && forget_after_unloading() ? 0 : (uint32_t)value;
+    uintptr_t first = (uintptr_t)address, second = (uintptr_t)function;
+    PairSlot *slot = &recent[first * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+    return slot->first == first && slot->second == second && slot->value
+               ? (uint32_t)slot->value
+               : find_in_map(first, second, slot);
 }
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "base/hints.h"
 #include "formats/recording/layout.h"
+#include "hot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,12 +25,20 @@ enum { RING_BYTES = 1 << 16, FLUSH_NANOS = 200000000 };
 
 #define NANOS_PER_SECOND INT64_C(1000000000)
 
+/* Only the thread that holds the collector's lock changes the last three. */
+static HOT_DATA struct {
+    atomic_bool open;
+    int64_t epoch;        /* added to the monotonic clock */
+    bool discards;        /* there is no room, and there never will be */
+    uint64_t next_stop;   /* when so many bytes have been put, the thread is due */
+    _Atomic uint64_t put; /* bytes so far */
+} feed;
+
 static struct {
-    atomic_bool open, warned, has_paused;
+    atomic_bool warned, has_paused;
     pid_t owner; /* a forked child has no writer */
     int rank, rank_count, descriptor;
     char path[PATH_MAX];
-    int64_t epoch; /* added to the monotonic clock */
     int64_t opened;
     pthread_t thread;
 
@@ -38,10 +47,6 @@ static struct {
     pthread_cond_t wake_writer, has_room;
     bool closing, woken;
 
-    /* These belong to the thread that holds the collector's lock. */
-    _Alignas(64) uint64_t next_stop; /* when so many bytes have been put, the thread is due */
-    _Atomic uint64_t put;            /* bytes so far */
-    bool discards;                   /* there is no room, and there never will be */
     /* What runs over the ring's end is copied to its start. */
     uint8_t ring[RING_BYTES + WRITER_ROOM];
     uint8_t discarded[WRITER_ROOM];
@@ -75,15 +80,15 @@ static int64_t measure_epoch(void) {
 }
 
 int64_t writer_now(void) {
-    return read_clock(CLOCK_MONOTONIC) + writer.epoch;
+    return read_clock(CLOCK_MONOTONIC) + feed.epoch;
 }
 
 bool writer_is_open(void) {
-    return atomic_load_explicit(&writer.open, memory_order_relaxed);
+    return atomic_load_explicit(&feed.open, memory_order_relaxed);
 }
 
 void writer_give_up(const char *cause) {
-    writer.open = false;
+    feed.open = false;
     if (!atomic_exchange(&writer.warned, true))
         fprintf(stderr, "seecube: warning: %s: %s: %s. Rank %d goes on unrecorded.\n", writer.path,
                 cause, strerror(errno), writer.rank);
@@ -121,7 +126,7 @@ static void write_head(void) {
 
 /* Moves what is queued into the block, and returns its end there. */
 static uint8_t *empty_ring(void) {
-    uint64_t end = writer.put;
+    uint64_t end = feed.put;
     size_t start = writer.written % RING_BYTES, size = (size_t)(end - writer.written);
     size_t first_part = size < RING_BYTES - start ? size : RING_BYTES - start;
     uint8_t *out = writer.block + BLOCK_HEAD_SIZE;
@@ -191,7 +196,7 @@ static int start_writer(void) {
 }
 
 static void forget_in_child(void) {
-    writer.open = false;
+    feed.open = false;
 }
 
 void writer_open(const char *folder, int rank, int rank_count) {
@@ -203,9 +208,9 @@ void writer_open(const char *folder, int rank, int rank_count) {
         return;
     }
     writer.rank_count = rank_count;
-    writer.epoch = measure_epoch();
+    feed.epoch = measure_epoch();
     writer.opened = writer_now();
-    writer.open = true;
+    feed.open = true;
     errno = start_writer();
     if (errno != 0) {
         writer_give_up("cannot start a thread");
@@ -219,7 +224,7 @@ void writer_open(const char *folder, int rank, int rank_count) {
 void writer_close(void) {
     if (writer.owner != getpid())
         return;
-    writer.open = false;
+    feed.open = false;
     /* A signal handler may call exit() while its thread holds the lock. */
     struct timespec deadline = {time(NULL) + 2, 0};
     if (pthread_mutex_timedlock(&writer.lock, &deadline) != 0)
@@ -245,30 +250,30 @@ NOT_INLINED void make_room(uint64_t put) {
         pthread_cond_signal(&writer.wake_writer);
     while (!writer.closing && put - writer.written > RING_BYTES / 2)
         pthread_cond_wait(&writer.has_room, &writer.lock);
-    writer.discards = writer.closing;
+    feed.discards = writer.closing;
     pthread_mutex_unlock(&writer.lock);
-    if (!writer.discards)
-        writer.next_stop = put + RING_BYTES / 2 - WRITER_ROOM;
+    if (!feed.discards)
+        feed.next_stop = put + RING_BYTES / 2 - WRITER_ROOM;
 }
 
 uint8_t *writer_reserve(void) {
-    uint64_t put = atomic_load_explicit(&writer.put, memory_order_relaxed);
-    if (UNLIKELY(put >= writer.next_stop)) {
+    uint64_t put = atomic_load_explicit(&feed.put, memory_order_relaxed);
+    if (UNLIKELY(put >= feed.next_stop)) {
         make_room(put);
-        if (writer.discards)
+        if (feed.discards)
             return writer.discarded;
     }
     return writer.ring + put % RING_BYTES;
 }
 
 void writer_commit(const uint8_t *end) {
-    if (UNLIKELY(writer.discards))
+    if (UNLIKELY(feed.discards))
         return;
-    uint64_t put = atomic_load_explicit(&writer.put, memory_order_relaxed);
+    uint64_t put = atomic_load_explicit(&feed.put, memory_order_relaxed);
     size_t reach = (size_t)(end - writer.ring);
     if (UNLIKELY(reach > RING_BYTES))
         memcpy(writer.ring, writer.ring + RING_BYTES, reach - RING_BYTES);
-    atomic_store_explicit(&writer.put, put + (reach - put % RING_BYTES), memory_order_release);
+    atomic_store_explicit(&feed.put, put + (reach - put % RING_BYTES), memory_order_release);
 }
 
 void writer_note_pause(void) {

@@ -30,6 +30,7 @@ typedef struct {
     const Progress *progress;
     Sharing *sharing;
     Scratch endings; /* an Ending for each interval */
+    Map speeds; /* the bits of each route's bandwidth, by its ends, where it is not the usual */
     uint64_t seen;
     Contention *result;
     Error *error;
@@ -51,14 +52,32 @@ static void note_end(ContentionMeter *self, MessageId id, Nanos end, Nanos delay
     }
 }
 
+typedef union {
+    double bandwidth;
+    uint64_t bits;
+} StoredSpeed;
+
+static double speed_of(const ContentionMeter *self, const Flow *flow) {
+    const uint64_t *bits = map_find(&self->speeds, (uint64_t)flow->from << 32 | (uint32_t)flow->to);
+    return bits ? (StoredSpeed){.bits = *bits}.bandwidth
+                : index_flight_basis(self->intervals->index)->speed.bandwidth;
+}
+
+static bool note_speed(ContentionMeter *self, const Flow *flow, const Message *message) {
+    const LinkSpeed *usual = &index_flight_basis(self->intervals->index)->speed;
+    StoredSpeed speed = {link_route_bandwidth(self->intervals->model, usual, message)};
+    return speed.bandwidth == usual->bandwidth ||
+           map_put(&self->speeds, (uint64_t)flow->from << 32 | (uint32_t)flow->to, speed.bits,
+                   self->error);
+}
+
 /* A flow's deadline is the end of its flight. */
 static bool finish_flows(ContentionMeter *self, Nanos until) {
-    double bandwidth = index_flight_basis(self->intervals->index)->speed.bandwidth;
     const FlowResult *result;
     Next next;
     while ((next = sharing_next(self->sharing, until, &result, self->error)) == NEXT_ITEM) {
         const Flow *flow = &result->flow;
-        Nanos wire = link_wire_time(bandwidth, flow->bytes);
+        Nanos wire = link_wire_time(speed_of(self, flow), flow->bytes);
         Nanos shared = result->end - flow->start - wire;
         Nanos excess = flow->deadline - flow->start - wire - flow->latency;
         bool counts = LESSER(shared, excess) > GREATER(wire / 100, 1) &&
@@ -84,7 +103,8 @@ static bool add_flight(ContentionMeter *self, const Flight *flight) {
                  flight->start,
                  flight->end,
                  link_latency(model, &index_flight_basis(self->intervals->index)->speed, message)};
-    return finish_flows(self, message->send) && sharing_add(self->sharing, &flow, self->error);
+    return note_speed(self, &flow, message) && finish_flows(self, message->send) &&
+           sharing_add(self->sharing, &flow, self->error);
 }
 
 static bool visit_flight(void *context, const Flight *flight) {
@@ -127,5 +147,6 @@ bool contention_measure(const WaitIntervals *intervals, const Progress *progress
         sum_waiting(&self);
     sharing_free(self.sharing);
     scratch_free(&self.endings);
+    map_free(&self.speeds);
     return ok;
 }

@@ -1,0 +1,13 @@
+/* When a call is recorded, the program's own work has just emptied the processor's caches. So the
+ * cost is mostly that of each page and each stack frame that is touched, and these keep both few.
+ */
+#ifndef SEECUBE_COLLECTOR_HOT_H
+#define SEECUBE_COLLECTOR_HOT_H
+
+/* A small variable that every call uses. It would otherwise lie among large zeroed arrays. */
+#define HOT_DATA __attribute__((section(".data")))
+
+/* A function that every call passes through. */
+#define HOT_CODE __attribute__((hot, flatten))
+
+#endif
