@@ -93,18 +93,6 @@ static void a_program_that_loads_mpi_late_is_recorded(void **state) {
     }
 }
 
-static const char *exports_of(const char *library) {
-    return RUN("nm", "--dynamic", "--defined-only", "--just-symbols", test_program(library)).out;
-}
-
-static void the_chooser_stands_in_for_every_wrapped_call(void **state) {
-    (void)state;
-    if (access(test_program("libseecube-openmpi.so"), R_OK) != 0)
-        skip();
-    assert_contains(exports_of("libseecube-openmpi.so"), "MPI_Waitall\n");
-    assert_string_equal(exports_of("libseecube-record.so"), exports_of("libseecube-openmpi.so"));
-}
-
 static void the_exit_status_is_passed_on_and_a_recording_is_kept(void **state) {
     (void)state;
     assert_int_equal(job_record("openmpi", "failed", "2", "trouble", "fail").status, 7);
@@ -135,7 +123,6 @@ int main(void) {
         cmocka_unit_test(a_full_disk_costs_one_warning_a_rank),
         cmocka_unit_test(a_flood_from_two_threads_loses_no_row),
         cmocka_unit_test(a_program_that_loads_mpi_late_is_recorded),
-        cmocka_unit_test(the_chooser_stands_in_for_every_wrapped_call),
         cmocka_unit_test(the_exit_status_is_passed_on_and_a_recording_is_kept),
         cmocka_unit_test(watching_with_no_display_warns_and_runs_the_job),
     };

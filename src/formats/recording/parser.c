@@ -306,6 +306,13 @@ static LineVerdict take_rank(RecordingParser *self, const DecodedRecord *record,
                              reader_set_host(self->reader, self->rank, record->text, error));
 }
 
+static bool leave_last_pause(const RecordingParser *self, const DecodedRecord *record,
+                             Error *error) {
+    Event leave = event_of(self, record, EVENT_LEAVE);
+    leave.thread = 0;
+    return add(self, leave, error);
+}
+
 static LineVerdict take_record(void *context, const DecodedRecord *record, Error *error) {
     RecordingParser *self = context;
     bool dropped = false;
@@ -323,7 +330,7 @@ static LineVerdict take_record(void *context, const DecodedRecord *record, Error
         return LINE_GOOD;
     case RECORD_END:
         self->ended = true;
-        return LINE_GOOD;
+        return line_fatal_unless(!self->paused || leave_last_pause(self, record, error));
     case RECORD_COMMENT:
         return table_comment_text(record->text, &comment)
                    ? table_comment_apply(&self->rules, comment, 0, error)
