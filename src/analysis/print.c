@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { LINE_WIDTH = 96, WIDEST_COLUMN = 48 };
+enum { LINE_WIDTH = 96, WIDEST_COLUMN = 80 };
 
 static size_t characters_in(const char *text) {
     size_t count = 0;
@@ -51,13 +51,26 @@ static const char *text_at(const Table *table, size_t line, size_t column, Short
     return datum.type == DATUM_NONE ? "-" : datum_brief(datum, buffer);
 }
 
+/* Most traces have no source lines, and people are spared two empty columns. */
+static bool is_shown(const Table *table, size_t column) {
+    const TableColumn *about = &table->layout->columns[column];
+    bool is_source = strcmp(about->key, "file") == 0 || strcmp(about->key, "line") == 0;
+    for (size_t row = 0; is_source && row < table->row_count; row++)
+        if (table_row(table, row)[column].type != DATUM_NONE)
+            return about->title != NULL;
+    return about->title && !is_source;
+}
+
 static void print_grid(const Table *table, FILE *stream) {
     const TableLayout *layout = table->layout;
     size_t widths[TABLE_MOST_COLUMNS] = {0};
+    bool shown[TABLE_MOST_COLUMNS] = {0};
     ShortText buffer;
+    for (size_t i = 0; i < layout->column_count; i++)
+        shown[i] = is_shown(table, i);
     for (size_t line = 0; line <= table->row_count; line++)
         for (size_t i = 0; i < layout->column_count; i++) {
-            if (!layout->columns[i].title)
+            if (!shown[i])
                 continue;
             size_t width = characters_in(text_at(table, line, i, &buffer));
             widths[i] = CLAMPED(width, widths[i], WIDEST_COLUMN);
@@ -65,7 +78,7 @@ static void print_grid(const Table *table, FILE *stream) {
     for (size_t line = 0; line <= table->row_count; line++) {
         size_t blanks = 0;
         for (size_t i = 0; i < layout->column_count; i++)
-            if (layout->columns[i].title)
+            if (shown[i])
                 print_cell(text_at(table, line, i, &buffer), widths[i], layout->columns[i].is_text,
                            &blanks, stream);
         fputc('\n', stream);

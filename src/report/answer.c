@@ -51,6 +51,8 @@ static const TableDesign region_design = {
 static const TableDesign region_traffic_design = {
     {{"region"}, {"wait_time"}, {"messages"}, {"bytes"}},
     {{0.44, 0.18, 0.20, 0.18}, NAME_THEN_NUMBERS}};
+static const TableDesign site_design = {{{"call"}, {"file", "Where"}, {"line"}, {"time"}},
+                                        {{0.26, 0.46, 0.10, 0.18}, {false, false, true, true}}};
 static const TableDesign kind_design = {{{"kind"}, {"waits"}, {"time"}, {"share"}},
                                         {{0.50, 0.20, 0.17, 0.13}, NAME_THEN_NUMBERS}};
 static const TableDesign cause_design = {
@@ -239,12 +241,13 @@ static void fill_load(const AnalysisCache *cache, Sheet *sheet) {
 }
 
 static void fill_profile(const AnalysisCache *cache, Sheet *sheet) {
-    for (size_t i = 0; i < PROFILE_TABLE_COUNT; i++) {
+    for (size_t i = 0; i < PROFILE_SITES; i++) {
         const Table *table = &cache->profile.tables[i];
         add_section(sheet, table, &region_design, "exclusive");
         if (table->row_count > 0)
             table_sheet(sheet, table, &region_traffic_design, "wait_time");
     }
+    add_section(sheet, &cache->profile.tables[PROFILE_SITES], &site_design, "time");
     if (cache->profile.tables[PROFILE_REGIONS].row_count > 0)
         add_span(sheet, &cache->profile.span);
 }

@@ -149,7 +149,8 @@ static bool write_waits(Gallery *gallery, Error *error) {
 static bool write_profile(Gallery *gallery, Error *error) {
     (void)error;
     for (size_t i = 0; i < PROFILE_TABLE_COUNT; i++)
-        html_table(gallery->page, &gallery->analyses->profile.tables[i], "exclusive");
+        html_table(gallery->page, &gallery->analyses->profile.tables[i],
+                   i == PROFILE_SITES ? "time" : "exclusive");
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "color/palette.h"
+#include "formats/recording/records.h"
 #include "fuzz/exercise.h"
 #include "fuzz/networks.h"
 #include "fuzz/seal.h"
@@ -220,6 +221,7 @@ static Verdict run_options(const FuzzCase *sample, Error *fault) {
 
 static const FuzzTarget targets[] = {
     {"table", run_trace, {"node0.csv", "node1.csv", "node3.csv", "host.csv"}},
+    {"recording", run_trace, {"rank-0.scr", "rank-1.scr", "call-sites.scr"}, .sealed = true},
     {"picl", run_trace, {"a.trf", "b.trf"}},
     {"paje", run_trace, {"run.trace"}},
     {"tau",
@@ -259,11 +261,23 @@ static Span next_file(Span *rest, bool last) {
     return file;
 }
 
+static void seal_blocks(uint8_t *bytes, size_t size) {
+    for (size_t at = RECORDING_HEAD_SIZE; at + BLOCK_HEAD_SIZE <= size;) {
+        uint32_t word = block_word(bytes + at);
+        size_t end = at + BLOCK_HEAD_SIZE + (word & ~(uint32_t)BLOCK_AFTER_PAUSE);
+        if (end <= size)
+            block_seal(bytes + at, bytes + end, (word & BLOCK_AFTER_PAUSE) != 0);
+        at = end;
+    }
+}
+
 static bool write_file(const char *path, Span content, bool sealed, Error *error) {
     char *bytes = memory_copy_text(content.start, content.length, error);
     if (!bytes)
         return false;
-    if (sealed)
+    if (sealed && records_have_magic(content))
+        seal_blocks((uint8_t *)bytes, content.length);
+    else if (sealed)
         fuzz_seal((uint8_t *)bytes, content.length);
     FILE *file = fopen(path, "wb");
     bool ok = file && fwrite(bytes, 1, content.length, file) == content.length;
