@@ -28,12 +28,12 @@ lint: $(BUILD)/mpi/stand_ins.h
 
 $(BUILD)/mpi/stand_ins.h: tools/collector/chooser/list-calls.sh $(MPI_FAMILIES:%=$(BUILD)/libseecube-%.so)
 	@mkdir -p $(@D)
-	@$^ >$@.new && mv $@.new $@
+	@$< $(foreach family,$(MPI_FAMILIES),$(BUILD)/libseecube-$(family).so '$(MPICC_$(family))') >$@.new && mv $@.new $@
 
-# The stand-ins are many and alike, and take half as long to compile without -O2 and -g.
+# The stand-ins are many and alike, and compile much sooner without -g.
 $(BUILD)/libseecube-record.so: $(CHOOSER_SOURCES) $(COLLECTOR_HEADERS) $(BUILD)/mpi/stand_ins.h | libraries
 	@echo "  LINK $@"
-	@$(CC) $(MPI_FLAGS) -O1 -g0 -Itools/collector -I$(BUILD)/mpi -fPIC -shared -ftls-model=initial-exec \
+	@$(CC) $(MPI_FLAGS) -g0 -Itools/collector -I$(BUILD)/mpi -fPIC -shared -ftls-model=initial-exec \
 		-Wl,-Bsymbolic-functions -Wl,--version-script=tools/collector/exports.map $(CHOOSER_SOURCES) -ldl -o $@
 
 $(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(COLLECTOR_HEADERS) include/seecube.h \

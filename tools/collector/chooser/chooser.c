@@ -18,36 +18,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every argument of those calls is a pointer or a whole number, and so is passed as a word. The
- * longest list is Fortran's for MPI_Rget_accumulate. A function ignores the words after its own. */
+/* Every argument of those calls is a pointer or a whole number, and so is passed as a word. */
 typedef intptr_t Word;
+
+/* The longest list in Fortran is MPI_Rget_accumulate's. A function ignores words after its own. */
 #define PARAMETERS                                                                                 \
     Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k,        \
         Word l, Word m, Word n
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n
 
-typedef Word AnyCall(PARAMETERS);
+typedef void (*Function)(void);
 
 typedef union {
     void *address;
-    AnyCall *call;
-    void (*phase)(const char *);
+    Function function;
 } CodeAddress;
 
-#define C_STAND_IN(name) AnyCall name;
-#define FORTRAN_STAND_IN(name) AnyCall name;
+#define C_STAND_IN(name, parameters, arguments) int name parameters;
+#define FORTRAN_STAND_IN(name) Word name(PARAMETERS);
 #include "stand_ins.h"
 #undef C_STAND_IN
 #undef FORTRAN_STAND_IN
 
 typedef struct {
     const char *name;
-    AnyCall *stand_in;
+    Function stand_in;
 } WrappedCall;
 
 /* In the order of their names. */
 static const WrappedCall calls[] = {
-#define C_STAND_IN(name) {#name, name},
+#define C_STAND_IN(name, parameters, arguments) {#name, (Function)(name)},
 #define FORTRAN_STAND_IN(name)
 #include "stand_ins.h"
 #undef C_STAND_IN
@@ -79,9 +79,8 @@ static bool is_fortran_layer(const char *library) {
 }
 
 static void *lead_fortran_to_stand_in(const Import *import) {
-    bool bypasses = import->symbol[0] == 'P' && is_fortran_layer(import->library);
-    const WrappedCall *call = bypasses ? call_named(import->symbol + 1) : NULL;
-    return call ? (CodeAddress){.call = call->stand_in}.address : import->address;
+    const WrappedCall *call = import->symbol[0] == 'P' ? call_named(import->symbol + 1) : NULL;
+    return call ? (CodeAddress){.function = call->stand_in}.address : import->address;
 }
 
 /* A program may ask by a weak reference whether its MPI has a call, as mpi4py does. A stand-in must
@@ -91,10 +90,10 @@ static void *hide_absent_call(const Import *import) {
     return call && is_absent[call - calls] ? NULL : import->address;
 }
 
-static void redirect(ImportRule *rule) {
+static void redirect(LibraryFilter *filter, ImportRule *rule) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    if (!imports_redirect(rule))
+    if (!imports_redirect(filter, rule))
         perror("seecube: warning: some calls of MPI will not be recorded");
     pthread_mutex_unlock(&lock);
 }
@@ -103,63 +102,67 @@ static void choose(void) {
     libraries_load_collector();
     phase_target = libraries_find_wrapper("seecube_collect_phase");
     for (size_t i = 0; i < call_count; i++)
-        is_absent[i] = !libraries_find_wrapper(calls[i].name) && !libraries_find(calls[i].name);
-    redirect(hide_absent_call);
-    redirect(lead_fortran_to_stand_in);
+        is_absent[i] = libraries_mpi_lacks(calls[i].name);
+    redirect(NULL, hide_absent_call);
+    redirect(is_fortran_layer, lead_fortran_to_stand_in);
 }
 
-static void *find_c_target(const char *name) {
+/* With no MPI at all behind it, a call fails. */
+static int fail(void) {
+    return 1;
+}
+
+static Function or_failure(void *address) {
+    return address ? (CodeAddress){address}.function : (Function)fail;
+}
+
+__attribute__((noinline, cold)) static Function find_c_target(const char *name) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose);
     void *wrapper = libraries_find_wrapper(name);
-    return wrapper ? wrapper : libraries_find(name);
+    return or_failure(wrapper ? wrapper : libraries_find(name));
 }
 
-/* The layer may have been loaded since the last call. */
-static void *find_fortran_target(const char *name) {
-    redirect(lead_fortran_to_stand_in);
-    return libraries_find(name);
-}
-
-typedef struct {
-    const char *name;
-    bool is_fortran;
-    _Atomic(void *) target; /* NULL until the first call */
-} StandIn;
-
-/* With no MPI at all behind it, a call fails. */
-__attribute__((noinline)) static Word pass_on(StandIn *self, const void *site, const Word *words) {
-    CodeAddress target = {self->target};
-    if (!target.address) {
-        target.address = (self->is_fortran ? find_fortran_target : find_c_target)(self->name);
-        self->target = target.address;
+/* It ends in a jump, so it costs no frame. */
+#define C_STAND_IN(name, parameters, arguments)                                                    \
+    int name parameters {                                                                          \
+        static _Atomic(Function) found;                                                            \
+        Function target = found;                                                                   \
+        if (!target)                                                                               \
+            found = target = find_c_target(#name);                                                 \
+        seecube_call_site = fortran_site ? fortran_site : __builtin_return_address(0);             \
+        return ((__typeof__(name) *)target)(LIST arguments);                                       \
     }
-    if (!target.address)
-        return 1;
-    const void *outer_site = seecube_call_site, *outer_fortran_site = fortran_site;
-    seecube_call_site = fortran_site ? fortran_site : site;
-    if (self->is_fortran)
-        fortran_site = seecube_call_site;
-    Word result =
-        target.call(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7],
-                    words[8], words[9], words[10], words[11], words[12], words[13]);
-    seecube_call_site = outer_site;
-    fortran_site = outer_fortran_site;
+
+#define LIST(...) __VA_ARGS__
+
+__attribute__((noinline)) static Word pass_to_fortran(const char *name, _Atomic(Function) *found,
+                                                      const void *site, const Word *words) {
+    if (!*found) {
+        /* The layer may have been loaded since the last call. */
+        redirect(is_fortran_layer, lead_fortran_to_stand_in);
+        *found = or_failure(libraries_find(name));
+    }
+    const void *outer_site = fortran_site;
+    fortran_site = outer_site ? outer_site : site;
+    Word (*target)(PARAMETERS) = (Word(*)(PARAMETERS)) * found;
+    Word result = target(words[0], words[1], words[2], words[3], words[4], words[5], words[6],
+                         words[7], words[8], words[9], words[10], words[11], words[12], words[13]);
+    fortran_site = outer_site;
     return result;
 }
 
-#define STAND_IN(name, is_fortran)                                                                 \
+#define FORTRAN_STAND_IN(name)                                                                     \
     Word name(PARAMETERS) {                                                                        \
-        static StandIn self = {#name, is_fortran};                                                 \
-        return pass_on(&self, __builtin_return_address(0), (const Word[]){ARGUMENTS});             \
+        static _Atomic(Function) found;                                                            \
+        return pass_to_fortran(#name, &found, __builtin_return_address(0),                         \
+                               (const Word[]){ARGUMENTS});                                         \
     }
 
-#define C_STAND_IN(name) STAND_IN(name, false)
-#define FORTRAN_STAND_IN(name) STAND_IN(name, true)
 #include "stand_ins.h"
 
 void seecube_collect_phase(const char *name) {
     CodeAddress target = {phase_target};
     if (target.address)
-        target.phase(name);
+        ((void (*)(const char *))target.function)(name);
 }

@@ -15,15 +15,16 @@
 #endif
 
 typedef struct {
+    LibraryFilter *filter;
     ImportRule *rule;
     bool failed;
 } Redirection;
 
 typedef struct {
-    const char *name;
     uintptr_t base;
     uintptr_t dynamic[DT_NUM];        /* the values of its dynamic section, by tag */
     uintptr_t sealed_from, sealed_to; /* the pages that were made read-only after loading */
+    size_t relative_count;            /* the leading relocations, which name no symbol */
 } LoadedLibrary;
 
 static uintptr_t page_of(uintptr_t address) {
@@ -50,13 +51,14 @@ static void redirect_table(Redirection *self, const LoadedLibrary *library, int 
                            int size_tag, uintptr_t form) {
     size_t stride = form == DT_RELA ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
     const ElfW(Sym) *symbols = (const void *)table_of(library, DT_SYMTAB);
-    for (size_t at = 0; at < library->dynamic[size_tag]; at += stride) {
+    size_t first = table_tag == DT_JMPREL ? 0 : library->relative_count * stride;
+    for (size_t at = first; at < library->dynamic[size_tag]; at += stride) {
         const ElfW(Rel) *entry = (const void *)(table_of(library, table_tag) + at);
         const ElfW(Sym) *symbol = &symbols[SYMBOL_OF(entry->r_info)];
         if (symbol == symbols || symbol->st_shndx != SHN_UNDEF)
             continue;
         void **slot = (void **)(library->base + entry->r_offset);
-        Import import = {library->name, table_of(library, DT_STRTAB) + symbol->st_name,
+        Import import = {table_of(library, DT_STRTAB) + symbol->st_name,
                          ELF32_ST_BIND(symbol->st_info) == STB_WEAK, *slot};
         void *address = self->rule(&import);
         if (address != import.address && !write_slot(library, slot, address))
@@ -64,10 +66,13 @@ static void redirect_table(Redirection *self, const LoadedLibrary *library, int 
     }
 }
 
-static int redirect_library(struct dl_phdr_info *info, size_t size, void *self) {
+static int redirect_library(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
+    Redirection *self = context;
     const char *slash = strrchr(info->dlpi_name, '/');
-    LoadedLibrary library = {slash ? slash + 1 : info->dlpi_name, info->dlpi_addr};
+    if (self->filter && !self->filter(slash ? slash + 1 : info->dlpi_name))
+        return 0;
+    LoadedLibrary library = {info->dlpi_addr};
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t start = library.base + segment->p_vaddr;
@@ -78,16 +83,19 @@ static int redirect_library(struct dl_phdr_info *info, size_t size, void *self) 
             for (const ElfW(Dyn) *entry = (const void *)start; entry->d_tag != DT_NULL; entry++)
                 if (entry->d_tag > 0 && entry->d_tag < DT_NUM)
                     library.dynamic[entry->d_tag] = entry->d_un.d_val;
+                else if (entry->d_tag == DT_RELACOUNT || entry->d_tag == DT_RELCOUNT)
+                    library.relative_count = entry->d_un.d_val;
         }
     }
-    redirect_table(self, &library, DT_JMPREL, DT_PLTRELSZ, library.dynamic[DT_PLTREL]);
+    if (self->filter)
+        redirect_table(self, &library, DT_JMPREL, DT_PLTRELSZ, library.dynamic[DT_PLTREL]);
     redirect_table(self, &library, DT_RELA, DT_RELASZ, DT_RELA);
     redirect_table(self, &library, DT_REL, DT_RELSZ, DT_REL);
     return 0;
 }
 
-bool imports_redirect(ImportRule *rule) {
-    Redirection self = {rule};
+bool imports_redirect(LibraryFilter *filter, ImportRule *rule) {
+    Redirection self = {filter, rule};
     dl_iterate_phdr(redirect_library, &self);
     return !self.failed;
 }

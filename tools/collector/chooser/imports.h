@@ -6,7 +6,6 @@
 #include <stdbool.h>
 
 typedef struct {
-    const char *library; /* the name of the file that has the reference, without its folder */
     const char *symbol;
     bool weak; /* the library can do without it */
     void *address;
@@ -16,7 +15,12 @@ typedef struct {
  * the dynamic linker's, so it must not call dlopen or dlsym. */
 typedef void *ImportRule(const Import *import);
 
-/* Applies the rule to every reference of every library. Returns false if one cannot be changed. */
-bool imports_redirect(ImportRule *rule);
+/* Chooses libraries by the name of their file, without its folder. */
+typedef bool LibraryFilter(const char *library);
+
+/* Applies the rule to every reference of the chosen libraries. With no filter it takes all
+ * libraries, but leaves out the references that they only call, which are most. Returns false if
+ * one cannot be changed. */
+bool imports_redirect(LibraryFilter *filter, ImportRule *rule);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *collector;
+static void *mpi, *collector;
 static char collector_path[PATH_MAX];
 
 static const char *file_of(const void *address) {
@@ -36,7 +36,7 @@ void *libraries_find(const char *symbol) {
     return address;
 }
 
-static const char *family_of(void *mpi) {
+static const char *family_of_mpi(void) {
     const char *named = getenv("SEECUBE_MPI");
     if (named && named[0])
         return named;
@@ -52,8 +52,8 @@ void libraries_load_collector(void) {
         return;
     /* Once the program's MPI is global, the collector calls it, and not the copy that it was built
      * with. */
-    void *mpi = dlopen(file_of(init), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-    const char *family = mpi ? family_of(mpi) : NULL;
+    mpi = dlopen(file_of(init), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+    const char *family = mpi ? family_of_mpi() : NULL;
     const char *self = file_of(collector_path), *slash = strrchr(self, '/');
     snprintf(collector_path, sizeof collector_path, "%.*slibseecube-%s.so",
              slash ? (int)(slash + 1 - self) : 0, self, family ? family : "");
@@ -63,6 +63,10 @@ void libraries_load_collector(void) {
                 "seecube: warning: no collector was built for the MPI that %s uses (%s). It goes "
                 "on unrecorded.\n",
                 program_invocation_name, family ? family : "neither Open MPI nor MPICH");
+}
+
+bool libraries_mpi_lacks(const char *symbol) {
+    return mpi && !dlsym(mpi, symbol);
 }
 
 void *libraries_find_wrapper(const char *symbol) {
