@@ -65,12 +65,21 @@ static void a_send_written_before_its_call_is_the_calls(void **state) {
            ",,4,4,0,1,8;", "PMPI_Send,1,4,4,0,1,8;");
 }
 
-static void modelled_collectives_are_traffic(void **state) {
+static void collectives_have_bytes_and_no_messages(void **state) {
     (void)state;
     expect(HEADER
            "0,0,enter,sum\n1,0,state,collective,,8,,allreduce\n5,0,state,compute\n6,0,leave\n"
            "0,1,enter,sum\n1,1,state,collective,,8,,allreduce\n5,1,state,compute\n6,1,leave\n",
-           OPTIONS("collectives", "model"), "sum,2,12,12,8,2,16;", "");
+           OPTIONS("collectives", "model"), "sum,2,12,12,8,0,0;", "");
+    Error error;
+    Profile profile;
+    Replay *replay = test_replay(HEADER "1,0,state,collective,,8,,allreduce\n5,0,state,compute\n"
+                                        "1,1,state,collective,,8,,allreduce\n5,1,state,compute\n",
+                                 NULL);
+    assert_ok(profile_analyse(replay->indexed->index, 0, NULL, &profile, &error), error);
+    assert_rows(&profile.tables[PROFILE_REGIONS], "collective_bytes", "16;");
+    profile_free(&profile);
+    replay_close(replay);
 }
 
 static void at_the_end_of_the_range_ranks_have_finished_or_go_on(void **state) {
@@ -116,7 +125,7 @@ int main(void) {
         cmocka_unit_test(threads_have_their_own_regions),
         cmocka_unit_test(regions_that_overlap_or_stay_open_end_sensibly),
         cmocka_unit_test(a_send_written_before_its_call_is_the_calls),
-        cmocka_unit_test(modelled_collectives_are_traffic),
+        cmocka_unit_test(collectives_have_bytes_and_no_messages),
         cmocka_unit_test(at_the_end_of_the_range_ranks_have_finished_or_go_on),
         cmocka_unit_test(events_after_the_range_are_not_read),
     };

@@ -7,7 +7,9 @@ static void expect_cause(const char *mpi, const char *how, const char *kind) {
     const char *folder = test_format("%s-%s", mpi, how);
     assert_int_equal(job_record(mpi, folder, "3", "late_rank", how).status, 0);
     Outcome waits = SEECUBE("waits", test_path(folder), "--csv", "--limit", "1");
-    assert_contains(waits.out, test_format("\n2,,%s,", kind));
+    assert_contains(waits.out, "\n2,");
+    assert_contains(waits.out, "late_rank.c:");
+    assert_contains(waits.out, test_format(",%s,", kind));
     assert_contains(
         SEECUBE("waits", test_path(folder), "--csv", "--limit", "1", "--table", "path_nodes").out,
         "\n2,");

@@ -32,7 +32,7 @@ static void check_every_call(const char *mpi) {
     const TraceInfo *info = trace_info(replay->trace);
     assert_int_equal(info->health.matched, 4 * (3 + 8 * 40 + 3 + 2 + 4 + 3 * 10));
     assert_int_equal(info->health.size_mismatches + info->health.unmatched_receives, 0);
-    assert_int_equal(info->collective_count, 4 * 7);
+    assert_int_equal(info->collective_count, 4 * (7 + 5)); /* five make communicators */
     assert_false(info->flags & TRACE_CLOCKS_REPAIRED);
     assert_int_not_equal(names_find(info->names, span_of("=the \"first\", phase")), NAME_NONE);
     replay_close(replay);
