@@ -51,13 +51,16 @@ static void name_channel(Scene *scene, ChannelId channel, Bounds cell) {
     const Network *network = scene->request.network;
     double size = 9.5 * scene->request.scale, width = cell.right - cell.left;
     if (scene->request.labels == LABELS_NONE || scene->request.camera.zoom == 1 ||
-        width < 6 * size || cell.bottom - cell.top < 3.5 * size)
+        width < 3 * size || cell.bottom - cell.top < 3.6 * size)
         return;
     VertexName from = network_name(network, network_channel_from(network, channel));
     VertexName to = network_name(network, network_channel_to(network, channel));
-    if ((glyph_text_ems(from.text) + glyph_text_ems(to.text) + 2.4) * size <= width)
-        scene_caption(scene, (Point){(cell.left + cell.right) / 2, (cell.top + cell.bottom) / 2},
-                      size, ALIGN_CENTRE, true, "%s → %s", from.text, to.text);
+    if (fmax(glyph_text_ems(from.text), glyph_text_ems(to.text) + 1.2) * size > width)
+        return;
+    Point at = {(cell.left + cell.right) / 2, (cell.top + cell.bottom) / 2 - 0.7 * size};
+    scene_caption(scene, at, size, ALIGN_CENTRE, true, "%s", from.text);
+    at.y += 1.4 * size;
+    scene_caption(scene, at, size, ALIGN_CENTRE, true, "→ %s", to.text);
 }
 
 static void draw_cell(const CellGrid *grid, Scene *scene, LayerId layer, Box members, Bounds cell) {

@@ -158,7 +158,7 @@ void glyph_switch(Scene *scene, VertexId vertex, Bounds bounds) {
     VertexName name = network_name(scene->request.network, vertex);
     double size = fmin(12 * scale, height / 1.2), ems = glyph_text_ems(name.text);
     const char *text = name.text;
-    if ((right - left) / (ems + 0.2) < LEAST_TEXT) {
+    if ((right - left) / ems < 0.95 * LEAST_TEXT) {
         /* Names mostly differ at their ends. */
         size_t room = (size_t)fmax((right - left) / (LETTER_EMS * LEAST_TEXT) - 2, 0);
         text += strlen(text) - LESSER(room, strlen(text));
@@ -166,7 +166,8 @@ void glyph_switch(Scene *scene, VertexId vertex, Bounds bounds) {
             text++;
     }
     bool cut = text != name.text;
-    size = cut ? fmin(size, LEAST_TEXT) : fmin(size, (right - left) / (ems + 0.2));
+    size =
+        cut ? fmin(size, LEAST_TEXT) : fmin(size, fmax((right - left) / (ems + 0.2), LEAST_TEXT));
     if (scene->request.labels != LABELS_NONE && size >= LEAST_TEXT && strlen(text) > cut)
         scene_name(scene, (Point){(left + right) / 2, (bounds.top + bounds.bottom) / 2},
                    floor(2 * size) / 2, "%s%s", cut ? "…" : "", text);

@@ -163,7 +163,7 @@ static void stack_bands(PodLayout *pods, double unit) {
 static void fit_cells(PodLayout *pods, Bounds area, uint32_t shelves, uint32_t leaf_width) {
     const FabricMap *map = pods->map;
     double scale = pods->scene->request.scale, width = area.right - area.left - pods->margin;
-    pods->across = (map->pod_count + shelves - 1) / shelves;
+    pods->across = GREATER((map->pod_count + shelves - 1) / shelves, 1);
     pods->shelves = (map->pod_count + pods->across - 1) / pods->across;
     pods->leaf_width = leaf_width;
     pods->bands[0].rows = (map->most_hosts + leaf_width - 1) / leaf_width;
@@ -337,7 +337,7 @@ static void name_bands(const PodLayout *pods, Point corner) {
 static void draw_pods(PodLayout *pods) {
     Scene *scene = pods->scene;
     Bounds area = layout_inner_area(scene);
-    pods->margin = fmin(MARGIN * scene->request.scale, (area.right - area.left) / 4);
+    pods->margin = fmin(MARGIN * scene->request.scale, (area.right - area.left) / 3);
     list_members(pods);
     plan_shelves(pods, area);
     double zoom = scene->request.camera.zoom, width = 0;
@@ -349,14 +349,14 @@ static void draw_pods(PodLayout *pods) {
                     (area.top + area.bottom - pods->shelves * pods->shelf_height) / 2};
     Point at = corner;
     for (uint32_t pod = 0; pod < pods->map->pod_count; pod++) {
-        if (pod % pods->across == 0) {
-            at = (Point){corner.x, pod ? at.y + pods->shelf_height : corner.y};
-            name_bands(pods, at);
-        }
+        if (pod > 0 && pod % pods->across == 0)
+            at = (Point){corner.x, at.y + pods->shelf_height};
         double right = at.x + pods->cell.x * pod_columns(pods, pod);
         draw_pod(pods, pod, (Bounds){at.x, at.y, right, at.y + pods->shelf_height});
         at.x = right + pods->pod_space;
     }
+    for (uint32_t shelf = 0; shelf < pods->shelves; shelf++)
+        name_bands(pods, (Point){corner.x, corner.y + shelf * pods->shelf_height});
     cell_grid_explain(&pods->grid, scene,
                       pods->map->links_across ? "; within a level, up is from left to right"
                       : pods->leaf_width == 1

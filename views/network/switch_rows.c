@@ -192,7 +192,7 @@ static void draw_cable_channel(const SwitchRows *rows, ChannelId channel) {
     const Bounds *target = bar_of(rows, network_channel_to(network, channel));
     Point from = {rows->tails[channel], direction == DIRECTION_DOWN ? source->bottom : source->top};
     Point to = {rows->tails[back], direction == DIRECTION_UP ? target->bottom : target->top};
-    double lane = fmin(rows->spaces[channel], rows->spaces[back]);
+    double lane = fmin(fmin(rows->spaces[channel], rows->spaces[back]), rows->row_height / 8);
     if (rows->nested) {
         ChannelId up = direction == DIRECTION_UP ? channel : back;
         from.x = to.x = rows->tails[up];
@@ -291,6 +291,9 @@ static void draw_rows(SwitchRows *rows, Bounds area) {
     Point size = host_size(rows);
     glyph_fit_names(scene, size.x, size.y);
     scene->pitch = fmin(rows->host_width, rows->host_height);
+    if (rows->host_rows > 1 && !scene->note[0])
+        text_append(scene->note, sizeof scene->note,
+                    "an arrow over a host is its own link to the switch");
     if (!rows->nested)
         scene->idle_opacity = CLAMPED(sqrt(40.0 / map->switch_links), 0.15, 0.99);
     for (uint32_t leaf = 0; leaf < map->leaf_count; leaf++)
