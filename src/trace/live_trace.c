@@ -92,7 +92,7 @@ void live_trace_read_message(const Trace *snapshot, MessageId id, Message *messa
 /* Copies all but the findings and clocks. `copy` can be freed after a failure too. */
 static bool copy_info(TraceInfo *copy, const TraceInfo *info, Error *error) {
     *copy = *info;
-    copy->format = copy->machine = copy->topology = NULL;
+    copy->format = copy->machine = copy->topology = copy->mpi = NULL;
     copy->comms = NULL;
     copy->host_of = NULL;
     copy->comm_count = copy->comm_capacity = copy->host_count = copy->host_capacity = 0;

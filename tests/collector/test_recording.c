@@ -2,6 +2,7 @@
 
 #include "collector/job.h"
 #include "formats/demangle.h"
+#include "merge/live/merge.h"
 #include "support/traces.h"
 
 #include <stdlib.h>
@@ -61,6 +62,26 @@ static void a_cut_or_damaged_file_says_so(void **state) {
     assert_contains(SEECUBE("info", test_path("new")).err, "use a newer Seecube");
 }
 
+static void a_file_that_grows_by_pieces_is_followed(void **state) {
+    (void)state;
+    assert_int_equal(job_record("openmpi", "source", "2", "trouble", "flood").status, 0);
+    Error error;
+    LiveStatus status = {0};
+    LiveMerge *merge = live_merge_new(test_path("growing"), false, &error);
+    for (int step = 0; step < 200 && status.phase != LIVE_ENDED; step++) {
+        if (step < 8)
+            shell(test_format("cd $1; mkdir -p growing; for f in rank-0.scr rank-1.scr; do tail -c "
+                              "+%d source/$f | head -c %d >>growing/$f; done",
+                              step * 20011 + 1, step < 7 ? 20011 : 1 << 30));
+        assert_ok(live_merge_step(merge, step, &status, &error), error);
+    }
+    assert_int_equal(status.phase, LIVE_ENDED);
+    Trace *trace = live_merge_snapshot(merge, &error);
+    assert_int_equal(trace_info(trace)->message_count, 2 * 6001);
+    trace_close(trace);
+    live_merge_free(merge);
+}
+
 /* The names are those that c++filt gives. */
 static void symbols_are_demangled(void **state) {
     (void)state;
@@ -80,6 +101,7 @@ int main(void) {
         cmocka_unit_test(pauses_shift_no_pair),
         cmocka_unit_test(sites_are_stored_or_found_again),
         cmocka_unit_test(a_cut_or_damaged_file_says_so),
+        cmocka_unit_test(a_file_that_grows_by_pieces_is_followed),
         cmocka_unit_test(symbols_are_demangled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
