@@ -149,6 +149,26 @@ static bool outline_all(const Painter *painter, const PaintCall *call, LayerId i
     return true;
 }
 
+/* A host's shape is only the plate over its ranks, so they get an outline of their own. */
+static void outline_ranks(const PaintCall *call, ObjectSet set, Rgb color) {
+    const Scene *scene = call->context->scene;
+    int unit = (int)fmax(1, round(scene->request.scale));
+    for (size_t first = 0, end = 0; set.count && first < scene->rank_count; first = end) {
+        const RankCell *cell = &scene->ranks[first];
+        int right = cell->box.x, bottom = cell->box.y;
+        for (; end < scene->rank_count && scene->ranks[end].node == cell->node &&
+               (end == first || scene->ranks[end].rank > scene->ranks[end - 1].rank);
+             end++) {
+            right = GREATER(right, scene->ranks[end].box.x + scene->ranks[end].box.width);
+            bottom = GREATER(bottom, scene->ranks[end].box.y + scene->ranks[end].box.height);
+        }
+        Box box = {cell->box.x - unit, cell->box.y - unit, right - cell->box.x + 2 * unit,
+                   bottom - cell->box.y + 2 * unit};
+        if (bsearch(&cell->node, set.objects, set.count, sizeof cell->node, compare_objects))
+            canvas_outline_box(call->canvas, box, 2 * unit, color, 1);
+    }
+}
+
 static bool paint_outlines(const Painter *painter, const PaintCall *call, LayerId id) {
     const Theme *theme = call->context->theme;
     return outline_all(painter, call, id, call->frame->critical[id], theme->text) &&
@@ -164,6 +184,8 @@ bool painter_paint(Painter *painter, const PaintContext *context, const PaintVal
         !paint_outlines(painter, &call, LAYER_NODES))
         return false;
     paint_ranks(&call);
+    outline_ranks(&call, frame->critical[LAYER_NODES], context->theme->text);
+    outline_ranks(&call, frame->selected[LAYER_NODES], context->theme->accent);
     channels_ring_hot_spot(&call, &spot);
     background_draw_pinned(context, canvas);
     *hottest = spot.hottest;
