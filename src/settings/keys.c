@@ -295,6 +295,10 @@ static const Setting table[] = {
      "", TYPE(parse_text, format_text), IN_SETTINGS(versus.placement), .is_path = placement_is_path},
     {{"versus-machine", "NAME", "its machine", SETTINGS_VERSUS},
      "", TYPE(parse_text, format_text), IN_SETTINGS(versus.machine)},
+    {{"versus-bandwidth", "SPEED", "its link speed", SETTINGS_VERSUS},
+     "", TYPE(parse_bandwidth, format_bandwidth), IN_SETTINGS(versus.bandwidth)},
+    {{"versus-latency", "TIME", "its latency", SETTINGS_VERSUS},
+     "", TYPE(parse_latency, format_time), IN_SETTINGS(versus.latency)},
 
     {{"at", "TIME", "the moment to show", SETTINGS_TIME},
      "", TYPE(parse_time, format_time), IN_SETTINGS(at)},

@@ -9,6 +9,8 @@
 /* The second side of a comparison. A NULL field means the same as on the first side. */
 typedef struct {
     char *trace, *topology, *placement, *machine, *routes, *host_names;
+    double bandwidth; /* in bytes a second; 0 if it is not given */
+    TimeSpec latency;
 } VersusOptions;
 
 /* It owns all that it points to. */

@@ -15,6 +15,7 @@ enum {
     TRACE_BUFFER_SIZES = 1 << 5,    /* a receive gives the size of its buffer, not of the message */
     TRACE_GENERATED = 1 << 6,       /* the input says that a generator made it, not a real run */
     TRACE_GUESSED_COMMS = 1 << 7,   /* which collective calls belong together is a reader's guess */
+    TRACE_PREDICTED = 1 << 8,       /* it is a prediction, made by replaying a recorded run */
 };
 
 typedef struct {
