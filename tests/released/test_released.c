@@ -14,13 +14,15 @@ static void assert_prints(Outcome outcome, const char *expected) {
     assert_string_equal(outcome.out, test_read(expected, NULL));
 }
 
-/* Asks again for the parameters that head the stored answer, after its `keys` first columns. */
+/* Asks again for the parameters that head the stored answer, after its `keys` first columns. The
+ * release left the messages of collectives out by default. */
 static Outcome ask_again(const char *trace, const char *expected, int keys) {
     const char *names = test_read(expected, NULL);
     for (int i = 0; i < keys; i++)
         names = strchr(names, ',') + 1;
     const char *parameters = test_format("%.*s", (int)strcspn(names, "\n"), names);
-    return SEECUBE("state", trace, "--every", "25%", "--window", "20%", "--param", parameters);
+    return SEECUBE("state", trace, "--every", "25%", "--window", "20%", "--collectives", "trace",
+                   "--param", parameters);
 }
 
 static const char *without_rate(const char *path) {
