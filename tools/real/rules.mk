@@ -7,6 +7,6 @@ REAL_CHECKS = $(foreach script,$(wildcard tools/real/check-*.sh),$(if $(call sel
 check-real:
 	@tools/setup/packages.sh install build real
 	@$(MAKE) -j$(JOBS) programs
-	@failed=; for script in $(sort $(REAL_CHECKS)); do \
+	@export HWLOC_COMPONENTS=-gl; failed=; for script in $(sort $(REAL_CHECKS)); do \
 		echo "== $$script"; $$script $(BUILD)/seecube || failed="$$failed $$script"; \
 	done; test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }

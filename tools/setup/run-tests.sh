@@ -19,6 +19,7 @@ count() {
 }
 
 export TSAN_OPTIONS="suppressions='$PWD/tests/threads.supp'"
+export HWLOC_COMPONENTS=-gl # else MPI_Init connects to any X display that it finds
 export -f run_one
 printf '%s\0' "$@" | xargs -0 -r -n 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'run_one "$0"'
 
