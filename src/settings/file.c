@@ -22,8 +22,8 @@ static const struct {
     SettingsGroup group;
 } sections[] = {{"reading", SETTINGS_READING}, {"model", SETTINGS_MODEL},
                 {"compare", SETTINGS_VERSUS},  {"time", SETTINGS_TIME},
-                {"picture", SETTINGS_PICTURE}, {"play", SETTINGS_PLAY},
-                {"view", SETTINGS_VIEW}};
+                {"picture", SETTINGS_PICTURE}, {"figure", SETTINGS_FIGURE},
+                {"play", SETTINGS_PLAY},       {"view", SETTINGS_VIEW}};
 
 typedef struct {
     Settings settings;

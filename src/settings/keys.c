@@ -5,6 +5,7 @@
 #include "draw/canvas.h"
 #include "network/bandwidth.h"
 #include "network/topology.h"
+#include "settings/selection.h"
 #include "text/choice.h"
 #include "text/notation.h"
 #include "views/table.h"
@@ -25,6 +26,10 @@ static bool parse_text(void *field, const char *value, Error *error) {
 
 static void format_text(const void *field, SettingText *text) {
     text->text = span_of(*(char *const *)field).start;
+}
+
+static bool parse_selection(void *field, const char *value, Error *error) {
+    return selection_check(value, error) && parse_text(field, value, error);
 }
 
 static bool parse_time(void *field, const char *value, Error *error) {
@@ -106,6 +111,51 @@ static bool parse_centre(void *field, const char *value, Error *error) {
 
 static void format_real(const void *field, SettingText *text) {
     show(text, number_exact(*(const double *)field).text, "", "");
+}
+
+/* A length on paper, in `unit`s, which a bare number has. 0 stands for none. */
+static bool parse_on_paper(const char *value, const char *unit, double least, double most,
+                           double *length, Error *error) {
+    static const char *const units[] = {"mm", "cm", "in", "pt"};
+    static const double millimetres[] = {1, 10, 25.4, 25.4 / 72};
+    Span text = span_trim(span_of(value)), given = number_take_unit(&text);
+    size_t from = 0, to = 0;
+    double number = 0;
+    if (!value[0]) {
+        *length = 0;
+        return true;
+    }
+    bool read = span_choose(span_of(unit), units, COUNT_OF(units), "unit", &to, error) &&
+                span_choose(given.length ? given : span_of(unit), units, COUNT_OF(units), "unit",
+                            &from, error) &&
+                number_parse_real(text, &number);
+    if (from != to)
+        number = round(number * millimetres[from] / millimetres[to] * 1000) / 1000;
+    if (!read || number < least || number > most)
+        return FAIL_USAGE(error, "'%.80s' is not a length from %s%s to %s%s, in mm, cm, in or pt",
+                          value, number_exact(least).text, unit, number_exact(most).text, unit);
+    *length = number;
+    return true;
+}
+
+static bool parse_millimetres(void *field, const char *value, Error *error) {
+    return parse_on_paper(value, "mm", 20, 2000, field, error);
+}
+
+static bool parse_points(void *field, const char *value, Error *error) {
+    return parse_on_paper(value, "pt", 3, 96, field, error);
+}
+
+static void format_on_paper(double length, const char *unit, SettingText *text) {
+    show(text, length > 0 ? number_exact(length).text : "", length > 0 ? unit : "", "");
+}
+
+static void format_millimetres(const void *field, SettingText *text) {
+    format_on_paper(*(const double *)field, "mm", text);
+}
+
+static void format_points(const void *field, SettingText *text) {
+    format_on_paper(*(const double *)field, "pt", text);
 }
 
 static bool parse_size(void *field, const char *value, Error *error) {
@@ -320,6 +370,27 @@ static const Setting table[] = {
     {{"critical-path", NULL, "draw the critical path in the timeline and the network views", SETTINGS_PICTURE},
      "no", TYPE(parse_flag, format_flag), IN_SETTINGS(critical_path)},
 
+    {{"select", "WHAT", "outline node:5, channel:3,7, pair:0,5 or message:0,5@1ms, and its route", SETTINGS_FIGURE},
+     "", TYPE(parse_selection, format_text), IN_SETTINGS(select)},
+    {{"title", "TEXT", "the heading, in place of one made from the trace's name", SETTINGS_FIGURE},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(figure.title)},
+    {{"name", "TEXT", "what the trace, or the first side of a comparison, is called", SETTINGS_FIGURE},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(figure.names[0])},
+    {{"versus-name", "TEXT", "what the second side is called", SETTINGS_FIGURE},
+     "", TYPE(parse_text, format_text), IN_SETTINGS(figure.names[1])},
+    {{"no-header", NULL, "export without the line that has the title and the clock", SETTINGS_FIGURE},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(figure.no_header)},
+    {{"no-clock", NULL, "export without the clock", SETTINGS_FIGURE},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(figure.no_clock)},
+    {{"light", NULL, "export for white paper, keeping the colours' scales, ranges and stops", SETTINGS_FIGURE},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(figure.light)},
+    {{"width", "LENGTH", "of a figure on paper, as 85mm", SETTINGS_FIGURE},
+     "", TYPE(parse_millimetres, format_millimetres), IN_SETTINGS(figure.width)},
+    {{"height", "LENGTH", "of a figure on paper; what its views need unless set", SETTINGS_FIGURE},
+     "", TYPE(parse_millimetres, format_millimetres), IN_SETTINGS(figure.height)},
+    {{"text-size", "POINTS", "of the text on paper; 8pt at a given width unless set", SETTINGS_FIGURE},
+     "", TYPE(parse_points, format_points), IN_SETTINGS(figure.text_size)},
+
     {{"speed", "TIME", "trace time in a second of play; the whole in 10 s unless set", SETTINGS_PLAY},
      "", TYPE(parse_speed, format_speed), IN_SETTINGS(speed)},
     {{"loop", NULL, "play round and round", SETTINGS_PLAY},
@@ -402,7 +473,8 @@ bool setting_format(const Setting *setting, const void *owner, SettingText *text
 
 /* The field of a key whose value is an allocated string. NULL for any other key. */
 static char **text_field(Settings *settings, const Setting *setting) {
-    return setting->type->parse == parse_text ? (void *)((char *)settings + setting->offset) : NULL;
+    return setting->type->format == format_text ? (void *)((char *)settings + setting->offset)
+                                                : NULL;
 }
 
 bool settings_copy(Settings *copy, const Settings *settings, Error *error) {

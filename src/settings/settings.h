@@ -13,6 +13,16 @@ typedef struct {
     TimeSpec latency;
 } VersusOptions;
 
+/* What makes a picture a figure for a paper or a slide. */
+typedef struct {
+    char *title;    /* NULL for one that is made from the trace's name */
+    char *names[2]; /* of the sides; the same */
+    bool no_header, no_clock;
+    bool light;           /* the colours are turned into ones for white paper */
+    double width, height; /* on paper, in millimetres; 0 if unset */
+    double text_size;     /* on paper, in points; 0 if unset */
+} FigureOptions;
+
 /* It owns all that it points to. */
 typedef struct {
     /* How traces are read. */
@@ -34,6 +44,8 @@ typedef struct {
     int width, height;           /* of exported pictures, in pixels */
     double text_scale;
     bool critical_path; /* draw it */
+    char *select;       /* the selection, as selection.h writes it; or NULL */
+    FigureOptions figure;
 
     /* How it plays. */
     Nanos speed; /* trace time in a second of play; 0 plays the whole in ten seconds */
@@ -56,7 +68,8 @@ typedef enum {
     SETTINGS_VIEW = 1 << 4, /* of one view; as an option, of all */
     SETTINGS_PLAY = 1 << 5,
     SETTINGS_VERSUS = 1 << 6,
-    SETTINGS_ALL = (1 << 7) - 1,
+    SETTINGS_FIGURE = 1 << 7,
+    SETTINGS_ALL = (1 << 8) - 1,
 } SettingsGroup;
 
 typedef struct {
