@@ -9,6 +9,8 @@ ViewSpec view_spec_default(const ViewKind *kind) {
         .subject = SUBJECT_PARAMETER,
         .counted = PARAM_CHANNEL_LOAD,
         .camera = {.zoom = 1, .x = 0.5, .y = 0.5},
+        .tile_width = 1,
+        .tile_height = 1,
     };
 }
 

@@ -21,9 +21,13 @@ typedef struct {
     LabelStyle labels;
     NodeOrder order;
     Camera camera;
+    double tile_width, tile_height; /* its share of a frame, as multiples of the usual one */
     bool detached;  /* in a window of its own */
     bool automatic; /* nobody chose the kind, so it follows the network: see views/table.h */
 } ViewSpec;
+
+#define TILE_SIZE_LEAST 0.02
+#define TILE_SIZE_MOST 50.0
 
 /* Which fields of a ViewSpec a kind of view uses. The window offers controls for these. */
 enum {
@@ -37,6 +41,9 @@ enum {
     VIEW_USES_TIME_AXIS = 1 << 7, /* it shows the frame's range of time from left to right */
 };
 
+/* What a kind of view needs when it shares a frame with others. */
+typedef enum { SHAPE_ANY, SHAPE_SQUARE, SHAPE_WIDE } ViewShape;
+
 struct ViewKind {
     const char *name;                  /* as --view takes it */
     const char *title;                 /* for menus and captions */
@@ -44,6 +51,7 @@ struct ViewKind {
     unsigned uses;                     /* VIEW_USES_ flags */
     const struct NetworkView *network; /* exactly one of these two is set */
     const struct Chart *chart;
+    ViewShape shape;
 };
 
 /* Not zoomed, and showing node.activity, channel.load and pair.total_bytes. */

@@ -5,6 +5,7 @@
 #include "compose/banner.h"
 #include "compose/border.h"
 #include "compose/tile.h"
+#include "compose/tiling.h"
 #include "views/table.h"
 
 #include <math.h>
@@ -12,7 +13,6 @@
 #include <string.h>
 
 enum { CAPTION_HEIGHT = 24, TILE_SPACE = 24, SIDE_SPACE = 40 }; /* pixels at scale 1 */
-enum { MOST_STRIPS = 3, MOST_OVER_STRIPS = 4 }; /* more would be cramped: all share one grid */
 
 typedef struct {
     PaletteSet *palettes;
@@ -117,51 +117,10 @@ static void split_length(int *start, int *length, size_t part, size_t count, int
     *length = GREATER(to - from, 0);
 }
 
-/* The box of tile `place` of `count`, in the grid that makes the tiles largest. */
-static Box grid_place(Box room, size_t place, size_t count, int space) {
-    size_t across = 1, down = count;
-    double best = 0;
-    for (size_t tried = 1; tried <= count; tried++) {
-        size_t rows = (count + tried - 1) / tried;
-        double size = fmin(room.width / (1.15 * (double)tried), room.height / (double)rows);
-        if (size > best) {
-            best = size;
-            across = tried;
-            down = rows;
-        }
-    }
-    size_t row = place / across;
-    split_length(&room.y, &room.height, row, down, space / 2);
-    split_length(&room.x, &room.width, place % across, LESSER(across, count - row * across), space);
-    return room;
-}
-
-static bool has_time_axis(const ViewSpec *spec) {
-    return spec->kind->uses & VIEW_USES_TIME_AXIS;
-}
-
-/* Views with a time axis, if few, are strips of the full width under the rest, so that their axes
- * line up. */
-static void place_tiles(Tile *tiles, const Frame *frame, Box upper, double scale) {
+static void place_tiles(Tile *tiles, const Frame *frame, Box room, double scale) {
     int space = (int)lround(TILE_SPACE * scale), caption = (int)lround(CAPTION_HEIGHT * scale);
-    size_t strips = 0;
-    for (size_t i = 0; i < frame->view_count; i++)
-        strips += has_time_axis(&frame->views[i]);
-    if (strips > MOST_STRIPS || frame->view_count - strips > MOST_OVER_STRIPS)
-        strips = 0;
-    size_t others = frame->view_count - strips, strip = 0, other = 0;
-    Box lower = upper;
-    if (strips && others) {
-        lower.height = (int)(upper.height * (0.2 + 0.13 * (double)strips));
-        lower.y += upper.height - lower.height;
-        upper.height = GREATER(upper.height - lower.height - space / 2, 0);
-    }
     for (size_t i = 0; i < frame->view_count; i++) {
-        Box box = lower;
-        if (strips && has_time_axis(&frame->views[i]))
-            split_length(&box.y, &box.height, strip++, strips, space / 2);
-        else
-            box = grid_place(upper, other++, others, space);
+        Box box = tiling_place(frame->views, frame->view_count, i, room, space);
         int line = LESSER(caption, box.height / 2);
         tiles[i].caption = (Box){box.x, box.y, box.width, line};
         tiles[i].box = (Box){box.x, box.y + line, box.width, box.height - line};

@@ -109,6 +109,10 @@ static bool parse_centre(void *field, const char *value, Error *error) {
     return parse_real(value, -100, 100, field, error);
 }
 
+static bool parse_tile_size(void *field, const char *value, Error *error) {
+    return parse_real(value, TILE_SIZE_LEAST, TILE_SIZE_MOST, field, error);
+}
+
 static void format_real(const void *field, SettingText *text) {
     show(text, number_exact(*(const double *)field).text, "", "");
 }
@@ -416,6 +420,10 @@ static const Setting table[] = {
      "0.5", TYPE(parse_centre, format_real), IN_VIEW(camera.x), VIEW_USES_CAMERA},
     {{"center-y", "N", "the same, 0 (top) to 1", SETTINGS_VIEW},
      "0.5", TYPE(parse_centre, format_real), IN_VIEW(camera.y), VIEW_USES_CAMERA},
+    {{"tile-width", "N", "beside other views, a multiple of its usual share of the width", SETTINGS_VIEW},
+     "1", TYPE(parse_tile_size, format_real), IN_VIEW(tile_width)},
+    {{"tile-height", "N", "the same for the height of its row", SETTINGS_VIEW},
+     "1", TYPE(parse_tile_size, format_real), IN_VIEW(tile_height)},
     {{"detached", NULL, "show the view in a window of its own", SETTINGS_VIEW},
      "no", TYPE(parse_flag, format_flag), IN_VIEW(detached)},
 };

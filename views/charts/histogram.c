@@ -232,5 +232,6 @@ const ViewKind histogram_view = {
     .title = "Histogram",
     .question = "What is typical, and what stands out?",
     .uses = VIEW_USES_SUBJECT,
+    .shape = SHAPE_WIDE,
     .chart = &histogram_chart,
 };

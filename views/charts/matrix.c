@@ -361,5 +361,6 @@ const ViewKind matrix_view = {
     .title = "Traffic matrix",
     .question = "Who sends how much to whom?",
     .uses = VIEW_USES_PAIR | VIEW_USES_LABELS | VIEW_USES_ORDER | VIEW_USES_CAMERA,
+    .shape = SHAPE_SQUARE,
     .chart = &matrix_chart,
 };

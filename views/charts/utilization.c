@@ -102,5 +102,6 @@ const ViewKind utilization_view = {
     .title = "Utilization",
     .question = "How much of the machine computes, sends or waits, and when?",
     .uses = VIEW_USES_TIME_AXIS,
+    .shape = SHAPE_WIDE,
     .chart = &utilization_chart,
 };

@@ -97,5 +97,6 @@ const ViewKind butterfly_view = {
     .title = "Butterfly",
     .question = "Which stage is the algorithm in? Each dimension's channels make one band.",
     .uses = VIEW_USES_NETWORK | VIEW_USES_ORDER,
+    .shape = SHAPE_WIDE,
     .network = &(const NetworkView){lay_out},
 };

@@ -63,5 +63,6 @@ const ViewKind circle_view = {
     .title = "Circle",
     .question = "How far apart, in number or in Gray order, are the nodes that busy links join?",
     .uses = VIEW_USES_NETWORK | VIEW_USES_ORDER,
+    .shape = SHAPE_SQUARE,
     .network = &(const NetworkView){lay_out},
 };

@@ -108,5 +108,6 @@ const ViewKind cube_view = {
     .title = "Cube",
     .question = "What does the algorithm look like on the textbook drawing of a hypercube?",
     .uses = VIEW_USES_NETWORK,
+    .shape = SHAPE_SQUARE,
     .network = &(const NetworkView){lay_out},
 };

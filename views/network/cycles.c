@@ -142,5 +142,6 @@ const ViewKind cycles_view = {
     .title = "Hamiltonian cycles",
     .question = "How does traffic lie along the rings that a cube splits into, link for link?",
     .uses = VIEW_USES_NETWORK,
+    .shape = SHAPE_SQUARE,
     .network = &(const NetworkView){lay_out},
 };

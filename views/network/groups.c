@@ -261,5 +261,6 @@ const ViewKind groups_view = {
     .title = "Groups",
     .question = "Is a dragonfly busy between its groups, within them or at the hosts?",
     .uses = VIEW_USES_NETWORK,
+    .shape = SHAPE_SQUARE,
     .network = &(const NetworkView){lay_out},
 };

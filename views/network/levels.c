@@ -166,5 +166,6 @@ const ViewKind levels_view = {
     .title = "Levels",
     .question = "How is an irregular network wired, and which of its cables are busy?",
     .uses = VIEW_USES_NETWORK,
+    .shape = SHAPE_WIDE,
     .network = &(const NetworkView){lay_out},
 };

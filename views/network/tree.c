@@ -49,5 +49,6 @@ const ViewKind tree_view = {
     .title = "Tree",
     .question = "Which link of a tree of switches is busy, and in which direction?",
     .uses = VIEW_USES_NETWORK,
+    .shape = SHAPE_WIDE,
     .network = &(const NetworkView){lay_out},
 };
