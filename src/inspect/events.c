@@ -8,10 +8,10 @@
 /* How far a filter may make us look for events to show, on either side of the clock. */
 enum { MOST_SCANNED = 5000 };
 
-static const SheetColumns columns = {{0.17, 0.09, 0.03, 0.11, 0.6}, {true, true}};
+static const SheetColumns columns = {{0.18, 0.09, 0.03, 0.12, 0.58}, {true, true}};
 
-void inspect_event_heads(Sheet *sheet) {
-    sheet_add(sheet, ROW_HEADING, &columns, "Time\tRank\t\tEvent\tDetails");
+void inspect_event_heads(Sheet *sheet, const char *last) {
+    sheet_add(sheet, ROW_HEADING, &columns, "Time\tRank\t\tEvent\t%s", last);
 }
 
 static bool has_message(const Event *event) {

@@ -37,8 +37,8 @@ bool inspect_find_message(const Index *index, MessageId id, Target *target, Erro
 
 enum { INSPECT_EVENTS_BEFORE = 60, INSPECT_EVENTS_AFTER = 30 };
 
-/* The headings of the columns that inspect_events fills. */
-void inspect_event_heads(Sheet *sheet);
+/* The headings of the columns that inspect_events fills. `last` heads the details. */
+void inspect_event_heads(Sheet *sheet, const char *last);
 
 /* Adds the last events at or before `time`, then the next ones in faint text. Messages that the
  * model does not select are left out. `*past` gets the number of rows at or before `time`. The

@@ -35,6 +35,17 @@ void sheet_add_more(Sheet *sheet, uint64_t count, uint64_t shown) {
         sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(count - shown).text);
 }
 
+const char *const sheet_side_names[2] = {"Left", "Right"};
+
+void sheet_add_side(Sheet *sheet, size_t side, const char *title) {
+    sheet_add(sheet, ROW_TITLE, NULL, "%s: %s", sheet_side_names[side], title);
+}
+
+void sheet_give_side(Sheet *sheet, size_t first, size_t side) {
+    for (size_t i = first; i < sheet->count; i++)
+        sheet->rows[i].side = side;
+}
+
 bool sheet_check(const Sheet *sheet, Error *error) {
     return !sheet->failed || FAIL(error, "out of memory");
 }

@@ -32,6 +32,7 @@ typedef struct {
     MessageId message;           /* a message to select in its place, or MESSAGE_NONE */
     Nanos time;                  /* where choosing the row seeks to, or NANOS_NEVER */
     double bar;                  /* the share of the width that a bar behind the row fills */
+    size_t side;                 /* in a comparison, the side that the row is about: 0 or 1 */
 } SheetRow;
 
 /* Zeroed, it is empty and ready. It owns its rows and their texts. */
@@ -48,6 +49,15 @@ SheetRow *sheet_add(Sheet *sheet, RowStyle style, const SheetColumns *columns, c
 
 /* Ends a list of `count` things with "and 5 more", if not all were shown. */
 void sheet_add_more(Sheet *sheet, uint64_t count, uint64_t shown);
+
+/* "Left" and "Right". */
+extern const char *const sheet_side_names[2];
+
+/* Adds the heading of one side of a comparison: "Left: a.csv". */
+void sheet_add_side(Sheet *sheet, size_t side, const char *title);
+
+/* Marks the rows from `first` on as being about that side. */
+void sheet_give_side(Sheet *sheet, size_t first, size_t side);
 
 /* Fails if rows are missing. */
 bool sheet_check(const Sheet *sheet, Error *error);

@@ -5,33 +5,45 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* Events in a slice. In reverse each slice starts with a seek, which costs more on a large network,
  * so slices are longer then. */
 enum { SLICE_EVENTS = 1 << 12, MOST_SLICE_EVENTS = 1 << 17 };
 
-void breakpoints_bind(Breakpoints *breakpoints, const Index *index, Nanos window) {
-    if (index == breakpoints->index && window == breakpoints->window)
-        return;
-    for (size_t i = 0; i < breakpoints->count; i++) {
-        search_free(breakpoints->items[i].search);
-        breakpoints->items[i].search = NULL;
+static void forget_searches(Breakpoint *item) {
+    for (size_t side = 0; side < 2; side++) {
+        search_free(item->searches[side]);
+        item->searches[side] = NULL;
     }
-    event_reader_free(breakpoints->events);
-    breakpoints->events = NULL;
-    breakpoints->index = index;
+    item->prepared = false;
+}
+
+void breakpoints_bind(Breakpoints *breakpoints, const Index *first, const Index *second,
+                      Nanos window) {
+    if (first == breakpoints->sides[0] && second == breakpoints->sides[1] &&
+        window == breakpoints->window)
+        return;
+    for (size_t i = 0; i < breakpoints->count; i++)
+        forget_searches(&breakpoints->items[i]);
+    for (size_t side = 0; side < 2; side++) {
+        event_reader_free(breakpoints->events[side]);
+        breakpoints->events[side] = NULL;
+    }
+    breakpoints->sides[0] = first;
+    breakpoints->sides[1] = second;
     breakpoints->window = window;
 }
 
 void breakpoints_remove(Breakpoints *breakpoints, size_t position) {
     Breakpoint *item = &breakpoints->items[position];
-    search_free(item->search);
+    forget_searches(item);
     free(item->text);
     memmove(item, item + 1, (--breakpoints->count - position) * sizeof *item);
 }
 
 void breakpoints_free(Breakpoints *breakpoints) {
-    breakpoints_bind(breakpoints, NULL, 0);
+    breakpoints_bind(breakpoints, NULL, NULL, 0);
     for (size_t i = 0; i < breakpoints->count; i++)
         free(breakpoints->items[i].text);
     free(breakpoints->items);
@@ -66,19 +78,70 @@ bool breakpoints_add(Breakpoints *breakpoints, const char *text, Error *error) {
     return true;
 }
 
-bool breakpoints_check_in(const char *text, const Index *index, Error *error) {
+/* A breakpoint's text, taken apart. */
+typedef struct {
+    const char *condition;
+    const Index *sides[2]; /* NULL where it is not to be tested */
+} SidedCondition;
+
+static SidedCondition take_side(const char *text, const Index *first, const Index *second) {
+    static const char *const words[] = {"left", "right"};
+    SidedCondition sided = {text, {first, second}};
+    for (size_t side = 0; side < 2; side++) {
+        size_t length = strlen(words[side]);
+        if (strncasecmp(text, words[side], length) != 0)
+            continue;
+        length += strspn(text + length, " \t");
+        if (text[length] != ':')
+            continue;
+        sided.condition = text + length + 1 + strspn(text + length + 1, " \t");
+        sided.sides[!side] = NULL;
+    }
+    return sided;
+}
+
+static bool compiles_in(const char *text, const Index *index, Error *error) {
+    Condition condition;
+    bool ok = condition_compile(text, trace_info(index_trace(index)),
+                                &index_model(index)->placement, &condition, error);
+    condition_free(&condition);
+    return ok;
+}
+
+/* Drops a side on which the condition does not compile, and fails if that leaves none. */
+static bool keep_valid_sides(SidedCondition *sided, Error *error) {
+    bool any_tried = sided->sides[0] || sided->sides[1];
+    Error failure;
+    for (size_t side = 2; side-- > 0;)
+        if (sided->sides[side] && !compiles_in(sided->condition, sided->sides[side], &failure))
+            sided->sides[side] = NULL;
+    if (!any_tried || sided->sides[0] || sided->sides[1])
+        return true;
+    *error = failure;
+    return false;
+}
+
+bool breakpoints_check_in(const char *text, const Index *first, const Index *second, Error *error) {
     Breakpoints trial = {0};
     bool ok = breakpoints_add(&trial, text, error);
     for (size_t i = 0; ok && i < trial.count; i++) {
-        Condition condition;
-        ok = condition_compile(trial.items[i].text, trace_info(index_trace(index)),
-                               &index_model(index)->placement, &condition, error);
-        condition_free(&condition);
+        SidedCondition sided = take_side(trial.items[i].text, first, second);
+        ok = keep_valid_sides(&sided, error);
         if (!ok && trial.count > 1)
             error_prefix(error, "%.80s", trial.items[i].text);
     }
     breakpoints_free(&trial);
     return ok;
+}
+
+FilterWarning breakpoint_warning(const char *text, const Index *first, const Index *second) {
+    SidedCondition sided = take_side(text, first, second);
+    FilterWarning warning = {"there is no right side"};
+    for (size_t side = 0; side < 2 && warning.text[0]; side++)
+        if (sided.sides[side])
+            warning =
+                condition_warning(sided.condition, trace_info(index_trace(sided.sides[side])));
+    return warning;
 }
 
 char *breakpoints_text(const Breakpoints *breakpoints, Error *error) {
@@ -101,7 +164,7 @@ bool breakpoints_any_enabled(const Breakpoints *breakpoints) {
 
 typedef struct {
     int direction;
-    size_t breakpoint;
+    size_t breakpoint, side;
     Stop *stop;
 } Nearest;
 
@@ -109,34 +172,54 @@ static bool keep_nearest(void *context, const Hit *hit) {
     const Nearest *nearest = context;
     Stop *stop = nearest->stop;
     if (stop->time == NANOS_NEVER || COMPARED(stop->time, hit->time) == nearest->direction)
-        *stop = (Stop){hit->time, hit->target, nearest->breakpoint};
-    stop->hits += hit->time == stop->time;
+        *stop = (Stop){hit->time, hit->target, nearest->breakpoint, nearest->side};
+    stop->hits[nearest->side] += hit->time == stop->time;
     return nearest->direction < 0 || hit->time == stop->time;
+}
+
+static bool prepare(const Breakpoints *breakpoints, Breakpoint *item, Error *error) {
+    SidedCondition sided = take_side(item->text, breakpoints->sides[0], breakpoints->sides[1]);
+    forget_searches(item);
+    if (!keep_valid_sides(&sided, error))
+        return false;
+    for (size_t side = 0; side < 2; side++)
+        if (sided.sides[side] &&
+            !(item->searches[side] =
+                  search_new(sided.sides[side], sided.condition, breakpoints->window, error)))
+            return false;
+    item->prepared = true;
+    return true;
 }
 
 static bool search_slice(Breakpoints *breakpoints, TimeRange slice, int direction, Stop *stop,
                          Error *error) {
-    for (size_t i = 0; i < breakpoints->count; i++) {
-        Breakpoint *item = &breakpoints->items[i];
-        if (item->enabled && !item->search)
-            item->search = search_new(breakpoints->index, item->text, breakpoints->window, error);
-        if (item->enabled &&
-            !(item->search && search_visit(item->search, slice, keep_nearest,
-                                           &(Nearest){direction, i, stop}, NULL, error)))
-            return false;
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < breakpoints->count; i++) {
+            Breakpoint *item = &breakpoints->items[i];
+            if (!item->enabled)
+                continue;
+            if (!item->prepared && !prepare(breakpoints, item, error))
+                return false;
+            if (item->searches[side] &&
+                !search_visit(item->searches[side], slice, keep_nearest,
+                              &(Nearest){direction, i, side, stop}, NULL, error))
+                return false;
+        }
     }
     return true;
 }
 
-/* Shortens a range to its first slice in `direction`, which is at least 2 ns long. */
-static bool cut_slice(Breakpoints *breakpoints, int direction, TimeRange *range, Error *error) {
-    const Trace *trace = index_trace(breakpoints->index);
-    if (!breakpoints->events && !(breakpoints->events = event_reader_new(trace, error)))
+/* Shortens a range to one side's first slice in `direction`, which is at least 2 ns long. */
+static bool cut_slice(Breakpoints *breakpoints, size_t side, int direction, TimeRange *range,
+                      Error *error) {
+    const Index *index = breakpoints->sides[side];
+    const Trace *trace = index_trace(index);
+    if (!breakpoints->events[side] && !(breakpoints->events[side] = event_reader_new(trace, error)))
         return false;
-    EventReader *events = breakpoints->events;
+    EventReader *events = breakpoints->events[side];
     if (!event_reader_seek_time(events, direction > 0 ? range->from : range->to, error))
         return false;
-    uint64_t channels = index_model(breakpoints->index)->placement.network->channel_count;
+    uint64_t channels = index_model(index)->placement.network->channel_count;
     uint64_t step = direction > 0
                         ? SLICE_EVENTS
                         : CLAMPED(4 * channels, 4 * (uint64_t)SLICE_EVENTS, MOST_SLICE_EVENTS);
@@ -158,8 +241,9 @@ static bool cut_slice(Breakpoints *breakpoints, int direction, TimeRange *range,
 static bool search_on(Breakpoints *breakpoints, TimeRange *rest, int direction, Stop *stop,
                       Error *error) {
     TimeRange slice = *rest;
-    if (!cut_slice(breakpoints, direction, &slice, error))
-        return false;
+    for (size_t side = 0; side < 2 && breakpoints->sides[side]; side++)
+        if (!cut_slice(breakpoints, side, direction, &slice, error))
+            return false;
     *rest = direction > 0 ? (TimeRange){slice.to + 1, rest->to}
                           : (TimeRange){rest->from, slice.from - 1};
     return search_slice(breakpoints, slice, direction, stop, error);

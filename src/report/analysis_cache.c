@@ -1,5 +1,6 @@
 #include "report/analysis_cache.h"
 
+#include "analysis/compare/compare.h"
 #include "network/fabric.h"
 
 #include <string.h>
@@ -82,4 +83,15 @@ void analysis_cache_free(AnalysisCache *cache) {
     if (cache->has[ANALYSIS_WAITS])
         waits_free(&cache->waits);
     *cache = (AnalysisCache){0};
+}
+
+bool side_differences_make(const CompareSide sides[2], const Progress *progress,
+                           SideDifferences *differences, Error *error) {
+    Comparison comparison;
+    if (!compare_analyse(sides, 1, progress, &comparison, error))
+        return false;
+    memcpy(differences->sentences, comparison.sentences, sizeof differences->sentences);
+    differences->count = comparison.sentence_count;
+    compare_free(&comparison);
+    return true;
 }

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_REPORT_ANALYSIS_CACHE_H
 #define SEECUBE_REPORT_ANALYSIS_CACHE_H
 
+#include "analysis/compare/words.h"
 #include "report/findings.h"
 
 /* The analyses that can be computed separately. The rankings come first, one per ChannelOrder. */
@@ -32,5 +33,15 @@ bool analysis_cache_make(const Index *index, AnalysisId analysis, const Progress
 void analysis_cache_take(AnalysisCache *cache, AnalysisCache *other);
 
 void analysis_cache_free(AnalysisCache *cache);
+
+/* How the two sides of a comparison differ, in the words of `seecube compare`. */
+typedef struct {
+    char sentences[COMPARE_MOST_SENTENCES][COMPARE_SENTENCE_SIZE];
+    size_t count;
+} SideDifferences;
+
+/* It may run on any thread. */
+bool side_differences_make(const CompareSide sides[2], const Progress *progress,
+                           SideDifferences *differences, Error *error);
 
 #endif

@@ -1,9 +1,10 @@
 #include "report/answer.h"
 
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "report/table_sheet.h"
 
-enum { MESSAGES_PER_MOMENT = 8, ROWS_ABOVE_ANOTHER_TABLE = 12 };
+enum { MESSAGES_PER_MOMENT = 8, ROWS_ABOVE_ANOTHER_TABLE = 12, ROWS_BESIDE_ANOTHER_SIDE = 6 };
 
 #define NAME_THEN_NUMBERS                                                                          \
     { false, true, true, true, true, true }
@@ -198,6 +199,8 @@ static void fill_findings(const AnalysisCache *cache, Sheet *sheet) {
 }
 
 static const char no_traffic[] = "No message crosses a channel.";
+static const char no_path[] = "The path takes no time.";
+static const char none_blocked[] = "No rank is left blocked.";
 
 static void add_messages(const AnalysisCache *cache, size_t moment, Sheet *sheet) {
     const Table *moments = ranking(cache, TOP_MOMENTS);
@@ -262,7 +265,7 @@ static void fill_waits(const AnalysisCache *cache, Sheet *sheet) {
 static void fill_path(const AnalysisCache *cache, Sheet *sheet) {
     const Table *tables = cache->waits.tables;
     Table regions = head_of(&tables[WAITS_PATH_REGIONS]);
-    add_whole(sheet, &tables[WAITS_PATH], &part_design, "time", "The path takes no time.");
+    add_whole(sheet, &tables[WAITS_PATH], &part_design, "time", no_path);
     add_section(sheet, &regions, &path_region_design, "time");
     add_section(sheet, &tables[WAITS_PATH_NODES], suited(cache, &path_node_design), "time");
     add_span(sheet, &cache->waits.span);
@@ -274,8 +277,7 @@ static void fill_blocked(const AnalysisCache *cache, Sheet *sheet) {
         sheet_add(sheet, ROW_ALARM, NULL, "The trace ends with %s rank%s blocked, %s in a cycle.",
                   number_grouped(totals->blocked_ranks).text, number_plural(totals->blocked_ranks),
                   totals->cycle_ranks > 0 ? number_grouped(totals->cycle_ranks).text : "none");
-    add_whole(sheet, &cache->waits.tables[WAITS_BLOCKED], &blocked_design, NULL,
-              "No rank is left blocked.");
+    add_whole(sheet, &cache->waits.tables[WAITS_BLOCKED], &blocked_design, NULL, none_blocked);
 }
 
 /* An answer shows one table of the rankings if it has a `design`, and then whatever `fill` adds. */
@@ -335,4 +337,93 @@ void answer_fill(const AnalysisCache *cache, Question question, Sheet *sheet) {
         kind->fill(cache, sheet);
     if (sheet->count == before && kind->if_empty)
         sheet_add(sheet, ROW_PLAIN, NULL, "%s", kind->if_empty);
+}
+
+/* The table that says most about a question, for an answer that has room for only one. */
+typedef struct {
+    const Table *table;
+    const TableDesign *design;
+    const char *bar_key, *if_empty;
+} MainTable;
+
+static MainTable main_table(const AnalysisCache *cache, Question question) {
+    const AnswerKind *kind = &answers[question.id];
+    const Table *waits = cache->waits.tables;
+    switch (question.id) {
+    case ANSWER_CHANNELS:
+        return (MainTable){&cache->tops[question.order].tables[TOP_CHANNELS], kind->design,
+                           channel_order_names[question.order], no_traffic};
+    case ANSWER_DIMENSIONS:
+        return cache->has_switches ? (MainTable){ranking(cache, TOP_LEVELS), &level_design,
+                                                 "utilization", no_traffic}
+                                   : (MainTable){ranking(cache, TOP_DIMENSIONS), &dimension_design,
+                                                 "flight_time", no_traffic};
+    case ANSWER_PROFILE:
+        return (MainTable){&cache->profile.tables[PROFILE_REGIONS], &region_design, "exclusive",
+                           kind->if_empty};
+    case ANSWER_WAITS:
+        return (MainTable){&waits[WAITS_KINDS], &kind_design, "time", kind->if_empty};
+    case ANSWER_PATH:
+        return (MainTable){&waits[WAITS_PATH], &part_design, "time", no_path};
+    case ANSWER_BLOCKED:
+        return (MainTable){&waits[WAITS_BLOCKED], &blocked_design, NULL, none_blocked};
+    default:
+        return (MainTable){ranking(cache, kind->table), kind->design, kind->bar_key,
+                           kind->if_empty};
+    }
+}
+
+/* The bars of both sides have one scale, whose end is `most`. */
+static void add_brief_table(const AnalysisCache *cache, MainTable main, double most, Sheet *sheet) {
+    Table head = *main.table;
+    if (head.row_count == 0) {
+        sheet_add(sheet, ROW_PLAIN, NULL, "%s", main.if_empty);
+        return;
+    }
+    if (head.row_count > ROWS_BESIDE_ANOTHER_SIDE) {
+        head.omitted += head.row_count - ROWS_BESIDE_ANOTHER_SIDE;
+        head.row_count = ROWS_BESIDE_ANOTHER_SIDE;
+    }
+    size_t first = sheet->count;
+    table_sheet(sheet, &head, suited(cache, main.design), main.bar_key);
+    for (size_t i = first; most > 0 && i < sheet->count; i++)
+        sheet->rows[i].bar *= table_most(&head, main.bar_key) / most;
+}
+
+static void add_leads(const AnalysisCache *cache, Sheet *sheet) {
+    for (size_t i = 0; i < cache->finding_count; i++)
+        sheet_add(sheet, cache->findings[i].is_trouble ? ROW_WARNING : ROW_PLAIN, NULL, "%s",
+                  cache->findings[i].lead);
+}
+
+void answer_fill_sides(const AnalysisCache caches[2], const char *const titles[2],
+                       const SideDifferences *differences, Question question, Sheet *sheet) {
+    bool both = question.sides == ASK_BOTH, findings = question.id == ANSWER_FINDINGS;
+    double most = 0;
+    for (size_t side = 0; both && !findings && side < 2; side++) {
+        MainTable main = main_table(&caches[side], question);
+        most = GREATER(most, table_most(main.table, main.bar_key));
+    }
+    size_t sentences = question_needs_differences(question) ? differences->count : 0;
+    if (sentences > 0)
+        sheet_add(sheet, ROW_SECTION, NULL, "%s", differences->sentences[0]);
+    for (size_t side = 0; side < 2; side++) {
+        if (!question_asks_side(question, side))
+            continue;
+        size_t first = sheet->count;
+        sheet_add_side(sheet, side, titles[side]);
+        if (!both)
+            answer_fill(&caches[side], question, sheet);
+        else if (findings)
+            add_leads(&caches[side], sheet);
+        else
+            add_brief_table(&caches[side], main_table(&caches[side], question), most, sheet);
+        sheet_give_side(sheet, first, side);
+    }
+    if (sentences > 1)
+        sheet_add(sheet, ROW_TITLE, NULL, "How they differ");
+    for (size_t i = 1; i < sentences; i++)
+        sheet_add(sheet, ROW_PLAIN, NULL, "%s", differences->sentences[i]);
+    if (both)
+        sheet_add(sheet, ROW_FAINT, NULL, "Choose one side above for its whole answer.");
 }

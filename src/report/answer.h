@@ -22,14 +22,31 @@ typedef enum {
 const char *answer_name(AnswerId id);  /* for scripts: "channels" */
 const char *answer_title(AnswerId id); /* for people: "Hottest channels" */
 
+/* Which sides of a comparison a question is about. */
+typedef enum { ASK_BOTH, ASK_LEFT, ASK_RIGHT } AskedSides;
+
 typedef struct {
     AnswerId id;
     ChannelOrder order; /* of ANSWER_CHANNELS */
+    AskedSides sides;
 } Question;
 
 AnalysisId question_needs(Question question);
 
 /* Adds the answer's rows. The cache must hold the analysis that question_needs names. */
 void answer_fill(const AnalysisCache *cache, Question question, Sheet *sheet);
+
+static inline bool question_asks_side(Question question, size_t side) {
+    return question.sides != (side == 0 ? ASK_RIGHT : ASK_LEFT);
+}
+
+static inline bool question_needs_differences(Question question) {
+    return question.id == ANSWER_FINDINGS && question.sides == ASK_BOTH;
+}
+
+/* The same for a comparison. An answer about both sides gives the first rows of each, so that they
+ * can be seen together. Only what the question needs is read. */
+void answer_fill_sides(const AnalysisCache caches[2], const char *const titles[2],
+                       const SideDifferences *differences, Question question, Sheet *sheet);
 
 #endif

@@ -48,9 +48,9 @@ typedef struct {
 typedef struct {
     Versus *versus;
     Sampler *sampler; /* at the same time as the app's */
+    EventReader *events;
+    MessageReader *messages;
     Target selection;
-    Waits waits; /* holds its critical path */
-    bool has_waits;
 } SecondSide;
 
 /* It owns all that it points to, except the settings. */

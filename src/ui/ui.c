@@ -2,7 +2,6 @@
 #include "ui/ui.h"
 
 #include "ui/controllers/answers.h"
-#include "ui/controllers/comparison.h"
 #include "ui/controllers/follower.h"
 #include "ui/controllers/loader.h"
 #include "ui/controllers/pairs_job.h"
@@ -80,7 +79,6 @@ static bool run(App *app, const UiRequest *request, Error *error) {
         app->quitting = true;
     pairs_job_watch(app);
     answers_watch(app);
-    comparison_watch(app);
     main_window_build(app);
     view_windows_watch(app);
     publish_watch(app);

@@ -40,7 +40,7 @@ static size_t assert_stops(Breakpoints *breakpoints, int direction, Nanos speed,
     Nanos wall = 0;
     Sequencer sequencer;
     sequencer_init(&sequencer, (WallClock){read_clock, &wall},
-                   index_model(breakpoints->index)->range);
+                   index_model(breakpoints->sides[0])->range);
     sequencer_set_speed(&sequencer, speed);
     Nanos end = direction > 0 ? sequencer.range.to : sequencer.range.from;
     size_t count = 0, ticks = 0;
@@ -87,7 +87,7 @@ static void play_stops_at_the_same_moments_both_ways_at_any_speed(void **state) 
               error);
     assert_int_equal(breakpoints.count, 3);
     breakpoints.items[1].enabled = false;
-    breakpoints_bind(&breakpoints, scenario.index, 1);
+    breakpoints_bind(&breakpoints, scenario.index, NULL, 1);
     for (int direction = -1; direction <= 1; direction += 2) {
         assert_stops(&breakpoints, direction, 20 * (Nanos)LENGTH, NANOS_PER_SECOND, &expected);
         size_t unhurried =
@@ -113,7 +113,7 @@ static void a_loop_stops_on_every_lap_and_a_search_can_be_cancelled(void **state
                                  NULL);
     Breakpoints breakpoints = {0};
     assert_ok(breakpoints_add(&breakpoints, "hops == 1", &error), error);
-    breakpoints_bind(&breakpoints, replay->indexed->index, 1);
+    breakpoints_bind(&breakpoints, replay->indexed->index, NULL, 1);
     Nanos wall = 0;
     Sequencer sequencer;
     sequencer_init(&sequencer, (WallClock){read_clock, &wall}, replay->indexed->model.range);
@@ -125,7 +125,7 @@ static void a_loop_stops_on_every_lap_and_a_search_can_be_cancelled(void **state
         while (sequencer.playing)
             assert_ok(breakpoints_tick(&breakpoints, &sequencer, 0, &stop, &error), error);
         assert_int_equal(sequencer.time, i % 2 * 2 * NANOS_PER_SECOND);
-        assert_int_equal(stop.hits, 2 - i % 2);
+        assert_int_equal(stop.hits[0], 2 - i % 2);
         assert_int_equal(stop.target.flight.message.source, 0);
     }
     assert_false(

@@ -1,5 +1,7 @@
 #include "ui/controllers/answers.h"
 
+#include "ui/sides.h"
+
 /* If the job ends within this time, the panel shows the answer with no "Analysing…" first. */
 enum { QUICK_MILLISECONDS = 50 };
 
@@ -11,26 +13,46 @@ typedef enum {
     STATE_STOPPED,     /* failed or cancelled by the user, so it waits to be asked again */
 } AnalysisState;
 
+/* What one job computes. */
+typedef struct {
+    enum { NEED_NOTHING, NEED_ANALYSIS, NEED_DIFFERENCES } kind;
+    size_t side;
+    AnalysisId analysis;
+} AnswerNeed;
+
 typedef struct Answers {
     App *app;
     Question question;
-    AnalysisCache cache;
+    AnalysisCache caches[2]; /* of each side */
+    bool has_differences;
     uint64_t revision;
     AnalysisState state;
     Error failure; /* why it stopped */
 
     /* Only the worker thread uses these while the job runs. */
-    const Index *index;
-    AnalysisId analysis;
+    CompareSide sides[2];
+    AnswerNeed need;
     AnalysisCache made;
+    SideDifferences differences;
 } Answers;
 
 static bool is_running(const Answers *self) {
     return self->state == STATE_RUNNING || self->state == STATE_WITHDRAWN;
 }
 
+/* The first thing that the question still lacks. */
+static AnswerNeed lack_of(const Answers *self, Question question) {
+    bool compared = side_count(self->app) > 1;
+    AnalysisId analysis = question_needs(question);
+    for (size_t side = 0; side < side_count(self->app); side++)
+        if ((!compared || question_asks_side(question, side)) && !self->caches[side].has[analysis])
+            return (AnswerNeed){NEED_ANALYSIS, side, analysis};
+    bool lacking = compared && question_needs_differences(question) && !self->has_differences;
+    return (AnswerNeed){lacking ? NEED_DIFFERENCES : NEED_NOTHING};
+}
+
 static bool is_answered(const Answers *self) {
-    return self->cache.has[question_needs(self->question)];
+    return lack_of(self, self->question).kind == NEED_NOTHING;
 }
 
 static void revise(Answers *self) {
@@ -40,7 +62,10 @@ static void revise(Answers *self) {
 
 static bool work(void *context, const Progress *progress, Error *error) {
     Answers *self = context;
-    return analysis_cache_make(self->index, self->analysis, progress, &self->made, error);
+    if (self->need.kind == NEED_DIFFERENCES)
+        return side_differences_make(self->sides, progress, &self->differences, error);
+    return analysis_cache_make(self->sides[self->need.side].index, self->need.analysis, progress,
+                               &self->made, error);
 }
 
 static void finish(void *context, const Error *error) {
@@ -49,23 +74,30 @@ static void finish(void *context, const Error *error) {
     self->state = error && self->state == STATE_RUNNING ? STATE_INTERRUPTED : STATE_IDLE;
     if (error)
         self->failure = *error;
+    else if (self->need.kind == NEED_DIFFERENCES)
+        self->has_differences = true;
     else
-        analysis_cache_take(&self->cache, &self->made);
+        analysis_cache_take(&self->caches[self->need.side], &self->made);
     analysis_cache_free(&self->made);
     if (is_answered(self) != was_answered)
         revise(self);
     if (!had_path && answers_path(self->app))
         app_changed(self->app, CHANGED_VIEWS);
+    app_changed(self->app, CHANGED_JOB);
 }
 
-/* The analysis to run next, or ANALYSIS_COUNT if none is needed. */
-static AnalysisId first_wanted(const Answers *self) {
+static AnswerNeed first_wanted(const Answers *self) {
     const App *app = self->app;
     if (!app->replay || app_trace_grows(app))
-        return ANALYSIS_COUNT;
+        return (AnswerNeed){NEED_NOTHING};
     if (app->show_answers && !is_answered(self))
-        return question_needs(self->question);
-    return app->settings->critical_path && !answers_path(app) ? ANALYSIS_WAITS : ANALYSIS_COUNT;
+        return lack_of(self, self->question);
+    return app->settings->critical_path ? lack_of(self, (Question){ANSWER_PATH})
+                                        : (AnswerNeed){NEED_NOTHING};
+}
+
+static bool is_same_need(AnswerNeed a, AnswerNeed b) {
+    return a.kind == b.kind && a.side == b.side && a.analysis == b.analysis;
 }
 
 static void stop(Answers *self) {
@@ -82,27 +114,34 @@ static void on_change(void *context, unsigned changes) {
     (void)changes;
     Answers *self = context;
     Worker *worker = self->app->worker;
-    AnalysisId wanted = first_wanted(self);
+    AnswerNeed wanted = first_wanted(self);
     bool busy = app_is_busy(self->app);
     if (self->state == STATE_INTERRUPTED && busy) {
         self->state = STATE_IDLE;
     } else if (self->state == STATE_INTERRUPTED) {
         stop(self);
-    } else if (self->state == STATE_RUNNING && wanted != self->analysis) {
+    } else if (self->state == STATE_RUNNING && !is_same_need(wanted, self->need)) {
         self->state = STATE_WITHDRAWN;
         worker_cancel_running(worker);
-    } else if (self->state == STATE_IDLE && wanted != ANALYSIS_COUNT && !busy) {
+    } else if (self->state == STATE_IDLE && wanted.kind != NEED_NOTHING && !busy) {
         self->state = STATE_RUNNING;
-        self->index = app_index(self->app);
-        self->analysis = wanted;
+        for (size_t i = 0; i < side_count(self->app); i++)
+            self->sides[i] = (CompareSide){side_index(self->app, i), side_get(self->app, i).title};
+        self->need = wanted;
         worker_start(worker, (Job){"Analysing", true, work, finish, self, .yields = true});
         worker_wait(worker, QUICK_MILLISECONDS);
     }
 }
 
+static void drop_results(Answers *self) {
+    analysis_cache_free(&self->caches[0]);
+    analysis_cache_free(&self->caches[1]);
+    self->has_differences = false;
+}
+
 static void release(void *state) {
     Answers *self = state;
-    analysis_cache_free(&self->cache);
+    drop_results(self);
     self->app->answers = NULL;
 }
 
@@ -121,7 +160,7 @@ void answers_forget(App *app) {
         worker_cancel_running(app->worker);
         worker_wait(app->worker, QUICK_MILLISECONDS);
     }
-    analysis_cache_free(&self->cache);
+    drop_results(self);
     self->state = STATE_IDLE;
     revise(self);
 }
@@ -150,7 +189,7 @@ void answers_toggle(App *app, int id) {
     if (app->show_answers && self->question.id == (AnswerId)id && !failed)
         answers_toggle_panel(app);
     else
-        answers_ask(app, (Question){(AnswerId)id, self->question.order});
+        answers_ask(app, (Question){(AnswerId)id, self->question.order, self->question.sides});
 }
 
 void answers_toggle_panel(App *app) {
@@ -173,8 +212,12 @@ void answers_fill(const App *app, Sheet *sheet) {
         sheet_add(sheet, ROW_FAINT, NULL, "No trace is open.");
     else if (app_trace_grows(app))
         sheet_add(sheet, ROW_FAINT, NULL, "The answer will be computed when the run has ended.");
+    else if (is_answered(self) && side_count(app) > 1)
+        answer_fill_sides(self->caches,
+                          (const char *[]){side_get(app, 0).title, side_get(app, 1).title},
+                          &self->differences, self->question, sheet);
     else if (is_answered(self))
-        answer_fill(&self->cache, self->question, sheet);
+        answer_fill(&self->caches[0], self->question, sheet);
     else if (self->state != STATE_STOPPED)
         sheet_add(sheet, ROW_FAINT, NULL, "Analysing…");
     else if (self->failure.kind == ERROR_CANCELLED)
@@ -196,9 +239,23 @@ void answers_toggle_path(App *app) {
     app_changed(app, CHANGED_VIEWS);
 }
 
+const CriticalPath *answers_side_path(const App *app, size_t side) {
+    const Answers *self = app->answers;
+    bool found =
+        side < side_count(app) && lack_of(self, (Question){ANSWER_PATH}).kind == NEED_NOTHING;
+    return app->settings->critical_path && found ? &self->caches[side].waits.path : NULL;
+}
+
 const CriticalPath *answers_path(const App *app) {
-    const AnalysisCache *cache = &app->answers->cache;
-    return app->settings->critical_path && cache->has[ANALYSIS_WAITS] ? &cache->waits.path : NULL;
+    return answers_side_path(app, 0);
+}
+
+/* The first row of a side that can be chosen, or "". */
+static const char *first_link(const Sheet *sheet, size_t side) {
+    for (size_t i = 0; i < sheet->count; i++)
+        if (sheet->rows[i].side == side && sheet_row_leads_somewhere(&sheet->rows[i]))
+            return sheet->rows[i].text;
+    return "";
 }
 
 void answers_describe(const App *app, char *text, size_t size) {
@@ -207,11 +264,8 @@ void answers_describe(const App *app, char *text, size_t size) {
         return;
     Sheet sheet = {0};
     answers_fill(app, &sheet);
-    size_t first = 0;
-    while (first < sheet.count && !sheet_row_leads_somewhere(&sheet.rows[first]))
-        first++;
-    text_append(text, size, "answer=%s\nanswer_state=%s\nanswer_row=%s\n",
-                answer_name(app->answers->question.id), state_name(app),
-                first < sheet.count ? sheet.rows[first].text : "");
+    text_append(text, size, "answer=%s\nanswer_state=%s\nanswer_row=%s\nversus_answer_row=%s\n",
+                answer_name(app->answers->question.id), state_name(app), first_link(&sheet, 0),
+                first_link(&sheet, 1));
     sheet_free(&sheet);
 }

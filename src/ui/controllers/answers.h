@@ -9,7 +9,8 @@
 /* Call it once, after pairs_job_watch and before the panel is made. */
 void answers_watch(App *app);
 
-/* Call it before the app's index is freed. It ends the job that reads it, and drops all results. */
+/* Call it before either side's index is freed. It ends the job that reads it, and drops all
+ * results. */
 void answers_forget(App *app);
 
 /* The panel's question, whether or not the panel is shown. answers_ask also shows the panel. */
@@ -27,8 +28,9 @@ uint64_t answers_revision(const App *app);
 
 void answers_toggle_path(App *app);
 
-/* The critical path if it is to be drawn and has been found, else NULL. It is valid until the trace
- * changes. */
+/* The critical path if it is to be drawn and has been found on every side, else NULL. It is valid
+ * until the trace changes. answers_path gives that of the first side. */
+const CriticalPath *answers_side_path(const App *app, size_t side);
 const CriticalPath *answers_path(const App *app);
 
 /* Appends lines of key=value. */

@@ -1,19 +1,25 @@
 #include "ui/controllers/comparison.h"
 
 #include "base/memory.h"
+#include "ui/controllers/answers.h"
 #include "ui/controllers/playback.h"
 
 #include <stdlib.h>
 
 bool second_side_open(SecondSide *side, const Trace *first, const char *first_title,
                       const Settings *settings, const Progress *progress, Error *error) {
-    return !versus_is_wanted(settings) ||
-           ((side->versus = versus_open(first, first_title, settings, progress, error)) &&
-            (side->sampler = sampler_new(versus_index(side->versus), error)));
+    if (!versus_is_wanted(settings))
+        return true;
+    side->versus = versus_open(first, first_title, settings, progress, error);
+    const Index *index = versus_index(side->versus);
+    return index && (side->sampler = sampler_new(index, error)) &&
+           (side->events = event_reader_new(index_trace(index), error)) &&
+           (side->messages = message_reader_new(index_trace(index), error));
 }
 
 void second_side_close(SecondSide *side) {
-    waits_free(&side->waits);
+    event_reader_free(side->events);
+    message_reader_free(side->messages);
     sampler_free(side->sampler);
     versus_close(side->versus);
     *side = (SecondSide){0};
@@ -47,6 +53,8 @@ static void finish(void *context, const Error *error) {
         VersusOptions former = app->settings->versus;
         app->settings->versus = job->settings.versus;
         job->settings.versus = former;
+        answers_forget(app);
+        breakpoints_bind(&app->breakpoints, NULL, NULL, 0);
         second_side_close(&app->second);
         app->second = job->side;
         app_select(app, 0, app->selection);

@@ -12,9 +12,6 @@ void second_side_close(SecondSide *side);
 
 bool comparison_is_on(const App *app);
 
-/* Finds the second side's critical path in the background, when that is to be drawn. */
-void comparison_watch(App *app);
-
 /* These need an open trace. The options are copied, and the side opens in the background. */
 bool comparison_start(App *app, VersusOptions options, Error *error);
 void comparison_stop(App *app);

@@ -1,7 +1,6 @@
 #include "ui/controllers/loader.h"
 
 #include "analysis/compare/compare.h"
-#include "analysis/search/condition.h"
 #include "base/memory.h"
 #include "ui/controllers/answers.h"
 #include "ui/controllers/comparison.h"
@@ -81,10 +80,11 @@ static bool work(void *context, const Progress *progress, Error *error) {
     const IndexedModel *made = load->replay ? load->replay->indexed : load->indexed;
     return made && make_readers(load, made->index, error) &&
            (!is_new_trace(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
-           breakpoints_check_in(load->settings.breakpoints, made->index, error) &&
            second_side_open(&load->second, index_trace(made->index),
                             load->replay ? load->replay->title : load->title, &load->settings,
                             progress, error) &&
+           breakpoints_check_in(load->settings.breakpoints, made->index,
+                                versus_index(load->second.versus), error) &&
            sampler_seek(load->sampler, settings_time(&load->settings, made->index),
                         settings_window(&load->settings, made->index), error);
 }
@@ -120,7 +120,7 @@ static void adopt_settings(App *app, Load *load) {
 /* Swaps the trace and its readers with the app's, so that releasing the load frees the old ones. */
 static void swap_trace(App *app, Load *load) {
     answers_forget(app);
-    breakpoints_bind(&app->breakpoints, NULL, 0);
+    breakpoints_bind(&app->breakpoints, NULL, NULL, 0);
     SWAP(SecondSide, app->second, load->second);
     SWAP(Sampler *, app->sampler, load->sampler);
     SWAP(EventReader *, app->events, load->events);
@@ -155,7 +155,8 @@ static void adopt(App *app, Load *load) {
     app->notice[0] = '\0';
     for (size_t i = 0; i < app->breakpoints.count; i++) {
         const Breakpoint *item = &app->breakpoints.items[i];
-        FilterWarning warning = condition_warning(item->text, trace_info(app->replay->trace));
+        FilterWarning warning =
+            breakpoint_warning(item->text, app_index(app), versus_index(app->second.versus));
         if (item->enabled && warning.text[0])
             app_notice(app, "Breakpoint: %s", warning.text);
     }

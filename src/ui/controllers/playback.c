@@ -3,6 +3,7 @@
 #include "base/minmax.h"
 #include "settings/fit.h"
 #include "ui/controllers/views.h"
+#include "ui/sides.h"
 #include "ui/widgets/dialog.h"
 
 enum { NUDGES = 100 };
@@ -138,7 +139,13 @@ void playback_to_busiest(App *app) {
     TrafficSpan traffic;
     Error ignored;
     bool fitted = app->fitted && summary_traffic_span(app_index(app), &traffic, &ignored);
-    playback_seek(app, fitted ? traffic.busiest : index_busiest_time(app_index(app)));
+    Nanos busiest = fitted ? traffic.busiest : index_busiest_time(app_index(app));
+    const Index *second = side_index(app, 1);
+    size_t side = second && app->sequencer.time == busiest; /* the sides take turns */
+    playback_seek(app, side ? index_busiest_time(second) : busiest);
+    if (second)
+        app_notice(app, "The busiest moment%s. Press the key again for that%s.",
+                   side_phrase(app, side), side_phrase(app, !side));
 }
 
 /* 0 plays the range in ten seconds. */

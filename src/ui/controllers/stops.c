@@ -5,6 +5,7 @@
 #include "ui/controllers/pairs_job.h"
 #include "ui/controllers/playback.h"
 #include "ui/controllers/views.h"
+#include "ui/sides.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,14 +36,19 @@ bool stops_are_enabled(const App *app) {
 }
 
 static void announce(App *app, const Breakpoints *breakpoints, const Stop *stop) {
-    char others[64] = "";
-    if (stop->hits > 1)
-        text_append(others, sizeof others, " and %s more", number_grouped(stop->hits - 1).text);
+    char others[128] = "";
+    if (stop->hits[stop->side] > 1)
+        text_append(others, sizeof others, " and %s more",
+                    number_grouped(stop->hits[stop->side] - 1).text);
+    text_append(others, sizeof others, "%s", side_phrase(app, stop->side));
+    if (stop->hits[!stop->side] > 0)
+        text_append(others, sizeof others, ", and %s%s",
+                    number_grouped(stop->hits[!stop->side]).text, side_phrase(app, !stop->side));
     app->untouched = false;
-    app_select(app, 0, stop->target);
+    app_select(app, stop->side, stop->target);
     views_reveal_jam(app);
     app_notice(app, "Stopped at %s: %s%s", breakpoints->items[stop->breakpoint].text,
-               inspect_name(app_model(app), &stop->target).text, others);
+               inspect_name(side_get(app, stop->side).model, &stop->target).text, others);
     app_changed(app, CHANGED_PLAY | CHANGED_TIME);
 }
 
@@ -54,7 +60,8 @@ void stops_tick(App *app) {
     Error error;
     Stop stop;
     Nanos before = app->sequencer.time;
-    breakpoints_bind(&app->breakpoints, app_index(app), app_timing(app).window);
+    breakpoints_bind(&app->breakpoints, side_index(app, 0), side_index(app, 1),
+                     app_timing(app).window);
     if (!breakpoints_tick(&app->breakpoints, &app->sequencer, FRAME_BUDGET, &stop, &error)) {
         sequencer_pause(&app->sequencer);
         sequencer_seek(&app->sequencer, before);
@@ -110,7 +117,8 @@ void stops_go_to_next(App *app, int direction) {
         finish(search, &error);
         return;
     }
-    breakpoints_bind(&search->breakpoints, app_index(app), app_timing(app).window);
+    breakpoints_bind(&search->breakpoints, side_index(app, 0), side_index(app, 1),
+                     app_timing(app).window);
 
     /* It may replace another search, but must not cancel the opening of a trace. */
     const char *busy = worker_progress(app->worker).title;

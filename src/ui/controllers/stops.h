@@ -1,4 +1,4 @@
-/* Stops playback at breakpoints. In a comparison they are tested on the first side only. */
+/* Stops playback at breakpoints. In a comparison they are tested on both sides. */
 #ifndef SEECUBE_UI_CONTROLLERS_STOPS_H
 #define SEECUBE_UI_CONTROLLERS_STOPS_H
 

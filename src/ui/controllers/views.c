@@ -1,6 +1,7 @@
 #include "ui/controllers/views.h"
 
 #include "base/minmax.h"
+#include "ui/sides.h"
 #include "views/table.h"
 
 #define TEXT_STEP 0.25
@@ -101,15 +102,21 @@ static bool replace_channel_parameter(App *app, ParameterId from, ParameterId to
     return replaced;
 }
 
-void views_reveal_jam(App *app) {
-    Sampler *sampler = app->sampler;
+/* Whether the selected channel has a jam that is too young to show in its load. */
+static bool load_hides_jam(const App *app, AppSide side) {
     Error ignored; /* drawing this moment reports it */
-    if (app->counting || app->selection.kind != TARGET_CHANNEL ||
-        !sampler_seek(sampler, app->sequencer.time, app_timing(app).window, &ignored))
-        return;
-    double now = sampler_value(sampler, PARAM_CHANNEL_MESSAGES, app->selection.channel).real;
-    if (sampler_value(sampler, PARAM_CHANNEL_LOAD, app->selection.channel).real < now / 2)
-        app->counting = replace_channel_parameter(app, PARAM_CHANNEL_LOAD, PARAM_CHANNEL_MESSAGES);
+    if (side.selection->kind != TARGET_CHANNEL ||
+        !sampler_seek(side.sampler, app->sequencer.time, app_timing(app).window, &ignored))
+        return false;
+    double now = sampler_value(side.sampler, PARAM_CHANNEL_MESSAGES, side.selection->channel).real;
+    return sampler_value(side.sampler, PARAM_CHANNEL_LOAD, side.selection->channel).real < now / 2;
+}
+
+void views_reveal_jam(App *app) {
+    for (size_t i = 0; i < side_count(app) && !app->counting; i++)
+        if (load_hides_jam(app, side_get(app, i)))
+            app->counting =
+                replace_channel_parameter(app, PARAM_CHANNEL_LOAD, PARAM_CHANNEL_MESSAGES);
 }
 
 void views_return_to_load(App *app) {

@@ -1,8 +1,8 @@
 /* Lists the breakpoints: a switch and a button for each, and a field for another. */
 #include "ui/dialogs/dialogs.h"
 
-#include "analysis/search/condition.h"
 #include "ui/controllers/stops.h"
+#include "ui/sides.h"
 #include "ui/widgets/dialog.h"
 
 #include <Xm/ToggleB.h>
@@ -30,8 +30,8 @@ static void show_rows(const BreakForm *form) {
         if (i < breakpoints->count) {
             char text[512];
             utf8_clean(span_of(breakpoints->items[i].text), text, sizeof text / 2);
-            FilterWarning warning =
-                condition_warning(breakpoints->items[i].text, trace_info(form->app->replay->trace));
+            FilterWarning warning = breakpoint_warning(
+                breakpoints->items[i].text, side_index(form->app, 0), side_index(form->app, 1));
             if (warning.text[0])
                 text_append(text, sizeof text, "  (%s)", warning.text);
             widget_set_string(form->rows[i].toggle, XmNlabelString, text);
@@ -64,7 +64,7 @@ static bool take_entry(const BreakForm *form, Error *error) {
     EntryText text = entry_get(form->entry);
     if (text.text[0] && app->breakpoints.count >= MOST_LISTED)
         return FAIL(error, "The list holds %d breakpoints; remove one first.", MOST_LISTED);
-    if (!breakpoints_check_in(text.text, app_index(app), error) ||
+    if (!breakpoints_check_in(text.text, side_index(app, 0), side_index(app, 1), error) ||
         !breakpoints_add(&app->breakpoints, text.text, error))
         return false;
     stops_store(app);
@@ -118,6 +118,9 @@ void breakpoints_dialog_show(App *app) {
                          "A message: tag == 3 && bytes > 4k\n"
                          "A region: enter == \"solve*\" && node in 0..3, or leave == solve\n"
                          "A parameter: channel.messages >= 3, or node.queue > 10");
+    if (side_count(app) > 1)
+        label_new(body, "caption",
+                  "Both sides are tested. For one side, begin with left: or right:");
     form->none = label_new(body, "caption", "There are no breakpoints yet.");
     for (size_t i = 0; i < MOST_LISTED; i++) {
         form->rows[i] = (BreakRow){form, i};

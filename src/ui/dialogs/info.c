@@ -5,13 +5,18 @@
 #include "inspect/inspect.h"
 #include "ui/action.h"
 #include "ui/color_editor/editor.h"
+#include "ui/sides.h"
 #include "ui/widgets/dialog.h"
 #include "views/table.h"
 
 static const SheetColumns key_columns = {{0.3, 0.7}};
 
+static void fill_side_health(const AppSide *side, Sheet *sheet) {
+    inspect_health(side->index, sheet);
+}
+
 static void fill_health(void *context, Sheet *sheet) {
-    inspect_health(app_index(context), sheet);
+    sides_fill(context, sheet, fill_side_health);
 }
 
 void health_dialog_show(App *app) {

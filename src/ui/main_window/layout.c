@@ -5,6 +5,7 @@
 #include "base/minmax.h"
 #include "ui/panels/panels.h"
 #include "ui/picture/picture.h"
+#include "ui/sides.h"
 
 #include <Xm/Form.h>
 
@@ -91,8 +92,10 @@ static void on_trace(void *context, unsigned changes) {
     (void)changes;
     const App *app = context;
     char title[300] = "";
-    text_append(title, sizeof title, "%s%sSeecube", app->replay ? app->replay->title : "",
-                app->replay ? " - " : "");
+    for (size_t i = 0; i < side_count(app); i++)
+        text_append(title, sizeof title, "%.140s%s", side_get(app, i).title,
+                    i + 1 < side_count(app) ? " and " : " - ");
+    text_append(title, sizeof title, "Seecube");
     shell_set_title(app->shell, title);
 }
 

@@ -5,13 +5,14 @@
 #include "ui/controllers/answers.h"
 #include "ui/controllers/playback.h"
 #include "ui/picture/select.h"
+#include "ui/sides.h"
 #include "ui/widgets/list_box.h"
 
 enum { WIDTH = 480, MARGIN = 16, QUESTION_WIDTH = 200, ORDER_WIDTH = 150 };
 
 typedef struct {
     App *app;
-    Choice *question, *order;
+    Choice *question, *order, *sides;
     ListBox *list_box;
     uint64_t revision; /* of what it shows */
     Question shown;
@@ -21,7 +22,8 @@ static void choose(void *context, int value) {
     (void)value;
     const AnswersPanel *panel = context;
     answers_ask(panel->app, (Question){(AnswerId)choice_get(panel->question),
-                                       (ChannelOrder)choice_get(panel->order)});
+                                       (ChannelOrder)choice_get(panel->order),
+                                       (AskedSides)choice_get(panel->sides)});
 }
 
 /* A moment outside the zoomed range would not show on a time axis. */
@@ -37,9 +39,13 @@ static void add_scope(const App *app, Sheet *sheet) {
     const Model *model = app_model(app);
     if (model->filter_text)
         sheet_add(sheet, ROW_WARNING, NULL, "Only messages with %s", model->filter_text);
-    if (model->cut)
-        sheet_add(sheet, ROW_WARNING, NULL, "Only from %s to %s",
-                  nanos_brief(model->range.from).text, nanos_brief(model->range.to).text);
+    for (size_t i = 0; i < side_count(app); i++) {
+        model = side_get(app, i).model;
+        if (model->cut)
+            sheet_add(sheet, ROW_WARNING, NULL, "Only from %s to %s%s",
+                      nanos_brief(model->range.from).text, nanos_brief(model->range.to).text,
+                      side_phrase(app, i));
+    }
 }
 
 static void on_change(void *context, unsigned changes) {
@@ -50,12 +56,15 @@ static void on_change(void *context, unsigned changes) {
         return;
     panel->revision = answers_revision(app);
     Question question = answers_question(app);
-    if (question.id != panel->shown.id || question.order != panel->shown.order)
+    if (question.id != panel->shown.id || question.order != panel->shown.order ||
+        question.sides != panel->shown.sides)
         list_box_rewind(panel->list_box);
     panel->shown = question;
     choice_set(panel->question, (int)question.id);
     choice_set(panel->order, (int)question.order);
     widget_show(choice_widget(panel->order), question.id == ANSWER_CHANNELS);
+    choice_set(panel->sides, (int)question.sides);
+    widget_show(choice_widget(panel->sides), side_count(app) > 1);
     Sheet *sheet = list_box_begin(panel->list_box);
     if (app->replay)
         add_scope(app, sheet);
@@ -70,7 +79,7 @@ static Widget head_new(AnswersPanel *panel, Widget parent) {
                                                             [BY_BUSY_TIME] = "by busy time",
                                                             [BY_PEAK] = "by peak",
                                                             [BY_MESSAGES] = "by messages"};
-    Widget head = form_new(parent, "head");
+    Widget column = column_new(parent, 0, 6), head = form_new(column, "head");
     panel->question = choice_new(head, QUESTION_WIDTH, choose, panel);
     for (AnswerId id = 0; id < ANSWER_COUNT; id++)
         choice_add(panel->question, answer_title(id), (int)id);
@@ -81,7 +90,11 @@ static Widget head_new(AnswersPanel *panel, Widget parent) {
     form_pin(choice_widget(panel->order), "tb", 0);
     form_join(choice_widget(panel->order), 'l', choice_widget(panel->question), 8);
     form_pin(icon_button_new(head, &close, 28), "rtb", 0);
-    return head;
+    panel->sides = choice_new(column, QUESTION_WIDTH, choose, panel);
+    choice_add(panel->sides, "Both sides", ASK_BOTH);
+    choice_add(panel->sides, "Left side", ASK_LEFT);
+    choice_add(panel->sides, "Right side", ASK_RIGHT);
+    return column;
 }
 
 /* In a narrow window it leaves room for the picture. */

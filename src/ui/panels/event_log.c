@@ -1,15 +1,18 @@
-/* The event log, which follows the clock. */
+/* The event log, which follows the clock. In a comparison each side has a list of its own. */
 #include "ui/panels/panels.h"
 
 #include "inspect/inspect.h"
 #include "ui/picture/select.h"
+#include "ui/sides.h"
 #include "ui/widgets/list_box.h"
 
-enum { HEIGHT = 168, MARGIN = 16 };
+enum { HEIGHT = 168, MARGIN = 16, HALF = 50, WHOLE = 100 };
 
 typedef struct {
     App *app;
-    ListBox *list_box;
+    size_t side;
+    Widget form;
+    ListBox *heads, *list_box;
 } EventLog;
 
 static void update(void *context) {
@@ -18,28 +21,48 @@ static void update(void *context) {
     Sheet *sheet = list_box_begin(log->list_box);
     size_t past = 0;
     Error error;
-    if (app->replay && !inspect_events(app_index(app), app->events, app->messages,
-                                       app->sequencer.time, sheet, &past, &error))
-        sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
+    if (log->side < side_count(app)) {
+        AppSide side = side_get(app, log->side);
+        if (!inspect_events(side.index, side.events, side.messages, app->sequencer.time, sheet,
+                            &past, &error))
+            sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
+        sheet_give_side(sheet, 0, log->side);
+    }
     list_box_scroll_to(log->list_box, past > 0 ? past - 1 : 0, 0.66);
     list_box_show(log->list_box);
 }
 
-Widget event_log_new(Widget parent) {
-    Widget form = form_new(parent, "log");
-    EventLog *log = widget_state(form, sizeof *log, NULL);
-    log->app = app_of(parent);
-    Widget rule = rule_new(form);
-    form_pin(rule, "lrt", 0);
+static void share_width(void *context, unsigned changes) {
+    (void)changes;
+    const EventLog *log = context;
+    bool compared = side_count(log->app) > 1;
+    char title[2 * VERSUS_TITLE_SIZE] = "Details";
+    if (compared)
+        snprintf(title, sizeof title, "%s: %s", sheet_side_names[log->side],
+                 side_get(log->app, log->side).title);
+    inspect_event_heads(list_box_begin(log->heads), title);
+    list_box_show(log->heads);
+    if (log->side == 0)
+        XtVaSetValues(log->form, XmNrightPosition, compared ? HALF : WHOLE, NULL);
+    else
+        widget_show(log->form, compared);
+}
 
-    ListBox *heads = list_box_new(
+static void add_side(Widget parent, Widget rule, size_t side) {
+    Widget form = form_new(parent, "side");
+    EventLog *log = widget_state(form, sizeof *log, NULL);
+    *log = (EventLog){app_of(parent), side, form};
+    form_pin(form, "b", 0);
+    form_join(form, 't', rule, 0);
+    XtVaSetValues(form, XmNleftAttachment, XmATTACH_POSITION, XmNleftPosition, side ? HALF : 0,
+                  XmNrightAttachment, XmATTACH_POSITION, XmNrightPosition, WHOLE, NULL);
+
+    log->heads = list_box_new(
         form, (ListBoxOptions){
                   .name = "heads", .width = 100, .height = 32, .margin = MARGIN, .passive = true});
-    inspect_event_heads(list_box_begin(heads));
-    form_pin(list_box_widget(heads), "lr", 0);
-    form_join(list_box_widget(heads), 't', rule, 0);
+    form_pin(list_box_widget(log->heads), "lrt", 0);
 
-    log->list_box = list_box_new(form, (ListBoxOptions){.name = "events",
+    log->list_box = list_box_new(form, (ListBoxOptions){.name = side ? "versus_events" : "events",
                                                         .width = 100,
                                                         .height = HEIGHT,
                                                         .margin = MARGIN,
@@ -47,7 +70,16 @@ Widget event_log_new(Widget parent) {
                                                         .context = log->app});
     Widget events = list_box_widget(log->list_box);
     form_pin(events, "lrb", 0);
-    form_join(events, 't', list_box_widget(heads), 0);
+    form_join(events, 't', list_box_widget(log->heads), 0);
+    app_watch(form, CHANGED_OPENED, share_width, log);
     watch_throttled(events, CHANGED_TRACE | CHANGED_TIME, update, log);
+}
+
+Widget event_log_new(Widget parent) {
+    Widget form = form_new(parent, "log");
+    Widget rule = rule_new(form);
+    form_pin(rule, "lrt", 0);
+    add_side(form, rule, 0);
+    add_side(form, rule, 1);
     return form;
 }

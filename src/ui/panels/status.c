@@ -7,6 +7,7 @@
 #include "ui/controllers/follower.h"
 #include "ui/controllers/playback.h"
 #include "ui/dialogs/dialogs.h"
+#include "ui/sides.h"
 #include "ui/widgets/surface.h"
 
 #include <string.h>
@@ -68,9 +69,15 @@ static void write_job(StatusLine *status, LineWriter *writer, JobProgress job) {
 }
 
 static void write_health(StatusLine *status, LineWriter *writer) {
-    size_t warnings = health_warning_count(&trace_info(status->app->replay->trace)->health);
+    const App *app = status->app;
+    size_t counts[2] = {0, 0};
+    for (size_t i = 0; i < side_count(app); i++)
+        counts[i] = health_warning_count(&trace_info(index_trace(side_index(app, i)))->health);
+    bool two_traces = side_count(app) > 1 && app->second.versus->trace;
+    size_t warnings = counts[0] + (two_traces ? counts[1] : 0);
     char text[64] = "";
-    text_append(text, sizeof text, "%zu warning%s", warnings, number_plural(warnings));
+    text_append(text, sizeof text, "%zu warning%s%s", warnings, number_plural(warnings),
+                two_traces && !(counts[0] && counts[1]) ? side_phrase(app, counts[1] > 0) : "");
     write_link(status, writer, warnings ? writer->skin->warning : writer->skin->theme.faint_text,
                warnings ? text : "No warnings");
 }
@@ -103,28 +110,68 @@ static void write_clock(const App *app, LineWriter *writer) {
     write_text(writer, writer->skin->theme.faint_text, text, GAP);
 }
 
-static void write_model(const App *app, LineWriter *writer) {
-    const Model *model = app_model(app);
+typedef struct {
+    char text[256];
+} ModelFact;
+
+static ModelFact network_fact(const Index *index) {
+    const Model *model = index_model(index);
     const Network *network = model->placement.network;
-    Rgb faint = writer->skin->theme.faint_text;
-    char text[256] = "";
+    ModelFact fact = {""};
     /* The title of a network with switches already gives its size. */
     uint32_t count = network->switch_count ? model->placement.rank_count : network->node_count;
-    text_append(text, sizeof text, "%s %s%s, %s", number_grouped(count).text,
+    text_append(fact.text, sizeof fact.text, "%s %s%s, %s", number_grouped(count).text,
                 network->switch_count ? "rank" : "node", number_plural(count),
                 model_network_title(model).text);
-    write_text(writer, faint, text, GAP);
-    text[0] = '\0';
-    model_describe_inferences(model, trace_info(app->replay->trace), text, sizeof text);
-    write_text(writer, faint, text, GAP);
-    write_text(writer, writer->skin->warning, model->filter || model->cut ? "filtered" : "", GAP);
-    write_text(writer, writer->skin->warning, filter_warning(model->filter).text, GAP);
-    double hidden = inspect_hidden_share(app_index(app));
-    if (hidden > 0) {
-        snprintf(text, sizeof text, "collectives hide %s of the time",
-                 value_brief(TYPE_FRACTION, hidden).text);
-        write_text(writer, faint, text, GAP);
+    return fact;
+}
+
+static ModelFact inferred_fact(const Index *index) {
+    ModelFact fact = {""};
+    model_describe_inferences(index_model(index), trace_info(index_trace(index)), fact.text,
+                              sizeof fact.text);
+    return fact;
+}
+
+static ModelFact filtered_fact(const Index *index) {
+    const Model *model = index_model(index);
+    return model->filter || model->cut ? (ModelFact){"filtered"} : (ModelFact){""};
+}
+
+static ModelFact filter_warning_fact(const Index *index) {
+    ModelFact fact = {""};
+    text_append(fact.text, sizeof fact.text, "%s", filter_warning(index_model(index)->filter).text);
+    return fact;
+}
+
+static ModelFact hidden_fact(const Index *index) {
+    ModelFact fact = {""};
+    double hidden = inspect_hidden_share(index);
+    if (hidden > 0)
+        text_append(fact.text, sizeof fact.text, "collectives hide %s of the time",
+                    value_brief(TYPE_FRACTION, hidden).text);
+    return fact;
+}
+
+/* A fact that holds for both sides of a comparison is written once, and any other with its side. */
+static void write_fact(const App *app, LineWriter *writer, Rgb color,
+                       ModelFact (*fact_of)(const Index *index)) {
+    ModelFact facts[2] = {fact_of(app_index(app)), fact_of(side_index(app, side_count(app) - 1))};
+    bool same = strcmp(facts[0].text, facts[1].text) == 0;
+    for (size_t i = 0; i < (same ? 1 : 2); i++) {
+        if (!same && facts[i].text[0])
+            write_text(writer, color, i == 0 ? "left:" : "right:", 4);
+        write_text(writer, color, facts[i].text, GAP);
     }
+}
+
+static void write_model(const App *app, LineWriter *writer) {
+    Rgb faint = writer->skin->theme.faint_text, warning = writer->skin->warning;
+    write_fact(app, writer, faint, network_fact);
+    write_fact(app, writer, faint, inferred_fact);
+    write_fact(app, writer, warning, filtered_fact);
+    write_fact(app, writer, warning, filter_warning_fact);
+    write_fact(app, writer, faint, hidden_fact);
 }
 
 static void paint(void *context, Canvas *canvas) {

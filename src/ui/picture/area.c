@@ -44,8 +44,7 @@ static void compose_frame(PictureArea *picture, const Canvas *canvas) {
     if (second->versus) {
         frame.title = second->versus->titles[0];
         frame.versus = (FrameSide){second->sampler, second->versus->titles[1], second->selection};
-        if (frame.path && second->has_waits)
-            frame.versus.path = &second->waits.path;
+        frame.versus.path = answers_side_path(app, 1);
     }
     for (size_t i = 0; i < settings->view_count; i++) {
         if (!shows(picture, i))
