@@ -1,0 +1,191 @@
+#include "session/session.h"
+
+#include "base/memory.h"
+#include "settings/keys.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_VALUE = 16384 };
+
+static const char sizes_name[] = "window", session_name[] = "session";
+static const char settings_name[] = "session.conf", colors_name[] = "unsaved.colors";
+
+/* An int in a struct. A table of them ends with a NULL name. */
+typedef struct {
+    const char *name;
+    size_t offset;
+} NumberKey;
+
+static const NumberKey size_keys[] = {
+    {"width", offsetof(WindowSizes, width)},
+    {"height", offsetof(WindowSizes, height)},
+    {"maximized", offsetof(WindowSizes, maximized)},
+    {"text-percent", offsetof(WindowSizes, text_percent)},
+    {"panel", offsetof(WindowSizes, panel)},
+    {"answers", offsetof(WindowSizes, answers)},
+    {"log", offsetof(WindowSizes, log)},
+    {NULL},
+};
+
+static const NumberKey display_keys[] = {
+    {"current-view", offsetof(SessionDisplay, current_view)},
+    {"view-maximized", offsetof(SessionDisplay, view_maximized)},
+    {"panel-hidden", offsetof(SessionDisplay, panel_hidden)},
+    {"log-shown", offsetof(SessionDisplay, log_shown)},
+    {"answers-shown", offsetof(SessionDisplay, answers_shown)},
+    {"answer", offsetof(SessionDisplay, answer)},
+    {NULL},
+};
+
+static void read_number(const NumberKey *keys, void *owner, const KeyEntry *entry) {
+    int64_t value = 0;
+    for (const NumberKey *key = keys; entry->key && key->name; key++)
+        if (strcmp(key->name, entry->key) == 0 &&
+            number_parse_integer(span_of(entry->value), 0, MOST_VALUE, &value))
+            *(int *)(void *)((char *)owner + key->offset) = (int)value;
+}
+
+static void write_numbers(const NumberKey *keys, const void *owner, FILE *stream) {
+    for (const NumberKey *key = keys; key->name; key++)
+        fprintf(stream, "%s = %d\n", key->name,
+                *(const int *)(const void *)((const char *)owner + key->offset));
+}
+
+static bool read_size(void *sizes, const KeyEntry *entry, Error *error) {
+    (void)error;
+    read_number(size_keys, sizes, entry);
+    return true;
+}
+
+WindowSizes window_sizes_load(void) {
+    WindowSizes sizes = {0};
+    StateStore store;
+    Error ignored;
+    if (store_open(&store, &ignored))
+        store_read(&store, sizes_name, read_size, &sizes, &ignored);
+    store_close(&store);
+    return sizes;
+}
+
+static void write_sizes(const void *sizes, FILE *stream) {
+    write_numbers(size_keys, sizes, stream);
+}
+
+bool window_sizes_save(const WindowSizes *sizes, Error *error) {
+    StateStore store;
+    bool ok =
+        store_open(&store, error) && store_write(&store, sizes_name, write_sizes, sizes, error);
+    store_close(&store);
+    return ok;
+}
+
+static bool read_session_key(void *context, const KeyEntry *entry, Error *error) {
+    LastSession *session = context;
+    read_number(display_keys, &session->display, entry);
+    return !entry->key || strcmp(entry->key, "path") != 0 ||
+           stored_inputs_add(&session->inputs, entry->value, error);
+}
+
+/* The trace is still worth showing without, say, the one that it was compared with. */
+static bool drop_missing_files(LastSession *session, Error *error) {
+    for (size_t i = 0; i < settings_key_count(); i++) {
+        const Setting *setting = setting_at(i);
+        SettingText value;
+        if (!setting->is_path || !setting_format(setting, &session->settings, &value) ||
+            !setting->is_path(value.text) ||
+            (!filename_is_descriptor(value.text) && access(value.text, F_OK) == 0))
+            continue;
+        utf8_clean(span_of(filename_base(value.text)), session->missing, sizeof session->missing);
+        if (!settings_set(&session->settings, setting->key.name, "", error))
+            return false;
+    }
+    return true;
+}
+
+bool session_load(LastSession *session) {
+    *session = (LastSession){0};
+    StateStore store;
+    Error error;
+    bool ok = store_open(&store, &error) &&
+              store_read(&store, session_name, read_session_key, session, &error) &&
+              session->inputs.count > 0 && settings_init(&session->settings, &error) &&
+              settings_load(&session->settings, store_path(&store, settings_name).text, &error) &&
+              drop_missing_files(session, &error);
+    protected_remove(store_path(&store, settings_name).text);
+    store_close(&store);
+    if (!ok)
+        session_free(session);
+    return ok;
+}
+
+void session_free(LastSession *session) {
+    stored_inputs_free(&session->inputs);
+    settings_free(&session->settings);
+}
+
+static void write_session(const void *context, FILE *stream) {
+    const LastSession *session = context;
+    stored_inputs_write(&session->inputs, stream);
+    write_numbers(display_keys, &session->display, stream);
+}
+
+bool session_save(InputPaths inputs, const Settings *settings, const SessionDisplay *display,
+                  Error *error) {
+    LastSession session = {.display = *display};
+    if (!stored_inputs_set(&session.inputs, inputs, error))
+        return false;
+    StateStore store;
+    bool ok = store_open(&store, error) &&
+              settings_save(settings, store_path(&store, settings_name).text, error);
+    /* The last trace must not be left with the settings of this one. */
+    if (ok && !store_write(&store, session_name, write_session, &session, error)) {
+        unlink(store_path(&store, session_name).text);
+        ok = false;
+    }
+    store_close(&store);
+    stored_inputs_free(&session.inputs);
+    return ok;
+}
+
+/* `*identity` is 0 if there are none that can be read. */
+static Scheme *read_colors(const StateStore *store, uint64_t *identity) {
+    PathBuffer path = store_path(store, colors_name);
+    Error ignored;
+    Scheme *scheme = scheme_load(path.text, &ignored);
+    protected_remove(path.text);
+    *identity = scheme ? scheme_fingerprint(scheme) | 1 : 0;
+    return scheme;
+}
+
+Scheme *unsaved_colors_load(uint64_t *known) {
+    StateStore store;
+    Error ignored;
+    Scheme *scheme = store_open(&store, &ignored) ? read_colors(&store, known) : NULL;
+    store_close(&store);
+    return scheme;
+}
+
+static bool replace_colors(const StateStore *store, const Scheme *scheme, uint64_t *known,
+                           Error *error) {
+    PathBuffer path = store_path(store, colors_name);
+    uint64_t found = 0;
+    scheme_free(read_colors(store, &found));
+    if (found != 0 && found != *known)
+        return !scheme || FAIL(error, "other unsaved colours are already being kept");
+    if (!scheme)
+        unlink(path.text);
+    else if (!scheme_save(scheme, path.text, error))
+        return false;
+    scheme_free(read_colors(store, known));
+    return true;
+}
+
+bool unsaved_colors_store(const Scheme *scheme, uint64_t *known, Error *error) {
+    if (!scheme && *known == 0)
+        return true;
+    StateStore store;
+    bool ok = store_open(&store, error) && replace_colors(&store, scheme, known, error);
+    store_close(&store);
+    return ok;
+}
