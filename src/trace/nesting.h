@@ -21,6 +21,11 @@ typedef struct {
     Nanos changed;       /* when a region was last entered or left */
     OpenRegion *regions; /* outermost first */
     size_t depth, capacity;
+
+    /* Private: a rank's stacks also form a search tree by thread. */
+    uint32_t root; /* kept in the rank's first stack */
+    uint32_t lower, higher;
+    bool may_be_open; /* if false, the stacks in its subtree are empty, the rank's first aside */
 } RegionStack;
 
 /* The stacks of any ranks, numbered from 1. For each rank the caller keeps `first`, the number of
@@ -40,8 +45,10 @@ static inline RegionStack *nesting_stack(const Nesting *nesting, uint32_t number
 /* The stack of the event's thread, which is made if need be. */
 RegionStack *nesting_stack_of(Nesting *nesting, uint32_t *first, const Event *event, Error *error);
 
-/* The stack that is shown for a rank: that of its lowest thread that is in any region, or NULL. */
-const RegionStack *nesting_shown(const Nesting *nesting, uint32_t first);
+/* The stack that is shown for a rank: that of its lowest thread that is in any region, or NULL.
+ * After this call, get a stack from nesting_stack_of again before entering a region on it. Both
+ * take logarithmic time in the rank's threads. */
+const RegionStack *nesting_shown(Nesting *nesting, uint32_t first);
 
 /* Applies an enter or a leave. `*left`, unless `left` is NULL, gets the enter that it closes, and
  * has another kind if there is none. */

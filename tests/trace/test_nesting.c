@@ -1,6 +1,7 @@
 /* All that keep stacks of regions must agree on which region a misnested leave closes. */
 #include "support/support.h"
 
+#include "base/random.h"
 #include "trace/nesting.h"
 
 /* "outer" is left at 2 s from under `inner` other regions, and the rank goes on to 4 s. */
@@ -34,9 +35,40 @@ static void a_leave_reaches_equally_far_everywhere(void **state) {
     expect_outer(NESTING_REACH + 1, 4, "outer");
 }
 
+/* Threads come in any order, and enter and leave at random. An array of depths is the reference. */
+static void the_lowest_open_thread_is_shown(void **state) {
+    (void)state;
+    enum { THREADS = 300, RANKS = 2 };
+    Random random = {7};
+    Nesting nesting = {0};
+    Error error;
+    uint32_t first[RANKS] = {0}, depths[RANKS][THREADS] = {0};
+    for (int step = 0; step < 20000; step++) {
+        Rank rank = (Rank)random_below(&random, RANKS);
+        uint32_t thread = (uint32_t)random_below(&random, THREADS), lowest = 0;
+        bool enters = random_below(&random, 40) == 0;
+        Event event = {.rank = rank,
+                       .thread = (uint16_t)(thread * 200),
+                       .kind = enters ? EVENT_ENTER : EVENT_LEAVE};
+        assert_true(nesting_apply(&nesting, &first[rank], &event, NULL, &error));
+        depths[rank][thread] += enters ? 1U : 0U - (depths[rank][thread] > 0);
+        while (lowest < THREADS && depths[rank][lowest] == 0)
+            lowest++;
+        const RegionStack *shown = nesting_shown(&nesting, first[rank]);
+        assert_int_equal(shown ? shown->thread / 200 : THREADS, lowest);
+    }
+    uint32_t listed = 0;
+    for (const RegionStack *stack = nesting_stack(&nesting, first[1]); stack;
+         stack = nesting_stack(&nesting, stack->next))
+        assert_int_equal(stack->thread, 200 * listed++);
+    assert_int_equal(listed, THREADS);
+    nesting_free(&nesting);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leave_reaches_equally_far_everywhere),
+        cmocka_unit_test(the_lowest_open_thread_is_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
