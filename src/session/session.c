@@ -1,6 +1,6 @@
 #include "session/session.h"
 
-#include "base/memory.h"
+#include "base/storage/protected.h"
 #include "settings/keys.h"
 
 #include <string.h>
