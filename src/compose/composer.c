@@ -166,7 +166,7 @@ static bool update_static_layer(Composer *composer, const FrameContext context[2
         composer->layout_key = composer->border_key = 0;
         for (size_t i = 0; i < composer->tile_count; i++)
             composer->tiles[i].key = 0;
-        if (!canvas_resize(static_layer, canvas->width, canvas->height, error))
+        if (!canvas_match(static_layer, canvas, error))
             return false;
         canvas_clear(static_layer, context->theme->background);
         composer->layout_key = key;

@@ -7,7 +7,8 @@
 #include "network/part.h"
 
 /* A composer caches layouts and rasterised scenes, and rebuilds them when their inputs change. A
- * picture depends only on the Frame and the size. Each composer belongs to one thread. */
+ * picture depends only on the Frame and the size. Each composer belongs to one thread, and
+ * to one kind of canvas. */
 typedef struct Composer Composer;
 
 Composer *composer_new(Error *error);

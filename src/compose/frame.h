@@ -31,6 +31,11 @@ typedef struct {
     size_t current;
     const CriticalPath *path; /* of the sampler's index, to be drawn; or NULL */
     FrameSide versus;         /* shown in the same views and colours, to the right */
+
+    const char *heading; /* in place of the title or of a comparison's result; or NULL */
+    bool no_header, no_clock;
+    double
+        scale; /* of text and lines, where 1 gives 13 pixels; 0 follows text_scale and the size */
 } Frame;
 
 #endif

@@ -241,10 +241,10 @@ static void draw_ramp(const Legend *legend, Canvas *canvas) {
         draw_swatch(legend, canvas, swatch, map->above);
         bar.width -= step;
     }
-    for (int x = 0; x < bar.width; x++) {
-        Rgb color = palette_color(legend->palette, scale_value(&scale, (x + 0.5) / bar.width));
-        canvas_fill_box(canvas, (Box){bar.x + x, bar.y, 1, height}, color, 1);
-    }
+    Rgb colors[CANVAS_MOST_SIDE];
+    for (int x = 0; x < bar.width; x++)
+        colors[x] = palette_color(legend->palette, scale_value(&scale, (x + 0.5) / bar.width));
+    canvas_fill_stripes(canvas, bar, colors);
     if (bar.width > 1)
         draw_marks(legend, canvas, bar, step + 2 * gap);
 }

@@ -157,13 +157,17 @@ static Rgb blend_colored(Rgb under, const uint8_t *pixel) {
 }
 
 static void draw_glyph(const TextPen *pen, Glyph glyph, double at) {
-    const Canvas *canvas = pen->canvas;
-    if (glyph.index == 0 || at < -3 * pen->size || at > canvas->width + pen->size)
+    const Canvas stored = canvas_stored(pen->canvas), *canvas = &stored;
+    int times = canvas_magnification(pen->canvas);
+    double size = fmin(pen->size * times, MOST_SIZE);
+    at *= times;
+    if (glyph.index == 0 || at < -3 * size || at > canvas->width + size)
         return;
     /* The offset keeps the number positive, so that the cast rounds down. */
     int steps = (int)((at + 4 * MOST_SIZE) * PHASES + 0.5);
-    GlyphImage image = find_image(pen->typeface, glyph, pen->size, steps % PHASES);
-    int left = steps / PHASES - 4 * MOST_SIZE + image.box.x, top = pen->baseline + image.box.y;
+    GlyphImage image = find_image(pen->typeface, glyph, size, steps % PHASES);
+    int left = steps / PHASES - 4 * MOST_SIZE + image.box.x,
+        top = pen->baseline * times + image.box.y;
     int first = GREATER(0, -left), end = LESSER(image.box.width, canvas->width - left);
     int rows = LESSER(image.box.height, canvas->height - top);
     Rgb color = pen->style->color;
@@ -246,6 +250,25 @@ static Fit fit_line(TextPen pen, Span text) {
     return dots > room ? fit : (Fit){fit.text, true, fit.width + dots};
 }
 
+static void record_line(const TextPen *pen, Canvas *canvas, Fit fit) {
+    const TextStyle *style = pen->style;
+    Bounds bounds = {pen->x, pen->baseline - pen->size, pen->x + fit.width, pen->baseline};
+    DrawingItem item = {
+        ITEM_TEXT,          style->color, 1, bounds, pen->size, .anchor = (int)style->align / 2.0,
+        .bold = style->bold};
+    char dots[4];
+    size_t extra = fit.ellipsis ? utf8_encode(ELLIPSIS, dots) : 0;
+    Error ignored;
+    char *text = memory_new(fit.text.length + sizeof dots, 1, &ignored);
+    canvas->drawing->failed |= !text;
+    if (!text)
+        return;
+    memcpy(text, fit.text.start, fit.text.length);
+    memcpy(text + fit.text.length, dots, extra);
+    drawing_add_text(canvas_area(canvas), item, (Span){text, fit.text.length + extra});
+    free(text);
+}
+
 static double draw_line(TextPen pen, Canvas *canvas, Point at, Span text) {
     Fit fit = fit_line(pen, text);
     if (!(at.y > -2 * pen.size && at.y < canvas->height + 2 * pen.size && isfinite(at.x)))
@@ -253,6 +276,10 @@ static double draw_line(TextPen pen, Canvas *canvas, Point at, Span text) {
     Align align = pen.style->align;
     pen.x = at.x - (align == ALIGN_LEFT ? 0 : align == ALIGN_RIGHT ? fit.width : fit.width / 2);
     pen.baseline = (int)floor(at.y + pen.typeface->cap_height * pen.size / 2 + 0.5);
+    if (canvas->drawing) {
+        record_line(&pen, canvas, fit);
+        return fit.width;
+    }
     pen.canvas = canvas;
     pen.weights = pen.typeface->weights[(pen.style->color >> 8 & 0xff) > 0x78];
     pen_write(&pen, fit.text, fit.ellipsis);

@@ -2,24 +2,29 @@
 
 #include <math.h>
 
-void activities_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUNT],
+void activities_stack(Canvas *canvas, Box box, ActivityShare share_at, const void *data,
                       const Rgb colors[ACTIVITY_COUNT]) {
     /* From the bottom up: useful work first, so that its share can be read off an axis. */
     static const Activity order[ACTIVITY_COUNT] = {
         ACTIVITY_COMPUTE, ACTIVITY_IO,   ACTIVITY_SEND, ACTIVITY_COLLECTIVE,
         ACTIVITY_WAIT,    ACTIVITY_IDLE, ACTIVITY_NONE};
-    double tops[ACTIVITY_COUNT + 1] = {0};
-    for (int i = 0; i < ACTIVITY_COUNT; i++)
-        tops[i + 1] = fmin(tops[i] + shares[order[i]] * box.height, box.height);
-    tops[ACTIVITY_COUNT] = box.height;
-    /* The highest goes first, and each blends its top edge over the one above. */
+    float tops[CANVAS_MOST_SIDE];
+    for (int x = 0; x < box.width; x++)
+        tops[x] = (float)box.height;
+    /* The highest goes first, and each of the others covers its lower part. */
     for (int i = ACTIVITY_COUNT - 1; i >= 0; i--) {
-        if (tops[i + 1] <= tops[i])
+        bool shows = i == ACTIVITY_COUNT - 1;
+        for (int x = 0; x < box.width && !shows; x++)
+            shows = share_at(data, x, order[i]) > 0;
+        if (!shows)
             continue;
-        int whole = (int)tops[i + 1], y = box.y + box.height - whole;
-        Rgb color = colors[order[i]];
-        canvas_fill_box(canvas, (Box){box.x, y, box.width, whole - (int)tops[i]}, color, 1);
-        canvas_fill_box(canvas, (Box){box.x, y - 1, box.width, 1}, color, tops[i + 1] - whole);
+        canvas_fill_levels(canvas, box, tops, colors[order[i]]);
+        for (int x = 0; x < box.width; x++) {
+            double below = 0;
+            for (int lower = 0; lower < i; lower++)
+                below += share_at(data, x, order[lower]);
+            tops[x] = (float)(fmin(below, 1) * box.height);
+        }
     }
 }
 

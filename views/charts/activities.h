@@ -4,8 +4,11 @@
 
 #include "views/charts/chart.h"
 
-/* Fills a box with the activities' shares, one above another. */
-void activities_stack(Canvas *canvas, Box box, const double shares[ACTIVITY_COUNT],
+/* An activity's share of column `x` of a box. */
+typedef double (*ActivityShare)(const void *data, int x, Activity activity);
+
+/* Fills each column of a box with the activities' shares, one above another. */
+void activities_stack(Canvas *canvas, Box box, ActivityShare share_at, const void *data,
                       const Rgb colors[ACTIVITY_COUNT]);
 
 /* Sets a pick's text to its time and the largest shares, such as "At 3 ms: wait 80%, send 20%". */

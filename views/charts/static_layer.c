@@ -25,7 +25,7 @@ bool static_layer_show(StaticLayer *layer, StaticLayerPainter painter, void *mem
     uint64_t key = layer_key(context, canvas);
     if (!layer->drawn || layer->key != key) {
         layer->drawn = false;
-        if (!canvas_resize(&layer->canvas, canvas->width, canvas->height, error))
+        if (!canvas_match(&layer->canvas, canvas, error))
             return false;
         canvas_clear(&layer->canvas, chart_theme(context)->background);
         layer->key = key;

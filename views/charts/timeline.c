@@ -85,25 +85,29 @@ static int strip_height(const Timeline *chart) {
     return chart->dense && height >= LEAST_BARRED_ROW ? (height + 2) / 5 : 0;
 }
 
+typedef struct {
+    const Timeline *chart;
+    uint32_t row;
+} CellRow;
+
+static double share_at(const void *data, int x, Activity activity) {
+    const CellRow *cells = data;
+    return cell_at(cells->chart, cells->row, x)->share[activity];
+}
+
 static void draw_activities(const Timeline *chart, Canvas *canvas, const Rgb *colors) {
     int strip = strip_height(chart);
+    Rgb stripes[CANVAS_MOST_SIDE];
     for (uint32_t row = 0; row < chart->rows; row++) {
         Box box = row_box(chart, row);
-        Canvas band =
-            canvas_part(canvas, (Box){box.x, box.y + strip, box.width, box.height - strip});
-        for (int x = 0; x < band.width; x++) {
-            const TimelineCell *cell = cell_at(chart, row, x);
-            double shares[ACTIVITY_COUNT];
-            if (chart->stacked) {
-                shares_of(cell, shares);
-                activities_stack(&band, (Box){x, 0, 1, band.height}, shares, colors);
-            } else {
-                band.pixels[x] = cell_color(cell, colors);
-            }
+        Box band = {box.x, box.y + strip, box.width, box.height - strip};
+        if (chart->stacked) {
+            activities_stack(canvas, band, share_at, &(CellRow){chart, row}, colors);
+            continue;
         }
-        Canvas first = canvas_part(&band, (Box){0, 0, band.width, 1});
-        for (int y = 1; !chart->stacked && y < band.height; y++)
-            canvas_copy(&band, 0, y, &first);
+        for (int x = 0; x < band.width; x++)
+            stripes[x] = cell_color(cell_at(chart, row, x), colors);
+        canvas_fill_stripes(canvas, band, stripes);
     }
 }
 

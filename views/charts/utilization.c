@@ -24,6 +24,16 @@ static void shares_of(const Slice *slice, uint32_t ranks, double shares[ACTIVITY
         shares[activity] = slice->ranks[activity] / ranks;
 }
 
+typedef struct {
+    const Slice *slices;
+    uint32_t ranks;
+} SliceRow;
+
+static double share_at(const void *data, int x, Activity activity) {
+    const SliceRow *row = data;
+    return row->slices[x].ranks[activity] / row->ranks;
+}
+
 static void draw_levels(const Plot *plot, uint32_t ranks) {
     Ticks ticks = plot_count_ticks(plot, ranks, false);
     for (size_t i = 0; i < ticks.count; i++)
@@ -42,12 +52,11 @@ static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *
         !ARRAY_RESERVE(chart->slices, chart->capacity, (size_t)area.width, error) ||
         !summary_slices(index, context->range, (uint32_t)area.width, chart->slices, error))
         return false;
-    double computing = 0, shares[ACTIVITY_COUNT];
-    for (int x = 0; x < area.width; x++) {
-        shares_of(&chart->slices[x], ranks, shares);
-        activities_stack(plot.canvas, (Box){area.x + x, area.y, 1, area.height}, shares, colors);
-        computing += shares[ACTIVITY_COMPUTE] / area.width;
-    }
+    SliceRow row = {chart->slices, ranks};
+    activities_stack(plot.canvas, area, share_at, &row, colors);
+    double computing = 0;
+    for (int x = 0; x < area.width; x++)
+        computing += share_at(&row, x, ACTIVITY_COMPUTE) / area.width;
     draw_levels(&plot, ranks);
     plot_time_axis(&plot);
     char note[64] = "";

@@ -42,48 +42,6 @@ void channels_free(ChannelPainter *painter) {
     free(painter->strokes);
 }
 
-/* Pixels within `reach` of a centre, cut to the canvas. */
-static Box box_about(const Canvas *canvas, Point centre, double reach) {
-    int left = GREATER((int)(centre.x - reach), 0), top = GREATER((int)(centre.y - reach), 0);
-    return (Box){left, top, LESSER((int)(centre.x + reach) + 1, canvas->width) - left,
-                 LESSER((int)(centre.y + reach) + 1, canvas->height) - top};
-}
-
-/* The columns of a row of a box whose middles are within `reach` of a centre. */
-static Box row_about(Box box, int y, Point centre, double reach) {
-    double down = y + 0.5 - centre.y, half = sqrt(GREATER(reach * reach - down * down, 0));
-    int left = GREATER((int)(centre.x - half + 0.5), box.x);
-    return (Box){left, y, LESSER((int)(centre.x + half + 0.5), box.x + box.width) - left, 1};
-}
-
-static void draw_ring(Canvas *canvas, Point centre, double radius, double thickness, Rgb color) {
-    Box box = box_about(canvas, centre, radius + thickness + 1);
-    for (int y = box.y; y < box.y + box.height; y++) {
-        Rgb *row = canvas_row(canvas, y);
-        for (int x = box.x; x < box.x + box.width; x++) {
-            double off = fabs(point_distance(centre, (Point){x + 0.5, y + 0.5}) - radius);
-            double covered = thickness / 2 + 0.5 - off;
-            if (covered > 0)
-                row[x] = rgb_blend(row[x], color, (uint32_t)(230 * LESSER(covered, 1)));
-        }
-    }
-}
-
-/* Beyond nine tenths of its radius it is too faint to change a pixel. */
-static void draw_glow(Canvas *canvas, Point centre, double radius, Rgb color) {
-    Box box = box_about(canvas, centre, radius);
-    double fade = 1 / (radius * radius);
-    for (int y = box.y; y < box.y + box.height; y++) {
-        Rgb *row = canvas_row(canvas, y);
-        Box lit = row_about(box, y, centre, 0.9 * radius);
-        double dx = lit.x + 0.5 - centre.x, dy = y + 0.5 - centre.y, middle = 1 - dy * dy * fade;
-        for (int x = lit.x; x < lit.x + lit.width; x++, dx++) {
-            double near = middle - dx * dx * fade;
-            row[x] = rgb_blend(row[x], color, (uint32_t)(int)(84 * near * near * near));
-        }
-    }
-}
-
 static void update_hot_spot(HotSpot *spot, uint32_t shape, ChannelId channel, double value) {
     if (value > spot->hottest.value)
         *spot = (HotSpot){.hottest = {channel, value, true}};
@@ -108,10 +66,10 @@ static void mark_hot_spot(const PaintCall *call, const HotSpot *spot, bool on_to
         double span = hypot(figure->to.x - figure->from.x, figure->to.y - figure->from.y);
         bool arrow = figure->flags & FIGURE_ARROW;
         if (on_top && (!arrow || span <= LONGEST_RINGED * scale))
-            draw_ring(call->canvas, figure_middle(figure), span / 2 + 10 * scale, 1.4 * scale,
-                      context->theme->text);
+            canvas_ring(call->canvas, figure_middle(figure), span / 2 + 10 * scale, 1.4 * scale,
+                        context->theme->text, 0.9);
         if (!on_top && arrow && span <= LONGEST_GLOWING * scale)
-            draw_glow(call->canvas, figure_middle(figure), span + 26 * scale, shade.color);
+            canvas_glow(call->canvas, figure_middle(figure), span + 26 * scale, shade.color, 0.33);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "draw/scene/hairline.h"
 
+#include "base/memory.h"
 #include "base/minmax.h"
 
 #include <math.h>
@@ -76,7 +77,8 @@ static void draw_along(OrientedCanvas target, Point from, Point to, LinePen pen)
         fill_smooth(target, spans, pen);
 }
 
-static void draw_segment(Canvas *canvas, Point from, Point to, LinePen pen) {
+/* It takes stored pixels. */
+static void draw_segment(const Canvas *canvas, Point from, Point to, LinePen pen) {
     ptrdiff_t stride = (ptrdiff_t)canvas->stride;
     if (fabs(to.x - from.x) > fabs(to.y - from.y))
         draw_along((OrientedCanvas){canvas->pixels, canvas->width, canvas->height, 1, stride}, from,
@@ -84,6 +86,32 @@ static void draw_segment(Canvas *canvas, Point from, Point to, LinePen pen) {
     else if (to.y != from.y)
         draw_along((OrientedCanvas){canvas->pixels, canvas->height, canvas->width, stride, 1},
                    (Point){from.y, from.x}, (Point){to.y, to.x}, pen);
+}
+
+/* Out along one side of the line, and back along the other. */
+static void record_line(Canvas *canvas, const Centreline *line, const Brush *brush) {
+    Point corners[2 * COUNT_OF(line->points)];
+    size_t last = line->count - 1;
+    for (size_t i = 0; i <= last; i++) {
+        Point at = line->points[i];
+        Point from = line->points[i > 0 ? i - 1 : 0], to = line->points[LESSER(i + 1, last)];
+        double share = line->breadth / 2 / point_distance(from, to);
+        Point side = {(from.y - to.y) * share, (to.x - from.x) * share};
+        corners[i] = (Point){at.x + side.x, at.y + side.y};
+        corners[2 * last + 1 - i] = (Point){at.x - side.x, at.y - side.y};
+    }
+    drawing_add_polygon(canvas_area(canvas), corners, 2 * line->count, brush->color,
+                        brush->opacity);
+}
+
+static void draw_line(const Canvas *canvas, const Centreline *line, const Brush *brush) {
+    Canvas stored = canvas_stored(canvas);
+    double times = canvas_magnification(canvas);
+    LinePen pen = {line->breadth * times, brush->color, (uint32_t)(255 * brush->opacity + 0.5),
+                   brush->coarse && times == 1};
+    for (const Point *to = line->points + 1; to < line->points + line->count; to++)
+        draw_segment(&stored, (Point){to[-1].x * times, to[-1].y * times},
+                     (Point){to->x * times, to->y * times}, pen);
 }
 
 bool hairline_can_draw(const Figure *figure) {
@@ -97,11 +125,11 @@ void hairline_draw(Canvas *canvas, const Figure *figure, const Brush *brush) {
     Centreline line;
     if (brush->coarse)
         arrow.flags |= FIGURE_HEADLESS;
-    figure_centreline(&arrow, brush->coarse ? 0.6 : 0.15, &line);
-    LinePen pen = {line.breadth, brush->color, (uint32_t)(255 * brush->opacity + 0.5),
-                   brush->coarse};
-    for (size_t i = 1; i < line.count; i++)
-        draw_segment(canvas, line.points[i - 1], line.points[i], pen);
+    figure_centreline(&arrow, brush->coarse && !canvas->drawing ? 0.6 : 0.15, &line);
+    if (canvas->drawing)
+        record_line(canvas, &line, brush);
+    else
+        draw_line(canvas, &line, brush);
     if (line.head_count)
         canvas_fill_convex(canvas, line.head, line.head_count, brush->color, brush->opacity);
 }

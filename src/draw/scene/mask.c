@@ -45,9 +45,12 @@ static void paint_mask(const MaskCache *masks, Canvas *canvas, const Mask *mask,
     if (!mask->count)
         return;
     const PixelRun *run = masks->runs.items + mask->first, *end = run + mask->count;
+    int times = canvas_magnification(canvas);
+    int width = canvas->width * times, height = canvas->height * times;
+    origin = (PixelPoint){origin.x * times, origin.y * times};
     int left = origin.x + mask->box.x, top = origin.y + mask->box.y;
-    if (left >= 0 && top >= 0 && left + mask->box.width <= canvas->width &&
-        top + mask->box.height <= canvas->height) {
+    if (left >= 0 && top >= 0 && left + mask->box.width <= width &&
+        top + mask->box.height <= height) {
         Rgb *pixels = canvas->pixels;
         ptrdiff_t stride = (ptrdiff_t)canvas->stride, start = origin.y * stride + origin.x;
         if (mask->solid) {
@@ -61,8 +64,8 @@ static void paint_mask(const MaskCache *masks, Canvas *canvas, const Mask *mask,
     }
     for (; run < end; run++) {
         int y = origin.y + run->y, from = GREATER(origin.x + run->x, 0);
-        int to = LESSER(origin.x + run->x + run->length, canvas->width);
-        if (y >= 0 && y < canvas->height && from < to)
+        int to = LESSER(origin.x + run->x + run->length, width);
+        if (y >= 0 && y < height && from < to)
             blend_run(canvas_row(canvas, y) + from, to - from, color, run->coverage);
     }
 }
@@ -76,7 +79,7 @@ void mask_cache_prefetch(const MaskCache *masks, const Canvas *canvas, MaskId id
                          PixelPoint origin) {
     Box box = masks->items[id - 1].box;
     int x = origin.x + box.x + box.width / 2, top = origin.y + box.y;
-    if (box.height > MOST_PREFETCHED_ROWS || x < 0 || x >= canvas->width)
+    if (canvas->doublings || box.height > MOST_PREFETCHED_ROWS || x < 0 || x >= canvas->width)
         return;
     for (int y = GREATER(top, 0); y < LESSER(top + box.height, canvas->height); y++)
         __builtin_prefetch(canvas_row(canvas, y) + x, 1);
@@ -116,8 +119,28 @@ static FloatPoint relative_to(FloatPoint point, PixelPoint origin) {
                         floorf((point.y - (float)origin.y) * SUBPIXELS + 0.5f) / SUBPIXELS};
 }
 
+static void record_figure(Canvas *canvas, const Figure *figure, const Brush *brush) {
+    double margin = brush->margin;
+    if (!(figure->flags & FIGURE_ARROW)) {
+        canvas_fill_rounded(canvas, (Point){figure->from.x - margin, figure->from.y - margin},
+                            (Point){figure->to.x + margin, figure->to.y + margin},
+                            figure->size + margin, brush->color, brush->opacity);
+        return;
+    }
+    /* It may be enlarged without limit, so its curves need more segments than on a screen. */
+    Figure smooth = *figure;
+    smooth.flags |= FIGURE_SMOOTH;
+    Point corners[FIGURE_MOST_CORNERS];
+    size_t count = figure_outline(&smooth, brush->weight, margin, corners);
+    drawing_add_polygon(canvas_area(canvas), corners, count, brush->color, brush->opacity);
+}
+
 bool mask_cache_draw(MaskCache *masks, Canvas *canvas, const Figure *figure, const Brush *brush,
                      MaskId *kept, Error *error) {
+    if (canvas->drawing) {
+        record_figure(canvas, figure, brush);
+        return true;
+    }
     bool shared = is_shared(figure);
     PixelPoint origin = mask_origin(figure);
     struct {
@@ -135,10 +158,11 @@ bool mask_cache_draw(MaskCache *masks, Canvas *canvas, const Figure *figure, con
     MaskId id = known ? (MaskId)*known : 0;
     if (!id) {
         Mask mask = {.first = masks->runs.count, .box = {0, 0, masks->width, masks->height}};
+        int times = canvas_magnification(canvas), reach = 2 * LARGEST_SHARED * times;
         if (shared)
-            mask.box = (Box){-2 * LARGEST_SHARED, -2 * LARGEST_SHARED, 4 * LARGEST_SHARED,
-                             4 * LARGEST_SHARED};
-        if (!raster_figure(&masks->rasteriser, &key.figure, brush, &mask.box, &masks->runs, error))
+            mask.box = (Box){-reach, -reach, 2 * reach, 2 * reach};
+        if (!raster_figure(&masks->rasteriser, &key.figure, brush, times, &mask.box, &masks->runs,
+                           error))
             return false;
         mask.count = masks->runs.count - mask.first;
 

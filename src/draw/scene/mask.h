@@ -23,11 +23,11 @@ typedef uint32_t MaskId;
 
 void mask_cache_free(MaskCache *masks);
 
-/* Drops all masks, and sets the size in pixels of the canvases that will be painted. */
+/* Drops all masks, and sets the size in stored pixels of the canvases that will be painted. */
 void mask_cache_reset(MaskCache *masks, int width, int height);
 
 /* Paints a figure. If `kept` is not NULL, it receives the id of the figure's mask, unless the cache
- * is full. */
+ * is full. A vector canvas gets the figure itself, and no mask is made. */
 bool mask_cache_draw(MaskCache *masks, Canvas *canvas, const Figure *figure, const Brush *brush,
                      MaskId *kept, Error *error);
 

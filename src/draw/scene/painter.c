@@ -8,7 +8,7 @@
 
 typedef struct {
     PixelPoint origin;
-    MaskId mask; /* 0 for no label */
+    MaskId mask; /* 0 for no label, and on a vector canvas */
     bool empty;  /* the node has no rank, so the idle picture already shows it */
 } NodeLabel;
 
@@ -33,16 +33,17 @@ void painter_free(Painter *painter) {
 }
 
 static bool prepare_label(Painter *painter, const PaintContext *context, size_t shape,
-                          Error *error) {
+                          int doublings, Error *error) {
     Box box = background_label_box(context->scene, shape);
     if (box.width <= 0)
         return true;
     NodeLabel *label = &painter->labels[shape];
     Canvas image;
-    if (!canvas_create(&image, box.width, box.height, error))
+    if (!canvas_create(&image, box.width << doublings, box.height << doublings, error))
         return false;
     canvas_clear(&image, 0);
-    background_draw_label(context, shape, &image, (PixelPoint){box.x, box.y}, 0xffffff);
+    Canvas magnified = canvas_magnified(&image, doublings);
+    background_draw_label(context, shape, &magnified, (PixelPoint){box.x, box.y}, 0xffffff);
     label->origin = (PixelPoint){box.x, box.y};
     bool ok = mask_cache_add_image(&painter->cache.masks, &image, &label->mask, error);
     canvas_destroy(&image);
@@ -58,7 +59,8 @@ bool painter_prepare(Painter *painter, const PaintContext *context, Canvas *idle
         return false;
     for (size_t shape = 0; shape < nodes; shape++) {
         painter->labels[shape] = (NodeLabel){.empty = background_is_empty(context, shape)};
-        if (!painter->labels[shape].empty && !prepare_label(painter, context, shape, error))
+        if (!painter->labels[shape].empty && !idle->drawing &&
+            !prepare_label(painter, context, shape, idle->doublings, error))
             return false;
     }
     return background_draw_idle(context, &painter->cache.masks, idle, error);
@@ -74,6 +76,8 @@ static inline bool paint_node(const Painter *painter, const PaintCall *call, siz
         return false;
     if (label->mask)
         mask_cache_paint(&call->cache->masks, call->canvas, label->mask, label->origin, shade->ink);
+    else if (call->canvas->drawing)
+        background_draw_label(call->context, shape, call->canvas, (PixelPoint){0, 0}, shade->ink);
     return true;
 }
 

@@ -142,11 +142,13 @@ static bool gather_runs(Rasteriser *rasteriser, const Brush *brush, PixelRuns *r
     return true;
 }
 
-bool raster_figure(Rasteriser *rasteriser, const Figure *figure, const Brush *brush, Box *box,
-                   PixelRuns *runs, Error *error) {
+bool raster_figure(Rasteriser *rasteriser, const Figure *figure, const Brush *brush, int times,
+                   Box *box, PixelRuns *runs, Error *error) {
     Box limit = *box;
     Point corners[FIGURE_MOST_CORNERS];
     size_t count = figure_outline(figure, brush->weight, brush->margin, corners);
+    for (size_t i = 0; i < count; i++)
+        corners[i] = (Point){corners[i].x * times, corners[i].y * times};
     Bounds bounds = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++)
         bounds =

@@ -43,10 +43,10 @@ typedef struct {
 
 void rasteriser_free(Rasteriser *rasteriser);
 
-/* Appends the runs of the part of the figure that is in `*box`, and shrinks the box to that
- * part. */
-bool raster_figure(Rasteriser *rasteriser, const Figure *figure, const Brush *brush, Box *box,
-                   PixelRuns *runs, Error *error);
+/* Appends the runs of the part of the figure, enlarged so many `times`, that is in `*box`, and
+ * shrinks the box to that part. */
+bool raster_figure(Rasteriser *rasteriser, const Figure *figure, const Brush *brush, int times,
+                   Box *box, PixelRuns *runs, Error *error);
 
 /* Appends the runs of what was drawn in white on a black canvas. */
 bool raster_image(const Canvas *image, PixelRuns *runs, Error *error);

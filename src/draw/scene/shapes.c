@@ -11,7 +11,8 @@
 enum { INK_STRENGTH = 215 };
 
 bool shape_cache_reset(ShapeCache *cache, const Scene *scene, const Canvas *canvas, Error *error) {
-    mask_cache_reset(&cache->masks, canvas->width, canvas->height);
+    Canvas stored = canvas_stored(canvas);
+    mask_cache_reset(&cache->masks, stored.width, stored.height);
     memset(cache->shades, 0, sizeof cache->shades);
     for (LayerId id = 0; id < LAYER_COUNT; id++) {
         const Layer *layer = &scene->layers[id];
