@@ -16,6 +16,7 @@ enum {
     TRACE_GENERATED = 1 << 6,       /* the input says that a generator made it, not a real run */
     TRACE_GUESSED_COMMS = 1 << 7,   /* which collective calls belong together is a reader's guess */
     TRACE_PREDICTED = 1 << 8,       /* it is a prediction, made by replaying a recorded run */
+    TRACE_ENDS_BLOCKED = 1 << 9,    /* a rank's last call never returns */
 };
 
 typedef struct {

@@ -84,7 +84,7 @@ static void collectives_span_all_ranks_only_if_they_line_up(void **state) {
 static void a_deadlock_stays_in_its_wait(void **state) {
     (void)state;
     Transcript transcript = simulated("12 1e-6 S a PMPI_Recv\n7 2e-6 P a\n");
-    assert_string_equal(transcript.events[0], "0 compute; 1 wait; ");
+    assert_string_equal(transcript.events[0], "0 compute; 1 wait; 2 mark last seen running; ");
 }
 
 static void set_and_reset_end_every_state_of_their_type(void **state) {

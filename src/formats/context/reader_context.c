@@ -378,7 +378,19 @@ bool reader_skip_one_sided(ReaderContext *reader, uint64_t line, Error *error) {
                         "Their traffic is missing from the channels.", line, error);
 }
 
-bool reader_note_unfinished_rank(ReaderContext *reader, Error *error) {
+bool reader_mark_last_seen(ReaderContext *reader, Rank rank, Nanos time, Error *error) {
+    Event mark = {.time = time, .rank = rank, .peer = RANK_NONE, .kind = EVENT_MARK};
+    return reader_intern(reader, span_of("last seen running"), &mark.name, error) &&
+           reader_add_event(reader, &mark, 0, error);
+}
+
+bool reader_note_unfinished_rank(ReaderContext *reader, Rank rank, Nanos heartbeat, Error *error) {
+    /* A full batch that has been passed on still holds its events. */
+    const Event *last = &reader->batch[(reader->batch_count + BATCH_SIZE - 1) % BATCH_SIZE];
+    bool has_events = reader->event_count + reader->batch_count > 0;
+    if (has_events && heartbeat != NANOS_NEVER && heartbeat > last->time &&
+        !reader_mark_last_seen(reader, rank == RANK_NONE ? last->rank : rank, heartbeat, error))
+        return false;
     return reader_tally(reader, FINDING_WARNING, "Recorded ranks that did not finish",
                         "The job was killed, crashed or is still running, so the trace holds only "
                         "the first part of the run.",

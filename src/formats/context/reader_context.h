@@ -75,8 +75,13 @@ bool reader_skip_null_peer(ReaderContext *reader, Rank rank, uint64_t line, Erro
 bool reader_skip_bad_peer(ReaderContext *reader, uint64_t line, Error *error);
 bool reader_skip_one_sided(ReaderContext *reader, uint64_t line, Error *error);
 
-/* Counts a rank whose recording stops before the rank did. */
-bool reader_note_unfinished_rank(ReaderContext *reader, Error *error);
+/* Marks the last time at which a rank is known to have run. The trace then lasts at least until
+ * that time, and so does a call that never returned. */
+bool reader_mark_last_seen(ReaderContext *reader, Rank rank, Nanos time, Error *error);
+
+/* Counts a rank whose recording stops before the rank did, and marks its last heartbeat unless that
+ * is NANOS_NEVER or precedes the last event. RANK_NONE stands for the rank of the last event. */
+bool reader_note_unfinished_rank(ReaderContext *reader, Rank rank, Nanos heartbeat, Error *error);
 
 /* Adds a finding. The same text from several files is reported once. */
 bool reader_report(ReaderContext *reader, Severity severity, Error *error, const char *format, ...)

@@ -223,10 +223,14 @@ bool thread_set_activity(Thread *thread, Nanos time, Activity activity, Error *e
 }
 
 bool thread_touch(Thread *thread, Nanos time, Error *error) {
-    if (thread->number > 0 || time < thread->now || activity_communicates(thread->activity))
+    bool is_blocked = activity_communicates(thread->activity);
+    if (thread->number > 0 || time < thread->now || (is_blocked && time == thread->now))
         return true;
     if (!advance(thread, &time, error))
         return false;
+    if (is_blocked) /* another state would begin another call */
+        return emit_state(thread, error) &&
+               reader_mark_last_seen(thread->threads->reader, thread->rank, time, error);
     if (thread->holding || thread->emitted.time < time) {
         hold_state(thread, NAME_NONE, 0);
         thread->forced = true;

@@ -42,7 +42,8 @@ bool thread_leave(Thread *thread, Nanos time, NameId name, Error *error);
 /* Sets the activity outside all calls. It starts as compute. */
 bool thread_set_activity(Thread *thread, Nanos time, Activity activity, Error *error);
 
-/* Records that the process exists at this time, although nothing happens. */
+/* Records that the process exists at this time, although nothing happens. A call that it is blocked
+ * in lasts at least until then. */
 bool thread_touch(Thread *thread, Nanos time, Error *error);
 
 /* These deliver a message event or a mark, after filling in its rank and thread. thread_deliver

@@ -392,5 +392,6 @@ bool recording_parser_read_file(RecordingParser *parser, Error *error) {
                              filename_base(decoder->path), decoder->offset, decoder->damage);
     if (decoder->is_cut && !reader_bad_record(parser->reader, 0, true, error))
         return false;
-    return parser->ended || reader_note_unfinished_rank(parser->reader, error);
+    return parser->ended ||
+           reader_note_unfinished_rank(parser->reader, parser->rank, parser->alive, error);
 }

@@ -25,6 +25,7 @@ struct TableParser {
     Field present[FIELD_COUNT]; /* those that have a column */
     size_t present_count;
     bool awaits_end; /* a "# alive" has come, and no "# end" after it */
+    Nanos heartbeat; /* if so, its time, or NANOS_NEVER */
     uint64_t row_count, short_row_count;
     DecimalSurvey survey;
     SizesVerdict sizes;
@@ -121,7 +122,16 @@ static void infer_decimal(RecordRules *rules, char mark, Field field) {
 static bool check_recording_ended(TableParser *table, Error *error) {
     bool ended = !table->awaits_end;
     table->awaits_end = false;
-    return ended || reader_note_unfinished_rank(table->rules.reader, error);
+    return ended ||
+           reader_note_unfinished_rank(table->rules.reader, RANK_NONE, table->heartbeat, error);
+}
+
+static void take_heartbeat(TableParser *table, Span comment) {
+    Span key;
+    span_next_field(&comment, ':', &key);
+    table->awaits_end = true;
+    if (!number_parse_integer(span_trim(comment), -NANOS_LIMIT, NANOS_LIMIT, &table->heartbeat))
+        table->heartbeat = NANOS_NEVER;
 }
 
 /* Where sizes are lacking, one of these columns may well hold them. */
@@ -377,7 +387,7 @@ static LineVerdict read_any_line(TableParser *table, const Line *line, Error *er
         if (span_is(comment, "end"))
             table->awaits_end = false;
         else if (span_starts_with(comment, "alive:"))
-            table->awaits_end = true;
+            take_heartbeat(table, comment);
         LineVerdict verdict = table_comment_apply(&table->rules, comment, line->number, error);
         if (verdict == LINE_FATAL && line->unfinished)
             return LINE_BAD; /* as "# machine: ips" */

@@ -169,6 +169,8 @@ bool totals_find(PassRunner *runner, const RecordCounts *counts, const Streams *
     info->message_count = matches->count;
     if (matches->count >= SENDS_THAT_SHOW_NO_RECEIVES && counts->by_kind[EVENT_RECV] == 0)
         info->flags |= TRACE_NO_RECEIVES;
+    if (anomalies_total(anomalies, ANOMALY_ENDS_WAITING).count > 0)
+        info->flags |= TRACE_ENDS_BLOCKED;
 
     Health *health = &info->health;
     health->unmatched_sends = anomalies_total(anomalies, ANOMALY_UNMATCHED_SEND).count;
