@@ -50,7 +50,7 @@ LIBRARIES += otf2
 FEATURES += -DSEECUBE_WITH_OTF2
 endif
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -liberty -lm -pthread
+LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -liberty -lscotch -lm -pthread
 
 # The C files in some folders, at any depth.
 sources = $(sort $(shell find $(1) -name '*.c'))

@@ -361,6 +361,18 @@ bool placement_build(const PlacementRequest *request, Placement *placement, Erro
     return ok;
 }
 
+bool placement_from_nodes(const Placement *like, const NodeId *node_of, Placement *placement,
+                          Error *error) {
+    *placement = (Placement){network_retain(like->network), like->rank_count,
+                             memory_new(like->rank_count, sizeof *node_of, error)};
+    if (placement->node_of)
+        memcpy(placement->node_of, node_of, like->rank_count * sizeof *node_of);
+    if (placement->node_of && list_ranks_by_node(placement, error))
+        return true;
+    placement_free(placement);
+    return false;
+}
+
 void placement_free(Placement *placement) {
     if (!placement)
         return;

@@ -43,6 +43,10 @@ typedef struct {
 bool placement_is_path(const char *text);
 
 bool placement_build(const PlacementRequest *request, Placement *placement, Error *error);
+
+/* The same ranks on the same network, but on the nodes that `node_of` gives. It is copied. */
+bool placement_from_nodes(const Placement *like, const NodeId *node_of, Placement *placement,
+                          Error *error);
 void placement_free(Placement *placement);
 
 /* The front end is at node_count, one past the network's last node. */

@@ -19,6 +19,7 @@ build    essential libarchive-dev            library  libarchive
 build    essential libxxhash-dev             library  libxxhash
 build    essential libdw-dev                 library  libdw
 build    essential libiberty-dev             header   libiberty/demangle.h
+build    essential libscotch-dev             header   scotch/scotch.h
 window   essential libx11-dev                library  x11
 window   essential libxext-dev               library  xext
 window   essential libxt-dev                 library  xt
