@@ -70,6 +70,15 @@ Replay *command_open_replay(const Invocation *invocation, Error *error) {
     return replay;
 }
 
+Replay *command_open_at_moment(Invocation *invocation, Error *error) {
+    Replay *replay = command_open_replay(invocation, error);
+    if (!replay || settings_find_round(&invocation->settings, replay->indexed->index,
+                                       invocation->progress, error))
+        return replay;
+    replay_close(replay);
+    return NULL;
+}
+
 Versus *command_open_versus(const Invocation *invocation, const Replay *replay, Error *error) {
     Versus *versus = versus_open(replay->trace, replay->title, &invocation->settings,
                                  invocation->progress, error);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "formats/filename.h"
+#include "settings/scenes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,9 +20,11 @@ size_t options_of_command(const Command *command, Option options[MOST_OPTIONS]) 
     size_t count = 0;
     for (; count < command->option_count; count++)
         options[count] = command->options[count];
-    if (command->settings)
+    if (command->settings) {
         options[count++] =
             (Option){"config", 0, "FILE", "apply a settings file; options win over it"};
+        options[count++] = (Option){"scene", 0, "NAME", "apply this scene of that file"};
+    }
     for (size_t i = 0; i < settings_key_count() && count < MOST_OPTIONS; i++) {
         const SettingsKey *key = settings_key_at(i);
         if (key->group & command->settings)
@@ -95,24 +98,73 @@ static bool take_arguments(ArgumentParser *parser, Error *error) {
         else if (!take_toolkit_option(parser) && !take_option(parser, error))
             return false;
     }
+    return invocation->command->inputs != INPUTS_NONE || invocation->inputs.count == 0 ||
+           FAIL_USAGE(error, "unexpected argument '%s'", invocation->words[0]);
+}
+
+static bool takes_traces(const Command *command) {
+    return command->settings &&
+           (command->inputs == INPUTS_OPTIONAL || command->inputs == INPUTS_REQUIRED);
+}
+
+/* With no trace on the command line, that of the settings is the input. */
+static bool settle_inputs(Invocation *invocation, Error *error) {
+    Settings *settings = &invocation->settings;
+    InputPaths given = invocation->inputs;
+    if (takes_traces(invocation->command) && given.count > 0)
+        return settings_set_traces(settings, given.paths, given.count, error);
+    if (takes_traces(invocation->command) && settings->trace_count > 0) {
+        const char **words = memory_new(settings->trace_count + 1, sizeof *words, error);
+        if (!words)
+            return false;
+        memcpy((void *)words, (void *)settings->traces, settings->trace_count * sizeof *words);
+        free((void *)invocation->words);
+        invocation->inputs = (InputPaths){invocation->words = words, settings->trace_count};
+        invocation->inputs_from_settings = true;
+    }
     InputRule rule = invocation->command->inputs;
-    if (rule == INPUTS_NONE && invocation->inputs.count > 0)
-        return FAIL_USAGE(error, "unexpected argument '%s'", invocation->words[0]);
     if (rule >= INPUTS_REQUIRED && invocation->inputs.count == 0)
         return FAIL_USAGE(error, "usage: seecube %s %s", invocation->command->name,
                           invocation->command->arguments);
     return true;
 }
 
-/* The settings file is applied first, and then the options in the order of the table of keys. */
+/* A settings file may stand in place of a trace. */
+static const char *take_settings_file(const ArgumentParser *parser) {
+    Invocation *invocation = parser->invocation;
+    const char *path = parser->values[invocation->command->option_count];
+    if (path || !takes_traces(invocation->command) || invocation->inputs.count != 1 ||
+        !settings_is_file_name(invocation->words[0]))
+        return path;
+    path = invocation->words[0];
+    invocation->words[0] = NULL;
+    invocation->inputs.count = 0;
+    return path;
+}
+
+static bool apply_scene(Invocation *invocation, const char *name, Error *error) {
+    Settings *settings = &invocation->settings;
+    size_t position = 0;
+    if (name && !scenes_find(settings, name, &position, error)) {
+        error_prefix(error, "--scene");
+        return false;
+    }
+    bool needs_one = takes_traces(invocation->command) && invocation->inputs.count == 0 &&
+                     settings_begin_with_scene(settings);
+    return !(name || needs_one) || scenes_apply(settings, position, error);
+}
+
+/* The settings file is applied first, then its scene, and then the options in the order of the
+ * table of keys. */
 static bool apply_settings(const ArgumentParser *parser, Error *error) {
     Invocation *invocation = parser->invocation;
     Settings *settings = &invocation->settings;
     size_t config = invocation->command->option_count;
-    if (!settings_init(settings, error) ||
-        (parser->values[config] && !settings_load(settings, parser->values[config], error)))
+    const char *file = take_settings_file(parser);
+    if (!settings_init(settings, error) || (file && !settings_load(settings, file, error)) ||
+        !apply_scene(invocation, parser->values[config + 1], error))
         return false;
-    for (size_t i = config + 1; i < parser->option_count; i++) {
+    for (size_t i = config + 2; i < parser->option_count; i++) {
         const char *key = parser->options[i].name, *value = parser->values[i];
         if (value && strcmp(key, "view") == 0 && strcmp(value, "list") == 0) {
             invocation->list_views = true;
@@ -138,7 +190,7 @@ bool options_parse(Invocation *invocation, char *program, int count, char **argu
     if (!take_arguments(&parser, error))
         return false;
     memcpy(invocation->values, parser.values, invocation->command->option_count * sizeof(char *));
-    return apply_settings(&parser, error);
+    return apply_settings(&parser, error) && settle_inputs(invocation, error);
 }
 
 void options_free(Invocation *invocation) {

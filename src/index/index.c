@@ -6,6 +6,7 @@
 #include "index/pair_index.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -77,6 +78,9 @@ Index *index_open(const Trace *trace, const Model *model, const Progress *progre
 void index_close(Index *index) {
     if (!index)
         return;
+    for (KeptResult *kept = index->results; kept < index->results + RESULT_KIND_COUNT; kept++)
+        if (kept->result)
+            kept->release(kept->result);
     pair_index_free(index->pairs);
     storage_views_close(&index->views);
     scratch_free(&index->built);
@@ -122,6 +126,21 @@ bool index_prepare_pairs(const Index *index, const Progress *progress, Error *er
     bool ok = pair_index_lock(index, progress, error);
     pair_index_unlock(index);
     return ok;
+}
+
+const void *index_result(const Index *index, ResultKind kind) {
+    return index->results[kind].result;
+}
+
+const void *index_keep_result(const Index *index, ResultKind kind, void *result,
+                              void (*release)(void *result)) {
+    KeptResult *kept = (KeptResult *)&index->results[kind];
+    void *earlier = NULL;
+    if (atomic_compare_exchange_strong(&kept->result, &earlier, result))
+        kept->release = release;
+    else
+        release(result);
+    return kept->result;
 }
 
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,

@@ -49,6 +49,16 @@ static inline bool index_can_answer(const Index *index, ParameterId parameter) {
     return parameter_get(parameter)->object != OBJECT_PAIR || index_pairs_are_ready(index);
 }
 
+/* Results of analyses that pictures need in every frame. An index keeps them until it is closed. */
+typedef enum { RESULT_ROUNDS, RESULT_WAIT_GRAPH, RESULT_KIND_COUNT } ResultKind;
+
+/* NULL until one has been kept. */
+const void *index_result(const Index *index, ResultKind kind);
+
+/* Takes ownership of `result`, and returns what is kept: another thread's, if that came first. */
+const void *index_keep_result(const Index *index, ResultKind kind, void *result,
+                              void (*release)(void *result));
+
 bool index_distribution(const Index *index, ParameterId parameter, Distribution *distribution,
                         Error *error);
 

@@ -3,8 +3,14 @@
 #define SEECUBE_INDEX_INDEX_PARTS_H
 
 #include "index/format/storage.h"
+#include "index/index.h"
 
 typedef struct PairIndex PairIndex;
+
+typedef struct {
+    _Atomic(void *) result;
+    void (*release)(void *result);
+} KeptResult;
 
 typedef struct Index {
     const Trace *trace;
@@ -20,6 +26,7 @@ typedef struct Index {
 
     uint64_t fingerprint;
     PairIndex *pairs;
+    KeptResult results[RESULT_KIND_COUNT]; /* the only fields that change once it is open */
 } Index;
 
 /* Call it once `storage` and `trailer` are set. */

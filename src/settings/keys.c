@@ -5,6 +5,7 @@
 #include "draw/canvas.h"
 #include "network/bandwidth.h"
 #include "network/topology.h"
+#include "settings/scenes.h"
 #include "settings/selection.h"
 #include "text/choice.h"
 #include "text/notation.h"
@@ -37,6 +38,28 @@ static bool parse_time(void *field, const char *value, Error *error) {
         return time_spec_parse(span_of(value), field, error);
     *(TimeSpec *)field = (TimeSpec){0};
     return true;
+}
+
+/* Of a time and a round, the one that is given later wins. */
+static bool parse_moment(void *field, const char *value, Error *error) {
+    Settings *settings = (void *)((char *)field - offsetof(Settings, at));
+    if (!parse_time(field, value, error))
+        return false;
+    settings->round = value[0] ? 0 : settings->round;
+    return true;
+}
+
+static bool parse_round(void *field, const char *value, Error *error) {
+    int64_t number = 0;
+    if (value[0] && !notation_parse_integer(span_of(value), 1, UINT32_MAX, &number, error))
+        return FAIL_USAGE(error, "'%.80s' is not the number of a round; the first is 1", value);
+    *(uint32_t *)field = (uint32_t)number;
+    return true;
+}
+
+static void format_round(const void *field, SettingText *text) {
+    uint32_t number = *(const uint32_t *)field;
+    show(text, number ? number_exact(number).text : "", "", "");
 }
 
 static bool parse_length(void *field, const char *value, Error *error) {
@@ -355,9 +378,11 @@ static const Setting table[] = {
      "", TYPE(parse_latency, format_time), IN_SETTINGS(versus.latency)},
 
     {{"at", "TIME", "the moment to show", SETTINGS_TIME},
-     "", TYPE(parse_time, format_time), IN_SETTINGS(at)},
+     "", TYPE(parse_moment, format_time), IN_SETTINGS(at)},
     {{"window", "TIME", "rates and fractions are over this long; 1% unless set", SETTINGS_TIME},
      "", TYPE(parse_length, format_time), IN_SETTINGS(window)},
+    {{"round", "N", "show this round of the algorithm, in place of a time and a window", SETTINGS_TIME},
+     "", TYPE(parse_round, format_round), IN_SETTINGS(round)},
 
     {{"view", "V[,V]", "the views, each with its own keys if need be: torus:node=queue", SETTINGS_PICTURE},
      "", TYPE(parse_views, NULL), 0},
@@ -401,6 +426,8 @@ static const Setting table[] = {
      "no", TYPE(parse_flag, format_flag), IN_SETTINGS(loop)},
     {{"break", "TESTS", "stop play at these conditions, as 'node.queue > 10; tag == 3'", SETTINGS_PLAY},
      "", TYPE(parse_text, format_text), IN_SETTINGS(breakpoints)},
+    {{"full-screen", NULL, "fill the screen with the picture, and hide the controls", SETTINGS_PLAY},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(full_screen)},
 
     {{"node", "P", "the parameter that colours nodes", SETTINGS_VIEW},
      "node.activity", TYPE(parse_node, format_parameter), IN_VIEW(node), VIEW_USES_NODE},
@@ -489,6 +516,9 @@ bool settings_copy(Settings *copy, const Settings *settings, Error *error) {
     *copy = *settings;
     copy->views = NULL;
     copy->view_count = copy->view_capacity = 0;
+    copy->traces = NULL;
+    copy->scenes = NULL;
+    copy->trace_count = copy->scene_count = copy->scene_capacity = 0;
     copy->scheme = scheme_copy(settings->scheme, error);
     bool ok = copy->scheme != NULL;
     for (size_t i = 0; i < COUNT_OF(table); i++) {
@@ -501,6 +531,11 @@ bool settings_copy(Settings *copy, const Settings *settings, Error *error) {
     }
     for (size_t i = 0; ok && i < settings->view_count; i++)
         ok = settings_add_view(copy, settings->views[i], error);
+    ok = ok && settings_set_traces(copy, (const char *const *)settings->traces,
+                                   settings->trace_count, error);
+    for (size_t i = 0; ok && i < settings->scene_count; i++)
+        ok = scenes_insert(copy, i, settings->scenes[i].name, &settings->scenes[i].settings, error);
+    copy->scene_shown = settings->scene_shown;
     if (!ok)
         settings_free(copy);
     return ok;
@@ -510,6 +545,11 @@ void settings_free(Settings *settings) {
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (text_field(settings, &table[i]))
             free(*text_field(settings, &table[i]));
+    while (settings->scene_count > 0)
+        scenes_remove(settings, settings->scene_count - 1);
+    free(settings->scenes);
+    Error ignored; /* nothing is allocated */
+    settings_set_traces(settings, NULL, 0, &ignored);
     free(settings->views);
     scheme_free(settings->scheme);
     *settings = (Settings){0};

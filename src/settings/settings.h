@@ -25,7 +25,9 @@ typedef struct {
 
 /* It owns all that it points to. */
 typedef struct {
-    /* How traces are read. */
+    /* Which trace is read, if the command line names none, and how. */
+    char **traces; /* the paths of its files or folders */
+    size_t trace_count;
     bool keep_clocks;
     bool lenient;
     char *description; /* the path of a trace description, or NULL */
@@ -40,6 +42,7 @@ typedef struct {
     bool scheme_is_chosen;       /* by an option or a file, even if it is the default one */
     TimeSpec at;                 /* the time to show; unset: a busy moment */
     TimeSpec window;             /* the averaging window; unset: 1/100 of the trace */
+    uint32_t round;              /* the round to show, from 1, in place of those two; or 0 */
     TimeSpec zoom_from, zoom_to; /* the range on time axes and of the loop; unset: all */
     int width, height;           /* of exported pictures, in pixels */
     double text_scale;
@@ -51,11 +54,28 @@ typedef struct {
     Nanos speed; /* trace time in a second of play; 0 plays the whole in ten seconds */
     bool loop;
     char *breakpoints; /* conditions separated by semicolons, or NULL */
+    bool full_screen;
+
+    /* The talk: see scenes.h. */
+    struct NamedScene *scenes;
+    size_t scene_count, scene_capacity;
+    size_t scene_shown; /* the number of the one that was last applied, from 1; or 0 */
+
+    /* Set by settings_find_round. They mean nothing while `round` is 0. */
+    size_t round_count;
+    Nanos round_window;
 } Settings;
 
 bool settings_init(Settings *settings, Error *error);
 bool settings_copy(Settings *copy, const Settings *settings, Error *error);
 void settings_free(Settings *settings);
+
+/* The paths are copied. The settings are unchanged on failure. */
+bool settings_set_traces(Settings *settings, const char *const *paths, size_t count, Error *error);
+
+/* Moves to `settings` what lasts from scene to scene: the scenes themselves, full screen, and the
+ * sizes of text and pictures. `former` gets the scenes that `settings` had. */
+void settings_take_talk(Settings *settings, Settings *former);
 
 bool settings_add_view(Settings *settings, ViewSpec view, Error *error);
 void settings_remove_view(Settings *settings, size_t position);
@@ -88,9 +108,25 @@ bool settings_set(Settings *settings, const char *key, const char *value, Error 
 /* The same for one view, with a key of SETTINGS_VIEW. */
 bool settings_set_view(ViewSpec *view, const char *key, const char *value, Error *error);
 
+/* Whether a path that is given in place of a trace is taken for a settings file. */
+bool settings_is_file_name(const char *path);
+
+/* Whether only the scenes name a trace, so that the first is shown at once. */
+static inline bool settings_begin_with_scene(const Settings *settings) {
+    return settings->trace_count == 0 && settings->scene_count > 0;
+}
+
 /* Applies a file on top of the settings. They are unchanged on failure. */
 bool settings_load(Settings *settings, const char *path, Error *error);
 bool settings_save(const Settings *settings, const char *path, Error *error);
+
+/* If the settings name a round, sets their time to it, and the averaging window to its length. That
+ * may read the whole trace. A round that the trace lacks is a usage error. */
+bool settings_find_round(Settings *settings, const Index *index, const Progress *progress,
+                         Error *error);
+
+/* "round 3 of 6" after settings_find_round, or "". */
+ShortText settings_round_text(const Settings *settings);
 
 /* The time to show, the averaging window and the zoomed range, with defaults and percentages
  * resolved for this index's trace. */

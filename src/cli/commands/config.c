@@ -15,9 +15,9 @@ static bool run(Invocation *invocation, Error *error) {
 
 const Command config_command = {
     .name = "config",
-    .arguments = "[--write FILE]",
+    .arguments = "[TRACE] [--write FILE]",
     .summary = "Write the settings, commented: the defaults, changed by any options.",
-    .inputs = INPUTS_NONE,
+    .inputs = INPUTS_OPTIONAL,
     .options = options,
     .option_count = COUNT_OF(options),
     .settings = SETTINGS_ALL,

@@ -12,7 +12,7 @@ static const Option options[] = {
 
 static bool run(Invocation *invocation, Error *error) {
     const char *follow = invocation->values[OPTION_FOLLOW];
-    if (follow && (!follow[0] || invocation->inputs.count > 0))
+    if (follow && (!follow[0] || (invocation->inputs.count > 0 && !invocation->inputs_from_settings)))
         return FAIL_USAGE(error, "--follow takes one folder, and no other trace");
     if (follow && invocation->settings.description)
         return FAIL_USAGE(error, "only tables can be followed, so --follow takes no description");
