@@ -96,7 +96,7 @@ static bool run(Invocation *invocation, Error *error) {
         !command_integer(invocation, OPTION_FPS, 1, MOST_FRAME_RATE, &rate, error) ||
         !export_check_path(path, (uint32_t)frames, error))
         return false;
-    Replay *replay = command_open_replay(invocation, error);
+    Replay *replay = command_open_at_moment(invocation, error);
     if (!replay)
         return false;
 

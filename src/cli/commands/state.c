@@ -50,7 +50,7 @@ static bool parse_columns(StateTable *table, const char *text, Error *error) {
 static bool parse_times(StateTable *table, const Invocation *invocation, Error *error) {
     const char *every = invocation->values[OPTION_EVERY];
     if (!every)
-        return invocation->settings.at.kind != TIME_UNSET ||
+        return invocation->settings.at.kind != TIME_UNSET || invocation->settings.round > 0 ||
                FAIL_USAGE(error, "give --at TIME, or --every STEP for the whole trace");
     if (!time_spec_parse(span_of(every), &table->every, error)) {
         error_prefix(error, "--every");
@@ -209,7 +209,7 @@ static bool run(Invocation *invocation, Error *error) {
     if (!parse_columns(&table, invocation->values[OPTION_PARAM], error) ||
         !parse_times(&table, invocation, error))
         return false;
-    Replay *replay = command_open_replay(invocation, error);
+    Replay *replay = command_open_at_moment(invocation, error);
     if (!replay)
         return false;
     table.names = trace_info(replay->trace)->names;
