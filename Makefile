@@ -43,14 +43,15 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wundef -Wvla -Wwrite-strings \
 	-Wno-missing-field-initializers $(if $(STRICT),-Werror)
 
-LIBRARIES := libpng freetype2 fontconfig zlib libarchive libxxhash libdw
+# Of pangocairo only the headers are used here: --as-needed drops it, and it is loaded for a PDF.
+LIBRARIES := libpng freetype2 fontconfig pangocairo zlib libarchive libxxhash libdw
 OTF2 ?= $(shell pkg-config --exists otf2 2>/dev/null && echo yes)
 ifeq ($(OTF2),yes)
 LIBRARIES += otf2
 FEATURES += -DSEECUBE_WITH_OTF2
 endif
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -liberty -lscotch -lm -pthread
+LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -liberty -lscotch -ldl -lm -pthread
 
 # The C files in some folders, at any depth.
 sources = $(sort $(shell find $(1) -name '*.c'))

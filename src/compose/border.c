@@ -12,6 +12,10 @@
 /* Pixels at scale 1. */
 enum {
     SIDE_MARGIN = 16,
+    COLUMN_MARGIN = 5, /* of a figure no wider than WIDEST_COLUMN */
+    WIDEST_COLUMN = 500,
+    TITLE_TOP = 8,
+    HEADER_SPACE = 14,
     HEADER_HEIGHT = 44,
     NOTE_SIZE = 11,
     NOTE_LINE = 16,
@@ -93,63 +97,8 @@ static void write_title_and_note(Border *border, const Frame *frame) {
         return;
     memcpy(left, border->note, sizeof left);
     border->note[0] = '\0';
-    text_append(border->note, sizeof border->note, "Left: %s.   Right: %s.", left, right);
-}
-
-static void divide(Border *border, Typeface *typeface, int width, int height) {
-    int side = scaled(border, SIDE_MARGIN), inner = GREATER(width - 2 * side, 1);
-    size_t count = border->parameter_count;
-    size_t fitting = (size_t)GREATER(1, inner / scaled(border, NARROWEST_LEGEND + LEGEND_SPACE));
-    size_t rows = (count + fitting - 1) / fitting;
-    border->legends_across = rows ? (count + rows - 1) / rows : 1;
-
-    /* Breaking between words wastes a little of each line. */
-    TextStyle style = {.size = NOTE_SIZE * border->scale};
-    double lines = typeface_width(typeface, &style, border->note) / inner;
-    lines = lines <= 1 ? 1 : fmin(ceil(lines * 1.12), MOST_NOTE_LINES);
-    int notes = scaled(border, NOTE_LINE * lines + 8);
-    int legends = (int)rows * (legend_height(border->scale) + scaled(border, 4));
-    int header = scaled(border, HEADER_HEIGHT), space = scaled(border, 6);
-
-    border->header = (Box){side, 0, inner, header};
-    border->notes = (Box){side, height - notes, inner, notes};
-    border->legends = (Box){side, height - notes - legends, inner, legends};
-    border->views =
-        (Box){side, header + space, inner, GREATER(border->legends.y - header - 3 * space, 0)};
-}
-
-void border_plan(Border *border, const FrameContext *context, int width, int height) {
-    *border = (Border){0};
-    list_parameters(border, context->frame);
-    write_title_and_note(border, context->frame);
-
-    /* Text grows with the picture, but shrinks if the views would get less than half of its
-     * height. */
-    double growth = fmin(width / 1280.0, height / 800.0);
-    growth = growth > 1 ? pow(growth, 0.9) : fmax(sqrt(growth), 0.85);
-    double requested = context->frame->text_scale > 0 ? context->frame->text_scale : 1;
-    border->scale = fmax(0.5, fmin(requested * growth, width / 400.0));
-    divide(border, context->typeface, width, height);
-    while (border->views.height < height / 2 && border->scale > 0.7) {
-        border->scale *= 0.95;
-        divide(border, context->typeface, width, height);
-    }
-
-    /* A thumbnail is better off with its views than with their legends. */
-    if (border->views.height < height / 3) {
-        border->parameter_count = 0;
-        divide(border, context->typeface, width, height);
-    }
-}
-
-uint64_t border_key(const Border *border, const FrameContext *context) {
-    const Frame *frame = context->frame;
-    const uint64_t sources[] = {context->source, scheme_fingerprint(frame->scheme),
-                                (uint64_t)sampler_window(frame->sampler)};
-    uint64_t key = key_with(0, sources, sizeof sources);
-    key = key_with(key, border->parameters, border->parameter_count * sizeof *border->parameters);
-    key = key_with(key, border->note, strlen(border->note));
-    return key_with(key, border->title, strlen(border->title));
+    text_append(border->note, sizeof border->note, "%s: %s.   %s: %s.",
+                frame->stacked ? "Top" : "Left", left, frame->stacked ? "Bottom" : "Right", right);
 }
 
 typedef struct {
@@ -164,16 +113,123 @@ static ClockText clock_at(const Border *border, const FrameContext *context, Nan
     step = GREATER(step, 1);
     ClockText clock = {
         .now = nanos_clock(time, range.to, step),
-        .now_style = {TITLE_SIZE * context->scale, context->theme->text, ALIGN_RIGHT, true},
-        .whole_style = {DETAIL_SIZE * context->scale, context->theme->faint_text, ALIGN_RIGHT},
+        .now_style = {TITLE_SIZE * border->scale, context->theme->text, ALIGN_RIGHT, true},
+        .whole_style = {DETAIL_SIZE * border->scale, context->theme->faint_text, ALIGN_RIGHT},
     };
     text_append(clock.whole, sizeof clock.whole, "  of %s",
                 nanos_clock(border->duration, range.to, step).text);
     return clock;
 }
 
+/* The width that the clock takes from the header's line. */
+static double clock_width(const Border *border, const FrameContext *context) {
+    if (context->frame->no_clock)
+        return 0;
+    ClockText clock = clock_at(border, context, border->end);
+    return typeface_width(context->typeface, &clock.whole_style, clock.whole) +
+           typeface_width(context->typeface, &clock.now_style, clock.now.text) +
+           HEADER_SPACE * border->scale;
+}
+
+static TextStyle title_style(const Border *border, const FrameContext *context, double room) {
+    return (TextStyle){TITLE_SIZE * border->scale, context->theme->text, ALIGN_LEFT, true, room};
+}
+
+static int wrapped_height(Typeface *typeface, const TextStyle *style, const char *text) {
+    return (int)typeface_draw_wrapped(typeface, &(Canvas){0}, (Point){0}, style, text);
+}
+
+/* The title of a figure, and any that the user wrote, is shown whole. */
+static bool shows_whole_title(const Frame *frame) {
+    return frame->scale > 0 || frame->heading;
+}
+
+static int plan_header(Border *border, const FrameContext *context, int inner) {
+    const Frame *frame = context->frame;
+    TextStyle line = title_style(border, context, 0), wrapped = title_style(border, context, inner);
+    border->title_height = 0;
+    if (frame->no_header)
+        return 0;
+    if (!shows_whole_title(frame) || typeface_width(context->typeface, &line, border->title) <=
+                                         inner - clock_width(border, context))
+        return scaled(border, HEADER_HEIGHT);
+    border->title_height = wrapped_height(context->typeface, &wrapped, border->title);
+    bool has_line = !frame->no_clock || !frame->versus.sampler;
+    return border->title_height +
+           scaled(border, has_line ? HEADER_HEIGHT - TITLE_TOP : 2 * TITLE_TOP);
+}
+
+static void divide(Border *border, const FrameContext *context, int width, int height) {
+    Typeface *typeface = context->typeface;
+    bool is_figure = context->frame->scale > 0;
+    bool is_column = is_figure && width <= scaled(border, WIDEST_COLUMN);
+    int side = scaled(border, is_column ? COLUMN_MARGIN : SIDE_MARGIN),
+        inner = GREATER(width - 2 * side, 1);
+    size_t count = border->parameter_count;
+    size_t fitting = (size_t)GREATER(1, inner / scaled(border, NARROWEST_LEGEND + LEGEND_SPACE));
+    size_t rows = (count + fitting - 1) / fitting;
+    border->legends_across = rows ? (count + rows - 1) / rows : 1;
+
+    /* Breaking between words wastes a little of each line. */
+    TextStyle style = {.size = NOTE_SIZE * border->scale};
+    double lines = typeface_width(typeface, &style, border->note) / inner;
+    lines = lines <= 1 ? 1 : fmin(ceil(lines * 1.12), MOST_NOTE_LINES);
+    int notes = scaled(border, NOTE_LINE * lines + 8);
+    style.most_width = inner;
+    if (is_figure)
+        notes = wrapped_height(typeface, &style, border->note) + scaled(border, 6);
+    int legends = (int)rows * (legend_height(border->scale) + scaled(border, 4));
+    int header = plan_header(border, context, inner), space = scaled(border, 6);
+
+    border->header = (Box){side, 0, inner, header};
+    border->notes = (Box){side, height - notes, inner, notes};
+    border->legends = (Box){side, height - notes - legends, inner, legends};
+    border->views =
+        (Box){side, header + space, inner, GREATER(border->legends.y - header - 3 * space, 0)};
+}
+
+void border_plan(Border *border, const FrameContext *context, int width, int height) {
+    *border = (Border){0};
+    list_parameters(border, context->frame);
+    write_title_and_note(border, context->frame);
+    if (context->frame->heading)
+        utf8_clean(span_of(context->frame->heading), border->title, sizeof border->title);
+
+    /* Text grows with the picture, but shrinks if the views would get less than half of its
+     * height. */
+    double growth = fmin(width / 1280.0, height / 800.0);
+    growth = growth > 1 ? pow(growth, 0.9) : fmax(sqrt(growth), 0.85);
+    double requested = context->frame->text_scale > 0 ? context->frame->text_scale : 1;
+    border->scale = fmax(0.5, fmin(requested * growth, width / 400.0));
+    if (context->frame->scale > 0)
+        border->scale = context->frame->scale;
+    divide(border, context, width, height);
+    while (context->frame->scale == 0 && border->views.height < height / 2 && border->scale > 0.7) {
+        border->scale *= 0.95;
+        divide(border, context, width, height);
+    }
+
+    /* A thumbnail is better off with its views than with their legends. */
+    if (border->views.height < height / 3) {
+        border->parameter_count = 0;
+        divide(border, context, width, height);
+    }
+}
+
+uint64_t border_key(const Border *border, const FrameContext *context) {
+    const Frame *frame = context->frame;
+    const uint64_t sources[] = {context->source, scheme_fingerprint(frame->scheme),
+                                (uint64_t)sampler_window(frame->sampler), frame->no_clock,
+                                shows_whole_title(frame)};
+    uint64_t key = key_with(0, sources, sizeof sources);
+    key = key_with(key, border->parameters, border->parameter_count * sizeof *border->parameters);
+    key = key_with(key, border->note, strlen(border->note));
+    return key_with(key, border->title, strlen(border->title));
+}
+
 static Point header_end(const Border *border) {
-    return (Point){border->header.x + border->header.width, border->header.height * 0.52};
+    double below = scaled(border, HEADER_HEIGHT) * (border->title_height ? 0.36 : 0.48);
+    return (Point){border->header.x + border->header.width, border->header.height - below};
 }
 
 static Box progress_track(const Border *border) {
@@ -197,18 +253,25 @@ static void draw_header(const Border *border, const FrameContext *context, Canva
     Typeface *typeface = context->typeface;
     ClockText clock = clock_at(border, context, border->end);
     Point end = header_end(border), at = {border->header.x, end.y};
-    double space = 14 * context->scale;
-    end.x -= typeface_draw(typeface, canvas, end, &clock.whole_style, clock.whole);
-    end.x -= typeface_width(typeface, &clock.now_style, clock.now.text) + space;
+    double space = HEADER_SPACE * context->scale;
+    if (!context->frame->no_clock)
+        typeface_draw(typeface, canvas, end, &clock.whole_style, clock.whole);
+    end.x -= clock_width(border, context);
 
     uint32_t nodes = placement->network->node_count;
     char network[200] = "";
     bool alone = !context->frame->versus.sampler; /* else the banners name the networks */
     text_append(network, sizeof network, "%s", alone ? placement->network->title.text : "");
     TextStyle detail = {DETAIL_SIZE * context->scale, context->theme->faint_text};
-    TextStyle title = {TITLE_SIZE * context->scale, context->theme->text, ALIGN_LEFT, true};
-    title.most_width = end.x - at.x - typeface_width(typeface, &detail, network) - space;
-    if (border->title[0] && title.most_width > 2 * space)
+    TextStyle title = title_style(border, context, border->header.width);
+    bool whole = shows_whole_title(context->frame);
+    if (!whole)
+        title.most_width = end.x - at.x - typeface_width(typeface, &detail, network) - space;
+    if (border->title_height)
+        typeface_draw_wrapped(typeface, canvas,
+                              (Point){at.x, TITLE_TOP * context->scale + 0.7 * title.size}, &title,
+                              border->title);
+    else if (border->title[0] && title.most_width > 2 * space)
         at.x += typeface_draw(typeface, canvas, at, &title, border->title) + space;
 
     size_t brief = strlen(network);
@@ -224,11 +287,14 @@ static void draw_header(const Border *border, const FrameContext *context, Canva
     if (!alone || at.x + typeface_width(typeface, &detail, network) > end.x)
         network[brief] = '\0';
     detail.most_width = fmax(1, end.x - at.x + 1);
-    typeface_draw(typeface, canvas, at, &detail, network);
+    if (!whole || typeface_width(typeface, &(TextStyle){detail.size}, network) <= detail.most_width)
+        typeface_draw(typeface, canvas, at, &detail, network);
     canvas_fill_box(canvas, progress_track(border), context->theme->rule, 0.6);
 }
 
 void border_draw_clock(const Border *border, const FrameContext *context, Canvas *canvas) {
+    if (context->frame->no_header || context->frame->no_clock)
+        return;
     Nanos time = sampler_time(context->frame->sampler);
     ClockText clock = clock_at(border, context, time);
     Point at = header_end(border);
@@ -283,7 +349,8 @@ bool border_draw_static(const Border *border, const FrameContext *context, Canva
     Rgb background = context->theme->background;
     canvas_fill_box(canvas, (Box){0, 0, canvas->width, border->views.y}, background, 1);
     canvas_fill_box(canvas, (Box){0, below, canvas->width, canvas->height - below}, background, 1);
-    draw_header(border, context, canvas);
+    if (!context->frame->no_header)
+        draw_header(border, context, canvas);
 
     Box row = border->legends;
     row.height = legend_height(border->scale);

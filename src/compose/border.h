@@ -8,6 +8,7 @@
 typedef struct {
     double scale; /* of text and lines, for the whole frame */
     Box header, views, legends, notes;
+    int title_height; /* of a long title's own lines, at the top of the header; or 0 */
     /* The parameters that need a legend, each once. PARAMETER_COUNT stands for the critical
      * path. */
     ParameterId parameters[PARAMETER_COUNT + 1];

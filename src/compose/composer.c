@@ -12,7 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CAPTION_HEIGHT = 24, TILE_SPACE = 24, SIDE_SPACE = 40 }; /* pixels at scale 1 */
+/* Pixels at scale 1. */
+enum { CAPTION_HEIGHT = 24, TILE_SPACE = 24, SIDE_SPACE = 40, STACK_SPACE = 10 };
 
 typedef struct {
     PaletteSet *palettes;
@@ -137,8 +138,12 @@ static void place_sides(Composer *composer, const Frame *frame) {
     double scale = composer->border.scale;
     for (size_t side = 0; side < composer->side_count; side++) {
         Box room = composer->border.views;
-        split_length(&room.x, &room.width, side, composer->side_count,
-                     (int)lround(SIDE_SPACE * scale));
+        if (frame->stacked)
+            split_length(&room.y, &room.height, side, composer->side_count,
+                         (int)lround(STACK_SPACE * scale));
+        else
+            split_length(&room.x, &room.width, side, composer->side_count,
+                         (int)lround(SIDE_SPACE * scale));
         int banner = composer->side_count > 1 ? (int)lround(BANNER_HEIGHT * scale) : 0;
         banner = LESSER(banner, room.height / 2);
         composer->sides[side].banner = (Box){room.x, room.y, room.width, banner};
@@ -259,6 +264,13 @@ bool composer_paint(Composer *composer, const Frame *frame, Canvas *canvas, Erro
     border_draw_clock(&composer->border, contexts, canvas);
     return paint_side(composer, 0, &contexts[0], canvas, error) &&
            (sides == 1 || paint_side(composer, 1, &contexts[1], canvas, error));
+}
+
+int composer_border_height(Composer *composer, const Frame *frame, int width) {
+    FrameContext context = context_of(composer, frame, 0);
+    Border border;
+    border_plan(&border, &context, width, CANVAS_MOST_SIDE);
+    return CANVAS_MOST_SIDE - border.views.height;
 }
 
 const NetworkPart *composer_part(const Composer *composer, const Frame *frame) {

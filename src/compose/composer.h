@@ -17,6 +17,10 @@ void composer_free(Composer *composer);
 /* Paints every pixel. */
 bool composer_paint(Composer *composer, const Frame *frame, Canvas *canvas, Error *error);
 
+/* The pixels of height that all but the views take in a picture this wide, at the frame's `scale`,
+ * which must be set. */
+int composer_border_height(Composer *composer, const Frame *frame, int width);
+
 /* The calls below refer to the last picture painted, and take the frame that it shows. Coordinates
  * are pixels of that picture. */
 

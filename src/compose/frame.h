@@ -34,8 +34,8 @@ typedef struct {
 
     const char *heading; /* in place of the title or of a comparison's result; or NULL */
     bool no_header, no_clock;
-    double
-        scale; /* of text and lines, where 1 gives 13 pixels; 0 follows text_scale and the size */
+    double scale; /* of text and lines, as in FrameContext; 0 follows text_scale and the size */
+    bool stacked; /* the second side is under the first; picking does not know of this */
 } Frame;
 
 #endif

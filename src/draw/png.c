@@ -1,7 +1,5 @@
 #include "draw/png.h"
 
-#include "base/storage/output.h"
-
 #include <errno.h>
 #include <png.h>
 #include <string.h>
@@ -24,7 +22,8 @@ static void on_warning(png_structp png, png_const_charp message) {
     (void)message;
 }
 
-static bool encode(png_structp png, png_infop info, const Canvas *canvas, FILE *stream) {
+static bool encode(png_structp png, png_infop info, const Canvas *canvas, double dpi,
+                   FILE *stream) {
     if (setjmp(png_jmpbuf(png)))
         return false;
     png_init_io(png, stream);
@@ -35,6 +34,9 @@ static bool encode(png_structp png, png_infop info, const Canvas *canvas, FILE *
     png_set_IHDR(png, info, (png_uint_32)canvas->width, (png_uint_32)canvas->height, 8,
                  PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
                  PNG_FILTER_TYPE_BASE);
+    png_uint_32 per_metre = (png_uint_32)lround(dpi / 0.0254);
+    if (per_metre > 0)
+        png_set_pHYs(png, info, per_metre, per_metre, PNG_RESOLUTION_METER);
     png_write_info(png, info);
     png_byte bytes[CANVAS_MOST_SIDE][3];
     for (int y = 0; y < canvas->height; y++) {
@@ -51,23 +53,15 @@ static bool encode(png_structp png, png_infop info, const Canvas *canvas, FILE *
     return true;
 }
 
-bool canvas_write_png(const Canvas *canvas, FILE *stream, const char *name, Error *error) {
+bool canvas_write_png(const Canvas *canvas, double dpi, FILE *stream, const char *name,
+                      Error *error) {
     if (canvas->width > CANVAS_MOST_SIDE)
         return FAIL_AT(error, name, 0, "the picture is over %d pixels wide", CANVAS_MOST_SIDE);
     PngWriter writer = {name, stream, error};
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &writer, on_error, on_warning);
     png_infop info = png ? png_create_info_struct(png) : NULL;
-    bool done = info ? encode(png, info, canvas, stream) : FAIL_AT(error, name, 0, "out of memory");
+    bool done =
+        info ? encode(png, info, canvas, dpi, stream) : FAIL_AT(error, name, 0, "out of memory");
     png_destroy_write_struct(&png, &info);
     return done;
-}
-
-bool canvas_save_png(const Canvas *canvas, const char *path, Error *error) {
-    Output *output = output_open(path, error);
-    if (!output)
-        return false;
-    if (canvas_write_png(canvas, output_stream(output), path, error))
-        return output_commit(output, error);
-    output_discard(output);
-    return false;
 }

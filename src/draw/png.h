@@ -6,10 +6,9 @@
 
 #include <stdio.h>
 
-/* The file appears whole or not at all. */
-bool canvas_save_png(const Canvas *canvas, const char *path, Error *error);
-
-/* The caller closes the stream. `name` is used in error messages. */
-bool canvas_write_png(const Canvas *canvas, FILE *stream, const char *name, Error *error);
+/* `dpi` is the pixels an inch on paper, or 0 for none. The caller closes the stream. `name` is used
+ * in error messages. */
+bool canvas_write_png(const Canvas *canvas, double dpi, FILE *stream, const char *name,
+                      Error *error);
 
 #endif

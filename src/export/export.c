@@ -3,8 +3,9 @@
 #include "analysis/waits/waits.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
-#include "compose/composer.h"
-#include "draw/png.h"
+#include "base/storage/output.h"
+#include "color/light.h"
+#include "compose/names.h"
 #include "export/film.h"
 #include "export/frame_files.h"
 
@@ -15,14 +16,18 @@
 typedef struct {
     Sampler *sampler, *versus;
     Composer *composer;
-    Canvas canvas;
+    PictureFile picture;
 } ExportWorker;
 
 typedef struct {
     const ExportRequest *request;
     const Progress *progress;
-    Nanos chosen_window, window; /* the second is widened to the step between frames */
-    TimeRange range;
+    Timing timing;
+    Nanos window; /* the timing's, widened to the step between frames */
+    SideNames names;
+    Scheme *lightened; /* NULL unless light colours are asked for */
+    PictureFormat format;
+    PictureLayout layout;
     Waits waits[2]; /* by side */
     const CriticalPath *paths[2];
     ExportWorker workers[PARALLEL_MOST_WORKERS];
@@ -39,13 +44,13 @@ typedef struct {
 bool export_check_path(const char *path, uint32_t frame_count, Error *error) {
     if (film_is_named(path))
         return true;
-    const char *dot = strrchr(path, '.');
-    if (dot && !strchr(dot, '/') && !span_is(span_of(dot), ".png"))
-        return FAIL_USAGE(error, "cannot write '%s': the name must end in .png, .mp4 or .gif",
-                          path);
-    if (frame_count > 1 && !frame_files_is_pattern(path))
+    const char *dot = strrchr(path, '.'), *ending = picture_formats[picture_format_of(path)].ending;
+    if (dot && !strchr(dot, '/') && !span_is(span_of(dot), ending))
         return FAIL_USAGE(
-            error, "'%s' has no place for the frame's number; write as frame%%04d.png", path);
+            error, "cannot write '%s': the name must end in .png, .svg, .pdf, .mp4 or .gif", path);
+    if (frame_count > 1 && !frame_files_is_pattern(path))
+        return FAIL_USAGE(error, "'%s' has no place for the frame's number; write as frame%%04d%s",
+                          path, ending);
     return true;
 }
 
@@ -61,8 +66,17 @@ static Nanos frame_time(const ExportRequest *request, size_t number) {
            nanos_scale(times.to - times.from, (int64_t)number, request->frame_count - 1);
 }
 
-/* Never shorter than the step between frames, so that no burst falls between two. */
-static Nanos frame_window(const ExportRequest *request, Nanos window) {
+uint32_t export_film_frames(TimeRange range, Nanos speed, uint32_t frame_rate) {
+    int64_t frames = nanos_scale(range.to - range.from, frame_rate, speed);
+    return (uint32_t)CLAMPED(frames, 1, EXPORT_MOST_FRAMES);
+}
+
+static Timing request_timing(const ExportRequest *request) {
+    return timing_of(request->settings, request->index, versus_index(request->versus));
+}
+
+Nanos export_window(const ExportRequest *request) {
+    Nanos window = request_timing(request).window;
     if (request->frame_count < 2)
         return window;
     Nanos gaps = request->frame_count - 1;
@@ -75,33 +89,42 @@ static bool set_up_worker(ExportWorker *worker, const ExportRequest *request, Er
     worker->composer = worker->sampler ? composer_new(error) : NULL;
     return worker->composer &&
            (!request->versus ||
-            (worker->versus = sampler_new(versus_index(request->versus), error))) &&
-           canvas_create(&worker->canvas, request->settings->width, request->settings->height,
-                         error);
+            (worker->versus = sampler_new(versus_index(request->versus), error)));
+}
+
+static Frame frame_of(const ExportRun *export, const ExportWorker *worker) {
+    const ExportRequest *request = export->request;
+    const Settings *settings = request->settings;
+    return (Frame){
+        .sampler = worker->sampler,
+        .title = export->names.sides[0],
+        .views = settings->views,
+        .view_count = settings->view_count,
+        .scheme = export->lightened ? export->lightened : settings->scheme,
+        .text_scale = settings->text_scale,
+        .range = export->timing.range,
+        .window = export->timing.window,
+        .selection = request->selections[0],
+        .path = export->paths[0],
+        .versus = {worker->versus, export->names.sides[1], request->selections[1],
+                   export->paths[1]},
+        .heading = settings->figure.title,
+        .no_header = settings->figure.no_header,
+        .no_clock = settings->figure.no_clock,
+    };
 }
 
 static bool paint(ExportRun *export, ExportWorker *worker, size_t number, Error *error) {
-    const ExportRequest *request = export->request;
-    if (!worker->sampler && !set_up_worker(worker, request, error))
+    if (!worker->sampler && !set_up_worker(worker, export->request, error))
         return false;
-    Frame frame = {
-        .sampler = worker->sampler,
-        .title = request->versus ? request->versus->titles[0] : request->title,
-        .views = request->settings->views,
-        .view_count = request->settings->view_count,
-        .scheme = request->settings->scheme,
-        .text_scale = request->settings->text_scale,
-        .range = export->range,
-        .window = export->chosen_window,
-        .path = export->paths[0],
-    };
-    if (request->versus)
-        frame.versus =
-            (FrameSide){worker->versus, request->versus->titles[1], .path = export->paths[1]};
-    Nanos time = frame_time(request, number);
+    Frame frame = frame_of(export, worker);
+    worker->picture =
+        (PictureFile){export->format, export->layout, frame.heading ? frame.heading : frame.title,
+                      worker->picture.canvas};
+    Nanos time = frame_time(export->request, number);
     return sampler_seek(worker->sampler, time, export->window, error) &&
            (!worker->versus || sampler_seek(worker->versus, time, export->window, error)) &&
-           composer_paint(worker->composer, &frame, &worker->canvas, error);
+           picture_file_paint(&worker->picture, worker->composer, &frame, error);
 }
 
 /* `frame` is NULL after a failure, which still takes its turn so that nobody waits for ever. */
@@ -124,16 +147,17 @@ static bool export_frame(void *context, size_t number, size_t thread, Error *err
                                  export->request->frame_count, error) &&
                    paint(export, worker, number, error);
     if (export->film)
-        return add_in_turn(export, number, painted ? &worker->canvas : NULL, error);
+        return add_in_turn(export, number, painted ? &worker->picture.canvas : NULL, error);
     if (export->sequence)
-        return painted && frame_files_write(export->sequence, number, &worker->canvas, error);
-    return painted && canvas_save_png(&worker->canvas, export->request->path, error);
+        return painted && frame_files_write(export->sequence, number, &worker->picture, error);
+    return painted && picture_file_save(&worker->picture, export->request->path, error);
 }
 
 static bool find_paths(ExportRun *export, Error *error) {
     const ExportRequest *request = export->request;
     const Index *const indexes[] = {request->index, versus_index(request->versus)};
-    export->paths[0] = request->critical_path;
+    export->paths[0] = request->critical_paths[0];
+    export->paths[1] = request->critical_paths[1];
     for (size_t side = 0; request->settings->critical_path && side < 2; side++) {
         if (!indexes[side] || export->paths[side])
             continue;
@@ -151,40 +175,85 @@ static bool prepare_pairs(const ExportRun *export, Error *error) {
            versus_prepare_pairs(request->index, request->versus, export->progress, error);
 }
 
+/* The first worker measures the border. */
+static bool plan_layout(ExportRun *export, Error *error) {
+    ExportWorker *worker = &export->workers[0];
+    if (!set_up_worker(worker, export->request, error))
+        return false;
+    Frame frame = frame_of(export, worker);
+    return picture_layout_plan(export->request->settings, export->format != PICTURE_PNG,
+                               worker->composer, &frame, &export->layout, error);
+}
+
+/* Call run_end after it, even if it fails. */
+static bool run_begin(ExportRun *export, const ExportRequest *request, PictureFormat format,
+                      const Progress *progress, Error *error) {
+    const Settings *settings = request->settings;
+    *export = (ExportRun){.request = request,
+                          .progress = progress,
+                          .timing = request_timing(request),
+                          .window = export_window(request),
+                          .names = side_names(&settings->figure, request->title, request->versus),
+                          .format = format,
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .turn_passed = PTHREAD_COND_INITIALIZER};
+    return (!settings->figure.light ||
+            (export->lightened = scheme_lightened(settings->scheme, error))) &&
+           find_paths(export, error) && plan_layout(export, error) && prepare_pairs(export, error);
+}
+
+static void run_end(ExportRun *export) {
+    for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++) {
+        canvas_destroy(&export->workers[i].picture.canvas);
+        composer_free(export->workers[i].composer);
+        sampler_free(export->workers[i].sampler);
+        sampler_free(export->workers[i].versus);
+    }
+    scheme_free(export->lightened);
+    waits_free(&export->waits[0]);
+    waits_free(&export->waits[1]);
+    pthread_cond_destroy(&export->turn_passed);
+    pthread_mutex_destroy(&export->lock);
+}
+
+static Film *open_film(const ExportRequest *request, int width, int height, Error *error) {
+    return film_open(&(FilmRequest){request->path, width, height,
+                                    request->frame_rate ? request->frame_rate : EXPORT_FRAME_RATE,
+                                    request->frame_count},
+                     error);
+}
+
 static bool open_destination(ExportRun *export, Error *error) {
     const ExportRequest *request = export->request;
     if (export_is_sequence(request->path))
         return (export->sequence = frame_files_open(request->path, request->frame_count, error));
-    FilmRequest film = {request->path, request->settings->width, request->settings->height,
-                        request->frame_rate ? request->frame_rate : EXPORT_FRAME_RATE,
-                        request->frame_count};
-    return !film_is_named(request->path) || (export->film = film_open(&film, error));
+    return !film_is_named(request->path) ||
+           (export->film = open_film(request, export->layout.width, export->layout.height, error));
+}
+
+bool export_try_destination(const ExportRequest *request, Error *error) {
+    if (export_is_sequence(request->path))
+        return frame_files_try(request->path, error);
+    if (output_is_stream(request->path))
+        return true;
+    if (film_is_named(request->path)) {
+        Film *film = open_film(request, request->settings->width, request->settings->height, error);
+        film_discard(film);
+        return film != NULL;
+    }
+    Output *output = output_open(request->path, error);
+    output_discard(output);
+    return output != NULL;
 }
 
 bool export_frames(const ExportRequest *request, const Progress *progress, Error *error) {
     if (!export_check_path(request->path, request->frame_count, error))
         return false;
-    Timing timing = timing_of(request->settings, request->index, versus_index(request->versus));
-    ExportRun export = {.request = request,
-                        .progress = progress,
-                        .chosen_window = timing.window,
-                        .window = frame_window(request, timing.window),
-                        .range = timing.range,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .turn_passed = PTHREAD_COND_INITIALIZER};
-    bool ok = find_paths(&export, error) && prepare_pairs(&export, error) &&
+    ExportRun export;
+    bool ok = run_begin(&export, request, picture_format_of(request->path), progress, error) &&
               open_destination(&export, error) &&
               parallel_run(request->frame_count, parallel_workers(), export_frame, &export, error);
-    for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++) {
-        canvas_destroy(&export.workers[i].canvas);
-        composer_free(export.workers[i].composer);
-        sampler_free(export.workers[i].sampler);
-        sampler_free(export.workers[i].versus);
-    }
-    waits_free(&export.waits[0]);
-    waits_free(&export.waits[1]);
-    pthread_cond_destroy(&export.turn_passed);
-    pthread_mutex_destroy(&export.lock);
+    run_end(&export);
     if (ok && export.film)
         return film_commit(export.film, error);
     if (ok && export.sequence)
@@ -192,4 +261,32 @@ bool export_frames(const ExportRequest *request, const Progress *progress, Error
     film_discard(export.film);
     frame_files_discard(export.sequence);
     return ok;
+}
+
+bool export_to_stream(const ExportRequest *request, PictureFormat format, FILE *stream,
+                      const Progress *progress, Error *error) {
+    ExportRun export;
+    bool ok = run_begin(&export, request, format, progress, error) &&
+              paint(&export, &export.workers[0], 0, error) &&
+              picture_file_write(&export.workers[0].picture, stream, "the picture", error);
+    run_end(&export);
+    return ok;
+}
+
+bool export_preview(const ExportRequest *request, size_t number, Canvas *canvas,
+                    PictureLayout *layout, Error *error) {
+    ExportRun export;
+    bool ok = run_begin(&export, request, picture_format_of(request->path), NULL, error);
+    *layout = export.layout;
+    export.format = PICTURE_PNG;
+    export.layout.width >>= layout->doublings;
+    export.layout.height >>= layout->doublings;
+    export.layout.doublings = 0;
+    *canvas = (Canvas){0};
+    if (ok && paint(&export, &export.workers[0], number, error)) {
+        *canvas = export.workers[0].picture.canvas;
+        export.workers[0].picture.canvas = (Canvas){0};
+    }
+    run_end(&export);
+    return canvas->pixels != NULL;
 }

@@ -3,8 +3,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/storage/mapping.h"
-#include "base/storage/protected.h"
-#include "draw/png.h"
+#include "base/storage/output.h"
 #include "formats/filename.h"
 #include "text/digits.h"
 
@@ -112,15 +111,16 @@ static bool frame_number(const char *pattern, const char *path, size_t *number) 
 
 /* What is there already */
 
-static bool is_png(const char *path) {
-    static const char signature[] = "\x89PNG";
-    char head[sizeof signature - 1];
+/* Whether it begins as the ending of its name says. */
+static bool is_picture(const char *path) {
+    const char *signature = picture_formats[picture_format_of(path)].signature;
+    char head[8] = "";
     FILE *file = fopen(path, "rbe");
     if (!file)
         return false;
-    bool png = fread(head, sizeof head, 1, file) == 1 && memcmp(head, signature, sizeof head) == 0;
+    bool fits = fread(head, strlen(signature), 1, file) == 1 && strcmp(head, signature) == 0;
     fclose(file);
-    return png;
+    return fits;
 }
 
 /* A file that has a frame's name is replaced or, if it lies beyond the new sequence, deleted. */
@@ -131,7 +131,7 @@ static bool check_existing(const char *path, size_t number, size_t count, size_t
         return true;
     if (!protected_check(path, FILE_KIND_OTHER, error))
         return false;
-    if (!S_ISREG(status.st_mode) || (number >= count && (number >= earlier || !is_png(path))))
+    if (!S_ISREG(status.st_mode) || (number >= count && (number >= earlier || !is_picture(path))))
         return FAIL_AT(error, path, 0,
                        "it has a frame's name, but is not part of an earlier sequence from 0; "
                        "move it, or choose another name");
@@ -166,6 +166,12 @@ bool frame_files_check(const char *pattern, size_t count, size_t *replaced, Erro
 
 /* Writing */
 
+bool frame_files_try(const char *pattern, Error *error) {
+    Output *first = output_open(frame_name(pattern, 0).text, error);
+    output_discard(first);
+    return first != NULL;
+}
+
 FrameFiles *frame_files_open(const char *pattern, size_t count, Error *error) {
     size_t replaced;
     if (!frame_files_check(pattern, count, &replaced, error))
@@ -180,13 +186,13 @@ FrameFiles *frame_files_open(const char *pattern, size_t count, Error *error) {
     return NULL;
 }
 
-bool frame_files_write(FrameFiles *files, size_t number, const Canvas *frame, Error *error) {
+bool frame_files_write(FrameFiles *files, size_t number, const PictureFile *frame, Error *error) {
     FramePath name = frame_name(files->pattern, number);
     FILE *stream = fopen(hidden_name(files, number).text, "wbxe");
     if (!stream)
         return FAIL_SYSTEM(error, name.text, "write");
     files->pending[number] = true;
-    bool written = canvas_write_png(frame, stream, name.text, error);
+    bool written = picture_file_write(frame, stream, name.text, error);
     bool closed = fclose(stream) == 0;
     return written && (closed || FAIL_SYSTEM(error, name.text, "write"));
 }

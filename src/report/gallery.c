@@ -1,6 +1,7 @@
 #include "report/gallery.h"
 
 #include "base/minmax.h"
+#include "compose/names.h"
 #include "report/html.h"
 #include "report/network_words.h"
 #include "views/table.h"
@@ -42,7 +43,8 @@ static bool draw(Gallery *gallery, Frame frame, Nanos time, const char *caption,
     const Settings *settings = gallery->settings;
     Nanos whole_run = GREATER(run_span_length(&gallery->analyses->waits.span), 1);
     frame.sampler = gallery->sampler;
-    frame.title = gallery->title;
+    SideNames names = side_names(&settings->figure, gallery->title, NULL);
+    frame.title = names.sides[0];
     frame.scheme = gallery->scheme;
     frame.text_scale = settings->text_scale;
     frame.range = gallery->analyses->waits.span.range;

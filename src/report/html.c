@@ -2,6 +2,7 @@
 
 #include "base/minmax.h"
 #include "draw/png.h"
+#include "text/base64.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,25 +99,13 @@ void html_table(FILE *page, const Table *table, const char *bar_key) {
     fputs("</div>\n", page);
 }
 
-static void write_base64(FILE *page, const unsigned char *bytes, size_t size) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < size; at += 3) {
-        size_t count = LESSER(size - at, 3);
-        uint32_t group = 0;
-        for (size_t i = 0; i < count; i++)
-            group |= (uint32_t)bytes[at + i] << (16 - 8 * i);
-        for (size_t i = 0; i < 4; i++)
-            fputc(i <= count ? digits[group >> (18 - 6 * i) & 63] : '=', page);
-    }
-}
-
 bool html_figure(FILE *page, const Canvas *canvas, const char *caption, Error *error) {
     char *png = NULL;
     size_t size = 0;
     FILE *memory = open_memstream(&png, &size);
     if (!memory)
         return FAIL(error, "out of memory");
-    bool ok = canvas_write_png(canvas, memory, "a picture", error);
+    bool ok = canvas_write_png(canvas, 0, memory, "a picture", error);
     if (fclose(memory) != 0 && ok)
         ok = FAIL(error, "out of memory");
     if (ok) {
@@ -124,7 +113,7 @@ bool html_figure(FILE *page, const Canvas *canvas, const char *caption, Error *e
                 canvas->height);
         html_text(page, caption);
         fputs("\" src=\"data:image/png;base64,", page);
-        write_base64(page, (const unsigned char *)png, size);
+        base64_write(page, (const unsigned char *)png, size);
         fputs("\">", page);
         html_element(page, "figcaption", caption);
         fputs("</figure>\n", page);

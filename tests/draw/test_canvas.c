@@ -1,7 +1,6 @@
 #include "support/support.h"
 
 #include "base/random.h"
-#include "draw/png.h"
 #include "support/pictures.h"
 
 #include <math.h>
@@ -117,7 +116,7 @@ static void a_png_holds_the_same_pixels(void **state) {
     for (size_t i = 0; i < 1200; i++)
         canvas.pixels[i] = (Rgb)random_below(&random, 1 << 24);
     Canvas part = canvas_part(&canvas, (Box){3, 4, 31, 17});
-    assert_ok(canvas_save_png(&part, test_path("a.png"), &error), error);
+    test_write_png(&part, test_path("a.png"));
     loaded = test_read_png(test_path("a.png"));
     assert_true(loaded.width == 31 && loaded.height == 17);
     for (int y = 0; y < 17; y++)

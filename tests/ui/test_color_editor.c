@@ -3,7 +3,7 @@
 #include "ui/desktop.h"
 #include "ui/sample.h"
 
-#include "draw/png.h"
+#include "support/pictures.h"
 
 #define EDITOR "Colours"
 #define QUESTION "Unsaved colours"
@@ -168,7 +168,7 @@ static void edits_show_during_play_and_outlast_the_trace_and_the_window(void **s
     assert_ok(canvas_create(&green, 2, 2, &error), error);
     canvas_clear(&green, 0x004000);
     const char *path = test_path("green.png");
-    assert_ok(canvas_save_png(&green, path, &error), error);
+    test_write_png(&green, path);
     canvas_destroy(&green);
 
     launch();

@@ -33,7 +33,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Depends: $libraries, fonts-inter | fonts-dejavu-core
+Depends: $libraries, libpangocairo-1.0-0, fonts-inter | fonts-dejavu-core
 Recommends: fonts-inter
 Suggests: ffmpeg, fonts-noto-color-emoji, openmpi-bin | mpich, libsimgrid-dev
 Section: science

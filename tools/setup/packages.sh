@@ -14,6 +14,7 @@ build    essential pkg-config                command  pkg-config
 build    essential libpng-dev                library  libpng
 build    essential libfreetype-dev           library  freetype2
 build    essential libfontconfig-dev         library  fontconfig
+build    essential libpango1.0-dev           library  pangocairo
 build    essential zlib1g-dev                library  zlib
 build    essential libarchive-dev            library  libarchive
 build    essential libxxhash-dev             library  libxxhash
@@ -33,6 +34,10 @@ test     essential libcmocka-dev             library  cmocka
 test     essential libcjson-dev              library  libcjson
 test     essential xvfb                      command  Xvfb
 test     essential xdotool                   command  xdotool
+test     essential xclip                     command  xclip
+test     essential poppler-utils             command  pdftotext
+test     essential librsvg2-bin              command  rsvg-convert
+test     essential libxml2-utils             command  xmllint
 test     essential jq                        command  jq
 test     essential xz-utils                  command  xz
 test     essential zstd                      command  zstd
@@ -80,7 +85,6 @@ fresh    essential debootstrap               file     /usr/sbin/debootstrap
 fuzz     essential clang                     command  clang
 fuzz     essential libclang-rt-14-dev        runtime  fuzzer
 browser  optional  chromium                  command  chromium
-lint     essential libcairo2-dev             library  cairo
 lint     essential clang-format              command  clang-format
 lint     essential clang-tidy                command  clang-tidy
 "

@@ -10,24 +10,25 @@
 #include "query/summary.h"
 #include "replay/sequencer.h"
 #include "settings/fit.h"
+#include "settings/selection.h"
 
 enum { OPTION_OUTPUT, OPTION_FRAMES, OPTION_FPS };
 /* A picture leaves out start-up and shut-down if they take more than 1/NEGLIGIBLE_PARTS of the run.
  */
 enum { NEGLIGIBLE_PARTS = 20, WINDOWS = 100 };
-enum { MOST_FRAMES = 1000000, MOST_FRAME_RATE = 240 };
+enum { MOST_FRAME_RATE = 240 };
 
 static const Option options[] = {
-    [OPTION_OUTPUT] = {"output", 'o', "FILE", "F.png, f%04d.png for a sequence, F.mp4 or F.gif"},
+    [OPTION_OUTPUT] = {"output", 'o', "FILE",
+                       "F.png, F.svg or F.pdf; f%04d.png for a sequence; F.mp4 or F.gif"},
     [OPTION_FRAMES] = {"frames", 0, "N", "so many frames, evenly spaced, both ends included"},
     [OPTION_FPS] = {"fps", 0, "N", "frames a second in a film; 30 unless set"},
 };
 
 /* A film with no count of frames lasts as long as play in the window would. */
-static int64_t film_frames(const Settings *settings, TimeRange range, int64_t rate) {
+static uint32_t film_frames(const Settings *settings, TimeRange range, uint32_t rate) {
     Nanos speed = settings->speed > 0 ? settings->speed : sequencer_default_speed(range);
-    int64_t frames = nanos_scale(range.to - range.from, rate, speed);
-    return CLAMPED(frames, 1, MOST_FRAMES);
+    return export_film_frames(range, speed, rate);
 }
 
 /* With no times chosen, start-up and shut-down are left out. A film of a run with little traffic
@@ -64,16 +65,29 @@ static bool fit_to_run(Settings *settings, const Index *index, bool is_film,
     return true;
 }
 
+/* In a comparison it is enough that one side has the object. */
+static bool find_selections(ExportRequest *request, Nanos now, Error *error) {
+    const char *text = request->settings->select;
+    Error other;
+    bool first = selection_find(text, request->index, now, &request->selections[0], error);
+    bool second = request->versus && selection_find(text, versus_index(request->versus), now,
+                                                    &request->selections[1], &other);
+    if (!first && !second)
+        error_prefix(error, "select");
+    return first || second;
+}
+
 static bool render(ExportRequest *request, const Progress *progress, Error *error) {
     Timing timing = timing_of(request->settings, request->index, versus_index(request->versus));
     if (request->frame_count == 0)
         request->frame_count =
             film_is_named(request->path)
-                ? (uint32_t)film_frames(request->settings, timing.range, request->frame_rate)
+                ? film_frames(request->settings, timing.range, request->frame_rate)
                 : 1;
     request->times = request->frame_count == 1 ? (TimeRange){timing.at, timing.at} : timing.range;
     size_t earlier = 0;
-    if ((export_is_sequence(request->path) &&
+    if (!find_selections(request, request->times.from, error) ||
+        (export_is_sequence(request->path) &&
          !frame_files_check(request->path, request->frame_count, &earlier, error)) ||
         !export_frames(request, progress, error))
         return false;
@@ -92,7 +106,7 @@ static bool run(Invocation *invocation, Error *error) {
     int64_t rate = EXPORT_FRAME_RATE;
     if (invocation->inputs.count == 0 || !path)
         return FAIL_USAGE(error, "name a trace and a picture: seecube render TRACE -o F.png");
-    if (!command_integer(invocation, OPTION_FRAMES, 1, MOST_FRAMES, &frames, error) ||
+    if (!command_integer(invocation, OPTION_FRAMES, 1, EXPORT_MOST_FRAMES, &frames, error) ||
         !command_integer(invocation, OPTION_FPS, 1, MOST_FRAME_RATE, &rate, error) ||
         !export_check_path(path, (uint32_t)frames, error))
         return false;

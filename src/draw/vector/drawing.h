@@ -74,6 +74,7 @@ enum { GLOW_STOPS = 8 }; /* the steps of a gradient that follows glow_strength *
 typedef struct {
     int width, height; /* in the drawing's pixels */
     double points;     /* the size of one of them, at 72 points an inch */
+    bool on_paper;     /* that size was chosen; otherwise it stands for pixels of a screen */
     const char *title;
 } Page;
 

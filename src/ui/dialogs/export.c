@@ -118,7 +118,7 @@ static bool start(void *context, Error *error) {
     *export = (ExportJob){.app = app, .path = entry_get(form->path)};
     export->request =
         (ExportRequest){app_index(app), app->replay->title, &export->settings, export->path.text};
-    export->request.critical_path = answers_path(app);
+    export->request.critical_paths[0] = answers_path(app);
     export->request.versus = app->second.versus;
     if (!read_frames(form, &export->request, error) ||
         !settings_set(app->settings, "size", entry_get(form->size).text, error) ||

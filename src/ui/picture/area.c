@@ -31,8 +31,10 @@ static void compose_frame(PictureArea *picture, const Canvas *canvas) {
     picture->views = (void *)XtRealloc((char *)picture->views, most * (Cardinal)sizeof(ViewSpec));
     picture->positions =
         (void *)XtRealloc((char *)picture->positions, most * (Cardinal)sizeof(size_t));
+    picture->names = side_names(&settings->figure, app->replay->title, app->second.versus);
     Frame frame = {.sampler = app->sampler,
-                   .title = app->replay->title,
+                   .title = picture->names.sides[0],
+                   .heading = settings->figure.title,
                    .views = picture->views,
                    .scheme = settings->scheme,
                    .text_scale = settings->text_scale * density_boost(&app->skin, canvas),
@@ -42,8 +44,7 @@ static void compose_frame(PictureArea *picture, const Canvas *canvas) {
                    .path = answers_path(app)};
     const SecondSide *second = &app->second;
     if (second->versus) {
-        frame.title = second->versus->titles[0];
-        frame.versus = (FrameSide){second->sampler, second->versus->titles[1], second->selection};
+        frame.versus = (FrameSide){second->sampler, picture->names.sides[1], second->selection};
         frame.versus.path = answers_side_path(app, 1);
     }
     for (size_t i = 0; i < settings->view_count; i++) {

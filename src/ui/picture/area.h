@@ -4,6 +4,7 @@
 #define SEECUBE_UI_PICTURE_AREA_H
 
 #include "compose/composer.h"
+#include "compose/names.h"
 #include "ui/app.h"
 #include "ui/widgets/surface.h"
 
@@ -15,6 +16,7 @@ typedef struct PictureArea {
     Composer *composer;
 
     Frame frame;       /* the last one painted */
+    SideNames names;   /* the frame's titles */
     bool painted;      /* painting that frame succeeded */
     ViewSpec *views;   /* the frame's views, copied from the settings */
     size_t *positions; /* where each of them is in the settings */
