@@ -52,7 +52,7 @@ static void what_is_left_out_is_said(void **state) {
     (void)state;
     const char *trace =
         test_write("late.csv", "time,node,event,name,op,bytes\n0,0,state,idle\n9,0,state,compute\n"
-                               "9.5,0,state,collective,bcast,8\n10,0,state,compute\n");
+                               "9.5,0,state,collective,shuffle,8\n10,0,state,compute\n");
     const char *const commands[] = {"top", "waits", "profile"};
     const char *line = "Set apart: 9 s of start-up, which leaves 1 s.";
     const char *row = "{\"kind\": \"collectives\", \"calls\": 1, \"time\": 0.500000000, \"share\": "

@@ -310,9 +310,10 @@ static void the_wait_for_a_non_blocking_collective_is_charged_to_its_root(void *
     }
     const char *folder = finish(&run);
     assert_contains(SEECUBE("waits", folder, "--csv", "--table", "causes").out,
-                    "2,solve,late to a collective,0.000080000");
-    assert_contains(SEECUBE("top", folder, "--csv", "--table", "missing_traffic").out,
-                    "non-blocking collectives,3,0.000116000");
+                    "solve,late to a collective,0.000080000,0.6896551724137931,0.000020000,2,");
+    assert_contains(
+        SEECUBE("top", folder, "--collectives", "trace", "--csv", "--table", "missing_traffic").out,
+        "non-blocking collectives,3,0.000116000");
 }
 
 static void one_sided_transfers_are_counted_with_their_bytes(void **state) {

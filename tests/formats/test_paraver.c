@@ -107,8 +107,9 @@ static void a_non_blocking_collective_has_its_members_and_bytes(void **state) {
     assert_contains(transcript_read(path).events[0],
                     "1 collective ialltoall bytes=16 comm=5; 2 compute; ");
     assert_contains(SEECUBE("waits", path, "--csv", "--table", "causes").out,
-                    "1,,late to a collective,0.000047000");
-    const char *missing = SEECUBE("top", path, "--csv", "--table", "missing_traffic").out;
+                    "late to a collective,0.000047000,0.7966101694915254,0.000003000,1,");
+    const char *missing =
+        SEECUBE("top", path, "--collectives", "trace", "--csv", "--table", "missing_traffic").out;
     assert_contains(missing, "non-blocking collectives,2,0.000059000,");
     assert_contains(missing, ",32\n");
 }

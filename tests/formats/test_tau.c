@@ -135,12 +135,11 @@ static void every_collective_is_modelled_with_its_true_blocks(void **state) {
     assert_contains(modelled_bytes("Allgather", 10, -1), to_all);
     assert_contains(modelled_bytes("Allgatherv", 40, -1), to_all);
     assert_contains(modelled_bytes("Reduce_scatter", 10, -1), to_all);
-    const char *to_root = "0,20,10\n1,10,0\n2,0,30\n3,10,0\n";
-    assert_contains(modelled_bytes("Gather", 10, 2), to_root);
-    assert_contains(modelled_bytes("Gatherv", 40, 2), to_root);
-    const char *from_root = "0,10,20\n1,0,10\n2,30,0\n3,0,10\n";
-    assert_contains(modelled_bytes("Scatter", 10, 2), from_root);
-    assert_contains(modelled_bytes("Scatterv", 40, 2), from_root);
+    /* The plain forms pass along a binomial tree, and the v forms go straight. */
+    assert_contains(modelled_bytes("Gather", 10, 2), "0,20,10\n1,10,0\n2,0,30\n3,10,0\n");
+    assert_contains(modelled_bytes("Gatherv", 40, 2), "0,10,0\n1,10,0\n2,0,30\n3,10,0\n");
+    assert_contains(modelled_bytes("Scatter", 10, 2), "0,10,20\n1,0,10\n2,30,0\n3,0,10\n");
+    assert_contains(modelled_bytes("Scatterv", 40, 2), "0,0,10\n1,0,10\n2,30,0\n3,0,10\n");
 }
 
 static void damage_is_counted_or_named(void **state) {

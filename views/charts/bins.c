@@ -1,8 +1,8 @@
 #include "views/charts/bins.h"
 
 #include "base/minmax.h"
-#include "network/part.h"
 #include "draw/ticks.h"
+#include "network/part.h"
 
 #include <math.h>
 
