@@ -1,5 +1,5 @@
 /* Turns zooming, dragging and centring in a painted frame into a view's new camera. */
-#include "compose/composer.h"
+#include "compose/navigate.h"
 
 #include "compose/tile.h"
 #include "views/network/network_view.h"
@@ -109,4 +109,13 @@ Camera composer_centred(const Composer *composer, const Frame *frame, size_t vie
     }
     scene_free(&scene);
     return camera_clamped(camera);
+}
+
+Box composer_tile_box(const Composer *composer, size_t side, size_t view) {
+    const Tile *tile = composer_tile(composer, side, view);
+    if (!tile)
+        return (Box){0};
+    Box box = tile->caption;
+    box.height += tile->box.height;
+    return box;
 }

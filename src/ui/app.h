@@ -12,6 +12,7 @@
 #include "query/sampler.h"
 #include "replay/breakpoints.h"
 #include "replay/versus.h"
+#include "session/session.h"
 #include "ui/job.h"
 #include "ui/widgets/surface.h"
 #include "ui/widgets/tip.h"
@@ -68,13 +69,15 @@ struct App {
     struct ViewWindow *detached;  /* a linked list */
     struct Answers *answers;
     struct ColorEditor *color_editor;
+    struct Keeper *keeper;
     struct Follower *follower; /* set while a live run is followed */
 
     Settings *settings;
     Replay *replay; /* NULL until a trace has opened, as are the sampler and the readers */
     char **paths;   /* what the replay was read from */
     size_t path_count;
-    Sampler *sampler;    /* at the clock's time whenever watchers are called */
+    bool description_is_local; /* it came with the open trace, and does not suit another */
+    Sampler *sampler;          /* at the clock's time whenever watchers are called */
     EventReader *events; /* any part may move these two; sharing them keeps their caches warm */
     MessageReader *messages;
     enum { PAIRS_IDLE, PAIRS_RUNNING, PAIRS_FAILED } pairs; /* the job that indexes pairs */
@@ -87,19 +90,23 @@ struct App {
     TimeRange traffic;   /* if so, that range */
     bool counting;       /* views of load show the messages in flight instead, until play resumes */
     size_t current_view; /* a position in the settings' views */
+    bool maximized;      /* the main picture shows only the view at `maximized_view` */
+    size_t maximized_view;
     Target selection;
     bool picking; /* the user is dragging out a range of time, which is `picked` so far */
     TimeRange picked;
     bool show_panel, show_log, show_answers;
-    char notice[256]; /* a message for the status line, such as "Saved a.png" */
-    char *folder;     /* where file choosers start; may be NULL */
+    WindowSizes sizes; /* as the user left them; the layout limits them to the room that it has */
+    char notice[256];  /* a message for the status line, such as "Saved a.png" */
+    char *folder;      /* where file choosers start; may be NULL */
 
     XtWorkProc refresh; /* gets the App when idle after a change; calls app_notify_watchers */
     bool (*explain_error)(App *app, const Error *error); /* true if it has told the user */
     /* The colour editor sets these two. The first calls `proceed` if unsaved edits may be lost. */
     void (*guard_colors)(App *app, Handler proceed, void *context);
     void (*on_colors_saved)(App *app);
-    const char *wanted_scheme; /* static: the built-in scheme to load if the user agrees */
+    bool (*keep_colors)(App *app); /* true if unsaved edits will be there at the next start */
+    const char *wanted_scheme;     /* static: the built-in scheme to load if the user agrees */
 
     unsigned pending; /* changes that watchers have not seen */
     XtWorkProcId refresh_id;
@@ -151,7 +158,7 @@ void app_notice(App *app, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Shows an error in a dialog. A cancellation gets only a notice. */
 void app_show_error(App *app, const char *title, const Error *error);
 
-/* Asks first if a file is being written or colour edits are unsaved. */
+/* Asks first if a file is being written, or unsaved colour edits cannot be kept. */
 void app_quit(App *app);
 
 #endif

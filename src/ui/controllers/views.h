@@ -26,6 +26,24 @@ void views_cycle(App *app, int direction);
 /* Moves the current view to a window of its own, or back. */
 void views_toggle_detached(App *app);
 
+/* While one view is maximised, the main picture shows whichever of its views is current. */
+bool views_can_maximize(const App *app);
+void views_toggle_maximized(App *app);
+bool views_is_tiled(const App *app, size_t view); /* the main picture shows it now */
+
+/* If a view is maximised, leaves only that in a copy of the app's settings. */
+void views_keep_shown(const App *app, Settings *settings);
+
+/* These reorder the views of the main window. The one that moves is then current. */
+void views_move(App *app, size_t from, size_t to);
+void views_move_current(App *app, int direction);
+bool views_can_move_back(const App *app);
+bool views_can_move_on(const App *app);
+
+/* The first gives the views their usual shares again, and the second the panels too. */
+void views_reset_sizes(App *app);
+void views_reset_dividers(App *app);
+
 /* A direction of 0 restores the normal size. */
 void views_resize_text(App *app, int direction);
 void views_toggle_panel(App *app);

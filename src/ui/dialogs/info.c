@@ -37,12 +37,16 @@ static void fill_keys(void *context, Sheet *sheet) {
         {"Click", "Select it in every view; on a time axis, seek"},
         {"Wheel", "Zoom; on a time axis, zoom time (Shift: the rows)"},
         {"Drag", "Pan; on a time axis, pick a range (Shift: pan)"},
+        {"Right-click", "Open the menu of a view, a node, a channel or a message"},
+        {"Drag a view’s title", "Move the view; a double click maximises it"},
+        {"Drag a divider", "Resize views or a panel; a double click resets it"},
         {"Drag on the strip", "Seek"},
         {"Right-drag on the strip", "Pick a range to zoom to and loop over (or Shift-drag)"},
         {"Right-click on the strip", "Back to the whole trace"},
     };
     static const char *const controls[][2] = {
         {"F10, Alt+letter", "Open a menu"},
+        {"Shift+F10, Menu", "Open the menu of the selection and the current view"},
         {"Tab, Shift+Tab", "Move between the picture, the panel and the lists"},
         {"Space, arrows, Return", "Work the control that has the keyboard"},
         {"Esc", "Back to the picture; close a dialog"},

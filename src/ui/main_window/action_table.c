@@ -13,6 +13,7 @@
 #include "ui/controllers/views.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/panels/panels.h"
+#include "ui/picture/focus.h"
 #include "ui/picture/picture.h"
 #include "ui/picture/select.h"
 #include "views/table.h"
@@ -49,6 +50,10 @@ static bool is_looping(const App *app) {
 
 static bool is_detached(const App *app) {
     return app_view(app)->detached;
+}
+
+static bool is_maximized(const App *app) {
+    return app->maximized;
 }
 
 static bool shows_panel(const App *app) {
@@ -90,7 +95,7 @@ static const Action actions[] = {
     {MENU_FILE, "_Save settings…", "Ctrl+s", 0, files_ask_save_settings},
     {MENU_FILE, "_Quit", "Ctrl+q", GROUP, app_quit},
 
-    {MENU_VIEW, "_Show", NULL, 0, .run_with = views_set_kind, .list = &kinds},
+    {MENU_VIEW, "_Show", NULL, 0, .run_with = views_set_kind, .id = "show", .list = &kinds},
     {MENU_VIEW, "_Add a view", NULL, 0, .run_with = views_add, .list = &kinds},
     {MENU_VIEW, "Add a cop_y of this view", "Ctrl+n", 0, views_duplicate, .id = "duplicate"},
     {MENU_VIEW, "In its own _window", "Ctrl+d", TRACE, views_toggle_detached, .id = "detach",
@@ -99,9 +104,16 @@ static const Action actions[] = {
      .enabled = views_has_several},
     {MENU_VIEW, "_Next view", "v", 0, WITH(views_cycle, 1), .enabled = views_has_several},
     {MENU_VIEW, "Previous view", "Shift+v", KEY_ONLY, WITH(views_cycle, -1)},
+    {MENU_VIEW, "Ma_ximise this view", "x", GROUP, views_toggle_maximized, .id = "maximize",
+     .enabled = views_can_maximize, .checked = is_maximized},
+    {MENU_VIEW, "Move it _back", "Ctrl+Left", 0, WITH(views_move_current, -1), .id = "earlier",
+     .enabled = views_can_move_back},
+    {MENU_VIEW, "Move it forwar_d", "Ctrl+Right", 0, WITH(views_move_current, 1), .id = "later",
+     .enabled = views_can_move_on},
+    {MENU_VIEW, "_Reset the dividers", NULL, 0, views_reset_dividers},
     {MENU_VIEW, "Zoom _in", "plus", TRACE | GROUP, WITH(pictures_zoom, 1)},
     {MENU_VIEW, "Zoom _out", "minus", TRACE, WITH(pictures_zoom, -1)},
-    {MENU_VIEW, "_Fit", "0", TRACE, pictures_fit},
+    {MENU_VIEW, "_Fit", "0", TRACE, pictures_fit, .id = "fit"},
     {MENU_VIEW, "Pan left", "Shift+Left", TRACE | KEY_ONLY, WITH(pictures_pan_across, -1)},
     {MENU_VIEW, "Pan right", "Shift+Right", TRACE | KEY_ONLY, WITH(pictures_pan_across, 1)},
     {MENU_VIEW, "Pan up", "Shift+Up", TRACE | KEY_ONLY, WITH(pictures_pan_down, -1)},
@@ -119,9 +131,28 @@ static const Action actions[] = {
     {MENU_SELECT, "Next _channel from here", "c", TRACE, WITH(select_next_channel, 1)},
     {MENU_SELECT, "Previous channel from here", "Shift+c", TRACE | KEY_ONLY,
      WITH(select_next_channel, -1)},
-    {MENU_SELECT, "Follo_w the channel", "f", TRACE, select_onward, .enabled = select_has_channel},
+    {MENU_SELECT, "Follo_w the channel", "f", TRACE, select_onward, .id = "follow",
+     .enabled = select_has_channel},
+    {MENU_SELECT, "O_pposite direction", NULL, TRACE, focus_opposite, .id = "opposite",
+     .enabled = focus_has_opposite},
+    {MENU_SELECT, "Node where it s_tarts", NULL, TRACE, WITH(focus_end, -1), .id = "near-end",
+     .enabled = focus_starts_at_node},
+    {MENU_SELECT, "Node where it _ends", NULL, TRACE, WITH(focus_end, 1), .id = "far-end",
+     .enabled = focus_ends_at_node},
     {MENU_SELECT, "N_othing, or cancel work", "Escape", 0, escape},
+    {MENU_SELECT, "_Zoom in on it", NULL, TRACE | GROUP, focus_zoom, .id = "zoom-selection",
+     .enabled = focus_can_zoom},
+    {MENU_SELECT, "Go to the start of its f_light", NULL, TRACE, focus_flight, .id = "to-flight",
+     .enabled = focus_has_message},
     {MENU_SELECT, "_Filter messages", "Ctrl+f", TRACE | GROUP, panel_focus_filter},
+    {MENU_SELECT, "Only its _messages", NULL, TRACE, WITH(focus_filter, ONLY_SENT | ONLY_RECEIVED),
+     .id = "only-its", .enabled = focus_can_filter},
+    {MENU_SELECT, "Only those _it sends", NULL, TRACE, WITH(focus_filter, ONLY_SENT),
+     .id = "only-sent", .enabled = focus_has_ranks},
+    {MENU_SELECT, "Only those it _receives", NULL, TRACE, WITH(focus_filter, ONLY_RECEIVED),
+     .id = "only-received", .enabled = focus_has_ranks},
+    {MENU_SELECT, "_All messages", NULL, TRACE, focus_clear_filter, .id = "all-messages",
+     .enabled = focus_is_filtered},
 
     {MENU_PLAY, "_Play or pause", "space", TRACE, WITH(playback_toggle, 1), .id = "play",
      .checked = is_playing},

@@ -10,6 +10,8 @@
 #include <Xm/Form.h>
 
 enum { WIDTH = 1720, HEIGHT = 980, LEAST_WIDTH = 640, LEAST_HEIGHT = 400 };
+enum { PANEL = 301, LEAST_PANEL = 240, ANSWERS = 480, LEAST_ANSWERS = 260 };
+enum { LOG = 206, LEAST_LOG = 90, LEAST_PICTURE = 160 };
 
 typedef struct {
     App *app;
@@ -18,6 +20,31 @@ typedef struct {
     Widget stage; /* the picture over the log, between the panels */
     Widget picture, log, answers, panel;
 } MainWindow;
+
+static void set_length(Widget panel, const char *resource, int wanted, int least, int most) {
+    int length = GREATER(LESSER(wanted, most), least);
+    XtVaSetValues(panel, resource, skin_pixels(skin_of(panel), length), NULL);
+}
+
+/* A panel has the size that the user gave it, as far as that leaves room for the picture. Without
+ * one, it takes less in a small window. */
+static void size_panels(void *context) {
+    const MainWindow *window = context;
+    const App *app = window->app;
+    const WindowSizes *sizes = &app->sizes;
+    int room = widget_width(window->frame);
+    set_length(window->panel, XmNwidth, sizes->panel ? sizes->panel : LESSER(PANEL, room / 4),
+               LEAST_PANEL, room - LEAST_PICTURE - (app->show_answers ? LEAST_ANSWERS : 0));
+    room -= app->show_panel ? widget_width(window->panel) : 0;
+    set_length(window->answers, XmNwidth,
+               sizes->answers ? sizes->answers : LESSER(ANSWERS, room / 2), LEAST_ANSWERS,
+               room - LEAST_PICTURE);
+    Dimension height = 0;
+    XtVaGetValues(window->stage, XmNheight, &height, NULL);
+    room = (int)(height / app->skin.scale);
+    set_length(window->log, XmNheight, sizes->log ? sizes->log : LESSER(LOG, room / 3), LEAST_LOG,
+               room - LEAST_PICTURE);
+}
 
 static void fill(MainWindow *window) {
     Widget content = window->content =
@@ -47,11 +74,12 @@ static void fill(MainWindow *window) {
     form_pin(window->picture, "lrt", 0);
     window->log = event_log_new(window->stage);
     form_pin(window->log, "lrb", 0);
+    widget_on_resize(window->stage, size_panels, window);
     XtVaSetValues(content, XmNinitialFocus, window->stage, NULL);
 }
 
 /* A Motif form warns if a child is ever attached to a hidden one, so detach them first. */
-static void arrange(const MainWindow *window) {
+static void arrange(MainWindow *window) {
     const App *app = window->app;
     if (!app->show_log)
         form_pin(window->picture, "b", 0);
@@ -68,6 +96,7 @@ static void arrange(const MainWindow *window) {
         form_join(window->stage, 'l', window->answers, 0);
     if (app->show_panel)
         form_join(window->stage, 'r', window->panel, 0);
+    size_panels(window);
 }
 
 static void on_layout(void *context, unsigned changes) {
@@ -108,6 +137,10 @@ void main_window_build(App *app) {
     Screen *screen = XtScreen(app->shell);
     int width = LESSER(skin_pixels(skin, WIDTH), WidthOfScreen(screen) * 19 / 20);
     int height = LESSER(skin_pixels(skin, HEIGHT), HeightOfScreen(screen) * 9 / 10);
+    if (app->sizes.width && app->sizes.height) { /* perhaps on a larger screen than this one */
+        width = CLAMPED(app->sizes.width, LEAST_WIDTH, WidthOfScreen(screen));
+        height = CLAMPED(app->sizes.height, LEAST_HEIGHT, HeightOfScreen(screen) * 19 / 20);
+    }
     XtVaSetValues(app->shell, XmNminWidth, LESSER(skin_pixels(skin, LEAST_WIDTH), width),
                   XmNminHeight, LESSER(skin_pixels(skin, LEAST_HEIGHT), height),
                   XmNmappedWhenManaged, False, NULL);

@@ -9,9 +9,11 @@
 #include "ui/widgets/list_box.h"
 
 enum { WIDTH = 480, MARGIN = 16, QUESTION_WIDTH = 200, ORDER_WIDTH = 150 };
+enum { GAP = 8, CLOSE_WIDTH = 28 };
 
 typedef struct {
     App *app;
+    Widget form;
     Choice *question, *order, *sides;
     ListBox *list_box;
     uint64_t revision; /* of what it shows */
@@ -88,8 +90,8 @@ static Widget head_new(AnswersPanel *panel, Widget parent) {
     for (int order = 0; order < CHANNEL_ORDER_COUNT; order++)
         choice_add(panel->order, orders[order], order);
     form_pin(choice_widget(panel->order), "tb", 0);
-    form_join(choice_widget(panel->order), 'l', choice_widget(panel->question), 8);
-    form_pin(icon_button_new(head, &close, 28), "rtb", 0);
+    form_join(choice_widget(panel->order), 'l', choice_widget(panel->question), GAP);
+    form_pin(icon_button_new(head, &close, CLOSE_WIDTH), "rtb", 0);
     panel->sides = choice_new(column, QUESTION_WIDTH, choose, panel);
     choice_add(panel->sides, "Both sides", ASK_BOTH);
     choice_add(panel->sides, "Left side", ASK_LEFT);
@@ -97,27 +99,24 @@ static Widget head_new(AnswersPanel *panel, Widget parent) {
     return column;
 }
 
-/* In a narrow window it leaves room for the picture. */
-static void fit_width(Widget widget, XtPointer context, XEvent *event, Boolean *proceed) {
-    (void)widget, (void)event, (void)proceed;
-    Widget parent = XtParent((Widget)context);
-    Dimension room;
-    XtVaGetValues(parent, XmNwidth, &room, NULL);
-    int width = LESSER(skin_pixels(skin_of(parent), WIDTH), room * 2 / 5 + 1);
-    XtVaSetValues(context, XmNwidth, width, NULL);
+static void fit_choices(void *context) {
+    const AnswersPanel *panel = context;
+    int room = widget_width(panel->form) - 2 * MARGIN - CLOSE_WIDTH - 2 * GAP;
+    int question = LESSER(QUESTION_WIDTH, room * QUESTION_WIDTH / (QUESTION_WIDTH + ORDER_WIDTH));
+    choice_set_width(panel->question, question);
+    choice_set_width(panel->order, LESSER(ORDER_WIDTH, room - question));
 }
 
 Widget answers_panel_new(Widget parent) {
     Widget form = form_new(parent, "answers");
     XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth, skin_pixels(skin_of(form), WIDTH),
                   XmNheight, 1, NULL);
-    XtAddEventHandler(parent, StructureNotifyMask, False, fit_width, form);
-    XtAddEventHandler(form, StructureNotifyMask, False, fit_width, form);
     AnswersPanel *panel = widget_state(form, sizeof *panel, NULL);
     panel->app = app_of(parent);
     panel->revision = UINT64_MAX;
-    Widget edge = rule_new(form);
-    form_pin(edge, "rtb", 0);
+    panel->form = form;
+    widget_on_resize(form, fit_choices, panel);
+    Widget edge = divider_new(form, "answers-divider", 'r', &panel->app->sizes.answers);
 
     panel->list_box = list_box_new(form, (ListBoxOptions){.name = "answer",
                                                           .width = 100,
@@ -129,7 +128,8 @@ Widget answers_panel_new(Widget parent) {
     form_pin(head, "t", 10);
     form_pin(head, "lr", MARGIN);
     Widget rule = rule_new(form);
-    form_pin(rule, "lr", 0);
+    form_pin(rule, "l", 0);
+    form_join(rule, 'r', edge, 0);
     form_join(rule, 't', head, 10);
     Widget list = list_box_widget(panel->list_box);
     form_pin(list, "lb", 0);

@@ -77,8 +77,8 @@ static void add_side(Widget parent, Widget rule, size_t side) {
 
 Widget event_log_new(Widget parent) {
     Widget form = form_new(parent, "log");
-    Widget rule = rule_new(form);
-    form_pin(rule, "lrt", 0);
+    XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, NULL);
+    Widget rule = divider_new(form, "log-divider", 't', &app_of(parent)->sizes.log);
     add_side(form, rule, 0);
     add_side(form, rule, 1);
     return form;

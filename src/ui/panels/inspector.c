@@ -52,7 +52,8 @@ Widget inspector_new(Widget parent) {
     inspector->list_box = list_box_new(parent, (ListBoxOptions){.name = "inspector",
                                                                 .width = 100,
                                                                 .height = 100,
-                                                                .margin = 16,
+                                                                .margin = 10,
+                                                                .gutter = 6,
                                                                 .chosen = select_row,
                                                                 .context = inspector->app});
     Widget widget = list_box_widget(inspector->list_box);

@@ -15,6 +15,10 @@ Widget transport_new(Widget parent);
 Widget strip_new(Widget parent);
 Widget status_new(Widget parent);
 
+/* Fills one side ("l", "r" or "t") of a panel's form. A drag sets `*size`, in units, and a double
+ * click sets it to 0. */
+Widget divider_new(Widget panel, const char *name, char side, int *size);
+
 /* Moves the keyboard focus to the side panel's filter field. */
 void panel_focus_filter(App *app);
 

@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     App *app;
-    Widget heading, filter;
+    Widget form, heading, filter;
     size_t shown_view, shown_count; /* what the heading says */
     ViewChooser choosers[CHOOSER_COUNT];
 } SidePanel;
@@ -162,8 +162,10 @@ void panel_focus_filter(App *app) {
 }
 
 static void add_heading(SidePanel *panel, Widget column) {
-    static const IconButton buttons[] = {
-        {"duplicate", icon_plus, 1}, {"detach", icon_window, 1}, {"close", icon_cross, 1}};
+    static const IconButton buttons[] = {{"duplicate", icon_plus, 1},
+                                         {"maximize", icon_maximize, 1},
+                                         {"detach", icon_window, 1},
+                                         {"close", icon_cross, 1}};
     Widget form = form_new(column, "head"), row = row_new(form, 2);
     for (size_t i = 0; i < COUNT_OF(buttons); i++)
         icon_button_new(row, &buttons[i], 28);
@@ -188,20 +190,29 @@ static Widget controls_new(SidePanel *panel, Widget parent) {
     return column;
 }
 
+static void fit_choosers(void *context) {
+    const SidePanel *panel = context;
+    int width = widget_width(panel->form) - 2 * MARGIN - INDENT - 1;
+    for (ChooserId id = 0; id < CHOOSER_COUNT; id++)
+        choice_set_width(panel->choosers[id].choice, width);
+}
+
 Widget side_panel_new(Widget parent) {
     Widget form = form_new(parent, "panel");
     XtVaSetValues(form, XmNresizePolicy, XmRESIZE_NONE, XmNwidth,
                   skin_pixels(skin_of(form), WIDTH) + 1, XmNheight, 1, NULL);
     SidePanel *panel = widget_state(form, sizeof *panel, NULL);
     panel->app = app_of(parent);
-    Widget edge = rule_new(form);
-    form_pin(edge, "ltb", 0);
+    panel->form = form;
+    widget_on_resize(form, fit_choosers, panel);
+    Widget edge = divider_new(form, "panel-divider", 'l', &panel->app->sizes.panel);
 
     Widget controls = controls_new(panel, form);
     form_pin(controls, "t", 10);
     form_pin(controls, "lr", MARGIN);
     Widget rule = rule_new(form);
-    form_pin(rule, "lr", 0);
+    form_pin(rule, "r", 0);
+    form_join(rule, 'l', edge, 0);
     form_join(rule, 't', controls, MARGIN);
     Widget inspector = inspector_new(form);
     form_pin(inspector, "rb", 0);

@@ -4,6 +4,7 @@
 #include "ui/controllers/answers.h"
 #include "ui/controllers/follower.h"
 #include "ui/controllers/pairs_job.h"
+#include "ui/controllers/views.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,8 +14,7 @@ enum { PLAIN_HEIGHT = 800 }; /* pixels, of a frame whose text has the normal siz
 #define SLOW_NANOS (NANOS_PER_SECOND / 15)
 
 static bool shows(const PictureArea *picture, size_t position) {
-    return picture->only ? *picture->only == position
-                         : !picture->app->settings->views[position].detached;
+    return picture->only ? *picture->only == position : views_is_tiled(picture->app, position);
 }
 
 /* A frame's text grows with the frame. On a high-dpi screen that may not be enough, and this is the
@@ -128,6 +128,8 @@ void picture_paint(void *context, Canvas *canvas) {
         paint_message(picture, canvas, error.text);
     else if (picture->grabbed && app->picking && picture->grabbed_view < picture->frame.view_count)
         paint_band(picture, canvas);
+    else
+        arrange_paint(picture, canvas);
     picture->paint_count++;
     app_changed(app, CHANGED_WINDOWS);
 }
@@ -152,4 +154,12 @@ void picture_set_camera(PictureArea *picture, size_t view, Camera camera) {
     picture->camera_moved = true;
     picture->app->settings->views[picture->positions[view]].camera = camera;
     app_changed(picture->app, CHANGED_VIEWS);
+}
+
+PictureArea *picture_of_current(const App *app, size_t *view) {
+    for (PictureArea *picture = app->pictures; picture; picture = picture->next)
+        for (*view = 0; picture_is_ready(picture) && *view < picture->frame.view_count; ++*view)
+            if (picture->positions[*view] == app->current_view)
+                return picture;
+    return NULL;
 }

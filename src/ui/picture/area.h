@@ -5,8 +5,22 @@
 
 #include "compose/composer.h"
 #include "compose/names.h"
+#include "compose/tiling.h"
 #include "ui/app.h"
 #include "ui/widgets/surface.h"
+
+typedef enum { HANDLE_NONE, HANDLE_DIVIDER, HANDLE_TITLE } ArrangeHandle;
+
+/* The divider or the title that the pointer rests on or holds. */
+typedef struct {
+    ArrangeHandle handle;
+    bool held;
+    TileDivider divider;
+    size_t view, target; /* whose title it is, and the view that it is dragged over */
+    Box *tiles;          /* those of `side`, and the views, as the button went down */
+    ViewSpec *views;
+    size_t side, count;
+} Arranging;
 
 typedef struct PictureArea {
     App *app;
@@ -27,7 +41,10 @@ typedef struct PictureArea {
     bool grabbed; /* a button went down on `grabbed_view`, at `grip` */
     size_t grabbed_view, grabbed_side;
     Pick grab;
+    bool was_current;       /* that view, before the button went down */
     int band_from, band_to; /* the pixel columns of a range that is being dragged out */
+    Arranging arranging;
+    struct ContextMenu *menu;
 
     /* If repainting after a camera move is slow, a drag only shifts the pixels until it ends. */
     bool camera_moved, slow_camera;
@@ -45,6 +62,19 @@ void picture_set_camera(PictureArea *picture, size_t view, Camera camera);
 /* The two callbacks of its surface. `context` is the PictureArea. */
 void picture_paint(void *context, Canvas *canvas);
 void picture_point(void *context, const Pointer *pointer);
+
+/* The picture that shows the current view, or NULL. `*view` gets its position in that picture. */
+PictureArea *picture_of_current(const App *app, size_t *view);
+
+/* The first returns whether the pointer works a divider or a title. The second marks that. */
+bool arrange_point(PictureArea *picture, const Pointer *pointer);
+void arrange_paint(const PictureArea *picture, Canvas *canvas);
+
+/* It lives as long as the picture's widget. */
+struct ContextMenu *context_menu_new(PictureArea *picture);
+
+/* Opens the menu of the current view and, if `on_object`, of the selection. */
+void context_menu_show(struct ContextMenu *menu, bool on_object, int screen_x, int screen_y);
 
 /* Shows in the tooltip what the pointer rests on. */
 void picture_update_tip(PictureArea *picture);

@@ -9,20 +9,11 @@
 
 #define ZOOM_STEP 1.5
 
-/* The picture that shows the current view, or NULL. `*view` gets its position in that picture. */
-static PictureArea *find_current(const App *app, size_t *view) {
-    for (PictureArea *picture = app->pictures; picture; picture = picture->next)
-        for (*view = 0; picture_is_ready(picture) && *view < picture->frame.view_count; ++*view)
-            if (picture->positions[*view] == app->current_view)
-                return picture;
-    return NULL;
-}
-
 void pictures_zoom(App *app, int direction) {
     double factor = pow(ZOOM_STEP, direction);
     TimeRange range = app->sequencer.range;
     size_t view;
-    PictureArea *picture = find_current(app, &view);
+    PictureArea *picture = picture_of_current(app, &view);
     if (app_view(app)->kind->uses & VIEW_USES_TIME_AXIS)
         playback_zoom_range(app, factor, CLAMPED(app->sequencer.time, range.from, range.to));
     else if (picture)
@@ -34,7 +25,7 @@ void pictures_zoom(App *app, int direction) {
 /* A step is an eighth of the view. */
 static void pan(App *app, int across, int down) {
     size_t view;
-    PictureArea *picture = find_current(app, &view);
+    PictureArea *picture = picture_of_current(app, &view);
     if (!picture)
         return;
     Box box = composer_view_box(picture->composer, view);
@@ -53,10 +44,21 @@ void pictures_pan_down(App *app, int direction) {
 
 void pictures_centre(App *app, NodeId node) {
     size_t view;
-    PictureArea *picture = find_current(app, &view);
+    PictureArea *picture = picture_of_current(app, &view);
     if (picture)
         picture_set_camera(picture, view,
                            composer_centred(picture->composer, &picture->frame, view, node));
+}
+
+void pictures_close_in(App *app, NodeId node) {
+    size_t view;
+    PictureArea *picture = picture_of_current(app, &view);
+    if (!picture)
+        return;
+    /* Centring keeps a zoom that is closer than it would choose. */
+    picture->views[view].camera =
+        composer_zoomed_to_selection(picture->composer, &picture->frame, view, 2);
+    pictures_centre(app, node);
 }
 
 void pictures_fit(App *app) {

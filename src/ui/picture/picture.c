@@ -1,5 +1,6 @@
 #include "ui/picture/picture.h"
 
+#include "compose/navigate.h"
 #include "ui/picture/area.h"
 
 #include <inttypes.h>
@@ -25,6 +26,8 @@ static void release(void *state) {
         composer_free(picture->composer);
     XtFree((char *)picture->views);
     XtFree((char *)picture->positions);
+    XtFree((char *)picture->arranging.tiles);
+    XtFree((char *)picture->arranging.views);
 }
 
 Widget picture_new(Widget parent, const size_t *only, int width, int height) {
@@ -36,6 +39,7 @@ Widget picture_new(Widget parent, const size_t *only, int width, int height) {
                                    (SurfaceClient){picture_paint, picture_point, picture});
     Widget widget = surface_widget(picture->surface);
     XtVaSetValues(widget, XmNtraversalOn, True, NULL);
+    picture->menu = context_menu_new(picture);
     widget_adopt(widget, picture, release);
     app_watch(widget, CHANGED_PICTURE | CHANGED_JOB, on_change, picture);
     return widget;
@@ -60,5 +64,12 @@ void pictures_describe(const App *app, char *text, size_t size) {
         Box box = surface_box(picture->surface);
         text_append(text, size, "size=%dx%d\nframes=%" PRIu64 "\nshared=%d\n", box.width,
                     box.height, picture->paint_count, surface_is_shared(picture->surface));
+        text_append(text, size, "tiles=");
+        for (size_t i = 0; i < picture->frame.view_count; i++) {
+            box = composer_tile_box(picture->composer, 0, i);
+            text_append(text, size, "%s%dx%d+%d+%d", i ? "," : "", box.width, box.height, box.x,
+                        box.y);
+        }
+        text_append(text, size, "\n");
     }
 }

@@ -56,7 +56,19 @@ static void press(PictureArea *picture, const Pointer *pointer) {
     picture->grabbed_side = composer_side_at(picture->composer, pointer->x);
     picture->grab = pick_at(picture, pointer->x, pointer->y);
     picture->band_from = picture->band_to = pointer->x;
+    picture->was_current = picture->positions[picture->grabbed_view] == picture->app->current_view;
     views_make_current(picture->app, picture->positions[picture->grabbed_view]);
+}
+
+static void open_menu(PictureArea *picture, const Pointer *pointer) {
+    press(picture, pointer);
+    if (!picture->grabbed)
+        return;
+    picture->grabbed = false;
+    bool on_object = picture->grab.target.kind != TARGET_NONE;
+    if (on_object)
+        app_select(picture->app, picture->grabbed_side, picture->grab.target);
+    context_menu_show(picture->menu, on_object, pointer->screen_x, pointer->screen_y);
 }
 
 /* Past the end of the axis, the band ends at the last column that has a time. */
@@ -88,9 +100,12 @@ static void drag(PictureArea *picture, const Pointer *pointer) {
         composer_panned(picture->composer, &picture->frame, view, pointer->dx, pointer->dy));
 }
 
+/* A click on nothing clears the selection, unless it is there to choose a view or a time. */
 static void click(PictureArea *picture) {
     const Pick *pick = &picture->grab;
-    app_select(picture->app, picture->grabbed_side, pick->target);
+    bool has_objects = picture->views[picture->grabbed_view].kind->uses & VIEW_USES_CAMERA;
+    if (pick->target.kind != TARGET_NONE || (has_objects && picture->was_current))
+        app_select(picture->app, picture->grabbed_side, pick->target);
     if (pick->has_time && pick->target.kind != TARGET_MESSAGE)
         playback_seek(picture->app, pick->time);
 }
@@ -104,10 +119,12 @@ void picture_point(void *context, const Pointer *pointer) {
     picture_update_tip(picture);
 
     picture->grabbed &= picture->grabbed_view < picture->frame.view_count;
-    if (!picture_is_ready(picture))
+    if (arrange_point(picture, pointer) || !picture_is_ready(picture))
         picture->grabbed = false;
     else if (action == POINTER_WHEEL)
         turn_wheel(picture, pointer);
+    else if (action == POINTER_PRESS && pointer->button == Button3)
+        open_menu(picture, pointer);
     else if (action == POINTER_PRESS)
         press(picture, pointer);
     else if (picture->grabbed && (action == POINTER_DRAG || action == POINTER_DROP))

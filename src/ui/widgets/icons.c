@@ -75,6 +75,15 @@ void icon_cross(const IconPen *pen) {
     stroke(pen, -4, 4, 4, -4);
 }
 
+void icon_maximize(const IconPen *pen) {
+    for (int x = -1; x <= 1; x += 2) {
+        for (int y = -1; y <= 1; y += 2) {
+            stroke(pen, 5 * x, 5 * y, 2 * x, 5 * y);
+            stroke(pen, 5 * x, 5 * y, 5 * x, 2 * y);
+        }
+    }
+}
+
 void icon_window(const IconPen *pen) {
     stroke(pen, -1.5, -4.5, -4.5, -4.5);
     stroke(pen, -4.5, -4.5, -4.5, 4.5);

@@ -23,6 +23,7 @@ void icon_loop(const IconPen *pen);
 void icon_plus(const IconPen *pen);
 void icon_minus(const IconPen *pen);
 void icon_cross(const IconPen *pen);
+void icon_maximize(const IconPen *pen);
 void icon_window(const IconPen *pen);
 void icon_chevron_down(const IconPen *pen);
 void icon_chevron_right(const IconPen *pen);

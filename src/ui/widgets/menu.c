@@ -8,6 +8,7 @@
 #include <Xm/MenuShell.h>
 #include <Xm/PushB.h>
 #include <Xm/RowColumn.h>
+#include <Xm/Separator.h>
 #include <ctype.h>
 
 /* Motif has no call that tells this. Menus grab the whole display, so one count serves. */
@@ -33,12 +34,24 @@ static void note_unposted(void *context) {
     note(context, false);
 }
 
-static Widget menu_new(Widget parent) {
-    Widget menu = XmCreatePulldownMenu(parent, (char *)"menu", NULL, 0);
+static Widget watched(Widget menu) {
     bool *posted = widget_state(menu, sizeof *posted, note_unposted);
     widget_on(menu, XmNmapCallback, note_posted, posted);
     widget_on(menu, XmNunmapCallback, note_unposted, posted);
     return menu;
+}
+
+static Widget menu_new(Widget parent) {
+    return watched(XmCreatePulldownMenu(parent, (char *)"menu", NULL, 0));
+}
+
+Widget menu_popup_new(Widget parent) {
+    Arg keys[] = {{XmNmenuAccelerator, (XtArgVal) "Shift<Key>F10,<Key>Menu"}};
+    return watched(XmCreatePopupMenu(parent, (char *)"menu", keys, XtNumber(keys)));
+}
+
+Widget menu_add_line(Widget menu) {
+    return XtVaCreateManagedWidget("line", xmSeparatorWidgetClass, menu, NULL);
 }
 
 Widget menu_add(Widget menu, WidgetClass class, const char *label) {
@@ -100,7 +113,7 @@ typedef struct {
 
 struct Choice {
     Widget widget, menu;
-    int width;
+    int width; /* of its entries, in pixels */
     void (*chosen)(void *context, int value);
     void *context;
     int value;
@@ -120,7 +133,8 @@ Choice *choice_new(Widget parent, int width, void (*chosen)(void *context, int v
                   skin_pixels(skin_of(parent), 6), NULL);
     XtManageChild(widget);
     Choice *choice = widget_state(widget, sizeof *choice, NULL);
-    *choice = (Choice){widget, menu, width, chosen, context};
+    *choice = (Choice){widget, menu, skin_pixels(skin_of(parent), width - CHEVRON_UNITS), chosen,
+                       context};
     return choice;
 }
 
@@ -135,12 +149,10 @@ static void choose(void *context) {
 void choice_add(Choice *choice, const char *label, int value) {
     if (choice->count == CHOICE_MOST)
         return;
-    const Skin *skin = skin_of(choice->widget);
     Widget button = XtVaCreateWidget("item", xmPushButtonWidgetClass, choice->menu, NULL);
     widget_set_string(button, XmNlabelString, label);
     /* An option menu is as wide as its widest entry, and there is no other way to size it. */
-    XtVaSetValues(button, XmNrecomputeSize, False, XmNwidth,
-                  skin_pixels(skin, choice->width - CHEVRON_UNITS), NULL);
+    XtVaSetValues(button, XmNrecomputeSize, False, XmNwidth, choice->width, NULL);
     XtManageChild(button);
     ChoiceOption *option = &choice->options[choice->count++];
     *option = (ChoiceOption){choice, button, value};
@@ -149,6 +161,17 @@ void choice_add(Choice *choice, const char *label, int value) {
         XtVaSetValues(choice->menu, XmNpacking, XmPACK_COLUMN, XmNnumColumns, 2, NULL);
     if (choice->count == 1)
         choice_set(choice, value);
+}
+
+void choice_set_width(Choice *choice, int width) {
+    int pixels = skin_pixels(skin_of(choice->widget), width - CHEVRON_UNITS);
+    if (pixels == choice->width || choice->count == 0)
+        return;
+    choice->width = pixels;
+    for (size_t i = 0; i < choice->count; i++)
+        XtVaSetValues(choice->options[i].button, XmNwidth, pixels, NULL);
+    /* Any change of its button's size makes the option menu measure the entries again. */
+    XtVaSetValues(XmOptionButtonGadget(choice->widget), XmNwidth, pixels, NULL);
 }
 
 void choice_set(Choice *choice, int value) {

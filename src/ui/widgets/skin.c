@@ -83,6 +83,8 @@ static const char *const resources[][2] = {
     {"*XmMenuShell.XmRowColumn.topShadowColor", "$lit"},
     {"*XmMenuShell.XmRowColumn.bottomShadowColor", "$lit"},
     {"*XmMenuShell.XmRowColumn.marginHeight", "@4"},
+    {"*XmMenuShell*heading.marginWidth", "@12"},
+    {"*XmMenuShell*heading.marginHeight", "@4"},
     {"*XmMenuShell*item.marginWidth", "@12"},
     {"*XmMenuShell*item.marginHeight", "@4"},
     {"*XmMenuShell*item.indicatorOn", "XmINDICATOR_CHECK"},

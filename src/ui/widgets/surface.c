@@ -7,7 +7,8 @@
 #include <Xm/DrawingA.h>
 #include <stdlib.h>
 
-enum { DRAG_UNITS = 4 };
+enum { DRAG_UNITS = 4, DOUBLE_CLICK_MILLISECONDS = 400 };
+enum { ANY_BUTTON = Button1Mask | Button2Mask | Button3Mask };
 
 struct Surface {
     Widget widget;
@@ -17,6 +18,8 @@ struct Surface {
     bool exposed; /* ever */
     Pointer pointer;
     bool pressed, dragging;
+    Time click_time; /* of the last press, if a second could make it a double click; else 0 */
+    unsigned cursor;
 };
 
 Widget surface_widget(const Surface *surface) {
@@ -29,6 +32,17 @@ Box surface_box(const Surface *surface) {
 
 bool surface_is_shared(const Surface *surface) {
     return surface->image.shared;
+}
+
+void surface_set_cursor(Surface *surface, unsigned shape) {
+    if (shape == surface->cursor || !XtIsRealized(surface->widget))
+        return;
+    surface->cursor = shape;
+    Display *display = surface->skin->display;
+    Cursor cursor = shape == CURSOR_USUAL ? None : XCreateFontCursor(display, shape);
+    XDefineCursor(display, XtWindow(surface->widget), cursor);
+    if (cursor)
+        XFreeCursor(display, cursor); /* the server keeps it while the window uses it */
 }
 
 /* Returns whether the image was of another size, and so has nothing to show. */
@@ -83,8 +97,15 @@ static void report(Surface *surface, PointerAction action, int x, int y) {
     surface->client.point(surface->client.context, pointer);
 }
 
+static bool is_near_press(const Surface *surface, int x, int y) {
+    return abs(x - surface->pointer.press_x) + abs(y - surface->pointer.press_y) <=
+           skin_pixels(surface->skin, DRAG_UNITS);
+}
+
 static void press(Surface *surface, const XButtonEvent *event) {
     Pointer *pointer = &surface->pointer;
+    /* A menu may have taken the release. */
+    surface->pressed &= (event->state & ANY_BUTTON) != 0;
     if (surface->pressed || event->button > Button5)
         return;
     pointer->modifiers = event->state & (ShiftMask | ControlMask);
@@ -94,6 +115,10 @@ static void press(Surface *surface, const XButtonEvent *event) {
         return;
     }
     surface->pressed = true;
+    pointer->twice = surface->click_time && !surface->dragging &&
+                     event->time - surface->click_time <= DOUBLE_CLICK_MILLISECONDS &&
+                     event->button == pointer->button && is_near_press(surface, event->x, event->y);
+    surface->click_time = pointer->twice ? 0 : event->time;
     surface->dragging = false;
     pointer->button = event->button;
     pointer->press_x = event->x;
@@ -102,15 +127,13 @@ static void press(Surface *surface, const XButtonEvent *event) {
 }
 
 static void move(Surface *surface, const XMotionEvent *event) {
-    const Pointer *pointer = &surface->pointer;
     /* A menu or a dialog may have taken the release. */
-    surface->pressed &= (event->state & (Button1Mask | Button2Mask | Button3Mask)) != 0;
+    surface->pressed &= (event->state & ANY_BUTTON) != 0;
     if (!surface->pressed) {
         report(surface, POINTER_MOVE, event->x, event->y);
         return;
     }
-    surface->dragging |= abs(event->x - pointer->press_x) + abs(event->y - pointer->press_y) >
-                         skin_pixels(surface->skin, DRAG_UNITS);
+    surface->dragging |= !is_near_press(surface, event->x, event->y);
     if (surface->dragging)
         report(surface, POINTER_DRAG, event->x, event->y);
 }
@@ -118,6 +141,9 @@ static void move(Surface *surface, const XMotionEvent *event) {
 static void on_pointer(Widget widget, XtPointer context, XEvent *event, Boolean *proceed) {
     (void)widget, (void)proceed;
     Surface *surface = context;
+    /* These fields are in the same place in every kind of pointer event. */
+    surface->pointer.screen_x = event->xbutton.x_root;
+    surface->pointer.screen_y = event->xbutton.y_root;
     if (event->type == ButtonPress) {
         press(surface, &event->xbutton);
     } else if (event->type == MotionNotify) {

@@ -20,7 +20,9 @@ typedef enum {
 typedef struct {
     PointerAction action;
     int x, y;
+    int screen_x, screen_y;
     int press_x, press_y;
+    bool twice;         /* the press is the second of a double click */
     int dx, dy;         /* since the last press or drag */
     unsigned button;    /* of the press: 1 is the left */
     unsigned modifiers; /* ShiftMask and ControlMask, at the press or at the turn of the wheel */
@@ -44,6 +46,11 @@ void surface_redraw(Surface *surface);
 
 /* The size of the last canvas painted, at (0, 0). */
 Box surface_box(const Surface *surface);
+
+enum { CURSOR_USUAL = 0 };
+
+/* `shape` is from X11/cursorfont.h, or CURSOR_USUAL. */
+void surface_set_cursor(Surface *surface, unsigned shape);
 
 bool surface_is_shared(const Surface *surface);
 

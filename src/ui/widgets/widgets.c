@@ -86,6 +86,23 @@ void widget_show(Widget widget, bool shown) {
         XtUnmanageChild(widget);
 }
 
+static void on_structure(Widget widget, XtPointer context, XEvent *event, Boolean *proceed) {
+    (void)proceed;
+    if (event->type == ConfigureNotify || event->type == MapNotify)
+        on_call(widget, context, NULL);
+}
+
+void widget_on_resize(Widget widget, Handler handler, void *context) {
+    XtAddEventHandler(widget, StructureNotifyMask, False, on_structure,
+                      call_new(widget, handler, context));
+}
+
+int widget_width(Widget widget) {
+    Dimension width = 0;
+    XtVaGetValues(widget, XmNwidth, &width, NULL);
+    return (int)(width / skin_of(widget)->scale);
+}
+
 void shell_set_title(Widget shell, const char *title) {
     char clean[512];
     size_t length = utf8_clean(span_of(title), clean, sizeof clean);

@@ -29,6 +29,12 @@ bool widget_gains_focus(const XEvent *event);
 
 void widget_show(Widget widget, bool shown);
 
+/* Calls `handler` whenever the widget's window has been moved, resized or shown. */
+void widget_on_resize(Widget widget, Handler handler, void *context);
+
+/* In units. */
+int widget_width(Widget widget);
+
 /* Names a shell for the window manager, and gives it our icon. */
 void shell_set_title(Widget shell, const char *title);
 
@@ -86,6 +92,10 @@ EntryText entry_get(Widget entry);
 /* The entries of a menu. A "_" in `label` marks the mnemonic. */
 Widget menu_add(Widget menu, WidgetClass class, const char *label);
 Widget menu_add_submenu(Widget menu, const char *label);
+Widget menu_add_line(Widget menu);
+
+/* A context menu. Motif opens it on the menu key. On a right press, place it and manage it. */
+Widget menu_popup_new(Widget parent);
 
 /* A drop-down menu of values. It lives as long as its widget. */
 typedef struct Choice Choice;
@@ -95,6 +105,7 @@ Choice *choice_new(Widget parent, int width, void (*chosen)(void *context, int v
                    void *context);
 void choice_add(Choice *choice, const char *label, int value);
 void choice_set(Choice *choice, int value);
+void choice_set_width(Choice *choice, int width);
 int choice_get(const Choice *choice);
 Widget choice_widget(const Choice *choice);
 
