@@ -111,7 +111,8 @@ bool greedy_follow_path(MappingProblem problem, uint32_t *mapping, Error *error)
 
 /* A try grows from one rank. A rank with two placed peers has little choice, so such ranks go
  * first; the other choices are random. A wrong choice soon leaves some rank with no node, so that
- * most tries are short. */
+ * most tries are short. The first try makes no random choice: it lays each straight line of ranks
+ * along a snake or a Gray code, which folds a long row into several dimensions. */
 typedef struct {
     PartialMapping partial;
     float *least_weight; /* by rank: of an arc that is heavy for it */
@@ -119,6 +120,8 @@ typedef struct {
     uint32_t *queues[2]; /* the ranks that have come to have one such arc, and two */
     uint32_t queued[2], taken[2];
     uint32_t first_rank, first_node;
+    bool in_lines;
+    uint32_t line[2]; /* the last two ranks of the line that is being laid */
     Random random;
     uint64_t work;
 } Embedder;
@@ -169,15 +172,58 @@ static void settle(Embedder *self, uint32_t rank, uint32_t node) {
     }
 }
 
-static uint32_t next_touched_rank(Embedder *self) {
-    for (size_t queue = 2; queue-- > 0;) {
-        while (self->taken[queue] < self->queued[queue]) {
-            uint32_t rank = self->queues[queue][self->taken[queue]++];
-            if (self->partial.mapping[rank] == UNMAPPED)
-                return rank;
-        }
+static uint32_t take_queued(Embedder *self, size_t queue) {
+    while (self->taken[queue] < self->queued[queue]) {
+        uint32_t rank = self->queues[queue][self->taken[queue]++];
+        if (self->partial.mapping[rank] == UNMAPPED)
+            return rank;
     }
     return UNMAPPED;
+}
+
+static uint32_t count_common_peers(Embedder *self, uint32_t one, uint32_t other) {
+    const RankGraph *graph = self->partial.graph;
+    uint32_t count = 0;
+    for (const RankArc *a = arcs_begin(graph, one); a < arcs_end(graph, one); a++) {
+        if (!is_heavy(self, one, a))
+            continue;
+        for (const RankArc *b = arcs_begin(graph, other); b < arcs_end(graph, other); b++)
+            count += a->peer == b->peer && is_heavy(self, other, b);
+        self->work += rank_degree(graph, other);
+    }
+    return count;
+}
+
+/* Three ranks that turn a corner of a grid are part of a square. Three in a line are not. */
+static uint32_t next_in_line(Embedder *self) {
+    const RankGraph *graph = self->partial.graph;
+    uint32_t last = self->line[1];
+    for (const RankArc *arc = arcs_begin(graph, last); arc < arcs_end(graph, last); arc++)
+        if (self->partial.mapping[arc->peer] == UNMAPPED && is_heavy(self, last, arc) &&
+            count_common_peers(self, self->line[0], arc->peer) == 1)
+            return arc->peer;
+    return UNMAPPED;
+}
+
+/* The rank has one. */
+static uint32_t placed_peer(const Embedder *self, uint32_t rank) {
+    const RankArc *arc = arcs_begin(self->partial.graph, rank);
+    while (self->partial.mapping[arc->peer] == UNMAPPED || !is_heavy(self, rank, arc))
+        arc++;
+    return arc->peer;
+}
+
+static uint32_t next_touched_rank(Embedder *self) {
+    uint32_t rank = take_queued(self, 1);
+    if (rank != UNMAPPED)
+        return rank;
+    rank = self->in_lines ? next_in_line(self) : UNMAPPED;
+    rank = rank == UNMAPPED ? take_queued(self, 0) : rank;
+    if (rank != UNMAPPED) {
+        self->line[0] = placed_peer(self, rank);
+        self->line[1] = rank;
+    }
+    return rank;
 }
 
 static bool is_near(const Allocation *allocation, uint32_t node, uint32_t other) {
@@ -208,12 +254,18 @@ static uint32_t pick_fitting_node(Embedder *self, uint32_t rank) {
             return UNMAPPED;
         count = kept;
     }
-    return fitting[random_index(&self->random, count)];
+    if (!self->in_lines)
+        return fitting[random_index(&self->random, count)];
+    uint32_t from = partial->mapping[placed_peer(self, rank)], best = fitting[0];
+    for (uint32_t i = 1; i < count; i++)
+        best = difference(fitting[i], from) < difference(best, from) ? fitting[i] : best;
+    return best;
 }
 
 static bool try_to_embed(Embedder *self) {
     PartialMapping *partial = &self->partial;
     uint32_t lowest_rank = 0, lowest_node = 0;
+    self->line[0] = self->line[1] = self->first_rank;
     settle(self, self->first_rank, self->first_node);
     while (partial->placed < partial->graph->rank_count) {
         uint32_t rank = next_touched_rank(self), node;
@@ -262,6 +314,7 @@ bool greedy_embed(MappingProblem problem, uint64_t work, uint32_t *mapping, bool
             continue;
         for (self.work = 0; !*found && self.work < work / COUNT_OF(heavy_shares);) {
             undo_try(&self);
+            self.in_lines = self.work == 0;
             *found = try_to_embed(&self);
         }
     }

@@ -182,12 +182,15 @@ static void list_members(Divider *self, double diameter) {
     }
 }
 
-/* Scotch's parser of strategies keeps its state in globals. */
-static bool build_strategy(SCOTCH_Strat *strategy, int32_t part_count) {
+/* Cuts are much better if the parts may be a little uneven, so the tries differ in how much. The
+ * lock is for Scotch's parser of strategies, which all threads share. */
+static bool build_strategy(const Divider *self, SCOTCH_Strat *strategy) {
+    static const double imbalances[] = {0.03, 0.1, 0.01, 0.05};
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    SCOTCH_Num flags = SCOTCH_STRATRECURSIVE | (self->seed % 3 ? SCOTCH_STRATQUALITY : 0);
     pthread_mutex_lock(&lock);
-    int failed = SCOTCH_stratGraphMapBuild(strategy, SCOTCH_STRATBALANCE | SCOTCH_STRATRECURSIVE,
-                                           part_count, 0);
+    int failed = SCOTCH_stratGraphMapBuild(strategy, flags, self->part_count,
+                                           imbalances[self->seed % COUNT_OF(imbalances)]);
     pthread_mutex_unlock(&lock);
     return !failed;
 }
@@ -202,7 +205,7 @@ static bool run_scotch(Divider *self, SCOTCH_Arch *arch) {
     bool ok = seeded_graph_begin(&graph, self->member_count, self->first, self->peers, NULL,
                                  self->weights, self->seed) &&
               (arch || SCOTCH_archCmpltw(&complete, self->part_count, self->slots) == 0) &&
-              build_strategy(&strategy, self->part_count) &&
+              build_strategy(self, &strategy) &&
               SCOTCH_graphMap(&graph.bound, arch ? arch : &complete, &strategy, self->part_of) == 0;
     seeded_graph_end(&graph);
     SCOTCH_stratExit(&strategy);

@@ -21,13 +21,13 @@ enum {
     /* Work for each arc and rank of the graph, and the most in all. */
     SCOTCH_WORK = 1 << 19,
     EMBED_WORK_EACH = 4000,
-    EMBED_WORK = 40 << 20,
+    EMBED_WORK = 32 << 20,
     SETTLE_WORK_EACH = 400,
-    SETTLE_WORK = 8 << 20,
+    SETTLE_WORK = 4 << 20,
     ANNEAL_WORK_EACH = 10000,
-    ANNEAL_WORK = 100 << 20,
+    ANNEAL_WORK = 64 << 20,
     BALANCE_WORK_EACH = 4000,
-    BALANCE_WORK = 24 << 20,
+    BALANCE_WORK = 12 << 20,
 };
 
 static const double settling_heat = 0.05, polishing_heats[POLISHED] = {0.12, 0.25, 0.18, 0.4};
@@ -75,23 +75,49 @@ static bool copy_mapping(const MappingSearch *self, const uint32_t *mapping, Sco
     return copy->mapping != NULL;
 }
 
-static bool make_start(void *context, size_t job, size_t worker, Error *error) {
+static bool make_greedy_starts(MappingSearch *self, Error *error) {
+    ScoredMapping *embedding = &self->starts[START_EMBEDDING];
+    bool ok = true, found;
+    for (size_t i = 0; ok && i < START_SCOTCH; i++)
+        ok = copy_mapping(self, self->problem.allocation->present, &self->starts[i], error);
+    if (!ok || !greedy_follow_path(self->problem, self->starts[START_PATH].mapping, error) ||
+        !greedy_embed(self->problem, work_for(self, EMBED_WORK_EACH, EMBED_WORK),
+                      embedding->mapping, &found, error))
+        return false;
+    if (!found) {
+        free(embedding->mapping);
+        embedding->mapping = NULL;
+    }
+    return true;
+}
+
+/* Whether each message takes one hop and none can take less. No two pairs then share a channel. */
+static bool is_perfect(MappingProblem problem, const uint32_t *mapping) {
+    const Allocation *allocation = problem.allocation;
+    const RankGraph *graph = problem.graph;
+    if (!mapping || allocation->node_count < allocation->slot_count ||
+        allocation->network->capacities)
+        return false;
+    for (const RankFlow *flow = graph->flows; flow < graph->flows + graph->flow_count; flow++)
+        if (allocation_distance(allocation, mapping[flow->source], mapping[flow->destination]) > 1)
+            return false;
+    return true;
+}
+
+/* Makes a start if it is one of Scotch's, and anneals it briefly. */
+static bool settle_start(void *context, size_t job, size_t worker, Error *error) {
     (void)worker;
     MappingSearch *self = context;
     ScoredMapping *start = &self->starts[job];
-    bool found = true, ok = copy_mapping(self, self->problem.allocation->present, start, error);
-    if (ok && job == START_PATH)
-        ok = greedy_follow_path(self->problem, start->mapping, error);
-    else if (ok && job == START_EMBEDDING)
-        ok = greedy_embed(self->problem, work_for(self, EMBED_WORK_EACH, EMBED_WORK),
-                          start->mapping, &found, error);
-    else if (ok && job >= START_SCOTCH)
-        ok = partitioner_map(self->partitioner, (uint32_t)job, start->mapping, error);
     AnnealPlan plan = {job, work_for(self, SETTLE_WORK_EACH, SETTLE_WORK), settling_heat};
-    if (!ok || (found && !anneal(self->problem, plan, &self->inner, start->mapping, error)))
-        return false;
-    start->cost = found ? mapping_cost(self->problem, start->mapping) : INFINITY;
     start->order = job;
+    if (job >= START_SCOTCH &&
+        (!copy_mapping(self, self->problem.allocation->present, start, error) ||
+         !partitioner_map(self->partitioner, (uint32_t)job, start->mapping, error)))
+        return false;
+    if (start->mapping && !anneal(self->problem, plan, &self->inner, start->mapping, error))
+        return false;
+    start->cost = start->mapping ? mapping_cost(self->problem, start->mapping) : INFINITY;
     self->done++;
     return true;
 }
@@ -159,22 +185,38 @@ static void choose_candidates(MappingSearch *self, Candidates *candidates) {
     }
 }
 
+static bool refine_starts(MappingSearch *self, Candidates *candidates, Error *error) {
+    for (size_t i = 0; i < START_SCOTCH; i++) {
+        if (!is_perfect(self->problem, self->starts[i].mapping))
+            continue;
+        if (i != START_PRESENT) {
+            candidates->mappings[candidates->count++] = self->starts[i].mapping;
+            self->starts[i].mapping = NULL;
+        }
+        return true;
+    }
+    self->partitioner = partitioner_new(self->problem, error);
+    if (!self->partitioner ||
+        !parallel_run(self->start_count, parallel_workers(), settle_start, self, error))
+        return false;
+    qsort(self->starts, self->start_count, sizeof *self->starts, compare_costs);
+    if (!parallel_run(POLISHED + 1, parallel_workers(), polish, self, error))
+        return false;
+    choose_candidates(self, candidates);
+    return true;
+}
+
 bool search_mappings(MappingProblem problem, bool quick, const Progress *progress,
                      Candidates *candidates, Error *error) {
     *candidates = (Candidates){0};
     if (problem.allocation->node_count < 2 || problem.graph->flow_count == 0)
         return true;
-    MappingSearch self = {problem, quick, partitioner_new(problem, error), .progress = progress};
+    MappingSearch self = {problem, quick, .progress = progress};
     self.inner = (Progress){report_jobs, &self};
     uint64_t tries = SCOTCH_WORK / graph_size(&self) / (quick ? QUICK_DIVISOR : 1);
     self.start_count = START_SCOTCH + CLAMPED(tries, 1, quick ? 2 : MOST_STARTS - START_SCOTCH);
-    bool ok = self.partitioner &&
-              parallel_run(self.start_count, parallel_workers(), make_start, &self, error);
-    if (ok)
-        qsort(self.starts, self.start_count, sizeof *self.starts, compare_costs);
-    ok = ok && parallel_run(POLISHED + 1, parallel_workers(), polish, &self, error);
-    if (ok)
-        choose_candidates(&self, candidates);
+    bool ok = progress_step(&self.inner, "", 0, 1, error) && make_greedy_starts(&self, error) &&
+              refine_starts(&self, candidates, error);
     for (size_t i = 0; i < COUNT_OF(self.starts); i++)
         free(self.starts[i].mapping);
     for (size_t i = 0; i < COUNT_OF(self.results); i++)
