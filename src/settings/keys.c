@@ -376,6 +376,10 @@ static const Setting table[] = {
      "", TYPE(parse_bandwidth, format_bandwidth), IN_SETTINGS(versus.bandwidth)},
     {{"versus-latency", "TIME", "its latency", SETTINGS_VERSUS},
      "", TYPE(parse_latency, format_time), IN_SETTINGS(versus.latency)},
+    {{"predict", NULL, "the second side is the run as predicted there", SETTINGS_VERSUS},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(versus.predict)},
+    {{"better-placement", NULL, "it is predicted, with the placement that `place` finds", SETTINGS_VERSUS},
+     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(versus.better_placement)},
 
     {{"at", "TIME", "the moment to show", SETTINGS_TIME},
      "", TYPE(parse_moment, format_time), IN_SETTINGS(at)},

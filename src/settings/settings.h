@@ -11,6 +11,8 @@ typedef struct {
     char *trace, *topology, *placement, *machine, *routes, *host_names;
     double bandwidth; /* in bytes a second; 0 if it is not given */
     TimeSpec latency;
+    bool predict;          /* it is the first side's run as predicted under these options */
+    bool better_placement; /* it is predicted, on the best placement that a search finds */
 } VersusOptions;
 
 /* What makes a picture a figure for a paper or a slide. */
