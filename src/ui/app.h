@@ -70,6 +70,7 @@ struct App {
     struct Answers *answers;
     struct ColorEditor *color_editor;
     struct Keeper *keeper;
+    struct ExportChoices *export_choices;
     struct Follower *follower; /* set while a live run is followed */
 
     Settings *settings;
