@@ -48,7 +48,7 @@ bool colormap_check(const ColorMap *map, Error *error) {
     if (range->fixed_high && range->high <= (range->fixed_low ? range->low : 0))
         return FAIL_USAGE(error, "a range must end above where it starts");
     if (!(map->span >= LEAST_SPAN && map->span <= MOST_VALUE))
-        return FAIL_USAGE(error, "a span is from 4 to 1e30");
+        return FAIL_USAGE(error, "the ratio of the top of a range to its bottom is from 4 to 1e30");
     return true;
 }
 
@@ -165,7 +165,7 @@ static double least_low(const ColorMap *map, double peak) {
     return calm * pow(calm / fmax(peak, map->severe), CALM_POSITION / (1 - CALM_POSITION));
 }
 
-Scale colormap_scale(const ColorMap *map, const Distribution *distribution) {
+Scale colormap_scale(const ColorMap *map, const Distribution *distribution, double evenness) {
     const ValueRange *range = &map->range;
     double peak = range->fixed_high ? range->high : distribution->most;
     Scale scale = {0, peak > 0 ? peak : 1, map->logarithmic};
@@ -175,10 +175,12 @@ Scale colormap_scale(const ColorMap *map, const Distribution *distribution) {
         scale.low =
             fmax(CLAMPED(distribution->least, scale.high / map->span, scale.high / LEAST_SPAN),
                  least_low(map, scale.high));
+    double position = fmin(peak_position(map, scale.high),
+                           map->calm_if_even ? 1 - (1 - CALM_POSITION) * evenness : 1);
     if (scale.high <= scale.low)
         scale.high = scale.low * LEAST_SPAN;
-    else if (!range->fixed_high && scale.high < map->severe)
-        scale.high = scale_value(&scale, 1 / peak_position(map, scale.high));
+    else if (!range->fixed_high && position < 1)
+        scale.high = scale_value(&scale, 1 / position);
     return scale;
 }
 

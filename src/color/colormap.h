@@ -62,7 +62,8 @@ typedef struct {
     /* If a trace's peak is below this value, an automatic range leaves the top of the ramp unused,
      * so that a harmless trace does not look alarming. 0 turns that off. */
     double severe;
-    Rgb below, above; /* for values outside the range */
+    bool calm_if_even; /* the same is done if the traffic is spread evenly: see color/evenness.h */
+    Rgb below, above;  /* for values outside the range */
 
     /* For categories. */
     CategoryColors categories;
@@ -104,7 +105,8 @@ typedef struct {
     bool logarithmic;
 } Scale;
 
-Scale colormap_scale(const ColorMap *map, const Distribution *distribution);
+/* `evenness` is from evenness_of, or 0 if it is not known. */
+Scale colormap_scale(const ColorMap *map, const Distribution *distribution, double evenness);
 
 /* `low` is at 0 and `high` at 1. Neither call clamps. */
 double scale_position(const Scale *scale, double value);

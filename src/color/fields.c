@@ -15,12 +15,14 @@
 static const struct {
     const char *key;
     size_t offset, size;
+    const char *former_key; /* in the files of release 0.1 */
 } fields[MAP_FIELD_COUNT] = {
     [MAP_ZERO] = {"zero", MEMBER(zero)},
     [MAP_SCALE] = {"scale", MEMBER(logarithmic)},
     [MAP_RANGE] = {"range", MEMBER(range)},
-    [MAP_SPAN] = {"span", MEMBER(span)},
-    [MAP_SEVERE] = {"severe", MEMBER(severe)},
+    [MAP_SPAN] = {"max-ratio", MEMBER(span), "span"},
+    [MAP_SEVERE] = {"hot-from", MEMBER(severe), "severe"},
+    [MAP_CALM_IF_EVEN] = {"calm-if-even", MEMBER(calm_if_even)},
     [MAP_BLEND] = {"blend", MEMBER(stepped)},
     [MAP_STOP] = {"stop", MEMBER(ramp)},
     [MAP_BELOW] = {"below", MEMBER(below)},
@@ -211,6 +213,8 @@ static bool parse_field(ColorMap *map, MapParseState *parsed, ValueType type, Ma
         return value_parse(TYPE_COUNT, text, &map->span, error);
     case MAP_SEVERE:
         return value_parse(type, text, &map->severe, error);
+    case MAP_CALM_IF_EVEN:
+        return span_parse_flag(text, &map->calm_if_even, error);
     case MAP_BLEND:
         return parse_switch(text, blend_names, "blend", &map->stepped, error);
     case MAP_STOP:
@@ -232,6 +236,8 @@ static bool find_field(ValueType type, const char *key, MapField *found, Error *
     size_t count = 0, chosen = 0;
     for (MapField field = 0; field < MAP_FIELD_COUNT; field++) {
         if (fields_of_type(type) & BIT(field)) {
+            if (fields[field].former_key && span_is(span_of(key), fields[field].former_key))
+                key = fields[field].key;
             keys[count] = fields[field].key;
             allowed[count++] = field;
         }
@@ -316,6 +322,9 @@ static void write_field(const ColorMap *map, ValueType type, MapField field, FIL
         break;
     case MAP_SEVERE:
         keyfile_write(stream, key, value_exact(type, map->severe).text);
+        break;
+    case MAP_CALM_IF_EVEN:
+        keyfile_write(stream, key, map->calm_if_even ? "yes" : "no");
         break;
     case MAP_BLEND:
         keyfile_write(stream, key, blend_names[map->stepped]);

@@ -14,6 +14,7 @@ typedef enum {
     MAP_RANGE,
     MAP_SPAN,
     MAP_SEVERE,
+    MAP_CALM_IF_EVEN,
     MAP_BLEND,
     MAP_STOP,
     MAP_BELOW,

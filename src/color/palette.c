@@ -23,7 +23,7 @@ struct Palette {
     bool categorical;
 
     Scale scale;
-    double ceiling;
+    double ceiling, least, peak;
     double origin, gain; /* position = (value, or its logarithm, - origin) * gain */
     Rgb below, above;
     Rgb ramp[RAMP_STEPS + 1];
@@ -73,9 +73,11 @@ static void tabulate_logarithms(Palette *palette) {
     }
 }
 
-static void build_ramp(Palette *palette, const Distribution *distribution) {
+static void build_ramp(Palette *palette, const Distribution *distribution, double evenness) {
     const ColorMap *map = &palette->map;
-    Scale scale = palette->scale = colormap_scale(map, distribution);
+    Scale scale = palette->scale = colormap_scale(map, distribution, evenness);
+    palette->least = distribution->least;
+    palette->peak = distribution->most;
     bool calm = !map->range.fixed_high && distribution->most > scale.low;
     palette->ceiling = calm ? fmin(scale.high, HEADROOM * distribution->most) : scale.high;
     palette->origin = scale.logarithmic ? log(scale.low) : scale.low;
@@ -182,6 +184,12 @@ static bool build_categories(Palette *palette, const Distribution *distribution,
 
 Palette *palette_new(const Scheme *scheme, ParameterId parameter, const Distribution *distribution,
                      const Names *names, Error *error) {
+    return palette_new_even(scheme, parameter, distribution, 0, names, error);
+}
+
+Palette *palette_new_even(const Scheme *scheme, ParameterId parameter,
+                          const Distribution *distribution, double evenness, const Names *names,
+                          Error *error) {
     Palette *palette = memory_new(1, sizeof *palette, error);
     if (!palette)
         return NULL;
@@ -190,7 +198,7 @@ Palette *palette_new(const Scheme *scheme, ParameterId parameter, const Distribu
     palette->map = *scheme_map(scheme, parameter);
     palette->categorical = palette->parameter->type == TYPE_CATEGORY;
     if (!palette->categorical) {
-        build_ramp(palette, distribution);
+        build_ramp(palette, distribution, evenness);
     } else if (!build_categories(palette, distribution, error)) {
         palette_free(palette);
         return NULL;
@@ -251,6 +259,18 @@ Scale palette_scale(const Palette *palette) {
 
 double palette_ceiling(const Palette *palette) {
     return palette->ceiling;
+}
+
+double palette_least(const Palette *palette) {
+    return palette->least;
+}
+
+double palette_peak(const Palette *palette) {
+    return palette->peak;
+}
+
+bool palette_is_passed(const Palette *palette, double value) {
+    return !palette->categorical && value > 1.005 * palette->ceiling;
 }
 
 size_t palette_category_count(const Palette *palette) {

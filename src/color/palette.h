@@ -12,6 +12,11 @@ typedef struct Palette Palette;
  * the palette; the other arguments need not. */
 Palette *palette_new(const Scheme *scheme, ParameterId parameter, const Distribution *distribution,
                      const Names *names, Error *error);
+
+/* The same for values of a known evenness (color/evenness.h). */
+Palette *palette_new_even(const Scheme *scheme, ParameterId parameter,
+                          const Distribution *distribution, double evenness, const Names *names,
+                          Error *error);
 void palette_free(Palette *palette);
 
 /* A table look-up, quick enough for a million values a frame. */
@@ -32,6 +37,14 @@ Scale palette_scale(const Palette *palette);
 /* The highest value that gets a colour of the ramp. It is the end of the scale, unless the trace's
  * values stay far below that. */
 double palette_ceiling(const Palette *palette);
+
+/* The lowest value above 0 in the distribution, and the highest. For a windowed parameter these are
+ * samples, so values can go further at some moments. */
+double palette_least(const Palette *palette);
+double palette_peak(const Palette *palette);
+
+/* Whether a value is past the ceiling by enough to show in a legend's three digits. */
+bool palette_is_passed(const Palette *palette, double value);
 
 typedef struct {
     double value;

@@ -2,8 +2,10 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "color/evenness.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct PaletteSet {
     const Scheme *scheme;
@@ -14,6 +16,10 @@ struct PaletteSet {
     Names *both_names; /* a copy of `names`, and after them the other side's regions */
     uint64_t scheme_key, index_key;
     Palette *palettes[PARAMETER_COUNT];
+    struct {
+        bool known;
+        double value;
+    } evenness[PARAMETER_COUNT]; /* costly, so it is kept while only the scheme changes */
 };
 
 PaletteSet *palette_set_new(Error *error) {
@@ -47,6 +53,8 @@ void palette_set_bind(PaletteSet *set, const Scheme *scheme, const Index *const 
     const Names *names = names_of(sides[side]);
     if (scheme_key != set->scheme_key || index_key != set->index_key || names != set->names)
         forget_palettes(set);
+    if (index_key != set->index_key)
+        memset(set->evenness, 0, sizeof set->evenness);
     set->scheme = scheme;
     set->sides[0] = sides[0];
     set->sides[1] = sides[1];
@@ -94,19 +102,39 @@ static void widen(Distribution *first, const Distribution *second) {
     }
 }
 
+static bool find_evenness(PaletteSet *set, ParameterId parameter, double *evenness, Error *error) {
+    const ColorMap *map = scheme_map(set->scheme, parameter);
+    ParameterId basis = evenness_basis(parameter);
+    *evenness = 0;
+    if (basis == PARAMETER_COUNT || !map->calm_if_even || map->range.fixed_high)
+        return true;
+    if (!set->evenness[basis].known) {
+        FinalTotals totals[2] = {{0}};
+        for (size_t side = 0; side < 2 && set->sides[side]; side++)
+            if (!final_totals_find(set->sides[side], basis, &totals[side], error))
+                return false;
+        set->evenness[basis].value = evenness_of(totals[0], totals[1]);
+        set->evenness[basis].known = true;
+    }
+    *evenness = set->evenness[basis].value;
+    return true;
+}
+
 const Palette *palette_set_get(PaletteSet *set, ParameterId parameter, Error *error) {
     if (set->palettes[parameter])
         return set->palettes[parameter];
     Distribution sides[2];
+    double evenness;
     bool renamed = set->sides[1] && parameter == PARAM_NODE_REGION;
     if (!index_distribution_over(set->sides[0], parameter, set->window, &sides[0], error) ||
         (set->sides[1] &&
          !index_distribution_over(set->sides[1], parameter, set->window, &sides[1], error)) ||
-        (renamed && !share_names(set, sides, error)))
+        (renamed && !share_names(set, sides, error)) ||
+        !find_evenness(set, parameter, &evenness, error))
         return NULL;
     if (set->sides[1])
         widen(&sides[0], &sides[1]);
-    set->palettes[parameter] = palette_new(set->scheme, parameter, &sides[0],
-                                           renamed ? set->both_names : set->names, error);
+    set->palettes[parameter] = palette_new_even(set->scheme, parameter, &sides[0], evenness,
+                                                renamed ? set->both_names : set->names, error);
     return set->palettes[parameter];
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "draw/ticks.h"
+#include "state/parameter_words.h"
 
 #include <math.h>
 
@@ -197,50 +198,75 @@ static double edge_value(const Scale *scale, double position) {
     return scale_value(scale, position) * (position == 1 ? 1 + 1e-9 : 1);
 }
 
-static double bar_share(const ColorEdit *edit, int bar, int count) {
-    return share_between(&edit->distribution, edge_value(&edit->scale, (double)bar / count),
+static double bar_share(const ColorEdit *edit, size_t side, int bar, int count) {
+    return share_between(&edit->distributions[side], edge_value(&edit->scale, (double)bar / count),
                          edge_value(&edit->scale, (bar + 1.0) / count));
 }
 
-static void draw_histogram(const Board *board, Canvas *canvas) {
-    const ColorEdit *edit = board->edit;
+static size_t side_count_of(const ColorEdit *edit) {
+    return edit->other ? 2 : 1;
+}
+
+/* The space for one side's bars. In a comparison the left side's is above the right's. */
+static Box histogram_box(const Board *board, size_t side) {
     Box ramp = ramp_box(board);
-    int count = GREATER(ramp.width / pixels(board, BAR_PITCH), 1), gap = pixels(board, 1);
-    int floor = ramp.y - pixels(board, 4), room = floor - pixels(board, PLOT_TOP);
+    int top = pixels(board, PLOT_TOP), each = (ramp.y - top) / (int)side_count_of(board->edit);
+    return (Box){ramp.x, top + (int)side * each, ramp.width, each - pixels(board, 4)};
+}
+
+static void draw_histogram(const Board *board, Canvas *canvas, size_t side) {
+    const ColorEdit *edit = board->edit;
+    Box box = histogram_box(board, side);
+    int count = GREATER(box.width / pixels(board, BAR_PITCH), 1), gap = pixels(board, 1);
+    int floor = box.y + box.height;
     double most = 0;
     for (int i = 0; i < count; i++)
-        most = fmax(most, bar_share(edit, i, count));
-    for (int i = 0; i < count && room > 0; i++) {
-        double share = bar_share(edit, i, count);
+        most = fmax(most, bar_share(edit, side, i, count));
+    for (int i = 0; i < count && box.height > 0; i++) {
+        double share = bar_share(edit, side, i, count);
         if (share <= 1e-12)
             continue;
         /* The root keeps rare values in sight, and the highest are often the rarest. */
-        int height = GREATER((int)lround(sqrt(share / most) * room), 2 * gap);
-        int left = ramp.x + i * ramp.width / count, right = ramp.x + (i + 1) * ramp.width / count;
+        int height = GREATER((int)lround(sqrt(share / most) * box.height), 2 * gap);
+        int left = box.x + i * box.width / count, right = box.x + (i + 1) * box.width / count;
         canvas_fill_box(canvas, (Box){left, floor - height, right - left - gap, height},
                         colormap_color_at(&edit->map, (i + 0.5) / count), 0.85);
     }
+    if (!edit->other || box.height <= 0)
+        return;
+    canvas_fill_box(canvas, (Box){box.x, floor, box.width, gap}, board->theme->rule, 1);
+    TextStyle style = small_text(board, ALIGN_LEFT);
+    style.color = board->theme->text;
+    typeface_draw(board->typeface, canvas, (Point){box.x, box.y + style.size / 2}, &style,
+                  side == 0 ? "Left" : "Right");
+}
+
+static void describe_peak(const ColorEdit *edit, char *text, size_t size) {
+    const Parameter *parameter = parameter_get(edit->place.parameter);
+    double left = edit->distributions[0].most, right = edit->distributions[1].most;
+    if (edit->other && fmax(left, right) > 0)
+        text_append(text, size, "peak: left %s, right %s", value_brief(parameter->type, left).text,
+                    value_brief(parameter->type, right).text);
+    else if (left > 0)
+        text_append(text, size, "peak %s", value_brief(parameter->type, left).text);
+    else if (edit->index && !index_can_answer(edit->index, parameter->id))
+        text_append(text, size, "pairs not indexed yet");
+    else
+        text_append(text, size, edit->index ? "always zero" : "no trace");
 }
 
 static void draw_caption(const Board *board, Canvas *canvas) {
-    const ColorEdit *edit = board->edit;
-    const Parameter *parameter = parameter_get(edit->place.parameter);
-    char peak[64] = "";
-    if (edit->distribution.most > 0)
-        text_append(peak, sizeof peak, "peak %s",
-                    value_brief(parameter->type, edit->distribution.most).text);
-    else if (edit->index && !index_can_answer(edit->index, parameter->id))
-        text_append(peak, sizeof peak, "pairs not indexed yet");
-    else
-        text_append(peak, sizeof peak, edit->index ? "always zero" : "no trace");
+    const ParameterWords *words = parameter_words(board->edit->place.parameter);
+    char peak[128] = "";
+    describe_peak(board->edit, peak, sizeof peak);
     TextStyle right = small_text(board, ALIGN_RIGHT), left = small_text(board, ALIGN_LEFT);
     TextStyle name = {13 * board->scale, board->theme->text, .bold = true};
     Point at = {pixels(board, MARGIN), pixels(board, CAPTION_Y)};
     Point end = {board->width - at.x, at.y + 0.5 * board->scale};
     end.x -= typeface_draw(board->typeface, canvas, end, &right, peak);
-    at.x += typeface_draw(board->typeface, canvas, at, &name, parameter->name) + pixels(board, 8);
+    at.x += typeface_draw(board->typeface, canvas, at, &name, words->title) + pixels(board, 8);
     left.most_width = fmax(end.x - at.x - pixels(board, 8), 1);
-    typeface_draw(board->typeface, canvas, (Point){at.x, end.y}, &left, parameter->meaning);
+    typeface_draw(board->typeface, canvas, (Point){at.x, end.y}, &left, words->detail);
     left.most_width = board->width - 2 * pixels(board, MARGIN);
     left.color = rgb_blend(board->theme->background, left.color, 200);
     typeface_draw(board->typeface, canvas, (Point){pixels(board, MARGIN), pixels(board, HINT_Y)},
@@ -334,12 +360,22 @@ static void draw_stop(const Board *board, Canvas *canvas, size_t swatch) {
     canvas_fill_disc(canvas, centre, radius - ring, board->edit->swatches[swatch].color, 1);
 }
 
+/* The share of one side's values that the swatch for zero, below or above colours. */
+static double share_outside(const ColorEdit *edit, size_t side, SwatchKind kind) {
+    const Distribution *values = &edit->distributions[side];
+    if (kind == SWATCH_ZERO)
+        return values->zero_share;
+    double share = kind == SWATCH_BELOW
+                       ? share_between(values, 0, edit->scale.low)
+                       : share_between(values, edge_value(&edit->scale, 1), INFINITY);
+    return share * (1 - values->zero_share);
+}
+
 /* Draws the swatch for zero, below or above, and over it the share of all values that it
  * colours. */
 static void draw_side_swatch(const Board *board, Canvas *canvas, size_t position) {
     const ColorEdit *edit = board->edit;
     const Swatch *swatch = &edit->swatches[position];
-    const Distribution *values = &edit->distribution;
     Box box = swatch_box(board, position);
     if (position == edit->place.swatch) {
         fill(canvas, box, pixels(board, 4), 4 * board->scale, board->theme->accent);
@@ -349,16 +385,15 @@ static void draw_side_swatch(const Board *board, Canvas *canvas, size_t position
     TextStyle style = small_text(board, ALIGN_CENTRE);
     Point at = {box.x + box.width / 2.0, box.y + box.height + pixels(board, 14)};
     typeface_draw(board->typeface, canvas, at, &style, swatch->name);
-    double share = swatch->kind == SWATCH_BELOW
-                       ? share_between(values, 0, edit->scale.low)
-                       : share_between(values, edge_value(&edit->scale, 1), INFINITY);
-    share = swatch->kind == SWATCH_ZERO ? values->zero_share : share * (1 - values->zero_share);
-    if (share <= 1e-12)
-        return;
-    at.y = box.y - pixels(board, 13);
-    ShortText text = value_brief(TYPE_FRACTION, round(share * 100) / 100);
-    const char *rounded = share < 0.01 ? "<1%" : share > 0.99 && share < 1 ? ">99%" : text.text;
-    typeface_draw(board->typeface, canvas, at, &style, rounded);
+    for (size_t side = 0; side < side_count_of(edit); side++) {
+        double share = share_outside(edit, side, swatch->kind);
+        Box bars = histogram_box(board, side);
+        at.y = bars.y + bars.height - pixels(board, 9);
+        ShortText text = value_brief(TYPE_FRACTION, round(share * 100) / 100);
+        const char *rounded = share < 0.01 ? "<1%" : share > 0.99 && share < 1 ? ">99%" : text.text;
+        if (share > 1e-12)
+            typeface_draw(board->typeface, canvas, at, &style, rounded);
+    }
 }
 
 void board_draw(const Board *board, Canvas *canvas) {
@@ -371,7 +406,8 @@ void board_draw(const Board *board, Canvas *canvas) {
     }
     draw_caption(board, canvas);
     draw_unreached(board, canvas);
-    draw_histogram(board, canvas);
+    for (size_t side = 0; side < side_count_of(edit); side++)
+        draw_histogram(board, canvas, side);
     Box ramp = ramp_box(board);
     for (int x = 0; x < ramp.width; x++)
         canvas_fill_box(canvas, (Box){ramp.x + x, ramp.y, 1, ramp.height},

@@ -9,7 +9,8 @@
 
 ColorEdit *color_edit_new(const Scheme *scheme, Error *error) {
     ColorEdit *edit = memory_new(1, sizeof *edit, error);
-    if (edit && color_edit_restart(edit, scheme, error))
+    if (edit && (edit->palettes = palette_set_new(error)) &&
+        color_edit_restart(edit, scheme, error))
         return edit;
     color_edit_free(edit);
     return NULL;
@@ -30,6 +31,7 @@ void color_edit_free(ColorEdit *edit) {
         return;
     history_free(&edit->history);
     scheme_free(edit->saved);
+    palette_set_free(edit->palettes);
     free(edit);
 }
 

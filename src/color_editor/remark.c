@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "color/fields.h"
 #include "color_editor/edit.h"
+#include "state/parameter_words.h"
 
 /* Appends what an override has of its own, after `opening`. Returns whether there is anything. */
 static bool append_differences(ColorRemark *remark, const char *opening, const ColorMap *own,
@@ -13,7 +14,7 @@ static bool append_differences(ColorRemark *remark, const char *opening, const C
         {"stops", 1 << MAP_STOP},
         {"blend", 1 << MAP_BLEND},
         {"scale", 1 << MAP_SCALE},
-        {"range", 1 << MAP_RANGE | 1 << MAP_SPAN | 1 << MAP_SEVERE},
+        {"range", 1 << MAP_RANGE | 1 << MAP_SPAN | 1 << MAP_SEVERE | 1 << MAP_CALM_IF_EVEN},
         {"categories", 1 << MAP_CATEGORY},
         {"cycle", 1 << MAP_CYCLE},
         {type == TYPE_CATEGORY ? "colour of “none”" : "colour of zero", 1 << MAP_ZERO},
@@ -48,7 +49,8 @@ ColorRemark color_edit_remark(const ColorEdit *edit) {
                     type);
     } else if (scheme_has_override(scheme, parameter->id)) {
         remark.warning = true;
-        text_append(remark.text, sizeof remark.text, "%s has an override", parameter->name);
+        text_append(remark.text, sizeof remark.text, "%s has an override",
+                    parameter_words(parameter->id)->title);
         append_differences(&remark, ", which hides this map’s ", own, common, parameter->type);
         text_append(remark.text, sizeof remark.text, ".");
     } else {

@@ -1,7 +1,6 @@
 #include "color_editor/state.h"
 
 #include "base/minmax.h"
-#include "color/palette.h"
 
 #include <string.h>
 
@@ -81,20 +80,39 @@ static void list_categories(ColorEdit *edit, const Palette *palette) {
         add_numbered(edit, SWATCH_CYCLE, i, map->cycle.colors[i]);
 }
 
-/* The parameter's palette under the edited map, even if an override hides that map. */
-static Palette *edited_palette(ColorEdit *edit, Error *error) {
+static bool has_values(const ColorEdit *edit) {
     ParameterId parameter = edit->place.parameter;
-    edit->distribution = (Distribution){0};
-    if (edit->index && index_can_answer(edit->index, parameter) &&
-        !index_distribution_over(edit->index, parameter, edit->window, &edit->distribution, error))
-        return NULL;
+    return edit->index && index_can_answer(edit->index, parameter) &&
+           (!edit->other || index_can_answer(edit->other, parameter));
+}
+
+/* The palette that the views would make of this scheme. */
+static const Palette *shared_palette(ColorEdit *edit, const Scheme *scheme, Error *error) {
+    const Index *const sides[] = {edit->index, edit->other};
+    for (size_t i = 0; i < 2 && sides[i]; i++)
+        if (!index_distribution_over(sides[i], edit->place.parameter, edit->window,
+                                     &edit->distributions[i], error))
+            return NULL;
+    palette_set_bind(edit->palettes, scheme, sides, 0);
+    palette_set_use_window(edit->palettes, edit->window);
+    return palette_set_get(edit->palettes, edit->place.parameter, error);
+}
+
+/* The parameter's palette under the edited map, even if an override hides that map. If it is also
+ * put in `*owned`, the caller frees it. */
+static const Palette *edited_palette(ColorEdit *edit, Palette **owned, Error *error) {
+    ParameterId parameter = edit->place.parameter;
+    memset(edit->distributions, 0, sizeof edit->distributions);
     Scheme *scheme = scheme_copy(color_edit_scheme(edit), error);
     if (!scheme)
         return NULL;
     if (edit->place.scope != SCOPE_OVERRIDE)
         scheme_drop_override(scheme, parameter);
-    const Names *names = edit->index ? trace_info(index_trace(edit->index))->names : NULL;
-    Palette *palette = palette_new(scheme, parameter, &edit->distribution, names, error);
+    const Palette *palette;
+    if (has_values(edit))
+        palette = shared_palette(edit, scheme, error);
+    else
+        palette = *owned = palette_new(scheme, parameter, edit->distributions, NULL, error);
     scheme_free(scheme);
     return palette;
 }
@@ -104,7 +122,8 @@ bool swatches_refresh(ColorEdit *edit, Error *error) {
     if (place->scope == SCOPE_OVERRIDE &&
         !scheme_has_override(color_edit_scheme(edit), place->parameter))
         place->scope = SCOPE_TYPE;
-    Palette *palette = edited_palette(edit, error);
+    Palette *owned = NULL;
+    const Palette *palette = edited_palette(edit, &owned, error);
     if (!palette)
         place->scope = SCOPE_THEME; /* which needs none */
     edit->swatch_count = 0;
@@ -118,6 +137,6 @@ bool swatches_refresh(ColorEdit *edit, Error *error) {
     place->swatch = LESSER(place->swatch, edit->swatch_count - 1);
     mixer_set_color(&edit->mixer, color_edit_selected(edit)->color);
     bool made = palette != NULL;
-    palette_free(palette);
+    palette_free(owned);
     return made;
 }

@@ -3,6 +3,7 @@
 #ifndef SEECUBE_COLOR_EDITOR_STATE_H
 #define SEECUBE_COLOR_EDITOR_STATE_H
 
+#include "color/palette.h"
 #include "color_editor/history.h"
 #include "color_editor/mixer.h"
 
@@ -29,9 +30,10 @@ enum {
     MOST_SWATCHES = DISTRIBUTION_CATEGORIES + COLORMAP_MOST_CATEGORIES + COLORMAP_MOST_CYCLE + 1,
 };
 
-/* Anyone may read its fields. All but `index` and `window` are changed only through edit.h. */
+/* Anyone may read its fields. All but the first three are changed only through edit.h. */
 typedef struct {
     const Index *index; /* borrowed, or NULL for no trace; call color_edit_go after a change */
+    const Index *other; /* the same for the right side of a comparison */
     Nanos window;       /* the averaging window, or 0; call color_edit_go after a change */
     ColorHistory history;
     Scheme *saved; /* as last loaded or saved */
@@ -39,7 +41,8 @@ typedef struct {
 
     /* These are derived from the fields above. */
     ColorMap map;
-    Distribution distribution;
+    Distribution distributions[2]; /* of each side */
+    PaletteSet *palettes;
     Scale scale;
     double reach; /* no value is coloured by the ramp beyond this position */
     Swatch swatches[MOST_SWATCHES];

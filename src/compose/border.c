@@ -51,6 +51,40 @@ static void list_parameters(Border *border, const Frame *frame) {
         add_parameter(border, PARAMETER_COUNT);
 }
 
+/* An error is left for the views to report, since they ask for the same values. */
+static double highest_value(Sampler *sampler, ParameterId parameter) {
+    Error ignored;
+    double highest = 0;
+    if (parameter_get(parameter)->object == OBJECT_PAIR) {
+        const Pair *pairs = NULL;
+        size_t count = 0;
+        bool known = sampler_pairs(sampler, &pairs, &count, &ignored);
+        for (size_t i = 0; known && i < count; i++)
+            highest = GREATER(highest, pair_value(&pairs[i], parameter));
+        return highest;
+    }
+    Values values;
+    bool known = sampler_values(sampler, parameter, &values, &ignored);
+    for (uint32_t i = 0; known && i < values.active_count; i++)
+        highest = GREATER(highest, values.values[values.active[i]]);
+    return highest;
+}
+
+/* The peak of a windowed parameter comes from samples, so a single frame can exceed it. */
+static void find_passed(Border *border, const FrameContext *context) {
+    Sampler *const samplers[] = {context->frame->sampler, context->frame->versus.sampler};
+    for (size_t i = 0; i < border->parameter_count; i++) {
+        ParameterId parameter = border->parameters[i];
+        if (parameter == PARAMETER_COUNT || !parameter_get(parameter)->windowed)
+            continue;
+        Error ignored; /* drawing the legend reports it */
+        const Palette *palette = palette_set_get(context->palettes, parameter, &ignored);
+        for (size_t side = 0; palette && side < 2 && samplers[side]; side++)
+            border->passed[i] |=
+                palette_is_passed(palette, highest_value(samplers[side], parameter));
+    }
+}
+
 static void write_note(const Index *index, char *note, size_t size) {
     const Model *model = index_model(index);
     const TraceInfo *info = trace_info(index_trace(index));
@@ -191,6 +225,7 @@ static void divide(Border *border, const FrameContext *context, int width, int h
 void border_plan(Border *border, const FrameContext *context, int width, int height) {
     *border = (Border){0};
     list_parameters(border, context->frame);
+    find_passed(border, context);
     write_title_and_note(border, context->frame);
     if (context->frame->heading)
         utf8_clean(span_of(context->frame->heading), border->title, sizeof border->title);
@@ -223,6 +258,7 @@ uint64_t border_key(const Border *border, const FrameContext *context) {
                                 shows_whole_title(frame)};
     uint64_t key = key_with(0, sources, sizeof sources);
     key = key_with(key, border->parameters, border->parameter_count * sizeof *border->parameters);
+    key = key_with(key, border->passed, sizeof border->passed);
     key = key_with(key, border->note, strlen(border->note));
     return key_with(key, border->title, strlen(border->title));
 }
@@ -310,37 +346,66 @@ void border_draw_clock(const Border *border, const FrameContext *context, Canvas
     canvas_fill_box(canvas, track, context->theme->accent, 1);
 }
 
+typedef struct {
+    Legend legends[PARAMETER_COUNT + 1];
+    Box boxes[PARAMETER_COUNT + 1];
+} LegendLayout;
+
 /* One row of legends. Each has its preferred width, or less in proportion if they do not all
  * fit. */
-static bool draw_legends(const Border *border, const FrameContext *context, size_t first, Box row,
-                         Canvas *canvas, Error *error) {
-    size_t count = LESSER(border->legends_across, border->parameter_count - first);
-    Legend legends[PARAMETER_COUNT + 1];
-    int widths[PARAMETER_COUNT + 1];
+static void place_row(const Border *border, size_t first, Box row, LegendLayout *layout) {
+    size_t end = LESSER(first + border->legends_across, border->parameter_count);
     int space = scaled(border, LEGEND_SPACE), preferred = 0;
-    for (size_t i = 0; i < count; i++) {
-        ParameterId parameter = border->parameters[first + i];
-        legends[i] = (Legend){NULL, context->theme, context->typeface, context->scale,
-                              sampler_window(context->frame->sampler)};
-        if (parameter != PARAMETER_COUNT) {
-            legends[i].palette = palette_set_get(context->palettes, parameter, error);
-            if (!legends[i].palette)
-                return false;
-        }
-        widths[i] = legends[i].palette ? legend_width(&legends[i])
-                                       : legend_draw_path(&legends[i], canvas, (Box){0});
-        preferred += widths[i];
+    for (size_t i = first; i < end; i++) {
+        const Legend *legend = &layout->legends[i];
+        layout->boxes[i].width = legend->palette ? legend_width(legend)
+                                                 : legend_draw_path(legend, &(Canvas){0}, (Box){0});
+        preferred += layout->boxes[i].width;
     }
-    double shrink = fmin(1, (double)(row.width - ((int)count - 1) * space) / GREATER(preferred, 1));
-    for (size_t i = 0; i < count; i++) {
-        row.width = (int)(widths[i] * shrink);
-        if (legends[i].palette)
-            legend_draw(&legends[i], canvas, row);
-        else
-            legend_draw_path(&legends[i], canvas, row);
+    double room = row.width - (double)(end - first - 1) * space;
+    double shrink = fmin(1, room / GREATER(preferred, 1));
+    for (size_t i = first; i < end; i++) {
+        row.width = (int)(layout->boxes[i].width * shrink);
+        layout->boxes[i] = row;
         row.x += row.width + space;
     }
+}
+
+static bool place_legends(const Border *border, const FrameContext *context, LegendLayout *layout,
+                          Error *error) {
+    for (size_t i = 0; i < border->parameter_count; i++) {
+        Legend *legend = &layout->legends[i];
+        *legend = (Legend){NULL,
+                           context->theme,
+                           context->typeface,
+                           context->scale,
+                           sampler_window(context->frame->sampler),
+                           border->passed[i]};
+        if (border->parameters[i] != PARAMETER_COUNT &&
+            !(legend->palette = palette_set_get(context->palettes, border->parameters[i], error)))
+            return false;
+    }
+    Box row = border->legends;
+    row.height = legend_height(border->scale);
+    for (size_t first = 0; first < border->parameter_count; first += border->legends_across) {
+        place_row(border, first, row, layout);
+        row.y += row.height + scaled(border, 4);
+    }
     return true;
+}
+
+bool border_legend_at(const Border *border, const FrameContext *context, int x, int y,
+                      const Palette **palette) {
+    LegendLayout layout;
+    Error ignored; /* painting has reported it */
+    if (!box_holds(border->legends, x, y) || !place_legends(border, context, &layout, &ignored))
+        return false;
+    for (size_t i = 0; i < border->parameter_count; i++) {
+        *palette = layout.legends[i].palette;
+        if (box_holds(layout.boxes[i], x, y))
+            return true;
+    }
+    return false;
 }
 
 bool border_draw_static(const Border *border, const FrameContext *context, Canvas *canvas,
@@ -352,12 +417,16 @@ bool border_draw_static(const Border *border, const FrameContext *context, Canva
     if (!context->frame->no_header)
         draw_header(border, context, canvas);
 
-    Box row = border->legends;
-    row.height = legend_height(border->scale);
-    for (size_t first = 0; first < border->parameter_count; first += border->legends_across) {
-        if (row.y >= below && !draw_legends(border, context, first, row, canvas, error))
-            return false;
-        row.y += row.height + scaled(border, 4);
+    LegendLayout layout;
+    if (!place_legends(border, context, &layout, error))
+        return false;
+    for (size_t i = 0; i < border->parameter_count; i++) {
+        if (layout.boxes[i].y < below)
+            continue;
+        if (layout.legends[i].palette)
+            legend_draw(&layout.legends[i], canvas, layout.boxes[i]);
+        else
+            legend_draw_path(&layout.legends[i], canvas, layout.boxes[i]);
     }
     TextStyle style = {.size = NOTE_SIZE * context->scale,
                        .color = context->theme->faint_text,

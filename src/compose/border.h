@@ -12,6 +12,7 @@ typedef struct {
     /* The parameters that need a legend, each once. PARAMETER_COUNT stands for the critical
      * path. */
     ParameterId parameters[PARAMETER_COUNT + 1];
+    bool passed[PARAMETER_COUNT + 1]; /* by legend: a value of this frame is past its end */
     size_t parameter_count, legends_across;
     char title[1024], note[1024];
     Nanos duration, end; /* of the longer trace, and of its range */
@@ -26,6 +27,10 @@ uint64_t border_key(const Border *border, const FrameContext *context);
 /* Paints every pixel above and below the views. */
 bool border_draw_static(const Border *border, const FrameContext *context, Canvas *canvas,
                         Error *error);
+
+/* Whether a legend is at a pixel. `*palette` gets its palette, or NULL for the critical path. */
+bool border_legend_at(const Border *border, const FrameContext *context, int x, int y,
+                      const Palette **palette);
 
 void border_draw_clock(const Border *border, const FrameContext *context, Canvas *canvas);
 

@@ -311,3 +311,9 @@ Pick composer_pick(Composer *composer, const Frame *frame, int x, int y) {
     FrameContext context = context_of(composer, frame, side);
     return tile_pick(composer_tile(composer, side, view), &context, &frame->views[view], x, y);
 }
+
+bool composer_legend_at(Composer *composer, const Frame *frame, int x, int y,
+                        const Palette **palette) {
+    FrameContext context = context_of(composer, frame, 0);
+    return border_legend_at(&composer->border, &context, x, y, palette);
+}

@@ -40,6 +40,10 @@ struct Tile *composer_tile(const Composer *composer, size_t side, size_t view);
 /* For navigate.c: the part of the first side's network, or NULL if the picture is of another. */
 const NetworkPart *composer_part(const Composer *composer, const Frame *frame);
 
+/* Whether a legend is at a pixel. `*palette` gets its palette, or NULL for the critical path. */
+bool composer_legend_at(Composer *composer, const Frame *frame, int x, int y,
+                        const Palette **palette);
+
 /* What is at a pixel. The target belongs to the side at `x`. */
 Pick composer_pick(Composer *composer, const Frame *frame, int x, int y);
 

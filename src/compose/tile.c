@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "compose/highlight.h"
+#include "state/parameter_words.h"
 #include "views/charts/path_line.h"
 #include "views/network/network_view.h"
 
@@ -59,6 +60,14 @@ static uint64_t scene_key(const Tile *tile, const FrameContext *context, const V
     return key_with(key, &tile->box, sizeof tile->box);
 }
 
+static bool find_dimension_order(Tile *tile, const FrameContext *context, Error *error) {
+    if (tile->order_source != context->source &&
+        !dimension_order_find(context->index, tile->dimension_order, error))
+        return false;
+    tile->order_source = context->source;
+    return true;
+}
+
 bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,
                   Canvas *static_layer, Error *error) {
     if (!set_kind(tile, spec->automatic && spec->kind->network ? context->default_kind : spec->kind,
@@ -67,6 +76,9 @@ bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,
     uint64_t key = scene_key(tile, context, spec);
     if (spec->kind->chart || !has_area(tile) || key == tile->key)
         return true;
+    bool ordered = tile->kind->network->orders_dimensions;
+    if (ordered && !find_dimension_order(tile, context, error))
+        return false;
     SceneRequest request = {
         .network = index_model(context->index)->placement.network,
         .has_front_end = trace_info(index_trace(context->index))->flags & TRACE_HAS_FRONT_END,
@@ -78,6 +90,7 @@ bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,
         .order = spec->order,
         .placement = &index_model(context->index)->placement,
         .part = *context->part,
+        .dimension_order = ordered ? tile->dimension_order : NULL,
     };
     Canvas idle = canvas_part(static_layer, tile->box);
     PaintContext painting;
@@ -157,11 +170,14 @@ static void describe_hottest(const Tile *tile, const ViewSpec *spec, Hottest hot
     const Parameter *parameter = parameter_get(spec->channel);
     VertexId from = network_channel_from(network, hottest.channel);
     VertexId to = network_channel_to(network, hottest.channel);
-    text_append(text, size, "hottest%s: %s → %s%s, %s %s",
+    text_append(text, size, "hottest%s: %s → %s%s, %s%s",
                 tile->scene.request.camera.zoom > 1 ? " in sight" : "",
                 vertex_label(network, from, spec->labels).text,
                 vertex_label(network, to, spec->labels).text, hottest.alone ? "" : " and others",
-                strchr(parameter->name, '.') + 1, value_brief(parameter->type, hottest.value).text);
+                value_brief(parameter->type, hottest.value).text,
+                parameter->type != TYPE_COUNT ? ""
+                : hottest.value == 1          ? " message"
+                                              : " messages");
 }
 
 /* Draws the title, `readout` at the right if it fits, and `detail` between them if that fits
@@ -220,8 +236,8 @@ static bool paint_network(Tile *tile, const FrameContext *context, const ViewSpe
         text_append(detail, sizeof detail, "critical path: %s   ",
                     path_line_describe(segment, painting.placement).text);
     if (others_differ(context->frame, spec))
-        text_append(detail, sizeof detail, "%s, %s   ", parameter_get(spec->channel)->name,
-                    parameter_get(spec->node)->name);
+        text_append(detail, sizeof detail, "%s, %s   ", parameter_words(spec->channel)->title,
+                    parameter_words(spec->node)->title);
     if (tile->scene.request.camera.zoom > 1)
         text_append(detail, sizeof detail, "zoom ×%s   ",
                     number_brief(tile->scene.request.camera.zoom).text);

@@ -4,6 +4,7 @@
 
 #include "compose/context.h"
 #include "draw/scene/painter.h"
+#include "query/dimension_order.h"
 
 /* It starts zeroed, and owns the chart memory, the scene and the painter. */
 typedef struct Tile {
@@ -16,6 +17,8 @@ typedef struct Tile {
     Painter *painter;
     double *rank_values; /* by the scene's rank cell */
     size_t rank_capacity;
+    uint8_t dimension_order[DIMENSION_ORDER_MOST];
+    uint64_t order_source; /* the context's source when that was found, or 0 */
     uint64_t key; /* a hash of the inputs of the scene and its idle picture; 0 if there are none */
 } Tile;
 

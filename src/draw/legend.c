@@ -1,6 +1,7 @@
 #include "draw/legend.h"
 
 #include "draw/ticks.h"
+#include "state/parameter_words.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,10 +16,11 @@
 #define LABEL_Y 43.0
 #define SWATCH 11.0
 #define GAP 7.0
+#define POINT_LENGTH 10.0
 #define KEY_GAP 14.0
 #define MOST_NAME_WIDTH 150.0
 #define RAMP_WIDTH 300.0
-#define MOST_WIDTH 520.0
+#define MOST_WIDTH 600.0
 
 enum { MOST_KEYS = DISTRIBUTION_CATEGORIES + COLORMAP_MOST_STOPS };
 
@@ -49,25 +51,26 @@ static bool is_whole(const Parameter *parameter) {
 /* Draws the caption, or as much as fits, and returns the width of all of it. */
 static double draw_caption(const Legend *legend, Canvas *canvas) {
     const Parameter *parameter = palette_parameter(legend->palette);
+    const ParameterWords *words = parameter_words(parameter->id);
     TextStyle name = {CAPTION_SIZE * legend->scale, legend->theme->text, .bold = true};
     TextStyle meaning = {(CAPTION_SIZE - 1) * legend->scale, legend->theme->faint_text};
     char text[160] = "";
-    text_append(text, sizeof text, "%s", parameter->meaning);
+    text_append(text, sizeof text, "%s", words->detail);
     if (parameter->windowed && legend->window > 0)
         text_append(text, sizeof text, ", over %s", nanos_brief(legend->window).text);
-    double x = typeface_width(legend->typeface, &name, parameter->name) + GAP * legend->scale;
+    double x = typeface_width(legend->typeface, &name, words->title) + GAP * legend->scale;
     double width = x + typeface_width(legend->typeface, &meaning, text);
     if (canvas->width == 0)
         return width;
     name.most_width = canvas->width;
-    meaning.most_width = canvas->width - x;
     Point at = {0, round(CAPTION_Y * legend->scale)};
-    typeface_draw(legend->typeface, canvas, at, &name, parameter->name);
+    typeface_draw(legend->typeface, canvas, at, &name, words->title);
     /* On the name's baseline, in spite of the smaller size. */
     at = (Point){x, at.y + 0.36 * legend->scale};
-    if (meaning.most_width > 5 * meaning.size)
-        typeface_draw(legend->typeface, canvas, at, &meaning,
-                      width <= canvas->width ? text : parameter->meaning);
+    /* It is left out rather than cut short. */
+    const char *shown = width <= canvas->width ? text : words->detail;
+    if (x + typeface_width(legend->typeface, &meaning, shown) <= canvas->width)
+        typeface_draw(legend->typeface, canvas, at, &meaning, shown);
     return width;
 }
 
@@ -125,11 +128,14 @@ static bool list_keys(const Palette *palette, LegendKeys *keys) {
             list_steps(palette, keys);
         return keys->count > 0;
     }
+    bool activities = palette_parameter(palette)->id == PARAM_NODE_ACTIVITY;
     for (size_t i = 0; i < palette_category_count(palette); i++) {
         Category category = palette_category(palette, i);
-        keys->keys[keys->count++] = (LegendKey){category.color, category.name};
+        keys->keys[keys->count++] = (LegendKey){
+            category.color, activities ? activity_label((unsigned)category.value) : category.name};
     }
-    keys->keys[keys->count++] = (LegendKey){palette_idle_color(palette), "none"};
+    keys->keys[keys->count++] = (LegendKey){palette_idle_color(palette),
+                                            activities ? activity_label(ACTIVITY_NONE) : "none"};
     return true;
 }
 
@@ -204,13 +210,35 @@ static Scale shown_scale(const Palette *palette) {
     return scale;
 }
 
+static bool passes_top(const Legend *legend) {
+    return legend->passed || palette_is_passed(legend->palette, palette_peak(legend->palette));
+}
+
+/* Values above 0 can lie below any logarithmic range, so only a start that the user fixed counts.
+ */
+static bool passes_bottom(const Legend *legend) {
+    const ValueRange *range = &palette_map(legend->palette)->range;
+    return range->fixed_low && palette_least(legend->palette) > 0 &&
+           palette_least(legend->palette) < range->low;
+}
+
+/* A pointed end, as on any colour bar, says that values go past it. `direction` is 1 or -1. */
+static void draw_pointed_end(Canvas *canvas, Box bar, int direction, int length, Rgb color) {
+    double x = direction > 0 ? bar.x + bar.width : bar.x;
+    const Point corners[] = {
+        {x, bar.y}, {x + direction * length, bar.y + bar.height / 2.0}, {x, bar.y + bar.height}};
+    canvas_fill_convex(canvas, corners, 3, color, 1);
+}
+
 static void draw_marks(const Legend *legend, Canvas *canvas, Box bar, double left) {
     const Parameter *parameter = palette_parameter(legend->palette);
     Scale scale = shown_scale(legend->palette);
     double right = canvas->width;
-    if (!is_whole(parameter) || scale.high == floor(scale.high))
-        draw_mark(legend, canvas, bar, 1, value_brief(parameter->type, scale.high).text, left,
-                  &right);
+    char end[sizeof(ShortText) + 8] = "";
+    text_append(end, sizeof end, "%s%s", passes_top(legend) ? "≥ " : "",
+                value_brief(parameter->type, scale.high).text);
+    if (passes_top(legend) || !is_whole(parameter) || scale.high == floor(scale.high))
+        draw_mark(legend, canvas, bar, 1, end, left, &right);
     bool bare = parameter->type == TYPE_COUNT || parameter->type == TYPE_FRACTION;
     double spacing = (bare ? 36 : parameter->type == TYPE_RATE ? 72 : 56) * legend->scale;
     Ticks ticks = ticks_for(&scale, parameter->type, is_whole(parameter), bar.width / spacing);
@@ -231,7 +259,12 @@ static void draw_ramp(const Legend *legend, Canvas *canvas) {
                   &style, "0");
     int step = swatch.width + gap;
     Box bar = {step + 2 * gap, swatch.y, canvas->width - step - 2 * gap, height};
-    if (map->below != RGB_UNSET) {
+    int point = (int)lround(POINT_LENGTH * legend->scale);
+    if (passes_bottom(legend) && map->below == RGB_UNSET) {
+        bar.x += point;
+        bar.width -= point;
+        draw_pointed_end(canvas, bar, -1, point, palette_color(legend->palette, scale.low));
+    } else if (map->below != RGB_UNSET) {
         draw_swatch(legend, canvas, (Box){bar.x, bar.y, swatch.width, height}, map->below);
         bar.x += step;
         bar.width -= step;
@@ -240,6 +273,10 @@ static void draw_ramp(const Legend *legend, Canvas *canvas) {
         swatch.x = canvas->width - swatch.width;
         draw_swatch(legend, canvas, swatch, map->above);
         bar.width -= step;
+    } else {
+        bar.width -= point; /* kept free in any case, so that the bar holds still during play */
+        if (passes_top(legend))
+            draw_pointed_end(canvas, bar, 1, point, palette_color(legend->palette, INFINITY));
     }
     Rgb colors[CANVAS_MOST_SIDE];
     for (int x = 0; x < bar.width; x++)
@@ -280,7 +317,7 @@ int legend_draw_path(const Legend *legend, Canvas *canvas, Box box) {
     if (part.width == 0)
         return preferred;
     label.most_width = part.width;
-    typeface_draw(legend->typeface, &part, (Point){0, CAPTION_Y * scale}, &name, "critical path");
+    typeface_draw(legend->typeface, &part, (Point){0, CAPTION_Y * scale}, &name, "Critical path");
     const Point line[] = {{2 * scale, y - 4 * scale},
                           {30 * scale, y - 4 * scale},
                           {44 * scale, y + 4 * scale},

@@ -1,4 +1,4 @@
-/* Draws the legend of one palette: the parameter's name and meaning, over a ramp with values and
+/* Draws the legend of one palette: the parameter in plain words, over a ramp with values and
  * units or over a swatch for each category. */
 #ifndef SEECUBE_DRAW_LEGEND_H
 #define SEECUBE_DRAW_LEGEND_H
@@ -13,6 +13,7 @@ typedef struct {
     Typeface *typeface;
     double scale; /* 1 gives text of 13 pixels */
     Nanos window; /* named in the caption of a windowed parameter */
+    bool passed;  /* a value of this frame is past the end of the ramp */
 } Legend;
 
 /* The height of any legend at this scale. */

@@ -29,6 +29,10 @@ bool inspect_tooltip(Sampler *sampler, const Target *target, const ViewSpec *vie
  */
 bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error *error);
 
+/* In a comparison on one network: the values of a node, a channel or a pair, side by side. */
+bool inspect_both_sides(Sampler *const samplers[2], const Target *target, Sheet *sheet,
+                        Error *error);
+
 /* The open regions of a node's first ranks, with source file and line where the trace has them. */
 bool inspect_stacks(Sampler *sampler, NodeId node, Sheet *sheet, Error *error);
 

@@ -9,8 +9,10 @@
 #include "network/bandwidth.h"
 #include "network/fabric.h"
 #include "network/topologies/cartesian.h"
+#include "state/parameter_words.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -93,13 +95,15 @@ static bool is_inferred(const Index *index, const Parameter *parameter) {
             trace_info(index_trace(index))->collective_count > 0);
 }
 
-static bool add_value(Sampler *sampler, const Target *target, ParameterId id, bool marked,
-                      Sheet *sheet, Error *error) {
-    const Parameter *parameter = parameter_get(id);
-    if (!index_can_answer(sampler_index(sampler), id)) {
-        sheet_add(sheet, ROW_VALUE, &value_columns, "%s\tnot indexed yet", parameter->name);
+typedef struct {
+    char text[256];
+} ValueText;
+
+static bool value_text(Sampler *sampler, const Target *target, ParameterId id, ValueText *result,
+                       Error *error) {
+    *result = (ValueText){"not indexed yet"};
+    if (!index_can_answer(sampler_index(sampler), id))
         return true;
-    }
     double value;
     if (target->kind != TARGET_PAIR)
         value =
@@ -109,24 +113,59 @@ static bool add_value(Sampler *sampler, const Target *target, ParameterId id, bo
         return false;
     const Names *names = trace_info(index_trace(sampler_index(sampler)))->names;
     ShortText buffer;
-    const char *text = parameter_value_text(parameter, value, names, &buffer);
-    sheet_add(sheet, ROW_VALUE, marked ? &marked_columns : &value_columns, "%s\t%s%s%s",
-              parameter->name, *text ? text : "–", marked ? "\t" : "",
-              marked ? basis(is_inferred(sampler_index(sampler), parameter)) : "");
+    const char *text = id == PARAM_NODE_ACTIVITY
+                           ? activity_label(isnan(value) ? ACTIVITY_NONE : (unsigned)value)
+                           : parameter_value_text(parameter_get(id), value, names, &buffer);
+    utf8_clean(span_of(*text ? text : "–"), result->text, sizeof result->text);
     return true;
 }
 
-static bool add_values(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {
+static bool add_value(Sampler *sampler, const Target *target, ParameterId id, bool marked,
+                      Sheet *sheet, Error *error) {
+    ValueText value;
+    if (!value_text(sampler, target, id, &value, error))
+        return false;
+    marked &= index_can_answer(sampler_index(sampler), id);
+    sheet_add(sheet, ROW_VALUE, marked ? &marked_columns : &value_columns, "%s\t%s%s%s",
+              parameter_words(id)->title, value.text, marked ? "\t" : "",
+              marked ? basis(is_inferred(sampler_index(sampler), parameter_get(id))) : "");
+    return true;
+}
+
+static bool has_parameter(Sampler *sampler, const Target *target, ParameterId id) {
     ObjectKind object = target->kind == TARGET_NODE      ? OBJECT_NODE
                         : target->kind == TARGET_CHANNEL ? OBJECT_CHANNEL
                                                          : OBJECT_PAIR;
     bool has_levels = network_is_fabric(index_model(sampler_index(sampler))->placement.network);
+    return parameter_get(id)->object == object && !(has_levels && id == PARAM_CHANNEL_DIMENSION);
+}
+
+static bool add_values(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {
     sheet_add(sheet, ROW_HEADING, NULL, "Values");
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
-        if (parameter_get(id)->object == object && !(has_levels && id == PARAM_CHANNEL_DIMENSION) &&
+        if (has_parameter(sampler, target, id) &&
             !add_value(sampler, target, id, true, sheet, error))
             return false;
     return true;
+}
+
+bool inspect_both_sides(Sampler *const samplers[2], const Target *target, Sheet *sheet,
+                        Error *error) {
+    static const SheetColumns columns = {{0.38, 0.31, 0.31}, {false, true, true}};
+    sheet_add(sheet, ROW_TITLE, NULL, "%s",
+              inspect_name(index_model(sampler_index(samplers[0])), target).text);
+    sheet_add(sheet, ROW_HEADING, &columns, "\t%s\t%s", sheet_side_names[0], sheet_side_names[1]);
+    for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
+        ValueText left, right;
+        if (!has_parameter(samplers[0], target, id))
+            continue;
+        if (!value_text(samplers[0], target, id, &left, error) ||
+            !value_text(samplers[1], target, id, &right, error))
+            return false;
+        sheet_add(sheet, strcmp(left.text, right.text) == 0 ? ROW_FAINT : ROW_PLAIN, &columns,
+                  "%s\t%s\t%s", parameter_words(id)->title, left.text, right.text);
+    }
+    return sheet_check(sheet, error);
 }
 
 static void add_message_facts(const Flight *flight, Sheet *sheet) {

@@ -319,6 +319,23 @@ const char *answer_title(AnswerId id) {
     return answers[id].title;
 }
 
+const char *answer_help(AnswerId id) {
+    static const char *const helps[ANSWER_COUNT] = {
+        [ANSWER_FINDINGS] = "What limits the run, in sentences, with the costliest first.",
+        [ANSWER_CHANNELS] = "The channels that were used most over the whole run.",
+        [ANSWER_PAIRS] = "The senders and receivers between which most bytes went.",
+        [ANSWER_NODES] = "The nodes that were blocked for the longest time.",
+        [ANSWER_DIMENSIONS] = "How the traffic is spread over the network's dimensions or levels.",
+        [ANSWER_MOMENTS] = "When most messages were on one channel at once, and which they were.",
+        [ANSWER_PROFILE] = "The time spent in each function, MPI call and named phase.",
+        [ANSWER_WAITS] = "Why ranks waited, and for whom.",
+        [ANSWER_PATH] = "The chain of computing and messages that sets the length of the run.",
+        [ANSWER_BLOCKED] =
+            "The ranks that were still waiting when the trace ended, as in a deadlock.",
+    };
+    return helps[id];
+}
+
 AnalysisId question_needs(Question question) {
     return question.id == ANSWER_CHANNELS ? (AnalysisId)question.order
                                           : answers[question.id].analysis;
@@ -392,8 +409,9 @@ static void add_brief_table(const AnalysisCache *cache, MainTable main, double m
 
 static void add_leads(const AnalysisCache *cache, Sheet *sheet) {
     for (size_t i = 0; i < cache->finding_count; i++)
-        sheet_add(sheet, cache->findings[i].is_trouble ? ROW_WARNING : ROW_PLAIN, NULL, "%s",
-                  cache->findings[i].lead);
+        if (!cache->findings[i].is_footnote)
+            sheet_add(sheet, cache->findings[i].is_trouble ? ROW_WARNING : ROW_PLAIN, NULL, "%s",
+                      cache->findings[i].lead);
 }
 
 void answer_fill_sides(const AnalysisCache caches[2], const char *const titles[2],

@@ -21,6 +21,7 @@ typedef enum {
 
 const char *answer_name(AnswerId id);  /* for scripts: "channels" */
 const char *answer_title(AnswerId id); /* for people: "Hottest channels" */
+const char *answer_help(AnswerId id);  /* a sentence on what it shows */
 
 /* Which sides of a comparison a question is about. */
 typedef enum { ASK_BOTH, ASK_LEFT, ASK_RIGHT } AskedSides;

@@ -536,6 +536,7 @@ static bool report_evidence(const Analyses *analyses, ReportFinding *finding) {
     const Model *model = analyses->model;
     size_t warnings = health_warning_count(&info->health);
     LEAD(finding, "What this rests on.");
+    finding->is_footnote = true;
     SAY(finding, "%s",
         info->flags & TRACE_GENERATED ? "The trace was generated, not recorded from a real run. "
                                       : "");

@@ -10,6 +10,7 @@ typedef struct {
     char lead[256];
     char text[1600];
     bool is_trouble;
+    bool is_footnote; /* its lead is only a heading, and says nothing without the text */
 } ReportFinding;
 
 enum { MOST_REPORT_FINDINGS = 18 };

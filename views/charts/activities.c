@@ -1,5 +1,7 @@
 #include "views/charts/activities.h"
 
+#include "state/parameter_words.h"
+
 #include <math.h>
 
 void activities_stack(Canvas *canvas, Box box, ActivityShare share_at, const void *data,
@@ -39,7 +41,7 @@ void activities_describe(const double shares[ACTIVITY_COUNT], Pick *pick) {
         if (best < 0)
             return;
         text_append(pick->text, sizeof pick->text, "%s%s %.0f%%", listed ? ", " : "",
-                    activity_names[best], 100 * shares[best]);
+                    activity_label((unsigned)best), 100 * shares[best]);
         listed |= 1u << best;
     }
 }

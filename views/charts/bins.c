@@ -3,6 +3,7 @@
 #include "base/minmax.h"
 #include "draw/ticks.h"
 #include "network/part.h"
+#include "state/parameter_words.h"
 
 #include <math.h>
 
@@ -45,12 +46,16 @@ static size_t bin_of(const Bins *bins, double value) {
 
 static void make_category_bins(Bins *bins, const Palette *palette) {
     size_t listed = palette_category_count(palette);
-    add_single(bins, NAN, "none", palette_idle_color(palette));
+    ParameterId id = palette_parameter(palette)->id;
+    bool activities = id == PARAM_NODE_ACTIVITY;
+    add_single(bins, NAN, activities ? activity_label(ACTIVITY_NONE) : "none",
+               palette_idle_color(palette));
     for (size_t i = 0; i < listed; i++) {
         Category category = palette_category(palette, i);
-        add_single(bins, category.value, category.name, category.color);
+        add_single(bins, category.value,
+                   activities ? activity_label((unsigned)category.value) : category.name,
+                   category.color);
     }
-    ParameterId id = palette_parameter(palette)->id;
     /* The trace's list may lack the rarest. */
     if (id == PARAM_NODE_REGION || id == PARAM_CHANNEL_TAG)
         add_single(bins, INFINITY, "other", palette_map(palette)->cycle.colors[0]);
@@ -159,7 +164,7 @@ static bool count_parameter(Bins *bins, BinCache *cache, const ChartContext *con
     static const char *const nouns[] = {"node", "channel", "pair"};
     bins->noun = nouns[parameter->object];
     bins->ceiling = cache->totals[parameter->object];
-    bins->quantity = parameter->meaning;
+    bins->quantity = parameter_words(parameter->id)->title;
     bins->type = parameter->type;
     bins->whole = !parameter->windowed;
     if (parameter->type == TYPE_CATEGORY)

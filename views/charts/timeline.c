@@ -256,9 +256,9 @@ static void draw_front_end_row(const Timeline *chart, const Plot *plot) {
 static void draw_messages(const Timeline *chart, const Plot *plot) {
     char note[96] = "";
     if (chart->dense) {
-        text_append(note, sizeof note, "%s: the sends of %s messages",
-                    strip_height(chart) > 0 ? "bars" : "specks",
-                    number_brief(draw_density(chart, plot)).text);
+        text_append(note, sizeof note, "%s messages; %s where they are sent",
+                    number_brief(draw_density(chart, plot)).text,
+                    strip_height(chart) > 0 ? "bars show" : "shading shows");
     } else {
         unsigned phases = draw_waiting(chart, plot);
         draw_arrows(chart, plot);

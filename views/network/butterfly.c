@@ -1,10 +1,11 @@
 /* The butterfly view: the nodes in a row, once for each stage, and a band between two rows for each
- * dimension. An arrow across a band is a channel, from its sender above to its receiver below. */
+ * dimension. An arrow across a band is a channel, from its sender above to its receiver below.
+ * The bands are in the order in which the run uses the dimensions. */
+#include "query/dimension_order.h"
 #include "views/network/network_view.h"
 
 #include <math.h>
-
-enum { MOST_DIMENSIONS = 10, WIDEST_PITCH = 170 /* pixels at scale 1 */ };
+#include <stdio.h>
 
 typedef struct {
     Point first; /* the first node of the first row, in layout coordinates */
@@ -21,14 +22,18 @@ static Point place_of(const Scene *scene, const Butterfly *butterfly, double pos
     return snapped;
 }
 
-static void draw_band(Scene *scene, const Butterfly *butterfly, uint32_t dimension) {
+static void draw_band(Scene *scene, const Butterfly *butterfly, uint32_t band) {
     const Network *network = scene->request.network;
+    const uint8_t *order = scene->request.dimension_order;
+    uint32_t dimension = order ? order[band] : band;
+    if (dimension != band)
+        snprintf(scene->note, sizeof scene->note, "dimensions in the order of their use");
     double scale = scene->request.scale, text = layout_margin_text(scene);
     double pitch = scene->pitch * scene->request.camera.zoom;
-    Point corner = place_of(scene, butterfly, -0.5, dimension);
-    Point opposite = place_of(scene, butterfly, network->node_count - 0.5, dimension + 1);
+    Point corner = place_of(scene, butterfly, -0.5, band);
+    Point opposite = place_of(scene, butterfly, network->node_count - 0.5, band + 1);
     Point middle = point_between(corner, opposite, 0.5);
-    if (dimension % 2 == 0)
+    if (band % 2 == 0)
         scene_guide(scene, figure_box(middle, opposite.x - corner.x, opposite.y - corner.y, 0));
     double margin = corner.x - 1.5 * text;
     scene_caption(scene, (Point){fmax(margin, text), middle.y}, text, ALIGN_CENTRE, margin < text,
@@ -37,8 +42,8 @@ static void draw_band(Scene *scene, const Butterfly *butterfly, uint32_t dimensi
     double breadth = fmax((pitch < 8 ? 3.4 : 5) * scale, layout_breadth(scene, pitch));
     for (uint32_t position = 0; position < network->node_count; position++) {
         NodeId node = layout_node_at(scene, position), peer = node ^ 1u << dimension;
-        Point from = place_of(scene, butterfly, position, dimension);
-        Point to = place_of(scene, butterfly, layout_position_of(scene, peer), dimension + 1);
+        Point from = place_of(scene, butterfly, position, band);
+        Point to = place_of(scene, butterfly, layout_position_of(scene, peer), band + 1);
         from.y += butterfly->node_size.height / 2 + 1.5 * scale;
         to.y -= butterfly->node_size.height / 2 + 1.5 * scale;
         scene_channel(scene, network_channel_between(network, node, peer),
@@ -65,15 +70,16 @@ static void draw_rows(Scene *scene, const Butterfly *butterfly) {
 }
 
 static bool lay_out(Scene *scene) {
-    if (!layout_needs_cube(scene, "butterfly", MOST_DIMENSIONS))
+    if (!layout_needs_cube(scene, "butterfly", DIMENSION_ORDER_MOST))
         return true;
     const Network *network = scene->request.network;
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
-    double margin = 3 * layout_margin_text(scene), widest = WIDEST_PITCH * scale;
+    double margin = 3 * layout_margin_text(scene);
     double width = fmax(1, scene->area.right - scene->area.left - margin);
     double height = fmax(1, scene->area.bottom - scene->area.top - 42 * scale);
-    Butterfly butterfly = {.pitch = {fmin(width / network->node_count, widest),
-                                     fmin(height / fmax(1, network->dimensions), 1.5 * widest)}};
+    Butterfly butterfly = {.pitch = {width / network->node_count,
+                                     fmin(height / fmax(1, network->dimensions),
+                                          (height + 42 * scale) / (network->dimensions + 0.25))}};
     Point centre = layout_centre(scene);
     butterfly.first =
         (Point){centre.x + (margin - (network->node_count - 1) * butterfly.pitch.x) / 2,
@@ -86,8 +92,8 @@ static bool lay_out(Scene *scene) {
             (NodeSize){pitch < 4 ? pitch : 0.7 * pitch, 2 * floor(2.5 * scale) + 1, 0};
     }
     scene->idle_opacity = fmin(1, fmax(0.14, scene->pitch * zoom / 20));
-    for (uint32_t dimension = 0; dimension < network->dimensions; dimension++)
-        draw_band(scene, &butterfly, dimension);
+    for (uint32_t band = 0; band < network->dimensions; band++)
+        draw_band(scene, &butterfly, band);
     draw_rows(scene, &butterfly);
     return true;
 }
@@ -98,5 +104,5 @@ const ViewKind butterfly_view = {
     .question = "Which stage is the algorithm in? Each dimension's channels make one band.",
     .uses = VIEW_USES_NETWORK | VIEW_USES_ORDER,
     .shape = SHAPE_WIDE,
-    .network = &(const NetworkView){lay_out},
+    .network = &(const NetworkView){lay_out, .orders_dimensions = true},
 };

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { WIDEST_PITCH = 230, KEY_ROOM = 96 }; /* pixels at scale 1 */
+enum { KEY_ROOM = 96 }; /* pixels at scale 1 */
 
 /* In layout coordinates. */
 typedef struct {
@@ -123,7 +123,7 @@ static bool lay_out(Scene *scene) {
     Point margin = {(LABEL_DIGIT_WIDTH * map.row_bits + 1) * text, 1.8 * text};
     map.pitch = fmin(fmax(1, scene->area.right - scene->area.left - margin.x) / columns,
                      fmax(1, scene->area.bottom - scene->area.top - margin.y) / rows);
-    map.pitch = fmin(map.pitch >= 12 ? floor(map.pitch) : map.pitch, WIDEST_PITCH * scale);
+    map.pitch = map.pitch >= 12 ? floor(map.pitch) : map.pitch;
     Point centre = layout_centre(scene);
     map.corner = (Point){centre.x + (margin.x - columns * map.pitch) / 2,
                          centre.y + (margin.y - rows * map.pitch) / 2};

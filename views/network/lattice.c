@@ -8,6 +8,8 @@
 
 #define NODE_SHARE 0.56 /* of the pitch, at most */
 
+enum { MOST_DOTS = 24 }; /* in one empty gap */
+
 /* Along an axis, a lattice is a run of slots: the places of its first slice, then of the next. */
 typedef struct {
     const LatticeAxis *axis;
@@ -31,7 +33,7 @@ typedef struct {
 
 /* From an end node to the edge of its slice, in pitches. */
 static double edge_gap(const LatticeAxis *axis) {
-    return axis->wraps ? 0.92 : 0.5;
+    return axis->wraps || axis->padded ? 0.92 : axis->length <= 4 ? 0.3 : 0.5;
 }
 
 static Slots slots_of(const Lattice *lattice, unsigned side) {
@@ -175,6 +177,48 @@ static void draw_exit(const LatticeDrawing *drawing, const Site *site, Point pla
                   figure_arrow(to, from, drawing->breadth, FIGURE_KEEP_RIGHT));
 }
 
+/* Where a grid of a hypercube has no link, dots carry on its rows and columns. */
+static void draw_empty_gap(const LatticeDrawing *drawing, const Site *site, Point place,
+                           unsigned side) {
+    Scene *scene = drawing->scene;
+    const Slots *slots = &drawing->slots[side];
+    const LatticeAxis *axis = slots->axis;
+    if (!axis->padded || site->position[side] + 1 == axis->length ||
+        axis_gap(axis, site->position[side], true) != GAP_EMPTY)
+        return;
+    double scale = scene->request.scale, dot = 2 * fmax(1, round(scale));
+    int count = (int)CLAMPED(slots->pitch * scene->request.camera.zoom / (7 * scale), 2, MOST_DOTS);
+    for (int i = 1; i < count; i++) {
+        Point at = scene_snap(scene, moved(place, side, slots->pitch * i / count));
+        Figure figure = figure_box((Point){at.x + 0.5, at.y + 0.5}, dot, dot, 0);
+        figure.flags |= FIGURE_SOLID;
+        scene_guide(scene, figure);
+    }
+}
+
+/* The size of numbers beside nodes that are too small to hold them, or 0 if those do not fit
+ * either. */
+static double outer_label_size(const LatticeDrawing *drawing) {
+    const Scene *scene = drawing->scene;
+    Point ems = label_extent(drawing->network, scene->request.labels),
+          pitch = drawing->lattice->pitch;
+    double zoom = scene->request.camera.zoom, scale = scene->request.scale;
+    double size =
+        fmin(fmin(0.6 * pitch.x * zoom / ems.x, 0.42 * pitch.y * zoom / ems.y), 10 * scale);
+    bool wanted = scene->label_size == 0 && scene->request.labels != LABELS_NONE &&
+                  label_lines(drawing->network, 0, scene->request.labels).count == 1;
+    return wanted && size >= layout_least_label(scene) ? floor(2 * size) / 2 : 0;
+}
+
+/* Above the node and to its right, clear of all but the broadest arrows. */
+static void draw_outer_label(const LatticeDrawing *drawing, NodeId node, Point centre,
+                             double size) {
+    double clear = fmax(drawing->node_size.width / 2, 0.55 * drawing->breadth) + 1;
+    scene_caption(drawing->scene, (Point){centre.x + clear, centre.y - clear - 0.4 * size}, size,
+                  ALIGN_LEFT, false, "%s",
+                  label_text(drawing->network, node, drawing->scene->request.labels).text);
+}
+
 static void draw_sites(LatticeDrawing *drawing) {
     Scene *scene = drawing->scene;
     const Slots *columns = &drawing->slots[LATTICE_COLUMNS], *rows = &drawing->slots[LATTICE_ROWS];
@@ -183,6 +227,7 @@ static void draw_sites(LatticeDrawing *drawing) {
     drawing->names_peers = scene->label_size > 0 &&
                            drawing->node_size.width < 0.29 * drawing->pitch &&
                            label_lines(drawing->network, 0, scene->request.labels).count == 1;
+    double outer_size = outer_label_size(drawing);
     for (uint32_t row = rows->first; row < rows->end; row++)
         for (uint32_t column = columns->first; column < columns->end; column++) {
             Site site;
@@ -192,6 +237,10 @@ static void draw_sites(LatticeDrawing *drawing) {
             layout_node(scene, site.node, scene_snap(scene, place), drawing->node_size);
             for (unsigned way = 0; way < 4; way++)
                 draw_exit(drawing, &site, place, way / 2, way % 2);
+            for (unsigned side = 0; side < 2; side++)
+                draw_empty_gap(drawing, &site, place, side);
+            if (outer_size > 0)
+                draw_outer_label(drawing, site.node, scene_snap(scene, place), outer_size);
         }
 }
 

@@ -19,7 +19,8 @@ typedef struct {
     uint32_t stride;
     int32_t dimension;
 
-    bool wraps; /* its last gap holds links too, which are drawn as stubs at both ends */
+    bool wraps;  /* its last gap holds links too, which are drawn as stubs at both ends */
+    bool padded; /* it leaves room for stubs in any case, to line up with other lattices */
 } LatticeAxis;
 
 enum { LATTICE_COLUMNS, LATTICE_ROWS };

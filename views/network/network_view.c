@@ -8,7 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LEAST_LABEL 8.0 /* pixels per em */
+#define LEAST_LABEL 8.0    /* pixels per em */
+#define SPARSE_PITCH 150.0 /* pixels at scale 1 */
+#define MOST_GROWTH 2.4
 
 bool network_view_build(const ViewKind *kind, const SceneRequest *request, Scene *scene,
                         Error *error) {
@@ -43,11 +45,23 @@ static double odd(double length) {
     return 2 * floor(length / 2) + 1;
 }
 
+double layout_least_label(const Scene *scene) {
+    return fmax(LEAST_LABEL, 0.45 * LEAST_LABEL * scene->request.scale);
+}
+
+/* Nodes, labels and arrows stop growing with the pitch at a size that suits a screen. They grow
+ * again by this factor where so few nodes fill the picture that they would look lost in it. */
+static double sparse_growth(const Scene *scene, double pitch) {
+    double unzoomed = pitch / scene->request.camera.zoom;
+    return CLAMPED(unzoomed / (SPARSE_PITCH * scene->request.scale), 1, MOST_GROWTH);
+}
+
 /* `ems` is the space that a node with its label takes. */
 static double choose_label_size(Scene *scene, double pitch, double share, double ems) {
     double scale = scene->request.scale;
-    double least = fmax(LEAST_LABEL, 0.45 * LEAST_LABEL * scale);
-    double preferred = fmax(least, CLAMPED(0.13 * pitch, 9 * scale, 18 * scale));
+    double least = layout_least_label(scene);
+    double preferred =
+        fmax(least, CLAMPED(0.13 * pitch, 9 * scale, 18 * scale * sparse_growth(scene, pitch)));
     double size = floor(2 * fmin(preferred, share * pitch / ems)) / 2;
     bool shown = scene->request.labels != LABELS_NONE && size >= least;
     scene->label_size = shown ? size : 0;
@@ -55,7 +69,7 @@ static double choose_label_size(Scene *scene, double pitch, double share, double
 }
 
 static double bare_node_side(const Scene *scene, double pitch) {
-    return fmin(0.25 * pitch, 30 * scene->request.scale);
+    return fmin(0.25 * pitch, 30 * scene->request.scale * sparse_growth(scene, pitch));
 }
 
 NodeSize layout_node_size(Scene *scene, double pitch, double share) {
@@ -136,7 +150,8 @@ void layout_name_ring(Scene *scene, Point centre, double radius, const NodeId *n
 
 double layout_breadth(const Scene *scene, double pitch) {
     double scale = scene->request.scale;
-    return fmin(fmin(0.3 * pitch, 5.5 * scale + 0.09 * pitch), 18 * scale);
+    return fmin(fmin(0.3 * pitch, 5.5 * scale + 0.09 * pitch),
+                18 * scale * sqrt(sparse_growth(scene, pitch)));
 }
 
 double layout_margin_text(const Scene *scene) {

@@ -12,6 +12,7 @@ typedef struct NetworkView {
     /* Adds the shapes for scene->request, or calls scene_refuse. Both are success. It returns false
      * only on an error, with the cause in scene->error. */
     bool (*lay_out)(Scene *scene);
+    bool orders_dimensions; /* it reads the request's dimension_order */
 } NetworkView;
 
 enum {
@@ -42,7 +43,10 @@ typedef struct {
  * also sets scene->label_size, to 0 if labels are off or would be too small to read. */
 NodeSize layout_node_size(Scene *scene, double pitch, double share);
 
-/* The same for round nodes. */
+/* The least size of a label that can be read, in pixels per em. */
+double layout_least_label(const Scene *scene);
+
+/* Like layout_node_size, for round nodes. */
 NodeSize layout_disc_size(Scene *scene, double pitch, double share);
 
 void layout_node(Scene *scene, NodeId node, Point centre, NodeSize node_size);

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum { MARGIN = 96, NAME_LINE = 15, BAND_SPACE = 6, POD_SPACE = 7, LEAST_BAND = 15 }; /* scale 1 */
-enum { WIDEST_CELL = 90, TALLEST_CELL = 34, MOST_SHELVES = 8 };
+enum { WIDEST_CELL = 320, TALLEST_CELL = 64, MOST_SHELVES = 8 };
 
 /* The links upwards of the switches that one pod has at one level. */
 typedef struct {

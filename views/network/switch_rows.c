@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #define LEAF_SPACE 0.3 /* between two leaves, in columns of hosts */
-enum { BAR_HEIGHT = 22, WIDEST_HOST = 220, TALLEST_ROW = 250, LEAST_ARROWS = 13 }; /* at scale 1 */
+enum { BAR_HEIGHT = 22, WIDEST_HOST = 480, TALLEST_ROW = 480, LEAST_ARROWS = 13 }; /* at scale 1 */
 
 typedef struct {
     uint32_t order; /* of the peer, from left to right */

@@ -9,7 +9,7 @@
 
 #define MOST_STRETCH 1.3 /* of the pitch one way, to fill the area */
 
-enum { LONGEST_UNFOLDED = 16, WIDEST_PITCH = 190 /* pixels at scale 1 */ };
+enum { LONGEST_UNFOLDED = 16 };
 
 typedef struct {
     Lattice lattices[GRIDS_MOST];
@@ -18,10 +18,21 @@ typedef struct {
 
 /* Node 0 is often the hot spot, so it is rotated to the middle, where none of its links is a
  * stub. */
-static LatticeAxis cube_axis(const GridAxis *grid) {
+static LatticeAxis cube_axis(const GridAxis *grid, bool one_of_several) {
     LatticeAxis axis = {.length = grid->length, .grid = grid, .roll = (grid->length - 1) / 2};
+    /* If only every other gap has links, the edge is put at an empty one, and no stubs are needed.
+     */
+    if (grid->length > 2 && grid->gap[grid->length - 1] == GAP_EMPTY)
+        axis.roll += axis.roll % 2;
     axis.wraps = grid->gap[grid->length - 1 - axis.roll] != GAP_EMPTY;
+    axis.padded = one_of_several;
     return axis;
+}
+
+/* The last gap is empty on any axis that has an empty one. */
+static bool has_empty_gap(const Grid *grid) {
+    return grid->columns.gap[grid->columns.length - 1] == GAP_EMPTY ||
+           grid->rows.gap[grid->rows.length - 1] == GAP_EMPTY;
 }
 
 static TorusPlan plan_cube(const CubeGrids *grids) {
@@ -29,11 +40,13 @@ static TorusPlan plan_cube(const CubeGrids *grids) {
     for (uint32_t i = 0; i < plan.count; i++) {
         Lattice *lattice = &plan.lattices[i];
         *lattice = (Lattice){
-            .axes = {cube_axis(&grids->grid[i].columns), cube_axis(&grids->grid[i].rows)},
+            .axes = {cube_axis(&grids->grid[i].columns, plan.count > 1),
+                     cube_axis(&grids->grid[i].rows, plan.count > 1)},
             .slice_count = 1,
         };
         if (plan.count > 1)
-            snprintf(lattice->title, sizeof lattice->title, "grid %u of %u", i + 1, plan.count);
+            snprintf(lattice->title, sizeof lattice->title, "grid %u of %u%s", i + 1, plan.count,
+                     has_empty_gap(&grids->grid[i]) ? ": dots are not links" : "");
     }
     return plan;
 }
@@ -115,8 +128,7 @@ static Point fit_lattice(const Scene *scene, Lattice *lattice, Point part) {
 }
 
 static Point fit_plan(const Scene *scene, TorusPlan *plan, const PanelGrid *panels) {
-    double widest = WIDEST_PITCH * scene->request.scale;
-    Point pitch = {widest, widest};
+    Point pitch = {INFINITY, INFINITY};
     for (uint32_t i = 0; i < plan->count; i++) {
         Point own = fit_lattice(scene, &plan->lattices[i], panel_size(panels));
         pitch = (Point){fmin(pitch.x, own.x), fmin(pitch.y, own.y)};

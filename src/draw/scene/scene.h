@@ -27,9 +27,10 @@ typedef struct {
     LabelStyle labels;
     NodeOrder order;
 
-    /* Both are borrowed while the view lays out. */
-    const Placement *placement; /* for the ranks on each host; may be NULL */
-    NetworkPart part;           /* what to show of a network with switches */
+    /* These are borrowed while the view lays out. */
+    const Placement *placement;     /* for the ranks on each host; may be NULL */
+    NetworkPart part;               /* what to show of a network with switches */
+    const uint8_t *dimension_order; /* as the run uses those of a hypercube; NULL for ascending */
 } SceneRequest;
 
 typedef enum { LAYER_CHANNELS, LAYER_NODES, LAYER_COUNT } LayerId;

@@ -1,5 +1,6 @@
 #include "ui/color_editor/fields.h"
 
+#include "state/parameter_words.h"
 #include "ui/controllers/files.h"
 
 #include <ctype.h>
@@ -36,8 +37,8 @@ const SegmentsKind tab_segments = {"tabs", VALUE_TYPE_COUNT + 1, tab_label, curr
 static ShortText scope_label(const ColorEdit *edit, int own) {
     ShortText text = {""};
     if (own)
-        text_append(text.text, sizeof text.text, "Only %s",
-                    parameter_get(edit->place.parameter)->name);
+        text_append(text.text, sizeof text.text, "Only “%s”",
+                    parameter_words(edit->place.parameter)->title);
     else
         text_append(text.text, sizeof text.text, "Every %s parameter",
                     value_type_names[color_edit_type(edit)]);

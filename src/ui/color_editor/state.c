@@ -1,10 +1,13 @@
 /* Applies each edit to the app's scheme and to the editor's controls. */
 #include "ui/color_editor/parts.h"
 
+#include "ui/sides.h"
+
 #include <assert.h>
 
 ColorEdit *editor_edit(Editor *editor) {
-    editor->edit->index = editor->app->replay ? app_index(editor->app) : NULL;
+    editor->edit->index = side_index(editor->app, 0);
+    editor->edit->other = side_index(editor->app, 1);
     editor->edit->window = editor->app->replay ? app_timing(editor->app).window : 0;
     return editor->edit;
 }

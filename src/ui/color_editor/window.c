@@ -2,8 +2,11 @@
 #include "ui/color_editor/fields.h"
 
 #include "base/minmax.h"
+#include "inspect/explain.h"
+#include "state/parameter_words.h"
 #include "ui/color_editor/editor.h"
 #include "ui/widgets/dialog.h"
+#include "ui/widgets/hover_help.h"
 
 #include <X11/Shell.h>
 #include <X11/keysym.h>
@@ -67,12 +70,17 @@ static void paint_remark(void *context, Canvas *canvas, bool focused) {
     typeface_draw(skin->typeface, canvas, (Point){0, canvas->height / 2.0}, &style, remark.text);
 }
 
+static void explain_values(int parameter, Sheet *sheet) {
+    explain_parameter((ParameterId)parameter, sheet);
+}
+
 static Widget maps_new(EditorLayout *layout, Widget parent) {
     Editor *editor = layout->editor;
     Widget column = column_new(parent, 0, GAP), line = line_new(column, "Values of");
     layout->parameter = choice_new(line, HALF + GAP + QUARTER, choose_parameter, editor);
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
-        choice_add(layout->parameter, parameter_get(id)->name, (int)id);
+        choice_add(layout->parameter, parameter_words(id)->title, (int)id);
+    choice_explain(layout->parameter, editor->app->tip, explain_values);
     Widget choice = choice_widget(layout->parameter);
     Widget button = editor_button_new(editor, line, &override_button, QUARTER);
     form_pin(button, "rtb", 0);
@@ -102,13 +110,21 @@ static Widget ramp_options_new(Editor *editor, Widget parent) {
     line_add(segments_new(editor, line, &range_segments, HALF));
     line_add(editor_entry_new(editor, line, &low_entry, QUARTER));
     line_add(editor_entry_new(editor, line, &high_entry, QUARTER));
-    line = line_new(options, "Span");
-    line_add(editor_entry_new(editor, line, &span_entry, HALF));
-    Widget caption = label_new(line, "caption", "Severe");
+    line = line_new(options, "Max ratio");
+    Widget entry = editor_entry_new(editor, line, &span_entry, HALF);
+    line_add(entry);
+    widget_explain(entry, editor->app->tip,
+                   "An automatic logarithmic range starts at most this many times below the peak. "
+                   "A smaller ratio sets the highest values further apart.");
+    Widget caption = label_new(line, "caption", "Hot from");
     XtVaSetValues(caption, XmNrecomputeSize, False, XmNalignment, XmALIGNMENT_END, XmNwidth,
                   skin_pixels(&editor->app->skin, QUARTER), NULL);
     line_add(caption);
-    line_add(editor_entry_new(editor, line, &severe_entry, QUARTER));
+    entry = editor_entry_new(editor, line, &severe_entry, QUARTER);
+    line_add(entry);
+    widget_explain(entry, editor->app->tip,
+                   "A trace gets the hottest colour only if its peak is at least this value, so "
+                   "that a healthy run looks calm. 0 turns that off.");
     return options;
 }
 

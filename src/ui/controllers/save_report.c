@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "formats/filename.h"
 #include "report/report.h"
+#include "ui/sides.h"
+#include "ui/widgets/dialog.h"
 #include "ui/widgets/file_chooser.h"
 
 #include <stdlib.h>
@@ -35,14 +37,15 @@ static void finish(void *context, const Error *error) {
     report_job_free(job);
 }
 
-static bool start(void *context, InputPaths paths, Error *error) {
-    App *app = context;
+static bool start(App *app, size_t position, InputPaths paths, Error *error) {
+    if (position >= side_count(app))
+        return FAIL(error, "The comparison has been closed.");
+    AppSide side = side_get(app, position);
     ReportJob *job = memory_new(1, sizeof *job, error);
     if (!job)
         return false;
     job->app = app;
-    job->request =
-        (ReportRequest){app_index(app), app->replay->title, &job->settings, REPORT_USUAL_LIMIT};
+    job->request = (ReportRequest){side.index, side.title, &job->settings, REPORT_USUAL_LIMIT};
     if (!memory_replace_text(&job->path, paths.paths[0], error) ||
         !settings_copy(&job->settings, app->settings, error)) {
         report_job_free(job);
@@ -52,7 +55,45 @@ static bool start(void *context, InputPaths paths, Error *error) {
     return true;
 }
 
+static bool start_left(void *context, InputPaths paths, Error *error) {
+    return start(context, 0, paths, error);
+}
+
+static bool start_right(void *context, InputPaths paths, Error *error) {
+    return start(context, 1, paths, error);
+}
+
+static void ask_path(App *app, size_t side) {
+    file_chooser_show(app->shell,
+                      (FileRequest){"Save report", "Save", CHOOSE_NEW_FILE, "report.html",
+                                    &app->folder, side ? start_right : start_left, app});
+}
+
+static bool choose_left(void *context, Error *error) {
+    (void)error;
+    ask_path(context, 0);
+    return true;
+}
+
+static bool choose_right(void *context, Error *error) {
+    (void)error;
+    ask_path(context, 1);
+    return true;
+}
+
 void answers_ask_save_report(App *app) {
-    file_chooser_show(app->shell, (FileRequest){"Save report", "Save", CHOOSE_NEW_FILE,
-                                                "report.html", &app->folder, start, app});
+    if (side_count(app) < 2) {
+        ask_path(app, 0);
+        return;
+    }
+    Dialog *dialog = dialog_new(app->shell, "Report on which side?", 420);
+    for (size_t i = 0; i < 2; i++) {
+        char text[VERSUS_TITLE_SIZE + 16] = "";
+        text_append(text, sizeof text, "%s: %s", sheet_side_names[i], side_get(app, i).title);
+        dialog_add_text(dialog, ROW_PLAIN, text);
+    }
+    dialog_add_button(dialog, "Cancel", NULL, NULL);
+    dialog_add_button(dialog, "Left", choose_left, app);
+    dialog_add_button(dialog, "Right", choose_right, app);
+    dialog_show(dialog, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "inspect/inspect.h"
+#include "state/parameter_words.h"
 #include "ui/action.h"
 #include "ui/color_editor/editor.h"
 #include "ui/sides.h"
@@ -78,8 +79,8 @@ static void fill_glossary(void *context, Sheet *sheet) {
                   view_kind_at(i)->question);
     sheet_add(sheet, ROW_HEADING, NULL, "Parameters");
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
-        sheet_add(sheet, ROW_VALUE, &key_columns, "%s\t%s", parameter_get(id)->name,
-                  parameter_get(id)->meaning);
+        sheet_add(sheet, ROW_VALUE, &key_columns, "%s\t%s, %s", parameter_get(id)->name,
+                  parameter_words(id)->title, parameter_words(id)->detail);
     sheet_add(sheet, ROW_HEADING, NULL, "Filters");
     sheet_add(sheet, ROW_PLAIN, NULL,
               "A filter selects whole messages by source, destination, tag, bytes, comm, hops, "

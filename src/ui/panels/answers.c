@@ -6,6 +6,7 @@
 #include "ui/controllers/playback.h"
 #include "ui/picture/select.h"
 #include "ui/sides.h"
+#include "ui/widgets/hover_help.h"
 #include "ui/widgets/list_box.h"
 
 enum { WIDTH = 480, MARGIN = 16, QUESTION_WIDTH = 200, ORDER_WIDTH = 150 };
@@ -66,12 +67,32 @@ static void on_change(void *context, unsigned changes) {
     choice_set(panel->order, (int)question.order);
     widget_show(choice_widget(panel->order), question.id == ANSWER_CHANNELS);
     choice_set(panel->sides, (int)question.sides);
-    widget_show(choice_widget(panel->sides), side_count(app) > 1);
+    widget_show(XtParent(choice_widget(panel->sides)), side_count(app) > 1);
     Sheet *sheet = list_box_begin(panel->list_box);
     if (app->replay)
         add_scope(app, sheet);
     answers_fill(app, sheet);
     list_box_show(panel->list_box);
+}
+
+static void explain_question(int value, Sheet *sheet) {
+    sheet_add(sheet, ROW_PLAIN, NULL, "%s", answer_help((AnswerId)value));
+}
+
+static void explain_order(int value, Sheet *sheet) {
+    static const char *const measures[CHANNEL_ORDER_COUNT] = {
+        [BY_FLIGHT_TIME] = "the time that messages spent on them, added up",
+        [BY_BYTES] = "the bytes that they carried",
+        [BY_BUSY_TIME] = "the time for which they had at least one message",
+        [BY_PEAK] = "the most messages that were on them at once",
+        [BY_MESSAGES] = "the number of messages that they carried"};
+    sheet_add(sheet, ROW_PLAIN, NULL, "Ranks the channels by %s.", measures[value]);
+}
+
+static void explain_sides(int value, Sheet *sheet) {
+    sheet_add(sheet, ROW_PLAIN, NULL, "%s",
+              value == ASK_BOTH ? "The start of each side's answer, with bars on one scale."
+                                : "The whole answer for that side.");
 }
 
 static Widget head_new(AnswersPanel *panel, Widget parent) {
@@ -92,10 +113,13 @@ static Widget head_new(AnswersPanel *panel, Widget parent) {
     form_pin(choice_widget(panel->order), "tb", 0);
     form_join(choice_widget(panel->order), 'l', choice_widget(panel->question), GAP);
     form_pin(icon_button_new(head, &close, CLOSE_WIDTH), "rtb", 0);
-    panel->sides = choice_new(column, QUESTION_WIDTH, choose, panel);
+    panel->sides = choice_new(row_new(column, 0), QUESTION_WIDTH, choose, panel);
     choice_add(panel->sides, "Both sides", ASK_BOTH);
     choice_add(panel->sides, "Left side", ASK_LEFT);
     choice_add(panel->sides, "Right side", ASK_RIGHT);
+    choice_explain(panel->question, panel->app->tip, explain_question);
+    choice_explain(panel->order, panel->app->tip, explain_order);
+    choice_explain(panel->sides, panel->app->tip, explain_sides);
     return column;
 }
 

@@ -41,6 +41,11 @@ static void update(void *context) {
                   "Click a node or a channel to see its values and messages. H selects the "
                   "hottest channel now, 2 ranks them over the run, and 1 tells the findings.");
     } else {
+        Error error;
+        if (app->selection.kind != TARGET_NONE && app->second.selection.kind != TARGET_NONE &&
+            !inspect_both_sides((Sampler *[]){app->sampler, app->second.sampler}, &selection, sheet,
+                                &error))
+            sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
         sides_fill(app, sheet, add_selection);
     }
     list_box_show(inspector->list_box);

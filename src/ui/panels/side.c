@@ -2,12 +2,13 @@
 #include "ui/panels/panels.h"
 
 #include "base/memory.h"
+#include "inspect/explain.h"
+#include "state/parameter_words.h"
 #include "ui/controllers/loader.h"
 #include "ui/controllers/views.h"
 #include "ui/picture/picture.h"
+#include "ui/widgets/hover_help.h"
 #include "views/table.h"
-
-#include <string.h>
 
 enum { WIDTH = 300, MARGIN = 16, INDENT = 76, CONTROL_WIDTH = WIDTH - 2 * MARGIN - INDENT };
 
@@ -90,25 +91,60 @@ static void choose(void *context, int value) {
     app_changed(chooser->app, CHANGED_VIEWS);
 }
 
+static void explain_kind(int value, Sheet *sheet) {
+    const ViewKind *kind = view_kind_at((size_t)value);
+    sheet_add(sheet, ROW_STRONG, NULL, "%s", kind->title);
+    sheet_add(sheet, ROW_PLAIN, NULL, "%s", kind->question);
+    sheet_add(sheet, ROW_FAINT, NULL, "In options: --view %s", kind->name);
+}
+
+static void explain_quantity(int value, Sheet *sheet) {
+    if (value < PARAMETER_COUNT)
+        explain_parameter((ParameterId)value, sheet);
+    else
+        sheet_add(sheet, ROW_PLAIN, NULL, "Counts the messages so far by their %s.",
+                  value == COUNT_SIZES ? "size in bytes" : "time in flight");
+}
+
+static void explain_labels(int value, Sheet *sheet) {
+    sheet_add(sheet, ROW_PLAIN, NULL, "%s",
+              value == LABELS_NONE     ? "Nodes are drawn without labels."
+              : value == LABELS_BINARY ? "Each node of a hypercube shows its number in binary. "
+                                         "Neighbours differ in one bit."
+                                       : "Each node shows its number or name, if there is room.");
+}
+
+static void explain_order(int value, Sheet *sheet) {
+    sheet_add(sheet, ROW_PLAIN, NULL, "%s",
+              value == ORDER_GRAY ? "Nodes stand in the order 0, 1, 3, 2, 6…, in which each is "
+                                    "linked to the next in a hypercube."
+                                  : "Nodes stand in the order of their numbers.");
+}
+
 static void add_options(const SidePanel *panel) {
     const ViewChooser *all = panel->choosers;
     for (size_t i = 0; i < view_kind_count(); i++)
         choice_add(all[KIND].choice, view_kind_at(i)->title, (int)i);
-    choice_add(all[COUNTS].choice, "message sizes", COUNT_SIZES);
-    choice_add(all[COUNTS].choice, "message latencies", COUNT_LATENCIES);
+    choice_add(all[COUNTS].choice, "Message sizes", COUNT_SIZES);
+    choice_add(all[COUNTS].choice, "Message flight times", COUNT_LATENCIES);
     const ChooserId by_object[] = {
         [OBJECT_NODE] = NODES, [OBJECT_CHANNEL] = CHANNELS, [OBJECT_PAIR] = PAIRS};
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
         const Parameter *parameter = parameter_get(id);
-        choice_add(all[by_object[parameter->object]].choice, strchr(parameter->name, '.') + 1,
-                   (int)id);
-        choice_add(all[COUNTS].choice, parameter->name, (int)id);
+        choice_add(all[by_object[parameter->object]].choice, parameter_words(id)->label, (int)id);
+        choice_add(all[COUNTS].choice, parameter_words(id)->title, (int)id);
     }
     choice_add(all[LABELS].choice, "decimal", LABELS_DECIMAL);
     choice_add(all[LABELS].choice, "binary", LABELS_BINARY);
     choice_add(all[LABELS].choice, "none", LABELS_NONE);
     choice_add(all[ORDER].choice, "natural", ORDER_NATURAL);
     choice_add(all[ORDER].choice, "Gray code", ORDER_GRAY);
+    for (ChooserId id = 0; id < CHOOSER_COUNT; id++)
+        choice_explain(all[id].choice, panel->app->tip,
+                       id == KIND     ? explain_kind
+                       : id == LABELS ? explain_labels
+                       : id == ORDER  ? explain_order
+                                      : explain_quantity);
 }
 
 static void show_heading(SidePanel *panel) {
@@ -186,6 +222,9 @@ static Widget controls_new(SidePanel *panel, Widget parent) {
     add_options(panel);
     panel->filter = entry_new(field_new(column, "Filter", INDENT), "", CONTROL_WIDTH);
     field_fill(panel->filter);
+    widget_explain(panel->filter, panel->app->tip,
+                   "Keeps only the messages that match, as in: tag == 3 && bytes > 4k. Return "
+                   "applies it.");
     widget_on(panel->filter, XmNactivateCallback, apply_filter, panel);
     return column;
 }

@@ -2,6 +2,7 @@
 #include "ui/picture/area.h"
 
 #include "base/minmax.h"
+#include "inspect/explain.h"
 #include "inspect/inspect.h"
 #include "ui/controllers/pairs_job.h"
 #include "ui/controllers/playback.h"
@@ -31,6 +32,10 @@ void picture_update_tip(PictureArea *picture) {
         if (pick.text[0])
             sheet_add(sheet, ROW_PLAIN, NULL, "%s", pick.text);
     }
+    const Palette *palette;
+    if (picture->hovering && picture_is_ready(picture) && !menus_posted_count() &&
+        composer_legend_at(picture->composer, &picture->frame, x, y, &palette))
+        explain_legend(palette, sheet);
     tip_show(app->tip, surface_widget(picture->surface), x, y);
 }
 

@@ -188,3 +188,10 @@ int choice_get(const Choice *choice) {
 Widget choice_widget(const Choice *choice) {
     return choice->widget;
 }
+
+Widget choice_entry(const Choice *choice, size_t position, int *value) {
+    if (position >= choice->count)
+        return NULL;
+    *value = choice->options[position].value;
+    return choice->options[position].button;
+}

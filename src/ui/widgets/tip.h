@@ -13,6 +13,9 @@ Tip *tip_new(Widget owner);
 /* Fill the sheet, then show it near a pixel of a widget. An empty sheet hides the tip. */
 Sheet *tip_begin(Tip *tip);
 void tip_show(Tip *tip, Widget widget, int x, int y);
+
+/* The same beside a control, which it leaves uncovered. */
+void tip_show_beside(Tip *tip, Widget widget);
 void tip_hide(Tip *tip);
 
 #endif

@@ -109,4 +109,7 @@ void choice_set_width(Choice *choice, int width);
 int choice_get(const Choice *choice);
 Widget choice_widget(const Choice *choice);
 
+/* The button at a position in the list, and its value. NULL past the end. */
+Widget choice_entry(const Choice *choice, size_t position, int *value);
+
 #endif

@@ -1,0 +1,82 @@
+#include "query/dimension_order.h"
+
+#include "query/flights.h"
+
+#include <string.h>
+
+enum { MOST_FLIGHTS = 1 << 17, MOST_NODES = 1 << DIMENSION_ORDER_MOST, NO_DIMENSION = UINT8_MAX };
+
+typedef struct {
+    const Placement *placement;
+    uint32_t flights;
+    uint32_t follows[DIMENSION_ORDER_MOST][DIMENSION_ORDER_MOST]; /* how often [a] led to [b] */
+    uint8_t first;                                                /* of the run's first hop */
+    uint8_t last_sent[MOST_NODES], last_received[MOST_NODES];     /* by node */
+} DimensionSteps;
+
+/* A node that has not yet sent goes on from where it received, as in a tree. */
+static bool count_steps(void *context, const Flight *flight) {
+    DimensionSteps *steps = context;
+    Route route =
+        placement_route(steps->placement, flight->message.source, flight->message.destination);
+    NodeId from = route.from, to = route.to;
+    if (route.at == route.stop)
+        return ++steps->flights < MOST_FLIGHTS;
+    bool one_hop = network_hops(route.network, from, to) == 1;
+    uint8_t before = !one_hop                                 ? NO_DIMENSION
+                     : steps->last_sent[from] != NO_DIMENSION ? steps->last_sent[from]
+                                                              : steps->last_received[from];
+    for (ChannelId channel; route_next(&route, &channel);) {
+        uint8_t dimension = (uint8_t)(channel % route.network->dimensions);
+        if (before != NO_DIMENSION)
+            steps->follows[before][dimension]++;
+        if (steps->first == NO_DIMENSION)
+            steps->first = dimension;
+        before = dimension;
+    }
+    steps->last_sent[from] = steps->last_received[to] = one_hop ? before : NO_DIMENSION;
+    return ++steps->flights < MOST_FLIGHTS;
+}
+
+/* The heaviest path through all dimensions, by the method of Held and Karp. Repeated rounds can
+ * make every rotation of an order equally heavy, so half a step goes to the one that starts as the
+ * run does. Other ties go to the lower dimension. */
+static void find_heaviest(const DimensionSteps *steps, uint32_t count, uint8_t *order) {
+    /* The weight that can still be gained after visiting a set, when standing at one of its own. */
+    uint32_t gain[MOST_NODES][DIMENSION_ORDER_MOST] = {{0}};
+    uint32_t all = (1U << count) - 1;
+    for (uint32_t set = all; set-- > 1;)
+        for (uint32_t at = 0; at < count; at++)
+            for (uint32_t next = 0; next < count; next++)
+                if (!(set >> next & 1))
+                    gain[set][at] = GREATER(gain[set][at], 2 * steps->follows[at][next] +
+                                                               gain[set | 1U << next][next]);
+    for (uint32_t place = 0, set = 0; place < count; set |= 1U << order[place++]) {
+        int64_t best = -1;
+        for (uint32_t next = 0; next < count; next++) {
+            int64_t weight = gain[set | 1U << next][next];
+            weight += place > 0 ? 2 * steps->follows[order[place - 1]][next]
+                                : next == steps->first && gain[1U << next][next] > 0;
+            if (!(set >> next & 1) && weight > best) {
+                best = weight;
+                order[place] = (uint8_t)next;
+            }
+        }
+    }
+}
+
+bool dimension_order_find(const Index *index, uint8_t order[DIMENSION_ORDER_MOST], Error *error) {
+    const Model *model = index_model(index);
+    const Network *network = model->placement.network;
+    for (uint32_t i = 0; i < DIMENSION_ORDER_MOST; i++)
+        order[i] = (uint8_t)i;
+    if (!network->is_hypercube || network->dimensions > DIMENSION_ORDER_MOST)
+        return true;
+    DimensionSteps steps = {&model->placement, .first = NO_DIMENSION};
+    memset(steps.last_sent, NO_DIMENSION, sizeof steps.last_sent);
+    memset(steps.last_received, NO_DIMENSION, sizeof steps.last_received);
+    if (!flights_visit(index, model->range, count_steps, &steps, error))
+        return false;
+    find_heaviest(&steps, network->dimensions, order);
+    return true;
+}
