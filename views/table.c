@@ -18,11 +18,12 @@ extern const ViewKind matrix_view;
 extern const ViewKind timeline_view;
 extern const ViewKind utilization_view;
 extern const ViewKind histogram_view;
+extern const ViewKind waits_view;
 
 static const ViewKind *const kinds[] = {
     &torus_view,  &karnaugh_view, &cube_view,        &circle_view,    &butterfly_view,
     &cycles_view, &tree_view,     &pods_view,        &groups_view,    &levels_view,
-    &matrix_view, &timeline_view, &utilization_view, &histogram_view,
+    &matrix_view, &timeline_view, &utilization_view, &histogram_view, &waits_view,
 };
 
 size_t view_kind_count(void) {

@@ -22,3 +22,10 @@ bool views_need_pairs(const ViewSpec *views, size_t count) {
             return true;
     return false;
 }
+
+bool views_need_waits(const ViewSpec *views, size_t count) {
+    for (const ViewSpec *view = views; view < views + count; view++)
+        if (view->kind->uses & VIEW_USES_WAITS)
+            return true;
+    return false;
+}

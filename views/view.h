@@ -39,6 +39,7 @@ enum {
     VIEW_USES_ORDER = 1 << 5,
     VIEW_USES_CAMERA = 1 << 6,
     VIEW_USES_TIME_AXIS = 1 << 7, /* it shows the frame's range of time from left to right */
+    VIEW_USES_WAITS = 1 << 8,     /* it shows the wait-for graph, which takes a pass to build */
 };
 
 /* What a kind of view needs when it shares a frame with others. */
@@ -59,5 +60,8 @@ ViewSpec view_spec_default(const ViewKind *kind);
 
 /* Whether any of them shows a parameter of pairs, and so needs index_prepare_pairs. */
 bool views_need_pairs(const ViewSpec *views, size_t count);
+
+/* The same for wait_graph_of. */
+bool views_need_waits(const ViewSpec *views, size_t count);
 
 #endif

@@ -358,7 +358,12 @@ static bool report_blocking(const Analyses *analyses, ReportFinding *finding) {
          totals->cycle_ranks ? "The trace ends in a cycle of waiting." : "The trace ends blocked.");
     SAY(finding, "%s rank%s still blocked at the end. ", number_grouped(totals->blocked_ranks).text,
         totals->blocked_ranks == 1 ? " is" : "s are");
-    say_chain(&analyses->waits.tables[WAITS_BLOCKED], finding);
+    const Table *cycles = &analyses->waits.tables[WAITS_CYCLES];
+    if (cycles->row_count == 0 || table_get(cycles, 0, "ranks").whole <= MOST_RANKS_NAMED)
+        say_chain(&analyses->waits.tables[WAITS_BLOCKED], finding);
+    if (cycles->row_count > 0)
+        SAY(finding, "%s cycle is %s. ", cycles->row_count + cycles->omitted > 1 ? "One" : "The",
+            table_get(cycles, 0, "order").text);
     SAY(finding, "%s",
         totals->cycle_ranks ? "That is a deadlock, unless the trace was cut short."
                             : "The run may have hung, or been killed.");

@@ -54,6 +54,7 @@ static bool write_findings(Gallery *gallery, Error *error) {
     for (size_t i = 0; i < count; i++)
         write_finding(gallery->page, findings[i].lead, findings[i].text, findings[i].is_trouble);
     fputs("</ul>\n", gallery->page);
+    html_table(gallery->page, &gallery->analyses->waits.tables[WAITS_CYCLES], NULL);
     html_table(gallery->page, &gallery->analyses->waits.tables[WAITS_BLOCKED], NULL);
     return true;
 }

@@ -95,6 +95,9 @@ Nanos settings_time(const Settings *settings, const Index *index) {
     if (settings->at.kind != TIME_UNSET)
         return time_spec_resolve(settings->at, duration_of(index), 0);
     TimeRange range = settings_range(settings, index);
+    if (trace_info(index_trace(index))->flags & TRACE_ENDS_BLOCKED &&
+        views_need_waits(settings->views, settings->view_count))
+        return range.to;
     Nanos busy = index_busiest_time(index);
     return CLAMPED(busy, range.from, range.to);
 }

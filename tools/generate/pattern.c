@@ -1,6 +1,7 @@
 #include "tools/generate/pattern.h"
 
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "network/cycles.h"
 #include "text/choice.h"
 
@@ -153,6 +154,25 @@ static bool alltoall_shift(const Participants *group, uint32_t node, uint32_t nu
     return number + 1 < group->nodes;
 }
 
+/* A ring shift along the rows of a grid, and then down its columns. The root's row receives before
+ * it sends, so its nodes wait for one another, and round by round the other rows come to wait. */
+static bool deadlock(const Participants *group, uint32_t node, uint32_t number, PatternStep *step) {
+    uint32_t width = UINT32_C(1) << (group->dimensions + 1) / 2;
+    uint32_t row = node / width, column = node % width, first = row * width;
+    uint32_t across = LESSER(width, group->nodes - first);
+    uint32_t down = (group->nodes - column - 1) / width + 1;
+    uint32_t sending = row == group->root / width; /* the step in which this row sends */
+    *step = (PatternStep){number != 1, RANK_NONE, RANK_NONE, sending};
+    if (number == sending)
+        step->to = partner(group, node, first + (column + 1) % across);
+    if (number == 0)
+        step->from = partner(group, node, first + (column + across - 1) % across);
+    if (number == 2)
+        *step = (PatternStep){true, partner(group, node, (row + 1) % down * width + column),
+                              partner(group, node, (row + down - 1) % down * width + column), 2, 1};
+    return number < 3;
+}
+
 static const Pattern patterns[] = {
     {"exchange", "swap with the neighbour in each dimension in turn", exchange},
     {"fft", "the same: the butterflies of an FFT", exchange},
@@ -166,6 +186,7 @@ static const Pattern patterns[] = {
     {"alltoall-naive", "every node sends to 0, then to 1, and so on", alltoall_naive},
     {"alltoall-shift", "in step k, send to the node k further on", alltoall_shift},
     {"shift", "every node sends to the one that is --distance further on", shift},
+    {"deadlock", "shift along rows and columns, but the root's row receives first", deadlock},
 };
 
 size_t pattern_count(void) {

@@ -16,6 +16,7 @@
 enum {
     TAGS_PER_PHASE = 100,
     COPY_SPEEDUP = 4, /* a copy within a node is this many times as fast as a link */
+    HANG_SHARE = 5,   /* a run that deadlocks is killed after a further fifth of its time */
 };
 
 #define NO_NODE UINT32_MAX
@@ -332,6 +333,20 @@ static bool run_phase(Simulation *sim, const RunPhase *phase) {
     return !sim->failed;
 }
 
+/* Nothing is under way after a phase, so a node that is still blocked stays so. */
+static bool is_deadlocked(const Simulation *sim) {
+    for (NodeId node = 0; node < sim->run->ranks; node++)
+        if (sim->nodes[node].blocked)
+            return true;
+    return false;
+}
+
+static bool kill_run(Simulation *sim) {
+    sim->now += sim->now / HANG_SHARE;
+    record(sim, 0, &(Event){.kind = EVENT_MARK, .peer = RANK_NONE});
+    return !sim->failed;
+}
+
 bool simulation_run(const SimulatedRun *run, SimulationSink sink, Error *error) {
     Simulation sim = {run, sink, run->network, .random = {run->seed}, .error = error};
     sim.nodes = memory_new(run->ranks, sizeof *sim.nodes, error);
@@ -341,8 +356,9 @@ bool simulation_run(const SimulatedRun *run, SimulationSink sink, Error *error) 
     else
         sim.channels = memory_new(sim.network->channel_slots, sizeof *sim.channels, error);
     bool ok = sim.nodes && sim.due && (sim.sharing || sim.channels);
-    for (size_t i = 0; ok && i < run->phase_count; i++)
+    for (size_t i = 0; ok && i < run->phase_count && !is_deadlocked(&sim); i++)
         ok = run_phase(&sim, &run->phases[i]);
+    ok = ok && (!is_deadlocked(&sim) || kill_run(&sim));
     free(sim.nodes);
     free(sim.channels);
     free(sim.due);

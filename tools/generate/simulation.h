@@ -38,7 +38,7 @@ typedef struct {
 } SimulatedRun;
 
 /* Takes the events in the order of their true times, which start at 0. The name of a region or a
- * mark is the position of its phase, plus 1. */
+ * mark is the position of its phase, plus 1. A run that deadlocks ends in a mark with no name. */
 typedef struct {
     bool (*put)(void *context, const Event *event, Error *error);
     void *context;

@@ -77,7 +77,9 @@ static char *put_text(char *out, const char *text, char after) {
 static const char *name_of(const SimulatedRun *run, const Event *event) {
     if (event->kind == EVENT_STATE)
         return activity_names[event->activity];
-    return event->name == NAME_NONE ? "" : run->phases[event->name - 1].pattern->name;
+    if (event->name == NAME_NONE)
+        return event->kind == EVENT_MARK ? "killed" : "";
+    return run->phases[event->name - 1].pattern->name;
 }
 
 static Nanos local_time(const GeneratorRequest *request, const Event *event) {

@@ -14,6 +14,7 @@
 #define BOTTOM_MARGIN 24
 #define SIDE_MARGIN 8
 #define TICK_LENGTH 4
+#define END_BAND 48
 #define LABEL_GAP 6
 #define LABEL_DROP 14
 
@@ -48,7 +49,15 @@ Plot plot_new_timed(const ChartContext *context, Canvas *canvas, double label_wi
         AxisNumbering ranks = plot_numbering(context, info->rank_count);
         width = fmax(width, plot_numbering_width(context, &ranks) + names);
     }
-    return plot_new(context, canvas, fmax(width, label_width));
+    Plot plot = plot_new(context, canvas, fmax(width, label_width));
+    int band = plot_pixels(context, END_BAND), gap = plot_pixels(context, 3);
+    if (info->flags & TRACE_ENDS_BLOCKED && context->range.to >= info->duration &&
+        plot.area.width > 4 * band) {
+        plot.area.width -= band + gap;
+        plot.end_band = (Box){plot.area.x + plot.area.width + gap, plot.area.y, band,
+                              plot.area.height};
+    }
+    return plot;
 }
 
 void plot_headings(const Plot *plot, const char *heading, const char *note) {

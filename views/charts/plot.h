@@ -10,6 +10,7 @@ typedef struct {
     const ChartContext *context;
     Canvas *canvas;
     Box area;
+    Box end_band; /* right of a time axis, or empty: see end_band.h */
 } Plot;
 
 typedef enum { SIDE_LEFT, SIDE_BOTTOM } PlotSide;

@@ -6,6 +6,7 @@
 #include "query/summary.h"
 #include "views/charts/activities.h"
 #include "views/charts/arrow.h"
+#include "views/charts/end_band.h"
 #include "views/charts/path_line.h"
 #include "views/charts/rank_axis.h"
 #include "views/charts/static_layer.h"
@@ -300,7 +301,8 @@ static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *
     chart->pitch = height / info->rank_count;
     Rgb colors[ACTIVITY_COUNT];
     if (!activities_colors(context, colors, error) || !gather_arrows(chart, context, error) ||
-        !gather_cells(chart, context, error))
+        !gather_cells(chart, context, error) ||
+        !end_band_draw_rows(&plot, ranks_height(chart), error))
         return false;
     draw_activities(chart, plot.canvas, colors);
     if (chart->has_front_end)

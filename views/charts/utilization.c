@@ -3,7 +3,7 @@
 #include "base/minmax.h"
 #include "query/summary.h"
 #include "views/charts/activities.h"
-#include "views/charts/plot.h"
+#include "views/charts/end_band.h"
 #include "views/charts/static_layer.h"
 
 #include <math.h>
@@ -62,7 +62,7 @@ static bool paint_layer(void *memory, const ChartContext *context, StaticLayer *
     char note[64] = "";
     text_append(note, sizeof note, "computing %.1f%% of the time", 100 * computing);
     plot_headings(&plot, index_model(index)->placement.identity ? "nodes" : "ranks", note);
-    return true;
+    return end_band_draw_stack(&plot, error);
 }
 
 static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Error *error) {

@@ -6,30 +6,7 @@
 
 #include <stdlib.h>
 
-#define NOBODY UINT32_MAX
-
-typedef struct {
-    const WaitInterval *interval; /* NULL unless it is blocked */
-    uint32_t awaited;
-    uint32_t reached_from; /* 1 + the rank whose search first came here */
-    uint32_t cycle;        /* from 1 */
-    bool listed;
-} BlockedRank;
-
-typedef struct {
-    WaitIntervals *intervals;
-    BlockedRank *ranks;
-    uint32_t count; /* with the front end */
-    size_t limit;
-    Table *table;
-    WaitTotals *totals;
-} BlockedList;
-
-static const WaitInterval *endless_interval(const WaitIntervals *intervals, Rank rank) {
-    const WaitInterval *interval =
-        wait_intervals_get(intervals, wait_intervals_rank(intervals, rank)->last);
-    return interval && interval->endless ? interval : NULL;
-}
+enum { MOST_NAMED_IN_CYCLE = 12 };
 
 /* Returns a member that never enters. One that is blocked is preferred, as it may close a cycle. */
 static Rank absent_member(const WaitIntervals *intervals, CollectiveTiming *instance) {
@@ -41,7 +18,7 @@ static Rank absent_member(const WaitIntervals *intervals, CollectiveTiming *inst
         if (rank < 0 || (uint32_t)rank >= intervals->info->rank_count ||
             collective_matcher_has(&intervals->ordinals, instance->comm, rank, instance->ordinal))
             continue;
-        if (endless_interval(intervals, rank))
+        if (wait_intervals_endless(intervals, rank))
             return instance->absent = rank;
         if (instance->absent == RANK_NONE)
             instance->absent = rank;
@@ -49,12 +26,19 @@ static Rank absent_member(const WaitIntervals *intervals, CollectiveTiming *inst
     return instance->absent;
 }
 
-static bool examine(WaitIntervals *intervals, Rank rank, BlockedRank *blocked, Error *error) {
+static bool needs_requests(const WaitIntervals *intervals, Rank rank) {
+    const WaitInterval *interval = wait_intervals_endless(intervals, rank);
+    return interval && interval->activity == ACTIVITY_WAIT && !interval->instance &&
+           wait_intervals_rank(intervals, rank)->awaited == RANK_NONE;
+}
+
+static bool examine(WaitIntervals *intervals, Rank rank, WaitEdge *edge, Error *error) {
     const RankWaits *note = wait_intervals_rank(intervals, rank);
-    const WaitInterval *interval = endless_interval(intervals, rank);
-    *blocked = (BlockedRank){interval, NOBODY};
+    const WaitInterval *interval = wait_intervals_endless(intervals, rank);
+    *edge = (WaitEdge){EDGE_NONE, WAITS_FOR_NOBODY};
     if (!interval)
         return true;
+    *edge = (WaitEdge){EDGE_NONE, WAITS_FOR_NOBODY, true, interval->region, interval->from};
     const Message *sent =
         note->sent ? message_reader_get(intervals->reader, note->sent - 1, error) : NULL;
     if (note->sent && !sent)
@@ -68,90 +52,117 @@ static bool examine(WaitIntervals *intervals, Rank rank, BlockedRank *blocked, E
         awaited = rank < 0 ? RANK_NONE
                            : absent_member(intervals,
                                            wait_intervals_instance(intervals, interval->instance));
-    else if (interval->activity == ACTIVITY_WAIT && awaited == RANK_NONE)
-        awaited = note->posted_peer != RANK_NONE ? note->posted_peer
-                  : note->send_blocks            ? RANK_NONE
-                                                 : unreceived;
+    else if (needs_requests(intervals, rank))
+        awaited = note->request_peer;
     else if (awaited == RANK_NONE)
         awaited = unreceived;
     if (awaited == RANK_FRONT_END ||
-        (awaited >= 0 && (uint32_t)awaited < intervals->info->rank_count))
-        blocked->awaited = rank_number(awaited, intervals->info->rank_count);
+        (awaited >= 0 && (uint32_t)awaited < intervals->info->rank_count)) {
+        edge->kind = EDGE_ENDLESS;
+        edge->awaited = rank_number(awaited, intervals->info->rank_count);
+    }
     return true;
 }
 
-static void find_cycles(BlockedList *self) {
-    BlockedRank *ranks = self->ranks;
-    for (uint32_t start = 0, cycles = 0; start < self->count; start++) {
-        uint32_t at = start;
-        for (; at != NOBODY && !ranks[at].reached_from; at = ranks[at].awaited)
-            ranks[at].reached_from = start + 1;
-        if (at == NOBODY || ranks[at].reached_from != start + 1)
-            continue;
-        for (cycles++; !ranks[at].cycle; at = ranks[at].awaited) {
-            ranks[at].cycle = cycles;
-            self->totals->cycle_ranks++;
-        }
-    }
+bool blocked_find(WaitIntervals *intervals, const Progress *progress, WaitSnapshot *end,
+                  Error *error) {
+    uint32_t rank_count = end->rank_count = intervals->info->rank_count;
+    bool reads_requests = false;
+    for (uint32_t i = 0; i <= rank_count; i++)
+        reads_requests |= needs_requests(intervals, rank_of_number(i, rank_count));
+    bool ok = ARRAY_RESERVE(end->edges, end->edge_capacity, (size_t)rank_count + 1, error) &&
+              (!reads_requests || open_requests_examine(intervals, progress, error));
+    for (uint32_t i = 0; ok && i <= rank_count; i++)
+        ok = examine(intervals, rank_of_number(i, rank_count), &end->edges[i], error);
+    return ok && wait_snapshot_group(end, error);
 }
+
+typedef struct {
+    const WaitIntervals *intervals;
+    WaitSnapshot end;
+    bool *listed; /* by rank */
+    size_t limit;
+    BlockedOutput output;
+} BlockedList;
 
 static Datum name_rank(const BlockedList *self, uint32_t number) {
-    return number == NOBODY ? NO_DATUM : datum_rank(rank_of_number(number, self->count - 1));
+    return number == WAITS_FOR_NOBODY ? NO_DATUM
+                                      : datum_rank(rank_of_number(number, self->end.rank_count));
 }
 
-static bool list_rank(BlockedList *self, uint32_t number, Error *error) {
-    const BlockedRank *blocked = &self->ranks[number];
-    const WaitInterval *interval = blocked->interval;
+static RowLink link_to(const BlockedList *self, uint32_t number) {
     const Placement *placement = &self->intervals->model->placement;
-    self->totals->blocked_ranks++;
-    if (!table_has_room(self->table, self->limit))
+    NodeId node = placement_node(placement, rank_of_number(number, self->end.rank_count));
+    return (RowLink){{TARGET_NODE, node}, self->intervals->info->duration};
+}
+
+/* `cycle` is from 1, or 0 for none. */
+static bool list_rank(const BlockedList *self, uint32_t number, size_t cycle, Error *error) {
+    const WaitEdge *edge = &self->end.edges[number];
+    const WaitInterval *interval =
+        wait_intervals_endless(self->intervals, rank_of_number(number, self->end.rank_count));
+    self->output.totals->blocked_ranks++;
+    if (!table_has_room(self->output.ranks, self->limit))
         return true;
-    NodeId node = placement_node(placement, interval->rank);
+    RowLink link = link_to(self, number);
     Datum cells[] = {
         name_rank(self, number),
-        datum_node(placement->network, node),
+        datum_node(self->intervals->model->placement.network, link.target.node),
         TEXT_DATUM(activity_names[interval->activity]),
-        datum_name(self->intervals->info->names, interval->region),
-        TIME_DATUM(interval->from),
-        name_rank(self, blocked->awaited),
-        blocked->awaited == NOBODY
+        datum_name(self->intervals->info->names, edge->region),
+        TIME_DATUM(edge->since),
+        name_rank(self, edge->awaited),
+        edge->kind == EDGE_NONE
             ? NO_DATUM
-            : TEXT_DATUM(self->ranks[blocked->awaited].interval ? "is blocked"
-                                                                : "has no more events"),
-        blocked->cycle ? ID_DATUM(blocked->cycle) : NO_DATUM,
+            : TEXT_DATUM(self->end.edges[edge->awaited].is_blocked ? "is blocked"
+                                                                   : "has no more events"),
+        cycle ? ID_DATUM((int64_t)cycle) : NO_DATUM,
     };
-    return table_add_row(self->table, cells, (RowLink){{TARGET_NODE, node}, interval->to}, error);
+    return table_add_row(self->output.ranks, cells, link, error);
 }
 
 /* Each rank is followed by the one that it waits for, unless that is listed already. */
-static bool list_chains(BlockedList *self, bool cycles_only, Error *error) {
-    BlockedRank *ranks = self->ranks;
-    for (uint32_t start = 0; start < self->count; start++) {
-        if (cycles_only && !ranks[start].cycle)
-            continue;
-        for (uint32_t at = start; at != NOBODY && ranks[at].interval && !ranks[at].listed;
-             at = ranks[at].awaited) {
-            ranks[at].listed = true;
-            if (!list_rank(self, at, error))
-                return false;
-        }
+static bool list_chain(const BlockedList *self, uint32_t start, size_t cycle, Error *error) {
+    const WaitEdge *edges = self->end.edges;
+    for (uint32_t at = start; at != WAITS_FOR_NOBODY && edges[at].is_blocked && !self->listed[at];
+         at = edges[at].awaited) {
+        self->listed[at] = true;
+        if (!list_rank(self, at, cycle, error))
+            return false;
     }
     return true;
 }
 
-bool blocked_list(WaitIntervals *intervals, size_t limit, Table *table, WaitTotals *totals,
-                  Error *error) {
+static bool list_cycle(const BlockedList *self, size_t cycle, Error *error) {
+    const WaitGroup *group = &self->end.groups[cycle - 1];
+    Table *table = self->output.cycles;
+    self->output.totals->cycle_ranks += group->cycle_length;
+    if (!list_chain(self, group->head, cycle, error))
+        return false;
+    if (!table_has_room(table, self->limit))
+        return true;
+    const char *order = table_keep_text(
+        table,
+        wait_chain_text(&self->end, group->head, group->cycle_length, MOST_NAMED_IN_CYCLE).text,
+        error);
+    Datum cells[] = {ID_DATUM((int64_t)cycle), TEXT_DATUM(order), COUNT_DATUM(group->cycle_length),
+                     TIME_DATUM(group->since), COUNT_DATUM(group->behind)};
+    return order && table_add_row(table, cells, link_to(self, group->head), error);
+}
+
+bool blocked_list(WaitIntervals *intervals, size_t limit, const Progress *progress,
+                  BlockedOutput output, Error *error) {
     const TraceInfo *info = intervals->info;
     if (intervals->model->range.to < info->duration)
         return true;
-    BlockedList self = {intervals, NULL, info->rank_count + 1, limit, table, totals};
-    self.ranks = memory_new(self.count, sizeof *self.ranks, error);
-    bool ok = self.ranks != NULL;
-    for (uint32_t i = 0; ok && i < self.count; i++)
-        ok = examine(intervals, rank_of_number(i, info->rank_count), &self.ranks[i], error);
-    if (ok)
-        find_cycles(&self);
-    ok = ok && list_chains(&self, true, error) && list_chains(&self, false, error);
-    free(self.ranks);
+    BlockedList self = {intervals, .limit = limit, .output = output};
+    self.listed = memory_new((size_t)info->rank_count + 1, sizeof *self.listed, error);
+    bool ok = self.listed && blocked_find(intervals, progress, &self.end, error);
+    for (size_t i = 0; ok && i < self.end.group_count && self.end.groups[i].cycle_length; i++)
+        ok = list_cycle(&self, i + 1, error);
+    for (uint32_t i = 0; ok && i <= info->rank_count; i++)
+        ok = list_chain(&self, i, 0, error);
+    wait_snapshot_free(&self.end);
+    free(self.listed);
     return ok;
 }

@@ -200,7 +200,6 @@ static bool take_unmatched_post(WaitIntervals *intervals, const Event *event, Er
     const WaitInterval *interval = open_interval(intervals, note);
     if (event->kind == EVENT_POST && interval && interval->activity == ACTIVITY_COLLECTIVE)
         return instances_take_request(intervals, event, interval, error);
-    note->posted_peer = event->peer;
     return true;
 }
 
@@ -318,7 +317,7 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     bool is_of_message = event->id < intervals->info->message_count;
     intervals->last_rank = event->rank;
     if (state->activity == ACTIVITY_NONE)
-        *note = (RankWaits){.first = event->time, .awaited = RANK_NONE, .posted_peer = RANK_NONE};
+        *note = (RankWaits){.first = event->time, .awaited = RANK_NONE, .request_peer = RANK_NONE};
     if (note->in_interval && event->time > state->latest &&
         !locate_interval(self, open_interval(intervals, note), state->location, error))
         return false;

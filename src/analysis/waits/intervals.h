@@ -63,7 +63,7 @@ typedef struct {
     Nanos sent_at;
     MessageId sent;       /* 1 + the id of its last send, or 0 */
     Rank awaited;         /* the peer that its state names */
-    Rank posted_peer;     /* the peer of its last unmatched post */
+    Rank request_peer;    /* the peer that has not served one of its open requests */
     uint32_t open_starts; /* its non-blocking collectives that are not known to be complete */
     uint64_t last_start;  /* the number of the latest that it started, or 0 */
 } RankWaits;
@@ -107,6 +107,14 @@ static inline WaitInterval *wait_intervals_get(const WaitIntervals *intervals, u
 
 static inline RankWaits *wait_intervals_rank(const WaitIntervals *intervals, Rank rank) {
     return &intervals->ranks[rank_number(rank, intervals->info->rank_count)];
+}
+
+/* The call of the rank that never returns, or NULL. */
+static inline const WaitInterval *wait_intervals_endless(const WaitIntervals *intervals,
+                                                         Rank rank) {
+    const WaitInterval *interval =
+        wait_intervals_get(intervals, wait_intervals_rank(intervals, rank)->last);
+    return interval && interval->endless ? interval : NULL;
 }
 
 static inline MessageWaits *wait_intervals_message(const WaitIntervals *intervals, MessageId id) {

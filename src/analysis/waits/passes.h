@@ -4,6 +4,7 @@
 #define SEECUBE_ANALYSIS_WAITS_PASSES_H
 
 #include "analysis/table.h"
+#include "analysis/waits/graph.h"
 #include "analysis/waits/intervals.h"
 #include "analysis/waits/path.h"
 
@@ -33,8 +34,21 @@ bool blame_assign(const WaitIntervals *intervals, const CriticalPath *path, size
 bool contention_measure(const WaitIntervals *intervals, const Progress *progress,
                         Contention *contention, Error *error);
 
-/* blocked.c: lists the ranks that are blocked at the end, and counts them in `totals`. */
-bool blocked_list(WaitIntervals *intervals, size_t limit, Table *table, WaitTotals *totals,
+/* open_requests.c: sets each rank's `request_peer`, in another pass over the events. */
+bool open_requests_examine(WaitIntervals *intervals, const Progress *progress, Error *error);
+
+/* blocked.c: fills a zeroed snapshot with the calls that never return. The caller frees it even on
+ * failure. */
+bool blocked_find(WaitIntervals *intervals, const Progress *progress, WaitSnapshot *end,
                   Error *error);
+
+typedef struct {
+    WaitTotals *totals;
+    Table *ranks, *cycles;
+} BlockedOutput;
+
+/* blocked.c: lists the ranks that are blocked at the end and their cycles, and counts them. */
+bool blocked_list(WaitIntervals *intervals, size_t limit, const Progress *progress,
+                  BlockedOutput output, Error *error);
 
 #endif

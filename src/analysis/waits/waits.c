@@ -20,6 +20,10 @@ static const TableColumn blocked_columns[] = {
     {"region", "Region", true}, {"since", "Since"}, {"waits_for", "Waits for"},
     {"which", "Which", true},   {"cycle", "Cycle"},
 };
+static const TableColumn cycle_columns[] = {
+    {"cycle", "Cycle"}, {"order", "Each waits for the next", true}, {"ranks", "Ranks"},
+    {"since", "Since"}, {"behind", "Others held up"},
+};
 static const TableColumn segment_columns[] = {{"start", "Start"},
                                               {"time", "Time"},
                                               {"kind", "Kind", true},
@@ -48,6 +52,7 @@ static const TableLayout layouts[WAITS_TABLE_COUNT] = {
         {"blocked", "Blocked at the end",
          "Ranks in a cycle wait for one another: a deadlock, unless the trace was cut short.",
          TABLE_COLUMNS(blocked_columns)},
+    [WAITS_CYCLES] = {"cycles", "Cycles of waiting", "", TABLE_COLUMNS(cycle_columns)},
 };
 
 bool waits_analyse_contention(const Index *index, size_t limit, const Progress *progress,
@@ -58,13 +63,14 @@ bool waits_analyse_contention(const Index *index, size_t limit, const Progress *
     Table *tables = waits->tables;
     BlameOutput blamed = {&waits->totals, &tables[WAITS_KINDS], &tables[WAITS_CAUSES],
                           &tables[WAITS_PATH]};
+    BlockedOutput blocked = {&waits->totals, &tables[WAITS_BLOCKED], &tables[WAITS_CYCLES]};
     WaitIntervals intervals = {0};
     bool ok = wait_intervals_gather(index, progress, &intervals, error) &&
               wait_intervals_explain(&intervals, progress, error) &&
               path_trace(&intervals, progress, &waits->path, error) &&
               blame_assign(&intervals, &waits->path, limit, progress, blamed, error) &&
               (!contention || contention_measure(&intervals, progress, contention, error)) &&
-              blocked_list(&intervals, limit, &tables[WAITS_BLOCKED], &waits->totals, error);
+              blocked_list(&intervals, limit, progress, blocked, error);
     waits->span = intervals.span;
     wait_intervals_free(&intervals);
     if (!ok)

@@ -16,6 +16,7 @@ enum {
     WAITS_PATH_NODES,   /* node, time, share, rank: a row for each rank */
     WAITS_PATH_REGIONS, /* region, time, share, file, line */
     WAITS_BLOCKED,      /* rank, node, activity, region, since, waits_for, which, cycle */
+    WAITS_CYCLES,       /* cycle, order, ranks, since, behind */
     WAITS_TABLE_COUNT
 };
 

@@ -39,9 +39,9 @@ const Command waits_command = {
     .arguments = "TRACE [--json | --csv]",
     .summary = "Explain who made whom wait, and find the critical path and deadlocks.",
     .details =
-        "The tables are kinds, causes, path, path_nodes, path_regions, blocked, missing_traffic\n"
-        "and, only when it is named, segments. CSV holds the causes unless --table names "
-        "another.\n",
+        "The tables are kinds, causes, path, path_nodes, path_regions, blocked, cycles,\n"
+        "missing_traffic and, only when it is named, segments. CSV holds the causes unless\n"
+        "--table names another.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),
