@@ -26,18 +26,18 @@ const Network *network_retain(const Network *network) {
     return network;
 }
 
-void network_release(const Network *shared) {
-    Network *network = (Network *)shared;
-    if (!network || atomic_fetch_sub(&network->users, 1) > 1)
+void network_release(const Network *network) {
+    Network *self = (Network *)network;
+    if (!self || atomic_fetch_sub(&self->users, 1) > 1)
         return;
-    for (VertexId vertex = 0; network->names && vertex < network_vertex_count(network); vertex++)
-        free(network->names[vertex]);
-    free(network->names);
-    if (network->shape)
-        network->methods->free_shape(network->shape);
-    free(network->capacities);
-    free(network->spec);
-    free(network);
+    for (VertexId vertex = 0; self->names && vertex < network_vertex_count(self); vertex++)
+        free(self->names[vertex]);
+    free(self->names);
+    if (self->shape)
+        self->methods->free_shape(self->shape);
+    free(self->capacities);
+    free(self->spec);
+    free(self);
 }
 
 bool network_fail_too_large(Error *error) {

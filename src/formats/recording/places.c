@@ -84,6 +84,7 @@ bool places_load(Places *places, const char *rank_path, Error *error) {
 static bool look_up(Places *self, const RecordedModule *module, uint64_t address, Error *error) {
     uint64_t *position = map_insert(&self->file_positions,
                                     hash_of(module->path, hash_of(module->identity, 0)), error);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (!position || !ARRAY_RESERVE(self->files, self->file_capacity, self->file_count + 1, error))
         return false;
     if (*position == 0) {

@@ -6,7 +6,7 @@
 #include "network/network.h"
 
 /* The `build` functions of topology.h. */
-Network *hypercube_build(Span sizes, uint32_t least_nodes, Error *error);
+Network *hypercube_build(Span text, uint32_t least_nodes, Error *error);
 Network *torus_build(Span sizes, uint32_t least_nodes, Error *error);
 Network *mesh_build(Span sizes, uint32_t least_nodes, Error *error);
 

@@ -28,7 +28,7 @@ typedef struct {
 /* The `build` function of topology.h. It takes SimGrid's "4,2;1,1;5,1;2", in which the groups,
  * chassis and routers are each followed by the speed of the links between them. It also takes
  * "4x1x5x2", and "4x5x2" for one chassis a group. */
-Network *dragonfly_build(Span sizes, uint32_t least_nodes, Error *error);
+Network *dragonfly_build(Span text, uint32_t least_nodes, Error *error);
 
 /* NULL for another kind of network. */
 const Dragonfly *network_dragonfly(const Network *network);

@@ -27,7 +27,7 @@ typedef struct {
 
 /* The `build` function of topology.h. It takes SimGrid's "2;6,4;1,3;1,1", or the same lists as
  * "6x4/1x3/1x1". There the cables may be left out, and so may the parents, for a full bisection. */
-Network *fat_tree_build(Span sizes, uint32_t least_nodes, Error *error);
+Network *fat_tree_build(Span text, uint32_t least_nodes, Error *error);
 
 /* NULL for another kind of network. */
 const FatTree *network_fat_tree(const Network *network);
