@@ -17,6 +17,7 @@
 enum {
     MOST_ARROWS = 1500,
     CURVE_PIECES = 16,
+    MOST_SPACED = 32,   /* ranks on a ring that leaves room between them */
     MOST_ENLARGED = 12, /* ranks of a cycle that are drawn again inside the ring */
     MOST_NUMBERS = 16,
     MOST_HEADS_NAMED = 4,
@@ -40,7 +41,7 @@ WaitRing wait_ring_plan(const ChartContext *context, Box room, uint32_t ranks) {
                      .per_place = 1,
                      .places = ranks};
     /* The fewer the ranks, the more room is left for the arrows between neighbours. */
-    double share = (ranks > 32 ? 0.88 : 0.62) * sin(M_PI / GREATER(ranks, 6));
+    double share = (ranks > MOST_SPACED ? 0.88 : 0.62) * sin(M_PI / GREATER(ranks, 6));
     ring.disc = fmin(outer * share / (1 + DISC_REACH * share), LARGEST_DISC * scale);
     ring.radius = outer - (ranks > 6 ? DISC_REACH : 1) * ring.disc;
     ring.text_size = text_size_in(context, ring.disc, ranks - 1);
@@ -140,7 +141,7 @@ static void draw_edge(Canvas *canvas, Point centre, Point from, Point to, double
         return;
     }
     Point middle = point_between(from, to, 0.5);
-    bool is_close = length < 2 * gap + 2.2 * style->head;
+    bool is_close = length < 2 * gap + 1.6 * style->head;
     double pull = is_close ? 1.7 * gap + 0.6 * style->head : may_leave ? 0 : 0.16 * length;
     Point bend = point_towards(middle, centre,
                                may_leave ? -pull : fmin(pull, point_distance(middle, centre)));
@@ -152,6 +153,11 @@ static void draw_edge(Canvas *canvas, Point centre, Point from, Point to, double
 /* Of two neighbours that wait for each other, the arrow that goes clockwise runs outside. */
 static bool runs_outside(uint32_t places, uint32_t from, uint32_t to, bool comes_back) {
     return places > 2 && ((from + 1) % places == to || (!comes_back && (to + 1) % places == from));
+}
+
+static bool enlarges_cycle(const WaitRing *ring, const WaitSnapshot *snapshot) {
+    return (!ring->text_size || ring->ranks > MOST_SPACED) && snapshot->group_count > 0 &&
+           snapshot->groups->cycle_length > 0;
 }
 
 /* Places that hold several ranks get one arrow between each two. */
@@ -169,7 +175,7 @@ static void draw_edges(const WaitRing *ring, const ChartContext *context,
         *kind = (uint8_t)GREATER(*kind, edge->kind);
     }
     double crowding = CLAMPED(sqrt(24.0 / (double)GREATER(count, 1)), 0.15, 1);
-    bool is_enlarged = !ring->text_size && snapshot->group_count && snapshot->groups->cycle_length;
+    bool is_enlarged = enlarges_cycle(ring, snapshot);
     size_t stride = count / MOST_ARROWS + 1, seen = 0;
     for (WaitEdgeKind kind = EDGE_TRANSFER; kind <= EDGE_DEADLOCK; kind++) {
         EdgeStyle style = style_of(context, kind, crowding);
@@ -274,21 +280,21 @@ static void draw_ticks(const WaitRing *ring, const ChartContext *context,
     }
 }
 
-/* Where the ring's places are too small for numbers, a cycle is drawn again inside it. */
+/* Where the ring's places are small, a cycle is drawn again inside it. */
 static void draw_enlarged(const WaitRing *ring, const ChartContext *context,
                           const WaitSnapshot *snapshot, const Rgb colors[ACTIVITY_COUNT],
                           Canvas *canvas) {
     const Theme *theme = chart_theme(context);
     const WaitGroup *group = snapshot->groups;
-    double scale = context->scale, outer = ring->radius * 0.66;
-    uint32_t fitting = (uint32_t)CLAMPED(outer / (13 * scale), 5, MOST_ENLARGED);
+    double scale = context->scale, outer = ring->radius * 0.72;
+    uint32_t fitting = (uint32_t)CLAMPED(outer / (16 * scale), 5, MOST_ENLARGED);
     uint32_t count = LESSER(group->cycle_length, fitting), rank = group->head;
-    double disc = fmin(outer * 0.55 * sin(M_PI / GREATER(count, 7)), 22 * scale);
+    double disc = fmin(outer * 0.42 * sin(M_PI / GREATER(count, 6)), 22 * scale);
     double radius = outer - disc - 7 * scale;
     if (disc < 7 * scale)
         return;
     canvas_fill_disc(canvas, ring->centre, outer, theme->background, 0.92);
-    EdgeStyle style = style_of(context, EDGE_DEADLOCK, disc > 16 * scale ? 1 : 0.3);
+    EdgeStyle style = style_of(context, EDGE_DEADLOCK, disc > 20 * scale ? 0.8 : 0.3);
     for (uint32_t i = 0; i < count; i++) {
         Point at = around(ring->centre, radius, (double)i / count);
         draw_edge(canvas, ring->centre, at, around(ring->centre, radius, (i + 1) % count / (double)count),
@@ -308,9 +314,8 @@ void wait_ring_draw(const WaitRing *ring, const ChartContext *context, const Wai
     draw_edges(ring, context, snapshot, canvas);
     for (uint32_t place = 0; place < ring->places; place++)
         draw_place(ring, context, snapshot, colors, place, canvas);
-    if (ring->text_size)
-        return;
-    draw_ticks(ring, context, snapshot, canvas);
-    if (snapshot->group_count > 0 && snapshot->groups->cycle_length > 0)
+    if (!ring->text_size)
+        draw_ticks(ring, context, snapshot, canvas);
+    if (enlarges_cycle(ring, snapshot))
         draw_enlarged(ring, context, snapshot, colors, canvas);
 }
