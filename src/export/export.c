@@ -185,18 +185,22 @@ static bool plan_layout(ExportRun *export, Error *error) {
                                worker->composer, &frame, &export->layout, error);
 }
 
-/* Call run_end after it, even if it fails. */
-static bool run_begin(ExportRun *export, const ExportRequest *request, PictureFormat format,
-                      const Progress *progress, Error *error) {
-    const Settings *settings = request->settings;
-    *export = (ExportRun){.request = request,
-                          .progress = progress,
-                          .timing = request_timing(request),
-                          .window = export_window(request),
-                          .names = side_names(&settings->figure, request->title, request->versus),
-                          .format = format,
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .turn_passed = PTHREAD_COND_INITIALIZER};
+/* The caller ends it with run_end. */
+static ExportRun run_new(const ExportRequest *request, PictureFormat format,
+                         const Progress *progress) {
+    return (ExportRun){.request = request,
+                       .progress = progress,
+                       .timing = request_timing(request),
+                       .window = export_window(request),
+                       .names =
+                           side_names(&request->settings->figure, request->title, request->versus),
+                       .format = format,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .turn_passed = PTHREAD_COND_INITIALIZER};
+}
+
+static bool run_prepare(ExportRun *export, Error *error) {
+    const Settings *settings = export->request->settings;
     return (!settings->figure.light ||
             (export->lightened = scheme_lightened(settings->scheme, error))) &&
            find_paths(export, error) && plan_layout(export, error) && prepare_pairs(export, error);
@@ -231,6 +235,13 @@ static bool open_destination(ExportRun *export, Error *error) {
            (export->film = open_film(request, export->layout.width, export->layout.height, error));
 }
 
+bool export_check_layout(const ExportRequest *request, Error *error) {
+    ExportRun export = run_new(request, picture_format_of(request->path), NULL);
+    bool ok = plan_layout(&export, error);
+    run_end(&export);
+    return ok;
+}
+
 bool export_try_destination(const ExportRequest *request, Error *error) {
     if (export_is_sequence(request->path))
         return frame_files_try(request->path, error);
@@ -249,9 +260,8 @@ bool export_try_destination(const ExportRequest *request, Error *error) {
 bool export_frames(const ExportRequest *request, const Progress *progress, Error *error) {
     if (!export_check_path(request->path, request->frame_count, error))
         return false;
-    ExportRun export;
-    bool ok = run_begin(&export, request, picture_format_of(request->path), progress, error) &&
-              open_destination(&export, error) &&
+    ExportRun export = run_new(request, picture_format_of(request->path), progress);
+    bool ok = run_prepare(&export, error) && open_destination(&export, error) &&
               parallel_run(request->frame_count, parallel_workers(), export_frame, &export, error);
     run_end(&export);
     if (ok && export.film)
@@ -265,9 +275,8 @@ bool export_frames(const ExportRequest *request, const Progress *progress, Error
 
 bool export_to_stream(const ExportRequest *request, PictureFormat format, FILE *stream,
                       const Progress *progress, Error *error) {
-    ExportRun export;
-    bool ok = run_begin(&export, request, format, progress, error) &&
-              paint(&export, &export.workers[0], 0, error) &&
+    ExportRun export = run_new(request, format, progress);
+    bool ok = run_prepare(&export, error) && paint(&export, &export.workers[0], 0, error) &&
               picture_file_write(&export.workers[0].picture, stream, "the picture", error);
     run_end(&export);
     return ok;
@@ -275,8 +284,8 @@ bool export_to_stream(const ExportRequest *request, PictureFormat format, FILE *
 
 bool export_preview(const ExportRequest *request, size_t number, Canvas *canvas,
                     PictureLayout *layout, Error *error) {
-    ExportRun export;
-    bool ok = run_begin(&export, request, picture_format_of(request->path), NULL, error);
+    ExportRun export = run_new(request, picture_format_of(request->path), NULL);
+    bool ok = run_prepare(&export, error);
     *layout = export.layout;
     export.format = PICTURE_PNG;
     export.layout.width >>= layout->doublings;

@@ -38,6 +38,9 @@ uint32_t export_film_frames(TimeRange range, Nanos speed, uint32_t frame_rate);
  * burst falls between them. */
 Nanos export_window(const ExportRequest *request);
 
+/* Whether the text fits the size that the settings give the picture. */
+bool export_check_layout(const ExportRequest *request, Error *error);
+
 /* Finds out now what would stop export_frames from starting: a missing folder, no right to write,
  * no ffmpeg. It leaves nothing behind. */
 bool export_try_destination(const ExportRequest *request, Error *error);

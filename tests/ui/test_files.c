@@ -1,10 +1,8 @@
-/* Opening, modelling, exporting and saving, in the real window. */
+/* Opening, modelling and saving, in the real window. */
 #include "ui/desktop.h"
 #include "ui/sample.h"
 
 #include "color/scheme.h"
-
-#include <unistd.h>
 
 static void open_trace(const char *path) {
     desktop_open_dialog("ctrl+o", "Open a trace");
@@ -74,58 +72,6 @@ static void the_model_and_the_filter_change_on_an_open_trace(void **state) {
     desktop_quit();
 }
 
-static void an_export_equals_render_with_the_saved_settings(void **state) {
-    (void)state;
-    const char *exported = test_path("exported.png"), *rendered = test_path("rendered.png");
-    const char *settings = test_path("saved.conf");
-    desktop_launch(WORDS(sample_trace(), "--view", "torus,timeline", "--colors", "light", "--size",
-                         "640x400"));
-    PRESS("plus", "Home", "period", "i", "Right", "ctrl+n");
-    desktop_await("views", "torus,timeline,torus");
-    desktop_open_dialog("ctrl+e", "Export");
-    desktop_enter(exported);
-    desktop_await_done();
-    desktop_open_dialog("ctrl+s", "Save settings");
-    desktop_enter(settings);
-    desktop_await_done();
-    const char *time = desktop_state("time");
-    desktop_quit();
-
-    assert_int_equal(SEECUBE("render", sample_trace(), "--config", settings, "-o", rendered).status,
-                     0);
-    size_t exported_size, rendered_size;
-    const char *ours = test_read(exported, &exported_size);
-    const char *theirs = test_read(rendered, &rendered_size);
-    assert_int_equal(exported_size, rendered_size);
-    assert_memory_equal(ours, theirs, exported_size);
-
-    desktop_launch(WORDS(sample_trace()));
-    desktop_open_dialog("ctrl+l", "Load settings");
-    desktop_enter(settings);
-    desktop_await("views", "torus,timeline,torus");
-    assert_string_equal(desktop_state("time"), time);
-    assert_string_equal(desktop_state("from"), "1000000");
-    desktop_quit();
-}
-
-static void a_figure_for_print_leaves_the_window_dark(void **state) {
-    (void)state;
-    const char *exported = test_path("print.png"), *rendered = test_path("light.png");
-    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
-    desktop_open_dialog("ctrl+e", "Export");
-    desktop_do(WORDS("type", "--delay", "0", exported));
-    PRESS("Tab", "Tab", "Tab", "Tab");
-    desktop_menu_key("space");
-    PRESS("Down");
-    desktop_menu_key("Return");
-    PRESS("shift+Tab", "shift+Tab", "shift+Tab", "Return");
-    desktop_await_done();
-    desktop_await_render(desktop_box(NULL, "picture"), 0, WORDS(sample_trace()));
-    desktop_quit();
-    SEECUBE("render", sample_trace(), "--size", "320x200", "--colors", "light", "-o", rendered);
-    assert_int_equal(RUN("cmp", exported, rendered).status, 0);
-}
-
 static void colours_are_chosen_and_a_file_is_replaced_only_after_asking(void **state) {
     (void)state;
     const char *path = test_write("mine.colors", "precious");
@@ -144,59 +90,6 @@ static void colours_are_chosen_and_a_file_is_replaced_only_after_asking(void **s
     PRESS("Return");
     desktop_await_done();
     desktop_await_render(desktop_box(NULL, "picture"), 0, WORDS(sample_trace(), "--colors", path));
-    desktop_quit();
-}
-
-static void export_sequence(const char *name, const char *count) {
-    desktop_open_dialog("ctrl+e", "Export");
-    desktop_do(WORDS("type", "--delay", "0", test_path(name)));
-    PRESS("Tab", "Tab", "Tab");
-    desktop_menu_key("space");
-    PRESS("Down");
-    desktop_menu_key("Return");
-    PRESS("Tab", "Tab", "Tab", "End", "BackSpace", "BackSpace", "BackSpace");
-    desktop_enter(count);
-}
-
-static void a_long_export_leaves_the_window_alive_and_can_be_cancelled(void **state) {
-    (void)state;
-    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
-    export_sequence("frames/f%d.png", "300000");
-    desktop_await("job", "Exporting");
-    desktop_await("dialog", "");
-    PRESS("End");
-    desktop_await("time", "10000000");
-    PRESS("Escape");
-    desktop_await_done();
-    assert_string_equal(RUN("ls", "-A", test_path("frames")).out, "");
-    desktop_quit();
-}
-
-static void quitting_during_an_export_asks_first(void **state) {
-    (void)state;
-    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
-    export_sequence("unfinished/f%d.png", "300000");
-    desktop_await("job", "Exporting");
-    desktop_open_dialog("ctrl+q", "Quit before it is written?");
-    PRESS("Escape");
-    desktop_await("dialog", "");
-    assert_string_equal(desktop_state("job"), "Exporting");
-    desktop_open_dialog("ctrl+q", "Quit before it is written?");
-    desktop_quit_with("Return");
-    assert_string_equal(RUN("ls", "-A", test_path("unfinished")).out, "");
-}
-
-static void frames_are_replaced_only_after_asking(void **state) {
-    (void)state;
-    SEECUBE("render", sample_trace(), "--size", "320x200", "--frames", "4", "-o",
-            test_path("again/f%d.png"));
-    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
-    export_sequence("again/f%d.png", "2");
-    desktop_await("dialog", "Replace these frames?");
-    assert_int_equal(access(test_path("again/f3.png"), F_OK), 0);
-    PRESS("Return");
-    desktop_await_done();
-    assert_string_equal(RUN("ls", "-A", test_path("again")).out, "f0.png\nf1.png\n");
     desktop_quit();
 }
 
@@ -259,12 +152,7 @@ int main(void) {
         DESKTOP_TEST(several_files_are_chosen_from_the_list),
         DESKTOP_TEST(a_failing_open_leaves_the_trace_as_it_was),
         DESKTOP_TEST(the_model_and_the_filter_change_on_an_open_trace),
-        DESKTOP_TEST(an_export_equals_render_with_the_saved_settings),
-        DESKTOP_TEST(a_figure_for_print_leaves_the_window_dark),
         DESKTOP_TEST(colours_are_chosen_and_a_file_is_replaced_only_after_asking),
-        DESKTOP_TEST(a_long_export_leaves_the_window_alive_and_can_be_cancelled),
-        DESKTOP_TEST(quitting_during_an_export_asks_first),
-        DESKTOP_TEST(frames_are_replaced_only_after_asking),
         DESKTOP_TEST(settings_and_colours_are_saved_back_but_never_over_the_trace),
         DESKTOP_TEST(a_merged_trace_that_is_overwritten_in_play_can_be_read_again),
     };

@@ -1,4 +1,6 @@
 #include "ui/controllers/loader.h"
+#include "settings/selection.h"
+#include "ui/sides.h"
 
 #include "analysis/compare/compare.h"
 #include "base/memory.h"
@@ -91,6 +93,12 @@ static bool work(void *context, const Progress *progress, Error *error) {
 
 /* Resets the settings that make sense only for one trace. */
 static void forget_trace(Settings *settings) {
+    char **const names[] = {&settings->select, &settings->figure.title, &settings->figure.names[0],
+                            &settings->figure.names[1]};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        free(*names[i]);
+        *names[i] = NULL;
+    }
     settings->at = settings->window = settings->zoom_from = settings->zoom_to = (TimeSpec){0};
     settings->speed = 0;
     for (size_t i = 0; i < settings->view_count; i++)
@@ -140,6 +148,19 @@ static bool selection_survives(const App *app, const Load *load) {
            compare_same_network(app_index(app), load->indexed->index);
 }
 
+/* In a comparison it is enough that one side has the object. */
+static void select_from_settings(App *app) {
+    Target target;
+    Error errors[2];
+    for (size_t side = 0; side < side_count(app); side++)
+        if (selection_find(app->settings->select, side_index(app, side), app->sequencer.time,
+                           &target, &errors[side])) {
+            app_select(app, side, target);
+            return;
+        }
+    app_notice(app, "Nothing is selected: %s", errors[0].text);
+}
+
 static void adopt(App *app, Load *load) {
     if (!selection_survives(app, load))
         app->selection = (Target){0};
@@ -163,6 +184,8 @@ static void adopt(App *app, Load *load) {
     playback_reset(app);
     if (is_new_trace(load) && !comparison_is_on(app))
         playback_fit_traffic(app, load->traffic);
+    if (app->settings->select && load->purpose != LOAD_AGAIN)
+        select_from_settings(app);
     if (load->play || resume)
         playback_toggle(app, direction);
     app_changed(app, CHANGED_ALL);
