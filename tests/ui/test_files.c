@@ -4,6 +4,8 @@
 
 #include "color/scheme.h"
 
+#include <unistd.h>
+
 static void open_trace(const char *path) {
     desktop_open_dialog("ctrl+o", "Open a trace");
     desktop_enter(path);
