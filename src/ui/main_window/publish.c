@@ -45,7 +45,8 @@ static void publish(const App *app) {
         text_append(text, sizeof text, "%s%s", i ? "," : "", settings->views[i].kind->name);
     text_append(text, sizeof text, "\ncurrent=%zu\nmenus=%d\nlive=%s\n", app->current_view,
                 menus_posted_count(), follower_state(app));
-    text_append(text, sizeof text, "dialog_note=%s\n", dialog_newest_note());
+    text_append(text, sizeof text, "dialog_note=%s\ndialog_error=%s\n", dialog_newest_note(),
+                dialog_newest_error());
     if (app->replay)
         describe_replay(app, text, sizeof text);
     answers_describe(app, text, sizeof text);

@@ -18,6 +18,7 @@ struct DialogNote {
 struct Dialog {
     Widget shell, form, body, buttons, main_button;
     ListBox *failure;
+    char error[256]; /* the start of what that shows */
     const DialogNote *last_note;
     int width;
     int height; /* in pixels, when it last changed */
@@ -40,6 +41,13 @@ const char *dialog_newest_note(void) {
     for (const Dialog *dialog = newest_dialog; dialog; dialog = dialog->older)
         if (dialog->mapped)
             return dialog->last_note ? dialog->last_note->text : "";
+    return "";
+}
+
+const char *dialog_newest_error(void) {
+    for (const Dialog *dialog = newest_dialog; dialog; dialog = dialog->older)
+        if (dialog->mapped)
+            return dialog->error;
     return "";
 }
 
@@ -245,6 +253,9 @@ void dialog_run(Dialog *dialog, DialogAction action, void *context) {
     list_box_fit_height(dialog->failure);
     list_box_show(dialog->failure);
     keep_on_screen(dialog);
+    utf8_clean(span_of(error.kind != ERROR_NONE ? error.text : ""), dialog->error,
+               sizeof dialog->error);
+    popups_changed();
 }
 
 typedef struct {

@@ -60,8 +60,9 @@ void dialog_close(Dialog *dialog);
 /* The title of the newest open dialog, or "". */
 const char *dialog_newest_title(void);
 
-/* The last note of that dialog, or "". */
+/* The last note of that dialog and the error that it shows, or "". */
 const char *dialog_newest_note(void);
+const char *dialog_newest_error(void);
 
 /* Ready-made dialogs. */
 
