@@ -97,6 +97,21 @@ static bool write_index(const Settings *settings, int descriptor, const char *pa
     return ok;
 }
 
+static Output *open_destination(const char *path, Error *error) {
+    return check_destination(path, error) ? output_open_as(path, FILE_KIND_MERGED_TRACE, error)
+                                          : NULL;
+}
+
+/* Adds the index to a trace that has been written, and commits the file. Otherwise discards it. */
+static bool finish_output(Output *output, bool is_written, const Settings *settings,
+                          const char *path, const Progress *progress, Error *error) {
+    if (is_written && write_index(settings, output_descriptor(output), path, progress, error) &&
+        progress_step(progress, "Writing", 1, 1, error))
+        return output_commit(output, error);
+    output_discard(output);
+    return false;
+}
+
 Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const char *path,
                            const Progress *progress, Error *error) {
     for (size_t i = 0; i < inputs.count; i++)
@@ -104,16 +119,18 @@ Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const ch
     /* Merging a merged trace onto itself renews its index and loses nothing, unless it is cut. */
     if (replay_is_merged(inputs) && !is_cut(&settings->model))
         protected_add_as(inputs.paths[0], FILE_KIND_MERGED_TRACE);
-    Output *output =
-        check_destination(path, error) ? output_open_as(path, FILE_KIND_MERGED_TRACE, error) : NULL;
-    if (!output)
-        return NULL;
-    int descriptor = output_descriptor(output);
-    if (!write_trace(inputs, settings, descriptor, path, progress, error) ||
-        !write_index(settings, descriptor, path, progress, error) ||
-        !progress_step(progress, "Writing", 1, 1, error)) {
-        output_discard(output);
-        return NULL;
-    }
-    return output_commit(output, error) ? trace_open(path, error) : NULL;
+    Output *output = open_destination(path, error);
+    bool ok =
+        output && write_trace(inputs, settings, output_descriptor(output), path, progress, error);
+    return finish_output(output, ok, settings, path, progress, error) ? trace_open(path, error)
+                                                                      : NULL;
+}
+
+bool export_predicted_trace(const Predictor *predictor, const Scenario *scenario,
+                            const Settings *settings, const char *path, const Progress *progress,
+                            Error *error) {
+    Output *output = open_destination(path, error);
+    bool ok = output && predictor_write(predictor, scenario, output_descriptor(output), path,
+                                        progress, error);
+    return finish_output(output, ok, settings, path, progress, error);
 }

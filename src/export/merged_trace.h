@@ -2,11 +2,17 @@
 #ifndef SEECUBE_EXPORT_MERGED_TRACE_H
 #define SEECUBE_EXPORT_MERGED_TRACE_H
 
+#include "predict/predict.h"
 #include "replay/replay.h"
 
 /* Writes a .sct file with its index, cut to the settings' filter and range, and opens it. It
  * refuses to replace a file of another kind. The caller closes the result. */
 Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const char *path,
                            const Progress *progress, Error *error);
+
+/* Writes a predicted run in the same way. */
+bool export_predicted_trace(const Predictor *predictor, const Scenario *scenario,
+                            const Settings *settings, const char *path, const Progress *progress,
+                            Error *error);
 
 #endif

@@ -17,8 +17,13 @@ typedef struct {
 } CutReader;
 
 /* Names keep their ids, as they are added in the same order to an empty table. */
-static bool copy_tables(const TraceInfo *whole, TraceInfo *info, Error *error) {
-    bool ok = true;
+bool merge_copy_tables(const TraceInfo *whole, TraceInfo *info, Error *error) {
+    info->rank_count = whole->rank_count;
+    info->flags = whole->flags;
+    bool ok = memory_replace_text(&info->format, whole->format, error) &&
+              memory_replace_text(&info->machine, whole->machine, error) &&
+              memory_replace_text(&info->topology, whole->topology, error) &&
+              memory_replace_text(&info->mpi, whole->mpi, error);
     for (NameId id = 1, copy; ok && id < names_count(whole->names); id++)
         ok = names_intern(info->names, span_of(names_text(whole->names, id)), &copy, error);
     for (size_t i = 0; ok && i < whole->comm_count; i++) {
@@ -64,12 +69,7 @@ static bool copy_health(const Model *model, const TraceInfo *whole, Health *heal
 
 static bool copy_info(const CutReader *cut, TraceInfo *info, Error *error) {
     const TraceInfo *whole = trace_info(cut->trace);
-    info->rank_count = whole->rank_count;
-    info->flags = whole->flags;
-    return memory_replace_text(&info->format, whole->format, error) &&
-           memory_replace_text(&info->machine, whole->machine, error) &&
-           memory_replace_text(&info->topology, whole->topology, error) &&
-           memory_replace_text(&info->mpi, whole->mpi, error) && copy_tables(whole, info, error) &&
+    return merge_copy_tables(whole, info, error) &&
            note_cut(cut->model, whole, &info->health, error) &&
            copy_health(cut->model, whole, &info->health, error);
 }
@@ -80,15 +80,19 @@ static bool flush(CutReader *cut, Error *error) {
     return count == 0 || cut->sink->put(cut->sink->context, 0, 0, cut->batch, count, error);
 }
 
-static bool unmerge_event(void *context, const Event *merged, Error *error) {
-    CutReader *cut = context;
-    Event *event = &cut->batch[cut->count++];
-    *event = *merged;
-    event->time += trace_info(cut->trace)->origin;
+Event merge_input_event(const TraceInfo *whole, const Event *merged) {
+    Event event = *merged;
+    event.time += whole->origin;
     /* An end with no message gets an id that no send has, so that it stays unmatched. */
     bool has_id = merged->kind <= EVENT_RECV;
-    event->id = has_id ? LESSER(merged->id, trace_info(cut->trace)->message_count) : 0;
-    event->flags = (merged->flags & EVENT_HAS_REQUEST) | (has_id ? EVENT_HAS_ID : 0);
+    event.id = has_id ? LESSER(merged->id, whole->message_count) : 0;
+    event.flags = (merged->flags & EVENT_HAS_REQUEST) | (has_id ? EVENT_HAS_ID : 0);
+    return event;
+}
+
+static bool unmerge_event(void *context, const Event *merged, Error *error) {
+    CutReader *cut = context;
+    cut->batch[cut->count++] = merge_input_event(trace_info(cut->trace), merged);
     return cut->count < BATCH_EVENTS || flush(cut, error);
 }
 

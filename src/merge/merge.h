@@ -17,4 +17,9 @@ bool merge_write(const MergeInput *input, int descriptor, const char *name,
 bool merge_write_cut(const Trace *trace, const Model *model, int descriptor, const char *name,
                      const Progress *progress, Error *error);
 
+/* For a MergeInput that reads a merged trace. The first fills in the readers' part of `info`, apart
+ * from the health. The second gives an event that is matched again as it was. */
+bool merge_copy_tables(const TraceInfo *whole, TraceInfo *info, Error *error);
+Event merge_input_event(const TraceInfo *whole, const Event *merged);
+
 #endif

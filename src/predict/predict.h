@@ -33,9 +33,17 @@ typedef struct {
 /* The replay of the recorded run on its own network. Compare predictions with `replayed`. */
 typedef struct {
     Nanos recorded, replayed;
-    LinkSpeed speed; /* that the replay used */
-    bool fitted;     /* the link speed was chosen so that the replay matches the recording */
+    LinkSpeed speed;   /* that the replay used */
+    bool fitted;       /* costs that nobody gave were fitted to the calls, but not to `recorded` */
+    Nanos unfitted;    /* what `replayed` was before that */
+    double call_error; /* of each call's length, summed, as a share of all the ranks' time */
 } Baseline;
+
+/* By what share the replay is too long, or if negative too short. */
+double baseline_error(const Baseline *baseline);
+
+/* "34% less time than", "2.1 times as long as" or "about as long as". */
+ShortText prediction_change(Nanos predicted, Nanos replayed);
 
 /* It does not change once it is made, so any number of threads may run it at once. */
 typedef struct Predictor Predictor;
