@@ -38,9 +38,16 @@ static bool count_steps(void *context, const Flight *flight) {
     return ++steps->flights < MOST_FLIGHTS;
 }
 
-/* The heaviest path through all dimensions, by the method of Held and Karp. Repeated rounds can
- * make every rotation of an order equally heavy, so half a step goes to the one that starts as the
- * run does. Other ties go to the lower dimension. */
+/* What counts for an order. Ties go to the one that starts as the run does, since repeated rounds
+ * can make all its rotations equal, and then to one that goes steadily up or down. */
+enum { WEIGHT_OF_STEP = 64, WEIGHT_OF_START = 32, WEIGHT_OF_NEIGHBOURS = 1 };
+
+static uint32_t step_weight(const DimensionSteps *steps, uint32_t from, uint32_t to) {
+    return WEIGHT_OF_STEP * steps->follows[from][to] +
+           (from + 1 == to || to + 1 == from ? WEIGHT_OF_NEIGHBOURS : 0);
+}
+
+/* The heaviest path through all dimensions, by the method of Held and Karp. */
 static void find_heaviest(const DimensionSteps *steps, uint32_t count, uint8_t *order) {
     /* The weight that can still be gained after visiting a set, when standing at one of its own. */
     uint32_t gain[MOST_NODES][DIMENSION_ORDER_MOST] = {{0}};
@@ -49,14 +56,16 @@ static void find_heaviest(const DimensionSteps *steps, uint32_t count, uint8_t *
         for (uint32_t at = 0; at < count; at++)
             for (uint32_t next = 0; next < count; next++)
                 if (!(set >> next & 1))
-                    gain[set][at] = GREATER(gain[set][at], 2 * steps->follows[at][next] +
+                    gain[set][at] = GREATER(gain[set][at], step_weight(steps, at, next) +
                                                                gain[set | 1U << next][next]);
     for (uint32_t place = 0, set = 0; place < count; set |= 1U << order[place++]) {
         int64_t best = -1;
         for (uint32_t next = 0; next < count; next++) {
             int64_t weight = gain[set | 1U << next][next];
-            weight += place > 0 ? 2 * steps->follows[order[place - 1]][next]
-                                : next == steps->first && gain[1U << next][next] > 0;
+            if (place > 0)
+                weight += step_weight(steps, order[place - 1], next);
+            else if (next == steps->first && weight >= WEIGHT_OF_STEP)
+                weight += WEIGHT_OF_START;
             if (!(set >> next & 1) && weight > best) {
                 best = weight;
                 order[place] = (uint8_t)next;

@@ -134,7 +134,7 @@ static void the_inspector_gives_places_by_name(void **state) {
     assert_contains(
         text, "from switch\tleaf0\nto switch\tspine0\nlevel\tlevel 1 links, up\nspeed\t100 MB/s");
     assert_null(strstr(text, "dimension"));
-    assert_contains(inspected(replay, (Target){TARGET_PAIR, 0, 2}), "pair.total_bytes\t4.88 KiB");
+    assert_contains(inspected(replay, (Target){TARGET_PAIR, 0, 2}), "Bytes per pair\t4.88 KiB");
     Target message = {0};
     assert_ok(inspect_find_message(replay->indexed->index, 0, &message, &error), error);
     assert_contains(inspected(replay, message), "leaf0 → spine0\tlevel 1 links\nspine0 → leaf1");

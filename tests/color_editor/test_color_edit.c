@@ -172,7 +172,7 @@ static void span_and_severe_move_the_automatic_ends(void **state) {
     assert_true(edit->scale.low == 100);
     DO(color_edit_set_span(edit, "10", &error));
     assert_true(edit->scale.low == 800);
-    REFUSED(color_edit_set_span(edit, "2", &error), "a span is from 4");
+    REFUSED(color_edit_set_span(edit, "2", &error), "to its bottom is from 4");
     REFUSED(color_edit_set_severe(edit, "3 ms", &error), "not a bytes value");
 }
 

@@ -93,6 +93,19 @@ static void colour_files_give_the_same_colours(void **state) {
     scheme_free(scheme);
 }
 
+/* A line with the breaks around it. Two keys are still read, but are written under plainer names. */
+static const char *as_written_today(const char *line) {
+    static const char *const renamed[][2] = {{"span =", "max-ratio ="}, {"severe =", "hot-from ="}};
+    const char *key = "";
+    for (size_t i = 0; i < COUNT_OF(renamed); i++) {
+        if (strncmp(line, renamed[i][0], strlen(renamed[i][0])) == 0) {
+            line += strlen(renamed[i][0]);
+            key = renamed[i][1];
+        }
+    }
+    return test_format("\n%s%.*s\n", key, (int)strcspn(line, "\n"), line);
+}
+
 static void settings_keep_every_value(void **state) {
     (void)state;
     Error error;
@@ -107,7 +120,7 @@ static void settings_keep_every_value(void **state) {
     for (const char *line = test_read(STORED("user.conf"), NULL); *line;
          line = strchr(line, '\n') + 1)
         if (*line != '#')
-            assert_contains(saved_again, test_format("\n%.*s\n", (int)strcspn(line, "\n"), line));
+            assert_contains(saved_again, as_written_today(line));
     assert_prints(SEECUBE("state", STORED("run.sct"), "--config", STORED("user.conf"), "--param",
                           "channel.total_bytes"),
                   STORED("configured.expected"));

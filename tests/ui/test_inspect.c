@@ -39,7 +39,7 @@ static void a_channel_lists_the_messages_whose_routes_cross_it(void **state) {
     Replay *replay = test_replay_path(sample_trace(), NULL);
     const char *shared = describe(replay, channel(replay, 0, 1), 3 * MS, MS);
     assert_contains(shared, "\nChannel 0 → 1\n");
-    assert_contains(shared, "\nchannel.bytes\t5 KiB\tinferred\n");
+    assert_contains(shared, "\nBytes in flight\t5 KiB\tinferred\n");
     assert_contains(shared, "In flight\tSize\tSent\n0 → 1\t1 KiB\t2 ms\n0 → 3\t4 KiB\t1 ms\n");
     assert_contains(describe(replay, channel(replay, 1, 3), 5 * MS, 5 * MS),
                     "Just landed\tSize\tSent\n0 → 3\t4 KiB\t1 ms\n");
@@ -52,11 +52,11 @@ static void nodes_and_pairs_show_their_values(void **state) {
     Replay *replay = test_replay_path(sample_trace(), OPTIONS("placement", "gray"));
     const char *node = describe(replay, (Target){.kind = TARGET_NODE, .node = 2}, 3 * MS, MS);
     assert_contains(node, "\nNode 2\naddress 10 · rank 3\n");
-    assert_contains(node, "\nnode.activity\twait\tobserved\n");
+    assert_contains(node, "\nNode activity\twaiting\tobserved\n");
     assert_contains(describe(replay, (Target){.kind = TARGET_PAIR, .peer = 2}, 9 * MS, MS),
-                    "\npair.total_bytes\t4 KiB\tobserved\n");
+                    "\nBytes per pair\t4 KiB\tobserved\n");
     assert_contains(describe(replay, (Target){.kind = TARGET_PAIR, .peer = 3}, 9 * MS, MS),
-                    "\npair.total_messages\t0\tobserved\n");
+                    "\nMessages per pair\t0\tobserved\n");
     replay_close(replay);
 }
 

@@ -169,7 +169,7 @@ static void the_timeline_shows_waits_and_messages(void **state) {
     int computing = find(bench, color_of(bench, PARAM_NODE_ACTIVITY, ACTIVITY_COMPUTE), NULL);
     assert_in_range(1000 * waiting / (waiting + computing), 115, 135);
     assert_true(pick.has_time && pick.time < 50 * MICRO && pick.target.node == 3);
-    assert_contains(pick.text, "wait 100%");
+    assert_contains(pick.text, "waiting 100%");
     int cursor = accent_pixels(bench);
     assert_int_equal(pixels_picking(bench, 16), 0);
     assert_in_range(pixels_picking(bench, 4096), 4, 16);
@@ -221,7 +221,7 @@ static void a_crowded_timeline_gathers_ranks_in_bands(void **state) {
         bands += canvas_row(&bench->canvas, y)[WIDTH / 2] == compute &&
                  canvas_row(&bench->canvas, y - 1)[WIDTH / 2] != compute;
     assert_int_equal(bands, 12);
-    assert_contains(pick_at(bench, WIDTH / 2, HEIGHT / 2).text, "compute 100%");
+    assert_contains(pick_at(bench, WIDTH / 2, HEIGHT / 2).text, "computing 100%");
     bench_close(bench);
 }
 
@@ -232,8 +232,8 @@ static void utilization_stacks_the_activities(void **state) {
     int waiting = find(bench, color_of(bench, PARAM_NODE_ACTIVITY, ACTIVITY_WAIT), NULL);
     int computing = find(bench, color_of(bench, PARAM_NODE_ACTIVITY, ACTIVITY_COMPUTE), NULL);
     assert_in_range(1000 * waiting / (waiting + computing), 115, 135);
-    assert_contains(pick_at(bench, WIDTH / 4, 100).text, "compute 75%, wait 25%");
-    assert_contains(pick_at(bench, WIDTH * 3 / 4, 100).text, "compute 100%");
+    assert_contains(pick_at(bench, WIDTH / 4, 100).text, "computing 75%, waiting 25%");
+    assert_contains(pick_at(bench, WIDTH * 3 / 4, 100).text, "computing 100%");
     assert_false(pick_at(bench, 0, 100).has_time);
     bench_close(bench);
 }
@@ -257,7 +257,7 @@ static void the_histogram_counts_on_axes_that_hold_still(void **state) {
     assert_string_equal(bars(bench), "6 channels: 0; 2 channels: 1; ");
     bench->spec.counted = PARAM_NODE_ACTIVITY;
     paint(bench, 30 * MICRO);
-    assert_string_equal(bars(bench), "3 nodes: compute; 1 node: wait; ");
+    assert_string_equal(bars(bench), "3 nodes: computing; 1 node: waiting; ");
     bench->spec.subject = SUBJECT_SIZES;
     paint(bench, 30 * MICRO);
     assert_string_equal(bars(bench), "1 message: 4 KiB to under 8 KiB; ");

@@ -214,7 +214,9 @@ static void assert_arrows_join_their_nodes(const char *view, SceneRequest reques
         double tail = 0, head = 0;
         NodeId from = nearest_node(&scene, layer->figures[i].from, &tail);
         NodeId to = nearest_node(&scene, layer->figures[i].to, &head);
-        assert_true(fmin(tail, head) < 7);
+        if (fmin(tail, head) >= 7)
+            fail_msg("%s of %s: an arrow is %.1f from its nodes", view, request.network->spec,
+                     fmin(tail, head));
         if (tail < 7)
             assert_int_equal(from, network_channel_from(request.network, layer->members[i]));
         if (head < 7)

@@ -79,7 +79,7 @@ static bool lay_out(Scene *scene) {
     double height = fmax(1, scene->area.bottom - scene->area.top - 42 * scale);
     Butterfly butterfly = {.pitch = {width / network->node_count,
                                      fmin(height / fmax(1, network->dimensions),
-                                          (height + 42 * scale) / (network->dimensions + 0.25))}};
+                                          (height + 42 * scale) / (network->dimensions + 0.3))}};
     Point centre = layout_centre(scene);
     butterfly.first =
         (Point){centre.x + (margin - (network->node_count - 1) * butterfly.pitch.x) / 2,

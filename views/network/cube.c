@@ -76,7 +76,6 @@ static bool lay_out(Scene *scene) {
     projection.edge =
         fmin((scene->area.right - scene->area.left) / (projection.extent.x + padding),
              (scene->area.bottom - scene->area.top) / (projection.extent.y + padding));
-    projection.edge = fmin(projection.edge, 460 * scale);
     scene->left_edge = projection.centre.x - (projection.extent.x + padding) * projection.edge / 2;
     scene->pitch = projection.edge * (dimensions == TESSERACT ? 0.21 : 0.5);
     NodeSize node_size = layout_disc_size(scene, scene->pitch * zoom, 0.66);

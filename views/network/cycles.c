@@ -91,7 +91,8 @@ static void draw_rings(Scene *scene, const CubeCycles *cycles, const NodeId *pai
     }
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
     double side = part_side(&panels), margin = nodes > 32 ? layout_name_width(scene) : 8 * scale;
-    double radius = fmax(side / 4, side / 2 - 22 * scale - margin);
+    margin += layout_disc_margin(scene, fmin(side / 2, M_PI * side / nodes)) - 2 * scale;
+    double radius = fmax(side / 4, side / 2 - margin);
     scene->pitch = fmin(radius, 2 * M_PI * radius / nodes);
     CycleRing ring = {.radius = nodes > 1 ? radius * zoom : 0, .pitch = scene->pitch * zoom};
     ring.node_size = layout_disc_size(scene, ring.pitch, 0.55);

@@ -93,6 +93,10 @@ NodeSize layout_disc_size(Scene *scene, double pitch, double share) {
     return (NodeSize){side, side, side / 2};
 }
 
+double layout_disc_margin(const Scene *scene, double pitch) {
+    return 24 * scene->request.scale * sparse_growth(scene, pitch * scene->request.camera.zoom);
+}
+
 void layout_node(Scene *scene, NodeId node, Point centre, NodeSize node_size) {
     scene_node(scene, node,
                figure_box(centre, node_size.width, node_size.height, node_size.corner));

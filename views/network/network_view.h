@@ -49,6 +49,10 @@ double layout_least_label(const Scene *scene);
 /* Like layout_node_size, for round nodes. */
 NodeSize layout_disc_size(Scene *scene, double pitch, double share);
 
+/* The room that round nodes need outside a ring through their centres. It and `pitch` are in layout
+ * coordinates. */
+double layout_disc_margin(const Scene *scene, double pitch);
+
 void layout_node(Scene *scene, NodeId node, Point centre, NodeSize node_size);
 
 /* Adds an arrow from the node at path[0] to the node at path[2], which stops short of both and
