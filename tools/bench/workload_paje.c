@@ -1,12 +1,12 @@
-/* The workload as a Paje file with SimGrid's layouts, names, keys and six decimals. Each change of
- * state is one record. */
+/* The workload as a Paje file with SimGrid's layouts, names, keys and six decimals. As in SimGrid,
+ * each call pushes a state and pops it, and a rank computes outside them. */
 #include "base/memory.h"
 #include "base/storage/output.h"
 #include "tools/bench/workload.h"
 
 #include <inttypes.h>
 
-enum { FIRST_VALUE = 4 }; /* the aliases before it are types */
+enum { VALUE_SEND = 4, VALUE_RECV }; /* the aliases before them are types */
 
 static const struct {
     const char *name;
@@ -19,7 +19,8 @@ static const struct {
     {"DefineEntityValue", 5, "Alias Type Name Color"},
     {"CreateContainer", 6, "Time Alias Type Container Name"},
     {"DestroyContainer", 7, "Time Type Name"},
-    {"SetState", 11, "Time Type Container Value"},
+    {"PushState", 12, "Time Type Container Value"},
+    {"PopState", 13, "Time Type Container"},
     {"StartLink", 15, "Time Type Container Value StartContainer Key Size"},
     {"EndLink", 16, "Time Type Container Value EndContainer Key"},
 };
@@ -49,8 +50,8 @@ static void write_head(const WorkloadPaje *paje) {
             fprintf(paje->stream, "%%       %.*s %s\n", SPAN_SHOWN(field), type_of(field));
         fputs("%EndEventDef\n", paje->stream);
     }
-    fputs("0 1 0 MPI\n2 2 1 MPI_STATE\n4 3 0 1 1 MPI_LINK\n5 4 2 computing \"0 1 1\"\n"
-          "5 5 2 PMPI_Send \"0 0 1\"\n5 6 2 PMPI_Recv \"1 0 0\"\n",
+    fputs("0 1 0 MPI\n2 2 1 MPI_STATE\n4 3 0 1 1 MPI_LINK\n"
+          "5 4 2 PMPI_Send \"0 0 1\"\n5 5 2 PMPI_Recv \"1 0 0\"\n",
           paje->stream);
     for (int rank = 0; rank < WORKLOAD_RANKS; rank++) {
         begin_record(paje, 6);
@@ -64,8 +65,15 @@ static bool write_record(void *context, const Event *event, Error *error) {
     int own = event->rank + 1, other = event->peer + 1;
     paje->time = event->time;
     if (event->kind == EVENT_STATE) {
-        begin_record(paje, 11);
-        fprintf(paje->stream, " 2 %d %d\n", own, FIRST_VALUE + event->activity - ACTIVITY_COMPUTE);
+        if (event->activity != ACTIVITY_SEND) {
+            begin_record(paje, 13);
+            fprintf(paje->stream, " 2 %d\n", own);
+        }
+        if (event->activity != ACTIVITY_COMPUTE) {
+            begin_record(paje, 12);
+            fprintf(paje->stream, " 2 %d %d\n", own,
+                    event->activity == ACTIVITY_SEND ? VALUE_SEND : VALUE_RECV);
+        }
     } else if (event->kind == EVENT_SEND) {
         begin_record(paje, 15);
         fprintf(paje->stream, " 3 0 PTP %d %d_%d_%d_%" PRIu64 " %" PRIu64 "\n", own, own, other,
