@@ -60,14 +60,25 @@ void pattern_bruck_alltoall(Patterns *self);
 
 /* In a direct exchange, each member sends to each other once, in size - 1 rounds. The message is
  * the sender's block, or the receiver's. */
+static inline bool pattern_exchange_pairs_off(const Patterns *self) {
+    return (self->size & (self->size - 1)) == 0 && !self->is_open_mpi;
+}
+
 static inline Transfer pattern_exchange_transfer(const Patterns *self, bool receivers_block,
                                                  uint32_t round, uint32_t member) {
     uint32_t size = self->size, to = member + round + 1;
-    if ((size & (size - 1)) == 0 && !self->is_open_mpi)
+    if (pattern_exchange_pairs_off(self))
         to = member ^ (round + 1);
     to -= to >= size ? size : 0;
     return (Transfer){pattern_block(self, receivers_block ? to : member), self->ranks[member],
                       self->ranks[to], round};
+}
+
+/* The member whose message goes to the member `to` in that round. */
+static inline uint32_t pattern_exchange_sender(const Patterns *self, uint32_t round, uint32_t to) {
+    if (pattern_exchange_pairs_off(self))
+        return to ^ (round + 1);
+    return to > round ? to - round - 1 : to + self->size - round - 1;
 }
 
 void pattern_exchange(Patterns *self, bool receivers_block);

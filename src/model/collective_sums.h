@@ -6,7 +6,7 @@
 
 #include "model/collective_patterns.h"
 
-/* Does the work of pattern_exchange. On some networks with switches, it saves little. */
+/* Does the work of pattern_exchange. On some clusters' own wiring, it saves little. */
 void pattern_summed_exchange(Patterns *patterns, bool receivers_block, const Placement *placement);
 
 #endif
