@@ -1,39 +1,10 @@
 #include "analysis/efficiency.h"
 
 #include "analysis/sums.h"
-#include "analysis/walk.h"
 #include "base/memory.h"
+#include "query/summary.h"
 
 #include <stdlib.h>
-
-typedef struct {
-    Activity activity;
-    Nanos latest; /* the time of its latest event */
-    RankTime time;
-} RankClock;
-
-typedef struct {
-    Efficiency *result;
-    RankClock *ranks;
-    bool records_blocking;
-} RankTimer;
-
-static void spend(RankTimer *self, RankClock *rank, Nanos until) {
-    uint64_t time = time_within(self->result->span.range, rank->latest, until);
-    rank->latest = until;
-    if (rank->activity == ACTIVITY_NONE)
-        return;
-    sum_add(&self->result->time[rank->activity], time);
-    rank->time.compute += rank->activity == ACTIVITY_COMPUTE ? (Nanos)time : 0;
-    rank->time.wait += activity_waits(rank->activity) ? (Nanos)time : 0;
-}
-
-static void take_event(RankTimer *self, const Event *event) {
-    RankClock *rank = &self->ranks[event->rank];
-    spend(self, rank, event->time);
-    rank->activity = activity_after(rank->activity, event);
-    self->records_blocking |= activity_blocks(rank->activity);
-}
 
 static void rank_among_busiest(Efficiency *result, BusyRank rank) {
     uint32_t place = result->busiest_count;
@@ -45,23 +16,32 @@ static void rank_among_busiest(Efficiency *result, BusyRank rank) {
         result->busiest[place] = rank;
 }
 
-static void conclude(RankTimer *self, const TraceInfo *info, RankTime *by_rank) {
-    Efficiency *result = self->result;
+static bool records_blocking(const Index *index) {
+    for (Activity activity = ACTIVITY_COMPUTE; activity < ACTIVITY_COUNT; activity++)
+        if (activity_blocks(activity) && index_shows_activity(index, activity))
+            return true;
+    return false;
+}
+
+static void conclude(const Index *index, ActivityTimes *times, Efficiency *result,
+                     RankTime *by_rank) {
+    const TraceInfo *info = trace_info(index_trace(index));
     double computing = 0;
     for (uint32_t i = 0; i < info->rank_count; i++) {
-        RankClock *rank = &self->ranks[i];
-        if (activity_blocks(rank->activity) || info->growing)
-            spend(self, rank, info->duration);
-        Nanos compute = rank->time.compute;
-        computing += (double)compute;
-        rank_among_busiest(result, (BusyRank){(Rank)i, compute});
+        RankTime time = {times[i][ACTIVITY_COMPUTE]};
+        for (Activity activity = ACTIVITY_COMPUTE; activity < ACTIVITY_COUNT; activity++) {
+            sum_add(&result->time[activity], (uint64_t)times[i][activity]);
+            sum_add(&time.wait, activity_waits(activity) ? (uint64_t)times[i][activity] : 0);
+        }
+        computing += (double)time.compute;
+        rank_among_busiest(result, (BusyRank){(Rank)i, time.compute});
         if (by_rank)
-            by_rank[i] = rank->time;
+            by_rank[i] = time;
     }
     result->most_compute = result->busiest[0].compute;
     result->mean_compute = result->time[ACTIVITY_COMPUTE] / GREATER(info->rank_count, 1);
     result->known =
-        result->most_compute > 0 && (self->records_blocking || info->message_count == 0);
+        result->most_compute > 0 && (records_blocking(index) || info->message_count == 0);
     if (!result->known)
         return;
     double most = (double)result->most_compute;
@@ -74,16 +54,12 @@ bool efficiency_measure(const Index *index, const Progress *progress, Efficiency
                         RankTime *by_rank, Error *error) {
     const TraceInfo *info = trace_info(index_trace(index));
     *efficiency = (Efficiency){0};
-    RankTimer self = {efficiency, memory_new(info->rank_count, sizeof(RankClock), error)};
-    Scan scan = {index_trace(index), progress, "Timing ranks"};
-    bool ok = self.ranks && run_span_find(index, progress, &efficiency->span, error);
-    for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)
-        if (event->rank >= 0)
-            take_event(&self, event);
-    ok = scan_end(&scan) && ok;
+    ActivityTimes *times = memory_new(info->rank_count, sizeof *times, error);
+    bool ok = times && run_span_find(index, progress, &efficiency->span, error) &&
+              summary_rank_times(index, efficiency->span.range, times, error);
     if (ok)
-        conclude(&self, info, by_rank);
-    free(self.ranks);
+        conclude(index, times, efficiency, by_rank);
+    free(times);
     return ok;
 }
 

@@ -2,6 +2,7 @@
 #include "analysis/sums.h"
 #include "analysis/top.h"
 #include "base/memory.h"
+#include "query/event_parts.h"
 #include "trace/scan.h"
 
 #include <stdlib.h>
@@ -44,7 +45,16 @@ bool top_link_waits(const Index *index, const Progress *progress, Top *top, Erro
         .longest = memory_new(model->placement.network->node_count, sizeof(LongestWait), error),
     };
     Scan scan = {index_trace(index), progress, "Finding the longest waits"};
-    bool ok = self.ranks && self.longest;
+    EventPart part;
+    RankCheckpoint start = {0};
+    bool ok = self.ranks && self.longest &&
+              event_parts_find(index, model->range, &part, &(size_t){1}, error) &&
+              event_part_load(index, part, &start, error);
+    for (uint32_t rank = 0; ok && rank < info->rank_count; rank++)
+        change_state(&self, (Rank)rank, (Activity)start.ranks[rank].activity,
+                     start.ranks[rank].since);
+    free(start.ranks);
+    scan.position = start.position;
     for (const Event *event; ok && (event = scan_next(&scan, model->range.to, error));)
         if (event->kind == EVENT_STATE && event->rank >= 0)
             change_state(&self, event->rank, (Activity)event->activity, event->time);

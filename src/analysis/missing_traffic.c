@@ -2,7 +2,9 @@
 
 #include "analysis/sums.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "model/collectives.h"
+#include "query/event_parts.h"
 #include "trace/call_kind.h"
 #include "trace/scan.h"
 
@@ -34,17 +36,21 @@ typedef struct {
     } pending; /* non-blocking collectives that no call has completed */
 } OpenCall;
 
+/* The count for one part of the events. Parts run at once. */
 typedef struct {
+    _Alignas(64) const Index *index;
+    const Progress *progress;
     const TraceInfo *info;
     const Model *model;
     TimeRange span;
     const uint8_t *kinds; /* CallKind, by NameId */
+    const bool *manages;  /* by NameId: it manages communicators or windows */
+    const bool *modelled; /* by `collective` state; NULL if none is */
+    EventPart part;
     OpenCall *calls;      /* by rank */
-    bool *manages;        /* by NameId: it manages communicators or windows */
     bool shows_transfers; /* the trace has one-sided transfers as messages */
-    MissingCalls *sums;
-    bool *modelled;  /* by `collective` state; NULL if none is */
-    uint64_t states; /* of those, so far */
+    MissingCalls sums[MISSING_KIND_COUNT];
+    uint64_t states; /* `collective` states so far */
 } MissingCounter;
 
 /* Returns whether a wait or a test was for a non-blocking collective, and removes those with no
@@ -156,46 +162,119 @@ static bool may_have_any(const MissingCounter *self) {
     return self->info->collective_count > 0;
 }
 
+/* Whether the only such calls are blocking collectives. Each is then a state, and can be judged
+ * without the events before or after it. */
+static bool has_only_states(const MissingCounter *self) {
+    for (NameId name = 1; name < names_count(self->info->names); name++) {
+        bool nonblocking;
+        call_operation(span_of(names_text(self->info->names, name)), &nonblocking);
+        if (nonblocking || moves_unseen_data((CallKind)self->kinds[name]) ||
+            self->kinds[name] == CALL_IS_WINDOW_SYNC)
+            return false;
+    }
+    return !self->modelled;
+}
+
+/* A part has the calls that begin in it. The first also has those that are open at its start. */
+static bool find_start(const MissingCounter *self, bool is_first, Scan *scan, Error *error) {
+    RankCheckpoint start = {0};
+    EventReader *reader = event_reader_new(scan->trace, error);
+    bool ok = reader && event_part_load(self->index, self->part, &start, error);
+    Nanos time = start.time + 1;
+    for (uint32_t rank = 0; ok && is_first && rank < self->info->rank_count; rank++)
+        if (start.ranks[rank].activity == ACTIVITY_COLLECTIVE)
+            time = LESSER(time, start.ranks[rank].since);
+    ok = ok && event_reader_seek_time(reader, time, error);
+    scan->position = ok ? event_reader_position(reader) : 0;
+    event_reader_free(reader);
+    free(start.ranks);
+    return ok;
+}
+
+/* Reads on past the part, to the ends of its open calls. */
+static void finish_calls(MissingCounter *self, Scan *scan, Error *error) {
+    uint32_t open = 0;
+    for (uint32_t rank = 0; rank < self->info->rank_count; rank++)
+        open += self->calls[rank].is_open;
+    for (const Event *event; open > 0 && (event = scan_next(scan, NANOS_NEVER, error));) {
+        if (event->rank < 0 || !self->calls[event->rank].is_open)
+            continue;
+        if (event->kind == EVENT_STATE) {
+            end_call(self, &self->calls[event->rank], event->time);
+            open--;
+        } else {
+            take_event(self, event);
+        }
+    }
+}
+
+static bool count_part(void *context, size_t job, size_t worker, Error *error) {
+    (void)worker;
+    MissingCounter *self = (MissingCounter *)context + job;
+    Scan scan = {index_trace(self->index), self->progress, "Finding missing traffic"};
+    bool ok = (self->calls = memory_new(self->info->rank_count, sizeof(OpenCall), error)) &&
+              find_start(self, job == 0, &scan, error);
+    for (const Event *event; ok && (event = scan_next(&scan, self->part.until, error));) {
+        if (event->rank >= 0)
+            take_event(self, event);
+        self->states += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
+    }
+    if (ok && !scan.failed)
+        finish_calls(self, &scan, error);
+    ok = scan_end(&scan) && ok;
+    for (uint32_t rank = 0; ok && rank < self->info->rank_count; rank++)
+        end_call(self, &self->calls[rank], self->info->duration);
+    free(self->calls);
+    return ok;
+}
+
+static bool count_calls(const MissingCounter *blank, MissingCalls *sums, Error *error) {
+    EventPart events[PARALLEL_MOST_WORKERS] = {{0, NANOS_NEVER}};
+    MissingCounter parts[PARALLEL_MOST_WORKERS];
+    size_t count = 1;
+    if (has_only_states(blank)) {
+        count = parallel_workers();
+        if (!event_parts_find(blank->index, blank->model->range, events, &count, error))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        parts[i] = *blank;
+        parts[i].part = events[i];
+    }
+    if (!parallel_run(count, count, count_part, parts, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        for (size_t kind = 0; kind < MISSING_KIND_COUNT; kind++) {
+            sums[kind].calls += parts[i].sums[kind].calls;
+            sum_add(&sums[kind].time, (uint64_t)parts[i].sums[kind].time);
+            sum_add(&sums[kind].bytes, (uint64_t)parts[i].sums[kind].bytes);
+        }
+    /* A tracer that has messages for transfers has them for all, though those of a get lie outside
+     * its call. */
+    if (parts->shows_transfers)
+        sums[MISSING_ONE_SIDED] = (MissingCalls){0};
+    return true;
+}
+
 bool missing_traffic_measure(const Index *index, const RunSpan *span, const Progress *progress,
                              MissingTraffic *missing, Error *error) {
     const TraceInfo *info = trace_info(index_trace(index));
+    const Model *model = index_model(index);
     uint8_t *kinds = call_kinds_new(info->names, error);
-    *missing = (MissingTraffic){0};
-    MissingCounter self = {info,
-                           index_model(index),
-                           span->range,
-                           kinds,
-                           memory_new(info->rank_count, sizeof(OpenCall), error),
-                           memory_new(names_count(info->names), sizeof(bool), error),
-                           false,
-                           missing->by_kind};
-    Scan scan = {index_trace(index), progress, "Finding missing traffic"};
-    bool ok = kinds && self.calls && self.manages;
+    bool *manages = memory_new(names_count(info->names), sizeof(bool), error), *modelled = NULL;
+    bool ok = kinds && manages &&
+              (!model->wants_collectives ||
+               (modelled = collectives_accounted_for(index_trace(index), progress, error)));
     for (NameId name = 1; ok && name < names_count(info->names); name++)
-        self.manages[name] = collective_is_management(span_of(names_text(info->names, name)));
-    if (ok && self.model->wants_collectives) {
-        self.modelled = collectives_accounted_for(index_trace(index), progress, error);
-        ok = self.modelled != NULL;
-    }
-    if (ok && may_have_any(&self))
-        for (const Event *event; (event = scan_next(&scan, NANOS_NEVER, error));) {
-            if (event->rank >= 0)
-                take_event(&self, event);
-            self.states += event->kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
-        }
-    ok = scan_end(&scan) && ok;
-    for (uint32_t rank = 0; ok && rank < info->rank_count; rank++)
-        end_call(&self, &self.calls[rank], info->duration);
-    /* A tracer that has messages for transfers has them for all, though those of a get lie outside
-     * its call. */
-    if (self.shows_transfers)
-        self.sums[MISSING_ONE_SIDED] = (MissingCalls){0};
-    for (MissingCalls *sum = self.sums; sum < self.sums + MISSING_KIND_COUNT; sum++)
+        manages[name] = collective_is_management(span_of(names_text(info->names, name)));
+    MissingCounter blank = {index, progress, info, model, span->range, kinds, manages, modelled};
+    *missing = (MissingTraffic){0};
+    ok = ok && (!may_have_any(&blank) || count_calls(&blank, missing->by_kind, error));
+    for (MissingCalls *sum = missing->by_kind; sum < missing->by_kind + MISSING_KIND_COUNT; sum++)
         sum->share = share_of((double)sum->time, (double)run_span_length(span) * info->rank_count);
     free(kinds);
-    free(self.modelled);
-    free(self.calls);
-    free(self.manages);
+    free(modelled);
+    free(manages);
     return ok;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/moments.h"
 
 #include "analysis/sums.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,8 @@ typedef struct {
     size_t count;
     size_t limit; /* of each moment's messages */
     Table *moments, *messages;
+    Flight *crossing; /* the flights on the channels of the listed moments, at those moments */
+    size_t crossing_count, crossing_capacity;
 } Moments;
 
 static bool is_on_channel_at(const Model *model, const Flight *flight, const Congestion *moment) {
@@ -38,13 +41,10 @@ static bool is_near_listed(const Moments *self, const Congestion *moment) {
     return false;
 }
 
-static bool shares_a_message(const Moments *self, const Congestion *moment, const Flight *flights,
-                             size_t count) {
-    for (size_t i = 0; i < count; i++)
-        for (size_t other = 0; other < self->count; other++)
-            if (is_on_channel_at(self->model, &flights[i], &self->listed[other]) &&
-                is_on_channel_at(self->model, &flights[i], moment))
-                return true;
+static bool shares_a_message(const Moments *self, const Congestion *moment) {
+    for (size_t i = 0; i < self->crossing_count; i++)
+        if (is_on_channel_at(self->model, &self->crossing[i], moment))
+            return true;
     return false;
 }
 
@@ -92,6 +92,10 @@ static bool list_moment(Moments *self, const Congestion *moment, const Flight *f
     for (size_t i = 0, seen = 0; i < count; i++) {
         if (!is_on_channel_at(self->model, &flights[i], moment))
             continue;
+        if (!ARRAY_RESERVE(self->crossing, self->crossing_capacity, self->crossing_count + 1,
+                           error))
+            return false;
+        self->crossing[self->crossing_count++] = flights[i];
         sum_add(&bytes, flights[i].message.bytes);
         keep_common(&source, placement, flights[i].message.source, seen == 0);
         keep_common(&destination, placement, flights[i].message.destination, seen == 0);
@@ -122,19 +126,19 @@ bool moments_list(Traffic *traffic, Sampler *sampler, size_t limit, const Progre
                     .moments = moments, .messages = messages};
     size_t most = limit > 0 ? LESSER(limit, MOST_MOMENTS) : MOST_MOMENTS;
     qsort(traffic->worst, TRAFFIC_SLICES, sizeof *traffic->worst, congestion_compare);
-    for (size_t i = 0; i < TRAFFIC_SLICES && self.count < most; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < TRAFFIC_SLICES && self.count < most; i++) {
         const Congestion *moment = &traffic->worst[i];
         const Flight *flights;
         size_t count;
-        if (moment->in_flight == 0 || is_near_listed(&self, moment))
+        if (moment->in_flight == 0 || is_near_listed(&self, moment) ||
+            shares_a_message(&self, moment))
             continue;
-        if (!progress_step(progress, "Finding moments", i, TRAFFIC_SLICES, error) ||
-            !sampler_seek(sampler, moment->time, 1, error) ||
-            !sampler_flights(sampler, &flights, &count, error))
-            return false;
-        if (!shares_a_message(&self, moment, flights, count) &&
-            !list_moment(&self, moment, flights, count, error))
-            return false;
+        ok = progress_step(progress, "Finding moments", i, TRAFFIC_SLICES, error) &&
+             sampler_seek(sampler, moment->time, 1, error) &&
+             sampler_flights(sampler, &flights, &count, error) &&
+             list_moment(&self, moment, flights, count, error);
     }
-    return true;
+    free(self.crossing);
+    return ok;
 }

@@ -4,6 +4,7 @@
 #include "analysis/sums.h"
 #include "analysis/walk.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
 
@@ -59,8 +60,10 @@ typedef struct {
     uint64_t bytes;
 } SendOutsideCall;
 
+/* The profile of one part of the events. Parts run at once, and are then added to the first. */
 typedef struct {
-    Walk walk;
+    _Alignas(64) Walk walk;
+    bool is_last;
     SendOutsideCall *outside; /* by rank */
     const Model *model;
     const RunSpan *span;
@@ -132,17 +135,26 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     return message != NULL;
 }
 
+static bool add_to_site(KeyedTotals *sites, const SiteUse *later, Error *error) {
+    SiteUse *use = keyed_totals_open(sites, later->time.key, error);
+    if (!use)
+        return false;
+    sum_add(&use->time.amount, (uint64_t)later->time.amount);
+    if (use->calls == 0 ||
+        later->longest.time - later->longest.entered > use->longest.time - use->longest.entered)
+        use->longest = later->longest;
+    use->calls += later->calls;
+    return true;
+}
+
 static bool count_site(Profiler *self, const RegionChange *change, uint64_t time, Error *error) {
     uint64_t key = map_mix((uint64_t)change->source.file << 32 | change->source.line) +
                    ((uint64_t)change->before.own << 32 | change->name);
-    SiteUse *use = keyed_totals_open(&self->sites, key, error);
-    if (!use)
-        return false;
-    sum_add(&use->time.amount, time);
-    if (use->calls++ == 0 ||
-        change->time - change->entered > use->longest.time - use->longest.entered)
-        use->longest = *change;
-    return true;
+    return add_to_site(&self->sites, &(SiteUse){{key, (int64_t)time}, 1, *change}, error);
+}
+
+static uint64_t *depth_of(Profiler *self, uint32_t stack, NameId name, Error *error) {
+    return map_insert(&self->depths, (uint64_t)stack << 32 | name, error);
 }
 
 static bool end_call(Profiler *self, const RegionChange *change, bool outermost, Error *error) {
@@ -173,8 +185,7 @@ static bool visit_region_change(void *context, const RegionChange *change, Error
         sum_add(&self->uses[change->before.call].exclusive.amount, time);
     if (change->name == NAME_NONE)
         return true;
-    uint64_t *depth =
-        map_insert(&self->depths, (uint64_t)change->stack << 32 | change->name, error);
+    uint64_t *depth = depth_of(self, change->stack, change->name, error);
     if (!depth)
         return false;
     if (change->leaves)
@@ -183,12 +194,61 @@ static bool visit_region_change(void *context, const RegionChange *change, Error
     return true;
 }
 
-static bool gather(Profiler *self, Error *error) {
+static bool count_open_regions(Profiler *self, Error *error) {
+    const Nesting *nesting = &self->walk.nesting;
+    for (uint32_t stack = 0; stack < nesting->count; stack++)
+        for (size_t i = 0; i < nesting->stacks[stack].depth; i++) {
+            uint64_t *depth =
+                depth_of(self, stack, nesting->stacks[stack].regions[i].enter.name, error);
+            if (!depth)
+                return false;
+            ++*depth;
+        }
+    return true;
+}
+
+static bool gather_part(void *context, size_t job, size_t worker, Error *error) {
+    (void)worker;
+    Profiler *self = (Profiler *)context + job;
     Walk *walk = &self->walk;
-    if (!walk_finish(walk, self->model->range.to, error))
+    if (!walk_begin(walk, error) || !count_open_regions(self, error) ||
+        !(self->messages = message_reader_new(index_trace(walk->index), error)) ||
+        !(self->uses = memory_new(names_count(walk->info->names), sizeof *self->uses, error)) ||
+        !(self->outside = memory_new(walk->info->rank_count, sizeof *self->outside, error)))
+        return false;
+    if (!self->is_last)
+        return walk_until(walk, walk->part.until, error);
+    if (!walk_finish(walk, walk->part.until, error))
         return false;
     for (uint32_t rank = 0; rank < walk->info->rank_count; rank++)
         spend(self, &walk->ranks[rank], walk->ranks[rank].end);
+    return true;
+}
+
+static void add_use(RegionUse *use, const RegionUse *later) {
+    if (later->calls > 0 && (use->calls == 0 || later->longest > use->longest)) {
+        use->longest = later->longest;
+        use->longest_at = later->longest_at;
+        use->longest_on = later->longest_on;
+        use->source = later->source;
+    }
+    use->calls += later->calls;
+    use->messages += later->messages;
+    sum_add(&use->exclusive.amount, (uint64_t)later->exclusive.amount);
+    sum_add(&use->inclusive, (uint64_t)later->inclusive);
+    sum_add(&use->wait_time, (uint64_t)later->wait_time);
+    sum_add(&use->bytes, (uint64_t)later->bytes);
+    sum_add(&use->collective_bytes, (uint64_t)later->collective_bytes);
+}
+
+static bool add_parts(Profiler *parts, size_t count, Error *error) {
+    for (const Profiler *later = parts + 1; later < parts + count; later++) {
+        for (NameId name = 0; name < names_count(parts->walk.info->names); name++)
+            add_use(&parts->uses[name], &later->uses[name]);
+        for (size_t i = 0; i < later->sites.count; i++)
+            if (!add_to_site(&parts->sites, keyed_totals_at(&later->sites, i), error))
+                return false;
+    }
     return true;
 }
 
@@ -262,26 +322,31 @@ bool profile_analyse(const Index *index, size_t limit, const Progress *progress,
     *profile = (Profile){.tables = {{&layouts[PROFILE_REGIONS]},
                                     {&layouts[PROFILE_CALLS]},
                                     {&layouts[PROFILE_SITES]}}};
-    const Trace *trace = index_trace(index);
-    Profiler self = {
-        .walk = {index, progress, "Profiling", visit_event, visit_region_change, &self},
-        .model = index_model(index),
-        .span = &profile->span,
-        .messages = message_reader_new(trace, error),
-        .uses = memory_new(names_count(trace_info(trace)->names), sizeof *self.uses, error),
-        .outside = memory_new(trace_info(trace)->rank_count, sizeof *self.outside, error),
-        .sites = {sizeof(SiteUse)},
-    };
-    bool ok = self.messages && self.uses && self.outside &&
-              run_span_find(index, progress, &profile->span, error) &&
-              walk_begin(&self.walk, error) && gather(&self, error) &&
-              list_uses(&self, limit, profile, error);
-    walk_end(&self.walk);
-    message_reader_free(self.messages);
-    map_free(&self.depths);
-    keyed_totals_free(&self.sites);
-    free(self.uses);
-    free(self.outside);
+    EventPart events[PARALLEL_MOST_WORKERS];
+    Profiler parts[PARALLEL_MOST_WORKERS];
+    size_t count = parallel_workers();
+    if (!run_span_find(index, progress, &profile->span, error) ||
+        !event_parts_find(index, index_model(index)->range, events, &count, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (Profiler){
+            .walk = {index, progress, "Profiling", visit_event, visit_region_change, &parts[i],
+                     events[i]},
+            .is_last = i + 1 == count,
+            .model = index_model(index),
+            .span = &profile->span,
+            .sites = {sizeof(SiteUse)},
+        };
+    bool ok = parallel_run(count, count, gather_part, parts, error) &&
+              add_parts(parts, count, error) && list_uses(parts, limit, profile, error);
+    for (Profiler *part = parts; part < parts + count; part++) {
+        walk_end(&part->walk);
+        message_reader_free(part->messages);
+        map_free(&part->depths);
+        keyed_totals_free(&part->sites);
+        free(part->uses);
+        free(part->outside);
+    }
     if (!ok)
         profile_free(profile);
     return ok;

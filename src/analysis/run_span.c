@@ -205,7 +205,7 @@ bool run_span_find(const Index *index, const Progress *progress, RunSpan *span, 
     Scan scan = {index_trace(index), progress, "Finding start-up and shut-down"};
     uint8_t *calls = call_kinds_new(info->names, error);
     ShutdownSearch end = {info, calls};
-    bool ok = calls && find_end(scan, &end, error) &&
+    bool ok = calls && ((from_chosen && to_chosen) || find_end(scan, &end, error)) &&
               (from_chosen || find_start(scan, calls, end.time, &range.from, error));
     free(calls);
     range.to = to_chosen ? whole.to : LESSER(end.time, whole.to);

@@ -1,4 +1,4 @@
-/* One pass over the flights, summed by channel and by pair of nodes, for top and compare. */
+/* One pass over the flights on all cores, summed by channel and by pair, for top and compare. */
 #ifndef SEECUBE_ANALYSIS_TRAFFIC_H
 #define SEECUBE_ANALYSIS_TRAFFIC_H
 

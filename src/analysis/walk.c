@@ -6,20 +6,6 @@
 
 #include <stdlib.h>
 
-bool walk_begin(Walk *walk, Error *error) {
-    const Trace *trace = index_trace(walk->index);
-    const TraceInfo *info = walk->info = trace_info(trace);
-    walk->ranks = memory_new((size_t)info->rank_count + 1, sizeof *walk->ranks, error);
-    walk->traits = memory_new(names_count(info->names), sizeof *walk->traits, error);
-    walk->call_kinds = call_kinds_new(info->names, error);
-    walk->scan = (Scan){trace, walk->progress, walk->stage};
-    if (!walk->ranks || !walk->traits || !walk->call_kinds)
-        return false;
-    for (NameId name = 1; name < names_count(info->names); name++)
-        walk->traits[name] = call_traits(span_of(names_text(info->names, name)));
-    return true;
-}
-
 void walk_end(Walk *walk) {
     nesting_free(&walk->nesting);
     free(walk->ranks);
@@ -43,6 +29,37 @@ static void write_notes(const Walk *walk, const RegionStack *stack, size_t from)
         NameId around = i > 0 ? stack->regions[i - 1].note : NAME_NONE;
         stack->regions[i].note = walk_is_call(walk, name) ? around : name;
     }
+}
+
+static bool restore(Walk *walk, Error *error) {
+    size_t count = (size_t)walk->info->rank_count + 1;
+    RankCheckpoint start = {.nesting = &walk->nesting};
+    bool ok = event_part_load(walk->index, walk->part, &start, error);
+    for (size_t i = 0; ok && i < walk->nesting.count; i++)
+        write_notes(walk, &walk->nesting.stacks[i], 0);
+    for (size_t i = 0; ok && i < count; i++) {
+        const RankStatus *rank = &start.ranks[i];
+        walk->ranks[i] = (WalkRank){(Activity)rank->activity,
+                                    location_of(walk, nesting_shown(&walk->nesting, rank->stacks)),
+                                    rank->source, rank->latest, .stacks = rank->stacks};
+    }
+    walk->scan.position = start.position;
+    free(start.ranks);
+    return ok;
+}
+
+bool walk_begin(Walk *walk, Error *error) {
+    const Trace *trace = index_trace(walk->index);
+    const TraceInfo *info = walk->info = trace_info(trace);
+    walk->ranks = memory_new((size_t)info->rank_count + 1, sizeof *walk->ranks, error);
+    walk->traits = memory_new(names_count(info->names), sizeof *walk->traits, error);
+    walk->call_kinds = call_kinds_new(info->names, error);
+    walk->scan = (Scan){trace, walk->progress, walk->stage};
+    if (!walk->ranks || !walk->traits || !walk->call_kinds)
+        return false;
+    for (NameId name = 1; name < names_count(info->names); name++)
+        walk->traits[name] = call_traits(span_of(names_text(info->names, name)));
+    return walk->part.checkpoint == 0 || restore(walk, error);
 }
 
 static bool report_change(Walk *walk, const RegionStack *stack, RegionChange change, Error *error) {
@@ -88,26 +105,33 @@ static bool change_region(Walk *walk, WalkRank *state, const Event *event, Error
         return false;
     const RegionStack *shown = nesting_shown(&walk->nesting, state->stacks);
     state->location = location_of(walk, shown);
-    const Event *innermost = shown ? &shown->regions[shown->depth - 1].enter : NULL;
-    if (innermost && innermost->line)
-        state->source = (SourceLine){innermost->file, innermost->line};
-    else if (innermost && innermost->file)
-        state->source = (SourceLine){0};
+    if (shown)
+        source_line_follow(&state->source, &shown->regions[shown->depth - 1].enter);
     return true;
 }
 
+static inline bool take_event(Walk *walk, const Event *event, Error *error) {
+    if (!walk->visit(walk->context, event, error))
+        return false;
+    WalkRank *state = walk_rank(walk, event->rank);
+    state->latest = event->time;
+    state->activity = activity_after(state->activity, event);
+    return (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE) ||
+           change_region(walk, state, event, error);
+}
+
 bool walk_until(Walk *walk, Nanos time, Error *error) {
-    for (const Event *event; (event = scan_next(&walk->scan, time, error));) {
-        if (!walk->visit(walk->context, event, error))
+    for (const Event *event; (event = scan_next(&walk->scan, time, error));)
+        if (!take_event(walk, event, error))
             return false;
-        WalkRank *state = walk_rank(walk, event->rank);
-        state->latest = event->time;
-        state->activity = activity_after(state->activity, event);
-        if ((event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) &&
-            !change_region(walk, state, event, error))
-            return false;
-    }
     return !walk->scan.failed;
+}
+
+bool walk_over(Walk *walk, const Event *events, size_t count, Error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!take_event(walk, &events[i], error))
+            return false;
+    return true;
 }
 
 /* The index says whether a rank has more events, so that no later event need be read. */

@@ -3,16 +3,9 @@
 #ifndef SEECUBE_ANALYSIS_WALK_H
 #define SEECUBE_ANALYSIS_WALK_H
 
-#include "index/index.h"
+#include "query/event_parts.h"
 #include "trace/call_kind.h"
-#include "trace/nesting.h"
 #include "trace/scan.h"
-
-/* A line of the program. Where there are no lines, `file` may name a function, and `line` is 0. */
-typedef struct {
-    NameId file;
-    uint32_t line;
-} SourceLine;
 
 /* Where a thread is in the program. Either name may be NAME_NONE. */
 typedef struct {
@@ -47,7 +40,7 @@ typedef struct {
     Nanos since;         /* and since when */
 } RegionChange;
 
-/* The caller sets the borrowed fields down to `context`, and zeroes the rest. `visit` sees each
+/* The caller sets the fields down to `part`, and zeroes the rest. `visit` sees each
  * event before it takes effect. `visit_change` may be NULL, and never sees the front end. */
 typedef struct {
     const Index *index;
@@ -56,6 +49,7 @@ typedef struct {
     bool (*visit)(void *context, const Event *event, Error *error);
     bool (*visit_change)(void *context, const RegionChange *change, Error *error);
     void *context;
+    EventPart part; /* where it starts; if zeroed, with the trace */
 
     const TraceInfo *info;
     WalkRank *ranks;     /* by rank_number */
@@ -65,9 +59,12 @@ typedef struct {
     Scan scan;
 } Walk;
 
-/* The caller calls walk_end even on failure. */
+/* Regions that are open at the start are not visited. The caller calls walk_end even on failure. */
 bool walk_begin(Walk *walk, Error *error);
 void walk_end(Walk *walk);
+
+/* For a caller who reads the events: visits the next ones. */
+bool walk_over(Walk *walk, const Event *events, size_t count, Error *error);
 
 /* Visits the remaining events at or before `time`. */
 bool walk_until(Walk *walk, Nanos time, Error *error);

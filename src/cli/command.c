@@ -60,14 +60,22 @@ Trace *command_open_trace(const Invocation *invocation, Error *error) {
     return trace;
 }
 
-Replay *command_open_replay(const Invocation *invocation, Error *error) {
+static Replay *open_replay(const Invocation *invocation, bool excerpt, Error *error) {
     if (!check_output_path(invocation, error))
         return NULL;
-    Replay *replay =
-        replay_open(invocation->inputs, &invocation->settings, invocation->progress, error);
+    Replay *replay = (excerpt ? replay_open_excerpt : replay_open)(
+        invocation->inputs, &invocation->settings, invocation->progress, error);
     if (replay)
         print_opening_warnings(invocation, replay->trace);
     return replay;
+}
+
+Replay *command_open_replay(const Invocation *invocation, Error *error) {
+    return open_replay(invocation, false, error);
+}
+
+Replay *command_open_excerpt(const Invocation *invocation, Error *error) {
+    return open_replay(invocation, true, error);
 }
 
 Replay *command_open_at_moment(Invocation *invocation, Error *error) {

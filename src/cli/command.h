@@ -23,8 +23,8 @@ typedef struct {
     int toolkit_count;                        /* the program's name and X toolkit options */
     char **toolkit_arguments;
     bool inputs_from_settings; /* the command line names no trace, and the settings file does */
-    bool list_views; /* --view list */
-    int status;      /* the exit status after success; 0 unless the command sets it */
+    bool list_views;           /* --view list */
+    int status;                /* the exit status after success; 0 unless the command sets it */
 } Invocation;
 
 typedef enum {
@@ -67,6 +67,7 @@ void command_check_names(const char *subject, const char *text, const Trace *tra
  * caller closes the result. */
 Trace *command_open_trace(const Invocation *invocation, Error *error);
 Replay *command_open_replay(const Invocation *invocation, Error *error);
+Replay *command_open_excerpt(const Invocation *invocation, Error *error); /* for analyses alone */
 
 /* The same for a command that shows a moment: it also turns --round into a time and a window. */
 Replay *command_open_at_moment(Invocation *invocation, Error *error);

@@ -124,7 +124,7 @@ bool tables_run(const Invocation *invocation, TablePrinter print_tables, Error *
     TableChoice choice;
     if (!tables_choose(invocation, &choice, error))
         return false;
-    Replay *replay = command_open_replay(invocation, error);
+    Replay *replay = command_open_excerpt(invocation, error);
     bool ok = replay && print_tables(replay->indexed->index, &choice, invocation->progress, error);
     replay_close(replay);
     return ok;

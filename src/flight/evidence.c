@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "trace/call_kind.h"
-#include "trace/read_ahead.h"
 
 #include <stdlib.h>
 
@@ -406,6 +405,8 @@ typedef struct {
     Evidence *evidence;
     const Trace *trace;
     const Progress *progress;
+    EventRunVisitor visit; /* may be NULL */
+    void *context;
     uint64_t runs;
 } EvidencePass;
 
@@ -416,6 +417,8 @@ static bool take_run(void *context, const Event *events, size_t count, Error *er
         if (!take_event(self, &events[i], error))
             return false;
     self->position += count;
+    if (pass->visit && !pass->visit(pass->context, events, count, error))
+        return false;
     if (++pass->runs % RUNS_PER_RELEASE == 0) {
         trace_release(pass->trace);
         scratch_release(&self->records);
@@ -436,6 +439,11 @@ static void classify_last_calls(const Evidence *self) {
 }
 
 bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progress, Error *error) {
+    return evidence_read_and_visit(evidence, trace, progress, NULL, NULL, error);
+}
+
+bool evidence_read_and_visit(Evidence *evidence, const Trace *trace, const Progress *progress,
+                             EventRunVisitor visit, void *context, Error *error) {
     const TraceInfo *info = trace_info(trace);
     evidence->messages = message_reader_new(trace, error);
     evidence->growing = info->growing;
@@ -443,7 +451,7 @@ bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progr
         evidence->messages && learn_names(evidence, info->names, error) &&
         scratch_resize(&evidence->records, info->message_count * sizeof(MessageRecord), error) &&
         read_ahead_visit(trace, evidence->position, take_run,
-                         &(EvidencePass){evidence, trace, progress}, error);
+                         &(EvidencePass){evidence, trace, progress, visit, context}, error);
     if (ok)
         classify_last_calls(evidence);
     message_reader_free(evidence->messages);

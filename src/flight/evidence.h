@@ -4,7 +4,7 @@
 #define SEECUBE_FLIGHT_EVIDENCE_H
 
 #include "base/storage/scratch.h"
-#include "trace/trace.h"
+#include "trace/read_ahead.h"
 
 enum {
     EVIDENCE_POSTED = 1 << 0,       /* `posted` is known */
@@ -41,6 +41,11 @@ void evidence_free(Evidence *evidence);
 
 /* Reads the events that it has not read yet, of one trace or of successive snapshots of one. */
 bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progress, Error *error);
+
+/* The same, and passes on each run of events once it has taken them. A received message's post is
+ * known by then. */
+bool evidence_read_and_visit(Evidence *evidence, const Trace *trace, const Progress *progress,
+                             EventRunVisitor visit, void *context, Error *error);
 
 /* A MessageRecord for each message, by id. */
 const Scratch *evidence_records(const Evidence *evidence);

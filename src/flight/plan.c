@@ -285,8 +285,7 @@ static bool share_links(PlanPass *pass, Error *error) {
 
 bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
     const TraceInfo *info = trace_info(trace);
-    bool all_arrive = info->arrival_count == info->message_count && !info->growing;
-    if (planner->model->model_flights || all_arrive) {
+    if (!flights_need_evidence(planner->model, info)) {
         planner->basis.ends[END_ARRIVAL] = info->arrival_count;
         planner->basis.ends[END_INFERRED] = info->message_count - info->arrival_count;
     } else if ((!planner->evidence &&

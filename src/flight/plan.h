@@ -36,6 +36,11 @@ typedef struct {
     uint64_t ends[END_BASIS_COUNT]; /* counts of messages, by how their ends were found */
 } FlightBasis;
 
+/* Whether flights rest on the calls around their messages. If not, a basis has no protocol. */
+static inline bool flights_need_evidence(const Model *model, const TraceInfo *info) {
+    return !model->model_flights && (info->arrival_count != info->message_count || info->growing);
+}
+
 typedef struct Planner Planner;
 
 /* The model must outlive it. */

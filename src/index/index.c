@@ -25,13 +25,34 @@ static Next open_stored(const Trace *trace, const Model *model, Storage *storage
     return fits ? NEXT_ITEM : NEXT_END;
 }
 
-static bool find_storage(Index *index, const Progress *progress, Error *error) {
+/* Modelled collectives are summed according to the range and the filter. */
+static Next open_whole(Index *index, Error *error) {
+    Model whole = *index->model; /* a shallow copy, which is not freed */
+    Nanos duration = trace_info(index->trace)->duration;
+    if (whole.model_collectives || whole.range.from > duration)
+        return NEXT_END;
+    whole.range = (TimeRange){0, duration};
+    whole.filter_text = NULL;
+    whole.key = model_key(&whole);
+    return open_stored(index->trace, &whole, &index->whole, error);
+}
+
+static bool find_storage(Index *index, bool excerpt, const Progress *progress, Error *error) {
     Next stored = open_stored(index->trace, index->model, &index->storage, error);
-    if (stored != NEXT_END)
-        return stored == NEXT_ITEM;
-    return index_build(index->trace, index->model, progress, &index->built, error) &&
-           storage_open(&index->storage, index->built.bytes, index->built.size,
-                        trace_name(index->trace), error);
+    Next whole = stored == NEXT_END && excerpt ? open_whole(index, error) : NEXT_END;
+    if (stored == NEXT_FAILED || whole == NEXT_FAILED)
+        return false;
+    if (stored == NEXT_END &&
+        !((whole == NEXT_ITEM
+               ? index_build_excerpt(index->trace, index->model, &index->whole, progress,
+                                     &index->built, error)
+               : index_build(index->trace, index->model, progress, &index->built, error)) &&
+          storage_open(&index->storage, index->built.bytes, index->built.size,
+                       trace_name(index->trace), error)))
+        return false;
+    if (whole != NEXT_ITEM)
+        index->whole = index->storage;
+    return true;
 }
 
 bool index_find_flight_basis(const Trace *trace, const Model *model, const Progress *progress,
@@ -59,20 +80,30 @@ void index_take_fingerprint(Index *index) {
     index->fingerprint = hash;
 }
 
-Index *index_open(const Trace *trace, const Model *model, const Progress *progress, Error *error) {
+static Index *open_index(const Trace *trace, const Model *model, bool excerpt,
+                         const Progress *progress, Error *error) {
     Index *index = memory_new(1, sizeof *index, error);
     if (!index)
         return NULL;
     index->trace = trace;
     index->model = model;
     index->pairs = pair_index_new(false, error);
-    if (!index->pairs || !find_storage(index, progress, error)) {
+    if (!index->pairs || !find_storage(index, excerpt, progress, error)) {
         index_close(index);
         return NULL;
     }
     index->trailer = index->storage;
     index_take_fingerprint(index);
     return index;
+}
+
+Index *index_open(const Trace *trace, const Model *model, const Progress *progress, Error *error) {
+    return open_index(trace, model, false, progress, error);
+}
+
+Index *index_open_excerpt(const Trace *trace, const Model *model, const Progress *progress,
+                          Error *error) {
+    return open_index(trace, model, true, progress, error);
 }
 
 void index_close(Index *index) {
@@ -93,6 +124,10 @@ const Trace *index_trace(const Index *index) {
 
 const Model *index_model(const Index *index) {
     return index->model;
+}
+
+bool index_shows_activity(const Index *index, Activity activity) {
+    return index->whole.header.activities >> activity & 1;
 }
 
 const FlightBasis *index_flight_basis(const Index *index) {

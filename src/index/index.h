@@ -14,10 +14,20 @@ typedef struct Index Index;
 /* Uses the index stored in the trace if it is of this version and model, and else builds one.
  * The trace and the model must outlive it. */
 Index *index_open(const Trace *trace, const Model *model, const Progress *progress, Error *error);
+
+/* The same for one who only analyses the model's range. Where the stored index differs from the
+ * model only in the range or the filter, this makes an excerpt of it, which costs what the range
+ * holds. An excerpt has the ranks' activities within the range, and the selected messages until
+ * their flights end. It has no regions, and its distributions are not fit for colour scales. */
+Index *index_open_excerpt(const Trace *trace, const Model *model, const Progress *progress,
+                          Error *error);
 void index_close(Index *index);
 
 const Trace *index_trace(const Index *index);
 const Model *index_model(const Index *index);
+
+/* Whether any rank is in the activity at any time of the whole trace. */
+bool index_shows_activity(const Index *index, Activity activity);
 
 /* The link speed, and how the ends of the flights are known. */
 const FlightBasis *index_flight_basis(const Index *index);

@@ -24,6 +24,10 @@ typedef struct Index {
     Storage trailer;
     StorageViews views;
 
+    /* Holds what no model changes: the rank checkpoints, and which activities occur. It equals
+     * `trailer`, except in an excerpt, where it is the stored index of the whole trace. */
+    Storage whole;
+
     uint64_t fingerprint;
     PairIndex *pairs;
     KeptResult results[RESULT_KIND_COUNT]; /* the only fields that change once it is open */
@@ -35,5 +39,9 @@ void index_take_fingerprint(Index *index);
 /* Builds the bytes of a whole index, which the caller frees. */
 bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *storage,
                  Error *error);
+
+/* The same for an excerpt. `whole` is of the same model, but with no range and no filter. */
+bool index_build_excerpt(const Trace *trace, const Model *model, const Storage *whole,
+                         const Progress *progress, Scratch *storage, Error *error);
 
 #endif

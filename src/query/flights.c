@@ -80,45 +80,84 @@ bool flights_visit(const Index *index, TimeRange range, FlightVisitor visit, voi
     return next == NEXT_END;
 }
 
-static void report_occupancy(const Cursor *cursor, Route route, Nanos time, OccupancyVisitor occupy,
-                             void *context) {
-    for (ChannelId channel; route_next(&route, &channel);)
-        occupy(context, channel, time, cursor->channels[channel].flights.level);
+typedef struct {
+    IndexCursor indexed;
+    OccupancyVisitor occupy;
+    void *context;
+    Nanos now; /* of the latest change of a message */
+} FlightReplay;
+
+static inline void report_channel(void *context, ChannelId channel) {
+    const FlightReplay *self = context;
+    self->occupy(self->context, channel, self->now,
+                 self->indexed.cursor.channels[channel].flights.level);
 }
 
-static bool replay_message(IndexCursor *indexed, const Change *change, OccupancyVisitor occupy,
-                           void *context, Error *error) {
-    Cursor *cursor = &indexed->cursor;
-    bool hops = change->kind == CHANGE_HOP;
+static void report_route(FlightReplay *self, Route route) {
+    for (ChannelId channel; route_next(&route, &channel);)
+        report_channel(self, channel);
+}
+
+/* Changes that the cursor defers are reported together, when their moment is over. */
+static bool replay_message(FlightReplay *self, const Change *change, Error *error) {
+    Cursor *cursor = &self->indexed.cursor;
+    if (UNLIKELY(cursor->long_hops > 0 || cursor->deferred) && change->time > self->now)
+        cursor_settle(cursor, report_channel, self);
+    self->now = change->time;
+    bool hops = change->kind == CHANGE_HOP, deferred = cursor->deferred != NULL;
     Route left = {cursor->model->placement.network};
     if ((hops || change_ends_flight(change)) && bitset_has(&cursor->active_slots, change->subject))
         left = cursor_occupied(cursor, &cursor->flights[change->subject]);
-    if (!index_cursor_check(indexed, cursor_apply_message(cursor, change, error), error))
+    if (!index_cursor_check(&self->indexed, cursor_apply_message(cursor, change, error), error))
         return false;
-    report_occupancy(cursor, left, change->time, occupy, context);
-    if (hops || change_starts_flight(change))
-        report_occupancy(cursor, cursor_occupied(cursor, &cursor->flights[change->subject]),
-                         change->time, occupy, context);
+    if (!deferred)
+        report_route(self, left);
+    if (!deferred && (hops || change_starts_flight(change)))
+        report_route(self, cursor_occupied(cursor, &cursor->flights[change->subject]));
     return true;
 }
 
-bool flights_replay(const Index *index, Nanos until, FlightVisitor visit, OccupancyVisitor occupy,
-                    void *context, Error *error) {
+bool flights_replay(const Index *index, TimeRange range, FlightVisitor visit,
+                    OccupancyVisitor occupy, void *context, Error *error) {
     MessageReader *messages = message_reader_new(index->trace, error);
-    IndexCursor indexed = {0};
-    Next next = messages && index_cursor_init(&indexed, index, error) ? NEXT_ITEM : NEXT_FAILED;
+    FlightReplay self = {.occupy = occupy, .context = context};
+    bool ready = messages && index_cursor_init(&self.indexed, index, error) &&
+                 (range.from <= 0 || index_cursor_seek(&self.indexed, range.from - 1, NULL, error));
+    Next next = ready ? NEXT_ITEM : NEXT_FAILED;
+    self.indexed.cursor.may_defer = true;
     const Change *change;
     while (next == NEXT_ITEM &&
-           (next = stream_next(&indexed.stream, until, &change, error)) == NEXT_ITEM) {
-        if (change->kind >= CHANGE_SEND &&
-            !replay_message(&indexed, change, occupy, context, error))
+           (next = stream_next(&self.indexed.stream, range.to, &change, error)) == NEXT_ITEM) {
+        if (change->kind >= CHANGE_SEND && !replay_message(&self, change, error))
             next = NEXT_FAILED;
         else if (change->kind == CHANGE_SEND)
             next = visit_send(index, messages, change, visit, context, error);
     }
-    index_cursor_release(&indexed);
+    if (ready)
+        cursor_settle(&self.indexed.cursor, report_channel, &self);
+    index_cursor_release(&self.indexed);
     message_reader_free(messages);
     return next == NEXT_END;
+}
+
+bool flights_split(const Index *index, Nanos until, TimeRange *parts, size_t *count, Error *error) {
+    enum { LEAST_CHANGES = 1 << 14, CHANGES_PER_CHANNEL = 4 }; /* in a part */
+    uint64_t blocks = storage_count(&index->storage, SERIES_BLOCKS);
+    uint64_t least = LEAST_CHANGES +
+                     (uint64_t)CHANGES_PER_CHANNEL * index->model->placement.network->channel_slots;
+    size_t wanted = (size_t)CLAMPED(blocks * BLOCK_CHANGES / least, 1, *count);
+    parts[0] = (TimeRange){0, until};
+    *count = 1;
+    for (size_t i = 1; i < wanted; i++) {
+        StorageEntry entry;
+        if (!storage_entry(&index->storage, SERIES_BLOCKS, blocks * i / wanted, &entry, error))
+            return false;
+        if (entry.place.time < parts[*count - 1].from || entry.place.time >= until)
+            continue;
+        parts[*count - 1].to = entry.place.time;
+        parts[(*count)++] = (TimeRange){entry.place.time + 1, until};
+    }
+    return true;
 }
 
 uint64_t flights_estimate(const Index *index, TimeRange range) {

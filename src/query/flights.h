@@ -37,10 +37,14 @@ bool flights_visit(const Index *index, TimeRange range, FlightVisitor visit, voi
 /* From `time` on, `in_flight` messages are on the channel. */
 typedef void (*OccupancyVisitor)(void *context, ChannelId channel, Nanos time, uint64_t in_flight);
 
-/* Replays the run up to `until` through a cursor. `visit` sees each flight at its send, and
- * `occupy` is called each time that a flight enters or leaves a channel. */
-bool flights_replay(const Index *index, Nanos until, FlightVisitor visit, OccupancyVisitor occupy,
-                    void *context, Error *error);
+/* Replays a part of the run through a cursor. `visit` sees each flight at its send, and `occupy` is
+ * called for each time at which flights enter or leave a channel, once or more. */
+bool flights_replay(const Index *index, TimeRange range, FlightVisitor visit,
+                    OccupancyVisitor occupy, void *context, Error *error);
+
+/* Cuts the run up to `until` into parts that cost about the same to replay, and are worth a thread
+ * each. `*count` is at first the most that are wanted. */
+bool flights_split(const Index *index, Nanos until, TimeRange *parts, size_t *count, Error *error);
 
 /* About how many are sent in `range`, at a cost that does not grow with that number. */
 uint64_t flights_estimate(const Index *index, TimeRange range);

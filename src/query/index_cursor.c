@@ -54,7 +54,7 @@ static bool copy(IndexCursor *self, const IndexCursor *original, Error *error) {
     return cursor_copy(&self->cursor, &original->cursor, error);
 }
 
-static bool replay_until(IndexCursor *self, Nanos time, Error *error) {
+static bool apply_until(IndexCursor *self, Nanos time, Error *error) {
     const Change *changes;
     size_t count;
     Next next;
@@ -64,6 +64,14 @@ static bool replay_until(IndexCursor *self, Nanos time, Error *error) {
         self->last_change = changes[count - 1].time;
     }
     return next == NEXT_END;
+}
+
+static bool replay_until(IndexCursor *self, Nanos time, Error *error) {
+    self->cursor.may_defer = true;
+    bool ok = apply_until(self, time, error);
+    self->cursor.may_defer = false;
+    cursor_settle(&self->cursor, NULL, NULL);
+    return ok;
 }
 
 /* Changes cannot be undone, so each step back replays from somewhere earlier. With n such steps

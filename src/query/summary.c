@@ -171,6 +171,29 @@ static bool advance_sweep(TimelineSweep *sweep, Nanos until, Error *error) {
     return next == NEXT_END;
 }
 
+bool summary_rank_times(const Index *index, TimeRange range, ActivityTimes *by_rank, Error *error) {
+    uint32_t count = index->model->placement.rank_count;
+    TimelineSweep sweep = {.rank_count = count,
+                           .series = SERIES_RANK_TOTALS,
+                           .count = count,
+                           .groups = memory_new(count, sizeof *sweep.groups, error),
+                           .last = memory_new(count, sizeof *sweep.last, error),
+                           .stream = {.storage = &index->storage}};
+    bool ok = sweep.groups && sweep.last;
+    for (int end = 0; ok && end < 2; end++) {
+        Nanos time = LESSER(end ? range.to : range.from, trace_info(index->trace)->duration);
+        ok = advance_sweep(&sweep, time, error);
+        for (uint32_t rank = 0; ok && rank < count; rank++) {
+            TotalsAtEdge growth = growth_since(&sweep.groups[rank], time, &sweep.last[rank]);
+            for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+                by_rank[rank][i] = (Nanos)growth.time[i];
+        }
+    }
+    free(sweep.groups);
+    free(sweep.last);
+    return ok;
+}
+
 static uint32_t row_start(const TimelineRequest *request, uint32_t row) {
     return request->first_rank + (uint32_t)((uint64_t)row * request->rank_count / request->rows);
 }

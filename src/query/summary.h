@@ -24,6 +24,11 @@ typedef struct {
 
 bool summary_traffic_span(const Index *index, TrafficSpan *span, Error *error);
 
+/* Each rank's time in each activity within the range, except in ACTIVITY_NONE. */
+typedef Nanos ActivityTimes[ACTIVITY_COUNT];
+
+bool summary_rank_times(const Index *index, TimeRange range, ActivityTimes *by_rank, Error *error);
+
 typedef struct {
     float share[ACTIVITY_COUNT]; /* of the cell's time and ranks; they add up to 1 */
     float messages;              /* sent in the cell */

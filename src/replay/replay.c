@@ -51,19 +51,28 @@ Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Prog
     return trace;
 }
 
-IndexedModel *indexed_model_new(const Trace *trace, const ModelOptions *options,
-                                const Progress *progress, Error *error) {
+/* index_open or index_open_excerpt. */
+typedef Index *IndexOpener(const Trace *, const Model *, const Progress *, Error *);
+
+static IndexedModel *index_model_with(IndexOpener *open, const Trace *trace,
+                                      const ModelOptions *options, const Progress *progress,
+                                      Error *error) {
     IndexedModel *indexed = memory_new(1, sizeof *indexed, error);
     if (!indexed || !model_build_with_flights(options, trace, progress, &indexed->model, error)) {
         free(indexed);
         return NULL;
     }
-    indexed->index = index_open(trace, &indexed->model, progress, error);
+    indexed->index = open(trace, &indexed->model, progress, error);
     if (!indexed->index) {
         indexed_model_free(indexed);
         return NULL;
     }
     return indexed;
+}
+
+IndexedModel *indexed_model_new(const Trace *trace, const ModelOptions *options,
+                                const Progress *progress, Error *error) {
+    return index_model_with(index_open, trace, options, progress, error);
 }
 
 void indexed_model_free(IndexedModel *indexed) {
@@ -89,20 +98,30 @@ char *replay_title(InputPaths inputs, Error *error) {
     return memory_copy_text(title, length, error);
 }
 
-Replay *replay_open(InputPaths inputs, const Settings *settings, const Progress *progress,
-                    Error *error) {
+static Replay *open_with(IndexOpener *open, InputPaths inputs, const Settings *settings,
+                         const Progress *progress, Error *error) {
     Replay *replay = memory_new(1, sizeof *replay, error);
     if (!replay)
         return NULL;
     replay->trace = replay_open_trace(inputs, settings, progress, error);
     replay->title = replay->trace ? replay_title(inputs, error) : NULL;
     if (replay->title)
-        replay->indexed = indexed_model_new(replay->trace, &settings->model, progress, error);
+        replay->indexed = index_model_with(open, replay->trace, &settings->model, progress, error);
     if (!replay->indexed) {
         replay_close(replay);
         return NULL;
     }
     return replay;
+}
+
+Replay *replay_open(InputPaths inputs, const Settings *settings, const Progress *progress,
+                    Error *error) {
+    return open_with(index_open, inputs, settings, progress, error);
+}
+
+Replay *replay_open_excerpt(InputPaths inputs, const Settings *settings, const Progress *progress,
+                            Error *error) {
+    return open_with(index_open_excerpt, inputs, settings, progress, error);
 }
 
 void replay_close(Replay *replay) {

@@ -36,6 +36,10 @@ Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Prog
 
 Replay *replay_open(InputPaths inputs, const Settings *settings, const Progress *progress,
                     Error *error);
+
+/* The same with index_open_excerpt. */
+Replay *replay_open_excerpt(InputPaths inputs, const Settings *settings, const Progress *progress,
+                            Error *error);
 void replay_close(Replay *replay);
 
 /* The name of the one input, or of the folder that holds the first of several. Release it with

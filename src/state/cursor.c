@@ -1,7 +1,11 @@
 #include "state/cursor.h"
 
+#include "state/deferred_channels.h"
+
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_HOPS_PREFETCHED = 32 };
 
 bool cursor_init(Cursor *cursor, const TraceInfo *info, const Model *model, Error *error) {
     const Network *network = model->placement.network;
@@ -31,6 +35,7 @@ void cursor_free(Cursor *cursor) {
     free(cursor->nodes);
     free(cursor->channels);
     free(cursor->backlogs);
+    deferred_channels_free(cursor->deferred);
     free(cursor->flights);
     free(cursor->used_nodes.words);
     free(cursor->used_channels.words);
@@ -91,6 +96,10 @@ static inline void shift_backlogs(Cursor *cursor, const ActiveMessage *flight, b
         return;
     Backlog own = backlog_of_leg(flight->leg, flight->leg_end, flight->later_bytes);
     own = adds ? own : (Backlog){0 - own.rate, 0 - own.base};
+    if (UNLIKELY(cursor->deferred != NULL)) {
+        deferred_channels_add_backlog(cursor->deferred, cursor_occupied(cursor, flight), own);
+        return;
+    }
     ChannelId id;
     for (Route route = cursor_occupied(cursor, flight); route_next(&route, &id);)
         backlog_add(&cursor->backlogs[id], own);
@@ -141,7 +150,8 @@ static inline void prefetch_ends(const Cursor *cursor, const Departure *departur
     PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, departure->source)]);
     PREFETCH_ITEM(&cursor->nodes[cursor_node(cursor, departure->destination)]);
     ChannelId id;
-    for (Route route = cursor_route(cursor, departure); route_next(&route, &id);) {
+    Route route = cursor_route(cursor, departure);
+    for (int hop = 0; hop < MOST_HOPS_PREFETCHED && route_next(&route, &id); hop++) {
         PREFETCH_ITEM(&cursor->channels[id]);
         if (cursor->backlogs)
             PREFETCH_ITEM(&cursor->backlogs[id]);
@@ -165,7 +175,73 @@ void cursor_prefetch(const Cursor *cursor, const Change *changes, size_t count) 
     }
 }
 
+NOT_INLINED void note_long_route(Cursor *cursor, uint64_t hops) {
+    const Network *network = cursor->model->placement.network;
+    cursor->long_hops += hops;
+    if (!cursor->may_defer || cursor->long_hops <= network->channel_slots ||
+        !network_suits_route_tree(network))
+        return;
+    cursor->deferred = deferred_channels_new(network, cursor->channels);
+    if (!cursor->deferred)
+        cursor->long_hops = 0;
+}
+
+/* Returns the route's hops. */
+NOT_INLINED uint32_t defer_crossing(Cursor *cursor, const ActiveMessage *flight, bool enters,
+                                    Nanos time) {
+    Route route = cursor_occupied(cursor, flight);
+    uint32_t hops = network_hops(route.network, route.at, route.to);
+    cursor->long_hops += hops >= LONG_ROUTE_HOPS ? hops : 0;
+    if (!enters) {
+        deferred_channels_leave(cursor->deferred, route, flight->departure.bytes, time);
+        return hops;
+    }
+    Volume most = deferred_channels_enter(cursor->deferred, route, flight->departure.bytes, time);
+    cursor->peak = (Volume){GREATER(cursor->peak.messages, most.messages),
+                            GREATER(cursor->peak.bytes, most.bytes)};
+    return hops;
+}
+
+typedef struct {
+    Cursor *cursor;
+    void (*visit)(void *context, ChannelId channel);
+    void *context;
+} Settlement;
+
+static void note_settled(void *context, ChannelId channel, bool entered) {
+    const Settlement *settlement = context;
+    if (entered) {
+        bitset_add(&settlement->cursor->used_channels, channel);
+        bitset_add(&settlement->cursor->changed_channels, channel);
+    }
+    if (settlement->visit)
+        settlement->visit(settlement->context, channel);
+}
+
+void cursor_settle(Cursor *cursor, void (*visit)(void *context, ChannelId channel), void *context) {
+    bool pays = cursor->long_hops > cursor->model->placement.network->channel_slots;
+    cursor->long_hops = 0;
+    if (!cursor->deferred)
+        return;
+    deferred_channels_apply(cursor->deferred, cursor->channels, cursor->backlogs, note_settled,
+                            &(Settlement){cursor, visit, context});
+    if (cursor->may_defer && pays)
+        return;
+    deferred_channels_free(cursor->deferred);
+    cursor->deferred = NULL;
+}
+
+Volume cursor_channel_load(const Cursor *cursor, ChannelId channel) {
+    const ChannelState *state = &cursor->channels[channel];
+    return cursor->deferred ? deferred_channels_load(cursor->deferred, channel)
+                            : (Volume){state->flights.level, state->bytes};
+}
+
 INLINED void enter_channels(Cursor *cursor, const ActiveMessage *flight, Nanos time) {
+    if (UNLIKELY(cursor->deferred != NULL)) {
+        cursor->hops_walked += defer_crossing(cursor, flight, true, time);
+        return;
+    }
     uint64_t bytes = flight->departure.bytes, hops = 0;
     Volume peak = cursor->peak;
     ChannelId id;
@@ -183,18 +259,26 @@ INLINED void enter_channels(Cursor *cursor, const ActiveMessage *flight, Nanos t
     }
     cursor->peak = peak;
     cursor->hops_walked += hops;
+    if (UNLIKELY(hops >= LONG_ROUTE_HOPS))
+        note_long_route(cursor, hops);
 }
 
 /* Returns the vertex at which the channels end. They have counted as changed since it entered. */
 static VertexId leave_channels(Cursor *cursor, const ActiveMessage *flight, Nanos time) {
-    uint64_t bytes = flight->departure.bytes;
+    if (UNLIKELY(cursor->deferred != NULL)) {
+        defer_crossing(cursor, flight, false, time);
+        return flight->to;
+    }
+    uint64_t bytes = flight->departure.bytes, hops = 0;
     Route route = cursor_occupied(cursor, flight);
-    for (ChannelId id; route_next(&route, &id);) {
+    for (ChannelId id; route_next(&route, &id); hops++) {
         ChannelState *channel = &cursor->channels[id];
         integral_lower(&channel->flights, time);
         channel->busy_base += (channel->flights.level == 0) * (uint64_t)time;
         channel->bytes -= bytes;
     }
+    if (UNLIKELY(hops >= LONG_ROUTE_HOPS))
+        note_long_route(cursor, hops);
     return route.at;
 }
 

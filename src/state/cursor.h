@@ -8,20 +8,8 @@
 #include "base/minmax.h"
 #include "base/storage/pages.h"
 #include "model/model.h"
-#include "state/backlog.h"
-#include "state/change.h"
-#include "state/integral.h"
+#include "state/channel_state.h"
 #include "state/message.h"
-
-typedef struct {
-    Integral flights;
-    uint64_t busy_base; /* the base of an Integral whose level is 1 while the channel is in use */
-    uint64_t bytes, total_messages, total_bytes;
-} ChannelState;
-
-typedef struct {
-    uint64_t messages, bytes;
-} Volume;
 
 /* Sums over the node's ranks. */
 typedef struct {
@@ -66,6 +54,11 @@ typedef struct {
     MessageTally tally;
     uint64_t hops_walked; /* measures the work done so far */
     Volume peak;          /* the most that has been in flight on one channel */
+
+    /* An owner that sets `may_defer` calls cursor_settle before it reads any channel's state. */
+    bool may_defer;
+    uint64_t long_hops; /* of long routes, since the last cursor_settle */
+    struct DeferredChannels *deferred;
 } Cursor;
 
 /* Free it also after a failure. */
@@ -77,6 +70,14 @@ void cursor_reset(Cursor *cursor);
 
 /* Both must be of one index. In the copy, every used channel counts as changed. */
 bool cursor_copy(Cursor *copy, const Cursor *cursor, Error *error);
+
+/* Once long routes have crossed as many channels as the network has, a cursor that may defer puts
+ * off all changes to channels. This applies them. `visit`, unless it is NULL, then sees each
+ * channel that they made a flight enter or leave. */
+void cursor_settle(Cursor *cursor, void (*visit)(void *context, ChannelId channel), void *context);
+
+/* What is in flight on a channel. It needs no cursor_settle. */
+Volume cursor_channel_load(const Cursor *cursor, ChannelId channel);
 
 /* Enables cursor_carried, which slows the start and the end of each flight from then on. */
 bool cursor_follow_bytes(Cursor *cursor, Error *error);

@@ -418,7 +418,7 @@ static void each_analysis_can_be_cancelled(void **state) {
     Progress progress = {refuse, &allowed};
     assert_false(top_analyse(index, (TopRequest){0}, &progress, &top, &error));
     assert_false(profile_analyse(index, 0, &progress, &profile, &error));
-    for (int stage = 0; stage < 6; stage++) {
+    for (int stage = 0; stage < 5; stage++) {
         allowed = stage;
         assert_false(waits_analyse(index, 0, &progress, &waits, &error));
         assert_int_equal(error.kind, ERROR_CANCELLED);

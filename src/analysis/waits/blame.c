@@ -313,7 +313,10 @@ bool blame_assign(const WaitIntervals *intervals, const CriticalPath *path, size
         .causes = {sizeof(CauseTotal)},
         .path = path_time_begin(intervals, &self.walk, path),
     };
-    bool ok = self.nodes && walk_begin(&self.walk, error);
+    bool ok =
+        self.nodes &&
+        event_parts_find(intervals->index, self.range, &self.walk.part, &(size_t){1}, error) &&
+        walk_begin(&self.walk, error);
     for (size_t i = 1; ok && i <= wait_intervals_count(intervals); i++)
         ok = take_interval(&self, wait_intervals_get(intervals, i), error);
     ok = ok && release_until(&self, self.range.to, error) &&

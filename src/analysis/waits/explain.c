@@ -34,7 +34,7 @@ static bool explain_outgoing(WaitIntervals *intervals, WaitInterval *interval, E
         return true;
     const Message *message = message_reader_get(intervals->reader, interval->outgoing, error);
     if (message && model_accepts(intervals->model, message) &&
-        !(doubtful && message->bytes < intervals->protocol.rendezvous_bytes)) {
+        !(doubtful && message->bytes < intervals->rendezvous_bytes)) {
         interval->message = message->id;
         interval->lateness = WAIT_LATE_RECEIVER;
         interval->cause = message->destination;

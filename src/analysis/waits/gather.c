@@ -1,4 +1,5 @@
-/* The first pass over the events, which records the wait intervals. */
+/* The first pass over the events, which records the wait intervals. One thread decodes the events,
+ * a second finds when receives were posted, and a third gathers the intervals. */
 #include "analysis/waits/passes.h"
 
 #include "analysis/waits/collective_instances.h"
@@ -6,24 +7,36 @@
 #include "analysis/walk.h"
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "base/pipeline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The wait in which a receive was posted is sought among this many of the sender's latest. */
 enum { MOST_INTERVALS_SEARCHED = 16 };
+
+enum { BATCH_EVENTS = 1 << 12, BATCH_COUNT = 4 };
+
+typedef struct {
+    size_t count;
+    Event events[BATCH_EVENTS];
+    Nanos posted_plus_one[BATCH_EVENTS]; /* for a receive: as in MessageWaits, by the evidence */
+} GatherBatch;
 
 typedef struct {
     Walk walk;
     WaitIntervals *intervals;
     Probes probes;
-    const MessageRecord *records; /* the evidence, by message */
+    const GatherBatch *batch; /* that is being gathered */
+    GatherBatch *batches;
+    _Alignas(64) Evidence *evidence;
+    Pipeline pipeline;
 } IntervalGatherer;
 
 static WaitInterval *open_interval(const WaitIntervals *intervals, const RankWaits *note) {
     return note->in_interval ? wait_intervals_get(intervals, note->last) : NULL;
 }
 
-/* The number fits, because a trace has fewer than 2^32 events. */
 static uint32_t number_of(const WaitIntervals *intervals, const WaitInterval *interval) {
     return (uint32_t)(interval - wait_intervals_get(intervals, 1)) + 1;
 }
@@ -34,6 +47,11 @@ static WaitInterval *begin_interval(WaitIntervals *intervals, Rank rank, Activit
     WaitInterval interval = {
         time,         time,       time, time,      MESSAGE_NONE,
         MESSAGE_NONE, note->last, rank, RANK_NONE, .activity = (uint8_t)activity};
+    if (wait_intervals_count(intervals) == UINT32_MAX) {
+        error_set(error, ERROR_FAILURE,
+                  "the trace has more than 2^32 waits; merge a part of it with --from and --to");
+        return NULL;
+    }
     if (!scratch_append(&intervals->list, &interval, sizeof interval, error))
         return NULL;
     note->last = wait_intervals_count(intervals);
@@ -209,10 +227,9 @@ static bool take_receive(IntervalGatherer *self, const Event *event, const Messa
     const WalkRank *state = walk_rank(&self->walk, event->rank);
     WaitInterval *interval = interval_ended_by(intervals, event);
     MessageWaits *note = wait_intervals_message(intervals, message->id);
-    const MessageRecord *record = &self->records[message->id];
-    if ((record->flags & (EVIDENCE_POSTED | EVIDENCE_POST_GUESSED)) == EVIDENCE_POSTED &&
-        note->posted_plus_one != record->posted + 1) {
-        note->posted_plus_one = record->posted + 1;
+    Nanos posted_plus_one = self->batch->posted_plus_one[event - self->batch->events];
+    if (posted_plus_one && note->posted_plus_one != posted_plus_one) {
+        note->posted_plus_one = posted_plus_one;
         offer_send(intervals, message->id);
     }
     if (!interval && !intervals->has_waits &&
@@ -359,27 +376,77 @@ static bool end_open_intervals(IntervalGatherer *self, Error *error) {
     return true;
 }
 
+static bool gather_batch(void *context, size_t slot, Error *error) {
+    IntervalGatherer *self = context;
+    GatherBatch *batch = &self->batches[slot];
+    size_t count = batch->count;
+    batch->count = 0;
+    self->batch = batch;
+    return walk_over(&self->walk, batch->events, count, error);
+}
+
+static bool queue_events(void *context, const Event *events, size_t count, Error *error) {
+    IntervalGatherer *self = context;
+    const MessageRecord *records = evidence_records(self->evidence)->bytes;
+    for (size_t taken; count > 0; events += taken, count -= taken) {
+        GatherBatch *batch = &self->batches[pipeline_slot(&self->pipeline)];
+        taken = LESSER(count, BATCH_EVENTS - batch->count);
+        memcpy(batch->events + batch->count, events, taken * sizeof *events);
+        for (size_t i = 0; i < taken; i++) {
+            if (events[i].kind != EVENT_RECV || events[i].id == MESSAGE_NONE)
+                continue;
+            const MessageRecord *record = &records[events[i].id];
+            bool known =
+                (record->flags & (EVIDENCE_POSTED | EVIDENCE_POST_GUESSED)) == EVIDENCE_POSTED;
+            batch->posted_plus_one[batch->count + i] = known ? record->posted + 1 : 0;
+        }
+        batch->count += taken;
+        if (batch->count == BATCH_EVENTS && !pipeline_submit(&self->pipeline, error))
+            return false;
+    }
+    return true;
+}
+
+static bool gather_events(IntervalGatherer *self, const Progress *progress, Error *error) {
+    pipeline_start(&self->pipeline, BATCH_COUNT, gather_batch, self);
+    bool ok = evidence_read_and_visit(self->evidence, index_trace(self->walk.index), progress,
+                                      queue_events, self, error) &&
+              pipeline_submit(&self->pipeline, error);
+    return pipeline_finish(&self->pipeline, ok ? error : NULL) && ok;
+}
+
+static bool find_protocol(const IntervalGatherer *self, const Progress *progress, Error *error) {
+    WaitIntervals *intervals = self->intervals;
+    Protocol protocol = {index_flight_basis(intervals->index)->rendezvous_bytes};
+    if ((!flights_need_evidence(intervals->model, intervals->info) || intervals->info->growing) &&
+        !protocol_of_trace(index_trace(intervals->index), self->evidence, progress, &protocol,
+                           error))
+        return false;
+    intervals->rendezvous_bytes = protocol.rendezvous_bytes;
+    return true;
+}
+
 bool wait_intervals_gather(const Index *index, const Progress *progress, WaitIntervals *intervals,
                            Error *error) {
     const TraceInfo *info = intervals->info = trace_info(index_trace(index));
-    IntervalGatherer self = {{index, progress, "Finding waits", visit_event, NULL, &self},
-                             intervals};
+    IntervalGatherer self = {{index, .visit = visit_event, .context = &self},
+                             intervals,
+                             .batches = memory_new(BATCH_COUNT, sizeof(GatherBatch), error),
+                             .evidence = evidence_new(info->rank_count, error)};
     intervals->index = index;
     intervals->model = index_model(index);
     intervals->reader = message_reader_new(index_trace(index), error);
     intervals->ranks = memory_new((size_t)info->rank_count + 1, sizeof *intervals->ranks, error);
-    Evidence *evidence = evidence_new(info->rank_count, error);
     bool ok =
-        evidence && evidence_read(evidence, index_trace(index), progress, error) &&
-        protocol_of_trace(index_trace(index), evidence, progress, &intervals->protocol, error);
-    self.records = ok ? evidence_records(evidence)->bytes : NULL;
-    ok = ok && intervals->reader && intervals->ranks &&
-         scratch_resize(&intervals->messages, info->message_count * sizeof(MessageWaits), error) &&
-         run_span_find(index, progress, &intervals->span, error) && walk_begin(&self.walk, error) &&
-         walk_until(&self.walk, NANOS_NEVER, error) && end_open_intervals(&self, error);
+        self.batches && self.evidence && intervals->reader && intervals->ranks &&
+        scratch_resize(&intervals->messages, info->message_count * sizeof(MessageWaits), error) &&
+        run_span_find(index, progress, &intervals->span, error) && walk_begin(&self.walk, error) &&
+        gather_events(&self, progress, error) && end_open_intervals(&self, error) &&
+        find_protocol(&self, progress, error);
     walk_end(&self.walk);
     probes_free(&self.probes);
-    evidence_free(evidence);
+    evidence_free(self.evidence);
+    free(self.batches);
     return ok;
 }
 

@@ -75,7 +75,7 @@ typedef struct {
     const Model *model;
     const TraceInfo *info;
     RunSpan span;
-    Protocol protocol;
+    uint64_t rendezvous_bytes; /* as in Protocol */
     MessageReader *reader;
     Scratch list; /* sorted by `from`, except those in `compute` */
     Scratch instances;

@@ -69,7 +69,7 @@ static bool trace_backwards(const WaitIntervals *intervals, uint64_t *cursors,
             SEGMENT_RANK};
         if (!add_segment(path, range, work, error))
             return false;
-        if (!interval)
+        if (!interval || interval->done < range.from)
             return true;
         bool by_message = interval->lateness == WAIT_LATE_SENDER;
         PathSegment step = {{interval->ready, interval->done},

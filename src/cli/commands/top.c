@@ -21,7 +21,7 @@ static bool run(Invocation *invocation, Error *error) {
         (by && !span_choose(span_of(by), channel_order_names, CHANNEL_ORDER_COUNT, "figure", &order,
                             error)))
         return false;
-    Replay *replay = command_open_replay(invocation, error);
+    Replay *replay = command_open_excerpt(invocation, error);
     if (!replay)
         return false;
     const Index *index = replay->indexed->index;

@@ -14,6 +14,10 @@ enum {
     RUNS_PER_REPORT = 1 << 4,
     RUNS_PER_RELEASE = 1 << 9,
     EVENTS_PER_BACKWARD_STEP = 1 << 13,
+
+    /* Rank checkpoints are spaced by their size, so that they are a small share of the index. */
+    LEAST_EVENTS_PER_CHECKPOINT = 1 << 14,
+    EVENTS_PER_CHECKPOINT_ITEM = 64,
 };
 
 typedef struct {
@@ -26,7 +30,9 @@ typedef struct {
     uint64_t *ends; /* by rank: one past the number of its last event */
     Scratch modelled;
     size_t modelled_done;
-    Nanos next_modelled; /* its send, or NANOS_NEVER */
+    Nanos next_modelled;      /* its send, or NANOS_NEVER */
+    uint64_t next_checkpoint; /* the number of the event from which one is due */
+    Nanos latest;             /* the time of the latest event */
     Planner *planner;
     RegionTree *regions;
     IndexWriter *writer;
@@ -86,20 +92,39 @@ static bool add_modelled(Build *build, Nanos time, Error *error) {
     return true;
 }
 
+/* Removes and returns the events of a run that are at or before `time`. Some must be later. */
+static EventRun take_until(EventRun *run, Nanos time) {
+    EventRun before = *run;
+    for (before.count = 0; run->events[before.count].time <= time;)
+        before.count++;
+    run->events += before.count;
+    run->first += before.count;
+    run->count -= before.count;
+    return before;
+}
+
 /* Merges in the messages of modelled collectives, each after the events of its time. */
 static bool add_run(Build *build, EventRun run, Error *error) {
-    while (build->next_modelled < run.events[run.count - 1].time) {
-        EventRun before = run;
-        for (before.count = 0; run.events[before.count].time <= build->next_modelled;)
-            before.count++;
-        run.events += before.count;
-        run.first += before.count;
-        run.count -= before.count;
-        if (!change_builder_add_run(build->builder, before, build->messages, error) ||
+    while (run.count > 0 && build->next_modelled < run.events[run.count - 1].time)
+        if (!change_builder_add_run(build->builder, take_until(&run, build->next_modelled),
+                                    build->messages, error) ||
             !add_modelled(build, run.events[0].time, error))
             return false;
-    }
     return change_builder_add_run(build->builder, run, build->messages, error);
+}
+
+static bool add_run_with_checkpoint(Build *build, EventRun run, Error *error) {
+    Nanos time = build->latest;
+    build->latest = run.events[run.count - 1].time;
+    if (run.first >= build->next_checkpoint && build->latest > time) {
+        uint64_t items;
+        if (!add_run(build, take_until(&run, time), error) ||
+            !region_tree_save(build->regions, run.first, time, &items, error))
+            return false;
+        build->next_checkpoint =
+            run.first + GREATER(items * EVENTS_PER_CHECKPOINT_ITEM, LEAST_EVENTS_PER_CHECKPOINT);
+    }
+    return add_run(build, run, error);
 }
 
 static bool add_all_events(Build *build, Error *error) {
@@ -107,7 +132,7 @@ static bool add_all_events(Build *build, Error *error) {
          runs++) {
         EventRun run;
         if ((runs % RUNS_PER_REPORT == 0 && !report(build, error)) ||
-            !read_run(build, &run, error) || !add_run(build, run, error))
+            !read_run(build, &run, error) || !add_run_with_checkpoint(build, run, error))
             return false;
         if (runs % RUNS_PER_RELEASE == RUNS_PER_RELEASE - 1) {
             trace_release(build->trace);
@@ -140,6 +165,7 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
         .events = event_reader_new(trace, error),
         .messages = message_reader_new(trace, error),
         .ends = memory_new((size_t)info->rank_count + 1, sizeof *build.ends, error),
+        .next_checkpoint = LEAST_EVENTS_PER_CHECKPOINT,
         .planner = planner_new(model, error),
         .regions = region_tree_new(info->rank_count, error),
     };

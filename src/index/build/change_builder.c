@@ -32,7 +32,7 @@ struct ChangeBuilder {
     ChangeSink sink;
     void *context;
     Nanos now;
-    uint8_t *activities; /* by rank */
+    RankStatus *ranks; /* the region tree's */
     EventQueue planned;
     MessageSlot *slots;
     size_t slot_count, slot_capacity;
@@ -48,17 +48,13 @@ ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, Re
         return NULL;
     *self = (ChangeBuilder){
         model, planner, regions, region_tree_shown(regions), sink, context, .free_slot = NO_SLOT};
-    self->activities = memory_new((size_t)model->placement.rank_count + 1, 1, error);
-    if (self->activities)
-        return self;
-    free(self);
-    return NULL;
+    self->ranks = region_tree_ranks(regions);
+    return self;
 }
 
 void change_builder_free(ChangeBuilder *self) {
     if (!self)
         return;
-    free(self->activities);
     free(self->slots);
     event_queue_free(&self->planned);
     free(self);
@@ -256,10 +252,10 @@ INLINED bool change_region(ChangeBuilder *self, uint32_t rank, const Event *even
 }
 
 INLINED bool change_activity(ChangeBuilder *self, uint32_t rank, uint8_t after, Error *error) {
-    uint8_t before = self->activities[rank];
+    uint8_t before = self->ranks[rank].activity;
     if (after == before)
         return true;
-    self->activities[rank] = after;
+    self->ranks[rank].activity = after;
     Change *change = begin_change(self, CHANGE_ACTIVITY, rank);
     change->activity.before = before;
     change->activity.after = after;
@@ -274,10 +270,12 @@ INLINED bool add_event(ChangeBuilder *self, const Event *event, uint32_t rank, b
         return false;
     if ((kind == EVENT_ENTER || kind == EVENT_LEAVE) && !change_region(self, rank, event, error))
         return false;
-    if (kind != EVENT_STATE && self->activities[rank] != ACTIVITY_NONE && !last)
+    self->ranks[rank].latest = event->time;
+    if (kind != EVENT_STATE && self->ranks[rank].activity != ACTIVITY_NONE && !last)
         return true;
-    Activity after =
-        kind == EVENT_STATE ? event->activity : GREATER(self->activities[rank], ACTIVITY_COMPUTE);
+    self->ranks[rank].since = kind == EVENT_STATE ? event->time : self->ranks[rank].since;
+    Activity after = kind == EVENT_STATE ? event->activity
+                                         : GREATER(self->ranks[rank].activity, ACTIVITY_COMPUTE);
     /* A rank that ends blocked stays so, and a deadlock shows. */
     if (UNLIKELY(last) && !activity_blocks(after))
         after = ACTIVITY_NONE;

@@ -70,6 +70,7 @@ IndexWriter *index_writer_new(const Trace *trace, const Model *model, const Flig
         add_series(self, SERIES_RANK_TOTALS, 0, error) &&
         (shift == 0 || add_series(self, SERIES_GROUP_TOTALS, shift, error)))
         self->stats = value_stats_new(&self->cursor, &basis->speed, error);
+    self->cursor.may_defer = true;
     if (self->stats)
         return self;
     index_writer_free(self);
@@ -111,6 +112,7 @@ static bool is_checkpoint_due(const IndexWriter *self) {
 static bool write_checkpoint_if_due(IndexWriter *self, Error *error) {
     if (!is_checkpoint_due(self))
         return true;
+    cursor_settle(&self->cursor, NULL, NULL);
     /* The state may have grown since it was last counted. */
     self->checkpoint_items = checkpoint_items(&self->cursor);
     if (!is_checkpoint_due(self))
@@ -140,6 +142,7 @@ static bool apply(IndexWriter *self, const Change *changes, size_t count, Error 
         if (change->subject < rank_count) {
             count_for_rank(self, change->subject, change);
             running_totals_apply(&self->totals.running, change);
+            self->writer.activities |= UINT64_C(1) << change->activity.after;
         }
     }
     changes_select(changes, count, KINDS_REGION, &list);
@@ -225,7 +228,7 @@ void index_writer_set_window(IndexWriter *self, Nanos window) {
 bool index_writer_snapshot(IndexWriter *self, const RegionTree *regions, Index *index,
                            Error *error) {
     StorageSource source = storage_source(index->trace, index->model);
-    StorageWriter trailer = {.digest = self->writer.digest};
+    StorageWriter trailer = {.activities = self->writer.activities, .digest = self->writer.digest};
     Nanos present = trace_info(index->trace)->duration;
     const char *name = index->storage.name = trace_name(index->trace);
     bool ok = value_stats_sample_before(self->stats, present, error);
@@ -237,6 +240,7 @@ bool index_writer_snapshot(IndexWriter *self, const RegionTree *regions, Index *
                         error) &&
          storage_open(&index->trailer, index->built.bytes, index->built.size, name, error) &&
          storage_snapshot(&self->writer, source, &index->views, &index->storage, error);
+    index->whole = index->trailer;
     storage_writer_free(&trailer);
     return ok;
 }

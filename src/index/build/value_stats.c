@@ -174,8 +174,10 @@ bool value_stats_note_start(ValueStats *stats, const Change *change, Error *erro
     ChannelId channel;
     if (!route_next(&route, &channel))
         return true;
-    note_amount(stats, PARAM_CHANNEL_MESSAGES, channel);
-    note_amount(stats, PARAM_CHANNEL_BYTES, channel);
+    Volume load = cursor_channel_load(cursor, channel);
+    value_counts_add(&stats->values[PARAM_CHANNEL_MESSAGES], (double)load.messages);
+    if (load.bytes)
+        value_counts_add(&stats->values[PARAM_CHANNEL_BYTES], (double)load.bytes);
     return count_code(stats, PARAM_CHANNEL_TAG, flight->departure.tag, 1, error);
 }
 
@@ -280,6 +282,7 @@ INLINED void sample_cumulative(ValueStats *stats, const Bitset *objects, int fir
 void value_stats_sample_totals(ValueStats *stats, Nanos time) {
     Cursor *cursor = stats->cursor;
     cursor->time = time;
+    cursor_settle(cursor, NULL, NULL);
     sample_cumulative(stats, &cursor->used_nodes, 0, FIRST_CHANNEL_PARAMETER);
     sample_cumulative(stats, &cursor->used_channels, FIRST_CHANNEL_PARAMETER, FIRST_PAIR_PARAMETER);
     count_sample(stats, true);
@@ -320,6 +323,7 @@ static bool take_sample(ValueStats *stats, Error *error) {
     TimeRange range = stats->cursor->model->range;
     bool last = stats->next_time >= range.to;
     stats->cursor->time = stats->next_time;
+    cursor_settle(stats->cursor, NULL, NULL);
     sample_senders(stats);
     sample_nodes(stats);
     score_moment(stats, sample_channels(stats), last);

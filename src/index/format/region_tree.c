@@ -4,7 +4,6 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "trace/nesting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,10 +20,12 @@ typedef struct {
 } StackFrame;
 
 struct RegionTree {
-    Scratch frames;                    /* frame 0 is the empty stack */
-    Map frame_of;                      /* by parent << 32 | name */
-    Nesting nesting;                   /* the note of each open region is its frame */
-    uint32_t *first;                   /* by rank: its first stack in `nesting` */
+    Scratch frames;  /* frame 0 is the empty stack */
+    Map frame_of;    /* by parent << 32 | name */
+    Nesting nesting; /* the note of each open region is its frame */
+    uint32_t rank_count;
+    RankStatus *ranks;
+    StorageWriter checkpoints;
     RankRegion *shown;                 /* by rank */
     MapEntry recent[1 << RECENT_BITS]; /* a cache of `frame_of` */
 };
@@ -33,9 +34,10 @@ RegionTree *region_tree_new(uint32_t rank_count, Error *error) {
     RegionTree *regions = memory_new(1, sizeof *regions, error);
     if (!regions)
         return NULL;
-    regions->first = memory_new((size_t)rank_count + 1, sizeof *regions->first, error);
+    regions->rank_count = rank_count;
+    regions->ranks = memory_new((size_t)rank_count + 1, sizeof *regions->ranks, error);
     regions->shown = memory_new((size_t)rank_count + 1, sizeof *regions->shown, error);
-    if (regions->first && regions->shown &&
+    if (regions->ranks && regions->shown &&
         scratch_resize(&regions->frames, sizeof(StackFrame), error))
         return regions;
     region_tree_free(regions);
@@ -48,7 +50,8 @@ void region_tree_free(RegionTree *regions) {
     scratch_free(&regions->frames);
     map_free(&regions->frame_of);
     free(regions->shown);
-    free(regions->first);
+    free(regions->ranks);
+    storage_writer_free(&regions->checkpoints);
     nesting_free(&regions->nesting);
     free(regions);
 }
@@ -87,10 +90,10 @@ static inline bool assign_frames(RegionTree *regions, RegionStack *stack, size_t
 }
 
 bool region_tree_apply(RegionTree *regions, uint32_t rank, const Event *event, Error *error) {
-    RegionStack *stack = nesting_stack(&regions->nesting, regions->first[rank]);
+    RegionStack *stack = nesting_stack(&regions->nesting, regions->ranks[rank].stacks);
     bool only_thread = stack && stack->thread == event->thread && !stack->next;
     if (!only_thread &&
-        !(stack = nesting_stack_of(&regions->nesting, &regions->first[rank], event, error)))
+        !(stack = nesting_stack_of(&regions->nesting, &regions->ranks[rank].stacks, event, error)))
         return false;
     size_t unchanged = stack->depth;
     if (event->kind == EVENT_LEAVE) {
@@ -105,10 +108,25 @@ bool region_tree_apply(RegionTree *regions, uint32_t rank, const Event *event, E
     if (!assign_frames(regions, stack, unchanged, error))
         return false;
     const RegionStack *shown =
-        only_thread ? stack : nesting_shown(&regions->nesting, regions->first[rank]);
+        only_thread ? stack : nesting_shown(&regions->nesting, regions->ranks[rank].stacks);
     const OpenRegion *top = shown && shown->depth ? &shown->regions[shown->depth - 1] : NULL;
     regions->shown[rank] = top ? (RankRegion){top->note, top->enter.name} : (RankRegion){0};
+    if (top)
+        source_line_follow(&regions->ranks[rank].source, &top->enter);
     return true;
+}
+
+RankStatus *region_tree_ranks(RegionTree *regions) {
+    return regions->ranks;
+}
+
+bool region_tree_save(RegionTree *regions, uint64_t position, Nanos time, uint64_t *items,
+                      Error *error) {
+    RankCheckpoint checkpoint = {position, time, regions->ranks, &regions->nesting};
+    *items = rank_checkpoint_items(&checkpoint, regions->rank_count);
+    bool ok = rank_checkpoint_write(&regions->checkpoints, &checkpoint, regions->rank_count, error);
+    scratch_release(&regions->checkpoints.bytes);
+    return ok;
 }
 
 const RankRegion *region_tree_shown(const RegionTree *regions) {
@@ -126,7 +144,7 @@ bool region_tree_write(const RegionTree *regions, StorageWriter *writer, Error *
         if (!storage_end_part(writer, out + size, SERIES_FRAMES, (StreamPlace){0}, error))
             return false;
     }
-    return true;
+    return storage_copy_series(writer, &regions->checkpoints, SERIES_RANK_CHECKPOINTS, error);
 }
 
 static bool read_frame(const Storage *storage, uint32_t number, StackFrame *frame, Error *error) {

@@ -9,7 +9,7 @@
 
 /* Raise the version whenever the bytes or their meaning change: older indexes are then rebuilt. */
 #define STORAGE_MAGIC UINT64_C(0x7865646e69637321)
-enum { STORAGE_VERSION = 4 };
+enum { STORAGE_VERSION = 5 };
 
 StorageSource storage_source(const Trace *trace, const Model *model) {
     const TraceInfo *info = trace_info(trace);
@@ -75,22 +75,28 @@ bool storage_entry(const Storage *storage, PartSeries series, uint64_t position,
     return true;
 }
 
-bool storage_find(const Storage *storage, PartSeries series, Nanos time, StorageEntry *entry,
-                  Error *error) {
-    *entry = (StorageEntry){0};
-    for (uint64_t low = 0, high = storage_count(storage, series); low < high;) {
-        uint64_t middle = low + (high - low) / 2;
+bool storage_count_until(const Storage *storage, PartSeries series, Nanos time, uint64_t *count,
+                         Error *error) {
+    *count = 0;
+    for (uint64_t high = storage_count(storage, series); *count < high;) {
+        uint64_t middle = *count + (high - *count) / 2;
         StorageEntry probe;
         if (!storage_entry(storage, series, middle, &probe, error))
             return false;
-        if (probe.place.time <= time) {
-            *entry = probe;
-            low = middle + 1;
-        } else {
+        if (probe.place.time <= time)
+            *count = middle + 1;
+        else
             high = middle;
-        }
     }
     return true;
+}
+
+bool storage_find(const Storage *storage, PartSeries series, Nanos time, StorageEntry *entry,
+                  Error *error) {
+    uint64_t count;
+    *entry = (StorageEntry){0};
+    return storage_count_until(storage, series, time, &count, error) &&
+           (count == 0 || storage_entry(storage, series, count - 1, entry, error));
 }
 
 bool storage_part(const Storage *storage, const StorageEntry *entry, VarintReader *reader,
@@ -122,10 +128,22 @@ bool storage_end_part(StorageWriter *writer, const uint8_t *end, PartSeries seri
     return scratch_append(table, &entry, sizeof entry, error);
 }
 
+bool storage_copy_series(StorageWriter *writer, const StorageWriter *from, PartSeries series,
+                         Error *error) {
+    const StorageEntry *entries = from->tables[series].bytes;
+    for (size_t i = 0; i < from->tables[series].size / sizeof *entries; i++) {
+        uint8_t *out = storage_begin_part(writer, entries[i].size, error);
+        if (!out || !scratch_read(&from->bytes, entries[i].offset, out, entries[i].size, error) ||
+            !storage_end_part(writer, out + entries[i].size, series, entries[i].place, error))
+            return false;
+    }
+    return true;
+}
+
 bool storage_finish(StorageWriter *writer, StorageSource source, const FlightBasis *flights,
                     Nanos busiest_time, Scratch *storage, Error *error) {
-    StorageHeader header = {STORAGE_MAGIC, STORAGE_VERSION, source,
-                            *flights,      busiest_time,    writer->digest};
+    StorageHeader header = {STORAGE_MAGIC, STORAGE_VERSION,    source,        *flights,
+                            busiest_time,  writer->activities, writer->digest};
     if (!scratch_resize(&writer->bytes, GREATER(writer->used, sizeof header), error))
         return false;
     for (size_t i = 0; i < SERIES_COUNT; i++) {

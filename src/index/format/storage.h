@@ -9,12 +9,13 @@
 #include "flight/plan.h"
 
 typedef enum {
-    SERIES_BLOCKS,        /* the stream of changes */
-    SERIES_CHECKPOINTS,   /* whole states */
-    SERIES_RANK_TOTALS,   /* each rank's time in each activity so far */
-    SERIES_GROUP_TOTALS,  /* the same by groups of ranks, where there are many */
-    SERIES_FRAMES,        /* pages of the tree of region stacks */
-    SERIES_DISTRIBUTIONS, /* by node or channel parameter */
+    SERIES_BLOCKS,           /* the stream of changes */
+    SERIES_CHECKPOINTS,      /* whole states */
+    SERIES_RANK_TOTALS,      /* each rank's time in each activity so far */
+    SERIES_GROUP_TOTALS,     /* the same by groups of ranks, where there are many */
+    SERIES_FRAMES,           /* pages of the tree of region stacks */
+    SERIES_DISTRIBUTIONS,    /* by node or channel parameter */
+    SERIES_RANK_CHECKPOINTS, /* ranks' activities and open regions */
     SERIES_COUNT
 } PartSeries;
 
@@ -31,7 +32,8 @@ typedef struct {
     StorageSource source;
     FlightBasis flights;
     Nanos busiest_time;
-    uint64_t digest; /* of all parts */
+    uint64_t activities; /* a bit for each that a rank is ever in */
+    uint64_t digest;     /* of all parts */
     struct {
         uint64_t offset, count;
     } tables[SERIES_COUNT];
@@ -70,6 +72,10 @@ static inline uint64_t storage_count(const Storage *storage, PartSeries series) 
 bool storage_entry(const Storage *storage, PartSeries series, uint64_t position,
                    StorageEntry *entry, Error *error);
 
+/* How many entries are at or before `time`. */
+bool storage_count_until(const Storage *storage, PartSeries series, Nanos time, uint64_t *count,
+                         Error *error);
+
 /* The last entry at or before `time`. With none, it is zeroed: an empty part at the start. */
 bool storage_find(const Storage *storage, PartSeries series, Nanos time, StorageEntry *entry,
                   Error *error);
@@ -84,14 +90,18 @@ void storage_set_damaged(const Storage *storage, Error *error);
 typedef struct {
     Scratch bytes;
     Scratch tables[SERIES_COUNT];
-    size_t used; /* of `bytes`, by whole parts */
-    uint64_t digest;
+    size_t used;                 /* of `bytes`, by whole parts */
+    uint64_t activities, digest; /* for the header */
 } StorageWriter;
 
 /* Starts a part of at most `most` bytes, and returns where to write it, or NULL on failure. */
 uint8_t *storage_begin_part(StorageWriter *writer, size_t most, Error *error);
 bool storage_end_part(StorageWriter *writer, const uint8_t *end, PartSeries series,
                       StreamPlace place, Error *error);
+
+/* Copies all parts of one series from another writer. */
+bool storage_copy_series(StorageWriter *writer, const StorageWriter *from, PartSeries series,
+                         Error *error);
 
 /* Adds the tables and the header, and hands the bytes over to the caller, who frees them. */
 bool storage_finish(StorageWriter *writer, StorageSource source, const FlightBasis *flights,

@@ -1,0 +1,24 @@
+/* Cuts a range of the trace's events into parts that start at the index's rank checkpoints. A pass
+ * over a range then need not read what comes before it, and its parts can run on all cores. */
+#ifndef SEECUBE_QUERY_EVENT_PARTS_H
+#define SEECUBE_QUERY_EVENT_PARTS_H
+
+#include "index/format/rank_checkpoint.h"
+#include "index/index.h"
+
+typedef struct {
+    uint64_t checkpoint; /* from 1; 0 for the start of the trace */
+    Nanos until;         /* it holds the events from there up to this time */
+} EventPart;
+
+/* The first part starts before the range, and the last ends with it. They hold about equally many
+ * events. `*count` is at first the most that are wanted, and is at least 1. */
+bool event_parts_find(const Index *index, TimeRange range, EventPart *parts, size_t *count,
+                      Error *error);
+
+/* Gives the state at a part's start; at the start of the trace, the time is -1. The checkpoint's
+ * `nesting` is empty, or NULL if it is not wanted. The caller frees `ranks`, also after a failure.
+ */
+bool event_part_load(const Index *index, EventPart part, RankCheckpoint *checkpoint, Error *error);
+
+#endif
