@@ -19,8 +19,10 @@ typedef struct {
     ShortText *pipe_names; /* by input: the path that replaces it if it is a pipe */
     Settings settings;     /* the defaults, then --config, then the options */
     const char *values[COMMAND_MOST_OPTIONS]; /* by position in `options`; "" for a flag; or NULL */
-    const Progress *progress;                 /* shown on a terminal; cancels on Ctrl-C */
-    int toolkit_count;                        /* the program's name and X toolkit options */
+    const char *setting_values[MOST_OPTIONS]; /* the same by position in the table of keys */
+    bool has_settings_file;
+    const Progress *progress; /* shown on a terminal; cancels on Ctrl-C */
+    int toolkit_count;        /* the program's name and X toolkit options */
     char **toolkit_arguments;
     bool inputs_from_settings; /* the command line names no trace, and the settings file does */
     bool list_views;           /* --view list */

@@ -164,8 +164,12 @@ static bool apply_settings(const ArgumentParser *parser, Error *error) {
     if (!settings_init(settings, error) || (file && !settings_load(settings, file, error)) ||
         !apply_scene(invocation, parser->values[config + 1], error))
         return false;
+    invocation->has_settings_file = file != NULL;
     for (size_t i = config + 2; i < parser->option_count; i++) {
         const char *key = parser->options[i].name, *value = parser->values[i];
+        for (size_t position = 0; value && position < settings_key_count(); position++)
+            if (strcmp(settings_key_at(position)->name, key) == 0)
+                invocation->setting_values[position] = value;
         if (value && strcmp(key, "view") == 0 && strcmp(value, "list") == 0) {
             invocation->list_views = true;
         } else if (value && !settings_set(settings, key, value, error)) {

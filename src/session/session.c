@@ -8,7 +8,7 @@
 
 enum { MOST_VALUE = 16384 };
 
-static const char sizes_name[] = "window", session_name[] = "session";
+static const char sizes_name[] = "window", display_name[] = "session";
 static const char settings_name[] = "session.conf", colors_name[] = "unsaved.colors";
 
 /* An int in a struct. A table of them ends with a NULL name. */
@@ -80,11 +80,10 @@ bool window_sizes_save(const WindowSizes *sizes, Error *error) {
     return ok;
 }
 
-static bool read_session_key(void *context, const KeyEntry *entry, Error *error) {
-    LastSession *session = context;
-    read_number(display_keys, &session->display, entry);
-    return !entry->key || strcmp(entry->key, "path") != 0 ||
-           stored_inputs_add(&session->inputs, entry->value, error);
+static bool read_display(void *display, const KeyEntry *entry, Error *error) {
+    (void)error;
+    read_number(display_keys, display, entry);
+    return true;
 }
 
 /* The trace is still worth showing without, say, the one that it was compared with. */
@@ -107,44 +106,36 @@ bool session_load(LastSession *session) {
     *session = (LastSession){0};
     StateStore store;
     Error error;
-    bool ok = store_open(&store, &error) &&
-              store_read(&store, session_name, read_session_key, session, &error) &&
-              session->inputs.count > 0 && settings_init(&session->settings, &error) &&
+    bool ok = store_open(&store, &error) && settings_init(&session->settings, &error) &&
               settings_load(&session->settings, store_path(&store, settings_name).text, &error) &&
-              drop_missing_files(session, &error);
+              session->settings.trace_count > 0 && drop_missing_files(session, &error);
     protected_remove(store_path(&store, settings_name).text);
+    if (ok)
+        store_read(&store, display_name, read_display, &session->display, &error);
+    else
+        settings_free(&session->settings);
     store_close(&store);
-    if (!ok)
-        session_free(session);
     return ok;
 }
 
-void session_free(LastSession *session) {
-    stored_inputs_free(&session->inputs);
-    settings_free(&session->settings);
-}
-
-static void write_session(const void *context, FILE *stream) {
-    const LastSession *session = context;
-    stored_inputs_write(&session->inputs, stream);
-    write_numbers(display_keys, &session->display, stream);
+static void write_display(const void *display, FILE *stream) {
+    write_numbers(display_keys, display, stream);
 }
 
 bool session_save(InputPaths inputs, const Settings *settings, const SessionDisplay *display,
                   Error *error) {
-    LastSession session = {.display = *display};
-    if (!stored_inputs_set(&session.inputs, inputs, error))
+    StoredInputs stored = {0};
+    if (!stored_inputs_set(&stored, inputs, error))
         return false;
+    Settings named = *settings; /* a shallow copy, which is not freed */
+    named.traces = stored.paths;
+    named.trace_count = stored.count;
     StateStore store;
     bool ok = store_open(&store, error) &&
-              settings_save(settings, store_path(&store, settings_name).text, error);
-    /* The last trace must not be left with the settings of this one. */
-    if (ok && !store_write(&store, session_name, write_session, &session, error)) {
-        unlink(store_path(&store, session_name).text);
-        ok = false;
-    }
+              settings_save(&named, store_path(&store, settings_name).text, error) &&
+              store_write(&store, display_name, write_display, display, error);
     store_close(&store);
-    stored_inputs_free(&session.inputs);
+    stored_inputs_free(&stored);
     return ok;
 }
 

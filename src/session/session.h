@@ -22,17 +22,14 @@ typedef struct {
     int panel_hidden, log_shown, answers_shown, answer;
 } SessionDisplay;
 
-/* It owns all that it points to. */
 typedef struct {
-    StoredInputs inputs;
-    Settings settings;
+    Settings settings; /* they name the trace; the caller frees them */
     SessionDisplay display;
     char missing[256]; /* a file that the settings named, which has gone and was left out; or "" */
 } LastSession;
 
 /* False, with nothing to free, if there is none that can be read. */
 bool session_load(LastSession *session);
-void session_free(LastSession *session);
 
 bool session_save(InputPaths inputs, const Settings *settings, const SessionDisplay *display,
                   Error *error);

@@ -105,13 +105,6 @@ InputPaths stored_inputs_get(const StoredInputs *stored) {
     return (InputPaths){(const char *const *)stored->paths, stored->count};
 }
 
-bool stored_inputs_exist(const StoredInputs *stored) {
-    for (size_t i = 0; i < stored->count; i++)
-        if (access(stored->paths[i], F_OK) != 0)
-            return false;
-    return stored->count > 0;
-}
-
 void stored_inputs_write(const StoredInputs *stored, FILE *stream) {
     for (size_t i = 0; i < stored->count; i++)
         keyfile_write(stream, "path", stored->paths[i]);

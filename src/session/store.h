@@ -38,7 +38,6 @@ bool stored_inputs_add(StoredInputs *stored, const char *absolute_path, Error *e
 bool stored_inputs_set(StoredInputs *stored, InputPaths inputs, Error *error);
 
 InputPaths stored_inputs_get(const StoredInputs *stored);
-bool stored_inputs_exist(const StoredInputs *stored);
 
 /* Writes a `path` key for each. */
 void stored_inputs_write(const StoredInputs *stored, FILE *stream);

@@ -23,7 +23,7 @@ extern const char *const menu_labels[MENU_COUNT];
 /* A list that makes an action a submenu. The action's `run_with` gets the position chosen. */
 typedef struct {
     size_t (*count)(void);
-    ShortText (*label)(size_t position);
+    MenuLabel (*label)(size_t position);
 } ActionList;
 
 enum {

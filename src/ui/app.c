@@ -163,9 +163,16 @@ static void quit(void *context) {
     app->quitting = true;
 }
 
+static void quit_keeping_colors(App *app) {
+    if (app->keep_colors && app->keep_colors(app))
+        quit(app);
+    else
+        app_before_losing_colors(app, quit, app);
+}
+
 static bool quit_despite_job(void *context, Error *error) {
     (void)error;
-    app_before_losing_colors(context, quit, context);
+    quit_keeping_colors(context);
     return true;
 }
 
@@ -173,7 +180,7 @@ void app_quit(App *app) {
     static const char title[] = "Quit before it is written?";
     JobProgress job = worker_progress(app->worker);
     if (!job.saves) {
-        app_before_losing_colors(app, quit, app);
+        quit_keeping_colors(app);
     } else if (strcmp(dialog_newest_title(), title) != 0) {
         char text[128] = "";
         text_append(text, sizeof text, "%s is still under way. If you quit now, nothing is saved.",

@@ -8,7 +8,6 @@
 #include "ui/controllers/stops.h"
 #include "ui/controllers/views.h"
 #include "ui/dialogs/dialogs.h"
-#include "ui/examples.h"
 #include "ui/main_window/main_window.h"
 #include "ui/picture/picture.h"
 
@@ -54,16 +53,10 @@ static void on_job(void *context) {
 }
 
 static void start_loading(App *app, const UiRequest *request) {
-    if (request->inputs.count > 0) {
+    if (request->inputs.count > 0)
         loader_start(app, request->inputs, request->play);
-        return;
-    }
-    /* Where the examples are not installed, the window opens empty. */
-    Error error;
-    char *example = examples_default(&error);
-    if (example)
-        loader_start(app, (InputPaths){&(const char *){example}, 1}, request->play);
-    free(example);
+    else if (!keeper_resume(app))
+        keeper_open_example(app, request->play);
 }
 
 static bool run(App *app, const UiRequest *request, Error *error) {
@@ -83,11 +76,14 @@ static bool run(App *app, const UiRequest *request, Error *error) {
     view_windows_watch(app);
     publish_watch(app);
     keyboard_install(app);
+    keeper_watch(app, request);
     worker_wait(app->worker, QUICK_OPEN_MILLISECONDS);
     if (!app->quitting)
         XtMapWidget(app->shell);
     while (!app->quitting)
         XtAppProcessEvent(app->toolkit, XtIMAll);
+    views_return_to_load(app);
+    keeper_finish(app);
     XtUnmapWidget(app->shell); /* the threads may take a moment to stop */
     XFlush(app->skin.display);
     follower_stop(app);
@@ -107,6 +103,7 @@ bool ui_run(const UiRequest *request, Error *error) {
     Display *display = open_display(&app, request, error);
     bool ok = display && skin_open(&app.skin, display, error);
     if (ok) {
+        keeper_prepare(&app, request);
         skin_set_text_scale(&app.skin, app.settings->text_scale);
         app.shell =
             XtVaAppCreateShell("seecube", "Seecube", applicationShellWidgetClass, display, NULL);
@@ -115,6 +112,7 @@ bool ui_run(const UiRequest *request, Error *error) {
         app.quitting = true;
         XtDestroyWidget(app.shell);
         loader_close(&app);
+        keeper_free(&app);
         app_detach(&app);
     }
     skin_close(&app.skin);

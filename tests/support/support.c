@@ -74,6 +74,8 @@ const char *test_path(const char *name) {
         snprintf(folder, sizeof folder, "%s/seecube-test-XXXXXX", parent ? parent : "/tmp");
         require(mkdtemp(folder), "cannot make a folder for the test");
         atexit(remove_folder);
+        /* No window that a test starts may read or write the user's last session. */
+        setenv("XDG_STATE_HOME", test_format("%s/state", folder), 1);
     }
     const char *path = test_format("%s/%s", folder, name);
     Error error;

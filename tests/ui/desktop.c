@@ -22,6 +22,8 @@ static struct {
     Display *display;
     Window window; /* the one with the state */
     char state[8192];
+    int launches;
+    bool remembers; /* programs share one state folder */
 } desktop;
 
 static void give_up(const char *what) {
@@ -88,6 +90,7 @@ static void end_process(pid_t *process) {
 int desktop_reap(void **state) {
     (void)state;
     end_process(&desktop.program);
+    desktop.remembers = false;
     return 0;
 }
 
@@ -249,12 +252,25 @@ void desktop_press(const char *const *keys) {
     }
 }
 
+static const char *new_state_folder(void) {
+    const char *folder = test_path(test_format("state-%d", ++desktop.launches));
+    setenv("XDG_STATE_HOME", folder, 1);
+    return folder;
+}
+
+const char *desktop_remember(void) {
+    desktop.remembers = true;
+    return test_format("%s/seecube", new_state_folder());
+}
+
 void desktop_launch(const char *const *arguments) {
     desktop_launch_program(test_program("seecube"), arguments);
 }
 
 void desktop_launch_program(const char *path, const char *const *arguments) {
     setenv("HOME", test_path("home"), 1); /* away from the user's X resources */
+    if (!desktop.remembers)
+        new_state_folder();
     desktop.state[0] = '\0';
     /* The pointer rests on the menu bar, where it gives the window the keys and shows no tip. */
     XSetInputFocus(desktop.display, PointerRoot, RevertToPointerRoot, CurrentTime);

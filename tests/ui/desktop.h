@@ -29,6 +29,10 @@ int desktop_reap(void **state);
 void desktop_launch(const char *const *arguments);
 void desktop_launch_program(const char *path, const char *const *arguments);
 
+/* Each launch has an empty state folder. After this call, the launches of the test share a new one,
+ * whose path it returns. */
+const char *desktop_remember(void);
+
 /* Quits by the keyboard, and checks that it ended well and wrote nothing to standard error. */
 void desktop_quit(void);
 void desktop_quit_with(const char *key);

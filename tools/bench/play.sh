@@ -115,7 +115,7 @@ log_states() {
 open_window() {
     stop_down_to 1
     rm -f "$states"
-    "$seecube" "$@" -geometry 1600x1000 &
+    "$seecube" "$@" --no-session -geometry 1600x1000 &
     started+=($!)
     await find_window '\.sct - Seecube'
     xprop -spy -id "$window" _SEECUBE_STATE > >(log_states >"$states") 2>/dev/null &

@@ -19,7 +19,7 @@ photograph() {
     exec 3< <(exec Xvfb -displayfd 1 -screen 0 1920x1080x24 -nolisten tcp 2>/dev/null)
     server=$!
     read -r display <&3
-    DISPLAY=:$display "$seecube" window "${@:3}" &
+    DISPLAY=:$display "$seecube" window --no-session "${@:3}" &
     program=$!
     sleep 3
     read -ra words <<<"$steps"

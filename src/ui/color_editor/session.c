@@ -40,7 +40,7 @@ static bool ask_where(void *context, Error *error) {
 static void guard(App *app, Handler proceed, void *context) {
     static const char title[] = "Unsaved colours";
     Editor *editor = app->color_editor;
-    if (!editor_matches_app(editor) || !color_edit_is_unsaved(editor->edit)) {
+    if (!color_editor_last_saved(app)) {
         proceed(context);
         return;
     }
@@ -76,21 +76,45 @@ static void release(void *state) {
     color_edit_free(((Editor *)state)->edit);
 }
 
-void color_editor_show(App *app) {
-    if (!app->color_editor) {
-        Error error;
-        ColorEdit *edit = color_edit_new(app->settings->scheme, &error);
-        if (!edit) {
-            app_show_error(app, "Cannot edit the colours", &error);
-            return;
-        }
-        app->color_editor = widget_state(app->shell, sizeof(Editor), release);
-        *app->color_editor = (Editor){app, edit};
-        app->on_colors_saved = mark_saved;
-        app->guard_colors = guard;
-        app_watch(app->shell, CHANGED_TRACE | CHANGED_RANGE | CHANGED_COLORS | CHANGED_LAYOUT,
-                  on_change, app->color_editor);
+static bool create(App *app, const Scheme *scheme) {
+    Error error;
+    ColorEdit *edit = color_edit_new(scheme, &error);
+    if (!edit) {
+        app_show_error(app, "Cannot edit the colours", &error);
+        return false;
     }
+    app->color_editor = widget_state(app->shell, sizeof(Editor), release);
+    *app->color_editor = (Editor){app, edit};
+    app->on_colors_saved = mark_saved;
+    app->guard_colors = guard;
+    app_watch(app->shell, CHANGED_TRACE | CHANGED_RANGE | CHANGED_COLORS | CHANGED_LAYOUT,
+              on_change, app->color_editor);
+    return true;
+}
+
+void color_editor_resume(App *app, Scheme *edited) {
+    Scheme *saved = app->settings->scheme;
+    app->settings->scheme = NULL;
+    app_set_scheme(app, edited);
+    if (create(app, edited)) {
+        ColorEdit *edit = app->color_editor->edit;
+        Scheme *copy = edit->saved;
+        edit->saved = saved;
+        saved = copy;
+    }
+    scheme_free(saved);
+}
+
+Scheme *color_editor_last_saved(const App *app) {
+    const Editor *editor = app->color_editor;
+    return editor && editor_matches_app(editor) && color_edit_is_unsaved(editor->edit)
+               ? editor->edit->saved
+               : NULL;
+}
+
+void color_editor_show(App *app) {
+    if (!app->color_editor && !create(app, app->settings->scheme))
+        return;
     Editor *editor = app->color_editor;
     ParameterId parameter = color_edit_main_parameter(app_view(app));
     editor_report(editor,

@@ -6,10 +6,8 @@
 #include "ui/examples.h"
 #include "ui/widgets/file_chooser.h"
 
-#include <dirent.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void ask(App *app, const char *title, const char *verb, ChooserMode mode, const char *name,
                 bool (*chosen)(void *context, InputPaths paths, Error *error)) {
@@ -17,9 +15,25 @@ static void ask(App *app, const char *title, const char *verb, ChooserMode mode,
                       (FileRequest){title, verb, mode, name, &app->folder, chosen, app});
 }
 
+/* The description that has the name of a file or folder and lies beside it, or "". */
+static PathBuffer description_beside(const char *path) {
+    PathBuffer description = filename_with_extension(path, ".desc");
+    if (strcmp(description.text, path) == 0 || access(description.text, F_OK) != 0)
+        description.text[0] = '\0';
+    return description;
+}
+
 static bool open_trace(void *context, InputPaths paths, Error *error) {
     (void)error;
-    loader_open(context, paths, false);
+    App *app = context;
+    PathBuffer description = description_beside(paths.paths[0]);
+    if (description.text[0] && (!app->settings->description || app->description_is_local))
+        loader_open_as(app, paths,
+                       &(Settings){.description = description.text,
+                                   .keep_clocks = app->settings->keep_clocks,
+                                   .lenient = app->settings->lenient});
+    else
+        loader_open(app, paths);
     return true;
 }
 
@@ -31,47 +45,28 @@ void files_read_again(App *app) {
     loader_read_again(app, app->settings);
 }
 
-static int is_example(const struct dirent *entry) {
-    const char *ending = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && !span_is(span_of(ending), ".md") &&
-           !span_is(span_of(ending), ".mk");
-}
-
-/* Returns how many there are, and gives the path of the one at `position` if there is one. */
-static size_t find_example(size_t position, char path[PATH_MAX]) {
-    Error error;
-    char *folder = examples_folder(&error);
-    struct dirent **entries = NULL;
-    int count = folder ? scandir(folder, &entries, is_example, alphasort) : 0;
-    snprintf(path, PATH_MAX, "/");
-    for (int i = 0; i < count; i++) {
-        if ((size_t)i == position)
-            snprintf(path, PATH_MAX, "%s/%s", folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free((void *)entries);
-    free(folder);
-    return count > 0 ? (size_t)count : 0;
-}
-
 size_t files_example_count(void) {
-    char path[PATH_MAX];
-    return find_example(0, path);
+    return examples_find(SIZE_MAX, &(PathBuffer){""});
 }
 
-ShortText files_example_name(size_t position) {
-    char path[PATH_MAX];
-    find_example(position, path);
-    const char *name = filename_base(path);
-    ShortText text;
-    utf8_clean((Span){name, strcspn(name, ".")}, text.text, sizeof text.text);
-    return text;
+MenuLabel files_example_name(size_t position) {
+    PathBuffer path;
+    examples_find(position, &path);
+    const char *name = filename_base(path.text);
+    MenuLabel label;
+    utf8_clean((Span){name, strcspn(name, ".")}, label.text, sizeof label.text);
+    if (description_beside(path.text).text[0])
+        text_append(label.text, sizeof label.text, " (described)");
+    return label;
 }
 
 void files_open_example(App *app, int position) {
-    char path[PATH_MAX];
-    if (find_example((size_t)position, path) > (size_t)position)
-        loader_open(app, (InputPaths){&(const char *){path}, 1}, true);
+    PathBuffer path;
+    if (examples_find((size_t)position, &path) <= (size_t)position)
+        return;
+    PathBuffer description = description_beside(path.text);
+    loader_open_as(app, (InputPaths){&(const char *){path.text}, 1},
+                   &(Settings){.description = description.text[0] ? description.text : NULL});
 }
 
 static bool load_settings(void *context, InputPaths paths, Error *error) {

@@ -10,7 +10,7 @@ void files_read_again(App *app);
 
 /* The example traces, sorted by name. */
 size_t files_example_count(void);
-ShortText files_example_name(size_t position);
+MenuLabel files_example_name(size_t position);
 void files_open_example(App *app, int position);
 
 void files_ask_load_settings(App *app);

@@ -26,8 +26,10 @@ typedef struct {
     App *app;
     LoadPurpose purpose;
     bool play;
-    Settings settings; /* a copy for the worker */
-    char **paths;      /* none if only the model changes */
+    bool local_description;
+    void (*failed)(App *app, const Error *error); /* may be NULL */
+    Settings settings;                            /* a copy for the worker */
+    char **paths;                                 /* none if only the model changes */
     size_t path_count;
     const Trace *trace; /* the open trace, used if only the model changes */
     const char *title;
@@ -166,6 +168,8 @@ static void adopt(App *app, Load *load) {
         app->selection = (Target){0};
     bool resume = load->purpose == LOAD_AGAIN && app->sequencer.playing;
     int direction = resume ? app->sequencer.direction : 1;
+    if (load->purpose == LOAD_ANOTHER)
+        app->description_is_local = load->local_description;
     views_return_to_load(app);
     adopt_settings(app, load);
     swap_trace(app, load);
@@ -196,6 +200,8 @@ static void finish(void *context, const Error *error) {
     App *app = load->app;
     if (!error) {
         adopt(app, load);
+    } else if (load->failed && error->kind != ERROR_CANCELLED) {
+        load->failed(app, error);
     } else if (load->purpose == LOAD_FIRST && error->kind != ERROR_CANCELLED) {
         app->failure = *error;
         app->quitting = true;
@@ -221,19 +227,18 @@ static bool copy_paths(Load *load, InputPaths inputs, Error *error) {
     return true;
 }
 
-static void start(App *app, LoadPurpose purpose, InputPaths inputs, const Settings *settings,
-                  bool play) {
+/* `request` has only the fields that say what is wanted. */
+static void start(App *app, Load request, InputPaths inputs, const Settings *settings) {
     Error error;
     Load *load = memory_new(1, sizeof *load, &error);
     if (!load) {
         app_show_error(app, "Cannot open the trace", &error);
         return;
     }
-    *load = (Load){.app = app,
-                   .purpose = purpose,
-                   .play = play,
-                   .trace = app->replay ? app->replay->trace : NULL,
-                   .title = app->replay ? app->replay->title : NULL};
+    *load = request;
+    load->app = app;
+    load->trace = app->replay ? app->replay->trace : NULL;
+    load->title = app->replay ? app->replay->title : NULL;
     if (settings_copy(&load->settings, settings, &error) && copy_paths(load, inputs, &error))
         worker_start(app->worker,
                      (Job){inputs.count ? "Opening" : "Indexing", true, work, finish, load});
@@ -246,20 +251,41 @@ static InputPaths open_inputs(const App *app) {
 }
 
 void loader_start(App *app, InputPaths inputs, bool play) {
-    start(app, LOAD_FIRST, inputs, app->settings, play);
+    loader_try(app, inputs, play, NULL);
 }
 
-void loader_open(App *app, InputPaths inputs, bool example) {
-    Settings settings = *app->settings; /* a shallow copy, which is not freed */
+void loader_try(App *app, InputPaths inputs, bool play,
+                void (*failed)(App *app, const Error *error)) {
+    start(app, (Load){.purpose = LOAD_FIRST, .play = play, .failed = failed}, inputs,
+          app->settings);
+}
+
+/* A shallow copy of the app's settings, which is not freed. */
+static Settings settings_for_another(const App *app) {
+    Settings settings = *app->settings;
     settings.model = (ModelOptions){0};
     settings.versus = (VersusOptions){0};
     settings.at = settings.window = (TimeSpec){0};
-    settings.description = example ? NULL : settings.description;
-    start(app, LOAD_ANOTHER, inputs, &settings, false);
+    return settings;
+}
+
+void loader_open(App *app, InputPaths inputs) {
+    Settings settings = settings_for_another(app);
+    settings.description = app->description_is_local ? NULL : settings.description;
+    start(app, (Load){.purpose = LOAD_ANOTHER}, inputs, &settings);
+}
+
+void loader_open_as(App *app, InputPaths inputs, const Settings *options) {
+    Settings settings = settings_for_another(app);
+    settings.model = options->model;
+    settings.description = options->description;
+    settings.keep_clocks = options->keep_clocks;
+    settings.lenient = options->lenient;
+    start(app, (Load){.purpose = LOAD_ANOTHER, .local_description = true}, inputs, &settings);
 }
 
 void loader_read_again(App *app, const Settings *settings) {
-    start(app, LOAD_AGAIN, open_inputs(app), settings, false);
+    start(app, (Load){.purpose = LOAD_AGAIN}, open_inputs(app), settings);
 }
 
 bool loader_change_model(App *app, const ModelOptions *options, Error *error) {
@@ -269,7 +295,7 @@ bool loader_change_model(App *app, const ModelOptions *options, Error *error) {
     model_free(&trial);
     Settings settings = *app->settings;
     settings.model = *options;
-    start(app, LOAD_AGAIN, (InputPaths){0}, &settings, false);
+    start(app, (Load){.purpose = LOAD_AGAIN}, (InputPaths){0}, &settings);
     return true;
 }
 
@@ -280,9 +306,8 @@ static bool read_alike(const Settings *a, const Settings *b) {
 
 void loader_apply_settings(App *app, const Settings *settings) {
     if (app->replay) {
-        start(app, LOAD_SETTINGS,
-              read_alike(settings, app->settings) ? (InputPaths){0} : open_inputs(app), settings,
-              false);
+        start(app, (Load){.purpose = LOAD_SETTINGS},
+              read_alike(settings, app->settings) ? (InputPaths){0} : open_inputs(app), settings);
         return;
     }
     Load load = {.purpose = LOAD_SETTINGS};

@@ -8,9 +8,15 @@
 /* Opens the first trace. A failure ends the program. */
 void loader_start(App *app, InputPaths inputs, bool play);
 
-/* Opens another trace. The views and colours are kept; the model, times and speed are reset. An
- * example is read without the user's trace description. */
-void loader_open(App *app, InputPaths inputs, bool example);
+/* The same, but a failure calls `failed` instead. */
+void loader_try(App *app, InputPaths inputs, bool play,
+                void (*failed)(App *app, const Error *error));
+
+/* Opens another trace. The views and colours are kept; the model, times and speed are reset. */
+void loader_open(App *app, InputPaths inputs);
+
+/* The same, with the reading options and the model of `options`, which suit only this trace. */
+void loader_open_as(App *app, InputPaths inputs, const Settings *options);
 
 /* Reads the open trace's files again with the reading options of `settings`. */
 void loader_read_again(App *app, const Settings *settings);

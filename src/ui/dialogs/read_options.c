@@ -37,6 +37,7 @@ static bool open_another(void *context, Error *error) {
                              error))
         return false;
     read_switches(form, settings);
+    form->app->description_is_local = false;
     files_ask_trace(form->app);
     return true;
 }

@@ -9,6 +9,7 @@
 #include "ui/controllers/files.h"
 #include "ui/controllers/loader.h"
 #include "ui/controllers/playback.h"
+#include "ui/controllers/recent_files.h"
 #include "ui/controllers/stops.h"
 #include "ui/controllers/views.h"
 #include "ui/dialogs/dialogs.h"
@@ -18,23 +19,24 @@
 #include "ui/picture/select.h"
 #include "views/table.h"
 
-static ShortText short_text(const char *text) {
-    ShortText result = {""};
+static MenuLabel menu_label(const char *text) {
+    MenuLabel result = {""};
     text_append(result.text, sizeof result.text, "%s", text);
     return result;
 }
 
-static ShortText kind_label(size_t position) {
-    return short_text(view_kind_at(position)->title);
+static MenuLabel kind_label(size_t position) {
+    return menu_label(view_kind_at(position)->title);
 }
 
-static ShortText scheme_label(size_t position) {
-    return short_text(scheme_builtin_name(position));
+static MenuLabel scheme_label(size_t position) {
+    return menu_label(scheme_builtin_name(position));
 }
 
 static const ActionList kinds = {view_kind_count, kind_label};
 static const ActionList schemes = {scheme_builtin_count, scheme_label};
 static const ActionList examples = {files_example_count, files_example_name};
+static const ActionList recent = {recent_files_count, recent_files_label};
 
 static bool is_playing(const App *app) {
     return app->sequencer.playing || playback_is_at_present(app);
@@ -82,6 +84,7 @@ enum { TRACE = ACTION_NEEDS_TRACE, GROUP = ACTION_STARTS_GROUP, KEY_ONLY = ACTIO
 /* clang-format off */
 static const Action actions[] = {
     {MENU_FILE, "_Open…", "Ctrl+o", 0, files_ask_trace},
+    {MENU_FILE, "Open recen_t", NULL, 0, .run_with = recent_files_open, .list = &recent},
     {MENU_FILE, "Open an e_xample", NULL, 0, .run_with = files_open_example, .list = &examples},
     {MENU_FILE, "_Read again", "Ctrl+r", TRACE, files_read_again},
     {MENU_FILE, "Rea_ding options…", "Ctrl+Shift+r", 0, reading_dialog_show},

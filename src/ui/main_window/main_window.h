@@ -3,6 +3,7 @@
 #define SEECUBE_UI_MAIN_WINDOW_MAIN_WINDOW_H
 
 #include "ui/app.h"
+#include "ui/ui.h"
 
 /* Fills the app's shell, and fills it again whenever the size of text changes. */
 void main_window_build(App *app);
@@ -18,5 +19,14 @@ void keyboard_install(App *app);
 
 /* Keeps the property _SEECUBE_STATE on the main window up to date, for scripts. */
 void publish_watch(App *app);
+
+/* The keeper resumes the last session and stores this one. Its calls come in this order. The first
+ * may replace the settings. The second starts to open the session's trace, if there is one. */
+void keeper_prepare(App *app, const UiRequest *request);
+bool keeper_resume(App *app);
+void keeper_open_example(App *app, bool play);
+void keeper_watch(App *app, const UiRequest *request); /* after main_window_build */
+void keeper_finish(App *app);
+void keeper_free(App *app);
 
 #endif

@@ -89,6 +89,10 @@ typedef struct {
 /* Without blanks at either end. */
 EntryText entry_get(Widget entry);
 
+typedef struct {
+    char text[160];
+} MenuLabel;
+
 /* The entries of a menu. A "_" in `label` marks the mnemonic. */
 Widget menu_add(Widget menu, WidgetClass class, const char *label);
 Widget menu_add_submenu(Widget menu, const char *label);
