@@ -11,11 +11,14 @@ enum { LEAST_ROUNDS = 4 };
 /* Shares that differ by less than this factor are equal. */
 #define ROUNDING (1 + 1e-9)
 
-bool fair_rates_add_flow(FairRates *rates, uint32_t flow, double most, Error *error) {
+/* Below that of any flow. A channel whose flows are all fixed has no weight left to divide by. */
+#define LEAST_WEIGHT 1e-9
+
+bool fair_rates_add_flow(FairRates *rates, uint32_t flow, double most, float weight, Error *error) {
     if (!ARRAY_RESERVE(rates->flows, rates->flow_capacity, rates->flow_count + 1, error))
         return false;
     rates->flows[rates->flow_count++] =
-        (FairFlow){flow, (uint32_t)rates->hop_count, .most = (float)most};
+        (FairFlow){flow, (uint32_t)rates->hop_count, .weight = weight, .most = most / weight};
     return true;
 }
 
@@ -30,8 +33,9 @@ bool fair_rates_add_hop(FairRates *rates, ChannelId channel, double capacity, Er
         rates->local_of[channel] = (uint32_t)rates->channel_count;
     }
     uint32_t local = rates->hops[rates->hop_count++] = rates->local_of[channel] - 1;
-    rates->channels[local].unfixed++;
-    rates->flows[rates->flow_count - 1].hop_count++;
+    FairFlow *flow = &rates->flows[rates->flow_count - 1];
+    rates->channels[local].unfixed += flow->weight;
+    flow->hop_count++;
     return true;
 }
 
@@ -40,15 +44,15 @@ bool fair_rates_add_hop(FairRates *rates, ChannelId channel, double capacity, Er
 static uint64_t offer_shares(FairRates *rates, size_t count) {
     uint64_t visited = 0;
     for (FairChannel *each = rates->channels; each < rates->channels + rates->channel_count; each++)
-        each->slowest = each->share = each->spare / GREATER(each->unfixed, 1);
+        each->slowest = each->share = each->spare / GREATER(each->unfixed, LEAST_WEIGHT);
     for (FairFlow *flow = rates->flows; flow < rates->flows + count; flow++) {
         const uint32_t *hops = rates->hops + flow->first_hop;
-        double rate = flow->most;
+        double share = flow->most;
         for (uint32_t i = 0; i < flow->hop_count; i++)
-            rate = LESSER(rate, rates->channels[hops[i]].share);
+            share = LESSER(share, rates->channels[hops[i]].share);
         for (uint32_t i = 0; i < flow->hop_count; i++)
-            rates->channels[hops[i]].slowest = LESSER(rates->channels[hops[i]].slowest, rate);
-        flow->rate = rate;
+            rates->channels[hops[i]].slowest = LESSER(rates->channels[hops[i]].slowest, share);
+        flow->share = share;
         visited += flow->hop_count;
     }
     return visited;
@@ -62,7 +66,7 @@ static bool crosses_bottleneck(const FairRates *rates, const FairFlow *flow) {
         if (channel->share <= channel->slowest * ROUNDING)
             return true;
     }
-    return flow->rate >= flow->most;
+    return flow->share >= flow->most;
 }
 
 /* Moves the flows that cross a bottleneck behind the others, and returns how many those are. */
@@ -73,8 +77,8 @@ static size_t fix_flows(FairRates *rates, size_t count) {
             continue;
         for (uint32_t hop = 0; hop < flow.hop_count; hop++) {
             FairChannel *channel = &rates->channels[rates->hops[flow.first_hop + hop]];
-            channel->spare -= flow.rate;
-            channel->unfixed--;
+            channel->spare -= flow.share * flow.weight;
+            channel->unfixed -= flow.weight;
         }
         rates->flows[i] = rates->flows[--count];
         rates->flows[count] = flow;

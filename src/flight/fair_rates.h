@@ -1,4 +1,5 @@
-/* The max-min fair rates of flows on given routes, by progressive filling. Private to sharing.c. */
+/* The weighted max-min fair rates of flows on given routes, by progressive filling. Shares are rates
+ * for each unit of weight. Private to sharing.c. */
 #ifndef SEECUBE_FLIGHT_FAIR_RATES_H
 #define SEECUBE_FLIGHT_FAIR_RATES_H
 
@@ -7,17 +8,18 @@
 /* One channel in the problem at hand. */
 typedef struct {
     double spare;   /* the capacity that no fixed flow takes */
-    double share;   /* the spare, divided equally among the flows that are not fixed yet */
-    double slowest; /* the least rate that any of those flows can have */
-    uint32_t unfixed;
+    double share;   /* the spare, divided among the flows that are not fixed yet */
+    double slowest; /* the least share that any of those flows can have */
+    double unfixed; /* their weights */
     ChannelId id;
 } FairChannel;
 
 typedef struct {
     uint32_t flow; /* the caller's number for it */
     uint32_t first_hop, hop_count;
-    float most;  /* the least capacity on its route */
-    double rate; /* as a multiple of the link speed */
+    float weight;
+    double most;  /* the share that fills the slowest channel of its route */
+    double share; /* times its weight, it is its rate as a multiple of the link speed */
 } FairFlow;
 
 /* With only `local_of` set, it is empty and ready. */
@@ -31,10 +33,10 @@ typedef struct {
 } FairRates;
 
 /* Adds a flow to the problem, and then the channels of its route that it shares. */
-bool fair_rates_add_flow(FairRates *rates, uint32_t flow, double most, Error *error);
+bool fair_rates_add_flow(FairRates *rates, uint32_t flow, double most, float weight, Error *error);
 bool fair_rates_add_hop(FairRates *rates, ChannelId channel, double capacity, Error *error);
 
-/* Sets each flow's rate, and reorders `flows`. Returns the number of hops visited. After about
+/* Sets each flow's share, and reorders `flows`. Returns the number of hops visited. After about
  * `allowance` hops it stops, and the remaining flows get a lower bound of their fair rates. */
 uint64_t fair_rates_solve(FairRates *rates, uint64_t allowance);
 

@@ -213,7 +213,8 @@ static bool pose_problem(Sharing *self, Error *error) {
         const FlowState *state = flow_at(self, number);
         if (state->rate == 0)
             continue;
-        if (!fair_rates_add_flow(&self->rates, number, state->most, error))
+        float weight = state->result.flow.weight;
+        if (!fair_rates_add_flow(&self->rates, number, state->most, weight > 0 ? weight : 1, error))
             return false;
         ChannelId channel;
         for (Route route = route_of(self, state); route_next(&route, &channel);)
@@ -234,7 +235,7 @@ static bool make_fair(Sharing *self, Error *error) {
     self->work -=
         (int64_t)(fair_rates_solve(rates, (uint64_t)self->work) + self->hops + self->due.count);
     for (size_t i = 0; i < rates->flow_count; i++)
-        change_rate(self, rates->flows[i].flow, rates->flows[i].rate);
+        change_rate(self, rates->flows[i].flow, rates->flows[i].share * rates->flows[i].weight);
     fair_rates_clear(rates);
     self->unfair = false;
     return true;

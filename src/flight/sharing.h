@@ -14,6 +14,7 @@ typedef struct {
     Nanos start;
     Nanos deadline; /* it stops then, whatever is left of it; NANOS_NEVER for none */
     Nanos latency;  /* for the caller: the delay after its bytes are through */
+    float weight;   /* flows share a channel in proportion to it; 0 stands for 1 */
 } Flow;
 
 /* A moment at which a flow's rate changed. */

@@ -167,7 +167,10 @@ static CostTrial try_rule(Calibration *self, CostTrial best, MessageCosts costs)
 
 static CostTrial fit_rules(Calibration *self, CostTrial best) {
     MessageCosts costs = best.costs;
+    costs.ignores_hops = true;
+    best = try_rule(self, best, costs);
     if (fits_latency(self)) {
+        costs = best.costs;
         costs.hop_share = 1;
         best = try_rule(self, best, costs);
     }

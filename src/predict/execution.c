@@ -266,6 +266,8 @@ static bool enter_flow(Execution *self, QueueEntry start, Error *error) {
                  start.time,
                  NANOS_NEVER,
                  conditions_latency(self->conditions, message)};
+    if (!self->conditions->costs.ignores_hops)
+        flow.weight = 1.0F / (float)network_hops(self->conditions->model.placement.network, flow.from, flow.to);
     self->flows++;
     return sharing_add(self->sharing, &flow, error);
 }
