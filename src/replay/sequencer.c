@@ -133,17 +133,6 @@ Nanos sequencer_window(const Sequencer *sequencer, Nanos wanted) {
     return GREATER(wanted, sequencer->stride);
 }
 
-bool sequencer_step(Sequencer *sequencer, const Trace *trace, int direction, bool marks_only,
-                    Error *error) {
-    Nanos found = NANOS_NEVER;
-    sequencer_pause(sequencer);
-    if (!trace_next_time(trace, sequencer->time, direction, marks_only, &found, error))
-        return false;
-    Nanos end = direction < 0 ? sequencer->whole.from : sequencer->whole.to;
-    sequencer_seek(sequencer, found == NANOS_NEVER ? end : found);
-    return true;
-}
-
 bool sequencer_is_zoomed(const Sequencer *sequencer) {
     return sequencer->range.from > sequencer->whole.from ||
            sequencer->range.to < sequencer->whole.to;

@@ -55,8 +55,4 @@ void sequencer_hold_back(Sequencer *sequencer, Nanos time);
 /* The averaging window for this frame: `wanted`, or the last stride if that is longer. */
 Nanos sequencer_window(const Sequencer *sequencer, Nanos wanted);
 
-/* Pauses, and goes to the next event or mark in `direction`, or to that end if there is none. */
-bool sequencer_step(Sequencer *sequencer, const Trace *trace, int direction, bool marks_only,
-                    Error *error);
-
 #endif

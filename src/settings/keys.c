@@ -77,18 +77,11 @@ static void format_time(const void *field, SettingText *text) {
 }
 
 static bool parse_speed(void *field, const char *value, Error *error) {
-    Nanos speed = 0;
-    if (value[0] && !nanos_parse(span_of(value), &speed, error))
-        return false;
-    if (value[0] && speed <= 0)
-        return FAIL_USAGE(error, "it must be above 0");
-    *(Nanos *)field = speed;
-    return true;
+    return speed_parse(span_of(value), field, error);
 }
 
 static void format_speed(const void *field, SettingText *text) {
-    Nanos speed = *(const Nanos *)field;
-    format_time(&(TimeSpec){speed > 0 ? TIME_ABSOLUTE : TIME_UNSET, speed}, text);
+    show(text, speed_spec_text(*(const SpeedSpec *)field).text, "", "");
 }
 
 static bool parse_bandwidth(void *field, const char *value, Error *error) {
@@ -424,7 +417,7 @@ static const Setting table[] = {
     {{"text-size", "POINTS", "of the text on paper; 8pt at a given width unless set", SETTINGS_FIGURE},
      "", TYPE(parse_points, format_points), IN_SETTINGS(figure.text_size)},
 
-    {{"speed", "TIME", "trace time in a second of play; the whole in 10 s unless set", SETTINGS_PLAY},
+    {{"speed", "TIME", "trace time in a second of play, or as 2x; 1x plays all in 10 s", SETTINGS_PLAY},
      "", TYPE(parse_speed, format_speed), IN_SETTINGS(speed)},
     {{"loop", NULL, "play round and round", SETTINGS_PLAY},
      "no", TYPE(parse_flag, format_flag), IN_SETTINGS(loop)},

@@ -4,6 +4,7 @@
 #define SEECUBE_SETTINGS_SETTINGS_H
 
 #include "color/scheme.h"
+#include "settings/speed.h"
 #include "views/view.h"
 
 /* The second side of a comparison. A NULL field means the same as on the first side. */
@@ -53,7 +54,7 @@ typedef struct {
     FigureOptions figure;
 
     /* How it plays. */
-    Nanos speed; /* trace time in a second of play; 0 plays the whole in ten seconds */
+    SpeedSpec speed;
     bool loop;
     char *breakpoints; /* conditions separated by semicolons, or NULL */
     bool full_screen;

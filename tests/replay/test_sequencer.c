@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "replay/sequencer.h"
-#include "support/traces.h"
 
 static Nanos wall;
 
@@ -100,30 +99,6 @@ static void the_window_covers_a_dropped_frame(void **state) {
     assert_int_equal(sequencer_window(&sequencer, 10), 10);
 }
 
-static void steps_go_to_events_and_marks(void **state) {
-    (void)state;
-    Replay *replay = test_replay("time_ns,node,event,name\n0,0,state,io\n100,0,state,idle\n"
-                                 "100,1,state,idle\n400,1,mark,here\n1000,0,state,compute\n",
-                                 NULL);
-    const struct {
-        int direction;
-        bool marks_only;
-        Nanos time;
-    } steps[] = {{1, false, 100}, {1, false, 400}, {-1, false, 100}, {-1, true, 0},
-                 {1, true, 400},  {1, true, 1000}, {1, false, 1000}, {-1, true, 400}};
-    Sequencer sequencer = fresh();
-    sequencer_play(&sequencer, 1);
-    for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        Error error;
-        assert_ok(sequencer_step(&sequencer, replay->trace, steps[i].direction, steps[i].marks_only,
-                                 &error),
-                  error);
-        assert_int_equal(sequencer.time, steps[i].time);
-        assert_false(sequencer.playing);
-    }
-    replay_close(replay);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(uneven_frames_add_no_drift),
@@ -132,7 +107,6 @@ int main(void) {
         cmocka_unit_test(speed_and_seek_take_effect_from_now),
         cmocka_unit_test(a_loop_shows_its_end_and_keeps_to_the_clock),
         cmocka_unit_test(the_window_covers_a_dropped_frame),
-        cmocka_unit_test(steps_go_to_events_and_marks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

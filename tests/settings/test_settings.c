@@ -48,7 +48,7 @@ static void every_choice_survives_the_file(void **state) {
     assert_int_equal(settings->views[1].subject, SUBJECT_SIZES);
     assert_string_equal(settings->model.filter, filter);
     assert_int_equal(time_spec_resolve(settings->window, 1000, 0), 25);
-    assert_int_equal(settings->speed, 1500000);
+    assert_int_equal(settings->speed.per_second, 1500000);
     assert_true(settings->width == 640 && settings->height == 480 && settings->model.model_flights);
 }
 

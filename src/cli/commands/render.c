@@ -27,7 +27,7 @@ static const Option options[] = {
 
 /* A film with no count of frames lasts as long as play in the window would. */
 static uint32_t film_frames(const Settings *settings, TimeRange range, uint32_t rate) {
-    Nanos speed = settings->speed > 0 ? settings->speed : sequencer_default_speed(range);
+    Nanos speed = speed_resolve(settings->speed, sequencer_default_speed(range));
     return export_film_frames(range, speed, rate);
 }
 
@@ -37,8 +37,9 @@ static bool fit_to_run(Settings *settings, const Index *index, bool is_film,
                        const Progress *progress, Error *error) {
     RunSpan span;
     TrafficSpan traffic;
-    if (settings->speed > 0 || versus_is_wanted(settings) || settings->at.kind != TIME_UNSET ||
-        settings->zoom_from.kind != TIME_UNSET || settings->zoom_to.kind != TIME_UNSET)
+    if (settings->speed.per_second > 0 || versus_is_wanted(settings) ||
+        settings->at.kind != TIME_UNSET || settings->zoom_from.kind != TIME_UNSET ||
+        settings->zoom_to.kind != TIME_UNSET)
         return true;
     if (!summary_traffic_span(index, &traffic, error) ||
         !run_span_find(index, progress, &span, error))

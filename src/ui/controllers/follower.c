@@ -73,9 +73,8 @@ static void extend_clock(App *app, bool at_present) {
     sequencer_init(sequencer, before.clock, app_model(app)->range);
     if (zoomed)
         playback_set_range(app, before.range);
-    if (!zoomed || app->settings->speed > 0)
-        sequencer_set_speed(sequencer,
-                            app->settings->speed > 0 ? app->settings->speed : NANOS_PER_SECOND);
+    if (!zoomed || app->settings->speed.per_second > 0)
+        sequencer_set_speed(sequencer, speed_resolve(app->settings->speed, NANOS_PER_SECOND));
     sequencer_set_loop(sequencer, before.loop);
     sequencer_seek(sequencer, before.time);
     if (at_present)

@@ -102,7 +102,7 @@ static void forget_trace(Settings *settings) {
         *names[i] = NULL;
     }
     settings->at = settings->window = settings->zoom_from = settings->zoom_to = (TimeSpec){0};
-    settings->speed = 0;
+    settings->speed = (SpeedSpec){0};
     for (size_t i = 0; i < settings->view_count; i++)
         settings->views[i].camera = view_spec_default(settings->views[i].kind).camera;
 }

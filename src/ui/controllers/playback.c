@@ -12,14 +12,19 @@ static TimeSpec absolute(Nanos time) {
     return (TimeSpec){TIME_ABSOLUTE, time};
 }
 
+static void apply_speed(App *app) {
+    Nanos normal = sequencer_default_speed(app->sequencer.range);
+    sequencer_set_speed(&app->sequencer, speed_resolve(app->settings->speed, normal));
+    app_changed(app, CHANGED_PLAY);
+}
+
 void playback_reset(App *app) {
     Sequencer *sequencer = &app->sequencer;
     const Settings *settings = app->settings;
     Timing timing = app_timing(app);
     sequencer_init(sequencer, wall_clock_system(), timing.whole);
     sequencer_set_range(sequencer, timing.range);
-    sequencer_set_speed(sequencer, settings->speed > 0 ? settings->speed
-                                                       : sequencer_default_speed(sequencer->range));
+    apply_speed(app);
     sequencer_set_loop(sequencer, settings->loop);
     sequencer_seek(sequencer, timing.at);
     app->untouched = settings->at.kind == TIME_UNSET;
@@ -113,25 +118,45 @@ void playback_nudge(App *app, int direction) {
     playback_seek(app, app->sequencer.time + direction * GREATER(step, 1));
 }
 
-static void step(App *app, int direction, bool marks_only) {
-    Error error;
-    app->untouched = false;
-    Sequencer other = app->sequencer;
-    const Index *second = versus_index(app->second.versus);
-    if (!sequencer_step(&app->sequencer, app->replay->trace, direction, marks_only, &error) ||
-        (second && !sequencer_step(&other, index_trace(second), direction, marks_only, &error)))
-        app_show_error(app, "Cannot step", &error);
-    else if (second && COMPARED(app->sequencer.time, other.time) == direction)
-        app->sequencer = other;
-    app_changed(app, CHANGED_PLAY | CHANGED_TIME);
+/* The nearest event or mark of any side within the trace's range, or NANOS_NEVER. */
+static bool find_next(App *app, Nanos from, int direction, bool marks_only, Nanos *nearest) {
+    TimeRange whole = app->sequencer.whole;
+    *nearest = NANOS_NEVER;
+    for (size_t side = 0; side < side_count(app); side++) {
+        Nanos found = NANOS_NEVER;
+        Error error;
+        if (!trace_next_time(index_trace(side_index(app, side)), from, direction, marks_only,
+                             &found, &error)) {
+            app_show_error(app, "Cannot step", &error);
+            return false;
+        }
+        if (found != NANOS_NEVER && found >= whole.from && found <= whole.to &&
+            (*nearest == NANOS_NEVER || COMPARED(*nearest, found) == direction))
+            *nearest = found;
+    }
+    return true;
 }
 
 void playback_step_event(App *app, int direction) {
-    step(app, direction, false);
+    Nanos found, end = direction < 0 ? app->sequencer.whole.from : app->sequencer.whole.to;
+    playback_pause(app);
+    if (find_next(app, app->sequencer.time, direction, false, &found))
+        playback_seek(app, found == NANOS_NEVER ? end : found);
 }
 
 void playback_step_mark(App *app, int direction) {
-    step(app, direction, true);
+    Nanos found;
+    if (!find_next(app, app->sequencer.time, direction, true, &found))
+        return;
+    if (found != NANOS_NEVER) {
+        playback_pause(app);
+        playback_seek(app, found);
+    } else if (find_next(app, app->sequencer.whole.from - 1, 1, true, &found)) {
+        app_notice(app, "%s",
+                   found == NANOS_NEVER ? "This trace has no marks"
+                   : direction > 0      ? "There is no later mark"
+                                        : "There is no earlier mark");
+    }
 }
 
 void playback_to_busiest(App *app) {
@@ -148,17 +173,11 @@ void playback_to_busiest(App *app) {
                    side_phrase(app, side), side_phrase(app, !side));
 }
 
-/* 0 plays the range in ten seconds. */
-static void set_speed(App *app, Nanos speed) {
-    app->settings->speed = speed;
-    sequencer_set_speed(&app->sequencer,
-                        speed > 0 ? speed : sequencer_default_speed(app->sequencer.range));
-    app_changed(app, CHANGED_PLAY);
-}
-
 void playback_change_speed(App *app, int direction) {
     Nanos speed = app->sequencer.speed;
-    set_speed(app, direction > 0 ? LESSER(speed, NANOS_LIMIT / 2) * 2 : GREATER(speed / 2, 1));
+    speed = direction > 0 ? LESSER(speed, NANOS_LIMIT / 2) * 2 : GREATER(speed / 2, 1);
+    app->settings->speed = (SpeedSpec){.per_second = speed};
+    apply_speed(app);
 }
 
 static void set_loop(App *app, bool loop) {
@@ -181,7 +200,7 @@ void playback_set_range(App *app, TimeRange range) {
     app->settings->zoom_from = whole ? (TimeSpec){0} : absolute(range.from);
     app->settings->zoom_to = whole ? (TimeSpec){0} : absolute(range.to);
     sequencer_set_range(sequencer, range);
-    set_speed(app, app->settings->speed);
+    apply_speed(app);
     app_changed(app, CHANGED_RANGE | CHANGED_TIME);
 }
 
@@ -249,16 +268,16 @@ static bool accept_speed(void *context, const char *text, Error *error) {
     App *app = context;
     if (!settings_set(app->settings, "speed", text, error))
         return false;
-    set_speed(app, app->settings->speed);
+    apply_speed(app);
     return true;
 }
 
 void playback_ask_speed(App *app) {
-    dialog_prompt(app->shell,
-                  (Prompt){"Speed", "1 s shows",
-                           time_spec_text(absolute(app->sequencer.speed)).text,
-                           "1s is real time. Left empty, the range plays in ten seconds.",
-                           accept_speed, app});
+    dialog_prompt(app->shell, (Prompt){"Speed", "1 s shows",
+                                       time_spec_text(absolute(app->sequencer.speed)).text,
+                                       "A time such as 5ms, where 1s is real time, or a multiple "
+                                       "such as 2x. At 1x the range plays in ten seconds.",
+                                       accept_speed, app});
 }
 
 static bool accept_window(void *context, const char *text, Error *error) {

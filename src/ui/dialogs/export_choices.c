@@ -183,11 +183,16 @@ static bool read_range(const App *app, const ExportChoices *choices, TimeRange *
 }
 
 /* The length or the speed, whichever rules. */
-static bool read_pace(const ExportChoices *choices, Nanos *pace, Error *error) {
+static bool read_pace(const ExportChoices *choices, TimeRange range, Nanos *pace, Error *error) {
     ExportField field = choices->by_length ? EXPORT_LENGTH : EXPORT_SPEED;
     Span text = span_of(choices->values[field].text);
-    if (field == EXPORT_SPEED)
-        span_take_ending(&text, per_second);
+    if (field == EXPORT_SPEED) {
+        SpeedSpec speed;
+        if (!speed_parse(text, &speed, error))
+            return blame(field, error);
+        *pace = speed_resolve(speed, sequencer_default_speed(range));
+        return true;
+    }
     return (nanos_parse(text, pace, error) && (*pace > 0 || FAIL(error, "it must be above 0"))) ||
            blame(field, error);
 }
@@ -196,7 +201,7 @@ void export_choices_match_pace(const App *app, ExportChoices *choices) {
     TimeRange range;
     Nanos pace = 0;
     Error ignored;
-    if (!read_range(app, choices, &range, &ignored) || !read_pace(choices, &pace, &ignored))
+    if (!read_range(app, choices, &range, &ignored) || !read_pace(choices, range, &pace, &ignored))
         return;
     ShortText other = nanos_brief(nanos_scale(range.to - range.from, NANOS_PER_SECOND, pace));
     if (choices->by_length)
@@ -222,7 +227,7 @@ static bool read_times(const App *app, const ExportChoices *choices, ExportReque
         return true;
     }
     Nanos pace = 0;
-    if (!read_pace(choices, &pace, error))
+    if (!read_pace(choices, request->times, &pace, error))
         return false;
     request->frame_count =
         choices->by_length
