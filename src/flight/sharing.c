@@ -1,10 +1,12 @@
 #include "flight/sharing.h"
 
 #include "base/heap.h"
+#include "base/hints.h"
 #include "base/minmax.h"
 #include "base/storage/pages.h"
 #include "base/storage/scratch.h"
 #include "flight/fair_rates.h"
+#include "network/route_tree.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,6 +38,7 @@ struct Sharing {
     uint32_t free_flow;
     Heap due;           /* each flow's start or, after that, its end */
     uint32_t *crossing; /* by ChannelId: the flows on it */
+    RouteTree *tree;    /* takes the place of `crossing` while long routes are too many to solve */
     uint64_t hops;      /* of the flows under way */
     bool unfair;        /* a flow has joined or left others since the rates were solved */
     int64_t work, work_a_hop;
@@ -68,6 +71,7 @@ void sharing_free(Sharing *sharing) {
     heap_free(&sharing->due);
     fair_rates_free(&sharing->rates);
     free(sharing->crossing);
+    route_tree_free(sharing->tree);
     free(sharing);
 }
 
@@ -107,14 +111,46 @@ static void start_on_unequal_links(const Sharing *self, FlowState *state) {
     }
 }
 
-/* Puts a flow on its channels, with an equal share of the busiest. */
-static inline void start_flow(Sharing *self, FlowState *state) {
-    uint32_t most = 1, hops = 0;
-    ChannelId channel;
-    for (Route route = route_of(self, state); route_next(&route, &channel); hops++) {
-        uint32_t crossing = ++self->crossing[channel];
+static uint64_t flows_on(const void *crossing, ChannelId channel) {
+    return ((const uint32_t *)crossing)[channel];
+}
+
+/* Without memory for a tree, routes go on being walked. */
+NOT_INLINED void begin_tree(Sharing *self) {
+    Error unused;
+    if (self->hops / LONG_ROUTE_HOPS > self->due.count && network_suits_route_tree(self->network))
+        self->tree = route_tree_new(self->network, flows_on, self->crossing, &unused);
+}
+
+NOT_INLINED void end_tree(Sharing *self) {
+    for (ChannelId channel = 0; channel < self->network->channel_slots; channel++)
+        self->crossing[channel] = (uint32_t)route_tree_get(self->tree, channel);
+    route_tree_free(self->tree);
+    self->tree = NULL;
+}
+
+/* Adds 1 or -1 to the flows on each channel of a route. Returns the most that one then has. */
+static inline uint32_t add_to_route(Sharing *self, Route route, int step, uint32_t *hops) {
+    if (UNLIKELY(self->tree != NULL)) {
+        ChannelRun runs[MOST_ROUTE_RUNS];
+        *hops = network_hops(self->network, route.from, route.to);
+        return (uint32_t)route_tree_add(self->tree, runs, route_runs(route, runs), (uint64_t)step);
+    }
+    uint32_t most = 0, count = 0;
+    for (ChannelId channel; route_next(&route, &channel); count++) {
+        uint32_t crossing = self->crossing[channel] += (uint32_t)step;
         most = GREATER(most, crossing);
     }
+    *hops = count;
+    return most;
+}
+
+/* Puts a flow on its channels, with an equal share of the busiest. */
+static inline void start_flow(Sharing *self, FlowState *state) {
+    if (UNLIKELY(self->hops > 2 * (uint64_t)MOST_HOPS_SOLVED) && !self->tree)
+        begin_tree(self);
+    uint32_t hops, most = add_to_route(self, route_of(self, state), 1, &hops);
+    most = GREATER(most, 1);
     state->rate = 1.0 / most;
     state->most = 1;
     if (self->network->capacities && hops > 0)
@@ -126,12 +162,11 @@ static inline void start_flow(Sharing *self, FlowState *state) {
 
 static void end_flow(Sharing *self, uint32_t number) {
     FlowState *state = flow_at(self, number);
-    uint32_t others = 0, hops = 0;
-    ChannelId channel;
-    for (Route route = route_of(self, state); route_next(&route, &channel); hops++)
-        others |= --self->crossing[channel];
+    uint32_t hops, others = add_to_route(self, route_of(self, state), -1, &hops);
     self->unfair |= others > 0;
     self->hops -= hops;
+    if (UNLIKELY(self->tree != NULL) && self->hops <= MOST_HOPS_SOLVED)
+        end_tree(self);
     self->work += self->work_a_hop * hops;
     state->result.end = self->now;
     state->result.bytes_left =
