@@ -50,7 +50,7 @@ static double views_height(const Frame *frame, double width) {
         strips += (frame->views[i].kind->uses & VIEW_USES_TIME_AXIS) != 0;
     double others = (double)(frame->view_count - strips);
     double across = fmax(1, fmin(others, floor(width / NARROWEST_TILE)));
-    double tile = fmin(0.8 * width / across, TALLEST_TILE) + CAPTION_HEIGHT;
+    double tile = fmin((frame->stacked ? 0.6 : 0.8) * width / across, TALLEST_TILE) + CAPTION_HEIGHT;
     return ceil(others / across) * tile + (double)strips * (STRIP_HEIGHT + CAPTION_HEIGHT) +
            (frame->versus.sampler ? BANNER_HEIGHT : 0);
 }

@@ -1,9 +1,8 @@
 /* The export dialog, in the real window. */
-#include "support/pictures.h"
 #include "ui/desktop.h"
 #include "ui/sample.h"
 
-#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* How many times Tab leads from the file's name to a control, with one trace open. */
@@ -78,7 +77,7 @@ static void a_figure_for_print_leaves_the_window_dark_and_is_remembered(void **s
     (void)state;
     const char *exported = test_path("print.pdf"), *rendered = test_path("rendered.pdf");
     desktop_launch(WORDS(sample_trace(), "--select", "message:0,3"));
-    desktop_await_part("selection", "message");
+    desktop_await_part("selection", "Message");
     open_export(exported);
     tab(TO_TITLE);
     type("Three <messages>");
@@ -140,30 +139,38 @@ static void the_preview_follows_the_choices_and_the_clipboard_gets_the_picture(v
     desktop_quit();
 }
 
-static void the_dialog_stays_or_returns_after_an_error(void **state) {
+static void the_dialog_stays_open_after_an_error(void **state) {
     (void)state;
     const char *path = test_path("second.png");
     desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
     open_export(test_format("%s/a.png", test_path("missing")));
     PRESS("Return");
+    desktop_await_part("dialog_error", "No such file or directory");
     type("figure.jpg");
     PRESS("Return");
+    desktop_await_part("dialog_error", "must end in");
     type(path);
     tab(TO_WIDTH);
     desktop_enter("wide");
+    desktop_await_part("dialog_error", "Width: 'wide' is not a length");
     PRESS("ctrl+a", "BackSpace", "Return");
     desktop_await_done();
     assert_int_equal(access(path, F_OK), 0);
+    desktop_quit();
+}
 
-    /* This one fails only once it is written to. */
-    assert_int_equal(symlink("/dev/full", test_path("full.png")), 0);
-    open_export(test_path("full.png"));
+static void the_dialog_returns_if_the_work_fails_later(void **state) {
+    (void)state;
+    const char *encoder = test_write("bin/ffmpeg", "#!/bin/sh\necho 'no such codec' >&2\nexit 1\n");
+    const char *search = test_format("%s", getenv("PATH"));
+    assert_int_equal(chmod(encoder, 0755), 0);
+    setenv("PATH", test_format("%s:%s", test_path("bin"), search), 1);
+    desktop_launch(WORDS(sample_trace(), "--size", "320x200"));
+    setenv("PATH", search, 1);
+    open_export(test_path("broken.mp4"));
     PRESS("Return");
-    desktop_await("dialog", "Replace this file?");
-    PRESS("Return");
-    desktop_await("dialog", "Export");
-    desktop_await("job", "");
-    desktop_await("dialog", "Export");
+    desktop_await_part("dialog_error", "no such codec");
+    assert_string_equal(desktop_state("dialog"), "Export");
     PRESS("Escape");
     desktop_await_done();
     desktop_quit();
@@ -251,12 +258,9 @@ static void the_dialog_fits_a_small_screen_with_larger_text(void **state) {
                          "--select", "node:1", "--speed", "50ms", "--text-scale", "1.5"));
     open_export(test_format("%s/a.gif", test_path("missing")));
     desktop_await_part("dialog_note", "averaging window");
-    int before = desktop_box(NULL, "Export").height;
     PRESS("Return");
-    Box box;
-    do
-        desktop_check(NULL);
-    while ((box = desktop_box(NULL, "Export")).height == before);
+    desktop_await_part("dialog_error", "No such file");
+    Box box = desktop_box(NULL, "Export");
     assert_true(box.x >= 0 && box.x + box.width <= 1366);
     assert_true(box.y >= 0 && box.y + box.height <= 768 && box.height <= 768 - 40);
     PRESS("Escape");
@@ -269,7 +273,8 @@ int main(void) {
         DESKTOP_TEST(an_export_equals_render_with_the_saved_settings),
         DESKTOP_TEST(a_figure_for_print_leaves_the_window_dark_and_is_remembered),
         DESKTOP_TEST(the_preview_follows_the_choices_and_the_clipboard_gets_the_picture),
-        DESKTOP_TEST(the_dialog_stays_or_returns_after_an_error),
+        DESKTOP_TEST(the_dialog_stays_open_after_an_error),
+        DESKTOP_TEST(the_dialog_returns_if_the_work_fails_later),
         DESKTOP_TEST(a_film_has_the_chosen_length_and_a_wider_window_is_announced),
         DESKTOP_TEST(a_long_export_leaves_the_window_alive_and_can_be_cancelled),
         DESKTOP_TEST(quitting_during_an_export_asks_first),

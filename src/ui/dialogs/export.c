@@ -100,6 +100,13 @@ static void write_entry(ExportForm *form, ExportField field) {
     form->writing = false;
 }
 
+/* Motif works out the order of Tab once, from where the rows were then. It does so again after a
+ * change of any widget's part in that order. */
+static void renew_tab_order(Widget row) {
+    XtVaSetValues(row, XmNnavigationType, XmNONE, NULL);
+    XtVaSetValues(row, XmNnavigationType, XmTAB_GROUP, NULL);
+}
+
 static void show_kind(ExportForm *form) {
     const ExportChoices *choices = form->choices;
     bool film = choices->kind == EXPORT_FILM;
@@ -111,6 +118,7 @@ static void show_kind(ExportForm *form) {
     widget_show(form->range_row, choices->kind != EXPORT_PICTURE);
     widget_show(form->frames_row, choices->kind == EXPORT_SEQUENCE);
     widget_show(form->pace_row, film);
+    renew_tab_order(form->pace_row);
     request_preview(form);
 }
 
