@@ -125,7 +125,7 @@ static void forget_names(LaunchPlan *plan) {
 static bool check_unnamed(const Placement *present, const HostList *hosts, const LaunchPlan *plan,
                           const char *bad_name, Error *error) {
     LaunchFormat format = plan->options.format;
-    if (format == LAUNCH_CSV || format == LAUNCH_CRAY ||
+    if (!launch_format_has_hosts(format) ||
         (format == LAUNCH_RANKFILE && hosts->count < 2 && !bad_name))
         return true;
     if (bad_name)

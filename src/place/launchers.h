@@ -19,6 +19,10 @@ extern const char *const launch_format_names[LAUNCH_FORMAT_COUNT];
 extern const char *const launch_format_titles[LAUNCH_FORMAT_COUNT];
 extern const char *const launch_file_names[LAUNCH_FORMAT_COUNT];
 
+static inline bool launch_format_has_hosts(LaunchFormat format) {
+    return format != LAUNCH_CSV && format != LAUNCH_CRAY;
+}
+
 typedef struct {
     LaunchFormat format;
     const char *hosts;       /* borrowed: a host for each node in use, as "n[01-16]"; or NULL */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "network/bandwidth.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 bool versus_is_wanted(const Settings *settings) {
     const VersusOptions *options = &settings->versus;
     return options->trace || options->topology || options->placement || options->machine ||
-           options->routes || options->host_names;
+           options->routes || options->host_names || versus_is_predicted(options);
 }
 
 static const char *last_part(const char *path) {
@@ -38,10 +39,14 @@ static void write_title(char *title, const char *name, const VersusOptions *diff
     if (differing->routes)
         text_append(text, sizeof text, ", %s routes",
                     options->routes ? last_part(options->routes) : "its own");
-    if (differing->placement)
+    if (differing->placement && !differing->better_placement)
         text_append(text, sizeof text, ", %s placement", placement_name(options, model));
     if (differing->machine)
         text_append(text, sizeof text, ", %s", model->machine->title);
+    if (differing->bandwidth > 0 && options->bandwidth > 0)
+        text_append(text, sizeof text, ", %s", bandwidth_brief(options->bandwidth).text);
+    if (differing->latency.kind != TIME_UNSET && options->latency.kind != TIME_UNSET)
+        text_append(text, sizeof text, ", latency %s", nanos_brief(model->latency).text);
     utf8_clean(span_of(text), title, VERSUS_TITLE_SIZE);
 }
 
@@ -60,33 +65,67 @@ static bool write_titles(Versus *versus, const Trace *first, const char *const n
     return true;
 }
 
-Versus *versus_open(const Trace *first, const char *first_title, const Settings *settings,
-                    const Progress *progress, Error *error) {
-    const VersusOptions *wanted = &settings->versus;
-    ModelOptions options = settings->model;
-    if (wanted->topology) {
-        options.topology = wanted->topology;
-        options.routes = options.host_names = NULL; /* they belong to the first side's file */
-    }
-    options.routes = wanted->routes ? wanted->routes : options.routes;
-    options.host_names = wanted->host_names ? wanted->host_names : options.host_names;
-    options.placement = wanted->placement ? wanted->placement : options.placement;
-    options.machine = wanted->machine ? wanted->machine : options.machine;
-    Versus *versus = memory_new(1, sizeof *versus, error);
+static bool open_recorded(Versus *versus, const Trace *first, const char *first_title,
+                          const Settings *settings, const Progress *progress, Error *error) {
+    ModelOptions options = versus_model_options(settings);
     char *title = NULL;
-    if (versus && wanted->trace) {
-        InputPaths inputs = {&(const char *){wanted->trace}, 1};
+    if (settings->versus.trace) {
+        InputPaths inputs = {&(const char *){settings->versus.trace}, 1};
         versus->trace = replay_open_trace(inputs, settings, progress, error);
         title = versus->trace ? replay_title(inputs, error) : NULL;
+        if (!title)
+            return false;
     }
-    if (versus && (title || !wanted->trace))
-        versus->indexed =
-            indexed_model_new(title ? versus->trace : first, &options, progress, error);
+    versus->indexed = indexed_model_new(title ? versus->trace : first, &options, progress, error);
     const char *const names[] = {first_title, title ? title : first_title};
-    bool ok =
-        versus && versus->indexed && write_titles(versus, first, names, settings, &options, error);
+    bool ok = versus->indexed && write_titles(versus, first, names, settings, &options, error);
     free(title);
-    if (ok)
+    return ok;
+}
+
+/* The mark and the error come first, where a narrow picture does not cut them off. */
+static void write_predicted_titles(Versus *versus, const char *first_title,
+                                   const Settings *settings) {
+    const PredictedSide *side = versus->prediction;
+    ModelOptions options = versus_model_options(settings);
+    char name[VERSUS_TITLE_SIZE] = "";
+    text_append(name, sizeof name, "Recorded: %s", first_title);
+    utf8_clean(span_of(name), versus->titles[0], VERSUS_TITLE_SIZE);
+    name[0] = '\0';
+    text_append(name, sizeof name, "Predicted (%s): %s%s", predicted_side_error(side).text,
+                nanos_brief(side->predicted).text,
+                !settings->versus.better_placement ? ""
+                : side->search.moved > 0           ? " with a better placement"
+                                                   : ", no better placement found");
+    write_title(versus->titles[1], name, &settings->versus, &options, &side->model);
+}
+
+static bool open_predicted(Versus *versus, const Trace *first, const char *first_title,
+                           const Settings *settings, const Progress *progress, Error *error) {
+    if (settings->versus.trace)
+        return FAIL_USAGE(error, "it is either another trace or a prediction, not both");
+    versus->prediction = memory_new(1, sizeof *versus->prediction, error);
+    if (versus->prediction)
+        versus->trace = predicted_side_run(versus->prediction, first, settings, progress, error);
+    if (!versus->trace)
+        return false;
+    write_predicted_titles(versus, first_title, settings);
+
+    /* The predicted trace remembers its network, placement and speed. */
+    ModelOptions options = settings->model;
+    options.topology = options.machine = options.placement = NULL;
+    options.routes = options.host_names = NULL;
+    options.bandwidth = 0;
+    options.latency = (TimeSpec){0};
+    versus->indexed = indexed_model_new(versus->trace, &options, progress, error);
+    return versus->indexed != NULL;
+}
+
+Versus *versus_open(const Trace *first, const char *first_title, const Settings *settings,
+                    const Progress *progress, Error *error) {
+    Versus *versus = memory_new(1, sizeof *versus, error);
+    if (versus && (versus_is_predicted(&settings->versus) ? open_predicted : open_recorded)(
+                      versus, first, first_title, settings, progress, error))
         return versus;
     if (error->kind == ERROR_USAGE)
         error_prefix(error, "second side");
@@ -99,6 +138,9 @@ void versus_close(Versus *versus) {
         return;
     indexed_model_free(versus->indexed);
     trace_close(versus->trace);
+    if (versus->prediction)
+        predicted_side_free(versus->prediction);
+    free(versus->prediction);
     free(versus);
 }
 

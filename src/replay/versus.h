@@ -1,8 +1,9 @@
-/* The second side of a comparison: another trace, another model of the first, or both. The two
- * sides run on one clock, in absolute time. */
+/* The second side of a comparison: another trace, another model of the first, both, or a
+ * prediction. The two sides run on one clock, in absolute time. */
 #ifndef SEECUBE_REPLAY_VERSUS_H
 #define SEECUBE_REPLAY_VERSUS_H
 
+#include "replay/predicted_side.h"
 #include "replay/replay.h"
 
 enum { VERSUS_TITLE_SIZE = 320 };
@@ -12,6 +13,7 @@ typedef struct {
     Trace *trace; /* NULL if it is the first side's */
     IndexedModel *indexed;
     char titles[2][VERSUS_TITLE_SIZE]; /* of both sides; they differ */
+    PredictedSide *prediction; /* NULL unless the trace is a predicted one */
 } Versus;
 
 bool versus_is_wanted(const Settings *settings);

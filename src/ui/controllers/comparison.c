@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "ui/controllers/answers.h"
 #include "ui/controllers/playback.h"
+#include "ui/widgets/dialog.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,38 @@ bool comparison_is_on(const App *app) {
     return app->second.versus;
 }
 
+const PredictedSide *comparison_prediction(const App *app) {
+    return app->second.versus ? app->second.versus->prediction : NULL;
+}
+
+bool comparison_has_placement(const App *app) {
+    return comparison_prediction(app) && comparison_prediction(app)->search.placement.network;
+}
+
+VersusOptions comparison_options(const ModelOptions *options) {
+    return (VersusOptions){.topology = options->topology,
+                           .routes = options->routes,
+                           .host_names = options->host_names,
+                           .placement = options->placement,
+                           .bandwidth = options->bandwidth,
+                           .latency = options->latency};
+}
+
+ModelOptions comparison_model_options(const VersusOptions *options) {
+    return (ModelOptions){.topology = options->topology,
+                          .routes = options->routes,
+                          .host_names = options->host_names,
+                          .placement = options->placement,
+                          .bandwidth = options->bandwidth,
+                          .latency = options->latency};
+}
+
+bool comparison_preview(const App *app, const ModelOptions *options, Model *model, Error *error) {
+    ModelOptions second = versus_model_options(
+        &(Settings){.model = app->settings->model, .versus = comparison_options(options)});
+    return model_build(&second, trace_info(app->replay->trace), model, error);
+}
+
 typedef struct {
     App *app;
     Settings settings; /* a copy for the worker */
@@ -43,11 +76,24 @@ static bool work(void *context, const Progress *progress, Error *error) {
                             error);
 }
 
+/* The title has room only for a word of warning, so a dialog gives the reasons. */
+static void tell_prediction(App *app) {
+    const PredictedSide *side = comparison_prediction(app);
+    if (side && side->trust.level == TRUST_NONE)
+        dialog_message(app->shell, "Do not trust this prediction",
+                       predicted_side_describe(side).text);
+    else if (side && side->search.moved > 0)
+        app_notice(app, "%s Analyse › Save placement writes it.", place_verdict(&side->search).text);
+    else if (side)
+        app_notice(app, "%s", predicted_side_describe(side).text);
+}
+
 static void finish(void *context, const Error *error) {
     ComparisonJob *job = context;
     App *app = job->app;
     if (error) {
-        app_show_error(app, "Cannot compare", error);
+        bool predicts = versus_is_predicted(&job->settings.versus);
+        app_show_error(app, predicts ? "Cannot predict" : "Cannot compare", error);
         second_side_close(&job->side);
     } else {
         VersusOptions former = app->settings->versus;
@@ -66,6 +112,7 @@ static void finish(void *context, const Error *error) {
         playback_store(app, app->settings);
         playback_reset(app);
         app_changed(app, CHANGED_ALL);
+        tell_prediction(app);
     }
     settings_free(&job->settings);
     free(job);
@@ -80,7 +127,8 @@ bool comparison_start(App *app, VersusOptions options, Error *error) {
         return false;
     }
     job->app = app;
-    worker_start(app->worker, (Job){"Comparing", true, work, finish, job});
+    const char *title = versus_is_predicted(&options) ? "Predicting" : "Comparing";
+    worker_start(app->worker, (Job){title, true, work, finish, job});
     return true;
 }
 

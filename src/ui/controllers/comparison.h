@@ -12,6 +12,20 @@ void second_side_close(SecondSide *side);
 
 bool comparison_is_on(const App *app);
 
+/* NULL unless the second side is a prediction. */
+const PredictedSide *comparison_prediction(const App *app);
+
+/* Whether a search has given it its placement. */
+bool comparison_has_placement(const App *app);
+
+/* These turn the network, placement and link speed of a dialog into the second side's options, and
+ * back. They borrow the texts. */
+VersusOptions comparison_options(const ModelOptions *options);
+ModelOptions comparison_model_options(const VersusOptions *options);
+
+/* The model that the open trace would have on a second side with those options. */
+bool comparison_preview(const App *app, const ModelOptions *options, Model *model, Error *error);
+
 /* These need an open trace. The options are copied, and the side opens in the background. */
 bool comparison_start(App *app, VersusOptions options, Error *error);
 void comparison_stop(App *app);

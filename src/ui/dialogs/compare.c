@@ -12,26 +12,10 @@ typedef struct {
     Choice *machine;
 } CompareForm;
 
-static VersusOptions versus_of(const ModelOptions *options) {
-    return (VersusOptions){.topology = options->topology,
-                           .routes = options->routes,
-                           .host_names = options->host_names,
-                           .placement = options->placement};
-}
-
 /* Another trace is read only when the comparison starts, so it has no preview. */
 static bool preview(void *context, const ModelOptions *options, Model *model, Error *error) {
     const CompareForm *form = context;
-    if (entry_get(form->trace).text[0])
-        return true;
-    ModelOptions second = form->app->settings->model;
-    if (options->topology) {
-        second.topology = options->topology;
-        second.routes = options->routes;
-        second.host_names = options->host_names;
-    }
-    second.placement = options->placement ? options->placement : second.placement;
-    return model_build(&second, trace_info(form->app->replay->trace), model, error);
+    return entry_get(form->trace).text[0] || comparison_preview(form->app, options, model, error);
 }
 
 static bool apply(void *context, Error *error) {
@@ -44,7 +28,7 @@ static bool apply(void *context, Error *error) {
     model_free(&trial);
     EntryText trace = entry_get(form->trace);
     ShortText machine = machine_choice_name(form->machine);
-    Settings wanted = {.versus = versus_of(&options)};
+    Settings wanted = {.versus = comparison_options(&options)};
     wanted.versus.trace = trace.text[0] ? trace.text : NULL;
     wanted.versus.machine = machine.text[0] ? machine.text : NULL;
     if (form->app->follower && versus_is_wanted(&wanted))
@@ -70,10 +54,7 @@ void compare_dialog_show(App *app) {
     form->trace = file_entry_add(
         dialog, "Trace", options->trace,
         (FileRequest){"Compare with a trace", "Choose", CHOOSE_INPUTS, .folder = &app->folder});
-    ModelOptions given = {.topology = options->topology,
-                          .routes = options->routes,
-                          .host_names = options->host_names,
-                          .placement = options->placement};
+    ModelOptions given = comparison_model_options(options);
     form->network =
         network_form_add(dialog, app, &given, (NetworkFormClient){same, same, preview, form});
     widget_on(form->trace, XmNvalueChangedCallback, on_trace, form->network);

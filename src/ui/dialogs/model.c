@@ -2,7 +2,6 @@
  * trace. */
 #include "ui/dialogs/dialogs.h"
 
-#include "network/bandwidth.h"
 #include "ui/controllers/loader.h"
 #include "ui/dialogs/network_form.h"
 
@@ -11,7 +10,8 @@
 typedef struct {
     App *app;
     NetworkForm *network;
-    Widget bandwidth, latency, filter, from, to, flights, collectives;
+    SpeedEntries speed;
+    Widget filter, from, to, flights, collectives;
     Choice *machine;
 } ModelForm;
 
@@ -33,11 +33,8 @@ static bool apply(void *context, Error *error) {
                             .filter = unless_empty(&filter),
                             .model_flights = XmToggleButtonGetState(form->flights),
                             .model_collectives = XmToggleButtonGetState(form->collectives)};
-    EntryText bandwidth = entry_get(form->bandwidth), latency = entry_get(form->latency);
     return network_form_read(form->network, &options, error) &&
-           (!bandwidth.text[0] ||
-            bandwidth_parse(span_of(bandwidth.text), &options.bandwidth, error)) &&
-           model_parse_latency(span_of(latency.text), &options.latency, error) &&
+           speed_entries_read(&form->speed, &options, error) &&
            read_time(form->from, &options.from, error) && read_time(form->to, &options.to, error) &&
            loader_change_model(form->app, &options, error);
 }
@@ -45,19 +42,6 @@ static bool apply(void *context, Error *error) {
 static bool preview(void *context, const ModelOptions *options, Model *model, Error *error) {
     const App *app = context;
     return model_build(options, trace_info(app->replay->trace), model, error);
-}
-
-static void add_speed(Dialog *dialog, ModelForm *form, const ModelOptions *options) {
-    const LinkSpeed *speed = &index_flight_basis(app_index(form->app))->speed;
-    char hint[256];
-    snprintf(hint, sizeof hint, "As 25Gbit/s and 2us; now %s (%s) and %s.",
-             bandwidth_brief(speed->bandwidth).text, speed_source_names[speed->source],
-             nanos_brief(speed->latency).text);
-    ShortText bandwidth =
-        options->bandwidth > 0 ? bandwidth_exact(options->bandwidth) : (ShortText){""};
-    dialog_add_pair(dialog, (DialogEntry){"Bandwidth", bandwidth.text, &form->bandwidth},
-                    (DialogEntry){"Latency", time_spec_text(options->latency).text, &form->latency},
-                    hint);
 }
 
 void model_dialog_show(App *app) {
@@ -69,7 +53,7 @@ void model_dialog_show(App *app) {
     form->network = network_form_add(dialog, app, options,
                                      (NetworkFormClient){of_trace, of_trace, preview, app});
     form->machine = machine_choice_add(dialog, of_trace, options->machine);
-    add_speed(dialog, form, options);
+    speed_entries_add(dialog, app, options, &form->speed);
     form->flights =
         dialog_add_toggle(dialog, "Fly each message as if it were alone", options->model_flights);
     form->collectives =

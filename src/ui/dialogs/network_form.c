@@ -1,6 +1,7 @@
 #include "ui/dialogs/network_form.h"
 
 #include "base/memory.h"
+#include "network/bandwidth.h"
 #include "text/notation.h"
 #include "ui/dialogs/network_sizes.h"
 #include "ui/widgets/file_chooser.h"
@@ -304,6 +305,26 @@ NetworkForm *network_form_add(Dialog *dialog, App *app, const ModelOptions *opti
 
 Widget network_form_widget(const NetworkForm *form) {
     return choice_widget(form->kind);
+}
+
+void speed_entries_add(Dialog *dialog, const App *app, const ModelOptions *options, SpeedEntries *entries) {
+    const LinkSpeed *speed = &index_flight_basis(app_index(app))->speed;
+    char hint[256];
+    snprintf(hint, sizeof hint, "As 25Gbit/s and 2us; now %s (%s) and %s.",
+             bandwidth_brief(speed->bandwidth).text, speed_source_names[speed->source],
+             nanos_brief(speed->latency).text);
+    ShortText bandwidth =
+        options->bandwidth > 0 ? bandwidth_exact(options->bandwidth) : (ShortText){""};
+    dialog_add_pair(dialog, (DialogEntry){"Bandwidth", bandwidth.text, &entries->bandwidth},
+                    (DialogEntry){"Latency", time_spec_text(options->latency).text, &entries->latency},
+                    hint);
+}
+
+bool speed_entries_read(const SpeedEntries *entries, ModelOptions *options, Error *error) {
+    EntryText bandwidth = entry_get(entries->bandwidth), latency = entry_get(entries->latency);
+    return (!bandwidth.text[0] ||
+            bandwidth_parse(span_of(bandwidth.text), &options->bandwidth, error)) &&
+           model_parse_latency(span_of(latency.text), &options->latency, error);
 }
 
 Choice *machine_choice_add(Dialog *dialog, const char *none, const char *name) {

@@ -33,6 +33,15 @@ void network_form_refresh(NetworkForm *form);
 /* The first control, to give it the keyboard. */
 Widget network_form_widget(const NetworkForm *form);
 
+typedef struct {
+    Widget bandwidth, latency;
+} SpeedEntries;
+
+/* Adds entries for those two options, with a hint that gives the open trace's values. */
+void speed_entries_add(Dialog *dialog, const App *app, const ModelOptions *options,
+                       SpeedEntries *entries);
+bool speed_entries_read(const SpeedEntries *entries, ModelOptions *options, Error *error);
+
 /* Adds a choice of the machines. `name` is the one to show, or NULL for the one labelled `none`. */
 Choice *machine_choice_add(Dialog *dialog, const char *none, const char *name);
 

@@ -1,0 +1,97 @@
+#include "replay/predicted_side.h"
+
+#include <math.h>
+
+ModelOptions versus_model_options(const Settings *settings) {
+    const VersusOptions *wanted = &settings->versus;
+    ModelOptions options = settings->model;
+    if (wanted->topology) {
+        options.topology = wanted->topology;
+        options.routes = options.host_names = NULL; /* they belong to the first side's file */
+    }
+    options.routes = wanted->routes ? wanted->routes : options.routes;
+    options.host_names = wanted->host_names ? wanted->host_names : options.host_names;
+    options.placement = wanted->placement ? wanted->placement : options.placement;
+    options.machine = wanted->machine ? wanted->machine : options.machine;
+    options.bandwidth = wanted->bandwidth > 0 ? wanted->bandwidth : options.bandwidth;
+    options.latency = wanted->latency.kind != TIME_UNSET ? wanted->latency : options.latency;
+    return options;
+}
+
+bool versus_scenario(const Settings *settings, const TraceInfo *info, Model *model,
+                     Scenario *scenario, Error *error) {
+    const VersusOptions *wanted = &settings->versus;
+    ModelOptions options = versus_model_options(settings);
+    if (!model_build(&options, info, model, error))
+        return false;
+    bool moves = wanted->topology || wanted->placement || wanted->routes || wanted->host_names;
+    *scenario = (Scenario){.placement = moves ? &model->placement : NULL,
+                           .machine = wanted->machine ? model->machine : NULL,
+                           .bandwidth = wanted->bandwidth,
+                           .latency = wanted->latency};
+    return true;
+}
+
+bool versus_is_predicted(const VersusOptions *options) {
+    return options->predict || options->better_placement ||
+           (!options->trace && (options->bandwidth > 0 || options->latency.kind != TIME_UNSET));
+}
+
+static Trace *run_scenario(PredictedSide *side, PlaceRequest request, bool searches,
+                           const Progress *progress, Error *error) {
+    if (searches && !place_search(&request, progress, &side->search, error))
+        return NULL;
+    if (side->search.moved > 0)
+        request.scenario.placement = &side->search.placement;
+    side->baseline = *predictor_baseline(request.predictor);
+    side->trust = predictor_trust(request.predictor, &request.scenario);
+    Trace *trace = predictor_trace(request.predictor, &request.scenario, progress, error);
+    side->predicted = trace ? trace_info(trace)->duration : 0;
+    return trace;
+}
+
+Trace *predicted_side_run(PredictedSide *side, const Trace *recorded, const Settings *settings,
+                          const Progress *progress, Error *error) {
+    Model model = {0};
+    Scenario scenario;
+    Predictor *predictor = NULL;
+    Trace *trace = NULL;
+    if (versus_scenario(settings, trace_info(recorded), &side->model, &scenario, error) &&
+        model_build(&settings->model, trace_info(recorded), &model, error))
+        predictor = predictor_new(recorded, &model, progress, error);
+    if (predictor)
+        trace = run_scenario(side, (PlaceRequest){recorded, &model, predictor, scenario},
+                             settings->versus.better_placement, progress, error);
+    predictor_free(predictor);
+    model_free(&model);
+    return trace;
+}
+
+void predicted_side_free(PredictedSide *side) {
+    place_result_free(&side->search);
+    model_free(&side->model);
+}
+
+ShortText predicted_side_error(const PredictedSide *side) {
+    const Baseline *baseline = &side->baseline;
+    double excess = (double)(baseline->replayed - baseline->recorded);
+    double percent = baseline->recorded > 0 ? round(1000 * excess / (double)baseline->recorded) / 10 : 0;
+    ShortText text = {""};
+    if (side->trust.level != TRUST_GOOD)
+        text_append(text.text, sizeof text.text, "%s; ", trust_level_names[side->trust.level]);
+    text_append(text.text, sizeof text.text, "replay error %s%s%%", percent > 0 ? "+" : "",
+                percent != 0 ? number_significant(percent, 2).text : "0");
+    return text;
+}
+
+PredictionText predicted_side_describe(const PredictedSide *side) {
+    PredictionText result = {""};
+    if (side->search.placement.network)
+        text_append(result.text, sizeof result.text, "%s", place_verdict(&side->search).text);
+    else
+        text_append(result.text, sizeof result.text,
+                    "The run is predicted to take %s instead of %s.",
+                    nanos_brief(side->predicted).text, nanos_brief(side->baseline.replayed).text);
+    text_append(result.text, sizeof result.text, " %s", side->trust.text);
+    return result;
+}
