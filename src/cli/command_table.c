@@ -18,6 +18,7 @@ extern const Command waits_command;
 extern const Command find_command;
 extern const Command compare_command;
 extern const Command predict_command;
+extern const Command place_command;
 extern const Command report_command;
 extern const Command record_command;
 
@@ -26,7 +27,7 @@ static const Command *const commands[] = {
     &window_command,  &merge_command,   &info_command,    &messages_command, &dump_command,
     &state_command,   &render_command,  &network_command, &embed_command,    &config_command,
     &top_command,     &profile_command, &waits_command,   &find_command,     &compare_command,
-    &predict_command, &report_command,  &record_command,
+    &predict_command, &place_command,   &report_command,  &record_command,
 };
 
 size_t command_count(void) {

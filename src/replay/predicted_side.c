@@ -2,36 +2,6 @@
 
 #include <math.h>
 
-ModelOptions versus_model_options(const Settings *settings) {
-    const VersusOptions *wanted = &settings->versus;
-    ModelOptions options = settings->model;
-    if (wanted->topology) {
-        options.topology = wanted->topology;
-        options.routes = options.host_names = NULL; /* they belong to the first side's file */
-    }
-    options.routes = wanted->routes ? wanted->routes : options.routes;
-    options.host_names = wanted->host_names ? wanted->host_names : options.host_names;
-    options.placement = wanted->placement ? wanted->placement : options.placement;
-    options.machine = wanted->machine ? wanted->machine : options.machine;
-    options.bandwidth = wanted->bandwidth > 0 ? wanted->bandwidth : options.bandwidth;
-    options.latency = wanted->latency.kind != TIME_UNSET ? wanted->latency : options.latency;
-    return options;
-}
-
-bool versus_scenario(const Settings *settings, const TraceInfo *info, Model *model,
-                     Scenario *scenario, Error *error) {
-    const VersusOptions *wanted = &settings->versus;
-    ModelOptions options = versus_model_options(settings);
-    if (!model_build(&options, info, model, error))
-        return false;
-    bool moves = wanted->topology || wanted->placement || wanted->routes || wanted->host_names;
-    *scenario = (Scenario){.placement = moves ? &model->placement : NULL,
-                           .machine = wanted->machine ? model->machine : NULL,
-                           .bandwidth = wanted->bandwidth,
-                           .latency = wanted->latency};
-    return true;
-}
-
 bool versus_is_predicted(const VersusOptions *options) {
     return options->predict || options->better_placement ||
            (!options->trace && (options->bandwidth > 0 || options->latency.kind != TIME_UNSET));
@@ -56,7 +26,7 @@ Trace *predicted_side_run(PredictedSide *side, const Trace *recorded, const Sett
     Scenario scenario;
     Predictor *predictor = NULL;
     Trace *trace = NULL;
-    if (versus_scenario(settings, trace_info(recorded), &side->model, &scenario, error) &&
+    if (scenario_of_settings(settings, trace_info(recorded), &side->model, &scenario, error) &&
         model_build(&settings->model, trace_info(recorded), &model, error))
         predictor = predictor_new(recorded, &model, progress, error);
     if (predictor)
@@ -73,9 +43,7 @@ void predicted_side_free(PredictedSide *side) {
 }
 
 ShortText predicted_side_error(const PredictedSide *side) {
-    const Baseline *baseline = &side->baseline;
-    double excess = (double)(baseline->replayed - baseline->recorded);
-    double percent = baseline->recorded > 0 ? round(1000 * excess / (double)baseline->recorded) / 10 : 0;
+    double percent = round(1000 * baseline_error(&side->baseline)) / 10;
     ShortText text = {""};
     if (side->trust.level != TRUST_GOOD)
         text_append(text.text, sizeof text.text, "%s; ", trust_level_names[side->trust.level]);

@@ -3,15 +3,7 @@
 #define SEECUBE_REPLAY_PREDICTED_SIDE_H
 
 #include "place/place.h"
-#include "settings/settings.h"
-
-/* The first side's options, with those that the versus settings give in their place. It borrows
- * their texts. */
-ModelOptions versus_model_options(const Settings *settings);
-
-/* Builds the model of those options, and the scenario that they stand for, which borrows from it. */
-bool versus_scenario(const Settings *settings, const TraceInfo *info, Model *model,
-                     Scenario *scenario, Error *error);
+#include "replay/scenario.h"
 
 /* A link speed or a better placement means nothing unless the run is predicted. */
 bool versus_is_predicted(const VersusOptions *options);

@@ -13,7 +13,7 @@ typedef struct {
     Trace *trace; /* NULL if it is the first side's */
     IndexedModel *indexed;
     char titles[2][VERSUS_TITLE_SIZE]; /* of both sides; they differ */
-    PredictedSide *prediction; /* NULL unless the trace is a predicted one */
+    PredictedSide *prediction;         /* NULL unless the trace is a predicted one */
 } Versus;
 
 bool versus_is_wanted(const Settings *settings);

@@ -28,9 +28,10 @@ static double figure(const char *json, const char *outer, const char *key) {
 
 /* Ranks 0 and 3 are on host a, 1 and 2 on b, and each talks only to the other on its host. */
 static const char *settled_trace(void) {
-    return test_write("settled.csv", "# host 0: a\n# host 1: b\n# host 2: b\n# host 3: a\n"
-                                     "time,node,event,peer,bytes\n0,0,send,3,9000\n0,1,send,2,9000\n"
-                                     "0.001,3,recv,0,9000\n0.001,2,recv,1,9000\n");
+    return test_write("settled.csv",
+                      "# host 0: a\n# host 1: b\n# host 2: b\n# host 3: a\n"
+                      "time,node,event,peer,bytes\n0,0,send,3,9000\n0,1,send,2,9000\n"
+                      "0.001,3,recv,0,9000\n0.001,2,recv,1,9000\n");
 }
 
 static void each_format_is_what_its_launcher_reads(void **state) {
@@ -41,7 +42,8 @@ static void each_format_is_what_its_launcher_reads(void **state) {
          "mpirun --rankfile %s -n 4 PROGRAM\n"},
         {"slurm", "a\nb\nb\na\n", "SLURM_HOSTFILE=%s srun --distribution=arbitrary -n 4 PROGRAM\n"},
         {"mpich", "a\nb:2\na\n", "mpiexec -f %s -n 4 PROGRAM\n"},
-        {"cray", "0,3\n1,2\n", "MPICH_RANK_REORDER_FILE=%s srun --ntasks-per-node=2 -n 4 PROGRAM\n"},
+        {"cray", "0,3\n1,2\n",
+         "MPICH_RANK_REORDER_FILE=%s srun --ntasks-per-node=2 -n 4 PROGRAM\n"},
     };
     const char *path = test_path("placed");
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
@@ -63,10 +65,14 @@ static void each_format_is_what_its_launcher_reads(void **state) {
 static void a_written_file_reads_back_with_the_same_figures(void **state) {
     (void)state;
     static const char *const cases[][4] = {
-        {HALO, TREE, "", "csv"},          {HALO, TREE, "", "rankfile"},
-        {HALO, "", "", "slurm"},          {HALO, "fattree:2x4/1x1", "", "mpich"},
-        {HALO, "mesh:4", "hosts", "rankfile"}, {HALO, "hypercube:3", "", "csv"},
-        {RING, "", "", "rankfile"},       {RING, "dragonfly:2x2x2", "cyclic:7", "csv"},
+        {HALO, TREE, "", "csv"},
+        {HALO, TREE, "", "rankfile"},
+        {HALO, "", "", "slurm"},
+        {HALO, "fattree:2x4/1x1", "", "mpich"},
+        {HALO, "mesh:4", "hosts", "rankfile"},
+        {HALO, "hypercube:3", "", "csv"},
+        {RING, "", "", "rankfile"},
+        {RING, "dragonfly:2x2x2", "cyclic:7", "csv"},
     };
     const char *path = test_path("placed");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -101,10 +107,11 @@ static void the_prediction_holds_for_the_recorded_example(void **state) {
  * message from rank 1. Joining 0 and 1 would lower every figure of traffic, and slow the run. */
 static void less_traffic_is_refused_if_it_is_predicted_to_be_slower(void **state) {
     (void)state;
-    const char *trace = test_write("late.csv", "# host 0: a\n# host 1: b\n# host 2: a\n# host 3: b\n"
-                                               "time,node,event,peer,bytes\n"
-                                               "0,0,send,1,900000\n0,3,mark,,\n0.9,1,recv,0,900000\n"
-                                               "2,3,send,1,500000\n2.001,1,recv,3,500000\n");
+    const char *trace =
+        test_write("late.csv", "# host 0: a\n# host 1: b\n# host 2: a\n# host 3: b\n"
+                               "time,node,event,peer,bytes\n"
+                               "0,0,send,1,900000\n0,3,mark,,\n0.9,1,recv,0,900000\n"
+                               "2,3,send,1,500000\n2.001,1,recv,3,500000\n");
     const char *placed = output_of(SEECUBE("place", trace, "--bandwidth", "1MB/s", "--json"));
     assert_true(figure(placed, NULL, "moved") == 0);
     const char *joined = test_write("joined.csv", "rank,host\n0,a\n1,a\n2,b\n3,b\n");
@@ -170,8 +177,9 @@ static void a_bad_request_is_refused_and_writes_nothing(void **state) {
 
 static void the_report_tells_what_a_better_placement_gains(void **state) {
     (void)state;
-    assert_contains(output_of(SEECUBE("report", HALO, "--topology", TREE, "--size", "320x240", "-o", "-")),
-                    "With a better placement the run is predicted to take");
+    assert_contains(
+        output_of(SEECUBE("report", HALO, "--topology", TREE, "--size", "320x240", "-o", "-")),
+        "With a better placement the run is predicted to take");
 }
 
 int main(void) {

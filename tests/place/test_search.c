@@ -72,11 +72,11 @@ static void a_grid_that_fits_its_network_gets_one_hop_a_message(void **state) {
         Stencil stencil;
         const char *topology;
     } cases[] = {
-        {{{16}}, "hypercube:4"},        {{{256}}, "hypercube:8"},
-        {{{24}}, "hypercube:5"},        {{{64}}, "torus:4x4x4"},
-        {{{36}}, "mesh:6x6"},           {{{8, 8, 8}}, "torus:8x8x8"},
-        {{{3, 5, 7}}, "torus:7x3x5"},   {{{6, 5, 4}, true}, "mesh:4x5x6"},
-        {{{16, 16}}, "hypercube:8"},    {{{8, 4, 16}}, "hypercube:9"},
+        {{{16}}, "hypercube:4"},      {{{256}}, "hypercube:8"},
+        {{{24}}, "hypercube:5"},      {{{64}}, "torus:4x4x4"},
+        {{{36}}, "mesh:6x6"},         {{{8, 8, 8}}, "torus:8x8x8"},
+        {{{3, 5, 7}}, "torus:7x3x5"}, {{{6, 5, 4}, true}, "mesh:4x5x6"},
+        {{{16, 16}}, "hypercube:8"},  {{{8, 4, 16}}, "hypercube:9"},
         {{{4, 16}}, "torus:4x4x4"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

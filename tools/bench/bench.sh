@@ -12,6 +12,7 @@
 #   play       seeking, drawing and playing
 #   draw       the rasteriser, beside cairo
 #   collector  what recording costs a program, beside EZTrace
+#   place      finding a placement for 4,096 ranks
 #   huge       100 million events in 512 MiB; it needs about 12 GB of disk
 #   quick      all but huge
 set -euo pipefail
@@ -20,7 +21,7 @@ export LC_ALL=C
 declare -r here=$(dirname "$(realpath "$0")") build=$(realpath "$1")
 declare -r work=$build/bench seecube=$build/seecube
 declare -r log=$work/log out=$work/out
-declare -ra quick=(table paje picture otf2 longer export play draw collector)
+declare -ra quick=(table paje picture otf2 longer export play draw collector place)
 declare -ri steps=4000 events_a_step=1280 repeats=${REPEATS:-5}
 declare -ri slow_repeats=$(((repeats + 1) / 2))
 source "$here/measure.sh"
@@ -170,6 +171,10 @@ part_huge() {
     show first-huge "of 100 million"
     local -r cost=$(ratio first-huge first-small)
     verdict "first picture from a .sct" "$cost times as long" "$cost" '<=' 2
+}
+
+part_place() {
+    "$here/place.sh" "$seecube" "$out"
 }
 
 part_draw() {

@@ -68,7 +68,8 @@ close_loop() {
 }
 
 cd "$work"
-mpicc.openmpi -O2 "$here/halo.c" -o halo.exe
+cp "$here/halo.c" .
+mpicc.openmpi -O1 -g -fdebug-prefix-map="$work"=. halo.c -o halo.exe
 sed 's/^run.*/run 100/' /usr/share/lammps/examples/melt/in.melt >in.melt
 close_loop halo 15 "1 1 2 2 3 3 4 4" ./halo.exe
 close_loop lammps 30 "1 3 4 2 3 1 2 4" lmp -in in.melt

@@ -14,7 +14,8 @@
 enum { OPTION_OUTPUT, OPTION_FORMAT, OPTION_HOSTS, OPTION_CORES, OPTION_JSON };
 
 static const Option options[] = {
-    [OPTION_OUTPUT] = {"output", 'o', "FILE", "write the placement; without it, only tell the gain"},
+    [OPTION_OUTPUT] = {"output", 'o', "FILE",
+                       "write the placement; without it, only tell the gain"},
     [OPTION_FORMAT] = {"format", 0, "NAME", "csv (the default), rankfile, slurm, mpich or cray"},
     [OPTION_HOSTS] = {"hosts", 0, "LIST", "the hosts of the nodes in use, in order, as n[01-16]"},
     [OPTION_CORES] = {"cores-per-rank", 0, "N", "for a rankfile (1)"},
@@ -91,10 +92,11 @@ static void print_json(const PlaceRun *self, FILE *stream) {
     write_figures(&json, "before", &result->before, result->placement.network);
     write_figures(&json, "after", &result->after, result->placement.network);
     json_integer(&json, "moved", result->moved);
-    json_number(&json, "recorded", datum_exact(TIME_DATUM(trace_info(self->trace)->duration), &time));
+    json_number(&json, "recorded",
+                datum_exact(TIME_DATUM(trace_info(self->trace)->duration), &time));
     json_number(&json, "replayed", datum_exact(datum_moment(replayed), &time));
     json_text(&json, "trust", trust_level_names[self->trust.level]);
-    json_text(&json, "trust_text", self->trust.text);
+    json_text(&json, "verdict", self->trust.text);
     json_text(&json, "command", self->command);
     json_end(&json);
 }
@@ -116,8 +118,8 @@ static bool add_figures(Table *table, const char *title, const PlacementFigures 
 }
 
 static bool print_text(const PlaceRun *self, FILE *stream, Error *error) {
-    static const TableColumn columns[] = {{"", "", true},     {"", "Hop-bytes"},
-                                          {"", "Mean hops"},  {"", "Hottest channel", true},
+    static const TableColumn columns[] = {{"", "", true},    {"", "Hop-bytes"},
+                                          {"", "Mean hops"}, {"", "Hottest channel", true},
                                           {"", "Its bytes"}, {"", "Predicted time"}};
     const PlaceResult *result = &self->result;
     const Placement *placement = &result->placement;
@@ -136,7 +138,8 @@ static bool print_text(const PlaceRun *self, FILE *stream, Error *error) {
     }
     if (ok && self->command) {
         fprintf(stream, "\n%s\n  %s\n",
-                self->plan.options.format == LAUNCH_CSV ? "Try it in Seecube with:" : "Run it with:",
+                self->plan.options.format == LAUNCH_CSV ? "Try it in Seecube with:"
+                                                        : "Run it with:",
                 self->command);
         print_wrapped(launch_note(&self->plan, placement), "", stream);
     }
@@ -149,7 +152,7 @@ static bool find_placement(PlaceRun *self, const Invocation *invocation, LaunchO
     const Progress *progress = invocation->progress;
     const TraceInfo *info = trace_info(self->trace);
     if (!model_build(&invocation->settings.model, info, &self->model, error) ||
-        !versus_scenario(&invocation->settings, info, &self->changed, &self->scenario, error))
+        !scenario_of_settings(&invocation->settings, info, &self->changed, &self->scenario, error))
         return false;
     const Placement *present =
         self->scenario.placement ? self->scenario.placement : &self->model.placement;
@@ -165,7 +168,8 @@ static bool write_results(PlaceRun *self, const Invocation *invocation, Error *e
     bool is_piped = path && output_is_stream(path);
     terminal_clear_progress();
     if (path && (!launch_file_save(&self->plan, placement, path, error) ||
-                 !(self->command = launch_command(&self->plan, placement, is_piped ? "FILE" : path, error))))
+                 !(self->command =
+                       launch_command(&self->plan, placement, is_piped ? "FILE" : path, error))))
         return false;
     FILE *stream = is_piped ? stderr : stdout;
     if (!invocation->values[OPTION_JSON])
@@ -195,9 +199,10 @@ const Command place_command = {
     .name = "place",
     .arguments = "INPUT... [-o FILE] [--format csv|rankfile|slurm|mpich|cray]",
     .summary = "Find a better placement of the ranks, and predict what it gains.",
-    .details = "The ranks keep the same nodes, with as many on each. The result is never predicted\n"
-               "to be slower than the present placement. The model's options describe the recorded\n"
-               "run; give --versus options to place the ranks on another network.\n",
+    .details =
+        "The ranks keep the same nodes, with as many on each. The result is never predicted\n"
+        "to be slower than the present placement. The model's options describe the recorded\n"
+        "run; give --versus options to place the ranks on another network.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),

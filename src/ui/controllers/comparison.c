@@ -83,7 +83,8 @@ static void tell_prediction(App *app) {
         dialog_message(app->shell, "Do not trust this prediction",
                        predicted_side_describe(side).text);
     else if (side && side->search.moved > 0)
-        app_notice(app, "%s Analyse › Save placement writes it.", place_verdict(&side->search).text);
+        app_notice(app, "%s Analyse › Save placement writes it.",
+                   place_verdict(&side->search).text);
     else if (side)
         app_notice(app, "%s", predicted_side_describe(side).text);
 }

@@ -8,6 +8,8 @@
 void breakpoints_dialog_show(App *app);
 void model_dialog_show(App *app);
 void compare_dialog_show(App *app);
+void predict_dialog_show(App *app);
+void placement_dialog_show(App *app); /* it needs comparison_has_placement */
 void export_dialog_show(App *app);
 void health_dialog_show(App *app);
 

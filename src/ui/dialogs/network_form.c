@@ -307,7 +307,8 @@ Widget network_form_widget(const NetworkForm *form) {
     return choice_widget(form->kind);
 }
 
-void speed_entries_add(Dialog *dialog, const App *app, const ModelOptions *options, SpeedEntries *entries) {
+void speed_entries_add(Dialog *dialog, const App *app, const ModelOptions *options,
+                       SpeedEntries *entries) {
     const LinkSpeed *speed = &index_flight_basis(app_index(app))->speed;
     char hint[256];
     snprintf(hint, sizeof hint, "As 25Gbit/s and 2us; now %s (%s) and %s.",
@@ -315,9 +316,9 @@ void speed_entries_add(Dialog *dialog, const App *app, const ModelOptions *optio
              nanos_brief(speed->latency).text);
     ShortText bandwidth =
         options->bandwidth > 0 ? bandwidth_exact(options->bandwidth) : (ShortText){""};
-    dialog_add_pair(dialog, (DialogEntry){"Bandwidth", bandwidth.text, &entries->bandwidth},
-                    (DialogEntry){"Latency", time_spec_text(options->latency).text, &entries->latency},
-                    hint);
+    dialog_add_pair(
+        dialog, (DialogEntry){"Bandwidth", bandwidth.text, &entries->bandwidth},
+        (DialogEntry){"Latency", time_spec_text(options->latency).text, &entries->latency}, hint);
 }
 
 bool speed_entries_read(const SpeedEntries *entries, ModelOptions *options, Error *error) {

@@ -101,8 +101,8 @@ void placement_dialog_show(App *app) {
     form->format = dialog_add_choice(dialog, "Format", on_format, form);
     for (int format = 0; format < LAUNCH_FORMAT_COUNT; format++)
         choice_add(form->format, launch_format_titles[format], format);
-    form->hosts = dialog_add_entry(dialog, "Hosts", NULL,
-                                   "One for each node, as n[01-16]. Leave it empty for the trace's.");
+    form->hosts = dialog_add_entry(
+        dialog, "Hosts", NULL, "One for each node, as n[01-16]. Leave it empty for the trace's.");
     form->command = dialog_add_entry(dialog, "Use it with", NULL, NULL);
     XmTextFieldSetEditable(form->command, False);
     form->note = dialog_add_note(dialog);
