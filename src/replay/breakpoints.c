@@ -126,6 +126,8 @@ bool breakpoints_check_in(const char *text, const Index *first, const Index *sec
     bool ok = breakpoints_add(&trial, text, error);
     for (size_t i = 0; ok && i < trial.count; i++) {
         SidedCondition sided = take_side(trial.items[i].text, first, second);
+        if (!sided.sides[0] && !sided.sides[1]) /* it waits for a comparison */
+            sided.sides[0] = first;
         ok = keep_valid_sides(&sided, error);
         if (!ok && trial.count > 1)
             error_prefix(error, "%.80s", trial.items[i].text);

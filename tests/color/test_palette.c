@@ -147,14 +147,39 @@ static void shipped_activities_differ_for_all_eyes(void **state) {
         const char *name = scheme_builtin_name(i);
         Palette *palette = palette_of(name, PARAM_NODE_ACTIVITY, (Distribution){0}, NULL);
         for (int one = ACTIVITY_COMPUTE; one < ACTIVITY_COUNT; one++) {
-            for (int other = ACTIVITY_COMPUTE; other < one; other++) {
+            for (int other = ACTIVITY_NONE; other < one; other++) {
                 double distance = rgb_distance(deuteranope(palette_color(palette, one)),
                                                deuteranope(palette_color(palette, other)));
-                if (distance < 0.065)
+                if (distance < 0.085)
                     fail_msg("%s: activities %d and %d are %.3f apart", name, one, other, distance);
             }
         }
         palette_free(palette);
+    }
+}
+
+/* Blocked ranks stand further from the background than any that compute, idle or have finished. */
+static void shipped_schemes_set_work_rest_and_blocking_apart(void **state) {
+    (void)state;
+    static const Activity quiet[] = {ACTIVITY_COMPUTE, ACTIVITY_IDLE, ACTIVITY_NONE};
+    for (size_t i = 0; i < scheme_builtin_count(); i++) {
+        const char *name = scheme_builtin_name(i);
+        Error error;
+        Scheme *scheme = scheme_load(name, &error);
+        assert_ok(scheme, error);
+        Rgb ground = scheme_theme(scheme)->background;
+        Palette *palette = palette_of(name, PARAM_NODE_ACTIVITY, (Distribution){0}, NULL);
+        double blocked = fmin(rgb_distance(palette_color(palette, ACTIVITY_WAIT), ground),
+                              rgb_distance(palette_color(palette, ACTIVITY_COLLECTIVE), ground));
+        for (size_t k = 0; k < COUNT_OF(quiet); k++) {
+            Rgb color = palette_color(palette, quiet[k]);
+            double apart = rgb_distance(color, palette_color(palette, quiet[(k + 1) % 3]));
+            if (apart < 0.11 || blocked < rgb_distance(color, ground) + 0.14)
+                fail_msg("%s: %s is %.3f from the next, and blocking is too like it", name,
+                         activity_names[quiet[k]], apart);
+        }
+        palette_free(palette);
+        scheme_free(scheme);
     }
 }
 
@@ -167,6 +192,7 @@ int main(void) {
         cmocka_unit_test(categories_go_by_name_then_in_turn),
         cmocka_unit_test(shipped_ramps_rise_in_contrast_for_all_eyes),
         cmocka_unit_test(shipped_activities_differ_for_all_eyes),
+        cmocka_unit_test(shipped_schemes_set_work_rest_and_blocking_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 
 #include "color/palette.h"
 #include "color_editor/board.h"
-#include "replay/replay.h"
+#include "support/traces.h"
 
 #include <math.h>
 #include <string.h>
@@ -286,6 +286,19 @@ static void every_map_can_be_edited_with_no_trace(void **state) {
 
 #define EDIT_TEST(test) cmocka_unit_test_setup_teardown(test, begin, end)
 
+static void a_comparison_has_the_values_of_both_sides(void **state) {
+    ColorEdit *edit = *state;
+    Replay *other = test_replay("time,node,event,peer,bytes,name\n0,0,enter,,,only_right\n"
+                                "0,0,send,1,900000,\n1,1,recv,0,900000,\n1,0,leave,,,only_right\n", NULL);
+    edit->other = other->indexed->index;
+    DO(color_edit_set_fixed(edit, false, &error));
+    assert_true(edit->distributions[0].most > 0 && edit->distributions[0].most < 900000);
+    assert_true(edit->distributions[1].most == 900000 && edit->scale.high == 900000);
+    DO(color_edit_go(edit, SCOPE_TYPE, PARAM_NODE_REGION, &error));
+    assert_true(swatches_find_category(edit, "only_right") < edit->swatch_count);
+    replay_close(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         EDIT_TEST(a_drag_is_one_step_and_keeps_hold_of_its_stop),
@@ -299,6 +312,7 @@ int main(void) {
         EDIT_TEST(sliders_agree_and_remember_the_hue_through_black),
         EDIT_TEST(the_board_draws_each_thing_where_it_finds_it),
         EDIT_TEST(every_map_can_be_edited_with_no_trace),
+        EDIT_TEST(a_comparison_has_the_values_of_both_sides),
     };
     return cmocka_run_group_tests(tests, open_trace, close_trace);
 }

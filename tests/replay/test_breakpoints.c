@@ -162,11 +162,50 @@ static void the_inspector_gives_each_open_region_its_own_line(void **state) {
     replay_close(replay);
 }
 
+static void a_comparison_stops_on_either_side(void **state) {
+    (void)state;
+    Error error;
+    Replay *left = test_replay("time,node,event,peer,tag\n0,0,send,1,1\n2,0,send,1,2\n"
+                               "3,1,recv,0,1\n3,1,recv,0,2\n", NULL);
+    Replay *right = test_replay("time,node,event,peer,tag\n0,0,mark,,\n1,1,send,0,1\n2,1,send,0,2\n"
+                                "7,1,send,0,3\n8,0,recv,1,1\n8,0,recv,1,2\n9,0,recv,1,3\n", NULL);
+    const Index *first = left->indexed->index, *second = right->indexed->index;
+    static const struct {
+        const char *text;
+        int direction;
+        int second, side, left_hits, right_hits;
+    } cases[] = {{"tag == 1", 1, 0, 0, 1, 0},         {"tag == 1", -1, 1, 1, 0, 1},
+                 {"tag == 2", 1, 2, 0, 1, 1},         {"tag == 2", -1, 2, 0, 1, 1},
+                 {"tag == 3", 1, 7, 1, 0, 1},         {"Right : tag > 0", 1, 1, 1, 0, 1},
+                 {"left:tag > 0", -1, 2, 0, 1, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Breakpoints breakpoints = {0};
+        Stop stop;
+        breakpoints_bind(&breakpoints, first, second, 1);
+        assert_ok(breakpoints_add(&breakpoints, cases[i].text, &error) &&
+                      breakpoints_find(&breakpoints, index_model(second)->range, cases[i].direction,
+                                       NULL, &stop, &error), error);
+        assert_int_equal(stop.time, cases[i].second * NANOS_PER_SECOND);
+        assert_int_equal(stop.side, cases[i].side);
+        assert_int_equal(stop.target.flight.message.source, cases[i].side);
+        assert_int_equal(stop.hits[0], cases[i].left_hits);
+        assert_int_equal(stop.hits[1], cases[i].right_hits);
+        breakpoints_free(&breakpoints);
+    }
+    assert_false(breakpoints_check_in("right: tag ==", first, second, &error));
+    assert_false(breakpoints_check_in("right: tag ==", first, NULL, &error));
+    assert_ok(breakpoints_check_in("right: tag == 1", first, NULL, &error), error);
+    assert_contains(breakpoint_warning("right: tag == 1", first, NULL).text, "no right side");
+    replay_close(left);
+    replay_close(right);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(play_stops_at_the_same_moments_both_ways_at_any_speed),
         cmocka_unit_test(a_loop_stops_on_every_lap_and_a_search_can_be_cancelled),
         cmocka_unit_test(the_inspector_gives_each_open_region_its_own_line),
+        cmocka_unit_test(a_comparison_stops_on_either_side),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -122,6 +122,47 @@ static void a_node_leads_to_its_longest_wait(void **state) {
     expect_longest_waits(OPTIONS("placement", "block:2"), 3 * MS, NANOS_NEVER);
 }
 
+static void a_comparison_answers_for_each_side_under_its_name(void **state) {
+    (void)state;
+    static const char *const titles[] = {"xor", "naive"};
+    Replay *replays[2];
+    CompareSide sides[2];
+    AnalysisCache caches[2] = {{{0}}};
+    SideDifferences differences;
+    Error error;
+    for (size_t i = 0; i < 2; i++) {
+        replays[i] = test_replay_path(test_format("traces/alltoall-%s-6.csv.gz", titles[i]), NULL);
+        sides[i] = (CompareSide){replays[i]->indexed->index, titles[i]};
+        assert_ok(analysis_cache_make(sides[i].index, ANALYSIS_FINDINGS, NULL, &caches[i], &error), error);
+    }
+    assert_ok(side_differences_make(sides, NULL, &differences, &error), error);
+    Sheet sheet = {0};
+    for (AnswerId id = 0; id < ANSWER_COUNT; id++) {
+        sheet_clear(&sheet);
+        answer_fill_sides(caches, titles, &differences, (Question){id}, &sheet);
+        const SheetRow *left = row_with(&sheet, "Left: xor"), *right = row_with(&sheet, "Right: naive");
+        assert_in_range(right - left, 2, 10); /* so that both are in sight */
+        assert_true(left[1].side == 0 && right[1].side == 1);
+        if (id == ANSWER_FINDINGS) {
+            assert_contains(sheet.rows[0].text, "naive takes 58.1% longer");
+            assert_true(row_with(&sheet, "No message ever shares") < right);
+            assert_true(row_with(&sheet, "Contention") > right);
+        } else if (id == ANSWER_CHANNELS) {
+            assert_true(right[2].bar == 1 && left[2].bar < 0.1);
+        }
+    }
+    sheet_clear(&sheet);
+    answer_fill_sides(caches, titles, &differences, (Question){ANSWER_CHANNELS, .sides = ASK_RIGHT}, &sheet);
+    assert_true(sheet.count > 50);
+    for (size_t i = 0; i < sheet.count; i++)
+        assert_int_equal(sheet.rows[i].side, 1);
+    sheet_free(&sheet);
+    for (size_t i = 0; i < 2; i++) {
+        analysis_cache_free(&caches[i]);
+        replay_close(replays[i]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(channels_rank_by_the_figure_asked_for),
@@ -131,6 +172,7 @@ int main(void) {
         cmocka_unit_test(every_answer_says_something_of_a_trace_with_nothing_in_it),
         cmocka_unit_test(new_findings_keep_a_path_that_is_being_drawn),
         cmocka_unit_test(a_node_leads_to_its_longest_wait),
+        cmocka_unit_test(a_comparison_answers_for_each_side_under_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -317,6 +317,84 @@ static void reducing_the_busy_finds_what_searching_each_aggregate_does(void **st
     scene_free(&scene);
 }
 
+/* The share of the tile's width or height, whichever is more, that nodes and channels cover. */
+static double share_filled(const Scene *scene) {
+    Bounds all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (LayerId id = 0; id < LAYER_COUNT; id++)
+        for (size_t i = 0; i < scene->layers[id].count; i++) {
+            Bounds one = figure_bounds(&scene->layers[id].figures[i]);
+            all = (Bounds){fmin(all.left, one.left), fmin(all.top, one.top),
+                           fmax(all.right, one.right), fmax(all.bottom, one.bottom)};
+        }
+    return fmax((all.right - all.left) / scene->request.width,
+                (all.bottom - all.top) / scene->request.height);
+}
+
+static void small_networks_fill_their_tile(void **state) {
+    (void)state;
+    for (size_t i = 0; i < view_kind_count(); i++)
+        for (uint32_t dimensions = 1; view_kind_at(i)->network && draws_cubes(view_kind_at(i)) && dimensions <= 4; dimensions++) {
+            Scene scene = built(view_kind_at(i), cube_request(dimensions));
+            if (share_filled(&scene) < 0.6)
+                fail_msg("%s of a %u-cube fills %.2f", view_kind_at(i)->name, dimensions, share_filled(&scene));
+            scene_free(&scene);
+        }
+}
+
+/* The tiles of the window on screens of 1600 x 900 and 1366 x 768. */
+static void an_8_cube_numbers_its_nodes_on_a_small_screen(void **state) {
+    (void)state;
+    static const int tiles[][2] = {{1190, 530}, {1036, 450}};
+    for (size_t i = 0; i < COUNT_OF(tiles); i++) {
+        SceneRequest request = cube_request(8);
+        request.width = tiles[i][0];
+        request.height = tiles[i][1];
+        request.scale = 0.9;
+        Scene scene = built(kind_named("torus"), request);
+        size_t found = 0;
+        for (size_t k = 0; k < scene.caption_count; k++) {
+            const Caption *caption = &scene.captions[k];
+            double distance;
+            if (caption->align != ALIGN_LEFT || caption->text[0] == 'g')
+                continue;
+            NodeId node = nearest_node(&scene, (FloatPoint){(float)caption->at.x, (float)caption->at.y}, &distance);
+            assert_string_equal(caption->text, test_format("%u", node));
+            found += caption->size >= 8;
+        }
+        assert_int_equal(found, 2 * 256);
+        scene_free(&scene);
+    }
+}
+
+static void the_grids_of_a_5_cube_line_up_and_the_second_has_no_stubs(void **state) {
+    (void)state;
+    Scene scene = built(kind_named("torus"), cube_request(5));
+    const Figure *nodes = scene.layers[LAYER_NODES].figures;
+    Point first = figure_middle(&nodes[0]), second = figure_middle(&nodes[32]);
+    for (size_t i = 0; i < 32; i++) {
+        Point one = figure_middle(&nodes[i]), other = figure_middle(&nodes[32 + i]);
+        assert_true(fabs((one.x - first.x) - (other.x - second.x)) <= 1);
+        assert_true(fabs((one.y - first.y) - (other.y - second.y)) <= 1);
+    }
+    /* The first grid has 8 + 4 links that wrap around, each drawn twice in both directions. */
+    assert_int_equal(scene.layers[LAYER_CHANNELS].count, 5 * 32 + 2 * 12);
+    assert_true(scene.guide_count > 2 + 3 * 8 + 3 * 4); /* two panels, and dots in each empty gap */
+    scene_free(&scene);
+}
+
+static void the_butterfly_takes_its_bands_in_the_order_given(void **state) {
+    (void)state;
+    static const uint8_t order[] = {2, 0, 1};
+    SceneRequest request = cube_request(3);
+    request.dimension_order = order;
+    Scene scene = built(kind_named("butterfly"), request);
+    const Figure *bands[3];
+    for (size_t i = 0; i < 3; i++)
+        bands[i] = scene_find(&scene, LAYER_CHANNELS, network_channel_between(request.network, 0, 1U << order[i]));
+    assert_true(bands[0]->to.y < bands[1]->from.y && bands[1]->to.y < bands[2]->from.y);
+    scene_free(&scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_view_has_every_node_and_channel_of_a_cube),
@@ -328,6 +406,10 @@ int main(void) {
         cmocka_unit_test(reducing_the_busy_finds_what_searching_each_aggregate_does),
         cmocka_unit_test(node_0_has_no_stubs_on_a_cube),
         cmocka_unit_test(zoom_turns_aggregates_into_labelled_nodes_and_lists_only_those_in_sight),
+        cmocka_unit_test(small_networks_fill_their_tile),
+        cmocka_unit_test(an_8_cube_numbers_its_nodes_on_a_small_screen),
+        cmocka_unit_test(the_grids_of_a_5_cube_line_up_and_the_second_has_no_stubs),
+        cmocka_unit_test(the_butterfly_takes_its_bands_in_the_order_given),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,6 +15,14 @@ typedef struct {
     ListBox *heads, *list_box;
 } EventLog;
 
+/* Half the width leaves less for the details, and no less for the time. */
+static void fit_columns(const App *app, Sheet *sheet) {
+    static const SheetColumns halved = {{0.25, 0.13, 0.03, 0.18, 0.41}, {true, true}};
+    for (size_t i = 0; side_count(app) > 1 && i < sheet->count; i++)
+        if (sheet->rows[i].columns)
+            sheet->rows[i].columns = &halved;
+}
+
 static void update(void *context) {
     const EventLog *log = context;
     App *app = log->app;
@@ -27,6 +35,7 @@ static void update(void *context) {
                             &past, &error))
             sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
         sheet_give_side(sheet, 0, log->side);
+        fit_columns(app, sheet);
     }
     list_box_scroll_to(log->list_box, past > 0 ? past - 1 : 0, 0.66);
     list_box_show(log->list_box);
@@ -40,7 +49,9 @@ static void share_width(void *context, unsigned changes) {
     if (compared)
         snprintf(title, sizeof title, "%s: %s", sheet_side_names[log->side],
                  side_get(log->app, log->side).title);
-    inspect_event_heads(list_box_begin(log->heads), title);
+    Sheet *heads = list_box_begin(log->heads);
+    inspect_event_heads(heads, title);
+    fit_columns(log->app, heads);
     list_box_show(log->heads);
     if (log->side == 0)
         XtVaSetValues(log->form, XmNrightPosition, compared ? HALF : WHOLE, NULL);
