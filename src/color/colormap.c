@@ -5,13 +5,13 @@
 #include <math.h>
 #include <string.h>
 
-/* A trace is calm if its peak is at most CALM_SHARE of `severe`. Its peak is then coloured at
+/* A trace is calm if its peak is at most CALM_SHARE of `hot_from`. Its peak is then coloured at
  * CALM_POSITION of the ramp. */
 #define CALM_POSITION 0.4
 #define CALM_SHARE 0.25
 
 /* An automatic logarithmic range covers this factor even if all values are equal. */
-#define LEAST_SPAN 4.0
+#define LEAST_RATIO 4.0
 
 #define MOST_VALUE 1e30
 #define LEAST_VALUE 1e-30
@@ -20,7 +20,7 @@ ColorMap colormap_plain(void) {
     return (ColorMap){
         .zero = 0x303030,
         .ramp = {{{0, 0x606060}, {1, 0xffffff}}, 2},
-        .span = 1000,
+        .max_ratio = 1000,
         .below = RGB_UNSET,
         .above = RGB_UNSET,
         .cycle = {{0x808080, 0xc0c0c0, 0xffffff}, 3},
@@ -43,11 +43,11 @@ bool colormap_check(const ColorMap *map, Error *error) {
     if (map->cycle.count < 1 || map->cycle.count > COLORMAP_MOST_CYCLE)
         return FAIL_USAGE(error, "a cycle has 1 to %d colours", COLORMAP_MOST_CYCLE);
     if ((range->fixed_low && !is_value(range->low)) ||
-        (range->fixed_high && !is_value(range->high)) || !is_value(map->severe))
+        (range->fixed_high && !is_value(range->high)) || !is_value(map->hot_from))
         return FAIL_USAGE(error, "a value is 0, or from 1e-30 to 1e30");
     if (range->fixed_high && range->high <= (range->fixed_low ? range->low : 0))
         return FAIL_USAGE(error, "a range must end above where it starts");
-    if (!(map->span >= LEAST_SPAN && map->span <= MOST_VALUE))
+    if (!(map->max_ratio >= LEAST_RATIO && map->max_ratio <= MOST_VALUE))
         return FAIL_USAGE(error, "the ratio of the top of a range to its bottom is from 4 to 1e30");
     return true;
 }
@@ -150,19 +150,19 @@ bool colormap_find_category(const ColorMap *map, const char *name, Rgb *color) {
 /* Where on the ramp the highest value of the trace belongs. It is never below CALM_POSITION, which
  * limits how far past the peak the legend ends. */
 static double peak_position(const ColorMap *map, double peak) {
-    if (peak >= map->severe)
+    if (peak >= map->hot_from)
         return 1;
-    double calm = log(peak / map->severe) / log(CALM_SHARE);
+    double calm = log(peak / map->hot_from) / log(CALM_SHARE);
     return 1 - (1 - CALM_POSITION) * LESSER(calm, 1);
 }
 
 /* For a trace that is not calm: the lowest start of the range at which calm values stay at or below
  * CALM_POSITION. */
 static double least_low(const ColorMap *map, double peak) {
-    double calm = map->severe * CALM_SHARE;
+    double calm = map->hot_from * CALM_SHARE;
     if (map->range.fixed_high || peak <= calm * (1 + 1e-6))
         return 0;
-    return calm * pow(calm / fmax(peak, map->severe), CALM_POSITION / (1 - CALM_POSITION));
+    return calm * pow(calm / fmax(peak, map->hot_from), CALM_POSITION / (1 - CALM_POSITION));
 }
 
 Scale colormap_scale(const ColorMap *map, const Distribution *distribution, double evenness) {
@@ -172,13 +172,13 @@ Scale colormap_scale(const ColorMap *map, const Distribution *distribution, doub
     if (range->fixed_low && range->low > 0)
         scale.low = range->low;
     else if (map->logarithmic)
-        scale.low =
-            fmax(CLAMPED(distribution->least, scale.high / map->span, scale.high / LEAST_SPAN),
-                 least_low(map, scale.high));
+        scale.low = fmax(
+            CLAMPED(distribution->least, scale.high / map->max_ratio, scale.high / LEAST_RATIO),
+            least_low(map, scale.high));
     double position = fmin(peak_position(map, scale.high),
                            map->calm_if_even ? 1 - (1 - CALM_POSITION) * evenness : 1);
     if (scale.high <= scale.low)
-        scale.high = scale.low * LEAST_SPAN;
+        scale.high = scale.low * LEAST_RATIO;
     else if (!range->fixed_high && position < 1)
         scale.high = scale_value(&scale, 1 / position);
     return scale;

@@ -58,10 +58,10 @@ typedef struct {
     bool stepped; /* a stop's colour holds up to the next stop */
     bool logarithmic;
     ValueRange range;
-    double span; /* an automatic logarithmic range starts at most this factor under its peak */
+    double max_ratio; /* an automatic logarithmic range starts at most this factor under its peak */
     /* If a trace's peak is below this value, an automatic range leaves the top of the ramp unused,
      * so that a harmless trace does not look alarming. 0 turns that off. */
-    double severe;
+    double hot_from;
     bool calm_if_even; /* the same is done if the traffic is spread evenly: see color/evenness.h */
     Rgb below, above;  /* for values outside the range */
 

@@ -20,8 +20,8 @@ static const struct {
     [MAP_ZERO] = {"zero", MEMBER(zero)},
     [MAP_SCALE] = {"scale", MEMBER(logarithmic)},
     [MAP_RANGE] = {"range", MEMBER(range)},
-    [MAP_SPAN] = {"max-ratio", MEMBER(span), "span"},
-    [MAP_SEVERE] = {"hot-from", MEMBER(severe), "severe"},
+    [MAP_MAX_RATIO] = {"max-ratio", MEMBER(max_ratio), "span"},
+    [MAP_HOT_FROM] = {"hot-from", MEMBER(hot_from), "severe"},
     [MAP_CALM_IF_EVEN] = {"calm-if-even", MEMBER(calm_if_even)},
     [MAP_BLEND] = {"blend", MEMBER(stepped)},
     [MAP_STOP] = {"stop", MEMBER(ramp)},
@@ -209,10 +209,10 @@ static bool parse_field(ColorMap *map, MapParseState *parsed, ValueType type, Ma
                             "scale", &map->logarithmic, error);
     case MAP_RANGE:
         return parse_range(&map->range, type, text, error);
-    case MAP_SPAN:
-        return value_parse(TYPE_COUNT, text, &map->span, error);
-    case MAP_SEVERE:
-        return value_parse(type, text, &map->severe, error);
+    case MAP_MAX_RATIO:
+        return value_parse(TYPE_COUNT, text, &map->max_ratio, error);
+    case MAP_HOT_FROM:
+        return value_parse(type, text, &map->hot_from, error);
     case MAP_CALM_IF_EVEN:
         return span_parse_flag(text, &map->calm_if_even, error);
     case MAP_BLEND:
@@ -317,11 +317,11 @@ static void write_field(const ColorMap *map, ValueType type, MapField field, FIL
     case MAP_RANGE:
         write_range(&map->range, type, stream);
         break;
-    case MAP_SPAN:
-        keyfile_write(stream, key, value_exact(TYPE_COUNT, map->span).text);
+    case MAP_MAX_RATIO:
+        keyfile_write(stream, key, value_exact(TYPE_COUNT, map->max_ratio).text);
         break;
-    case MAP_SEVERE:
-        keyfile_write(stream, key, value_exact(type, map->severe).text);
+    case MAP_HOT_FROM:
+        keyfile_write(stream, key, value_exact(type, map->hot_from).text);
         break;
     case MAP_CALM_IF_EVEN:
         keyfile_write(stream, key, map->calm_if_even ? "yes" : "no");

@@ -29,6 +29,11 @@ static int pixels(const Board *board, double units) {
     return (int)lround(units * board->scale);
 }
 
+/* A comparison has two histograms, which take the hint's line. */
+static int plot_top(const Board *board) {
+    return pixels(board, board->edit->other ? HINT_Y - 6 : PLOT_TOP);
+}
+
 static Box ramp_box(const Board *board) {
     int left = pixels(board, MARGIN + 2 * CHIP_PITCH + RAMP_GAP);
     int right = board->width - pixels(board, MARGIN + CHIP_PITCH + RAMP_GAP);
@@ -210,7 +215,7 @@ static size_t side_count_of(const ColorEdit *edit) {
 /* The space for one side's bars. In a comparison the left side's is above the right's. */
 static Box histogram_box(const Board *board, size_t side) {
     Box ramp = ramp_box(board);
-    int top = pixels(board, PLOT_TOP), each = (ramp.y - top) / (int)side_count_of(board->edit);
+    int top = plot_top(board), each = (ramp.y - top) / (int)side_count_of(board->edit);
     return (Box){ramp.x, top + (int)side * each, ramp.width, each - pixels(board, 4)};
 }
 
@@ -235,10 +240,10 @@ static void draw_histogram(const Board *board, Canvas *canvas, size_t side) {
     if (!edit->other || box.height <= 0)
         return;
     canvas_fill_box(canvas, (Box){box.x, floor, box.width, gap}, board->theme->rule, 1);
-    TextStyle style = small_text(board, ALIGN_LEFT);
+    TextStyle style = small_text(board, ALIGN_RIGHT); /* the highest values are the rarest */
     style.color = board->theme->text;
-    typeface_draw(board->typeface, canvas, (Point){box.x, box.y + style.size / 2}, &style,
-                  side == 0 ? "Left" : "Right");
+    typeface_draw(board->typeface, canvas, (Point){box.x + box.width, box.y + style.size / 2},
+                  &style, side == 0 ? "Left" : "Right");
 }
 
 static void describe_peak(const ColorEdit *edit, char *text, size_t size) {
@@ -267,6 +272,8 @@ static void draw_caption(const Board *board, Canvas *canvas) {
     at.x += typeface_draw(board->typeface, canvas, at, &name, words->title) + pixels(board, 8);
     left.most_width = fmax(end.x - at.x - pixels(board, 8), 1);
     typeface_draw(board->typeface, canvas, (Point){at.x, end.y}, &left, words->detail);
+    if (board->edit->other)
+        return;
     left.most_width = board->width - 2 * pixels(board, MARGIN);
     left.color = rgb_blend(board->theme->background, left.color, 200);
     typeface_draw(board->typeface, canvas, (Point){pixels(board, MARGIN), pixels(board, HINT_Y)},
@@ -276,7 +283,7 @@ static void draw_caption(const Board *board, Canvas *canvas) {
 /* An automatic range leaves the top of the ramp to worse traces than this. */
 static void draw_unreached(const Board *board, Canvas *canvas) {
     Box ramp = ramp_box(board);
-    int from = (int)lround(board->edit->reach * ramp.width), top = pixels(board, PLOT_TOP);
+    int from = (int)lround(board->edit->reach * ramp.width), top = plot_top(board);
     Box box = {ramp.x + from, top, ramp.width - from, ramp.y - pixels(board, 4) - top};
     if (box.width <= 0 || box.height <= 0)
         return;

@@ -318,16 +318,17 @@ bool color_edit_set_high(ColorEdit *edit, const char *text, Error *error) {
            put_step(edit, &map, error);
 }
 
-bool color_edit_set_span(ColorEdit *edit, const char *text, Error *error) {
+bool color_edit_set_max_ratio(ColorEdit *edit, const char *text, Error *error) {
     ColorMap map = edit->map;
-    return value_parse(TYPE_COUNT, span_of(text), &map.span, error) && put_step(edit, &map, error);
+    return value_parse(TYPE_COUNT, span_of(text), &map.max_ratio, error) &&
+           put_step(edit, &map, error);
 }
 
-bool color_edit_set_severe(ColorEdit *edit, const char *text, Error *error) {
+bool color_edit_set_hot_from(ColorEdit *edit, const char *text, Error *error) {
     ColorMap map = edit->map;
-    map.severe = 0;
+    map.hot_from = 0;
     Span value = span_trim(span_of(text));
-    return (value.length == 0 || value_parse(color_edit_type(edit), value, &map.severe, error)) &&
+    return (value.length == 0 || value_parse(color_edit_type(edit), value, &map.hot_from, error)) &&
            put_step(edit, &map, error);
 }
 

@@ -68,9 +68,9 @@ bool color_edit_set_fixed(ColorEdit *edit, bool fixed, Error *error);
 bool color_edit_set_low(ColorEdit *edit, const char *text, Error *error);
 bool color_edit_set_high(ColorEdit *edit, const char *text, Error *error);
 
-/* These shape an automatic range; see ColorMap. An empty text stands for a `severe` of 0. */
-bool color_edit_set_span(ColorEdit *edit, const char *text, Error *error);
-bool color_edit_set_severe(ColorEdit *edit, const char *text, Error *error);
+/* These shape an automatic range; see ColorMap. An empty text stands for a `hot_from` of 0. */
+bool color_edit_set_max_ratio(ColorEdit *edit, const char *text, Error *error);
+bool color_edit_set_hot_from(ColorEdit *edit, const char *text, Error *error);
 
 /* Makes the parameter's override and goes to it, or drops it. */
 bool color_edit_set_override(ColorEdit *edit, bool wanted, Error *error);

@@ -14,7 +14,7 @@ static bool append_differences(ColorRemark *remark, const char *opening, const C
         {"stops", 1 << MAP_STOP},
         {"blend", 1 << MAP_BLEND},
         {"scale", 1 << MAP_SCALE},
-        {"range", 1 << MAP_RANGE | 1 << MAP_SPAN | 1 << MAP_SEVERE | 1 << MAP_CALM_IF_EVEN},
+        {"range", 1 << MAP_RANGE | 1 << MAP_MAX_RATIO | 1 << MAP_HOT_FROM | 1 << MAP_CALM_IF_EVEN},
         {"categories", 1 << MAP_CATEGORY},
         {"cycle", 1 << MAP_CYCLE},
         {type == TYPE_CATEGORY ? "colour of “none”" : "colour of zero", 1 << MAP_ZERO},

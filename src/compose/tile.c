@@ -168,16 +168,17 @@ static void describe_hottest(const Tile *tile, const ViewSpec *spec, Hottest hot
     if (hottest.channel == CHANNEL_NONE)
         return;
     const Parameter *parameter = parameter_get(spec->channel);
+    bool load = parameter->id == PARAM_CHANNEL_LOAD;
+    const char *unit = load || parameter->type != TYPE_COUNT ? ""
+                       : hottest.value == 1                  ? " message"
+                                                             : " messages";
     VertexId from = network_channel_from(network, hottest.channel);
     VertexId to = network_channel_to(network, hottest.channel);
-    text_append(text, size, "hottest%s: %s → %s%s, %s%s",
+    text_append(text, size, "hottest%s: %s → %s%s, %s%s%s",
                 tile->scene.request.camera.zoom > 1 ? " in sight" : "",
                 vertex_label(network, from, spec->labels).text,
                 vertex_label(network, to, spec->labels).text, hottest.alone ? "" : " and others",
-                value_brief(parameter->type, hottest.value).text,
-                parameter->type != TYPE_COUNT ? ""
-                : hottest.value == 1          ? " message"
-                                              : " messages");
+                load ? "load " : "", value_brief(parameter->type, hottest.value).text, unit);
 }
 
 /* Draws the title, `readout` at the right if it fits, and `detail` between them if that fits

@@ -6,36 +6,53 @@
 
 enum { MOST_FLIGHTS = 1 << 17, MOST_NODES = 1 << DIMENSION_ORDER_MOST, NO_DIMENSION = UINT8_MAX };
 
+/* Barriers and the reduction of a number often run the other way from the algorithm that they
+ * serve, so messages as small as theirs count only in a run that has no others. */
+enum { MOST_CONTROL_BYTES = 16 };
+
 typedef struct {
-    const Placement *placement;
-    uint32_t flights;
+    uint32_t count;
     uint32_t follows[DIMENSION_ORDER_MOST][DIMENSION_ORDER_MOST]; /* how often [a] led to [b] */
     uint8_t first;                                                /* of the run's first hop */
     uint8_t last_sent[MOST_NODES], last_received[MOST_NODES];     /* by node */
 } DimensionSteps;
 
+typedef struct {
+    const Placement *placement;
+    uint32_t flights;
+    DimensionSteps of_all, of_data;
+} OrderSearch;
+
 /* A node that has not yet sent goes on from where it received, as in a tree. */
-static bool count_steps(void *context, const Flight *flight) {
-    DimensionSteps *steps = context;
-    Route route =
-        placement_route(steps->placement, flight->message.source, flight->message.destination);
+static void count_steps(DimensionSteps *steps, Route route) {
     NodeId from = route.from, to = route.to;
-    if (route.at == route.stop)
-        return ++steps->flights < MOST_FLIGHTS;
+    if (from == to)
+        return;
     bool one_hop = network_hops(route.network, from, to) == 1;
     uint8_t before = !one_hop                                 ? NO_DIMENSION
                      : steps->last_sent[from] != NO_DIMENSION ? steps->last_sent[from]
                                                               : steps->last_received[from];
     for (ChannelId channel; route_next(&route, &channel);) {
         uint8_t dimension = (uint8_t)(channel % route.network->dimensions);
-        if (before != NO_DIMENSION)
+        if (before != NO_DIMENSION && before != dimension) {
             steps->follows[before][dimension]++;
+            steps->count++;
+        }
         if (steps->first == NO_DIMENSION)
             steps->first = dimension;
         before = dimension;
     }
     steps->last_sent[from] = steps->last_received[to] = one_hop ? before : NO_DIMENSION;
-    return ++steps->flights < MOST_FLIGHTS;
+}
+
+static bool visit(void *context, const Flight *flight) {
+    OrderSearch *search = context;
+    const Message *message = &flight->message;
+    Route route = placement_route(search->placement, message->source, message->destination);
+    count_steps(&search->of_all, route);
+    if (message->bytes > MOST_CONTROL_BYTES)
+        count_steps(&search->of_data, route);
+    return ++search->flights < MOST_FLIGHTS;
 }
 
 /* What counts for an order. Ties go to the one that starts as the run does, since repeated rounds
@@ -81,11 +98,13 @@ bool dimension_order_find(const Index *index, uint8_t order[DIMENSION_ORDER_MOST
         order[i] = (uint8_t)i;
     if (!network->is_hypercube || network->dimensions > DIMENSION_ORDER_MOST)
         return true;
-    DimensionSteps steps = {&model->placement, .first = NO_DIMENSION};
-    memset(steps.last_sent, NO_DIMENSION, sizeof steps.last_sent);
-    memset(steps.last_received, NO_DIMENSION, sizeof steps.last_received);
-    if (!flights_visit(index, model->range, count_steps, &steps, error))
+    DimensionSteps none = {.first = NO_DIMENSION};
+    memset(none.last_sent, NO_DIMENSION, sizeof none.last_sent);
+    memset(none.last_received, NO_DIMENSION, sizeof none.last_received);
+    OrderSearch search = {&model->placement, 0, none, none};
+    if (!flights_visit(index, model->range, visit, &search, error))
         return false;
-    find_heaviest(&steps, network->dimensions, order);
+    find_heaviest(search.of_data.count > 0 ? &search.of_data : &search.of_all, network->dimensions,
+                  order);
     return true;
 }

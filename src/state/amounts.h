@@ -77,7 +77,7 @@ static inline uint64_t amount_pair_bytes(const Pair *pair) {
 
 /* The amount of a node or channel parameter at the cursor's time. */
 INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint32_t object) {
-#define CASE(id, name, meaning, type, period, amount)                                              \
+#define CASE(id, name, type, period, amount)                                                       \
     case id:                                                                                       \
         return amount(cursor, object);
     switch (parameter) {
@@ -90,7 +90,7 @@ INLINED uint64_t cursor_amount(const Cursor *cursor, ParameterId parameter, uint
 }
 
 INLINED uint64_t pair_amount(const Pair *pair, ParameterId parameter) {
-#define CASE(id, name, meaning, type, period, amount) parameter == (id) ? amount(pair):
+#define CASE(id, name, type, period, amount) parameter == (id) ? amount(pair):
     return PAIR_PARAMETERS(CASE) 0;
 #undef CASE
 }

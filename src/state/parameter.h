@@ -29,70 +29,55 @@ typedef enum {
     PERIOD_WINDOWED,   /* the growth of a total during the window, divided by the window's length */
 } Period;
 
-/* A row is the id, the name, a few words for legends and help, the type, the period, and a function
- * of state/amounts.h. Rows with amount_none have code of their own in query/values.c and
- * index/build/value_stats.c. */
+/* A row is the id, the name, the type, the period, and a function of state/amounts.h. Rows with
+ * amount_none have code of their own in query/values.c and index/build/value_stats.c. Each also
+ * needs a row in state/parameter_words.c. */
 #define NODE_PARAMETERS(ROW)                                                                       \
-    ROW(PARAM_NODE_ACTIVITY, "node.activity", "what the node is doing", TYPE_CATEGORY,             \
-        PERIOD_CURRENT, amount_none)                                                               \
-    ROW(PARAM_NODE_REGION, "node.region", "innermost open region", TYPE_CATEGORY, PERIOD_CURRENT,  \
-        amount_none)                                                                               \
-    ROW(PARAM_NODE_QUEUE, "node.queue", "messages not yet received", TYPE_COUNT, PERIOD_CURRENT,   \
-        amount_queued_messages)                                                                    \
-    ROW(PARAM_NODE_SENT, "node.sent", "messages sent so far", TYPE_COUNT, PERIOD_CUMULATIVE,       \
-        amount_sent_messages)                                                                      \
-    ROW(PARAM_NODE_RECEIVED, "node.received", "messages received so far", TYPE_COUNT,              \
-        PERIOD_CUMULATIVE, amount_received_messages)                                               \
-    ROW(PARAM_NODE_QUEUE_BYTES, "node.queue_bytes", "bytes not yet received", TYPE_BYTES,          \
-        PERIOD_CURRENT, amount_queued_bytes)                                                       \
-    ROW(PARAM_NODE_SENT_BYTES, "node.sent_bytes", "bytes sent so far", TYPE_BYTES,                 \
-        PERIOD_CUMULATIVE, amount_sent_bytes)                                                      \
-    ROW(PARAM_NODE_RECEIVED_BYTES, "node.received_bytes", "bytes received so far", TYPE_BYTES,     \
-        PERIOD_CUMULATIVE, amount_received_bytes)                                                  \
-    ROW(PARAM_NODE_COMPUTE_TIME, "node.compute_time", "time spent computing", TYPE_TIME,           \
-        PERIOD_CUMULATIVE, amount_compute_time)                                                    \
-    ROW(PARAM_NODE_WAIT_TIME, "node.wait_time", "time spent waiting", TYPE_TIME,                   \
-        PERIOD_CUMULATIVE, amount_wait_time)                                                       \
-    ROW(PARAM_NODE_SEND_RATE, "node.send_rate", "bytes sent a second", TYPE_RATE, PERIOD_WINDOWED, \
+    ROW(PARAM_NODE_ACTIVITY, "node.activity", TYPE_CATEGORY, PERIOD_CURRENT, amount_none)          \
+    ROW(PARAM_NODE_REGION, "node.region", TYPE_CATEGORY, PERIOD_CURRENT, amount_none)              \
+    ROW(PARAM_NODE_QUEUE, "node.queue", TYPE_COUNT, PERIOD_CURRENT, amount_queued_messages)        \
+    ROW(PARAM_NODE_SENT, "node.sent", TYPE_COUNT, PERIOD_CUMULATIVE, amount_sent_messages)         \
+    ROW(PARAM_NODE_RECEIVED, "node.received", TYPE_COUNT, PERIOD_CUMULATIVE,                       \
+        amount_received_messages)                                                                  \
+    ROW(PARAM_NODE_QUEUE_BYTES, "node.queue_bytes", TYPE_BYTES, PERIOD_CURRENT,                    \
+        amount_queued_bytes)                                                                       \
+    ROW(PARAM_NODE_SENT_BYTES, "node.sent_bytes", TYPE_BYTES, PERIOD_CUMULATIVE,                   \
         amount_sent_bytes)                                                                         \
-    ROW(PARAM_NODE_BUSY, "node.busy", "share of time computing", TYPE_FRACTION, PERIOD_WINDOWED,   \
+    ROW(PARAM_NODE_RECEIVED_BYTES, "node.received_bytes", TYPE_BYTES, PERIOD_CUMULATIVE,           \
+        amount_received_bytes)                                                                     \
+    ROW(PARAM_NODE_COMPUTE_TIME, "node.compute_time", TYPE_TIME, PERIOD_CUMULATIVE,                \
         amount_compute_time)                                                                       \
-    ROW(PARAM_NODE_WAITING, "node.waiting", "share of time waiting", TYPE_FRACTION,                \
-        PERIOD_WINDOWED, amount_wait_time)
+    ROW(PARAM_NODE_WAIT_TIME, "node.wait_time", TYPE_TIME, PERIOD_CUMULATIVE, amount_wait_time)    \
+    ROW(PARAM_NODE_SEND_RATE, "node.send_rate", TYPE_RATE, PERIOD_WINDOWED, amount_sent_bytes)     \
+    ROW(PARAM_NODE_BUSY, "node.busy", TYPE_FRACTION, PERIOD_WINDOWED, amount_compute_time)         \
+    ROW(PARAM_NODE_WAITING, "node.waiting", TYPE_FRACTION, PERIOD_WINDOWED, amount_wait_time)
 
 #define CHANNEL_PARAMETERS(ROW)                                                                    \
-    ROW(PARAM_CHANNEL_TAG, "channel.tag", "tag of the newest message", TYPE_CATEGORY,              \
-        PERIOD_CURRENT, amount_none)                                                               \
-    ROW(PARAM_CHANNEL_DIMENSION, "channel.dimension", "dimension of the link", TYPE_CATEGORY,      \
-        PERIOD_CURRENT, amount_none)                                                               \
-    ROW(PARAM_CHANNEL_MESSAGES, "channel.messages", "messages in flight", TYPE_COUNT,              \
-        PERIOD_CURRENT, amount_messages_on)                                                        \
-    ROW(PARAM_CHANNEL_TOTAL_MESSAGES, "channel.total_messages", "messages carried so far",         \
-        TYPE_COUNT, PERIOD_CUMULATIVE, amount_messages_entered)                                    \
-    ROW(PARAM_CHANNEL_LOAD, "channel.load", "mean messages in flight", TYPE_COUNT,                 \
-        PERIOD_WINDOWED, amount_flight_time_on)                                                    \
-    ROW(PARAM_CHANNEL_BYTES, "channel.bytes", "bytes in flight", TYPE_BYTES, PERIOD_CURRENT,       \
-        amount_bytes_on)                                                                           \
-    ROW(PARAM_CHANNEL_TOTAL_BYTES, "channel.total_bytes", "bytes carried so far", TYPE_BYTES,      \
-        PERIOD_CUMULATIVE, amount_bytes_entered)                                                   \
-    ROW(PARAM_CHANNEL_BUSY_TIME, "channel.busy_time", "time in use so far", TYPE_TIME,             \
-        PERIOD_CUMULATIVE, amount_busy_time)                                                       \
-    ROW(PARAM_CHANNEL_FLIGHT_TIME, "channel.flight_time", "sum of messages' time here", TYPE_TIME, \
-        PERIOD_CUMULATIVE, amount_flight_time_on)                                                  \
-    ROW(PARAM_CHANNEL_RATE, "channel.rate", "bytes carried a second", TYPE_RATE, PERIOD_WINDOWED,  \
-        amount_none)                                                                               \
-    ROW(PARAM_CHANNEL_BUSY, "channel.busy", "share of time in use", TYPE_FRACTION,                 \
-        PERIOD_WINDOWED, amount_busy_time)                                                         \
-    ROW(PARAM_CHANNEL_UTILIZATION, "channel.utilization", "share of the link's speed in use",      \
-        TYPE_FRACTION, PERIOD_WINDOWED, amount_none)
+    ROW(PARAM_CHANNEL_TAG, "channel.tag", TYPE_CATEGORY, PERIOD_CURRENT, amount_none)              \
+    ROW(PARAM_CHANNEL_DIMENSION, "channel.dimension", TYPE_CATEGORY, PERIOD_CURRENT, amount_none)  \
+    ROW(PARAM_CHANNEL_MESSAGES, "channel.messages", TYPE_COUNT, PERIOD_CURRENT,                    \
+        amount_messages_on)                                                                        \
+    ROW(PARAM_CHANNEL_TOTAL_MESSAGES, "channel.total_messages", TYPE_COUNT, PERIOD_CUMULATIVE,     \
+        amount_messages_entered)                                                                   \
+    ROW(PARAM_CHANNEL_LOAD, "channel.load", TYPE_COUNT, PERIOD_WINDOWED, amount_flight_time_on)    \
+    ROW(PARAM_CHANNEL_BYTES, "channel.bytes", TYPE_BYTES, PERIOD_CURRENT, amount_bytes_on)         \
+    ROW(PARAM_CHANNEL_TOTAL_BYTES, "channel.total_bytes", TYPE_BYTES, PERIOD_CUMULATIVE,           \
+        amount_bytes_entered)                                                                      \
+    ROW(PARAM_CHANNEL_BUSY_TIME, "channel.busy_time", TYPE_TIME, PERIOD_CUMULATIVE,                \
+        amount_busy_time)                                                                          \
+    ROW(PARAM_CHANNEL_FLIGHT_TIME, "channel.flight_time", TYPE_TIME, PERIOD_CUMULATIVE,            \
+        amount_flight_time_on)                                                                     \
+    ROW(PARAM_CHANNEL_RATE, "channel.rate", TYPE_RATE, PERIOD_WINDOWED, amount_none)               \
+    ROW(PARAM_CHANNEL_BUSY, "channel.busy", TYPE_FRACTION, PERIOD_WINDOWED, amount_busy_time)      \
+    ROW(PARAM_CHANNEL_UTILIZATION, "channel.utilization", TYPE_FRACTION, PERIOD_WINDOWED,          \
+        amount_none)
 
 #define PAIR_PARAMETERS(ROW)                                                                       \
-    ROW(PARAM_PAIR_TOTAL_MESSAGES, "pair.total_messages", "messages sent so far", TYPE_COUNT,      \
-        PERIOD_CUMULATIVE, amount_pair_messages)                                                   \
-    ROW(PARAM_PAIR_TOTAL_BYTES, "pair.total_bytes", "bytes sent so far", TYPE_BYTES,               \
-        PERIOD_CUMULATIVE, amount_pair_bytes)                                                      \
-    ROW(PARAM_PAIR_RATE, "pair.rate", "bytes sent a second", TYPE_RATE, PERIOD_WINDOWED,           \
-        amount_pair_bytes)
+    ROW(PARAM_PAIR_TOTAL_MESSAGES, "pair.total_messages", TYPE_COUNT, PERIOD_CUMULATIVE,           \
+        amount_pair_messages)                                                                      \
+    ROW(PARAM_PAIR_TOTAL_BYTES, "pair.total_bytes", TYPE_BYTES, PERIOD_CUMULATIVE,                 \
+        amount_pair_bytes)                                                                         \
+    ROW(PARAM_PAIR_RATE, "pair.rate", TYPE_RATE, PERIOD_WINDOWED, amount_pair_bytes)
 
 /* clang-format off */
 #define PARAMETERS(ROW) NODE_PARAMETERS(ROW) CHANNEL_PARAMETERS(ROW) PAIR_PARAMETERS(ROW)
@@ -103,16 +88,15 @@ enum { FIRST_CHANNEL_PARAMETER = NODE_PARAMETERS(PARAMETER_PLUS_ONE) };
 enum { FIRST_PAIR_PARAMETER = FIRST_CHANNEL_PARAMETER CHANNEL_PARAMETERS(PARAMETER_PLUS_ONE) };
 
 /* PARAMETERS(PARAMETER_ROW) fills an array of Parameter. The object follows from the id. */
-#define PARAMETER_ROW(id, name, meaning, type, period, amount) \
-    {id, name, meaning, \
+#define PARAMETER_ROW(id, name, type, period, amount) \
+    {id, name, \
      ((int)(id) >= FIRST_CHANNEL_PARAMETER) + ((int)(id) >= FIRST_PAIR_PARAMETER), \
      type, period, (period) == PERIOD_WINDOWED},
 /* clang-format on */
 
 typedef struct {
     ParameterId id;
-    const char *name;    /* "channel.load" */
-    const char *meaning; /* "mean messages in flight" */
+    const char *name; /* "channel.load" */
     ObjectKind object;
     ValueType type;
     Period period;

@@ -158,22 +158,22 @@ static void ranges_and_the_colours_outside_them(void **state) {
     assert_true(edit->scale.high == 400);
 }
 
-static void span_and_severe_move_the_automatic_ends(void **state) {
+static void max_ratio_and_hot_from_move_the_automatic_ends(void **state) {
     ColorEdit *edit = *state;
     DO(color_edit_set_fixed(edit, false, &error));
-    DO(color_edit_set_severe(edit, "1 KiB", &error));
+    DO(color_edit_set_hot_from(edit, "1 KiB", &error));
     assert_true(edit->scale.high > 400);
     assert_int_not_equal(painted(edit, PARAM_CHANNEL_BYTES, 400), 0x0000ff);
-    DO(color_edit_set_severe(edit, " ", &error));
+    DO(color_edit_set_hot_from(edit, " ", &error));
     assert_int_equal(painted(edit, PARAM_CHANNEL_BYTES, 400), 0x0000ff);
 
     DO(color_edit_set_logarithmic(edit, true, &error));
     DO(color_edit_set_high(edit, "8000", &error));
     assert_true(edit->scale.low == 100);
-    DO(color_edit_set_span(edit, "10", &error));
+    DO(color_edit_set_max_ratio(edit, "10", &error));
     assert_true(edit->scale.low == 800);
-    REFUSED(color_edit_set_span(edit, "2", &error), "to its bottom is from 4");
-    REFUSED(color_edit_set_severe(edit, "3 ms", &error), "not a bytes value");
+    REFUSED(color_edit_set_max_ratio(edit, "2", &error), "to its bottom is from 4");
+    REFUSED(color_edit_set_hot_from(edit, "3 ms", &error), "not a bytes value");
 }
 
 static void a_refused_change_leaves_no_trace(void **state) {
@@ -289,7 +289,8 @@ static void every_map_can_be_edited_with_no_trace(void **state) {
 static void a_comparison_has_the_values_of_both_sides(void **state) {
     ColorEdit *edit = *state;
     Replay *other = test_replay("time,node,event,peer,bytes,name\n0,0,enter,,,only_right\n"
-                                "0,0,send,1,900000,\n1,1,recv,0,900000,\n1,0,leave,,,only_right\n", NULL);
+                                "0,0,send,1,900000,\n1,1,recv,0,900000,\n1,0,leave,,,only_right\n",
+                                NULL);
     edit->other = other->indexed->index;
     DO(color_edit_set_fixed(edit, false, &error));
     assert_true(edit->distributions[0].most > 0 && edit->distributions[0].most < 900000);
@@ -306,7 +307,7 @@ int main(void) {
         EDIT_TEST(revert_reaches_further_than_the_history),
         EDIT_TEST(an_override_changes_one_parameter_and_is_pointed_out),
         EDIT_TEST(ranges_and_the_colours_outside_them),
-        EDIT_TEST(span_and_severe_move_the_automatic_ends),
+        EDIT_TEST(max_ratio_and_hot_from_move_the_automatic_ends),
         EDIT_TEST(a_refused_change_leaves_no_trace),
         EDIT_TEST(one_category_changes_and_the_others_stay),
         EDIT_TEST(sliders_agree_and_remember_the_hue_through_black),

@@ -20,7 +20,8 @@ static Scheme *scheme_of(const char *text) {
 
 static void every_parameter_has_plain_words_of_its_own(void **state) {
     (void)state;
-    static const char *const units[] = {"", "(messages)", "(bytes)", "(seconds)", "(bytes/s)", "(%)"};
+    static const char *const units[] = {"",          "(messages)", "(bytes)",
+                                        "(seconds)", "(bytes/s)",  "(%)"};
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
         const ParameterWords *words = parameter_words(id);
         assert_true(words->label && words->title && words->detail && words->help);
@@ -39,7 +40,8 @@ static void every_parameter_has_plain_words_of_its_own(void **state) {
 static const char *first_legend(const char *colors, bool *pointed) {
     Error error;
     Replay *replay = test_replay("time,node,event,peer\n0,0,send,1\n0,0,send,1\n0,0,send,1\n"
-                                 "2,1,recv,0\n2,1,recv,0\n2,1,recv,0\n", NULL);
+                                 "2,1,recv,0\n2,1,recv,0\n2,1,recv,0\n",
+                                 NULL);
     Scheme *scheme = scheme_of(colors);
     ViewSpec view = view_spec_default(view_kind_find(span_of("torus"), &error));
     Frame frame = {.title = "", .views = &view, .view_count = 1, .scheme = scheme, .text_scale = 1};
@@ -81,7 +83,8 @@ static const char *first_legend(const char *colors, bool *pointed) {
 static void a_legend_shows_when_values_pass_its_end(void **state) {
     (void)state;
     bool pointed;
-    const char *help = first_legend("[count]\nscale = linear\nrange = 0 to 2\nstop = 0: red\n", &pointed);
+    const char *help =
+        first_legend("[count]\nscale = linear\nrange = 0 to 2\nstop = 0: red\n", &pointed);
     assert_true(pointed);
     assert_contains(help, "from 0 to 2, on a linear scale.\nValues reach 3.");
     assert_contains(help, "channel.load");
@@ -90,8 +93,8 @@ static void a_legend_shows_when_values_pass_its_end(void **state) {
     assert_null(strstr(help, "Values reach"));
 }
 
-/* Where on the ramp the heaviest pair lies, if each of four nodes sends 1000 bytes to each other, and
- * node 0 sends `heaviest` to node 1. */
+/* Where on the ramp the heaviest pair lies, if each of four nodes sends 1000 bytes to each other,
+ * and node 0 sends `heaviest` to node 1. */
 static double position_of_heaviest(const char *colors, int heaviest) {
     char table[1024] = "time,node,event,peer,bytes\n";
     for (int i = 0; i < 32; i++) {
@@ -121,7 +124,8 @@ static void a_uniform_matrix_is_calm_and_a_heavy_pair_is_hot(void **state) {
     assert_true(position_of_heaviest(NULL, 1050) < 0.45);
     assert_float_equal(position_of_heaviest(NULL, 3000), 1, 1e-6);
     /* A file saved by the first release, with its keys, keeps its colours. */
-    assert_float_equal(position_of_heaviest("base = none\n[bytes]\nspan = 8\nsevere = 0\n", 1000), 1, 1e-6);
+    assert_float_equal(position_of_heaviest("base = none\n[bytes]\nspan = 8\nsevere = 0\n", 1000),
+                       1, 1e-6);
     assert_float_equal(position_of_heaviest("[bytes]\ncalm-if-even = no\n", 1000), 1, 1e-6);
 }
 

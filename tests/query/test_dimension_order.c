@@ -12,7 +12,8 @@ static const char *order_of(Replay *replay) {
     return test_format("%d%d%d%d", order[0], order[1], order[2], order[3]);
 }
 
-/* A 4-cube that goes through the digits of `stages`. In a tree, only nodes that have the data send. */
+/* A 4-cube that goes through the digits of `stages`. In a tree, only nodes that have the data send.
+ */
 static Replay *run_of(const char *stages, bool tree) {
     char table[16384] = "time,node,event,peer\n";
     unsigned reached = 0;
@@ -43,8 +44,10 @@ static void exchanges_and_trees_give_their_own_order(void **state) {
     assert_string_equal(order_of(run_of("2", false)), "0123");
 }
 
-static void a_real_bitonic_sort_merges_downwards(void **state) {
+/* Both programs go down the dimensions, between barriers and reductions that go up. */
+static void a_recorded_fft_and_bitonic_sort_go_downwards(void **state) {
     (void)state;
+    assert_string_equal(order_of(test_replay_path("traces/recorded-fft-4", NULL)), "3210");
     assert_string_equal(order_of(test_replay_path("traces/recorded-bitonic-4", NULL)), "3210");
 }
 
@@ -56,7 +59,7 @@ static void routes_of_several_hops_go_upwards(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exchanges_and_trees_give_their_own_order),
-        cmocka_unit_test(a_real_bitonic_sort_merges_downwards),
+        cmocka_unit_test(a_recorded_fft_and_bitonic_sort_go_downwards),
         cmocka_unit_test(routes_of_several_hops_go_upwards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

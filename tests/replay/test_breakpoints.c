@@ -166,17 +166,19 @@ static void a_comparison_stops_on_either_side(void **state) {
     (void)state;
     Error error;
     Replay *left = test_replay("time,node,event,peer,tag\n0,0,send,1,1\n2,0,send,1,2\n"
-                               "3,1,recv,0,1\n3,1,recv,0,2\n", NULL);
+                               "3,1,recv,0,1\n3,1,recv,0,2\n",
+                               NULL);
     Replay *right = test_replay("time,node,event,peer,tag\n0,0,mark,,\n1,1,send,0,1\n2,1,send,0,2\n"
-                                "7,1,send,0,3\n8,0,recv,1,1\n8,0,recv,1,2\n9,0,recv,1,3\n", NULL);
+                                "7,1,send,0,3\n8,0,recv,1,1\n8,0,recv,1,2\n9,0,recv,1,3\n",
+                                NULL);
     const Index *first = left->indexed->index, *second = right->indexed->index;
     static const struct {
         const char *text;
         int direction;
         int second, side, left_hits, right_hits;
-    } cases[] = {{"tag == 1", 1, 0, 0, 1, 0},         {"tag == 1", -1, 1, 1, 0, 1},
-                 {"tag == 2", 1, 2, 0, 1, 1},         {"tag == 2", -1, 2, 0, 1, 1},
-                 {"tag == 3", 1, 7, 1, 0, 1},         {"Right : tag > 0", 1, 1, 1, 0, 1},
+    } cases[] = {{"tag == 1", 1, 0, 0, 1, 0},     {"tag == 1", -1, 1, 1, 0, 1},
+                 {"tag == 2", 1, 2, 0, 1, 1},     {"tag == 2", -1, 2, 0, 1, 1},
+                 {"tag == 3", 1, 7, 1, 0, 1},     {"Right : tag > 0", 1, 1, 1, 0, 1},
                  {"left:tag > 0", -1, 2, 0, 1, 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Breakpoints breakpoints = {0};
@@ -184,7 +186,8 @@ static void a_comparison_stops_on_either_side(void **state) {
         breakpoints_bind(&breakpoints, first, second, 1);
         assert_ok(breakpoints_add(&breakpoints, cases[i].text, &error) &&
                       breakpoints_find(&breakpoints, index_model(second)->range, cases[i].direction,
-                                       NULL, &stop, &error), error);
+                                       NULL, &stop, &error),
+                  error);
         assert_int_equal(stop.time, cases[i].second * NANOS_PER_SECOND);
         assert_int_equal(stop.side, cases[i].side);
         assert_int_equal(stop.target.flight.message.source, cases[i].side);

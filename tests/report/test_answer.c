@@ -133,14 +133,16 @@ static void a_comparison_answers_for_each_side_under_its_name(void **state) {
     for (size_t i = 0; i < 2; i++) {
         replays[i] = test_replay_path(test_format("traces/alltoall-%s-6.csv.gz", titles[i]), NULL);
         sides[i] = (CompareSide){replays[i]->indexed->index, titles[i]};
-        assert_ok(analysis_cache_make(sides[i].index, ANALYSIS_FINDINGS, NULL, &caches[i], &error), error);
+        assert_ok(analysis_cache_make(sides[i].index, ANALYSIS_FINDINGS, NULL, &caches[i], &error),
+                  error);
     }
     assert_ok(side_differences_make(sides, NULL, &differences, &error), error);
     Sheet sheet = {0};
     for (AnswerId id = 0; id < ANSWER_COUNT; id++) {
         sheet_clear(&sheet);
         answer_fill_sides(caches, titles, &differences, (Question){id}, &sheet);
-        const SheetRow *left = row_with(&sheet, "Left: xor"), *right = row_with(&sheet, "Right: naive");
+        const SheetRow *left = row_with(&sheet, "Left: xor"),
+                       *right = row_with(&sheet, "Right: naive");
         assert_in_range(right - left, 2, 10); /* so that both are in sight */
         assert_true(left[1].side == 0 && right[1].side == 1);
         if (id == ANSWER_FINDINGS) {
@@ -152,7 +154,8 @@ static void a_comparison_answers_for_each_side_under_its_name(void **state) {
         }
     }
     sheet_clear(&sheet);
-    answer_fill_sides(caches, titles, &differences, (Question){ANSWER_CHANNELS, .sides = ASK_RIGHT}, &sheet);
+    answer_fill_sides(caches, titles, &differences, (Question){ANSWER_CHANNELS, .sides = ASK_RIGHT},
+                      &sheet);
     assert_true(sheet.count > 50);
     for (size_t i = 0; i < sheet.count; i++)
         assert_int_equal(sheet.rows[i].side, 1);

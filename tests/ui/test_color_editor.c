@@ -198,7 +198,7 @@ static void edits_show_during_play_and_outlast_the_trace_and_the_window(void **s
     desktop_quit(); /* with nothing left to ask about */
 }
 
-static void span_and_severe_shape_an_automatic_range(void **state) {
+static void max_ratio_and_hot_from_shape_an_automatic_range(void **state) {
     (void)state;
     launch();
     PRESS("Tab", "Tab", "Tab", "Tab", "Tab", "Right", "Tab", "Left"); /* logarithmic, automatic */
@@ -218,7 +218,7 @@ int main(void) {
         DESKTOP_TEST(the_question_can_save_first),
         DESKTOP_TEST(the_fields_follow_one_another_by_tab),
         DESKTOP_TEST(edits_show_during_play_and_outlast_the_trace_and_the_window),
-        DESKTOP_TEST(span_and_severe_shape_an_automatic_range),
+        DESKTOP_TEST(max_ratio_and_hot_from_shape_an_automatic_range),
     };
     return cmocka_run_group_tests(tests, setup, desktop_teardown);
 }

@@ -11,8 +11,9 @@ static void launch(const char *const *more) {
         test_write("calm.csv", "time_ms,node,event,peer,tag\n0,3,mark,,\n1,0,send,1,1\n"
                                "9,1,recv,0,1\n10,0,mark,,\n"),
         "--versus",
-        test_write("jam.csv", "time_ms,node,event,peer,tag\n0,0,mark,,\n2,2,send,3,5\n2,2,send,3,5\n"
-                              "2,2,send,3,5\n8,3,recv,2,5\n8,3,recv,2,5\n8,3,recv,2,5\n10,0,mark,,\n")};
+        test_write("jam.csv",
+                   "time_ms,node,event,peer,tag\n0,0,mark,,\n2,2,send,3,5\n2,2,send,3,5\n"
+                   "2,2,send,3,5\n8,3,recv,2,5\n8,3,recv,2,5\n8,3,recv,2,5\n10,0,mark,,\n")};
     for (size_t i = 0; more[i]; i++)
         arguments[3 + i] = more[i];
     desktop_launch(arguments);
@@ -29,7 +30,8 @@ static void press_for_notice(const char *key, const char *notice) {
 static void the_hottest_channel_and_the_rankings_are_of_both_sides(void **state) {
     (void)state;
     launch(WORDS("--at", "5ms"));
-    press_for_notice("h", "Channel 2 → 3 on the right is hottest, at 3. The most on the left is 1.");
+    press_for_notice("h",
+                     "Channel 2 → 3 on the right is hottest, at 3. The most on the left is 1.");
     desktop_await("versus_selection", "Channel 2 → 3");
     PRESS("2");
     desktop_await_part("answer_row", "0 → 1\t8 ms");

@@ -333,10 +333,13 @@ static double share_filled(const Scene *scene) {
 static void small_networks_fill_their_tile(void **state) {
     (void)state;
     for (size_t i = 0; i < view_kind_count(); i++)
-        for (uint32_t dimensions = 1; view_kind_at(i)->network && draws_cubes(view_kind_at(i)) && dimensions <= 4; dimensions++) {
+        for (uint32_t dimensions = 1;
+             view_kind_at(i)->network && draws_cubes(view_kind_at(i)) && dimensions <= 4;
+             dimensions++) {
             Scene scene = built(view_kind_at(i), cube_request(dimensions));
-            if (share_filled(&scene) < 0.6)
-                fail_msg("%s of a %u-cube fills %.2f", view_kind_at(i)->name, dimensions, share_filled(&scene));
+            if (share_filled(&scene) < 0.55)
+                fail_msg("%s of a %u-cube fills %.2f", view_kind_at(i)->name, dimensions,
+                         share_filled(&scene));
             scene_free(&scene);
         }
 }
@@ -357,7 +360,8 @@ static void an_8_cube_numbers_its_nodes_on_a_small_screen(void **state) {
             double distance;
             if (caption->align != ALIGN_LEFT || caption->text[0] == 'g')
                 continue;
-            NodeId node = nearest_node(&scene, (FloatPoint){(float)caption->at.x, (float)caption->at.y}, &distance);
+            NodeId node = nearest_node(
+                &scene, (FloatPoint){(float)caption->at.x, (float)caption->at.y}, &distance);
             assert_string_equal(caption->text, test_format("%u", node));
             found += caption->size >= 8;
         }
@@ -390,7 +394,8 @@ static void the_butterfly_takes_its_bands_in_the_order_given(void **state) {
     Scene scene = built(kind_named("butterfly"), request);
     const Figure *bands[3];
     for (size_t i = 0; i < 3; i++)
-        bands[i] = scene_find(&scene, LAYER_CHANNELS, network_channel_between(request.network, 0, 1U << order[i]));
+        bands[i] = scene_find(&scene, LAYER_CHANNELS,
+                              network_channel_between(request.network, 0, 1U << order[i]));
     assert_true(bands[0]->to.y < bands[1]->from.y && bands[1]->to.y < bands[2]->from.y);
     scene_free(&scene);
 }

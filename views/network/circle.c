@@ -38,8 +38,7 @@ static bool lay_out(Scene *scene) {
     double scale = scene->request.scale, zoom = scene->request.camera.zoom;
     double side = fmin(scene->area.right - scene->area.left, scene->area.bottom - scene->area.top);
     double margin = layout_disc_margin(scene, fmin(side / 2, M_PI * side / network->node_count));
-    double radius =
-        fmax(side / 4, side / 2 - fmax(margin, layout_name_width(scene) + 6 * scale));
+    double radius = fmax(side / 4, side / 2 - fmax(margin, layout_name_width(scene) + 6 * scale));
     scene->pitch = fmin(radius, 2 * M_PI * radius / network->node_count);
     scene->left_edge = layout_centre(scene).x - side / 2;
     Circle circle = {

@@ -35,7 +35,8 @@ static void draw_nodes(Scene *scene, const KarnaughMap *map) {
     const Network *network = scene->request.network;
     double pitch = map->pitch * scene->request.camera.zoom;
     NodeSize node_size = layout_disc_size(scene, pitch, 0.44);
-    double inner = node_size.height / 2 + fmin(0.03 * pitch, 6 * scene->request.scale), outer = 0.46 * pitch;
+    double inner = node_size.height / 2 + fmin(0.03 * pitch, 6 * scene->request.scale),
+           outer = 0.46 * pitch;
     double breadth = fmin(layout_breadth(scene, pitch), 1.9 * pitch / fmax(network->dimensions, 9));
     for (uint32_t row = map->first_row; row < map->end_row; row++)
         for (uint32_t column = map->first_column; column < map->end_column; column++) {

@@ -45,8 +45,7 @@ static TorusPlan plan_cube(const CubeGrids *grids) {
             .slice_count = 1,
         };
         if (plan.count > 1)
-            snprintf(lattice->title, sizeof lattice->title, "grid %u of %u%s", i + 1, plan.count,
-                     has_empty_gap(&grids->grid[i]) ? ": dots are not links" : "");
+            snprintf(lattice->title, sizeof lattice->title, "grid %u of %u", i + 1, plan.count);
     }
     return plan;
 }
@@ -195,6 +194,9 @@ static bool lay_out(Scene *scene) {
     arrange(scene, &plan);
     for (uint32_t i = 0; i < plan.count; i++)
         lattice_lay_out(scene, &plan.lattices[i]);
+    if (grids.count > 1 && has_empty_gap(&grids.grid[grids.count - 1]) && scene->guide_count > 0)
+        text_append(scene->note, sizeof scene->note, "%sdots are not links",
+                    scene->note[0] ? "; " : "");
     grids_free(&grids);
     return true;
 }

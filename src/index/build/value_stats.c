@@ -25,7 +25,7 @@ static const Parameter parameters[] = {PARAMETERS(PARAMETER_ROW)};
 
 /* The amounts of an object's windowed parameters at the last even sample and the last odd one,
  * which are each a window before the next. The two parameters that follow bytes share one. */
-#define PLUS_WINDOWED(id, name, meaning, type, period, amount)                                     \
+#define PLUS_WINDOWED(id, name, type, period, amount)                                              \
     +((period) == PERIOD_WINDOWED) /* NOLINT(bugprone-macro-parentheses) */
 typedef uint64_t EarlierNode[2][NODE_PARAMETERS(PLUS_WINDOWED)];
 typedef uint64_t EarlierChannel[2][CHANNEL_PARAMETERS(PLUS_WINDOWED) - 1];

@@ -110,15 +110,15 @@ static ShortText high_text(const ColorEdit *edit, bool *faint) {
     return value_brief(color_edit_type(edit), edit->scale.high);
 }
 
-static ShortText span_text(const ColorEdit *edit, bool *faint) {
+static ShortText max_ratio_text(const ColorEdit *edit, bool *faint) {
     const ValueRange *range = &edit->map.range;
     *faint = !edit->map.logarithmic || (range->fixed_low && range->low > 0);
-    return value_brief(TYPE_COUNT, edit->map.span);
+    return value_brief(TYPE_COUNT, edit->map.max_ratio);
 }
 
-static ShortText severe_text(const ColorEdit *edit, bool *faint) {
-    *faint = edit->map.range.fixed_high || edit->map.severe == 0;
-    return value_brief(color_edit_type(edit), edit->map.severe);
+static ShortText hot_from_text(const ColorEdit *edit, bool *faint) {
+    *faint = edit->map.range.fixed_high || edit->map.hot_from == 0;
+    return value_brief(color_edit_type(edit), edit->map.hot_from);
 }
 
 static ShortText no_text(const ColorEdit *edit, bool *faint) {
@@ -135,8 +135,8 @@ static ShortText color_text(const ColorEdit *edit, bool *faint) {
 const EntryKind stop_entry = {stop_text, color_edit_place_stop};
 const EntryKind low_entry = {low_text, color_edit_set_low};
 const EntryKind high_entry = {high_text, color_edit_set_high};
-const EntryKind span_entry = {span_text, color_edit_set_span};
-const EntryKind severe_entry = {severe_text, color_edit_set_severe};
+const EntryKind max_ratio_entry = {max_ratio_text, color_edit_set_max_ratio};
+const EntryKind hot_from_entry = {hot_from_text, color_edit_set_hot_from};
 const EntryKind category_entry = {no_text, color_edit_add_category};
 const EntryKind color_entry = {color_text, color_edit_set_color, .back_to_board = true};
 

@@ -111,7 +111,7 @@ static Widget ramp_options_new(Editor *editor, Widget parent) {
     line_add(editor_entry_new(editor, line, &low_entry, QUARTER));
     line_add(editor_entry_new(editor, line, &high_entry, QUARTER));
     line = line_new(options, "Max ratio");
-    Widget entry = editor_entry_new(editor, line, &span_entry, HALF);
+    Widget entry = editor_entry_new(editor, line, &max_ratio_entry, HALF);
     line_add(entry);
     widget_explain(entry, editor->app->tip,
                    "An automatic logarithmic range starts at most this many times below the peak. "
@@ -120,7 +120,7 @@ static Widget ramp_options_new(Editor *editor, Widget parent) {
     XtVaSetValues(caption, XmNrecomputeSize, False, XmNalignment, XmALIGNMENT_END, XmNwidth,
                   skin_pixels(&editor->app->skin, QUARTER), NULL);
     line_add(caption);
-    entry = editor_entry_new(editor, line, &severe_entry, QUARTER);
+    entry = editor_entry_new(editor, line, &hot_from_entry, QUARTER);
     line_add(entry);
     widget_explain(entry, editor->app->tip,
                    "A trace gets the hottest colour only if its peak is at least this value, so "

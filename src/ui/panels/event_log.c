@@ -17,7 +17,7 @@ typedef struct {
 
 /* Half the width leaves less for the details, and no less for the time. */
 static void fit_columns(const App *app, Sheet *sheet) {
-    static const SheetColumns halved = {{0.25, 0.13, 0.03, 0.18, 0.41}, {true, true}};
+    static const SheetColumns halved = {{0.32, 0.13, 0.02, 0.17, 0.36}, {true, true}};
     for (size_t i = 0; side_count(app) > 1 && i < sheet->count; i++)
         if (sheet->rows[i].columns)
             sheet->rows[i].columns = &halved;
