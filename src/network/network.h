@@ -95,6 +95,11 @@ typedef struct {
     };
     VertexId at;
     VertexId stop; /* the walk ends here: at `to`, unless only a part of the route is wanted */
+
+    /* On a torus or a mesh: the next `hops` all leave by one port, and add `stride` to `at`. */
+    struct {
+        uint32_t hops, port, stride;
+    } straight;
 } Route;
 
 static inline Route route_between(const Network *network, NodeId from, NodeId to) {
@@ -108,9 +113,16 @@ static inline bool route_next(Route *route, ChannelId *channel) {
     if (route->at == route->stop)
         return false;
     if (!route->network->is_hypercube) {
+        if (route->straight.hops > 0) {
+            route->straight.hops--;
+            *channel = route->at * route->network->most_degree + route->straight.port;
+            route->at += route->straight.stride;
+            return true;
+        }
         Route copy = *route; /* so that the caller's can stay in registers */
         *channel = route_step(&copy);
         route->at = copy.at;
+        route->straight = copy.straight;
         return *channel != CHANNEL_NONE;
     }
     uint32_t dimension = (uint32_t)__builtin_ctz(route->at ^ route->to);

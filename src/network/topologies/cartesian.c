@@ -140,10 +140,15 @@ static ChannelId step(Route *route) {
     }
     uint32_t size = shape->size[dimension];
     at %= size;
-    bool down = goes_down(route->network, dimension, at, to % size);
+    to %= size;
+    bool down = goes_down(route->network, dimension, at, to);
     uint32_t next = down ? (at == 0 ? size : at) - 1 : (at + 1 == size ? 0 : at + 1);
     ChannelId channel = route->at * shape->ports + 2 * dimension + down;
     route->at += (next - at) * shape->stride[dimension];
+    route->straight.hops =
+        down ? next - (to <= next ? to : 0) : (to >= next ? to : size - 1) - next;
+    route->straight.port = 2 * dimension + down;
+    route->straight.stride = down ? 0 - shape->stride[dimension] : shape->stride[dimension];
     return channel;
 }
 
