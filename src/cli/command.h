@@ -20,7 +20,7 @@ typedef struct {
     Settings settings;     /* the defaults, then --config, then the options */
     const char *values[COMMAND_MOST_OPTIONS]; /* by position in `options`; "" for a flag; or NULL */
     const char *setting_values[MOST_OPTIONS]; /* the same by position in the table of keys */
-    bool has_settings_file;
+    const char *settings_path; /* of the settings file, or NULL */
     const Progress *progress; /* shown on a terminal; cancels on Ctrl-C */
     int toolkit_count;        /* the program's name and X toolkit options */
     char **toolkit_arguments;

@@ -160,11 +160,10 @@ static bool apply_settings(const ArgumentParser *parser, Error *error) {
     Invocation *invocation = parser->invocation;
     Settings *settings = &invocation->settings;
     size_t config = invocation->command->option_count;
-    const char *file = take_settings_file(parser);
+    const char *file = invocation->settings_path = take_settings_file(parser);
     if (!settings_init(settings, error) || (file && !settings_load(settings, file, error)) ||
         !apply_scene(invocation, parser->values[config + 1], error))
         return false;
-    invocation->has_settings_file = file != NULL;
     for (size_t i = config + 2; i < parser->option_count; i++) {
         const char *key = parser->options[i].name, *value = parser->values[i];
         for (size_t position = 0; value && position < settings_key_count(); position++)

@@ -155,14 +155,31 @@ static ClockText clock_at(const Border *border, const FrameContext *context, Nan
     return clock;
 }
 
-/* The width that the clock takes from the header's line. */
-static double clock_width(const Border *border, const FrameContext *context) {
+static double time_width(const Border *border, const FrameContext *context) {
     if (context->frame->no_clock)
         return 0;
     ClockText clock = clock_at(border, context, border->end);
     return typeface_width(context->typeface, &clock.whole_style, clock.whole) +
            typeface_width(context->typeface, &clock.now_style, clock.now.text) +
            HEADER_SPACE * border->scale;
+}
+
+static TextStyle round_style(const Border *border, const FrameContext *context) {
+    return (TextStyle){TITLE_SIZE * border->scale, context->theme->accent, ALIGN_RIGHT, true};
+}
+
+static ShortText round_text(const Frame *frame) {
+    ShortText text = frame->round;
+    if (text.text[0] && frame->versus.sampler)
+        text_append(text.text, sizeof text.text, frame->stacked ? " above" : " on the left");
+    return text;
+}
+
+/* The width that the clock and the round take from the header's line. */
+static double clock_width(const Border *border, const FrameContext *context) {
+    TextStyle style = round_style(border, context);
+    double width = typeface_width(context->typeface, &style, round_text(context->frame).text);
+    return time_width(border, context) + (width > 0 ? width + HEADER_SPACE * border->scale : 0);
 }
 
 static TextStyle title_style(const Border *border, const FrameContext *context, double room) {
@@ -260,6 +277,7 @@ uint64_t border_key(const Border *border, const FrameContext *context) {
     key = key_with(key, border->parameters, border->parameter_count * sizeof *border->parameters);
     key = key_with(key, border->passed, sizeof border->passed);
     key = key_with(key, border->note, strlen(border->note));
+    key = key_with(key, frame->round.text, strlen(frame->round.text));
     return key_with(key, border->title, strlen(border->title));
 }
 
@@ -292,6 +310,9 @@ static void draw_header(const Border *border, const FrameContext *context, Canva
     double space = HEADER_SPACE * context->scale;
     if (!context->frame->no_clock)
         typeface_draw(typeface, canvas, end, &clock.whole_style, clock.whole);
+    TextStyle style = round_style(border, context);
+    typeface_draw(typeface, canvas, (Point){end.x - time_width(border, context), end.y}, &style,
+                  round_text(context->frame).text);
     end.x -= clock_width(border, context);
 
     uint32_t nodes = placement->network->node_count;

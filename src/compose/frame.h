@@ -33,6 +33,7 @@ typedef struct {
     FrameSide versus;         /* shown in the same views and colours, to the right */
 
     const char *heading; /* in place of the title or of a comparison's result; or NULL */
+    ShortText round;     /* "round 3 of 6", of the first side, to go before the clock; or empty */
     bool no_header, no_clock;
     double scale; /* of text and lines, as in FrameContext; 0 follows text_scale and the size */
     bool stacked; /* the second side is under the first; picking does not know of this */

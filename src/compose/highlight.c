@@ -40,13 +40,16 @@ bool highlight_target(const Target *target, const Placement *placement, Highligh
     selected[LAYER_NODES] = (ObjectSet){highlight->nodes, 2};
     if (highlight->nodes[1] == network->node_count)
         return true;
-    highlight->channels = memory_new(network_hops(network, from, to), sizeof(ChannelId), error);
+    size_t hops = network_hops(network, from, to);
+    highlight->channels = memory_new(2 * hops, sizeof(ChannelId), error);
     if (!highlight->channels)
         return false;
     size_t count = 0;
     ChannelId channel = 0;
-    for (Route route = route_between(network, from, to); route_next(&route, &channel);)
-        highlight->channels[count++] = channel;
+    for (Route route = route_between(network, from, to); route_next(&route, &channel); count++)
+        highlight->channels[count] = highlight->channels[hops + count] = channel;
+    highlight->hops = highlight->channels + hops;
+    highlight->hop_count = count;
     selected[LAYER_CHANNELS] = object_set_sort(highlight->channels, count);
     return true;
 }

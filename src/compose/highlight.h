@@ -11,6 +11,8 @@
 typedef struct {
     NodeId nodes[2];
     ChannelId *channels;
+    const ChannelId *hops; /* the same, in the order of the route */
+    size_t hop_count;
 } Highlight;
 
 /* Selects the target's nodes and the route between them. `selected` may also point into the

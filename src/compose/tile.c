@@ -1,7 +1,7 @@
 #include "compose/tile.h"
 
 #include "base/memory.h"
-#include "compose/highlight.h"
+#include "compose/hop_numbers.h"
 #include "state/parameter_words.h"
 #include "views/charts/path_line.h"
 #include "views/network/network_view.h"
@@ -162,6 +162,22 @@ static ShortText vertex_label(const Network *network, VertexId vertex, LabelStyl
     return name;
 }
 
+/* "3 hops: 5 → 4 → 6 → 2". A long route has only its ends. */
+static void describe_route(const Network *network, const Highlight *highlight, LabelStyle style,
+                           char *text, size_t size) {
+    enum { MOST_HOPS_NAMED = 10 };
+    size_t count = highlight->hop_count;
+    if (count == 0)
+        return;
+    text_append(text, size, "%zu hop%s: %s%s", count, number_plural(count),
+                vertex_label(network, network_channel_from(network, highlight->hops[0]), style).text,
+                count > MOST_HOPS_NAMED ? " → …" : "");
+    for (size_t i = count > MOST_HOPS_NAMED ? count - 1 : 0; i < count; i++)
+        text_append(text, size, " → %s",
+                    vertex_label(network, network_channel_to(network, highlight->hops[i]), style).text);
+    text_append(text, size, "   ");
+}
+
 static void describe_hottest(const Tile *tile, const ViewSpec *spec, Hottest hottest, char *text,
                              size_t size) {
     const Network *network = tile->scene.request.network;
@@ -227,12 +243,14 @@ static bool paint_network(Tile *tile, const FrameContext *context, const ViewSpe
               highlight_target(&context->frame->selection, painting.placement, &highlight,
                                values.selected, error) &&
               highlight_segment(segment, painting.placement, &on_path, values.critical, error) &&
-              painter_paint(tile->painter, &painting, &values, &part, &hottest, error);
+              painter_paint(tile->painter, &painting, &values, &part, &hottest, error) &&
+              hop_numbers_draw(&highlight, &painting, &part, error);
+    char detail[640] = "", readout[200] = "";
+    describe_route(painting.placement->network, &highlight, spec->labels, detail, sizeof detail);
     highlight_release(&highlight);
     highlight_release(&on_path);
     if (!ok)
         return false;
-    char detail[320] = "", readout[200] = "";
     if (segment)
         text_append(detail, sizeof detail, "critical path: %s   ",
                     path_line_describe(segment, painting.placement).text);
@@ -242,7 +260,8 @@ static bool paint_network(Tile *tile, const FrameContext *context, const ViewSpe
     if (tile->scene.request.camera.zoom > 1)
         text_append(detail, sizeof detail, "zoom ×%s   ",
                     number_brief(tile->scene.request.camera.zoom).text);
-    text_append(detail, sizeof detail, "%s", tile->scene.note);
+    if (highlight.hop_count == 0)
+        text_append(detail, sizeof detail, "%s", tile->scene.note);
     describe_hottest(tile, spec, hottest, readout, sizeof readout);
     draw_caption(tile, context, detail, readout, canvas);
     return true;

@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "analysis/waits/graph.h"
 #include "analysis/waits/waits.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
@@ -109,6 +110,9 @@ static Frame frame_of(const ExportRun *export, const ExportWorker *worker) {
         .versus = {worker->versus, export->names.sides[1], request->selections[1],
                    export->paths[1]},
         .heading = settings->figure.title,
+        .round = request->frame_count == 1 && request->times.from == settings->at.value
+                     ? settings_round_text(settings)
+                     : (ShortText){""},
         .no_header = settings->figure.no_header,
         .no_clock = settings->figure.no_clock,
     };
@@ -169,8 +173,13 @@ static bool find_paths(ExportRun *export, Error *error) {
 }
 
 /* The first frame would build them too, but with no progress report and no way to cancel. */
-static bool prepare_pairs(const ExportRun *export, Error *error) {
+static bool prepare_views(const ExportRun *export, Error *error) {
     const ExportRequest *request = export->request;
+    const Index *const indexes[] = {request->index, versus_index(request->versus)};
+    for (size_t side = 0; side < 2 && indexes[side]; side++)
+        if (views_need_waits(request->settings->views, request->settings->view_count) &&
+            !wait_graph_of(indexes[side], export->progress, error))
+            return false;
     return !views_need_pairs(request->settings->views, request->settings->view_count) ||
            versus_prepare_pairs(request->index, request->versus, export->progress, error);
 }
@@ -203,7 +212,7 @@ static bool run_prepare(ExportRun *export, Error *error) {
     const Settings *settings = export->request->settings;
     return (!settings->figure.light ||
             (export->lightened = scheme_lightened(settings->scheme, error))) &&
-           find_paths(export, error) && plan_layout(export, error) && prepare_pairs(export, error);
+           find_paths(export, error) && plan_layout(export, error) && prepare_views(export, error);
 }
 
 static void run_end(ExportRun *export) {

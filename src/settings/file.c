@@ -257,13 +257,6 @@ static void write_traces(const SettingsWriter *writer, const Settings *settings)
                       portable_path(writer, NULL, settings->traces[i], path));
 }
 
-static bool have_same_value(const Setting *setting, const void *owner, const void *other) {
-    SettingText value, other_value;
-    return !setting_format(setting, owner, &value) ||
-           (setting_format(setting, other, &other_value) &&
-            strcmp(value.text, other_value.text) == 0);
-}
-
 /* A `brief` one leaves out the defaults. */
 static void write_view(const SettingsWriter *writer, const ViewSpec *view, bool explain,
                        bool brief) {
@@ -277,7 +270,7 @@ static void write_view(const SettingsWriter *writer, const ViewSpec *view, bool 
         const Setting *setting = setting_at(i);
         if (setting->key.group == SETTINGS_VIEW &&
             (!setting->view_use || (setting->view_use & view->kind->uses)) &&
-            !(brief && have_same_value(setting, view, &plain)))
+            !(brief && setting_agrees(setting, view, &plain)))
             write_key(writer, setting, view, explain);
     }
 }
@@ -330,7 +323,7 @@ static void write_scene_keys(const SettingsWriter *writer, const Settings *scene
         const Setting *setting = setting_at(i);
         if (setting->key.group == SETTINGS_VIEW || is_of_the_talk(setting) ||
             (setting->key.group == SETTINGS_FIGURE) != of_figure ||
-            (have_same_value(setting, scene, talk) && have_same_value(setting, scene, defaults)))
+            (setting_agrees(setting, scene, talk) && setting_agrees(setting, scene, defaults)))
             continue;
         fputs(head, writer->stream);
         head = "";

@@ -503,6 +503,20 @@ bool setting_format(const Setting *setting, const void *owner, SettingText *text
     return type->words || type->format;
 }
 
+bool setting_agrees(const Setting *setting, const void *owner, const void *other) {
+    SettingText value, other_value;
+    return !setting_format(setting, owner, &value) ||
+           (setting_format(setting, other, &other_value) &&
+            strcmp(value.text, other_value.text) == 0);
+}
+
+bool settings_agree(const Settings *one, const Settings *other, unsigned groups) {
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (table[i].key.group & groups && !setting_agrees(&table[i], one, other))
+            return false;
+    return true;
+}
+
 /* The field of a key whose value is an allocated string. NULL for any other key. */
 static char **text_field(Settings *settings, const Setting *setting) {
     return setting->type->format == format_text ? (void *)((char *)settings + setting->offset)

@@ -38,4 +38,7 @@ const Setting *setting_find(const char *name, Error *error);
  * in its own way. */
 bool setting_format(const Setting *setting, const void *owner, SettingText *text);
 
+/* Whether two owners have the same value. True for a key that the file writes in its own way. */
+bool setting_agrees(const Setting *setting, const void *owner, const void *other);
+
 #endif

@@ -29,7 +29,7 @@ bool settings_set_traces(Settings *settings, const char *const *paths, size_t co
     return true;
 }
 
-void settings_take_talk(Settings *settings, Settings *former) {
+void settings_take_scenes(Settings *settings, Settings *former) {
     Settings own = *settings;
     settings->scenes = former->scenes;
     settings->scene_count = former->scene_count;
@@ -38,6 +38,10 @@ void settings_take_talk(Settings *settings, Settings *former) {
     former->scenes = own.scenes;
     former->scene_count = own.scene_count;
     former->scene_capacity = own.scene_capacity;
+}
+
+void settings_take_talk(Settings *settings, Settings *former) {
+    settings_take_scenes(settings, former);
     settings->full_screen = former->full_screen;
     settings->text_scale = former->text_scale;
     settings->width = former->width;

@@ -76,8 +76,9 @@ void settings_free(Settings *settings);
 /* The paths are copied. The settings are unchanged on failure. */
 bool settings_set_traces(Settings *settings, const char *const *paths, size_t count, Error *error);
 
-/* Moves to `settings` what lasts from scene to scene: the scenes themselves, full screen, and the
- * sizes of text and pictures. `former` gets the scenes that `settings` had. */
+/* The first swaps their scenes. The second also gives `settings` what else lasts from scene to
+ * scene: full screen, and the sizes of text and pictures. */
+void settings_take_scenes(Settings *settings, Settings *former);
 void settings_take_talk(Settings *settings, Settings *former);
 
 bool settings_add_view(Settings *settings, ViewSpec view, Error *error);
@@ -110,6 +111,9 @@ bool settings_set(Settings *settings, const char *key, const char *value, Error 
 
 /* The same for one view, with a key of SETTINGS_VIEW. */
 bool settings_set_view(ViewSpec *view, const char *key, const char *value, Error *error);
+
+/* Whether they have the same values for the keys of these groups, other than SETTINGS_VIEW. */
+bool settings_agree(const Settings *one, const Settings *other, unsigned groups);
 
 /* Whether a path that is given in place of a trace is taken for a settings file. */
 bool settings_is_file_name(const char *path);

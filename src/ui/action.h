@@ -11,6 +11,7 @@ typedef enum {
     MENU_VIEW,
     MENU_SELECT,
     MENU_PLAY,
+    MENU_PRESENT,
     MENU_ANALYSE,
     MENU_COLORS,
     MENU_HELP,

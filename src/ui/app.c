@@ -27,6 +27,7 @@ void app_detach(App *app) {
         XtRemoveTimeOut(app->notice_timer);
     XtFree((char *)app->watchers);
     free(app->folder);
+    free(app->talk_path);
     breakpoints_free(&app->breakpoints);
 }
 
@@ -176,7 +177,24 @@ static bool quit_despite_job(void *context, Error *error) {
     return true;
 }
 
+static bool quit_despite_scenes(void *context, Error *error) {
+    (void)error;
+    App *app = context;
+    app->scenes_unsaved = false;
+    app_quit(app);
+    app->scenes_unsaved = !app->quitting;
+    return true;
+}
+
 void app_quit(App *app) {
+    static const char scenes_title[] = "Quit without saving the scenes?";
+    if (app->scenes_unsaved) {
+        if (strcmp(dialog_newest_title(), scenes_title) != 0)
+            dialog_confirm(app->shell, scenes_title,
+                           "The scenes have changed. File › Save settings keeps them.", "Quit",
+                           quit_despite_scenes, app);
+        return;
+    }
     static const char title[] = "Quit before it is written?";
     JobProgress job = worker_progress(app->worker);
     if (!job.saves) {

@@ -54,6 +54,10 @@ typedef struct {
     Target selection;
 } SecondSide;
 
+typedef struct {
+    bool side, log, answers;
+} ShownPanels;
+
 /* It owns all that it points to, except the settings. */
 struct App {
     XtAppContext toolkit;
@@ -97,9 +101,16 @@ struct App {
     bool picking; /* the user is dragging out a range of time, which is `picked` so far */
     TimeRange picked;
     bool show_panel, show_log, show_answers;
+    ShownPanels before_full_screen;
     WindowSizes sizes; /* as the user left them; the layout limits them to the room that it has */
     char notice[256];  /* a message for the status line, such as "Saved a.png" */
     char *folder;      /* where file choosers start; may be NULL */
+
+    /* The talk. Its scenes are in the settings. */
+    char *talk_path;     /* the settings file that has them, or NULL */
+    bool scenes_unsaved; /* they have changed since that was read or written */
+    size_t wanted_scene; /* the position of the one to show if the user agrees */
+    int round_direction; /* of the step to take once the rounds are found */
 
     XtWorkProc refresh; /* gets the App when idle after a change; calls app_notify_watchers */
     bool (*explain_error)(App *app, const Error *error); /* true if it has told the user */

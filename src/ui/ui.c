@@ -64,6 +64,8 @@ static bool run(App *app, const UiRequest *request, Error *error) {
     if (!app->worker)
         return false;
     app->tip = tip_new(app->shell);
+    if (request->settings_path && app->settings->scene_count > 0)
+        app->talk_path = realpath(request->settings_path, NULL);
     views_normalize(app);
     stops_load(app);
     if (!request->follow)
@@ -73,6 +75,7 @@ static bool run(App *app, const UiRequest *request, Error *error) {
     pairs_job_watch(app);
     answers_watch(app);
     main_window_build(app);
+    full_screen_watch(app);
     view_windows_watch(app);
     publish_watch(app);
     keyboard_install(app);

@@ -23,9 +23,10 @@ static bool run(Invocation *invocation, Error *error) {
         .inputs = invocation->inputs,
         .follow = follow,
         .settings = &invocation->settings,
+        .settings_path = invocation->settings_path,
         .play = invocation->values[OPTION_PLAY] != NULL,
         .forgetful = invocation->values[OPTION_NO_SESSION] != NULL,
-        .options = invocation->has_settings_file ? NULL : invocation->setting_values,
+        .options = invocation->settings_path ? NULL : invocation->setting_values,
         .toolkit_count = invocation->toolkit_count,
         .toolkit_arguments = invocation->toolkit_arguments,
     };

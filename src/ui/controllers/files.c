@@ -2,10 +2,11 @@
 
 #include "formats/filename.h"
 #include "ui/controllers/loader.h"
-#include "ui/controllers/playback.h"
+#include "ui/controllers/talk.h"
 #include "ui/examples.h"
 #include "ui/widgets/file_chooser.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,7 +25,8 @@ static PathBuffer description_beside(const char *path) {
 }
 
 static bool open_trace(void *context, InputPaths paths, Error *error) {
-    (void)error;
+    if (paths.count == 1 && settings_is_file_name(paths.paths[0]))
+        return FAIL(error, "That is a settings file, which File › Load settings opens.");
     App *app = context;
     PathBuffer description = description_beside(paths.paths[0]);
     if (description.text[0] && (!app->settings->description || app->description_is_local))
@@ -69,11 +71,19 @@ void files_open_example(App *app, int position) {
                    &(Settings){.description = description.text[0] ? description.text : NULL});
 }
 
+/* Saving then suggests the same file. */
+static void note_talk_file(App *app, const char *path) {
+    free(app->talk_path);
+    app->talk_path = realpath(path, NULL);
+}
+
 static bool load_settings(void *context, InputPaths paths, Error *error) {
     Settings settings;
     if (!settings_init(&settings, error))
         return false;
     bool ok = settings_load(&settings, paths.paths[0], error);
+    if (ok && settings.scene_count > 0)
+        note_talk_file(context, paths.paths[0]);
     if (ok)
         loader_apply_settings(context, &settings);
     settings_free(&settings);
@@ -84,8 +94,19 @@ static void ask_load_settings(void *context) {
     ask(context, "Load settings", "Load", CHOOSE_FILE, NULL, load_settings);
 }
 
+static bool load_despite_scenes(void *context, Error *error) {
+    (void)error;
+    app_before_losing_colors(context, ask_load_settings, context);
+    return true;
+}
+
 void files_ask_load_settings(App *app) {
-    app_before_losing_colors(app, ask_load_settings, app);
+    if (app->scenes_unsaved)
+        dialog_confirm(app->shell, "Load without saving the scenes?",
+                       "The scenes have changed, and those of another file would replace them.",
+                       "Load", load_despite_scenes, app);
+    else
+        app_before_losing_colors(app, ask_load_settings, app);
 }
 
 static bool note_saved(App *app, const char *path) {
@@ -97,12 +118,16 @@ static bool note_saved(App *app, const char *path) {
 
 static bool save_settings(void *context, InputPaths paths, Error *error) {
     App *app = context;
-    playback_store(app, app->settings);
-    return settings_save(app->settings, paths.paths[0], error) && note_saved(app, paths.paths[0]);
+    if (!talk_store(app, error) || !settings_save(app->settings, paths.paths[0], error))
+        return false;
+    if (talk_has_scenes(app))
+        note_talk_file(app, paths.paths[0]);
+    app->scenes_unsaved = false;
+    return note_saved(app, paths.paths[0]);
 }
 
 void files_ask_save_settings(App *app) {
-    ask(app, "Save settings", "Save", CHOOSE_NEW_FILE, "seecube.conf", save_settings);
+    ask(app, "Save settings", "Save", CHOOSE_NEW_FILE, app->talk_path ? app->talk_path : "seecube.conf", save_settings);
 }
 
 static bool use_colors(App *app, const char *name_or_path, Error *error) {

@@ -1,25 +1,28 @@
 #include "ui/controllers/loader.h"
-#include "settings/selection.h"
-#include "ui/sides.h"
 
 #include "analysis/compare/compare.h"
 #include "base/memory.h"
+#include "settings/scenes.h"
+#include "settings/selection.h"
 #include "ui/controllers/answers.h"
 #include "ui/controllers/comparison.h"
 #include "ui/controllers/playback.h"
 #include "ui/controllers/stops.h"
 #include "ui/controllers/views.h"
+#include "ui/sides.h"
 #include "ui/widgets/dialog.h"
 #include "views/table.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef enum {
     LOAD_FIRST,
     LOAD_ANOTHER,  /* another trace */
     LOAD_AGAIN,    /* the same trace, read or modelled in another way */
-    LOAD_SETTINGS, /* the same trace, with all settings replaced */
+    LOAD_SETTINGS, /* all settings are replaced, and perhaps the trace */
+    LOAD_SCENE,    /* the same, but for those of the talk */
 } LoadPurpose;
 
 typedef struct {
@@ -33,6 +36,7 @@ typedef struct {
     size_t path_count;
     const Trace *trace; /* the open trace, used if only the model changes */
     const char *title;
+    const Index *kept[2]; /* the open indexes, by side, if neither trace nor model changes */
 
     /* The results: a new replay or only a new model and index, with their readers. */
     Replay *replay;
@@ -74,8 +78,22 @@ static bool is_new_trace(const Load *load) {
     return load->purpose == LOAD_FIRST || load->purpose == LOAD_ANOTHER;
 }
 
+static bool replaces_settings(const Load *load) {
+    return load->purpose == LOAD_SETTINGS || load->purpose == LOAD_SCENE;
+}
+
+/* Another trace or model has other rounds. */
+static bool find_round(Load *load, const Index *index, const Progress *progress, Error *error) {
+    if (load->purpose == LOAD_ANOTHER || load->purpose == LOAD_AGAIN)
+        load->settings.round = 0;
+    return settings_find_round(&load->settings, index, progress, error);
+}
+
 static bool work(void *context, const Progress *progress, Error *error) {
     Load *load = context;
+    if (load->kept[0])
+        return find_round(load, load->kept[0], progress, error) &&
+               breakpoints_check_in(load->settings.breakpoints, load->kept[0], load->kept[1], error);
     if (load->path_count > 0)
         load->replay = replay_open((InputPaths){(const char *const *)load->paths, load->path_count},
                                    &load->settings, progress, error);
@@ -83,6 +101,7 @@ static bool work(void *context, const Progress *progress, Error *error) {
         load->indexed = indexed_model_new(load->trace, &load->settings.model, progress, error);
     const IndexedModel *made = load->replay ? load->replay->indexed : load->indexed;
     return made && make_readers(load, made->index, error) &&
+           find_round(load, made->index, progress, error) &&
            (!is_new_trace(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
            second_side_open(&load->second, index_trace(made->index),
                             load->replay ? load->replay->title : load->title, &load->settings,
@@ -110,8 +129,15 @@ static void forget_trace(Settings *settings) {
 /* The views and colours may have changed while the worker ran, so they are left alone. */
 static void adopt_settings(App *app, Load *load) {
     Settings *settings = app->settings, *made = &load->settings;
-    if (load->purpose == LOAD_SETTINGS) {
+    if (replaces_settings(load)) {
         SWAP(Settings, *settings, *made);
+        if (load->purpose == LOAD_SCENE) {
+            settings_take_talk(settings, made);
+        } else if (settings->scene_count == 0) {
+            settings_take_scenes(settings, made);
+        } else {
+            app->scenes_unsaved = false;
+        }
         views_normalize(app);
         stops_load(app);
         return;
@@ -121,6 +147,10 @@ static void adopt_settings(App *app, Load *load) {
     SWAP(char *, settings->description, made->description);
     settings->keep_clocks = made->keep_clocks;
     settings->lenient = made->lenient;
+    settings->round = made->round;
+    settings->round_count = made->round_count;
+    settings->round_window = made->round_window;
+    settings->at = made->round ? made->at : settings->at;
     if (load->purpose == LOAD_ANOTHER)
         forget_trace(settings);
     else if (load->purpose == LOAD_AGAIN)
@@ -146,21 +176,39 @@ static void swap_trace(App *app, Load *load) {
 
 /* A node, channel or pair stays valid on the same network. A message may have been filtered out. */
 static bool selection_survives(const App *app, const Load *load) {
-    return load->indexed && app->selection.kind != TARGET_MESSAGE &&
+    return load->indexed && !replaces_settings(load) && app->selection.kind != TARGET_MESSAGE &&
            compare_same_network(app_index(app), load->indexed->index);
 }
 
 /* In a comparison it is enough that one side has the object. */
 static void select_from_settings(App *app) {
-    Target target;
+    Target *const targets[] = {&app->selection, &app->second.selection};
     Error errors[2];
+    bool found = false;
     for (size_t side = 0; side < side_count(app); side++)
-        if (selection_find(app->settings->select, side_index(app, side), app->sequencer.time,
-                           &target, &errors[side])) {
-            app_select(app, side, target);
-            return;
-        }
-    app_notice(app, "Nothing is selected: %s", errors[0].text);
+        found |= selection_find(app->settings->select, side_index(app, side), app->sequencer.time,
+                                targets[side], &errors[side]);
+    if (!found)
+        app_notice(app, "Nothing is selected: %s", errors[0].text);
+}
+
+static bool ends_blocked(const App *app) {
+    return trace_info(app->replay->trace)->flags & TRACE_ENDS_BLOCKED;
+}
+
+/* A later notice takes the place of this one. */
+static void introduce(App *app, const Load *load) {
+    const Settings *settings = app->settings;
+    size_t shown = settings->scene_shown, count = settings->scene_count;
+    if (load->purpose == LOAD_AGAIN)
+        return;
+    if (shown > 0 && load->purpose != LOAD_ANOTHER)
+        app_notice(app, "Scene %zu of %zu: %s", shown, count, settings->scenes[shown - 1].name);
+    else if (count > 0 && load->purpose != LOAD_ANOTHER)
+        app_notice(app, "%zu scene%s: Page Down shows the first, and F5 does so in full screen",
+                   count, number_plural(count));
+    else if (ends_blocked(app) && !views_show_waits(app))
+        app_notice(app, "The trace ends blocked. Shift+D shows who waits for whom.");
 }
 
 static void adopt(App *app, Load *load) {
@@ -172,12 +220,19 @@ static void adopt(App *app, Load *load) {
         app->description_is_local = load->local_description;
     views_return_to_load(app);
     adopt_settings(app, load);
-    swap_trace(app, load);
+    if (load->kept[0])
+        breakpoints_bind(&app->breakpoints, NULL, NULL, 0);
+    else
+        swap_trace(app, load);
     views_follow_network(app->settings->views, app->settings->view_count,
                          &app_model(app)->placement);
     app_select(app, 0, app->selection);
     app->picking = false;
     app->notice[0] = '\0';
+    if (load->purpose == LOAD_ANOTHER && ends_blocked(app) && app->settings->view_count == 1 &&
+        app->settings->views[0].automatic)
+        views_toggle_waits(app);
+    introduce(app, load);
     for (size_t i = 0; i < app->breakpoints.count; i++) {
         const Breakpoint *item = &app->breakpoints.items[i];
         FilterWarning warning =
@@ -186,6 +241,7 @@ static void adopt(App *app, Load *load) {
             app_notice(app, "Breakpoint: %s", warning.text);
     }
     playback_reset(app);
+    app->fitted &= !replaces_settings(load);
     if (is_new_trace(load) && !comparison_is_on(app))
         playback_fit_traffic(app, load->traffic);
     if (app->settings->select && load->purpose != LOAD_AGAIN)
@@ -209,8 +265,8 @@ static void finish(void *context, const Error *error) {
         /* Not app_show_error: this error is about the file as it is now, even if that has changed
          * under the open trace. */
         dialog_message(app->shell, "Cannot open the trace", error->text);
-    } else {
-        app_show_error(app, "Cannot apply the model", error);
+    } else if (load->purpose != LOAD_SCENE || error->kind != ERROR_CANCELLED) {
+        app_show_error(app, load->purpose == LOAD_SCENE ? "Cannot show the scene" : "Cannot apply the model", error);
     }
     load_release(load);
     free(load);
@@ -239,6 +295,10 @@ static void start(App *app, Load request, InputPaths inputs, const Settings *set
     load->app = app;
     load->trace = app->replay ? app->replay->trace : NULL;
     load->title = app->replay ? app->replay->title : NULL;
+    if (load->purpose == LOAD_SCENE && inputs.count == 0 && app->replay &&
+        settings_agree(settings, app->settings, SETTINGS_MODEL | SETTINGS_VERSUS))
+        for (size_t side = 0; side < 2; side++)
+            load->kept[side] = side_index(app, side);
     if (settings_copy(&load->settings, settings, &error) && copy_paths(load, inputs, &error))
         worker_start(app->worker,
                      (Job){inputs.count ? "Opening" : "Indexing", true, work, finish, load});
@@ -299,17 +359,57 @@ bool loader_change_model(App *app, const ModelOptions *options, Error *error) {
     return true;
 }
 
-static bool read_alike(const Settings *a, const Settings *b) {
-    return a->keep_clocks == b->keep_clocks && a->lenient == b->lenient &&
-           strcmp(a->description ? a->description : "", b->description ? b->description : "") == 0;
+static bool names_open_trace(const App *app, const Settings *settings) {
+    if (settings->trace_count != app->path_count)
+        return settings->trace_count == 0;
+    for (size_t i = 0; i < app->path_count; i++) {
+        struct stat named, open;
+        if (stat(settings->traces[i], &named) != 0 || stat(app->paths[i], &open) != 0 ||
+            named.st_dev != open.st_dev || named.st_ino != open.st_ino)
+            return false;
+    }
+    return true;
+}
+
+/* False if there is no trace to apply them to. */
+static bool start_with_settings(App *app, LoadPurpose purpose, const Settings *settings,
+                                bool takes_trace) {
+    Settings wanted = *settings; /* a shallow copy, which is not freed */
+    InputPaths inputs = {0};
+    if (names_open_trace(app, settings) || ((app->replay || app->follower) && !takes_trace)) {
+        if (!settings_agree(settings, app->settings, SETTINGS_READING))
+            inputs = open_inputs(app);
+        wanted.round = names_open_trace(app, settings) ? wanted.round : 0;
+    } else {
+        inputs = (InputPaths){(const char *const *)settings->traces, settings->trace_count};
+    }
+    if (app->replay || inputs.count > 0)
+        start(app, (Load){.purpose = purpose}, inputs, &wanted);
+    return app->replay || inputs.count > 0;
+}
+
+void loader_show_scene(App *app, const Settings *scene) {
+    if (!start_with_settings(app, LOAD_SCENE, scene, true))
+        app_notice(app, "The scene names no trace, and none is open");
+}
+
+/* Where only the scenes name traces, the talk opens with the first. */
+static bool start_with_first_scene(App *app, const Settings *settings) {
+    Settings first;
+    Error error;
+    if (!settings_copy(&first, settings, &error))
+        return false;
+    bool started =
+        scenes_apply(&first, 0, &error) && start_with_settings(app, LOAD_SETTINGS, &first, true);
+    settings_free(&first);
+    return started;
 }
 
 void loader_apply_settings(App *app, const Settings *settings) {
-    if (app->replay) {
-        start(app, (Load){.purpose = LOAD_SETTINGS},
-              read_alike(settings, app->settings) ? (InputPaths){0} : open_inputs(app), settings);
+    bool takes_trace = !app->follower && (settings->scene_count > 0 || settings->versus.trace);
+    if ((takes_trace && settings_begin_with_scene(settings) && start_with_first_scene(app, settings)) ||
+        start_with_settings(app, LOAD_SETTINGS, settings, takes_trace))
         return;
-    }
     Load load = {.purpose = LOAD_SETTINGS};
     Error error;
     if (settings_copy(&load.settings, settings, &error))

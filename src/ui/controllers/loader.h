@@ -28,8 +28,13 @@ bool loader_change_model(App *app, const ModelOptions *options, Error *error);
 void loader_toggle_cut(App *app);
 bool loader_can_cut(const App *app);
 
-/* Replaces the app's settings, and reads or indexes the trace again as they require. */
+/* Replaces the app's settings, and reads or indexes the trace again as they require. The open trace
+ * stays, unless they are those of a talk or compare two traces. So do the scenes, if they have
+ * none. */
 void loader_apply_settings(App *app, const Settings *settings);
+
+/* The same for the settings of a scene, whose trace is opened. */
+void loader_show_scene(App *app, const Settings *scene);
 
 /* Replaces the open replay, and takes ownership of `replay` even on failure. No job may be running.
  * The caller updates the clock and the selection, and calls app_changed. */

@@ -1,6 +1,8 @@
 #include "ui/controllers/pairs_job.h"
 
+#include "analysis/waits/graph.h"
 #include "ui/controllers/playback.h"
+#include "ui/sides.h"
 
 #include <string.h>
 
@@ -10,6 +12,20 @@ enum { QUICK_MILLISECONDS = 100 };
 static bool work(void *context, const Progress *progress, Error *error) {
     const App *app = context;
     return versus_prepare_pairs(app_index(app), app->second.versus, progress, error);
+}
+
+static bool find_waits(void *context, const Progress *progress, Error *error) {
+    for (size_t side = 0; side < side_count(context); side++)
+        if (!wait_graph_of(side_index(context, side), progress, error))
+            return false;
+    return true;
+}
+
+static bool lacks_waits(const App *app, const ViewSpec *views, size_t count) {
+    for (size_t side = 0; side < side_count(app); side++)
+        if (!wait_graph_is_ready(side_index(app, side)))
+            return views_need_waits(views, count);
+    return false;
 }
 
 static bool stops_need_pairs(const Settings *settings) {
@@ -22,7 +38,7 @@ static void finish(void *context, const Error *error) {
     if (error && stops_need_pairs(app->settings))
         playback_pause(app);
     if (error && error->kind != ERROR_CANCELLED)
-        app_show_error(app, "Cannot index the pairs", error);
+        app_show_error(app, "Cannot prepare the view", error);
     app_changed(app, CHANGED_VIEWS | CHANGED_SELECTION | CHANGED_COLORS);
 }
 
@@ -32,6 +48,9 @@ static bool are_ready(const App *app) {
 }
 
 const char *pairs_job_placeholder(const App *app, const ViewSpec *views, size_t count) {
+    if (lacks_waits(app, views, count))
+        return app->pairs == PAIRS_FAILED ? "This needs an analysis of waits. Click here to run it."
+                                          : "Finding waits…";
     if (!views_need_pairs(views, count) || are_ready(app))
         return NULL;
     return app->pairs == PAIRS_FAILED ? "This needs an index of pairs. Click here to build it."
@@ -61,11 +80,13 @@ static void on_change(void *context, unsigned changes) {
     if (changes & CHANGED_OPENED)
         app->pairs = PAIRS_IDLE;
     JobProgress job = worker_progress(app->worker);
+    bool for_waits = lacks_waits(app, app->settings->views, app->settings->view_count);
     if (!app->replay || app->pairs != PAIRS_IDLE || (job.title && !job.yields) ||
-        !needs_pairs(app->settings) || are_ready(app))
+        !(for_waits || (needs_pairs(app->settings) && !are_ready(app))))
         return;
     app->pairs = PAIRS_RUNNING;
-    worker_start(app->worker, (Job){"Indexing pairs", true, work, finish, app});
+    worker_start(app->worker, for_waits ? (Job){"Finding waits", true, find_waits, finish, app}
+                                        : (Job){"Indexing pairs", true, work, finish, app});
     worker_wait(app->worker, QUICK_MILLISECONDS);
 }
 

@@ -1,4 +1,5 @@
-/* Builds the index of node pairs in the background when a view or a breakpoint first needs it. If
+/* Builds the index of node pairs in the background when a view or a breakpoint first needs it, and
+ * likewise the wait-for graph. If
  * the first sampler to ask built it, the window would freeze on a long trace. */
 #ifndef SEECUBE_UI_CONTROLLERS_PAIRS_JOB_H
 #define SEECUBE_UI_CONTROLLERS_PAIRS_JOB_H

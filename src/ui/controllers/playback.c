@@ -32,7 +32,8 @@ void playback_reset(App *app) {
 }
 
 void playback_fit_traffic(App *app, TrafficSpan traffic) {
-    app->fitted = fit_to_traffic(app->settings, app->sequencer.whole, traffic.range);
+    bool ends_blocked = trace_info(app->replay->trace)->flags & TRACE_ENDS_BLOCKED;
+    app->fitted = !ends_blocked && fit_to_traffic(app->settings, app->sequencer.whole, traffic.range);
     if (!app->fitted)
         return;
     app->traffic = traffic.range;
@@ -283,6 +284,7 @@ void playback_ask_speed(App *app) {
 static bool accept_window(void *context, const char *text, Error *error) {
     App *app = context;
     app->fitted = false;
+    app->settings->round = 0;
     app_changed(app, CHANGED_TIME);
     return settings_set(app->settings, "window", text, error);
 }

@@ -52,6 +52,26 @@ void views_duplicate(App *app) {
     add(app, view);
 }
 
+bool views_show_waits(const App *app) {
+    return views_need_waits(app->settings->views, app->settings->view_count);
+}
+
+void views_toggle_waits(App *app) {
+    Error ignored; /* the name is one of the table's */
+    Settings *settings = app->settings;
+    if (!views_show_waits(app)) {
+        add(app, view_spec_default(view_kind_find(span_of("waits"), &ignored)));
+        return;
+    }
+    for (size_t i = settings->view_count; i-- > 0;)
+        if (views_need_waits(&settings->views[i], 1) && settings->view_count > 1)
+            settings_remove_view(settings, i);
+        else if (views_need_waits(&settings->views[i], 1))
+            settings->views[i] = view_spec_automatic();
+    views_follow_network(settings->views, settings->view_count, &app_model(app)->placement);
+    views_normalize(app);
+}
+
 bool views_has_several(const App *app) {
     return app->settings->view_count > 1;
 }

@@ -19,6 +19,10 @@ void views_set_kind(App *app, int kind);
 void views_add(App *app, int kind);
 void views_duplicate(App *app);
 
+/* Adds the wait-for graph, or closes it. */
+void views_toggle_waits(App *app);
+bool views_show_waits(const App *app);
+
 bool views_has_several(const App *app);
 void views_make_current(App *app, size_t view);
 void views_cycle(App *app, int direction);

@@ -12,7 +12,9 @@ void predict_dialog_show(App *app);
 void placement_dialog_show(App *app); /* it needs comparison_has_placement */
 void export_dialog_show(App *app);
 void health_dialog_show(App *app);
+void new_scene_dialog_show(App *app);
 
+void scenes_dialog_show(App *app);
 void reading_dialog_show(App *app);
 void keys_dialog_show(App *app);
 void glossary_dialog_show(App *app);

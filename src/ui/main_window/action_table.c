@@ -11,6 +11,7 @@
 #include "ui/controllers/playback.h"
 #include "ui/controllers/recent_files.h"
 #include "ui/controllers/stops.h"
+#include "ui/controllers/talk.h"
 #include "ui/controllers/views.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/panels/panels.h"
@@ -71,7 +72,9 @@ static bool draws_path(const App *app) {
 }
 
 static void escape(App *app) {
-    if (app_is_busy(app))
+    if (talk_is_full_screen(app))
+        talk_toggle_full_screen(app);
+    else if (app_is_busy(app))
         worker_cancel(app->worker);
     else
         app_select(app, 0, (Target){0});
@@ -184,6 +187,21 @@ static const Action actions[] = {
     {MENU_PLAY, "Range beg_ins here", "i", TRACE | GROUP, WITH(playback_cut_range, -1)},
     {MENU_PLAY, "Range ends _here", "o", TRACE, WITH(playback_cut_range, 1)},
     {MENU_PLAY, "Wh_ole trace", "a", TRACE, playback_whole_range},
+
+    {MENU_PRESENT, "_Begin the talk", "F5", 0, talk_begin},
+    {MENU_PRESENT, "_Full screen", "F11", 0, talk_toggle_full_screen, .checked = talk_is_full_screen},
+    {MENU_PRESENT, "_Next scene", "Next", GROUP, WITH(talk_step, 1)},
+    {MENU_PRESENT, "_Previous scene", "Prior", 0, WITH(talk_step, -1)},
+    {MENU_PRESENT, "_Add a scene…", "Ctrl+t", TRACE, new_scene_dialog_show},
+    {MENU_PRESENT, "_Update this scene", "Ctrl+u", TRACE, talk_update_shown,
+     .enabled = talk_shows_scene},
+    {MENU_PRESENT, "_Scenes…", "F6", 0, scenes_dialog_show},
+    {MENU_PRESENT, "Next _round", "j", TRACE | GROUP, WITH(talk_step_round, 1),
+     .enabled = talk_can_step_round},
+    {MENU_PRESENT, "Pre_vious round", "Shift+j", TRACE, WITH(talk_step_round, -1),
+     .enabled = talk_can_step_round},
+    {MENU_PRESENT, "_Who waits for whom", "Shift+d", TRACE | GROUP, views_toggle_waits,
+     .checked = views_show_waits},
 
     {MENU_ANALYSE, "_Findings", "1", TRACE, WITH(answers_toggle, ANSWER_FINDINGS)},
     {MENU_ANALYSE, "Hottest _channels", "2", TRACE | GROUP, WITH(answers_toggle, ANSWER_CHANNELS)},

@@ -177,11 +177,13 @@ static void store_session(const App *app) {
         settings.window = settings.zoom_from = settings.zoom_to = (TimeSpec){0};
     if (color_editor_last_saved(app))
         settings.scheme = color_editor_last_saved(app);
+    ShownPanels panels = {app->show_panel, app->show_log, app->show_answers};
+    panels = app->settings->full_screen ? app->before_full_screen : panels;
     SessionDisplay display = {.current_view = (int)app->current_view,
                               .view_maximized = app->maximized,
-                              .panel_hidden = !app->show_panel,
-                              .log_shown = app->show_log,
-                              .answers_shown = app->show_answers,
+                              .panel_hidden = !panels.side,
+                              .log_shown = panels.log,
+                              .answers_shown = panels.answers,
                               .answer = (int)answers_question(app).id};
     Error ignored;
     session_save(open_inputs(app), &settings, &display, &ignored);
@@ -191,28 +193,14 @@ static Atom atom_named(const App *app, const char *name) {
     return XInternAtom(app->skin.display, name, False);
 }
 
-static bool window_has_state(const App *app, const char *state) {
-    Atom type;
-    int format;
-    unsigned long count = 0, left;
-    unsigned char *data = NULL;
-    XGetWindowProperty(app->skin.display, XtWindow(app->shell), atom_named(app, "_NET_WM_STATE"), 0,
-                       32, False, XA_ATOM, &type, &format, &count, &left, &data);
-    bool found = false;
-    for (unsigned long i = 0; data && i < count; i++)
-        found |= ((const Atom *)(void *)data)[i] == atom_named(app, state);
-    XFree(data);
-    return found;
-}
-
 /* A size that the window manager imposed is not the one to come back to. */
 static void store_sizes(App *app) {
     WindowSizes *sizes = &app->sizes;
-    if (!app->settings->full_screen && !window_has_state(app, "_NET_WM_STATE_FULLSCREEN")) {
+    if (!app->settings->full_screen && !main_window_has_state(app, "_NET_WM_STATE_FULLSCREEN")) {
         Dimension width = 0, height = 0;
         XtVaGetValues(app->shell, XmNwidth, &width, XmNheight, &height, NULL);
-        sizes->maximized = window_has_state(app, "_NET_WM_STATE_MAXIMIZED_VERT") &&
-                           window_has_state(app, "_NET_WM_STATE_MAXIMIZED_HORZ");
+        sizes->maximized = main_window_has_state(app, "_NET_WM_STATE_MAXIMIZED_VERT") &&
+                           main_window_has_state(app, "_NET_WM_STATE_MAXIMIZED_HORZ");
         sizes->width = sizes->maximized ? sizes->width : width;
         sizes->height = sizes->maximized ? sizes->height : height;
     }

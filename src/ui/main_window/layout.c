@@ -19,6 +19,7 @@ typedef struct {
     Widget content;
     Widget stage; /* the picture over the log, between the panels */
     Widget picture, log, answers, panel;
+    Widget menu_bar, rule, transport, status; /* full screen hides these */
 } MainWindow;
 
 static void set_length(Widget panel, const char *resource, int wanted, int least, int most) {
@@ -50,26 +51,21 @@ static void fill(MainWindow *window) {
     Widget content = window->content =
         XtVaCreateWidget("content", xmFormWidgetClass, window->frame, NULL);
     form_pin(content, "lrtb", 0);
-    Widget menu_bar = menu_bar_new(content);
+    Widget menu_bar = window->menu_bar = menu_bar_new(content);
     form_pin(menu_bar, "lrt", 0);
-    Widget rule = rule_new(content);
+    Widget rule = window->rule = rule_new(content);
     form_pin(rule, "lr", 0);
-    form_join(rule, 't', menu_bar, 0);
-    Widget status = status_new(content);
+    Widget status = window->status = status_new(content);
     form_pin(status, "lrb", 0);
-    Widget transport = transport_new(content);
+    Widget transport = window->transport = transport_new(content);
     form_pin(transport, "lr", 0);
-    form_join(transport, 'b', status, 0);
 
     window->stage = form_new(content, "stage");
     window->answers = answers_panel_new(content);
     window->panel = side_panel_new(content);
-    const Widget middle[] = {window->stage, window->answers, window->panel};
-    for (size_t i = 0; i < COUNT_OF(middle); i++) {
-        form_pin(middle[i], middle[i] == window->panel ? "r" : "l", 0);
-        form_join(middle[i], 't', rule, 0);
-        form_join(middle[i], 'b', transport, 0);
-    }
+    form_pin(window->stage, "l", 0);
+    form_pin(window->answers, "l", 0);
+    form_pin(window->panel, "r", 0);
     window->picture = picture_new(window->stage, NULL, 100, 100);
     form_pin(window->picture, "lrt", 0);
     window->log = event_log_new(window->stage);
@@ -79,8 +75,30 @@ static void fill(MainWindow *window) {
 }
 
 /* A Motif form warns if a child is ever attached to a hidden one, so detach them first. */
+static void arrange_bars(const MainWindow *window, bool shown) {
+    const Widget middle[] = {window->stage, window->answers, window->panel};
+    const Widget bars[] = {window->menu_bar, window->rule, window->status, window->transport};
+    if (!shown) {
+        for (size_t i = 0; i < COUNT_OF(middle); i++)
+            form_pin(middle[i], "tb", 0);
+        form_pin(window->rule, "t", 0);
+        form_pin(window->transport, "b", 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(bars); i++)
+        widget_show(bars[i], shown);
+    if (!shown)
+        return;
+    form_join(window->rule, 't', window->menu_bar, 0);
+    form_join(window->transport, 'b', window->status, 0);
+    for (size_t i = 0; i < COUNT_OF(middle); i++) {
+        form_join(middle[i], 't', window->rule, 0);
+        form_join(middle[i], 'b', window->transport, 0);
+    }
+}
+
 static void arrange(MainWindow *window) {
     const App *app = window->app;
+    arrange_bars(window, !app->settings->full_screen);
     if (!app->show_log)
         form_pin(window->picture, "b", 0);
     if (!app->show_panel)

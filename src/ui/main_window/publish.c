@@ -2,6 +2,7 @@
 #include "ui/main_window/main_window.h"
 
 #include "inspect/inspect.h"
+#include "settings/scenes.h"
 #include "ui/controllers/answers.h"
 #include "ui/controllers/follower.h"
 #include "ui/picture/picture.h"
@@ -34,6 +35,16 @@ static void describe_replay(const App *app, char *text, size_t size) {
                 sequencer->playing ? sequencer->direction : 0, sequencer->loop);
 }
 
+static void describe_talk(const Settings *settings, char *text, size_t size) {
+    char names[1024] = "", clean[sizeof names];
+    for (size_t i = 0; i < settings->scene_count; i++)
+        text_append(names, sizeof names, "%s%s", i ? "; " : "", settings->scenes[i].name);
+    utf8_clean(span_of(names), clean, sizeof clean);
+    text_append(text, size, "scene=%zu\nscenes=%s\nround=%s\nfull_screen=%d\n",
+                settings->scene_shown, clean, settings_round_text(settings).text,
+                settings->full_screen);
+}
+
 static void publish(const App *app) {
     const Settings *settings = app->settings;
     const char *job = worker_progress(app->worker).title;
@@ -47,6 +58,7 @@ static void publish(const App *app) {
                 menus_posted_count(), follower_state(app));
     text_append(text, sizeof text, "dialog_note=%s\ndialog_error=%s\n", dialog_newest_note(),
                 dialog_newest_error());
+    describe_talk(settings, text, sizeof text);
     if (app->replay)
         describe_replay(app, text, sizeof text);
     answers_describe(app, text, sizeof text);

@@ -31,6 +31,8 @@ static void schedule_frame(App *app) {
 }
 
 static void move_sampler(App *app) {
+    if (app->sequencer.playing || app->sequencer.time != app->settings->at.value)
+        app->settings->round = 0;
     Nanos window = app_timing(app).window;
     if (app->sequencer.playing)
         window = sequencer_window(&app->sequencer, window);

@@ -35,6 +35,7 @@ static void compose_frame(PictureArea *picture, const Canvas *canvas) {
     Frame frame = {.sampler = app->sampler,
                    .title = picture->names.sides[0],
                    .heading = settings->figure.title,
+                   .round = settings_round_text(settings),
                    .views = picture->views,
                    .scheme = settings->scheme,
                    .text_scale = settings->text_scale * density_boost(&app->skin, canvas),
@@ -130,6 +131,7 @@ void picture_paint(void *context, Canvas *canvas) {
         paint_band(picture, canvas);
     else
         arrange_paint(picture, canvas);
+    picture_paint_notice(picture, canvas);
     picture->paint_count++;
     app_changed(app, CHANGED_WINDOWS);
 }

@@ -7,7 +7,7 @@
 
 static void on_change(void *context, unsigned changes) {
     PictureArea *picture = context;
-    if (picture->app->replay && !(changes & CHANGED_PICTURE))
+    if (picture->app->replay && !(changes & CHANGED_PICTURE) && !picture->app->settings->full_screen)
         return;
     surface_redraw(picture->surface);
     if (picture->hovering)
