@@ -21,6 +21,14 @@ void *memory_new(size_t count, size_t item_size, Error *error) {
     return room;
 }
 
+void *memory_new_aligned(size_t size, Error *error) {
+    enum { CACHE_LINE = 64 };
+    void *room = aligned_alloc(CACHE_LINE, size);
+    if (!room)
+        set_out_of_memory(1, size, error);
+    return room ? memset(room, 0, size) : NULL;
+}
+
 char *memory_copy_text(const char *text, size_t length, Error *error) {
     char *copy = memory_new(length + 1, 1, error);
     if (copy && length > 0)

@@ -12,6 +12,9 @@
 /* Zeroed room for `count` items. Never NULL on success, even for none. */
 void *memory_new(size_t count, size_t item_size, Error *error);
 
+/* The same for one item whose type is aligned to a cache line. */
+void *memory_new_aligned(size_t size, Error *error);
+
 /* A terminated copy of `length` bytes of text. */
 char *memory_copy_text(const char *text, size_t length, Error *error);
 

@@ -26,6 +26,12 @@ AnomalyTally anomalies_total(const Anomalies *anomalies, Anomaly anomaly) {
     return sum;
 }
 
+bool anomalies_count(const Anomalies *anomalies, Anomaly anomaly, Group *group, uint64_t *count,
+                     Error *error) {
+    *count = anomalies_total(anomalies, anomaly).count;
+    return group_sum(group, count, 1, error);
+}
+
 ShortText node_text(Rank rank) {
     ShortText text = {""};
     if (rank >= 0)

@@ -2,6 +2,7 @@
 #ifndef SEECUBE_MERGE_ANOMALIES_H
 #define SEECUBE_MERGE_ANOMALIES_H
 
+#include "base/group/group.h"
 #include "base/parallel.h"
 #include "text/number.h"
 #include "trace/event.h"
@@ -34,7 +35,8 @@ typedef struct {
     uint32_t examples[TALLY_EXAMPLES];
 } AnomalyTally;
 
-/* Each worker has its own tallies, so none needs a lock. Zeroed, it is empty and ready. */
+/* Those of one process, whose examples are its own records. Each worker has its own tallies,
+ * so none needs a lock. Zeroed, it is empty and ready. */
 typedef struct {
     AnomalyTally tallies[PARALLEL_MOST_WORKERS][ANOMALY_COUNT];
 } Anomalies;
@@ -43,6 +45,10 @@ void tally_add(AnomalyTally *tally, uint32_t example);
 
 /* The sum over all workers. It does not depend on which worker saw what. */
 AnomalyTally anomalies_total(const Anomalies *anomalies, Anomaly anomaly);
+
+/* The count over all processes. */
+bool anomalies_count(const Anomalies *anomalies, Anomaly anomaly, Group *group, uint64_t *count,
+                     Error *error);
 
 /* How a finding names a rank, as "node 3" or "the host". */
 ShortText node_text(Rank rank);

@@ -1,13 +1,14 @@
 /* Runs the passes of a merge. Only this file sees all of their data. Each pass's header says what
- * it reads and writes, and whether it works on one rank at a time or needs several. */
+ * it reads and writes, and whether it works on one rank at a time or needs several. All processes
+ * of a group run all passes, each on its own streams. */
 #include "merge/merge.h"
 
+#include "base/memory.h"
 #include "merge/clocks/repair.h"
 #include "merge/passes/broadcasts.h"
-#include "merge/passes/collect.h"
+#include "merge/passes/distribute.h"
 #include "merge/passes/emit.h"
 #include "merge/passes/group.h"
-#include "merge/passes/match.h"
 #include "merge/passes/number.h"
 #include "merge/passes/order.h"
 #include "merge/passes/peers.h"
@@ -19,99 +20,114 @@
 #include <stdlib.h>
 
 typedef struct {
+    const MergeInput *input;
+
     /* Data of single ranks. */
     RawRecords raw; /* until it is grouped into `streams` */
     Streams streams;
-    Sends sends; /* until the messages are numbered */
+    uint32_t *send_counts; /* by stream */
+    Anomalies anomalies;
 
-    /* Data that crosses ranks, stored with the rank that receives. */
+    /* Data that crosses ranks. */
     Matches matches;
-    Scratch headers; /* a SendHeader by match, until the messages are matched */
-    Scratch ids;     /* a uint32_t by match: its MessageId */
 
     /* Global data: the readers' tables, and totals over all ranks. */
     TraceInfo info;
+    NameNumbers names;
     RecordCounts counts;
-    Anomalies anomalies;
 
     PassRunner runner;
 } Merger;
 
-/* Leaves each rank's events in a stream of their own, in order. */
-static bool build_streams(Merger *self, const MergeInput *input, Error *error) {
+/* Reads this process's share, and leaves each event with the process that owns its rank. */
+static bool read_events(Merger *self, Collector *collector, Error *error) {
     PassRunner *runner = &self->runner;
     Streams *streams = &self->streams;
-    if (!collect_events(runner, input, &self->info, &self->counts, &self->raw, streams, error) ||
-        !peers_find(runner, &self->counts, &self->raw, streams, error) ||
-        !group_records(runner, &self->raw, streams, error))
+    EventSink sink = collector_sink(collector);
+    if (!self->input->read(self->input->context, &sink, &self->info, runner->progress, error) ||
+        !collector_flush(collector, error))
+        return false;
+    collector_count(collector, &self->counts, &self->info);
+    if (!unify_info(runner->group, &self->info, &self->counts, &self->names, error))
+        return false;
+    streams->rank_count = self->info.rank_count;
+    streams->count = streams->rank_count + 1;
+    return peers_find(runner, &self->counts, &self->raw, streams, error) &&
+           distribute_streams(runner, &self->names, collector, &self->raw, streams, error);
+}
+
+/* Leaves each rank's events in a stream of their own, in order. */
+static bool build_streams(Merger *self, Error *error) {
+    PassRunner *runner = &self->runner;
+    Streams *streams = &self->streams;
+    Collector *collector = collector_new(runner, &self->raw, streams, error);
+    bool ok = collector && read_events(self, collector, error);
+    collector_free(collector);
+    if (!ok || !group_records(runner, &self->raw, streams, error))
         return false;
     /* The system can use these pages again, which costs less than finding fresh ones. */
     raw_records_free(&self->raw);
     return broadcasts_expand(runner, &self->counts, streams, error) &&
            streams_make_links(streams, error) &&
-           order_streams(runner, &self->info, input->keep_clocks, streams, &self->anomalies, error);
+           order_streams(runner, &self->info, self->input->keep_clocks, streams, &self->anomalies,
+                         error);
 }
 
 /* Pairs sends with receives, and then makes the clocks agree with the pairs. */
-static bool link_streams(Merger *self, bool keep_clocks, Error *error) {
+static bool link_streams(Merger *self, Error *error) {
     PassRunner *runner = &self->runner;
     Streams *streams = &self->streams;
-    uint64_t backwards;
-    if (!requests_link(runner, &self->counts, streams, &self->anomalies, error) ||
-        !sends_list(runner, &self->info, streams, &self->sends, &self->matches, &self->headers,
-                    &self->anomalies, error) ||
-        !match_messages(runner, &self->counts, &self->headers, streams, &self->matches, &backwards,
-                        error))
-        return false;
-    scratch_free(&self->headers);
-    bool ok = clocks_repair(runner, &self->counts, backwards, keep_clocks, &self->info, streams,
-                            &self->matches, &self->anomalies, error);
-    scratch_free(&runner->spare);
-    return ok;
+    ClockInput clocks = {&self->counts, self->names.merged,
+                         .keep_clocks = self->input->keep_clocks};
+    return (self->send_counts = memory_new(streams->count, sizeof(uint32_t), error)) &&
+           requests_link(runner, &self->counts, streams, &self->anomalies, error) &&
+           sends_list(runner, &self->info, streams, self->send_counts, &self->matches,
+                      &self->anomalies, error) &&
+           match_messages(runner, &self->counts, streams, &self->matches, &clocks.doubts, error) &&
+           clocks_repair(runner, &clocks, &self->info, streams, &self->matches, &self->anomalies,
+                         error);
 }
 
 static bool write_trace(Merger *self, int descriptor, const char *name, Error *error) {
     PassRunner *runner = &self->runner;
-    const Streams *streams = &self->streams;
-    const Matches *matches = &self->matches;
+    Matches *matches = &self->matches;
     TraceInfo *info = &self->info;
-    if (!totals_find(runner, &self->counts, streams, matches, info, &self->anomalies, error) ||
-        !report_anomalies(streams, matches, &self->anomalies, info, error) ||
-        !number_messages(runner, streams, info->flags & TRACE_CLOCKS_REPAIRED, &self->sends,
-                         &self->ids, error))
-        return false;
-    scratch_free(&self->sends.times);
-    return emit_trace(runner, streams, matches, self->ids.bytes, info, descriptor, name, error);
+    EndTimes ends;
+    EmitInput input = {matches, &ends, NULL, self->names.merged, self->input->first_number};
+    return ends_find(runner, &self->counts, matches, &ends, error) &&
+           totals_find(runner, &self->counts, matches, &ends, info, &self->anomalies, error) &&
+           report_anomalies(runner, matches, &self->anomalies, info, error) &&
+           number_messages(runner, self->send_counts, input.first_number, matches, &input.ids,
+                           error) &&
+           unify_finish(&self->names, info, error) &&
+           emit_trace(runner, &input, info, descriptor, name, error);
 }
 
 static void merger_free(Merger *self) {
     raw_records_free(&self->raw);
     streams_free(&self->streams);
-    scratch_free(&self->sends.times);
-    free(self->sends.first);
-    scratch_free(&self->matches.store);
-    free(self->matches.first);
-    scratch_free(&self->headers);
-    scratch_free(&self->ids);
+    free(self->send_counts);
+    matches_free(&self->matches);
     trace_info_free(&self->info);
-    scratch_free(&self->runner.spare);
+    name_numbers_free(&self->names);
 }
 
 bool merge_write(const MergeInput *input, int descriptor, const char *name,
                  const Progress *progress, Error *error) {
-    Merger self = {0};
+    Group alone = GROUP_OF_ONE;
+    Merger self = {input};
     Streams *streams = &self.streams;
-    self.runner = (PassRunner){
-        progress,
-        parallel_workers(),
-        streams,
-        .spare.heap_limit = WORKER_HEAP_LIMIT,
-        .stream_stores = {&self.raw.records, &streams->record_store, &streams->envelope_store,
-                          &streams->extra_store, &self.sends.times, &self.runner.spare},
-        .message_stores = {&streams->link_store, &self.matches.store, &self.headers, &self.ids}};
-    bool ok = trace_info_init(&self.info, error) && build_streams(&self, input, error) &&
-              link_streams(&self, input->keep_clocks, error) &&
-              write_trace(&self, descriptor, name, error);
+    Matches *matches = &self.matches;
+    self.runner = (PassRunner){input->group ? input->group : &alone,
+                               progress,
+                               parallel_workers(),
+                               streams,
+                               .stream_stores = {&self.raw.records, &streams->record_store,
+                                                 &streams->envelope_store, &streams->detail_store},
+                               .message_stores = {&streams->link_store, &matches->store,
+                                                  &matches->header_store, &matches->time_store}};
+    bool ok = trace_info_init(&self.info, error) && build_streams(&self, error) &&
+              link_streams(&self, error) && write_trace(&self, descriptor, name, error);
     merger_free(&self);
-    return ok;
+    return group_agree(self.runner.group, ok, error);
 }

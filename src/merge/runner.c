@@ -8,14 +8,37 @@ enum { JOB_RECORDS = 1 << 16 };
 /* Records between releases. After one, a pass across streams must reload a page of each. */
 enum { RELEASE_ALONG = 1 << 18, LEAST_RELEASE_ACROSS = 1 << 19, RELEASE_PER_STREAM = 3 << 10 };
 
+/* A long trace is released less often, up to this interval. */
+enum { RELEASE_OF_LONG_TRACE = 1 << 20 };
+
+/* With up to so many records, the message stores may stay in memory. */
+enum { RECORDS_WITH_SMALL_MESSAGE_STORES = 1 << 23 };
+
 static void release(PassRunner *runner, uint32_t records, uint64_t least_interval, bool messages) {
-    uint64_t interval = GREATER(least_interval, runner->streams->record_count / 32);
+    uint64_t interval = LESSER(runner->streams->record_count / 32, RELEASE_OF_LONG_TRACE);
+    interval = GREATER(least_interval, interval);
     if (atomic_fetch_add(&runner->visited, records) % interval + records < interval)
         return;
     for (size_t i = 0; i < COUNT_OF(runner->stream_stores); i++)
-        scratch_release(runner->stream_stores[i]);
+        if (runner->stream_stores[i])
+            scratch_release(runner->stream_stores[i]);
     for (size_t i = 0; messages && i < COUNT_OF(runner->message_stores); i++)
         scratch_release(runner->message_stores[i]);
+}
+
+static void replace_store(PassRunner *runner, const Scratch *old, const Scratch *store) {
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(runner->stream_stores) && runner->stream_stores[i] != old)
+        i++;
+    runner->stream_stores[i] = store;
+}
+
+void runner_watch(PassRunner *runner, const Scratch *store) {
+    replace_store(runner, NULL, store);
+}
+
+void runner_forget(PassRunner *runner, const Scratch *store) {
+    replace_store(runner, store, NULL);
 }
 
 void runner_release(PassRunner *runner, uint32_t records) {
@@ -23,8 +46,10 @@ void runner_release(PassRunner *runner, uint32_t records) {
 }
 
 void runner_release_across(PassRunner *runner, uint32_t records) {
-    uint64_t interval = (uint64_t)runner->streams->count * RELEASE_PER_STREAM;
-    release(runner, records, GREATER(interval, LEAST_RELEASE_ACROSS), false);
+    const Streams *streams = runner->streams;
+    uint64_t interval = (uint64_t)(streams->own_end - streams->own_first) * RELEASE_PER_STREAM;
+    release(runner, records, GREATER(interval, LEAST_RELEASE_ACROSS),
+            streams->record_count > RECORDS_WITH_SMALL_MESSAGE_STORES);
 }
 
 typedef struct {

@@ -1,5 +1,6 @@
-/* What the passes of a merge run with: worker threads, progress reports, and the release of
- * resident pages, which keeps little of a large trace in memory at once. It holds no results. */
+/* What the passes of a merge run with: the group of processes, worker threads, progress reports,
+ * and the release of resident pages, which keeps little of a large trace in memory at once. It
+ * holds no results. */
 #ifndef SEECUBE_MERGE_RUNNER_H
 #define SEECUBE_MERGE_RUNNER_H
 
@@ -15,25 +16,33 @@ enum { WORKER_HEAP_LIMIT = 4 << 20 };
 /* The turns of a loop between two reports of progress. */
 enum { RUNNER_TICK = 1 << 16 };
 
-/* It owns only `spare`. */
+/* For runner_release: a visit to a record of some other stream counts as so many. */
+enum { SCATTERED_COST = 4 };
+
+/* It owns nothing. */
 typedef struct {
+    Group *group;
     const Progress *progress;
     size_t workers;
     const Streams *streams;
-    Scratch spare; /* working room that a pass sizes and uses as it likes */
 
-    /* The stores whose pages are released. Those of the first list are laid out by stream. */
-    const Scratch *stream_stores[6], *message_stores[4];
+    /* The stores whose pages are released. Those of the first list are laid out by stream.
+     * It has free places, which are NULL. */
+    const Scratch *stream_stores[10], *message_stores[4];
     atomic_uint_fast64_t visited; /* records, over all passes */
 } PassRunner;
 
-/* Runs `visit` on every stream, in parallel. */
+/* Runs `visit` on every own stream, in parallel. */
 typedef bool (*StreamVisitor)(void *context, uint32_t stream, size_t worker, Error *error);
 bool runner_each_stream(const PassRunner *runner, StreamVisitor visit, void *context, Error *error);
 
+/* Adds a store to those whose pages are released, or takes it off. No worker may be running. */
+void runner_watch(PassRunner *runner, const Scratch *store);
+void runner_forget(PassRunner *runner, const Scratch *store);
+
 /* These count records that a pass has visited, and now and then release pages. The first is for a
- * pass along each stream. The second is for a pass across the streams in time order, which keeps
- * the message stores because it uses all their pages at once. */
+ * pass along each stream. The second is for a pass across the streams in time order, which uses
+ * pages all over the message stores, and so keeps those unless they are large. */
 void runner_release(PassRunner *runner, uint32_t records);
 void runner_release_across(PassRunner *runner, uint32_t records);
 
@@ -47,6 +56,14 @@ static inline bool runner_tick(const PassRunner *runner, const char *stage, uint
 static inline bool runner_scan(PassRunner *runner, const char *stage, uint32_t done, uint32_t total,
                                Error *error) {
     if (done % RUNNER_TICK == 0)
+        runner_release(runner, RUNNER_TICK);
+    return runner_tick(runner, stage, done, total, error);
+}
+
+/* The same for a loop each of whose turns visits some record out of order. */
+static inline bool runner_scan_scattered(PassRunner *runner, const char *stage, uint32_t done,
+                                         uint32_t total, Error *error) {
+    if (done % (RUNNER_TICK / SCATTERED_COST) == 0)
         runner_release(runner, RUNNER_TICK);
     return runner_tick(runner, stage, done, total, error);
 }

@@ -38,11 +38,18 @@ typedef struct {
     SctEntry last;
 } Directory;
 
+/* A part on its way to the leader has this, then its blocks, then its bytes. */
+typedef struct {
+    size_t block_count, size;
+} PartHead;
+
 typedef struct {
     const TraceSource *source;
     const Progress *progress;
+    uint64_t event_count, events_written;
     File file;
     Directory directories[LIST_COUNT];
+    Scratch packed; /* the round's parts of processes other than the leader */
     TracePart parts[PARALLEL_MOST_WORKERS];
 } Writer;
 
@@ -133,17 +140,63 @@ static bool encode_part(void *context, size_t number, size_t worker, Error *erro
     return writer->source->fill(writer->source->context, number, worker, part, error);
 }
 
-static bool write_part(void *context, size_t number, size_t worker, Error *error) {
-    Writer *writer = context;
-    const TracePart *part = &writer->parts[worker];
-    for (size_t i = 0; i < part->block_count; i++) {
-        PartBlock block = part->blocks[i];
+static bool write_part(Writer *writer, const PartBlock *blocks, PartHead head, const void *bytes,
+                       Error *error) {
+    for (size_t i = 0; i < head.block_count; i++) {
+        PartBlock block = blocks[i];
         block.entry.offset += writer->file.offset;
+        writer->events_written += block.list == LIST_EVENTS ? block.entry.count : 0;
         if (!add_row(&writer->directories[block.list], block.entry, error))
             return false;
     }
-    return write_bytes(&writer->file, part->bytes, part->size, error) &&
-           progress_step(writer->progress, "Merging", number, writer->source->part_count, error);
+    return write_bytes(&writer->file, bytes, head.size, error) &&
+           progress_step(writer->progress, "Merging", writer->events_written, writer->event_count,
+                         error);
+}
+
+static bool commit_part(void *context, size_t number, size_t worker, Error *error) {
+    (void)number;
+    Writer *writer = context;
+    const TracePart *part = &writer->parts[worker];
+    PartHead head = {part->block_count, part->size};
+    if (group_leads(writer->source->group))
+        return write_part(writer, part->blocks, head, part->bytes, error);
+    return scratch_append(&writer->packed, &head, sizeof head, error) &&
+           scratch_append(&writer->packed, part->blocks, head.block_count * sizeof(PartBlock),
+                          error) &&
+           scratch_append(&writer->packed, part->bytes, head.size, error) &&
+           progress_step(writer->progress, "Merging", 0, 1, error);
+}
+
+/* The leader takes the others' parts from a few of them at a time, to bound its memory. */
+static bool write_others_parts(Writer *writer, Error *error) {
+    enum { PROCESSES_AT_ONCE = 8 };
+    Group *group = writer->source->group;
+    Scratch nothing = {0};
+    for (uint32_t first = 0; first < group->size; first += PROCESSES_AT_ONCE) {
+        bool takes_part = group_leads(group) || group->self - first < PROCESSES_AT_ONCE;
+        if (!group_gather(group, takes_part ? &writer->packed : &nothing, error))
+            return false;
+        if (!group_leads(group))
+            continue;
+        for (Parcel rest = {writer->packed.bytes, writer->packed.size}; rest.size > 0;) {
+            const PartHead *head = parcel_skip(&rest, sizeof *head);
+            const PartBlock *blocks = parcel_skip(&rest, head->block_count * sizeof *blocks);
+            if (!write_part(writer, blocks, *head, parcel_skip(&rest, head->size), error))
+                return false;
+        }
+        writer->packed.size = 0;
+    }
+    return true;
+}
+
+static bool write_round(Writer *writer, size_t round, Error *error) {
+    const TraceSource *source = writer->source;
+    size_t count;
+    writer->packed.size = 0;
+    return source->begin_round(source->context, round, &count, error) &&
+           parallel_run_ordered(count, source->workers, encode_part, commit_part, writer, error) &&
+           write_others_parts(writer, error);
 }
 
 static bool write_directory(Writer *writer, List list, Error *error) {
@@ -157,35 +210,41 @@ static bool write_directory(Writer *writer, List list, Error *error) {
                         size + directory->rows.size - VARINT_MOST_BYTES, error);
 }
 
-static bool write_items(Writer *writer, Error *error) {
-    const TraceSource *source = writer->source;
-    bool ok = true;
-    for (List list = 0; list < LIST_COUNT && ok; list++)
-        ok = scratch_resize(&writer->directories[list].rows, VARINT_MOST_BYTES, error);
-    ok = ok && parallel_run_ordered(source->part_count, source->workers, encode_part, write_part,
-                                    writer, error);
-    for (List list = 0; list < LIST_COUNT; list++) {
-        ok = ok && write_directory(writer, list, error);
-        scratch_free(&writer->directories[list].rows);
-    }
-    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++) {
-        free(writer->parts[worker].bytes);
-        free(writer->parts[worker].blocks);
-    }
+static bool write_start(Writer *writer, Error *error) {
+    uint8_t header[SCT_HEADER_SIZE] = SCT_MAGIC;
+    sct_store(header + SCT_MAGIC_SIZE, SCT_VERSION);
+    for (List list = 0; list < LIST_COUNT; list++)
+        if (!scratch_resize(&writer->directories[list].rows, VARINT_MOST_BYTES, error))
+            return false;
+    return write_bytes(&writer->file, header, sizeof header, error);
+}
+
+static bool write_end(Writer *writer, const TraceInfo *info, Error *error) {
+    Scratch encoded_info = {0};
+    bool ok = write_directory(writer, LIST_EVENTS, error) &&
+              write_directory(writer, LIST_MESSAGES, error) &&
+              sct_encode_info(info, &encoded_info, error) &&
+              write_listed(&writer->file, SCT_INFO, encoded_info.bytes, encoded_info.size, error) &&
+              write_contents(&writer->file, error);
+    scratch_free(&encoded_info);
     return ok;
 }
 
 bool trace_write(const TraceInfo *info, const TraceSource *source, int descriptor, const char *name,
                  const Progress *progress, Error *error) {
-    Writer writer = {source, progress, {.descriptor = descriptor, .name = name}};
-    uint8_t header[SCT_HEADER_SIZE] = SCT_MAGIC;
-    sct_store(header + SCT_MAGIC_SIZE, SCT_VERSION);
-    Scratch encoded_info = {0};
-    bool ok = write_bytes(&writer.file, header, sizeof header, error) &&
-              write_items(&writer, error) && sct_encode_info(info, &encoded_info, error) &&
-              write_listed(&writer.file, SCT_INFO, encoded_info.bytes, encoded_info.size, error) &&
-              write_contents(&writer.file, error);
-    scratch_free(&encoded_info);
+    Writer writer = {source, progress, info->event_count,
+                     .file = {.descriptor = descriptor, .name = name}};
+    bool leads = group_leads(source->group), ok = !leads || write_start(&writer, error);
+    for (size_t round = 0; ok && round < source->round_count; round++)
+        ok = write_round(&writer, round, error);
+    ok = ok && (!leads || write_end(&writer, info, error));
+    for (List list = 0; list < LIST_COUNT; list++)
+        scratch_free(&writer.directories[list].rows);
+    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++) {
+        free(writer.parts[worker].bytes);
+        free(writer.parts[worker].blocks);
+    }
+    scratch_free(&writer.packed);
     return ok;
 }
 

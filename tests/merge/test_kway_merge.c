@@ -3,12 +3,20 @@
 #include "base/minmax.h"
 #include "base/random.h"
 #include "merge/kway_merge.h"
+#include "merge/thread_group.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Places in the merged order are counted from here, so that they pass 2^32. */
+#define FIRST_NUMBER ((UINT64_C(1) << 32) - 100000)
 
 typedef struct {
-    const SortItem *expected;
-    uint32_t seen;
+    SortItem *items, *expected;
+    const uint32_t *starts;
+    uint32_t stream_count;
+    atomic_uint seen, parts;
 } SliceCheck;
 
 static int by_time_then_place(const void *left, const void *right) {
@@ -17,14 +25,32 @@ static int by_time_then_place(const void *left, const void *right) {
 }
 
 static bool check_slice(void *context, KwaySlice slice, Error *error) {
-    (void)error;
     SliceCheck *check = context;
-    assert_int_equal(slice.first, check->seen);
-    if (slice.count > 0)
-        assert_memory_equal(slice.items, check->expected + slice.first,
-                            slice.count * sizeof(SortItem));
     check->seen += slice.count;
-    return true;
+    return memcmp(slice.items, check->expected + (slice.first - FIRST_NUMBER),
+                  slice.count * sizeof(SortItem)) == 0 ||
+           FAIL(error, "a slice is wrong");
+}
+
+static bool merge_share(void *context, Group *group, Error *error) {
+    SliceCheck *check = context;
+    uint32_t first = check->stream_count * group->self / group->size;
+    uint32_t count = check->stream_count * (group->self + 1) / group->size - first;
+    uint32_t *starts = calloc(count + 1, sizeof *starts);
+    for (uint32_t i = 0; i <= count; i++)
+        starts[i] = check->starts[first + i] - check->starts[first];
+    Scratch store = {check->items + check->starts[first]};
+    KwayMerge *merge =
+        kway_merge_new(&(KwaySource){group, 2, &store, starts, count, FIRST_NUMBER}, error);
+    bool ok = merge != NULL;
+    for (size_t round = 0, parts; ok && round < kway_merge_round_count(merge); round++) {
+        ok = kway_merge_begin_round(merge, round, &parts, error);
+        for (size_t part = 0; ok && part < parts; part++, check->parts++)
+            ok = kway_merge_visit(merge, part, part % 2, check_slice, check, error);
+    }
+    kway_merge_free(merge);
+    free(starts);
+    return ok;
 }
 
 /* Times rise by less than `widest` ticks a step. A third of the streams are empty. */
@@ -45,13 +71,12 @@ static void check_merge(uint32_t stream_count, uint32_t longest, uint64_t widest
     assert_ok(scratch_read(&store, 0, sorted, store.size, &error), error);
     qsort(sorted, count, sizeof *sorted, by_time_then_place);
 
-    KwayMerge *merge = kway_merge_new(&store, starts, stream_count, &error);
-    SliceCheck check = {sorted};
-    assert_true(kway_merge_part_count(merge) >= 3);
-    for (size_t part = 0; part < kway_merge_part_count(merge); part++)
-        assert_ok(kway_merge_visit(merge, part, part % 2, check_slice, &check, &error), error);
-    assert_int_equal(check.seen, count);
-    kway_merge_free(merge);
+    for (uint32_t processes = 1; processes <= 4; processes += 3) {
+        SliceCheck check = {store.bytes, sorted, starts, stream_count};
+        assert_ok(thread_group_run(processes, merge_share, &check, &error), error);
+        assert_true(check.parts >= 3);
+        assert_int_equal(check.seen, count);
+    }
     scratch_free(&store);
     free(sorted);
     free(starts);

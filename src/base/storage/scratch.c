@@ -1,3 +1,5 @@
+#define _GNU_SOURCE /* fallocate */
+
 #include "base/storage/scratch.h"
 
 #include "base/memory.h"
@@ -18,6 +20,10 @@
 
 /* The page cache keeps what is written at once as one unit, which becomes resident as a whole. */
 enum { WRITE_SIZE = 64 << 10 };
+
+/* A file grows by a small share of its size, as all that it reserves is taken from the disk. Each
+ * step also drops its pages from memory. */
+enum { GROWTH_PART = 32, LEAST_GROWTH = 2 << 20, MOST_GROWTH = 64 << 20 };
 
 const char *scratch_folder(void) {
     const char *folder = getenv("TMPDIR");
@@ -53,7 +59,9 @@ static bool write_file(int descriptor, size_t offset, const char *bytes, size_t 
 /* Reserves the part of the file from `reserved` on, and maps all of it. */
 static void *map_reserved(int descriptor, size_t reserved, size_t capacity, Error *error) {
     do
-        errno = posix_fallocate(descriptor, (off_t)reserved, (off_t)(capacity - reserved));
+        errno = reserved == capacity
+                    ? (ftruncate(descriptor, (off_t)capacity) == 0 ? 0 : errno)
+                    : posix_fallocate(descriptor, (off_t)reserved, (off_t)(capacity - reserved));
     while (errno == EINTR);
     void *bytes = errno == 0
                       ? mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
@@ -74,12 +82,12 @@ static bool grow_mapped(Scratch *scratch, size_t capacity, Error *error) {
     return true;
 }
 
-static bool move_to_file(Scratch *scratch, size_t capacity, Error *error) {
+static bool move_to_file(Scratch *scratch, size_t capacity, bool sparse, Error *error) {
     int descriptor = scratch_open_file(error);
     if (descriptor < 0)
         return false;
     void *bytes = write_file(descriptor, 0, scratch->bytes, scratch->size, error)
-                      ? map_reserved(descriptor, 0, capacity, error)
+                      ? map_reserved(descriptor, sparse ? capacity : 0, capacity, error)
                       : NULL;
     if (!bytes) {
         close(descriptor);
@@ -104,9 +112,10 @@ static bool reserve(Scratch *scratch, size_t size, Error *error) {
         return FAIL(error, "%zu bytes of working space is too much", size);
     if (!scratch->mapped && fits_heap(scratch, size))
         return memory_grow(&scratch->bytes, &scratch->capacity, size, 1, error);
-    size_t capacity = GREATER(size, scratch->capacity * 2);
+    size_t growth = CLAMPED(scratch->capacity / GROWTH_PART, LEAST_GROWTH, MOST_GROWTH);
+    size_t capacity = GREATER(size, scratch->capacity + growth);
     return scratch->mapped ? grow_mapped(scratch, capacity, error)
-                           : move_to_file(scratch, capacity, error);
+                           : move_to_file(scratch, capacity, false, error);
 }
 
 /* Fresh pages from the system are zero already, and cost nothing until they are used. */
@@ -142,6 +151,27 @@ bool scratch_prepare(Scratch *scratch, size_t size, Error *error) {
     return ok;
 }
 
+bool scratch_start_sparse(Scratch *scratch, size_t size, Error *error) {
+    if (fits_heap(scratch, size))
+        return scratch_resize(scratch, size, error);
+    scratch->sparse = move_to_file(scratch, size, true, error);
+    scratch->size = scratch->sparse ? size : 0;
+    return scratch->sparse;
+}
+
+void *scratch_extend(Scratch *scratch, size_t size, Error *error) {
+    if (!reserve(scratch, GREATER(scratch->size + size, 1), error))
+        return NULL;
+    scratch->size += size;
+    return (char *)scratch->bytes + scratch->size - size;
+}
+
+void scratch_discard(const Scratch *scratch, size_t offset, size_t size) {
+    if (scratch->mapped && size > 0)
+        fallocate(scratch->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+                  (off_t)size);
+}
+
 bool scratch_expect(Scratch *scratch, size_t size, Error *error) {
     bool ok = start_on_heap(scratch, size, size, error);
     scratch->size = 0;
@@ -165,7 +195,7 @@ bool scratch_read(const Scratch *scratch, size_t offset, void *bytes, size_t siz
 bool scratch_write(const Scratch *scratch, size_t offset, const void *bytes, size_t size,
                    Error *error) {
     /* A large write() fills the page cache for far less than a fault on each page of the map. */
-    if (scratch->mapped && size >= 16384)
+    if (scratch->mapped && (size >= 16384 || scratch->sparse))
         return write_file(scratch->descriptor, offset, bytes, size, error);
     if (size > 0)
         memcpy((char *)scratch->bytes + offset, bytes, size);

@@ -17,6 +17,7 @@ typedef struct {
     size_t capacity;   /* bytes reserved */
     size_t heap_limit; /* the threshold; 0 means SCRATCH_HEAP_LIMIT */
     bool mapped;
+    bool sparse;    /* see scratch_start_sparse */
     int descriptor; /* when mapped */
 } Scratch;
 
@@ -33,6 +34,16 @@ bool scratch_write(const Scratch *scratch, size_t offset, const void *bytes, siz
 /* As scratch_resize, for a scratch whose content may be lost and that is about to be written all
  * over through `bytes`. */
 bool scratch_prepare(Scratch *scratch, size_t size, Error *error);
+
+/* Adds bytes at the end, which may hold anything, and returns where they start. NULL on failure. */
+void *scratch_extend(Scratch *scratch, size_t size, Error *error);
+
+/* Sizes an empty scratch without reserving disk space, which is then taken only as it is written.
+ * No byte may be touched through `bytes` before scratch_write has written it. */
+bool scratch_start_sparse(Scratch *scratch, size_t size, Error *error);
+
+/* Gives back the disk space of bytes that will not be used again, if the file system can. */
+void scratch_discard(const Scratch *scratch, size_t offset, size_t size);
 
 /* For an empty scratch that will grow to about this size. Allocates that much heap at once, which
  * is far faster than growing, and stays on the heap up to that size. */

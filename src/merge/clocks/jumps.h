@@ -5,10 +5,11 @@
 #define SEECUBE_MERGE_CLOCKS_JUMPS_H
 
 #include "merge/anomalies.h"
-#include "merge/clocks/fit.h"
+#include "merge/clocks/fit/fit.h"
 
-/* Takes the jumps out of the times in `streams` and `fit`. `jumps` is working room, by record. */
-bool jumps_remove(const PassRunner *runner, const Matches *matches, Streams *streams,
-                  FittedClocks *fit, Nanos *jumps, Anomalies *anomalies, bool *found, Error *error);
+/* Takes the jumps out of the times in `streams`. `*found` says whether any process had one. The
+ * matches' `send_times` are out of date afterwards. */
+bool jumps_remove(PassRunner *runner, const FittedClocks *fit, Streams *streams, Matches *matches,
+                  Anomalies *anomalies, bool *found, Error *error);
 
 #endif

@@ -16,27 +16,33 @@ typedef struct {
     Nanos most_delayed;
 } ClockExtremes;
 
+static Nanos fitted_start(const Streams *streams, const FittedClocks *fit, uint32_t stream) {
+    return clock_correct(&fit->clocks[stream], streams->extents[stream].first);
+}
+
 static ClockFit fit_of(const Streams *streams, const ClockBounds *bounds, const FittedClocks *fit,
                        uint32_t stream, Nanos start) {
     const StreamClock *clock = &fit->clocks[stream];
-    if (streams_length(streams, stream) == 0)
+    if (streams->extents[stream].length == 0)
         return (ClockFit){.uncertainty = stream == 0 ? 0 : NANOS_NEVER};
     double drift = clock->excess / (1 - clock->excess);
-    Nanos since_start = fit->times[streams->first_record[bounds->clock_of[stream]]] - start;
+    Nanos since_start = fitted_start(streams, fit, bounds->clock_of[stream]) - start;
     return (ClockFit){bounded_sum(-clock->shift, -(Nanos)(drift * (double)since_start)),
                       drift * 1e6, clock->uncertainty};
 }
 
 static ClockExtremes list_fits(const Streams *streams, const ClockBounds *bounds,
-                               const FittedClocks *fit, ClockFit *fits) {
+                               const FittedClocks *fit, const Nanos *delays, ClockFit *fits) {
     Nanos start = NANOS_LIMIT;
     for (uint32_t stream = 0; stream < streams->count; stream++)
-        if (streams_length(streams, stream) > 0)
-            start = LESSER(start, fit->times[streams->first_record[stream]]);
+        if (streams->extents[stream].length > 0)
+            start = LESSER(start, fitted_start(streams, fit, stream));
     ClockExtremes most = {0};
     for (uint32_t rank = 0; rank < streams->rank_count; rank++) {
         const ClockFit *own = &fits[rank];
         fits[rank] = fit_of(streams, bounds, fit, rank, start);
+        if (own->uncertainty != NANOS_NEVER)
+            fits[rank].uncertainty = bounded_sum(own->uncertainty, delays[rank]);
         if (llabs(own->offset) > llabs(fits[most.offset].offset))
             most.offset = rank;
         if (fabs(own->drift) > fabs(fits[most.drift].drift))
@@ -44,10 +50,10 @@ static ClockExtremes list_fits(const Streams *streams, const ClockBounds *bounds
         if (own->uncertainty != NANOS_NEVER &&
             own->uncertainty > fits[most.uncertainty].uncertainty)
             most.uncertainty = rank;
-        if (own->uncertainty == NANOS_NEVER && streams_length(streams, rank) > 0 &&
+        if (own->uncertainty == NANOS_NEVER && streams->extents[rank].length > 0 &&
             most.unbounded++ == 0)
             most.first_unbounded = rank;
-        most.most_delayed = GREATER(most.most_delayed, fit->clocks[rank].most_delayed);
+        most.most_delayed = GREATER(most.most_delayed, delays[rank]);
     }
     return most;
 }
@@ -105,13 +111,13 @@ static bool report_uncertainty(Health *health, const FittedClocks *fit, const Cl
         nanos_brief(health->clocks[most->uncertainty].uncertainty).text, most->uncertainty, drift);
 }
 
-bool report_clocks_repaired(const ClockBounds *bounds, const FittedClocks *fit, uint64_t instances,
-                            TraceInfo *info, Error *error) {
+bool report_clocks_repaired(const ClockBounds *bounds, const FittedClocks *fit, const Nanos *delays,
+                            uint64_t instances, TraceInfo *info, Error *error) {
     free(info->health.clocks);
     info->health.clocks = memory_new(info->rank_count, sizeof(ClockFit), error);
     if (!info->health.clocks)
         return false;
-    ClockExtremes most = list_fits(bounds->streams, bounds, fit, info->health.clocks);
+    ClockExtremes most = list_fits(bounds->streams, bounds, fit, delays, info->health.clocks);
     return report_repair(&info->health, instances, &most, error) &&
            report_uncertainty(&info->health, fit, &most, error);
 }

@@ -7,23 +7,31 @@
 #include "merge/clocks/times.h"
 #include "merge/matches.h"
 
-/* It borrows the three that it changes. Of `streams` it changes only links. */
+/* It borrows all that it points to. Of `streams` it changes only links, and of `matches` only those
+ * to own streams. */
 typedef struct {
+    PassRunner *runner;
     Streams *streams;
     Matches *matches;
     Anomalies *anomalies;
+    bool has_suspects; /* in any process */
+
+    /* Over all processes; see undo_share. */
     uint64_t count;          /* matches and instances found to be wrong */
     uint64_t rematch_budget; /* records that may still be scanned to pair ends anew */
 } Undo;
 
 /* Takes an arrival or a receive from its message. If a send seems to have been lost, that message
- * and those after it in its queue each get the next one. */
+ * and those after it in its queue each get the next one. It is not collective. */
 void undo_end(Undo *undo, uint32_t record);
 
+/* Call it after one process has undone something, to tell the others. */
+bool undo_share(Undo *undo, uint32_t process, Error *error);
+
 /* Undoes the suspect matches that run backwards by more than `tolerance`. */
-void undo_suspects(Undo *undo, RecordTimes times, Nanos tolerance);
+bool undo_suspects(Undo *undo, RecordTimes times, Nanos tolerance, Error *error);
 
 /* Undoes the backwards matches if lost sends explain them better than clocks do. */
-void undo_lost_sends(Undo *undo, RecordTimes times);
+bool undo_lost_sends(Undo *undo, RecordTimes times, Error *error);
 
 #endif

@@ -21,26 +21,9 @@ static bool place_sends(const PassRunner *runner, Streams *streams, EventRecord 
                          streams->record_count, error);
 }
 
-bool broadcasts_expand(PassRunner *runner, const RecordCounts *counts, Streams *streams,
-                       Error *error) {
-    if (counts->broadcasts == 0)
-        return true;
-    uint32_t ranks = streams->rank_count, count = streams->record_count;
-    uint64_t total = 0;
-    for (uint32_t at = 0; at < count; at++) {
-        const EventRecord *record = &streams->records[at];
-        total += is_broadcast(streams, record) ? ranks - (record->stream < ranks) : 1;
-        if (!runner_tick(runner, "Counting", at, count, error))
-            return false;
-    }
-    size_t size = count * sizeof(EventRecord);
-    if (!records_check_count(total + counts->broadcasts, error) ||
-        !scratch_resize(&runner->spare, size, error) ||
-        !scratch_write(&runner->spare, 0, streams->records, size, error) ||
-        !streams_resize(streams, GREATER(count, (uint32_t)total), error))
-        return false;
-    const EventRecord *records = runner->spare.bytes;
-    uint32_t place = streams->record_count = (uint32_t)total;
+static bool expand(const PassRunner *runner, Streams *streams, const EventRecord *records,
+                   uint32_t count, Error *error) {
+    uint32_t place = streams->record_count;
     for (uint32_t stream = streams->count, at = count; stream-- > 0;) {
         streams->first_record[stream + 1] = place;
         while (at > streams->first_record[stream]) {
@@ -51,4 +34,26 @@ bool broadcasts_expand(PassRunner *runner, const RecordCounts *counts, Streams *
         }
     }
     return true;
+}
+
+bool broadcasts_expand(const PassRunner *runner, const RecordCounts *counts, Streams *streams,
+                       Error *error) {
+    if (counts->broadcasts == 0)
+        return true;
+    uint32_t ranks = streams->rank_count, count = streams->record_count;
+    uint64_t total = 0, broadcasts = 0;
+    for (uint32_t at = 0; at < count; at++) {
+        const EventRecord *record = &streams->records[at];
+        broadcasts += is_broadcast(streams, record);
+        total += is_broadcast(streams, record) ? ranks - (record->stream < ranks) : 1;
+        if (!runner_tick(runner, "Counting", at, count, error))
+            return false;
+    }
+    Scratch copy = {.heap_limit = WORKER_HEAP_LIMIT};
+    bool ok = records_check_count(total + broadcasts, error) &&
+              scratch_append(&copy, streams->records, count * sizeof(EventRecord), error) &&
+              streams_resize(streams, (uint32_t)total, error) &&
+              expand(runner, streams, copy.bytes, count, error);
+    scratch_free(&copy);
+    return ok;
 }

@@ -4,7 +4,7 @@
 
 #include "merge/runner.h"
 
-bool broadcasts_expand(PassRunner *runner, const RecordCounts *counts, Streams *streams,
+bool broadcasts_expand(const PassRunner *runner, const RecordCounts *counts, Streams *streams,
                        Error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/hints.h"
 #include "base/memory.h"
 #include "base/task.h"
+#include "merge/details.h"
 #include "merge/rules.h"
 
 #include <pthread.h>
@@ -14,8 +15,7 @@ enum { PACK_SIZE = 1 << 15, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 typedef struct {
     EventRecord records[PACK_SIZE];
     Envelope envelopes[PACK_SIZE];
-    Extra extras[PACK_SIZE];
-    uint32_t record_count, envelope_count, extra_count;
+    uint32_t record_count, envelope_count;
     uint32_t source;
     bool mixed; /* its streams are not in order */
 } Pack;
@@ -23,10 +23,8 @@ typedef struct {
 /* One reader thread's state. It packs events into its own buffer, so that the lock is held only to
  * copy them to the shared stores. */
 typedef struct {
-    pthread_mutex_t *lock; /* guards the next two */
-    RawRecords *raw;
-    Streams *streams;
-    bool may_use_task;
+    Collector *collector;
+    DetailCache *cache;
     Pack *filling;
     Pack *aside;  /* a full one that the task stores, or NULL */
     Pack *sorted; /* room to sort one by stream, or NULL */
@@ -34,64 +32,78 @@ typedef struct {
 
     /* Over all of this worker's packs. */
     _Alignas(64) RecordCounts counts;
-    uint64_t collectives;
     Rank highest;
     bool names_front_end;
 } Packer;
 
-typedef struct {
-    pthread_mutex_t lock;
+struct Collector {
+    pthread_mutex_t lock; /* guards the next two */
+    RawRecords *raw;
+    Streams *streams;
+    DetailTable details;
+    bool may_use_task;
     Packer packers[PARALLEL_MOST_WORKERS];
-} Collector;
+};
 
-static ExtraForm extra_form(const Event *event) {
-    if (event->file | event->line | event->thread)
-        return EXTRA_STORED;
-    if (event->flags == EVENT_HAS_ID && event->id <= UINT32_MAX && event->request == 0)
-        return EXTRA_ID;
-    if (event->flags == EVENT_HAS_REQUEST && event->request <= UINT32_MAX)
-        return EXTRA_REQUEST;
-    return event->flags ? EXTRA_STORED : EXTRA_NONE;
-}
-
-/* Gives a record its envelope. */
-NOT_INLINED EventRecord pack_envelope(Packer *self, const Event *event, EventRecord record) {
-    Pack *pack = self->filling;
-    ExtraForm form = extra_form(event);
-    Rank peer = event->peer == RANK_ALL && record.kind != EVENT_SEND ? RANK_NONE : event->peer;
-    uint32_t extra = (uint32_t)(form == EXTRA_ID ? event->id : event->request);
-    if (form == EXTRA_STORED) {
-        extra = pack->extra_count++;
-        pack->extras[extra] = (Extra){event->id,   event->request, event->file,
-                                      event->line, event->thread,  event->flags};
-    }
-    record.data = pack->envelope_count++;
-    record.has_envelope = true;
-    record.extra_form = form & 3;
-    pack->envelopes[record.data] =
-        (Envelope){event->bytes, peer, event->tag, event->comm, event->name, extra};
+static void count_envelope(Packer *self, const Event *event, EventRecord record, Rank peer) {
     self->highest = GREATER(self->highest, peer);
-    self->collectives += record.activity == ACTIVITY_COLLECTIVE;
-    self->counts.has_ids |= event->flags & EVENT_HAS_ID;
+    self->counts.collectives += record.activity == ACTIVITY_COLLECTIVE;
+    self->counts.ids += event->flags & EVENT_HAS_ID;
     if (UNLIKELY(peer < 0)) {
         self->names_front_end |= peer == RANK_FRONT_END;
         self->counts.broadcasts += peer == RANK_ALL;
-        self->counts.open_peers |= peer == RANK_NONE && record.kind <= EVENT_RECV;
+        self->counts.open_sends += peer == RANK_NONE && record.kind == EVENT_SEND;
+        self->counts.open_ends +=
+            peer == RANK_NONE && (record.kind == EVENT_ARRIVE || record.kind == EVENT_RECV);
     }
-    return record;
 }
 
-INLINED bool has_details(const Event *event) {
+/* Gives a record its details, and its envelope if it needs one. */
+NOT_INLINED bool pack_fields(Packer *self, const Event *event, EventRecord *record, Error *error) {
+    const uint64_t low_half = UINT32_MAX;
+    bool has_id = event->flags & EVENT_HAS_ID;
+    uint64_t request = event->flags & EVENT_HAS_REQUEST ? event->request : 0;
+    uint32_t number = 0;
+    if ((event->bytes >> 32 | event->comm | event->name | event->file | event->line |
+         event->thread | event->flags) != 0) {
+        Details details = {has_id ? event->id & ~low_half : 0,
+                           has_id ? request : request & ~low_half,
+                           (uint32_t)(event->bytes >> 32),
+                           event->comm,
+                           event->name,
+                           event->file,
+                           event->line,
+                           event->thread,
+                           event->flags};
+        if (!details_intern(&self->collector->details, self->cache, &details, &number, error))
+            return false;
+    }
+    record->has_details = number != 0;
+    record->data = number;
+    if (number != 0 && record->kind > EVENT_CANCEL && record->activity != ACTIVITY_COLLECTIVE &&
+        event->peer == RANK_NONE && (event->bytes | (uint32_t)event->tag | event->flags) == 0)
+        return true;
+    Pack *pack = self->filling;
+    Rank peer = event->peer == RANK_ALL && record->kind != EVENT_SEND ? RANK_NONE : event->peer;
+    record->data = pack->envelope_count++;
+    record->has_envelope = true;
+    pack->envelopes[record->data] = (Envelope){
+        (uint32_t)event->bytes, (uint32_t)(has_id ? event->id : request), peer, event->tag, number};
+    count_envelope(self, event, *record, peer);
+    return true;
+}
+
+INLINED bool has_more_fields(const Event *event) {
     return (event->bytes | (uint32_t)event->tag | event->comm | event->file | event->line |
             event->thread | event->flags) != 0;
 }
 
-static void pack_events(Packer *self, const Event *events, uint32_t count) {
+static bool pack_events(Packer *self, const Event *events, uint32_t count, Error *error) {
     Pack *pack = self->filling;
-    EventRecord *restrict out = pack->records + pack->record_count;
+    EventRecord *out = pack->records + pack->record_count;
     uint32_t last_stream = pack->record_count > 0 ? out[-1].stream : 0, mixed = 0;
     Rank highest = 0;
-    for (const Event *event = events, *end = events + count; event < end; event++) {
+    for (const Event *event = events, *end = events + count; event < end; event++, out++) {
         unsigned kind = event->kind;
         uint32_t stream = LESSER((uint32_t)event->rank, NETWORK_MOST_NODES);
         EventRecord record = {.time = event->time, .stream = stream & 0x1fffff, .kind = kind & 15};
@@ -106,7 +118,9 @@ static void pack_events(Packer *self, const Event *events, uint32_t count) {
             record.data = event->name;
             bare = kind > EVENT_CANCEL && event->peer == RANK_NONE;
         }
-        *out++ = bare && !has_details(event) ? record : pack_envelope(self, event, record);
+        *out = record;
+        if ((!bare || has_more_fields(event)) && !pack_fields(self, event, out, error))
+            return false;
         self->counts.by_kind[kind]++;
         mixed |= stream - last_stream;
         last_stream = stream;
@@ -114,6 +128,7 @@ static void pack_events(Packer *self, const Event *events, uint32_t count) {
     pack->record_count += count;
     pack->mixed |= mixed >> 31;
     self->highest = GREATER(self->highest, highest);
+    return true;
 }
 
 /* A stable sort by one digit of the stream. Returns the higher bits that any stream has. */
@@ -134,9 +149,9 @@ static uint32_t sort_by_stream(const EventRecord *from, EventRecord *to, uint32_
     return bits >> shift >> DIGIT_BITS;
 }
 
-/* Envelopes and extras move with their records, so that those of a stream lie together. */
+/* Envelopes move with their records, so that those of a stream lie together. */
 static Pack *sort_pack(Pack *pack, Pack *sorted) {
-    uint32_t count = pack->record_count, envelopes = 0, extras = 0;
+    uint32_t count = pack->record_count, envelopes = 0;
     /* They may be in the cache of another core, and are about to be read in random order. */
     for (uint32_t i = 0; i < pack->envelope_count; i += 2)
         __builtin_prefetch(&pack->envelopes[i]);
@@ -147,17 +162,11 @@ static Pack *sort_pack(Pack *pack, Pack *sorted) {
     for (EventRecord *record = sorted->records; record < sorted->records + count; record++) {
         if (!record->has_envelope)
             continue;
-        Envelope *envelope = &sorted->envelopes[envelopes];
-        *envelope = pack->envelopes[record->data];
+        sorted->envelopes[envelopes] = pack->envelopes[record->data];
         record->data = envelopes++;
-        if (record->extra_form != EXTRA_STORED)
-            continue;
-        sorted->extras[extras] = pack->extras[envelope->extra];
-        envelope->extra = extras++;
     }
     sorted->record_count = count;
     sorted->envelope_count = envelopes;
-    sorted->extra_count = extras;
     sorted->source = pack->source;
     return sorted;
 }
@@ -172,14 +181,15 @@ static bool count_streams(RawRecords *raw, Pack *pack, uint32_t base, Error *err
             envelopes += record->has_envelope;
             record->data += record->has_envelope * base;
         }
-        raw->has_front_end |= stream == NETWORK_MOST_NODES;
-        if (stream == NETWORK_MOST_NODES)
-            break;
-        size_t size = ((size_t)stream + 1) * sizeof(StreamSize);
-        if (size > sizes->size && !scratch_resize(sizes, size, error))
-            return false;
-        ((StreamSize *)sizes->bytes)[stream].records += (uint32_t)(record - first);
-        ((StreamSize *)sizes->bytes)[stream].envelopes += envelopes;
+        StreamSize *own = &raw->front_end_size;
+        if (stream != NETWORK_MOST_NODES) {
+            size_t size = ((size_t)stream + 1) * sizeof(StreamSize);
+            if (size > sizes->size && !scratch_resize(sizes, size, error))
+                return false;
+            own = (StreamSize *)sizes->bytes + stream;
+        }
+        own->records += (uint32_t)(record - first);
+        own->envelopes += envelopes;
     }
     return true;
 }
@@ -187,10 +197,6 @@ static bool count_streams(RawRecords *raw, Pack *pack, uint32_t base, Error *err
 static bool append_pack(RawRecords *raw, Streams *streams, Pack *pack, Error *error) {
     size_t records = raw->records.size / sizeof(EventRecord);
     uint32_t envelopes = (uint32_t)(streams->envelope_store.size / sizeof(Envelope));
-    uint32_t extras = (uint32_t)(streams->extra_store.size / sizeof(Extra));
-    for (uint32_t i = 0; pack->extra_count > 0 && i < pack->record_count; i++)
-        if (pack->records[i].extra_form == EXTRA_STORED)
-            pack->envelopes[pack->records[i].data].extra += extras;
     RecordBatch batch = {pack->source, (uint32_t)records, pack->record_count,
                          pack->records[0].stream, pack->records[pack->record_count - 1].stream};
     raw->interleaved |= batch.first_stream != batch.last_stream;
@@ -200,19 +206,18 @@ static bool append_pack(RawRecords *raw, Streams *streams, Pack *pack, Error *er
            scratch_append(&raw->records, pack->records, pack->record_count * sizeof(EventRecord),
                           error) &&
            scratch_append(&streams->envelope_store, pack->envelopes,
-                          pack->envelope_count * sizeof(Envelope), error) &&
-           scratch_append(&streams->extra_store, pack->extras, pack->extra_count * sizeof(Extra),
-                          error);
+                          pack->envelope_count * sizeof(Envelope), error);
 }
 
 static bool store_pack(Packer *self, Pack *pack, Error *error) {
+    Collector *collector = self->collector;
     if (pack->mixed && !self->sorted && !(self->sorted = memory_new(1, sizeof(Pack), error)))
         return false;
     Pack *sorted = pack->mixed ? sort_pack(pack, self->sorted) : pack;
-    pthread_mutex_lock(self->lock);
-    bool ok = append_pack(self->raw, self->streams, sorted, error);
-    pthread_mutex_unlock(self->lock);
-    pack->record_count = pack->envelope_count = pack->extra_count = 0;
+    pthread_mutex_lock(&collector->lock);
+    bool ok = append_pack(collector->raw, collector->streams, sorted, error);
+    pthread_mutex_unlock(&collector->lock);
+    pack->record_count = pack->envelope_count = 0;
     pack->mixed = false;
     return ok;
 }
@@ -228,7 +233,7 @@ static bool flush_pack(Packer *self, Error *error) {
     Pack *full = self->filling;
     if (!task_wait(&self->task, error))
         return false;
-    if (!full->mixed || full->record_count < PACK_SIZE || !self->may_use_task)
+    if (!full->mixed || full->record_count < PACK_SIZE || !self->collector->may_use_task)
         return full->record_count == 0 || store_pack(self, full, error);
     if (!self->aside && !(self->aside = memory_new(1, sizeof(Pack), error)))
         return false;
@@ -241,7 +246,8 @@ static bool flush_pack(Packer *self, Error *error) {
 static bool put_events(void *context, size_t worker, uint32_t source, const Event *events,
                        size_t count, Error *error) {
     Packer *self = &((Collector *)context)->packers[worker];
-    if (!self->filling && !(self->filling = memory_new(1, sizeof(Pack), error)))
+    if ((!self->filling && !(self->filling = memory_new(1, sizeof(Pack), error))) ||
+        (!self->cache && !(self->cache = memory_new(1, sizeof(DetailCache), error))))
         return false;
     for (size_t done = 0, part; done < count; done += part) {
         if ((self->filling->record_count == PACK_SIZE || self->filling->source != source) &&
@@ -249,7 +255,8 @@ static bool put_events(void *context, size_t worker, uint32_t source, const Even
             return false;
         part = LESSER(count - done, PACK_SIZE - self->filling->record_count);
         self->filling->source = source;
-        pack_events(self, events + done, (uint32_t)part);
+        if (!pack_events(self, events + done, (uint32_t)part, error))
+            return false;
     }
     return true;
 }
@@ -261,18 +268,10 @@ static bool finish_packer(Packer *self, bool ok, Error *error) {
     free(self->filling);
     free(self->aside);
     free(self->sorted);
+    free(self->cache);
+    self->filling = self->aside = self->sorted = NULL;
+    self->cache = NULL;
     return ok;
-}
-
-static void add_up(TraceInfo *info, RecordCounts *counts, const Packer *self) {
-    for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
-        counts->by_kind[kind] += self->counts.by_kind[kind];
-    counts->broadcasts += self->counts.broadcasts;
-    counts->has_ids |= self->counts.has_ids;
-    counts->open_peers |= self->counts.open_peers;
-    info->collective_count += self->collectives;
-    info->rank_count = GREATER(info->rank_count, (uint32_t)self->highest + 1);
-    info->flags |= self->names_front_end ? TRACE_HAS_FRONT_END : 0U;
 }
 
 static int compare_batches(const void *left, const void *right) {
@@ -280,34 +279,82 @@ static int compare_batches(const void *left, const void *right) {
     return a->source != b->source ? COMPARED(a->source, b->source) : COMPARED(a->first, b->first);
 }
 
-bool collect_events(const PassRunner *runner, const MergeInput *input, TraceInfo *info,
-                    RecordCounts *counts, RawRecords *raw, Streams *streams, Error *error) {
-    Collector collector = {.lock = PTHREAD_MUTEX_INITIALIZER};
-    Packer *packers = collector.packers;
+Collector *collector_new(const PassRunner *runner, RawRecords *raw, Streams *streams,
+                         Error *error) {
+    Collector *self = memory_new_aligned(sizeof *self, error);
+    if (!self)
+        return NULL;
+    *self =
+        (Collector){PTHREAD_MUTEX_INITIALIZER, raw, streams, .may_use_task = runner->workers > 1};
     for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
-        packers[worker] = (Packer){&collector.lock, raw, streams, runner->workers > 1};
+        self->packers[worker].collector = self;
     /* Stores that grow piece by piece are copied as they leave the heap, so they leave it early. */
-    raw->records.heap_limit = streams->envelope_store.heap_limit = streams->extra_store.heap_limit =
-        WORKER_HEAP_LIMIT;
-    EventSink sink = {put_events, &collector};
-    bool ok = input->read(input->context, &sink, info, runner->progress, error);
+    raw->records.heap_limit = streams->envelope_store.heap_limit =
+        streams->detail_store.heap_limit = WORKER_HEAP_LIMIT;
+    if (detail_table_init(&self->details, &streams->detail_store, error))
+        return self;
+    collector_free(self);
+    return NULL;
+}
+
+void collector_free(Collector *collector) {
+    if (!collector)
+        return;
     for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
-        ok = finish_packer(&packers[worker], ok, error);
-    pthread_mutex_destroy(&collector.lock);
-    info->collective_count = 0;
+        finish_packer(&collector->packers[worker], false, NULL);
+    detail_table_free(&collector->details);
+    pthread_mutex_destroy(&collector->lock);
+    free(collector);
+}
+
+EventSink collector_sink(Collector *collector) {
+    return (EventSink){put_events, collector};
+}
+
+bool collector_wait(Collector *collector, Error *error) {
+    return task_wait(&collector->packers[0].task, error);
+}
+
+bool collector_flush(Collector *collector, Error *error) {
+    RawRecords *raw = collector->raw;
+    Streams *streams = collector->streams;
     for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
-        add_up(info, counts, &packers[worker]);
-    streams->rank_count = info->rank_count =
-        GREATER(info->rank_count, (uint32_t)(raw->rank_sizes.size / sizeof(StreamSize)));
-    info->flags |= raw->has_front_end ? TRACE_HAS_FRONT_END : 0U;
-    streams->count = streams->rank_count + 1;
+        if (!finish_packer(&collector->packers[worker], true, error))
+            return false;
     streams->record_count = (uint32_t)(raw->records.size / sizeof(EventRecord));
     streams->envelopes = streams->envelope_store.bytes;
-    streams->extras = streams->extra_store.bytes;
-    if (ok && raw->batches.size > 0)
+    streams->details = streams->detail_store.bytes;
+    if (raw->batches.size > 0)
         qsort(raw->batches.bytes, raw->batches.size / sizeof(RecordBatch), sizeof(RecordBatch),
               compare_batches);
-    return ok;
+    return true;
+}
+
+void collector_count(const Collector *collector, RecordCounts *counts, TraceInfo *info) {
+    const RawRecords *raw = collector->raw;
+    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++) {
+        const Packer *packer = &collector->packers[worker];
+        for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
+            counts->by_kind[kind] += packer->counts.by_kind[kind];
+        counts->broadcasts += packer->counts.broadcasts;
+        counts->collectives += packer->counts.collectives;
+        counts->ids += packer->counts.ids;
+        counts->open_sends += packer->counts.open_sends;
+        counts->open_ends += packer->counts.open_ends;
+        info->rank_count = GREATER(info->rank_count, (uint32_t)packer->highest + 1);
+        info->flags |= packer->names_front_end ? TRACE_HAS_FRONT_END : 0U;
+    }
+    info->rank_count =
+        GREATER(info->rank_count, (uint32_t)(raw->rank_sizes.size / sizeof(StreamSize)));
+    info->flags |= raw->front_end_size.records > 0 ? TRACE_HAS_FRONT_END : 0U;
+}
+
+StreamSize raw_records_size(const RawRecords *raw, const Streams *streams, uint32_t stream) {
+    if (stream == streams->rank_count)
+        return raw->front_end_size;
+    return stream < raw->rank_sizes.size / sizeof(StreamSize)
+               ? ((const StreamSize *)raw->rank_sizes.bytes)[stream]
+               : (StreamSize){0};
 }
 
 void raw_records_free(RawRecords *raw) {

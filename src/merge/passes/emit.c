@@ -1,3 +1,5 @@
+/* A record's fields are looked up by the process that owns it, in the order of its stream, and
+ * travel with it as an attachment. The process whose part it is in sorts and encodes it. */
 #include "merge/passes/emit.h"
 
 #include "base/memory.h"
@@ -5,21 +7,44 @@
 #include "trace/writer.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* There are too many streams for the hardware prefetcher. So what records refer to is fetched a
  * chunk at a time, in short loops, and the cache misses overlap. No dummy address is prefetched to
  * save a branch: if its page has been released, each such prefetch walks the page tables. */
 enum { CHUNK = 256 };
 
+/* An attachment has these in turn. Its record's `data` is its offset, in units of so many bytes. */
+enum { ATTACHMENT_UNIT = 8 };
+
+/* If the record `has_envelope`. */
+typedef struct {
+    uint64_t bytes;
+    MessageId id;
+    Rank peer;
+    int32_t tag;
+} AttachedEnvelope;
+
+/* If it `has_details`. */
+typedef struct {
+    uint64_t request;
+    uint32_t comm;
+    NameId name, file;
+    uint32_t line;
+    uint16_t thread, flags;
+} AttachedDetails;
+
+/* If it is a send. */
+typedef struct {
+    Nanos arrive, receive;
+    NameId region;
+} AttachedSend;
+
+enum { MOST_ATTACHED = sizeof(AttachedEnvelope) + sizeof(AttachedDetails) + sizeof(AttachedSend) };
+
 /* One worker's unfinished blocks of the file. */
 typedef struct {
     PassRunner *runner;
-    const Streams *streams;
-    const Matches *matches;
-    const uint32_t *ids;
     Nanos origin;
-    const NameId *new_name; /* by the reader's number */
     TracePart *part;
     uint32_t event_count, message_count;
     Event events[TRACE_BLOCK_ITEMS];
@@ -27,114 +52,184 @@ typedef struct {
 } Emitter;
 
 typedef struct {
+    const Streams *streams;
+    EmitInput input;
     KwayMerge *merge;
     Emitter *emitters; /* by worker */
 } Emission;
 
-/* Those of a chunk's records that have an envelope. */
-typedef struct {
-    uint32_t count;
-    uint8_t places[CHUNK]; /* in the chunk */
-    Envelope envelopes[CHUNK];
-    uint32_t links[CHUNK];
-} ChunkEnvelopes;
-
-static MessageId message_of(const Emitter *emitter, unsigned kind, uint32_t link) {
-    if (link != NOWHERE && kind >= EVENT_POST)
-        link = streams_link(emitter->streams, link);
-    return link == NOWHERE ? MESSAGE_NONE : emitter->ids[link];
+static char *attach_fields(const Emission *self, EventRecord *record, uint32_t match, char *out) {
+    const Streams *streams = self->streams;
+    const EmitInput *input = &self->input;
+    const Details *details = streams_details(streams, record);
+    uint64_t request = 0;
+    if (record->has_envelope) {
+        const Envelope *envelope = &streams->envelopes[record->data];
+        MessageId none = record->kind <= EVENT_CANCEL ? MESSAGE_NONE : 0;
+        *(AttachedEnvelope *)out =
+            record->withdrawn ? (AttachedEnvelope){.id = none, .peer = RANK_NONE}
+                              : (AttachedEnvelope){envelope_bytes(envelope, details),
+                                                   match == NOWHERE ? none : input->ids[match],
+                                                   envelope->peer, envelope->tag};
+        out += sizeof(AttachedEnvelope);
+        request = envelope_request(envelope, details);
+    }
+    if (record->has_details) {
+        *(AttachedDetails *)out =
+            (AttachedDetails){request,
+                              record->withdrawn ? 0 : details->comm,
+                              record->withdrawn ? NAME_NONE : input->new_name[details->name],
+                              input->new_name[details->file],
+                              details->line,
+                              details->thread,
+                              details->flags & EVENT_HAS_REQUEST};
+        out += sizeof(AttachedDetails);
+    }
+    if (record->kind != EVENT_SEND)
+        return out;
+    *(AttachedSend *)out = (AttachedSend){end_time(input->ends, match, END_ARRIVE),
+                                          end_time(input->ends, match, END_RECEIVE),
+                                          input->new_name[input->matches->items[match].region]};
+    return out + sizeof(AttachedSend);
 }
 
-static inline void unpack_envelope(const Emitter *emitter, const EventRecord *record,
-                                   const Envelope *envelope, uint32_t link, Event *event) {
-    event->bytes = envelope->bytes;
-    event->peer = envelope->peer;
-    event->tag = envelope->tag;
-    event->comm = envelope->comm;
-    event->name = emitter->new_name[envelope->name];
-    if (record->kind <= EVENT_CANCEL)
-        event->id = message_of(emitter, record->kind, link);
-    if (record->extra_form == EXTRA_NONE || record->extra_form == EXTRA_ID)
+/* The match of a record with an envelope, or NOWHERE. */
+static uint32_t fetch_match(const Emission *self, const EventRecord *record) {
+    if (record->kind > EVENT_CANCEL)
+        return NOWHERE;
+    uint32_t link = self->streams->links[record->data] - 1;
+    if (link != NOWHERE && record->kind >= EVENT_POST)
+        link = streams_link(self->streams, link);
+    if (link == NOWHERE)
+        return link;
+    __builtin_prefetch(&self->input.ids[link]);
+    if (record->kind == EVENT_SEND) {
+        __builtin_prefetch(&self->input.matches->items[link].region);
+        __builtin_prefetch(&self->input.ends->times[link * self->input.ends->width]);
+    }
+    return link;
+}
+
+static bool attach_chunk(const Emission *self, EventRecord *records, uint32_t count,
+                         Scratch *attachments, Error *error) {
+    const NameId *new_name = self->input.new_name;
+    uint8_t places[CHUNK] = {0};
+    uint32_t matches[CHUNK], held = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        EventRecord record = records[i];
+        uint32_t attached = record.has_envelope | record.has_details;
+        uint32_t named = (attached | (record.kind == EVENT_STATE)) - 1; /* a mask, not a branch */
+        records[i].data = new_name[record.data & named] | (record.data & ~named);
+        places[held] = (uint8_t)i;
+        held += attached;
+    }
+    for (uint32_t i = 0; i < held; i++) {
+        if (records[places[i]].has_envelope) {
+            __builtin_prefetch(&self->streams->envelopes[records[places[i]].data]);
+            __builtin_prefetch(&self->streams->links[records[places[i]].data]);
+        }
+    }
+    for (uint32_t i = 0; i < held; i++)
+        matches[i] = fetch_match(self, &records[places[i]]);
+    char *out = scratch_extend(attachments, held * MOST_ATTACHED, error);
+    if (!out)
+        return false;
+    const char *start = attachments->bytes;
+    for (uint32_t i = 0; i < held; i++) {
+        uint32_t offset = (uint32_t)((size_t)(out - start) / ATTACHMENT_UNIT);
+        out = attach_fields(self, &records[places[i]], matches[i], out);
+        records[places[i]].data = offset;
+    }
+    attachments->size = (size_t)(out - start);
+    return true;
+}
+
+static bool attach(void *context, SortItem *items, size_t count, Scratch *attachments,
+                   Error *error) {
+    const Emission *self = context;
+    for (size_t done = 0; done < count; done += CHUNK)
+        if (!attach_chunk(self, (EventRecord *)items + done, (uint32_t)LESSER(count - done, CHUNK),
+                          attachments, error))
+            return false;
+    runner_release_across(self->emitters->runner, (uint32_t)count);
+    return true;
+}
+
+static void move_attachments(SortItem *items, size_t count, size_t offset) {
+    EventRecord *records = (EventRecord *)items;
+    for (size_t i = 0; i < count; i++)
+        records[i].data += (uint32_t)(records[i].has_envelope | records[i].has_details) *
+                           (uint32_t)(offset / ATTACHMENT_UNIT);
+}
+
+static Nanos since_origin(const Emitter *emitter, Nanos time) {
+    return time == NANOS_NEVER ? time : time - emitter->origin;
+}
+
+static inline void unpack_fields(Emitter *emitter, const EventRecord *record, const char *in,
+                                 Event *event) {
+    event->peer = RANK_NONE;
+    event->name = NAME_NONE;
+    if (record->has_envelope) {
+        const AttachedEnvelope *envelope = (const AttachedEnvelope *)in;
+        event->bytes = envelope->bytes;
+        event->id = envelope->id;
+        event->peer = envelope->peer;
+        event->tag = envelope->tag;
+        in += sizeof *envelope;
+    }
+    if (record->has_details) {
+        const AttachedDetails *details = (const AttachedDetails *)in;
+        event->request = details->request;
+        event->comm = details->comm;
+        event->name = details->name;
+        event->file = details->file;
+        event->line = details->line;
+        event->thread = details->thread;
+        event->flags = (uint8_t)details->flags;
+        in += sizeof *details;
+    }
+    if (record->kind != EVENT_SEND)
         return;
-    Extra extra = streams_extra(emitter->streams, record);
-    event->request = extra.request;
-    event->file = emitter->new_name[extra.file];
-    event->line = extra.line;
-    event->thread = extra.thread;
-    event->flags = extra.flags & EVENT_HAS_REQUEST;
+    const AttachedSend *send = (const AttachedSend *)in;
+    emitter->messages[emitter->message_count++] =
+        (Message){.id = event->id,
+                  .source = event->rank,
+                  .destination = event->peer,
+                  .tag = event->tag,
+                  .comm = event->comm,
+                  .bytes = event->bytes,
+                  .send = event->time,
+                  .arrive = since_origin(emitter, send->arrive),
+                  .receive = since_origin(emitter, send->receive),
+                  .region = send->region};
 }
 
-static void unpack_records(const Emitter *emitter, const EventRecord *records, uint32_t count,
-                           Event *restrict events, ChunkEnvelopes *restrict chunk) {
-    const Streams *streams = emitter->streams;
-    const NameId *new_name = emitter->new_name;
-    const Envelope *envelopes = streams->envelopes;
-    const uint32_t *links = streams->links;
+static void unpack_records(Emitter *emitter, const EventRecord *records, uint32_t count,
+                           const char *attachments) {
+    Event *restrict events = emitter->events + emitter->event_count;
     Nanos origin = emitter->origin;
-    uint32_t front_end = streams->rank_count, held = 0;
+    uint32_t front_end = emitter->runner->streams->rank_count, held = 0;
+    uint8_t places[CHUNK] = {0};
     for (uint32_t i = 0; i < count; i++) {
         EventRecord record = records[i];
         uint32_t state = 0 - (uint32_t)(record.kind == EVENT_STATE); /* masks, not branches */
-        uint32_t named = ~state & (record.has_envelope - 1U);
         events[i] =
             (Event){.time = record.time - origin,
                     .rank = record.stream == front_end ? RANK_FRONT_END : (Rank)record.stream,
                     .peer = (Rank)(record.data | ~state),
-                    .name = new_name[record.data & named],
+                    .name = record.data & ~state,
                     .kind = record.kind,
                     .activity = record.activity};
-        chunk->places[held] = (uint8_t)i;
-        held += record.has_envelope;
-    }
-    chunk->count = held;
-    for (uint32_t i = 0; i < held; i++) {
-        __builtin_prefetch(&envelopes[records[chunk->places[i]].data]);
-        __builtin_prefetch(&links[records[chunk->places[i]].data]);
+        places[held] = (uint8_t)i;
+        held += record.has_envelope | record.has_details;
     }
     for (uint32_t i = 0; i < held; i++) {
-        uint32_t envelope = records[chunk->places[i]].data;
-        chunk->envelopes[i] = envelopes[envelope];
-        chunk->links[i] = links[envelope] - 1;
-        uint32_t match =
-            LESSER(chunk->links[i], emitter->matches->count); /* a link need not be a match */
-        __builtin_prefetch(emitter->ids + match);
-        if (events[chunk->places[i]].kind == EVENT_SEND)
-            __builtin_prefetch(&emitter->matches->items[match]);
+        const EventRecord *record = &records[places[i]];
+        unpack_fields(emitter, record, attachments + (size_t)record->data * ATTACHMENT_UNIT,
+                      &events[places[i]]);
     }
-    for (uint32_t i = 0; i < held; i++)
-        unpack_envelope(emitter, &records[chunk->places[i]], &chunk->envelopes[i], chunk->links[i],
-                        &events[chunk->places[i]]);
-}
-
-static Nanos time_of(const Emitter *emitter, uint32_t record) {
-    return record == NOWHERE ? NANOS_NEVER
-                             : emitter->streams->records[record].time - emitter->origin;
-}
-
-static void add_messages(Emitter *emitter, const Event *events, const ChunkEnvelopes *chunk) {
-    uint8_t sends[CHUNK] = {0};
-    MessageMatch matches[CHUNK];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < chunk->count; i++) {
-        sends[count] = (uint8_t)i;
-        count += events[chunk->places[i]].kind == EVENT_SEND;
-    }
-    for (uint32_t i = 0; i < count; i++)
-        matches[i] = emitter->matches->items[chunk->links[sends[i]]];
-    for (uint32_t i = 0; i < count; i++) {
-        const Event *send = &events[chunk->places[sends[i]]];
-        emitter->messages[emitter->message_count++] =
-            (Message){.id = send->id,
-                      .source = send->rank,
-                      .destination = send->peer,
-                      .tag = send->tag,
-                      .comm = send->comm,
-                      .bytes = send->bytes,
-                      .send = send->time,
-                      .arrive = time_of(emitter, matches[i].ends[END_ARRIVE]),
-                      .receive = time_of(emitter, matches[i].ends[END_RECEIVE]),
-                      .region = emitter->new_name[matches[i].region]};
-    }
+    emitter->event_count += count;
 }
 
 /* Writes the blocks that have less than so much room left. */
@@ -155,17 +250,12 @@ static bool make_room(Emitter *emitter, uint32_t events, uint32_t messages, Erro
 
 static bool emit_slice(void *context, KwaySlice slice, Error *error) {
     Emitter *emitter = context;
-    ChunkEnvelopes chunk = {0};
     for (uint32_t done = 0, count; done < slice.count; done += count) {
         if (!make_room(emitter, 1, CHUNK, error))
             return false;
-        Event *events = emitter->events + emitter->event_count;
         count = LESSER(LESSER(slice.count - done, CHUNK), TRACE_BLOCK_ITEMS - emitter->event_count);
-        unpack_records(emitter, (const EventRecord *)slice.items + done, count, events, &chunk);
-        add_messages(emitter, events, &chunk);
-        emitter->event_count += count;
+        unpack_records(emitter, (const EventRecord *)slice.items + done, count, slice.attachments);
     }
-    runner_release_across(emitter->runner, slice.count);
     return true;
 }
 
@@ -177,81 +267,33 @@ static bool emit_part(void *context, size_t number, size_t worker, TracePart *pa
            make_room(emitter, TRACE_BLOCK_ITEMS, TRACE_BLOCK_ITEMS, error);
 }
 
-static bool write_trace(PassRunner *runner, const TraceInfo *info, const Streams *streams,
-                        const Matches *matches, const uint32_t *ids, const NameId *new_name,
-                        int descriptor, const char *name, Error *error) {
+static bool begin_round(void *context, size_t round, size_t *part_count, Error *error) {
+    return kway_merge_begin_round(((Emission *)context)->merge, round, part_count, error);
+}
+
+bool emit_trace(PassRunner *runner, const EmitInput *input, const TraceInfo *info, int descriptor,
+                const char *name, Error *error) {
+    const Streams *streams = runner->streams;
     size_t workers = LESSER(runner->workers, KWAY_MOST_WORKERS);
-    Emission emission = {
-        kway_merge_new(&streams->record_store, streams->first_record, streams->count, error),
-        memory_new(workers, sizeof(Emitter), error)};
-    bool ok = emission.merge && emission.emitters;
-    for (size_t worker = 0; worker < workers && ok; worker++) {
-        Emitter *emitter = &emission.emitters[worker];
-        emitter->runner = runner;
-        emitter->streams = streams;
-        emitter->matches = matches;
-        emitter->ids = ids;
-        emitter->origin = info->origin;
-        emitter->new_name = new_name;
+    Emission emission = {streams, *input, .emitters = memory_new(workers, sizeof(Emitter), error)};
+    if (!emission.emitters)
+        return false;
+    for (size_t worker = 0; worker < workers; worker++) {
+        emission.emitters[worker].runner = runner;
+        emission.emitters[worker].origin = info->origin;
     }
-    if (ok) {
-        TraceSource source = {emit_part, &emission, kway_merge_part_count(emission.merge), workers};
-        ok = trace_write(info, &source, descriptor, name, runner->progress, error);
-    }
+    emission.merge =
+        kway_merge_new(&(KwaySource){runner->group, workers, &streams->record_store,
+                                     streams->first_record + streams->own_first,
+                                     streams->own_end - streams->own_first, input->first_number,
+                                     attach, move_attachments, &emission},
+                       error);
+    bool ok = emission.merge &&
+              trace_write(info,
+                          &(TraceSource){runner->group, begin_round, emit_part, &emission,
+                                         kway_merge_round_count(emission.merge), workers},
+                          descriptor, name, runner->progress, error);
     kway_merge_free(emission.merge);
     free(emission.emitters);
-    return ok;
-}
-
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Replaces the table of names with one in byte order, because the readers' threads number names
- * differently from run to run. */
-static bool sort_names(TraceInfo *info, NameId *new_name, Error *error) {
-    uint32_t count = names_count(info->names);
-    const char **texts = memory_new(count, sizeof *texts, error);
-    Names *sorted = texts ? names_new(error) : NULL;
-    bool ok = sorted != NULL;
-    for (NameId id = 0; id < count && ok; id++)
-        texts[id] = names_text(info->names, id);
-    if (ok)
-        qsort(texts, count, sizeof *texts, compare_texts);
-    for (uint32_t i = 1; i < count && ok; i++) {
-        Span text = span_of(texts[i]);
-        ok = names_intern(sorted, text, &new_name[names_find(info->names, text)], error);
-    }
-    free(texts);
-    names_free(ok ? info->names : sorted);
-    if (ok)
-        info->names = sorted;
-    return ok;
-}
-
-/* Renumbers the names of hosts, and drops what the input says of ranks that the trace lacks. */
-static void tidy_ranks(TraceInfo *info, const NameId *new_name) {
-    info->host_count = LESSER(info->host_count, info->rank_count);
-    for (size_t rank = 0; rank < info->host_count; rank++)
-        info->host_of[rank] = new_name[info->host_of[rank]];
-    for (size_t i = 0; i < info->comm_count; i++) {
-        Communicator *comm = &info->comms[i];
-        uint32_t kept = 0;
-        for (uint32_t member = 0; member < comm->size; member++)
-            if ((uint32_t)comm->members[member] < info->rank_count)
-                comm->members[kept++] = comm->members[member];
-        comm->size = kept;
-    }
-}
-
-bool emit_trace(PassRunner *runner, const Streams *streams, const Matches *matches,
-                const uint32_t *ids, TraceInfo *info, int descriptor, const char *name,
-                Error *error) {
-    NameId *new_name = memory_new(names_count(info->names), sizeof(NameId), error);
-    bool ok = new_name && sort_names(info, new_name, error);
-    if (ok)
-        tidy_ranks(info, new_name);
-    ok = ok && write_trace(runner, info, streams, matches, ids, new_name, descriptor, name, error);
-    free(new_name);
     return ok;
 }

@@ -1,15 +1,22 @@
-/* The last pass: merges all streams in time order, and writes their events and messages. */
+/* The last pass: merges all streams in time order, and writes their events and messages. Time is
+ * cut into parts, and each process encodes its share of them. */
 #ifndef SEECUBE_MERGE_PASSES_EMIT_H
 #define SEECUBE_MERGE_PASSES_EMIT_H
 
-#include "merge/matches.h"
-#include "merge/runner.h"
+#include "merge/passes/ends.h"
 #include "trace/info.h"
 
-/* `ids` is from number_messages. The names in `info` are renumbered, so the name ids in `streams`
- * are out of date afterwards. */
-bool emit_trace(PassRunner *runner, const Streams *streams, const Matches *matches,
-                const uint32_t *ids, TraceInfo *info, int descriptor, const char *name,
-                Error *error);
+/* All of it is borrowed. */
+typedef struct {
+    const Matches *matches;
+    const EndTimes *ends;
+    const MessageId *ids;   /* from number_messages */
+    const NameId *new_name; /* by the number in the streams: that in the TraceInfo */
+    uint64_t first_number;  /* as in MergeInput */
+} EmitInput;
+
+/* Only the leader uses `descriptor`. */
+bool emit_trace(PassRunner *runner, const EmitInput *input, const TraceInfo *info, int descriptor,
+                const char *name, Error *error);
 
 #endif

@@ -10,6 +10,11 @@ enum {
     BUFFER_RECORDS = 1 << 18,
     MOST_PIECE = 1 << 12, /* records read at once from a batch of several streams */
     LEAST_PIECE = 1 << 6,
+
+    /* From this many records on, the disk space of those that have been copied is given back, in so
+     * many steps. */
+    LEAST_TO_DISCARD = 1 << 23,
+    DISCARD_STEPS = 16,
 };
 
 typedef struct {
@@ -17,6 +22,7 @@ typedef struct {
     const RawRecords *raw;
     Streams *streams;
     size_t part_count;
+    bool discards;
 
     /* If streams were interleaved in the input, envelopes move with their records. Otherwise a walk
      * along one stream would touch pages all over their store. */
@@ -24,17 +30,25 @@ typedef struct {
     uint32_t *first_envelope; /* in `moved`: by stream, and one more */
 } Grouping;
 
+/* What a worker has copied of one batch. */
+typedef struct {
+    uint32_t start, taken; /* records, from the batch's first: its own start, and its next */
+    uint32_t discarded;    /* the value of `taken` at the last discard */
+    uint32_t first_envelope, end_envelope;
+} BatchUse;
+
 /* One worker's state as it copies a range of streams. It takes as many streams at once as fit in
  * its buffer, or a single one that does not fit, so that it writes long runs of records. */
 typedef struct {
     const Grouping *grouping;
     const RawRecords *raw; /* this and `streams` are the grouping's */
     Streams *streams;
-    uint32_t *taken;     /* by batch: how many of its records belong to earlier streams */
-    StreamSize *places;  /* by current stream: where its next record and envelope go */
-    uint32_t first, end; /* the current streams */
-    StreamSize written;  /* where the buffers start */
-    EventRecord last;    /* the record before them */
+    BatchUse *uses;       /* by batch */
+    uint32_t undiscarded; /* records */
+    StreamSize *places;   /* by current stream: where its next record and envelope go */
+    uint32_t first, end;  /* the current streams */
+    StreamSize written;   /* where the buffers start */
+    EventRecord last;     /* the record before them */
     EventRecord buffer[BUFFER_RECORDS], piece[MOST_PIECE];
     Envelope envelopes[BUFFER_RECORDS], piece_envelopes[MOST_PIECE]; /* used if they move */
 } Gatherer;
@@ -67,23 +81,45 @@ static bool count_earlier(const RawRecords *raw, const Streams *streams, const R
     return true;
 }
 
-static void find_disorder(Gatherer *self, uint32_t count) {
-    Nanos last_time = self->last.time;
-    uint32_t last_stream = self->last.stream;
-    for (EventRecord *record = self->buffer, *end = record + count; record < end; record++) {
+/* Also gives the front end's records their stream. `*last` is the record before these. */
+static void find_disorder(Streams *streams, EventRecord *last, EventRecord *records,
+                          uint32_t count) {
+    Nanos last_time = last->time;
+    uint32_t last_stream = last->stream;
+    for (EventRecord *record = records, *end = record + count; record < end; record++) {
         if (UNLIKELY(record->stream == NETWORK_MOST_NODES))
-            record->stream = self->streams->rank_count & 0x1fffff;
+            record->stream = streams->rank_count & 0x1fffff;
         if (UNLIKELY(record->time < last_time) && record->stream == last_stream)
-            self->streams->unordered[last_stream] = true;
+            streams->unordered[last_stream] = true;
         last_time = record->time;
         last_stream = record->stream;
     }
-    self->last = (EventRecord){.time = last_time, .stream = last_stream & 0x1fffff};
+    *last = (EventRecord){.time = last_time, .stream = last_stream & 0x1fffff};
+}
+
+static void discard_copied(Gatherer *self) {
+    const RecordBatch *batches = self->raw->batches.bytes;
+    for (size_t i = 0; i < self->raw->batches.size / sizeof *batches; i++) {
+        BatchUse *use = &self->uses[i];
+        if (use->discarded == use->taken)
+            continue;
+        use->discarded = use->taken;
+        scratch_discard(&self->raw->records, (batches[i].first + use->start) * sizeof(EventRecord),
+                        (use->taken - use->start) * sizeof(EventRecord));
+        scratch_discard(&self->streams->envelope_store, use->first_envelope * sizeof(Envelope),
+                        (use->end_envelope - use->first_envelope) * sizeof(Envelope));
+    }
+    self->undiscarded = 0;
 }
 
 static bool write_buffers(Gatherer *self, StreamSize size, Error *error) {
+    const Grouping *grouping = self->grouping;
     StreamSize at = self->written;
-    find_disorder(self, size.records);
+    find_disorder(self->streams, &self->last, self->buffer, size.records);
+    self->undiscarded += size.records;
+    if (grouping->discards &&
+        self->undiscarded > self->streams->record_count / grouping->part_count / DISCARD_STEPS)
+        discard_copied(self);
     self->written = (StreamSize){at.records + size.records, at.envelopes + size.envelopes};
     return scratch_write(&self->streams->record_store, at.records * sizeof(EventRecord),
                          self->buffer, size.records * sizeof(EventRecord), error) &&
@@ -107,9 +143,10 @@ static StreamSize *place_of(const Gatherer *self, uint32_t stream_as_read) {
 }
 
 /* Takes a batch that is all of one stream, and whose envelopes stay. */
-static bool take_whole(Gatherer *self, const RecordBatch *batch, Error *error) {
+static bool take_whole(Gatherer *self, const RecordBatch *batch, BatchUse *use, Error *error) {
     if (!make_room(self, batch->count, error))
         return false;
+    use->taken = batch->count;
     StreamSize *place = place_of(self, batch->first_stream);
     EventRecord *room = self->buffer + place->records;
     place->records += batch->count;
@@ -117,19 +154,23 @@ static bool take_whole(Gatherer *self, const RecordBatch *batch, Error *error) {
 }
 
 /* Reads the envelopes of the piece's first `count` records, which are adjacent in the store. */
-static bool read_envelopes(Gatherer *self, uint32_t count, Error *error) {
+static bool read_envelopes(Gatherer *self, BatchUse *use, uint32_t count, Error *error) {
     const EventRecord *first = self->piece, *end = first + count;
     while (first < end && !first->has_envelope)
         first++;
     while (first < end && !end[-1].has_envelope)
         end--;
-    return first == end || scratch_read(&self->streams->envelope_store,
-                                        first->data * sizeof(Envelope), self->piece_envelopes,
-                                        (end[-1].data + 1 - first->data) * sizeof(Envelope), error);
+    if (first == end)
+        return true;
+    use->first_envelope = use->end_envelope == 0 ? first->data : use->first_envelope;
+    use->end_envelope = end[-1].data + 1;
+    return scratch_read(&self->streams->envelope_store, first->data * sizeof(Envelope),
+                        self->piece_envelopes, (end[-1].data + 1 - first->data) * sizeof(Envelope),
+                        error);
 }
 
-static bool take_piece(Gatherer *self, uint32_t count, Error *error) {
-    if (!make_room(self, count, error) || !read_envelopes(self, count, error))
+static bool take_piece(Gatherer *self, BatchUse *use, uint32_t count, Error *error) {
+    if (!make_room(self, count, error) || !read_envelopes(self, use, count, error))
         return false;
     const Envelope *envelopes = self->piece_envelopes;
     for (const EventRecord *record = self->piece, *end = record + count; record < end;) {
@@ -149,23 +190,22 @@ static bool take_piece(Gatherer *self, uint32_t count, Error *error) {
     return true;
 }
 
-static bool take_batch(Gatherer *self, const RecordBatch *batch, uint32_t *taken, Error *error) {
+static bool take_batch(Gatherer *self, const RecordBatch *batch, BatchUse *use, Error *error) {
     const Streams *streams = self->streams;
-    if (!self->raw->interleaved) {
-        *taken = batch->count;
-        return take_whole(self, batch, error);
-    }
+    if (!self->raw->interleaved)
+        return take_whole(self, batch, use, error);
     uint32_t spanned =
         stream_of(streams, batch->last_stream) - stream_of(streams, batch->first_stream) + 1;
     uint64_t share = (uint64_t)batch->count * (self->end - self->first) / spanned;
     uint32_t piece = (uint32_t)LESSER(share + share / 8 + LEAST_PIECE, MOST_PIECE);
-    for (uint32_t count = 0, own = 0; own == count && *taken < batch->count; *taken += own) {
-        own = count = LESSER(batch->count - *taken, piece);
-        if (!read_records(self->raw, batch->first + *taken, count, self->piece, error))
+    for (uint32_t count = 0, own = 0; own == count && use->taken < batch->count;
+         use->taken += own) {
+        own = count = LESSER(batch->count - use->taken, piece);
+        if (!read_records(self->raw, batch->first + use->taken, count, self->piece, error))
             return false;
         while (own > 0 && stream_of(streams, self->piece[own - 1].stream) >= self->end)
             own--;
-        if (!take_piece(self, own, error))
+        if (!take_piece(self, use, own, error))
             return false;
     }
     return true;
@@ -185,9 +225,9 @@ static bool gather_streams(Gatherer *self, uint32_t limit, Error *error) {
         self->places[self->end - self->first] = start_of(self, self->end);
     while (++self->end < limit && start_of(self, self->end + 1).records <= BUFFER_RECORDS);
     for (size_t i = 0; i < self->raw->batches.size / sizeof *batches; i++)
-        if (self->taken[i] < batches[i].count &&
+        if (self->uses[i].taken < batches[i].count &&
             stream_of(self->streams, batches[i].first_stream) < self->end &&
-            !take_batch(self, &batches[i], &self->taken[i], error))
+            !take_batch(self, &batches[i], &self->uses[i], error))
             return false;
     return write_buffers(self, start_of(self, self->end), error);
 }
@@ -212,54 +252,98 @@ static bool gather_part(void *context, size_t part, size_t worker, Error *error)
     self->end = first;
     self->written = start_of(self, first);
     self->last.time = INT64_MIN;
-    self->taken = memory_new(count, sizeof(uint32_t), error);
+    self->uses = memory_new(count, sizeof(BatchUse), error);
     self->places = memory_new(end - first, sizeof(StreamSize), error);
-    bool ok = self->taken && self->places;
-    for (size_t i = 0; i < count && ok; i++)
-        ok = count_earlier(raw, streams, &batches[i], first, &self->taken[i], error);
+    bool ok = self->uses && self->places;
+    for (size_t i = 0; i < count && ok; i++) {
+        BatchUse *use = &self->uses[i];
+        ok = count_earlier(raw, streams, &batches[i], first, &use->start, error);
+        use->taken = use->discarded = use->start;
+    }
     while (ok && self->end < end)
         ok = gather_streams(self, end, error);
-    free(self->taken);
+    free(self->uses);
     free(self->places);
     free(self);
     return ok;
 }
 
-static bool gather(Grouping *grouping, Error *error) {
-    const RawRecords *raw = grouping->raw;
-    Streams *streams = grouping->streams;
-    const StreamSize *sizes = raw->rank_sizes.bytes;
-    size_t moving = raw->interleaved ? streams->envelope_store.size : 0;
-    for (uint32_t rank = 0; rank < streams->rank_count; rank++) {
-        StreamSize size = rank < raw->rank_sizes.size / sizeof size ? sizes[rank] : (StreamSize){0};
-        streams->first_record[rank + 1] = streams->first_record[rank] + size.records;
-        grouping->first_envelope[rank + 1] =
-            grouping->first_envelope[rank] + (moving ? size.envelopes : 0);
-    }
-    streams->first_record[streams->count] = streams->record_count;
-    grouping->first_envelope[streams->count] = (uint32_t)(moving / sizeof(Envelope));
-    grouping->part_count =
-        LESSER(grouping->runner->workers, streams->record_count / BUFFER_RECORDS + 1);
-    return streams_resize(streams, streams->record_count, error) &&
-           scratch_resize(&grouping->moved, moving, error) &&
-           parallel_run(grouping->part_count, grouping->part_count, gather_part, grouping, error);
+static bool start_store(const Grouping *grouping, Scratch *store, size_t size, Error *error) {
+    return grouping->discards ? scratch_start_sparse(store, size, error)
+                              : scratch_resize(store, size, error);
 }
 
-bool group_records(const PassRunner *runner, const RawRecords *raw, Streams *streams,
-                   Error *error) {
+static bool gather(Grouping *grouping, Error *error) {
+    Streams *streams = grouping->streams;
+    grouping->discards = streams->record_count >= LEAST_TO_DISCARD;
+    grouping->part_count =
+        LESSER(grouping->runner->workers, streams->record_count / BUFFER_RECORDS + 1);
+    bool ok =
+        start_store(grouping, &streams->record_store, streams->record_count * sizeof(EventRecord),
+                    error) &&
+        streams_resize(streams, streams->record_count, error) &&
+        start_store(grouping, &grouping->moved,
+                    grouping->first_envelope[streams->count] * sizeof(Envelope), error) &&
+        parallel_run(grouping->part_count, grouping->part_count, gather_part, grouping, error);
+    if (grouping->raw->interleaved) {
+        scratch_free(&streams->envelope_store);
+        streams->envelope_store = grouping->moved;
+        streams->envelopes = streams->envelope_store.bytes;
+    } else {
+        scratch_free(&grouping->moved);
+    }
+    return ok;
+}
+
+/* So it is when one thread has read the ranks one after another. */
+static bool is_grouped(const RawRecords *raw, const Streams *streams) {
+    const RecordBatch *batches = raw->batches.bytes;
+    for (size_t i = 1; i < raw->batches.size / sizeof *batches; i++)
+        if (batches[i].first < batches[i - 1].first ||
+            batches[i].first_stream < batches[i - 1].last_stream)
+            return false;
+    return raw->records.size == streams->record_count * sizeof(EventRecord);
+}
+
+static bool adopt(PassRunner *runner, RawRecords *raw, Streams *streams, Error *error) {
+    streams->record_store = raw->records;
+    raw->records = (Scratch){0};
+    if (!streams_resize(streams, streams->record_count, error))
+        return false;
+    EventRecord last = {.time = INT64_MIN};
+    for (uint32_t at = 0, count; at < streams->record_count; at += count) {
+        count = LESSER(streams->record_count - at, RUNNER_TICK);
+        find_disorder(streams, &last, streams->records + at, count);
+        if (!runner_scan(runner, "Grouping", at, streams->record_count, error))
+            return false;
+    }
+    return true;
+}
+
+static void place_streams(const Grouping *grouping) {
+    Streams *streams = grouping->streams;
+    uint32_t total = 0;
+    for (uint32_t stream = 0; stream < streams->count; stream++) {
+        StreamSize size = streams_own(streams, stream)
+                              ? raw_records_size(grouping->raw, streams, stream)
+                              : (StreamSize){0};
+        streams->first_record[stream + 1] = total += size.records;
+        grouping->first_envelope[stream + 1] =
+            grouping->first_envelope[stream] + (grouping->raw->interleaved ? size.envelopes : 0);
+    }
+    streams->record_count = total;
+}
+
+bool group_records(PassRunner *runner, RawRecords *raw, Streams *streams, Error *error) {
     Grouping grouping = {runner, raw, streams, .moved.heap_limit = WORKER_HEAP_LIMIT,
                          .first_envelope = memory_new(streams->count + 1, sizeof(uint32_t), error)};
     streams->first_record = memory_new(streams->count + 1, sizeof(uint32_t), error);
     streams->unordered = memory_new(streams->count, sizeof(bool), error);
-    bool ok = grouping.first_envelope && streams->first_record && streams->unordered &&
-              gather(&grouping, error);
-    if (raw->interleaved) {
-        scratch_free(&streams->envelope_store);
-        streams->envelope_store = grouping.moved;
-        streams->envelopes = streams->envelope_store.bytes;
-    } else {
-        scratch_free(&grouping.moved);
-    }
+    bool ok = grouping.first_envelope && streams->first_record && streams->unordered;
+    if (ok)
+        place_streams(&grouping);
+    ok = ok &&
+         (is_grouped(raw, streams) ? adopt(runner, raw, streams, error) : gather(&grouping, error));
     free(grouping.first_envelope);
     return ok;
 }

@@ -4,7 +4,8 @@
 
 #include "merge/passes/collect.h"
 
-/* Fills the records, `first_record` and `unordered` of `streams`, and may move its envelopes. */
-bool group_records(const PassRunner *runner, const RawRecords *raw, Streams *streams, Error *error);
+/* Fills the records, `first_record` and `unordered` of `streams`, and may move its envelopes.
+ * Records of streams that the process does not own are dropped. `raw` is spoilt. */
+bool group_records(PassRunner *runner, RawRecords *raw, Streams *streams, Error *error);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "merge/passes/sends.h"
 #include "merge/rules.h"
 
 #include <stdlib.h>
@@ -20,7 +19,6 @@ typedef struct {
 typedef struct {
     _Alignas(64) PassRunner *runner;
     const RecordCounts *counts;
-    const SendHeader *all_headers;
     Streams *streams;
     Matches *matches;
 
@@ -32,7 +30,7 @@ typedef struct {
     bool has_queues;              /* they are built only when a message is received out of order */
     Scratch table, links;
     size_t mask;
-    uint64_t backwards; /* over all its streams */
+    MatchDoubts found; /* over all its streams */
 } StreamMatcher;
 
 static uint64_t key_of(const StreamMatcher *self, uint32_t send) {
@@ -133,12 +131,13 @@ static uint32_t find_in_queue(const StreamMatcher *self, MatchKey wanted) {
 static bool match_end(StreamMatcher *self, uint32_t at, Error *error) {
     Streams *streams = self->streams;
     const Envelope *envelope = streams_envelope(streams, at);
-    Extra extra = streams_extra(streams, &streams->records[at]);
-    bool has_id = extra.flags & EVENT_HAS_ID;
+    const Details *details = &streams->details[envelope->details];
+    bool has_id = details->flags & EVENT_HAS_ID;
     if (streams_link(streams, at) != NOWHERE || envelope->peer == RANK_NONE ||
         (self->by_id && !has_id))
         return true;
-    MatchKey wanted = {self->by_id ? extra.id : message_order_key(envelope->comm, envelope->tag),
+    MatchKey wanted = {self->by_id ? envelope_id(envelope, details)
+                                   : message_order_key(details->comm, envelope->tag),
                        streams_of_rank(streams, envelope->peer), record_end(&streams->records[at]),
                        has_id};
     uint32_t send = find_at_head(self, wanted);
@@ -149,8 +148,7 @@ static bool match_end(StreamMatcher *self, uint32_t at, Error *error) {
     }
     if (send != NOWHERE && (self->by_id || !has_id || !self->inbox[send].has_id))
         matches_attach(self->matches, streams,
-                       (uint32_t)(self->inbox - self->matches->items) + send, at,
-                       self->headers[send].bytes);
+                       (uint32_t)(self->inbox - self->matches->items) + send, at);
     return true;
 }
 
@@ -180,14 +178,14 @@ static bool any_end_is_free(const StreamMatcher *self) {
     return false;
 }
 
-static uint64_t count_backwards(const StreamMatcher *self) {
+static void count_doubts(StreamMatcher *self) {
     const EventRecord *records = self->streams->records;
-    uint64_t count = 0;
+    const Nanos *sent = self->matches->send_times + (self->inbox - self->matches->items);
     for (uint32_t i = 0; i < self->count; i++) {
         uint32_t end = match_first_end(&self->inbox[i]);
-        count += end != NOWHERE && records[end].time < self->headers[i].time;
+        self->found.backwards += end != NOWHERE && records[end].time < sent[i];
+        self->found.suspects += self->inbox[i].suspect;
     }
-    return count;
 }
 
 static bool match_stream(void *context, uint32_t stream, size_t worker, Error *error) {
@@ -197,31 +195,33 @@ static bool match_stream(void *context, uint32_t stream, size_t worker, Error *e
         !(self->heads = memory_new(self->streams->count, sizeof *self->heads, error)))
         return false;
     self->inbox = matches->items + matches->first[stream];
-    self->headers = self->all_headers + matches->first[stream];
+    self->headers = matches->headers + matches->first[stream];
     self->count = matches->first[stream + 1] - matches->first[stream];
     bool ids = false;
-    for (uint32_t i = 0; self->counts->has_ids && i < self->count && !ids; i++)
+    for (uint32_t i = 0; self->counts->ids > 0 && i < self->count && !ids; i++)
         ids = self->inbox[i].has_id;
     bool ok = (!ids || match_ends(self, stream, true, error)) &&
               (!any_end_is_free(self) || match_ends(self, stream, false, error));
-    self->backwards += count_backwards(self);
+    count_doubts(self);
     return ok;
 }
 
-bool match_messages(PassRunner *runner, const RecordCounts *counts, const Scratch *headers,
-                    Streams *streams, Matches *matches, uint64_t *backwards, Error *error) {
+bool match_messages(PassRunner *runner, const RecordCounts *counts, Streams *streams,
+                    Matches *matches, MatchDoubts *doubts, Error *error) {
     StreamMatcher matchers[PARALLEL_MOST_WORKERS];
     for (size_t i = 0; i < runner->workers; i++) {
-        matchers[i] = (StreamMatcher){runner, counts, headers->bytes, streams, matches};
+        matchers[i] = (StreamMatcher){runner, counts, streams, matches};
         matchers[i].table.heap_limit = matchers[i].links.heap_limit = WORKER_HEAP_LIMIT;
     }
-    *backwards = 0;
+    *doubts = (MatchDoubts){0};
     bool ok = runner_each_stream(runner, match_stream, matchers, error);
     for (size_t i = 0; i < runner->workers; i++) {
         free(matchers[i].heads);
         scratch_free(&matchers[i].table);
         scratch_free(&matchers[i].links);
-        *backwards += matchers[i].backwards;
+        doubts->backwards += matchers[i].found.backwards;
+        doubts->suspects += matchers[i].found.suspects;
     }
-    return ok;
+    return ok && group_sum(runner->group, &doubts->backwards, 1, error) &&
+           group_sum(runner->group, &doubts->suspects, 1, error);
 }

@@ -7,9 +7,14 @@
 #include "merge/matches.h"
 #include "merge/runner.h"
 
-/* Fills the ends of `matches` and their links in `streams`. `headers` is from sends_list.
- * `*backwards` gets the number of messages that end before they are sent, by the input's clocks. */
-bool match_messages(PassRunner *runner, const RecordCounts *counts, const Scratch *headers,
-                    Streams *streams, Matches *matches, uint64_t *backwards, Error *error);
+/* Counts of messages, over all processes. */
+typedef struct {
+    uint64_t backwards; /* they end before they are sent, by the input's clocks */
+    uint64_t suspects;
+} MatchDoubts;
+
+/* Fills the ends of the matches of own destinations, and their links in `streams`. */
+bool match_messages(PassRunner *runner, const RecordCounts *counts, Streams *streams,
+                    Matches *matches, MatchDoubts *doubts, Error *error);
 
 #endif

@@ -1,12 +1,13 @@
-/* Numbers the messages in the time order of their sends. It needs the sends of all ranks. */
+/* Numbers the messages in the time order of their sends. It merges the sends of all ranks, and so
+ * of all processes. */
 #ifndef SEECUBE_MERGE_PASSES_NUMBER_H
 #define SEECUBE_MERGE_PASSES_NUMBER_H
 
-#include "merge/passes/sends.h"
+#include "merge/matches.h"
 
-/* Fills `ids` with a uint32_t by match. `retimed` says that times have changed since sends_list;
- * those in `sends` are then brought up to date. */
-bool number_messages(PassRunner *runner, const Streams *streams, bool retimed, Sends *sends,
-                     Scratch *ids, Error *error);
+/* Points `*ids` to an id for each match, counted from `first`. They take the place of the matches'
+ * `headers`. `send_counts` is from sends_list. */
+bool number_messages(PassRunner *runner, const uint32_t *send_counts, MessageId first,
+                     Matches *matches, const MessageId **ids, Error *error);
 
 #endif

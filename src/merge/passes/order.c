@@ -11,14 +11,15 @@ typedef struct {
     bool program_order, keep_clocks;
     Streams *streams;
     Anomalies *anomalies;
+    Scratch room[PARALLEL_MOST_WORKERS]; /* to sort a stream */
 } StreamSorter;
 
 /* The order of the input says nothing about events of different threads. */
 static bool threads_interleave(const Streams *streams, const EventRecord *records, uint32_t count) {
     for (uint32_t i = 1; i < count; i++)
         if (records[i].time < records[i - 1].time &&
-            streams_extra(streams, &records[i]).thread !=
-                streams_extra(streams, &records[i - 1]).thread)
+            streams_details(streams, &records[i])->thread !=
+                streams_details(streams, &records[i - 1])->thread)
             return true;
     return false;
 }
@@ -47,7 +48,7 @@ static void fix_steps_back(Streams *streams, bool keep_clocks, uint32_t first, u
 }
 
 static bool order_stream(void *context, uint32_t stream, size_t worker, Error *error) {
-    const StreamSorter *self = context;
+    StreamSorter *self = context;
     Streams *streams = self->streams;
     uint32_t first = streams->first_record[stream], count = streams_length(streams, stream);
     if (!streams->unordered[stream])
@@ -55,9 +56,10 @@ static bool order_stream(void *context, uint32_t stream, size_t worker, Error *e
     if (self->program_order && !threads_interleave(streams, streams->records + first, count))
         fix_steps_back(streams, self->keep_clocks, first, first + count,
                        &self->anomalies->tallies[worker][ANOMALY_STEP_BACK]);
+    else if (scratch_resize(&self->room[worker], count * sizeof(SortItem), error))
+        sort_items((SortItem *)streams->records + first, self->room[worker].bytes, count);
     else
-        sort_items((SortItem *)streams->records + first,
-                   (SortItem *)self->runner->spare.bytes + first, count);
+        return false;
     runner_release(self->runner, count);
     return first / RUNNER_TICK == (first + count) / RUNNER_TICK ||
            progress_step(self->runner->progress, "Sorting", first, streams->record_count, error);
@@ -67,7 +69,9 @@ bool order_streams(PassRunner *runner, const TraceInfo *info, bool keep_clocks, 
                    Anomalies *anomalies, Error *error) {
     StreamSorter self = {runner, info->flags & TRACE_PROGRAM_ORDER, keep_clocks, streams,
                          anomalies};
-    return !memchr(streams->unordered, true, streams->count) ||
-           (scratch_resize(&runner->spare, streams->record_store.size, error) &&
-            runner_each_stream(runner, order_stream, &self, error));
+    bool ok = !memchr(streams->unordered, true, streams->count) ||
+              runner_each_stream(runner, order_stream, &self, error);
+    for (size_t worker = 0; worker < PARALLEL_MOST_WORKERS; worker++)
+        scratch_free(&self.room[worker]);
+    return ok;
 }

@@ -1,5 +1,5 @@
 /* Some formats link the ends of a message only by an id. This pass gives each such end the rank of
- * the other. It needs all ranks at once. */
+ * the other. It needs all ranks, and so an exchange. */
 #ifndef SEECUBE_MERGE_PASSES_PEERS_H
 #define SEECUBE_MERGE_PASSES_PEERS_H
 

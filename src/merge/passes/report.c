@@ -69,61 +69,109 @@ static const AnomalyText wordings[] = {
      "A cancelled send is not counted or drawn."},
 };
 
-static void describe_message(const Streams *streams, const Matches *matches, uint32_t at,
-                             bool sizes, char *text) {
-    const Envelope *envelope = streams_envelope(streams, at);
-    Rank rank = streams_rank(streams, streams->records[at].stream);
-    bool send = streams->records[at].kind == EVENT_SEND;
-    text_append(text, FINDING_SIZE, "%s to %s, tag %d,",
-                node_text(send ? rank : envelope->peer).text,
-                node_text(send ? envelope->peer : rank).text, envelope->tag);
-    if (sizes) {
-        uint32_t receive = matches->items[streams_link(streams, at)].ends[END_RECEIVE];
-        text_append(text, FINDING_SIZE, " %s bytes against %s,",
-                    number_grouped(envelope->bytes).text,
-                    number_grouped(streams_envelope(streams, receive)->bytes).text);
-    }
+typedef struct {
+    Group *group;
+    const Streams *streams;
+    const Matches *matches;
+    const Anomalies *anomalies;
+    TraceInfo *info;
+    uint64_t received_bytes[TALLY_EXAMPLES]; /* of this process's examples of ANOMALY_SIZE */
+} AnomalyReport;
+
+static const MessageMatch *match_of(const AnomalyReport *self, uint32_t send) {
+    return &self->matches->items[streams_link(self->streams, send)];
 }
 
-static void describe_record(const TraceInfo *info, const Streams *streams, const Matches *matches,
-                            ExampleStyle show, uint32_t at, char *text) {
-    const EventRecord *record = &streams->records[at];
-    ShortText node = node_text(streams_rank(streams, record->stream));
+/* The receives may be in other processes. */
+static bool find_received_bytes(AnomalyReport *self, Error *error) {
+    const Streams *streams = self->streams;
+    AnomalyTally tally = anomalies_total(self->anomalies, ANOMALY_SIZE);
+    size_t count = LESSER(tally.count, TALLY_EXAMPLES);
+    Mailbox questions = {0}, answers = {0};
+    bool ok =
+        mailbox_init(&questions, self->group, error) && mailbox_init(&answers, self->group, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        const MessageMatch *match = match_of(self, tally.examples[i]);
+        ok = scratch_append(&questions.out[streams->owners[match->destination]],
+                            &match->ends[END_RECEIVE], sizeof(uint32_t), error);
+    }
+    ok = ok && mailbox_exchange(&questions, error);
+    for (uint32_t other = 0, receive; ok && other < self->group->size; other++) {
+        while (ok && questions.in[other].size > 0) {
+            parcel_take(&questions.in[other], &receive, sizeof receive);
+            uint64_t bytes = streams_bytes(streams, receive);
+            ok = scratch_append(&answers.out[other], &bytes, sizeof bytes, error);
+        }
+    }
+    ok = ok && mailbox_exchange(&answers, error);
+    for (size_t i = 0; ok && i < count; i++)
+        parcel_take(&answers.in[streams->owners[match_of(self, tally.examples[i])->destination]],
+                    &self->received_bytes[i], sizeof(uint64_t));
+    mailbox_free(&questions);
+    mailbox_free(&answers);
+    return ok;
+}
+
+static void describe_record(const AnomalyReport *self, ExampleStyle show, uint32_t at,
+                            size_t example, char *text) {
+    Event event = streams_event(self->streams, &self->streams->records[at]);
+    ShortText node = node_text(event.rank);
     if (show == SHOW_MESSAGE || show == SHOW_SIZES) {
-        describe_message(streams, matches, at, show == SHOW_SIZES, text);
+        bool send = event.kind == EVENT_SEND;
+        text_append(text, FINDING_SIZE, "%s to %s, tag %d,",
+                    node_text(send ? event.rank : event.peer).text,
+                    node_text(send ? event.peer : event.rank).text, event.tag);
     } else if (show == SHOW_REGION) {
-        Span name = span_of(names_text(info->names, streams_name(streams, record)));
+        Span name = span_of(names_text(self->info->names, event.name));
         text_append(text, FINDING_SIZE, "'%.*s' on %s", SPAN_SHOWN(name), node.text);
     } else if (show == SHOW_ACTIVITY) {
-        text_append(text, FINDING_SIZE, "%s enters %s", node.text,
-                    activity_names[record->activity]);
+        text_append(text, FINDING_SIZE, "%s enters %s", node.text, activity_names[event.activity]);
     } else {
         text_append(text, FINDING_SIZE, "%s", node.text);
     }
-    text_append(text, FINDING_SIZE, " at %s", nanos_brief(record->time - info->origin).text);
+    if (show == SHOW_SIZES)
+        text_append(text, FINDING_SIZE, " %s bytes against %s,", number_grouped(event.bytes).text,
+                    number_grouped(self->received_bytes[example]).text);
+    text_append(text, FINDING_SIZE, " at %s", nanos_brief(event.time - self->info->origin).text);
 }
 
-static bool report_anomaly(TraceInfo *info, const Streams *streams, const Matches *matches,
-                           const Anomalies *anomalies, const AnomalyText *wording, Error *error) {
-    AnomalyTally tally = anomalies_total(anomalies, wording->anomaly);
-    if (tally.count == 0)
-        return true;
-    char examples[FINDING_SIZE] = "";
-    for (size_t i = 0; i < LESSER(tally.count, TALLY_EXAMPLES); i++) {
-        text_append(examples, sizeof examples, "%s", i > 0 ? "; " : "");
+/* Each process describes its own, and the leader keeps the first few. */
+static bool list_examples(const AnomalyReport *self, const AnomalyText *wording, char *list,
+                          Error *error) {
+    AnomalyTally tally = anomalies_total(self->anomalies, wording->anomaly);
+    Scratch texts = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < LESSER(tally.count, TALLY_EXAMPLES); i++) {
+        char text[FINDING_SIZE] = "";
         if (wording->show == SHOW_NODE)
-            text_append(examples, sizeof examples, "%s", node_text((Rank)tally.examples[i]).text);
+            text_append(text, sizeof text, "%s", node_text((Rank)tally.examples[i]).text);
         else
-            describe_record(info, streams, matches, wording->show, tally.examples[i], examples);
+            describe_record(self, wording->show, tally.examples[i], i, text);
+        ok = parcel_put_text(&texts, text, error);
     }
-    return health_add(&info->health, wording->severity, error, "%s %s (%s%s). %s",
-                      number_grouped(tally.count).text,
-                      tally.count == 1 ? wording->one : wording->many, examples,
-                      tally.count > TALLY_EXAMPLES ? "; and more" : "", wording->meaning);
+    ok = ok && group_gather(self->group, &texts, error);
+    Parcel rest = {texts.bytes, texts.size};
+    for (size_t i = 0; ok && i < TALLY_EXAMPLES && rest.size > 0; i++)
+        text_append(list, FINDING_SIZE, "%s%s", i > 0 ? "; " : "", parcel_take_text(&rest));
+    scratch_free(&texts);
+    return ok;
 }
 
-bool report_anomalies(const Streams *streams, const Matches *matches, const Anomalies *anomalies,
+static bool report_anomaly(AnomalyReport *self, const AnomalyText *wording, Error *error) {
+    uint64_t count;
+    char examples[FINDING_SIZE] = "";
+    return anomalies_count(self->anomalies, wording->anomaly, self->group, &count, error) &&
+           (count == 0 ||
+            ((wording->show != SHOW_SIZES || find_received_bytes(self, error)) &&
+             list_examples(self, wording, examples, error) &&
+             health_add(&self->info->health, wording->severity, error, "%s %s (%s%s). %s",
+                        number_grouped(count).text, count == 1 ? wording->one : wording->many,
+                        examples, count > TALLY_EXAMPLES ? "; and more" : "", wording->meaning)));
+}
+
+bool report_anomalies(const PassRunner *runner, const Matches *matches, const Anomalies *anomalies,
                       TraceInfo *info, Error *error) {
+    AnomalyReport self = {runner->group, runner->streams, matches, anomalies, info};
     bool no_receives = info->flags & TRACE_NO_RECEIVES && info->health.matched == 0;
     if (info->message_count == 0) {
         bool has_collectives = info->collective_count > 0;
@@ -147,7 +195,7 @@ bool report_anomalies(const Streams *streams, const Matches *matches, const Anom
         return false;
     for (const AnomalyText *wording = wordings; wording < wordings + COUNT_OF(wordings); wording++)
         if (!(no_receives && wording->anomaly == ANOMALY_UNMATCHED_SEND) &&
-            !report_anomaly(info, streams, matches, anomalies, wording, error))
+            !report_anomaly(&self, wording, error))
             return false;
     return true;
 }

@@ -7,8 +7,8 @@
 #include "merge/matches.h"
 #include "trace/info.h"
 
-/* Adds findings to `info->health`. It follows totals_find. */
-bool report_anomalies(const Streams *streams, const Matches *matches, const Anomalies *anomalies,
+/* Adds findings to the leader's `info->health`. It follows totals_find. */
+bool report_anomalies(const PassRunner *runner, const Matches *matches, const Anomalies *anomalies,
                       TraceInfo *info, Error *error);
 
 #endif

@@ -43,9 +43,8 @@ static void link_send(Streams *streams, Anomalies *anomalies, uint32_t send, uin
         streams_set_link(streams, ending, send);
         return;
     }
-    Envelope *envelope = streams_envelope(streams, send);
-    *envelope = (Envelope){.peer = RANK_NONE, .extra = envelope->extra};
     streams->records[send].kind = EVENT_CANCEL;
+    streams->records[send].withdrawn = true;
     tally_add(&anomalies->tallies[worker][ANOMALY_WITHDRAWN], send);
 }
 
@@ -77,9 +76,10 @@ static bool link_stream(void *context, uint32_t stream, size_t worker, Error *er
     uint32_t first = streams->first_record[stream], end = streams->first_record[stream + 1];
     bool ok = true;
     for (uint32_t at = end; ok && at-- > first;) {
-        Extra extra = streams_extra(streams, &streams->records[at]);
-        if (extra.flags & EVENT_HAS_REQUEST)
-            ok = link_record(linker, at, extra.request, worker, error);
+        const Details *details = streams_details(streams, &streams->records[at]);
+        if (details->flags & EVENT_HAS_REQUEST)
+            ok = link_record(linker, at, envelope_request(streams_envelope(streams, at), details),
+                             worker, error);
         ok = ok && runner_scan(linker->runner, "Matching", first + (end - at),
                                streams->record_count, error);
     }

@@ -12,8 +12,7 @@ typedef struct {
     _Alignas(64) uint32_t first; /* this and `end` are records */
     uint32_t end;
     uint32_t *places; /* by destination: first its number of sends, then where the next goes */
-    SendTime *next_send;
-    uint64_t bytes; /* of its sends */
+    uint64_t bytes;   /* of its sends */
 
     /* The open regions of the current stream. The `id` of each enter is its record. */
     Nesting nesting;
@@ -25,10 +24,9 @@ typedef struct {
     PassRunner *runner;
     const Names *names;
     Streams *streams;
-    Sends *sends;
     Matches *matches;
-    Scratch *headers;
     Anomalies *anomalies;
+    uint32_t *send_counts;
     SendPart parts[MOST_PARTS];
 } SendLister;
 
@@ -49,7 +47,7 @@ static void count_send(const SendLister *self, const SendPart *part, uint32_t at
         tally_add(&self->anomalies->tallies[worker][ANOMALY_NO_DESTINATION], at);
     }
     part->places[streams_of_rank(streams, envelope->peer)]++;
-    self->sends->first[streams->records[at].stream + 1]++;
+    self->send_counts[streams->records[at].stream]++;
 }
 
 static bool count_sends(void *context, size_t job, size_t worker, Error *error) {
@@ -70,7 +68,8 @@ static void add_match(const SendLister *self, SendPart *part, uint32_t at) {
     Streams *streams = self->streams;
     EventRecord record = streams->records[at];
     Envelope envelope = streams->envelopes[record.data];
-    Extra extra = streams_extra(streams, &record);
+    const Details *details = &streams->details[envelope.details];
+    uint64_t bytes = envelope_bytes(&envelope, details);
     uint32_t destination = streams_of_rank(streams, envelope.peer);
     uint32_t number = part->places[destination]++;
     streams_set_link(streams, at, number);
@@ -79,12 +78,12 @@ static void add_match(const SendLister *self, SendPart *part, uint32_t at) {
                        .ends = {NOWHERE, NOWHERE},
                        .source = record.stream,
                        .destination = destination & 0x1fffff,
-                       .has_id = extra.flags & EVENT_HAS_ID,
+                       .has_id = details->flags & EVENT_HAS_ID,
                        .region = sending_region(part->stack, self->names)};
-    ((SendHeader *)self->headers->bytes)[number] =
-        (SendHeader){record.time, envelope.bytes, extra.id, envelope.tag, envelope.comm};
-    *part->next_send++ = (SendTime){record.time, at, number};
-    part->bytes = saturated_sum(part->bytes, envelope.bytes);
+    self->matches->headers[number] =
+        (SendHeader){bytes, envelope_id(&envelope, details), envelope.tag, details->comm};
+    self->matches->send_times[number] = record.time;
+    part->bytes = saturated_sum(part->bytes, bytes);
 }
 
 static bool list_record(const SendLister *self, SendPart *part, uint32_t at, size_t worker,
@@ -93,7 +92,7 @@ static bool list_record(const SendLister *self, SendPart *part, uint32_t at, siz
     const EventRecord *record = &streams->records[at];
     if (record->kind != EVENT_SEND && record->kind != EVENT_ENTER && record->kind != EVENT_LEAVE)
         return true;
-    uint16_t thread = streams_extra(streams, record).thread;
+    uint16_t thread = streams_details(streams, record)->thread;
     if ((!part->stack || part->stack->thread != thread) &&
         !(part->stack = nesting_stack_of(&part->nesting, &part->first_stack,
                                          &(Event){.thread = thread}, error)))
@@ -129,7 +128,6 @@ static bool list_part(void *context, size_t job, size_t worker, Error *error) {
     bool ok = true;
     for (uint32_t at = part->first; ok && at < part->end;) {
         uint32_t stream = self->streams->records[at].stream;
-        part->next_send = (SendTime *)self->sends->times.bytes + self->sends->first[stream];
         for (uint32_t end, last = self->streams->first_record[stream + 1]; ok && at < last;) {
             ok = (end = next_report(self->runner, part, at, last, error)) != 0;
             for (; ok && at < end; at++)
@@ -142,32 +140,52 @@ static bool list_part(void *context, size_t job, size_t worker, Error *error) {
 
 /* Turns the counts of sends into places. */
 static bool reserve_matches(SendLister *self, size_t part_count, Error *error) {
-    Matches *matches = self->matches;
-    for (uint32_t stream = 0; stream < self->streams->count; stream++) {
-        for (SendPart *part = self->parts; part < self->parts + part_count; part++) {
+    const Streams *streams = self->streams;
+    SendPart *parts = self->parts;
+    uint32_t *counts = memory_new(streams->count, sizeof *counts, error);
+    for (uint32_t stream = 0; counts && stream < streams->count; stream++)
+        for (const SendPart *part = parts; part < parts + part_count; part++)
+            counts[stream] += part->places[stream];
+    bool ok = counts && matches_reserve(self->matches, self->runner, counts, error);
+    for (uint32_t stream = 0; ok && stream < streams->count; stream++) {
+        uint32_t place = matches_sent_here(self->matches, self->runner, stream).first;
+        for (SendPart *part = parts; part < parts + part_count; part++) {
             uint32_t count = part->places[stream];
-            part->places[stream] = matches->count;
-            matches->count += count;
+            part->places[stream] = place;
+            place += count;
         }
-        matches->first[stream + 1] = matches->count;
-        self->sends->first[stream + 1] += self->sends->first[stream];
     }
-    size_t count = (size_t)matches->count + 1;
-    bool ok = scratch_prepare(&matches->store, count * sizeof(MessageMatch), error) &&
-              scratch_prepare(self->headers, count * sizeof(SendHeader), error) &&
-              scratch_prepare(&self->sends->times, count * sizeof(SendTime), error);
-    matches->items = matches->store.bytes;
+    free(counts);
     return ok;
 }
 
-bool sends_list(PassRunner *runner, TraceInfo *info, Streams *streams, Sends *sends,
-                Matches *matches, Scratch *headers, Anomalies *anomalies, Error *error) {
-    SendLister self = {runner, info->names, streams, sends, matches, headers, anomalies};
+/* What a destination learns of a send in another process. */
+typedef struct {
+    Nanos time;
+    SendHeader header;
+    MessageMatch match;
+} SendNotice;
+
+static void pack_notice(void *context, uint32_t number, void *item) {
+    const Matches *matches = context;
+    *(SendNotice *)item =
+        (SendNotice){matches->send_times[number], matches->headers[number], matches->items[number]};
+}
+
+static void unpack_notice(void *context, uint32_t number, const void *item) {
+    Matches *matches = context;
+    const SendNotice *notice = item;
+    matches->send_times[number] = notice->time;
+    matches->headers[number] = notice->header;
+    matches->items[number] = notice->match;
+}
+
+bool sends_list(PassRunner *runner, TraceInfo *info, Streams *streams, uint32_t *send_counts,
+                Matches *matches, Anomalies *anomalies, Error *error) {
+    SendLister self = {runner, info->names, streams, matches, anomalies, send_counts};
     size_t count = LESSER(LESSER(runner->workers, MOST_PARTS), streams->record_count / 65536 + 1);
     matches->buffer_sizes = info->flags & TRACE_BUFFER_SIZES;
-    matches->first = memory_new(streams->count + 1, sizeof(uint32_t), error);
-    sends->first = memory_new(streams->count + 1, sizeof(uint32_t), error);
-    bool ok = matches->first && sends->first;
+    bool ok = true;
     for (size_t i = 0; i < count && ok; i++) {
         SendPart *part = &self.parts[i];
         part->first = i > 0 ? part[-1].end : 0;
@@ -184,5 +202,7 @@ bool sends_list(PassRunner *runner, TraceInfo *info, Streams *streams, Sends *se
         info->byte_count = saturated_sum(info->byte_count, self.parts[i].bytes);
         free(self.parts[i].places);
     }
-    return ok;
+    MatchCargo notices = {sizeof(SendNotice), pack_notice, unpack_notice, matches};
+    return ok && matches_exchange(matches, runner, TO_DESTINATIONS, &notices, error) &&
+           group_sum(runner->group, &info->byte_count, 1, error);
 }

@@ -8,6 +8,8 @@
 /* With fewer sends than this and no receive, the messages may just be waiting in their queues. */
 enum { SENDS_THAT_SHOW_NO_RECEIVES = 32 };
 
+enum { JOB_MATCHES = 1 << 16 };
+
 typedef struct {
     _Alignas(64) uint64_t arrivals;
     uint64_t receives, collective_time;
@@ -19,44 +21,54 @@ typedef struct {
     const RecordCounts *counts;
     const Streams *streams;
     const Matches *matches;
+    const EndTimes *ends;
     Anomalies *anomalies;
     bool all_ends_matched;
     WorkerTotals totals[PARALLEL_MOST_WORKERS];
 } TotalsPass;
 
-static bool check_messages(void *context, uint32_t stream, size_t worker, Error *error) {
+/* Each message is checked by the process of its source. */
+static bool check_messages(void *context, size_t job, size_t worker, Error *error) {
     TotalsPass *pass = context;
     const Matches *matches = pass->matches;
     AnomalyTally *tallies = pass->anomalies->tallies[worker];
     WorkerTotals *totals = &pass->totals[worker];
     bool may_be_reversed = pass->info->health.reversed_before > 0;
-    for (uint32_t i = matches->first[stream]; i < matches->first[stream + 1]; i++) {
+    uint32_t end = (uint32_t)LESSER((job + 1) * JOB_MATCHES, matches->count);
+    for (uint32_t i = (uint32_t)(job * JOB_MATCHES); i < end; i++) {
         const MessageMatch *match = &matches->items[i];
-        uint32_t end = match_first_end(match);
+        if (!streams_own(pass->streams, match->source))
+            continue;
         totals->arrivals += match->ends[END_ARRIVE] != NOWHERE;
         totals->receives += match->ends[END_RECEIVE] != NOWHERE;
         if (match->ends[END_RECEIVE] == NOWHERE)
             tally_add(&tallies[ANOMALY_UNMATCHED_SEND], match->send);
         else if (match->size_differs)
             tally_add(&tallies[ANOMALY_SIZE], match->send);
-        if (may_be_reversed && end != NOWHERE &&
-            pass->streams->records[end].time < pass->streams->records[match->send].time)
+        if (may_be_reversed &&
+            LESSER(end_time(pass->ends, i, END_ARRIVE), end_time(pass->ends, i, END_RECEIVE)) <
+                pass->streams->records[match->send].time)
             tally_add(&tallies[ANOMALY_REVERSED], match->send);
-        if (!runner_scan(pass->runner, "Checking", i, matches->count, error))
-            return false;
     }
-    return true;
+    runner_release(pass->runner, may_be_reversed ? SCATTERED_COST * JOB_MATCHES : JOB_MATCHES);
+    return progress_step(pass->runner->progress, "Checking", end, matches->count, error);
 }
 
-static bool check_all_messages(TotalsPass *pass, Error *error) {
-    if (!runner_each_stream(pass->runner, check_messages, pass, error))
+static bool check_all_messages(TotalsPass *pass, uint64_t *arrivals, Error *error) {
+    PassRunner *runner = pass->runner;
+    if (!parallel_run(pass->matches->count / JOB_MATCHES + 1, runner->workers, check_messages, pass,
+                      error))
         return false;
-    uint64_t ends = 0;
-    for (size_t worker = 0; worker < pass->runner->workers; worker++)
-        ends += pass->totals[worker].arrivals + pass->totals[worker].receives;
-    pass->all_ends_matched =
-        ends == pass->counts->by_kind[EVENT_ARRIVE] + pass->counts->by_kind[EVENT_RECV];
-    return true;
+    uint64_t ends[END_COUNT] = {0};
+    for (size_t worker = 0; worker < runner->workers; worker++) {
+        ends[END_ARRIVE] += pass->totals[worker].arrivals;
+        ends[END_RECEIVE] += pass->totals[worker].receives;
+    }
+    bool ok = group_sum(runner->group, ends, END_COUNT, error);
+    *arrivals = ends[END_ARRIVE];
+    pass->all_ends_matched = ends[END_ARRIVE] == pass->counts->by_kind[EVENT_ARRIVE] &&
+                             ends[END_RECEIVE] == pass->counts->by_kind[EVENT_RECV];
+    return ok;
 }
 
 /* If there are no collectives and every end has its send, only a stream's last state is checked. */
@@ -110,75 +122,92 @@ static bool check_stream(void *context, uint32_t stream, size_t worker, Error *e
 
 static bool find_extent(TraceInfo *info, const Streams *streams, Error *error) {
     Nanos start = NANOS_LIMIT, end = -NANOS_LIMIT;
-    for (uint32_t stream = 0; stream < streams->count; stream++) {
-        if (streams_length(streams, stream) == 0)
+    info->event_count = 0;
+    for (const StreamExtent *extent = streams->extents; extent < streams->extents + streams->count;
+         extent++) {
+        if (extent->length == 0)
             continue;
-        start = LESSER(start, streams_first(streams, stream)->time);
-        end = GREATER(end, streams_last(streams, stream)->time);
+        start = LESSER(start, extent->first);
+        end = GREATER(end, extent->last);
+        info->event_count += extent->length;
     }
-    info->origin = streams->record_count > 0 ? start : 0;
-    info->duration = streams->record_count > 0 ? end - start : 0;
-    return info->duration <= NANOS_LIMIT ||
-           FAIL(error, "the trace is longer than the limit of 146 years");
+    info->origin = info->event_count > 0 ? start : 0;
+    info->duration = info->event_count > 0 ? end - start : 0;
+    return records_check_total(info->event_count, error) &&
+           (info->duration <= NANOS_LIMIT ||
+            FAIL(error, "the trace is longer than the limit of 146 years"));
 }
 
-/* Ranks finish at different times in many correct runs. A rank has stopped early only if others
- * exchange messages with it after the end of its stream. */
-static bool find_early_stops(const Streams *streams, const Matches *matches, Anomalies *anomalies,
-                             Error *error) {
-    bool *counted = memory_new(streams->count, sizeof *counted, error);
-    if (!counted)
-        return false;
+/* Counts, by stream, the unmatched records that name it and come after its end. */
+static bool count_late_records(const TotalsPass *pass, uint64_t *counts, Error *error) {
+    const Streams *streams = pass->streams;
     for (uint32_t at = 0; at < streams->record_count; at++) {
         const EventRecord *record = &streams->records[at];
+        if (!runner_scan(pass->runner, "Checking", at, streams->record_count, error))
+            return false;
         if (record->kind != EVENT_SEND && record->kind != EVENT_RECV)
             continue;
         const Envelope *envelope = streams_envelope(streams, at);
         bool unmatched =
             record->kind == EVENT_RECV
                 ? streams_link(streams, at) == NOWHERE
-                : matches->items[streams_link(streams, at)].ends[END_RECEIVE] == NOWHERE;
+                : pass->matches->items[streams_link(streams, at)].ends[END_RECEIVE] == NOWHERE;
         if (!unmatched || envelope->peer == RANK_NONE)
             continue;
         uint32_t stream = streams_of_rank(streams, envelope->peer);
-        if (!counted[stream] && streams_length(streams, stream) > 0 &&
-            streams_last(streams, stream)->time < record->time) {
-            counted[stream] = true;
-            tally_add(&anomalies->tallies[0][ANOMALY_STOPS_EARLY],
-                      streams->first_record[stream + 1] - 1);
-        }
+        counts[stream] +=
+            streams->extents[stream].length > 0 && streams->extents[stream].last < record->time;
     }
-    free(counted);
     return true;
 }
 
-bool totals_find(PassRunner *runner, const RecordCounts *counts, const Streams *streams,
-                 const Matches *matches, TraceInfo *info, Anomalies *anomalies, Error *error) {
-    TotalsPass pass = {runner, info, counts, streams, matches, anomalies};
-    if (!find_extent(info, streams, error) || !check_all_messages(&pass, error) ||
+/* Ranks finish at different times in many correct runs. A rank has stopped early only if others
+ * exchange messages with it after the end of its stream. */
+static bool find_early_stops(const TotalsPass *pass, Error *error) {
+    const Streams *streams = pass->streams;
+    uint64_t *counts = memory_new(streams->count, sizeof *counts, error);
+    bool ok = counts && count_late_records(pass, counts, error) &&
+              group_sum(pass->runner->group, counts, streams->count, error);
+    for (uint32_t stream = streams->own_first; ok && stream < streams->own_end; stream++)
+        if (counts[stream] > 0)
+            tally_add(&pass->anomalies->tallies[0][ANOMALY_STOPS_EARLY],
+                      streams->first_record[stream + 1] - 1);
+    free(counts);
+    return ok;
+}
+
+static bool count_faults(Group *group, const Anomalies *anomalies, Health *health, Error *error) {
+    return anomalies_count(anomalies, ANOMALY_UNMATCHED_SEND, group, &health->unmatched_sends,
+                           error) &&
+           anomalies_count(anomalies, ANOMALY_UNMATCHED_RECEIVE, group, &health->unmatched_receives,
+                           error) &&
+           anomalies_count(anomalies, ANOMALY_SIZE, group, &health->size_mismatches, error) &&
+           anomalies_count(anomalies, ANOMALY_REVERSED, group, &health->reversed_after, error);
+}
+
+bool totals_find(PassRunner *runner, const RecordCounts *counts, const Matches *matches,
+                 const EndTimes *ends, TraceInfo *info, Anomalies *anomalies, Error *error) {
+    TotalsPass pass = {runner, info, counts, runner->streams, matches, ends, anomalies};
+    if (!find_extent(info, pass.streams, error) ||
+        !check_all_messages(&pass, &info->arrival_count, error) ||
         !runner_each_stream(runner, check_stream, &pass, error))
         return false;
     uint64_t collective_time = 0;
-    info->arrival_count = 0;
-    for (const WorkerTotals *part = pass.totals; part < pass.totals + runner->workers; part++) {
-        info->arrival_count += part->arrivals;
+    for (const WorkerTotals *part = pass.totals; part < pass.totals + runner->workers; part++)
         collective_time = saturated_sum(collective_time, part->collective_time);
-    }
-    info->collective_time = (Nanos)LESSER(collective_time, INT64_MAX);
-    info->event_count = streams->record_count;
-    info->message_count = matches->count;
-    if (matches->count >= SENDS_THAT_SHOW_NO_RECEIVES && counts->by_kind[EVENT_RECV] == 0)
-        info->flags |= TRACE_NO_RECEIVES;
-    if (anomalies_total(anomalies, ANOMALY_ENDS_WAITING).count > 0)
-        info->flags |= TRACE_ENDS_BLOCKED;
-
     Health *health = &info->health;
-    health->unmatched_sends = anomalies_total(anomalies, ANOMALY_UNMATCHED_SEND).count;
-    health->unmatched_receives = anomalies_total(anomalies, ANOMALY_UNMATCHED_RECEIVE).count;
+    uint64_t blocked;
+    if (!group_sum(runner->group, &collective_time, 1, error) ||
+        !anomalies_count(anomalies, ANOMALY_ENDS_WAITING, runner->group, &blocked, error) ||
+        !count_faults(runner->group, anomalies, health, error))
+        return false;
+    info->collective_time = (Nanos)LESSER(collective_time, INT64_MAX);
+    info->message_count = matches->total;
+    if (matches->total >= SENDS_THAT_SHOW_NO_RECEIVES && counts->by_kind[EVENT_RECV] == 0)
+        info->flags |= TRACE_NO_RECEIVES;
+    if (blocked > 0)
+        info->flags |= TRACE_ENDS_BLOCKED;
     health->matched = info->message_count - health->unmatched_sends;
-    health->size_mismatches = anomalies_total(anomalies, ANOMALY_SIZE).count;
-    health->reversed_after = anomalies_total(anomalies, ANOMALY_REVERSED).count;
     bool all_paired = health->unmatched_sends + health->unmatched_receives == 0;
-    return all_paired || info->flags & TRACE_NO_RECEIVES ||
-           find_early_stops(streams, matches, anomalies, error);
+    return all_paired || info->flags & TRACE_NO_RECEIVES || find_early_stops(&pass, error);
 }

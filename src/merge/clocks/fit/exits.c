@@ -1,7 +1,7 @@
-#include "merge/clocks/exits.h"
+#include "merge/clocks/fit/exits.h"
 
-#include "merge/clocks/median.h"
-#include "merge/clocks/solve.h"
+#include "merge/clocks/fit/median.h"
+#include "merge/clocks/fit/solve.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,22 +23,22 @@ typedef struct {
 } ExitSamples;
 
 static uint32_t clock_of_call(const ClockBounds *bounds, uint32_t call) {
-    return bounds->clock_of[bounds->streams->records[bounds->instances->calls[call].entry].stream];
+    return bounds->clock_of[bounds->evidence->calls[call].stream];
 }
 
-static bool waits_for_all(const InstanceCall *call) {
+static bool waits_for_all(const TimedCall *call) {
     return call->is_source && call->is_dependent;
 }
 
 /* Sorted by their pairs of clocks. The first call of each is its instance's anchor. */
 static size_t list_samples(const ClockBounds *bounds, SortItem *samples) {
-    const Instances *instances = bounds->instances;
+    const ClockEvidence *evidence = bounds->evidence;
     size_t count = 0;
-    for (uint32_t i = 0; i < instances->call_count; i++) {
-        const Instance *instance = &instances->items[instances->calls[i].instance];
+    for (uint32_t i = 0; i < evidence->call_count; i++) {
+        const TimedInstance *instance = &evidence->instances[evidence->calls[i].instance];
         uint32_t from = clock_of_call(bounds, instance->anchor), to = clock_of_call(bounds, i);
-        if (instance->constrains && from != to && waits_for_all(&instances->calls[i]) &&
-            waits_for_all(&instances->calls[instance->anchor]))
+        if (from != to && waits_for_all(&evidence->calls[i]) &&
+            waits_for_all(&evidence->calls[instance->anchor]))
             samples[count++] =
                 (SortItem){(int64_t)to * bounds->streams->count + from, instance->anchor, i};
     }
@@ -47,7 +47,8 @@ static size_t list_samples(const ClockBounds *bounds, SortItem *samples) {
 }
 
 static Nanos exit_time(const ExitSamples *exits, uint32_t call) {
-    return fit_time(exits->fit, exits->bounds, exits->bounds->instances->calls[call].exit);
+    const TimedCall *timed = &exits->bounds->evidence->calls[call];
+    return fit_time(exits->fit, exits->bounds, timed->stream, timed->exit);
 }
 
 static Nanos difference_of(const ExitSamples *exits, const SortItem *sample) {
@@ -83,7 +84,7 @@ static double width_about(ExitSamples *exits, double level, double slope) {
     median_clear(&exits->median);
     for (const SortItem *sample = exits->samples; sample < exits->end; sample++) {
         Nanos shortest =
-            exits->bounds->instances->items[exits->bounds->instances->calls[sample->first].instance]
+            exits->bounds->instances->items[exits->bounds->evidence->calls[sample->first].instance]
                 .shortest_call;
         median_offer(&exits->median, (double)shortest + fabs(y_of(exits, sample) - level -
                                                              slope * x_of(exits, sample)));
@@ -126,11 +127,10 @@ static Relation relate_shifts(ExitSamples *exits) {
 
 static bool relate_all(const ClockBounds *bounds, const FittedClocks *fit,
                        Relation (*relate)(ExitSamples *), Scratch *relations, Error *error) {
-    if (bounds->instances->call_count == 0)
+    if (bounds->evidence->call_count == 0)
         return true;
     Scratch store = {0};
-    if (!scratch_resize(&store, 2 * (size_t)bounds->instances->call_count * sizeof(SortItem),
-                        error))
+    if (!scratch_resize(&store, 2 * (size_t)bounds->evidence->call_count * sizeof(SortItem), error))
         return false;
     const SortItem *first = store.bytes, *end = first + list_samples(bounds, store.bytes);
     ExitSamples exits = {bounds, fit, .end = first};

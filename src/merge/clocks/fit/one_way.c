@@ -1,4 +1,4 @@
-#include "merge/clocks/one_way.h"
+#include "merge/clocks/fit/one_way.h"
 
 #include "merge/anomalies.h"
 #include "text/times.h"
@@ -11,10 +11,10 @@ enum { VISIBLE_PART = 50 };
 Nanos one_way_least_visible(const Streams *streams) {
     Nanos earliest = NANOS_LIMIT, latest = -NANOS_LIMIT, longest = 0;
     for (uint32_t stream = 0; stream < streams->count; stream++) {
-        if (streams_length(streams, stream) == 0)
+        if (streams->extents[stream].length == 0)
             continue;
-        Nanos start = streams_first(streams, stream)->time;
-        Nanos span = bounded_sum(streams_last(streams, stream)->time, -start);
+        Nanos start = streams->extents[stream].first;
+        Nanos span = bounded_sum(streams->extents[stream].last, -start);
         earliest = LESSER(earliest, start);
         latest = GREATER(latest, start);
         longest = GREATER(longest, span);
@@ -28,17 +28,16 @@ static Nanos suspected_offset(const ClockBounds *bounds, uint32_t number) {
     const Streams *streams = bounds->streams;
     const Arc *arc = &bounds->graph.arcs[number];
     const Bound *bound = &bounds->items[number];
-    const EventRecord *sender = streams_first(streams, arc->from),
-                      *receiver = streams_first(streams, arc->to);
+    const StreamExtent *sender = &streams->extents[arc->from],
+                       *receiver = &streams->extents[arc->to];
     /* A stream that opens with a message does not show when its rank started. */
-    bool shows_starts = sender->kind > EVENT_CANCEL && receiver->kind > EVENT_CANCEL;
+    bool shows_starts = sender->first_kind > EVENT_CANCEL && receiver->first_kind > EVENT_CANCEL;
     if (bounds->component[arc->from] == bounds->component[arc->to] ||
         (!shows_starts && bound->samples < MANY_SAMPLES))
         return 0;
-    Nanos offset = bounded_sum(receiver->time, -sender->time);
+    Nanos offset = bounded_sum(receiver->first, -sender->first);
     for (uint32_t i = bound->first; i < bound->first + bound->count; i++)
-        offset = LESSER(offset, bounded_sum(streams->records[bounds->points[i].second].time,
-                                            -streams->records[bounds->points[i].first].time));
+        offset = LESSER(offset, bounded_sum(bounds->points[i].after, -bounds->points[i].before));
     return offset;
 }
 

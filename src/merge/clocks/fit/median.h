@@ -1,6 +1,6 @@
 /* The median of up to about a thousand numbers, taken evenly from all that are offered. */
-#ifndef SEECUBE_MERGE_CLOCKS_MEDIAN_H
-#define SEECUBE_MERGE_CLOCKS_MEDIAN_H
+#ifndef SEECUBE_MERGE_CLOCKS_FIT_MEDIAN_H
+#define SEECUBE_MERGE_CLOCKS_FIT_MEDIAN_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,9 +1,9 @@
-#include "merge/clocks/drift.h"
+#include "merge/clocks/fit/drift.h"
 
 #include "base/memory.h"
-#include "merge/clocks/exits.h"
-#include "merge/clocks/median.h"
-#include "merge/clocks/solve.h"
+#include "merge/clocks/fit/exits.h"
+#include "merge/clocks/fit/median.h"
+#include "merge/clocks/fit/solve.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,25 +20,21 @@ typedef struct {
 
 /* One hull seen in that plane. */
 typedef struct {
-    const EventRecord *records;
-    const SortItem *points;
+    const ClockPoint *points;
     uint32_t count;
-    SortItem origin;
+    const ClockPoint *origin;
     bool reversed; /* it is for traffic towards the clock of x */
 } Hull;
 
 static Hull hull_of(const ClockBounds *bounds, const Bound *bound, const Bound *forward) {
-    return (Hull){bounds->streams->records, bounds->points + bound->first, bound->count,
-                  bounds->points[forward->first], bound != forward};
+    return (Hull){bounds->points + bound->first, bound->count, &bounds->points[forward->first],
+                  bound != forward};
 }
 
 static HullPoint point_at(const Hull *hull, uint32_t i) {
-    SortItem point = hull->points[i];
-    const EventRecord *records = hull->records;
-    double x = (double)(records[hull->reversed ? point.second : point.first].time -
-                        records[hull->origin.first].time);
-    double other = (double)(records[hull->reversed ? point.first : point.second].time -
-                            records[hull->origin.second].time);
+    const ClockPoint *point = &hull->points[i];
+    double x = (double)((hull->reversed ? point->after : point->before) - hull->origin->before);
+    double other = (double)((hull->reversed ? point->before : point->after) - hull->origin->after);
     return (HullPoint){x, other - x};
 }
 
@@ -92,7 +88,7 @@ static double least_slope(const Hull *above, const Hull *below, double widest) {
 }
 
 static double stream_span(const Streams *streams, uint32_t stream) {
-    return (double)(streams_last(streams, stream)->time - streams_first(streams, stream)->time);
+    return (double)(streams->extents[stream].last - streams->extents[stream].first);
 }
 
 /* A drift that is not needed is believed if it was seen well, over a good part of the run. */
@@ -197,7 +193,7 @@ bool drift_fit(const ClockBounds *bounds, FittedClocks *fit, Error *error) {
     for (uint32_t stream = 0; stream < count && ok; stream++) {
         double rate = CLAMPED((double)rates[stream] / RATE_STEPS, -2 * MOST_DRIFT, 2 * MOST_DRIFT);
         fit->clocks[stream] =
-            (StreamClock){.base = streams_first(streams, stream)->time, .excess = -expm1(-rate)};
+            (StreamClock){.base = streams->extents[stream].first, .excess = -expm1(-rate)};
     }
     scratch_free(&relations);
     free(groups);

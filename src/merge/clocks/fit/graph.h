@@ -1,6 +1,6 @@
 /* Directed graphs with lengths on their arcs, for the bounds that traffic puts on clocks. */
-#ifndef SEECUBE_MERGE_CLOCKS_GRAPH_H
-#define SEECUBE_MERGE_CLOCKS_GRAPH_H
+#ifndef SEECUBE_MERGE_CLOCKS_FIT_GRAPH_H
+#define SEECUBE_MERGE_CLOCKS_FIT_GRAPH_H
 
 #include "base/nanos.h"
 #include "base/storage/scratch.h"

@@ -1,7 +1,7 @@
 /* Each bound limits the difference of two moves, so this is a search for shortest paths, by Bellman
  * and Ford's method. The groups that hold group 0 back are first moved earlier, and then those that
  * still receive too early are moved later. */
-#include "merge/clocks/least_change.h"
+#include "merge/clocks/fit/least_change.h"
 
 #include "base/memory.h"
 
@@ -60,20 +60,19 @@ typedef struct {
     Nanos time;     /* negated in a backward search */
 } CallEnd;
 
-static CallEnd call_end(const MoveSearch *search, const InstanceCall *call, bool path_enters) {
+static CallEnd call_end(const MoveSearch *search, const TimedCall *call, bool path_enters) {
     bool forward = search->direction == GRAPH_FORWARD, is_entry = forward == path_enters;
     if (!(is_entry ? call->is_source : call->is_dependent))
         return (CallEnd){NOWHERE};
-    uint32_t at = is_entry ? call->entry : call->exit;
-    Nanos time = fit_time(search->fit, search->bounds, at);
-    return (CallEnd){
-        search->groups[search->bounds->clock_of[search->bounds->streams->records[at].stream]],
-        forward ? time : -time};
+    Nanos time =
+        fit_time(search->fit, search->bounds, call->stream, is_entry ? call->entry : call->exit);
+    return (CallEnd){search->groups[search->bounds->clock_of[call->stream]],
+                     forward ? time : -time};
 }
 
 /* Of all pairs of members, only those with the last entry, or the first exit, can bind. */
-static void relax_instance(MoveSearch *search, const Instance *instance) {
-    const InstanceCall *calls = search->bounds->instances->calls;
+static void relax_instance(MoveSearch *search, const TimedInstance *instance) {
+    const TimedCall *calls = search->bounds->evidence->calls;
     CallEnd binding = {NOWHERE};
     Nanos least = NANOS_NEVER;
     for (uint32_t i = instance->first; i != NOWHERE; i = calls[i].next) {
@@ -115,7 +114,7 @@ static SearchOutcome find_distances(MoveSearch *search, GraphDirection direction
     const Instances *instances = bounds->instances;
     uint32_t count = bounds->graph.node_count;
     size_t rounds = LEAST_ROUNDS +
-                    MOST_WORK / ((size_t)count + bounds->graph.arc_count + instances->call_count);
+                    MOST_WORK / ((size_t)count + bounds->graph.arc_count + instances->total_calls);
     memset(search->parents, 0xff, count * sizeof *search->parents);
     search->direction = direction;
     search->changed = true;
@@ -125,8 +124,7 @@ static SearchOutcome find_distances(MoveSearch *search, GraphDirection direction
         for (uint32_t i = 0; i < count; i++)
             relax_arcs(search, bounds->by_component[rising ? i : count - 1 - i]);
         for (uint32_t i = 0; i < instances->count; i++)
-            if (instances->items[i].constrains)
-                relax_instance(search, &instances->items[i]);
+            relax_instance(search, &bounds->evidence->instances[i]);
         if (has_cycle(search))
             return SEARCH_CONTRADICTED;
         if (!progress_step(bounds->runner->progress, CLOCK_STAGE, round, rounds, error))

@@ -1,13 +1,10 @@
-/* The bounds that traffic puts on each pair of clocks. A message is a point (time of send, time of
- * receive) that the line between the two clocks must pass under. So is an entry into a collective
- * with an exit that must follow it. Only the lower convex hull of the points in one direction
- * matters, so the result is small. It is global, and all fitting of clocks works from it. */
-#ifndef SEECUBE_MERGE_CLOCKS_BOUNDS_H
-#define SEECUBE_MERGE_CLOCKS_BOUNDS_H
+/* The bounds that traffic puts on each pair of clocks: the hull of its messages and collectives in
+ * each direction. All fitting of clocks works from these and the evidence, in the leader alone. */
+#ifndef SEECUBE_MERGE_CLOCKS_FIT_BOUNDS_H
+#define SEECUBE_MERGE_CLOCKS_FIT_BOUNDS_H
 
-#include "merge/clocks/graph.h"
-#include "merge/clocks/instances.h"
-#include "merge/matches.h"
+#include "merge/clocks/evidence.h"
+#include "merge/clocks/fit/graph.h"
 #include "merge/sort.h"
 
 /* From this many messages on, the quickest of them are taken to show the least latency. */
@@ -30,7 +27,7 @@ typedef struct {
     /* The inputs, which are borrowed. The caller sets these and zeroes the rest. */
     const PassRunner *runner;
     const Streams *streams;
-    const Matches *matches;
+    const ClockEvidence *evidence;
     const Instances *instances;
     bool has_states; /* the trace records what ranks do, and so when they wait */
 
@@ -41,7 +38,7 @@ typedef struct {
     Graph graph; /* of clocks. An arc's length is its least latency, as corrected so far. */
     uint32_t *component, *by_component; /* from graph_components; allocated with `clock_of` */
     Bound *items;                       /* by arc */
-    SortItem *points; /* `first` is the record of a send or an entry; `second`, of what follows */
+    const ClockPoint *points;
     Scratch store, point_store; /* hold those two arrays */
 
     /* The most by which a message or a collective runs backwards before the fit. Some clock is at

@@ -1,4 +1,4 @@
-#include "merge/clocks/hosts.h"
+#include "merge/clocks/fit/hosts.h"
 
 #include "base/memory.h"
 
@@ -17,7 +17,7 @@ typedef struct {
 static HostClock *host_of(const TraceInfo *info, const Streams *streams, HostClock *hosts,
                           uint32_t stream) {
     bool known = stream < LESSER(info->host_count, info->rank_count) &&
-                 info->host_of[stream] != NAME_NONE && streams_length(streams, stream) > 0;
+                 info->host_of[stream] != NAME_NONE && streams->extents[stream].length > 0;
     return known ? &hosts[info->host_of[stream]] : NULL;
 }
 
@@ -27,27 +27,26 @@ static void check_messages(const TraceInfo *info, const ClockBounds *bounds, Hos
         HostClock *host = host_of(info, streams, hosts, bounds->graph.arcs[i].from);
         if (!host || host != host_of(info, streams, hosts, bounds->graph.arcs[i].to))
             continue;
-        const SortItem *point = bounds->points + bounds->items[i].first;
-        for (const SortItem *end = point + bounds->items[i].count; point < end; point++)
-            host->differs |=
-                streams->records[point->second].time < streams->records[point->first].time;
+        const ClockPoint *point = bounds->points + bounds->items[i].first;
+        for (const ClockPoint *end = point + bounds->items[i].count; point < end; point++)
+            host->differs |= point->after < point->before;
     }
 }
 
 static void check_instance(const TraceInfo *info, const Streams *streams,
-                           const Instances *instances, HostClock *hosts, uint32_t number) {
-    const EventRecord *records = streams->records;
-    for (uint32_t i = instances->items[number].first; i != NOWHERE; i = instances->calls[i].next) {
-        const InstanceCall *call = &instances->calls[i];
-        HostClock *host = host_of(info, streams, hosts, records[call->entry].stream);
+                           const ClockEvidence *evidence, HostClock *hosts, uint32_t number) {
+    for (uint32_t i = evidence->instances[number].first; i != NOWHERE;
+         i = evidence->calls[i].next) {
+        const TimedCall *call = &evidence->calls[i];
+        HostClock *host = host_of(info, streams, hosts, call->stream);
         if (!host)
             continue;
         if (host->instance != number + 1)
             *host = (HostClock){0, host->differs, number + 1, INT64_MIN, INT64_MAX};
         if (call->is_source)
-            host->last_entry = GREATER(host->last_entry, records[call->entry].time);
+            host->last_entry = GREATER(host->last_entry, call->entry);
         if (call->is_dependent)
-            host->first_exit = LESSER(host->first_exit, records[call->exit].time);
+            host->first_exit = LESSER(host->first_exit, call->exit);
         host->differs |= host->first_exit < host->last_entry;
     }
 }
@@ -55,16 +54,14 @@ static void check_instance(const TraceInfo *info, const Streams *streams,
 bool hosts_share_clocks(const TraceInfo *info, const ClockBounds *bounds, uint32_t *clock_of,
                         Error *error) {
     const Streams *streams = bounds->streams;
-    const Instances *instances = bounds->instances;
     if (info->host_count == 0)
         return true;
     HostClock *hosts = memory_new(names_count(info->names), sizeof *hosts, error);
     if (!hosts)
         return false;
     check_messages(info, bounds, hosts);
-    for (uint32_t i = 0; i < instances->count; i++)
-        if (instances->items[i].constrains)
-            check_instance(info, streams, instances, hosts, i);
+    for (uint32_t i = 0; i < bounds->instances->count; i++)
+        check_instance(info, streams, bounds->evidence, hosts, i);
     for (uint32_t stream = 0; stream < streams->count; stream++) {
         HostClock *host = host_of(info, streams, hosts, stream);
         if (!host || host->differs)

@@ -1,4 +1,4 @@
-#include "merge/clocks/median.h"
+#include "merge/clocks/fit/median.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"

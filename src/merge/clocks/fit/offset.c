@@ -1,10 +1,10 @@
-#include "merge/clocks/offset.h"
+#include "merge/clocks/fit/offset.h"
 
 #include "base/memory.h"
-#include "merge/clocks/exits.h"
-#include "merge/clocks/least_change.h"
-#include "merge/clocks/median.h"
-#include "merge/clocks/solve.h"
+#include "merge/clocks/fit/exits.h"
+#include "merge/clocks/fit/least_change.h"
+#include "merge/clocks/fit/median.h"
+#include "merge/clocks/fit/solve.h"
 
 #include <stdlib.h>
 
@@ -41,11 +41,11 @@ static Nanos spread_width(Spread spread) {
 static void measure_arcs(ClockBounds *bounds, const FittedClocks *fit) {
     for (uint32_t i = 0; i < bounds->graph.arc_count; i++) {
         Arc *arc = &bounds->graph.arcs[i];
-        const SortItem *point = bounds->points + bounds->items[i].first;
+        const ClockPoint *point = bounds->points + bounds->items[i].first;
         arc->length = NANOS_LIMIT;
-        for (const SortItem *end = point + bounds->items[i].count; point < end; point++) {
-            Nanos latency = bounded_sum(fit_time(fit, bounds, point->second),
-                                        -fit_time(fit, bounds, point->first));
+        for (const ClockPoint *end = point + bounds->items[i].count; point < end; point++) {
+            Nanos latency = bounded_sum(fit_time(fit, bounds, point->to, point->after),
+                                        -fit_time(fit, bounds, point->from, point->before));
             arc->length = LESSER(arc->length, latency);
         }
     }

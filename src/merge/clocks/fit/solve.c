@@ -1,6 +1,6 @@
 /* A spanning tree gives a first answer in exact whole numbers, however large the differences are.
  * Conjugate gradients then spread what is left, which is small enough for doubles. */
-#include "merge/clocks/solve.h"
+#include "merge/clocks/fit/solve.h"
 
 #include "base/memory.h"
 #include "merge/clocks/times.h"

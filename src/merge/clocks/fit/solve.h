@@ -1,6 +1,6 @@
 /* Weighted least squares over differences: finds the values that best fit "b - a = difference". */
-#ifndef SEECUBE_MERGE_CLOCKS_SOLVE_H
-#define SEECUBE_MERGE_CLOCKS_SOLVE_H
+#ifndef SEECUBE_MERGE_CLOCKS_FIT_SOLVE_H
+#define SEECUBE_MERGE_CLOCKS_FIT_SOLVE_H
 
 #include "base/progress.h"
 #include "base/storage/scratch.h"

@@ -1,4 +1,4 @@
-#include "merge/clocks/graph.h"
+#include "merge/clocks/fit/graph.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"
