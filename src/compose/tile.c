@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PICK_REACH = 6 }; /* pixels at scale 1 */
+enum { PICK_REACH = 6, LEAST_FIGURE_LABEL = 6 }; /* pixels at scale 1 */
 
 void tile_release(Tile *tile) {
     if (tile->chart_memory && tile->kind->chart->release)
@@ -90,6 +90,7 @@ bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,
         .order = spec->order,
         .placement = &index_model(context->index)->placement,
         .part = *context->part,
+        .least_label = LEAST_FIGURE_LABEL * context->frame->scale,
         .dimension_order = ordered ? tile->dimension_order : NULL,
     };
     Canvas idle = canvas_part(static_layer, tile->box);
@@ -101,6 +102,14 @@ bool tile_prepare(Tile *tile, const FrameContext *context, const ViewSpec *spec,
         return false;
     tile->key = key;
     return true;
+}
+
+/* With no clock, the cursor is needed only to say which moment another view shows. */
+static bool needs_cursor(const Frame *frame) {
+    for (size_t i = 0; i < frame->view_count; i++)
+        if (!(frame->views[i].kind->uses & VIEW_USES_TIME_AXIS))
+            return true;
+    return !frame->no_clock && !frame->no_header;
 }
 
 static ChartContext chart_context(const FrameContext *context, const ViewSpec *spec) {
@@ -116,6 +125,7 @@ static ChartContext chart_context(const FrameContext *context, const ViewSpec *s
         .selection = &frame->selection,
         .path = frame->path,
         .source = context->source,
+        .no_cursor = !needs_cursor(frame),
     };
 }
 
@@ -169,12 +179,14 @@ static void describe_route(const Network *network, const Highlight *highlight, L
     size_t count = highlight->hop_count;
     if (count == 0)
         return;
-    text_append(text, size, "%zu hop%s: %s%s", count, number_plural(count),
-                vertex_label(network, network_channel_from(network, highlight->hops[0]), style).text,
-                count > MOST_HOPS_NAMED ? " → …" : "");
+    text_append(
+        text, size, "%zu hop%s: %s%s", count, number_plural(count),
+        vertex_label(network, network_channel_from(network, highlight->hops[0]), style).text,
+        count > MOST_HOPS_NAMED ? " → …" : "");
     for (size_t i = count > MOST_HOPS_NAMED ? count - 1 : 0; i < count; i++)
-        text_append(text, size, " → %s",
-                    vertex_label(network, network_channel_to(network, highlight->hops[i]), style).text);
+        text_append(
+            text, size, " → %s",
+            vertex_label(network, network_channel_to(network, highlight->hops[i]), style).text);
     text_append(text, size, "   ");
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     const Target *selection;  /* or NULL */
     const CriticalPath *path; /* of the sampler's index, or NULL */
     uint64_t source;          /* a hash of what else the palettes depend on, for caches */
+    bool no_cursor;           /* a time axis does not mark the frame's time */
 } ChartContext;
 
 static inline const Theme *chart_theme(const ChartContext *context) {

@@ -54,8 +54,8 @@ Plot plot_new_timed(const ChartContext *context, Canvas *canvas, double label_wi
     if (info->flags & TRACE_ENDS_BLOCKED && context->range.to >= info->duration &&
         plot.area.width > 4 * band) {
         plot.area.width -= band + gap;
-        plot.end_band = (Box){plot.area.x + plot.area.width + gap, plot.area.y, band,
-                              plot.area.height};
+        plot.end_band =
+            (Box){plot.area.x + plot.area.width + gap, plot.area.y, band, plot.area.height};
     }
     return plot;
 }
@@ -257,7 +257,7 @@ void plot_time_axis(const Plot *plot) {
 void plot_cursor(const Plot *plot) {
     const ChartContext *context = plot->context;
     Nanos time = sampler_time(context->sampler);
-    if (time < context->range.from || time > context->range.to)
+    if (context->no_cursor || time < context->range.from || time > context->range.to)
         return;
     Box area = plot->area;
     int width = plot_pixels(context, 1.5);

@@ -89,7 +89,8 @@ void glyph_fit_names(Scene *scene, double width, double height) {
     NameLengths lengths = measure_names(scene);
     scene->label_skip = width / name_ems(lengths.longest) < LEAST_TEXT ? lengths.shared : 0;
     double size = fmin(most, width / name_ems(lengths.longest - scene->label_skip));
-    scene->label_size = size < LEAST_TEXT ? 0 : floor(2 * size) / 2;
+    scene->label_size =
+        size < fmax(LEAST_TEXT, scene->request.least_label) ? 0 : floor(2 * size) / 2;
 }
 
 /* The number of columns that makes the cells of so many ranks largest, with few left empty. It is 0

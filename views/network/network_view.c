@@ -46,7 +46,8 @@ static double odd(double length) {
 }
 
 double layout_least_label(const Scene *scene) {
-    return fmax(LEAST_LABEL, 0.45 * LEAST_LABEL * scene->request.scale);
+    return fmax(fmax(LEAST_LABEL, 0.45 * LEAST_LABEL * scene->request.scale),
+                scene->request.least_label);
 }
 
 /* Nodes, labels and arrows stop growing with the pitch at a size that suits a screen. They grow
