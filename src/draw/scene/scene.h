@@ -31,6 +31,8 @@ typedef struct {
     const Placement *placement;     /* for the ranks on each host; may be NULL */
     NetworkPart part;               /* what to show of a network with switches */
     const uint8_t *dimension_order; /* as the run uses those of a hypercube; NULL for ascending */
+
+    double least_label; /* pixels per em: smaller text on nodes could not be read on paper; or 0 */
 } SceneRequest;
 
 typedef enum { LAYER_CHANNELS, LAYER_NODES, LAYER_COUNT } LayerId;
