@@ -55,7 +55,7 @@ static inline float allocation_distance(const Allocation *self, uint32_t one, ui
         return (float)__builtin_popcount(self->ids[one] ^ self->ids[other]);
     if (self->coordinates) {
         int32_t hops = 0;
-        for (size_t axis = 0; axis < ALLOCATION_AXES; axis++) {
+        for (size_t axis = 0; axis < self->network->dimensions; axis++) {
             int32_t direct = abs(self->coordinates[one][axis] - self->coordinates[other][axis]);
             int32_t around = self->periods[axis] - direct;
             hops += direct < around ? direct : around;

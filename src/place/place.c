@@ -9,7 +9,7 @@
 enum {
     QUICK_CANDIDATES = 2,
     LEAST_CANDIDATES = 2,
-    REPLAYED_MESSAGES = 8 << 20, /* more candidates are scored while they stay within this in all */
+    REPLAYED_MESSAGES = 1 << 19, /* more candidates are scored while they stay within this in all */
 };
 
 /* Predicted times that differ by a lesser share count as equal. */
@@ -80,6 +80,21 @@ static bool report_replays(void *context, const char *stage, double fraction) {
                                                      total / (double)self->count);
 }
 
+/* The predictor has replayed the recorded run already. */
+static bool predict_time(PlaceSearch *self, size_t job, Error *error) {
+    const Predictor *predictor = self->request->predictor;
+    Nanos *predicted = &self->scored[job].figures.predicted;
+    Scenario scenario = self->request->scenario;
+    scenario.placement = job ? &self->scored[job].placement : scenario.placement;
+    if (!scenario.placement && !scenario.machine && scenario.bandwidth == 0 &&
+        scenario.latency.kind == TIME_UNSET && !scenario.unlimited) {
+        *predicted = predictor_baseline(predictor)->replayed;
+        return true;
+    }
+    Progress progress = {report_replays, &(ReplayShare){self, job}};
+    return predictor_run(predictor, &scenario, &progress, predicted, error);
+}
+
 static bool score(void *context, size_t job, size_t worker, Error *error) {
     (void)worker;
     PlaceSearch *self = context;
@@ -88,15 +103,10 @@ static bool score(void *context, size_t job, size_t worker, Error *error) {
     NodeId *node_of = memory_new(self->graph.rank_count, sizeof *node_of, error);
     for (uint32_t rank = 0; node_of && rank < self->graph.rank_count; rank++)
         node_of[rank] = self->allocation.ids[mapping[rank]];
-    Scenario scenario = self->request->scenario;
-    scenario.placement = job ? &scored->placement : scenario.placement;
     scored->figures = (PlacementFigures){.hottest = CHANNEL_NONE, .predicted = NANOS_NEVER};
-    Progress progress = {report_replays, &(ReplayShare){self, job}};
-    bool ok =
-        node_of && placement_from_nodes(self->present, node_of, &scored->placement, error) &&
-        measure_traffic(&self->graph, scored, error) &&
-        (!self->request->predictor || predictor_run(self->request->predictor, &scenario, &progress,
-                                                    &scored->figures.predicted, error));
+    bool ok = node_of && placement_from_nodes(self->present, node_of, &scored->placement, error) &&
+              measure_traffic(&self->graph, scored, error) &&
+              (!self->request->predictor || predict_time(self, job, error));
     self->fractions[job] = 1;
     free(node_of);
     return ok;
@@ -193,9 +203,9 @@ PlaceVerdict place_verdict(const PlaceResult *result) {
                     "next to no time.");
     else
         text_append(verdict.text, sizeof verdict.text,
-                    "With a better placement the run is predicted to take %s instead of %s, which "
-                    "is %s%% less.",
-                    nanos_brief(after).text, nanos_brief(before).text,
+                    "With a better placement the run is predicted to take %s, against %s with the "
+"present one: %s%% less.",
+nanos_brief(after).text, nanos_brief(before).text,
                     number_significant(100 * (double)(before - after) / (double)before, 2).text);
     return verdict;
 }

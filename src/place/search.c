@@ -23,11 +23,11 @@ enum {
     EMBED_WORK_EACH = 4000,
     EMBED_WORK = 32 << 20,
     SETTLE_WORK_EACH = 400,
-    SETTLE_WORK = 4 << 20,
+    SETTLE_WORK = 3 << 20,
     ANNEAL_WORK_EACH = 10000,
-    ANNEAL_WORK = 64 << 20,
+    ANNEAL_WORK = 40 << 20,
     BALANCE_WORK_EACH = 4000,
-    BALANCE_WORK = 12 << 20,
+    BALANCE_WORK = 8 << 20,
 };
 
 static const double settling_heat = 0.05, polishing_heats[POLISHED] = {0.12, 0.25, 0.18, 0.4};

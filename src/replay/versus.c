@@ -89,14 +89,11 @@ static void write_predicted_titles(Versus *versus, const char *first_title,
     const PredictedSide *side = versus->prediction;
     ModelOptions options = versus_model_options(settings);
     char name[VERSUS_TITLE_SIZE] = "";
-    text_append(name, sizeof name, "Recorded: %s", first_title);
-    utf8_clean(span_of(name), versus->titles[0], VERSUS_TITLE_SIZE);
-    name[0] = '\0';
-    text_append(name, sizeof name, "Predicted (%s): %s%s", predicted_side_error(side).text,
-                nanos_brief(side->predicted).text,
+    utf8_clean(span_of(first_title), versus->titles[0], VERSUS_TITLE_SIZE);
+    text_append(name, sizeof name, "predicted run (%s)%s", predicted_side_error(side).text,
                 !settings->versus.better_placement ? ""
                 : side->search.moved > 0           ? " with a better placement"
-                                                   : ", no better placement found");
+                                                   : " with no better placement found");
     write_title(versus->titles[1], name, &settings->versus, &options, &side->model);
 }
 

@@ -16,7 +16,7 @@ static void a_faster_network_plays_beside_the_recorded_run(void **state) {
     assert_string_equal(desktop_state("dialog"), "Predict");
     PRESS("BackSpace", "BackSpace", "BackSpace", "BackSpace");
     desktop_enter("1Gbit/s");
-    desktop_await_part("versus", "Predicted (");
+    desktop_await_part("versus", "predicted run (");
     desktop_await_done();
     assert_contains(desktop_state("versus"), "replay error");
     assert_contains(desktop_state("versus"), "125 MB/s");
