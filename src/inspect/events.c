@@ -1,9 +1,11 @@
 /* The rows of the event log. */
 #include "inspect/inspect.h"
 
+#include "base/memory.h"
 #include "base/minmax.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* How far a filter may make us look for events to show, on either side of the clock. */
 enum { MOST_SCANNED = 5000 };
@@ -57,8 +59,8 @@ static void add_event(const Index *index, const Event *event, RowStyle style, Sh
 
 /* The events to show, in a ring that keeps the last ones. */
 typedef struct {
-    Event events[INSPECT_EVENTS_BEFORE];
-    size_t count;
+    Event *events;
+    size_t most, count;
 } EventRing;
 
 /* Reads up to `scanned` events, or until `wanted` have been kept. */
@@ -76,30 +78,51 @@ static bool collect(const Model *model, EventReader *events, MessageReader *mess
             if (!model_selects(model, message))
                 continue;
         }
-        ring->events[ring->count++ % INSPECT_EVENTS_BEFORE] = *event;
+        ring->events[ring->count++ % ring->most] = *event;
     }
     return true;
 }
 
-bool inspect_events(const Index *index, EventReader *events, MessageReader *messages, Nanos time,
-                    Sheet *sheet, size_t *past, Error *error) {
+static void add_more(Sheet *sheet, const char *which) {
+    sheet_add(sheet, ROW_FAINT, &columns, "\t\t\t\t%s events…", which)->is_more = true;
+}
+
+static bool list_events(const Index *index, EventReader *events, MessageReader *messages,
+                        EventRing before, EventRing after, Sheet *sheet, size_t *past,
+                        Error *error) {
     const Model *model = index_model(index);
-    if (!event_reader_seek_time(events, time + 1, error))
-        return false;
     uint64_t position = event_reader_position(events);
-    uint64_t reach = model->filter ? MOST_SCANNED : INSPECT_EVENTS_BEFORE;
+    uint64_t reach = model->filter ? sheet_limit(sheet, MOST_SCANNED) : before.most;
     uint64_t back = LESSER(position, reach);
-    EventRing before = {0}, after = {0};
+    const Event *next;
     if (!event_reader_seek(events, position - back, error) ||
         !collect(model, events, messages, back, SIZE_MAX, &before, error) ||
-        !collect(model, events, messages, reach, INSPECT_EVENTS_AFTER, &after, error))
+        !collect(model, events, messages, reach, after.most, &after, error))
         return false;
 
-    *past = LESSER(before.count, INSPECT_EVENTS_BEFORE);
-    for (size_t i = before.count - *past; i < before.count; i++)
-        add_event(index, &before.events[i % INSPECT_EVENTS_BEFORE],
+    size_t first = sheet->count, shown = LESSER(before.count, before.most);
+    if (back < position || shown < before.count)
+        add_more(sheet, "earlier");
+    for (size_t i = before.count - shown; i < before.count; i++)
+        add_event(index, &before.events[i % before.most],
                   i + 1 == before.count ? ROW_STRONG : ROW_PLAIN, sheet);
+    *past = sheet->count - first;
     for (size_t i = 0; i < after.count; i++)
         add_event(index, &after.events[i], ROW_FAINT, sheet);
-    return sheet_check(sheet, error);
+    Next following = event_reader_next(events, &next, error);
+    if (following == NEXT_ITEM)
+        add_more(sheet, "later");
+    return following != NEXT_FAILED && sheet_check(sheet, error);
+}
+
+bool inspect_events(const Index *index, EventReader *events, MessageReader *messages, Nanos time,
+                    Sheet *sheet, size_t *past, Error *error) {
+    size_t before = sheet_limit(sheet, INSPECT_EVENTS_BEFORE);
+    size_t after = sheet_limit(sheet, INSPECT_EVENTS_AFTER);
+    Event *room = memory_new(before + after, sizeof *room, error);
+    bool ok = room && event_reader_seek_time(events, time + 1, error) &&
+              list_events(index, events, messages, (EventRing){room, before},
+                          (EventRing){room + before, after}, sheet, past, error);
+    free(room);
+    return ok;
 }

@@ -32,7 +32,8 @@ SheetRow *sheet_add(Sheet *sheet, RowStyle style, const SheetColumns *columns, c
 
 void sheet_add_more(Sheet *sheet, uint64_t count, uint64_t shown) {
     if (count > shown)
-        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(count - shown).text);
+        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(count - shown).text)
+            ->is_more = true;
 }
 
 const char *const sheet_side_names[2] = {"Left", "Right"};

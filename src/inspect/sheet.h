@@ -33,19 +33,28 @@ typedef struct {
     Nanos time;                  /* where choosing the row seeks to, or NANOS_NEVER */
     double bar;                  /* the share of the width that a bar behind the row fills */
     size_t side;                 /* in a comparison, the side that the row is about: 0 or 1 */
+    bool is_more;                /* it stands for rows that a limit has left out */
 } SheetRow;
 
 /* Zeroed, it is empty and ready. It owns its rows and their texts. */
 typedef struct {
     SheetRow *rows;
     size_t count, capacity;
-    bool failed;    /* memory ran out since it was last cleared, so rows are missing */
-    SheetRow spare; /* returned in place of a missing row, so that callers need not check */
+    unsigned growth; /* how often the user has asked for more rows; clearing keeps it */
+    bool failed;     /* memory ran out since it was last cleared, so rows are missing */
+    SheetRow spare;  /* returned in place of a missing row, so that callers need not check */
 } Sheet;
 
 /* The result is valid until the next row is added. */
 SheetRow *sheet_add(Sheet *sheet, RowStyle style, const SheetColumns *columns, const char *format,
                     ...) PRINTF_LIKE(4, 5);
+
+enum { SHEET_MOST_GROWTH = 6 };
+
+/* How many things a list may show: `usual` at first, and four times as many after each growth. */
+static inline size_t sheet_limit(const Sheet *sheet, size_t usual) {
+    return usual << 2 * sheet->growth;
+}
 
 /* Ends a list of `count` things with "and 5 more", if not all were shown. */
 void sheet_add_more(Sheet *sheet, uint64_t count, uint64_t shown);

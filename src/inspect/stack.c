@@ -64,13 +64,13 @@ static void add_region(const Names *names, NameId name, const Event *enter, bool
  * depth early in the trace, and is marked as inferred. */
 static void add_regions(const Names *names, const NameId *regions, size_t count,
                         const OpenRegions *recent, const OpenRegions *early, Sheet *sheet) {
-    for (size_t up = 1; up <= LESSER(count, MOST_SHOWN); up++) {
+    for (size_t up = 1; up <= LESSER(count, sheet_limit(sheet, MOST_SHOWN)); up++) {
         NameId name = regions[count - up];
         const Event *sure = up <= recent->count ? enter_at(recent, recent->count - up, name) : NULL;
         add_region(names, name, sure ? sure : enter_at(early, count - up, name), sure != NULL,
                    sheet);
     }
-    sheet_add_more(sheet, count, MOST_SHOWN);
+    sheet_add_more(sheet, count, sheet_limit(sheet, MOST_SHOWN));
 }
 
 static bool add_stack(Sampler *sampler, EventReader *events, Rank rank, Sheet *sheet,

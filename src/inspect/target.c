@@ -13,6 +13,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -221,10 +222,10 @@ typedef struct {
     const Placement *placement;
     const Target *target;
     Nanos now;
-    Phase phase;                  /* only flights in this phase at `now` are listed */
-    bool is_over;                 /* if true, those still queued for a receive are left out */
-    Flight newest[MOST_MESSAGES]; /* a ring */
-    size_t count;
+    Phase phase;    /* only flights in this phase at `now` are listed */
+    bool is_over;   /* if true, those still queued for a receive are left out */
+    Flight *newest; /* a ring of `most` */
+    size_t most, count;
 } FlightList;
 
 static bool gather(void *context, const Flight *flight) {
@@ -233,7 +234,7 @@ static bool gather(void *context, const Flight *flight) {
     if (flight_phase(flight, found->now) == found->phase &&
         (!found->is_over || receive <= found->now || receive == NANOS_NEVER) &&
         target_concerns(found->target, found->placement, &flight->message))
-        found->newest[found->count++ % MOST_MESSAGES] = *flight;
+        found->newest[found->count++ % found->most] = *flight;
     return true;
 }
 
@@ -241,9 +242,9 @@ static void add_gathered(const FlightList *found, const char *heading, Sheet *sh
     if (found->count == 0)
         return;
     sheet_add(sheet, ROW_HEADING, &message_columns, "%s\tSize\tSent", heading);
-    size_t shown = LESSER(found->count, MOST_MESSAGES);
+    size_t shown = LESSER(found->count, found->most);
     for (size_t i = 1; i <= shown; i++) {
-        const Flight *flight = &found->newest[(found->count - i) % MOST_MESSAGES];
+        const Flight *flight = &found->newest[(found->count - i) % found->most];
         const Message *message = &flight->message;
         sheet_add(sheet, ROW_PLAIN, &message_columns, "%s\t%s\t%s",
                   inspect_ends_text("", message->source, message->destination).text,
@@ -265,11 +266,15 @@ static bool add_messages(Sampler *sampler, const Target *target, Sheet *sheet, E
         const char *heading;
     } lists[] = {{PHASE_IN_FLIGHT, "In flight"}, {PHASE_HELD, "Held"}, {PHASE_QUEUED, "Queued"}};
     Nanos now = sampler_time(sampler);
-    size_t listed = 0;
+    size_t listed = 0, most = sheet_limit(sheet, MOST_MESSAGES);
+    Flight *ring = memory_new(most, sizeof *ring, error);
+    if (!ring)
+        return false;
 
     /* A message that is held or queued is at a node, and on no channel. */
     for (size_t list = 0; list < (target->kind == TARGET_CHANNEL ? 1 : COUNT_OF(lists)); list++) {
-        FlightList found = {placement, target, now, lists[list].phase};
+        FlightList found = {placement,         target,         now,
+                            lists[list].phase, .newest = ring, .most = most};
         for (size_t i = 0; i < count; i++)
             gather(&found, &flights[i]);
         add_gathered(&found, lists[list].heading, sheet);
@@ -278,15 +283,17 @@ static bool add_messages(Sampler *sampler, const Target *target, Sheet *sheet, E
     TimeRange recent = {now - LESSER(now, sampler_window(sampler)), now};
     while (recent.from < now && flights_estimate(index, recent) > MOST_VISITED)
         recent.from += (now - recent.from + 1) / 2;
-    FlightList landed = {placement, target, now, PHASE_QUEUED,
-                         .is_over = target->kind != TARGET_CHANNEL};
-    if (!flights_visit(index, recent, gather, &landed, error))
-        return false;
-    add_gathered(&landed, "Just landed", sheet);
-    if (listed + landed.count == 0)
+    FlightList landed = {
+        placement,      target,      now, PHASE_QUEUED, .is_over = target->kind != TARGET_CHANNEL,
+        .newest = ring, .most = most};
+    bool ok = flights_visit(index, recent, gather, &landed, error);
+    if (ok)
+        add_gathered(&landed, "Just landed", sheet);
+    free(ring);
+    if (ok && listed + landed.count == 0)
         sheet_add(sheet, ROW_FAINT, NULL, "No messages now or in the last %s.",
                   nanos_brief(now - recent.from).text);
-    return true;
+    return ok;
 }
 
 static void add_address(const Model *model, NodeId node, Sheet *sheet) {
@@ -351,11 +358,11 @@ static void add_host(const Model *model, NodeId node, Sheet *sheet) {
     const ChannelId *channels = fabric_channels_of(placement->network, node, &count);
     if (count > 0)
         sheet_add(sheet, ROW_HEADING, NULL, "Links");
-    for (uint32_t i = 0; i < LESSER(count, MOST_LINKS); i++) {
+    for (uint32_t i = 0; i < LESSER(count, sheet_limit(sheet, MOST_LINKS)); i++) {
         add_channel_row(model, channels[i], sheet);
         add_channel_row(model, fabric_reverse(channels[i]), sheet);
     }
-    sheet_add_more(sheet, count, MOST_LINKS);
+    sheet_add_more(sheet, count, sheet_limit(sheet, MOST_LINKS));
 }
 
 static void add_end(const Network *network, const char *title, VertexId vertex, Sheet *sheet) {
@@ -441,9 +448,9 @@ static void add_message(const Index *index, const Flight *flight, Sheet *sheet) 
         sheet_add(sheet, ROW_FAINT, NULL, "It stays within %s.",
                   cell_name(route.network, route.from).text);
     ChannelId channel;
-    for (uint32_t i = 0; i < MOST_HOPS && route_next(&route, &channel); i++)
+    for (uint32_t i = 0; i < sheet_limit(sheet, MOST_HOPS) && route_next(&route, &channel); i++)
         add_channel_row(model, channel, sheet);
-    sheet_add_more(sheet, hops, MOST_HOPS);
+    sheet_add_more(sheet, hops, sheet_limit(sheet, MOST_HOPS));
 }
 
 bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {

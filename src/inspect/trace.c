@@ -63,14 +63,15 @@ static void add_count(Sheet *sheet, const char *name, uint64_t count) {
 
 static void add_clocks(const TraceInfo *info, Sheet *sheet) {
     sheet_add(sheet, ROW_HEADING, &clock_columns, "Clock of rank\tOffset\tDrift\tUncertainty");
-    for (uint32_t rank = 0; rank < LESSER(info->rank_count, MOST_CLOCKS); rank++) {
+    for (uint32_t rank = 0; rank < LESSER(info->rank_count, sheet_limit(sheet, MOST_CLOCKS));
+         rank++) {
         const ClockFit *fit = &info->health.clocks[rank];
         ShortText uncertainty = nanos_brief(fit->uncertainty);
         sheet_add(sheet, ROW_PLAIN, &clock_columns, "%" PRIu32 "\t%s\t%.1f ppm\t%s", rank,
                   nanos_brief(fit->offset).text, fit->drift,
                   fit->uncertainty == NANOS_NEVER ? "unbounded" : uncertainty.text);
     }
-    sheet_add_more(sheet, info->rank_count, MOST_CLOCKS);
+    sheet_add_more(sheet, info->rank_count, sheet_limit(sheet, MOST_CLOCKS));
 }
 
 void inspect_health(const Index *index, Sheet *sheet) {

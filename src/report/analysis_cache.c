@@ -5,12 +5,14 @@
 
 #include <string.h>
 
-enum { MOST_ROWS = 50 };
+static size_t most_rows(const AnalysisCache *cache) {
+    return cache->most_rows ? cache->most_rows : ANALYSIS_USUAL_ROWS;
+}
 
 static bool make_findings(const Index *index, const Progress *progress, AnalysisCache *cache,
                           Error *error) {
     Analyses analyses;
-    if (!analyses_make(index, MOST_ROWS, progress, &analyses, error) ||
+    if (!analyses_make(index, most_rows(cache), progress, &analyses, error) ||
         !top_link_waits(index, progress, &analyses.top, error)) {
         analyses_free(&analyses);
         return false;
@@ -25,11 +27,11 @@ static bool make_findings(const Index *index, const Progress *progress, Analysis
 }
 
 /* The table of nodes is only shown from the ranking by flight time, so only that needs links. */
-static bool make_top(const Index *index, ChannelOrder order, const Progress *progress, Top *top,
+static bool make_top(const Index *index, TopRequest request, const Progress *progress, Top *top,
                      Error *error) {
-    if (!top_analyse(index, (TopRequest){order, MOST_ROWS}, progress, top, error))
+    if (!top_analyse(index, request, progress, top, error))
         return false;
-    if (order != BY_FLIGHT_TIME || top_link_waits(index, progress, top, error))
+    if (request.order != BY_FLIGHT_TIME || top_link_waits(index, progress, top, error))
         return true;
     top_free(top);
     return false;
@@ -39,13 +41,14 @@ bool analysis_cache_make(const Index *index, AnalysisId analysis, const Progress
                          AnalysisCache *cache, Error *error) {
     bool ok;
     if (analysis == ANALYSIS_PROFILE)
-        ok = profile_analyse(index, MOST_ROWS, progress, &cache->profile, error);
+        ok = profile_analyse(index, most_rows(cache), progress, &cache->profile, error);
     else if (analysis == ANALYSIS_WAITS)
-        ok = waits_analyse(index, MOST_ROWS, progress, &cache->waits, error);
+        ok = waits_analyse(index, most_rows(cache), progress, &cache->waits, error);
     else if (analysis == ANALYSIS_FINDINGS)
         ok = make_findings(index, progress, cache, error);
     else
-        ok = make_top(index, (ChannelOrder)analysis, progress, &cache->tops[analysis], error);
+        ok = make_top(index, (TopRequest){(ChannelOrder)analysis, most_rows(cache)}, progress,
+                      &cache->tops[analysis], error);
     cache->has[analysis] = ok;
     cache->has_switches = network_is_fabric(index_model(index)->placement.network);
     return ok;

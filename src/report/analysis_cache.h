@@ -13,9 +13,12 @@ typedef enum {
     ANALYSIS_COUNT
 } AnalysisId;
 
+enum { ANALYSIS_USUAL_ROWS = 50 };
+
 /* The analyses of one index that have been computed so far. Zeroed, it has none. It borrows names
  * from the trace and the network, so once either is closed it may only be freed. */
 typedef struct {
+    size_t most_rows; /* of a table that analysis_cache_make makes; 0 for the usual number */
     bool has[ANALYSIS_COUNT];
     bool has_switches; /* of the index's network */
     Top tops[CHANNEL_ORDER_COUNT];

@@ -156,9 +156,10 @@ static void add_section(Sheet *sheet, const Table *table, const TableDesign *des
 }
 
 /* Returns a view of the table's first rows, so that the tables below it stay close. */
-static Table head_of(const Table *table) {
+static Table head_of(const Sheet *sheet, const Table *table) {
     Table head = *table;
-    head.row_count = table_limit(&head, table->row_count, ROWS_ABOVE_ANOTHER_TABLE);
+    head.row_count =
+        table_limit(&head, table->row_count, sheet_limit(sheet, ROWS_ABOVE_ANOTHER_TABLE));
     return head;
 }
 
@@ -212,15 +213,15 @@ static void add_messages(const AnalysisCache *cache, size_t moment, Sheet *sheet
               datum_brief(table_get(moments, moment, "to"), &to));
     table_sheet_titles(sheet, messages, suited(cache, &message_design));
     int64_t number = table_get(moments, moment, "moment").whole, shown = 0;
-    for (size_t row = 0; row < messages->row_count && shown < MESSAGES_PER_MOMENT; row++) {
+    for (size_t row = 0;
+         row < messages->row_count && (size_t)shown < sheet_limit(sheet, MESSAGES_PER_MOMENT);
+         row++) {
         if (table_get(messages, row, "moment").whole == number) {
             table_sheet_row(sheet, messages, row, suited(cache, &message_design));
             shown++;
         }
     }
-    int64_t rest = table_get(moments, moment, "in_flight").whole - shown;
-    if (rest > 0)
-        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped((uint64_t)rest).text);
+    sheet_add_more(sheet, (uint64_t)table_get(moments, moment, "in_flight").whole, (uint64_t)shown);
 }
 
 static void fill_moments(const AnalysisCache *cache, Sheet *sheet) {
@@ -264,7 +265,7 @@ static void fill_waits(const AnalysisCache *cache, Sheet *sheet) {
 
 static void fill_path(const AnalysisCache *cache, Sheet *sheet) {
     const Table *tables = cache->waits.tables;
-    Table regions = head_of(&tables[WAITS_PATH_REGIONS]);
+    Table regions = head_of(sheet, &tables[WAITS_PATH_REGIONS]);
     add_whole(sheet, &tables[WAITS_PATH], &part_design, "time", no_path);
     add_section(sheet, &regions, &path_region_design, "time");
     add_section(sheet, &tables[WAITS_PATH_NODES], suited(cache, &path_node_design), "time");
@@ -397,10 +398,8 @@ static void add_brief_table(const AnalysisCache *cache, MainTable main, double m
         sheet_add(sheet, ROW_PLAIN, NULL, "%s", main.if_empty);
         return;
     }
-    if (head.row_count > ROWS_BESIDE_ANOTHER_SIDE) {
-        head.omitted += head.row_count - ROWS_BESIDE_ANOTHER_SIDE;
-        head.row_count = ROWS_BESIDE_ANOTHER_SIDE;
-    }
+    head.row_count =
+        table_limit(&head, head.row_count, sheet_limit(sheet, ROWS_BESIDE_ANOTHER_SIDE));
     size_t first = sheet->count;
     table_sheet(sheet, &head, suited(cache, main.design), main.bar_key);
     for (size_t i = first; most > 0 && i < sheet->count; i++)

@@ -49,8 +49,7 @@ void table_sheet(Sheet *sheet, const Table *table, const TableDesign *design, co
     for (size_t row = 0; row < table->row_count; row++)
         table_sheet_row(sheet, table, row, design)->bar =
             most > 0 ? datum_number(table_get(table, row, bar_key)) / most : 0;
-    if (table->omitted > 0)
-        sheet_add(sheet, ROW_FAINT, NULL, "and %s more", number_grouped(table->omitted).text);
+    sheet_add_more(sheet, table->omitted, 0);
 }
 
 void table_sheet_record(Sheet *sheet, const Table *table) {

@@ -25,6 +25,7 @@ typedef struct Answers {
     Question question;
     AnalysisCache caches[2]; /* of each side */
     bool has_differences;
+    size_t most_rows; /* of each table; 0 until the user asks for more */
     uint64_t revision;
     AnalysisState state;
     Error failure; /* why it stopped */
@@ -128,6 +129,7 @@ static void on_change(void *context, unsigned changes) {
         for (size_t i = 0; i < side_count(self->app); i++)
             self->sides[i] = (CompareSide){side_index(self->app, i), side_get(self->app, i).title};
         self->need = wanted;
+        self->made.most_rows = self->most_rows;
         worker_start(worker, (Job){"Analysing", true, work, finish, self, .yields = true});
         worker_wait(worker, QUICK_MILLISECONDS);
     }
@@ -161,8 +163,23 @@ void answers_forget(App *app) {
         worker_wait(app->worker, QUICK_MILLISECONDS);
     }
     drop_results(self);
+    self->most_rows = 0;
     self->state = STATE_IDLE;
     revise(self);
+}
+
+void answers_lengthen(App *app, size_t rows) {
+    Answers *self = app->answers;
+    if (rows > self->most_rows && !app_is_busy(app)) { /* a job may be reading the critical path */
+        answers_forget(app);
+        self->most_rows = rows;
+        app_changed(app, CHANGED_TRACE); /* the pictures must let go of that path */
+    }
+    revise(self);
+}
+
+bool answers_are_pending(const App *app) {
+    return app->replay && !is_answered(app->answers) && app->answers->state != STATE_STOPPED;
 }
 
 Question answers_question(const App *app) {

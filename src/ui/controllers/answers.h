@@ -17,6 +17,10 @@ void answers_forget(App *app);
 Question answers_question(const App *app);
 void answers_ask(App *app, Question question);
 
+/* Computes the tables again with up to so many rows, unless they have them or a job is running. */
+void answers_lengthen(App *app, size_t rows);
+bool answers_are_pending(const App *app);
+
 /* Shows the answer with this AnswerId, or hides the panel if it already shows that answer. */
 void answers_toggle(App *app, int id);
 void answers_toggle_panel(App *app);

@@ -10,10 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static void ask(App *app, const char *title, const char *verb, ChooserMode mode, const char *name,
-                bool (*chosen)(void *context, InputPaths paths, Error *error)) {
-    file_chooser_show(app->shell,
-                      (FileRequest){title, verb, mode, name, &app->folder, chosen, app});
+static void ask(App *app, FileRequest request) {
+    request.folder = &app->folder;
+    request.context = app;
+    file_chooser_show(app->shell, request);
 }
 
 /* The description that has the name of a file or folder and lies beside it, or "". */
@@ -40,7 +40,7 @@ static bool open_trace(void *context, InputPaths paths, Error *error) {
 }
 
 void files_ask_trace(App *app) {
-    ask(app, "Open a trace", "Open", CHOOSE_INPUTS, NULL, open_trace);
+    ask(app, (FileRequest){"Open a trace", "Open", CHOOSE_INPUTS, .chosen = open_trace});
 }
 
 void files_read_again(App *app) {
@@ -91,7 +91,7 @@ static bool load_settings(void *context, InputPaths paths, Error *error) {
 }
 
 static void ask_load_settings(void *context) {
-    ask(context, "Load settings", "Load", CHOOSE_FILE, NULL, load_settings);
+    ask(context, (FileRequest){"Load settings", "Load", CHOOSE_FILE, .chosen = load_settings, .filter = "*.conf"});
 }
 
 static bool load_despite_scenes(void *context, Error *error) {
@@ -127,7 +127,7 @@ static bool save_settings(void *context, InputPaths paths, Error *error) {
 }
 
 void files_ask_save_settings(App *app) {
-    ask(app, "Save settings", "Save", CHOOSE_NEW_FILE, app->talk_path ? app->talk_path : "seecube.conf", save_settings);
+    ask(app, (FileRequest){"Save settings", "Save", CHOOSE_NEW_FILE, app->talk_path ? app->talk_path : "seecube.conf", .chosen = save_settings});
 }
 
 static bool use_colors(App *app, const char *name_or_path, Error *error) {
@@ -154,7 +154,7 @@ static bool load_colors(void *context, InputPaths paths, Error *error) {
 }
 
 static void ask_load_colors(void *context) {
-    ask(context, "Load colours", "Load", CHOOSE_FILE, NULL, load_colors);
+    ask(context, (FileRequest){"Load colours", "Load", CHOOSE_FILE, .chosen = load_colors, .filter = "*.colors"});
 }
 
 void files_ask_load_colors(App *app) {
@@ -168,5 +168,5 @@ static bool save_colors(void *context, InputPaths paths, Error *error) {
 }
 
 void files_ask_save_colors(App *app) {
-    ask(app, "Save colours", "Save", CHOOSE_NEW_FILE, "my.colors", save_colors);
+    ask(app, (FileRequest){"Save colours", "Save", CHOOSE_NEW_FILE, "my.colors", .chosen = save_colors});
 }

@@ -7,6 +7,7 @@
 #include "ui/controllers/follower.h"
 #include "ui/picture/picture.h"
 #include "ui/widgets/dialog.h"
+#include "ui/widgets/list_box.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -62,11 +63,16 @@ static void publish(const App *app) {
     if (app->replay)
         describe_replay(app, text, sizeof text);
     answers_describe(app, text, sizeof text);
+    list_boxes_describe(text, sizeof text);
     pictures_describe(app, text, sizeof text);
     Display *display = app->skin.display;
     XChangeProperty(display, XtWindow(app->shell), XInternAtom(display, "_SEECUBE_STATE", False),
                     XInternAtom(display, "UTF8_STRING", False), 8, PropModeReplace,
                     (unsigned char *)text, (int)strlen(text));
+}
+
+static void on_scroll(void *context) {
+    app_changed(context, CHANGED_WINDOWS);
 }
 
 static void on_popup(void *context) {
@@ -86,6 +92,7 @@ static void on_any_change(void *context, unsigned changes) {
 }
 
 void publish_watch(App *app) {
+    list_boxes_watch(on_scroll, app);
     popups_watch(on_popup, app);
     app_watch(app->shell, CHANGED_ALL, on_any_change, app);
 }

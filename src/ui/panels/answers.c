@@ -19,6 +19,7 @@ typedef struct {
     ListBox *list_box;
     uint64_t revision; /* of what it shows */
     Question shown;
+    bool growing; /* the list stays as it is until its longer form is ready */
 } AnswersPanel;
 
 static void choose(void *context, int value) {
@@ -31,11 +32,17 @@ static void choose(void *context, int value) {
 
 /* A moment outside the zoomed range would not show on a time axis. */
 static void follow_row(void *context, const SheetRow *row) {
-    App *app = context;
+    App *app = ((AnswersPanel *)context)->app;
     TimeRange range = app->sequencer.range;
     if (row->time != NANOS_NEVER && (row->time < range.from || row->time > range.to))
         playback_whole_range(app);
     select_row(app, row);
+}
+
+static void show_more(void *context, const Sheet *sheet) {
+    AnswersPanel *panel = context;
+    answers_lengthen(panel->app, sheet_limit(sheet, ANALYSIS_USUAL_ROWS));
+    panel->growing = true;
 }
 
 static void add_scope(const App *app, Sheet *sheet) {
@@ -52,15 +59,16 @@ static void add_scope(const App *app, Sheet *sheet) {
 }
 
 static void on_change(void *context, unsigned changes) {
-    (void)changes;
     AnswersPanel *panel = context;
     const App *app = panel->app;
-    if (panel->revision == answers_revision(app))
+    Question question = answers_question(app);
+    bool same = question.id == panel->shown.id && question.order == panel->shown.order &&
+                question.sides == panel->shown.sides && !(changes & CHANGED_OPENED);
+    panel->growing &= same && answers_are_pending(app);
+    if (panel->revision == answers_revision(app) || panel->growing)
         return;
     panel->revision = answers_revision(app);
-    Question question = answers_question(app);
-    if (question.id != panel->shown.id || question.order != panel->shown.order ||
-        question.sides != panel->shown.sides)
+    if (!same)
         list_box_rewind(panel->list_box);
     panel->shown = question;
     choice_set(panel->question, (int)question.id);
@@ -147,7 +155,8 @@ Widget answers_panel_new(Widget parent) {
                                                           .height = 100,
                                                           .margin = MARGIN,
                                                           .chosen = follow_row,
-                                                          .context = panel->app});
+                                                          .more = show_more,
+                                                          .context = panel});
     Widget head = head_new(panel, form);
     form_pin(head, "t", 10);
     form_pin(head, "lr", MARGIN);

@@ -13,6 +13,7 @@ typedef struct {
     size_t side;
     Widget form;
     ListBox *heads, *list_box;
+    size_t past; /* how many rows are not after the present */
 } EventLog;
 
 /* Half the width leaves less for the details, and no less for the time. */
@@ -23,8 +24,7 @@ static void fit_columns(const App *app, Sheet *sheet) {
             sheet->rows[i].columns = &halved;
 }
 
-static void update(void *context) {
-    const EventLog *log = context;
+static void fill(EventLog *log) {
     App *app = log->app;
     Sheet *sheet = list_box_begin(log->list_box);
     size_t past = 0;
@@ -37,8 +37,28 @@ static void update(void *context) {
         sheet_give_side(sheet, 0, log->side);
         fit_columns(app, sheet);
     }
-    list_box_scroll_to(log->list_box, past > 0 ? past - 1 : 0, 0.66);
+    log->past = past;
+}
+
+static void update(void *context) {
+    EventLog *log = context;
+    list_box_begin(log->list_box)->growth = 0;
+    fill(log);
+    list_box_scroll_to(log->list_box, log->past > 0 ? log->past - 1 : 0, 0.66);
     list_box_show(log->list_box);
+}
+
+static void show_more(void *context, const Sheet *sheet) {
+    (void)sheet;
+    EventLog *log = context;
+    size_t before = log->past;
+    fill(log);
+    list_box_keep_place(log->list_box, (long)log->past - (long)before);
+    list_box_show(log->list_box);
+}
+
+static void choose(void *context, const SheetRow *row) {
+    select_row(((EventLog *)context)->app, row);
 }
 
 static void share_width(void *context, unsigned changes) {
@@ -77,8 +97,9 @@ static void add_side(Widget parent, Widget rule, size_t side) {
                                                         .width = 100,
                                                         .height = HEIGHT,
                                                         .margin = MARGIN,
-                                                        .chosen = select_row,
-                                                        .context = log->app});
+                                                        .chosen = choose,
+                                                        .more = show_more,
+                                                        .context = log});
     Widget events = list_box_widget(log->list_box);
     form_pin(events, "lrb", 0);
     form_join(events, 't', list_box_widget(log->heads), 0);

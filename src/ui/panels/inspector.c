@@ -30,7 +30,7 @@ static void update(void *context) {
     Sheet *sheet = list_box_begin(inspector->list_box);
     Target selection = side_selected(app) ? app->second.selection : app->selection;
     if (selection.kind != inspector->shown.kind)
-        list_box_scroll_to(inspector->list_box, 0, 0);
+        list_box_rewind(inspector->list_box);
     inspector->shown = selection;
     if (app->replay && selection.kind == TARGET_NONE) {
         if (side_count(app) == 1)
@@ -51,6 +51,15 @@ static void update(void *context) {
     list_box_show(inspector->list_box);
 }
 
+static void choose(void *context, const SheetRow *row) {
+    select_row(((Inspector *)context)->app, row);
+}
+
+static void show_more(void *context, const Sheet *sheet) {
+    (void)sheet;
+    update(context);
+}
+
 Widget inspector_new(Widget parent) {
     Inspector *inspector = widget_state(parent, sizeof *inspector, NULL);
     inspector->app = app_of(parent);
@@ -59,8 +68,9 @@ Widget inspector_new(Widget parent) {
                                                                 .height = 100,
                                                                 .margin = 10,
                                                                 .gutter = 6,
-                                                                .chosen = select_row,
-                                                                .context = inspector->app});
+                                                                .chosen = choose,
+                                                                .more = show_more,
+                                                                .context = inspector});
     Widget widget = list_box_widget(inspector->list_box);
     watch_throttled(widget, CHANGED_TRACE | CHANGED_TIME | CHANGED_SELECTION, update, inspector);
     return widget;

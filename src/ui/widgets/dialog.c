@@ -201,14 +201,22 @@ Widget dialog_add_row(Dialog *dialog, const char *label) {
     return row;
 }
 
-DialogNote *dialog_add_note(Dialog *dialog) {
-    Widget field = field_new(dialog->body, "", INDENT + 2);
+static DialogNote *add_note(Dialog *dialog, int indent) {
+    Widget field = field_new(dialog->body, "", indent);
     DialogNote *note = widget_state(field, sizeof *note, NULL);
-    note->list_box = text_new(field, dialog->width - INDENT - 2);
+    note->list_box = text_new(field, dialog->width - indent);
     field_fill(list_box_widget(note->list_box));
     note->dialog = dialog;
     dialog->last_note = note;
     return note;
+}
+
+DialogNote *dialog_add_note(Dialog *dialog) {
+    return add_note(dialog, INDENT + 2);
+}
+
+DialogNote *dialog_add_wide_note(Dialog *dialog) {
+    return add_note(dialog, 1);
 }
 
 void dialog_note_set(DialogNote *note, RowStyle style, const char *text) {
@@ -331,12 +339,30 @@ void dialog_prompt(Widget parent, Prompt prompt) {
     dialog_show(dialog, state->entry);
 }
 
+typedef struct {
+    ListBox *list_box;
+    void (*fill)(void *context, Sheet *sheet);
+    void *context;
+} ReportState;
+
+static void refill_report(void *context, const Sheet *sheet) {
+    (void)sheet;
+    const ReportState *state = context;
+    state->fill(state->context, list_box_begin(state->list_box));
+    list_box_show(state->list_box);
+}
+
 void dialog_report(Widget parent, const char *title, int width,
                    void (*fill)(void *context, Sheet *sheet), void *context) {
     Dialog *dialog = dialog_new(parent, title, width);
-    ListBox *list_box =
-        list_box_new(dialog->body,
-                     (ListBoxOptions){.name = "report", .width = width, .height = 1, .gutter = 14});
+    ReportState *state = widget_state(dialog->body, sizeof *state, NULL);
+    ListBox *list_box = list_box_new(dialog->body, (ListBoxOptions){.name = "report",
+                                                                    .width = width,
+                                                                    .height = 1,
+                                                                    .gutter = 14,
+                                                                    .more = refill_report,
+                                                                    .context = state});
+    *state = (ReportState){list_box, fill, context};
     fill(context, list_box_begin(list_box));
     list_box_fit_height(list_box);
     dialog_add_button(dialog, "Close", NULL, NULL);

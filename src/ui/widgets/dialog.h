@@ -40,6 +40,7 @@ Widget dialog_add_row(Dialog *dialog, const char *label);
 typedef struct DialogNote DialogNote;
 
 DialogNote *dialog_add_note(Dialog *dialog);
+DialogNote *dialog_add_wide_note(Dialog *dialog); /* also below the labels */
 void dialog_note_set(DialogNote *note, RowStyle style, const char *text);
 
 /* Shows or hides an entry with its label and its hint. */

@@ -1,121 +1,81 @@
 #include "ui/widgets/file_chooser.h"
 
 #include "base/memory.h"
+#include "base/minmax.h"
+#include "formats/filename.h"
 #include "ui/examples.h"
+#include "ui/widgets/folder_list.h"
 
 #include <Xm/List.h>
-#include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WIDTH = 560, VISIBLE_ROWS = 13 };
-
-typedef struct {
-    char *path;
-    const char *name; /* in `path` */
-    bool folder;
-} FolderEntry;
+enum { WIDTH = 600, LABEL_WIDTH = 56, GAP = 6 };
+enum { MOST_ROWS = 14, LEAST_ROWS = 4, ROW_HEIGHT = 22, HEIGHT_BESIDE_ROWS = 390 };
 
 typedef struct {
     FileRequest request;
     Dialog *dialog;
-    Widget place, list, entry;
-    char *folder;
-    FolderEntry *items; /* in the list's order */
-    size_t count, capacity;
+    Widget place, filter, list, entry;
+    DialogNote *tally;
+    FolderList files;
     EntryText name; /* the one suggested */
     char *replaced; /* the file that the user is being asked about */
 } FileChooser;
 
-static bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+static void show_tally(const FileChooser *chooser) {
+    const FolderList *files = &chooser->files;
+    size_t folders = 0;
+    while (folders < files->shown && files->entries[folders].is_folder)
+        folders++;
+    size_t others = files->shown - folders;
+    char text[128] = "";
+    text_append(text, sizeof text, "%zu folder%s and %zu file%s", folders, number_plural(folders),
+                others, number_plural(others));
+    if (files->left_out > 0)
+        text_append(text, sizeof text, "; the filter hides %zu", files->left_out);
+    dialog_note_set(chooser->tally, ROW_FAINT, text);
 }
 
-/* Resolves `name` against `folder`, and expands a leading ~. The caller frees the result. */
-static char *path_in(const char *folder, const char *name, Error *error) {
-    const char *home = getenv("HOME");
-    if (home && name[0] == '~' && (name[1] == '/' || name[1] == '\0')) {
-        folder = home;
-        name += name[1] ? 2 : 1;
-    }
-    size_t size = strlen(folder) + strlen(name) + 2;
-    char *path = memory_new(size, 1, error);
-    if (path)
-        snprintf(path, size, "%s%s%s", name[0] == '/' ? "" : folder,
-                 name[0] == '/' || strcmp(folder, "/") == 0 ? "" : "/", name);
-    return path;
-}
-
-static void clear_items(FileChooser *chooser) {
-    for (size_t i = 0; i < chooser->count; i++)
-        free(chooser->items[i].path);
-    chooser->count = 0;
-}
-
-static int compare_items(const void *first, const void *second) {
-    const FolderEntry *a = first, *b = second;
-    return a->folder != b->folder ? b->folder - a->folder : strcmp(a->name, b->name);
-}
-
-static bool read_items(FileChooser *chooser, DIR *stream, Error *error) {
-    clear_items(chooser);
-    for (const struct dirent *found; (found = readdir(stream));) {
-        if (found->d_name[0] == '.')
-            continue;
-        if (!ARRAY_RESERVE(chooser->items, chooser->capacity, chooser->count + 1, error))
-            return false;
-        char *path = path_in(chooser->folder, found->d_name, error);
-        if (!path)
-            return false;
-        chooser->items[chooser->count++] =
-            (FolderEntry){path, strrchr(path, '/') + 1, is_folder(path)};
-    }
-    if (chooser->count > 0)
-        qsort(chooser->items, chooser->count, sizeof(FolderEntry), compare_items);
-    return true;
-}
-
-static void show_items(FileChooser *chooser) {
-    XmString *labels = (XmString *)(void *)XtCalloc((Cardinal)chooser->count + 1, sizeof(XmString));
-    for (size_t i = 0; i < chooser->count; i++) {
+static void show_items(void *context) {
+    FileChooser *chooser = context;
+    FolderList *files = &chooser->files;
+    folder_list_filter(files, entry_get(chooser->filter).text);
+    XmString *labels = (XmString *)(void *)XtCalloc((Cardinal)files->shown + 1, sizeof(XmString));
+    for (size_t i = 0; i < files->shown; i++) {
         char label[256];
-        utf8_clean(span_of(chooser->items[i].name), label, sizeof label - 1);
-        text_append(label, sizeof label, "%s", chooser->items[i].folder ? "/" : "");
+        utf8_clean(span_of(files->entries[i].name), label, sizeof label - 1);
+        text_append(label, sizeof label, "%s", files->entries[i].is_folder ? "/" : "");
         labels[i] = XmStringCreateLocalized(label);
     }
     XmListDeleteAllItems(chooser->list);
-    XmListAddItemsUnselected(chooser->list, labels, (int)chooser->count, 0);
-    for (size_t i = 0; i < chooser->count; i++)
+    XmListAddItemsUnselected(chooser->list, labels, (int)files->shown, 0);
+    for (size_t i = 0; i < files->shown; i++)
         XmStringFree(labels[i]);
     XtFree((char *)labels);
-    entry_set(chooser->place, chooser->folder);
+    show_tally(chooser);
 }
 
 /* Shows a folder. It always returns false, so that as a button's action it keeps the dialog open.
  */
 static bool enter(FileChooser *chooser, const char *path, Error *error) {
-    char *folder = realpath(path, NULL);
-    DIR *stream = folder ? opendir(folder) : NULL;
-    if (!stream) {
-        error_set_system(error, path, "read the folder");
-        free(folder);
+    if (!folder_list_read(&chooser->files, path, error))
         return false;
-    }
-    free(chooser->folder);
-    chooser->folder = folder;
-    read_items(chooser, stream, error);
-    closedir(stream);
+    /* A part of a name was typed to find something in the folder before. */
+    if (!strpbrk(entry_get(chooser->filter).text, "*?[."))
+        entry_set(chooser->filter, "");
     show_items(chooser);
+    entry_set(chooser->place, chooser->files.folder);
     if (chooser->request.mode != CHOOSE_NEW_FILE)
         entry_set(chooser->entry, "");
     return false;
 }
 
 static bool enter_named(FileChooser *chooser, const char *name, Error *error) {
-    char *path = path_in(chooser->folder ? chooser->folder : ".", name, error);
+    char *path = folder_path_of(chooser->files.folder ? chooser->files.folder : ".", name, error);
     if (path)
         enter(chooser, path, error);
     free(path);
@@ -124,7 +84,7 @@ static bool enter_named(FileChooser *chooser, const char *name, Error *error) {
 
 static bool submit(FileChooser *chooser, const char *const *paths, size_t count, Error *error) {
     const FileRequest *request = &chooser->request;
-    return memory_replace_text(request->folder, chooser->folder, error) &&
+    return memory_replace_text(request->folder, chooser->files.folder, error) &&
            request->chosen(request->context, (InputPaths){paths, count}, error);
 }
 
@@ -141,7 +101,7 @@ static bool replace(void *context, Error *error) {
 
 static bool accept_path(FileChooser *chooser, const char *path, Error *error) {
     ChooserMode mode = chooser->request.mode;
-    if (is_folder(path) && (mode != CHOOSE_INPUTS || path[strlen(path) - 1] == '/')) {
+    if (path_is_folder(path) && (mode != CHOOSE_INPUTS || path[strlen(path) - 1] == '/')) {
         entry_set(chooser->entry, chooser->name.text);
         return enter(chooser, path, error);
     }
@@ -154,12 +114,12 @@ static bool accept_path(FileChooser *chooser, const char *path, Error *error) {
 
 static bool accept_selection(FileChooser *chooser, const int *positions, size_t count,
                              Error *error) {
-    const FolderEntry *first = &chooser->items[positions[0] - 1];
+    const FolderEntry *first = &chooser->files.entries[positions[0] - 1];
     if (count == 1)
         return accept_path(chooser, first->path, error);
     const char **paths = memory_new(count, sizeof *paths, error);
     for (size_t i = 0; paths && i < count; i++)
-        paths[i] = chooser->items[positions[i] - 1].path;
+        paths[i] = chooser->files.entries[positions[i] - 1].path;
     bool ok = paths && submit(chooser, paths, count, error);
     free((void *)paths);
     return ok;
@@ -172,17 +132,23 @@ static bool accept(void *context, Error *error) {
     bool by_key = event && event->type == KeyPress;
     if (by_key && focus == chooser->place)
         return enter_named(chooser, entry_get(chooser->place).text, error);
+    if (by_key && focus == chooser->filter) {
+        if (chooser->files.shown > 0)
+            XmListSelectPos(chooser->list, 1, True);
+        XmProcessTraversal(chooser->files.shown > 0 ? chooser->list : chooser->entry, XmTRAVERSE_CURRENT);
+        return false;
+    }
 
     int *positions, count;
     XtVaGetValues(chooser->list, XmNselectedPositions, &positions, XmNselectedPositionCount, &count,
                   NULL);
     /* Return or a double click enters a folder. Only the button chooses the folder itself. */
-    if (focus == chooser->list && count == 1 && chooser->items[positions[0] - 1].folder)
-        return enter(chooser, chooser->items[positions[0] - 1].path, error);
+    if (focus == chooser->list && count == 1 && chooser->files.entries[positions[0] - 1].is_folder)
+        return enter(chooser, chooser->files.entries[positions[0] - 1].path, error);
 
     EntryText name = entry_get(chooser->entry);
     if (name.text[0]) {
-        char *path = path_in(chooser->folder, name.text, error);
+        char *path = folder_path_of(chooser->files.folder, name.text, error);
         bool ok = path && accept_path(chooser, path, error);
         free(path);
         return ok;
@@ -190,17 +156,17 @@ static bool accept(void *context, Error *error) {
     if (count > 0)
         return accept_selection(chooser, positions, (size_t)count, error);
     if (chooser->request.mode == CHOOSE_INPUTS)
-        return accept_path(chooser, chooser->folder, error);
+        return accept_path(chooser, chooser->files.folder, error);
     return FAIL(error, "Choose a file, or type its name.");
 }
 
 static void on_select(Widget list, XtPointer context, XtPointer call) {
     (void)list;
     FileChooser *chooser = context;
-    const FolderEntry *item = &chooser->items[((XmListCallbackStruct *)call)->item_position - 1];
+    const FolderEntry *item = &chooser->files.entries[((XmListCallbackStruct *)call)->item_position - 1];
     if (chooser->request.mode != CHOOSE_NEW_FILE)
         entry_set(chooser->entry, "");
-    else if (!item->folder)
+    else if (!item->is_folder)
         entry_set(chooser->entry, item->name);
 }
 
@@ -227,24 +193,59 @@ static bool enter_examples(void *context, Error *error) {
     return false;
 }
 
+static bool make_folder(void *context, const char *name, Error *error) {
+    FileChooser *chooser = context;
+    if (!name[0])
+        return FAIL(error, "Type a name for the folder.");
+    char *path = folder_path_of(chooser->files.folder, name, error);
+    bool ok = path && (mkdir(path, 0777) == 0 || (errno == EEXIST && path_is_folder(path)) ||
+                       FAIL_SYSTEM(error, name, "make the folder"));
+    if (ok) {
+        enter(chooser, path, error);
+        XmProcessTraversal(chooser->entry, XmTRAVERSE_CURRENT);
+    }
+    free(path);
+    return ok && error->kind == ERROR_NONE;
+}
+
+static void ask_folder_name(void *context) {
+    const FileChooser *chooser = context;
+    dialog_prompt(chooser->list, (Prompt){"New folder", "Name", "", NULL, make_folder, context});
+}
+
 static void release(void *state) {
     FileChooser *chooser = state;
-    clear_items(chooser);
-    free(chooser->items);
-    free(chooser->folder);
+    folder_list_free(&chooser->files);
     free(chooser->replaced);
 }
 
-static void add_browser(FileChooser *chooser, Widget body) {
-    Widget bar = form_new(body, "place");
-    Widget up = button_new(bar, "Up", go_up, chooser);
-    form_pin(up, "rtb", 0);
-    chooser->place = entry_new(bar, "", WIDTH / 2);
-    form_pin(chooser->place, "ltb", 0);
-    form_join(chooser->place, 'r', up, 6);
+static void add_place(FileChooser *chooser, Widget body) {
+    Widget bar = field_new(body, "Folder", LABEL_WIDTH), buttons = row_new(bar, GAP);
+    button_new(buttons, "Up", go_up, chooser);
+    if (chooser->request.mode == CHOOSE_NEW_FILE)
+        button_new(buttons, "New folder…", ask_folder_name, chooser);
+    chooser->place = entry_new(bar, "", WIDTH / 3);
+    field_fill(chooser->place);
+    form_pin(buttons, "rtb", 0);
+    form_join(chooser->place, 'r', buttons, GAP);
+}
 
+/* Without one of its own, a request shows the files that end as the suggested name does. */
+static void add_filter(FileChooser *chooser, Widget body) {
+    const char *ending = strrchr(chooser->name.text, '.');
+    char filter[64] = "";
+    if (chooser->request.filter || ending)
+        text_append(filter, sizeof filter, "%s%s", chooser->request.filter ? "" : "*",
+                    chooser->request.filter ? chooser->request.filter : ending);
+    chooser->filter = entry_new(field_new(body, "Filter", LABEL_WIDTH), filter, WIDTH / 3);
+    field_fill(chooser->filter);
+    widget_on(chooser->filter, XmNvalueChangedCallback, show_items, chooser);
+}
+
+static void add_list(FileChooser *chooser, Widget body) {
+    int room = (int)(HeightOfScreen(XtScreen(body)) / skin_of(body)->scale) - HEIGHT_BESIDE_ROWS;
     bool several = chooser->request.mode == CHOOSE_INPUTS;
-    Arg arguments[] = {{XmNvisibleItemCount, VISIBLE_ROWS},
+    Arg arguments[] = {{XmNvisibleItemCount, CLAMPED(room / ROW_HEIGHT, LEAST_ROWS, MOST_ROWS)},
                        {XmNselectionPolicy, several ? XmEXTENDED_SELECT : XmBROWSE_SELECT},
                        {XmNlistSizePolicy, XmCONSTANT},
                        {XmNwidth, skin_pixels(skin_of(body), WIDTH - 20)}};
@@ -260,8 +261,11 @@ void file_chooser_show(Widget parent, FileRequest request) {
     FileChooser *chooser = widget_state(dialog_body(dialog), sizeof *chooser, release);
     *chooser = (FileChooser){.request = request, .dialog = dialog};
     utf8_clean(span_of(request.name), chooser->name.text, sizeof chooser->name.text);
-    add_browser(chooser, dialog_body(dialog));
-    chooser->entry = entry_new(field_new(dialog_body(dialog), "Name", 56), request.name, 200);
+    add_place(chooser, dialog_body(dialog));
+    add_filter(chooser, dialog_body(dialog));
+    add_list(chooser, dialog_body(dialog));
+    chooser->tally = dialog_add_wide_note(dialog);
+    chooser->entry = entry_new(field_new(dialog_body(dialog), "Name", LABEL_WIDTH), request.name, 200);
     field_fill(chooser->entry);
     if (request.mode == CHOOSE_INPUTS) {
         dialog_add_text(dialog, ROW_FAINT,
@@ -274,9 +278,9 @@ void file_chooser_show(Widget parent, FileRequest request) {
 
     const char *const starts[] = {*request.folder ? *request.folder : ".", ".", "/"};
     Error error;
-    for (size_t i = 0; i < COUNT_OF(starts) && !chooser->folder; i++)
+    for (size_t i = 0; i < COUNT_OF(starts) && !chooser->files.folder; i++)
         enter(chooser, starts[i], &error);
-    if (chooser->folder)
+    if (chooser->files.folder)
         dialog_show(dialog, chooser->entry);
     else
         dialog_close(dialog);

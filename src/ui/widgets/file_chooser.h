@@ -21,6 +21,7 @@ typedef struct {
     /* The paths are borrowed. On failure the chooser stays open and shows the error. */
     bool (*chosen)(void *context, InputPaths paths, Error *error);
     void *context;
+    const char *filter; /* at first, as folder_list.h reads it; NULL for the ending of `name` */
 } FileRequest;
 
 void file_chooser_show(Widget parent, FileRequest request);

@@ -12,7 +12,8 @@ enum {
     SECTION_GAP_UNITS = 14,
     HEADING_GAP_UNITS = 10,
     PARAGRAPH_GAP_UNITS = 6,
-    BAR_UNITS = 4,
+    BAR_UNITS = 5,
+    LEAST_THUMB_UNITS = 24,
     NO_ROW = -1
 };
 
@@ -27,7 +28,14 @@ struct ListBox {
     long wanted;      /* the row to scroll to, at `wanted_share` */
     double wanted_share;
     bool focused;
+    bool asked;                     /* for more rows, which have not come yet */
+    bool on_bar;                    /* the button went down on the scroll bar */
+    int grip;                       /* if so, how far below the top of its thumb */
+    size_t first_shown, last_shown; /* from 1 */
+    ListBox *older;
 };
+
+static ListBox *newest_list; /* the head of the list of those that scroll */
 
 static int units(const ListBox *list_box, double count) {
     return skin_pixels(list_box->skin, count);
@@ -35,6 +43,15 @@ static int units(const ListBox *list_box, double count) {
 
 static bool starts_section(const SheetRow *row) {
     return row->style == ROW_SECTION || row->style == ROW_ALARM;
+}
+
+static bool gives_more(const ListBox *list_box, const SheetRow *row) {
+    return row->is_more && list_box->options.more && list_box->sheet.growth < SHEET_MOST_GROWTH;
+}
+
+static bool can_choose(const ListBox *list_box, size_t row) {
+    return sheet_row_leads_somewhere(&list_box->sheet.rows[row]) ||
+           gives_more(list_box, &list_box->sheet.rows[row]);
 }
 
 static TextStyle cell_style(const ListBox *list_box, const SheetRow *row, size_t column) {
@@ -48,7 +65,19 @@ static TextStyle cell_style(const ListBox *list_box, const SheetRow *row, size_t
         style.color = theme->faint_text;
     if (row->style == ROW_WARNING || row->style == ROW_ALARM)
         style.color = list_box->skin->warning;
+    if (gives_more(list_box, row))
+        style.color = theme->accent;
     return style;
+}
+
+static struct {
+    Handler handler;
+    void *context;
+} list_watcher;
+
+void list_boxes_watch(Handler handler, void *context) {
+    list_watcher.handler = handler;
+    list_watcher.context = context;
 }
 
 /* Takes the next cell off `*rest`. */
@@ -129,7 +158,7 @@ static long row_at(const ListBox *list_box, int y) {
     for (size_t i = 0; i < list_box->sheet.count; i++) {
         advance(list_box, i, surface_box(list_box->surface).width, &box);
         if (box_holds(box, box.x, y + list_box->scroll))
-            return sheet_row_leads_somewhere(&list_box->sheet.rows[i]) ? (long)i : NO_ROW;
+            return can_choose(list_box, i) ? (long)i : NO_ROW;
     }
     return NO_ROW;
 }
@@ -145,13 +174,24 @@ static void settle_scroll(ListBox *list_box, const Canvas *canvas) {
     list_box->scroll = CLAMPED(list_box->scroll, 0, most);
 }
 
+/* Only `y` and `height` are set. The height is 0 if the whole sheet is in sight. */
+static Box thumb_box(const ListBox *list_box, int height) {
+    int64_t hidden = list_box->whole_height - height;
+    if (hidden <= 0)
+        return (Box){0};
+    int length = (int)((int64_t)height * height / list_box->whole_height);
+    length = LESSER(GREATER(length, units(list_box, LEAST_THUMB_UNITS)), height / 2 + length / 2);
+    return (Box){.y = (int)((int64_t)list_box->scroll * (height - length) / hidden),
+                 .height = length};
+}
+
 static void paint_scroll_bar(const ListBox *list_box, Canvas *canvas) {
-    if (list_box->whole_height <= canvas->height || list_box->options.passive)
+    Box thumb = thumb_box(list_box, canvas->height);
+    if (thumb.height == 0 || list_box->options.passive)
         return;
-    double share = (double)canvas->height / list_box->whole_height;
     double width = units(list_box, BAR_UNITS), right = canvas->width - width / 2;
-    canvas_fill_rounded(canvas, (Point){right - width, list_box->scroll * share},
-                        (Point){right, (list_box->scroll + canvas->height) * share}, width / 2,
+    canvas_fill_rounded(canvas, (Point){right - width, thumb.y},
+                        (Point){right, thumb.y + thumb.height}, width / 2,
                         list_box->skin->control_hot, 1);
 }
 
@@ -167,6 +207,8 @@ static void paint(void *context, Canvas *canvas) {
     const Skin *skin = list_box->skin;
     canvas_clear(canvas, skin->theme.panel);
     settle_scroll(list_box, canvas);
+    size_t first = list_box->first_shown, last = list_box->last_shown;
+    list_box->first_shown = list_box->last_shown = 0;
     Box box = {0};
     for (size_t i = 0; i < list_box->sheet.count && box.y - list_box->scroll < canvas->height;
          i++) {
@@ -175,7 +217,11 @@ static void paint(void *context, Canvas *canvas) {
         Box shown = {box.x, box.y - list_box->scroll, box.width, box.height};
         if (shown.y + shown.height < 0)
             continue;
-        if ((long)i == list_box->hovered && sheet_row_leads_somewhere(row))
+        if (shown.y >= 0 && !list_box->first_shown)
+            list_box->first_shown = i + 1;
+        if (shown.y + shown.height <= canvas->height)
+            list_box->last_shown = i + 1;
+        if ((long)i == list_box->hovered && can_choose(list_box, i))
             canvas_fill_box(canvas, (Box){0, shown.y, canvas->width, shown.height},
                             row->bar > 0 ? skin->control_hot : skin->control, 1);
         if (row->bar > 0)
@@ -186,40 +232,87 @@ static void paint(void *context, Canvas *canvas) {
             paint_paragraph(list_box, row, canvas, shown);
     }
     paint_scroll_bar(list_box, canvas);
+    if (list_watcher.handler && !list_box->options.passive &&
+        (first != list_box->first_shown || last != list_box->last_shown))
+        list_watcher.handler(list_watcher.context);
     if (list_box->focused && list_box->options.chosen)
         canvas_fill_box(canvas, (Box){0, 0, units(list_box, 2), canvas->height}, skin->theme.accent,
                         1);
 }
 
-static void choose(ListBox *list_box) {
-    if (list_box->options.chosen && list_box->hovered != NO_ROW &&
-        (size_t)list_box->hovered < list_box->sheet.count)
-        list_box->options.chosen(list_box->options.context,
-                                 &list_box->sheet.rows[list_box->hovered]);
+static void grow(ListBox *list_box) {
+    if (list_box->asked)
+        return;
+    list_box->asked = true;
+    list_box->sheet.growth++;
+    list_box->wanted = NO_ROW;
+    list_box->options.more(list_box->options.context, &list_box->sheet);
 }
 
+static void choose(ListBox *list_box) {
+    if (list_box->hovered == NO_ROW || (size_t)list_box->hovered >= list_box->sheet.count)
+        return;
+    const SheetRow *row = &list_box->sheet.rows[list_box->hovered];
+    if (gives_more(list_box, row))
+        grow(list_box);
+    else if (list_box->options.chosen)
+        list_box->options.chosen(list_box->options.context, row);
+}
+
+/* Scrolling on at an end that stands for more rows fetches them. */
 static void scroll_by(ListBox *list_box, int pixels) {
-    list_box->scroll += pixels;
+    const Sheet *sheet = &list_box->sheet;
+    int most = GREATER(list_box->whole_height - surface_box(list_box->surface).height, 0);
+    bool at_end = pixels > 0 ? list_box->scroll >= most : pixels < 0 && list_box->scroll <= 0;
     list_box->wanted = NO_ROW;
+    if (at_end && !list_box->on_bar && sheet->count > 0 &&
+        gives_more(list_box, &sheet->rows[pixels > 0 ? sheet->count - 1 : 0]))
+        grow(list_box);
+    else
+        list_box->scroll += pixels;
     surface_redraw(list_box->surface);
+}
+
+/* A press beside the thumb takes it there. */
+static void work_scroll_bar(ListBox *list_box, const Pointer *pointer) {
+    int height = surface_box(list_box->surface).height;
+    Box thumb = thumb_box(list_box, height);
+    if (pointer->action == POINTER_PRESS) {
+        bool on_thumb = pointer->y >= thumb.y && pointer->y < thumb.y + thumb.height;
+        list_box->grip = on_thumb ? pointer->y - thumb.y : thumb.height / 2;
+        if (on_thumb)
+            return;
+    } else if (pointer->action == POINTER_CLICK) {
+        return;
+    }
+    int track = GREATER(height - thumb.height, 1), top = pointer->y - list_box->grip;
+    int64_t wanted = (int64_t)CLAMPED(top, 0, track) * (list_box->whole_height - height) / track;
+    scroll_by(list_box, (int)wanted - list_box->scroll);
 }
 
 static void point(void *context, const Pointer *pointer) {
     ListBox *list_box = context;
     Box box = surface_box(list_box->surface);
-    if (pointer->action == POINTER_WHEEL) {
+    PointerAction action = pointer->action;
+    bool over_bar = pointer->x >= box.width - units(list_box, 3 * BAR_UNITS) &&
+                    list_box->whole_height > box.height;
+    if (action != POINTER_DRAG && action != POINTER_DROP && action != POINTER_CLICK)
+        list_box->on_bar = action == POINTER_PRESS && over_bar;
+    bool on_bar = list_box->on_bar;
+    if (on_bar)
+        work_scroll_bar(list_box, pointer);
+    else if (action == POINTER_WHEEL)
         scroll_by(list_box, -pointer->notches * units(list_box, 3 * ROW_UNITS));
-    } else if (pointer->action == POINTER_DRAG) {
-        bool on_bar = pointer->press_x >= box.width - units(list_box, 3 * BAR_UNITS);
-        scroll_by(list_box, on_bar ? pointer->dy * list_box->whole_height / GREATER(box.height, 1)
-                                   : -pointer->dy);
-    }
-    long row = pointer->action == POINTER_LEAVE ? NO_ROW : row_at(list_box, pointer->y);
+    else if (action == POINTER_DRAG)
+        scroll_by(list_box, -pointer->dy);
+    list_box->on_bar &= action != POINTER_DROP && action != POINTER_CLICK;
+    long row =
+        action == POINTER_LEAVE || on_bar || over_bar ? NO_ROW : row_at(list_box, pointer->y);
     if (row != list_box->hovered) {
         list_box->hovered = row;
         surface_redraw(list_box->surface);
     }
-    if (pointer->action == POINTER_CLICK)
+    if (action == POINTER_CLICK)
         choose(list_box);
 }
 
@@ -228,7 +321,7 @@ static void move_cursor(ListBox *list_box, int direction) {
     long count = (long)list_box->sheet.count;
     long from = list_box->hovered != NO_ROW ? list_box->hovered : GREATER(list_box->wanted, 1) - 1;
     for (long row = from + direction; row >= 0 && row < count; row += direction) {
-        if (sheet_row_leads_somewhere(&list_box->sheet.rows[row])) {
+        if (can_choose(list_box, (size_t)row)) {
             list_box->hovered = row;
             list_box_scroll_to(list_box, (size_t)row, 0.6);
             surface_redraw(list_box->surface);
@@ -262,7 +355,12 @@ static void on_keyboard(Widget widget, XtPointer context, XEvent *event, Boolean
 }
 
 static void release(void *state) {
-    sheet_free(&((ListBox *)state)->sheet);
+    ListBox *list_box = state, **link = &newest_list;
+    while (*link && *link != list_box)
+        link = &(*link)->older;
+    if (*link)
+        *link = list_box->older;
+    sheet_free(&list_box->sheet);
 }
 
 ListBox *list_box_new(Widget parent, ListBoxOptions options) {
@@ -275,6 +373,8 @@ ListBox *list_box_new(Widget parent, ListBoxOptions options) {
     Widget widget = list_box_widget(list_box);
     widget_adopt(widget, list_box, release);
     if (!options.passive) {
+        list_box->older = newest_list;
+        newest_list = list_box;
         XtVaSetValues(widget, XmNtraversalOn, True, NULL);
         XtInsertEventHandler(widget, KeyPressMask | FocusChangeMask, False, on_keyboard, list_box,
                              XtListHead);
@@ -288,6 +388,7 @@ Widget list_box_widget(const ListBox *list_box) {
 
 Sheet *list_box_begin(ListBox *list_box) {
     sheet_clear(&list_box->sheet);
+    list_box->asked = false;
     return &list_box->sheet;
 }
 
@@ -300,7 +401,13 @@ void list_box_scroll_to(ListBox *list_box, size_t row, double share) {
     list_box->wanted_share = share;
 }
 
+void list_box_keep_place(ListBox *list_box, long added) {
+    list_box->scroll += (int)added * units(list_box, ROW_UNITS);
+    list_box->hovered += list_box->hovered == NO_ROW ? 0 : added;
+}
+
 void list_box_rewind(ListBox *list_box) {
+    list_box->sheet.growth = 0;
     list_box->hovered = list_box->wanted = NO_ROW;
     list_box->scroll = 0;
 }
@@ -332,4 +439,11 @@ int list_box_natural_width(const ListBox *list_box) {
         most = GREATER(most, width);
     }
     return (int)ceil(most) + 2 + 2 * units(list_box, list_box->options.margin);
+}
+
+void list_boxes_describe(char *text, size_t size) {
+    for (const ListBox *list_box = newest_list; list_box; list_box = list_box->older)
+        if (list_box->last_shown)
+            text_append(text, size, "rows_%s=%zu,%zu,%zu\n", list_box->options.name,
+                        list_box->first_shown, list_box->last_shown, list_box->sheet.count);
 }
