@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -45,10 +46,12 @@ static bool read_entries(FolderList *list, DIR *stream, Error *error) {
         /* The dot keeps a file that is called ~ from being taken for the home. */
         char name[NAME_MAX + 3] = "./";
         text_append(name, sizeof name, "%s", found->d_name);
-        char *path = folder_path_of(list->folder, strcmp(name, "./~") ? found->d_name : name, error);
+        char *path =
+            folder_path_of(list->folder, strcmp(name, "./~") ? found->d_name : name, error);
         if (!path)
             return false;
-        list->entries[list->count++] = (FolderEntry){path, filename_base(path), path_is_folder(path)};
+        list->entries[list->count++] =
+            (FolderEntry){path, filename_base(path), path_is_folder(path)};
     }
     return true;
 }
@@ -56,7 +59,8 @@ static bool read_entries(FolderList *list, DIR *stream, Error *error) {
 bool folder_list_read(FolderList *list, const char *path, Error *error) {
     FolderList made = {.folder = realpath(path, NULL)};
     DIR *stream = made.folder ? opendir(made.folder) : NULL;
-    bool ok = stream ? read_entries(&made, stream, error) : FAIL_SYSTEM(error, path, "read the folder");
+    bool ok =
+        stream ? read_entries(&made, stream, error) : FAIL_SYSTEM(error, path, "read the folder");
     if (stream)
         closedir(stream);
     folder_list_free(ok ? list : &made);
@@ -87,7 +91,8 @@ static bool passes(const FolderEntry *entry, const char *filter) {
             word.length--;
         LowerName wanted = lowered(word);
         bool is_pattern = strpbrk(wanted.text, "*?[");
-        if (hidden && (wanted.text[0] != '.' || (!is_pattern && strstr(name.text, wanted.text) != name.text)))
+        if (hidden &&
+            (wanted.text[0] != '.' || (!is_pattern && strstr(name.text, wanted.text) != name.text)))
             continue;
         if (is_pattern ? entry->is_folder || fnmatch(wanted.text, name.text, 0) == 0
                        : strstr(name.text, wanted.text) != NULL)
