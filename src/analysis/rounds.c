@@ -1,10 +1,13 @@
 /* A pass forward gives each message its causal depth, which is the earliest round that it can be
- * in. A rank that sat some rounds out would then seem to lag, so a pass backward moves each message
- * to the round that fits its time, as far as what depends on it allows. */
+ * in. A rank that sat some rounds out would then seem to lag. So a pass backward finds the latest
+ * round that each message can be in, and a last pass moves a message that is unlike the others of
+ * its round to the first that it is like. Times alone cannot tell that: ranks of a real run drift
+ * rounds apart. */
 #include "analysis/rounds.h"
 
 #include "analysis/walk.h"
 #include "base/event_queue.h"
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "query/flights.h"
@@ -13,12 +16,23 @@
 
 #define MOST_MESSAGES (UINT32_MAX - 1)
 
+enum { MOST_KINDS_TRIED = 64 };
+
 typedef struct {
     Nanos send, start, end;
     uint32_t source, destination; /* as by rank_number */
     uint32_t round, latest;       /* the first is 0 until it is sent; the second bounds it */
+    uint32_t kind;                /* a hash of its tag, communicator and region */
     bool has_events;              /* it is not modelled */
 } RoundMessage;
+
+/* The messages of one causal depth. */
+typedef struct {
+    Nanos start;          /* of the median one, but not before that of the round before */
+    uint32_t kind;        /* the commonest */
+    uint32_t next_change; /* the next round of another kind, or one past the last */
+    uint32_t messages, votes, seen;
+} TypicalRound;
 
 /* What a rank does with a message, in the order of the pass forward. */
 typedef struct {
@@ -29,9 +43,7 @@ typedef struct {
 typedef struct {
     uint32_t over;      /* the last round that the rank knows to be over */
     uint32_t open_send; /* 1 + its last send that is not complete, or 0 */
-
-    /* For the pass backward: the most that `over` may be, and the round of its next send. */
-    uint32_t most_over, next_round;
+    uint32_t most_over; /* for the pass backward: what its later sends allow `over` to be */
 } RankRounds;
 
 typedef struct {
@@ -59,11 +71,13 @@ static RoundMessage *message_at(const RoundFinder *self, uint32_t position) {
 static bool list_flight(void *context, const Flight *flight) {
     RoundFinder *self = context;
     const Message *sent = &flight->message;
+    uint64_t envelope = (uint64_t)sent->comm << 32 | (uint32_t)sent->tag;
     RoundMessage message = {sent->send,
                             flight->start,
                             flight->end,
                             rank_number(sent->source, self->info->rank_count),
                             rank_number(sent->destination, self->info->rank_count),
+                            .kind = (uint32_t)map_mix(map_mix(envelope) + sent->region),
                             .has_events = sent->id != MESSAGE_NONE};
     uint32_t count = message_count(self);
     if (message.has_events)
@@ -162,22 +176,30 @@ static bool visit_event(void *context, const Event *event, Error *error) {
                error);
 }
 
-/* Gives each round the time at which its median message starts, but none less than the one before.
- * The rounds' `start` holds it, and `moment` counts down to the median. */
-static void find_typical_times(const RoundFinder *self, Round *rounds) {
-    for (uint32_t i = 0; i < message_count(self); i++)
-        rounds[message_at(self, i)->round - 1].messages++;
+/* The commonest kind is found by Boyer and Moore's majority vote. */
+static void describe_rounds(const RoundFinder *self, TypicalRound *rounds) {
     for (uint32_t i = 0; i < message_count(self); i++) {
-        Round *round = &rounds[message_at(self, i)->round - 1];
-        if ((uint64_t)round->moment++ == (round->messages - 1) / 2)
+        const RoundMessage *message = message_at(self, i);
+        TypicalRound *round = &rounds[message->round - 1];
+        round->messages++;
+        round->kind = round->votes == 0 ? message->kind : round->kind;
+        round->votes = round->kind == message->kind ? round->votes + 1 : round->votes - 1;
+    }
+    for (uint32_t i = 0; i < message_count(self); i++) {
+        TypicalRound *round = &rounds[message_at(self, i)->round - 1];
+        if (round->seen++ == (round->messages - 1) / 2)
             round->start = message_at(self, i)->start;
     }
     for (uint32_t i = 1; i < self->depth; i++)
         rounds[i].start = GREATER(rounds[i].start, rounds[i - 1].start);
+    for (uint32_t i = self->depth; i-- > 0;) {
+        bool goes_on = i + 1 < self->depth && rounds[i + 1].kind == rounds[i].kind;
+        rounds[i].next_change = goes_on ? rounds[i + 1].next_change : i + 2;
+    }
 }
 
 /* Of the rounds from `low` to `high`, the one whose typical time is nearest. */
-static uint32_t nearest_round(const Round *rounds, uint32_t low, uint32_t high, Nanos time) {
+static uint32_t nearest_round(const TypicalRound *rounds, uint32_t low, uint32_t high, Nanos time) {
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         if (time - rounds[middle - 1].start > rounds[middle].start - time)
@@ -188,23 +210,54 @@ static uint32_t nearest_round(const Round *rounds, uint32_t low, uint32_t high, 
     return low;
 }
 
-static void fit_to_times(const RoundFinder *self, const Round *rounds) {
+static void find_latest_rounds(const RoundFinder *self) {
     for (uint32_t i = 0; i <= self->info->rank_count; i++)
-        self->ranks[i].most_over = self->ranks[i].next_round = self->depth;
+        self->ranks[i] = (RankRounds){.most_over = self->depth};
     for (uint32_t i = 0; i < message_count(self); i++)
         message_at(self, i)->latest = self->depth;
     const CausalStep *steps = self->steps.bytes;
     for (size_t i = self->steps.size / sizeof *steps; i-- > 0;) {
         RoundMessage *message = message_at(self, steps[i].message);
         RankRounds *rank = rank_of_step(self, steps[i]);
-        if (steps[i].kind != STEP_SENDS) {
+        if (steps[i].kind == STEP_SENDS)
+            rank->most_over = LESSER(rank->most_over, message->latest - 1);
+        else
             message->latest = LESSER(message->latest, rank->most_over);
-            continue;
-        }
-        rank->next_round = message->round = nearest_round(
-            rounds, message->round, LESSER(message->latest, rank->next_round), message->start);
-        rank->most_over = message->round - 1;
     }
+}
+
+/* The first round of the message's kind, unless that comes clearly after its time. */
+static uint32_t fitting_round(const TypicalRound *rounds, uint32_t earliest,
+                              const RoundMessage *message) {
+    if (rounds[earliest - 1].kind == message->kind)
+        return earliest;
+    uint32_t last = nearest_round(rounds, earliest, message->latest, message->start);
+    last += last < message->latest;
+    for (uint32_t round = earliest, tries = 0; round <= last && tries < MOST_KINDS_TRIED; tries++) {
+        if (rounds[round - 1].kind == message->kind)
+            return round;
+        round = rounds[round - 1].next_change;
+    }
+    return earliest;
+}
+
+static bool fit_rounds(const RoundFinder *self, Error *error) {
+    Scratch store = {0};
+    if (!scratch_resize(&store, self->depth * sizeof(TypicalRound), error))
+        return false;
+    describe_rounds(self, store.bytes);
+    find_latest_rounds(self);
+    const CausalStep *steps = self->steps.bytes;
+    for (size_t i = 0; i < self->steps.size / sizeof *steps; i++) {
+        RoundMessage *message = message_at(self, steps[i].message);
+        RankRounds *rank = rank_of_step(self, steps[i]);
+        if (steps[i].kind == STEP_SENDS)
+            message->round = fitting_round(store.bytes, rank->over + 1, message);
+        else
+            rank->over = GREATER(rank->over, message->round);
+    }
+    scratch_free(&store);
+    return true;
 }
 
 /* A round's moment is half way from its last start to the first end after that. */
@@ -244,11 +297,8 @@ static bool find_rounds(RoundFinder *self, Rounds *rounds, Error *error) {
         !walk_until(&self->walk, NANOS_NEVER, error) || !advance_to(self, NANOS_NEVER, error) ||
         !scratch_resize(&rounds->list, self->depth * sizeof(Round), error))
         return false;
-    if (self->depth == 0)
-        return true;
-    find_typical_times(self, rounds->list.bytes);
-    fit_to_times(self, rounds->list.bytes);
-    return measure_rounds(self, rounds->list.bytes, error);
+    return self->depth == 0 ||
+           (fit_rounds(self, error) && measure_rounds(self, rounds->list.bytes, error));
 }
 
 static void free_rounds(void *rounds) {

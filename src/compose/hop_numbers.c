@@ -154,7 +154,7 @@ static void place_badge(const BadgeLayout *layout, HopBadge *badge) {
     for (int ring = 0; ring < RINGS; ring++)
         for (int i = 0; i < DIRECTIONS; i++) {
             double angle = atan2(badge->along.y, badge->along.x) + turns[i] * 2 * M_PI / DIRECTIONS;
-            double reach = (0.9 + 1.5 * ring) * layout->radius;
+            double reach = (1.2 + 1.5 * ring) * layout->radius;
             Point at = {badge->anchor.x + (reach + badge->half_width) * cos(angle),
                         badge->anchor.y + (reach + layout->radius) * sin(angle)};
             double cost = cost_at(layout, badge, at) + 0.6 + 0.08 * i + ring;
