@@ -100,7 +100,7 @@ Widget editor_board_new(Editor *editor, Widget parent) {
     return surface_widget(pad->surface);
 }
 
-enum { SLIDER_HEIGHT = 26, LABEL_WIDTH = 78, NUMBER_WIDTH = 42, TRACK_HEIGHT = 8, KNOB = 8 };
+enum { SLIDER_HEIGHT = 22, LABEL_WIDTH = 78, NUMBER_WIDTH = 42, TRACK_HEIGHT = 8, KNOB = 8 };
 
 static const char *const part_names[MIX_PART_COUNT] = {"Hue", "Saturation", "Value",
                                                        "Red", "Green",      "Blue"};

@@ -7,7 +7,7 @@
 #include "ui/app.h"
 #include "ui/widgets/surface.h"
 
-enum { EDITOR_MOST_CONTROLS = 40, CONTROL_HEIGHT = 30 };
+enum { EDITOR_MOST_CONTROLS = 40, CONTROL_HEIGHT = 27 };
 
 typedef struct ColorEditor {
     App *app;

@@ -15,10 +15,12 @@
 
 enum {
     WIDTH = 560,
-    HEIGHT = 738,
-    LEAST_HEIGHT = 678,
+    HEIGHT = 680,
+    LEAST_HEIGHT = 570,
     MARGIN = 16,
     GAP = 8,
+    LINE_GAP = 4,
+    EDGE = 8, /* above the first line and below the last */
     INNER = WIDTH - 2 * MARGIN,
     INDENT = 74,
     HALF = (INNER - INDENT - GAP) / 2,
@@ -76,7 +78,7 @@ static void explain_values(int parameter, Sheet *sheet) {
 
 static Widget maps_new(EditorLayout *layout, Widget parent) {
     Editor *editor = layout->editor;
-    Widget column = column_new(parent, 0, GAP), line = line_new(column, "Values of");
+    Widget column = column_new(parent, 0, LINE_GAP), line = line_new(column, "Values of");
     layout->parameter = choice_new(line, HALF + GAP + QUARTER, choose_parameter, editor);
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++)
         choice_add(layout->parameter, parameter_words(id)->title, (int)id);
@@ -85,7 +87,7 @@ static Widget maps_new(EditorLayout *layout, Widget parent) {
     Widget button = editor_button_new(editor, line, &override_button, QUARTER);
     form_pin(button, "rtb", 0);
     line_add(choice);
-    form_pin(choice, "tb", 2);
+    form_pin(choice, "tb", 0);
     form_join(choice, 'r', button, GAP);
     field_fill(segments_new(editor, line_new(column, "Map for"), &scope_segments, INNER - INDENT));
     return column;
@@ -101,7 +103,7 @@ static Widget swatch_line_new(Editor *editor, Widget parent, const char *label,
 }
 
 static Widget ramp_options_new(Editor *editor, Widget parent) {
-    Widget options = column_new(parent, 0, GAP);
+    Widget options = column_new(parent, 0, LINE_GAP);
     swatch_line_new(editor, options, "Stop at", &stop_entry);
     Widget line = line_new(options, "Ramp");
     line_add(segments_new(editor, line, &blend_segments, HALF));
@@ -147,7 +149,7 @@ static void paint_sample(void *context, Canvas *canvas, bool focused) {
 }
 
 static Widget mixer_new(Editor *editor, Widget parent) {
-    Widget mixer = form_new(parent, "mixer"), column = column_new(mixer, 0, GAP + 2);
+    Widget mixer = form_new(parent, "mixer"), column = column_new(mixer, 0, LINE_GAP);
     form_pin(column, "lrtb", 0);
     rule_new(column);
     Widget line = line_new(column, "Colour");
@@ -187,15 +189,16 @@ static void arrange(void *context) {
         return;
     layout->arranged = map + ramp;
     /* A Motif form's layout breaks if a child is attached to a hidden one, even for a moment. */
-    form_join(layout->remark, 't', layout->tabs, GAP);
-    form_join(layout->board, 'b', layout->mixer, GAP + 4);
+    form_join(layout->remark, 't', layout->tabs, LINE_GAP);
+    form_join(layout->board, 'b', layout->mixer, LINE_GAP + 2);
     widget_show(layout->maps, map);
     widget_show(layout->ramp_options, ramp);
     widget_show(layout->category_options, map && !ramp);
     if (!map)
         return;
-    form_join(layout->remark, 't', layout->maps, GAP);
-    form_join(layout->board, 'b', ramp ? layout->ramp_options : layout->category_options, GAP + 4);
+    form_join(layout->remark, 't', layout->maps, LINE_GAP);
+    form_join(layout->board, 'b', ramp ? layout->ramp_options : layout->category_options,
+              LINE_GAP + 2);
 }
 
 static void fill(EditorLayout *layout, Widget form) {
@@ -215,13 +218,13 @@ static void fill(EditorLayout *layout, Widget form) {
                           layout->mixer,        footer};
     for (size_t i = 0; i < XtNumber(all); i++)
         form_pin(all[i], "lr", MARGIN);
-    form_pin(layout->tabs, "t", MARGIN);
-    form_join(layout->maps, 't', layout->tabs, GAP + 4);
-    form_join(layout->board, 't', layout->remark, GAP);
-    form_join(layout->ramp_options, 'b', layout->mixer, GAP + 4);
-    form_join(layout->category_options, 'b', layout->mixer, GAP + 4);
-    form_join(layout->mixer, 'b', footer, GAP + 4);
-    form_pin(footer, "b", MARGIN);
+    form_pin(layout->tabs, "t", EDGE);
+    form_join(layout->maps, 't', layout->tabs, LINE_GAP + 2);
+    form_join(layout->board, 't', layout->remark, LINE_GAP);
+    form_join(layout->ramp_options, 'b', layout->mixer, LINE_GAP + 2);
+    form_join(layout->category_options, 'b', layout->mixer, LINE_GAP + 2);
+    form_join(layout->mixer, 'b', footer, LINE_GAP + 2);
+    form_pin(footer, "b", EDGE);
     /* Last, so that an entry which it hides has no typed text left to apply. */
     editor_add_control(editor, arrange, layout);
 }
@@ -300,7 +303,7 @@ static Widget shell_new(const App *app) {
     const Skin *skin = &app->skin;
     Screen *screen = XtScreen(app->shell);
     int width = skin_pixels(skin, WIDTH), least = skin_pixels(skin, LEAST_HEIGHT);
-    int height = CLAMPED(HeightOfScreen(screen) * 9 / 10, least, skin_pixels(skin, HEIGHT));
+    int height = CLAMPED(screen_room(app->shell), least, skin_pixels(skin, HEIGHT));
     Dimension main_width = 0;
     Position x = 0, y = 0;
     XtVaGetValues(app->shell, XmNwidth, &main_width, NULL);
@@ -308,7 +311,7 @@ static Widget shell_new(const App *app) {
     return XtVaCreatePopupShell(
         "colorEditor", transientShellWidgetClass, app->shell, XmNtransientFor, app->shell, XmNx,
         GREATER(LESSER(x, WidthOfScreen(screen) - width), 0), XmNy,
-        GREATER(LESSER(y, HeightOfScreen(screen) - height), 0), XmNwidth, width, XmNheight, height,
+        GREATER(LESSER(y, screen_room(app->shell) - height), 0), XmNwidth, width, XmNheight, height,
         XmNminWidth, width, XmNmaxWidth, width, XmNminHeight, least, NULL);
 }
 

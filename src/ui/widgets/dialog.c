@@ -2,12 +2,14 @@
 
 #include "base/minmax.h"
 #include "ui/widgets/list_box.h"
+#include "ui/widgets/scroller.h"
 
 #include <Xm/DialogS.h>
 #include <Xm/Form.h>
 #include <Xm/TextF.h>
 
 enum { MARGIN = 22, SPACING = 8, INDENT = 110, BUTTON_WIDTH = 88 };
+enum { LEAST_BODY = 80, BESIDE_REPORT = 170 };
 
 struct DialogNote {
     Dialog *dialog;
@@ -16,7 +18,7 @@ struct DialogNote {
 };
 
 struct Dialog {
-    Widget shell, form, body, buttons, main_button;
+    Widget shell, form, column, body, buttons, main_button;
     ListBox *failure;
     char error[256]; /* the start of what that shows */
     const DialogNote *last_note;
@@ -95,21 +97,32 @@ static bool has_window_manager(Widget shell) {
     return (root.all_event_masks & SubstructureRedirectMask) != 0;
 }
 
+/* The body scrolls if the screen has no room for all of it. */
+static void fit_body(Dialog *dialog) {
+    Dimension whole = 0;
+    XtVaGetValues(dialog->column, XmNheight, &whole, NULL);
+    int room = screen_room(dialog->shell) - (whole + 2 - scroller_height(dialog->body));
+    scroller_fit(dialog->body, GREATER(room, skin_pixels(skin_of(dialog->shell), LEAST_BODY)));
+}
+
 /* A dialog grows downwards when it shows more fields, which could take its buttons off the screen.
  */
-static void keep_on_screen(Dialog *dialog) {
+static void keep_on_screen(void *context) {
+    Dialog *dialog = context;
     Widget shell = dialog->shell;
     if (!dialog->mapped || dialog->closed)
         return;
+    fit_body(dialog);
     Dimension height;
     XtVaGetValues(shell, XmNheight, &height, NULL);
     bool grew = height > dialog->height;
     dialog->height = height;
     Position x, y;
     XtTranslateCoords(shell, 0, 0, &x, &y);
-    int lowest = HeightOfScreen(XtScreen(shell)) - height - skin_pixels(skin_of(shell), 2 * MARGIN);
+    int spare = HeightOfScreen(XtScreen(shell)) - screen_room(shell);
+    int lowest = screen_room(shell) - height + spare / 2;
     if (grew && y > lowest)
-        XtVaSetValues(shell, XmNx, x, XmNy, GREATER(lowest, 0), NULL);
+        XtVaSetValues(shell, XmNx, x, XmNy, GREATER(lowest - spare / 2, 0), NULL);
 }
 
 static void on_structure(Widget shell, XtPointer context, XEvent *event, Boolean *proceed) {
@@ -141,12 +154,16 @@ Dialog *dialog_new(Widget parent, const char *title, int width) {
     dialog->form =
         XtVaCreateWidget("form", xmFormWidgetClass, shell, XmNautoUnmanage, False, XmNdialogStyle,
                          XmDIALOG_PRIMARY_APPLICATION_MODAL, XmNnoResize, True, NULL);
-    Widget column = column_new(dialog->form, MARGIN, 12);
+    Widget column = dialog->column = column_new(dialog->form, MARGIN, SPACING);
     form_pin(column, "lrtb", 1);
     ListBox *heading = text_new(column, width);
     sheet_add(list_box_begin(heading), ROW_TITLE, NULL, "%s", title);
     list_box_fit_height(heading);
-    dialog->body = column_new(column, 0, SPACING);
+    dialog->body = scroller_new(column, SPACING);
+    widget_on_resize(dialog->body, keep_on_screen, dialog);
+    /* The fields stretch to the width of the widest. */
+    XtVaSetValues(rule_new(dialog->body), XmNwidth, skin_pixels(skin_of(shell), width),
+                  XmNmappedWhenManaged, False, NULL);
     dialog->failure = text_new(column, width);
     dialog->buttons = row_new(form_new(column, "footer"), SPACING);
     form_pin(dialog->buttons, "rtb", 0);
@@ -295,6 +312,8 @@ void dialog_show(Dialog *dialog, Widget focus) {
                   XmNforeground, skin_pixel(skin, rgb_ink_on(skin->theme.accent)),
                   XmNhighlightColor, skin_pixel(skin, skin->theme.text), NULL);
     XtVaSetValues(dialog->form, XmNdefaultButton, dialog->main_button, NULL);
+    XtRealizeWidget(dialog->form); /* which gives each part its size */
+    fit_body(dialog);
     XtManageChild(dialog->form);
     shell_set_title(dialog->shell, dialog->title);
     XmProcessTraversal(focus ? focus : dialog->main_button, XmTRAVERSE_CURRENT);
@@ -364,7 +383,9 @@ void dialog_report(Widget parent, const char *title, int width,
                                                                     .context = state});
     *state = (ReportState){list_box, fill, context};
     fill(context, list_box_begin(list_box));
-    list_box_fit_height(list_box);
+    int most = screen_room(parent) - skin_pixels(skin_of(parent), BESIDE_REPORT);
+    if (list_box_fit_height(list_box) > most && most > 0)
+        XtVaSetValues(list_box_widget(list_box), XmNheight, most, NULL);
     dialog_add_button(dialog, "Close", NULL, NULL);
     dialog_show(dialog, list_box_widget(list_box));
 }

@@ -135,7 +135,8 @@ static bool accept(void *context, Error *error) {
     if (by_key && focus == chooser->filter) {
         if (chooser->files.shown > 0)
             XmListSelectPos(chooser->list, 1, True);
-        XmProcessTraversal(chooser->files.shown > 0 ? chooser->list : chooser->entry, XmTRAVERSE_CURRENT);
+        XmProcessTraversal(chooser->files.shown > 0 ? chooser->list : chooser->entry,
+                           XmTRAVERSE_CURRENT);
         return false;
     }
 
@@ -163,7 +164,8 @@ static bool accept(void *context, Error *error) {
 static void on_select(Widget list, XtPointer context, XtPointer call) {
     (void)list;
     FileChooser *chooser = context;
-    const FolderEntry *item = &chooser->files.entries[((XmListCallbackStruct *)call)->item_position - 1];
+    const FolderEntry *item =
+        &chooser->files.entries[((XmListCallbackStruct *)call)->item_position - 1];
     if (chooser->request.mode != CHOOSE_NEW_FILE)
         entry_set(chooser->entry, "");
     else if (!item->is_folder)
@@ -243,7 +245,7 @@ static void add_filter(FileChooser *chooser, Widget body) {
 }
 
 static void add_list(FileChooser *chooser, Widget body) {
-    int room = (int)(HeightOfScreen(XtScreen(body)) / skin_of(body)->scale) - HEIGHT_BESIDE_ROWS;
+    int room = (int)(screen_room(body) / skin_of(body)->scale) - HEIGHT_BESIDE_ROWS;
     bool several = chooser->request.mode == CHOOSE_INPUTS;
     Arg arguments[] = {{XmNvisibleItemCount, CLAMPED(room / ROW_HEIGHT, LEAST_ROWS, MOST_ROWS)},
                        {XmNselectionPolicy, several ? XmEXTENDED_SELECT : XmBROWSE_SELECT},
@@ -265,7 +267,8 @@ void file_chooser_show(Widget parent, FileRequest request) {
     add_filter(chooser, dialog_body(dialog));
     add_list(chooser, dialog_body(dialog));
     chooser->tally = dialog_add_wide_note(dialog);
-    chooser->entry = entry_new(field_new(dialog_body(dialog), "Name", LABEL_WIDTH), request.name, 200);
+    chooser->entry =
+        entry_new(field_new(dialog_body(dialog), "Name", LABEL_WIDTH), request.name, 200);
     field_fill(chooser->entry);
     if (request.mode == CHOOSE_INPUTS) {
         dialog_add_text(dialog, ROW_FAINT,

@@ -11,6 +11,8 @@
 #include <Xm/Separator.h>
 #include <ctype.h>
 
+enum { MOST_COLUMNS = 4 };
+
 /* Motif has no call that tells this. Menus grab the whole display, so one count serves. */
 static int posted_menus;
 
@@ -34,7 +36,42 @@ static void note_unposted(void *context) {
     note(context, false);
 }
 
+static int height_of(Widget widget) {
+    Dimension height = 0;
+    XtVaGetValues(widget, XmNheight, &height, NULL);
+    return height;
+}
+
+/* Returns false if the entries have no margin left to give up. */
+static bool tighten(Widget menu) {
+    WidgetList items = NULL;
+    Cardinal count = 0;
+    bool tightened = false;
+    XtVaGetValues(menu, XmNchildren, &items, XmNnumChildren, &count, NULL);
+    for (Cardinal i = 0; i < count; i++) {
+        Dimension margin = 0;
+        XtVaGetValues(items[i], XmNmarginHeight, &margin, NULL);
+        if (margin > 1)
+            XtVaSetValues(items[i], XmNmarginHeight, margin - 1, XmNheight, height_of(items[i]) - 2,
+                          NULL);
+        tightened |= margin > 1;
+    }
+    return tightened;
+}
+
+/* A menu that is too long for the screen packs its entries closer, and then into more columns. */
+static void fit_screen(void *context) {
+    Widget menu = context;
+    while (height_of(menu) > screen_room(menu) && tighten(menu))
+        continue;
+    short columns = 1;
+    XtVaGetValues(menu, XmNnumColumns, &columns, NULL);
+    while (height_of(menu) > screen_room(menu) && ++columns <= MOST_COLUMNS)
+        XtVaSetValues(menu, XmNpacking, XmPACK_COLUMN, XmNnumColumns, columns, NULL);
+}
+
 static Widget watched(Widget menu) {
+    widget_on(menu, XmNmapCallback, fit_screen, menu);
     bool *posted = widget_state(menu, sizeof *posted, note_unposted);
     widget_on(menu, XmNmapCallback, note_posted, posted);
     widget_on(menu, XmNunmapCallback, note_unposted, posted);
@@ -168,8 +205,15 @@ void choice_set_width(Choice *choice, int width) {
     if (pixels == choice->width || choice->count == 0)
         return;
     choice->width = pixels;
+    /* While they are in the menu, none can become narrower than the others. */
+    Widget buttons[CHOICE_MOST];
     for (size_t i = 0; i < choice->count; i++)
-        XtVaSetValues(choice->options[i].button, XmNwidth, pixels, NULL);
+        buttons[i] = choice->options[i].button;
+    XtUnmanageChildren(buttons, (Cardinal)choice->count);
+    for (size_t i = 0; i < choice->count; i++)
+        XtVaSetValues(buttons[i], XmNwidth, pixels, NULL);
+    XtManageChildren(buttons, (Cardinal)choice->count);
+    choice_set(choice, choice->value);
     /* Any change of its button's size makes the option menu measure the entries again. */
     XtVaSetValues(XmOptionButtonGadget(choice->widget), XmNwidth, pixels, NULL);
 }

@@ -55,6 +55,8 @@ static const char *const resources[][2] = {
     {"*XmTextField.marginHeight", "@5"},
     {"*XmTextField.blinkRate", "0"}, /* a blinking cursor would cost time while paused */
     {"*XmTextField.cursorPositionVisible", "False"}, /* until it has the keyboard */
+    {"*colorEditor*XmTextField.marginHeight", "@3"},
+    {"*colorEditor*XmPushButton.marginHeight", "@4"},
     {"*dialog.form.shadowThickness", "1"},
     {"*dialog.form.topShadowColor", "$lit"},
     {"*dialog.form.bottomShadowColor", "$lit"},

@@ -97,6 +97,11 @@ void widget_on_resize(Widget widget, Handler handler, void *context) {
                       call_new(widget, handler, context));
 }
 
+int screen_room(Widget widget) {
+    enum { BARS = 64 };
+    return HeightOfScreen(XtScreen(widget)) - (int)(BARS * skin_of(widget)->density);
+}
+
 int widget_width(Widget widget) {
     Dimension width = 0;
     XtVaGetValues(widget, XmNwidth, &width, NULL);

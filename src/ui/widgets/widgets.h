@@ -32,6 +32,9 @@ void widget_show(Widget widget, bool shown);
 /* Calls `handler` whenever the widget's window has been moved, resized or shown. */
 void widget_on_resize(Widget widget, Handler handler, void *context);
 
+/* The greatest height for a window, in pixels. It leaves room for a title bar and a task bar. */
+int screen_room(Widget widget);
+
 /* In units. */
 int widget_width(Widget widget);
 
