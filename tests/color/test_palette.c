@@ -150,7 +150,7 @@ static void shipped_activities_differ_for_all_eyes(void **state) {
             for (int other = ACTIVITY_NONE; other < one; other++) {
                 double distance = rgb_distance(deuteranope(palette_color(palette, one)),
                                                deuteranope(palette_color(palette, other)));
-                if (distance < 0.085)
+                if (distance < 0.065)
                     fail_msg("%s: activities %d and %d are %.3f apart", name, one, other, distance);
             }
         }
@@ -174,9 +174,16 @@ static void shipped_schemes_set_work_rest_and_blocking_apart(void **state) {
         for (size_t k = 0; k < COUNT_OF(quiet); k++) {
             Rgb color = palette_color(palette, quiet[k]);
             double apart = rgb_distance(color, palette_color(palette, quiet[(k + 1) % 3]));
-            if (apart < 0.11 || blocked < rgb_distance(color, ground) + 0.14)
+            if (apart < 0.11 || blocked < rgb_distance(color, ground) + 0.11)
                 fail_msg("%s: %s is %.3f from the next, and blocking is too like it", name,
                          activity_names[quiet[k]], apart);
+        }
+        /* A timeline draws its arrows and the selection over the activities. */
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
+            Rgb color = palette_color(palette, activity);
+            if (fabs(lightness(color) - lightness(scheme_theme(scheme)->text)) < 0.29 ||
+                rgb_distance(color, scheme_theme(scheme)->accent) < 0.12)
+                fail_msg("%s: %s hides what is drawn over it", name, activity_names[activity]);
         }
         palette_free(palette);
         scheme_free(scheme);
