@@ -21,6 +21,7 @@ enum {
     MOST_ENLARGED = 12, /* ranks of a cycle that are drawn again inside the ring */
     MOST_NUMBERS = 16,
     MOST_HEADS_NAMED = 4,
+    BYSTANDER_COVERAGE = 95, /* of 255 */
 };
 
 static int digits_of(uint32_t number) {
@@ -155,9 +156,8 @@ static bool runs_outside(uint32_t places, uint32_t from, uint32_t to, bool comes
     return places > 2 && ((from + 1) % places == to || (!comes_back && (to + 1) % places == from));
 }
 
-static bool enlarges_cycle(const WaitRing *ring, const WaitSnapshot *snapshot) {
-    return (!ring->text_size || ring->ranks > MOST_SPACED) && snapshot->group_count > 0 &&
-           snapshot->groups->cycle_length > 0;
+static bool has_deadlock(const WaitSnapshot *snapshot) {
+    return snapshot->group_count > 0 && snapshot->groups->cycle_length > 0;
 }
 
 /* Places that hold several ranks get one arrow between each two. */
@@ -175,13 +175,12 @@ static void draw_edges(const WaitRing *ring, const ChartContext *context,
         *kind = (uint8_t)GREATER(*kind, edge->kind);
     }
     double crowding = CLAMPED(sqrt(24.0 / (double)GREATER(count, 1)), 0.15, 1);
-    bool is_enlarged = enlarges_cycle(ring, snapshot);
     size_t stride = count / MOST_ARROWS + 1, seen = 0;
     for (WaitEdgeKind kind = EDGE_TRANSFER; kind <= EDGE_DEADLOCK; kind++) {
         EdgeStyle style = style_of(context, kind, crowding);
         style.head = fmin(style.head, fmax(0.8 * ring->disc, 7 * context->scale));
         style.width = fmin(style.width, 0.3 * style.head);
-        style.opacity *= is_enlarged && kind != EDGE_DEADLOCK ? 0.6 : 1;
+        style.opacity *= has_deadlock(snapshot) && kind != EDGE_DEADLOCK ? 0.6 : 1;
         for (uint32_t from = 0; from < ring->places; from++)
             for (uint32_t to = 0; to < ring->places; to++)
                 if (kinds[from][to] == kind && (from != to || ring->per_place == 1) &&
@@ -232,12 +231,16 @@ static void draw_place(const WaitRing *ring, const ChartContext *context,
     Rgb mean = 0;
     for (int i = 0; i < 3; i++)
         mean |= sums[i] / GREATER(end - first, 1) << 8 * i;
+    if (has_deadlock(snapshot) && !in_deadlock) /* so that the cycle stands out */
+        mean = rgb_blend(theme->background, mean, BYSTANDER_COVERAGE);
     Point at = place_point(ring, place);
     double rim = fmin(3.2 * context->scale, ring->disc * 0.5);
     if (selected)
         canvas_ring(canvas, at, ring->disc + 2 * rim, rim * 0.8, theme->accent, 1);
     if (in_deadlock)
         canvas_fill_disc(canvas, at, ring->disc + rim, wait_ring_alarm(theme), 1);
+    if (in_deadlock && ring->text_size)
+        canvas_fill_disc(canvas, at, ring->disc + rim * 0.35, theme->background, 1);
     if (ring->text_size)
         draw_numbered(context, at, ring->disc, ring->text_size, mean,
                       wait_rank_text(snapshot, first).text, canvas);
@@ -300,7 +303,8 @@ static void draw_enlarged(const WaitRing *ring, const ChartContext *context,
         draw_edge(canvas, ring->centre, at, around(ring->centre, radius, (i + 1) % count / (double)count),
                   disc + 2 * scale, count > 2, &style);
         bool is_gap = i + 2 == count && group->cycle_length > count;
-        canvas_fill_disc(canvas, at, disc + 2.5 * scale, style.color, is_gap ? 0 : 1);
+        if (!is_gap)
+            canvas_ring(canvas, at, disc + 2.2 * scale, 2 * scale, style.color, 1);
         draw_numbered(context, at, disc, text_size_in(context, disc, GREATER(rank, 10)),
                       is_gap ? theme->background : rank_color(context, snapshot, rank, colors),
                       is_gap ? "…" : wait_rank_text(snapshot, rank).text, canvas);
@@ -316,6 +320,6 @@ void wait_ring_draw(const WaitRing *ring, const ChartContext *context, const Wai
         draw_place(ring, context, snapshot, colors, place, canvas);
     if (!ring->text_size)
         draw_ticks(ring, context, snapshot, canvas);
-    if (enlarges_cycle(ring, snapshot))
+    if (has_deadlock(snapshot) && (!ring->text_size || ring->ranks > MOST_SPACED))
         draw_enlarged(ring, context, snapshot, colors, canvas);
 }

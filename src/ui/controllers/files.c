@@ -59,16 +59,9 @@ MenuLabel files_example_name(size_t position) {
     utf8_clean((Span){name, strcspn(name, ".")}, label.text, sizeof label.text);
     if (description_beside(path.text).text[0])
         text_append(label.text, sizeof label.text, " (described)");
+    if (settings_is_file_name(path.text))
+        text_append(label.text, sizeof label.text, " (scenes)");
     return label;
-}
-
-void files_open_example(App *app, int position) {
-    PathBuffer path;
-    if (examples_find((size_t)position, &path) <= (size_t)position)
-        return;
-    PathBuffer description = description_beside(path.text);
-    loader_open_as(app, (InputPaths){&(const char *){path.text}, 1},
-                   &(Settings){.description = description.text[0] ? description.text : NULL});
 }
 
 /* Saving then suggests the same file. */
@@ -94,19 +87,52 @@ static void ask_load_settings(void *context) {
     ask(context, (FileRequest){"Load settings", "Load", CHOOSE_FILE, .chosen = load_settings, .filter = "*.conf"});
 }
 
-static bool load_despite_scenes(void *context, Error *error) {
+static bool proceed_despite_scenes(void *context, Error *error) {
     (void)error;
-    app_before_losing_colors(context, ask_load_settings, context);
+    App *app = context;
+    app_before_losing_colors(app, app->replace_scenes, app);
     return true;
 }
 
-void files_ask_load_settings(App *app) {
+/* Asks first if the scenes or the colours have changes that are not saved. */
+static void before_losing_scenes(App *app, Handler proceed) {
+    app->replace_scenes = proceed;
     if (app->scenes_unsaved)
         dialog_confirm(app->shell, "Load without saving the scenes?",
                        "The scenes have changed, and those of another file would replace them.",
-                       "Load", load_despite_scenes, app);
+                       "Load", proceed_despite_scenes, app);
     else
-        app_before_losing_colors(app, ask_load_settings, app);
+        app_before_losing_colors(app, proceed, app);
+}
+
+void files_ask_load_settings(App *app) {
+    before_losing_scenes(app, ask_load_settings);
+}
+
+/* Saving does not suggest the example's own file. */
+static void open_example_talk(void *context) {
+    App *app = context;
+    PathBuffer path;
+    Error error;
+    examples_find(app->wanted_example, &path);
+    if (!load_settings(app, (InputPaths){&(const char *){path.text}, 1}, &error))
+        app_show_error(app, "Cannot open the example", &error);
+    free(app->talk_path);
+    app->talk_path = NULL;
+}
+
+void files_open_example(App *app, int position) {
+    PathBuffer path;
+    if (examples_find((size_t)position, &path) <= (size_t)position)
+        return;
+    if (settings_is_file_name(path.text)) {
+        app->wanted_example = (size_t)position;
+        before_losing_scenes(app, open_example_talk);
+        return;
+    }
+    PathBuffer description = description_beside(path.text);
+    loader_open_as(app, (InputPaths){&(const char *){path.text}, 1},
+                   &(Settings){.description = description.text[0] ? description.text : NULL});
 }
 
 static bool note_saved(App *app, const char *path) {

@@ -58,7 +58,7 @@ static void compose_frame(PictureArea *picture, const Canvas *canvas) {
         picture->views[frame.view_count] = settings->views[i];
         picture->positions[frame.view_count++] = i;
     }
-    frame.mark_current &= frame.view_count > 1;
+    frame.mark_current &= frame.view_count > 1 && !settings->full_screen;
     picture->frame = frame;
 }
 

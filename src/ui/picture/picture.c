@@ -7,7 +7,7 @@
 
 static void on_change(void *context, unsigned changes) {
     PictureArea *picture = context;
-    if (picture->app->replay && !(changes & CHANGED_PICTURE) && !picture->app->settings->full_screen)
+    if (picture->app->replay && !(changes & (CHANGED_PICTURE | CHANGED_LAYOUT)) && !picture->app->settings->full_screen)
         return;
     surface_redraw(picture->surface);
     if (picture->hovering)
@@ -41,7 +41,7 @@ Widget picture_new(Widget parent, const size_t *only, int width, int height) {
     XtVaSetValues(widget, XmNtraversalOn, True, NULL);
     picture->menu = context_menu_new(picture);
     widget_adopt(widget, picture, release);
-    app_watch(widget, CHANGED_PICTURE | CHANGED_JOB, on_change, picture);
+    app_watch(widget, CHANGED_PICTURE | CHANGED_JOB | CHANGED_LAYOUT, on_change, picture);
     return widget;
 }
 
