@@ -1,30 +1,32 @@
 #include "predict/calibration.h"
 
+#include "network/bandwidth.h"
+
 #include <math.h>
+#include <stdlib.h>
 
 enum {
-    MOST_TRIALS = 160,
+    MOST_TRIALS = 250,
+    SIMPLEX_STEPS = 20,
     LATENCY_BOUND_BYTES = 4096, /* where the mean message is smaller, the latency is fitted first */
     USUAL_HOST_LATENCY = 1000,
+    LEAST_LATENCY = 10,
 };
 
 #define USUAL_HOST_BANDWIDTH 4e9
 
 /* Calls that are off by this share of all the threads' time need no fitting. */
-#define GOOD_ENOUGH 0.002
+#define GOOD_ENOUGH 0.001
 
-/* A cost changes only if that takes this share off the error. */
+/* What share a change must take off the error. The waits of a real run are noisy, and any further
+ * cost fits some of that noise, so it has to gain much more than the link speed has to. */
 #define LEAST_GAIN 0.03
+#define LEAST_FURTHER_GAIN 0.25
 
-/* An estimate of the link speed is the least that explains the messages, so the truth can be far
- * above it, but only a little below. */
-#define LEAST_OF_ESTIMATE 0.4
+/* An error within this factor of the best may differ from it only by chance. */
+#define LEVEL_GROUND 1.1
 
 typedef enum { FIT_BANDWIDTH, FIT_LATENCY, FIT_HOST_BANDWIDTH, FIT_HOST_LATENCY } FittedCost;
-
-typedef struct {
-    double value, least, most;
-} CostRange;
 
 typedef struct {
     const Program *program;
@@ -33,9 +35,9 @@ typedef struct {
     Error *error;
     bool failed;
     int trials;
-    LinkSpeed first; /* before any fitting */
-    double enough;   /* the error at which it stops */
-    bool uses_hosts, uses_links, holds_messages;
+    double enough; /* the error at which it stops */
+    bool fits_bandwidth, fits_latency;
+    bool uses_hosts, holds_messages, has_unequal_hops;
 } Calibration;
 
 typedef struct {
@@ -55,20 +57,21 @@ MessageCosts costs_first_guess(const Program *program, const Model *recorded, Li
     return costs;
 }
 
-static bool keep_going(void *context, const char *stage, double fraction) {
+static bool report_trials(void *context, const char *stage, double fraction) {
     const Calibration *self = context;
     (void)fraction;
     return self->progress->report(self->progress->context, stage,
                                   (double)self->trials / MOST_TRIALS);
 }
 
-/* The error is infinite once the trials are used up. */
+/* The burst follows from the link speed. The error is infinite once the trials are used up. */
 static CostTrial try_costs(Calibration *self, MessageCosts costs) {
     if (self->failed || self->trials == MOST_TRIALS)
         return (CostTrial){costs, HUGE_VAL};
     self->trials++;
+    costs.burst = costs.has_bursts ? quickest_burst(&self->program->quickest, costs.speed.bandwidth) : 0;
     self->trial.costs = costs;
-    Progress progress = {keep_going, self};
+    Progress progress = {report_trials, self};
     ExecutionRequest request = {self->progress && self->progress->report ? &progress : NULL,
                                 "Fitting the link speed", .sample_only = true};
     ExecutionResult result;
@@ -76,151 +79,192 @@ static CostTrial try_costs(Calibration *self, MessageCosts costs) {
     return (CostTrial){costs, self->failed ? HUGE_VAL : result.call_error};
 }
 
-static CostRange range_of(const Calibration *self, const MessageCosts *costs, FittedCost cost) {
-    double bandwidth = self->first.bandwidth;
-    switch (cost) {
-    case FIT_BANDWIDTH:
-        return (CostRange){costs->speed.bandwidth,
-                           self->first.source == SPEED_ASSUMED ? 1e3
-                                                               : bandwidth * LEAST_OF_ESTIMATE,
-                           GREATER(bandwidth, 1e12)};
-    case FIT_LATENCY:
-        return (CostRange){(double)costs->speed.latency, 10, 1e9};
-    case FIT_HOST_BANDWIDTH:
-        return (CostRange){costs->speed.host_bandwidth, LESSER(costs->speed.bandwidth, 1e9), 1e12};
-    default:
-        return (CostRange){(double)costs->host_latency, 10, (double)costs->speed.latency};
-    }
+static bool gains(CostTrial trial, CostTrial than, double share) {
+    return trial.error < than.error * (1 - share);
 }
 
-static MessageCosts with_value(MessageCosts costs, FittedCost cost, double value) {
+static double scaled_speed(double speed, double factor) {
+    return CLAMPED(speed * factor, BANDWIDTH_LEAST, BANDWIDTH_MOST);
+}
+
+static Nanos scaled_latency(Nanos latency, double factor) {
+    double scaled = (double)GREATER(latency, LEAST_LATENCY) * factor + 0.5;
+    return (Nanos)CLAMPED(scaled, LEAST_LATENCY, NANOS_PER_SECOND);
+}
+
+static MessageCosts scaled(MessageCosts costs, FittedCost cost, double factor) {
     if (cost == FIT_BANDWIDTH)
-        costs.speed.bandwidth = value;
+        costs.speed.bandwidth = scaled_speed(costs.speed.bandwidth, factor);
     else if (cost == FIT_LATENCY)
-        costs.speed.latency = (Nanos)(value + 0.5);
+        costs.speed.latency = scaled_latency(costs.speed.latency, factor);
     else if (cost == FIT_HOST_BANDWIDTH)
-        costs.speed.host_bandwidth = value;
+        costs.speed.host_bandwidth = scaled_speed(costs.speed.host_bandwidth, factor);
     else
-        costs.host_latency = (Nanos)(value + 0.5);
+        costs.host_latency = scaled_latency(costs.host_latency, factor);
     return costs;
 }
 
-/* Multiplies a cost by the factor for as long as that helps. Returns whether it did at all. */
+/* Multiplies a cost by the factor for as long as that helps. A cost that is far too low has almost
+ * no effect, so long steps go on over level ground. Returns whether it gained. */
 static bool walk(Calibration *self, CostTrial *best, FittedCost cost, double factor) {
-    bool moved = false;
-    for (;; moved = true) {
-        CostRange range = range_of(self, &best->costs, cost);
-        double value = CLAMPED(range.value * factor, range.least, range.most);
-        if (factor > 1 ? value <= range.value : value >= range.value)
-            return moved;
-        CostTrial trial = try_costs(self, with_value(best->costs, cost, value));
-        if (!(trial.error < best->error))
-            return moved;
-        *best = trial;
+    bool is_dearer = (factor > 1) == (cost == FIT_LATENCY || cost == FIT_HOST_LATENCY);
+    int level_steps = is_dearer && fabs(log(factor)) > 1 ? 6 : 0;
+    CostTrial start = *best;
+    for (CostTrial at = start;;) {
+        at = try_costs(self, scaled(at.costs, cost, factor));
+        if (gains(at, *best, 1e-3))
+            *best = at;
+        else if (level_steps-- <= 0 || at.error > best->error * LEVEL_GROUND)
+            return best->error < start.error;
     }
 }
 
-static bool is_clearly_better(CostTrial trial, CostTrial than) {
-    return trial.error < than.error * (1 - LEAST_GAIN);
-}
-
-/* Searches in ever finer steps, from `factor` down to about 2%. A latency that is far too short has
- * almost no effect, so its search starts with long steps. */
+/* Searches in ever finer steps, from `factor` down to about 2%. */
 static CostTrial fit_cost(Calibration *self, CostTrial start, FittedCost cost, double factor) {
     CostTrial best = start;
-    for (; factor > 1.01 && best.error > self->enough; factor = sqrt(factor)) {
+    for (; factor > 1.015 && best.error > self->enough; factor = sqrt(factor)) {
         if (!walk(self, &best, cost, factor))
             walk(self, &best, cost, 1 / factor);
-        if (cost != FIT_BANDWIDTH && !is_clearly_better(best, start))
+        if (cost != FIT_BANDWIDTH && factor < 3 && !gains(best, start, LEAST_GAIN))
             break;
     }
-    return is_clearly_better(best, start) ? best : start;
+    return gains(best, start, LEAST_GAIN) ? best : start;
 }
 
-static bool fits_latency(const Calibration *self) {
-    return self->trial.model.latency == NANOS_NEVER && self->trial.model.machine == machine_at(0);
+/* Goes from `from` by `share` of the way to the middle of `one` and `other`, in logarithms. */
+static CostTrial try_toward(Calibration *self, const CostTrial *from, const CostTrial *one,
+                            const CostTrial *other, double share) {
+    const LinkSpeed *own = &from->costs.speed, *a = &one->costs.speed, *b = &other->costs.speed;
+    double bandwidth = sqrt(a->bandwidth * b->bandwidth) / own->bandwidth;
+    double latency = sqrt((double)a->latency * (double)b->latency) / (double)own->latency;
+    MessageCosts costs = scaled(from->costs, FIT_BANDWIDTH, pow(bandwidth, share));
+    return try_costs(self, scaled(costs, FIT_LATENCY, pow(latency, share)));
 }
 
-static CostTrial fit_links(Calibration *self, CostTrial best, bool is_first) {
-    const Program *program = self->program;
-    bool latency_first =
-        program->bytes < LATENCY_BOUND_BYTES * (double)program_message_count(program);
-    if (fits_latency(self) && latency_first)
-        best = fit_cost(self, best, FIT_LATENCY, is_first ? 4 : 1.2);
-    if (self->first.source >= SPEED_ESTIMATED)
-        best = fit_cost(self, best, FIT_BANDWIDTH,
-                        is_first && self->first.source == SPEED_ASSUMED ? 4 : 1.2);
-    if (fits_latency(self) && !latency_first)
-        best = fit_cost(self, best, FIT_LATENCY, 4);
-    return best;
+static int compare_trials(const void *a, const void *b) {
+    return COMPARED(((const CostTrial *)a)->error, ((const CostTrial *)b)->error);
+}
+
+/* A slower link and a longer latency stand in for each other, so a search along one at a time
+ * stalls. This is Nelder and Mead's simplex search over both. */
+static CostTrial fit_both(Calibration *self, CostTrial start) {
+    if (!self->fits_bandwidth || !self->fits_latency || start.costs.speed.latency == 0)
+        return start;
+    CostTrial points[] = {start, try_costs(self, scaled(start.costs, FIT_BANDWIDTH, 1.03)),
+                          try_costs(self, scaled(start.costs, FIT_LATENCY, 2))};
+    CostTrial *best = &points[0], *middle = &points[1], *worst = &points[2];
+    for (int step = 0;; step++) {
+        qsort(points, 3, sizeof *points, compare_trials);
+        if (step == SIMPLEX_STEPS || best->error <= self->enough || !gains(*best, *worst, 0.005))
+            return *best;
+        CostTrial next = try_toward(self, worst, best, middle, 2);
+        if (next.error < best->error) {
+            CostTrial further = try_toward(self, worst, best, middle, 3);
+            next = further.error < next.error ? further : next;
+        } else if (next.error >= middle->error) {
+            next = try_toward(self, worst, best, middle, 0.5);
+        }
+        if (next.error >= worst->error) {
+            *middle = try_toward(self, middle, best, best, 0.5);
+            next = try_toward(self, worst, best, best, 0.5);
+        }
+        *worst = next;
+    }
+}
+
+static CostTrial fit_bandwidth(Calibration *self, CostTrial start, double factor) {
+    return self->fits_bandwidth ? fit_cost(self, start, FIT_BANDWIDTH, factor) : start;
 }
 
 /* Tries another rule, with the link speed fitted to it afresh. */
-static CostTrial try_rule(Calibration *self, CostTrial best, MessageCosts costs) {
+static CostTrial try_rule(Calibration *self, CostTrial best, MessageCosts costs, double least_gain) {
     if (best.error <= self->enough)
         return best;
     CostTrial trial = try_costs(self, costs);
-    if (trial.error < best.error * 1.25)
-        trial = fit_links(self, trial, false);
-    return is_clearly_better(trial, best) ? trial : best;
+    if (trial.error != best.error && trial.error < best.error * 1.5)
+        trial = fit_bandwidth(self, trial, 1.15);
+    return gains(trial, best, least_gain) ? trial : best;
+}
+
+/* The latency is first the same on all routes, and then in step with their hops. */
+static CostTrial fit_latency(Calibration *self, CostTrial start, double least_gain) {
+    if (!self->fits_latency || start.error <= self->enough)
+        return start;
+    CostTrial best = fit_both(self, fit_cost(self, start, FIT_LATENCY, 4));
+    if (self->has_unequal_hops && best.error > self->enough) {
+        MessageCosts costs = best.costs;
+        costs.hop_share = 1;
+        CostTrial other = fit_both(self, fit_cost(self, try_costs(self, costs), FIT_LATENCY, 4));
+        best = gains(other, best, LEAST_GAIN) ? other : best;
+    }
+    return gains(best, start, least_gain) ? best : start;
 }
 
 static CostTrial fit_rules(Calibration *self, CostTrial best) {
     MessageCosts costs = best.costs;
+    costs.has_bursts = true;
+    if (quickest_burst(&self->program->quickest, costs.speed.bandwidth) > 0)
+        best = try_rule(self, best, costs, LEAST_GAIN);
+    costs = best.costs;
     costs.ignores_hops = true;
-    best = try_rule(self, best, costs);
-    if (fits_latency(self)) {
-        costs = best.costs;
-        costs.hop_share = 1;
-        best = try_rule(self, best, costs);
-    }
+    if (self->has_unequal_hops)
+        best = try_rule(self, best, costs, LEAST_FURTHER_GAIN);
     if (!self->holds_messages)
         return best;
     costs = best.costs;
     costs.buffers_sends = !costs.buffers_sends;
-    best = try_rule(self, best, costs);
+    best = try_rule(self, best, costs, LEAST_FURTHER_GAIN);
     costs = best.costs;
     costs.sends_head = true;
-    return try_rule(self, best, costs);
+    return try_rule(self, best, costs, LEAST_FURTHER_GAIN);
 }
 
+static CostTrial fit_all(Calibration *self, CostTrial best) {
+    const Program *program = self->program;
+    if (program->bytes < LATENCY_BOUND_BYTES * (double)program_message_count(program))
+        best = fit_latency(self, best, LEAST_GAIN);
+    best = fit_latency(self, fit_rules(self, fit_bandwidth(self, best, 4)), LEAST_FURTHER_GAIN);
+    if (!self->uses_hosts || self->trial.model.machine != machine_at(0))
+        return best;
+    CostTrial other = fit_cost(self, fit_cost(self, best, FIT_HOST_BANDWIDTH, 4), FIT_HOST_LATENCY, 4);
+    return gains(other, best, LEAST_FURTHER_GAIN) ? other : best;
+}
+
+/* Finds what the recorded run can show. Where all its routes are equally long, the latency is taken
+ * to be that of so many hops. */
 static void survey_messages(Calibration *self) {
-    double hops = 0, count = 0;
+    const Model *model = &self->trial.model;
+    double sum = 0, count = 0;
     for (uint32_t id = 0; id < program_message_count(self->program); id++) {
         const ProgramMessage *message = program_message(self->program, id);
         if (conditions_bypass(&self->trial, message)) {
             self->uses_hosts = true;
             continue;
         }
-        self->uses_links = true;
+        double hops = placement_hops(&model->placement, message->source, message->destination);
         self->holds_messages |= message->flags & MESSAGE_NEEDS_POST;
-        hops += placement_hops(&self->trial.model.placement, message->source, message->destination);
+        self->has_unequal_hops |= hops * count != sum;
+        sum += hops;
         count++;
     }
-    self->trial.costs.mean_hops = count > 0 ? hops / count : 1;
-}
-
-static CostTrial fit_all(Calibration *self, CostTrial best) {
-    if (self->uses_links) {
-        best = fit_rules(self, fit_links(self, best, true));
-        for (CostTrial before = {.error = HUGE_VAL}; is_clearly_better(best, before);)
-            best = fit_links(self, before = best, false);
-    }
-    if (self->uses_hosts && self->trial.model.machine == machine_at(0))
-        best = fit_cost(self, fit_cost(self, best, FIT_HOST_BANDWIDTH, 4), FIT_HOST_LATENCY, 4);
-    return best;
+    MessageCosts *costs = &self->trial.costs;
+    self->fits_bandwidth = count > 0 && costs->speed.source >= SPEED_ESTIMATED;
+    self->fits_latency = count > 0 && model->latency == NANOS_NEVER && model->machine == machine_at(0);
+    costs->mean_hops = count > 0 ? sum / count : 1;
+    costs->hop_share = self->fits_latency && !self->has_unequal_hops;
 }
 
 bool costs_calibrate(const Program *program, Conditions *conditions, const Progress *progress,
                      ExecutionResult *result, Error *error) {
+    Calibration self = {program, *conditions, progress, error};
+    survey_messages(&self);
+    conditions->costs = self.trial.costs;
     if (result->call_error <= program->thread_time * GOOD_ENOUGH)
         return true;
-    Calibration self = {program, *conditions, progress, error, .first = conditions->costs.speed};
-    survey_messages(&self);
     CostTrial first = try_costs(&self, self.trial.costs);
     self.enough = first.error / result->call_error * program->thread_time * GOOD_ENOUGH;
     CostTrial best = fit_all(&self, first);
-    if (self.failed || !is_clearly_better(best, first))
+    if (self.failed || !gains(best, first, LEAST_GAIN))
         return !self.failed;
 
     /* What suits the sample need not suit the whole run. */
@@ -231,7 +275,7 @@ bool costs_calibrate(const Program *program, Conditions *conditions, const Progr
         return false;
     if (whole.call_error >= result->call_error)
         return true;
-    if (best.costs.speed.bandwidth != self.first.bandwidth)
+    if (best.costs.speed.bandwidth != first.costs.speed.bandwidth)
         best.costs.speed.source = SPEED_ESTIMATED;
     conditions->costs = best.costs;
     *result = whole;

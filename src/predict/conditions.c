@@ -29,7 +29,7 @@ MessageCosts costs_in_scenario(const Model *recorded, MessageCosts costs,
     if (changes_machine(recorded, scenario)) {
         costs.speed = own;
         costs.host_latency = own.latency;
-        costs.hop_share = 0;
+        costs.hop_share = costs.burst = 0;
     } else if (own.source == SPEED_GIVEN ||
                (own.source == SPEED_NETWORK && changes_network(recorded, scenario))) {
         costs.speed.bandwidth = own.bandwidth;

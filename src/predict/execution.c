@@ -12,9 +12,12 @@
 
 enum {
     STEPS_PER_REPORT = 1 << 14,
+    CALLS_IN_A_ROW = 16,
     MOST_NAMED_IN_CYCLE = 6,
     MOST_RELEASE_WORK = 1 << 26, /* threads looked at, before all messages are released at once */
 };
+
+#define SHARE_OF_SINGLE_CALLS 0.125
 
 enum { FLOW_WHOLE, FLOW_HEAD, FLOW_REST };
 
@@ -36,6 +39,8 @@ typedef struct {
 typedef struct {
     Nanos time;    /* the delay of `step` has been added */
     Nanos entered; /* its current call */
+    float drift; /* the summed error of its latest calls in a row */
+    uint32_t calls;
     StepId step;   /* 0 once it has ended */
     uint32_t next; /* in the list that it is in: of those that can run, or wait for one thing */
 } ThreadProgress;
@@ -50,6 +55,7 @@ typedef struct {
     StepId last_call;
     EventQueue starts; /* of flows: the message, and which part of it */
     Sharing *sharing;
+    Shapers shapers; /* unused if there are no bursts */
     uint64_t flows; /* under way */
     uint64_t steps, report_at;
 } Execution;
@@ -213,10 +219,14 @@ static inline void go_to(Execution *self, ThreadProgress *thread, StepId step) {
     self->unfinished--;
 }
 
-static inline void end_call(Execution *self, const ThreadProgress *thread, const Step *step) {
-    double error = (double)((float)(thread->time - thread->entered) - step->recorded);
-    self->result.call_error += fabs(error);
-    self->result.call_bias += error;
+/* Which of a thread's calls takes up a delay is often chance, so the errors of calls in a row may
+ * cancel. Single calls count a little too, as they tell the latency from the link speed. */
+static inline void end_call(Execution *self, ThreadProgress *thread, const Step *step) {
+    float error = (float)(thread->time - thread->entered) - step->recorded;
+    float before = thread->drift, drift = before + error;
+    self->result.call_error += SHARE_OF_SINGLE_CALLS * (double)fabsf(error) +
+                               (1 - SHARE_OF_SINGLE_CALLS) * (double)(fabsf(drift) - fabsf(before));
+    thread->drift = ++thread->calls % CALLS_IN_A_ROW == 0 ? 0 : drift;
 }
 
 static bool run_thread(Execution *self, uint32_t number, Error *error) {
@@ -268,6 +278,8 @@ static bool enter_flow(Execution *self, QueueEntry start, Error *error) {
                  conditions_latency(self->conditions, message)};
     if (!self->conditions->costs.ignores_hops)
         flow.weight = 1.0F / (float)network_hops(self->conditions->model.placement.network, flow.from, flow.to);
+    if (self->shapers.channels)
+        shapers_start(&self->shapers, &flow);
     self->flows++;
     return sharing_add(self->sharing, &flow, error);
 }
@@ -281,6 +293,8 @@ static bool advance_network(Execution *self, Error *error) {
         uint32_t id = (uint32_t)result->flow.key;
         Nanos time = after(result->end, result->flow.latency);
         self->flows--;
+        if (self->shapers.channels)
+            shapers_end(&self->shapers, result);
         if (result->flow.key >> 32 == FLOW_HEAD)
             return mark_sent(self, id, time, error);
         arrive(self, id, time);
@@ -392,9 +406,12 @@ static bool begin(Execution *self, Error *error) {
     uint32_t threads = self->unfinished = program_thread_count(program);
     self->last_call =
         self->request.sample_only && program->sample_end ? program->sample_end : UINT32_MAX;
-    self->sharing = sharing_new(self->conditions->model.placement.network,
-                                self->conditions->costs.speed.bandwidth, messages, error);
+    const Network *network = self->conditions->model.placement.network;
+    const MessageCosts *costs = &self->conditions->costs;
+    self->sharing = sharing_new(network, costs->speed.bandwidth, messages, error);
+    self->shapers = (Shapers){network, costs->speed.bandwidth, costs->burst};
     if (!self->sharing ||
+        (costs->burst > 0 && !(self->shapers.channels = memory_new(network->channel_slots, sizeof(ChannelCredit), error))) ||
         !scratch_resize(&self->messages, messages * sizeof(MessageProgress), error) ||
         !scratch_resize(&self->signals, signals * sizeof(SignalProgress), error) ||
         !scratch_resize(&self->threads, threads * sizeof(ThreadProgress), error) ||
@@ -432,6 +449,7 @@ static bool execute(Execution *self, Program *releasable, ExecutionResult *resul
     ok = ok && (!self->request.arrivals || list_arrivals(self, self->request.arrivals, error));
     *result = self->result;
     sharing_free(self->sharing);
+    free(self->shapers.channels);
     event_queue_free(&self->starts);
     scratch_free(&self->messages);
     scratch_free(&self->signals);

@@ -15,9 +15,7 @@ typedef struct {
 
 typedef struct {
     Nanos duration;
-    /* Nanoseconds, summed over the calls: how much longer or shorter than recorded each one took,
-     * and the same with its sign. */
-    double call_error, call_bias;
+    double call_error; /* nanoseconds by which the calls were too long or too short, summed */
 } ExecutionResult;
 
 /* It fails, and names the cycle, if threads wait for one another. */

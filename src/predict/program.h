@@ -5,6 +5,7 @@
 
 #include "base/storage/scratch.h"
 #include "flight/bounds.h"
+#include "predict/bursts.h"
 
 /* Numbered from 1. */
 typedef uint32_t StepId;
@@ -77,6 +78,7 @@ typedef struct {
     Scratch steps, messages, threads;
     Scratch signals; /* a uint32_t for each: the number of its STEP_SIGNALs */
     Protocol protocol;
+    QuickestMessages quickest; /* of those that crossed links */
     double bytes;       /* of all messages */
     double thread_time; /* nanoseconds from the first event to the last, summed over threads */
     StepId sample_end;  /* the calls before this step are enough to fit the link speed; 0 for all */

@@ -83,6 +83,9 @@ static bool add_messages(RecordedRun *run, Program *program, Error *error) {
         if (!message)
             return false;
         bool held = needs_post(message, recorded_run_record(run, id), program->protocol);
+        if (message->receive != NANOS_NEVER && !run->model->on_one_host &&
+            !link_is_bypassed(run->model, trace_info(run->trace), message))
+            quickest_add(&program->quickest, message->bytes, flight_known_end(message) - message->send);
         if (!held)
             count_send(run, message, message->bytes >= program->protocol.rendezvous_bytes, &tally);
         unsigned flags = (held ? MESSAGE_NEEDS_POST : 0U) |
