@@ -72,6 +72,18 @@ static void a_row_of_the_right_log_selects_on_the_right(void **state) {
     desktop_quit();
 }
 
+static void the_report_is_of_the_side_that_is_chosen(void **state) {
+    (void)state;
+    launch(WORDS("--at", "0"));
+    desktop_open_dialog("ctrl+p", "Report on which side?");
+    PRESS("Return");
+    desktop_await("dialog", "Save report");
+    desktop_enter(test_path("right.html"));
+    desktop_await_done();
+    assert_contains(test_read(test_path("right.html"), NULL), "<h1>jam");
+    desktop_quit();
+}
+
 static void await_no_tip(void) {
     Box box;
     for (int tries = 0; desktop_find_box(NULL, "tip", &box); tries++)
@@ -109,6 +121,7 @@ int main(void) {
         DESKTOP_TEST(the_hottest_channel_and_the_rankings_are_of_both_sides),
         DESKTOP_TEST(play_stops_for_a_message_of_the_right_side),
         DESKTOP_TEST(a_row_of_the_right_log_selects_on_the_right),
+        DESKTOP_TEST(the_report_is_of_the_side_that_is_chosen),
         DESKTOP_TEST(legends_and_choosers_explain_themselves),
     };
     return cmocka_run_group_tests(tests, start_laptop, desktop_teardown);

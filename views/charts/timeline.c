@@ -326,6 +326,13 @@ static void outline_rows(const Timeline *chart, const Plot *plot, uint32_t place
     canvas_outline_box(plot->canvas, band, thickness, chart_theme(plot->context)->accent, 1);
 }
 
+/* A rim in the background's colour sets it off from any activity. */
+static void draw_marked_arrow(Canvas *inside, Arrow arrow, const ChartContext *context) {
+    const Theme *theme = chart_theme(context);
+    arrow_draw(inside, arrow, 3.2 * context->scale, 0, theme->background, 0.7);
+    arrow_draw(inside, arrow, 1.4 * context->scale, 7 * context->scale, theme->accent, 1);
+}
+
 static void outline_node(const Timeline *chart, const Plot *plot, NodeId node) {
     const Placement *placement = chart_placement(plot->context);
     if (node >= placement->network->node_count)
@@ -348,8 +355,7 @@ static bool draw_crossing_now(const Timeline *chart, const Plot *plot, const Tar
         return false;
     for (size_t i = 0; i < count; i++)
         if (target_concerns(target, chart_placement(context), &flights[i].message))
-            arrow_draw(&inside, arrow_of(chart, context, &flights[i]), 1.4 * context->scale,
-                       7 * context->scale, chart_theme(context)->accent, 1);
+            draw_marked_arrow(&inside, arrow_of(chart, context, &flights[i]), context);
     return true;
 }
 
@@ -383,8 +389,7 @@ static void draw_selection(const Timeline *chart, const Plot *plot, const Target
     } else {
         for (size_t i = 0; i < chart->arrow_count; i++)
             if (target_concerns(target, placement, &chart->arrows[i].message))
-                arrow_draw(&inside, arrow_of(chart, context, &chart->arrows[i]), 1.4 * scale,
-                           7 * scale, theme->accent, 1);
+                draw_marked_arrow(&inside, arrow_of(chart, context, &chart->arrows[i]), context);
     }
 }
 
