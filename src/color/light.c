@@ -8,7 +8,8 @@
 #define WHITE UINT32_C(0xffffff)
 
 /* Lightness, from 0 for black to 1 for white. */
-#define PALEST 0.84       /* that a thin line can have on white */
+#define PALEST 0.84 /* that a thin line can have on white */
+#define PALEST_ACCENT 0.66
 #define COOLEST_STOP 0.76 /* the ends of a ramp that is turned over */
 #define HOTTEST_STOP 0.36
 
@@ -33,9 +34,12 @@ static Rgb with_lightness(Rgb color, double wanted) {
                         : rgb_mix(color, WHITE, (wanted - has) / fmax(1 - has, 1e-6));
 }
 
+static Rgb no_paler_than(Rgb color, double lightness) {
+    return lightness_of(color) > lightness ? with_lightness(color, lightness) : color;
+}
+
 static Rgb visible_on_white(Rgb color) {
-    return color != RGB_UNSET && lightness_of(color) > PALEST ? with_lightness(color, PALEST)
-                                                              : color;
+    return color == RGB_UNSET ? color : no_paler_than(color, PALEST);
 }
 
 static Rgb lightened(Rgb color, Rgb dark, Rgb light, const Counterparts *known) {
@@ -119,7 +123,7 @@ static bool lighten(Scheme *result, const Scheme *own, const Scheme *dark, const
     Rgb background = scheme_theme(own)->background;
     Theme theme = *scheme_theme(light);
     if (scheme_theme(own)->accent != scheme_theme(dark)->accent)
-        theme.accent = visible_on_white(scheme_theme(own)->accent);
+        theme.accent = no_paler_than(scheme_theme(own)->accent, PALEST_ACCENT);
     scheme_set_theme(result, &theme);
     for (ValueType type = 0; type < VALUE_TYPE_COUNT; type++) {
         Counterparts known = {scheme_type_map(dark, type), scheme_type_map(light, type),

@@ -50,7 +50,8 @@ static double views_height(const Frame *frame, double width) {
         strips += (frame->views[i].kind->uses & VIEW_USES_TIME_AXIS) != 0;
     double others = (double)(frame->view_count - strips);
     double across = fmax(1, fmin(others, floor(width / NARROWEST_TILE)));
-    double tile = fmin((frame->stacked ? 0.6 : 0.8) * width / across, TALLEST_TILE) + CAPTION_HEIGHT;
+    double tile =
+        fmin((frame->stacked ? 0.6 : 0.8) * width / across, TALLEST_TILE) + CAPTION_HEIGHT;
     return ceil(others / across) * tile + (double)strips * (STRIP_HEIGHT + CAPTION_HEIGHT) +
            (frame->versus.sampler ? BANNER_HEIGHT : 0);
 }
@@ -66,8 +67,8 @@ static double needed_height(Composer *composer, const Frame *shown, const Pictur
     return composer_border_height(composer, &frame, width) + views * layout->scale;
 }
 
-/* `width` and `text` are in points. */
-static bool fit_text(double width, double text, bool is_vector, PictureLayout *layout,
+/* `width` and `text` are in points. `least` is the scale at which halving stops. */
+static bool fit_text(double width, double text, double least, bool is_vector, PictureLayout *layout,
                      Error *error) {
     double span = width / text * TEXT_SIZE; /* the width in pixels at scale 1 */
     if (span < NARROWEST_FIGURE)
@@ -75,12 +76,13 @@ static bool fit_text(double width, double text, bool is_vector, PictureLayout *l
                           number_exact(text).text,
                           ceil(text * NARROWEST_FIGURE / TEXT_SIZE / POINTS_A_MILLIMETRE));
     if (is_vector)
-        layout->width =
-            (int)fmin(fmax(layout->width, LEAST_HALVED_SCALE_ON_PAPER * span), CANVAS_MOST_SIDE);
+        layout->width = (int)fmin(fmax(layout->width, least * span), CANVAS_MOST_SIDE);
     if (layout->width / span < LEAST_READABLE_SCALE)
-        return FAIL_USAGE(error, "text of %spt would be unreadable in a picture %d pixels wide",
-                          number_exact(text).text, layout->width);
-    layout->doublings = doublings_for(layout->width / span, LEAST_HALVED_SCALE_ON_PAPER);
+        return FAIL_USAGE(
+            error,
+            "text of %spt is unreadable at this size; make the picture %.0f pixels wide or more",
+            number_exact(text).text, ceil(span));
+    layout->doublings = doublings_for(layout->width / span, least);
     if (is_vector)
         layout->width = layout->width >> layout->doublings << layout->doublings;
     layout->scale = ldexp(layout->width / span, -layout->doublings);
@@ -99,8 +101,9 @@ bool picture_layout_plan(const Settings *settings, bool is_vector, Composer *com
     double width = !sized              ? SLIDE_WIDTH
                    : figure->width > 0 ? figure->width * POINTS_A_MILLIMETRE
                                        : figure->height * POINTS_A_MILLIMETRE / proportion;
-    if (!fit_text(width, figure->text_size > 0 ? figure->text_size : DEFAULT_TEXT_SIZE, is_vector,
-                  layout, error))
+    if (!fit_text(width, figure->text_size > 0 ? figure->text_size : DEFAULT_TEXT_SIZE,
+                  sized ? LEAST_HALVED_SCALE_ON_PAPER : LEAST_HALVED_SCALE, is_vector, layout,
+                  error))
         return false;
     layout->on_paper = true;
     double across = ldexp(layout->width, -layout->doublings), down = across * proportion;

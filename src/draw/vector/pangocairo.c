@@ -6,9 +6,23 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <fontconfig/fontconfig.h>
+#include <sanitizer/lsan_interface.h>
+#endif
 
 static Pangocairo calls;
 static char failure[256];
+
+/* Pango reads fontconfig's default configuration, which lasts until the program ends and points to
+ * its parts by offsets. The leak checker cannot follow those, and would report the parts. */
+static void read_font_configuration(void) {
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable();
+    FcInit();
+    __lsan_enable();
+#endif
+}
 
 static void load(void) {
 #define LIST_CALL(name) {#name, offsetof(Pangocairo, name)},
@@ -23,6 +37,7 @@ static void load(void) {
     }
     if (!found)
         text_append(failure, sizeof failure, "%s", dlerror());
+    read_font_configuration();
 }
 
 const Pangocairo *pangocairo_load(Error *error) {
