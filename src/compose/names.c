@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Any other ending may mean something, as in "cg.B.64" or "lammps.melt". */
@@ -41,4 +42,11 @@ SideNames side_names(const FigureOptions *figure, const char *title, const Versu
         if (figure->names[side])
             utf8_clean(span_of(figure->names[side]), names.sides[side], VERSUS_TITLE_SIZE);
     return names;
+}
+
+void side_names_forget(FigureOptions *figure) {
+    free(figure->title);
+    free(figure->names[0]);
+    free(figure->names[1]);
+    figure->title = figure->names[0] = figure->names[1] = NULL;
 }

@@ -12,4 +12,7 @@ typedef struct {
  * side's Replay's, and `versus` may be NULL. */
 SideNames side_names(const FigureOptions *figure, const char *title, const Versus *versus);
 
+/* Frees the user's title and names, when what they named is no longer shown. */
+void side_names_forget(FigureOptions *figure);
+
 #endif

@@ -1,6 +1,7 @@
 #include "ui/controllers/comparison.h"
 
 #include "base/memory.h"
+#include "compose/names.h"
 #include "ui/controllers/answers.h"
 #include "ui/controllers/playback.h"
 #include "ui/widgets/dialog.h"
@@ -100,6 +101,7 @@ static void finish(void *context, const Error *error) {
         VersusOptions former = app->settings->versus;
         app->settings->versus = job->settings.versus;
         job->settings.versus = former;
+        side_names_forget(&app->settings->figure);
         answers_forget(app);
         breakpoints_bind(&app->breakpoints, NULL, NULL, 0);
         second_side_close(&app->second);

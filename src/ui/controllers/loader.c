@@ -2,6 +2,7 @@
 
 #include "analysis/compare/compare.h"
 #include "base/memory.h"
+#include "compose/names.h"
 #include "settings/scenes.h"
 #include "settings/selection.h"
 #include "ui/controllers/answers.h"
@@ -93,7 +94,8 @@ static bool work(void *context, const Progress *progress, Error *error) {
     Load *load = context;
     if (load->kept[0])
         return find_round(load, load->kept[0], progress, error) &&
-               breakpoints_check_in(load->settings.breakpoints, load->kept[0], load->kept[1], error);
+               breakpoints_check_in(load->settings.breakpoints, load->kept[0], load->kept[1],
+                                    error);
     if (load->path_count > 0)
         load->replay = replay_open((InputPaths){(const char *const *)load->paths, load->path_count},
                                    &load->settings, progress, error);
@@ -114,12 +116,9 @@ static bool work(void *context, const Progress *progress, Error *error) {
 
 /* Resets the settings that make sense only for one trace. */
 static void forget_trace(Settings *settings) {
-    char **const names[] = {&settings->select, &settings->figure.title, &settings->figure.names[0],
-                            &settings->figure.names[1]};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        free(*names[i]);
-        *names[i] = NULL;
-    }
+    free(settings->select);
+    settings->select = NULL;
+    side_names_forget(&settings->figure);
     settings->at = settings->window = settings->zoom_from = settings->zoom_to = (TimeSpec){0};
     settings->speed = (SpeedSpec){0};
     for (size_t i = 0; i < settings->view_count; i++)
@@ -266,7 +265,9 @@ static void finish(void *context, const Error *error) {
          * under the open trace. */
         dialog_message(app->shell, "Cannot open the trace", error->text);
     } else if (load->purpose != LOAD_SCENE || error->kind != ERROR_CANCELLED) {
-        app_show_error(app, load->purpose == LOAD_SCENE ? "Cannot show the scene" : "Cannot apply the model", error);
+        app_show_error(
+            app, load->purpose == LOAD_SCENE ? "Cannot show the scene" : "Cannot apply the model",
+            error);
     }
     load_release(load);
     free(load);
@@ -407,7 +408,8 @@ static bool start_with_first_scene(App *app, const Settings *settings) {
 
 void loader_apply_settings(App *app, const Settings *settings) {
     bool takes_trace = !app->follower && (settings->scene_count > 0 || settings->versus.trace);
-    if ((takes_trace && settings_begin_with_scene(settings) && start_with_first_scene(app, settings)) ||
+    if ((takes_trace && settings_begin_with_scene(settings) &&
+         start_with_first_scene(app, settings)) ||
         start_with_settings(app, LOAD_SETTINGS, settings, takes_trace))
         return;
     Load load = {.purpose = LOAD_SETTINGS};

@@ -97,8 +97,11 @@ ExportChoices *export_choices_recall(App *app) {
     if (!app->export_choices)
         app->export_choices = widget_state(app->shell, sizeof(ExportChoices), NULL);
     ExportChoices *choices = app->export_choices;
-    bool other_trace = strcmp(choices->trace.text, app->replay->title) != 0;
-    choices->trace = entry_text(app->replay->title);
+    EntryText titles = {""};
+    for (size_t side = 0; side < side_count(app); side++)
+        text_append(titles.text, sizeof titles.text, "%s\n", side_get(app, side).title);
+    bool other_trace = strcmp(choices->titles.text, titles.text) != 0;
+    choices->titles = titles;
     for (ExportField field = 0; field < EXPORT_FIELD_COUNT; field++) {
         EntryText value = window_value(app, field);
         bool is_name = field >= EXPORT_TITLE && field <= EXPORT_VERSUS_NAME;

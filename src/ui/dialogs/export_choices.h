@@ -42,7 +42,7 @@ typedef struct ExportChoices {
     bool by_length; /* a film's speed follows from its length, and not the other way round */
     EntryText values[EXPORT_FIELD_COUNT];
     EntryText defaults[EXPORT_FIELD_COUNT]; /* what the window gave when the dialog last opened */
-    EntryText trace;                        /* the title of the trace at that time */
+    EntryText titles;                       /* of its sides at that time */
 } ExportChoices;
 
 extern const char *const export_field_labels[EXPORT_FIELD_COUNT];
