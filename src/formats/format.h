@@ -20,12 +20,24 @@ typedef enum {
     CLAIM_TRACE,     /* it is to be passed to `read` */
 } Claim;
 
+/* All files of one format. Those from `first` to before `end` are this process's share. */
+typedef struct {
+    const char *const *paths;
+    size_t count, first, end;
+    Group *group;
+    const Progress *progress;
+} SurveyRequest;
+
 typedef struct {
     const char *name; /* as users see it: "PICL" */
     Claim (*probe)(const Probe *probe);
 
     /* Reads one file. Several files may be read at once, each with its own context. */
     bool (*read)(ReaderContext *reader, const char *path, Error *error);
+
+    /* Whether several processes can read one file, each its share of the ranks; see reader_group.
+     */
+    bool splits;
 
     /* The trace's other files, which no output may replace: shell patterns for those in the main
      * file's folder, ended by NULL, and whether more are in a subfolder named after the main file.
@@ -34,8 +46,8 @@ typedef struct {
     bool has_subfolder;
 
     /* For a format whose files cannot be read alone; otherwise NULL. It looks at all of them before
-     * any is read, and its result is their reader_survey. */
-    void *(*survey)(const char *const *paths, size_t count, const Progress *progress, Error *error);
+     * any is read, and its result is their reader_survey. It is collective. */
+    void *(*survey)(const SurveyRequest *request, Error *error);
     void (*free_survey)(void *survey);
 } TraceFormat;
 

@@ -6,6 +6,7 @@
 #include "formats/filename.h"
 #include "formats/inputs/duplicates.h"
 #include "formats/inputs/gather.h"
+#include "formats/inputs/share.h"
 #include "formats/registry.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 
 typedef struct {
     ReadState shared;
+    Group *group;
     Inputs inputs;
     Description *description; /* NULL unless the user gave one */
     void **surveys;           /* by a format's position */
@@ -70,25 +72,35 @@ static bool count_unpacking_losses(const ReadJob *job, Error *error) {
     return true;
 }
 
-static bool read_trace(ReadJob *job, uint32_t source, size_t worker, Error *error) {
+static bool run_reader(const ReadJob *job, ReadState *state, uint32_t source, size_t worker,
+                       uint64_t *event_count, Error *error) {
     const Input *input = &job->inputs.items[source];
-    ReadSource file = {source, input->path, input_label(input), input->size};
+    ReadSource file = {source, input->path, input_label(input), input->size,
+                       .group = input->reader == READ_BY_ALL ? job->group : NULL};
     for (size_t i = 0; i < format_count(); i++)
         file.survey = format_at(i) == input->format ? job->surveys[i] : file.survey;
-    ReaderContext *reader = reader_open(&job->shared, file, worker, error);
-    uint64_t event_count = 0;
+    ReaderContext *reader = reader_open(state, file, worker, error);
     bool ok = reader &&
               (job->description ? described_read(job->description, reader, input->path, error)
                                 : input->format->read(reader, input->path, error)) &&
-              reader_finish(reader, &event_count, error);
+              reader_finish(reader, event_count, error);
     reader_free(reader);
-    metadata_source_done(job->shared.metadata, source);
-    return ok && (event_count > 0 || count_empty_file(job, source, error));
+    metadata_source_done(state->metadata, source);
+    return ok;
+}
+
+static bool read_trace(ReadJob *job, uint32_t source, size_t worker, Error *error) {
+    uint64_t event_count = 0;
+    bool counts = job->inputs.items[source].reader != READ_BY_ALL || group_leads(job->group);
+    return run_reader(job, &job->shared, source, worker, &event_count, error) &&
+           (event_count > 0 || !counts || count_empty_file(job, source, error));
 }
 
 static bool read_input(void *context, size_t position, size_t worker, Error *error) {
     ReadJob *job = context;
     uint32_t source = (uint32_t)position;
+    if (job->inputs.items[source].reader != job->group->self)
+        return true;
     switch (job->inputs.items[source].kind) {
     case INPUT_TRACE:
         return read_trace(job, source, worker, error);
@@ -134,12 +146,16 @@ static bool survey_inputs(ReadJob *job, Error *error) {
     bool ok = paths && (job->surveys = memory_new(format_count(), sizeof(void *), error));
     for (size_t position = 0; ok && position < format_count(); position++) {
         const TraceFormat *format = format_at(position);
-        size_t count = 0;
-        for (size_t i = 0; format->survey && i < job->inputs.count; i++)
-            if (job->inputs.items[i].kind == INPUT_TRACE && job->inputs.items[i].format == format)
-                paths[count++] = job->inputs.items[i].path;
-        ok = count == 0 ||
-             (job->surveys[position] = format->survey(paths, count, job->shared.progress, error));
+        SurveyRequest request = {paths, .group = job->group, .progress = job->shared.progress};
+        for (size_t i = 0; format->survey && i < job->inputs.count; i++) {
+            const Input *input = &job->inputs.items[i];
+            if (input->kind != INPUT_TRACE || input->format != format)
+                continue;
+            paths[request.count++] = input->path;
+            request.first += input->reader < job->group->self;
+            request.end += input->reader <= job->group->self;
+        }
+        ok = request.count == 0 || (job->surveys[position] = format->survey(&request, error));
     }
     free((void *)paths);
     return ok;
@@ -152,28 +168,87 @@ static void free_surveys(ReadJob *job) {
     free((void *)job->surveys);
 }
 
+static bool is_own_trace(const ReadJob *job, size_t source) {
+    const Input *input = &job->inputs.items[source];
+    return input->kind == INPUT_TRACE && input->reader == job->group->self;
+}
+
+static bool stop_reading(void *context, size_t worker, uint32_t source, const Event *events,
+                         size_t count, Error *error) {
+    (void)context, (void)worker, (void)source, (void)events, (void)count;
+    return FAIL(error, "enough has been read");
+}
+
+/* Reads the own files up to their first events. A fault in them is left for the real reading. */
+static bool peek_at_time_of_day(const ReadJob *job, Nanos *time, Error *error) {
+    TraceInfo info;
+    ReadState state = {&(EventSink){stop_reading}, .lenient = job->shared.lenient};
+    bool ok =
+        trace_info_init(&info, error) && (state.metadata = metadata_new(&info, SOURCE_NONE, error));
+    Error ignored;
+    uint64_t count;
+    for (uint32_t source = 0; ok && source < job->inputs.count; source++)
+        if (is_own_trace(job, source) && !run_reader(job, &state, source, 0, &count, &ignored))
+            break;
+    *time = ok ? metadata_known_time_of_day(state.metadata) : NANOS_NEVER;
+    metadata_free(state.metadata);
+    trace_info_free(&info);
+    return ok;
+}
+
+static void keep_first_time(void *result, const void *item) {
+    if (*(Nanos *)result == NANOS_NEVER)
+        *(Nanos *)result = *(const Nanos *)item;
+}
+
+/* Times that have no date are placed near the trace's first, which all processes must know. */
+static bool share_time_of_day(const ReadJob *job, uint32_t first, Error *error) {
+    Nanos time;
+    if (!peek_at_time_of_day(job, &time, error) ||
+        !group_reduce(job->group, &time, 1, sizeof time, keep_first_time, error))
+        return false;
+    if (time != NANOS_NEVER)
+        metadata_first_time_of_day(job->shared.metadata, first, time);
+    return true;
+}
+
+/* First the files that this process reads alone, and then one by one those that all read. */
+static bool read_share(ReadJob *job, uint32_t own_traces, Error *error) {
+    job->shared.workers_per_file = own_traces == 1 ? parallel_workers() : 1;
+    bool ok = parallel_run(job->inputs.count, parallel_workers(), read_input, job, error);
+    job->shared.workers_per_file = parallel_workers();
+    for (uint32_t source = 0; ok && source < job->inputs.count; source++)
+        ok = job->inputs.items[source].reader != READ_BY_ALL || read_trace(job, source, 0, error);
+    return ok;
+}
+
 static bool read_inputs(ReadJob *job, TraceInfo *info, Error *error) {
+    Group *group = job->group;
     inputs_protect(&job->inputs);
-    uint32_t traces = 0, first = SOURCE_NONE;
-    for (size_t i = 0; i < job->inputs.count; i++) {
-        if (job->inputs.items[i].kind == INPUT_TRACE) {
-            job->shared.bytes_total += job->inputs.items[i].size;
-            first = traces++ == 0 ? (uint32_t)i : first;
-        }
-    }
-    job->shared.workers_per_file = traces == 1 ? parallel_workers() : 1;
-    Duplicates *duplicates = NULL;
-    if (traces > 1) {
-        if (!(duplicates = duplicates_new(&job->inputs, job->shared.sink, error)))
-            return false;
-        job->shared.sink = duplicates_sink(duplicates);
+    uint32_t traces = 0, own_traces = 0, first = SOURCE_NONE;
+    for (uint32_t i = 0; i < job->inputs.count; i++) {
+        const Input *input = &job->inputs.items[i];
+        traces += input->kind == INPUT_TRACE;
+        if (is_own_trace(job, i) || input->reader == READ_BY_ALL)
+            job->shared.bytes_total += input->size;
+        if (is_own_trace(job, i) && own_traces++ == 0)
+            first = i;
     }
     ReadMetadata *metadata = job->shared.metadata = metadata_new(info, first, error);
-    bool ok = metadata && name_format(job, info, error) && count_unpacking_losses(job, error) &&
-              survey_inputs(job, error) &&
-              parallel_run(job->inputs.count, parallel_workers(), read_input, job, error) &&
-              (!duplicates || duplicates_check(duplicates, metadata, error)) &&
-              metadata_finish(metadata, error);
+    Duplicates *duplicates = NULL;
+    bool ok = metadata &&
+              (traces == 1 ||
+               (duplicates = duplicates_new(&job->inputs, job->shared.sink, metadata, error)));
+    if (duplicates)
+        job->shared.sink = duplicates_sink(duplicates);
+    ok = ok &&
+         (!group_leads(group) ||
+          (name_format(job, info, error) && count_unpacking_losses(job, error))) &&
+         survey_inputs(job, error) &&
+         (traces == 1 || group->size == 1 || share_time_of_day(job, first, error)) &&
+         read_share(job, own_traces, error) && metadata_gather(metadata, group, error) &&
+         (!duplicates || duplicates_check(duplicates, group, error)) &&
+         metadata_finish(metadata, error);
     metadata_free(metadata);
     duplicates_free(duplicates);
     free_surveys(job);
@@ -194,12 +269,15 @@ static bool rename_in_findings(const Workspace *workspace, Health *health, Error
 
 bool formats_read(const ReadRequest *request, const EventSink *sink, TraceInfo *info,
                   const Progress *progress, Error *error) {
-    ReadJob job = {.shared = {.sink = sink, .progress = progress, .lenient = request->lenient}};
+    Group alone = GROUP_OF_ONE;
+    ReadJob job = {{.sink = sink, .progress = progress, .lenient = request->lenient},
+                   request->group ? request->group : &alone};
     if (request->description && !(job.description = description_load(request->description, error)))
         return false;
     InputRequest wanted = {request->paths, request->path_count, request->description,
                            job.description ? job.description->files : NULL, progress};
-    bool ok = inputs_gather(&wanted, &job.inputs, error) && read_inputs(&job, info, error) &&
+    bool ok = inputs_gather(&wanted, &job.inputs, error) &&
+              inputs_share(&job.inputs, job.group, error) && read_inputs(&job, info, error) &&
               rename_in_findings(&job.inputs.workspace, &info->health, error);
     if (!ok)
         workspace_rename(&job.inputs.workspace, error->text, sizeof error->text);

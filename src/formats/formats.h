@@ -7,6 +7,7 @@
 #ifndef SEECUBE_FORMATS_FORMATS_H
 #define SEECUBE_FORMATS_FORMATS_H
 
+#include "base/group/group.h"
 #include "base/progress.h"
 #include "trace/info.h"
 #include "trace/sink.h"
@@ -16,6 +17,10 @@ typedef struct {
     size_t path_count;
     const char *description; /* the path of a trace description to read them by, or NULL */
     bool lenient;            /* skip and count bad records */
+
+    /* The processes that read together, or NULL. Each gets the events of its share of the files,
+     * with their names. The rest of `info` is whole only in the leader. */
+    Group *group;
 } ReadRequest;
 
 /* Sends every event to `sink`, and fills in the readers' part of `info`, which has been set up by

@@ -129,5 +129,5 @@ bool merge_write(const MergeInput *input, int descriptor, const char *name,
     bool ok = trace_info_init(&self.info, error) && build_streams(&self, error) &&
               link_streams(&self, error) && write_trace(&self, descriptor, name, error);
     merger_free(&self);
-    return group_agree(self.runner.group, ok, error);
+    return ok;
 }

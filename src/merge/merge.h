@@ -8,7 +8,7 @@
 #include "trace/trace.h"
 
 /* Writes a complete .sct file, with no index, to the empty file `descriptor`, which stays open.
- * Errors call that file `name`. */
+ * Errors call that file `name`. In a group it is collective, and only the leader has a file. */
 bool merge_write(const MergeInput *input, int descriptor, const char *name,
                  const Progress *progress, Error *error);
 

@@ -260,3 +260,28 @@ void parcel_take(Parcel *parcel, void *bytes, size_t size) {
     if (size > 0)
         memcpy(bytes, parcel_skip(parcel, size), size);
 }
+
+bool parcel_put_map(Scratch *out, const Map *map, Error *error) {
+    uint64_t count = 0;
+    MapEntry entry;
+    for (size_t position = 0; map_next(map, &position, &entry);)
+        count++;
+    bool ok = scratch_append(out, &count, sizeof count, error);
+    for (size_t position = 0; ok && map_next(map, &position, &entry);)
+        ok = scratch_append(out, &entry, sizeof entry, error);
+    return ok;
+}
+
+bool parcel_take_map(Parcel *parcel, Map *map, bool *differs, Error *error) {
+    uint64_t count;
+    parcel_take(parcel, &count, sizeof count);
+    for (MapEntry entry; count > 0; count--) {
+        parcel_take(parcel, &entry, sizeof entry);
+        const uint64_t *known = map_find(map, entry.key);
+        if (differs && known && *known != entry.value)
+            *differs = true;
+        if (!map_put(map, entry.key, entry.value, error))
+            return false;
+    }
+    return true;
+}

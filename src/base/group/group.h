@@ -8,6 +8,7 @@
 #define SEECUBE_BASE_GROUP_GROUP_H
 
 #include "base/group/transport.h"
+#include "base/map.h"
 #include "base/storage/scratch.h"
 
 typedef enum {
@@ -82,5 +83,10 @@ bool parcel_put_text(Scratch *out, const char *text, Error *error); /* NULL is p
 const char *parcel_take_text(Parcel *parcel);
 const void *parcel_skip(Parcel *parcel, size_t size); /* returns what it passed */
 void parcel_take(Parcel *parcel, void *bytes, size_t size);
+
+/* A map's entries are added to another. Where that has another value for a key, it is replaced and
+ * `*differs` is set, unless that is NULL. */
+bool parcel_put_map(Scratch *out, const Map *map, Error *error);
+bool parcel_take_map(Parcel *parcel, Map *map, bool *differs, Error *error);
 
 #endif

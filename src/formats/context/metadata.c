@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "formats/context/thread_numbers.h"
+#include "formats/context/metadata_parts.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -12,30 +12,6 @@
 #include <xxhash.h>
 
 enum { MOST_FINDINGS_SHOWN = 100 };
-
-typedef struct {
-    Origin origin;
-    Severity severity;
-    char *text;
-} HeldFinding;
-
-struct ReadMetadata {
-    pthread_mutex_t lock;
-    TraceInfo *info;
-    Map comm_sources, host_sources; /* id or rank -> 1 + the source that gave it */
-    uint64_t default_sources[DEFAULT_COUNT];
-    FindingTally *tallies;
-    size_t tally_count, tally_capacity;
-    HeldFinding *findings;
-    size_t finding_count, finding_capacity;
-    Map finding_places; /* hash of the text -> 1 + its position */
-    ThreadNumbers threads;
-
-    Nanos first_time_of_day; /* NANOS_NEVER until there is one */
-    uint32_t leading_source;
-    bool awaits_leader;
-    pthread_cond_t leader_answered;
-};
 
 FindingTally tally_of(Severity severity, const char *what, const char *meaning, Origin origin,
                       const char *file) {
@@ -67,6 +43,7 @@ void metadata_free(ReadMetadata *metadata) {
     map_free(&metadata->finding_places);
     map_free(&metadata->comm_sources);
     map_free(&metadata->host_sources);
+    scratch_free(&metadata->gathered);
     thread_numbers_free(&metadata->threads);
     pthread_cond_destroy(&metadata->leader_answered);
     pthread_mutex_destroy(&metadata->lock);
@@ -126,6 +103,13 @@ bool metadata_intern(ReadMetadata *metadata, Span text, NameId *id, Span *stored
     if (ok)
         *stored = span_of(names_text(metadata->info->names, *id));
     return unlock(metadata, ok);
+}
+
+const char *metadata_name(ReadMetadata *metadata, NameId id) {
+    pthread_mutex_lock(&metadata->lock);
+    const char *text = names_text(metadata->info->names, id);
+    pthread_mutex_unlock(&metadata->lock);
+    return text;
 }
 
 void metadata_add_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags,
@@ -228,6 +212,13 @@ Nanos metadata_first_time_of_day(ReadMetadata *metadata, uint32_t source, Nanos 
     time = metadata->first_time_of_day;
     pthread_mutex_unlock(&metadata->lock);
     metadata_source_done(metadata, source);
+    return time;
+}
+
+Nanos metadata_known_time_of_day(ReadMetadata *metadata) {
+    pthread_mutex_lock(&metadata->lock);
+    Nanos time = metadata->first_time_of_day;
+    pthread_mutex_unlock(&metadata->lock);
     return time;
 }
 

@@ -1,10 +1,11 @@
 /* Collects what the readers find apart from events: facts about the run, and findings. Findings are
  * held until the end, so that their order does not depend on threads. Readers reach it only through
- * their ReaderContext. All functions but metadata_new, metadata_finish
+ * their ReaderContext. All functions but metadata_new, metadata_gather, metadata_finish
  * and metadata_free may be called from several threads. */
 #ifndef SEECUBE_FORMATS_CONTEXT_METADATA_H
 #define SEECUBE_FORMATS_CONTEXT_METADATA_H
 
+#include "base/group/group.h"
 #include "trace/info.h"
 
 #define SOURCE_NONE UINT32_MAX
@@ -40,6 +41,9 @@ void metadata_free(ReadMetadata *metadata);
 /* `stored` is the name table's own copy of the text, which never moves. */
 bool metadata_intern(ReadMetadata *metadata, Span text, NameId *id, Span *stored, Error *error);
 
+/* The table's own text of a name. */
+const char *metadata_name(ReadMetadata *metadata, NameId id);
+
 void metadata_add_totals(ReadMetadata *metadata, uint32_t rank_count, unsigned flags,
                          uint64_t skipped);
 bool metadata_add_comm(ReadMetadata *metadata, Origin origin, const Communicator *comm,
@@ -60,6 +64,12 @@ bool metadata_thread_number(ReadMetadata *metadata, Rank rank, uint64_t id, uint
  * given its time or is done. The leading source must be the first to be read. */
 Nanos metadata_first_time_of_day(ReadMetadata *metadata, uint32_t source, Nanos time);
 void metadata_source_done(ReadMetadata *metadata, uint32_t source);
+
+/* The first time of day so far, or NANOS_NEVER. It does not wait. */
+Nanos metadata_known_time_of_day(ReadMetadata *metadata);
+
+/* Once all have read their files, adds to the leader's what the other processes have found. */
+bool metadata_gather(ReadMetadata *metadata, Group *group, Error *error);
 
 /* Writes the findings to the health report. */
 bool metadata_finish(ReadMetadata *metadata, Error *error);

@@ -149,9 +149,21 @@ static bool flush_tallies(const ReaderContext *reader, Error *error) {
     return true;
 }
 
+/* A file that several processes read is counted by the lowest of them that saw an invalid name. */
+static bool count_in_group(ReaderContext *reader, bool *counts_names, Error *error) {
+    Group *group = reader->source.group;
+    int64_t own = *counts_names ? group->size - group->self : 0, highest = own;
+    bool ok = group_sum(group, &reader->event_count, 1, error) &&
+              group_greatest(group, &highest, 1, error);
+    *counts_names = *counts_names && own == highest;
+    return ok;
+}
+
 bool reader_finish(ReaderContext *reader, uint64_t *event_count, Error *error) {
+    bool counts_names = reader->invalid_name != NULL;
     if (!reader_flush(reader, error) ||
-        (reader->invalid_name && !count_invalid_names(reader, error)))
+        (reader->source.group && !count_in_group(reader, &counts_names, error)) ||
+        (counts_names && !count_invalid_names(reader, error)))
         return false;
     *event_count = reader->event_count;
     return flush_tallies(reader, error) && reader_progress(reader, 1, 1, error);
@@ -542,6 +554,10 @@ bool reader_read_companion(ReaderContext *reader, const char *path, LineParser p
 
 size_t reader_workers(const ReaderContext *reader) {
     return GREATER(reader->shared->workers_per_file, 1);
+}
+
+Group *reader_group(const ReaderContext *reader) {
+    return reader->source.group;
 }
 
 ReaderContext *reader_fork(const ReaderContext *reader, size_t number, Error *error) {

@@ -129,6 +129,12 @@ ReaderContext *reader_fork(const ReaderContext *reader, size_t number, Error *er
  */
 bool reader_join(ReaderContext *reader, ReaderContext *fork, bool ok, Error *error);
 
+/* Reading one file in several processes */
+
+/* For a format that `splits`: the processes that each read a share of this file's ranks, or NULL if
+ * this one reads it alone. They may make collective calls from the thread that called `read`. */
+Group *reader_group(const ReaderContext *reader);
+
 /* For the code that starts readers */
 
 /* What the contexts of one trace share. All pointers are borrowed. */
@@ -149,6 +155,7 @@ typedef struct {
     const char *label; /* its name in findings */
     uint64_t size;     /* bytes on disk */
     void *survey;      /* its format's; may be NULL */
+    Group *group;      /* see reader_group */
 } ReadSource;
 
 /* `shared` must outlive the context. */

@@ -21,7 +21,7 @@ bool thread_numbers_assign(ThreadNumbers *numbers, Rank rank, uint64_t id, uint1
             return true;
         ++*searched;
     }
-    return map_put(&numbers->taken, slot_key(rank, *number), 1, error) &&
+    return map_put(&numbers->taken, slot_key(rank, *number), id, error) &&
            map_put(&numbers->assigned, thread_key(rank, id), *number, error);
 }
 

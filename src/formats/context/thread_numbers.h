@@ -9,7 +9,7 @@
 /* Zeroed, it is empty and ready. */
 typedef struct {
     Map assigned; /* thread_key -> its number */
-    Map taken;    /* by rank and number */
+    Map taken;    /* rank and number -> its id */
     Map searched; /* rank -> how many of its highest numbers are known to be taken */
 } ThreadNumbers;
 

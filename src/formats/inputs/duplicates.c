@@ -9,6 +9,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
 
 typedef enum { GROUP_SENDS, GROUP_RECEIVES, GROUP_OTHERS, GROUP_COUNT } EventGroup;
 
@@ -27,8 +29,10 @@ typedef struct {
 typedef struct {
     EventSummary *items;
     size_t count, capacity;
-    uint32_t source;  /* the one that the worker is reading */
-    Map places;       /* key -> 1 + the position of its first summary in that source */
+    uint32_t source;       /* the one that the worker is reading */
+    Map places;            /* key -> 1 + the position of its first summary in that source */
+    uint64_t *name_hashes; /* by name: that of its text, or 0 until it is needed */
+    size_t name_count, name_capacity;
     char padding[64]; /* keeps workers off each other's cache lines */
 } EventSummaries;
 
@@ -36,6 +40,7 @@ struct Duplicates {
     EventSink own;
     const EventSink *next;
     const Inputs *inputs;
+    ReadMetadata *metadata;
     EventSummaries workers[PARALLEL_MOST_WORKERS];
 };
 
@@ -83,6 +88,18 @@ static inline uint64_t message_hash(const Event *event) {
                    event->bytes * UINT64_C(0xd1342543de82ef95));
 }
 
+/* A name's number differs from process to process, so its text is hashed. */
+static bool hash_name(const Duplicates *duplicates, EventSummaries *all, NameId name,
+                      Error *error) {
+    if (!ARRAY_RESERVE(all->name_hashes, all->name_capacity, (size_t)name + 1, error))
+        return false;
+    while (all->name_count <= name)
+        all->name_hashes[all->name_count++] = 0;
+    const char *text = metadata_name(duplicates->metadata, name);
+    all->name_hashes[name] = XXH3_64bits(text, strlen(text)) | 1;
+    return true;
+}
+
 static bool put(void *context, size_t worker, uint32_t source, const Event *events, size_t count,
                 Error *error) {
     Duplicates *duplicates = context;
@@ -100,24 +117,30 @@ static bool put(void *context, size_t worker, uint32_t source, const Event *even
         if (event->kind == EVENT_SEND || event->kind == EVENT_RECV)
             add_event(&groups[event->kind == EVENT_SEND ? GROUP_SENDS : GROUP_RECEIVES],
                       event->time, message_hash(event));
-        else if (event->kind >= EVENT_STATE)
-            add_event(
-                &groups[GROUP_OTHERS], event->time,
-                map_mix((uint64_t)event->name << 8 | (uint64_t)event->kind << 4 | event->activity));
+        if (event->kind < EVENT_STATE)
+            continue;
+        if ((event->name >= all->name_count || all->name_hashes[event->name] == 0) &&
+            !hash_name(duplicates, all, event->name, error))
+            return false;
+        add_event(&groups[GROUP_OTHERS], event->time,
+                  map_mix(all->name_hashes[event->name] +
+                          ((uint64_t)event->kind << 4 | event->activity)));
     }
     return duplicates->next->put(duplicates->next->context, worker, source, events, count, error);
 }
 
-Duplicates *duplicates_new(const Inputs *inputs, const EventSink *sink, Error *error) {
+Duplicates *duplicates_new(const Inputs *inputs, const EventSink *sink, ReadMetadata *metadata,
+                           Error *error) {
     Duplicates *duplicates = memory_new(1, sizeof *duplicates, error);
     if (duplicates)
-        *duplicates = (Duplicates){{put, duplicates}, sink, inputs};
+        *duplicates = (Duplicates){{put, duplicates}, sink, inputs, metadata};
     return duplicates;
 }
 
 void duplicates_free(Duplicates *duplicates) {
     for (size_t i = 0; duplicates && i < PARALLEL_MOST_WORKERS; i++) {
         free(duplicates->workers[i].items);
+        free(duplicates->workers[i].name_hashes);
         map_free(&duplicates->workers[i].places);
     }
     free(duplicates);
@@ -143,6 +166,20 @@ static bool gather(Duplicates *duplicates, Error *error) {
                 all->items[kept++] = all[i].items[j];
     all->count = kept;
     return true;
+}
+
+/* Adds those of the other processes to the leader's. */
+static bool gather_from_group(EventSummaries *all, Group *group, Error *error) {
+    Scratch others = {0};
+    bool ok = (group_leads(group) ||
+               scratch_append(&others, all->items, all->count * sizeof *all->items, error)) &&
+              group_gather(group, &others, error);
+    size_t count = group_leads(group) ? others.size / sizeof *all->items : 0;
+    ok = ok && ARRAY_RESERVE(all->items, all->capacity, all->count + count + 1, error) &&
+         scratch_read(&others, 0, all->items + all->count, count * sizeof *all->items, error);
+    all->count += ok ? count : 0;
+    scratch_free(&others);
+    return ok;
 }
 
 static int compare_starts(const void *left, const void *right) {
@@ -256,15 +293,17 @@ static bool warn_of_mixture(const Inputs *inputs, const EventSummaries *all, Rea
     return true;
 }
 
-bool duplicates_check(Duplicates *duplicates, ReadMetadata *metadata, Error *error) {
+bool duplicates_check(Duplicates *duplicates, Group *group, Error *error) {
     const Inputs *inputs = duplicates->inputs;
     EventSummaries *all = duplicates->workers;
-    if (!gather(duplicates, error))
+    if (!gather(duplicates, error) || !gather_from_group(all, group, error))
         return false;
+    if (!group_leads(group))
+        return true;
     qsort(all->items, all->count, sizeof(EventSummary), compare_starts);
     for (const EventSummary *at = all->items + 1; at < all->items + all->count; at++)
         if (start_alike(at - 1, at))
             return refuse(inputs, at - 1, at, error);
-    return warn_of_mixture(inputs, all, metadata, error) &&
+    return warn_of_mixture(inputs, all, duplicates->metadata, error) &&
            check_shifted_copies(inputs, all, error);
 }

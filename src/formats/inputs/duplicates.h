@@ -11,8 +11,9 @@
 
 typedef struct Duplicates Duplicates;
 
-/* Both are borrowed. A source's number is its position in `inputs`. */
-Duplicates *duplicates_new(const Inputs *inputs, const EventSink *sink, Error *error);
+/* All are borrowed. A source's number is its position in `inputs`. */
+Duplicates *duplicates_new(const Inputs *inputs, const EventSink *sink, ReadMetadata *metadata,
+                           Error *error);
 void duplicates_free(Duplicates *duplicates);
 
 /* Returns the sink to read into. It passes all events on to the one given to duplicates_new. */
@@ -20,7 +21,7 @@ const EventSink *duplicates_sink(const Duplicates *duplicates);
 
 /* Call this once, after all files are read. Two files with the same events are an error that names
  * both. Two files with different messages of one thread get a warning, unless they are numbered
- * parts that follow each other in time. */
-bool duplicates_check(Duplicates *duplicates, ReadMetadata *metadata, Error *error);
+ * parts that follow each other in time. The leader compares the files of all processes. */
+bool duplicates_check(Duplicates *duplicates, Group *group, Error *error);
 
 #endif

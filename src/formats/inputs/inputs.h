@@ -15,6 +15,8 @@ typedef enum {
     INPUT_UNKNOWN,
 } InputKind;
 
+#define READ_BY_ALL UINT32_MAX
+
 typedef struct Input {
     char *path;         /* as the user would write it, or in a working folder */
     char *real_path;    /* with no links in it */
@@ -26,6 +28,7 @@ typedef struct Input {
     bool cut_off;       /* it has no events because its compressed data stops short */
     bool lacks_bom;     /* it is unknown because it is UTF-16 with no byte-order mark */
     InputKind kind;
+    uint32_t reader;              /* the process that reads it, or READ_BY_ALL; see share.h */
     const TraceFormat *format;    /* NULL if unknown, or if a description reads it */
     const struct Input *original; /* of a copy */
 } Input;

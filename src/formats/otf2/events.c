@@ -287,6 +287,20 @@ void otf2_events_add(Otf2Events *events, const Otf2Events *share) {
     events->exchanged_messages += share->exchanged_messages;
 }
 
+bool otf2_events_sum(Otf2Events *events, Group *group, Error *error) {
+    uint64_t *counts[] = {&events->sends,
+                          &events->receives,
+                          &events->waits,
+                          &events->posts,
+                          &events->completions,
+                          &events->exchanges,
+                          &events->exchanged_messages};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        if (!group_sum(group, counts[i], 1, error))
+            return false;
+    return true;
+}
+
 bool otf2_events_finish(const Otf2Events *events, Error *error) {
     ReaderContext *reader = events->definitions->reader;
     /* Waits that ended show that the run did receive, and was not merely stuck. */

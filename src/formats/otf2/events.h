@@ -31,6 +31,9 @@ void otf2_events_begin(Otf2Events *events);
 /* Adds the counts of another share of the locations. */
 void otf2_events_add(Otf2Events *events, const Otf2Events *share);
 
+/* Adds up the counts of all processes. */
+bool otf2_events_sum(Otf2Events *events, Group *group, Error *error);
+
 /* After the last location: reports what the tracer left out. */
 bool otf2_events_finish(const Otf2Events *events, Error *error);
 

@@ -1,6 +1,7 @@
-/* Reads OTF2 archives, as Score-P and EZTrace 2 write them, through libotf2. Each thread opens
- * the archive for itself and reads a share of the ranks, one location at a time, so that it has one
- * file open and holds one buffer. To read ahead for non-blocking collectives, it opens a second. */
+/* Reads OTF2 archives, as Score-P and EZTrace 2 write them, through libotf2. Each thread of each
+ * process opens the archive for itself and reads a share of the ranks, one location at a time, so
+ * that it has one file open and holds one buffer. To read ahead for non-blocking collectives, it
+ * opens a second. */
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
@@ -32,7 +33,7 @@ enum {
 typedef struct {
     OTF2_Reader *handle;
     OTF2_EvtReaderCallbacks *callbacks;
-    size_t with_tables, without_tables; /* locations, by whether they have local definitions */
+    uint64_t with_tables, without_tables; /* locations, by whether they have local definitions */
 } Otf2Pass;
 
 typedef struct {
@@ -353,8 +354,11 @@ static bool read_share(void *context, size_t share, size_t worker, Error *error)
     Otf2Archive *archive = &all->shares[share];
     if (share > 0 && !run_guarded(archive, read_definitions, error))
         return false;
-    archive->first = share_start(&archive->definitions, share, all->count);
-    archive->end = share_start(&archive->definitions, share + 1, all->count);
+    const Group *group = reader_group(archive->reader);
+    size_t number = (group ? group->self * all->count : 0) + share;
+    size_t count = (group ? group->size : 1) * all->count;
+    archive->first = share_start(&archive->definitions, number, count);
+    archive->end = share_start(&archive->definitions, number + 1, count);
     return run_guarded(archive, read_locations, error);
 }
 
@@ -374,9 +378,14 @@ static bool read_shares(Otf2Archive *shares, size_t count, Error *error) {
         ok = reader_join(whole->reader, share->reader, ok, error);
         free_archive(share);
     }
+    Group *group = reader_group(whole->reader);
+    ok = ok && (!group || (group_sum(group, &whole->main.with_tables, 1, error) &&
+                           group_sum(group, &whole->main.without_tables, 1, error) &&
+                           otf2_events_sum(&whole->events, group, error)));
     if (ok && whole->main.with_tables > 0 && whole->main.without_tables > 0)
         ok = reader_report(whole->reader, FINDING_WARNING, error,
-                           "Locations whose .def file is missing: %zu. Their clocks, regions and "
+                           "Locations whose .def file is missing: %" PRIu64
+                           ". Their clocks, regions and "
                            "communicators may be wrong.",
                            whole->main.without_tables);
     return ok && otf2_events_finish(&whole->events, error);
@@ -443,6 +452,7 @@ const TraceFormat otf2_format = {
     .name = "OTF2",
     .probe = probe_otf2,
     .read = read_otf2,
+    .splits = true,
     .parts = {"*.def", "*.marker", "*.thumb", "*.cubex", "scorep.*", "MANIFEST.md"},
     .has_subfolder = true,
 };

@@ -191,6 +191,32 @@ bool gaps_add_file(Gaps *gaps, const char *path, Error *error) {
     return ok;
 }
 
+bool gaps_share(Gaps *gaps, Group *group, Error *error) {
+    if (!group_any(group, &gaps->any_pause, error))
+        return false;
+    if (!gaps->any_pause)
+        return true;
+    Scratch own = {0};
+    Mailbox mailbox;
+    bool ok = mailbox_init(&mailbox, group, error) &&
+              parcel_put_map(&own, &gaps->ended_paused, error) &&
+              parcel_put_map(&own, &gaps->final_counts, error) &&
+              scratch_append(&own, gaps->items, gaps->count * sizeof(Gap), error) &&
+              mailbox_share(&mailbox, own.bytes, own.size, error);
+    for (uint32_t other = 0; ok && other < group->size; other++) {
+        Parcel *parcel = &mailbox.in[other];
+        if (other == group->self)
+            continue;
+        ok = parcel_take_map(parcel, &gaps->ended_paused, NULL, error) &&
+             parcel_take_map(parcel, &gaps->final_counts, NULL, error);
+        while (ok && parcel->size > 0)
+            ok = add_gap(gaps, *(const Gap *)parcel_skip(parcel, sizeof(Gap)), error);
+    }
+    mailbox_free(&mailbox);
+    scratch_free(&own);
+    return ok;
+}
+
 /* Each gap's end becomes the furthest so far, so that a search need look at only one. */
 void gaps_finish(Gaps *gaps) {
     if (gaps->count > 0)

@@ -23,6 +23,9 @@ typedef struct {
 
 /* Adds a rank's file. After the last, call gaps_finish. */
 bool gaps_add_file(Gaps *gaps, const char *path, Error *error);
+
+/* Adds what the other processes have found in their files. */
+bool gaps_share(Gaps *gaps, Group *group, Error *error);
 void gaps_finish(Gaps *gaps);
 void gaps_free(Gaps *gaps);
 

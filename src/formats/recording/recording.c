@@ -26,16 +26,17 @@ static void free_survey(void *context) {
     free(survey);
 }
 
-static void *survey_files(const char *const *paths, size_t count, const Progress *progress,
-                          Error *error) {
+static void *survey_files(const SurveyRequest *request, Error *error) {
     RecordingSurvey *survey = memory_new(1, sizeof *survey, error);
     if (!survey)
         return NULL;
     bool ok = (survey->places = places_new(error)) != NULL;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = progress_step(progress, "Reading", 0, 1, error) &&
-             places_load(survey->places, paths[i], error) &&
-             gaps_add_file(&survey->gaps, paths[i], error);
+    for (size_t i = 0; ok && i < request->count; i++)
+        ok = progress_step(request->progress, "Reading", 0, 1, error) &&
+             places_load(survey->places, request->paths[i], error) &&
+             (i < request->first || i >= request->end ||
+              gaps_add_file(&survey->gaps, request->paths[i], error));
+    ok = ok && gaps_share(&survey->gaps, request->group, error);
     gaps_finish(&survey->gaps);
     if (ok)
         return survey;
