@@ -127,7 +127,7 @@ static void a_comparison_answers_for_each_side_under_its_name(void **state) {
     static const char *const titles[] = {"xor", "naive"};
     Replay *replays[2];
     CompareSide sides[2];
-    AnalysisCache caches[2] = {{{0}}};
+    AnalysisCache caches[2] = {0};
     SideDifferences differences;
     Error error;
     for (size_t i = 0; i < 2; i++) {
