@@ -90,19 +90,28 @@ static bool describe_cartesian(Partitioner *self, Error *error) {
     return !failed || fail_in_scotch(network, error);
 }
 
+/* Ranks go only to the allocated groups, but routes may pass through the others. */
+static bool describe_groups(Partitioner *self, const GroupGraph *groups, Error *error) {
+    int32_t *targets = memory_new((size_t)groups->allocated, sizeof *targets, error);
+    if (!targets)
+        return false;
+    for (int32_t group = 0; group < groups->allocated; group++)
+        targets[group] = group;
+    self->top = &self->whole;
+    self->diameter = LESSER(groups->count, 1024);
+    SeededGraph graph;
+    bool ok = seeded_graph_begin(&graph, groups->count, groups->first, groups->peers, groups->slots,
+                                 NULL, 0) &&
+              SCOTCH_archBuild2(self->top, &graph.bound, groups->allocated, targets) == 0;
+    seeded_graph_end(&graph);
+    free(targets);
+    return ok || fail_in_scotch(self->problem.allocation->network, error);
+}
+
 static bool describe_graph(Partitioner *self, Error *error) {
     GroupGraph groups;
-    bool ok = group_graph_build(self->problem.allocation, &self->hierarchy, &groups, error);
-    if (ok && !groups.equidistant) {
-        SeededGraph graph;
-        self->top = &self->whole;
-        self->diameter = LESSER(groups.count, 1024);
-        ok = (seeded_graph_begin(&graph, groups.count, groups.first, groups.peers, groups.slots,
-                                 NULL, 0) &&
-              SCOTCH_archBuild2(self->top, &graph.bound, groups.allocated, NULL) == 0) ||
-             fail_in_scotch(self->problem.allocation->network, error);
-        seeded_graph_end(&graph);
-    }
+    bool ok = group_graph_build(self->problem.allocation, &self->hierarchy, &groups, error) &&
+              (groups.equidistant || describe_groups(self, &groups, error));
     group_graph_free(&groups);
     return ok;
 }

@@ -157,6 +157,27 @@ static void a_hot_channel_is_cooled_where_hops_cannot_fall(void **state) {
     place_result_free(&result);
 }
 
+/* Routes then pass through nodes and switches that hold no ranks. `place` checks the result. */
+static void a_job_on_scattered_nodes_keeps_them_and_their_counts(void **state) {
+    (void)state;
+    const char *const networks[] = {
+        "mesh:4x1x2x2x2x3", "torus:5x5", "hypercube:5", "fattree:3x3x3/2x2x1", "dragonfly:3x2x3x2",
+        test_write("chain.csv", "from,to\na,b\nb,c\nc,d\nd,e\ne,f\nb,e\nn0,a\nn1,b\nn2,c\nn3,d\n"
+                                "n4,e\nn5,f\nx0,apart\nx1,apart\n")};
+    const char *ring = shuffled((Stencil){{14}});
+    Random random = {3};
+    for (size_t i = 0; i < 2 * COUNT_OF(networks); i++) {
+        bool is_chain = i / 2 + 1 == COUNT_OF(networks);
+        char table[256] = "";
+        for (int rank = 0; rank < 14; rank++)
+            text_append(table, sizeof table, is_chain ? "%d,n%d\n" : "%d,%d\n", rank,
+                        is_chain ? (int)random_below(&random, 3) * 2 : (int)random_below(&random, 8) * 3);
+        PlaceResult result = place(ring, networks[i / 2], test_write("scattered.csv", table));
+        assert_true(result.after.hop_bytes < result.before.hop_bytes);
+        place_result_free(&result);
+    }
+}
+
 enum { FEW = 8 };
 
 typedef struct {
@@ -246,6 +267,7 @@ int main(void) {
         cmocka_unit_test(a_ring_is_cut_as_seldom_as_each_network_allows),
         cmocka_unit_test(a_grid_is_cut_into_blocks),
         cmocka_unit_test(heavy_traffic_keeps_off_a_slow_link),
+        cmocka_unit_test(a_job_on_scattered_nodes_keeps_them_and_their_counts),
         cmocka_unit_test(small_problems_get_what_trying_every_order_gets),
         cmocka_unit_test(a_hot_channel_is_cooled_where_hops_cannot_fall),
         cmocka_unit_test(the_search_can_be_cancelled),
