@@ -205,6 +205,7 @@ static double outer_label_size(const LatticeDrawing *drawing) {
     double zoom = scene->request.camera.zoom, scale = scene->request.scale;
     double size =
         fmin(fmin(0.55 * pitch.x * zoom / ems.x, 0.42 * pitch.y * zoom / ems.y), 9.5 * scale);
+    size = fmin(size, 0.3 * pitch.x * zoom); /* short numbers must not crowd the arrows either */
     bool wanted = scene->label_size == 0 && scene->request.labels != LABELS_NONE &&
                   label_lines(drawing->network, 0, scene->request.labels).count == 1;
     return wanted && size >= layout_least_label(scene) ? floor(2 * size) / 2 : 0;
