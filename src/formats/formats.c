@@ -276,9 +276,12 @@ bool formats_read(const ReadRequest *request, const EventSink *sink, TraceInfo *
         return false;
     InputRequest wanted = {request->paths, request->path_count, request->description,
                            job.description ? job.description->files : NULL, progress};
-    bool ok = inputs_gather(&wanted, &job.inputs, error) &&
-              inputs_share(&job.inputs, job.group, error) && read_inputs(&job, info, error) &&
-              rename_in_findings(&job.inputs.workspace, &info->health, error);
+    bool ok = inputs_gather(&wanted, &job.inputs, error);
+    job.shared.start_only = request->partial && job.inputs.workspace.count == 0;
+    ok = ok && inputs_share(&job.inputs, job.group, error) && read_inputs(&job, info, error) &&
+         rename_in_findings(&job.inputs.workspace, &info->health, error);
+    if (request->partial)
+        *request->partial = job.shared.stopped;
     if (!ok)
         workspace_rename(&job.inputs.workspace, error->text, sizeof error->text);
     inputs_free(&job.inputs);

@@ -21,6 +21,10 @@ typedef struct {
     /* The processes that read together, or NULL. Each gets the events of its share of the files,
      * with their names. The rest of `info` is whole only in the leader. */
     Group *group;
+
+    /* Unless this is NULL, only the start of a large trace is read. It is set to whether that left
+     * anything out. Archives are always read whole. */
+    bool *partial;
 } ReadRequest;
 
 /* Sends every event to `sink`, and fills in the readers' part of `info`, which has been set up by

@@ -1,11 +1,13 @@
 #include "replay/replay.h"
 
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/storage/scratch.h"
 #include "flight/times.h"
 #include "formats/filename.h"
 #include "formats/formats.h"
 #include "merge/merge.h"
+#include "trace/scan.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -21,19 +23,25 @@ static bool read_files(void *request, const EventSink *sink, TraceInfo *info,
     return formats_read(request, sink, info, progress, error);
 }
 
-bool replay_merge_files(InputPaths inputs, const Settings *settings, int descriptor,
+/* `partial` is as in a ReadRequest. */
+static bool merge_files(InputPaths inputs, const Settings *settings, bool *partial, int descriptor,
                         const char *name, const Progress *progress, Error *error) {
     for (size_t i = 0; i < inputs.count; i++)
         if (trace_is_merged_file(inputs.paths[i]))
             return FAIL_AT(error, inputs.paths[i], 0,
                            "a merged trace cannot be combined with other inputs; name it alone");
-    ReadRequest request = {inputs.paths, inputs.count, settings->description, settings->lenient};
+    ReadRequest request = {inputs.paths, inputs.count, settings->description, settings->lenient, .partial = partial};
     MergeInput input = {read_files, &request, settings->keep_clocks};
     return merge_write(&input, descriptor, name, progress, error);
 }
 
-Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Progress *progress,
-                         Error *error) {
+bool replay_merge_files(InputPaths inputs, const Settings *settings, int descriptor,
+                        const char *name, const Progress *progress, Error *error) {
+    return merge_files(inputs, settings, NULL, descriptor, name, progress, error);
+}
+
+static Trace *open_trace(InputPaths inputs, const Settings *settings, bool *partial,
+                         const Progress *progress, Error *error) {
     if (inputs.count == 0) {
         error_set(error, ERROR_USAGE, "no trace was named");
         return NULL;
@@ -43,12 +51,17 @@ Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Prog
     int descriptor = scratch_open_file(error);
     if (descriptor < 0)
         return NULL;
-    Trace *trace = replay_merge_files(inputs, settings, descriptor,
+    Trace *trace = merge_files(inputs, settings, partial, descriptor,
                                       "a working file (TMPDIR sets where)", progress, error)
                        ? trace_open_descriptor(descriptor, inputs.paths[0], error)
                        : NULL;
     close(descriptor);
     return trace;
+}
+
+Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Progress *progress,
+                         Error *error) {
+    return open_trace(inputs, settings, NULL, progress, error);
 }
 
 /* index_open or index_open_excerpt. */
@@ -98,15 +111,56 @@ char *replay_title(InputPaths inputs, Error *error) {
     return memory_copy_text(title, length, error);
 }
 
+/* The files of a partial trace stop at somewhat different times. This finds the first time at which
+ * a busy rank stops; a quiet one may really have ended. */
+static bool find_complete_part(const Trace *trace, TimeSpec *until, Error *error) {
+    const TraceInfo *info = trace_info(trace);
+    struct {
+        uint64_t count;
+        Nanos latest;
+    } *ranks = memory_new(info->rank_count, sizeof *ranks, error);
+    Scan scan = {trace};
+    for (const Event *event; ranks && (event = scan_next(&scan, NANOS_NEVER, error));)
+        if (event->rank >= 0) {
+            ranks[event->rank].count++;
+            ranks[event->rank].latest = event->time;
+        }
+    Nanos time = info->duration;
+    for (uint32_t rank = 0; ranks && rank < info->rank_count; rank++)
+        if (2 * ranks[rank].count * info->rank_count >= info->event_count && ranks[rank].latest > 0)
+            time = LESSER(time, ranks[rank].latest);
+    *until = time > 0 ? (TimeSpec){TIME_ABSOLUTE, time} : (TimeSpec){0};
+    bool ok = scan_end(&scan) && ranks;
+    free(ranks);
+    return ok;
+}
+
+/* In a file that is sorted by rank, the first messages have only one of their ends. */
+static bool stands_alone(const TraceInfo *info) {
+    const Health *health = &info->health;
+    return (info->flags & TRACE_NO_RECEIVES) ||
+           health->unmatched_sends + health->unmatched_receives <= health->matched;
+}
+
+static bool mark_partial(Replay *replay, ModelOptions *options, Error *error) {
+    char title[3 * NAME_MAX + 64];
+    snprintf(title, sizeof title, "%s (partial: start of the run)", replay->title);
+    return (stands_alone(trace_info(replay->trace)) || FAIL(error, "its start is not whole")) &&
+           memory_replace_text(&replay->title, title, error) &&
+           find_complete_part(replay->trace, &options->to, error);
+}
+
 static Replay *open_with(IndexOpener *open, InputPaths inputs, const Settings *settings,
-                         const Progress *progress, Error *error) {
+                         bool *partial, const Progress *progress, Error *error) {
     Replay *replay = memory_new(1, sizeof *replay, error);
     if (!replay)
         return NULL;
-    replay->trace = replay_open_trace(inputs, settings, progress, error);
+    ModelOptions options = settings->model; /* a shallow copy, which is not freed */
+    replay->trace = open_trace(inputs, settings, partial, progress, error);
     replay->title = replay->trace ? replay_title(inputs, error) : NULL;
-    if (replay->title)
-        replay->indexed = index_model_with(open, replay->trace, &settings->model, progress, error);
+    replay->partial = partial && *partial;
+    if (replay->title && (!replay->partial || mark_partial(replay, &options, error)))
+        replay->indexed = index_model_with(open, replay->trace, &options, progress, error);
     if (!replay->indexed) {
         replay_close(replay);
         return NULL;
@@ -116,12 +170,31 @@ static Replay *open_with(IndexOpener *open, InputPaths inputs, const Settings *s
 
 Replay *replay_open(InputPaths inputs, const Settings *settings, const Progress *progress,
                     Error *error) {
-    return open_with(index_open, inputs, settings, progress, error);
+    return open_with(index_open, inputs, settings, NULL, progress, error);
+}
+
+static bool needs_whole_run(const Settings *settings) {
+    const TimeSpec times[] = {settings->at, settings->zoom_from, settings->zoom_to,
+                              settings->model.from, settings->model.to};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        if (times[i].kind != TIME_UNSET)
+            return true;
+    return settings->round > 0 || versus_is_wanted(settings);
+}
+
+Replay *replay_open_start(InputPaths inputs, const Settings *settings, const Progress *progress,
+                          Error *error) {
+    bool partial = false;
+    Replay *replay = open_with(index_open, inputs, settings,
+                               needs_whole_run(settings) ? NULL : &partial, progress, error);
+    return replay || !partial || error->kind == ERROR_CANCELLED
+               ? replay
+               : replay_open(inputs, settings, progress, error);
 }
 
 Replay *replay_open_excerpt(InputPaths inputs, const Settings *settings, const Progress *progress,
                             Error *error) {
-    return open_with(index_open_excerpt, inputs, settings, progress, error);
+    return open_with(index_open_excerpt, inputs, settings, NULL, progress, error);
 }
 
 void replay_close(Replay *replay) {

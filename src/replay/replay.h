@@ -16,6 +16,7 @@ typedef struct {
     char *title; /* the name of the file or folder */
     Trace *trace;
     IndexedModel *indexed;
+    bool partial; /* it holds only the start of the run, and its title says so */
 } Replay;
 
 /* The paths of one .sct file, or of any readable files and folders. They are borrowed. */
@@ -36,6 +37,12 @@ Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Prog
 
 Replay *replay_open(InputPaths inputs, const Settings *settings, const Progress *progress,
                     Error *error);
+
+/* The same, but of a large trace that is not yet merged it opens only the start, which takes a
+ * moment. That is not done if the settings name a time or a comparison, or if the start makes no
+ * sense alone. */
+Replay *replay_open_start(InputPaths inputs, const Settings *settings, const Progress *progress,
+                          Error *error);
 
 /* The same with index_open_excerpt. */
 Replay *replay_open_excerpt(InputPaths inputs, const Settings *settings, const Progress *progress,

@@ -25,6 +25,9 @@ enum {
     DEFAULT_TEXT_SIZE = 256,
 };
 
+/* What counts as a large trace, and about how many events make its start. */
+enum { LARGE_BYTES = 16 << 20, LARGE_RECORDS = 1 << 21, START_EVENTS = 1 << 18 };
+
 typedef struct {
     Span text;
     NameId id;
@@ -39,6 +42,7 @@ struct ReaderContext {
     Rank highest_rank;
     unsigned flags;
     uint64_t event_count, skipped_count, finding_count, bytes_reported;
+    uint64_t events_wanted; /* UINT64_MAX for all */
     FindingTally *tallies;
     size_t tally_count, tally_capacity;
 
@@ -56,6 +60,11 @@ struct ReaderContext {
     Event batch[BATCH_SIZE];
 };
 
+/* Each file or stream gives the same share of itself, so that all end at about the same time. */
+static uint64_t share_of_start(uint64_t own, uint64_t total) {
+    return (uint64_t)((double)own / (double)total * START_EVENTS) + 1;
+}
+
 ReaderContext *reader_open(ReadState *shared, ReadSource source, size_t worker, Error *error) {
     ReaderContext *reader = memory_new(1, sizeof *reader, error);
     if (!reader)
@@ -64,6 +73,9 @@ ReaderContext *reader_open(ReadState *shared, ReadSource source, size_t worker, 
     reader->source = source;
     reader->worker = worker;
     reader->highest_rank = RANK_NONE;
+    reader->events_wanted = shared->start_only && shared->bytes_total >= LARGE_BYTES
+                                ? share_of_start(source.size, shared->bytes_total)
+                                : UINT64_MAX;
     return reader;
 }
 
@@ -452,6 +464,20 @@ bool reader_progress(ReaderContext *reader, uint64_t done, uint64_t total, Error
                          error);
 }
 
+bool reader_has_enough(ReaderContext *reader) {
+    if (reader->event_count + reader->batch_count < reader->events_wanted)
+        return false;
+    reader->shared->stopped = true;
+    return true;
+}
+
+uint64_t reader_records_wanted(ReaderContext *reader, uint64_t own, uint64_t total) {
+    if (!reader->shared->start_only || total < LARGE_RECORDS)
+        return UINT64_MAX;
+    reader->shared->stopped = true;
+    return share_of_start(own, total);
+}
+
 typedef struct {
     ReaderContext *reader;
     LineReader *lines;
@@ -478,11 +504,14 @@ static bool report_lines(const LineLoop *loop, bool own_file, uint64_t consumed,
 static bool parse_plain(LineLoop *loop, bool own_file, Error *error) {
     Line line;
     Next next;
-    while ((next = lines_next(loop->lines, &line, error)) == NEXT_ITEM)
+    while ((next = lines_next(loop->lines, &line, error)) == NEXT_ITEM) {
         if (!parse_line(loop, &line, error) ||
             (line.number % LINES_BETWEEN_REPORTS == 0 &&
              !report_lines(loop, own_file, lines_consumed(loop->lines), error)))
             return false;
+        if (reader_has_enough(loop->reader))
+            return true;
+    }
     return next == NEXT_END;
 }
 
@@ -496,6 +525,10 @@ static bool parse_digested(LineLoop *loop, const Digester *digester, bool own_fi
             ok = parse_line(loop, &line, error);
         }
         ok = ok && report_lines(loop, own_file, run.consumed, error);
+        if (reader_has_enough(loop->reader)) {
+            next = NEXT_END;
+            break;
+        }
     }
     lookahead_close(ahead);
     return ok && next == NEXT_END;

@@ -90,6 +90,15 @@ bool reader_report(ReaderContext *reader, Severity severity, Error *error, const
 /* Says what fraction of the file has been read, in any unit. Fails if the user cancelled. */
 bool reader_progress(ReaderContext *reader, uint64_t done, uint64_t total, Error *error);
 
+/* Reading only the start of a large trace */
+
+/* Whether to stop reading now. The functions below that read lines ask this themselves. */
+bool reader_has_enough(ReaderContext *reader);
+
+/* For a format that knows its number of records: how many of a stream's `own` to read, of the
+ * trace's `total`. UINT64_MAX for all. */
+uint64_t reader_records_wanted(ReaderContext *reader, uint64_t own, uint64_t total);
+
 /* Text files */
 
 /* With LINE_BAD, `error` holds only the cause, and reader_bad_record decides whether to go on. With
@@ -146,6 +155,8 @@ typedef struct {
     size_t workers_per_file; /* threads; more than 1 only if the trace is a single file */
     uint64_t bytes_total;    /* on disk, for progress */
     atomic_uint_fast64_t bytes_done;
+    bool start_only;     /* of a large trace */
+    atomic_bool stopped; /* a reader has stopped early for that */
 } ReadState;
 
 /* One file of the trace. The texts are borrowed, and must outlive its reader context. */

@@ -221,6 +221,8 @@ static bool read_binary_records(Described *described, Content *file, char *bytes
         if (number % RECORDS_BETWEEN_REPORTS == 0 &&
             !reader_progress(reader, content_consumed(file), file_size, error))
             return false;
+        if (reader_has_enough(reader))
+            return true;
     }
     return (got == 0 && !content_truncated(file)) || reader_bad_record(reader, 0, true, error);
 }

@@ -102,7 +102,7 @@ static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef id, OTF2_St
         .id = id,
         .process = process,
         .is_thread = type == OTF2_LOCATION_TYPE_CPU_THREAD || type == OTF2_LOCATION_TYPE_UNKNOWN,
-        .has_events = event_count > 0,
+        .event_count = event_count,
         .rank = RANK_NONE};
     return OTF2_CALLBACK_SUCCESS;
 }

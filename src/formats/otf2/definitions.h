@@ -23,7 +23,7 @@ typedef struct {
     OTF2_LocationRef id;
     OTF2_LocationGroupRef process;
     bool is_thread; /* not a metric or an accelerator's stream */
-    bool has_events;
+    uint64_t event_count;
     bool is_main;
     Rank rank; /* RANK_NONE if it is no thread of a rank */
 } Otf2Location;

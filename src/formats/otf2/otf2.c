@@ -44,6 +44,7 @@ typedef struct {
     Otf2Pass main, ahead; /* the second is opened when first needed */
     bool is_plain;        /* it has files of its own for each location */
     Otf2Definitions definitions;
+    uint64_t event_count; /* of all locations, as the definitions say */
     Threads threads;
     Otf2Events events;
     size_t first, end; /* its share of the locations */
@@ -136,8 +137,9 @@ static bool read_local_definitions(Otf2Archive *archive, Otf2Pass *pass, OTF2_Lo
     return check(archive, code, error);
 }
 
-static bool read_events(Otf2Archive *archive, Otf2Pass *pass, OTF2_LocationRef location,
+static bool read_events(Otf2Archive *archive, Otf2Pass *pass, const Otf2Location *own,
                         Error *error) {
+    OTF2_LocationRef location = own->id;
     if (!read_local_definitions(archive, pass, location, error))
         return false;
     select_file(archive, location, ".evt");
@@ -151,13 +153,14 @@ static bool read_events(Otf2Archive *archive, Otf2Pass *pass, OTF2_LocationRef l
         OTF2_Reader_RegisterEvtCallbacks(pass->handle, file, pass->callbacks, &archive->events),
         error);
     uint64_t file_size = archive->file_size;
+    uint64_t wanted = reader_records_wanted(archive->reader, own->event_count, archive->event_count);
     /* A damaged file can make the library read one chunk forever. That shows as more records than
      * the file has bytes. */
-    for (uint64_t count = RECORDS_AT_ONCE, done = 0; ok && count == RECORDS_AT_ONCE; done += count)
+    for (uint64_t count = RECORDS_AT_ONCE, done = 0; ok && count == RECORDS_AT_ONCE && done < wanted; done += count)
         ok =
             (!archive->is_plain || done <= file_size ||
              fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error)) &&
-            check(archive, OTF2_Reader_ReadLocalEvents(pass->handle, file, RECORDS_AT_ONCE, &count),
+            check(archive, OTF2_Reader_ReadLocalEvents(pass->handle, file, LESSER(RECORDS_AT_ONCE, wanted - done), &count),
                   error) &&
             reader_progress(archive->reader, archive->position, archive->end, error);
     OTF2_Reader_CloseEvtReader(pass->handle, file);
@@ -167,7 +170,7 @@ static bool read_events(Otf2Archive *archive, Otf2Pass *pass, OTF2_LocationRef l
 /* A location that recorded nothing need not have a file. */
 static bool is_empty(Otf2Archive *archive, const Otf2Location *location) {
     select_file(archive, location->id, ".evt");
-    return !location->has_events && is_missing(archive);
+    return location->event_count == 0 && is_missing(archive);
 }
 
 static bool read_location(Otf2Archive *archive, uint16_t number, Error *error) {
@@ -180,7 +183,7 @@ static bool read_location(Otf2Archive *archive, uint16_t number, Error *error) {
     archive->events.rank = location->rank;
     archive->events.bare_collective = false;
     archive->events.thread = threads_get(&archive->threads, location->rank, number, error);
-    return archive->events.thread && read_events(archive, &archive->main, location->id, error);
+    return archive->events.thread && read_events(archive, &archive->main, location, error);
 }
 
 static bool select_share(Otf2Archive *archive, Otf2Pass *pass, Error *error) {
@@ -257,7 +260,7 @@ static bool read_completions(void *context, Error *error) {
         i--;
     for (; i < archive->end && locations[i].rank == rank; i++)
         if (!is_empty(archive, &locations[i]) &&
-            !read_events(archive, ahead, locations[i].id, error))
+            !read_events(archive, ahead, &locations[i], error))
             return false;
     select_file(archive, locations[archive->position].id, ".evt");
     return true;
@@ -287,6 +290,8 @@ static bool read_definitions(Otf2Archive *archive, Error *error) {
     OTF2_ErrorCode code;
     if (!otf2_read_definitions(&archive->definitions, archive->main.handle, &code, error))
         return fail(archive, code, error);
+    for (size_t i = 0; i < archive->definitions.location_count; i++)
+        archive->event_count += archive->definitions.locations[i].event_count;
     otf2_events_begin(&archive->events);
     return true;
 }

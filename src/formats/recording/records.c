@@ -119,6 +119,8 @@ bool records_read_file(RecordDecoder *decoder, ReaderContext *reader, Error *err
         if (ok)
             memmove(buffer, buffer + (decoder->offset - start), held);
         decoder->is_cut = held > 0 || content_truncated(content);
+        if (reader && reader_has_enough(reader))
+            break;
     }
     free(buffer);
     content_close(content);

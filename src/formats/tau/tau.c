@@ -201,6 +201,8 @@ static bool read_records(Tau *tau, const char *path, Content *file, uint64_t tot
             return false;
         if (total > 0 && !reader_progress(tau->reader, content_consumed(file), total, error))
             return false;
+        if (reader_has_enough(tau->reader))
+            break;
     }
     return true;
 }
