@@ -30,7 +30,8 @@ static bool merge_files(InputPaths inputs, const Settings *settings, bool *parti
         if (trace_is_merged_file(inputs.paths[i]))
             return FAIL_AT(error, inputs.paths[i], 0,
                            "a merged trace cannot be combined with other inputs; name it alone");
-    ReadRequest request = {inputs.paths, inputs.count, settings->description, settings->lenient, .partial = partial};
+    ReadRequest request = {inputs.paths, inputs.count, settings->description, settings->lenient,
+                           .partial = partial};
     MergeInput input = {read_files, &request, settings->keep_clocks};
     return merge_write(&input, descriptor, name, progress, error);
 }
@@ -52,7 +53,7 @@ static Trace *open_trace(InputPaths inputs, const Settings *settings, bool *part
     if (descriptor < 0)
         return NULL;
     Trace *trace = merge_files(inputs, settings, partial, descriptor,
-                                      "a working file (TMPDIR sets where)", progress, error)
+                               "a working file (TMPDIR sets where)", progress, error)
                        ? trace_open_descriptor(descriptor, inputs.paths[0], error)
                        : NULL;
     close(descriptor);
@@ -179,7 +180,7 @@ static bool needs_whole_run(const Settings *settings) {
     for (size_t i = 0; i < COUNT_OF(times); i++)
         if (times[i].kind != TIME_UNSET)
             return true;
-    return settings->round > 0 || versus_is_wanted(settings);
+    return settings->round > 0;
 }
 
 Replay *replay_open_start(InputPaths inputs, const Settings *settings, const Progress *progress,

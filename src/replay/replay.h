@@ -39,7 +39,7 @@ Replay *replay_open(InputPaths inputs, const Settings *settings, const Progress 
                     Error *error);
 
 /* The same, but of a large trace that is not yet merged it opens only the start, which takes a
- * moment. That is not done if the settings name a time or a comparison, or if the start makes no
+ * moment. That is not done if the settings name a time, or if the start makes no
  * sense alone. */
 Replay *replay_open_start(InputPaths inputs, const Settings *settings, const Progress *progress,
                           Error *error);

@@ -153,16 +153,19 @@ static bool read_events(Otf2Archive *archive, Otf2Pass *pass, const Otf2Location
         OTF2_Reader_RegisterEvtCallbacks(pass->handle, file, pass->callbacks, &archive->events),
         error);
     uint64_t file_size = archive->file_size;
-    uint64_t wanted = reader_records_wanted(archive->reader, own->event_count, archive->event_count);
+    uint64_t wanted =
+        reader_records_wanted(archive->reader, own->event_count, archive->event_count);
     /* A damaged file can make the library read one chunk forever. That shows as more records than
      * the file has bytes. */
-    for (uint64_t count = RECORDS_AT_ONCE, done = 0; ok && count == RECORDS_AT_ONCE && done < wanted; done += count)
-        ok =
-            (!archive->is_plain || done <= file_size ||
-             fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error)) &&
-            check(archive, OTF2_Reader_ReadLocalEvents(pass->handle, file, LESSER(RECORDS_AT_ONCE, wanted - done), &count),
-                  error) &&
-            reader_progress(archive->reader, archive->position, archive->end, error);
+    for (uint64_t count = RECORDS_AT_ONCE, done = 0;
+         ok && count == RECORDS_AT_ONCE && done < wanted; done += count)
+        ok = (!archive->is_plain || done <= file_size ||
+              fail(archive, OTF2_ERROR_INTEGRITY_FAULT, error)) &&
+             check(archive,
+                   OTF2_Reader_ReadLocalEvents(pass->handle, file,
+                                               LESSER(RECORDS_AT_ONCE, wanted - done), &count),
+                   error) &&
+             reader_progress(archive->reader, archive->position, archive->end, error);
     OTF2_Reader_CloseEvtReader(pass->handle, file);
     return ok;
 }
@@ -259,8 +262,7 @@ static bool read_completions(void *context, Error *error) {
     while (i > archive->first && locations[i - 1].rank == rank)
         i--;
     for (; i < archive->end && locations[i].rank == rank; i++)
-        if (!is_empty(archive, &locations[i]) &&
-            !read_events(archive, ahead, &locations[i], error))
+        if (!is_empty(archive, &locations[i]) && !read_events(archive, ahead, &locations[i], error))
             return false;
     select_file(archive, locations[archive->position].id, ".evt");
     return true;

@@ -24,6 +24,7 @@ typedef enum {
     LOAD_AGAIN,    /* the same trace, read or modelled in another way */
     LOAD_SETTINGS, /* all settings are replaced, and perhaps the trace */
     LOAD_SCENE,    /* the same, but for those of the talk */
+    LOAD_REST,     /* the whole of the trace whose start is shown */
 } LoadPurpose;
 
 typedef struct {
@@ -90,6 +91,17 @@ static bool find_round(Load *load, const Index *index, const Progress *progress,
     return settings_find_round(&load->settings, index, progress, error);
 }
 
+static bool shows_new_run(const Load *load) {
+    return is_new_trace(load) || load->purpose == LOAD_REST;
+}
+
+/* A breakpoint or a selection may name something that comes only later in the run. */
+static bool may_show_start(const Load *load) {
+    const Settings *settings = &load->settings;
+    return is_new_trace(load) && !versus_is_wanted(settings) && !settings->breakpoints &&
+           !(load->purpose == LOAD_FIRST && settings->select);
+}
+
 static bool work(void *context, const Progress *progress, Error *error) {
     Load *load = context;
     if (load->kept[0])
@@ -97,14 +109,15 @@ static bool work(void *context, const Progress *progress, Error *error) {
                breakpoints_check_in(load->settings.breakpoints, load->kept[0], load->kept[1],
                                     error);
     if (load->path_count > 0)
-        load->replay = replay_open((InputPaths){(const char *const *)load->paths, load->path_count},
-                                   &load->settings, progress, error);
+        load->replay = (may_show_start(load) ? replay_open_start : replay_open)(
+            (InputPaths){(const char *const *)load->paths, load->path_count}, &load->settings,
+            progress, error);
     else
         load->indexed = indexed_model_new(load->trace, &load->settings.model, progress, error);
     const IndexedModel *made = load->replay ? load->replay->indexed : load->indexed;
     return made && make_readers(load, made->index, error) &&
            find_round(load, made->index, progress, error) &&
-           (!is_new_trace(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
+           (!shows_new_run(load) || summary_traffic_span(made->index, &load->traffic, error)) &&
            second_side_open(&load->second, index_trace(made->index),
                             load->replay ? load->replay->title : load->title, &load->settings,
                             progress, error) &&
@@ -152,7 +165,7 @@ static void adopt_settings(App *app, Load *load) {
     settings->at = made->round ? made->at : settings->at;
     if (load->purpose == LOAD_ANOTHER)
         forget_trace(settings);
-    else if (load->purpose == LOAD_AGAIN)
+    else if (load->purpose == LOAD_AGAIN || (load->purpose == LOAD_REST && !app->untouched))
         playback_store(app, settings);
 }
 
@@ -175,8 +188,9 @@ static void swap_trace(App *app, Load *load) {
 
 /* A node, channel or pair stays valid on the same network. A message may have been filtered out. */
 static bool selection_survives(const App *app, const Load *load) {
-    return load->indexed && !replaces_settings(load) && app->selection.kind != TARGET_MESSAGE &&
-           compare_same_network(app_index(app), load->indexed->index);
+    const IndexedModel *made = load->purpose == LOAD_REST ? load->replay->indexed : load->indexed;
+    return made && !replaces_settings(load) && app->selection.kind != TARGET_MESSAGE &&
+           compare_same_network(app_index(app), made->index);
 }
 
 /* In a comparison it is enough that one side has the object. */
@@ -192,7 +206,7 @@ static void select_from_settings(App *app) {
 }
 
 static bool ends_blocked(const App *app) {
-    return trace_info(app->replay->trace)->flags & TRACE_ENDS_BLOCKED;
+    return !app->replay->partial && (trace_info(app->replay->trace)->flags & TRACE_ENDS_BLOCKED);
 }
 
 /* A later notice takes the place of this one. */
@@ -213,7 +227,8 @@ static void introduce(App *app, const Load *load) {
 static void adopt(App *app, Load *load) {
     if (!selection_survives(app, load))
         app->selection = (Target){0};
-    bool resume = load->purpose == LOAD_AGAIN && app->sequencer.playing;
+    bool resume =
+        (load->purpose == LOAD_AGAIN || load->purpose == LOAD_REST) && app->sequencer.playing;
     int direction = resume ? app->sequencer.direction : 1;
     if (load->purpose == LOAD_ANOTHER)
         app->description_is_local = load->local_description;
@@ -240,8 +255,8 @@ static void adopt(App *app, Load *load) {
             app_notice(app, "Breakpoint: %s", warning.text);
     }
     playback_reset(app);
-    app->fitted &= !replaces_settings(load);
-    if (is_new_trace(load) && !comparison_is_on(app))
+    app->fitted &= !replaces_settings(load) && !app->replay->partial;
+    if (shows_new_run(load) && !app->replay->partial && !comparison_is_on(app))
         playback_fit_traffic(app, load->traffic);
     if (app->settings->select && load->purpose != LOAD_AGAIN)
         select_from_settings(app);
@@ -250,11 +265,19 @@ static void adopt(App *app, Load *load) {
     app_changed(app, CHANGED_ALL);
 }
 
+static void start(App *app, Load request, InputPaths inputs, const Settings *settings);
+
+static InputPaths open_inputs(const App *app) {
+    return (InputPaths){(const char *const *)app->paths, app->path_count};
+}
+
 static void finish(void *context, const Error *error) {
     Load *load = context;
     App *app = load->app;
     if (!error) {
         adopt(app, load);
+        if (app->replay->partial)
+            start(app, (Load){.purpose = LOAD_REST}, open_inputs(app), app->settings);
     } else if (load->failed && error->kind != ERROR_CANCELLED) {
         load->failed(app, error);
     } else if (load->purpose == LOAD_FIRST && error->kind != ERROR_CANCELLED) {
@@ -292,6 +315,8 @@ static void start(App *app, Load request, InputPaths inputs, const Settings *set
         app_show_error(app, "Cannot open the trace", &error);
         return;
     }
+    if (inputs.count == 0 && app->replay && app->replay->partial)
+        inputs = open_inputs(app);
     *load = request;
     load->app = app;
     load->trace = app->replay ? app->replay->trace : NULL;
@@ -300,15 +325,13 @@ static void start(App *app, Load request, InputPaths inputs, const Settings *set
         settings_agree(settings, app->settings, SETTINGS_MODEL | SETTINGS_VERSUS))
         for (size_t side = 0; side < 2; side++)
             load->kept[side] = side_index(app, side);
+    const char *title = load->purpose == LOAD_REST ? "Opening the rest"
+                        : inputs.count             ? "Opening"
+                                                   : "Indexing";
     if (settings_copy(&load->settings, settings, &error) && copy_paths(load, inputs, &error))
-        worker_start(app->worker,
-                     (Job){inputs.count ? "Opening" : "Indexing", true, work, finish, load});
+        worker_start(app->worker, (Job){title, true, work, finish, load});
     else
         finish(load, &error);
-}
-
-static InputPaths open_inputs(const App *app) {
-    return (InputPaths){(const char *const *)app->paths, app->path_count};
 }
 
 void loader_start(App *app, InputPaths inputs, bool play) {

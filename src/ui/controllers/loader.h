@@ -1,5 +1,6 @@
 /* Opens traces, and builds other models of them, in the background. The open trace stays on screen
- * until the new one is ready, or if that fails. Paths, settings and options are copied. */
+ * until the new one is ready, or if that fails. Of a large trace that is not yet merged, the start
+ * is shown first. Paths, settings and options are copied. */
 #ifndef SEECUBE_UI_CONTROLLERS_LOADER_H
 #define SEECUBE_UI_CONTROLLERS_LOADER_H
 
