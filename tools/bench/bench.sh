@@ -8,6 +8,8 @@
 #   picture    from Paje to a picture, beside ViTE
 #   otf2       merging OTF2, beside otf2-print
 #   longer     ten times the trace
+#   growth     ten times each axis, for each command
+#   range      top, profile and waits on a hundredth of a trace, and on one core and on all
 #   export     frames on one core and on two
 #   play       seeking, drawing and playing
 #   draw       the rasteriser, beside cairo
@@ -21,7 +23,7 @@ export LC_ALL=C
 declare -r here=$(dirname "$(realpath "$0")") build=$(realpath "$1")
 declare -r work=$build/bench seecube=$build/seecube
 declare -r log=$work/log out=$work/out
-declare -ra quick=(table paje picture otf2 longer export play draw collector place)
+declare -ra quick=(table paje picture otf2 longer growth range export play draw collector place)
 declare -ri steps=4000 events_a_step=1280 repeats=${REPEATS:-5}
 declare -ri slow_repeats=$(((repeats + 1) / 2))
 source "$here/measure.sh"
@@ -29,8 +31,8 @@ source "$here/measure.sh"
 # input FORMAT STEPS   prints the path of the workload, which it makes if need be.
 input() {
     local -r path=$work/$1-$2
-    if [[ ! -e $path ]]; then
-        rm -rf "$path.new"
+    if [[ ! $path -nt $build/seecube-workload ]]; then
+        rm -rf "$path" "$path.new"
         "$build/seecube-workload" "$1" "$path.new" "$2"
         mv "$path.new" "$path"
         sync -f "$path"
@@ -75,23 +77,31 @@ part_paje() {
     show paje "seecube merge, $(megabytes "$trace") of Paje"
     show pj_dump "pj_dump -q"
     local -r gain=$(ratio pj_dump paje)
-    verdict "merge Paje" "$gain times as fast as pj_dump" "$gain" '>=' 10
+    verdict "merge Paje" "$gain times as fast as pj_dump" "$gain" '>=' 12
 }
 
 part_picture() {
     # ViTE tells a format by the file's name.
     ln -sf "$(input paje $steps)" "$out/run.trace"
+    local first whole
     for _ in $(seq $slow_repeats); do
         measure picture "$seecube" render "$out/run.trace" -o "$out/first.png"
+        read -r first whole < <("$here/play.sh" "$build" open "$out/run.trace")
+        sample window "$first"
+        sample window.whole "$whole"
         measure vite env QT_QPA_PLATFORM=offscreen vite "$out/run.trace" -e "$out/first.svg"
         [[ -s $out/first.svg ]]
         rm "$out/first.svg"
     done
     show picture "seecube render, from Paje"
+    printf '    %-44s %8.3f s\n' "the window, with the start of the run" "$(median window)" \
+        "the window, with all of it" "$(median window.whole)"
     show vite "vite -e"
     echo "    Memory is the peak resident size. The system's cache of working files is not in it."
     local -r gain=$(ratio vite picture) thrift=$(ratio vite.mib picture.mib)
-    verdict "Paje to first picture" "$gain times as fast as ViTE" "$gain" '>=' 20
+    local -r early=$(ratio vite window)
+    verdict "Paje to a picture of the run's start" "$early times as fast as ViTE" "$early" '>=' 30
+    verdict "Paje to a picture of the whole run" "$gain times as fast as ViTE" "$gain" '>=' 30
     verdict "Paje to first picture, memory" "ViTE takes $thrift times as much" "$thrift" '>=' 10
 }
 
@@ -104,7 +114,7 @@ part_otf2() {
     show otf2 "seecube merge, $(megabytes "$archive") of OTF2"
     show otf2-print "otf2-print --silent"
     local -r cost=$(ratio otf2 otf2-print)
-    verdict "merge OTF2" "$cost times as long as otf2-print" "$cost" '<=' 2
+    verdict "merge OTF2" "$cost times as long as otf2-print" "$cost" '<=' 1.25
 }
 
 part_longer() {
@@ -117,6 +127,28 @@ part_longer() {
     show long "seecube merge, $(megabytes "$long")"
     local -r cost=$(ratio long short)
     verdict "ten times the trace" "$cost times as long" "$cost" '<=' 12
+}
+
+part_growth() {
+    "$here/growth.sh" "$build"
+}
+
+part_range() {
+    local command cost gain
+    merge whole "$(input paje $steps)" $steps
+    for command in top profile waits; do
+        for _ in $(seq $repeats); do
+            measure "$command" "$seecube" $command "$out/whole.sct"
+            measure "$command.one" env SEECUBE_THREADS=1 "$seecube" $command "$out/whole.sct"
+            measure "$command.range" "$seecube" $command "$out/whole.sct" --from 50% --to 51%
+        done
+        show "$command" "seecube $command"
+        show "$command.one" "on one core"
+        show "$command.range" "on a hundredth of the run"
+        cost=$(ratio "$command.range" "$command") gain=$(ratio "$command.one" "$command")
+        verdict "$command on a hundredth" "$cost times as long" "$cost" '<=' 0.25
+        verdict "$command on all cores" "$gain times as fast as on one" "$gain" '>=' 1.5
+    done
 }
 
 part_export() {

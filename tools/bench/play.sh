@@ -1,6 +1,7 @@
 #!/bin/bash
 # Measures seeking, drawing and playing: in the library, and in the window on an X server of its own.
 # Usage: play.sh BUILD [engine|window]
+#        play.sh BUILD open TRACE   prints the seconds until the first picture, and until the whole run's
 set -euo pipefail
 export LC_ALL=C
 
@@ -176,8 +177,30 @@ measure_window() {
     verdict "window, 16-cube, seek" "$(figure click) ms ($(range click))" "$(median click)" '<=' 500
 }
 
+# shows_picture PATTERN   whether the window has drawn a trace, and its state matches.
+shows_picture() {
+    local -r state=$(xprop -id "$window" _SEECUBE_STATE 2>/dev/null)
+    [[ $state =~ \\ntrace=.*frames=[1-9] && $state =~ $1 ]]
+}
+
+measure_opening() {
+    start_server
+    local -r start=$EPOCHREALTIME
+    "$seecube" "$1" --no-session &
+    started+=($!)
+    await find_window ' - Seecube'
+    await shows_picture .
+    local -r first=$EPOCHREALTIME
+    await shows_picture 'job=\\n'
+    echo "$(calculate "$first - $start") $(calculate "$EPOCHREALTIME - $start")"
+}
+
 mkdir -p "$work"
 trap 'stop_down_to 0' EXIT
+if [[ ${2:-} == open ]]; then
+    measure_opening "$3"
+    exit
+fi
 declare -r short=$(trace short exchange -d 10 --rounds 10) long=$(trace long exchange -d 10 --rounds 100)
 declare -r crossing=$(trace crossing alltoall-xor -d 10)
 [[ ${2:-} == window ]] || measure_engine
