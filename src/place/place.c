@@ -39,7 +39,7 @@ static bool measure_traffic(const RankGraph *graph, ScoredPlacement *scored, Err
     int64_t *bytes = memory_new(network->channel_slots, sizeof *bytes, error);
     if (!bytes)
         return false;
-    uint64_t routed = 0, all_hops = 0;
+    uint64_t messages = 0, all_hops = 0;
     for (const RankFlow *flow = graph->flows; flow < graph->flows + graph->flow_count; flow++) {
         Route route =
             placement_route(&scored->placement, (Rank)flow->source, (Rank)flow->destination);
@@ -48,9 +48,9 @@ static bool measure_traffic(const RankGraph *graph, ScoredPlacement *scored, Err
             sum_add(&bytes[channel], flow->bytes);
         sum_add_times(&figures->hop_bytes, flow->bytes, hops);
         all_hops += hops * flow->messages;
-        routed += hops ? flow->messages : 0;
+        messages += flow->messages;
     }
-    figures->mean_hops = routed ? (double)all_hops / (double)routed : 0;
+    figures->mean_hops = messages ? (double)all_hops / (double)messages : 0;
     for (ChannelId channel = 0; channel < network->channel_slots; channel++) {
         double heat = (double)bytes[channel] / network_capacity(network, channel);
         if (heat > scored->heat) {

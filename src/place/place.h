@@ -17,10 +17,9 @@ typedef struct {
     bool quick; /* do about a tenth of the work */
 } PlaceRequest;
 
-/* The traffic figures are those that `top` gives. */
 typedef struct {
     int64_t hop_bytes;
-    double mean_hops;  /* of the messages that cross a channel */
+    double mean_hops;  /* of the messages between ranks; one within a node has none */
     ChannelId hottest; /* the one with the most bytes for its speed; CHANNEL_NONE if all are idle */
     int64_t hottest_bytes;
     Nanos predicted; /* NANOS_NEVER with no predictor */

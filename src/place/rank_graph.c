@@ -24,7 +24,6 @@ static uint64_t flow_key(uint32_t source, uint32_t destination) {
 static bool add_message(void *context, const Message *message, Error *error) {
     GraphReader *self = context;
     RankGraph *graph = self->graph;
-    graph->messages++;
     if (message->source < 0 || message->destination < 0 || message->source == message->destination)
         return true;
     RankFlow added = {(uint32_t)message->source, (uint32_t)message->destination};

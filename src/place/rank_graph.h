@@ -24,7 +24,6 @@ typedef struct {
     uint32_t rank_count;
     RankFlow *flows; /* between different ranks */
     size_t flow_count, flow_capacity;
-    uint64_t messages; /* all that were counted, also those that are in no flow */
     size_t *first;     /* rank r has arcs[first[r]] up to arcs[first[r + 1]] */
     RankArc *arcs;     /* each pair is there twice */
 } RankGraph;

@@ -13,8 +13,7 @@ fi
 
 declare -r seecube=$(realpath "$1") here=$(dirname "$(realpath "$0")") work=$(mktemp -d)
 declare -r topology=$here/../../doc/samples/four-hosts/topology.conf keep=${KEEP:+$(realpath "$KEEP")}
-declare -ri megabits=100
-declare -i passed=0 failed=0
+declare -i megabits passed=0 failed=0
 trap 'rm -rf "$work"' EXIT
 export OMP_NUM_THREADS=1 HWLOC_COMPONENTS=-gl
 
@@ -70,8 +69,10 @@ close_loop() {
 cd "$work"
 cp "$here/halo.c" .
 mpicc.openmpi -O1 -g -fdebug-prefix-map="$work"=. halo.c -o halo.exe
-sed 's/^run.*/run 100/' /usr/share/lammps/examples/melt/in.melt >in.melt
+sed 's/^run.*/run 30/' /usr/share/lammps/examples/melt/in.melt >in.melt
+megabits=100
 close_loop halo 15 "1 1 2 2 3 3 4 4" ./halo.exe
+megabits=10 # so that the network sets the pace, and not the cores that the ranks share
 close_loop lammps 30 "1 3 4 2 3 1 2 4" lmp -in in.melt
 for run in ${keep:+halo halo-placed}; do
     "$seecube" dump "$run" | gzip -9n >"$keep/recorded-$run.csv.gz"

@@ -4,7 +4,7 @@
 #include <mpi.h>
 #include <time.h>
 
-enum { STEPS = 16, BORDERS = 3, LONG_BORDER = 30000, SHORT_BORDER = 2500, WORK_NANOS = 25000000 };
+enum { STEPS = 8, BORDERS = 3, LONG_BORDER = 120000, SHORT_BORDER = 10000, WORK_NANOS = 100000000 };
 
 static void exchange_halo(int rank, int size) {
     static double out[BORDERS][LONG_BORDER], in[BORDERS][LONG_BORDER];
