@@ -41,6 +41,13 @@ SideNames side_names(const FigureOptions *figure, const char *title, const Versu
     for (size_t side = 0; side < 2; side++)
         if (figure->names[side])
             utf8_clean(span_of(figure->names[side]), names.sides[side], VERSUS_TITLE_SIZE);
+    /* No name may pass a prediction off as a recorded run. */
+    if (versus && versus->prediction && figure->names[1]) {
+        SideNames given = names;
+        names.sides[1][0] = '\0';
+        text_append(names.sides[1], VERSUS_TITLE_SIZE, "predicted (%s): %s",
+                    predicted_side_error(versus->prediction).text, given.sides[1]);
+    }
     return names;
 }
 

@@ -144,15 +144,15 @@ typedef struct {
     int64_t equals; /* messages seen that were sent at `send` */
     Nanos send;     /* of the best so far */
     Flight found;
-} MessageSearch;
+} NearestMessage;
 
-static bool is_nearer(const MessageSearch *search, Nanos send) {
+static bool is_nearer(const NearestMessage *search, Nanos send) {
     return send <= search->time ||
            (!search->by_then && llabs(send - search->time) < llabs(search->send - search->time));
 }
 
 static bool consider_flight(void *context, const Flight *flight) {
-    MessageSearch *search = context;
+    NearestMessage *search = context;
     const Message *message = &flight->message;
     if (message->source != search->source || message->destination != search->destination)
         return true;
@@ -168,7 +168,7 @@ static bool consider_flight(void *context, const Flight *flight) {
 }
 
 /* The range grows until it holds a message, so that a long trace need not be read whole. */
-static bool search_around(const Index *index, MessageSearch *search, Error *error) {
+static bool search_around(const Index *index, NearestMessage *search, Error *error) {
     Nanos end = trace_info(index_trace(index))->duration;
     for (Nanos reach = 0;; reach = reach > end / 16 ? end : GREATER(8 * reach, end / 4096 + 1)) {
         TimeRange range = {GREATER(search->time - reach, 0),
@@ -186,9 +186,9 @@ static bool find_message(const Index *index, const SelectionName *name, Nanos no
                          Error *error) {
     Nanos end = trace_info(index_trace(index))->duration;
     Nanos time = time_spec_resolve(name->time, end, now);
-    MessageSearch search = {.time = CLAMPED(time, 0, end),
-                            .by_then = name->time.kind == TIME_UNSET,
-                            .ordinal = name->ordinal};
+    NearestMessage search = {.time = CLAMPED(time, 0, end),
+                             .by_then = name->time.kind == TIME_UNSET,
+                             .ordinal = name->ordinal};
     if (!find_rank(index, name->ends[0], &search.source, error) ||
         !find_rank(index, name->ends[1], &search.destination, error) ||
         !search_around(index, &search, error))

@@ -174,6 +174,14 @@ static void names_have_no_endings_and_the_header_can_be_left_out(void **state) {
 #undef OPTIONS
 }
 
+static void a_name_does_not_hide_a_prediction(void **state) {
+    (void)state;
+    const char *svg = RENDER("predicted.svg", CUBE, "--predict", "--versus-topology", "torus:4x4",
+                             "--versus-name", "Torus", "--no-header");
+    assert_contains(svg_query(svg, "string(//*[local-name()='text'][contains(.,': Torus')])"),
+                    "predicted (");
+}
+
 static void a_sequence_of_figures_replaces_a_longer_one(void **state) {
     (void)state;
     RENDER("steps/f%d.pdf", CUBE, "--frames", "3");
@@ -191,6 +199,7 @@ int main(void) {
         cmocka_unit_test(a_title_stays_text),
         cmocka_unit_test(a_figure_has_its_size_on_paper),
         cmocka_unit_test(names_have_no_endings_and_the_header_can_be_left_out),
+        cmocka_unit_test(a_name_does_not_hide_a_prediction),
         cmocka_unit_test(a_sequence_of_figures_replaces_a_longer_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
