@@ -147,7 +147,7 @@ static void remove_number_places(char *name) {
             continue;
         }
         at -= at > name && at[-1] == '-';
-        memmove(at, end + 1, strlen(end));
+        memmove(at, end + 1, strlen(end + 1) + 1);
     }
 }
 
