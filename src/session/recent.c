@@ -75,7 +75,7 @@ void recent_load(RecentTraces *recent) {
     StateStore store;
     Error ignored;
     recent_free(recent);
-    if (store_open(&store, &ignored))
+    if (store_open(&store, STORE_READ, &ignored))
         read_list(&store, recent);
     store_close(&store);
 }
@@ -127,7 +127,7 @@ bool recent_add(InputPaths inputs, const Settings *settings, Error *error) {
     if (!stored_inputs_set(&update.inputs, inputs, error))
         return false;
     StateStore store;
-    bool ok = store_open(&store, error);
+    bool ok = store_open(&store, STORE_WRITE, error);
     if (ok) {
         read_list(&store, &update.older);
         ok = store_write(&store, file_name, write_list, &update, error);
@@ -144,7 +144,8 @@ static void write_nothing(const void *context, FILE *stream) {
 
 bool recent_clear(Error *error) {
     StateStore store;
-    bool ok = store_open(&store, error) && store_write(&store, file_name, write_nothing, NULL, error);
+    bool ok = store_open(&store, STORE_WRITE, error) &&
+              store_write(&store, file_name, write_nothing, NULL, error);
     store_close(&store);
     return ok;
 }

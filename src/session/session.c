@@ -62,7 +62,7 @@ WindowSizes window_sizes_load(void) {
     WindowSizes sizes = {0};
     StateStore store;
     Error ignored;
-    if (store_open(&store, &ignored))
+    if (store_open(&store, STORE_READ, &ignored))
         store_read(&store, sizes_name, read_size, &sizes, &ignored);
     store_close(&store);
     return sizes;
@@ -74,8 +74,8 @@ static void write_sizes(const void *sizes, FILE *stream) {
 
 bool window_sizes_save(const WindowSizes *sizes, Error *error) {
     StateStore store;
-    bool ok =
-        store_open(&store, error) && store_write(&store, sizes_name, write_sizes, sizes, error);
+    bool ok = store_open(&store, STORE_WRITE, error) &&
+              store_write(&store, sizes_name, write_sizes, sizes, error);
     store_close(&store);
     return ok;
 }
@@ -106,7 +106,7 @@ bool session_load(LastSession *session) {
     *session = (LastSession){0};
     StateStore store;
     Error error;
-    bool ok = store_open(&store, &error) && settings_init(&session->settings, &error) &&
+    bool ok = store_open(&store, STORE_READ, &error) && settings_init(&session->settings, &error) &&
               settings_load(&session->settings, store_path(&store, settings_name).text, &error) &&
               session->settings.trace_count > 0 && drop_missing_files(session, &error);
     protected_remove(store_path(&store, settings_name).text);
@@ -131,7 +131,7 @@ bool session_save(InputPaths inputs, const Settings *settings, const SessionDisp
     named.traces = stored.paths;
     named.trace_count = stored.count;
     StateStore store;
-    bool ok = store_open(&store, error) &&
+    bool ok = store_open(&store, STORE_WRITE, error) &&
               settings_save(&named, store_path(&store, settings_name).text, error) &&
               store_write(&store, display_name, write_display, display, error);
     store_close(&store);
@@ -152,7 +152,7 @@ static Scheme *read_colors(const StateStore *store, uint64_t *identity) {
 Scheme *unsaved_colors_load(uint64_t *known) {
     StateStore store;
     Error ignored;
-    Scheme *scheme = store_open(&store, &ignored) ? read_colors(&store, known) : NULL;
+    Scheme *scheme = store_open(&store, STORE_READ, &ignored) ? read_colors(&store, known) : NULL;
     store_close(&store);
     return scheme;
 }
@@ -176,7 +176,8 @@ bool unsaved_colors_store(const Scheme *scheme, uint64_t *known, Error *error) {
     if (!scheme && *known == 0)
         return true;
     StateStore store;
-    bool ok = store_open(&store, error) && replace_colors(&store, scheme, known, error);
+    bool ok =
+        store_open(&store, STORE_WRITE, error) && replace_colors(&store, scheme, known, error);
     store_close(&store);
     return ok;
 }

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool store_open(StateStore *store, Error *error) {
+bool store_open(StateStore *store, StoreAccess access, Error *error) {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     bool named = state && state[0] == '/'; /* the XDG rules say to ignore a relative path */
     *store = (StateStore){.lock = -1};
@@ -18,10 +18,10 @@ bool store_open(StateStore *store, Error *error) {
         return FAIL(error, "neither XDG_STATE_HOME nor HOME names a folder");
     char *folder = store->folder.text;
     text_append(folder, PATH_MAX, "%s%s", named ? state : home, named ? "" : "/.local/state");
-    if (!output_make_folder(folder, error))
+    if (access == STORE_WRITE && !output_make_folder(folder, error))
         return false;
     text_append(folder, PATH_MAX, "/seecube");
-    if (mkdir(folder, 0700) != 0 && errno != EEXIST)
+    if (access == STORE_WRITE && mkdir(folder, 0700) != 0 && errno != EEXIST)
         return FAIL_SYSTEM(error, folder, "make the folder");
     PathBuffer lock = store_path(store, "lock");
     store->lock = open(lock.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);

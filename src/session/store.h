@@ -14,8 +14,10 @@ typedef struct {
     int lock;
 } StateStore;
 
-/* Makes the folder, for this user only, if it is missing. */
-bool store_open(StateStore *store, Error *error);
+typedef enum { STORE_READ, STORE_WRITE } StoreAccess;
+
+/* For writing it makes the folder, for this user only. Close it even after a failure. */
+bool store_open(StateStore *store, StoreAccess access, Error *error);
 void store_close(StateStore *store);
 
 PathBuffer store_path(const StateStore *store, const char *name);

@@ -44,6 +44,10 @@ static void wait_for(const char *what, time_t since) {
     nanosleep(&(struct timespec){0, POLL_NANOS}, NULL);
 }
 
+void desktop_wait(const char *what, time_t since) {
+    wait_for(what, since);
+}
+
 void desktop_check(const char *failure) {
     wait_for("it was asked to", time(NULL));
     if (failure)
@@ -281,6 +285,10 @@ void desktop_launch_program(const char *path, const char *const *arguments) {
     desktop_await_number("frames", 1, INT64_MAX);
 }
 
+void desktop_kill(void) {
+    end_process(&desktop.program);
+}
+
 void desktop_quit(void) {
     desktop_await("dialog", "");
     desktop_quit_with("ctrl+q");
@@ -353,6 +361,12 @@ Box desktop_box(const char *within, const char *name) {
 void desktop_point(Box box, double across, double down) {
     desktop_do(WORDS("mousemove", test_format("%d", box.x + (int)(across * box.width)),
                      test_format("%d", box.y + (int)(down * box.height))));
+}
+
+void desktop_drag(int x, int y, int across, int down) {
+    desktop_point((Box){x, y}, 0, 0);
+    desktop_do(WORDS("mousedown", "1", "mousemove_relative", "--", test_format("%d", across),
+                     test_format("%d", down), "mouseup", "1"));
 }
 
 void desktop_close_window(const char *title) {

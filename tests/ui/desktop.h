@@ -8,6 +8,8 @@
 
 #include "draw/canvas.h"
 
+#include <time.h>
+
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* For the programs that this test starts from here on. desktop_start calls it. */
@@ -37,9 +39,17 @@ const char *desktop_remember(void);
 void desktop_quit(void);
 void desktop_quit_with(const char *key);
 
+/* Ends the program by a signal, as a logout would. */
+void desktop_kill(void);
+
 /* Fails the test, with the state and what the program has said, if it has ended or `failure` is
  * not NULL. */
 void desktop_check(const char *failure);
+
+/* Waits until `condition` holds, as the calls below do. */
+#define DESKTOP_UNTIL(condition)                                                                   \
+    for (time_t since = time(NULL); !(condition); desktop_wait(#condition, since))
+void desktop_wait(const char *what, time_t since);
 
 /* One value of the published state; "" if it is not there. */
 const char *desktop_state(const char *key);
@@ -87,6 +97,9 @@ bool desktop_find_box(const char *within, const char *name, Box *box);
 
 /* Moves the pointer to a place given as shares of a box. */
 void desktop_point(Box box, double across, double down);
+
+/* Drags with the left button from a place on the screen, by so many pixels. */
+void desktop_drag(int x, int y, int across, int down);
 
 /* Asks a window to close, as a window manager would. */
 void desktop_close_window(const char *title);

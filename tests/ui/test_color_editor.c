@@ -110,6 +110,10 @@ static void the_keyboard_reaches_stops_overrides_and_the_theme(void **state) {
 
 static void unsaved_edits_are_not_lost_without_a_question(void **state) {
     (void)state;
+    /* Another window's unsaved colours leave no room to keep these until the next start. */
+    const char *folder = desktop_remember();
+    RUN("mkdir", "-p", folder);
+    RUN("cp", test_write("other.colors", STEPS), test_format("%s/unsaved.colors", folder));
     launch();
     type_color("white");
     PRESS("Escape");

@@ -156,10 +156,12 @@ static Widget mixer_new(Editor *editor, Widget parent) {
     line_add(editor_entry_new(editor, line, &color_entry, HALF));
     line_add(surface_widget(pad_new(editor, line, "sample", HALF, CONTROL_HEIGHT,
                                     (PadClient){paint_sample, .context = editor})));
-    Widget sliders = row_new(column, 2 * GAP), group = NULL;
+    Widget sliders = form_new(column, "sliders"), group = NULL;
     for (MixPart part = 0; part < MIX_PART_COUNT; part++) {
-        if (part == MIX_HUE || part == MIX_RED)
+        if (part == MIX_HUE || part == MIX_RED) {
             group = column_new(sliders, 0, 0);
+            form_pin(group, part == MIX_HUE ? "ltb" : "rtb", 0);
+        }
         editor_slider_new(editor, group, part, part < MIX_RED ? INDENT + HALF - GAP : HALF);
     }
     rule_new(column);
