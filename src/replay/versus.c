@@ -90,7 +90,7 @@ static void write_predicted_titles(Versus *versus, const char *first_title,
     ModelOptions options = versus_model_options(settings);
     char name[VERSUS_TITLE_SIZE] = "";
     utf8_clean(span_of(first_title), versus->titles[0], VERSUS_TITLE_SIZE);
-    text_append(name, sizeof name, "predicted run (%s)%s", predicted_side_error(side).text,
+    text_append(name, sizeof name, "the predicted run (%s)%s", predicted_side_error(side).text,
                 !settings->versus.better_placement ? ""
                 : side->search.moved > 0           ? " with a better placement"
                                                    : " with no better placement found");
