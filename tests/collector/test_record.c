@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include "support/blocked.h"
+
 #include "collector/job.h"
 #include "support/traces.h"
 
@@ -115,6 +117,15 @@ static void watching_with_no_display_warns_and_runs_the_job(void **state) {
     assert_contains(run.err, "Recorded 1 rank");
 }
 
+/* Rank 3 blocks last, after 0.1 s of the 0.9 s that the job lives. */
+static void a_real_deadlock_has_its_cycle_and_lasts_until_the_kill(void **state) {
+    (void)state;
+    assert_int_not_equal(job_record("openmpi", "cycle", "5", "deadlocks", "waitall").status, 0);
+    assert_contains(SEECUBE("waits", test_path("cycle"), "--table", "cycles", "--csv").out,
+                    "\n1,1 → 2 → 3 → 1,3,");
+    assert_true(test_endless_wait(test_path("cycle"), 3) > 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_of_open_mpi_is_matched),
@@ -125,6 +136,7 @@ int main(void) {
         cmocka_unit_test(a_program_that_loads_mpi_late_is_recorded),
         cmocka_unit_test(the_exit_status_is_passed_on_and_a_recording_is_kept),
         cmocka_unit_test(watching_with_no_display_warns_and_runs_the_job),
+        cmocka_unit_test(a_real_deadlock_has_its_cycle_and_lasts_until_the_kill),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "formats/transcript.h"
 
+#include "support/blocked.h"
+
 #ifdef SEECUBE_WITH_OTF2
 
 #include <otf2/otf2.h>
@@ -474,6 +476,16 @@ static void the_missing_library_is_named(void **state) {
 
 #endif
 
+static void a_receive_that_never_returns_lasts_to_the_end(void **state) {
+    (void)state;
+    Run run = begin("stuck");
+    WRITE(0, Enter, 1, SOLVE);
+    WRITE(2, Enter, 2, RECV);
+    WRITE(0, Enter, 5, RECV);
+    WRITE(0, ProgramEnd, 9, 0);
+    assert_int_equal(test_endless_wait(finish(&run), 0), 4000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
 #ifdef SEECUBE_WITH_OTF2
@@ -499,6 +511,7 @@ int main(void) {
 #else
         cmocka_unit_test(the_missing_library_is_named),
 #endif
+        cmocka_unit_test(a_receive_that_never_returns_lasts_to_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

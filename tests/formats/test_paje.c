@@ -1,5 +1,7 @@
 #include "formats/transcript.h"
 
+#include "support/blocked.h"
+
 #include "formats/paje_layouts.h"
 
 #include <string.h>
@@ -319,6 +321,12 @@ static void a_long_file_reads_the_same_on_two_threads(void **state) {
     assert_string_equal(story_on_threads(path, "2").error, story_on_threads(path, "1").error);
 }
 
+static void a_receive_that_never_returns_lasts_to_the_end(void **state) {
+    (void)state;
+    assert_int_equal(test_endless_wait(write_paje(simgrid, "12 1e-6 S a PMPI_Recv\n7 3e-6 P a\n"), 0), 2000);
+    assert_int_equal(test_endless_wait(write_paje(simgrid, "12 1e-6 S a PMPI_Recv\n"), 0), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_become_activities_and_links_messages),
@@ -341,6 +349,7 @@ int main(void) {
         cmocka_unit_test(a_long_file_reads_the_same_on_two_threads),
         cmocka_unit_test(bad_lines_are_named_and_can_be_skipped),
         cmocka_unit_test(a_file_cut_anywhere_is_used_as_far_as_it_goes),
+        cmocka_unit_test(a_receive_that_never_returns_lasts_to_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "formats/transcript.h"
 
+#include "support/blocked.h"
+
 static const char header[] = "#Paraver (01/02/2020 at 03:04):99:2(1,1):1:2(2:2,1:1),1\n";
 
 static const char *write_prv(const char *records) {
@@ -195,6 +197,13 @@ static void a_leave_ends_the_call_that_it_names(void **state) {
         "10 enter function 5; 20 enter MPI_Recv; 30 leave function 5; 40 leave MPI_Recv; ");
 }
 
+static void a_receive_that_never_returns_lasts_to_the_end(void **state) {
+    (void)state;
+    const char *path = write_prv("1:1:1:1:1:0:9:1\n1:2:1:2:1:0:4:1\n2:2:1:2:1:4:50000001:2\n"
+                                 "1:2:1:2:1:4:20:3\n");
+    assert_int_equal(test_endless_wait(path, 1), 16000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leave_ends_the_call_that_it_names),
@@ -211,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_second_thread_counts_while_it_communicates),
         cmocka_unit_test(other_applications_and_impossible_peers_are_counted),
         cmocka_unit_test(damage_is_named),
+        cmocka_unit_test(a_receive_that_never_returns_lasts_to_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "formats/listing.h"
 
+#include "support/blocked.h"
+
 #include <string.h>
 
 static const char exchange[] = "0 0 state compute\n"
@@ -143,6 +145,15 @@ static void damage_is_named_or_survived(void **state) {
     assert_contains(listing_refusal("100 200 300 400\n"), "not a trace in a known format");
 }
 
+static void a_receive_that_never_returns_lasts_to_the_end(void **state) {
+    (void)state;
+    const char *old = "1 0 0 0 3 1 0\n1 0 0 1 3 0 0\n7 0 100 1 -1\n7 0 300 0 -1\n";
+    const char *new = "-3 -901 0.0 0 0 0\n-3 -901 0.0 1 0 0\n-3 -52 1e-4 1 0 1 2 -1\n";
+    assert_int_equal(test_endless_wait(test_write("old.trf", old), 1), 200000);
+    assert_int_equal(test_endless_wait(test_path("old.trf"), 0), 0);
+    assert_int_equal(test_endless_wait(test_write("new.trf", new), 1), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compact_and_verbose_say_the_same),
@@ -157,6 +168,7 @@ int main(void) {
         cmocka_unit_test(a_send_that_never_returns_is_kept),
         cmocka_unit_test(marks_and_labels_have_names),
         cmocka_unit_test(damage_is_named_or_survived),
+        cmocka_unit_test(a_receive_that_never_returns_lasts_to_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
 #include "formats/transcript.h"
 
+#include "support/blocked.h"
+
 enum { INIT = 60000, SEND = 60007, RECEIVE = 60008, MAIN = 1, RECV, ALLTOALL, SIZE };
 
 typedef struct {
@@ -170,6 +172,14 @@ static void a_leave_ends_the_call_that_it_names(void **state) {
         "10 enter MPI_Alltoall; 20 enter MPI_Recv; 30 leave MPI_Alltoall; 40 leave MPI_Recv; ");
 }
 
+static void a_receive_that_never_returns_lasts_to_the_end(void **state) {
+    (void)state;
+    test_write("stuck/events.0.edf", definitions);
+    WRITE("stuck/tautrace.0.0.0.trc", usual, {INIT, 0, 0, 3, 10}, {MAIN, 0, 0, 1, 10},
+          {RECV, 0, 0, 1, 12});
+    assert_int_equal(test_endless_wait(test_path("stuck"), 0), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_leave_ends_the_call_that_it_names),
@@ -179,6 +189,7 @@ int main(void) {
         cmocka_unit_test(collectives_span_all_ranks_unless_the_program_splits_them),
         cmocka_unit_test(every_collective_is_modelled_with_its_true_blocks),
         cmocka_unit_test(damage_is_counted_or_named),
+        cmocka_unit_test(a_receive_that_never_returns_lasts_to_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

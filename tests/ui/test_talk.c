@@ -2,8 +2,11 @@
 #include "ui/desktop.h"
 #include "ui/sample.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static bool has_controls(void) {
@@ -30,7 +33,7 @@ static void full_screen_hides_the_controls_and_keeps_the_keys(void **state) {
     desktop_enter("3ms");
     desktop_await("time", "3000000");
     desktop_await("dialog", "");
-    PRESS("h", "ctrl+plus", "ctrl+0");
+    PRESS("h");
     desktop_await("selection", "Channel 0 → 1");
     assert_fills_screen();
     PRESS("Escape");
@@ -177,6 +180,40 @@ static void a_trace_that_ends_blocked_opens_with_its_waits(void **state) {
     free(example);
 }
 
+/* It has an X server of its own, and so comes last. */
+static void a_window_manager_is_asked_for_full_screen(void **state) {
+    (void)state;
+    if (access("/usr/bin/openbox", X_OK) != 0)
+        skip();
+    desktop_start("1366x768x24", NULL);
+    int ready[2];
+    char byte;
+    assert_int_equal(pipe(ready), 0);
+    pid_t manager = fork();
+    if (manager == 0) { /* it ends with its X server */
+        dup2(ready[1], STDOUT_FILENO);
+        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+        setenv("XDG_CACHE_HOME", test_path("cache"), 1);
+        execlp("openbox", "openbox", "--sm-disable", "--startup", "echo", (char *)NULL);
+        _exit(1);
+    }
+    close(ready[1]);
+    assert_int_equal(read(ready[0], &byte, 1), 1);
+    desktop_launch(WORDS(sample_trace(), "--full-screen"));
+    assert_fills_screen();
+    PRESS("Escape");
+    desktop_await("full_screen", "0");
+    /* The window has its title bar again. */
+    for (int tries = 0; desktop_box(NULL, SAMPLE_TITLE).y <= 0; tries++)
+        desktop_check(tries == 2000 ? "the window stays at the top of the screen" : NULL);
+    PRESS("F11");
+    assert_fills_screen();
+    desktop_quit();
+    kill(manager, SIGTERM);
+    waitpid(manager, NULL, 0);
+    close(ready[0]);
+}
+
 static int set_up(void **state) {
     (void)state;
     desktop_start("1366x768x24", NULL);
@@ -190,6 +227,7 @@ int main(void) {
         DESKTOP_TEST(scenes_are_renamed_reordered_updated_and_removed),
         DESKTOP_TEST(rounds_are_stepped_through_and_named),
         DESKTOP_TEST(a_trace_that_ends_blocked_opens_with_its_waits),
+        DESKTOP_TEST(a_window_manager_is_asked_for_full_screen),
     };
     return cmocka_run_group_tests(tests, set_up, desktop_teardown);
 }

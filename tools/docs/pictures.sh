@@ -44,6 +44,8 @@ draw matrix tour-8.csv.gz --view matrix --at end
 draw timeline exchange-4 --view timeline --zoom-to 25%
 draw utilization tour-8.csv.gz --view utilization
 draw histogram tour-8.csv.gz --view histogram,histogram:histogram=latencies
+draw waits deadlock-4.csv.gz --view waits
+draw talk talk.conf --scene 2
 draw construction exchange-4 --view torus,cycles --channel dimension --at end
 
 photograph tutorial-hottest "key 2 sleep 3 mousemove 60 176 click 1 mousemove 900 8 sleep 2" \

@@ -43,6 +43,7 @@ test     essential xz-utils                  command  xz
 test     essential zstd                      command  zstd
 test     essential bzip2                     command  bzip2
 test     essential zip                       command  zip
+test     optional  openbox                   command  openbox
 test     optional  ffmpeg                    command  ffmpeg
 test     optional  fonts-noto-color-emoji    font     Noto Color Emoji
 test     optional  locales                   file     /usr/share/i18n/locales/de_DE

@@ -138,9 +138,10 @@ static void list_groups(GroupList *list) {
 static void draw_headline(const ChartContext *context, const WaitSnapshot *snapshot,
                           Nanos deadlock_time, Canvas *canvas) {
     const Theme *theme = chart_theme(context);
-    uint32_t blocked = 0, held_up = 0, in_cycles = 0;
+    uint32_t blocked = 0, stuck = 0, held_up = 0, in_cycles = 0;
     for (uint32_t rank = 0; rank <= snapshot->rank_count; rank++) {
         blocked += snapshot->edges[rank].is_blocked;
+        stuck += snapshot->edges[rank].is_stuck;
         held_up += snapshot->edges[rank].kind >= EDGE_LATE;
         in_cycles += snapshot->edges[rank].kind == EDGE_DEADLOCK;
     }
@@ -154,6 +155,9 @@ static void draw_headline(const ChartContext *context, const WaitSnapshot *snaps
         text_append(text, sizeof text, "%s of %s ranks wait%s for a late rank",
                     number_grouped(held_up).text, number_grouped(snapshot->rank_count).text,
                     held_up == 1 ? "s" : "");
+    else if (stuck > 0 && !info_of(context)->growing)
+        text_append(text, sizeof text, "%s rank%s stuck; the trace does not say on whom",
+                    number_grouped(stuck).text, stuck == 1 ? " is" : "s are");
     else
         text_append(text, sizeof text, "%s", blocked ? "No rank is known to be late" : "Nobody waits");
     if (in_cycles == 0 && deadlock_time != NANOS_NEVER)

@@ -38,7 +38,7 @@ static bool examine(WaitIntervals *intervals, Rank rank, WaitEdge *edge, Error *
     *edge = (WaitEdge){EDGE_NONE, WAITS_FOR_NOBODY};
     if (!interval)
         return true;
-    *edge = (WaitEdge){EDGE_NONE, WAITS_FOR_NOBODY, true, interval->region, interval->from};
+    *edge = (WaitEdge){EDGE_NONE, WAITS_FOR_NOBODY, true, true, interval->region, interval->from};
     const Message *sent =
         note->sent ? message_reader_get(intervals->reader, note->sent - 1, error) : NULL;
     if (note->sent && !sent)

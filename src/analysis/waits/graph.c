@@ -143,7 +143,7 @@ static WaitEdge edge_at(const WaitGraph *graph, uint32_t rank, Nanos time) {
                         : interval->to == NANOS_NEVER ? EDGE_ENDLESS
                         : time < interval->ready      ? EDGE_LATE
                                                       : EDGE_TRANSFER;
-    return (WaitEdge){kind, awaited, true, interval->region, interval->from};
+    return (WaitEdge){kind, awaited, true, interval->to == NANOS_NEVER, interval->region, interval->from};
 }
 
 bool wait_snapshot_take(WaitSnapshot *snapshot, const WaitGraph *graph, Nanos time, Error *error) {

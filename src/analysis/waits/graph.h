@@ -33,6 +33,7 @@ typedef struct {
     WaitEdgeKind kind;
     uint32_t awaited; /* WAITS_FOR_NOBODY for EDGE_NONE */
     bool is_blocked;
+    bool is_stuck;  /* in a call that never returns */
     NameId region;  /* where it is blocked, */
     Nanos since;    /* and since when */
     uint32_t head;  /* of its group; itself if it is in none */

@@ -224,7 +224,7 @@ bool thread_set_activity(Thread *thread, Nanos time, Activity activity, Error *e
 
 bool thread_touch(Thread *thread, Nanos time, Error *error) {
     bool is_blocked = activity_communicates(thread->activity);
-    if (thread->number > 0 || time < thread->now || (is_blocked && time == thread->now))
+    if (thread->number > 0 || time < thread->now || (is_blocked && time == thread->held.time))
         return true;
     if (!advance(thread, &time, error))
         return false;
