@@ -54,5 +54,7 @@ draw tutorial-compare alltoall-xor-6.csv.gz --versus traces/alltoall-naive-6.csv
     --size 1400x700
 draw tutorial-rings ring-gray-4 --versus traces/ring-shuffled-4.csv.gz --channel total_messages \
     --at end
+draw tutorial-placement recorded-halo.csv.gz --topology doc/samples/four-hosts/topology.conf \
+    --better-placement --view tree,timeline --at 220ms --size 1400x860
 
 pngquant --force --ext .png --nofs --strip 256 "$folder"/*.png
