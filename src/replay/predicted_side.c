@@ -22,12 +22,16 @@ static Trace *run_scenario(PredictedSide *side, PlaceRequest request, bool searc
 
 Trace *predicted_side_run(PredictedSide *side, const Trace *recorded, const Settings *settings,
                           const Progress *progress, Error *error) {
+    /* A filter or a range chooses what is shown, and must not change the placement. */
+    ModelOptions whole = settings->model;
+    whole.filter = NULL;
+    whole.from = whole.to = (TimeSpec){0};
     Model model = {0};
     Scenario scenario;
     Predictor *predictor = NULL;
     Trace *trace = NULL;
     if (scenario_of_settings(settings, trace_info(recorded), &side->model, &scenario, error) &&
-        model_build(&settings->model, trace_info(recorded), &model, error))
+        model_build(&whole, trace_info(recorded), &model, error))
         predictor = predictor_new(recorded, &model, progress, error);
     if (predictor)
         trace = run_scenario(side, (PlaceRequest){recorded, &model, predictor, scenario},
