@@ -301,8 +301,8 @@ const char *launch_note(const LaunchPlan *plan, const Placement *placement) {
         return plan->names
                    ? "It holds for these hosts only. Open MPI 5 takes --map-by "
                      "rankfile:file=FILE instead."
-                   : "+n0 is the first host of the job's allocation, or of --host. Open MPI "
-                     "5 takes --map-by rankfile:file=FILE instead.";
+                   : "+n0 is the first host that the batch system allocates; without one, name the "
+                     "hosts. Open MPI 5 takes --map-by rankfile:file=FILE instead.";
     case LAUNCH_CRAY:
         return (uint64_t)most_ranks_on_a_node(placement) * nodes_in_use(placement) ==
                        placement->rank_count

@@ -204,8 +204,8 @@ PlaceVerdict place_verdict(const PlaceResult *result) {
     else
         text_append(verdict.text, sizeof verdict.text,
                     "With a better placement the run is predicted to take %s, against %s with the "
-"present one: %s%% less.",
-nanos_brief(after).text, nanos_brief(before).text,
+                    "present one: %s%% less.",
+                    nanos_brief(after).text, nanos_brief(before).text,
                     number_significant(100 * (double)(before - after) / (double)before, 2).text);
     return verdict;
 }

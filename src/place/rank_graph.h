@@ -24,8 +24,8 @@ typedef struct {
     uint32_t rank_count;
     RankFlow *flows; /* between different ranks */
     size_t flow_count, flow_capacity;
-    size_t *first;     /* rank r has arcs[first[r]] up to arcs[first[r + 1]] */
-    RankArc *arcs;     /* each pair is there twice */
+    size_t *first; /* rank r has arcs[first[r]] up to arcs[first[r + 1]] */
+    RankArc *arcs; /* each pair is there twice */
 } RankGraph;
 
 /* Sums the messages that the model selects, and those of the collectives that it models. Free the

@@ -102,8 +102,9 @@ static bool open_predicted(Versus *versus, const Trace *first, const char *first
     if (settings->versus.trace)
         return FAIL_USAGE(error, "it is either another trace or a prediction, not both");
     versus->prediction = memory_new(1, sizeof *versus->prediction, error);
-    if (versus->prediction)
-        versus->trace = predicted_side_run(versus->prediction, first, settings, progress, error);
+    if (!versus->prediction)
+        return false;
+    versus->trace = predicted_side_run(versus->prediction, first, settings, progress, error);
     if (!versus->trace)
         return false;
     write_predicted_titles(versus, first_title, settings);

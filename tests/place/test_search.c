@@ -161,7 +161,11 @@ static void a_hot_channel_is_cooled_where_hops_cannot_fall(void **state) {
 static void a_job_on_scattered_nodes_keeps_them_and_their_counts(void **state) {
     (void)state;
     const char *const networks[] = {
-        "mesh:4x1x2x2x2x3", "torus:5x5", "hypercube:5", "fattree:3x3x3/2x2x1", "dragonfly:3x2x3x2",
+        "mesh:4x1x2x2x2x3",
+        "torus:5x5",
+        "hypercube:5",
+        "fattree:3x3x3/2x2x1",
+        "dragonfly:3x2x3x2",
         test_write("chain.csv", "from,to\na,b\nb,c\nc,d\nd,e\ne,f\nb,e\nn0,a\nn1,b\nn2,c\nn3,d\n"
                                 "n4,e\nn5,f\nx0,apart\nx1,apart\n")};
     const char *ring = shuffled((Stencil){{14}});
@@ -171,7 +175,8 @@ static void a_job_on_scattered_nodes_keeps_them_and_their_counts(void **state) {
         char table[256] = "";
         for (int rank = 0; rank < 14; rank++)
             text_append(table, sizeof table, is_chain ? "%d,n%d\n" : "%d,%d\n", rank,
-                        is_chain ? (int)random_below(&random, 3) * 2 : (int)random_below(&random, 8) * 3);
+                        is_chain ? (int)random_below(&random, 3) * 2
+                                 : (int)random_below(&random, 8) * 3);
         PlaceResult result = place(ring, networks[i / 2], test_write("scattered.csv", table));
         assert_true(result.after.hop_bytes < result.before.hop_bytes);
         place_result_free(&result);
