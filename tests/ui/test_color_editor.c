@@ -193,7 +193,7 @@ static void edits_show_during_play_and_outlast_the_trace_and_the_window(void **s
     desktop_await("trace", "other.csv");
     desktop_await_picture(corner, path, 0);
     desktop_close_window(EDITOR);
-    desktop_open_dialog("ctrl+q", QUESTION);
+    desktop_open_dialog("ctrl+l", QUESTION);
     PRESS("Escape");
     desktop_await("dialog", "");
     PRESS("ctrl+k");

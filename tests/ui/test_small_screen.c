@@ -110,9 +110,9 @@ static void dialogs_fit_when_they_grow(void **state) {
         PRESS("Escape");
     }
     desktop_open_dialog("ctrl+b", "Breakpoints");
-    for (int i = 0; i < 14; i++)
+    for (int i = 0; i < 13; i++)
         desktop_enter(test_format("tag == %d", i));
-    desktop_await_part("break", "tag == 13");
+    desktop_await_part("dialog_error", "remove one");
     expect_fit("Breakpoints");
     PRESS("Escape");
     desktop_quit();

@@ -136,6 +136,37 @@ static void close_views(Random *random) {
     press_some(random, WORDS("ctrl+w", "v", "v", "ctrl+n", "ctrl+w", "shift+v"));
 }
 
+static void arrange(Random *random) {
+    press_some(random, WORDS("x", "v", "ctrl+Left", "ctrl+Right", "x", "ctrl+n", "ctrl+w"));
+    Box box;
+    if (desktop_find_box(NULL, ANY(random, "panel-divider", "answers-divider", "log-divider"),
+                         &box))
+        desktop_drag(box.x + box.width / 2, box.y + box.height / 2, (int)below(random, 600) - 300,
+                     (int)below(random, 600) - 300);
+    /* The first view's title, or the gap below that view. */
+    char *rest = NULL;
+    const char *height = strchr(desktop_state("tiles"), 'x');
+    if (!height || !desktop_find_box(NULL, "picture", &box))
+        return;
+    long down = strtol(height + 1, &rest, 10) + 3, x = strtol(rest, &rest, 10) + 20;
+    long y = strtol(rest, NULL, 10) + (below(random, 2) ? 8 : down);
+    desktop_drag(box.x + (int)x, box.y + (int)y, (int)below(random, 600),
+                 (int)below(random, 500) - 100);
+}
+
+static void use_context_menu(Random *random) {
+    PRESS(ANY(random, "h", "n", "c", "Escape"), "shift+F10");
+    if (!changes("menus", "0"))
+        return;
+    for (unsigned steps = below(random, 12); steps > 0; steps--)
+        PRESS("Down");
+    PRESS("Return");
+}
+
+static void open_recent(Random *random) {
+    choose("f", ANY(random, "t", "t", "x"), below(random, 10));
+}
+
 static void detach(Random *random) {
     PRESS("v", "ctrl+d", ANY(random, "v", "ctrl+w", "ctrl+d", "plus"));
 }
@@ -287,6 +318,9 @@ static const Move moves[] = {
     {"add a view", add_view},
     {"change a view", change_view},
     {"close and copy views", close_views},
+    {"arrange views and panels", arrange},
+    {"use the context menu", use_context_menu},
+    {"open a recent trace or an example", open_recent},
     {"detach", detach},
     {"drag the clock", drag_clock},
     {"steer the clock", steer_clock},

@@ -304,7 +304,8 @@ static void close_window(void *context) {
 static Widget shell_new(const App *app) {
     const Skin *skin = &app->skin;
     Screen *screen = XtScreen(app->shell);
-    int width = skin_pixels(skin, WIDTH), least = skin_pixels(skin, LEAST_HEIGHT);
+    int width = skin_pixels(skin, WIDTH) + 2; /* the controls' widths may all be rounded up */
+    int least = LESSER(skin_pixels(skin, LEAST_HEIGHT), screen_room(app->shell));
     int height = CLAMPED(screen_room(app->shell), least, skin_pixels(skin, HEIGHT));
     Dimension main_width = 0;
     Position x = 0, y = 0;

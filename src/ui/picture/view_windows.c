@@ -1,6 +1,7 @@
 /* A window of its own for each detached view. */
 #include "ui/picture/picture.h"
 
+#include "base/minmax.h"
 #include "ui/controllers/views.h"
 
 #include <X11/Shell.h>
@@ -51,7 +52,8 @@ static ViewWindow *open_window(App *app, size_t view) {
     ViewWindow *window = widget_state(shell, sizeof *window, NULL);
     *window = (ViewWindow){app, app->detached, shell, view};
     app->detached = window;
-    picture_new(shell, &window->view, WIDTH, HEIGHT);
+    int room = (int)(screen_room(shell) / app->skin.scale);
+    picture_new(shell, &window->view, WIDTH, LESSER(HEIGHT, room));
     shell_on_close(shell, close_window, window);
     XtAddEventHandler(shell, FocusChangeMask, False, on_focus, window);
     return window;
