@@ -1,5 +1,7 @@
 #include "fuzz/exercise.h"
 
+#include "analysis/rounds.h"
+#include "analysis/waits/graph.h"
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/storage/scratch.h"
@@ -127,7 +129,8 @@ static bool summarize(const Index *index, Error *error) {
 
 bool fuzz_play(const Trace *trace, const Model *model, Error *error) {
     Index *index = index_open(trace, model, NULL, error);
-    bool ok = index && seek_about(index, error) && summarize(index, error);
+    bool ok = index && seek_about(index, error) && summarize(index, error) &&
+              rounds_of(index, NULL, error) && wait_graph_of(index, NULL, error);
     index_close(index);
     return ok;
 }

@@ -45,6 +45,7 @@ WaitRing wait_ring_plan(const ChartContext *context, Box room, uint32_t ranks) {
     double share = (ranks > MOST_SPACED ? 0.88 : 0.62) * sin(M_PI / GREATER(ranks, 6));
     ring.disc = fmin(outer * share / (1 + DISC_REACH * share), LARGEST_DISC * scale);
     ring.radius = outer - (ranks > 6 ? DISC_REACH : 1) * ring.disc;
+    ring.reach = ring.disc;
     ring.text_size = text_size_in(context, ring.disc, ranks - 1);
     if (ring.text_size >= LEAST_TEXT * scale && ranks <= WAIT_RING_MOST_PLACES)
         return ring;
@@ -55,6 +56,13 @@ WaitRing wait_ring_plan(const ChartContext *context, Box room, uint32_t ranks) {
         ring.per_place *= 2;
     ring.places = (ranks - 1) / ring.per_place + 1;
     ring.disc = fmin(0.88 * ring.radius * sin(M_PI / GREATER(ring.places, 6)), 7 * scale);
+    ring.reach = ring.disc;
+    if (ring.per_place > 1) {
+        double bar = 0.09 * ring.radius;
+        ring.disc *= 1 - bar / ring.radius;
+        ring.radius -= bar;
+        ring.reach += bar;
+    }
     return ring;
 }
 
@@ -74,7 +82,7 @@ bool wait_ring_pick(const WaitRing *ring, const ChartContext *context, Point poi
     double turn = atan2(point.x - ring->centre.x, ring->centre.y - point.y) / (2 * M_PI) + 1;
     uint32_t place = (uint32_t)lround(turn * ring->places) % ring->places;
     *rank = place * ring->per_place;
-    return point_distance(place_point(ring, place), point) <= ring->disc + 4 * context->scale;
+    return point_distance(place_point(ring, place), point) <= ring->reach + 4 * context->scale;
 }
 
 Rgb wait_ring_alarm(const Theme *theme) {
@@ -97,7 +105,7 @@ static EdgeStyle style_of(const ChartContext *context, WaitEdgeKind kind, double
         return (EdgeStyle){wait_ring_alarm(theme), 3.6 * scale * thinning, 14 * scale * thinning, 1};
     if (kind == EDGE_TRANSFER)
         return (EdgeStyle){theme->faint_text, scale, 7 * scale * thinning, 0.8 * crowding, true};
-    return (EdgeStyle){theme->text, 1.6 * scale * thinning, 10 * scale * thinning, 0.9 * crowding};
+    return (EdgeStyle){theme->text, 1.6 * scale * thinning, 10 * scale * thinning, crowding};
 }
 
 static Point on_curve(Point from, Point bend, Point to, double share) {
@@ -113,8 +121,10 @@ static void draw_curve(Canvas *canvas, Point from, Point bend, Point to, const E
     Rgb color = style->color;
     for (int i = 1; i <= pieces; i++) {
         Point next = on_curve(from, bend, neck, (double)i / pieces);
+        /* Opaque pieces overlap, so that no seam shows between them. */
+        Point start = style->opacity == 1 && i > 1 ? point_towards(last, next, -0.6) : last;
         if (!style->dashed || i % 2)
-            canvas_line(canvas, last, next, style->width, color, style->opacity);
+            canvas_line(canvas, start, next, style->width, color, style->opacity);
         last = next;
     }
     const Point corners[] = {to,
@@ -214,27 +224,45 @@ static bool is_selected(const ChartContext *context, Rank rank) {
            placement_node(chart_placement(context), rank) == target->node;
 }
 
+/* A place of several ranks is a bar from the ring outwards, which stacks their activities. */
+static void draw_shares(const WaitRing *ring, uint32_t place, const uint32_t counts[ACTIVITY_COUNT],
+                        uint32_t total, const Rgb colors[ACTIVITY_COUNT], Canvas *canvas) {
+    static const Activity order[ACTIVITY_COUNT] = {
+        ACTIVITY_WAIT,    ACTIVITY_COLLECTIVE, ACTIVITY_SEND, ACTIVITY_IO,
+        ACTIVITY_COMPUTE, ACTIVITY_IDLE,       ACTIVITY_NONE};
+    double turn = (double)place / ring->places, from = ring->radius - ring->disc;
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++) {
+        double to = from + (ring->disc + ring->reach) * counts[order[i]] / total;
+        if (to > from)
+            canvas_line(canvas, around(ring->centre, from, turn), around(ring->centre, to, turn),
+                        2 * ring->disc, colors[order[i]], 1);
+        from = to;
+    }
+}
+
 static void draw_place(const WaitRing *ring, const ChartContext *context,
-                       const WaitSnapshot *snapshot, const Rgb colors[ACTIVITY_COUNT],
+                       const WaitSnapshot *snapshot, const Rgb usual[ACTIVITY_COUNT],
                        uint32_t place, Canvas *canvas) {
     const Theme *theme = chart_theme(context);
     uint32_t first = place * ring->per_place, end = LESSER(first + ring->per_place, ring->ranks);
-    uint32_t sums[3] = {0};
+    uint32_t counts[ACTIVITY_COUNT] = {0};
     bool in_deadlock = false, selected = false;
-    for (uint32_t rank = first; rank < end; rank++) {
-        Rgb color = rank_color(context, snapshot, rank, colors);
-        for (int i = 0; i < 3; i++)
-            sums[i] += color >> 8 * i & 0xff;
-        in_deadlock |= snapshot->edges[rank].kind == EDGE_DEADLOCK;
-        selected |= is_selected(context, rank_of_number(rank, snapshot->rank_count));
+    for (uint32_t number = first; number < end; number++) {
+        Rank rank = rank_of_number(number, snapshot->rank_count);
+        counts[sampler_rank_activity(context->sampler, rank)]++;
+        in_deadlock |= snapshot->edges[number].kind == EDGE_DEADLOCK;
+        selected |= is_selected(context, rank);
     }
-    Rgb mean = 0;
-    for (int i = 0; i < 3; i++)
-        mean |= sums[i] / GREATER(end - first, 1) << 8 * i;
-    if (has_deadlock(snapshot) && !in_deadlock) /* so that the cycle stands out */
-        mean = rgb_blend(theme->background, mean, BYSTANDER_COVERAGE);
+    Rgb colors[ACTIVITY_COUNT];
+    bool dimmed = has_deadlock(snapshot) && !in_deadlock; /* so that the cycle stands out */
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+        colors[i] = rgb_blend(theme->background, usual[i],
+                              dimmed && i != ACTIVITY_NONE ? BYSTANDER_COVERAGE : 255);
     Point at = place_point(ring, place);
     double rim = fmin(3.2 * context->scale, ring->disc * 0.5);
+    Rgb color = rank_color(context, snapshot, first, colors);
+    if (ring->per_place > 1)
+        draw_shares(ring, place, counts, end - first, colors, canvas);
     if (selected)
         canvas_ring(canvas, at, ring->disc + 2 * rim, rim * 0.8, theme->accent, 1);
     if (in_deadlock)
@@ -242,18 +270,18 @@ static void draw_place(const WaitRing *ring, const ChartContext *context,
     if (in_deadlock && ring->text_size)
         canvas_fill_disc(canvas, at, ring->disc + rim * 0.35, theme->background, 1);
     if (ring->text_size)
-        draw_numbered(context, at, ring->disc, ring->text_size, mean,
+        draw_numbered(context, at, ring->disc, ring->text_size, color,
                       wait_rank_text(snapshot, first).text, canvas);
-    else if (!in_deadlock)
-        canvas_fill_disc(canvas, at, ring->disc, mean, 1);
+    else if (!in_deadlock && ring->per_place == 1)
+        canvas_fill_disc(canvas, at, ring->disc, color, 1);
 }
 
 /* Where a number stands outside the ring. */
 static Point tick_point(const WaitRing *ring, const ChartContext *context, uint32_t rank) {
     uint32_t place = rank / ring->per_place;
     double turn = (double)place / ring->places;
-    double reach = 9 + 3.6 * fabs(sin(2 * M_PI * turn)) * (digits_of(rank) - 1);
-    return around(ring->centre, ring->radius + ring->disc + reach * context->scale, turn);
+    double gap = 9 + 3.6 * fabs(sin(2 * M_PI * turn)) * (digits_of(rank) - 1);
+    return around(ring->centre, ring->radius + ring->reach + gap * context->scale, turn);
 }
 
 /* The ranks that hold up the most are named in bold, and round numbers where there is room. */

@@ -11,6 +11,7 @@ enum { WAIT_RING_MOST_PLACES = 256 };
 typedef struct {
     Point centre;
     double radius, disc; /* of the ring, and of a place on it */
+    double reach;        /* of a place outwards from the ring */
     double text_size;    /* of the numbers in the discs; 0 if they would not fit */
     uint32_t ranks;      /* with the front end, if there is one */
     uint32_t per_place;  /* more than 1 if there is no room for a place each */

@@ -105,7 +105,7 @@ static void list_cycle(GroupList *list, const WaitGroup *group) {
         rank = list->snapshot->edges[rank].awaited;
     }
     if (!lists_members)
-        add_line(list, theme->text, false, "Each of these %s ranks waits for the next",
+        add_line(list, theme->text, false, "A cycle of %s ranks",
                  number_grouped(group->cycle_length).text);
     if (group->behind > 0)
         add_line(list, theme->faint_text, false, "%s more rank%s behind them",

@@ -75,12 +75,17 @@ void talk_step(App *app, int direction) {
         app_notice(app, "That was the last scene");
 }
 
-/* A scene always names its time, so that it does not depend on what counts as a busy moment. */
+/* A scene always names its time, so that it does not depend on what counts as a busy moment. It
+ * leaves out the views that a maximised one hides. */
 static bool capture(App *app, Settings *shown, Error *error) {
     if (!talk_store(app, error))
         return false;
     *shown = *app->settings; /* a shallow copy, which is not freed */
     shown->at = (TimeSpec){TIME_ABSOLUTE, app->sequencer.time};
+    if (app->maximized) {
+        shown->views += app->maximized_view;
+        shown->view_count = 1;
+    }
     return true;
 }
 

@@ -10,6 +10,11 @@ static void on_change(void *context, unsigned changes) {
     if (picture->app->replay && !(changes & (CHANGED_PICTURE | CHANGED_LAYOUT)) && !picture->app->settings->full_screen)
         return;
     surface_redraw(picture->surface);
+    if (picture->hovering && picture->app->settings->full_screen &&
+        changes & (CHANGED_OPENED | CHANGED_LAYOUT)) { /* a pointer that was left there */
+        picture->hovering = false;
+        tip_hide(picture->app->tip);
+    }
     if (picture->hovering)
         picture_update_tip(picture);
 }
