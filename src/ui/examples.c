@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/resources.h"
+#include "settings/settings.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -22,15 +23,16 @@ char *examples_folder(Error *error) {
     return path;
 }
 
-static int is_trace(const struct dirent *entry) {
-    return !filename_is_auxiliary(entry->d_name) && strcmp(entry->d_name, described) != 0;
+static int is_example(const struct dirent *entry) {
+    return settings_is_file_name(entry->d_name) ||
+           (!filename_is_auxiliary(entry->d_name) && strcmp(entry->d_name, described) != 0);
 }
 
 static size_t find_in(const char *folder, const char *part, size_t position, PathBuffer *path) {
     PathBuffer inner = {""};
     text_append(inner.text, sizeof inner.text, "%s%s%s", folder, *part ? "/" : "", part);
     struct dirent **entries = NULL;
-    int count = scandir(inner.text, &entries, is_trace, alphasort);
+    int count = scandir(inner.text, &entries, is_example, alphasort);
     for (int i = 0; i < count; i++) {
         if ((size_t)i == position)
             text_append(path->text, sizeof path->text, "%s/%s", inner.text, entries[i]->d_name);
