@@ -42,6 +42,7 @@ struct Sharing {
     uint64_t hops;      /* of the flows under way */
     bool unfair;        /* a flow has joined or left others since the rates were solved */
     int64_t work, work_a_hop;
+    uint64_t work_done;
     FairRates rates;
 };
 
@@ -73,6 +74,10 @@ void sharing_free(Sharing *sharing) {
     free(sharing->crossing);
     route_tree_free(sharing->tree);
     free(sharing);
+}
+
+uint64_t sharing_work_done(const Sharing *sharing) {
+    return sharing->work_done;
 }
 
 static inline FlowState *flow_at(const Sharing *self, uint32_t number) {
@@ -267,8 +272,9 @@ static bool make_fair(Sharing *self, Error *error) {
         return false;
     /* Work that was saved up in a quiet stretch is not spent all at once in a busy one. */
     self->work = LESSER(self->work, SPARE_WORK);
-    self->work -=
-        (int64_t)(fair_rates_solve(rates, (uint64_t)self->work) + self->hops + self->due.count);
+    uint64_t done = fair_rates_solve(rates, (uint64_t)self->work) + self->hops + self->due.count;
+    self->work -= (int64_t)done;
+    self->work_done += done;
     for (size_t i = 0; i < rates->flow_count; i++)
         change_rate(self, rates->flows[i].flow, rates->flows[i].share * rates->flows[i].weight);
     fair_rates_clear(rates);

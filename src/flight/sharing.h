@@ -53,4 +53,7 @@ bool sharing_add(Sharing *sharing, const Flow *flow, Error *error);
  * `*result` is valid until the next call of any kind. */
 Next sharing_next(Sharing *sharing, Nanos until, const FlowResult **result, Error *error);
 
+/* The hops that solving has visited: a measure of its cost that is the same on every machine. */
+uint64_t sharing_work_done(const Sharing *sharing);
+
 #endif

@@ -6,9 +6,12 @@
 #include <stdlib.h>
 
 enum {
-    MOST_TRIALS = 250,
+    /* The trials may cost this much, as ExecutionResult counts work, and two whole runs more. That is
+     * about a second. A fit of the link speed gets its least number of trials whatever they cost. */
+    MOST_WORK = 40000000,
+    LEAST_TRIALS = 12,
     SIMPLEX_STEPS = 20,
-    LATENCY_BOUND_BYTES = 4096, /* where the mean message is smaller, the latency is fitted first */
+    LATENCY_BOUND_BYTES = 4096, /* where the mean message is smaller, the latency may matter most */
     USUAL_HOST_LATENCY = 1000,
     LEAST_LATENCY = 10,
 };
@@ -18,10 +21,15 @@ enum {
 /* Calls that are off by this share of all the threads' time need no fitting. */
 #define GOOD_ENOUGH 0.001
 
-/* What share a change must take off the error. The waits of a real run are noisy, and any further
- * cost fits some of that noise, so it has to gain much more than the link speed has to. */
+/* A cost changes if that takes this share off the error. The waits of a real run are noisy, and any
+ * further cost fits some of that noise. So all but the link speed must halve the error, or take off
+ * a good share of all the threads' time. */
 #define LEAST_GAIN 0.03
-#define LEAST_FURTHER_GAIN 0.25
+#define LEAST_FURTHER_GAIN 0.5
+#define LEAST_FURTHER_TIME 0.04
+
+/* How much worse a fit with bursts may be, where the trace proves that there are some. */
+#define PROVEN_BURSTS_LOSS 0.25
 
 /* An error within this factor of the best may differ from it only by chance. */
 #define LEVEL_GROUND 1.1
@@ -35,7 +43,8 @@ typedef struct {
     Error *error;
     bool failed;
     int trials;
-    double enough; /* the error at which it stops */
+    uint64_t work, most_work;
+    double thread_time; /* about that of the sample */
     bool fits_bandwidth, fits_latency;
     bool uses_hosts, holds_messages, has_unequal_hops;
 } Calibration;
@@ -61,12 +70,12 @@ static bool report_trials(void *context, const char *stage, double fraction) {
     const Calibration *self = context;
     (void)fraction;
     return self->progress->report(self->progress->context, stage,
-                                  (double)self->trials / MOST_TRIALS);
+                                  LESSER((double)self->work / (double)self->most_work, 1));
 }
 
 /* The burst follows from the link speed. The error is infinite once the trials are used up. */
 static CostTrial try_costs(Calibration *self, MessageCosts costs) {
-    if (self->failed || self->trials == MOST_TRIALS)
+    if (self->failed || (self->work > self->most_work && (self->trials >= LEAST_TRIALS || !self->fits_bandwidth)))
         return (CostTrial){costs, HUGE_VAL};
     self->trials++;
     costs.burst = costs.has_bursts ? quickest_burst(&self->program->quickest, costs.speed.bandwidth) : 0;
@@ -74,13 +83,23 @@ static CostTrial try_costs(Calibration *self, MessageCosts costs) {
     Progress progress = {report_trials, self};
     ExecutionRequest request = {self->progress && self->progress->report ? &progress : NULL,
                                 "Fitting the link speed", .sample_only = true};
-    ExecutionResult result;
+    ExecutionResult result = {0};
     self->failed = !program_execute(self->program, &self->trial, request, &result, self->error);
+    self->work += result.work;
     return (CostTrial){costs, self->failed ? HUGE_VAL : result.call_error};
+}
+
+static bool is_good(const Calibration *self, CostTrial trial) {
+    return trial.error <= self->thread_time * GOOD_ENOUGH;
 }
 
 static bool gains(CostTrial trial, CostTrial than, double share) {
     return trial.error < than.error * (1 - share);
+}
+
+static bool gains_much(const Calibration *self, CostTrial trial, CostTrial than) {
+    return gains(trial, than, LEAST_FURTHER_GAIN) ||
+           trial.error < than.error - self->thread_time * LEAST_FURTHER_TIME;
 }
 
 static double scaled_speed(double speed, double factor) {
@@ -122,7 +141,7 @@ static bool walk(Calibration *self, CostTrial *best, FittedCost cost, double fac
 /* Searches in ever finer steps, from `factor` down to about 2%. */
 static CostTrial fit_cost(Calibration *self, CostTrial start, FittedCost cost, double factor) {
     CostTrial best = start;
-    for (; factor > 1.015 && best.error > self->enough; factor = sqrt(factor)) {
+    for (; factor > 1.015 && !is_good(self, best); factor = sqrt(factor)) {
         if (!walk(self, &best, cost, factor))
             walk(self, &best, cost, 1 / factor);
         if (cost != FIT_BANDWIDTH && factor < 3 && !gains(best, start, LEAST_GAIN))
@@ -155,7 +174,7 @@ static CostTrial fit_both(Calibration *self, CostTrial start) {
     CostTrial *best = &points[0], *middle = &points[1], *worst = &points[2];
     for (int step = 0;; step++) {
         qsort(points, 3, sizeof *points, compare_trials);
-        if (step == SIMPLEX_STEPS || best->error <= self->enough || !gains(*best, *worst, 0.005))
+        if (step == SIMPLEX_STEPS || is_good(self, *best) || !gains(*best, *worst, 0.005))
             return *best;
         CostTrial next = try_toward(self, worst, best, middle, 2);
         if (next.error < best->error) {
@@ -177,57 +196,78 @@ static CostTrial fit_bandwidth(Calibration *self, CostTrial start, double factor
 }
 
 /* Tries another rule, with the link speed fitted to it afresh. */
-static CostTrial try_rule(Calibration *self, CostTrial best, MessageCosts costs, double least_gain) {
-    if (best.error <= self->enough)
+static CostTrial try_rule(Calibration *self, CostTrial best, MessageCosts costs) {
+    if (is_good(self, best))
         return best;
     CostTrial trial = try_costs(self, costs);
     if (trial.error != best.error && trial.error < best.error * 1.5)
         trial = fit_bandwidth(self, trial, 1.15);
-    return gains(trial, best, least_gain) ? trial : best;
+    return gains_much(self, trial, best) ? trial : best;
 }
 
 /* The latency is first the same on all routes, and then in step with their hops. */
-static CostTrial fit_latency(Calibration *self, CostTrial start, double least_gain) {
-    if (!self->fits_latency || start.error <= self->enough)
+static CostTrial fit_latency(Calibration *self, CostTrial start) {
+    if (!self->fits_latency || is_good(self, start))
         return start;
     CostTrial best = fit_both(self, fit_cost(self, start, FIT_LATENCY, 4));
-    if (self->has_unequal_hops && best.error > self->enough) {
+    if (self->has_unequal_hops && !is_good(self, best)) {
         MessageCosts costs = best.costs;
         costs.hop_share = 1;
         CostTrial other = fit_both(self, fit_cost(self, try_costs(self, costs), FIT_LATENCY, 4));
         best = gains(other, best, LEAST_GAIN) ? other : best;
     }
-    return gains(best, start, least_gain) ? best : start;
+    return gains_much(self, best, start) ? best : start;
 }
 
 static CostTrial fit_rules(Calibration *self, CostTrial best) {
     MessageCosts costs = best.costs;
-    costs.has_bursts = true;
-    if (quickest_burst(&self->program->quickest, costs.speed.bandwidth) > 0)
-        best = try_rule(self, best, costs, LEAST_GAIN);
-    costs = best.costs;
     costs.ignores_hops = true;
     if (self->has_unequal_hops)
-        best = try_rule(self, best, costs, LEAST_FURTHER_GAIN);
+        best = try_rule(self, best, costs);
     if (!self->holds_messages)
         return best;
     costs = best.costs;
     costs.buffers_sends = !costs.buffers_sends;
-    best = try_rule(self, best, costs, LEAST_FURTHER_GAIN);
+    best = try_rule(self, best, costs);
     costs = best.costs;
     costs.sends_head = true;
-    return try_rule(self, best, costs, LEAST_FURTHER_GAIN);
+    return try_rule(self, best, costs);
 }
 
-static CostTrial fit_all(Calibration *self, CostTrial best) {
+/* Where messages were quicker than the fitted link can carry them, it may pass bursts. If they were
+ * far quicker, it must. */
+static CostTrial fit_bursts(Calibration *self, CostTrial best, double estimate) {
+    MessageCosts costs = best.costs;
+    costs.has_bursts = true;
+    if (is_good(self, best) || quickest_burst(&self->program->quickest, costs.speed.bandwidth) == 0)
+        return best;
+    bool must = costs.speed.bandwidth < estimate / 2;
+    CostTrial trial = fit_bandwidth(self, try_costs(self, costs), must ? 2 : 1.15);
+    return gains(trial, best, must ? -PROVEN_BURSTS_LOSS : LEAST_GAIN) ? trial : best;
+}
+
+/* The link speed comes first, so that it gets what either cost could explain. */
+static CostTrial fit_links(Calibration *self, CostTrial first) {
     const Program *program = self->program;
-    if (program->bytes < LATENCY_BOUND_BYTES * (double)program_message_count(program))
-        best = fit_latency(self, best, LEAST_GAIN);
-    best = fit_latency(self, fit_rules(self, fit_bandwidth(self, best, 4)), LEAST_FURTHER_GAIN);
+    bool are_small = program->bytes < LATENCY_BOUND_BYTES * (double)program_message_count(program);
+    double share = first.error / self->thread_time;
+    CostTrial best = fit_bandwidth(self, first, CLAMPED(1 + 8 * share, 1.02, 4));
+    best = fit_bursts(self, best, first.costs.speed.source == SPEED_ASSUMED ? 0 : first.costs.speed.bandwidth);
+    best = fit_latency(self, best);
+    if (are_small && self->fits_bandwidth) {
+        CostTrial other = fit_latency(self, first);
+        other = fit_both(self, fit_bandwidth(self, other, 4));
+        best = gains_much(self, other, best) ? other : best;
+    }
+    return fit_rules(self, best);
+}
+
+static CostTrial fit_all(Calibration *self, CostTrial first) {
+    CostTrial best = fit_links(self, first);
     if (!self->uses_hosts || self->trial.model.machine != machine_at(0))
         return best;
     CostTrial other = fit_cost(self, fit_cost(self, best, FIT_HOST_BANDWIDTH, 4), FIT_HOST_LATENCY, 4);
-    return gains(other, best, LEAST_FURTHER_GAIN) ? other : best;
+    return gains_much(self, other, best) ? other : best;
 }
 
 /* Finds what the recorded run can show. Where all its routes are equally long, the latency is taken
@@ -256,14 +296,14 @@ static void survey_messages(Calibration *self) {
 
 bool costs_calibrate(const Program *program, Conditions *conditions, const Progress *progress,
                      ExecutionResult *result, Error *error) {
-    Calibration self = {program, *conditions, progress, error};
+    Calibration self = {program, *conditions, progress, error, .most_work = MOST_WORK + 2 * result->work};
     survey_messages(&self);
     conditions->costs = self.trial.costs;
     if (result->call_error <= program->thread_time * GOOD_ENOUGH)
         return true;
     CostTrial first = try_costs(&self, self.trial.costs);
-    self.enough = first.error / result->call_error * program->thread_time * GOOD_ENOUGH;
-    CostTrial best = fit_all(&self, first);
+    self.thread_time = first.error / result->call_error * program->thread_time;
+    CostTrial best = first.error > 0 ? fit_all(&self, first) : first;
     if (self.failed || !gains(best, first, LEAST_GAIN))
         return !self.failed;
 

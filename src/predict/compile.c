@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_SAMPLED_MESSAGES = 1 << 15,
+    LEAST_SAMPLED_MESSAGES = 1 << 14,
     PARTS_OF_SAMPLE = 20, /* the sample also has one part in so many of all bytes */
     MOST_JOINED_THREADS = 256,
     PARTS_OF_JOIN = 8,
@@ -142,7 +142,7 @@ static void count_sample(Compiler *self, uint32_t messages, double bytes) {
     self->sampled_messages += messages;
     self->sampled_bytes += bytes;
     if (!program->sample_end && self->sampled_bytes >= program->bytes / PARTS_OF_SAMPLE &&
-        self->sampled_messages >= GREATER(LEAST_SAMPLED_MESSAGES, 16 * self->info->rank_count))
+        self->sampled_messages >= GREATER(LEAST_SAMPLED_MESSAGES, 8 * self->info->rank_count))
         program->sample_end = (StepId)program_step_count(program);
 }
 

@@ -95,3 +95,12 @@ Nanos conditions_latency(const Conditions *conditions, const ProgramMessage *mes
     double factor = 1 + costs->hop_share * (hops / costs->mean_hops - 1);
     return (Nanos)LESSER((double)costs->speed.latency * factor + 0.5, (double)LONGEST_DELAY);
 }
+
+Nanos conditions_further_hops(const Conditions *conditions, const ProgramMessage *message) {
+    const Model *model = &conditions->model;
+    if (!model->machine->store_and_forward || conditions->unlimited)
+        return 0;
+    Nanos first = model->latency != NANOS_NEVER ? model->latency
+                                                : machine_startup(model->machine, message->bytes);
+    return GREATER(conditions_latency(conditions, message) - first, 0);
+}

@@ -47,4 +47,7 @@ static inline bool conditions_bypass(const Conditions *conditions, const Program
 /* What a message takes besides its bytes. */
 Nanos conditions_latency(const Conditions *conditions, const ProgramMessage *message);
 
+/* The part of that for which a machine's sender does not wait. */
+Nanos conditions_further_hops(const Conditions *conditions, const ProgramMessage *message);
+
 #endif

@@ -12,6 +12,7 @@
 
 enum {
     STEPS_PER_REPORT = 1 << 14,
+    WORK_OF_STEP = 3, /* in hops that link sharing visits */
     CALLS_IN_A_ROW = 16,
     MOST_NAMED_IN_CYCLE = 6,
     MOST_RELEASE_WORK = 1 << 26, /* threads looked at, before all messages are released at once */
@@ -102,16 +103,17 @@ static void arrive(Execution *self, uint32_t id, Nanos time) {
     wake(self, &progress->waiters);
 }
 
-/* A message that uses no link has only one part. */
+/* The latency comes before the bytes. A message that uses no link has only one part. */
 static bool start_flow(Execution *self, uint32_t id, uint32_t part, Nanos time, Error *error) {
     const Conditions *conditions = self->conditions;
     const ProgramMessage *message = program_message(self->program, id);
     bool bypasses = conditions_bypass(conditions, message);
-    if (!bypasses && message->bytes > 0 && !conditions->unlimited)
-        return event_queue_add(&self->starts, (QueueEntry){time, 0, id, part}, error);
     if (bypasses || !conditions->unlimited)
-        time = after(after(time, conditions_latency(conditions, message)),
-                     link_wire_time(conditions->costs.speed.host_bandwidth, message->bytes));
+        time = after(time, conditions_latency(conditions, message));
+    if (bypasses)
+        time = after(time, link_wire_time(conditions->costs.speed.host_bandwidth, message->bytes));
+    else if (message->bytes > 0 && !conditions->unlimited)
+        return event_queue_add(&self->starts, (QueueEntry){time, 0, id, part}, error);
     arrive(self, id, time);
     return true;
 }
@@ -170,8 +172,13 @@ static inline Nanos message_ready(const Execution *self, const Step *step) {
     if (step->kind == STEP_AWAIT_MESSAGE)
         return arrival;
     const ProgramMessage *message = program_message(self->program, step->subject);
-    if (!(message->flags & MESSAGE_NEEDS_POST))
-        return step->kind == STEP_PROBE || (message->flags & MESSAGE_BLOCKS_SENDER) ? arrival : 0;
+    if (!(message->flags & MESSAGE_NEEDS_POST)) {
+        if (step->kind == STEP_AWAIT_SENT && !(message->flags & MESSAGE_BLOCKS_SENDER))
+            return 0;
+        return step->kind == STEP_PROBE || arrival == NANOS_NEVER
+                   ? arrival
+                   : arrival - conditions_further_hops(self->conditions, message);
+    }
     if (step->kind == STEP_AWAIT_SENT &&
         !(self->conditions->costs.buffers_sends && uses_links(self, message)))
         return arrival;
@@ -274,8 +281,7 @@ static bool enter_flow(Execution *self, QueueEntry start, Error *error) {
                  node_of[message->source],
                  node_of[message->destination],
                  start.time,
-                 NANOS_NEVER,
-                 conditions_latency(self->conditions, message)};
+                 NANOS_NEVER};
     if (!self->conditions->costs.ignores_hops)
         flow.weight = 1.0F / (float)network_hops(self->conditions->model.placement.network, flow.from, flow.to);
     if (self->shapers.channels)
@@ -291,7 +297,7 @@ static bool advance_network(Execution *self, Error *error) {
     Next next = sharing_next(self->sharing, until, &result, error);
     if (next == NEXT_ITEM) {
         uint32_t id = (uint32_t)result->flow.key;
-        Nanos time = after(result->end, result->flow.latency);
+        Nanos time = result->end;
         self->flows--;
         if (self->shapers.channels)
             shapers_end(&self->shapers, result);
@@ -448,6 +454,7 @@ static bool execute(Execution *self, Program *releasable, ExecutionResult *resul
                 FAIL(error, "the run would last more than 146 years"));
     ok = ok && (!self->request.arrivals || list_arrivals(self, self->request.arrivals, error));
     *result = self->result;
+    result->work = ok ? self->steps * WORK_OF_STEP + sharing_work_done(self->sharing) : 0;
     sharing_free(self->sharing);
     free(self->shapers.channels);
     event_queue_free(&self->starts);

@@ -2,7 +2,7 @@
 # `scratch` to a folder.
 
 # The algorithms that SimGrid is told to use, as --algorithms spells them.
-declare -r simgrid_algorithms=allreduce=doubling,bcast=binomial,alltoall=pairwise,allgather=ring
+declare -r simgrid_algorithms=allreduce=doubling,bcast=binomial,alltoall=pairwise,allgather=pairwise
 
 simgrid_build() {
     smpicc -O2 "$(dirname "${BASH_SOURCE[0]}")/simgrid-programs.c" -o "$scratch/simgrid-programs"
@@ -26,7 +26,7 @@ END
     if [[ $6 ]]; then sed '1d; s/.*,/n/' "$6"; else seq -f n%.0f 0 $((nodes - 1)); fi >"$scratch/hosts"
     simgrid=(env -C "$scratch" smpirun -np "$nodes" -platform platform.xml -hostfile hosts --log=root.thresh:error
         --cfg={network/model:CM02,network/crosstraffic:0,smpi/simulate-computation:no,smpi/async-small-thresh:65536}
-        --cfg=smpi/{allreduce:rdb,bcast:binomial_tree,alltoall:pair,allgather:ring})
+        --cfg=smpi/{allreduce:rdb,bcast:binomial_tree,alltoall:pair,allgather:pair})
     [[ -z ${7-} ]] || simgrid+=(-trace -trace-file "$7" --cfg=tracing/{smpi/display-sizes:yes,precision:9})
     simgrid+=(./simgrid-programs "$1" "$2")
 }
