@@ -25,16 +25,22 @@ typedef struct {
     Task task;
 } LoopWorker;
 
+static atomic_size_t host_processes = 1;
+
+void parallel_share_host(size_t processes) {
+    host_processes = GREATER(processes, 1);
+}
+
 size_t parallel_workers(void) {
     const char *setting = getenv("SEECUBE_THREADS");
     char *end = NULL;
     long count = setting ? strtol(setting, &end, 10) : 0;
     if (count < 1 || *end) {
-        count = sysconf(_SC_NPROCESSORS_ONLN);
+        count = sysconf(_SC_NPROCESSORS_ONLN) / (long)host_processes;
 #ifdef CPU_COUNT
         cpu_set_t allowed;
         if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-            count = CPU_COUNT(&allowed);
+            count = LESSER(count, CPU_COUNT(&allowed));
 #endif
     }
     return (size_t)CLAMPED(count, 1, PARALLEL_MOST_WORKERS);

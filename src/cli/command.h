@@ -3,6 +3,7 @@
 #ifndef SEECUBE_CLI_COMMAND_H
 #define SEECUBE_CLI_COMMAND_H
 
+#include "base/group/group.h"
 #include "replay/replay.h"
 #include "replay/versus.h"
 #include "text/option.h"
@@ -22,6 +23,7 @@ typedef struct {
     const char *setting_values[MOST_OPTIONS]; /* the same by position in the table of keys */
     const char *settings_path; /* of the settings file, or NULL */
     const Progress *progress; /* shown on a terminal; cancels on Ctrl-C */
+    Group *group; /* the processes that run the command together */
     int toolkit_count;        /* the program's name and X toolkit options */
     char **toolkit_arguments;
     bool inputs_from_settings; /* the command line names no trace, and the settings file does */
@@ -45,6 +47,7 @@ struct Command {
     const Option *options;
     size_t option_count;
     unsigned settings; /* the SettingsGroup values whose keys it takes as options */
+    bool runs_in_group; /* under mpirun, all processes run it together */
     bool opens_window; /* it takes the X toolkit's options, and Ctrl-C ends it at once */
 
     /* Results go to stdout, which main() flushes and checks. */

@@ -4,6 +4,7 @@
 #include "cli/command_table.h"
 #include "cli/crash.h"
 #include "cli/help.h"
+#include "cli/launcher.h"
 #include "cli/options.h"
 #include "cli/pipes.h"
 #include "cli/terminal.h"
@@ -41,10 +42,21 @@ static void list_views(void) {
         puts(view_kind_at(i)->name);
 }
 
+/* Processes of a job that fail alike leave the message to the first. They give it time, as a
+ * launcher ends the whole job at the first failure. */
+static int fail_quietly(void) {
+    sleep(1);
+    return STATUS_FAILURE;
+}
+
 static int run(const Command *command, char *program, int count, char **arguments) {
     Error error = {0};
-    Invocation invocation = {.command = command};
-    bool ok = options_parse(&invocation, program, count, arguments, &error);
+    Launch launch = launch_find();
+    Invocation invocation = {.command = command, .group = &launch.group};
+    bool ok = (!command->runs_in_group || launch_join(&launch, &error)) &&
+              options_parse(&invocation, program, count, arguments, &error) &&
+              launch_check_output(&launch, &invocation, &error);
+    bool fails_alike = !ok || command->runs_in_group;
     if (ok && invocation.list_views) {
         list_views();
     } else if (ok) {
@@ -57,7 +69,10 @@ static int run(const Command *command, char *program, int count, char **argument
             ok = false;
     }
     options_free(&invocation);
+    ok = launch_leave(&launch, ok, &error);
     terminal_end();
+    if (!ok && fails_alike && launch.self > 0)
+        return fail_quietly();
     return ok ? invocation.status : report_error(&error, command);
 }
 

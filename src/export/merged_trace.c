@@ -1,5 +1,6 @@
 #include "export/merged_trace.h"
 
+#include "base/parallel.h"
 #include "base/storage/output.h"
 #include "flight/times.h"
 #include "formats/filename.h"
@@ -63,22 +64,35 @@ static bool remember_in_new_file(const ModelOptions *options, int descriptor, co
     return ok;
 }
 
-static bool write_trace(InputPaths inputs, const Settings *settings, int descriptor,
-                        const char *path, const Progress *progress, Error *error) {
-    const ModelOptions *options = &settings->model;
-    if (!is_cut(options) && !replay_is_merged(inputs))
-        return replay_merge_files(inputs, settings, descriptor, path, progress, error) &&
-               remember_in_new_file(options, descriptor, path, error);
-    Trace *whole = replay_open_trace(inputs, settings, progress, error);
+/* The group merges, and the leader cuts. */
+static bool write_cut(const MergeRequest *request, int descriptor, const Progress *progress,
+                      Error *error) {
+    InputPaths inputs = request->inputs;
+    const ModelOptions *options = &request->settings->model;
+    Trace *whole = replay_open_in_group(inputs, request->settings, request->group, progress, error);
     Model model;
     bool ok = whole && model_build_with_flights(options, whole, progress, &model, error);
     if (ok) {
-        ok = merge_write_cut(whole, &model, descriptor, path, progress, error) &&
-             remember_choices(&model, options, trace_info(whole), descriptor, path, error);
+        size_t size;
+        bool lacks_only_index = !is_cut(options) && !trace_stored_index(whole, &size);
+        ok = (lacks_only_index
+                  ? trace_copy(whole, descriptor, request->path, progress, error)
+                  : merge_write_cut(whole, &model, descriptor, request->path, progress, error)) &&
+             remember_choices(&model, options, trace_info(whole), descriptor, request->path, error);
         model_free(&model);
     }
     trace_close(whole);
     return ok;
+}
+
+static bool write_trace(const MergeRequest *request, int descriptor, const Progress *progress,
+                        Error *error) {
+    const Settings *settings = request->settings;
+    if (is_cut(&settings->model) || replay_is_merged(request->inputs))
+        return write_cut(request, descriptor, progress, error);
+    return replay_merge_files(request->inputs, settings, request->group, descriptor, request->path,
+                              progress, error) &&
+           remember_in_new_file(&settings->model, descriptor, request->path, error);
 }
 
 static bool write_index(const Settings *settings, int descriptor, const char *path,
@@ -102,28 +116,39 @@ static Output *open_destination(const char *path, Error *error) {
                                           : NULL;
 }
 
-/* Adds the index to a trace that has been written, and commits the file. Otherwise discards it. */
+/* Commits a trace that has been written, after adding an index unless `settings` is NULL. Otherwise
+ * discards it. */
 static bool finish_output(Output *output, bool is_written, const Settings *settings,
                           const char *path, const Progress *progress, Error *error) {
-    if (is_written && write_index(settings, output_descriptor(output), path, progress, error) &&
+    if (is_written && (!settings || write_index(settings, output_descriptor(output), path, progress, error)) &&
         progress_step(progress, "Writing", 1, 1, error))
         return output_commit(output, error);
     output_discard(output);
     return false;
 }
 
-Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const char *path,
-                           const Progress *progress, Error *error) {
+bool export_merge(const MergeRequest *request, const Progress *progress, Error *error) {
+    InputPaths inputs = request->inputs;
+    const Settings *settings = request->settings;
+    const char *path = request->path;
+    if (!group_leads(request->group))
+        return replay_is_merged(inputs) ||
+               replay_merge_files(inputs, settings, request->group, -1, path, progress, error);
     for (size_t i = 0; i < inputs.count; i++)
         protected_add(inputs.paths[i]);
     /* Merging a merged trace onto itself renews its index and loses nothing, unless it is cut. */
     if (replay_is_merged(inputs) && !is_cut(&settings->model))
         protected_add_as(inputs.paths[0], FILE_KIND_MERGED_TRACE);
     Output *output = open_destination(path, error);
-    bool ok =
-        output && write_trace(inputs, settings, output_descriptor(output), path, progress, error);
-    return finish_output(output, ok, settings, path, progress, error) ? trace_open(path, error)
-                                                                      : NULL;
+    bool ok = output && write_trace(request, output_descriptor(output), progress, error);
+    parallel_share_host(1); /* the other processes have finished */
+    return finish_output(output, ok, request->omits_index ? NULL : settings, path, progress, error);
+}
+
+Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const char *path,
+                           const Progress *progress, Error *error) {
+    MergeRequest request = {inputs, settings, path, &GROUP_OF_ONE};
+    return export_merge(&request, progress, error) ? trace_open(path, error) : NULL;
 }
 
 bool export_predicted_trace(const Predictor *predictor, const Scenario *scenario,

@@ -5,6 +5,17 @@
 #include "predict/predict.h"
 #include "replay/replay.h"
 
+typedef struct {
+    InputPaths inputs;
+    const Settings *settings;
+    const char *path;
+    Group *group; /* the processes that merge together. Only the leader touches the file. */
+    bool omits_index;
+} MergeRequest;
+
+/* As export_merged_trace, but it does not open the result. */
+bool export_merge(const MergeRequest *request, const Progress *progress, Error *error);
+
 /* Writes a .sct file with its index, cut to the settings' filter and range, and opens it. It
  * refuses to replace a file of another kind. The caller closes the result. */
 Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const char *path,

@@ -23,25 +23,25 @@ static bool read_files(void *request, const EventSink *sink, TraceInfo *info,
     return formats_read(request, sink, info, progress, error);
 }
 
-/* `partial` is as in a ReadRequest. */
-static bool merge_files(InputPaths inputs, const Settings *settings, bool *partial, int descriptor,
-                        const char *name, const Progress *progress, Error *error) {
+/* `partial` and `group` are as in a ReadRequest. */
+static bool merge_files(InputPaths inputs, const Settings *settings, bool *partial, Group *group,
+                        int descriptor, const char *name, const Progress *progress, Error *error) {
     for (size_t i = 0; i < inputs.count; i++)
         if (trace_is_merged_file(inputs.paths[i]))
             return FAIL_AT(error, inputs.paths[i], 0,
                            "a merged trace cannot be combined with other inputs; name it alone");
-    ReadRequest request = {inputs.paths, inputs.count, settings->description, settings->lenient,
-                           .partial = partial};
-    MergeInput input = {read_files, &request, settings->keep_clocks};
+    ReadRequest request = {inputs.paths,      inputs.count,       settings->description,
+                           settings->lenient, .partial = partial, .group = group};
+    MergeInput input = {read_files, &request, settings->keep_clocks, group};
     return merge_write(&input, descriptor, name, progress, error);
 }
 
-bool replay_merge_files(InputPaths inputs, const Settings *settings, int descriptor,
+bool replay_merge_files(InputPaths inputs, const Settings *settings, Group *group, int descriptor,
                         const char *name, const Progress *progress, Error *error) {
-    return merge_files(inputs, settings, NULL, descriptor, name, progress, error);
+    return merge_files(inputs, settings, NULL, group, descriptor, name, progress, error);
 }
 
-static Trace *open_trace(InputPaths inputs, const Settings *settings, bool *partial,
+static Trace *open_trace(InputPaths inputs, const Settings *settings, bool *partial, Group *group,
                          const Progress *progress, Error *error) {
     if (inputs.count == 0) {
         error_set(error, ERROR_USAGE, "no trace was named");
@@ -52,7 +52,7 @@ static Trace *open_trace(InputPaths inputs, const Settings *settings, bool *part
     int descriptor = scratch_open_file(error);
     if (descriptor < 0)
         return NULL;
-    Trace *trace = merge_files(inputs, settings, partial, descriptor,
+    Trace *trace = merge_files(inputs, settings, partial, group, descriptor,
                                "a working file (TMPDIR sets where)", progress, error)
                        ? trace_open_descriptor(descriptor, inputs.paths[0], error)
                        : NULL;
@@ -60,9 +60,14 @@ static Trace *open_trace(InputPaths inputs, const Settings *settings, bool *part
     return trace;
 }
 
+Trace *replay_open_in_group(InputPaths inputs, const Settings *settings, Group *group,
+                            const Progress *progress, Error *error) {
+    return open_trace(inputs, settings, NULL, group, progress, error);
+}
+
 Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Progress *progress,
                          Error *error) {
-    return open_trace(inputs, settings, NULL, progress, error);
+    return open_trace(inputs, settings, NULL, NULL, progress, error);
 }
 
 /* index_open or index_open_excerpt. */
@@ -157,7 +162,7 @@ static Replay *open_with(IndexOpener *open, InputPaths inputs, const Settings *s
     if (!replay)
         return NULL;
     ModelOptions options = settings->model; /* a shallow copy, which is not freed */
-    replay->trace = open_trace(inputs, settings, partial, progress, error);
+    replay->trace = open_trace(inputs, settings, partial, NULL, progress, error);
     replay->title = replay->trace ? replay_title(inputs, error) : NULL;
     replay->partial = partial && *partial;
     if (replay->title && (!replay->partial || mark_partial(replay, &options, error)))

@@ -3,6 +3,7 @@
 #ifndef SEECUBE_REPLAY_REPLAY_H
 #define SEECUBE_REPLAY_REPLAY_H
 
+#include "base/group/group.h"
 #include "settings/settings.h"
 
 /* A model and the index built from it. It owns both. */
@@ -28,12 +29,16 @@ typedef struct {
 bool replay_is_merged(InputPaths inputs); /* they are one .sct file */
 
 /* Merges other inputs into an open file, which error messages call `name`. */
-bool replay_merge_files(InputPaths inputs, const Settings *settings, int descriptor,
+bool replay_merge_files(InputPaths inputs, const Settings *settings, Group *group, int descriptor,
                         const char *name, const Progress *progress, Error *error);
 
 /* Opens only the trace, with no model or index. The caller closes it. */
 Trace *replay_open_trace(InputPaths inputs, const Settings *settings, const Progress *progress,
                          Error *error);
+
+/* The same for the leader of a group, whose other processes call replay_merge_files. */
+Trace *replay_open_in_group(InputPaths inputs, const Settings *settings, Group *group,
+                            const Progress *progress, Error *error);
 
 Replay *replay_open(InputPaths inputs, const Settings *settings, const Progress *progress,
                     Error *error);

@@ -5,6 +5,7 @@
 #define SEECUBE_TRACE_TRACE_H
 
 #include "base/progress.h"
+#include "base/storage/scratch.h"
 #include "text/lines.h"
 #include "trace/info.h"
 
@@ -32,8 +33,12 @@ const TraceInfo *trace_info(const Trace *trace);
  * which has a version and checksums of its own. */
 const void *trace_stored_index(const Trace *trace, size_t *size);
 
+/* Copies a trace that has no index to an empty file, without its choices. */
+bool trace_copy(const Trace *trace, int descriptor, const char *name, const Progress *progress,
+                Error *error);
+
 /* Adds an index to the complete .sct file that is open for reading and writing as `descriptor`. */
-bool trace_append_index(int descriptor, const char *name, const void *bytes, size_t size,
+bool trace_append_index(int descriptor, const char *name, const Scratch *index,
                         Error *error);
 
 /* The same for TraceInfo's `choices`. The file has none yet, and no index. */

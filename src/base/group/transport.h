@@ -26,6 +26,8 @@ typedef struct {
 
     /* The last call. With `abort`, it ends all processes and does not return. */
     void (*leave)(void *context, bool abort);
+
+    uint32_t on_host; /* how many of the processes share this one's host, with itself */
 } Transport;
 
 /* The one function that such a library exports. False if it cannot start. */

@@ -5,10 +5,11 @@
 
 #include <stdio.h>
 
-enum { OPTION_OUTPUT };
+enum { OPTION_OUTPUT, OPTION_NO_INDEX };
 
 static const Option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "the merged trace to write"},
+    [OPTION_NO_INDEX] = {"no-index", 0, NULL, "leave out the index; merging the file again adds it"},
 };
 
 static void print_summary(const char *path, const TraceInfo *info) {
@@ -33,8 +34,13 @@ static bool run(Invocation *invocation, Error *error) {
     const char *path = invocation->values[OPTION_OUTPUT];
     if (!path)
         return FAIL_USAGE(error, "merge needs a file to write: -o OUT.sct");
-    Trace *trace = export_merged_trace(invocation->inputs, &invocation->settings, path,
-                                       invocation->progress, error);
+    MergeRequest request = {invocation->inputs, &invocation->settings, path, invocation->group,
+                            .omits_index = invocation->values[OPTION_NO_INDEX] != NULL};
+    if (!export_merge(&request, invocation->progress, error))
+        return false;
+    if (!group_leads(invocation->group))
+        return true;
+    Trace *trace = trace_open(path, error);
     if (!trace)
         return false;
     command_print_warnings(trace);
@@ -52,10 +58,12 @@ const Command merge_command = {
     .summary = "Merge per-node traces into one file that opens at once.",
     .details = "Orders the events, matches messages, repairs clocks that disagree, and reports on\n"
                "the health of the input. With --filter, --from or --to, only that part is kept.\n"
-               "The file remembers the network, placement and link speed that it is merged with.\n",
+               "The file remembers the network, placement and link speed that it is merged with.\n"
+               "Under mpirun or srun, the processes share the work.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),
     .settings = SETTINGS_READING | SETTINGS_MODEL,
+    .runs_in_group = true,
     .run = run,
 };
