@@ -12,7 +12,8 @@ enum { PARALLEL_MOST_WORKERS = 16 };
 /* The cores that this process may use, or $SEECUBE_THREADS; 1 to PARALLEL_MOST_WORKERS. */
 size_t parallel_workers(void);
 
-/* Says that so many busy processes share the host, so that each takes only its part of the cores. */
+/* Says that so many busy processes share the host, so that each takes only its part of the cores.
+ */
 void parallel_share_host(size_t processes);
 
 /* `worker` numbers the thread, from 0. No two jobs run on one worker at once. */

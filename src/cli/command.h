@@ -21,10 +21,10 @@ typedef struct {
     Settings settings;     /* the defaults, then --config, then the options */
     const char *values[COMMAND_MOST_OPTIONS]; /* by position in `options`; "" for a flag; or NULL */
     const char *setting_values[MOST_OPTIONS]; /* the same by position in the table of keys */
-    const char *settings_path; /* of the settings file, or NULL */
-    const Progress *progress; /* shown on a terminal; cancels on Ctrl-C */
-    Group *group; /* the processes that run the command together */
-    int toolkit_count;        /* the program's name and X toolkit options */
+    const char *settings_path;                /* of the settings file, or NULL */
+    const Progress *progress;                 /* shown on a terminal; cancels on Ctrl-C */
+    Group *group;                             /* the processes that run the command together */
+    int toolkit_count;                        /* the program's name and X toolkit options */
     char **toolkit_arguments;
     bool inputs_from_settings; /* the command line names no trace, and the settings file does */
     bool list_views;           /* --view list */
@@ -46,9 +46,9 @@ struct Command {
     InputRule inputs;
     const Option *options;
     size_t option_count;
-    unsigned settings; /* the SettingsGroup values whose keys it takes as options */
+    unsigned settings;  /* the SettingsGroup values whose keys it takes as options */
     bool runs_in_group; /* under mpirun, all processes run it together */
-    bool opens_window; /* it takes the X toolkit's options, and Ctrl-C ends it at once */
+    bool opens_window;  /* it takes the X toolkit's options, and Ctrl-C ends it at once */
 
     /* Results go to stdout, which main() flushes and checks. */
     bool (*run)(Invocation *invocation, Error *error);

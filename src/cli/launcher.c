@@ -11,7 +11,8 @@
 #include <string.h>
 
 #define HOW_TO_RUN_ALONE                                                                           \
-    "Run it without mpirun or srun, or set SEECUBE_ALONE=1 if no other process has the same output"
+    "Run it without mpirun or srun, or set SEECUBE_ALONE=1 if no other process has the same "      \
+    "output"
 
 /* The variables by which a launcher numbers its processes. */
 typedef struct {
@@ -42,7 +43,8 @@ static bool is_set(const char *text) {
 Launch launch_find(void) {
     const char *chosen = getenv("SEECUBE_MPI");
     for (size_t i = 0; !is_set(getenv("SEECUBE_ALONE")) && i < COUNT_OF(launchers); i++) {
-        Launch launch = {.family = is_set(chosen) ? chosen : launchers[i].family, .group = GROUP_OF_ONE};
+        Launch launch = {.family = is_set(chosen) ? chosen : launchers[i].family,
+                         .group = GROUP_OF_ONE};
         if (read_number(launchers[i].self, &launch.self) &&
             read_number(launchers[i].size, &launch.size) && launch.self < launch.size)
             return launch;
@@ -57,7 +59,8 @@ static bool start_transport(Launch *launch, Error *error) {
     text_append(name, sizeof name, "libseecube-merge-%s.so", launch->family);
     char *path = resource_find(name, folders, COUNT_OF(folders), error);
     if (!path)
-        return FAIL(error, "this Seecube was built without %s, as it found no mpicc of that MPI", name);
+        return FAIL(error, "this Seecube was built without %s, as it found no mpicc of that MPI",
+                    name);
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     void *symbol = library ? dlsym(library, TRANSPORT_JOIN) : NULL;
     free(path);
@@ -70,7 +73,8 @@ static bool start_transport(Launch *launch, Error *error) {
     if (launch->transport.size == launch->size)
         return true;
     launch->transport.leave(launch->transport.context, false);
-    return FAIL(error, "%s does not see the others, so it does not suit this launcher. "
+    return FAIL(error,
+                "%s does not see the others, so it does not suit this launcher. "
                 "SEECUBE_MPI chooses openmpi or mpich, and srun may need --mpi=pmix or --mpi=pmi2",
                 launch->family);
 }
@@ -92,7 +96,8 @@ bool launch_join(Launch *launch, Error *error) {
 
 bool launch_check_output(const Launch *launch, const Invocation *invocation, Error *error) {
     const Command *command = invocation->command;
-    for (size_t i = 0; launch->size > 1 && !command->runs_in_group && i < command->option_count; i++) {
+    for (size_t i = 0; launch->size > 1 && !command->runs_in_group && i < command->option_count;
+         i++) {
         const char *path = invocation->values[i];
         if (command->options[i].letter == 'o' && path && strcmp(path, "-") != 0 &&
             (!output_is_stream(path) || command->inputs == INPUTS_PROGRAM))
@@ -109,7 +114,8 @@ bool launch_leave(Launch *launch, bool ok, Error *error) {
     if (!group->transport)
         return ok;
     if (!ok && group->state == GROUP_WORKING && error->kind == ERROR_CANCELLED)
-        error_set(error, ERROR_FAILURE, "process %u of the merge was stopped by a signal", group->self);
+        error_set(error, ERROR_FAILURE, "process %u of the merge was stopped by a signal",
+                  group->self);
     if (group->state == GROUP_BROKEN)
         fprintf(stderr, "%s\n", error->text);
     else

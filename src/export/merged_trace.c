@@ -103,9 +103,7 @@ static bool write_index(const Settings *settings, int descriptor, const char *pa
                             .algorithms = settings->model.algorithms};
     Trace *trace = trace_open_descriptor(descriptor, path, error);
     IndexedModel *indexed = trace ? indexed_model_new(trace, &options, progress, error) : NULL;
-    size_t size = 0;
-    const void *image = indexed ? index_bytes(indexed->index, &size) : NULL;
-    bool ok = image && trace_append_index(descriptor, path, image, size, error);
+    bool ok = indexed && trace_append_index(descriptor, path, index_built(indexed->index), error);
     indexed_model_free(indexed);
     trace_close(trace);
     return ok;
@@ -120,7 +118,8 @@ static Output *open_destination(const char *path, Error *error) {
  * discards it. */
 static bool finish_output(Output *output, bool is_written, const Settings *settings,
                           const char *path, const Progress *progress, Error *error) {
-    if (is_written && (!settings || write_index(settings, output_descriptor(output), path, progress, error)) &&
+    if (is_written &&
+        (!settings || write_index(settings, output_descriptor(output), path, progress, error)) &&
         progress_step(progress, "Writing", 1, 1, error))
         return output_commit(output, error);
     output_discard(output);

@@ -143,6 +143,10 @@ const void *index_bytes(const Index *index, size_t *size) {
     return index->storage.bytes;
 }
 
+const Scratch *index_built(const Index *index) {
+    return &index->built;
+}
+
 Nanos index_default_window(const Index *index) {
     return default_window_of(index->model, trace_info(index->trace)->growing);
 }

@@ -39,8 +39,11 @@ bool index_find_flight_basis(const Trace *trace, const Model *model, const Progr
 /* Differs between any two indexes that give different state, for caches of pictures. */
 uint64_t index_fingerprint(const Index *index);
 
-/* The index's own bytes, for trace_append_index. The same trace and model give the same bytes. */
+/* The index's own bytes. The same trace and model give the same bytes. */
 const void *index_bytes(const Index *index, size_t *size);
+
+/* The same for trace_append_index, if the index was built and not found in the trace. */
+const Scratch *index_built(const Index *index);
 
 /* In nanoseconds; see default_window_of. */
 Nanos index_default_window(const Index *index);

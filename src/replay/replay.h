@@ -28,7 +28,7 @@ typedef struct {
 
 bool replay_is_merged(InputPaths inputs); /* they are one .sct file */
 
-/* Merges other inputs into an open file, which error messages call `name`. */
+/* Merges other inputs into an open file, which error messages call `name`. `group` may be NULL. */
 bool replay_merge_files(InputPaths inputs, const Settings *settings, Group *group, int descriptor,
                         const char *name, const Progress *progress, Error *error);
 

@@ -38,8 +38,7 @@ bool trace_copy(const Trace *trace, int descriptor, const char *name, const Prog
                 Error *error);
 
 /* Adds an index to the complete .sct file that is open for reading and writing as `descriptor`. */
-bool trace_append_index(int descriptor, const char *name, const Scratch *index,
-                        Error *error);
+bool trace_append_index(int descriptor, const char *name, const Scratch *index, Error *error);
 
 /* The same for TraceInfo's `choices`. The file has none yet, and no index. */
 bool trace_append_choices(int descriptor, const char *name, const void *bytes, size_t size,

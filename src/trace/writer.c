@@ -1,14 +1,19 @@
 #include "trace/writer.h"
 
 #include "base/memory.h"
+#include "base/minmax.h"
 #include "base/parallel.h"
 #include "base/storage/output.h"
 #include "trace/sct/file.h"
 #include "trace/trace.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
 _Static_assert((int)TRACE_BLOCK_ITEMS <= (int)SCT_BLOCK_ITEMS, "the format limits a block");
+
+/* Large stretches are copied in pieces, to keep them out of memory. */
+enum { COPY_SIZE = 1 << 20 };
 
 typedef enum { LIST_EVENTS, LIST_MESSAGES, LIST_COUNT } List;
 
@@ -58,13 +63,16 @@ static bool write_bytes(File *file, const void *bytes, size_t size, Error *error
     return output_write_at(file->descriptor, file->name, bytes, size, file->offset - size, error);
 }
 
-static bool write_block(File *file, uint32_t type, const void *content, size_t size, Error *error) {
+static bool write_padding(File *file, Error *error) {
     static const uint8_t padding[8] = {0};
+    return write_bytes(file, padding, sct_padded(file->offset) - file->offset, error);
+}
+
+static bool write_block(File *file, uint32_t type, const void *content, size_t size, Error *error) {
     uint8_t header[SCT_BLOCK_HEADER_SIZE];
     sct_write_block_header(header, type, content, size);
     return write_bytes(file, header, sizeof header, error) &&
-           write_bytes(file, content, size, error) &&
-           write_bytes(file, padding, sct_padded(size) - size, error);
+           write_bytes(file, content, size, error) && write_padding(file, error);
 }
 
 static void list_block(File *file, uint64_t type, uint64_t offset) {
@@ -265,11 +273,63 @@ static bool reopen(File *file, Error *error) {
     return fits || FAIL_AT(error, file->name, 0, "the merged trace has too many parts");
 }
 
-bool trace_append_index(int descriptor, const char *name, const void *bytes, size_t size,
-                        Error *error) {
+static bool write_pieces(File *file, const Scratch *content, XXH3_state_t *hash, Error *error) {
+    uint8_t *piece = memory_new(COPY_SIZE, 1, error);
+    bool ok = piece != NULL;
+    for (size_t done = 0, size; ok && done < content->size; done += size) {
+        size = LESSER(content->size - done, COPY_SIZE);
+        ok = scratch_read(content, done, piece, size, error) &&
+             write_bytes(file, piece, size, error);
+        XXH3_64bits_update(hash, piece, size);
+    }
+    free(piece);
+    return ok && write_padding(file, error);
+}
+
+static bool write_index(File *file, const Scratch *index, Error *error) {
+    XXH3_state_t *hash = XXH3_createState();
+    if (!hash)
+        return FAIL(error, "out of memory");
+    XXH3_64bits_reset_withSeed(hash, SCT_INDEX);
+    uint64_t start = file->offset;
+    list_block(file, SCT_INDEX, start);
+    file->offset += SCT_BLOCK_HEADER_SIZE;
+    bool ok = write_pieces(file, index, hash, error);
+    uint8_t header[SCT_BLOCK_HEADER_SIZE];
+    sct_store_block_header(header, SCT_INDEX, index->size, XXH3_64bits_digest(hash));
+    XXH3_freeState(hash);
+    return ok && output_write_at(file->descriptor, file->name, header, sizeof header, start, error);
+}
+
+bool trace_append_index(int descriptor, const char *name, const Scratch *index, Error *error) {
     File file = {.descriptor = descriptor, .name = name};
-    return reopen(&file, error) && write_listed(&file, SCT_INDEX, bytes, size, error) &&
-           write_contents(&file, error);
+    return reopen(&file, error) && write_index(&file, index, error) && write_contents(&file, error);
+}
+
+bool trace_copy(const Trace *trace, int descriptor, const char *name, const Progress *progress,
+                Error *error) {
+    File file = {.descriptor = descriptor, .name = name};
+    uint64_t end = sct_load(trace->bytes + trace->size - 8);
+    const uint8_t *last = trace->bytes + trace->size - SCT_CONTENTS_ROW_SIZE;
+    for (const uint8_t *row = trace->bytes + end + SCT_BLOCK_HEADER_SIZE; row <= last;
+         row += SCT_CONTENTS_ROW_SIZE) {
+        if (file.contents_size / SCT_CONTENTS_ROW_SIZE == SCT_MOST_CONTENTS)
+            return FAIL_AT(error, trace->name, 0, "the merged trace has too many parts");
+        if (sct_load(row) != SCT_CHOICES)
+            list_block(&file, sct_load(row), sct_load(row + 8));
+    }
+    /* The choices are the last block, as they are appended. */
+    if (trace->info.choices && sct_padded((uint64_t)(trace->info.choices - trace->bytes) +
+                                          trace->info.choices_size) == end)
+        end = (uint64_t)(trace->info.choices - trace->bytes) - SCT_BLOCK_HEADER_SIZE;
+    while (file.offset < end) {
+        if (!write_bytes(&file, trace->bytes + file.offset, LESSER(end - file.offset, COPY_SIZE),
+                         error) ||
+            !progress_step(progress, "Copying", file.offset, end, error))
+            return false;
+        trace_release(trace);
+    }
+    return write_contents(&file, error);
 }
 
 bool trace_append_choices(int descriptor, const char *name, const void *bytes, size_t size,

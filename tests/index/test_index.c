@@ -53,7 +53,7 @@ static uint8_t *copy_storage(const Storage *storage) {
 static void store(const char *path, uint8_t *bytes, size_t size) {
     Error error;
     int descriptor = open(path, O_RDWR);
-    assert_ok(trace_append_index(descriptor, path, bytes, size, &error), error);
+    assert_ok(trace_append_index(descriptor, path, &(Scratch){(void *)bytes, size}, &error), error);
     close(descriptor);
     free(bytes);
 }

@@ -167,8 +167,9 @@ static void an_index_is_appended_and_unknown_parts_go_by_their_case(void **state
     small_file(&size);
     const char *path = test_path("table.sct");
     int descriptor = open(path, O_RDWR);
-    assert_ok(trace_append_index(descriptor, path, "old", 3, &error), error);
-    assert_ok(trace_append_index(descriptor, path, "index", 5, &error), error);
+    assert_ok(trace_append_index(descriptor, path, &(Scratch){(char[]){"old"}, 3}, &error), error);
+    assert_ok(trace_append_index(descriptor, path, &(Scratch){(char[]){"index"}, 5}, &error),
+              error);
     close(descriptor);
     Merged merged = merged_read(path);
     assert_memory_equal(trace_stored_index(merged.trace, &size), "index", 5);

@@ -103,6 +103,7 @@ bool seecube_transport_join(Transport *transport) {
     MPI_Comm_size(MPI_COMM_WORLD, &job.size);
     job.requests = calloc(2 * (size_t)job.size, sizeof(MPI_Request));
     job.statuses = calloc(2 * (size_t)job.size, sizeof(MPI_Status));
-    *transport = (Transport){(uint32_t)self, (uint32_t)job.size, NULL, swap_numbers, swap_bytes, leave, count_on_host()};
+    *transport = (Transport){(uint32_t)self, (uint32_t)job.size, NULL, swap_numbers, swap_bytes,
+                             leave,          count_on_host()};
     return job.requests && job.statuses;
 }

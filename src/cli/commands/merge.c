@@ -9,7 +9,8 @@ enum { OPTION_OUTPUT, OPTION_NO_INDEX };
 
 static const Option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "the merged trace to write"},
-    [OPTION_NO_INDEX] = {"no-index", 0, NULL, "leave out the index; merging the file again adds it"},
+    [OPTION_NO_INDEX] = {"no-index", 0, NULL,
+                         "leave out the index; merging the file again adds it"},
 };
 
 static void print_summary(const char *path, const TraceInfo *info) {

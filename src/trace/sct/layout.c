@@ -2,11 +2,16 @@
 
 #include <xxhash.h>
 
-void sct_write_block_header(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type,
-                            const void *content, uint64_t size) {
+void sct_store_block_header(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, uint64_t size,
+                            uint64_t checksum) {
     sct_store(header, type);
     sct_store(header + 8, size);
-    sct_store(header + 16, XXH3_64bits_withSeed(content, size, type));
+    sct_store(header + 16, checksum);
+}
+
+void sct_write_block_header(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type,
+                            const void *content, uint64_t size) {
+    sct_store_block_header(header, type, size, XXH3_64bits_withSeed(content, size, type));
 }
 
 size_t sct_finish_block(uint8_t *header, uint32_t type, uint8_t *end) {

@@ -76,6 +76,10 @@ static inline Rank sct_rank_of(uint64_t code, const TraceInfo *info) {
 void sct_write_block_header(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type,
                             const void *content, uint64_t size);
 
+/* The same from the checksum, which is the content's XXH3 with the type as its seed. */
+void sct_store_block_header(uint8_t header[SCT_BLOCK_HEADER_SIZE], uint32_t type, uint64_t size,
+                            uint64_t checksum);
+
 /* Completes a block whose content follows its header and stops at `end`, and pads it. Returns its
  * size in bytes. 8 bytes after `end` must be writable. */
 size_t sct_finish_block(uint8_t *header, uint32_t type, uint8_t *end);
