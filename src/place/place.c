@@ -40,6 +40,7 @@ static bool measure_traffic(const RankGraph *graph, ScoredPlacement *scored, Err
     if (!bytes)
         return false;
     uint64_t messages = 0, all_hops = 0;
+    int64_t all_bytes = 0;
     for (const RankFlow *flow = graph->flows; flow < graph->flows + graph->flow_count; flow++) {
         Route route =
             placement_route(&scored->placement, (Rank)flow->source, (Rank)flow->destination);
@@ -47,10 +48,12 @@ static bool measure_traffic(const RankGraph *graph, ScoredPlacement *scored, Err
         for (ChannelId channel; route_next(&route, &channel); hops++)
             sum_add(&bytes[channel], flow->bytes);
         sum_add_times(&figures->hop_bytes, flow->bytes, hops);
+        sum_add(&all_bytes, flow->bytes);
         all_hops += hops * flow->messages;
         messages += flow->messages;
     }
-    figures->mean_hops = messages ? (double)all_hops / (double)messages : 0;
+    figures->mean_hops = all_bytes > 0 ? (double)figures->hop_bytes / (double)all_bytes
+                                       : (double)all_hops / (double)GREATER(messages, 1);
     for (ChannelId channel = 0; channel < network->channel_slots; channel++) {
         double heat = (double)bytes[channel] / network_capacity(network, channel);
         if (heat > scored->heat) {

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     int64_t hop_bytes;
-    double mean_hops;  /* of the messages between ranks; one within a node has none */
+    double mean_hops;  /* of a byte between ranks, or of a message if the trace has no sizes */
     ChannelId hottest; /* the one with the most bytes for its speed; CHANNEL_NONE if all are idle */
     int64_t hottest_bytes;
     Nanos predicted; /* NANOS_NEVER with no predictor */
