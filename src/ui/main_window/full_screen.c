@@ -3,10 +3,7 @@
  * layout.c hides the controls. */
 #include "ui/main_window/main_window.h"
 
-#include <X11/Shell.h>
 #include <X11/Xatom.h>
-#include <Xm/MwmUtil.h>
-#include <Xm/VendorS.h>
 
 enum { MOST_ATOMS = 1024 };
 enum { STATE_REMOVE, STATE_ADD }; /* the actions of a _NET_WM_STATE message */
@@ -80,8 +77,6 @@ static void move_window(FullScreen *self) {
         self->former = (Box){x, y, width, height};
         box = (Box){0, 0, WidthOfScreen(XtScreen(shell)), HeightOfScreen(XtScreen(shell))};
     }
-    XtVaSetValues(shell, XmNmwmDecorations, self->applied ? 0 : MWM_DECOR_ALL, XmNwinGravity,
-                  StaticGravity, NULL);
     XtVaSetValues(shell, XmNx, box.x, XmNy, box.y, XmNwidth, box.width, XmNheight, box.height, NULL);
     XRaiseWindow(XtDisplay(shell), XtWindow(shell));
 }
