@@ -82,11 +82,10 @@ static bool list_flight(void *context, const Flight *flight) {
     uint32_t count = message_count(self);
     if (message.has_events)
         ((uint32_t *)self->numbers.bytes)[sent->id] = count + 1;
-    self->failed =
-        !((count < MOST_MESSAGES ||
-           FAIL(self->error, "the trace has too many messages to find its rounds")) &&
-          progress_step(self->walk.progress, "Finding rounds", 0, 1, self->error) &&
-          scratch_append(&self->messages, &message, sizeof message, self->error));
+    self->failed = !((count < MOST_MESSAGES ||
+                      FAIL(self->error, "the trace has too many messages to find its rounds")) &&
+                     progress_step(self->walk.progress, "Finding rounds", 0, 1, self->error) &&
+                     scratch_append(&self->messages, &message, sizeof message, self->error));
     return !self->failed;
 }
 

@@ -48,7 +48,8 @@ static void anchor_on_arrow(const BadgeLayout *layout, HopBadge *badge) {
     for (int i = 0; length > 0 && i < TRIES; i++) {
         double left = length * (0.5 + (i % 2 ? 0.5 : -0.5) * i / TRIES);
         const Point *from = line.points;
-        for (; from + 2 < line.points + line.count && left > point_distance(from[0], from[1]); from++)
+        for (; from + 2 < line.points + line.count && left > point_distance(from[0], from[1]);
+             from++)
             left -= point_distance(from[0], from[1]);
         Point at = point_towards(from[0], from[1], left), step = point_towards(from[0], from[1], 1);
         if (i == 0 || is_in_sight(layout->canvas, at, layout->radius)) {
@@ -80,8 +81,8 @@ static void prepare_badge(const BadgeLayout *layout, HopBadge *badge, uint32_t h
     if (figure->flags & FIGURE_ARROW)
         anchor_on_arrow(layout, badge);
     else
-        badge->is_long = fmax(figure->to.x - figure->from.x, figure->to.y - figure->from.y) >
-                         3 * layout->radius;
+        badge->is_long =
+            fmax(figure->to.x - figure->from.x, figure->to.y - figure->from.y) > 3 * layout->radius;
 }
 
 static int compare_badges(const void *one, const void *other) {

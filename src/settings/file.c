@@ -222,7 +222,8 @@ static const char *portable_path(const SettingsWriter *writer, const Setting *se
                                  const char *value, char path[PATH_MAX]) {
     const char *base = filename_base(value);
     bool is_dots = strspn(base, ".") == strlen(base);
-    if (access(value, F_OK) != 0 || !(is_dots ? realpath(value, path) != NULL : resolve_folder(value, path)))
+    if (access(value, F_OK) != 0 ||
+        !(is_dots ? realpath(value, path) != NULL : resolve_folder(value, path)))
         return value;
     text_append(path, PATH_MAX, "%s", is_dots ? "" : base);
     size_t length = strlen(writer->folder);
@@ -335,7 +336,8 @@ static void write_scene(const SettingsWriter *writer, const NamedScene *named, c
                         const Settings *defaults) {
     const Settings *scene = &named->settings;
     const char *colors = builtin_name(scene->scheme);
-    bool inherits = !colors && scheme_fingerprint(scene->scheme) == scheme_fingerprint(talk->scheme);
+    bool inherits =
+        !colors && scheme_fingerprint(scene->scheme) == scheme_fingerprint(talk->scheme);
     fputs("\n[scene]\n", writer->stream);
     keyfile_write(writer->stream, "name", named->name);
     write_traces(writer, scene);

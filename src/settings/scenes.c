@@ -87,7 +87,8 @@ void scenes_swap(Settings *talk, size_t one, size_t other) {
 bool scenes_find(const Settings *talk, const char *name, size_t *position, Error *error) {
     int64_t number = 0;
     if (talk->scene_count == 0)
-        return FAIL_USAGE(error, "the settings hold no scenes; name a file that does with --config");
+        return FAIL_USAGE(error,
+                          "the settings hold no scenes; name a file that does with --config");
     if ((*position = position_of(talk, name)) < talk->scene_count)
         return true;
     if (number_parse_integer(span_of(name), 1, (int64_t)talk->scene_count, &number)) {

@@ -15,7 +15,8 @@ static const char *sizes_of(const Replay *replay) {
     char text[512] = "";
     for (size_t first = 1, end; first <= rounds_count(rounds); first = end) {
         uint64_t messages = rounds_get(rounds, first)->messages;
-        for (end = first; end <= rounds_count(rounds) && rounds_get(rounds, end)->messages == messages;)
+        for (end = first;
+             end <= rounds_count(rounds) && rounds_get(rounds, end)->messages == messages;)
             end++;
         text_append(text, sizeof text, "%s%d", first > 1 ? " " : "", (int)messages);
         if (end - first > 1)
@@ -37,10 +38,10 @@ static void expect(const char *table, const char *const *options, const char *si
 static void each_pattern_has_its_rounds_whatever_the_jitter(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"exchange,rounds=2", "16x8"},      {"broadcast,root=5,rounds=2", "1 2 4 8 1 2 4 8"},
-        {"ring-gray,rounds=7", "16x7"},     {"ring-shuffled,rounds=3", "16x3"},
-        {"transpose,rounds=3", "12x3"},     {"hotspot,rounds=5", "15x5"},
-        {"alltoall-xor,rounds=1", "16x15"}, {"alltoall-naive,rounds=1", "16x15"},
+        {"exchange,rounds=2", "16x8"},       {"broadcast,root=5,rounds=2", "1 2 4 8 1 2 4 8"},
+        {"ring-gray,rounds=7", "16x7"},      {"ring-shuffled,rounds=3", "16x3"},
+        {"transpose,rounds=3", "12x3"},      {"hotspot,rounds=5", "15x5"},
+        {"alltoall-xor,rounds=1", "16x15"},  {"alltoall-naive,rounds=1", "16x15"},
         {"alltoall-shift,rounds=1", "16x15"}};
     static const char *const jitters[] = {"0", "3ms"};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -55,7 +56,8 @@ static void a_rank_that_sits_a_round_out_keeps_in_step(void **state) {
     expect(GENERATE("exchange,rounds=2", "-n", "6", "-o", "-").out, NULL, "6 4x2 6 4x2");
 }
 
-/* The 16 nodes on the diagonal sit out the transpose, and still take part in the hot spot's rounds. */
+/* The 16 nodes on the diagonal sit out the transpose, and still take part in the hot spot's rounds.
+ */
 static void phases_follow_one_another(void **state) {
     (void)state;
     expect_of_path("traces/tour-8.csv.gz", NULL,
@@ -121,13 +123,15 @@ static void sends_that_are_open_together_are_one_round(void **state) {
                                "3,1,recv,0\n3,2,recv,0\n7,1,recv,0\n7,2,recv,0\n";
     expect(halo, NULL, "2x2");
     expect(halo, OPTIONS("filter", "destination == 1"), "1x2");
-    expect("time_us,node,event,peer\n0,0,send,1\n1,0,send,2\n3,1,recv,0\n3,2,recv,0\n", NULL, "1x2");
+    expect("time_us,node,event,peer\n0,0,send,1\n1,0,send,2\n3,1,recv,0\n3,2,recv,0\n", NULL,
+           "1x2");
 }
 
 /* The receive comes first among the events of that instant, as its rank is the lower. */
 static void a_message_may_take_no_time(void **state) {
     (void)state;
-    expect("time_us,node,event,peer\n0,2,send,1\n0,1,recv,2\n0,1,send,0\n1,0,recv,1\n", NULL, "1x2");
+    expect("time_us,node,event,peer\n0,2,send,1\n0,1,recv,2\n0,1,send,0\n1,0,recv,1\n", NULL,
+           "1x2");
 }
 
 static void commands_show_a_round_and_refuse_one_too_many(void **state) {

@@ -111,7 +111,8 @@ static void groups_are_those_that_following_the_edges_finds(void **state) {
 
 static void the_generators_deadlock_is_the_roots_row(void **state) {
     (void)state;
-    const char *path = test_write("d.csv", GENERATE("deadlock,root=70", "-d", "10", "-r", "2", "-o", "-").out);
+    const char *path =
+        test_write("d.csv", GENERATE("deadlock,root=70", "-d", "10", "-r", "2", "-o", "-").out);
     assert_contains(SEECUBE("waits", path, "--table", "cycles", "--csv").out,
                     "\n1,64 → 95 → 94 → 93 → 92 → 91 → 90 → 89 → 88 → 87 → … → 65 → 64,32,");
 }

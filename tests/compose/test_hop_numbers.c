@@ -34,7 +34,8 @@ static void every_network_view_numbers_each_hop(void **state) {
                  {"dragonfly:3x3x8", "groups levels", 5}};
     size_t tested = 0, kinds = 0;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        for (Span rest = span_of(cases[i].views), name; span_next_field(&rest, ' ', &name); tested++) {
+        for (Span rest = span_of(cases[i].views), name; span_next_field(&rest, ' ', &name);
+             tested++) {
             const char *view = test_format("%.*s", SPAN_SHOWN(name));
             const char *plain = svg_of(cases[i].topology, view, "");
             const char *marked = svg_of(cases[i].topology, view, "message:5,58");

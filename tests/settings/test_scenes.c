@@ -2,8 +2,8 @@
 
 #include "settings/scenes.h"
 
-#include <string.h>
 #include <stdio.h>
+#include <string.h>
 
 static Settings loaded(const char *path) {
     Settings settings;
@@ -12,14 +12,15 @@ static Settings loaded(const char *path) {
     return settings;
 }
 
-static const char talk[] = "trace = a.csv\nfilter = tag == 1\nat = 5ms\ncolors = light\n"
-                           "[view]\nkind = cube\n"
-                           "[scene]\nname = Plain ; a comment\n"
-                           "[Scene]\nName = \"Two; of them\"\ntrace = runs/b.csv\ntrace = runs/c.csv\n"
-                           "filter =\nround = 2\nplacement = ./hosts\nselect = node:3\n"
-                           "[figure]\nname = Left\n[view]\nkind = waits\n[view]\nkind = torus\n"
-                           "labels = binary\n[colors.theme]\naccent = #123456\n"
-                           "[scene]\n";
+static const char talk[] =
+    "trace = a.csv\nfilter = tag == 1\nat = 5ms\ncolors = light\n"
+    "[view]\nkind = cube\n"
+    "[scene]\nname = Plain ; a comment\n"
+    "[Scene]\nName = \"Two; of them\"\ntrace = runs/b.csv\ntrace = runs/c.csv\n"
+    "filter =\nround = 2\nplacement = ./hosts\nselect = node:3\n"
+    "[figure]\nname = Left\n[view]\nkind = waits\n[view]\nkind = torus\n"
+    "labels = binary\n[colors.theme]\naccent = #123456\n"
+    "[scene]\n";
 
 static void check_talk(const Settings *settings, const char *folder) {
     assert_int_equal(settings->scene_count, 3);
@@ -37,7 +38,8 @@ static void check_talk(const Settings *settings, const char *folder) {
     assert_string_equal(two->select, "node:3");
     assert_true(two->view_count == 2 && two->views[1].labels == LABELS_BINARY);
     assert_int_equal(scheme_theme(two->scheme)->accent, 0x123456);
-    assert_int_equal(scheme_theme(two->scheme)->background, scheme_theme(plain->scheme)->background);
+    assert_int_equal(scheme_theme(two->scheme)->background,
+                     scheme_theme(plain->scheme)->background);
 }
 
 static void scenes_start_from_the_top_and_survive_a_move(void **state) {
@@ -63,7 +65,8 @@ static void scenes_start_from_the_top_and_survive_a_move(void **state) {
 static void a_mistake_in_a_scene_names_its_line(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"[scene]\nname = A\n[scene]\nname = a\n", "bad.conf:4: there is already a scene named 'A'"},
+        {"[scene]\nname = A\n[scene]\nname = a\n",
+         "bad.conf:4: there is already a scene named 'A'"},
         {"[scene]\nname =\n", "bad.conf:2: a scene needs a name"},
         {"[scene]\nround = 0\n", "bad.conf:2: round: '0' is not the number of a round"},
         {"[scene]\ntext-scale = 2\n", "bad.conf:2: 'text-scale' is the same in all scenes"}};

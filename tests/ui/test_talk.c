@@ -143,12 +143,14 @@ static void scenes_are_renamed_reordered_updated_and_removed(void **state) {
     save_as(test_path("edited.conf"));
     desktop_quit();
     const char *saved = test_read(test_path("edited.conf"), NULL);
-    assert_contains(strstr(saved, "name = C\n"), "name = Second\ntrace = sample.csv\ncolors =\nat = 10ms\n");
+    assert_contains(strstr(saved, "name = C\n"),
+                    "name = Second\ntrace = sample.csv\ncolors =\nat = 10ms\n");
 }
 
 static void rounds_are_stepped_through_and_named(void **state) {
     (void)state;
-    const char *trace = test_write("x.csv", GENERATE("exchange,rounds=1", "-d", "6", "-o", "-").out);
+    const char *trace =
+        test_write("x.csv", GENERATE("exchange,rounds=1", "-d", "6", "-o", "-").out);
     desktop_launch(WORDS(trace));
     PRESS("j");
     desktop_await("round", "round 1 of 6");

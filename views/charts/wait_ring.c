@@ -36,7 +36,8 @@ static double text_size_in(const ChartContext *context, double disc, uint32_t hi
 }
 
 WaitRing wait_ring_plan(const ChartContext *context, Box room, uint32_t ranks) {
-    double scale = context->scale, outer = fmax(LESSER(room.width, room.height) / 2.0 - 6 * scale, 1);
+    double scale = context->scale,
+           outer = fmax(LESSER(room.width, room.height) / 2.0 - 6 * scale, 1);
     WaitRing ring = {{room.x + room.width / 2.0, room.y + room.height / 2.0},
                      .ranks = ranks,
                      .per_place = 1,
@@ -102,7 +103,8 @@ static EdgeStyle style_of(const ChartContext *context, WaitEdgeKind kind, double
     const Theme *theme = chart_theme(context);
     double scale = context->scale, thinning = 0.5 + 0.5 * crowding;
     if (kind == EDGE_DEADLOCK)
-        return (EdgeStyle){wait_ring_alarm(theme), 3.6 * scale * thinning, 14 * scale * thinning, 1};
+        return (EdgeStyle){wait_ring_alarm(theme), 3.6 * scale * thinning, 14 * scale * thinning,
+                           1};
     if (kind == EDGE_TRANSFER)
         return (EdgeStyle){theme->faint_text, scale, 7 * scale * thinning, 0.8 * crowding, true};
     return (EdgeStyle){theme->text, 1.6 * scale * thinning, 10 * scale * thinning, crowding};
@@ -117,7 +119,8 @@ static void draw_curve(Canvas *canvas, Point from, Point bend, Point to, const E
     Point base = point_towards(to, bend, head), neck = point_towards(to, bend, head * 0.85);
     Point across = {(to.y - base.y) * 0.42, (base.x - to.x) * 0.42}, last = from;
     int pieces = (int)CLAMPED(point_distance(from, to) / (6 * style->width), 5,
-                              style->dashed ? 2 * CURVE_PIECES : CURVE_PIECES) | 1;
+                              style->dashed ? 2 * CURVE_PIECES : CURVE_PIECES) |
+                 1;
     Rgb color = style->color;
     for (int i = 1; i <= pieces; i++) {
         Point next = on_curve(from, bend, neck, (double)i / pieces);
@@ -127,9 +130,8 @@ static void draw_curve(Canvas *canvas, Point from, Point bend, Point to, const E
             canvas_line(canvas, start, next, style->width, color, style->opacity);
         last = next;
     }
-    const Point corners[] = {to,
-                             {base.x + across.x, base.y + across.y},
-                             {base.x - across.x, base.y - across.y}};
+    const Point corners[] = {
+        to, {base.x + across.x, base.y + across.y}, {base.x - across.x, base.y - across.y}};
     canvas_fill_convex(canvas, corners, 3, color, style->opacity);
 }
 
@@ -197,7 +199,8 @@ static void draw_edges(const WaitRing *ring, const ChartContext *context,
                     seen++ % stride == 0)
                     draw_edge(canvas, ring->centre, place_point(ring, from), place_point(ring, to),
                               ring->disc,
-                              ring->text_size && runs_outside(ring->places, from, to, kinds[to][from]),
+                              ring->text_size &&
+                                  runs_outside(ring->places, from, to, kinds[to][from]),
                               &style);
     }
 }
@@ -208,8 +211,8 @@ static Rgb rank_color(const ChartContext *context, const WaitSnapshot *snapshot,
     return colors[sampler_rank_activity(context->sampler, rank)];
 }
 
-static void draw_numbered(const ChartContext *context, Point at, double disc, double size, Rgb color,
-                          const char *text, Canvas *canvas) {
+static void draw_numbered(const ChartContext *context, Point at, double disc, double size,
+                          Rgb color, const char *text, Canvas *canvas) {
     TextStyle style = {size, rgb_ink_on(color), ALIGN_CENTRE, true};
     style.size *= fmin(1, 1.8 * disc / fmax(typeface_width(context->typeface, &style, text), 1));
     canvas_fill_disc(canvas, at, disc, color, 1);
@@ -328,8 +331,9 @@ static void draw_enlarged(const WaitRing *ring, const ChartContext *context,
     EdgeStyle style = style_of(context, EDGE_DEADLOCK, disc > 20 * scale ? 0.8 : 0.3);
     for (uint32_t i = 0; i < count; i++) {
         Point at = around(ring->centre, radius, (double)i / count);
-        draw_edge(canvas, ring->centre, at, around(ring->centre, radius, (i + 1) % count / (double)count),
-                  disc + 2 * scale, count > 2, &style);
+        draw_edge(canvas, ring->centre, at,
+                  around(ring->centre, radius, (i + 1) % count / (double)count), disc + 2 * scale,
+                  count > 2, &style);
         bool is_gap = i + 2 == count && group->cycle_length > count;
         if (!is_gap)
             canvas_ring(canvas, at, disc + 2.2 * scale, 2 * scale, style.color, 1);

@@ -67,11 +67,13 @@ static WaitChainText fitted_chain(const GroupList *list, uint32_t first, uint32_
 }
 
 static const char *doing(const ChartContext *context, uint32_t number) {
-    static const char *const words[ACTIVITY_COUNT] = {
-        [ACTIVITY_NONE] = "is not running", [ACTIVITY_COMPUTE] = "computes",
-        [ACTIVITY_SEND] = "sends",          [ACTIVITY_WAIT] = "waits",
-        [ACTIVITY_COLLECTIVE] = "is in a collective",
-        [ACTIVITY_IO] = "uses a file",      [ACTIVITY_IDLE] = "is idle"};
+    static const char *const words[ACTIVITY_COUNT] = {[ACTIVITY_NONE] = "is not running",
+                                                      [ACTIVITY_COMPUTE] = "computes",
+                                                      [ACTIVITY_SEND] = "sends",
+                                                      [ACTIVITY_WAIT] = "waits",
+                                                      [ACTIVITY_COLLECTIVE] = "is in a collective",
+                                                      [ACTIVITY_IO] = "uses a file",
+                                                      [ACTIVITY_IDLE] = "is idle"};
     Rank rank = rank_of_number(number, info_of(context)->rank_count);
     return words[sampler_rank_activity(context->sampler, rank)];
 }
@@ -80,8 +82,8 @@ static const char *doing(const ChartContext *context, uint32_t number) {
 static void describe_edge(const ChartContext *context, const WaitSnapshot *snapshot, uint32_t rank,
                           char *text, size_t size) {
     const WaitEdge *edge = &snapshot->edges[rank];
-    bool sends = sampler_rank_activity(context->sampler, rank_of_number(rank, snapshot->rank_count)) ==
-                 ACTIVITY_SEND;
+    bool sends = sampler_rank_activity(context->sampler,
+                                       rank_of_number(rank, snapshot->rank_count)) == ACTIVITY_SEND;
     text_append(text, size, "Rank %s %s %s", wait_rank_text(snapshot, rank).text,
                 sends                         ? "waits to send to"
                 : edge->kind == EDGE_TRANSFER ? "waits for a transfer with"
@@ -96,8 +98,8 @@ static void list_cycle(GroupList *list, const WaitGroup *group) {
     add_line(list, wait_ring_alarm(theme), true, "%s",
              fitted_chain(list, group->head, group->cycle_length).text);
     uint32_t rank = group->head;
-    bool lists_members = group->cycle_length <= MOST_MEMBERS_LISTED &&
-                         lines_left(list) > (int)group->cycle_length;
+    bool lists_members =
+        group->cycle_length <= MOST_MEMBERS_LISTED && lines_left(list) > (int)group->cycle_length;
     for (uint32_t i = 0; lists_members && i < group->cycle_length; i++) {
         char text[LINE_SIZE] = "";
         describe_edge(list->context, list->snapshot, rank, text, sizeof text);
@@ -118,7 +120,8 @@ static void list_tree(GroupList *list, const WaitGroup *group) {
              wait_rank_text(list->snapshot, group->head).text, doing(list->context, group->head),
              number_grouped(group->behind).text);
     uint32_t depth = list->snapshot->edges[group->farthest].depth;
-    add_line(list, theme->faint_text, false, "%s%s", fitted_chain(list, group->farthest, depth).text,
+    add_line(list, theme->faint_text, false, "%s%s",
+             fitted_chain(list, group->farthest, depth).text,
              depth < group->behind ? ", and others" : "");
 }
 
@@ -159,7 +162,8 @@ static void draw_headline(const ChartContext *context, const WaitSnapshot *snaps
         text_append(text, sizeof text, "%s rank%s stuck; the trace does not say on whom",
                     number_grouped(stuck).text, stuck == 1 ? " is" : "s are");
     else
-        text_append(text, sizeof text, "%s", blocked ? "No rank is known to be late" : "Nobody waits");
+        text_append(text, sizeof text, "%s",
+                    blocked ? "No rank is known to be late" : "Nobody waits");
     if (in_cycles == 0 && deadlock_time != NANOS_NEVER)
         text_append(more, sizeof more, "a deadlock forms at %s", nanos_brief(deadlock_time).text);
     else if (blocked > 0)
@@ -197,7 +201,8 @@ static void draw_key(const ChartContext *context, bool has_deadlock, Canvas *can
 /* Takes the list's box from the room, beside the ring or below it. It is empty if neither fits. */
 static Box take_list_box(const ChartContext *context, Box *room) {
     int gap = plot_pixels(context, LIST_GAP), least = plot_pixels(context, LEAST_LIST_WIDTH);
-    int width = LESSER(room->width - room->height * 4 / 5 - gap, plot_pixels(context, MOST_LIST_WIDTH));
+    int width =
+        LESSER(room->width - room->height * 4 / 5 - gap, plot_pixels(context, MOST_LIST_WIDTH));
     if (width >= least) {
         width = CLAMPED(room->width - room->height - gap, least, width);
         int ring = LESSER(room->width - width - gap, room->height);
@@ -205,7 +210,8 @@ static Box take_list_box(const ChartContext *context, Box *room) {
         room->width = ring;
         return (Box){room->x + ring + gap, room->y + gap / 2, width, room->height - gap / 2};
     }
-    int height = LESSER(room->height - room->width * 9 / 10, plot_pixels(context, MOST_LIST_HEIGHT));
+    int height =
+        LESSER(room->height - room->width * 9 / 10, plot_pixels(context, MOST_LIST_HEIGHT));
     if (height < 2 * plot_pixels(context, LINE_HEIGHT + 1))
         return (Box){0};
     room->height -= height;
@@ -231,8 +237,8 @@ static bool paint(void *memory, const ChartContext *context, Canvas *canvas, Err
     Box room = {0, top, canvas->width,
                 GREATER(canvas->height - top - plot_pixels(context, KEY_HEIGHT), 1)};
     Box list = take_list_box(context, &room);
-    chart->ring =
-        wait_ring_plan(context, room, info->rank_count + ((info->flags & TRACE_HAS_FRONT_END) != 0));
+    chart->ring = wait_ring_plan(context, room,
+                                 info->rank_count + ((info->flags & TRACE_HAS_FRONT_END) != 0));
     wait_ring_draw(&chart->ring, context, &chart->snapshot, colors, canvas);
     double roominess = fmin(list.width / 380.0, list.height / 200.0);
     list_groups(&(GroupList){context, &chart->snapshot, canvas_part(canvas, list),
@@ -252,14 +258,14 @@ static void pick_at(void *memory, const ChartContext *context, int x, int y, Pic
     uint32_t rank = first; /* of several, the one that is most deeply stuck */
     for (uint32_t i = first; i < LESSER(first + chart->ring.per_place, chart->ring.ranks); i++)
         rank = snapshot->edges[i].kind > snapshot->edges[rank].kind ? i : rank;
-    pick->target = (Target){
-        TARGET_NODE,
-        placement_node(chart_placement(context), rank_of_number(rank, snapshot->rank_count))};
+    pick->target =
+        (Target){TARGET_NODE, placement_node(chart_placement(context),
+                                             rank_of_number(rank, snapshot->rank_count))};
     if (snapshot->edges[rank].kind != EDGE_NONE)
         describe_edge(context, snapshot, rank, pick->text, sizeof pick->text);
     else
-        text_append(pick->text, sizeof pick->text, "Rank %s %s", wait_rank_text(snapshot, rank).text,
-                    doing(context, rank));
+        text_append(pick->text, sizeof pick->text, "Rank %s %s",
+                    wait_rank_text(snapshot, rank).text, doing(context, rank));
 }
 
 static void release(void *memory) {

@@ -36,10 +36,13 @@ static uint32_t other_rank(const WaitInterval *interval, Rank other, uint32_t ra
 static bool convert(WaitIntervals *intervals, const WaitInterval *interval, const WaitEdge *ending,
                     GraphInterval *kept, Error *error) {
     uint32_t rank_count = intervals->info->rank_count;
-    *kept = (GraphInterval){interval->from,   interval->ready,
-                            interval->done,   interval->to,
+    *kept = (GraphInterval){interval->from,
+                            interval->ready,
+                            interval->done,
+                            interval->to,
                             other_rank(interval, interval->cause, rank_count),
-                            WAITS_FOR_NOBODY, interval->region};
+                            WAITS_FOR_NOBODY,
+                            interval->region};
     if (interval->endless) {
         kept->ready = kept->done = kept->to = NANOS_NEVER;
         kept->late = ending->awaited;
@@ -143,7 +146,8 @@ static WaitEdge edge_at(const WaitGraph *graph, uint32_t rank, Nanos time) {
                         : interval->to == NANOS_NEVER ? EDGE_ENDLESS
                         : time < interval->ready      ? EDGE_LATE
                                                       : EDGE_TRANSFER;
-    return (WaitEdge){kind, awaited, true, interval->to == NANOS_NEVER, interval->region, interval->from};
+    return (WaitEdge){kind,          awaited, true, interval->to == NANOS_NEVER, interval->region,
+                      interval->from};
 }
 
 bool wait_snapshot_take(WaitSnapshot *snapshot, const WaitGraph *graph, Nanos time, Error *error) {

@@ -68,8 +68,9 @@ static bool count_requests(RequestFinder *self, OpenRequest *list, size_t count,
     const TraceInfo *info = self->intervals->info;
     for (OpenRequest *request = list; request < list + count; request++) {
         Nanos receive = self->receive[rank_number(request->rank, info->rank_count)];
-        request->closed |= request->is_send ? !request->has_request || info->flags & TRACE_NO_RECEIVES
-                                            : !request->has_request && receive > request->time;
+        request->closed |= request->is_send
+                               ? !request->has_request || info->flags & TRACE_NO_RECEIVES
+                               : !request->has_request && receive > request->time;
         if (request->closed && !request->is_send)
             continue;
         uint64_t *earlier = map_insert(&self->counts[request->is_send], request->envelope, error);
@@ -86,7 +87,8 @@ static int suspicion(const RequestFinder *self, const OpenRequest *request) {
     const uint64_t *partners = map_find(&self->counts[!request->is_send], request->envelope);
     if (request->peer == RANK_NONE || (partners && request->ordinal < *partners))
         return 0;
-    return (request->is_send ? 1 : 3) + (wait_intervals_endless(self->intervals, request->peer) != NULL);
+    return (request->is_send ? 1 : 3) +
+           (wait_intervals_endless(self->intervals, request->peer) != NULL);
 }
 
 static bool choose_peers(const RequestFinder *self, const OpenRequest *list, size_t count,

@@ -106,7 +106,8 @@ bool talk_add(App *app, size_t position, const char *name, bool as_heading, Erro
     Settings shown, *settings = app->settings;
     if (!capture(app, &shown, error))
         return false;
-    const NamedScene *last = talk_shows_scene(app) ? &settings->scenes[settings->scene_shown - 1] : NULL;
+    const NamedScene *last =
+        talk_shows_scene(app) ? &settings->scenes[settings->scene_shown - 1] : NULL;
     if (last && shown.figure.title && strcmp(shown.figure.title, last->name) == 0)
         shown.figure.title = NULL; /* that heading belongs to the other scene */
     if (as_heading)

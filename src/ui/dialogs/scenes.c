@@ -45,7 +45,8 @@ static void ask_new_scene(App *app, Widget parent, size_t position) {
 
 void new_scene_dialog_show(App *app) {
     const Settings *settings = app->settings;
-    ask_new_scene(app, app->shell, settings->scene_shown ? settings->scene_shown : settings->scene_count);
+    ask_new_scene(app, app->shell,
+                  settings->scene_shown ? settings->scene_shown : settings->scene_count);
 }
 
 typedef struct {
@@ -150,9 +151,9 @@ static bool edit_scenes(void *context, Error *error) {
     else if (button->edit == EDIT_UPDATE)
         talk_update(app, form->chosen, error);
     else if (button->edit == EDIT_RENAME)
-        dialog_prompt(body, (Prompt){"Rename the scene", "Name",
-                                     app->settings->scenes[form->chosen].name, NULL, accept_name,
-                                     form});
+        dialog_prompt(body,
+                      (Prompt){"Rename the scene", "Name", app->settings->scenes[form->chosen].name,
+                               NULL, accept_name, form});
     else if (button->edit == EDIT_UP && form->chosen > 0)
         talk_move(app, form->chosen--, -1);
     else if (button->edit == EDIT_DOWN && form->chosen + 1 < form->count)
@@ -179,7 +180,8 @@ static bool save(void *context, Error *error) {
 }
 
 void scenes_dialog_show(App *app) {
-    static const char *const labels[] = {"Add…", "Update", "Rename…", "Move up", "Move down", "Remove"};
+    static const char *const labels[] = {"Add…",    "Update",    "Rename…",
+                                         "Move up", "Move down", "Remove"};
     Dialog *dialog = dialog_new(app->shell, "Scenes", WIDTH);
     Widget body = dialog_body(dialog);
     ScenesForm *form = widget_state(body, sizeof *form, NULL);

@@ -14,7 +14,7 @@ typedef struct {
     Atom state, full_screen;
     bool applied;  /* what the window and its controls were last set to */
     bool reported; /* what the window manager last said */
-    Box former;               /* of a window that was moved with no window manager's help */
+    Box former;    /* of a window that was moved with no window manager's help */
 } FullScreen;
 
 static bool lists_atom(Display *display, Window window, Atom property, Atom wanted) {
@@ -77,7 +77,8 @@ static void move_window(FullScreen *self) {
         self->former = (Box){x, y, width, height};
         box = (Box){0, 0, WidthOfScreen(XtScreen(shell)), HeightOfScreen(XtScreen(shell))};
     }
-    XtVaSetValues(shell, XmNx, box.x, XmNy, box.y, XmNwidth, box.width, XmNheight, box.height, NULL);
+    XtVaSetValues(shell, XmNx, box.x, XmNy, box.y, XmNwidth, box.width, XmNheight, box.height,
+                  NULL);
     XRaiseWindow(XtDisplay(shell), XtWindow(shell));
 }
 
