@@ -199,7 +199,7 @@ static void draw_edges(const WaitRing *ring, const ChartContext *context,
                     seen++ % stride == 0)
                     draw_edge(canvas, ring->centre, place_point(ring, from), place_point(ring, to),
                               ring->disc,
-                              ring->text_size &&
+                              ring->text_size > 0 &&
                                   runs_outside(ring->places, from, to, kinds[to][from]),
                               &style);
     }
@@ -270,9 +270,9 @@ static void draw_place(const WaitRing *ring, const ChartContext *context,
         canvas_ring(canvas, at, ring->disc + 2 * rim, rim * 0.8, theme->accent, 1);
     if (in_deadlock)
         canvas_fill_disc(canvas, at, ring->disc + rim, wait_ring_alarm(theme), 1);
-    if (in_deadlock && ring->text_size)
+    if (in_deadlock && ring->text_size > 0)
         canvas_fill_disc(canvas, at, ring->disc + rim * 0.35, theme->background, 1);
-    if (ring->text_size)
+    if (ring->text_size > 0)
         draw_numbered(context, at, ring->disc, ring->text_size, color,
                       wait_rank_text(snapshot, first).text, canvas);
     else if (!in_deadlock && ring->per_place == 1)
@@ -350,8 +350,8 @@ void wait_ring_draw(const WaitRing *ring, const ChartContext *context, const Wai
     draw_edges(ring, context, snapshot, canvas);
     for (uint32_t place = 0; place < ring->places; place++)
         draw_place(ring, context, snapshot, colors, place, canvas);
-    if (!ring->text_size)
+    if (ring->text_size == 0)
         draw_ticks(ring, context, snapshot, canvas);
-    if (has_deadlock(snapshot) && (!ring->text_size || ring->ranks > MOST_SPACED))
+    if (has_deadlock(snapshot) && (ring->text_size == 0 || ring->ranks > MOST_SPACED))
         draw_enlarged(ring, context, snapshot, colors, canvas);
 }
