@@ -22,7 +22,7 @@ typedef struct {
     NodeOrder order;
     Camera camera;
     double tile_width, tile_height; /* its share of a frame, as multiples of the usual one */
-    bool detached;  /* in a window of its own */
+    bool detached;                  /* in a window of its own */
     bool automatic; /* nobody chose the kind, so it follows the network: see views/table.h */
 } ViewSpec;
 

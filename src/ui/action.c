@@ -6,8 +6,8 @@
 #include <ctype.h>
 #include <string.h>
 
-const char *const menu_labels[MENU_COUNT] = {"_File",    "_View",    "_Select", "_Play", "P_resent",
-                                             "_Analyse", "_Colours", "_Help"};
+const char *const menu_labels[MENU_COUNT] = {"_File",    "_View",    "_Select",  "_Play",
+                                             "P_resent", "_Analyse", "_Colours", "_Help"};
 
 const Action *action_find(const App *app, const char *id) {
     for (size_t i = 0; i < app->action_count; i++)
@@ -65,8 +65,8 @@ ShortText menu_title(MenuId menu) {
 
 ShortText action_key_name(const Action *action) {
     static const char *const signs[][2] = {
-        {"plus", "+"}, {"minus", "−"}, {"period", "."}, {"comma", ","}, {"Escape", "Esc"},
-        {"Next", "Page Down"}, {"Prior", "Page Up"}};
+        {"plus", "+"},     {"minus", "−"},        {"period", "."},     {"comma", ","},
+        {"Escape", "Esc"}, {"Next", "Page Down"}, {"Prior", "Page Up"}};
     ShortText text = {""};
     if (!action->key)
         return text;

@@ -107,12 +107,12 @@ struct App {
     char *folder;      /* where file choosers start; may be NULL */
 
     /* The talk. Its scenes are in the settings. */
-    char *talk_path;     /* the settings file that has them, or NULL */
-    bool scenes_unsaved; /* they have changed since that was read or written */
-    size_t wanted_scene; /* the position of the one to show if the user agrees */
+    char *talk_path;        /* the settings file that has them, or NULL */
+    bool scenes_unsaved;    /* they have changed since that was read or written */
+    size_t wanted_scene;    /* the position of the one to show if the user agrees */
     size_t wanted_example;  /* the same for a talk among the examples */
     Handler replace_scenes; /* to call if the user agrees to lose the changes */
-    int round_direction; /* of the step to take once the rounds are found */
+    int round_direction;    /* of the step to take once the rounds are found */
 
     XtWorkProc refresh; /* gets the App when idle after a change; calls app_notify_watchers */
     bool (*explain_error)(App *app, const Error *error); /* true if it has told the user */

@@ -323,7 +323,8 @@ static void a_long_file_reads_the_same_on_two_threads(void **state) {
 
 static void a_receive_that_never_returns_lasts_to_the_end(void **state) {
     (void)state;
-    assert_int_equal(test_endless_wait(write_paje(simgrid, "12 1e-6 S a PMPI_Recv\n7 3e-6 P a\n"), 0), 2000);
+    assert_int_equal(
+        test_endless_wait(write_paje(simgrid, "12 1e-6 S a PMPI_Recv\n7 3e-6 P a\n"), 0), 2000);
     assert_int_equal(test_endless_wait(write_paje(simgrid, "12 1e-6 S a PMPI_Recv\n"), 0), 0);
 }
 

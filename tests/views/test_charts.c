@@ -269,7 +269,8 @@ static void the_histogram_counts_on_axes_that_hold_still(void **state) {
     bench_close(bench);
 }
 
-static const char *const chart_names[] = {"matrix", "timeline", "utilization", "histogram", "waits"};
+static const char *const chart_names[] = {"matrix", "timeline", "utilization", "histogram",
+                                          "waits"};
 
 static void picking_the_cursor_gives_its_time(void **state) {
     (void)state;

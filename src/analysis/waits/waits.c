@@ -21,8 +21,9 @@ static const TableColumn blocked_columns[] = {
     {"which", "Which", true},   {"cycle", "Cycle"},
 };
 static const TableColumn cycle_columns[] = {
-    {"cycle", "Cycle"}, {"order", "Each waits for the next", true}, {"ranks", "Ranks"},
-    {"since", "Since"}, {"behind", "Others held up"},
+    {"cycle", "Cycle"},           {"order", "Each waits for the next", true},
+    {"ranks", "Ranks"},           {"since", "Since"},
+    {"behind", "Others held up"},
 };
 static const TableColumn segment_columns[] = {{"start", "Start"},
                                               {"time", "Time"},

@@ -38,10 +38,9 @@ const Command waits_command = {
     .name = "waits",
     .arguments = "TRACE [--json | --csv]",
     .summary = "Explain who made whom wait, and find the critical path and deadlocks.",
-    .details =
-        "The tables are kinds, causes, path, path_nodes, path_regions, blocked, cycles,\n"
-        "missing_traffic and, only when it is named, segments. CSV holds the causes unless\n"
-        "--table names another.\n",
+    .details = "The tables are kinds, causes, path, path_nodes, path_regions, blocked, cycles,\n"
+               "missing_traffic and, only when it is named, segments. CSV holds the causes unless\n"
+               "--table names another.\n",
     .inputs = INPUTS_REQUIRED,
     .options = options,
     .option_count = COUNT_OF(options),

@@ -84,7 +84,8 @@ static bool load_settings(void *context, InputPaths paths, Error *error) {
 }
 
 static void ask_load_settings(void *context) {
-    ask(context, (FileRequest){"Load settings", "Load", CHOOSE_FILE, .chosen = load_settings, .filter = "*.conf"});
+    ask(context, (FileRequest){"Load settings", "Load", CHOOSE_FILE, .chosen = load_settings,
+                               .filter = "*.conf"});
 }
 
 static bool proceed_despite_scenes(void *context, Error *error) {
@@ -153,7 +154,9 @@ static bool save_settings(void *context, InputPaths paths, Error *error) {
 }
 
 void files_ask_save_settings(App *app) {
-    ask(app, (FileRequest){"Save settings", "Save", CHOOSE_NEW_FILE, app->talk_path ? app->talk_path : "seecube.conf", .chosen = save_settings});
+    ask(app,
+        (FileRequest){"Save settings", "Save", CHOOSE_NEW_FILE,
+                      app->talk_path ? app->talk_path : "seecube.conf", .chosen = save_settings});
 }
 
 static bool use_colors(App *app, const char *name_or_path, Error *error) {
@@ -180,7 +183,8 @@ static bool load_colors(void *context, InputPaths paths, Error *error) {
 }
 
 static void ask_load_colors(void *context) {
-    ask(context, (FileRequest){"Load colours", "Load", CHOOSE_FILE, .chosen = load_colors, .filter = "*.colors"});
+    ask(context, (FileRequest){"Load colours", "Load", CHOOSE_FILE, .chosen = load_colors,
+                               .filter = "*.colors"});
 }
 
 void files_ask_load_colors(App *app) {
@@ -194,5 +198,6 @@ static bool save_colors(void *context, InputPaths paths, Error *error) {
 }
 
 void files_ask_save_colors(App *app) {
-    ask(app, (FileRequest){"Save colours", "Save", CHOOSE_NEW_FILE, "my.colors", .chosen = save_colors});
+    ask(app,
+        (FileRequest){"Save colours", "Save", CHOOSE_NEW_FILE, "my.colors", .chosen = save_colors});
 }

@@ -33,7 +33,8 @@ void playback_reset(App *app) {
 
 void playback_fit_traffic(App *app, TrafficSpan traffic) {
     bool ends_blocked = trace_info(app->replay->trace)->flags & TRACE_ENDS_BLOCKED;
-    app->fitted = !ends_blocked && fit_to_traffic(app->settings, app->sequencer.whole, traffic.range);
+    app->fitted =
+        !ends_blocked && fit_to_traffic(app->settings, app->sequencer.whole, traffic.range);
     if (!app->fitted)
         return;
     app->traffic = traffic.range;

@@ -25,12 +25,11 @@ static void ignore_locks(XKeyEvent *event) {
 }
 
 static const Action *action_of(const App *app, XKeyEvent *event) {
-    static const KeySym same[][2] = {{XK_equal, XK_plus},        {XK_KP_Add, XK_plus},
-                                     {XK_KP_Subtract, XK_minus}, {XK_KP_0, XK_0},
-                                     {XK_KP_Left, XK_Left},      {XK_KP_Right, XK_Right},
-                                     {XK_KP_Up, XK_Up},          {XK_KP_Down, XK_Down},
-                                     {XK_KP_Home, XK_Home},      {XK_KP_End, XK_End},
-                                     {XK_KP_Next, XK_Next},      {XK_KP_Prior, XK_Prior}};
+    static const KeySym same[][2] = {
+        {XK_equal, XK_plus}, {XK_KP_Add, XK_plus},  {XK_KP_Subtract, XK_minus},
+        {XK_KP_0, XK_0},     {XK_KP_Left, XK_Left}, {XK_KP_Right, XK_Right},
+        {XK_KP_Up, XK_Up},   {XK_KP_Down, XK_Down}, {XK_KP_Home, XK_Home},
+        {XK_KP_End, XK_End}, {XK_KP_Next, XK_Next}, {XK_KP_Prior, XK_Prior}};
     KeySym key, upper;
     XConvertCase(event_keysym(event), &key, &upper);
     unsigned modifiers = event->state & (ControlMask | ShiftMask);

@@ -17,7 +17,8 @@ void action_table_install(App *app);
 /* Makes the actions' keys work in every window that has a picture. */
 void keyboard_install(App *app);
 
-/* Makes the window fill the screen whenever the settings say so. Call it after main_window_build. */
+/* Makes the window fill the screen whenever the settings say so. Call it after main_window_build.
+ */
 void full_screen_watch(App *app);
 
 /* Whether the window's _NET_WM_STATE has the atom of this name. */

@@ -7,7 +7,8 @@
 
 static void on_change(void *context, unsigned changes) {
     PictureArea *picture = context;
-    if (picture->app->replay && !(changes & (CHANGED_PICTURE | CHANGED_LAYOUT)) && !picture->app->settings->full_screen)
+    if (picture->app->replay && !(changes & (CHANGED_PICTURE | CHANGED_LAYOUT)) &&
+        !picture->app->settings->full_screen)
         return;
     surface_redraw(picture->surface);
     if (picture->hovering && picture->app->settings->full_screen &&
