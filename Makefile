@@ -5,6 +5,7 @@
 # make lint   clang-format and clang-tidy, on everything or on FILES=...
 # make check-corpus CORPUS=DIR   compares results on real traces with DIR/expected.tsv
 # make check-wires WIRES=DIR     scores flights against simulated runs whose wires are known
+# make check-predictions TRUTH=DIR   compares predictions with simulated and real runs
 # make check-routes ROUTES=DIR FABRICS=DIR   compares routes with SimGrid's and InfiniBand's
 # make fuzz   runs libFuzzer on each parser, or on ONLY=name, for SECONDS=n each
 #
@@ -81,7 +82,7 @@ LIBRARY := $(BUILD)/libseecube.a
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 PROGRAMS := $(BUILD)/seecube
 
-.PHONY: all programs run test check check-threads check-corpus check-wires test-programs lint format clean libraries
+.PHONY: all programs run test check check-threads check-corpus check-wires check-predictions test-programs lint format clean libraries
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -156,6 +157,9 @@ check-corpus: programs
 
 check-wires: programs
 	@tools/setup/check-wires.sh $(BUILD)/seecube "$(WIRES)"
+
+check-predictions: programs
+	@tools/setup/check-predictions.sh $(BUILD)/seecube "$(TRUTH)"
 
 FILES ?= $(shell find src views include tools tests -name '*.[ch]' | sort)
 

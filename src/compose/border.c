@@ -95,7 +95,9 @@ static void write_note(const Index *index, char *note, size_t size) {
     if (model->topology_assumed)
         text_append(note, size, "%sthe %s is an assumption", note[0] ? then : "",
                     model->placement.network->title.text);
-    if (info->flags & TRACE_GENERATED)
+    if (info->flags & TRACE_PREDICTED)
+        text_append(note, size, "%spredicted, not a real run", note[0] ? then : "");
+    else if (info->flags & TRACE_GENERATED)
         text_append(note, size, "%sgenerated trace, not a real run", note[0] ? then : "");
     if (!info->message_count)
         text_append(note, size, "%sthe trace has no messages", note[0] ? then : "");
@@ -118,7 +120,10 @@ static void write_title_and_note(Border *border, const Frame *frame) {
     extend_times(border, sampler_index(frame->sampler));
     write_note(sampler_index(frame->sampler), border->note, sizeof border->note);
     if (!frame->versus.sampler) {
-        text_append(border->title, sizeof border->title, "%s", frame->title ? frame->title : "");
+        bool predicted =
+            trace_info(index_trace(sampler_index(frame->sampler)))->flags & TRACE_PREDICTED;
+        text_append(border->title, sizeof border->title, "%s%s", predicted ? "Predicted: " : "",
+                    frame->title ? frame->title : "");
         return;
     }
     extend_times(border, sampler_index(frame->versus.sampler));

@@ -45,7 +45,9 @@ void inspect_summary(const Index *index, Sheet *sheet) {
               number_grouped(flight_ends_observed(flights)).text);
     if (info->format)
         sheet_add(sheet, ROW_VALUE, &fact_columns, "format\t%s%s", info->format,
-                  info->flags & TRACE_GENERATED ? ", generated" : "");
+                  info->flags & TRACE_PREDICTED   ? ", predicted"
+                  : info->flags & TRACE_GENERATED ? ", generated"
+                                                  : "");
     if (info->message_count == 0)
         sheet_add(sheet, index_model(index)->model_collectives ? ROW_FAINT : ROW_WARNING, NULL,
                   "This trace has no messages.");

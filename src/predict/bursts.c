@@ -35,7 +35,8 @@ void shapers_end(Shapers *shapers, const FlowResult *result) {
 void quickest_add(QuickestMessages *quickest, uint64_t bytes, Nanos time) {
     double seconds = (double)time / NANOS_PER_SECOND;
     int at = 63 - __builtin_clzll(bytes | 1);
-    if (time > 0 && (double)bytes * quickest->classes[at].seconds >= quickest->classes[at].bytes * seconds) {
+    if (time > 0 &&
+        (double)bytes * quickest->classes[at].seconds >= quickest->classes[at].bytes * seconds) {
         quickest->classes[at].bytes = (double)bytes;
         quickest->classes[at].seconds = seconds;
     }
@@ -44,6 +45,7 @@ void quickest_add(QuickestMessages *quickest, uint64_t bytes, Nanos time) {
 double quickest_burst(const QuickestMessages *quickest, double bandwidth) {
     double burst = 0;
     for (size_t i = 0; i < COUNT_OF(quickest->classes); i++)
-        burst = GREATER(burst, quickest->classes[i].bytes - quickest->classes[i].seconds * bandwidth);
+        burst =
+            GREATER(burst, quickest->classes[i].bytes - quickest->classes[i].seconds * bandwidth);
     return LESSER(burst, LARGEST_BURST);
 }

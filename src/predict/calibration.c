@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    /* The trials may cost this much, as ExecutionResult counts work, and two whole runs more. That is
-     * about a second. A fit of the link speed gets its least number of trials whatever they cost. */
+    /* The trials may cost this much, as ExecutionResult counts work, and two whole runs more. That
+     * is about a second. A fit of the link speed gets its least number of trials whatever they
+     * cost. */
     MOST_WORK = 40000000,
     LEAST_TRIALS = 12,
     SIMPLEX_STEPS = 20,
@@ -27,6 +28,9 @@ enum {
 #define LEAST_GAIN 0.03
 #define LEAST_FURTHER_GAIN 0.5
 #define LEAST_FURTHER_TIME 0.04
+
+/* A rule only holds or not, so it can fit little noise. */
+#define LEAST_GAIN_OF_RULE 0.2
 
 /* How much worse a fit with bursts may be, where the trace proves that there are some. */
 #define PROVEN_BURSTS_LOSS 0.25
@@ -75,10 +79,12 @@ static bool report_trials(void *context, const char *stage, double fraction) {
 
 /* The burst follows from the link speed. The error is infinite once the trials are used up. */
 static CostTrial try_costs(Calibration *self, MessageCosts costs) {
-    if (self->failed || (self->work > self->most_work && (self->trials >= LEAST_TRIALS || !self->fits_bandwidth)))
+    if (self->failed ||
+        (self->work > self->most_work && (self->trials >= LEAST_TRIALS || !self->fits_bandwidth)))
         return (CostTrial){costs, HUGE_VAL};
     self->trials++;
-    costs.burst = costs.has_bursts ? quickest_burst(&self->program->quickest, costs.speed.bandwidth) : 0;
+    costs.burst =
+        costs.has_bursts ? quickest_burst(&self->program->quickest, costs.speed.bandwidth) : 0;
     self->trial.costs = costs;
     Progress progress = {report_trials, self};
     ExecutionRequest request = {self->progress && self->progress->report ? &progress : NULL,
@@ -202,7 +208,7 @@ static CostTrial try_rule(Calibration *self, CostTrial best, MessageCosts costs)
     CostTrial trial = try_costs(self, costs);
     if (trial.error != best.error && trial.error < best.error * 1.5)
         trial = fit_bandwidth(self, trial, 1.15);
-    return gains_much(self, trial, best) ? trial : best;
+    return gains(trial, best, LEAST_GAIN_OF_RULE) || gains_much(self, trial, best) ? trial : best;
 }
 
 /* The latency is first the same on all routes, and then in step with their hops. */
@@ -252,7 +258,8 @@ static CostTrial fit_links(Calibration *self, CostTrial first) {
     bool are_small = program->bytes < LATENCY_BOUND_BYTES * (double)program_message_count(program);
     double share = first.error / self->thread_time;
     CostTrial best = fit_bandwidth(self, first, CLAMPED(1 + 8 * share, 1.02, 4));
-    best = fit_bursts(self, best, first.costs.speed.source == SPEED_ASSUMED ? 0 : first.costs.speed.bandwidth);
+    best = fit_bursts(self, best,
+                      first.costs.speed.source == SPEED_ASSUMED ? 0 : first.costs.speed.bandwidth);
     best = fit_latency(self, best);
     if (are_small && self->fits_bandwidth) {
         CostTrial other = fit_latency(self, first);
@@ -266,7 +273,8 @@ static CostTrial fit_all(Calibration *self, CostTrial first) {
     CostTrial best = fit_links(self, first);
     if (!self->uses_hosts || self->trial.model.machine != machine_at(0))
         return best;
-    CostTrial other = fit_cost(self, fit_cost(self, best, FIT_HOST_BANDWIDTH, 4), FIT_HOST_LATENCY, 4);
+    CostTrial other =
+        fit_cost(self, fit_cost(self, best, FIT_HOST_BANDWIDTH, 4), FIT_HOST_LATENCY, 4);
     return gains_much(self, other, best) ? other : best;
 }
 
@@ -289,14 +297,16 @@ static void survey_messages(Calibration *self) {
     }
     MessageCosts *costs = &self->trial.costs;
     self->fits_bandwidth = count > 0 && costs->speed.source >= SPEED_ESTIMATED;
-    self->fits_latency = count > 0 && model->latency == NANOS_NEVER && model->machine == machine_at(0);
+    self->fits_latency =
+        count > 0 && model->latency == NANOS_NEVER && model->machine == machine_at(0);
     costs->mean_hops = count > 0 ? sum / count : 1;
     costs->hop_share = self->fits_latency && !self->has_unequal_hops;
 }
 
 bool costs_calibrate(const Program *program, Conditions *conditions, const Progress *progress,
                      ExecutionResult *result, Error *error) {
-    Calibration self = {program, *conditions, progress, error, .most_work = MOST_WORK + 2 * result->work};
+    Calibration self = {program, *conditions, progress, error,
+                        .most_work = MOST_WORK + 2 * result->work};
     survey_messages(&self);
     conditions->costs = self.trial.costs;
     if (result->call_error <= program->thread_time * GOOD_ENOUGH)

@@ -70,6 +70,7 @@ static bool add_messages(PartMaker *self, const CollectiveInstance *instance, Er
     const CollectiveCall *calls = collective_members(&self->calls, instance);
     const Transfer *transfers;
     size_t count;
+    double bytes_before = self->program->bytes;
     bool ok = scheduler_list(self->scheduler, instance, &transfers, &count, error);
     for (uint32_t i = 0; i < instance->size; i++)
         self->call_of[calls[i].rank] = &calls[i];
@@ -80,6 +81,10 @@ static bool add_messages(PartMaker *self, const CollectiveInstance *instance, Er
     }
     for (uint32_t i = 0; i < instance->size; i++)
         self->call_of[calls[i].rank] = NULL;
+    const AlgorithmChoice *choice = &self->run->model->algorithms;
+    if (choice->library == LIBRARY_GENERIC && !choice->named[instance->form.kind] &&
+        instance->share_count == 0)
+        self->program->gaps.guessed_bytes += self->program->bytes - bytes_before;
     return ok;
 }
 

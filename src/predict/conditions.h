@@ -9,9 +9,9 @@
 typedef struct {
     LinkSpeed speed;
     Nanos host_latency;
-    double hop_share;   /* of the latency, which grows in step with the hops */
-    double mean_hops;   /* at which the latency is that in `speed` */
-    double burst; /* the bytes that an idle link passes at once */
+    double hop_share; /* of the latency, which grows in step with the hops */
+    double mean_hops; /* at which the latency is that in `speed` */
+    double burst;     /* the bytes that an idle link passes at once */
     bool has_bursts;
     bool ignores_hops;  /* otherwise a message's share of a link falls with its hops, as over TCP */
     bool buffers_sends; /* a large send completes once its receive is posted, as over TCP */

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     Nanos time;    /* the delay of `step` has been added */
     Nanos entered; /* its current call */
-    float drift; /* the summed error of its latest calls in a row */
+    float drift;   /* the summed error of its latest calls in a row */
     uint32_t calls;
     StepId step;   /* 0 once it has ended */
     uint32_t next; /* in the list that it is in: of those that can run, or wait for one thing */
@@ -57,7 +57,7 @@ typedef struct {
     EventQueue starts; /* of flows: the message, and which part of it */
     Sharing *sharing;
     Shapers shapers; /* unused if there are no bursts */
-    uint64_t flows; /* under way */
+    uint64_t flows;  /* under way */
     uint64_t steps, report_at;
 } Execution;
 
@@ -283,7 +283,8 @@ static bool enter_flow(Execution *self, QueueEntry start, Error *error) {
                  start.time,
                  NANOS_NEVER};
     if (!self->conditions->costs.ignores_hops)
-        flow.weight = 1.0F / (float)network_hops(self->conditions->model.placement.network, flow.from, flow.to);
+        flow.weight = 1.0F / (float)network_hops(self->conditions->model.placement.network,
+                                                 flow.from, flow.to);
     if (self->shapers.channels)
         shapers_start(&self->shapers, &flow);
     self->flows++;
@@ -417,7 +418,8 @@ static bool begin(Execution *self, Error *error) {
     self->sharing = sharing_new(network, costs->speed.bandwidth, messages, error);
     self->shapers = (Shapers){network, costs->speed.bandwidth, costs->burst};
     if (!self->sharing ||
-        (costs->burst > 0 && !(self->shapers.channels = memory_new(network->channel_slots, sizeof(ChannelCredit), error))) ||
+        (costs->burst > 0 && !(self->shapers.channels = memory_new(
+                                   network->channel_slots, sizeof(ChannelCredit), error))) ||
         !scratch_resize(&self->messages, messages * sizeof(MessageProgress), error) ||
         !scratch_resize(&self->signals, signals * sizeof(SignalProgress), error) ||
         !scratch_resize(&self->threads, threads * sizeof(ThreadProgress), error) ||

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Nanos duration;
     double call_error; /* nanoseconds by which the calls were too long or too short, summed */
-    uint64_t work; /* what the run cost, as sharing_work_done counts it */
+    uint64_t work;     /* what the run cost, as sharing_work_done counts it */
 } ExecutionResult;
 
 /* It fails, and names the cycle, if threads wait for one another. */

@@ -71,11 +71,14 @@ LinkSpeed predictor_speed(const Predictor *predictor, const Scenario *scenario) 
 bool predictor_run(const Predictor *predictor, const Scenario *scenario, const Progress *progress,
                    Nanos *duration, Error *error) {
     Conditions conditions;
-    ExecutionResult result = {0};
-    bool ok = conditions_make(trace_info(predictor->trace), predictor->recorded, predictor->costs,
-                              scenario, &conditions, error) &&
-              program_execute(&predictor->program, &conditions,
-                              (ExecutionRequest){progress, "Predicting"}, &result, error);
+    ExecutionResult result = {predictor->baseline.replayed};
+    bool changes = scenario->placement || scenario->machine || scenario->bandwidth > 0 ||
+                   scenario->latency.kind != TIME_UNSET || scenario->unlimited;
+    bool ok =
+        conditions_make(trace_info(predictor->trace), predictor->recorded, predictor->costs,
+                        scenario, &conditions, error) &&
+        (!changes || program_execute(&predictor->program, &conditions,
+                                     (ExecutionRequest){progress, "Predicting"}, &result, error));
     conditions_free(&conditions);
     *duration = result.duration;
     return ok;

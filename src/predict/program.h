@@ -66,7 +66,8 @@ typedef struct {
 
 /* What the program leaves out of the recorded run. */
 typedef struct {
-    double unexplained_time;      /* nanoseconds of waiting that no message accounts for */
+    double unexplained_time; /* nanoseconds of waiting that no message accounts for */
+    double guessed_bytes; /* of collectives whose algorithm neither the trace nor the user names */
     uint64_t unmodelled_calls;    /* collective and one-sided calls whose traffic is unknown */
     uint64_t released_messages;   /* that cannot have waited for their posts, as had seemed */
     bool guesses_waits;           /* the trace does not show when its ranks wait */
@@ -79,7 +80,7 @@ typedef struct {
     Scratch signals; /* a uint32_t for each: the number of its STEP_SIGNALs */
     Protocol protocol;
     QuickestMessages quickest; /* of those that crossed links */
-    double bytes;       /* of all messages */
+    double bytes;              /* of all messages */
     double thread_time; /* nanoseconds from the first event to the last, summed over threads */
     StepId sample_end;  /* the calls before this step are enough to fit the link speed; 0 for all */
     ProgramGaps gaps;

@@ -40,15 +40,15 @@ static bool estimate_speed(RecordedRun *run, Protocol protocol, Error *error) {
     return ok;
 }
 
-/* Where the receive was posted late, the run shows whether the message waited for that. Elsewhere
- * its size decides. */
+/* A large message waits for its post, unless the run shows that it went before a late one. */
 static bool needs_post(const Message *message, const MessageRecord *record, Protocol protocol) {
     if (!(record->flags & EVIDENCE_POSTED) || (record->flags & EVIDENCE_BUFFERED) ||
         message->receive == NANOS_NEVER)
         return false;
-    if (record->posted > message->send)
-        return flight_bounds(message, record, protocol).start > message->send;
-    return message->bytes >= protocol.rendezvous_bytes || (record->flags & EVIDENCE_SYNCHRONOUS);
+    return (message->bytes >= protocol.rendezvous_bytes ||
+            (record->flags & EVIDENCE_SYNCHRONOUS)) &&
+           (record->posted <= message->send ||
+            flight_bounds(message, record, protocol).start > message->send);
 }
 
 static void count_send(const RecordedRun *run, const Message *message, bool is_large,
@@ -85,7 +85,8 @@ static bool add_messages(RecordedRun *run, Program *program, Error *error) {
         bool held = needs_post(message, recorded_run_record(run, id), program->protocol);
         if (message->receive != NANOS_NEVER && !run->model->on_one_host &&
             !link_is_bypassed(run->model, trace_info(run->trace), message))
-            quickest_add(&program->quickest, message->bytes, flight_known_end(message) - message->send);
+            quickest_add(&program->quickest, message->bytes,
+                         flight_known_end(message) - message->send);
         if (!held)
             count_send(run, message, message->bytes >= program->protocol.rendezvous_bytes, &tally);
         unsigned flags = (held ? MESSAGE_NEEDS_POST : 0U) |

@@ -15,6 +15,8 @@ typedef struct {
 static const TrustLimits replay_limits = {0.05, 0.20}, call_limits = {0.15, 0.50},
                          unexplained_limits = {0.02, 0.10};
 
+#define MOST_GUESSED_BYTES 0.2
+
 static TrustLevel level_of(double share, TrustLimits limits) {
     return share > limits.untrustworthy ? TRUST_NONE
            : share > limits.rough       ? TRUST_ROUGH
@@ -109,6 +111,9 @@ static void judge_model(const Predictor *self, const Scenario *scenario, Trust *
         say(trust, TRUST_ROUGH, "The run was on one host, so it shows nothing of any network.");
     else if (moves && predictor_speed(self, scenario).source == SPEED_ASSUMED)
         say(trust, TRUST_ROUGH, "The link speed is assumed; --bandwidth gives it.");
+    if (gaps->guessed_bytes > self->program.bytes * MOST_GUESSED_BYTES)
+        say(trust, TRUST_ROUGH,
+            "The algorithms of its collectives are a guess; --algorithms names them.");
     if (gaps->has_threads)
         say(trust, TRUST_ROUGH, "The trace does not show when threads wait for one another.");
     if (gaps->has_summed)

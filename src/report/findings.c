@@ -543,8 +543,9 @@ static bool report_evidence(const Analyses *analyses, ReportFinding *finding) {
     LEAD(finding, "What this rests on.");
     finding->is_footnote = true;
     SAY(finding, "%s",
-        info->flags & TRACE_GENERATED ? "The trace was generated, not recorded from a real run. "
-                                      : "");
+        info->flags & TRACE_PREDICTED   ? "The run is predicted, by replaying a recorded one. "
+        : info->flags & TRACE_GENERATED ? "The trace was generated, not recorded from a real run. "
+                                        : "");
     if (analyses->top.totals.messages == 0)
         SAY(finding, "There are no messages%s. ",
             model->filter || model->cut ? " in the selection" : "");

@@ -6,10 +6,14 @@
 #include "report/findings.h"
 #include "report/gallery.h"
 #include "report/html.h"
+#include "report/outlook.h"
 
 static void write_subtitle(FILE *page, const Analyses *analyses) {
     const Model *model = analyses->model;
-    fprintf(page, "<p>%s rank%s · ", number_grouped(analyses->info->rank_count).text,
+    fputs(analyses->info->flags & TRACE_PREDICTED ? "<p><b>Predicted, not a real run</b> · "
+                                                  : "<p>",
+          page);
+    fprintf(page, "%s rank%s · ", number_grouped(analyses->info->rank_count).text,
             number_plural(analyses->info->rank_count));
     html_text(page, model_network_title(model).text);
     if (model->machine != machine_at(0))
@@ -47,12 +51,19 @@ static void write_finding(FILE *page, const char *lead, const char *text, bool i
 }
 
 static bool write_findings(Gallery *gallery, Error *error) {
-    (void)error;
+    Outlook outlook;
+    if (!outlook_make(gallery->analyses, gallery->progress, &outlook, error))
+        return false;
     ReportFinding findings[MOST_REPORT_FINDINGS];
     size_t count = findings_write(gallery->analyses, findings);
     fputs("<ul class=\"remarks\">\n", gallery->page);
     for (size_t i = 0; i < count; i++)
         write_finding(gallery->page, findings[i].lead, findings[i].text, findings[i].is_trouble);
+    if (outlook.network[0])
+        write_finding(gallery->page, "What a faster network would gain.", outlook.network, false);
+    if (outlook.placement[0])
+        write_finding(gallery->page, "What a better placement would gain.", outlook.placement,
+                      false);
     fputs("</ul>\n", gallery->page);
     html_table(gallery->page, &gallery->analyses->waits.tables[WAITS_CYCLES], NULL);
     html_table(gallery->page, &gallery->analyses->waits.tables[WAITS_BLOCKED], NULL);
@@ -216,9 +227,9 @@ static bool write_page(Gallery *gallery, Error *error) {
     }
     char inferred[256];
     model_describe_inferences(analyses->model, analyses->info, inferred, sizeof inferred);
-    fprintf(page,
-            "</main>\n<footer>Seecube %s · node events observed; %s</footer>\n</body></html>\n",
-            SEECUBE_VERSION, inferred);
+    fprintf(page, "</main>\n<footer>Seecube %s · node events %s; %s</footer>\n</body></html>\n",
+            SEECUBE_VERSION, analyses->info->flags & TRACE_PREDICTED ? "predicted" : "observed",
+            inferred);
     return true;
 }
 

@@ -15,6 +15,7 @@
 #   draw       the rasteriser, beside cairo
 #   collector  what recording costs a program, beside EZTrace
 #   place      finding a placement for 4,096 ranks
+#   predict    replaying a million messages, beside SimGrid
 #   huge       100 million events in 512 MiB; it needs about 12 GB of disk
 #   quick      all but huge
 set -euo pipefail
@@ -23,7 +24,7 @@ export LC_ALL=C
 declare -r here=$(dirname "$(realpath "$0")") build=$(realpath "$1")
 declare -r work=$build/bench seecube=$build/seecube
 declare -r log=$work/log out=$work/out
-declare -ra quick=(table paje picture otf2 longer growth range export play draw collector place)
+declare -ra quick=(table paje picture otf2 longer growth range export play draw collector place predict)
 declare -ri steps=4000 events_a_step=1280 repeats=${REPEATS:-5}
 declare -ri slow_repeats=$(((repeats + 1) / 2))
 source "$here/measure.sh"
@@ -174,6 +175,10 @@ part_play() {
 
 part_collector() {
     "$here/collector.sh" "$build"
+}
+
+part_predict() {
+    "$here/predict.sh" "$build"
 }
 
 part_huge() {

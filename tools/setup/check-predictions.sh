@@ -72,7 +72,7 @@ check_tcp() {
 # simulated PROGRAM TOPOLOGY MB/S PLACEMENT   leaves the run in run.paje, and prints its duration.
 simulated() {
     simgrid_command "$1" 8 16 "$2" "$3" "$4" run.paje
-    "${simgrid[@]}" >&2
+    "${simgrid[@]}" >/dev/null
     duration_of "$scratch/run.paje"
 }
 

@@ -68,6 +68,7 @@ pictures essential imagemagick               command  import
 pictures essential pngquant                  command  pngquant
 bench    essential time                      file     /usr/bin/time
 bench    essential jq                        command  jq
+bench    essential libsimgrid-dev            command  smpirun
 bench    essential libcairo2-dev             library  cairo
 bench    essential vite                      command  vite
 bench    essential pajeng                    command  pj_dump

@@ -157,6 +157,8 @@ int main(int count, char **arguments) {
         self.side++;
     for (long rounds = strtol(arguments[2], NULL, 10); self.round < rounds; self.round++)
         programs[chosen].round(&self);
+    if (self.rank == 0)
+        printf("took %.9f\n", MPI_Wtime());
     SMPI_SHARED_FREE(self.out);
     MPI_Finalize();
     return 0;

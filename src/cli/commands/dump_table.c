@@ -24,6 +24,7 @@ static void write_header(FILE *stream, const TraceInfo *info) {
         const char *line;
     } switches[] = {
         {TRACE_GENERATED, "generated: dumped from a generated trace"},
+        {TRACE_PREDICTED, "predicted: dumped from a predicted run"},
         {TRACE_NO_RECEIVES, "receives: unrecorded"},
         {TRACE_NO_SIZES, "sizes: unrecorded"},
         {TRACE_BUFFER_SIZES, "sizes: buffers"},

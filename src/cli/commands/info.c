@@ -104,7 +104,9 @@ static void print_run(const TraceOverview *overview) {
     const Model *model = overview->model;
     if (info->format)
         printf("Format       %s%s\n", info->format,
-               info->flags & TRACE_GENERATED ? " (generated, not recorded from a real run)" : "");
+               info->flags & TRACE_PREDICTED   ? " (predicted, not a real run)"
+               : info->flags & TRACE_GENERATED ? " (generated, not recorded from a real run)"
+                                               : "");
     printf("Nodes        %s%s\n", number_grouped(info->rank_count).text,
            info->flags & TRACE_HAS_FRONT_END ? ", and a host" : "");
     print_hosts(&overview->hosts);
@@ -154,8 +156,9 @@ static void print_traffic(const TraceOverview *overview) {
     if (health->skipped_records > 0)
         printf("Skipped      %s record%s\n", number_grouped(health->skipped_records).text,
                number_plural(health->skipped_records));
-    printf("Evidence     node events observed%s%s\n", overview->inferred[0] ? "; " : "",
-           overview->inferred);
+    printf("Evidence     node events %s%s%s\n",
+           overview->info->flags & TRACE_PREDICTED ? "predicted" : "observed",
+           overview->inferred[0] ? "; " : "", overview->inferred);
 }
 
 static void print_clocks(const TraceInfo *info) {
@@ -242,6 +245,7 @@ static void write_run(Json *json, const TraceOverview *overview) {
     json_number(json, "collective_fraction", share.text);
     json_bool(json, "host", info->flags & TRACE_HAS_FRONT_END);
     json_bool(json, "generated", info->flags & TRACE_GENERATED);
+    json_bool(json, "predicted", info->flags & TRACE_PREDICTED);
     json_bool(json, "receives_recorded", !(info->flags & TRACE_NO_RECEIVES));
     json_bool(json, "topology_assumed", overview->model->topology_assumed);
     json_bool(json, "clocks_repaired", info->flags & TRACE_CLOCKS_REPAIRED);

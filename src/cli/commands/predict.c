@@ -113,6 +113,9 @@ static bool run(Invocation *invocation, Error *error) {
     const ModelOptions *chosen = &invocation->settings.model;
     if (invocation->settings.versus.trace)
         return FAIL_USAGE(error, "predict takes one trace; compare takes two");
+    if (invocation->settings.versus.better_placement)
+        return FAIL_USAGE(error,
+                          "seecube place searches for a better placement, and predicts its gain");
     if (chosen->filter || chosen->from.kind != TIME_UNSET || chosen->to.kind != TIME_UNSET)
         return FAIL_USAGE(error, "predict replays the whole run, so it takes no --filter, --from "
                                  "or --to; merge can cut a part out first");

@@ -193,6 +193,7 @@ static const struct {
     {"sizes", "buffers", TRACE_BUFFER_SIZES},
     {"clocks", "repaired", TRACE_CLOCKS_REPAIRED},
     {"generated", NULL, TRACE_GENERATED},
+    {"predicted", NULL, TRACE_PREDICTED},
     {"communicators", "guessed", TRACE_GUESSED_COMMS},
 };
 
