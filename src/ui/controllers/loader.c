@@ -198,7 +198,7 @@ static void select_from_settings(App *app) {
     Target *const targets[] = {&app->selection, &app->second.selection};
     Error errors[2];
     bool found = false;
-    for (size_t side = 0; side < side_count(app); side++)
+    for (size_t side = 0; side < COUNT_OF(targets) && side_index(app, side); side++)
         found |= selection_find(app->settings->select, side_index(app, side), app->sequencer.time,
                                 targets[side], &errors[side]);
     if (!found)
