@@ -43,9 +43,9 @@ typedef struct {
     const TraceInfo *info;
     const Model *model;
     TimeRange span;
-    const uint8_t *kinds; /* CallKind, by NameId */
-    const bool *manages;  /* by NameId: it manages communicators or windows */
-    const bool *modelled; /* by `collective` state; NULL if none is */
+    const uint8_t *kinds;    /* CallKind, by NameId */
+    const bool *manages;     /* by NameId: it manages communicators or windows */
+    const uint8_t *modelled; /* the bits of collectives_accounted_for; NULL if none is */
     EventPart part;
     OpenCall *calls;      /* by rank */
     bool shows_transfers; /* the trace has one-sided transfers as messages */
@@ -118,7 +118,7 @@ static void take_collective(MissingCounter *self, OpenCall *call, const Event *e
     else
         begin_call(self, call, CALL_IS_OTHER, event);
     call->has_messages |= self->modelled && self->states < self->info->collective_count &&
-                          self->modelled[self->states];
+                          self->modelled[self->states / 8] >> self->states % 8 & 1;
 }
 
 static void take_message(MissingCounter *self, OpenCall *call) {
@@ -172,21 +172,28 @@ static bool has_only_states(const MissingCounter *self) {
             self->kinds[name] == CALL_IS_WINDOW_SYNC)
             return false;
     }
-    return !self->modelled;
+    return true;
 }
 
-/* A part has the calls that begin in it. The first also has those that are open at its start. */
-static bool find_start(const MissingCounter *self, bool is_first, Scan *scan, Error *error) {
+/* A part has the calls that begin in it. The first must also have those that are open at its start,
+ * so it moves back to before they began. */
+static bool widen_first_part(const MissingCounter *self, EventPart *part, Error *error) {
     RankCheckpoint start = {0};
-    EventReader *reader = event_reader_new(scan->trace, error);
-    bool ok = reader && event_part_load(self->index, self->part, &start, error);
-    Nanos time = start.time + 1;
-    for (uint32_t rank = 0; ok && is_first && rank < self->info->rank_count; rank++)
+    bool ok = event_part_load(self->index, *part, &start, error);
+    TimeRange range = {start.time + 1, part->until};
+    for (uint32_t rank = 0; ok && rank < self->info->rank_count; rank++)
         if (start.ranks[rank].activity == ACTIVITY_COLLECTIVE)
-            time = LESSER(time, start.ranks[rank].since);
-    ok = ok && event_reader_seek_time(reader, time, error);
-    scan->position = ok ? event_reader_position(reader) : 0;
-    event_reader_free(reader);
+            range.from = LESSER(range.from, start.ranks[rank].since);
+    free(start.ranks);
+    return ok && event_parts_find(self->index, range, part, &(size_t){1}, error);
+}
+
+static bool find_start(MissingCounter *self, Scan *scan, Error *error) {
+    RankCheckpoint start = {0};
+    bool ok = event_part_load(self->index, self->part, &start, error);
+    for (uint32_t rank = 0; ok && rank <= self->info->rank_count; rank++)
+        self->states += start.ranks[rank].collectives;
+    scan->position = start.position;
     free(start.ranks);
     return ok;
 }
@@ -213,7 +220,7 @@ static bool count_part(void *context, size_t job, size_t worker, Error *error) {
     MissingCounter *self = (MissingCounter *)context + job;
     Scan scan = {index_trace(self->index), self->progress, "Finding missing traffic"};
     bool ok = (self->calls = memory_new(self->info->rank_count, sizeof(OpenCall), error)) &&
-              find_start(self, job == 0, &scan, error);
+              find_start(self, &scan, error);
     for (const Event *event; ok && (event = scan_next(&scan, self->part.until, error));) {
         if (event->rank >= 0)
             take_event(self, event);
@@ -234,7 +241,8 @@ static bool count_calls(const MissingCounter *blank, MissingCalls *sums, Error *
     size_t count = 1;
     if (has_only_states(blank)) {
         count = parallel_workers();
-        if (!event_parts_find(blank->index, blank->model->range, events, &count, error))
+        if (!event_parts_find(blank->index, blank->model->range, events, &count, error) ||
+            !widen_first_part(blank, events, error))
             return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -261,10 +269,12 @@ bool missing_traffic_measure(const Index *index, const RunSpan *span, const Prog
     const TraceInfo *info = trace_info(index_trace(index));
     const Model *model = index_model(index);
     uint8_t *kinds = call_kinds_new(info->names, error);
-    bool *manages = memory_new(names_count(info->names), sizeof(bool), error), *modelled = NULL;
-    bool ok = kinds && manages &&
-              (!model->wants_collectives ||
-               (modelled = collectives_accounted_for(index_trace(index), progress, error)));
+    bool *manages = memory_new(names_count(info->names), sizeof(bool), error);
+    const uint8_t *modelled = NULL;
+    uint8_t *found = NULL;
+    bool ok = kinds && manages && index_accounted_collectives(index, &modelled, error);
+    if (ok && model->wants_collectives && !modelled)
+        ok = (modelled = found = collectives_accounted_for(index_trace(index), progress, error));
     for (NameId name = 1; ok && name < names_count(info->names); name++)
         manages[name] = collective_is_management(span_of(names_text(info->names, name)));
     MissingCounter blank = {index, progress, info, model, span->range, kinds, manages, modelled};
@@ -273,7 +283,7 @@ bool missing_traffic_measure(const Index *index, const RunSpan *span, const Prog
     for (MissingCalls *sum = missing->by_kind; sum < missing->by_kind + MISSING_KIND_COUNT; sum++)
         sum->share = share_of((double)sum->time, (double)run_span_length(span) * info->rank_count);
     free(kinds);
-    free(modelled);
+    free(found);
     free(manages);
     return ok;
 }

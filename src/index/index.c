@@ -4,6 +4,7 @@
 #include "base/minmax.h"
 #include "index/format/distributions.h"
 #include "index/pair_index.h"
+#include "model/collectives.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -25,16 +26,44 @@ static Next open_stored(const Trace *trace, const Model *model, Storage *storage
     return fits ? NEXT_ITEM : NEXT_END;
 }
 
-/* Modelled collectives are summed according to the range and the filter. */
+/* `*part` is NULL if no collective is modelled. */
+static bool read_collectives(const Index *index, const uint8_t **part, Error *error) {
+    const Storage *storage = &index->whole;
+    StorageEntry entry;
+    VarintReader reader;
+    *part = NULL;
+    if (storage_count(storage, SERIES_COLLECTIVES) == 0)
+        return true;
+    if (!storage_entry(storage, SERIES_COLLECTIVES, 0, &entry, error) ||
+        !storage_part(storage, &entry, &reader, error))
+        return false;
+    *part = reader.at;
+    return entry.size == 1 + accounted_bits_size(trace_info(index->trace)) ||
+           FAIL_DAMAGED(storage, error);
+}
+
+bool index_accounted_collectives(const Index *index, const uint8_t **bits, Error *error) {
+    bool ok = read_collectives(index, bits, error);
+    *bits = ok && *bits ? *bits + 1 : NULL;
+    return ok;
+}
+
+/* Collectives that are summed in the whole trace may be summed less in a part of it. */
 static Next open_whole(Index *index, Error *error) {
     Model whole = *index->model; /* a shallow copy, which is not freed */
     Nanos duration = trace_info(index->trace)->duration;
-    if (whole.model_collectives || whole.range.from > duration)
+    if (whole.range.from > duration)
         return NEXT_END;
     whole.range = (TimeRange){0, duration};
     whole.filter_text = NULL;
     whole.key = model_key(&whole);
-    return open_stored(index->trace, &whole, &index->whole, error);
+    Next stored = open_stored(index->trace, &whole, &index->whole, error);
+    const uint8_t *summed;
+    if (stored != NEXT_ITEM)
+        return stored;
+    if (!read_collectives(index, &summed, error))
+        return NEXT_FAILED;
+    return summed && *summed ? NEXT_END : NEXT_ITEM;
 }
 
 static bool find_storage(Index *index, bool excerpt, const Progress *progress, Error *error) {

@@ -29,6 +29,9 @@ const Model *index_model(const Index *index);
 /* Whether any rank is in the activity at any time of the whole trace. */
 bool index_shows_activity(const Index *index, Activity activity);
 
+/* The bits of collectives_accounted_for, which the index owns, or NULL if it modelled none. */
+bool index_accounted_collectives(const Index *index, const uint8_t **bits, Error *error);
+
 /* The link speed, and how the ends of the flights are known. */
 const FlightBasis *index_flight_basis(const Index *index);
 

@@ -37,6 +37,7 @@ typedef struct {
     uint64_t per_sum; /* how many messages make one, on average; 1 if they are not summed */
     Map sums;         /* by source and destination: the position of an open sum, from 1 */
     uint64_t summed;  /* messages in those */
+    bool has_sums;    /* of any kind, also the scheduler's */
 } Expansion;
 
 static size_t round_length(const Transfer *transfers, size_t count) {
@@ -186,6 +187,7 @@ static bool plan_sums(Expansion *self, const Placement *sum_on, Error *error) {
         if (is_wanted(self, collective_instance_at(&self->calls, i)))
             total += scheduler_estimate(self->scheduler, collective_instance_at(&self->calls, i));
     self->per_sum = total / listed + 1;
+    self->has_sums = sum_on != NULL;
     return self->scheduler != NULL;
 }
 
@@ -213,16 +215,32 @@ static bool expand_all(Expansion *self, const Progress *progress, Error *error) 
     return true;
 }
 
+static uint8_t *find_accounted_for(const CollectiveCalls *calls, Error *error) {
+    uint8_t *bits = memory_new(accounted_bits_size(calls->info), 1, error);
+    for (size_t i = 0; bits && i < collective_instance_count(calls); i++) {
+        const CollectiveInstance *instance = collective_instance_at(calls, i);
+        const CollectiveCall *first = collective_members(calls, instance);
+        bool accounted = collective_is_accounted_for(calls, instance);
+        /* The slot of a member that never called is zeroed, and so has no exit. */
+        for (const CollectiveCall *call = first; accounted && call < first + instance->size; call++)
+            if (call->exit > 0 && call->number < calls->info->collective_count)
+                bits[call->number / 8] |= (uint8_t)(1U << call->number % 8);
+    }
+    return bits;
+}
+
 bool collectives_model(const Trace *trace, const Model *model, double bandwidth,
-                       const Progress *progress, Scratch *messages, Error *error) {
+                       const Progress *progress, ModelledCollectives *result, Error *error) {
     Expansion self = {
         .model = model,
         .nanos_per_byte = bandwidth > 0 ? 1e9 / bandwidth : 0,
         .ranks = memory_new(trace_info(trace)->rank_count, sizeof *self.ranks, error),
-        .messages = messages,
+        .messages = &result->messages,
     };
     bool ok = self.ranks && collective_calls_read(trace, false, progress, &self.calls, error) &&
-              expand_all(&self, progress, error);
+              expand_all(&self, progress, error) &&
+              (result->accounted_for = find_accounted_for(&self.calls, error));
+    result->summed = self.has_sums;
     scheduler_free(self.scheduler);
     collective_calls_free(&self.calls);
     scratch_free(&self.weights);
@@ -244,23 +262,13 @@ bool collectives_settle(const Trace *trace, const Progress *progress, Model *mod
     return ok;
 }
 
-bool *collectives_accounted_for(const Trace *trace, const Progress *progress, Error *error) {
+uint8_t *collectives_accounted_for(const Trace *trace, const Progress *progress, Error *error) {
     CollectiveCalls calls;
-    uint64_t count = trace_info(trace)->collective_count;
-    bool *flags = collective_calls_read(trace, false, progress, &calls, error)
-                      ? memory_new(count + 1, sizeof *flags, error)
-                      : NULL;
-    for (size_t i = 0; flags && i < collective_instance_count(&calls); i++) {
-        const CollectiveInstance *instance = collective_instance_at(&calls, i);
-        const CollectiveCall *members = collective_members(&calls, instance);
-        bool accounted = collective_is_accounted_for(&calls, instance);
-        /* The slot of a member that never called is zeroed, and so has no exit. */
-        for (uint32_t member = 0; accounted && member < instance->size; member++)
-            if (members[member].exit > 0 && members[member].number < count)
-                flags[members[member].number] = true;
-    }
+    uint8_t *bits = collective_calls_read(trace, false, progress, &calls, error)
+                        ? find_accounted_for(&calls, error)
+                        : NULL;
     collective_calls_free(&calls);
-    return flags;
+    return bits;
 }
 
 Message collectives_message(const ModelledMessage *modelled) {

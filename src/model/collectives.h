@@ -21,14 +21,25 @@ typedef struct {
 /* Clears the model's `model_collectives` if the trace has none to model, and renews its key. */
 bool collectives_settle(const Trace *trace, const Progress *progress, Model *model, Error *error);
 
-/* Fills `messages` with ModelledMessage values in send order. `bandwidth` is a link's, in bytes a
- * second. Where there would be too many messages to index quickly, they are summed. */
-bool collectives_model(const Trace *trace, const Model *model, double bandwidth,
-                       const Progress *progress, Scratch *messages, Error *error);
+/* A bit for each `collective` state of a trace, in order and from the lowest bit of a byte up:
+ * whether modelling leaves none of its traffic out. */
+static inline size_t accounted_bits_size(const TraceInfo *info) {
+    return (size_t)(info->collective_count / 8 + 1);
+}
 
-/* A flag for each `collective` state of the trace, in order: whether modelling leaves none of its
- * traffic out. The caller frees it. NULL on failure. */
-bool *collectives_accounted_for(const Trace *trace, const Progress *progress, Error *error);
+/* The caller frees `messages` and `accounted_for`, also after a failure. */
+typedef struct {
+    Scratch messages;       /* ModelledMessage values, in send order */
+    bool summed;            /* because there would be too many to index quickly */
+    uint8_t *accounted_for; /* those bits */
+} ModelledCollectives;
+
+/* Fills a zeroed result. `bandwidth` is a link's, in bytes a second. */
+bool collectives_model(const Trace *trace, const Model *model, double bandwidth,
+                       const Progress *progress, ModelledCollectives *result, Error *error);
+
+/* Those bits alone. The caller frees them. NULL on failure. */
+uint8_t *collectives_accounted_for(const Trace *trace, const Progress *progress, Error *error);
 
 Message collectives_message(const ModelledMessage *modelled);
 

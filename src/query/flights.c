@@ -31,18 +31,7 @@ bool flight_restore(const Index *index, MessageReader *messages, const Departure
     uint32_t rank_count = index->model->placement.rank_count;
     Nanos start = send + departure->held, end = start + departure->duration;
     if (departure->modelled) {
-        Message message = {
-            .id = MESSAGE_NONE,
-            .source = rank_of_number(departure->source, rank_count),
-            .destination = rank_of_number(departure->destination, rank_count),
-            .tag = departure->tag,
-            .comm = (uint32_t)departure->origin,
-            .bytes = departure->bytes,
-            .send = send,
-            .arrive = NANOS_NEVER,
-            .receive = end,
-            .region = (NameId)(departure->origin >> 32),
-        };
+        Message message = departure_modelled_message(departure, send, rank_count);
         *flight = (Flight){message, start, end, END_INFERRED};
         return true;
     }

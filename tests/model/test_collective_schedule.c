@@ -201,6 +201,7 @@ static void sums_put_the_same_bytes_on_every_channel(void **state) {
         {"alltoall", "", "switch", 201},
         {"alltoall", "", "fattree:2;16,16;1,4;1,1", 256},
         {"alltoall", "", "dragonfly:4,2;2,1;4,1;8", 256},
+        {"alltoall", "openmpi", "dragonfly:12x12x8", 1150},
         {"reduce_scatter", "", "torus:15x15", 225},
         {"allreduce", "allreduce=ring", "hypercube", 201},
         {"allgather", "allgather=neighbor", "hypercube", 202},

@@ -28,7 +28,7 @@ typedef struct {
     EventReader *events;
     MessageReader *messages;
     uint64_t *ends; /* by rank: one past the number of its last event */
-    Scratch modelled;
+    ModelledCollectives modelled;
     size_t modelled_done;
     Nanos next_modelled;      /* its send, or NANOS_NEVER */
     uint64_t next_checkpoint; /* the number of the event from which one is due */
@@ -78,8 +78,8 @@ static bool report(const Build *build, Error *error) {
 
 /* Adds the modelled messages that are sent before `time`. */
 static bool add_modelled(Build *build, Nanos time, Error *error) {
-    const ModelledMessage *modelled = build->modelled.bytes;
-    size_t count = build->modelled.size / sizeof *modelled, next = build->modelled_done;
+    const ModelledMessage *modelled = build->modelled.messages.bytes;
+    size_t count = build->modelled.messages.size / sizeof *modelled, next = build->modelled_done;
     for (; next < count && modelled[next].send < time; next++) {
         Message message = collectives_message(&modelled[next]);
         message.region = region_tree_shown(build->regions)[message.source].name;
@@ -143,13 +143,17 @@ static bool add_all_events(Build *build, Error *error) {
            change_builder_flush(build->builder, NANOS_LIMIT, error);
 }
 
+static bool model_collectives(Build *build, Error *error) {
+    return collectives_model(build->trace, build->model,
+                             planner_basis(build->planner)->speed.bandwidth, build->progress,
+                             &build->modelled, error) &&
+           index_writer_note_collectives(build->writer, &build->modelled, error);
+}
+
 static bool build_storage(Build *build, Scratch *storage, Error *error) {
     return planner_plan(build->planner, build->trace, build->progress, error) &&
            find_last_events(build, error) &&
-           (!build->model->model_collectives ||
-            collectives_model(build->trace, build->model,
-                              planner_basis(build->planner)->speed.bandwidth, build->progress,
-                              &build->modelled, error)) &&
+           (!build->model->model_collectives || model_collectives(build, error)) &&
            add_all_events(build, error) && change_queue_finish(build->change_queue, error) &&
            index_writer_finish(build->writer, build->regions, storage, error);
 }
@@ -182,7 +186,8 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
     index_writer_free(build.writer);
     region_tree_free(build.regions);
     planner_free(build.planner);
-    scratch_free(&build.modelled);
+    scratch_free(&build.modelled.messages);
+    free(build.modelled.accounted_for);
     free(build.ends);
     message_reader_free(build.messages);
     event_reader_free(build.events);

@@ -274,6 +274,7 @@ INLINED bool add_event(ChangeBuilder *self, const Event *event, uint32_t rank, b
     if (kind != EVENT_STATE && self->ranks[rank].activity != ACTIVITY_NONE && !last)
         return true;
     self->ranks[rank].since = kind == EVENT_STATE ? event->time : self->ranks[rank].since;
+    self->ranks[rank].collectives += kind == EVENT_STATE && event->activity == ACTIVITY_COLLECTIVE;
     Activity after = kind == EVENT_STATE ? event->activity
                                          : GREATER(self->ranks[rank].activity, ACTIVITY_COMPUTE);
     /* A rank that ends blocked stays so, and a deadlock shows. */

@@ -79,7 +79,12 @@ static bool begin_range(Excerpt *self, Error *error) {
 
 static bool take_send(Excerpt *self, const Change *send, Error *error) {
     if (self->model->filter) {
-        const Message *message = message_reader_get(self->messages, send->departure.origin, error);
+        Message modelled = departure_modelled_message(&send->departure, send->time,
+                                                      self->model->placement.rank_count);
+        const Message *message =
+            send->departure.modelled
+                ? &modelled
+                : message_reader_get(self->messages, send->departure.origin, error);
         if (!message || !model_selects_flight(self->model, message, send->departure.duration))
             return message != NULL;
     }

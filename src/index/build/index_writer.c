@@ -4,6 +4,7 @@
 #include "index/format/checkpoint.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Stored states are spaced by their size, so that they are a bounded share of the index and
  * replaying from one costs a few times as much as loading it, on any network. A change is one unit
@@ -86,6 +87,17 @@ void index_writer_free(IndexWriter *self) {
     cursor_free(&self->cursor);
     storage_writer_free(&self->writer);
     free(self);
+}
+
+bool index_writer_note_collectives(IndexWriter *self, const ModelledCollectives *modelled,
+                                   Error *error) {
+    size_t size = accounted_bits_size(trace_info(self->trace));
+    uint8_t *out = storage_begin_part(&self->writer, 1 + size, error);
+    if (!out)
+        return false;
+    *out++ = modelled->summed;
+    memcpy(out, modelled->accounted_for, size);
+    return storage_end_part(&self->writer, out + size, SERIES_COLLECTIVES, self->place, error);
 }
 
 static bool write_totals_if_due(IndexWriter *self, TotalsSeries *running, Error *error) {

@@ -5,6 +5,7 @@
 
 #include "index/format/region_tree.h"
 #include "index/index_parts.h"
+#include "model/collectives.h"
 
 typedef struct IndexWriter IndexWriter;
 
@@ -12,6 +13,10 @@ typedef struct IndexWriter IndexWriter;
 IndexWriter *index_writer_new(const Trace *trace, const Model *model, const FlightBasis *basis,
                               Error *error);
 void index_writer_free(IndexWriter *self);
+
+/* Call it before the first change. */
+bool index_writer_note_collectives(IndexWriter *self, const ModelledCollectives *modelled,
+                                   Error *error);
 
 /* A ChangeSink whose context is the writer. Whole blocks of changes make the smallest index. */
 bool index_writer_add(void *writer, const Change *changes, size_t count, Error *error);

@@ -1,7 +1,7 @@
 /* All is varints, and times are counted back from the checkpoint's. */
 #include "index/format/rank_checkpoint.h"
 
-enum { MOST_NUMBERS_AN_ITEM = 5 };
+enum { MOST_NUMBERS_AN_ITEM = 6 };
 
 uint64_t rank_checkpoint_items(const RankCheckpoint *checkpoint, uint32_t rank_count) {
     uint64_t items = (uint64_t)rank_count + 1 + checkpoint->nesting->count;
@@ -33,7 +33,7 @@ bool rank_checkpoint_write(StorageWriter *writer, const RankCheckpoint *checkpoi
     out = varint_put(out, checkpoint->position);
     for (const RankStatus *rank = checkpoint->ranks; rank <= checkpoint->ranks + rank_count;
          rank++) {
-        out = varint_put(out, rank->activity);
+        out = varint_put(varint_put(out, rank->activity), rank->collectives);
         out = varint_put(out, (uint64_t)(time - rank->latest));
         out = varint_put(out, (uint64_t)(time - rank->since));
         out = varint_put(varint_put(out, rank->source.file), rank->source.line);
@@ -100,6 +100,7 @@ bool rank_checkpoint_read(const Storage *storage, uint64_t number, const TraceIn
     for (RankStatus *rank = checkpoint->ranks; rank <= checkpoint->ranks + info->rank_count;
          rank++) {
         rank->activity = (uint8_t)get_number(&reader, ACTIVITY_COUNT - 1);
+        rank->collectives = get_number(&reader, info->collective_count);
         rank->latest = get_time(&reader);
         rank->since = get_time(&reader);
         rank->source.file = get_name(&reader);

@@ -20,7 +20,8 @@ static inline void source_line_follow(SourceLine *source, const Event *enter) {
 }
 
 typedef struct {
-    Nanos latest, since; /* the times of its latest event, and of its latest state */
+    Nanos latest, since;  /* the times of its latest event, and of its latest state */
+    uint64_t collectives; /* its `collective` states so far */
     SourceLine source;
     uint32_t stacks;  /* the number of its first stack in the nesting */
     uint8_t activity; /* none before its first event, and after its last unless it ends blocked */

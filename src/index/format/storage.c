@@ -9,7 +9,7 @@
 
 /* Raise the version whenever the bytes or their meaning change: older indexes are then rebuilt. */
 #define STORAGE_MAGIC UINT64_C(0x7865646e69637321)
-enum { STORAGE_VERSION = 5 };
+enum { STORAGE_VERSION = 6 };
 
 StorageSource storage_source(const Trace *trace, const Model *model) {
     const TraceInfo *info = trace_info(trace);

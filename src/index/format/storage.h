@@ -16,6 +16,7 @@ typedef enum {
     SERIES_FRAMES,           /* pages of the tree of region stacks */
     SERIES_DISTRIBUTIONS,    /* by node or channel parameter */
     SERIES_RANK_CHECKPOINTS, /* ranks' activities and open regions */
+    SERIES_COLLECTIVES, /* where modelled: a byte for `summed`, and the bits of `accounted_for` */
     SERIES_COUNT
 } PartSeries;
 

@@ -152,6 +152,21 @@ Next stream_read_block(Stream *stream, Error *error) {
     return NEXT_ITEM;
 }
 
+Message departure_modelled_message(const Departure *departure, Nanos send, uint32_t rank_count) {
+    return (Message){
+        .id = MESSAGE_NONE,
+        .source = rank_of_number(departure->source, rank_count),
+        .destination = rank_of_number(departure->destination, rank_count),
+        .tag = departure->tag,
+        .comm = (uint32_t)departure->origin,
+        .bytes = departure->bytes,
+        .send = send,
+        .arrive = NANOS_NEVER,
+        .receive = send + departure->held + departure->duration,
+        .region = (NameId)(departure->origin >> 32),
+    };
+}
+
 void stream_go_to(Stream *stream, uint64_t block) {
     stream->next_block = block;
     stream->position = stream->count = 0;

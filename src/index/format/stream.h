@@ -57,6 +57,9 @@ static inline bool departure_get(const Rows *rows, size_t row, uint32_t rank_cou
            departure->source <= rank_count && departure->destination <= rank_count;
 }
 
+/* The message of a modelled collective's departure, which the trace does not hold. */
+Message departure_modelled_message(const Departure *departure, Nanos send, uint32_t rank_count);
+
 /* Reads a stream. With only `storage` set, which it borrows, it is at the start. */
 typedef struct {
     const Storage *storage;
