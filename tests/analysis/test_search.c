@@ -60,7 +60,7 @@ static bool meets(const Case *test, double value) {
     return value >= test->low - HAIR / 100 && value <= test->high + HAIR / 100;
 }
 
-static void try_every_nanosecond(const Scenario *scenario, const Case *test, Hits *hits) {
+static void try_every_nanosecond(const SimulatedRun *scenario, const Case *test, Hits *hits) {
     const Network *network = scenario->model->placement.network;
     bool of_nodes = parameter_get(test->parameter)->object == OBJECT_NODE;
     uint32_t count = of_nodes ? network->node_count + 1 : network->channel_slots;
@@ -104,7 +104,7 @@ static void crossings_are_those_of_trying_every_nanosecond(void **state) {
     };
     size_t met[COUNT_OF(cases)] = {0};
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
-        Scenario scenario = scenario_open(&plots[i]);
+        SimulatedRun scenario = scenario_open(&plots[i]);
         for (size_t k = 0; k < COUNT_OF(cases); k++) {
             Error error;
             expected.count = 0;

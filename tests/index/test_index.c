@@ -81,7 +81,7 @@ static bool reopening_builds(const char *path, ModelOptions options, uint64_t *f
 
 static void a_stored_index_serves_only_its_model_and_version(void **state) {
     (void)state;
-    Scenario scenario = scenario_open(&small_run);
+    SimulatedRun scenario = scenario_open(&small_run);
     const char *path = merge_scenario("stored.sct");
     uint64_t fingerprint;
     assert_false(reopening_builds(path, (ModelOptions){0}, &fingerprint));
@@ -96,7 +96,7 @@ static void a_stored_index_serves_only_its_model_and_version(void **state) {
 
 static void one_core_and_two_build_the_same_bytes(void **state) {
     (void)state;
-    Scenario scenario = scenario_open(&(ScenarioSpec){32, 4096, 20000, 1000000, 1});
+    SimulatedRun scenario = scenario_open(&(ScenarioSpec){32, 4096, 20000, 1000000, 1});
     Error error;
     size_t size;
     setenv("SEECUBE_THREADS", "1", 1);
@@ -112,7 +112,7 @@ static void one_core_and_two_build_the_same_bytes(void **state) {
 
 static void building_can_be_cancelled(void **state) {
     (void)state;
-    Scenario scenario = scenario_open(&small_run);
+    SimulatedRun scenario = scenario_open(&small_run);
     Error error;
     int reports = 0;
     assert_null(
@@ -176,7 +176,7 @@ static StorageEntry entry_of(const Storage *storage, PartSeries series, uint64_t
 
 static void damage_is_reported_by_name(void **state) {
     (void)state;
-    Scenario scenario = scenario_open(&small_run);
+    SimulatedRun scenario = scenario_open(&small_run);
     const Storage *storage = &scenario.index->storage;
     const char *path = merge_scenario("damaged.sct");
     const uint64_t places[] = {
@@ -220,7 +220,7 @@ static void nonsense_with_good_checksums_is_survived(void **state) {
     static const PartSeries series[] = {SERIES_BLOCKS,       SERIES_CHECKPOINTS, SERIES_BLOCKS,
                                         SERIES_CHECKPOINTS,  SERIES_RANK_TOTALS, SERIES_FRAMES,
                                         SERIES_DISTRIBUTIONS};
-    Scenario scenario = scenario_open(&small_run);
+    SimulatedRun scenario = scenario_open(&small_run);
     const Storage *storage = &scenario.index->storage;
     size_t refused = 0, tries = 140, size;
     const char *sound = test_read(merge_scenario("sound.sct"), &size);
@@ -305,7 +305,7 @@ static void distributions_hold_the_peak_but_no_low_outlier(void **state) {
 
 static void the_shares_of_a_distribution_add_up(void **state) {
     (void)state;
-    Scenario scenario = scenario_open(&small_run);
+    SimulatedRun scenario = scenario_open(&small_run);
     for (ParameterId id = 0; id < PARAMETER_COUNT; id++) {
         Distribution distribution = distribution_of(scenario.index, id);
         if (parameter_get(id)->type == TYPE_CATEGORY) {
@@ -343,7 +343,7 @@ static bool refuse_the_last_third(void *context, const char *stage, double fract
 static void pairs_are_prepared_with_progress_and_start_again_after_a_cancel(void **state) {
     (void)state;
     static const ScenarioSpec long_run = {32, 8, 25000, 1000000, 10};
-    Scenario scenario = scenario_open(&long_run);
+    SimulatedRun scenario = scenario_open(&long_run);
     Error error;
     int reports = 0;
     assert_false(index_can_answer(scenario.index, PARAM_PAIR_RATE));
@@ -370,7 +370,7 @@ static void preparing_pairs_reports_even_where_sends_are_rare(void **state) {
     (void)state;
     static const ScenarioSpec sparse = {33,      8,  60000,
                                         1000000, 10, .options = {"filter", "time < 20ns"}};
-    Scenario scenario = scenario_open(&sparse);
+    SimulatedRun scenario = scenario_open(&sparse);
     Error error;
     int reports = 0;
     uint64_t blocks = storage_count(&scenario.index->storage, SERIES_BLOCKS);
@@ -384,7 +384,7 @@ static void preparing_pairs_reports_even_where_sends_are_rare(void **state) {
 static void an_export_that_needs_pairs_can_be_cancelled_while_it_indexes_them(void **state) {
     (void)state;
     static const ScenarioSpec long_run = {32, 8, 25000, 1000000, 10};
-    Scenario scenario = scenario_open(&long_run);
+    SimulatedRun scenario = scenario_open(&long_run);
     Error error;
     Settings settings;
     int reports = 0;

@@ -19,7 +19,7 @@ static void check_active(const Values *values, bool category) {
     }
 }
 
-static void check_parameter(const Scenario *scenario, Sampler *sampler, ParameterId id) {
+static void check_parameter(const SimulatedRun *scenario, Sampler *sampler, ParameterId id) {
     Error error;
     Values values;
     double *expected =
@@ -37,7 +37,7 @@ static void check_parameter(const Scenario *scenario, Sampler *sampler, Paramete
 }
 
 /* Among messages sent at one instant, any may be the newest. */
-static void check_tags(const Scenario *scenario, Sampler *sampler) {
+static void check_tags(const SimulatedRun *scenario, Sampler *sampler) {
     Error error;
     Values tags;
     Nanos time = sampler_time(sampler);
@@ -61,7 +61,7 @@ static void check_tags(const Scenario *scenario, Sampler *sampler) {
     check_active(&tags, true);
 }
 
-static void check_pairs(const Scenario *scenario, Sampler *sampler) {
+static void check_pairs(const SimulatedRun *scenario, Sampler *sampler) {
     const Placement *placement = &scenario->model->placement;
     Nanos time = sampler_time(sampler), window = sampler_window(sampler);
     bool by_rank = placement->network->switch_count > 0;
@@ -129,7 +129,7 @@ static bool add_hash(void *context, const Flight *flight) {
     return true;
 }
 
-static void check_flights(const Scenario *scenario, Sampler *sampler) {
+static void check_flights(const SimulatedRun *scenario, Sampler *sampler) {
     Nanos time = sampler_time(sampler);
     TimeRange recent = {time - sampler_window(sampler), time};
     uint64_t in_flight = 0, under_way = 0, sent = 0, sent_count = 0, visited = 0;
@@ -168,7 +168,7 @@ static void check_flights(const Scenario *scenario, Sampler *sampler) {
     assert_int_equal(flights_estimate(scenario->index, recent), sent_count);
 }
 
-static void check_rank(const Scenario *scenario, Sampler *sampler, Rank rank) {
+static void check_rank(const SimulatedRun *scenario, Sampler *sampler, Rank rank) {
     Error error;
     NameId expected[SCENARIO_DEPTH];
     const NameId *regions;
@@ -181,7 +181,7 @@ static void check_rank(const Scenario *scenario, Sampler *sampler, Rank rank) {
         assert_int_equal(regions[i], expected[i]);
 }
 
-static void check_at(const Scenario *scenario, Sampler *sampler, Nanos time, Nanos window) {
+static void check_at(const SimulatedRun *scenario, Sampler *sampler, Nanos time, Nanos window) {
     Error error;
     assert_ok(sampler_seek(sampler, time, window, &error), error);
     for (ParameterId id = 0; parameter_get(id)->object != OBJECT_PAIR; id++)
@@ -196,7 +196,7 @@ static void check_at(const Scenario *scenario, Sampler *sampler, Nanos time, Nan
 
 /* Jumps to events and to just before them, each followed by short steps both ways. */
 static void agrees_with_brute_force(void **state) {
-    Scenario scenario = scenario_open(*state);
+    SimulatedRun scenario = scenario_open(*state);
     Random random = {scenario.spec.seed};
     Error error;
     Nanos length = scenario.spec.length, duration = trace_info(scenario.replay->trace)->duration;
@@ -229,7 +229,7 @@ static void assert_same_state(Sampler *one, Sampler *other) {
 }
 
 static void a_seek_equals_a_replay_from_the_start(void **state) {
-    Scenario scenario = scenario_open(*state);
+    SimulatedRun scenario = scenario_open(*state);
     Error error;
     Nanos length = scenario.spec.length, step = length / 2000, window = 5 * step;
     assert_true(storage_count(&scenario.index->storage, SERIES_CHECKPOINTS) >= 12);
@@ -256,7 +256,7 @@ static uint64_t hops_walked(const Sampler *sampler) {
 
 /* Plays from the middle, and at each frame seeks there from the end. A seek replays up to both ends
  * of the window. */
-static void assert_play_equals_seeks_for_less_work(const Scenario *scenario, Nanos frames,
+static void assert_play_equals_seeks_for_less_work(const SimulatedRun *scenario, Nanos frames,
                                                    Nanos step, Nanos window) {
     Error error;
     Nanos length = scenario->spec.length;
@@ -282,7 +282,7 @@ static void assert_play_equals_seeks_for_less_work(const Scenario *scenario, Nan
 
 /* In fast play the window is the step. */
 static void play_equals_seeks_for_less_work_either_way(void **state) {
-    Scenario scenario = scenario_open(*state);
+    SimulatedRun scenario = scenario_open(*state);
     Nanos length = scenario.spec.length;
     for (Nanos sign = -1; sign <= 1; sign += 2) {
         assert_play_equals_seeks_for_less_work(&scenario, 8, sign * length / 9, length / 9);

@@ -18,7 +18,7 @@ static Stretch stretch_of(TimeRange range, uint32_t number, uint32_t count) {
     return (Stretch){from, GREATER(to, from + 1), number + 1 == count ? range.to : to - 1};
 }
 
-static Slice expected_slice(const Scenario *scenario, Stretch stretch, Rank first, Rank end) {
+static Slice expected_slice(const SimulatedRun *scenario, Stretch stretch, Rank first, Rank end) {
     Slice slice = {0};
     double width = (double)(stretch.to - stretch.from);
     for (Rank rank = GREATER(first, 0); rank < end; rank++) {
@@ -41,7 +41,7 @@ static Slice expected_slice(const Scenario *scenario, Stretch stretch, Rank firs
     return slice;
 }
 
-static void check_slices(const Scenario *scenario, TimeRange range, uint32_t count) {
+static void check_slices(const SimulatedRun *scenario, TimeRange range, uint32_t count) {
     Error error;
     Slice slices[64];
     assert_ok(summary_slices(scenario->index, range, count, slices, &error), error);
@@ -57,7 +57,8 @@ static void check_slices(const Scenario *scenario, TimeRange range, uint32_t cou
 }
 
 /* Checks one row in `row_step`. */
-static void check_timeline(const Scenario *scenario, TimelineRequest request, uint32_t row_step) {
+static void check_timeline(const SimulatedRun *scenario, TimelineRequest request,
+                           uint32_t row_step) {
     Error error;
     TimelineCell *cells = memory_new((size_t)request.rows * request.columns, sizeof *cells, &error);
     assert_ok(cells && summary_timeline(scenario->index, &request, cells, &error), error);
@@ -80,7 +81,7 @@ static const ScenarioSpec busy_run = {21, 9, 4000, 1000000, 50, .host = true};
 
 static void slices_are_exact_at_any_width(void **state) {
     (void)state;
-    Scenario scenario = scenario_open(&busy_run);
+    SimulatedRun scenario = scenario_open(&busy_run);
     Nanos send = scenario.messages[0].send;
     check_slices(&scenario, scenario.model->range, 1);
     check_slices(&scenario, scenario.model->range, 37);
@@ -93,7 +94,7 @@ static void slices_are_exact_at_any_width(void **state) {
 
 static void timelines_are_exact_at_any_width(void **state) {
     (void)state;
-    Scenario scenario = scenario_open(&busy_run);
+    SimulatedRun scenario = scenario_open(&busy_run);
     Nanos send = scenario.messages[0].send;
     check_timeline(&scenario, (TimelineRequest){scenario.model->range, 5, 0, 9, 9}, 1);
     check_timeline(&scenario, (TimelineRequest){scenario.model->range, 30, 2, 7, 3}, 1);
@@ -104,7 +105,7 @@ static void timelines_are_exact_at_any_width(void **state) {
 
 static void many_ranks_are_summed_by_groups(void **state) {
     (void)state;
-    Scenario scenario = scenario_open(&(ScenarioSpec){22, 2303, 12000, 1000000, 1});
+    SimulatedRun scenario = scenario_open(&(ScenarioSpec){22, 2303, 12000, 1000000, 1});
     TimeRange all = scenario.model->range;
     check_timeline(&scenario, (TimelineRequest){all, 3, 100, 2000, 250}, 83);
     check_timeline(&scenario, (TimelineRequest){all, 3, 2296, 7, 1}, 1);

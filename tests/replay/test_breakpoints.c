@@ -65,7 +65,7 @@ static void play_stops_at_the_same_moments_both_ways_at_any_speed(void **state) 
     (void)state;
     static Moments expected;
     Error error;
-    Scenario scenario = scenario_open(&(ScenarioSpec){7, 8, 6000, LENGTH, 10});
+    SimulatedRun scenario = scenario_open(&(ScenarioSpec){7, 8, 6000, LENGTH, 10});
     for (size_t i = 0; i < scenario.flight_count; i++) {
         const Message *message = &scenario.flights[i].message;
         if (message->source == 1 && message->destination == 2 && message->send < LENGTH / 10)

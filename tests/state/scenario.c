@@ -16,8 +16,8 @@ static Rank random_rank(const ScenarioSpec *spec, Random *random) {
     return (Rank)random_below(random, spec->ranks);
 }
 
-static void add_event(Scenario *scenario, Nanos time, Rank rank, EventKind kind, uint64_t detail,
-                      uint64_t thread) {
+static void add_event(SimulatedRun *scenario, Nanos time, Rank rank, EventKind kind,
+                      uint64_t detail, uint64_t thread) {
     size_t order = scenario->event_count++;
     scenario->events[order] =
         (ScenarioEvent){time, order, rank, kind, (uint32_t)detail, (uint32_t)thread};
@@ -25,7 +25,7 @@ static void add_event(Scenario *scenario, Nanos time, Rank rank, EventKind kind,
 
 /* Some are posted late, some arrive before they are received, some are never received, and some run
  * backwards. */
-static void invent_message(Scenario *scenario, uint32_t number, Random *random) {
+static void invent_message(SimulatedRun *scenario, uint32_t number, Random *random) {
     const ScenarioSpec *spec = &scenario->spec;
     Message *message = &scenario->messages[number];
     *message = (Message){.id = number, .arrive = NANOS_NEVER, .receive = NANOS_NEVER};
@@ -54,7 +54,7 @@ static void invent_message(Scenario *scenario, uint32_t number, Random *random) 
     }
 }
 
-static void invent(Scenario *scenario) {
+static void invent(SimulatedRun *scenario) {
     const ScenarioSpec *spec = &scenario->spec;
     Random random = {spec->seed};
     add_event(scenario, 0, (Rank)spec->ranks - 1, EVENT_MARK, 1, 0);
@@ -80,7 +80,7 @@ static void write_rank(FILE *table, Rank rank) {
         fprintf(table, "%d,", rank);
 }
 
-static void write_row(const Scenario *scenario, const ScenarioEvent *row, FILE *table) {
+static void write_row(const SimulatedRun *scenario, const ScenarioEvent *row, FILE *table) {
     fprintf(table, "%" PRId64 ",", row->time);
     write_rank(table, row->rank);
     fprintf(table, "%s,%u,", event_kind_names[row->kind], row->thread);
@@ -96,7 +96,7 @@ static void write_row(const Scenario *scenario, const ScenarioEvent *row, FILE *
     }
 }
 
-static void open_replay(Scenario *scenario) {
+static void open_replay(SimulatedRun *scenario) {
     const char *path = test_path("story.csv");
     FILE *table = fopen(path, "w");
     assert_non_null(table);
@@ -129,7 +129,7 @@ static void check_plan(const Model *model, const Message *message, const FlightP
         assert_int_equal(plan->end, LESSER(lone, latest));
 }
 
-static void fly(Scenario *scenario, const Message *message, const FlightPlan *plan) {
+static void fly(SimulatedRun *scenario, const Message *message, const FlightPlan *plan) {
     const Model *model = scenario->model;
     uint32_t hops = placement_hops(&model->placement, message->source, message->destination);
     Flight *flight = &scenario->flights[scenario->flight_count++];
@@ -149,7 +149,7 @@ static void fly(Scenario *scenario, const Message *message, const FlightPlan *pl
 }
 
 /* A message's communicator is its number in the scenario. */
-static void fly_all(Scenario *scenario) {
+static void fly_all(SimulatedRun *scenario) {
     Error error;
     const Trace *trace = scenario->replay->trace;
     Planner *planner = planner_new(scenario->model, &error);
@@ -180,9 +180,9 @@ static int compare_visits(const void *a, const void *b) {
     return x->channel != y->channel ? COMPARED(x->channel, y->channel) : COMPARED(x->from, y->from);
 }
 
-Scenario scenario_open(const ScenarioSpec *spec) {
+SimulatedRun scenario_open(const ScenarioSpec *spec) {
     Error error;
-    Scenario scenario = {
+    SimulatedRun scenario = {
         .spec = *spec,
         .messages = memory_new(spec->messages, sizeof(Message), &error),
         .events = memory_new((size_t)spec->messages * 6 + 1, sizeof(ScenarioEvent), &error),
@@ -198,7 +198,7 @@ Scenario scenario_open(const ScenarioSpec *spec) {
     return scenario;
 }
 
-void scenario_close(Scenario *scenario) {
+void scenario_close(SimulatedRun *scenario) {
     replay_close(scenario->replay);
     free(scenario->messages);
     free(scenario->events);

@@ -51,22 +51,23 @@ typedef struct {
     size_t flight_count;
     ChannelVisit *visits; /* by channel, then by time */
     size_t visit_count;
-} Scenario;
+} SimulatedRun;
 
-Scenario scenario_open(const ScenarioSpec *spec);
-void scenario_close(Scenario *scenario);
+SimulatedRun scenario_open(const ScenarioSpec *spec);
+void scenario_close(SimulatedRun *scenario);
 
 /* From `from` until just before `to`. */
-void scenario_activity_times(const Scenario *scenario, Rank rank, Nanos from, Nanos to,
+void scenario_activity_times(const SimulatedRun *scenario, Rank rank, Nanos from, Nanos to,
                              Nanos times[ACTIVITY_COUNT]);
-Activity scenario_activity(const Scenario *scenario, Rank rank, Nanos time);
+Activity scenario_activity(const SimulatedRun *scenario, Rank rank, Nanos time);
 
 /* Outermost first. Returns how many. */
-size_t scenario_regions(const Scenario *scenario, Rank rank, Nanos time,
+size_t scenario_regions(const SimulatedRun *scenario, Rank rank, Nanos time,
                         NameId names[SCENARIO_DEPTH]);
 
 /* A node or channel parameter of every object, but for channel.tag. The caller frees it. */
-double *scenario_values(const Scenario *scenario, ParameterId parameter, Nanos time, Nanos window);
+double *scenario_values(const SimulatedRun *scenario, ParameterId parameter, Nanos time,
+                        Nanos window);
 
 /* Equal to nine digits, or both NAN. */
 #define assert_close(value, expected) scenario_assert_close(value, expected, __FILE__, __LINE__)

@@ -9,7 +9,7 @@ static Nanos overlap(Nanos from, Nanos to, Nanos other_from, Nanos other_to) {
     return GREATER(LESSER(to, other_to) - GREATER(from, other_from), 0);
 }
 
-void scenario_activity_times(const Scenario *scenario, Rank rank, Nanos from, Nanos to,
+void scenario_activity_times(const SimulatedRun *scenario, Rank rank, Nanos from, Nanos to,
                              Nanos times[ACTIVITY_COUNT]) {
     memset(times, 0, ACTIVITY_COUNT * sizeof *times);
     uint32_t activity = ACTIVITY_NONE;
@@ -30,7 +30,7 @@ void scenario_activity_times(const Scenario *scenario, Rank rank, Nanos from, Na
     times[activity] += overlap(since, NANOS_LIMIT, from, to);
 }
 
-Activity scenario_activity(const Scenario *scenario, Rank rank, Nanos time) {
+Activity scenario_activity(const SimulatedRun *scenario, Rank rank, Nanos time) {
     Nanos times[ACTIVITY_COUNT];
     scenario_activity_times(scenario, rank, time, time + 1, times);
     Activity activity = ACTIVITY_NONE;
@@ -39,7 +39,7 @@ Activity scenario_activity(const Scenario *scenario, Rank rank, Nanos time) {
     return activity;
 }
 
-static size_t thread_regions(const Scenario *scenario, Rank rank, uint32_t thread, Nanos time,
+static size_t thread_regions(const SimulatedRun *scenario, Rank rank, uint32_t thread, Nanos time,
                              NameId names[SCENARIO_DEPTH]) {
     const Names *table = trace_info(scenario->replay->trace)->names;
     size_t depth = 0;
@@ -63,7 +63,7 @@ static size_t thread_regions(const Scenario *scenario, Rank rank, uint32_t threa
     return depth;
 }
 
-size_t scenario_regions(const Scenario *scenario, Rank rank, Nanos time,
+size_t scenario_regions(const SimulatedRun *scenario, Rank rank, Nanos time,
                         NameId names[SCENARIO_DEPTH]) {
     size_t depth = 0;
     for (uint32_t thread = 0; thread < SCENARIO_THREADS && depth == 0; thread++)
@@ -71,7 +71,8 @@ size_t scenario_regions(const Scenario *scenario, Rank rank, Nanos time,
     return depth;
 }
 
-static double rank_value(const Scenario *scenario, ParameterId parameter, Rank rank, Nanos time) {
+static double rank_value(const SimulatedRun *scenario, ParameterId parameter, Rank rank,
+                         Nanos time) {
     if (parameter == PARAM_NODE_ACTIVITY)
         return scenario_activity(scenario, rank, time);
     if (parameter == PARAM_NODE_REGION) {
@@ -90,7 +91,8 @@ static double rank_value(const Scenario *scenario, ParameterId parameter, Rank r
 }
 
 /* The mean of a time, or the commonest of a category, over the node's ranks. */
-static double node_value(const Scenario *scenario, ParameterId parameter, NodeId node, Nanos time) {
+static double node_value(const SimulatedRun *scenario, ParameterId parameter, NodeId node,
+                         Nanos time) {
     double values[SCENARIO_DEPTH], sum = 0;
     size_t count = 0, best_votes = 0;
     for (Rank rank = RANK_FRONT_END; rank < (Rank)scenario->spec.ranks; rank++)
@@ -111,7 +113,7 @@ static double node_value(const Scenario *scenario, ParameterId parameter, NodeId
     return best;
 }
 
-static void add_node_traffic(const Scenario *scenario, ParameterId parameter, Nanos time,
+static void add_node_traffic(const SimulatedRun *scenario, ParameterId parameter, Nanos time,
                              double *values) {
     const Placement *placement = &scenario->model->placement;
     for (size_t i = 0; i < scenario->flight_count; i++) {
@@ -147,7 +149,7 @@ static long double share_through(const ChannelVisit *visit, Nanos time) {
     return 1;
 }
 
-static double *rates_over(const Scenario *scenario, Nanos time, Nanos window, bool as_share) {
+static double *rates_over(const SimulatedRun *scenario, Nanos time, Nanos window, bool as_share) {
     Error error;
     double *values =
         memory_new(scenario->model->placement.network->channel_slots, sizeof *values, &error);
@@ -166,7 +168,7 @@ static double *rates_over(const Scenario *scenario, Nanos time, Nanos window, bo
     return values;
 }
 
-static void add_channel_traffic(const Scenario *scenario, ParameterId parameter, Nanos time,
+static void add_channel_traffic(const SimulatedRun *scenario, ParameterId parameter, Nanos time,
                                 double *values) {
     Nanos covered = 0; /* the channel's busy time is counted up to here */
     for (size_t i = 0; i < scenario->visit_count; i++) {
@@ -189,12 +191,12 @@ static void add_channel_traffic(const Scenario *scenario, ParameterId parameter,
     }
 }
 
-static uint32_t object_count(const Scenario *scenario, const Parameter *parameter) {
+static uint32_t object_count(const SimulatedRun *scenario, const Parameter *parameter) {
     const Network *network = scenario->model->placement.network;
     return parameter->object == OBJECT_NODE ? network->node_count + 1 : network->channel_slots;
 }
 
-static double *values_at(const Scenario *scenario, ParameterId id, Nanos time) {
+static double *values_at(const SimulatedRun *scenario, ParameterId id, Nanos time) {
     const Parameter *parameter = parameter_get(id);
     const Network *network = scenario->model->placement.network;
     uint32_t count = object_count(scenario, parameter);
@@ -216,7 +218,8 @@ static double *values_at(const Scenario *scenario, ParameterId id, Nanos time) {
     return values;
 }
 
-double *scenario_values(const Scenario *scenario, ParameterId parameter, Nanos time, Nanos window) {
+double *scenario_values(const SimulatedRun *scenario, ParameterId parameter, Nanos time,
+                        Nanos window) {
     static const ParameterId total_of[PARAMETER_COUNT] = {
         [PARAM_NODE_SEND_RATE] = PARAM_NODE_SENT_BYTES,
         [PARAM_NODE_BUSY] = PARAM_NODE_COMPUTE_TIME,
