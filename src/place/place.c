@@ -9,7 +9,7 @@
 enum {
     QUICK_CANDIDATES = 2,
     LEAST_CANDIDATES = 2,
-    REPLAYED_MESSAGES = 1 << 19, /* more candidates are scored while they stay within this in all */
+    REPLAYED_MESSAGES = 1 << 18, /* more candidates are scored while they stay within this in all */
 };
 
 /* Predicted times that differ by a lesser share count as equal. */

@@ -7,7 +7,7 @@ export LC_ALL=C
 declare -r seecube=$1 out=$2 log=$2/log
 source "$(dirname "$(realpath "$0")")/measure.sh"
 
-# stencil SIDE DIMENSIONS   prints ten rounds of exchanges with the neighbours in a periodic grid.
+# stencil SIDE DIMENSIONS   prints four rounds of exchanges with the neighbours in a periodic grid.
 stencil() {
     awk -v side="$1" -v dimensions="$2" '
         function exchange(time, event,    cell, stride, step, along) {
@@ -28,7 +28,7 @@ stencil() {
                 rank[seed % (i + 1)] = i
             }
             print "time,node,event,peer,bytes"
-            for (round = 0; round < 10; round++) {
+            for (round = 0; round < 4; round++) {
                 exchange(round * 0.004, "send")
                 exchange(round * 0.004 + 0.003, "recv")
             }
