@@ -336,9 +336,11 @@ static void odd_traces_and_sizes_are_sound(void **state) {
         Bench *bench =
             bench_open(tables[t], OPTIONS("placement", t == 2 ? "block:2" : ""), "matrix");
         for (size_t i = 0; i < COUNT_OF(chart_names) * COUNT_OF(boxes); i++) {
-            choose(bench, chart_names[i % 4]);
-            paint_and_pick_all_over(bench, boxes[i / 4], bench->context.range.to);
+            choose(bench, chart_names[i % COUNT_OF(chart_names)]);
+            paint_and_pick_all_over(bench, boxes[i / COUNT_OF(chart_names)],
+                                    bench->context.range.to);
         }
+        choose(bench, "histogram");
         for (unsigned i = 0; i < PARAMETER_COUNT + 2; i++) {
             bench->spec.counted = i % PARAMETER_COUNT;
             bench->spec.subject = i < PARAMETER_COUNT ? SUBJECT_PARAMETER : i - PARAMETER_COUNT + 1;
