@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* About how many messages the busiest process sends or receives in one round of an exchange. */
 enum { ROUND_MESSAGES = 1 << 16 };
@@ -155,48 +154,16 @@ bool matches_exchange(const Matches *matches, PassRunner *runner, MatchDirection
     return ok;
 }
 
-typedef struct {
-    uint64_t *values;
-    size_t width;
-} MatchValues;
-
-static void pack_values(void *context, uint32_t match, void *item) {
-    const MatchValues *array = context;
-    for (size_t i = 0; i < array->width; i++)
-        ((uint64_t *)item)[i] = array->values[match * array->width + i];
+static void pack_value(void *values, uint32_t match, void *item) {
+    *(Nanos *)item = ((const Nanos *)values)[match];
 }
 
-static void unpack_values(void *context, uint32_t match, const void *item) {
-    const MatchValues *array = context;
-    for (size_t i = 0; i < array->width; i++)
-        array->values[match * array->width + i] = ((const uint64_t *)item)[i];
+static void unpack_value(void *values, uint32_t match, const void *item) {
+    ((Nanos *)values)[match] = *(const Nanos *)item;
 }
 
-bool matches_exchange_values(const Matches *matches, PassRunner *runner, MatchDirection direction,
-                             void *values, size_t width, Error *error) {
-    MatchCargo cargo = {width * sizeof(uint64_t), pack_values, unpack_values,
-                        &(MatchValues){values, width}};
+bool matches_exchange_times(const Matches *matches, PassRunner *runner, MatchDirection direction,
+                            Nanos *times, Error *error) {
+    MatchCargo cargo = {sizeof(Nanos), pack_value, unpack_value, times};
     return matches_exchange(matches, runner, direction, &cargo, error);
-}
-
-typedef struct {
-    uint32_t ends[END_COUNT];
-    uint64_t size_differs;
-} EndNotice;
-
-static void pack_ends(void *context, uint32_t number, void *item) {
-    const MessageMatch *match = &((const Matches *)context)->items[number];
-    *(EndNotice *)item = (EndNotice){{match->ends[0], match->ends[1]}, match->size_differs};
-}
-
-static void unpack_ends(void *context, uint32_t number, const void *item) {
-    MessageMatch *match = &((Matches *)context)->items[number];
-    const EndNotice *notice = item;
-    memcpy(match->ends, notice->ends, sizeof match->ends);
-    match->size_differs = notice->size_differs != 0;
-}
-
-bool matches_return_ends(Matches *matches, PassRunner *runner, Error *error) {
-    MatchCargo cargo = {sizeof(EndNotice), pack_ends, unpack_ends, matches};
-    return matches_exchange(matches, runner, TO_SOURCES, &cargo, error);
 }

@@ -103,11 +103,8 @@ typedef struct {
 bool matches_exchange(const Matches *matches, PassRunner *runner, MatchDirection direction,
                       const MatchCargo *cargo, Error *error);
 
-/* The same for an array that has `width` 64-bit values by match. */
-bool matches_exchange_values(const Matches *matches, PassRunner *runner, MatchDirection direction,
-                             void *values, size_t width, Error *error);
-
-/* Tells the sources which ends their messages have. */
-bool matches_return_ends(Matches *matches, PassRunner *runner, Error *error);
+/* The same for an array of times by match. */
+bool matches_exchange_times(const Matches *matches, PassRunner *runner, MatchDirection direction,
+                            Nanos *times, Error *error);
 
 #endif

@@ -92,12 +92,12 @@ static bool write_trace(Merger *self, int descriptor, const char *name, Error *e
     PassRunner *runner = &self->runner;
     Matches *matches = &self->matches;
     TraceInfo *info = &self->info;
-    EndTimes ends;
-    EmitInput input = {matches, &ends, NULL, self->names.merged, self->input->first_number};
-    return ends_find(runner, &self->counts, matches, &ends, error) &&
-           totals_find(runner, &self->counts, matches, &ends, info, &self->anomalies, error) &&
+    Outcomes outcomes;
+    EmitInput input = {&outcomes, self->names.merged, self->input->first_number};
+    return outcomes_find(runner, &self->counts, matches, &outcomes, error) &&
+           totals_find(runner, &self->counts, matches, &outcomes, info, &self->anomalies, error) &&
            report_anomalies(runner, matches, &self->anomalies, info, error) &&
-           number_messages(runner, self->send_counts, input.first_number, matches, &input.ids,
+           number_messages(runner, self->send_counts, input.first_number, matches, &outcomes,
                            error) &&
            unify_finish(&self->names, info, error) &&
            emit_trace(runner, &input, info, descriptor, name, error);

@@ -166,8 +166,8 @@ static bool take_turn(JumpFinder *self, uint32_t process, bool several, bool *fo
     *found |= changed;
     const Matches *matches = self->times.matches;
     return !changed ||
-           (matches_exchange_values(matches, runner, TO_DESTINATIONS, self->sent, 1, error) &&
-            matches_exchange_values(matches, runner, TO_SOURCES, self->ended, 1, error));
+           (matches_exchange_times(matches, runner, TO_DESTINATIONS, self->sent, error) &&
+            matches_exchange_times(matches, runner, TO_SOURCES, self->ended, error));
 }
 
 static bool remove_jumps(JumpFinder *self, bool *found, Error *error) {

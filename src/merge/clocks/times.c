@@ -24,7 +24,7 @@ static bool copy_sends(void *context, uint32_t stream, size_t worker, Error *err
 bool times_reload_sends(PassRunner *runner, Matches *matches, Error *error) {
     TimeCopy copy = {runner, .by_match = matches->send_times};
     return runner_each_stream(runner, copy_sends, &copy, error) &&
-           matches_exchange_values(matches, runner, TO_DESTINATIONS, copy.by_match, 1, error);
+           matches_exchange_times(matches, runner, TO_DESTINATIONS, copy.by_match, error);
 }
 
 static bool copy_ends(void *context, uint32_t stream, size_t worker, Error *error) {
@@ -46,5 +46,5 @@ bool times_of_first_ends(PassRunner *runner, RecordTimes times, const Nanos *by_
                          Error *error) {
     return runner_each_stream(runner, copy_ends, &(TimeCopy){runner, times, by_record, ends},
                               error) &&
-           matches_exchange_values(times.matches, runner, TO_SOURCES, ends, 1, error);
+           matches_exchange_times(times.matches, runner, TO_SOURCES, ends, error);
 }

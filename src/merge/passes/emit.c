@@ -3,6 +3,7 @@
 #include "merge/passes/emit.h"
 
 #include "base/memory.h"
+#include "base/storage/pages.h"
 #include "merge/kway_merge.h"
 #include "trace/writer.h"
 
@@ -67,10 +68,12 @@ static char *attach_fields(const Emission *self, EventRecord *record, uint32_t m
         const Envelope *envelope = &streams->envelopes[record->data];
         MessageId none = record->kind <= EVENT_CANCEL ? MESSAGE_NONE : 0;
         *(AttachedEnvelope *)out =
-            record->withdrawn ? (AttachedEnvelope){.id = none, .peer = RANK_NONE}
-                              : (AttachedEnvelope){envelope_bytes(envelope, details),
-                                                   match == NOWHERE ? none : input->ids[match],
-                                                   envelope->peer, envelope->tag};
+            record->withdrawn
+                ? (AttachedEnvelope){.id = none, .peer = RANK_NONE}
+                : (AttachedEnvelope){envelope_bytes(envelope, details),
+                                     match == NOWHERE ? none
+                                                      : outcome_of(input->outcomes, match)->id,
+                                     envelope->peer, envelope->tag};
         out += sizeof(AttachedEnvelope);
         request = envelope_request(envelope, details);
     }
@@ -87,9 +90,9 @@ static char *attach_fields(const Emission *self, EventRecord *record, uint32_t m
     }
     if (record->kind != EVENT_SEND)
         return out;
-    *(AttachedSend *)out = (AttachedSend){end_time(input->ends, match, END_ARRIVE),
-                                          end_time(input->ends, match, END_RECEIVE),
-                                          input->new_name[input->matches->items[match].region]};
+    const MessageOutcome *outcome = outcome_of(input->outcomes, match);
+    *(AttachedSend *)out = (AttachedSend){outcome_arrival(input->outcomes, outcome),
+                                          outcome->receive, input->new_name[outcome->region]};
     return out + sizeof(AttachedSend);
 }
 
@@ -100,13 +103,8 @@ static uint32_t fetch_match(const Emission *self, const EventRecord *record) {
     uint32_t link = self->streams->links[record->data] - 1;
     if (link != NOWHERE && record->kind >= EVENT_POST)
         link = streams_link(self->streams, link);
-    if (link == NOWHERE)
-        return link;
-    __builtin_prefetch(&self->input.ids[link]);
-    if (record->kind == EVENT_SEND) {
-        __builtin_prefetch(&self->input.matches->items[link].region);
-        __builtin_prefetch(&self->input.ends->times[link * self->input.ends->width]);
-    }
+    if (link != NOWHERE)
+        PREFETCH_ITEM(outcome_of(self->input.outcomes, link));
     return link;
 }
 

@@ -3,14 +3,12 @@
 #ifndef SEECUBE_MERGE_PASSES_EMIT_H
 #define SEECUBE_MERGE_PASSES_EMIT_H
 
-#include "merge/passes/ends.h"
+#include "merge/passes/outcomes.h"
 #include "trace/info.h"
 
 /* All of it is borrowed. */
 typedef struct {
-    const Matches *matches;
-    const EndTimes *ends;
-    const MessageId *ids;   /* from number_messages */
+    const Outcomes *outcomes;
     const NameId *new_name; /* by the number in the streams: that in the TraceInfo */
     uint64_t first_number;  /* as in MergeInput */
 } EmitInput;

@@ -12,7 +12,7 @@ typedef struct __attribute__((may_alias)) {
 } SendTime;
 
 typedef struct {
-    uint64_t match;
+    uint32_t match;
     MessageId id;
 } NumberNotice;
 
@@ -20,7 +20,7 @@ typedef struct {
     PassRunner *runner;
     uint32_t *starts; /* by own stream, and one more for the end: its first in `sends` */
     SendTime *sends;
-    MessageId *ids;
+    const Outcomes *outcomes;
     KwayMerge *merge;
     Mailbox notices[KWAY_MOST_ROUND_PARTS]; /* by part of the round */
 } MessageNumbering;
@@ -53,7 +53,7 @@ static bool number_slice(void *context, KwaySlice slice, Error *error) {
     uint32_t process = self->runner->group->self;
     for (uint32_t i = 0; i < slice.count; i++) {
         if (sends[i].process == process) {
-            self->ids[sends[i].match] = slice.first + i;
+            outcome_of(self->outcomes, sends[i].match)->id = slice.first + i;
             continue;
         }
         NumberNotice *notice =
@@ -80,7 +80,7 @@ static bool deliver_numbers(MessageNumbering *self, Mailbox *mailbox, Error *err
          parcel++) {
         const NumberNotice *notices = parcel->bytes;
         for (size_t i = 0; i < parcel->size / sizeof *notices; i++)
-            self->ids[notices[i].match] = notices[i].id;
+            outcome_of(self->outcomes, notices[i].match)->id = notices[i].id;
     }
     mailbox_clear(mailbox);
     return true;
@@ -104,31 +104,34 @@ static bool number_sends(MessageNumbering *self, const KwaySource *source, Error
     return ok;
 }
 
+static void pack_id(void *context, uint32_t match, void *item) {
+    *(MessageId *)item = outcome_of(((const MessageNumbering *)context)->outcomes, match)->id;
+}
+
+static void unpack_id(void *context, uint32_t match, const void *item) {
+    outcome_of(((const MessageNumbering *)context)->outcomes, match)->id = *(const MessageId *)item;
+}
+
+_Static_assert(sizeof(SendTime) <= sizeof(MessageMatch), "sends take the place of matches");
+
 bool number_messages(PassRunner *runner, const uint32_t *send_counts, MessageId first,
-                     Matches *matches, const MessageId **ids, Error *error) {
+                     Matches *matches, const Outcomes *outcomes, Error *error) {
     const Streams *streams = runner->streams;
     uint32_t count = streams->own_end - streams->own_first;
-    MessageNumbering self = {runner, memory_new(count + 1, sizeof(uint32_t), error)};
+    MessageNumbering self = {runner, memory_new(count + 1, sizeof(uint32_t), error),
+                             matches->store.bytes, outcomes};
     if (!self.starts)
         return false;
     for (uint32_t i = 0; i < count; i++)
         self.starts[i + 1] = self.starts[i] + send_counts[streams->own_first + i];
-
-    /* Pages that have been used cost less than fresh ones. */
-    Scratch *store = &matches->header_store;
-    size_t size = self.starts[count] * sizeof(SendTime) + (matches->count + 1) * sizeof(MessageId);
-    bool ok = (store->bytes ? scratch_resize : scratch_prepare)(store, size, error);
-    matches->headers = NULL;
-    if (ok) {
-        self.sends = store->bytes;
-        *ids = self.ids = (MessageId *)(self.sends + self.starts[count]);
-    }
-    KwaySource source = {runner->group, LESSER(runner->workers, KWAY_MOST_WORKERS),
-                         store,         self.starts,
-                         count,         first};
-    ok = ok && runner_each_stream(runner, list_sends, &self, error) &&
-         number_sends(&self, &source, error) &&
-         matches_exchange_values(matches, runner, TO_DESTINATIONS, self.ids, 1, error);
+    KwaySource source = {runner->group,   LESSER(runner->workers, KWAY_MOST_WORKERS),
+                         &matches->store, self.starts,
+                         count,           first};
+    MatchCargo ids = {sizeof(MessageId), pack_id, unpack_id, &self};
+    matches->items = NULL;
+    bool ok =
+        runner_each_stream(runner, list_sends, &self, error) && number_sends(&self, &source, error);
+    scratch_free(&matches->store);
     free(self.starts);
-    return ok;
+    return ok && matches_exchange(matches, runner, TO_DESTINATIONS, &ids, error);
 }

@@ -3,11 +3,11 @@
 #ifndef SEECUBE_MERGE_PASSES_NUMBER_H
 #define SEECUBE_MERGE_PASSES_NUMBER_H
 
-#include "merge/matches.h"
+#include "merge/passes/outcomes.h"
 
-/* Points `*ids` to an id for each match, counted from `first`. They take the place of the matches'
- * `headers`. `send_counts` is from sends_list. */
+/* Gives each outcome its id, counted from `first`. `send_counts` is from sends_list. The matches'
+ * `items` are used as working room, and then freed. */
 bool number_messages(PassRunner *runner, const uint32_t *send_counts, MessageId first,
-                     Matches *matches, const MessageId **ids, Error *error);
+                     Matches *matches, const Outcomes *outcomes, Error *error);
 
 #endif

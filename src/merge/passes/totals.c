@@ -21,7 +21,7 @@ typedef struct {
     const RecordCounts *counts;
     const Streams *streams;
     const Matches *matches;
-    const EndTimes *ends;
+    const Outcomes *outcomes;
     Anomalies *anomalies;
     bool all_ends_matched;
     WorkerTotals totals[PARALLEL_MOST_WORKERS];
@@ -45,9 +45,9 @@ static bool check_messages(void *context, size_t job, size_t worker, Error *erro
             tally_add(&tallies[ANOMALY_UNMATCHED_SEND], match->send);
         else if (match->size_differs)
             tally_add(&tallies[ANOMALY_SIZE], match->send);
-        if (may_be_reversed &&
-            LESSER(end_time(pass->ends, i, END_ARRIVE), end_time(pass->ends, i, END_RECEIVE)) <
-                pass->streams->records[match->send].time)
+        const MessageOutcome *outcome = outcome_of(pass->outcomes, i);
+        if (may_be_reversed && LESSER(outcome_arrival(pass->outcomes, outcome), outcome->receive) <
+                                   pass->streams->records[match->send].time)
             tally_add(&tallies[ANOMALY_REVERSED], match->send);
     }
     runner_release(pass->runner, may_be_reversed ? SCATTERED_COST * JOB_MATCHES : JOB_MATCHES);
@@ -186,8 +186,8 @@ static bool count_faults(Group *group, const Anomalies *anomalies, Health *healt
 }
 
 bool totals_find(PassRunner *runner, const RecordCounts *counts, const Matches *matches,
-                 const EndTimes *ends, TraceInfo *info, Anomalies *anomalies, Error *error) {
-    TotalsPass pass = {runner, info, counts, runner->streams, matches, ends, anomalies};
+                 const Outcomes *outcomes, TraceInfo *info, Anomalies *anomalies, Error *error) {
+    TotalsPass pass = {runner, info, counts, runner->streams, matches, outcomes, anomalies};
     if (!find_extent(info, pass.streams, error) ||
         !check_all_messages(&pass, &info->arrival_count, error) ||
         !runner_each_stream(runner, check_stream, &pass, error))

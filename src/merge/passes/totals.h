@@ -4,12 +4,12 @@
 #define SEECUBE_MERGE_PASSES_TOTALS_H
 
 #include "merge/anomalies.h"
-#include "merge/passes/ends.h"
+#include "merge/passes/outcomes.h"
 #include "trace/info.h"
 
 /* Sets the origin, the duration and the counts in `info` and its health. The extents of the streams
  * are up to date. */
 bool totals_find(PassRunner *runner, const RecordCounts *counts, const Matches *matches,
-                 const EndTimes *ends, TraceInfo *info, Anomalies *anomalies, Error *error);
+                 const Outcomes *outcomes, TraceInfo *info, Anomalies *anomalies, Error *error);
 
 #endif
