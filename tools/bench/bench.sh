@@ -17,7 +17,12 @@
 #   place      finding a placement for 4,096 ranks
 #   predict    replaying a million messages, beside SimGrid
 #   huge       100 million events in 512 MiB; it needs about 12 GB of disk
-#   quick      all but huge
+#   processes  merging with 1 to 8 MPI processes, and two against one
+#   quick      all but huge and processes
+#
+# These run only if they are named:
+#   hosts      merging on the four hosts of tools/real/cluster.sh; it needs root
+#   billion    a billion events, or EVENTS=n, in 512 MiB; a billion need about 50 GB of disk
 set -euo pipefail
 export LC_ALL=C
 
@@ -210,6 +215,38 @@ part_huge() {
     verdict "first picture from a .sct" "$cost times as long" "$cost" '<=' 2
 }
 
+part_processes() {
+    "$here/processes.sh" "$seecube" "$(input skewed $((10 * steps)))" "$out" shares speed
+}
+
+part_hosts() {
+    "$here/processes.sh" "$seecube" "$(input skewed $((10 * steps)))" "$out" hosts
+}
+
+# OTF2 takes the least disk. With its regions, a step has 2,304 events.
+part_billion() {
+    local -ri long_steps=$(((${EVENTS:-1000000000} + 2303) / 2304)) short_steps=435
+    local -r long=$(input otf2 $long_steps)
+    local kib bytes
+    merge billion "$long/traces.otf2" $long_steps "$here/usage.sh" "$out/usage" prlimit --data=$((512 << 20))
+    rm -rf "$long"
+    read -r _ _ kib bytes <"$out/usage"
+    show billion "seecube merge, $((long_steps * 2304)) events"
+    echo "    The merged trace has $(megabytes "$out/billion.sct")."
+    local -r cost=$(calculate "$bytes / ($long_steps * 2304)" %.1f)
+    verdict "resident memory" "$((kib / 1024)) MiB" $((kib / 1024)) '<' 512
+    verdict "working files" "$cost bytes an event" "$cost" '<=' 40
+    merge million "$(input otf2 $short_steps)/traces.otf2" $short_steps
+    for _ in $(seq $((2 * repeats))); do
+        measure first-million "$seecube" render "$out/million.sct" -o "$out/first.png"
+        measure first-billion "$seecube" render "$out/billion.sct" -o "$out/first.png"
+    done
+    show first-million "first picture of 1 million events"
+    show first-billion "of the long trace"
+    local -r wait=$(ratio first-billion first-million)
+    verdict "first picture from a .sct" "$wait times as long" "$wait" '<=' 2
+}
+
 part_place() {
     "$here/place.sh" "$seecube" "$out"
 }
@@ -219,14 +256,14 @@ part_draw() {
 }
 
 declare -a parts=()
-(($# > 1)) || parts=("${quick[@]}" huge)
+(($# > 1)) || parts=("${quick[@]}" huge processes)
 for part in "${@:2}"; do
     if [[ $part == quick ]]; then
         parts+=("${quick[@]}")
     elif declare -F "part_$part" >/dev/null; then
         parts+=("$part")
     else
-        echo "bench.sh: no part is called '$part'; there are ${quick[*]} huge quick" >&2
+        echo "bench.sh: no part is called '$part'; there are ${quick[*]} huge processes hosts billion quick" >&2
         exit 2
     fi
 done
