@@ -11,7 +11,7 @@ enum {
      * cost. */
     MOST_WORK = 40000000,
     LEAST_TRIALS = 12,
-    SIMPLEX_STEPS = 20,
+    SIMPLEX_STEPS = 25,
     LATENCY_BOUND_BYTES = 4096, /* where the mean message is smaller, the latency may matter most */
     USUAL_HOST_LATENCY = 1000,
     LEAST_LATENCY = 10,
@@ -150,20 +150,37 @@ static CostTrial fit_cost(Calibration *self, CostTrial start, FittedCost cost, d
     for (; factor > 1.015 && !is_good(self, best); factor = sqrt(factor)) {
         if (!walk(self, &best, cost, factor))
             walk(self, &best, cost, 1 / factor);
-        if (cost != FIT_BANDWIDTH && factor < 3 && !gains(best, start, LEAST_GAIN))
+        bool is_refined_later = cost == FIT_LATENCY && self->fits_bandwidth;
+        if (cost != FIT_BANDWIDTH && factor < 3 &&
+            (is_refined_later || !gains(best, start, LEAST_GAIN)))
             break;
     }
     return gains(best, start, LEAST_GAIN) ? best : start;
 }
 
-/* Goes from `from` by `share` of the way to the middle of `one` and `other`, in logarithms. */
+/* Seconds a byte. */
+static double byte_time(const CostTrial *trial) {
+    return 1 / trial->costs.speed.bandwidth;
+}
+
+static double latency_of(const CostTrial *trial) {
+    return (double)trial->costs.speed.latency / NANOS_PER_SECOND;
+}
+
+/* Both are in seconds. */
+static CostTrial try_times(Calibration *self, MessageCosts costs, double of_byte, double latency) {
+    costs.speed.bandwidth = scaled_speed(1, 1 / GREATER(of_byte, 1 / BANDWIDTH_MOST));
+    costs.speed.latency = scaled_latency(NANOS_PER_SECOND, latency);
+    return try_costs(self, costs);
+}
+
+/* Goes from `from` by `share` of the way to the middle of `one` and `other`. */
 static CostTrial try_toward(Calibration *self, const CostTrial *from, const CostTrial *one,
                             const CostTrial *other, double share) {
-    const LinkSpeed *own = &from->costs.speed, *a = &one->costs.speed, *b = &other->costs.speed;
-    double bandwidth = sqrt(a->bandwidth * b->bandwidth) / own->bandwidth;
-    double latency = sqrt((double)a->latency * (double)b->latency) / (double)own->latency;
-    MessageCosts costs = scaled(from->costs, FIT_BANDWIDTH, pow(bandwidth, share));
-    return try_costs(self, scaled(costs, FIT_LATENCY, pow(latency, share)));
+    return try_times(
+        self, from->costs,
+        (1 - share) * byte_time(from) + share * (byte_time(one) + byte_time(other)) / 2,
+        (1 - share) * latency_of(from) + share * (latency_of(one) + latency_of(other)) / 2);
 }
 
 static int compare_trials(const void *a, const void *b) {
@@ -173,10 +190,17 @@ static int compare_trials(const void *a, const void *b) {
 /* A slower link and a longer latency stand in for each other, so a search along one at a time
  * stalls. This is Nelder and Mead's simplex search over both. */
 static CostTrial fit_both(Calibration *self, CostTrial start) {
-    if (!self->fits_bandwidth || !self->fits_latency || start.costs.speed.latency == 0)
+    if (!self->fits_bandwidth || is_good(self, start))
         return start;
-    CostTrial points[] = {start, try_costs(self, scaled(start.costs, FIT_BANDWIDTH, 1.03)),
-                          try_costs(self, scaled(start.costs, FIT_LATENCY, 2))};
+
+    /* One corner is a little quicker. Another moves a fifth of a mean message's time from the
+     * greater of its two parts to the lesser. */
+    double bytes = self->program->bytes / (double)program_message_count(self->program) + 1;
+    double wire = bytes * byte_time(&start), latency = latency_of(&start);
+    double moved = wire > latency ? wire / 5 : -latency / 5;
+    CostTrial points[] = {start,
+                          try_times(self, start.costs, 0.97 * byte_time(&start), 0.97 * latency),
+                          try_times(self, start.costs, (wire - moved) / bytes, latency + moved)};
     CostTrial *best = &points[0], *middle = &points[1], *worst = &points[2];
     for (int step = 0;; step++) {
         qsort(points, 3, sizeof *points, compare_trials);

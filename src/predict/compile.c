@@ -24,7 +24,6 @@ typedef struct {
     uint32_t next; /* of the same rank, from 1 */
     Nanos began;
     CallMeaning starting; /* of the non-blocking call that it is in */
-    bool has_transfer;    /* that call has a one-sided message */
     bool has_regions;
     NameId operation;      /* of its latest collective */
     uint32_t outside_send; /* a send of this moment, outside any call; or NO_MESSAGE */
@@ -52,6 +51,8 @@ typedef struct {
     uint32_t finalize_signal, finalizing;
     Nanos last_finalize;
     Nanos last_transfer; /* when a one-sided transfer was last completed; -1 if never */
+    uint64_t one_sided_calls;
+    bool shows_transfers; /* the trace has their data as messages */
     double sampled_bytes;
     uint64_t sampled_messages;
 } Compiler;
@@ -155,7 +156,7 @@ static bool take_send(Compiler *self, CompiledThread *thread, const Event *event
         return false;
     if (event->thread == THREAD_REMOTE || thread->starting.kind == CALL_IS_ONE_SIDED) {
         program_message(self->program, id)->flags = MESSAGE_BLOCKS_SENDER | MESSAGE_HAS_POST;
-        thread->has_transfer = true;
+        self->shows_transfers = true;
     } else if (event->flags & EVENT_HAS_REQUEST) {
         return true;
     } else if (thread->starting.traits) {
@@ -172,6 +173,7 @@ static bool take_send(Compiler *self, CompiledThread *thread, const Event *event
 static bool take_remote_receive(Compiler *self, ThreadBuilder *origin, const Event *event,
                                 Error *error) {
     CompiledRank *target = rank_of(self, event->rank);
+    self->shows_transfers = true;
     target->last_put = (uint32_t)event->id + 1;
     target->last_put_time = self->last_transfer = event->time;
     program_message(self->program, (uint32_t)event->id)->flags = MESSAGE_BLOCKS_SENDER;
@@ -302,10 +304,7 @@ static bool take_enter(Compiler *self, CompiledThread *thread, const Event *even
 
 static bool take_leave(Compiler *self, CompiledThread *thread, const Event *event, Error *error) {
     ThreadCall *call = &thread->builder.call;
-    if (thread->starting.kind == CALL_IS_ONE_SIDED) {
-        self->program->gaps.unmodelled_calls += !thread->has_transfer;
-        thread->has_transfer = false;
-    }
+    self->one_sided_calls += thread->starting.kind == CALL_IS_ONE_SIDED;
     thread->starting = (CallMeaning){0};
     if (call->depth > 0 && (event->name == NAME_NONE || event->name != call->name)) {
         call->depth--;
@@ -502,6 +501,7 @@ static bool check_ending(const Compiler *self, Error *error) {
 }
 
 static bool finish_threads(Compiler *self, Error *error) {
+    self->program->gaps.unmodelled_calls += self->shows_transfers ? 0 : self->one_sided_calls;
     for (CompiledThread *at = self->threads; at < self->threads + self->thread_count; at++) {
         self->program->thread_time += (double)(at->builder.time - at->began);
         if (!thread_finish(&at->builder, error))

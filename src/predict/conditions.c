@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool changes_network(const Model *recorded, const Scenario *scenario) {
     return scenario->placement &&
@@ -70,9 +69,8 @@ bool conditions_make(const TraceInfo *info, const Model *recorded, MessageCosts 
     if (placement->rank_count != info->rank_count)
         return FAIL(error, "the placement has %u ranks, but the trace has %u",
                     placement->rank_count, info->rank_count);
-    conditions->moves_ranks =
-        conditions->changes_network || memcmp(placement->node_of, recorded->placement.node_of,
-                                              info->rank_count * sizeof(NodeId)) != 0;
+    conditions->forwards = conditions->model.machine->store_and_forward &&
+                           placement->network->switch_count == 0 && !scenario->unlimited;
     return find_hosts(info, recorded, conditions, error);
 }
 
@@ -96,11 +94,10 @@ Nanos conditions_latency(const Conditions *conditions, const ProgramMessage *mes
     return (Nanos)LESSER((double)costs->speed.latency * factor + 0.5, (double)LONGEST_DELAY);
 }
 
-Nanos conditions_further_hops(const Conditions *conditions, const ProgramMessage *message) {
+uint64_t conditions_hop_bytes(const Conditions *conditions, const ProgramMessage *message) {
     const Model *model = &conditions->model;
-    if (!model->machine->store_and_forward || conditions->unlimited)
-        return 0;
-    Nanos first = model->latency != NANOS_NEVER ? model->latency
-                                                : machine_startup(model->machine, message->bytes);
-    return GREATER(conditions_latency(conditions, message) - first, 0);
+    Nanos startup = model->latency != NANOS_NEVER ? model->latency
+                                                  : machine_startup(model->machine, message->bytes);
+    double bytes = (double)startup / NANOS_PER_SECOND * conditions->costs.speed.bandwidth + 0.5;
+    return message->bytes + (uint64_t)LESSER(bytes, (double)LONGEST_DELAY);
 }

@@ -23,7 +23,8 @@ typedef struct {
     MessageCosts costs;
     NameId *host_of; /* owned; by rank, a host of the trace, or NAME_NONE */
     bool unlimited;
-    bool moves_ranks, changes_network; /* from where they were recorded */
+    bool forwards; /* each node on a route takes in the whole message before it passes it on */
+    bool changes_network;
 } Conditions;
 
 /* The costs that the recorded run's own become in a scenario. */
@@ -47,7 +48,7 @@ static inline bool conditions_bypass(const Conditions *conditions, const Program
 /* What a message takes besides its bytes. */
 Nanos conditions_latency(const Conditions *conditions, const ProgramMessage *message);
 
-/* The part of that for which a machine's sender does not wait. */
-Nanos conditions_further_hops(const Conditions *conditions, const ProgramMessage *message);
+/* With `forwards`, a message holds each link for its start-up too. This adds that as bytes. */
+uint64_t conditions_hop_bytes(const Conditions *conditions, const ProgramMessage *message);
 
 #endif

@@ -20,7 +20,8 @@ enum {
 
 #define SHARE_OF_SINGLE_CALLS 0.125
 
-enum { FLOW_WHOLE, FLOW_HEAD, FLOW_REST };
+/* The part of a message that a flow carries. FLOW_HOP is all of it, over one link. */
+enum { FLOW_WHOLE, FLOW_HEAD, FLOW_REST, FLOW_HOP };
 
 enum { IS_SENT = 1, IS_POSTED = 2, HAS_ARRIVED = 4 };
 
@@ -54,7 +55,7 @@ typedef struct {
     Scratch messages, signals, threads;
     uint32_t runnable, unfinished;
     StepId last_call;
-    EventQueue starts; /* of flows: the message, and which part of it */
+    EventQueue starts; /* of flows: the node, the message, and which part of it */
     Sharing *sharing;
     Shapers shapers; /* unused if there are no bursts */
     uint64_t flows;  /* under way */
@@ -84,13 +85,16 @@ static inline void wake(Execution *self, uint32_t *waiters) {
 }
 
 static inline bool goes_head_first(const Execution *self, const ProgramMessage *message) {
-    return self->conditions->costs.sends_head && (message->flags & MESSAGE_NEEDS_POST) &&
+    return self->conditions->costs.sends_head && !self->conditions->forwards &&
+           (message->flags & MESSAGE_NEEDS_POST) &&
            message->bytes > self->program->protocol.rendezvous_bytes;
 }
 
 static inline uint64_t bytes_of_part(const Execution *self, const ProgramMessage *message,
                                      uint32_t part) {
     uint64_t head = self->program->protocol.rendezvous_bytes;
+    if (part == FLOW_HOP)
+        return conditions_hop_bytes(self->conditions, message);
     return part == FLOW_WHOLE ? message->bytes : part == FLOW_HEAD ? head : message->bytes - head;
 }
 
@@ -108,12 +112,15 @@ static bool start_flow(Execution *self, uint32_t id, uint32_t part, Nanos time, 
     const Conditions *conditions = self->conditions;
     const ProgramMessage *message = program_message(self->program, id);
     bool bypasses = conditions_bypass(conditions, message);
+    NodeId from = placement_node(&conditions->model.placement, message->source);
+    if (!bypasses && conditions->forwards)
+        return event_queue_add(&self->starts, (QueueEntry){time, from, id, FLOW_HOP}, error);
     if (bypasses || !conditions->unlimited)
         time = after(time, conditions_latency(conditions, message));
     if (bypasses)
         time = after(time, link_wire_time(conditions->costs.speed.host_bandwidth, message->bytes));
     else if (message->bytes > 0 && !conditions->unlimited)
-        return event_queue_add(&self->starts, (QueueEntry){time, 0, id, part}, error);
+        return event_queue_add(&self->starts, (QueueEntry){time, from, id, part}, error);
     arrive(self, id, time);
     return true;
 }
@@ -172,13 +179,8 @@ static inline Nanos message_ready(const Execution *self, const Step *step) {
     if (step->kind == STEP_AWAIT_MESSAGE)
         return arrival;
     const ProgramMessage *message = program_message(self->program, step->subject);
-    if (!(message->flags & MESSAGE_NEEDS_POST)) {
-        if (step->kind == STEP_AWAIT_SENT && !(message->flags & MESSAGE_BLOCKS_SENDER))
-            return 0;
-        return step->kind == STEP_PROBE || arrival == NANOS_NEVER
-                   ? arrival
-                   : arrival - conditions_further_hops(self->conditions, message);
-    }
+    if (!(message->flags & MESSAGE_NEEDS_POST))
+        return step->kind == STEP_PROBE || (message->flags & MESSAGE_BLOCKS_SENDER) ? arrival : 0;
     if (step->kind == STEP_AWAIT_SENT &&
         !(self->conditions->costs.buffers_sends && uses_links(self, message)))
         return arrival;
@@ -275,20 +277,39 @@ static bool run_thread(Execution *self, uint32_t number, Error *error) {
 
 static bool enter_flow(Execution *self, QueueEntry start, Error *error) {
     const ProgramMessage *message = program_message(self->program, start.subject);
-    const NodeId *node_of = self->conditions->model.placement.node_of;
+    const Placement *placement = &self->conditions->model.placement;
+    Route route = route_between(placement->network, (NodeId)start.detail,
+                                placement->node_of[message->destination]);
+    if (start.kind == FLOW_HOP && route_next(&route, &(ChannelId){0}))
+        route.to = route.at;
     Flow flow = {(uint64_t)start.kind << 32 | start.subject,
                  bytes_of_part(self, message, start.kind),
-                 node_of[message->source],
-                 node_of[message->destination],
+                 route.from,
+                 route.to,
                  start.time,
                  NANOS_NEVER};
     if (!self->conditions->costs.ignores_hops)
-        flow.weight = 1.0F / (float)network_hops(self->conditions->model.placement.network,
-                                                 flow.from, flow.to);
+        flow.weight = 1.0F / (float)network_hops(route.network, flow.from, flow.to);
     if (self->shapers.channels)
         shapers_start(&self->shapers, &flow);
     self->flows++;
     return sharing_add(self->sharing, &flow, error);
+}
+
+static bool end_flow(Execution *self, const FlowResult *result, Error *error) {
+    uint32_t id = (uint32_t)result->flow.key, part = (uint32_t)(result->flow.key >> 32);
+    const Placement *placement = &self->conditions->model.placement;
+    self->flows--;
+    if (self->shapers.channels)
+        shapers_end(&self->shapers, result);
+    if (part == FLOW_HEAD)
+        return mark_sent(self, id, result->end, error);
+    if (result->flow.to == placement->node_of[program_message(self->program, id)->destination]) {
+        arrive(self, id, result->end);
+        return true;
+    }
+    return event_queue_add(&self->starts, (QueueEntry){result->end, result->flow.to, id, FLOW_HOP},
+                           error);
 }
 
 /* Goes on to the next flow that ends, or else to those that start next. */
@@ -296,16 +317,8 @@ static bool advance_network(Execution *self, Error *error) {
     Nanos until = event_queue_next_time(&self->starts);
     const FlowResult *result;
     Next next = sharing_next(self->sharing, until, &result, error);
-    if (next == NEXT_ITEM) {
-        uint32_t id = (uint32_t)result->flow.key;
-        Nanos time = result->end;
-        self->flows--;
-        if (self->shapers.channels)
-            shapers_end(&self->shapers, result);
-        if (result->flow.key >> 32 == FLOW_HEAD)
-            return mark_sent(self, id, time, error);
-        arrive(self, id, time);
-    }
+    if (next == NEXT_ITEM)
+        return end_flow(self, result, error);
     while (next == NEXT_END && event_queue_next_time(&self->starts) == until)
         if (!enter_flow(self, event_queue_take(&self->starts), error))
             return false;
