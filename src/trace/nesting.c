@@ -1,10 +1,8 @@
 #include "trace/nesting.h"
 
 #include "base/map.h"
-#include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void nesting_free(Nesting *nesting) {
     for (size_t i = 0; i < nesting->count; i++)
@@ -76,30 +74,6 @@ const RegionStack *nesting_shown(Nesting *nesting, uint32_t first) {
     if (!stack || stack->depth > 0)
         return stack;
     return stack->next ? lowest_open(nesting, stack->root) : NULL;
-}
-
-bool region_stack_enter(RegionStack *stack, const Event *enter, Error *error) {
-    if (!ARRAY_RESERVE(stack->regions, stack->capacity, stack->depth + 1, error))
-        return false;
-    stack->regions[stack->depth++] = (OpenRegion){*enter, NAME_NONE};
-    stack->changed = enter->time;
-    return true;
-}
-
-OpenRegion *region_stack_find(const RegionStack *stack, NameId left) {
-    for (size_t passed = 0; passed < stack->depth && passed <= NESTING_REACH; passed++) {
-        OpenRegion *region = &stack->regions[stack->depth - 1 - passed];
-        if (left == NAME_NONE || left == region->enter.name)
-            return region;
-    }
-    return NULL;
-}
-
-void region_stack_leave(RegionStack *stack, OpenRegion *region, Nanos time) {
-    size_t inner = (size_t)(stack->regions + --stack->depth - region);
-    if (inner > 0)
-        memmove(region, region + 1, inner * sizeof *region);
-    stack->changed = time;
 }
 
 bool nesting_apply(Nesting *nesting, uint32_t *first, const Event *event, Event *left,

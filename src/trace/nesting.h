@@ -3,7 +3,10 @@
 #ifndef SEECUBE_TRACE_NESTING_H
 #define SEECUBE_TRACE_NESTING_H
 
+#include "base/memory.h"
 #include "trace/event.h"
+
+#include <string.h>
 
 /* How many open regions a leave searches past for its own. If it finds none it is ignored, so
  * stray leaves cannot take quadratic time. */
@@ -56,8 +59,29 @@ bool nesting_apply(Nesting *nesting, uint32_t *first, const Event *event, Event 
                    Error *error);
 
 /* The same in steps, for callers that must see the stack between them. */
-bool region_stack_enter(RegionStack *stack, const Event *enter, Error *error);
-OpenRegion *region_stack_find(const RegionStack *stack, NameId left); /* NULL if none is closed */
-void region_stack_leave(RegionStack *stack, OpenRegion *region, Nanos time);
+static inline bool region_stack_enter(RegionStack *stack, const Event *enter, Error *error) {
+    if (!ARRAY_RESERVE(stack->regions, stack->capacity, stack->depth + 1, error))
+        return false;
+    stack->regions[stack->depth++] = (OpenRegion){*enter, NAME_NONE};
+    stack->changed = enter->time;
+    return true;
+}
+
+/* NULL if none is closed. */
+static inline OpenRegion *region_stack_find(const RegionStack *stack, NameId left) {
+    for (size_t passed = 0; passed < stack->depth && passed <= NESTING_REACH; passed++) {
+        OpenRegion *region = &stack->regions[stack->depth - 1 - passed];
+        if (left == NAME_NONE || left == region->enter.name)
+            return region;
+    }
+    return NULL;
+}
+
+static inline void region_stack_leave(RegionStack *stack, OpenRegion *region, Nanos time) {
+    size_t inner = (size_t)(stack->regions + --stack->depth - region);
+    if (inner > 0)
+        memmove(region, region + 1, inner * sizeof *region);
+    stack->changed = time;
+}
 
 #endif

@@ -67,6 +67,9 @@ pictures essential xdotool                   command  xdotool
 pictures essential imagemagick               command  import
 pictures essential pngquant                  command  pngquant
 bench    essential time                      file     /usr/bin/time
+bench    essential xvfb                      command  Xvfb
+bench    essential xdotool                   command  xdotool
+bench    essential x11-utils                 command  xprop
 bench    essential jq                        command  jq
 bench    essential libsimgrid-dev            command  smpirun
 bench    essential libcairo2-dev             library  cairo
