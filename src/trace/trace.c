@@ -46,47 +46,19 @@ static bool read_choices(Trace *trace, uint64_t offset, Error *error) {
     return true;
 }
 
-/* Entries are stored as increments, so that they can only be in order. */
-static bool read_entry(VarintReader *in, const SctEntry *last, Nanos duration, SctEntry *entry) {
-    uint64_t distance = varint_get(in), count = varint_get(in);
-    uint64_t pause = varint_get(in), span = varint_get(in);
-    uint64_t sends = varint_get(in), marks = varint_get(in);
-    uint64_t time_left = (uint64_t)(duration - last->to);
-    if (in->overrun || count == 0 || count > SCT_BLOCK_ITEMS || sends > count || marks > count ||
-        pause > time_left || span > time_left - pause || distance < SCT_HEADER_SIZE)
-        return false;
-    *entry = (SctEntry){.offset = last->offset + distance,
-                        .first = last->first + last->count,
-                        .sends_before = last->sends_before + last->sends,
-                        .from = last->to + (Nanos)pause,
-                        .to = last->to + (Nanos)(pause + span),
-                        .count = (uint32_t)count,
-                        .sends = (uint16_t)sends,
-                        .marks = (uint16_t)marks};
-    return entry->offset > last->offset;
-}
-
 static bool read_directory(Trace *trace, uint64_t offset, uint32_t type, Error *error) {
     VarintReader content = {0};
     if (!sct_open_block(trace, offset, type, &content, error))
         return false;
     bool events = type == SCT_EVENT_DIRECTORY;
     SctDirectory *directory = events ? &trace->events : &trace->messages;
-    uint64_t count = varint_get(&content);
-    bool valid = count <= (uint64_t)(content.end - content.at) / 6;
-    directory->count = valid ? (size_t)count : 0;
-    directory->entries = memory_new(directory->count, sizeof(SctEntry), error);
-    if (!directory->entries)
-        return false;
-    SctEntry last = {0};
-    for (size_t i = 0; i < directory->count && valid; i++) {
-        valid = read_entry(&content, &last, trace->info.duration, &directory->entries[i]);
-        last = directory->entries[i];
-    }
     const TraceInfo *info = &trace->info;
-    valid = valid && last.offset < trace->size &&
-            last.first + last.count == (events ? info->event_count : info->message_count) &&
-            last.sends_before + last.sends == (events ? info->message_count : 0);
+    SctEntry last;
+    if (!sct_directory_read(directory, &content, info->duration, &last, error))
+        return false;
+    bool valid = !content.overrun && last.offset < trace->size &&
+                 last.first + last.count == (events ? info->event_count : info->message_count) &&
+                 last.sends_before + last.sends == (events ? info->message_count : 0);
     return valid || sct_damaged(trace, "a bad directory", offset, error);
 }
 
@@ -251,11 +223,11 @@ void trace_close(Trace *trace) {
     mapping_close(trace->mapping);
     free(trace->copy);
     if (!trace->live_entries.bytes)
-        free(trace->events.entries);
+        sct_directory_free(&trace->events);
     scratch_view_close(&trace->live_entries);
     scratch_view_close(&trace->live_messages);
     trace_info_free(&trace->info);
-    free(trace->messages.entries);
+    sct_directory_free(&trace->messages);
     free(trace->checked);
     free(trace->name);
     free(trace);

@@ -22,34 +22,6 @@ struct MessageReader {
     Message message;
 };
 
-/* The block that holds an item. Where all blocks before it are full, it needs no search. */
-static size_t block_of_item(const SctDirectory *directory, uint64_t item) {
-    size_t low = (size_t)(item / SCT_BLOCK_ITEMS), high = directory->count - 1;
-    if (item - directory->entries[low].first < directory->entries[low].count)
-        return low;
-    while (low < high) {
-        size_t middle = high - (high - low) / 2;
-        if (directory->entries[middle].first <= item)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return low;
-}
-
-/* The first block that ends at or after `time`, or the number of blocks. */
-static size_t block_of_time(const SctDirectory *directory, Nanos time) {
-    size_t low = 0, high = directory->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (directory->entries[middle].to < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 EventReader *event_reader_new(const Trace *trace, Error *error) {
     EventReader *reader = memory_new(1, sizeof *reader, error);
     if (reader)
@@ -61,10 +33,9 @@ void event_reader_free(EventReader *reader) {
     free(reader);
 }
 
-static bool load_events(EventReader *reader, size_t block, Error *error) {
+static bool load_events(EventReader *reader, const SctEntry *entry, Error *error) {
     const Trace *trace = reader->trace;
-    const SctEntry *entry = &trace->events.entries[block];
-    if (reader->count > 0 && reader->first == entry->first)
+    if (reader->count > 0 && entry->count > 0 && reader->first == entry->first)
         return true;
     reader->count = 0;
     VarintReader content;
@@ -81,7 +52,11 @@ Next event_reader_next(EventReader *reader, const Event **event, Error *error) {
     if (reader->position - reader->first >= reader->count) {
         if (reader->position >= reader->trace->info.event_count)
             return NEXT_END;
-        if (!load_events(reader, block_of_item(&reader->trace->events, reader->position), error))
+        SctEntry entry;
+        sct_directory_find_item(&reader->trace->events, reader->position, &entry);
+        bool holds = reader->position - entry.first < entry.count ||
+                     sct_damaged(reader->trace, "a bad directory", 0, error);
+        if (!holds || !load_events(reader, &entry, error))
             return NEXT_FAILED;
     }
     *event = &reader->events[reader->position++ - reader->first];
@@ -109,10 +84,11 @@ bool event_reader_seek(EventReader *reader, uint64_t position, Error *error) {
 }
 
 bool event_reader_seek_time(EventReader *reader, Nanos time, Error *error) {
-    size_t block = block_of_time(&reader->trace->events, time);
+    SctEntry entry;
+    size_t block = sct_directory_find_time(&reader->trace->events, time, &entry);
     if (block == reader->trace->events.count)
         return event_reader_seek(reader, reader->trace->info.event_count, error);
-    if (!load_events(reader, block, error))
+    if (!load_events(reader, &entry, error))
         return false;
     uint64_t row = 0;
     while (reader->events[row].time < time)
@@ -138,15 +114,18 @@ bool trace_next_time(const Trace *trace, Nanos time, int direction, bool marks_o
     bool back = direction < 0;
     EventReader *reader = event_reader_new(trace, error);
     bool ok = reader != NULL;
-    size_t block = block_of_time(directory, back || time == NANOS_NEVER ? time : time + 1);
+    SctEntry entry;
+    size_t block =
+        sct_directory_find_time(directory, back || time == NANOS_NEVER ? time : time + 1, &entry);
     if (back && block == directory->count)
         block--;
     *found = NANOS_NEVER;
     /* Going back, the number wraps round after block 0, which ends the loop too. */
     for (; ok && *found == NANOS_NEVER && block < directory->count; block += back ? SIZE_MAX : 1) {
-        if (marks_only && directory->entries[block].marks == 0)
+        entry = sct_directory_entry(directory, block);
+        if (marks_only && entry.marks == 0)
             continue;
-        ok = load_events(reader, block, error);
+        ok = load_events(reader, &entry, error);
         *found = nearest_in_block(reader, time, back, marks_only);
     }
     event_reader_free(reader);
@@ -164,9 +143,14 @@ void message_reader_free(MessageReader *reader) {
     free(reader);
 }
 
-static bool load_messages(MessageReader *reader, size_t block, Error *error) {
+static bool load_messages(MessageReader *reader, MessageId id, Error *error) {
     const Trace *trace = reader->trace;
-    const SctEntry *entry = &trace->messages.entries[block];
+    SctEntry found;
+    const SctEntry *entry = &found;
+    size_t block = sct_directory_find_item(&trace->messages, id, &found);
+    if (block == trace->messages.count || id - entry->first >= entry->count ||
+        entry->offset > trace->size)
+        return sct_damaged(trace, "a bad directory", 0, error);
     if (!atomic_load_explicit(&trace->checked[block], memory_order_relaxed)) {
         VarintReader content;
         if (!sct_open_block(trace, entry->offset, SCT_MESSAGES, &content, error))
@@ -191,7 +175,7 @@ const Message *message_reader_get(MessageReader *reader, MessageId id, Error *er
             live_trace_read_message(reader->trace, id, &reader->message);
             return &reader->message;
         }
-        if (!load_messages(reader, block_of_item(&reader->trace->messages, id), error))
+        if (!load_messages(reader, id, error))
             return NULL;
     }
     sct_decode_message(reader->content, (uint32_t)(id - reader->first), &reader->message);
@@ -207,12 +191,13 @@ const Message *message_reader_get(MessageReader *reader, MessageId id, Error *er
 
 bool message_reader_find_time(MessageReader *reader, Nanos time, MessageId *id, Error *error) {
     const SctDirectory *directory = &reader->trace->messages;
-    size_t block = block_of_time(directory, time);
+    SctEntry entry;
+    size_t block = sct_directory_find_time(directory, time, &entry);
     MessageId high = reader->trace->info.message_count;
     MessageId low = reader->trace->info.growing ? 0 : high;
     if (block < directory->count) {
-        low = directory->entries[block].first;
-        high = low + directory->entries[block].count;
+        low = entry.first;
+        high = low + entry.count;
     }
     while (low < high) {
         const Message *message = message_reader_get(reader, low + (high - low) / 2, error);

@@ -3,7 +3,7 @@
 #define SEECUBE_TRACE_SCT_FILE_H
 
 #include "base/storage/mapping.h"
-#include "trace/sct/layout.h"
+#include "trace/sct/directory.h"
 
 #include <stdatomic.h>
 

@@ -94,11 +94,6 @@ typedef struct {
     uint16_t sends, marks;
 } SctEntry;
 
-typedef struct {
-    SctEntry *entries;
-    size_t count;
-} SctDirectory;
-
 /* The encoders take 1 to SCT_BLOCK_ITEMS items, describe them in `entry` except for its place in
  * the file, and return the end of what they wrote. The decoders are false if anything is invalid.
  */
