@@ -167,9 +167,12 @@ static void windows_that_write_at_once_lose_and_mix_nothing(void **state) {
         const char *path = test_write(test_format("run%d", number), "");
         pid_t child = fork();
         assert_true(child >= 0);
-        for (int turn = 0; child == 0; turn++)
-            if (turn == TURNS || !write_and_read(number, path))
-                _exit(turn != TURNS);
+        if (child > 0)
+            continue;
+        int turn = 0;
+        while (turn < TURNS && write_and_read(number, path))
+            turn++;
+        _exit(turn != TURNS);
     }
     for (int status, left = WRITERS; left > 0; left--)
         assert_true(wait(&status) > 0 && status == 0);
