@@ -191,15 +191,9 @@ static bool update_static_layer(Composer *composer, const FrameContext context[2
     return true;
 }
 
-static Box whole_tile(const Tile *tile) {
-    Box box = tile->caption;
-    box.height += tile->box.height;
-    return box;
-}
-
 static void mark_tile(const Tile *tile, const FrameContext *context, Canvas *canvas) {
     int margin = (int)lround(5 * context->scale), thickness = GREATER((int)context->scale, 1);
-    Box box = whole_tile(tile);
+    Box box = tile_whole_box(tile);
     box = (Box){box.x - margin, box.y - thickness, box.width + 2 * margin,
                 box.height + 3 * thickness};
     canvas_outline_box(canvas, box, thickness, context->theme->accent, 0.55);
@@ -286,7 +280,7 @@ size_t composer_side_at(const Composer *composer, int x) {
 
 bool composer_view_at(const Composer *composer, int x, int y, size_t *view) {
     for (size_t i = 0; i < composer->view_count; i++)
-        if (box_holds(whole_tile(composer_tile(composer, composer_side_at(composer, x), i)), x,
+        if (box_holds(tile_whole_box(composer_tile(composer, composer_side_at(composer, x), i)), x,
                       y)) {
             *view = i;
             return true;

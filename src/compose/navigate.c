@@ -113,9 +113,5 @@ Camera composer_centred(const Composer *composer, const Frame *frame, size_t vie
 
 Box composer_tile_box(const Composer *composer, size_t side, size_t view) {
     const Tile *tile = composer_tile(composer, side, view);
-    if (!tile)
-        return (Box){0};
-    Box box = tile->caption;
-    box.height += tile->box.height;
-    return box;
+    return tile ? tile_whole_box(tile) : (Box){0};
 }

@@ -24,6 +24,13 @@ typedef struct Tile {
 
 void tile_release(Tile *tile);
 
+/* The caption and the drawing together. */
+static inline Box tile_whole_box(const Tile *tile) {
+    Box box = tile->caption;
+    box.height += tile->box.height;
+    return box;
+}
+
 /* Whether the tile holds this kind of view. */
 static inline bool tile_shows(const Tile *tile, const ViewSpec *spec) {
     return spec->automatic && spec->kind->network ? tile->kind && tile->kind->network

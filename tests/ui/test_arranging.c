@@ -132,11 +132,12 @@ static void the_context_menu_acts_on_what_is_under_the_pointer(void **state) {
     desktop_quit();
 }
 
-static void scroll_until(const char *list, const char *rows, const char *button) {
+/* Clicks one end of the scroll bar and turns the wheel on past it, until the list shows `rows`. */
+static void scroll_until(const char *list, const char *rows, bool down) {
     const char *key = test_format("rows_%s", list);
-    desktop_point(desktop_box(NULL, list), 0.5, 0.5);
+    desktop_point(desktop_box(NULL, list), 0.995, down ? 0.995 : 0.005);
     DESKTOP_UNTIL(strstr(test_format("=%s", desktop_state(key)), rows)) {
-        desktop_do(WORDS("click", "--delay", "0", "--repeat", "30", button));
+        desktop_do(WORDS("click", "--delay", "0", "1", "click", "--delay", "0", down ? "5" : "4"));
     }
 }
 
@@ -152,12 +153,12 @@ static void lists_scroll_to_their_end(void **state) {
     desktop_launch(WORDS(test_write("all.csv", text), "--at", "50%"));
     PRESS("e", "3");
     desktop_await("answer_state", "ready");
-    scroll_until("events", ",264,264", "5");
-    scroll_until("events", "=1,", "4");
+    scroll_until("events", ",264,264", true);
+    scroll_until("events", "=1,", false);
     assert_contains(desktop_state("rows_events"), ",264");
 
     int64_t beside = strtoll(strrchr(desktop_state("rows_answer"), ',') + 1, NULL, 10) - 51;
-    scroll_until("answer", test_format(",%d,%d", (int)beside + 132, (int)beside + 132), "5");
+    scroll_until("answer", test_format(",%d,%d", (int)beside + 132, (int)beside + 132), true);
     desktop_point(desktop_box(NULL, "answer"), 0.99, 0.01); /* the top of the scroll bar */
     CLICK();
     desktop_await_number("rows_answer", 1, 1);

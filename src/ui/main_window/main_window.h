@@ -3,7 +3,7 @@
 #define SEECUBE_UI_MAIN_WINDOW_MAIN_WINDOW_H
 
 #include "ui/app.h"
-#include "ui/ui.h"
+#include "ui/request.h"
 
 /* Fills the app's shell, and fills it again whenever the size of text changes. */
 void main_window_build(App *app);

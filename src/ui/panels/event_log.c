@@ -6,7 +6,7 @@
 #include "ui/sides.h"
 #include "ui/widgets/list_box.h"
 
-enum { HEIGHT = 168, MARGIN = 16, HALF = 50, WHOLE = 100 };
+enum { HEIGHT = 168, MARGIN = 16, HALF = 50, WHOLE = 100, NARROW = 760 };
 
 typedef struct {
     App *app;
@@ -16,12 +16,12 @@ typedef struct {
     size_t past; /* how many rows are not after the present */
 } EventLog;
 
-/* Half the width leaves less for the details, and no less for the time. */
-static void fit_columns(const App *app, Sheet *sheet) {
-    static const SheetColumns halved = {{0.32, 0.13, 0.02, 0.17, 0.36}, {true, true}};
-    for (size_t i = 0; side_count(app) > 1 && i < sheet->count; i++)
+/* A narrow list has less for the details, and no less for the time. */
+static void fit_columns(const EventLog *log, Sheet *sheet) {
+    static const SheetColumns narrow = {{0.32, 0.13, 0.02, 0.17, 0.36}, {true, true}};
+    for (size_t i = 0; widget_width(log->form) < NARROW && i < sheet->count; i++)
         if (sheet->rows[i].columns)
-            sheet->rows[i].columns = &halved;
+            sheet->rows[i].columns = &narrow;
 }
 
 static void fill(EventLog *log) {
@@ -35,7 +35,7 @@ static void fill(EventLog *log) {
                             &past, &error))
             sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
         sheet_give_side(sheet, 0, log->side);
-        fit_columns(app, sheet);
+        fit_columns(log, sheet);
     }
     log->past = past;
 }
@@ -71,12 +71,17 @@ static void share_width(void *context, unsigned changes) {
                  side_get(log->app, log->side).title);
     Sheet *heads = list_box_begin(log->heads);
     inspect_event_heads(heads, title);
-    fit_columns(log->app, heads);
+    fit_columns(log, heads);
     list_box_show(log->heads);
     if (log->side == 0)
         XtVaSetValues(log->form, XmNrightPosition, compared ? HALF : WHOLE, NULL);
     else
         widget_show(log->form, compared);
+}
+
+static void on_resize(void *context) {
+    share_width(context, 0);
+    update(context);
 }
 
 static void add_side(Widget parent, Widget rule, size_t side) {
@@ -104,6 +109,7 @@ static void add_side(Widget parent, Widget rule, size_t side) {
     form_pin(events, "lrb", 0);
     form_join(events, 't', list_box_widget(log->heads), 0);
     app_watch(form, CHANGED_OPENED, share_width, log);
+    widget_on_resize(form, on_resize, log);
     watch_throttled(events, CHANGED_TRACE | CHANGED_TIME, update, log);
 }
 

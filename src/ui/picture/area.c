@@ -1,6 +1,7 @@
 #include "ui/picture/area.h"
 
 #include "base/minmax.h"
+#include "compose/navigate.h"
 #include "ui/controllers/answers.h"
 #include "ui/controllers/follower.h"
 #include "ui/controllers/pairs_job.h"
@@ -79,6 +80,33 @@ static void paint_band(const PictureArea *picture, Canvas *canvas) {
     canvas_fill_box(canvas, box, scheme_theme(picture->frame.scheme)->accent, 0.25);
 }
 
+/* In the middle of the gap, wherever the drag has taken that. */
+static Box divider_line(const PictureArea *picture, int thickness) {
+    const Arranging *state = &picture->arranging;
+    Box before = composer_tile_box(picture->composer, state->side, state->divider.before);
+    Box gap = state->divider.gap;
+    if (state->divider.vertical)
+        return (Box){before.x + before.width + (gap.width - thickness) / 2, before.y, thickness,
+                     before.height};
+    return (Box){gap.x, before.y + before.height + (gap.height - thickness) / 2, gap.width,
+                 thickness};
+}
+
+static void paint_handle(const PictureArea *picture, Canvas *canvas) {
+    const Arranging *state = &picture->arranging;
+    Rgb accent = scheme_theme(picture->frame.scheme)->accent;
+    int thickness = skin_pixels(&picture->app->skin, 2);
+    if (state->count != picture->frame.view_count)
+        return;
+    if (state->handle == HANDLE_DIVIDER)
+        canvas_fill_box(canvas, divider_line(picture, thickness), accent, 1);
+    if (state->handle == HANDLE_TITLE && state->held && state->target != state->view) {
+        Box target = composer_tile_box(picture->composer, state->side, state->target);
+        canvas_fill_box(canvas, target, accent, 0.2);
+        canvas_outline_box(canvas, target, thickness, accent, 1);
+    }
+}
+
 /* Paints the dragged view with its old camera, which needs no new layout, and shifts its pixels. */
 static bool paint_shifted(PictureArea *picture, Canvas *canvas, Error *error) {
     Camera *camera = &picture->views[picture->grabbed_view].camera;
@@ -130,7 +158,7 @@ void picture_paint(void *context, Canvas *canvas) {
     else if (picture->grabbed && app->picking && picture->grabbed_view < picture->frame.view_count)
         paint_band(picture, canvas);
     else
-        arrange_paint(picture, canvas);
+        paint_handle(picture, canvas);
     picture_paint_notice(picture, canvas);
     picture->paint_count++;
     app_changed(app, CHANGED_WINDOWS);

@@ -67,9 +67,8 @@ void picture_point(void *context, const Pointer *pointer);
 /* The picture that shows the current view, or NULL. `*view` gets its position in that picture. */
 PictureArea *picture_of_current(const App *app, size_t *view);
 
-/* The first returns whether the pointer works a divider or a title. The second marks that. */
+/* Returns whether the pointer works a divider or a title. */
 bool arrange_point(PictureArea *picture, const Pointer *pointer);
-void arrange_paint(const PictureArea *picture, Canvas *canvas);
 
 /* It lives as long as the picture's widget. */
 struct ContextMenu *context_menu_new(PictureArea *picture);

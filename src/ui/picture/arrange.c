@@ -113,30 +113,3 @@ bool arrange_point(PictureArea *picture, const Pointer *pointer) {
     show_cursor(picture, action);
     return taken;
 }
-
-/* In the middle of the gap, wherever the drag has taken that. */
-static Box divider_line(const PictureArea *picture, int thickness) {
-    const Arranging *state = &picture->arranging;
-    Box before = composer_tile_box(picture->composer, state->side, state->divider.before);
-    Box gap = state->divider.gap;
-    if (state->divider.vertical)
-        return (Box){before.x + before.width + (gap.width - thickness) / 2, before.y, thickness,
-                     before.height};
-    return (Box){gap.x, before.y + before.height + (gap.height - thickness) / 2, gap.width,
-                 thickness};
-}
-
-void arrange_paint(const PictureArea *picture, Canvas *canvas) {
-    const Arranging *state = &picture->arranging;
-    Rgb accent = scheme_theme(picture->frame.scheme)->accent;
-    int thickness = skin_pixels(&picture->app->skin, 2);
-    if (state->count != picture->frame.view_count)
-        return;
-    if (state->handle == HANDLE_DIVIDER)
-        canvas_fill_box(canvas, divider_line(picture, thickness), accent, 1);
-    if (state->handle == HANDLE_TITLE && state->held && state->target != state->view) {
-        Box target = composer_tile_box(picture->composer, state->side, state->target);
-        canvas_fill_box(canvas, target, accent, 0.2);
-        canvas_outline_box(canvas, target, thickness, accent, 1);
-    }
-}
