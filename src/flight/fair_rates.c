@@ -14,29 +14,11 @@ enum { LEAST_ROUNDS = 4 };
 /* Below that of any flow. A channel whose flows are all fixed has no weight left to divide by. */
 #define LEAST_WEIGHT 1e-9
 
-bool fair_rates_add_flow(FairRates *rates, uint32_t flow, double most, float weight, Error *error) {
-    if (!ARRAY_RESERVE(rates->flows, rates->flow_capacity, rates->flow_count + 1, error))
-        return false;
-    rates->flows[rates->flow_count++] =
-        (FairFlow){flow, (uint32_t)rates->hop_count, .weight = weight, .most = most / weight};
-    return true;
-}
-
-bool fair_rates_add_hop(FairRates *rates, ChannelId channel, double capacity, Error *error) {
-    if (!ARRAY_RESERVE(rates->hops, rates->hop_capacity, rates->hop_count + 1, error))
-        return false;
-    if (rates->local_of[channel] == 0) {
-        if (!ARRAY_RESERVE(rates->channels, rates->channel_capacity, rates->channel_count + 1,
-                           error))
-            return false;
-        rates->channels[rates->channel_count++] = (FairChannel){.spare = capacity, .id = channel};
-        rates->local_of[channel] = (uint32_t)rates->channel_count;
-    }
-    uint32_t local = rates->hops[rates->hop_count++] = rates->local_of[channel] - 1;
-    FairFlow *flow = &rates->flows[rates->flow_count - 1];
-    rates->channels[local].unfixed += flow->weight;
-    flow->hop_count++;
-    return true;
+bool fair_rates_reserve(FairRates *rates, size_t flows, size_t hops, size_t channels,
+                        Error *error) {
+    return ARRAY_RESERVE(rates->flows, rates->flow_capacity, flows, error) &&
+           ARRAY_RESERVE(rates->hops, rates->hop_capacity, hops, error) &&
+           ARRAY_RESERVE(rates->channels, rates->channel_capacity, channels, error);
 }
 
 /* Gives each of the first `count` flows the least of its channels' equal shares. Returns the hops.

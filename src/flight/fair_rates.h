@@ -1,5 +1,5 @@
-/* The weighted max-min fair rates of flows on given routes, by progressive filling. Shares are rates
- * for each unit of weight. Private to sharing.c. */
+/* The weighted max-min fair rates of flows on given routes, by progressive filling. Shares are
+ * rates for each unit of weight. Private to sharing.c. */
 #ifndef SEECUBE_FLIGHT_FAIR_RATES_H
 #define SEECUBE_FLIGHT_FAIR_RATES_H
 
@@ -32,9 +32,28 @@ typedef struct {
     size_t flow_capacity, channel_capacity, hop_capacity;
 } FairRates;
 
+/* Makes room for a problem of at most this size. */
+bool fair_rates_reserve(FairRates *rates, size_t flows, size_t hops, size_t channels, Error *error);
+
 /* Adds a flow to the problem, and then the channels of its route that it shares. */
-bool fair_rates_add_flow(FairRates *rates, uint32_t flow, double most, float weight, Error *error);
-bool fair_rates_add_hop(FairRates *rates, ChannelId channel, double capacity, Error *error);
+static inline FairFlow *fair_rates_add_flow(FairRates *rates, uint32_t flow, double most,
+                                            float weight) {
+    FairFlow *added = &rates->flows[rates->flow_count++];
+    *added = (FairFlow){flow, (uint32_t)rates->hop_count, .weight = weight, .most = most / weight};
+    return added;
+}
+
+static inline void fair_rates_add_hop(FairRates *rates, FairFlow *flow, const Network *network,
+                                      ChannelId channel) {
+    if (rates->local_of[channel] == 0) {
+        rates->channels[rates->channel_count++] =
+            (FairChannel){.spare = network_capacity(network, channel), .id = channel};
+        rates->local_of[channel] = (uint32_t)rates->channel_count;
+    }
+    uint32_t local = rates->hops[rates->hop_count++] = rates->local_of[channel] - 1;
+    rates->channels[local].unfixed += flow->weight;
+    flow->hop_count++;
+}
 
 /* Sets each flow's share, and reorders `flows`. Returns the number of hops visited. After about
  * `allowance` hops it stops, and the remaining flows get a lower bound of their fair rates. */

@@ -20,6 +20,9 @@ enum {
     MOST_HOPS_SOLVED = 1 << 24, /* with more under way, flows keep the rates that they have */
 };
 
+/* Solving goes over each route many times, and on a network with switches a hop is slow to find. */
+enum { MOST_KEPT_HOPS = 7 };
+
 #define NO_FLOW UINT32_MAX
 
 typedef struct {
@@ -28,6 +31,8 @@ typedef struct {
     double rate; /* as a multiple of the link speed; 0 until it starts */
     float most;  /* the least capacity on its route */
     uint32_t next_free;
+    uint32_t kept_hops; /* its whole route is in `channels`; 0 if it has to be walked again */
+    ChannelId channels[MOST_KEPT_HOPS];
 } FlowState;
 
 struct Sharing {
@@ -135,17 +140,23 @@ NOT_INLINED void end_tree(Sharing *self) {
 }
 
 /* Adds 1 or -1 to the flows on each channel of a route. Returns the most that one then has. */
-static inline uint32_t add_to_route(Sharing *self, Route route, int step, uint32_t *hops) {
+static inline uint32_t add_to_route(Sharing *self, FlowState *state, int step, uint32_t *hops) {
+    Route route = route_of(self, state);
     if (UNLIKELY(self->tree != NULL)) {
         ChannelRun runs[MOST_ROUTE_RUNS];
         *hops = network_hops(self->network, route.from, route.to);
         return (uint32_t)route_tree_add(self->tree, runs, route_runs(route, runs), (uint64_t)step);
     }
-    uint32_t most = 0, count = 0;
-    for (ChannelId channel; route_next(&route, &channel); count++) {
+    uint32_t most = 0, count = 0, kept = state->kept_hops;
+    for (ChannelId channel; kept ? count < kept : route_next(&route, &channel); count++) {
+        if (kept)
+            channel = state->channels[count];
+        else if (count < MOST_KEPT_HOPS)
+            state->channels[count] = channel;
         uint32_t crossing = self->crossing[channel] += (uint32_t)step;
         most = GREATER(most, crossing);
     }
+    state->kept_hops = count <= MOST_KEPT_HOPS ? count : 0;
     *hops = count;
     return most;
 }
@@ -154,7 +165,7 @@ static inline uint32_t add_to_route(Sharing *self, Route route, int step, uint32
 static inline void start_flow(Sharing *self, FlowState *state) {
     if (UNLIKELY(self->hops > 2 * (uint64_t)MOST_HOPS_SOLVED) && !self->tree)
         begin_tree(self);
-    uint32_t hops, most = add_to_route(self, route_of(self, state), 1, &hops);
+    uint32_t hops, most = add_to_route(self, state, 1, &hops);
     most = GREATER(most, 1);
     state->rate = 1.0 / most;
     state->most = 1;
@@ -167,7 +178,7 @@ static inline void start_flow(Sharing *self, FlowState *state) {
 
 static void end_flow(Sharing *self, uint32_t number) {
     FlowState *state = flow_at(self, number);
-    uint32_t hops, others = add_to_route(self, route_of(self, state), -1, &hops);
+    uint32_t hops, others = add_to_route(self, state, -1, &hops);
     self->unfair |= others > 0;
     self->hops -= hops;
     if (UNLIKELY(self->tree != NULL) && self->hops <= MOST_HOPS_SOLVED)
@@ -202,6 +213,7 @@ bool sharing_add(Sharing *sharing, const Flow *flow, Error *error) {
     state->result.change_count = 0;
     state->since = GREATER(flow->start, sharing->now);
     state->rate = 0;
+    state->kept_hops = 0;
     if (state->since > sharing->now)
         return heap_add(&sharing->due, number, state->since, error);
     start_flow(sharing, state);
@@ -236,7 +248,7 @@ static void change_rate(Sharing *self, uint32_t number, double rate) {
     if (fabs(rate - state->rate) <= 1e-9 * rate)
         return;
     result->bytes_left = bytes_left_now(self, state);
-    if (self->now > state->since)
+    if (self->now > state->since && !result->flow.needs_no_changes)
         result->changes[result->change_count++] =
             (RateChange){self->now, (double)result->flow.bytes - result->bytes_left};
     state->since = self->now;
@@ -247,21 +259,27 @@ static void change_rate(Sharing *self, uint32_t number, double rate) {
     heap_change_key(&self->due, number, end_of(self, state));
 }
 
+static inline void pose_flow(Sharing *self, uint32_t number, const FlowState *state) {
+    float weight = state->result.flow.weight;
+    FairFlow *flow =
+        fair_rates_add_flow(&self->rates, number, state->most, weight > 0 ? weight : 1);
+    for (uint32_t hop = 0; hop < state->kept_hops; hop++)
+        if (self->crossing[state->channels[hop]] > 1)
+            fair_rates_add_hop(&self->rates, flow, self->network, state->channels[hop]);
+    ChannelId channel;
+    for (Route route = route_of(self, state); !state->kept_hops && route_next(&route, &channel);)
+        if (self->crossing[channel] > 1)
+            fair_rates_add_hop(&self->rates, flow, self->network, channel);
+}
+
 static bool pose_problem(Sharing *self, Error *error) {
+    if (!fair_rates_reserve(&self->rates, self->due.count, self->hops,
+                            LESSER(self->hops, self->network->channel_slots), error))
+        return false;
     for (size_t i = 0; i < self->due.count; i++) {
         uint32_t number = self->due.entries[i].item;
-        const FlowState *state = flow_at(self, number);
-        if (state->rate == 0)
-            continue;
-        float weight = state->result.flow.weight;
-        if (!fair_rates_add_flow(&self->rates, number, state->most, weight > 0 ? weight : 1, error))
-            return false;
-        ChannelId channel;
-        for (Route route = route_of(self, state); route_next(&route, &channel);)
-            if (self->crossing[channel] > 1 &&
-                !fair_rates_add_hop(&self->rates, channel, network_capacity(self->network, channel),
-                                    error))
-                return false;
+        if (flow_at(self, number)->rate > 0)
+            pose_flow(self, number, flow_at(self, number));
     }
     return true;
 }

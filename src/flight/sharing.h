@@ -12,9 +12,10 @@ typedef struct {
     uint64_t bytes;
     NodeId from, to;
     Nanos start;
-    Nanos deadline; /* it stops then, whatever is left of it; NANOS_NEVER for none */
-    Nanos latency;  /* for the caller: the delay after its bytes are through */
-    float weight;   /* flows share a channel in proportion to it; 0 stands for 1 */
+    Nanos deadline;        /* it stops then, whatever is left of it; NANOS_NEVER for none */
+    Nanos latency;         /* for the caller: the delay after its bytes are through */
+    float weight;          /* flows share a channel in proportion to it; 0 stands for 1 */
+    bool needs_no_changes; /* its result lists none, which saves time */
 } Flow;
 
 /* A moment at which a flow's rate changed. */

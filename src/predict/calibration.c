@@ -6,9 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    /* The trials may cost this much, as ExecutionResult counts work, and two whole runs more. That
-     * is about a second. A fit of the link speed gets its least number of trials whatever they
-     * cost. */
+    /* The trials may cost this much, as ExecutionResult counts work, and one whole run more. That
+     * is about half a second. A fit of the link speed gets its least trials whatever they cost. */
     MOST_WORK = 40000000,
     LEAST_TRIALS = 12,
     SIMPLEX_STEPS = 25,
@@ -21,6 +20,9 @@ enum {
 
 /* Calls that are off by this share of all the threads' time need no fitting. */
 #define GOOD_ENOUGH 0.001
+
+/* In a long run, link sharing is itself approximate, and leaves an error that no fit removes. */
+#define GOOD_ENOUGH_IF_LONG 0.02
 
 /* A cost changes if that takes this share off the error. The waits of a real run are noisy, and any
  * further cost fits some of that noise. So all but the link speed must halve the error, or take off
@@ -330,10 +332,11 @@ static void survey_messages(Calibration *self) {
 bool costs_calibrate(const Program *program, Conditions *conditions, const Progress *progress,
                      ExecutionResult *result, Error *error) {
     Calibration self = {program, *conditions, progress, error,
-                        .most_work = MOST_WORK + 2 * result->work};
+                        .most_work = MOST_WORK + result->work};
     survey_messages(&self);
     conditions->costs = self.trial.costs;
-    if (result->call_error <= program->thread_time * GOOD_ENOUGH)
+    if (result->call_error <=
+        program->thread_time * (result->work > MOST_WORK ? GOOD_ENOUGH_IF_LONG : GOOD_ENOUGH))
         return true;
     CostTrial first = try_costs(&self, self.trial.costs);
     self.thread_time = first.error / result->call_error * program->thread_time;

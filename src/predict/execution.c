@@ -287,7 +287,8 @@ static bool enter_flow(Execution *self, QueueEntry start, Error *error) {
                  route.from,
                  route.to,
                  start.time,
-                 NANOS_NEVER};
+                 NANOS_NEVER,
+                 .needs_no_changes = true};
     if (!self->conditions->costs.ignores_hops)
         flow.weight = 1.0F / (float)network_hops(route.network, flow.from, flow.to);
     if (self->shapers.channels)

@@ -109,6 +109,8 @@ static void judge_model(const Predictor *self, const Scenario *scenario, Trust *
         return;
     if (self->recorded->on_one_host)
         say(trust, TRUST_ROUGH, "The run was on one host, so it shows nothing of any network.");
+    else if (self->recorded->topology_assumed && !scenario->unlimited)
+        say(trust, TRUST_ROUGH, "The recorded run's network is assumed; --topology names it.");
     else if (moves && predictor_speed(self, scenario).source == SPEED_ASSUMED)
         say(trust, TRUST_ROUGH, "The link speed is assumed; --bandwidth gives it.");
     if (gaps->guessed_bytes > self->program.bytes * MOST_GUESSED_BYTES)

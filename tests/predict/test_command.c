@@ -82,6 +82,7 @@ static void what_cannot_be_done_is_refused(void **state) {
     Outcome deadlock = SEECUBE("predict", "traces/deadlock-4.csv.gz");
     assert_int_equal(deadlock.status, 1);
     assert_contains(deadlock.err, "rank 0 in a wait for rank 12");
+    assert_contains(SEECUBE("predict", HALO, "--json").out, "network is assumed");
     assert_int_equal(SEECUBE("predict", HALO, "--filter", "tag == 1").status, 2);
     assert_int_equal(SEECUBE("predict", HALO, "--versus-bandwidth", "fast").status, 2);
     const char *notes = test_write("notes.txt", "mine\n"), *merged = test_path("run.sct");

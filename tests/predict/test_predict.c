@@ -181,6 +181,33 @@ static void threads_wait_apart_and_are_joined(void **state) {
            80 + 10, 20 + 10, 10);
 }
 
+/* The origin records both ends of each, as thread 65535 of the target. */
+static void one_sided_transfers_hold_up_their_origin(void **state) {
+    (void)state;
+    expect("hypercube",
+           "0,0,send,1,20000\n0,0,enter,,,MPI_Put\n0,0,leave\n4,0,enter,,,MPI_Win_flush\n"
+           "20,1,recv,0,20000,,,,65535\n20,0,leave\n"
+           "22,0,enter,,,MPI_Get\n22,0,leave\n22,1,send,0,100000,,,,65535\n"
+           "22,0,enter,,,MPI_Win_unlock\n122,0,recv,1,100000\n122,0,leave\n",
+           40 + 2 + 200, 10 + 2 + 50, 4 + 2);
+}
+
+/* After each pause, the first 4,000 bytes of 10,000 pass at once. */
+static void an_idle_link_passes_a_burst(void **state) {
+    (void)state;
+    const char *rows = "";
+    for (int time = 0; time < 128; time += 16)
+        rows = test_format(
+            "%s%d,0,send,1,10000\n%d,0,state,,,wait\n%d,0,recv,1,0\n%d,0,state,,,compute\n"
+            "%d,1,state,,,wait\n%d,1,recv,0,10000\n%d,1,state,,,compute\n%d,1,send,0,0\n",
+            rows, time, time, time + 6, time + 6, time, time + 6, time + 6, time + 6);
+    Subject subject = subject_of(recorded_on("hypercube", rows));
+    assert_int_equal(predictor_baseline(subject.predictor)->unfitted, (8 * 10 + 7 * 10) * MS);
+    assert_int_equal(predictor_baseline(subject.predictor)->replayed, (8 * 6 + 7 * 10) * MS);
+    assert_int_equal(predicted(subject, half), (8 * 12 + 7 * 10) * MS);
+    close_subject(subject);
+}
+
 static void a_deadlock_gets_its_cause(void **state) {
     (void)state;
     const char *text = failure_of("0,0,state,,,compute\n2,0,enter,,,MPI_Recv\n2,0,state,1,,wait\n"
@@ -340,6 +367,8 @@ int main(void) {
         cmocka_unit_test(a_collective_is_its_messages),
         cmocka_unit_test(a_nonblocking_collective_overlaps_computing),
         cmocka_unit_test(threads_wait_apart_and_are_joined),
+        cmocka_unit_test(one_sided_transfers_hold_up_their_origin),
+        cmocka_unit_test(an_idle_link_passes_a_burst),
         cmocka_unit_test(a_deadlock_gets_its_cause),
         cmocka_unit_test(receives_that_precede_each_others_sends_get_their_cause),
         cmocka_unit_test(a_wrong_guess_at_a_post_is_no_deadlock),

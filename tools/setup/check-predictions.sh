@@ -5,7 +5,8 @@
 # TRUTH/wires has SimGrid's runs on 100 MB/s links, and durations.tsv with what each took as
 # recorded, at half and double the bandwidth, and under the placement shuffled.csv. TRUTH/tcp has
 # real runs, named halo-PLACEMENT-MEGABITS, on the network in topology.conf. If SimGrid is installed,
-# it also runs the programs of simgrid-programs.c, on a torus and on networks with switches.
+# it also runs the programs of simgrid-programs.c, or those in $PROGRAMS. They take turns on a torus
+# and three networks with switches; with NETWORKS=4, each runs on all.
 set -euo pipefail
 export LC_ALL=C
 
