@@ -3,6 +3,7 @@
 #include "base/hints.h"
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "base/pipeline.h"
 #include "flight/estimator.h"
 
 #include <math.h>
@@ -10,6 +11,8 @@
 
 enum {
     MESSAGES_PER_REPORT = 1 << 14,
+    BATCH_MESSAGES = 1 << 12,
+    BATCH_COUNT = 4,
     MESSAGES_PER_RELEASE = 1 << 18,
     LONGEST_WAKE_UP = 200000, /* nanoseconds, of a process that has a processor to itself */
     SLOWEST_COPY = 10,        /* times as long as at the host's best speed */
@@ -19,18 +22,6 @@ enum {
  * factor of the shared one, and if they depart from a constant rate by this share of its bytes. */
 #define SIMILAR_DURATION 1.5
 #define LEAST_UNEVENNESS 0.01
-
-struct Planner {
-    const Model *model;
-    Evidence *evidence; /* NULL where flights need none */
-    ProtocolTally tally;
-    Protocol protocol;
-    Estimator estimator;
-    FlightBasis basis;
-    Scratch curves;
-    MessageId planned;  /* the messages before this one have been planned */
-    Scratch unreceived; /* their ids, while the trace grows */
-};
 
 /* One call of planner_plan, which takes the unreceived messages and then the new ones. */
 typedef struct {
@@ -42,7 +33,36 @@ typedef struct {
     MessageRecord *records; /* NULL with no evidence */
     uint64_t old_count, count;
     Sharing *sharing;
+    uint64_t started;   /* the position of the next message to share the links */
+    uint32_t *unended;  /* after planner_begin: by batch, the flows that have not ended */
+    uint64_t handed_on; /* batches */
 } PlanPass;
+
+/* The curves of consecutive messages whose flights are all final. They are copies, because the
+ * planner's own move as they grow. */
+typedef struct {
+    RateCurve curves[BATCH_MESSAGES];
+} CurveBatch;
+
+struct Planner {
+    const Model *model;
+    Evidence *evidence; /* NULL where flights need none */
+
+    /* After planner_begin. The caller holds the batch that ends at `batch_end`. */
+    CurveBatch *batches;
+    const CurveBatch *batch;
+    MessageId batch_end;
+    Pipeline pipeline;
+
+    ProtocolTally tally;
+    Protocol protocol;
+    Estimator estimator;
+    FlightBasis basis;
+    Scratch curves;
+    MessageId planned;  /* the messages before this one have been planned */
+    Scratch unreceived; /* their ids, while the trace grows */
+    PlanPass pass;
+};
 
 Planner *planner_new(const Model *model, Error *error) {
     Planner *self = memory_new(1, sizeof *self, error);
@@ -53,9 +73,20 @@ Planner *planner_new(const Model *model, Error *error) {
     return self;
 }
 
+static void end_pass(Planner *self) {
+    pipeline_finish(&self->pipeline, NULL);
+    sharing_free(self->pass.sharing);
+    message_reader_free(self->pass.messages);
+    free(self->pass.unended);
+    free(self->batches);
+    self->pass = (PlanPass){0};
+    self->batch = self->batches = NULL;
+}
+
 void planner_free(Planner *planner) {
     if (!planner)
         return;
+    end_pass(planner);
     evidence_free(planner->evidence);
     estimator_free(&planner->estimator);
     scratch_free(&planner->curves);
@@ -184,6 +215,8 @@ static inline bool finish_flows(PlanPass *pass, Nanos until, Error *error) {
     Next next;
     while ((next = sharing_next(pass->sharing, until, &result, error)) == NEXT_ITEM) {
         MessageRecord *record = &pass->records[result->flow.key];
+        if (pass->unended)
+            pass->unended[result->flow.key / BATCH_MESSAGES]--;
         end_after(record, result->end, result->flow.latency, result->flow.deadline);
         if (result->change_count > 0 && !keep_curve(self, result, record, error))
             return false;
@@ -261,29 +294,39 @@ static inline bool start_flight(PlanPass *pass, const Message *message, Error *e
     Route route = placement_route(&self->model->placement, message->source, message->destination);
     Flow flow = {message->id,  message->bytes,    route.at, route.to,
                  bounds.start, bounds.latest_end, latency};
+    if (pass->unended)
+        pass->unended[message->id / BATCH_MESSAGES]++;
     return finish_flows(pass, message->send, error) && sharing_add(pass->sharing, &flow, error);
+}
+
+static const Message *start_next_flight(PlanPass *pass, Error *error) {
+    uint64_t position = pass->started++;
+    const Message *message = message_reader_get(pass->messages, id_at(pass, position), error);
+    return message &&
+                   report(pass, pass->unended ? "Indexing" : "Sharing the links", position,
+                          error) &&
+                   start_flight(pass, message, error)
+               ? message
+               : NULL;
 }
 
 static bool share_links(PlanPass *pass, Error *error) {
     Planner *self = pass->planner;
-    pass->sharing = sharing_new(self->model->placement.network, self->basis.speed.bandwidth,
-                                pass->info->message_count, error);
     Scratch unreceived = {0};
-    bool ok = pass->sharing != NULL;
-    for (uint64_t i = 0; ok && i < pass->count; i++) {
-        const Message *message = message_reader_get(pass->messages, id_at(pass, i), error);
-        ok = message && report(pass, "Sharing the links", i, error) &&
-             start_flight(pass, message, error) &&
-             (!is_pending(pass, message) ||
-              scratch_append(&unreceived, &message->id, sizeof message->id, error));
+    bool ok = true;
+    while (ok && pass->started < pass->count) {
+        const Message *message = start_next_flight(pass, error);
+        ok = message && (!is_pending(pass, message) ||
+                         scratch_append(&unreceived, &message->id, sizeof message->id, error));
     }
     scratch_free(&self->unreceived);
     self->unreceived = unreceived;
-    self->basis.rendezvous_bytes = self->protocol.rendezvous_bytes;
     return ok && finish_flows(pass, NANOS_NEVER, error);
 }
 
-bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
+/* Does all but share the links, for which it leaves `pass.sharing` ready if that is needed. */
+static bool begin_pass(Planner *planner, const Trace *trace, const Progress *progress,
+                       Error *error) {
     const TraceInfo *info = trace_info(trace);
     if (!flights_need_evidence(planner->model, info)) {
         planner->basis.ends[END_ARRIVAL] = info->arrival_count;
@@ -295,21 +338,86 @@ bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress
     }
     if (planner->model->model_flights)
         return true;
-    PlanPass pass = {planner,
-                     trace,
-                     info,
-                     progress,
-                     message_reader_new(trace, error),
-                     .records =
-                         planner->evidence ? evidence_records(planner->evidence)->bytes : NULL,
-                     .old_count = planner->unreceived.size / sizeof(MessageId)};
-    pass.count = pass.old_count + info->message_count - planner->planned;
-    bool ok = pass.messages && scratch_resize(&planner->curves, 0, error) &&
-              infer_protocol(&pass, error) && estimate_speed(&pass, error) &&
-              (!pass.records || share_links(&pass, error));
-    planner->planned = info->message_count;
-    sharing_free(pass.sharing);
-    message_reader_free(pass.messages);
+    PlanPass *pass = &planner->pass;
+    *pass =
+        (PlanPass){planner,
+                   trace,
+                   info,
+                   progress,
+                   message_reader_new(trace, error),
+                   .records = planner->evidence ? evidence_records(planner->evidence)->bytes : NULL,
+                   .old_count = planner->unreceived.size / sizeof(MessageId)};
+    pass->count = pass->old_count + info->message_count - planner->planned;
+    if (!pass->messages || !scratch_resize(&planner->curves, 0, error) ||
+        !infer_protocol(pass, error) || !estimate_speed(pass, error))
+        return false;
+    if (!pass->records)
+        return true;
+    planner->basis.rendezvous_bytes = planner->protocol.rendezvous_bytes;
+    pass->sharing = sharing_new(planner->model->placement.network, planner->basis.speed.bandwidth,
+                                info->message_count, error);
+    return pass->sharing != NULL;
+}
+
+bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
+    bool ok = begin_pass(planner, trace, progress, error) &&
+              (!planner->pass.sharing || share_links(&planner->pass, error));
+    planner->planned = trace_info(trace)->message_count;
+    end_pass(planner);
+    return ok;
+}
+
+/* Shares the links until the flights of the next batch have all ended. */
+static bool fill_batch(void *context, size_t slot, Error *error) {
+    Planner *self = context;
+    PlanPass *pass = &self->pass;
+    uint64_t number = pass->handed_on++, first = number * BATCH_MESSAGES;
+    uint64_t end = LESSER(first + BATCH_MESSAGES, pass->count);
+    if (first >= end)
+        return true;
+    while (pass->started < end || pass->unended[number] > 0)
+        if (pass->started < pass->count ? !start_next_flight(pass, error)
+                                        : !finish_flows(pass, NANOS_NEVER, error))
+            return false;
+    for (MessageId id = first; id < end && self->curves.size > 0; id++)
+        if (pass->records[id].curve)
+            self->batches[slot].curves[id - first] =
+                ((const RateCurve *)self->curves.bytes)[pass->records[id].curve - 1];
+    return true;
+}
+
+bool planner_begin(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
+    PlanPass *pass = &planner->pass;
+    if (!begin_pass(planner, trace, progress, error))
+        return false;
+    if (!pass->sharing)
+        return true;
+    pass->unended = memory_new(pass->count / BATCH_MESSAGES + 1, sizeof *pass->unended, error);
+    planner->batches = memory_new(BATCH_COUNT, sizeof *planner->batches, error);
+    if (!pass->unended || !planner->batches)
+        return false;
+    pipeline_start(&planner->pipeline, BATCH_COUNT, fill_batch, planner);
+    for (size_t i = 1; i < BATCH_COUNT; i++)
+        if (!pipeline_submit(&planner->pipeline, error))
+            return false;
+    return true;
+}
+
+bool planner_await(Planner *planner, MessageId id, Error *error) {
+    for (; planner->batches && id >= planner->batch_end; planner->batch_end += BATCH_MESSAGES) {
+        if (!pipeline_submit(&planner->pipeline, error))
+            return false;
+        planner->batch = &planner->batches[pipeline_slot(&planner->pipeline)];
+    }
+    return !planner->batches || planner->batch_end - id <= BATCH_MESSAGES ||
+           FAIL(error, "the merged trace is damaged: its sends are out of order");
+}
+
+bool planner_finish(Planner *planner, Error *error) {
+    uint64_t count = planner->pass.count;
+    bool ok = (count == 0 || planner_await(planner, count - 1, error)) &&
+              pipeline_finish(&planner->pipeline, error);
+    end_pass(planner);
     return ok;
 }
 
@@ -332,9 +440,12 @@ FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const M
         (const MessageRecord *)evidence_records(planner->evidence)->bytes + message->id;
     if (UNLIKELY(record->end == NANOS_NEVER))
         return (FlightPlan){NANOS_NEVER, NANOS_NEVER, END_INFERRED};
-    return (FlightPlan){
-        record->held ? record->posted : message->send, record->end, (EndBasis)record->basis,
-        record->curve ? (const RateCurve *)planner->curves.bytes + record->curve - 1 : NULL};
+    const RateCurve *curve = NULL;
+    if (record->curve)
+        curve = planner->batch ? &planner->batch->curves[message->id % BATCH_MESSAGES]
+                               : (const RateCurve *)planner->curves.bytes + record->curve - 1;
+    return (FlightPlan){record->held ? record->posted : message->send, record->end,
+                        (EndBasis)record->basis, curve};
 }
 
 bool planner_selects(const Planner *planner, const TraceInfo *info, const Message *message) {

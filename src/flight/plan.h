@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     Nanos start, end; /* NANOS_NEVER while a live run has not yet shown its receive posted */
     EndBasis basis;
-    const RateCurve *curve; /* NULL if its bytes move evenly; valid until the planner next plans */
+    const RateCurve *curve; /* NULL if its bytes move evenly; valid until the planner goes on */
 } FlightPlan;
 
 /* How the flights of a whole trace were found. It is stored in an index as it is. */
@@ -50,6 +50,13 @@ void planner_free(Planner *planner);
 /* Plans all messages of a trace. Given later snapshots of one that grows, it plans the new
  * messages, and again those that had not been received. */
 bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error);
+
+/* The same for a finished trace, but the links are shared on another thread while the caller goes
+ * on. The link speed is known at once. Messages are then asked for in the order of their ids, each
+ * after planner_await. The basis is whole after planner_finish. */
+bool planner_begin(Planner *planner, const Trace *trace, const Progress *progress, Error *error);
+bool planner_await(Planner *planner, MessageId id, Error *error);
+bool planner_finish(Planner *planner, Error *error);
 
 /* The message may also be a modelled collective's, which flies from its send to its receive. */
 FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const Message *message);

@@ -151,10 +151,11 @@ static bool model_collectives(Build *build, Error *error) {
 }
 
 static bool build_storage(Build *build, Scratch *storage, Error *error) {
-    return planner_plan(build->planner, build->trace, build->progress, error) &&
+    return planner_begin(build->planner, build->trace, build->progress, error) &&
            find_last_events(build, error) &&
            (!build->model->model_collectives || model_collectives(build, error)) &&
-           add_all_events(build, error) && change_queue_finish(build->change_queue, error) &&
+           add_all_events(build, error) && planner_finish(build->planner, error) &&
+           change_queue_finish(build->change_queue, error) &&
            index_writer_finish(build->writer, build->regions, storage, error);
 }
 

@@ -26,7 +26,7 @@ typedef struct {
 
 struct ChangeBuilder {
     const Model *model;
-    const Planner *planner;
+    Planner *planner;
     RegionTree *regions;
     const RankRegion *shown;
     ChangeSink sink;
@@ -41,7 +41,7 @@ struct ChangeBuilder {
     Change changes[BLOCK_CHANGES];
 };
 
-ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, RegionTree *regions,
+ChangeBuilder *change_builder_new(const Model *model, Planner *planner, RegionTree *regions,
                                   ChangeSink sink, void *context, Error *error) {
     ChangeBuilder *self = memory_new(1, sizeof *self, error);
     if (!self)
@@ -299,7 +299,8 @@ bool change_builder_add_run(ChangeBuilder *self, EventRun run, MessageReader *me
         if (event->kind != EVENT_SEND)
             continue;
         const Message *message = message_reader_get(messages, event->id, error);
-        if (!message || !change_builder_add_message(self, run.info, message, error))
+        if (!message || !planner_await(self->planner, message->id, error) ||
+            !change_builder_add_message(self, run.info, message, error))
             return false;
     }
     return true;

@@ -14,7 +14,7 @@ typedef bool (*ChangeSink)(void *context, const Change *changes, size_t count, E
 typedef struct ChangeBuilder ChangeBuilder;
 
 /* It keeps `regions` up to date. That, the model and the planner must outlive it. */
-ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, RegionTree *regions,
+ChangeBuilder *change_builder_new(const Model *model, Planner *planner, RegionTree *regions,
                                   ChangeSink sink, void *context, Error *error);
 void change_builder_free(ChangeBuilder *self);
 
