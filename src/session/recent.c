@@ -41,8 +41,13 @@ static bool apply_key(RecentTrace *trace, const KeyEntry *entry, Error *error) {
     if (strcmp(entry->key, "path") == 0)
         return stored_inputs_add(&trace->inputs, entry->value, error);
     const Setting *setting = setting_find(entry->key, error);
-    return setting && is_kept(setting) &&
-           settings_set(&trace->settings, entry->key, entry->value, error);
+    if (!setting || !is_kept(setting))
+        return false;
+    /* settings_set would protect the file from being replaced, though it is only listed. */
+    if (setting->is_path)
+        return setting->type->parse((char *)&trace->settings + setting->offset, entry->value,
+                                    error);
+    return settings_set(&trace->settings, entry->key, entry->value, error);
 }
 
 static bool read_entry(void *context, const KeyEntry *entry, Error *error) {

@@ -59,9 +59,12 @@ static void expect_fit(const char *what) {
 
 static void launch(void) {
     desktop_launch(WORDS(sample_trace()));
-    int before = desktop_box(NULL, "strip").height;
-    PRESS("ctrl+plus", "ctrl+plus");
-    DESKTOP_UNTIL(desktop_box(NULL, "strip").height >= before * 6 / 5) {
+    /* With no window manager, a key would be lost with the control that the pointer rests on. */
+    for (int step = 0; step < 2; step++) {
+        int before = desktop_box(NULL, "strip").height;
+        PRESS("ctrl+plus");
+        DESKTOP_UNTIL(desktop_box(NULL, "strip").height > before) {
+        }
     }
 }
 
