@@ -1,5 +1,6 @@
 #include "formats/transcript.h"
 
+#include "merge/group_merge.h"
 #include "support/blocked.h"
 
 #ifdef SEECUBE_WITH_OTF2
@@ -148,6 +149,13 @@ static void locations_become_ranks_on_their_corrected_clocks(void **state) {
     assert_string_equal(transcript.hosts, "alpha beta beta ");
     assert_string_equal(transcript_read(test_path("ping/traces.otf2")).events[1],
                         transcript.events[1]);
+}
+
+static void several_processes_each_read_a_share_of_the_locations(void **state) {
+    (void)state;
+    const char *anchor = write_ping("shares");
+    for (uint32_t processes = 2; processes <= 6; processes += 2)
+        group_merge_check((GroupMerge){anchor}, processes);
 }
 
 static void peers_are_found_through_their_communicator(void **state) {
@@ -490,6 +498,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
 #ifdef SEECUBE_WITH_OTF2
         cmocka_unit_test(locations_become_ranks_on_their_corrected_clocks),
+        cmocka_unit_test(several_processes_each_read_a_share_of_the_locations),
         cmocka_unit_test(peers_are_found_through_their_communicator),
         cmocka_unit_test(null_and_impossible_peers_are_counted),
         cmocka_unit_test(receives_match_in_the_order_of_their_posting),

@@ -2,63 +2,9 @@
 #include "support/support.h"
 
 #include "base/memory.h"
-#include "formats/formats.h"
 #include "merge/faulty_run.h"
-#include "merge/merge.h"
-#include "merge/thread_group.h"
+#include "merge/group_merge.h"
 #include "trace/sct/layout.h"
-
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
-
-typedef struct {
-    const char *input, *description;
-    uint64_t first_number;
-    int descriptor;
-} GroupMerge;
-
-static bool read_files(void *request, const EventSink *sink, TraceInfo *info,
-                       const Progress *progress, Error *error) {
-    return formats_read(request, sink, info, progress, error);
-}
-
-static bool merge_share(void *context, Group *group, Error *error) {
-    const GroupMerge *merge = context;
-    ReadRequest request = {&merge->input, 1, merge->description, .group = group};
-    MergeInput input = {read_files, &request, .group = group, .first_number = merge->first_number};
-    return merge_write(&input, group_leads(group) ? merge->descriptor : -1, "out", NULL, error);
-}
-
-/* Its bytes are NULL if the merge fails. */
-static Parcel merge_with(uint32_t processes, GroupMerge merge, Error *error) {
-    const char *path = test_path("out.sct");
-    merge.descriptor = open(path, O_RDWR | O_CREAT | O_TRUNC, 0666);
-    bool ok = thread_group_run(processes, merge_share, &merge, error);
-    close(merge.descriptor);
-    Parcel file = {0};
-    file.bytes = ok ? test_read(path, &file.size) : NULL;
-    return file;
-}
-
-/* Returns the findings, a line each. */
-static const char *check_same(GroupMerge merge, uint32_t processes) {
-    Error error;
-    Parcel alone = merge_with(1, merge, &error);
-    assert_ok(alone.bytes, error);
-    Parcel together = merge_with(processes, merge, &error);
-    assert_ok(together.bytes, error);
-    if (alone.size != together.size || memcmp(alone.bytes, together.bytes, alone.size) != 0)
-        fail_msg("%s differs with %u processes", merge.input, processes);
-    Trace *trace = trace_open(test_path("out.sct"), &error);
-    assert_ok(trace, error);
-    const Health *health = &trace_info(trace)->health;
-    const char *text = "";
-    for (size_t i = 0; i < health->finding_count; i++)
-        text = test_format("%s%s\n", text, health->findings[i].text);
-    trace_close(trace);
-    return text;
-}
 
 static const char *write_run(uint64_t seed, unsigned steps) {
     const char *folder = test_path(test_format("run%u-%u/", (unsigned)seed, steps));
@@ -70,7 +16,8 @@ static void faults_are_repaired_alike_by_any_number_of_processes(void **state) {
     (void)state;
     const char *all = "";
     for (uint32_t seed = 1; seed <= 42; seed++)
-        all = test_format("%s%s", all, check_same((GroupMerge){write_run(seed, 60)}, 2 + seed % 7));
+        all = test_format("%s%s", all,
+                          group_merge_check((GroupMerge){write_run(seed, 60)}, 2 + seed % 7));
     static const char *const expected[] = {"collectives ended too early",
                                            "single events were then moved",
                                            "taken out",
@@ -86,38 +33,38 @@ static void faults_are_repaired_alike_by_any_number_of_processes(void **state) {
 
 static void a_long_run_takes_several_rounds(void **state) {
     (void)state;
-    check_same((GroupMerge){write_run(7, 9000)}, 2);
+    group_merge_check((GroupMerge){write_run(7, 9000)}, 2);
 }
 
 static void the_examples_are_read_alike(void **state) {
     (void)state;
-    check_same((GroupMerge){"traces/recorded-fft-4"}, 5);
-    check_same((GroupMerge){"traces/bad-clocks-4.csv.gz"}, 3);
-    check_same((GroupMerge){"traces/described/monitor", "traces/described/monitor.desc"}, 4);
+    group_merge_check((GroupMerge){"traces/recorded-fft-4"}, 5);
+    group_merge_check((GroupMerge){"traces/bad-clocks-4.csv.gz"}, 3);
+    group_merge_check((GroupMerge){"traces/described/monitor", "traces/described/monitor.desc"}, 4);
 }
 
 static void times_of_day_follow_the_first_file(void **state) {
     (void)state;
     test_write("night/node0.csv", "time,event,peer\n23:59:59.5,send,1\n");
     test_write("night/node1.csv", "time,event,peer\n00:00:00.5,recv,0\n");
-    assert_contains(check_same((GroupMerge){test_path("night")}, 2), "other side of midnight");
+    assert_contains(group_merge_check((GroupMerge){test_path("night")}, 2),
+                    "other side of midnight");
 }
 
 static void the_first_file_is_believed_where_they_disagree(void **state) {
     (void)state;
     test_write("two/a0.csv",
                "# machine: ipsc860\n# comm 1: 0 1\n# host 1: x\ntime,event\n1,mark\n");
-    test_write("two/a1.csv",
-               "# machine: ncube2\n# comm 1: 1 0\n# host 1: y\ntime,event\n1,mark\n");
-    const char *findings = check_same((GroupMerge){test_path("two")}, 2);
+    test_write("two/a1.csv", "# machine: ncube2\n# comm 1: 1 0\n# host 1: y\ntime,event\n1,mark\n");
+    const char *findings = group_merge_check((GroupMerge){test_path("two")}, 2);
     assert_contains(findings, "disagree about the machine");
     assert_contains(findings, "disagree about the members");
 }
 
 static void check_same_error(const char *folder, const char *part) {
     Error alone, together;
-    assert_null(merge_with(1, (GroupMerge){test_path(folder)}, &alone).bytes);
-    assert_null(merge_with(3, (GroupMerge){test_path(folder)}, &together).bytes);
+    assert_null(group_merge_run(1, (GroupMerge){test_path(folder)}, &alone).bytes);
+    assert_null(group_merge_run(3, (GroupMerge){test_path(folder)}, &together).bytes);
     assert_string_equal(together.text, alone.text);
     assert_contains(together.text, part);
 }
@@ -148,7 +95,7 @@ static void message_ids_pass_32_bits(void **state) {
     info.message_count = first + 3;
     for (uint32_t processes = 1; processes <= 2; processes++) {
         const uint8_t *file =
-            merge_with(processes, (GroupMerge){test_path("high"), NULL, first}, &error).bytes;
+            group_merge_run(processes, (GroupMerge){test_path("high"), NULL, first}, &error).bytes;
         assert_ok(file, error);
         const uint8_t *content = file + SCT_HEADER_SIZE + SCT_BLOCK_HEADER_SIZE;
         VarintReader block = {content, content + sct_load(file + SCT_HEADER_SIZE + 8)};

@@ -67,6 +67,12 @@ Where working files go; /var/tmp unless set.
 .TP
 .B SEECUBE_THREADS
 How many threads to use; all cores unless set.
+.TP
+.B SEECUBE_MPI
+The MPI that merge uses under mpirun or srun: openmpi or mpich.
+.TP
+.B SEECUBE_ALONE
+If set, a command runs as if mpirun or srun had not started it.
 .SH SEE ALSO
 .BR seecube\\-generate (1).
 The manual and the examples, in share/doc/seecube and share/seecube under the installation's prefix.
