@@ -22,16 +22,4 @@ typedef struct {
 void shapers_start(Shapers *shapers, Flow *flow);
 void shapers_end(Shapers *shapers, const FlowResult *result);
 
-/* For each doubling of the size, the quickest message that a trace shows. Zeroed, it is empty. */
-typedef struct {
-    struct {
-        double bytes, seconds;
-    } classes[64];
-} QuickestMessages;
-
-void quickest_add(QuickestMessages *quickest, uint64_t bytes, Nanos time);
-
-/* The least burst with which links of this speed could have carried them. */
-double quickest_burst(const QuickestMessages *quickest, double bandwidth);
-
 #endif

@@ -237,14 +237,14 @@ static CostTrial try_rule(Calibration *self, CostTrial best, MessageCosts costs)
     return gains(trial, best, LEAST_GAIN_OF_RULE) || gains_much(self, trial, best) ? trial : best;
 }
 
-/* The latency is first the same on all routes, and then in step with their hops. */
+/* It tries a latency that is the same on all routes, and one in step with their hops. */
 static CostTrial fit_latency(Calibration *self, CostTrial start) {
     if (!self->fits_latency || is_good(self, start))
         return start;
     CostTrial best = fit_both(self, fit_cost(self, start, FIT_LATENCY, 4));
     if (self->has_unequal_hops && !is_good(self, best)) {
         MessageCosts costs = best.costs;
-        costs.hop_share = 1;
+        costs.hop_share = 1 - costs.hop_share;
         CostTrial other = fit_both(self, fit_cost(self, try_costs(self, costs), FIT_LATENCY, 4));
         best = gains(other, best, LEAST_GAIN) ? other : best;
     }
@@ -278,6 +278,23 @@ static CostTrial fit_bursts(Calibration *self, CostTrial best, double estimate) 
     return gains(trial, best, must ? -PROVEN_BURSTS_LOSS : LEAST_GAIN) ? trial : best;
 }
 
+/* The landscape of errors is rugged, so a search can miss what the quickest messages show at once.
+ */
+static CostTrial try_quickest(Calibration *self, CostTrial first) {
+    CostTrial best = first;
+    for (int per_hop = 0; self->fits_bandwidth && self->fits_latency && per_hop < 2; per_hop++) {
+        LoneCost cost = quickest_cost(&self->program->quickest, per_hop);
+        if (cost.of_byte == 0 || (!per_hop && !self->has_unequal_hops))
+            continue;
+        MessageCosts costs = first.costs;
+        costs.hop_share = per_hop;
+        CostTrial trial =
+            try_times(self, costs, cost.of_byte, cost.latency * (per_hop ? costs.mean_hops : 1));
+        best = trial.error < best.error ? trial : best;
+    }
+    return gains(best, first, LEAST_FURTHER_GAIN) ? best : first;
+}
+
 /* The link speed comes first, so that it gets what either cost could explain. */
 static CostTrial fit_links(Calibration *self, CostTrial first) {
     const Program *program = self->program;
@@ -296,7 +313,7 @@ static CostTrial fit_links(Calibration *self, CostTrial first) {
 }
 
 static CostTrial fit_all(Calibration *self, CostTrial first) {
-    CostTrial best = fit_links(self, first);
+    CostTrial best = fit_links(self, try_quickest(self, first));
     if (!self->uses_hosts || self->trial.model.machine != machine_at(0))
         return best;
     CostTrial other =
@@ -309,6 +326,7 @@ static CostTrial fit_all(Calibration *self, CostTrial first) {
 static void survey_messages(Calibration *self) {
     const Model *model = &self->trial.model;
     double sum = 0, count = 0;
+    uint64_t smallest = UINT64_MAX, largest = 0;
     for (uint32_t id = 0; id < program_message_count(self->program); id++) {
         const ProgramMessage *message = program_message(self->program, id);
         if (conditions_bypass(&self->trial, message)) {
@@ -318,6 +336,8 @@ static void survey_messages(Calibration *self) {
         double hops = placement_hops(&model->placement, message->source, message->destination);
         self->holds_messages |= message->flags & MESSAGE_NEEDS_POST;
         self->has_unequal_hops |= hops * count != sum;
+        smallest = LESSER(smallest, (uint64_t)message->bytes);
+        largest = GREATER(largest, (uint64_t)message->bytes);
         sum += hops;
         count++;
     }
@@ -327,6 +347,10 @@ static void survey_messages(Calibration *self) {
         count > 0 && model->latency == NANOS_NEVER && model->machine == machine_at(0);
     costs->mean_hops = count > 0 ? sum / count : 1;
     costs->hop_share = self->fits_latency && !self->has_unequal_hops;
+
+    /* Large messages of one size cannot tell the latency from the link speed. */
+    if (self->fits_bandwidth && smallest >= GREATER(LATENCY_BOUND_BYTES, largest / 2))
+        self->fits_latency = false;
 }
 
 bool costs_calibrate(const Program *program, Conditions *conditions, const Progress *progress,

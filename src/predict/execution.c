@@ -5,7 +5,7 @@
 
 #include "base/event_queue.h"
 #include "base/memory.h"
-#include "flight/sharing.h"
+#include "predict/bursts.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #include "base/storage/scratch.h"
 #include "flight/bounds.h"
-#include "predict/bursts.h"
+#include "predict/quickest.h"
 
 /* Numbered from 1. */
 typedef uint32_t StepId;

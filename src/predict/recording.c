@@ -85,8 +85,10 @@ static bool add_messages(RecordedRun *run, Program *program, Error *error) {
         bool held = needs_post(message, recorded_run_record(run, id), program->protocol);
         if (message->receive != NANOS_NEVER && !run->model->on_one_host &&
             !link_is_bypassed(run->model, trace_info(run->trace), message))
-            quickest_add(&program->quickest, message->bytes,
-                         flight_known_end(message) - message->send);
+            quickest_add(
+                &program->quickest, message->bytes,
+                placement_hops(&run->model->placement, message->source, message->destination),
+                flight_known_end(message) - message->send);
         if (!held)
             count_send(run, message, message->bytes >= program->protocol.rendezvous_bytes, &tally);
         unsigned flags = (held ? MESSAGE_NEEDS_POST : 0U) |
@@ -98,11 +100,19 @@ static bool add_messages(RecordedRun *run, Program *program, Error *error) {
     return true;
 }
 
+/* A trace of nothing but collectives shows no protocol, though their sizes may be known. */
+static bool infer_protocol(RecordedRun *run, Protocol *protocol, Error *error) {
+    if (trace_info(run->trace)->message_count > 0)
+        return protocol_of_trace(run->trace, run->evidence, run->progress, protocol, error);
+    *protocol = protocol_infer(&(ProtocolTally){0}, true);
+    return true;
+}
+
 bool recorded_run_read(RecordedRun *run, Program *program, Error *error) {
     return (run->evidence = evidence_new(trace_info(run->trace)->rank_count, error)) &&
            (run->messages = message_reader_new(run->trace, error)) &&
            evidence_read(run->evidence, run->trace, run->progress, error) &&
-           protocol_of_trace(run->trace, run->evidence, run->progress, &program->protocol, error) &&
+           infer_protocol(run, &program->protocol, error) &&
            estimate_speed(run, program->protocol, error) && add_messages(run, program, error);
 }
 

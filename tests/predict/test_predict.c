@@ -159,6 +159,15 @@ static void a_collective_is_its_messages(void **state) {
     expect("hypercube", rows, 30 + 400, 30 + 100, 30);
 }
 
+/* The root does not wait for the other rank, though no message of the trace shows the limit. */
+static void a_small_broadcast_needs_no_post(void **state) {
+    (void)state;
+    expect("hypercube",
+           "0,0,state,0,20000,collective,,bcast\n0,0,state,,,compute\n30,0,state,,,idle\n"
+           "0,1,state,0,20000,collective,,bcast\n20,1,state,,,idle\n",
+           40, 30, 30);
+}
+
 static void a_nonblocking_collective_overlaps_computing(void **state) {
     (void)state;
     const char *rows = "";
@@ -365,6 +374,7 @@ int main(void) {
         cmocka_unit_test(a_probe_waits_for_its_message),
         cmocka_unit_test(a_loop_of_tests_is_one_wait),
         cmocka_unit_test(a_collective_is_its_messages),
+        cmocka_unit_test(a_small_broadcast_needs_no_post),
         cmocka_unit_test(a_nonblocking_collective_overlaps_computing),
         cmocka_unit_test(threads_wait_apart_and_are_joined),
         cmocka_unit_test(one_sided_transfers_hold_up_their_origin),

@@ -5,7 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <time.h>
+
+/* SimGrid does not copy what is in such buffers. Any other MPI has only plain ones. */
+#ifndef SMPI_SHARED_MALLOC
+#define SMPI_SHARED_MALLOC malloc
+#define SMPI_SHARED_FREE free
+#endif
 
 enum { BUFFER_BYTES = 16 << 20 };
 
@@ -22,7 +28,8 @@ static int draw(const Process *self, int key, int below) {
 }
 
 static void compute(const Process *self, int most_microseconds) {
-    usleep((useconds_t)(1 + draw(self, 1000 + self->rank, most_microseconds)));
+    struct timespec time = {0, 1000L * (1 + draw(self, 1000 + self->rank, most_microseconds))};
+    nanosleep(&time, NULL);
 }
 
 static void send_to(const Process *self, int peer, int bytes) {
