@@ -155,21 +155,42 @@ static bool change_pair(Stepper *stepper, const Visit *visit, const Cursor *curs
     return true;
 }
 
-static bool advance_cursor(Stepper *stepper, IndexCursor *indexed, Nanos time, const Visit *visit) {
+static bool visit_all_channels(const Visit *visit, const Network *network) {
+    for (ChannelId channel = 0; channel < network->channel_slots; channel++)
+        if (network_has_channel(network, channel) &&
+            !visit->visit(visit->context, channel, visit->error))
+            return false;
+    return true;
+}
+
+/* Once the cursor defers its changes to channels, one visit of each stands for all that follow. */
+static bool take_change(Stepper *stepper, IndexCursor *indexed, const Change *change,
+                        const Visit *visit) {
     Cursor *cursor = &indexed->cursor;
+    bool by_route = stepper->kind == OBJECT_CHANNEL && !cursor->deferred;
+    bool visited = stepper->kind == OBJECT_NODE ? visit_nodes(visit, cursor, change)
+                   : stepper->kind == OBJECT_PAIR
+                       ? change_pair(stepper, visit, cursor, change)
+                       : !by_route || visit_channels(visit, cursor, change);
+    return visited &&
+           index_cursor_check(indexed, cursor_apply(cursor, change, 1, visit->error),
+                              visit->error) &&
+           (!by_route || !cursor->deferred ||
+            visit_all_channels(visit, cursor->model->placement.network));
+}
+
+static bool advance_cursor(Stepper *stepper, IndexCursor *indexed, Nanos time, const Visit *visit) {
     const Change *change;
     Next next;
+    indexed->cursor.may_defer = true;
     while ((next = stream_next(&indexed->stream, time, &change, visit->error)) == NEXT_ITEM) {
         indexed->last_change = NANOS_NEVER;
-        bool visited = stepper->kind == OBJECT_NODE ? visit_nodes(visit, cursor, change)
-                       : stepper->kind == OBJECT_CHANNEL
-                           ? visit_channels(visit, cursor, change)
-                           : change_pair(stepper, visit, cursor, change);
-        if (!visited || !index_cursor_check(indexed, cursor_apply(cursor, change, 1, visit->error),
-                                            visit->error))
-            return false;
+        if (!take_change(stepper, indexed, change, visit))
+            break;
         indexed->last_change = change->time;
     }
+    indexed->cursor.may_defer = false;
+    cursor_settle(&indexed->cursor, NULL, NULL);
     return next == NEXT_END;
 }
 

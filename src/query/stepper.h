@@ -22,7 +22,7 @@ bool stepper_next_time(Stepper *stepper, Nanos *time, Error *error);
 typedef bool (*ObjectVisitor)(void *context, uint32_t object, Error *error);
 
 /* Applies the changes at `time`, which is at most stepper_next_time. `visit` sees each object
- * before each change to it. */
+ * before its first change, and may see others too. */
 bool stepper_advance(Stepper *stepper, Nanos time, ObjectVisitor visit, void *context,
                      Error *error);
 

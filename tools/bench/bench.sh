@@ -2,6 +2,7 @@
 # Measures Seecube against its targets, beside other tools. The two sides of a ratio take turns, so
 # that a passing disturbance meets both. Inputs are kept in BUILD/bench, but for the largest.
 # Usage: bench.sh BUILD [PART...]
+# REPEATS (5) and STEPS (4000, of 256 messages each) in the environment make a shorter trial.
 #
 #   table      merging table files, with sound clocks and with bad ones; the size of the result
 #   paje       merging Paje, beside pj_dump
@@ -30,7 +31,7 @@ declare -r here=$(dirname "$(realpath "$0")") build=$(realpath "$1")
 declare -r work=$build/bench seecube=$build/seecube
 declare -r log=$work/log out=$work/out
 declare -ra quick=(table paje picture otf2 longer growth range export play draw collector place predict)
-declare -ri steps=4000 events_a_step=1280 repeats=${REPEATS:-5}
+declare -ri steps=${STEPS:-4000} events_a_step=1280 repeats=${REPEATS:-5}
 declare -ri slow_repeats=$(((repeats + 1) / 2))
 source "$here/measure.sh"
 
@@ -188,7 +189,7 @@ part_predict() {
 
 part_huge() {
     local -ra limited=(prlimit --data=$((512 << 20)))
-    local -ri huge_steps=78125 small_steps=782
+    local -ri huge_steps=$((78125 * steps / 4000)) small_steps=782
     local -i failures=0
     local format
     for format in skewed table; do
@@ -275,5 +276,7 @@ for part in "${parts[@]}"; do
     rm -rf "$out"
     mkdir -p "$out"
     printf '\n%s\n' "$part"
+    SECONDS=0
     "part_$part"
+    echo "    This part took $SECONDS s."
 done
