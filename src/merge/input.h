@@ -22,6 +22,7 @@ typedef struct {
     /* The number of the first event and of the first message. Files in which it is not 0 are only
      * for tests of large numbers. */
     uint64_t first_number;
+    bool saves_disk; /* also for tests: working files are given back early, as for a large trace */
 } MergeInput;
 
 #endif

@@ -63,7 +63,7 @@ static bool build_streams(Merger *self, Error *error) {
     Collector *collector = collector_new(runner, &self->raw, streams, error);
     bool ok = collector && read_events(self, collector, error);
     collector_free(collector);
-    if (!ok || !group_records(runner, &self->raw, streams, error))
+    if (!ok || !group_records(runner, &self->raw, self->input->saves_disk, streams, error))
         return false;
     /* The system can use these pages again, which costs less than finding fresh ones. */
     raw_records_free(&self->raw);

@@ -151,7 +151,8 @@ void faulty_run_write(const char *folder, uint64_t seed, unsigned steps) {
     FaultyRun run = {{seed}, .steps = steps};
     run.ranks = 3 + (int)below(&run, MOST_RANKS - 2);
     for (RunTrait trait = 0; trait < TRAIT_COUNT; trait++)
-        run.has[trait] = below(&run, trait == TRAIT_COLLECTIVES || trait == TRAIT_NO_PEERS ? 2 : 3) == 0;
+        run.has[trait] =
+            below(&run, trait == TRAIT_COLLECTIVES || trait == TRAIT_NO_PEERS ? 2 : 3) == 0;
     for (int rank = 0; rank < run.ranks; rank++) {
         run.files[rank] = start_file(&run, folder, rank);
         run.offsets[rank] = 1e8 + run.has[FAULT_OFFSETS] * (double)below(&run, 20000000);

@@ -59,7 +59,9 @@ static const char *write_merged(const MergeInput *input, const char *name) {
 }
 
 const char *script_write(const Script *script, const char *name) {
-    return write_merged(&(MergeInput){read_script, (void *)script, script->keep_clocks}, name);
+    return write_merged(&(MergeInput){read_script, (void *)script, script->keep_clocks,
+                                      .saves_disk = script->saves_disk},
+                        name);
 }
 
 static void check_event(const Merged *merged, const Event *event, MessageId *sends) {

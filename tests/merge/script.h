@@ -12,7 +12,7 @@ typedef struct {
     Event *events;
     size_t count, capacity;
     unsigned flags; /* TRACE_ */
-    bool keep_clocks;
+    bool keep_clocks, saves_disk;
 } Script;
 
 /* The result is valid until the next is added. */

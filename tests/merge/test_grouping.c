@@ -24,7 +24,7 @@ static void describe(Event *event, size_t number) {
 static void interleaved_ranks_keep_all_their_fields(void **state) {
     (void)state;
     Random random = {3};
-    Script script = {0};
+    Script script = {.saves_disk = true};
     for (size_t i = 0; i < EVENT_COUNT; i++) {
         /* Neighbours swap times, so that streams need sorting. */
         Nanos time = (Nanos)(i ^ 1);

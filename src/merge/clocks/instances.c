@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     uint32_t call;  /* plus 1; 0 once the thread has had another state */
     uint32_t depth; /* of the regions that it has entered since */
-} ThreadCall;
+} LastCall;
 
 /* What the calls of an instance say. Zeroed, it has no calls. */
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
     Instances *instances;
     CollectiveMatcher matcher;
     CommInstances *comms; /* as in `info`, and one more for communicator 0 if that is not listed */
-    ThreadCall *threads;  /* by thread */
+    LastCall *threads;    /* by thread */
     Scratch agreements, roles; /* by instance */
 } InstanceFinder;
 
@@ -57,7 +57,7 @@ static CommInstances *comm_of(const InstanceFinder *self, uint32_t entry) {
 
 /* A call ends at its thread's next state. But a state belongs to the whole rank, so while other
  * threads communicate this one may get none. The call then ends with its region. */
-static void follow_call(const InstanceFinder *self, ThreadCall *thread, uint32_t at,
+static void follow_call(const InstanceFinder *self, LastCall *thread, uint32_t at,
                         uint32_t last_state) {
     const EventRecord *records = self->streams->records;
     InstanceCall *call = &self->instances->calls[thread->call - 1];
@@ -90,7 +90,7 @@ static bool add_call(InstanceFinder *self, uint32_t at, Error *error) {
     comm->count = GREATER(comm->count, ordinal + 1);
     streams_set_link(self->streams, at, number);
     instances->calls[number] = (InstanceCall){.entry = at, .exit = NOWHERE, .instance = ordinal};
-    self->threads[streams_details(self->streams, record)->thread] = (ThreadCall){number + 1};
+    self->threads[streams_details(self->streams, record)->thread] = (LastCall){number + 1};
     return true;
 }
 
@@ -106,7 +106,7 @@ static bool list_calls(InstanceFinder *self, Error *error) {
         bool is_state = record->kind == EVENT_STATE;
         if (open_count > 0 &&
             (is_state || record->kind == EVENT_ENTER || record->kind == EVENT_LEAVE)) {
-            ThreadCall *thread = &self->threads[streams_details(streams, record)->thread];
+            LastCall *thread = &self->threads[streams_details(streams, record)->thread];
             if (thread->call) {
                 follow_call(self, thread, at, last_state);
                 open_count -= !thread->call;
@@ -284,7 +284,7 @@ bool instances_find(PassRunner *runner, const TraceInfo *info, const NameId *mer
                            streams,
                            instances,
                            .comms = memory_new(info->comm_count + 1, sizeof(CommInstances), error),
-                           .threads = memory_new(UINT16_MAX + 1, sizeof(ThreadCall), error)};
+                           .threads = memory_new(UINT16_MAX + 1, sizeof(LastCall), error)};
     bool ok = self.comms && self.threads && list_calls(&self, error) &&
               number_instances(&self, error) && compare_calls(&self, error);
     for (size_t i = 0; ok && i <= info->comm_count; i++)

@@ -24,6 +24,10 @@ typedef struct {
     size_t part_count;
     bool discards;
 
+    /* By part and one more for the end, and within that by batch: its records in earlier parts. No
+     * worker reads another's, which may have been discarded. */
+    uint32_t *part_starts;
+
     /* If streams were interleaved in the input, envelopes move with their records. Otherwise a walk
      * along one stream would touch pages all over their store. */
     Scratch moved;
@@ -33,7 +37,8 @@ typedef struct {
 /* What a worker has copied of one batch. */
 typedef struct {
     uint32_t start, taken; /* records, from the batch's first: its own start, and its next */
-    uint32_t discarded;    /* the value of `taken` at the last discard */
+    uint32_t end;
+    uint32_t discarded; /* the value of `taken` at the last discard */
     uint32_t first_envelope, end_envelope;
 } BatchUse;
 
@@ -198,9 +203,8 @@ static bool take_batch(Gatherer *self, const RecordBatch *batch, BatchUse *use, 
         stream_of(streams, batch->last_stream) - stream_of(streams, batch->first_stream) + 1;
     uint64_t share = (uint64_t)batch->count * (self->end - self->first) / spanned;
     uint32_t piece = (uint32_t)LESSER(share + share / 8 + LEAST_PIECE, MOST_PIECE);
-    for (uint32_t count = 0, own = 0; own == count && use->taken < batch->count;
-         use->taken += own) {
-        own = count = LESSER(batch->count - use->taken, piece);
+    for (uint32_t count = 0, own = 0; own == count && use->taken < use->end; use->taken += own) {
+        own = count = LESSER(use->end - use->taken, piece);
         if (!read_records(self->raw, batch->first + use->taken, count, self->piece, error))
             return false;
         while (own > 0 && stream_of(streams, self->piece[own - 1].stream) >= self->end)
@@ -225,24 +229,37 @@ static bool gather_streams(Gatherer *self, uint32_t limit, Error *error) {
         self->places[self->end - self->first] = start_of(self, self->end);
     while (++self->end < limit && start_of(self, self->end + 1).records <= BUFFER_RECORDS);
     for (size_t i = 0; i < self->raw->batches.size / sizeof *batches; i++)
-        if (self->uses[i].taken < batches[i].count &&
+        if (self->uses[i].taken < self->uses[i].end &&
             stream_of(self->streams, batches[i].first_stream) < self->end &&
             !take_batch(self, &batches[i], &self->uses[i], error))
             return false;
     return write_buffers(self, start_of(self, self->end), error);
 }
 
+static uint32_t first_of_part(const Grouping *grouping, size_t part) {
+    const Streams *streams = grouping->streams;
+    return streams_starting_from(streams, streams->record_count * part / grouping->part_count);
+}
+
+static bool find_part_start(void *context, size_t part, size_t worker, Error *error) {
+    (void)worker;
+    const Grouping *grouping = context;
+    const RecordBatch *batches = grouping->raw->batches.bytes;
+    size_t count = grouping->raw->batches.size / sizeof *batches;
+    uint32_t first = first_of_part(grouping, part);
+    for (size_t i = 0; i < count; i++)
+        if (!count_earlier(grouping->raw, grouping->streams, &batches[i], first,
+                           &grouping->part_starts[part * count + i], error))
+            return false;
+    return true;
+}
+
 static bool gather_part(void *context, size_t part, size_t worker, Error *error) {
     (void)worker;
     Grouping *grouping = context;
     const RawRecords *raw = grouping->raw;
-    const Streams *streams = grouping->streams;
-    const RecordBatch *batches = raw->batches.bytes;
-    size_t count = raw->batches.size / sizeof *batches;
-    uint32_t first =
-        streams_starting_from(streams, streams->record_count * part / grouping->part_count);
-    uint32_t end =
-        streams_starting_from(streams, streams->record_count * (part + 1) / grouping->part_count);
+    size_t count = raw->batches.size / sizeof(RecordBatch);
+    uint32_t first = first_of_part(grouping, part), end = first_of_part(grouping, part + 1);
     Gatherer *self = memory_new(1, sizeof *self, error);
     if (!self)
         return false;
@@ -256,9 +273,8 @@ static bool gather_part(void *context, size_t part, size_t worker, Error *error)
     self->places = memory_new(end - first, sizeof(StreamSize), error);
     bool ok = self->uses && self->places;
     for (size_t i = 0; i < count && ok; i++) {
-        BatchUse *use = &self->uses[i];
-        ok = count_earlier(raw, streams, &batches[i], first, &use->start, error);
-        use->taken = use->discarded = use->start;
+        const uint32_t *start = &grouping->part_starts[part * count + i];
+        self->uses[i] = (BatchUse){*start, *start, start[count], *start};
     }
     while (ok && self->end < end)
         ok = gather_streams(self, end, error);
@@ -275,16 +291,23 @@ static bool start_store(const Grouping *grouping, Scratch *store, size_t size, E
 
 static bool gather(Grouping *grouping, Error *error) {
     Streams *streams = grouping->streams;
-    grouping->discards = streams->record_count >= LEAST_TO_DISCARD;
+    grouping->discards |= streams->record_count >= LEAST_TO_DISCARD;
     grouping->part_count =
         LESSER(grouping->runner->workers, streams->record_count / BUFFER_RECORDS + 1);
+    size_t batch_count = grouping->raw->batches.size / sizeof(RecordBatch);
+    grouping->part_starts =
+        memory_new((grouping->part_count + 1) * batch_count, sizeof(uint32_t), error);
     bool ok =
+        grouping->part_starts &&
+        parallel_run(grouping->part_count + 1, grouping->part_count, find_part_start, grouping,
+                     error) &&
         start_store(grouping, &streams->record_store, streams->record_count * sizeof(EventRecord),
                     error) &&
         streams_resize(streams, streams->record_count, error) &&
         start_store(grouping, &grouping->moved,
                     grouping->first_envelope[streams->count] * sizeof(Envelope), error) &&
         parallel_run(grouping->part_count, grouping->part_count, gather_part, grouping, error);
+    free(grouping->part_starts);
     if (grouping->raw->interleaved) {
         scratch_free(&streams->envelope_store);
         streams->envelope_store = grouping->moved;
@@ -334,8 +357,13 @@ static void place_streams(const Grouping *grouping) {
     streams->record_count = total;
 }
 
-bool group_records(PassRunner *runner, RawRecords *raw, Streams *streams, Error *error) {
-    Grouping grouping = {runner, raw, streams, .moved.heap_limit = WORKER_HEAP_LIMIT,
+bool group_records(PassRunner *runner, RawRecords *raw, bool saves_disk, Streams *streams,
+                   Error *error) {
+    Grouping grouping = {runner,
+                         raw,
+                         streams,
+                         .discards = saves_disk,
+                         .moved.heap_limit = WORKER_HEAP_LIMIT,
                          .first_envelope = memory_new(streams->count + 1, sizeof(uint32_t), error)};
     streams->first_record = memory_new(streams->count + 1, sizeof(uint32_t), error);
     streams->unordered = memory_new(streams->count, sizeof(bool), error);

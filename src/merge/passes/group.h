@@ -5,7 +5,9 @@
 #include "merge/passes/collect.h"
 
 /* Fills the records, `first_record` and `unordered` of `streams`, and may move its envelopes.
- * Records of streams that the process does not own are dropped. `raw` is spoilt. */
-bool group_records(PassRunner *runner, RawRecords *raw, Streams *streams, Error *error);
+ * Records of streams that the process does not own are dropped. `raw` is spoilt: a large trace, or
+ * any if it `saves_disk`, gives back disk space as it is copied. */
+bool group_records(PassRunner *runner, RawRecords *raw, bool saves_disk, Streams *streams,
+                   Error *error);
 
 #endif
