@@ -267,11 +267,12 @@ int composer_border_height(Composer *composer, const Frame *frame, int width) {
     return CANVAS_MOST_SIDE - border.views.height;
 }
 
-const NetworkPart *composer_part(const Composer *composer, const Frame *frame) {
-    const ComposerSide *side = &composer->sides[0];
-    bool current =
-        side->default_kind && side->part_source == index_fingerprint(sampler_index(frame->sampler));
-    return current ? &side->part : NULL;
+const NetworkPart *composer_part(const Composer *composer, const Frame *frame, size_t side) {
+    const ComposerSide *kept = &composer->sides[side];
+    const Sampler *sampler = side_frame(frame, side).sampler;
+    bool current = sampler && kept->default_kind &&
+                   kept->part_source == index_fingerprint(sampler_index(sampler));
+    return current ? &kept->part : NULL;
 }
 
 size_t composer_side_at(const Composer *composer, int x) {

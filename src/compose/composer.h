@@ -37,8 +37,8 @@ Box composer_side_box(const Composer *composer, size_t side, size_t view);
 /* For navigate.c: a view's tile, or NULL if there is none. */
 struct Tile *composer_tile(const Composer *composer, size_t side, size_t view);
 
-/* For navigate.c: the part of the first side's network, or NULL if the picture is of another. */
-const NetworkPart *composer_part(const Composer *composer, const Frame *frame);
+/* For navigate.c: the part of a side's network, or NULL if the picture is of another. */
+const NetworkPart *composer_part(const Composer *composer, const Frame *frame, size_t side);
 
 /* Whether a legend is at a pixel. `*palette` gets its palette, or NULL for the critical path. */
 bool composer_legend_at(Composer *composer, const Frame *frame, int x, int y,
@@ -48,11 +48,11 @@ bool composer_legend_at(Composer *composer, const Frame *frame, int x, int y,
 Pick composer_pick(Composer *composer, const Frame *frame, int x, int y);
 
 /* A view's camera after zooming by `factor` about a pixel, after a drag by so many pixels, and with
- * a node in the middle and large enough to read. */
+ * a side's node in the middle and large enough to read. */
 Camera composer_zoomed(const Composer *composer, const Frame *frame, size_t view, double factor,
                        int x, int y);
 Camera composer_panned(const Composer *composer, const Frame *frame, size_t view, int dx, int dy);
-Camera composer_centred(const Composer *composer, const Frame *frame, size_t view, NodeId node);
+Camera composer_centred(const Composer *composer, const Frame *frame, size_t side, size_t view, NodeId node);
 
 /* The camera after zooming by `factor` about the middle. Zooming in also centres the selected node
  * or channel, if it is visible. */

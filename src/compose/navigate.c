@@ -62,12 +62,15 @@ static bool find_selection(const Tile *tile, const Target *selection, Point *pla
 
 Camera composer_zoomed_to_selection(const Composer *composer, const Frame *frame, size_t view,
                                     double factor) {
-    const Tile *tile = composer_tile(composer, 0, view);
+    size_t side = frame->selection.kind == TARGET_NONE && frame->versus.sampler &&
+                  frame->versus.selection.kind != TARGET_NONE;
+    const Target *selection = side ? &frame->versus.selection : &frame->selection;
+    const Tile *tile = composer_tile(composer, side, view);
     const ViewSpec *spec = &frame->views[view];
-    Box box = composer_view_box(composer, view);
+    Box box = composer_side_box(composer, side, view);
     Camera camera = zoomed(tile, spec, factor, box.x + box.width / 2, box.y + box.height / 2);
     Point place;
-    if (factor <= 1 || !has_camera(tile, spec) || !find_selection(tile, &frame->selection, &place))
+    if (factor <= 1 || !has_camera(tile, spec) || !find_selection(tile, selection, &place))
         return camera;
     return camera_clamped(centred_on(&tile->scene, place, camera));
 }
@@ -81,10 +84,10 @@ Camera composer_panned(const Composer *composer, const Frame *frame, size_t view
     return camera_panned(spec->camera, (double)dx / box.width, (double)dy / box.height);
 }
 
-Camera composer_centred(const Composer *composer, const Frame *frame, size_t view, NodeId node) {
-    const Tile *tile = composer_tile(composer, 0, view);
+Camera composer_centred(const Composer *composer, const Frame *frame, size_t side, size_t view, NodeId node) {
+    const Tile *tile = composer_tile(composer, side, view);
     const ViewSpec *spec = &frame->views[view];
-    const NetworkPart *part = composer_part(composer, frame);
+    const NetworkPart *part = composer_part(composer, frame, side);
     if (!has_camera(tile, spec) || !tile->key || !tile_shows(tile, spec) ||
         tile->scene.refusal[0] || !part)
         return spec->camera;
@@ -94,7 +97,8 @@ Camera composer_centred(const Composer *composer, const Frame *frame, size_t vie
     /* In the whole picture the node may be part of an aggregate, so zoom in on it by steps. */
     SceneRequest request = tile->scene.request;
     request.camera = (Camera){1, 0.5, 0.5};
-    request.placement = &index_model(sampler_index(frame->sampler))->placement;
+    const Sampler *sampler = side ? frame->versus.sampler : frame->sampler;
+    request.placement = &index_model(sampler_index(sampler))->placement;
     request.network = request.placement->network;
     request.part = *part;
     Scene scene = {0};

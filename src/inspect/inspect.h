@@ -33,6 +33,9 @@ bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error 
 bool inspect_both_sides(Sampler *const samplers[2], const Target *target, Sheet *sheet,
                         Error *error);
 
+/* What inspect_target shows but for the title and the values, to follow inspect_both_sides. */
+bool inspect_details(Sampler *sampler, const Target *target, Sheet *sheet, Error *error);
+
 /* The open regions of a node's first ranks, with source file and line where the trace has them. */
 bool inspect_stacks(Sampler *sampler, NodeId node, Sheet *sheet, Error *error);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,20 @@ void sheet_add_more(Sheet *sheet, uint64_t count, uint64_t shown) {
 }
 
 const char *const sheet_side_names[2] = {"Left", "Right"};
+
+SheetColumns sheet_columns_fitted(SheetColumns columns, const double needed[SHEET_MOST_COLUMNS]) {
+    double lacking = 0, spare = 0;
+    for (size_t i = 0; i < SHEET_MOST_COLUMNS; i++) {
+        lacking += fmax(needed[i] - columns.share[i], 0);
+        spare += fmax(columns.share[i] - needed[i], 0);
+    }
+    double moved = fmin(lacking, spare);
+    for (size_t i = 0; moved > 0 && i < SHEET_MOST_COLUMNS; i++) {
+        double lack = needed[i] - columns.share[i];
+        columns.share[i] += lack * moved / (lack > 0 ? lacking : spare);
+    }
+    return columns;
+}
 
 void sheet_add_side(Sheet *sheet, size_t side, const char *title) {
     sheet_add(sheet, ROW_TITLE, NULL, "%s: %s", sheet_side_names[side], title);

@@ -24,6 +24,10 @@ typedef struct {
     bool to_right[SHEET_MOST_COLUMNS];
 } SheetColumns;
 
+/* Gives the columns that need more than their share what the others can spare. `needed` is in
+ * shares of the width too. */
+SheetColumns sheet_columns_fitted(SheetColumns columns, const double needed[SHEET_MOST_COLUMNS]);
+
 typedef struct {
     RowStyle style;
     char *text;                  /* cells, with tabs between them; a single cell is a paragraph */
@@ -62,7 +66,7 @@ void sheet_add_more(Sheet *sheet, uint64_t count, uint64_t shown);
 /* "Left" and "Right". */
 extern const char *const sheet_side_names[2];
 
-/* Adds the heading of one side of a comparison: "Left: a.csv". */
+/* Adds the heading of one side of a comparison: "Left: NAME". */
 void sheet_add_side(Sheet *sheet, size_t side, const char *title);
 
 /* Marks the rows from `first` on as being about that side. */

@@ -469,6 +469,12 @@ bool inspect_target(Sampler *sampler, const Target *target, Sheet *sheet, Error 
     return sheet_check(sheet, error);
 }
 
+bool inspect_details(Sampler *sampler, const Target *target, Sheet *sheet, Error *error) {
+    add_place(sampler_index(sampler), target, sheet);
+    return (target->kind != TARGET_NODE || inspect_stacks(sampler, target->node, sheet, error)) &&
+           add_messages(sampler, target, sheet, error) && sheet_check(sheet, error);
+}
+
 typedef struct {
     MessageId id;
     Target *target;

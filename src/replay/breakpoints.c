@@ -174,7 +174,13 @@ static bool keep_nearest(void *context, const Hit *hit) {
     const Nearest *nearest = context;
     Stop *stop = nearest->stop;
     if (stop->time == NANOS_NEVER || COMPARED(stop->time, hit->time) == nearest->direction)
-        *stop = (Stop){hit->time, hit->target, nearest->breakpoint, nearest->side};
+        *stop =
+            (Stop){hit->time, hit->target, nearest->breakpoint, nearest->side, .value = hit->value};
+    if (hit->time == stop->time && nearest->breakpoint == stop->breakpoint &&
+        nearest->side == stop->side && hit->parameter && hit->value > stop->value) {
+        stop->target = hit->target;
+        stop->value = hit->value;
+    }
     stop->hits[nearest->side] += hit->time == stop->time;
     return nearest->direction < 0 || hit->time == stop->time;
 }

@@ -50,10 +50,11 @@ void breakpoints_bind(Breakpoints *breakpoints, const Index *first, const Index 
 
 typedef struct {
     Nanos time;        /* NANOS_NEVER if there is none */
-    Target target;     /* the object of the first hit at that time */
+    Target target;     /* of the first breakpoint hit then: the object with the highest value */
     size_t breakpoint; /* the position of the breakpoint that it hit */
     size_t side;       /* of that object; the left if both sides have a hit */
     uint64_t hits[2];  /* how many hits all breakpoints have at that time, on each side */
+    double value;      /* of the object, if the condition is on a parameter */
 } Stop;
 
 /* The first stop in `range`, or for a negative `direction` the last. */

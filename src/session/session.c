@@ -35,6 +35,7 @@ static const NumberKey display_keys[] = {
     {"log-shown", offsetof(SessionDisplay, log_shown)},
     {"answers-shown", offsetof(SessionDisplay, answers_shown)},
     {"answer", offsetof(SessionDisplay, answer)},
+    {"scenes-unsaved", offsetof(SessionDisplay, scenes_unsaved)},
     {NULL},
 };
 

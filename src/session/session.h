@@ -20,6 +20,7 @@ bool window_sizes_save(const WindowSizes *sizes, Error *error);
 typedef struct {
     int current_view, view_maximized;
     int panel_hidden, log_shown, answers_shown, answer;
+    int scenes_unsaved; /* they are in no settings file as they are now */
 } SessionDisplay;
 
 typedef struct {

@@ -182,7 +182,7 @@ static bool quit_despite_scenes(void *context, Error *error) {
     App *app = context;
     app->scenes_unsaved = false;
     app_quit(app);
-    app->scenes_unsaved = !app->quitting;
+    app->scenes_unsaved = true; /* the session keeps them, and asks again */
     return true;
 }
 

@@ -26,6 +26,10 @@ AppSide side_get(const App *app, size_t side) {
                      &second->selection};
 }
 
+SideNames sides_named(const App *app) {
+    return side_names(&app->settings->figure, app->replay->title, app->second.versus);
+}
+
 size_t side_selected(const App *app) {
     return app->selection.kind == TARGET_NONE && app->second.selection.kind != TARGET_NONE;
 }
@@ -39,7 +43,7 @@ void sides_fill(const App *app, Sheet *sheet, void (*fill)(const AppSide *side, 
         AppSide side = side_get(app, i);
         size_t first = sheet->count;
         if (side_count(app) > 1)
-            sheet_add_side(sheet, i, side.title);
+            sheet_add_side(sheet, i, sides_named(app).sides[i]);
         fill(&side, sheet);
         sheet_give_side(sheet, first, i);
     }

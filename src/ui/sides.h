@@ -3,6 +3,7 @@
 #ifndef SEECUBE_UI_SIDES_H
 #define SEECUBE_UI_SIDES_H
 
+#include "compose/names.h"
 #include "ui/app.h"
 
 /* All is borrowed from the app, and valid until its trace changes. */
@@ -19,6 +20,9 @@ typedef struct {
 /* 0 until a trace has opened, 2 in a comparison, and else 1. */
 size_t side_count(const App *app);
 AppSide side_get(const App *app, size_t side);
+
+/* What the picture calls the sides. A trace must be open. */
+SideNames sides_named(const App *app);
 
 /* NULL for a side that there is not. */
 const Index *side_index(const App *app, size_t side);

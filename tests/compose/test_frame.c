@@ -178,7 +178,7 @@ static void one_hot_channel_of_a_large_cube_is_seen_and_reached(void **state) {
     assert_true(stage.views[0].camera.zoom > 50 && hot.count > 100);
     assert_channel_at(&stage, hot.x, hot.y, 8, 0);
 
-    stage.views[0].camera = composer_centred(stage.composer, &stage.frame, 0, 12345);
+    stage.views[0].camera = composer_centred(stage.composer, &stage.frame, 0, 0, 12345);
     repaint(&stage);
     Box box = composer_view_box(stage.composer, 0);
     assert_node_at(&stage, box.x + box.width / 2, box.y + box.height / 2, 12345);

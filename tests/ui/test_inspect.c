@@ -47,6 +47,36 @@ static void a_channel_lists_the_messages_whose_routes_cross_it(void **state) {
     replay_close(replay);
 }
 
+static void a_narrow_column_takes_what_the_others_can_spare(void **state) {
+    (void)state;
+    const SheetColumns columns = {{0.5, 0.25, 0.25}};
+    static const double cases[][2][SHEET_MOST_COLUMNS] = {
+        {{0.1, 0.2, 0.2}, {0.5, 0.25, 0.25}},  /* all fit */
+        {{0.1, 0.35, 0.25}, {0.4, 0.35, 0.25}}, /* one has room to spare */
+        {{0.4, 0.45, 0.45}, {0.4, 0.3, 0.3}},  /* but not enough */
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        for (size_t column = 0; column < SHEET_MOST_COLUMNS; column++)
+            assert_float_equal(sheet_columns_fitted(columns, cases[i][0]).share[column],
+                               cases[i][1][column], 1e-6);
+}
+
+static void details_leave_out_the_name_and_the_values(void **state) {
+    (void)state;
+    Replay *replay = test_replay_path(sample_trace(), NULL);
+    Error error;
+    Sheet sheet = {0};
+    Target target = channel(replay, 0, 1);
+    Sampler *sampler = sampler_new(replay->indexed->index, &error);
+    assert_ok(sampler && sampler_seek(sampler, 3 * MS, MS, &error) &&
+                  inspect_details(sampler, &target, &sheet, &error),
+              error);
+    assert_string_equal(take_text(&sheet),
+                        "\nIn flight\tSize\tSent\n0 → 1\t1 KiB\t2 ms\n0 → 3\t4 KiB\t1 ms\n");
+    sampler_free(sampler);
+    replay_close(replay);
+}
+
 static void nodes_and_pairs_show_their_values(void **state) {
     (void)state;
     Replay *replay = test_replay_path(sample_trace(), OPTIONS("placement", "gray"));
@@ -153,6 +183,8 @@ static void the_report_says_what_is_lost_and_what_collectives_hide(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_channel_lists_the_messages_whose_routes_cross_it),
+        cmocka_unit_test(a_narrow_column_takes_what_the_others_can_spare),
+        cmocka_unit_test(details_leave_out_the_name_and_the_values),
         cmocka_unit_test(nodes_and_pairs_show_their_values),
         cmocka_unit_test(a_message_shows_its_times_and_its_route),
         cmocka_unit_test(held_in_flight_and_queued_are_told_apart),

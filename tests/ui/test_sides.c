@@ -1,6 +1,7 @@
 /* Both sides of a comparison, and the help on hover, in the real window on a laptop's screen. */
 #include "ui/desktop.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_TRIES = 2000 };
@@ -84,6 +85,28 @@ static void the_report_is_of_the_side_that_is_chosen(void **state) {
     desktop_quit();
 }
 
+/* The networks differ, so only the right side has node 200. */
+static void going_to_a_node_of_the_right_side_centres_it_there(void **state) {
+    (void)state;
+    launch(WORDS("--at", "0", "--versus-topology", "torus:16x16", "--view", "torus"));
+    desktop_open_dialog("g", "Go to node");
+    desktop_enter("200");
+    desktop_await_part("versus_selection", "Node 200");
+    desktop_await("dialog", "");
+    PRESS("plus", "Escape");
+    desktop_await("versus_selection", "");
+    int width, height, x, y;
+    assert_int_equal(sscanf(desktop_state("tiles"), "%dx%d+%d+%d", &width, &height, &x, &y), 4);
+    enum { CAPTION = 24 };
+    Box picture = desktop_box(NULL, "picture");
+    desktop_point((Box){picture.x + picture.width - x - width, picture.y + y + CAPTION, width,
+                        height - CAPTION},
+                  0.5, 0.5);
+    CLICK();
+    desktop_await_part("versus_selection", "Node 200");
+    desktop_quit();
+}
+
 static void await_no_tip(void) {
     Box box;
     for (int tries = 0; desktop_find_box(NULL, "tip", &box); tries++)
@@ -122,6 +145,7 @@ int main(void) {
         DESKTOP_TEST(play_stops_for_a_message_of_the_right_side),
         DESKTOP_TEST(a_row_of_the_right_log_selects_on_the_right),
         DESKTOP_TEST(the_report_is_of_the_side_that_is_chosen),
+        DESKTOP_TEST(going_to_a_node_of_the_right_side_centres_it_there),
         DESKTOP_TEST(legends_and_choosers_explain_themselves),
     };
     return cmocka_run_group_tests(tests, start_laptop, desktop_teardown);

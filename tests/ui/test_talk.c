@@ -168,6 +168,24 @@ static void rounds_are_stepped_through_and_named(void **state) {
     desktop_quit_with("Return");
 }
 
+/* The next session would replace them without a word. */
+static void resumed_scenes_are_still_not_saved(void **state) {
+    (void)state;
+    desktop_remember();
+    desktop_launch(WORDS(sample_trace()));
+    add_scene("Only here");
+    for (int session = 0; session < 2; session++) {
+        desktop_open_dialog("ctrl+q", "Quit without saving the scenes?");
+        desktop_quit_with("Return");
+        desktop_launch((const char *const[]){NULL});
+        desktop_await("scenes", "Only here");
+    }
+    save_as(test_path("kept.conf"));
+    desktop_quit();
+    desktop_launch((const char *const[]){NULL});
+    desktop_quit();
+}
+
 static void a_trace_that_ends_blocked_opens_with_its_waits(void **state) {
     (void)state;
     char *example = realpath("traces/deadlock-4.csv.gz", NULL);
@@ -228,6 +246,7 @@ int main(void) {
         DESKTOP_TEST(scenes_come_back_as_they_were_made_in_a_folder_that_has_moved),
         DESKTOP_TEST(scenes_are_renamed_reordered_updated_and_removed),
         DESKTOP_TEST(rounds_are_stepped_through_and_named),
+        DESKTOP_TEST(resumed_scenes_are_still_not_saved),
         DESKTOP_TEST(a_trace_that_ends_blocked_opens_with_its_waits),
         DESKTOP_TEST(a_window_manager_is_asked_for_full_screen),
     };

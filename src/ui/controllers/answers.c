@@ -2,6 +2,8 @@
 
 #include "ui/sides.h"
 
+#include <string.h>
+
 /* If the job ends within this time, the panel shows the answer with no "Analysing…" first. */
 enum { QUICK_MILLISECONDS = 50 };
 
@@ -32,6 +34,7 @@ typedef struct Answers {
 
     /* Only the worker thread uses these while the job runs. */
     CompareSide sides[2];
+    SideNames names; /* the titles of `sides` */
     AnswerNeed need;
     AnalysisCache made;
     SideDifferences differences;
@@ -111,10 +114,24 @@ static void stop(Answers *self) {
     revise(self);
 }
 
+/* The sentences on how the sides differ hold their names, so new names make them anew. */
+static void follow_names(Answers *self) {
+    if (!self->app->replay || is_running(self))
+        return;
+    SideNames names = sides_named(self->app);
+    if (strcmp(names.sides[0], self->names.sides[0]) == 0 &&
+        strcmp(names.sides[1], self->names.sides[1]) == 0)
+        return;
+    self->names = names;
+    self->has_differences = false;
+    revise(self);
+}
+
 static void on_change(void *context, unsigned changes) {
     (void)changes;
     Answers *self = context;
     Worker *worker = self->app->worker;
+    follow_names(self);
     AnswerNeed wanted = first_wanted(self);
     bool busy = app_is_busy(self->app);
     if (self->state == STATE_INTERRUPTED && busy) {
@@ -127,7 +144,7 @@ static void on_change(void *context, unsigned changes) {
     } else if (self->state == STATE_IDLE && wanted.kind != NEED_NOTHING && !busy) {
         self->state = STATE_RUNNING;
         for (size_t i = 0; i < side_count(self->app); i++)
-            self->sides[i] = (CompareSide){side_index(self->app, i), side_get(self->app, i).title};
+            self->sides[i] = (CompareSide){side_index(self->app, i), self->names.sides[i]};
         self->need = wanted;
         self->made.most_rows = self->most_rows;
         worker_start(worker, (Job){"Analysing", true, work, finish, self, .yields = true});
@@ -231,7 +248,7 @@ void answers_fill(const App *app, Sheet *sheet) {
         sheet_add(sheet, ROW_FAINT, NULL, "The answer will be computed when the run has ended.");
     else if (is_answered(self) && side_count(app) > 1)
         answer_fill_sides(self->caches,
-                          (const char *[]){side_get(app, 0).title, side_get(app, 1).title},
+                          (const char *[]){self->names.sides[0], self->names.sides[1]},
                           &self->differences, self->question, sheet);
     else if (is_answered(self))
         answer_fill(&self->caches[0], self->question, sheet);

@@ -46,9 +46,10 @@ static void announce(App *app, const Breakpoints *breakpoints, const Stop *stop)
                     number_grouped(stop->hits[!stop->side]).text, side_phrase(app, !stop->side));
     app->untouched = false;
     app_select(app, stop->side, stop->target);
-    views_reveal_jam(app);
-    app_notice(app, "Stopped at %s: %s%s", breakpoints->items[stop->breakpoint].text,
-               inspect_name(side_get(app, stop->side).model, &stop->target).text, others);
+    const char *change = views_reveal_jam(app);
+    app_notice(app, "Stopped at %s: %s%s%s%s", breakpoints->items[stop->breakpoint].text,
+               inspect_name(side_get(app, stop->side).model, &stop->target).text, others,
+               change ? ". " : "", change ? change : "");
     app_changed(app, CHANGED_PLAY | CHANGED_TIME);
 }
 

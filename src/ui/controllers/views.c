@@ -238,11 +238,13 @@ static bool load_hides_jam(const App *app, AppSide side) {
     return sampler_value(side.sampler, PARAM_CHANNEL_LOAD, side.selection->channel).real < now / 2;
 }
 
-void views_reveal_jam(App *app) {
+const char *views_reveal_jam(App *app) {
+    bool was_counting = app->counting;
     for (size_t i = 0; i < side_count(app) && !app->counting; i++)
         if (load_hides_jam(app, side_get(app, i)))
             app->counting =
                 replace_channel_parameter(app, PARAM_CHANNEL_LOAD, PARAM_CHANNEL_MESSAGES);
+    return app->counting && !was_counting ? "Showing messages in flight until play goes on" : NULL;
 }
 
 void views_return_to_load(App *app) {

@@ -55,8 +55,8 @@ void views_toggle_log(App *app);
 
 /* Load is a mean over the recent past, so it is still low at the first moment of a jam. If that is
  * so for the selected channel, the first function makes views of load show the messages in flight
- * instead. The second undoes that. */
-void views_reveal_jam(App *app);
+ * instead, and returns a notice that says so; else NULL. The second undoes that. */
+const char *views_reveal_jam(App *app);
 void views_return_to_load(App *app);
 
 #endif

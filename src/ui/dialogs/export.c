@@ -326,8 +326,12 @@ static void add_flags(ExportForm *form, Widget parent) {
     Widget row = row_new(parent, GAP);
     for (ExportField field = EXPORT_FIRST_FLAG; field < EXPORT_FIELD_COUNT; field++)
         add_flag(form, row, field);
-    widget_show(form->controls[EXPORT_SELECTION],
-                side_get(app, side_selected(app)).selection->kind != TARGET_NONE);
+    if (side_get(app, side_selected(app)).selection->kind == TARGET_NONE) {
+        widget_set_string(form->controls[EXPORT_SELECTION], XmNlabelString,
+                          "The selection (select something first)");
+        XmToggleButtonSetState(form->controls[EXPORT_SELECTION], False, False);
+        XtSetSensitive(form->controls[EXPORT_SELECTION], False);
+    }
     widget_show(form->controls[EXPORT_ONLY_CURRENT], app->settings->view_count > 1);
 }
 
@@ -346,7 +350,7 @@ static Dialog *build(App *app) {
     add_fields(form, column_new(middle, 0, SPACING));
     form->preview = export_preview_new(middle, PREVIEW_WIDTH, PREVIEW_HEIGHT);
     add_flags(form, body);
-    form->note = dialog_add_note(dialog);
+    form->note = dialog_add_wide_note(dialog);
     dialog_note_set(form->note, ROW_WARNING, "");
     show_kind(form);
     app_watch(body, CHANGED_PICTURE, on_app_change, form);

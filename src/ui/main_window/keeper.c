@@ -70,6 +70,7 @@ static void take_session(Keeper *self, const UiRequest *request) {
         self->display.current_view = self->display.view_maximized = 0;
     app->show_panel = !session.display.panel_hidden;
     app->show_log = session.display.log_shown;
+    app->scenes_unsaved = session.display.scenes_unsaved;
     if (session.missing[0])
         text_append(self->notice, sizeof self->notice, "Resumed without %.200s, which is gone",
                     session.missing);
@@ -184,7 +185,8 @@ static void store_session(const App *app) {
                               .panel_hidden = !panels.side,
                               .log_shown = panels.log,
                               .answers_shown = panels.answers,
-                              .answer = (int)answers_question(app).id};
+                              .answer = (int)answers_question(app).id,
+.scenes_unsaved = app->scenes_unsaved};
     Error ignored;
     session_save(open_inputs(app), &settings, &display, &ignored);
 }

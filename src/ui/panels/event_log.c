@@ -68,7 +68,7 @@ static void share_width(void *context, unsigned changes) {
     char title[2 * VERSUS_TITLE_SIZE] = "Details";
     if (compared)
         snprintf(title, sizeof title, "%s: %s", sheet_side_names[log->side],
-                 side_get(log->app, log->side).title);
+                 sides_named(log->app).sides[log->side]);
     Sheet *heads = list_box_begin(log->heads);
     inspect_event_heads(heads, title);
     fit_columns(log, heads);

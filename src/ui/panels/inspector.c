@@ -16,12 +16,27 @@ static void add_summary(const AppSide *side, Sheet *sheet) {
     inspect_summary(side->index, sheet);
 }
 
-static void add_selection(const AppSide *side, Sheet *sheet) {
+static void add_details(const AppSide *side, Sheet *sheet) {
     Error error;
-    if (side->selection->kind == TARGET_NONE)
-        sheet_add(sheet, ROW_FAINT, NULL, "Nothing is selected on this side.");
-    else if (!inspect_target(side->sampler, side->selection, sheet, &error))
+    if (!inspect_details(side->sampler, side->selection, sheet, &error))
         sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
+}
+
+/* An object that both sides have is named once, with its values side by side. */
+static void add_selection(const App *app, const Target *selection, Sheet *sheet) {
+    size_t side = side_selected(app);
+    bool shared = side == 0 && app->second.selection.kind != TARGET_NONE;
+    Error error;
+    if (side_count(app) > 1 && !shared)
+        sheet_add(sheet, ROW_HEADING, NULL, "%s: %s", sheet_side_names[side],
+                  sides_named(app).sides[side]);
+    if (shared ? !inspect_both_sides((Sampler *[]){app->sampler, app->second.sampler}, selection,
+                                     sheet, &error)
+               : !inspect_target(side_get(app, side).sampler, selection, sheet, &error))
+        sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
+    sheet_give_side(sheet, 0, side);
+    if (shared)
+        sides_fill(app, sheet, add_details);
 }
 
 static void update(void *context) {
@@ -40,13 +55,8 @@ static void update(void *context) {
         sheet_add(sheet, ROW_FAINT, NULL,
                   "Click a node or a channel to see its values and messages. H selects the "
                   "hottest channel now, 2 ranks them over the run, and 1 tells the findings.");
-    } else {
-        Error error;
-        if (app->selection.kind != TARGET_NONE && app->second.selection.kind != TARGET_NONE &&
-            !inspect_both_sides((Sampler *[]){app->sampler, app->second.sampler}, &selection, sheet,
-                                &error))
-            sheet_add(sheet, ROW_WARNING, NULL, "%s", error.text);
-        sides_fill(app, sheet, add_selection);
+    } else if (app->replay) {
+        add_selection(app, &selection, sheet);
     }
     list_box_show(inspector->list_box);
 }

@@ -42,15 +42,15 @@ void pictures_pan_down(App *app, int direction) {
     pan(app, 0, direction);
 }
 
-void pictures_centre(App *app, NodeId node) {
+void pictures_centre(App *app, size_t side, NodeId node) {
     size_t view;
     PictureArea *picture = picture_of_current(app, &view);
     if (picture)
         picture_set_camera(picture, view,
-                           composer_centred(picture->composer, &picture->frame, view, node));
+                           composer_centred(picture->composer, &picture->frame, side, view, node));
 }
 
-void pictures_close_in(App *app, NodeId node) {
+void pictures_close_in(App *app, size_t side, NodeId node) {
     size_t view;
     PictureArea *picture = picture_of_current(app, &view);
     if (!picture)
@@ -58,7 +58,7 @@ void pictures_close_in(App *app, NodeId node) {
     /* Centring keeps a zoom that is closer than it would choose. */
     picture->views[view].camera =
         composer_zoomed_to_selection(picture->composer, &picture->frame, view, 2);
-    pictures_centre(app, node);
+    pictures_centre(app, side, node);
 }
 
 void pictures_fit(App *app) {

@@ -35,17 +35,15 @@ static bool find_end(const App *app, int direction, NodeId *node) {
     return target->kind != TARGET_NONE && *node < network->node_count;
 }
 
-/* The camera follows the left side's network. */
 bool focus_can_zoom(const App *app) {
     NodeId node;
-    return app_view(app)->kind->network && side_selected(app) == 0 &&
-           (find_end(app, -1, &node) || find_end(app, 1, &node));
+    return app_view(app)->kind->network && (find_end(app, -1, &node) || find_end(app, 1, &node));
 }
 
 void focus_zoom(App *app) {
     NodeId node;
     if (find_end(app, -1, &node) || find_end(app, 1, &node))
-        pictures_close_in(app, node);
+        pictures_close_in(app, side_selected(app), node);
 }
 
 bool focus_starts_at_node(const App *app) {

@@ -18,8 +18,8 @@ void view_windows_close_current(App *app);
 void pictures_zoom(App *app, int direction);
 void pictures_pan_across(App *app, int direction);
 void pictures_pan_down(App *app, int direction);
-void pictures_centre(App *app, NodeId node);
-void pictures_close_in(App *app, NodeId node);
+void pictures_centre(App *app, size_t side, NodeId node);
+void pictures_close_in(App *app, size_t side, NodeId node);
 void pictures_fit(App *app);
 
 /* The picture in the same window as `widget`, or NULL. */

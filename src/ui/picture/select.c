@@ -69,8 +69,7 @@ static bool go_to_node(App *app, size_t side, const char *text, Error *error) {
         return FAIL(error, "%sThe nodes are numbered from 0 to %" PRIu32 ".",
                     network->names ? "No host or switch has that name. " : "", last);
     select_node(app, side, (NodeId)number);
-    if (app->selection.kind == TARGET_NODE)
-        pictures_centre(app, (NodeId)number);
+    pictures_centre(app, side, (NodeId)number);
     return true;
 }
 
@@ -182,6 +181,8 @@ void select_row(void *context, const SheetRow *row) {
     if (row->time != NANOS_NEVER) {
         playback_pause(app);
         playback_seek(app, row->time);
-        views_reveal_jam(app);
+        const char *change = views_reveal_jam(app);
+        if (change)
+            app_notice(app, "%s, since the load is a mean and has not risen yet", change);
     }
 }

@@ -14,6 +14,8 @@ enum {
     PARAGRAPH_GAP_UNITS = 6,
     BAR_UNITS = 5,
     LEAST_THUMB_UNITS = 24,
+    LEAST_FITTED_COLUMNS = 4,
+    MEASURED_ROWS = 64,
     NO_ROW = -1
 };
 
@@ -87,15 +89,53 @@ static void next_cell(Span *rest, char *text, size_t size) {
     utf8_clean(cell, text, size);
 }
 
-static void paint_cells(const ListBox *list_box, const SheetRow *row, Canvas *canvas, Box box) {
+typedef struct {
+    SheetColumns columns;
+    double text_scale;
+} TableFit;
+
+/* The columns of the table that begins at row `first`. In a narrow list, a table with headings
+ * shares out its width by what its first rows need, and then makes its text a little smaller, so
+ * that numbers do not run together. */
+static TableFit fit_table(const ListBox *list_box, size_t first, int width) {
+    const Sheet *sheet = &list_box->sheet;
+    const SheetColumns *columns = sheet->rows[first].columns;
+    if (sheet->rows[first].style != ROW_HEADING || columns->share[LEAST_FITTED_COLUMNS - 1] <= 0)
+        return (TableFit){*columns, 1};
+    double needed[SHEET_MOST_COLUMNS] = {0}, total = 0;
+    size_t end = LESSER(sheet->count, first + MEASURED_ROWS);
+    for (size_t at = first; at < end && sheet->rows[at].columns == columns; at++) {
+        Span rest = span_of(sheet->rows[at].text);
+        for (size_t i = 0; i < SHEET_MOST_COLUMNS && columns->share[i] > 0; i++) {
+            char text[512];
+            next_cell(&rest, text, sizeof text);
+            TextStyle style = cell_style(list_box, &sheet->rows[at], i);
+            double taken = typeface_width(list_box->skin->typeface, &style, text) + style.size * 0.7;
+            needed[i] = fmax(needed[i], taken / GREATER(width, 1));
+        }
+    }
+    /* A name that is too long is cut short, and takes nothing from the numbers. */
+    for (size_t i = 0; i < SHEET_MOST_COLUMNS; i++) {
+        needed[i] = columns->to_right[i] ? needed[i] : fmin(needed[i], columns->share[i]);
+        total += needed[i];
+    }
+    double scale = CLAMPED(1 / total, 0.8, 1);
+    for (size_t i = 0; i < SHEET_MOST_COLUMNS; i++)
+        needed[i] *= scale;
+    return (TableFit){sheet_columns_fitted(*columns, needed), scale};
+}
+
+static void paint_cells(const ListBox *list_box, const SheetRow *row, const TableFit *fit,
+                        Canvas *canvas, Box box) {
     Span rest = span_of(row->text);
     double left = box.x;
     for (size_t i = 0; i < SHEET_MOST_COLUMNS && row->columns->share[i] > 0; i++) {
         char text[512];
         next_cell(&rest, text, sizeof text);
         TextStyle style = cell_style(list_box, row, i);
+        style.size *= fit->text_scale;
         bool to_right = row->columns->to_right[i];
-        double width = row->columns->share[i] * box.width;
+        double width = fit->columns.share[i] * box.width;
         style.align = to_right ? ALIGN_RIGHT : ALIGN_LEFT;
         style.most_width = to_right ? width : width - style.size / 2;
         /* A name may use the room that the number after it leaves. */
@@ -103,7 +143,7 @@ static void paint_cells(const ListBox *list_box, const SheetRow *row, Canvas *ca
             char value[512];
             next_cell(&(Span){rest.start, rest.length}, value, sizeof value);
             double taken = typeface_width(list_box->skin->typeface, &style, value) + style.size / 2;
-            style.most_width = GREATER(width, width + row->columns->share[1] * box.width - taken);
+            style.most_width = GREATER(width, width + fit->columns.share[1] * box.width - taken);
         }
         typeface_draw(list_box->skin->typeface, canvas,
                       (Point){to_right ? left + width : left, box.y + box.height / 2.0}, &style,
@@ -210,10 +250,13 @@ static void paint(void *context, Canvas *canvas) {
     size_t first = list_box->first_shown, last = list_box->last_shown;
     list_box->first_shown = list_box->last_shown = 0;
     Box box = {0};
+    TableFit fit = {0};
     for (size_t i = 0; i < list_box->sheet.count && box.y - list_box->scroll < canvas->height;
          i++) {
         const SheetRow *row = &list_box->sheet.rows[i];
         advance(list_box, i, canvas->width, &box);
+        if (row->columns && (i == 0 || row[-1].columns != row->columns))
+            fit = fit_table(list_box, i, box.width);
         Box shown = {box.x, box.y - list_box->scroll, box.width, box.height};
         if (shown.y + shown.height < 0)
             continue;
@@ -227,7 +270,7 @@ static void paint(void *context, Canvas *canvas) {
         if (row->bar > 0)
             paint_bar(list_box, row, canvas, shown);
         if (row->columns)
-            paint_cells(list_box, row, canvas, shown);
+            paint_cells(list_box, row, &fit, canvas, shown);
         else
             paint_paragraph(list_box, row, canvas, shown);
     }
