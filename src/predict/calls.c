@@ -26,21 +26,21 @@ bool thread_advance(ThreadBuilder *thread, Nanos time, Error *error) {
 }
 
 EventAnchor thread_anchor(const ThreadBuilder *thread) {
-    const ThreadCall *call = &thread->call;
+    const TracedCall *call = &thread->call;
     if (call->has_ended || call->has_waits)
         return (EventAnchor){0, call->exit};
     return (EventAnchor){call->is_open ? thread->time - call->from : thread->work,
                          thread->steps.last};
 }
 
-static bool polls(const ThreadCall *call) {
+static bool polls(const TracedCall *call) {
     return call->meaning.kind == CALL_IS_TEST || call->meaning.kind == CALL_IS_POLL;
 }
 
 bool thread_begin_call(ThreadBuilder *thread, Error *error) {
     if (!thread_finish_call(thread, error))
         return false;
-    thread->call = (ThreadCall){.is_open = true,
+    thread->call = (TracedCall){.is_open = true,
                                 .peer = RANK_NONE,
                                 .from = thread->time,
                                 .entry = append(thread, STEP_CALL, 0, error),
@@ -51,7 +51,7 @@ bool thread_begin_call(ThreadBuilder *thread, Error *error) {
 
 /* Finishes the call so far, and begins the rest of it. */
 static bool split_call(ThreadBuilder *self, Error *error) {
-    ThreadCall whole = self->call;
+    TracedCall whole = self->call;
     if (!thread_begin_call(self, error))
         return false;
     self->call.activity = whole.activity;
@@ -63,7 +63,7 @@ static bool split_call(ThreadBuilder *self, Error *error) {
 }
 
 bool thread_add_step(ThreadBuilder *thread, StepKind kind, uint32_t subject, Error *error) {
-    const ThreadCall *call = &thread->call;
+    const TracedCall *call = &thread->call;
     bool has_begun = call->from < thread->time || call->has_waits ||
                      (kind == STEP_SEND && call->blocking_send != NO_MESSAGE);
     if (call->has_ended ? !thread_finish_call(thread, error)
@@ -108,7 +108,7 @@ static bool continues_polling(const ThreadBuilder *self) {
 
 bool thread_add_wait(ThreadBuilder *thread, StepKind kind, uint32_t subject, bool was_blocked,
                      Error *error) {
-    ThreadCall *call = &thread->call;
+    TracedCall *call = &thread->call;
     if (!ensure_call(thread, error))
         return false;
     if (!call->has_waits && (polls(call) || !call->activity) && continues_polling(thread)) {
@@ -201,7 +201,7 @@ static bool add_missing_post(ThreadBuilder *self, uint32_t message, bool has_req
 }
 
 bool thread_receive(ThreadBuilder *thread, const Message *message, bool has_request, Error *error) {
-    ThreadCall *call = &thread->call;
+    TracedCall *call = &thread->call;
     if (!ensure_call(thread, error))
         return false;
     if (!message) {
@@ -238,7 +238,7 @@ static bool take_over_assumed_sends(ThreadBuilder *self, Error *error) {
 /* Where sends have no requests, a Waitall completes all that it can have completed, and a Wait that
  * received nothing completes the oldest. */
 static bool complete_untracked_sends(ThreadBuilder *self, Error *error) {
-    const ThreadCall *call = &self->call;
+    const TracedCall *call = &self->call;
     bool all = call->meaning.traits & CALL_TRAIT_COMPLETES_MANY;
     bool has_received = call->has_waits || call->has_unmatched;
     if (polls(call) || !call_completes_requests((CallKind)call->meaning.kind) ||
@@ -265,7 +265,7 @@ static bool complete_untracked_sends(ThreadBuilder *self, Error *error) {
 
 /* Notes a call that completed nothing, and leaves it a spare step in case it found a message. */
 static bool add_empty_call(ThreadBuilder *self, double unexplained, Error *error) {
-    const ThreadCall *call = &self->call;
+    const TracedCall *call = &self->call;
     bool may_probe = call_probes((CallKind)call->meaning.kind) ||
                      (!call->meaning.traits && call->activity == ACTIVITY_WAIT);
     if (!may_probe && !polls(call)) {
@@ -287,7 +287,7 @@ static void add_unexplained(const ThreadBuilder *self, Nanos time) {
 
 /* Adds a collective's steps. Returns the time that follows them. */
 static Nanos add_part(ThreadBuilder *self) {
-    const ThreadCall *call = &self->call;
+    const TracedCall *call = &self->call;
     const CollectivePart *part = call->part;
     program_join(self->program, &self->steps, part->steps);
     if (part->lacks_traffic && !call->meaning.manages)
@@ -297,7 +297,7 @@ static Nanos add_part(ThreadBuilder *self) {
 }
 
 bool thread_finish_call(ThreadBuilder *thread, Error *error) {
-    ThreadCall *call = &thread->call;
+    TracedCall *call = &thread->call;
     if (!call->is_open)
         return true;
     if ((call->blocking_send != NO_MESSAGE &&
@@ -329,7 +329,7 @@ bool thread_finish_call(ThreadBuilder *thread, Error *error) {
     step_set_delay(step_at(thread, call->exit), kept);
     step_at(thread, call->exit)->recorded = (float)length;
     program_join(thread->program, &thread->steps, (StepList){call->exit, call->exit});
-    *call = (ThreadCall){0};
+    *call = (TracedCall){0};
     return true;
 }
 

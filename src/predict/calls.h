@@ -32,7 +32,7 @@ typedef struct {
     uint32_t depth;                 /* of the regions inside it */
     uint64_t bytes;                 /* that it received */
     const CollectivePart *part;
-} ThreadCall;
+} TracedCall;
 
 /* Calls in a row that completed nothing: a probe, or a loop of tests. */
 typedef struct {
@@ -50,7 +50,7 @@ typedef struct {
     StepList steps;
     Nanos time; /* of its latest event */
     Nanos work; /* its own, since the last step */
-    ThreadCall call;
+    TracedCall call;
     EmptyCalls empty;
     StepList unnamed_posts; /* steps for calls of MPI_Irecv, linked by their subjects */
     Scratch untracked;      /* the messages of non-blocking sends that have no request */

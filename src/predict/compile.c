@@ -149,7 +149,7 @@ static void count_sample(Compiler *self, uint32_t messages, double bytes) {
 
 static bool take_send(Compiler *self, CompiledThread *thread, const Event *event, Error *error) {
     ThreadBuilder *builder = &thread->builder;
-    ThreadCall *call = &builder->call;
+    TracedCall *call = &builder->call;
     uint32_t id = (uint32_t)event->id;
     count_sample(self, 1, (double)event->bytes);
     if (!thread_add_step(builder, STEP_SEND, id, error))
@@ -213,7 +213,7 @@ static bool take_message_event(Compiler *self, CompiledThread *thread, const Eve
 /* The region and the state of one call begin at one time, in either order. */
 static bool begin_call(CompiledThread *thread, bool is_region, Error *error) {
     ThreadBuilder *builder = &thread->builder;
-    const ThreadCall *call = &builder->call;
+    const TracedCall *call = &builder->call;
     if (is_in_call(builder) && call->from == builder->time && !call->has_waits &&
         (is_region ? !call->name : !call->activity))
         return true;
@@ -225,7 +225,7 @@ static bool begin_call(CompiledThread *thread, bool is_region, Error *error) {
 
 /* Some tracers write a blocking send just before its call. */
 static void adopt_outside_send(CompiledThread *thread) {
-    ThreadCall *call = &thread->builder.call;
+    TracedCall *call = &thread->builder.call;
     if (thread->outside_send != NO_MESSAGE && call->blocking_send == NO_MESSAGE &&
         (call->activity == ACTIVITY_SEND || (call->meaning.traits & CALL_TRAIT_SENDS))) {
         call->blocking_send = thread->outside_send;
@@ -248,7 +248,7 @@ static bool end_finalize(Compiler *self, ThreadBuilder *thread, Error *error) {
 }
 
 static bool end_call(Compiler *self, ThreadBuilder *thread, Error *error) {
-    ThreadCall *call = &thread->call;
+    TracedCall *call = &thread->call;
     if (!is_in_call(thread))
         return true;
     call->has_ended = true;
@@ -274,7 +274,7 @@ static bool returns_at_once(CallMeaning meaning) {
 
 static bool take_enter(Compiler *self, CompiledThread *thread, const Event *event, Error *error) {
     ThreadBuilder *builder = &thread->builder;
-    ThreadCall *call = &builder->call;
+    TracedCall *call = &builder->call;
     CallMeaning meaning = self->meanings[event->name];
     bool joins_state = is_in_call(builder) && call->from == builder->time && !call->name;
     if (is_in_call(builder) && (call->name || (call->part && !joins_state) || !meaning.traits)) {
@@ -303,7 +303,7 @@ static bool take_enter(Compiler *self, CompiledThread *thread, const Event *even
 }
 
 static bool take_leave(Compiler *self, CompiledThread *thread, const Event *event, Error *error) {
-    ThreadCall *call = &thread->builder.call;
+    TracedCall *call = &thread->builder.call;
     self->one_sided_calls += thread->starting.kind == CALL_IS_ONE_SIDED;
     thread->starting = (CallMeaning){0};
     if (call->depth > 0 && (event->name == NAME_NONE || event->name != call->name)) {
@@ -350,7 +350,7 @@ static bool complete_collectives(Compiler *self, Nanos time, Error *error) {
 static bool take_collective(Compiler *self, uint32_t number, const Event *event, Error *error) {
     static const CollectivePart unknown = {.lacks_traffic = true};
     CompiledThread *thread = thread_at(self, number);
-    ThreadCall *call = &thread->builder.call;
+    TracedCall *call = &thread->builder.call;
     const CollectivePart *part = self->next_part < self->info->collective_count
                                      ? (const CollectivePart *)self->parts.bytes + self->next_part++
                                      : &unknown;
@@ -373,7 +373,7 @@ static bool take_collective(Compiler *self, uint32_t number, const Event *event,
 static bool take_state(Compiler *self, uint32_t number, const Event *event, Error *error) {
     CompiledThread *thread = thread_at(self, number);
     ThreadBuilder *builder = &thread->builder;
-    ThreadCall *call = &builder->call;
+    TracedCall *call = &builder->call;
     if (event->activity == ACTIVITY_COLLECTIVE)
         return take_collective(self, number, event, error);
 
@@ -451,7 +451,7 @@ static bool compile_events(Compiler *self, Scratch *anchors, Error *error) {
 /* Whether its events end in a call that had not got what it was waiting for. A trace need not show
  * the return of a rank's last call. */
 static bool ends_blocked(const Compiler *self, const CompiledThread *thread) {
-    const ThreadCall *call = &thread->builder.call;
+    const TracedCall *call = &thread->builder.call;
     if (!is_in_call(&thread->builder) || call->meaning.kind == CALL_IS_FINALIZE)
         return false;
     if (call->activity == ACTIVITY_COLLECTIVE)
@@ -467,7 +467,7 @@ static bool ends_blocked(const Compiler *self, const CompiledThread *thread) {
 
 static void describe_blocked(const Compiler *self, const CompiledThread *thread, char *text,
                              size_t size) {
-    const ThreadCall *call = &thread->builder.call;
+    const TracedCall *call = &thread->builder.call;
     NameId name = call->activity == ACTIVITY_COLLECTIVE ? thread->operation : call->name;
     bool sends = call->blocking_send != NO_MESSAGE && call->activity != ACTIVITY_WAIT;
     Rank peer =

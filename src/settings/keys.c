@@ -5,7 +5,6 @@
 #include "draw/canvas.h"
 #include "network/bandwidth.h"
 #include "network/topology.h"
-#include "settings/scenes.h"
 #include "settings/selection.h"
 #include "text/choice.h"
 #include "text/notation.h"
@@ -544,8 +543,13 @@ bool settings_copy(Settings *copy, const Settings *settings, Error *error) {
         ok = settings_add_view(copy, settings->views[i], error);
     ok = ok && settings_set_traces(copy, (const char *const *)settings->traces,
                                    settings->trace_count, error);
-    for (size_t i = 0; ok && i < settings->scene_count; i++)
-        ok = scenes_insert(copy, i, settings->scenes[i].name, &settings->scenes[i].settings, error);
+    ok = ok && ARRAY_RESERVE(copy->scenes, copy->scene_capacity, settings->scene_count, error);
+    for (size_t i = 0; ok && i < settings->scene_count; i++) {
+        NamedScene *scene = &copy->scenes[copy->scene_count++];
+        *scene = (NamedScene){0};
+        ok = memory_replace_text(&scene->name, settings->scenes[i].name, error) &&
+             settings_copy(&scene->settings, &settings->scenes[i].settings, error);
+    }
     copy->scene_shown = settings->scene_shown;
     if (!ok)
         settings_free(copy);
@@ -556,8 +560,10 @@ void settings_free(Settings *settings) {
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (text_field(settings, &table[i]))
             free(*text_field(settings, &table[i]));
-    while (settings->scene_count > 0)
-        scenes_remove(settings, settings->scene_count - 1);
+    for (size_t i = 0; i < settings->scene_count; i++) {
+        free(settings->scenes[i].name);
+        settings_free(&settings->scenes[i].settings);
+    }
     free(settings->scenes);
     Error ignored; /* nothing is allocated */
     settings_set_traces(settings, NULL, 0, &ignored);

@@ -7,11 +7,6 @@
 
 enum { SCENES_MOST = 1000, SCENE_NAME_MOST = 200 }; /* the second is in bytes */
 
-typedef struct NamedScene {
-    char *name;        /* unique, whatever the case of its letters */
-    Settings settings; /* with no scenes of their own */
-} NamedScene;
-
 /* Inserts a copy of `shown` before `position`, which may be the count. */
 bool scenes_insert(Settings *talk, size_t position, const char *name, const Settings *shown,
                    Error *error);

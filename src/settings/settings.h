@@ -69,6 +69,11 @@ typedef struct {
     Nanos round_window;
 } Settings;
 
+typedef struct NamedScene {
+    char *name;        /* unique, whatever the case of its letters */
+    Settings settings; /* with no scenes of their own */
+} NamedScene;
+
 bool settings_init(Settings *settings, Error *error);
 bool settings_copy(Settings *copy, const Settings *settings, Error *error);
 void settings_free(Settings *settings);

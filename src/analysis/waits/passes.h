@@ -4,9 +4,9 @@
 #define SEECUBE_ANALYSIS_WAITS_PASSES_H
 
 #include "analysis/table.h"
-#include "analysis/waits/graph.h"
 #include "analysis/waits/intervals.h"
 #include "analysis/waits/path.h"
+#include "analysis/waits/snapshot.h"
 
 /* gather.c: records the intervals in a zeroed WaitIntervals, to be freed even on failure. */
 bool wait_intervals_gather(const Index *index, const Progress *progress, WaitIntervals *intervals,

@@ -1,5 +1,5 @@
 /* Finds the chains and cycles in the wait-for graph at one time. */
-#include "analysis/waits/graph.h"
+#include "analysis/waits/snapshot.h"
 
 #include "base/memory.h"
 #include "base/minmax.h"

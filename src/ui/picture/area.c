@@ -6,6 +6,7 @@
 #include "ui/controllers/follower.h"
 #include "ui/controllers/pairs_job.h"
 #include "ui/controllers/views.h"
+#include "ui/picture/notice.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -159,7 +160,8 @@ void picture_paint(void *context, Canvas *canvas) {
         paint_band(picture, canvas);
     else
         paint_handle(picture, canvas);
-    picture_paint_notice(picture, canvas);
+    if (!picture->only)
+        picture_paint_notice(picture->app, canvas);
     picture->paint_count++;
     app_changed(app, CHANGED_WINDOWS);
 }

@@ -61,7 +61,6 @@ void picture_set_camera(PictureArea *picture, size_t view, Camera camera);
 
 /* The two callbacks of its surface. `context` is the PictureArea. */
 void picture_paint(void *context, Canvas *canvas);
-void picture_paint_notice(const PictureArea *picture, Canvas *canvas); /* in full screen */
 void picture_point(void *context, const Pointer *pointer);
 
 /* The picture that shows the current view, or NULL. `*view` gets its position in that picture. */

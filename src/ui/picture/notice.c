@@ -1,17 +1,15 @@
-/* Full screen has no status line, so the picture shows the notice or the job instead. */
-#include "ui/picture/area.h"
+#include "ui/picture/notice.h"
 
 #include <math.h>
 
-void picture_paint_notice(const PictureArea *picture, Canvas *canvas) {
-    const App *app = picture->app;
+void picture_paint_notice(const App *app, Canvas *canvas) {
     JobProgress job = worker_progress(app->worker);
     char text[sizeof app->notice] = "";
     if (job.title)
         text_append(text, sizeof text, "%s…", job.title);
     else
         text_append(text, sizeof text, "%s", app->notice);
-    if (!app->settings->full_screen || picture->only || !text[0])
+    if (!app->settings->full_screen || !text[0])
         return;
     const Theme *theme = scheme_theme(app->settings->scheme);
     TextStyle style = skin_text(&app->skin, theme->text);
