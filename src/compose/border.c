@@ -2,6 +2,7 @@
 
 #include "analysis/compare/compare.h"
 #include "base/minmax.h"
+#include "compose/banner.h"
 #include "draw/legend.h"
 #include "flight/describe.h"
 #include "network/fabric.h"
@@ -261,7 +262,9 @@ void border_plan(Border *border, const FrameContext *context, int width, int hei
     if (context->frame->scale > 0)
         border->scale = context->frame->scale;
     divide(border, context, width, height);
-    while (context->frame->scale == 0 && border->views.height < height / 2 && border->scale > 0.7) {
+    int banner = context->frame->versus.sampler ? BANNER_HEIGHT : 0;
+    while (context->frame->scale == 0 &&
+           border->views.height - scaled(border, banner) < height / 2 && border->scale > 0.7) {
         border->scale *= 0.95;
         divide(border, context, width, height);
     }

@@ -52,7 +52,8 @@ Pick composer_pick(Composer *composer, const Frame *frame, int x, int y);
 Camera composer_zoomed(const Composer *composer, const Frame *frame, size_t view, double factor,
                        int x, int y);
 Camera composer_panned(const Composer *composer, const Frame *frame, size_t view, int dx, int dy);
-Camera composer_centred(const Composer *composer, const Frame *frame, size_t side, size_t view, NodeId node);
+Camera composer_centred(const Composer *composer, const Frame *frame, size_t side, size_t view,
+                        NodeId node);
 
 /* The camera after zooming by `factor` about the middle. Zooming in also centres the selected node
  * or channel, if it is visible. */

@@ -84,7 +84,8 @@ Camera composer_panned(const Composer *composer, const Frame *frame, size_t view
     return camera_panned(spec->camera, (double)dx / box.width, (double)dy / box.height);
 }
 
-Camera composer_centred(const Composer *composer, const Frame *frame, size_t side, size_t view, NodeId node) {
+Camera composer_centred(const Composer *composer, const Frame *frame, size_t side, size_t view,
+                        NodeId node) {
     const Tile *tile = composer_tile(composer, side, view);
     const ViewSpec *spec = &frame->views[view];
     const NetworkPart *part = composer_part(composer, frame, side);

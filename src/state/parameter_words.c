@@ -66,11 +66,12 @@ static const ParameterWords words[PARAMETER_COUNT] = {
     [PARAM_CHANNEL_BUSY] =
         {"busy (%)", "Channel busy", "share of the time",
          "The share of the time in which the channel had at least one message on it."},
-    [PARAM_CHANNEL_UTILIZATION] = {"utilization (%)", "Channel utilization",
-                                   "share of the link speed",
-                                   "The channel's data rate over the speed of its link. It can pass "
-                                   "100% where arrivals are recorded and messages queue: each message's "
-"bytes are spread evenly over a flight that includes its wait for the channel. It also does if the link speed is set too low."},
+    [PARAM_CHANNEL_UTILIZATION] =
+        {"utilization (%)", "Channel utilization", "share of the link speed",
+         "The channel's data rate over the speed of its link. It can pass "
+         "100% where arrivals are recorded and messages queue: each message's "
+         "bytes are spread evenly over a flight that includes its wait for the channel. It also "
+         "does if the link speed is set too low."},
 
     [PARAM_PAIR_TOTAL_MESSAGES] =
         {"sent (messages)", "Messages per pair", "sent so far",

@@ -161,6 +161,25 @@ static void picking_forgives_a_near_miss_and_finds_the_host(void **state) {
     stage_close(&stage);
 }
 
+/* In the grey scheme a node that is not running is as pale as its ground. */
+static void a_node_at_rest_has_a_rim_where_it_would_vanish(void **state) {
+    (void)state;
+    Stage stage;
+    Error error;
+    stage_open_text(&stage,
+                    "time,node,event,name\n0,0,state,compute\n0,1,state,compute\n"
+                    "0.75,0,mark,end\n0.75,1,mark,end\n1,2,mark,end\n",
+                    "hypercube:2", "torus");
+    scheme_free(stage.scheme);
+    assert_ok(stage.frame.scheme = stage.scheme = scheme_load("grey", &error), error);
+    repaint(&stage);
+    int while_running = patch_of(&stage, scheme_theme(stage.scheme)->rule).count;
+    assert_ok(sampler_seek(stage.frame.sampler, NANOS_PER_SECOND / 10 * 9, WINDOW, &error), error);
+    repaint(&stage);
+    assert_true(patch_of(&stage, scheme_theme(stage.scheme)->rule).count > while_running + 40);
+    stage_close(&stage);
+}
+
 static void one_hot_channel_of_a_large_cube_is_seen_and_reached(void **state) {
     (void)state;
     Stage stage;
@@ -406,6 +425,7 @@ int main(void) {
         cmocka_unit_test(critical_path_is_drawn_where_it_is_now),
         cmocka_unit_test(pixels_have_the_mapped_colours_and_pick_their_objects),
         cmocka_unit_test(picking_forgives_a_near_miss_and_finds_the_host),
+        cmocka_unit_test(a_node_at_rest_has_a_rim_where_it_would_vanish),
         cmocka_unit_test(one_hot_channel_of_a_large_cube_is_seen_and_reached),
         cmocka_unit_test(one_hot_channel_stands_out_of_hundreds_that_cross),
         cmocka_unit_test(zoom_holds_what_is_under_the_pointer_and_a_drag_carries_it),

@@ -51,9 +51,9 @@ static void a_narrow_column_takes_what_the_others_can_spare(void **state) {
     (void)state;
     const SheetColumns columns = {{0.5, 0.25, 0.25}};
     static const double cases[][2][SHEET_MOST_COLUMNS] = {
-        {{0.1, 0.2, 0.2}, {0.5, 0.25, 0.25}},  /* all fit */
+        {{0.1, 0.2, 0.2}, {0.5, 0.25, 0.25}},   /* all fit */
         {{0.1, 0.35, 0.25}, {0.4, 0.35, 0.25}}, /* one has room to spare */
-        {{0.4, 0.45, 0.45}, {0.4, 0.3, 0.3}},  /* but not enough */
+        {{0.4, 0.45, 0.45}, {0.4, 0.3, 0.3}},   /* but not enough */
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         for (size_t column = 0; column < SHEET_MOST_COLUMNS; column++)

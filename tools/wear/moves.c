@@ -163,6 +163,35 @@ static void use_context_menu(Random *random) {
     PRESS("Return");
 }
 
+static void step_rounds(Random *random) {
+    press_some(random, WORDS("j", "j", "shift+j", "shift+d", "Next", "Prior"));
+}
+
+static void edit_scenes(Random *random) {
+    answer("ctrl+t", test_format("Scene %u", below(random, 20)));
+    moves_settle();
+    PRESS(ANY(random, "ctrl+u", "Prior", "Next"), "F6");
+    if (changes("dialog", "") && strcmp(desktop_state("dialog"), "Scenes") == 0)
+        press_some(random, WORDS("Tab", "Tab", "Tab", "Down", "space"));
+}
+
+static void present(Random *random) {
+    PRESS(ANY(random, "F5", "F11"));
+    press_some(random, WORDS("Next", "Prior", "Prior", "j", "space", "h", "e", "2", "ctrl+plus"));
+    close_what_is_open();
+    handle(random, NULL, "picture");
+    close_what_is_open();
+    PRESS("ctrl+0", "F11");
+}
+
+static void predict(Random *random) {
+    PRESS("ctrl+shift+p");
+    if (changes("dialog", "") && strcmp(desktop_state("dialog"), "Predict") == 0)
+        PRESS("Return");
+    changes("dialog", "Predict");
+    PRESS(ANY(random, "h", "Escape", "1"));
+}
+
 static void open_recent(Random *random) {
     choose("f", ANY(random, "t", "t", "x"), below(random, 10));
 }
@@ -287,7 +316,7 @@ static void export(Random *random) {
     if (below(random, 3) == 0)
         answer("ctrl+p", new_file(random, ".html"));
     else
-        answer("ctrl+e", new_file(random, ANY(random, ".png", ".png", ".gif")));
+        answer("ctrl+e", new_file(random, ANY(random, ".png", ".pdf", ".svg", ".gif")));
     PRESS("ctrl+w", ANY(random, "Escape", "ctrl+r", "Escape"));
 }
 
@@ -301,6 +330,10 @@ void moves_quit(void) {
     desktop_await("dialog", "Save colours");
     remove(test_path("last.colors"));
     desktop_enter(test_path("last.colors"));
+    desktop_await_done();
+    desktop_open_dialog("ctrl+s", "Save settings"); /* or quitting asks about the scenes */
+    remove(test_path("last.conf"));
+    desktop_enter(test_path("last.conf"));
     desktop_await_done();
     desktop_quit();
     growth_stop();
@@ -321,6 +354,10 @@ static const Move moves[] = {
     {"arrange views and panels", arrange},
     {"use the context menu", use_context_menu},
     {"open a recent trace or an example", open_recent},
+    {"step by rounds", step_rounds},
+    {"edit scenes", edit_scenes},
+    {"present", present},
+    {"predict", predict},
     {"detach", detach},
     {"drag the clock", drag_clock},
     {"steer the clock", steer_clock},

@@ -81,10 +81,37 @@ static inline bool paint_node(const Painter *painter, const PaintCall *call, siz
     return true;
 }
 
+#define VANISHING_DISTANCE 0.025
+
+/* A rim keeps nodes at rest from vanishing if their colour is nearly that of their ground. */
+static bool paint_rims(const Painter *painter, const PaintCall *call) {
+    const PaintContext *context = call->context;
+    Rgb at_rest = palette_idle_color(context->palettes[LAYER_NODES]);
+    if (rgb_distance(at_rest, context->theme->panel) >= VANISHING_DISTANCE)
+        return true;
+    const Layer *layer = &context->scene->layers[LAYER_NODES];
+    const double *values = call->frame->values[LAYER_NODES];
+    bool category = is_category(context->palettes[LAYER_NODES]);
+    Brush rim = {.margin = fmax(1, floor(context->scene->request.scale)),
+                 .color = context->theme->rule,
+                 .opacity = 1};
+    for (size_t shape = 0; shape < layer->count; shape++) {
+        const Figure *figure = &layer->figures[shape];
+        double value = values[layer_shown(layer, shape, category, values)];
+        if (!painter->labels[shape].empty && figure->to.x - figure->from.x > 4 * rim.margin &&
+            shade_of(call, LAYER_NODES, value)->color == at_rest &&
+            !mask_cache_draw(&call->cache->masks, call->canvas, figure, &rim, NULL, call->error))
+            return false;
+    }
+    return true;
+}
+
 static bool paint_nodes(const Painter *painter, const PaintCall *call) {
     const Layer *layer = &call->context->scene->layers[LAYER_NODES];
     const double *values = call->frame->values[LAYER_NODES];
     bool category = is_category(call->context->palettes[LAYER_NODES]);
+    if (!paint_rims(painter, call))
+        return false;
     for (size_t shape = 0; shape < layer->count; shape++)
         if (!paint_node(painter, call, shape, values[layer_shown(layer, shape, category, values)]))
             return false;

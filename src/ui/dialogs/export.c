@@ -35,7 +35,7 @@ typedef struct {
     Widget controls[EXPORT_FIELD_COUNT];
     Widget kinds[EXPORT_KIND_COUNT];
     Choice *picture_format, *film_format;
-    Widget range_row, frames_row, pace_row;
+    Widget range_row, frames_row, pace_row, paper_row, paper_hint;
     ExportPreview *preview;
     DialogNote *note;
     XtIntervalId timer;    /* until the preview is next painted, or 0 */
@@ -118,6 +118,8 @@ static void show_kind(ExportForm *form) {
     widget_show(form->range_row, choices->kind != EXPORT_PICTURE);
     widget_show(form->frames_row, choices->kind == EXPORT_SEQUENCE);
     widget_show(form->pace_row, film);
+    widget_show(form->paper_row, !film);
+    widget_show(form->paper_hint, !film);
     renew_tab_order(form->pace_row);
     request_preview(form);
 }
@@ -316,9 +318,10 @@ static void add_fields(ExportForm *form, Widget column) {
     row = row_new(column, GAP);
     add_entry(form, row, EXPORT_TEXT_SIZE, HALF_WIDTH);
     label_new(row, "caption", "such as 8pt, or 18pt for a slide");
-    add_pair(form, column, EXPORT_WIDTH, EXPORT_HEIGHT);
-    field_fill(label_new(field_new(column, "", INDENT), "caption",
-                         "on paper, such as 85mm; either can be left empty"));
+    form->paper_row = add_pair(form, column, EXPORT_WIDTH, EXPORT_HEIGHT);
+    form->paper_hint = field_new(column, "", INDENT);
+    field_fill(
+        label_new(form->paper_hint, "caption", "on paper, such as 85mm; either can be left empty"));
 }
 
 static void add_flags(ExportForm *form, Widget parent) {
@@ -326,12 +329,10 @@ static void add_flags(ExportForm *form, Widget parent) {
     Widget row = row_new(parent, GAP);
     for (ExportField field = EXPORT_FIRST_FLAG; field < EXPORT_FIELD_COUNT; field++)
         add_flag(form, row, field);
-    if (side_get(app, side_selected(app)).selection->kind == TARGET_NONE) {
-        widget_set_string(form->controls[EXPORT_SELECTION], XmNlabelString,
-                          "The selection (select something first)");
-        XmToggleButtonSetState(form->controls[EXPORT_SELECTION], False, False);
-        XtSetSensitive(form->controls[EXPORT_SELECTION], False);
-    }
+    bool selected = side_get(app, side_selected(app)).selection->kind != TARGET_NONE;
+    widget_show(form->controls[EXPORT_SELECTION], selected);
+    if (!selected)
+        label_new(row, "caption", "To outline an object, select it first");
     widget_show(form->controls[EXPORT_ONLY_CURRENT], app->settings->view_count > 1);
 }
 

@@ -241,9 +241,15 @@ static bool read_times(const App *app, const ExportChoices *choices, ExportReque
 
 /* Settings */
 
+/* A film has no size on paper, though the last figure's is remembered. */
+static bool applies(const ExportChoices *choices, ExportField field) {
+    return choices->kind != EXPORT_FILM || (field != EXPORT_WIDTH && field != EXPORT_HEIGHT);
+}
+
 static bool set_keys(const ExportChoices *choices, Settings *settings, Error *error) {
     for (ExportField field = 0; field < EXPORT_FIELD_COUNT; field++)
-        if (keys[field] && !settings_set(settings, keys[field], choices->values[field].text, error))
+        if (keys[field] && applies(choices, field) &&
+            !settings_set(settings, keys[field], choices->values[field].text, error))
             return blame(field, error);
     return true;
 }
@@ -264,6 +270,8 @@ bool export_plan_make(const App *app, const ExportChoices *choices, ExportPlan *
     if (!settings_copy(&plan->settings, app->settings, error) ||
         !set_keys(choices, &plan->settings, error))
         return false;
+    if (!applies(choices, EXPORT_WIDTH))
+        plan->settings.figure.width = plan->settings.figure.height = 0;
     views_keep_shown(app, &plan->settings);
     if (is_on(choices, EXPORT_ONLY_CURRENT)) {
         plan->settings.views[0] = *app_view(app);

@@ -186,7 +186,7 @@ static void store_session(const App *app) {
                               .log_shown = panels.log,
                               .answers_shown = panels.answers,
                               .answer = (int)answers_question(app).id,
-.scenes_unsaved = app->scenes_unsaved};
+                              .scenes_unsaved = app->scenes_unsaved};
     Error ignored;
     session_save(open_inputs(app), &settings, &display, &ignored);
 }

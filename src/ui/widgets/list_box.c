@@ -110,7 +110,8 @@ static TableFit fit_table(const ListBox *list_box, size_t first, int width) {
             char text[512];
             next_cell(&rest, text, sizeof text);
             TextStyle style = cell_style(list_box, &sheet->rows[at], i);
-            double taken = typeface_width(list_box->skin->typeface, &style, text) + style.size * 0.7;
+            double taken =
+                typeface_width(list_box->skin->typeface, &style, text) + style.size * 0.7;
             needed[i] = fmax(needed[i], taken / GREATER(width, 1));
         }
     }
