@@ -210,7 +210,9 @@ static bool take_items(const KwayMerge *merge, SliceReader *reader, Scratch *out
     SliceStart cut = cut_before(merge, ++reader->slice);
     const SortItem *items = source->store->bytes;
     size_t start = out->size, taken = 0, room = 0;
-    SortItem *buffer = NULL;
+    SortItem *buffer = scratch_extend(out, 0, error);
+    if (!buffer)
+        return false;
     for (uint32_t stream = 0; stream < source->stream_count;) {
         fetch_run(merge, reader, stream + STREAMS_AHEAD);
         StreamLimit limit = limit_of(merge, cut, stream);
