@@ -91,7 +91,7 @@ bool launch_join(Launch *launch, Error *error) {
     if (group_init(&launch->group, &launch->transport, error))
         return true;
     launch->group.state = GROUP_BROKEN;
-    return launch_leave(launch, false, error);
+    return launch_agree(launch, false, error);
 }
 
 bool launch_check_output(const Launch *launch, const Invocation *invocation, Error *error) {
@@ -109,18 +109,22 @@ bool launch_check_output(const Launch *launch, const Invocation *invocation, Err
     return true;
 }
 
-bool launch_leave(Launch *launch, bool ok, Error *error) {
+bool launch_agree(Launch *launch, bool ok, Error *error) {
     Group *group = &launch->group;
     if (!group->transport)
         return ok;
     if (!ok && group->state == GROUP_WORKING && error->kind == ERROR_CANCELLED)
         error_set(error, ERROR_FAILURE, "process %u of the merge was stopped by a signal",
                   group->self);
-    if (group->state == GROUP_BROKEN)
+    if (group->state == GROUP_BROKEN) {
         fprintf(stderr, "%s\n", error->text);
-    else
-        ok = group_agree(group, ok, error);
-    launch->transport.leave(launch->transport.context, group->state == GROUP_BROKEN);
-    group_free(group);
-    return ok;
+        launch->transport.leave(launch->transport.context, true);
+    }
+    return group_agree(group, ok, error);
+}
+
+void launch_leave(Launch *launch) {
+    if (launch->group.transport)
+        launch->transport.leave(launch->transport.context, false);
+    group_free(&launch->group);
 }

@@ -23,6 +23,9 @@ bool launch_check_output(const Launch *launch, const Invocation *invocation, Err
 
 /* Waits for the other processes, and returns whether all were `ok`. If not, all get the same error.
  * It ends the job if this process can no longer take part. */
-bool launch_leave(Launch *launch, bool ok, Error *error);
+bool launch_agree(Launch *launch, bool ok, Error *error);
+
+/* The last call. No process returns from it until all have made it. */
+void launch_leave(Launch *launch);
 
 #endif

@@ -49,6 +49,19 @@ static int fail_quietly(void) {
     return STATUS_FAILURE;
 }
 
+/* The leader speaks for all, before any of them ends. */
+static int end_in_group(Launch *launch, const Invocation *invocation, bool ok, Error *error) {
+    int status = invocation->status;
+    terminal_clear_progress();
+    if (!launch_agree(launch, ok, error) && group_leads(&launch->group))
+        status = report_error(error, invocation->command);
+    else if (launch->group.state != GROUP_WORKING)
+        status = error->kind == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILURE;
+    launch_leave(launch);
+    terminal_end();
+    return status;
+}
+
 static int run(const Command *command, char *program, int count, char **arguments) {
     Error error = {0};
     Launch launch = launch_find();
@@ -56,7 +69,7 @@ static int run(const Command *command, char *program, int count, char **argument
     bool ok = (!command->runs_in_group || launch_join(&launch, &error)) &&
               options_parse(&invocation, program, count, arguments, &error) &&
               launch_check_output(&launch, &invocation, &error);
-    bool fails_alike = !ok || command->runs_in_group;
+    bool fails_alike = !ok;
     if (ok && invocation.list_views) {
         list_views();
     } else if (ok) {
@@ -69,7 +82,8 @@ static int run(const Command *command, char *program, int count, char **argument
             ok = false;
     }
     options_free(&invocation);
-    ok = launch_leave(&launch, ok, &error);
+    if (launch.group.size > 1)
+        return end_in_group(&launch, &invocation, ok, &error);
     terminal_end();
     if (!ok && fails_alike && launch.self > 0)
         return fail_quietly();
