@@ -40,15 +40,18 @@ static bool estimate_speed(RecordedRun *run, Protocol protocol, Error *error) {
     return ok;
 }
 
-/* A large message waits for its post, unless the run shows that it went before a late one. */
+/* A large message waits for its post, unless the run shows that it went before a late one. So does
+ * a smaller one that is seen to have waited, as within a host, where the limit is often lower. */
 static bool needs_post(const Message *message, const MessageRecord *record, Protocol protocol) {
     if (!(record->flags & EVIDENCE_POSTED) || (record->flags & EVIDENCE_BUFFERED) ||
         message->receive == NANOS_NEVER)
         return false;
-    return (message->bytes >= protocol.rendezvous_bytes ||
-            (record->flags & EVIDENCE_SYNCHRONOUS)) &&
-           (record->posted <= message->send ||
-            flight_bounds(message, record, protocol).start > message->send);
+    bool is_large =
+        message->bytes >= protocol.rendezvous_bytes || (record->flags & EVIDENCE_SYNCHRONOUS);
+    if (record->posted <= message->send)
+        return is_large;
+    return (is_large || !(record->flags & EVIDENCE_POST_GUESSED)) &&
+           flight_bounds(message, record, protocol).start > message->send;
 }
 
 static void count_send(const RecordedRun *run, const Message *message, bool is_large,

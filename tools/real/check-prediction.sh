@@ -3,7 +3,7 @@
 # speeds. From each run it predicts the other three, and compares with what they took. The ranks
 # share this machine's cores, so other work on it spoils the result.
 # Usage: check-prediction.sh SEECUBE [DIR]   DIR keeps the recordings, and those in it are used again
-# MEGABITS="20 40" and STEPS=60 in the environment set the link speeds and the length of the run.
+# MEGABITS="4 8" and STEPS=20 in the environment set the link speeds and the length of the run.
 set -euo pipefail
 export LC_ALL=C
 
@@ -14,9 +14,9 @@ fi
 
 declare -r seecube=$(realpath "$1") cluster=$(dirname "$(realpath "$0")")/cluster.sh scratch=$(mktemp -d)
 declare -r work=${2:-$scratch}
-declare -ra speeds=(${MEGABITS:-20 40})
+declare -ra speeds=(${MEGABITS:-4 8})
 declare -rA mapping=([block:2]=slot [cyclic]=node)
-declare -ri most_percent=20 steps=${STEPS:-60}
+declare -ri most_percent=20 steps=${STEPS:-20}
 declare -i passed=0 failed=0
 declare -a runs=()
 declare -A took=()
