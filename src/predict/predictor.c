@@ -1,9 +1,8 @@
-#include "predict/predict.h"
+#include "predict/predictor.h"
 
 #include "base/memory.h"
 #include "predict/calibration.h"
 #include "predict/compile.h"
-#include "predict/predictor.h"
 
 #include <stdlib.h>
 
