@@ -235,6 +235,7 @@ part_billion() {
     show billion "seecube merge, $((long_steps * 2304)) events"
     echo "    The merged trace has $(megabytes "$out/billion.sct")."
     local -r cost=$(calculate "$bytes / ($long_steps * 2304)" %.1f)
+    echo "    It ran under prlimit --data of 512 MiB. The resident size also counts mapped working files."
     verdict "resident memory" "$((kib / 1024)) MiB" $((kib / 1024)) '<' 512
     verdict "working files" "$cost bytes an event" "$cost" '<=' 40
     merge million "$(input otf2 $short_steps)/traces.otf2" $short_steps
