@@ -1,7 +1,7 @@
 /* Both sides of a comparison, and the help on hover, in the real window on a laptop's screen. */
 #include "ui/desktop.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_TRIES = 2000 };
@@ -95,8 +95,10 @@ static void going_to_a_node_of_the_right_side_centres_it_there(void **state) {
     desktop_await("dialog", "");
     PRESS("plus", "Escape");
     desktop_await("versus_selection", "");
-    int width, height, x, y;
-    assert_int_equal(sscanf(desktop_state("tiles"), "%dx%d+%d+%d", &width, &height, &x, &y), 4);
+    char *rest; /* the left tile is "WIDTHxHEIGHT+X+Y", and the right one mirrors it */
+    int width = (int)strtol(desktop_state("tiles"), &rest, 10);
+    int height = (int)strtol(rest + 1, &rest, 10);
+    int x = (int)strtol(rest, &rest, 10), y = (int)strtol(rest, NULL, 10);
     enum { CAPTION = 24 };
     Box picture = desktop_box(NULL, "picture");
     desktop_point((Box){picture.x + picture.width - x - width, picture.y + y + CAPTION, width,
