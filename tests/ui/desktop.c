@@ -149,6 +149,12 @@ int desktop_setup(void **state) {
     return 0;
 }
 
+int desktop_setup_laptop(void **state) {
+    (void)state;
+    desktop_start("1366x768x24", NULL);
+    return 0;
+}
+
 static bool read_state(Window window) {
     Atom type, name = XInternAtom(desktop.display, "_SEECUBE_STATE", False);
     int format;

@@ -22,6 +22,7 @@ void desktop_start(const char *screen, const char *const *options);
 /* For cmocka: the set-up and tear-down of a group with a plain desktop, and the tear-down of a
  * test, which ends a program that a failure left running. */
 int desktop_setup(void **state);
+int desktop_setup_laptop(void **state); /* 1366 x 768 */
 int desktop_teardown(void **state);
 int desktop_reap(void **state);
 

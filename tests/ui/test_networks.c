@@ -128,12 +128,6 @@ static void the_keyboard_reaches_hosts_and_switches(void **state) {
     desktop_quit();
 }
 
-static int start_laptop(void **state) {
-    (void)state;
-    desktop_start("1366x768x24", NULL);
-    return 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         DESKTOP_TEST(a_fat_tree_is_made_from_its_sizes),
@@ -142,5 +136,5 @@ int main(void) {
         DESKTOP_TEST(the_second_side_has_the_same_choices),
         DESKTOP_TEST(the_keyboard_reaches_hosts_and_switches),
     };
-    return cmocka_run_group_tests(tests, start_laptop, desktop_teardown);
+    return cmocka_run_group_tests(tests, desktop_setup_laptop, desktop_teardown);
 }

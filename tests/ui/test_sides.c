@@ -135,12 +135,6 @@ static void legends_and_choosers_explain_themselves(void **state) {
     desktop_quit();
 }
 
-static int start_laptop(void **state) {
-    (void)state;
-    desktop_start("1366x768x24", NULL);
-    return 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         DESKTOP_TEST(the_hottest_channel_and_the_rankings_are_of_both_sides),
@@ -150,5 +144,5 @@ int main(void) {
         DESKTOP_TEST(going_to_a_node_of_the_right_side_centres_it_there),
         DESKTOP_TEST(legends_and_choosers_explain_themselves),
     };
-    return cmocka_run_group_tests(tests, start_laptop, desktop_teardown);
+    return cmocka_run_group_tests(tests, desktop_setup_laptop, desktop_teardown);
 }

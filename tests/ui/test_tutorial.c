@@ -100,17 +100,11 @@ static void play_stops_where_it_says_and_the_dialog_exports_what_the_command_doe
     desktop_quit();
 }
 
-static int start_laptop(void **state) {
-    (void)state;
-    desktop_start("1366x768x24", NULL);
-    return 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         DESKTOP_TEST(the_hottest_channel_leads_to_its_messages),
         DESKTOP_TEST(the_comparison_has_its_hottest_channel_on_the_right),
         DESKTOP_TEST(play_stops_where_it_says_and_the_dialog_exports_what_the_command_does),
     };
-    return cmocka_run_group_tests(tests, start_laptop, desktop_teardown);
+    return cmocka_run_group_tests(tests, desktop_setup_laptop, desktop_teardown);
 }
