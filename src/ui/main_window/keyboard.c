@@ -15,6 +15,7 @@
 
 /* Xt gives a dispatcher no context. */
 static XtEventDispatchProc usual_dispatch;
+static Widget main_shell;
 
 /* Motif takes NumLock and CapsLock for modifiers, which would disable its mnemonics. */
 static void ignore_locks(XKeyEvent *event) {
@@ -60,8 +61,9 @@ static bool control_needs(Widget control, XKeyEvent *event) {
 }
 
 static bool run_key(XKeyEvent *event) {
+    /* A key that was pressed while the widgets were made anew names a window that is gone. */
     Widget widget = XtWindowToWidget(event->display, event->window);
-    Widget picture = widget ? pictures_beside(widget) : NULL;
+    Widget picture = pictures_beside(widget ? widget : main_shell);
     if (!picture || menus_posted_count() || *dialog_newest_title())
         return false;
     Widget focus = XmGetFocusWidget(picture);
@@ -100,6 +102,7 @@ static Boolean dispatch_release(XEvent *event) {
 }
 
 void keyboard_install(App *app) {
+    main_shell = app->shell;
     usual_dispatch = XtSetEventDispatcher(app->skin.display, KeyPress, dispatch_key);
     XtSetEventDispatcher(app->skin.display, ButtonRelease, dispatch_release);
 }
