@@ -5,6 +5,7 @@
 
 #include "base/progress.h"
 #include "flight/plan.h"
+#include "index/result_kind.h"
 #include "state/distribution.h"
 #include "state/parameter.h"
 #include "trace/trace.h"
@@ -64,9 +65,6 @@ bool index_prepare_pairs(const Index *index, const Progress *progress, Error *er
 static inline bool index_can_answer(const Index *index, ParameterId parameter) {
     return parameter_get(parameter)->object != OBJECT_PAIR || index_pairs_are_ready(index);
 }
-
-/* Results of analyses that pictures need in every frame. An index keeps them until it is closed. */
-typedef enum { RESULT_ROUNDS, RESULT_WAIT_GRAPH, RESULT_KIND_COUNT } ResultKind;
 
 /* NULL until one has been kept. */
 const void *index_result(const Index *index, ResultKind kind);

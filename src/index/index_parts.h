@@ -3,7 +3,7 @@
 #define SEECUBE_INDEX_INDEX_PARTS_H
 
 #include "index/format/storage.h"
-#include "index/index.h"
+#include "index/result_kind.h"
 
 typedef struct PairIndex PairIndex;
 

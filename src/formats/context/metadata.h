@@ -6,32 +6,13 @@
 #define SEECUBE_FORMATS_CONTEXT_METADATA_H
 
 #include "base/group/group.h"
-#include "trace/info.h"
-
-#define SOURCE_NONE UINT32_MAX
+#include "formats/context/metadata_types.h"
 
 typedef struct ReadMetadata ReadMetadata;
-
-/* Where something was found. When two files disagree, the one with the lower `source` wins. */
-typedef struct {
-    uint32_t source;
-    uint64_t line;
-} Origin;
-
-typedef struct {
-    Severity severity;
-    const char *what, *meaning; /* string literals */
-    uint64_t count;
-    Origin first;
-    char file[ERROR_TEXT_SIZE]; /* that of `first`, as findings show it */
-    char cause[200];            /* of the first occurrence; may be empty */
-} FindingTally;
 
 /* A tally of one occurrence. */
 FindingTally tally_of(Severity severity, const char *what, const char *meaning, Origin origin,
                       const char *file);
-
-typedef enum { DEFAULT_MACHINE, DEFAULT_TOPOLOGY, DEFAULT_MPI, DEFAULT_COUNT } DefaultKind;
 
 /* `info` is borrowed, and filled in as things are found. For `leading_source`, which may be
  * SOURCE_NONE, see metadata_first_time_of_day. */

@@ -1,6 +1,7 @@
 /* Each process lists what it has found, with where, and the leader adds that as a reader would. So
  * the same rules settle disagreements between files, whichever process read them. */
 #include "base/memory.h"
+#include "formats/context/metadata.h"
 #include "formats/context/metadata_parts.h"
 
 #include <stdlib.h>

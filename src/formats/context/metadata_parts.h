@@ -2,7 +2,7 @@
 #ifndef SEECUBE_FORMATS_CONTEXT_METADATA_PARTS_H
 #define SEECUBE_FORMATS_CONTEXT_METADATA_PARTS_H
 
-#include "formats/context/metadata.h"
+#include "formats/context/metadata_types.h"
 #include "formats/context/thread_numbers.h"
 
 #include <pthread.h>
