@@ -33,7 +33,8 @@ static void bad_usage_exits_with_2(void **state) {
     assert_refused(SEECUBE("render", trace, "-o", picture, "--at", "soon"), 2, "not a time");
     assert_refused(SEECUBE("render", trace, "-o", picture, "--window", "0"), 2, "longer than 0");
     assert_refused(SEECUBE("render", trace, "-o", picture, "--frames", "3"), 2, "%04d");
-    assert_refused(SEECUBE("render", trace, "-o", test_path("f.jpg")), 2, ".png, .svg, .pdf, .mp4 or .gif");
+    assert_refused(SEECUBE("render", trace, "-o", test_path("f.jpg")), 2,
+                   ".png, .svg, .pdf, .mp4 or .gif");
 }
 
 static void options_must_be_spelled_out(void **state) {

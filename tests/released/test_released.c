@@ -93,7 +93,8 @@ static void colour_files_give_the_same_colours(void **state) {
     scheme_free(scheme);
 }
 
-/* A line with the breaks around it. Two keys are still read, but are written under plainer names. */
+/* A line with the breaks around it. Two keys are still read, but are written under plainer names.
+ */
 static const char *as_written_today(const char *line) {
     static const char *const renamed[][2] = {{"span =", "max-ratio ="}, {"severe =", "hot-from ="}};
     const char *key = "";
