@@ -17,6 +17,7 @@
 enum {
     LEAST_WORK_A_HOP = 12,
     SPARE_WORK = 2000000, /* shared out over the expected flows, for each hop of their routes */
+    MOST_SPARE_HOPS = 64, /* more hops earn none of it, or long routes would multiply the total */
     MOST_HOPS_SOLVED = 1 << 24, /* with more under way, flows keep the rates that they have */
 };
 
@@ -46,7 +47,7 @@ struct Sharing {
     RouteTree *tree;    /* takes the place of `crossing` while long routes are too many to solve */
     uint64_t hops;      /* of the flows under way */
     bool unfair;        /* a flow has joined or left others since the rates were solved */
-    int64_t work, work_a_hop;
+    int64_t work, spare_a_hop;
     uint64_t work_done;
     FairRates rates;
 };
@@ -61,7 +62,7 @@ Sharing *sharing_new(const Network *network, double bandwidth, uint64_t expected
         .nanos_a_byte = NANOS_PER_SECOND / bandwidth,
         .free_flow = NO_FLOW,
         .crossing = pages_new(network->channel_slots, sizeof(uint32_t), expected_flows, error),
-        .work_a_hop = LEAST_WORK_A_HOP + (int64_t)(SPARE_WORK / GREATER(expected_flows, 1)),
+        .spare_a_hop = (int64_t)(SPARE_WORK / GREATER(expected_flows, 1)),
         .rates = {memory_new(network->channel_slots, sizeof(uint32_t), error)},
     };
     if (self->crossing && self->rates.local_of)
@@ -83,6 +84,10 @@ void sharing_free(Sharing *sharing) {
 
 uint64_t sharing_work_done(const Sharing *sharing) {
     return sharing->work_done;
+}
+
+static inline int64_t work_earned(const Sharing *self, int64_t hops) {
+    return LEAST_WORK_A_HOP * hops + self->spare_a_hop * LESSER(hops, MOST_SPARE_HOPS);
 }
 
 static inline FlowState *flow_at(const Sharing *self, uint32_t number) {
@@ -173,7 +178,7 @@ static inline void start_flow(Sharing *self, FlowState *state) {
         start_on_unequal_links(self, state);
     self->unfair |= most > 1;
     self->hops += hops;
-    self->work += self->work_a_hop * hops;
+    self->work += work_earned(self, hops);
 }
 
 static void end_flow(Sharing *self, uint32_t number) {
@@ -183,7 +188,7 @@ static void end_flow(Sharing *self, uint32_t number) {
     self->hops -= hops;
     if (UNLIKELY(self->tree != NULL) && self->hops <= MOST_HOPS_SOLVED)
         end_tree(self);
-    self->work += self->work_a_hop * hops;
+    self->work += work_earned(self, hops);
     state->result.end = self->now;
     state->result.bytes_left =
         time_through(self, state) > self->now ? bytes_left_now(self, state) : 0;

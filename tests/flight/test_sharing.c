@@ -142,6 +142,31 @@ static void rationed_solving_stays_near_the_exact_result(void **state) {
     assert_true(error > 0 && error < 0.08 * total);
 }
 
+/* The work of solving for a scatter of unequal messages along a line of nodes. */
+static uint64_t work_of_scatter(uint32_t nodes) {
+    Error error;
+    Sharing *sharing = sharing_new(test_network(test_format("mesh:%u", nodes)), 1e9, nodes, &error);
+    assert_ok(sharing, error);
+    for (uint32_t to = 1; to < nodes; to++) {
+        Flow flow = {.key = to, .bytes = 1000 + to, .to = (NodeId)to, .deadline = NANOS_NEVER};
+        assert_ok(sharing_add(sharing, &flow, &error), error);
+    }
+    const FlowResult *result;
+    uint32_t ended = 0;
+    while (sharing_next(sharing, NANOS_NEVER, &result, &error) == NEXT_ITEM)
+        ended++;
+    assert_int_equal(ended, nodes - 1);
+    uint64_t work = sharing_work_done(sharing);
+    sharing_free(sharing);
+    return work;
+}
+
+/* Solving at every end would cost eight times as much for twice the nodes. */
+static void long_routes_do_not_multiply_the_work(void **state) {
+    (void)state;
+    assert_true(work_of_scatter(1600) < 2 * work_of_scatter(800));
+}
+
 /* In bytes a second, over every channel and every interval from a start to an end. */
 static double densest_interval(const Network *network, const Flow *flows, size_t count) {
     double densest = 0;
@@ -209,6 +234,7 @@ int main(void) {
         cmocka_unit_test(flows_end_as_by_the_textbook),
         cmocka_unit_test(a_flow_speeds_up_when_a_competing_one_ends),
         cmocka_unit_test(rationed_solving_stays_near_the_exact_result),
+        cmocka_unit_test(long_routes_do_not_multiply_the_work),
         cmocka_unit_test(the_least_speed_is_that_of_the_densest_interval),
         cmocka_unit_test(a_flood_larger_than_a_group_counts_whole),
     };
