@@ -95,16 +95,22 @@ static bool write_trace(const MergeRequest *request, int descriptor, const Progr
            remember_in_new_file(&settings->model, descriptor, request->path, error);
 }
 
-static bool write_index(const Settings *settings, int descriptor, const char *path,
+static bool write_index(const Settings *settings, Group *group, int descriptor, const char *path,
                         const Progress *progress, Error *error) {
     /* The cut has been made and the file remembers its network, so only these options are left. */
     ModelOptions options = {.model_flights = settings->model.model_flights,
                             .model_collectives = settings->model.model_collectives,
                             .algorithms = settings->model.algorithms};
     Trace *trace = trace_open_descriptor(descriptor, path, error);
-    IndexedModel *indexed = trace ? indexed_model_new(trace, &options, progress, error) : NULL;
-    bool ok = indexed && trace_append_index(descriptor, path, index_built(indexed->index), error);
-    indexed_model_free(indexed);
+    Model model;
+    Scratch index = {0};
+    bool ok = trace && model_build_with_flights(&options, trace, progress, &model, error);
+    if (ok) {
+        ok = index_build(trace, &model, group, progress, &index, error) &&
+             trace_append_index(descriptor, path, &index, error);
+        model_free(&model);
+    }
+    scratch_free(&index);
     trace_close(trace);
     return ok;
 }
@@ -116,10 +122,11 @@ static Output *open_destination(const char *path, Error *error) {
 
 /* Commits a trace that has been written, after adding an index unless `settings` is NULL. Otherwise
  * discards it. */
-static bool finish_output(Output *output, bool is_written, const Settings *settings,
+static bool finish_output(Output *output, bool is_written, const Settings *settings, Group *group,
                           const char *path, const Progress *progress, Error *error) {
     if (is_written &&
-        (!settings || write_index(settings, output_descriptor(output), path, progress, error)) &&
+        (!settings ||
+         write_index(settings, group, output_descriptor(output), path, progress, error)) &&
         progress_step(progress, "Writing", 1, 1, error))
         return output_commit(output, error);
     output_discard(output);
@@ -131,8 +138,9 @@ bool export_merge(const MergeRequest *request, const Progress *progress, Error *
     const Settings *settings = request->settings;
     const char *path = request->path;
     if (!group_leads(request->group))
-        return replay_is_merged(inputs) ||
-               replay_merge_files(inputs, settings, request->group, -1, path, progress, error);
+        return (replay_is_merged(inputs) ||
+                replay_merge_files(inputs, settings, request->group, -1, path, progress, error)) &&
+               (request->omits_index || index_assist(request->group, progress, error));
     for (size_t i = 0; i < inputs.count; i++)
         protected_add(inputs.paths[i]);
     /* Merging a merged trace onto itself renews its index and loses nothing, unless it is cut. */
@@ -140,8 +148,9 @@ bool export_merge(const MergeRequest *request, const Progress *progress, Error *
         protected_add_as(inputs.paths[0], FILE_KIND_MERGED_TRACE);
     Output *output = open_destination(path, error);
     bool ok = output && write_trace(request, output_descriptor(output), progress, error);
-    parallel_share_host(1); /* the other processes have finished */
-    return finish_output(output, ok, request->omits_index ? NULL : settings, path, progress, error);
+    parallel_share_host(1); /* the others have finished, unless the leader has one core */
+    return finish_output(output, ok, request->omits_index ? NULL : settings, request->group, path,
+                         progress, error);
 }
 
 Trace *export_merged_trace(InputPaths inputs, const Settings *settings, const char *path,
@@ -156,5 +165,5 @@ bool export_predicted_trace(const Predictor *predictor, const Scenario *scenario
     Output *output = open_destination(path, error);
     bool ok = output && predictor_write(predictor, scenario, output_descriptor(output), path,
                                         progress, error);
-    return finish_output(output, ok, settings, path, progress, error);
+    return finish_output(output, ok, settings, &GROUP_OF_ONE, path, progress, error);
 }

@@ -20,7 +20,7 @@ static Next open_stored(const Trace *trace, const Model *model, Storage *storage
         return NEXT_END;
     if (!storage_open(storage, stored, size, trace_name(trace), error))
         return NEXT_FAILED;
-    StorageSource source = storage_source(trace, model);
+    StorageSource source = storage_source(trace_info(trace), model);
     bool fits = memcmp(&source, &storage->header.source, sizeof source) == 0 &&
                 storage_count(storage, SERIES_DISTRIBUTIONS) == FIRST_PAIR_PARAMETER;
     return fits ? NEXT_ITEM : NEXT_END;
@@ -72,10 +72,10 @@ static bool find_storage(Index *index, bool excerpt, const Progress *progress, E
     if (stored == NEXT_FAILED || whole == NEXT_FAILED)
         return false;
     if (stored == NEXT_END &&
-        !((whole == NEXT_ITEM
-               ? index_build_excerpt(index->trace, index->model, &index->whole, progress,
-                                     &index->built, error)
-               : index_build(index->trace, index->model, progress, &index->built, error)) &&
+        !((whole == NEXT_ITEM ? index_build_excerpt(index->trace, index->model, &index->whole,
+                                                    progress, &index->built, error)
+                              : index_build(index->trace, index->model, &GROUP_OF_ONE, progress,
+                                            &index->built, error)) &&
           storage_open(&index->storage, index->built.bytes, index->built.size,
                        trace_name(index->trace), error)))
         return false;
@@ -170,10 +170,6 @@ uint64_t index_fingerprint(const Index *index) {
 const void *index_bytes(const Index *index, size_t *size) {
     *size = index->storage.size;
     return index->storage.bytes;
-}
-
-const Scratch *index_built(const Index *index) {
-    return &index->built;
 }
 
 Nanos index_default_window(const Index *index) {

@@ -36,11 +36,8 @@ typedef struct Index {
 /* Call it once `storage` and `trailer` are set. */
 void index_take_fingerprint(Index *index);
 
-/* Builds the bytes of a whole index, which the caller frees. */
-bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *storage,
-                 Error *error);
-
-/* The same for an excerpt. `whole` is of the same model, but with no range and no filter. */
+/* Builds the bytes of an excerpt, which the caller frees. `whole` is of the same model, but with no
+ * range and no filter. */
 bool index_build_excerpt(const Trace *trace, const Model *model, const Storage *whole,
                          const Progress *progress, Scratch *storage, Error *error);
 

@@ -57,8 +57,8 @@ static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *mod
            ((live->pairs = pair_index_new(true, error)) &&
             (live->planner = planner_new(&live->model, error)) &&
             (live->regions = region_tree_new(model->placement.rank_count, error)) &&
-            (live->writer =
-                 index_writer_new(snapshot, &live->model, planner_basis(live->planner), error)) &&
+            (live->writer = index_writer_new(trace_info(snapshot), &live->model,
+                                             planner_basis(live->planner), error)) &&
             (live->builder = change_builder_new(&live->model, live->planner, live->regions,
                                                 index_writer_add, live->writer, error)));
 }

@@ -43,9 +43,10 @@ static int write_inputs(void **state) {
     return SEECUBE("merge", test_path("run"), "-o", test_path("one.sct")).status;
 }
 
+/* With one thread in the leader, process 1 writes the index. */
 static void check_merge(const char *launcher) {
     unlink(test_path("three.sct"));
-    Outcome run = launch(launcher, "-n 3 \"$0\" merge run -o three.sct");
+    Outcome run = launch(launcher, "-n 3 env SEECUBE_THREADS=1 \"$0\" merge run -o three.sct");
     assert_int_equal(run.status, 0);
     assert_int_equal(count_of(run.out, "Messages: "), 1);
     assert_same_file("one.sct", "three.sct");

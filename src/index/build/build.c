@@ -1,9 +1,12 @@
 /* Builds an index. Once the flights are planned, one pass over the trace turns its events into
- * changes. These go through a queue to the index writer, which works on another thread. */
+ * changes. These go through a queue to the index writer, which works on another thread or, if
+ * there is none, in another process of the group. */
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "base/parallel.h"
 #include "index/build/change_queue.h"
 #include "index/build/index_writer.h"
+#include "index/build/remote_writer.h"
 #include "index/index_parts.h"
 #include "model/collectives.h"
 
@@ -36,7 +39,8 @@ typedef struct {
     Planner *planner;
     RegionTree *regions;
     IndexWriter *writer;
-    ChangeQueue *change_queue;
+    ChangeQueue *change_queue; /* one of these two takes the changes */
+    RemoteWriter *remote;
     ChangeBuilder *builder;
 } Build;
 
@@ -155,12 +159,29 @@ static bool build_storage(Build *build, Scratch *storage, Error *error) {
            find_last_events(build, error) &&
            (!build->model->model_collectives || model_collectives(build, error)) &&
            add_all_events(build, error) && planner_finish(build->planner, error) &&
-           change_queue_finish(build->change_queue, error) &&
+           (build->remote ? remote_writer_finish(build->remote, error)
+                          : change_queue_finish(build->change_queue, error)) &&
            index_writer_finish(build->writer, build->regions, storage, error);
 }
 
-bool index_build(const Trace *trace, const Model *model, const Progress *progress, Scratch *storage,
-                 Error *error) {
+static ChangeBuilder *connect_builder(Build *build, Group *group, Error *error) {
+    const Model *model = build->model;
+    if (group->size > 1 && parallel_workers() == 1) {
+        build->remote = remote_writer_new(group, build->info, model, planner_basis(build->planner),
+                                          build->writer, error);
+        return build->remote ? change_builder_new(model, build->planner, build->regions,
+                                                  remote_writer_add, build->remote, error)
+                             : NULL;
+    }
+    if (!remote_writer_decline(group, error) ||
+        !(build->change_queue = change_queue_new(index_writer_add, build->writer, error)))
+        return NULL;
+    return change_builder_new(model, build->planner, build->regions, change_queue_add,
+                              build->change_queue, error);
+}
+
+bool index_build(const Trace *trace, const Model *model, Group *group, const Progress *progress,
+                 Scratch *storage, Error *error) {
     const TraceInfo *info = trace_info(trace);
     Build build = {
         .trace = trace,
@@ -175,15 +196,13 @@ bool index_build(const Trace *trace, const Model *model, const Progress *progres
         .regions = region_tree_new(info->rank_count, error),
     };
     if (build.events && build.messages && build.ends && build.planner && build.regions)
-        build.writer = index_writer_new(trace, model, planner_basis(build.planner), error);
+        build.writer = index_writer_new(info, model, planner_basis(build.planner), error);
     if (build.writer)
-        build.change_queue = change_queue_new(index_writer_add, build.writer, error);
-    if (build.change_queue)
-        build.builder = change_builder_new(model, build.planner, build.regions, change_queue_add,
-                                           build.change_queue, error);
+        build.builder = connect_builder(&build, group, error);
     bool built = build.builder && build_storage(&build, storage, error);
     change_builder_free(build.builder);
     change_queue_free(build.change_queue);
+    remote_writer_free(build.remote);
     index_writer_free(build.writer);
     region_tree_free(build.regions);
     planner_free(build.planner);

@@ -132,7 +132,7 @@ static bool take_range(Excerpt *self, const Progress *progress, Error *error) {
 bool index_build_excerpt(const Trace *trace, const Model *model, const Storage *whole,
                          const Progress *progress, Scratch *storage, Error *error) {
     Excerpt self = {model, whole, message_reader_new(trace, error),
-                    index_writer_new(trace, model, &whole->header.flights, error),
+                    index_writer_new(trace_info(trace), model, &whole->header.flights, error),
                     .stream.storage = whole};
     RegionTree *regions = region_tree_new(0, error);
     bool ok = self.messages && self.writer && regions &&

@@ -29,7 +29,7 @@ typedef struct {
 } TotalsSeries;
 
 struct IndexWriter {
-    const Trace *trace;
+    const TraceInfo *info;
     const FlightBasis *basis;
     StorageWriter writer;
     StreamPlace place;
@@ -41,6 +41,7 @@ struct IndexWriter {
     size_t series_count;
     uint64_t checkpoint_changes, checkpoint_work; /* when the last was written */
     uint64_t checkpoint_items;                    /* when they were last counted */
+    Nanos busiest_time; /* NANOS_NEVER until the statistics have been written */
 };
 
 static bool add_series(IndexWriter *self, PartSeries series, unsigned shift, Error *error) {
@@ -51,22 +52,22 @@ static bool add_series(IndexWriter *self, PartSeries series, unsigned shift, Err
 }
 
 static bool reserve_storage(IndexWriter *self, Error *error) {
-    const TraceInfo *info = trace_info(self->trace);
+    const TraceInfo *info = self->info;
     uint64_t size = info->event_count * INDEX_BYTES_PER_EVENT;
     return info->growing || size == 0 || size > 2 * (uint64_t)MOST_INDEX_HEAP ||
            scratch_expect(&self->writer.bytes, (size_t)LESSER(size, MOST_INDEX_HEAP), error);
 }
 
-IndexWriter *index_writer_new(const Trace *trace, const Model *model, const FlightBasis *basis,
+IndexWriter *index_writer_new(const TraceInfo *info, const Model *model, const FlightBasis *basis,
                               Error *error) {
     IndexWriter *self = memory_new(1, sizeof *self, error);
     if (!self)
         return NULL;
     unsigned shift = running_totals_group_shift(model->placement.rank_count);
-    self->trace = trace;
+    self->info = info;
     self->basis = basis;
-    if (reserve_storage(self, error) &&
-        cursor_init(&self->cursor, trace_info(trace), model, error) &&
+    self->busiest_time = NANOS_NEVER;
+    if (reserve_storage(self, error) && cursor_init(&self->cursor, info, model, error) &&
         cursor_follow_bytes(&self->cursor, error) &&
         add_series(self, SERIES_RANK_TOTALS, 0, error) &&
         (shift == 0 || add_series(self, SERIES_GROUP_TOTALS, shift, error)))
@@ -91,7 +92,7 @@ void index_writer_free(IndexWriter *self) {
 
 bool index_writer_note_collectives(IndexWriter *self, const ModelledCollectives *modelled,
                                    Error *error) {
-    size_t size = accounted_bits_size(trace_info(self->trace));
+    size_t size = accounted_bits_size(self->info);
     uint8_t *out = storage_begin_part(&self->writer, 1 + size, error);
     if (!out)
         return false;
@@ -222,14 +223,33 @@ bool index_writer_add(void *self, const Change *changes, size_t count, Error *er
     return true;
 }
 
+bool index_writer_end_changes(IndexWriter *self, Error *error) {
+    if (self->busiest_time != NANOS_NEVER)
+        return true;
+    if (!value_stats_sample_before(self->stats, NANOS_NEVER, error))
+        return false;
+    self->busiest_time = value_stats_busiest_time(self->stats);
+    return value_stats_write(self->stats, &self->totals, self->place.time, &self->writer, error);
+}
+
+bool index_writer_export(IndexWriter *self, Scratch *out, Error *error) {
+    return scratch_append(out, &self->writer.activities, sizeof self->writer.activities, error) &&
+           scratch_append(out, &self->busiest_time, sizeof self->busiest_time, error) &&
+           storage_export_parts(&self->writer, out, error);
+}
+
+bool index_writer_import(IndexWriter *self, Parcel exported, Error *error) {
+    parcel_take(&exported, &self->writer.activities, sizeof self->writer.activities);
+    parcel_take(&exported, &self->busiest_time, sizeof self->busiest_time);
+    return storage_import_parts(&self->writer, exported, error);
+}
+
 bool index_writer_finish(IndexWriter *self, const RegionTree *regions, Scratch *storage,
                          Error *error) {
     StorageWriter *writer = &self->writer;
-    return value_stats_sample_before(self->stats, NANOS_NEVER, error) &&
-           value_stats_write(self->stats, &self->totals, self->place.time, writer, error) &&
-           region_tree_write(regions, writer, error) &&
-           storage_finish(writer, storage_source(self->trace, self->cursor.model), self->basis,
-                          value_stats_busiest_time(self->stats), storage, error);
+    return index_writer_end_changes(self, error) && region_tree_write(regions, writer, error) &&
+           storage_finish(writer, storage_source(self->info, self->cursor.model), self->basis,
+                          self->busiest_time, storage, error);
 }
 
 void index_writer_set_window(IndexWriter *self, Nanos window) {
@@ -239,7 +259,7 @@ void index_writer_set_window(IndexWriter *self, Nanos window) {
 
 bool index_writer_snapshot(IndexWriter *self, const RegionTree *regions, Index *index,
                            Error *error) {
-    StorageSource source = storage_source(index->trace, index->model);
+    StorageSource source = storage_source(trace_info(index->trace), index->model);
     StorageWriter trailer = {.activities = self->writer.activities, .digest = self->writer.digest};
     Nanos present = trace_info(index->trace)->duration;
     const char *name = index->storage.name = trace_name(index->trace);

@@ -9,8 +9,8 @@
 
 typedef struct IndexWriter IndexWriter;
 
-/* The trace, the model and the basis must outlive it. It reads the basis as changes come. */
-IndexWriter *index_writer_new(const Trace *trace, const Model *model, const FlightBasis *basis,
+/* The info, the model and the basis must outlive it. It reads the basis as changes come. */
+IndexWriter *index_writer_new(const TraceInfo *info, const Model *model, const FlightBasis *basis,
                               Error *error);
 void index_writer_free(IndexWriter *self);
 
@@ -20,6 +20,14 @@ bool index_writer_note_collectives(IndexWriter *self, const ModelledCollectives 
 
 /* A ChangeSink whose context is the writer. Whole blocks of changes make the smallest index. */
 bool index_writer_add(void *writer, const Change *changes, size_t count, Error *error);
+
+/* Writes what follows from all the changes, unless that has been done. */
+bool index_writer_end_changes(IndexWriter *self, Error *error);
+
+/* For a writer that works for one in another process, which gets no changes itself. The first
+ * moves out what has been written since the last call, and the second takes that in. */
+bool index_writer_export(IndexWriter *self, Scratch *out, Error *error);
+bool index_writer_import(IndexWriter *self, Parcel exported, Error *error);
 
 /* Hands over the bytes of the whole index, which the caller frees. */
 bool index_writer_finish(IndexWriter *writer, const RegionTree *regions, Scratch *storage,

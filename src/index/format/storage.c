@@ -11,8 +11,7 @@
 #define STORAGE_MAGIC UINT64_C(0x7865646e69637321)
 enum { STORAGE_VERSION = 6 };
 
-StorageSource storage_source(const Trace *trace, const Model *model) {
-    const TraceInfo *info = trace_info(trace);
+StorageSource storage_source(const TraceInfo *info, const Model *model) {
     return (StorageSource){model->key, info->event_count, info->message_count,
                            model->placement.rank_count, model->placement.network->channel_slots};
 }
@@ -135,6 +134,57 @@ bool storage_copy_series(StorageWriter *writer, const StorageWriter *from, PartS
         uint8_t *out = storage_begin_part(writer, entries[i].size, error);
         if (!out || !scratch_read(&from->bytes, entries[i].offset, out, entries[i].size, error) ||
             !storage_end_part(writer, out + entries[i].size, series, entries[i].place, error))
+            return false;
+    }
+    return true;
+}
+
+/* It comes before the bytes of each exported part. */
+typedef struct {
+    StreamPlace place;
+    uint64_t series, size;
+} PartLabel;
+
+/* Of the entries from `next[series]` on in each table, the one whose part was written first. */
+static const StorageEntry *earliest_entry(const StorageWriter *writer, const size_t *next,
+                                          size_t *series) {
+    const StorageEntry *earliest = NULL;
+    for (size_t i = 0; i < SERIES_COUNT; i++) {
+        const StorageEntry *entries = writer->tables[i].bytes;
+        if (next[i] < writer->tables[i].size / sizeof *entries &&
+            (!earliest || entries[next[i]].offset < earliest->offset)) {
+            earliest = &entries[next[i]];
+            *series = i;
+        }
+    }
+    return earliest;
+}
+
+bool storage_export_parts(StorageWriter *writer, Scratch *out, Error *error) {
+    size_t next[SERIES_COUNT] = {0}, series = 0;
+    for (const StorageEntry *entry; (entry = earliest_entry(writer, next, &series));
+         next[series]++) {
+        PartLabel label = {entry->place, series, entry->size};
+        if (!scratch_append(out, &label, sizeof label, error) ||
+            !scratch_append(out, (const uint8_t *)writer->bytes.bytes + entry->offset, entry->size,
+                            error))
+            return false;
+    }
+    writer->used = 0;
+    for (size_t i = 0; i < SERIES_COUNT; i++)
+        writer->tables[i].size = 0;
+    return true;
+}
+
+bool storage_import_parts(StorageWriter *writer, Parcel parts, Error *error) {
+    for (PartLabel label; parts.size > 0;) {
+        parcel_take(&parts, &label, sizeof label);
+        uint8_t *out = storage_begin_part(writer, label.size, error);
+        if (!out)
+            return false;
+        parcel_take(&parts, out, label.size);
+        if (!storage_end_part(writer, out + label.size, (PartSeries)label.series, label.place,
+                              error))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #ifndef SEECUBE_INDEX_FORMAT_STORAGE_H
 #define SEECUBE_INDEX_FORMAT_STORAGE_H
 
+#include "base/group/group.h"
 #include "base/nanos.h"
 #include "base/storage/scratch.h"
 #include "base/varint.h"
@@ -25,7 +26,7 @@ typedef struct {
     uint64_t model_key, event_count, message_count, rank_count, channel_slots;
 } StorageSource;
 
-StorageSource storage_source(const Trace *trace, const Model *model);
+StorageSource storage_source(const TraceInfo *info, const Model *model);
 
 typedef struct {
     uint64_t magic; /* tells the byte order too */
@@ -103,6 +104,11 @@ bool storage_end_part(StorageWriter *writer, const uint8_t *end, PartSeries seri
 /* Copies all parts of one series from another writer. */
 bool storage_copy_series(StorageWriter *writer, const StorageWriter *from, PartSeries series,
                          Error *error);
+
+/* The first moves all parts out of a writer, and appends them to `out`. The second adds them to
+ * another writer, in the order in which they were written. */
+bool storage_export_parts(StorageWriter *writer, Scratch *out, Error *error);
+bool storage_import_parts(StorageWriter *writer, Parcel parts, Error *error);
 
 /* Adds the tables and the header, and hands the bytes over to the caller, who frees them. */
 bool storage_finish(StorageWriter *writer, StorageSource source, const FlightBasis *flights,

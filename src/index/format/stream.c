@@ -11,8 +11,7 @@ enum { LEG_DURATION, LEG_BYTES, LEG_COLUMNS };
 
 enum {
     FIRST_KIND_HEAD = 64,
-    BLOCK_MOST_OVERHEAD =
-        RUNNING_TOTALS_MOST_BYTES + 4 * VARINT_MOST_BYTES + 4 * ROWS_MOST_OVERHEAD,
+    TOTALS_MOST_BYTES = RUNNING_TOTALS_MOST_BYTES + 4 * VARINT_MOST_BYTES,
     STATE_BYTES_PER_BLOCK = 4096, /* loading this much takes about as long as replaying a block */
 };
 
@@ -48,7 +47,7 @@ static uint8_t *put_additions(uint8_t *out, const Change *changes, const Kinds *
     return rows_put(out, rows, LEG_COLUMNS);
 }
 
-static uint8_t *put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time) {
+uint8_t *stream_put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time) {
     Rows rows;
     Kinds kinds = {0};
     for (size_t i = 0; i < count; i++) {
@@ -67,14 +66,14 @@ static uint8_t *put_changes(uint8_t *out, const Change *changes, size_t count, N
 
 bool stream_write_block(StorageWriter *writer, StreamPlace place, const MachineTotals *totals,
                         const Change *changes, size_t count, Error *error) {
-    uint8_t *out = storage_begin_part(writer, BLOCK_MOST_OVERHEAD + count * ROW_MOST_BYTES, error);
+    uint8_t *out = storage_begin_part(writer, TOTALS_MOST_BYTES + stream_most_bytes(count), error);
     if (!out)
         return false;
     out = running_totals_put(out, &totals->running, place.time);
     out = integral_put(out, totals->flights, place.time);
     out = varint_put(out, totals->under_way);
     out = varint_put(out, totals->bytes);
-    out = put_changes(out, changes, count, place.time);
+    out = stream_put_changes(out, changes, count, place.time);
     return storage_end_part(writer, out, SERIES_BLOCKS, place, error);
 }
 
@@ -107,15 +106,15 @@ static bool get_additions(VarintReader *reader, Change *changes, const Kinds *ki
     return sound && !reader->overrun && reader->at == reader->end;
 }
 
-static bool get_changes(Stream *stream, VarintReader reader, Nanos time) {
+size_t stream_get_changes(VarintReader reader, Nanos time, uint32_t rank_count, Change *changes) {
     Rows rows;
     Kinds kinds = {0};
     size_t count = rows_get(&reader, &rows, CHANGE_COLUMNS);
     for (size_t i = 0; i < count; i++) {
         uint64_t head = rows.cells[HEAD][i], step = rows.cells[STEP][i];
         if (head >= FIRST_KIND_HEAD + CHANGE_KIND_COUNT || step > (uint64_t)(NANOS_LIMIT - time))
-            return false;
-        Change *change = &stream->changes[i];
+            return 0;
+        Change *change = &changes[i];
         change->time = time += (Nanos)step;
         change->kind = (ChangeKind)(head / FIRST_KIND_HEAD * (head % FIRST_KIND_HEAD));
         change->subject = (uint32_t)rows.cells[SUBJECT][i];
@@ -123,12 +122,7 @@ static bool get_changes(Stream *stream, VarintReader reader, Nanos time) {
         change->activity.after = (uint8_t)(head % 8);
         note_kind(&kinds, change->kind, i);
     }
-    uint32_t rank_count = (uint32_t)stream->storage->header.source.rank_count;
-    if (count == 0 || !get_additions(&reader, stream->changes, &kinds, rank_count, &rows))
-        return false;
-    stream->position = 0;
-    stream->count = count;
-    return true;
+    return get_additions(&reader, changes, &kinds, rank_count, &rows) ? count : 0;
 }
 
 Next stream_read_block(Stream *stream, Error *error) {
@@ -144,7 +138,9 @@ Next stream_read_block(Stream *stream, Error *error) {
     stream->totals.flights = integral_get(&reader, entry.place.time);
     stream->totals.under_way = varint_get(&reader);
     stream->totals.bytes = varint_get(&reader);
-    if (!get_changes(stream, reader, entry.place.time)) {
+    uint32_t rank_count = (uint32_t)stream->storage->header.source.rank_count;
+    stream->count = stream_get_changes(reader, entry.place.time, rank_count, stream->changes);
+    if (stream->count == 0) {
         storage_set_damaged(stream->storage, error);
         return NEXT_FAILED;
     }

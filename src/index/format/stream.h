@@ -13,6 +13,15 @@
 bool stream_write_block(StorageWriter *writer, StreamPlace place, const MachineTotals *totals,
                         const Change *changes, size_t count, Error *error);
 
+static inline size_t stream_most_bytes(size_t change_count) {
+    return 4 * (size_t)ROWS_MOST_OVERHEAD + change_count * ROW_MOST_BYTES;
+}
+
+/* The changes of a block without its totals. `time` is that of the change before. The first returns
+ * the end of what it wrote. The second returns their number, or 0 if the bytes are damaged. */
+uint8_t *stream_put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time);
+size_t stream_get_changes(VarintReader reader, Nanos time, uint32_t rank_count, Change *changes);
+
 enum {
     DEPARTURE_ORIGIN,
     DEPARTURE_BYTES,
