@@ -5,6 +5,8 @@
 #include "flight/times.h"
 #include "formats/filename.h"
 #include "formats/registry.h"
+#include "index/build/build.h"
+#include "index/build/remote_writer.h"
 #include "merge/merge.h"
 
 #include <sys/stat.h>

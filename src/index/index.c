@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/minmax.h"
+#include "index/build/build.h"
 #include "index/format/distributions.h"
 #include "index/pair_index.h"
 #include "model/collectives.h"

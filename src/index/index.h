@@ -3,7 +3,6 @@
 #ifndef SEECUBE_INDEX_INDEX_H
 #define SEECUBE_INDEX_INDEX_H
 
-#include "base/group/group.h"
 #include "base/progress.h"
 #include "flight/plan.h"
 #include "index/result_kind.h"
@@ -24,13 +23,6 @@ Index *index_open(const Trace *trace, const Model *model, const Progress *progre
 Index *index_open_excerpt(const Trace *trace, const Model *model, const Progress *progress,
                           Error *error);
 void index_close(Index *index);
-
-/* Builds the bytes of a whole index, which the caller frees. The group's leader calls the first,
- * and all other processes the second. With others, the model must have no range and no filter, and
- * the network, machine and placement that the trace names or remembers. */
-bool index_build(const Trace *trace, const Model *model, Group *group, const Progress *progress,
-                 Scratch *storage, Error *error);
-bool index_assist(Group *group, const Progress *progress, Error *error);
 
 const Trace *index_trace(const Index *index);
 const Model *index_model(const Index *index);

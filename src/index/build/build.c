@@ -1,13 +1,14 @@
 /* Builds an index. Once the flights are planned, one pass over the trace turns its events into
  * changes. These go through a queue to the index writer, which works on another thread or, if
  * there is none, in another process of the group. */
+#include "index/build/build.h"
+
 #include "base/memory.h"
 #include "base/minmax.h"
 #include "base/parallel.h"
 #include "index/build/change_queue.h"
 #include "index/build/index_writer.h"
 #include "index/build/remote_writer.h"
-#include "index/index_parts.h"
 #include "model/collectives.h"
 
 #include <stdlib.h>

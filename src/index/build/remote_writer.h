@@ -22,4 +22,7 @@ bool remote_writer_finish(RemoteWriter *self, Error *error);
 /* Ends index_assist at once, for a leader that writes by itself. */
 bool remote_writer_decline(Group *group, Error *error);
 
+/* What all processes but the leader do while that is in index_build. */
+bool index_assist(Group *group, const Progress *progress, Error *error);
+
 #endif
