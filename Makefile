@@ -141,14 +141,19 @@ test-programs: programs $(TESTS)
 check: test-programs
 	@tools/setup/run-tests.sh $(TESTS)
 
+# The tests of the installation and of the source's layout have nothing to gain from the sanitizers.
+SANITIZED_TESTS := $(filter-out %/test_install %/test_layers,$(TESTS:$(BUILD)/%=build/sanitize/%))
+
 test:
 	@tools/setup/packages.sh install build window test
 	@$(MAKE) -j$(JOBS) test-programs
 	@$(MAKE) -j$(JOBS) test-programs VARIANT=sanitize
-	@tools/setup/run-tests.sh $(TESTS) $(TESTS:$(BUILD)/%=build/sanitize/%)
+	@tools/setup/run-tests.sh $(SANITIZED_TESTS) $(TESTS)
 
-THREADED := base/ text/ formats/ merge/ flight/ index/ query/ replay/ cli/test_render ui/test_live \
-	ui/test_files ui/test_answers
+# One test program or two for each part that starts threads.
+THREADED := base/ text/ formats/test_table formats/test_otf2 formats/test_paje.c merge/test_grouping \
+	merge/test_matching merge/test_sct index/ analysis/test_parts place/test_command \
+	replay/test_live replay/test_start cli/test_render ui/test_live ui/test_files
 check-threads:
 	@$(MAKE) -j$(JOBS) check VARIANT=thread ONLY="$(THREADED)"
 

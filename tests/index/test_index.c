@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,7 +27,7 @@ static Distribution distribution_of(const Index *index, ParameterId parameter) {
 static bool count_report(void *context, const char *stage, double fraction) {
     (void)stage;
     (void)fraction;
-    ++*(int *)context;
+    ++*(atomic_int *)context;
     return true;
 }
 
@@ -67,7 +68,7 @@ static void store_flipped(const char *path, const Storage *storage, uint64_t pla
 /* Opens the file under the options' model. Returns whether that built an index. */
 static bool reopening_builds(const char *path, ModelOptions options, uint64_t *fingerprint) {
     Error error;
-    int reports = 0;
+    atomic_int reports = 0;
     Trace *trace = trace_open(path, &error);
     assert_ok(trace, error);
     IndexedModel *indexed =
@@ -114,7 +115,7 @@ static void building_can_be_cancelled(void **state) {
     (void)state;
     SimulatedRun scenario = scenario_open(&small_run);
     Error error;
-    int reports = 0;
+    atomic_int reports = 0;
     assert_null(
         index_open(scenario.replay->trace, scenario.model, &(Progress){refuse, &reports}, &error));
     assert_int_equal(error.kind, ERROR_CANCELLED);
@@ -345,7 +346,7 @@ static void pairs_are_prepared_with_progress_and_start_again_after_a_cancel(void
     static const ScenarioSpec long_run = {32, 8, 25000, 1000000, 10};
     SimulatedRun scenario = scenario_open(&long_run);
     Error error;
-    int reports = 0;
+    atomic_int reports = 0;
     assert_false(index_can_answer(scenario.index, PARAM_PAIR_RATE));
     assert_true(index_can_answer(scenario.index, PARAM_CHANNEL_LOAD));
     assert_false(
@@ -372,7 +373,7 @@ static void preparing_pairs_reports_even_where_sends_are_rare(void **state) {
                                         1000000, 10, .options = {"filter", "time < 20ns"}};
     SimulatedRun scenario = scenario_open(&sparse);
     Error error;
-    int reports = 0;
+    atomic_int reports = 0;
     uint64_t blocks = storage_count(&scenario.index->storage, SERIES_BLOCKS);
     assert_true(blocks > 128);
     assert_ok(index_prepare_pairs(scenario.index, &(Progress){count_report, &reports}, &error),
@@ -387,7 +388,7 @@ static void an_export_that_needs_pairs_can_be_cancelled_while_it_indexes_them(vo
     SimulatedRun scenario = scenario_open(&long_run);
     Error error;
     Settings settings;
-    int reports = 0;
+    atomic_int reports = 0;
     assert_ok(settings_init(&settings, &error) && settings_set(&settings, "view", "matrix", &error),
               error);
     ExportRequest request = {scenario.index, "", &settings, test_path("m.png"), .frame_count = 1};
