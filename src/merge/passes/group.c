@@ -11,9 +11,9 @@ enum {
     MOST_PIECE = 1 << 12, /* records read at once from a batch of several streams */
     LEAST_PIECE = 1 << 6,
 
-    /* From this many records on, the disk space of those that have been copied is given back, in so
-     * many steps. */
-    LEAST_TO_DISCARD = 1 << 23,
+    /* From about this many records in all processes, the disk space of those that have been copied
+     * is given back, in so many steps. That is slow, and saves a smaller trace under a gigabyte. */
+    LEAST_TO_DISCARD = 1 << 25,
     DISCARD_STEPS = 16,
 };
 
@@ -291,7 +291,7 @@ static bool start_store(const Grouping *grouping, Scratch *store, size_t size, E
 
 static bool gather(Grouping *grouping, Error *error) {
     Streams *streams = grouping->streams;
-    grouping->discards |= streams->record_count >= LEAST_TO_DISCARD;
+    grouping->discards |= streams->record_count >= LEAST_TO_DISCARD / grouping->runner->group->size;
     grouping->part_count =
         LESSER(grouping->runner->workers, streams->record_count / BUFFER_RECORDS + 1);
     size_t batch_count = grouping->raw->batches.size / sizeof(RecordBatch);
