@@ -189,6 +189,17 @@ bool output_write_at(int descriptor, const char *name, const void *bytes, size_t
     return true;
 }
 
+/* It looks only after it has tried, since another process may make the folder at the same time. */
+static bool make_one_folder(const char *path) {
+    if (mkdir(path, 0777) == 0)
+        return true;
+    int cause = errno;
+    struct stat found;
+    bool exists = stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+    errno = cause;
+    return exists;
+}
+
 bool output_make_folder(const char *path, Error *error) {
     size_t length = strlen(path);
     char *partial = memory_copy_text(path, length, error);
@@ -197,9 +208,7 @@ bool output_make_folder(const char *path, Error *error) {
         if (end < length && path[end] != '/')
             continue;
         partial[end] = '\0';
-        struct stat found;
-        if (stat(partial, &found) != 0 || !S_ISDIR(found.st_mode))
-            ok = mkdir(partial, 0777) == 0 || FAIL_SYSTEM(error, partial, "make the folder");
+        ok = make_one_folder(partial) || FAIL_SYSTEM(error, partial, "make the folder");
         partial[end] = path[end];
     }
     free(partial);
