@@ -153,7 +153,7 @@ test:
 # One test program or two for each part that starts threads.
 THREADED := base/ text/ formats/test_table formats/test_otf2 formats/test_paje.c merge/test_grouping \
 	merge/test_matching merge/test_sct index/ analysis/test_parts place/test_command \
-	replay/test_live replay/test_start cli/test_render ui/test_live ui/test_files
+	replay/test_live replay/test_start cli/test_render ui/test_live
 check-threads:
 	@$(MAKE) -j$(JOBS) check VARIANT=thread ONLY="$(THREADED)"
 
