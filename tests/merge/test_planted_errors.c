@@ -246,7 +246,7 @@ static void repair_stays_near_the_planted_error_and_keeps_the_blame(void **state
     static const Nanos limits[] = {30 * US, 100 * US, MS, 60 * MS, HOUR};
     static Program program;
     unsigned repaired = 0;
-    for (uint64_t seed = 0; seed < 3 * COUNT_OF(patterns) * COUNT_OF(limits); seed++) {
+    for (uint64_t seed = 0; seed < 6 * COUNT_OF(patterns) * COUNT_OF(limits); seed++) {
         simulate(&program, seed);
         Merged merged = merge_program(&program);
         assert_false(merged.info->flags & TRACE_CLOCKS_REPAIRED);
