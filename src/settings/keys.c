@@ -2,10 +2,7 @@
 
 #include "base/memory.h"
 #include "base/storage/protected.h"
-#include "draw/canvas.h"
-#include "network/bandwidth.h"
 #include "network/topology.h"
-#include "settings/selection.h"
 #include "text/choice.h"
 #include "text/notation.h"
 #include "views/table.h"
@@ -13,258 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_SIDE = 16 };
-
-static void show(SettingText *text, const char *first, const char *separator, const char *second) {
-    snprintf(text->buffer, sizeof text->buffer, "%s%s%s", first, separator, second);
-    text->text = text->buffer;
-}
-
-static bool parse_text(void *field, const char *value, Error *error) {
-    return memory_replace_text(field, value[0] ? value : NULL, error);
-}
-
-static void format_text(const void *field, SettingText *text) {
-    text->text = span_of(*(char *const *)field).start;
-}
-
-static bool parse_selection(void *field, const char *value, Error *error) {
-    return selection_check(value, error) && parse_text(field, value, error);
-}
-
-static bool parse_time(void *field, const char *value, Error *error) {
-    if (value[0])
-        return time_spec_parse(span_of(value), field, error);
-    *(TimeSpec *)field = (TimeSpec){0};
-    return true;
-}
-
-/* Of a time and a round, the one that is given later wins. */
-static bool parse_moment(void *field, const char *value, Error *error) {
-    Settings *settings = (void *)((char *)field - offsetof(Settings, at));
-    if (!parse_time(field, value, error))
-        return false;
-    settings->round = value[0] ? 0 : settings->round;
-    return true;
-}
-
-static bool parse_round(void *field, const char *value, Error *error) {
-    int64_t number = 0;
-    if (value[0] && !notation_parse_integer(span_of(value), 1, UINT32_MAX, &number, error))
-        return FAIL_USAGE(error, "'%.80s' is not the number of a round; the first is 1", value);
-    *(uint32_t *)field = (uint32_t)number;
-    return true;
-}
-
-static void format_round(const void *field, SettingText *text) {
-    uint32_t number = *(const uint32_t *)field;
-    show(text, number ? number_exact(number).text : "", "", "");
-}
-
-static bool parse_length(void *field, const char *value, Error *error) {
-    TimeSpec length = {0};
-    if (!parse_time(&length, value, error))
-        return false;
-    if (length.kind != TIME_UNSET && length.value == 0)
-        return FAIL_USAGE(error, "it must be longer than 0");
-    *(TimeSpec *)field = length;
-    return true;
-}
-
-static void format_time(const void *field, SettingText *text) {
-    show(text, time_spec_text(*(const TimeSpec *)field).text, "", "");
-}
-
-static bool parse_speed(void *field, const char *value, Error *error) {
-    return speed_parse(span_of(value), field, error);
-}
-
-static void format_speed(const void *field, SettingText *text) {
-    show(text, speed_spec_text(*(const SpeedSpec *)field).text, "", "");
-}
-
-static bool parse_bandwidth(void *field, const char *value, Error *error) {
-    if (value[0])
-        return bandwidth_parse(span_of(value), field, error);
-    *(double *)field = 0;
-    return true;
-}
-
-static void format_bandwidth(const void *field, SettingText *text) {
-    double bandwidth = *(const double *)field;
-    show(text, bandwidth > 0 ? bandwidth_exact(bandwidth).text : "", "", "");
-}
-
-static bool parse_latency(void *field, const char *value, Error *error) {
-    return model_parse_latency(span_of(value), field, error);
-}
-
-static bool parse_real(const char *value, double least, double most, double *real, Error *error) {
-    char buffer[NOTATION_TEXT_SIZE];
-    Span text = span_trim(span_of(value));
-    if (most >= 1000 && !notation_resolve(&text, QUANTITY_REAL, buffer, error))
-        return false;
-    double parsed = 0;
-    if (!number_parse_real(text, &parsed) || parsed < least || parsed > most)
-        return FAIL_USAGE(error, "'%.80s' is not a number from %s to %s", value,
-                          number_exact(least).text, number_exact(most).text);
-    *real = parsed;
-    return true;
-}
-
-static bool parse_text_scale(void *field, const char *value, Error *error) {
-    return parse_real(value, 0.25, 8, field, error);
-}
-
-static bool parse_zoom(void *field, const char *value, Error *error) {
-    return parse_real(value, 0.01, 1e7, field, error);
-}
-
-static bool parse_centre(void *field, const char *value, Error *error) {
-    return parse_real(value, -100, 100, field, error);
-}
-
-static bool parse_tile_size(void *field, const char *value, Error *error) {
-    return parse_real(value, TILE_SIZE_LEAST, TILE_SIZE_MOST, field, error);
-}
-
-static void format_real(const void *field, SettingText *text) {
-    show(text, number_exact(*(const double *)field).text, "", "");
-}
-
-/* A length on paper, in `unit`s, which a bare number has. 0 stands for none. */
-static bool parse_on_paper(const char *value, const char *unit, double least, double most,
-                           double *length, Error *error) {
-    static const char *const units[] = {"mm", "cm", "in", "pt"};
-    static const double millimetres[] = {1, 10, 25.4, 25.4 / 72};
-    Span text = span_trim(span_of(value)), given = number_take_unit(&text);
-    size_t from = 0, to = 0;
-    double number = 0;
-    if (!value[0]) {
-        *length = 0;
-        return true;
-    }
-    bool read = span_choose(span_of(unit), units, COUNT_OF(units), "unit", &to, error) &&
-                span_choose(given.length ? given : span_of(unit), units, COUNT_OF(units), "unit",
-                            &from, error) &&
-                number_parse_real(text, &number);
-    if (from != to)
-        number = round(number * millimetres[from] / millimetres[to] * 1000) / 1000;
-    if (!read || number < least || number > most)
-        return FAIL_USAGE(error, "'%.80s' is not a length from %s%s to %s%s, in mm, cm, in or pt",
-                          value, number_exact(least).text, unit, number_exact(most).text, unit);
-    *length = number;
-    return true;
-}
-
-static bool parse_millimetres(void *field, const char *value, Error *error) {
-    return parse_on_paper(value, "mm", 20, 2000, field, error);
-}
-
-static bool parse_points(void *field, const char *value, Error *error) {
-    return parse_on_paper(value, "pt", 3, 96, field, error);
-}
-
-static void format_on_paper(double length, const char *unit, SettingText *text) {
-    show(text, length > 0 ? number_exact(length).text : "", length > 0 ? unit : "", "");
-}
-
-static void format_millimetres(const void *field, SettingText *text) {
-    format_on_paper(*(const double *)field, "mm", text);
-}
-
-static void format_points(const void *field, SettingText *text) {
-    format_on_paper(*(const double *)field, "pt", text);
-}
-
-static bool parse_size(void *field, const char *value, Error *error) {
-    const char *cross = strstr(value, "×");
-    size_t split = cross ? (size_t)(cross - value) : strcspn(value, "xX");
-    const char *second = value + split + (cross ? strlen("×") : value[split] != '\0');
-    int64_t width = 0;
-    int64_t height = 0;
-    if (!notation_parse_integer((Span){value, split}, LEAST_SIDE, CANVAS_MOST_SIDE, &width,
-                                error) ||
-        !notation_parse_integer(span_of(second), LEAST_SIDE, CANVAS_MOST_SIDE, &height, error))
-        return FAIL_USAGE(error, "'%.80s' is not a size such as 1280x720, with sides from %d to %d",
-                          value, LEAST_SIDE, CANVAS_MOST_SIDE);
-    Settings *settings = field;
-    settings->width = (int)width;
-    settings->height = (int)height;
-    return true;
-}
-
-static void format_size(const void *field, SettingText *text) {
-    const Settings *settings = field;
-    show(text, number_exact(settings->width).text, "x", number_exact(settings->height).text);
-}
-
-static bool parse_flag(void *field, const char *value, Error *error) {
-    return span_parse_flag(span_of(value), field, error);
-}
-
-static void format_flag(const void *field, SettingText *text) {
-    text->text = *(const bool *)field ? "yes" : "no";
-}
-
 static const char *const clock_words[] = {"auto", "none"};
 static const char *const model_words[] = {"trace", "model"};
 static const char *const order_words[] = {[ORDER_NATURAL] = "natural", [ORDER_GRAY] = "gray"};
 static const char *const label_words[] = {
     [LABELS_DECIMAL] = "decimal", [LABELS_BINARY] = "binary", [LABELS_NONE] = "none"};
-
-static bool store_parameter(const Parameter *parameter, ParameterId *field) {
-    if (parameter)
-        *field = parameter->id;
-    return parameter != NULL;
-}
-
-static bool parse_node(void *field, const char *value, Error *error) {
-    return store_parameter(parameter_find_for(OBJECT_NODE, span_of(value), error), field);
-}
-
-static bool parse_channel(void *field, const char *value, Error *error) {
-    return store_parameter(parameter_find_for(OBJECT_CHANNEL, span_of(value), error), field);
-}
-
-static bool parse_pair(void *field, const char *value, Error *error) {
-    return store_parameter(parameter_find_for(OBJECT_PAIR, span_of(value), error), field);
-}
-
-static void format_parameter(const void *field, SettingText *text) {
-    text->text = parameter_get(*(const ParameterId *)field)->name;
-}
-
-static bool parse_subject(void *field, const char *value, Error *error) {
-    ViewSpec *view = field;
-    Span word = span_of(value);
-    HistogramSubject subject = span_is(word, "sizes")       ? SUBJECT_SIZES
-                               : span_is(word, "latencies") ? SUBJECT_LATENCIES
-                                                            : SUBJECT_PARAMETER;
-    if (subject == SUBJECT_PARAMETER &&
-        !store_parameter(parameter_find(word, error), &view->counted))
-        return FAIL_USAGE(error, "%s, sizes, latencies", error->text);
-    view->subject = subject;
-    return true;
-}
-
-static void format_subject(const void *field, SettingText *text) {
-    const ViewSpec *view = field;
-    text->text = view->subject == SUBJECT_SIZES       ? "sizes"
-                 : view->subject == SUBJECT_LATENCIES ? "latencies"
-                                                      : parameter_get(view->counted)->name;
-}
-
-static bool parse_colors(void *field, const char *value, Error *error) {
-    Scheme *scheme = scheme_load(value[0] ? value : NULL, error);
-    if (!scheme)
-        return false;
-    Settings *settings = field;
-    scheme_free(settings->scheme);
-    settings->scheme = scheme;
-    settings->scheme_is_chosen = value[0] != '\0';
-    return true;
-}
 
 /* "torus", or "torus:node=queue:labels=binary". */
 static bool parse_view(Span text, ViewSpec *view, Error *error) {
@@ -321,134 +71,134 @@ static const Setting table[] = {
     {{"clock", "auto|none", "repair clocks that disagree, or leave them", SETTINGS_READING},
      "auto", WORDS(clock_words, bool), IN_SETTINGS(keep_clocks)},
     {{"lenient", NULL, "skip and count bad records", SETTINGS_READING},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(lenient)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(lenient)},
     {{"describe", "FILE", "read the input by this trace description", SETTINGS_READING},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(description), .is_path = is_given},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(description), .is_path = is_given},
 
     {{"topology", "SPEC", "hypercube[:D], torus:AxB, mesh:AxB, switch, fattree:.., dragonfly:.. or a file", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.topology), .is_path = topology_is_path},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(model.topology), .is_path = topology_is_path},
     {{"routes", "FILE", "InfiniBand forwarding tables for the topology's file", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.routes), .is_path = is_given},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(model.routes), .is_path = is_given},
     {{"host-names", "FILE", "which host each adapter in the topology's file belongs to", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.host_names), .is_path = is_given},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(model.host_names), .is_path = is_given},
     {{"machine", "NAME", "whose costs and switching: ipsc1, ipsc2, ipsc860, ncube10, ncube2", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.machine)},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(model.machine)},
     {{"bandwidth", "SPEED", "of a link, as 100MB/s or 25Gbit/s; else the network's, or estimated", SETTINGS_MODEL},
-     "", TYPE(parse_bandwidth, format_bandwidth), IN_SETTINGS(model.bandwidth)},
+     "", TYPE(value_parse_bandwidth, value_format_bandwidth), IN_SETTINGS(model.bandwidth)},
     {{"latency", "TIME", "what a message takes besides its bytes; else the machine's, or 1us", SETTINGS_MODEL},
-     "", TYPE(parse_latency, format_time), IN_SETTINGS(model.latency)},
+     "", TYPE(value_parse_latency, value_format_time), IN_SETTINGS(model.latency)},
     {{"placement", "HOW", "ranks on nodes: identity, gray, block[:N], cyclic[:N], hosts or a file", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.placement), .is_path = placement_is_path},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(model.placement), .is_path = placement_is_path},
     {{"filter", "TEST", "only these messages, as 'tag == 3 && bytes > 4k'", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.filter)},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(model.filter)},
     {{"from", "TIME", "leave out what is before this time", SETTINGS_MODEL},
-     "", TYPE(parse_time, format_time), IN_SETTINGS(model.from)},
+     "", TYPE(value_parse_time, value_format_time), IN_SETTINGS(model.from)},
     {{"to", "TIME", "leave out what is after this time", SETTINGS_MODEL},
-     "", TYPE(parse_time, format_time), IN_SETTINGS(model.to)},
+     "", TYPE(value_parse_time, value_format_time), IN_SETTINGS(model.to)},
     {{"flight", "trace|model", "infer flights from the trace, or give each a lone message's cost", SETTINGS_MODEL},
      "trace", WORDS(model_words, bool), IN_SETTINGS(model.model_flights)},
     {{"collectives", "trace|model", "leave collectives as calls, or expand them into messages", SETTINGS_MODEL},
      "model", WORDS(model_words, bool), IN_SETTINGS(model.model_collectives)},
     {{"algorithms", "LIST", "of collectives, as mpich or openmpi,allreduce=ring; else the trace's", SETTINGS_MODEL},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(model.algorithms)},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(model.algorithms)},
 
     {{"versus", "TRACE", "compare with this trace, side by side", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.trace), .is_path = is_given},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(versus.trace), .is_path = is_given},
     {{"versus-topology", "SPEC", "the second side's network", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.topology), .is_path = topology_is_path},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(versus.topology), .is_path = topology_is_path},
     {{"versus-routes", "FILE", "its forwarding tables", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.routes), .is_path = is_given},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(versus.routes), .is_path = is_given},
     {{"versus-host-names", "FILE", "its adapters' hosts", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.host_names), .is_path = is_given},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(versus.host_names), .is_path = is_given},
     {{"versus-placement", "HOW", "its placement", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.placement), .is_path = placement_is_path},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(versus.placement), .is_path = placement_is_path},
     {{"versus-machine", "NAME", "its machine", SETTINGS_VERSUS},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(versus.machine)},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(versus.machine)},
     {{"versus-bandwidth", "SPEED", "its link speed", SETTINGS_VERSUS},
-     "", TYPE(parse_bandwidth, format_bandwidth), IN_SETTINGS(versus.bandwidth)},
+     "", TYPE(value_parse_bandwidth, value_format_bandwidth), IN_SETTINGS(versus.bandwidth)},
     {{"versus-latency", "TIME", "its latency", SETTINGS_VERSUS},
-     "", TYPE(parse_latency, format_time), IN_SETTINGS(versus.latency)},
+     "", TYPE(value_parse_latency, value_format_time), IN_SETTINGS(versus.latency)},
     {{"predict", NULL, "the second side is the run as predicted there", SETTINGS_VERSUS},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(versus.predict)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(versus.predict)},
     {{"better-placement", NULL, "it is predicted, with the placement that `place` finds", SETTINGS_VERSUS},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(versus.better_placement)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(versus.better_placement)},
 
     {{"at", "TIME", "the moment to show", SETTINGS_TIME},
-     "", TYPE(parse_moment, format_time), IN_SETTINGS(at)},
+     "", TYPE(value_parse_moment, value_format_time), IN_SETTINGS(at)},
     {{"window", "TIME", "rates and fractions are over this long; 1% unless set", SETTINGS_TIME},
-     "", TYPE(parse_length, format_time), IN_SETTINGS(window)},
+     "", TYPE(value_parse_length, value_format_time), IN_SETTINGS(window)},
     {{"round", "N", "show this round of the algorithm, in place of a time and a window", SETTINGS_TIME},
-     "", TYPE(parse_round, format_round), IN_SETTINGS(round)},
+     "", TYPE(value_parse_round, value_format_round), IN_SETTINGS(round)},
 
     {{"view", "V[,V]", "the views, each with its own keys if need be: torus:node=queue", SETTINGS_PICTURE},
      "", TYPE(parse_views, NULL), 0},
     {{"colors", "SCHEME", "a built-in colour scheme or a colour file", SETTINGS_PICTURE},
-     "", TYPE(parse_colors, NULL), 0, .is_path = scheme_is_path},
+     "", TYPE(value_parse_colors, NULL), 0, .is_path = scheme_is_path},
     {{"size", "WxH", "of exported pictures, in pixels", SETTINGS_PICTURE},
-     "1600x900", TYPE(parse_size, format_size), 0},
+     "1600x900", TYPE(value_parse_size, value_format_size), 0},
     {{"text-scale", "N", "larger text, as 1.5 for a projector", SETTINGS_PICTURE},
-     "1", TYPE(parse_text_scale, format_real), IN_SETTINGS(text_scale)},
+     "1", TYPE(value_parse_text_scale, value_format_real), IN_SETTINGS(text_scale)},
     {{"zoom-from", "TIME", "where time axes, play and frames begin", SETTINGS_PICTURE},
-     "", TYPE(parse_time, format_time), IN_SETTINGS(zoom_from)},
+     "", TYPE(value_parse_time, value_format_time), IN_SETTINGS(zoom_from)},
     {{"zoom-to", "TIME", "where they end", SETTINGS_PICTURE},
-     "", TYPE(parse_time, format_time), IN_SETTINGS(zoom_to)},
+     "", TYPE(value_parse_time, value_format_time), IN_SETTINGS(zoom_to)},
     {{"critical-path", NULL, "draw the critical path in the timeline and the network views", SETTINGS_PICTURE},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(critical_path)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(critical_path)},
 
     {{"select", "WHAT", "outline node:5, channel:3,7, pair:0,5 or message:0,5@1ms, and its route", SETTINGS_FIGURE},
-     "", TYPE(parse_selection, format_text), IN_SETTINGS(select)},
+     "", TYPE(value_parse_selection, value_format_text), IN_SETTINGS(select)},
     {{"title", "TEXT", "the heading, in place of one made from the trace's name", SETTINGS_FIGURE},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(figure.title)},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(figure.title)},
     {{"name", "TEXT", "what the trace, or the first side of a comparison, is called", SETTINGS_FIGURE},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(figure.names[0])},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(figure.names[0])},
     {{"versus-name", "TEXT", "what the second side is called", SETTINGS_FIGURE},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(figure.names[1])},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(figure.names[1])},
     {{"no-header", NULL, "export without the line that has the title and the clock", SETTINGS_FIGURE},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(figure.no_header)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(figure.no_header)},
     {{"no-clock", NULL, "export without the clock", SETTINGS_FIGURE},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(figure.no_clock)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(figure.no_clock)},
     {{"light", NULL, "export for white paper, keeping the colours' scales, ranges and stops", SETTINGS_FIGURE},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(figure.light)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(figure.light)},
     {{"width", "LENGTH", "of a figure on paper, as 85mm", SETTINGS_FIGURE},
-     "", TYPE(parse_millimetres, format_millimetres), IN_SETTINGS(figure.width)},
+     "", TYPE(value_parse_millimetres, value_format_millimetres), IN_SETTINGS(figure.width)},
     {{"height", "LENGTH", "of a figure on paper; what its views need unless set", SETTINGS_FIGURE},
-     "", TYPE(parse_millimetres, format_millimetres), IN_SETTINGS(figure.height)},
+     "", TYPE(value_parse_millimetres, value_format_millimetres), IN_SETTINGS(figure.height)},
     {{"text-size", "POINTS", "of the text on paper; 8pt at a given width unless set", SETTINGS_FIGURE},
-     "", TYPE(parse_points, format_points), IN_SETTINGS(figure.text_size)},
+     "", TYPE(value_parse_points, value_format_points), IN_SETTINGS(figure.text_size)},
 
     {{"speed", "TIME", "trace time in a second of play, or as 2x; 1x plays all in 10 s", SETTINGS_PLAY},
-     "", TYPE(parse_speed, format_speed), IN_SETTINGS(speed)},
+     "", TYPE(value_parse_speed, value_format_speed), IN_SETTINGS(speed)},
     {{"loop", NULL, "play round and round", SETTINGS_PLAY},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(loop)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(loop)},
     {{"break", "TESTS", "stop play at these conditions, as 'node.queue > 10; tag == 3'", SETTINGS_PLAY},
-     "", TYPE(parse_text, format_text), IN_SETTINGS(breakpoints)},
+     "", TYPE(value_parse_text, value_format_text), IN_SETTINGS(breakpoints)},
     {{"full-screen", NULL, "fill the screen with the picture, and hide the controls", SETTINGS_PLAY},
-     "no", TYPE(parse_flag, format_flag), IN_SETTINGS(full_screen)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_SETTINGS(full_screen)},
 
     {{"node", "P", "the parameter that colours nodes", SETTINGS_VIEW},
-     "node.activity", TYPE(parse_node, format_parameter), IN_VIEW(node), VIEW_USES_NODE},
+     "node.activity", TYPE(value_parse_node, value_format_parameter), IN_VIEW(node), VIEW_USES_NODE},
     {{"channel", "P", "the parameter that colours channels", SETTINGS_VIEW},
-     "channel.load", TYPE(parse_channel, format_parameter), IN_VIEW(channel), VIEW_USES_CHANNEL},
+     "channel.load", TYPE(value_parse_channel, value_format_parameter), IN_VIEW(channel), VIEW_USES_CHANNEL},
     {{"pair", "P", "the parameter that colours the matrix", SETTINGS_VIEW},
-     "pair.total_bytes", TYPE(parse_pair, format_parameter), IN_VIEW(pair), VIEW_USES_PAIR},
+     "pair.total_bytes", TYPE(value_parse_pair, value_format_parameter), IN_VIEW(pair), VIEW_USES_PAIR},
     {{"histogram", "WHAT", "what the histogram counts: a parameter, sizes or latencies", SETTINGS_VIEW},
-     "channel.load", TYPE(parse_subject, format_subject), 0, VIEW_USES_SUBJECT},
+     "channel.load", TYPE(value_parse_subject, value_format_subject), 0, VIEW_USES_SUBJECT},
     {{"labels", "STYLE", "of nodes: decimal, binary or none", SETTINGS_VIEW},
      "decimal", WORDS(label_words, LabelStyle), IN_VIEW(labels), VIEW_USES_LABELS},
     {{"order", "natural|gray", "of nodes along a circle or an axis", SETTINGS_VIEW},
      "natural", WORDS(order_words, NodeOrder), IN_VIEW(order), VIEW_USES_ORDER},
     {{"zoom", "N", "1 fits the whole view", SETTINGS_VIEW},
-     "1", TYPE(parse_zoom, format_real), IN_VIEW(camera.zoom), VIEW_USES_CAMERA},
+     "1", TYPE(value_parse_zoom, value_format_real), IN_VIEW(camera.zoom), VIEW_USES_CAMERA},
     {{"center-x", "N", "the middle of a zoomed view, 0 (left) to 1", SETTINGS_VIEW},
-     "0.5", TYPE(parse_centre, format_real), IN_VIEW(camera.x), VIEW_USES_CAMERA},
+     "0.5", TYPE(value_parse_centre, value_format_real), IN_VIEW(camera.x), VIEW_USES_CAMERA},
     {{"center-y", "N", "the same, 0 (top) to 1", SETTINGS_VIEW},
-     "0.5", TYPE(parse_centre, format_real), IN_VIEW(camera.y), VIEW_USES_CAMERA},
+     "0.5", TYPE(value_parse_centre, value_format_real), IN_VIEW(camera.y), VIEW_USES_CAMERA},
     {{"tile-width", "N", "beside other views, a multiple of its usual share of the width", SETTINGS_VIEW},
-     "1", TYPE(parse_tile_size, format_real), IN_VIEW(tile_width)},
+     "1", TYPE(value_parse_tile_size, value_format_real), IN_VIEW(tile_width)},
     {{"tile-height", "N", "the same for the height of its row", SETTINGS_VIEW},
-     "1", TYPE(parse_tile_size, format_real), IN_VIEW(tile_height)},
+     "1", TYPE(value_parse_tile_size, value_format_real), IN_VIEW(tile_height)},
     {{"detached", NULL, "show the view in a window of its own", SETTINGS_VIEW},
-     "no", TYPE(parse_flag, format_flag), IN_VIEW(detached)},
+     "no", TYPE(value_parse_flag, value_format_flag), IN_VIEW(detached)},
 };
 /* clang-format on */
 
@@ -518,8 +268,8 @@ bool settings_agree(const Settings *one, const Settings *other, unsigned groups)
 
 /* The field of a key whose value is an allocated string. NULL for any other key. */
 static char **text_field(Settings *settings, const Setting *setting) {
-    return setting->type->format == format_text ? (void *)((char *)settings + setting->offset)
-                                                : NULL;
+    return setting->type->format == value_format_text ? (void *)((char *)settings + setting->offset)
+                                                      : NULL;
 }
 
 bool settings_copy(Settings *copy, const Settings *settings, Error *error) {

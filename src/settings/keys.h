@@ -3,13 +3,7 @@
 #ifndef SEECUBE_SETTINGS_KEYS_H
 #define SEECUBE_SETTINGS_KEYS_H
 
-#include "settings/settings.h"
-
-/* A value as text. */
-typedef struct {
-    const char *text; /* in `buffer`, in the settings, or static */
-    char buffer[2 * sizeof(ShortText)];
-} SettingText;
+#include "settings/values.h"
 
 /* How one kind of field is read and written. */
 typedef struct {
