@@ -187,6 +187,18 @@ part_predict() {
     "$here/predict.sh" "$build"
 }
 
+# compare_first_pictures SHORT LONG WORDS   times a picture of two merged traces, the first of a million events.
+compare_first_pictures() {
+    for _ in $(seq $((2 * repeats))); do
+        measure "first-$1" "$seecube" render "$out/$1.sct" -o "$out/first.png"
+        measure "first-$2" "$seecube" render "$out/$2.sct" -o "$out/first.png"
+    done
+    show "first-$1" "first picture of 1 million events"
+    show "first-$2" "$3"
+    local -r cost=$(ratio "first-$2" "first-$1")
+    verdict "first picture from a .sct" "$cost times as long" "$cost" '<=' 2
+}
+
 part_huge() {
     local -ra limited=(prlimit --data=$((512 << 20)))
     local -ri huge_steps=$((78125 * steps / 4000)) small_steps=782
@@ -206,14 +218,7 @@ part_huge() {
     done
     verdict "100 million events in 512 MiB" "$failures of 2 runs fail" $failures '<=' 0
     merge small "$(input table $small_steps)" $small_steps
-    for _ in $(seq $((2 * repeats))); do
-        measure first-small "$seecube" render "$out/small.sct" -o "$out/first.png"
-        measure first-huge "$seecube" render "$out/huge-table.sct" -o "$out/first.png"
-    done
-    show first-small "first picture of 1 million events"
-    show first-huge "of 100 million"
-    local -r cost=$(ratio first-huge first-small)
-    verdict "first picture from a .sct" "$cost times as long" "$cost" '<=' 2
+    compare_first_pictures small huge-table "of 100 million"
 }
 
 part_processes() {
@@ -239,14 +244,7 @@ part_billion() {
     verdict "resident memory" "$((kib / 1024)) MiB" $((kib / 1024)) '<' 512
     verdict "working files" "$cost bytes an event" "$cost" '<=' 40
     merge million "$(input otf2 $short_steps)/traces.otf2" $short_steps
-    for _ in $(seq $((2 * repeats))); do
-        measure first-million "$seecube" render "$out/million.sct" -o "$out/first.png"
-        measure first-billion "$seecube" render "$out/billion.sct" -o "$out/first.png"
-    done
-    show first-million "first picture of 1 million events"
-    show first-billion "of the long trace"
-    local -r wait=$(ratio first-billion first-million)
-    verdict "first picture from a .sct" "$wait times as long" "$wait" '<=' 2
+    compare_first_pictures million billion "of the long trace"
 }
 
 part_place() {
