@@ -4,6 +4,9 @@
 #include "analysis/rows.h"
 #include "support/traces.h"
 
+#include <pthread.h>
+#include <string.h>
+
 #define HEADER "time_us,node,event,name,peer,bytes,thread,op\n"
 
 static void expect(const char *table, const char *const *options, const char *regions,
@@ -90,9 +93,13 @@ static void at_the_end_of_the_range_ranks_have_finished_or_go_on(void **state) {
            "goes_on,1,9,9,0,0,0;stuck,1,9,9,8,0,0;finished,1,2,2,0,0,0;", "");
 }
 
+/* Several threads report, in any order. An earlier stage looks at the end, for the shut-down. */
 static bool note_furthest(void *furthest, const char *stage, double fraction) {
-    (void)stage;
-    *(double *)furthest = fraction;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (strcmp(stage, "Profiling") == 0 && fraction > *(double *)furthest)
+        *(double *)furthest = fraction;
+    pthread_mutex_unlock(&lock);
     return true;
 }
 
