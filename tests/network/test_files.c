@@ -113,6 +113,17 @@ static void a_slurm_tree_has_named_hosts(void **state) {
     assert_contains(error.text, "could be 'n.a' or 'n.b'");
 }
 
+/* As Slurm 22.05 prints it. */
+static void scontrol_lists_nodes_that_have_no_link_to_an_upper_switch(void **state) {
+    (void)state;
+    const Network *network =
+        open_text("SwitchName=a Level=0 LinkSpeed=1 Nodes=h[1-2]\n"
+                  "SwitchName=b Level=0 LinkSpeed=1 Nodes=h[3-4]\n"
+                  "SwitchName=top Level=1 LinkSpeed=1 Nodes=h[1-4] Switches=a,b\n");
+    assert_counts(network, 4, 3, 6);
+    assert_string_equal(route_text(network, "h1", "h4"), "h1 a top b h4");
+}
+
 static void host_lists_expand_in_slurms_order(void **state) {
     (void)state;
     const Network *network = open_text("SwitchName=s Nodes=n[098-100,7]x,r[1-2]c[0-1]b[5-6]");
@@ -386,6 +397,7 @@ static void version_1_is_read_as_documented(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_slurm_tree_has_named_hosts),
+        TEST(scontrol_lists_nodes_that_have_no_link_to_an_upper_switch),
         TEST(host_lists_expand_in_slurms_order),
         TEST(hosts_do_not_forward),
         TEST(blocks_are_joined_for_a_run),

@@ -92,6 +92,7 @@ bool slurm_recognizes(Span line) {
 static bool read_entry(SlurmReader *reader, Span rest, uint64_t line, Error *error) {
     const char *path = reader->wiring->path;
     SlurmEntry entry = {line};
+    Span level = {0};
     while (rest.length > 0) {
         Span key, value, *slot;
         if (!take_pair(&rest, &key, &value))
@@ -106,6 +107,8 @@ static bool read_entry(SlurmReader *reader, Span rest, uint64_t line, Error *err
             slot = &entry.nodes;
         else if (span_is(key, "Switches"))
             slot = &entry.switches;
+        else if (span_is(key, "Level"))
+            slot = &level;
         else
             return FAIL_AT(error, path, line,
                            "unknown key '%.*s'; the keys are SwitchName, Switches, Nodes, "
@@ -115,6 +118,9 @@ static bool read_entry(SlurmReader *reader, Span rest, uint64_t line, Error *err
             return FAIL_AT(error, path, line, "%.*s is given twice", SPAN_SHOWN(key));
         *slot = value;
     }
+    /* `scontrol show topology` adds levels, and lists for an upper switch all nodes below it. */
+    if (level.start && entry.name.start && entry.switches.length > 0)
+        entry.nodes = (Span){0};
     if (entry.name.start)
         return slurm_add(reader, &entry, error);
     return (!entry.nodes.start && !entry.switches.start) ||
