@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t self, size; /* as the launcher says; 0 and 1 without one */
     const char *family;  /* of the MPI that goes with it */
+    bool by_srun;        /* and not by an mpirun, which ends the job when a process is killed */
     Transport transport;
     Group group; /* of one, unless it has joined */
 } Launch;
@@ -15,7 +16,7 @@ typedef struct {
 /* With $SEECUBE_ALONE set, there is taken to be no launcher. */
 Launch launch_find(void);
 
-/* Loads the MPI, if there are other processes. */
+/* Loads the MPI, if there are other processes. Call it before any thread is started. */
 bool launch_join(Launch *launch, Error *error);
 
 /* Fails if each of the processes would write the same file. */
