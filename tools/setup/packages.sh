@@ -62,6 +62,14 @@ real     essential nwchem-data               file     /usr/share/nwchem/librarie
 real     essential iproute2                  command  ip
 real     essential hpcc                      command  hpcc
 real     essential jq                        command  jq
+slurm    essential slurmctld                 command  slurmctld
+slurm    essential slurmd                    command  slurmd
+slurm    essential slurm-client              command  srun
+slurm    essential munge                     command  munged
+slurm    essential openmpi-bin               command  mpirun.openmpi
+slurm    essential mpich                     command  mpirun.mpich
+slurm    essential libmpich-dev              library  mpich
+slurm    essential procps                    command  pgrep
 pictures essential xvfb                      command  Xvfb
 pictures essential xdotool                   command  xdotool
 pictures essential imagemagick               command  import
