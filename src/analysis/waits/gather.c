@@ -230,7 +230,8 @@ static bool take_receive(IntervalGatherer *self, const Event *event, const Messa
     Nanos posted_plus_one = self->batch->posted_plus_one[event - self->batch->events];
     if (posted_plus_one && note->posted_plus_one != posted_plus_one) {
         note->posted_plus_one = posted_plus_one;
-        offer_send(intervals, message->id);
+        if (message->send < posted_plus_one)
+            offer_send(intervals, message->id);
     }
     if (!interval && !intervals->has_waits &&
         !wait_intervals_rank(intervals, event->rank)->in_interval &&
