@@ -62,6 +62,14 @@ bool walk_begin(Walk *walk, Error *error) {
     return walk->part.checkpoint == 0 || restore(walk, error);
 }
 
+bool walk_restart(Walk *walk, uint64_t checkpoint, Error *error) {
+    nesting_free(&walk->nesting);
+    scan_end(&walk->scan);
+    walk->scan = (Scan){index_trace(walk->index), walk->progress, walk->stage};
+    walk->part.checkpoint = checkpoint;
+    return restore(walk, error);
+}
+
 static bool report_change(Walk *walk, const RegionStack *stack, RegionChange change, Error *error) {
     if (!walk->visit_change || stack->rank < 0)
         return true;
@@ -127,11 +135,14 @@ bool walk_until(Walk *walk, Nanos time, Error *error) {
     return !walk->scan.failed;
 }
 
-bool walk_over(Walk *walk, const Event *events, size_t count, Error *error) {
-    for (size_t i = 0; i < count; i++)
-        if (!take_event(walk, &events[i], error))
+bool walk_some(Walk *walk, uint64_t count, Nanos until, Nanos *reached, Error *error) {
+    for (const Event *event; (event = scan_next(&walk->scan, until, error));) {
+        if (!take_event(walk, event, error))
             return false;
-    return true;
+        until = --count == 0 ? event->time : until;
+    }
+    *reached = until;
+    return !walk->scan.failed;
 }
 
 /* The index says whether a rank has more events, so that no later event need be read. */

@@ -63,8 +63,12 @@ typedef struct {
 bool walk_begin(Walk *walk, Error *error);
 void walk_end(Walk *walk);
 
-/* For a caller who reads the events: visits the next ones. */
-bool walk_over(Walk *walk, const Event *events, size_t count, Error *error);
+/* Starts again at a checkpoint, numbered as in EventPart. */
+bool walk_restart(Walk *walk, uint64_t checkpoint, Error *error);
+
+/* Visits the next `count` events and all others of the last one's time, but none after `until`.
+ * Gives a time up to which all have then been visited. */
+bool walk_some(Walk *walk, uint64_t count, Nanos until, Nanos *reached, Error *error);
 
 /* Visits the remaining events at or before `time`. */
 bool walk_until(Walk *walk, Nanos time, Error *error);

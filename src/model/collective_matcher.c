@@ -11,12 +11,6 @@ bool collective_matcher_add(CollectiveMatcher *matcher, uint32_t comm, Rank rank
     return calls != NULL;
 }
 
-bool collective_matcher_has(const CollectiveMatcher *matcher, uint32_t comm, Rank rank,
-                            uint32_t ordinal) {
-    const uint64_t *calls = map_find(matcher, member_key(comm, rank));
-    return calls && *calls > ordinal;
-}
-
 uint32_t collective_member_count(const TraceInfo *info, uint32_t comm) {
     const Communicator *listed = trace_info_comm(info, comm);
     return listed ? listed->size : comm == 0 ? info->rank_count : 0;

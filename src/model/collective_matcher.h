@@ -15,10 +15,6 @@ typedef Map CollectiveMatcher;
 bool collective_matcher_add(CollectiveMatcher *matcher, uint32_t comm, Rank rank, uint32_t *ordinal,
                             Error *error);
 
-/* Whether a rank's call of an instance has been added. */
-bool collective_matcher_has(const CollectiveMatcher *matcher, uint32_t comm, Rank rank,
-                            uint32_t ordinal);
-
 /* A number that identifies an instance, and sorts by communicator and then by ordinal. */
 static inline uint64_t collective_instance_key(uint32_t comm, uint32_t ordinal) {
     return (uint64_t)comm << 32 | ordinal;

@@ -4,24 +4,34 @@
 #include "base/minmax.h"
 #include "index/index_parts.h"
 
+uint64_t event_checkpoint_count(const Index *index) {
+    return storage_count(&index->whole, SERIES_RANK_CHECKPOINTS);
+}
+
+bool event_checkpoint_before(const Index *index, Nanos time, uint64_t *checkpoint, Error *error) {
+    return storage_count_until(&index->whole, SERIES_RANK_CHECKPOINTS, time - 1, checkpoint, error);
+}
+
+bool event_checkpoint_time(const Index *index, uint64_t checkpoint, Nanos *time, Error *error) {
+    StorageEntry entry = {.place.time = -1};
+    bool ok = checkpoint == 0 ||
+              storage_entry(&index->whole, SERIES_RANK_CHECKPOINTS, checkpoint - 1, &entry, error);
+    *time = entry.place.time;
+    return ok;
+}
+
 bool event_parts_find(const Index *index, TimeRange range, EventPart *parts, size_t *count,
                       Error *error) {
-    const Storage *storage = &index->whole;
     uint64_t first, last;
-    if (!storage_count_until(storage, SERIES_RANK_CHECKPOINTS, range.from - 1, &first, error) ||
-        !storage_count_until(storage, SERIES_RANK_CHECKPOINTS, range.to - 1, &last, error))
+    if (!event_checkpoint_before(index, range.from, &first, error) ||
+        !event_checkpoint_before(index, range.to, &last, error))
         return false;
     uint64_t stretches = GREATER(last, first) - first + 1;
     *count = (size_t)LESSER(*count, stretches);
     for (size_t i = 0; i < *count; i++) {
-        StorageEntry entry;
         parts[i] = (EventPart){first + stretches * i / *count, range.to};
-        if (i == 0)
-            continue;
-        if (!storage_entry(storage, SERIES_RANK_CHECKPOINTS, parts[i].checkpoint - 1, &entry,
-                           error))
+        if (i > 0 && !event_checkpoint_time(index, parts[i].checkpoint, &parts[i - 1].until, error))
             return false;
-        parts[i - 1].until = entry.place.time;
     }
     return true;
 }

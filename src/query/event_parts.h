@@ -21,4 +21,12 @@ bool event_parts_find(const Index *index, TimeRange range, EventPart *parts, siz
  */
 bool event_part_load(const Index *index, EventPart part, RankCheckpoint *checkpoint, Error *error);
 
+uint64_t event_checkpoint_count(const Index *index);
+
+/* The last checkpoint that no event at or after `time` precedes. */
+bool event_checkpoint_before(const Index *index, Nanos time, uint64_t *checkpoint, Error *error);
+
+/* The time of the last event before a checkpoint, or -1 for the start of the trace. */
+bool event_checkpoint_time(const Index *index, uint64_t checkpoint, Nanos *time, Error *error);
+
 #endif

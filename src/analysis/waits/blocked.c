@@ -1,8 +1,8 @@
 /* Finds who waits for whom at the end of a trace. Ranks are numbered as by rank_number. */
 #include "analysis/waits/passes.h"
 
+#include "analysis/waits/gather/collective_instances.h"
 #include "base/memory.h"
-#include "model/collective_matcher.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ static Rank absent_member(const WaitIntervals *intervals, CollectiveTiming *inst
     for (uint32_t i = 0; i < instance->size; i++) {
         Rank rank = comm ? comm->members[i] : (Rank)i;
         if (rank < 0 || (uint32_t)rank >= intervals->info->rank_count ||
-            collective_matcher_has(&intervals->ordinals, instance->comm, rank, instance->ordinal))
+            instances_has_entered(intervals, instance, rank))
             continue;
         if (wait_intervals_endless(intervals, rank))
             return instance->absent = rank;
@@ -153,8 +153,6 @@ static bool list_cycle(const BlockedList *self, size_t cycle, Error *error) {
 bool blocked_list(WaitIntervals *intervals, size_t limit, const Progress *progress,
                   BlockedOutput output, Error *error) {
     const TraceInfo *info = intervals->info;
-    if (intervals->model->range.to < info->duration)
-        return true;
     BlockedList self = {intervals, .limit = limit, .output = output};
     self.listed = memory_new((size_t)info->rank_count + 1, sizeof *self.listed, error);
     bool ok = self.listed && blocked_find(intervals, progress, &self.end, error);

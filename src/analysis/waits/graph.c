@@ -1,5 +1,6 @@
 #include "analysis/waits/graph.h"
 
+#include "analysis/waits/gather/window.h"
 #include "analysis/waits/passes.h"
 #include "base/memory.h"
 #include "base/minmax.h"
@@ -99,14 +100,20 @@ const WaitGraph *wait_graph_of(const Index *index, const Progress *progress, Err
         return kept;
     graph->rank_count = trace_info(index_trace(index))->rank_count;
     graph->deadlock_time = NANOS_NEVER;
+    WaitFacts facts;
     WaitIntervals intervals = {0};
+    Walk walk = {index, progress, "Finding waits"};
+    WindowRequest whole = {{0, trace_info(index_trace(index))->duration}, 1, MARGIN_UNLIMITED};
     WaitSnapshot end = {0};
-    bool ok = wait_intervals_gather(index, progress, &intervals, error) &&
-              wait_intervals_explain(&intervals, progress, error) &&
+    bool ok = wait_facts_find(index, progress, &facts, error) &&
+              wait_intervals_init(&intervals, &facts, error) && walk_begin(&walk, error) &&
+              window_gather(&intervals, &walk, &whole, &(WindowResult){0}, error) &&
               blocked_find(&intervals, progress, &end, error) &&
               fill(graph, &intervals, &end, progress, error);
     wait_snapshot_free(&end);
+    walk_end(&walk);
     wait_intervals_free(&intervals);
+    wait_facts_free(&facts);
     if (ok)
         return index_keep_result(index, RESULT_WAIT_GRAPH, graph, free_graph);
     free_graph(graph);

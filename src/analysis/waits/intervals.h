@@ -3,10 +3,9 @@
 #ifndef SEECUBE_ANALYSIS_WAITS_INTERVALS_H
 #define SEECUBE_ANALYSIS_WAITS_INTERVALS_H
 
-#include "analysis/run_span.h"
+#include "analysis/waits/facts.h"
 #include "analysis/waits/totals.h"
 #include "base/map.h"
-#include "flight/bounds.h"
 #include "trace/call_kind.h"
 
 /* An explained interval has three parts, any of which may be empty. Until `ready` the rank waits
@@ -23,8 +22,8 @@ typedef struct {
     MessageId outgoing; /* a send that it completed */
     uint64_t previous;  /* the number of the rank's previous interval, or 0 */
     Rank rank, cause;
+    uint64_t instance; /* the number of the collective it is in or completes, or 0 */
     NameId region;
-    uint32_t instance; /* the number of the collective it is in or completes, or 0 */
     uint8_t call;      /* CallKind */
     uint8_t activity;  /* `compute` for a receive in a trace that records no waiting */
     uint8_t lateness;  /* the WaitKind of the first part */
@@ -33,25 +32,35 @@ typedef struct {
     bool send_assumed; /* the trace does not say that it completed `outgoing` */
     bool in_doubt;     /* it may also have waited for something unknown */
     bool receiving;    /* it only takes in messages that had arrived */
+    bool queued;       /* it is a probe that has no message yet */
 } WaitInterval;
 
 /* One collective instance: the matching calls of all members of a communicator. */
 typedef struct {
     Nanos last_entry, root_entry; /* the second is NANOS_NEVER until a root enters */
-    uint32_t comm, ordinal;
+    uint64_t ordinal;
+    uint32_t comm;
     uint32_t size, entered; /* the size is 0 if the members are unknown */
     Rank last, root;
     Rank absent;  /* a member that never enters, once it has been looked for */
     uint8_t kind; /* CollectiveKind */
     bool nonblocking;
+    bool is_partial; /* a member entered before the window */
 } CollectiveTiming;
 
 typedef struct {
     Nanos posted_plus_one;              /* 1 + the time when its receive was posted, or 0 */
     Nanos completed_plus_one;           /* 1 + the time when its send completed, or 0 */
-    uint32_t received_in, completed_in; /* the numbers of the intervals at its two ends, or 0 */
+    uint64_t received_in, completed_in; /* the numbers of the intervals at its two ends, or 0 */
     NameId region;                      /* where it was sent from */
     Rank source;
+    bool received;
+    bool has_request; /* its send has one, and no `sent` has completed that */
+
+    /* See WaitIntervals. */
+    bool unsure;      /* any of this may be wrong */
+    bool post_unsure; /* it may have been posted before the window */
+    bool post_matters;
 } MessageWaits;
 
 typedef struct {
@@ -66,28 +75,47 @@ typedef struct {
     Rank request_peer;    /* the peer that has not served one of its open requests */
     uint32_t open_starts; /* its non-blocking collectives that are not known to be complete */
     uint64_t last_start;  /* the number of the latest that it started, or 0 */
+
+    /* See WaitIntervals. The flags last until the rank spends some time outside all calls. */
+    bool unsure;       /* its current interval may be wrong */
+    bool calls_unsure; /* even where its intervals and calls begin and end may be */
+    bool may_be_in_call;
+    Nanos probes_unsure;       /* its probes up to this time may be queued wrongly, */
+    Nanos named_probes_unsure; /* and those that name a peer up to this one */
 } RankWaits;
 
-/* All wait intervals of a trace. It borrows the index, the model and the info, and owns the rest.
- * Intervals, collective instances and starts are numbered from 1, so that 0 can mean none. */
+/* The wait intervals of one stretch of time. They are gathered from a window of the events, which
+ * starts before the stretch and ends after it. Whenever something may depend on events before the
+ * window, it is marked as unsure. The window is made wider until nothing in the stretch is unsure,
+ * and no later event can change it.
+ *
+ * It borrows the facts, the model and the info, and owns the rest. Intervals, collective instances
+ * and starts are numbered from 1, so that 0 can mean none. */
 typedef struct {
-    const Index *index;
+    WaitFacts *facts;
     const Model *model;
     const TraceInfo *info;
-    RunSpan span;
-    uint64_t rendezvous_bytes; /* as in Protocol */
     MessageReader *reader;
-    Scratch list; /* sorted by `from`, except those in `compute` */
+    TimeRange stretch;
+    bool is_partial;     /* the window does not start with the trace */
+    Nanos unsure_until;  /* an interval is right if it ends after this, */
+    Nanos settled_until; /* and begins by this, which is not before the stretch's end */
+    Nanos needed_until;  /* the window must reach this time */
+    Scratch list;        /* sorted by `from`, except those in `compute` */
     Scratch instances;
-    Scratch starts;     /* of non-blocking collectives, in time order */
-    Scratch messages;   /* a MessageWaits for each */
-    RankWaits *ranks;   /* by rank_number */
-    Map ordinals;       /* the calls so far, by comm << 32 | rank */
+    Scratch starts;          /* of non-blocking collectives, in time order */
+    MessageId first_message; /* the first that is sent in the window */
+    Scratch messages;        /* a MessageWaits for each from that one on, as far as there is room */
+    Scratch other_messages;  /* and for any other that an event names */
+    Map other_positions;     /* of those, by id */
+    EarlierCounts earlier_calls;
+    RankWaits *ranks; /* by rank_number */
+    Map ordinals; /* the calls so far of those who made any in the window, by comm << 32 | rank */
     Map open_instances; /* those that a member has yet to enter, by comm << 32 | ordinal */
     Map requests;       /* the instance of each open non-blocking collective request */
     bool starts_differ; /* ranks differ in their non-blocking collectives of no communicator */
     bool has_waits;     /* the trace has a `wait` state */
-    Rank last_rank;     /* of the trace's last event */
+    Rank last_rank;     /* of the window's last event */
 } WaitIntervals;
 
 /* Whether the trace names a message, collective or send that ended the interval. */
@@ -117,13 +145,41 @@ static inline const WaitInterval *wait_intervals_endless(const WaitIntervals *in
     return interval && interval->endless ? interval : NULL;
 }
 
+/* For a message that an event of the window has named. */
 static inline MessageWaits *wait_intervals_message(const WaitIntervals *intervals, MessageId id) {
-    return (MessageWaits *)intervals->messages.bytes + id;
+    if (id - intervals->first_message < intervals->messages.size / sizeof(MessageWaits))
+        return (MessageWaits *)intervals->messages.bytes + (id - intervals->first_message);
+    return (MessageWaits *)intervals->other_messages.bytes +
+           *map_find(&intervals->other_positions, id);
 }
 
 static inline CollectiveTiming *wait_intervals_instance(const WaitIntervals *intervals,
-                                                        uint32_t number) {
+                                                        uint64_t number) {
     return (CollectiveTiming *)intervals->instances.bytes + (number - 1);
 }
+
+/* Notes that the rank's waiting at `time` may depend on events before the window. */
+static inline void wait_intervals_doubt(WaitIntervals *intervals, Rank rank, Nanos time) {
+    wait_intervals_rank(intervals, rank)->unsure = true;
+    intervals->unsure_until = GREATER(intervals->unsure_until, time);
+}
+
+/* The same, if that may also move the bounds of its intervals. */
+static inline void wait_intervals_doubt_calls(WaitIntervals *intervals, Rank rank, Nanos time) {
+    wait_intervals_doubt(intervals, rank, time);
+    wait_intervals_rank(intervals, rank)->calls_unsure = true;
+    wait_intervals_rank(intervals, rank)->probes_unsure = NANOS_NEVER;
+}
+
+/* intervals.c. The caller frees them even if the first fails. */
+bool wait_intervals_init(WaitIntervals *intervals, WaitFacts *facts, Error *error);
+void wait_intervals_free(WaitIntervals *intervals);
+
+/* Empties them for a window that starts after `time`. */
+bool wait_intervals_clear(WaitIntervals *intervals, Nanos time, Error *error);
+
+/* Makes sure that the message that an event names has a MessageWaits. NULL on failure. */
+MessageWaits *wait_intervals_add_message(WaitIntervals *intervals, const Event *event,
+                                         Error *error);
 
 #endif

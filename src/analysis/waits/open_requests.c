@@ -109,7 +109,7 @@ static bool choose_peers(const RequestFinder *self, const OpenRequest *list, siz
 
 bool open_requests_examine(WaitIntervals *intervals, const Progress *progress, Error *error) {
     RequestFinder self = {intervals};
-    Scan scan = {index_trace(intervals->index), progress, "Finding open requests"};
+    Scan scan = {index_trace(intervals->facts->index), progress, "Finding open requests"};
     self.receive = memory_new((size_t)intervals->info->rank_count + 1, sizeof(Nanos), error);
     bool ok = self.receive != NULL;
     for (const Event *event; ok && (event = scan_next(&scan, NANOS_NEVER, error));)

@@ -16,6 +16,7 @@ typedef struct {
     MessageId message; /* MESSAGE_NONE unless it is a SEGMENT_MESSAGE */
     Rank rank, peer;
     SegmentKind kind;
+    NameId region; /* where the message was sent from */
 } PathSegment;
 
 /* Segments in time order. Each starts when, and on the rank where, the one before ends. */

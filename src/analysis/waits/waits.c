@@ -1,6 +1,6 @@
 #include "analysis/waits/waits.h"
 
-#include "analysis/waits/passes.h"
+#include "analysis/waits/sweep.h"
 #include "analysis/walk.h"
 
 static const TableColumn kind_columns[] = {
@@ -56,32 +56,25 @@ static const TableLayout layouts[WAITS_TABLE_COUNT] = {
     [WAITS_CYCLES] = {"cycles", "Cycles of waiting", "", TABLE_COLUMNS(cycle_columns)},
 };
 
-bool waits_analyse_contention(const Index *index, size_t limit, const Progress *progress,
-                              Waits *waits, Contention *contention, Error *error) {
+bool waits_analyse_as(const Index *index, const WaitsRequest *request, const Progress *progress,
+                      Waits *waits, Error *error) {
     *waits = (Waits){0};
     for (size_t i = 0; i < WAITS_TABLE_COUNT; i++)
         waits->tables[i].layout = &layouts[i];
-    Table *tables = waits->tables;
-    BlameOutput blamed = {&waits->totals, &tables[WAITS_KINDS], &tables[WAITS_CAUSES],
-                          &tables[WAITS_PATH]};
-    BlockedOutput blocked = {&waits->totals, &tables[WAITS_BLOCKED], &tables[WAITS_CYCLES]};
-    WaitIntervals intervals = {0};
-    bool ok = wait_intervals_gather(index, progress, &intervals, error) &&
-              wait_intervals_explain(&intervals, progress, error) &&
-              path_trace(&intervals, progress, &waits->path, error) &&
-              blame_assign(&intervals, &waits->path, limit, progress, blamed, error) &&
-              (!contention || contention_measure(&intervals, progress, contention, error)) &&
-              blocked_list(&intervals, limit, progress, blocked, error);
-    waits->span = intervals.span;
-    wait_intervals_free(&intervals);
+    bool ok = waits_sweep(index, request, progress, waits, error);
     if (!ok)
         waits_free(waits);
     return ok;
 }
 
+bool waits_analyse_contention(const Index *index, size_t limit, const Progress *progress,
+                              Waits *waits, Contention *contention, Error *error) {
+    return waits_analyse_as(index, &(WaitsRequest){limit, contention}, progress, waits, error);
+}
+
 bool waits_analyse(const Index *index, size_t limit, const Progress *progress, Waits *waits,
                    Error *error) {
-    return waits_analyse_contention(index, limit, progress, waits, NULL, error);
+    return waits_analyse_as(index, &(WaitsRequest){limit}, progress, waits, error);
 }
 
 void waits_free(Waits *waits) {

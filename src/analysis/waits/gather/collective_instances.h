@@ -1,7 +1,7 @@
 /* Matches the members' calls into collective instances, and explains waits by them. Private to
  * src/analysis. */
-#ifndef SEECUBE_ANALYSIS_WAITS_COLLECTIVE_INSTANCES_H
-#define SEECUBE_ANALYSIS_WAITS_COLLECTIVE_INSTANCES_H
+#ifndef SEECUBE_ANALYSIS_WAITS_GATHER_COLLECTIVE_INSTANCES_H
+#define SEECUBE_ANALYSIS_WAITS_GATHER_COLLECTIVE_INSTANCES_H
 
 #include "analysis/waits/intervals.h"
 
@@ -19,6 +19,9 @@ bool instances_take_request(WaitIntervals *intervals, const Event *post,
 /* Returns whether the `sent` completes such a request, and notes that in `interval` unless it is
  * NULL. */
 bool instances_take_completion(WaitIntervals *intervals, const Event *sent, WaitInterval *interval);
+
+bool instances_has_entered(const WaitIntervals *intervals, const CollectiveTiming *instance,
+                           Rank rank);
 
 /* After the last event: finds the waits for non-blocking collectives that have no request. */
 bool instances_infer_waits(WaitIntervals *intervals, Error *error);

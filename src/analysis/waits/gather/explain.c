@@ -1,7 +1,7 @@
 /* Decides who held up each wait interval, and until when. */
-#include "analysis/waits/passes.h"
+#include "analysis/waits/gather/gatherer.h"
 
-#include "analysis/waits/collective_instances.h"
+#include "analysis/waits/gather/collective_instances.h"
 #include "base/minmax.h"
 
 enum { INTERVALS_PER_REPORT = 1 << 16 };
@@ -18,7 +18,8 @@ static bool may_complete(const WaitIntervals *intervals, const WaitInterval *int
              !interval->instance));
 }
 
-static bool explain_outgoing(WaitIntervals *intervals, WaitInterval *interval, Error *error) {
+static bool explain_outgoing(WaitIntervals *intervals, WaitInterval *interval,
+                             const Progress *progress, Error *error) {
     Nanos posted = wait_intervals_message(intervals, interval->outgoing)->posted_plus_one - 1;
     Nanos since = GREATER(interval->from, interval->ready);
     /* With no `sent`, a send completes as its call ends. */
@@ -33,8 +34,11 @@ static bool explain_outgoing(WaitIntervals *intervals, WaitInterval *interval, E
     if (posted <= since || posted > done)
         return true;
     const Message *message = message_reader_get(intervals->reader, interval->outgoing, error);
-    if (message && model_accepts(intervals->model, message) &&
-        !(doubtful && message->bytes < intervals->rendezvous_bytes)) {
+    uint64_t least_bytes = 0;
+    if (!message ||
+        (doubtful && !wait_facts_rendezvous_bytes(intervals->facts, progress, &least_bytes, error)))
+        return false;
+    if (model_accepts(intervals->model, message) && message->bytes >= least_bytes) {
         interval->message = message->id;
         interval->lateness = WAIT_LATE_RECEIVER;
         interval->cause = message->destination;
@@ -43,7 +47,7 @@ static bool explain_outgoing(WaitIntervals *intervals, WaitInterval *interval, E
         interval->follows = true;
         interval->receiving = false;
     }
-    return message != NULL;
+    return true;
 }
 
 static bool only_receives(const WaitInterval *interval) {
@@ -52,7 +56,8 @@ static bool only_receives(const WaitInterval *interval) {
            interval->done == interval->from && !interval->in_doubt;
 }
 
-static bool explain_interval(WaitIntervals *intervals, WaitInterval *interval, Error *error) {
+static bool explain_interval(WaitIntervals *intervals, WaitInterval *interval,
+                             const Progress *progress, Error *error) {
     bool awaits_target = interval->call == CALL_IS_WINDOW_SYNC && interval->message == MESSAGE_NONE;
     interval->lateness = awaits_target ? WAIT_LATE_RECEIVER : WAIT_LATE_SENDER;
     interval->receiving = only_receives(interval);
@@ -60,7 +65,8 @@ static bool explain_interval(WaitIntervals *intervals, WaitInterval *interval, E
         interval->follows &= !intervals->has_waits;
     if (interval->send_assumed && !may_complete(intervals, interval))
         interval->outgoing = MESSAGE_NONE;
-    if (interval->outgoing != MESSAGE_NONE && !explain_outgoing(intervals, interval, error))
+    if (interval->outgoing != MESSAGE_NONE &&
+        !explain_outgoing(intervals, interval, progress, error))
         return false;
     if (interval->instance)
         instances_explain(intervals, interval);
@@ -74,7 +80,7 @@ bool wait_intervals_explain(WaitIntervals *intervals, const Progress *progress, 
     for (size_t i = 0; i < count; i++)
         if ((i % INTERVALS_PER_REPORT == 0 &&
              !progress_step(progress, "Explaining waits", i, count, error)) ||
-            !explain_interval(intervals, wait_intervals_get(intervals, i + 1), error))
+            !explain_interval(intervals, wait_intervals_get(intervals, i + 1), progress, error))
             return false;
     return true;
 }

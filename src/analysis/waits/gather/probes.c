@@ -1,9 +1,6 @@
-#include "analysis/waits/probes.h"
+#include "analysis/waits/gather/probes.h"
 
 #include "base/minmax.h"
-
-/* Polls this close together are a loop that does nothing else. */
-enum { POLL_GAP_NANOS = 50000 };
 
 typedef struct {
     uint64_t interval;
@@ -18,8 +15,13 @@ static uint64_t queue_key(Rank rank, Rank peer) {
     return (uint64_t)(uint32_t)rank << 32 | (uint32_t)peer;
 }
 
-bool probes_add(Probes *probes, const WaitIntervals *intervals, Rank rank, Error *error) {
+bool probes_add(Probes *probes, WaitIntervals *intervals, Rank rank, Nanos now, Error *error) {
     const RankWaits *note = wait_intervals_rank(intervals, rank);
+    WaitInterval *interval = wait_intervals_get(intervals, note->last);
+    interval->queued = true;
+    if (intervals->is_partial && intervals->facts->has_polls &&
+        interval->from - POLL_GAP_NANOS <= note->probes_unsure)
+        wait_intervals_doubt(intervals, rank, now);
     uint64_t number = probes->entries.size / sizeof(QueuedProbe) + 1;
     uint64_t *newest = map_insert(&probes->queues, queue_key(rank, note->awaited), error);
     if (!newest)
@@ -54,6 +56,7 @@ static bool resolve_queue(Probes *probes, const WaitIntervals *intervals, uint64
     const WaitInterval *failed = NULL; /* the latest poll that ended before the send */
     for (uint64_t number; (number = take_oldest(probes, key));) {
         WaitInterval *interval = wait_intervals_get(intervals, number);
+        interval->queued = false;
         Nanos end = note->in_interval && note->last == number ? now : interval->to;
         bool found = message->send <= end, polls = interval->call == CALL_IS_POLL;
         if (!found && !polls)
@@ -75,14 +78,50 @@ static bool resolve_queue(Probes *probes, const WaitIntervals *intervals, uint64
     return any;
 }
 
-void probes_resolve(Probes *probes, const WaitIntervals *intervals, const Message *message,
-                    Nanos now) {
+void probes_doubt(const Probes *probes, WaitIntervals *intervals, const Message *message,
+                  Nanos now) {
     Rank rank = message->destination;
+    if (!map_find(&probes->queues, queue_key(rank, message->source)) &&
+        !map_find(&probes->queues, queue_key(rank, RANK_NONE)))
+        return;
+    wait_intervals_doubt_calls(intervals, rank, now);
+    wait_intervals_rank(intervals, rank)->named_probes_unsure = NANOS_NEVER;
+}
+
+/* Probes from before the window may head the queues. A blocking one may take the message, and any
+ * that names its source keeps it from the probes that name none. */
+static bool allow_for_earlier(Probes *probes, WaitIntervals *intervals, const Message *message,
+                              Nanos now, Error *error) {
+    Rank rank = message->destination;
+    const RankWaits *note = wait_intervals_rank(intervals, rank);
+    uint64_t key = queue_key(rank, message->source);
+    if (intervals->facts->has_probes && message->send <= note->probes_unsure) {
+        probes_doubt(probes, intervals, message, now);
+        return true;
+    }
+    uint64_t *emptied = map_insert(&probes->emptied, key, error);
+    if (!emptied)
+        return false;
+    if ((Nanos)*emptied - 1 <= note->named_probes_unsure &&
+        map_find(&probes->queues, queue_key(rank, RANK_NONE)))
+        wait_intervals_doubt_calls(intervals, rank, now);
+    if (!wait_intervals_message(intervals, message->id)->post_unsure)
+        *emptied = (uint64_t)now + 1;
+    return true;
+}
+
+bool probes_resolve(Probes *probes, WaitIntervals *intervals, const Message *message, Nanos now,
+                    Error *error) {
+    Rank rank = message->destination;
+    if (intervals->is_partial && !allow_for_earlier(probes, intervals, message, now, error))
+        return false;
     if (!resolve_queue(probes, intervals, queue_key(rank, message->source), message, now))
         resolve_queue(probes, intervals, queue_key(rank, RANK_NONE), message, now);
+    return true;
 }
 
 void probes_free(Probes *probes) {
     scratch_free(&probes->entries);
     map_free(&probes->queues);
+    map_free(&probes->emptied);
 }

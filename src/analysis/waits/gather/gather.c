@@ -1,44 +1,19 @@
-/* The first pass over the events, which records the wait intervals. One thread decodes the events,
- * a second finds when receives were posted, and a third gathers the intervals. */
-#include "analysis/waits/passes.h"
+/* Records the wait intervals of a window, event by event. */
+#include "analysis/waits/gather/gatherer.h"
 
-#include "analysis/waits/collective_instances.h"
-#include "analysis/waits/probes.h"
-#include "analysis/walk.h"
-#include "base/memory.h"
+#include "analysis/waits/gather/collective_instances.h"
+#include "base/hints.h"
 #include "base/minmax.h"
-#include "base/pipeline.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* The wait in which a receive was posted is sought among this many of the sender's latest. */
 enum { MOST_INTERVALS_SEARCHED = 16 };
-
-enum { BATCH_EVENTS = 1 << 12, BATCH_COUNT = 4 };
-
-typedef struct {
-    size_t count;
-    Event events[BATCH_EVENTS];
-    Nanos posted_plus_one[BATCH_EVENTS]; /* for a receive: as in MessageWaits, by the evidence */
-} GatherBatch;
-
-typedef struct {
-    Walk walk;
-    WaitIntervals *intervals;
-    Probes probes;
-    const GatherBatch *batch; /* that is being gathered */
-    GatherBatch *batches;
-    _Alignas(64) Evidence *evidence;
-    Pipeline pipeline;
-} IntervalGatherer;
 
 static WaitInterval *open_interval(const WaitIntervals *intervals, const RankWaits *note) {
     return note->in_interval ? wait_intervals_get(intervals, note->last) : NULL;
 }
 
-static uint32_t number_of(const WaitIntervals *intervals, const WaitInterval *interval) {
-    return (uint32_t)(interval - wait_intervals_get(intervals, 1)) + 1;
+static uint64_t number_of(const WaitIntervals *intervals, const WaitInterval *interval) {
+    return (uint64_t)(interval - wait_intervals_get(intervals, 1)) + 1;
 }
 
 static WaitInterval *begin_interval(WaitIntervals *intervals, Rank rank, Activity activity,
@@ -47,11 +22,6 @@ static WaitInterval *begin_interval(WaitIntervals *intervals, Rank rank, Activit
     WaitInterval interval = {
         time,         time,       time, time,      MESSAGE_NONE,
         MESSAGE_NONE, note->last, rank, RANK_NONE, .activity = (uint8_t)activity};
-    if (wait_intervals_count(intervals) == UINT32_MAX) {
-        error_set(error, ERROR_FAILURE,
-                  "the trace has more than 2^32 waits; merge a part of it with --from and --to");
-        return NULL;
-    }
     if (!scratch_append(&intervals->list, &interval, sizeof interval, error))
         return NULL;
     note->last = wait_intervals_count(intervals);
@@ -81,11 +51,13 @@ static void complete_own_send(const WaitIntervals *intervals, const RankWaits *n
 
 /* A wait in a window for one rank needs that rank to post, to complete, or only to let MPI make
  * progress. If it made a call meanwhile, the wait is charged to it until then. */
-static void charge_window_partner(const WaitIntervals *intervals, const RankWaits *note,
+static void charge_window_partner(WaitIntervals *intervals, const RankWaits *note,
                                   WaitInterval *interval) {
     if (interval->call != CALL_IS_WINDOW_SYNC || interval->activity != ACTIVITY_WAIT ||
         note->awaited < 0 || (uint32_t)note->awaited >= intervals->info->rank_count)
         return;
+    if (interval->from < intervals->unsure_until)
+        wait_intervals_doubt(intervals, interval->rank, interval->to);
     const WaitInterval *partner =
         wait_intervals_get(intervals, wait_intervals_rank(intervals, note->awaited)->last);
     if (!partner || partner->from <= interval->from)
@@ -96,7 +68,7 @@ static void charge_window_partner(const WaitIntervals *intervals, const RankWait
     interval->follows = true;
 }
 
-static void end_interval(const WaitIntervals *intervals, RankWaits *note, Nanos time) {
+static void end_interval(WaitIntervals *intervals, RankWaits *note, Nanos time) {
     WaitInterval *interval = open_interval(intervals, note);
     if (!interval)
         return;
@@ -116,7 +88,7 @@ static bool split_interval(IntervalGatherer *self, const Event *event, Error *er
     if (!interval || interval->activity == ACTIVITY_COLLECTIVE || interval->from == event->time)
         return true;
     bool has_returned = interval->call != CALL_IS_OTHER &&
-                        walk_rank(&self->walk, event->rank)->location.call == NAME_NONE;
+                        walk_rank(self->walk, event->rank)->location.call == NAME_NONE;
     if (!(has_returned || wait_interval_has_ending(interval)) ||
         (interval->activity == ACTIVITY_SEND && event->kind != EVENT_SEND) ||
         (event->kind == EVENT_SEND && interval->call == CALL_IS_SENDRECV && !has_returned))
@@ -149,9 +121,8 @@ static bool take_send(IntervalGatherer *self, const Event *event, Error *error) 
     RankWaits *note = wait_intervals_rank(intervals, event->rank);
     if (!split_interval(self, event, error))
         return false;
-    wait_intervals_message(intervals, event->id)->source = event->rank;
-    wait_intervals_message(intervals, event->id)->region =
-        location_name(walk_rank(&self->walk, event->rank)->location);
+    MessageWaits *message = wait_intervals_message(intervals, event->id);
+    message->region = location_name(walk_rank(self->walk, event->rank)->location);
     note->sent = event->id + 1;
     note->sent_at = event->time;
     note->send_blocks = !(event->flags & EVENT_HAS_REQUEST);
@@ -205,12 +176,10 @@ static bool take_post(IntervalGatherer *self, const Event *event, Error *error) 
     WaitIntervals *intervals = self->intervals;
     wait_intervals_message(intervals, event->id)->posted_plus_one = event->time + 1;
     offer_send(intervals, event->id);
-    if (self->probes.queues.count == 0)
+    if (!self->has_probes)
         return true;
     const Message *message = message_reader_get(intervals->reader, event->id, error);
-    if (message)
-        probes_resolve(&self->probes, intervals, message, event->time);
-    return message != NULL;
+    return message && probes_resolve(&self->probes, intervals, message, event->time, error);
 }
 
 static bool take_unmatched_post(WaitIntervals *intervals, const Event *event, Error *error) {
@@ -224,13 +193,12 @@ static bool take_unmatched_post(WaitIntervals *intervals, const Event *event, Er
 static bool take_receive(IntervalGatherer *self, const Event *event, const Message *message,
                          Error *error) {
     WaitIntervals *intervals = self->intervals;
-    const WalkRank *state = walk_rank(&self->walk, event->rank);
+    const WalkRank *state = walk_rank(self->walk, event->rank);
     WaitInterval *interval = interval_ended_by(intervals, event);
     MessageWaits *note = wait_intervals_message(intervals, message->id);
-    Nanos posted_plus_one = self->batch->posted_plus_one[event - self->batch->events];
-    if (posted_plus_one && note->posted_plus_one != posted_plus_one) {
-        note->posted_plus_one = posted_plus_one;
-        if (message->send < posted_plus_one)
+    if (self->posted != NANOS_NEVER && note->posted_plus_one != self->posted + 1) {
+        note->posted_plus_one = self->posted + 1;
+        if (message->send <= self->posted)
             offer_send(intervals, message->id);
     }
     if (!interval && !intervals->has_waits &&
@@ -259,17 +227,40 @@ static bool take_receive(IntervalGatherer *self, const Event *event, const Messa
     return true;
 }
 
-static void take_completion(const WaitIntervals *intervals, const Event *event) {
+/* An interval's send gives way to another because neither has been posted in the window. That is
+ * wrong if the first was posted before it, which shows only at its receive. */
+static bool question_post(WaitIntervals *intervals, const WaitInterval *interval, Nanos time,
+                          Error *error) {
+    MessageWaits *note = wait_intervals_message(intervals, interval->outgoing);
+    note->unsure |= interval->activity == ACTIVITY_SEND;
+    note->post_matters = true;
+    if (note->post_unsure || note->unsure)
+        wait_intervals_doubt(intervals, interval->rank, time);
+    const Message *message = message_reader_get(intervals->reader, interval->outgoing, error);
+    if (message && message->receive != NANOS_NEVER && interval->from <= intervals->settled_until)
+        intervals->needed_until = GREATER(intervals->needed_until, message->receive);
+    return message != NULL;
+}
+
+/* Of the sends that an interval completes, it keeps the one that was posted last. */
+static bool take_completion(WaitIntervals *intervals, const Event *event, Error *error) {
     WaitInterval *interval = interval_ended_by(intervals, event);
     if (!interval)
-        return;
+        return true;
+    MessageWaits *note = wait_intervals_message(intervals, event->id);
     interval->done = event->time;
-    wait_intervals_message(intervals, event->id)->completed_in = number_of(intervals, interval);
-    if (interval->outgoing == MESSAGE_NONE || interval->send_assumed ||
-        wait_intervals_message(intervals, event->id)->posted_plus_one >=
-            wait_intervals_message(intervals, interval->outgoing)->posted_plus_one)
+    note->completed_in = number_of(intervals, interval);
+    bool has_other = interval->outgoing != MESSAGE_NONE && interval->outgoing != event->id &&
+                     !interval->send_assumed;
+    Nanos other =
+        has_other ? wait_intervals_message(intervals, interval->outgoing)->posted_plus_one : 0;
+    if (has_other && intervals->is_partial && other == 0 && note->posted_plus_one == 0 &&
+        !question_post(intervals, interval, event->time, error))
+        return false;
+    if (note->posted_plus_one >= other)
         interval->outgoing = event->id;
     interval->send_assumed = false;
+    return true;
 }
 
 static bool take_unknown_ending(WaitIntervals *intervals, const Event *event) {
@@ -287,32 +278,35 @@ static bool take_ending(IntervalGatherer *self, const Event *event, Error *error
     if (!message)
         return false;
     MessageWaits *note = wait_intervals_message(intervals, event->id);
-    if (event->kind == EVENT_SENT)
+    if (event->kind == EVENT_SENT) {
         note->completed_plus_one = event->time + 1;
-    else if (note->posted_plus_one == 0 && self->probes.queues.count > 0)
-        probes_resolve(&self->probes, intervals, message, event->time);
+        note->has_request = false;
+    } else if (note->posted_plus_one == 0 && self->has_probes) {
+        if (intervals->is_partial && (event->flags & EVENT_HAS_REQUEST))
+            probes_doubt(&self->probes, intervals, message, event->time);
+        if (!probes_resolve(&self->probes, intervals, message, event->time, error))
+            return false;
+    }
     if (message->send > event->time || !model_accepts(intervals->model, message))
         return take_unknown_ending(intervals, event);
-    if (event->kind == EVENT_RECV)
-        return take_receive(self, event, message, error);
-    take_completion(self->intervals, event);
-    return true;
+    return event->kind == EVENT_RECV ? take_receive(self, event, message, error)
+                                     : take_completion(intervals, event, error);
 }
 
 static bool locate_interval(IntervalGatherer *self, WaitInterval *interval, CodeLocation location,
-                            Error *error) {
+                            Nanos now, Error *error) {
     bool probed = call_probes((CallKind)interval->call);
     interval->region = location_name(location);
     if (probed)
         return true;
-    interval->call = self->walk.call_kinds[location.call];
+    interval->call = self->walk->call_kinds[location.call];
     return interval->activity != ACTIVITY_WAIT || !call_probes((CallKind)interval->call) ||
-           probes_add(&self->probes, self->intervals, interval->rank, error);
+           probes_add(&self->probes, self->intervals, interval->rank, now, error);
 }
 
 static bool take_enter(IntervalGatherer *self, const Event *event, Error *error) {
     return split_interval(self, event, error) &&
-           (self->walk.call_kinds[event->name] != CALL_IS_COLLECTIVE_START || event->rank < 0 ||
+           (self->walk->call_kinds[event->name] != CALL_IS_COLLECTIVE_START || event->rank < 0 ||
             instances_take_start(self->intervals, event, error));
 }
 
@@ -321,23 +315,110 @@ static bool take_remote_end(IntervalGatherer *self, const Event *event, Error *e
     WaitIntervals *intervals = self->intervals;
     const WaitInterval *open =
         open_interval(intervals, wait_intervals_rank(intervals, event->rank));
-    if (event->kind == EVENT_SEND)
-        wait_intervals_message(intervals, event->id)->source = event->rank;
     return event->kind != EVENT_RECV || !open || open->call != CALL_IS_WINDOW_SYNC ||
            take_ending(self, event, error);
 }
 
-static bool visit_event(void *context, const Event *event, Error *error) {
+/* In a trace with no waiting, a message that arrives as it is sent may end an interval at that
+ * time, which its receive begins only later. */
+static bool await_instant_arrival(WaitIntervals *intervals, const Event *send, Error *error) {
+    if (intervals->has_waits || intervals->info->arrival_count == 0 ||
+        send->time > intervals->stretch.to)
+        return true;
+    const Message *message = message_reader_get(intervals->reader, send->id, error);
+    if (message && message->arrive <= message->send && message->receive != NANOS_NEVER)
+        intervals->needed_until = GREATER(intervals->needed_until, message->receive);
+    return message != NULL;
+}
+
+/* Finds a receive's post, and notes how that may depend on events before the window. */
+static void find_post(IntervalGatherer *self, const Event *event, MessageWaits *message) {
+    WaitIntervals *intervals = self->intervals;
+    bool is_named = message->posted_plus_one > 0, has_request = event->flags & EVENT_HAS_REQUEST;
+    FoundPost post = posts_take_receive(&self->posts, event, is_named);
+    self->posted = post.time;
+    message->received = true;
+    if (!intervals->is_partial)
+        return;
+    const RankPosts *posts =
+        &self->posts.ranks[rank_number(event->rank, intervals->info->rank_count)];
+    bool by_start = !is_named && !post.by_call && intervals->facts->has_receive_starts;
+    message->post_unsure = by_start || (!is_named && has_request);
+    message->unsure |= wait_intervals_rank(intervals, event->rank)->calls_unsure ||
+                       (by_start && posts->unnamed_ever > 0) ||
+                       (message->post_matters && !is_named && has_request);
+}
+
+/* For any event of a message, but its arrival. */
+static bool note_message(IntervalGatherer *self, const Event *event, Error *error) {
+    WaitIntervals *intervals = self->intervals;
+    MessageWaits *message = wait_intervals_add_message(intervals, event, error);
+    if (!message)
+        return false;
+    if (event->kind == EVENT_SEND) {
+        message->source = event->rank;
+        message->has_request = event->flags & EVENT_HAS_REQUEST;
+        message->unsure |= wait_intervals_rank(intervals, event->rank)->calls_unsure;
+        if (!await_instant_arrival(intervals, event, error))
+            return false;
+    } else if (event->kind == EVENT_RECV) {
+        find_post(self, event, message);
+    }
+    if (UNLIKELY(message->unsure)) {
+        wait_intervals_doubt(intervals, event->rank, event->time);
+        wait_intervals_doubt(intervals, message->source, event->time);
+    }
+    return true;
+}
+
+/* Doubts about a rank end once time has passed while it was in no call. */
+static void review_doubts(IntervalGatherer *self, RankWaits *note, const Event *event) {
+    const WalkRank *state = walk_rank(self->walk, event->rank);
+    WaitIntervals *intervals = self->intervals;
+    if (event->time <= state->latest || activity_blocks(state->activity) ||
+        (note->calls_unsure && note->may_be_in_call)) {
+        intervals->unsure_until = GREATER(intervals->unsure_until, event->time);
+        return;
+    }
+    note->unsure = note->calls_unsure = false;
+    if (note->probes_unsure == NANOS_NEVER)
+        note->probes_unsure = state->latest;
+    if (note->named_probes_unsure == NANOS_NEVER)
+        note->named_probes_unsure = state->latest;
+}
+
+/* What any event tells, whatever it means for the intervals. */
+static bool note_event(IntervalGatherer *self, RankWaits *note, const Event *event, Error *error) {
+    self->intervals->last_rank = event->rank;
+    if (walk_rank(self->walk, event->rank)->activity == ACTIVITY_NONE)
+        note->first = event->time;
+    if (UNLIKELY(note->unsure))
+        review_doubts(self, note, event);
+    if (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) {
+        if (walk_is_call(self->walk, event->name) || event->name == NAME_NONE)
+            note->may_be_in_call = event->kind == EVENT_ENTER;
+    }
+    bool is_of_message = event->kind <= EVENT_SENT && event->kind != EVENT_ARRIVE &&
+                         event->id < self->intervals->info->message_count;
+    if (event->kind != EVENT_RECV) {
+        if (!posts_take(&self->posts, event, error))
+            return false;
+    } else if (!is_of_message) {
+        posts_take_receive(&self->posts, event, false);
+    }
+    return !is_of_message || note_message(self, event, error);
+}
+
+bool gatherer_visit(void *context, const Event *event, Error *error) {
     IntervalGatherer *self = context;
     WaitIntervals *intervals = self->intervals;
-    const WalkRank *state = walk_rank(&self->walk, event->rank);
+    const WalkRank *state = walk_rank(self->walk, event->rank);
     RankWaits *note = wait_intervals_rank(intervals, event->rank);
     bool is_of_message = event->id < intervals->info->message_count;
-    intervals->last_rank = event->rank;
-    if (state->activity == ACTIVITY_NONE)
-        *note = (RankWaits){.first = event->time, .awaited = RANK_NONE, .request_peer = RANK_NONE};
+    if (!note_event(self, note, event, error))
+        return false;
     if (note->in_interval && event->time > state->latest &&
-        !locate_interval(self, open_interval(intervals, note), state->location, error))
+        !locate_interval(self, open_interval(intervals, note), state->location, event->time, error))
         return false;
     if (event->thread == THREAD_REMOTE && is_of_message && event->kind <= EVENT_RECV)
         return take_remote_end(self, event, error);
@@ -362,7 +443,7 @@ static bool visit_event(void *context, const Event *event, Error *error) {
     }
 }
 
-static bool end_open_intervals(IntervalGatherer *self, Error *error) {
+bool gatherer_end_trace(IntervalGatherer *self, Error *error) {
     WaitIntervals *intervals = self->intervals;
     for (uint32_t i = 0; i <= intervals->info->rank_count; i++) {
         WaitInterval *interval = open_interval(intervals, &intervals->ranks[i]);
@@ -370,95 +451,9 @@ static bool end_open_intervals(IntervalGatherer *self, Error *error) {
             continue;
         interval->to = intervals->info->duration;
         interval->in_doubt = true;
-        if (!locate_interval(self, interval, self->walk.ranks[i].location, error))
+        if (!locate_interval(self, interval, self->walk->ranks[i].location, interval->to, error))
             return false;
         interval->endless = interval->message == MESSAGE_NONE && interval->done == interval->from;
     }
     return true;
-}
-
-static bool gather_batch(void *context, size_t slot, Error *error) {
-    IntervalGatherer *self = context;
-    GatherBatch *batch = &self->batches[slot];
-    size_t count = batch->count;
-    batch->count = 0;
-    self->batch = batch;
-    return walk_over(&self->walk, batch->events, count, error);
-}
-
-static bool queue_events(void *context, const Event *events, size_t count, Error *error) {
-    IntervalGatherer *self = context;
-    const MessageRecord *records = evidence_records(self->evidence)->bytes;
-    for (size_t taken; count > 0; events += taken, count -= taken) {
-        GatherBatch *batch = &self->batches[pipeline_slot(&self->pipeline)];
-        taken = LESSER(count, BATCH_EVENTS - batch->count);
-        memcpy(batch->events + batch->count, events, taken * sizeof *events);
-        for (size_t i = 0; i < taken; i++) {
-            if (events[i].kind != EVENT_RECV || events[i].id == MESSAGE_NONE)
-                continue;
-            const MessageRecord *record = &records[events[i].id];
-            bool known =
-                (record->flags & (EVIDENCE_POSTED | EVIDENCE_POST_GUESSED)) == EVIDENCE_POSTED;
-            batch->posted_plus_one[batch->count + i] = known ? record->posted + 1 : 0;
-        }
-        batch->count += taken;
-        if (batch->count == BATCH_EVENTS && !pipeline_submit(&self->pipeline, error))
-            return false;
-    }
-    return true;
-}
-
-static bool gather_events(IntervalGatherer *self, const Progress *progress, Error *error) {
-    pipeline_start(&self->pipeline, BATCH_COUNT, gather_batch, self);
-    bool ok = evidence_read_and_visit(self->evidence, index_trace(self->walk.index), progress,
-                                      queue_events, self, error) &&
-              pipeline_submit(&self->pipeline, error);
-    return pipeline_finish(&self->pipeline, ok ? error : NULL) && ok;
-}
-
-static bool find_protocol(const IntervalGatherer *self, const Progress *progress, Error *error) {
-    WaitIntervals *intervals = self->intervals;
-    Protocol protocol = {index_flight_basis(intervals->index)->rendezvous_bytes};
-    if ((!flights_need_evidence(intervals->model, intervals->info) || intervals->info->growing) &&
-        !protocol_of_trace(index_trace(intervals->index), self->evidence, progress, &protocol,
-                           error))
-        return false;
-    intervals->rendezvous_bytes = protocol.rendezvous_bytes;
-    return true;
-}
-
-bool wait_intervals_gather(const Index *index, const Progress *progress, WaitIntervals *intervals,
-                           Error *error) {
-    const TraceInfo *info = intervals->info = trace_info(index_trace(index));
-    IntervalGatherer self = {{index, .visit = visit_event, .context = &self},
-                             intervals,
-                             .batches = memory_new(BATCH_COUNT, sizeof(GatherBatch), error),
-                             .evidence = evidence_new(info->rank_count, error)};
-    intervals->index = index;
-    intervals->model = index_model(index);
-    intervals->reader = message_reader_new(index_trace(index), error);
-    intervals->ranks = memory_new((size_t)info->rank_count + 1, sizeof *intervals->ranks, error);
-    bool ok =
-        self.batches && self.evidence && intervals->reader && intervals->ranks &&
-        scratch_resize(&intervals->messages, info->message_count * sizeof(MessageWaits), error) &&
-        run_span_find(index, progress, &intervals->span, error) && walk_begin(&self.walk, error) &&
-        gather_events(&self, progress, error) && end_open_intervals(&self, error) &&
-        find_protocol(&self, progress, error);
-    walk_end(&self.walk);
-    probes_free(&self.probes);
-    evidence_free(self.evidence);
-    free(self.batches);
-    return ok;
-}
-
-void wait_intervals_free(WaitIntervals *intervals) {
-    message_reader_free(intervals->reader);
-    scratch_free(&intervals->list);
-    scratch_free(&intervals->instances);
-    scratch_free(&intervals->messages);
-    scratch_free(&intervals->starts);
-    map_free(&intervals->ordinals);
-    map_free(&intervals->open_instances);
-    map_free(&intervals->requests);
-    free(intervals->ranks);
 }

@@ -1,4 +1,4 @@
-#include "analysis/waits/collective_instances.h"
+#include "analysis/waits/gather/collective_instances.h"
 
 #include "base/minmax.h"
 #include "model/collective_matcher.h"
@@ -14,7 +14,7 @@ enum { MOST_STARTS_SEARCHED = 32 };
 typedef struct {
     Nanos time;
     uint64_t previous; /* the rank's start before it, from 1 */
-    uint32_t instance; /* from 1; 0 while only its region is known */
+    uint64_t instance; /* from 1; 0 while only its region is known */
     Rank rank;
     NameId name;
     bool has_request;
@@ -24,8 +24,8 @@ static CollectiveStart *start_at(const WaitIntervals *intervals, uint64_t number
     return number ? (CollectiveStart *)intervals->starts.bytes + (number - 1) : NULL;
 }
 
-static bool add_meeting(WaitIntervals *intervals, const Event *event, uint32_t ordinal,
-                        Error *error) {
+static bool add_instance(WaitIntervals *intervals, const Event *event, uint64_t ordinal,
+                         Error *error) {
     const TraceInfo *info = intervals->info;
     CollectiveTiming instance = {
         .root_entry = NANOS_NEVER,
@@ -39,24 +39,41 @@ static bool add_meeting(WaitIntervals *intervals, const Event *event, uint32_t o
                                             &instance.nonblocking);
     if (instance.size == 0 && event->comm == COMM_ASSUMED)
         instance.size = info->rank_count;
-    if (intervals->instances.size / sizeof instance == UINT32_MAX)
-        return FAIL(error, "the trace has too many collective operations to explain its waits");
+    instance.is_partial =
+        instance.size > 0 &&
+        ordinal < collective_counts_get(&intervals->earlier_calls, event->comm, RANK_NONE);
     return scratch_append(&intervals->instances, &instance, sizeof instance, error);
 }
 
-static bool join_meeting(WaitIntervals *intervals, const Event *event, uint32_t *joined,
-                         Error *error) {
-    uint32_t ordinal;
-    if (!collective_matcher_add(&intervals->ordinals, event->comm, event->rank, &ordinal, error))
+static uint64_t member_key(uint32_t comm, Rank rank) {
+    return (uint64_t)comm << 32 | (uint32_t)rank;
+}
+
+bool instances_has_entered(const WaitIntervals *intervals, const CollectiveTiming *instance,
+                           Rank rank) {
+    const uint64_t *calls = map_find(&intervals->ordinals, member_key(instance->comm, rank));
+    return instance->ordinal <
+           (calls ? *calls
+                  : collective_counts_get(&intervals->earlier_calls, instance->comm, rank));
+}
+
+static bool join_instance(WaitIntervals *intervals, const Event *event, uint64_t *joined,
+                          Error *error) {
+    uint64_t *calls = map_insert(&intervals->ordinals, member_key(event->comm, event->rank), error);
+    if (!calls)
         return false;
-    uint64_t key = collective_instance_key(event->comm, ordinal);
+    if (*calls == 0)
+        *calls = collective_counts_get(&intervals->earlier_calls, event->comm, event->rank);
+    uint64_t ordinal = (*calls)++, key = collective_instance_key(event->comm, (uint32_t)ordinal);
     uint64_t *number = map_insert(&intervals->open_instances, key, error);
-    if (!number || (*number == 0 && !add_meeting(intervals, event, ordinal, error)))
+    if (!number || (*number == 0 && !add_instance(intervals, event, ordinal, error)))
         return false;
     if (*number == 0)
         *number = intervals->instances.size / sizeof(CollectiveTiming);
-    *joined = (uint32_t)*number;
+    *joined = *number;
     CollectiveTiming *instance = wait_intervals_instance(intervals, *joined);
+    if (instance->is_partial)
+        wait_intervals_doubt(intervals, event->rank, event->time);
     instance->last = event->rank;
     instance->last_entry = event->time;
     if (event->peer == event->rank) {
@@ -77,7 +94,7 @@ bool instances_take_start(WaitIntervals *intervals, const Event *enter, Error *e
 
 bool instances_take_state(WaitIntervals *intervals, const Event *state, WaitInterval *interval,
                           Error *error) {
-    if (!join_meeting(intervals, state, &interval->instance, error))
+    if (!join_instance(intervals, state, &interval->instance, error))
         return false;
     if (!wait_intervals_instance(intervals, interval->instance)->nonblocking)
         return true;
@@ -109,7 +126,7 @@ typedef struct {
     Nanos entry;
 } LastNeeded;
 
-static LastNeeded last_needed(const WaitIntervals *intervals, uint32_t number,
+static LastNeeded last_needed(const WaitIntervals *intervals, uint64_t number,
                               const WaitInterval *interval) {
     const CollectiveTiming *instance = wait_intervals_instance(intervals, number);
     CollectiveKind kind = (CollectiveKind)instance->kind;
@@ -127,8 +144,8 @@ static LastNeeded last_needed(const WaitIntervals *intervals, uint32_t number,
 }
 
 /* Of the operations that a wait completes, it keeps the one that was ready last, by `until`. */
-static void offer_meeting(const WaitIntervals *intervals, WaitInterval *interval, uint32_t number,
-                          Nanos until) {
+static void offer_instance(const WaitIntervals *intervals, WaitInterval *interval, uint64_t number,
+                           Nanos until) {
     if (interval->instance == 0) {
         interval->instance = number;
         return;
@@ -147,17 +164,17 @@ bool instances_take_completion(WaitIntervals *intervals, const Event *sent,
         !map_remove(&intervals->requests, request_key(intervals, sent), &number))
         return false;
     if (interval && interval->activity == ACTIVITY_WAIT)
-        offer_meeting(intervals, interval, (uint32_t)number, sent->time);
+        offer_instance(intervals, interval, number, sent->time);
     return true;
 }
 
-static bool join_assumed_meetings(WaitIntervals *intervals, size_t count, Error *error) {
+static bool join_assumed_instances(WaitIntervals *intervals, size_t count, Error *error) {
     for (uint64_t i = 1; i <= count; i++) {
         CollectiveStart *start = start_at(intervals, i);
         Event entry = {start->time, .rank = start->rank, .peer = RANK_NONE, .comm = COMM_ASSUMED,
                        .name = start->name};
         wait_intervals_rank(intervals, start->rank)->last_start = 0;
-        if (start->instance == 0 && !join_meeting(intervals, &entry, &start->instance, error))
+        if (start->instance == 0 && !join_instance(intervals, &entry, &start->instance, error))
             return false;
     }
     MapEntry open;
@@ -176,7 +193,7 @@ static void infer_wait(const WaitIntervals *intervals, WaitInterval *interval, R
         !call_completes_requests((CallKind)interval->call))
         return;
     for (uint32_t i = 0; start && i < LESSER(note->open_starts, MOST_STARTS_SEARCHED); i++) {
-        offer_meeting(intervals, interval, start->instance, interval->to);
+        offer_instance(intervals, interval, start->instance, interval->to);
         start = start_at(intervals, start->previous);
     }
     if (interval->call != CALL_IS_TEST ||
@@ -186,7 +203,7 @@ static void infer_wait(const WaitIntervals *intervals, WaitInterval *interval, R
 
 bool instances_infer_waits(WaitIntervals *intervals, Error *error) {
     size_t count = intervals->starts.size / sizeof(CollectiveStart);
-    if (!join_assumed_meetings(intervals, count, error))
+    if (!join_assumed_instances(intervals, count, error))
         return false;
     uint64_t next = 1;
     for (uint64_t i = 1; count > 0 && i <= wait_intervals_count(intervals); i++) {
