@@ -23,7 +23,7 @@ lammps() {
     sample "$1.job" "$(awk '$1 == "job" { print $2 }' "$log")"
 }
 
-# overhead STEPS PAIRS   samples overhead.STEPS. Runs differ by more than is to be measured, so
+# overhead STEPS PAIRS   gives a verdict. Runs differ by more than is to be measured, so
 # there are many, in pairs whose order alternates.
 overhead() {
     local -r plain=plain.$1 recorded=recorded.$1
@@ -38,6 +38,8 @@ overhead() {
     show "$recorded" "under seecube record, with its own start"
     printf '    over %d pairs the job is %.1f%% longer, with a standard error of %s\n' \
         "$2" "$(median "overhead.$1")" "$(median_error "overhead.$1")"
+    local -r cost=$(calculate "$(median "overhead.$1")" %.1f)
+    verdict "recording LAMMPS, $1 steps" "$cost% longer" "$cost" '<' 2
 }
 
 # call NAME COMMAND...
@@ -46,10 +48,8 @@ call() {
     sample "$1" "$(awk '$1 == "nanoseconds" { print $2 }' "$log")"
 }
 
-overhead 1000 $((8 * repeats))
+overhead 1000 $((20 * repeats))
 overhead 100 $((40 * repeats))
-declare -r cost=$(calculate "$(median overhead.100)" %.1f)
-verdict "recording LAMMPS, 100 steps" "$cost% longer" "$cost" '<' 2
 
 for _ in $(seq $repeats); do
     rm -rf trace calls_trace

@@ -3,11 +3,11 @@
 #include "base/hints.h"
 #include "hot.h"
 #include "intercept.h"
+#include "timestamp.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* Polls this close together are a loop that does nothing else. It counts once it is this long. */
 enum { POLL_GAP_NANOS = 50000, POLL_LEAST_NANOS = 1000000, POLL_LEAST_COUNT = 16 };
@@ -26,35 +26,29 @@ static _Thread_local struct {
 
 static void write_entry(const char *function, CallBoundary boundary, int peer, const TableRow *row,
                         int64_t time) {
-    bool outermost = self.depth++ == 0;
-    JournalEntry *entry = journal_begin_entry(time, row);
-    if (!entry)
-        return;
-    entry->site = outermost ? seecube_call_site : NULL;
-    entry->boundary = (uint8_t)(outermost ? boundary : BOUNDARY_NONE);
-    entry->function = function;
-    entry->awaited = peer;
-    journal_end_entry();
+    bool nested = UNLIKELY(self.depth++ != 0);
+    journal_add(&(JournalEntry){.time = time,
+                                .row = row,
+                                .function = function,
+                                .site = nested ? NULL : seecube_call_site,
+                                .awaited = peer,
+                                .boundary = (uint8_t)(nested ? BOUNDARY_NONE : boundary)});
 }
 
 static void write_exit(const TableRow *outcome, int64_t time) {
-    bool outermost = --self.depth == 0;
-    JournalEntry *entry = journal_begin_entry(time, outcome);
-    if (!entry)
-        return;
-    if (outermost)
-        entry->boundary = BOUNDARY_LEAVE;
-    journal_end_entry();
+    bool nested = UNLIKELY(--self.depth != 0);
+    journal_add(&(JournalEntry){
+        .time = time, .row = outcome, .boundary = nested ? BOUNDARY_NONE : BOUNDARY_LEAVE});
 }
 
-NOT_INLINED void write_end_of_polling(int64_t time) {
+COLD_CODE static void write_end_of_polling(int64_t time) {
     write_exit(NULL, time);
+    self.polling = false;
 }
 
 static void end_polling(int64_t time) {
-    if (UNLIKELY(self.polling))
+    if (self.polling)
         write_end_of_polling(time);
-    self.polling = false;
     self.poll_count = 0;
 }
 
@@ -69,9 +63,7 @@ static bool worked_in_gap(int64_t gap) {
         self.accounted += gap;
         return false;
     }
-    struct timespec clock = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &clock);
-    int64_t used = (int64_t)clock.tv_sec * 1000000000 + clock.tv_nsec;
+    int64_t used = timestamp_of_clock(CLOCK_THREAD_CPUTIME_ID);
     bool worked = used - self.accounted > POLL_WORK_NANOS;
     self.accounted = used;
     return worked;
@@ -80,7 +72,7 @@ static bool worked_in_gap(int64_t gap) {
 void call_polled(const char *function) {
     if (!journal_is_open())
         return;
-    int64_t now = journal_now();
+    int64_t now = timestamp_now();
     if (worked_in_gap(now - self.last_poll))
         call_stop_polling();
     if (self.poll_count == 0)
@@ -97,43 +89,38 @@ void call_polled(const char *function) {
 void call_poll_succeeded(void) {
     if (!self.polling)
         return;
-    int64_t now = journal_now();
+    int64_t now = timestamp_now();
     if (!worked_in_gap(now - self.last_poll))
         self.last_poll = now;
 }
 
-HOT_CODE void call_begin(const char *function, CallBoundary boundary, int peer,
-                         const TableRow *row) {
+void call_begin(const char *function, CallBoundary boundary, int peer, const TableRow *row) {
     call_stop_polling();
-    self.began = journal_now();
+    self.began = timestamp_now();
     write_entry(function, boundary, peer, row, self.began);
 }
 
-HOT_CODE int call_end(const TableRow *outcome, int result) {
+int call_end(const TableRow *outcome, int result) {
     call_stop_polling();
-    write_exit(outcome, journal_now());
+    write_exit(outcome, timestamp_now());
     return result;
 }
 
-HOT_CODE void call_write_row(const TableRow *row) {
+void call_write_row(const TableRow *row) {
     if (!row->event)
         return;
-    int64_t time = journal_now();
-    bool polled_until_now = self.polling && time - self.last_poll <= POLL_GAP_NANOS;
+    int64_t time = timestamp_now();
+    bool polled_until_now = UNLIKELY(self.polling) && time - self.last_poll <= POLL_GAP_NANOS;
     if (!polled_until_now)
         call_stop_polling();
-    JournalEntry *entry = journal_begin_entry(time, row);
-    if (entry) {
-        bool is_of_a_call = self.depth == 0 && row->event <= ROW_STATE;
-        entry->site = is_of_a_call ? seecube_call_site : NULL;
-        journal_end_entry();
-    }
+    bool is_of_a_call = self.depth == 0 && row->event <= ROW_STATE;
+    journal_add(
+        &(JournalEntry){.time = time, .row = row, .site = is_of_a_call ? seecube_call_site : NULL});
     end_polling(time);
 }
 
 void call_add_row(const TableRow *row) {
-    if (journal_begin_entry(self.began, row))
-        journal_end_entry();
+    journal_add(&(JournalEntry){.time = self.began, .row = row});
 }
 
 void call_write_comment(const char *format, ...) {
@@ -151,22 +138,43 @@ void call_write_comment(const char *format, ...) {
     va_end(arguments);
     for (char *at = line; *at; at++)
         *at = (unsigned char)*at < ' ' ? ' ' : *at;
-    if (journal_begin_entry(journal_now(), &(TableRow){.event = ROW_LINE, .name = line}))
-        journal_end_entry();
+    journal_add(&(JournalEntry){.time = timestamp_now(),
+                                .row = &(TableRow){.event = ROW_LINE, .name = line}});
+}
+
+NOT_INLINED uint64_t ask_for_size(MPI_Datatype type) {
+    MPI_Count size = 0;
+    bool known = type != MPI_DATATYPE_NULL && PMPI_Type_size_x(type, &size) == MPI_SUCCESS;
+    return known && size > 0 ? (uint64_t)size : 0;
+}
+
+/* The commonest types need no call of MPI. */
+static uint64_t size_of_type(MPI_Datatype type) {
+    if (type == MPI_DOUBLE)
+        return sizeof(double);
+    if (type == MPI_INT)
+        return sizeof(int);
+    return type == MPI_BYTE || type == MPI_CHAR ? 1 : ask_for_size(type);
 }
 
 uint64_t datatype_bytes(int64_t count, MPI_Datatype type) {
-    MPI_Count size = 0;
-    if (count <= 0 || type == MPI_DATATYPE_NULL || PMPI_Type_size_x(type, &size) != MPI_SUCCESS ||
-        size < 0)
-        return 0;
-    return (uint64_t)count * (uint64_t)size;
+    return count > 0 ? (uint64_t)count * size_of_type(type) : 0;
 }
 
-void row_send(TableRow *row, const Comm *comm, int destination, int tag, int count,
+static uint64_t received_bytes(const MPI_Status *status) {
+#ifdef OPEN_MPI
+    return status->_ucount; /* a part of its binary interface */
+#else
+    MPI_Count bytes = 0;
+    PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
+    return bytes > 0 ? (uint64_t)bytes : 0;
+#endif
+}
+
+void row_send(TableRow *row, const Comm *comm, int destination, int tag, int64_t count,
               MPI_Datatype type) {
     row->peer = comm ? comm_world_rank(comm, destination) : NO_PEER;
-    if (row->peer == NO_PEER || tag < 0 || count < 0)
+    if (UNLIKELY(row->peer == NO_PEER || tag < 0 || count < 0))
         return;
     row->event = ROW_SEND;
     row->tag = tag;
@@ -176,12 +184,10 @@ void row_send(TableRow *row, const Comm *comm, int destination, int tag, int cou
 
 void row_receive(TableRow *row, const Comm *comm, const MPI_Status *status) {
     row->peer = comm ? comm_world_rank(comm, status->MPI_SOURCE) : NO_PEER;
-    if (row->peer == NO_PEER)
+    if (UNLIKELY(row->peer == NO_PEER))
         return;
-    MPI_Count bytes = 0;
-    PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
     row->event = ROW_RECV;
     row->tag = status->MPI_TAG;
     row->comm = comm->id;
-    row->bytes = bytes > 0 ? (uint64_t)bytes : 0;
+    row->bytes = received_bytes(status);
 }

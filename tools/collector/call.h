@@ -37,7 +37,7 @@ void call_stop_polling(void);
  * MPI_PROC_NULL. Rows are never returned: a copy straight after the writing of their fields stalls
  * the processor.
  */
-void row_send(TableRow *row, const Comm *comm, int destination, int tag, int count,
+void row_send(TableRow *row, const Comm *comm, int destination, int tag, int64_t count,
               MPI_Datatype type);
 void row_receive(TableRow *row, const Comm *comm, const MPI_Status *status);
 

@@ -1,31 +1,37 @@
 #include "comms.h"
 
+#include "base/hints.h"
 #include "base/map.h"
+#include "hot.h"
 #include "journal.h"
+#include "timestamp.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static int keyval = MPI_KEYVAL_INVALID;
-static Comm *world;
+static HOT_DATA Comm world; /* it needs no `peers`; its `peer_count` is 0 until it exists */
 static MPI_Group everyone;
 static bool has_everyone;
 static _Thread_local bool expects_duplicate;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 int comm_world_rank(const Comm *comm, int peer) {
-    return peer >= 0 && peer < comm->peer_count && comm->peers[peer] >= 0 ? comm->peers[peer]
-                                                                          : NO_PEER;
+    if (UNLIKELY(peer < 0 || peer >= comm->peer_count))
+        return NO_PEER;
+    if (UNLIKELY(comm != &world))
+        return comm->peers[peer] >= 0 ? comm->peers[peer] : NO_PEER;
+    return peer;
 }
 
 void comm_hold(Comm *comm) {
-    if (comm && comm != world)
+    if (comm && UNLIKELY(comm != &world))
         comm->users++;
 }
 
 void comm_release(Comm *comm) {
-    if (comm && comm != world && --comm->users == 0)
+    if (comm && UNLIKELY(comm != &world) && --comm->users == 0)
         free(comm);
 }
 
@@ -83,8 +89,8 @@ static void list_members(const Comm *comm) {
         }
         length += (size_t)snprintf(line + length, size - length, " %d", comm->peers[i]);
     }
-    if (journal_begin_entry(journal_now(), &(TableRow){.event = ROW_LINE, .name = line}))
-        journal_end_entry();
+    journal_add(&(JournalEntry){.time = timestamp_now(),
+                                .row = &(TableRow){.event = ROW_LINE, .name = line}});
 }
 
 /* `birth` is any number that every member works out alike. */
@@ -138,9 +144,12 @@ void comms_end(void) {
 }
 
 void comms_add_world(void) {
-    world = describe(MPI_COMM_WORLD);
-    if (world)
-        PMPI_Comm_set_attr(MPI_COMM_WORLD, keyval, world);
+    Comm *described = describe(MPI_COMM_WORLD);
+    if (!described)
+        return;
+    world = *described;
+    free(described);
+    PMPI_Comm_set_attr(MPI_COMM_WORLD, keyval, &world);
 }
 
 static Comm *adopt(MPI_Comm handle, uint64_t birth) {
@@ -159,10 +168,8 @@ static Comm *attached(MPI_Comm handle) {
     return found ? comm : NULL;
 }
 
-Comm *comm_find(MPI_Comm handle) {
-    if (!journal_is_open() || handle == MPI_COMM_NULL)
-        return NULL;
-    Comm *comm = handle == MPI_COMM_WORLD ? world : attached(handle);
+NOT_INLINED Comm *find_or_adopt(MPI_Comm handle) {
+    Comm *comm = attached(handle);
     if (comm)
         return comm;
     /* One that we did not see being made, such as MPI_COMM_SELF, is known by its members alone. */
@@ -171,6 +178,14 @@ Comm *comm_find(MPI_Comm handle) {
     comm = comm ? comm : adopt(handle, 0);
     pthread_mutex_unlock(&lock);
     return comm;
+}
+
+Comm *comm_find(MPI_Comm handle) {
+    if (UNLIKELY(!journal_is_open()))
+        return NULL;
+    if (UNLIKELY(handle != MPI_COMM_WORLD || world.peer_count == 0))
+        return handle == MPI_COMM_NULL ? NULL : find_or_adopt(handle);
+    return &world;
 }
 
 void comm_adopt_child(Comm *parent, MPI_Comm child) {

@@ -16,7 +16,7 @@ typedef struct {
     bool inter;
     int rank;       /* the caller's */
     int peer_count; /* of the remote group, for an inter-communicator */
-    int peers[];    /* world ranks; negative for processes of another job */
+    int peers[];    /* for comm_world_rank; negative for processes of another job */
 } Comm;
 
 /* `everyone` is the group of the whole job, which is taken over. A second call replaces it. */

@@ -13,12 +13,12 @@ static HOT_DATA struct {
     uint16_t thread;
 } last;
 
-NOT_INLINED void add_plain(RecordType type, int64_t first, int64_t second) {
+COLD_CODE static void add_plain(RecordType type, int64_t first, int64_t second) {
     writer_commit(
         record_put(writer_reserve(), type, (int64_t[RECORD_MOST_NUMBERS]){first, second}));
 }
 
-NOT_INLINED void add_text(const char *text, size_t length) {
+COLD_CODE static void add_text(const char *text, size_t length) {
     for (size_t part; length > 0; text += part, length -= part) {
         part = length < WRITER_ROOM / 2 ? length : WRITER_ROOM / 2;
         writer_commit(record_put_text(writer_reserve(), text, part));
@@ -35,7 +35,7 @@ INLINED void set_thread(uint16_t thread) {
         add_plain(RECORD_THREAD, last.thread = thread, 0);
 }
 
-NOT_INLINED uint32_t define_site(const void *address, const char *function) {
+COLD_CODE static uint32_t define_site(const void *address, const char *function) {
     NewSite site;
     if (!sites_add(address, function, &site)) {
         writer_give_up("cannot remember a call site");
@@ -57,67 +57,93 @@ INLINED uint32_t site_number(const void *address, const char *function) {
     return number ? number : define_site(address, function);
 }
 
+COLD_CODE static uint8_t *put_any_number(uint8_t *out, int64_t number) {
+    return varint_put_signed(out, number);
+}
+
+/* A number that usually takes one byte. */
+INLINED uint8_t *put_small(uint8_t *out, int64_t number) {
+    uint64_t folded = varint_fold(number);
+    if (folded >= 0x80)
+        return put_any_number(out, number);
+    *out = (uint8_t)folded;
+    return out + 1;
+}
+
+/* A time or a size, whose length cannot be predicted. Up to four bytes it takes no branch. */
+INLINED uint8_t *put_large(uint8_t *out, int64_t number) {
+    uint64_t folded = varint_fold(number);
+    if (folded >= 1 << 28)
+        return put_any_number(out, number);
+    uint32_t bits = (uint32_t)folded;
+    bits += bits & ~0x7fU; /* each step opens a gap for one byte's top bit */
+    bits += bits & ~0x7fffU;
+    bits += bits & ~0x7fffffU;
+    int more = (31 - __builtin_clz(bits | 1)) / 8;
+    bits |= 0x808080U >> 8 * (3 - more);
+    for (int i = 0; i < 4; i++)
+        out[i] = (uint8_t)(bits >> 8 * i);
+    return out + 1 + more;
+}
+
 /* Writes all that comes before the type's own numbers. */
 INLINED uint8_t *begin_record(uint8_t *out, RecordType type, int64_t time, uint32_t site,
                               uint64_t request) {
     *out++ = (uint8_t)(type | (time != last.time ? RECORD_HAS_TIME : 0U) |
                        (site ? RECORD_HAS_SITE : 0U) | (request ? RECORD_HAS_REQUEST : 0U));
     if (time != last.time)
-        out = varint_put_signed(out, time - last.time);
+        out = put_large(out, time - last.time);
     last.time = time;
     if (site)
-        out = varint_put_signed(out, site);
+        out = put_small(out, site);
     if (request) {
-        out = varint_put_signed(out, (int64_t)(request - last.request));
+        out = put_small(out, (int64_t)(request - last.request));
         last.request = request;
     }
     return out;
 }
 
+/* The common kinds need no table, which would be one more page to touch. */
+INLINED RecordType type_of_row(RowKind kind) {
+    _Static_assert(RECORD_MARK - RECORD_SEND == ROW_MARK - ROW_SEND, "the orders must agree");
+    if (kind <= ROW_MARK)
+        return (RecordType)(RECORD_SEND + (kind - ROW_SEND));
+    return kind == ROW_LEAVE ? RECORD_LEAVE : kind == ROW_ENTER ? RECORD_ENTER : RECORD_COMMENT;
+}
+
 INLINED uint8_t *put_row(uint8_t *out, const TableRow *row, int64_t time, uint32_t site) {
-    static const uint8_t types[] = {
-        [ROW_SEND] = RECORD_SEND,   [ROW_RECV] = RECORD_RECV,     [ROW_POST] = RECORD_POST,
-        [ROW_SENT] = RECORD_SENT,   [ROW_CANCEL] = RECORD_CANCEL, [ROW_PUT] = RECORD_PUT,
-        [ROW_GET] = RECORD_GET,     [ROW_DONE] = RECORD_DONE,     [ROW_SHARE] = RECORD_SHARE,
-        [ROW_STATE] = RECORD_STATE, [ROW_MARK] = RECORD_MARK,     [ROW_LEAVE] = RECORD_LEAVE,
-        [ROW_ENTER] = RECORD_ENTER, [ROW_LINE] = RECORD_COMMENT};
-    RecordType type = types[row->event];
-    unsigned count = record_number_count(type);
-    out = begin_record(out, type, time, site, row->request);
-    if (count > 0)
-        out = varint_put_signed(out, row->peer);
-    if (count > 1)
-        out = varint_put_signed(out, (int64_t)row->bytes);
-    return count > 2 ? varint_put_signed(out, row->tag) : out;
+    out = begin_record(out, type_of_row(row->event), time, site, row->request);
+    if (row->event <= ROW_GET)
+        return put_small(put_large(put_small(out, row->peer), (int64_t)row->bytes), row->tag);
+    if (row->event == ROW_DONE || row->event == ROW_SHARE)
+        out = put_any_number(out, row->peer);
+    return row->event == ROW_SHARE ? put_any_number(out, (int64_t)row->bytes) : out;
 }
 
 INLINED uint8_t *put_call(uint8_t *out, const JournalEntry *entry, uint32_t site) {
-    static const uint8_t types[] = {[BOUNDARY_SEND] = RECORD_CALL_SEND,
-                                    [BOUNDARY_WAIT] = RECORD_CALL_WAIT,
-                                    [BOUNDARY_IO] = RECORD_CALL_IO,
-                                    [BOUNDARY_COLLECTIVE] = RECORD_CALL_COLLECTIVE};
-    out = varint_put_signed(begin_record(out, types[entry->boundary], entry->time, site, 0),
-                            entry->awaited);
-    return entry->boundary == BOUNDARY_COLLECTIVE
-               ? varint_put_signed(out, (int64_t)entry->row.bytes)
-               : out;
+    _Static_assert(RECORD_CALL_COLLECTIVE - RECORD_CALL_SEND == BOUNDARY_COLLECTIVE - BOUNDARY_SEND,
+                   "the orders must agree");
+    RecordType type = (RecordType)(RECORD_CALL_SEND + (entry->boundary - BOUNDARY_SEND));
+    out = put_small(begin_record(out, type, entry->time, site, 0), entry->awaited);
+    return entry->boundary == BOUNDARY_COLLECTIVE ? put_large(out, (int64_t)entry->row->bytes)
+                                                  : out;
 }
 
 void encoder_add(const JournalEntry *entry) {
-    const TableRow *row = &entry->row;
+    const TableRow *row = entry->row;
+    RowKind kind = row ? row->event : ROW_NONE;
     bool enters = entry->boundary != BOUNDARY_NONE && entry->boundary != BOUNDARY_LEAVE;
-    if (!row->event && !entry->boundary)
+    if (!kind && !entry->boundary)
         return;
     uint32_t site =
         enters || entry->site ? site_number(entry->site, enters ? entry->function : NULL) : 0;
     set_thread(entry->thread);
-    if (entry->boundary == BOUNDARY_COLLECTIVE ||
-        (row->event && row->event <= ROW_DONE && row->event != ROW_SENT))
+    if (entry->boundary == BOUNDARY_COLLECTIVE || (kind && kind <= ROW_DONE && kind != ROW_SENT))
         set_comm(row->comm);
-    if (UNLIKELY(row->event >= ROW_STATE) && row->name)
+    if (UNLIKELY(kind >= ROW_STATE) && row->name)
         add_text(row->name, strlen(row->name));
     uint8_t *out = writer_reserve();
-    if (row->event)
+    if (kind)
         out = put_row(out, row, entry->time, site);
     if (enters)
         out = put_call(out, entry, site);

@@ -7,7 +7,11 @@
 /* A small variable that every call uses. It would otherwise lie among large zeroed arrays. */
 #define HOT_DATA __attribute__((section(".data")))
 
-/* A function that every call passes through. */
+/* One of the commonest calls' wrappers. All that it calls is inlined, and so fitted to that call.
+ */
 #define HOT_CODE __attribute__((hot, flatten))
+
+/* A function that those seldom call. It is not inlined, and the way to it is laid aside. */
+#define COLD_CODE __attribute__((cold, noinline))
 
 #endif

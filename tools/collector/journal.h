@@ -21,13 +21,7 @@ void journal_set_paused(bool paused, const void *site);
 /* Stops recording, with a warning that gives `cause` and errno. */
 void journal_give_up(const char *cause);
 
-/* Nanoseconds since the epoch, on a clock that never steps. */
-int64_t journal_now(void);
-
-/* From any thread: gives an entry with this time, the row if there is one, and no boundary. No
- * other thread has one until it is ended. NULL if nothing is being recorded; what the row owns is
- * then freed. */
-JournalEntry *journal_begin_entry(int64_t time, const TableRow *row);
-void journal_end_entry(void);
+/* From any thread, whose number it fills in. It takes over what the entry's row owns. */
+void journal_add(JournalEntry *entry);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "lock.h"
 
-#include "base/hints.h"
 #include "hot.h"
 
 #include <linux/membarrier.h>
@@ -29,7 +28,10 @@ void lock_bias(void) {
 
 /* The owner says that it is inside and then checks that the lock is still biased, with no fence
  * between the two. The kernel supplies that fence here, once, for all threads. */
-NOT_INLINED void enter_with_lock(void) {
+COLD_CODE static void enter_with_lock(void) {
+    if (is_owner)
+        atomic_store_explicit(&owner_inside, false, memory_order_release);
+    is_owner = false;
     pthread_mutex_lock(&lock);
     if (!atomic_load_explicit(&biased, memory_order_relaxed))
         return;
@@ -45,15 +47,17 @@ void lock_acquire(void) {
         atomic_signal_fence(memory_order_seq_cst);
         if (atomic_load_explicit(&biased, memory_order_acquire))
             return;
-        atomic_store_explicit(&owner_inside, false, memory_order_release);
-        is_owner = false;
     }
     enter_with_lock();
+}
+
+COLD_CODE static void leave_with_lock(void) {
+    pthread_mutex_unlock(&lock);
 }
 
 void lock_release(void) {
     if (is_owner)
         atomic_store_explicit(&owner_inside, false, memory_order_release);
     else
-        pthread_mutex_unlock(&lock);
+        leave_with_lock();
 }

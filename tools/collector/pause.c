@@ -62,7 +62,7 @@ static void write_phases(int64_t time) {
     for (size_t i = 0; i < state.phase_count; i++) {
         const HeldPhase *phase = &state.phases[i];
         encoder_add(&(JournalEntry){.time = time,
-                                    .row = {.event = ROW_ENTER, .name = phase->name},
+                                    .row = &(TableRow){.event = ROW_ENTER, .name = phase->name},
                                     .thread = phase->thread});
         free((void *)phase->name);
     }
@@ -90,13 +90,13 @@ static void hold_phase(const JournalEntry *entry) {
         HeldPhase *grown = realloc(state.phases, capacity * sizeof *grown);
         if (!grown) {
             writer_give_up("cannot remember a phase");
-            free((void *)entry->row.name);
+            free((void *)entry->row->name);
             return;
         }
         state.phases = grown;
         state.phase_capacity = capacity;
     }
-    state.phases[state.phase_count++] = (HeldPhase){entry->row.name, entry->thread};
+    state.phases[state.phase_count++] = (HeldPhase){entry->row->name, entry->thread};
 }
 
 /* False if the thread entered the phase before the pause. */
@@ -156,7 +156,7 @@ static bool hides_completion(const TableRow *row) {
 }
 
 static bool hides_row(const JournalEntry *entry) {
-    const TableRow *row = &entry->row;
+    const TableRow *row = entry->row;
     if (row->event == ROW_RECV || row->event == ROW_SENT || row->event == ROW_CANCEL)
         return hides_completion(row);
     if (!state.paused)
@@ -181,15 +181,15 @@ static bool hides_row(const JournalEntry *entry) {
     }
 }
 
-__attribute__((noinline)) void pause_filter(JournalEntry *entry) {
-    if (entry->row.event && hides_row(entry))
-        entry->row.event = ROW_NONE;
+void pause_filter(JournalEntry *entry) {
+    if (entry->row->event && hides_row(entry))
+        entry->row = NULL;
     if (entry->boundary == BOUNDARY_LEAVE) {
         entry->boundary = in_hidden_call ? BOUNDARY_NONE : BOUNDARY_LEAVE;
         in_hidden_call = false;
     } else if (entry->boundary && state.paused) {
         if (entry->boundary == BOUNDARY_COLLECTIVE)
-            skip(SKIPPED_COLLECTIVES, entry->row.comm, 0);
+            skip(SKIPPED_COLLECTIVES, entry->row->comm, 0);
         entry->boundary = BOUNDARY_NONE;
         in_hidden_call = true;
     }

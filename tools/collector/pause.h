@@ -15,7 +15,8 @@ void pause_set(bool paused, const JournalEntry *now);
 /* Until it has, no entry need be filtered. */
 bool pause_has_happened(void);
 
-/* Takes the row, the boundary or both out of an entry if they are not to be recorded. */
+/* Takes the row, the boundary or both out of an entry if they are not to be recorded. The entry
+ * must come with a row, if only one of no kind. */
 void pause_filter(JournalEntry *entry);
 
 #endif

@@ -1,10 +1,12 @@
 #include "requests.h"
 
+#include "base/hints.h"
+#include "hot.h"
 #include "lock.h"
 
 #include <stdlib.h>
 
-enum { BUCKET_BITS = 12, LOOK_AHEAD = 64 };
+enum { BUCKET_BITS = 12, LOOK_AHEAD = 64, FEW = 8 };
 
 typedef struct RequestSlot {
     struct RequestSlot *next;
@@ -19,10 +21,18 @@ typedef struct {
     RequestSlot *first, *last;
 } Bucket;
 
+/* Most programs have few requests at a time, and those need neither the buckets nor the heap. */
+static HOT_DATA struct {
+    uint64_t last_number;
+    RequestSlot *spare; /* entries that are free, as a list */
+    Bucket few;         /* holds all entries, unless they are hashed */
+    size_t count, made; /* entries in use, and in all */
+    bool hashed;
+    atomic_int file_request_count;
+    RequestSlot first_made[FEW];
+} table;
+
 static Bucket buckets[1 << BUCKET_BITS];
-static RequestSlot *spare; /* entries that are free, as a list */
-static uint64_t last_number;
-static atomic_int file_request_count;
 static _Thread_local char this_thread; /* its address stands for the thread */
 
 Handle handle_of_request(MPI_Request request) {
@@ -44,17 +54,15 @@ TrackedRequest request_for_receive(Comm *comm, int source, int tag) {
 void request_for_send(TrackedRequest *request, MPI_Comm comm, int destination, int tag,
                       int64_t count, MPI_Datatype type) {
     request->comm = comm_find(comm);
-    row_send(&request->start, request->comm, destination, tag, count < 0 ? -1 : 0, type);
-    if (request->start.event)
-        request->start.bytes = datatype_bytes(count, type);
+    row_send(&request->start, request->comm, destination, tag, count, type);
 }
 
 void request_announce(TrackedRequest *request) {
-    request_number(request);
+    request->start.request = requests_next_number();
     call_write_row(&request->start);
 }
 
-static void write_ending(RowKind event, uint64_t number) {
+NOT_INLINED void write_ending(RowKind event, uint64_t number) {
     if (number)
         call_write_row(&(TableRow){.event = event, .peer = NO_PEER, .request = number});
 }
@@ -71,19 +79,22 @@ int request_started(const TrackedRequest *request, const MPI_Request *handle, in
 
 bool receive_took_message(int result) {
     int class = result;
-    if (result != MPI_SUCCESS)
+    if (UNLIKELY(result != MPI_SUCCESS))
         PMPI_Error_class(result, &class);
     return class == MPI_SUCCESS || class == MPI_ERR_TRUNCATE;
 }
 
-void request_number(TrackedRequest *request) {
+uint64_t requests_next_number(void) {
     lock_acquire();
-    request->start.request = ++last_number;
+    uint64_t number = ++table.last_number;
     lock_release();
+    return number;
 }
 
 static Bucket *bucket_of(Handle handle) {
-    return &buckets[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+    if (UNLIKELY(table.hashed))
+        return &buckets[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+    return &table.few;
 }
 
 static void link_entry(RequestSlot *entry) {
@@ -91,6 +102,31 @@ static void link_entry(RequestSlot *entry) {
     entry->next = NULL;
     *(bucket->last ? &bucket->last->next : &bucket->first) = entry;
     bucket->last = entry;
+}
+
+COLD_CODE static void begin_hashing(void) {
+    table.hashed = true;
+    for (RequestSlot *entry = table.few.first, *next; entry; entry = next) {
+        next = entry->next;
+        link_entry(entry);
+    }
+    table.few = (Bucket){0};
+}
+
+COLD_CODE static RequestSlot *make_entry(void) {
+    return table.made < FEW ? &table.first_made[table.made++] : malloc(sizeof(RequestSlot));
+}
+
+/* NULL if memory ran out. */
+static RequestSlot *take_entry(void) {
+    RequestSlot *entry = table.spare;
+    if (entry)
+        table.spare = entry->next;
+    else
+        entry = make_entry();
+    if (entry && ++table.count > FEW && !table.hashed)
+        begin_hashing();
+    return entry;
 }
 
 /* The oldest, or soon after it one of this thread's own: a thread that was handed a freed handle
@@ -119,12 +155,14 @@ static void unlink_entry(const RequestSlot *entry) {
 static void drop(RequestSlot *entry) {
     unlink_entry(entry);
     comm_release(entry->request.comm);
-    if (entry->request.detail)
+    if (UNLIKELY(entry->request.detail))
         free(entry->request.detail);
-    if (entry->request.is_file_io)
-        file_request_count--;
-    entry->next = spare;
-    spare = entry;
+    if (UNLIKELY(entry->request.is_file_io))
+        table.file_request_count--;
+    entry->next = table.spare;
+    table.spare = entry;
+    if (--table.count == 0)
+        table.hashed = false;
 }
 
 void requests_add(Handle handle, const TrackedRequest *request) {
@@ -133,16 +171,15 @@ void requests_add(Handle handle, const TrackedRequest *request) {
         return;
     }
     lock_acquire();
-    RequestSlot *entry = spare ? spare : malloc(sizeof *entry);
+    RequestSlot *entry = take_entry();
     if (entry) {
-        spare = spare ? spare->next : NULL;
         entry->handle = handle;
         entry->maker = &this_thread;
         entry->request = *request;
         comm_hold(request->comm);
         link_entry(entry);
         if (request->is_file_io)
-            file_request_count++;
+            table.file_request_count++;
     }
     lock_release();
     if (!entry)
@@ -154,7 +191,7 @@ void requests_restart(Handle handle) {
     lock_acquire();
     RequestSlot *entry = find(handle);
     if (entry) {
-        entry->request.start.request = ++last_number;
+        entry->request.start.request = ++table.last_number;
         entry->request.unready = entry->request.partitions;
         entry->request.cancel_asked = false;
         request = entry->request;
@@ -184,9 +221,7 @@ void requests_note_cancel(Handle handle) {
     lock_release();
 }
 
-bool requests_are_file_io(const Handle *handles, int count) {
-    if (file_request_count == 0)
-        return false;
+NOT_INLINED bool are_all_file_io(const Handle *handles, int count) {
     int files = 0, others = 0;
     lock_acquire();
     for (int i = 0; i < count; i++) {
@@ -196,6 +231,10 @@ bool requests_are_file_io(const Handle *handles, int count) {
     }
     lock_release();
     return files > 0 && others == 0;
+}
+
+bool requests_are_file_io(const Handle *handles, int count) {
+    return UNLIKELY(table.file_request_count > 0) && are_all_file_io(handles, count);
 }
 
 int requests_peer(Handle handle) {
@@ -212,17 +251,17 @@ static bool is_one_sided(const TrackedRequest *request) {
 
 /* With no status, the source or the tag of a wildcard is unknown, and so the receive stays open. */
 static void tell_receive(const TrackedRequest *request, const MPI_Status *status, TableRow *row) {
-    if (!request->lacks_status) {
+    if (UNLIKELY(request->lacks_status)) {
+        *row = request->start;
+        row->event = row->peer != NO_PEER && row->tag >= 0 ? ROW_RECV : ROW_NONE;
+    } else {
         row_receive(row, request->comm, status);
-        return;
     }
-    *row = request->start;
-    row->event = row->peer != NO_PEER && row->tag >= 0 ? ROW_RECV : ROW_NONE;
 }
 
 static void tell_outcome(const TrackedRequest *request, const MPI_Status *status, TableRow *row) {
     int cancelled = 0;
-    if (request->cancel_asked)
+    if (UNLIKELY(request->cancel_asked))
         PMPI_Test_cancelled(status, &cancelled);
     row->request = request->start.request;
     row->peer = NO_PEER;
@@ -245,7 +284,7 @@ static void finish(Handle handle, const MPI_Status *status, bool freed, TableRow
     else if (entry)
         drop(entry);
     lock_release();
-    if (outgoing)
+    if (UNLIKELY(outgoing))
         write_ending(row->event == ROW_DONE ? ROW_DONE : ROW_SENT, outgoing);
 }
 

@@ -47,8 +47,8 @@ int request_started(const TrackedRequest *request, const MPI_Request *handle, in
  * such a one need not have the size, so its row must give none. */
 bool receive_took_message(int result);
 
-/* Gives the request's row a fresh number. */
-void request_number(TrackedRequest *request);
+/* A fresh number for a request's row. */
+uint64_t requests_next_number(void);
 
 /* Remembers a request that has a message. */
 void requests_add(Handle handle, const TrackedRequest *request);

@@ -7,17 +7,18 @@
 
 enum { NO_PEER = -1 };
 
+/* From ROW_SEND to ROW_MARK they are in the order of their types of record. */
 typedef enum {
     ROW_NONE,
     ROW_SEND,
     ROW_RECV,
     ROW_POST,
-    ROW_SENT,
-    ROW_CANCEL,
     /* One-sided transfers to and from `peer`, which records nothing of them. They have bytes, comm
      * and perhaps a request, and last until a ROW_DONE completes them. */
     ROW_PUT,
     ROW_GET,
+    ROW_SENT,
+    ROW_CANCEL,
     /* Completes the one-sided transfer with this request. With no request, it completes all that
      * are open on `comm` with this `peer`, or with any if that is NO_PEER. */
     ROW_DONE,
@@ -49,10 +50,10 @@ typedef enum {
     BOUNDARY_LEAVE,
 } CallBoundary;
 
-/* A row, if it has a kind, and then a call boundary. */
+/* A row, if there is one and it has a kind, and then a call boundary. */
 typedef struct {
-    _Alignas(64) int64_t time;
-    TableRow row;
+    int64_t time;
+    const TableRow *row;  /* may be NULL */
     const char *function; /* that is entered */
     const void *site;     /* the address in the program to which the call returns, or NULL */
     int32_t awaited;      /* the peer of that activity */

@@ -31,7 +31,7 @@ $(BUILD)/mpi/stand_ins.h: tools/collector/chooser/list-calls.sh $(MPI_FAMILIES:%
 	@$< $(foreach family,$(MPI_FAMILIES),$(BUILD)/libseecube-$(family).so '$(MPICC_$(family))') >$@.new && mv $@.new $@
 
 # The stand-ins are many and alike, and compile much sooner without -g.
-$(BUILD)/libseecube-record.so: $(CHOOSER_SOURCES) $(COLLECTOR_HEADERS) $(BUILD)/mpi/stand_ins.h | libraries
+$(BUILD)/libseecube-record.so: $(CHOOSER_SOURCES) $(COLLECTOR_HEADERS) src/base/hints.h $(BUILD)/mpi/stand_ins.h | libraries
 	@echo "  LINK $@"
 	@$(CC) $(MPI_FLAGS) -g0 -Itools/collector -I$(BUILD)/mpi -fPIC -shared -ftls-model=initial-exec \
 		-Wl,-Bsymbolic-functions -Wl,--version-script=tools/collector/exports.map $(CHOOSER_SOURCES) -ldl -o $@
@@ -40,7 +40,7 @@ $(BUILD)/libseecube-%.so: $(COLLECTOR_SOURCES) $(COLLECTOR_HEADERS) include/seec
 		src/base/hints.h src/base/map.h
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
-	@$(MPICC_$*) $(MPI_FLAGS) -Itools/collector -fPIC -shared -ftls-model=initial-exec -fno-plt -flto=auto \
+	@$(MPICC_$*) $(MPI_FLAGS) -Itools/collector -fPIC -shared -ftls-model=initial-exec -fno-plt -flto=auto -fno-tree-vectorize \
 		-Wl,--version-script=tools/collector/exports.map $(COLLECTOR_SOURCES) -o $@
 
 # MPI programs, the tests' and the teaching ones, are built with each MPI.

@@ -23,7 +23,7 @@ static struct {
     uint64_t unloads;         /* the loader's count, when the two maps were last emptied */
 } known;
 
-enum { RECENT_BITS = 5 };
+enum { RECENT_BITS = 6 };
 
 /* Sites that were used lately, and whose modules stay. */
 static HOT_DATA PairSlot recent[1 << RECENT_BITS];
@@ -60,7 +60,7 @@ NOT_INLINED bool forget_after_unloading(void) {
     return true;
 }
 
-NOT_INLINED uint32_t find_in_map(uintptr_t address, uintptr_t function, PairSlot *slot) {
+COLD_CODE static uint32_t find_in_map(uintptr_t address, uintptr_t function, PairSlot *slot) {
     uint64_t value = pair_map_get(&known.sites, address, function);
     if (value & MAY_BE_UNLOADED)
         return forget_after_unloading() ? 0 : (uint32_t)value;

@@ -1,10 +1,11 @@
-#define _GNU_SOURCE /* sched_setaffinity */
+#define _GNU_SOURCE /* pthread_setname_np, sched_setaffinity */
 
 #include "writer.h"
 
 #include "base/hints.h"
 #include "formats/recording/layout.h"
 #include "hot.h"
+#include "timestamp.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,16 +20,13 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The writer is woken when the ring is half full. That is seldom enough to cost little, and the
- * records are still in the processor's cache. */
-enum { RING_BYTES = 1 << 16, FLUSH_NANOS = 200000000 };
-
-#define NANOS_PER_SECOND INT64_C(1000000000)
+/* The writer is woken when the ring is half full. Most programs take longer for that than the time
+ * between two writes, and so never have to wake it. */
+enum { RING_BYTES = 1 << 18, FLUSH_NANOS = 200000000 };
 
 /* Only the thread that holds the collector's lock changes the last three. */
 static HOT_DATA struct {
     atomic_bool open;
-    int64_t epoch;        /* added to the monotonic clock */
     bool discards;        /* there is no room, and there never will be */
     uint64_t next_stop;   /* when so many bytes have been put, the thread is due */
     _Atomic uint64_t put; /* bytes so far */
@@ -56,38 +54,11 @@ static struct {
     uint8_t block[BLOCK_HEAD_SIZE + RING_BYTES + 2 * WRITER_ROOM];
 } writer;
 
-static int64_t read_clock(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
-}
-
-/* The quickest of some readings, so that ranks on one host agree to well within a message's time.
- */
-static int64_t measure_epoch(void) {
-    int64_t epoch = 0;
-    int64_t quickest = INT64_MAX;
-    for (int i = 0; i < 64; i++) {
-        int64_t before = read_clock(CLOCK_MONOTONIC);
-        int64_t real = read_clock(CLOCK_REALTIME);
-        int64_t taken = read_clock(CLOCK_MONOTONIC) - before;
-        if (taken < quickest) {
-            quickest = taken;
-            epoch = real - before - taken / 2;
-        }
-    }
-    return epoch;
-}
-
-int64_t writer_now(void) {
-    return read_clock(CLOCK_MONOTONIC) + feed.epoch;
-}
-
 bool writer_is_open(void) {
     return atomic_load_explicit(&feed.open, memory_order_relaxed);
 }
 
-void writer_give_up(const char *cause) {
+COLD_CODE void writer_give_up(const char *cause) {
     feed.open = false;
     if (!atomic_exchange(&writer.warned, true))
         fprintf(stderr, "seecube: warning: %s: %s: %s. Rank %d goes on unrecorded.\n", writer.path,
@@ -141,7 +112,7 @@ static uint8_t *empty_ring(void) {
 
 /* False once the writer is closing. */
 static bool sleep_until_due(void) {
-    int64_t due = read_clock(CLOCK_MONOTONIC) + FLUSH_NANOS;
+    int64_t due = timestamp_of_clock(CLOCK_MONOTONIC) + FLUSH_NANOS;
     struct timespec deadline = {due / NANOS_PER_SECOND, due % NANOS_PER_SECOND};
     pthread_mutex_lock(&writer.lock);
     while (!writer.closing && !writer.woken &&
@@ -165,10 +136,11 @@ static void leave_the_rank_its_core(void) {
 }
 
 static void *write_blocks(void *unused) {
+    pthread_setname_np(pthread_self(), "seecube-writer");
     leave_the_rank_its_core();
     write_head();
     while (sleep_until_due()) {
-        int64_t now = writer_now();
+        int64_t now = timestamp_now();
         uint8_t *end = empty_ring();
         write_block(end > writer.block + BLOCK_HEAD_SIZE ? end : put_heartbeat(end, now));
     }
@@ -208,8 +180,7 @@ void writer_open(const char *folder, int rank, int rank_count) {
         return;
     }
     writer.rank_count = rank_count;
-    feed.epoch = measure_epoch();
-    writer.opened = writer_now();
+    writer.opened = timestamp_now();
     feed.open = true;
     errno = start_writer();
     if (errno != 0) {
@@ -243,7 +214,7 @@ void writer_close(void) {
 }
 
 /* Wakes the thread, and waits until half of the ring is free or the writer is closing. */
-NOT_INLINED void make_room(uint64_t put) {
+COLD_CODE static void make_room(uint64_t put) {
     pthread_mutex_lock(&writer.lock);
     writer.woken = put > 0;
     if (writer.woken)
@@ -266,13 +237,17 @@ uint8_t *writer_reserve(void) {
     return writer.ring + put % RING_BYTES;
 }
 
+COLD_CODE static void wrap_around(size_t reach) {
+    memcpy(writer.ring, writer.ring + RING_BYTES, reach - RING_BYTES);
+}
+
 void writer_commit(const uint8_t *end) {
     if (UNLIKELY(feed.discards))
         return;
     uint64_t put = atomic_load_explicit(&feed.put, memory_order_relaxed);
     size_t reach = (size_t)(end - writer.ring);
     if (UNLIKELY(reach > RING_BYTES))
-        memcpy(writer.ring, writer.ring + RING_BYTES, reach - RING_BYTES);
+        wrap_around(reach);
     atomic_store_explicit(&feed.put, put + (reach - put % RING_BYTES), memory_order_release);
 }
 

@@ -20,9 +20,6 @@ bool writer_is_open(void);
 /* Stops recording, with a warning that gives `cause` and errno. */
 void writer_give_up(const char *cause);
 
-/* Nanoseconds since the epoch, on a clock that never steps. */
-int64_t writer_now(void);
-
 /* The rest need the collector's lock. This gives WRITER_ROOM bytes for whole records, which are
  * queued when their end is committed. */
 uint8_t *writer_reserve(void);

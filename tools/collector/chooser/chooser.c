@@ -55,11 +55,13 @@ static const WrappedCall calls[] = {
     {NULL}};
 
 static const size_t call_count = sizeof calls / sizeof *calls - 1;
-static bool is_absent[sizeof calls / sizeof *calls]; /* from the program's MPI */
+static bool is_optional[sizeof calls / sizeof *calls]; /* a weak reference names it */
+static bool is_absent[sizeof calls / sizeof *calls];   /* that, and the program's MPI lacks it */
 static _Atomic(void *) phase_target;
 
-_Thread_local const void *seecube_call_site;
-static _Thread_local const void *fortran_site; /* NULL outside a Fortran call */
+_Thread_local const void *seecube_call_site, *seecube_fortran_site;
+
+static pthread_mutex_t imports_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int compare_name(const void *name, const void *call) {
     return strcmp(name, ((const WrappedCall *)call)->name);
@@ -83,27 +85,46 @@ static void *lead_fortran_to_stand_in(const Import *import) {
     return call ? (CodeAddress){.function = call->stand_in}.address : import->address;
 }
 
-/* A program may ask by a weak reference whether its MPI has a call, as mpi4py does. A stand-in must
- * not make it seem so. */
+static const WrappedCall *optional_call(const Import *import) {
+    return import->weak && import->symbol[0] == 'M' ? call_named(import->symbol) : NULL;
+}
+
+static void *note_optional_call(const Import *import) {
+    const WrappedCall *call = optional_call(import);
+    if (call)
+        is_optional[call - calls] = true;
+    return import->address;
+}
+
 static void *hide_absent_call(const Import *import) {
-    const WrappedCall *call = import->weak ? call_named(import->symbol) : NULL;
+    const WrappedCall *call = optional_call(import);
     return call && is_absent[call - calls] ? NULL : import->address;
 }
 
 static void redirect(LibraryFilter *filter, ImportRule *rule) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&imports_lock);
     if (!imports_redirect(filter, rule))
         perror("seecube: warning: some calls of MPI will not be recorded");
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&imports_lock);
+}
+
+/* A program may ask by a weak reference whether its MPI has a call, as mpi4py does. A stand-in must
+ * not make it seem so. */
+static void hide_absent_calls(void) {
+    bool any = false;
+    redirect(NULL, note_optional_call);
+    for (size_t i = 0; i < call_count; i++) {
+        is_absent[i] = is_optional[i] && libraries_mpi_lacks(calls[i].name);
+        any |= is_absent[i];
+    }
+    if (any)
+        redirect(NULL, hide_absent_call);
 }
 
 static void choose(void) {
     libraries_load_collector();
     phase_target = libraries_find_wrapper("seecube_collect_phase");
-    for (size_t i = 0; i < call_count; i++)
-        is_absent[i] = libraries_mpi_lacks(calls[i].name);
-    redirect(NULL, hide_absent_call);
+    hide_absent_calls();
     redirect(is_fortran_layer, lead_fortran_to_stand_in);
 }
 
@@ -116,10 +137,28 @@ static Function or_failure(void *address) {
     return address ? (CodeAddress){address}.function : (Function)fail;
 }
 
+static bool is_direct(const char *call) {
+    static const char *const names[] = {DIRECT_CALLS};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(call, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Only references that lead to the stand-in change, so a tool that comes before it keeps its place.
+ */
+static void bypass_stand_in(const char *name, void *wrapper) {
+    pthread_mutex_lock(&imports_lock);
+    imports_replace_calls((CodeAddress){.function = call_named(name)->stand_in}.address, wrapper);
+    pthread_mutex_unlock(&imports_lock);
+}
+
 __attribute__((noinline, cold)) static Function find_c_target(const char *name) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose);
     void *wrapper = libraries_find_wrapper(name);
+    if (wrapper && is_direct(name))
+        bypass_stand_in(name, wrapper);
     return or_failure(wrapper ? wrapper : libraries_find(name));
 }
 
@@ -130,7 +169,7 @@ __attribute__((noinline, cold)) static Function find_c_target(const char *name) 
         Function target = found;                                                                   \
         if (!target)                                                                               \
             found = target = find_c_target(#name);                                                 \
-        seecube_call_site = fortran_site ? fortran_site : __builtin_return_address(0);             \
+        seecube_call_site = CALL_SITE();                                                           \
         return ((__typeof__(name) *)target)(LIST arguments);                                       \
     }
 
@@ -143,12 +182,12 @@ __attribute__((noinline)) static Word pass_to_fortran(const char *name, _Atomic(
         redirect(is_fortran_layer, lead_fortran_to_stand_in);
         *found = or_failure(libraries_find(name));
     }
-    const void *outer_site = fortran_site;
-    fortran_site = outer_site ? outer_site : site;
+    const void *outer_site = seecube_fortran_site;
+    seecube_fortran_site = outer_site ? outer_site : site;
     Word (*target)(PARAMETERS) = (Word(*)(PARAMETERS)) * found;
     Word result = target(words[0], words[1], words[2], words[3], words[4], words[5], words[6],
                          words[7], words[8], words[9], words[10], words[11], words[12], words[13]);
-    fortran_site = outer_site;
+    seecube_fortran_site = outer_site;
     return result;
 }
 

@@ -47,9 +47,13 @@ static bool write_slot(const LoadedLibrary *library, void **slot, void *address)
 }
 
 /* `form` is DT_REL or DT_RELA, whose entries begin alike. */
+static size_t entry_size(uintptr_t form) {
+    return form == DT_RELA ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
+}
+
 static void redirect_table(Redirection *self, const LoadedLibrary *library, int table_tag,
                            int size_tag, uintptr_t form) {
-    size_t stride = form == DT_RELA ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
+    size_t stride = entry_size(form);
     const ElfW(Sym) *symbols = (const void *)table_of(library, DT_SYMTAB);
     size_t first = table_tag == DT_JMPREL ? 0 : library->relative_count * stride;
     for (size_t at = first; at < library->dynamic[size_tag]; at += stride) {
@@ -66,12 +70,7 @@ static void redirect_table(Redirection *self, const LoadedLibrary *library, int 
     }
 }
 
-static int redirect_library(struct dl_phdr_info *info, size_t size, void *context) {
-    (void)size;
-    Redirection *self = context;
-    const char *slash = strrchr(info->dlpi_name, '/');
-    if (self->filter && !self->filter(slash ? slash + 1 : info->dlpi_name))
-        return 0;
+static LoadedLibrary describe_library(const struct dl_phdr_info *info) {
     LoadedLibrary library = {info->dlpi_addr};
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
@@ -87,6 +86,16 @@ static int redirect_library(struct dl_phdr_info *info, size_t size, void *contex
                     library.relative_count = entry->d_un.d_val;
         }
     }
+    return library;
+}
+
+static int redirect_library(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    Redirection *self = context;
+    const char *slash = strrchr(info->dlpi_name, '/');
+    if (self->filter && !self->filter(slash ? slash + 1 : info->dlpi_name))
+        return 0;
+    LoadedLibrary library = describe_library(info);
     if (self->filter)
         redirect_table(self, &library, DT_JMPREL, DT_PLTRELSZ, library.dynamic[DT_PLTREL]);
     redirect_table(self, &library, DT_RELA, DT_RELASZ, DT_RELA);
@@ -98,4 +107,26 @@ bool imports_redirect(LibraryFilter *filter, ImportRule *rule) {
     Redirection self = {filter, rule};
     dl_iterate_phdr(redirect_library, &self);
     return !self.failed;
+}
+
+typedef struct {
+    void *old, *replacement;
+} Replacement;
+
+static int replace_in_library(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    const Replacement *self = context;
+    LoadedLibrary library = describe_library(info);
+    size_t stride = entry_size(library.dynamic[DT_PLTREL]);
+    for (size_t at = 0; at < library.dynamic[DT_PLTRELSZ]; at += stride) {
+        const ElfW(Rel) *entry = (const void *)(table_of(&library, DT_JMPREL) + at);
+        void **slot = (void **)(library.base + entry->r_offset);
+        if (*slot == self->old)
+            write_slot(&library, slot, self->replacement);
+    }
+    return 0;
+}
+
+void imports_replace_calls(void *old, void *replacement) {
+    dl_iterate_phdr(replace_in_library, &(Replacement){old, replacement});
 }

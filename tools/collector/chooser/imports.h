@@ -23,4 +23,8 @@ typedef bool LibraryFilter(const char *library);
  * one cannot be changed. */
 bool imports_redirect(LibraryFilter *filter, ImportRule *rule);
 
+/* Makes all libraries that now call `old` call `replacement`, where that can be done. The address
+ * that they see for the function stays as it is. */
+void imports_replace_calls(void *old, void *replacement);
+
 #endif

@@ -207,7 +207,7 @@ static int end_start(Comm *comm, const MPI_Request *handle, int result) {
     if (!comm || result != MPI_SUCCESS)
         return call_end(NULL, result);
     TrackedRequest request = request_on(comm);
-    request_number(&request);
+    request.start.request = requests_next_number();
     requests_add(handle_of_request(*handle), &request);
     return call_end(&request.start, result);
 }

@@ -55,7 +55,7 @@ static int end_duplicate(Comm *parent, const MPI_Request *request, int result) {
     if (!parent || !request || result != MPI_SUCCESS)
         return call_end(NULL, result);
     TrackedRequest started = {{.event = ROW_POST, .peer = NO_PEER, .comm = parent->id}, parent};
-    request_number(&started);
+    started.start.request = requests_next_number();
     requests_add(handle_of_request(*request), &started);
     return call_end(&started.start, result);
 }

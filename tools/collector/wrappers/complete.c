@@ -1,6 +1,9 @@
 /* The calls that complete requests: every form of Wait and Test. */
 #include "requests.h"
 
+#include "hot.h"
+#include "intercept.h"
+
 #include <stdlib.h>
 
 enum { FEW = 32 };
@@ -19,6 +22,11 @@ typedef struct {
 } Completion;
 
 typedef enum { TESTS, WAITS } Manner;
+
+static void begin_wait(const char *function, const Handle *handles, int count) {
+    call_begin(function, requests_are_file_io(handles, count) ? BOUNDARY_IO : BOUNDARY_WAIT,
+               count == 1 ? requests_peer(handles[0]) : NO_PEER, NULL);
+}
 
 /* `statuses` is NULL where the program ignores them. Returns those to give to MPI. */
 static MPI_Status *begin(Completion *call, const char *function, Manner manner, int count,
@@ -40,9 +48,7 @@ static MPI_Status *begin(Completion *call, const char *function, Manner manner, 
     for (int i = 0; i < call->count; i++)
         call->handles[i] = handle_of_request(requests[i]);
     if (call->waits)
-        call_begin(function,
-                   requests_are_file_io(call->handles, call->count) ? BOUNDARY_IO : BOUNDARY_WAIT,
-                   call->count == 1 ? requests_peer(call->handles[0]) : NO_PEER, NULL);
+        begin_wait(function, call->handles, call->count);
     return call->statuses;
 }
 
@@ -100,10 +106,30 @@ static bool has_statuses(int result) {
     return result == MPI_SUCCESS || is_in_statuses(result);
 }
 
-int MPI_Wait(MPI_Request *request, MPI_Status *status) {
-    Completion call;
-    int result = PMPI_Wait(request, begin(&call, "MPI_Wait", WAITS, 1, request, one(status)));
-    return end(&call, result, receive_took_message(result), NULL);
+COLD_CODE static int end_failed_wait(Handle handle, const MPI_Request *request,
+                                     const MPI_Status *status, int result) {
+    TableRow row = {0};
+    if (request && receive_took_message(result))
+        requests_complete(handle, status, &row);
+    else if (request && *request == MPI_REQUEST_NULL)
+        requests_free(handle, NULL, NULL);
+    row.bytes = 0;
+    return call_end(&row, result);
+}
+
+/* The commonest of these calls does without a Completion, whose size would make it slower. */
+HOT_CODE int MPI_Wait(MPI_Request *request, MPI_Status *status) {
+    NOTE_CALL_SITE();
+    Handle handle = handle_of_request(request ? *request : MPI_REQUEST_NULL);
+    MPI_Status own;
+    status = status == MPI_STATUS_IGNORE ? &own : status;
+    begin_wait("MPI_Wait", &handle, 1);
+    int result = PMPI_Wait(request, status);
+    if (result != MPI_SUCCESS)
+        return end_failed_wait(handle, request, status, result);
+    TableRow row = {0};
+    requests_complete(handle, status, &row);
+    return call_end(&row, result);
 }
 
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
@@ -127,6 +153,7 @@ int MPI_Testany(int count, MPI_Request requests[], int *position, int *flag, MPI
 }
 
 int MPI_Waitall(int count, MPI_Request requests[], MPI_Status *statuses) {
+    NOTE_CALL_SITE();
     Completion call;
     statuses = begin(&call, "MPI_Waitall", WAITS, count, requests, many(statuses));
     int result = PMPI_Waitall(count, requests, statuses);

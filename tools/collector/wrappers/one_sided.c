@@ -25,7 +25,7 @@ static void describe(TrackedRequest *request, RowKind event, int peer, Payload p
                                 .comm = request->comm->id,
                                 .bytes = datatype_bytes(payload.count, payload.type)};
     if (has_request)
-        request_number(request);
+        request->start.request = requests_next_number();
 }
 
 static TrackedRequest begin(const char *function, MPI_Win handle, int target, Payload out,

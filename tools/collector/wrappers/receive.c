@@ -1,6 +1,7 @@
 /* The calls that receive or probe. */
 #include "requests.h"
 
+#include "hot.h"
 #include "intercept.h"
 #include "unrecorded.h"
 
@@ -53,14 +54,16 @@ static int prepare(MPI_Comm comm, int source, int tag, const MPI_Request *handle
 }
 
 #define WRAP_RECEIVES(ending, Count)                                                               \
-    int MPI_Recv##ending(void *buffer, Count count, MPI_Datatype type, int source, int tag,        \
-                         MPI_Comm comm, MPI_Status *status) {                                      \
+    HOT_CODE int MPI_Recv##ending(void *buffer, Count count, MPI_Datatype type, int source,        \
+                                  int tag, MPI_Comm comm, MPI_Status *status) {                    \
+        NOTE_CALL_SITE();                                                                          \
         PendingReceive receive;                                                                    \
         status = begin(&receive, "MPI_Recv" #ending, comm, source, status, NULL);                  \
         return end(&receive, PMPI_Recv##ending(buffer, count, type, source, tag, comm, status));   \
     }                                                                                              \
-    int MPI_Irecv##ending(void *buffer, Count count, MPI_Datatype type, int source, int tag,       \
-                          MPI_Comm comm, MPI_Request *request) {                                   \
+    HOT_CODE int MPI_Irecv##ending(void *buffer, Count count, MPI_Datatype type, int source,       \
+                                   int tag, MPI_Comm comm, MPI_Request *request) {                 \
+        NOTE_CALL_SITE();                                                                          \
         TrackedRequest posted = request_for_receive(comm_find(comm), source, tag);                 \
         request_announce(&posted);                                                                 \
         return request_started(                                                                    \

@@ -1,33 +1,33 @@
 /* The calls that send, and those that start persistent requests. */
 #include "requests.h"
 
+#include "hot.h"
 #include "intercept.h"
 
 #include <stdlib.h>
 
-static void begin_blocking(const char *function, TrackedRequest *send) {
-    request_number(send);
-    call_begin(function, BOUNDARY_SEND, NO_PEER, &send->start);
-}
-
-static int end_blocking(const TrackedRequest *send, int result) {
-    TableRow outcome = {.event = result == MPI_SUCCESS ? ROW_SENT : ROW_CANCEL,
+static int end_blocking(const TableRow *send, int result) {
+    TableRow outcome = {.event = UNLIKELY(result != MPI_SUCCESS) ? ROW_CANCEL : ROW_SENT,
                         .peer = NO_PEER,
-                        .request = send->start.request};
-    return call_end(send->start.event ? &outcome : NULL, result);
+                        .request = send->request};
+    if (UNLIKELY(!send->event))
+        outcome.event = ROW_NONE;
+    return call_end(&outcome, result);
 }
 
 /* Each of MPI's four modes has a blocking, a non-blocking and a persistent call. */
-#define WRAP_MODE(blocking, started, ending, Count)                                                \
-    int MPI_##blocking##ending(const void *buffer, Count count, MPI_Datatype type, int to,         \
-                               int tag, MPI_Comm comm) {                                           \
-        TrackedRequest send = {0};                                                                 \
-        request_for_send(&send, comm, to, tag, count, type);                                       \
-        begin_blocking("MPI_" #blocking #ending, &send);                                           \
+#define WRAP_MODE(blocking, started, ending, Count, HEAT)                                          \
+    HEAT int MPI_##blocking##ending(const void *buffer, Count count, MPI_Datatype type, int to,    \
+                                    int tag, MPI_Comm comm) {                                      \
+        NOTE_CALL_SITE();                                                                          \
+        TableRow send = {.request = requests_next_number()};                                       \
+        row_send(&send, comm_find(comm), to, tag, count, type);                                    \
+        call_begin("MPI_" #blocking #ending, BOUNDARY_SEND, NO_PEER, &send);                       \
         return end_blocking(&send, PMPI_##blocking##ending(buffer, count, type, to, tag, comm));   \
     }                                                                                              \
-    int MPI_##started##ending(const void *buffer, Count count, MPI_Datatype type, int to, int tag, \
-                              MPI_Comm comm, MPI_Request *request) {                               \
+    HEAT int MPI_##started##ending(const void *buffer, Count count, MPI_Datatype type, int to,     \
+                                   int tag, MPI_Comm comm, MPI_Request *request) {                 \
+        NOTE_CALL_SITE();                                                                          \
         TrackedRequest send = {0};                                                                 \
         request_for_send(&send, comm, to, tag, count, type);                                       \
         request_announce(&send);                                                                   \
@@ -44,10 +44,10 @@ static int end_blocking(const TrackedRequest *send, int result) {
     }
 
 #define WRAP_SENDS(ending, Count)                                                                  \
-    WRAP_MODE(Send, Isend, ending, Count)                                                          \
-    WRAP_MODE(Bsend, Ibsend, ending, Count)                                                        \
-    WRAP_MODE(Ssend, Issend, ending, Count)                                                        \
-    WRAP_MODE(Rsend, Irsend, ending, Count)
+    WRAP_MODE(Send, Isend, ending, Count, HOT_CODE)                                                \
+    WRAP_MODE(Bsend, Ibsend, ending, Count, )                                                      \
+    WRAP_MODE(Ssend, Issend, ending, Count, )                                                      \
+    WRAP_MODE(Rsend, Irsend, ending, Count, )
 
 WRAP_PLAIN_AND_LARGE(WRAP_SENDS)
 
