@@ -3,15 +3,7 @@
 #ifndef SEECUBE_REPORT_FINDINGS_H
 #define SEECUBE_REPORT_FINDINGS_H
 
-#include "report/analyses.h"
-
-/* Plain text, which may hold names from the trace. */
-typedef struct {
-    char lead[256];
-    char text[1600];
-    bool is_trouble;
-    bool is_footnote; /* its lead is only a heading, and says nothing without the text */
-} ReportFinding;
+#include "report/finding.h"
 
 enum { MOST_REPORT_FINDINGS = 18 };
 
