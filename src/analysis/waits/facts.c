@@ -26,7 +26,7 @@ static void read_names(WaitFacts *facts, const uint8_t *kinds) {
 bool wait_facts_find(const Index *index, const Progress *progress, WaitFacts *facts, Error *error) {
     const TraceInfo *info = trace_info(index_trace(index));
     *facts = (WaitFacts){index, index_model(index), info, .lock = PTHREAD_MUTEX_INITIALIZER};
-    facts->checkpoint_count = event_checkpoint_count(index);
+    facts->checkpoint_events = info->event_count / (event_checkpoint_count(index) + 1) + 1;
     /* The index does not say whether the front end ever waits. */
     facts->is_indivisible = info->growing || ((info->flags & TRACE_HAS_FRONT_END) &&
                                               !index_shows_activity(index, ACTIVITY_WAIT));

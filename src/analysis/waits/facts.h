@@ -15,7 +15,7 @@ typedef struct {
     const Model *model;
     const TraceInfo *info;
     RunSpan span;
-    uint64_t checkpoint_count;
+    uint64_t checkpoint_events; /* the mean distance between rank checkpoints */
     bool has_probes, has_polls; /* the trace names blocking probes, and those that do not block */
     bool has_receive_starts;    /* it names MPI_Irecv or the like */
     bool is_indivisible;        /* no wait can be explained without all of the events */

@@ -1,7 +1,8 @@
 #include "analysis/waits/stretches.h"
 
 enum {
-    USUAL_SIZE = 12,
+    USUAL_SIZE = 12, /* or more, to hold so many events: */
+    USUAL_EVENTS = 1 << 19,
     LEAST_SIZE = 2,
     SIZES_A_MARGIN = 4, /* a stretch is so many times as long as a wide margin */
 };
@@ -17,7 +18,9 @@ static bool report_round(void *context, const char *stage, double fraction) {
 
 void stretch_pool_init(StretchPool *pool, WaitFacts *facts, uint64_t usual_size,
                        const Progress *progress) {
-    *pool = (StretchPool){facts, progress, usual_size ? usual_size : USUAL_SIZE, parallel_workers(),
+    if (usual_size == 0)
+        usual_size = GREATER(USUAL_SIZE, USUAL_EVENTS / facts->checkpoint_events);
+    *pool = (StretchPool){facts, progress, usual_size, parallel_workers(),
                           .round_progress = {report_round, pool}};
 }
 

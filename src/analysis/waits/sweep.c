@@ -118,6 +118,7 @@ static bool run_sweep(WaitSweep *self, const Progress *progress, Error *error) {
     Contention *contention = self->request->contention;
     TimeRange range;
     StretchPlan plan;
+    stretch_pool_init(&self->pool, &self->facts, self->request->stretch_size, progress);
     self->waits->span = self->facts.span;
     self->facts.measures_contention = contention != NULL;
     self->facts.is_indivisible |= self->request->stretch_size == STRETCH_WHOLE_TRACE;
@@ -137,7 +138,6 @@ bool waits_sweep(const Index *index, const WaitsRequest *request, const Progress
         return false;
     self->request = request;
     self->waits = waits;
-    stretch_pool_init(&self->pool, &self->facts, request->stretch_size, progress);
     for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++)
         self->sums[i] = (SweepSums){NO_BLAME, path_totals_empty()};
     bool ok =

@@ -34,17 +34,13 @@ typedef struct {
     Error *error;
 } EventWindow;
 
-static uint64_t events_a_checkpoint(const WaitFacts *facts) {
-    return facts->info->event_count / (facts->checkpoint_count + 1) + 1;
-}
-
 /* Visits some more events, up to `until`. Returns whether the window is still open. */
 static bool step(EventWindow *self, Nanos until) {
     const WaitIntervals *intervals = self->intervals;
     const Scan *scan = &self->walk->scan;
     uint64_t count =
         GREATER((uint64_t)intervals->info->rank_count * EVENTS_A_STEP_A_RANK, LEAST_EVENTS_A_STEP);
-    count = LESSER(count, events_a_checkpoint(intervals->facts));
+    count = LESSER(count, intervals->facts->checkpoint_events);
     if (self->state != WINDOW_OPEN)
         return false;
     if (!walk_some(self->walk, count, until, &self->now, self->error))
@@ -115,7 +111,7 @@ static bool note_receive(void *context, const Message *message, Error *error) {
  * those for MPI_PROC_NULL, never get a message. */
 static bool end_unnamed_posts(EventWindow *self, Nanos time) {
     WaitIntervals *intervals = self->intervals;
-    uint64_t patience = self->walk->scan.position + events_a_checkpoint(intervals->facts) / 2;
+    uint64_t patience = self->walk->scan.position + intervals->facts->checkpoint_events / 2;
     Nanos last_receive = NANOS_NEVER;
     while (self->now < last_receive && has_unnamed_post(self, time) && step(self, NANOS_NEVER)) {
         if (last_receive < NANOS_NEVER || self->walk->scan.position < patience)
@@ -225,7 +221,7 @@ static uint64_t read_window(EventWindow *self, uint64_t most_margin) {
     read_until(self, facts->is_indivisible ? NANOS_NEVER : time.to);
     uint64_t end = self->walk->scan.position;
     if (most_margin != MARGIN_UNLIMITED)
-        self->limit = end + most_margin * events_a_checkpoint(facts);
+        self->limit = end + most_margin * facts->checkpoint_events;
     if (self->state == WINDOW_OPEN)
         settle(self);
     if (self->state == WINDOW_AT_END && !gatherer_end_trace(&self->gatherer, self->error))
@@ -255,7 +251,7 @@ static WindowState try_window(WaitIntervals *intervals, Walk *walk, uint64_t sta
         self.released = walk->scan.position;
         doubt_open_calls(&self);
         uint64_t end = read_window(&self, most_margin);
-        result->margin = (walk->scan.position - end) / events_a_checkpoint(facts);
+        result->margin = (walk->scan.position - end) / facts->checkpoint_events;
     }
     walk->context = NULL;
     posts_end(&self.gatherer.posts);
