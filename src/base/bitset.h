@@ -37,6 +37,20 @@ static inline void bitset_copy(Bitset *copy, const Bitset *set) {
             copy->words[i] = set->words[i];
 }
 
+static inline uint64_t bitset_count(const Bitset *set) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < set->word_count; i++)
+        count += set->words[i] ? (uint64_t)__builtin_popcountll(set->words[i]) : 0;
+    return count;
+}
+
+/* Words that are 0 are not written, so their pages stay free. */
+static inline void bitset_clear(Bitset *set) {
+    for (size_t i = 0; i < set->word_count; i++)
+        if (set->words[i])
+            set->words[i] = 0;
+}
+
 typedef struct {
     const Bitset *set;
     size_t next_word;

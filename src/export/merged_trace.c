@@ -1,12 +1,10 @@
 #include "export/merged_trace.h"
 
-#include "base/parallel.h"
 #include "base/storage/output.h"
 #include "flight/times.h"
 #include "formats/filename.h"
 #include "formats/registry.h"
 #include "index/build/build.h"
-#include "index/build/remote_writer.h"
 #include "merge/merge.h"
 
 #include <sys/stat.h>
@@ -97,22 +95,30 @@ static bool write_trace(const MergeRequest *request, int descriptor, const Progr
            remember_in_new_file(&settings->model, descriptor, request->path, error);
 }
 
+/* The cut has been made and the file remembers its network, so only these options are left. */
+static ModelOptions options_of_index(const Settings *settings) {
+    return (ModelOptions){.model_flights = settings->model.model_flights,
+                          .model_collectives = settings->model.model_collectives,
+                          .algorithms = settings->model.algorithms};
+}
+
+static bool build_index(void *context, IndexSink sink, Error *error) {
+    IndexRequest *request = context;
+    request->sink = sink;
+    return index_build(request, NULL, error);
+}
+
 static bool write_index(const Settings *settings, Group *group, int descriptor, const char *path,
                         const Progress *progress, Error *error) {
-    /* The cut has been made and the file remembers its network, so only these options are left. */
-    ModelOptions options = {.model_flights = settings->model.model_flights,
-                            .model_collectives = settings->model.model_collectives,
-                            .algorithms = settings->model.algorithms};
+    ModelOptions options = options_of_index(settings);
     Trace *trace = trace_open_descriptor(descriptor, path, error);
     Model model;
-    Scratch index = {0};
     bool ok = trace && model_build_with_flights(&options, trace, progress, &model, error);
     if (ok) {
-        ok = index_build(trace, &model, group, progress, &index, error) &&
-             trace_append_index(descriptor, path, &index, error);
+        ok = trace_append_index(descriptor, path, build_index,
+                                &(IndexRequest){trace, &model, group, progress}, error);
         model_free(&model);
     }
-    scratch_free(&index);
     trace_close(trace);
     return ok;
 }
@@ -139,10 +145,12 @@ bool export_merge(const MergeRequest *request, const Progress *progress, Error *
     InputPaths inputs = request->inputs;
     const Settings *settings = request->settings;
     const char *path = request->path;
+    ModelOptions options = options_of_index(settings);
     if (!group_leads(request->group))
         return (replay_is_merged(inputs) ||
                 replay_merge_files(inputs, settings, request->group, -1, path, progress, error)) &&
-               (request->omits_index || index_assist(request->group, progress, error));
+               (request->omits_index ||
+                index_assist(request->group, &options, path, progress, error));
     for (size_t i = 0; i < inputs.count; i++)
         protected_add(inputs.paths[i]);
     /* Merging a merged trace onto itself renews its index and loses nothing, unless it is cut. */
@@ -150,7 +158,6 @@ bool export_merge(const MergeRequest *request, const Progress *progress, Error *
         protected_add_as(inputs.paths[0], FILE_KIND_MERGED_TRACE);
     Output *output = open_destination(path, error);
     bool ok = output && write_trace(request, output_descriptor(output), progress, error);
-    parallel_share_host(1); /* the others have finished, unless the leader has one core */
     return finish_output(output, ok, request->omits_index ? NULL : settings, request->group, path,
                          progress, error);
 }

@@ -36,6 +36,29 @@ static inline void note_quickest(Quickest *quickest, Nanos time) {
     quickest->time = quickest->count++ == 0 ? time : LESSER(quickest->time, time);
 }
 
+static void add_quickest(Quickest *quickest, Quickest other) {
+    if (other.count > 0 && (quickest->count == 0 || other.time < quickest->time))
+        quickest->time = other.time;
+    quickest->count += other.count;
+}
+
+static void add_estimate(SpeedEstimate *estimate, SpeedEstimate other) {
+    estimate->least = GREATER(estimate->least, other.least);
+    estimate->largest = GREATER(estimate->largest, other.largest);
+    estimate->largest_awaited = GREATER(estimate->largest_awaited, other.largest_awaited);
+}
+
+void speed_tally_add(void *tally, const void *other) {
+    SpeedTally *sum = tally;
+    const SpeedTally *added = other;
+    add_estimate(&sum->links, added->links);
+    add_estimate(&sum->hosts, added->hosts);
+    add_quickest(&sum->messages, added->messages);
+    add_quickest(&sum->small_sends, added->small_sends);
+    add_quickest(&sum->small_awaited, added->small_awaited);
+    sum->awaited += added->awaited;
+}
+
 /* The most by which repair moved one of a message's clocks against the other. */
 static Nanos relative_correction(const TraceInfo *info, const Message *message) {
     const ClockFit *one = &info->health.clocks[message->source];
@@ -70,7 +93,7 @@ static inline bool add_to_speed(Estimator *estimator, const Message *message, Fl
     time -= model->latency != NANOS_NEVER ? model->latency : 0;
     time = GREATER(time, shortest);
     bool bypassed = link_is_bypassed(model, estimator->info, message);
-    SpeedEstimate *estimate = bypassed ? &estimator->hosts : &estimator->links;
+    SpeedEstimate *estimate = bypassed ? &estimator->tally.hosts : &estimator->tally.links;
     estimate->largest = GREATER(estimate->largest, message->bytes);
     if (bounds.awaited || estimator->lacks_waits)
         estimate->largest_awaited = GREATER(estimate->largest_awaited, message->bytes);
@@ -92,25 +115,25 @@ bool estimator_add(Estimator *estimator, const Message *message, const MessageRe
         return true;
     bool is_small = message->bytes <= LARGEST_SMALL_BYTES && trace_info_has_sizes(estimator->info);
     if (is_small && (record->flags & EVIDENCE_SENDER_BLOCKED) && bounds.start == message->send)
-        note_quickest(&estimator->small_sends, record->sent - message->send);
+        note_quickest(&estimator->tally.small_sends, record->sent - message->send);
     if (bounds.latest_end == NANOS_NEVER)
         return true;
 
     /* Only its size says that it was held, and no estimate should rest on that. */
     if (bounds.basis == END_INFERRED && !bounds.awaited)
         bounds.start = message->send;
-    note_quickest(&estimator->messages, bounds.latest_end - bounds.start);
+    note_quickest(&estimator->tally.messages, bounds.latest_end - bounds.start);
     if (is_small && bounds.awaited)
-        note_quickest(&estimator->small_awaited, bounds.latest_end - bounds.start);
-    estimator->any_awaited |= bounds.awaited || estimator->lacks_activities;
+        note_quickest(&estimator->tally.small_awaited, bounds.latest_end - bounds.start);
+    estimator->tally.awaited += bounds.awaited || estimator->lacks_activities;
     return add_to_speed(estimator, message, bounds, error);
 }
 
 /* The time of the quickest message, if small ones that were waited for take about that. Else 0. */
 static Nanos seen_latency(const Estimator *estimator) {
-    return estimator->small_awaited.count > 0 &&
-                   estimator->small_awaited.time / 2 <= estimator->messages.time
-               ? estimator->messages.time
+    return estimator->tally.small_awaited.count > 0 &&
+                   estimator->tally.small_awaited.time / 2 <= estimator->tally.messages.time
+               ? estimator->tally.messages.time
                : 0;
 }
 
@@ -135,23 +158,27 @@ static double speed_from(const Estimator *estimator, SpeedEstimate estimate, dou
  * assumed, what the quickest message took is put down to latency. */
 static Nanos latency_from(const Estimator *estimator, const LinkSpeed *speed) {
     Nanos latency = GREATER(speed->latency, seen_latency(estimator));
-    if (estimator->small_sends.count >= LEAST_SMALL_SENDS)
-        latency = GREATER(latency, estimator->small_sends.time);
-    if (speed->source == SPEED_ASSUMED && estimator->any_awaited)
-        latency = GREATER(latency, estimator->messages.time);
+    if (estimator->tally.small_sends.count >= LEAST_SMALL_SENDS)
+        latency = GREATER(latency, estimator->tally.small_sends.time);
+    if (speed->source == SPEED_ASSUMED && estimator->tally.awaited > 0)
+        latency = GREATER(latency, estimator->tally.messages.time);
     return latency;
+}
+
+void estimator_settle(Estimator *estimator, Nanos time) {
+    double least = estimator->least ? least_speed_take(estimator->least, time) : 0;
+    estimator->tally.links.least = GREATER(estimator->tally.links.least, least);
 }
 
 LinkSpeed estimator_finish(Estimator *estimator) {
     LinkSpeed speed = link_speed_of_model(estimator->model);
     if (estimator->least) {
-        double least = least_speed_finish(estimator->least), assumed = speed.bandwidth;
-        estimator->links.least = GREATER(estimator->links.least, least);
-        speed.bandwidth = speed_from(estimator, estimator->links, assumed);
-        if (is_tight(estimator, estimator->links) || speed.bandwidth > assumed)
+        double assumed = speed.bandwidth;
+        speed.bandwidth = speed_from(estimator, estimator->tally.links, assumed);
+        if (is_tight(estimator, estimator->tally.links) || speed.bandwidth > assumed)
             speed.source = SPEED_ESTIMATED;
     }
-    speed.host_bandwidth = speed_from(estimator, estimator->hosts, speed.bandwidth);
+    speed.host_bandwidth = speed_from(estimator, estimator->tally.hosts, speed.bandwidth);
     if (estimator->model->latency == NANOS_NEVER)
         speed.latency = latency_from(estimator, &speed);
     estimator_free(estimator);

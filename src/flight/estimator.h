@@ -17,17 +17,25 @@ typedef struct {
     Nanos time; /* the least */
 } Quickest;
 
-/* Zeroed, it is empty and ready. */
+/* What some messages say. That of several sets of messages can be combined. */
 typedef struct {
-    const Model *model;
-    const TraceInfo *info;
-    LeastSpeed *least;
-    bool lacks_waits, lacks_activities;
     SpeedEstimate links, hosts;
     Quickest messages;      /* of all that were received */
     Quickest small_sends;   /* of blocking sends of small messages */
     Quickest small_awaited; /* of small messages whose receiver was blocked */
-    bool any_awaited;
+    uint64_t awaited;
+} SpeedTally;
+
+/* A GroupCombiner. */
+void speed_tally_add(void *tally, const void *other);
+
+/* Zeroed, it is empty and ready. */
+typedef struct {
+    const Model *model;
+    const TraceInfo *info;
+    LeastSpeed *least; /* NULL if the link speed is known */
+    bool lacks_waits, lacks_activities;
+    SpeedTally tally;
 } Estimator;
 
 /* Starts on about `count` messages, which add to those of earlier snapshots of the trace.
@@ -39,6 +47,10 @@ bool estimator_begin(Estimator *estimator, const Model *model, const TraceInfo *
 bool estimator_add(Estimator *estimator, const Message *message, const MessageRecord *record,
                    FlightBounds bounds, Error *error);
 
+/* Brings the tally up to date, as least_speed_take does. */
+void estimator_settle(Estimator *estimator, Nanos time);
+
+/* Call it once it has been settled up to NANOS_NEVER. */
 LinkSpeed estimator_finish(Estimator *estimator);
 void estimator_free(Estimator *estimator);
 

@@ -3,63 +3,13 @@
  * a call that has ended is classified only when its rank's time moves on. */
 #include "flight/evidence.h"
 
-#include "base/hints.h"
-#include "base/map.h"
 #include "base/memory.h"
-#include "base/minmax.h"
+#include "flight/evidence_parts.h"
 #include "trace/call_kind.h"
 
 #include <stdlib.h>
 
-enum { RUNS_PER_REPORT = 1 << 4, RUNS_PER_RELEASE = 1 << 9, RECORDS_HEAP_LIMIT = 8 << 20 };
-
-/* Receiving a message that has already arrived takes less than this many ns, plus one a byte. */
-enum { LONGEST_COPY = 50000 };
-
-/* A smaller message is not on the wire for long, whatever the network. */
-enum { LEAST_SLOW_BYTES = 4096 };
-
-typedef struct {
-    Nanos from, to;
-    MessageId message;    /* of its last send or completion; of receives, the one sent last */
-    Nanos latest_sent;    /* when the send of that one completed */
-    uint32_t sends;       /* that it began */
-    uint32_t completions; /* of sends */
-    uint32_t receives;
-    uint16_t traits; /* CALL_TRAIT_ flags; 0 if it has no name */
-    uint8_t activity;
-    bool exists;
-    bool completion_blocked; /* it was blocked until its last completion */
-    bool has_request;        /* its last send has one, so a `sent` tells when that completes */
-    bool has_unmatched;      /* it received or completed something that is no message */
-} RankCall;
-
-typedef struct {
-    RankCall open, ended;
-    MessageId outside_send; /* its last send outside any call */
-    Nanos outside_time;     /* 1 more than the time of that send, or 0 */
-    bool has_untracked;     /* it has made sends whose completions the trace does not show */
-    uint32_t open_posts;    /* these two only while the trace grows */
-    Nanos latest_post;
-
-    /* The times of its calls of MPI_Irecv that no `post` names a message for, oldest first. */
-    Nanos *unnamed_posts;
-    size_t first_post, post_count, post_capacity;
-    bool last_post_is_named;
-} RankCalls;
-
-struct Evidence {
-    uint32_t rank_count;
-    RankCalls *ranks; /* by rank_number */
-    Scratch records;
-    uint16_t *traits; /* by NameId */
-    size_t name_count, name_capacity;
-    uint64_t position;
-    unsigned activities; /* a bit for each that has been seen */
-    bool growing;
-    Map open_posts, open_sends; /* while the trace grows: by request, a time and a message */
-    MessageReader *messages;    /* only while reading */
-};
+enum { RUNS_PER_REPORT = 1 << 4, RUNS_PER_RELEASE = 1 << 9, EVENTS_PER_RELEASE = 1 << 19 };
 
 Evidence *evidence_new(uint32_t rank_count, Error *error) {
     Evidence *self = memory_new(1, sizeof *self, error);
@@ -67,7 +17,6 @@ Evidence *evidence_new(uint32_t rank_count, Error *error) {
         return NULL;
     self->ranks = memory_new((size_t)rank_count + 1, sizeof *self->ranks, error);
     self->rank_count = rank_count;
-    self->records.heap_limit = RECORDS_HEAP_LIMIT;
     if (self->ranks)
         return self;
     free(self);
@@ -82,6 +31,9 @@ void evidence_free(Evidence *evidence) {
     free(evidence->ranks);
     free(evidence->traits);
     scratch_free(&evidence->records);
+    scratch_free(&evidence->foreign);
+    map_free(&evidence->foreign_places);
+    message_reader_free(evidence->messages);
     map_free(&evidence->open_posts);
     map_free(&evidence->open_sends);
     free(evidence);
@@ -107,8 +59,23 @@ Nanos evidence_ready_since(const Evidence *evidence, Rank rank) {
     return evidence_shows(evidence, ACTIVITY_WAIT) ? NANOS_NEVER : 0;
 }
 
-static inline MessageRecord *record_of(const Evidence *self, MessageId id) {
-    return (MessageRecord *)self->records.bytes + id;
+ForeignMessage *evidence_foreign(const Evidence *self, MessageId id) {
+    return (ForeignMessage *)self->foreign.bytes + (*map_find(&self->foreign_places, id) - 1);
+}
+
+ForeignMessage *evidence_add_foreign(Evidence *self, MessageId id, Error *error) {
+    uint64_t *place = map_insert(&self->foreign_places, id, error);
+    if (place && *place == 0) {
+        if (!scratch_append(&self->foreign, &(ForeignMessage){id}, sizeof(ForeignMessage), error))
+            return NULL;
+        *place = self->foreign.size / sizeof(ForeignMessage);
+    }
+    return place ? evidence_foreign(self, id) : NULL;
+}
+
+/* Call it before record_of for the message of an event. */
+static inline bool make_record(Evidence *self, MessageId id, Error *error) {
+    return evidence_owns(self, id) || evidence_add_foreign(self, id, error);
 }
 
 static inline void set_posted(MessageRecord *record, Nanos time) {
@@ -119,17 +86,6 @@ static inline void set_posted(MessageRecord *record, Nanos time) {
 static inline void set_sent(MessageRecord *record, Nanos time) {
     record->sent = time;
     record->flags |= EVIDENCE_SENT;
-}
-
-/* Whether a call that lasted from `entry` to `exit` had to wait for a message that could start at
- * `start`. Any call takes a while, and its process may lose the processor in it, so a short call at
- * the end of a long delay shows nothing. The call must cover half of the message's time, or about a
- * sixteenth if the message is large and the call is too long for mere copying. */
-static inline bool was_blocked(Nanos start, Nanos entry, Nanos exit, uint64_t bytes) {
-    Nanos inside = exit - entry, before = entry - start;
-    return inside > 0 && (inside >= before ||
-                          (inside >= before / 16 && bytes >= LEAST_SLOW_BYTES &&
-                           inside > LONGEST_COPY && (uint64_t)(inside - LONGEST_COPY) > bytes));
 }
 
 static inline bool is_blocking_send(const RankCall *call) {
@@ -170,10 +126,16 @@ static inline void classify_call(const Evidence *self, RankCalls *rank, RankCall
     if (has_other_work || (call->completions > 0) == (call->receives > 0))
         return;
     MessageRecord *record = record_of(self, call->message);
-    if (call->receives > 0)
+    if (call->receives > 0) {
         record->flags |= EVIDENCE_SENT_LAST | (call->receives == 1 ? EVIDENCE_RECEIVED_ALONE : 0);
-    else if (call->completions == 1 && call->completion_blocked)
+    } else if (call->completions == 1 && call->completion_blocked == BLOCKED_YES) {
         record->flags |= EVIDENCE_SENDER_BLOCKED;
+    } else if (call->completions == 1 && call->completion_blocked == BLOCKED_UNKNOWN &&
+               !evidence_owns(self, call->message)) {
+        ForeignMessage *foreign = evidence_foreign(self, call->message);
+        foreign->completing_from = call->from;
+        foreign->flags |= FOREIGN_COMPLETED;
+    }
 }
 
 static inline void end_call(const Evidence *self, RankCalls *rank, Nanos time) {
@@ -252,6 +214,8 @@ static bool close_post(Evidence *self, RankCalls *rank, const Event *event, uint
 static inline bool take_send(Evidence *self, RankCalls *rank, const Event *event, Error *error) {
     RankCall *call = &rank->open;
     bool has_request = event->flags & EVENT_HAS_REQUEST;
+    if (!make_record(self, event->id, error))
+        return false;
     if (call->exists && !call->traits && call->sends > 0 && call->from < event->time) {
         uint8_t activity = call->activity;
         begin_call(self, rank, event->time)->activity = activity;
@@ -290,14 +254,20 @@ static bool take_completion(Evidence *self, RankCalls *rank, const Event *event,
         call->has_unmatched = true;
         return true;
     }
-    const Message *message = message_reader_get(self->messages, id, error);
-    if (!message)
+    if (!make_record(self, id, error))
         return false;
     set_sent(record_of(self, id), event->time);
     call->completions++;
     call->message = id;
-    call->completion_blocked = was_blocked(message->send, call->from, event->time, message->bytes);
-    return true;
+    call->completion_blocked = BLOCKED_UNKNOWN;
+    if (UNLIKELY(!evidence_owns(self, id)))
+        return true;
+    const Message *message = message_reader_get(self->messages, id, error);
+    if (message)
+        call->completion_blocked =
+            was_blocked(message->send, call->from, event->time, message->bytes) ? BLOCKED_YES
+                                                                                : BLOCKED_NO;
+    return message != NULL;
 }
 
 /* Without a `post` event, a receive is posted at its call, or at the rank's oldest open
@@ -318,6 +288,8 @@ static inline void find_post(Evidence *self, RankCalls *rank, const RankCall *ca
 static inline bool take_receive(Evidence *self, RankCalls *rank, const Event *event, Error *error) {
     RankCall instant, *call = call_ended_by(rank, event, &instant);
     MessageRecord unmatched = {0};
+    if (event->id != MESSAGE_NONE && !make_record(self, event->id, error))
+        return false;
     MessageRecord *record = event->id == MESSAGE_NONE ? &unmatched : record_of(self, event->id);
     bool posts = (call->traits & (CALL_TRAIT_RECEIVES | CALL_TRAIT_STARTS)) == CALL_TRAIT_RECEIVES;
     if (!(record->flags & EVIDENCE_POSTED) && (!posts || (event->flags & EVENT_HAS_REQUEST)))
@@ -330,22 +302,23 @@ static inline bool take_receive(Evidence *self, RankCalls *rank, const Event *ev
         call->has_unmatched = true;
         return true;
     }
-    const Message *message = message_reader_get(self->messages, event->id, error);
-    if (!message)
-        return false;
-    Nanos from_post = GREATER(message->send, record->posted);
-    record->flags |=
-        (was_blocked(message->send, call->from, event->time, message->bytes) ? EVIDENCE_AWAITED
-                                                                             : 0) |
-        (was_blocked(from_post, call->from, event->time, message->bytes)
-             ? EVIDENCE_AWAITED_FROM_POST
-             : 0);
+    record->flags |= EVIDENCE_RECEIVED;
     Nanos sent = record->flags & EVIDENCE_SENT ? record->sent : event->time;
     if (call->receives++ == 0 || sent > call->latest_sent) {
         call->message = event->id;
         call->latest_sent = sent;
     }
-    return true;
+    if (UNLIKELY(!evidence_owns(self, event->id))) {
+        ForeignMessage *foreign = evidence_foreign(self, event->id);
+        foreign->receiving_from = call->from;
+        foreign->received = event->time;
+        foreign->flags = (foreign->flags & ~(uint64_t)FOREIGN_OPEN) | FOREIGN_RECEIVED;
+        return true;
+    }
+    const Message *message = message_reader_get(self->messages, event->id, error);
+    if (message)
+        note_awaited(record, message, call->from, event->time);
+    return message != NULL;
 }
 
 static bool take_post(Evidence *self, RankCalls *rank, const Event *event, Error *error) {
@@ -353,8 +326,13 @@ static bool take_post(Evidence *self, RankCalls *rank, const Event *event, Error
     if (rank->post_count > rank->first_post && !rank->last_post_is_named)
         rank->post_count--;
     rank->last_post_is_named = true;
-    if (event->id != MESSAGE_NONE)
+    if (event->id != MESSAGE_NONE) {
+        if (!make_record(self, event->id, error))
+            return false;
         set_posted(record_of(self, event->id), event->time);
+        if (UNLIKELY(!evidence_owns(self, event->id)))
+            evidence_foreign(self, event->id)->flags |= FOREIGN_OPEN;
+    }
     if (!self->growing || !(event->flags & EVENT_HAS_REQUEST))
         return true;
     rank->latest_post = event->time;
@@ -401,6 +379,45 @@ static bool learn_names(Evidence *self, const Names *names, Error *error) {
     return true;
 }
 
+bool evidence_begin(Evidence *self, const Trace *trace, MessageId first, uint64_t count,
+                    Error *error) {
+    const TraceInfo *info = trace_info(trace);
+    size_t size = count * sizeof(MessageRecord);
+    message_reader_free(self->messages);
+    self->messages = message_reader_new(trace, error);
+    self->growing = info->growing;
+    self->first = first;
+    self->count = count;
+    return self->messages && learn_names(self, info->names, error) &&
+           (self->records.size > 0 ? scratch_resize(&self->records, size, error)
+                                   : scratch_prepare(&self->records, size, error));
+}
+
+bool evidence_take_events(Evidence *self, const Event *events, size_t count, Error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!take_event(self, &events[i], error))
+            return false;
+    uint64_t before = self->position;
+    self->position += count;
+    if (before / EVENTS_PER_RELEASE != self->position / EVENTS_PER_RELEASE)
+        scratch_release(&self->records);
+    return true;
+}
+
+void evidence_classify_ended(const Evidence *self) {
+    for (RankCalls *rank = self->ranks; rank <= self->ranks + self->rank_count; rank++)
+        if (rank->ended.exists)
+            classify_call(self, rank, &rank->ended);
+}
+
+/* A wait that is open at the end of the trace has all its receives. An open send never returned. */
+void evidence_end(const Evidence *self) {
+    evidence_classify_ended(self);
+    for (RankCalls *rank = self->ranks; rank <= self->ranks + self->rank_count; rank++)
+        if (!self->growing && rank->open.exists && rank->open.receives > 0)
+            classify_call(self, rank, &rank->open);
+}
+
 typedef struct {
     Evidence *evidence;
     const Trace *trace;
@@ -412,30 +429,15 @@ typedef struct {
 
 static bool take_run(void *context, const Event *events, size_t count, Error *error) {
     EvidencePass *pass = context;
-    Evidence *self = pass->evidence;
-    for (size_t i = 0; i < count; i++)
-        if (!take_event(self, &events[i], error))
-            return false;
-    self->position += count;
+    if (!evidence_take_events(pass->evidence, events, count, error))
+        return false;
     if (pass->visit && !pass->visit(pass->context, events, count, error))
         return false;
-    if (++pass->runs % RUNS_PER_RELEASE == 0) {
+    if (++pass->runs % RUNS_PER_RELEASE == 0)
         trace_release(pass->trace);
-        scratch_release(&self->records);
-    }
     return pass->runs % RUNS_PER_REPORT != 0 ||
-           progress_step(pass->progress, "Reading calls", self->position,
+           progress_step(pass->progress, "Reading calls", pass->evidence->position,
                          trace_info(pass->trace)->event_count, error);
-}
-
-/* A wait that is open at the end of the trace has all its receives. An open send never returned. */
-static void classify_last_calls(const Evidence *self) {
-    for (RankCalls *rank = self->ranks; rank <= self->ranks + self->rank_count; rank++) {
-        if (rank->ended.exists)
-            classify_call(self, rank, &rank->ended);
-        if (!self->growing && rank->open.exists && rank->open.receives > 0)
-            classify_call(self, rank, &rank->open);
-    }
 }
 
 bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progress, Error *error) {
@@ -444,16 +446,10 @@ bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progr
 
 bool evidence_read_and_visit(Evidence *evidence, const Trace *trace, const Progress *progress,
                              EventRunVisitor visit, void *context, Error *error) {
-    const TraceInfo *info = trace_info(trace);
-    evidence->messages = message_reader_new(trace, error);
-    evidence->growing = info->growing;
-    bool ok =
-        evidence->messages && learn_names(evidence, info->names, error) &&
-        scratch_resize(&evidence->records, info->message_count * sizeof(MessageRecord), error) &&
-        read_ahead_visit(trace, evidence->position, take_run,
-                         &(EvidencePass){evidence, trace, progress, visit, context}, error);
-    if (ok)
-        classify_last_calls(evidence);
-    message_reader_free(evidence->messages);
-    return ok;
+    if (!evidence_begin(evidence, trace, 0, trace_info(trace)->message_count, error) ||
+        !read_ahead_visit(trace, evidence->position, take_run,
+                          &(EvidencePass){evidence, trace, progress, visit, context}, error))
+        return false;
+    evidence_end(evidence);
+    return true;
 }

@@ -4,7 +4,7 @@
 #define SEECUBE_FLIGHT_EVIDENCE_H
 
 #include "base/storage/scratch.h"
-#include "trace/read_ahead.h"
+#include "trace/segments.h"
 
 enum {
     EVIDENCE_POSTED = 1 << 0,       /* `posted` is known */
@@ -22,6 +22,7 @@ enum {
     EVIDENCE_AWAITED_FROM_POST = 1 << 7,
     EVIDENCE_RECEIVED_ALONE = 1 << 8, /* that call waited for nothing else */
     EVIDENCE_SENT_LAST = 1 << 9, /* of the messages that it waited for, this send completed last */
+    EVIDENCE_RECEIVED = 1 << 10,
 };
 
 /* The fields from `basis` on are the planner's, and share the record to spare a second array. */
@@ -47,7 +48,13 @@ bool evidence_read(Evidence *evidence, const Trace *trace, const Progress *progr
 bool evidence_read_and_visit(Evidence *evidence, const Trace *trace, const Progress *progress,
                              EventRunVisitor visit, void *context, Error *error);
 
-/* A MessageRecord for each message, by id. */
+/* Collective. Reads a share of a finished trace, and gives the records of the messages that are
+ * sent in it, which are those that one pass over the whole trace gives. `visit`, unless it is NULL,
+ * sees each event of the share once. NULL on failure. */
+Evidence *evidence_of_share(const TraceShare *share, EventRunVisitor visit, void *context,
+                            Error *error);
+
+/* A MessageRecord for each message, by id, from the first of the share. */
 const Scratch *evidence_records(const Evidence *evidence);
 
 /* Whether the trace has any rank in the activity. If it has none in `wait`, a receive may or may

@@ -36,7 +36,7 @@ struct LeastSpeed {
     ChannelId *used;
     size_t used_count, used_capacity;
     Scratch members; /* from 1 */
-    uint32_t free_member;
+    uint32_t free_member, member_count;
     Transmission sorted[LARGEST_GROUP];
     BusyPeriod periods[LARGEST_GROUP];
 };
@@ -128,6 +128,7 @@ static inline void shorten_group(LeastSpeed *self, OverlapGroup *group) {
         member_at(self, group->last)->next = self->free_member;
         self->free_member = member_at(self, group->first)->next;
     }
+    self->member_count -= group->count - 1;
     group->last = group->first;
     group->count = 1;
 }
@@ -149,9 +150,6 @@ static void join_members(LeastSpeed *self, OverlapGroup *group) {
 static bool append_member(LeastSpeed *self, ChannelId channel, Error *error) {
     OverlapGroup *group = &self->groups[channel];
     size_t made = self->members.size / sizeof(GroupMember);
-    if (group->count == LARGEST_GROUP ||
-        (group->count > 1 && !self->free_member && made >= MOST_MEMBERS))
-        join_members(self, group);
     uint32_t number = self->free_member;
     if (number)
         self->free_member = member_at(self, number)->next;
@@ -159,6 +157,7 @@ static bool append_member(LeastSpeed *self, ChannelId channel, Error *error) {
         number = (uint32_t)made;
     else
         return false;
+    self->member_count++;
     if (group->count++ > 0) {
         group->last = member_at(self, group->last)->next = number;
         return true;
@@ -185,8 +184,12 @@ bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission tr
             solve_group(least, group);
             shorten_group(least, group);
             group->rate_sum = 0;
-        } else if (!append_member(least, channel, error)) {
-            return false;
+        } else {
+            if (group->count == LARGEST_GROUP ||
+                (group->count > 1 && least->member_count >= MOST_MEMBERS))
+                join_members(least, group);
+            if (!append_member(least, channel, error))
+                return false;
         }
         member_at(least, group->last)->transmission = transmission;
         group->rate_sum += rate;
@@ -195,8 +198,66 @@ bool least_speed_add(LeastSpeed *least, Nanos send, Route route, Transmission tr
     return true;
 }
 
-double least_speed_finish(LeastSpeed *least) {
-    for (size_t i = 0; i < least->used_count; i++)
-        solve_group(least, &least->groups[least->used[i]]);
-    return least->speed * NANOS_PER_SECOND;
+static int compare_channels(const void *one, const void *other) {
+    return COMPARED(*(const ChannelId *)one, *(const ChannelId *)other);
+}
+
+double least_speed_take(LeastSpeed *least, Nanos time) {
+    size_t open = 0;
+    for (size_t i = 0; i < least->used_count; i++) {
+        OverlapGroup *group = &least->groups[least->used[i]];
+        if (group->until > time) {
+            least->used[open++] = least->used[i];
+            continue;
+        }
+        solve_group(least, group);
+        member_at(least, group->last)->next = least->free_member;
+        least->free_member = group->first;
+        least->member_count -= group->count;
+        *group = (OverlapGroup){0};
+    }
+    least->used_count = open;
+    if (open > 0)
+        qsort(least->used, open, sizeof *least->used, compare_channels);
+    double speed = least->speed * NANOS_PER_SECOND;
+    least->speed = 0;
+    return speed;
+}
+
+/* A saved state is the number of groups, and then each of these before its transmissions. */
+typedef struct {
+    Nanos until;
+    double rate_sum;
+    uint32_t channel, count;
+} SavedGroup;
+
+bool least_speed_save(const LeastSpeed *least, Scratch *out, Error *error) {
+    bool ok = scratch_append(out, &least->used_count, sizeof least->used_count, error);
+    for (size_t i = 0; ok && i < least->used_count; i++) {
+        const OverlapGroup *group = &least->groups[least->used[i]];
+        SavedGroup saved = {group->until, group->rate_sum, least->used[i], group->count};
+        ok = scratch_append(out, &saved, sizeof saved, error);
+        for (uint32_t number = group->first; ok && saved.count-- > 0;
+             number = member_at(least, number)->next)
+            ok = scratch_append(out, &member_at(least, number)->transmission, sizeof(Transmission),
+                                error);
+    }
+    return ok;
+}
+
+bool least_speed_load(LeastSpeed *least, Parcel state, Error *error) {
+    size_t count;
+    for (parcel_take(&state, &count, sizeof count); count > 0; count--) {
+        SavedGroup saved;
+        parcel_take(&state, &saved, sizeof saved);
+        OverlapGroup *group = &least->groups[saved.channel];
+        while (group->count < saved.count) {
+            if (!append_member(least, saved.channel, error))
+                return false;
+            parcel_take(&state, &member_at(least, group->last)->transmission, sizeof(Transmission));
+        }
+        group->until = saved.until;
+        group->rate_sum = saved.rate_sum;
+    }
+    return true;
 }

@@ -3,17 +3,14 @@
 #include "base/hints.h"
 #include "base/memory.h"
 #include "base/minmax.h"
-#include "base/pipeline.h"
-#include "flight/estimator.h"
+#include "flight/plan_parts.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
     MESSAGES_PER_REPORT = 1 << 14,
-    BATCH_MESSAGES = 1 << 12,
-    BATCH_COUNT = 4,
-    MESSAGES_PER_RELEASE = 1 << 18,
+    MESSAGES_PER_RELEASE = 1 << 17,
     LONGEST_WAKE_UP = 200000, /* nanoseconds, of a process that has a processor to itself */
     SLOWEST_COPY = 10,        /* times as long as at the host's best speed */
 };
@@ -22,47 +19,6 @@ enum {
  * factor of the shared one, and if they depart from a constant rate by this share of its bytes. */
 #define SIMILAR_DURATION 1.5
 #define LEAST_UNEVENNESS 0.01
-
-/* One call of planner_plan, which takes the unreceived messages and then the new ones. */
-typedef struct {
-    Planner *planner;
-    const Trace *trace;
-    const TraceInfo *info;
-    const Progress *progress;
-    MessageReader *messages;
-    MessageRecord *records; /* NULL with no evidence */
-    uint64_t old_count, count;
-    Sharing *sharing;
-    uint64_t started;   /* the position of the next message to share the links */
-    uint32_t *unended;  /* after planner_begin: by batch, the flows that have not ended */
-    uint64_t handed_on; /* batches */
-} PlanPass;
-
-/* The curves of consecutive messages whose flights are all final. They are copies, because the
- * planner's own move as they grow. */
-typedef struct {
-    RateCurve curves[BATCH_MESSAGES];
-} CurveBatch;
-
-struct Planner {
-    const Model *model;
-    Evidence *evidence; /* NULL where flights need none */
-
-    /* After planner_begin. The caller holds the batch that ends at `batch_end`. */
-    CurveBatch *batches;
-    const CurveBatch *batch;
-    MessageId batch_end;
-    Pipeline pipeline;
-
-    ProtocolTally tally;
-    Protocol protocol;
-    Estimator estimator;
-    FlightBasis basis;
-    Scratch curves;
-    MessageId planned;  /* the messages before this one have been planned */
-    Scratch unreceived; /* their ids, while the trace grows */
-    PlanPass pass;
-};
 
 Planner *planner_new(const Model *model, Error *error) {
     Planner *self = memory_new(1, sizeof *self, error);
@@ -73,20 +29,9 @@ Planner *planner_new(const Model *model, Error *error) {
     return self;
 }
 
-static void end_pass(Planner *self) {
-    pipeline_finish(&self->pipeline, NULL);
-    sharing_free(self->pass.sharing);
-    message_reader_free(self->pass.messages);
-    free(self->pass.unended);
-    free(self->batches);
-    self->pass = (PlanPass){0};
-    self->batch = self->batches = NULL;
-}
-
 void planner_free(Planner *planner) {
     if (!planner)
         return;
-    end_pass(planner);
     evidence_free(planner->evidence);
     estimator_free(&planner->estimator);
     scratch_free(&planner->curves);
@@ -101,12 +46,13 @@ const FlightBasis *planner_basis(const Planner *planner) {
 void planner_release(const Planner *planner) {
     if (planner->evidence)
         scratch_release(evidence_records(planner->evidence));
+    scratch_release(&planner->curves);
 }
 
 static inline MessageId id_at(const PlanPass *pass, uint64_t position) {
     if (UNLIKELY(position < pass->old_count))
         return ((const MessageId *)pass->planner->unreceived.bytes)[position];
-    return pass->planner->planned + position - pass->old_count;
+    return pass->first_new + position - pass->old_count;
 }
 
 static inline bool report(const PlanPass *pass, const char *stage, uint64_t position,
@@ -116,7 +62,7 @@ static inline bool report(const PlanPass *pass, const char *stage, uint64_t posi
         planner_release(pass->planner);
     }
     return position % MESSAGES_PER_REPORT != 0 ||
-           progress_step(pass->progress, stage, position, pass->count, error);
+           progress_step(pass->progress, stage, pass->warms_up ? 0 : position, pass->count, error);
 }
 
 /* Whether it is still to be received in a live trace, so that more may be learnt about it. */
@@ -125,19 +71,23 @@ static inline bool is_pending(const PlanPass *pass, const Message *message) {
            !(pass->info->flags & TRACE_NO_RECEIVES);
 }
 
+static inline MessageRecord *record_at(const PlanPass *pass, MessageId id) {
+    return &pass->records[id - pass->planner->first];
+}
+
 static inline const MessageRecord *record_of(const PlanPass *pass, const Message *message) {
     static const MessageRecord none = {0};
-    return pass->records ? &pass->records[message->id] : &none;
+    return pass->records ? record_at(pass, message->id) : &none;
 }
 
 static inline FlightBounds bounds_of(const PlanPass *pass, const Message *message) {
     return flight_bounds(message, record_of(pass, message), pass->planner->protocol);
 }
 
-static bool infer_protocol(PlanPass *pass, Error *error) {
+bool plan_tally_protocol(const PlanPass *pass, Error *error) {
     Planner *self = pass->planner;
     for (uint64_t i = 0; pass->records && i < pass->count; i++) {
-        const MessageRecord *record = &pass->records[id_at(pass, i)];
+        const MessageRecord *record = record_at(pass, id_at(pass, i));
         if (!report(pass, "Reading sends", i, error))
             return false;
         if (!protocol_may_count(record))
@@ -148,27 +98,20 @@ static bool infer_protocol(PlanPass *pass, Error *error) {
         if (!is_pending(pass, message))
             protocol_count(&self->tally, message, record);
     }
-    self->protocol = protocol_infer(&self->tally, trace_info_has_sizes(pass->info));
     return true;
 }
 
-static bool estimate_speed(PlanPass *pass, Error *error) {
-    Planner *self = pass->planner;
-    if (self->basis.speed.source == SPEED_MACHINE)
-        return true;
-    if (!estimator_begin(&self->estimator, self->model, pass->info, self->evidence, pass->count,
-                         error))
-        return false;
-    for (uint64_t i = 0; i < pass->count; i++) {
+bool plan_estimate(const PlanPass *pass, Estimator *estimator, uint64_t first, uint64_t end,
+                   Error *error) {
+    for (uint64_t i = first; i < end; i++) {
         const Message *message = message_reader_get(pass->messages, id_at(pass, i), error);
         if (!message || !report(pass, "Estimating the link speed", i, error))
             return false;
         if (!is_pending(pass, message) &&
-            !estimator_add(&self->estimator, message, record_of(pass, message),
-                           bounds_of(pass, message), error))
+            !estimator_add(estimator, message, record_of(pass, message), bounds_of(pass, message),
+                           error))
             return false;
     }
-    self->basis.speed = estimator_finish(&self->estimator);
     return true;
 }
 
@@ -209,18 +152,20 @@ static inline void end_after(MessageRecord *record, Nanos through, Nanos latency
     record->end = GREATER(record->end, end);
 }
 
-static inline bool finish_flows(PlanPass *pass, Nanos until, Error *error) {
-    Planner *self = pass->planner;
+bool plan_end_flight(PlanPass *pass, const FlowResult *result, Error *error) {
+    if (UNLIKELY(result->flow.key < pass->planner->first))
+        return scratch_append(&pass->foreign_ends, result, sizeof *result, error);
+    MessageRecord *record = record_at(pass, result->flow.key);
+    end_after(record, result->end, result->flow.latency, result->flow.deadline);
+    return result->change_count == 0 || keep_curve(pass->planner, result, record, error);
+}
+
+bool plan_finish_flows(PlanPass *pass, Nanos until, Error *error) {
     const FlowResult *result;
     Next next;
-    while ((next = sharing_next(pass->sharing, until, &result, error)) == NEXT_ITEM) {
-        MessageRecord *record = &pass->records[result->flow.key];
-        if (pass->unended)
-            pass->unended[result->flow.key / BATCH_MESSAGES]--;
-        end_after(record, result->end, result->flow.latency, result->flow.deadline);
-        if (result->change_count > 0 && !keep_curve(self, result, record, error))
+    while ((next = sharing_next(pass->sharing, until, &result, error)) == NEXT_ITEM)
+        if (!plan_end_flight(pass, result, error))
             return false;
-    }
     return next == NEXT_END;
 }
 
@@ -271,7 +216,7 @@ static inline bool start_flight(PlanPass *pass, const Message *message, Error *e
     double bandwidth =
         bypassed ? speed->host_bandwidth : link_route_bandwidth(self->model, speed, message);
     FlightBounds bounds = credible_bounds(pass, message, bandwidth);
-    MessageRecord *record = &pass->records[message->id];
+    MessageRecord *record = record_at(pass, message->id);
     if (is_pending(pass, message)) {
         bounds.start = guess_start(pass, message, record);
         bounds.earliest_end = GREATER(bounds.earliest_end, bounds.start);
@@ -294,130 +239,90 @@ static inline bool start_flight(PlanPass *pass, const Message *message, Error *e
     Route route = placement_route(&self->model->placement, message->source, message->destination);
     Flow flow = {message->id,  message->bytes,    route.at, route.to,
                  bounds.start, bounds.latest_end, latency};
-    if (pass->unended)
-        pass->unended[message->id / BATCH_MESSAGES]++;
-    return finish_flows(pass, message->send, error) && sharing_add(pass->sharing, &flow, error);
+    return plan_finish_flows(pass, message->send, error) &&
+           sharing_add(pass->sharing, &flow, error);
 }
 
-static const Message *start_next_flight(PlanPass *pass, Error *error) {
-    uint64_t position = pass->started++;
-    const Message *message = message_reader_get(pass->messages, id_at(pass, position), error);
-    return message &&
-                   report(pass, pass->unended ? "Indexing" : "Sharing the links", position,
-                          error) &&
-                   start_flight(pass, message, error)
-               ? message
-               : NULL;
-}
-
-static bool share_links(PlanPass *pass, Error *error) {
-    Planner *self = pass->planner;
-    Scratch unreceived = {0};
-    bool ok = true;
-    while (ok && pass->started < pass->count) {
-        const Message *message = start_next_flight(pass, error);
-        ok = message && (!is_pending(pass, message) ||
-                         scratch_append(&unreceived, &message->id, sizeof message->id, error));
+bool plan_start_flights(PlanPass *pass, uint64_t first, uint64_t end, Error *error) {
+    for (uint64_t i = first; i < end; i++) {
+        const Message *message = message_reader_get(pass->messages, id_at(pass, i), error);
+        if (!message || !report(pass, "Sharing the links", i, error) ||
+            !start_flight(pass, message, error) ||
+            (is_pending(pass, message) &&
+             !scratch_append(&pass->pending, &message->id, sizeof message->id, error)))
+            return false;
     }
-    scratch_free(&self->unreceived);
-    self->unreceived = unreceived;
-    return ok && finish_flows(pass, NANOS_NEVER, error);
+    return true;
 }
 
-/* Does all but share the links, for which it leaves `pass.sharing` ready if that is needed. */
-static bool begin_pass(Planner *planner, const Trace *trace, const Progress *progress,
-                       Error *error) {
-    const TraceInfo *info = trace_info(trace);
-    if (!flights_need_evidence(planner->model, info)) {
-        planner->basis.ends[END_ARRIVAL] = info->arrival_count;
-        planner->basis.ends[END_INFERRED] = info->message_count - info->arrival_count;
-    } else if ((!planner->evidence &&
-                !(planner->evidence = evidence_new(info->rank_count, error))) ||
-               !evidence_read(planner->evidence, trace, progress, error)) {
-        return false;
-    }
-    if (planner->model->model_flights)
-        return true;
-    PlanPass *pass = &planner->pass;
+bool plan_pass_begin(PlanPass *pass, Planner *planner, const Trace *trace, const Progress *progress,
+                     Error *error) {
     *pass =
-        (PlanPass){planner,
-                   trace,
-                   info,
-                   progress,
-                   message_reader_new(trace, error),
-                   .records = planner->evidence ? evidence_records(planner->evidence)->bytes : NULL,
-                   .old_count = planner->unreceived.size / sizeof(MessageId)};
-    pass->count = pass->old_count + info->message_count - planner->planned;
-    if (!pass->messages || !scratch_resize(&planner->curves, 0, error) ||
-        !infer_protocol(pass, error) || !estimate_speed(pass, error))
-        return false;
-    if (!pass->records)
-        return true;
-    planner->basis.rendezvous_bytes = planner->protocol.rendezvous_bytes;
-    pass->sharing = sharing_new(planner->model->placement.network, planner->basis.speed.bandwidth,
-                                info->message_count, error);
+        (PlanPass){planner, trace, trace_info(trace), progress, message_reader_new(trace, error)};
+    if (planner->evidence) {
+        pass->records = evidence_records(planner->evidence)->bytes;
+    } else {
+        planner->basis.ends[END_ARRIVAL] = pass->info->arrival_count;
+        planner->basis.ends[END_INFERRED] = pass->info->message_count - pass->info->arrival_count;
+    }
+    return pass->messages != NULL;
+}
+
+bool plan_renew_sharing(PlanPass *pass, Error *error) {
+    Planner *self = pass->planner;
+    sharing_free(pass->sharing);
+    pass->sharing = sharing_new(self->model->placement.network, self->basis.speed.bandwidth,
+                                pass->info->message_count, error);
+    pass->foreign_ends.size = self->curves.size = 0;
     return pass->sharing != NULL;
 }
 
-bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
-    bool ok = begin_pass(planner, trace, progress, error) &&
-              (!planner->pass.sharing || share_links(&planner->pass, error));
-    planner->planned = trace_info(trace)->message_count;
-    end_pass(planner);
-    return ok;
+void plan_pass_end(PlanPass *pass) {
+    sharing_free(pass->sharing);
+    message_reader_free(pass->messages);
+    scratch_free(&pass->pending);
+    scratch_free(&pass->foreign_ends);
 }
 
-/* Shares the links until the flights of the next batch have all ended. */
-static bool fill_batch(void *context, size_t slot, Error *error) {
-    Planner *self = context;
-    PlanPass *pass = &self->pass;
-    uint64_t number = pass->handed_on++, first = number * BATCH_MESSAGES;
-    uint64_t end = LESSER(first + BATCH_MESSAGES, pass->count);
-    if (first >= end)
-        return true;
-    while (pass->started < end || pass->unended[number] > 0)
-        if (pass->started < pass->count ? !start_next_flight(pass, error)
-                                        : !finish_flows(pass, NANOS_NEVER, error))
-            return false;
-    for (MessageId id = first; id < end && self->curves.size > 0; id++)
-        if (pass->records[id].curve)
-            self->batches[slot].curves[id - first] =
-                ((const RateCurve *)self->curves.bytes)[pass->records[id].curve - 1];
-    return true;
-}
-
-bool planner_begin(Planner *planner, const Trace *trace, const Progress *progress, Error *error) {
-    PlanPass *pass = &planner->pass;
-    if (!begin_pass(planner, trace, progress, error))
+static bool plan_snapshot(PlanPass *pass, Error *error) {
+    Planner *self = pass->planner;
+    if (!plan_tally_protocol(pass, error))
         return false;
-    if (!pass->sharing)
-        return true;
-    pass->unended = memory_new(pass->count / BATCH_MESSAGES + 1, sizeof *pass->unended, error);
-    planner->batches = memory_new(BATCH_COUNT, sizeof *planner->batches, error);
-    if (!pass->unended || !planner->batches)
-        return false;
-    pipeline_start(&planner->pipeline, BATCH_COUNT, fill_batch, planner);
-    for (size_t i = 1; i < BATCH_COUNT; i++)
-        if (!pipeline_submit(&planner->pipeline, error))
+    self->protocol = protocol_infer(&self->tally, trace_info_has_sizes(pass->info));
+    self->basis.rendezvous_bytes = self->protocol.rendezvous_bytes;
+    if (self->basis.speed.source != SPEED_MACHINE) {
+        if (!estimator_begin(&self->estimator, self->model, pass->info, self->evidence, pass->count,
+                             error) ||
+            !plan_estimate(pass, &self->estimator, 0, pass->count, error))
             return false;
-    return true;
-}
-
-bool planner_await(Planner *planner, MessageId id, Error *error) {
-    for (; planner->batches && id >= planner->batch_end; planner->batch_end += BATCH_MESSAGES) {
-        if (!pipeline_submit(&planner->pipeline, error))
-            return false;
-        planner->batch = &planner->batches[pipeline_slot(&planner->pipeline)];
+        estimator_settle(&self->estimator, NANOS_NEVER);
+        self->basis.speed = estimator_finish(&self->estimator);
     }
-    return !planner->batches || planner->batch_end - id <= BATCH_MESSAGES ||
-           FAIL(error, "the merged trace is damaged: its sends are out of order");
+    if (!pass->records)
+        return true;
+    if (!plan_renew_sharing(pass, error) || !plan_start_flights(pass, 0, pass->count, error))
+        return false;
+    Scratch replanned = self->unreceived;
+    self->unreceived = pass->pending;
+    pass->pending = replanned;
+    return plan_finish_flows(pass, NANOS_NEVER, error);
 }
 
-bool planner_finish(Planner *planner, Error *error) {
-    uint64_t count = planner->pass.count;
-    bool ok = (count == 0 || planner_await(planner, count - 1, error)) &&
-              pipeline_finish(&planner->pipeline, error);
-    end_pass(planner);
+bool planner_plan_snapshot(Planner *planner, const Trace *snapshot, const Progress *progress,
+                           Error *error) {
+    const TraceInfo *info = trace_info(snapshot);
+    PlanPass pass = {0};
+    bool ok =
+        (!flights_need_evidence(planner->model, info) ||
+         ((planner->evidence || (planner->evidence = evidence_new(info->rank_count, error))) &&
+          evidence_read(planner->evidence, snapshot, progress, error))) &&
+        plan_pass_begin(&pass, planner, snapshot, progress, error);
+    pass.first_new = planner->planned;
+    pass.old_count = planner->unreceived.size / sizeof(MessageId);
+    pass.count = pass.old_count + info->message_count - planner->planned;
+    ok = ok && (planner->model->model_flights || plan_snapshot(&pass, error));
+    planner->planned = info->message_count;
+    plan_pass_end(&pass);
     return ok;
 }
 
@@ -437,13 +342,12 @@ FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const M
     if (!planner->evidence || message->id == MESSAGE_NONE)
         return plain_flight(planner, info, message);
     const MessageRecord *record =
-        (const MessageRecord *)evidence_records(planner->evidence)->bytes + message->id;
+        (const MessageRecord *)evidence_records(planner->evidence)->bytes +
+        (message->id - planner->first);
     if (UNLIKELY(record->end == NANOS_NEVER))
         return (FlightPlan){NANOS_NEVER, NANOS_NEVER, END_INFERRED};
-    const RateCurve *curve = NULL;
-    if (record->curve)
-        curve = planner->batch ? &planner->batch->curves[message->id % BATCH_MESSAGES]
-                               : (const RateCurve *)planner->curves.bytes + record->curve - 1;
+    const RateCurve *curve =
+        record->curve ? (const RateCurve *)planner->curves.bytes + record->curve - 1 : NULL;
     return (FlightPlan){record->held ? record->posted : message->send, record->end,
                         (EndBasis)record->basis, curve};
 }

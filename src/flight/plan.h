@@ -13,7 +13,7 @@
 /* The points at which a flight's rate changes, each with the bytes that are through by then. Times
  * and bytes both rise, and lie strictly within the flight. */
 typedef struct {
-    uint32_t count;
+    uint64_t count;
     struct {
         Nanos time;
         uint64_t bytes;
@@ -41,22 +41,29 @@ static inline bool flights_need_evidence(const Model *model, const TraceInfo *in
     return !model->model_flights && (info->arrival_count != info->message_count || info->growing);
 }
 
+/* The least length of a segment, in events. It is long enough for the state of the network, which
+ * is stored at each cut, to cost little beside them. */
+uint64_t planner_segment_events(const Model *model);
+
 typedef struct Planner Planner;
 
 /* The model must outlive it. */
 Planner *planner_new(const Model *model, Error *error);
 void planner_free(Planner *planner);
 
-/* Plans all messages of a trace. Given later snapshots of one that grows, it plans the new
- * messages, and again those that had not been received. */
+/* Plans all messages of a finished trace. */
 bool planner_plan(Planner *planner, const Trace *trace, const Progress *progress, Error *error);
 
-/* The same for a finished trace, but the links are shared on another thread while the caller goes
- * on. The link speed is known at once. Messages are then asked for in the order of their ids, each
- * after planner_await. The basis is whole after planner_finish. */
-bool planner_begin(Planner *planner, const Trace *trace, const Progress *progress, Error *error);
-bool planner_await(Planner *planner, MessageId id, Error *error);
-bool planner_finish(Planner *planner, Error *error);
+/* Collective. The same for the messages that are sent in a share, which are then the only ones to
+ * ask for. Their flights, and the basis, do not depend on how the segments are divided. `visit`,
+ * unless it is NULL, sees each event of the share once. */
+bool planner_plan_share(Planner *planner, const TraceShare *share, EventRunVisitor visit,
+                        void *context, Error *error);
+
+/* For each snapshot of a trace that grows. It plans the new messages, and again those that had not
+ * been received. */
+bool planner_plan_snapshot(Planner *planner, const Trace *snapshot, const Progress *progress,
+                           Error *error);
 
 /* The message may also be a modelled collective's, which flies from its send to its receive. */
 FlightPlan planner_flight(const Planner *planner, const TraceInfo *info, const Message *message);

@@ -333,3 +333,121 @@ Next sharing_next(Sharing *sharing, Nanos until, const FlowResult **result, Erro
         heap_change_key(&self->due, number, end_of(self, state));
     }
 }
+
+typedef struct {
+    Nanos due;
+    uint64_t key;
+    uint32_t number;
+} DueFlow;
+
+static int compare_due_flows(const void *one, const void *other) {
+    const DueFlow *a = one, *b = other;
+    return a->due != b->due ? COMPARED(a->due, b->due) : COMPARED(a->key, b->key);
+}
+
+/* The order in the heap decides between flows of one time, and how sums of rates are rounded. */
+bool sharing_settle(Sharing *sharing, Error *error) {
+    Heap *due = &sharing->due;
+    size_t count = due->count;
+    DueFlow *flows = memory_new(count, sizeof *flows, error);
+    if (!flows)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        HeapEntry entry = due->entries[i];
+        flows[i] = (DueFlow){entry.key, flow_at(sharing, entry.item)->result.flow.key, entry.item};
+    }
+    qsort(flows, count, sizeof *flows, compare_due_flows);
+    due->count = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = heap_add(due, flows[i].number, flows[i].due, error);
+    free(flows);
+    sharing->work = LESSER(sharing->work, SPARE_WORK);
+    return ok;
+}
+
+void sharing_start_rested(Sharing *sharing) {
+    sharing->work = SPARE_WORK;
+}
+
+/* A saved state is this, and then its flows. Neither type has padding, so equal ones are equal
+ * bytes. */
+typedef struct {
+    Nanos now;
+    int64_t work;
+    uint32_t count, unfair;
+} SavedSharing;
+
+typedef struct {
+    uint64_t key, bytes;
+    NodeId from, to;
+    Nanos start, deadline, latency, since, due;
+    double bytes_left, rate;
+    float weight, most;
+    uint32_t needs_no_changes, change_count;
+    RateChange changes[MOST_RATE_CHANGES];
+} SavedFlow;
+
+bool sharing_save(const Sharing *sharing, Scratch *out, Error *error) {
+    SavedSharing head = {sharing->now, sharing->work, (uint32_t)sharing->due.count,
+                         sharing->unfair};
+    bool ok = scratch_append(out, &head, sizeof head, error);
+    for (size_t i = 0; ok && i < sharing->due.count; i++) {
+        const FlowState *state = flow_at(sharing, sharing->due.entries[i].item);
+        const Flow *flow = &state->result.flow;
+        SavedFlow saved = {.key = flow->key,
+                           .bytes = flow->bytes,
+                           .from = flow->from,
+                           .to = flow->to,
+                           .start = flow->start,
+                           .deadline = flow->deadline,
+                           .latency = flow->latency,
+                           .since = state->since,
+                           .due = sharing->due.entries[i].key,
+                           .bytes_left = state->result.bytes_left,
+                           .rate = state->rate,
+                           .weight = flow->weight,
+                           .most = state->rate > 0 ? state->most : 0,
+                           .needs_no_changes = flow->needs_no_changes,
+                           .change_count = state->result.change_count};
+        memcpy(saved.changes, state->result.changes, saved.change_count * sizeof *saved.changes);
+        ok = scratch_append(out, &saved, sizeof saved, error);
+    }
+    return ok;
+}
+
+static bool load_flow(Sharing *self, const SavedFlow *saved, Error *error) {
+    if (!add_free_flow(self, error))
+        return false;
+    uint32_t number = self->free_flow;
+    FlowState *state = flow_at(self, number);
+    self->free_flow = NO_FLOW;
+    *state = (FlowState){
+        .result = {.flow = {saved->key, saved->bytes, saved->from, saved->to, saved->start,
+                            saved->deadline, saved->latency, saved->weight,
+                            saved->needs_no_changes},
+                   .bytes_left = saved->bytes_left,
+                   .change_count = saved->change_count},
+        .since = saved->since,
+    };
+    memcpy(state->result.changes, saved->changes, sizeof saved->changes);
+    if (saved->rate > 0)
+        start_flow(self, state);
+    state->rate = saved->rate;
+    state->most = saved->most;
+    return heap_add(&self->due, number, saved->due, error);
+}
+
+bool sharing_load(Sharing *sharing, Parcel state, Error *error) {
+    SavedSharing head;
+    parcel_take(&state, &head, sizeof head);
+    for (SavedFlow saved; head.count > 0; head.count--) {
+        parcel_take(&state, &saved, sizeof saved);
+        if (!load_flow(sharing, &saved, error))
+            return false;
+    }
+    sharing->now = head.now;
+    sharing->work = head.work;
+    sharing->unfair = head.unfair;
+    return true;
+}

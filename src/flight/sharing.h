@@ -3,6 +3,7 @@
 #ifndef SEECUBE_FLIGHT_SHARING_H
 #define SEECUBE_FLIGHT_SHARING_H
 
+#include "base/group/group.h"
 #include "base/nanos.h"
 #include "network/network.h"
 #include "text/lines.h"
@@ -53,6 +54,17 @@ bool sharing_add(Sharing *sharing, const Flow *flow, Error *error);
 /* Goes on to the next flow that ends at or before `until`. With NEXT_END it has reached `until`.
  * `*result` is valid until the next call of any kind. */
 Next sharing_next(Sharing *sharing, Nanos until, const FlowResult **result, Error *error);
+
+/* Forgets what is left of its history apart from the flows under way and the ration of work. Two
+ * that have come to the same state by different ways then go on alike, and save the same bytes. */
+bool sharing_settle(Sharing *sharing, Error *error);
+
+/* The first appends the state after sharing_settle, and the second gives it to a new one. */
+bool sharing_save(const Sharing *sharing, Scratch *out, Error *error);
+bool sharing_load(Sharing *sharing, Parcel state, Error *error);
+
+/* Gives a new one the whole ration of work, as after a long time with little to solve. */
+void sharing_start_rested(Sharing *sharing);
 
 /* The hops that solving has visited: a measure of its cost that is the same on every machine. */
 uint64_t sharing_work_done(const Sharing *sharing);

@@ -73,10 +73,11 @@ static bool find_storage(Index *index, bool excerpt, const Progress *progress, E
     if (stored == NEXT_FAILED || whole == NEXT_FAILED)
         return false;
     if (stored == NEXT_END &&
-        !((whole == NEXT_ITEM ? index_build_excerpt(index->trace, index->model, &index->whole,
-                                                    progress, &index->built, error)
-                              : index_build(index->trace, index->model, &GROUP_OF_ONE, progress,
-                                            &index->built, error)) &&
+        !((whole == NEXT_ITEM
+               ? index_build_excerpt(index->trace, index->model, &index->whole, progress,
+                                     &index->built, error)
+               : index_build(&(IndexRequest){index->trace, index->model, &GROUP_OF_ONE, progress},
+                             &index->built, error)) &&
           storage_open(&index->storage, index->built.bytes, index->built.size,
                        trace_name(index->trace), error)))
         return false;

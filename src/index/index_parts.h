@@ -2,7 +2,7 @@
 #ifndef SEECUBE_INDEX_INDEX_PARTS_H
 #define SEECUBE_INDEX_INDEX_PARTS_H
 
-#include "index/format/storage.h"
+#include "index/format/storage_writer.h"
 #include "index/result_kind.h"
 
 typedef struct PairIndex PairIndex;

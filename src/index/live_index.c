@@ -16,6 +16,7 @@ struct LiveIndex {
     uint64_t events; /* that are in the index */
     Planner *planner;
     RegionTree *regions;
+    StorageWriter storage;
     IndexWriter *writer;
     ChangeBuilder *builder;
     PairIndex *pairs;
@@ -29,6 +30,7 @@ LiveIndex *live_index_new(Error *error) {
 static void reset(LiveIndex *live) {
     change_builder_free(live->builder);
     index_writer_free(live->writer);
+    storage_writer_free(&live->storage);
     region_tree_free(live->regions);
     planner_free(live->planner);
     pair_index_free(live->pairs);
@@ -53,12 +55,14 @@ static bool adopt_model(LiveIndex *live, const Trace *snapshot, const Model *mod
         reset(live);
     live->model = endless;
     live->flags = flags;
+    storage_writer_share(&live->storage);
     return live->builder ||
            ((live->pairs = pair_index_new(true, error)) &&
             (live->planner = planner_new(&live->model, error)) &&
             (live->regions = region_tree_new(model->placement.rank_count, error)) &&
-            (live->writer = index_writer_new(trace_info(snapshot), &live->model,
-                                             planner_basis(live->planner), error)) &&
+            (live->writer =
+                 index_writer_new(trace_info(snapshot), &live->model, planner_basis(live->planner),
+                                  &live->storage, NULL, error)) &&
             (live->builder = change_builder_new(&live->model, live->planner, live->regions,
                                                 index_writer_add, live->writer, error)));
 }
@@ -94,7 +98,7 @@ static bool add_event(LiveIndex *live, const Event *event, MessageReader *messag
 
 static bool plan_flights(LiveIndex *live, const Trace *snapshot, MessageReader *messages,
                          const Progress *progress, Error *error) {
-    if (!planner_plan(live->planner, snapshot, progress, error))
+    if (!planner_plan_snapshot(live->planner, snapshot, progress, error))
         return false;
     MapEntry entry;
     for (size_t position = 0; map_next(&live->awaited, &position, &entry);) {

@@ -42,10 +42,8 @@ static bool load(IndexCursor *self, const StorageEntry *checkpoint, Error *error
     cursor_reset(&self->cursor);
     stream_go_to(&self->stream, checkpoint->place.block);
     self->last_change = checkpoint->size ? time : INT64_MIN;
-    VarintReader reader;
     return checkpoint->size == 0 ||
-           (storage_part(self->stream.storage, checkpoint, &reader, error) &&
-            index_cursor_check(self, checkpoint_read(&reader, time, &self->cursor, error), error));
+           checkpoint_load(self->stream.storage, checkpoint, &self->cursor, error);
 }
 
 static bool copy(IndexCursor *self, const IndexCursor *original, Error *error) {

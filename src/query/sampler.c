@@ -144,7 +144,7 @@ bool sampler_rank_regions(Sampler *sampler, Rank rank, const NameId **regions, s
     uint32_t number, frame = 0;
     if (find_rank(sampler, rank, &number))
         frame = sampler->now.cursor.regions[number].frame;
-    if (!region_tree_read_path(&sampler->index->trailer, frame, &sampler->path, error))
+    if (!frames_read_path(&sampler->index->trailer, frame, &sampler->path, error))
         return false;
     *regions = sampler->path.names;
     *count = sampler->path.count;

@@ -2,7 +2,7 @@
 #ifndef SEECUBE_QUERY_SAMPLER_PARTS_H
 #define SEECUBE_QUERY_SAMPLER_PARTS_H
 
-#include "index/format/region_tree.h"
+#include "index/format/frames.h"
 #include "index/index_parts.h"
 #include "query/flights.h"
 #include "query/index_cursor.h"

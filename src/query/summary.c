@@ -6,6 +6,7 @@
 #include "index/index_parts.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The edge between two slices. A message on an edge is in the later slice, except at the last edge.
  */
@@ -141,19 +142,51 @@ typedef struct {
     unsigned shift;
     uint32_t first, count; /* groups */
     RunningTotals *groups;
+    RunningTotals *bases; /* of those, in `segment` */
+    uint64_t segment;
     TotalsAtEdge *last;
     Stream stream;
 } TimelineSweep;
 
-static bool load_totals(TimelineSweep *sweep, const StorageEntry *entry, Error *error) {
-    VarintReader reader;
-    if (!storage_part(sweep->stream.storage, entry, &reader, error))
-        return false;
-    for (uint32_t group = 0; group < sweep->first + sweep->count; group++)
-        running_totals_get(&reader, &sweep->groups[group < sweep->first ? 0 : group - sweep->first],
-                           entry->place.time);
-    stream_go_to(&sweep->stream, entry->place.block);
+/* Adds the stored totals of the sweep's groups to its own. */
+static bool add_totals(TimelineSweep *sweep, VarintReader reader, Nanos time, Error *error) {
+    for (uint32_t group = 0; group < sweep->first + sweep->count; group++) {
+        RunningTotals stored;
+        running_totals_get(&reader, &stored, time);
+        if (group >= sweep->first)
+            running_totals_add(&sweep->groups[group - sweep->first], &stored, 1);
+    }
     return !reader.overrun || FAIL_DAMAGED(sweep->stream.storage, error);
+}
+
+static bool load_totals(TimelineSweep *sweep, const StorageEntry *entry, Error *error) {
+    const Storage *storage = sweep->stream.storage;
+    VarintReader reader;
+    if (entry->segment != sweep->segment) {
+        memset(sweep->groups, 0, sweep->count * sizeof *sweep->groups);
+        if (entry->segment > 0 &&
+            !(storage_base(storage, sweep->series, entry->segment, &reader, error) &&
+              add_totals(sweep, reader, 0, error)))
+            return false;
+        memcpy(sweep->bases, sweep->groups, sweep->count * sizeof *sweep->groups);
+        sweep->segment = entry->segment;
+    }
+    memcpy(sweep->groups, sweep->bases, sweep->count * sizeof *sweep->groups);
+    stream_go_to(&sweep->stream, entry->place.block);
+    return storage_part(storage, entry, &reader, error) &&
+           add_totals(sweep, reader, entry->place.time, error);
+}
+
+static bool allocate_groups(TimelineSweep *sweep, Error *error) {
+    return (sweep->groups = memory_new(sweep->count, sizeof *sweep->groups, error)) &&
+           (sweep->bases = memory_new(sweep->count, sizeof *sweep->bases, error)) &&
+           (sweep->last = memory_new(sweep->count, sizeof *sweep->last, error));
+}
+
+static void free_groups(TimelineSweep *sweep) {
+    free(sweep->groups);
+    free(sweep->bases);
+    free(sweep->last);
 }
 
 static bool advance_sweep(TimelineSweep *sweep, Nanos until, Error *error) {
@@ -176,10 +209,8 @@ bool summary_rank_times(const Index *index, TimeRange range, ActivityTimes *by_r
     TimelineSweep sweep = {.rank_count = count,
                            .series = SERIES_RANK_TOTALS,
                            .count = count,
-                           .groups = memory_new(count, sizeof *sweep.groups, error),
-                           .last = memory_new(count, sizeof *sweep.last, error),
                            .stream = {.storage = &index->storage}};
-    bool ok = sweep.groups && sweep.last;
+    bool ok = allocate_groups(&sweep, error);
     for (int end = 0; ok && end < 2; end++) {
         Nanos time = LESSER(end ? range.to : range.from, trace_info(index->trace)->duration);
         ok = advance_sweep(&sweep, time, error);
@@ -189,8 +220,7 @@ bool summary_rank_times(const Index *index, TimeRange range, ActivityTimes *by_r
                 by_rank[rank][i] = (Nanos)growth.time[i];
         }
     }
-    free(sweep.groups);
-    free(sweep.last);
+    free_groups(&sweep);
     return ok;
 }
 
@@ -284,10 +314,7 @@ bool summary_timeline(const Index *index, const TimelineRequest *request, Timeli
         sweep.first = 0;
         sweep.count = rank_count;
     }
-    sweep.groups = memory_new(sweep.count, sizeof *sweep.groups, error);
-    sweep.last = memory_new(sweep.count, sizeof *sweep.last, error);
-    bool filled = sweep.groups && sweep.last && sweep_columns(&sweep, cells, error);
-    free(sweep.groups);
-    free(sweep.last);
+    bool filled = allocate_groups(&sweep, error) && sweep_columns(&sweep, cells, error);
+    free_groups(&sweep);
     return filled;
 }

@@ -14,6 +14,7 @@ typedef enum {
     CHANGE_LAUNCH,  /* its flight starts */
     CHANGE_HOP,     /* with store and forward, it moves on to its next channel */
     CHANGE_RATE,    /* its bytes go on at another rate */
+    CHANGE_MOVE,    /* it gets another slot, and nothing else changes */
     CHANGE_ARRIVE,  /* its flight ends, and it is queued */
     CHANGE_DELIVER, /* its flight ends, and it is received */
     CHANGE_END,     /* its flight ends, and it will never be received */
@@ -57,6 +58,7 @@ typedef struct {
         RankRegion region;
         Departure departure;
         Leg leg; /* the leg that a launch, a hop or a change of rate begins */
+        uint32_t new_slot;
     };
 } Change;
 

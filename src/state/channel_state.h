@@ -15,4 +15,14 @@ typedef struct {
     uint64_t messages, bytes;
 } Volume;
 
+static inline void volume_add_message(Volume *volume, uint64_t bytes) {
+    volume->messages++;
+    volume->bytes += bytes;
+}
+
+static inline void volume_add(Volume *sum, Volume other) {
+    sum->messages += other.messages;
+    sum->bytes += other.bytes;
+}
+
 #endif

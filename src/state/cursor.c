@@ -288,9 +288,10 @@ static inline NodeState *use_node(Cursor *cursor, uint32_t rank) {
     return &cursor->nodes[node];
 }
 
-static void add_message(Volume *volume, uint64_t bytes) {
-    volume->messages++;
-    volume->bytes += bytes;
+void cursor_add_lost(Cursor *cursor, const Volume *by_rank) {
+    for (uint32_t rank = 0; cursor->queues && rank <= cursor->model->placement.rank_count; rank++)
+        if (by_rank[rank].messages > 0)
+            volume_add(&use_node(cursor, rank)->addressed, by_rank[rank]);
 }
 
 static unsigned tally_bin(uint64_t value) {
@@ -343,9 +344,9 @@ static Applied send_message(Cursor *cursor, const Change *change, Error *error) 
     *flight =
         (ActiveMessage){*departure, change->time, cursor->flights_started++, route.from, route.to,
                         route.at,   PHASE_HELD};
-    add_message(&use_node(cursor, departure->source)->sent, departure->bytes);
+    volume_add_message(&use_node(cursor, departure->source)->sent, departure->bytes);
     if (cursor->queues || departure->modelled)
-        add_message(&use_node(cursor, departure->destination)->addressed, departure->bytes);
+        volume_add_message(&use_node(cursor, departure->destination)->addressed, departure->bytes);
     cursor->tally.sizes[tally_bin(departure->bytes)]++;
     if (departure->launched)
         begin_crossing(cursor, flight, (Leg){departure->duration, departure->bytes}, change->time);
@@ -373,7 +374,7 @@ static void move_message(Cursor *cursor, ActiveMessage *flight, const Change *ch
         cursor->tally.latencies[tally_bin((uint64_t)departure->duration)]++;
     }
     if (change->kind == CHANGE_DELIVER || change->kind == CHANGE_RECEIVE)
-        add_message(&use_node(cursor, departure->destination)->received, departure->bytes);
+        volume_add_message(&use_node(cursor, departure->destination)->received, departure->bytes);
     if (change_frees_slot(change))
         bitset_remove(&cursor->active_slots, change->subject);
 }
@@ -388,9 +389,22 @@ void cursor_apply_regions(Cursor *cursor, const ChangeList *list) {
         cursor->regions[list->changes[i]->subject] = list->changes[i]->region;
 }
 
+NOT_INLINED Applied change_slot(Cursor *cursor, const Change *change, Error *error) {
+    if (!bitset_has(&cursor->active_slots, change->subject))
+        return APPLY_IMPOSSIBLE;
+    Applied taken = cursor_take_slot(cursor, change->new_slot, error);
+    if (taken == APPLIED) {
+        cursor->flights[change->new_slot] = cursor->flights[change->subject];
+        bitset_remove(&cursor->active_slots, change->subject);
+    }
+    return taken;
+}
+
 Applied cursor_apply_message(Cursor *cursor, const Change *change, Error *error) {
     if (change->kind == CHANGE_SEND)
         return send_message(cursor, change, error);
+    if (UNLIKELY(change->kind == CHANGE_MOVE))
+        return change_slot(cursor, change, error);
     Phase needed = change->kind == CHANGE_LAUNCH    ? PHASE_HELD
                    : change->kind == CHANGE_RECEIVE ? PHASE_QUEUED
                                                     : PHASE_IN_FLIGHT;

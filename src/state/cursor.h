@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Departure departure;
     Nanos send;
-    uint64_t sequence; /* its place in the order of sends */
+    uint64_t sequence; /* rises with the order of sends */
     NodeId from, to;
     VertexId at; /* where the first channel that it is on begins */
     Phase phase;
@@ -81,6 +81,9 @@ Volume cursor_channel_load(const Cursor *cursor, ChannelId channel);
 
 /* Enables cursor_carried, which slows the start and the end of each flight from then on. */
 bool cursor_follow_bytes(Cursor *cursor, Error *error);
+
+/* Puts messages that will never be received in the queues of their destinations. */
+void cursor_add_lost(Cursor *cursor, const Volume *by_rank);
 
 /* Adds a message to its channels' backlogs, after a checkpoint has filled in its slot. */
 void cursor_restore_backlog(Cursor *cursor, const ActiveMessage *flight);

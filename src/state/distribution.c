@@ -34,6 +34,17 @@ static void spread_share(Distribution *distribution, size_t bin, double share) {
             share * (fmin(to, (double)i + 1) - fmax(from, (double)i)) / (to - from);
 }
 
+void value_counts_merge(ValueCounts *sum, const ValueCounts *other) {
+    sum->samples += other->samples;
+    sum->nonzero += other->nonzero;
+    if (other->most == 0)
+        return;
+    sum->least = sum->most == 0 ? other->least : LESSER(sum->least, other->least);
+    sum->most = GREATER(sum->most, other->most);
+    for (size_t bin = 0; bin < VALUE_COUNTS_BINS; bin++)
+        sum->bins[bin] += other->bins[bin];
+}
+
 void distribution_of_values(const ValueCounts *counts, Distribution *distribution) {
     *distribution = (Distribution){.zero_share = 1};
     uint64_t total = 0;

@@ -57,6 +57,8 @@ static inline void value_counts_add(ValueCounts *counts, double value) {
     counts->most = GREATER(counts->most, value);
 }
 
+void value_counts_merge(ValueCounts *sum, const ValueCounts *other);
+
 void distribution_of_values(const ValueCounts *counts, Distribution *distribution);
 
 /* Appends the commonest codes that are not listed yet. `weights` is by code, as a signed 64-bit

@@ -21,6 +21,12 @@ static inline void integral_lower(Integral *integral, Nanos time) {
     integral->base += (uint64_t)time;
 }
 
+/* `sign` is 1, or UINT64_MAX to subtract. */
+static inline void integral_add(Integral *sum, Integral other, uint64_t sign) {
+    sum->level += sign * other.level;
+    sum->base += sign * other.base;
+}
+
 static inline uint64_t integral_at(Integral integral, Nanos time) {
     return integral.base + integral.level * (uint64_t)time;
 }

@@ -30,7 +30,7 @@ typedef enum {
 } Period;
 
 /* A row is the id, the name, the type, the period, and a function of state/amounts.h. Rows with
- * amount_none have code of their own in query/values.c and index/build/value_stats.c. Each also
+ * amount_none have code of their own in query/values.c and index/build/change_counts.c. Each also
  * needs a row in state/parameter_words.c. */
 #define NODE_PARAMETERS(ROW)                                                                       \
     ROW(PARAM_NODE_ACTIVITY, "node.activity", TYPE_CATEGORY, PERIOD_CURRENT, amount_none)          \

@@ -35,8 +35,12 @@ static inline void running_totals_apply(RunningTotals *running, const Change *ch
 uint8_t *running_totals_put(uint8_t *out, const RunningTotals *running, Nanos time);
 void running_totals_get(VarintReader *reader, RunningTotals *running, Nanos time);
 
+/* `sign` is 1, or UINT64_MAX to subtract. */
+void running_totals_add(RunningTotals *sum, const RunningTotals *other, uint64_t sign);
+
 /* Groups hold 2^shift ranks. The shift is 0 where there are too few ranks to need groups. */
 unsigned running_totals_group_shift(uint32_t rank_count);
+uint32_t running_totals_group_count(uint32_t rank_count);
 
 /* The front end's messages count in these, and its activities do not. */
 typedef struct {
@@ -45,6 +49,12 @@ typedef struct {
     uint64_t under_way; /* messages that are held, in flight, or queued for a receive to come */
     uint64_t bytes;     /* sent */
 } MachineTotals;
+
+enum { MACHINE_TOTALS_MOST_BYTES = RUNNING_TOTALS_MOST_BYTES + 4 * VARINT_MOST_BYTES };
+
+uint8_t *machine_totals_put(uint8_t *out, const MachineTotals *totals, Nanos time);
+void machine_totals_get(VarintReader *reader, MachineTotals *totals, Nanos time);
+void machine_totals_add(MachineTotals *sum, const MachineTotals *other, uint64_t sign);
 
 static inline void machine_totals_apply(MachineTotals *totals, const Change *change,
                                         uint32_t rank_count) {

@@ -14,9 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Up to this size, reading and checking the whole file takes no time that anyone could notice. */
-enum { SMALL_FILE = 4 << 20 };
-
 bool trace_verify(const Trace *trace, const Progress *progress, Error *error) {
     for (uint64_t offset = SCT_HEADER_SIZE; offset < trace->size;) {
         VarintReader content = {0};
@@ -110,7 +107,7 @@ static bool check_header(const Trace *trace, Error *error) {
 static bool read_parts(Trace *trace, Error *error) {
     Contents contents = {0};
     if (!check_header(trace, error) || !read_contents(trace, &contents, error) ||
-        (trace->size <= SMALL_FILE && !trace_verify(trace, NULL, error)) ||
+        (trace->size <= SCT_SMALL_FILE && !trace_verify(trace, NULL, error)) ||
         !read_info(trace, contents.info, error) ||
         (contents.choices != 0 && !read_choices(trace, contents.choices, error)) ||
         !read_directory(trace, contents.events, SCT_EVENT_DIRECTORY, error) ||
@@ -142,7 +139,7 @@ static bool copy_file(Trace *trace, int descriptor, Error *error) {
 
 /* A file that has a name may be cut short or overwritten by another program at any time. */
 static bool load_named_file(Trace *trace, int descriptor, Error *error) {
-    if (trace->size <= SMALL_FILE)
+    if (trace->size <= SCT_SMALL_FILE)
         return copy_file(trace, descriptor, error);
     trace->mapping = mapping_open(descriptor, trace->size, trace->name, error);
     trace->bytes = trace->mapping ? trace->mapping->bytes : NULL;

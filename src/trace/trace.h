@@ -37,8 +37,18 @@ const void *trace_stored_index(const Trace *trace, size_t *size);
 bool trace_copy(const Trace *trace, int descriptor, const char *name, const Progress *progress,
                 Error *error);
 
+/* Takes the next bytes of an index. */
+typedef struct {
+    bool (*write)(void *context, const void *bytes, size_t size, Error *error);
+    void *context;
+} IndexSink;
+
+/* Gives all the bytes of an index to the sink. The file is unchanged until the first of them. */
+typedef bool (*IndexSource)(void *context, IndexSink sink, Error *error);
+
 /* Adds an index to the complete .sct file that is open for reading and writing as `descriptor`. */
-bool trace_append_index(int descriptor, const char *name, const Scratch *index, Error *error);
+bool trace_append_index(int descriptor, const char *name, IndexSource source, void *context,
+                        Error *error);
 
 /* The same for TraceInfo's `choices`. The file has none yet, and no index. */
 bool trace_append_choices(int descriptor, const char *name, const void *bytes, size_t size,

@@ -273,37 +273,39 @@ static bool reopen(File *file, Error *error) {
     return fits || FAIL_AT(error, file->name, 0, "the merged trace has too many parts");
 }
 
-static bool write_pieces(File *file, const Scratch *content, XXH3_state_t *hash, Error *error) {
-    uint8_t *piece = memory_new(COPY_SIZE, 1, error);
-    bool ok = piece != NULL;
-    for (size_t done = 0, size; ok && done < content->size; done += size) {
-        size = LESSER(content->size - done, COPY_SIZE);
-        ok = scratch_read(content, done, piece, size, error) &&
-             write_bytes(file, piece, size, error);
-        XXH3_64bits_update(hash, piece, size);
-    }
-    free(piece);
-    return ok && write_padding(file, error);
+typedef struct {
+    File file;
+    XXH3_state_t *hash;
+} IndexBlock;
+
+static bool write_index_bytes(void *context, const void *bytes, size_t size, Error *error) {
+    IndexBlock *block = context;
+    XXH3_64bits_update(block->hash, bytes, size);
+    return write_bytes(&block->file, bytes, size, error);
 }
 
-static bool write_index(File *file, const Scratch *index, Error *error) {
-    XXH3_state_t *hash = XXH3_createState();
-    if (!hash)
-        return FAIL(error, "out of memory");
-    XXH3_64bits_reset_withSeed(hash, SCT_INDEX);
+static bool write_index(IndexBlock *block, IndexSource source, void *context, Error *error) {
+    File *file = &block->file;
+    XXH3_64bits_reset_withSeed(block->hash, SCT_INDEX);
     uint64_t start = file->offset;
     list_block(file, SCT_INDEX, start);
     file->offset += SCT_BLOCK_HEADER_SIZE;
-    bool ok = write_pieces(file, index, hash, error);
+    if (!source(context, (IndexSink){write_index_bytes, block}, error))
+        return false;
     uint8_t header[SCT_BLOCK_HEADER_SIZE];
-    sct_store_block_header(header, SCT_INDEX, index->size, XXH3_64bits_digest(hash));
-    XXH3_freeState(hash);
-    return ok && output_write_at(file->descriptor, file->name, header, sizeof header, start, error);
+    sct_store_block_header(header, SCT_INDEX, file->offset - start - sizeof header,
+                           XXH3_64bits_digest(block->hash));
+    return write_padding(file, error) &&
+           output_write_at(file->descriptor, file->name, header, sizeof header, start, error);
 }
 
-bool trace_append_index(int descriptor, const char *name, const Scratch *index, Error *error) {
-    File file = {.descriptor = descriptor, .name = name};
-    return reopen(&file, error) && write_index(&file, index, error) && write_contents(&file, error);
+bool trace_append_index(int descriptor, const char *name, IndexSource source, void *context,
+                        Error *error) {
+    IndexBlock block = {{.descriptor = descriptor, .name = name}, XXH3_createState()};
+    bool ok = (block.hash || FAIL(error, "out of memory")) && reopen(&block.file, error) &&
+              write_index(&block, source, context, error) && write_contents(&block.file, error);
+    XXH3_freeState(block.hash);
+    return ok;
 }
 
 bool trace_copy(const Trace *trace, int descriptor, const char *name, const Progress *progress,

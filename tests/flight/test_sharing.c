@@ -209,7 +209,7 @@ static void the_least_speed_is_that_of_the_densest_interval(void **state) {
                       error);
         }
         double expected = densest_interval(network, flows, FLOWS);
-        assert_true(fabs(least_speed_finish(least) / expected - 1) < 1e-8);
+        assert_true(fabs(least_speed_take(least, NANOS_NEVER) / expected - 1) < 1e-8);
         least_speed_free(least);
         network_release(network);
     }
@@ -225,7 +225,7 @@ static void a_flood_larger_than_a_group_counts_whole(void **state) {
         assert_ok(least_speed_add(least, 0, route_between(network, 0, 1),
                                   (Transmission){0, NANOS_PER_SECOND, 1000}, &error),
                   error);
-    assert_int_equal(llround(least_speed_finish(least)), 5000000);
+    assert_int_equal(llround(least_speed_take(least, NANOS_NEVER)), 5000000);
     least_speed_free(least);
 }
 

@@ -22,9 +22,9 @@ static void seal_index(uint8_t *storage, size_t size) {
     StorageHeader header;
     if (size < sizeof header || !storage_is_current(storage, size))
         return;
-    memcpy(&header, storage, sizeof header);
+    memcpy(&header, storage + size - sizeof header, sizeof header);
     header.checksum = XXH3_64bits(&header, offsetof(StorageHeader, checksum));
-    memcpy(storage, &header, sizeof header);
+    memcpy(storage + size - sizeof header, &header, sizeof header);
     for (size_t i = 0; i < SERIES_COUNT; i++)
         seal_table(storage, size, header.tables[i].offset, header.tables[i].count);
 }

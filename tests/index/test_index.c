@@ -4,15 +4,14 @@
 #include "base/minmax.h"
 #include "base/random.h"
 #include "export/export.h"
+#include "index/comparison.h"
 #include "index/index_parts.h"
 #include "query/summary.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 static const ScenarioSpec small_run = {31, 8, 1500, 1000000, 10, .host = true};
@@ -50,13 +49,14 @@ static uint8_t *copy_storage(const Storage *storage) {
     return memcpy(copy, storage->bytes, storage->size);
 }
 
-/* Replaces the file's index, under the file's own good checksums, and frees `bytes`. */
+/* It frees `bytes`. */
 static void store(const char *path, uint8_t *bytes, size_t size) {
-    Error error;
-    int descriptor = open(path, O_RDWR);
-    assert_ok(trace_append_index(descriptor, path, &(Scratch){(void *)bytes, size}, &error), error);
-    close(descriptor);
+    store_index(path, bytes, size);
     free(bytes);
+}
+
+static uint64_t in_header(const Storage *storage, size_t offset) {
+    return storage->size - sizeof(StorageHeader) + offset;
 }
 
 static void store_flipped(const char *path, const Storage *storage, uint64_t place) {
@@ -89,7 +89,8 @@ static void a_stored_index_serves_only_its_model_and_version(void **state) {
     assert_int_equal(fingerprint, index_fingerprint(scenario.index));
     assert_true(reopening_builds(path, (ModelOptions){.model_flights = true}, &fingerprint));
     assert_int_not_equal(fingerprint, index_fingerprint(scenario.index));
-    store_flipped(path, &scenario.index->storage, offsetof(StorageHeader, version));
+    store_flipped(path, &scenario.index->storage,
+                  in_header(&scenario.index->storage, offsetof(StorageHeader, version)));
     assert_true(reopening_builds(path, (ModelOptions){0}, &fingerprint));
     assert_int_equal(fingerprint, index_fingerprint(scenario.index));
     scenario_close(&scenario);
@@ -181,7 +182,7 @@ static void damage_is_reported_by_name(void **state) {
     const Storage *storage = &scenario.index->storage;
     const char *path = merge_scenario("damaged.sct");
     const uint64_t places[] = {
-        offsetof(StorageHeader, busiest_time),
+        in_header(storage, offsetof(StorageHeader, busiest_time)),
         storage->header.tables[SERIES_BLOCKS].offset + 3 * sizeof(StorageEntry),
         entry_of(storage, SERIES_BLOCKS, 5).offset + 100,
         entry_of(storage, SERIES_CHECKPOINTS, storage_count(storage, SERIES_CHECKPOINTS) - 1)
@@ -194,7 +195,7 @@ static void damage_is_reported_by_name(void **state) {
         assert_false(file_answers(path, &error));
         assert_contains(error.text, "damaged.sct: its index is damaged");
     }
-    store(path, copy_storage(storage), storage->size / 2);
+    store_index(path, storage->bytes + storage->size / 2, storage->size - storage->size / 2);
     assert_false(file_answers(path, &error));
     store(path, copy_storage(storage), storage->size);
     assert_ok(file_answers(path, &error), error);
@@ -218,11 +219,13 @@ static void corrupt(const Storage *storage, uint8_t *copy, PartSeries series, Ra
 
 static void nonsense_with_good_checksums_is_survived(void **state) {
     (void)state;
-    static const PartSeries series[] = {SERIES_BLOCKS,       SERIES_CHECKPOINTS, SERIES_BLOCKS,
-                                        SERIES_CHECKPOINTS,  SERIES_RANK_TOTALS, SERIES_FRAMES,
-                                        SERIES_DISTRIBUTIONS};
+    static const PartSeries series[] = {
+        SERIES_BLOCKS,           SERIES_CHECKPOINTS,      SERIES_BLOCKS,        SERIES_CHECKPOINTS,
+        SERIES_RANK_TOTALS,      SERIES_FRAMES,           SERIES_DISTRIBUTIONS, SERIES_BLOCK_BASES,
+        SERIES_CHECKPOINT_BASES, SERIES_RANK_TOTALS_BASES};
     SimulatedRun scenario = scenario_open(&small_run);
-    const Storage *storage = &scenario.index->storage;
+    Index *index = index_in_segments(scenario.index, 2000, 1);
+    const Storage *storage = &index->storage;
     size_t refused = 0, tries = 140, size;
     const char *sound = test_read(merge_scenario("sound.sct"), &size);
     Error error;
@@ -238,6 +241,7 @@ static void nonsense_with_good_checksums_is_survived(void **state) {
         }
     }
     assert_in_range(refused, 1, tries - 1);
+    index_close(index);
     scenario_close(&scenario);
 }
 

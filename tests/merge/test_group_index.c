@@ -5,6 +5,7 @@
 #include "index/format/storage.h"
 #include "merge/faulty_run.h"
 #include "merge/thread_group.h"
+#include "trace/sct/file.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -48,7 +49,7 @@ static const char *write_run(uint64_t seed, unsigned steps) {
     return folder;
 }
 
-static void the_assistant_has_the_leaders_model(void **state) {
+static void a_short_run_is_indexed_by_the_leader(void **state) {
     (void)state;
     const char *run = write_run(3, 40);
     check_same_file(run, NULL, NULL, 2);
@@ -58,9 +59,18 @@ static void the_assistant_has_the_leaders_model(void **state) {
     check_same_file("traces/recorded-fft-4", "flight", "model", 2);
 }
 
-static void a_long_run_takes_several_batches(void **state) {
+/* The file is large enough for each process to get only its own blocks. */
+static void processes_and_their_threads_share_a_long_run(void **state) {
     (void)state;
-    check_same_file(write_run(7, 9000), NULL, NULL, 3);
+    const char *run = test_path("long");
+    assert_int_equal(RUN(test_program("seecube-generate"), "exchange", "-d", "6", "-r", "360",
+                         "--jitter", "50us", "--no-arrive", "-o", run)
+                         .status,
+                     0);
+    check_same_file(run, NULL, NULL, 3);
+    setenv("SEECUBE_THREADS", "2", 1);
+    check_same_file(run, "topology", "torus:8x8", 2);
+    setenv("SEECUBE_THREADS", "1", 1);
     Error error;
     Storage storage;
     size_t size;
@@ -68,15 +78,9 @@ static void a_long_run_takes_several_batches(void **state) {
     assert_ok(trace, error);
     const void *index = trace_stored_index(trace, &size);
     assert_ok(storage_open(&storage, index, size, "index", &error), error);
-    assert_true(storage_count(&storage, SERIES_BLOCKS) > 512);
+    assert_int_equal(storage_count(&storage, SERIES_BLOCK_BASES), 3);
+    assert_true(trace->size - size > SCT_SMALL_FILE);
     trace_close(trace);
-}
-
-static void a_leader_with_threads_needs_no_assistant(void **state) {
-    (void)state;
-    setenv("SEECUBE_THREADS", "2", 1);
-    check_same_file(write_run(4, 40), NULL, NULL, 3);
-    setenv("SEECUBE_THREADS", "1", 1);
 }
 
 static void a_stop_in_any_process_ends_all_and_writes_nothing(void **state) {
@@ -92,50 +96,11 @@ static void a_stop_in_any_process_ends_all_and_writes_nothing(void **state) {
     settings_free(&merge.settings);
 }
 
-static void parts_move_whole_between_writers_in_files(void **state) {
-    (void)state;
-    static const size_t sizes[] = {100, 5000, 1, 300 << 10, 70};
-    const size_t count = sizeof sizes / sizeof *sizes;
-    Error error;
-    StorageWriter from = {.bytes.heap_limit = 4096}, to = from;
-    for (size_t i = 0; i < count; i++) {
-        uint8_t *out = storage_begin_part(&from, sizes[i], &error);
-        assert_ok(out, error);
-        memset(out, (int)i + 1, sizes[i]);
-        assert_true(storage_end_part(&from, out + sizes[i], (PartSeries)(i % 2),
-                                     (StreamPlace){(Nanos)i}, &error));
-    }
-    Scratch exported = {0}, bytes = {0};
-    FlightBasis basis = {.speed = {.bandwidth = 1e9, .host_bandwidth = 1e9}};
-    Storage storage;
-    assert_ok(storage_export_parts(&from, &exported, &error) &&
-                  storage_import_parts(&to, (Parcel){exported.bytes, exported.size}, &error) &&
-                  storage_finish(&to, (StorageSource){0}, &basis, 0, &bytes, &error) &&
-                  storage_open(&storage, bytes.bytes, bytes.size, "index", &error),
-              error);
-    assert_true(bytes.mapped && to.digest == from.digest);
-    for (size_t i = 0; i < count; i++) {
-        StorageEntry entry;
-        VarintReader part;
-        assert_ok(storage_entry(&storage, (PartSeries)(i % 2), i / 2, &entry, &error) &&
-                      storage_part(&storage, &entry, &part, &error),
-                  error);
-        assert_true(entry.size == sizes[i] && entry.place.time == (Nanos)i);
-        assert_true(part.at[0] == i + 1 && part.end[-1] == i + 1);
-    }
-    scratch_free(&exported);
-    scratch_free(&bytes);
-    storage_writer_free(&from);
-    storage_writer_free(&to);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_assistant_has_the_leaders_model),
-        cmocka_unit_test(a_long_run_takes_several_batches),
-        cmocka_unit_test(a_leader_with_threads_needs_no_assistant),
+        cmocka_unit_test(a_short_run_is_indexed_by_the_leader),
+        cmocka_unit_test(processes_and_their_threads_share_a_long_run),
         cmocka_unit_test(a_stop_in_any_process_ends_all_and_writes_nothing),
-        cmocka_unit_test(parts_move_whole_between_writers_in_files),
     };
     setenv("SEECUBE_THREADS", "1", 1);
     return cmocka_run_group_tests(tests, NULL, NULL);

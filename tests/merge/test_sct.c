@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include "index/comparison.h"
 #include "merge/script.h"
 #include "trace/sct/layout.h"
 
@@ -163,14 +164,10 @@ static void bad_content_under_a_good_checksum_never_reaches_callers(void **state
 static void an_index_is_appended_and_unknown_parts_go_by_their_case(void **state) {
     (void)state;
     size_t size;
-    Error error;
     small_file(&size);
     const char *path = test_path("table.sct");
-    int descriptor = open(path, O_RDWR);
-    assert_ok(trace_append_index(descriptor, path, &(Scratch){(char[]){"old"}, 3}, &error), error);
-    assert_ok(trace_append_index(descriptor, path, &(Scratch){(char[]){"index"}, 5}, &error),
-              error);
-    close(descriptor);
+    store_index(path, "old", 3);
+    store_index(path, "index", 5);
     Merged merged = merged_read(path);
     assert_memory_equal(trace_stored_index(merged.trace, &size), "index", 5);
     merged_free(&merged);

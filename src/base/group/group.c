@@ -9,7 +9,7 @@
 /* Every exchange starts with the sizes of its parcels. A process that has failed sends this. */
 #define SIZE_OF_FAILURE UINT64_MAX
 
-enum { REDUCED_AT_ONCE = 4 << 20 }; /* bytes */
+enum { REDUCED_AT_ONCE = 4 << 20, COPIED_AT_ONCE = 1 << 20 }; /* bytes */
 
 bool group_init(Group *group, const Transport *transport, Error *error) {
     size_t room = 2 * (size_t)transport->size;
@@ -30,6 +30,13 @@ static bool fail_as_known(const Group *group, Error *error) {
     return false;
 }
 
+/* A transport between threads breaks the group if one of them has left. */
+static bool swap_parcels(Group *group, Error *error) {
+    group->transport->swap_bytes(group->transport->context, group->parcels,
+                                 group->parcels + group->size);
+    return group->state == GROUP_WORKING || fail_as_known(group, error);
+}
+
 /* `error` matters only in the process that `failed`. */
 static bool spread_failure(Group *group, uint32_t failed, Error *error) {
     Parcel *sent = group->parcels, *received = sent + group->size;
@@ -40,8 +47,8 @@ static bool spread_failure(Group *group, uint32_t failed, Error *error) {
         sent[other] = failed == group->self && other != failed ? text : (Parcel){0};
         received[other] = failed != group->self && other == failed ? text : (Parcel){0};
     }
-    group->transport->swap_bytes(group->transport->context, sent, received);
-    group->state = GROUP_FAILED;
+    if (swap_parcels(group, error))
+        group->state = GROUP_FAILED;
     return fail_as_known(group, error);
 }
 
@@ -51,6 +58,8 @@ static bool swap_sizes(Group *group, Error *error) {
         return fail_as_known(group, error);
     uint64_t *received = group->numbers + group->size;
     group->transport->swap_numbers(group->transport->context, group->numbers, received);
+    if (group->state != GROUP_WORKING)
+        return fail_as_known(group, error);
     for (uint32_t other = 0; other < group->size; other++)
         if (received[other] == SIZE_OF_FAILURE)
             return spread_failure(group, other, error);
@@ -92,9 +101,9 @@ static bool exchange(Group *group, Scratch *store, bool padded, Error *error) {
         received[other] = sizes[other] ? (Parcel){room + at, sizes[other]} : (Parcel){0};
         at += padded ? aligned(sizes[other]) : sizes[other];
     }
-    group->transport->swap_bytes(group->transport->context, sent, received);
+    bool ok = swap_parcels(group, error);
     received[group->self] = own;
-    return true;
+    return ok;
 }
 
 static void send_to_all(Group *group, Parcel parcel) {
@@ -122,8 +131,7 @@ void mailbox_clear(Mailbox *mailbox) {
         mailbox->out[other].size = 0;
 }
 
-/* `in` holds what is to be sent. */
-static bool deliver(Mailbox *mailbox, Error *error) {
+bool mailbox_deliver(Mailbox *mailbox, Error *error) {
     Group *group = mailbox->group;
     if (group->size == 1)
         return true;
@@ -138,13 +146,40 @@ static bool deliver(Mailbox *mailbox, Error *error) {
 bool mailbox_exchange(Mailbox *mailbox, Error *error) {
     for (uint32_t other = 0; other < mailbox->group->size; other++)
         mailbox->in[other] = (Parcel){mailbox->out[other].bytes, mailbox->out[other].size};
-    return deliver(mailbox, error);
+    return mailbox_deliver(mailbox, error);
 }
 
 bool mailbox_share(Mailbox *mailbox, const void *bytes, size_t size, Error *error) {
     for (uint32_t other = 0; other < mailbox->group->size; other++)
         mailbox->in[other] = (Parcel){bytes, size};
-    return deliver(mailbox, error);
+    return mailbox_deliver(mailbox, error);
+}
+
+bool mailbox_send(Mailbox *mailbox, uint32_t to, Parcel parcel, Error *error) {
+    for (uint32_t other = 0; other < mailbox->group->size; other++)
+        mailbox->in[other] = other == to ? parcel : (Parcel){0};
+    return mailbox_deliver(mailbox, error);
+}
+
+/* The sender reads the next piece while the receiver writes the last. */
+bool group_copy(Group *group, GroupCopy copy, Error *error) {
+    uint64_t range[2] = {copy.offset, copy.offset + copy.size};
+    Scratch piece = {0};
+    Mailbox mailbox;
+    bool ok = mailbox_init(&mailbox, group, error) &&
+              group_broadcast(group, copy.from, range, sizeof range, error);
+    for (uint64_t at = range[0]; ok && at < range[1]; at += COPIED_AT_ONCE) {
+        size_t size = (size_t)LESSER(range[1] - at, COPIED_AT_ONCE);
+        piece.size = 0;
+        ok = (group->self != copy.from || (scratch_extend(&piece, size, error) &&
+                                           copy.read(copy.source, at, piece.bytes, size, error))) &&
+             mailbox_send(&mailbox, copy.to, (Parcel){piece.bytes, piece.size}, error) &&
+             (group->self != copy.to ||
+              copy.write(copy.destination, at, mailbox.in[copy.from].bytes, size, error));
+    }
+    mailbox_free(&mailbox);
+    scratch_free(&piece);
+    return ok;
 }
 
 bool group_broadcast(Group *group, uint32_t root, void *bytes, size_t size, Error *error) {
@@ -158,8 +193,7 @@ bool group_broadcast(Group *group, uint32_t root, void *bytes, size_t size, Erro
     sent[root] = (Parcel){0};
     if (group->self != root)
         received[root] = (Parcel){bytes, size};
-    group->transport->swap_bytes(group->transport->context, sent, received);
-    return true;
+    return swap_parcels(group, error);
 }
 
 bool group_gather(Group *group, Scratch *scratch, Error *error) {
@@ -200,8 +234,7 @@ static bool reduce_piece(Group *group, char *items, size_t count, size_t item_si
     memcpy(received, sent, group->size * sizeof *sent);
     send_to_all(group, own);
     sent[group->self] = (Parcel){0};
-    group->transport->swap_bytes(group->transport->context, sent, received);
-    return true;
+    return swap_parcels(group, error);
 }
 
 bool group_reduce(Group *group, void *items, size_t count, size_t item_size, GroupCombiner combine,
@@ -259,6 +292,17 @@ const char *parcel_take_text(Parcel *parcel) {
 void parcel_take(Parcel *parcel, void *bytes, size_t size) {
     if (size > 0)
         memcpy(bytes, parcel_skip(parcel, size), size);
+}
+
+bool parcel_put_bytes(Scratch *out, const void *bytes, size_t size, Error *error) {
+    return scratch_append(out, &size, sizeof size, error) &&
+           (size == 0 || scratch_append(out, bytes, size, error));
+}
+
+Parcel parcel_take_bytes(Parcel *parcel) {
+    size_t size;
+    parcel_take(parcel, &size, sizeof size);
+    return (Parcel){parcel_skip(parcel, size), size};
 }
 
 bool parcel_put_map(Scratch *out, const Map *map, Error *error) {

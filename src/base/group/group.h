@@ -58,6 +58,29 @@ void mailbox_clear(Mailbox *mailbox);
 bool mailbox_exchange(Mailbox *mailbox, Error *error);
 bool mailbox_share(Mailbox *mailbox, const void *bytes, size_t size, Error *error);
 
+/* The same, where a process sends only one parcel. With an empty one, `to` does not matter. */
+bool mailbox_send(Mailbox *mailbox, uint32_t to, Parcel parcel, Error *error);
+
+/* The same, where the caller has put the parcels to send in `in`. */
+bool mailbox_deliver(Mailbox *mailbox, Error *error);
+
+/* The first reads bytes of something large, and the second takes them. */
+typedef bool (*PieceReader)(void *context, uint64_t offset, void *bytes, size_t size, Error *error);
+typedef bool (*PieceWriter)(void *context, uint64_t offset, const void *bytes, size_t size,
+                            Error *error);
+
+/* Bytes that go from one process to another, a piece at a time and in order. */
+typedef struct {
+    uint32_t from, to;
+    uint64_t offset, size; /* these and `read` matter only in the sender */
+    PieceReader read;
+    void *source;
+    PieceWriter write; /* only in the receiver */
+    void *destination;
+} GroupCopy;
+
+bool group_copy(Group *group, GroupCopy copy, Error *error);
+
 /* Copies `size` bytes from one process to the same place in all others. */
 bool group_broadcast(Group *group, uint32_t root, void *bytes, size_t size, Error *error);
 
@@ -83,6 +106,10 @@ bool parcel_put_text(Scratch *out, const char *text, Error *error); /* NULL is p
 const char *parcel_take_text(Parcel *parcel);
 const void *parcel_skip(Parcel *parcel, size_t size); /* returns what it passed */
 void parcel_take(Parcel *parcel, void *bytes, size_t size);
+
+/* Bytes after their number. */
+bool parcel_put_bytes(Scratch *out, const void *bytes, size_t size, Error *error);
+Parcel parcel_take_bytes(Parcel *parcel);
 
 /* A map's entries are added to another. Where that has another value for a key, it is replaced and
  * `*differs` is set, unless that is NULL. */

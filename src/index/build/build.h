@@ -1,15 +1,26 @@
-/* Builds the bytes of a whole index, in one process or in a group. */
+/* Builds the bytes of a whole index, on all the cores of one process or of a group. The bytes do
+ * not depend on how many there are. */
 #ifndef SEECUBE_INDEX_BUILD_BUILD_H
 #define SEECUBE_INDEX_BUILD_BUILD_H
 
-#include "base/group/group.h"
-#include "model/model.h"
-#include "trace/trace.h"
+#include "index/format/storage_writer.h"
 
-/* The group's leader calls it, and frees `storage`. Any other processes call index_assist. Then the
- * model must have no range and no filter, and the network, machine and placement that the trace
- * names or remembers. */
-bool index_build(const Trace *trace, const Model *model, Group *group, const Progress *progress,
-                 Scratch *storage, Error *error);
+/* It borrows all that it points to. */
+typedef struct {
+    const Trace *trace;
+    const Model *model;
+    Group *group;
+    const Progress *progress;
+    IndexSink sink;          /* takes the bytes, if it has a `write` */
+    uint64_t segment_events; /* 0 for the usual length */
+} IndexRequest;
+
+/* The group's leader calls it. With no sink, it gets the bytes in `storage` and frees them. */
+bool index_build(const IndexRequest *request, Scratch *storage, Error *error);
+
+/* The group's other processes call this, with the options that the leader's model was built from.
+ * Those have no range and no filter. `name` is used in errors. */
+bool index_assist(Group *group, const ModelOptions *options, const char *name,
+                  const Progress *progress, Error *error);
 
 #endif

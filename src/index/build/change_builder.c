@@ -7,26 +7,26 @@
 #include "state/message.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define NO_SLOT UINT32_MAX
 
 /* A message that is under way. */
 typedef struct {
     Nanos start, end;
-    Nanos receive; /* NANOS_NEVER if it is unknown */
-    uint64_t bytes;
+    uint64_t sequence;   /* its place in the order of sends, from 1; 0 while the slot is free */
     uint64_t generation; /* a change that was planned in an earlier generation is void */
     uint32_t leg, legs;  /* those that have begun, and all */
     uint32_t next_free;
     ChangeKind next;
-    bool by_hops; /* each leg is a hop (store and forward), not a step of `curve` */
-    bool is_open; /* its receive will be added when it happens */
-    RateCurve curve;
+    bool by_hops;           /* each leg is a hop (store and forward), not a step of the curve */
+    bool is_open;           /* its receive will be added when it happens */
+    CarriedMessage message; /* the points of its curve that are not in use hold anything */
 } MessageSlot;
 
 struct ChangeBuilder {
     const Model *model;
-    Planner *planner;
+    const Planner *planner;
     RegionTree *regions;
     const RankRegion *shown;
     ChangeSink sink;
@@ -37,11 +37,13 @@ struct ChangeBuilder {
     MessageSlot *slots;
     size_t slot_count, slot_capacity;
     uint32_t free_slot;
+    uint64_t sends;
+    Volume *lost;
     size_t change_count;
     Change changes[BLOCK_CHANGES];
 };
 
-ChangeBuilder *change_builder_new(const Model *model, Planner *planner, RegionTree *regions,
+ChangeBuilder *change_builder_new(const Model *model, const Planner *planner, RegionTree *regions,
                                   ChangeSink sink, void *context, Error *error) {
     ChangeBuilder *self = memory_new(1, sizeof *self, error);
     if (!self)
@@ -49,13 +51,21 @@ ChangeBuilder *change_builder_new(const Model *model, Planner *planner, RegionTr
     *self = (ChangeBuilder){
         model, planner, regions, region_tree_shown(regions), sink, context, .free_slot = NO_SLOT};
     self->ranks = region_tree_ranks(regions);
-    return self;
+    if ((self->lost = memory_new((size_t)model->placement.rank_count + 1, sizeof(Volume), error)))
+        return self;
+    free(self);
+    return NULL;
+}
+
+Volume *change_builder_lost(ChangeBuilder *self) {
+    return self->lost;
 }
 
 void change_builder_free(ChangeBuilder *self) {
     if (!self)
         return;
     free(self->slots);
+    free(self->lost);
     event_queue_free(&self->planned);
     free(self);
 }
@@ -79,11 +89,11 @@ INLINED bool end_change(ChangeBuilder *self, Error *error) {
 /* The time from a flight's start to the end of its first `legs` legs, and their bytes. */
 static inline Leg progress_after(const MessageSlot *slot, uint32_t legs) {
     if (legs == 0 || legs == slot->legs)
-        return legs ? (Leg){slot->end - slot->start, slot->bytes} : (Leg){0};
+        return legs ? (Leg){slot->end - slot->start, slot->message.departure.bytes} : (Leg){0};
     if (slot->by_hops)
         return (Leg){time_after_hops(slot->end - slot->start, legs, slot->legs)};
-    return (Leg){slot->curve.points[legs - 1].time - slot->start,
-                 slot->curve.points[legs - 1].bytes};
+    return (Leg){slot->message.curve.points[legs - 1].time - slot->start,
+                 slot->message.curve.points[legs - 1].bytes};
 }
 
 static inline bool plan_change(ChangeBuilder *self, uint32_t number, ChangeKind kind, Nanos time,
@@ -96,10 +106,10 @@ static inline bool plan_change(ChangeBuilder *self, uint32_t number, ChangeKind 
 
 static inline bool plan_end_of_leg(ChangeBuilder *self, uint32_t number, Error *error) {
     const MessageSlot *slot = &self->slots[number];
-    ChangeKind kind = slot->leg < slot->legs       ? slot->by_hops ? CHANGE_HOP : CHANGE_RATE
-                      : slot->receive <= slot->end ? CHANGE_DELIVER
-                      : slot->receive != NANOS_NEVER || slot->is_open ? CHANGE_ARRIVE
-                                                                      : CHANGE_END;
+    ChangeKind kind = slot->leg < slot->legs ? slot->by_hops ? CHANGE_HOP : CHANGE_RATE
+                      : slot->message.receive <= slot->end                    ? CHANGE_DELIVER
+                      : slot->message.receive != NANOS_NEVER || slot->is_open ? CHANGE_ARRIVE
+                                                                              : CHANGE_END;
     return plan_change(self, number, kind, slot->start + progress_after(slot, slot->leg).duration,
                        error);
 }
@@ -109,16 +119,20 @@ static inline bool step_message(ChangeBuilder *self, uint32_t number, Error *err
     MessageSlot *slot = &self->slots[number];
     Change *change = begin_change(self, slot->next, number);
     if (change_frees_slot(change)) {
+        if (UNLIKELY(slot->next == CHANGE_END))
+            volume_add_message(&self->lost[slot->message.departure.destination],
+                               slot->message.departure.bytes);
+        slot->sequence = 0;
         slot->next_free = self->free_slot;
         self->free_slot = number;
         return end_change(self, error);
     }
     if (slot->next == CHANGE_ARRIVE)
         return end_change(self, error) &&
-               plan_change(self, number, CHANGE_RECEIVE, slot->receive, error);
+               plan_change(self, number, CHANGE_RECEIVE, slot->message.receive, error);
     Leg before = progress_after(slot, slot->leg), after = progress_after(slot, slot->leg + 1);
     change->leg = (Leg){after.duration - before.duration,
-                        slot->by_hops ? slot->bytes : after.bytes - before.bytes};
+                        slot->by_hops ? slot->message.departure.bytes : after.bytes - before.bytes};
     slot->leg++;
     return end_change(self, error) && plan_end_of_leg(self, number, error);
 }
@@ -155,37 +169,41 @@ static bool take_slot(ChangeBuilder *self, uint32_t *number, Error *error) {
     return true;
 }
 
-static inline void adopt_plan(const ChangeBuilder *self, MessageSlot *slot, const Message *message,
-                              const FlightPlan *plan) {
-    slot->start = plan->start;
-    slot->end = plan->end;
-    slot->leg = 0;
-    slot->legs = 1;
-    slot->by_hops = self->model->machine->store_and_forward;
-    if (slot->by_hops) {
-        uint32_t hops =
-            placement_hops(&self->model->placement, message->source, message->destination);
-        slot->legs = GREATER(hops, 1);
-    } else if (plan->curve) {
-        slot->curve = *plan->curve;
-        slot->legs += slot->curve.count;
-    }
+/* A flight moves hop by hop with store and forward, and else along its curve. */
+static inline uint32_t count_legs(const Model *model, const CarriedMessage *message) {
+    if (!model->machine->store_and_forward)
+        return 1 + (uint32_t)message->curve.count;
+    const Placement *placement = &model->placement;
+    uint32_t hops =
+        placement_hops(placement, rank_of_number(message->departure.source, placement->rank_count),
+                       rank_of_number(message->departure.destination, placement->rank_count));
+    return GREATER(hops, 1);
 }
 
-static inline bool send_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
-                                bool is_open, uint32_t *number, Error *error) {
-    if (!advance(self, message->send, error) || !take_slot(self, number, error))
-        return false;
-    FlightPlan plan = planner_flight(self->planner, info, message);
-    MessageSlot *slot = &self->slots[*number];
+static inline void take_curve(CarriedMessage *message, const FlightPlan *plan) {
+    if (plan->curve)
+        message->curve = *plan->curve;
+    else
+        message->curve.count = 0;
+}
+
+static inline void begin_flight(const ChangeBuilder *self, MessageSlot *slot, Nanos start,
+                                Nanos end) {
+    slot->start = start;
+    slot->end = end;
+    slot->leg = 0;
+    slot->legs = count_legs(self->model, &slot->message);
+    slot->by_hops = self->model->machine->store_and_forward;
+}
+
+static inline void describe(const Model *model, const Planner *planner, const TraceInfo *info,
+                            const Message *message, CarriedMessage *out) {
+    FlightPlan plan = planner_flight(planner, info, message);
     bool modelled = message->id == MESSAGE_NONE, planned = plan.start != NANOS_NEVER;
-    adopt_plan(self, slot, message, &plan);
-    slot->bytes = message->bytes;
-    slot->receive = modelled ? plan.end : message->receive;
-    slot->is_open = is_open;
-    bool launched = plan.start == message->send && slot->legs == 1;
-    uint32_t rank_count = self->model->placement.rank_count;
-    begin_change(self, CHANGE_SEND, *number)->departure = (Departure){
+    uint32_t rank_count = model->placement.rank_count;
+    out->send = message->send;
+    out->receive = modelled ? plan.end : message->receive;
+    out->departure = (Departure){
         .origin = modelled ? (uint64_t)message->region << 32 | message->comm : message->id,
         .bytes = message->bytes,
         .held = planned ? plan.start - message->send : 0,
@@ -195,13 +213,51 @@ static inline bool send_message(ChangeBuilder *self, const TraceInfo *info, cons
         .tag = message->tag,
         .basis = (uint8_t)plan.basis,
         .modelled = modelled,
-        .launched = launched,
         .open = !planned,
     };
-    slot->leg = launched;
+    take_curve(out, &plan);
+    out->departure.launched = plan.start == message->send && count_legs(model, out) == 1;
+}
+
+/* Sends the message that has been put in a slot. */
+static inline bool depart(ChangeBuilder *self, uint32_t number, bool is_open, Error *error) {
+    MessageSlot *slot = &self->slots[number];
+    const Departure *departure = &slot->message.departure;
+    Nanos start = departure->open ? NANOS_NEVER : slot->message.send + departure->held;
+    begin_flight(self, slot, start, start + departure->duration);
+    slot->sequence = ++self->sends;
+    slot->is_open = is_open;
+    slot->leg = departure->launched;
+    begin_change(self, CHANGE_SEND, number)->departure = *departure;
     return end_change(self, error) &&
-           (launched ? plan_end_of_leg(self, *number, error)
-                     : plan_change(self, *number, CHANGE_LAUNCH, plan.start, error));
+           (departure->launched ? plan_end_of_leg(self, number, error)
+                                : plan_change(self, number, CHANGE_LAUNCH, start, error));
+}
+
+static inline bool send_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
+                                bool is_open, uint32_t *number, Error *error) {
+    if (!advance(self, message->send, error) || !take_slot(self, number, error))
+        return false;
+    describe(self->model, self->planner, info, message, &self->slots[*number].message);
+    return depart(self, *number, is_open, error);
+}
+
+static void clear_unused_points(RateCurve *curve) {
+    memset(curve->points + curve->count, 0,
+           (MOST_RATE_CHANGES - curve->count) * sizeof *curve->points);
+}
+
+CarriedMessage carried_message_of(const Model *model, const Planner *planner, const TraceInfo *info,
+                                  const Message *message) {
+    CarriedMessage carried;
+    describe(model, planner, info, message, &carried);
+    clear_unused_points(&carried.curve);
+    return carried;
+}
+
+Nanos carried_message_end(const CarriedMessage *message) {
+    Nanos end = message->send + message->departure.held + message->departure.duration;
+    return message->receive == NANOS_NEVER ? end : GREATER(end, message->receive);
 }
 
 bool change_builder_add_message(ChangeBuilder *self, const TraceInfo *info, const Message *message,
@@ -223,7 +279,8 @@ bool change_builder_replan_message(ChangeBuilder *self, const TraceInfo *info,
     FlightPlan plan = planner_flight(self->planner, info, message);
     if (plan.start < self->now)
         plan = (FlightPlan){self->now, GREATER(plan.end, self->now)};
-    adopt_plan(self, &self->slots[slot], message, &plan);
+    take_curve(&self->slots[slot].message, &plan);
+    begin_flight(self, &self->slots[slot], plan.start, plan.end);
     return plan_change(self, slot, CHANGE_LAUNCH, plan.start, error);
 }
 
@@ -299,8 +356,7 @@ bool change_builder_add_run(ChangeBuilder *self, EventRun run, MessageReader *me
         if (event->kind != EVENT_SEND)
             continue;
         const Message *message = message_reader_get(messages, event->id, error);
-        if (!message || !planner_await(self->planner, message->id, error) ||
-            !change_builder_add_message(self, run.info, message, error))
+        if (!message || !change_builder_add_message(self, run.info, message, error))
             return false;
     }
     return true;
@@ -312,4 +368,80 @@ bool change_builder_flush(ChangeBuilder *self, Nanos time, Error *error) {
     size_t count = self->change_count;
     self->change_count = 0;
     return count == 0 || self->sink(self->context, self->changes, count, error);
+}
+
+static bool resume_rank(ChangeBuilder *self, uint32_t rank, Error *error) {
+    uint8_t activity = self->ranks[rank].activity;
+    self->ranks[rank].activity = ACTIVITY_NONE;
+    if (!change_activity(self, rank, activity, error))
+        return false;
+    if (self->shown[rank].frame == 0)
+        return true;
+    begin_change(self, CHANGE_REGION, rank)->region = self->shown[rank];
+    return end_change(self, error);
+}
+
+bool change_builder_resume(ChangeBuilder *self, Nanos time, Parcel carried, Error *error) {
+    event_queue_free(&self->planned);
+    self->now = 0;
+    self->slot_count = 0;
+    self->free_slot = NO_SLOT;
+    for (CarriedMessage message; carried.size > 0;) {
+        uint32_t number;
+        parcel_take(&carried, &message, sizeof message);
+        if (!advance(self, message.send, error) || !take_slot(self, &number, error))
+            return false;
+        self->slots[number].message = message;
+        if (!depart(self, number, false, error))
+            return false;
+    }
+    bool ok = advance(self, time, error) && region_tree_begin_segment(self->regions, error);
+    for (uint32_t rank = 0; ok && rank <= self->model->placement.rank_count; rank++)
+        ok = resume_rank(self, rank, error);
+    return ok && change_builder_flush(self, time, error);
+}
+
+static bool move_slot(ChangeBuilder *self, MapEntry *message, uint32_t slot, Error *error) {
+    begin_change(self, CHANGE_MOVE, (uint32_t)message->value)->new_slot = slot;
+    message->value = slot;
+    return end_change(self, error);
+}
+
+/* Moves each message to the slot of its position. Those that are in the way go aside first. */
+static bool renumber_slots(ChangeBuilder *self, MapEntry *messages, uint32_t count, Error *error) {
+    uint32_t spare = (uint32_t)self->slot_count;
+    for (uint32_t i = 0; i < count; i++)
+        if (messages[i].value < i && !move_slot(self, &messages[i], spare++, error))
+            return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (messages[i].value != i && !move_slot(self, &messages[i], i, error))
+            return false;
+    return true;
+}
+
+static int compare_sequences(const void *one, const void *other) {
+    return COMPARED(((const MapEntry *)one)->key, ((const MapEntry *)other)->key);
+}
+
+bool change_builder_end_segment(ChangeBuilder *self, Nanos time, Scratch *carried, Error *error) {
+    if (!advance(self, time, error))
+        return false;
+    MapEntry *messages = memory_new(self->slot_count, sizeof *messages, error); /* sequence, slot */
+    if (!messages)
+        return false;
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < self->slot_count; slot++)
+        if (self->slots[slot].sequence)
+            messages[count++] = (MapEntry){self->slots[slot].sequence, slot};
+    qsort(messages, count, sizeof *messages, compare_sequences);
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        CarriedMessage *message = &self->slots[messages[i].value].message;
+        clear_unused_points(&message->curve);
+        ok = scratch_append(carried, message, sizeof *message, error);
+    }
+    ok = ok && renumber_slots(self, messages, count, error) &&
+         change_builder_flush(self, time, error);
+    free(messages);
+    return ok;
 }

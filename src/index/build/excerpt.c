@@ -45,18 +45,12 @@ static bool add(Excerpt *self, const Change *change, uint32_t subject, Error *er
 
 static bool load_checkpoint(Excerpt *self, Nanos time, Error *error) {
     StorageEntry entry;
-    VarintReader reader;
     if (!storage_find(self->whole, SERIES_CHECKPOINTS, time, &entry, error))
         return false;
     stream_go_to(&self->stream, entry.place.block);
-    if (entry.size == 0)
-        return true;
-    if (!storage_part(self->whole, &entry, &reader, error))
-        return false;
     self->start.most_slots =
         LESSER(storage_count(self->whole, SERIES_BLOCKS) * BLOCK_CHANGES, UINT32_MAX);
-    Applied applied = checkpoint_read(&reader, entry.place.time, &self->start, error);
-    return applied == APPLIED || (applied == APPLY_IMPOSSIBLE && FAIL_DAMAGED(self->whole, error));
+    return entry.size == 0 || checkpoint_load(self->whole, &entry, &self->start, error);
 }
 
 /* Puts each rank in the activity that it has when the range starts. */
@@ -105,6 +99,10 @@ static bool take_change(Excerpt *self, const Change *change, Error *error) {
     if (!known)
         return true;
     uint32_t slot = (uint32_t)*known;
+    if (change->kind == CHANGE_MOVE) {
+        map_remove(&self->slots, change->subject, NULL);
+        return map_put(&self->slots, change->new_slot, slot, error);
+    }
     self->unlanded -= change_ends_flight(change);
     if (change_frees_slot(change)) {
         map_remove(&self->slots, change->subject, NULL);
@@ -131,14 +129,18 @@ static bool take_range(Excerpt *self, const Progress *progress, Error *error) {
 
 bool index_build_excerpt(const Trace *trace, const Model *model, const Storage *whole,
                          const Progress *progress, Scratch *storage, Error *error) {
-    Excerpt self = {model, whole, message_reader_new(trace, error),
-                    index_writer_new(trace_info(trace), model, &whole->header.flights, error),
-                    .stream.storage = whole};
+    StorageWriter out = {0};
+    Excerpt self = {
+        model, whole, message_reader_new(trace, error),
+        index_writer_new(trace_info(trace), model, &whole->header.flights, &out, NULL, error),
+        .stream.storage = whole};
     RegionTree *regions = region_tree_new(0, error);
     bool ok = self.messages && self.writer && regions &&
               cursor_init(&self.start, trace_info(trace), model, error) &&
               begin_range(&self, error) && take_range(&self, progress, error) &&
-              index_writer_finish(self.writer, regions, storage, error);
+              index_writer_finish(self.writer, regions, error);
+    *storage = storage_take_bytes(&out);
+    storage_writer_free(&out);
     region_tree_free(regions);
     cursor_free(&self.start);
     index_writer_free(self.writer);

@@ -1,5 +1,6 @@
 #include "index/build/index_writer.h"
 
+#include "index/build/segment_log.h"
 #include "index/build/value_stats.h"
 #include "index/format/checkpoint.h"
 
@@ -16,8 +17,6 @@ enum {
     LEAST_CHECKPOINT_WORK = 4096,
     CHANGES_PER_GROUP = 12,
     LEAST_TOTALS_CHANGES = 1024,
-    INDEX_BYTES_PER_EVENT = 8, /* about */
-    MOST_INDEX_HEAP = 64 << 20,
 };
 
 typedef struct {
@@ -31,17 +30,20 @@ typedef struct {
 struct IndexWriter {
     const TraceInfo *info;
     const FlightBasis *basis;
-    StorageWriter writer;
+    StorageWriter *storage;
+    Scratch *log;
+    bool resumes; /* its changes are not part of the index */
     StreamPlace place;
     uint64_t changes;
     MachineTotals totals;
     Cursor cursor;
-    ValueStats *stats;
+    SampleClock clock;
+    ChangeCounts *counts;
+    ValueStats *stats; /* NULL with a log */
     TotalsSeries series[2];
     size_t series_count;
     uint64_t checkpoint_changes, checkpoint_work; /* when the last was written */
     uint64_t checkpoint_items;                    /* when they were last counted */
-    Nanos busiest_time; /* NANOS_NEVER until the statistics have been written */
 };
 
 static bool add_series(IndexWriter *self, PartSeries series, unsigned shift, Error *error) {
@@ -51,30 +53,22 @@ static bool add_series(IndexWriter *self, PartSeries series, unsigned shift, Err
     return groups != NULL;
 }
 
-static bool reserve_storage(IndexWriter *self, Error *error) {
-    const TraceInfo *info = self->info;
-    uint64_t size = info->event_count * INDEX_BYTES_PER_EVENT;
-    return info->growing || size == 0 || size > 2 * (uint64_t)MOST_INDEX_HEAP ||
-           scratch_expect(&self->writer.bytes, (size_t)LESSER(size, MOST_INDEX_HEAP), error);
-}
-
 IndexWriter *index_writer_new(const TraceInfo *info, const Model *model, const FlightBasis *basis,
-                              Error *error) {
+                              StorageWriter *storage, Scratch *log, Error *error) {
     IndexWriter *self = memory_new(1, sizeof *self, error);
     if (!self)
         return NULL;
     unsigned shift = running_totals_group_shift(model->placement.rank_count);
-    self->info = info;
-    self->basis = basis;
-    self->busiest_time = NANOS_NEVER;
-    if (reserve_storage(self, error) && cursor_init(&self->cursor, info, model, error) &&
+    *self = (IndexWriter){info, basis, storage, log, .clock = sample_clock_of(model)};
+    if (cursor_init(&self->cursor, info, model, error) &&
         cursor_follow_bytes(&self->cursor, error) &&
         add_series(self, SERIES_RANK_TOTALS, 0, error) &&
-        (shift == 0 || add_series(self, SERIES_GROUP_TOTALS, shift, error)))
-        self->stats = value_stats_new(&self->cursor, &basis->speed, error);
-    self->cursor.may_defer = true;
-    if (self->stats)
+        (shift == 0 || add_series(self, SERIES_GROUP_TOTALS, shift, error)) &&
+        (self->counts = change_counts_new(model, error)) &&
+        (log || (self->stats = value_stats_new(&self->cursor, &basis->speed, error)))) {
+        self->cursor.may_defer = true;
         return self;
+    }
     index_writer_free(self);
     return NULL;
 }
@@ -86,33 +80,20 @@ void index_writer_free(IndexWriter *self) {
         free(self->series[i].groups);
     value_stats_free(self->stats);
     cursor_free(&self->cursor);
-    storage_writer_free(&self->writer);
+    change_counts_free(self->counts);
     free(self);
 }
 
-bool index_writer_note_collectives(IndexWriter *self, const ModelledCollectives *modelled,
-                                   Error *error) {
-    size_t size = accounted_bits_size(self->info);
-    uint8_t *out = storage_begin_part(&self->writer, 1 + size, error);
-    if (!out)
-        return false;
-    *out++ = modelled->summed;
-    memcpy(out, modelled->accounted_for, size);
-    return storage_end_part(&self->writer, out + size, SERIES_COLLECTIVES, self->place, error);
+static bool write_totals(IndexWriter *self, TotalsSeries *running, Error *error) {
+    running->written_at = self->changes;
+    return totals_write(self->storage, running->series, self->place, running->groups,
+                        running->count, error);
 }
 
 static bool write_totals_if_due(IndexWriter *self, TotalsSeries *running, Error *error) {
     uint64_t spacing = (uint64_t)running->count * CHANGES_PER_GROUP;
-    if (self->changes - running->written_at < GREATER(spacing, LEAST_TOTALS_CHANGES))
-        return true;
-    running->written_at = self->changes;
-    uint8_t *out = storage_begin_part(&self->writer,
-                                      (size_t)running->count * RUNNING_TOTALS_MOST_BYTES, error);
-    if (!out)
-        return false;
-    for (uint32_t group = 0; group < running->count; group++)
-        out = running_totals_put(out, &running->groups[group], self->place.time);
-    return storage_end_part(&self->writer, out, running->series, self->place, error);
+    return self->changes - running->written_at < GREATER(spacing, LEAST_TOTALS_CHANGES) ||
+           write_totals(self, running, error);
 }
 
 static bool is_checkpoint_due(const IndexWriter *self) {
@@ -122,17 +103,19 @@ static bool is_checkpoint_due(const IndexWriter *self) {
            self->changes - self->checkpoint_changes >= self->checkpoint_items;
 }
 
+static bool write_checkpoint(IndexWriter *self, Error *error) {
+    self->checkpoint_changes = self->changes;
+    self->checkpoint_work = self->changes + self->cursor.hops_walked;
+    return checkpoint_write(self->storage, self->place, &self->cursor, error);
+}
+
 static bool write_checkpoint_if_due(IndexWriter *self, Error *error) {
     if (!is_checkpoint_due(self))
         return true;
     cursor_settle(&self->cursor, NULL, NULL);
     /* The state may have grown since it was last counted. */
     self->checkpoint_items = checkpoint_items(&self->cursor);
-    if (!is_checkpoint_due(self))
-        return true;
-    self->checkpoint_changes = self->changes;
-    self->checkpoint_work = self->changes + self->cursor.hops_walked;
-    return checkpoint_write(&self->writer, self->place, &self->cursor, error);
+    return !is_checkpoint_due(self) || write_checkpoint(self, error);
 }
 
 /* For a change of activity or a send, of a rank that is not the front end. */
@@ -155,12 +138,12 @@ static bool apply(IndexWriter *self, const Change *changes, size_t count, Error 
         if (change->subject < rank_count) {
             count_for_rank(self, change->subject, change);
             running_totals_apply(&self->totals.running, change);
-            self->writer.activities |= UINT64_C(1) << change->activity.after;
+            self->storage->activities |= UINT64_C(1) << change->activity.after;
         }
     }
     changes_select(changes, count, KINDS_REGION, &list);
     cursor_apply_regions(cursor, &list);
-    if (!value_stats_note_regions(self->stats, &list, error))
+    if (!self->resumes && !change_counts_add_regions(self->counts, &list, error))
         return false;
     changes_select(changes, count, KINDS_MESSAGE, &list);
     for (size_t i = 0; i < list.count; i++) {
@@ -168,24 +151,35 @@ static bool apply(IndexWriter *self, const Change *changes, size_t count, Error 
         if (cursor_apply_message(cursor, change, error) != APPLIED)
             return false;
         machine_totals_apply(&self->totals, change, rank_count);
-        if (change->kind == CHANGE_SEND) {
-            if (change->departure.source < rank_count)
-                count_for_rank(self, change->departure.source, change);
-            value_stats_note_send(self->stats, change);
-        }
-        if (change_starts_flight(change) && !value_stats_note_start(self->stats, change, error))
+        if (change->kind == CHANGE_SEND && change->departure.source < rank_count)
+            count_for_rank(self, change->departure.source, change);
+        if (change->kind <= CHANGE_LAUNCH && !self->resumes &&
+            !change_counts_add_message(self->counts, cursor, change, error))
+            return false;
+    }
+    return true;
+}
+
+static bool sample_before(IndexWriter *self, Nanos time, Error *error) {
+    for (; self->clock.time < time; sample_clock_advance(&self->clock)) {
+        Bitset *senders = change_counts_senders(self->counts);
+        if (self->stats)
+            value_stats_sample(self->stats, &self->clock, senders);
+        else if (!segment_log_sample(self->log, &self->cursor, &self->clock, senders, error))
+            return false;
+        if (!change_counts_sample_regions(self->counts, &self->cursor, error))
             return false;
     }
     return true;
 }
 
 static bool apply_and_sample(IndexWriter *self, const Change *changes, size_t count, Error *error) {
-    while (value_stats_next_time(self->stats) < changes[count - 1].time) {
+    while (self->clock.time < changes[count - 1].time) {
         size_t before = 0;
-        while (changes[before].time <= value_stats_next_time(self->stats))
+        while (changes[before].time <= self->clock.time)
             before++;
         if (!apply(self, changes, before, error) ||
-            !value_stats_sample_before(self->stats, changes[before].time, error))
+            !sample_before(self, changes[before].time, error))
             return false;
         changes += before;
         count -= before;
@@ -203,7 +197,9 @@ static void prefetch(const IndexWriter *self, const Change *changes, size_t coun
 
 static bool add_block(IndexWriter *self, const Change *changes, size_t count, Error *error) {
     Nanos end = changes[count - 1].time;
-    if (!stream_write_block(&self->writer, self->place, &self->totals, changes, count, error))
+    if (self->resumes)
+        return apply(self, changes, count, error);
+    if (!stream_write_block(self->storage, self->place, &self->totals, changes, count, error))
         return false;
     prefetch(self, changes, count);
     if (!apply_and_sample(self, changes, count, error))
@@ -223,55 +219,82 @@ bool index_writer_add(void *self, const Change *changes, size_t count, Error *er
     return true;
 }
 
-bool index_writer_end_changes(IndexWriter *self, Error *error) {
-    if (self->busiest_time != NANOS_NEVER)
-        return true;
-    if (!value_stats_sample_before(self->stats, NANOS_NEVER, error))
+void index_writer_resume(IndexWriter *self, Nanos time, const Volume *lost) {
+    Cursor *cursor = &self->cursor;
+    cursor->may_defer = false;
+    cursor_settle(cursor, NULL, NULL);
+    cursor->may_defer = true;
+    cursor_reset(cursor);
+    cursor_add_lost(cursor, lost);
+    cursor->peak = (Volume){0};
+    for (size_t i = 0; i < self->series_count; i++)
+        memset(self->series[i].groups, 0, self->series[i].count * sizeof(RunningTotals));
+    self->totals = (MachineTotals){0};
+    self->place.time = time;
+    self->resumes = true;
+    while (self->clock.time <= time)
+        sample_clock_advance(&self->clock);
+}
+
+static SegmentTotals totals_at(IndexWriter *self, Nanos time) {
+    return (SegmentTotals){time, &self->cursor, &self->totals, self->series[0].groups};
+}
+
+bool index_writer_begin_segment(IndexWriter *self, uint32_t number, Error *error) {
+    self->resumes = false;
+    self->storage->segment = number;
+    cursor_settle(&self->cursor, NULL, NULL);
+    self->checkpoint_items = checkpoint_items(&self->cursor);
+    for (size_t i = 0; i < self->series_count; i++)
+        if (!write_totals(self, &self->series[i], error))
+            return false;
+    return write_checkpoint(self, error) &&
+           segment_log_start(self->log, totals_at(self, self->place.time), error);
+}
+
+bool index_writer_end_segment(IndexWriter *self, RegionTree *regions, Nanos time, Error *error) {
+    if (!sample_before(self, time == NANOS_LIMIT ? NANOS_NEVER : time + 1, error))
         return false;
-    self->busiest_time = value_stats_busiest_time(self->stats);
-    return value_stats_write(self->stats, &self->totals, self->place.time, &self->writer, error);
+    cursor_settle(&self->cursor, NULL, NULL);
+    return region_tree_write_checkpoints(regions, self->storage, error) &&
+           segment_log_end(self->log, totals_at(self, self->place.time), self->counts, regions,
+                           error);
 }
 
-bool index_writer_export(IndexWriter *self, Scratch *out, Error *error) {
-    return scratch_append(out, &self->writer.activities, sizeof self->writer.activities, error) &&
-           scratch_append(out, &self->busiest_time, sizeof self->busiest_time, error) &&
-           storage_export_parts(&self->writer, out, error);
+static bool write_trailer(IndexWriter *self, const RegionTree *regions, Nanos end,
+                          StorageWriter *trailer, Error *error) {
+    return change_counts_complete(self->counts, self->cursor.peak, &self->totals, end, error) &&
+           value_stats_write(self->stats, self->counts, trailer, error) &&
+           frames_write(region_tree_frames(regions), trailer, error);
 }
 
-bool index_writer_import(IndexWriter *self, Parcel exported, Error *error) {
-    parcel_take(&exported, &self->writer.activities, sizeof self->writer.activities);
-    parcel_take(&exported, &self->busiest_time, sizeof self->busiest_time);
-    return storage_import_parts(&self->writer, exported, error);
-}
-
-bool index_writer_finish(IndexWriter *self, const RegionTree *regions, Scratch *storage,
-                         Error *error) {
-    StorageWriter *writer = &self->writer;
-    return index_writer_end_changes(self, error) && region_tree_write(regions, writer, error) &&
-           storage_finish(writer, storage_source(self->info, self->cursor.model), self->basis,
-                          self->busiest_time, storage, error);
+bool index_writer_finish(IndexWriter *self, RegionTree *regions, Error *error) {
+    return sample_before(self, NANOS_NEVER, error) &&
+           region_tree_write_checkpoints(regions, self->storage, error) &&
+           write_trailer(self, regions, self->place.time, self->storage, error) &&
+           storage_finish(self->storage, storage_source(self->info, self->cursor.model),
+                          self->basis, value_stats_busiest_time(self->stats), error);
 }
 
 void index_writer_set_window(IndexWriter *self, Nanos window) {
-    storage_writer_share(&self->writer);
-    value_stats_set_window(self->stats, window);
+    self->clock.window = window;
 }
 
 bool index_writer_snapshot(IndexWriter *self, const RegionTree *regions, Index *index,
                            Error *error) {
     StorageSource source = storage_source(trace_info(index->trace), index->model);
-    StorageWriter trailer = {.activities = self->writer.activities, .digest = self->writer.digest};
+    StorageWriter trailer = {.activities = self->storage->activities,
+                             .digest = self->storage->digest};
     Nanos present = trace_info(index->trace)->duration;
     const char *name = index->storage.name = trace_name(index->trace);
-    bool ok = value_stats_sample_before(self->stats, present, error);
+    bool ok = sample_before(self, present, error);
     value_stats_sample_totals(self->stats, present);
-    ok = ok && value_stats_write(self->stats, &self->totals, present, &trailer, error) &&
-         region_tree_write(regions, &trailer, error) &&
+    ok = ok && write_trailer(self, regions, present, &trailer, error) &&
          storage_finish(&trailer, source, self->basis,
-                        LESSER(value_stats_busiest_time(self->stats), present), &index->built,
-                        error) &&
-         storage_open(&index->trailer, index->built.bytes, index->built.size, name, error) &&
-         storage_snapshot(&self->writer, source, &index->views, &index->storage, error);
+                        LESSER(value_stats_busiest_time(self->stats), present), error);
+    index->built = storage_take_bytes(&trailer);
+    ok = ok && storage_open(&index->trailer, index->built.bytes, index->built.size, name, error) &&
+         storage_snapshot(self->storage, source, &index->views, &index->storage, error);
     index->whole = index->trailer;
     storage_writer_free(&trailer);
     return ok;

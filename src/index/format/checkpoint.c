@@ -1,6 +1,6 @@
 #include "index/format/checkpoint.h"
 
-/* A checkpoint is the tally, every rank, and three lists: the nodes and channels in use and the
+/* A checkpoint is every rank, the tally, and three lists: the nodes and channels in use and the
  * messages under way. A list is rows, a batch at a time, and ends with a batch of none. */
 enum { SENT, RECEIVED = 2, ADDRESSED = 4, COMPUTING = 6, WAITING = 8, NODE = 10, NODE_COLUMNS };
 enum { FLIGHTS, OVERLAP = 2, BYTES, TOTAL_MESSAGES, TOTAL_BYTES, CHANNEL, CHANNEL_COLUMNS };
@@ -12,25 +12,9 @@ _Static_assert((int)FLIGHT_COLUMNS <= (int)MOST_COLUMNS, "a flight must fit in a
  * ends. */
 enum { ITEM_MOST_BYTES = ROW_MOST_BYTES + 2 * VARINT_MOST_BYTES };
 
-static uint64_t count_members(const Bitset *set) {
-    uint64_t count = 0;
-    for (size_t i = 0; i < set->word_count; i++)
-        count += set->words[i] ? (uint64_t)__builtin_popcountll(set->words[i]) : 0;
-    return count;
-}
-
 uint64_t checkpoint_items(const Cursor *cursor) {
-    return TALLY_BINS + cursor->model->placement.rank_count + count_members(&cursor->used_nodes) +
-           count_members(&cursor->used_channels) + count_members(&cursor->active_slots);
-}
-
-/* Fills a column with the next members of a set. False when there are none. */
-static bool next_batch(BitsetIterator *walk, Rows *rows, size_t column) {
-    size_t count = 0;
-    for (uint32_t number; count < MOST_ROWS && bitset_next(walk, &number);)
-        rows->cells[column][count++] = number;
-    rows->count = count;
-    return count > 0;
+    return TALLY_BINS + cursor->model->placement.rank_count + bitset_count(&cursor->used_nodes) +
+           bitset_count(&cursor->used_channels) + bitset_count(&cursor->active_slots);
 }
 
 /* The last column holds ids. One that is not below `limit` sets the reader's `overrun`. */
@@ -48,8 +32,10 @@ static inline void put_volume(Rows *rows, size_t column, size_t row, Volume volu
     rows->cells[column + 1][row] = volume.bytes;
 }
 
-static inline Volume get_volume(const Rows *rows, size_t column, size_t row) {
-    return (Volume){rows->cells[column][row], rows->cells[column + 1][row]};
+static inline void add_volume(Volume *sum, const Rows *rows, size_t column, size_t row,
+                              uint64_t sign) {
+    sum->messages += sign * rows->cells[column][row];
+    sum->bytes += sign * rows->cells[column + 1][row];
 }
 
 static inline void put_integral(Rows *rows, size_t column, size_t row, Integral integral,
@@ -73,19 +59,19 @@ static uint8_t *put_ranks(uint8_t *out, const Cursor *cursor) {
     return out;
 }
 
-static void get_ranks(VarintReader *reader, Cursor *cursor) {
+static void get_ranks(VarintReader *reader, uint32_t base_frames, Cursor *cursor) {
     for (uint32_t rank = 0; rank <= cursor->model->placement.rank_count; rank++) {
         uint64_t both = varint_get(reader);
         cursor->activities[rank] = (uint8_t)(both % ACTIVITY_COUNT);
         if (both >= ACTIVITY_COUNT)
-            cursor->regions[rank] =
-                (RankRegion){(uint32_t)(both / ACTIVITY_COUNT), (NameId)varint_get(reader)};
+            cursor->regions[rank] = (RankRegion){(uint32_t)(both / ACTIVITY_COUNT) + base_frames,
+                                                 (NameId)varint_get(reader)};
     }
 }
 
-static uint8_t *put_nodes(uint8_t *out, const Cursor *cursor, Nanos time) {
+static uint8_t *put_nodes(uint8_t *out, const Cursor *cursor, const Bitset *nodes, Nanos time) {
     Rows rows;
-    for (BitsetIterator walk = {&cursor->used_nodes}; next_batch(&walk, &rows, NODE);) {
+    for (BitsetIterator walk = {nodes}; rows_take_members(&walk, &rows, NODE);) {
         for (size_t row = 0; row < rows.count; row++) {
             const NodeState *node = &cursor->nodes[rows.cells[NODE][row]];
             put_volume(&rows, SENT, row, node->sent);
@@ -99,19 +85,21 @@ static uint8_t *put_nodes(uint8_t *out, const Cursor *cursor, Nanos time) {
     return rows_put(out, &rows, NODE_COLUMNS);
 }
 
-static void get_nodes(VarintReader *reader, Cursor *cursor, Nanos time) {
-    uint64_t limit = (uint64_t)cursor->model->placement.network->node_count + 1;
+static void get_nodes(VarintReader *reader, Nanos time, TotalsSum sum) {
+    uint64_t limit = (uint64_t)sum.sum->model->placement.network->node_count + 1;
     for (Rows rows; get_batch(reader, &rows, NODE_COLUMNS, limit);) {
         for (size_t row = 0; row < rows.count; row++) {
             NodeId id = (NodeId)rows.cells[NODE][row];
-            cursor->nodes[id] = (NodeState){
-                .sent = get_volume(&rows, SENT, row),
-                .received = get_volume(&rows, RECEIVED, row),
-                .addressed = get_volume(&rows, ADDRESSED, row),
-                .computing = get_integral(&rows, COMPUTING, row, time),
-                .waiting = get_integral(&rows, WAITING, row, time),
-            };
-            bitset_add(&cursor->used_nodes, id);
+            NodeState node = sum.base->nodes[id];
+            add_volume(&node.sent, &rows, SENT, row, sum.sign);
+            add_volume(&node.received, &rows, RECEIVED, row, sum.sign);
+            add_volume(&node.addressed, &rows, ADDRESSED, row, sum.sign);
+            integral_add(&node.computing, get_integral(&rows, COMPUTING, row, time), sum.sign);
+            integral_add(&node.waiting, get_integral(&rows, WAITING, row, time), sum.sign);
+            sum.sum->nodes[id] = node;
+            bitset_add(&sum.sum->used_nodes, id);
+            if (sum.nodes)
+                bitset_add(sum.nodes, id);
         }
     }
 }
@@ -122,9 +110,10 @@ static inline uint64_t overlap_or_base(Integral flights, uint64_t either, Nanos 
     return flights.base - either + (flights.level - (flights.level > 0)) * (uint64_t)time;
 }
 
-static uint8_t *put_channels(uint8_t *out, const Cursor *cursor, Nanos time) {
+static uint8_t *put_channels(uint8_t *out, const Cursor *cursor, const Bitset *channels,
+                             Nanos time) {
     Rows rows;
-    for (BitsetIterator walk = {&cursor->used_channels}; next_batch(&walk, &rows, CHANNEL);) {
+    for (BitsetIterator walk = {channels}; rows_take_members(&walk, &rows, CHANNEL);) {
         for (size_t row = 0; row < rows.count; row++) {
             const ChannelState *channel = &cursor->channels[rows.cells[CHANNEL][row]];
             put_integral(&rows, FLIGHTS, row, channel->flights, time);
@@ -138,23 +127,50 @@ static uint8_t *put_channels(uint8_t *out, const Cursor *cursor, Nanos time) {
     return rows_put(out, &rows, CHANNEL_COLUMNS);
 }
 
-static void get_channels(VarintReader *reader, Cursor *cursor, Nanos time) {
-    uint64_t limit = cursor->model->placement.network->channel_slots;
+static void get_channels(VarintReader *reader, Nanos time, TotalsSum sum) {
+    uint64_t limit = sum.sum->model->placement.network->channel_slots;
     for (Rows rows; get_batch(reader, &rows, CHANNEL_COLUMNS, limit);) {
         for (size_t row = 0; row < rows.count; row++) {
             ChannelId id = (ChannelId)rows.cells[CHANNEL][row];
+            ChannelState channel = {0};
+            if (bitset_has(&sum.base->used_channels, id))
+                channel = sum.base->channels[id];
             Integral flights = get_integral(&rows, FLIGHTS, row, time);
-            cursor->channels[id] = (ChannelState){
-                .flights = flights,
-                .busy_base = overlap_or_base(flights, rows.cells[OVERLAP][row], time),
-                .bytes = rows.cells[BYTES][row],
-                .total_messages = rows.cells[TOTAL_MESSAGES][row],
-                .total_bytes = rows.cells[TOTAL_BYTES][row],
-            };
-            bitset_add(&cursor->used_channels, id);
+            integral_add(&channel.flights, flights, sum.sign);
+            channel.busy_base +=
+                sum.sign * overlap_or_base(flights, rows.cells[OVERLAP][row], time);
+            channel.bytes += sum.sign * rows.cells[BYTES][row];
+            channel.total_messages += sum.sign * rows.cells[TOTAL_MESSAGES][row];
+            channel.total_bytes += sum.sign * rows.cells[TOTAL_BYTES][row];
+            sum.sum->channels[id] = channel;
+            bitset_add(&sum.sum->used_channels, id);
+            bitset_add(&sum.sum->changed_channels, id);
         }
     }
-    bitset_copy(&cursor->changed_channels, &cursor->used_channels);
+}
+
+size_t cursor_totals_most_bytes(CursorTotals totals) {
+    return (TALLY_BINS + bitset_count(totals.nodes) + bitset_count(totals.channels)) *
+           ITEM_MOST_BYTES;
+}
+
+uint8_t *cursor_totals_put(uint8_t *out, CursorTotals totals) {
+    const Cursor *cursor = totals.cursor;
+    out = varint_put(out, cursor->flights_started);
+    for (size_t i = 0; i < TALLY_BINS; i++)
+        out = varint_put(varint_put(out, cursor->tally.sizes[i]), cursor->tally.latencies[i]);
+    out = put_nodes(out, cursor, totals.nodes, totals.time);
+    return put_channels(out, cursor, totals.channels, totals.time);
+}
+
+void cursor_totals_get(VarintReader *reader, Nanos time, TotalsSum sum) {
+    sum.sum->flights_started = sum.base->flights_started + sum.sign * varint_get(reader);
+    for (size_t i = 0; i < TALLY_BINS; i++) {
+        sum.sum->tally.sizes[i] = sum.base->tally.sizes[i] + sum.sign * varint_get(reader);
+        sum.sum->tally.latencies[i] = sum.base->tally.latencies[i] + sum.sign * varint_get(reader);
+    }
+    get_nodes(reader, time, sum);
+    get_channels(reader, time, sum);
 }
 
 /* Most flights are a single leg. Each cell holds how the leg differs from that, and is then 0. */
@@ -181,8 +197,7 @@ static void get_leg(const Rows *rows, size_t row, ActiveMessage *flight) {
 
 static uint8_t *put_flights(uint8_t *out, const Cursor *cursor, Nanos time) {
     Rows rows;
-    out = varint_put(out, cursor->flights_started);
-    for (BitsetIterator walk = {&cursor->active_slots}; next_batch(&walk, &rows, SLOT);) {
+    for (BitsetIterator walk = {&cursor->active_slots}; rows_take_members(&walk, &rows, SLOT);) {
         for (size_t row = 0; row < rows.count; row++) {
             const ActiveMessage *flight = &cursor->flights[rows.cells[SLOT][row]];
             departure_put(&rows, row, &flight->departure);
@@ -206,7 +221,6 @@ static bool is_on_route(Route route, uint64_t vertex) {
 
 static Applied get_flights(VarintReader *reader, Cursor *cursor, Nanos time, Error *error) {
     const Placement *placement = &cursor->model->placement;
-    cursor->flights_started = varint_get(reader);
     for (Rows rows; get_batch(reader, &rows, FLIGHT_COLUMNS, cursor->most_slots);) {
         for (size_t row = 0; row < rows.count; row++) {
             uint32_t slot = (uint32_t)rows.cells[SLOT][row];
@@ -239,22 +253,35 @@ bool checkpoint_write(StorageWriter *writer, StreamPlace place, const Cursor *cu
     uint8_t *out = storage_begin_part(writer, checkpoint_items(cursor) * ITEM_MOST_BYTES, error);
     if (!out)
         return false;
-    for (size_t i = 0; i < TALLY_BINS; i++)
-        out = varint_put(varint_put(out, cursor->tally.sizes[i]), cursor->tally.latencies[i]);
     out = put_ranks(out, cursor);
-    out = put_nodes(out, cursor, place.time);
-    out = put_channels(out, cursor, place.time);
+    out = cursor_totals_put(
+        out, (CursorTotals){cursor, &cursor->used_nodes, &cursor->used_channels, place.time});
     out = put_flights(out, cursor, place.time);
     return storage_end_part(writer, out, SERIES_CHECKPOINTS, place, error);
 }
 
-Applied checkpoint_read(VarintReader *reader, Nanos time, Cursor *cursor, Error *error) {
-    for (size_t i = 0; i < TALLY_BINS; i++) {
-        cursor->tally.sizes[i] = varint_get(reader);
-        cursor->tally.latencies[i] = varint_get(reader);
-    }
-    get_ranks(reader, cursor);
-    get_nodes(reader, cursor, time);
-    get_channels(reader, cursor, time);
-    return get_flights(reader, cursor, time, error);
+bool checkpoint_write_base(StorageWriter *writer, const Cursor *base, Error *error) {
+    CursorTotals totals = {base, &base->used_nodes, &base->used_channels};
+    uint8_t *out = storage_begin_part(writer, cursor_totals_most_bytes(totals), error);
+    return out && storage_end_part(writer, cursor_totals_put(out, totals), SERIES_CHECKPOINT_BASES,
+                                   (StreamPlace){0}, error);
+}
+
+bool checkpoint_load(const Storage *storage, const StorageEntry *entry, Cursor *cursor,
+                     Error *error) {
+    TotalsSum sum = {cursor, 1, cursor};
+    VarintReader reader, base_totals = {0};
+    BlockBase base;
+    if (!storage_part(storage, entry, &reader, error) ||
+        !stream_read_base(storage, entry->segment, &base, error) ||
+        (entry->segment > 0 &&
+         !storage_base(storage, SERIES_CHECKPOINTS, entry->segment, &base_totals, error)))
+        return false;
+    if (entry->segment > 0)
+        cursor_totals_get(&base_totals, 0, sum);
+    get_ranks(&reader, base.frames, cursor);
+    cursor_totals_get(&reader, entry->place.time, sum);
+    Applied applied = base_totals.overrun ? APPLY_IMPOSSIBLE
+                                          : get_flights(&reader, cursor, entry->place.time, error);
+    return applied == APPLIED || (applied == APPLY_IMPOSSIBLE && FAIL_DAMAGED(storage, error));
 }

@@ -3,7 +3,7 @@
 #ifndef SEECUBE_INDEX_FORMAT_DISTRIBUTIONS_H
 #define SEECUBE_INDEX_FORMAT_DISTRIBUTIONS_H
 
-#include "index/format/storage.h"
+#include "index/format/storage_writer.h"
 #include "state/distribution.h"
 #include "state/parameter.h"
 

@@ -23,12 +23,12 @@ static uint8_t *put_stack(uint8_t *out, const RegionStack *stack, uint32_t rank_
     return out;
 }
 
-bool rank_checkpoint_write(StorageWriter *writer, const RankCheckpoint *checkpoint,
-                           uint32_t rank_count, Error *error) {
-    uint64_t numbers = (rank_checkpoint_items(checkpoint, rank_count) + 1) * MOST_NUMBERS_AN_ITEM;
-    uint8_t *out = storage_begin_part(writer, numbers * VARINT_MOST_BYTES, error);
-    if (!out)
-        return false;
+size_t rank_checkpoint_most_bytes(const RankCheckpoint *checkpoint, uint32_t rank_count) {
+    return (rank_checkpoint_items(checkpoint, rank_count) + 1) * MOST_NUMBERS_AN_ITEM *
+           VARINT_MOST_BYTES;
+}
+
+uint8_t *rank_checkpoint_put(uint8_t *out, const RankCheckpoint *checkpoint, uint32_t rank_count) {
     Nanos time = checkpoint->time;
     out = varint_put(out, checkpoint->position);
     for (const RankStatus *rank = checkpoint->ranks; rank <= checkpoint->ranks + rank_count;
@@ -41,7 +41,7 @@ bool rank_checkpoint_write(StorageWriter *writer, const RankCheckpoint *checkpoi
     out = varint_put(out, checkpoint->nesting->count);
     for (size_t i = 0; i < checkpoint->nesting->count; i++)
         out = put_stack(out, &checkpoint->nesting->stacks[i], rank_count, time);
-    return storage_end_part(writer, out, SERIES_RANK_CHECKPOINTS, (StreamPlace){time}, error);
+    return out;
 }
 
 typedef struct {
@@ -88,14 +88,9 @@ static bool get_stack(CheckpointReader *reader, Error *error) {
     return true;
 }
 
-bool rank_checkpoint_read(const Storage *storage, uint64_t number, const TraceInfo *info,
-                          RankCheckpoint *checkpoint, Error *error) {
-    CheckpointReader reader = {.info = info, .checkpoint = checkpoint};
-    StorageEntry entry;
-    if (!storage_entry(storage, SERIES_RANK_CHECKPOINTS, number, &entry, error) ||
-        !storage_part(storage, &entry, &reader.bytes, error))
-        return false;
-    checkpoint->time = entry.place.time;
+bool rank_checkpoint_get(VarintReader *bytes, const TraceInfo *info, RankCheckpoint *checkpoint,
+                         Error *error) {
+    CheckpointReader reader = {*bytes, info, checkpoint};
     checkpoint->position = get_number(&reader, info->event_count);
     for (RankStatus *rank = checkpoint->ranks; rank <= checkpoint->ranks + info->rank_count;
          rank++) {
@@ -109,5 +104,18 @@ bool rank_checkpoint_read(const Storage *storage, uint64_t number, const TraceIn
     for (uint64_t left = varint_get(&reader.bytes); left > 0 && !reader.bytes.overrun; left--)
         if (!get_stack(&reader, error))
             return false;
-    return !reader.bytes.overrun || FAIL_DAMAGED(storage, error);
+    *bytes = reader.bytes;
+    return true;
+}
+
+bool rank_checkpoint_read(const Storage *storage, uint64_t number, const TraceInfo *info,
+                          RankCheckpoint *checkpoint, Error *error) {
+    StorageEntry entry;
+    VarintReader bytes;
+    if (!storage_entry(storage, SERIES_RANK_CHECKPOINTS, number, &entry, error) ||
+        !storage_part(storage, &entry, &bytes, error))
+        return false;
+    checkpoint->time = entry.place.time;
+    return rank_checkpoint_get(&bytes, info, checkpoint, error) &&
+           (!bytes.overrun || FAIL_DAMAGED(storage, error));
 }

@@ -4,7 +4,7 @@
 #ifndef SEECUBE_INDEX_FORMAT_RANK_CHECKPOINT_H
 #define SEECUBE_INDEX_FORMAT_RANK_CHECKPOINT_H
 
-#include "index/format/storage.h"
+#include "index/format/storage_writer.h"
 #include "trace/nesting.h"
 
 /* A line of the program. Where there are no lines, `file` may name a function, and `line` is 0. */
@@ -37,12 +37,16 @@ typedef struct {
 /* How many ranks, stacks and open regions it holds. */
 uint64_t rank_checkpoint_items(const RankCheckpoint *checkpoint, uint32_t rank_count);
 
-bool rank_checkpoint_write(StorageWriter *writer, const RankCheckpoint *checkpoint,
-                           uint32_t rank_count, Error *error);
+size_t rank_checkpoint_most_bytes(const RankCheckpoint *checkpoint, uint32_t rank_count);
+uint8_t *rank_checkpoint_put(uint8_t *out, const RankCheckpoint *checkpoint, uint32_t rank_count);
 
 /* Fills a checkpoint whose ranks are zeroed and whose nesting is empty. Stacks keep their numbers.
  */
 bool rank_checkpoint_read(const Storage *storage, uint64_t number, const TraceInfo *info,
                           RankCheckpoint *checkpoint, Error *error);
+
+/* The same from bytes, for a checkpoint whose time is set. Bad ones set the reader's `overrun`. */
+bool rank_checkpoint_get(VarintReader *bytes, const TraceInfo *info, RankCheckpoint *checkpoint,
+                         Error *error);
 
 #endif

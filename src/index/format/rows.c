@@ -59,3 +59,11 @@ size_t rows_get(VarintReader *reader, Rows *rows, size_t columns) {
     reader->overrun |= !sound;
     return rows->count = reader->overrun ? 0 : (size_t)count;
 }
+
+bool rows_take_members(BitsetIterator *walk, Rows *rows, size_t column) {
+    size_t count = 0;
+    for (uint32_t number; count < MOST_ROWS && bitset_next(walk, &number);)
+        rows->cells[column][count++] = number;
+    rows->count = count;
+    return count > 0;
+}

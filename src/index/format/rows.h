@@ -4,6 +4,7 @@
 #ifndef SEECUBE_INDEX_FORMAT_ROWS_H
 #define SEECUBE_INDEX_FORMAT_ROWS_H
 
+#include "base/bitset.h"
 #include "base/varint.h"
 
 #include <stddef.h>
@@ -26,5 +27,8 @@ uint8_t *rows_put(uint8_t *out, const Rows *rows, size_t columns);
 
 /* Returns the number of rows. On bad input it sets the reader's `overrun`, and returns 0. */
 size_t rows_get(VarintReader *reader, Rows *rows, size_t columns);
+
+/* Fills a column with the next members of a set, and sets the count. False when there are none. */
+bool rows_take_members(BitsetIterator *walk, Rows *rows, size_t column);
 
 #endif

@@ -1,7 +1,5 @@
 #include "index/format/storage.h"
 
-#include "base/map.h"
-#include "base/minmax.h"
 #include "network/bandwidth.h"
 
 #include <string.h>
@@ -9,7 +7,7 @@
 
 /* Raise the version whenever the bytes or their meaning change: older indexes are then rebuilt. */
 #define STORAGE_MAGIC UINT64_C(0x7865646e69637321)
-enum { STORAGE_VERSION = 6 };
+enum { STORAGE_VERSION = 7 };
 
 StorageSource storage_source(const TraceInfo *info, const Model *model) {
     return (StorageSource){model->key, info->event_count, info->message_count,
@@ -30,7 +28,8 @@ void storage_set_damaged(const Storage *storage, Error *error) {
 
 bool storage_is_current(const void *bytes, size_t size) {
     const uint64_t start[2] = {STORAGE_MAGIC, STORAGE_VERSION};
-    return bytes && size >= sizeof start && memcmp(bytes, start, sizeof start) == 0;
+    return bytes && size >= sizeof(StorageHeader) &&
+           memcmp((const char *)bytes + size - sizeof(StorageHeader), start, sizeof start) == 0;
 }
 
 static bool is_time(Nanos time) {
@@ -48,7 +47,7 @@ bool storage_open(Storage *storage, const void *bytes, size_t size, const char *
     const LinkSpeed *speed = &header->flights.speed;
     if (size < sizeof *header)
         return FAIL_DAMAGED(storage, error);
-    memcpy(header, bytes, sizeof *header);
+    memcpy(header, storage->bytes + size - sizeof *header, sizeof *header);
     if (header->checksum != header_checksum(header) || !is_time(header->busiest_time) ||
         !is_speed(speed->bandwidth) || !is_speed(speed->host_bandwidth) ||
         !is_time(speed->latency) || speed->source >= SPEED_SOURCE_COUNT)
@@ -106,140 +105,19 @@ bool storage_part(const Storage *storage, const StorageEntry *entry, VarintReade
            FAIL_DAMAGED(storage, error);
 }
 
-uint8_t *storage_begin_part(StorageWriter *writer, size_t most, Error *error) {
-    writer->used = GREATER(writer->used, sizeof(StorageHeader));
-    if (writer->used + most > writer->bytes.size &&
-        !scratch_resize(&writer->bytes, writer->used + most, error))
-        return NULL;
-    return (uint8_t *)writer->bytes.bytes + writer->used;
+bool storage_base(const Storage *storage, PartSeries series, uint64_t segment, VarintReader *reader,
+                  Error *error) {
+    StorageEntry entry;
+    return storage_entry(storage, SERIES_BLOCK_BASES + series, segment - 1, &entry, error) &&
+           storage_part(storage, &entry, reader, error);
 }
 
-bool storage_end_part(StorageWriter *writer, const uint8_t *end, PartSeries series,
-                      StreamPlace place, Error *error) {
-    const uint8_t *start = (const uint8_t *)writer->bytes.bytes + writer->used;
-    Scratch *table = &writer->tables[series];
-    size_t size = (size_t)(end - start);
-    uint64_t hash = XXH3_64bits(start, size);
-    StorageEntry entry = {place, writer->used, size, (uint32_t)hash, 0};
-    entry.entry_checksum = entry_checksum(&entry, table->size / sizeof entry);
-    writer->used += size;
-    writer->digest = map_mix(writer->digest ^ hash);
-    return scratch_append(table, &entry, sizeof entry, error);
+void storage_seal_header(StorageHeader *header) {
+    header->magic = STORAGE_MAGIC;
+    header->version = STORAGE_VERSION;
+    header->checksum = header_checksum(header);
 }
 
-bool storage_copy_series(StorageWriter *writer, const StorageWriter *from, PartSeries series,
-                         Error *error) {
-    const StorageEntry *entries = from->tables[series].bytes;
-    for (size_t i = 0; i < from->tables[series].size / sizeof *entries; i++) {
-        uint8_t *out = storage_begin_part(writer, entries[i].size, error);
-        if (!out || !scratch_read(&from->bytes, entries[i].offset, out, entries[i].size, error) ||
-            !storage_end_part(writer, out + entries[i].size, series, entries[i].place, error))
-            return false;
-    }
-    return true;
-}
-
-/* It comes before the bytes of each exported part. */
-typedef struct {
-    StreamPlace place;
-    uint64_t series, size;
-} PartLabel;
-
-/* Of the entries from `next[series]` on in each table, the one whose part was written first. */
-static const StorageEntry *earliest_entry(const StorageWriter *writer, const size_t *next,
-                                          size_t *series) {
-    const StorageEntry *earliest = NULL;
-    for (size_t i = 0; i < SERIES_COUNT; i++) {
-        const StorageEntry *entries = writer->tables[i].bytes;
-        if (next[i] < writer->tables[i].size / sizeof *entries &&
-            (!earliest || entries[next[i]].offset < earliest->offset)) {
-            earliest = &entries[next[i]];
-            *series = i;
-        }
-    }
-    return earliest;
-}
-
-bool storage_export_parts(StorageWriter *writer, Scratch *out, Error *error) {
-    size_t next[SERIES_COUNT] = {0}, series = 0;
-    for (const StorageEntry *entry; (entry = earliest_entry(writer, next, &series));
-         next[series]++) {
-        PartLabel label = {entry->place, series, entry->size};
-        if (!scratch_append(out, &label, sizeof label, error) ||
-            !scratch_append(out, (const uint8_t *)writer->bytes.bytes + entry->offset, entry->size,
-                            error))
-            return false;
-    }
-    writer->used = 0;
-    for (size_t i = 0; i < SERIES_COUNT; i++)
-        writer->tables[i].size = 0;
-    return true;
-}
-
-bool storage_import_parts(StorageWriter *writer, Parcel parts, Error *error) {
-    for (PartLabel label; parts.size > 0;) {
-        parcel_take(&parts, &label, sizeof label);
-        uint8_t *out = storage_begin_part(writer, label.size, error);
-        if (!out)
-            return false;
-        parcel_take(&parts, out, label.size);
-        if (!storage_end_part(writer, out + label.size, (PartSeries)label.series, label.place,
-                              error))
-            return false;
-    }
-    return true;
-}
-
-bool storage_finish(StorageWriter *writer, StorageSource source, const FlightBasis *flights,
-                    Nanos busiest_time, Scratch *storage, Error *error) {
-    StorageHeader header = {STORAGE_MAGIC, STORAGE_VERSION,    source,        *flights,
-                            busiest_time,  writer->activities, writer->digest};
-    if (!scratch_resize(&writer->bytes, GREATER(writer->used, sizeof header), error))
-        return false;
-    for (size_t i = 0; i < SERIES_COUNT; i++) {
-        const Scratch *table = &writer->tables[i];
-        header.tables[i].offset = writer->bytes.size;
-        header.tables[i].count = table->size / sizeof(StorageEntry);
-        if (table->size && !scratch_append(&writer->bytes, table->bytes, table->size, error))
-            return false;
-    }
-    header.checksum = header_checksum(&header);
-    memcpy(writer->bytes.bytes, &header, sizeof header);
-    *storage = writer->bytes;
-    writer->bytes = (Scratch){0};
-    return true;
-}
-
-void storage_writer_free(StorageWriter *writer) {
-    scratch_free(&writer->bytes);
-    for (size_t i = 0; i < SERIES_COUNT; i++)
-        scratch_free(&writer->tables[i]);
-}
-
-void storage_writer_share(StorageWriter *writer) {
-    writer->bytes.heap_limit = SCRATCH_VIEWABLE;
-    for (size_t i = 0; i < SERIES_COUNT; i++)
-        writer->tables[i].heap_limit = SCRATCH_VIEWABLE;
-}
-
-bool storage_snapshot(const StorageWriter *writer, StorageSource source, StorageViews *views,
-                      Storage *storage, Error *error) {
-    if (!scratch_view(&writer->bytes, &views->bytes, error))
-        return false;
-    storage->bytes = views->bytes.bytes;
-    storage->size = writer->used;
-    storage->header.source = source;
-    for (size_t i = 0; i < SERIES_COUNT; i++) {
-        if (!scratch_view(&writer->tables[i], &views->tables[i], error))
-            return false;
-        storage->tables[i] = views->tables[i].bytes;
-        storage->header.tables[i].count = views->tables[i].size / sizeof(StorageEntry);
-    }
-    return true;
-}
-
-void storage_views_close(StorageViews *views) {
-    scratch_view_close(&views->bytes);
-    for (size_t i = 0; i < SERIES_COUNT; i++)
-        scratch_view_close(&views->tables[i]);
+void storage_seal_entry(StorageEntry *entry, uint64_t position) {
+    entry->entry_checksum = entry_checksum(entry, position);
 }

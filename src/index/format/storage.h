@@ -1,11 +1,13 @@
-/* The storage of an index: a header, parts, and for each series of parts a table in time order. It
- * holds no pointers, so it can be mapped from a file. Entries and parts are checked when read. */
+/* The storage of an index: parts, for each series of parts a table in time order, and last a
+ * header. It holds no pointers, so it can be mapped from a file. Entries and parts are checked when
+ * read.
+ *
+ * The segments of a trace are indexed apart, so the totals and the frames in a part count only from
+ * about the start of its segment. Adding the segment's base makes them whole. */
 #ifndef SEECUBE_INDEX_FORMAT_STORAGE_H
 #define SEECUBE_INDEX_FORMAT_STORAGE_H
 
-#include "base/group/group.h"
 #include "base/nanos.h"
-#include "base/storage/scratch.h"
 #include "base/varint.h"
 #include "flight/plan.h"
 
@@ -18,6 +20,12 @@ typedef enum {
     SERIES_DISTRIBUTIONS,    /* by node or channel parameter */
     SERIES_RANK_CHECKPOINTS, /* ranks' activities and open regions */
     SERIES_COLLECTIVES, /* where modelled: a byte for `summed`, and the bits of `accounted_for` */
+
+    /* The bases of the segments from number 1 on. */
+    SERIES_BLOCK_BASES,
+    SERIES_CHECKPOINT_BASES,
+    SERIES_RANK_TOTALS_BASES,
+    SERIES_GROUP_TOTALS_BASES,
     SERIES_COUNT
 } PartSeries;
 
@@ -50,7 +58,7 @@ typedef struct {
 
 typedef struct {
     StreamPlace place;
-    uint64_t offset, size;
+    uint64_t offset, size, segment;
     uint32_t part_checksum, entry_checksum;
 } StorageEntry;
 
@@ -63,7 +71,7 @@ typedef struct {
     const uint8_t *tables[SERIES_COUNT];
 } Storage;
 
-/* Whether the bytes start as an index of this version and byte order does. */
+/* Whether the bytes end as an index of this version and byte order does. */
 bool storage_is_current(const void *bytes, size_t size);
 bool storage_open(Storage *storage, const void *bytes, size_t size, const char *name, Error *error);
 
@@ -85,47 +93,15 @@ bool storage_find(const Storage *storage, PartSeries series, Nanos time, Storage
 bool storage_part(const Storage *storage, const StorageEntry *entry, VarintReader *reader,
                   Error *error);
 
+/* The base for a part of the first four series, if its `segment` is not 0. */
+bool storage_base(const Storage *storage, PartSeries series, uint64_t segment, VarintReader *reader,
+                  Error *error);
+
 void storage_set_damaged(const Storage *storage, Error *error);
 #define FAIL_DAMAGED(storage, error) (storage_set_damaged(storage, error), false)
 
-/* Zeroed, it is empty and ready. */
-typedef struct {
-    Scratch bytes;
-    Scratch tables[SERIES_COUNT];
-    size_t used;                 /* of `bytes`, by whole parts */
-    uint64_t activities, digest; /* for the header */
-} StorageWriter;
-
-/* Starts a part of at most `most` bytes, and returns where to write it, or NULL on failure. */
-uint8_t *storage_begin_part(StorageWriter *writer, size_t most, Error *error);
-bool storage_end_part(StorageWriter *writer, const uint8_t *end, PartSeries series,
-                      StreamPlace place, Error *error);
-
-/* Copies all parts of one series from another writer. */
-bool storage_copy_series(StorageWriter *writer, const StorageWriter *from, PartSeries series,
-                         Error *error);
-
-/* The first moves all parts out of a writer, and appends them to `out`. The second adds them to
- * another writer, in the order in which they were written. */
-bool storage_export_parts(StorageWriter *writer, Scratch *out, Error *error);
-bool storage_import_parts(StorageWriter *writer, Parcel parts, Error *error);
-
-/* Adds the tables and the header, and hands the bytes over to the caller, who frees them. */
-bool storage_finish(StorageWriter *writer, StorageSource source, const FlightBasis *flights,
-                    Nanos busiest_time, Scratch *storage, Error *error);
-void storage_writer_free(StorageWriter *writer);
-
-/* The mappings that a snapshot keeps of storage that is still being written. */
-typedef struct {
-    ScratchView bytes, tables[SERIES_COUNT];
-} StorageViews;
-
-/* Call it on an empty writer of which snapshots will be taken. */
-void storage_writer_share(StorageWriter *writer);
-
-/* Shows the parts so far through `views`, which the caller closes, also after a failure. */
-bool storage_snapshot(const StorageWriter *writer, StorageSource source, StorageViews *views,
-                      Storage *storage, Error *error);
-void storage_views_close(StorageViews *views);
+/* For writers: these fill in the checksum, and for a header also the magic number and version. */
+void storage_seal_header(StorageHeader *header);
+void storage_seal_entry(StorageEntry *entry, uint64_t position);
 
 #endif

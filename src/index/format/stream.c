@@ -3,15 +3,15 @@
 #include "base/minmax.h"
 
 /* A block is the totals, a row for each change, and then rows of what some kinds add: those of
- * regions, of sends and of legs. A head is before * 8 + after for a change of activity, and
- * else FIRST_KIND_HEAD + kind. A step is the time since the change before. */
+ * regions, of sends, of legs and of moves. A head is before * 8 + after for a change of activity,
+ * and else FIRST_KIND_HEAD + kind. A step is the time since the change before. */
 enum { HEAD, STEP, SUBJECT, CHANGE_COLUMNS };
 enum { FRAME, NAME, REGION_COLUMNS };
 enum { LEG_DURATION, LEG_BYTES, LEG_COLUMNS };
+enum { NEW_SLOT, MOVE_COLUMNS };
 
 enum {
     FIRST_KIND_HEAD = 64,
-    TOTALS_MOST_BYTES = RUNNING_TOTALS_MOST_BYTES + 4 * VARINT_MOST_BYTES,
     STATE_BYTES_PER_BLOCK = 4096, /* loading this much takes about as long as replaying a block */
 };
 
@@ -44,10 +44,14 @@ static uint8_t *put_additions(uint8_t *out, const Change *changes, const Kinds *
         rows->cells[LEG_DURATION][row] = (uint64_t)leg.duration;
         rows->cells[LEG_BYTES][row] = leg.bytes;
     }
-    return rows_put(out, rows, LEG_COLUMNS);
+    out = rows_put(out, rows, LEG_COLUMNS);
+    rows->count = kinds->counts[CHANGE_MOVE];
+    for (size_t row = 0; row < rows->count; row++)
+        rows->cells[NEW_SLOT][row] = changes[kinds->places[CHANGE_MOVE][row]].new_slot;
+    return rows_put(out, rows, MOVE_COLUMNS);
 }
 
-uint8_t *stream_put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time) {
+static uint8_t *put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time) {
     Rows rows;
     Kinds kinds = {0};
     for (size_t i = 0; i < count; i++) {
@@ -66,20 +70,47 @@ uint8_t *stream_put_changes(uint8_t *out, const Change *changes, size_t count, N
 
 bool stream_write_block(StorageWriter *writer, StreamPlace place, const MachineTotals *totals,
                         const Change *changes, size_t count, Error *error) {
-    uint8_t *out = storage_begin_part(writer, TOTALS_MOST_BYTES + stream_most_bytes(count), error);
+    size_t most =
+        MACHINE_TOTALS_MOST_BYTES + 5 * (size_t)ROWS_MOST_OVERHEAD + count * ROW_MOST_BYTES;
+    uint8_t *out = storage_begin_part(writer, most, error);
     if (!out)
         return false;
-    out = running_totals_put(out, &totals->running, place.time);
-    out = integral_put(out, totals->flights, place.time);
-    out = varint_put(out, totals->under_way);
-    out = varint_put(out, totals->bytes);
-    out = stream_put_changes(out, changes, count, place.time);
+    out = put_changes(machine_totals_put(out, totals, place.time), changes, count, place.time);
     return storage_end_part(writer, out, SERIES_BLOCKS, place, error);
 }
 
+bool totals_write(StorageWriter *writer, PartSeries series, StreamPlace place,
+                  const RunningTotals *groups, uint32_t count, Error *error) {
+    uint8_t *out = storage_begin_part(writer, (size_t)count * RUNNING_TOTALS_MOST_BYTES, error);
+    for (uint32_t group = 0; out && group < count; group++)
+        out = running_totals_put(out, &groups[group], place.time);
+    return out && storage_end_part(writer, out, series, place, error);
+}
+
+bool stream_write_base(StorageWriter *writer, const BlockBase *base, Error *error) {
+    uint8_t *out = storage_begin_part(writer, VARINT_MOST_BYTES + MACHINE_TOTALS_MOST_BYTES, error);
+    return out && storage_end_part(
+                      writer, machine_totals_put(varint_put(out, base->frames), &base->totals, 0),
+                      SERIES_BLOCK_BASES, (StreamPlace){0}, error);
+}
+
+bool stream_read_base(const Storage *storage, uint64_t segment, BlockBase *base, Error *error) {
+    VarintReader reader;
+    if (segment == 0) {
+        *base = (BlockBase){0};
+        return true;
+    }
+    if (!storage_base(storage, SERIES_BLOCKS, segment, &reader, error))
+        return false;
+    base->frames = (uint32_t)varint_get(&reader);
+    machine_totals_get(&reader, &base->totals, 0);
+    return !reader.overrun || FAIL_DAMAGED(storage, error);
+}
+
 /* Slots are not checked here but by the cursor, which knows those in use. */
-static bool get_additions(VarintReader *reader, Change *changes, const Kinds *kinds,
-                          uint32_t rank_count, Rows *rows) {
+static bool get_additions(VarintReader *reader, Stream *stream, const Kinds *kinds, Rows *rows) {
+    Change *changes = stream->changes;
+    uint32_t rank_count = (uint32_t)stream->storage->header.source.rank_count;
     bool sound = true;
     for (size_t i = 0; i < kinds->counts[CHANGE_ACTIVITY]; i++) {
         const Change *change = &changes[kinds->places[CHANGE_ACTIVITY][i]];
@@ -89,8 +120,9 @@ static bool get_additions(VarintReader *reader, Change *changes, const Kinds *ki
     sound &= rows_get(reader, rows, REGION_COLUMNS) == kinds->counts[CHANGE_REGION];
     for (size_t row = 0; sound && row < rows->count; row++) {
         Change *change = &changes[kinds->places[CHANGE_REGION][row]];
-        change->region =
-            (RankRegion){(uint32_t)rows->cells[FRAME][row], (NameId)rows->cells[NAME][row]};
+        uint32_t frame = (uint32_t)rows->cells[FRAME][row];
+        change->region = (RankRegion){frame + (frame != 0) * stream->base.frames,
+                                      (NameId)rows->cells[NAME][row]};
         sound = change->subject <= rank_count;
     }
     sound &= rows_get(reader, rows, DEPARTURE_COLUMNS) == kinds->counts[CHANGE_SEND];
@@ -103,10 +135,14 @@ static bool get_additions(VarintReader *reader, Change *changes, const Kinds *ki
             (Leg){(Nanos)rows->cells[LEG_DURATION][row], rows->cells[LEG_BYTES][row]};
         sound = rows->cells[LEG_DURATION][row] <= NANOS_LIMIT;
     }
+    sound &= rows_get(reader, rows, MOVE_COLUMNS) == kinds->counts[CHANGE_MOVE];
+    for (size_t row = 0; sound && row < rows->count; row++)
+        changes[kinds->places[CHANGE_MOVE][row]].new_slot = (uint32_t)rows->cells[NEW_SLOT][row];
     return sound && !reader->overrun && reader->at == reader->end;
 }
 
-size_t stream_get_changes(VarintReader reader, Nanos time, uint32_t rank_count, Change *changes) {
+/* `time` is that of the change before. Returns their number, or 0 if the bytes are damaged. */
+static size_t get_changes(VarintReader reader, Nanos time, Stream *stream) {
     Rows rows;
     Kinds kinds = {0};
     size_t count = rows_get(&reader, &rows, CHANGE_COLUMNS);
@@ -114,7 +150,7 @@ size_t stream_get_changes(VarintReader reader, Nanos time, uint32_t rank_count, 
         uint64_t head = rows.cells[HEAD][i], step = rows.cells[STEP][i];
         if (head >= FIRST_KIND_HEAD + CHANGE_KIND_COUNT || step > (uint64_t)(NANOS_LIMIT - time))
             return 0;
-        Change *change = &changes[i];
+        Change *change = &stream->changes[i];
         change->time = time += (Nanos)step;
         change->kind = (ChangeKind)(head / FIRST_KIND_HEAD * (head % FIRST_KIND_HEAD));
         change->subject = (uint32_t)rows.cells[SUBJECT][i];
@@ -122,7 +158,7 @@ size_t stream_get_changes(VarintReader reader, Nanos time, uint32_t rank_count, 
         change->activity.after = (uint8_t)(head % 8);
         note_kind(&kinds, change->kind, i);
     }
-    return get_additions(&reader, changes, &kinds, rank_count, &rows) ? count : 0;
+    return get_additions(&reader, stream, &kinds, &rows) ? count : 0;
 }
 
 Next stream_read_block(Stream *stream, Error *error) {
@@ -134,12 +170,15 @@ Next stream_read_block(Stream *stream, Error *error) {
     if (!storage_entry(stream->storage, SERIES_BLOCKS, stream->next_block, &entry, error) ||
         !storage_part(stream->storage, &entry, &reader, error))
         return NEXT_FAILED;
-    running_totals_get(&reader, &stream->totals.running, entry.place.time);
-    stream->totals.flights = integral_get(&reader, entry.place.time);
-    stream->totals.under_way = varint_get(&reader);
-    stream->totals.bytes = varint_get(&reader);
-    uint32_t rank_count = (uint32_t)stream->storage->header.source.rank_count;
-    stream->count = stream_get_changes(reader, entry.place.time, rank_count, stream->changes);
+    if (entry.segment != stream->segment) {
+        stream->segment = UINT64_MAX;
+        if (!stream_read_base(stream->storage, entry.segment, &stream->base, error))
+            return NEXT_FAILED;
+        stream->segment = entry.segment;
+    }
+    machine_totals_get(&reader, &stream->totals, entry.place.time);
+    machine_totals_add(&stream->totals, &stream->base.totals, 1);
+    stream->count = get_changes(reader, entry.place.time, stream);
     if (stream->count == 0) {
         storage_set_damaged(stream->storage, error);
         return NEXT_FAILED;

@@ -5,7 +5,7 @@
 
 #include "flight/bounds.h"
 #include "index/format/rows.h"
-#include "index/format/storage.h"
+#include "index/format/storage_writer.h"
 #include "state/running_totals.h"
 #include "text/lines.h"
 
@@ -13,14 +13,18 @@
 bool stream_write_block(StorageWriter *writer, StreamPlace place, const MachineTotals *totals,
                         const Change *changes, size_t count, Error *error);
 
-static inline size_t stream_most_bytes(size_t change_count) {
-    return 4 * (size_t)ROWS_MOST_OVERHEAD + change_count * ROW_MOST_BYTES;
-}
+/* Writes the running totals of some groups of ranks, or with a zeroed place their base. */
+bool totals_write(StorageWriter *writer, PartSeries series, StreamPlace place,
+                  const RunningTotals *groups, uint32_t count, Error *error);
 
-/* The changes of a block without its totals. `time` is that of the change before. The first returns
- * the end of what it wrote. The second returns their number, or 0 if the bytes are damaged. */
-uint8_t *stream_put_changes(uint8_t *out, const Change *changes, size_t count, Nanos time);
-size_t stream_get_changes(VarintReader reader, Nanos time, uint32_t rank_count, Change *changes);
+/* What the blocks and checkpoints of a segment leave out. */
+typedef struct {
+    uint32_t frames; /* it is added to every frame but 0 */
+    MachineTotals totals;
+} BlockBase;
+
+bool stream_write_base(StorageWriter *writer, const BlockBase *base, Error *error);
+bool stream_read_base(const Storage *storage, uint64_t segment, BlockBase *base, Error *error);
 
 enum {
     DEPARTURE_ORIGIN,
@@ -75,6 +79,8 @@ typedef struct {
     uint64_t next_block;
     size_t position, count; /* in `changes` */
     MachineTotals totals;   /* before the block that was read last */
+    uint64_t segment;       /* of that block */
+    BlockBase base;
     Change changes[BLOCK_CHANGES];
 } Stream;
 

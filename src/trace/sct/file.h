@@ -7,6 +7,9 @@
 
 #include <stdatomic.h>
 
+/* A file up to this size is read and checked whole when it is opened, which nobody could notice. */
+enum { SCT_SMALL_FILE = 4 << 20 };
+
 /* It owns all that it points to. */
 typedef struct Trace {
     char *name;

@@ -1,0 +1,186 @@
+#include "index/build/share_build.h"
+
+#include "base/group/chain.h"
+#include "base/minmax.h"
+#include "index/build/segment_joiner.h"
+#include "index/build/share_start.h"
+#include "model/collectives.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { EVENTS_PER_BACKWARD_STEP = 1 << 13, BACKWARD_STEPS_PER_RELEASE = 1 << 6 };
+
+typedef struct {
+    TraceShare share;
+    ShareInput input;
+    Planner *planner;
+    RankSummary *summary; /* NULL in the last share */
+    uint64_t *ends;
+    ModelledCollectives modelled; /* in the leader */
+    Mailbox modelled_mail;
+    StorageWriter storage;
+    Scratch log;
+} ShareBuild;
+
+/* Reads backwards until it has seen an event of every rank, which is seldom far. */
+static bool find_last_events(ShareBuild *self, Error *error) {
+    const TraceShare *share = &self->share;
+    const TraceInfo *info = trace_info(share->trace);
+    uint64_t missing = (uint64_t)info->rank_count + (info->flags & TRACE_HAS_FRONT_END ? 1 : 0);
+    uint64_t first = trace_share_start(share).event, steps = 0;
+    EventReader *reader = event_reader_new(share->trace, error);
+    bool ok = reader != NULL;
+    for (uint64_t end = trace_share_end(share).event, start; ok && end > first && missing > 0;
+         end = start) {
+        start = GREATER((end - 1) / EVENTS_PER_BACKWARD_STEP * EVENTS_PER_BACKWARD_STEP, first);
+        ok = progress_step(share->progress, "Indexing", 0, 1, error) &&
+             event_reader_seek(reader, start, error);
+        const Event *event;
+        for (uint64_t next = start + 1; ok && next <= end; next++) {
+            if (!(ok = event_reader_next(reader, &event, error) == NEXT_ITEM))
+                break;
+            uint64_t *known = &self->ends[rank_number(event->rank, info->rank_count)];
+            missing -= *known == 0 && missing > 0;
+            *known = GREATER(*known, next);
+        }
+        if (++steps % BACKWARD_STEPS_PER_RELEASE == 0)
+            trace_release(share->trace);
+    }
+    event_reader_free(reader);
+    return ok &&
+           group_greatest(share->group, (int64_t *)self->ends, (size_t)info->rank_count + 1, error);
+}
+
+/* The leader models them all, and each member gets those that are sent in its share. */
+static bool deal_modelled_messages(ShareBuild *self, Error *error) {
+    const TraceShare *share = &self->share;
+    Mailbox *mailbox = &self->modelled_mail;
+    if (!mailbox_init(mailbox, share->group, error) ||
+        (group_leads(share->group) &&
+         !collectives_model(share->trace, self->input.model,
+                            planner_basis(self->planner)->speed.bandwidth, share->progress,
+                            &self->modelled, error)))
+        return false;
+    const ModelledMessage *messages = self->modelled.messages.bytes;
+    size_t count = self->modelled.messages.size / sizeof *messages, first = 0, end = 0;
+    for (uint32_t member = 0; member < share->group->size; member++, first = end) {
+        while (end < count && messages[end].send <= trace_share_start_of(share, member + 1).time)
+            end++;
+        mailbox->in[member] = end > first
+                                  ? (Parcel){messages + first, (end - first) * sizeof *messages}
+                                  : (Parcel){0};
+    }
+    if (!mailbox_deliver(mailbox, error))
+        return false;
+    self->input.modelled = mailbox->in[0].bytes;
+    self->input.modelled_count = mailbox->in[0].size / sizeof *messages;
+    return true;
+}
+
+static bool write_collectives(ShareBuild *self, Error *error) {
+    if (!self->modelled.accounted_for)
+        return true;
+    size_t size = accounted_bits_size(trace_info(self->share.trace));
+    uint8_t *out = storage_begin_part(&self->storage, 1 + size, error);
+    if (!out)
+        return false;
+    *out++ = self->modelled.summed;
+    memcpy(out, self->modelled.accounted_for, size);
+    return storage_end_part(&self->storage, out + size, SERIES_COLLECTIVES, (StreamPlace){0},
+                            error);
+}
+
+static bool prepare_input(ShareBuild *self, Error *error) {
+    const TraceShare *share = &self->share;
+    uint32_t rank_count = trace_info(share->trace)->rank_count;
+    self->input.planner = self->planner = planner_new(self->input.model, error);
+    self->input.ends = self->ends = memory_new((size_t)rank_count + 1, sizeof *self->ends, error);
+    return self->planner && self->ends &&
+           (!trace_share_is_followed(share) ||
+            (self->summary = rank_summary_new(rank_count, error))) &&
+           planner_plan_share(self->planner, share, self->summary ? rank_summary_add : NULL,
+                              self->summary, error) &&
+           find_last_events(self, error) &&
+           (!self->input.model->model_collectives || deal_modelled_messages(self, error)) &&
+           write_collectives(self, error);
+}
+
+static bool index_share(void *context, Parcel start, Scratch *end, Error *error) {
+    ShareBuild *self = context;
+    if (start.size > 0) {
+        storage_writer_free(&self->storage);
+        scratch_free(&self->log);
+    }
+    return share_index_segments(&self->input, start, end, &self->storage, &self->log, error);
+}
+
+static bool read_log(void *log, uint64_t offset, void *bytes, size_t size, Error *error) {
+    return scratch_read(log, offset, bytes, size, error);
+}
+
+typedef struct {
+    SegmentJoiner *joiner;
+    const Progress *progress;
+} Joining;
+
+static bool join_log(void *context, uint64_t offset, const void *bytes, size_t size, Error *error) {
+    (void)offset;
+    const Joining *joining = context;
+    return progress_step(joining->progress, "Writing the index", 1, 1, error) &&
+           segment_joiner_add(joining->joiner, bytes, size, error);
+}
+
+static bool join_segments(ShareBuild *self, const FlightBasis *basis, Error *error) {
+    const TraceShare *share = &self->share;
+    Joining joining = {NULL, share->progress};
+    self->storage.segment = 0;
+    bool ok = storage_gather(share->group, &self->storage, share->progress, error) &&
+              (!group_leads(share->group) ||
+               (joining.joiner = segment_joiner_new(trace_info(share->trace), self->input.model,
+                                                    basis, &self->storage, error)));
+    for (uint32_t member = 0; ok && member < share->holders; member++)
+        ok = group_copy(
+            share->group,
+            (GroupCopy){member, 0, 0, self->log.size, read_log, &self->log, join_log, &joining},
+            error);
+    ok = ok && (!joining.joiner || segment_joiner_finish(joining.joiner, error));
+    segment_joiner_free(joining.joiner);
+    return ok;
+}
+
+static void free_input(ShareBuild *self) {
+    planner_free(self->planner);
+    rank_summary_free(self->summary);
+    free(self->ends);
+    scratch_free(&self->modelled.messages);
+    free(self->modelled.accounted_for);
+    mailbox_free(&self->modelled_mail);
+}
+
+bool share_build(void *context, Group *members, Error *error) {
+    const ShareJob *job = context;
+    const IndexRequest *request = job->request;
+    ShareBuild self = {{request->trace, job->segments, members, request->progress},
+                       {&self.share, request->model}};
+    trace_share_divide(&self.share, members->size, members->self);
+    self.storage.sink = group_leads(members) ? request->sink : (IndexSink){0};
+    self.storage.bytes.heap_limit = self.log.heap_limit =
+        SCRATCH_HEAP_LIMIT / 2 / self.share.holders;
+    bool has_segments = job->segments->count > 1, ok = prepare_input(&self, error);
+    Scratch guess = {0};
+    if (has_segments)
+        ok = ok && share_guess_end(&self.input, self.summary, &guess, error) &&
+             chain_run(members, self.share.holders, &guess, index_share, &self, error);
+    else
+        ok = ok && share_index_whole(&self.input, &self.storage, error);
+    FlightBasis basis = ok ? *planner_basis(self.planner) : (FlightBasis){0};
+    scratch_free(&guess);
+    free_input(&self);
+    ok = ok && (!has_segments || join_segments(&self, &basis, error));
+    if (ok && group_leads(members) && !request->sink.write)
+        *job->storage = storage_take_bytes(&self.storage);
+    storage_writer_free(&self.storage);
+    scratch_free(&self.log);
+    return ok;
+}
